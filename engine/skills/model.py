@@ -1,0 +1,106 @@
+"""What is read from a library's files. Paths are relative to their root and written with `/`; lines count from 1."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple, get_args
+
+EdgeType = Literal["depends_on", "specializes", "composes_with", "similar_to", "conflicts_with"]
+EDGE_TYPES: tuple[EdgeType, ...] = get_args(EdgeType)
+
+ANY_FORMAT = "*"
+
+ProblemKind = Literal[
+    "unreadable",  # a file or folder that could not be read, so something is missing from the library
+    "invalid_front_matter",
+    "truncated_description",
+    "invalid_edge",  # an edge key whose value is no list of names
+    "invalid_contract",
+    "invalid_plugin",
+    "dead_link",
+    "outside_link",  # a linked file that leaves the roots
+    "linked_file",
+    "file_name_case",
+    "byte_order_mark",
+    "shadowed",
+]
+
+
+class Field(NamedTuple):
+    """One value of the front matter: nested keys are dotted, and a list gives one field per item."""
+
+    key: str
+    value: str
+    line: int
+
+
+class Slot(NamedTuple):
+    name: str
+    type: str
+    format: str
+    line: int
+
+
+class Entry(NamedTuple):
+    """One item of a contract's list."""
+
+    text: str
+    line: int
+
+
+class Operation(NamedTuple):
+    words: tuple[str, ...]
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Contract:
+    """`None` means that the contract does not say, which is not the same as empty."""
+
+    file: str
+    key_lines: Mapping[str, int]
+    goal: str | None = None
+    inputs: tuple[Slot, ...] | None = None
+    outputs: tuple[Slot, ...] | None = None
+    params: tuple[Entry, ...] | None = None
+    requires: tuple[Entry, ...] | None = None
+    adds: tuple[Entry, ...] | None = None
+    removes: tuple[Entry, ...] | None = None
+    operation: tuple[Operation, ...] | None = None
+    validators: tuple[Entry, ...] | None = None
+    failure_modes: tuple[Entry, ...] | None = None
+
+
+class DeclaredEdge(NamedTuple):
+    type: EdgeType
+    written: str
+    line: int
+    # Under keys such as `dependencies` a name may be a tool or a package, so it counts only where it is a skill.
+    optional: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Skill:
+    id: str
+    name: str
+    root: Path
+    path: str
+    file: str
+    plugin: str | None
+    description: str | None
+    fields: tuple[Field, ...]
+    edges: tuple[DeclaredEdge, ...]
+    contract: Contract | None
+    body: str
+    body_line: int
+
+
+class Problem(NamedTuple):
+    """Something that the reader noticed. How much it matters is for the rules to say."""
+
+    kind: ProblemKind
+    root: Path
+    file: str
+    line: int
+    message: str
+    skill: str | None = None
