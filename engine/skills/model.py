@@ -1,6 +1,6 @@
 """What is read from a library's files. Paths are relative to their root and written with `/`; lines count from 1."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
@@ -18,7 +18,7 @@ ProblemKind = Literal[
     "invalid_contract",
     "invalid_plugin",
     "dead_link",
-    "outside_link",  # a linked file that leaves the roots
+    "outside_link",  # a linked file that leaves the roots, or a linked folder outside them that is no skill
     "linked_file",
     "file_name_case",
     "byte_order_mark",
@@ -93,6 +93,8 @@ class Skill:
     contract: Contract | None
     body: str
     body_line: int
+    # Other paths at which links make the same skill appear.
+    aliases: tuple[str, ...] = ()
 
 
 class Problem(NamedTuple):
@@ -104,3 +106,29 @@ class Problem(NamedTuple):
     line: int
     message: str
     skill: str | None = None
+
+
+# How the reader of one file tells of a problem: its kind, line and message.
+Report = Callable[[ProblemKind, int, str], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    skills: tuple[Skill, ...]
+    problems: tuple[Problem, ...]
+
+
+ReferenceForm = Literal["link", "path", "plugin", "at", "slash", "phrase", "related", "code"]
+
+
+class Reference(NamedTuple):
+    """Something in a body that is written the way a skill is named, whether or not that skill exists."""
+
+    written: str
+    form: ReferenceForm
+    line: int
+
+
+class Mention(NamedTuple):
+    target: str
+    line: int

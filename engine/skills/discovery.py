@@ -1,0 +1,308 @@
+"""Finds the files that make up a library, and decides which links may be followed."""
+
+# ruff: noqa: PTH - pathlib costs several times as much as the walk itself
+
+import os
+import stat
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from operator import attrgetter
+from pathlib import Path
+from typing import NamedTuple
+
+from .files import File, valid_unicode
+from .model import Problem, ProblemKind
+
+_SKILL_NAME = "SKILL.md"
+_CONTRACT_NAME = "contract.yaml"
+_CONTRACT_SPELLINGS = ("contract.yaml", "contract.yml", "contracts.yaml", "contracts.yml")
+_MANIFEST_FOLDER = ".claude-plugin"
+_MANIFEST_NAMES = ("plugin.json", "marketplace.json")
+_SKIPPED_FOLDERS = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
+_VIRTUAL_ENVIRONMENT_MARK = "pyvenv.cfg"
+
+
+class Place(NamedTuple):
+    """A folder or a link: its path as the user sees it, and where it is on disk."""
+
+    root: Path
+    path: str
+    real_path: str
+    in_skill: bool = False
+
+    @property
+    def name(self) -> str:
+        return valid_unicode(os.path.basename(self.real_path)) if self.path == "." else self.path.rpartition("/")[2]
+
+    def child(self, name: str) -> "Place":
+        shown = valid_unicode(name)
+        path = shown if self.path == "." else f"{self.path}/{shown}"
+        return Place(self.root, path, self.real_path.rstrip(os.sep) + os.sep + name, self.in_skill)
+
+
+class SkillFolder(NamedTuple):
+    place: Place
+    file: File
+    contract: File | None
+    aliases: list[str]
+
+
+class Manifest(NamedTuple):
+    """A plugin.json or marketplace.json, and the folder that it describes."""
+
+    place: Place
+    file: File
+
+
+@dataclass
+class Discovery:
+    skills: list[SkillFolder] = field(default_factory=list)
+    manifests: list[Manifest] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def discover(roots: Sequence[Path]) -> Discovery:
+    """Skills come in the order of their roots, then of their paths."""
+    return _Walk(roots).run()
+
+
+class _Walk:
+    def __init__(self, roots: Sequence[Path]) -> None:
+        self._roots = [Place(root, ".", os.path.realpath(root)) for root in roots]
+        self._found = Discovery()
+        self._visited: set[str] = set()
+        self._links: deque[Place] = deque()
+        self._skill_by_folder: dict[str, SkillFolder] = {}
+        # The roots and the linked skill folders: a linked file is read only where it stays in one of them.
+        self._readable = {root.real_path for root in self._roots}
+        home = os.path.realpath(os.path.expanduser("~"))
+        self._too_wide = {home, *(parent for path in (home, *self._readable) for parent in _parents(path))}
+
+    def run(self) -> Discovery:
+        # Links wait until every root is walked, so that a skill is found at its real path first.
+        for root in self._roots:
+            self._walk(root)
+        while self._links:
+            self._follow(self._links.popleft())
+        order = {root: index for index, root in enumerate(dict.fromkeys(place.root for place in self._roots))}
+        skills = sorted(self._skill_by_folder.values(), key=lambda skill: (order[skill.place.root], skill.place.path))
+        self._found.skills = self._without_aliases(skills)
+        return self._found
+
+    def _walk(self, top: Place, *, descend: bool = True) -> None:
+        pending = [top]
+        while pending:
+            place = pending.pop()
+            if place.real_path in self._visited:
+                continue
+            entries = self._list(place)
+            if place is not top and _is_virtual_environment(entries):
+                continue
+            self._visited.add(place.real_path)
+            others = self._take_skill(place, entries)
+            if others and place.real_path in self._skill_by_folder:
+                place = place._replace(in_skill=True)
+            for entry in others if descend else ():
+                if entry.name == _MANIFEST_FOLDER:
+                    self._take_manifests(place)
+                if entry.name in _SKIPPED_FOLDERS:
+                    continue
+                if entry.is_dir(follow_symlinks=False) and not _is_junction(entry):
+                    pending.append(place.child(entry.name))
+                elif (entry.is_symlink() or _is_junction(entry)) and not _is_manifest(place, entry.name):
+                    self._links.append(place.child(entry.name))
+
+    def _list(self, place: Place) -> list[os.DirEntry[str]]:
+        try:
+            with os.scandir(place.real_path) as entries:
+                return sorted(entries, key=attrgetter("name"))
+        except OSError as error:
+            self._report("unreadable", place, f"the folder cannot be read: {error.strerror}")
+            return []
+
+    def _take_skill(self, place: Place, entries: list[os.DirEntry[str]]) -> list[os.DirEntry[str]]:
+        """Record the skill that the folder holds, if any, and return the entries that are left to look at."""
+        skill_files, contracts, others = [], [], []
+        for entry in entries:
+            name = entry.name.lower()
+            if name == "skill.md" and not entry.is_dir(follow_symlinks=False):
+                skill_files.append(entry)
+            elif name in _CONTRACT_SPELLINGS:
+                contracts.append(entry)
+            else:
+                others.append(entry)
+                if entry.name == _SKILL_NAME:
+                    self._report("unreadable", place.child(entry.name), f"{_SKILL_NAME} is a folder, not a file")
+        if not skill_files:
+            return others + contracts
+        entry = self._choose(place, skill_files, _SKILL_NAME, "file_name_case")
+        file = self._file(place, entry)
+        if file is None:
+            return others
+        if entry.name != _SKILL_NAME:
+            message = f"the file is named {entry.name}, not {_SKILL_NAME}, so clients on case-sensitive disks skip it"
+            self._report("file_name_case", file, message)
+        if entry.is_symlink():
+            self._report("linked_file", file, f"{entry.name} is a link, so some clients skip the skill")
+        self._skill_by_folder[place.real_path] = SkillFolder(place, file, self._contract(place, contracts), [])
+        return others
+
+    def _contract(self, place: Place, entries: list[os.DirEntry[str]]) -> File | None:
+        if not entries:
+            return None
+        entry = self._choose(place, entries, _CONTRACT_NAME, "invalid_contract")
+        file = self._file(place, entry)
+        if file and entry.name != _CONTRACT_NAME:
+            self._report("invalid_contract", file, f"{entry.name} is read as the contract; name it {_CONTRACT_NAME}")
+        return file
+
+    def _choose(self, place: Place, entries: list[os.DirEntry[str]], name: str, kind: ProblemKind) -> os.DirEntry[str]:
+        if len(entries) == 1:
+            return entries[0]
+        chosen = next((entry for entry in entries if entry.name == name), entries[0])
+        for entry in entries:
+            if entry is not chosen:
+                message = f"{entry.name} is not read, because {chosen.name} is beside it"
+                self._report(kind, place.child(entry.name), valid_unicode(message))
+        return chosen
+
+    def _take_manifests(self, place: Place) -> None:
+        for name in _MANIFEST_NAMES:
+            manifest = place.child(_MANIFEST_FOLDER).child(name)
+            if os.path.lexists(manifest.real_path) and (file := self._resolve_file(manifest)):
+                self._found.manifests.append(Manifest(place, file))
+
+    def _file(self, folder: Place, entry: os.DirEntry[str]) -> File | None:
+        place = folder.child(entry.name)
+        if entry.is_file(follow_symlinks=False):
+            return File(place.root, place.path, place.real_path)
+        return self._resolve_file(place)
+
+    def _resolve_file(self, place: Place) -> File | None:
+        status = self._stat(place)
+        if status is None:
+            return None
+        target = os.path.realpath(place.real_path)
+        if not self._is_readable(target):
+            self._report("outside_link", place, "the file is a link that leaves the library, so it is not read")
+        elif not stat.S_ISREG(status.st_mode):
+            self._report("unreadable", place, "the file cannot be read: it is not a regular file")
+        else:
+            return File(place.root, place.path, target)
+        return None
+
+    def _stat(self, link: Place) -> os.stat_result | None:
+        try:
+            return os.stat(link.real_path)
+        except PermissionError as error:
+            self._report("unreadable", link, f"the link's target cannot be read: {error.strerror}")
+        except OSError as error:
+            self._report("dead_link", link, f"the link leads nowhere: {error.strerror}")
+        return None
+
+    def _is_readable(self, real_path: str) -> bool:
+        for folder in (real_path, *_parents(real_path)):
+            if folder in self._readable:
+                return True
+            # A checkout's own settings, which can hold a token, are the user's and not the library's.
+            if os.path.basename(folder) == ".git":
+                break
+        return False
+
+    def _follow(self, link: Place) -> None:
+        status = self._stat(link)
+        if status is None:
+            return
+        target = link._replace(real_path=os.path.realpath(link.real_path))
+        if not stat.S_ISDIR(status.st_mode):
+            if link.in_skill and not self._is_readable(target.real_path):
+                self._report("outside_link", link, "the file is a link that leaves the library, so it is not read")
+        elif target.real_path in self._visited:
+            if skill := self._skill_by_folder.get(target.real_path):
+                skill.aliases.append(link.path)
+        elif self._is_readable(target.real_path):
+            self._walk(target)
+        else:
+            self._follow_outside(target)
+
+    def _follow_outside(self, target: Place) -> None:
+        """Enter only what is plainly made of skills, so that a link cannot start a crawl of the user's disk."""
+        if target.real_path in self._too_wide:
+            if _holds_skill_file(target.real_path):
+                self._walk(target, descend=False)
+            else:
+                self._report(
+                    "outside_link",
+                    target,
+                    "the link leads to a folder above the library or to the home folder, so it is not searched",
+                )
+        elif _is_made_of_skills(target.real_path):
+            self._readable.add(target.real_path)
+            self._walk(target)
+        else:
+            self._follow_collection(target)
+
+    def _follow_collection(self, target: Place) -> None:
+        self._visited.add(target.real_path)
+        folders = [entry for entry in self._list(target) if os.path.isdir(entry.path)]
+        wanted = [entry for entry in folders if _is_made_of_skills(entry.path)]
+        self._links.extend(target.child(entry.name) for entry in wanted)
+        if wanted and os.path.isdir(manifests := os.path.join(target.real_path, _MANIFEST_FOLDER)):
+            self._readable.add(manifests)
+            self._take_manifests(target)
+        if not wanted or sum(not entry.name.startswith(".") for entry in folders) > len(wanted):
+            self._report(
+                "outside_link",
+                target,
+                "the link leads to a folder outside the library that is no skill, "
+                "so it is searched only one level deep",
+            )
+
+    def _without_aliases(self, skills: list[SkillFolder]) -> list[SkillFolder]:
+        """A SKILL.md that links to another skill's file is that skill again."""
+        owners: dict[str, SkillFolder] = {}
+        for skill in sorted(skills, key=_has_linked_file):
+            owner = owners.setdefault(skill.file.real_path, skill)
+            if owner is not skill:
+                owner.aliases.append(skill.place.path)
+                if skill.contract and (not owner.contract or owner.contract.real_path != skill.contract.real_path):
+                    message = f"the contract is not read, because its folder is an alias of {owner.place.path}"
+                    self._report("invalid_contract", skill.contract, message)
+        return [skill for skill in skills if owners[skill.file.real_path] is skill]
+
+    def _report(self, kind: ProblemKind, at: Place | File, message: str) -> None:
+        self._found.problems.append(Problem(kind, at.root, at.path, 1, message))
+
+
+def _parents(path: str) -> Iterator[str]:
+    while (parent := os.path.dirname(path)) != path:
+        yield (path := parent)
+
+
+def _has_linked_file(skill: SkillFolder) -> bool:
+    return skill.file.real_path.rpartition(os.sep)[0] != skill.place.real_path
+
+
+def _holds_skill_file(folder: str) -> bool:
+    return any(
+        os.path.lexists(os.path.join(folder, name)) for name in (_SKILL_NAME, "skill.md", "Skill.md", "SKILL.MD")
+    )
+
+
+def _is_made_of_skills(folder: str) -> bool:
+    return os.path.basename(folder) == "skills" or _holds_skill_file(folder)
+
+
+def _is_manifest(folder: Place, name: str) -> bool:
+    return name in _MANIFEST_NAMES and folder.name == _MANIFEST_FOLDER
+
+
+def _is_virtual_environment(entries: list[os.DirEntry[str]]) -> bool:
+    names = [entry.name for entry in entries]
+    return _VIRTUAL_ENVIRONMENT_MARK in names and _SKILL_NAME not in names
+
+
+def _is_junction(entry: os.DirEntry[str]) -> bool:
+    """Windows installers link folders with junctions, which look like plain folders."""
+    return os.name == "nt" and os.path.realpath(entry.path) != entry.path

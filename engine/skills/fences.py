@@ -1,0 +1,77 @@
+"""Finds where the front matter of a SKILL.md starts and ends."""
+
+import re
+from typing import NamedTuple
+
+from .loose_yaml import KEY
+
+_OPENING = re.compile(r"---[ \t]*(?:\n|\Z)")
+_CLOSING = re.compile(r"^(?:---|\.\.\.(?!\s*+^---[ \t]*$))[ \t]*$\n?", re.MULTILINE)
+_ODD_OPENING = re.compile(r"^[ \t\ufeff\u200b]*+(?:-{3,}+|[\u2013\u2014]++-*+)[^\S\n]*+(?:yaml|#.*)?\n", re.MULTILINE)
+_OWN_KEY = re.compile(r"^[ \t]*+(?:name|description)[ \t]*+:", re.MULTILINE | re.IGNORECASE)
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_PROSE_AFTER_A_BREAK = re.compile(r"(?:\n[ \t]*+\n|\n#.*+\n)(?![\s#]|- |\Z)")
+_LOWER_CASE_KEY = re.compile(r"^[a-z][\w-]*+:(?!//)", re.MULTILINE)
+# Beyond a title or a licence notice, what looks like front matter is more likely an example of it.
+_MAX_PREAMBLE_CHARACTERS = 4096
+_MAX_PREAMBLE_LINES = 3
+
+
+class Span(NamedTuple):
+    """Offsets into the file's text, and what is wrong with the fences, if anything."""
+
+    start: int
+    end: int
+    body_start: int
+    fault: str | None = None
+
+
+def find_front_matter(text: str) -> Span | None:
+    if opening := _OPENING.match(text):
+        return _close(text, opening.end(), None)
+    if _OWN_KEY.match(text):
+        return _close(text, 0, "the front matter has no opening `---`")
+    opening = _ODD_OPENING.search(text, 0, _MAX_PREAMBLE_CHARACTERS)
+    if opening is None:
+        return None
+    preamble = [line for line in _COMMENT.sub("", text[: opening.start()]).split("\n") if line.strip()]
+    prose = [line for line in preamble if not line.startswith("#")]
+    if len(prose) > _MAX_PREAMBLE_LINES or any(line.lstrip().startswith(("```", "~~~")) for line in preamble[1:]):
+        return None
+    span = _close(text, opening.end(), "the first line of the file is not the `---` that opens the front matter")
+    return span if _OWN_KEY.search(text, span.start, span.end) else None
+
+
+def end_before_prose(text: str, span: Span) -> Span:
+    """For front matter that is not YAML: its closing `---` may really be a rule further down the body."""
+    last_key = span.start
+    for key in _LOWER_CASE_KEY.finditer(text, span.start, span.end):
+        last_key = key.start()
+    prose = _PROSE_AFTER_A_BREAK.search(text, last_key, span.end)
+    return _unclosed(text, span.start) if prose and not KEY.match(text, prose.end()) else span
+
+
+def _close(text: str, start: int, fault: str | None) -> Span:
+    closing = _CLOSING.search(text, start)
+    if closing is None:
+        return _unclosed(text, start)
+    if closing[0].startswith("."):
+        fault = fault or "the front matter is closed by `...` and not by `---`"
+    return Span(start, closing.start(), closing.end(), fault)
+
+
+def _unclosed(text: str, start: int) -> Span:
+    """The front matter runs as far as its lines look like keys and their values."""
+    end = position = start
+    after_break = False
+    for line in text[start:].split("\n"):
+        position = min(position + len(line) + 1, len(text))
+        if not line.strip() or line.startswith("#"):
+            after_break = True
+            continue
+        is_key = _LOWER_CASE_KEY.match(line) if after_break and end > start else KEY.match(line)
+        is_value = line[0] in " \t" or (line.startswith("- ") and not after_break)
+        if not (is_key or is_value) or line.strip() == "---":
+            break
+        end, after_break = position, False
+    return Span(start, end, end, "the front matter is not closed by a `---` line of its own")

@@ -1,0 +1,70 @@
+"""Reads every skill under some roots."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from .contracts import read_contract
+from .discovery import SkillFolder, discover
+from .edges import read_edges
+from .files import File, read_text
+from .front_matter import Document, flatten, read_document
+from .identity import assign_ids, qualified_name
+from .model import Contract, Problem, Reading, Skill
+from .paths import lineage
+from .plugins import Plugins
+
+# A skill whose text cannot be read keeps its place, or every edge to it would be one more finding.
+_UNREAD = Document(None, None, {}, "", 1)
+
+
+def read_library(roots: Sequence[Path]) -> Reading:
+    """Skills and problems are ordered by root, then by path. Nothing that the roots hold raises an exception."""
+    found = discover(roots)
+    problems = found.problems
+    plugins = Plugins(found.manifests, problems)
+    skills = assign_ids([_read_skill(folder, plugins, problems) for folder in found.skills], problems)
+    problems.sort(key=lambda problem: (roots.index(problem.root), problem.file, problem.line))
+    return Reading(tuple(skills), _attribute(problems, skills, found.skills))
+
+
+def _read_skill(folder: SkillFolder, plugins: Plugins, problems: list[Problem]) -> Skill:
+    report = folder.file.reporter(problems)
+    text = read_text(folder.file, report, report_mark=True)
+    document = _UNREAD if text is None else read_document(text, report)
+    name = document.name or folder.place.name
+    plugin = plugins.of(folder.place)
+    return Skill(
+        id=qualified_name(plugin, name),
+        name=name,
+        root=folder.place.root,
+        path=folder.place.path,
+        file=folder.file.path,
+        plugin=plugin,
+        description=document.description,
+        fields=flatten(document.pairs),
+        edges=read_edges(document.pairs, report),
+        contract=_read_contract(folder.contract, problems) if folder.contract else None,
+        body=document.body,
+        body_line=document.body_line,
+        aliases=tuple(sorted(folder.aliases)),
+    )
+
+
+def _read_contract(file: File, problems: list[Problem]) -> Contract | None:
+    report = file.reporter(problems)
+    text = read_text(file, report)
+    return None if text is None else read_contract(text, file.path, report)
+
+
+def _attribute(problems: list[Problem], skills: list[Skill], folders: list[SkillFolder]) -> tuple[Problem, ...]:
+    """Name on each problem the skill in whose folder it lies, unless that skill is shadowed."""
+    if not problems:
+        return ()
+    owners: dict[tuple[Path, str], str | None] = {(folder.place.root, folder.place.path): None for folder in folders}
+    owners.update(((skill.root, skill.path), skill.id) for skill in skills)
+
+    def owner(problem: Problem) -> str | None:
+        keys = ((problem.root, folder) for folder in lineage(problem.file))
+        return next((owners[key] for key in keys if key in owners), None)
+
+    return tuple(problem._replace(skill=owner(problem)) for problem in dict.fromkeys(problems))
