@@ -13,7 +13,7 @@ _DOCUMENT_MARK = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 
 
 class _ShapeError(Exception):
-    """A value's shape is wrong. The argument completes "`key` ...", and `line` is where."""
+    """A value's shape is wrong. The message completes "the key is not read, because it ..."."""
 
     def __init__(self, message: str, line: int) -> None:
         super().__init__(message)

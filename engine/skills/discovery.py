@@ -1,6 +1,7 @@
 """Finds the files that make up a library, and decides which links may be followed."""
 
-# ruff: noqa: PTH - pathlib costs several times as much as the walk itself
+# pathlib would cost several times as much as the walk itself.
+# ruff: noqa: PTH111, PTH112, PTH116, PTH118, PTH119, PTH120
 
 import os
 import stat
@@ -21,6 +22,7 @@ _MANIFEST_FOLDER = ".claude-plugin"
 _MANIFEST_NAMES = ("plugin.json", "marketplace.json")
 _SKIPPED_FOLDERS = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
 _VIRTUAL_ENVIRONMENT_MARK = "pyvenv.cfg"
+_LEAVES_LIBRARY = "the file is a link that leaves the library, so it is not read"
 
 
 class Place(NamedTuple):
@@ -74,10 +76,10 @@ class _Walk:
         self._visited: set[str] = set()
         self._links: deque[Place] = deque()
         self._skill_by_folder: dict[str, SkillFolder] = {}
-        # The roots and the linked skill folders: a linked file is read only where it stays in one of them.
-        self._readable = {root.real_path for root in self._roots}
+        self._real_roots = {root.real_path for root in self._roots}
+        self._followed: set[str] = set()
         home = os.path.realpath(os.path.expanduser("~"))
-        self._too_wide = {home, *(parent for path in (home, *self._readable) for parent in _parents(path))}
+        self._too_wide = {home, *(parent for path in (home, *self._real_roots) for parent in _parents(path))}
 
     def run(self) -> Discovery:
         # Links wait until every root is walked, so that a skill is found at its real path first.
@@ -184,8 +186,8 @@ class _Walk:
         if status is None:
             return None
         target = os.path.realpath(place.real_path)
-        if not self._is_readable(target):
-            self._report("outside_link", place, "the file is a link that leaves the library, so it is not read")
+        if not self._stays_inside(place, target):
+            self._report("outside_link", place, _LEAVES_LIBRARY)
         elif not stat.S_ISREG(status.st_mode):
             self._report("unreadable", place, "the file cannot be read: it is not a regular file")
         else:
@@ -201,9 +203,10 @@ class _Walk:
             self._report("dead_link", link, f"the link leads nowhere: {error.strerror}")
         return None
 
-    def _is_readable(self, real_path: str) -> bool:
-        for folder in (real_path, *_parents(real_path)):
-            if folder in self._readable:
+    def _stays_inside(self, link: Place, target: str) -> bool:
+        """Whether the link leads into a root, or stays within the linked folder that it lies in."""
+        for folder in (target, *_parents(target)):
+            if folder in self._real_roots or (folder in self._followed and link.real_path.startswith(folder + os.sep)):
                 return True
             # A checkout's own settings, which can hold a token, are the user's and not the library's.
             if os.path.basename(folder) == ".git":
@@ -216,12 +219,12 @@ class _Walk:
             return
         target = link._replace(real_path=os.path.realpath(link.real_path))
         if not stat.S_ISDIR(status.st_mode):
-            if link.in_skill and not self._is_readable(target.real_path):
-                self._report("outside_link", link, "the file is a link that leaves the library, so it is not read")
+            if link.in_skill and not self._stays_inside(link, target.real_path):
+                self._report("outside_link", link, _LEAVES_LIBRARY)
         elif target.real_path in self._visited:
             if skill := self._skill_by_folder.get(target.real_path):
                 skill.aliases.append(link.path)
-        elif self._is_readable(target.real_path):
+        elif self._stays_inside(link, target.real_path):
             self._walk(target)
         else:
             self._follow_outside(target)
@@ -238,7 +241,7 @@ class _Walk:
                     "the link leads to a folder above the library or to the home folder, so it is not searched",
                 )
         elif _is_made_of_skills(target.real_path):
-            self._readable.add(target.real_path)
+            self._followed.add(target.real_path)
             self._walk(target)
         else:
             self._follow_collection(target)
@@ -249,7 +252,7 @@ class _Walk:
         wanted = [entry for entry in folders if _is_made_of_skills(entry.path)]
         self._links.extend(target.child(entry.name) for entry in wanted)
         if wanted and os.path.isdir(manifests := os.path.join(target.real_path, _MANIFEST_FOLDER)):
-            self._readable.add(manifests)
+            self._followed.add(manifests)
             self._take_manifests(target)
         if not wanted or sum(not entry.name.startswith(".") for entry in folders) > len(wanted):
             self._report(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 from functools import lru_cache
 
 from .model import EDGE_TYPES, DeclaredEdge, EdgeType, Report
@@ -28,6 +29,8 @@ def read_edges(pairs: dict[str, Pair], report: Report) -> tuple[DeclaredEdge, ..
                 elif not optional:
                     message = f"`{pair.key}` takes a list of skills' names or a comma-separated string of them"
                     report("invalid_edge", item.line, f"{message}, so this value is not read")
+        elif intended := _misspelt(pair.key):
+            report("invalid_edge", pair.line, f"`{pair.key}` declares no edge; did you mean `{intended}`?")
     return tuple(edges)
 
 
@@ -42,6 +45,12 @@ def _portable_pairs(pairs: dict[str, Pair]) -> Iterator[Pair]:
 @lru_cache(maxsize=1024)
 def _meaning(key: str) -> tuple[EdgeType, bool] | None:
     return _KEYS.get(re.sub(r"[-_ ]", "", key.lower()))
+
+
+@lru_cache(maxsize=1024)
+def _misspelt(key: str) -> str | None:
+    spellings = [edge_type.replace("_", "-") for edge_type in EDGE_TYPES]
+    return next(iter(get_close_matches(key.lower().replace("_", "-"), spellings, n=1, cutoff=0.92)), None)
 
 
 def _items(value: Node, optional: bool) -> list[Node]:

@@ -10,7 +10,7 @@ _CLOSING = re.compile(r"^(?:---|\.\.\.(?!\s*+^---[ \t]*$))[ \t]*$\n?", re.MULTIL
 _ODD_OPENING = re.compile(r"^[ \t\ufeff\u200b]*+(?:-{3,}+|[\u2013\u2014]++-*+)[^\S\n]*+(?:yaml|#.*)?\n", re.MULTILINE)
 _OWN_KEY = re.compile(r"^[ \t]*+(?:name|description)[ \t]*+:", re.MULTILINE | re.IGNORECASE)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
-_PROSE_AFTER_A_BREAK = re.compile(r"(?:\n[ \t]*+\n|\n#.*+\n)(?![\s#]|- |\Z)")
+_BREAK = re.compile(r"\n(?:[ \t]*+|#.*+)\n")
 _LOWER_CASE_KEY = re.compile(r"^[a-z][\w-]*+:(?!//)", re.MULTILINE)
 # Beyond a title or a licence notice, what looks like front matter is more likely an example of it.
 _MAX_PREAMBLE_CHARACTERS = 4096
@@ -47,8 +47,10 @@ def end_before_prose(text: str, span: Span) -> Span:
     last_key = span.start
     for key in _LOWER_CASE_KEY.finditer(text, span.start, span.end):
         last_key = key.start()
-    prose = _PROSE_AFTER_A_BREAK.search(text, last_key, span.end)
-    return _unclosed(text, span.start) if prose and not KEY.match(text, prose.end()) else span
+    gap = _BREAK.search(text, last_key, span.end)
+    lines = text[gap.end() : span.end].split("\n") if gap else []
+    has_prose = any(line[:1].strip() and not line.startswith(("#", "- ")) and not KEY.match(line) for line in lines)
+    return _unclosed(text, span.start) if has_prose else span
 
 
 def _close(text: str, start: int, fault: str | None) -> Span:

@@ -53,10 +53,16 @@ def read_text(file: File, report: Report, *, report_mark: bool = False) -> str |
 
 def _read_bytes(path: str) -> bytes:
     descriptor = os.open(path, _OPEN_FLAGS)
-    with open(descriptor, "rb", buffering=0) as stream:
+    try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
             raise OSError("it is not a regular file")
         if status.st_size > MAX_FILE_BYTES:
             raise OSError(f"it is over the file size limit of {MAX_FILE_BYTES // 2**20} MiB")
-        return stream.readall()
+        data = os.read(descriptor, status.st_size)
+        # A network file system may hand over less than was asked for.
+        while len(data) < status.st_size and (more := os.read(descriptor, status.st_size - len(data))):
+            data += more
+        return data
+    finally:
+        os.close(descriptor)

@@ -1,5 +1,6 @@
 """The text of a SKILL.md to its name, description, fields and body."""
 
+import re
 from typing import NamedTuple
 
 from .fences import Span, end_before_prose, find_front_matter
@@ -8,6 +9,9 @@ from .model import Field, Report
 from .yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, YamlLimitError, YamlReader, check_size
 
 _SKIPPED = "so strict clients skip the skill"
+# A comment on a value's last line, or an indented `#1` below it, where the value was wrapped.
+_COMMENT = re.compile(r"(?:.*?[ \t]|.*+\n[ \t]++(?=#\S))(#.*)")
+_QUOTED_CHARACTERS = 60
 
 
 class Document(NamedTuple):
@@ -129,7 +133,9 @@ def _as_written(pair: Pair, pairs: dict[str, Pair], source: str, first_line: int
 def _report_cut(description: Text, source: str, first_line: int, report: Report) -> None:
     if not description.plain:
         return
-    lost = source.split("\n")[description.end_line - first_line][description.end_column :].strip()
-    if lost.startswith("#"):
+    last_lines = "\n".join(source.split("\n")[description.end_line - first_line :][:2])
+    if comment := _COMMENT.match(last_lines):
+        lost = comment[1].strip()
+        lost = lost if len(lost) <= _QUOTED_CHARACTERS else f"{lost[:_QUOTED_CHARACTERS]}..."
         message = f"YAML takes ` #` for the start of a comment, so the description loses `{lost}`"
-        report("truncated_description", description.end_line, message)
+        report("truncated_description", description.end_line + comment[0].count("\n"), message)

@@ -1,6 +1,8 @@
 """Reads every skill under some roots."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from .contracts import read_contract
@@ -19,12 +21,25 @@ _UNREAD = Document(None, None, {}, "", 1)
 
 def read_library(roots: Sequence[Path]) -> Reading:
     """Skills and problems are ordered by root, then by path. Nothing that the roots hold raises an exception."""
-    found = discover(roots)
-    problems = found.problems
-    plugins = Plugins(found.manifests, problems)
-    skills = assign_ids([_read_skill(folder, plugins, problems) for folder in found.skills], problems)
+    with _collector_paused():
+        found = discover(roots)
+        problems = found.problems
+        plugins = Plugins(found.manifests, problems)
+        skills = assign_ids([_read_skill(folder, plugins, problems) for folder in found.skills], problems)
     problems.sort(key=lambda problem: (roots.index(problem.root), problem.file, problem.line))
     return Reading(tuple(skills), _attribute(problems, skills, found.skills))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes many objects that all stay, and scanning them for cycles takes a sixth of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _read_skill(folder: SkillFolder, plugins: Plugins, problems: list[Problem]) -> Skill:

@@ -1,5 +1,6 @@
 """The other skills that a skill's body names."""
 
+import posixpath
 from urllib.parse import unquote
 
 from .model import Mention, Reference, Skill
@@ -21,4 +22,11 @@ def resolve_reference(reference: Reference, source: Skill, resolver: Resolver) -
     written = reference.written
     if reference.form == "link" or written.startswith(("./", "../")):
         return resolver.resolve_link(unquote(written.partition("#")[0].partition("?")[0]), source)
-    return resolver.resolve(written[1:] if written[0] in "@/" else written, source)
+    name = written[1:] if written[0] in "@/" else written
+    targets = resolver.resolve(name, source)
+    if reference.form in ("code", "slash") and name.isalnum() and len(targets) == 1:
+        # `setup` or /docs is most often a command or a path, whatever some distant skill's folder is called.
+        target = resolver.skill(targets[0])
+        if target.name != name and posixpath.dirname(target.path) != posixpath.dirname(source.path):
+            return ()
+    return targets

@@ -14,7 +14,7 @@ ProblemKind = Literal[
     "unreadable",  # a file or folder that could not be read, so something is missing from the library
     "invalid_front_matter",
     "truncated_description",
-    "invalid_edge",  # an edge key whose value is no list of names
+    "invalid_edge",  # an edge key that is misspelt, or whose value is no list of names
     "invalid_contract",
     "invalid_plugin",
     "dead_link",

@@ -11,6 +11,7 @@ from .model import Skill
 from .paths import lineage
 
 _SKILL_FILE = re.compile(r"/(?:skill\.md)?$", re.IGNORECASE)
+_MAX_PATH_CHARACTERS = 4096
 
 # A folder of a root; `None` stands for all roots together.
 _Scope = tuple[Path, str] | None
@@ -36,12 +37,16 @@ class Resolver:
             for alias in skill.aliases:
                 self._by_path.setdefault((skill.root, alias), skill.id)
 
+    def skill(self, skill_id: str) -> Skill:
+        return self._skills[skill_id]
+
     def resolve(self, written: str, source: Skill | None = None) -> tuple[str, ...]:
         """The ids of the best candidates: none where the skill is missing, several where the name is ambiguous."""
         written = written.strip()
-        if source and source.plugin and (sibling := f"{source.plugin}:{written}") in self._skills:
+        if source and source.plugin:
+            sibling = f"{source.plugin}:{written}"
             # A plugin's skill that builds on its namesake outside the plugin does not mean itself.
-            if sibling != source.id or written not in self._skills:
+            if sibling in self._skills and (sibling != source.id or written not in self._skills):
                 return (sibling,)
         if written in self._skills:
             return (written,)
@@ -65,7 +70,7 @@ class Resolver:
     def resolve_link(self, destination: str, source: Skill) -> tuple[str, ...]:
         """The skill that a relative link from `source` leads to or into."""
         target = _join(source.path, _SKILL_FILE.sub("", destination) or ".")
-        if target.partition("/")[0] == "..":
+        if target.partition("/")[0] == ".." or len(target) > _MAX_PATH_CHARACTERS:
             return ()
         shared = set(lineage(source.path))
         for folder in lineage(target):

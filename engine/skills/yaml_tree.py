@@ -24,7 +24,6 @@ class Text:
     line: int
     plain: bool = False
     end_line: int = 0
-    end_column: int = 0
 
 
 @dataclass(slots=True)
@@ -82,6 +81,17 @@ def check_depth(depth: int, line: int) -> None:
         raise YamlLimitError(f"it is over the nesting limit of {MAX_YAML_DEPTH} levels", line)
 
 
+def _plain_cause(problem: str, lines: list[str]) -> str:
+    """libyaml names the state of its parser, and the commonest slips are invisible."""
+    if any("\xa0" in line for line in lines):
+        return f"{problem}, near a no-break space"
+    if lines[-1].lstrip(" ").startswith("\t"):
+        return "a line is indented with a tab"
+    if problem.startswith("mapping values are not allowed"):
+        return "a value that holds `: ` needs quotes, or a key is indented too far"
+    return problem
+
+
 class YamlReader:
     """Parses one file's YAML, whole or in pieces that share its anchors and its limits."""
 
@@ -105,7 +115,13 @@ class YamlReader:
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark
             line = min(mark.line if mark else 0, text.rstrip().count("\n"))
-            raise YamlError(error.problem or "a syntax error", first_line + line) from None
+            problem = error.problem or "a syntax error"
+            if "nesting depth" in problem:
+                # Newer versions of libyaml look ahead and stop at a depth of their own.
+                check_depth(MAX_YAML_DEPTH + 1, first_line + line)
+            raise YamlError(
+                _plain_cause(problem, text.split("\n")[max(line - 1, 0) : line + 1]), first_line + line
+            ) from None
         except yaml.reader.ReaderError as error:
             line = text.encode().count(b"\n", 0, error.position)
             raise YamlError(error.reason, first_line + line) from None
@@ -144,8 +160,7 @@ class YamlReader:
             if event.anchor and not event.style and event.anchor not in self._alias_names:
                 raise YamlError("a value that starts with `&` is read as an anchor", line)
             text = event.value.translate(_SHOW_BREAKS) if self._hides_breaks else event.value
-            end = event.end_mark
-            node = Text(text, line, not event.style, end.line + self._first_line, end.column)
+            node = Text(text, line, not event.style, event.end_mark.line + self._first_line)
         elif kind is yaml.MappingStartEvent:
             node = self._pairs(depth + 1, key_length, line)
         else:
@@ -176,7 +191,7 @@ class YamlReader:
                     for pair in source.pairs.values():
                         merged.setdefault(pair.key, pair)
             else:
-                self.add(pairs, Pair(key.text, value, key.line))
+                self.add(pairs, Pair(key.text.strip(), value, key.line))
         return Pairs(merged | pairs if merged else pairs, line)
 
     def _alias(self, name: str, depth: int, line: int) -> Node:
