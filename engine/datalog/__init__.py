@@ -1,0 +1,33 @@
+"""Evaluates a program and explains its results. It knows nothing of skills."""
+
+from .backend import ENGINES, Engine
+from .csv_table import read_table
+from .evaluator import Evaluator
+from .facts import Facts, NoFacts
+from .limits import Cancelled, LimitExceeded, Limits
+from .sql import as_sql
+from .steps import Step
+from .testing import TestFailure, TestResult, run_test
+from .violations import Violation, violations_of
+from .why import explain, prove
+
+__all__ = [
+    "ENGINES",
+    "Cancelled",
+    "Engine",
+    "Evaluator",
+    "Facts",
+    "LimitExceeded",
+    "Limits",
+    "NoFacts",
+    "Step",
+    "TestFailure",
+    "TestResult",
+    "Violation",
+    "as_sql",
+    "explain",
+    "prove",
+    "read_table",
+    "run_test",
+    "violations_of",
+]

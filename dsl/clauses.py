@@ -1,0 +1,205 @@
+"""The Datalog that rules lower to: five kinds of literal, joined by `and`."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from .functions import ARITHMETIC, COMPARISONS, FUNCTIONS, finite
+from .source import Span
+from .values import Value
+
+
+class Var(NamedTuple):
+    """Scope 0 is the rule; each negation and comprehension has its own. Made-up names start with `_` or `%`."""
+
+    name: str
+    scope: int = 0
+
+    @property
+    def is_named(self) -> bool:
+        return self.name[0].isalpha()
+
+    @property
+    def is_intermediate(self) -> bool:
+        """Holds a computed value, where a `_` stands for a column."""
+        return self.name[0] == "%"
+
+
+Term = Var | Value
+
+
+@dataclass(frozen=True)
+class Apply:
+    """A function of terms, or a tree of arithmetic."""
+
+    function: str
+    args: tuple["Term | Apply", ...]
+
+
+@dataclass(frozen=True)
+class Atom:
+    """`rounds`, from and to, narrows a recursive relation to the rows that appeared in them."""
+
+    relation: str
+    args: tuple[Term, ...]
+    span: Span = field(compare=False)
+    rounds: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True)
+class Check:
+    """A comparison or a text test. `=` gives a value to a side that has none."""
+
+    function: str
+    args: tuple[Term, ...]
+    span: Span = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Compute:
+    target: Term
+    value: Apply
+    span: Span = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Absent:
+    """Holds when no branch does. `reads` are the variables that come from outside."""
+
+    branches: tuple["Body", ...]
+    reads: frozenset[Var]
+    span: Span = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Aggregate:
+    """Applies `function` to `term`, once for each distinct value of it and of `per`."""
+
+    target: Term
+    function: str
+    term: Term
+    per: tuple[Var, ...]
+    branches: tuple["Body", ...]
+    reads: frozenset[Var]
+    span: Span = field(compare=False)
+
+
+Literal = Atom | Check | Compute | Absent | Aggregate
+Body = tuple[Literal, ...]
+
+
+@dataclass(frozen=True)
+class Clause:
+    head: tuple[Term, ...]
+    body: Body
+    span: Span = field(compare=False)
+
+
+def variables_in(terms: Iterable[Term | Apply]) -> Iterator[Var]:
+    for term in terms:
+        if isinstance(term, Var):
+            yield term
+        elif isinstance(term, Apply):
+            yield from variables_in(term.args)
+
+
+def variables_of(body: Iterable[Literal]) -> set[Var]:
+    """All but those local to a negation or an aggregate."""
+    found: set[Var] = set()
+    for literal in body:
+        match literal:
+            case Atom() | Check():
+                found.update(variables_in(literal.args))
+            case Compute():
+                found.update(variables_in((literal.target, literal.value)))
+            case Absent():
+                found.update(literal.reads)
+            case Aggregate():
+                found.update(literal.reads, variables_in((literal.target,)))
+    return found
+
+
+def atoms_of(body: Body) -> Iterator[tuple[Atom, Absent | Aggregate | None]]:
+    """Every atom, with the outermost negation or aggregate around it."""
+    for literal in body:
+        if isinstance(literal, Atom):
+            yield literal, None
+        elif isinstance(literal, Absent | Aggregate):
+            yield from ((atom, literal) for branch in literal.branches for atom, _ in atoms_of(branch))
+
+
+def evaluate(expression: Apply, values: Mapping[Var, Value]) -> Value | None:
+    if expression.function in ARITHMETIC:
+        return finite(_calculate(expression, values))
+    args = (values[arg] if isinstance(arg, Var) else arg for arg in expression.args)
+    result: Value | None = FUNCTIONS[expression.function].apply(*args)
+    return result
+
+
+def _calculate(expression: Term | Apply, values: Mapping[Var, Value]) -> float | None:
+    if not isinstance(expression, Apply):
+        return float(values[expression] if isinstance(expression, Var) else expression)
+    left, right = (_calculate(arg, values) for arg in expression.args)
+    return None if left is None or right is None else ARITHMETIC[expression.function](left, right)
+
+
+def apply_builtin(literal: Check | Compute, values: dict[Var, Value]) -> dict[Var, Value] | None:
+    """The values with any that the literal adds, or None where it fails."""
+    if isinstance(literal, Compute):
+        target, result = literal.target, evaluate(literal.value, values)
+    elif literal.function == "=":
+        target, known = sorted(literal.args, key=lambda arg: not isinstance(arg, Var) or arg in values)
+        result = values[known] if isinstance(known, Var) else known
+    else:
+        return values if _passes(literal, values) else None
+    if result is None:
+        return None
+    if isinstance(target, Var) and target not in values:
+        return values | {target: result}
+    return values if result == (values[target] if isinstance(target, Var) else target) else None
+
+
+def _passes(check: Check, values: Mapping[Var, Value]) -> bool:
+    test = COMPARISONS.get(check.function) or FUNCTIONS[check.function].apply
+    return bool(test(*(values[arg] if isinstance(arg, Var) else arg for arg in check.args)))
+
+
+def is_impossible(body: Body) -> bool:
+    """True where a check of constants fails, as a param makes it in the branch that it switches off."""
+    checks = (literal for literal in body if isinstance(literal, Check))
+    return any(not any(variables_in(check.args)) and not _passes(check, {}) for check in checks)
+
+
+def substitute_terms(terms: Iterable[Term], values: Mapping[Var, Term]) -> tuple[Term, ...]:
+    return tuple(values.get(term, term) if isinstance(term, Var) else term for term in terms)
+
+
+def substitute(body: Iterable[Literal], values: Mapping[Var, Term]) -> Body:
+    return tuple(_substitute(literal, values) for literal in body)
+
+
+def _substitute(literal: Literal, values: Mapping[Var, Term]) -> Literal:
+    if isinstance(literal, Atom | Check):
+        return replace(literal, args=substitute_terms(literal.args, values))
+    if isinstance(literal, Compute):
+        return Compute(substitute_terms([literal.target], values)[0], _apply(literal.value, values), literal.span)
+    branches = tuple(substitute(branch, values) for branch in literal.branches)
+    reads = frozenset(variables_in(substitute_terms(literal.reads, values)))
+    if isinstance(literal, Absent):
+        return Absent(branches, reads, literal.span)
+    target, term = substitute_terms([literal.target, literal.term], values)
+    return replace(literal, target=target, term=term, branches=branches, reads=reads)
+
+
+def _apply(expression: Apply, values: Mapping[Var, Term]) -> Apply:
+    args = (_apply(a, values) if isinstance(a, Apply) else substitute_terms([a], values)[0] for a in expression.args)
+    return Apply(expression.function, tuple(args))
+
+
+def unify(terms: Iterable[Term], row: Iterable[Value | None]) -> dict[Var, Value] | None:
+    """The values that make `terms` equal to `row`, where None matches anything."""
+    values: dict[Var, Value] = {}
+    for term, value in zip(terms, row, strict=True):
+        if value is not None and (values.setdefault(term, value) if isinstance(term, Var) else term) != value:
+            return None
+    return values

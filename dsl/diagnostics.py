@@ -1,0 +1,83 @@
+"""What is wrong with a program, as data that each front end can draw in its own way."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Literal
+
+from .source import Span
+
+MOST_DIAGNOSTICS = 20
+_EXCERPT_WIDTH = 120
+
+Code = Literal["syntax", "name", "arity", "type", "safety", "stratification", "file", "limit", "usage"]
+
+
+class BadInput(Exception):
+    """Something that the user gave cannot be used. The message says what, and is fit to show."""
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    code: Code
+    message: str
+    span: Span
+    hint: str = ""
+    severity: Literal["error", "warning"] = "error"
+
+    def __str__(self) -> str:
+        span = self.span
+        text, column = span.source.line_text(span.line).replace("\t", " "), span.column - 1
+        skipped = max(0, column - _EXCERPT_WIDTH + 40) if len(text) > _EXCERPT_WIDTH else 0
+        text, column = text[skipped : skipped + _EXCERPT_WIDTH], column - skipped
+        carets = "^" * max(1, min(span.end - span.start, len(text) - column))
+        lines = [
+            f"{span.location}:{span.column}: {self.severity}: {self.message}",
+            f"    {text}",
+            f"    {' ' * column}{carets}",
+        ]
+        return "\n".join([*lines, f"    hint: {self.hint}"] if self.hint else lines)
+
+
+class RuleError(BadInput):
+    """A program or a query that does not compile."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = tuple(diagnostics)
+        super().__init__("\n".join(map(str, self.diagnostics)))
+
+
+class Diagnostics:
+    """Collects faults, so that one run shows several."""
+
+    def __init__(self) -> None:
+        self._found: dict[Diagnostic, None] = {}
+
+    def error(self, code: Code, message: str, span: Span, hint: str = "") -> None:
+        self._found[Diagnostic(code, message, span, hint)] = None
+
+    def warn(self, code: Code, message: str, span: Span, hint: str = "") -> None:
+        self._found[Diagnostic(code, message, span, hint, "warning")] = None
+
+    @property
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        return self._of("warning")
+
+    def raise_errors(self) -> None:
+        if errors := self._of("error"):
+            raise RuleError(errors[:MOST_DIAGNOSTICS])
+
+    def _of(self, severity: str) -> tuple[Diagnostic, ...]:
+        found = (diagnostic for diagnostic in self._found if diagnostic.severity == severity)
+        return tuple(sorted(found, key=lambda diagnostic: (diagnostic.span.source.name, diagnostic.span.start)))
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A hint that names the closest known word, or nothing."""
+    by_folded = {name.lower(): name for name in known}
+    close = get_close_matches(word.lower(), by_folded, n=1, cutoff=0.7)
+    return f"did you mean `{by_folded[close[0]]}`?" if close else ""
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,91 @@
+"""Lays a rule file out. It changes only white space, and keeps the author's line breaks where it has no view."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from lark import Token
+
+from .parser import parse_file, parse_statements
+from .source import Source
+
+_INDENT = "    "
+_OPENERS, _CLOSERS = ("(", "{"), (")", "}")
+
+
+class _Piece(NamedTuple):
+    token: Token
+    indent: int  # if it comes first on a line
+    breaks: bool  # it must come first on a line
+    joins: bool  # it must not
+    spaced: bool
+
+
+def format_rules(source: Source) -> str:
+    parse_file(source)
+    text, lines, position = source.text, [""], 0
+    for piece in (piece for tree in parse_statements(source) for piece in _statement(tree, 0)):
+        gap = text[position : piece.token.start_pos]
+        position = piece.token.end_pos or 0
+        if "#" in gap or piece.breaks or ("\n" in gap and not piece.joins) or not lines[-1]:
+            closes_test = piece.breaks and piece.token == "}"
+            _start_line(lines, gap, piece.indent + closes_test)
+            lines[-1] = _INDENT * piece.indent + piece.token
+        else:
+            lines[-1] += " " * piece.spaced + piece.token
+    _start_line(lines, text[position:], 0)
+    laid_out = "\n".join(lines).strip("\n")
+    return laid_out + "\n" if laid_out else ""
+
+
+def _start_line(lines: list[str], gap: str, indent: int) -> None:
+    """Carries over the comments and blank lines between two tokens, and opens an empty line."""
+    trailing, *below = (line.strip() for line in gap.split("\n"))
+    if trailing:
+        lines[-1] += f"  {trailing}" if lines[-1] else trailing
+    for position, line in enumerate(below, 1):
+        if line:
+            lines.append(_INDENT * indent + line)
+        elif lines[-1] and position < len(below):
+            lines.append("")
+    lines.append("")
+
+
+def _statement(tree: Any, indent: int, in_test: bool = False) -> Iterator[_Piece]:
+    if tree.data == "test":
+        keyword, name, opener, *statements, closer = tree.children
+        yield _Piece(keyword, indent, breaks=True, joins=False, spaced=False)
+        yield from (_Piece(token, indent + 1, breaks=False, joins=True, spaced=True) for token in (name, opener))
+        for position, statement in enumerate(statements):
+            first, *rest = _statement(statement, indent + 1, in_test=True)
+            yield from (first._replace(breaks=first.breaks or position == 0), *rest)
+        yield _Piece(closer, indent, breaks=True, joins=False, spaced=False)
+        return
+
+    # An invariant's severity, message, help and place each start a line, and its conditions hang below the severity.
+    is_invariant = tree.data == "invariant"
+    clauses = [tree.children[i] for i in (2, 5, 7, 9) if tree.children[i]] if is_invariant else []
+    starts = {next(_tokens(clause))[0].start_pos for clause in clauses}
+    depth, previous, after_sign = 0, None, False
+    for token, parent in _tokens(tree):
+        depth -= token in _CLOSERS
+        if previous is None:
+            # Several short facts may share a line.
+            is_fact = tree.data == "rule" and tree.children[2] is None
+            yield _Piece(token, indent, breaks=not (is_fact or in_test), joins=False, spaced=True)
+        elif token.start_pos in starts:
+            yield _Piece(token, indent + 1, breaks=True, joins=False, spaced=True)
+        else:
+            is_call = token == "(" and parent != "group"
+            tight = is_call or token in (",", ".", ":", *_CLOSERS) or previous in _OPENERS or after_sign
+            joins = is_call or token in (",", ".", ":")
+            yield _Piece(token, indent + 1 + is_invariant + depth, breaks=False, joins=joins, spaced=not tight)
+        depth += token in _OPENERS
+        previous, after_sign = token, token == "-" and parent == "minus"
+
+
+def _tokens(tree: Any, parent: str = "") -> Iterator[tuple[Token, str]]:
+    if isinstance(tree, Token):
+        yield tree, parent
+    elif tree is not None:
+        for child in tree.children:
+            yield from _tokens(child, tree.data)

@@ -1,0 +1,136 @@
+"""What every operator, function and aggregate means. None stands for "no row"."""
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, reduce
+from typing import Any, Literal
+
+from .diagnostics import BadInput
+from .values import Value, as_text, parse_number
+
+Kind = Literal["text", "number"]
+
+LONGEST_TEXT = 100_000
+TEXT_TOO_LONG = f"it builds a text of more than {LONGEST_TEXT:,} characters"
+JOIN_SEPARATOR = ", "
+
+
+class TextTooLong(BadInput):
+    def __init__(self) -> None:
+        super().__init__(TEXT_TOO_LONG)
+
+
+@dataclass(frozen=True)
+class Function:
+    """A result of None marks a condition. A variadic function repeats its last parameter."""
+
+    parameters: tuple[Kind, ...]
+    result: Kind | None
+    apply: Callable[..., Any]
+    variadic: bool = False
+
+
+@dataclass(frozen=True)
+class Aggregator:
+    """A kind of None is that of the values. `per_binding` keeps equal values from different bindings apart."""
+
+    takes: Kind | None
+    gives: Kind | None
+    apply: Callable[[Sequence[Any]], Value | None]
+    per_binding: bool = False
+
+
+def finite(number: float | None) -> float | None:
+    # Adding zero turns -0.0 into 0.0.
+    return number + 0.0 if number is not None and math.isfinite(number) else None
+
+
+@lru_cache(maxsize=256)
+def compile_pattern(pattern: str) -> Any:
+    """RE2's pattern, which matches in linear time, or the reason why there is none."""
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    options.never_capture = True
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as fault:
+        reason = fault.args[0]
+        return reason.decode(errors="replace") if isinstance(reason, bytes) else str(reason)
+
+
+def _matches(text: str, pattern: str) -> bool:
+    compiled = compile_pattern(pattern)
+    return not isinstance(compiled, str) and compiled.search(text) is not None
+
+
+def _joined(parts: Sequence[str], separator: str = "") -> str:
+    if sum(map(len, parts)) + len(separator) * (len(parts) - 1) > LONGEST_TEXT:
+        raise TextTooLong
+    return separator.join(parts)
+
+
+def _total(numbers: Sequence[float]) -> float:
+    # Rounding depends on the order, so both back ends add from the smallest up.
+    return reduce(operator.add, sorted(numbers), 0.0)
+
+
+ARITHMETIC: dict[str, Callable[[float, float], float | None]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": lambda dividend, divisor: dividend / divisor if divisor else None,
+}
+
+COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+FUNCTIONS: dict[str, Function] = {
+    "contains": Function(("text", "text"), None, operator.contains),
+    "starts_with": Function(("text", "text"), None, str.startswith),
+    "ends_with": Function(("text", "text"), None, str.endswith),
+    "matches": Function(("text", "text"), None, _matches),
+    "length": Function(("text",), "number", lambda text: float(len(text))),
+    "lower": Function(("text",), "text", str.lower),
+    "upper": Function(("text",), "text", str.upper),
+    "trim": Function(("text",), "text", str.strip),
+    "concat": Function(("text", "text"), "text", lambda *parts: _joined(parts), variadic=True),
+    "substitute": Function(
+        ("text", "text", "text"), "text", lambda text, old, new: _joined(text.split(old), new) if old else text
+    ),
+    "text": Function(("number",), "text", as_text),
+    "number": Function(("text",), "number", lambda text: parse_number(text.strip())),
+    "abs": Function(("number",), "number", abs),
+    "floor": Function(("number",), "number", lambda number: float(math.floor(number))),
+    "least": Function(("number", "number"), "number", min),
+    "greatest": Function(("number", "number"), "number", max),
+}
+
+AGGREGATORS: dict[str, Aggregator] = {
+    "count": Aggregator(None, "number", lambda values: float(len(values))),
+    "sum": Aggregator("number", "number", lambda values: finite(_total(values)), per_binding=True),
+    "mean": Aggregator(
+        "number", "number", lambda values: finite(_total(values) / len(values)) if values else None, per_binding=True
+    ),
+    "min": Aggregator(None, None, lambda values: min(values, default=None)),
+    "max": Aggregator(None, None, lambda values: max(values, default=None)),
+    "join": Aggregator("text", "text", lambda values: _joined(sorted(values), JOIN_SEPARATOR)),
+}
+
+# The columns that each graph algorithm gives; "node" has the type of the graph's two columns.
+ALGORITHMS: dict[str, tuple[Kind | Literal["node"], ...]] = {
+    "strong_components": ("node", "node"),
+    "weak_components": ("node", "node"),
+    "cycles": ("node", "node", "text"),
+    "layers": ("node", "number"),
+    "pagerank": ("node", "number"),
+}

@@ -1,0 +1,309 @@
+"""Lowers conditions and values to literals: `or` becomes branches, and set tests become nested negations."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count, product
+
+from . import syntax
+from .clauses import Absent, Aggregate, Apply, Atom, Check, Compute, Literal, Term, Var, evaluate, variables_of
+from .diagnostics import Diagnostics, did_you_mean, plural
+from .functions import AGGREGATORS, FUNCTIONS, compile_pattern
+from .modules import Module
+from .names import Names
+from .params import Params
+from .program import Branch, Condition, Members, literals_of
+from .source import Span
+from .values import Value
+
+MOST_BRANCHES = 256
+MOST_LITERALS = 128
+
+
+class Faulty(Exception):
+    """The statement has a fault, which has been reported."""
+
+
+@dataclass
+class Scope:
+    number: int
+    variables: dict[str, Var]
+
+
+@dataclass
+class _Draft:
+    """A condition in the making."""
+
+    scope: Scope
+    literals: list[Literal] = field(default_factory=list)
+    members: list[Members] = field(default_factory=list)
+
+
+def own_variables(nodes: Iterable[syntax.Node]) -> Iterator[syntax.Variable]:
+    """Those outside any comprehension or `not (... and ...)`, each of which can have variables of its own."""
+    for node in nodes:
+        if isinstance(node, syntax.Variable):
+            yield node
+        elif not isinstance(node, syntax.Comprehension) and not _denies_a_conjunction(node):
+            yield from own_variables(node.parts)
+
+
+def _denies_a_conjunction(node: syntax.Node) -> bool:
+    return isinstance(node, syntax.Not) and isinstance(syntax.ungrouped(node.operands[0]), syntax.And)
+
+
+class Lowering:
+    """Lowers one statement. It goes on after a fault where it can, and `faulty` then says so."""
+
+    def __init__(self, names: Names, params: Params, module: Module | None, diagnostics: Diagnostics) -> None:
+        self.faulty = False
+        self.places: dict[Var, dict[Span, None]] = {}
+        self._names, self._params, self._module, self._diagnostics = names, params, module, diagnostics
+        self._numbers = count(1)
+        self._work = count()
+
+    def top_scope(self, nodes: Iterable[syntax.Node]) -> Scope:
+        return Scope(0, {variable.name: Var(variable.name) for variable in own_variables(nodes)})
+
+    def branches(self, node: syntax.Node, scope: Scope) -> list[Branch]:
+        node = syntax.ungrouped(node)
+        if not isinstance(node, syntax.And | syntax.Or):
+            return [(self._condition(node, scope),)]
+        parts = [self.branches(operand, scope) for operand in node.operands]
+        if (sum if isinstance(node, syntax.Or) else math.prod)([len(part) for part in parts]) > MOST_BRANCHES:
+            raise self._too_large(f"this spreads into more than {MOST_BRANCHES} alternatives", node.span)
+        if isinstance(node, syntax.Or):
+            return [branch for part in parts for branch in part]
+        if sum(max(len(literals_of(branch)) for branch in part) for part in parts) > MOST_LITERALS:
+            raise self._too_large(f"this has more than {MOST_LITERALS} conditions and steps", node.span)
+        return [tuple(condition for branch in choice for condition in branch) for choice in product(*parts)]
+
+    def outputs(self, nodes: Iterable[syntax.Node], scope: Scope) -> tuple[tuple[Term, ...], Branch]:
+        """The terms of a head, and the conditions that compute them."""
+        terms, conditions = [], []
+        for node in nodes:
+            draft = _Draft(scope)
+            terms.append(self._term(node, draft))
+            if draft.literals:
+                conditions.append(Condition(node, tuple(draft.literals), tuple(draft.members), result=terms[-1]))
+        return tuple(terms), tuple(conditions)
+
+    def constant(self, node: syntax.Node) -> Value | None:
+        """A param's value."""
+        for part in node.walk():
+            if isinstance(part, syntax.Variable | syntax.Comprehension):
+                self._fault("a param's value is made of text, numbers and other params", part.span)
+                return None
+        draft = _Draft(Scope(0, {}))
+        term = self._term(node, draft)
+        values: dict[Var, Value] = {}
+        for literal in draft.literals:
+            assert isinstance(literal, Compute) and isinstance(literal.target, Var)
+            try:
+                value = evaluate(literal.value, values)
+            except (TypeError, ValueError, AttributeError):
+                value = None
+            if value is None:
+                self._fault("this has no value", literal.span, "check its types, and that nothing divides by zero")
+                return None
+            values[literal.target] = value
+        return None if self.faulty else values[term] if isinstance(term, Var) else term
+
+    def param(self, node: syntax.ParamRef) -> Value:
+        value = self._params.value(node, self.constant, self._diagnostics)
+        self.faulty |= value is None
+        return "" if value is None else value
+
+    def _condition(self, node: syntax.Node, scope: Scope) -> Condition:
+        # Equal sets are lowered in both directions, which doubles the work at each level of nesting.
+        if next(self._work) > MOST_BRANCHES * MOST_LITERALS:
+            raise self._too_large("this rule is too large", node.span)
+        draft = _Draft(scope)
+        match node:
+            case syntax.Not(operands=[operand]):
+                inner = self._inner(scope, [operand])
+                denied = tuple(self.branches(operand, inner))
+                return Condition(node, (_absent(map(literals_of, denied), inner, node.span),), denies=denied)
+            case syntax.Comparison() if node.operator == "subset" or any(map(_is_set, node.operands)):
+                self._set_test(node, draft)
+            case syntax.Comparison():
+                self._comparison(node, draft)
+            case syntax.Call() if node.name in FUNCTIONS and not self._names.candidates(node.name, self._module):
+                self._text_test(node, draft)
+            case syntax.Call():
+                args = tuple(self._term(operand, draft, allow_wildcard=True) for operand in node.operands)
+                if relation := self._names.resolve(node, self._module, self._diagnostics):
+                    draft.literals.append(Atom(relation.id, args, node.span))
+                self.faulty |= relation is None
+            case syntax.Word():
+                self._fault(f"`{node.name}` needs its arguments", node.span, f"write `{node.name}(...)`")
+            case _ if re.match(r"[a-z][\w-]*-\w+\(", node.span.text):
+                self._fault("a relation's name has no hyphen", node.span, "write `_` in its place")
+            case _:
+                self._fault("this is a value, not a condition", node.span, "compare it with something, as in `N > 0`")
+        return Condition(node, tuple(draft.literals), tuple(draft.members))
+
+    def _comparison(self, node: syntax.Comparison, draft: _Draft) -> None:
+        left, right = (self._term(operand, draft) for operand in node.operands)
+        last = draft.literals[-1] if draft.literals else None
+        if node.operator == "=" and isinstance(last, Compute) and last.target in (left, right):
+            # `Y = X + 1` in one literal can be a join.
+            draft.literals[-1] = Compute(left if last.target == right else right, last.value, node.span)
+        else:
+            draft.literals.append(Check(node.operator, (left, right), node.span))
+
+    def _text_test(self, node: syntax.Call, draft: _Draft) -> None:
+        if FUNCTIONS[node.name].result:
+            self._fault(f"`{node.name}` gives a value", node.span, f"write `Result = {node.name}(...)`")
+            return
+        args = self._arguments(node, draft)
+        is_fixed_pattern = node.name == "matches" and len(args) == 2 and isinstance(args[1], str)
+        if is_fixed_pattern and isinstance(reason := compile_pattern(args[1]), str):
+            hint = "patterns follow RE2, which has no look-around and no back references"
+            self._fault(f"this is no regular expression: {reason}", node.operands[1].span, hint)
+        draft.literals.append(Check(node.name, args, node.span))
+
+    def _set_test(self, node: syntax.Comparison, draft: _Draft) -> None:
+        left, right = map(syntax.ungrouped, node.operands)
+        if not (_is_set(left) and _is_set(right)) or node.operator not in ("=", "!=", "subset"):
+            message = "a set can only be compared with another set, by `=`, `!=` or `subset`"
+            self._fault(message, node.span, "as in `{X for p(X)} subset {X for q(X)}`")
+            return
+        assert isinstance(left, syntax.Comprehension) and isinstance(right, syntax.Comprehension)
+        if len(left.terms) != len(right.terms):
+            message = f"one set has {plural(len(left.terms), 'column')}, and the other has {len(right.terms)}"
+            self._diagnostics.error("arity", message, node.span)
+            self.faulty = True
+            return
+        (small, small_scope), (large, large_scope) = (self._members(side, draft.scope) for side in (left, right))
+        draft.members += [small, large]
+        tests: list[Literal] = [_subset(small, small_scope, large, large_scope, node.span)]
+        if node.operator != "subset":
+            tests.append(_subset(large, large_scope, small, small_scope, node.span))
+        draft.literals += [_absent([tuple(tests)], None, node.span)] if node.operator == "!=" else tests
+
+    def _members(self, node: syntax.Comprehension, scope: Scope, result: Var | None = None) -> tuple[Members, Scope]:
+        inner = self._inner(scope, node.parts)
+        terms, computing = self.outputs(node.terms, inner)
+        branches = tuple(branch + computing for branch in self.branches(node.body, inner))
+        return Members(node, terms, branches, result), inner
+
+    def _term(self, node: syntax.Node, draft: _Draft, allow_wildcard: bool = False) -> Term:
+        node = syntax.ungrouped(node)
+        match node:
+            case syntax.Constant():
+                return node.value
+            case syntax.Variable():
+                variable = draft.scope.variables[node.name]
+                self.places.setdefault(variable, {})[node.span] = None
+                return variable
+            case syntax.ParamRef():
+                return self.param(node)
+            case syntax.Wildcard() if allow_wildcard:
+                return Var(f"_{next(self._numbers)}", draft.scope.number)
+            case syntax.Wildcard():
+                self._diagnostics.error("safety", "`_` cannot stand here", node.span, "name a variable or a constant")
+                self.faulty = True
+            case syntax.Word() | syntax.Arithmetic() if _looks_like_text(node):
+                reading = "is read as a subtraction" if isinstance(node, syntax.Arithmetic) else "is not a variable"
+                hint = f'quote it: "{node.span.text}"' + ("; variables are Capitalised" if not node.parts else "")
+                self._fault(f"`{node.span.text}` {reading}", node.span, hint)
+            case syntax.Arithmetic():
+                return self._computed(self._arithmetic(node, draft), node.span, draft)
+            case syntax.Call() if node.name in FUNCTIONS and FUNCTIONS[node.name].result:
+                return self._computed(Apply(node.name, self._arguments(node, draft)), node.span, draft)
+            case syntax.Call() if node.name in AGGREGATORS:
+                self._fault(f"`{node.name}` needs a `for`", node.span, f"as in `{node.name}(X for p(X))`")
+            case syntax.Call() if node.name not in FUNCTIONS and not self._names.candidates(node.name, self._module):
+                hint = did_you_mean(node.name, FUNCTIONS) or f"the functions are {', '.join(FUNCTIONS)}"
+                self._fault(f"there is no function `{node.name}`", node.span, hint)
+            case syntax.Comprehension(function=None):
+                self._fault("a set can be compared, but not stored", node.span, "use `=`, `!=`, `subset` or `count`")
+            case syntax.Comprehension():
+                return self._aggregate(node, draft)
+            case _:
+                hint = "name the value with a variable, and join the conditions with `and`"
+                self._fault("this is a condition, not a value", node.span, hint)
+        return ""
+
+    def _arithmetic(self, node: syntax.Arithmetic, draft: _Draft) -> Apply:
+        operands = [syntax.ungrouped(operand) for operand in node.operands]
+        # A divisor gets a variable of its own, since SQL has to name it twice.
+        in_place = operands[:1] if node.operator == "/" else operands
+        args = [
+            self._arithmetic(each, draft)
+            if isinstance(each, syntax.Arithmetic) and each in in_place
+            else self._term(each, draft)
+            for each in operands
+        ]
+        return Apply(node.operator, (0.0, *args) if len(args) == 1 else tuple(args))
+
+    def _arguments(self, node: syntax.Call, draft: _Draft) -> tuple[Term, ...]:
+        function, given = FUNCTIONS[node.name], len(node.operands)
+        if given < len(function.parameters) or (given > len(function.parameters) and not function.variadic):
+            wanted = plural(len(function.parameters), "argument") + (" or more" if function.variadic else "")
+            self._diagnostics.error("arity", f"`{node.name}` takes {wanted}, not {given}", node.span)
+            self.faulty = True
+        return tuple(self._term(operand, draft) for operand in node.operands)
+
+    def _aggregate(self, node: syntax.Comprehension, draft: _Draft) -> Term:
+        if node.function not in AGGREGATORS:
+            self._fault(f"there is no aggregate `{node.function}`", node.span, f"there are {', '.join(AGGREGATORS)}")
+            return ""
+        target = self._intermediate(draft)
+        members, inner = self._members(node, draft.scope, target)
+        bodies = tuple(map(literals_of, members.branches))
+        variables = {term for term in members.terms if isinstance(term, Var)}.union(*map(variables_of, bodies))
+        local = {variable for variable in variables if variable.scope == inner.number}
+        per = [each for each in local if not each.is_intermediate] if AGGREGATORS[node.function].per_binding else []
+        reads = frozenset(variables - local)
+        draft.literals.append(
+            Aggregate(target, node.function, members.terms[0], tuple(sorted(per)), bodies, reads, node.span)
+        )
+        draft.members.append(replace(members, per=tuple(sorted(per))))
+        return target
+
+    def _computed(self, value: Apply, span: Span, draft: _Draft) -> Var:
+        target = self._intermediate(draft)
+        draft.literals.append(Compute(target, value, span))
+        return target
+
+    def _intermediate(self, draft: _Draft) -> Var:
+        return Var(f"%{next(self._numbers)}", draft.scope.number)
+
+    def _inner(self, outer: Scope, nodes: Iterable[syntax.Node]) -> Scope:
+        number = next(self._numbers)
+        return Scope(number, {each.name: Var(each.name, number) for each in own_variables(nodes)} | outer.variables)
+
+    def _fault(self, message: str, span: Span, hint: str = "") -> None:
+        self._diagnostics.error("usage", message, span, hint)
+        self.faulty = True
+
+    def _too_large(self, message: str, span: Span) -> Faulty:
+        self._diagnostics.error("limit", message, span, "name a part of it in a rule of its own")
+        return Faulty()
+
+
+def _is_set(node: syntax.Node) -> bool:
+    node = syntax.ungrouped(node)
+    return isinstance(node, syntax.Comprehension) and node.function is None
+
+
+def _looks_like_text(node: syntax.Node) -> bool:
+    """`fetch` or `web-fetch`, where the author forgot the quotes."""
+    has_word = any(isinstance(part, syntax.Word) for part in node.walk())
+    return has_word and bool(re.fullmatch(r"[\w/-]+", node.span.text))
+
+
+def _absent(bodies: Iterable[tuple[Literal, ...]], scope: Scope | None, span: Span) -> Absent:
+    branches = tuple(bodies)
+    variables = set().union(*map(variables_of, branches))
+    return Absent(branches, frozenset(each for each in variables if not scope or each.scope != scope.number), span)
+
+
+def _subset(small: Members, small_scope: Scope, large: Members, large_scope: Scope, span: Span) -> Absent:
+    """No member of the small set is missing from the large one."""
+    same = tuple(Check("=", pair, span) for pair in zip(small.terms, large.terms, strict=True))
+    missing = _absent((literals_of(branch) + same for branch in large.branches), large_scope, span)
+    return _absent(((*literals_of(branch), missing) for branch in small.branches), small_scope, span)

@@ -1,0 +1,83 @@
+"""Follows `use` statements to every file of a program."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from . import syntax
+from .diagnostics import BadInput, Diagnostic, RuleError
+from .parser import parse_file
+from .source import Source
+
+
+class Loader(Protocol):
+    """Decides what a program may read, and raises BadInput for the rest. One file gives one Source, every time."""
+
+    def pack(self, name: str) -> Source: ...
+
+    def file(self, written: str, beside: Source) -> Source: ...
+
+
+@dataclass(eq=False)
+class Module:
+    source: Source
+    statements: tuple[syntax.Node, ...]
+    uses: list["Module"] = field(default_factory=list)
+
+    def reachable(self) -> list["Module"]:
+        """This module, then those that it uses, nearest first."""
+        found = {self: None}
+        waiting = [self]
+        for module in waiting:
+            for used in module.uses:
+                if used not in found:
+                    found[used] = None
+                    waiting.append(used)
+        return waiting
+
+
+def load_modules(sources: Iterable[Source], loader: Loader) -> list[Module]:
+    """Packs come first, and each module after those that it uses."""
+    sources = list(sources)
+    modules: dict[Source, Module] = {}
+    faults: list[Diagnostic] = []
+
+    def module_of(source: Source) -> Module:
+        if source not in modules:
+            try:
+                modules[source] = Module(source, parse_file(source).statements)
+            except RuleError as error:
+                modules[source] = Module(source, ())
+                faults.extend(error.diagnostics)
+            waiting.append(modules[source])
+        return modules[source]
+
+    waiting: list[Module] = []
+    roots = [module_of(source) for source in sources]
+    for module in waiting:
+        for use in (statement for statement in module.statements if isinstance(statement, syntax.Use)):
+            try:
+                if isinstance(use.target, syntax.Word):
+                    source = loader.pack(use.target.name)
+                else:
+                    source = loader.file(str(use.target.value), module.source)
+            except BadInput as error:
+                faults.append(Diagnostic("file", str(error), use.target.span))
+            else:
+                module.uses.append(module_of(source))
+    if faults:
+        raise RuleError(faults)
+    return sorted(_used_first(roots), key=lambda module: module.source.pack is None)
+
+
+def _used_first(roots: list[Module]) -> list[Module]:
+    order, entered = [], set()
+    waiting = [(module, False) for module in reversed(roots)]
+    while waiting:
+        module, is_done = waiting.pop()
+        if is_done:
+            order.append(module)
+        elif module not in entered:
+            entered.add(module)
+            waiting += [(module, True), *((used, False) for used in reversed(module.uses))]
+    return order

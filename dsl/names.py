@@ -1,0 +1,169 @@
+"""Which relation each name means, in each file."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from . import syntax
+from .diagnostics import Diagnostics, did_you_mean, plural
+from .functions import AGGREGATORS, FUNCTIONS
+from .modules import Module
+from .program import COLUMN_TYPES, Best, Column, Relation
+from .source import Span
+
+_MODIFIERS = ("extend", "replace")
+
+
+class Names:
+    """A file sees its own names and those of the files that it uses, then the user's other files, then the packs.
+
+    The packs come last, and never see the user's names, so that a new bundled relation changes no user's program.
+    """
+
+    def __init__(self, modules: Sequence[Module], diagnostics: Diagnostics) -> None:
+        self.relations: dict[str, Relation] = {}
+        self._diagnostics = diagnostics
+        self._defined: dict[str, dict[Module, Relation]] = defaultdict(dict)
+        self._bundled: dict[str, Relation] = {}
+        self._near = {module: [near for near in module.reachable() if not near.source.pack] for module in modules}
+        # Declarations go first, so that a file's facts can fill an input that a later file declares.
+        for group in ([m for m in modules if m.source.pack], [m for m in modules if not m.source.pack]):
+            for module in group:
+                for statement in module.statements:
+                    if isinstance(statement, syntax.Declaration):
+                        self._declare(statement, module)
+            for module in group:
+                for statement in module.statements:
+                    if isinstance(statement, syntax.Invariant):
+                        self._define(statement.head, "invariant", statement.span, module)
+                    elif isinstance(statement, syntax.Rule) and not statement.modifier:
+                        self._define(statement.head, "relation", statement.span, module)
+
+    def candidates(self, name: str, module: Module | None) -> list[Relation]:
+        """What a name may mean in a module, or in a query where that is None."""
+        if not (module and module.source.pack):
+            if module and (near := self._nearest(name, module)):
+                return [near]
+            if elsewhere := list(dict.fromkeys(self._defined.get(name, {}).values())):
+                return elsewhere
+        return [self._bundled[name]] if name in self._bundled else []
+
+    def resolve(self, call: syntax.Call, module: Module | None, diagnostics: Diagnostics) -> Relation | None:
+        relation = self.lookup(call.name, _name_span(call), module, diagnostics)
+        if relation and relation.arity != len(call.operands):
+            columns = f"({', '.join(column.name for column in relation.columns)})" if relation.columns else ""
+            message = f"`{call.name}` takes {plural(relation.arity, 'argument')}, not {len(call.operands)}"
+            hint = f"see {call.name}{columns} at {relation.span.location}"
+            if len(call.operands) < relation.arity:
+                hint += "; `_` stands for a column that does not matter"
+            diagnostics.error("arity", message, call.span, hint)
+            return None
+        return relation
+
+    def lookup(self, name: str, span: Span, module: Module | None, diagnostics: Diagnostics) -> Relation | None:
+        found = self.candidates(name, module)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            places = " and ".join(str(relation.span.location) for relation in found)
+            hint = "`use` the file that you mean, or rename one of them"
+            diagnostics.error("name", f"`{name}` is defined in several files: {places}", span, hint)
+        else:
+            diagnostics.error("name", f"there is no relation `{name}`", span, self._hint(name))
+        return None
+
+    def target(self, rule: syntax.Rule, module: Module) -> Relation | None:
+        """The relation that a rule adds to."""
+        head, modifier = rule.head, rule.modifier
+        if modifier and modifier.name not in _MODIFIERS:
+            words = (*_MODIFIERS, "invariant", "input", "relation", "action", "expect")
+            hint = did_you_mean(modifier.name, words) or "a rule reads `head(X) if condition(X).`"
+            self._diagnostics.error("syntax", f"`{modifier.name}` cannot start a statement", modifier.span, hint)
+            return None
+        relation = self.resolve(head, module, self._diagnostics)
+        if relation and relation.kind == "invariant":
+            hint = "give this rule another name; skilllog.toml can change an invariant's severity or turn it off"
+            self._diagnostics.error("name", f"`{head.name}` is an invariant", _name_span(head), hint)
+            return None
+        return relation
+
+    def define_in_test(self, rule: syntax.Rule, module: Module) -> None:
+        """A test's facts add to whatever its file sees; any other name is the test's own."""
+        if not rule.modifier and not self.candidates(rule.head.name, module):
+            self._define(rule.head, "relation", rule.span, module)
+
+    def _nearest(self, name: str, module: Module) -> Relation | None:
+        defined = self._defined.get(name, {})
+        return next((defined[near] for near in self._near[module] if near in defined), None)
+
+    def _existing(self, name: str, module: Module) -> Relation | None:
+        if module.source.pack:
+            return self._bundled.get(name)
+        inputs = (relation for relation in self._defined.get(name, {}).values() if relation.kind == "input")
+        return self._nearest(name, module) or next(inputs, None)
+
+    def _define(self, head: syntax.Call, kind: str, span: Span, module: Module) -> None:
+        existing = self._existing(head.name, module)
+        if not existing:
+            self._add(head.name, kind, span, len(head.operands), module, _name_span(head))
+        elif kind == "invariant" and existing.kind != kind:
+            message = f"`{head.name}` is already a relation, at {existing.span.location}"
+            self._diagnostics.error("name", message, _name_span(head), "give the invariant another name")
+        elif not module.source.pack:
+            self._defined[head.name][module] = existing
+
+    def _declare(self, node: syntax.Declaration, module: Module) -> None:
+        name = node.name.name
+        if existing := self._bundled.get(name) if module.source.pack else self._nearest(name, module):
+            self._diagnostics.error(
+                "name", f"`{name}` is already declared, at {existing.span.location}", node.name.span
+            )
+            return
+        relation = self._add(name, node.kind, node.span, len(node.columns), module, node.name.span)
+        relation.declared = True
+        relation.columns = tuple(self._column(column) for column in node.columns)
+        for position, column in enumerate(node.columns):
+            if any(earlier.name == column.name for earlier in node.columns[:position]):
+                self._diagnostics.error("name", f"two columns are called `{column.name}`", column.span)
+            if not column.keep:
+                continue
+            if column.keep.name not in ("min", "max"):
+                self._diagnostics.error("syntax", "only `min` or `max` can stand before a type", column.keep.span)
+            elif relation.best or column.type.name != "Number":
+                self._diagnostics.error("type", "a relation can have one min or max column, a Number", column.span)
+            else:
+                relation.best = Best(position, "min" if column.keep.name == "min" else "max")
+
+    def _column(self, column: syntax.Column) -> Column:
+        for known in COLUMN_TYPES:
+            if column.type.name == known:
+                return Column(column.name, known)
+        hint = f"the types are {', '.join(COLUMN_TYPES)}"
+        self._diagnostics.error("type", f"there is no type `{column.type.name}`", column.type.span, hint)
+        return Column(column.name, "Text")
+
+    def _add(self, name: str, kind: str, span: Span, arity: int, module: Module, name_span: Span) -> Relation:
+        namesakes = len(set(self._defined[name].values())) + (name in self._bundled)
+        relation = Relation(f"{name}.{namesakes + 1}" if namesakes else name, name, kind, span, arity)
+        self.relations[relation.id] = relation
+        if module.source.pack:
+            self._bundled[name] = relation
+            return relation
+        self._defined[name][module] = relation
+        if name in self._bundled:
+            message = f"this `{name}` is your own: the bundled rules keep using theirs"
+            hint = f"write `extend {name}(...)` to add to theirs or `replace {name}(...)` to redefine it, or rename it"
+            self._diagnostics.warn("name", message, name_span, "rename it" if kind == "invariant" else hint)
+        return relation
+
+    def _hint(self, name: str) -> str:
+        if name in AGGREGATORS:
+            return f"an aggregate is a value, as in `N = {name}(X for p(X))`"
+        known = {relation.name for relation in self.relations.values()} | set(FUNCTIONS)
+        general = f"define it with a fact or a rule, or declare it with `input {name}(...)`"
+        if not self._bundled:
+            general += "; a library's relations need `use core.` here"
+        return did_you_mean(name, known) or general
+
+
+def _name_span(call: syntax.Call) -> Span:
+    return Span(call.span.source, call.span.start, call.span.start + len(call.name))

@@ -1,0 +1,48 @@
+"""Puts a body in an order in which each literal has the values that it needs."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from .clauses import Atom, Check, Compute, Literal, Var, variables_in, variables_of
+
+
+class Schedule(NamedTuple):
+    order: list[Literal]
+    bound: set[Var]
+    stuck: list[Literal]
+
+
+def schedule(body: Iterable[Literal], given: Iterable[Var] = ()) -> Schedule:
+    """Filters go as early as they can; of the atoms, the one with most of its columns known goes next."""
+    waiting, order, bound = list(body), [], set(given)
+    while waiting:
+        ready = next((each for each in waiting if not isinstance(each, Atom) and is_ready(each, bound)), None)
+        atoms = (literal for literal in waiting if isinstance(literal, Atom))
+        chosen = ready or max(atoms, key=lambda atom: _selectivity(atom, bound), default=None)
+        if chosen is None:
+            break
+        waiting.remove(chosen)
+        order.append(chosen)
+        bound |= variables_of([chosen])
+    return Schedule(order, bound, waiting)
+
+
+def is_ready(literal: Literal, bound: set[Var]) -> bool:
+    if isinstance(literal, Check) and literal.function == "=":
+        return any(not isinstance(arg, Var) or arg in bound for arg in literal.args)
+    return inputs_of(literal) <= bound
+
+
+def inputs_of(literal: Literal) -> set[Var]:
+    if isinstance(literal, Atom):
+        return set()
+    if isinstance(literal, Check):
+        return set(variables_in(literal.args))
+    return set(variables_in([literal.value]) if isinstance(literal, Compute) else literal.reads)
+
+
+def _selectivity(atom: Atom, bound: set[Var]) -> tuple[bool, bool, bool, int]:
+    variables = list(variables_in(atom.args))
+    joined = sum(variable in bound for variable in variables)
+    is_newest_round = atom.rounds is not None and atom.rounds[0] == atom.rounds[1]
+    return joined == len(variables), joined > 0, is_newest_round, joined + len(atom.args) - len(variables)

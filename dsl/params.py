@@ -1,0 +1,97 @@
+"""Settles each param's value: a test's, else the caller's, else a user's file's, else a pack's."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from . import syntax
+from .diagnostics import BadInput, Diagnostics, did_you_mean
+from .modules import Module
+from .program import Param
+from .values import Value, as_literal, parse_number
+
+Evaluate = Callable[[syntax.Node], Value | None]
+
+_LONGEST_CHAIN = 16
+
+
+class Params:
+    def __init__(
+        self,
+        modules: Sequence[Module],
+        settings: Mapping[str, Value],
+        in_test: Sequence[syntax.Param],
+        diagnostics: Diagnostics,
+    ) -> None:
+        self.settled: dict[str, Param] = {}
+        self._diagnostics = diagnostics
+        self._settling: list[str] = []
+        self._defaults: dict[str, syntax.Param] = {}
+        self._chosen: dict[str, syntax.Param] = {}
+        owners: dict[str, Module] = {}
+        for module in modules:
+            for node in module.statements:
+                if isinstance(node, syntax.Param):
+                    self._choose(node, module, owners.get(node.name))
+                    owners[node.name] = module
+        self._settings = {name.removeprefix("$"): value for name, value in settings.items()}
+        for name in self._settings.keys() - self._chosen.keys():
+            raise BadInput(f"there is no param `{name}`; {self._hint(name)}")
+        for node in in_test:
+            self._defaults.setdefault(node.name, node)
+            self._chosen[node.name] = node
+            self._settings.pop(node.name, None)
+
+    def settle_all(self, evaluate: Evaluate) -> None:
+        for name, node in self._chosen.items():
+            self.value(syntax.ParamRef(node.span, name), evaluate)
+
+    def value(self, reference: syntax.ParamRef, evaluate: Evaluate, faults: Diagnostics | None = None) -> Value | None:
+        name, faults = reference.name, faults or self._diagnostics
+        if name in self.settled:
+            return self.settled[name].value
+        if name not in self._chosen:
+            faults.error("name", f"there is no param `${name}`", reference.span, self._hint(name))
+            return None
+        if name in self._settling or len(self._settling) > _LONGEST_CHAIN:
+            message = f"`${name}` is defined through itself, or through more than {_LONGEST_CHAIN} other params"
+            faults.error("name", message, reference.span)
+            return None
+        self._settling.append(name)
+        first, chosen = self._defaults[name], self._chosen[name]
+        default = evaluate(first.value)
+        value = default if chosen is first else evaluate(chosen.value)
+        self._settling.pop()
+        if default is None or value is None:
+            return None
+        if isinstance(value, str) != isinstance(default, str):
+            message = f"`${name}` is {'text' if isinstance(default, str) else 'a number'}"
+            faults.error("type", message, chosen.value.span, f"see {first.span.location}")
+            value = default
+        if name in self._settings:
+            value = _coerced(name, self._settings[name], default)
+        self.settled[name] = Param(value, first.span)
+        return value
+
+    def _choose(self, node: syntax.Param, module: Module, owner: Module | None) -> None:
+        if owner and not owner.source.pack:
+            earlier = self._chosen[node.name]
+            overrides = owner is not module and owner in module.reachable()
+            if not overrides and earlier.value.span.text != node.value.span.text:
+                message = f"`${node.name}` is also set at {earlier.span.location}"
+                self._diagnostics.error("name", message, node.span, "keep one, or `use` that file to override it")
+        self._defaults.setdefault(node.name, node)
+        self._chosen[node.name] = node
+
+    def _hint(self, name: str) -> str:
+        known = [f"${each}" for each in self._chosen]
+        return did_you_mean(f"${name}", known) or f"a rule file defines one with `param ${name} = 1.`"
+
+
+def _coerced(name: str, setting: Value, default: Value) -> Value:
+    """A command line has only text, so text that spells a number will do for one."""
+    if isinstance(default, str):
+        if isinstance(setting, str):
+            return setting
+    elif (number := parse_number(str(setting))) is not None:
+        return number
+    kind = "text" if isinstance(default, str) else "a number"
+    raise BadInput(f"the param `{name}` takes {kind}, not {as_literal(setting)}")

@@ -1,0 +1,189 @@
+"""A checked, stratified program."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple, get_args
+
+from . import syntax
+from .clauses import Body, Clause, Term, Var, atoms_of, is_impossible
+from .diagnostics import Diagnostic
+from .source import Span
+from .values import Row, Value, as_text
+
+ColumnType = Literal["Text", "Skill", "Number"]
+COLUMN_TYPES: tuple[ColumnType, ...] = get_args(ColumnType)
+Severity = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+
+Branch = tuple["Condition", ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Members:
+    """What a set or an aggregate ranges over. `result` is the aggregate's value."""
+
+    node: syntax.Comprehension
+    terms: tuple[Term, ...]
+    branches: tuple[Branch, ...]
+    result: Term | None = None
+    per: tuple[Var, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    """One condition as the author wrote it, and what it lowers to, so that proofs can speak in the author's words."""
+
+    node: syntax.Node
+    literals: Body
+    members: tuple[Members, ...] = ()
+    denies: tuple[Branch, ...] = ()
+    result: Term | None = None  # where the node is a value, such as `X + 1` in a head
+
+
+def literals_of(conditions: Iterable[Condition]) -> Body:
+    return tuple(literal for condition in conditions for literal in condition.literals)
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """One `or` branch of a rule."""
+
+    head: tuple[Term, ...]
+    conditions: Branch
+    span: Span
+
+    @cached_property
+    def clause(self) -> Clause:
+        return Clause(self.head, literals_of(self.conditions), self.span)
+
+
+class Column(NamedTuple):
+    name: str
+    type: ColumnType
+
+
+class Best(NamedTuple):
+    """The column of which only the least or the greatest value is kept for each key."""
+
+    column: int
+    keep: Literal["min", "max"]
+
+
+class Algorithm(NamedTuple):
+    name: str
+    graph: str
+
+
+@dataclass(eq=False)
+class Relation:
+    """`id` is unique in the program; `name` is the author's, and two files may each have their own."""
+
+    id: str
+    name: str
+    kind: str
+    span: Span
+    arity: int
+    declared: bool = False
+    columns: tuple[Column, ...] = ()
+    best: Best | None = None
+    table: Span | None = None
+    algorithm: Algorithm | None = None
+    facts: dict[Row, Span] = field(default_factory=dict)
+    rules: list[Rule] = field(default_factory=list)
+
+    @property
+    def pack(self) -> str | None:
+        return self.span.source.pack
+
+    @property
+    def doc(self) -> str:
+        return self.span.comment_above
+
+    @property
+    def signature(self) -> str:
+        keep = {self.best.column: f"{self.best.keep} "} if self.best else {}
+        columns = (f"{name}: {keep.get(i, '')}{kind}" for i, (name, kind) in enumerate(self.columns))
+        return f"{self.name}({', '.join(columns)})"
+
+    @cached_property
+    def clauses(self) -> tuple[Clause, ...]:
+        return possible(self.rules)
+
+    @cached_property
+    def reads(self) -> frozenset[str]:
+        graph = {self.algorithm.graph} if self.algorithm else set()
+        return frozenset(graph | relations_read(self.clauses))
+
+
+def possible(rules: Iterable[Rule]) -> tuple[Clause, ...]:
+    return tuple(rule.clause for rule in rules if not is_impossible(rule.clause.body))
+
+
+def relations_read(found_in: Iterable[Clause]) -> set[str]:
+    return {atom.relation for clause in found_in for atom, _ in atoms_of(clause.body)}
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    columns: tuple[str, ...]
+    rules: tuple[Rule, ...]
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Invariant:
+    """Each row of `details` is a violation's arguments, then its place if it has one, then its message's variables."""
+
+    relation: Relation
+    severity: Severity
+    message: tuple[Term, ...]
+    help: tuple[Term, ...]
+    place_size: int
+    shown: tuple[Var, ...]
+    details: Query
+
+    def fill(self, template: tuple[Term, ...], row: Row) -> str:
+        values = dict(zip(self.shown, row[len(row) - len(self.shown) :], strict=True))
+        return "".join(as_text(values[part] if isinstance(part, Var) else part) for part in template)
+
+
+class Param(NamedTuple):
+    value: Value
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """`strata` groups the relations that are defined through each other, each after all that it reads."""
+
+    relations: Mapping[str, Relation]
+    strata: tuple[tuple[str, ...], ...]
+    invariants: tuple[Invariant, ...]
+    queries: tuple[Query, ...]
+    params: Mapping[str, Param]
+    warnings: tuple[Diagnostic, ...]
+
+    def bundled(self, name: str) -> Relation:
+        """The packs' relation of this name, whatever the user's files call theirs."""
+        return self._bundled[name]
+
+    @cached_property
+    def _bundled(self) -> dict[str, Relation]:
+        return {relation.name: relation for relation in self.relations.values() if relation.pack}
+
+    def upstream(self, ids: Iterable[str]) -> set[str]:
+        """These relations and all that they read, however indirectly."""
+        found = set(ids)
+        for stratum in reversed(self.strata):
+            if not found.isdisjoint(stratum):
+                found.update(stratum, *(self.relations[each].reads for each in stratum))
+        return found
+
+    def downstream(self, ids: Iterable[str]) -> set[str]:
+        """These relations and all that read them, however indirectly."""
+        found = set(ids)
+        for stratum in self.strata:
+            if any(each in found or not found.isdisjoint(self.relations[each].reads) for each in stratum):
+                found.update(stratum)
+        return found

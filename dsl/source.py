@@ -1,0 +1,70 @@
+"""Rule text, and positions in it."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """`name` is what messages call the text. `path` is its file, if it has one, and `pack` marks a bundled pack."""
+
+    name: str
+    text: str
+    path: Path | None = None
+    pack: str | None = None
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(newline.end() for newline in re.finditer("\n", self.text))]
+
+    def line_text(self, line: int) -> str:
+        start = self.line_starts[line - 1]
+        end = self.line_starts[line] if line < len(self.line_starts) else len(self.text)
+        return self.text[start:end].rstrip("\r\n")
+
+
+class Location(NamedTuple):
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+class Span(NamedTuple):
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    @property
+    def line(self) -> int:
+        return bisect_right(self.source.line_starts, self.start)
+
+    @property
+    def column(self) -> int:
+        return self.start - self.source.line_starts[self.line - 1] + 1
+
+    @property
+    def location(self) -> Location:
+        return Location(self.source.name, self.line)
+
+    @property
+    def comment_above(self) -> str:
+        """The comment lines directly above, as one paragraph: a definition's documentation."""
+        if self.source.line_text(self.line)[: self.column - 1].strip():
+            return ""
+        lines = []
+        for line in range(self.line - 1, 0, -1):
+            text = self.source.line_text(line).strip()
+            if not text.startswith("#"):
+                break
+            lines.append(text.lstrip("#").strip())
+        return " ".join(reversed(lines))

@@ -1,0 +1,100 @@
+"""Lowers whole statements: facts, rules, invariants and queries."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from . import syntax
+from .clauses import Aggregate, Term, Var
+from .diagnostics import Diagnostics, did_you_mean
+from .lowering import Faulty, Lowering, Scope
+from .program import SEVERITIES, Branch, Invariant, Query, Relation, Rule
+from .safety import check_safety, warn_of_single_use
+from .source import Span
+
+_PLACEHOLDER = re.compile(r"(\{\{|\}\}|\{(?:[A-Z]\w*|\$\w+)\})")
+
+
+def lower_rule(node: syntax.Rule, relation: Relation | None, lowering: Lowering, diagnostics: Diagnostics) -> None:
+    """Adds a fact or a rule to its relation. Without one, it only looks for more faults."""
+    constants = [operand.value for operand in node.head.operands if isinstance(operand, syntax.Constant)]
+    if node.body is None and len(constants) == len(node.head.operands):
+        if relation:
+            relation.facts.setdefault(tuple(constants), node.span)
+        return
+    scope = lowering.top_scope([node.head, *([node.body] if node.body else [])])
+    head, computing = lowering.outputs(node.head.operands, scope)
+    branches = lowering.branches(node.body, scope) if node.body else [()]
+    rules = _rules(head, branches, computing, node.span, lowering, diagnostics)
+    warn_of_single_use(lowering.places, _told_apart(branches, computing), diagnostics)
+    if relation:
+        relation.rules += rules
+
+
+def lower_query(node: syntax.Query, lowering: Lowering, diagnostics: Diagnostics) -> Query:
+    scope = lowering.top_scope([node.body])
+    branches = lowering.branches(node.body, scope)
+    rules = _rules(tuple(scope.variables.values()), branches, (), node.span, lowering, diagnostics)
+    return Query(tuple(scope.variables), rules, node.body.span)
+
+
+def lower_invariant(node: syntax.Invariant, relation: Relation, lowering: Lowering, faults: Diagnostics) -> Invariant:
+    severity = next((each for each in SEVERITIES if each == node.severity.name), None)
+    if not severity:
+        message = f"there is no severity `{node.severity.name}`"
+        faults.error("name", message, node.severity.span, f"write one of {', '.join(SEVERITIES)}")
+    place_nodes = node.place.operands if node.place else ()
+    scope = lowering.top_scope([node.head, node.body, *place_nodes])
+    head, computing = lowering.outputs(node.head.operands, scope)
+    place, placing = lowering.outputs(place_nodes, scope)
+    branches = lowering.branches(node.body, scope)
+    text, advice = (_template(part, scope, lowering, faults) for part in (node.message, node.help))
+    shown = tuple(dict.fromkeys(part for part in text + advice if isinstance(part, Var)))
+    details = _rules(head + place + shown, branches, computing + placing, node.span, lowering, faults)
+    warn_of_single_use(lowering.places, _told_apart(branches, computing), faults)
+    relation.rules += [Rule(head, branch + computing, node.span) for branch in branches]
+    query = Query(tuple(map(str, range(len(head + place + shown)))), details, node.head.span)
+    return Invariant(relation, severity or "error", text, advice, len(place), shown, query)
+
+
+def _rules(
+    head: tuple[Term, ...],
+    branches: Sequence[Branch],
+    computing: Branch,
+    span: Span,
+    lowering: Lowering,
+    faults: Diagnostics,
+) -> tuple[Rule, ...]:
+    whole = [branch + computing for branch in branches]
+    if lowering.faulty or not check_safety(head, whole, lowering.places, faults):
+        raise Faulty
+    return tuple(Rule(head, branch, span) for branch in whole)
+
+
+def _told_apart(branches: Iterable[Branch], computing: Branch = ()) -> set[Var]:
+    """In `sum(X for score(S, X))`, S has a job although it stands once."""
+    found: set[Var] = set()
+    for condition in {condition for branch in (*branches, computing) for condition in branch}:
+        found.update(*(literal.per for literal in condition.literals if isinstance(literal, Aggregate)))
+        found.update(_told_apart(condition.denies), *(_told_apart(each.branches) for each in condition.members))
+    return found
+
+
+def _template(node: syntax.Constant | None, scope: Scope, lowering: Lowering, faults: Diagnostics) -> tuple[Term, ...]:
+    if node is None:
+        return ()
+    parts: list[Term] = []
+    for position, piece in enumerate(_PLACEHOLDER.split(str(node.value))):
+        if position % 2 == 0 or piece in ("{{", "}}"):
+            parts.append(piece[0] if position % 2 else piece)
+            continue
+        start = node.span.start + node.span.text.find(piece)
+        name, span = piece[1:-1], Span(node.span.source, start, start + len(piece))
+        if name.startswith("$"):
+            parts.append(lowering.param(syntax.ParamRef(span, name[1:])))
+        elif name in scope.variables:
+            parts.append(scope.variables[name])
+            lowering.places.setdefault(scope.variables[name], {})[span] = None
+        else:
+            hint = did_you_mean(name, scope.variables) or "one inside a set or an aggregate is not seen outside it"
+            faults.error("name", f"this invariant has no variable {name}", span, hint)
+    return tuple(parts)

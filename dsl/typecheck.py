@@ -1,0 +1,169 @@
+"""Infers each column's type, and reports where text meets a number. A Skill is text that names a skill."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from .clauses import Absent, Aggregate, Apply, Atom, Body, Check, Compute, Term, Var
+from .diagnostics import Diagnostics
+from .functions import AGGREGATORS, ALGORITHMS, ARITHMETIC, COMPARISONS, FUNCTIONS, Kind
+from .program import Column, ColumnType, Relation, Rule
+from .source import Span
+from .values import as_literal
+
+_WORDS = {"text": "text", "number": "a number"}
+
+
+@dataclass(eq=False)
+class _Unknown:
+    """One of a set of places that must share a kind."""
+
+    kind: Kind | None = None
+    same_as: "_Unknown | None" = None
+
+    def root(self) -> "_Unknown":
+        root = self
+        while root.same_as:
+            root = root.same_as
+        if root is not self:
+            self.same_as = root
+        return root
+
+
+class TypeChecker:
+    def __init__(self, relations: Mapping[str, Relation], diagnostics: Diagnostics) -> None:
+        self._relations, self._diagnostics = relations, diagnostics
+        self._variables: dict[Var, _Unknown] = {}
+        self._columns = {
+            id_: [_Unknown("number" if column.type == "Number" else "text") for column in relation.columns]
+            or [_Unknown() for _ in range(relation.arity)]
+            for id_, relation in relations.items()
+        }
+
+    def check_relation(self, relation: Relation) -> None:
+        for row, span in relation.facts.items():
+            self._atom(Atom(relation.id, row, span))
+        for rule in relation.rules:
+            self.check_rule(rule)
+            self._atom(Atom(relation.id, rule.head, rule.span))
+        if relation.algorithm:
+            self._algorithm(relation, *relation.algorithm)
+
+    def check_rule(self, rule: Rule, head_kinds: Mapping[int, Kind] | None = None) -> None:
+        self._variables = {}
+        self._body(rule.clause.body)
+        for position, kind in (head_kinds or {}).items():
+            self._expect(rule.head[position], kind, "`at`, which takes a file and a line,", rule.span)
+
+    def settle_columns(self) -> None:
+        """Names and types the columns of the relations that no declaration describes."""
+        inferred = [relation for relation in self._relations.values() if not relation.declared]
+        skills = self._skill_columns(inferred)
+        for relation in inferred:
+            columns = []
+            for position, unknown in enumerate(self._columns[relation.id]):
+                text: ColumnType = "Skill" if (relation.id, position) in skills else "Text"
+                heads = (rule.head[position] for rule in relation.rules)
+                name = next((each.name for each in heads if isinstance(each, Var) and each.is_named), "")
+                kind = "Number" if unknown.root().kind == "number" else text
+                columns.append(Column(name.lower() or f"column{position + 1}", kind))
+            relation.columns = tuple(columns)
+
+    def _skill_columns(self, inferred: Iterable[Relation]) -> set[tuple[str, int]]:
+        feeds: dict[tuple[str, int], list[tuple[str, int]]] = {}
+        for relation in inferred:
+            for rule in relation.rules:
+                for atom in (literal for literal in rule.clause.body if isinstance(literal, Atom)):
+                    for source, arg in enumerate(atom.args):
+                        fed = [
+                            (relation.id, i) for i, term in enumerate(rule.head) if isinstance(arg, Var) and term == arg
+                        ]
+                        feeds.setdefault((atom.relation, source), []).extend(fed)
+        waiting = [
+            (relation.id, position)
+            for relation in self._relations.values()
+            for position, column in enumerate(relation.columns)
+            if column.type == "Skill"
+        ]
+        for column in waiting:
+            waiting += feeds.pop(column, [])
+        return set(waiting)
+
+    def _body(self, body: Body) -> None:
+        # Atoms go first, so that the blame falls on the comparison and not on the relation.
+        for literal in sorted(body, key=lambda literal: (not isinstance(literal, Atom), isinstance(literal, Check))):
+            match literal:
+                case Atom():
+                    self._atom(literal)
+                case Check() if literal.function in COMPARISONS:
+                    self._same(literal.args[0], self._of(literal.args[1]), literal.span)
+                case Check():
+                    self._apply(Apply(literal.function, literal.args), literal.span)
+                case Compute():
+                    self._same(literal.target, _Unknown(self._apply(literal.value, literal.span)), literal.span)
+                case Absent() | Aggregate():
+                    for branch in literal.branches:
+                        self._body(branch)
+            if isinstance(literal, Aggregate):
+                aggregator = AGGREGATORS[literal.function]
+                if aggregator.takes:
+                    self._expect(literal.term, aggregator.takes, f"`{literal.function}`", literal.span)
+                result = _Unknown(aggregator.gives) if aggregator.gives else self._of(literal.term)
+                self._same(literal.target, result, literal.span)
+
+    def _atom(self, atom: Atom) -> None:
+        relation = self._relations[atom.relation]
+        for position, (arg, column) in enumerate(zip(atom.args, self._columns[atom.relation], strict=True)):
+            if clash := self._join(self._of(arg), column):
+                name = f"`{relation.columns[position].name}`" if relation.columns else position + 1
+                message = f"{_describe(arg)} is {clash[0]}, but column {name} of `{relation.name}` holds {clash[1]}"
+                self._clash(message, atom.span, f"`{relation.name}` is defined at {relation.span.location}")
+
+    def _apply(self, expression: Apply, span: Span) -> Kind | None:
+        function = None if expression.function in ARITHMETIC else FUNCTIONS[expression.function]
+        for position, arg in enumerate(expression.args):
+            if isinstance(arg, Apply):
+                self._apply(arg, span)
+            else:
+                kind = function.parameters[min(position, len(function.parameters) - 1)] if function else "number"
+                self._expect(arg, kind, f"`{expression.function}`", span)
+        return function.result if function else "number"
+
+    def _algorithm(self, relation: Relation, name: str, graph: str) -> None:
+        source, target = self._columns[graph]
+        if self._join(source, target):
+            self._clash(f"the two columns of `{self._relations[graph].name}` have different types", relation.span, "")
+        for column, kind, declared in zip(self._columns[relation.id], ALGORITHMS[name], relation.columns, strict=True):
+            if clash := self._join(source if kind == "node" else _Unknown(kind), column):
+                self._clash(f"`{name}` gives {clash[0]} for `{declared.name}`", relation.span, "change its type")
+
+    def _expect(self, term: Term, kind: Kind, user: str, span: Span) -> None:
+        if clash := self._join(self._of(term), _Unknown(kind)):
+            self._clash(f"{_describe(term)} is {clash[0]}, but {user} needs {clash[1]}", span)
+
+    def _same(self, term: Term, other: _Unknown, span: Span) -> None:
+        if clash := self._join(self._of(term), other):
+            self._clash(f"{_describe(term)} is {clash[0]}, and is compared with {clash[1]}", span)
+
+    def _clash(self, message: str, span: Span, hint: str = "`number(T)` reads a number; `text(N)` writes one") -> None:
+        self._diagnostics.error("type", message, span, hint)
+
+    def _of(self, term: Term) -> _Unknown:
+        if isinstance(term, Var):
+            return self._variables.setdefault(term, _Unknown())
+        return _Unknown("text" if isinstance(term, str) else "number")
+
+    @staticmethod
+    def _join(left: _Unknown, right: _Unknown) -> tuple[str, str] | None:
+        """Makes the two one kind, or says what each already is."""
+        left, right = left.root(), right.root()
+        if left.kind and right.kind and left.kind != right.kind:
+            return _WORDS[left.kind], _WORDS[right.kind]
+        if left is not right:
+            right.kind, left.same_as = right.kind or left.kind, right
+        return None
+
+
+def _describe(term: Term) -> str:
+    if isinstance(term, Var):
+        return term.name if term.is_named else "this value"
+    return as_literal(term)

@@ -1,0 +1,108 @@
+"""igraph's algorithms as relations. Each can also name the edges that justify one of its rows."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import igraph
+
+from skilllog.dsl import Row, Value, as_text
+
+# A shortest cycle for every edge of a knot takes edges x edges steps; past this a cycle is only sketched.
+_LARGEST_TRACED_KNOT = 5_000
+_LONGEST_CYCLE_SHOWN = 12
+
+
+class Network:
+    """Nodes are numbered in order, so that a component's leader is its least member on every back end."""
+
+    def __init__(self, edges: Iterable[Row]) -> None:
+        self.edges = sorted(edges)
+        self.nodes: list[Value] = sorted({node for edge in self.edges for node in edge})
+        self.number = {node: position for position, node in enumerate(self.nodes)}
+        arcs = [(self.number[source], self.number[target]) for source, target in self.edges]
+        self.graph = igraph.Graph(len(self.nodes), arcs, directed=True)
+
+    def path(self, start: Value, end: Value, mode: str = "out") -> list[Value]:
+        return [
+            self.nodes[step] for step in self.graph.get_shortest_path(self.number[start], self.number[end], mode=mode)
+        ]
+
+    def leaders(self, mode: str) -> dict[Value, Value]:
+        first: dict[int, Value] = {}
+        groups = self.graph.connected_components(mode).membership
+        return {node: first.setdefault(group, node) for node, group in zip(self.nodes, groups, strict=True)}
+
+    def has_edge(self, source: Value, target: Value) -> bool:
+        return bool(self.graph.are_adjacent(self.number[source], self.number[target]))
+
+
+def _cycles(network: Network) -> Iterator[Row]:
+    leader = network.leaders("strong")
+    knots: dict[Value, list[Row]] = {}
+    for source, target in network.edges:
+        if leader[source] == leader[target]:
+            knots.setdefault(leader[source], []).append((source, target))
+    for edges in knots.values():
+        knot = Network(edges)
+        for source, target in edges:
+            back = knot.path(target, source) if len(edges) <= _LARGEST_TRACED_KNOT else [target, "…", source]
+            if len(back) > _LONGEST_CYCLE_SHOWN:
+                back[_LONGEST_CYCLE_SHOWN - 2 : -2] = ["…"]
+            yield source, target, " -> ".join(map(as_text, [source, *back]))
+
+
+def _layers(network: Network) -> dict[Value, float]:
+    leader = network.leaders("strong")
+    between = Network({(leader[a], leader[b]) for a, b in network.edges if leader[a] != leader[b]})
+    height = [0.0] * len(between.nodes)
+    for node in between.graph.topological_sorting(mode="in"):
+        height[node] = max((height[below] + 1 for below in between.graph.successors(node)), default=0.0)
+    return {node: height[between.number[top]] if top in between.number else 0.0 for node, top in leader.items()}
+
+
+def _pagerank(network: Network) -> Iterator[Row]:
+    # The last digits vary with the order in which threads add.
+    return ((node, round(score, 10)) for node, score in zip(network.nodes, network.graph.pagerank(), strict=True))
+
+
+def _touching(network: Network, node: Value) -> list[Row]:
+    return [next(edge for edge in network.edges if node in edge)]
+
+
+def _there_and_back(network: Network, row: Row) -> list[Row]:
+    node, leader = row
+    return [*pairwise(network.path(node, leader)), *pairwise(network.path(leader, node))] or _touching(network, node)
+
+
+def _either_way(network: Network, row: Row) -> list[Row]:
+    steps = pairwise(network.path(row[0], row[1], "all"))
+    return [(a, b) if network.has_edge(a, b) else (b, a) for a, b in steps] or _touching(network, row[0])
+
+
+def _longest_way_down(network: Network, row: Row) -> list[Row]:
+    height, leader = _layers(network), network.leaders("strong")
+    down = {leader[a]: (a, b) for a, b in network.edges if height[b] == height[a] - 1}
+    way, node = [], row[0]
+    while leader[node] in down:
+        exit_, below = down[leader[node]]
+        way += [*pairwise(network.path(node, exit_)), (exit_, below)]
+        node = below
+    return list(way) or _touching(network, node)
+
+
+class Algorithm(NamedTuple):
+    rows: Callable[[Network], Iterable[Row]]
+    evidence: Callable[[Network, Row], list[Row]]
+
+
+IMPLEMENTATIONS = {
+    "strong_components": Algorithm(lambda network: network.leaders("strong").items(), _there_and_back),
+    "weak_components": Algorithm(lambda network: network.leaders("weak").items(), _either_way),
+    "cycles": Algorithm(_cycles, lambda network, row: list(pairwise([row[0], *network.path(row[1], row[0])]))),
+    "layers": Algorithm(lambda network: _layers(network).items(), _longest_way_down),
+    "pagerank": Algorithm(
+        _pagerank,
+        lambda network, row: [edge for edge in network.edges if edge[1] == row[0]] or _touching(network, row[0]),
+    ),
+}

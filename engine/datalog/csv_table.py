@@ -1,0 +1,83 @@
+"""Reads an input's rows from CSV. The declared column names find the header, and with it the separator."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+
+from skilllog.dsl import BadInput, Column, Row, Value, parse_number, plural
+
+_SEPARATORS = ",;\t|"
+_LAST_HEADER_LINE = 50
+
+
+def read_table(name: str, text: str, columns: Sequence[Column]) -> dict[Row, int]:
+    """Each row, with the line on which it first stands."""
+    wanted = [_key(column.name) for column in columns]
+    separator, header_line, header = _find_header(name, text, columns)
+    for column, key in zip(columns, wanted, strict=True):
+        if header.count(key) > 1:
+            raise BadInput(f"{name}:{header_line}: two columns are called `{column.name}`")
+    positions = [header.index(key) for key in wanted]
+    rows: dict[Row, int] = {}
+    for line, cells in _records(name, text, separator, header_line):
+        if not any(cells) or list(map(_key, cells)) == header:
+            continue
+        if len(cells) <= max(positions) or any(cells[len(header) :]):
+            advice = f"; put a value that holds `{separator}` in double quotes" if len(cells) > len(header) else ""
+            raise BadInput(
+                f"{name}:{line}: this row has {plural(len(cells), 'cell')}, and the header has {len(header)}{advice}"
+            )
+        place = f"{name}:{line}"
+        rows.setdefault(
+            tuple(_value(cells[i], column, separator, place) for i, column in zip(positions, columns, strict=True)),
+            line,
+        )
+    return rows
+
+
+def _find_header(name: str, text: str, columns: Sequence[Column]) -> tuple[str, int, list[str]]:
+    wanted = {_key(column.name) for column in columns}
+    for number, line in zip(range(1, _LAST_HEADER_LINE + 1), io.StringIO(text, newline=""), strict=False):
+        for separator in _SEPARATORS:
+            try:
+                header = [_key(cell) for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+            except csv.Error:
+                continue
+            if wanted <= set(header):
+                return separator, number, header
+    names = ", ".join(f"`{column.name}`" for column in columns)
+    raise BadInput(f"{name}: found no header row that names the columns {names}; add one, or change the declaration")
+
+
+def _records(name: str, text: str, separator: str, header_line: int) -> Iterator[tuple[int, list[str]]]:
+    lines = io.StringIO(text, newline="")
+    for _ in range(header_line):
+        next(lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    start = header_line + 1
+    try:
+        for cells in reader:
+            yield start, [cell.strip().replace("\r\n", "\n") for cell in cells]
+            start = header_line + reader.line_num + 1
+    except csv.Error as fault:
+        raise BadInput(f"{name}:{start}: this row is not CSV ({fault}); check its quotes") from None
+
+
+def _key(heading: str) -> str:
+    return re.sub(r"[\s_-]+", "_", heading.strip().lower())
+
+
+def _value(cell: str, column: Column, separator: str, place: str) -> Value:
+    if column.type != "Number":
+        return cell
+    # Spreadsheets that separate with `;` write a thousand as 1.000.
+    if separator == ";" and re.fullmatch(r"[+-]?[1-9]\d{0,2}\.\d{3}", cell):
+        advice = f"write {cell.replace('.', '')} or {cell}0"
+        raise BadInput(f'{place}: "{cell}" in `{column.name}` could be a decimal or thousands; {advice}')
+    if (number := parse_number(cell)) is None:
+        found = f'"{cell}"' if cell else "an empty cell"
+        raise BadInput(
+            f"{place}: `{column.name}` takes a number, not {found}; write it like 1234.5, or declare it Text"
+        )
+    return number

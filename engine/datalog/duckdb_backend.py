@@ -1,0 +1,155 @@
+"""The default back end."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+import duckdb
+import numpy as np
+
+from skilllog.dsl import FUNCTIONS, TEXT_TOO_LONG, Clause, Row
+
+from .backend import TOLERANCE, Table
+from .limits import Stopped, Watch
+from .sql import Statement, column_list, quoted
+
+_SQL_TYPES = {"text": "VARCHAR", "number": "DOUBLE", None: "BOOLEAN"}
+_SO_FAR = quoted("so far")
+
+# DuckDB counts only its own buffers, so it gets less than the whole allowance.
+_SHARE_OF_MEMORY = 0.8
+
+
+class DuckDB:
+    def __init__(self, watch: Watch) -> None:
+        self._watch = watch
+        self._callbacks: set[str] = set()
+        self._connection = duckdb.connect(
+            config={
+                "enable_external_access": False,
+                "autoinstall_known_extensions": False,
+                "autoload_known_extensions": False,
+                "python_enable_replacements": False,
+                "preserve_insertion_order": False,
+                "memory_limit": f"{watch.limits.megabytes * _SHARE_OF_MEMORY:.0f}MB",
+                "temp_directory": "",  # never spill to disk
+            }
+        )
+        self._connection.execute("SET enable_progress_bar = false; SET lock_configuration = true")
+        watch.on_stop = self._connection.interrupt
+
+    def create(self, table: Table, rows: Collection[Row], clauses: Sequence[Clause]) -> None:
+        statement = Statement()
+        parts = [statement.union(clauses)] if clauses else []
+        if rows or not clauses:
+            parts.append(self._register(table, rows))
+        results = " UNION ALL ".join(parts)
+        self._run(
+            f"CREATE OR REPLACE TABLE {quoted(table.name)} AS SELECT *, 0 AS round FROM ({_unique(table, results)})",
+            statement,
+        )
+        if rows:
+            self._connection.unregister("given#")
+
+    def extend(self, table: Table, clauses: Sequence[Clause], round_: int) -> int:
+        statement, name = Statement(), quoted(table.name)
+        results = _unique(table, statement.union(clauses))
+        same_key = " AND ".join(f"old.{key} = new.{key}" for key in _keys(table)) or "true"
+        if table.best:
+            best = f"c{table.best.column}"
+            gain = f"old.{best} - new.{best}" if table.best.keep == "min" else f"new.{best} - old.{best}"
+            sql = (
+                f"MERGE INTO {name} AS old USING (SELECT *, {round_:d} AS round FROM ({results})) AS new ON {same_key} "
+                f"WHEN MATCHED AND {gain} >= {statement.parameter(TOLERANCE)} "
+                f"THEN UPDATE SET {best} = new.{best}, round = new.round WHEN NOT MATCHED THEN INSERT BY NAME"
+            )
+        else:
+            sql = (
+                f"INSERT INTO {name} SELECT *, {round_:d} FROM ({results}) AS new ANTI JOIN {name} AS old ON {same_key}"
+            )
+        return int(self._run(sql, statement)[0][0])
+
+    def saturate(self, table: Table, clauses: Sequence[Clause]) -> bool:
+        statement, name = Statement({table.name: _SO_FAR}), quoted(table.name)
+        first = f"SELECT {column_list(len(table.numeric))} FROM {name}"
+        closure = f"WITH RECURSIVE {_SO_FAR} AS ({first} UNION FROM ({statement.union(clauses)}))"
+        self._run(f"CREATE OR REPLACE TABLE {name} AS {closure} SELECT *, 0 AS round FROM {_SO_FAR}", statement)
+        return True
+
+    def select(self, clauses: Sequence[Clause], limit: int) -> list[Row]:
+        statement = Statement()
+        rows = self._run(f"SELECT DISTINCT * FROM ({statement.union(clauses)}) ORDER BY ALL LIMIT {limit:d}", statement)
+        return rows if clauses[0].head else [() for _ in rows]
+
+    def count(self, clauses: Sequence[Clause]) -> int:
+        statement = Statement()
+        return int(
+            self._run(f"SELECT count(*) FROM (SELECT DISTINCT * FROM ({statement.union(clauses)}))", statement)[0][0]
+        )
+
+    def round_of(self, table: str, row: Row) -> int:
+        statement = Statement()
+        same = " AND ".join(f"c{i} = {statement.parameter(value)}" for i, value in enumerate(row)) or "true"
+        return int(self._run(f"SELECT round FROM {quoted(table)} WHERE {same}", statement)[0][0])
+
+    def drop(self, table: str) -> None:
+        self._connection.execute(f"DROP TABLE IF EXISTS {quoted(table)}")
+
+    def close(self) -> None:
+        self._watch.on_stop = lambda: None
+        self._connection.close()
+
+    def _register(self, table: Table, rows: Collection[Row]) -> str:
+        """A query for the rows. Arrays load a thousand times faster than INSERT."""
+        if not table.numeric:
+            return f"SELECT true AS present WHERE {bool(rows)}"
+        types = ["DOUBLE" if numeric else "VARCHAR" for numeric in table.numeric]
+        if not rows:
+            return f"SELECT {', '.join(f'NULL::{kind} AS c{i}' for i, kind in enumerate(types))} WHERE false"
+        arrays = {
+            f"c{i}": np.fromiter((row[i] for row in rows), float if numeric else object, len(rows))
+            for i, numeric in enumerate(table.numeric)
+        }
+        self._connection.register("given#", arrays)
+        return f"SELECT {', '.join(f'c{i}::{kind} AS c{i}' for i, kind in enumerate(types))} FROM {quoted('given#')}"
+
+    def _run(self, sql: str, statement: Statement) -> list[Any]:
+        self._watch.check()
+        for name in statement.callbacks - self._callbacks:
+            self._add_callback(name)
+        try:
+            return self._connection.execute(sql, statement.parameters).fetchall()
+        except duckdb.OutOfMemoryException:
+            raise Stopped(self._watch.limits.too_large) from None
+        except (duckdb.Error, RuntimeError) as fault:
+            self._watch.check()
+            if TEXT_TOO_LONG in str(fault).partition("\n")[0]:
+                raise Stopped(TEXT_TOO_LONG) from None
+            # DuckDB reports Ctrl-C as an error of its own.
+            if isinstance(fault.__cause__ or fault.__context__, KeyboardInterrupt) or "KeyboardInterrupt" in str(fault):
+                self._connection.interrupt()
+                raise KeyboardInterrupt from None
+            raise
+
+    def _add_callback(self, name: str) -> None:
+        function = FUNCTIONS[name]
+
+        def skipping_null(*args: Any) -> Any:
+            return None if None in args else function.apply(*args)
+
+        create: Callable[..., object] = self._connection.create_function
+        parameters = [_SQL_TYPES[kind] for kind in function.parameters]
+        create(f"skl_{name}", skipping_null, parameters, _SQL_TYPES[function.result], null_handling="special")
+        self._callbacks.add(name)
+
+
+def _keys(table: Table) -> list[str]:
+    return [f"c{i}" for i in range(len(table.numeric)) if not table.best or i != table.best.column]
+
+
+def _unique(table: Table, results: str) -> str:
+    """Distinct rows, or the best row for each key."""
+    if not table.best:
+        return f"SELECT DISTINCT * FROM ({results})"
+    position, keep = table.best
+    columns = ", ".join(f"{keep}(c{i}) AS c{i}" if i == position else f"c{i}" for i in range(len(table.numeric)))
+    return f"SELECT {columns} FROM ({results}) GROUP BY ALL HAVING count(*) > 0"

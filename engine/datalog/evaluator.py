@@ -1,0 +1,189 @@
+"""The driver: computes the relations that a question needs, and keeps them until an input changes."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
+from threading import RLock
+
+from skilllog.dsl import Atom, Clause, Program, Relation, Row, Span, TextTooLong, Var, one_line, relations_read, unify
+
+from .algorithms import IMPLEMENTATIONS, Network
+from .backend import Table, open_backend
+from .facts import Facts
+from .fixpoint import Definition, evaluate_stratum
+from .limits import LimitExceeded, Limits, Stopped, Watch
+from .narrowing import Pattern, can_explode, narrowing_for, rename_tables, specialise
+
+_DEEPEST_NARROWING = 8
+
+
+class Evaluator:
+    def __init__(self, program: Program, facts: Facts, engine: str = "duckdb", limits: Limits | None = None) -> None:
+        self.program, self.facts = program, facts
+        self.watch = Watch(limits or Limits())
+        self.stratum_of = {id_: stratum for stratum in program.strata for id_ in stratum}
+        self._backend = open_backend(engine, self.watch)
+        self._lock = RLock()
+        self._computed: set[str] = set()
+        self._without_rounds: set[str] = set()
+        self._unfinished: set[str] = set()
+        self._narrowed: dict[tuple[str, Pattern, bool], str] | None = None
+        self._serial = count(1)
+        self._explosive = program.downstream(id_ for id_, each in program.relations.items() if can_explode(each))
+
+    @contextmanager
+    def question(self) -> Iterator[None]:
+        """Spans one question. Tables narrowed to its constants last this long."""
+        with self._lock:
+            if self._narrowed is not None:
+                yield
+                return
+            self._narrowed = {}
+            try:
+                with self.watch.watching():
+                    yield
+            finally:
+                narrowed, self._narrowed = self._narrowed, None
+                for table in (*narrowed.values(), *self._unfinished):
+                    self._backend.drop(table)
+                self._unfinished.clear()
+
+    def select(self, clauses: Sequence[Clause], limit: int | None = None, *, narrow: bool = True) -> list[Row]:
+        """Distinct results in order: the first `limit`, or else all, where they are few enough to list."""
+        if not clauses:
+            return []
+        most = self.watch.limits.rows
+        with self.question():
+            over_tables = self._over_tables(clauses, _DEEPEST_NARROWING if narrow else 0)
+            with self._limited(_describe(clauses[0].span)):
+                rows = self._backend.select(over_tables, most + 1 if limit is None else min(limit, most + 1))
+                if len(rows) > most:
+                    raise Stopped(f"it has more than {most:,} rows, too many to list (--count counts them)")
+        return rows
+
+    def count(self, clauses: Sequence[Clause]) -> int:
+        if not clauses:
+            return 0
+        with self.question():
+            over_tables = self._over_tables(clauses, _DEEPEST_NARROWING)
+            with self._limited(_describe(clauses[0].span)):
+                return self._backend.count(over_tables)
+
+    def rows(self, relation: Relation, pattern: Pattern | None = None, limit: int | None = None) -> list[Row]:
+        """The rows that equal the pattern wherever it is not None."""
+        asked = pattern or [None] * relation.arity
+        args = tuple(Var(f"_{i}") if value is None else value for i, value in enumerate(asked))
+        return self.select([Clause(args, (Atom(relation.id, args, relation.span),), relation.span)], limit)
+
+    def round_of(self, relation: Relation, row: Row) -> int:
+        with self.question():
+            atom = Atom(relation.id, row, relation.span, rounds=(0, 0))
+            return self._backend.round_of(self._table_for(atom, _DEEPEST_NARROWING), row)
+
+    def network(self, relation: Relation) -> Network:
+        """The graph that an algorithm's relation is computed from."""
+        assert relation.algorithm
+        return Network(self.rows(self.program.relations[relation.algorithm.graph]))
+
+    def stated_rows(self, relation: Relation) -> Collection[Row]:
+        """The rows that no rule derives."""
+        given = self.facts.rows(relation) if relation.kind == "input" else ()
+        return [*given, *relation.facts] if relation.facts else given
+
+    def forget(self, inputs: Iterable[str]) -> None:
+        """These relations' facts have changed."""
+        with self._lock:
+            self._computed -= self.program.downstream(inputs)
+
+    def cancel(self) -> None:
+        """From any thread: makes the question in progress raise Cancelled."""
+        self.watch.cancel()
+
+    def close(self) -> None:
+        with self._lock:
+            self._backend.close()
+
+    def _over_tables(self, clauses: Sequence[Clause], depth: int, own: tuple[str, str] | None = None) -> list[Clause]:
+        """Computes what the clauses read, and points their atoms at it. `own` is the table that is being made."""
+
+        def table_for(atom: Atom) -> str:
+            return own[1] if own and atom.relation == own[0] else self._table_for(atom, depth)
+
+        return [replace(clause, body=rename_tables(clause.body, table_for)) for clause in clauses]
+
+    def _table_for(self, atom: Atom, depth: int) -> str:
+        relation, needs_rounds = self.program.relations[atom.relation], atom.rounds is not None
+        stratum = self.stratum_of[relation.id]
+        if relation.id in self._computed and not (needs_rounds and relation.id in self._without_rounds):
+            return relation.id
+        if depth and relation.id in self._explosive and len(stratum) == 1 and not relation.algorithm:
+            pattern, clauses = narrowing_for(relation, atom, may_turn=not needs_rounds)
+            if pattern:
+                return self._narrow(relation, pattern, clauses, needs_rounds, depth)
+        self._require(
+            relations_read(clause for id_ in stratum for clause in self.program.relations[id_].clauses) - set(stratum)
+        )
+        self._compute(stratum, needs_rounds)
+        return relation.id
+
+    def _narrow(
+        self, relation: Relation, pattern: Pattern, clauses: Sequence[Clause], keep_rounds: bool, depth: int
+    ) -> str:
+        assert self._narrowed is not None
+        key = relation.id, pattern, keep_rounds
+        if key not in self._narrowed:
+            name = f"{relation.id}#{next(self._serial)}"
+            special = self._over_tables(specialise(clauses, pattern), depth - 1, (relation.id, name))
+            rows = [row for row in self.stated_rows(relation) if unify(row, pattern) is not None]
+            self._narrowed[key] = name
+            with self._limited(_name([relation])):
+                evaluate_stratum(self._backend, [Definition(Table.of(relation, name), rows, special)], keep_rounds)
+        return self._narrowed[key]
+
+    def _require(self, ids: Collection[str]) -> None:
+        if missing := self.program.upstream(set(ids) - self._computed) - self._computed:
+            for stratum in self.program.strata:
+                if stratum[0] in missing:
+                    self._compute(stratum, keep_rounds=False)
+
+    def _compute(self, stratum: tuple[str, ...], keep_rounds: bool) -> None:
+        relations = [self.program.relations[id_] for id_ in stratum]
+        self._computed.difference_update(stratum)
+        definitions = [Definition(Table.of(each), self._first_rows(each), each.clauses) for each in relations]
+        self._unfinished.update(stratum)
+        with self._limited(_name(relations)):
+            has_rounds = evaluate_stratum(self._backend, definitions, keep_rounds)
+        self._unfinished.difference_update(stratum)
+        self._without_rounds.difference_update(stratum)
+        self._without_rounds.update(() if has_rounds else stratum)
+        self._computed.update(stratum)
+
+    def _first_rows(self, relation: Relation) -> Collection[Row]:
+        if not relation.algorithm:
+            return self.stated_rows(relation)
+        return [*IMPLEMENTATIONS[relation.algorithm.name].rows(self.network(relation)), *relation.facts]
+
+    @contextmanager
+    def _limited(self, subject: str) -> Iterator[None]:
+        try:
+            with self.watch.timing():
+                yield
+        except (Stopped, TextTooLong) as reason:
+            raise LimitExceeded(f"stopped {subject}: {reason}") from None
+
+
+def _name(relations: Sequence[Relation]) -> str:
+    """Names a stratum by the rules that are most likely to have run away."""
+    own = {relation.id for relation in relations}
+    places = []
+    for relation in relations:
+        recursive = [clause for clause in relation.clauses if own & relations_read([clause])]
+        widest = sorted(recursive or relation.clauses, key=lambda clause: -len(clause.body))
+        places.append(f"`{relation.name}` ({(widest[0] if widest else relation).span.location})")
+    return " and ".join(places)
+
+
+def _describe(span: Span) -> str:
+    text = one_line(span.text)
+    return f"`{text if len(text) <= 60 else text[:59] + '…'}` ({span.location})"

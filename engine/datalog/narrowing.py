@@ -1,0 +1,93 @@
+"""Pushes a question's constants into a relation's rules, so that `needs("a", X)` does not list all of `needs`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from skilllog.dsl import (
+    Absent,
+    Aggregate,
+    Atom,
+    Body,
+    Clause,
+    Compute,
+    Relation,
+    Value,
+    Var,
+    is_impossible,
+    substitute,
+    substitute_terms,
+    unify,
+)
+
+Pattern = tuple[Value | None, ...]
+
+
+def can_explode(relation: Relation) -> bool:
+    """Whether it can be much larger than what it reads. One that cannot is better computed whole, and kept."""
+    for clause in relation.clauses:
+        invents = relation.id in relation.reads and any(isinstance(each, Compute) for each in clause.body)
+        if invents or sum(isinstance(literal, Atom) for literal in clause.body) > 1:
+            return True
+    return False
+
+
+def narrowing_for(relation: Relation, atom: Atom, may_turn: bool) -> tuple[Pattern, Sequence[Clause]]:
+    """The constants that can be pushed into the relation, and the clauses that they are to be pushed into."""
+    best = relation.best.column if relation.best else None
+    asked = tuple(None if isinstance(arg, Var) or i == best else arg for i, arg in enumerate(atom.args))
+    choices = [relation.clauses, *(_turned_closures(relation) if may_turn else ())]
+    for clauses in choices:
+        # Recursion keeps a constant only in a column that it hands on unchanged.
+        steps = [(clause.head, own.args) for clause in clauses for own in _atoms(clause, relation.id)]
+        pattern = tuple(
+            value if all(head[i] == args[i] for head, args in steps) else None for i, value in enumerate(asked)
+        )
+        if any(value is not None for value in pattern):
+            return pattern, clauses
+    return (), ()
+
+
+def specialise(clauses: Iterable[Clause], pattern: Pattern) -> list[Clause]:
+    special = []
+    for clause in clauses:
+        if (values := unify(clause.head, pattern)) is not None:
+            special.append(Clause(substitute_terms(clause.head, values), substitute(clause.body, values), clause.span))
+    return [clause for clause in special if not is_impossible(clause.body)]
+
+
+def rename_tables(body: Body, table_for: Callable[[Atom], str]) -> Body:
+    renamed = list(body)
+    for position, literal in enumerate(body):
+        if isinstance(literal, Atom):
+            renamed[position] = replace(literal, relation=table_for(literal))
+        elif isinstance(literal, Absent | Aggregate):
+            branches = tuple(rename_tables(branch, table_for) for branch in literal.branches)
+            renamed[position] = replace(literal, branches=branches)
+    return tuple(renamed)
+
+
+def _atoms(clause: Clause, relation: str) -> list[Atom]:
+    return [literal for literal in clause.body if isinstance(literal, Atom) and literal.relation == relation]
+
+
+def _turned_closures(relation: Relation) -> list[tuple[Clause, Clause]]:
+    """A plain transitive closure can be grown from either end, however its author wrote it."""
+    if relation.facts or relation.best or relation.kind == "input":
+        return []
+    match sorted(relation.clauses, key=lambda clause: len(clause.body)):
+        case [
+            Clause(head=[Var() as start, Var() as end], body=[Atom() as link]) as base,
+            Clause(
+                head=[Var() as a, Var() as c], body=[Atom(args=[_, _]) as first, Atom(args=[_, _]) as second]
+            ) as step,
+        ] if link.args == (start, end) and start != end and link.relation != relation.id:
+            if first.args[0] != a:
+                first, second = second, first
+            b = first.args[1]
+            is_chain = isinstance(b, Var) and len({a, b, c}) == 3 and (first.args, second.args) == ((a, b), (b, c))
+            if is_chain and {first.relation, second.relation} | {link.relation} == {relation.id, link.relation}:
+                return [
+                    (base, replace(step, body=(replace(first, relation=left), replace(second, relation=right))))
+                    for left, right in [(relation.id, link.relation), (link.relation, relation.id)]
+                ]
+    return []

@@ -1,0 +1,186 @@
+"""Writes clauses as DuckDB's SQL. Values travel as parameters, never as text."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+
+from skilllog.dsl import (
+    ARITHMETIC,
+    COMPARISONS,
+    JOIN_SEPARATOR,
+    LONGEST_TEXT,
+    TEXT_TOO_LONG,
+    Absent,
+    Aggregate,
+    Apply,
+    Atom,
+    Body,
+    Check,
+    Clause,
+    Compute,
+    Program,
+    Relation,
+    Term,
+    Value,
+    Var,
+    as_literal,
+    possible,
+    schedule,
+    variables_in,
+)
+
+Names = Mapping[Var, str]
+
+# DuckDB's own function serves where it means exactly what ours does. Any other is called back in Python.
+_NATIVE = {
+    "contains": "contains({})",
+    "starts_with": "starts_with({})",
+    "ends_with": "ends_with({})",
+    "length": "length({})::DOUBLE",
+    "abs": "abs({})",
+    "floor": "floor({})",
+    "least": "least({})",
+    "greatest": "greatest({})",
+}
+_TOTAL = "list_reduce(list_sort(list(c0)), lambda total, addend: total + addend)"
+
+
+def _finite(number: str) -> str:
+    return f"CASE WHEN isfinite({number}) THEN {number} + 0 END"
+
+
+def _bounded(text: str) -> str:
+    return f"CASE WHEN length({text}) > {LONGEST_TEXT} THEN error('{TEXT_TOO_LONG}') ELSE {text} END"
+
+
+_AGGREGATES = {
+    "count": "count(*)::DOUBLE",
+    "sum": _finite(f"coalesce({_TOTAL}, 0)"),
+    "mean": _finite(f"{_TOTAL} / count(*)"),
+    "min": "min(c0)",
+    "max": "max(c0)",
+    "join": _bounded(f"coalesce(array_to_string(list_sort(list(c0)), '{JOIN_SEPARATOR}'), '')"),
+}
+
+
+def quoted(table: str) -> str:
+    return '"' + table.replace('"', '""') + '"'
+
+
+def column_list(arity: int) -> str:
+    # SQL has no row without columns, so a relation with none gets one that is always true.
+    return ", ".join(f"c{i}" for i in range(arity)) or "present"
+
+
+class Statement:
+    """Collects the parameters and the Python functions of one SQL statement, while its parts are written."""
+
+    def __init__(self, renamed: Mapping[str, str] | None = None) -> None:
+        self.parameters: list[Value] = []
+        self.callbacks: set[str] = set()
+        self._renamed = renamed or {}
+        self._aliases = count(1)
+
+    def union(self, clauses: Iterable[Clause]) -> str:
+        """The results of all the clauses, with repeats."""
+        return "\nUNION ALL\n".join(self._select(clause.head, clause.body, {}) for clause in clauses)
+
+    def parameter(self, value: Value) -> str:
+        self.parameters.append(value)
+        return f"${len(self.parameters)}::{'VARCHAR' if isinstance(value, str) else 'DOUBLE'}"
+
+    def _select(self, outputs: Sequence[Term], body: Body, outer: Names) -> str:
+        names, tables, conditions = dict(outer), [], []
+        for atom in (literal for literal in body if isinstance(literal, Atom)):
+            alias = self._alias("t")
+            tables.append(f"{self._renamed.get(atom.relation) or quoted(atom.relation)} {alias}")
+            conditions += self._match(atom, alias, names)
+        for literal in schedule((each for each in body if not isinstance(each, Atom)), names).order:
+            match literal:
+                case Check():
+                    conditions += self._check(literal, names)
+                case Absent():
+                    conditions += [self._absent(branch, names) for branch in literal.branches]
+                case Compute() | Aggregate():
+                    value = self._value(literal, names)
+                    if not isinstance(literal.target, Var) or literal.target in names:
+                        conditions.append(f"{value} = {self._term(literal.target, names)}")
+                        continue
+                    # A new value gets a layer of its own, so that its text stands once however often it is used.
+                    local = {v: sql for v, sql in names.items() if v not in outer} | {literal.target: value}
+                    alias = self._alias("s")
+                    tables = [f"({_query(local.values(), tables, conditions)}) {alias}"]
+                    names.update({variable: f"{alias}.c{i}" for i, variable in enumerate(local)})
+                    conditions = [f"{names[literal.target]} IS NOT NULL"]
+        # An aggregate's branch may lack a variable that another branch has.
+        unset = set(variables_in(outputs)) - names.keys()
+        return _query(["NULL" if term in unset else self._term(term, names) for term in outputs], tables, conditions)
+
+    def _match(self, atom: Atom, alias: str, names: dict[Var, str]) -> list[str]:
+        conditions = []
+        for position, arg in enumerate(atom.args):
+            if isinstance(arg, Var) and arg not in names:
+                names[arg] = f"{alias}.c{position}"
+            else:
+                conditions.append(f"{alias}.c{position} = {self._term(arg, names)}")
+        if atom.rounds:
+            conditions.append(f"{alias}.round BETWEEN {atom.rounds[0]:d} AND {atom.rounds[1]:d}")
+        return conditions
+
+    def _check(self, check: Check, names: dict[Var, str]) -> list[str]:
+        if check.function not in COMPARISONS:
+            return [self._call(Apply(check.function, check.args), names)]
+        for new, known in (check.args, check.args[::-1]):
+            if isinstance(new, Var) and new not in names:
+                names[new] = self._term(known, names)
+                return []
+        return [f" {check.function} ".join(self._term(arg, names) for arg in check.args)]
+
+    def _absent(self, branch: Body, names: dict[Var, str]) -> str:
+        checks = [each for each in branch if isinstance(each, Check) and names.keys() >= set(variables_in(each.args))]
+        if len(checks) == len(branch):
+            return f"NOT ({' AND '.join(sql for check in checks for sql in self._check(check, names))})"
+        return f"NOT EXISTS ({self._select((), branch, names)})"
+
+    def _value(self, literal: Compute | Aggregate, names: Names) -> str:
+        if isinstance(literal, Compute):
+            sql = self._call(literal.value, names)
+            return _finite(sql) if literal.value.function in ARITHMETIC else sql
+        outputs = (literal.term, *literal.per)
+        members = " UNION ALL ".join(self._select(outputs, branch, names) for branch in literal.branches)
+        return f"(SELECT {_AGGREGATES[literal.function]} FROM (SELECT DISTINCT * FROM ({members})))"
+
+    def _call(self, call: Apply, names: Names) -> str:
+        args = [self._call(arg, names) if isinstance(arg, Apply) else self._term(arg, names) for arg in call.args]
+        if call.function in ARITHMETIC:
+            # DuckDB divides by zero to give infinity, which a further division would hide.
+            return f"({args[0]} {call.function} {f'nullif({args[1]}, 0)' if call.function == '/' else args[1]})"
+        if call.function == "concat":
+            return _bounded(f"({' || '.join(args)})")
+        if call.function in _NATIVE:
+            return _NATIVE[call.function].format(", ".join(args))
+        self.callbacks.add(call.function)
+        return f"skl_{call.function}({', '.join(args)})"
+
+    def _term(self, term: Term, names: Names) -> str:
+        return names[term] if isinstance(term, Var) else self.parameter(term)
+
+    def _alias(self, prefix: str) -> str:
+        return f"{prefix}{next(self._aliases)}"
+
+
+def _query(outputs: Iterable[str], tables: Sequence[str], conditions: Sequence[str]) -> str:
+    sql = "SELECT " + (", ".join(f"{output} AS c{i}" for i, output in enumerate(outputs)) or "true AS present")
+    sql += f" FROM {', '.join(tables)}" if tables else ""
+    return sql + (f" WHERE {' AND '.join(conditions)}" if conditions else "")
+
+
+def as_sql(program: Program, relations: Iterable[Relation]) -> str:
+    """Each rule's query, for reading. The driver wraps these to drop repeats and to recurse."""
+    named = [(relation.id, relation.span, relation.clauses) for relation in relations if relation.clauses]
+    lines = []
+    for name, span, clauses in [*named, *(("?", query.span, possible(query.rules)) for query in program.queries)]:
+        statement = Statement()
+        sql = statement.union(clauses)
+        values = [f"-- ${number} = {as_literal(value)}" for number, value in enumerate(statement.parameters, 1)]
+        lines += ["", f"-- {name}, {span.location}", *values, f"{sql};"]
+    return "\n".join(lines[1:]) + "\n"

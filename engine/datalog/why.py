@@ -1,0 +1,165 @@
+"""Why a query holds or, rule by rule and condition by condition, why it does not."""
+
+from collections.abc import Sequence
+
+from skilllog.dsl import (
+    Aggregate,
+    Atom,
+    Branch,
+    Condition,
+    Query,
+    Relation,
+    Rule,
+    Span,
+    Value,
+    Var,
+    fact_text,
+    literals_of,
+    one_line,
+    schedule,
+    shown,
+    unify,
+    variables_of,
+)
+
+from .evaluator import Evaluator
+from .narrowing import Pattern
+from .proofs import Prover, Values
+from .steps import Step
+
+# How many rules down a failure is followed, and how many values are listed as having been tried.
+_DEEPEST_FAILURE = 4
+_MOST_TRIED = 5
+
+
+def explain(evaluator: Evaluator, query: Query) -> Step:
+    """Where a query has variables, its first answer is explained."""
+    with evaluator.question():
+        prover = Prover(evaluator)
+        branches = [rule.conditions for rule in query.rules]
+        steps = prover.first_branch(branches, {}, query.span)
+        holds = steps is not None
+        if steps is None:
+            failures = _Failures(evaluator, prover)
+            tried = [failures.branch(branch, {}, query.span, _DEEPEST_FAILURE) for branch in branches]
+            steps = tried[0] if len(tried) == 1 else [_alternative(n, each) for n, each in enumerate(tried, 1)]
+        return prover.finish(steps[0] if len(steps) == 1 else Step(one_line(query.span.text), holds, because=steps))
+
+
+def prove(evaluator: Evaluator, relation: Relation, row: tuple[Value, ...]) -> Step:
+    """The proof of a row that is known to hold."""
+    with evaluator.question():
+        prover = Prover(evaluator)
+        return prover.finish(prover.fact(relation, row))
+
+
+def _alternative(number: int, steps: list[Step]) -> Step:
+    return Step(f"alternative {number}", False, because=steps)
+
+
+class _Failures:
+    def __init__(self, evaluator: Evaluator, prover: Prover) -> None:
+        self._evaluator, self._prover = evaluator, prover
+        self._explained: set[tuple[str, Pattern]] = set()
+
+    def branch(self, branch: Branch, given: Values, span: Span, depth: int) -> list[Step]:
+        """Adds one condition at a time. One fails if it cannot hold together with those that were met before it."""
+        met: list[Condition] = []
+        failed: dict[Condition, Step] = {}
+        waiting = list(branch)
+        example = given
+        while condition := _next_condition(waiting, met, given):
+            waiting.remove(condition)
+            if solutions := self._prover.solutions(literals_of([*met, condition]), given, span, 1):
+                met.append(condition)
+                example = solutions[0]
+            else:
+                failed[condition] = self._failure(condition, met, given, span, depth)
+        steps = {condition: self._met(condition, example) for condition in met} | failed
+        return [steps.get(each) or Step(self._prover.text(each, given), None, note="not tried") for each in branch]
+
+    def _met(self, condition: Condition, values: Values) -> Step:
+        step = self._prover.condition(condition, values)
+        self._prover.keep_short(step)
+        return step
+
+    def _failure(self, condition: Condition, met: Sequence[Condition], given: Values, span: Span, depth: int) -> Step:
+        shared = variables_of(literals_of(met)) & variables_of(condition.literals) - given.keys()
+        tried = self._prover.solutions(literals_of(met), given, span, _MOST_TRIED + 1, shared)
+        atom = last if isinstance(last := condition.literals[-1], Atom) else None
+        values = given if atom and len(tried) > 1 else tried[0]
+        step = Step(self._prover.text(condition, values), False)
+        notes = []
+        if len(tried) > 1:
+            notes.append(f"fails for each of {_listed(sorted(shared), tried)}")
+        if condition.denies:
+            step.because = self._prover.first_branch(condition.denies, values, span) or []
+        elif atom:
+            computed = self._prover.solutions(condition.literals[:-1], values, span, 1) if len(tried) == 1 else []
+            known = computed[0] if computed else values
+            pattern = tuple(known.get(arg) if isinstance(arg, Var) else arg for arg in atom.args)
+            if len(tried) == 1:
+                notes.append(self._missing(step, self._evaluator.program.relations[atom.relation], pattern, depth))
+        else:
+            step.because = [
+                self._prover.members(each, self._with_result(each.result, condition, values, span))
+                for each in condition.members
+            ]
+            if not step.because and (written := one_line(condition.node.span.text)) != step.text:
+                notes.insert(0, written)
+        step.note = "; ".join(filter(None, notes))
+        return step
+
+    def _with_result(self, result: object, condition: Condition, values: Values, span: Span) -> Values:
+        """The values, with that of an aggregate in a comparison which failed."""
+        aggregates = tuple(each for each in condition.literals if isinstance(each, Aggregate) and each.target == result)
+        return next(iter(self._prover.solutions(aggregates, values, span, 1)), values)
+
+    def _missing(self, step: Step, relation: Relation, pattern: Pattern, depth: int) -> str:
+        """Adds the reasons why no row matches, and gives a remark."""
+        if relation.best and pattern[column := relation.best.column] is not None:
+            for row in self._evaluator.rows(relation, (*pattern[:column], None, *pattern[column + 1 :]), 1):
+                step.because.append(self._prover.fact(relation, row))
+                return f"only the {relation.best.keep} is kept"
+        if relation.algorithm:
+            graph = self._evaluator.program.relations[relation.algorithm.graph]
+            near = self._evaluator.rows(relation, (pattern[0], *[None] * (len(pattern) - 1)), 1)
+            instead = f", but {fact_text(relation.name, near[0])}" if near else ""
+            return f"{relation.algorithm.name}({graph.name}) gives no such row{instead}"
+        if not relation.rules:
+            return "no such fact"
+        if (relation.id, pattern) in self._explained:
+            return "shown above"
+        if not depth:
+            return "ask why for more"
+        self._explained.add((relation.id, pattern))
+        step.because += [
+            self._rule(relation, rule, pattern, depth - 1)
+            for rule in relation.rules
+            if unify(rule.head, pattern) is not None
+        ]
+        return "" if step.because else "no rule has such a head"
+
+    def _rule(self, relation: Relation, rule: Rule, pattern: Pattern, depth: int) -> Step:
+        steps = self.branch(rule.conditions, unify(rule.head, pattern) or {}, rule.span, depth)
+        ways = [other for other in relation.rules if other.span == rule.span]
+        text = "by this rule" if len(ways) == 1 else f"by alternative {ways.index(rule) + 1} of this rule"
+        return Step(text, False, "rule", *rule.span.location, because=steps)
+
+
+def _next_condition(waiting: Sequence[Condition], met: Sequence[Condition], given: Values) -> Condition | None:
+    """The first that can be tried, and of those one that shares a value with what is known."""
+    known = variables_of(literals_of(met)) | given.keys()
+    ready = [condition for condition in waiting if not schedule(condition.literals, known).stuck]
+    return min(
+        ready,
+        key=lambda each: bool(variables := variables_of(each.literals)) and known.isdisjoint(variables),
+        default=None,
+    )
+
+
+def _listed(variables: Sequence[Var], tried: Sequence[Values]) -> str:
+    rows = [", ".join(shown(values[variable]) for variable in variables) for values in tried[:_MOST_TRIED]]
+    rows = [f"({row})" for row in rows] if len(variables) > 1 else rows
+    more = ", …" if len(tried) > _MOST_TRIED else ""
+    return f"{', '.join(variable.name for variable in variables)} = {', '.join(rows)}{more}"
