@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-import igraph
-
 from skilllog.dsl import Row, Value, as_text
 
 # A shortest cycle for every edge of a knot takes edges x edges steps; past this a cycle is only sketched.
@@ -17,6 +15,8 @@ class Network:
     """Nodes are numbered in order, so that a component's leader is its least member on every back end."""
 
     def __init__(self, edges: Iterable[Row]) -> None:
+        import igraph
+
         self.edges = sorted(edges)
         self.nodes: list[Value] = sorted({node for edge in self.edges for node in edge})
         self.number = {node: position for position, node in enumerate(self.nodes)}

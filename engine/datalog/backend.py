@@ -1,6 +1,6 @@
 """What the driver asks of a back end: to run non-recursive clauses over tables."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Literal, NamedTuple, Protocol, get_args
 
 from skilllog.dsl import BadInput, Best, Clause, Relation, Row
@@ -27,8 +27,8 @@ class Table(NamedTuple):
 class Backend(Protocol):
     """A table is a set of rows, each stamped with the round in which it appeared. Atoms name tables."""
 
-    def create(self, table: Table, rows: Collection[Row], clauses: Sequence[Clause]) -> None:
-        """Makes round 0 from the rows and the clauses' results, in place of any table of that name."""
+    def create(self, table: Table, rows: Collection[Row], clauses: Sequence[Clause]) -> int:
+        """Makes a table whose round 0 is the rows and the clauses' results, and counts them."""
 
     def extend(self, table: Table, clauses: Sequence[Clause], round_: int) -> int:
         """Adds the results that are new, or better than the row with their key, and counts them."""
@@ -48,13 +48,20 @@ class Backend(Protocol):
     def close(self) -> None: ...
 
 
-def open_backend(engine: str, watch: Watch) -> Backend:
-    if engine == "duckdb":
-        from .duckdb_backend import DuckDB
+def backend_opener(engine: str) -> Callable[[Watch], Backend]:
+    """Checks the name now, and leaves the slow import for when the back end is needed."""
+    if engine not in ENGINES:
+        raise BadInput(f"there is no engine `{engine}`; there are {' and '.join(ENGINES)}")
+    return _open_duckdb if engine == "duckdb" else _open_pydatalog
 
-        return DuckDB(watch)
-    if engine == "pydatalog":
-        from .pydatalog_backend import PyDatalog
 
-        return PyDatalog(watch)
-    raise BadInput(f"there is no engine `{engine}`; there are {' and '.join(ENGINES)}")
+def _open_duckdb(watch: Watch) -> Backend:
+    from .duckdb_backend import DuckDB
+
+    return DuckDB(watch)
+
+
+def _open_pydatalog(watch: Watch) -> Backend:
+    from .pydatalog_backend import PyDatalog
+
+    return PyDatalog(watch)

@@ -37,18 +37,17 @@ class DuckDB:
         self._connection.execute("SET enable_progress_bar = false; SET lock_configuration = true")
         watch.on_stop = self._connection.interrupt
 
-    def create(self, table: Table, rows: Collection[Row], clauses: Sequence[Clause]) -> None:
+    def create(self, table: Table, rows: Collection[Row], clauses: Sequence[Clause]) -> int:
         statement = Statement()
         parts = [statement.union(clauses)] if clauses else []
         if rows or not clauses:
             parts.append(self._register(table, rows))
-        results = " UNION ALL ".join(parts)
-        self._run(
-            f"CREATE OR REPLACE TABLE {quoted(table.name)} AS SELECT *, 0 AS round FROM ({_unique(table, results)})",
-            statement,
-        )
-        if rows:
+        results = _unique(table, " UNION ALL ".join(parts))
+        sql = f"CREATE OR REPLACE TABLE {quoted(table.name)} AS SELECT *, 0 AS round FROM ({results})"
+        size = int(self._run(sql, statement)[0][0])
+        if rows and table.numeric:
             self._connection.unregister("given#")
+        return size
 
     def extend(self, table: Table, clauses: Sequence[Clause], round_: int) -> int:
         statement, name = Statement(), quoted(table.name)

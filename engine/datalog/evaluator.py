@@ -6,12 +6,27 @@ from dataclasses import replace
 from itertools import count
 from threading import RLock
 
-from skilllog.dsl import Atom, Clause, Program, Relation, Row, Span, TextTooLong, Var, one_line, relations_read, unify
+from skilllog.dsl import (
+    Atom,
+    Clause,
+    Location,
+    Program,
+    Relation,
+    Row,
+    Span,
+    TextTooLong,
+    Var,
+    atoms_of,
+    one_line,
+    relations_read,
+    unify,
+)
 
 from .algorithms import IMPLEMENTATIONS, Network
-from .backend import Table, open_backend
-from .facts import Facts
+from .backend import Table
+from .facts import Facts, legible, with_stray_bytes
 from .fixpoint import Definition, evaluate_stratum
+from .lazy_backend import LazyBackend
 from .limits import LimitExceeded, Limits, Stopped, Watch
 from .narrowing import Pattern, can_explode, narrowing_for, rename_tables, specialise
 
@@ -23,8 +38,10 @@ class Evaluator:
         self.program, self.facts = program, facts
         self.watch = Watch(limits or Limits())
         self.stratum_of = {id_: stratum for stratum in program.strata for id_ in stratum}
-        self._backend = open_backend(engine, self.watch)
+        self._backend = LazyBackend(engine, self.watch)
         self._lock = RLock()
+        self._height = {id_: height for height, stratum in enumerate(program.strata) for id_ in stratum}
+        self._as_given: dict[Row, Row] = {}
         self._computed: set[str] = set()
         self._without_rounds: set[str] = set()
         self._unfinished: set[str] = set()
@@ -72,14 +89,16 @@ class Evaluator:
 
     def rows(self, relation: Relation, pattern: Pattern | None = None, limit: int | None = None) -> list[Row]:
         """The rows that equal the pattern wherever it is not None."""
-        asked = pattern or [None] * relation.arity
+        asked = [None if value is None else legible(value) for value in pattern or [None] * relation.arity]
         args = tuple(Var(f"_{i}") if value is None else value for i, value in enumerate(asked))
         return self.select([Clause(args, (Atom(relation.id, args, relation.span),), relation.span)], limit)
 
     def round_of(self, relation: Relation, row: Row) -> int:
         with self.question():
             atom = Atom(relation.id, row, relation.span, rounds=(0, 0))
-            return self._backend.round_of(self._table_for(atom, _DEEPEST_NARROWING), row)
+            table = self._table_for(atom, _DEEPEST_NARROWING)
+            with self._limited(_name([relation])):
+                return self._backend.round_of(table, row)
 
     def network(self, relation: Relation) -> Network:
         """The graph that an algorithm's relation is computed from."""
@@ -89,7 +108,16 @@ class Evaluator:
     def stated_rows(self, relation: Relation) -> Collection[Row]:
         """The rows that no rule derives."""
         given = self.facts.rows(relation) if relation.kind == "input" else ()
+        if stray := {row: tuple(map(legible, row)) for row in with_stray_bytes(given)}:
+            self._as_given.update({mended: row for row, mended in stray.items()})
+            given = [stray.get(row, row) for row in given]
         return [*given, *relation.facts] if relation.facts else given
+
+    def origin(self, relation: Relation, row: Row) -> Location | str | None:
+        """Where a row was stated, if it was."""
+        if row in relation.facts:
+            return relation.facts[row].location
+        return self.facts.origin(relation, self._as_given.get(row, row)) if relation.kind == "input" else None
 
     def forget(self, inputs: Iterable[str]) -> None:
         """These relations' facts have changed."""
@@ -110,7 +138,19 @@ class Evaluator:
         def table_for(atom: Atom) -> str:
             return own[1] if own and atom.relation == own[0] else self._table_for(atom, depth)
 
-        return [replace(clause, body=rename_tables(clause.body, table_for)) for clause in clauses]
+        def is_live(clause: Clause) -> bool:
+            atoms = (atom for atom in self._cheapest_first(clause) if not (own and atom.relation == own[0]))
+            return not any(self._backend.is_empty(table_for(atom)) for atom in atoms)
+
+        return [replace(clause, body=rename_tables(clause.body, table_for)) for clause in clauses if is_live(clause)]
+
+    def _cheapest_first(self, clause: Clause) -> list[Atom]:
+        """The atoms that must match. Once one of them reads an empty table, the others need not be computed."""
+
+        def cost(atom: Atom) -> tuple[bool, bool, int]:
+            return atom.relation not in self._computed, atom.relation in self._explosive, self._height[atom.relation]
+
+        return sorted((literal for literal in clause.body if isinstance(literal, Atom)), key=cost)
 
     def _table_for(self, atom: Atom, depth: int) -> str:
         relation, needs_rounds = self.program.relations[atom.relation], atom.rounds is not None
@@ -121,9 +161,7 @@ class Evaluator:
             pattern, clauses = narrowing_for(relation, atom, may_turn=not needs_rounds)
             if pattern:
                 return self._narrow(relation, pattern, clauses, needs_rounds, depth)
-        self._require(
-            relations_read(clause for id_ in stratum for clause in self.program.relations[id_].clauses) - set(stratum)
-        )
+        self._compute_sources(stratum)
         self._compute(stratum, needs_rounds)
         return relation.id
 
@@ -141,11 +179,28 @@ class Evaluator:
                 evaluate_stratum(self._backend, [Definition(Table.of(relation, name), rows, special)], keep_rounds)
         return self._narrowed[key]
 
-    def _require(self, ids: Collection[str]) -> None:
-        if missing := self.program.upstream(set(ids) - self._computed) - self._computed:
-            for stratum in self.program.strata:
-                if stratum[0] in missing:
-                    self._compute(stratum, keep_rounds=False)
+    def _compute_sources(self, goal: tuple[str, ...]) -> None:
+        """A loop, since a chain of relations can be longer than Python's stack."""
+        waiting = [(goal, self._sources(goal))]
+        while waiting:
+            stratum, sources = waiting[-1]
+            if source := next((each for each in sources if each not in self._computed), None):
+                waiting.append((self.stratum_of[source], self._sources(self.stratum_of[source])))
+            elif waiting.pop() and waiting:
+                self._compute(stratum, keep_rounds=False)
+
+    def _sources(self, stratum: tuple[str, ...]) -> Iterator[str]:
+        """What a stratum reads. The caller computes each before it asks for the next."""
+        for relation in (self.program.relations[id_] for id_ in stratum):
+            if relation.algorithm:
+                yield relation.algorithm.graph
+            for clause in relation.clauses:
+                for source in (atom.relation for atom in self._cheapest_first(clause) if atom.relation not in stratum):
+                    yield source
+                    if self._backend.is_empty(source):
+                        break
+                else:
+                    yield from (atom.relation for atom, around in atoms_of(clause.body) if around)
 
     def _compute(self, stratum: tuple[str, ...], keep_rounds: bool) -> None:
         relations = [self.program.relations[id_] for id_ in stratum]
@@ -162,6 +217,8 @@ class Evaluator:
     def _first_rows(self, relation: Relation) -> Collection[Row]:
         if not relation.algorithm:
             return self.stated_rows(relation)
+        if self._backend.is_empty(relation.algorithm.graph):
+            return relation.facts
         return [*IMPLEMENTATIONS[relation.algorithm.name].rows(self.network(relation)), *relation.facts]
 
     @contextmanager

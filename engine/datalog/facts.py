@@ -1,9 +1,10 @@
 """Where a program's inputs come from."""
 
 from collections.abc import Collection
+from operator import itemgetter
 from typing import Protocol
 
-from skilllog.dsl import Location, Relation, Row
+from skilllog.dsl import Location, Relation, Row, Value
 
 
 class Facts(Protocol):
@@ -20,3 +21,19 @@ class NoFacts:
 
     def origin(self, relation: Relation, row: Row) -> None:
         return None
+
+
+def legible(value: Value) -> Value:
+    """A file name that is not UTF-8 arrives with lone surrogates, which can be neither stored nor printed."""
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+
+
+def with_stray_bytes(rows: Collection[Row]) -> list[Row]:
+    """The rows that `legible` would change. Whole columns are tested first, since there are hardly ever any."""
+    try:
+        for position, value in enumerate(next(iter(rows), ())):
+            if isinstance(value, str):
+                "".join(map(str, map(itemgetter(position), rows))).encode()
+    except UnicodeEncodeError:
+        return [row for row in rows if tuple(map(legible, row)) != row]
+    return []

@@ -46,21 +46,19 @@ class Watch:
         self.on_stop: Callable[[], None] = lambda: None
         self._verdict: Exception | None = None
         self._deadline: float | None = None
-        self._depth = 0
 
     @contextmanager
     def watching(self) -> Iterator[None]:
         """Spans one question, however many relations it takes."""
-        self._depth += 1
+        self._verdict = self._deadline = None
         finished = threading.Event()
+        poller = threading.Thread(target=self._poll, args=[finished], daemon=True)
+        poller.start()
         try:
-            if self._depth == 1:
-                self._verdict = self._deadline = None
-                threading.Thread(target=self._poll, args=[finished], daemon=True).start()
             yield
         finally:
-            self._depth -= 1
             finished.set()
+            poller.join()  # or its last interrupt could hit the next question
 
     @contextmanager
     def timing(self) -> Iterator[None]:
@@ -68,6 +66,7 @@ class Watch:
         try:
             self.check()
             yield
+            self.check()  # or the next relation would get the blame
         finally:
             self._deadline = None
 

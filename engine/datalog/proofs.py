@@ -142,8 +142,7 @@ class Prover:
 
     def _is_stated(self, step: Step, claim: _Claim) -> bool:
         relation, row = claim
-        origin = relation.facts[row].location if row in relation.facts else None
-        stated = origin or (self._evaluator.facts.origin(relation, row) if relation.kind == "input" else None)
+        stated = self._evaluator.origin(relation, row)
         if isinstance(stated, Location):
             step.kind, step.file, step.line = "fact", *stated
         elif stated:

@@ -63,10 +63,10 @@ class PyDatalog:
         self._watch = watch
         self._tables: dict[str, _Stored] = {}
 
-    def create(self, table: Table, rows: Collection[Row], clauses: Sequence[Clause]) -> None:
+    def create(self, table: Table, rows: Collection[Row], clauses: Sequence[Clause]) -> int:
         results = self._results(clauses).union(rows)
         self._tables[table.name] = _Stored()
-        self._merge(table, results, 0)
+        return self._merge(table, results, 0)
 
     def extend(self, table: Table, clauses: Sequence[Clause], round_: int) -> int:
         return self._merge(table, self._results(clauses), round_)
@@ -130,7 +130,9 @@ class _Solver:
             order, bound, _ = schedule(branch, given)
             order.sort(key=lambda literal: isinstance(literal, Absent))  # pyDatalog wants negation last
             head = [_UNSET if isinstance(term, Var) and term not in bound else term for term in (*given, *outputs)]
-            pyEngine.assert_(pyEngine.Clause(_literal(name, head), [self._translate(each) for each in order]))
+            # Without a body pyDatalog would take the clause for a fact, and never match its variables.
+            body = [self._translate(each) for each in order] or [self._primitive([], lambda _: [()])]
+            pyEngine.assert_(pyEngine.Clause(_literal(name, head), body))
         return name
 
     def _translate(self, literal: Literal) -> Any:
