@@ -30,6 +30,7 @@ class Diagnostic:
         text, column = span.source.line_text(span.line).replace("\t", " "), span.column - 1
         skipped = max(0, column - _EXCERPT_WIDTH + 40) if len(text) > _EXCERPT_WIDTH else 0
         text, column = text[skipped : skipped + _EXCERPT_WIDTH], column - skipped
+        text = "".join(each if each.isprintable() else "\ufffd" for each in text)  # a terminal would obey an escape
         carets = "^" * max(1, min(span.end - span.start, len(text) - column))
         lines = [
             f"{span.location}:{span.column}: {self.severity}: {self.message}",

@@ -39,7 +39,7 @@ def format_rules(source: Source) -> str:
 
 def _start_line(lines: list[str], gap: str, indent: int) -> None:
     """Carries over the comments and blank lines between two tokens, and opens an empty line."""
-    trailing, *below = (line.strip() for line in gap.split("\n"))
+    trailing, *below = (line.lstrip("\ufeff").strip() for line in gap.split("\n"))
     if trailing:
         lines[-1] += f"  {trailing}" if lines[-1] else trailing
     for position, line in enumerate(below, 1):

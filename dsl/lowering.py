@@ -9,7 +9,7 @@ from itertools import count, product
 from . import syntax
 from .clauses import Absent, Aggregate, Apply, Atom, Check, Compute, Literal, Term, Var, evaluate, variables_of
 from .diagnostics import Diagnostics, did_you_mean, plural
-from .functions import AGGREGATORS, FUNCTIONS, compile_pattern
+from .functions import AGGREGATORS, FUNCTIONS, LONGEST_TEXT, TextTooLong, compile_pattern
 from .modules import Module
 from .names import Names
 from .params import Params
@@ -19,6 +19,7 @@ from .values import Value
 
 MOST_BRANCHES = 256
 MOST_LITERALS = 128
+MOST_NESTED_LITERALS = 2_000
 
 
 class Faulty(Exception):
@@ -38,6 +39,7 @@ class _Draft:
     scope: Scope
     literals: list[Literal] = field(default_factory=list)
     members: list[Members] = field(default_factory=list)
+    inclusions: list[Absent] = field(default_factory=list)
 
 
 def own_variables(nodes: Iterable[syntax.Node]) -> Iterator[syntax.Variable]:
@@ -61,7 +63,6 @@ class Lowering:
         self.places: dict[Var, dict[Span, None]] = {}
         self._names, self._params, self._module, self._diagnostics = names, params, module, diagnostics
         self._numbers = count(1)
-        self._work = count()
 
     def top_scope(self, nodes: Iterable[syntax.Node]) -> Scope:
         return Scope(0, {variable.name: Var(variable.name) for variable in own_variables(nodes)})
@@ -69,7 +70,11 @@ class Lowering:
     def branches(self, node: syntax.Node, scope: Scope) -> list[Branch]:
         node = syntax.ungrouped(node)
         if not isinstance(node, syntax.And | syntax.Or):
-            return [(self._condition(node, scope),)]
+            condition = self._condition(node, scope)
+            # Equal sets are lowered in both directions, and `or` repeats what stands beside it, at each level.
+            if _size(condition.literals) > MOST_NESTED_LITERALS:
+                raise self._too_large("this condition is too large", node.span)
+            return [(condition,)]
         parts = [self.branches(operand, scope) for operand in node.operands]
         if (sum if isinstance(node, syntax.Or) else math.prod)([len(part) for part in parts]) > MOST_BRANCHES:
             raise self._too_large(f"this spreads into more than {MOST_BRANCHES} alternatives", node.span)
@@ -98,12 +103,13 @@ class Lowering:
         draft = _Draft(Scope(0, {}))
         term = self._term(node, draft)
         values: dict[Var, Value] = {}
-        for literal in draft.literals:
+        for literal in () if self.faulty else draft.literals:
             assert isinstance(literal, Compute) and isinstance(literal.target, Var)
             try:
-                value = evaluate(literal.value, values)
-            except (TypeError, ValueError, AttributeError):
-                value = None
+                value = evaluate(literal.value, values) if _is_well_typed(literal.value, values) else None
+            except TextTooLong:
+                self._fault(f"this has more than {LONGEST_TEXT:,} characters", literal.span)
+                return None
             if value is None:
                 self._fault("this has no value", literal.span, "check its types, and that nothing divides by zero")
                 return None
@@ -116,9 +122,6 @@ class Lowering:
         return "" if value is None else value
 
     def _condition(self, node: syntax.Node, scope: Scope) -> Condition:
-        # Equal sets are lowered in both directions, which doubles the work at each level of nesting.
-        if next(self._work) > MOST_BRANCHES * MOST_LITERALS:
-            raise self._too_large("this rule is too large", node.span)
         draft = _Draft(scope)
         match node:
             case syntax.Not(operands=[operand]):
@@ -140,9 +143,11 @@ class Lowering:
                 self._fault(f"`{node.name}` needs its arguments", node.span, f"write `{node.name}(...)`")
             case _ if re.match(r"[a-z][\w-]*-\w+\(", node.span.text):
                 self._fault("a relation's name has no hyphen", node.span, "write `_` in its place")
+            case syntax.Arithmetic(operands=[syntax.Call()]):
+                self._fault("`-` cannot start a condition", node.span, "a query reads `? p(X).`, a denial `not p(X)`")
             case _:
                 self._fault("this is a value, not a condition", node.span, "compare it with something, as in `N > 0`")
-        return Condition(node, tuple(draft.literals), tuple(draft.members))
+        return Condition(node, tuple(draft.literals), tuple(draft.members), inclusions=tuple(draft.inclusions))
 
     def _comparison(self, node: syntax.Comparison, draft: _Draft) -> None:
         left, right = (self._term(operand, draft) for operand in node.operands)
@@ -178,9 +183,10 @@ class Lowering:
             return
         (small, small_scope), (large, large_scope) = (self._members(side, draft.scope) for side in (left, right))
         draft.members += [small, large]
-        tests: list[Literal] = [_subset(small, small_scope, large, large_scope, node.span)]
+        tests = [_subset(small, small_scope, large, large_scope, node.span)]
         if node.operator != "subset":
             tests.append(_subset(large, large_scope, small, small_scope, node.span))
+        draft.inclusions += tests
         draft.literals += [_absent([tuple(tests)], None, node.span)] if node.operator == "!=" else tests
 
     def _members(self, node: syntax.Comprehension, scope: Scope, result: Var | None = None) -> tuple[Members, Scope]:
@@ -206,8 +212,11 @@ class Lowering:
                 self._diagnostics.error("safety", "`_` cannot stand here", node.span, "name a variable or a constant")
                 self.faulty = True
             case syntax.Word() | syntax.Arithmetic() if _looks_like_text(node):
-                reading = "is read as a subtraction" if isinstance(node, syntax.Arithmetic) else "is not a variable"
-                hint = f'quote it: "{node.span.text}"' + ("; variables are Capitalised" if not node.parts else "")
+                reading = "is neither text nor a variable"
+                if isinstance(node, syntax.Arithmetic):
+                    reading = f"is read as a {'division' if node.operator == '/' else 'subtraction'}"
+                hint = f'quote it: "{node.span.text}"'
+                hint += "" if node.parts else f"; or, for a variable, write {node.span.text.capitalize()}"
                 self._fault(f"`{node.span.text}` {reading}", node.span, hint)
             case syntax.Arithmetic():
                 return self._computed(self._arithmetic(node, draft), node.span, draft)
@@ -283,6 +292,21 @@ class Lowering:
     def _too_large(self, message: str, span: Span) -> Faulty:
         self._diagnostics.error("limit", message, span, "name a part of it in a rule of its own")
         return Faulty()
+
+
+def _size(body: Iterable[Literal]) -> int:
+    return sum(1 + (sum(map(_size, each.branches)) if isinstance(each, Absent | Aggregate) else 0) for each in body)
+
+
+def _is_well_typed(expression: Apply, values: dict[Var, Value]) -> bool:
+    """For a param, which needs its value before the type checker runs."""
+    kinds = FUNCTIONS[expression.function].parameters if expression.function in FUNCTIONS else ("number",)
+    return all(
+        _is_well_typed(arg, values)
+        if isinstance(arg, Apply)
+        else isinstance(values[arg] if isinstance(arg, Var) else arg, str) == (kinds[min(i, len(kinds) - 1)] == "text")
+        for i, arg in enumerate(expression.args)
+    )
 
 
 def _is_set(node: syntax.Node) -> bool:

@@ -1,5 +1,6 @@
 """Settles each param's value: a test's, else the caller's, else a user's file's, else a pack's."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 
 from . import syntax
@@ -24,6 +25,7 @@ class Params:
         self.settled: dict[str, Param] = {}
         self._diagnostics = diagnostics
         self._settling: list[str] = []
+        self._faulty: set[str] = set()
         self._defaults: dict[str, syntax.Param] = {}
         self._chosen: dict[str, syntax.Param] = {}
         owners: dict[str, Module] = {}
@@ -48,11 +50,13 @@ class Params:
         name, faults = reference.name, faults or self._diagnostics
         if name in self.settled:
             return self.settled[name].value
+        if name in self._faulty:
+            return None
         if name not in self._chosen:
             faults.error("name", f"there is no param `${name}`", reference.span, self._hint(name))
             return None
         if name in self._settling or len(self._settling) > _LONGEST_CHAIN:
-            message = f"`${name}` is defined through itself, or through more than {_LONGEST_CHAIN} other params"
+            message = f"`${name}` is defined through " + ("itself" if name in self._settling else "too many params")
             faults.error("name", message, reference.span)
             return None
         self._settling.append(name)
@@ -61,6 +65,7 @@ class Params:
         value = default if chosen is first else evaluate(chosen.value)
         self._settling.pop()
         if default is None or value is None:
+            self._faulty.add(name)
             return None
         if isinstance(value, str) != isinstance(default, str):
             message = f"`${name}` is {'text' if isinstance(default, str) else 'a number'}"
@@ -90,6 +95,8 @@ def _coerced(name: str, setting: Value, default: Value) -> Value:
     """A command line has only text, so text that spells a number will do for one."""
     if isinstance(default, str):
         if isinstance(setting, str):
+            if re.search("[\ud800-\udfff]", setting):
+                raise BadInput(f"the value of the param `{name}` is not UTF-8 text")
             return setting
     elif (number := parse_number(str(setting))) is not None:
         return number

@@ -10,7 +10,7 @@ from .program import Program, Relation, possible
 from .values import Value, as_literal
 
 _LONGEST_SHOWN = 100
-_SPACING = re.compile(r'("(?:\\.|[^"\\])*")|(?:\s|#[^\n]*)+')
+_SPACING = re.compile(r'("(?:\\.|[^"\\])*")|(,)(?:\s|#[^\n]*)*|(?:\s|#[^\n]*)+')
 
 
 def shown(value: Value) -> str:
@@ -25,7 +25,7 @@ def fact_text(name: str, row: Iterable[Value]) -> str:
 
 def one_line(text: str) -> str:
     """Rule text without its comments and line breaks."""
-    return _SPACING.sub(lambda match: match[1] or " ", text).strip()
+    return _SPACING.sub(lambda match: match[1] or (", " if match[2] else " "), text).strip()
 
 
 def filled_in(node: syntax.Node, values: Mapping[str, Value]) -> str:

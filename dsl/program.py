@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 from . import syntax
-from .clauses import Body, Clause, Term, Var, atoms_of, is_impossible
+from .clauses import Absent, Body, Clause, Term, Var, atoms_of, is_impossible
 from .diagnostics import Diagnostic
 from .source import Span
 from .values import Row, Value, as_text
@@ -39,6 +39,13 @@ class Condition:
     members: tuple[Members, ...] = ()
     denies: tuple[Branch, ...] = ()
     result: Term | None = None  # where the node is a value, such as `X + 1` in a head
+    inclusions: tuple[Absent, ...] = ()  # of a set test: that the first set is within the second, then the reverse
+
+    @property
+    def names_an_aggregate(self) -> bool:
+        """`N = count(...)`, and no more."""
+        is_equation = isinstance(self.node, syntax.Comparison) and self.node.operator == "="
+        return is_equation and {type(part) for part in self.node.parts} == {syntax.Variable, syntax.Comprehension}
 
 
 def literals_of(conditions: Iterable[Condition]) -> Body:

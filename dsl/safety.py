@@ -55,7 +55,7 @@ def _report(
     where = ""
     if among_others:
         where = f" in the `or` branch with `{' and '.join(each.node.span.text for each in branch[:3])}`"
-    hint = hint or f"add a condition that lists its values, as `p({name})` does"
+    hint = hint or f"add a condition that lists its values, such as `some_relation({name})`"
     diagnostics.error("safety", f"nothing gives {name} a value{where}", span, hint)
 
 

@@ -86,6 +86,7 @@ def _template(node: syntax.Constant | None, scope: Scope, lowering: Lowering, fa
     for position, piece in enumerate(_PLACEHOLDER.split(str(node.value))):
         if position % 2 == 0 or piece in ("{{", "}}"):
             parts.append(piece[0] if position % 2 else piece)
+            _warn_of_lower_case(piece, node.span, scope, faults)
             continue
         start = node.span.start + node.span.text.find(piece)
         name, span = piece[1:-1], Span(node.span.source, start, start + len(piece))
@@ -98,3 +99,9 @@ def _template(node: syntax.Constant | None, scope: Scope, lowering: Lowering, fa
             hint = did_you_mean(name, scope.variables) or "one inside a set or an aggregate is not seen outside it"
             faults.error("name", f"this invariant has no variable {name}", span, hint)
     return tuple(parts)
+
+
+def _warn_of_lower_case(text: str, span: Span, scope: Scope, faults: Diagnostics) -> None:
+    for name in scope.variables:
+        if f"{{{name.lower()}}}" in text:
+            faults.warn("usage", f"{{{name.lower()}}} is shown as it stands", span, f"write {{{name}}} for the value")

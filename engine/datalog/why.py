@@ -1,11 +1,14 @@
 """Why a query holds or, rule by rule and condition by condition, why it does not."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from textwrap import shorten
 
 from skilllog.dsl import (
     Aggregate,
     Atom,
     Branch,
+    Compute,
     Condition,
     Query,
     Relation,
@@ -22,14 +25,16 @@ from skilllog.dsl import (
     variables_of,
 )
 
+from .derivations import Values
 from .evaluator import Evaluator
 from .narrowing import Pattern
-from .proofs import Prover, Values
+from .proofs import Prover
 from .steps import Step
 
 # How many rules down a failure is followed, and how many values are listed as having been tried.
 _DEEPEST_FAILURE = 4
 _MOST_TRIED = 5
+_LONGEST_RULE_SHOWN = 100
 
 
 def explain(evaluator: Evaluator, query: Query) -> Step:
@@ -94,21 +99,49 @@ class _Failures:
             notes.append(f"fails for each of {_listed(sorted(shared), tried)}")
         if condition.denies:
             step.because = self._prover.first_branch(condition.denies, values, span) or []
-        elif atom:
-            computed = self._prover.solutions(condition.literals[:-1], values, span, 1) if len(tried) == 1 else []
-            known = computed[0] if computed else values
-            pattern = tuple(known.get(arg) if isinstance(arg, Var) else arg for arg in atom.args)
-            if len(tried) == 1:
-                notes.append(self._missing(step, self._evaluator.program.relations[atom.relation], pattern, depth))
-        else:
+        elif atom and len(tried) == 1:
+            notes.append(self._unmatched(step, condition, atom, values, depth))
+        elif atom and self._evaluator.program.relations[atom.relation].rules:
+            example = Step(self._prover.text(condition, tried[0]), False)
+            example.note = "; ".join(
+                filter(None, ["for one", self._unmatched(example, condition, atom, tried[0], depth)])
+            )
+            step.because.append(example)
+        elif not atom:
             step.because = [
                 self._prover.members(each, self._with_result(each.result, condition, values, span))
                 for each in condition.members
             ]
             if not step.because and (written := one_line(condition.node.span.text)) != step.text:
                 notes.insert(0, written)
+            notes += [self._prover.difference(condition, values), self._calculation(condition, values)]
         step.note = "; ".join(filter(None, notes))
         return step
+
+    def _unmatched(self, step: Step, condition: Condition, atom: Atom, values: Values, depth: int) -> str:
+        """Adds the reasons why an atom matches no row, and gives a remark."""
+        relation = self._evaluator.program.relations[atom.relation]
+        computing = schedule(condition.literals[:-1], values).order
+        computed = self._prover.solutions(tuple(computing), values, atom.span, 1) if computing else [values]
+        if not computed:
+            return "an argument has no value"
+        pattern = tuple(computed[0].get(arg) if isinstance(arg, Var) else arg for arg in atom.args)
+        for row in self._evaluator.rows(relation, pattern, 1):
+            return f"rows such as {fact_text(relation.name, row)} hold, but none whose columns agree in this way"
+        return self._missing(step, relation, pattern, depth)
+
+    def _calculation(self, condition: Condition, values: Values) -> str:
+        """What a function or arithmetic gave, where the condition needed something else."""
+        steps = condition.literals
+        last = max((i for i, each in enumerate(steps) if isinstance(each, Compute)), default=None)
+        if last is None or not isinstance(compute := steps[last], Compute):
+            return ""
+        result = Var("%result")
+        found = self._prover.solutions((*steps[:last], replace(compute, target=result)), values, compute.span, 1)
+        if not found:
+            return "the calculation has no value"
+        is_whole = compute.span == condition.node.span
+        return f"{'the calculation' if is_whole else one_line(compute.span.text)} gives {shown(found[0][result])}"
 
     def _with_result(self, result: object, condition: Condition, values: Values, span: Span) -> Values:
         """The values, with that of an aggregate in a comparison which failed."""
@@ -127,7 +160,7 @@ class _Failures:
             instead = f", but {fact_text(relation.name, near[0])}" if near else ""
             return f"{relation.algorithm.name}({graph.name}) gives no such row{instead}"
         if not relation.rules:
-            return "no such fact"
+            return f"no such fact in {relation.table.text[1:-1]}" if relation.table else "no such fact"
         if (relation.id, pattern) in self._explained:
             return "shown above"
         if not depth:
@@ -143,8 +176,9 @@ class _Failures:
     def _rule(self, relation: Relation, rule: Rule, pattern: Pattern, depth: int) -> Step:
         steps = self.branch(rule.conditions, unify(rule.head, pattern) or {}, rule.span, depth)
         ways = [other for other in relation.rules if other.span == rule.span]
-        text = "by this rule" if len(ways) == 1 else f"by alternative {ways.index(rule) + 1} of this rule"
-        return Step(text, False, "rule", *rule.span.location, because=steps)
+        text = shorten(one_line(rule.span.text), _LONGEST_RULE_SHOWN, placeholder=" …")
+        note = "" if len(ways) == 1 else f"alternative {ways.index(rule) + 1} of {len(ways)}"
+        return Step(text, False, "rule", *rule.span.location, note=note, because=steps)
 
 
 def _next_condition(waiting: Sequence[Condition], met: Sequence[Condition], given: Values) -> Condition | None:

@@ -20,6 +20,7 @@ from .model import (
     Skill,
     Slot,
 )
+from .paths import lineage
 from .references import find_references
 from .resolver import Resolver
 
@@ -43,5 +44,6 @@ __all__ = [
     "Slot",
     "find_mentions",
     "find_references",
+    "lineage",
     "read_library",
 ]

@@ -1,0 +1,17 @@
+"""Finds the JSON object in what a model wrote."""
+
+import json
+
+
+def parse_json(reply: str) -> object:
+    """Models put code fences, remarks or their reasoning around the object. Raises `ValueError`."""
+    text = reply if reply.lstrip().startswith("{") else reply.rpartition("</think>")[2]
+    start = text.find("{")
+    if start < 0:
+        raise ValueError("it holds no JSON object")
+    try:
+        return json.JSONDecoder().raw_decode(text, start)[0]
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not JSON ({error.msg})") from error
+    except RecursionError as error:
+        raise ValueError("it is nested too deeply") from error

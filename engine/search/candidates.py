@@ -1,0 +1,80 @@
+"""Picks the pairs of skills that are worth a look, from two views of each: what it does and what it needs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from .arrays import best_rows
+from .embedder import Embedder
+from .likeness import Likeness
+from .progress import Progress
+
+_MOST, _LEAST = 12, 3
+# Prerequisites mostly list programs to install, so they get only some of a skill's places.
+_MOST_BY_NEEDS = 4
+_POOL = 3 * _MOST
+_LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.35, 0.75
+_SHARED_NEIGHBOUR_WEIGHT = 0.2
+
+
+class Candidate(NamedTuple):
+    source: int
+    target: int
+    score: float
+    view: Literal["does", "needs"]
+
+
+class _Hit(NamedTuple):
+    row: int
+    score: float
+    above_threshold: bool
+
+
+def find_candidates(
+    does: Sequence[str], needs: Mapping[int, str], embedder: Embedder | None, progress: Progress
+) -> list[Candidate]:
+    """Each pair once, best first. Where a need led to the pair, its source is the skill in need."""
+    if len(does) < 2:
+        return []
+    likeness = Likeness(does, embedder, progress)
+    clip = embedder is not None
+    alike = _favour_shared_neighbours(dict(_view(likeness, dict(enumerate(does)), "Embedding skills", clip)))
+    needed = dict(_view(likeness, needs, "Embedding needs", clip)) if needs else {}
+    found: list[Candidate] = []
+    for source, hits in alike.items():
+        by_need = [hit for hit in needed.get(source, ()) if hit.above_threshold][:_MOST_BY_NEEDS]
+        chosen = {hit.row: Candidate(source, hit.row, hit.score, "needs") for hit in by_need}
+        for hit in hits:
+            if len(chosen) < (_MOST if hit.above_threshold else _LEAST):
+                chosen.setdefault(hit.row, Candidate(source, hit.row, hit.score, "does"))
+        found += chosen.values()
+    # A need gives a direction, so it speaks for a pair that both views found.
+    found.sort(key=lambda candidate: (candidate.view == "needs", candidate.score, -candidate.source))
+    pairs = {frozenset((candidate.source, candidate.target)): candidate for candidate in found}
+    return sorted(pairs.values(), key=lambda candidate: (-candidate.score, candidate.source, candidate.target))
+
+
+def _view(likeness: Likeness, texts: Mapping[int, str], task: str, clip: bool) -> Iterator[tuple[int, list[_Hit]]]:
+    """Ranks by meaning and words together. The threshold is on meaning, and its bounds suit only a model's cosines."""
+    owners, queries = list(texts), list(texts.values())
+    found = list(likeness.near(queries, _POOL, task))
+    threshold = sum(likeness.spread(queries, owners, task))
+    if clip:
+        threshold = max(threshold, _LOWEST_THRESHOLD)
+    threshold = min(threshold, _HIGHEST_THRESHOLD)
+    for owner, (rows, meaning, words) in zip(owners, found, strict=True):
+        scores = (meaning + words) / 2
+        best = [at for at in best_rows(scores, _POOL) if rows[at] != owner and scores[at] > 0]
+        yield owner, [_Hit(int(rows[at]), float(scores[at]), bool(meaning[at] >= threshold)) for at in best]
+
+
+def _favour_shared_neighbours(alike: Mapping[int, list[_Hit]]) -> dict[int, list[_Hit]]:
+    """Two skills that are close to the same others belong to one line of work, even where their own words differ."""
+    circles = {row: {row, *(hit.row for hit in hits[:_MOST])} for row, hits in alike.items()}
+
+    def rescored(row: int, hit: _Hit) -> _Hit:
+        shared = len(circles[row] & circles[hit.row]) / (_MOST + 1)
+        return hit._replace(score=(hit.score + _SHARED_NEIGHBOUR_WEIGHT * shared) / (1 + _SHARED_NEIGHBOUR_WEIGHT))
+
+    return {
+        row: sorted((rescored(row, hit) for hit in hits), key=lambda hit: -hit.score) for row, hits in alike.items()
+    }

@@ -1,0 +1,78 @@
+"""Finds the default model's files on disk, and fetches them the first time."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ..cache import cache_folder
+from .embedder import ModelUnavailable, first_line
+from .progress import Progress
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+TOKENIZER_FILE = "tokenizer.json"
+MODEL_FILE = "onnx/model.onnx"
+
+_FILES = (TOKENIZER_FILE, MODEL_FILE)
+_ANSWER_SECONDS = 5
+
+
+def downloaded_model() -> Path | None:
+    """The folder that holds the files. The hub's documented layout is read directly, as its client is slow to import."""
+    for cache in _caches():
+        with suppress(OSError):
+            if all((_snapshot(cache) / name).is_file() for name in _FILES):
+                return _snapshot(cache)
+    return None
+
+
+def download_model(progress: Progress, *, again: bool = False) -> Path:
+    try:
+        from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+
+        # A download retries for a long while. One question that is not repeated tells an offline user at once.
+        url = hf_hub_url(REPOSITORY, MODEL_FILE, revision=REVISION)
+        get_hf_file_metadata(url, timeout=_ANSWER_SECONDS)
+        cache = _writable_cache()
+        for name in _FILES:
+            bar = _bar_class(f"Downloading {REPOSITORY}: {name}", progress)
+            hf_hub_download(REPOSITORY, name, revision=REVISION, cache_dir=cache, force_download=again, tqdm_class=bar)
+    except Exception as error:  # the hub's client passes on whatever its HTTP library of the day raises
+        raise ModelUnavailable(f"the model {REPOSITORY} could not be downloaded: {first_line(error)}") from error
+    return _snapshot(cache)
+
+
+def _caches() -> tuple[Path, Path]:
+    """The hub's cache, which other tools share, and then our own."""
+    home = os.environ.get("HF_HOME") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
+    hub = os.environ.get("HF_HUB_CACHE") or Path(home, "hub")
+    return Path(os.path.expanduser(hub)), cache_folder() / "models"  # noqa: PTH111 (Path's raises with no home)
+
+
+def _writable_cache() -> Path:
+    for cache in _caches():
+        with suppress(OSError):
+            cache.mkdir(parents=True, exist_ok=True)
+            if os.access(cache, os.W_OK):
+                return cache
+    raise OSError("no cache folder can be written; set SKILLLOG_CACHE_DIR to one that can")
+
+
+def _snapshot(cache: Path) -> Path:
+    return cache / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots" / REVISION
+
+
+def _bar_class(task: str, progress: Progress) -> Any:
+    """The hub reports progress only to something shaped like tqdm."""
+    from tqdm import tqdm
+
+    class Bar(tqdm):  # type: ignore[misc]
+        def __init__(self, *, total: int | None = None, initial: int = 0, **_: object) -> None:
+            super().__init__(total=total, initial=initial, disable=True)
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            progress(task, int(self.n), self.total)
+
+    return Bar

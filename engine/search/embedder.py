@@ -1,0 +1,33 @@
+"""What search needs of an embedding model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol
+
+from skilllog.dsl import BadInput
+
+if TYPE_CHECKING:
+    from .arrays import Floats
+
+
+class ModelUnavailable(BadInput):
+    """The embedding model cannot be had. Search can go on without it, by words alone."""
+
+
+class Embedder(Protocol):
+    @property
+    def key(self) -> str:
+        """Differs whenever the vectors would, since they are cached under it."""
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """One row of length 1 for each text. There is at least one text."""
+
+
+def first_line(error: BaseException) -> str:
+    return next(iter(str(error).strip().splitlines()), type(error).__name__)[:300]
+
+
+def encodable(text: str) -> str:
+    """Tokenizers refuse the lone surrogates that a JSON request or a command line can hold."""
+    return text.encode("utf-8", "replace").decode()

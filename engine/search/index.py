@@ -1,0 +1,89 @@
+"""The skills of a library, ready to be searched. Each part is built, and numpy imported, when it is first needed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..skills import Skill
+from .embedder import Embedder
+from .progress import Progress, no_progress
+from .texts import summary
+
+if TYPE_CHECKING:
+    from .likeness import Likeness
+    from .ranking import Ranker
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """`score` orders the matches of one query, and means nothing across queries."""
+
+    id: str
+    path: str
+    score: float
+
+
+class Relevance(NamedTuple):
+    """`bm25` is 1 for the skill whose words fit best and 0 where none is shared. `cosine` is `None` with no model."""
+
+    bm25: float
+    cosine: float | None
+
+
+class SimilarPair(NamedTuple):
+    source: str
+    target: str
+    score: float
+
+
+class Index:
+    """Never changes: make another when the skills do. With no embedder, it goes by words alone."""
+
+    def __init__(self, skills: Sequence[Skill], embedder: Embedder | None, progress: Progress = no_progress) -> None:
+        self.skills = tuple(skills)
+        self.embedder = embedder
+        self._progress = progress
+
+    def search(self, text: str, k: int = 5) -> list[Match]:
+        """Up to `k` matches, best first. By words alone, a skill that shares none with the text is no match."""
+        if not (self.skills and text.strip() and k > 0):
+            return []
+        best = self._ranker.best(text, k)
+        return [Match(self.skills[row].id, self.skills[row].path, round(score, 4)) for row, score in best]
+
+    def relevance(self, text: str) -> dict[str, Relevance]:
+        """Every skill's two scores for the text, by id."""
+        if not self.skills:
+            return {}
+        words, meaning = self._ranker.score_all(text)
+        cosines = [None] * len(words) if meaning is None else meaning.tolist()
+        return dict(zip((skill.id for skill in self.skills), map(Relevance, words.tolist(), cosines), strict=True))
+
+    def similar_pairs(self, neighbors: int = 10, min_score: float = 0.0) -> list[SimilarPair]:
+        """Each skill with its closest `neighbors`, by the cosine of their summaries.
+
+        A pair is listed once, with its ids in order, so there are at most `neighbors` pairs for each skill in all.
+        """
+        if len(self.skills) < 2 or neighbors <= 0:
+            return []
+        scores: dict[tuple[str, str], float] = {}
+        for skill, (rows, cosines) in zip(self.skills, self._likeness.closest(neighbors), strict=True):
+            for row, cosine in zip(rows.tolist(), cosines.tolist(), strict=True):
+                source, target = sorted((skill.id, self.skills[row].id))
+                scores.setdefault((source, target), round(cosine, 4))
+        return sorted(SimilarPair(*pair, score) for pair, score in scores.items() if score >= min_score)
+
+    @cached_property
+    def _ranker(self) -> Ranker:
+        from .ranking import Ranker
+
+        return Ranker(self.skills, self.embedder, self._progress)
+
+    @cached_property
+    def _likeness(self) -> Likeness:
+        from .likeness import Likeness
+
+        return Likeness(list(map(summary, self.skills)), self.embedder, self._progress)

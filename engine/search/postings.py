@@ -1,0 +1,93 @@
+"""A weight for each word in each text, laid out by word, and the two ways of weighing: BM25 and TF-IDF."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..cache import Cache, content_key
+from .arrays import Floats, cached_arrays
+from .progress import Progress
+from .words import stems, stems_of_each
+
+# Change this whenever the same texts would give other weights.
+_BM25_VERSION = "bm25 1"
+_TASK = "Indexing words"
+# A word in more texts than this weighs little, and to follow it from every text would cost their number squared.
+_MAX_TEXTS_PER_WORD = 2000
+
+
+class Postings:
+    def __init__(self, size: int, words: Sequence[str], starts: NDArray[Any], rows: NDArray[Any], weights: Floats):
+        """The texts with word `n` are `rows[starts[n] : starts[n + 1]]`."""
+        self._size = size
+        self._columns = dict(zip(words, range(len(words)), strict=True))
+        self._starts, self._rows, self._weights = starts, rows, weights
+
+    def dot(self, query: Mapping[str, float]) -> Floats:
+        scores = np.zeros(self._size, np.float32)
+        for word, weight in query.items():
+            if (column := self._columns.get(word)) is not None:
+                span = slice(self._starts[column], self._starts[column + 1])
+                scores[self._rows[span]] += weight * self._weights[span]
+        return scores
+
+
+def bm25_query(text: str) -> dict[str, float]:
+    """A word that a long request repeats counts for more, but not in proportion."""
+    return {word: math.sqrt(count) for word, count in Counter(stems(text)).items()}
+
+
+def bm25_postings(texts: Sequence[str], progress: Progress) -> Postings:
+    """bm25s computes the weights. They are cached as plain arrays, so that a later process need not import it."""
+    key = content_key(_BM25_VERSION, *texts)
+    words, starts, rows, weights = cached_arrays(Cache("words"), key, lambda: _bm25_arrays(texts, progress))
+    return Postings(len(texts), words.tobytes().decode().split(), starts, rows, weights)
+
+
+def _bm25_arrays(texts: Sequence[str], progress: Progress) -> list[NDArray[Any]]:
+    import bm25s
+
+    progress(_TASK, 0, len(texts))
+    documents = stems_of_each(texts)
+    columns = {word: column for column, word in enumerate(sorted(set().union(*documents)))}
+    arrays = [np.empty(0, np.int32)] * 3
+    if columns:
+        index = bm25s.BM25()
+        numbered = [list(map(columns.__getitem__, document)) for document in documents]
+        index.index((numbered, columns), create_empty_token=False, show_progress=False)
+        arrays = [index.scores[name] for name in ("indptr", "indices", "data")]
+    progress(_TASK, len(texts), len(texts))
+    return [np.frombuffer(" ".join(columns).encode(), np.uint8), *arrays]
+
+
+class TfIdf:
+    """The cosine of two texts' words. Unlike BM25, it is symmetric and lies in 0..1."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        documents = stems_of_each(texts)
+        self._size = len(texts)
+        self._spread = Counter(word for document in documents for word in set(document))
+        by_word: dict[str, list[tuple[int, float]]] = {}
+        for row, document in enumerate(documents):
+            for word, weight in self._weigh(document).items():
+                if self._spread[word] <= _MAX_TEXTS_PER_WORD:
+                    by_word.setdefault(word, []).append((row, weight))
+        cells = np.array([cell for column in by_word.values() for cell in column]).reshape(-1, 2)
+        starts = np.cumsum([0, *map(len, by_word.values())])
+        rows, weights = cells[:, 0].astype(np.intp), cells[:, 1].astype(np.float32)
+        self._postings = Postings(len(texts), list(by_word), starts, rows, weights)
+
+    def cosines(self, text: str) -> Floats:
+        return self._postings.dot(self._weigh(stems(text)))
+
+    def _weigh(self, words: Sequence[str]) -> dict[str, float]:
+        weights = {
+            word: (1 + math.log(count)) * (1 + math.log((1 + self._size) / (1 + self._spread[word])))
+            for word, count in Counter(words).items()
+        }
+        length = math.hypot(*weights.values())
+        return {word: weight / length for word, weight in weights.items()}

@@ -1,0 +1,67 @@
+"""The texts by which a skill is found. Edges are no part of any, so they cannot change a match."""
+
+import re
+from collections.abc import Iterator
+
+from ..skills import ANY_FORMAT, Entry, Skill, Slot
+
+_OPENING_CHARACTERS = 400
+_MAX_NEEDS_CHARACTERS = 600
+_NEEDS = r"pre-?requisites?|pre-?conditions?|requirements?|dependencies|(?:required )?inputs?|before you (?:start|begin)"
+_NEEDS_HEADING = re.compile(rf"[\W\d]*(?:{_NEEDS})\b", re.IGNORECASE)
+_NEEDS_LABEL = re.compile(rf"[\s>*_+-]*(?:{_NEEDS}|requires|required background|depends on)[*_]*:[*_]*(.*)", re.I)
+_HEADING = re.compile(r"(#{1,6})\s(.*)")
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
+
+
+def summary(skill: Skill) -> str:
+    """The name and the description, or failing that the contract's goal or the opening of the body."""
+    goal = skill.contract.goal if skill.contract else None
+    about = skill.description or goal or skill.body.strip()[:_OPENING_CHARACTERS]
+    return f"{skill.name.replace('-', ' ')}: {about}"
+
+
+def full_text(skill: Skill) -> str:
+    goal = skill.contract.goal if skill.contract else None
+    return f"{skill.name}\n{skill.description or ''}\n{goal or ''}\n{skill.body}"
+
+
+def what_it_does(skill: Skill) -> str:
+    """The summary, with what the contract says that the skill leaves behind."""
+    contract = skill.contract
+    results = _terms(contract.outputs, contract.adds) if contract else []
+    return f"{summary(skill)} Gives {', '.join(results)}." if results else summary(skill)
+
+
+def what_it_needs(skill: Skill) -> str:
+    """What the contract and the skill's own prose ask for. It is empty where neither says."""
+    contract = skill.contract
+    needs = _terms(contract.inputs, contract.requires) if contract else []
+    return " ".join(" ".join([*needs, *_prerequisite_lines(skill.body)]).split())[:_MAX_NEEDS_CHARACTERS]
+
+
+def _terms(slots: tuple[Slot, ...] | None, states: tuple[Entry, ...] | None) -> list[str]:
+    types = [slot.type if slot.format == ANY_FORMAT else f"{slot.type} {slot.format}" for slot in slots or ()]
+    return [*types, *(state.text for state in states or ())]
+
+
+def _prerequisite_lines(body: str) -> Iterator[str]:
+    """The prose under a heading such as "Prerequisites", or from a label such as "Requires:" to the paragraph's end."""
+    fence, section_level, in_label = "", 0, False
+    for line in body.splitlines():
+        mark = _FENCE.match(line)
+        if fence:
+            fence = "" if mark and mark[1].startswith(fence) else fence
+        elif mark:
+            fence, in_label = mark[1], False
+        elif heading := _HEADING.match(line):
+            in_label = False
+            if not section_level or len(heading[1]) <= section_level:
+                section_level = len(heading[1]) if _NEEDS_HEADING.match(heading[2]) else 0
+        elif label := _NEEDS_LABEL.match(line):
+            in_label = True
+            yield label[1]
+        elif not line.strip():
+            in_label = False
+        elif section_level or in_label:
+            yield line

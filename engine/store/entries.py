@@ -1,0 +1,63 @@
+"""What the log holds. An entry's JSON is the stored format, so its keys never change meaning."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from datetime import UTC, datetime
+from typing import Any, Literal, get_args
+
+FORMAT_VERSION = 1
+
+EdgeAction = Literal["add", "remove", "retype"]
+EDGE_ACTIONS: tuple[EdgeAction, ...] = get_args(EdgeAction)
+ACTIONS = frozenset({*EDGE_ACTIONS, "rollback"})
+
+
+def _now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LogEntry:
+    """`source` and `target` are ids as they were then. Their paths find the skills again once an id has changed."""
+
+    number: int = 0
+    time: str = field(default_factory=_now)
+    action: str
+    source: str | None = None
+    type: str | None = None
+    target: str | None = None
+    to: str | None = None
+    undoes: int | None = None
+    reason: str = ""
+    task: str | None = None
+    trace: str | None = None
+    actor: str | None = None
+    source_path: str | None = None
+    target_path: str | None = None
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def summary(self) -> str:
+        if self.action == "rollback":
+            return f"rollback of entry {self.undoes}"
+        words = (self.action, self.source, self.type, self.target, self.to and f"to {self.to}")
+        return " ".join(filter(None, words))
+
+    def to_json(self) -> str:
+        values = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "number"}
+        return json.dumps({name: value for name, value in values.items() if value not in (None, {})})
+
+    @classmethod
+    def from_json(cls, number: int, text: str) -> "LogEntry":
+        """Raises ValueError or TypeError for what is not an entry."""
+        entry = cls(number=number, **json.loads(text))
+        if entry.action not in ACTIONS:
+            raise ValueError(f"it has the unknown action {entry.action!r}")
+        if entry.action in EDGE_ACTIONS and not all(
+            isinstance(x, str) for x in (entry.source, entry.type, entry.target)
+        ):
+            raise ValueError("it names no edge")
+        if entry.action == "rollback" and not (isinstance(entry.undoes, int) and 0 < entry.undoes < number):
+            raise ValueError("it rolls back no earlier entry")
+        return entry

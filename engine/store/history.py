@@ -1,0 +1,110 @@
+"""Replays the log. A rollback voids the entry that it names, and the state is what the other entries say."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .entries import EDGE_ACTIONS, LogEntry
+from .graph import Edge, SkillGraph
+
+
+class Observation(NamedTuple):
+    entry: LogEntry
+    supports: bool
+
+
+class Turn(NamedTuple):
+    """An entry that made an edge come or go."""
+
+    entry: int
+    is_present: bool
+
+
+class History:
+    """Edges are keyed by their first spelling, and by today's ids."""
+
+    def __init__(self, graph: SkillGraph) -> None:
+        self.entries: list[LogEntry] = []
+        self.observed: dict[Edge, list[Observation]] = defaultdict(list)
+        self.turns: dict[Edge, list[Turn]] = defaultdict(list)
+        self._graph = graph
+        self._undone_by: dict[int, list[int]] = defaultdict(list)
+        self._void: set[int] = set()
+        self._by_skill: dict[str, list[LogEntry]] = defaultdict(list)
+
+    def append(self, entry: LogEntry) -> None:
+        edges = list(self.edges_of(entry))
+        before = [self.is_present(edge) for edge in edges]
+        self.entries.append(entry)
+        if entry.undoes:
+            self._undone_by[entry.undoes].append(entry.number)
+            self._settle(entry)
+        else:
+            for edge, supports in self.edges_of(entry).items():
+                self.observed[edge].append(Observation(entry, supports))
+        for edge, was_present in zip(edges, before, strict=True):
+            if self.is_present(edge) != was_present:
+                self.turns[edge].append(Turn(entry.number, not was_present))
+        for skill_id in set(self.skills_of(entry)):
+            self._by_skill[skill_id].append(entry)
+
+    def pop(self) -> None:
+        """Takes back the last `append`, after a dry run."""
+        entry = self.entries.pop()
+        for skill_id in set(self.skills_of(entry)):
+            self._by_skill[skill_id].pop()
+        for edge in self.edges_of(entry):
+            if self.turns[edge] and self.turns[edge][-1].entry == entry.number:
+                self.turns[edge].pop()
+            if not entry.undoes:
+                self.observed[edge].pop()
+        if entry.undoes:
+            self._undone_by[entry.undoes].pop()
+            self._settle(entry)
+
+    def stands(self, entry: LogEntry) -> bool:
+        return entry.number not in self._void
+
+    def original(self, entry: LogEntry) -> LogEntry:
+        """The entry itself, or the one at the end of a chain of rollbacks."""
+        while entry.undoes:
+            entry = self.entries[entry.undoes - 1]
+        return entry
+
+    def skills_of(self, entry: LogEntry) -> list[str]:
+        """Today's ids of the entry's source and target. A skill that is gone keeps its old id."""
+        entry = self.original(entry)
+        ends = ((entry.source, entry.source_path), (entry.target, entry.target_path))
+        return [self._graph.current_id(skill_id, path) for skill_id, path in ends if skill_id is not None]
+
+    def edges_of(self, entry: LogEntry) -> dict[Edge, bool]:
+        """The edges that an entry is about, and whether its original speaks for or against each."""
+        entry = self.original(entry)
+        if entry.action not in EDGE_ACTIONS or not entry.type:
+            return {}
+        source, target = self.skills_of(entry)
+        said = {entry.type: entry.action == "add"} | ({entry.to: True} if entry.to else {})
+        return {min(Edge(source, type_, target).spellings): supports for type_, supports in said.items()}
+
+    def about(self, skill_id: str, other: str | None = None) -> list[LogEntry]:
+        found = self._by_skill.get(skill_id, [])
+        return [entry for entry in found if other is None or set(self.skills_of(entry)) == {skill_id, other}]
+
+    def observations(self, edge: Edge) -> Iterator[Observation]:
+        """Those that stand, newest first."""
+        return (each for each in reversed(self.observed.get(min(edge.spellings), ())) if self.stands(each.entry))
+
+    def is_present(self, edge: Edge) -> bool:
+        """The log's last word, else the files'."""
+        last = next(self.observations(edge), None)
+        return last.supports if last else not self._graph.declared.keys().isdisjoint(edge.spellings)
+
+    def _settle(self, rollback: LogEntry) -> None:
+        """Rolling back a rollback restores what that had voided."""
+        entry = rollback
+        while entry.undoes:
+            entry = self.entries[entry.undoes - 1]
+            if any(number not in self._void for number in self._undone_by[entry.number]):
+                self._void.add(entry.number)
+            else:
+                self._void.discard(entry.number)

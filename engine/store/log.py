@@ -1,0 +1,42 @@
+"""What the store asks of a log, wherever that is kept."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from skilllog.dsl import BadInput
+
+from .entries import LogEntry
+
+
+class LogError(BadInput):
+    """The log could not be read or written. Nothing was changed."""
+
+
+class Transaction(Protocol):
+    def entries_from(self, number: int) -> list[LogEntry]: ...
+
+    def append(self, entries: Sequence[LogEntry]) -> None: ...
+
+
+class Log(Protocol):
+    """Entries are numbered from 1 with no gap, and never change."""
+
+    def entries_from(self, number: int) -> list[LogEntry]: ...
+
+    def writing(self) -> AbstractContextManager[Transaction]:
+        """Shuts out every other writer. What was appended is durable once the block has ended without an error."""
+
+
+def decoded(where: object, first: int, rows: Iterable[tuple[int, str]]) -> list[LogEntry]:
+    entries = []
+    for expected, (number, text) in enumerate(rows, max(first, 1)):
+        try:
+            if number != expected:
+                raise ValueError("it is missing")
+            entries.append(LogEntry.from_json(number, text))
+        except (ValueError, TypeError, RecursionError) as fault:
+            raise LogError(
+                f"entry {expected} of the log {where} is damaged or from a newer skilllog: {fault}"
+            ) from None
+    return entries

@@ -1,0 +1,118 @@
+"""Finds rule files and their tables, and keeps a stranger's rules away from the user's other files."""
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+from skilllog.dsl import BadInput, Diagnostic, Location, Relation, Row, RuleError, Source, did_you_mean, unquote
+from skilllog.rules import PACKS
+
+from ..datalog import read_table
+from .text_files import read_text
+
+RULE_SUFFIXES = (".skl",)
+
+_TABLE_SUFFIXES = (".csv", ".tsv")
+_MOST_RULE_MEBIBYTES = 8
+_MOST_TABLE_MEBIBYTES = 256
+
+
+@cache
+def _pack(name: str) -> Source:
+    return Source(f"rules/{name}.skl", PACKS[name].read_text(encoding="utf-8"), PACKS[name], name)
+
+
+class RuleFiles:
+    """A rule file may read only below the roots, and below the folder of a rule file that the user named."""
+
+    def __init__(self, roots: Sequence[Path] = (), unsaved: Iterable[Source] = ()) -> None:
+        self._roots = [root.resolve() for root in roots]
+        self._allowed = list(self._roots)
+        self._sources = {source.path.resolve(): source for source in unsaved if source.path}
+        self.read: list[Path] = []  # every file and folder that the program came from
+
+    def pack(self, name: str) -> Source:
+        if name not in PACKS:
+            hint = did_you_mean(name, PACKS) or f'there are {", ".join(PACKS)}; a file needs quotes, as in "{name}.skl"'
+            raise BadInput(f"there is no pack `{name}`; {hint}")
+        return _pack(name)
+
+    def file(self, written: str, beside: Source) -> Source:
+        return self._source(_beside(written, beside), written)
+
+    def named(self, paths: Iterable[Path]) -> list[Source]:
+        """The files that the user gave, and those in the folders that the user gave."""
+        sources = []
+        for path in paths:
+            folder = path if path.is_dir() else Path(os.path.realpath(path)).parent
+            # A link inside the library is the library's word, not the user's.
+            if not (path.is_symlink() and self._is_allowed(Path(os.path.realpath(path.parent)), self._roots)):
+                self._allowed.append(folder.resolve())
+            sources += self._expand(path, path.as_posix())
+        return sources
+
+    def configured(self, written: Iterable[str]) -> list[Source]:
+        """The files and folders that the first root's config lists."""
+        return [source for each in written for source in self._expand(self._roots[0] / _posix(each), each)]
+
+    def table(self, relation: Relation) -> list[tuple[Row, Location]]:
+        assert relation.table
+        written = unquote(relation.table.text)
+        try:
+            path = self._checked(_beside(written, relation.table.source), written, _TABLE_SUFFIXES)
+            name = self._name(path)
+            text = read_text(path, name, _MOST_TABLE_MEBIBYTES)
+        except BadInput as fault:
+            raise RuleError([Diagnostic("file", str(fault), relation.table)]) from None
+        self.read.append(path)
+        return [(row, Location(name, line)) for row, line in read_table(name, text, relation.columns).items()]
+
+    def _expand(self, path: Path, written: str) -> list[Source]:
+        if "\0" in written or not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on an overlong name
+            return [self._source(path, written)]
+        folder = self._checked(path, written, None)
+        self.read.append(folder)
+        files = sorted(file for file in folder.rglob("*") if file.suffix.lower() in RULE_SUFFIXES)
+        if not files:
+            raise BadInput(f"there is no .skl file in {written}")
+        return [self._source(file, self._name(file)) for file in files]
+
+    def _source(self, path: Path, written: str) -> Source:
+        path = self._checked(path, written, RULE_SUFFIXES)
+        if path not in self._sources:
+            self.read.append(path)
+            name = self._name(path)
+            text = read_text(path, name, _MOST_RULE_MEBIBYTES)
+            is_pack = path.stem in PACKS and text == _pack(path.stem).text
+            self._sources[path] = _pack(path.stem) if is_pack else Source(name, text, path)
+        return self._sources[path]
+
+    def _checked(self, path: Path, written: str, suffixes: Sequence[str] | None) -> Path:
+        if "\0" in written:
+            raise BadInput("a file's name cannot hold a NUL character")
+        real = Path(os.path.realpath(path))
+        if not self._is_allowed(real, self._allowed):
+            raise BadInput(f"{written} is outside the library and the folders of the rule files that you named")
+        if suffixes and real.suffix.lower() not in suffixes:
+            found = "is not" if os.path.lexists(real) else "does not exist, and is not"
+            raise BadInput(f"{written} {found} a {' or '.join(suffixes)} file")
+        return real
+
+    @staticmethod
+    def _is_allowed(real: Path, folders: Iterable[Path]) -> bool:
+        return any(real.is_relative_to(folder) for folder in folders)
+
+    def _name(self, path: Path) -> str:
+        for folder in (*self._roots, Path.cwd()):
+            if path.is_relative_to(folder):
+                return path.relative_to(folder).as_posix()
+        return path.as_posix()
+
+
+def _beside(written: str, source: Source) -> Path:
+    return (source.path.parent if source.path else Path.cwd()) / _posix(written)
+
+
+def _posix(written: str) -> str:
+    return written.replace("\\", "/")

@@ -1,0 +1,25 @@
+"""Reads the files that steer a run: the config, rule files and their tables."""
+
+from pathlib import Path
+
+from skilllog.dsl import BadInput
+
+_MEBIBYTE = 2**20
+
+
+def read_text(path: Path, name: str, most_mebibytes: int) -> str:
+    """`name` is what messages call the file."""
+    try:
+        if not path.is_file():
+            raise BadInput(f"{name} is not a regular file" if path.exists() else f"there is no file {name}")
+        if path.stat().st_size > most_mebibytes * _MEBIBYTE:
+            raise BadInput(f"{name} is over the file size limit of {most_mebibytes} MiB")
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as fault:
+        raise BadInput(f"{name} cannot be read: {fault.strerror}") from None
+    except UnicodeDecodeError as fault:
+        line = fault.object.count(b"\n", 0, fault.start) + 1
+        raise BadInput(f"{name}:{line}: the file's encoding is not UTF-8; save it as UTF-8") from None
+    if "\0" in text:
+        raise BadInput(f"{name} holds a NUL byte, as UTF-16 and binary files do; save it as UTF-8 text")
+    return text

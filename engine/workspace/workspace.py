@@ -1,0 +1,134 @@
+"""An open library: its config, its rules and its store, joined. Each part is loaded when it is first needed."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from skilllog.dsl import BadInput, Compilation, Program, Row, Source, Value, compile_rules
+
+from ..datalog import Evaluator
+from ..incremental import Assumed, Changes, Lookup, TooMuchWork
+from ..skills import read_library
+from ..store import DEFAULT_LOG, Input, Log, SkillGraph, SQLiteLog, Store
+from .config import read_config
+from .facts import ProgramFacts
+from .options import Options
+from .rule_files import RuleFiles
+
+Answer = TypeVar("Answer")
+
+
+class Workspace:
+    """`typed` are rules that have no file, or stand in for one. `base` lends its store."""
+
+    def __init__(self, options: Options, typed: Sequence[Source] = (), base: "Workspace | None" = None) -> None:
+        self.options = replace(options, roots=_existing(options.roots))
+        self.typed = tuple(typed)
+        self.config = read_config(self.options.roots[0])
+        self.files = RuleFiles(self.options.roots, self.typed)
+        self._base = base
+        self._seen: Counter[str] = Counter()
+
+    @cached_property
+    def rules(self) -> Compilation:
+        files = self.files
+        # Named files go first, since they widen what the configured ones may read.
+        named = files.named(self.options.rules)
+        sources = [files.pack("core"), *files.configured(self.config.rules), *named, *self.typed]
+        settings = {
+            name.removeprefix("$"): value for name, value in (*self.config.params.items(), *self.options.params.items())
+        }
+        return compile_rules(dict.fromkeys(sources), files, settings)
+
+    @property
+    def program(self) -> Program:
+        return self.rules.program
+
+    @cached_property
+    def store(self) -> Store:
+        if self._base:
+            return self._base.store
+        roots = self.options.roots
+        self.options.progress("Reading skills", 0, None)
+        graph = SkillGraph(roots, read_library(roots))
+        self.options.progress("Reading skills", len(graph.skills), len(graph.skills))
+        return Store(graph, self._log(), self.options.at)
+
+    @property
+    def graph(self) -> SkillGraph:
+        return self.store.graph
+
+    @cached_property
+    def facts(self) -> ProgramFacts:
+        return ProgramFacts(self.program, self.files, self._inputs())
+
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        return Evaluator(self.program, self.facts, self.options.engine, self.options.limits)
+
+    @cached_property
+    def lookup(self) -> Lookup:
+        return Lookup(self.program, self.facts)
+
+    @contextmanager
+    def current(self) -> Iterator[None]:
+        """Spans every use of the store: takes in what other processes have logged, and keeps other threads out."""
+        with self.store.lock:
+            self.store.catch_up()
+            self.drop_stale_rows()
+            yield
+
+    def drop_stale_rows(self) -> None:
+        if changed := self.store.revisions - self._seen:
+            self._seen = self.store.revisions.copy()
+            for name in {"evaluator", "lookup"} & vars(self).keys():
+                getattr(self, name).forget(changed)
+
+    def rows(self, name: str, *pattern: Value | None) -> Collection[Row]:
+        """A bundled relation's rows that equal the pattern wherever it is not None. It is quick where they are few."""
+        return self.ask(lambda source: source.rows(self.program.bundled(name), pattern))
+
+    def ask(self, question: Callable[[Lookup | Evaluator], Answer], assuming: Changes | None = None) -> Answer:
+        """Tries a question as a small one first. `assuming` changes inputs for this question alone."""
+        lookup = self.lookup.assuming(assuming) if assuming else self.lookup
+        try:
+            with lookup.question():
+                return question(lookup)
+        except TooMuchWork:
+            if not assuming:
+                return question(self.evaluator)
+            with self.evaluator_assuming(assuming) as evaluator:
+                return question(evaluator)
+
+    def evaluator_assuming(self, changes: Changes) -> closing[Evaluator]:
+        return closing(Evaluator(self.program, Assumed(self.facts, changes), self.options.engine, self.options.limits))
+
+    def cancel(self) -> None:
+        if "evaluator" in vars(self):
+            self.evaluator.cancel()
+
+    def close(self) -> None:
+        if evaluator := vars(self).pop("evaluator", None):
+            evaluator.close()
+
+    def _inputs(self) -> dict[str, Input]:
+        """What fills the packs' inputs, by name."""
+        return {**self.store.inputs}
+
+    def _log(self) -> Log:
+        root = self.options.roots[0]
+        return SQLiteLog(Path(self.options.store)) if self.options.store else SQLiteLog(root / DEFAULT_LOG, inside=root)
+
+
+def _existing(roots: Sequence[Path]) -> tuple[Path, ...]:
+    distinct: dict[str, Path] = {}
+    for root in (root.expanduser() for root in roots or [Path()]):
+        if not os.path.isdir(root):  # noqa: PTH112 - Path.is_dir raises on an overlong name
+            raise BadInput(f"{root} is not a folder" if os.path.lexists(root) else f"there is no folder {root}")
+        distinct.setdefault(os.path.realpath(root), root)
+    return tuple(distinct.values())
