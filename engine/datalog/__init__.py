@@ -1,5 +1,6 @@
 """Evaluates a program and explains its results. It knows nothing of skills."""
 
+from .answers import Answers
 from .backend import ENGINES, Engine
 from .csv_table import read_table
 from .evaluator import Evaluator
@@ -13,6 +14,7 @@ from .why import explain, prove
 
 __all__ = [
     "ENGINES",
+    "Answers",
     "Cancelled",
     "Engine",
     "Evaluator",

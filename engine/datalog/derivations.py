@@ -28,8 +28,8 @@ from skilllog.dsl import (
     variables_of,
 )
 
+from .answers import Answers
 from .backend import TOLERANCE
-from .evaluator import Evaluator
 
 Values = dict[Var, Value]
 
@@ -48,9 +48,9 @@ class Derivation(NamedTuple):
 
 
 class Derivations:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self._evaluator = evaluator
-        self._relations = evaluator.program.relations
+    def __init__(self, answers: Answers) -> None:
+        self._answers = answers
+        self._relations = answers.program.relations
         self._chosen: dict[Claim, Derivation | None] = {}
 
     def solutions(
@@ -59,11 +59,11 @@ class Derivations:
         """Ways to extend the values so that the body holds, in order; `of` keeps only some variables."""
         body = substitute(body, values)
         variables = sorted(variables_of(body) if of is None else set(of) - values.keys())
-        rows = [] if is_impossible(body) else self._evaluator.select([Clause(tuple(variables), body, span)], limit)
+        rows = [] if is_impossible(body) else self._answers.select([Clause(tuple(variables), body, span)], limit)
         return [values | dict(zip(variables, row, strict=True)) for row in rows]
 
     def of(self, claim: Claim) -> Derivation | None:
-        if not any(self._relations[id_].best for id_ in self._evaluator.stratum_of[claim.relation.id]):
+        if not any(self._relations[id_].best for id_ in self._answers.stratum_of[claim.relation.id]):
             return next(self._from_earlier_rounds(claim), None)
         for is_thorough in (False, True):
             if claim not in self._chosen:
@@ -79,7 +79,7 @@ class Derivations:
         for claim in waiting:
             if claim in options or claim in self._chosen or len(options) >= MOST_FACTS:
                 continue
-            if claim != root and self._evaluator.origin(*claim):
+            if claim != root and self._answers.origin(*claim):
                 self._chosen[claim] = None
                 continue
             found = options[claim] = list(islice(self._from_earlier_rounds(claim), 1))
@@ -101,15 +101,15 @@ class Derivations:
     def _premises(self, claim: Claim, derivation: Derivation) -> Iterator[Claim]:
         """Those that could lead back to the claim."""
         for literal in derivation.rule.clause.body:
-            if isinstance(literal, Atom) and literal.relation in self._evaluator.stratum_of[claim.relation.id]:
+            if isinstance(literal, Atom) and literal.relation in self._answers.stratum_of[claim.relation.id]:
                 yield Claim(self._relations[literal.relation], row_of(literal.args, derivation.values))
 
     def _from_earlier_rounds(self, claim: Claim) -> Iterator[Derivation]:
         relation, row = claim
-        stratum = self._evaluator.stratum_of[relation.id]
+        stratum = self._answers.stratum_of[relation.id]
         # The driver finishes a stratum's min and max relations before its plain ones, so their rounds do not compare.
         peers = {id_ for id_ in stratum if bool(self._relations[id_].best) == bool(relation.best)}
-        earlier = (0, self._evaluator.round_of(relation, row) - 1) if peers & relation.reads else None
+        earlier = (0, self._answers.round_of(relation, row) - 1) if peers & relation.reads else None
         for rule in relation.rules:
             body = tuple(
                 replace(each, rounds=earlier) if isinstance(each, Atom) and each.relation in peers else each

@@ -100,8 +100,8 @@ class Evaluator:
             with self._limited(_name([relation])):
                 return self._backend.round_of(table, row)
 
-    def network(self, relation: Relation) -> Network:
-        """The graph that an algorithm's relation is computed from."""
+    def network(self, relation: Relation, row: Pattern = ()) -> Network:
+        """The graph that an algorithm's relation is computed from: all of it, whichever row is asked about."""
         assert relation.algorithm
         return Network(self.rows(self.program.relations[relation.algorithm.graph]))
 

@@ -21,8 +21,8 @@ from skilllog.dsl import (
 )
 
 from .algorithms import IMPLEMENTATIONS
+from .answers import Answers
 from .derivations import MOST_FACTS, Claim, Derivations, Values, row_of
-from .evaluator import Evaluator
 from .steps import Step
 
 DEEPEST_PROOF = 150
@@ -30,12 +30,12 @@ MOST_MEMBERS = 10
 
 
 class Prover:
-    def __init__(self, evaluator: Evaluator) -> None:
-        self._evaluator = evaluator
-        self._relations = evaluator.program.relations
-        self._params = {f"${name}": param.value for name, param in evaluator.program.params.items()}
+    def __init__(self, answers: Answers) -> None:
+        self._answers = answers
+        self._relations = answers.program.relations
+        self._params = {f"${name}": param.value for name, param in answers.program.params.items()}
         self._unproved: dict[Step, Claim] = {}
-        self._derivations = Derivations(evaluator)
+        self._derivations = Derivations(answers)
         self.solutions = self._derivations.solutions
 
     def first_branch(self, branches: Iterable[Branch], values: Values, span: Span) -> list[Step] | None:
@@ -129,7 +129,7 @@ class Prover:
 
     def _is_stated(self, step: Step, claim: Claim) -> bool:
         relation, row = claim
-        stated = self._evaluator.origin(relation, row)
+        stated = self._answers.origin(relation, row)
         if isinstance(stated, Location):
             step.kind, step.file, step.line = "fact", *stated
         elif stated:
@@ -145,7 +145,7 @@ class Prover:
                 step.note = f"the {'least' if relation.best.keep == 'min' else 'greatest'} value"
         elif relation.algorithm:
             self._justify(step, relation, row)
-        elif self._evaluator.stratum_of[relation.id] == (relation.id,) and relation.id not in relation.reads:
+        elif self._answers.stratum_of[relation.id] == (relation.id,) and relation.id not in relation.reads:
             step.kind, step.note = "fact", "given"
         else:
             step.note = "derived from a value that was improved afterwards"
@@ -153,7 +153,7 @@ class Prover:
     def _justify(self, step: Step, relation: Relation, row: Row) -> None:
         assert relation.algorithm
         name, graph = relation.algorithm.name, self._relations[relation.algorithm.graph]
-        edges = IMPLEMENTATIONS[name].evidence(self._evaluator.network(relation), row)
+        edges = IMPLEMENTATIONS[name].evidence(self._answers.network(relation, row), row)
         step.kind, step.file, step.line = "algorithm", *relation.span.location
         step.note = f"{name}({graph.name})"
         step.because += [self.fact(graph, edge) for edge in edges[:DEEPEST_PROOF]]

@@ -25,8 +25,8 @@ from skilllog.dsl import (
     variables_of,
 )
 
+from .answers import Answers
 from .derivations import Values
-from .evaluator import Evaluator
 from .narrowing import Pattern
 from .proofs import Prover
 from .steps import Step
@@ -37,24 +37,24 @@ _MOST_TRIED = 5
 _LONGEST_RULE_SHOWN = 100
 
 
-def explain(evaluator: Evaluator, query: Query) -> Step:
+def explain(answers: Answers, query: Query) -> Step:
     """Where a query has variables, its first answer is explained."""
-    with evaluator.question():
-        prover = Prover(evaluator)
+    with answers.question():
+        prover = Prover(answers)
         branches = [rule.conditions for rule in query.rules]
         steps = prover.first_branch(branches, {}, query.span)
         holds = steps is not None
         if steps is None:
-            failures = _Failures(evaluator, prover)
+            failures = _Failures(answers, prover)
             tried = [failures.branch(branch, {}, query.span, _DEEPEST_FAILURE) for branch in branches]
             steps = tried[0] if len(tried) == 1 else [_alternative(n, each) for n, each in enumerate(tried, 1)]
         return prover.finish(steps[0] if len(steps) == 1 else Step(one_line(query.span.text), holds, because=steps))
 
 
-def prove(evaluator: Evaluator, relation: Relation, row: tuple[Value, ...]) -> Step:
+def prove(answers: Answers, relation: Relation, row: tuple[Value, ...]) -> Step:
     """The proof of a row that is known to hold."""
-    with evaluator.question():
-        prover = Prover(evaluator)
+    with answers.question():
+        prover = Prover(answers)
         return prover.finish(prover.fact(relation, row))
 
 
@@ -63,8 +63,8 @@ def _alternative(number: int, steps: list[Step]) -> Step:
 
 
 class _Failures:
-    def __init__(self, evaluator: Evaluator, prover: Prover) -> None:
-        self._evaluator, self._prover = evaluator, prover
+    def __init__(self, answers: Answers, prover: Prover) -> None:
+        self._answers, self._prover = answers, prover
         self._explained: set[tuple[str, Pattern]] = set()
 
     def branch(self, branch: Branch, given: Values, span: Span, depth: int) -> list[Step]:
@@ -101,7 +101,7 @@ class _Failures:
             step.because = self._prover.first_branch(condition.denies, values, span) or []
         elif atom and len(tried) == 1:
             notes.append(self._unmatched(step, condition, atom, values, depth))
-        elif atom and self._evaluator.program.relations[atom.relation].rules:
+        elif atom and self._answers.program.relations[atom.relation].rules:
             example = Step(self._prover.text(condition, tried[0]), False)
             example.note = "; ".join(
                 filter(None, ["for one", self._unmatched(example, condition, atom, tried[0], depth)])
@@ -120,13 +120,13 @@ class _Failures:
 
     def _unmatched(self, step: Step, condition: Condition, atom: Atom, values: Values, depth: int) -> str:
         """Adds the reasons why an atom matches no row, and gives a remark."""
-        relation = self._evaluator.program.relations[atom.relation]
+        relation = self._answers.program.relations[atom.relation]
         computing = schedule(condition.literals[:-1], values).order
         computed = self._prover.solutions(tuple(computing), values, atom.span, 1) if computing else [values]
         if not computed:
             return "an argument has no value"
         pattern = tuple(computed[0].get(arg) if isinstance(arg, Var) else arg for arg in atom.args)
-        for row in self._evaluator.rows(relation, pattern, 1):
+        for row in self._answers.rows(relation, pattern, 1):
             return f"rows such as {fact_text(relation.name, row)} hold, but none whose columns agree in this way"
         return self._missing(step, relation, pattern, depth)
 
@@ -151,12 +151,12 @@ class _Failures:
     def _missing(self, step: Step, relation: Relation, pattern: Pattern, depth: int) -> str:
         """Adds the reasons why no row matches, and gives a remark."""
         if relation.best and pattern[column := relation.best.column] is not None:
-            for row in self._evaluator.rows(relation, (*pattern[:column], None, *pattern[column + 1 :]), 1):
+            for row in self._answers.rows(relation, (*pattern[:column], None, *pattern[column + 1 :]), 1):
                 step.because.append(self._prover.fact(relation, row))
                 return f"only the {relation.best.keep} is kept"
         if relation.algorithm:
-            graph = self._evaluator.program.relations[relation.algorithm.graph]
-            near = self._evaluator.rows(relation, (pattern[0], *[None] * (len(pattern) - 1)), 1)
+            graph = self._answers.program.relations[relation.algorithm.graph]
+            near = self._answers.rows(relation, (pattern[0], *[None] * (len(pattern) - 1)), 1)
             instead = f", but {fact_text(relation.name, near[0])}" if near else ""
             return f"{relation.algorithm.name}({graph.name}) gives no such row{instead}"
         if not relation.rules:
