@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-
 from typing import TypeVar
 
 from skilllog.dsl import BadInput

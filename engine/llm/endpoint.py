@@ -55,7 +55,10 @@ class Chat:
         self._first_options = 0
         # Left without a key, the client would send the environment's OPENAI_API_KEY to whatever server this is.
         self._client = openai.OpenAI(
-            base_url=endpoint.url, api_key=endpoint.key or "none", timeout=endpoint.timeout, max_retries=endpoint.retries
+            base_url=endpoint.url,
+            api_key=endpoint.key or "none",
+            timeout=endpoint.timeout,
+            max_retries=endpoint.retries,
         )
 
     def complete(self, messages: Sequence[Message], schema: Mapping[str, object] | None) -> str:

@@ -7,7 +7,9 @@ from ..skills import ANY_FORMAT, Entry, Skill, Slot
 
 _OPENING_CHARACTERS = 400
 _MAX_NEEDS_CHARACTERS = 600
-_NEEDS = r"pre-?requisites?|pre-?conditions?|requirements?|dependencies|(?:required )?inputs?|before you (?:start|begin)"
+_NEEDS = (
+    r"pre-?requisites?|pre-?conditions?|requirements?|dependencies|(?:required )?inputs?|before you (?:start|begin)"
+)
 _NEEDS_HEADING = re.compile(rf"[\W\d]*(?:{_NEEDS})\b", re.IGNORECASE)
 _NEEDS_LABEL = re.compile(rf"[\s>*_+-]*(?:{_NEEDS}|requires|required background|depends on)[*_]*:[*_]*(.*)", re.I)
 _HEADING = re.compile(r"(#{1,6})\s(.*)")
