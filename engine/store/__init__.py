@@ -5,6 +5,7 @@ from .graph import SYMMETRIC_TYPES, Edge, SkillGraph
 from .history import History
 from .inputs import Input, Inputs, Listed, Origin, PerSkill, Stated
 from .log import Log, LogError
+from .log_facts import origin_of
 from .sqlite_log import DEFAULT_LOG, SQLiteLog
 from .store import Store
 
@@ -27,4 +28,5 @@ __all__ = [
     "SkillGraph",
     "Stated",
     "Store",
+    "origin_of",
 ]

@@ -101,7 +101,7 @@ def _texts(value: object, key: str) -> tuple[str, ...]:
     values = value if isinstance(value, list) else [value]
     if not all(isinstance(each, str) and each for each in values):
         raise _fault(f'`{key}` is a list of text, as in {key} = ["first", "second"]')
-    return tuple(values)
+    return tuple(map(str, values))
 
 
 def _param(name: str, value: object) -> Value:

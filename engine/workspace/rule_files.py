@@ -12,9 +12,9 @@ from ..datalog import read_table
 from .text_files import read_text
 
 RULE_SUFFIXES = (".skl",)
+MOST_RULE_MEBIBYTES = 8
 
 _TABLE_SUFFIXES = (".csv", ".tsv")
-_MOST_RULE_MEBIBYTES = 8
 _MOST_TABLE_MEBIBYTES = 256
 
 
@@ -83,7 +83,7 @@ class RuleFiles:
         if path not in self._sources:
             self.read.append(path)
             name = self._name(path)
-            text = read_text(path, name, _MOST_RULE_MEBIBYTES)
+            text = read_text(path, name, MOST_RULE_MEBIBYTES)
             is_pack = path.stem in PACKS and text == _pack(path.stem).text
             self._sources[path] = _pack(path.stem) if is_pack else Source(name, text, path)
         return self._sources[path]

@@ -1,5 +1,8 @@
-"""Reads the files that steer a run: the config, rule files and their tables."""
+"""Reads the files that steer a run, and writes any file so that it is never left in part."""
 
+import os
+import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from skilllog.dsl import BadInput
@@ -23,3 +26,21 @@ def read_text(path: Path, name: str, most_mebibytes: int) -> str:
     if "\0" in text:
         raise BadInput(f"{name} holds a NUL byte, as UTF-16 and binary files do; save it as UTF-8 text")
     return text
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """A link at `path` is replaced, not followed. The file keeps its permissions."""
+    partial = path.with_name(f".skilllog-{os.urandom(6).hex()}.tmp")
+    try:
+        with partial.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            shutil.copymode(path, partial)
+        partial.replace(path)
+    except OSError as fault:
+        raise BadInput(f"{path} cannot be written: {fault.strerror}") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()

@@ -108,6 +108,15 @@ class Workspace:
     def evaluator_assuming(self, changes: Changes) -> closing[Evaluator]:
         return closing(Evaluator(self.program, Assumed(self.facts, changes), self.options.engine, self.options.limits))
 
+    def with_rules(self, sources: Sequence[Source], engine: str) -> "Workspace":
+        return Workspace(replace(self.options, engine=engine), (*self.typed, *sources), base=self)
+
+    def reloaded(self) -> "Workspace":
+        """Raises where the files cannot be used as they are now."""
+        fresh = Workspace(self.options, self.typed)
+        fresh.facts  # noqa: B018 - loads the rules and the store
+        return fresh
+
     def cancel(self) -> None:
         if "evaluator" in vars(self):
             self.evaluator.cancel()

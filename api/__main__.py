@@ -1,0 +1,3 @@
+from skilllog.cli import main
+
+main()

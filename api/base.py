@@ -1,0 +1,109 @@
+"""Opening, reloading and closing a library. The verbs are in the classes that build on this one."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from skilllog.dsl import BadInput, Source, Value, did_you_mean
+from skilllog.engine.datalog import ENGINES, Limits
+from skilllog.engine.workspace import CONFIG_NAME, UNUSED_IGNORE, Options, Progress, Workspace
+
+PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
+
+
+def as_paths(given: Paths) -> tuple[Path, ...]:
+    return (Path(given),) if isinstance(given, str | os.PathLike) else tuple(map(Path, given))
+
+
+def known_engine(engine: str) -> str:
+    if engine.lower() not in ENGINES:
+        raise BadInput(f"there is no engine `{engine}`; there are {', '.join(ENGINES)}")
+    return engine.lower()
+
+
+class LibraryBase:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    @classmethod
+    def open(
+        cls,
+        *roots: Paths,
+        rules: Paths = (),
+        params: Mapping[str, Value] | None = None,
+        engine: str = "duckdb",
+        limits: Limits | None = None,
+        store: PathLike | None = None,
+        at: int | None = None,
+        actor: str | None = None,
+        model: str | None = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Opens the skills below the roots, by default the current folder. Each part is read when first needed.
+
+        `rules` are files or folders beyond those in skilllog.toml, `store` is where the log is kept, `at` opens the
+        graph as it stood after that log entry, and `actor` is who the log says made each edit.
+        """
+        options = Options(
+            roots=tuple(path for root in roots for path in as_paths(root)),
+            rules=as_paths(rules),
+            params=dict(params or {}),
+            engine=known_engine(engine),
+            limits=limits or Limits(),
+            store=None if store is None else os.fspath(store),
+            at=at,
+            actor=actor,
+            model=model,
+            progress=progress or (lambda task, done, total: None),
+        )
+        return cls(Workspace(options))
+
+    @property
+    def roots(self) -> tuple[Path, ...]:
+        return self._workspace.options.roots
+
+    @property
+    def engine(self) -> str:
+        return self._workspace.options.engine
+
+    @property
+    def warnings(self) -> list[str]:
+        """What is suspect in the rules and the config, though they can be used."""
+        workspace = self._workspace
+        known = {UNUSED_IGNORE, *(invariant.relation.name for invariant in workspace.program.invariants)}
+        unknown = [
+            f"{CONFIG_NAME}: warning: there is no rule `{name}` to give a severity; "
+            + (did_you_mean(name, known) or "`skilllog rules` lists them")
+            for name in workspace.config.severities
+            if name not in known
+        ]
+        return [*map(str, workspace.program.warnings), *unknown]
+
+    def with_rules(self, *sources: Source, engine: str | None = None) -> Self:
+        """The same skills and log, under these rules as well. A source with a path stands in for that file."""
+        workspace = self._workspace.with_rules(sources, known_engine(engine or self.engine))
+        workspace.rules  # noqa: B018 - compiles now, so that a fault is raised where it was made
+        return type(self)(workspace)
+
+    def reload(self) -> None:
+        """Reads the files again. If they cannot be used, it raises and the library stays as it was."""
+        stale, self._workspace = self._workspace, self._workspace.reloaded()
+        stale.close()
+
+    def cancel(self) -> None:
+        """From any thread: makes the question in progress raise Cancelled."""
+        self._workspace.cancel()
+
+    def close(self) -> None:
+        self._workspace.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, fault: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.close()

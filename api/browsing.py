@@ -1,0 +1,75 @@
+"""Looking at one skill, and at what is near it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from skilllog.engine.skills import Contract, Field, Skill
+from skilllog.engine.store import LogEntry
+from skilllog.engine.workspace import ShownEdge, edges_of, path_between
+
+from .base import LibraryBase
+
+
+@dataclass(frozen=True)
+class SkillDetails:
+    """`overridden` are edges that the files declare and the log has removed."""
+
+    id: str
+    name: str
+    root: Path
+    path: str
+    file: str
+    plugin: str | None
+    description: str | None
+    fields: tuple[Field, ...]
+    contract: Contract | None
+    edges: list[ShownEdge]
+    overridden: list[ShownEdge]
+    mentions: list[str]
+    mentioned_by: list[str]
+    history: list[LogEntry]
+    body: str
+
+
+class Browsing(LibraryBase):
+    @property
+    def skills(self) -> Mapping[str, Skill]:
+        """Every skill as its files have it, by id."""
+        return self._workspace.graph.skills
+
+    def skill(self, skill: str) -> Skill:
+        """The one skill that an id, a name or a path means."""
+        return self._workspace.graph.find(skill)
+
+    def edges(self, skill: str) -> list[ShownEdge]:
+        """The typed edges to and from a skill. A symmetric one is given once, starting at the skill."""
+        with self._workspace.current():
+            return edges_of(self._workspace, self.skill(skill).id)[0]
+
+    def path_between(self, source: str, target: str) -> list[ShownEdge]:
+        """A shortest chain of typed edges, followed in either direction. It is empty where there is none."""
+        with self._workspace.current():
+            return path_between(self._workspace, self.skill(source).id, self.skill(target).id)
+
+    def show(self, skill: str) -> SkillDetails:
+        workspace, found = self._workspace, self.skill(skill)
+        with workspace.current():
+            edges, overridden = edges_of(workspace, found.id)
+            return SkillDetails(
+                id=found.id,
+                name=found.name,
+                root=found.root,
+                path=found.path,
+                file=found.file,
+                plugin=found.plugin,
+                description=found.description,
+                fields=found.fields,
+                contract=found.contract,
+                edges=edges,
+                overridden=overridden,
+                mentions=sorted(str(row[1]) for row in workspace.rows("mentions", found.id, None)),
+                mentioned_by=sorted(str(row[0]) for row in workspace.rows("mentions", None, found.id)),
+                history=list(workspace.store.history.about(found.id)),
+                body=found.body,
+            )

@@ -1,0 +1,158 @@
+"""Working on rules: listing, testing, running, formatting and lowering them."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from skilllog.dsl import (
+    BadInput,
+    Column,
+    Relation,
+    Severity,
+    Source,
+    Value,
+    as_datalog,
+    compile_rules,
+    did_you_mean,
+    format_rules,
+    plain,
+)
+from skilllog.engine.datalog import ENGINES, Evaluator, Limits, TestResult, as_sql, run_test, violations_of
+from skilllog.engine.workspace import (
+    ProgramFacts,
+    RuleFiles,
+    format_file,
+    rule_files_in,
+    severity_of,
+    write_starter,
+)
+
+from .base import LibraryBase, PathLike, Paths, as_paths, known_engine
+from .table import Table, table_of
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A relation, an invariant, an action or a param. An invariant that is turned off has no severity."""
+
+    name: str
+    kind: str
+    signature: str
+    doc: str
+    pack: str | None
+    file: str
+    line: int
+    columns: tuple[Column, ...] = ()
+    severity: Severity | None = None
+    value: Value | None = None
+    rules: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """A table for each `?` query, and a severity and a message for each violation of an invariant."""
+
+    tables: list[Table]
+    violations: list[tuple[Severity, str]]
+    warnings: list[str]
+
+
+class RuleTools(LibraryBase):
+    def rules(self, name: str | None = None) -> list[Definition]:
+        """All that the loaded rules define, or what they define under one name."""
+        program = self._workspace.program
+        found = [self._definition(relation) for relation in program.relations.values()]
+        for param, (value, span) in program.params.items():
+            written, (file, line) = f"${param}", span.location
+            doc, pack = span.comment_above, span.source.pack
+            found.append(Definition(written, "param", written, doc, pack, file, line, value=plain(value)))
+        found.sort(key=lambda each: (each.pack is None, each.file, each.line))
+        if name is None:
+            return found
+        if named := [each for each in found if name in (each.name, each.name.removeprefix("$"))]:
+            return named
+        hint = did_you_mean(name, (each.name for each in found)) or "`skilllog rules` lists all that is"
+        raise BadInput(f"`{name}` is not defined; {hint}")
+
+    def test(self, *, bundled: bool | None = None, engines: Iterable[str] = ENGINES) -> list[TestResult]:
+        """Runs the tests in your rule files. The packs' run too if `bundled`, by default where you have no rules."""
+        workspace, engines = self._workspace, [known_engine(engine) for engine in engines]
+        named = set(workspace.files.named(workspace.options.rules))
+        own = {source for source in workspace.rules.sources if not source.pack or source in named}
+        tests = [(workspace.rules, test) for test in workspace.rules.tests if test.span.source in own]
+        if bundled or (bundled is None and not own):
+            # The packs' tests hold for the packs as shipped, not under a team's params and extensions.
+            packs = compile_rules([workspace.files.pack("core")], workspace.files)
+            tests += [(packs, test) for test in packs.tests if test.span.source not in own]
+        results = []
+        for done, (rules, test) in enumerate(tests, 1):
+            results.append(run_test(rules, test, engines, workspace.options.limits))
+            workspace.options.progress("Running tests", done, len(tests))
+        return results
+
+    def compile(self, to: Literal["datalog", "sql"] = "datalog", *, bundled: bool | None = None) -> str:
+        """Your rules, lowered. The packs are included if `bundled`, by default where you have no rules."""
+        workspace = self._workspace
+        program = workspace.program
+        relations = [program.relations[id_] for stratum in program.strata for id_ in stratum]
+        if not bundled and (bundled is False or not all(source.pack for source in workspace.rules.sources)):
+            relations = [each for each in relations if not each.pack or _is_extended(each)]
+        return (as_sql if to == "sql" else as_datalog)(program, relations)
+
+    @staticmethod
+    def run(
+        file: PathLike,
+        *,
+        params: Mapping[str, Value] | None = None,
+        engine: str = "duckdb",
+        limits: Limits | None = None,
+    ) -> RunResult:
+        """Runs a rule file alone, with no library."""
+        files = RuleFiles()
+        program = compile_rules(files.named([Path(file)]), files, params).program
+        facts = ProgramFacts(program, files, {})
+        with closing(Evaluator(program, facts, known_engine(engine), limits)) as evaluator:
+            violations = [
+                (invariant.severity, f"{violation.message} [{invariant.relation.name}]")
+                for invariant in program.invariants
+                for violation in violations_of(evaluator, invariant)
+            ]
+            tables = [table_of(evaluator, query) for query in program.queries]
+        return RunResult(tables, violations, list(map(str, program.warnings)))
+
+    @staticmethod
+    def fmt(paths: Paths, *, write: bool = True) -> list[Path]:
+        """Formats rule files, and those in folders. Gives the ones that were not formatted already."""
+        files = rule_files_in(as_paths(paths))
+        unformatted = [file for file in files if format_file(file, write=False)]  # all parse before one is written
+        return [file for file in unformatted if not write or format_file(file, write=True)]
+
+    @staticmethod
+    def format_text(text: str, name: str = "input") -> str:
+        return format_rules(Source(name, text))
+
+    @staticmethod
+    def init(folder: PathLike = ".") -> list[Path]:
+        """Writes a starter config and rule file, and overwrites nothing."""
+        return write_starter(Path(folder))
+
+    def _definition(self, relation: Relation) -> Definition:
+        workspace = self._workspace
+        invariant = next((each for each in workspace.program.invariants if each.relation is relation), None)
+        return Definition(
+            relation.name,
+            relation.kind,
+            relation.signature,
+            relation.doc,
+            relation.pack,
+            *relation.span.location,
+            columns=relation.columns,
+            severity=invariant and severity_of(invariant, workspace.config),
+            rules=tuple(span.text for span in dict.fromkeys(rule.span for rule in relation.rules)),
+        )
+
+
+def _is_extended(relation: Relation) -> bool:
+    return any(not span.source.pack for span in (*relation.facts.values(), *(rule.span for rule in relation.rules)))

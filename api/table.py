@@ -1,0 +1,24 @@
+"""The answers to one query."""
+
+from dataclasses import dataclass
+
+from skilllog.dsl import Query, Row, Value, one_line, plain, possible
+from skilllog.engine.datalog import Evaluator
+
+
+@dataclass(frozen=True)
+class Table:
+    query: str
+    columns: tuple[str, ...]
+    rows: list[Row]
+
+    def dicts(self) -> list[dict[str, Value]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+
+def table_of(evaluator: Evaluator, query: Query, limit: int | None = None) -> Table:
+    rows = evaluator.select(possible(query.rules), limit)
+    # Types are per column, so one row tells whether there is a number to tidy.
+    if rows and not all(isinstance(value, str) for value in rows[0]):
+        rows = [tuple(map(plain, row)) for row in rows]
+    return Table(one_line(query.span.text), query.columns, rows)

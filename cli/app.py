@@ -1,0 +1,64 @@
+"""Joins the commands, and turns faults into messages and exit statuses."""
+
+import gc
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from skilllog import BadInput
+
+from .commands import check, questions, rules
+from .options import Opening, with_opening
+from .output import PROGRESS, tell
+
+_BAD_INPUT = 2
+
+app = typer.Typer(
+    name="skilllog",
+    help="Turns a library of agent skills into a graph of facts that rules can check, query and explain.",
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for area in (
+    check,
+    questions,
+    rules,
+):
+    app.add_typer(area.commands)
+
+
+@app.callback(invoke_without_command=True)
+@with_opening
+def start(
+    opening: Opening,
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        from importlib.metadata import version as version_of
+
+        print(f"skilllog {version_of('skilllog')}")
+        raise typer.Exit
+    context.obj = opening
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def main() -> None:
+    # Loading makes millions of objects and frees few, so the default collections find nothing.
+    gc.set_threshold(200_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(prog_name="skilllog")
+    except BadInput as fault:
+        message = str(fault)
+        tell(message if ": error: " in message.partition("\n")[0] else f"error: {message}")
+        sys.exit(_BAD_INPUT)
+    finally:
+        PROGRESS.clear()

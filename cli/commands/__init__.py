@@ -1,0 +1,1 @@
+"""One module for each area. Each has a `commands` that the app takes in."""

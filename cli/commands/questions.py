@@ -1,0 +1,67 @@
+"""`query`, `why` and `show`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from skilllog import plural
+from skilllog.tui.render import as_csv, proof_lines, skill_lines, table_lines
+
+from ..options import Format, Opening, with_opening
+from ..output import emit, show, tell, terminal_width, write
+
+commands = typer.Typer()
+
+
+@commands.command()
+@with_opening
+def query(
+    opening: Opening,
+    query: Annotated[str, typer.Argument(help='Conditions, as in needs("report", X).')],
+    count: Annotated[bool, typer.Option("--count", help="Give only the number of rows.")] = False,
+    limit: Annotated[int | None, typer.Option(metavar="N", min=0, help="Give only the first rows.")] = None,
+    form: Annotated[
+        Literal["text", "json", "csv"], typer.Option("--format", case_sensitive=False, help="How to write the rows.")
+    ] = "text",
+) -> None:
+    """List the rows that answer a query."""
+    library = opening.library()
+    if count:
+        write(f"{library.count(query)}\n")
+        return
+    table = library.table(query, limit=limit)
+    if form == "json":
+        emit(form, table.dicts(), ())
+    elif form == "csv":
+        write(as_csv(table))
+    else:
+        show(table_lines(table, terminal_width()))
+        if table.columns:
+            tell(plural(len(table.rows), "row"))
+    if not library.skills:
+        tell(f"warning: found no skill in {', '.join(map(str, library.roots))}; -L names a library")
+
+
+@commands.command()
+@with_opening
+def why(
+    opening: Opening,
+    fact: Annotated[str, typer.Argument(help='A fact, as in needs("report", "chart").')],
+    form: Format = "text",
+) -> None:
+    """Prove a fact, or show why it does not hold."""
+    proof = opening.library().why(fact)
+    emit(form, proof, proof_lines(proof))
+
+
+@commands.command("show")
+@with_opening
+def show_skill(
+    opening: Opening,
+    skill: Annotated[str, typer.Argument(help="A skill's id, name or path.")],
+    body: Annotated[bool, typer.Option("--body", help="Print the text of its SKILL.md too.")] = False,
+    form: Format = "text",
+) -> None:
+    """Show one skill, with its contract, edges and history."""
+    details = opening.library().show(skill)
+    emit(form, details, skill_lines(details, body=body))

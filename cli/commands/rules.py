@@ -1,0 +1,131 @@
+"""`run`, `test`, `fmt`, `compile`, `rules` and `init`."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from rich.text import Text
+
+from skilllog import ENGINES, BadInput, Library, Table, plural, printable
+from skilllog.tui.render import catalogue_lines, definition_lines, line, paragraph, table_lines, test_lines
+
+from ..options import EngineName, Format, MemoryLimit, Opening, Params, TimeLimit, with_opening
+from ..output import PROGRESS, emit, finish, tell, terminal_width, write
+
+commands = typer.Typer()
+
+RuleFiles = Annotated[list[Path] | None, typer.Argument(help="Rule files or folders, beyond those in skilllog.toml.")]
+Bundled = Annotated[bool, typer.Option("--bundled", help="Include the bundled packs, as where you have no rules.")]
+
+
+@commands.command()
+def run(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="A rule file with `?` queries.")],
+    params: Params = None,
+    engine: EngineName = None,
+    time_limit: TimeLimit = None,
+    memory_limit: MemoryLimit = None,
+    form: Format = "text",
+) -> None:
+    """Answer the queries of a rule file, with no library."""
+    given = Opening(params=params, engine=engine, time_limit=time_limit, memory_limit=memory_limit).after(context.obj)
+    PROGRESS.update("Running", 0, None)
+    result = Library.run(file, params=given.settings, engine=given.engine or "duckdb", limits=given.limits)
+    for warning in result.warnings:
+        tell(warning)
+    emit(form, [table.dicts() for table in result.tables], _tables(result.tables))
+    for severity, message in result.violations:
+        tell(f"{severity}: {message}")
+    if not result.tables and not result.violations:
+        tell(f"{file} has no query; add one, as in `? reach(X, Y).`")
+    finish(failed=any(severity == "error" for severity, _ in result.violations))
+
+
+@commands.command()
+@with_opening
+def test(opening: Opening, files: RuleFiles = None, bundled: Bundled = False, form: Format = "text") -> None:
+    """Run the tests in rule files, on both back ends."""
+    engines = [opening.engine] if opening.engine else ENGINES
+    results = opening.library(*files or ()).test(bundled=bundled or None, engines=engines)
+    failed = sum(not result.passed for result in results)
+    emit(form, results, test_lines(results))
+    tell(f"{plural(len(results), 'test')}, {failed:,} failed")
+    finish(failed=failed > 0)
+
+
+@commands.command()
+def fmt(
+    paths: Annotated[
+        list[Path] | None, typer.Argument(help="Rule files or folders: here by default. `-` is standard input.")
+    ] = None,
+    check: Annotated[bool, typer.Option("--check", help="Change nothing, and fail if a file would change.")] = False,
+    form: Format = "text",
+) -> None:
+    """Lay rule files out in the standard way, in place."""
+    if paths == [Path("-")]:
+        text = _standard_input()
+        formatted = Library.format_text(text)
+        if not check:
+            write(printable(formatted, keep="\n\t") if sys.stdout.isatty() else formatted)
+        finish(failed=check and formatted != text)
+    changed = Library.fmt(paths or ".", write=not check)
+    emit(form, changed, (line(path.as_posix()) for path in changed))
+    tell(f"{plural(len(changed), 'file')} {'would change' if check else 'changed'}")
+    finish(failed=check and bool(changed))
+
+
+@commands.command("compile")
+@with_opening
+def lower(
+    opening: Opening,
+    files: RuleFiles = None,
+    to: Annotated[Literal["datalog", "sql"], typer.Option(case_sensitive=False, help="What to lower to.")] = "datalog",
+    bundled: Bundled = False,
+    form: Format = "text",
+) -> None:
+    """Print rules as the Datalog or the SQL that they become."""
+    text = opening.library(*files or ()).compile(to, bundled=bundled or None)
+    emit(form, {"language": to, "text": text}, paragraph(text))
+
+
+@commands.command()
+@with_opening
+def rules(
+    opening: Opening,
+    name: Annotated[str | None, typer.Argument(help="Show this one alone, with its rules.")] = None,
+    form: Format = "text",
+) -> None:
+    """List the relations, invariants, actions and params."""
+    found = opening.library().rules(name)
+    emit(form, found, (each for one in found for each in definition_lines(one)) if name else catalogue_lines(found))
+
+
+@commands.command()
+@with_opening
+def init(
+    opening: Opening,
+    folder: Annotated[Path | None, typer.Argument(help="Where to write: the first root by default.")] = None,
+    form: Format = "text",
+) -> None:
+    """Write a starter skilllog.toml and rule file."""
+    written = Library.init(folder or next(iter(opening.roots or ()), "."))
+    emit(form, written, (line(path.as_posix()) for path in written))
+    tell("Edit the rule, then run `skilllog test` and `skilllog check`.")
+
+
+def _tables(tables: list[Table]) -> Iterator[Text]:
+    for number, table in enumerate(tables):
+        if number:
+            yield line()
+        yield line((table.query, "dim"))
+        yield from table_lines(table, terminal_width())
+
+
+def _standard_input() -> str:
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError:
+        raise BadInput("standard input is not UTF-8") from None

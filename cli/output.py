@@ -1,0 +1,54 @@
+"""Data goes to standard output, and all else to standard error."""
+
+import shutil
+import sys
+from typing import NoReturn
+
+import typer
+
+from skilllog import printable, to_json
+from skilllog.tui.render import Lines, ProgressLine
+
+PROGRESS = ProgressLine()
+
+
+def emit(form: str, result: object, lines: Lines) -> None:
+    """`lines` should be a generator, so that it costs nothing where JSON is asked for."""
+    if form == "json":
+        write(to_json(result, indent=2 if sys.stdout.isatty() else None) + "\n")
+    else:
+        show(lines)
+
+
+def show(lines: Lines) -> None:
+    PROGRESS.clear()
+    if sys.stdout.isatty():
+        from rich.console import Console
+
+        console = Console(soft_wrap=True)
+        for line in lines:
+            console.print(line)
+    else:
+        sys.stdout.writelines(f"{line.plain}\n" for line in lines)
+    sys.stdout.flush()
+
+
+def write(text: str) -> None:
+    """Text that is safe for a terminal already."""
+    PROGRESS.clear()
+    sys.stdout.write(text)
+    sys.stdout.flush()
+
+
+def tell(message: str) -> None:
+    PROGRESS.clear()
+    print(printable(message, keep="\n"), file=sys.stderr)
+
+
+def terminal_width() -> int | None:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+
+
+def finish(*, failed: bool) -> NoReturn:
+    """Findings, a refusal or no plan give the exit status 1."""
+    raise typer.Exit(int(failed))

@@ -1,0 +1,53 @@
+"""Writes the files that steer a run: the starter files, and formatted rules."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from skilllog.dsl import BadInput, Source, format_rules
+from skilllog.rules import STARTER
+
+from .rule_files import MOST_RULE_MEBIBYTES, RULE_SUFFIXES
+from .text_files import read_text, replace_file
+
+_BYTE_ORDER_MARK = "\ufeff"
+
+
+def write_starter(folder: Path) -> list[Path]:
+    starters = sorted(file for file in STARTER.iterdir() if file.is_file())
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        present = {file.name.lower(): file for file in folder.iterdir()}
+        for file in filter(None, (present.get(starter.name) for starter in starters)):
+            raise BadInput(f"{file} exists already, so nothing was written")
+    except OSError as fault:
+        raise BadInput(f"{folder} cannot be written to: {fault.strerror}") from None
+    for starter in starters:
+        replace_file(folder / starter.name, starter.read_bytes())
+    return [folder / starter.name for starter in starters]
+
+
+def rule_files_in(paths: Iterable[Path]) -> list[Path]:
+    """The files given, and the rule files in the folders given, but for links that leave those folders."""
+    found = []
+    for path in paths:
+        if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on an overlong name
+            below = (file for file in path.rglob("*") if file.suffix.lower() in RULE_SUFFIXES and file.is_file())
+            found += sorted(file for file in below if file.resolve().is_relative_to(path.resolve()))
+        elif path.suffix.lower() in RULE_SUFFIXES:
+            found.append(path)
+        else:
+            raise BadInput(f"{path} is neither a folder nor a .skl file")
+    return found
+
+
+def format_file(path: Path, *, write: bool) -> bool:
+    """Says whether the file's layout was not the standard one. Its line endings and byte order mark stay."""
+    text = read_text(path, path.as_posix(), MOST_RULE_MEBIBYTES)
+    formatted = format_rules(Source(path.as_posix(), text, path))
+    if write and formatted != text:
+        saved = path.read_bytes().decode()
+        formatted = formatted.replace("\n", "\r\n") if "\r\n" in saved else formatted
+        replace_file(path.resolve(), (_BYTE_ORDER_MARK * saved.startswith(_BYTE_ORDER_MARK) + formatted).encode())
+        return True
+    return formatted != text

@@ -1,0 +1,47 @@
+"""The catalogue of definitions, and the results of rule tests."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from rich.text import Text
+
+from skilllog import Definition, TestResult, as_literal
+
+from .proofs import proof_lines
+from .text import line, paragraph
+
+
+def catalogue_lines(definitions: Sequence[Definition]) -> Iterator[Text]:
+    for number, (file, group) in enumerate(groupby(definitions, lambda each: each.file)):
+        if number:
+            yield line()
+        yield line((file, "bold underline"))
+        for definition in group:
+            yield from _summary(definition)
+
+
+def definition_lines(definition: Definition) -> Iterator[Text]:
+    yield line((f"{definition.file}:{definition.line}", "dim"))
+    yield from _summary(definition)
+    for rule in definition.rules:
+        yield from paragraph(rule, indent="  ")
+
+
+def test_lines(results: Sequence[TestResult]) -> Iterator[Text]:
+    for result in results:
+        verdict = ("ok    ", "green") if result.passed else ("FAILED", "bold red")
+        yield line(verdict, f" {result.name}  ", (f"{result.file}:{result.line}", "dim"))
+        # Where the back ends fail alike, once is enough.
+        for failure in {(each.line, each.message): each for each in result.failures}.values():
+            engines = [str(each.engine) for each in result.failures if each.message == failure.message]
+            yield from paragraph(f"{failure.file}:{failure.line}: {failure.message} ({', '.join(engines)})", "", "    ")
+            if failure.why:
+                yield from proof_lines(failure.why, "      ")
+
+
+def _summary(definition: Definition) -> Iterator[Text]:
+    value = "" if definition.value is None else f" = {as_literal(definition.value)}"
+    severity = f"  {definition.severity or 'off'}" if definition.kind == "invariant" else ""
+    yield line((f"  {definition.kind} ", "dim"), (definition.signature, "cyan"), value, (severity, "yellow"))
+    if definition.doc:
+        yield line("      ", definition.doc)

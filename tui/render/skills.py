@@ -1,0 +1,66 @@
+"""One skill: its front matter, contract, edges and history."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from skilllog import Contract, ShownEdge, SkillDetails, Slot
+
+from .log import entry_lines
+from .text import heading, line, paragraph
+
+_MOST_NAMES = 30
+_SHOWN_ABOVE = ("name", "description")
+
+
+def skill_lines(skill: SkillDetails, *, body: bool = False) -> Iterator[Text]:
+    yield line((skill.id, "bold"), (f"  {skill.file}", "dim"))
+    yield from paragraph(skill.description or "(no description)")
+    if fields := [field for field in skill.fields if field.key not in _SHOWN_ABOVE]:
+        yield from heading("Front matter")
+        yield from (line(f"  {field.key}: ", field.value) for field in fields)
+    if skill.contract:
+        yield from heading("Contract")
+        yield from (line(f"  {key}: ", text) for key, text in contract_parts(skill.contract))
+    for title, edges in (("Edges", skill.edges), ("Declared, but removed by the log", skill.overridden)):
+        if edges:
+            yield from heading(title)
+            yield from (edge_line(edge, "  ") for edge in edges)
+    for title, names in (("Mentions", skill.mentions), ("Mentioned by", skill.mentioned_by)):
+        if names:
+            yield from heading(title)
+            yield line("  ", some_of(names))
+    if skill.history:
+        yield from heading("History")
+        yield from (each for entry in skill.history for each in entry_lines(entry, "  "))
+    if body:
+        yield line()
+        yield from paragraph(skill.body.strip("\n"))
+
+
+def edge_line(edge: ShownEdge, indent: str = "") -> Text:
+    style = "red" if edge.type == "conflicts_with" else "cyan"
+    return line(indent, edge.source, (f" {edge.type} ", style), edge.target, (f"  [{edge.origin}]", "dim"))
+
+
+def contract_parts(contract: Contract) -> Iterator[tuple[str, str]]:
+    """Each key that the contract has, with its value in words."""
+    if contract.goal is not None:
+        yield "goal", contract.goal
+    for key, slots in (("inputs", contract.inputs), ("outputs", contract.outputs)):
+        if slots is not None:
+            yield key, ", ".join(map(slot_text, slots)) or "none"
+    if contract.operation is not None:
+        yield "operation", "; ".join(" ".join(step.words) for step in contract.operation) or "none"
+    for key in ("params", "requires", "adds", "removes", "validators", "failure_modes"):
+        if (entries := getattr(contract, key)) is not None:
+            yield key, "; ".join(entry.text for entry in entries) or "none"
+
+
+def slot_text(slot: Slot) -> str:
+    return f"{slot.name}: {slot.type}" + ("" if slot.format == "*" else f"/{slot.format}")
+
+
+def some_of(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMES
+    return ", ".join(names[:_MOST_NAMES]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,0 +1,31 @@
+"""The one way from a user's text to a terminal: no markup is read in it, and no control gets through."""
+
+from collections.abc import Iterable, Iterator
+
+from rich.text import Text
+
+from skilllog import printable
+
+Lines = Iterable[Text]
+
+SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
+
+
+def line(*parts: str | tuple[str, str]) -> Text:
+    """Each part is text, or text and its style."""
+    built = Text()
+    for part in parts:
+        text, style = (part, None) if isinstance(part, str) else part
+        built.append(printable(text), style)
+    return built
+
+
+def paragraph(text: str, style: str = "", indent: str = "") -> Iterator[Text]:
+    """Text that keeps its own line breaks."""
+    for each in text.replace("\r\n", "\n").rstrip("\n").split("\n"):
+        yield line((indent + each.expandtabs(4), style))
+
+
+def heading(title: str) -> Iterator[Text]:
+    yield line()
+    yield line((title, "bold"))
