@@ -19,6 +19,18 @@ def unit_rows(matrix: Floats) -> Floats:
     return np.asarray(matrix / np.maximum(lengths, 1e-12), np.float32)
 
 
+def standard_scores(scores: Floats, usual: Floats | None = None) -> Floats:
+    """How many deviations each score lies above the mean of its row, or of that row in `usual`."""
+    usual = scores if usual is None else usual
+    return np.asarray((scores - usual.mean(-1, keepdims=True)) / deviations(usual), np.float32)
+
+
+def deviations(scores: Floats) -> Floats:
+    """Each row's standard deviation, as a column to divide by: 1 where its scores differ only by rounding."""
+    found = scores.std(-1, keepdims=True)
+    return np.asarray(np.where(found > 1e-5, found, 1), np.float32)
+
+
 def best_rows(scores: Floats, count: int) -> Rows:
     """Where the highest scores are, best first; the earlier of equals comes first."""
     if count <= 0:

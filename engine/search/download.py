@@ -19,7 +19,7 @@ _ANSWER_SECONDS = 5
 
 
 def downloaded_model() -> Path | None:
-    """The folder that holds the files. The hub's documented layout is read directly, as its client is slow to import."""
+    """The folder that holds the files. The hub's layout is read directly, as its client is slow to import."""
     for cache in _caches():
         with suppress(OSError):
             if all((_snapshot(cache) / name).is_file() for name in _FILES):

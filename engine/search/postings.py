@@ -2,14 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..cache import Cache, content_key
-from .arrays import Floats, cached_arrays
+from .arrays import Floats, Rows, cached_arrays
 from .progress import Progress
 from .words import stems, stems_of_each
 
@@ -29,11 +29,25 @@ class Postings:
 
     def dot(self, query: Mapping[str, float]) -> Floats:
         scores = np.zeros(self._size, np.float32)
-        for word, weight in query.items():
+        for _, rows, products in self._products(query):
+            scores[rows] += products
+        return scores
+
+    def cells(self, query: Mapping[str, float], wanted: Rows) -> Floats:
+        """The terms that `dot` adds up: a row for each word of the query, and a column for each wanted text."""
+        # All other texts fall into a last column, which is dropped.
+        places = np.full(self._size, len(wanted))
+        places[wanted] = np.arange(len(wanted))
+        cells = np.zeros((len(query), len(wanted) + 1), np.float32)
+        for number, rows, products in self._products(query):
+            cells[number, places[rows]] = products
+        return cells[:, :-1]
+
+    def _products(self, query: Mapping[str, float]) -> Iterator[tuple[int, NDArray[Any], Floats]]:
+        for number, (word, weight) in enumerate(query.items()):
             if (column := self._columns.get(word)) is not None:
                 span = slice(self._starts[column], self._starts[column + 1])
-                scores[self._rows[span]] += weight * self._weights[span]
-        return scores
+                yield number, self._rows[span], weight * self._weights[span]
 
 
 def bm25_query(text: str) -> dict[str, float]:

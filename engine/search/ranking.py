@@ -1,4 +1,7 @@
-"""Scores skills for a query: words in the summary, words in the whole text, and meaning, each as a standard score."""
+"""Scores skills for a query: by the words of the summary, the words of the whole text, and meaning.
+
+Each is a standard score over the library, so the three can be added with no weights to tune for a library's size.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -6,50 +9,51 @@ from functools import cached_property
 import numpy as np
 
 from ..skills import Skill
-from .arrays import Floats, best_rows
+from .arrays import Floats, Rows, best_rows, deviations, standard_scores
+from .coverage import cover
 from .embedder import Embedder
-from .postings import Postings, bm25_postings, bm25_query
+from .meaning import Meaning
+from .postings import bm25_postings, bm25_query
 from .progress import Progress
 from .texts import full_text, summary
-from .vectors import embed_cached
 
-_PIECE_WORDS = 20
+# Up to this many matches, asking for more only lengthens the list.
+_POOL = 100
 
 
 class Ranker:
     def __init__(self, skills: Sequence[Skill], embedder: Embedder | None, progress: Progress) -> None:
         self._embedder, self._progress = embedder, progress
         self._summaries = list(map(summary, skills))
-        self._fields: list[Postings] = [
-            bm25_postings(texts, progress) for texts in (self._summaries, list(map(full_text, skills)))
-        ]
+        self._fields = [bm25_postings(texts, progress) for texts in (self._summaries, list(map(full_text, skills)))]
 
     def best(self, text: str, count: int) -> list[tuple[int, float]]:
-        query = bm25_query(text)
-        words = [field.dot(query) for field in self._fields]
-        scores = (_standard(words[0]) + _standard(words[1])) / 2
-        if self._embedder is None:
-            rows = np.flatnonzero(words[0] + words[1])
-            return [(row, float(scores[row])) for row in rows[best_rows(scores[rows], count)].tolist()]
-        split = text.split()
-        pieces = [" ".join(split[at : at + _PIECE_WORDS]) for at in range(0, len(split), _PIECE_WORDS)]
-        cosines = self._embedder.embed(pieces) @ self._matrix.T
-        scores += _standard(cosines.max(0) + cosines.mean(0))
-        return [(row, float(scores[row])) for row in best_rows(scores, count).tolist()]
+        """Rows with their scores, best first."""
+        query, pool = bm25_query(text), max(count, _POOL)
+        words = np.array([field.dot(query) for field in self._fields])
+        by_words = standard_scores(words).mean(0)
+        sharing = np.flatnonzero(words.any(0))
+        rows: Rows = sharing[best_rows(by_words[sharing], pool)]
+        scores = by_words[rows]
+        if self._meaning:
+            rows, by_meaning = self._meaning.scores(text, rows, pool)
+            scores = by_words[rows] + by_meaning
+        best = best_rows(scores, pool)
+        rows, scores = rows[best], scores[best]
+        # What each word of the query added to each of those scores.
+        units = 1 / (len(words) * deviations(words))
+        shares = np.sum([unit * field.cells(query, rows) for unit, field in zip(units, self._fields, strict=True)], 0)
+        return [(int(rows[at]), score) for at, score in cover(scores, shares, count)]
 
     def score_all(self, text: str) -> tuple[Floats, Floats | None]:
+        """For every row, its words' score as a share of the best, and its cosine."""
         query = bm25_query(text)
-        words = _share_of_best(_share_of_best(self._fields[0].dot(query)) + _share_of_best(self._fields[1].dot(query)))
-        return words, self._matrix @ self._embedder.embed([text])[0] if self._embedder else None
+        summaries, bodies = (_share_of_best(field.dot(query)) for field in self._fields)
+        return _share_of_best(summaries + bodies), self._meaning.cosines(text) if self._meaning else None
 
     @cached_property
-    def _matrix(self) -> Floats:
-        assert self._embedder
-        return embed_cached(self._embedder, self._summaries, "Embedding skills", self._progress)
-
-
-def _standard(scores: Floats) -> Floats:
-    return np.asarray((scores - scores.mean()) / max(scores.std(), 1e-6), np.float32)
+    def _meaning(self) -> Meaning | None:
+        return Meaning(self._summaries, self._embedder, self._progress) if self._embedder else None
 
 
 def _share_of_best(scores: Floats) -> Floats:

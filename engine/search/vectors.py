@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -21,6 +21,7 @@ _CACHE_BYTES = 512 * 2**20
 _CHUNK = 64
 # Queries times vectors. Up to here, comparing them all takes about as long as building a graph would.
 MAX_EXACT_COMPARISONS = 25_000_000
+_FEWEST_QUERIES_FOR_THREADS = 64
 _GRAPH_CHUNK = 2048
 _GRAPH_TASK = "Indexing vectors"
 
@@ -52,11 +53,14 @@ class Vectors:
 
     def nearest(self, queries: Floats, count: int) -> list[Rows]:
         """The rows that are nearest to each query: exactly while that is fast, by HNSW beyond."""
-        from usearch.index import MetricKind, search
+        from usearch.index import search
 
         if len(queries) * len(self.matrix) > MAX_EXACT_COMPARISONS:
             return self.roughly_nearest(queries, count)
-        return _rows(search(self.matrix, queries, min(count, len(self.matrix)), MetricKind.IP, exact=True))
+        # Starting threads costs more than a short query's whole search.
+        threads = 1 if len(queries) < _FEWEST_QUERIES_FOR_THREADS else 0
+        count = min(count, len(self.matrix))
+        return _rows(search(self.matrix, queries, count, "ip", exact=True, threads=threads))
 
     def roughly_nearest(self, queries: Floats, count: int) -> list[Rows]:
         return _rows(self._graph.search(queries, min(count, len(self.matrix))))
@@ -87,4 +91,5 @@ def _rows(found: Matches | BatchMatches) -> list[Rows]:
     """usearch answers a lone query in another shape."""
     if found.keys.ndim == 1:
         return [found.keys.astype(np.intp)]
-    return [found[query].keys.astype(np.intp) for query in range(len(found))]
+    counts = cast("BatchMatches", found).counts
+    return [keys[:count].astype(np.intp) for keys, count in zip(found.keys, counts, strict=True)]

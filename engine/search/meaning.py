@@ -1,0 +1,55 @@
+"""How close skills are in meaning to a request, which is read clause by clause since each may name another need."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from .arrays import Floats, Rows, standard_scores
+from .embedder import Embedder
+from .progress import Progress
+from .vectors import Vectors, embed_cached
+
+_CLAUSE_END = re.compile(r"(?<=[.!?;:,])\s+|\n")
+_FEWEST_WORDS, _MOST_WORDS = 3, 20
+# A pasted file would take minutes to embed. The word indexes still read all of it.
+_MOST_PIECES = 128
+# Enough skills to tell the mean and deviation of a score to within a few per cent.
+_SAMPLE = 512
+
+
+class Meaning:
+    def __init__(self, texts: Sequence[str], embedder: Embedder, progress: Progress) -> None:
+        self._embedder = embedder
+        self._vectors = Vectors(embed_cached(embedder, texts, "Embedding skills", progress), progress)
+        self._sample = self._vectors.matrix[:: -(-len(texts) // _SAMPLE)].copy()
+
+    def scores(self, text: str, rows: Rows, count: int) -> tuple[Rows, Floats]:
+        """The `rows` and the `count` nearest to each piece of the text, with a standard score for each."""
+        queries = self._embedder.embed(pieces(text))
+        rows = np.array(sorted(set(np.concatenate([rows, *self._vectors.nearest(queries, count)]).tolist())))
+        usual = queries @ self._sample.T
+        found = _best_and_mean(standard_scores(queries @ self._vectors.matrix[rows].T, usual))
+        return rows, standard_scores(found, _best_and_mean(standard_scores(usual)))
+
+    def cosines(self, text: str) -> Floats:
+        cosines: Floats = self._vectors.matrix @ self._embedder.embed([text])[0]
+        return cosines
+
+
+def pieces(text: str) -> list[str]:
+    """Clauses, with the long ones cut and the short ones joined to what follows. The text is not blank."""
+    found: list[list[str]] = []
+    for clause in _CLAUSE_END.split(text):
+        words = clause.split()
+        if found and len(found[-1]) < _FEWEST_WORDS:
+            words = found.pop() + words
+        found += [words[start : start + _MOST_WORDS] for start in range(0, len(words), _MOST_WORDS)]
+    if len(found) > 1 and len(found[-1]) < _FEWEST_WORDS:
+        found[-2:] = [found[-2] + found[-1]]
+    return list(dict.fromkeys(map(" ".join, found)))[:_MOST_PIECES]
+
+
+def _best_and_mean(by_piece: Floats) -> Floats:
+    """A skill may answer one piece well, or the whole request fairly."""
+    return np.asarray(by_piece.max(0) + by_piece.mean(0), np.float32)
