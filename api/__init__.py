@@ -22,8 +22,11 @@ from skilllog.engine.workspace import Finding, Progress, Report, ShownEdge
 from .browsing import SkillDetails
 from .data import printable, to_data, to_json
 from .library import Library
+from .planning import *  # noqa: F403
+from .refactoring import *  # noqa: F403
 from .rule_tools import Definition, RunResult
 from .table import Table
+from .upkeep import *  # noqa: F403
 
 __all__ = [
     "EDGE_TYPES",

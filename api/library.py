@@ -2,14 +2,20 @@
 
 from .browsing import Browsing
 from .checking import Checking
+from .planning import Planning
 from .questions import Questions
+from .refactoring import Refactoring
 from .rule_tools import RuleTools
+from .upkeep import Upkeep
 
 
 class Library(
     Browsing,
     Checking,
+    Planning,
     Questions,
+    Refactoring,
+    Upkeep,
     RuleTools,
 ):
     """Skills, rules and the log, joined. Every command is a method; start with `Library.open`.

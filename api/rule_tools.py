@@ -149,7 +149,7 @@ class RuleTools(LibraryBase):
             relation.pack,
             *relation.span.location,
             columns=relation.columns,
-            severity=invariant and severity_of(invariant, workspace.config),
+            severity=severity_of(invariant, workspace.config) if invariant else None,
             rules=tuple(span.text for span in dict.fromkeys(rule.span for rule in relation.rules)),
         )
 

@@ -9,7 +9,7 @@ import typer
 
 from skilllog import BadInput
 
-from .commands import check, questions, rules
+from .commands import check, planning, questions, refactoring, rules, upkeep
 from .options import Opening, with_opening
 from .output import PROGRESS, tell
 
@@ -26,6 +26,9 @@ app = typer.Typer(
 for area in (
     check,
     questions,
+    refactoring,
+    planning,
+    upkeep,
     rules,
 ):
     app.add_typer(area.commands)

@@ -105,7 +105,7 @@ class Lookup:
         return Network(inner or [*self.matching(graph, (row[0], None))] or self.matching(graph, (None, row[0])))
 
     def knot(self, graph: str, start: Value) -> set[Value]:
-        """The strong component of a node, which lies within whichever is smaller: what it reaches, or what reaches it."""
+        """A node's strong component. It lies within the smaller of what the node reaches and what reaches it."""
         walks = [self._walk(graph, start, forward) for forward in (True, False)]
         came_from: list[dict[Value, list[Value]]] = [{}, {}]
         side = 0

@@ -2,12 +2,15 @@
 
 from .findings import finding_lines, place_of, report_lines, summary
 from .log import entry_lines
+from .planning import *  # noqa: F403
 from .progress import ProgressLine
 from .proofs import proof_lines, step_label
+from .refactoring import *  # noqa: F403
 from .rules import catalogue_lines, definition_lines, test_lines
 from .skills import contract_parts, edge_line, skill_lines, slot_text, some_of
 from .tables import as_csv, columns, table_lines
 from .text import SEVERITY_STYLES, Lines, heading, line, paragraph
+from .upkeep import *  # noqa: F403
 
 __all__ = [
     "SEVERITY_STYLES",

@@ -1,1 +1,4 @@
 from api import *
+from api.planning import *
+from api.refactoring import *
+from api.upkeep import *

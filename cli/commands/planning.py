@@ -1,0 +1,5 @@
+"""Plans that can run."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Health and maintenance."""
+
+import typer
+
+commands = typer.Typer()

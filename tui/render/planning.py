@@ -1,0 +1,3 @@
+"""Plans that can run."""
+
+__all__: list[str] = []

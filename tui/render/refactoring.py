@@ -1,0 +1,3 @@
+"""What a change to a library would do, and making it."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Health and maintenance."""
+
+__all__: list[str] = []
