@@ -3,13 +3,13 @@
 import gc
 import io
 import sys
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from skilllog import BadInput
 
-from .commands import check, planning, questions, refactoring, rules, upkeep
+from .commands import check, planning, questions, refactoring, rules, terminal, upkeep
 from .options import Opening, with_opening
 from .output import PROGRESS, tell
 
@@ -17,7 +17,8 @@ _BAD_INPUT = 2
 
 app = typer.Typer(
     name="skilllog",
-    help="Turns a library of agent skills into a graph of facts that rules can check, query and explain.",
+    help="Turns a library of agent skills into a graph of facts that rules can check, query and explain."
+    "\n\nWith no command it starts the REPL, which also reads statements from a pipe.",
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     add_completion=False,
@@ -30,6 +31,7 @@ for area in (
     planning,
     upkeep,
     rules,
+    terminal,
 ):
     app.add_typer(area.commands)
 
@@ -40,6 +42,10 @@ def start(
     opening: Opening,
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    form: Annotated[
+        Literal["text", "json", "csv"],
+        typer.Option("--format", case_sensitive=False, help="How the REPL writes results."),
+    ] = "text",
 ) -> None:
     if version:
         from importlib.metadata import version as version_of
@@ -47,8 +53,9 @@ def start(
         print(f"skilllog {version_of('skilllog')}")
         raise typer.Exit
     context.obj = opening
+    context.default_map = {context.invoked_subcommand or "": {"form": form}}
     if context.invoked_subcommand is None:
-        print(context.get_help())
+        terminal.start_repl(opening, form)
 
 
 def main() -> None:
