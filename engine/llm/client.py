@@ -5,11 +5,9 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TypeVar
 
-from skilllog.dsl import BadInput
-
 from ..cache import Cache, content_key
 from .endpoint import Chat, Endpoint, Message
-from .replies import parse_json
+from .replies import BadReply, parse_json
 
 T = TypeVar("T")
 
@@ -18,10 +16,6 @@ _RULES = (
     "Reply with one JSON object and nothing else."
 )
 _QUOTED_REPLY_CHARACTERS = 2000
-
-
-class BadReply(BadInput):
-    """The model gave no usable answer to one question. It may well answer others."""
 
 
 class Client:

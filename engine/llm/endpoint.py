@@ -1,6 +1,8 @@
 """The wire: one chat completion from an OpenAI-compatible server. Its client waits out rate limits and time-outs."""
 
 import json
+import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -8,8 +10,12 @@ from urllib.parse import urlsplit
 
 from skilllog.dsl import BadInput
 
+from .replies import BadReply
+
 # Servers differ in which of these they take, so a refused request is sent again with fewer of them.
 _OPTIONS = (("response_format", "temperature", "max_tokens"), ("temperature", "max_tokens"), ())
+# These refusals are of one question. Were they to stop a run, no later run would get past that question either.
+_QUESTION_REFUSED = re.compile(r"context[ _](?:length|size|window)|content[ _](?:filter|policy)", re.IGNORECASE)
 _QUOTED_ERROR_CHARACTERS = 300
 
 
@@ -38,6 +44,8 @@ class Endpoint:
             raise EndpointError("the endpoint must be an http or https URL, such as http://localhost:8080/v1")
         if not self.model.strip():
             raise EndpointError("the endpoint needs the name of a model")
+        if not (0 < self.timeout < math.inf and self.retries >= 0 and self.max_tokens > 0):
+            raise EndpointError("the endpoint needs a time-out and a token limit above 0, and retries of 0 or more")
         if self.key and not (self.key.isascii() and self.key.isprintable() and self.key == self.key.strip()):
             raise EndpointError("the key has a space at one end, a line break or a character that is not ASCII")
 
@@ -53,13 +61,15 @@ class Chat:
 
         self._endpoint = endpoint
         self._first_options = 0
-        # Left without a key, the client would send the environment's OPENAI_API_KEY to whatever server this is.
+        # Left alone, the client would send the environment's OpenAI key and account to whatever server this is.
         self._client = openai.OpenAI(
             base_url=endpoint.url,
             api_key=endpoint.key or "none",
             timeout=endpoint.timeout,
             max_retries=endpoint.retries,
         )
+        if urlsplit(endpoint.url).hostname != "api.openai.com":
+            self._client.organization = self._client.project = None
 
     def complete(self, messages: Sequence[Message], schema: Mapping[str, object] | None) -> str:
         """The text of the reply, which is empty where the model wrote none."""
@@ -78,15 +88,17 @@ class Chat:
             try:
                 response = self._client.chat.completions.with_raw_response.create(**request)
             except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-                refusal = f"refused the request: {error.message}"
+                refusal = f"refused the request: {error.body or error.message}"
+                if _QUESTION_REFUSED.search(refusal):
+                    raise BadReply(str(self._error(refusal))) from error
             except openai.APITimeoutError as error:
                 raise self._error(f"did not answer within {self._endpoint.timeout:g} seconds") from error
             except openai.APIConnectionError as error:
                 raise self._error(f"cannot be reached: {error.__cause__ or error}") from error
             except openai.RateLimitError as error:
-                raise self._error(f"keeps limiting the rate of requests: {error.message}") from error
+                raise self._error(f"keeps limiting the rate of requests: {error.body or error.message}") from error
             except openai.APIStatusError as error:
-                raise self._error(f"answered with status {error.status_code}: {error.message}") from error
+                raise self._error(f"answered with status {error.status_code}: {error.body or error.message}") from error
             else:
                 self._first_options = level
                 return self._content(response.text)

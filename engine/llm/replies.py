@@ -2,6 +2,12 @@
 
 import json
 
+from skilllog.dsl import BadInput
+
+
+class BadReply(BadInput):
+    """The model gave no usable answer to one question. It may well answer others."""
+
 
 def parse_json(reply: str) -> object:
     """Models put code fences, remarks or their reasoning around the object. Raises `ValueError`."""

@@ -28,6 +28,8 @@ def downloaded_model() -> Path | None:
 
 
 def download_model(progress: Progress, *, again: bool = False) -> Path:
+    # Read when the client is imported. Its telemetry is one more request to wait for where there is no network.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
         from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 

@@ -3,16 +3,8 @@ import random
 import subprocess
 import sys
 
-import pytest
-
 from skilllog.engine import cache as cache_module
 from skilllog.engine.cache import Cache, cache_folder, content_key
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("SKILLLOG_CACHE_DIR", str(tmp_path / "cache"))
-    return tmp_path / "cache"
 
 
 def test_entries_outlive_the_object_and_can_be_replaced(folder):
