@@ -92,9 +92,7 @@ class Compilation:
         except Faulty:
             faults.raise_errors()
             raise
-        checker = TypeChecker(self.program.relations, faults)
-        for rule in query.rules:
-            checker.check_rule(rule)
+        TypeChecker(self.program.relations, faults).check_query(query)
         faults.raise_errors()
         return query
 
@@ -136,7 +134,7 @@ class Compilation:
             relation.kind = "relation" if relation.kind == "input" else relation.kind
 
     def _attach_origin(self, node: syntax.Declaration, module: Module) -> None:
-        relation = next((each for each in self._names.relations.values() if each.span == node.span), None)
+        relation = self._names.declared.get(node)
         origin, faults = node.origin, self._faults
         if relation is None or origin is None:
             return
@@ -144,6 +142,8 @@ class Compilation:
             if node.kind != "input":
                 faults.error("usage", "only an `input` is read from a file", origin.span, "declare it with `input`")
             relation.table = origin.span
+        elif node.kind == "input":
+            faults.error("usage", "an `input` is not computed", origin.span, "declare it with `relation`")
         elif origin.name not in ALGORITHMS:
             hint = f"there are {', '.join(ALGORITHMS)}"
             faults.error("name", f"there is no algorithm `{origin.name}`", origin.span, hint)
@@ -165,11 +165,9 @@ class Compilation:
             checker.check_relation(relation)
         for invariant in self._invariants:
             place = dict(enumerate(_PLACE_KINDS[: invariant.place_size], invariant.relation.arity))
-            for rule in invariant.details.rules if place else ():
-                checker.check_rule(rule, place)
+            checker.check_query(invariant.details, place)
         for query in self._queries:
-            for rule in query.rules:
-                checker.check_rule(rule)
+            checker.check_query(query)
         checker.settle_columns()
 
     def _check_test(self, test: RuleTest) -> None:

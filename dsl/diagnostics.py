@@ -8,6 +8,8 @@ from typing import Literal
 from .source import Span
 
 MOST_DIAGNOSTICS = 20
+# A hint searches all known names, so a huge broken file is not read to its end.
+_MOST_ERRORS_SOUGHT = 500
 _EXCERPT_WIDTH = 120
 
 Code = Literal["syntax", "name", "arity", "type", "safety", "stratification", "file", "limit", "usage"]
@@ -30,14 +32,15 @@ class Diagnostic:
         text, column = span.source.line_text(span.line).replace("\t", " "), span.column - 1
         skipped = max(0, column - _EXCERPT_WIDTH + 40) if len(text) > _EXCERPT_WIDTH else 0
         text, column = text[skipped : skipped + _EXCERPT_WIDTH], column - skipped
-        text = "".join(each if each.isprintable() else "\ufffd" for each in text)  # a terminal would obey an escape
         carets = "^" * max(1, min(span.end - span.start, len(text) - column))
         lines = [
             f"{span.location}:{span.column}: {self.severity}: {self.message}",
             f"    {text}",
             f"    {' ' * column}{carets}",
         ]
-        return "\n".join([*lines, f"    hint: {self.hint}"] if self.hint else lines)
+        lines += [f"    hint: {self.hint}"] if self.hint else []
+        # A terminal would obey an escape.
+        return "\n".join("".join(each if each.isprintable() else "\ufffd" for each in line) for line in lines)
 
 
 class RuleError(BadInput):
@@ -53,9 +56,13 @@ class Diagnostics:
 
     def __init__(self) -> None:
         self._found: dict[Diagnostic, None] = {}
+        self._errors = 0
 
     def error(self, code: Code, message: str, span: Span, hint: str = "") -> None:
         self._found[Diagnostic(code, message, span, hint)] = None
+        self._errors += 1
+        if self._errors > _MOST_ERRORS_SOUGHT:
+            self.raise_errors()
 
     def warn(self, code: Code, message: str, span: Span, hint: str = "") -> None:
         self._found[Diagnostic(code, message, span, hint, "warning")] = None

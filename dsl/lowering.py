@@ -21,6 +21,8 @@ MOST_BRANCHES = 256
 MOST_LITERALS = 128
 MOST_NESTED_LITERALS = 2_000
 
+_OF_TWO = {"min": "least", "max": "greatest"}
+
 
 class Faulty(Exception):
     """The statement has a fault, which has been reported."""
@@ -211,19 +213,25 @@ class Lowering:
             case syntax.Wildcard():
                 self._diagnostics.error("safety", "`_` cannot stand here", node.span, "name a variable or a constant")
                 self.faulty = True
+            case syntax.Word(name="null" | "none" | "nil"):
+                self._fault("nothing is null", node.span, "write `not p(X, _)` where a row is missing")
             case syntax.Word() | syntax.Arithmetic() if _looks_like_text(node):
                 reading = "is neither text nor a variable"
                 if isinstance(node, syntax.Arithmetic):
                     reading = f"is read as a {'division' if node.operator == '/' else 'subtraction'}"
                 hint = f'quote it: "{node.span.text}"'
-                hint += "" if node.parts else f"; or, for a variable, write {node.span.text.capitalize()}"
+                is_value = node.parts or node.span.text in ("true", "false")
+                hint += "" if is_value else f"; or, for a variable, write {node.span.text.capitalize()}"
                 self._fault(f"`{node.span.text}` {reading}", node.span, hint)
             case syntax.Arithmetic():
                 return self._computed(self._arithmetic(node, draft), node.span, draft)
             case syntax.Call() if node.name in FUNCTIONS and FUNCTIONS[node.name].result:
                 return self._computed(Apply(node.name, self._arguments(node, draft)), node.span, draft)
             case syntax.Call() if node.name in AGGREGATORS:
-                self._fault(f"`{node.name}` needs a `for`", node.span, f"as in `{node.name}(X for p(X))`")
+                hint = f"as in `{node.name}(X for p(X))`"
+                if node.name in _OF_TWO and len(node.operands) == 2:
+                    hint += f"; for two numbers, write `{_OF_TWO[node.name]}(A, B)`"
+                self._fault(f"`{node.name}` needs a `for`", node.span, hint)
             case syntax.Call() if node.name not in FUNCTIONS and not self._names.candidates(node.name, self._module):
                 hint = did_you_mean(node.name, FUNCTIONS) or f"the functions are {', '.join(FUNCTIONS)}"
                 self._fault(f"there is no function `{node.name}`", node.span, hint)
@@ -260,6 +268,9 @@ class Lowering:
         if node.function not in AGGREGATORS:
             self._fault(f"there is no aggregate `{node.function}`", node.span, f"there are {', '.join(AGGREGATORS)}")
             return ""
+        if node.function == "count" and isinstance(node.terms[0], syntax.Constant):
+            message = "`count` counts distinct values, so a constant gives at most 1"
+            self._diagnostics.warn("usage", message, node.span, "count a variable, or write `sum(1 for ...)`")
         target = self._intermediate(draft)
         members, inner = self._members(node, draft.scope, target)
         bodies = tuple(map(literals_of, members.branches))

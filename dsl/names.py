@@ -21,6 +21,7 @@ class Names:
 
     def __init__(self, modules: Sequence[Module], diagnostics: Diagnostics) -> None:
         self.relations: dict[str, Relation] = {}
+        self.declared: dict[syntax.Declaration, Relation] = {}
         self._diagnostics = diagnostics
         self._defined: dict[str, dict[Module, Relation]] = defaultdict(dict)
         self._bundled: dict[str, Relation] = {}
@@ -120,6 +121,7 @@ class Names:
             return
         relation = self._add(name, node.kind, node.span, len(node.columns), module, node.name.span)
         relation.declared = True
+        self.declared[node] = relation
         relation.columns = tuple(self._column(column) for column in node.columns)
         for position, column in enumerate(node.columns):
             if any(earlier.name == column.name for earlier in node.columns[:position]):
@@ -158,6 +160,8 @@ class Names:
     def _hint(self, name: str) -> str:
         if name in AGGREGATORS:
             return f"an aggregate is a value, as in `N = {name}(X for p(X))`"
+        if name in ("findall", "setof", "bagof", "aggregate_all", "forall", "exists"):
+            return "write `N = count(X for p(X))`, compare sets such as `{X for p(X)}`, or use `not (... and ...)`"
         known = {relation.name for relation in self.relations.values()} | set(FUNCTIONS)
         general = f"define it with a fact or a rule, or declare it with `input {name}(...)`"
         if not self._bundled:

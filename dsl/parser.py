@@ -1,9 +1,10 @@
 """Text to syntax tree."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
 from typing import Any
 
 from lark import Lark, Token, UnexpectedInput
@@ -28,7 +29,9 @@ def _parser() -> Lark:
 
 
 def parse_file(source: Source) -> syntax.File:
-    return syntax.File(source, tuple(_Builder(source).build(tree) for tree in parse_statements(source)))
+    statements = tuple(_Builder(source).build(tree) for tree in parse_statements(source))
+    _refuse_methods(statements)
+    return syntax.File(source, statements)
 
 
 def parse_query(source: Source) -> syntax.Query:
@@ -59,6 +62,17 @@ def parse_statements(source: Source) -> list[Any]:
                 return list(tree.children)
             break
     raise RuleError(faults)
+
+
+def _refuse_methods(statements: Sequence[syntax.Node]) -> None:
+    """`Y = X.lower().` would otherwise be the end of one rule, and a fact."""
+    for before, after in pairwise(statements):
+        if before.span.end == after.span.start and (name := re.search(r"\b([A-Z]\w*)\.\Z", before.span.text[-99:])):
+            hint = f"a function is called as in `lower({name[1]})`; between two statements, put a space"
+            raise RuleError([Diagnostic("syntax", f"{name[1]} has no methods or fields", after.span, hint)])
+    for statement in statements:
+        if isinstance(statement, syntax.Test):
+            _refuse_methods(statement.statements)
 
 
 def _require_unicode(source: Source) -> None:

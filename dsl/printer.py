@@ -10,13 +10,15 @@ from .program import Program, Relation, possible
 from .values import Value, as_literal
 
 _LONGEST_SHOWN = 100
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # a terminal would obey an escape
 _SPACING = re.compile(r'("(?:\\.|[^"\\])*")|(,)(?:\s|#[^\n]*)*|(?:\s|#[^\n]*)+')
 
 
 def shown(value: Value) -> str:
     """A value in a proof, where a whole description would bury the argument."""
     is_long = isinstance(value, str) and len(value) > _LONGEST_SHOWN
-    return as_literal(f"{str(value)[: _LONGEST_SHOWN - 1]}…" if is_long else value)
+    literal = as_literal(f"{str(value)[: _LONGEST_SHOWN - 1]}…" if is_long else value)
+    return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", literal)
 
 
 def fact_text(name: str, row: Iterable[Value]) -> str:

@@ -1,5 +1,6 @@
 """Checks that every variable gets its value from a positive condition."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 from .clauses import Absent, Aggregate, Term, Var, variables_in, variables_of
@@ -52,11 +53,23 @@ def _report(
         hint = hint or f"a set or an aggregate gives no value to the rest of the rule; add a condition on {name}"
     elif not branch:
         hint = f'a fact holds only constants; if you mean the text, quote it: "{name}"'
+    elif word := next(filter(None, (_hyphenated(span) for span in spans)), None):
+        hint = f'`{word}` is read as a subtraction; if you mean the text, quote it: "{word}"'
+    elif among_others:
+        hint = hint or "`and` binds tighter than `or`: add parentheses, as in `p(X) and (X = 1 or X = 2)`"
     where = ""
     if among_others:
         where = f" in the `or` branch with `{' and '.join(each.node.span.text for each in branch[:3])}`"
     hint = hint or f"add a condition that lists its values, such as `some_relation({name})`"
     diagnostics.error("safety", f"nothing gives {name} a value{where}", span, hint)
+
+
+def _hyphenated(span: Span) -> str | None:
+    """The word such as `Web-Fetch` that a variable is part of."""
+    text = span.source.text
+    before = re.search(r"[\w-]*\Z", text[max(0, span.start - 99) : span.start])
+    word = re.match(r"[A-Za-z]\w+(-[A-Za-z]\w+)+", text[span.start - len(before[0] if before else "") : span.end + 99])
+    return word[0] if word else None
 
 
 def warn_of_single_use(places: Places, exempt: Iterable[Var], diagnostics: Diagnostics) -> None:

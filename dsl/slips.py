@@ -6,34 +6,11 @@ from typing import Any
 from lark import Token, UnexpectedInput, UnexpectedToken
 
 from .diagnostics import Diagnostic
+from .habits import habit_at
 from .source import Source, Span
 
 _WORD = re.compile(r"\w+|\S")
 _RUN = re.compile(r"[\w:./@-]*\w")
-
-# What stands at the fault, and what to write in its place.
-_FOREIGN = [
-    (re.compile(pattern), message, hint)
-    for pattern, message, hint in [
-        (r":-|<-", "`{}` is not used here", "write `if`, as in `p(X) if q(X).`"),
-        (r"={2,}", "`{}` is not used here", "one `=` compares"),
-        (r"=<", "`=<` is not used here", "write `<=`"),
-        (r"=>", "`=>` is not used here", "write `>=` to compare; a rule reads `p(X) if q(X).`"),
-        (r"is\b|:=", "`{}` is not used here", "write `=`, as in `Y = X + 1`"),
-        (r"in\b", "`in` is not used here", "a relation lists values, as in `p(X)`; or write `(X = 1 or X = 2)`"),
-        (r"_\w+", "a name cannot start with `_`", "write `_` alone for anything, or a Capitalised variable"),
-        (r"\.[0-9]+", "a number starts with a digit", "put 0 before the point"),
-        (r"<>|\\=", "that is not how to say `is not`", "write `!=`"),
-        (r"&&?|AND\b", "`{}` is not used here", "write `and`"),
-        (r"\|\|?|OR\b", "`{}` is not used here", "write `or`"),
-        (r";", "`;` is not used here", "write `or` between alternatives, and a dot at the end of a statement"),
-        (r"!(?!=)|~|\\\+", "`{}` is not used here", "write `not`"),
-        (r"IF\b", "keywords are lower case", "write `if`"),
-        ("['`\u2018\u2019\u201c\u201d]", "text stands in straight double quotes", 'write "text"'),
-        (r'"(?!(\\.|[^"\\\n])*")', "this text has no closing quote on its line", r"a quote inside text is written \""),
-        (r"%|//|/\*|--", "`{}` is not used here", "a comment starts with `#`"),
-    ]
-]
 
 _DESCRIPTIONS = {
     "DOT": "a dot",
@@ -60,12 +37,8 @@ def explain_slip(source: Source, fault: UnexpectedInput, start: int) -> Diagnost
     position = len(text) if at_end else fault.pos_in_stream or 0
     word = match[0] if (match := _WORD.match(text, position)) else ""
     here = Span(source, position, position + len(word))
-    # The parser may have taken the first character of a foreign sign for one of ours.
-    for begin in (max(position - 1, start), position):
-        for pattern, message, hint in _FOREIGN:
-            is_candidate = begin == position or text[begin] in "=<_/"
-            if is_candidate and (match := pattern.match(text, begin)) and match.end() > position:
-                return Diagnostic("syntax", message.format(match[0]), Span(source, *match.span()), hint)
+    if habit := habit_at(source, position, start):
+        return habit
     if word and not word.isprintable():
         return Diagnostic("syntax", f"there is an invisible character here, U+{ord(word[0]):04X}", here, "delete it")
 
@@ -79,9 +52,17 @@ def explain_slip(source: Source, fault: UnexpectedInput, start: int) -> Diagnost
 
     if word == "," and "AND" in expected:
         return Diagnostic("syntax", "a comma does not join conditions", here, "write `and`")
+    if word in (",", "and", "or") and "IF" in expected:
+        return Diagnostic(
+            "syntax", "a rule has one conclusion", here, "write a fact or a rule for each, with its own dot"
+        )
+    if at_end and "EXPECT" in expected:
+        return Diagnostic("syntax", "this test is still open", after, "close it with `}`")
     if word == "(" and before in _STATEMENT_WORDS:
         return Diagnostic("syntax", f"`{before}` is a keyword", here, "give the relation another name")
     last = Span(source, end - len(before), end)
+    if before == "if" and expected == {"LPAR"}:
+        return Diagnostic("syntax", "the name before `if` needs its arguments", last, "write `()` if there are none")
     if before in ("NOT", "Not"):
         return Diagnostic("syntax", "keywords are lower case", last, "write `not`")
     if previous and previous.type in ("VAR", "NAME") and word == "(" and before[0].isupper():
@@ -95,12 +76,14 @@ def explain_slip(source: Source, fault: UnexpectedInput, start: int) -> Diagnost
         whole = Span(source, last.start, _run_end(text, position))
         if whole.end > position:
             return Diagnostic("syntax", "text needs quotes", whole, f'quote it: "{whole.text}"')
+    if previous and previous.type == "NAME" and "RPAR" in expected and word.isalnum() and word != "for":
+        return Diagnostic("syntax", f"`{before}` is neither text nor a variable", last, "put text in double quotes")
     if expected == {"COLON"} or (expected == {"VAR"} and previous):
         hint = "a column is written `name: Type`, and the types are Text, Skill and Number"
         return Diagnostic(
             "syntax", f"`{before}` needs a type" if "COLON" in expected else f"`{before}` is no type", last, hint
         )
-    if expected == {"LPAR"} and previous:
+    if (expected == {"LPAR"} or (expected == {"LPAR", "NAME"} and word == ".")) and previous:
         return Diagnostic(
             "syntax", f"`{before}` needs its arguments", last, "write them in `(...)`, even if there are none"
         )
@@ -108,8 +91,6 @@ def explain_slip(source: Source, fault: UnexpectedInput, start: int) -> Diagnost
         return Diagnostic("syntax", "a name here is lower case", here, f"write `{_snake_case(word)}`")
     if word in ("message", "help") and "MESSAGE" not in expected and "HELP" not in expected and "DOT" in expected:
         return Diagnostic("syntax", f"only an invariant has a `{word}`", here, _INVARIANT)
-    if "MESSAGE" in expected and re.match(r"\.\s*message\b", text[position:]):
-        return Diagnostic("syntax", "this dot ends the invariant before its message", here, "remove it")
     if "HELP" in expected and re.match(r'\w+ +"', text[position:]) and word not in _STATEMENT_WORDS:
         return Diagnostic("syntax", f"an invariant has no `{word}`", here, "advice follows the word `help`")
     if "MESSAGE" in expected and (word in (".", "help") or at_end):
@@ -121,10 +102,14 @@ def explain_slip(source: Source, fault: UnexpectedInput, start: int) -> Diagnost
         return Diagnostic("syntax", "a dot is missing here", after, hint)
     if "AND" in expected and before in (")", "}") and (word == "not" or re.match(r"\w+\(", text[position:])):
         return Diagnostic("syntax", "nothing joins these two conditions", here, "write `and` or `or` between them")
-    if word in ("<", ">", "=") and "AND" in expected:
+    if word in ("<", ">", "=", "!") and "AND" in expected:
         return Diagnostic("syntax", "comparisons do not chain", here, "write `A < B and B < C`")
     if word == "." and "RPAR" in expected:
         return Diagnostic("syntax", "a `(` is still open here", here, "write `)`")
+    if word == ")" and "DOT" in expected:
+        return Diagnostic("syntax", "this `)` closes nothing", here, "remove it")
+    if word == "if" and "AND" in expected:
+        return Diagnostic("syntax", "a rule has one `if`", here, "write `and`, or end the rule before with a dot")
     if word == "expect":
         return Diagnostic("syntax", "`expect` belongs in a test", here, 'write `test "name" { expect p(1). }`')
     found = "the text ends here" if at_end else f"`{word}` cannot stand here"

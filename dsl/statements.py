@@ -86,7 +86,7 @@ def _template(node: syntax.Constant | None, scope: Scope, lowering: Lowering, fa
     for position, piece in enumerate(_PLACEHOLDER.split(str(node.value))):
         if position % 2 == 0 or piece in ("{{", "}}"):
             parts.append(piece[0] if position % 2 else piece)
-            _warn_of_lower_case(piece, node.span, scope, faults)
+            _warn_of_near_misses(piece, node.span, scope, faults)
             continue
         start = node.span.start + node.span.text.find(piece)
         name, span = piece[1:-1], Span(node.span.source, start, start + len(piece))
@@ -101,7 +101,9 @@ def _template(node: syntax.Constant | None, scope: Scope, lowering: Lowering, fa
     return tuple(parts)
 
 
-def _warn_of_lower_case(text: str, span: Span, scope: Scope, faults: Diagnostics) -> None:
-    for name in scope.variables:
-        if f"{{{name.lower()}}}" in text:
-            faults.warn("usage", f"{{{name.lower()}}} is shown as it stands", span, f"write {{{name}}} for the value")
+def _warn_of_near_misses(text: str, span: Span, scope: Scope, faults: Diagnostics) -> None:
+    names = {name.lower(): name for name in scope.variables}
+    for braces in re.findall(r"\{[^{}]*\}", text):
+        if name := next((names[word] for word in re.findall(r"\w+", braces.lower()) if word in names), None):
+            hint = f"only a variable or a param is filled in, as in {{{name}}}; {{{{ and }}}} are plain braces"
+            faults.warn("usage", f"{braces} is shown as it stands", span, hint)

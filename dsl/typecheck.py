@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from .clauses import Absent, Aggregate, Apply, Atom, Body, Check, Compute, Term, Var
 from .diagnostics import Diagnostics
 from .functions import AGGREGATORS, ALGORITHMS, ARITHMETIC, COMPARISONS, FUNCTIONS, Kind
-from .program import Column, ColumnType, Relation, Rule
+from .program import Column, ColumnType, Query, Relation, Rule
 from .source import Span
 from .values import as_literal
 
 _WORDS = {"text": "text", "number": "a number"}
+_CONVERT = "`number(T)` reads a number; `text(N)` writes one"
 
 
 @dataclass(eq=False)
@@ -43,16 +44,23 @@ class TypeChecker:
         for row, span in relation.facts.items():
             self._atom(Atom(relation.id, row, span))
         for rule in relation.rules:
-            self.check_rule(rule)
+            self._check_rule(rule)
             self._atom(Atom(relation.id, rule.head, rule.span))
         if relation.algorithm:
             self._algorithm(relation, *relation.algorithm)
 
-    def check_rule(self, rule: Rule, head_kinds: Mapping[int, Kind] | None = None) -> None:
-        self._variables = {}
-        self._body(rule.clause.body)
-        for position, kind in (head_kinds or {}).items():
-            self._expect(rule.head[position], kind, "`at`, which takes a file and a line,", rule.span)
+    def check_query(self, query: Query, place: Mapping[int, Kind] | None = None) -> None:
+        """`place` gives the kinds of the columns that an invariant's `at` fills."""
+        columns = [_Unknown() for _ in query.columns]
+        for rule in query.rules:
+            self._check_rule(rule)
+            for position, kind in (place or {}).items():
+                self._expect(rule.head[position], kind, "`at`, which takes a file and a line,", rule.span)
+            for term, column in zip(rule.head, columns, strict=True):
+                if clash := self._join(self._of(term), column):
+                    self._clash(
+                        f"{_describe(term)} is {clash[0]} in one `or` branch, and {clash[1]} in another", rule.span
+                    )
 
     def settle_columns(self) -> None:
         """Names and types the columns of the relations that no declaration describes."""
@@ -87,6 +95,10 @@ class TypeChecker:
         for column in waiting:
             waiting += feeds.pop(column, [])
         return set(waiting)
+
+    def _check_rule(self, rule: Rule) -> None:
+        self._variables = {}
+        self._body(rule.clause.body)
 
     def _body(self, body: Body) -> None:
         # Atoms go first, so that the blame falls on the comparison and not on the relation.
@@ -138,13 +150,14 @@ class TypeChecker:
 
     def _expect(self, term: Term, kind: Kind, user: str, span: Span) -> None:
         if clash := self._join(self._of(term), _Unknown(kind)):
-            self._clash(f"{_describe(term)} is {clash[0]}, but {user} needs {clash[1]}", span)
+            hint = "`concat(A, B)` joins texts; `number(T)` reads a number" if user == "`+`" else _CONVERT
+            self._clash(f"{_describe(term)} is {clash[0]}, but {user} needs {clash[1]}", span, hint)
 
     def _same(self, term: Term, other: _Unknown, span: Span) -> None:
         if clash := self._join(self._of(term), other):
             self._clash(f"{_describe(term)} is {clash[0]}, and is compared with {clash[1]}", span)
 
-    def _clash(self, message: str, span: Span, hint: str = "`number(T)` reads a number; `text(N)` writes one") -> None:
+    def _clash(self, message: str, span: Span, hint: str = _CONVERT) -> None:
         self._diagnostics.error("type", message, span, hint)
 
     def _of(self, term: Term) -> _Unknown:

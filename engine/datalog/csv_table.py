@@ -9,10 +9,12 @@ from skilllog.dsl import BadInput, Column, Row, Value, parse_number, plural
 
 _SEPARATORS = ",;\t|"
 _LAST_HEADER_LINE = 50
+_TOTAL = re.compile(r"(Grand [Tt]otal|Totals?|TOTALS?|Sum):?")
 
 
 def read_table(name: str, text: str, columns: Sequence[Column]) -> dict[Row, int]:
     """Each row, with the line on which it first stands."""
+    text = text.lstrip("\ufeff")
     wanted = [_key(column.name) for column in columns]
     separator, header_line, header = _find_header(name, text, columns)
     for column, key in zip(columns, wanted, strict=True):
@@ -20,9 +22,16 @@ def read_table(name: str, text: str, columns: Sequence[Column]) -> dict[Row, int
             raise BadInput(f"{name}:{header_line}: two columns are called `{column.name}`")
     positions = [header.index(key) for key in wanted]
     rows: dict[Row, int] = {}
+    last_line, last = 0, [""]
     for line, cells in _records(name, text, separator, header_line):
-        if not any(cells) or list(map(_key, cells)) == header:
+        if not any(cells):
             continue
+        # Files that were joined repeat their header. In a single column that could as well be a value.
+        if list(map(_key, cells)) == header:
+            if len(header) == 1:
+                raise BadInput(f"{name}:{line}: this row repeats the header; if it is a value, add a second column")
+            continue
+        last_line, last = line, cells
         if len(cells) <= max(positions) or any(cells[len(header) :]):
             advice = f"; put a value that holds `{separator}` in double quotes" if len(cells) > len(header) else ""
             raise BadInput(
@@ -33,11 +42,19 @@ def read_table(name: str, text: str, columns: Sequence[Column]) -> dict[Row, int
             tuple(_value(cells[i], column, separator, place) for i, column in zip(positions, columns, strict=True)),
             line,
         )
+    if len(rows) > 1 and _is_total(last):
+        raise BadInput(f"{name}:{last_line}: this row looks like a total; delete it, or move it up if it is data")
     return rows
+
+
+def _is_total(cells: Sequence[str]) -> bool:
+    label, *rest = filter(None, cells)
+    return bool(rest and _TOTAL.fullmatch(label)) and all(parse_number(cell) is not None for cell in rest)
 
 
 def _find_header(name: str, text: str, columns: Sequence[Column]) -> tuple[str, int, list[str]]:
     wanted = {_key(column.name) for column in columns}
+    nearest: tuple[int, set[str]] = 0, wanted
     for number, line in zip(range(1, _LAST_HEADER_LINE + 1), io.StringIO(text, newline=""), strict=False):
         for separator in _SEPARATORS:
             try:
@@ -46,6 +63,10 @@ def _find_header(name: str, text: str, columns: Sequence[Column]) -> tuple[str, 
                 continue
             if wanted <= set(header):
                 return separator, number, header
+            nearest = min(nearest, (number, wanted - set(header)), key=lambda near: len(near[1]))
+    if nearest[0]:
+        missing = " or ".join(f"`{column.name}`" for column in columns if _key(column.name) in nearest[1])
+        raise BadInput(f"{name}:{nearest[0]}: the header has no column {missing}; add it, or change the declaration")
     names = ", ".join(f"`{column.name}`" for column in columns)
     raise BadInput(f"{name}: found no header row that names the columns {names}; add one, or change the declaration")
 
@@ -69,6 +90,9 @@ def _key(heading: str) -> str:
 
 
 def _value(cell: str, column: Column, separator: str, place: str) -> Value:
+    # A spreadsheet saves merged cells so: the first has the value, and the others are empty.
+    if column.type == "Skill" and not cell:
+        raise BadInput(f"{place}: `{column.name}` takes a skill, not an empty cell; fill it in, or delete the row")
     if column.type != "Number":
         return cell
     # Spreadsheets that separate with `;` write a thousand as 1.000.

@@ -116,7 +116,7 @@ class DuckDB:
         for name in statement.callbacks - self._callbacks:
             self._add_callback(name)
         try:
-            return self._connection.execute(sql, statement.parameters).fetchall()
+            return self._connection.execute(sql, statement.parameters_of(sql)).fetchall()
         except duckdb.OutOfMemoryException:
             raise Stopped(self._watch.limits.too_large) from None
         except (duckdb.Error, RuntimeError) as fault:

@@ -57,7 +57,7 @@ class Prover:
             text += f" = {shown(row_of([condition.result], values)[0])}"
         if condition.denies:
             return Step(text, True, note="nothing matches")
-        if len(members) == 1 and condition.names_an_aggregate:
+        if len(members) == 1 and (condition.names_an_aggregate or condition.node is condition.members[0].node):
             return members[0]
         note = self.difference(condition, values) if members else "" if written == text else written
         return Step(text, True, note=note, because=members)
@@ -83,15 +83,16 @@ class Prover:
         """What a set or an aggregate ranged over, and why each of those belongs."""
         span, terms = members.node.span, members.terms
         outputs = (*terms, *members.per)
-        found: dict[Row, Values] = {}
+        found: dict[Row, tuple[Branch, Values]] = {}
         for branch in members.branches:
             body = literals_of(branch)
             variables = variables_of(body) & set(outputs)
             for solution in self.solutions(body, values, span, MOST_MEMBERS + 1, variables):
-                found.setdefault(tuple(solution.get(t, "") if isinstance(t, Var) else t for t in outputs), solution)
+                row = tuple(solution.get(term, "") if isinstance(term, Var) else term for term in outputs)
+                found.setdefault(row, (branch, solution))
         step = Step(self.text(members, values), True, "members", note="" if found else "nothing matches")
-        for row in list(found)[:MOST_MEMBERS]:
-            reasons = self.first_branch(members.branches, found[row], span) or []
+        for row, (branch, solution) in list(found.items())[:MOST_MEMBERS]:
+            reasons = self.first_branch([branch], solution, span) or []
             text = ", ".join(map(shown, row[: len(terms)]))
             step.because.append(Step(text, True, "members", note="member", because=reasons))
         step.because += [Step("and more", None, "more")] if len(found) > MOST_MEMBERS else []

@@ -88,6 +88,7 @@ class PyDatalog:
 
     def close(self) -> None:
         self._tables.clear()
+        Logic()  # it keeps the goals of a rule that was stopped
 
     def _results(self, clauses: Sequence[Clause]) -> set[Row]:
         return set().union(*(_Solver(self._tables, self._watch).solve(clause) for clause in clauses))

@@ -1,5 +1,6 @@
 """Writes clauses as DuckDB's SQL. Values travel as parameters, never as text."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 
@@ -75,7 +76,7 @@ class Statement:
     """Collects the parameters and the Python functions of one SQL statement, while its parts are written."""
 
     def __init__(self, renamed: Mapping[str, str] | None = None) -> None:
-        self.parameters: list[Value] = []
+        self._values: list[Value] = []
         self.callbacks: set[str] = set()
         self._renamed = renamed or {}
         self._aliases = count(1)
@@ -85,8 +86,12 @@ class Statement:
         return "\nUNION ALL\n".join(self._select(clause.head, clause.body, {}) for clause in clauses)
 
     def parameter(self, value: Value) -> str:
-        self.parameters.append(value)
-        return f"${len(self.parameters)}::{'VARCHAR' if isinstance(value, str) else 'DOUBLE'}"
+        self._values.append(value)
+        return f"$v{len(self._values)}::{'VARCHAR' if isinstance(value, str) else 'DOUBLE'}"
+
+    def parameters_of(self, sql: str) -> dict[str, Value]:
+        """Only those that it uses: DuckDB refuses any other, and `X = 3` leaves no trace where nothing reads X."""
+        return {f"v{number}": self._values[int(number) - 1] for number in re.findall(r"\$v(\d+)", sql)}
 
     def _select(self, outputs: Sequence[Term], body: Body, outer: Names) -> str:
         names, tables, conditions = dict(outer), [], []
@@ -181,6 +186,6 @@ def as_sql(program: Program, relations: Iterable[Relation]) -> str:
     for name, span, clauses in [*named, *(("?", query.span, possible(query.rules)) for query in program.queries)]:
         statement = Statement()
         sql = statement.union(clauses)
-        values = [f"-- ${number} = {as_literal(value)}" for number, value in enumerate(statement.parameters, 1)]
+        values = [f"-- ${key} = {as_literal(value)}" for key, value in statement.parameters_of(sql).items()]
         lines += ["", f"-- {name}, {span.location}", *values, f"{sql};"]
     return "\n".join(lines[1:]) + "\n"

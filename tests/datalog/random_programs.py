@@ -143,6 +143,8 @@ class RandomProgram:
         conditions = [self.atom(lower, bound)]
         if self.random.random() < 0.4:
             conditions.append(self.test(lower, bound, depth - 1))
+        if self.random.random() < 0.15:
+            conditions.append(self.alias(bound))
         body, terms = self.all_of(conditions), [self.term(bound[len(outer) :] or bound, 1) for _ in range(width)]
 
         def members(tables, binding):
@@ -151,6 +153,13 @@ class RandomProgram:
             return [row for row in rows if None not in row]
 
         return f"{', '.join(term.text for term in terms)} for {body.text}", members
+
+    def alias(self, bound):
+        """A new variable that only copies a value, or one of two."""
+        name = self.fresh()
+        one, other = (assignment(name, self.term(bound)) for _ in range(2))
+        bound.append(name)
+        return one if self.random.random() < 0.5 else either(one, other)
 
     def aggregate(self, lower, bound, depth):
         name, (text, members) = self.random.choice(list(AGGREGATES)), self.comprehension(lower, bound, depth)
@@ -194,6 +203,8 @@ class RandomProgram:
             )
             bound.append(self.fresh())
             conditions.append(assignment(bound[-1], small))
+        if self.random.random() < 0.2:
+            conditions.append(self.alias(bound))
         conditions += [self.test(lower, bound, 2) for _ in range(self.random.choice([0, 0, 1, 1, 2]))]
         return name, [self.term(bound) for _ in range(self.arity[name])], self.all_of(conditions)
 

@@ -1,21 +1,25 @@
 """The core cases of the package datalog-conformance, translated from its Prolog-like syntax."""
 
+import os
 import re
 from contextlib import closing
-from functools import cache
-from unittest.mock import patch
+from functools import cache, lru_cache
+from importlib.metadata import distribution
+from typing import NamedTuple
 
 import pytest
 import yaml
-from datalog_conformance import plugin
 
 from skilllog.dsl import RuleError, Source, as_literal, compile_rules
 from skilllog.engine.datalog import Evaluator
 
 from .given import Given
 
+SUITE = distribution("datalog-conformance").locate_file("datalog_conformance/_tests")
 FOLDERS = ("basic", "errors", "negation", "recursion")
-MOST_FACTS_FOR_PYDATALOG = 10_000
+
+# SKILLLOG_SLOW=1 gives these to pyDatalog too.
+SLOW_ON_PYDATALOG = () if os.environ.get("SKILLLOG_SLOW") else ("souffle_hmmer_", "souffle_lubm_")
 
 REASONS = {
     "arity_mismatch": "arity",
@@ -26,18 +30,45 @@ REASONS = {
 }
 
 # This case wants a variable that stands only under `not` refused. The nemo_negation_* cases share one program that has
-# such variables and want it run. skilllog refuses them, and has `_` for what Nemo means, so they get that spelling.
+# such variables, and want it run. skilllog refuses it as written, so each `not p(...)` in it is put in a conjunction,
+# whose variables are its own.
 CONTRADICTS_NEMO = "unsafe_negation_variable_only_in_negative_literal"
 
-TOKEN = re.compile(r'"[^"]*"|:-|[A-Za-z]\w*\s*\(|\w+|\S')
+TOKEN = re.compile(r'"[^"]*"|:-|[<>!]=|[A-Za-z]\w*\s*\(|\w+|\S')
+
+
+class Case(NamedTuple):
+    name: str
+    facts: dict
+    rules: list
+    expect: dict | None
+    error: str | None
 
 
 @cache
-def cases():
-    # The package's pure-Python YAML loader takes most of a minute over these files.
-    with patch.object(yaml, "safe_load", lambda text: yaml.load(text, yaml.CSafeLoader)):
-        found = [pair for folder in FOLDERS for pair in plugin.discover_yaml_tests(plugin.get_tests_dir() / folder)]
-    return {case.name: case for _, case in found}
+def files():
+    """The file of each case. Parsing the 20 MB of YAML is left until a case runs."""
+    paths = sorted(path for folder in FOLDERS for path in (SUITE / folder).glob("*.yaml"))
+    return {name: path for path in paths for name in re.findall(r"\n[- ]*name: (\w+)", "\n" + path.read_text("utf-8"))}
+
+
+@lru_cache(maxsize=1)
+def cases_in(path):
+    suite = yaml.load(path.read_text("utf-8"), yaml.CSafeLoader)
+    return {
+        each["name"]: Case(
+            each["name"],
+            each["program"]["facts"],
+            each["program"]["rules"],
+            each.get("expect"),
+            each.get("expect_error"),
+        )
+        for each in suite.get("tests", [suite])
+    }
+
+
+def case_called(name):
+    return cases_in(files()[name])[name]
 
 
 def relation(name):
@@ -45,7 +76,7 @@ def relation(name):
     return "r_" + re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", name)
 
 
-def translated(rule, lone_means_anything):
+def translated(rule, has_text):
     tokens, words, depth = TOKEN.findall(rule.strip().removesuffix(".")), [], 0
     for token in tokens:
         if token == ":-":
@@ -55,7 +86,9 @@ def translated(rule, lone_means_anything):
         elif token[0].isalpha() and token.endswith("("):
             words.append(relation(token[:-1].strip()) + "(")
         elif token[0].isalpha() and token != "not":
-            words.append("_" if lone_means_anything and tokens.count(token) == 1 else f"V{token}")
+            words.append(f"V{token}")
+        elif re.fullmatch(r'"\d+"', token) and not has_text:
+            words.append(token[1:-1])  # Soufflé's symbols lost their quotes in the facts, and kept them in the rules
         else:
             words.append(token)
         depth += token.endswith("(") - (token == ")")
@@ -66,10 +99,13 @@ def value(scalar):
     return scalar if isinstance(scalar, str) else float(scalar)
 
 
-def compiled(case, lone_means_anything):
+def compiled(case, local_negation=False):
     """Small fact sets are written as rule text and large ones are inputs."""
-    lines, inputs = [translated(rule, lone_means_anything) for rule in case.program.rules], {}
-    for name, stated in case.program.facts.items():
+    has_text = any(isinstance(each, str) for rows in case.facts.values() for row in rows for each in row)
+    lines, inputs = [translated(rule, has_text) for rule in case.rules], {}
+    if local_negation:
+        lines = [re.sub(r"not (\w+\([^()]*\))", r"not (\1 and 1 = 1)", line) for line in lines]
+    for name, stated in case.facts.items():
         rows = [tuple(map(value, row)) for row in stated]
         if len(rows) > 100:
             columns = (f"c{i}: {'Text' if isinstance(each, str) else 'Number'}" for i, each in enumerate(rows[0]))
@@ -85,36 +121,37 @@ def compiled(case, lone_means_anything):
     return compile_rules([Source(case.name, "\n".join(lines))], None).program, Given(inputs)
 
 
-def pytest_generate_tests(metafunc):
-    if "refused" in metafunc.fixturenames:
-        metafunc.parametrize("refused", [name for name, case in cases().items() if case.expect_error])
-    if "name" in metafunc.fixturenames:
-        sizes = {n: sum(map(len, case.program.facts.values())) for n, case in cases().items() if not case.expect_error}
-        runs = [(name, "duckdb") for name in sizes]
-        runs += [(name, "pydatalog") for name, size in sizes.items() if size <= MOST_FACTS_FOR_PYDATALOG]
-        metafunc.parametrize(("name", "backend"), runs)
+def runs():
+    for name, path in files().items():
+        if path.parent.name != "errors":
+            yield name, "duckdb"
+            if not name.startswith(SLOW_ON_PYDATALOG):
+                yield name, "pydatalog"
 
 
 def test_all_core_cases_are_found():
-    assert len(cases()) == 114
-    assert CONTRADICTS_NEMO in cases()
+    assert len(files()) == 114
 
 
+@pytest.mark.parametrize(("name", "backend"), list(runs()))
 def test_rows(name, backend):
-    case = cases()[name]
-    program, facts = compiled(case, lone_means_anything=name.startswith("nemo_negation_"))
+    case = case_called(name)
+    program, facts = compiled(case, local_negation=name.startswith("nemo_negation_"))
+    assert case.expect
     with closing(Evaluator(program, facts, backend)) as evaluator:
         for asked, rows in case.expect.items():
             assert set(evaluator.rows(program.relations[relation(asked)])) == {tuple(map(value, row)) for row in rows}
 
 
-def test_refusal(refused):
-    case = cases()[refused]
+@pytest.mark.parametrize("name", [name for name, path in files().items() if path.parent.name == "errors"])
+def test_refusal(name):
+    case = case_called(name)
     with pytest.raises(RuleError) as raised:
-        compiled(case, lone_means_anything=False)
-    assert {each.code for each in raised.value.diagnostics} == {REASONS[case.expect_error]}
+        compiled(case)
+    assert {each.code for each in raised.value.diagnostics} == {REASONS[case.error]}
 
 
-def test_nemo_programs_as_written_break_the_rule_that_another_case_demands():
+@pytest.mark.parametrize("name", [CONTRADICTS_NEMO, "nemo_negation_projectedX"])
+def test_the_contradicting_cases_are_refused_as_written_for_one_reason(name):
     with pytest.raises(RuleError, match="`not` only tests values"):
-        compiled(cases()["nemo_negation_projectedX"], lone_means_anything=False)
+        compiled(case_called(name))
