@@ -94,6 +94,9 @@ def _read_verdict(reply: object) -> Verdict:
         raise ValueError(f'"relation" must be one of {", ".join(_RELATIONS)}')
     if not isinstance(reason, str) or not _sentence(reason):
         raise ValueError('"reason" must be a sentence')
+    # A model that is too small for the task copies the form that it was shown, and its relation is worth no more.
+    if _sentence(reason).rstrip(".").lower() in _RELATION.lower():
+        raise ValueError('"reason" must be about these two skills')
     return Verdict(*_RELATIONS[relation], _sentence(reason))
 
 

@@ -72,6 +72,11 @@ def test_a_model_that_writes_nonsense_leaves_the_plain_candidates(stub, index):
     assert edges(suggest(index, stub.client())) == edges(suggest(index))
 
 
+def test_a_reply_that_copies_the_instructions_types_nothing(stub, index):
+    stub.answer = model("a_specializes_b", "One sentence that uses the skills' names.")
+    assert [pair.type for pair in suggest(index, stub.client())] == [None, None]
+
+
 def test_a_reason_is_one_short_printable_line(stub, index):
     stub.answer = model("similar_to", "two\nlines \x1b[31m" + "x" * 999)
     reason = suggest(index, stub.client())[0].reason
