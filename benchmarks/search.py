@@ -1,0 +1,124 @@
+"""Search quality and speed as a library grows.
+
+    python benchmarks/search.py LIBRARY TASKS [--yardstick PYTHON]
+
+TASKS has a JSON object a line: {"query": "...", "gold": [["folder/of/a/needed/skill", "an/accepted/copy"], ...]}.
+"""
+
+import argparse
+import json
+import random
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from skilllog.dsl import BadInput
+from skilllog.engine.search import Embedder, Index, open_embedder
+from skilllog.engine.skills import Skill, read_library
+
+SIZES = (200, 500, 1000)
+SHORT_QUERIES = ("extract tables from a pdf", "review a pull request", "plot a time series", "deploy to kubernetes")
+
+
+class Task(NamedTuple):
+    query: str
+    gold: list[list[str]]
+
+
+def read_tasks(file: Path) -> list[Task]:
+    rows = map(json.loads, filter(str.strip, file.read_text(encoding="utf-8").splitlines()))
+    return [Task(row["query"], row["gold"]) for row in rows]
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def heading(*cells: str) -> None:
+    print()
+    row(*cells)
+    print("|---" * len(cells) + "|")
+
+
+def percent(outcomes: Sequence[bool]) -> str:
+    return f"{100 * statistics.mean(outcomes):.1f}"
+
+
+def quality(index: Index, tasks: Sequence[Task]) -> list[str]:
+    """The tasks with a needed skill first, with one in the top 5, and with all of them in the top 10."""
+    outcomes = []
+    for task in tasks:
+        paths = [match.path for match in index.search(task.query, 10)]
+        found = [[not set(copies).isdisjoint(paths[:top]) for copies in task.gold] for top in (1, 5, 10)]
+        outcomes.append((any(found[0]), any(found[1]), all(found[2])))
+    return [percent(column) for column in zip(*outcomes, strict=True)]
+
+
+def median_seconds(jobs: Sequence[Callable[[], object]], rounds: int) -> list[float]:
+    """The jobs take turns, so that other load on the machine falls on all alike. A first round fills the caches."""
+    taken: list[list[float]] = [[] for _ in jobs]
+    for _ in range(rounds + 1):
+        for job, times in zip(jobs, taken, strict=True):
+            start = time.perf_counter()
+            job()
+            times.append(time.perf_counter() - start)
+    return [statistics.median(times[1:]) for times in taken]
+
+
+def warm_speed(search: Callable[[str], object], embedder: Embedder) -> str:
+    jobs = [job for query in SHORT_QUERIES for job in (partial(search, query), partial(embedder.embed, [query]))]
+    seconds = median_seconds(jobs, 30)
+    return f"{sum(seconds[::2]) / sum(seconds[1::2]):.2f} ({1000 * statistics.mean(seconds[::2]):.1f} ms)"
+
+
+def growth(skills: Sequence[Skill], tasks: Sequence[Task], embedder: Embedder) -> None:
+    """Each library holds the needed skills and the one before it, and is filled up at random."""
+    needed = {path for task in tasks for copies in task.gold for path in copies}
+    ordered = sorted(random.Random(0).sample(skills, len(skills)), key=lambda skill: skill.path not in needed)
+    heading("Skills", "First", "Top 5", "All in top 10", "By words alone", "Short query / embedding it")
+    for size in [*(size for size in SIZES if len(needed) <= size < len(skills)), len(skills)]:
+        kept = {skill.id for skill in ordered[:size]}
+        some = [skill for skill in skills if skill.id in kept]
+        index = Index(some, embedder)
+        by_words = " / ".join(quality(Index(some, None), tasks))
+        row(size, *quality(index, tasks), by_words, warm_speed(index.search, embedder))
+
+
+def cold_speed(library: Path, yardstick: str) -> None:
+    commands = [
+        [sys.executable, "-m", "skilllog", "search", SHORT_QUERIES[0], "-L", str(library)],
+        [yardstick, "-c", "import sentence_transformers"],
+    ]
+    jobs = [partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL) for command in commands]
+    search, importing = median_seconds(jobs, 5)
+    heading("Cold search", "Importing sentence-transformers", "Ratio")
+    row(f"{search:.2f} s", f"{importing:.2f} s", f"{search / importing:.2f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("library", type=Path)
+    parser.add_argument("tasks", type=Path)
+    parser.add_argument(
+        "--yardstick", metavar="PYTHON", help="a Python with sentence-transformers, to time a cold start"
+    )
+    arguments = parser.parse_args()
+    try:
+        tasks, embedder = read_tasks(arguments.tasks), open_embedder()
+    except (BadInput, OSError, ValueError, KeyError) as error:
+        parser.error(str(error))
+    skills = read_library([arguments.library]).skills
+    if not (skills and tasks):
+        parser.error("there must be at least one skill and one task")
+    growth(skills, tasks, embedder)
+    if arguments.yardstick:
+        cold_speed(arguments.library, arguments.yardstick)
+
+
+if __name__ == "__main__":
+    main()
