@@ -15,16 +15,20 @@ from skilllog.dsl import (
     plural,
 )
 from skilllog.engine.datalog import ENGINES, Cancelled, Engine, LimitExceeded, Limits, Step, TestResult
+from skilllog.engine.llm import Endpoint
+from skilllog.engine.search import Match, Suggestion
 from skilllog.engine.skills import EDGE_TYPES, Contract, EdgeType, Skill, Slot
-from skilllog.engine.store import SYMMETRIC_TYPES, LogEntry
-from skilllog.engine.workspace import Finding, Progress, Report, ShownEdge
+from skilllog.engine.store import SYMMETRIC_TYPES, Edge, LogEntry
+from skilllog.engine.workspace import Breach, Finding, Neighbor, Progress, Related, Report, SearchResult, ShownEdge
 
 from .browsing import SkillDetails
 from .data import printable, to_data, to_json
+from .editing import Proposal, Refused
 from .library import Library
 from .planning import *  # noqa: F403
 from .refactoring import *  # noqa: F403
 from .rule_tools import Definition, RunResult
+from .searching import Applied
 from .table import Table
 from .upkeep import *  # noqa: F403
 
@@ -33,22 +37,32 @@ __all__ = [
     "ENGINES",
     "SEVERITIES",
     "SYMMETRIC_TYPES",
+    "Applied",
     "BadInput",
+    "Breach",
     "Cancelled",
     "Contract",
     "Definition",
     "Diagnostic",
+    "Edge",
     "EdgeType",
+    "Endpoint",
     "Engine",
     "Finding",
     "Library",
     "LimitExceeded",
     "Limits",
     "LogEntry",
+    "Match",
+    "Neighbor",
     "Progress",
+    "Proposal",
+    "Refused",
+    "Related",
     "Report",
     "RuleError",
     "RunResult",
+    "SearchResult",
     "Severity",
     "ShownEdge",
     "Skill",
@@ -56,6 +70,7 @@ __all__ = [
     "Slot",
     "Source",
     "Step",
+    "Suggestion",
     "Table",
     "TestResult",
     "Value",

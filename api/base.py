@@ -1,14 +1,15 @@
 """Opening, reloading and closing a library. The verbs are in the classes that build on this one."""
 
 import os
-from collections.abc import Iterable, Mapping
+import threading
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from types import TracebackType
 from typing import Self
 
 from skilllog.dsl import BadInput, Source, Value, did_you_mean
 from skilllog.engine.datalog import ENGINES, Limits
-from skilllog.engine.workspace import CONFIG_NAME, UNUSED_IGNORE, Options, Progress, Workspace
+from skilllog.engine.workspace import CONFIG_NAME, UNUSED_IGNORE, Options, Progress, Workspace, wait_for_changes
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -92,6 +93,18 @@ class LibraryBase:
         """Reads the files again. If they cannot be used, it raises and the library stays as it was."""
         stale, self._workspace = self._workspace, self._workspace.reloaded()
         stale.close()
+
+    def changes(self, stop: threading.Event) -> Iterator[None]:
+        """Blocks, and yields each time that files have changed, until `stop` is set. Then call `reload`."""
+        return wait_for_changes(self._workspace, stop)
+
+    def require_skills(self) -> None:
+        """Raises where the roots hold no skill, which is most often a wrong path."""
+        graph = self._workspace.graph
+        if not graph.skills:
+            message = f"found no skill in {', '.join(map(str, self.roots))}: a skill is a folder with a SKILL.md"
+            problems = (f"{each.file}:{each.line}: {each.message}" for each in graph.problems[:10])
+            raise BadInput("\n".join([message, *problems]))
 
     def cancel(self) -> None:
         """From any thread: makes the question in progress raise Cancelled."""

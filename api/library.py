@@ -2,19 +2,23 @@
 
 from .browsing import Browsing
 from .checking import Checking
+from .editing import Editing
 from .planning import Planning
 from .questions import Questions
 from .refactoring import Refactoring
 from .rule_tools import RuleTools
+from .searching import Searching
 from .upkeep import Upkeep
 
 
 class Library(
     Browsing,
     Checking,
+    Editing,
     Planning,
     Questions,
     Refactoring,
+    Searching,
     Upkeep,
     RuleTools,
 ):

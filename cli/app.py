@@ -9,7 +9,7 @@ import typer
 
 from skilllog import BadInput
 
-from .commands import check, planning, questions, refactoring, rules, terminal, upkeep
+from .commands import check, edits, planning, questions, refactoring, rules, search, terminal, upkeep
 from .options import Opening, with_opening
 from .output import PROGRESS, tell
 
@@ -27,6 +27,8 @@ app = typer.Typer(
 for area in (
     check,
     questions,
+    search,
+    edits,
     refactoring,
     planning,
     upkeep,

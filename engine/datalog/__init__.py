@@ -9,7 +9,7 @@ from .limits import Cancelled, LimitExceeded, Limits
 from .sql import as_sql
 from .steps import Step
 from .testing import TestFailure, TestResult, run_test
-from .violations import Violation, violations_of
+from .violations import Violation, from_details, violations_of
 from .why import explain, prove
 
 __all__ = [
@@ -28,6 +28,7 @@ __all__ = [
     "Violation",
     "as_sql",
     "explain",
+    "from_details",
     "prove",
     "read_table",
     "run_test",

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
-from skilllog.dsl import Atom, Clause, Program, Relation, Row, TextTooLong, Value, unify
+from skilllog.dsl import Atom, Clause, Location, Program, Relation, Row, TextTooLong, Value, unify
 
 from ..datalog.algorithms import IMPLEMENTATIONS, Network
 from ..datalog.row_set import RowSet
@@ -90,6 +90,11 @@ class Lookup:
         """Later than the rows that one derivation of it rests on, which is all that a proof needs."""
         self.matching(relation.id, row)
         return self._order[relation.id][row]
+
+    def origin(self, relation: Relation, row: Row) -> Location | str | None:
+        if row in relation.facts:
+            return relation.facts[row].location
+        return self.facts.origin(relation, row) if relation.kind == "input" else None
 
     def network(self, relation: Relation, row: Pattern) -> Network:
         """As much of an algorithm's graph as decides the rows that start like this one."""

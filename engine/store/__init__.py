@@ -1,6 +1,7 @@
 """The current skills and edges, the log of what changed them, and both as facts."""
 
-from .entries import EDGE_ACTIONS, EdgeAction, LogEntry
+from .drafts import Evidence, edge_draft, edge_entry, edge_type, rollback_drafts
+from .entries import EDGE_ACTIONS, OUTCOMES, EdgeAction, LogEntry
 from .graph import SYMMETRIC_TYPES, Edge, SkillGraph
 from .history import History
 from .inputs import Input, Inputs, Listed, Origin, PerSkill, Stated
@@ -12,9 +13,11 @@ from .store import Store
 __all__ = [
     "DEFAULT_LOG",
     "EDGE_ACTIONS",
+    "OUTCOMES",
     "SYMMETRIC_TYPES",
     "Edge",
     "EdgeAction",
+    "Evidence",
     "History",
     "Input",
     "Inputs",
@@ -28,5 +31,9 @@ __all__ = [
     "SkillGraph",
     "Stated",
     "Store",
+    "edge_draft",
+    "edge_entry",
+    "edge_type",
     "origin_of",
+    "rollback_drafts",
 ]

@@ -10,7 +10,29 @@ FORMAT_VERSION = 1
 
 EdgeAction = Literal["add", "remove", "retype"]
 EDGE_ACTIONS: tuple[EdgeAction, ...] = get_args(EdgeAction)
-ACTIONS = frozenset({*EDGE_ACTIONS, "rollback"})
+OUTCOMES = ("ok", "failed", "invoked")
+
+_TEXT_KEYS = (
+    "time",
+    "source",
+    "type",
+    "target",
+    "to",
+    "reason",
+    "task",
+    "trace",
+    "actor",
+    "source_path",
+    "target_path",
+)
+_REQUIRED_KEYS: dict[str, tuple[str, ...]] = {
+    "add": ("source", "type", "target"),
+    "remove": ("source", "type", "target"),
+    "retype": ("source", "type", "target", "to"),
+    "rollback": (),
+    "run": ("source",),
+    "rename": ("source", "target"),
+}
 
 
 def _now() -> str:
@@ -38,7 +60,15 @@ class LogEntry:
     details: Mapping[str, Any] = field(default_factory=dict)
 
     @property
+    def is_edit(self) -> bool:
+        return self.action in EDGE_ACTIONS
+
+    @property
     def summary(self) -> str:
+        if self.action == "run":
+            return f"run of {self.source}: {self.details['outcome']}"
+        if self.action == "rename":
+            return f"rename {self.source} to {self.target}"
         if self.action == "rollback":
             return f"rollback of entry {self.undoes}"
         words = (self.action, self.source, self.type, self.target, self.to and f"to {self.to}")
@@ -52,12 +82,18 @@ class LogEntry:
     def from_json(cls, number: int, text: str) -> "LogEntry":
         """Raises ValueError or TypeError for what is not an entry."""
         entry = cls(number=number, **json.loads(text))
-        if entry.action not in ACTIONS:
+        if entry.action not in _REQUIRED_KEYS:
             raise ValueError(f"it has the unknown action {entry.action!r}")
-        if entry.action in EDGE_ACTIONS and not all(
-            isinstance(x, str) for x in (entry.source, entry.type, entry.target)
-        ):
-            raise ValueError("it names no edge")
+        texts = {name: getattr(entry, name) for name in _TEXT_KEYS}
+        if not isinstance(entry.details, dict) or not all(isinstance(each, str | None) for each in texts.values()):
+            raise ValueError("a value is of the wrong kind")
+        for name in ("time", "reason", *_REQUIRED_KEYS[entry.action]):
+            if texts[name] is None:
+                raise ValueError(f"it has no {name}")
+        if entry.action == "run" and entry.details.get("outcome") not in OUTCOMES:
+            raise ValueError("it has no outcome")
+        if entry.action != "rollback" and entry.undoes is not None:
+            raise ValueError("only a rollback undoes an entry")
         if entry.action == "rollback" and not (isinstance(entry.undoes, int) and 0 < entry.undoes < number):
             raise ValueError("it rolls back no earlier entry")
         return entry

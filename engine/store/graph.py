@@ -77,6 +77,9 @@ class SkillGraph:
     def declared_by(self, skill: Skill) -> list[tuple[Edge, int]]:
         return [(edge, self.declared[edge]) for edge in self._declared_by.get(skill.id, ())]
 
+    def declaration_of(self, edge: Edge) -> Location:
+        return self.location(self.skills[edge.source], self.declared[edge])
+
     def edges(self) -> list[Edge]:
         return list(self._graph.es["edge"])
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from .entries import EDGE_ACTIONS, LogEntry
 from .graph import Edge, SkillGraph
+from .renames import Renames
 
 
 class Observation(NamedTuple):
@@ -23,11 +24,11 @@ class Turn(NamedTuple):
 class History:
     """Edges are keyed by their first spelling, and by today's ids."""
 
-    def __init__(self, graph: SkillGraph) -> None:
+    def __init__(self, graph: SkillGraph, renames: Renames) -> None:
         self.entries: list[LogEntry] = []
         self.observed: dict[Edge, list[Observation]] = defaultdict(list)
         self.turns: dict[Edge, list[Turn]] = defaultdict(list)
-        self._graph = graph
+        self._graph, self._renames = graph, renames
         self._undone_by: dict[int, list[int]] = defaultdict(list)
         self._void: set[int] = set()
         self._by_skill: dict[str, list[LogEntry]] = defaultdict(list)
@@ -75,7 +76,8 @@ class History:
         """Today's ids of the entry's source and target. A skill that is gone keeps its old id."""
         entry = self.original(entry)
         ends = ((entry.source, entry.source_path), (entry.target, entry.target_path))
-        return [self._graph.current_id(skill_id, path) for skill_id, path in ends if skill_id is not None]
+        after = entry.number - (entry.action == "rename")  # a rename's own source is renamed too
+        return [self._renames.current_id(skill_id, path, after) for skill_id, path in ends if skill_id is not None]
 
     def edges_of(self, entry: LogEntry) -> dict[Edge, bool]:
         """The edges that an entry is about, and whether its original speaks for or against each."""
@@ -97,7 +99,7 @@ class History:
     def is_present(self, edge: Edge) -> bool:
         """The log's last word, else the files'."""
         last = next(self.observations(edge), None)
-        return last.supports if last else not self._graph.declared.keys().isdisjoint(edge.spellings)
+        return last.supports if last else any(each in self._graph.declared for each in edge.spellings)
 
     def _settle(self, rollback: LogEntry) -> None:
         """Rolling back a rollback restores what that had voided."""

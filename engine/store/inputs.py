@@ -129,9 +129,7 @@ class GraphEdges:
         edge = Edge(*map(str, row))
         if not self._graph.has(edge):
             return None
-        if line := self._graph.declared.get(edge):
-            return self._graph.location(self._graph.skills[edge.source], line)
-        return self._logged(edge)
+        return self._graph.declaration_of(edge) if edge in self._graph.declared else self._logged(edge)
 
 
 def fitting(rows: Iterable[Row], pattern: Pattern) -> list[Row]:

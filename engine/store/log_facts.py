@@ -9,7 +9,7 @@ from .entries import LogEntry
 from .graph import Edge, SkillGraph
 from .history import History
 
-LOG_RELATIONS = ("supports", "opposes", "edge_turn", "log_entry", "lost_skill")
+LOG_RELATIONS = ("supports", "opposes", "edge_turn", "log_entry", "lost_skill", "run")
 
 
 class Fact(NamedTuple):
@@ -22,7 +22,10 @@ def facts_about(entries: Iterable[LogEntry], history: History, graph: SkillGraph
     found: dict[Fact, str] = {}
     edges: set[Edge] = set()
     for entry in entries:
+        if entry.undoes and entry.undoes > len(history.entries):
+            continue  # what it undoes is among these entries, and is not applied yet
         edges.update(history.edges_of(entry))
+        found.update(_run_facts(history.original(entry), history, graph))
         if entry.number <= len(history.entries):
             row = float(entry.number), entry.action, entry.task or "", entry.actor or "", entry.time
             found[Fact("log_entry", row)] = origin_of(entry)
@@ -35,16 +38,23 @@ def origin_of(entry: LogEntry) -> str:
     return f"log entry {entry.number}" + (f": {entry.reason}" if entry.reason else "")
 
 
+def _run_facts(entry: LogEntry, history: History, graph: SkillGraph) -> Iterator[tuple[Fact, str]]:
+    if entry.action == "run" and entry.number <= len(history.entries) and history.stands(entry):
+        for skill_id in filter(graph.skills.__contains__, history.skills_of(entry)):
+            row = skill_id, entry.details["outcome"], entry.task or "", float(entry.number)
+            yield Fact("run", row), origin_of(entry)
+
+
 def _edge_facts(edge: Edge, history: History, graph: SkillGraph) -> Iterator[tuple[Fact, str]]:
     is_present = history.is_present(edge)
     last = next(history.observations(edge), None)
     origin = origin_of(last.entry) if last else ""
-    if lost := {edge.source, edge.target} - graph.skills.keys():
+    if lost := {end for end in (edge.source, edge.target) if end not in graph.skills}:
         yield from ((Fact("lost_skill", (*edge, skill_id)), origin) for skill_id in lost if is_present)
         return
     if is_present:
-        stated = [spelling for spelling in edge.spellings if spelling in graph.declared] or [edge]
-        yield from ((Fact("stated_edge", spelling), origin) for spelling in stated)
+        declared = {each: graph.declaration_of(each) for each in edge.spellings if each in graph.declared}
+        yield from ((Fact("stated_edge", each), str(place)) for each, place in (declared or {edge: origin}).items())
     for spelling in edge.spellings:
         for entry, supports in history.observations(edge):
             row = (*spelling, entry.task or "", float(entry.number))

@@ -16,6 +16,7 @@ from .history import History
 from .inputs import GraphEdges, Input, Kept
 from .log import Log, Transaction
 from .log_facts import LOG_RELATIONS, Fact, facts_about, origin_of
+from .renames import Renames
 
 
 class Store:
@@ -26,7 +27,8 @@ class Store:
 
     def __init__(self, graph: SkillGraph, log: Log, at: int | None = None) -> None:
         self.graph, self.at = graph, at
-        self.history = History(graph)
+        entries = log.entries_from(1)
+        self.history = History(graph, Renames(graph, entries))
         self.lock = RLock()
         self.revisions: Counter[str] = Counter()
         self._log = log
@@ -36,7 +38,6 @@ class Store:
             **self._logged,
             "stated_edge": GraphEdges(graph, self._logged_origin),
         }
-        entries = log.entries_from(1)
         if at is not None and not 0 <= at <= len(entries):
             raise BadInput(f"there is no entry {at}: the log has {len(entries)}, and 0 is the files alone")
         self.apply(entries[:at])
@@ -71,13 +72,10 @@ class Store:
 
     def apply(self, entries: Sequence[LogEntry]) -> None:
         """In memory only."""
-        # A rollback can name an entry of the same batch, so those go one by one.
-        start = 0
-        for position, entry in enumerate(entries):
-            if entry.undoes and entry.undoes >= entries[start].number:
-                self._apply(entries[start:position])
-                start = position
-        self._apply(entries[start:])
+        before = facts_about(entries, self.history, self.graph)
+        for entry in entries:
+            self.history.append(entry)
+        self._update(_changes(before, facts_about(entries, self.history, self.graph)))
 
     def take_back(self, count: int) -> None:
         """Undoes `apply`, in memory."""
@@ -105,12 +103,6 @@ class Store:
     def require_writable(self) -> None:
         if self.at is not None:
             raise BadInput(f"the library is open as it stood at entry {self.at}, so it cannot be edited")
-
-    def _apply(self, entries: Sequence[LogEntry]) -> None:
-        before = facts_about(entries, self.history, self.graph)
-        for entry in entries:
-            self.history.append(entry)
-        self._update(_changes(before, facts_about(entries, self.history, self.graph)))
 
     def _update(self, changes: Changes) -> None:
         for relation, change in changes.items():

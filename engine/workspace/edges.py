@@ -21,12 +21,24 @@ class ShownEdge:
     origin: str
 
 
-def edges_of(workspace: Workspace, skill_id: str) -> tuple[list[ShownEdge], list[ShownEdge]]:
-    """The edges that hold, then the declared ones that the log has removed."""
-    outward = _edges(workspace, skill_id, None)
-    inward = {edge for edge in _edges(workspace, None, skill_id) if edge.type not in SYMMETRIC_TYPES}
+def edges_of(workspace: Workspace, skill_id: str, other: str | None = None) -> tuple[list[ShownEdge], list[ShownEdge]]:
+    """The edges that hold, then the declared ones that the log has removed. `other` keeps those of one pair."""
+    outward = _edges(workspace, skill_id, other)
+    inward = {edge for edge in _edges(workspace, other, skill_id) if edge.type not in SYMMETRIC_TYPES}
     holding = [_shown(workspace, edge) for edge in sorted(outward | inward, key=_reading_order)]
-    return holding, _overridden(workspace, skill_id)
+    return holding, _overridden(workspace, skill_id, other)
+
+
+def all_edges(workspace: Workspace) -> list[ShownEdge]:
+    """A symmetric edge is given once."""
+    return [_shown(workspace, edge) for edge in sorted({min(edge.spellings) for edge in _edges(workspace, None, None)})]
+
+
+def known_pairs(workspace: Workspace) -> set[tuple[str, str]]:
+    """The pairs that have an edge, or that the log has spoken of: one that was removed is not to be suggested again."""
+    history = workspace.store.history
+    logged = (edge for edge in history.observed if any(history.observations(edge)))
+    return {(edge.source, edge.target) for edge in (*_edges(workspace, None, None), *workspace.graph.edges(), *logged)}
 
 
 def path_between(workspace: Workspace, source: str, target: str) -> list[ShownEdge]:
@@ -59,13 +71,13 @@ def _shown(workspace: Workspace, edge: Edge) -> ShownEdge:
     return ShownEdge(*edge, str(next(filter(None, origins), "a rule")))
 
 
-def _overridden(workspace: Workspace, skill_id: str) -> list[ShownEdge]:
+def _overridden(workspace: Workspace, skill_id: str, other: str | None) -> list[ShownEdge]:
     graph, history = workspace.graph, workspace.store.history
-    logged = {edge for entry in history.about(skill_id) for edge in history.edges_of(entry)}
+    logged = {edge for entry in history.about(skill_id, other) for edge in history.edges_of(entry)}
     found = []
-    for edge in sorted(graph.declared.keys() & {spelling for each in logged for spelling in each.spellings}):
+    for edge in sorted(spelling for each in logged for spelling in each.spellings if spelling in graph.declared):
         if not history.is_present(edge):
-            declared = graph.location(graph.skills[edge.source], graph.declared[edge])
+            declared = graph.declaration_of(edge)
             removal = origin_of(next(history.observations(edge)).entry)
             found.append(ShownEdge(*edge, f"{declared}, overridden by {removal}"))
     return found

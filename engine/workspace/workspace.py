@@ -13,10 +13,12 @@ from skilllog.dsl import BadInput, Compilation, Program, Row, Source, Value, com
 
 from ..datalog import Evaluator
 from ..incremental import Assumed, Changes, Lookup, TooMuchWork
+from ..search import Index
 from ..skills import read_library
-from ..store import DEFAULT_LOG, Input, Log, SkillGraph, SQLiteLog, Store
+from ..store import DEFAULT_LOG, Input, Listed, Log, SkillGraph, SQLiteLog, Store
 from .config import read_config
 from .facts import ProgramFacts
+from .matching import Matching
 from .options import Options
 from .rule_files import RuleFiles
 
@@ -62,6 +64,14 @@ class Workspace:
     @property
     def graph(self) -> SkillGraph:
         return self.store.graph
+
+    @cached_property
+    def matching(self) -> Matching:
+        return self._base.matching if self._base else Matching(self.graph, self.options)
+
+    @property
+    def index(self) -> Index:
+        return self.matching.index
 
     @cached_property
     def facts(self) -> ProgramFacts:
@@ -127,7 +137,7 @@ class Workspace:
 
     def _inputs(self) -> dict[str, Input]:
         """What fills the packs' inputs, by name."""
-        return {**self.store.inputs}
+        return {**self.store.inputs, "similarity": Listed(self.matching.similarity)}
 
     def _log(self) -> Log:
         root = self.options.roots[0]

@@ -1,12 +1,14 @@
 """Results as lines of styled text. Nothing here imports Textual, so the commands use it too."""
 
+from .edits import proposal_lines
 from .findings import finding_lines, place_of, report_lines, summary
-from .log import entry_lines
+from .log import entry_lines, log_lines
 from .planning import *  # noqa: F403
 from .progress import ProgressLine
 from .proofs import proof_lines, step_label
 from .refactoring import *  # noqa: F403
 from .rules import catalogue_lines, definition_lines, test_lines
+from .search import search_lines, suggestion_lines
 from .skills import contract_parts, edge_line, skill_lines, slot_text, some_of
 from .tables import as_csv, columns, table_lines
 from .text import SEVERITY_STYLES, Lines, heading, line, paragraph
@@ -26,14 +28,18 @@ __all__ = [
     "finding_lines",
     "heading",
     "line",
+    "log_lines",
     "paragraph",
     "place_of",
     "proof_lines",
+    "proposal_lines",
     "report_lines",
+    "search_lines",
     "skill_lines",
     "slot_text",
     "some_of",
     "step_label",
+    "suggestion_lines",
     "summary",
     "table_lines",
     "test_lines",

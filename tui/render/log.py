@@ -1,6 +1,6 @@
 """Entries of the log."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rich.text import Text
 
@@ -14,3 +14,8 @@ def entry_lines(entry: LogEntry, indent: str = "") -> Iterator[Text]:
     yield line(indent, (f"{entry.number}  ", "yellow"), entry.summary, (f"  {entry.time}{context}", "dim"))
     if entry.reason:
         yield line(f"{indent}    ", entry.reason)
+
+
+def log_lines(entries: Iterable[LogEntry]) -> Iterator[Text]:
+    for entry in entries:
+        yield from entry_lines(entry)

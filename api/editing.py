@@ -1,0 +1,140 @@
+"""Changing the graph through the log. The user's files are never touched."""
+
+from dataclasses import dataclass
+
+from skilllog.dsl import BadInput
+from skilllog.engine.store import Edge, Evidence, LogEntry, edge_draft, rollback_drafts
+from skilllog.engine.workspace import Breach, Drafting, ShownEdge, Verdict, commit, edges_of, judge, observe
+
+from .base import LibraryBase
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """`entries` are what was, or would be, appended. `history` and `edges` are those of the pair, as they stand."""
+
+    accepted: bool
+    violations: list[Breach]
+    history: list[LogEntry]
+    edges: list[ShownEdge]
+    entries: list[LogEntry]
+    note: str | None = None
+
+
+class Refused(Exception):
+    """An edit would create a new violation of an error invariant, so nothing was changed."""
+
+    def __init__(self, proposal: Proposal) -> None:
+        self.proposal, self.violations = proposal, proposal.violations
+        super().__init__("; ".join(f"{each.message} [{each.rule}]" for each in proposal.violations))
+
+
+class Editing(LibraryBase):
+    def propose_edge(
+        self,
+        action: str,
+        source: str,
+        type: str,
+        target: str,
+        *,
+        to: str | None = None,
+        reason: str = "",
+        task: str | None = None,
+    ) -> Proposal:
+        """What `edit_edge` would do. Nothing is written."""
+        return self._edit(action, Edge(source, type, target), to, self._evidence(reason, task), dry_run=True)
+
+    def edit_edge(
+        self,
+        action: str,
+        source: str,
+        type: str,
+        target: str,
+        *,
+        reason: str,
+        to: str | None = None,
+        task: str | None = None,
+        trace: str | None = None,
+    ) -> Proposal:
+        """`action` is add, remove, or retype with `to`. Adding an edge that exists is one more observation of it."""
+        evidence = self._evidence(_required(reason), task, trace)
+        return self._edit(action, Edge(source, type, target), to, evidence, dry_run=False)
+
+    def rollback(
+        self,
+        *,
+        reason: str,
+        steps: int | None = None,
+        task: str | None = None,
+        entry: int | None = None,
+        dry_run: bool = False,
+    ) -> Proposal:
+        """Undoes the last edits (one by default), a task's edits, or any one entry. It is checked like an edit."""
+        store, evidence = self._workspace.store, self._evidence(reason if dry_run else _required(reason))
+        with self._workspace.current():
+            verdict = self._gated(
+                lambda: rollback_drafts(store, evidence, steps=steps, task=task, entry=entry), dry_run
+            )
+            undone = [store.history.entries[each.undoes - 1] for each in verdict.entries if each.undoes]
+        return self._settled(Proposal(not verdict.breaches, verdict.breaches, undone, [], verdict.entries), dry_run)
+
+    def log(self, skill: str | None = None, task: str | None = None, limit: int | None = None) -> list[LogEntry]:
+        """The entries, oldest first. `limit` keeps the newest."""
+        history = self._workspace.store.history
+        with self._workspace.current():
+            if skill is None:
+                entries = history.entries
+            else:
+                entries = history.about(skill) or history.about(self._workspace.graph.find(skill).id)
+            found = [entry for entry in entries if task is None or task in (entry.task, history.original(entry).task)]
+        return found if limit is None else found[max(0, len(found) - limit) :]
+
+    def record(self, skill: str, *, ok: bool, task: str | None = None, trace: str | None = None) -> LogEntry:
+        """Logs how one use of a skill went."""
+        found, outcome = self._workspace.graph.find(skill), {"outcome": "ok" if ok else "failed"}
+        entry = self._evidence("", task, trace).entry("run", source=found.id, source_path=found.path, details=outcome)
+        return observe(self._workspace, lambda: [entry])[0]
+
+    def _evidence(self, reason: str, task: str | None = None, trace: str | None = None) -> Evidence:
+        return Evidence(reason, task, trace, self._workspace.options.actor)
+
+    def _gated(self, drafting: Drafting, dry_run: bool) -> Verdict:
+        return (judge if dry_run else commit)(self._workspace, drafting)
+
+    def _edit(self, action: str, edge: Edge, to: str | None, evidence: Evidence, *, dry_run: bool) -> Proposal:
+        workspace, notes = self._workspace, []
+
+        def drafting() -> list[LogEntry]:
+            draft = edge_draft(workspace.store, action, edge, to, evidence)
+            notes.append(self._note(draft))
+            return [draft]
+
+        with workspace.current():
+            entries, breaches = self._gated(drafting, dry_run)
+            workspace.drop_stale_rows()
+            source, target = workspace.store.history.skills_of(entries[0])
+            history = workspace.store.history.about(source, target)
+            edges = [each for found in edges_of(workspace, source, target) for each in found]
+        return self._settled(Proposal(not breaches, breaches, history, edges, entries, notes[-1]), dry_run)
+
+    def _note(self, draft: LogEntry) -> str | None:
+        graph, history = self._workspace.graph, self._workspace.store.history
+        edge, supports = next(iter(history.edges_of(draft).items()))
+        if history.is_present(edge) == supports:
+            return f"the edge {'exists' if supports else 'is removed'} already, so this is one more observation"
+        for declared in sorted(edge.spellings & graph.declared.keys()) if not supports else ():
+            place = graph.declaration_of(declared)
+            return f"this overrides the edge declared at {place}; the file stays as it is"
+        return None
+
+    @staticmethod
+    def _settled(proposal: Proposal, dry_run: bool) -> Proposal:
+        if not (proposal.accepted or dry_run):
+            raise Refused(proposal)
+        return proposal
+
+
+def _required(reason: str) -> str:
+    if not isinstance(reason, str) or not reason.strip():
+        raise BadInput("give a reason, so that whoever reads the log can judge the change")
+    return reason

@@ -1,0 +1,81 @@
+"""Finding skills, and the edges that a library might have."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from skilllog.dsl import BadInput
+from skilllog.engine.llm import Client, Endpoint
+from skilllog.engine.search import Suggestion, suggest
+from skilllog.engine.store import Edge, Evidence, LogEntry, edge_draft
+from skilllog.engine.workspace import SearchResult, commit_those_that_pass, known_pairs, search
+
+from .base import LibraryBase
+from .editing import Proposal
+
+MOST_QUERY_CHARACTERS = 100_000
+
+
+@dataclass(frozen=True)
+class Applied:
+    """`rollback(task=task)` undoes all of `entries`."""
+
+    task: str
+    entries: list[LogEntry]
+    refused: list[Proposal]
+
+
+class Searching(LibraryBase):
+    def search(self, text: str, k: int = 5, depth: int = 2) -> SearchResult:
+        """The best `k` matches, their neighbours within `depth` edges, and what conflicts with them."""
+        if not text.strip():
+            raise BadInput("the query is empty")
+        if len(text) > MOST_QUERY_CHARACTERS:
+            raise BadInput(f"the query is over the limit of {MOST_QUERY_CHARACTERS:,} characters")
+        if k < 1 or depth < 0:
+            raise BadInput("k is at least 1, and depth at least 0")
+        with self._workspace.current():
+            self.require_skills()
+            return search(self._workspace, text, k, depth)
+
+    @property
+    def model_notice(self) -> str | None:
+        """Why matching has gone by words alone, where the model could not be had."""
+        return self._workspace.matching.notice
+
+    def suggest(
+        self, skills: Iterable[str] | None = None, *, endpoint: Endpoint | None = None, workers: int = 4
+    ) -> list[Suggestion]:
+        """Pairs that have no edge and look related, best first. With an endpoint, a language model types them."""
+        workspace = self._workspace
+        names = [skills] if isinstance(skills, str) else skills
+        with workspace.current():
+            self.require_skills()
+            only = None if names is None else [workspace.graph.find(name).id for name in names]
+            index, known = workspace.index, known_pairs(workspace)
+        client = Client(endpoint) if endpoint else None
+        return suggest(index, client, known=known, only=only, workers=workers, progress=workspace.options.progress)
+
+    def apply_suggestions(self, suggestions: Sequence[Suggestion], *, task: str | None = None) -> Applied:
+        """Adds the typed suggestions that pass the invariants, as one task."""
+        workspace = self._workspace
+        task = task or f"suggest-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
+
+        def drafting() -> list[LogEntry]:
+            known = set(map(frozenset, known_pairs(workspace)))
+            return [
+                edge_draft(
+                    workspace.store,
+                    "add",
+                    Edge(each.source, each.type, each.target),
+                    None,
+                    Evidence(each.reason, task, actor=workspace.options.actor),
+                )
+                for each in suggestions
+                if each.type and frozenset((each.source, each.target)) not in known
+            ]
+
+        if not any(each.type for each in suggestions):
+            return Applied(task, [], [])
+        entries, refused = commit_those_that_pass(workspace, drafting)
+        return Applied(task, entries, [Proposal(False, each.breaches, [], [], each.entries) for each in refused])

@@ -1,0 +1,44 @@
+"""`--batch`: one JSON request a line in, one answer a line out."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from skilllog import BadInput, to_json
+
+from .output import write
+
+MOST_REQUEST_BYTES = 1_000_000
+
+
+def answer_batch(answer: Callable[[dict[str, Any]], object], empty: Mapping[str, object]) -> None:
+    """A request that fails is answered with `empty` and an `error`, so that answers stay in step with requests."""
+    for line in _lines():
+        try:
+            result = answer(_request(line))
+        except BadInput as fault:
+            result = {**empty, "error": str(fault)}
+        write(to_json(result) + "\n")
+
+
+def _lines() -> Iterator[bytes]:
+    """Of a line over the limit, only the start is kept. Empty lines are no requests."""
+    while line := sys.stdin.buffer.readline(MOST_REQUEST_BYTES + 1):
+        rest = line
+        while len(rest) > MOST_REQUEST_BYTES and not rest.endswith(b"\n"):
+            rest = sys.stdin.buffer.readline(MOST_REQUEST_BYTES + 1)
+        if line.strip():
+            yield line
+
+
+def _request(line: bytes) -> dict[str, Any]:
+    if len(line) > MOST_REQUEST_BYTES:
+        raise BadInput(f"the request is over the size limit of {MOST_REQUEST_BYTES:,} bytes")
+    try:
+        request = json.loads(line.decode("utf-8-sig"))
+    except (ValueError, RecursionError) as fault:
+        raise BadInput(f"the request is not JSON in UTF-8: {fault}") from None
+    if not isinstance(request, dict):
+        raise BadInput("a request is a JSON object")
+    return request

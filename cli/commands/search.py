@@ -1,0 +1,78 @@
+"""`search` and `suggest`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from skilllog import BadInput, Library, SearchResult, plural
+from skilllog.tui.render import search_lines, suggestion_lines
+
+from ..batch import answer_batch
+from ..endpoint import LlmModel, LlmUrl, endpoint_of
+from ..options import Format, Opening, with_opening
+from ..output import emit, tell, terminal_width
+
+commands = typer.Typer()
+
+_NOTHING = SearchResult([], [], [], [], [], {}, None)
+
+
+@commands.command()
+@with_opening
+def search(
+    opening: Opening,
+    text: Annotated[list[str] | None, typer.Argument(help="The task, in words.")] = None,
+    k: Annotated[int, typer.Option("-k", metavar="N", min=1, help="How many matches.")] = 5,
+    depth: Annotated[int, typer.Option(metavar="N", min=0, help="How many edges away a neighbour may be.")] = 2,
+    batch: Annotated[bool, typer.Option("--batch", help='Answer a {"query": ...} on each line of input.')] = False,
+    form: Format = "text",
+) -> None:
+    """Find the skills for a task, with their neighbours and conflicts."""
+    if batch == bool(text):
+        raise BadInput("give either the text to search for or --batch")
+    library = opening.library()
+    if batch:
+        library.require_skills()
+        answer_batch(lambda request: _answer(library, request, k, depth), vars(_NOTHING))
+    else:
+        result = library.search(" ".join(text or ()), k, depth)
+        emit(form, result, search_lines(result, library.skills, terminal_width()))
+    if library.model_notice:
+        tell(library.model_notice)
+
+
+@commands.command()
+@with_opening
+def suggest(
+    opening: Opening,
+    skills: Annotated[list[str] | None, typer.Argument(help="Keep only the pairs that touch these skills.")] = None,
+    apply: Annotated[bool, typer.Option("--apply", help="Log the typed edges that pass, as one task.")] = False,
+    task: Annotated[str | None, typer.Option(metavar="ID", help="The name of that task.")] = None,
+    llm_url: LlmUrl = None,
+    llm_model: LlmModel = None,
+    workers: Annotated[int, typer.Option(metavar="N", min=1, max=64, help="Requests to the model at once.")] = 4,
+    form: Format = "text",
+) -> None:
+    """List pairs of skills that may deserve an edge."""
+    endpoint = endpoint_of(llm_url, llm_model)
+    if apply and not endpoint:
+        raise BadInput("--apply needs --llm-url and --llm-model, since only a language model gives a pair its type")
+    library = opening.library()
+    found = library.suggest(skills or None, endpoint=endpoint, workers=workers)
+    applied = library.apply_suggestions(found, task=task) if apply else None
+    emit(form, found, suggestion_lines(found, terminal_width()))
+    if library.model_notice:
+        tell(library.model_notice)
+    tell(f"{plural(len(found), 'pair')}, {sum(each.type is not None for each in found):,} typed")
+    for refusal in applied.refused if applied else ():
+        tell(f"refused: {refusal.entries[0].summary}: {refusal.violations[0].message} [{refusal.violations[0].rule}]")
+    if applied:
+        undo = f"; `skilllog rollback --task {applied.task} --reason ...` undoes them" if applied.entries else ""
+        tell(f"added {plural(len(applied.entries), 'edge')}{undo}")
+
+
+def _answer(library: Library, request: dict[str, Any], k: int, depth: int) -> SearchResult:
+    text, k, depth = request.get("query"), request.get("k", k), request.get("depth", depth)
+    if not isinstance(text, str) or type(k) is not int or type(depth) is not int:
+        raise BadInput("a request has text as its `query`, and may have whole numbers as `k` and `depth`")
+    return library.search(text, k, depth)

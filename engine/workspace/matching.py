@@ -1,0 +1,45 @@
+"""The search index of an open library, and the facts that it lends to rules."""
+
+import os
+from functools import cached_property
+
+from ..search import DEFAULT_MODEL, Embedder, Index, ModelUnavailable, open_embedder
+from ..store import SkillGraph, Stated
+from .options import Options
+
+NO_MODEL = "none"
+
+_SIMILAR_EACH = 10
+
+# A model outlives a reload of the files.
+_embedders: dict[str, Embedder] = {}
+
+
+class Matching:
+    """`notice` says why the index goes by words alone, where the user did not ask for that."""
+
+    def __init__(self, graph: SkillGraph, options: Options) -> None:
+        self._graph, self._options = graph, options
+        self.notice: str | None = None
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(list(self._graph.skills.values()), self._embedder(), self._options.progress)
+
+    def similarity(self) -> Stated:
+        origin = "the embedding model" if self.index.embedder else "shared words"
+        for source, target, score in self.index.similar_pairs(_SIMILAR_EACH):
+            yield from (((source, target, score), origin), ((target, source, score), origin))
+
+    def _embedder(self) -> Embedder | None:
+        model = self._options.model or os.environ.get("SKILLLOG_MODEL") or DEFAULT_MODEL
+        if model.lower() == NO_MODEL or not self._graph.skills:
+            return None
+        if model not in _embedders:
+            try:
+                _embedders[model] = open_embedder(model, self._options.progress)
+            except ModelUnavailable as fault:
+                if model != DEFAULT_MODEL:
+                    raise
+                self.notice = f"matching by words alone: {fault}"
+        return _embedders.get(model)

@@ -1,0 +1,129 @@
+"""Search's three channels: the index gives the matches, and the rules say what stands around them."""
+
+import heapq
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from ..search import Match, Relevance
+from ..store import Edge
+from .workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Neighbor:
+    """`via` are the edges from `match` to it, each in its own direction."""
+
+    id: str
+    path: str
+    score: float
+    match: str
+    via: tuple[Edge, ...]
+
+
+@dataclass(frozen=True)
+class Related:
+    """A skill that `match` conflicts with, or mentions."""
+
+    id: str
+    path: str
+    match: str
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    """`edges` join matches to each other. `omitted` counts, for each list, the skills that a cap left out."""
+
+    matches: list[Match]
+    neighbors: list[Neighbor]
+    conflicts: list[Related]
+    mentions: list[Related]
+    edges: list[Edge]
+    omitted: dict[str, int]
+    notice: str | None
+
+
+def search(workspace: Workspace, text: str, k: int, depth: int) -> SearchResult:
+    unlisted = {row[0] for row in workspace.rows("unlisted", None)}
+    matches = [each for each in workspace.index.search(text, k + len(unlisted)) if each.id not in unlisted][:k]
+    ids = [match.id for match in matches]
+    neighbors, unreached = _neighbors(workspace, ids, depth, cache(lambda: workspace.index.relevance(text)))
+    shown = {*ids, *(neighbor.id for neighbor in neighbors)}
+    # A conflict with something else in the answer is the one that the reader could walk into.
+    conflicts = sorted(_related(workspace, "search_conflict", ids), key=lambda each: each.id not in shown)
+    mentioned = _related(workspace, "search_mention", ids)
+    mentions = []
+    for mention in mentioned:
+        if mention.id not in shown:
+            shown.add(mention.id)
+            mentions.append(mention)
+    most = _whole(workspace, "most_listed")
+    omitted = {"neighbors": unreached, "conflicts": len(conflicts[most:]), "mentions": len(mentions[most:])}
+    edges = _edges_among(workspace, ids)
+    return SearchResult(
+        matches, neighbors, conflicts[:most], mentions[:most], edges, omitted, workspace.matching.notice
+    )
+
+
+def _neighbors(
+    workspace: Workspace, matches: Sequence[str], depth: int, relevance: Callable[[], Mapping[str, Relevance]]
+) -> tuple[list[Neighbor], int]:
+    """A best-first walk. Gives those taken, and how many more it saw."""
+    skills, decay = workspace.graph.skills, float(workspace.program.params["rank_decay"].value)
+    most, most_each = _whole(workspace, "most_neighbors"), _whole(workspace, "most_neighbors_each")
+    taken: list[Neighbor] = []
+    seen: set[str] = set()
+    nearest = dict.fromkeys(matches, 0)
+    waiting: list[tuple[float, int, str, str, tuple[Edge, ...]]] = []
+
+    def expand(skill_id: str, score: float, match: str, via: tuple[Edge, ...]) -> None:
+        steps = _steps(workspace, skill_id) if len(via) < depth else {}
+        others = [other for other in steps if other in skills and nearest.get(other, depth + 1) > len(via) + 1]
+        seen.update(others)
+        if len(others) > most_each:  # of a hub's equals, those that fit the query best
+            others.sort(key=lambda other: (-steps[other][0], -_fit(relevance()[other]), other))
+        for other in others[:most_each]:
+            weight, edge = steps[other]
+            heapq.heappush(waiting, (-score * weight, len(via) + 1, other, match, (*via, edge)))
+
+    for rank, match in enumerate(matches):
+        expand(match, decay**rank, match, ())
+    while waiting and len(taken) < most:
+        negated, distance, skill_id, match, via = heapq.heappop(waiting)
+        if skill_id not in nearest:
+            taken.append(Neighbor(skill_id, skills[skill_id].path, round(-negated, 4), match, via))
+        # A worse way may be a shorter one, and so lead further.
+        if distance < nearest.get(skill_id, depth + 1):
+            nearest[skill_id] = distance
+            expand(skill_id, -negated, match, via)
+    return taken, len(seen - nearest.keys())
+
+
+def _steps(workspace: Workspace, skill_id: str) -> dict[str, tuple[float, Edge]]:
+    """The best step to each neighbour."""
+    rows = sorted(workspace.rows("neighbor_step", skill_id, None, None, None, None), key=lambda row: row[4])
+    steps = {}
+    for _, type_, direction, other, weight in rows:
+        source, target = (str(other), skill_id) if direction == "in" else (skill_id, str(other))
+        steps[str(other)] = float(weight), Edge(source, str(type_), target)
+    return steps
+
+
+def _related(workspace: Workspace, relation: str, matches: Sequence[str]) -> list[Related]:
+    skills = workspace.graph.skills
+    pairs = ((match, str(row[1])) for match in matches for row in workspace.rows(relation, match, None))
+    return [Related(other, skills[other].path, match) for match, other in pairs if other in skills]
+
+
+def _edges_among(workspace: Workspace, matches: Sequence[str]) -> list[Edge]:
+    within = set(matches)
+    rows = (row for match in matches for row in workspace.rows("positive_edge", match, None, None))
+    return sorted({min(Edge(*map(str, row)).spellings) for row in rows if row[2] in within})
+
+
+def _fit(relevance: Relevance) -> float:
+    return relevance.bm25 + (relevance.cosine or 0)
+
+
+def _whole(workspace: Workspace, param: str) -> int:
+    return max(0, int(workspace.program.params[param].value))

@@ -1,0 +1,63 @@
+"""Tells when a library's files have changed, from the system's notifications and without walking them."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from skilllog.dsl import BadInput
+
+from ..store import DEFAULT_LOG
+from .workspace import Workspace
+
+_NOT_READ = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", DEFAULT_LOG.parts[0]})
+_SCRATCH_ENDINGS = ("~", ".swp", ".swx", ".tmp")
+
+
+def wait_for_changes(workspace: Workspace, stop: threading.Event) -> Iterator[None]:
+    with _watch_errors():
+        for _ in _watch(workspace, stop_event=stop):
+            yield
+
+
+class Watcher:
+    """For a server, which asks before each request. It notices what changes after it is made."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._batches = _watch(workspace, step=1, rust_timeout=1, yield_on_timeout=True)
+        self.changed()
+
+    def changed(self) -> set[Path]:
+        with _watch_errors():
+            return next(self._batches, set())
+
+
+def _watch(workspace: Workspace, **timing: object) -> Iterator[set[Path]]:
+    import watchfiles
+
+    roots = [root.resolve() for root in workspace.options.roots]
+    # Editors replace a file, so it is its folder that must be watched.
+    named = [path if path.is_dir() else path.parent for path in map(Path.resolve, workspace.options.rules)]
+    outer = {folder for folder in named if not any(folder.is_relative_to(root) for root in roots)}
+    log = os.path.realpath(workspace.options.store) if workspace.options.store else None
+
+    def matters(_: object, name: str) -> bool:
+        path = Path(name)
+        if name.endswith(_SCRATCH_ENDINGS) or (log and name in (log, f"{log}-journal")):
+            return False
+        if root := next((root for root in sorted(roots, reverse=True) if path.is_relative_to(root)), None):
+            return _NOT_READ.isdisjoint(path.relative_to(root).parts)
+        return path.suffix.lower() in (".skl", ".csv", ".tsv")
+
+    options: dict[str, object] = {"watch_filter": matters, "ignore_permission_denied": True, **timing}
+    for batch in watchfiles.watch(*roots, *outer, **options):  # type: ignore[arg-type]
+        yield {Path(name) for _, name in batch}
+
+
+@contextmanager
+def _watch_errors() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, RuntimeError) as fault:
+        raise BadInput(f"the files cannot be watched for changes: {fault}") from None
