@@ -128,6 +128,11 @@ def atoms_of(body: Body) -> Iterator[tuple[Atom, Absent | Aggregate | None]]:
             yield from ((atom, literal) for branch in literal.branches for atom, _ in atoms_of(branch))
 
 
+def size_of(body: Iterable[Literal]) -> int:
+    """How many literals it has, at any depth."""
+    return sum(1 + (sum(map(size_of, each.branches)) if isinstance(each, Absent | Aggregate) else 0) for each in body)
+
+
 def evaluate(expression: Apply, values: Mapping[Var, Value]) -> Value | None:
     if expression.function in ARITHMETIC:
         return finite(_calculate(expression, values))

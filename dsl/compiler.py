@@ -14,7 +14,7 @@ from .params import Params
 from .parser import parse_query
 from .program import Algorithm, Invariant, Program, Query, Relation, relations_read
 from .source import Source, Span
-from .statements import lower_invariant, lower_query, lower_rule
+from .statements import check_size, lower_invariant, lower_query, lower_rule
 from .strata import stratify
 from .typecheck import TypeChecker
 from .values import Value
@@ -59,6 +59,8 @@ class Compilation:
                     self._names.define_in_test(statement, test._module)
         self._lower(statements, test)
         relations = self._names.relations
+        for relation in relations.values():
+            check_size(relation.rules, relation.span, faults)
         strata = stratify(relations, faults)
         self._check_types([relations[id_] for stratum in strata for id_ in stratum])
         if test:
@@ -175,6 +177,7 @@ class Compilation:
         if not any(isinstance(statement, syntax.Query) for statement in test._node.statements):
             self._faults.error("usage", "this test expects nothing", test.span, "add `expect some_fact(...).`")
         self._faults.raise_errors()
+        self._params.refuse_unread()
         relations = self._names.relations.values()
         owners: list[Relation | Query] = [*relations, *self._queries]
         rules = [rule for owner in owners for rule in owner.rules]

@@ -1,6 +1,6 @@
 """Lays a rule file out. It changes only white space, and keeps the author's line breaks where it has no view."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from lark import Token
@@ -23,7 +23,7 @@ class _Piece(NamedTuple):
 def format_rules(source: Source) -> str:
     parse_file(source)
     text, lines, position = source.text, [""], 0
-    for piece in (piece for tree in parse_statements(source) for piece in _statement(tree, 0)):
+    for piece in _file(parse_statements(source)):
         gap = text[position : piece.token.start_pos]
         position = piece.token.end_pos or 0
         if "#" in gap or piece.breaks or ("\n" in gap and not piece.joins) or not lines[-1]:
@@ -50,14 +50,22 @@ def _start_line(lines: list[str], gap: str, indent: int) -> None:
     lines.append("")
 
 
-def _statement(tree: Any, indent: int, in_test: bool = False) -> Iterator[_Piece]:
+def _file(statements: Iterable[Any]) -> Iterator[_Piece]:
+    """Several short facts may share a line."""
+    after_fact = False
+    for tree in statements:
+        is_fact = tree.data == "rule" and tree.children[2] is None
+        yield from _statement(tree, 0, may_follow=after_fact and is_fact)
+        after_fact = is_fact
+
+
+def _statement(tree: Any, indent: int, may_follow: bool) -> Iterator[_Piece]:
     if tree.data == "test":
         keyword, name, opener, *statements, closer = tree.children
         yield _Piece(keyword, indent, breaks=True, joins=False, spaced=False)
         yield from (_Piece(token, indent + 1, breaks=False, joins=True, spaced=True) for token in (name, opener))
         for position, statement in enumerate(statements):
-            first, *rest = _statement(statement, indent + 1, in_test=True)
-            yield from (first._replace(breaks=first.breaks or position == 0), *rest)
+            yield from _statement(statement, indent + 1, may_follow=position > 0)
         yield _Piece(closer, indent, breaks=True, joins=False, spaced=False)
         return
 
@@ -69,9 +77,7 @@ def _statement(tree: Any, indent: int, in_test: bool = False) -> Iterator[_Piece
     for token, parent in _tokens(tree):
         depth -= token in _CLOSERS
         if previous is None:
-            # Several short facts may share a line.
-            is_fact = tree.data == "rule" and tree.children[2] is None
-            yield _Piece(token, indent, breaks=not (is_fact or in_test), joins=False, spaced=True)
+            yield _Piece(token, indent, breaks=not may_follow, joins=False, spaced=True)
         elif token.start_pos in starts:
             yield _Piece(token, indent + 1, breaks=True, joins=False, spaced=True)
         else:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count, product
 
 from . import syntax
-from .clauses import Absent, Aggregate, Apply, Atom, Check, Compute, Literal, Term, Var, evaluate, variables_of
+from .clauses import Absent, Aggregate, Apply, Atom, Check, Compute, Literal, Term, Var, evaluate, size_of, variables_of
 from .diagnostics import Diagnostics, did_you_mean, plural
 from .functions import AGGREGATORS, FUNCTIONS, LONGEST_TEXT, TextTooLong, compile_pattern
 from .modules import Module
@@ -17,6 +17,7 @@ from .program import Branch, Condition, Members, literals_of
 from .source import Span
 from .values import Value
 
+MOST_ARGUMENTS = 64
 MOST_BRANCHES = 256
 MOST_LITERALS = 128
 MOST_NESTED_LITERALS = 2_000
@@ -74,7 +75,7 @@ class Lowering:
         if not isinstance(node, syntax.And | syntax.Or):
             condition = self._condition(node, scope)
             # Equal sets are lowered in both directions, and `or` repeats what stands beside it, at each level.
-            if _size(condition.literals) > MOST_NESTED_LITERALS:
+            if size_of(condition.literals) > MOST_NESTED_LITERALS:
                 raise self._too_large("this condition is too large", node.span)
             return [(condition,)]
         parts = [self.branches(operand, scope) for operand in node.operands]
@@ -119,7 +120,7 @@ class Lowering:
         return None if self.faulty else values[term] if isinstance(term, Var) else term
 
     def param(self, node: syntax.ParamRef) -> Value:
-        value = self._params.value(node, self.constant, self._diagnostics)
+        value = self._params.read(node, self.constant, self._diagnostics)
         self.faulty |= value is None
         return "" if value is None else value
 
@@ -262,6 +263,8 @@ class Lowering:
             wanted = plural(len(function.parameters), "argument") + (" or more" if function.variadic else "")
             self._diagnostics.error("arity", f"`{node.name}` takes {wanted}, not {given}", node.span)
             self.faulty = True
+        if given > MOST_ARGUMENTS:
+            raise self._too_large(f"a function takes at most {MOST_ARGUMENTS} arguments", node.span)
         return tuple(self._term(operand, draft) for operand in node.operands)
 
     def _aggregate(self, node: syntax.Comprehension, draft: _Draft) -> Term:
@@ -303,10 +306,6 @@ class Lowering:
     def _too_large(self, message: str, span: Span) -> Faulty:
         self._diagnostics.error("limit", message, span, "name a part of it in a rule of its own")
         return Faulty()
-
-
-def _size(body: Iterable[Literal]) -> int:
-    return sum(1 + (sum(map(_size, each.branches)) if isinstance(each, Absent | Aggregate) else 0) for each in body)
 
 
 def _is_well_typed(expression: Apply, values: dict[Var, Value]) -> bool:

@@ -42,8 +42,8 @@ class Names:
     def candidates(self, name: str, module: Module | None) -> list[Relation]:
         """What a name may mean in a module, or in a query where that is None."""
         if not (module and module.source.pack):
-            if module and (near := self._nearest(name, module)):
-                return [near]
+            if module and (near := self._near_ones(name, module)):
+                return near[:1] if near[0].span.source is module.source else near
             if elsewhere := list(dict.fromkeys(self._defined.get(name, {}).values())):
                 return elsewhere
         return [self._bundled[name]] if name in self._bundled else []
@@ -93,8 +93,11 @@ class Names:
             self._define(rule.head, "relation", rule.span, module)
 
     def _nearest(self, name: str, module: Module) -> Relation | None:
+        return next(iter(self._near_ones(name, module)), None)
+
+    def _near_ones(self, name: str, module: Module) -> list[Relation]:
         defined = self._defined.get(name, {})
-        return next((defined[near] for near in self._near[module] if near in defined), None)
+        return list(dict.fromkeys(defined[near] for near in self._near[module] if near in defined))
 
     def _existing(self, name: str, module: Module) -> Relation | None:
         if module.source.pack:

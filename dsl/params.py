@@ -37,6 +37,7 @@ class Params:
         self._settings = {name.removeprefix("$"): value for name, value in settings.items()}
         for name in self._settings.keys() - self._chosen.keys():
             raise BadInput(f"there is no param `{name}`; {self._hint(name)}")
+        self._unread = {node.name: node for node in in_test if node.name not in self._chosen}
         for node in in_test:
             self._defaults.setdefault(node.name, node)
             self._chosen[node.name] = node
@@ -44,10 +45,20 @@ class Params:
 
     def settle_all(self, evaluate: Evaluate) -> None:
         for name, node in self._chosen.items():
-            self.value(syntax.ParamRef(node.span, name), evaluate)
+            self._value(syntax.ParamRef(node.span, name), evaluate, self._diagnostics)
 
-    def value(self, reference: syntax.ParamRef, evaluate: Evaluate, faults: Diagnostics | None = None) -> Value | None:
-        name, faults = reference.name, faults or self._diagnostics
+    def read(self, reference: syntax.ParamRef, evaluate: Evaluate, faults: Diagnostics) -> Value | None:
+        self._unread.pop(reference.name, None)
+        return self._value(reference, evaluate, faults)
+
+    def refuse_unread(self) -> None:
+        """A test that misspells a param would run with the default."""
+        for name, node in self._unread.items():
+            hint = did_you_mean(f"${name}", (f"${each}" for each in self._chosen if each not in self._unread))
+            self._diagnostics.error("name", f"no rule reads `${name}`", node.span, hint)
+
+    def _value(self, reference: syntax.ParamRef, evaluate: Evaluate, faults: Diagnostics) -> Value | None:
+        name = reference.name
         if name in self.settled:
             return self.settled[name].value
         if name in self._faulty:

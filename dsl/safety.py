@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from .clauses import Absent, Aggregate, Term, Var, variables_in, variables_of
+from .clauses import Absent, Aggregate, Check, Literal, Term, Var, variables_in, variables_of
 from .diagnostics import Diagnostics, did_you_mean
 from .ordering import inputs_of, schedule
 from .program import Branch, literals_of
@@ -24,7 +24,11 @@ def check_safety(
         body = literals_of(branch)
         _, bound, stuck = schedule(body, given)
         needed = set(variables_in(outputs)).union(*map(inputs_of, stuck))
-        for variable in (variable for variable in needed - bound if variable.is_named):
+        # What only waits for another variable is not to blame.
+        missing = sorted(variable for variable in needed - bound if variable.is_named)
+        causes = {each for literal in stuck if not _is_equation(literal) for each in inputs_of(literal)} & set(missing)
+        waiting = schedule(body, {*given, *causes}).bound - causes
+        for variable in (variable for variable in missing if variable not in waiting):
             _report(variable, branch, len(branches) > 1, bound, places, diagnostics)
             is_safe = False
         known = bound | variables_of(body) | needed
@@ -34,6 +38,10 @@ def check_safety(
             for members in condition.members:
                 is_safe &= check_safety(members.terms, members.branches, places, diagnostics, known)
     return is_safe
+
+
+def _is_equation(literal: Literal) -> bool:
+    return isinstance(literal, Check) and literal.function == "="
 
 
 def _report(

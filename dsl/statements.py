@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterable, Sequence
 
 from . import syntax
-from .clauses import Aggregate, Term, Var
+from .clauses import Aggregate, Term, Var, size_of
 from .diagnostics import Diagnostics, did_you_mean
 from .lowering import Faulty, Lowering, Scope
 from .program import SEVERITIES, Branch, Invariant, Query, Relation, Rule
 from .safety import check_safety, warn_of_single_use
 from .source import Span
+
+# A relation's rules become one SQL statement, and DuckDB cannot be interrupted while it plans that.
+MOST_LITERALS_TOGETHER = 10_000
 
 _PLACEHOLDER = re.compile(r"(\{\{|\}\}|\{(?:[A-Z]\w*|\$\w+)\})")
 
@@ -56,6 +59,12 @@ def lower_invariant(node: syntax.Invariant, relation: Relation, lowering: Loweri
     return Invariant(relation, severity or "error", text, advice, len(place), shown, query)
 
 
+def check_size(rules: Iterable[Rule], span: Span, faults: Diagnostics) -> None:
+    if sum(size_of(rule.clause.body) for rule in rules) > MOST_LITERALS_TOGETHER:
+        message = f"this has more than {MOST_LITERALS_TOGETHER:,} conditions, over all its rules and alternatives"
+        faults.error("limit", message, span, "name a part of it in a rule of its own, or state cases as facts")
+
+
 def _rules(
     head: tuple[Term, ...],
     branches: Sequence[Branch],
@@ -67,7 +76,9 @@ def _rules(
     whole = [branch + computing for branch in branches]
     if lowering.faulty or not check_safety(head, whole, lowering.places, faults):
         raise Faulty
-    return tuple(Rule(head, branch, span) for branch in whole)
+    rules = tuple(Rule(head, branch, span) for branch in whole)
+    check_size(rules, span, faults)
+    return rules
 
 
 def _told_apart(branches: Iterable[Branch], computing: Branch = ()) -> set[Var]:

@@ -1,12 +1,14 @@
 """The default back end."""
 
 from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from inspect import Parameter, Signature
 from typing import Any
 
 import duckdb
 import numpy as np
 
-from skilllog.dsl import FUNCTIONS, TEXT_TOO_LONG, Clause, Row
+from skilllog.dsl import FUNCTIONS, TEXT_TOO_LONG, Clause, Row, Value
 
 from .backend import TOLERANCE, Table
 from .limits import Stopped, Watch
@@ -17,12 +19,16 @@ _SO_FAR = quoted("so far")
 
 # DuckDB counts only its own buffers, so it gets less than the whole allowance.
 _SHARE_OF_MEMORY = 0.8
+# Rows grow as they become Python's objects, so the limits are looked at between batches.
+_ROWS_PER_FETCH = 1_000
+_WAKE_SECONDS = 0.05
 
 
 class DuckDB:
     def __init__(self, watch: Watch) -> None:
         self._watch = watch
         self._callbacks: set[str] = set()
+        self._worker = ThreadPoolExecutor(1)
         self._connection = duckdb.connect(
             config={
                 "enable_external_access": False,
@@ -95,6 +101,7 @@ class DuckDB:
 
     def close(self) -> None:
         self._watch.on_stop = lambda: None
+        self._worker.shutdown()
         self._connection.close()
 
     def _register(self, table: Table, rows: Collection[Row]) -> str:
@@ -116,18 +123,33 @@ class DuckDB:
         for name in statement.callbacks - self._callbacks:
             self._add_callback(name)
         try:
-            return self._connection.execute(sql, statement.parameters_of(sql)).fetchall()
+            return self._interruptibly(sql, statement.parameters_of(sql))
         except duckdb.OutOfMemoryException:
             raise Stopped(self._watch.limits.too_large) from None
-        except (duckdb.Error, RuntimeError) as fault:
+        except duckdb.Error as fault:
             self._watch.check()
             if TEXT_TOO_LONG in str(fault).partition("\n")[0]:
                 raise Stopped(TEXT_TOO_LONG) from None
-            # DuckDB reports Ctrl-C as an error of its own.
-            if isinstance(fault.__cause__ or fault.__context__, KeyboardInterrupt) or "KeyboardInterrupt" in str(fault):
-                self._connection.interrupt()
-                raise KeyboardInterrupt from None
             raise
+
+    def _interruptibly(self, sql: str, parameters: dict[str, Value]) -> list[Any]:
+        """Python hears Ctrl-C only on the main thread, and DuckDB would keep that for a whole recursion."""
+        running = self._worker.submit(self._fetch, sql, parameters)
+        try:
+            while not wait([running], _WAKE_SECONDS).done:
+                pass
+        finally:
+            while not running.done():
+                self._connection.interrupt()
+                wait([running], _WAKE_SECONDS)
+        return running.result()
+
+    def _fetch(self, sql: str, parameters: dict[str, Value]) -> list[Any]:
+        result, rows = self._connection.execute(sql, parameters), []
+        while batch := result.fetchmany(_ROWS_PER_FETCH):
+            self._watch.check()
+            rows += batch
+        return rows
 
     def _add_callback(self, name: str) -> None:
         function = FUNCTIONS[name]
@@ -135,6 +157,9 @@ class DuckDB:
         def skipping_null(*args: Any) -> Any:
             return None if None in args else function.apply(*args)
 
+        # DuckDB counts a function's parameters in its signature.
+        named = [Parameter(f"arg{i}", Parameter.POSITIONAL_ONLY) for i in range(len(function.parameters))]
+        vars(skipping_null)["__signature__"] = Signature(named)
         create: Callable[..., object] = self._connection.create_function
         parameters = [_SQL_TYPES[kind] for kind in function.parameters]
         create(f"skl_{name}", skipping_null, parameters, _SQL_TYPES[function.result], null_handling="special")

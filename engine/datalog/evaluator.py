@@ -219,7 +219,14 @@ class Evaluator:
             return self.stated_rows(relation)
         if self._backend.is_empty(relation.algorithm.graph):
             return relation.facts
-        return [*IMPLEMENTATIONS[relation.algorithm.name].rows(self.network(relation)), *relation.facts]
+        edges, rows = self.rows(self.program.relations[relation.algorithm.graph]), list(relation.facts)
+        with self._limited(_name([relation])):
+            network = Network(edges)
+            self.watch.check()
+            for row in IMPLEMENTATIONS[relation.algorithm.name].rows(network):
+                self.watch.check()
+                rows.append(row)
+        return rows
 
     @contextmanager
     def _limited(self, subject: str) -> Iterator[None]:

@@ -49,8 +49,9 @@ def _finite(number: str) -> str:
     return f"CASE WHEN isfinite({number}) THEN {number} + 0 END"
 
 
-def _bounded(text: str) -> str:
-    return f"CASE WHEN length({text}) > {LONGEST_TEXT} THEN error('{TEXT_TOO_LONG}') ELSE {text} END"
+def _joined(*parts: str) -> str:
+    length = " + ".join(f"length({part})" for part in parts)
+    return f"CASE WHEN {length} > {LONGEST_TEXT} THEN error('{TEXT_TOO_LONG}') ELSE {' || '.join(parts)} END"
 
 
 _AGGREGATES = {
@@ -59,7 +60,7 @@ _AGGREGATES = {
     "mean": _finite(f"{_TOTAL} / count(*)"),
     "min": "min(c0)",
     "max": "max(c0)",
-    "join": _bounded(f"coalesce(array_to_string(list_sort(list(c0)), '{JOIN_SEPARATOR}'), '')"),
+    "join": _joined(f"coalesce(array_to_string(list_sort(list(c0)), '{JOIN_SEPARATOR}'), '')"),
 }
 
 
@@ -160,7 +161,7 @@ class Statement:
             # DuckDB divides by zero to give infinity, which a further division would hide.
             return f"({args[0]} {call.function} {f'nullif({args[1]}, 0)' if call.function == '/' else args[1]})"
         if call.function == "concat":
-            return _bounded(f"({' || '.join(args)})")
+            return _joined(*args)
         if call.function in _NATIVE:
             return _NATIVE[call.function].format(", ".join(args))
         self.callbacks.add(call.function)

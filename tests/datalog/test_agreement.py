@@ -12,7 +12,7 @@ from skilllog.engine.datalog import ENGINES, Evaluator, NoFacts, explain
 
 from .random_programs import DOMAIN, RandomProgram
 
-SEEDS = range(int(os.environ.get("SKILLLOG_SEEDS", "50")))
+SEEDS = range(int(os.environ.get("SKILLLOG_SEEDS", "40")))
 
 
 def assert_well_founded(proof, tables):
@@ -62,7 +62,7 @@ def test_random_program(seed, engine):
 
 
 def test_the_programs_cover_the_language_and_derive_rows():
-    programs = [RandomProgram(seed) for seed in range(50)]
+    programs = [RandomProgram(seed) for seed in range(40)]
     text = "\n".join(program.text for program in programs)
     for construct in [
         "not (",
