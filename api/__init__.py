@@ -16,14 +16,16 @@ from skilllog.dsl import (
 )
 from skilllog.engine.datalog import ENGINES, Cancelled, Engine, LimitExceeded, Limits, Step, TestResult
 from skilllog.engine.llm import Endpoint
+from skilllog.engine.printing import printable
 from skilllog.engine.search import Match, Suggestion
 from skilllog.engine.skills import EDGE_TYPES, Contract, EdgeType, Skill, Slot
 from skilllog.engine.store import SYMMETRIC_TYPES, Edge, LogEntry
 from skilllog.engine.workspace import Breach, Finding, Neighbor, Progress, Related, Report, SearchResult, ShownEdge
 
 from .browsing import SkillDetails
-from .data import printable, to_data, to_json
+from .data import to_data, to_json
 from .editing import Proposal, Refused
+from .exchange import EXPORT_FORMATS, ImportResult
 from .library import Library
 from .planning import *  # noqa: F403
 from .refactoring import *  # noqa: F403
@@ -35,6 +37,7 @@ from .upkeep import *  # noqa: F403
 __all__ = [
     "EDGE_TYPES",
     "ENGINES",
+    "EXPORT_FORMATS",
     "SEVERITIES",
     "SYMMETRIC_TYPES",
     "Applied",
@@ -49,6 +52,7 @@ __all__ = [
     "Endpoint",
     "Engine",
     "Finding",
+    "ImportResult",
     "Library",
     "LimitExceeded",
     "Limits",

@@ -1,5 +1,6 @@
 """Opening, reloading and closing a library. The verbs are in the classes that build on this one."""
 
+import copy
 import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,7 +10,16 @@ from typing import Self
 
 from skilllog.dsl import BadInput, Source, Value, did_you_mean
 from skilllog.engine.datalog import ENGINES, Limits
-from skilllog.engine.workspace import CONFIG_NAME, UNUSED_IGNORE, Options, Progress, Workspace, wait_for_changes
+from skilllog.engine.store import Evidence
+from skilllog.engine.workspace import (
+    CONFIG_NAME,
+    UNUSED_IGNORE,
+    Options,
+    Progress,
+    Watcher,
+    Workspace,
+    wait_for_changes,
+)
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -28,6 +38,9 @@ def known_engine(engine: str) -> str:
 class LibraryBase:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self.actor = workspace.options.actor
+        self._watcher: Watcher | None = None
+        self._is_stale = False
 
     @classmethod
     def open(
@@ -94,6 +107,24 @@ class LibraryBase:
         stale, self._workspace = self._workspace, self._workspace.reloaded()
         stale.close()
 
+    def follow_files(self) -> None:
+        """From now on, `refresh` knows whether a file has changed."""
+        self._watcher = Watcher(self._workspace)
+
+    def refresh(self) -> None:
+        """Reloads if a file has changed since `follow_files`. It keeps raising while the files cannot be used."""
+        if self._watcher and self._watcher.changed():
+            self._is_stale = True
+        if self._is_stale:
+            self.reload()
+            self._is_stale = False
+
+    def as_actor(self, actor: str | None) -> Self:
+        """The library as it is loaded now, with edits logged as made by someone else."""
+        other = copy.copy(self)
+        other.actor = actor
+        return other
+
     def changes(self, stop: threading.Event) -> Iterator[None]:
         """Blocks, and yields each time that files have changed, until `stop` is set. Then call `reload`."""
         return wait_for_changes(self._workspace, stop)
@@ -105,6 +136,9 @@ class LibraryBase:
             message = f"found no skill in {', '.join(map(str, self.roots))}: a skill is a folder with a SKILL.md"
             problems = (f"{each.file}:{each.line}: {each.message}" for each in graph.problems[:10])
             raise BadInput("\n".join([message, *problems]))
+
+    def _evidence(self, reason: str, task: str | None = None, trace: str | None = None) -> Evidence:
+        return Evidence(reason, task, trace, self.actor)
 
     def cancel(self) -> None:
         """From any thread: makes the question in progress raise Cancelled."""

@@ -1,17 +1,12 @@
-"""Results as JSON, and any text as something that a terminal will only show."""
+"""Results as JSON."""
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from pathlib import PurePath
 from typing import Any
 
 from skilllog.dsl import plain
-
-# Controls, line separators, the marks that reorder text, and bytes that were not UTF-8.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_CONTROL_PICTURES = 0x2400
 
 
 def to_data(result: Any) -> Any:
@@ -34,15 +29,3 @@ def to_data(result: Any) -> Any:
 def to_json(result: Any, *, indent: int | None = None) -> str:
     """All in ASCII, so that it survives any terminal and any encoding."""
     return json.dumps(to_data(result), indent=indent)
-
-
-def printable(text: str, *, keep: str = "") -> str:
-    """One character for each, so that positions stay. `keep` are controls to leave, such as a newline."""
-
-    def picture(found: re.Match[str]) -> str:
-        character = found[0]
-        if character in keep:
-            return character
-        return chr(_CONTROL_PICTURES + ord(character)) if character < " " else "\ufffd"
-
-    return _UNPRINTABLE.sub(picture, text)

@@ -95,9 +95,6 @@ class Editing(LibraryBase):
         entry = self._evidence("", task, trace).entry("run", source=found.id, source_path=found.path, details=outcome)
         return observe(self._workspace, lambda: [entry])[0]
 
-    def _evidence(self, reason: str, task: str | None = None, trace: str | None = None) -> Evidence:
-        return Evidence(reason, task, trace, self._workspace.options.actor)
-
     def _gated(self, drafting: Drafting, dry_run: bool) -> Verdict:
         return (judge if dry_run else commit)(self._workspace, drafting)
 
@@ -114,8 +111,14 @@ class Editing(LibraryBase):
             workspace.drop_stale_rows()
             source, target = workspace.store.history.skills_of(entries[0])
             history = workspace.store.history.about(source, target)
-            edges = [each for found in edges_of(workspace, source, target) for each in found]
-        return self._settled(Proposal(not breaches, breaches, history, edges, entries, notes[-1]), dry_run)
+            holding, overridden = edges_of(workspace, source, target)
+        if entries[0].action != "add" and not (dry_run or breaches):
+            gone = Edge(source, str(entries[0].type), target).spellings
+            if any(Edge(each.source, each.type, each.target) in gone for each in holding):
+                notes.append("the edge still holds, since a rule derives it; `why` shows which")
+        return self._settled(
+            Proposal(not breaches, breaches, history, holding + overridden, entries, notes[-1]), dry_run
+        )
 
     def _note(self, draft: LogEntry) -> str | None:
         graph, history = self._workspace.graph, self._workspace.store.history

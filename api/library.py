@@ -3,6 +3,7 @@
 from .browsing import Browsing
 from .checking import Checking
 from .editing import Editing
+from .exchange import Exchange
 from .planning import Planning
 from .questions import Questions
 from .refactoring import Refactoring
@@ -15,6 +16,7 @@ class Library(
     Browsing,
     Checking,
     Editing,
+    Exchange,
     Planning,
     Questions,
     Refactoring,

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from skilllog.dsl import BadInput
 from skilllog.engine.llm import Client, Endpoint
 from skilllog.engine.search import Suggestion, suggest
-from skilllog.engine.store import Edge, Evidence, LogEntry, edge_draft
+from skilllog.engine.store import Edge, LogEntry, edge_draft
 from skilllog.engine.workspace import SearchResult, commit_those_that_pass, known_pairs, search
 
 from .base import LibraryBase
@@ -69,7 +69,7 @@ class Searching(LibraryBase):
                     "add",
                     Edge(each.source, each.type, each.target),
                     None,
-                    Evidence(each.reason, task, actor=workspace.options.actor),
+                    self._evidence(each.reason, task),
                 )
                 for each in suggestions
                 if each.type and frozenset((each.source, each.target)) not in known

@@ -9,7 +9,7 @@ import typer
 
 from skilllog import BadInput
 
-from .commands import check, edits, planning, questions, refactoring, rules, search, terminal, upkeep
+from .commands import check, edits, exchange, planning, questions, refactoring, rules, search, serve, terminal, upkeep
 from .options import Opening, with_opening
 from .output import PROGRESS, tell
 
@@ -33,7 +33,9 @@ for area in (
     planning,
     upkeep,
     rules,
+    exchange,
     terminal,
+    serve,
 ):
     app.add_typer(area.commands)
 
@@ -55,7 +57,7 @@ def start(
         print(f"skilllog {version_of('skilllog')}")
         raise typer.Exit
     context.obj = opening
-    context.default_map = {context.invoked_subcommand or "": {"form": form}}
+    context.default_map = {context.invoked_subcommand or "": {} if form == "text" else {"form": form}}
     if context.invoked_subcommand is None:
         terminal.start_repl(opening, form)
 

@@ -1,7 +1,8 @@
 """Replays the log. A rollback voids the entry that it names, and the state is what the other entries say."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from .entries import EDGE_ACTIONS, LogEntry
@@ -62,6 +63,17 @@ class History:
         if entry.undoes:
             self._undone_by[entry.undoes].pop()
             self._settle(entry)
+
+    @contextmanager
+    def supposing(self, entries: Sequence[LogEntry]) -> Iterator[None]:
+        known = len(self.entries)
+        try:
+            for entry in entries:
+                self.append(entry)
+            yield
+        finally:
+            while len(self.entries) > known:
+                self.pop()
 
     def stands(self, entry: LogEntry) -> bool:
         return entry.number not in self._void

@@ -53,8 +53,8 @@ def _edge_facts(edge: Edge, history: History, graph: SkillGraph) -> Iterator[tup
         yield from ((Fact("lost_skill", (*edge, skill_id)), origin) for skill_id in lost if is_present)
         return
     if is_present:
-        declared = {each: graph.declaration_of(each) for each in edge.spellings if each in graph.declared}
-        yield from ((Fact("stated_edge", each), str(place)) for each, place in (declared or {edge: origin}).items())
+        declared = {each: str(graph.declaration_of(each)) for each in edge.spellings if each in graph.declared}
+        yield from ((Fact("stated_edge", each), place) for each, place in (declared or {edge: origin}).items())
     for spelling in edge.spellings:
         for entry, supports in history.observations(edge):
             row = (*spelling, entry.task or "", float(entry.number))

@@ -62,13 +62,8 @@ class Store:
     def preview(self, entries: Sequence[LogEntry]) -> Changes:
         """What these entries would change in the inputs."""
         before = facts_about(entries, self.history, self.graph)
-        for entry in entries:
-            self.history.append(entry)
-        try:
+        with self.history.supposing(entries):
             return _changes(before, facts_about(entries, self.history, self.graph))
-        finally:
-            for _ in entries:
-                self.history.pop()
 
     def apply(self, entries: Sequence[LogEntry]) -> None:
         """In memory only."""

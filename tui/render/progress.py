@@ -18,14 +18,20 @@ class ProgressLine:
 
     def __init__(self) -> None:
         self._text = ""
+        self._is_silent = False
         self._running: tuple[threading.Thread, threading.Event] | None = None
 
     def update(self, task: str, done: int, total: int | None) -> None:
         self._text = "Working" if done == total else f"{task} {done:,}/{total:,}" if total else task
-        if not self._running and sys.stderr.isatty():
+        if not self._running and not self._is_silent and sys.stderr.isatty():
             stop = threading.Event()
             self._running = threading.Thread(target=self._draw, args=[stop], daemon=True), stop
             self._running[0].start()
+
+    def silence(self) -> None:
+        """For good: nothing would clear the line of a server that is waiting."""
+        self._is_silent = True
+        self.clear()
 
     def clear(self) -> None:
         if running := self._running:

@@ -1,0 +1,59 @@
+"""`import` and `export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skilllog import EXPORT_FORMATS, Refused, plural, printable
+from skilllog.tui.render import line, proposal_lines
+
+from ..options import Format, Opening, with_opening
+from ..output import emit, finish, tell, write
+
+commands = typer.Typer()
+
+_MOST_NOTES = 20
+
+
+@commands.command("import")
+@with_opening
+def import_file(
+    opening: Opening,
+    file: Annotated[Path, typer.Argument(help="A skillgraph.v1 file.")],
+    form: Format = "text",
+) -> None:
+    """Bring another tool's edges and history into the log."""
+    try:
+        result = opening.library().import_file(file)
+    except Refused as refusal:
+        emit(form, refusal.proposal, proposal_lines(refusal.proposal))
+        finish(failed=True)
+    emit(form, result, [line(f"imported {plural(len(result.entries), 'change')} ({result.format})")])
+    for note in result.notes[:_MOST_NOTES]:
+        tell(note)
+    if more := len(result.notes[_MOST_NOTES:]):
+        tell(f"and {more:,} more, which --format json lists")
+
+
+@commands.command()
+@with_opening
+def export(
+    opening: Opening,
+    out: Annotated[Path | None, typer.Argument(help="The file to write: standard output by default.")] = None,
+    form: Annotated[
+        str | None,
+        typer.Option(
+            "--format",
+            metavar="FORMAT",
+            help=f"One of {', '.join(EXPORT_FORMATS)}. By default the file's suffix chooses; json is skillgraph.",
+        ),
+    ] = None,
+) -> None:
+    """Write the graph for another tool, or the learnt edges as rules."""
+    text = opening.library().export(form, out)
+    if out:
+        tell(f"wrote {out}")
+    else:
+        write(printable(text, keep="\n\t") if sys.stdout.isatty() else text)

@@ -1,0 +1,94 @@
+"""The tools that change the log. None touches a user's file."""
+
+from collections.abc import Callable
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from skilllog import EdgeType, Library, LogEntry, Proposal, Refused
+
+from .questions import proof_text
+from .tools import Answer, Reason, SkillName, Task, Tool, Trace, clipped
+
+_MOST_VIOLATIONS = 3
+_MOST_ENTRIES = 10
+_PROOF_LINES = 25
+_LONGEST_TEXT = 300
+
+Action = Literal["add", "remove", "retype"]
+NewType = Annotated[EdgeType | None, Field(description="The new type, for retype.")]
+
+
+def propose_edge(
+    library: Library, action: Action, source: SkillName, type: EdgeType, target: SkillName, to: NewType = None
+) -> Answer:
+    """Try an edit without making it. Gives what it would break, and the pair's edges and history: read those first."""
+    return verdict(lambda: library.propose_edge(action, source, type, target, to=to))
+
+
+def edit_edge(
+    library: Library,
+    action: Action,
+    source: SkillName,
+    type: EdgeType,
+    target: SkillName,
+    reason: Reason,
+    to: NewType = None,
+    task: Task = None,
+    trace: Trace = None,
+) -> Answer:
+    """Log how two skills relate, from what a task showed. It is refused, with a proof, if it breaks the team's rules.
+
+    depends_on: source needs target first. specializes: source is a narrower, preferred target. composes_with: better
+    together. similar_to: pick one. conflicts_with: never together. Adding an edge that exists confirms it.
+    """
+    return verdict(
+        lambda: library.edit_edge(action, source, type, target, reason=reason, to=to, task=task, trace=trace)
+    )
+
+
+def rollback(
+    library: Library,
+    reason: Reason,
+    task: Annotated[str | None, Field(description="Undo all of this task's edits.")] = None,
+    entry: Annotated[int | None, Field(description="Undo the log entry of this number.")] = None,
+    steps: Annotated[int | None, Field(ge=1, description="Undo the last edits, whoever made them.")] = None,
+) -> Answer:
+    """Undo edits by task, entry or steps; with none, the last edit. It is checked like any edit."""
+    return verdict(lambda: library.rollback(reason=reason, steps=steps, task=task, entry=entry))
+
+
+def record(library: Library, skill: SkillName, ok: bool, task: Task = None, trace: Trace = None) -> Answer:
+    """Log whether a skill did its job, so that failing skills are found and mended."""
+    return {"entry": _entry(library.record(skill, ok=ok, task=task, trace=trace))}
+
+
+def verdict(edit: Callable[[], Proposal]) -> Answer:
+    try:
+        proposal = edit()
+    except Refused as refusal:
+        proposal = refusal.proposal
+    violations = [
+        {"rule": each.rule, "message": clipped(each.message, _LONGEST_TEXT), "help": clipped(each.help, _LONGEST_TEXT)}
+        for each in proposal.violations[:_MOST_VIOLATIONS]
+    ]
+    if violations:
+        violations[0]["proof"] = proof_text(proposal.violations[0].proof, _PROOF_LINES)
+    answer = {
+        "accepted": proposal.accepted,
+        "violations": violations,
+        "history": list(map(_entry, proposal.history[-_MOST_ENTRIES:])),
+        "edges": [
+            clipped(f"{each.source} {each.type} {each.target} [{each.origin}]", _LONGEST_TEXT)
+            for each in proposal.edges
+        ],
+    }
+    return answer | ({"note": proposal.note} if proposal.note else {})
+
+
+def _entry(entry: LogEntry) -> Answer:
+    about = {"reason": clipped(entry.reason, _LONGEST_TEXT), "task": entry.task, "actor": entry.actor}
+    return {"number": entry.number, "did": entry.summary} | {key: value for key, value in about.items() if value}
+
+
+TOOLS = (Tool(propose_edge), Tool(edit_edge, writes=True), Tool(rollback, writes=True), Tool(record, writes=True))

@@ -1,0 +1,116 @@
+"""The tools that only read. Every list is capped, since an answer fills the agent's context."""
+
+from itertools import islice
+from typing import Annotated
+
+from pydantic import Field
+
+from skilllog import Library, Step, to_data
+from skilllog.tui.render import contract_parts, proof_lines
+
+from .tools import Answer, SkillName, Tool, clipped
+
+_LONGEST_DESCRIPTION = 300
+_LONGEST_CELL = 300
+_BODY_PAGE = 12_000
+_MOST_EDGES = 40
+_MOST_HISTORY = 5
+_MOST_PROOF_LINES = 60
+
+
+def search(
+    library: Library,
+    query: Annotated[str, Field(description="The task, in words.")],
+    k: Annotated[int, Field(ge=1, le=25, description="How many matches.")] = 5,
+    depth: Annotated[int, Field(ge=0, le=4, description="How many edges away a neighbour may be.")] = 2,
+) -> Answer:
+    """Find the skills for a task. Gives matches, neighbours that edges lead to, and conflicts: never use those too."""
+    result = library.search(query, k, depth)
+
+    def about(skill_id: str, most: int) -> str:
+        return clipped(library.skills[skill_id].description or "", most)
+
+    answer: Answer = {
+        "matches": [{**to_data(each), "description": about(each.id, _LONGEST_DESCRIPTION)} for each in result.matches],
+        "neighbors": [
+            {"id": each.id, "via": list(map(str, each.via)), "description": about(each.id, _LONGEST_DESCRIPTION // 2)}
+            for each in result.neighbors
+        ],
+        "conflicts": [{"id": each.id, "match": each.match} for each in result.conflicts],
+    }
+    optional = {
+        "edges": list(map(str, result.edges)),
+        "mentions": [{"id": each.id, "match": each.match} for each in result.mentions],
+        "omitted": {name: count for name, count in result.omitted.items() if count},
+        "notice": result.notice,
+    }
+    return answer | {key: value for key, value in optional.items() if value}
+
+
+def show(
+    library: Library,
+    skill: SkillName,
+    offset: Annotated[int, Field(ge=0, description="Where in a long text to go on from.")] = 0,
+) -> Answer:
+    """Read one skill: its instructions, the folder of its files, its contract and its edges."""
+    found = library.skill(skill)
+    answer: Answer = {"id": found.id, "body": found.body[offset : offset + _BODY_PAGE]}
+    if len(found.body) > offset + _BODY_PAGE:
+        answer["next_offset"] = offset + _BODY_PAGE
+    if offset:
+        return answer
+    edges = [f"{edge.source} {edge.type} {edge.target}" for edge in library.edges(found.id)]
+    history = library.log(found.id, limit=_MOST_HISTORY)
+    return answer | {
+        "path": found.path,
+        "folder": (found.root / found.path).absolute(),
+        "description": clipped(found.description or "", _BODY_PAGE),
+        "contract": found.contract
+        and {key: clipped(text, _LONGEST_CELL) for key, text in contract_parts(found.contract)},
+        "edges": edges[:_MOST_EDGES],
+        "edge_count": len(edges),
+        "history": [f"{entry.summary}: {clipped(entry.reason, _LONGEST_CELL)}".removesuffix(": ") for entry in history],
+    }
+
+
+def query(
+    library: Library,
+    query: Annotated[str, Field(description='Conditions joined by `and`, `or` and `not`, as in needs("report", X).')],
+    limit: Annotated[int, Field(ge=1, le=500)] = 50,
+) -> Answer:
+    """Ask the graph a question. Capitalised words are variables, and text is quoted.
+
+    Relations include skill(S), description(S, Text), field(S, Key, Value), edge(A, Type, B), depends_on(A, B),
+    needs(A, B), conflicts_with(A, B), mentions(A, B), requires(S, Type, Format) and produces(S, Type, Format).
+    """
+    rows = library.query(query, limit=limit + 1)
+    shown = [
+        {name: clipped(value, _LONGEST_CELL) if isinstance(value, str) else value for name, value in row.items()}
+        for row in rows[:limit]
+    ]
+    return {"rows": shown, "count": library.count(query) if len(rows) > limit else len(rows)}
+
+
+def why(library: Library, fact: Annotated[str, Field(description='As in needs("report", "chart").')]) -> Answer:
+    """Prove a fact down to files and log entries, or show which conditions fail."""
+    proof = library.why(fact)
+    return {"holds": proof.holds, "proof": proof_text(proof)}
+
+
+def suggest(
+    library: Library,
+    skill: Annotated[str | None, Field(description="Keep only the pairs that touch this skill.")] = None,
+    limit: Annotated[int, Field(ge=1, le=100)] = 20,
+) -> Answer:
+    """List pairs that look related and have no edge. Read both skills before you give one a type with edit_edge."""
+    found = library.suggest(skill)
+    pairs = [{"source": each.source, "target": each.target, "score": each.score} for each in found[:limit]]
+    return {"suggestions": pairs, "count": len(found)}
+
+
+def proof_text(proof: Step, most: int = _MOST_PROOF_LINES) -> str:
+    lines = [clipped(line.plain, _LONGEST_CELL) for line in islice(proof_lines(proof), most + 1)]
+    return "\n".join(lines[:most] + ["…"] * (len(lines) > most))
+
+
+TOOLS = (Tool(search), Tool(show), Tool(query), Tool(why), Tool(suggest))

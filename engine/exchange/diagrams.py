@@ -1,0 +1,74 @@
+"""The graph for drawing tools. A name is only ever a label, so that none can be read as syntax."""
+
+import re
+from collections.abc import Mapping, Sequence
+from xml.etree import ElementTree
+
+from ..printing import printable
+from ..skills import Skill
+from ..store import SYMMETRIC_TYPES
+from ..workspace import ShownEdge
+
+_DOT_STYLES = {
+    "specializes": "arrowhead=empty",
+    "composes_with": "dir=none",
+    "similar_to": "dir=none, style=dashed",
+    "conflicts_with": "dir=none, color=red, fontcolor=red",
+}
+_MERMAID_ARROWS = {"composes_with": "---", "similar_to": "-.-", "conflicts_with": "x--x"}
+
+
+def as_dot(skills: Mapping[str, Skill], edges: Sequence[ShownEdge]) -> str:
+    nodes = _numbered(skills, edges)
+    lines = [f"{node} [label={_dot_text(skill_id)}];" for skill_id, node in nodes.items()]
+    for edge in edges:
+        attributes = ", ".join(filter(None, [f"label={_dot_text(edge.type)}", _DOT_STYLES.get(edge.type)]))
+        lines.append(f"{nodes[edge.source]} -> {nodes[edge.target]} [{attributes}];")
+    return "digraph skills {\n    node [shape=box];\n" + "".join(f"    {line}\n" for line in lines) + "}\n"
+
+
+def as_mermaid(skills: Mapping[str, Skill], edges: Sequence[ShownEdge]) -> str:
+    """Only the skills that have an edge, since Mermaid draws a few hundred at most."""
+    nodes = _numbered({}, edges)
+    lines = [f'{node}["{mermaid_text(skill_id)}"]' for skill_id, node in nodes.items()]
+    for edge in edges:
+        lines.append(f"{nodes[edge.source]} {_MERMAID_ARROWS.get(edge.type, '-->')}|{edge.type}| {nodes[edge.target]}")
+    return "flowchart LR\n" + "".join(f"    {line}\n" for line in lines)
+
+
+def as_graphml(skills: Mapping[str, Skill], edges: Sequence[ShownEdge]) -> str:
+    root = ElementTree.Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
+    for owner, keys in (("node", ("name", "path", "description")), ("edge", ("type", "origin", "symmetric"))):
+        for key in keys:
+            kind = "boolean" if key == "symmetric" else "string"
+            ElementTree.SubElement(root, "key", {"id": key, "for": owner, "attr.name": key, "attr.type": kind})
+    graph, nodes = ElementTree.SubElement(root, "graph", edgedefault="directed"), _numbered(skills, edges)
+    for skill_id, node in nodes.items():
+        skill = skills.get(skill_id)
+        about = {"path": skill.path, "description": skill.description or ""} if skill else {}
+        _with_data(ElementTree.SubElement(graph, "node", id=node), name=skill_id, **about)
+    for edge in edges:
+        element = ElementTree.SubElement(graph, "edge", source=nodes[edge.source], target=nodes[edge.target])
+        _with_data(element, type=edge.type, origin=edge.origin, symmetric=str(edge.type in SYMMETRIC_TYPES).lower())
+    ElementTree.indent(root)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, encoding="unicode") + "\n"
+
+
+def mermaid_text(text: str) -> str:
+    """For the inside of a quoted label, where Mermaid reads HTML, Markdown and its own `#...;` codes."""
+    return re.sub(r"[^\w .,/@-]|_", lambda found: f"#{ord(found[0])};", printable(text))
+
+
+def _numbered(skills: Mapping[str, Skill], edges: Sequence[ShownEdge]) -> dict[str, str]:
+    ids = dict.fromkeys([*skills, *(end for edge in edges for end in (edge.source, edge.target))])
+    return {skill_id: f"n{number}" for number, skill_id in enumerate(ids)}
+
+
+def _dot_text(text: str) -> str:
+    # Graphviz reads `\N` and `&amp;` even between quotes.
+    return '"' + printable(text).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'
+
+
+def _with_data(element: ElementTree.Element, **values: str) -> None:
+    for key, value in values.items():
+        ElementTree.SubElement(element, "data", key=key).text = printable(value, keep="\n\t")

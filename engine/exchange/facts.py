@@ -1,0 +1,36 @@
+"""What the log has changed, as a rule file that a team can review and commit."""
+
+from skilllog.dsl import as_literal
+
+from ..printing import printable
+from ..store import Edge, Store
+
+_HEADER = """\
+# Edges from skilllog's log. Delete those that you do not want, and list this file under `rules` in skilllog.toml.
+"""
+
+
+def as_facts(store: Store) -> str:
+    blocks = [_HEADER]
+    for edge in sorted(store.history.observed):
+        observations = list(store.history.observations(edge))
+        declared = sorted(spelling for spelling in edge.spellings if spelling in store.graph.declared)
+        if not observations or not {edge.source, edge.target} <= store.graph.skills.keys():
+            continue
+        if store.history.is_present(edge):
+            facts = [] if declared else [_fact("reviewed_edge", edge)]
+        else:
+            facts = [_fact("distrusted", spelling) for spelling in declared]
+        if facts:
+            reasons = [
+                printable(
+                    f"# {'for' if supports else 'against'}{f' ({entry.task})' if entry.task else ''}: {entry.reason}"
+                )
+                for entry, supports in reversed(observations)
+            ]
+            blocks.append("".join(f"{line.rstrip()}\n" for line in (*reasons, *facts)))
+    return "\n".join(blocks)
+
+
+def _fact(relation: str, edge: Edge) -> str:
+    return f"extend {relation}({', '.join(map(as_literal, edge))})."

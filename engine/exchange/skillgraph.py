@@ -1,0 +1,130 @@
+"""SkillDAG's skillgraph.v1: a graph's nodes and edges, and the history of its edits."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from skilllog.dsl import BadInput
+
+from ..store import Edge, Evidence, LogEntry, Store, edge_entry
+from ..workspace import ShownEdge
+from .skillgraph_history import Record, edge_json, logged_records, member, read_edge, read_records, record_json
+
+SCHEMA = "skillgraph.v1"
+
+
+class Imported(NamedTuple):
+    """`missing` are the skills that the file's edges name and the library lacks."""
+
+    drafts: list[LogEntry]
+    missing: list[str]
+
+
+def as_skillgraph(store: Store, edges: Sequence[ShownEdge]) -> str:
+    skills = store.graph.skills
+    nodes = {
+        skill.id: {
+            "name": skill.name,
+            "description": skill.description or "",
+            "path": skill.path,
+            "status": "active",
+            "tags": [],
+        }
+        for skill in skills.values()
+    }
+    listed = []
+    for shown in edges:
+        edge = Edge(shown.source, shown.type, shown.target)
+        # The format has no loops, and no edge to a missing node.
+        if edge.source != edge.target and edge.source in skills and edge.target in skills:
+            last = next(store.history.observations(edge), None)
+            listed.append(
+                edge_json(edge, "online", last.entry.reason) if last else edge_json(edge, "declared", shown.origin)
+            )
+    history = [record_json(record) for record, _ in logged_records(store.history)]
+    now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
+    graph = {"schema_version": SCHEMA, "updated_at": now, "nodes": nodes, "edges": listed, "history": history}
+    return json.dumps(graph, indent=2) + "\n"
+
+
+def skillgraph_drafts(data: object, store: Store, evidence: Evidence) -> Imported:
+    """The entries that bring the file's history and edges into the log, less those that it holds already."""
+    if (version := member(data, "schema_version", str)) != SCHEMA:
+        raise BadInput(f"its schema_version is `{version}`, and only {SCHEMA} can be read")
+    ids: dict[str, str] = {}
+
+    def resolve(node: str) -> str:
+        if node not in ids:
+            ids[node] = store.graph.find(node).id if store.graph.resolver.resolve(node) else node
+        return ids[node]
+
+    final: dict[Edge, str] = {}
+    records: list[Record] = []
+    for number, item in enumerate(member(data, "edges", list), 1):
+        with _placed(f"edge {number}"):
+            final[min(read_edge(item, resolve).spellings)] = member(item, "reason", str, "")
+    for number, item in enumerate(member(data, "history", list, []), 1):
+        with _placed(f"history entry {number}"):
+            records += read_records(item, resolve)
+    missing = sorted({each for each in ids.values() if each not in store.graph.skills})
+    if ids and not any(each in store.graph.skills for each in ids.values()):
+        raise BadInput(f"none of its skills, such as `{missing[0]}`, is in the library; -L names the library")
+    return Imported(_Replay(store, evidence).drafts_for(records, final), missing)
+
+
+class _Replay:
+    def __init__(self, store: Store, evidence: Evidence) -> None:
+        self._store, self._evidence = store, evidence
+        self._drafts: list[LogEntry] = []
+        self._standing: dict[object, list[int]] = defaultdict(list)  # each edit's entries that no rollback has undone
+        self._logged: dict[Record, list[int]] = defaultdict(list)
+        for record, number in logged_records(store.history):
+            self._logged[record].append(number)
+
+    def drafts_for(self, records: Sequence[Record], final: dict[Edge, str]) -> list[LogEntry]:
+        history = self._store.history
+        first_said = {edge: is_for for record in reversed(records) for edge, is_for in record.said.items()}
+        # What the history removes without adding, or never speaks of, was there before it began.
+        before = [edge for edge in {**final, **first_said} if not first_said.get(edge)]
+        for edge in before:
+            if not history.is_present(edge) and not history.observed.get(edge):
+                self._edit("add", edge, replace(self._evidence, reason=final.get(edge) or self._evidence.reason))
+        for record in records:
+            self._replay(record)
+        # The file's list of edges has the last word on those that this import touches.
+        entries = self._store.numbered(self._drafts)
+        with history.supposing(entries):
+            touched = {edge for entry in entries for edge in history.edges_of(entry)}
+            wrong = sorted(edge for edge in touched if history.is_present(edge) != (edge in final))
+        for edge in wrong:
+            self._edit("add" if edge in final else "remove", edge, self._evidence)
+        return self._drafts
+
+    def _replay(self, record: Record) -> None:
+        standing, known = self._standing[record.edit], self._logged[record]
+        evidence = Evidence(record.reason, record.task, record.trace, record.actor or self._evidence.actor)
+        if not record.is_undone:
+            more = {"to": record.to, "time": record.time}
+            standing.append(known.pop(0) if known else self._edit(record.action, record.edge, evidence, **more))
+            return
+        undone = standing.pop() if standing else None
+        if known:
+            known.pop(0)
+        elif undone:
+            self._drafts.append(evidence.entry("rollback", undoes=undone, time=record.time))
+
+    def _edit(self, action: str, edge: Edge, evidence: Evidence, **more: str | None) -> int:
+        self._drafts.append(edge_entry(self._store, action, edge, evidence, **more))
+        return len(self._store.history.entries) + len(self._drafts)
+
+
+@contextmanager
+def _placed(place: str) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as fault:
+        raise BadInput(f"{place}: {fault}") from None
