@@ -1,4 +1,4 @@
-"""Search quality and speed as a library grows.
+"""Search quality and speed as a library grows, and what edges learnt from some tasks do for others.
 
     python benchmarks/search.py LIBRARY TASKS [--yardstick PYTHON]
 
@@ -11,14 +11,17 @@ import random
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from skilllog.dsl import BadInput
-from skilllog.engine.search import Embedder, Index, open_embedder
+from skilllog import BadInput, Library, Refused
+from skilllog.engine.search import DEFAULT_MODEL, Embedder, Index, open_embedder
 from skilllog.engine.skills import Skill, read_library
 
 SIZES = (200, 500, 1000)
@@ -89,6 +92,46 @@ def growth(skills: Sequence[Skill], tasks: Sequence[Task], embedder: Embedder) -
         row(size, *quality(index, tasks), by_words, warm_speed(index.search, embedder))
 
 
+def answers(library: Library, tasks: Sequence[Task]) -> list[tuple[bool, int, int]]:
+    """For each task: whether all its needs are met, how many only by a neighbour, and how many neighbours came."""
+    outcomes = []
+    for task in tasks:
+        found = library.search(task.query)
+        matches, neighbors = {each.path for each in found.matches}, {each.path for each in found.neighbors}
+        missed = [copies for copies in task.gold if matches.isdisjoint(copies)]
+        met = sum(not neighbors.isdisjoint(copies) for copies in missed)
+        outcomes.append((met == len(missed), met, len(neighbors)))
+    return outcomes
+
+
+def learning(root: Path, skills: Sequence[Skill], tasks: Sequence[Task]) -> None:
+    """Each half of the tasks in turn teaches an empty log that the skills of one task compose with each other."""
+    ids = {skill.path: skill.id for skill in skills}
+    before, others, own = [], [], []
+    for teaching, held_out in ((tasks[::2], tasks[1::2]), (tasks[1::2], tasks[::2])):
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            Library.open(root, store=Path(scratch, "log.sqlite"), model=DEFAULT_MODEL) as library,
+        ):
+            before += answers(library, held_out)
+            for number, task in enumerate(teaching):
+                for a, b in combinations([ids[copies[0]] for copies in task.gold], 2):
+                    with suppress(Refused):
+                        library.edit_edge("add", a, "composes_with", b, reason="used together", task=str(number))
+            others += answers(library, held_out)
+            own += answers(library, teaching)
+    heading("Edges learnt from", "All in the answer", "Needed skills found as neighbours", "Neighbours a task")
+    for name, outcomes in (("No task", before), ("The other half", others), ("The task's own half", own)):
+        complete, met, shown = zip(*outcomes, strict=True)
+        row(name, percent(complete), sum(met), f"{statistics.mean(shown):.1f}")
+
+
+def whole_search(root: Path, embedder: Embedder) -> None:
+    with Library.open(root, model=DEFAULT_MODEL) as library:
+        heading("Short query with neighbours and conflicts / embedding it")
+        row(warm_speed(library.search, embedder))
+
+
 def cold_speed(library: Path, yardstick: str) -> None:
     commands = [
         [sys.executable, "-m", "skilllog", "search", SHORT_QUERIES[0], "-L", str(library)],
@@ -115,7 +158,11 @@ def main() -> None:
     skills = read_library([arguments.library]).skills
     if not (skills and tasks):
         parser.error("there must be at least one skill and one task")
+    if absent := {path for task in tasks for copies in task.gold for path in copies} - {each.path for each in skills}:
+        parser.error(f"a task needs {min(absent)}, which the library lacks")
     growth(skills, tasks, embedder)
+    learning(arguments.library, skills, tasks)
+    whole_search(arguments.library, embedder)
     if arguments.yardstick:
         cold_speed(arguments.library, arguments.yardstick)
 
