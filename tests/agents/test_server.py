@@ -1,0 +1,124 @@
+"""`skilllog serve`, through the SDK's own client."""
+
+import json
+import os
+import sys
+from contextlib import contextmanager
+
+import anyio.from_thread
+import pytest
+from mcp import Client, StdioServerParameters
+
+from skilllog import Library
+from skilllog.cli.server import build_server
+
+CHAIN = {"zebra": "depends-on: b", "b": "conflicts-with: c", "c": ""}
+EDGE = {"action": "add", "source": "b", "type": "depends_on", "target": "zebra"}
+
+
+class Agent:
+    def __init__(self, portal, client):
+        self._portal, self._client = portal, client
+
+    def tools(self):
+        return {tool.name: tool for tool in self._portal.call(self._client.list_tools).tools}
+
+    def __call__(self, tool, **arguments):
+        result = self._portal.call(self._client.call_tool, tool, arguments)
+        if result.is_error:
+            return result.content[0].text
+        assert json.loads(result.content[0].text) == result.structured_content
+        return result.structured_content
+
+
+@contextmanager
+def connected(server):
+    with (
+        anyio.from_thread.start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(Client(server)) as client,
+    ):
+        yield Agent(portal, client)
+
+
+def process(*arguments):
+    command = ["-m", "skilllog", "serve", *map(str, arguments)]
+    return StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ))
+
+
+def eventually(ask, wanted):
+    """A notification takes a moment to arrive from the system."""
+    return any(wanted(ask()) for _ in range(500))
+
+
+def test_an_agent_searches_edits_and_rolls_back(make_library):
+    root = make_library({**CHAIN, "d": ""})
+    with connected(process("-L", root)) as agent:
+        found = agent("search", query="zebra")
+        assert (found["matches"][0]["id"], found["neighbors"][0]["via"]) == ("zebra", ["zebra depends_on b"])
+        assert agent("show", skill="b")["edges"] == ["zebra depends_on b", "b conflicts_with c"]
+        assert not agent("propose_edge", **EDGE)["accepted"]
+        refused = agent("edit_edge", **EDGE, reason="r")
+        assert not refused["accepted"] and "zebra/SKILL.md:4" in refused["violations"][0]["proof"]
+        assert agent("edit_edge", **{**EDGE, "target": "d"}, reason="r", task="t1")["accepted"]
+        assert agent("query", query='needs("zebra", X)') == {"rows": [{"X": "b"}, {"X": "d"}], "count": 2}
+        assert "log entry 1: r" in agent("why", fact='needs("zebra", "d")')["proof"]
+        assert agent("rollback", task="t1", reason="no")["accepted"]
+        assert agent("why", fact='needs("zebra", "d")')["holds"] is False
+        assert agent("record", skill="b", ok=False, trace="boom")["entry"]["did"] == "run of b: failed"
+        assert "did you mean `needs`" in agent("query", query="need(A, B)")
+        assert "depends_on" in agent("edit_edge", **{**EDGE, "type": "loves"}, reason="r")
+    log = Library.open(root).log()
+    assert [entry.action for entry in log] == ["add", "rollback", "run"] and all(entry.actor for entry in log)
+
+
+def test_it_notices_changed_files_and_other_writers(make_library):
+    root = make_library(CHAIN)
+    with connected(process("-L", root)) as agent:
+        assert agent("query", query="skill(S)")["count"] == 3
+        make_library({"new/okapi": ""})
+        assert eventually(lambda: agent("search", query="okapi"), lambda found: found["matches"])
+        Library.open(root).edit_edge("add", "okapi", "depends_on", "c", reason="r")
+        assert agent("why", fact='needs("okapi", "c")')["holds"]
+        make_library({}, {"skilllog.toml": "rules = ["})
+        assert eventually(lambda: agent("query", query="skill(S)"), lambda answer: "not TOML" in answer)
+        make_library({}, {"skilllog.toml": ""})
+        assert eventually(lambda: agent("query", query="skill(S)"), lambda answer: "rows" in answer)
+
+
+def test_read_only_offers_nothing_that_writes(make_library):
+    root = make_library(CHAIN)
+    with connected(process("-L", root, "--read-only")) as agent:
+        tools = agent.tools()
+        assert tools.keys() >= {"search", "show", "query", "why", "propose_edge", "suggest"}
+        assert all(tool.annotations.read_only_hint for tool in tools.values())
+        assert "edit_edge" in agent("edit_edge", **{**EDGE, "source": "c", "type": "similar_to"}, reason="r")
+    assert not (root / ".skilllog").exists()
+
+
+def test_answers_are_short(make_library):
+    long = {"long/SKILL.md": f"---\nname: long\ndescription: {'word ' * 5000}\n---\n{'text ' * 5000}"}
+    root = make_library({f"s{number}": "depends-on: long" for number in range(200)}, long)
+    with connected(build_server(Library.open(root))) as agent:
+        rows = agent("query", query="description(S, D)")
+        assert (len(rows["rows"]), rows["count"]) == (50, 201)
+        for answer in (rows, agent("search", query="word"), agent("suggest"), agent("why", fact="description(S, D)")):
+            assert len(json.dumps(answer)) < 4000
+        pages, offset = [], 0
+        while offset is not None:
+            pages.append(agent("show", skill="long", offset=offset))
+            offset = pages[-1].get("next_offset")
+        assert "".join(page["body"] for page in pages) == "text " * 5000 and len(pages) == 3
+
+
+def test_no_tool_takes_a_path_and_each_is_described(example):
+    with connected(build_server(Library.open(example))) as agent:
+        for tool in agent.tools().values():
+            assert tool.description
+            assert not {"path", "file", "folder", "out", "library", "context"} & tool.input_schema["properties"].keys()
+
+
+@pytest.mark.parametrize("tool", ["search", "show", "query", "why", "record", "propose_edge", "edit_edge", "rollback"])
+def test_the_shipped_skill_teaches_the_tools(example, tool):
+    library = Library.open(example.parent / "skilllog")
+    assert f"`{tool}`" in library.skill("skilllog").body
+    assert not library.check().fails_on("warning")
