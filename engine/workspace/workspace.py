@@ -16,6 +16,7 @@ from ..incremental import Assumed, Changes, Lookup, TooMuchWork
 from ..search import Index
 from ..skills import read_library
 from ..store import DEFAULT_LOG, Input, Listed, Log, SkillGraph, SQLiteLog, Store
+from .compiled import compile_cached
 from .config import read_config
 from .facts import ProgramFacts
 from .matching import Matching
@@ -45,7 +46,8 @@ class Workspace:
         settings = {
             name.removeprefix("$"): value for name, value in (*self.config.params.items(), *self.options.params.items())
         }
-        return compile_rules(dict.fromkeys(sources), files, settings)
+        # Typed rules change with each keystroke, so they would only crowd the cache.
+        return (compile_rules if self.typed else compile_cached)(list(dict.fromkeys(sources)), files, settings)
 
     @property
     def program(self) -> Program:

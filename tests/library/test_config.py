@@ -3,6 +3,8 @@
 import pytest
 
 from skilllog import BadInput, Library, Source
+from skilllog.dsl import compile_rules
+from skilllog.engine.workspace import compiled
 
 CYCLE = {"x/a": "depends-on: b", "x/b": "depends-on: a"}
 
@@ -104,3 +106,19 @@ def test_path_between(example):
     way = [(edge.source, edge.target) for edge in library.path_between("render-page", "write-report")]
     assert way == [("render-page", "fetch-page"), ("extract-tables", "fetch-page"), ("write-report", "extract-tables")]
     assert library.path_between("render-page", "csv-to-json") == []
+
+
+def test_compiled_rules_are_reused_until_a_used_file_changes(make_library, monkeypatch):
+    compiles = []
+    monkeypatch.setattr(compiled, "compile_rules", lambda *given: compiles.append(1) or compile_rules(*given))
+    rules = 'use "./used.skl". q(X + 1) if p(X). test "t" { expect q(_). }'
+    root = make_library(CYCLE, {"skilllog.toml": 'rules = "t.skl"', "t.skl": rules, "used.skl": "p(1)."})
+    assert [Library.open(root).query("q(X)") for _ in range(2)] == [[{"X": 2}]] * 2
+    assert [each.passed for each in Library.open(root).test()] == [True]
+    assert len(compiles) == 1
+    make_library({}, {"used.skl": "p(5)."})
+    assert Library.open(root).query("q(X)") == [{"X": 6}]
+    (root / "used.skl").rename(root.parent / "used.skl")
+    (root / "used.skl").symlink_to(root.parent / "used.skl")
+    with pytest.raises(BadInput, match="outside the library"):
+        Library.open(root).query("q(X)")
