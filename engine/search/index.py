@@ -62,6 +62,13 @@ class Index:
         cosines = [None] * len(words) if meaning is None else meaning.tolist()
         return dict(zip((skill.id for skill in self.skills), map(Relevance, words.tolist(), cosines), strict=True))
 
+    def fits(self, texts: Sequence[str], k: int) -> list[dict[str, Relevance]]:
+        """The `k` best skills for each text. Here `bm25` only nears 1, so that a poor best match shows as poor."""
+        if not (self.skills and texts):
+            return [{} for _ in texts]
+        found = self._ranker.fits(texts, k)
+        return [{self.skills[row].id: Relevance(words, cosine) for row, words, cosine in rows} for rows in found]
+
     def similar_pairs(self, neighbors: int = 10, min_score: float = 0.0) -> list[SimilarPair]:
         """Each skill with its closest `neighbors`, by the cosine of their summaries.
 

@@ -36,6 +36,10 @@ class Meaning:
         cosines: Floats = self._vectors.matrix @ self._embedder.embed([text])[0]
         return cosines
 
+    def cosines_of_each(self, texts: Sequence[str]) -> Floats:
+        cosines: Floats = (self._vectors.matrix @ self._embedder.embed(texts).T).T
+        return cosines
+
 
 def pieces(text: str) -> list[str]:
     """Clauses, with the long ones cut and the short ones joined to what follows. The text is not blank."""

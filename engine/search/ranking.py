@@ -3,7 +3,8 @@
 Each is a standard score over the library, so the three can be added with no weights to tune for a library's size.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -50,6 +51,17 @@ class Ranker:
         query = bm25_query(text)
         summaries, bodies = (_share_of_best(field.dot(query)) for field in self._fields)
         return _share_of_best(summaries + bodies), self._meaning.cosines(text) if self._meaning else None
+
+    def fits(self, texts: Sequence[str], count: int) -> Iterator[list[tuple[int, float, float | None]]]:
+        """For each text, its best rows with their words' score and cosine, on scales that hold across texts."""
+        cosines = self._meaning.cosines_of_each(texts) if self._meaning else None
+        # BM25 grows with the logarithm of the library's size, and has no upper bound.
+        half = math.log(len(self._summaries) + 1)
+        for number, text in enumerate(texts):
+            bm25 = np.sum([field.dot(bm25_query(text)) for field in self._fields], 0)
+            words = bm25 / (bm25 + half)
+            rows = best_rows(words if cosines is None else words + cosines[number], count).tolist()
+            yield [(row, float(words[row]), None if cosines is None else float(cosines[number, row])) for row in rows]
 
     @cached_property
     def _meaning(self) -> Meaning | None:
