@@ -1,5 +1,95 @@
-"""Plans that can run."""
+"""`plan`: making a plan, checking a written one, and going on after a failure."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 import typer
 
+from skilllog import BadInput, Library, Plan, Request, did_you_mean, load_plan, plan_as_mermaid
+from skilllog.tui.render import plan_lines, repair_lines
+
+from ..batch import answer_batch
+from ..options import Opening, with_opening
+from ..output import emit, finish, tell, write
+
 commands = typer.Typer()
+
+_KEYS = ("task", "steps", "have", "goal")
+
+
+@commands.command()
+@with_opening
+def plan(
+    opening: Opening,
+    words: Annotated[list[str] | None, typer.Argument(metavar="[TASK]", help="The task, in words.")] = None,
+    steps: Annotated[
+        list[str] | None, typer.Option("--step", metavar="TEXT", help="A step, in words or as a skill. May repeat.")
+    ] = None,
+    have: Annotated[
+        list[str] | None,
+        typer.Option(metavar="X", help="A type, file, URL, state or parameter=value at hand. May repeat."),
+    ] = None,
+    goal: Annotated[list[str] | None, typer.Option(metavar="X", help="A type or state to reach. May repeat.")] = None,
+    batch: Annotated[
+        bool, typer.Option("--batch", help='Answer a {"task", "steps", "have", "goal"} on each line of input.')
+    ] = False,
+    check: Annotated[Path | None, typer.Option(metavar="FILE", help="Check this plan; - is standard input.")] = None,
+    repair: Annotated[Path | None, typer.Option(metavar="FILE", help="Go on with this plan after a failure.")] = None,
+    failed: Annotated[int | None, typer.Option(metavar="N", help="With --repair: the step that failed.")] = None,
+    done: Annotated[
+        list[int] | None,
+        typer.Option(metavar="N", help="With --repair: a step that is done. By default, all before the failed one."),
+    ] = None,
+    trace: Annotated[str, typer.Option(metavar="TEXT", help="With --repair: the error that the step gave.")] = "",
+    task_id: Annotated[
+        str | None, typer.Option("--task-id", metavar="ID", help="With --repair: the task to log the failure under.")
+    ] = None,
+    form: Annotated[
+        Literal["text", "json", "mermaid"],
+        typer.Option("--format", case_sensitive=False, help="How to write the plan."),
+    ] = "text",
+) -> None:
+    """Make a plan that can run, check one, or repair one."""
+    task = " ".join(words or ())
+    if batch + bool(check) + bool(repair) > 1:
+        raise BadInput("give only one of --batch, --check and --repair")
+    if ((batch or repair) and (task or steps or have or goal)) or (check and steps):
+        raise BadInput("the request comes from the input here, so give none on the command line")
+    if (repair and failed is None) or (not repair and (failed is not None or done or trace or task_id)):
+        raise BadInput("--repair needs --failed, and --failed, --done, --trace and --task-id need --repair")
+    library = opening.library()
+    library.require_skills()
+    if batch:
+        answer_batch(lambda request: _answer(library, request), vars(Plan(False, Request())))
+        _tell_of_model(library)
+    elif repair and failed is not None:
+        mended = library.repair_plan(load_plan(repair), failed, done=done or None, trace=trace, task_id=task_id)
+        if form == "mermaid" and mended.plan:
+            write(plan_as_mermaid(mended.plan))
+        else:
+            emit(form, mended, repair_lines(mended))
+        finish(failed=mended.plan is None)
+    else:
+        if check:
+            result = library.check_plan(load_plan(check), task, have=have, goal=goal)
+        else:
+            result = library.plan(task, steps=steps, have=have, goal=goal)
+        if form == "mermaid":
+            write(plan_as_mermaid(result))
+        else:
+            emit(form, result, plan_lines(result))
+        _tell_of_model(library)
+        finish(failed=not result.ok)
+
+
+def _answer(library: Library, request: dict[str, Any]) -> Plan:
+    # Other keys, such as an id, are the caller's own. One that is nearly ours is a slip.
+    for key in sorted(request.keys() - _KEYS):
+        if hint := did_you_mean(key, [each for each in _KEYS if each not in request]):
+            raise BadInput(f"a request has no `{key}`; {hint}")
+    return library.plan(**{key: request.get(key) for key in _KEYS})
+
+
+def _tell_of_model(library: Library) -> None:
+    if library.model_notice:
+        tell(library.model_notice)

@@ -1,3 +1,109 @@
-"""Plans that can run."""
+"""Plans as a diagram, with the reason for each step."""
 
-__all__: list[str] = []
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from skilllog import Plan, PlanStep, Repair, Wire, plural
+
+from .text import SEVERITY_STYLES, line, paragraph
+
+__all__ = ["plan_lines", "plan_summary", "repair_lines", "step_details", "step_title"]
+
+# Past this many lines side by side, the numbers are easier to follow.
+_MOST_LANES = 12
+_ROLE_STYLES = {"adapter": "magenta", "validator": "green"}
+
+
+def plan_lines(plan: Plan) -> Iterator[Text]:
+    for number, (step, (joint, rails)) in enumerate(zip(plan.steps, _gutter(plan.steps), strict=True)):
+        yield line((joint, "dim")) + step_title(number, step, done=number < plan.done)
+        indent = " " * (len(str(number)) + 1)
+        yield from (line((rails, "dim"), indent) + detail for detail in step_details(step))
+    if plan.steps:
+        yield line()
+    yield from (line(("missing: ", SEVERITY_STYLES["error"]), gap.message) for gap in plan.missing)
+    yield from (line(("note: ", SEVERITY_STYLES["note"]), note) for note in plan.notes)
+    yield line((plan_summary(plan), "bold"))
+
+
+def plan_summary(plan: Plan) -> str:
+    if not plan.ok:
+        return "the plan cannot run" if plan.steps else "no plan" + " within the bound" * plan.bound_hit
+    if not plan.steps:
+        return "nothing to do"
+    unverified = sum(step.unverified for step in plan.steps)
+    return f"{plural(len(plan.steps), 'step')}, cost {plan.cost:g}" + f", {unverified:,} unverified" * bool(unverified)
+
+
+def step_title(number: int, step: PlanStep, *, done: bool = False) -> Text:
+    bindings = ", ".join(f"{name}={value}" for name, value in step.bindings.items())
+    marks: list[tuple[str, str]] = [(step.role, _ROLE_STYLES[step.role])] if step.role in _ROLE_STYLES else []
+    marks += [("done", "green")] if done else [("unverified", "yellow")] * step.unverified
+    title = line(f"{number} ", (step.skill, "bold"), f"({bindings})" if bindings else "")
+    return title + line(*((f"  [{mark}]", style) for mark, style in marks))
+
+
+def step_details(step: PlanStep) -> Iterator[Text]:
+    wired = {wire.step for wire in step.inputs}
+    details = [
+        ("why", step.reason),
+        *(("in", f"{wire.slot}: {wire.type} from {_source(wire)}") for wire in step.inputs),
+        ("after", ", ".join(str(earlier) for earlier in step.after if earlier not in wired)),
+        ("out", ", ".join(f"{slot}: {kind}" for slot, kind in step.outputs.items())),
+        ("do", "; ".join(map(" ".join, step.actions))),
+        *(("check", check) for check in step.checks),
+    ]
+    return (line((f"{label:<6}", "dim"), text) for label, text in details if text)
+
+
+def repair_lines(repair: Repair) -> Iterator[Text]:
+    if repair.plan:
+        yield line((f"{repair.failed} failed; {repair.replacement} takes its place", "bold"))
+        yield line()
+        yield from plan_lines(repair.plan)
+    elif request := repair.request:
+        yield line((f"{request.skill} failed at step {request.step}, and needs repair", SEVERITY_STYLES["error"]))
+        yield from (line(("  no way round: ", "dim"), gap.message) for gap in request.reasons)
+        yield from (line(("  known failure: ", "dim"), mode) for mode in request.failure_modes)
+        if request.trace:
+            yield line(("  trace:", "dim"))
+            yield from paragraph(request.trace, indent="    ")
+
+
+def _source(wire: Wire) -> str:
+    if wire.step is not None:
+        return f"step {wire.step}"
+    return "you (assumed)" if wire.assumed else wire.source
+
+
+def _gutter(steps: Sequence[PlanStep]) -> list[tuple[str, str]]:
+    """For each step, the joint beside its title and the rails below. A step has a lane until its last user."""
+    last_user = {earlier: number for number, step in enumerate(steps) for earlier in step.after}
+    lanes: list[int | None] = []
+    rows = []
+    for number, step in enumerate(steps):
+        feeding = [lanes.index(earlier) for earlier in step.after]
+        lanes = [None if owner is None or last_user[owner] == number else owner for owner in lanes]
+        own = next((lane for lane in (*sorted(feeding), *range(len(lanes))) if lanes[lane] is None), len(lanes))
+        lanes += [None] * (own == len(lanes))
+        if len(lanes) > _MOST_LANES:
+            return [("", "")] * len(steps)
+        joint = _joint(lanes, feeding, own)
+        lanes[own] = number if number in last_user else None
+        rows.append((joint, "".join("  " if owner is None else "│ " for owner in lanes)))
+    return [(joint.ljust(2 * len(lanes)), rails.ljust(2 * len(lanes))) for joint, rails in rows]
+
+
+def _joint(lanes: Sequence[int | None], feeding: Sequence[int], own: int) -> str:
+    left, right = min([own, *feeding]), max([own, *feeding])
+    cells = []
+    for lane, owner in enumerate(lanes):
+        if lane == own:
+            cell = "●"
+        elif lane in feeding:
+            cell = ("└┴┘" if owner is None else "├┼┤")[(lane > left) + (lane == right)]
+        else:
+            cell = "│" if owner is not None else "─" if left < lane < right else " "
+        cells.append(cell + ("─" if left <= lane < right else " "))
+    return "".join(cells)

@@ -1,0 +1,91 @@
+"""The values that a skill's parameters can take. Small prices say which to prefer."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from itertools import product
+
+from .catalogue import Operator
+from .search import Effort
+from .situation import Situation
+from .terms import Atom, Bindings
+from .wording import things_in, words_of
+
+_NOT_THE_DEFAULT = 0.002
+# For a value that nothing speaks for. Leaving the parameter open is better than one from an unrelated contract.
+_FROM_THE_REQUEST, _LEFT_OPEN, _FROM_A_CONTRACT = 0.004, 0.006, 0.008
+# Far more than the steps that it takes to bring a value which the words do name into play.
+_AGAINST_THE_WORDS = 50.0
+
+
+class Binder:
+    def __init__(self, situation: Situation, state: Collection[Atom], effort: Effort) -> None:
+        self._situation, self._effort = situation, effort
+        self._state: dict[str, list[Atom]] = defaultdict(list)
+        for atom in state:
+            self._state[atom.predicate].append(atom)
+        self._things = list(dict.fromkeys([*situation.spelling, *(arg for atom in state for arg in atom.args)]))
+
+    def completions(self, operator: Operator, bound: Bindings, words: str = "") -> Iterator[tuple[Bindings, float]]:
+        """Each way to bind the rest under which the state that no skill adds holds, with its price."""
+        if not operator.parameters and not operator.requires:
+            yield {}, 0.0
+            return
+        said = self._said(operator, words) if words else {}
+        mentioned = f" {' '.join(words_of(words))} "
+        for partial in self._matches(self.fixed_requirements(operator), bound):
+            free = [name for name in operator.parameters if name not in partial]
+            for choice in product(*(self._options(operator, name, said).items() for name in free)):
+                self._effort.spend(1)
+                bindings = {**partial, **{name: value for name, (value, _) in zip(free, choice, strict=True)}}
+                price = sum(price for _, price in choice)
+                for name, value in bindings.items():
+                    price += _NOT_THE_DEFAULT * (operator.defaults.get(name, value).lower() != value)
+                    if words and value != said.get(name, "").lower():
+                        is_mentioned = f" {' '.join(words_of(value))} " in mentioned
+                        price += _LEFT_OPEN if is_mentioned else _AGAINST_THE_WORDS
+                yield bindings, price
+
+    def fixed_requirements(self, operator: Operator) -> list[Atom]:
+        return [atom for atom in operator.requires if atom.predicate not in self._situation.catalogue.adders]
+
+    def first_unmet(self, operator: Operator, bound: Bindings) -> Atom | None:
+        fixed = self.fixed_requirements(operator)
+        for count, atom in enumerate(fixed, 1):
+            if next(self._matches(fixed[:count], bound), None) is None:
+                return atom.bound(bound)
+        return None
+
+    def _matches(self, atoms: list[Atom], bound: Bindings) -> Iterator[Bindings]:
+        if not atoms:
+            yield bound
+            return
+        for ground in self._state.get(atoms[0].predicate, ()):
+            self._effort.spend(1)
+            if (extended := atoms[0].match(ground, bound)) is not None:
+                yield from self._matches(atoms[1:], extended)
+
+    def _options(self, operator: Operator, name: str, said: Mapping[str, str]) -> dict[str, float]:
+        chosen = self._offered(name) or [value for value in (said.get(name), operator.defaults.get(name)) if value][:1]
+        for value in chosen:
+            self._situation.spelling.setdefault(value.lower(), value)
+        preferred = dict.fromkeys((value.lower() for value in chosen), 0.0)
+        left_open = {f"{{{name}}}": _LEFT_OPEN}
+        if any(name in atom.parameters for atom in operator.requires):
+            others = dict.fromkeys(self._situation.catalogue.constants, _FROM_A_CONTRACT)
+            return others | dict.fromkeys(self._things, _FROM_THE_REQUEST) | left_open | preferred
+        return preferred or left_open
+
+    def _offered(self, name: str) -> list[str]:
+        """The state `city(Oslo)` offers Oslo for any parameter named `city`."""
+        return [atom.args[0] for atom in self._state.get(name, ()) if len(atom.args) == 1]
+
+    def _said(self, operator: Operator, words: str) -> dict[str, str]:
+        """The things that the words speak of, in order, where there is one for each parameter that lacks a value."""
+        things, said = things_in(words), {}
+        for name in operator.parameters:
+            known = [value.lower() for value in self._offered(name) or [operator.defaults.get(name, "")]]
+            if thing := next((thing for thing in things if thing.lower() in known), None):
+                said[name] = thing
+                things.remove(thing)
+        rest = [name for name in operator.parameters if name not in said and not self._offered(name)]
+        return said | dict(zip(rest, things, strict=True)) if len(rest) == len(things) else said

@@ -1,0 +1,169 @@
+"""The library as the planner sees it. Its indexes go from a type to skills, so they are linear in its size."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from ..workspace import Workspace
+from .rulebook import Rulebook
+from .terms import Atom, Kind, parse_atom, placeholders
+
+# What the operators and the indexes are made from.
+STRUCTURE = frozenset(
+    {"requires_slot", "produces_slot", "parameter", "default_value", "precondition", "adds", "removes"}
+    | {"depends_on", "feeds"}
+)
+# No rule can make a step free, or the search could repeat it for ever.
+LEAST_PRICE = 0.01
+
+
+class Port(NamedTuple):
+    slot: str
+    kind: Kind
+
+
+@dataclass(frozen=True, slots=True)
+class Operator:
+    """What a skill takes and does. `typed` is false where its contract does not say what it takes."""
+
+    id: str
+    inputs: tuple[Port, ...]
+    outputs: tuple[Port, ...]
+    parameters: tuple[str, ...]
+    defaults: Mapping[str, str]
+    requires: tuple[Atom, ...]
+    adds: tuple[Atom, ...]
+    removes: tuple[Atom, ...]
+    prerequisites: tuple[str, ...]
+    actions: tuple[tuple[str, ...], ...]
+    typed: bool
+
+
+class Catalogue:
+    def __init__(self, workspace: Workspace, rules: Rulebook | None = None) -> None:
+        self.workspace, self.skills = workspace, workspace.graph.skills
+        self.rules = rules or Rulebook(workspace)
+        self._operators: dict[str, Operator] = {}
+
+    def refreshed(self) -> "Catalogue":
+        """This one, unless the log has changed what it was made from."""
+        return Catalogue(self.workspace, self.rules) if self.rules.refresh() & STRUCTURE else self
+
+    def operator(self, skill: str) -> Operator:
+        if skill not in self._operators:
+            self._operators[skill] = self._read(skill)
+        return self._operators[skill]
+
+    def price(self, skill: str) -> float:
+        return max([LEAST_PRICE, *(float(row[0]) for row in self.rules.about("step_price", skill))])
+
+    def objections(self, skill: str) -> list[str]:
+        return self.rules.texts("unusable", skill)
+
+    def conflicts(self, skill: str) -> list[str]:
+        return [str(other) for (other,) in self.rules.table("conflicts_with").get(skill, ()) if other != skill]
+
+    def is_adapter(self, skill: str) -> bool:
+        return bool(self.rules.about("converts", skill))
+
+    def prerequisites(self, skill: str) -> tuple[str, ...]:
+        return tuple(str(row[0]) for row in self.rules.table("depends_on").get(skill, ()) if row[0] in self.skills)
+
+    def with_prerequisites(self, skills: Iterable[str]) -> list[str]:
+        found = list(dict.fromkeys(skills))
+        seen = set(found)
+        for skill in found:
+            new = [each for each in self.prerequisites(skill) if each not in seen]
+            seen.update(new)
+            found += new
+        return found
+
+    def ports(self, relation: str, skill: str) -> list[Port]:
+        rows = self.rules.table(relation).get(skill, ())
+        return [Port(str(slot), Kind(str(type_), str(format_))) for slot, type_, format_ in rows]
+
+    @cached_property
+    def feeds(self) -> Mapping[Kind, list[Kind]]:
+        """For each kind that a skill gives, the kinds of input that it fills."""
+        found = defaultdict(list)
+        for type_, rows in self.rules.table("feeds").items():
+            for format_, other, wanted in rows:
+                found[Kind(str(type_), str(format_))].append(Kind(str(other), str(wanted)))
+        return dict(found)
+
+    @cached_property
+    def fed_by(self) -> Mapping[Kind, list[Kind]]:
+        found = defaultdict(list)
+        for kind, wanted in self.feeds.items():
+            for each in wanted:
+                found[each].append(kind)
+        return dict(found)
+
+    @cached_property
+    def givers(self) -> Mapping[Kind, list[str]]:
+        return self._by_kind("produces_slot")
+
+    @cached_property
+    def takers(self) -> Mapping[Kind, list[str]]:
+        return self._by_kind("requires_slot")
+
+    @cached_property
+    def formats(self) -> Mapping[str, list[Kind]]:
+        """The kinds in which skills give each type."""
+        found = defaultdict(list)
+        for kind in self.givers:
+            found[kind.type].append(kind)
+        return dict(found)
+
+    @cached_property
+    def adders(self) -> Mapping[str, list[tuple[str, Atom]]]:
+        """By predicate, the skills that add such state."""
+        found = defaultdict(list)
+        for skill in self.skills:
+            for atom in self._atoms("adds", skill):
+                found[atom.predicate].append((skill, atom))
+        return dict(found)
+
+    @cached_property
+    def constants(self) -> list[str]:
+        """The things that contracts name in their state."""
+        tables = [self.rules.table(name) for name in ("precondition", "adds")]
+        atoms = (parse_atom(str(text)) for table in tables for rows in table.values() for (text,) in rows)
+        return sorted({arg for atom in atoms for arg in atom.args if not placeholders(arg)})
+
+    def _by_kind(self, relation: str) -> dict[Kind, list[str]]:
+        found = defaultdict(list)
+        for skill in self.skills:
+            for kind in dict.fromkeys(port.kind for port in self.ports(relation, skill)):
+                found[kind].append(skill)
+        return dict(found)
+
+    def _atoms(self, relation: str, skill: str) -> tuple[Atom, ...]:
+        return tuple(parse_atom(str(text)) for (text,) in self.rules.table(relation).get(skill, ()))
+
+    def _read(self, skill: str) -> Operator:
+        contract = self.skills[skill].contract
+        inputs, outputs = self.ports("requires_slot", skill), self.ports("produces_slot", skill)
+        requires, adds, removes = (self._atoms(name, skill) for name in ("precondition", "adds", "removes"))
+        # Rows have no order, and a contract's has a meaning.
+        written = [entry.text.lower() for entry in contract.params or ()] if contract else []
+        slots = [slot.name for slot in contract.inputs or ()] if contract else []
+        inputs.sort(key=lambda port: slots.index(port.slot) if port.slot in slots else len(slots))
+        declared = [str(name).lower() for (name,) in self.rules.table("parameter").get(skill, ())]
+        used = [name for atom in (*requires, *adds, *removes) for name in atom.parameters]
+        defaults = self.rules.about("default_value", skill) if declared else []
+        return Operator(
+            id=skill,
+            inputs=tuple(inputs),
+            outputs=tuple(outputs),
+            parameters=tuple(dict.fromkeys([*written, *declared, *used])),
+            defaults={str(name).lower(): str(value) for name, value in defaults},
+            requires=requires,
+            adds=adds,
+            removes=removes,
+            prerequisites=self.prerequisites(skill),
+            actions=tuple(step.words for step in contract.operation or ()) if contract else (),
+            typed=bool(inputs or requires or adds or (contract and contract.inputs is not None)),
+        )

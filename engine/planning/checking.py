@@ -1,0 +1,157 @@
+"""Follows a written plan step by step against the contracts, and lists all that would stop it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from skilllog.dsl import BadInput
+
+from . import gaps
+from .binding import Binder
+from .builder import PlainAdapters, new_node
+from .catalogue import Operator, Port
+from .draft import Draft, Node, Value
+from .grounding import Aim, Move
+from .model import Gap, NoPlan, Plan
+from .planner import Planner, no_plan
+from .search import OutOfEffort
+from .solver import Solver
+from .telling import Telling
+from .terms import Atom, Bindings, Kind, parse_kind, placeholders
+from .validation import failed_checks, reads
+from .wiring import by_preference
+from .written import Written, WrittenStep
+
+
+def check_plan(planner: Planner, plan: Written) -> Plan:
+    solver = planner.solver(plan.request)
+    try:
+        return Replay(solver, plan.steps).plan()
+    except (NoPlan, OutOfEffort) as fault:
+        return no_plan(solver.situation, fault)
+
+
+class Replay:
+    """Raises NoPlan where the steps are not a plan at all. Other faults are in `missing`."""
+
+    def __init__(self, solver: Solver, steps: Sequence[WrittenStep]) -> None:
+        self._solver, self._situation, self._catalogue = solver, solver.situation, solver.catalogue
+        self.draft = Draft(self._situation.values, self._situation.state)
+        self.missing: list[Gap] = []
+        for step, skill in zip(steps, self._skills(steps), strict=True):
+            self._follow(step, self._catalogue.operator(skill))
+        self._find_validators(steps)
+        self.missing += [*self._unmet_goals(), *failed_checks(self._catalogue, self.draft.nodes)]
+
+    def plan(self) -> Plan:
+        missing = tuple(dict.fromkeys(self.missing))
+        return replace(Telling(self._situation, self.draft).plan(), ok=not missing, missing=missing)
+
+    def _skills(self, steps: Sequence[WrittenStep]) -> list[str]:
+        skills, faults = [], []
+        for number, step in enumerate(steps):
+            try:
+                skills.append(self._catalogue.workspace.graph.find(step.skill).id)
+            except BadInput as fault:
+                faults.append(Gap("wiring", f"step {number}: {fault}"))
+            for earlier in [*(step.after or ()), *(source for source, _ in step.sources.values())]:
+                if earlier is not None and not 0 <= earlier < number:
+                    faults.append(Gap("wiring", f"step {number} is fed by step {earlier}, which is not before it"))
+        if faults:
+            raise NoPlan(*dict.fromkeys(faults))
+        return skills
+
+    def _follow(self, step: WrittenStep, operator: Operator) -> None:
+        draft, skill = self.draft, operator.id
+        self.missing += filter(None, [self._solver.objection(skill)])
+        self.missing += [gaps.conflict(skill, foe) for foe in self._catalogue.conflicts(skill) if foe in draft.ran]
+        self.missing += [
+            Gap("prerequisite", f"{skill} depends on {each}, which does not run before it", (skill, each))
+            for each in operator.prerequisites
+            if each not in draft.ran
+        ]
+        wires: dict[Port, Value] = {}
+        for port in operator.inputs:
+            if value := self._source(step, skill, port, list(wires.values())):
+                wires[port] = value
+        node = new_node(self._situation, Move(skill, self._bindings(step, operator)), wires, step.role)
+        node.asked = step.asked
+        self.missing += [
+            self._no_state(atom, skill) for atom in node.ground(operator.requires) if atom not in draft.state
+        ]
+        draft.append(node)
+
+    def _source(self, step: WrittenStep, skill: str, port: Port, taken: list[Value]) -> Value | None:
+        draft = self.draft
+        values = by_preference(draft, port.kind, None, taken)
+        if port.slot in step.sources:
+            number, name = step.sources[port.slot]
+            node = None if number is None else draft.nodes[number]
+            allowed = [value for value in values if value.node is node and value.name == name]
+        else:
+            feeders = draft.nodes if step.after is None else [draft.nodes[number] for number in step.after]
+            allowed = [value for value in values if value.node is None or value.node in feeders]
+        if fitting := next((value for value in allowed if port.kind in value.fills), None):
+            return fitting
+        if port.kind.type in {parse_kind(each).type for each in step.assumed}:
+            return draft.assume(port.kind)
+        self.missing.append(self._no_input(port.kind, skill, allowed, values))
+        return None
+
+    def _no_input(self, want: Kind, user: str | None, allowed: list[Value], earlier: list[Value]) -> Gap:
+        needer, skills = f"{user or 'the goal'} needs `{want}`", (user,) if user else ()
+        if unwired := next((value for value in earlier if want in value.fills), None):
+            giver = f"step {self.draft.nodes.index(unwired.node)}" if unwired.node else f"`{unwired.name}`"
+            return Gap("wiring", f"{needer}; {giver} would give it, but is not wired to it", skills)
+        if others := allowed or earlier:
+            gap, adapters = gaps.no_adapter(others[0].kind, want, user), PlainAdapters(self._catalogue)
+            chain = self._solver.solve_within(adapters, Draft(others[:1], ()), Aim([want]), self.draft.ran) or []
+            names = ", then ".join(move.skill for move in chain if isinstance(move, Move))
+            return replace(gap, message=f"{gap.message}: add {names}") if names else gap
+        givers = (each for kind in self._situation.filled_by(want) for each in self._catalogue.givers.get(kind, ()))
+        if giver_of_it := next((each for each in givers if each != user), None):
+            message = f"{needer}, which is not at hand and which no earlier step gives; {giver_of_it} produces it"
+            return Gap("type", message, skills)
+        return gaps.no_type(self._catalogue, want, user)
+
+    def _bindings(self, step: WrittenStep, operator: Operator) -> Bindings:
+        """Those that the step leaves out are filled in, by values under which it can run if there are any."""
+        for name in step.bindings.keys() - operator.parameters:
+            self.missing.append(Gap("parameter", f"{operator.id} has no parameter `{name}`", (operator.id,)))
+        for value in step.bindings.values():
+            self._situation.spelling.setdefault(value.lower(), value)
+        given = {name: value.lower() for name, value in step.bindings.items() if name in operator.parameters}
+        state = self.draft.state
+        ways = Binder(self._situation, state, self._solver.effort).completions(operator, given)
+        ranked = ((sum(atom.bound(way) not in state for atom in operator.requires), price, way) for way, price in ways)
+        return min(ranked, key=lambda each: each[:2], default=(0, 0, given))[2]
+
+    def _no_state(self, atom: Atom, user: str | None) -> Gap:
+        needer, skills = f"{user or 'the goal'} needs the state `{atom}`", (user,) if user else ()
+        for number, node in reversed(list(enumerate(self.draft.nodes))):
+            if atom in node.ground(node.operator.removes):
+                return Gap("state", f"{needer}, which step {number} ({node.skill}) has removed", (*skills, node.skill))
+        for adder, added in self._catalogue.adders.get(atom.predicate, ()):
+            if added.match(atom, {}) is not None or any(map(placeholders, atom.args)):
+                return Gap("state", f"{needer}, which does not hold; {adder} adds it", skills)
+        return gaps.no_state(atom, user)
+
+    def _find_validators(self, steps: Sequence[WrittenStep]) -> None:
+        nodes = self.draft.nodes
+        for number, (step, node) in enumerate(zip(steps, nodes, strict=True)):
+            for place, later in enumerate(nodes[number + 1 :], number + 1):
+                if not later.subject and (place in step.checked_by or self._checks(later, node)):
+                    later.subject = node
+
+    def _checks(self, later: Node, node: Node) -> bool:
+        rules = self._catalogue.rules
+        is_declared = later.skill in rules.texts("validator", node.skill)
+        if later.role == "validator" or not (is_declared or later.skill in rules.table("checks_type")):
+            return False
+        return reads(later, node) or (is_declared and not later.wires)
+
+    def _unmet_goals(self) -> Iterator[Gap]:
+        for kind in self._situation.goal_kinds:
+            values = [each for each in by_preference(self.draft, kind, None, ()) if each.origin in ("step", "given")]
+            if not any(kind in value.fills for value in values):
+                yield self._no_input(kind, None, values, values)
+        yield from (self._no_state(atom, None) for atom in self._situation.goal_state if atom not in self.draft.state)

@@ -1,0 +1,94 @@
+"""A plan in the making: its steps so far, and the data and state that they leave."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from .catalogue import Operator, Port
+from .model import Role
+from .terms import Atom, Bindings, Kind
+
+# "given" by the caller, "named" in the words, or "ambient" like the words themselves.
+Origin = Literal["given", "named", "ambient", "assumed", "step"]
+
+
+@dataclass(eq=False, slots=True)
+class Value:
+    """One piece of data. `fills` are the kinds of input for which it will do, and `others` more names for its kind."""
+
+    name: str
+    kind: Kind
+    fills: frozenset[Kind]
+    origin: Origin
+    node: Node | None = None
+    # The value that adapters made this one from.
+    original: Value | None = None
+    others: tuple[Kind, ...] = ()
+
+    @property
+    def root(self) -> Value:
+        return self.original or self
+
+    def has_type(self, type_: str) -> bool:
+        return self.kind.type == type_ or any(kind.type == type_ for kind in self.others)
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """One step. `asked` are the words that asked for it, and `subject` the step that a validator checks."""
+
+    operator: Operator
+    bindings: Bindings
+    wires: Mapping[Port, Value]
+    role: Role
+    asked: str | None = None
+    subject: Node | None = None
+    outputs: list[Value] = field(default_factory=list)
+
+    @property
+    def skill(self) -> str:
+        return self.operator.id
+
+    def ground(self, atoms: Iterable[Atom]) -> list[Atom]:
+        return [atom.bound(self.bindings) for atom in atoms]
+
+
+class Draft:
+    def __init__(self, values: Iterable[Value], state: Iterable[Atom]) -> None:
+        self.nodes: list[Node] = []
+        self.values = list(values)
+        self.state = dict.fromkeys(state)
+        self.ran: dict[str, Node] = {}
+        self.used: set[Value] = set()
+        self.fillable = {kind for value in self.values for kind in value.fills}
+
+    def copy(self) -> Draft:
+        twin = Draft((), self.state)
+        twin.nodes, twin.values, twin.ran = [*self.nodes], [*self.values], dict(self.ran)
+        twin.used, twin.fillable = set(self.used), set(self.fillable)
+        return twin
+
+    def assume(self, kind: Kind) -> Value:
+        number = sum(value.origin == "assumed" and value.kind == kind for value in self.values)
+        value = Value(f"{kind} #{number + 1}" if number else str(kind), kind, frozenset([kind]), "assumed")
+        self._offer(value)
+        return value
+
+    def append(self, node: Node) -> None:
+        for value in node.wires.values():
+            if value.origin == "assumed" and value not in self.values:
+                self._offer(value)
+            self.used.update((value, value.root))
+        for atom in node.ground(node.operator.removes):
+            self.state.pop(atom, None)
+        self.state.update(dict.fromkeys(node.ground(node.operator.adds)))
+        for value in node.outputs:
+            self._offer(value)
+        self.ran[node.skill] = node
+        self.nodes.append(node)
+
+    def _offer(self, value: Value) -> None:
+        self.values.append(value)
+        self.fillable |= value.fills

@@ -1,0 +1,127 @@
+"""Says what is missing. The planner and the checker of written plans use the same words."""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator
+
+from skilllog.dsl import did_you_mean
+
+from .catalogue import Catalogue
+from .grounding import Delivered, Grounding, Label, Move, Ran
+from .model import Gap
+from .search import Action, Search
+from .situation import Situation
+from .terms import Atom, Kind
+
+_MOST_GAPS = 5
+_WAYS_TOLD = 2
+_MOST_TYPES_TO_GUESS_FROM = 2000
+
+BOUND = Gap("bound", "the search stopped at its bound, so a plan may yet exist; the param search_effort raises it")
+
+
+def conflict(skill: str, other: str) -> Gap:
+    first, second = sorted((skill, other))
+    return Gap("conflict", f"{first} conflicts with {second}, and the plan needs both", (first, second))
+
+
+def unusable(skill: str, reasons: Iterable[str]) -> Gap:
+    return Gap("unusable", f"{skill} may not be used: {'; '.join(reasons)}", (skill,))
+
+
+def no_adapter(have: Kind, want: Kind, user: str | None) -> Gap:
+    message = f"{_needer(user)} `{want}` and there is only `{have}`: an adapter from `{have}` to `{want}` would close"
+    return Gap("adapter", f"{message} the gap", (user,) if user else ())
+
+
+def no_type(catalogue: Catalogue, want: Kind, user: str | None) -> Gap:
+    types = catalogue.formats
+    is_a_slip = not user and want.type not in types and len(types) <= _MOST_TYPES_TO_GUESS_FROM
+    hint = did_you_mean(want.type, types) if is_a_slip else None
+    message = f"{_needer(user)} `{want}`, which is not at hand and which no skill produces"
+    return Gap("type", message + (f"; {hint}" if hint else ""), (user,) if user else ())
+
+
+def no_state(atom: Atom, user: str | None) -> Gap:
+    message = f"{_needer(user)} the state `{atom}`, which does not hold and which no skill adds"
+    return Gap("state", message, (user,) if user else ())
+
+
+def _needer(user: str | None) -> str:
+    return f"{user} needs" if user else "the goal needs"
+
+
+class Diagnosis:
+    """Walks back from the goal along the ways that lack least, to the facts that nothing makes.
+
+    `there` are the kinds that are at hand or can be made, and `fillable` the inputs that they fill.
+    """
+
+    def __init__(
+        self, situation: Situation, grounding: Grounding, there: Collection[Kind], fillable: Collection[Kind]
+    ) -> None:
+        self._situation, self._grounding, self._there = situation, grounding, there
+        self._start = [*grounding.start, *(fact for fact in grounding.unexplored if fact in fillable)]
+        self._makers: dict[Hashable, list[Action[Label]]] = defaultdict(list)
+        for action in grounding.actions:
+            for fact in action.adds:
+                self._makers[fact].append(action)
+
+    def gaps(self, goal: list[Hashable]) -> list[Gap]:
+        reached = Search(self._grounding.actions, self._start, goal).reachable()
+        waiting: list[tuple[Hashable, str | None]] = [(fact, None) for fact in goal if fact not in reached]
+        if not waiting:
+            return [self._undone(goal)]
+        seen, found = {fact for fact, _ in waiting}, []
+        for fact, user in waiting:
+            found += (own := list(self._own_gaps(fact, user)))
+            if any(gap.kind == "adapter" for gap in own):
+                continue
+            ways = [([need for need in way.needs if need not in reached], way) for way in self._makers[fact]]
+            ways = [(unmet, way) for unmet, way in ways if fact not in unmet]
+            for unmet, way in sorted(ways, key=lambda each: (len(each[0]), each[1].cost))[:_WAYS_TOLD]:
+                assert isinstance(way.label, Move)
+                waiting += [(need, way.label.skill) for need in unmet if need not in seen]
+                seen.update(unmet)
+        return list(dict.fromkeys(found))[:_MOST_GAPS] or [self._circle(waiting)]
+
+    def _own_gaps(self, fact: Hashable, user: str | None) -> Iterator[Gap]:
+        refused = self._grounding.refused.get(fact, [])
+        yield from refused[:_WAYS_TOLD]
+        unmade = not (refused or self._makers[fact] or fact in self._grounding.unexplored)
+        if isinstance(fact, Atom) and unmade:
+            yield no_state(fact, user)
+        elif isinstance(fact, Kind | Delivered) and not refused:
+            want = fact.kind if isinstance(fact, Delivered) else fact
+            formats = [*self._there, *(self._situation.catalogue.formats.get(want.type, ()) if unmade else ())]
+            others = [kind for kind in formats if kind.type == want.type and want not in self._situation.fills(kind)]
+            if others:
+                yield no_adapter(others[0], want, user)
+            elif unmade:
+                yield no_type(self._situation.catalogue, want, user)
+
+    def _undone(self, goal: list[Hashable]) -> Gap:
+        needed = {*goal, *(need for action in self._grounding.actions for need in action.needs)}
+        undoing = {
+            f"{action.label.skill} removes `{fact}`": action.label.skill
+            for action in self._grounding.actions
+            for fact in action.removes
+            if fact in needed and isinstance(action.label, Move)
+        }
+        told = list(undoing)[:_MOST_GAPS]
+        message = (
+            f"each part can be reached, but no order of steps keeps all the state that is needed: {', '.join(told)}"
+        )
+        return Gap("state", message, tuple(dict.fromkeys(map(undoing.__getitem__, told))))
+
+    def _circle(self, unreached: list[tuple[Hashable, str | None]]) -> Gap:
+        skills = tuple(fact.skill for fact, _ in unreached if isinstance(fact, Ran))
+        catalogue = self._situation.catalogue
+        if cycle := [each for each in skills if each in catalogue.with_prerequisites(catalogue.prerequisites(each))]:
+            return Gap("prerequisite", f"depends_on goes in a circle through {', '.join(cycle)}", tuple(cycle))
+        facts = [fact.kind if isinstance(fact, Delivered) else fact for fact, _ in unreached]
+        wanted = [fact for fact in dict.fromkeys(facts) if isinstance(fact, Kind | Atom)][: _MOST_GAPS + 1]
+        if not wanted:
+            return Gap("prerequisite", f"the prerequisites {', '.join(skills)} cannot run", skills)
+        sources = ", ".join(f"`{each}`" for each in wanted[1:] or wanted)
+        message = f"nothing at hand leads to `{wanted[0]}`: it is made from {sources}, and none of those can be had"
+        return Gap("type" if isinstance(wanted[0], Kind) else "state", message)

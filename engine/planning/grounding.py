@@ -1,0 +1,156 @@
+"""Turns skills into actions for the search, going back from what is wanted so that most are never looked at."""
+
+import math
+from collections import defaultdict, deque
+from collections.abc import Callable, Container, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from .binding import Binder
+from .catalogue import LEAST_PRICE
+from .draft import Draft
+from .model import Gap
+from .search import Action, Effort
+from .situation import Situation
+from .terms import Atom, Bindings, Kind
+
+_EFFORT_OF_AN_ACTION = 10
+
+
+class Ran(NamedTuple):
+    skill: str
+
+
+class Delivered(NamedTuple):
+    """A goal's kind has been made or given. The request's own text and files never count."""
+
+    kind: Kind
+
+
+class Answered(NamedTuple):
+    """The skill that was asked for has run once more."""
+
+
+class Move(NamedTuple):
+    skill: str
+    bindings: Bindings
+    answers: bool = False
+
+
+# A kind stands for assuming it.
+Label = Move | Kind
+
+
+@dataclass(frozen=True)
+class Aim:
+    """What one search is for: facts, and perhaps a run of one skill, with `words` to bind its parameters by."""
+
+    facts: Sequence[Hashable] = ()
+    skill: str | None = None
+    bindings: Bindings = field(default_factory=dict)
+    words: str = ""
+    assumable: Callable[[Kind], float | None] | None = None
+
+    @property
+    def goal(self) -> list[Hashable]:
+        return [*self.facts, *[Answered()] * bool(self.skill)]
+
+
+class Grounding:
+    """`refusal` says why a skill may not be used. Beyond `limit` actions, only prerequisites are followed."""
+
+    def __init__(
+        self,
+        situation: Situation,
+        draft: Draft,
+        aim: Aim,
+        refusal: Callable[[str], Gap | None],
+        effort: Effort,
+        within: Container[str] | None = None,
+        limit: float = math.inf,
+    ) -> None:
+        self._situation, self._catalogue, self._aim = situation, situation.catalogue, aim
+        self._refusal, self._effort, self._within = refusal, effort, within
+        self._binder = Binder(situation, draft.state, effort)
+        self._made: dict[Hashable, Action[Label]] = {}
+        self.start = _facts_of(draft, situation)
+        self.refused: dict[Hashable, list[Gap]] = defaultdict(list)
+        self.unexplored: set[Hashable] = set()
+        self._explore(limit)
+        self.actions = list(self._made.values())
+
+    def _explore(self, limit: float) -> None:
+        waiting: deque[Hashable] = deque(self._aim.goal)
+        seen, removed = set(waiting), set[Hashable]()
+        while waiting:
+            fact = waiting.popleft()
+            if fact in self.start and fact not in removed:
+                continue
+            if isinstance(fact, Kind) and self._aim.assumable and (price := self._aim.assumable(fact)) is not None:
+                self._made[fact] = Action(fact, max(price, LEAST_PRICE), (), [fact])
+            if len(self._made) > limit and not isinstance(fact, Ran | Answered):
+                self.unexplored.add(fact)
+                continue
+            for action in self._actions_for(fact):
+                # What holds at the start needs a way to be made only once something can undo it.
+                waiting += [
+                    each for each in action.removes if each in seen and each in self.start and each not in removed
+                ]
+                removed.update(action.removes)
+                waiting += [each for each in action.needs if each not in seen]
+                seen.update(action.needs)
+
+    def _actions_for(self, fact: Hashable) -> Iterator[Action[Label]]:
+        """Those that are new."""
+        answers = isinstance(fact, Answered)
+        for skill, bound in self._ways(fact):
+            if self._within is not None and skill not in self._within:
+                continue
+            if gap := self._refusal(skill):
+                self.refused[fact].append(gap)
+                continue
+            operator = self._catalogue.operator(skill)
+            for bindings, price in self._binder.completions(operator, bound, self._aim.words if answers else ""):
+                key = (skill, answers, *sorted(bindings.items()))
+                if key not in self._made:
+                    self._made[key] = self._action(Move(skill, bindings, answers), price)
+                    yield self._made[key]
+            if operator.requires and (unmet := self._binder.first_unmet(operator, bound)):
+                message = f"{skill} needs the state `{unmet}`, which does not hold and which no skill adds"
+                self.refused[fact].append(Gap("state", message, (skill,)))
+
+    def _ways(self, fact: Hashable) -> Iterator[tuple[str, Bindings]]:
+        if isinstance(fact, Answered) and self._aim.skill:
+            yield self._aim.skill, self._aim.bindings
+        elif isinstance(fact, Ran):
+            yield fact.skill, {}
+        elif isinstance(fact, Atom):
+            for skill, atom in self._catalogue.adders.get(fact.predicate, ()):
+                if (bound := atom.match(fact, {})) is not None:
+                    yield skill, bound
+        elif isinstance(fact, Kind | Delivered):
+            for kind in self._situation.filled_by(fact.kind if isinstance(fact, Delivered) else fact):
+                for skill in self._catalogue.givers.get(kind, ()):
+                    yield skill, {}
+
+    def _action(self, move: Move, surcharge: float) -> Action[Label]:
+        self._effort.spend(_EFFORT_OF_AN_ACTION)
+        situation, operator = self._situation, self._catalogue.operator(move.skill)
+        price = self._catalogue.price(move.skill) * (1 - situation.discounts.get(move.skill, 0))
+        filled = [wanted for port in operator.outputs for wanted in situation.fills(port.kind)]
+        needs: list[Hashable] = [port.kind for port in operator.inputs]
+        needs += [*map(Ran, operator.prerequisites), *(atom.bound(move.bindings) for atom in operator.requires)]
+        adds: list[Hashable] = [Ran(move.skill), *filled, *(atom.bound(move.bindings) for atom in operator.adds)]
+        adds += [Delivered(kind) for kind in situation.goal_kinds if kind in filled]
+        adds += [Answered()] * move.answers
+        removes = [atom.bound(move.bindings) for atom in operator.removes]
+        return Action(move, max(price, LEAST_PRICE) + surcharge, needs, adds, removes)
+
+
+def _facts_of(draft: Draft, situation: Situation) -> Mapping[Hashable, None]:
+    delivered = [
+        Delivered(kind)
+        for kind in situation.goal_kinds
+        if any(kind in value.fills and value.origin in ("step", "given") for value in draft.values)
+    ]
+    return dict.fromkeys([*draft.fillable, *draft.state, *map(Ran, draft.ran), *delivered])

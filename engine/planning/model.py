@@ -1,0 +1,137 @@
+"""What a caller asks of the planner, and what comes back. Steps are numbered from 0."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from skilllog.dsl import BadInput
+
+Role = Literal["requested", "support", "adapter", "validator"]
+GapKind = Literal[
+    "match",  # no skill fits the words
+    "type",  # nobody gives a type
+    "adapter",  # the type is there, in another format
+    "state",
+    "parameter",
+    "prerequisite",
+    "conflict",
+    "unusable",  # the rules forbid a skill, or it has failed
+    "check",  # a declarative validator does not pass
+    "wiring",  # a written plan names a step or a skill that is not there
+    "bound",  # the search stopped, so a plan may yet exist
+]
+
+
+@dataclass(frozen=True)
+class Request:
+    task: str = ""
+    steps: tuple[str, ...] = ()
+    have: tuple[str, ...] = ()
+    goal: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, task: Any = None, steps: Any = None, have: Any = None, goal: Any = None) -> "Request":
+        """From whatever a caller or a JSON line gave. A lone text is a list of one."""
+        if task is not None and not isinstance(task, str):
+            raise BadInput("`task` must be text")
+        return cls((task or "").strip(), texts("steps", steps), texts("have", have), texts("goal", goal))
+
+
+@dataclass(frozen=True)
+class Gap:
+    """One reason why there is no plan, or why a written one cannot run."""
+
+    kind: GapKind
+    message: str
+    skills: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Wire:
+    """Fills one input: from the output `source` of `step`, or, with no step, from the thing at hand of that name."""
+
+    slot: str
+    type: str
+    source: str
+    step: int | None = None
+    assumed: bool = False
+
+
+@dataclass(frozen=True)
+class PlanStep:
+    """`after` are the steps that feed it, by data, state or `depends_on`. `checks` are sentences for the agent."""
+
+    skill: str
+    role: Role
+    reason: str
+    after: tuple[int, ...]
+    assumed: tuple[str, ...]
+    inputs: tuple[Wire, ...]
+    outputs: Mapping[str, str]
+    bindings: Mapping[str, str]
+    actions: tuple[tuple[str, ...], ...]
+    checks: tuple[str, ...]
+    checked_by: tuple[int, ...]
+    unverified: bool
+    asked: str | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The steps are in an order in which they can run. If `ok` is false, `missing` says why."""
+
+    ok: bool
+    request: Request
+    steps: tuple[PlanStep, ...] = ()
+    missing: tuple[Gap, ...] = ()
+    notes: tuple[str, ...] = ()
+    cost: float = 0.0
+    types_checked: bool = True
+    bound_hit: bool = False
+    # How many of the first steps have run already, and the skills that have failed on the way.
+    done: int = 0
+    failed: tuple[str, ...] = ()
+
+    @property
+    def actions(self) -> list[tuple[str, ...]]:
+        """Every step's operation, with its parameters bound."""
+        return [action for step in self.steps for action in step.actions]
+
+
+@dataclass(frozen=True)
+class RepairRequest:
+    """What whoever mends a skill needs to know of its failure."""
+
+    skill: str
+    step: int
+    trace: str
+    bindings: Mapping[str, str]
+    failure_modes: tuple[str, ...]
+    reasons: tuple[Gap, ...]
+
+
+@dataclass(frozen=True)
+class Repair:
+    """Either a plan that goes on with `replacement`, or a request to mend the skill."""
+
+    failed: str
+    replacement: str | None = None
+    plan: Plan | None = None
+    request: RepairRequest | None = None
+    # For each step that was done, its number in the new plan.
+    kept: Mapping[int, int] = field(default_factory=dict)
+
+
+class NoPlan(Exception):
+    def __init__(self, *gaps: Gap) -> None:
+        super().__init__("; ".join(gap.message for gap in gaps))
+        self.gaps = gaps
+
+
+def texts(key: str, given: Any) -> tuple[str, ...]:
+    items = () if given is None else [given] if isinstance(given, str) else given
+    if not isinstance(items, Sequence) or not all(isinstance(item, str) for item in items):
+        raise BadInput(f"`{key}` must be a list of text")
+    if not all(item.strip() for item in items):
+        raise BadInput(f"`{key}` has an empty item")
+    return tuple(item.strip() for item in items)

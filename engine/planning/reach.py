@@ -1,0 +1,76 @@
+"""Which skills could ever run, going forward from what is at hand. It ignores state, so it may say too many."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+
+from .catalogue import Catalogue
+from .terms import Kind
+
+
+class Needs:
+    """For the whole library, what waits on each kind and each skill."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.dependents: dict[str, list[str]] = defaultdict(list)
+        self.counts = Counter(skill for skills in catalogue.takers.values() for skill in skills)
+        self.gives: dict[str, list[Kind]] = defaultdict(list)
+        for skill in catalogue.skills:
+            for prerequisite in catalogue.prerequisites(skill):
+                self.dependents[prerequisite].append(skill)
+                self.counts[skill] += 1
+        for kind, skills in catalogue.givers.items():
+            for skill in skills:
+                self.gives[skill].append(kind)
+        self.sources = [skill for skill in {**self.gives, **self.dependents} if not self.counts[skill]]
+
+
+class Reach:
+    """Grows in rounds, so that the skills nearest to what is at hand come first."""
+
+    def __init__(self, catalogue: Catalogue, needs: Needs, fillable: Iterable[Kind], ran: Iterable[str]) -> None:
+        self._catalogue, self._needs = catalogue, needs
+        self._met: dict[str, int] = {}
+        self._skills: set[str] = set()
+        self._next = [*needs.sources, *ran]
+        self.given: set[Kind] = set()
+        self.fillable: set[Kind] = set()
+        for kind in fillable:
+            self._fill(kind)
+
+    def __contains__(self, skill: object) -> bool:
+        return skill in self._skills or skill not in self._needs.counts
+
+    @property
+    def finished(self) -> bool:
+        return not self._next
+
+    def grow(self, goals: Collection[Collection[Kind]] | None = None, at_least: int = 0) -> None:
+        """To the end, or until it has some skills to choose from and gives one kind of each goal."""
+        while self._next:
+            if goals and len(self._skills) >= at_least and not any(map(self.given.isdisjoint, goals)):
+                return
+            ready, self._next = self._next, []
+            for skill in ready:
+                if skill not in self._skills:
+                    self._run(skill)
+
+    def _run(self, skill: str) -> None:
+        self._skills.add(skill)
+        self._meet(self._needs.dependents.get(skill, ()))
+        for kind in self._needs.gives.get(skill, ()):
+            if kind not in self.given:
+                self.given.add(kind)
+                for wanted in self._catalogue.feeds.get(kind, ()):
+                    self._fill(wanted)
+
+    def _fill(self, kind: Kind) -> None:
+        if kind not in self.fillable:
+            self.fillable.add(kind)
+            self._meet(self._catalogue.takers.get(kind, ()))
+
+    def _meet(self, skills: Iterable[str]) -> None:
+        met, counts = self._met, self._needs.counts
+        for skill in skills:
+            met[skill] = count = met.get(skill, 0) + 1
+            if count == counts[skill]:
+                self._next.append(skill)

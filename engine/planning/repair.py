@@ -1,0 +1,115 @@
+"""Goes on after a step has failed: with another way to the same goal, or by asking for the skill to be mended."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
+
+from skilllog.dsl import BadInput
+
+from . import gaps
+from .builder import Builder, Want
+from .checking import Replay
+from .draft import Draft, Node
+from .model import Gap, NoPlan, Repair, RepairRequest
+from .planner import Planner, checked
+from .search import OutOfEffort
+from .solver import Solver
+from .telling import Telling
+from .wording import Part
+from .written import Written
+
+_MOST_ALTERNATIVES_TRIED = 20
+_MOST_REASONS = 5
+
+
+class Failure:
+    """Where a validator fails, the step that it checks is the one at fault. That step is taken to have done nothing."""
+
+    def __init__(self, planner: Planner, plan: Written, failed: int, done: Collection[int] | None) -> None:
+        if not plan.steps:
+            raise BadInput("the plan has no steps")
+        for number in (failed, *(done or ())):
+            if type(number) is not int or not 0 <= number < len(plan.steps):
+                raise BadInput(f"the plan has no step {number}; its steps are 0 to {len(plan.steps) - 1}")
+        self._planner, self._plan = planner, plan
+        solver = planner.solver(plan.request)
+        self._situation = solver.situation
+        try:
+            self._draft = Replay(solver, plan.steps).draft
+        except NoPlan as fault:
+            raise BadInput(f"the plan cannot be read: {fault}") from None
+        self._node = self._draft.nodes[failed].subject or self._draft.nodes[failed]
+        self._number = self._draft.nodes.index(self._node)
+        self._steps = Telling(self._situation, self._draft).plan().steps
+        self._done = self._standing(failed, range(failed) if done is None else done)
+        self.skill = self._node.skill
+
+    def repaired(self, trace: str) -> Repair:
+        failed = tuple(dict.fromkeys([*self._plan.failed, self.skill]))
+        banned = {skill: gaps.unusable(skill, ["it has failed in this task"]) for skill in failed}
+        catalogue, reasons = self._situation.catalogue, list[Gap]()
+        others = sorted(str(row[1]) for row in catalogue.workspace.rows("alt", self.skill, None))
+        for other in sorted(others, key=lambda each: (each in banned, catalogue.price(each)))[
+            :_MOST_ALTERNATIVES_TRIED
+        ]:
+            solver = self._planner.solver_for(self._situation, banned)
+            try:
+                draft = checked(solver, partial(self._rebuilt, solver, other), len(self._done))
+            except (NoPlan, OutOfEffort) as fault:
+                reasons += fault.gaps if isinstance(fault, NoPlan) else [gaps.BOUND]
+                continue
+            plan = replace(Telling(self._situation, draft).plan(), done=len(self._done), failed=failed)
+            return Repair(self.skill, other, plan, kept={old: new for new, old in enumerate(self._done)})
+        reasons = reasons or [Gap("match", f"no other skill has the goal of {self.skill}", (self.skill,))]
+        request = RepairRequest(
+            skill=self.skill,
+            step=self._number,
+            trace=trace,
+            bindings=self._steps[self._number].bindings,
+            failure_modes=tuple(catalogue.rules.texts("failure_mode", self.skill)),
+            reasons=tuple(dict.fromkeys(reasons))[:_MOST_REASONS],
+        )
+        return Repair(self.skill, request=request)
+
+    def _standing(self, failed: int, done: Collection[int]) -> list[int]:
+        """The steps that are done, less those that rest on the one at fault."""
+        if failed in done:
+            raise BadInput(f"step {failed} cannot be both done and failed")
+        spoilt, standing = {self._number}, []
+        for number in sorted(set(done)):
+            after = self._steps[number].after
+            if undone := [each for each in after if each not in done]:
+                raise BadInput(f"step {number} cannot be done, since step {undone[0]}, which feeds it, is not")
+            if number in spoilt or not spoilt.isdisjoint(after):
+                spoilt.add(number)
+            else:
+                standing.append(number)
+        return standing
+
+    def _rebuilt(self, solver: Solver, other: str) -> Draft:
+        """What was asked for stays, wired as it was. What the planner had added is found anew."""
+        nodes, situation = self._draft.nodes, self._situation
+        assumed = [value for value in self._draft.values if value.origin == "assumed"]
+        draft = Draft([*situation.values, *assumed], situation.state)
+        now = {nodes[number]: nodes[number] for number in self._done}
+        for node in now:
+            draft.append(node)
+        rest = [node for node in nodes if node not in now and (node is self._node or node.role == "requested")]
+        skills = [other if node.skill == self.skill else node.skill for node in rest]
+        builder = Builder(solver, draft, solver.catalogue.with_prerequisites(skills))
+        for node, skill in zip(rest, skills, strict=True):
+            now[node] = builder.add(self._want(node, skill, now))
+        builder.reach_goal()
+        return draft
+
+    def _want(self, node: Node, skill: str, now: dict[Node, Node]) -> Want:
+        parameters = self._situation.catalogue.operator(skill).parameters
+        roots = [value.root for value in node.wires.values()]
+        sources = [
+            each
+            for root in roots
+            for each in ([root] if root.node is None else now[root.node].outputs if root.node in now else [])
+            if each.kind.type == root.kind.type
+        ]
+        bindings = {name: value for name, value in node.bindings.items() if name in parameters}
+        return Want(skill, Part(node.asked, "", ()) if node.asked else None, node.role, bindings, tuple(sources))

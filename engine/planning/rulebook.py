@@ -1,0 +1,65 @@
+"""The planner's one way to the rules: rows are asked for as they are needed, and kept while their inputs stand."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from skilllog.dsl import BadInput, Row, Value
+
+from ..incremental import Change, TooMuchWork
+from ..workspace import Workspace
+
+Pattern = tuple[Value | None, ...]
+# Rows of inputs that hold for one request, by the relation's name.
+Supposed = Mapping[str, Iterable[Row]]
+
+
+class Rulebook:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._tables: dict[str, dict[Value, list[Row]]] = {}
+        self._seen: Counter[str] = workspace.store.revisions.copy()
+
+    def refresh(self) -> set[str]:
+        """Forgets what the log has made stale. Gives the names of those relations."""
+        program, revisions = self.workspace.program, self.workspace.store.revisions
+        changed, self._seen = revisions - self._seen, revisions.copy()
+        stale = {program.relations[id_].name for id_ in program.downstream(changed)} if changed else set()
+        self._tables = {name: table for name, table in self._tables.items() if name not in stale}
+        return stale
+
+    def number(self, param: str) -> float:
+        value = self.workspace.program.params[param].value
+        if isinstance(value, str) or value < 0:
+            raise BadInput(f"the param {param} must be a number, 0 or more")
+        return value
+
+    def table(self, name: str) -> Mapping[Value, list[Row]]:
+        """All the rows in order, by their first column and without it."""
+        if name not in self._tables:
+            table = defaultdict(list)
+            for row in self.workspace.rows(name):
+                table[row[0]].append(row[1:])
+            self._tables[name] = dict(table)
+        return self._tables[name]
+
+    def about(self, name: str, key: Value) -> list[Row]:
+        """The rest of each row that starts with the key. A relation that cannot be looked into is read whole, once."""
+        if name not in self._tables:
+            lookup, relation = self.workspace.lookup, self.workspace.program.bundled(name)
+            try:
+                with lookup.question():
+                    return [row[1:] for row in lookup.rows(relation, (key, *[None] * (relation.arity - 1)))]
+            except TooMuchWork:
+                pass
+        return self.table(name).get(key, [])
+
+    def texts(self, name: str, key: Value) -> list[str]:
+        return [str(row[0]) for row in self.about(name, key)]
+
+    def supposing(self, facts: Supposed, questions: Sequence[tuple[str, Pattern]]) -> list[Collection[Row]]:
+        """The rows that fit each pattern, if these facts held too. An empty pattern asks for all."""
+        bundled = self.workspace.program.bundled
+        changes = {bundled(name).id: Change(dict.fromkeys(rows, "the request")) for name, rows in facts.items()}
+        return self.workspace.ask(
+            lambda source: [source.rows(bundled(name), pattern) for name, pattern in questions], changes
+        )

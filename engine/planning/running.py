@@ -1,0 +1,103 @@
+"""Takes a plan through the caller's own function, with validators and repair in the loop. Nothing else is executed."""
+
+import traceback
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from skilllog.dsl import BadInput
+
+from .model import Plan, PlanStep, Repair, RepairRequest
+
+Values = Mapping[str, Any]
+# Takes a step and its inputs by slot, and gives its outputs by slot. It fails by raising; a validator may return False.
+Perform = Callable[[PlanStep, Values], Values | bool | None]
+# Takes a sentence of a contract's `validators`, with the step and its outputs.
+Verify = Callable[[str, PlanStep, Values], bool]
+
+THE_REQUEST = "the request"
+
+
+@dataclass(frozen=True)
+class Execution:
+    """`plan` is the last one followed, and `outputs` are by its steps. `unchecked` are sentences that nobody judged."""
+
+    ok: bool
+    plan: Plan
+    outputs: Mapping[int, Values]
+    repairs: tuple[Repair, ...]
+    request: RepairRequest | None
+    unchecked: tuple[str, ...]
+
+
+class _Rejected(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Runner:
+    perform: Perform
+    verify: Verify | None
+    values: Values
+    # Records the failure of a step, given the steps done and the trace, and replans.
+    repair: Callable[[Plan, int, list[int], str], Repair]
+    succeeded: Callable[[str], object]
+
+    def run(self, plan: Plan) -> Execution:
+        """It ends, since no skill is tried again once it has failed."""
+        self._require_runnable(plan)
+        outputs: dict[int, Values] = {}
+        repairs: list[Repair] = []
+        while (number := len(outputs)) < len(plan.steps):
+            step = plan.steps[number]
+            try:
+                outputs[number] = self._performed(step, self._inputs(plan, step, outputs))
+            except Exception as fault:  # the caller's function may raise anything
+                trace = str(fault) if isinstance(fault, _Rejected) else "".join(traceback.format_exception(fault))
+                repairs.append(repair := self.repair(plan, number, list(outputs), trace))
+                if repair.plan is None:
+                    return self._ended(plan, outputs, repairs, repair.request)
+                plan, outputs = repair.plan, {new: outputs[old] for old, new in repair.kept.items()}
+                continue
+            # A step has worked only once the last of its validators has passed.
+            for earlier, each in enumerate(plan.steps[: number + 1]):
+                if max([earlier, *each.checked_by]) == number:
+                    self.succeeded(each.skill)
+        return self._ended(plan, outputs, repairs, None)
+
+    def _require_runnable(self, plan: Plan) -> None:
+        if not plan.ok:
+            raise BadInput(f"there is no plan to run: {'; '.join(gap.message for gap in plan.missing)}")
+        if plan.done:
+            raise BadInput("the plan is partly done, and what its first steps gave is not known here")
+        wires = (wire for step in plan.steps for wire in step.inputs)
+        if lacking := sorted({wire.source for wire in wires if wire.assumed} - self.values.keys()):
+            raise BadInput(f"the plan assumes {', '.join(f'`{name}`' for name in lacking)}; give each in `values`")
+
+    def _inputs(self, plan: Plan, step: PlanStep, outputs: Mapping[int, Values]) -> Values:
+        """A file or a URL stands for itself, unless the caller gave a value for it."""
+        at_hand = {THE_REQUEST: plan.request.task or "\n".join(plan.request.steps), **self.values}
+        return {
+            wire.slot: at_hand.get(wire.source, wire.source) if wire.step is None else outputs[wire.step][wire.source]
+            for wire in step.inputs
+        }
+
+    def _performed(self, step: PlanStep, inputs: Values) -> Values:
+        result = self.perform(step, inputs)
+        given = result if isinstance(result, Mapping) else {}
+        if result is False or (step.role == "validator" and any(value is False for value in given.values())):
+            raise _Rejected(f"{step.skill} returned False")
+        if step.role == "validator":
+            given = dict.fromkeys(step.outputs, True) | dict(given)
+        if lacking := [slot for slot in step.outputs if slot not in given]:
+            raise _Rejected(f"{step.skill} gave no {', '.join(f'`{slot}`' for slot in lacking)}")
+        for sentence in step.checks:
+            if self.verify and not self.verify(sentence, step, given):
+                raise _Rejected(f"{step.skill} does not pass its check: {sentence}")
+        return given
+
+    def _ended(
+        self, plan: Plan, outputs: Mapping[int, Values], repairs: list[Repair], request: RepairRequest | None
+    ) -> Execution:
+        unchecked = () if self.verify else tuple(check for number in outputs for check in plan.steps[number].checks)
+        return Execution(request is None, plan, outputs, tuple(repairs), request, unchecked)

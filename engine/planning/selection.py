@@ -1,0 +1,129 @@
+"""Chooses one skill, or none, for each part of a request, so that together they are worth most, and orders them."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from .matching import Question
+from .situation import Situation
+from .terms import Kind
+
+Choice = list[str | None]
+
+_MOST_ROUNDS = 4
+# More than any match is worth, and finite, so that fewer conflicts are better than more.
+_CONFLICT = 1e6
+
+
+class _Profile(NamedTuple):
+    """A skill with all that it depends on. `takes` are its own inputs, which may repeat."""
+
+    takes: list[Kind]
+    gives: frozenset[str]
+    members: frozenset[str]
+    foes: frozenset[str]
+    price: float
+
+
+class Selection:
+    """Types count here, and formats and state do not: those are left to the search."""
+
+    def __init__(self, situation: Situation, questions: Sequence[Question]) -> None:
+        self._situation, self._catalogue, self._questions = situation, situation.catalogue, questions
+        rules = self._catalogue.rules
+        self._gap_price, self._unused_price = rules.number("gap_price"), rules.number("unused_price")
+        self._most = rules.number("most_clauses")
+        self._at_hand = {kind.type for value in situation.values for kind in (value.kind, *value.others, *value.fills)}
+        self._named = [value for value in situation.values if value.origin != "ambient"]
+        self._profile = cache(self._read_profile)
+
+    def best(self) -> list[tuple[Question, str]]:
+        """Starts from the best match for each part, and changes one at a time for as long as that gains."""
+        questions = self._questions
+        choice: Choice = [next(iter(each.candidates), None) if each.listed else None for each in questions]
+        worth = self._worth(choice)
+        strongest_first = sorted(
+            range(len(questions)), key=lambda at: -max(questions[at].candidates.values(), default=0)
+        )
+        for _ in range(_MOST_ROUNDS):
+            before = worth
+            for at in strongest_first:
+                for skill in [*questions[at].candidates, *[None] * (not questions[at].listed)]:
+                    trial = [*choice[:at], skill, *choice[at + 1 :]]
+                    if skill != choice[at] and (gained := self._worth(trial)) > worth + 1e-9:
+                        choice, worth = trial, gained
+            if worth == before:
+                break
+        return [(questions[at], skill) for at, skill in self._arranged(self._distinct(choice))[0]]
+
+    def _distinct(self, choice: Choice) -> list[tuple[int, str]]:
+        """Two clauses that match one skill are one step, unless each names a file of its own."""
+        kept: list[tuple[int, str]] = []
+        for at, skill in enumerate(choice):
+            if skill is None:
+                continue
+            question = self._questions[at]
+            twins = [
+                each for each in kept if each[1] == skill and not self._is_again(self._questions[each[0]], question)
+            ]
+            if not twins:
+                kept.append((at, skill))
+            elif question.candidates[skill] > self._questions[twins[0][0]].candidates[skill]:
+                kept.remove(twins[0])
+                kept.append((at, skill))
+        return kept
+
+    def _is_again(self, earlier: Question, later: Question) -> bool:
+        first, second = set(earlier.part.names), set(later.part.names)
+        return later.listed or bool(first and second and first.isdisjoint(second)) or "again" in later.part.text.split()
+
+    def _worth(self, choice: Choice) -> float:
+        chosen = self._distinct(choice)
+        if len(chosen) > self._most and not self._questions[0].listed:
+            return -math.inf
+        profiles = [self._profile(skill) for _, skill in chosen]
+        worth = sum(self._questions[at].candidates[skill] for at, skill in chosen)
+        worth -= sum(profile.price - 1 for profile in profiles)
+        members = frozenset().union(*(profile.members for profile in profiles))
+        worth -= _CONFLICT * sum(not profile.foes.isdisjoint(members) for profile in profiles)
+        taken = {kind.type for profile in profiles for kind in profile.takes}
+        unused = sum(not any(map(value.has_type, taken)) for value in self._named)
+        return worth - self._unused_price * unused - self._gap_price * self._arranged(chosen)[1]
+
+    def _arranged(self, chosen: list[tuple[int, str]]) -> tuple[list[tuple[int, str]], int]:
+        """In the order of the words, but after whatever a step waits for. Also counts the inputs that nothing fills."""
+        waiting, ordered, there, unfilled = list(chosen), [], set(self._at_hand), 0
+        while waiting:
+            ready = next((each for each in waiting if not self._waits(each, waiting, there)), waiting[0])
+            waiting.remove(ready)
+            ordered.append(ready)
+            profile = self._profile(ready[1])
+            unfilled += len({kind.type for kind in profile.takes} - there)
+            there |= profile.gives | {kind.type for kind in profile.takes}
+        return ordered, unfilled
+
+    def _waits(self, step: tuple[int, str], waiting: list[tuple[int, str]], there: set[str]) -> bool:
+        at, skill = step
+        profile = self._profile(skill)
+        lacks = set() if self._questions[at].listed else {kind.type for kind in profile.takes} - there
+        return any(
+            other in profile.members or not lacks.isdisjoint(self._profile(other).gives)
+            for _, other in waiting
+            if other != skill
+        )
+
+    def _read_profile(self, skill: str) -> _Profile:
+        catalogue, situation = self._catalogue, self._situation
+        members = catalogue.with_prerequisites([skill])
+        outputs = [port.kind for each in members for port in catalogue.ports("produces_slot", each)]
+        foes = {foe for each in members for foe in catalogue.conflicts(each)}
+        if not self._questions[0].listed:
+            foes |= set(catalogue.rules.texts("similar_to", skill)) - {*members}
+        return _Profile(
+            takes=[port.kind for port in catalogue.operator(skill).inputs],
+            gives=frozenset(each.type for kind in outputs for each in (kind, *situation.fills(kind))),
+            members=frozenset(members),
+            foes=frozenset(foes),
+            price=catalogue.price(skill) if not catalogue.is_adapter(skill) else 1,
+        )

@@ -1,0 +1,137 @@
+"""A request, read: what is at hand, what holds, what is wanted, and what may be assumed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from skilllog.dsl import BadInput, Row
+
+from .catalogue import Catalogue
+from .draft import Value
+from .model import Request
+from .rulebook import Pattern, Supposed
+from .terms import Atom, Kind, parse_atom, parse_kind, split_call
+from .wording import extension_of, is_url, named_in, owned_nouns
+
+ANY_TYPE = "*"
+MOST_CHARACTERS = 100_000
+
+_BINDING = re.compile(r"([\w -]+)=([^(),]+)")
+
+
+class Situation:
+    def __init__(self, catalogue: Catalogue, request: Request) -> None:
+        self.catalogue, self.request = catalogue, request
+        self.state: list[Atom] = []
+        self.goal_state: list[Atom] = []
+        self.goal_kinds: list[Kind] = []
+        # How the caller wrote each thing that state speaks of.
+        self.spelling: dict[str, str] = {}
+        self.discounts: dict[str, float] = {}
+        self.notes: list[str] = []
+        self._facts: dict[str, list[Row]] = defaultdict(list)
+        self._feeds: dict[Kind, list[Kind]] = defaultdict(list)
+        self._read_words()
+        for item in request.have:
+            self._read_have(item)
+        for item in request.goal:
+            self._read_goal(item)
+        at_hand, prices = self.ask([("at_hand", ()), ("assumption_price", ())])
+        self._prices = {(type_, ground): float(price) for type_, ground, price in sorted(prices, reverse=True)}
+        self.values = self._values(at_hand)
+
+    def ask(self, questions: Sequence[tuple[str, Pattern]], more: Supposed | None = None) -> list[Collection[Row]]:
+        return self.catalogue.rules.supposing({**self._facts, **(more or {})}, questions)
+
+    def fills(self, kind: Kind) -> list[Kind]:
+        """The kinds of input, and of goal, for which this kind will do."""
+        return [*self.catalogue.feeds.get(kind, ()), *self._feeds.get(kind, ())]
+
+    def filled_by(self, wanted: Kind) -> list[Kind]:
+        extra = [kind for kind, filled in self._feeds.items() if wanted in filled]
+        return list(dict.fromkeys([*self.catalogue.fed_by.get(wanted, ()), *extra]))
+
+    def assumption_price(self, type_: str, ground: str) -> float | None:
+        return self._prices.get((type_, ground), self._prices.get((ANY_TYPE, ground)))
+
+    @property
+    def implies_inputs(self) -> bool:
+        return any(ground == "implied" for _, ground in self._prices)
+
+    def _read_words(self) -> None:
+        request, facts = self.request, self._facts
+        text = "\n".join([request.task, *request.steps]).strip()
+        if len(text) > MOST_CHARACTERS:
+            raise BadInput(f"the request is over {MOST_CHARACTERS:,} characters; name a file in place of its text")
+        if text:
+            named = named_in(text)
+            facts["request_text"].append((text,))
+            facts["request_url"] += [(url,) for url in named.urls]
+            facts["request_file"] += named.files.items()
+            nouns = [*owned_nouns(request.task or text), *["url"] * bool(named.addresses)]
+            facts["request_noun"] += [(noun,) for noun in nouns]
+
+    def _read_have(self, item: str) -> None:
+        if is_url(item):
+            self._facts["request_url"].append((item,))
+        elif binding := _BINDING.fullmatch(item):
+            self.state.append(self._atom(f"{binding[1]}({binding[2]})"))
+        elif (extension := extension_of(item)) and not self._is_known_type(item):
+            self._facts["request_file"].append((item, extension))
+        elif "(" in item or ")" in item:
+            self.state.append(self._atom(item))
+        else:
+            # A bare word may be a type or a state. Having one that no skill needs does no harm.
+            repeats = sum(row[1:] == parse_kind(item) for row in self._facts["request_type"])
+            self._facts["request_type"].append((f"{item} #{repeats + 1}" if repeats else item, *parse_kind(item)))
+            self.state.append(parse_atom(item))
+
+    def _read_goal(self, item: str) -> None:
+        is_state = parse_atom(item).predicate in self.catalogue.adders and not self._is_known_type(item)
+        if is_state or "(" in item or ")" in item:
+            self.goal_state.append(self._atom(item))
+        else:
+            self.goal_kinds.append(parse_kind(item))
+            self._facts["request_goal"].append(self.goal_kinds[-1])
+
+    def _is_known_type(self, item: str) -> bool:
+        type_ = item.lower().partition("/")[0].strip()
+        return type_ in self.catalogue.formats or bool(self.catalogue.rules.workspace.rows("taken_type", type_))
+
+    def _atom(self, item: str) -> Atom:
+        predicate, args = split_call(item)
+        if "(" in predicate or ")" in predicate or item.count("(") != item.count(")") or not all(args):
+            raise BadInput(f"`{item}` is not a state; write one as in `on(cup, table)`")
+        for arg in args:
+            self.spelling.setdefault(arg.lower(), arg)
+        return parse_atom(item)
+
+    def _values(self, at_hand: Collection[Row]) -> list[Value]:
+        kinds: dict[str, list[Kind]] = defaultdict(list)
+        for name, type_, format_ in sorted(at_hand):
+            kinds[str(name)].append(Kind(str(type_), str(format_)))
+        questions: list[tuple[str, Pattern]] = [
+            *(("feeds", (*kind, None, None)) for kind in {kind for each in kinds.values() for kind in each}),
+            *(("feeds", (None, None, *kind)) for kind in self.goal_kinds),
+        ]
+        for row in sorted({row for rows in self.ask(questions) for row in rows}):
+            self._feeds[Kind(str(row[0]), str(row[1]))].append(Kind(str(row[2]), str(row[3])))
+        facts = self._facts
+        names = [str(row[0]) for relation in ("request_type", "request_file", "request_url") for row in facts[relation]]
+        given = {*self.request.have, *(row[0] for row in facts["request_type"])}
+        self.notes += [
+            f"no type is known for `{name}`, so it is not at hand; extend `extension_type`, or give its type"
+            for name, _ in facts["request_file"]
+            if name not in kinds and name in given
+        ]
+        return [
+            Value(
+                name,
+                kinds[name][0],
+                frozenset(wanted for kind in kinds[name] for wanted in self.fills(kind)),
+                "given" if name in given else "named" if name in names else "ambient",
+                others=tuple(kinds[name][1:]),
+            )
+            for name in dict.fromkeys([*names, *kinds])
+            if name in kinds
+        ]

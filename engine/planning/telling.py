@@ -1,0 +1,158 @@
+"""A finished draft as a `Plan`: numbered, with what feeds each step and the reason for it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from .draft import Draft, Node, Value
+from .model import Plan, PlanStep, Wire
+from .situation import Situation
+from .terms import Atom, placeholders, substitute
+from .validation import is_declarative
+from .wording import words_of
+
+_MOST_REASONS = 2
+
+
+def results_of(situation: Situation, draft: Draft) -> dict[Value, str]:
+    """The newest value of each kind that the goal asks for."""
+    made = [value for value in reversed(draft.values) if value.node and value.node.role != "validator"]
+    found = ((next((value for value in made if kind in value.fills), None), kind) for kind in situation.goal_kinds)
+    return {value: str(kind) for value, kind in found if value}
+
+
+class Telling:
+    def __init__(self, situation: Situation, draft: Draft) -> None:
+        self._situation, self._catalogue, self._draft = situation, situation.catalogue, draft
+        self._numbers = {node: number for number, node in enumerate(draft.nodes)}
+        self._after: dict[Node, set[Node]] = defaultdict(set)
+        self._uses: dict[Node, list[str]] = defaultdict(list)
+        self._validators: dict[Node, list[int]] = defaultdict(list)
+        for value, kind in results_of(situation, draft).items():
+            assert value.node
+            self._uses[value.node].append(f"gives the goal, {kind}")
+        self._link_data()
+        self._link_state()
+
+    def plan(self) -> Plan:
+        nodes = self._draft.nodes
+        return Plan(
+            ok=True,
+            request=self._situation.request,
+            steps=tuple(map(self._step, nodes)),
+            notes=tuple(dict.fromkeys([*self._situation.notes, *self._notes(nodes)])),
+            cost=round(sum(self._catalogue.price(node.skill) for node in nodes) + self._price_of_assumptions(), 3),
+            types_checked=all(node.operator.typed for node in nodes),
+        )
+
+    def _link_data(self) -> None:
+        ran: dict[str, Node] = {}
+        for node in self._draft.nodes:
+            for value in node.wires.values():
+                if value.node:
+                    self._after[node].add(value.node)
+                    if node.role != "validator" or value.node is not node.subject:
+                        self._uses[value.node].append(f"gives {value.kind} to {node.skill}")
+            for prerequisite in filter(ran.__contains__, node.operator.prerequisites):
+                self._after[node].add(ran[prerequisite])
+                self._uses[ran[prerequisite]].append(f"{node.skill} depends on it")
+            if node.subject:
+                self._after[node].add(node.subject)
+                self._validators[node.subject].append(self._numbers[node])
+            ran[node.skill] = node
+
+    def _link_state(self) -> None:
+        """Steps that touch one piece of state keep their order, so any order that respects `after` can run."""
+        writer: dict[Atom, Node] = {}
+        readers: dict[Atom, list[Node]] = defaultdict(list)
+        for node in self._draft.nodes:
+            for atom in node.ground(node.operator.requires):
+                readers[atom].append(node)
+                if atom in writer:
+                    self._after[node].add(writer[atom])
+                    self._uses[writer[atom]].append(f"{node.skill} needs {self._spelt(atom)}")
+            for atom in node.ground((*node.operator.removes, *node.operator.adds)):
+                earlier = [*readers.pop(atom, ()), writer.get(atom, node)]
+                self._after[node].update(each for each in earlier if each is not node)
+                writer[atom] = node
+        for atom in filter(writer.__contains__, self._situation.goal_state):
+            self._uses[writer[atom]].insert(0, f"reaches the goal {self._spelt(atom)}")
+
+    def _step(self, node: Node) -> PlanStep:
+        bindings = {name: self._situation.spelling.get(value, value) for name, value in node.bindings.items()}
+        declared = [each for each in self._catalogue.rules.texts("validator", node.skill) if each != node.skill]
+        written = [each for each in declared if each not in self._catalogue.skills]
+        validators = self._validators[node]
+        return PlanStep(
+            skill=node.skill,
+            role=node.role,
+            reason=self._reason(node),
+            after=tuple(sorted(map(self._numbers.__getitem__, self._after[node]))),
+            assumed=tuple(dict.fromkeys(each.kind.type for each in node.wires.values() if each.origin == "assumed")),
+            inputs=tuple(
+                Wire(
+                    slot,
+                    str(kind),
+                    value.name,
+                    self._numbers[value.node] if value.node else None,
+                    value.origin == "assumed",
+                )
+                for (slot, kind), value in node.wires.items()
+            ),
+            outputs={value.name: str(value.kind) for value in node.outputs},
+            bindings={name: bindings[name] for name in node.operator.parameters if name in bindings},
+            actions=tuple(tuple(substitute(word, bindings) for word in words) for words in node.operator.actions),
+            checks=tuple(substitute(each, bindings) for each in written if not is_declarative(each)),
+            checked_by=tuple(validators),
+            unverified=not (written or validators or node.subject),
+            asked=node.asked,
+        )
+
+    def _reason(self, node: Node) -> str:
+        if node.asked:
+            return f'asked for by "{node.asked}"'
+        if node.subject:
+            return f"checks {node.subject.skill}"
+        uses = "; ".join(list(dict.fromkeys(self._uses[node]))[:_MOST_REASONS])
+        if node.role == "adapter":
+            return f"converts {node.operator.inputs[0].kind}, and {uses}" if uses else "converts a format"
+        return uses or "is part of the plan as given"
+
+    def _notes(self, nodes: Sequence[Node]) -> Iterator[str]:
+        if untyped := list(dict.fromkeys(node.skill for node in nodes if not node.operator.typed)):
+            whole = len(untyped) == len(self._draft.ran)
+            which = "" if whole else f" for {', '.join(untyped)}"
+            yield f"types were not checked{which}: no contract says what is taken"
+        for value in self._assumptions():
+            is_implied = self._situation.assumption_price(value.kind.type, "implied") is not None
+            yield f"you must supply `{value.name}`: the request {'implies it but ' * is_implied}does not name it"
+        for node in nodes:
+            yield from (f"{node.skill} {caveat}" for caveat in self._catalogue.rules.texts("caveat", node.skill))
+            yield from self._notes_on(node)
+
+    def _notes_on(self, node: Node) -> Iterator[str]:
+        if len({value.root for value in node.wires.values()}) < len(node.wires):
+            yield f"{node.skill} is given one value in two slots, since there is no other"
+        request = self._situation.request
+        said = set(words_of(" ".join([request.task, *request.steps, *request.have, *request.goal])))
+        for name, value in node.bindings.items():
+            if placeholders(value):
+                yield f"nothing binds `{name}` of {node.skill}; give it as `{name}=VALUE` among what you have"
+            elif not said.issuperset(words_of(value)):
+                yield f"the request does not give `{name}` of {node.skill}, so it is `{value}`"
+        placed = {self._draft.nodes[number].skill for number in self._validators[node]}
+        for declared in self._catalogue.rules.texts("validator", node.skill):
+            if declared in self._catalogue.skills and declared not in {node.skill, *placed}:
+                yield f"{node.skill} names the validator {declared}, which does not run after it"
+
+    def _assumptions(self) -> list[Value]:
+        return [value for value in self._draft.values if value.origin == "assumed" and value in self._draft.used]
+
+    def _price_of_assumptions(self) -> float:
+        price = self._situation.assumption_price
+        return sum(
+            price(value.kind.type, "implied") or price(value.kind.type, "unstated") or 0
+            for value in self._assumptions()
+        )
+
+    def _spelt(self, atom: Atom) -> str:
+        return str(Atom(atom.predicate, tuple(self._situation.spelling.get(arg, arg) for arg in atom.args)))

@@ -1,0 +1,88 @@
+"""The two things that a plan deals in: kinds of data, and facts about the world."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from skilllog.dsl import BadInput
+
+from ..skills import ANY_FORMAT
+
+Bindings = Mapping[str, str]
+
+_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+_CALL = re.compile(r"([^()]+)\((.*)\)", re.DOTALL)
+
+
+class Kind(NamedTuple):
+    type: str
+    format: str = ANY_FORMAT
+
+    def __str__(self) -> str:
+        return self.type if self.format == ANY_FORMAT else f"{self.type}/{self.format}"
+
+
+class Atom(NamedTuple):
+    """A piece of state, as in `on(a, {b})`. Letter case and spacing make no difference."""
+
+    predicate: str
+    args: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.predicate}({', '.join(self.args)})" if self.args else self.predicate
+
+    def bound(self, bindings: Bindings) -> "Atom":
+        return Atom(self.predicate, tuple(substitute(arg, bindings).lower() for arg in self.args))
+
+    @property
+    def parameters(self) -> list[str]:
+        return [name for arg in self.args for name in placeholders(arg)]
+
+    def match(self, ground: "Atom", bindings: Bindings) -> dict[str, str] | None:
+        """The bindings, extended so that this atom equals the ground one."""
+        if self.predicate != ground.predicate or len(self.args) != len(ground.args):
+            return None
+        extended = dict(bindings)
+        for pattern, value in zip(self.args, ground.args, strict=True):
+            found = _pattern(pattern).fullmatch(value)
+            if not found:
+                return None
+            for name, part in zip(placeholders(pattern), found.groups(), strict=True):
+                if extended.setdefault(name, part) != part:
+                    return None
+        return extended
+
+
+def parse_kind(written: str) -> Kind:
+    type_name, slash, format_name = (part.strip() for part in written.lower().partition("/"))
+    if not type_name or (slash and not format_name) or "," in written:
+        raise BadInput(f"`{written}` is not one `type` or `type/format`")
+    return Kind(type_name, format_name or ANY_FORMAT)
+
+
+def split_call(written: str) -> tuple[str, list[str]]:
+    """The predicate and the arguments, as they were written."""
+    call = _CALL.fullmatch(written.strip())
+    if not call:
+        return " ".join(written.split()), []
+    return call[1].strip(), [" ".join(arg.split()) for arg in call[2].split(",")] if call[2].strip() else []
+
+
+def parse_atom(written: str) -> Atom:
+    predicate, args = split_call(written.lower())
+    return Atom(predicate, tuple(args))
+
+
+def placeholders(text: str) -> list[str]:
+    return [name.strip().lower() for name in _PLACEHOLDER.findall(text)]
+
+
+def substitute(text: str, bindings: Bindings) -> str:
+    """A placeholder with no binding stays as it is."""
+    return _PLACEHOLDER.sub(lambda found: bindings.get(found[1].strip().lower(), found[0]), text)
+
+
+@lru_cache(maxsize=4096)
+def _pattern(arg: str) -> re.Pattern[str]:
+    return re.compile("(.+?)".join(map(re.escape, _PLACEHOLDER.split(arg)[::2])), re.DOTALL)

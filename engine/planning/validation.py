@@ -1,0 +1,122 @@
+"""Puts validators after steps, and runs the checks that can be decided from the plan alone."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from .builder import Builder, PlainAdapters, Want
+from .catalogue import Catalogue
+from .draft import Draft, Node
+from .model import Gap, NoPlan
+from .solver import Solver
+from .terms import substitute
+
+_MOST_VALIDATORS_TRIED = 5
+_DECLARATIVE = ("contains_action", "arg_in_plan")
+
+
+def is_declarative(check: str) -> bool:
+    return check.partition(":")[0].strip() in _DECLARATIVE and ":" in check
+
+
+def failed_checks(catalogue: Catalogue, nodes: Sequence[Node]) -> Iterator[Gap]:
+    """`contains_action:NAME` asks for an action in the plan, and `arg_in_plan:PARAMETER` for one with that value."""
+    actions = [
+        [substitute(word, node.bindings).lower() for word in words] for node in nodes for words in node.operator.actions
+    ]
+    for node in nodes:
+        for check in filter(is_declarative, catalogue.rules.texts("validator", node.skill)):
+            name, _, subject = (part.strip() for part in check.partition(":"))
+            if name == "contains_action":
+                lacks = "" if any(action[0] == subject.lower() for action in actions) else f"is `{subject}`"
+            else:
+                value = node.bindings.get(subject.lower())
+                lacks = "" if not value or any(value in action[1:] for action in actions) else f"is given `{value}`"
+            if lacks:
+                yield Gap("check", f"{node.skill} fails its check `{check}`: no action {lacks}", (node.skill,))
+
+
+class Validation:
+    def __init__(self, solver: Solver) -> None:
+        self._solver, self._situation, self._catalogue = solver, solver.situation, solver.catalogue
+
+    def inserted(self, nodes: Sequence[Node], done: int = 0) -> Draft:
+        """The same steps, each followed by its validators. The first `done` have run, and so stay first."""
+        draft = Draft(self._situation.values, self._situation.state)
+        skills = [node.skill for node in nodes]
+        for node in nodes[:done]:
+            draft.append(node)
+        for number, node in enumerate(nodes):
+            if number >= done:
+                draft.append(node)
+            if node.role == "validator":
+                continue
+            for validators in self._validators(node):
+                readers = (each for each in nodes[number + 1 :] if each.skill in validators and _may_check(each, node))
+                if reader := next(readers, None):
+                    reader.subject = node
+                    continue
+                trials = (self._with(validator, node, draft, skills) for validator in validators)
+                draft = next(filter(None, trials), draft)
+        return draft
+
+    def _validators(self, node: Node) -> Iterator[list[str]]:
+        """Lists of which one validator each is wanted."""
+        catalogue = self._catalogue
+        for declared in catalogue.rules.texts("validator", node.skill):
+            if declared in catalogue.skills and declared != node.skill:
+                yield [declared]
+        for type_ in catalogue.rules.texts("needs_check", node.skill) if self._checkers else ():
+            # One that takes the output as it is goes before one that needs an adapter.
+            direct = {
+                each
+                for each in self._checkers.get(type_, ())
+                if any(port.kind in value.fills for port in catalogue.operator(each).inputs for value in node.outputs)
+            }
+            found = sorted(self._checkers.get(type_, ()), key=lambda each: (each not in direct, catalogue.price(each)))
+            yield found[:_MOST_VALIDATORS_TRIED]
+
+    @cached_property
+    def _checkers(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for validator, types in self._catalogue.rules.table("checks_type").items():
+            for (type_,) in types:
+                found[str(type_)].append(str(validator))
+        return found
+
+    def _with(self, validator: str, node: Node, draft: Draft, skills: list[str]) -> Draft | None:
+        """A validator may bring adapters and its own prerequisites, but must leave the state as later steps need it."""
+        catalogue, trial = self._catalogue, draft.copy()
+        operator = catalogue.operator(validator)
+        bindings = {name: value for name, value in node.bindings.items() if name in operator.parameters}
+        helpers = _Helpers(catalogue, validator)
+        try:
+            want = Want(validator, role="validator", bindings=bindings, sources=(*node.outputs,))
+            added = Builder(self._solver, trial, skills).add(want, within=helpers)
+        except NoPlan:
+            return None
+        if any(each.operator.removes for each in trial.nodes[len(draft.nodes) :]):
+            return None
+        if added.wires and node.outputs and not reads(added, node):
+            return None
+        added.subject = node
+        return trial
+
+
+class _Helpers(PlainAdapters):
+    def __init__(self, catalogue: Catalogue, validator: str) -> None:
+        super().__init__(catalogue)
+        self._own = set(catalogue.with_prerequisites([validator]))
+
+    def __contains__(self, skill: object) -> bool:
+        return skill in self._own or super().__contains__(skill)
+
+
+def _may_check(later: Node, node: Node) -> bool:
+    return later.subject is node or (later.subject is None and reads(later, node))
+
+
+def reads(reader: Node, node: Node) -> bool:
+    """Directly, or through adapters."""
+    sources = (value.node for value in reader.wires.values() if value.node)
+    return any(each is node or (each.role == "adapter" and reads(each, node)) for each in sources)

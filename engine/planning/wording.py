@@ -1,0 +1,164 @@
+"""Reads a request in English: the files and URLs that it names, what it says is there, and its clauses."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+_URL = re.compile(r"""(?:\b[a-z][a-z0-9+]{1,15}://|\bwww\.)[^\s'"<>`]*[^\s'"<>`.,;:!?)\]]""", re.IGNORECASE)
+_FILE = re.compile(r"(?<![\w./\\~-])(?:[a-z]:)?[\w./\\~-]*\w\.([a-z][a-z0-9]{0,7})(?![\w/\\-]|\.\w)", re.IGNORECASE)
+_HOST = re.compile(r"[\w.-]+\.(?:com|org|net|edu|gov|io)(?:/|$)", re.IGNORECASE)
+_DESTINATION = re.compile(
+    r"""\b(?:(?:save|store|write|export|output)\w*(?: \w+){0,4} (?:as|to|in|into)|into)(?: an?(?: \w+)? file)?"""
+    r"""(?: named| called)? ['"`]?$""",
+    re.IGNORECASE,
+)
+_QUOTED = re.compile(r"""(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w))*'(?!\w)|"[^"\n]*"|“[^“”\n]*”|```.*?```""", re.DOTALL)
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?;]+(?:\s+|$)|\n")
+_CLAUSE_END = re.compile(r"[,:](?:\s+|$)|\b(?:and|then|but|before|after)\b", re.IGNORECASE)
+_ASIDE = re.compile(r"\([^()]*\)")
+_STATEMENT = re.compile(
+    r"\W*(?:(?:i|we)(?:['\u2019]ve| (?:also |just |recently )?(?:have|had|got|found|took|recorded|received))(?! to\b)"
+    r"|(?:i am|i['\u2019]m|we are) (?:working|attaching|providing)"
+    r"|here(?:['\u2019]s| is| are)|there (?:is|are)|given)\b",
+    re.IGNORECASE,
+)
+_WISH = re.compile(
+    r"\b(?:(?:i|we)(?: also| would|['\u2019]d)? (?:want|need|like|wish)|please|(?:can|could|would) you|that needs?)\b",
+    re.IGNORECASE,
+)
+_NOUN_PHRASE_END = (
+    r"a|an|the|my|our|this|that|these|those|it|and|or|but|then|of|to|in|into|on|onto|at|for|from|with|by|as|using"
+    r"|under|inside|about|is|are|which|so"
+)
+_NOUNS = rf"((?:\s+(?!(?:{_NOUN_PHRASE_END})\b)[^\W_][\w-]*){{1,4}})"
+_OWNED = re.compile(
+    rf"\b(?:my|our|this|these|the|(?:have|got|from|in|of|using|given|attached) (?:an?|some|two|three|\d+)){_NOUNS}",
+    re.IGNORECASE,
+)
+_DETERMINED = re.compile(rf"\b(?:an?|the|my|our|this|that){_NOUNS}", re.IGNORECASE)
+_WORD = re.compile(r"[^\W_]+")
+_MARK = re.compile("[\ue000-\uf8ff]")
+_FIRST_MARK, _MOST_HIDDEN = 0xE000, 6400
+_ITEM_OF_A_LIST = re.compile(rf"\W*(?:an?|another|some|two|its?|{_MARK.pattern})(?!\w)", re.IGNORECASE)
+_LONGEST_LEAD = 80
+_LONGEST_QUOTED_NAME = 3
+
+
+class Named(NamedTuple):
+    """`files` gives each one's extension. `addresses` look like URLs, but have no scheme by which to fetch them."""
+
+    urls: list[str]
+    files: dict[str, str]
+    addresses: list[str]
+
+
+class Part(NamedTuple):
+    """`text` is fit for matching: each file or URL in it is replaced by its type, and listed in `names`."""
+
+    written: str
+    text: str
+    names: tuple[str, ...]
+
+
+def named_in(text: str) -> Named:
+    """A file that the request says to write is not at hand."""
+    named = Named(list(dict.fromkeys(_URL.findall(text))), {}, [])
+    rest, results = _URL.sub(" ", text), set()
+    for found in _FILE.finditer(rest):
+        if _HOST.match(found[0]):
+            named.addresses.append(found[0])
+        elif _DESTINATION.search(rest[max(0, found.start() - _LONGEST_LEAD) : found.start()]):
+            results.add(found[0])
+        elif found[0] not in results:
+            named.files[found[0]] = found[1].lower()
+    return named
+
+
+def extension_of(name: str) -> str | None:
+    """For the whole of a name that the caller gave, which may hold spaces."""
+    found = re.search(r"[^./\\]\.([a-z][a-z0-9]{0,7})$", name, re.IGNORECASE)
+    return found[1].lower() if found else None
+
+
+def is_url(name: str) -> bool:
+    return bool(_URL.match(name))
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def with_singulars(words: list[str]) -> list[str]:
+    return [*words, *(word[:-1] for word in words if word.endswith("s"))]
+
+
+def owned_nouns(text: str) -> list[str]:
+    """The words of phrases such as "my photo" and "from a table", which speak of something that exists already."""
+    plain = _QUOTED.sub(" , ", _FILE.sub(" , ", _URL.sub(" , ", text)))
+    return with_singulars([word for phrase in _OWNED.findall(plain) for word in phrase.lower().split()])
+
+
+def things_in(text: str) -> list[str]:
+    """The phrases that follow "the", "a" and the like, in order."""
+    return [phrase.strip() for phrase in _DETERMINED.findall(text)]
+
+
+class Splitter:
+    """`types` gives a type for each file or URL at hand."""
+
+    def __init__(self, types: Mapping[str, str]) -> None:
+        self._types = types
+
+    def whole(self, text: str) -> Part:
+        masked, hidden = self._masked(text)
+        return self._part(masked, hidden)
+
+    def clauses(self, text: str) -> list[Part]:
+        """Those that may ask for something. "I have a table and a chart" does not."""
+        masked, hidden = self._masked(text)
+        found = []
+        for sentence in _SENTENCE_END.split(masked):
+            sentence = _ASIDE.sub(lambda aside: _CLAUSE_END.sub(" ", aside[0]), sentence)
+            stating = False
+            for clause in _CLAUSE_END.split(sentence):
+                if _STATEMENT.match(clause):
+                    stating = True
+                elif not _ITEM_OF_A_LIST.match(clause):
+                    stating = False
+                if stating and (wish := _WISH.search(clause)):
+                    stating, clause = False, clause[wish.start() :]
+                if not stating and _WORD.search(clause):
+                    found.append(self._part(clause, hidden))
+        return found
+
+    def _masked(self, text: str) -> tuple[str, list[str]]:
+        """Names and quotations become one character each, so that their own marks end no clause."""
+        hidden: list[str] = []
+
+        def hide(found: re.Match[str]) -> str:
+            if len(hidden) == _MOST_HIDDEN:
+                return " "
+            hidden.append(_MARK.sub(lambda mark: hidden[ord(mark[0]) - _FIRST_MARK], found[0]))
+            ends_sentence = found.re is _QUOTED and found[0][-2:-1] in (".", "!", "?")
+            return chr(_FIRST_MARK + len(hidden) - 1) + "." * ends_sentence
+
+        text = _MARK.sub(" ", text)
+        for pattern in (_URL, _FILE, _QUOTED):
+            text = pattern.sub(hide, text)
+        return text, hidden
+
+    def _part(self, masked: str, hidden: list[str]) -> Part:
+        names = []
+
+        def as_type(mark: re.Match[str]) -> str:
+            original = hidden[ord(mark[0]) - _FIRST_MARK]
+            name = original.strip("'\"“”")
+            if name in self._types:
+                names.append(name)
+                return self._types[name]
+            # A short quotation may be the name of a skill. A long one is data.
+            return name if len(name.split()) <= _LONGEST_QUOTED_NAME else ""
+
+        written = _MARK.sub(lambda mark: hidden[ord(mark[0]) - _FIRST_MARK], masked)
+        text = _MARK.sub(as_type, masked)
+        return Part(" ".join(written.split()), " ".join(text.split()), tuple(names))

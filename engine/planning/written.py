@@ -1,0 +1,110 @@
+"""Reads a plan that someone wrote: the planner's own JSON, or as little as a list of skills."""
+
+import json
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
+
+from skilllog.dsl import BadInput
+
+from ..workspace import read_text
+from .model import Plan, Request, Role, texts
+
+MOST_STEPS = 2000
+_MOST_MEBIBYTES = 16
+
+
+class WrittenStep(NamedTuple):
+    """With no `after`, any earlier step may feed it. `sources` gives a slot's step, if any, and the value's name."""
+
+    skill: str
+    after: tuple[int, ...] | None
+    assumed: tuple[str, ...]
+    bindings: dict[str, str]
+    sources: dict[str, tuple[int | None, str]]
+    role: Role
+    asked: str | None
+    checked_by: tuple[int, ...]
+
+
+class Written(NamedTuple):
+    request: Request
+    steps: list[WrittenStep]
+    failed: tuple[str, ...]
+
+
+def load_plan(file: str | os.PathLike[str]) -> Any:
+    """The JSON in a file, or for `-` on standard input."""
+    path = Path(file)
+    name = "the input" if str(path) == "-" else str(path)
+    try:
+        if str(path) == "-":
+            return json.loads(sys.stdin.buffer.read(_MOST_MEBIBYTES * 2**20))
+        return json.loads(read_text(path, name, _MOST_MEBIBYTES))
+    except (ValueError, RecursionError) as fault:
+        raise (fault if isinstance(fault, BadInput) else BadInput(f"{name} is not JSON: {fault}")) from None
+
+
+def read_plan(plan: object, more: Request | None = None) -> Written:
+    """`more` adds to what the plan says is at hand and wanted."""
+    data = asdict(plan) if isinstance(plan, Plan) else {"steps": plan} if _is_list(plan) else plan
+    if isinstance(data, Mapping) and "steps" not in data:
+        data = data.get("plan")  # as a repair gives it
+    if not isinstance(data, Mapping) or not _is_list(data.get("steps")):
+        raise BadInput('a plan is a list of steps, or an object with "steps"')
+    if len(data["steps"]) > MOST_STEPS:
+        raise BadInput(f"a plan may have at most {MOST_STEPS:,} steps")
+    asked = _mapping(data.get("request"), "`request`") or {**data, "steps": None}
+    own, more = Request.of(*map(asked.get, ("task", "steps", "have", "goal"))), more or Request()
+    request = Request(more.task or own.task, own.steps, own.have + more.have, own.goal + more.goal)
+    steps = [_step(number, step) for number, step in enumerate(data["steps"])]
+    return Written(request, steps, texts("failed", data.get("failed")))
+
+
+def step_numbers(given: Any, what: str) -> tuple[int, ...]:
+    if not _is_list(given) or not all(type(number) is int for number in given):
+        raise BadInput(f"{what} must be a list of step numbers")
+    return tuple(given)
+
+
+def _step(number: int, step: Any) -> WrittenStep:
+    step = {"skill": step} if isinstance(step, str) else step
+    if not isinstance(step, Mapping) or not isinstance(step.get("skill"), str):
+        raise BadInput(f'step {number} must be a skill\'s id, or an object with "skill"')
+    bindings = _mapping(step.get("bindings"), f"`bindings` of step {number}")
+    if not all(isinstance(value, str | int | float) for value in bindings.values()):
+        raise BadInput(f"`bindings` of step {number} must give text for each parameter")
+    after, asked = step.get("after"), step.get("asked")
+    return WrittenStep(
+        skill=step["skill"],
+        after=None if after is None else step_numbers(after, f"`after` of step {number}"),
+        assumed=texts("assumed", step.get("assumed")),
+        bindings={str(name).lower(): str(value) for name, value in bindings.items()},
+        sources=_sources(number, step.get("inputs") or ()),
+        role=step["role"] if step.get("role") in get_args(Role) else "requested",
+        asked=asked if isinstance(asked, str) else None,
+        checked_by=step_numbers(step.get("checked_by") or (), f"`checked_by` of step {number}"),
+    )
+
+
+def _sources(number: int, wires: Any) -> dict[str, tuple[int | None, str]]:
+    def is_wire(wire: Any) -> bool:
+        has_names = isinstance(wire, Mapping) and all(isinstance(wire.get(key), str) for key in ("slot", "source"))
+        return has_names and (wire.get("step") is None or type(wire["step"]) is int)
+
+    if not _is_list(wires) or not all(map(is_wire, wires)):
+        raise BadInput(f'`inputs` of step {number} must be a list of objects with "slot", "source" and perhaps "step"')
+    return {wire["slot"]: (wire.get("step"), wire["source"]) for wire in wires}
+
+
+def _mapping(given: Any, what: str) -> Mapping[Any, Any]:
+    if given is not None and not isinstance(given, Mapping):
+        raise BadInput(f"{what} must be an object")
+    return given or {}
+
+
+def _is_list(given: Any) -> bool:
+    return isinstance(given, Sequence) and not isinstance(given, str | bytes)
