@@ -97,7 +97,7 @@ class Builder:
             answered = want if label.answers else None
             wires = self._wires(self._catalogue.operator(label.skill), answered, grounds)
             node = new_node(self._situation, label, wires, answered.role if answered else "support")
-            node.asked = answered.part.written if answered and answered.part else None
+            node.part = answered.part if answered else None
             self.draft.append(node)
 
     def _wires(self, operator: Operator, want: Want | None, grounds: Collection[str]) -> dict[Port, Value]:

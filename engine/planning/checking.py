@@ -19,6 +19,7 @@ from .telling import Telling
 from .terms import Atom, Bindings, Kind, parse_kind, placeholders
 from .validation import failed_checks, reads
 from .wiring import by_preference
+from .wording import Part
 from .written import Written, WrittenStep
 
 
@@ -74,7 +75,7 @@ class Replay:
             if value := self._source(step, skill, port, list(wires.values())):
                 wires[port] = value
         node = new_node(self._situation, Move(skill, self._bindings(step, operator)), wires, step.role)
-        node.asked = step.asked
+        node.part = Part(step.asked, "") if step.asked else None
         self.missing += [
             self._no_state(atom, skill) for atom in node.ground(operator.requires) if atom not in draft.state
         ]

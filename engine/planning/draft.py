@@ -9,6 +9,7 @@ from typing import Literal
 from .catalogue import Operator, Port
 from .model import Role
 from .terms import Atom, Bindings, Kind
+from .wording import Part
 
 # "given" by the caller, "named" in the words, or "ambient" like the words themselves.
 Origin = Literal["given", "named", "ambient", "assumed", "step"]
@@ -37,19 +38,23 @@ class Value:
 
 @dataclass(eq=False, slots=True)
 class Node:
-    """One step. `asked` are the words that asked for it, and `subject` the step that a validator checks."""
+    """One step. `part` has the words that asked for it, and `subject` the step that a validator checks."""
 
     operator: Operator
     bindings: Bindings
     wires: Mapping[Port, Value]
     role: Role
-    asked: str | None = None
+    part: Part | None = None
     subject: Node | None = None
     outputs: list[Value] = field(default_factory=list)
 
     @property
     def skill(self) -> str:
         return self.operator.id
+
+    @property
+    def asked(self) -> str | None:
+        return self.part.written if self.part else None
 
     def ground(self, atoms: Iterable[Atom]) -> list[Atom]:
         return [atom.bound(self.bindings) for atom in atoms]

@@ -101,6 +101,8 @@ class Diagnosis:
 
     def _undone(self, goal: list[Hashable]) -> Gap:
         needed = {*goal, *(need for action in self._grounding.actions for need in action.needs)}
+        if any(fact in goal for action in self._grounding.actions for fact in action.removes):
+            needed = set(goal)
         undoing = {
             f"{action.label.skill} removes `{fact}`": action.label.skill
             for action in self._grounding.actions

@@ -15,7 +15,6 @@ from .planner import Planner, checked
 from .search import OutOfEffort
 from .solver import Solver
 from .telling import Telling
-from .wording import Part
 from .written import Written
 
 _MOST_ALTERNATIVES_TRIED = 20
@@ -112,4 +111,4 @@ class Failure:
             if each.kind.type == root.kind.type
         ]
         bindings = {name: value for name, value in node.bindings.items() if name in parameters}
-        return Want(skill, Part(node.asked, "", ()) if node.asked else None, node.role, bindings, tuple(sources))
+        return Want(skill, node.part, node.role, bindings, tuple(sources))

@@ -33,7 +33,7 @@ class Selection:
         self._situation, self._catalogue, self._questions = situation, situation.catalogue, questions
         rules = self._catalogue.rules
         self._gap_price, self._unused_price = rules.number("gap_price"), rules.number("unused_price")
-        self._most = rules.number("most_clauses")
+        self._repeat_price, self._most = rules.number("repeat_price"), rules.number("most_clauses")
         self._at_hand = {kind.type for value in situation.values for kind in (value.kind, *value.others, *value.fills)}
         self._named = [value for value in situation.values if value.origin != "ambient"]
         self._profile = cache(self._read_profile)
@@ -85,6 +85,7 @@ class Selection:
         profiles = [self._profile(skill) for _, skill in chosen]
         worth = sum(self._questions[at].candidates[skill] for at, skill in chosen)
         worth -= sum(profile.price - 1 for profile in profiles)
+        worth -= self._repeat_price * (len(chosen) - len({skill for _, skill in chosen}))
         members = frozenset().union(*(profile.members for profile in profiles))
         worth -= _CONFLICT * sum(not profile.foes.isdisjoint(members) for profile in profiles)
         taken = {kind.type for profile in profiles for kind in profile.takes}

@@ -47,7 +47,7 @@ class Validation:
         for node in nodes[:done]:
             draft.append(node)
         for number, node in enumerate(nodes):
-            if number >= done:
+            if node not in draft.nodes:
                 draft.append(node)
             if node.role == "validator":
                 continue
@@ -56,6 +56,11 @@ class Validation:
                 if reader := next(readers, None):
                     reader.subject = node
                     continue
+                if validators and not self._takes(validators[0], node):
+                    # The plan's own adapters go first, in case the validator needs what they make.
+                    for adapter in self._adapters_of(node, nodes[number + 1 :]):
+                        if adapter not in draft.nodes:
+                            draft.append(adapter)
                 trials = (self._with(validator, node, draft, skills) for validator in validators)
                 draft = next(filter(None, trials), draft)
         return draft
@@ -68,13 +73,25 @@ class Validation:
                 yield [declared]
         for type_ in catalogue.rules.texts("needs_check", node.skill) if self._checkers else ():
             # One that takes the output as it is goes before one that needs an adapter.
-            direct = {
-                each
-                for each in self._checkers.get(type_, ())
-                if any(port.kind in value.fills for port in catalogue.operator(each).inputs for value in node.outputs)
-            }
-            found = sorted(self._checkers.get(type_, ()), key=lambda each: (each not in direct, catalogue.price(each)))
+            found = sorted(
+                self._checkers.get(type_, ()), key=lambda each: (not self._takes(each, node), catalogue.price(each))
+            )
             yield found[:_MOST_VALIDATORS_TRIED]
+
+    def _takes(self, validator: str, node: Node) -> bool:
+        inputs = self._catalogue.operator(validator).inputs
+        return not inputs or any(port.kind in value.fills for port in inputs for value in node.outputs)
+
+    def _adapters_of(self, node: Node, later: Sequence[Node]) -> list[Node]:
+        plain, chain = PlainAdapters(self._catalogue), [node]
+        for each in later:
+            if (
+                each.role == "adapter"
+                and each.skill in plain
+                and all(value.node in chain for value in each.wires.values())
+            ):
+                chain.append(each)
+        return chain[1:]
 
     @cached_property
     def _checkers(self) -> dict[str, list[str]]:

@@ -2,28 +2,41 @@
 
 from collections.abc import Collection
 
-from .draft import Draft, Value
+from .draft import Draft, Node, Value
 from .terms import Kind
-from .wording import Part, words_of
+from .wording import Part, roots_of
 
-_STEM = 5
+_AS_IT_CAME = roots_of("original provided attached")
 
 
 def by_preference(draft: Draft, kind: Kind, part: Part | None, taken: Collection[Value]) -> list[Value]:
-    """The values of the type, in any format, best first. `taken` are in the step's other slots already."""
+    """The values of the type, in any format, best first. `taken` are in the step's other slots already.
+
+    What the step's words name or point back to comes first, then the newest result, then what is at hand.
+    """
     places = {value: place for place, value in enumerate(draft.values)}
     roots = {value.root for value in taken}
+    part = part or Part("", "")
+    references = roots_of(" ".join(part.references))
+    is_second = any(value.has_type(kind.type) for value in taken)
 
     def preference(value: Value) -> tuple[float, ...]:
         root = value.root
-        is_named = part is not None and root.name in part.names and root.node is None
-        is_fresh = root not in draft.used
+        is_unused = root not in draft.used
+        if root.node:
+            is_named = root.node.part is not None and root.node.part.number in part.steps
+            is_meant = not references.isdisjoint(_doing(root.node))
+        else:
+            is_named = is_unused and root.name in part.names
+            is_meant = is_unused and root.origin != "ambient" and not references.isdisjoint(_AS_IT_CAME)
         return (
             root not in roots,
-            is_named and is_fresh,
+            is_named,
+            is_meant,
+            is_second and is_unused and root.origin != "ambient",
             root.origin == "step",
             root.origin != "ambient",
-            is_fresh and root.node is None,
+            is_unused and root.node is None,
             places[root] if root.node else -places[root],
             kind in value.fills,
             places[value],
@@ -33,5 +46,5 @@ def by_preference(draft: Draft, kind: Kind, part: Part | None, taken: Collection
     return sorted(values, key=preference, reverse=True)
 
 
-def _stems(text: str) -> set[str]:
-    return {word[:_STEM] for word in words_of(text)}
+def _doing(node: Node) -> set[str]:
+    return roots_of(f"{node.skill} {node.part.text if node.part else ''}")

@@ -36,6 +36,17 @@ _OWNED = re.compile(
     re.IGNORECASE,
 )
 _DETERMINED = re.compile(rf"\b(?:an?|the|my|our|this|that){_NOUNS}", re.IGNORECASE)
+# In "summarize the cleaned table", "cleaned" says which table is meant, and asks for no cleaning.
+_BACK_REFERENCE = re.compile(
+    r"\b(the|this|these|that|each|my)((?: (?:[\w-]+[^\We]ed|rewritten|found|given|original))+)(?= \w)", re.I
+)
+_STEP_LABEL = re.compile(r"^(?:step ?)?\d{1,3}[.:)] ", re.IGNORECASE)
+_STEP_NUMBER = re.compile(r"\bstep (\d{1,3})\b", re.IGNORECASE)
+_PREAMBLE = re.compile(
+    r"(?:\W*\b(?:i|we|you|d|would|could|can|want|need|like|wish|to|please|also|first|next|finally|now|help|me|it|be)\b)*",
+    re.IGNORECASE,
+)
+_ROOT_LETTERS = 5
 _WORD = re.compile(r"[^\W_]+")
 _MARK = re.compile("[\ue000-\uf8ff]")
 _FIRST_MARK, _MOST_HIDDEN = 0xE000, 6400
@@ -57,7 +68,12 @@ class Part(NamedTuple):
 
     written: str
     text: str
-    names: tuple[str, ...]
+    names: tuple[str, ...] = ()
+    # Words that point back, as "cleaned" does in "the cleaned table". They are not in `text`.
+    references: tuple[str, ...] = ()
+    # In a list of steps, its own number and those that it speaks of, from 1.
+    number: int | None = None
+    steps: tuple[int, ...] = ()
 
 
 def named_in(text: str) -> Named:
@@ -88,14 +104,22 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(text.lower())
 
 
-def with_singulars(words: list[str]) -> list[str]:
-    return [*words, *(word[:-1] for word in words if word.endswith("s"))]
+def roots_of(text: str) -> set[str]:
+    """Shorter than stems, so that "summarize" meets "summary" and "translator" meets "translated"."""
+    return {word[:_ROOT_LETTERS] for word in words_of(text)}
+
+
+def verb_of(text: str) -> str:
+    """The first word after any "I would like to", which in an order is the verb."""
+    preamble = _PREAMBLE.match(text)
+    return next(iter(words_of(text[preamble.end() if preamble else 0 :])), "")
 
 
 def owned_nouns(text: str) -> list[str]:
     """The words of phrases such as "my photo" and "from a table", which speak of something that exists already."""
     plain = _QUOTED.sub(" , ", _FILE.sub(" , ", _URL.sub(" , ", text)))
-    return with_singulars([word for phrase in _OWNED.findall(plain) for word in phrase.lower().split()])
+    words = [word for phrase in _OWNED.findall(plain) for word in phrase.lower().split()]
+    return [*words, *(word[:-1] for word in words if word.endswith("s"))]
 
 
 def things_in(text: str) -> list[str]:
@@ -109,9 +133,12 @@ class Splitter:
     def __init__(self, types: Mapping[str, str]) -> None:
         self._types = types
 
-    def whole(self, text: str) -> Part:
+    def step(self, number: int, text: str) -> Part:
         masked, hidden = self._masked(text)
-        return self._part(masked, hidden)
+        part = self._part(masked, hidden)
+        text = _STEP_LABEL.sub("", part.text)
+        steps = tuple(map(int, _STEP_NUMBER.findall(text)))
+        return part._replace(text=_STEP_NUMBER.sub("", text), number=number, steps=steps)
 
     def clauses(self, text: str) -> list[Part]:
         """Those that may ask for something. "I have a table and a chart" does not."""
@@ -161,4 +188,6 @@ class Splitter:
 
         written = _MARK.sub(lambda mark: hidden[ord(mark[0]) - _FIRST_MARK], masked)
         text = _MARK.sub(as_type, masked)
-        return Part(" ".join(written.split()), " ".join(text.split()), tuple(names))
+        references = tuple(word for found in _BACK_REFERENCE.finditer(text) for word in words_of(found[2]))
+        text = _BACK_REFERENCE.sub(r"\1", text)
+        return Part(" ".join(written.split()), " ".join(text.split()), tuple(names), references)
