@@ -26,6 +26,7 @@ from .browsing import SkillDetails
 from .data import to_data, to_json
 from .editing import Proposal, Refused
 from .exchange import EXPORT_FORMATS, ImportResult
+from .exploring import FUNCTION_NAMES
 from .library import Library
 from .planning import *  # noqa: F403
 from .refactoring import *  # noqa: F403
@@ -38,6 +39,7 @@ __all__ = [
     "EDGE_TYPES",
     "ENGINES",
     "EXPORT_FORMATS",
+    "FUNCTION_NAMES",
     "SEVERITIES",
     "SYMMETRIC_TYPES",
     "Applied",

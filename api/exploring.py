@@ -1,0 +1,78 @@
+"""What a front end needs in order to stay open: the whole graph at once, and rule files that come and go."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from skilllog.dsl import AGGREGATORS, FUNCTIONS, BadInput
+from skilllog.engine.workspace import (
+    MOST_RULE_MEBIBYTES,
+    RULE_SUFFIXES,
+    ShownEdge,
+    Workspace,
+    all_edges,
+    read_text,
+    replace_file,
+)
+
+from .base import LibraryBase, PathLike
+
+FUNCTION_NAMES = (*AGGREGATORS, *FUNCTIONS)
+
+
+class Exploring(LibraryBase):
+    def all_edges(self) -> list[ShownEdge]:
+        """Every typed edge that holds. A symmetric one is given once."""
+        with self._workspace.current():
+            return all_edges(self._workspace)
+
+    def all_mentions(self) -> list[tuple[str, str]]:
+        """Each skill with a skill that its text names."""
+        return self._pairs("mentions", None, None)
+
+    def cyclic_edges(self) -> list[tuple[str, str]]:
+        """The two ends of each depends_on or specializes edge that lies on a cycle."""
+        return self._pairs("backbone_cycle", None, None, None)
+
+    @property
+    def rule_files(self) -> list[Path]:
+        """Your rule files that are in use, as real paths."""
+        return [source.path.resolve() for source in self._workspace.rules.sources if source.path and not source.pack]
+
+    def with_rule_files(self, *files: PathLike) -> Self:
+        """The same skills and log, as if these had been among `rules` when the library was opened."""
+        current = self._workspace
+        options = replace(current.options, rules=(*current.options.rules, *map(Path, files)))
+        workspace = Workspace(options, current.typed, base=current)
+        workspace.rules  # noqa: B018 - compiles now, so that a fault is raised where it was made
+        return type(self)(workspace)
+
+    @staticmethod
+    def read_rules(file: PathLike) -> str | None:
+        """A rule file's text, or None where there is no such file yet."""
+        path = _rule_file(file)
+        return read_text(path, path.as_posix(), MOST_RULE_MEBIBYTES) if path.exists() else None
+
+    @staticmethod
+    def write_rules(file: PathLike, text: str) -> None:
+        """Writes a rule file whole, or not at all."""
+        path = _rule_file(file)
+        if not path.parent.is_dir():
+            raise BadInput(f"there is no folder {path.parent}")
+        replace_file(path, text.encode())
+
+    def _pairs(self, relation: str, *pattern: None) -> list[tuple[str, str]]:
+        with self._workspace.current():
+            return sorted({(str(row[0]), str(row[1])) for row in self._workspace.rows(relation, *pattern)})
+
+
+def _rule_file(file: PathLike) -> Path:
+    path = Path(file)
+    if path.suffix.lower() not in RULE_SUFFIXES:
+        raise BadInput(f"a rule file's name ends in {RULE_SUFFIXES[0]}, and {path} does not")
+    try:
+        if path.is_symlink():
+            raise BadInput(f"{path} is a link; name the file itself")
+    except OSError as fault:
+        raise BadInput(f"{path} cannot be used: {fault.strerror}") from None
+    return path

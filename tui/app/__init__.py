@@ -1,0 +1,5 @@
+"""The terminal app."""
+
+from .application import SkilllogApp
+
+__all__ = ["SkilllogApp"]

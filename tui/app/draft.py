@@ -1,0 +1,87 @@
+"""The text in the workbench, and the file that it stands in for."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from skilllog import BadInput, Finding, Library, Source, Step
+
+from ..interpreter import Scratchpad, Vocabulary, path_of
+
+_STARTER = """\
+# Change the 80, or anything else.
+invariant brief_description(S)
+    warning if description(S, Text)
+        and N = length(Text) and N < 80
+    message "{S} is described in only {N} characters".
+"""
+
+
+@dataclass(frozen=True)
+class Trial:
+    draft: "Draft"
+    findings: tuple[Finding, ...]
+    has_invariant: bool
+    warnings: list[str]
+    vocabulary: Vocabulary
+
+
+@dataclass(frozen=True)
+class Draft:
+    """`original` is the text as it was last read or saved. Methods that take a scratchpad belong in a job."""
+
+    text: str = _STARTER
+    original: str = _STARTER
+    file: Path | None = None
+
+    @classmethod
+    def of_file(cls, file: str) -> "Draft":
+        if (text := Library.read_rules(file)) is None:
+            raise BadInput(f"there is no file {file}")
+        return cls(text, text, Path(file))
+
+    @property
+    def name(self) -> str:
+        return self.file.as_posix() if self.file else "new rule"
+
+    @property
+    def is_changed(self) -> bool:
+        return self.text != self.original
+
+    def with_text(self, text: str) -> "Draft":
+        return replace(self, text=text)
+
+    def suggested_file(self, root: Path) -> str:
+        named = re.search(r"^invariant\s+([a-z]\w*)", self.text, re.MULTILINE)
+        return str(root / f"{named[1] if named else 'rules'}.skl")
+
+    def tried(self, scratchpad: Scratchpad) -> Trial:
+        source = self._source()
+        with scratchpad.trying(source) as library:
+            own = [each.name for each in library.rules() if each.kind == "invariant" and each.file == source.name]
+            warnings = [each for each in library.warnings if each.startswith(f"{source.name}:")]
+            return Trial(self, library.check(only=own).findings, bool(own), warnings, Vocabulary.of(library))
+
+    def why(self, scratchpad: Scratchpad, fact: str) -> Step:
+        with scratchpad.trying(self._source()) as library:
+            return library.why(fact)
+
+    def saved(self, scratchpad: Scratchpad, file: str) -> tuple["Draft", bool]:
+        """Also says whether the library uses the file without being told to. It overwrites only what it has read."""
+        saved = Draft(self.text, self.text, path := path_of(file))
+        if (on_disk := Library.read_rules(path)) is not None and (path, on_disk) != (self.file, self.original):
+            problem = "has changed since it was opened" if path == self.file else "exists already"
+            raise BadInput(f"{file} {problem}, so nothing was written")
+        scratchpad.library.with_rules(saved._source())  # a file that does not compile would stop every command
+        Library.write_rules(path, self.text)
+        is_in_use = path.resolve() in scratchpad.opened.with_rules().rule_files
+        scratchpad.load(path)
+        return saved, is_in_use
+
+    def _source(self) -> Source:
+        return Source(self.name, self.text, self.file)
+
+
+def rule_files(library: Library) -> list[str]:
+    here = Path.cwd()
+    return [str(file.relative_to(here) if file.is_relative_to(here) else file) for file in library.rule_files]

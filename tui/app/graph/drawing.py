@@ -1,0 +1,169 @@
+"""Draws the focus as a box, with a trunk down each side for its needs, and one in the middle for all else.
+
+                 ╭───────╮
+      NEEDED BY  │ chart │  NEEDS
+                 ╰─┬───┬─╯
+report ─depends_on▶┘   └─depends_on─▶ palette
+"""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+from rich.cells import cell_len
+
+from skilllog import SYMMETRIC_TYPES, ShownEdge
+
+from .atlas import MENTIONS, other_end
+from .canvas import TYPE_STYLES, Canvas, Spot, shortened
+from .neighbourhood import Band, Branch, rows_of
+
+BOX_ROWS = 3
+CYCLE_MARK = "↺"
+
+_TRUNK = 2
+_LONGEST_NAME, _SHORTEST_NAME = 48, 14
+_AROUND_LABEL = 5  # a joint, a stroke on each side, an arrow and a space
+_AFTER_NAME = 2
+_MIRRORED = str.maketrans("├└▶◀", "┤┘◀▶")
+_LINES, _TITLES, _BOX = "dim", "bold dim", "bold"
+
+
+def draw_neighbourhood(focus: str, bands: Sequence[Band], width: int) -> Canvas:
+    canvas = Canvas()
+    sides = [(_Side(canvas, -1, left.branches), _Side(canvas, 1, right.branches)) for left, right in bands]
+    name = shortened(focus, _LONGEST_NAME)
+    title_offset = max(cell_len(name) // 2 + 5, 7)
+    _fit(sides, width, title_offset)
+    lower = [(band, pair) for band, pair in zip(bands[1:], sides[1:], strict=True) if any(side.rows for side in pair)]
+    left, right = sides[0]
+    _box(canvas, focus, name, {-_TRUNK: bool(left.rows), 0: bool(lower), _TRUNK: bool(right.rows)})
+    for tree, side in zip(bands[0], sides[0], strict=True):
+        side.title(tree.title, 1, title_offset - _TRUNK)
+        side.draw(BOX_ROWS, hangs=True)
+    y, trunk_from = BOX_ROWS + max(left.rows, right.rows), BOX_ROWS
+    for number, (band, (left, right)) in enumerate(lower, 1):
+        for row in range(trunk_from, y + 1):
+            canvas.put(0, row, "│", _LINES)
+        joints = ("┘└┴" if number == len(lower) else "┤├┼")[bool(left.rows) + 2 * bool(right.rows) - 1]
+        canvas.put(-1, y + 1, ("─" if left.rows else " ") + joints + ("─" if right.rows else " "), _LINES)
+        for tree, side in zip(band, (left, right), strict=True):
+            side.title(tree.title, y, 2)
+            side.draw(y + 1, hangs=False)
+        trunk_from, y = y + 2, y + 1 + max(left.rows, right.rows)
+    return canvas
+
+
+def draw_path(start: str, chain: Sequence[ShownEdge]) -> Canvas:
+    """From top to bottom, with each arrow pointing as its edge does."""
+    canvas, skill = Canvas(), start
+    for step, edge in enumerate([None, *chain]):
+        if edge:
+            arrow = "│" if edge.type in SYMMETRIC_TYPES else "▼" if edge.source == skill else "▲"
+            canvas.put(
+                -10, 2 * step - 1, f"{arrow} {shortened(edge.type, _LONGEST_NAME)}", TYPE_STYLES.get(edge.type, "")
+            )
+            skill = other_end(edge, skill)
+        name = shortened(skill, 2 * _LONGEST_NAME)
+        canvas.put(-10, 2 * step, "●", _LINES)
+        canvas.put(-8, 2 * step, name, "bold" if step in (0, len(chain)) else "")
+        canvas.spots.append(Spot(-8, 2 * step, cell_len(name), 0, skill, edge))
+    return canvas
+
+
+def _box(canvas: Canvas, focus: str, name: str, trunks: dict[int, bool]) -> None:
+    width = cell_len(name)
+    half = max(width // 2 + 2, 4)
+    floor = "".join("┬" if trunks.get(x) else "─" for x in range(1 - half, half))
+    canvas.put(-half, 0, f"╭{'─' * len(floor)}╮", _BOX)
+    canvas.put(-half, 1, "│", _BOX)
+    canvas.put(-(width // 2), 1, name, "bold")
+    canvas.put(half, 1, "│", _BOX)
+    canvas.put(-half, 2, f"╰{floor}╯", _BOX)
+    canvas.spots.append(Spot(-(width // 2), 1, width, 0, focus))
+
+
+def _fit(sides: Sequence[tuple["_Side", "_Side"]], width: int, title_offset: int) -> None:
+    """Shortens names until both sides fit. Beyond the shortest, the view scrolls."""
+    for most in range(_LONGEST_NAME, _SHORTEST_NAME - 1, -1):
+        halves = [max(title_offset, *(pair[end].fit(most) for pair in sides)) for end in (0, 1)]
+        if sum(halves) + 1 <= width:
+            return
+
+
+class _Side:
+    """One tree. It is laid out as on the right, by offsets from its trunk, and mirrored for the left."""
+
+    def __init__(self, canvas: Canvas, sign: int, branches: list[Branch]) -> None:
+        self.rows = rows_of(branches)
+        self._canvas, self._sign, self._branches = canvas, sign, branches
+        self._labels: list[int] = []
+        self._names: list[int] = []
+        level = branches
+        while level:
+            self._labels.append(max(len(branch.group.type) for branch in level))
+            self._names.append(max(cell_len(_name(branch, _LONGEST_NAME)) for branch in level))
+            level = [below for branch in level for below in branch.branches]
+        self._most, self._starts = _LONGEST_NAME, [0]
+
+    def fit(self, most: int) -> int:
+        """Takes the longest that a name may be, and gives the width that the tree then needs."""
+        widths = zip(self._labels, self._names, strict=True)
+        steps = (label + _AROUND_LABEL + min(name, most) + _AFTER_NAME for label, name in widths)
+        self._most, self._starts = most, [0, *accumulate(steps)]
+        return _TRUNK + self._starts[-1] - _AFTER_NAME
+
+    def title(self, title: str, y: int, offset: int) -> None:
+        if self.rows:
+            self._put(offset, y, title, _TITLES)
+
+    def draw(self, y: int, *, hangs: bool) -> None:
+        self._draw(self._branches, 0, y, hangs)
+
+    def _draw(self, branches: list[Branch], level: int, y: int, hangs: bool = False) -> None:
+        """The trunk `hangs` from above, or else is joined from the side."""
+        start = self._starts[level]
+        for number, branch in enumerate(branches, 1):
+            is_last, rows = number == len(branches), rows_of(branch.branches) or 1
+            self._stroke(start, y, ("┬─" if number == 1 and not hangs else "├└")[is_last], _LINES)
+            for row in () if is_last else range(y + 1, y + rows):
+                self._put(start, row, "│", _LINES)
+            end = self._node(branch, level, y, self._edge(branch, level, y))
+            if branch.branches:
+                self._stroke(end + 1, y, "─" * (self._starts[level + 1] - end - 1), _LINES)
+                self._draw(branch.branches, level + 1, y)
+            y += rows
+
+    def _edge(self, branch: Branch, level: int, y: int) -> int:
+        _, direction, type_ = branch.group
+        stroke = {MENTIONS: "╌", "conflicts_with": "═"}.get(type_, "─")
+        tip = "✗" if type_ == "conflicts_with" else stroke if type_ in SYMMETRIC_TYPES else "▶"
+        padding = stroke * (self._labels[level] - len(type_))
+        near, far = (f"◀{stroke}", padding + stroke) if direction == "in" else (stroke, padding + stroke + tip)
+        offset, style = self._starts[level] + 1, TYPE_STYLES[type_]
+        self._stroke(offset, y, near, style)
+        self._put(offset + len(near), y, type_, style)
+        self._stroke(offset + len(near) + len(type_), y, far, style)
+        return offset + len(near + type_ + far) + 1
+
+    def _node(self, branch: Branch, level: int, y: int, offset: int) -> int:
+        name = _name(branch, self._most)
+        x = self._put(offset, y, name, "italic" if branch.more else "red" if branch.is_cyclic else "")
+        opens = branch.group if branch.more else None
+        self._canvas.spots.append(
+            Spot(x, y, cell_len(name), self._sign * (level + 1), branch.skill, branch.edge, opens)
+        )
+        return offset + cell_len(name)
+
+    def _stroke(self, offset: int, y: int, strokes: str, style: str) -> None:
+        self._put(offset, y, strokes if self._sign > 0 else strokes[::-1].translate(_MIRRORED), style)
+
+    def _put(self, offset: int, y: int, text: str, style: str) -> int:
+        x = _TRUNK + offset if self._sign > 0 else 1 - _TRUNK - offset - cell_len(text)
+        self._canvas.put(x, y, text, style)
+        return x
+
+
+def _name(branch: Branch, most: int) -> str:
+    if branch.more:
+        return f"+{branch.more:,} more"
+    return f"{shortened(branch.skill, most - 2)} {CYCLE_MARK}" if branch.is_cyclic else shortened(branch.skill, most)

@@ -1,0 +1,159 @@
+"""The graph pane: where the user is, how they came there, and how much is drawn."""
+
+from textual.message import Message
+
+from skilllog import plural
+
+from ...render import line
+from ..state import State
+from .atlas import LINK_TYPES, Links
+from .canvas import TYPE_STYLES, Canvas, Spot
+from .drawing import BOX_ROWS, draw_neighbourhood, draw_path
+from .neighbourhood import Group, neighbourhood
+from .trail import Trail
+from .widget import GraphView
+
+DEEPEST = 4
+
+_ROOM_FOR_TWO_STEPS = 130
+
+
+class Explorer(GraphView):
+    class Arrived(Message):
+        """The focused skill, or what is known of it, has changed."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self.types = frozenset(LINK_TYPES)
+        self._state, self._trail = state, Trail()
+        self._chosen_depth: int | None = None
+        self._opened: set[Group] = set()
+        self._path_goal = ""
+        self._has_moved = False
+
+    @property
+    def skill(self) -> str:
+        return self._trail.current
+
+    @property
+    def depth(self) -> int:
+        return self._chosen_depth or (2 if self.room >= _ROOM_FOR_TWO_STEPS else 1)
+
+    def update(self) -> None:
+        skills = self._state.skills
+        self._trail.keep_only(skills)
+        # Mentions come later than edges, and in many libraries they are all that there is to see.
+        is_stranded = not self._has_moved and not any(self._links.around(self.skill))
+        if skills and (not self.skill or is_stranded):
+            self._trail = Trail()
+            self._trail.visit(max(sorted(skills), key=self._interest))
+        self._draw(keep_cursor=True)
+        self.post_message(self.Arrived())
+
+    def visit(self, skill: str, *, glance: bool = False) -> None:
+        if skill in self._state.skills:
+            self._trail.visit(skill, glance=glance)
+            self._arrive()
+
+    def back(self) -> None:
+        if self._path_goal:
+            self.leave_path()
+            return
+        left = self.skill
+        self._trail.back()
+        self._arrive()
+        self.move_to(next((spot for spot in self.canvas.spots if spot.skill == left), self.cursor))
+
+    def forward(self) -> None:
+        self._trail.forward()
+        self._arrive()
+
+    def deepen(self, steps: int) -> None:
+        self._chosen_depth = max(1, min(self.depth + steps, DEEPEST))
+        self._draw(keep_cursor=True)
+
+    def show_types(self, types: frozenset[str] | None) -> None:
+        if types is not None:
+            self.types = types
+            self._draw(keep_cursor=True)
+
+    def show_path(self, goal: str | None) -> None:
+        if not goal or goal == self.skill:
+            return
+        if self._links.path(self.skill, goal):
+            self._path_goal = goal
+            self._draw()
+            self.focus()
+        else:
+            self._state.jobs.tell(f"No chain of the edges that are drawn joins {self.skill} and {goal}.")
+
+    def leave_path(self) -> None:
+        if self._path_goal:
+            self._path_goal = ""
+            self._draw()
+
+    def on_resize(self) -> None:
+        self._draw(keep_cursor=True)
+
+    def follow(self, spot: Spot) -> None:
+        if spot.opens:
+            self._opened.add(spot.opens)
+            self._draw(keep_cursor=True)
+        elif spot.skill in self._state.skills:
+            self.visit(spot.skill)
+        else:
+            self._state.jobs.tell(f"A rule names {spot.skill}, but there is no such skill.")
+
+    def describe(self, spot: Spot | None) -> None:
+        if spot and (edge := spot.edge):
+            said = line(edge.source, (f" {edge.type} ", TYPE_STYLES.get(edge.type, "")), edge.target)
+            said += line((" ↺ on a cycle" * ((edge.source, edge.target) in self._links.cyclic), "red"))
+            self.border_subtitle = said + line((f" · {edge.origin}", "dim"))
+        elif spot and spot.opens:
+            self.border_subtitle = "Enter draws them all"
+        else:
+            hidden = [type_ for type_ in LINK_TYPES if type_ not in self.types]
+            self.border_subtitle = f"depth {self.depth} (+ -)" + f" · hiding {', '.join(hidden)}" * bool(hidden)
+
+    @property
+    def _links(self) -> Links:
+        return Links(self._state.snapshot.atlas, self._state.mentions, self.types)
+
+    def _interest(self, skill: str) -> tuple[int, int]:
+        """A good place to start has something on both sides."""
+        atlases = (self._state.snapshot.atlas, self._state.mentions)
+        typed, named = (
+            min(len(each.at(skill, "in")) + 1, 5) * min(len(each.at(skill, "out")) + 1, 5) for each in atlases
+        )
+        return typed, named
+
+    def _arrive(self) -> None:
+        self._opened, self._path_goal, self._has_moved = set(), "", True
+        self._draw()
+        self.post_message(self.Arrived())
+
+    def _draw(self, *, keep_cursor: bool = False) -> None:
+        self.border_title = self._trail.breadcrumb(self.room - 6) if self.skill else "Graph"
+        if chain := self._links.path(self.skill, self._path_goal) if self._path_goal else None:
+            canvas = draw_path(self.skill, chain)
+            self.border_title = line(
+                f"Path to {self._path_goal}: {plural(len(chain), 'step')}", (" · esc leaves", "dim")
+            )
+        elif self.skill:
+            bands = neighbourhood(self._links, self.skill, self.depth, self._opened, self.size.height - BOX_ROWS)
+            canvas = draw_neighbourhood(self.skill, bands, self.room)
+            if len(canvas.spots) == 1:
+                _remark(canvas, "No edges to draw. Press a to add one.")
+        else:
+            _remark(canvas := Canvas(), "There are no skills." if self._state.is_loaded else "Reading the library…")
+        self.show(canvas, _nearest(canvas, self.cursor) if keep_cursor and self.cursor else None)
+
+
+def _remark(canvas: Canvas, text: str) -> None:
+    canvas.put(-len(text) // 2, canvas.height + 1, text, "dim")
+
+
+def _nearest(canvas: Canvas, old: Spot) -> Spot | None:
+    """The same skill in the same column, or else whatever has taken its place."""
+    column = (spot for spot in canvas.spots if spot.column == old.column)
+    return min(column, key=lambda spot: (not old.skill or spot.skill != old.skill, abs(spot.y - old.y)), default=None)

@@ -1,0 +1,102 @@
+"""Chooses what to draw around a skill: a tree on each side, cut so that a hub stays readable."""
+
+from collections import deque
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from skilllog import SYMMETRIC_TYPES, ShownEdge
+
+from .atlas import MENTIONS, Direction, Links, other_end
+
+# How many edges of one type are drawn at the focus, and how many further out. The first that fits is taken.
+_CAPS = ((20, 5), (12, 4), (8, 3), (6, 2), (4, 2), (6, 1), (4, 1), (3, 1), (2, 1))
+
+
+class Side(NamedTuple):
+    title: str
+    direction: Direction
+    types: tuple[str, ...]
+
+
+class Group(NamedTuple):
+    """The edges of one type on one side of a skill."""
+
+    skill: str
+    direction: Direction
+    type: str
+
+
+_BANDS = (
+    (Side("NEEDED BY", "in", ("depends_on", "specializes")), Side("NEEDS", "out", ("depends_on", "specializes"))),
+    (Side("PEERS", "out", ("composes_with", "similar_to")), Side("CONFLICTS", "out", ("conflicts_with",))),
+    (Side("MENTIONED BY", "in", (MENTIONS,)), Side("MENTIONS", "out", (MENTIONS,))),
+)
+
+
+@dataclass
+class Branch:
+    """A neighbour or, with no `edge`, the `more` neighbours of a group that are left out."""
+
+    group: Group
+    edge: ShownEdge | None = None
+    skill: str = ""
+    more: int = 0
+    is_cyclic: bool = False
+    branches: list["Branch"] = field(default_factory=list)
+
+
+class Tree(NamedTuple):
+    title: str
+    branches: list[Branch]
+
+
+Band = tuple[Tree, Tree]
+
+
+def neighbourhood(links: Links, focus: str, depth: int, opened: Collection[Group], rows: int) -> list[Band]:
+    """Needs, then peers and conflicts, then mentions. A group that is `opened` is drawn whole."""
+
+    def bands(caps: tuple[int, int], whole: Collection[Group]) -> list[Band]:
+        return [
+            (_tree(links, focus, a, depth, caps, whole), _tree(links, focus, b, depth, caps, whole)) for a, b in _BANDS
+        ]
+
+    fitting = next((caps for caps in _CAPS if _height(bands(caps, ())) <= rows), _CAPS[-1])
+    return bands(fitting, opened)
+
+
+def rows_of(branches: list[Branch]) -> int:
+    return sum(rows_of(branch.branches) or 1 for branch in branches)
+
+
+def _height(bands: list[Band]) -> int:
+    first, *others = (max(rows_of(tree.branches) for tree in band) for band in bands)
+    return first + sum(rows + 1 for rows in others if rows)
+
+
+def _tree(links: Links, focus: str, side: Side, depth: int, caps: tuple[int, int], whole: Collection[Group]) -> Tree:
+    """Breadth first, and a skill's own edges are drawn only once, so that a cycle ends where it closes."""
+    # A peer's peer says little about the focus.
+    depth = 1 if side.types[0] in SYMMETRIC_TYPES else depth
+    tree, seen = Tree(side.title, []), {focus}
+    waiting = deque([(focus, tree.branches, 1)])
+    while waiting:
+        skill, branches, level = waiting.popleft()
+        edges = links.at(skill, side.direction)
+        for type_ in side.types:
+            group, cap = Group(skill, side.direction, type_), caps[level > 1]
+            found = [edge for edge in edges if edge.type == type_]
+            if type_ == MENTIONS and level > 1:
+                found = [edge for edge in found if other_end(edge, skill) not in seen]
+            found.sort(key=lambda edge: (edge.source, edge.target) not in links.cyclic)
+            shown = found if group in whole or len(found) <= cap + 1 else found[:cap]
+            for edge in shown:
+                is_cyclic = type_ in _BANDS[0][0].types and (edge.source, edge.target) in links.cyclic
+                branches.append(branch := Branch(group, edge, other_end(edge, skill), is_cyclic=is_cyclic))
+                if level < depth and branch.skill not in seen:
+                    waiting.append((branch.skill, branch.branches, level + 1))
+                seen.add(branch.skill)
+            if len(shown) < len(found):
+                branches.append(Branch(group, more=len(found) - len(shown)))
+    return tree

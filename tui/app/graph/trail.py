@@ -1,0 +1,53 @@
+"""The skills visited, for back, forward and the breadcrumb."""
+
+from collections.abc import Container
+
+from rich.text import Text
+
+from ...render import line
+from .canvas import shortened
+
+_SEPARATOR = " > "
+_LONGEST_CRUMB = 32
+
+
+class Trail:
+    def __init__(self) -> None:
+        self._behind: list[str] = []
+        self._ahead: list[str] = []
+        self._is_glance = False
+
+    @property
+    def current(self) -> str:
+        return self._behind[-1] if self._behind else ""
+
+    def visit(self, skill: str, *, glance: bool = False) -> None:
+        """One `glance` takes the place of another, so that scrolling through the list leaves one crumb."""
+        if skill != self.current:
+            if glance and self._is_glance:
+                self._behind.pop()
+            self._behind += [skill] * (skill != self.current)
+            self._ahead, self._is_glance = [], glance
+        self._is_glance &= glance
+
+    def back(self) -> None:
+        if len(self._behind) > 1:
+            self._ahead.append(self._behind.pop())
+        self._is_glance = False
+
+    def forward(self) -> None:
+        if self._ahead:
+            self._behind.append(self._ahead.pop())
+
+    def keep_only(self, skills: Container[str]) -> None:
+        self._behind = [skill for skill in self._behind if skill in skills]
+        self._ahead = [skill for skill in self._ahead if skill in skills]
+
+    def breadcrumb(self, width: int) -> Text:
+        crumbs = line((shortened(self.current, max(width, 8)), "bold"))
+        for skill in reversed(self._behind[:-1]):
+            longer = line((shortened(skill, _LONGEST_CRUMB) + _SEPARATOR, "dim")) + crumbs
+            if longer.cell_len > width - len(_SEPARATOR) - 1:
+                return line((f"…{_SEPARATOR}", "dim")) + crumbs
+            crumbs = longer
+        return crumbs

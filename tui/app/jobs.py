@@ -1,0 +1,67 @@
+"""Starts work on the library as Textual workers. The work never touches a widget; its callbacks may."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+from textual.app import App
+from textual.notifications import SeverityLevel
+
+from skilllog import Cancelled, printable
+
+from ..interpreter import fault_text
+from ..work import Job, Lane, Result
+
+
+class Jobs:
+    def __init__(self, app: App[Any], lane: Lane) -> None:
+        self._app, self.lane = app, lane
+        self._latest: dict[str, Job[Any]] = {}
+
+    def start(
+        self,
+        title: str,
+        work: Callable[[], Result],
+        done: Callable[[Result], object],
+        failed: Callable[[str], object] | None = None,
+        *,
+        background: bool = False,
+    ) -> None:
+        """It replaces an earlier job with this title, whose callbacks then never run. `failed` gets the message."""
+        self.drop(title)
+        job = self._latest[title] = self.lane.submit(Job(title, work, background=background))
+        self._app.run_worker(self._follow(job, done, failed), title)
+
+    def drop(self, title: str) -> None:
+        if job := self._latest.pop(title, None):
+            self.lane.cancel(job)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._latest)
+
+    def cancel_running(self) -> None:
+        if job := self.lane.running:
+            self.lane.cancel(job)
+
+    def tell(self, message: str, severity: SeverityLevel = "information") -> None:
+        """A passing message, in which nothing is read as markup."""
+        self._app.notify(printable(message, keep="\n"), severity=severity, markup=False)
+
+    async def _follow(
+        self, job: Job[Result], done: Callable[[Result], object], failed: Callable[[str], object] | None
+    ) -> None:
+        fault: Exception | None = None
+        try:
+            result = await asyncio.wrap_future(job.future)
+        except Exception as raised:
+            fault = raised
+        if self._latest.get(job.title) is not job or not self._app.is_running:
+            return
+        del self._latest[job.title]
+        if fault is None:
+            done(result)
+        elif failed:
+            failed(fault_text(fault))
+        elif not isinstance(fault, Cancelled):
+            self.tell(fault_text(fault), "error")

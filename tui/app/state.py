@@ -1,0 +1,106 @@
+"""What the views show: a copy of the library's state, so that moving about never waits for a question."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from skilllog import Finding, Library, LogEntry, Report, Skill
+
+from ..interpreter import Interpreter, Vocabulary
+from .graph.atlas import Atlas
+from .jobs import Jobs
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    library: Library | None = None
+    skills: Mapping[str, Skill] = field(default_factory=dict)
+    log: list[LogEntry] = field(default_factory=list)
+    atlas: Atlas = field(default_factory=Atlas)
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    warnings: list[str] = field(default_factory=list)
+
+    def renewed(self, library: Library) -> "Snapshot":
+        """Itself, where nothing has changed."""
+        log = library.log()
+        if library is self.library and library.skills is self.skills and len(log) == len(self.log):
+            return self
+        atlas = Atlas(library.all_edges(), library.cyclic_edges())
+        return Snapshot(library, library.skills, log, atlas, Vocabulary.of(library), library.warnings)
+
+
+class State:
+    """`report` is None until the first check ends. `problem` is why the files, as they are now, cannot be used."""
+
+    def __init__(self, interpreter: Interpreter, jobs: Jobs, changed: Callable[[], None]) -> None:
+        self.interpreter, self.jobs, self._changed = interpreter, jobs, changed
+        self.snapshot = Snapshot()
+        self.mentions = Atlas()
+        self.report: Report | None = None
+        self.findings_of: Mapping[str, list[Finding]] = {}
+        self.check_problem = self.problem = ""
+        self._mentions_read_from: object = None
+
+    @property
+    def library(self) -> Library:
+        """Use it only inside a job."""
+        return self.interpreter.library
+
+    @property
+    def skills(self) -> Mapping[str, Skill]:
+        return self.snapshot.skills
+
+    @property
+    def is_loaded(self) -> bool:
+        return self.snapshot.library is not None
+
+    def load(self, failed: Callable[[str], object]) -> None:
+        def read() -> Snapshot:
+            self.library.require_skills()
+            return self.snapshot.renewed(self.library)
+
+        self.jobs.start("Reading skills", read, self._take, failed)
+
+    def refresh(self, *, quietly: bool = False) -> None:
+        """Call it after a job that may have changed the rules or the log."""
+        title = "" if quietly else "Updating"
+        self.jobs.start(title, lambda: self.snapshot.renewed(self.library), self._take, self._warn, background=quietly)
+
+    def reload(self) -> None:
+        def read() -> Snapshot:
+            self.interpreter.scratchpad.reload()
+            return self.snapshot.renewed(self.library)
+
+        self.jobs.start("Reloading", read, self._take, self._warn)
+
+    def _take(self, snapshot: Snapshot) -> None:
+        if snapshot is self.snapshot:
+            return
+        self.snapshot, self.problem = snapshot, ""
+        self._changed()
+        if self._mentions_read_from is not snapshot.skills:
+            self.jobs.start("Reading mentions", self._read_mentions, self._take_mentions, background=True)
+        self.jobs.start("Checking", lambda: self.library.check(), self._take_report, self._lose_report, background=True)
+
+    def _warn(self, problem: str) -> None:
+        self.problem = problem
+        self._changed()
+
+    def _read_mentions(self) -> tuple[object, Atlas]:
+        return self.library.skills, Atlas.of_mentions(self.library.all_mentions())
+
+    def _take_mentions(self, read: tuple[object, Atlas]) -> None:
+        self._mentions_read_from, self.mentions = read
+        self._changed()
+
+    def _take_report(self, report: Report) -> None:
+        findings_of = defaultdict(list)
+        for finding in report.findings:
+            for skill in finding.skills:
+                findings_of[skill].append(finding)
+        self.report, self.findings_of, self.check_problem = report, dict(findings_of), ""
+        self._changed()
+
+    def _lose_report(self, problem: str) -> None:
+        self.report, self.findings_of, self.check_problem = None, {}, problem
+        self._changed()

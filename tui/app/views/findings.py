@@ -1,0 +1,133 @@
+"""The findings, by severity and rule."""
+
+from collections import defaultdict
+from typing import ClassVar, NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from skilllog import SEVERITIES, Finding, Report, Severity
+
+from ...render import SEVERITY_STYLES, finding_lines, line, paragraph, summary
+from ..external_editor import open_in_editor
+from ..state import State
+from ..widgets.lines import Rows, TextPane
+from ..widgets.skill_list import SEVERITY_MARKS
+from .view import ShowSkill, View
+
+_MOST_UNFOLDED = 5
+
+
+class Rule(NamedTuple):
+    severity: Severity
+    name: str
+
+
+class FindingActions(View):
+    """What can be done with the finding under the cursor, here and in the workbench."""
+
+    @property
+    def finding(self) -> Finding | None:
+        raise NotImplementedError
+
+    def show_skill(self) -> None:
+        if self.finding and self.finding.skills:
+            self.post_message(ShowSkill(self.finding.skills[0]))
+
+    def action_open(self) -> None:
+        if (finding := self.finding) and finding.path:
+            open_in_editor(self.app, finding.root / finding.path, finding.line or 1)
+        else:
+            self.notify("Move the cursor to a finding that is in a file.")
+
+    def action_why(self) -> None:
+        if (finding := self.finding) and finding.fact:
+            self.prove(finding.fact)
+        else:
+            self.notify("Move the cursor to a finding that a rule has made.")
+
+
+class FindingsView(FindingActions):
+    TITLE = "Findings"
+    ABOUT = "Enter folds or unfolds a rule, and on a finding opens its skill in the graph."
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("o", "open", "Open in $EDITOR", tooltip="Open the file at the line in $EDITOR"),
+        Binding("w", "why", "Why", tooltip="Open the proof of the finding"),
+        Binding("left", "fold(False)", "Fold", tooltip="Fold the rule"),
+        Binding("right", "fold(True)", show=False),
+    ]
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._rows: Rows[Rule | Finding] = Rows(self._draw)
+        self._detail = TextPane(id="detail")
+        self._detail.can_focus = False
+        self._report: Report | None = None
+        self._groups: dict[Rule, list[Finding]] = {}
+        self._unfolded: dict[Rule, bool] = {}
+
+    def compose(self) -> ComposeResult:
+        yield self._rows
+        yield self._detail
+
+    @property
+    def finding(self) -> Finding | None:
+        return self._rows.current if isinstance(self._rows.current, Finding) else None
+
+    def update(self) -> None:
+        self._report, groups = self.state.report, defaultdict(list)
+        for finding in self._report.findings if self._report else ():
+            groups[Rule(finding.severity, finding.rule)].append(finding)
+        self._groups = dict(sorted(groups.items(), key=lambda group: (SEVERITIES.index(group[0].severity), group[0])))
+        self._rows.border_title = summary(self._report) if self._report else "Findings"
+        self._list()
+
+    def on_rows_moved(self) -> None:
+        current = self._rows.current
+        if isinstance(current, Finding):
+            self._detail.show(finding_lines(current, self.state.library.roots[0]))
+        elif current:
+            rules = (each for each in self.state.snapshot.vocabulary.definitions if each.name == current.name)
+            self._detail.show(line(each.doc, (f"  {each.file}:{each.line}", "dim")) for each in rules)
+        else:
+            self._detail.show(paragraph("\n".join(self.state.snapshot.warnings), "yellow"))
+
+    def on_rows_chosen(self) -> None:
+        if isinstance(rule := self._rows.current, Rule):
+            self.action_fold(not self._is_unfolded(rule))
+        else:
+            self.show_skill()
+
+    def action_fold(self, unfold: bool) -> None:
+        if current := self._rows.current:
+            rule = current if isinstance(current, Rule) else Rule(current.severity, current.rule)
+            self._unfolded[rule] = unfold
+            if not unfold:
+                self._rows.point_at(self._rows.items.index(rule))
+            self._list()
+
+    def _is_unfolded(self, rule: Rule) -> bool:
+        return self._unfolded.get(rule, len(self._groups[rule]) <= _MOST_UNFOLDED or len(self._groups) == 1)
+
+    def _list(self) -> None:
+        items: list[Rule | Finding] = []
+        for rule, findings in self._groups.items():
+            items += [rule, *(findings if self._is_unfolded(rule) else ())]
+        unchecked = f"{self.state.check_problem}\nCtrl-R checks again." if self.state.check_problem else "Checking…"
+        self._rows.show(items, self._rows.index, "Every invariant holds." if self._report else unchecked)
+        self.on_rows_moved()
+
+    def _draw(self, item: Rule | Finding) -> Text:
+        if isinstance(item, Finding):
+            return finding_row(item, "    ")
+        severity = (f"{SEVERITY_MARKS[item.severity]} {item.severity:8}", SEVERITY_STYLES[item.severity])
+        fold = "▼ " if self._is_unfolded(item) else "▶ "
+        return line((fold, "dim"), severity, (item.name, "bold"), (f"  {len(self._groups[item]):,}", "dim"))
+
+
+def finding_row(finding: Finding, indent: str = "") -> Text:
+    """A message about a file often leaves the file out, so its skill or path comes first."""
+    subject = finding.skills[0] if finding.skills else finding.path or ""
+    named = "" if subject in finding.message else f"{subject}: "
+    return line(indent, (named, "cyan"), finding.message[:400])

@@ -1,0 +1,68 @@
+"""The log, newest first, and rollback."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from skilllog import LogEntry
+
+from ...render import entry_lines, line, paragraph
+from ..dialogs.edits import RollbackDialog
+from ..state import State
+from ..widgets.lines import Rows, TextPane
+from .view import ShowSkill, View
+
+
+class LogView(View):
+    TITLE = "Log"
+    ABOUT = "Every edit and run, newest first. A rollback is a new entry, and can be rolled back too."
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("r", "roll_back(False)", "Roll back", tooltip="Roll back the entry"),
+        Binding("t", "roll_back(True)", "Roll back its task", tooltip="Roll back every edit of the entry's task"),
+    ]
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._rows = Rows(self._draw)
+        self._detail = TextPane(id="detail")
+        self._detail.can_focus = False
+        self._undone: set[int] = set()
+
+    def compose(self) -> ComposeResult:
+        yield self._rows
+        yield self._detail
+
+    def update(self) -> None:
+        entries, self._undone = self.state.snapshot.log[::-1], set()
+        for entry in entries:
+            if entry.undoes and entry.number not in self._undone:
+                self._undone.add(entry.undoes)
+        index = self._rows.index if len(entries) == len(self._rows.items) else 0
+        self._rows.show(entries, index, "Nothing is logged yet. In the Skills view, a adds an edge.")
+        self._rows.border_title = f"Log: {len(entries):,}"
+        self.on_rows_moved()
+
+    def on_rows_moved(self) -> None:
+        entry = self._rows.current
+        self._detail.show([*entry_lines(entry), *paragraph(entry.trace or "", "dim", "    ")] if entry else ())
+
+    def on_rows_chosen(self) -> None:
+        if (entry := self._rows.current) and entry.source in self.state.skills:
+            self.post_message(ShowSkill(str(entry.source)))
+
+    def action_roll_back(self, whole_task: bool) -> None:
+        if (entry := self._rows.current) and (entry.task or not whole_task):
+            self.app.push_screen(RollbackDialog(self.state, entry, whole_task=whole_task))
+        elif entry:
+            self.notify("This entry belongs to no task; r rolls it back alone.")
+
+    def _draw(self, entry: LogEntry) -> Text:
+        is_undone = entry.number in self._undone
+        return line(
+            (f"{entry.number:>4}  ", "yellow"),
+            (entry.summary, "dim" if is_undone else ""),
+            (" (rolled back)" * is_undone, "italic"),
+            (f"  {entry.reason[:200]}", "dim"),
+        )

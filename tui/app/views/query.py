@@ -1,0 +1,157 @@
+"""Statements as in the REPL, with the answers in a table."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import DataTable
+
+from skilllog import Step, Table, Value, as_text
+
+from ...interpreter import Reply, highlighted, split, starter_queries, with_values
+from ...render import line, paragraph, table_lines
+from ..dialogs.proof import ProofDialog
+from ..state import State
+from ..widgets.editor import Editor, RuleArea
+from ..widgets.lines import TextPane
+from .view import ShowSkill, View
+
+_RUNNING = "Running"
+_ROWS_AT_A_TIME = 200
+_WIDEST_CELL = 100
+
+
+class QueryView(View):
+    TITLE = "Query"
+    ABOUT = (
+        "It takes all that the REPL does: queries, rules and commands. Enter runs, Tab completes, Ctrl-J starts a new"
+        " line, and ↑ brings back earlier statements. Enter or a second click on a skill in the table opens it."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("w", "why", "Why", tooltip="Open the proof of the row"),
+        Binding("escape", "switch", "Editor/results", tooltip="Move between the editor and the results"),
+    ]
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._editor = Editor(lambda: state.snapshot.vocabulary, prompt=True)
+        self._editor.border_title = "Query"
+        self._editor.border_subtitle = "enter runs · tab completes · ↑ recalls"
+        self._grid: DataTable[Text] = DataTable(zebra_stripes=True)
+        self._pane = TextPane()
+        self._table: Table | None = None
+        self._earlier: list[str] = []
+        self._recalled, self._draft = 0, ""
+        self._grid.display = False
+
+    def compose(self) -> ComposeResult:
+        yield self._editor
+        yield self._grid
+        yield self._pane
+
+    def update(self) -> None:
+        if self.state.is_loaded and not self._earlier:
+            self.state.jobs.start("Choosing examples", lambda: starter_queries(self.state.library), self._offer)
+
+    @property
+    def unsaved(self) -> str:
+        return "the definitions that you typed" if self.state.interpreter.scratchpad.extras.definitions else ""
+
+    def on_rule_area_submitted(self) -> None:
+        text, interpreter = self._editor.area.text.rstrip(), self.state.interpreter
+        if not (statements := split(text)):
+            return
+        self._earlier, self._recalled = [*(each for each in self._earlier if each != text), text], 0
+        interpreter.width = self.size.width - 5
+        self.state.jobs.start(
+            _RUNNING,
+            lambda: [reply for step in interpreter.steps(statements) for reply in interpreter.run(step)],
+            self._show,
+            lambda problem: self._show([Reply(error=problem)]),
+        )
+
+    def on_rule_area_recalled(self, event: RuleArea.Recalled) -> None:
+        if not self._recalled:
+            self._draft = self._editor.area.text
+        texts = [self._draft, *(each for each in reversed(self._earlier) if each != self._draft)]
+        self._recalled = max(0, min(self._recalled - event.steps, len(texts) - 1))
+        self._editor.area.set_text(texts[self._recalled])
+
+    def on_data_table_cell_highlighted(self, event: DataTable.CellHighlighted) -> None:
+        if event.coordinate.row >= self._grid.row_count - _ROWS_AT_A_TIME // 2:
+            self._add_rows()
+
+    def on_mount(self) -> None:
+        self.watch(self._grid, "scroll_y", self._follow_scrolling, init=False)
+
+    def on_data_table_cell_selected(self, event: DataTable.CellSelected) -> None:
+        row, column = event.coordinate
+        if self._table and (value := self._table.rows[row][column]) in self.state.skills:
+            self.post_message(ShowSkill(str(value)))
+
+    def action_why(self) -> None:
+        if table := self._table:
+            row = table.rows[self._grid.cursor_row] if table.rows and table.columns else ()
+            self.prove(with_values(table.query, dict(zip(table.columns, row, strict=False))))
+
+    def action_switch(self) -> None:
+        results = self._grid if self._grid.display else self._pane
+        (results if self._editor.area.has_focus else self._editor.area).focus()
+
+    def _offer(self, starters: list[tuple[str, str]]) -> None:
+        if not self._earlier:
+            self._earlier = [query for query, _ in reversed(starters)]
+            offers = (line("  ") + highlighted(query) + line((f"  # {about}", "dim")) for query, about in starters)
+            hint = line(("`list` shows the relations, and `help` the commands.", "dim"))
+            self._pane.show([line("Try one of these; ↑ brings them to the editor."), *offers, line(), hint])
+
+    def _show(self, replies: list[Reply]) -> None:
+        last = replies[-1]
+        self._table = last.table
+        has_grid = bool(last.table and last.table.columns and last.table.rows and not any(r.error for r in replies))
+        self._grid.display, self._pane.display = has_grid, not has_grid
+        self._grid.clear(columns=True)
+        self._grid.border_title = self._pane.border_title = line(last.note if last.table or last.lines else "")
+        self._pane.border_subtitle = "esc, then w says why" if last.table else ""
+        if last.table and has_grid:
+            self._grid.add_columns(*map(line, last.table.columns))
+            self._grid.border_subtitle = "enter opens a skill · w says why · esc edits"
+            self._add_rows()
+            self._grid.focus()
+        else:
+            self._pane.show(each for reply in replies for each in _lines(reply))
+            if not any(reply.error or reply.table for reply in replies):
+                self._editor.area.set_text("")
+        if isinstance(last.data, Step):
+            self.app.push_screen(ProofDialog(last.data))
+        self.state.refresh()
+        if self.state.interpreter.is_over:
+            self.state.interpreter.is_over = False
+            self.app.call_later(self.app.action_quit)
+
+    def _follow_scrolling(self, y: float) -> None:
+        if y >= self._grid.row_count - _ROWS_AT_A_TIME // 2:
+            self._add_rows()
+
+    def _add_rows(self) -> None:
+        """A DataTable measures every row that it is given, so it gets them as they are needed."""
+        if self._table and self._grid.columns:
+            start = self._grid.row_count
+            self._grid.add_rows([map(self._cell, row) for row in self._table.rows[start : start + _ROWS_AT_A_TIME]])
+
+    def _cell(self, value: Value) -> Text:
+        cell = line((as_text(value)[: 2 * _WIDEST_CELL], "cyan" if value in self.state.skills else ""))
+        cell.truncate(_WIDEST_CELL, overflow="ellipsis")
+        cell.justify = "left" if isinstance(value, str) else "right"
+        return cell
+
+
+def _lines(reply: Reply) -> list[Text]:
+    lines = [*(table_lines(reply.table) if reply.table else reply.lines)]
+    if reply.table and reply.table.columns and not reply.table.rows:
+        lines = [line("Nothing matches.")]
+    lines += [each for warning in reply.warnings for each in paragraph(warning, "yellow")]
+    if reply.error:
+        lines += paragraph(reply.error, "red")
+    return lines or [line(reply.note)]

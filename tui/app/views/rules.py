@@ -1,0 +1,175 @@
+"""The workbench: an invariant in an editor, and its violations as you type."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+
+from skilllog import Finding, plural
+
+from ...interpreter import Vocabulary
+from ...render import SEVERITY_STYLES, line, paragraph
+from ..dialogs.choices import AskDialog, ConfirmDialog, PickDialog
+from ..dialogs.proof import ProofDialog
+from ..draft import Draft, Trial, rule_files
+from ..state import Snapshot, State
+from ..widgets.editor import Editor
+from ..widgets.lines import Rows, TextPane
+from ..widgets.skill_list import SEVERITY_MARKS
+from .findings import FindingActions, finding_row
+
+_TRYING = "Trying the rule"
+_TYPING_PAUSE_SECONDS = 0.2
+
+
+class RulesView(FindingActions):
+    TITLE = "Rules"
+    ABOUT = "Edit an invariant, and its violations follow as you type. Nothing else sees it until it is saved."
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+s", "save", "Save", tooltip="Save the rules to a file"),
+        Binding("ctrl+o", "pick_file", "Open", tooltip="Open one of your rule files"),
+        Binding("ctrl+n", "new", "New", tooltip="Start a new invariant"),
+        Binding("escape", "switch", "Editor/results", tooltip="Move between the editor and the violations"),
+        Binding("w", "why", "Why", tooltip="Open the proof of the violation"),
+        Binding("o", "open", show=False, tooltip="Open the violation's file in $EDITOR"),
+    ]
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._draft = Draft()
+        self._trial: Trial | None = None
+        self._tried_on: Snapshot | None = None
+        self._editor = Editor(self._vocabulary, self._draft.text)
+        self._rows = Rows(_violation_row)
+        self._rows.border_title = "Violations"
+        self._faults = TextPane(id="faults")
+        self._faults.display = self._faults.can_focus = False
+
+    def compose(self) -> ComposeResult:
+        with Container(id="bench"):
+            yield self._editor
+            yield self._rows
+        yield self._faults
+
+    @property
+    def finding(self) -> Finding | None:
+        return self._rows.current
+
+    @property
+    def unsaved(self) -> str:
+        return "the rule in the workbench" if self._draft.is_changed else ""
+
+    def update(self) -> None:
+        if self.state.is_loaded and self._tried_on is not self.state.snapshot:
+            self._tried_on = self.state.snapshot
+            if self._draft.file and not self._draft.is_changed:
+                self._open(self._draft.name, quietly=True)
+            self._try()
+
+    def on_text_area_changed(self) -> None:
+        self._draft = self._draft.with_text(self._editor.area.text)
+        self._name_the_editor()
+        self.run_worker(self._try_after_a_pause, exclusive=True)  # type: ignore[arg-type]
+
+    def on_rows_chosen(self) -> None:
+        self.show_skill()
+
+    def prove(self, fact: str) -> None:
+        if trial := self._trial:
+            work = partial(trial.draft.why, self.state.interpreter.scratchpad, fact)
+            self.state.jobs.start("Proving", work, lambda proof: self.app.push_screen(ProofDialog(proof)))
+
+    def action_switch(self) -> None:
+        (self._rows if self._editor.area.has_focus else self._editor.area).focus()
+
+    def action_save(self) -> None:
+        if self._draft.file:
+            self._save(str(self._draft.file))
+        else:
+            suggested = self._draft.suggested_file(self.state.library.roots[0])
+            self.app.push_screen(AskDialog("Save the rules as", "enter saves", suggested), self._save)
+
+    def action_pick_file(self) -> None:
+        def offer(files: list[str]) -> None:
+            dialog = PickDialog("Open a rule file", lambda text: [each for each in files if text in each])
+            self.app.push_screen(dialog, self._open)
+
+        self._unless_unsaved(lambda: self.state.jobs.start("Listing", lambda: rule_files(self.state.library), offer))
+
+    def action_new(self) -> None:
+        self._unless_unsaved(lambda: self._take(Draft()))
+
+    def _unless_unsaved(self, go_on: Callable[[], None]) -> None:
+        if self._draft.is_changed:
+            dialog = ConfirmDialog("Not saved", "Drop the changes in the editor?")
+            self.app.push_screen(dialog, lambda agreed: go_on() if agreed else None)
+        else:
+            go_on()
+
+    def _open(self, file: str | None, *, quietly: bool = False) -> None:
+        def take(draft: Draft) -> None:
+            if not quietly or (not self._draft.is_changed and draft.text != self._draft.text):
+                self._take(draft)
+
+        if file:
+            self.state.jobs.start("Opening", lambda: Draft.of_file(file), take)
+
+    def _take(self, draft: Draft) -> None:
+        self._draft, self._trial = draft, None
+        self._editor.area.set_text(draft.text)
+
+    def _save(self, file: str | None) -> None:
+        def done(saved: tuple[Draft, bool]) -> None:
+            draft, is_in_use = saved
+            self._draft = draft.with_text(self._editor.area.text)
+            self._name_the_editor()
+            advice = "" if is_in_use else " To keep using it, list it under `rules` in skilllog.toml."
+            self.state.jobs.tell(f"Saved {draft.name}.{advice}")
+            self.state.reload()
+
+        if file:
+            self.state.jobs.start("Saving", partial(self._draft.saved, self.state.interpreter.scratchpad, file), done)
+
+    async def _try_after_a_pause(self) -> None:
+        await asyncio.sleep(_TYPING_PAUSE_SECONDS)
+        self._try()
+
+    def _try(self) -> None:
+        self._name_the_editor()
+        work = partial(self._draft.tried, self.state.interpreter.scratchpad)
+        self.state.jobs.start(_TRYING, work, self._show, partial(self._complain, is_error=True))
+
+    def _show(self, trial: Trial) -> None:
+        now, before = ({finding.fact for finding in each.findings} for each in (trial, self._trial or trial))
+        title = line(plural(len(trial.findings), "violation"))
+        title += line(
+            *(
+                (f"  {sign}{len(facts):,}", style)
+                for sign, facts, style in (("+", now - before, "red"), ("-", before - now, "green"))
+                if facts
+            )
+        )
+        self._trial, self._rows.border_title = trial, title
+        self._rows.show(trial.findings, empty="It holds." if trial.has_invariant else "There is no invariant here yet.")
+        self._complain("\n".join(trial.warnings), is_error=False)
+
+    def _complain(self, problem: str, *, is_error: bool) -> None:
+        """The last violations stay, dimmed, so that the view does not jump while a word is half typed."""
+        self._rows.set_class(is_error, "-stale")
+        self._faults.display = bool(problem)
+        self._faults.show(paragraph(problem, "red" if is_error else "yellow"))
+
+    def _name_the_editor(self) -> None:
+        self._editor.border_title = line(self._draft.name, (" · not saved" * self._draft.is_changed, "yellow"))
+
+    def _vocabulary(self) -> Vocabulary:
+        return self._trial.vocabulary if self._trial else self.state.snapshot.vocabulary
+
+
+def _violation_row(finding: Finding) -> Text:
+    return line((SEVERITY_MARKS[finding.severity], SEVERITY_STYLES[finding.severity]), " ") + finding_row(finding)

@@ -1,0 +1,153 @@
+"""The graph around one skill, with the list of skills and what is known of that one."""
+
+from collections import defaultdict
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+
+from skilllog import EDGE_TYPES, LogEntry, ShownEdge
+
+from ...render import line
+from ..dialogs.choices import PickDialog, TypesDialog
+from ..dialogs.edits import EdgeDialog
+from ..external_editor import open_in_editor
+from ..graph.explorer import Explorer
+from ..state import Snapshot, State
+from ..widgets.lines import TextPane
+from ..widgets.skill_facts import facts_lines, facts_title
+from ..widgets.skill_list import SkillList, matching_skills
+from ..widgets.skill_text import SkillText
+from .view import View
+
+
+class SkillsView(View):
+    TITLE = "Skills"
+    ABOUT = (
+        "What a skill needs is on its right, and what needs it on its left. Arrow keys move, and Enter or a click"
+        " follows an edge or opens a `+N more`. ↺ marks an edge on a cycle."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("slash", "find(False)", "Filter", tooltip="Filter the list by name and description"),
+        Binding("s", "find(True)", show=False, tooltip="Search for a task by meaning"),
+        Binding("b,backspace,alt+left", "back", "Back", tooltip="Back to the skill before"),
+        Binding("f,alt+right", "forward", show=False, tooltip="Forward again"),
+        Binding("plus,equals_sign", "deepen(1)", show=False, tooltip="Draw one step further"),
+        Binding("minus", "deepen(-1)", show=False, tooltip="Draw one step less"),
+        Binding("t", "choose_types", "Types", tooltip="Choose the edge types to draw"),
+        Binding("p", "find_path", "Path", tooltip="Find the path to another skill"),
+        Binding("c", "turn_details", "Contract", tooltip="Show the contract, findings and history, or the text"),
+        Binding("z", "zoom", show=False, tooltip="Fill the screen with the pane, or bring the others back"),
+        Binding("a", "add_edge", "Add", tooltip="Add an edge from this skill"),
+        Binding("e", "edit_edge", show=False, tooltip="Remove or retype the edge at the cursor"),
+        Binding("o", "open", show=False, tooltip="Open SKILL.md in $EDITOR"),
+        Binding("escape", "settle", show=False),
+    ]
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.explorer = Explorer(state)
+        self._list, self._text, self._facts = SkillList(state), SkillText(), TextPane(id="facts")
+        self._indexed: Snapshot | None = None
+        self._history: dict[str, list[LogEntry]] = {}
+
+    def compose(self) -> ComposeResult:
+        yield self.explorer
+        with Horizontal(id="details"):
+            yield self._list
+            yield self._text
+            yield self._facts
+
+    def update(self) -> None:
+        if self._indexed is not self.state.snapshot:
+            self._indexed, self._history = self.state.snapshot, defaultdict(list)
+            for entry in self._indexed.log:
+                about = entry
+                while about.undoes:
+                    about = self._indexed.log[about.undoes - 1]
+                for skill in filter(None, {about.source, about.target}):
+                    self._history[skill].append(entry)
+        self._list.update()
+        self.explorer.update()
+
+    def on_explorer_arrived(self) -> None:
+        if skill := self.state.skills.get(self.explorer.skill):
+            known = (skill.contract, self.state.findings_of.get(skill.id, []), self._history.get(skill.id, []))
+            self._list.point_at(skill.id)
+            self._text.show_skill(skill)
+            self._facts.border_title = facts_title(*known)
+            self._text.border_subtitle = line(("c ", "bold"), facts_title(*known)) if self._is_narrow else ""
+            self._facts.show(facts_lines(*known, (self._facts if self._facts.size.width else self._text).room))
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.on_explorer_arrived)
+
+    def on_skill_list_picked(self, event: SkillList.Picked) -> None:
+        self.explorer.visit(event.skill, glance=event.glance)
+        if not event.glance:
+            self.explorer.focus()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return bool(self.explorer.skill)
+
+    def action_find(self, by_meaning: bool) -> None:
+        self.action_settle()
+        self._list.start(by_meaning=by_meaning)
+
+    def action_back(self) -> None:
+        self.explorer.back()
+
+    def action_forward(self) -> None:
+        self.explorer.forward()
+
+    def action_deepen(self, steps: int) -> None:
+        self.explorer.deepen(steps)
+
+    def action_choose_types(self) -> None:
+        self.app.push_screen(TypesDialog(self.explorer.types), self.explorer.show_types)
+
+    def action_find_path(self) -> None:
+        dialog = PickDialog(f"Path from {self.explorer.skill} to…", partial(matching_skills, self.state.skills))
+        self.app.push_screen(dialog, self.explorer.show_path)
+
+    def action_turn_details(self) -> None:
+        if self._is_narrow:
+            was_reading = self._text.has_focus or self._facts.has_focus
+            self.toggle_class("-facts")
+            if was_reading:
+                (self._facts if self.has_class("-facts") else self._text).focus()
+        else:
+            (self._text if self._facts.has_focus else self._facts).focus()
+
+    def action_zoom(self) -> None:
+        if self.has_class("-zoom-graph") or self.has_class("-zoom-details"):
+            self.remove_class("-zoom-graph", "-zoom-details")
+        else:
+            self.add_class("-zoom-graph" if self.explorer.has_focus else "-zoom-details")
+
+    def action_settle(self) -> None:
+        self.remove_class("-zoom-graph", "-zoom-details")
+        self.explorer.leave_path()
+        self.explorer.focus()
+
+    def action_add_edge(self) -> None:
+        cursor, skill = self.explorer.cursor, self.explorer.skill
+        target = cursor.skill if cursor and cursor.skill != skill else ""
+        self.app.push_screen(EdgeDialog(self.state, "add", ShownEdge(skill, "depends_on", target, "")))
+
+    def action_edit_edge(self) -> None:
+        edge = self.explorer.cursor and self.explorer.cursor.edge
+        if edge and edge.type in EDGE_TYPES:
+            self.app.push_screen(EdgeDialog(self.state, "remove", edge))
+        else:
+            self.notify("Move the cursor to the end of a typed edge first, or press a to add one.")
+
+    def action_open(self) -> None:
+        skill = self.state.skills[self.explorer.skill]
+        open_in_editor(self.app, skill.root / skill.file, 1)
+
+    @property
+    def _is_narrow(self) -> bool:
+        return self.screen.has_class("-narrow")

@@ -1,0 +1,41 @@
+"""Tells the app when the library's files have changed."""
+
+import threading
+
+from textual.message import Message
+from textual.message_pump import MessagePump
+
+from skilllog import BadInput, Library
+
+_CLOSING_SECONDS = 2
+
+
+class FilesChanged(Message):
+    pass
+
+
+class WatchFailed(Message):
+    def __init__(self, reason: str) -> None:
+        super().__init__()
+        self.reason = reason
+
+
+class FileWatch:
+    """It is no Textual worker, since it never ends."""
+
+    def __init__(self, library: Library, listener: MessagePump) -> None:
+        self._library, self._listener = library, listener
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._stop.set()
+        self._thread.join(_CLOSING_SECONDS)
+
+    def _watch(self) -> None:
+        try:
+            for _ in self._library.changes(self._stop):
+                self._listener.post_message(FilesChanged())
+        except BadInput as fault:
+            self._listener.post_message(WatchFailed(str(fault)))

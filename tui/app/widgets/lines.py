@@ -1,0 +1,150 @@
+"""Widgets that draw only the lines in view, so that 20,000 cost no more than 20."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import ClassVar, Generic, TypeVar
+
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+Item = TypeVar("Item")
+
+_LEAST_WRAPPED = 20
+
+
+class LineView(ScrollView, can_focus=True):
+    @property
+    def room(self) -> int:
+        """The width, less a scroll bar whether or not there is one, so that its coming changes no layout."""
+        return max(self.size.width - 1, 1)
+
+    def line_at(self, y: int) -> Text:
+        raise NotImplementedError
+
+    def render_line(self, y: int) -> Strip:
+        x, top = self.scroll_offset
+        text, style = self.line_at(top + y), self.rich_style
+        strip = Strip(text.render(self.app.console)).apply_style(self.app.console.get_style(text.style))
+        return strip.apply_style(style).crop_extend(x, x + self.size.width, style)
+
+    def on_focus(self) -> None:
+        self.refresh()
+
+    def on_blur(self) -> None:
+        self.refresh()
+
+
+class TextPane(LineView):
+    """Lines of text. A long one wraps under its own indent."""
+
+    def __init__(self, *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._lines: list[Text] = []
+        self._wrapped: list[Text] = []
+        self._wrapped_at = 0
+
+    def show(self, lines: Iterable[Text], *, from_the_top: bool = True) -> None:
+        self._lines = list(lines)
+        self._wrap()
+        if from_the_top:
+            self.scroll_to(0, 0, animate=False, immediate=True)
+
+    def line_at(self, y: int) -> Text:
+        return self._wrapped[y] if y < len(self._wrapped) else Text()
+
+    def on_resize(self) -> None:
+        if self._wrapped_at != self.room:
+            self._wrap()
+
+    def _wrap(self) -> None:
+        self._wrapped_at = self.room
+        self._wrapped = [part for line in self._lines for part in self._parts(line)] if self.size.width else []
+        self.virtual_size = Size(self.room, len(self._wrapped))
+        self.refresh()
+
+    def _parts(self, line: Text) -> list[Text]:
+        if line.cell_len <= self.room:
+            return [line]
+        indent = min(len(line) - len(line.plain.lstrip(" ")), max(self.room - _LEAST_WRAPPED, 0))
+        return [Text(" " * indent) + part for part in line[indent:].wrap(self.app.console, self.room - indent)]
+
+
+class Rows(LineView, Generic[Item]):
+    """A list with a cursor. `draw` gives an item's one line, and `empty` stands where there are none."""
+
+    COMPONENT_CLASSES: ClassVar[set[str]] = {"rows--cursor"}
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "choose", show=False),
+        Binding("up,k", "step(-1)", show=False),
+        Binding("down,j", "step(1)", show=False),
+        Binding("pageup", "page(-1)", show=False),
+        Binding("pagedown", "page(1)", show=False),
+        Binding("home", "step(-1000000000)", show=False),
+        Binding("end", "step(1000000000)", show=False),
+    ]
+
+    class Moved(Message):
+        """The user moved the cursor."""
+
+    class Chosen(Message):
+        """Enter, or a click on the row that the cursor was on."""
+
+    def __init__(self, draw: Callable[[Item], Text], *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.items: Sequence[Item] = ()
+        self.index = 0
+        self._draw, self._empty = draw, ""
+
+    @property
+    def current(self) -> Item | None:
+        return self.items[self.index] if self.items else None
+
+    def show(self, items: Sequence[Item], index: int = 0, empty: str = "") -> None:
+        self.items, self._empty = items, empty
+        self.virtual_size = Size(0, len(items))
+        self.point_at(index)
+
+    def point_at(self, index: int) -> None:
+        self.index = max(0, min(index, len(self.items) - 1))
+        self.scroll_to_region(Region(0, self.index, 1, 1), animate=False, immediate=True, force=True)
+        self.refresh()
+
+    def line_at(self, y: int) -> Text:
+        if y >= len(self.items):
+            said = () if self.items else Text(self._empty, "dim").wrap(self.app.console, self.room)
+            return said[y] if y < len(said) else Text()
+        text = self._draw(self.items[y])
+        text.truncate(self.scrollable_content_region.width, overflow="ellipsis", pad=True)
+        if y == self.index:
+            text.stylize(self.get_component_rich_style("rows--cursor"))
+        return text
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Nothing scrolls sideways here, so left and right are the view's to use."""
+        return action not in ("scroll_left", "scroll_right")
+
+    def action_step(self, steps: int) -> None:
+        self.point_at(self.index + steps)
+        self.post_message(self.Moved())
+
+    def action_page(self, pages: int) -> None:
+        self.action_step(pages * self.size.height)
+
+    def action_choose(self) -> None:
+        if self.items:
+            self.post_message(self.Chosen())
+
+    def on_resize(self) -> None:
+        self.point_at(self.index)
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset is not None and (index := offset.y + self.scroll_offset.y) < len(self.items):
+            was_there = index == self.index
+            self.action_step(index - self.index)
+            if was_there:
+                self.action_choose()

@@ -1,0 +1,153 @@
+"""The skills, filtered as you type or ranked by meaning."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.message import Message
+from textual.widgets import Input
+
+from skilllog import SearchResult, Skill, plural
+
+from ...render import SEVERITY_STYLES, line
+from ..graph.canvas import shortened
+from ..state import State
+from .lines import Rows
+
+SEVERITY_MARKS = {"error": "✗", "warning": "!", "note": "·"}
+
+_AT_REST = "/ filter   s search"
+_SEARCHING = "Searching"
+_MOST_MATCHES = 30
+
+
+class SkillList(Vertical):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "step(-1)", show=False),
+        Binding("down", "step(1)", show=False),
+        Binding("escape", "clear", "Clear"),
+    ]
+
+    class Picked(Message):
+        """It is a `glance` while the cursor only passes over the skill."""
+
+        def __init__(self, skill: str, *, glance: bool) -> None:
+            super().__init__()
+            self.skill, self.glance = skill, glance
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self._input = Input(placeholder=_AT_REST, compact=True)
+        self._rows = Rows(self._draw)
+        self._rows.can_focus = False
+        self._skills: Mapping[str, Skill] | None = None
+        self._positions: dict[str, int] = {}
+        self._by_meaning = False
+        self._focused_skill = ""
+        self.border_title = "Skills"
+
+    def compose(self) -> ComposeResult:
+        yield self._input
+        yield self._rows
+
+    def update(self) -> None:
+        if self._skills is not self._state.skills:
+            self._skills = self._state.skills
+            self._filter()
+        self._rows.refresh()
+
+    def point_at(self, skill: str) -> None:
+        self._focused_skill = skill
+        if skill in self._positions:
+            self._rows.point_at(self._positions[skill])
+
+    def start(self, *, by_meaning: bool) -> None:
+        self._by_meaning = by_meaning
+        self._input.placeholder = "a task, then Enter" if by_meaning else "part of a name"
+        self._input.focus()
+        self._filter()
+
+    def action_step(self, steps: int) -> None:
+        self._rows.action_step(steps)
+
+    def action_clear(self) -> None:
+        self._by_meaning, self._input.value = False, ""
+        self.post_message(self.Picked(self._focused_skill, glance=False))
+
+    def on_input_blurred(self) -> None:
+        self._by_meaning, self._input.placeholder = False, _AT_REST
+
+    def on_input_changed(self) -> None:
+        self._state.jobs.drop(_SEARCHING)
+        self._filter()
+        if self._input.value.strip():
+            self.on_rows_moved()
+
+    def on_input_submitted(self) -> None:
+        text = self._input.value.strip()
+        if text and not self._rows.items:
+            self._list([], "Searching…", "Searching…")
+            self._state.jobs.start(
+                _SEARCHING,
+                lambda: self._state.library.search(text, _MOST_MATCHES, depth=0),
+                self._take_matches,
+                lambda problem: self._list([], "Skills", problem),
+            )
+        else:
+            self.on_rows_chosen()
+
+    def on_rows_moved(self) -> None:
+        if skill := self._rows.current:
+            self.post_message(self.Picked(skill, glance=True))
+
+    def on_rows_chosen(self) -> None:
+        if skill := self._rows.current:
+            self.post_message(self.Picked(skill, glance=False))
+
+    def _filter(self) -> None:
+        skills, text = self._state.skills, self._input.value
+        if not text.strip():
+            self._list(sorted(skills), plural(len(skills), "skill") if skills else "Skills")
+            self.point_at(self._focused_skill)
+        elif self._by_meaning:
+            self._list([], "Search", "Enter searches by meaning.")
+        else:
+            found = matching_skills(skills, text)
+            self._list(
+                found, f"{len(found):,} of {len(skills):,}", "No skill has these words. Enter searches by meaning."
+            )
+
+    def _take_matches(self, result: SearchResult) -> None:
+        found = [match.id for match in result.matches if match.id in self._state.skills]
+        self._list(found, f"Best {len(found)} for the task", "Nothing is like that.")
+        self.on_rows_moved()
+        if result.notice:
+            self._state.jobs.tell(result.notice, "warning")
+
+    def _list(self, skills: list[str], title: str, empty: str = "") -> None:
+        self._positions = {skill: position for position, skill in enumerate(skills)}
+        self._rows.show(skills, empty=empty)
+        self.border_title = title
+
+    def _draw(self, skill: str) -> Text:
+        severity = next((finding.severity for finding in self._state.findings_of.get(skill, ())), None)
+        mark = (SEVERITY_MARKS[severity], SEVERITY_STYLES[severity]) if severity else " "
+        return line(mark, " ", shortened(skill, max(self._rows.room - 2, 4)))
+
+
+def matching_skills(skills: Mapping[str, Skill], text: str) -> list[str]:
+    """Those with every word in their id, the closest first, and then those with the words in their description."""
+    words = text.lower().split()
+    found = [(id_, f"{id_} {skill.description or ''}".lower()) for id_, skill in skills.items()]
+    for word in words:
+        found = [each for each in found if word in each[1]]
+
+    def rank(skill: str) -> tuple[bool, bool, str]:
+        folded = skill.lower()
+        return not all(map(folded.__contains__, words)), not folded.startswith(tuple(words[:1])), folded
+
+    return sorted((id_ for id_, _ in found), key=rank)

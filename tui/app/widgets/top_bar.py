@@ -1,0 +1,69 @@
+"""The row of views, and what the app is working on."""
+
+import time
+from collections.abc import Sequence
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.widgets import Static
+
+from ...render import SEVERITY_STYLES, line
+from ..state import State
+from .skill_list import SEVERITY_MARKS
+
+_FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+_FRAME_SECONDS = 0.1
+
+
+class ViewTab(Static):
+    def __init__(self, number: int, title: str) -> None:
+        super().__init__(line((f"{number} ", "dim"), title))
+        self.number = number
+
+    async def on_click(self) -> None:
+        await self.run_action(f"app.show_view({self.number})")
+
+
+class TopBar(Horizontal):
+    def __init__(self, state: State, titles: Sequence[str]) -> None:
+        super().__init__()
+        self._state = state
+        self._tabs = [ViewTab(number, title) for number, title in enumerate(titles, 1)]
+        self._status = Static(id="status")
+        self._said, self._summary = Text(), Text()
+
+    def compose(self) -> ComposeResult:
+        yield from self._tabs
+        yield self._status
+
+    def on_mount(self) -> None:
+        self.set_interval(_FRAME_SECONDS, self._tick)
+
+    def mark(self, number: int) -> None:
+        for tab in self._tabs:
+            tab.set_class(tab.number == number, "-current")
+
+    def update(self) -> None:
+        severities: list[str] = (
+            [finding.severity for finding in self._state.report.findings] if self._state.report else []
+        )
+        counts = ((severity, severities.count(severity)) for severity in SEVERITY_MARKS)
+        self._summary = line(
+            *((f"  {SEVERITY_MARKS[s]} {count:,}", SEVERITY_STYLES[s]) for s, count in counts if count)
+        )
+        self._tick()
+
+    def _tick(self) -> None:
+        job, said = self._state.jobs.lane.running, self._summary
+        if job and job.title and not job.future.done():
+            task, done, total = ("Stopping", 0, None) if job.is_cancelled else job.progress
+            seconds = time.monotonic() - job.started
+            amount = f" {100 * done // total}%" if total else f" {seconds:.0f} s" if seconds >= 1 else ""
+            frame = _FRAMES[int(seconds / _FRAME_SECONDS) % len(_FRAMES)]
+            said = line((frame, "cyan"), f" {task}{amount}")
+            if self._state.is_loaded and said.cell_len + len("  ^c stops") <= self._status.size.width:
+                said.append("  ^c stops", "dim")
+        if said != self._said:
+            self._said = said
+            self._status.update(said, layout=False)

@@ -1,0 +1,16 @@
+"""The commands. To add some, write a module with a `commands` list, and name it below."""
+
+from . import asking, defining, editing, settings
+from .command import Command, Context, Kind
+from .help import help_command
+
+__all__ = ["COMMANDS", "Command", "Context", "Kind"]
+
+_AREAS = {
+    "Ask": asking.commands,
+    "Define": defining.commands,
+    "Edit": editing.commands,
+    "Set": settings.commands,
+}
+
+COMMANDS = {command.name: command for area in (*_AREAS.values(), [help_command(_AREAS)]) for command in area}

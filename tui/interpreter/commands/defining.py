@@ -1,0 +1,77 @@
+"""Commands about what was typed and loaded."""
+
+from pathlib import Path
+
+from skilllog import plural
+
+from ...render import line, paragraph, test_lines
+from ..reply import FAILED, Reply
+from ..scratchpad import name_of
+from .command import Command, Context, Kind
+
+
+def defined(context: Context) -> Reply:
+    extras = context.scratchpad.extras
+    lines = [*(line((f"# loaded: {file}", "dim")) for file in extras.files)]
+    lines += paragraph(extras.text) if extras.definitions else ()
+    return Reply(lines=lines, data=extras, note="" if lines else "you have defined nothing yet")
+
+
+def undo(context: Context) -> Reply:
+    before = context.scratchpad.undo()
+    after = context.scratchpad.extras
+    changes = {
+        "took back": [name_of(each) for each in before.definitions[len(after.definitions) :]],
+        "brought back": [name_of(each) for each in after.definitions if each not in before.definitions],
+        "unloaded": [str(file) for file in before.files if file not in after.files],
+    }
+    return Reply(
+        note="; ".join(f"{verb} {', '.join(dict.fromkeys(names))}" for verb, names in changes.items() if names)
+    )
+
+
+def forget(context: Context, name: str) -> Reply:
+    return Reply(note=f"forgot {plural(len(context.scratchpad.forget(name)), 'definition')}")
+
+
+def load(context: Context, file: str) -> Reply:
+    library = context.library
+    known, warned = {(each.file, each.name) for each in library.rules()}, set(library.warnings)
+    context.scratchpad.load(path_of(file))
+    new = [each for each in context.library.rules() if (each.file, each.name) not in known]
+    warnings = [each for each in context.library.warnings if each not in warned]
+    return Reply(note=f"loaded {file}: {plural(len(new), 'new name')}", warnings=warnings)
+
+
+def save(context: Context, file: str) -> Reply:
+    return Reply(note=f"added {plural(context.scratchpad.save(path_of(file)), 'definition')} to {file}, and loaded it")
+
+
+def reload(context: Context) -> Reply:
+    context.scratchpad.reload()
+    return Reply(note=f"read {plural(len(context.library.skills), 'skill')}", warnings=context.library.warnings)
+
+
+def test(context: Context) -> Reply:
+    results = context.library.test(bundled=False)
+    failed = sum(not result.passed for result in results)
+    note = f"{plural(len(results), 'test')}, {failed:,} failed"
+    return Reply(lines=list(test_lines(results)), data=results, note=note, status=FAILED * bool(failed))
+
+
+def path_of(written: str) -> Path:
+    try:
+        return Path(written).expanduser()
+    except RuntimeError:  # no such user
+        return Path(written)
+
+
+commands = [
+    Command("defined", "What you have typed and loaded", defined),
+    Command("undo", "Take back the last definition, load or forget", undo),
+    Command("forget NAME", "Drop your definitions of a name", forget, {"NAME": Kind.NAME}),
+    Command("save FILE", "Add your definitions to a rule file", save, {"FILE": Kind.FILE}),
+    Command("load FILE", "Use a rule file, or a folder of them", load, {"FILE": Kind.FILE}),
+    Command("reload", "Read the skills and rule files again", reload),
+    Command("test", "Run the tests in your rules", test),
+]

@@ -1,0 +1,127 @@
+"""What the word at the cursor could become."""
+
+import glob
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from skilllog import EDGE_TYPES, FUNCTION_NAMES, SEVERITIES, Definition, Library, as_literal, printable
+
+from .commands import COMMANDS, Command, Kind
+from .statements import command_in
+from .tokens import CONNECTIVES, OPENERS, Token, code_of, depth_change, tokens_of
+
+MOST_CANDIDATES = 200
+
+
+class Candidate(NamedTuple):
+    """`text` takes the place of the `replaces` characters before the cursor."""
+
+    text: str
+    label: str
+    about: str = ""
+    replaces: int = 0
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """A copy of the names, so that completing never waits for the library."""
+
+    definitions: Sequence[Definition] = ()
+    skills: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, library: Library) -> "Vocabulary":
+        return cls(sorted(library.rules(), key=lambda each: each.name), sorted(library.skills))
+
+
+def complete(before: str, after: str, vocabulary: Vocabulary, *, commands: bool = True) -> list[Candidate]:
+    """`before` and `after` are the text on either side of the cursor."""
+    command = command_in(before) if commands and "\n" not in before else None
+    if command and command[0] != "why" and re.search(r"\S\s", before):
+        *earlier, word = re.split(r"\s+", before.lstrip())
+        return _matching(word, _arguments(COMMANDS[command[0]], earlier[1:], word, vocabulary))
+    tokens = tokens_of(before)
+    last = tokens[-1] if tokens and tokens[-1].end == len(before) else Token("mark", "", 0, 0)
+    if last.kind == "comment" or last.kind == "number":
+        return []
+    if last.kind == "string":
+        is_closed = re.fullmatch(r'"(?:\\.|[^"\\])*"', last.text)
+        return [] if is_closed else _matching(last.text[1:], _texts(tokens, after, vocabulary))
+    if last.kind == "variable":
+        names = dict.fromkeys(
+            each.text for each in code_of(f"{before[: last.start]} {after}") if each.kind == "variable"
+        )
+        return _matching(last.text, (Candidate(name, name, "variable") for name in names))
+    word = "" if last.kind == "mark" else last.text
+    if commands and re.fullmatch(r"\s*[a-z-]*", before):
+        word = before.lstrip()
+        verbs = [Candidate(f"{name} ", name, each.about) for name, each in COMMANDS.items()]
+        return _matching(word, [*verbs, *_names(after, vocabulary)])
+    return _matching(word, _names(after, vocabulary))
+
+
+def _matching(word: str, candidates: Iterable[Candidate]) -> list[Candidate]:
+    """Those that start with the word, or else those that hold it."""
+    folded = word.lower()
+    holding = [each for each in candidates if folded in each.text.lower()]
+    starting = [each for each in holding if each.text.lower().startswith(folded)]
+    safe = (each for each in starting or holding if each.text == printable(each.text))
+    return [each._replace(about=printable(each.about), replaces=len(word)) for each in islice(safe, MOST_CANDIDATES)]
+
+
+def _names(after: str, vocabulary: Vocabulary) -> list[Candidate]:
+    bracket = "" if after.startswith("(") else "("
+    defined = [
+        Candidate(each.name + ("" if each.kind == "param" else bracket), _heading(each), each.doc)
+        for each in vocabulary.definitions
+    ]
+    functions = [Candidate(name + bracket, name, "function") for name in FUNCTION_NAMES]
+    return [*defined, *functions, *(Candidate(f"{w} ", w, "keyword") for w in (*CONNECTIVES, *OPENERS, *SEVERITIES))]
+
+
+def _heading(definition: Definition) -> str:
+    columns = ", ".join(column.name for column in definition.columns)
+    return definition.name if definition.kind == "param" else f"{definition.name}({columns})"
+
+
+def _texts(tokens: list[Token], after: str, vocabulary: Vocabulary) -> list[Candidate]:
+    """What may stand between quotes, going by the column that they are in."""
+    name, position = _call_around(tokens)
+    columns = next((each.columns for each in vocabulary.definitions if each.name == name), ())
+    names = [column.name for column in columns]
+    if not name and len(tokens) > 1 and tokens[-2].text in ("message", "help", "test", "use", "from"):
+        return []
+    texts = vocabulary.skills
+    if position < len(columns) and columns[position].type != "Skill":
+        texts = EDGE_TYPES if names[:3] == ["source", "type", "target"] else ()
+    quote = "" if after.startswith('"') else '"'
+    return [Candidate(as_literal(text)[1:-1] + quote, text) for text in texts]
+
+
+def _call_around(tokens: list[Token]) -> tuple[str, int]:
+    depth = commas = 0
+    for index in reversed(range(1, len(tokens))):
+        depth += depth_change(tokens[index])
+        if depth > 0:
+            return tokens[index - 1].text, commas
+        commas += not depth and tokens[index].text == ","
+    return "", 0
+
+
+def _arguments(command: Command, earlier: list[str], word: str, vocabulary: Vocabulary) -> Iterable[Candidate]:
+    if word.startswith("-"):
+        return (Candidate(f"{option} ", option) for option in command.options)
+    kind = command.kind_after(earlier)
+    if kind is Kind.FILE:
+        paths = sorted(glob.glob(f"{glob.escape(word)}*"))  # noqa: PTH207 - keeps the path as it was typed
+        named = (path + os.sep * os.path.isdir(path) for path in paths)  # noqa: PTH112
+        return (Candidate(path, path) for path in named if path.endswith((os.sep, ".skl")))
+    if kind in (Kind.NAME, Kind.INVARIANT):
+        wanted = (each for each in vocabulary.definitions if kind is Kind.NAME or each.kind == "invariant")
+        return (Candidate(each.name, each.name, each.doc) for each in wanted)
+    words = vocabulary.skills if kind is Kind.SKILL else list(COMMANDS) if kind is Kind.COMMAND else kind
+    return (Candidate(each, each) for each in (() if isinstance(words, Kind) else words))

@@ -1,0 +1,88 @@
+"""Carries out statements."""
+
+import re
+import time
+from collections.abc import Iterable, Iterator, Sequence
+
+from skilllog import BadInput, Cancelled, Library, RuleError, did_you_mean, plural
+
+from .commands import COMMANDS, Context
+from .reply import Reply
+from .scratchpad import Scratchpad, name_of
+from .statements import Statement, command_in
+from .tokens import OPENERS
+
+_MOST_NAMED = 5
+
+
+class Interpreter(Context):
+    """`most_rows` bounds a table that is for the eye. JSON and CSV are always whole."""
+
+    def __init__(self, library: Library, form: str = "text", most_rows: int | None = None) -> None:
+        super().__init__(Scratchpad(library), form)
+        self._most_rows = most_rows
+
+    @staticmethod
+    def steps(statements: Iterable[Statement]) -> Iterator[list[Statement]]:
+        """Definitions that follow one another are one step, so that they can come in any order, as in a file."""
+        definitions: list[Statement] = []
+        for statement in statements:
+            if statement.kind == "definition":
+                definitions.append(statement)
+            else:
+                yield from filter(None, (definitions, [statement]))
+                definitions = []
+        if definitions:
+            yield definitions
+
+    def run(self, step: Sequence[Statement]) -> list[Reply]:
+        """A mistake is a reply like any other."""
+        try:
+            if step[0].kind == "definition":
+                return self._define([each.text for each in step])
+            if command := command_in(step[0].text):
+                return [COMMANDS[command[0]].run(self, command[1])]
+            return [self._ask(step[0].text)]
+        except (BadInput, Cancelled) as fault:
+            return [Reply.of_fault(fault)]
+
+    def _ask(self, query: str) -> Reply:
+        library, started = self.library, time.perf_counter()
+        limit = self._most_rows if self.form == "text" else None
+        try:
+            table = library.table(query, limit=limit)
+        except RuleError:
+            self._refuse_unknown_command(query)
+            raise
+        count = library.count(query) if len(table.rows) == limit else len(table.rows)
+        rows = plural(count, "row") if table.columns else "answered"
+        cut = f"the first {len(table.rows):,} of " if count > len(table.rows) else ""
+        return Reply(table=table, note=f"{cut}{rows} in {_duration(time.perf_counter() - started)}")
+
+    def _refuse_unknown_command(self, text: str) -> None:
+        found = re.match(r"[:.\\]?([a-z][a-z_-]*)(?:\s+[^\s(]|\s*\.?\s*$)", text)
+        if not found or (word := found[1]) == "not":
+            return
+        if named := [each for each in self.library.rules() if each.name == word]:
+            variables = ", ".join(column.name.title().replace("_", "") for column in named[0].columns)
+            raise BadInput(f"`{word}` needs its columns, as in {word}({variables})")
+        hint = did_you_mean(word, [*COMMANDS, *OPENERS]) or "`help` lists them"
+        raise BadInput(f"there is no command `{word}`; {hint}")
+
+    def _define(self, definitions: list[str]) -> list[Reply]:
+        known = set(self.library.warnings)
+        taken, faults = self.scratchpad.define(definitions)
+        replies = list(map(Reply.of_fault, faults))
+        if taken:
+            names = list(dict.fromkeys(map(name_of, taken)))
+            note = f"defined {', '.join(names) if len(names) <= _MOST_NAMED else plural(len(names), 'name')}"
+            if invariants := [
+                each.name for each in self.library.rules() if each.kind == "invariant" and each.name in names
+            ]:
+                note += f"; `check {invariants[0]}` lists its violations"
+            replies.append(Reply(note=note, warnings=[each for each in self.library.warnings if each not in known]))
+        return replies
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"

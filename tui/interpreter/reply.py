@@ -1,0 +1,34 @@
+"""What a statement gives back, for either face to show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rich.text import Text
+
+from skilllog import BadInput, Cancelled, Table, printable
+
+FAILED, BAD_INPUT = 1, 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply:
+    """`lines` and `data` are one result, as text and for JSON. `note` is no data. `status` is an exit status."""
+
+    lines: Sequence[Text] = ()
+    data: object = None
+    table: Table | None = None
+    note: str = ""
+    warnings: Sequence[str] = ()
+    error: str = ""
+    status: int = 0
+
+    @classmethod
+    def of_fault(cls, fault: BaseException) -> "Reply":
+        return cls(error=fault_text(fault), status=BAD_INPUT)
+
+
+def fault_text(fault: BaseException) -> str:
+    if isinstance(fault, Cancelled):
+        return "cancelled"
+    message = str(fault) if isinstance(fault, BadInput) else f"skilllog has a bug: {fault!r}"
+    return printable(message if ": error: " in message.partition("\n")[0] else f"error: {message}", keep="\n")

@@ -1,0 +1,153 @@
+"""A library under the definitions that were typed and the files that were loaded, with undo."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+from skilllog import BadInput, Diagnostic, Library, RuleError, Source
+
+from .tokens import code_of
+
+TYPED = "typed"
+
+
+class Extras(NamedTuple):
+    definitions: tuple[str, ...] = ()
+    files: tuple[Path, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return "".join(f"{definition}\n" for definition in self.definitions)
+
+
+class Scratchpad:
+    """Every change is compiled before it counts, so a mistake leaves all as it was."""
+
+    def __init__(self, library: Library) -> None:
+        self.opened = self.library = library
+        self.extras = Extras()
+        self._earlier: list[Extras] = []
+        self._trial: Library | None = None
+
+    def define(self, definitions: Sequence[str]) -> tuple[list[str], list[BadInput]]:
+        """Those that were taken, and the faults of the rest. They compile together, so one may use a later one."""
+        taken, faults, before = list(definitions), list[BadInput](), self.extras
+        while taken:
+            wanted = before._replace(definitions=(*before.definitions, *taken))
+            try:
+                self._adopt(wanted)
+                break
+            except BadInput as fault:
+                faults.append(fault)
+                blamed = _blamed(fault, wanted)
+                kept = [each for number, each in enumerate(taken, len(before.definitions)) if number not in blamed]
+                taken = kept if len(kept) < len(taken) else []
+        self._earlier += [before._replace(definitions=(*before.definitions, *taken[:n])) for n in range(len(taken))]
+        return taken, faults
+
+    def forget(self, name: str) -> list[str]:
+        dropped = [each for each in self.extras.definitions if name in (name_of(each), name_of(each).lstrip("$"))]
+        if not dropped:
+            raise BadInput(f"you have typed no definition of `{name}`; `defined` lists them")
+        self._change(self.extras._replace(definitions=tuple(d for d in self.extras.definitions if d not in dropped)))
+        return dropped
+
+    def load(self, file: Path) -> None:
+        self._change(self.extras._replace(files=tuple(dict.fromkeys((*self.extras.files, file)))))
+
+    def undo(self) -> Extras:
+        """Gives what held before. Rules that need each other go together."""
+        undone = self.extras
+        if not self._earlier:
+            raise BadInput("there is nothing to undo; `rollback` undoes an edit of an edge")
+        for position in reversed(range(len(self._earlier))):
+            with suppress(*([RuleError] if position else [])):
+                self._adopt(self._earlier[position])
+                del self._earlier[position:]
+                break
+        return undone
+
+    def save(self, file: Path) -> int:
+        """Moves the definitions to the end of a file, which is loaded in their place. Nothing is overwritten."""
+        saved = self.extras
+        if not saved.definitions:
+            raise BadInput("you have defined nothing that is not saved")
+        existing = (Library.read_rules(file) or "").rstrip()
+        text = f"{existing}\n\n{saved.text}".lstrip("\n")
+        self._built(Extras((), saved.files)).with_rules(Source(file.as_posix(), text, file))
+        Library.write_rules(file, text)
+        self._adopt(Extras((), tuple(dict.fromkeys((*saved.files, file)))))
+        self._earlier.clear()
+        return len(saved.definitions)
+
+    def reload(self) -> None:
+        self.opened.reload()
+        self._adopt(self.extras)
+
+    def switch_engine(self, engine: str) -> None:
+        self._adopt(self.extras, engine)
+
+    @contextmanager
+    def trying(self, source: Source) -> Iterator[Library]:
+        """The library under one more source, for as long as the block lasts."""
+        with self.library.with_rules(source) as self._trial:
+            yield self._trial
+
+    def interrupt(self) -> None:
+        """From any thread."""
+        for library in filter(None, (self.library, self._trial)):
+            library.cancel()
+
+    def _change(self, wanted: Extras) -> None:
+        before = self.extras
+        self._adopt(wanted)
+        if wanted != before:
+            self._earlier.append(before)
+
+    def _adopt(self, wanted: Extras, engine: str | None = None) -> None:
+        stale, self.library, self.extras = self.library, self._built(wanted, engine), wanted
+        if stale is not self.library:
+            stale.close()
+
+    def _built(self, extras: Extras, engine: str | None = None) -> Library:
+        library, engine = self.opened, engine or self.library.engine
+        if extras.files:
+            library = library.with_rule_files(*extras.files)
+        if extras.definitions or engine != library.engine:
+            library = library.with_rules(Source(TYPED, extras.text), engine=engine)
+            _refuse_namesakes(library)
+        return library
+
+
+def name_of(definition: str) -> str:
+    """The relation, param or test that a definition is about."""
+    first, second, *_ = (*(token.text for token in code_of(definition)[:2]), "")
+    return first if second == "(" else second.strip('"')
+
+
+def _refuse_namesakes(library: Library) -> None:
+    """Two of the user's files may each define one name, but a query could then mean either."""
+    own = [each for each in library.rules() if not each.pack and each.kind != "param"]
+    typed = {each.name: each for each in own if each.file == TYPED}
+    for other in own:
+        if other.file != TYPED and other.name in typed:
+            raise _Namesake(other.name, f"{other.file}:{other.line}", is_invariant=other.kind == "invariant")
+
+
+class _Namesake(BadInput):
+    def __init__(self, name: str, place: str, *, is_invariant: bool) -> None:
+        self.name = name
+        advice = "choose another name" if is_invariant else f"`extend {name}(...)` adds to it"
+        super().__init__(f"`{name}` is defined at {place}; {advice}, and a query needs no dot")
+
+
+def _blamed(fault: BadInput, extras: Extras) -> set[int]:
+    """The positions of the definitions in which a fault lies."""
+    if isinstance(fault, _Namesake):
+        return {number for number, each in enumerate(extras.definitions) if name_of(each) == fault.name}
+    ends = list(accumulate(len(each) + 1 for each in extras.definitions))
+    diagnostics: Sequence[Diagnostic] = fault.diagnostics if isinstance(fault, RuleError) else ()
+    starts = [each.span.start for each in diagnostics if each.span.source.name == TYPED]
+    return {sum(end <= start for end in ends[:-1]) for start in starts}

@@ -1,0 +1,39 @@
+"""Three first queries, chosen so that each has answers in this library."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from skilllog import Library, as_literal, printable
+
+_OFFERED = 3
+
+
+def starter_queries(library: Library) -> list[tuple[str, str]]:
+    """Each query with what it asks. Only what is at hand or quick is tried, since the first screen waits."""
+    offers = (each for each in _offers(library) if each[0] == printable(each[0]))
+    return list(islice(offers, _OFFERED))
+
+
+def _offers(library: Library) -> Iterator[tuple[str, str]]:
+    skills = list(library.skills.values())
+    if not skills:
+        yield from (("X = 6 * 7", "a sum"), ('N = length("skill")', "a function"), ("skill(S)", "skills: none here"))
+        return
+    declaring = sorted((skill for skill in skills if skill.edges), key=lambda skill: -len(skill.edges))
+    for skill in declaring[:20]:
+        if any(edge.type == "depends_on" and edge.source == skill.id for edge in library.edges(skill.id)):
+            yield f"needs({as_literal(skill.id)}, X)", "all that one skill needs"
+            yield "skill(S) and N = count(U for depends_on(U, S)) and N > 0", "how many rest on each"
+            break
+    if any(skill.contract and skill.contract.outputs for skill in skills):
+        yield "produces(S, Type, Format)", "what each skill gives"
+    lengths = sorted(len(skill.description) for skill in skills if skill.description)
+    if lengths:
+        yield f"description(S, D) and length(D) <= {lengths[:10][-1]}", "the shortest descriptions"
+    keys = Counter(field.key for skill in skills for field in skill.fields if field.key not in ("name", "description"))
+    for key, _ in keys.most_common(1):
+        yield f"field(S, {as_literal(key)}, Value)", "one key of the front matter"
+    yield "path(S, Folder)", "where each skill is"
+    yield "N = count(S for skill(S))", "how many skills there are"
+    yield "skill(S)", "every skill"

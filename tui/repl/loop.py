@@ -1,0 +1,100 @@
+"""Feeds the interpreter, from a pipe or from a prompt."""
+
+import io
+import shutil
+import sys
+from collections.abc import Callable, Iterable
+from concurrent.futures import wait
+from contextlib import closing
+from functools import partial
+
+from skilllog import Library, plural
+
+from ..interpreter import Interpreter, Reply, Statement, Vocabulary, read_statements, split, starter_queries
+from ..render import ProgressLine
+from ..work import Job, Lane, Result
+from .printer import Printer
+from .welcome import welcome_lines
+
+_MOST_ROWS = 10_000
+_POLL_SECONDS = 0.1
+_INTERRUPTED = 130
+
+
+def run_repl(library: Library, form: str) -> int:
+    """Gives the exit status: from a pipe that of the worst statement, and on a terminal 0."""
+    is_interactive = sys.stdin.isatty() and sys.stdout.isatty()
+    interpreter = Interpreter(library, form, _MOST_ROWS if is_interactive else None)
+    with closing(Lane(interpreter.scratchpad.interrupt)) as lane:
+        repl = _Repl(interpreter, lane, Printer(pages=is_interactive))
+        return repl.converse() if is_interactive else repl.filter()
+
+
+class _Repl:
+    def __init__(self, interpreter: Interpreter, lane: Lane, printer: Printer) -> None:
+        self._interpreter, self._lane, self._printer = interpreter, lane, printer
+        self._was_interrupted = False
+
+    def filter(self) -> int:
+        if isinstance(sys.stdin, io.TextIOWrapper):
+            sys.stdin.reconfigure(encoding="utf-8-sig", errors="surrogateescape", newline=None)
+        status = self._run(read_statements(sys.stdin))
+        return _INTERRUPTED if self._was_interrupted else status
+
+    def converse(self) -> int:
+        from .prompt import Prompt
+
+        interpreter = self._interpreter
+        starters = self._wait_for(lambda: starter_queries(interpreter.library), is_safe_to_leave=True)
+        self._printer.lines(welcome_lines(interpreter.library, starters))
+        prompt = Prompt([query for query, _ in starters])
+        while not interpreter.is_over:
+            try:
+                prompt.vocabulary = Vocabulary.of(interpreter.library)
+                self._answer(prompt.read())
+            except KeyboardInterrupt:
+                self._printer.drop_pages()
+            except EOFError:
+                break
+        if unsaved := len(interpreter.scratchpad.extras.definitions):
+            self._printer.note(f"{plural(unsaved, 'definition')} not saved; the up arrow finds them next time")
+        return 0
+
+    def _answer(self, text: str) -> None:
+        if self._printer.has_pages and text.strip() in ("", "all"):
+            self._printer.turn_page(to_the_end=bool(text.strip()))
+        else:
+            self._printer.drop_pages()
+            self._run(split(text))
+
+    def _run(self, statements: Iterable[Statement]) -> int:
+        interpreter, status, self._was_interrupted = self._interpreter, 0, False
+        for step in interpreter.steps(statements):
+            interpreter.width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+            try:
+                replies = self._wait_for(partial(interpreter.run, step))
+            except Exception as fault:  # not even a bug may cost the definitions
+                replies = [Reply.of_fault(fault)]
+            for reply in replies:
+                self._printer.reply(reply, interpreter.form, interpreter.width)
+                status = max(status, reply.status)
+            if interpreter.is_over or self._was_interrupted:
+                break
+        return status
+
+    def _wait_for(self, work: Callable[[], Result], *, is_safe_to_leave: bool = False) -> Result:
+        """Ctrl-C lands in this thread, which only waits, so it can never leave the library half changed."""
+        job, progress = self._lane.submit(Job("Working", work)), ProgressLine()
+        try:
+            while not job.future.done():
+                try:
+                    if wait([job.future], _POLL_SECONDS).not_done:
+                        progress.update(*(("Stopping", 0, None) if job.is_cancelled else job.progress))
+                except KeyboardInterrupt:
+                    if is_safe_to_leave:
+                        raise
+                    self._was_interrupted = True
+                    self._lane.cancel(job)
+        finally:
+            progress.clear()
+        return job.future.result()

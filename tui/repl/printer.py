@@ -1,0 +1,81 @@
+"""Writes replies: data to standard output, a page at a time on a terminal, and all else to standard error."""
+
+import sys
+from collections import deque
+
+from rich.console import Console
+from rich.text import Text
+
+from skilllog import plural, to_json
+
+from ..interpreter import Reply
+from ..render import Lines, as_csv, paragraph, table_lines
+
+_ROWS_AROUND_A_PAGE = 4
+
+
+class Printer:
+    """The next page waits for Enter at the ordinary prompt, so there is no pager to get out of."""
+
+    def __init__(self, *, pages: bool) -> None:
+        self._pages = pages
+        self._out, self._err = Console(soft_wrap=True), Console(soft_wrap=True, stderr=True)
+        self._header: list[Text] = []
+        self._waiting: deque[Text] = deque()
+        self._note = ""
+
+    @property
+    def has_pages(self) -> bool:
+        return bool(self._waiting)
+
+    def reply(self, reply: Reply, form: str, width: int | None) -> None:
+        self.drop_pages()
+        table, data = reply.table, reply.table.dicts() if reply.table and form == "json" else reply.data
+        if form == "json" and data is not None:
+            self._write(to_json(data, indent=2 if sys.stdout.isatty() else None) + "\n")
+        elif table and table.columns and form == "csv":
+            self._write(as_csv(table))
+        elif table:
+            lines = list(table_lines(table, width))
+            self._header, self._waiting = (lines[:1], deque(lines[1:])) if table.columns else ([], deque(lines))
+        else:
+            self._waiting = deque(reply.lines)
+        for warning in reply.warnings:
+            self._tell(warning, "yellow")
+        self._note = reply.note
+        self.turn_page(to_the_end=not self._pages)
+        if reply.error:
+            self._tell(reply.error, "red")
+
+    def turn_page(self, *, to_the_end: bool) -> None:
+        page, room = [*self._header], max(self._out.height - _ROWS_AROUND_A_PAGE, 2) - len(self._header)
+        while self._waiting and (to_the_end or room > 0):
+            page.append(self._waiting.popleft())
+            room -= 0 if to_the_end else (page[-1].cell_len - 1) // self._out.width + 1 or 1
+        self.lines(page)
+        left = plural(len(self._waiting), "more row" if self._header else "more line")
+        more = f"Enter or `all` for {left}" if self._waiting else ""
+        if note := "; ".join(filter(None, (self._note, more))):
+            self.note(note)
+
+    def drop_pages(self) -> None:
+        self._header, self._waiting = [], deque()
+
+    def lines(self, lines: Lines) -> None:
+        if not sys.stdout.isatty():
+            self._write("".join(f"{line.plain}\n" for line in lines))
+        elif lines := list(lines):
+            self._out.print(Text("\n").join(lines))
+
+    def note(self, note: str) -> None:
+        self._tell(note, "dim")
+
+    def _tell(self, message: str, style: str) -> None:
+        first, *rest = paragraph(message)
+        first.stylize(style)
+        self._err.print(Text("\n").join([first, *rest]))
+
+    @staticmethod
+    def _write(text: str) -> None:
+        sys.stdout.write(text)
+        sys.stdout.flush()

@@ -1,0 +1,23 @@
+"""The first screen."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from skilllog import Library, plural
+
+from ..interpreter import highlighted
+from ..render import line
+
+
+def welcome_lines(library: Library, starters: Sequence[tuple[str, str]]) -> Iterator[Text]:
+    roots = ", ".join(str(root.resolve() if str(root) == "." else root) for root in library.roots)
+    yield line(("skilllog", "bold"), f"  {plural(len(library.skills), 'skill')} in {roots}")
+    if not library.skills:
+        yield line(("A skill is a folder with a SKILL.md, and -L names a library. Rules work without any.", "yellow"))
+    yield line()
+    yield line("Try one of these; the up arrow brings them to the prompt.")
+    for query, about in starters:
+        yield line("  ") + highlighted(query) + line((f"  # {about}", "dim"))
+    yield line()
+    yield line(("Tab completes, `list` shows the relations, `help` the rest. Ctrl-D leaves.", "dim"))

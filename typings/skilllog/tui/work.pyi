@@ -1,0 +1,1 @@
+from tui.work import *
