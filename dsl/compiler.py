@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from . import syntax
 from .diagnostics import Diagnostics, plural
-from .functions import ALGORITHMS, Kind
+from .functions import ALGORITHM_INPUTS, ALGORITHMS, Kind
 from .lowering import Faulty, Lowering
 from .modules import Loader, Module, load_modules
 from .names import Names
@@ -152,7 +152,10 @@ class Compilation:
         elif len(origin.operands) != 1 or not isinstance(word := origin.operands[0], syntax.Word):
             faults.error("usage", "an algorithm takes one relation's name", origin.span, f"as in `{origin.name}(link)`")
         elif graph := self._names.lookup(word.name, word.span, module, faults):
-            if graph.arity != 2:
+            if (columns := ALGORITHM_INPUTS.get(origin.name)) and graph.arity != len(columns):
+                reads = f"`{origin.name}` reads {len(columns)} columns, and `{graph.name}` has {graph.arity}"
+                faults.error("arity", reads, word.span)
+            elif not columns and graph.arity != 2:
                 hint = "define a relation that has only the two ends of each edge"
                 faults.error("arity", f"a graph has 2 columns, and `{graph.name}` has {graph.arity}", word.span, hint)
             elif relation.arity != len(ALGORITHMS[origin.name]):

@@ -133,4 +133,9 @@ ALGORITHMS: dict[str, tuple[Kind | Literal["node"], ...]] = {
     "cycles": ("node", "node", "text"),
     "layers": ("node", "number"),
     "pagerank": ("node", "number"),
+    "spread": ("node", "number", "node"),
+}
+# The columns that an algorithm reads, where they are not the two ends of an edge.
+ALGORITHM_INPUTS: dict[str, tuple[Kind | Literal["node"], ...]] = {
+    "spread": ("node", "number", "number", "text", "text"),
 }

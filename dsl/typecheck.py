@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .clauses import Absent, Aggregate, Apply, Atom, Body, Check, Compute, Term, Var
 from .diagnostics import Diagnostics
-from .functions import AGGREGATORS, ALGORITHMS, ARITHMETIC, COMPARISONS, FUNCTIONS, Kind
+from .functions import AGGREGATORS, ALGORITHM_INPUTS, ALGORITHMS, ARITHMETIC, COMPARISONS, FUNCTIONS, Kind
 from .program import Column, ColumnType, Query, Relation, Rule
 from .source import Span
 from .values import as_literal
@@ -141,8 +141,11 @@ class TypeChecker:
         return function.result if function else "number"
 
     def _algorithm(self, relation: Relation, name: str, graph: str) -> None:
-        source, target = self._columns[graph]
-        if self._join(source, target):
+        source, target, *_ = self._columns[graph]
+        for column, kind in zip(self._columns[graph], ALGORITHM_INPUTS.get(name, ()), strict=False):
+            if kind != "node" and self._join(_Unknown(kind), column):
+                self._clash(f"`{name}` reads a node, two numbers and two texts", relation.span, "")
+        if name not in ALGORITHM_INPUTS and self._join(source, target):
             self._clash(f"the two columns of `{self._relations[graph].name}` have different types", relation.span, "")
         for column, kind, declared in zip(self._columns[relation.id], ALGORITHMS[name], relation.columns, strict=True):
             if clash := self._join(source if kind == "node" else _Unknown(kind), column):

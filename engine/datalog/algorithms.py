@@ -1,10 +1,13 @@
 """igraph's algorithms as relations. Each can also name the edges that justify one of its rows."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from skilllog.dsl import Row, Value, as_text
+
+from .spread import spread, way_of_spread
 
 # A shortest cycle for every edge of a knot takes edges x edges steps; past this a cycle is only sketched.
 _LARGEST_TRACED_KNOT = 5_000
@@ -15,13 +18,22 @@ class Network:
     """Nodes are numbered in order, so that a component's leader is its least member on every back end."""
 
     def __init__(self, edges: Iterable[Row]) -> None:
+        self.edges = sorted(edges)
+
+    @cached_property
+    def nodes(self) -> list[Value]:
+        return sorted({node for edge in self.edges for node in edge})
+
+    @cached_property
+    def number(self) -> dict[Value, int]:
+        return {node: position for position, node in enumerate(self.nodes)}
+
+    @cached_property
+    def graph(self) -> Any:
         import igraph
 
-        self.edges = sorted(edges)
-        self.nodes: list[Value] = sorted({node for edge in self.edges for node in edge})
-        self.number = {node: position for position, node in enumerate(self.nodes)}
         arcs = [(self.number[source], self.number[target]) for source, target in self.edges]
-        self.graph = igraph.Graph(len(self.nodes), arcs, directed=True)
+        return igraph.Graph(len(self.nodes), arcs, directed=True)
 
     def path(self, start: Value, end: Value, mode: str = "out") -> list[Value]:
         return [
@@ -105,4 +117,5 @@ IMPLEMENTATIONS = {
         _pagerank,
         lambda network, row: [edge for edge in network.edges if edge[1] == row[0]] or _touching(network, row[0]),
     ),
+    "spread": Algorithm(lambda network: spread(network.edges), lambda network, row: way_of_spread(network.edges, row)),
 }

@@ -18,8 +18,8 @@ from .given import Given
 SUITE = distribution("datalog-conformance").locate_file("datalog_conformance/_tests")
 FOLDERS = ("basic", "errors", "negation", "recursion")
 
-# SKILLLOG_SLOW=1 gives these to pyDatalog too.
-SLOW_ON_PYDATALOG = () if os.environ.get("SKILLLOG_SLOW") else ("souffle_hmmer_", "souffle_lubm_")
+# pyDatalog cannot finish hmmer within the time limit. The lubm cases take it a minute, and SKILLLOG_SLOW=1 adds them.
+SLOW_ON_PYDATALOG = ("souffle_hmmer_",) if os.environ.get("SKILLLOG_SLOW") else ("souffle_hmmer_", "souffle_lubm_")
 
 REASONS = {
     "arity_mismatch": "arity",

@@ -22,8 +22,8 @@ VALUES = ["_", "S", "N", "1", '"a"', "$most", "link", "link(S, N)", "(S or N)", 
 def damaged(chance):
     tokens = list(TOKENS)
     for _ in range(chance.choice([1, 1, 2, 5])):
-        at, roll = chance.randrange(len(tokens)), chance.random()
-        if roll < 0.5:
+        at, roll = chance.randrange(len(tokens) or 1), chance.random()
+        if roll < 0.5 and tokens:
             # One value for another mostly parses, and so reaches the later passes.
             places = [i for i, token in enumerate(tokens) if re.fullmatch(r'[A-Z]|\d|_|"."|\$\w+', token)]
             tokens[chance.choice(places or [at])] = chance.choice(VALUES)

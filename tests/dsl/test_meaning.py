@@ -123,7 +123,7 @@ def test_value(text):
 def test_every_built_in_has_a_case():
     text = " ".join([*CONDITIONS, *VALUES])
     assert [name for name in [*FUNCTIONS, *AGGREGATORS] if f"{name}(" not in text] == []
-    assert {*GRAPHS, "cycles", "pagerank"} == set(ALGORITHMS)
+    assert {*GRAPHS, "cycles", "pagerank", "spread"} == set(ALGORITHMS)
 
 
 def test_an_aggregate_is_grouped_by_the_variables_that_it_shares_with_the_rule():
