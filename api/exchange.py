@@ -1,12 +1,25 @@
 """Bringing other tools' files into the log, and writing the graph for them."""
 
 import json
+import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from skilllog.dsl import BadInput
-from skilllog.engine.exchange import as_dot, as_facts, as_graphml, as_mermaid, as_skillgraph, skillgraph_drafts
+from skilllog.engine.exchange import (
+    YAML_SUFFIXES,
+    as_dot,
+    as_facts,
+    as_graphml,
+    as_mermaid,
+    as_skillgraph,
+    as_skillops,
+    is_skillops,
+    read_skillops,
+    skillgraph_drafts,
+    write_skills,
+)
 from skilllog.engine.store import LogEntry
 from skilllog.engine.workspace import Workspace, all_edges, commit, read_text, replace_file
 
@@ -21,8 +34,16 @@ _WRITERS: dict[str, Callable[[Workspace], str]] = {
     "graphml": lambda workspace: as_graphml(workspace.graph.skills, all_edges(workspace)),
     "mermaid": lambda workspace: as_mermaid(workspace.graph.skills, all_edges(workspace)),
     "skl": lambda workspace: as_facts(workspace.store),
+    "skillops": lambda workspace: as_skillops(workspace.graph.skills.values()),
+    "skillops-yaml": lambda workspace: as_skillops(workspace.graph.skills.values(), in_yaml=True),
 }
-_FORMAT_OF_SUFFIX = {"json": "skillgraph", "gv": "dot", "mmd": "mermaid"}
+_FORMAT_OF_SUFFIX = {
+    "json": "skillgraph",
+    "gv": "dot",
+    "mmd": "mermaid",
+    "yaml": "skillops-yaml",
+    "yml": "skillops-yaml",
+}
 EXPORT_FORMATS = tuple(_WRITERS)
 
 
@@ -33,18 +54,24 @@ class ImportResult:
     format: str
     entries: list[LogEntry]
     notes: list[str]
+    # The folders that were written, where the file holds skills.
+    skills: list[str] = field(default_factory=list)
 
 
 class Exchange(LibraryBase):
     def import_file(self, file: PathLike) -> ImportResult:
         """Logs all that a file holds, or nothing if that is refused. Importing it again changes nothing."""
-        self.require_skills()
         path = Path(file)
+        if os.path.isdir(path) or path.suffix.lower() in YAML_SUFFIXES:  # noqa: PTH112 - never raises
+            return self._import_skillops(path)
         text = read_text(path, str(path), _MOST_IMPORT_MEBIBYTES)
         try:
             data = json.loads(text)
         except (ValueError, RecursionError) as fault:
             raise BadInput(f"{path} is not JSON: {fault}") from None
+        if is_skillops(data):
+            return self._import_skillops(path)
+        self.require_skills()
         return self._import_skillgraph(data, path)
 
     def export(self, format: str | None = None, out: PathLike | None = None) -> str:
@@ -58,6 +85,11 @@ class Exchange(LibraryBase):
         if out:
             replace_file(Path(out), text.encode(errors="replace"))
         return text
+
+    def _import_skillops(self, path: Path) -> ImportResult:
+        written = write_skills(read_skillops(path), self.roots[0], self._workspace.graph.skills)
+        self.reload()
+        return ImportResult("skillops", [], [], written)
 
     def _import_skillgraph(self, data: object, path: Path) -> ImportResult:
         missing: list[str] = []

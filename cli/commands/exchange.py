@@ -21,16 +21,17 @@ _MOST_NOTES = 20
 @with_opening
 def import_file(
     opening: Opening,
-    file: Annotated[Path, typer.Argument(help="A skillgraph.v1 file.")],
+    file: Annotated[Path, typer.Argument(help="A skillgraph.v1 file, or a SkillOps file or folder.")],
     form: Format = "text",
 ) -> None:
-    """Bring another tool's edges and history into the log."""
+    """Bring another tool's edges and history into the log, or its skills into the first root."""
     try:
         result = opening.library().import_file(file)
     except Refused as refusal:
         emit(form, refusal.proposal, proposal_lines(refusal.proposal))
         finish(failed=True)
-    emit(form, result, [line(f"imported {plural(len(result.entries), 'change')} ({result.format})")])
+    count = plural(len(result.skills), "skill") if result.skills else plural(len(result.entries), "change")
+    emit(form, result, [line(f"imported {count} ({result.format})")])
     for note in result.notes[:_MOST_NOTES]:
         tell(note)
     if more := len(result.notes[_MOST_NOTES:]):

@@ -88,4 +88,4 @@ class Binder:
                 said[name] = thing
                 things.remove(thing)
         rest = [name for name in operator.parameters if name not in said and not self._offered(name)]
-        return said | dict(zip(rest, things, strict=True)) if len(rest) == len(things) else said
+        return said | dict(zip(rest, things, strict=False)) if len(rest) <= len(things) else said

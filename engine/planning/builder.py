@@ -11,7 +11,7 @@ from .situation import Situation
 from .solver import Solver
 from .terms import Bindings, Kind
 from .wiring import by_preference
-from .wording import Part
+from .wording import Part, things_in, with_it_as
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,7 @@ class Builder:
 
     def add(self, want: Want, grounds: Collection[str] = (), within: Container[str] | None = None) -> Node:
         """`grounds` are those on which an input may be assumed. Raises NoPlan, and then has added nothing."""
-        words = want.part.written if want.part else ""
-        aim = Aim((), want.skill, want.bindings, words, self._assumable(want.skill, grounds))
+        aim = Aim((), want.skill, want.bindings, self._words(want.part), self._assumable(want.skill, grounds))
         if within is None:
             labels = self._solver.solve(self.draft, aim, self._reserved)
         elif not (labels := self._solver.solve_within(within, self.draft, aim, self._reserved) or []):
@@ -73,6 +72,15 @@ class Builder:
         if facts:
             assumable = self._assumable(None, grounds) if grounds and situation.implies_inputs else None
             self._follow(self._solver.solve(self.draft, Aim(facts, assumable=assumable), self._reserved))
+
+    def _words(self, part: Part | None) -> str:
+        """The words that give a step its values. "It" is the first value of the step that was asked for before."""
+        if part is None:
+            return ""
+        earlier = (node for node in reversed(self.draft.nodes) if node.part and node.bindings)
+        thing = next((node.bindings.get(node.operator.parameters[0]) for node in earlier), None)
+        starts_with_a_thing = things_in(part.written.lower().partition(" it")[0])
+        return (with_it_as(part.written, thing) if thing and not starts_with_a_thing else part.written) + part.sequel
 
     def _assumable(self, skill: str | None, grounds: Collection[str]) -> Callable[[Kind], float | None]:
         catalogue = self._catalogue

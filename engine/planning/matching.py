@@ -1,17 +1,21 @@
 """Splits a request into parts, and asks the rules which skills may answer each."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from skilllog.dsl import Row
 
+from ..search import Relevance
 from .situation import Situation
 from .wording import Part, Splitter, roots_of, verb_of, words_of
 
 _MATCHES_OF_A_PART = 8
 _MATCHES_OF_THE_WHOLE = 8
-# Reading a pasted document clause by clause would take long, and find nothing that its start does not ask for.
+# Reading a pasted document clause by clause would take long, and find little that its start does not ask for.
 _MOST_CLAUSES_READ = 48
+
+Fits = dict[str, Relevance]
 
 
 @dataclass(frozen=True)
@@ -23,55 +27,94 @@ class Question:
     candidates: dict[str, float]
 
 
-def questions_of(situation: Situation) -> list[Question]:
-    """Also tells the situation which skills the words hint at."""
-    request, catalogue = situation.request, situation.catalogue
-    splitter = Splitter({value.name: value.kind.type for value in situation.values if value.origin != "ambient"})
-    listed = bool(request.steps)
-    parts = [splitter.step(*each) for each in enumerate(request.steps, 1)] or splitter.clauses(request.task)
-    if not listed and len(parts) > _MOST_CLAUSES_READ:
-        situation.notes.append(f"only the first {_MOST_CLAUSES_READ} clauses of the request were read")
-        del parts[_MOST_CLAUSES_READ:]
-    exact = {number: skill for number, part in enumerate(parts) if listed and (skill := _called(situation, part))}
-    worded = {number: part for number, part in enumerate(parts) if number not in exact and part.text}
-    kinds = dict.fromkeys(worded, "step" if listed else "clause")
-    if request.task and not listed:
-        worded[len(parts)], kinds[len(parts)] = Part(request.task, request.task), "whole"
-    candidates: dict[int, dict[str, float]] = defaultdict(dict, {number: {exact[number]: 0.0} for number in exact})
-    if worded:
-        facts = _match_facts(situation, worded)
-        facts["request_part"] = [(float(number), kind) for number, kind in kinds.items()]
-        contracts = (catalogue.skills[str(row[1])].contract for row in facts["part_match"])
-        if not listed and not all(contracts):
-            matches = catalogue.workspace.index.search(request.task, _MATCHES_OF_THE_WHOLE)
+class Matcher:
+    """It also tells the situation which skills the words hint at."""
+
+    def __init__(self, situation: Situation) -> None:
+        self._situation, self._workspace = situation, situation.catalogue.workspace
+        self._skills = self._workspace.graph.skills
+        self._splitter = Splitter({each.name: each.kind.type for each in situation.values if each.origin != "ambient"})
+
+    def questions(self) -> list[Question]:
+        request = self._situation.request
+        return self._of_steps(request.steps) if request.steps else self._of_words(request.task) if request.task else []
+
+    def _of_steps(self, steps: Sequence[str]) -> list[Question]:
+        """A step that is a skill's id, name or path means that skill."""
+        parts = [self._splitter.step(*each) for each in enumerate(steps, 1)]
+        called = [self._workspace.graph.resolver.resolve(part.written) for part in parts]
+        worded = [part for part, skills in zip(parts, called, strict=True) if len(skills) != 1]
+        found = iter(self._candidates(worded, self._fits(worded), "step") if worded else ())
+        return [
+            Question(part, True, {skills[0]: 0.0} if len(skills) == 1 else next(found))
+            for part, skills in zip(parts, called, strict=True)
+        ]
+
+    def _of_words(self, task: str) -> list[Question]:
+        parts = self._splitter.clauses(task)
+        if len(parts) > _MOST_CLAUSES_READ:
+            self._situation.notes.append(f"only the first {_MOST_CLAUSES_READ} clauses of the request were read")
+            del parts[_MOST_CLAUSES_READ:]
+        fits = self._fits(parts)
+        if len(joined := self._joined(parts, fits)) < len(parts):
+            parts, fits = joined, self._fits(joined)
+        candidates = self._candidates(parts, fits, "clause")
+        if not any(candidates):
+            parts = [Part(" ".join(task.split()), task)]
+            candidates = self._candidates(parts, self._fits(parts), "whole")
+        questions: list[Question] = []
+        for part, found in zip(parts, candidates, strict=True):
+            if found or not questions:
+                questions.append(Question(part, False, found))
+            else:
+                # A clause that asks for no skill may still give a value to the one before it.
+                last = questions.pop()
+                longer = last.part._replace(sequel=f"{last.part.sequel}, {part.written}")
+                questions.append(Question(longer, False, last.candidates))
+        return questions
+
+    def _joined(self, parts: Sequence[Part], fits: Sequence[Fits]) -> list[Part]:
+        """Two clauses are one where a skill's name has the verbs of both, as "wash-and-dry" does."""
+        joined = list(parts[:1])
+        for before, part, found in zip(parts, parts[1:], fits, strict=False):
+            verbs = roots_of(f"{verb_of(before.text)} {verb_of(part.text)}")
+            if len(verbs) == 2 and any(_has_verbs(self._skills[skill].name, verbs) for skill in found):
+                last = joined.pop()
+                texts = f"{last.written}, {part.written}", f"{last.text}, {part.text}"
+                part = Part(*texts, last.names + part.names, last.references + part.references)
+            joined.append(part)
+        return joined
+
+    def _fits(self, parts: Sequence[Part]) -> list[Fits]:
+        return self._workspace.index.fits([part.text for part in parts], _MATCHES_OF_A_PART)
+
+    def _candidates(self, parts: Sequence[Part], fits: Sequence[Fits], kind: str) -> list[dict[str, float]]:
+        facts: dict[str, list[Row]] = defaultdict(list)
+        for number, (part, found) in enumerate(zip(parts, fits, strict=True)):
+            facts["request_part"].append((float(number), kind))
+            for relation, *row in self._facts(part, found) if part.text else ():
+                facts[str(relation)].append((float(number), *row))
+        if kind != "step" and not all(self._skills[skill].contract for found in fits for skill in found):
+            matches = self._workspace.index.search(self._situation.request.task, _MATCHES_OF_THE_WHOLE)
             facts["request_match"] = [(match.id,) for match in matches]
-        rows, discounts = situation.ask([("candidate", ()), ("discount", ())], facts)
-        situation.discounts = {str(skill): float(share) for skill, share in discounts}
-        for part, match, worth in sorted(rows, key=lambda row: (-float(row[2]), row[1])):
-            candidates[int(part)].setdefault(str(match), float(worth))
-    questions = [Question(part, listed, candidates[number]) for number, part in enumerate(parts)]
-    if candidates[len(parts)] and not any(question.candidates for question in questions):
-        return [Question(worded[len(parts)], False, candidates[len(parts)])]
-    return questions
+        rows, discounts = self._situation.ask([("candidate", ()), ("discount", ())], facts)
+        self._situation.discounts = {str(skill): float(share) for skill, share in discounts}
+        candidates: list[dict[str, float]] = [{} for _ in parts]
+        for place, skill, worth in sorted(rows, key=lambda row: (-float(row[2]), row[1])):
+            if 0 <= int(place) < len(parts) and skill in self._skills:
+                candidates[int(place)].setdefault(str(skill), float(worth))
+        return candidates
 
-
-def _called(situation: Situation, part: Part) -> str | None:
-    """The skill whose id, name or path is the whole of a step."""
-    found = situation.catalogue.workspace.graph.resolver.resolve(part.written)
-    return found[0] if len(found) == 1 else None
-
-
-def _match_facts(situation: Situation, parts: dict[int, Part]) -> dict[str, list[Row]]:
-    catalogue = situation.catalogue
-    facts: dict[str, list[Row]] = defaultdict(list)
-    fits = catalogue.workspace.index.fits([part.text for part in parts.values()], _MATCHES_OF_A_PART)
-    for (number, part), found in zip(parts.items(), fits, strict=True):
-        words, verb = words_of(part.text), roots_of(verb_of(part.text))
-        for skill, (by_words, by_meaning) in found.items():
-            facts["part_match"].append((float(number), skill, by_words, by_words if by_meaning is None else by_meaning))
-            about = catalogue.skills[skill]
+    def _facts(self, part: Part, fits: Fits) -> Iterator[Row]:
+        said, verb = f" {' '.join(words_of(part.text))} ", roots_of(verb_of(part.text))
+        for skill, (by_words, by_meaning) in fits.items():
+            about = self._skills[skill]
+            yield "part_match", skill, by_words, by_words if by_meaning is None else by_meaning
             if not verb.isdisjoint(roots_of(f"{about.name} {verb_of(about.description or '')}")):
-                facts["part_verb"].append((float(number), skill))
-            if f" {' '.join(words_of(about.name))} " in f" {' '.join(words)} ":
-                facts["part_names"].append((float(number), skill))
-    return facts
+                yield "part_verb", skill
+            if f" {' '.join(words_of(about.name))} " in said:
+                yield "part_names", skill
+
+
+def _has_verbs(name: str, verbs: set[str]) -> bool:
+    return verbs <= roots_of(name) and not {"and", "then"}.isdisjoint(words_of(name))

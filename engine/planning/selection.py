@@ -8,12 +8,19 @@ from typing import NamedTuple
 from .matching import Question
 from .situation import Situation
 from .terms import Kind
+from .wording import Part
 
 Choice = list[str | None]
 
 _MOST_ROUNDS = 4
 # More than any match is worth, and finite, so that fewer conflicts are better than more.
 _CONFLICT = 1e6
+
+
+class Chosen(NamedTuple):
+    question: int
+    skill: str
+    part: Part
 
 
 class _Profile(NamedTuple):
@@ -38,7 +45,7 @@ class Selection:
         self._named = [value for value in situation.values if value.origin != "ambient"]
         self._profile = cache(self._read_profile)
 
-    def best(self) -> list[tuple[Question, str]]:
+    def best(self) -> list[Chosen]:
         """Starts from the best match for each part, and changes one at a time for as long as that gains."""
         questions = self._questions
         choice: Choice = [next(iter(each.candidates), None) if each.listed else None for each in questions]
@@ -55,7 +62,7 @@ class Selection:
                         choice, worth = trial, gained
             if worth == before:
                 break
-        return [(questions[at], skill) for at, skill in self._arranged(self._distinct(choice))[0]]
+        return [Chosen(at, skill, questions[at].part) for at, skill in self._arranged(self._distinct(choice))[0]]
 
     def _distinct(self, choice: Choice) -> list[tuple[int, str]]:
         """Two clauses that match one skill are one step, unless each names a file of its own."""
@@ -80,7 +87,7 @@ class Selection:
 
     def _worth(self, choice: Choice) -> float:
         chosen = self._distinct(choice)
-        if len(chosen) > self._most and not self._questions[0].listed:
+        if not chosen or (len(chosen) > self._most and not self._questions[0].listed):
             return -math.inf
         profiles = [self._profile(skill) for _, skill in chosen]
         worth = sum(self._questions[at].candidates[skill] for at, skill in chosen)

@@ -57,8 +57,8 @@ class Validation:
                     reader.subject = node
                     continue
                 if validators and not self._takes(validators[0], node):
-                    # The plan's own adapters go first, in case the validator needs what they make.
-                    for adapter in self._adapters_of(node, nodes[number + 1 :]):
+                    # The plan's own adapters go first where the validator needs what they make.
+                    for adapter in self._adapters_for(validators[0], node, nodes[number + 1 :]):
                         if adapter not in draft.nodes:
                             draft.append(adapter)
                 trials = (self._with(validator, node, draft, skills) for validator in validators)
@@ -82,7 +82,7 @@ class Validation:
         inputs = self._catalogue.operator(validator).inputs
         return not inputs or any(port.kind in value.fills for port in inputs for value in node.outputs)
 
-    def _adapters_of(self, node: Node, later: Sequence[Node]) -> list[Node]:
+    def _adapters_for(self, validator: str, node: Node, later: Sequence[Node]) -> list[Node]:
         plain, chain = PlainAdapters(self._catalogue), [node]
         for each in later:
             if (
@@ -91,7 +91,9 @@ class Validation:
                 and all(value.node in chain for value in each.wires.values())
             ):
                 chain.append(each)
-        return chain[1:]
+                if self._takes(validator, each):
+                    return chain[1:]
+        return []
 
     @cached_property
     def _checkers(self) -> dict[str, list[str]]:

@@ -74,6 +74,8 @@ class Part(NamedTuple):
     # In a list of steps, its own number and those that it speaks of, from 1.
     number: int | None = None
     steps: tuple[int, ...] = ()
+    # The clauses after it that ask for no skill.
+    sequel: str = ""
 
 
 def named_in(text: str) -> Named:
@@ -120,6 +122,10 @@ def owned_nouns(text: str) -> list[str]:
     plain = _QUOTED.sub(" , ", _FILE.sub(" , ", _URL.sub(" , ", text)))
     words = [word for phrase in _OWNED.findall(plain) for word in phrase.lower().split()]
     return [*words, *(word[:-1] for word in words if word.endswith("s"))]
+
+
+def with_it_as(text: str, thing: str) -> str:
+    return re.sub(r"\bit\b", lambda _: f"the {thing}", text, flags=re.IGNORECASE)
 
 
 def things_in(text: str) -> list[str]:

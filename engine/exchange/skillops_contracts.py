@@ -1,0 +1,153 @@
+"""Between SkillOps' contracts and ours.
+
+Its precondition is a dict. A key that the operation uses is a parameter, and its value the default. Any other pair,
+and each pair of the artifact, is the state `key(value)`.
+"""
+
+import json
+import re
+from collections.abc import Container, Mapping
+from typing import Any
+
+from skilllog.dsl import BadInput
+
+from ..skills import ANY_FORMAT, Contract
+
+Record = dict[str, Any]
+
+_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+_STATE = re.compile(r"([^()]+)\((.*)\)", re.DOTALL)
+_LISTS = ("params", "requires", "adds", "removes", "validators", "failure_modes")
+_SHAPES = {dict: "an object", list: "a list", str: "text", bool: "true or false"}
+
+
+def checked_record(item: Any) -> Record:
+    """The skill with every key, in SkillOps' order."""
+    if not isinstance(item, dict) or not isinstance(item.get("skill_id"), str) or not item["skill_id"].strip():
+        raise BadInput("each skill must be an object whose `skill_id` is text")
+
+    def value(owner: Mapping[str, Any], key: str, default: Any, of: type | None = None) -> Any:
+        found, shape = default if owner.get(key) is None else owner[key], str if default is None else type(default)
+        is_sound = isinstance(found, shape) and (of is None or all(isinstance(each, of) for each in found))
+        if found is not None and not is_sound:
+            items = f", each item {_SHAPES[of]}" if of else ""
+            raise BadInput(f"`{key}` of {item['skill_id']} must be {_SHAPES[shape]}{items}")
+        return found
+
+    contract, metadata = value(item, "contract", {}), value(item, "metadata", {})
+    native = value(metadata, "skilllog", {})
+    for key, default in (("description", ""), ("contract", {}), ("defaults", {})):
+        value(native, key, default)
+    actions = value(contract, "operation", [], dict)
+    if not all(value(action, "name", "").strip() for action in actions):
+        raise BadInput(f"each action of {item['skill_id']} must have a `name`")
+    return {
+        "skill_id": item["skill_id"],
+        "name": value(item, "name", item["skill_id"]),
+        "domain_type": value(item, "domain_type", ""),
+        "contract": {
+            "precondition": value(contract, "precondition", {}),
+            "operation": [{"name": action["name"], "args": value(action, "args", [])} for action in actions],
+            "artifact": value(contract, "artifact", {}),
+            "validator": value(contract, "validator", [], str),
+            "failure_modes": value(contract, "failure_modes", [], str),
+        },
+        "is_synthetic": value(item, "is_synthetic", False),
+        "parent_skill_id": value(item, "parent_skill_id", None),
+        "degradation_tag": value(item, "degradation_tag", None),
+        "metadata": metadata,
+    }
+
+
+def as_contract(record: Record, made: Container[tuple[str, str]]) -> tuple[dict[str, Any], dict[str, str]]:
+    """The data of a contract.yaml, and the parameters' defaults. `made` are the pairs in any skill's artifact."""
+    theirs = record["contract"]
+    given = {key: _text(value) for key, value in theirs["precondition"].items() if value not in (None, "")}
+    args = [_text(arg) for action in theirs["operation"] for arg in action["args"]]
+    texts = [*args, *given.values(), *map(_text, theirs["artifact"].values())]
+    named = [name for text in texts for name in _PLACEHOLDER.findall(text)]
+    named += [check.partition(":")[2].strip() for check in theirs["validator"] if check.startswith("arg_in_plan:")]
+    used = {arg.lower() for arg in args}
+    defaults = {
+        key: value
+        for key, value in given.items()
+        if (key in named or value.lower() in used) and not _PLACEHOLDER.search(value)
+    }
+    # SkillOps, too, puts the task's value wherever the skill's own occurs.
+    placeholders = {value.lower(): f"{{{key}}}" for key, value in reversed(defaults.items())}
+
+    def general(value: Any) -> str:
+        return placeholders.get(_text(value).lower(), _text(value))
+
+    def state(pairs: Mapping[str, Any]) -> list[str]:
+        present = ((key, value) for key, value in pairs.items() if value not in (None, ""))
+        return [f"{_plain(key)}({_plain(general(value))})" for key, value in present]
+
+    required = {
+        key: value
+        for key, value in theirs["precondition"].items()
+        if key not in defaults or (key, json.dumps(value, sort_keys=True)) in made
+    }
+    shared = {
+        "goal": record["domain_type"],
+        "operation": [[action["name"], *map(general, action["args"])] for action in theirs["operation"]],
+        "validators": theirs["validator"],
+        "failure_modes": theirs["failure_modes"],
+    }
+    if native := record["metadata"].get("skilllog"):
+        return {**(native.get("contract") or {}), **{k: v for k, v in shared.items() if v}}, native.get(
+            "defaults"
+        ) or {}
+    ours = {"goal": shared["goal"], "inputs": {}, "outputs": {}, "params": list(dict.fromkeys([*defaults, *named]))}
+    ours |= {"requires": state(required), "adds": state(theirs["artifact"])} | shared
+    return {key: value for key, value in ours.items() if value or key in ("inputs", "outputs", "validators")}, defaults
+
+
+def contract_data(contract: Contract | None) -> dict[str, Any]:
+    """As it would be written in contract.yaml."""
+    if contract is None:
+        return {}
+    data: dict[str, Any] = {"goal": contract.goal} if contract.goal else {}
+    for key, slots in (("inputs", contract.inputs), ("outputs", contract.outputs)):
+        if slots is not None:
+            data[key] = {slot.name: f"{slot.type}/{slot.format}".removesuffix(f"/{ANY_FORMAT}") for slot in slots}
+    if contract.operation is not None:
+        data["operation"] = [list(step.words) for step in contract.operation]
+    lists = ((key, getattr(contract, key)) for key in _LISTS)
+    return data | {key: [entry.text for entry in entries] for key, entries in lists if entries is not None}
+
+
+def as_record_contract(contract: Mapping[str, Any], defaults: Mapping[str, str]) -> dict[str, Any]:
+    """A type becomes a key and its format the value, so that SkillOps sees which skill feeds which."""
+
+    def pairs(slots: str, state: str) -> dict[str, Any]:
+        kinds = (kind.partition("/") for kind in contract.get(slots, {}).values())
+        found: dict[str, Any] = {type_: format_ or ANY_FORMAT for type_, _, format_ in kinds}
+        for text in contract.get(state, ()):
+            call = _STATE.fullmatch(text)
+            key, value = (call[1], _PLACEHOLDER.sub(default_of, call[2])) if call else (text, True)
+            found[key] = value
+        return found
+
+    def default_of(found: re.Match[str]) -> str:
+        return defaults.get(found[1], found[0])
+
+    return {
+        "precondition": {**defaults, **pairs("inputs", "requires")},
+        "operation": [{"name": name, "args": args} for name, *args in contract.get("operation", ())],
+        "artifact": pairs("outputs", "adds"),
+        "validator": contract.get("validators", []),
+        "failure_modes": contract.get("failure_modes", []),
+    }
+
+
+def _text(value: Any) -> str:
+    """Never empty, and with braces only round a placeholder."""
+    if isinstance(value, str) and value.strip():
+        return value.strip()
+    return json.dumps(value, sort_keys=True, ensure_ascii=False).replace("{", "[").replace("}", "]")
+
+
+def _plain(text: str) -> str:
+    """Brackets and commas would make other state of it."""
+    return " ".join(re.sub(r"[(),]", " ", text).split()) or "_"
