@@ -4,11 +4,13 @@ from .browsing import Browsing
 from .checking import Checking
 from .editing import Editing
 from .exchange import Exchange
+from .exploring import Exploring
 from .planning import Planning
 from .questions import Questions
 from .refactoring import Refactoring
 from .rule_tools import RuleTools
 from .searching import Searching
+from .sharing import Sharing
 from .upkeep import Upkeep
 
 
@@ -17,10 +19,12 @@ class Library(
     Checking,
     Editing,
     Exchange,
+    Exploring,
     Planning,
     Questions,
     Refactoring,
     Searching,
+    Sharing,
     Upkeep,
     RuleTools,
 ):

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from skilllog import BadInput, Engine, Library, Limits, Value
+from skilllog import BadInput, Engine, Library, Limits, Progress, Value
 
 from .output import PROGRESS, tell
 
@@ -47,7 +47,7 @@ class Opening:
     memory_limit: MemoryLimit = None
     store: Annotated[
         str | None,
-        typer.Option("--store", metavar="FILE", envvar="SKILLLOG_STORE", help="The log: in the first root by default."),
+        typer.Option("--store", metavar="STORE", envvar="SKILLLOG_STORE", help="The log's file or postgresql:// URL."),
     ] = None
     at: Annotated[
         int | None, typer.Option("--at", metavar="N", help="Use the graph as it stood after this entry of the log.")
@@ -66,7 +66,7 @@ class Opening:
         ),
     ] = None
 
-    def library(self, *more_rules: Path, warn: bool = True) -> Library:
+    def library(self, *more_rules: Path, warn: bool = True, progress: Progress = PROGRESS.update) -> Library:
         library = Library.open(
             self.roots or (),
             rules=[*(self.rule_files or ()), *more_rules],
@@ -77,7 +77,7 @@ class Opening:
             at=self.at,
             actor=self.actor,
             model=self.model,
-            progress=PROGRESS.update,
+            progress=progress,
         )
         for warning in library.warnings if warn else ():
             tell(warning)

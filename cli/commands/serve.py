@@ -1,15 +1,19 @@
-"""`serve`."""
+"""`serve`, and `sync` and `copy-log` for a store that several servers share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from skilllog import BadInput
+from skilllog import BadInput, Library, plural
+from skilllog.tui.render import line
 
 from ..options import Format, Opening, with_opening
-from ..output import PROGRESS, tell
+from ..output import PROGRESS, emit, tell
 
 commands = typer.Typer()
+
+_HOST, _PORT = "127.0.0.1", 8765
 
 
 @commands.command()
@@ -17,16 +21,68 @@ commands = typer.Typer()
 def serve(
     opening: Opening,
     read_only: Annotated[bool, typer.Option("--read-only", help="Offer no tool that writes to the log.")] = False,
+    http: Annotated[bool, typer.Option("--http", help="Serve many agents over HTTP, at /mcp.")] = False,
+    host: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help=f"{_HOST} by default. Any but loopback needs a token.")
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(metavar="N", min=0, max=65535, help=f"{_PORT} by default; 0 takes a free one.")
+    ] = None,
+    tokens: Annotated[Path | None, typer.Option(metavar="FILE", help="Lines of NAME read|write TOKEN.")] = None,
+    origins: Annotated[
+        list[str] | None, typer.Option("--allow-origin", metavar="URL", help="A web origin that may call. May repeat.")
+    ] = None,
     form: Format = "text",
 ) -> None:
-    """Serve the library to an agent, by MCP over standard input and output."""
-    from ..server import build_server
+    """Serve the library to agents by MCP, over standard input and output or HTTP."""
+    from ..server import Tokens, authority_of, build_server, listen, serve_http
 
+    read_only = read_only or opening.at is not None
+    if not http:
+        if any(option is not None for option in (host, port, tokens, origins or None)):
+            raise BadInput("--host, --port, --tokens and --allow-origin need --http")
+        build_server(_followed(opening), read_only=read_only).run()
+        return
+    known = Tokens(tokens)
+    listener = listen(_HOST if host is None else host, _PORT if port is None else port, known)
+    server, url = build_server(_followed(opening), read_only=read_only), f"http://{authority_of(listener)}/mcp"
+    emit(form, {"url": url}, [line(f"serving {url}")])
+    serve_http(server, listener, known, origins or ())
+
+
+@commands.command()
+@with_opening
+def sync(opening: Opening, form: Format = "text") -> None:
+    """Make these skills and rules the ones that a PostgreSQL store takes edits from."""
+    library = opening.library()
+    library.sync()
+    emit(
+        form,
+        {"skills": len(library.skills)},
+        [line(f"synced to {plural(len(library.skills), 'skill')} and their rules")],
+    )
+
+
+@commands.command("copy-log")
+@with_opening
+def copy_log(
+    opening: Opening,
+    to: Annotated[str, typer.Argument(help="A file, or a postgresql:// URL.")],
+    form: Format = "text",
+) -> None:
+    """Copy the whole log to another store."""
+    copied = opening.library().copy_log(to)
+    emit(form, {"copied": copied}, [line(f"entries copied: {copied:,}")])
+
+
+def _followed(opening: Opening) -> Library:
     library = opening.library()
     try:
         library.follow_files()
     except BadInput as fault:
         tell(f"warning: {fault}; restart the server after you change a file")
     library.require_skills()
+    if problem := library.why_out_of_sync():
+        tell(f"warning: {problem}")
     PROGRESS.silence()
-    build_server(library, read_only=read_only or opening.at is not None).run()
+    return library

@@ -1,5 +1,7 @@
 """The MCP server. Importing it loads the SDK, so `serve` does that only when it runs."""
 
+from .access import Tokens
 from .app import build_server
+from .http import authority_of, listen, serve_http
 
-__all__ = ["build_server"]
+__all__ = ["Tokens", "authority_of", "build_server", "listen", "serve_http"]

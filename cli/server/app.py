@@ -14,6 +14,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from skilllog import BadInput, Library, printable, to_data
 
 from . import edits, questions
+from .access import WRITE
 from .tools import Answer, Tool, clipped
 
 _TOOLS = (
@@ -30,7 +31,7 @@ _INSTRUCTIONS = (
 
 def build_server(library: Library, *, read_only: bool = False) -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer(
-        "skilllog", instructions=_INSTRUCTIONS, version=version("skilllog"), log_level="WARNING"
+        "skilllog", instructions=_INSTRUCTIONS, version=version("skilllog"), log_level=None
     )
     turn = threading.Lock()  # a reload must not happen under another call
     for tool in _TOOLS:
@@ -47,9 +48,10 @@ def _bound(tool: Tool, library: Library, turn: threading.Lock) -> Callable[..., 
     @wraps(tool.function)
     def call(context: Context[Any, Any], **arguments: Any) -> CallToolResult:
         try:
+            actor = _actor(context, library.actor, tool)
             with turn:
                 library.refresh()
-                return _result(tool.function(library.as_actor(library.actor or _client_name(context)), **arguments))
+                return _result(tool.function(library.as_actor(actor), **arguments))
         except BadInput as fault:
             message = printable(clipped(str(fault), _LONGEST_ERROR), keep="\n")
             return CallToolResult(content=[TextContent(type="text", text=message)], is_error=True)
@@ -61,9 +63,15 @@ def _bound(tool: Tool, library: Library, turn: threading.Lock) -> Callable[..., 
     return call
 
 
-def _client_name(context: Context[Any, Any]) -> str | None:
-    known = context.session.client_params
-    return known.client_info.name[:100] if known else None
+def _actor(context: Context[Any, Any], configured: str | None, tool: Tool) -> str:
+    """A token's name where there is one, since a client can call itself anything."""
+    request = context.request_context.request
+    if user := request is not None and request.scope.get("user"):
+        if tool.writes and WRITE not in user.scopes:
+            raise BadInput("this token may read, but not write")
+        return str(user.username)
+    client = context.session.client_params
+    return configured or (client.client_info.name[:100] if client else "") or "an unnamed client"
 
 
 def _result(answer: Answer) -> CallToolResult:

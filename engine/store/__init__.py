@@ -1,12 +1,13 @@
 """The current skills and edges, the log of what changed them, and both as facts."""
 
-from .drafts import Evidence, edge_draft, edge_entry, edge_type, rollback_drafts
+from .drafts import Evidence, RunDrafts, edge_draft, edge_entry, edge_type, rollback_drafts
 from .entries import EDGE_ACTIONS, OUTCOMES, EdgeAction, LogEntry
 from .graph import SYMMETRIC_TYPES, Edge, SkillGraph
 from .history import History
 from .inputs import Input, Inputs, Listed, Origin, PerSkill, Stated
 from .log import Log, LogError
 from .log_facts import origin_of
+from .postgres_log import Fingerprint, PostgresLog
 from .sqlite_log import DEFAULT_LOG, SQLiteLog
 from .store import Store
 
@@ -18,6 +19,7 @@ __all__ = [
     "Edge",
     "EdgeAction",
     "Evidence",
+    "Fingerprint",
     "History",
     "Input",
     "Inputs",
@@ -27,6 +29,8 @@ __all__ = [
     "LogError",
     "Origin",
     "PerSkill",
+    "PostgresLog",
+    "RunDrafts",
     "SQLiteLog",
     "SkillGraph",
     "Stated",

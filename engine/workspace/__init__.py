@@ -1,14 +1,18 @@
 """Joins a library's files, config, rules and log, and answers questions about the whole."""
 
 from .authoring import format_file, rule_files_in, write_starter
+from .baseline import without_baseline, write_baseline
 from .commits import Drafting, Verdict, commit, commit_those_that_pass, judge, log_rename, observe
 from .config import CONFIG_NAME
 from .edges import ShownEdge, all_edges, edges_of, known_pairs, path_between
 from .facts import ProgramFacts
 from .findings import UNUSED_IGNORE, Finding, Report, check, severity_of
-from .gate import Breach
+from .forks import fork
+from .gate import Breach, breaches_between
+from .logs import copy_log
 from .options import Options, Progress
-from .rule_files import RuleFiles
+from .remembered import check_remembering
+from .rule_files import MOST_RULE_MEBIBYTES, RULE_SUFFIXES, RuleFiles
 from .search import Neighbor, Related, SearchResult, search
 from .text_files import read_text, replace_file
 from .watching import Watcher, wait_for_changes
@@ -16,6 +20,8 @@ from .workspace import Workspace
 
 __all__ = [
     "CONFIG_NAME",
+    "MOST_RULE_MEBIBYTES",
+    "RULE_SUFFIXES",
     "UNUSED_IGNORE",
     "Breach",
     "Drafting",
@@ -33,10 +39,14 @@ __all__ = [
     "Watcher",
     "Workspace",
     "all_edges",
+    "breaches_between",
     "check",
+    "check_remembering",
     "commit",
     "commit_those_that_pass",
+    "copy_log",
     "edges_of",
+    "fork",
     "format_file",
     "judge",
     "known_pairs",
@@ -49,5 +59,7 @@ __all__ = [
     "search",
     "severity_of",
     "wait_for_changes",
+    "without_baseline",
+    "write_baseline",
     "write_starter",
 ]

@@ -14,11 +14,12 @@ from skilllog.dsl import BadInput, Compilation, Program, Row, Source, Value, com
 from ..datalog import Evaluator
 from ..incremental import Assumed, Changes, Lookup, TooMuchWork
 from ..search import Index
-from ..skills import read_library
-from ..store import DEFAULT_LOG, Input, Listed, Log, SkillGraph, SQLiteLog, Store
+from ..skills import Reading, read_library
+from ..store import Fingerprint, Input, Listed, Log, SkillGraph, Store
 from .compiled import compile_cached
 from .config import read_config
 from .facts import ProgramFacts
+from .logs import fingerprint_of, open_log
 from .matching import Matching
 from .options import Options
 from .rule_files import RuleFiles
@@ -36,6 +37,7 @@ class Workspace:
         self.files = RuleFiles(self.options.roots, self.typed)
         self._base = base
         self._seen: Counter[str] = Counter()
+        self._generation = 0
 
     @cached_property
     def rules(self) -> Compilation:
@@ -57,11 +59,24 @@ class Workspace:
     def store(self) -> Store:
         if self._base:
             return self._base.store
-        roots = self.options.roots
+        return Store(SkillGraph(self.options.roots, self.reading), self.log, self.options.at)
+
+    @cached_property
+    def reading(self) -> Reading:
+        """The skills as their files have them."""
+        if self._base:
+            return self._base.reading
         self.options.progress("Reading skills", 0, None)
-        graph = SkillGraph(roots, read_library(roots))
-        self.options.progress("Reading skills", len(graph.skills), len(graph.skills))
-        return Store(graph, self._log(), self.options.at)
+        reading = read_library(self.options.roots)
+        self.options.progress("Reading skills", len(reading.skills), len(reading.skills))
+        return reading
+
+    @cached_property
+    def log(self) -> Log:
+        return self._base.log if self._base else self.open_log(self.options.store)
+
+    def open_log(self, store: str | None) -> Log:
+        return open_log(store, self.options.roots[0], lambda: self._fingerprint)
 
     @property
     def graph(self) -> SkillGraph:
@@ -96,6 +111,13 @@ class Workspace:
             yield
 
     def drop_stale_rows(self) -> None:
+        if self._generation != self.store.generation:  # maintenance has changed the skills themselves
+            self._generation = self.store.generation
+            self.close()
+            for name in ("facts", "lookup", "matching"):
+                vars(self).pop(name, None)
+            if self._base:
+                self._base.drop_stale_rows()
         if changed := self.store.revisions - self._seen:
             self._seen = self.store.revisions.copy()
             for name in {"evaluator", "lookup"} & vars(self).keys():
@@ -141,9 +163,9 @@ class Workspace:
         """What fills the packs' inputs, by name."""
         return {**self.store.inputs, "similarity": Listed(self.matching.similarity)}
 
-    def _log(self) -> Log:
-        root = self.options.roots[0]
-        return SQLiteLog(Path(self.options.store)) if self.options.store else SQLiteLog(root / DEFAULT_LOG, inside=root)
+    @cached_property
+    def _fingerprint(self) -> Fingerprint:
+        return fingerprint_of(self.reading.skills, self.rules, self.files, self.config)
 
 
 def _existing(roots: Sequence[Path]) -> tuple[Path, ...]:

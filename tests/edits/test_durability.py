@@ -39,11 +39,6 @@ def root(make_library):
     return make_library({f"s{number}": "" for number in range(SKILLS)})
 
 
-@pytest.fixture
-def store(tmp_path):
-    return str(tmp_path / "log.sqlite")
-
-
 def start(root, store, edges_by_name, before=""):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     writers = [

@@ -12,8 +12,21 @@ def root(make_library):
 
 
 @pytest.fixture
-def library(root):
-    return Library.open(root)
+def opened(store):
+    """Opens a library on the test's store, and syncs that to the files as they are now."""
+
+    def opened(root, **options):
+        library = Library.open(root, store=store, **options)
+        if "://" in store:
+            library.sync()
+        return library
+
+    return opened
+
+
+@pytest.fixture
+def library(opened, root):
+    return opened(root)
 
 
 def edit(library, words, **more):
@@ -30,20 +43,28 @@ def rules_broken(library, words, **more):
     return {each.rule for each in refusal.value.violations}
 
 
-def test_an_edit_is_seen_at_once_and_by_a_later_process(library, root):
+def test_an_edit_is_seen_at_once_and_by_a_later_process(opened, library, root):
     assert pairs(library, "needs") == {"ab", "ac", "bc"}
     edit(library, "add c depends_on d", task="t1", trace="boom")
-    assert pairs(library, "needs") == pairs(Library.open(root), "needs") == {"ab", "ac", "ad", "bc", "bd", "cd"}
-    assert [(each.summary, each.reason, each.task, each.trace) for each in Library.open(root).log()] == [
+    assert pairs(library, "needs") == pairs(opened(root), "needs") == {"ab", "ac", "ad", "bc", "bd", "cd"}
+    assert [(each.summary, each.reason, each.task, each.trace) for each in opened(root).log()] == [
         ("add c depends_on d", "seen", "t1", "boom")
     ]
 
 
-def test_a_proposal_and_a_refusal_write_nothing(library, root):
+def test_a_proposal_and_a_refusal_write_nothing(opened, library, root):
     assert library.propose_edge("add", "c", "depends_on", "d").accepted
     assert rules_broken(library, "add c specializes a") == {"acyclic"}
     assert pairs(library) == {"ab", "bc"}
+    assert opened(root).log() == []
+
+
+def test_the_log_is_created_by_the_first_accepted_edit(root):
+    library = Library.open(root)
+    rules_broken(library, "add c specializes a")
     assert not (root / ".skilllog").exists()
+    edit(library, "add c specializes d")
+    assert (root / ".skilllog" / "log.sqlite").is_file()
 
 
 def test_a_refusal_has_the_proof(library):
@@ -81,12 +102,12 @@ def test_a_removal_can_be_refused(library):
 
 
 @pytest.mark.parametrize("config", ['[severity]\nacyclic = "warning"', '[[ignore]]\nrule = "acyclic"'])
-def test_the_config_decides_what_is_an_error(make_library, config):
-    assert edit(Library.open(make_library(CHAIN, {"skilllog.toml": config})), "add c depends_on a").accepted
+def test_the_config_decides_what_is_an_error(opened, make_library, config):
+    assert edit(opened(make_library(CHAIN, {"skilllog.toml": config})), "add c depends_on a").accepted
 
 
-def test_old_violations_may_stay_or_be_mended(make_library):
-    library = Library.open(make_library({"a": "depends-on: b", "b": "depends-on: a", "c": ""}))
+def test_old_violations_may_stay_or_be_mended(opened, make_library):
+    library = opened(make_library({"a": "depends-on: b", "b": "depends-on: a", "c": ""}))
     edit(library, "add c depends_on a")
     assert "overrides the edge declared at b/SKILL.md:4" in edit(library, "remove b depends_on a").note
     assert [each.origin for each in library.show("b").overridden] == ["b/SKILL.md:4, overridden by log entry 2: seen"]
@@ -103,7 +124,7 @@ def test_retype_and_a_symmetric_edge_from_either_end(library):
     assert [each.action for each in proposal.history] == ["retype", "remove"]
 
 
-def test_rollback_by_steps_task_and_entry(library, root):
+def test_rollback_by_steps_task_and_entry(opened, library, root):
     edit(library, "add c depends_on d", task="t1")
     edit(library, "remove a depends_on b", task="t2")
     edit(library, "add a depends_on d", task="t1")
@@ -113,19 +134,19 @@ def test_rollback_by_steps_task_and_entry(library, root):
     library.rollback(reason="wrong")
     assert pairs(library) == {"ab", "bc"}
     library.rollback(entry=5, reason="right after all")
-    assert pairs(library) == pairs(Library.open(root)) == {"ab", "bc", "ad"}
+    assert pairs(library) == pairs(opened(root)) == {"ab", "bc", "ad"}
     assert library.query("run(S, Outcome, _, _)") == [{"S": "a", "Outcome": "ok"}]
     library.rollback(entry=4, reason="a slip")
     assert library.query("run(S, _, _, _)") == []
     assert len(library.log()) == 9
 
 
-def test_at_shows_the_past_and_cannot_be_edited(library, root):
+def test_at_shows_the_past_and_cannot_be_edited(opened, library, root):
     edit(library, "add c depends_on d")
     edit(library, "remove a depends_on b")
-    assert [pairs(Library.open(root, at=n)) for n in range(3)] == [{"ab", "bc"}, {"ab", "bc", "cd"}, {"bc", "cd"}]
+    assert [pairs(opened(root, at=n)) for n in range(3)] == [{"ab", "bc"}, {"ab", "bc", "cd"}, {"bc", "cd"}]
     with pytest.raises(BadInput, match="cannot be edited"):
-        edit(Library.open(root, at=1), "add a depends_on d")
+        edit(opened(root, at=1), "add a depends_on d")
 
 
 @pytest.mark.parametrize(
@@ -154,8 +175,8 @@ def test_there_must_be_something_to_roll_back(library, choice):
         library.rollback(reason="undo", **choice)
 
 
-def test_a_team_can_trust_an_edge_after_two_tasks(root):
-    library = Library.open(root, params={"trust_after": 2})
+def test_a_team_can_trust_an_edge_after_two_tasks(opened, root):
+    library = opened(root, params={"trust_after": 2})
     for task, holds in (("t1", False), ("t1", False), ("t2", True)):
         edit(library, "add c depends_on d", task=task)
         assert ("cd" in pairs(library)) == holds
@@ -170,33 +191,34 @@ def test_an_edge_that_keeps_being_reversed_is_reported(library):
     ]
 
 
-def test_edges_stay_attached_when_a_twin_appears(library, make_library):
+def test_edges_stay_attached_when_a_twin_appears(opened, library, make_library):
     edit(library, "add c depends_on d")
-    assert Library.open(make_library({"other/d": ""})).query('depends_on("c", X)') == [{"X": "d@d"}]
+    assert opened(make_library({"other/d": ""})).query('depends_on("c", X)') == [{"X": "d@d"}]
 
 
-def test_an_edge_to_a_deleted_skill_is_reported_and_can_be_dropped(library, root):
+def test_an_edge_to_a_deleted_skill_is_reported_and_can_be_dropped(opened, library, root):
     edit(library, "add c depends_on d")
     (root / "d" / "SKILL.md").unlink()
-    library.reload()
+    library = opened(root)
     assert library.query("orphaned_edge(A, _, B)") == [{"A": "c", "B": "d"}]
     edit(library, "remove c depends_on d")
     assert library.query("orphaned_edge(A, _, B)") == []
 
 
-def test_a_rename_counts_only_once_the_files_show_it(library, root, make_library):
+def test_a_rename_counts_only_once_the_files_show_it(opened, library, root, make_library):
     edit(library, "add c depends_on d")
     library.record("d", ok=False)
     log_rename(library._workspace, library.skill("d"), "e", "e")
-    assert "cd" in pairs(Library.open(root))
+    assert "cd" in pairs(opened(root))
     make_library({"e": ""})  # and a new skill has taken the old name
-    renamed = Library.open(root)
+    renamed = opened(root)
     edit(renamed, "add a depends_on d")
-    assert pairs(renamed) == pairs(Library.open(root)) == {"ab", "bc", "ce", "ad"}
+    assert pairs(renamed) == pairs(opened(root)) == {"ab", "bc", "ce", "ad"}
     assert renamed.query("run(S, _, _, _)") == [{"S": "e"}]
 
 
-def test_the_commands(cli, root):
+def test_the_commands(cli, root, store, monkeypatch):
+    monkeypatch.setenv("SKILLLOG_STORE", store)
     refused = cli("edit-edge", "add", "c", "depends_on", "a", "--reason", "r", "-L", root, "--format", "json")
     assert (refused.status, refused.json["accepted"], refused.json["violations"][0]["rule"]) == (1, False, "acyclic")
     assert cli("propose-edge", "add", "c", "depends_on", "a", "-L", root).status == 1

@@ -1,0 +1,31 @@
+"""Keeping one log for many hosts."""
+
+import os
+
+from skilllog.dsl import BadInput
+from skilllog.engine.store import PostgresLog
+from skilllog.engine.workspace import copy_log
+
+from .base import LibraryBase, PathLike
+
+
+class Sharing(LibraryBase):
+    def sync(self) -> None:
+        """Makes these skills and rules the ones that a PostgreSQL store takes edits from."""
+        self.require_skills()
+        if not isinstance(log := self._workspace.log, PostgresLog):
+            raise BadInput("only a PostgreSQL store is synced; name one with --store")
+        with self._workspace.current():
+            log.sync()
+
+    def why_out_of_sync(self) -> str | None:
+        """Why the store would take no edit from here, if it would not."""
+        with self._workspace.current():
+            return log.why_out_of_sync() if isinstance(log := self._workspace.log, PostgresLog) else None
+
+    def copy_log(self, to: PathLike) -> int:
+        """Copies the whole log to another file or PostgreSQL URL, and gives how many entries were new there."""
+        workspace = self._workspace
+        self.require_skills()
+        with workspace.current():
+            return copy_log(workspace.log, workspace.open_log(os.fspath(to)))
