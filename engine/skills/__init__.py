@@ -1,7 +1,14 @@
 """Reads folders of skills into a model, and resolves the names by which skills refer to each other."""
 
+from .digest import digest_of
+from .discovery import SKIPPED_FOLDERS
+from .edges import read_edges
+from .folders import list_folder
+from .front_matter import read_document
+from .identity import assign_ids, qualified_name
 from .library import read_library
-from .mentions import find_mentions
+from .likeness import Alike, find_alike
+from .mentions import bare_name, is_relative, resolve_reference
 from .model import (
     ANY_FORMAT,
     EDGE_TYPES,
@@ -10,40 +17,60 @@ from .model import (
     EdgeType,
     Entry,
     Field,
+    LooseEnd,
     Mention,
     Operation,
     Problem,
     ProblemKind,
     Reading,
-    Reference,
-    ReferenceForm,
     Skill,
     Slot,
 )
 from .paths import lineage
-from .references import find_references
+from .placement import placement_of
+from .prose import Prose
+from .references import Reference, find_references
 from .resolver import Resolver
+from .survey import Survey
+from .triggers import Overlap, find_overlaps, telling_words
 
 __all__ = [
     "ANY_FORMAT",
     "EDGE_TYPES",
+    "SKIPPED_FOLDERS",
+    "Alike",
     "Contract",
     "DeclaredEdge",
     "EdgeType",
     "Entry",
     "Field",
+    "LooseEnd",
     "Mention",
     "Operation",
+    "Overlap",
     "Problem",
     "ProblemKind",
+    "Prose",
     "Reading",
     "Reference",
-    "ReferenceForm",
     "Resolver",
     "Skill",
     "Slot",
-    "find_mentions",
+    "Survey",
+    "assign_ids",
+    "bare_name",
+    "digest_of",
+    "find_alike",
+    "find_overlaps",
     "find_references",
+    "is_relative",
     "lineage",
+    "list_folder",
+    "placement_of",
+    "qualified_name",
+    "read_document",
+    "read_edges",
     "read_library",
+    "resolve_reference",
+    "telling_words",
 ]

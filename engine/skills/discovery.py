@@ -20,7 +20,7 @@ _CONTRACT_NAME = "contract.yaml"
 _CONTRACT_SPELLINGS = ("contract.yaml", "contract.yml", "contracts.yaml", "contracts.yml")
 _MANIFEST_FOLDER = ".claude-plugin"
 _MANIFEST_NAMES = ("plugin.json", "marketplace.json")
-_SKIPPED_FOLDERS = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
+SKIPPED_FOLDERS = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
 _VIRTUAL_ENVIRONMENT_MARK = "pyvenv.cfg"
 _LEAVES_LIBRARY = "the file is a link that leaves the library, so it is not read"
 
@@ -108,7 +108,7 @@ class _Walk:
             for entry in others if descend else ():
                 if entry.name == _MANIFEST_FOLDER:
                     self._take_manifests(place)
-                if entry.name in _SKIPPED_FOLDERS:
+                if entry.name in SKIPPED_FOLDERS:
                     continue
                 if entry.is_dir(follow_symlinks=False) and not _is_junction(entry):
                     pending.append(place.child(entry.name))

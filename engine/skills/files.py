@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,10 +30,10 @@ def valid_unicode(text: str) -> str:
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode("utf-8")
 
 
-def read_text(file: File, report: Report, *, report_mark: bool = False) -> str | None:
+def read_text(file: File, read: Callable[[File], bytes], report: Report, *, report_mark: bool = False) -> str | None:
     """The file's text with `\\n` for every line ending, or `None` after reporting why there is none."""
     try:
-        data = _read_bytes(file.real_path)
+        data = read(file)
         text = data.decode("utf-8-sig")
     except OSError as error:
         report("unreadable", 1, f"the file cannot be read: {error.strerror or error}")
@@ -51,7 +52,7 @@ def read_text(file: File, report: Report, *, report_mark: bool = False) -> str |
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def _read_bytes(path: str) -> bytes:
+def read_bytes(path: str) -> bytes:
     descriptor = os.open(path, _OPEN_FLAGS)
     try:
         status = os.fstat(descriptor)

@@ -10,21 +10,22 @@ def qualified_name(plugin: str | None, name: str) -> str:
     return name if plugin is None or name.startswith(f"{plugin}:") else f"{plugin}:{name}"
 
 
-def assign_ids(skills: list[Skill], problems: list[Problem]) -> list[Skill]:
-    """Takes skills in the order of their roots, with their qualified names for ids, and leaves out the shadowed."""
+def assign_ids(skills: list[Skill], problems: list[Problem]) -> tuple[list[Skill], list[Skill]]:
+    """Takes skills in the order of their roots, with their qualified names for ids, and sets the shadowed apart."""
     namesakes: dict[str, list[Skill]] = {}
-    kept = []
+    kept, shadowed = [], []
     for skill in skills:
         earlier = namesakes.setdefault(skill.id, [])
         if not earlier or earlier[0].root == skill.root:
             earlier.append(skill)
             kept.append(skill)
         else:
+            shadowed.append(skill)
             winner = valid_unicode((earlier[0].root / earlier[0].file).as_posix())
             message = f"`{skill.id}` is not loaded from here, because {winner} has the same name in an earlier root"
             problems.append(Problem("shadowed", skill.root, skill.file, 1, message))
     taken = set(namesakes)
-    return [skill if len(namesakes[skill.id]) == 1 else _as_twin(skill, taken) for skill in kept]
+    return [skill if len(namesakes[skill.id]) == 1 else _as_twin(skill, taken) for skill in kept], shadowed
 
 
 def _as_twin(skill: Skill, taken: set[str]) -> Skill:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from .contracts import read_contract
+from .digest import Digest
 from .discovery import SkillFolder, discover
 from .edges import read_edges
 from .files import File, read_text
@@ -23,11 +24,12 @@ def read_library(roots: Sequence[Path]) -> Reading:
     """Skills and problems are ordered by root, then by path. Nothing that the roots hold raises an exception."""
     with _collector_paused():
         found = discover(roots)
-        problems = found.problems
-        plugins = Plugins(found.manifests, problems)
-        skills = assign_ids([_read_skill(folder, plugins, problems) for folder in found.skills], problems)
+        digest, problems = Digest(found), found.problems
+        plugins = Plugins(found.manifests, digest, problems)
+        read = [_read_skill(folder, plugins, digest, problems) for folder in found.skills]
+        skills, shadowed = assign_ids(read, problems)
     problems.sort(key=lambda problem: (roots.index(problem.root), problem.file, problem.line))
-    return Reading(tuple(skills), _attribute(problems, skills, found.skills))
+    return Reading(tuple(skills), _attribute(problems, skills, found.skills), tuple(shadowed), str(digest))
 
 
 @contextmanager
@@ -42,9 +44,9 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _read_skill(folder: SkillFolder, plugins: Plugins, problems: list[Problem]) -> Skill:
+def _read_skill(folder: SkillFolder, plugins: Plugins, digest: Digest, problems: list[Problem]) -> Skill:
     report = folder.file.reporter(problems)
-    text = read_text(folder.file, report, report_mark=True)
+    text = read_text(folder.file, digest.read, report, report_mark=True)
     document = _UNREAD if text is None else read_document(text, report)
     name = document.name or folder.place.name
     plugin = plugins.of(folder.place)
@@ -58,16 +60,16 @@ def _read_skill(folder: SkillFolder, plugins: Plugins, problems: list[Problem]) 
         description=document.description,
         fields=flatten(document.pairs),
         edges=read_edges(document.pairs, report),
-        contract=_read_contract(folder.contract, problems) if folder.contract else None,
+        contract=_read_contract(folder.contract, digest, problems) if folder.contract else None,
         body=document.body,
         body_line=document.body_line,
         aliases=tuple(sorted(folder.aliases)),
     )
 
 
-def _read_contract(file: File, problems: list[Problem]) -> Contract | None:
+def _read_contract(file: File, digest: Digest, problems: list[Problem]) -> Contract | None:
     report = file.reporter(problems)
-    text = read_text(file, report)
+    text = read_text(file, digest.read, report)
     return None if text is None else read_contract(text, file.path, report)
 
 

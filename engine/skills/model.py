@@ -116,17 +116,28 @@ Report = Callable[[ProblemKind, int, str], None]
 class Reading:
     skills: tuple[Skill, ...]
     problems: tuple[Problem, ...]
+    # Those that a skill in an earlier root hides.
+    shadowed: tuple[Skill, ...] = ()
+    digest: str = ""
 
 
-ReferenceForm = Literal["link", "path", "plugin", "at", "slash", "phrase", "related", "code"]
+class Guess(NamedTuple):
+    """`name` can stand in the place of what was written. `slip` says how the two differ."""
+
+    name: str
+    slip: str
 
 
-class Reference(NamedTuple):
-    """Something in a body that is written the way a skill is named, whether or not that skill exists."""
+class LooseEnd(NamedTuple):
+    """A name in a body that fits no skill or several, or a path that fits no file."""
 
     written: str
-    form: ReferenceForm
+    form: str
     line: int
+    column: int | None
+    cues: frozenset[str]
+    guess: Guess | None
+    candidates: int = 0
 
 
 class Mention(NamedTuple):

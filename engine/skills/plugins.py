@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from .digest import Digest
 from .discovery import Manifest, Place
 from .files import read_text, valid_unicode
 from .model import Problem, Report
@@ -13,12 +14,12 @@ from .paths import lineage
 
 
 class Plugins:
-    def __init__(self, manifests: list[Manifest], problems: list[Problem]) -> None:
+    def __init__(self, manifests: list[Manifest], digest: Digest, problems: list[Problem]) -> None:
         declared: dict[tuple[Path, str], str] = {}
         listed: list[tuple[Path, str, str, str]] = []
         for place, file in manifests:
             report = file.reporter(problems)
-            text = read_text(file, report)
+            text = read_text(file, digest.read, report)
             content = None if text is None else _parse(text, report)
             if file.path.endswith("plugin.json"):
                 declared[place.root, place.path] = _plugin_name(content, place, report)

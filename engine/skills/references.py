@@ -1,148 +1,139 @@
-"""Extracts from a body whatever is written the way that skills are named. Nothing here knows which skills exist."""
+"""Extracts from prose whatever is written the way that skills are named. Nothing here knows which skills exist."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
-from typing import Any
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
-from .model import Reference, ReferenceForm, Skill
+from .prose import Inline, Passage, Position, Prose
+
+ReferenceForm = Literal["link", "path", "plugin", "at", "slash", "phrase", "related", "code"]
 
 _WORD = r"\w++(?:[-.]++\w++)*+"
 _NAME = rf"[@/]?(?:\.\.?/)*+\.?{_WORD}(?:[:/]\.?{_WORD})*+/?"
-_START = r"(?<![\w/.:@~$}>\\-])"
+_START = r"(?<![\w/.:@~$}>\\`-])"
 
-_CODE_NAME = re.compile(rf"{_NAME}$|/{_WORD}(?::{_WORD})?(?= )")
+_CODE_NAME = re.compile(rf"(?:@\[(?=.*\]$))?(?P<name>{_NAME}(?=\]?$)|/{_WORD}(?::{_WORD})?(?= ))")
+_CODE_SPAN = re.compile(r"`[^`]*+`")
+_SIGN = re.compile(r"[/:@][\w.]")
 _QUALIFIED = re.compile(rf"{_START}(?=[@/]|[\w.-]++[:/][\w.])(?P<name>{_NAME})")
-_CODE = re.compile(rf"`(?P<name>{_NAME})`")
 _QUOTE = "[`\"'\u201c\u201d\u2018\u2019]"
-_PHRASE = re.compile(
-    rf"(?:\b[Tt]he\s++{_QUOTE}?|`(?={_NAME}`)|{_START}(?=\w++-\w))(?P<name>{_NAME}){_QUOTE}?\s++[Ss]kill\b(?!-)"
+_SKILL_WORD = re.compile(r"\s[Ss]kill\b(?!-)")
+_BEFORE_SKILL_WORD = re.compile(
+    rf"(?:\b[Tt]he\s++{_QUOTE}?|`(?={_NAME}`)|{_START}(?=\w++-\w))(?P<name>{_NAME}){_QUOTE}?\s*+$"
 )
-_RELATED_TITLE = r"(?:related|see also)\b"
-_RELATED_HEADING = re.compile(rf"(?<![\w-]){_RELATED_TITLE}", re.IGNORECASE)
-_RELATED_LABEL = re.compile(rf"\W{{0,4}}{_RELATED_TITLE}(?: skills?)?(?::\s*|$)", re.IGNORECASE)
+_AFTER_SKILL_WORD = re.compile(rf"kill(?: named| called)? `(?P<name>{_NAME})`")
+_LONGEST_PHRASE = 160
+
+_SKILL_LIST = (
+    r"(?:related|other|companion|complementary|sibling|required|prerequisite|recommended)[ \w-]{0,20}?[ -]skills\b"
+    r"|(?:related|required) (?:sub-)?skill\b"
+)
+_RELATED = r"related\b|see also\b|works (?:well|best) with\b|pairs (?:well )?with\b"
+_SKILL_LIST_TITLE = re.compile(rf"(?<![\w-])(?:{_SKILL_LIST})", re.IGNORECASE)
+_RELATED_TITLE = re.compile(rf"(?<![\w-])(?:{_RELATED})", re.IGNORECASE)
+_LABEL = re.compile(rf"\W{{0,4}}(?:{_SKILL_LIST}|{_RELATED})(?::\s*+(?:[Uu]se\s)?|$)", re.IGNORECASE)
 # A name that stands alone at the head of an item, and is not the first word of a sentence.
 _LISTED = re.compile(
-    rf"[^\w`@/.]{{0,4}}`?(?P<name>{_NAME})(?:`|(?=\.?\s*+$|\s*+[:,(\u2013\u2014\u2192]|\s++(?:--?|and|or)\s))"
+    rf"[^\w`@/.]{{0,4}}(?P<code>`(?:@\[)?)?(?P<name>{_NAME})"
+    r"(?(code)\]?`|(?=\.?\s*+$|\s*+[:,(\u2013\u2014\u2192]|\s++(?:--?>?|and|or)\s))"
     r"(?P<more>\s*+,\s*+(?:and\s|or\s)?|\s++(?:and|or)\s)?"
 )
 _ABSOLUTE_URL = re.compile(r"[A-Za-z][\w+.-]*+:|[/#]|$")
-_INLINE_TAGS = frozenset({"Emphasis", "Strong", "Strikethrough", "Link", "Image"})
 
 
-def find_references(skill: Skill) -> list[Reference]:
-    """In order of line. Code blocks, HTML and comments are not prose and give none."""
-    import pyromark
+class Reference(NamedTuple):
+    """Something that is written the way a skill is named, whether or not that skill exists."""
 
-    scanner = _Scanner(skill)
-    options = pyromark.Options.ENABLE_TABLES
-    for event, span in pyromark.events_with_range(skill.body, options=options):
-        scanner.take(event, span["start"])
-    return sorted(dict.fromkeys(scanner.references), key=lambda reference: reference.line)
+    written: str
+    form: ReferenceForm
+    passage: Passage
+    start: int  # in the passage's text
+    link: Inline | None = None
+
+    def position(self, prose: Prose) -> Position:
+        return prose.locate_link(self.link) if self.link else prose.locate(self.written, self.passage, self.start)
 
 
-class _Scanner:
-    """Gathers the text of each block from Markdown events, since a phrase may run across emphasis and lines."""
-
-    def __init__(self, skill: Skill) -> None:
-        self.references: list[Reference] = []
-        self._first_line = skill.body_line
-        self._line_starts = [match.end() for match in re.finditer(b"\n", skill.body.encode())]
-        self._pieces: list[str] = []
-        self._piece_starts: list[int] = []
-        self._piece_offsets: list[int] = []
-        self._length = 0
-        self._in_code_block = False
-        self._heads_item = False
-        self._related_level: str | None = None
-        self._after_related_label = False
-
-    def take(self, event: Any, offset: int) -> None:
-        kind, content = _variant(event)
-        if kind == "Text":
-            if not self._in_code_block:
-                self._add(content.replace("`", "'"), offset)
-        elif kind == "Code":
-            name = _CODE_NAME.match(content)
-            self._add(f"`{name[0] if name else ''}`", offset)
-        elif kind == "Start":
-            self._start(*_variant(content), offset)
-        elif kind == "End":
-            self._end(*_variant(content))
-        elif kind != "Html":
-            self._add(" ", offset)
-
-    def _start(self, tag: str, details: Any, offset: int) -> None:
-        if tag == "Link" and details["link_type"] != "Email" and not _ABSOLUTE_URL.match(details["dest_url"]):
-            self.references.append(Reference(details["dest_url"], "link", self._line(offset)))
-        if tag not in _INLINE_TAGS:
-            self._scan_block()
-            self._in_code_block = tag == "CodeBlock"
-            self._heads_item = tag in ("Item", "TableRow") or (self._heads_item and tag in ("Paragraph", "TableCell"))
-
-    def _end(self, tag: str, details: Any) -> None:
-        if tag in _INLINE_TAGS:
-            return
-        if tag == "Heading":
-            self._after_related_label = False
-            # Levels are "H1" to "H6". A deeper heading stays inside the section.
-            if self._related_level is None or details <= self._related_level:
-                is_related = details != "H1" and _RELATED_HEADING.search("".join(self._pieces))
-                self._related_level = details if is_related else None
-        elif tag == "Paragraph" and not self._heads_item:
-            self._after_related_label = bool(_RELATED_LABEL.fullmatch("".join(self._pieces)))
-        self._scan_block()
-        self._in_code_block = self._heads_item = False
-
-    def _add(self, text: str, offset: int) -> None:
-        self._pieces.append(text)
-        self._piece_starts.append(self._length)
-        self._piece_offsets.append(offset)
-        self._length += len(text)
-
-    def _line(self, offset: int) -> int:
-        return self._first_line + bisect_right(self._line_starts, offset)
-
-    def _scan_block(self) -> None:
-        if not self._pieces:
-            return
+def find_references(prose: Prose) -> Iterator[Reference]:
+    for passage in prose.passages:
+        for link in passage.links:
+            if not _ABSOLUTE_URL.match(link.content):
+                yield Reference(link.content, "link", passage, passage.start_of(link.piece), link)
         seen = set()
-        for match, form in self._matches("".join(self._pieces)):
-            start = match.start("name")
+        for written, form, start in _names(passage):
             if start not in seen:
                 seen.add(start)
-                line = self._line(self._piece_offsets[bisect_right(self._piece_starts, start) - 1])
-                self.references.append(Reference(match["name"], form, line))
-        self._pieces, self._piece_starts, self._piece_offsets, self._length = [], [], [], 0
-        self._heads_item = False
-
-    def _matches(self, text: str) -> Iterator[tuple[re.Match[str], ReferenceForm]]:
-        """The forms that most surely mean a skill come first, and a name keeps the first that it gets."""
-        if "kill" in text:
-            yield from ((match, "phrase") for match in _PHRASE.finditer(text))
-        if label := _RELATED_LABEL.match(text):
-            yield from ((match, "related") for match in _listed_names(text, label.end()))
-        elif self._heads_item and (self._related_level or self._after_related_label):
-            yield from ((match, "related") for match in _listed_names(text, 0))
-        if "/" in text or ":" in text or "@" in text:
-            yield from ((match, _qualified_form(match["name"])) for match in _QUALIFIED.finditer(text))
-        yield from ((match, "code") for match in _CODE.finditer(text))
+                yield Reference(written, form, passage, start)
 
 
-def _variant(value: Any) -> tuple[str, Any]:
-    """pyromark writes a variant as its name, or as a one-key dictionary where it has content."""
-    return (value, None) if isinstance(value, str) else next(iter(value.items()))
+def list_title(passage: Passage) -> Literal["skill_list", "related_list"] | None:
+    """Whether a passage stands under a title that announces skills, or one that announces related things."""
+    label = _LABEL.match(passage.text)
+    return _title_kind((*passage.headings, label[0]) if label else passage.headings, passage.lead)
 
 
-def _listed_names(text: str, position: int) -> Iterator[re.Match[str]]:
+@lru_cache(maxsize=256)
+def _title_kind(headings: tuple[str, ...], lead: str) -> Literal["skill_list", "related_list"] | None:
+    titles = "\n".join((*headings, lead) if _LABEL.fullmatch(lead) else headings)
+    if _SKILL_LIST_TITLE.search(titles):
+        return "skill_list"
+    return "related_list" if _RELATED_TITLE.search(titles) else None
+
+
+def _names(passage: Passage) -> Iterator[tuple[str, ReferenceForm, int]]:
+    """The forms that most surely mean a skill come first, and a name keeps the first that it gets."""
+    text = passage.text
+    if "kill" in text:
+        yield from ((match["name"], "phrase", match.start("name")) for match in _phrases(passage))
+    if label := _LABEL.match(text):
+        yield from _listed_names(text, label.end())
+    elif passage.group is not None and _title_kind(passage.headings, passage.lead) and _names_column(passage):
+        yield from _listed_names(text, 0)
+    for code in passage.codes:
+        if match := _CODE_NAME.match(code.content):
+            yield match["name"], _form(match["name"]), passage.start_of(code.piece) + 1 + match.start("name")
+    if _SIGN.search(text):
+        yield from _qualified_names(_CODE_SPAN.sub(_blank, text) if passage.codes else text)
+
+
+def _phrases(passage: Passage) -> Iterator[re.Match[str]]:
+    text = passage.text
+    for word in _SKILL_WORD.finditer(text):
+        match = _BEFORE_SKILL_WORD.search(text, max(word.start() - _LONGEST_PHRASE, 0), word.start())
+        if match and text.count("`", 0, word.start()) % 2 == 0:
+            yield match
+    yield from _AFTER_SKILL_WORD.finditer(text)
+
+
+def _names_column(passage: Passage) -> bool:
+    return not passage.cell or "skill" in passage.column_title.lower()
+
+
+def _listed_names(text: str, position: int) -> Iterator[tuple[str, ReferenceForm, int]]:
     while match := _LISTED.match(text, position):
-        yield match
+        yield match["name"], "related", match.start("name")
         if not match["more"]:
             return
         position = match.end()
 
 
-def _qualified_form(name: str) -> ReferenceForm:
+def _qualified_names(text: str) -> Iterator[tuple[str, ReferenceForm, int]]:
+    """Trying the pattern only in the words that hold a sign is several times faster than trying it everywhere."""
+    end = 0
+    while sign := _SIGN.search(text, end):
+        start = max(text.rfind(" ", end, sign.start()), end)
+        end = text.find(" ", sign.start()) % (len(text) + 1)
+        for match in _QUALIFIED.finditer(text, start, end):
+            if (form := _form(match["name"])) != "code":
+                yield match["name"], form, match.start()
+
+
+def _blank(code: re.Match[str]) -> str:
+    return "`" * len(code[0])
+
+
+def _form(name: str) -> ReferenceForm:
     if "/" in name[1:]:
         return "path"
-    return "at" if name[0] == "@" else "slash" if name[0] == "/" else "plugin"
+    return "at" if name[0] == "@" else "slash" if name[0] == "/" else "plugin" if ":" in name else "code"

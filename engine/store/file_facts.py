@@ -5,21 +5,15 @@ from hashlib import blake2b
 
 from skilllog.dsl import Location, Row
 
-from ..skills import Contract, Entry, Skill, Slot, find_mentions
+from ..skills import Contract, Entry, Skill, Slot
 from .graph import SkillGraph
 from .inputs import Input, Listed, PerSkill, Stated
+from .text_facts import text_inputs
 
 Lines = Iterable[tuple[Row, int]]
 
 
 def file_inputs(graph: SkillGraph) -> dict[str, Input]:
-    mentions: dict[str, Lines] = {}
-
-    def mentioned(skill: Skill) -> Lines:
-        if skill.id not in mentions:
-            mentions[skill.id] = [((target,), line) for target, line in find_mentions(skill, graph.resolver)]
-        return mentions[skill.id]
-
     def unresolved(skill: Skill) -> Lines:
         for edge, candidates in graph.unresolved.get(skill.id, ()):
             yield (edge.type, edge.written, float(edge.line), float(len(candidates))), edge.line
@@ -33,6 +27,7 @@ def file_inputs(graph: SkillGraph) -> dict[str, Input]:
         return PerSkill(graph, lambda skill: stated(skill.contract) if skill.contract else (), in_contract=True)
 
     return {
+        **text_inputs(graph),
         "skill": PerSkill(graph, lambda skill: [((), 1)]),
         "name": PerSkill(graph, lambda skill: [((skill.name,), _line_of(skill, "name"))]),
         "description": PerSkill(graph, _description),
@@ -42,7 +37,6 @@ def file_inputs(graph: SkillGraph) -> dict[str, Input]:
         "field": PerSkill(graph, lambda skill: (((key, value), line) for key, value, line in skill.fields)),
         "field_line": PerSkill(graph, _field_lines),
         "body": PerSkill(graph, lambda skill: [((skill.body,), skill.body_line)]),
-        "mentions": PerSkill(graph, mentioned),
         "declared_edge": PerSkill(graph, lambda skill: [(edge[1:], line) for edge, line in graph.declared_by(skill)]),
         "unresolved_edge": PerSkill(graph, unresolved),
         "problem": Listed(problems),

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 from skilllog.dsl import BadInput, Location, did_you_mean
 
-from ..skills import DeclaredEdge, Reading, Resolver, Skill, lineage
+from ..skills import DeclaredEdge, Reading, Resolver, Skill, Survey, lineage
+from .amendments import Amended, Redirecting
 
 SYMMETRIC_TYPES = frozenset({"composes_with", "similar_to", "conflicts_with"})
 
@@ -34,19 +35,32 @@ class Unresolved(NamedTuple):
 
 
 class SkillGraph:
+    """`filed` are the skills as their files have them, and `skills` as the log has maintained them."""
+
     def __init__(self, roots: Sequence[Path], reading: Reading) -> None:
+        self.roots = tuple(roots)
+        self.filed = {skill.id: skill for skill in reading.skills}
+        self.shadowed = reading.shadowed
+        self._filed_problems, self._filed_resolver = reading.problems, Resolver(reading.skills)
+        self.show(Amended(self.filed, self.roots[0]))
+
+    def show(self, amended: Amended) -> None:
+        """Starts again from these skills and the edges that they declare. Nothing that a copy shares is changed."""
         import igraph
 
-        self.roots = tuple(roots)
-        self.problems = reading.problems
-        self.skills = {skill.id: skill for skill in reading.skills}
-        self.resolver = Resolver(reading.skills)
+        self.amended, self.skills = amended, amended.skills
+        self.problems = tuple(each for each in self._filed_problems if not amended.is_gone(each.skill or ""))
+        everyone = (*self.filed.values(), *amended.added.values())
+        self.unmerged_resolver = Resolver(everyone) if amended.added else self._filed_resolver
+        self.resolver = Redirecting(self.unmerged_resolver, amended) if amended.in_effect else self.unmerged_resolver
+        self.survey = Survey(tuple(self.skills.values()), self.resolver)
         self.declared: dict[Edge, int] = {}  # with the line that declares each
         self._declared_by: dict[str, list[Edge]] = {}
+        self._moved: set[Edge] = set()
         self.unresolved: dict[str, list[Unresolved]] = {}
-        for skill in reading.skills:
+        for skill in (*self.skills.values(), *amended.absorbed.values()):
             self._resolve_edges(skill)
-        self._by_folder = {(skill.root, skill.path): skill for skill in reading.skills}
+        self._by_folder = {(skill.root, skill.path): skill for skill in self.skills.values()}
         self._vertex = {skill_id: number for number, skill_id in enumerate(self.skills)}
         self._graph = igraph.Graph(len(self.skills), directed=True)
         self._graph.es["edge"] = []
@@ -60,15 +74,18 @@ class SkillGraph:
         if found:
             more = " and more" if len(found) > _MOST_CANDIDATES_SHOWN else ""
             raise BadInput(f"`{written}` could be {', '.join(found[:_MOST_CANDIDATES_SHOWN])}{more}")
+        for gone in self.unmerged_resolver.resolve(written):
+            if entry := self.amended.retired.get(self.amended.survivor(gone)):
+                raise BadInput(f"`{written}` was retired by log entry {entry.number}: {entry.reason}")
         hint = did_you_mean(written, self.skills)
         raise BadInput(f"there is no skill `{written}`" + (f"; {hint}" if hint else ""))
 
     def current_id(self, logged_id: str, path: str | None) -> str:
         """An id gains or loses its `@path` when a twin comes or goes. One that fits no skill stays as it is."""
         plain = logged_id.removesuffix(f"@{path}")
-        if (twin := f"{plain}@{path}") in self.skills:
+        if (twin := f"{plain}@{path}") in self.filed:
             return twin
-        return plain if plain in self.skills and self.skills[plain].path == path else logged_id
+        return plain if plain in self.filed and self.filed[plain].path == path else logged_id
 
     def owner_of(self, root: Path, path: str) -> Skill | None:
         """The skill in whose folder a file lies."""
@@ -76,6 +93,10 @@ class SkillGraph:
 
     def declared_by(self, skill: Skill) -> list[tuple[Edge, int]]:
         return [(edge, self.declared[edge]) for edge in self._declared_by.get(skill.id, ())]
+
+    def is_declared_unmerged(self, edge: Edge) -> bool:
+        """Whether a file declares it between these very skills, and not by way of a copy of one."""
+        return any(each in self.declared and each not in self._moved for each in edge.spellings)
 
     def declaration_of(self, edge: Edge) -> Location:
         return self.location(self.skills[edge.source], self.declared[edge])
@@ -125,12 +146,24 @@ class SkillGraph:
 
     def _resolve_edges(self, skill: Skill) -> None:
         for declared in skill.edges:
-            found = self.resolver.resolve(declared.written, skill)
-            if len(found) == 1:
-                # The skill `pandas` that lists `pandas` under `dependencies` means the package.
-                edge = Edge(skill.id, declared.type, found[0])
-                if edge not in self.declared and not (declared.optional and edge.target == skill.id):
-                    self.declared[edge] = declared.line
-                    self._declared_by.setdefault(skill.id, []).append(edge)
-            elif found or not declared.optional:
-                self.unresolved.setdefault(skill.id, []).append(Unresolved(declared, found))
+            found = self.unmerged_resolver.resolve(declared.written, skill)
+            current = self.resolver.resolve(declared.written, skill) if self.amended.in_effect else found
+            if len(current) == 1:
+                self._declare(skill, declared, current[0], is_moved=found != current or skill.id not in self.skills)
+            elif skill.id in self.skills and (current or not declared.optional):
+                # An edge to a retired skill goes with it, unless it says that the skill is needed.
+                if current or not found or declared.type not in SYMMETRIC_TYPES:
+                    self.unresolved.setdefault(skill.id, []).append(Unresolved(declared, current))
+
+    def _declare(self, skill: Skill, declared: DeclaredEdge, target: str, *, is_moved: bool) -> None:
+        edge = Edge(self.amended.survivor(skill.id), declared.type, target)
+        # The skill `pandas` that lists `pandas` under `dependencies` means the package.
+        if edge.source not in self.skills or (edge.source == target and (declared.optional or is_moved)):
+            return
+        if edge not in self.declared:
+            self.declared[edge] = declared.line if edge.source == skill.id else 1
+            self._declared_by.setdefault(edge.source, []).append(edge)
+            if is_moved:
+                self._moved.add(edge)
+        elif not is_moved:
+            self._moved.discard(edge)

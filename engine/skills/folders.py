@@ -1,0 +1,63 @@
+"""Which files are on disk, by their exact names, on file systems that ignore letter case too."""
+
+import os
+import posixpath
+from collections.abc import Iterator, Mapping
+from itertools import islice
+
+_MOST_FOLDERS_SEARCHED = 200
+_MOST_STEPS = 64
+
+
+def list_folder(folder: str) -> dict[str, bool]:
+    """Each name, and whether it is a folder and no link. What cannot be listed is empty."""
+    try:
+        with os.scandir(folder) as entries:
+            return dict(sorted((entry.name, entry.is_dir(follow_symlinks=False)) for entry in entries))
+    except (OSError, ValueError):
+        return {}
+
+
+class Folders:
+    """`listed` is all that its answers have depended on."""
+
+    def __init__(self) -> None:
+        self.listed: dict[str, Mapping[str, bool]] = {}
+
+    def names_in(self, folder: str) -> Mapping[str, bool]:
+        if folder not in self.listed:
+            self.listed[folder] = list_folder(folder)
+        return self.listed[folder]
+
+    def has(self, folder: str, path: str) -> bool:
+        return self.spelling(folder, path) == path
+
+    def spelling(self, folder: str, path: str) -> str | None:
+        """The path in the letter case that it has on disk, if it is there in any."""
+        steps = path.split("/")
+        if len(steps) > _MOST_STEPS:
+            return None
+        for number, step in enumerate(steps):
+            if step not in ("", ".", "..") and step not in (names := self.names_in(folder)):
+                fitting = [name for name in names if name.casefold() == step.casefold()]
+                if len(fitting) != 1:
+                    return None
+                steps[number] = fitting[0]
+            folder = f"{folder}/{steps[number]}" if step not in ("", ".") else folder
+        return "/".join(steps)
+
+    def namesakes(self, folder: str, path: str) -> list[str]:
+        """The files and folders below `folder` that have the path's last name."""
+        wanted = posixpath.basename(path.rstrip("/")).casefold()
+        below = islice(self._folders_below(folder), _MOST_FOLDERS_SEARCHED)
+        return [inner + name for inner in below for name in self._inner(folder, inner) if name.casefold() == wanted]
+
+    def _inner(self, folder: str, inner: str) -> Mapping[str, bool]:
+        return self.names_in(f"{folder}/{inner}".rstrip("/"))
+
+    def _folders_below(self, folder: str) -> Iterator[str]:
+        waiting = [""]
+        for inner in waiting:
+            yield inner
+            names = self._inner(folder, inner).items()
+            waiting += [f"{inner}{name}/" for name, is_folder in names if is_folder and not name.startswith(".")]

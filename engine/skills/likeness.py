@@ -1,0 +1,118 @@
+"""Finds the texts that are nearly the same, by MinHash, in time that grows with their number and not its square."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+from zlib import crc32
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Hashes = NDArray[np.uint64]
+
+# Texts that share 80% agree in some band all but once in 4,500 times, and those that share 60% nine times in ten.
+_BANDS = 16
+_BAND_ROWS = 4
+_BINS = _BANDS * _BAND_ROWS
+_NEIGHBOURS_IN_BUCKET = 3
+_MOST_VERIFIED = 3
+# An estimate from 64 samples is seldom further than this below the truth.
+_ESTIMATE_ERROR = 0.2
+_ODD_MULTIPLIER = 0x9E3779B97F4A7C15
+
+
+class Alike(NamedTuple):
+    """Indexes of two texts, and the share of all their runs of words that both have (Jaccard)."""
+
+    later: int
+    earlier: int
+    likeness: float
+
+
+def find_alike(texts: Sequence[str], *, run: int = 5, least: float = 0.5) -> list[Alike]:
+    """For each text, the earlier ones most like it: a few at most, so that n copies give n - 1 pairs.
+
+    Texts are compared by their runs of `run` words, whatever the letter case and spacing. Likeness is exact.
+    """
+    first_with: dict[int, int] = {}
+    found, distinct, signatures = [], [], []
+    for index, text in enumerate(texts):
+        hashes = _runs(text, run)
+        if not len(hashes):
+            continue
+        first = first_with.setdefault(hash(hashes.tobytes()), index)
+        if first == index:
+            distinct.append(index)
+            signatures.append(_signature(hashes))
+        else:
+            found.append(Alike(index, first, 1.0))
+    runs_of: Callable[[int], Hashes] = lru_cache(maxsize=1024)(lambda index: _runs(texts[index], run))
+    for later, earlier in _candidates(signatures, least - _ESTIMATE_ERROR):
+        likeness = _jaccard(runs_of(distinct[later]), runs_of(distinct[earlier]))
+        if likeness >= least:
+            found.append(Alike(distinct[later], distinct[earlier], likeness))
+    return sorted(found)
+
+
+def _runs(text: str, run: int) -> "Hashes":
+    """Sorted and distinct."""
+    import numpy as np
+
+    words = text.lower().encode().split()
+    hashes = np.fromiter(map(crc32, words), np.uint64, len(words))
+    count = max(len(words) - run + 1, min(len(words), 1))
+    mixed = np.zeros(count, np.uint64)
+    for step in range(min(run, len(words))):
+        mixed = (mixed + hashes[step : step + count]) * np.uint64(_ODD_MULTIPLIER)
+    mixed.sort()
+    return np.concatenate((mixed[:1], mixed[1:][mixed[1:] != mixed[:-1]]))
+
+
+@lru_cache(maxsize=1)
+def _bin_starts() -> "Hashes":
+    import numpy as np
+
+    return np.arange(_BINS, dtype=np.uint64) * np.uint64(2**64 // _BINS)
+
+
+def _signature(hashes: "Hashes") -> "Hashes":
+    """The least hash from the start of each bin on, which stands for one permutation each."""
+    return hashes.take(hashes.searchsorted(_bin_starts()), mode="wrap")
+
+
+def _jaccard(first: "Hashes", second: "Hashes") -> float:
+    shared = int((second.take(second.searchsorted(first), mode="clip") == first).sum())
+    return shared / (len(first) + len(second) - shared)
+
+
+def _candidates(signatures: list["Hashes"], least_estimate: float) -> list[tuple[int, int]]:
+    import numpy as np
+
+    if len(signatures) < 2:
+        return []
+    table = np.stack(signatures)
+    pairs = np.unique(np.concatenate([_sharing_a_bucket(table[:, band::_BANDS]) for band in range(_BANDS)]))
+    later, earlier = np.divmod(pairs, len(table))
+    agreement = np.zeros(len(pairs), np.int64)
+    for column in np.ascontiguousarray(table.T):
+        agreement += column[later] == column[earlier]
+    order = np.lexsort((earlier, -agreement, later))
+    later, earlier, agreement = later[order], earlier[order], agreement[order]
+    rank = np.arange(len(later)) - later.searchsorted(later)
+    kept = (rank < _MOST_VERIFIED) & (agreement >= least_estimate * _BINS)
+    return list(zip(later[kept].tolist(), earlier[kept].tolist(), strict=True))
+
+
+def _sharing_a_bucket(band: "Hashes") -> "NDArray[np.int64]":
+    """Each row with its bucket's first and the few before it, as `later * rows + earlier`."""
+    import numpy as np
+
+    keys = np.zeros(len(band), np.uint64)
+    for column in band.T:
+        keys = (keys + column) * np.uint64(_ODD_MULTIPLIER)
+    order = keys.argsort(kind="stable")
+    keys, places = keys[order], np.arange(len(band))
+    firsts = keys.searchsorted(keys)
+    partners = [firsts, *(np.maximum(places - step, firsts) for step in range(1, _NEIGHBOURS_IN_BUCKET + 1))]
+    return np.concatenate([(order * len(band) + order[each])[each < places] for each in partners])
