@@ -1,32 +1,40 @@
 """Holding a library to its invariants."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
-from skilllog.dsl import BadInput, Invariant, did_you_mean
-from skilllog.engine.workspace import Report, check
+from skilllog.dsl import BadInput
+from skilllog.engine.workspace import (
+    CONFIG_NAME,
+    Report,
+    check_remembering,
+    invariants_named,
+    without_baseline,
+    write_baseline,
+)
 
-from .base import LibraryBase
+from .base import LibraryBase, PathLike
 
 
 class Checking(LibraryBase):
-    def check(self, *, only: Iterable[str] | None = None) -> Report:
-        """The findings of all invariants, or of those named. A library with no skill is an error."""
-        workspace = self._workspace
-        invariants = None if only is None else self._invariants([only] if isinstance(only, str) else only)
-        with workspace.current():
-            if not workspace.graph.skills:
-                raise BadInput(self._why_empty())
-            return check(workspace, invariants)
+    def check(self, *, only: Iterable[str] | None = None, baseline: PathLike | None = None) -> Report:
+        """The findings of all invariants, or of those named. A library with no skill is an error.
 
-    def _invariants(self, names: Iterable[str]) -> list[Invariant]:
-        invariants, wanted = self._workspace.program.invariants, set(names)
-        known = {invariant.relation.name for invariant in invariants}
-        for name in sorted(wanted - known):
-            hint = did_you_mean(name, known) or "`skilllog rules` lists them"
-            raise BadInput(f"there is no invariant `{name}`; {hint}")
-        return [invariant for invariant in invariants if invariant.relation.name in wanted]
+        Findings in the baseline file, by default the one that skilllog.toml names, are counted and not listed.
+        """
+        invariants = invariants_named(self._workspace.program, only)
+        report = check_remembering(self._workspace, invariants)
+        path = self._baseline(baseline)
+        return without_baseline(report, path, invariants) if path else report
 
-    def _why_empty(self) -> str:
-        message = f"found no skill in {', '.join(map(str, self.roots))}: a skill is a folder with a SKILL.md"
-        problems = self._workspace.graph.problems[:10]
-        return "\n".join([message, *(f"{each.file}:{each.line}: {each.message}" for each in problems)])
+    def update_baseline(self, baseline: PathLike | None = None) -> Report:
+        """Accepts every finding of today, and gives them."""
+        path = self._baseline(baseline)
+        if path is None:
+            raise BadInput(f"name the baseline's file, with --baseline or as `baseline` in {CONFIG_NAME}")
+        report = check_remembering(self._workspace)
+        write_baseline(report, path)
+        return report
+
+    def _baseline(self, given: PathLike | None) -> Path | None:
+        return self._workspace.config.baseline if given is None else Path(given)

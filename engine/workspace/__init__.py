@@ -6,7 +6,7 @@ from .commits import Drafting, Verdict, commit, commit_those_that_pass, judge, l
 from .config import CONFIG_NAME
 from .edges import ShownEdge, all_edges, edges_of, known_pairs, path_between
 from .facts import ProgramFacts
-from .findings import UNUSED_IGNORE, Finding, Report, check, severity_of
+from .findings import UNUSED_IGNORE, Finding, Report, check, invariants_named, severity_of
 from .forks import fork
 from .gate import Breach, breaches_between
 from .logs import copy_log
@@ -48,6 +48,7 @@ __all__ = [
     "edges_of",
     "fork",
     "format_file",
+    "invariants_named",
     "judge",
     "known_pairs",
     "log_rename",

@@ -16,7 +16,7 @@ from .text_files import read_text
 
 CONFIG_NAME = "skilllog.toml"
 
-_KEYS = ("rules", "params", "severity", "ignore")
+_KEYS = ("rules", "params", "severity", "ignore", "clients", "baseline")
 _IGNORE_KEYS = ("rule", "path", "skill", "reason")
 _MOST_MEBIBYTES = 1
 
@@ -50,6 +50,7 @@ class Config:
     params: Mapping[str, Value] = field(default_factory=dict)
     severities: Mapping[str, Severity | None] = field(default_factory=dict)  # None is off
     ignores: tuple[Ignore, ...] = ()
+    baseline: Path | None = None
 
 
 def read_config(root: Path) -> Config:
@@ -64,11 +65,13 @@ def read_config(root: Path) -> Config:
     except (ValueError, RecursionError) as fault:
         raise _fault(f"it is not TOML: {fault}") from None
     data = _known(data, _KEYS, "")
+    clients = {"clients": ",".join(_texts(data["clients"], "clients"))} if "clients" in data else {}
     return Config(
         rules=_texts(data.get("rules", []), "rules"),
-        params={name: _param(name, value) for name, value in _table(data, "params").items()},
+        params={name: _param(name, value) for name, value in _table(data, "params").items()} | clients,
         severities={_rule_name(rule): _severity(rule, word) for rule, word in _table(data, "severity").items()},
         ignores=_ignores(data.get("ignore", []), text),
+        baseline=_baseline(data["baseline"], root) if "baseline" in data else None,
     )
 
 
@@ -102,6 +105,15 @@ def _texts(value: object, key: str) -> tuple[str, ...]:
     if not all(isinstance(each, str) and each for each in values):
         raise _fault(f'`{key}` is a list of text, as in {key} = ["first", "second"]')
     return tuple(map(str, values))
+
+
+def _baseline(written: object, root: Path) -> Path:
+    if not isinstance(written, str) or not written.lower().endswith(".json") or "\0" in written:
+        raise _fault('`baseline` is a JSON file, as in baseline = "skilllog-baseline.json"')
+    path = root / written.replace("\\", "/")
+    if not Path(os.path.realpath(path)).is_relative_to(root.resolve()):
+        raise _fault(f"the baseline {written} is outside the library; name it with --baseline to use it")
+    return path
 
 
 def _param(name: str, value: object) -> Value:

@@ -1,11 +1,11 @@
 """Turns violations into findings: placed in a file, with the config's severities and ignores applied."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from pathlib import Path
 
-from skilllog.dsl import SEVERITIES, Invariant, Severity, as_literal
+from skilllog.dsl import SEVERITIES, BadInput, Invariant, Program, Severity, Var, as_literal, did_you_mean
 
 from ..datalog import Violation, violations_of
 from ..skills import Skill
@@ -18,7 +18,7 @@ UNUSED_IGNORE = "unused_ignore"
 
 @dataclass(frozen=True)
 class Finding:
-    """`path` is relative to `root`. `fact` is what to ask `why` of."""
+    """`path` is relative to `root`. `fact` is what to ask `why` of. Findings with one `fault` have one cure."""
 
     rule: str
     severity: Severity
@@ -29,13 +29,18 @@ class Finding:
     skills: tuple[str, ...]
     root: Path
     fact: str | None
+    fault: str = ""
 
 
 @dataclass(frozen=True)
 class Report:
+    """`baselined` findings are hidden by the baseline, and `mended` entries of it match no finding any more."""
+
     skills: int
     findings: tuple[Finding, ...]
     ignored: int = 0
+    baselined: int = 0
+    mended: int = 0
 
     def fails_on(self, severity: Severity) -> bool:
         return any(SEVERITIES.index(finding.severity) <= SEVERITIES.index(severity) for finding in self.findings)
@@ -50,7 +55,21 @@ def ignores_of(finding: Finding, config: Config) -> list[Ignore]:
     return [ignore for ignore in config.ignores if ignore.covers(finding.rule, finding.path, finding.skills)]
 
 
+def invariants_named(program: Program, names: Iterable[str] | None) -> list[Invariant] | None:
+    """None stands for all."""
+    if names is None:
+        return None
+    wanted = {names} if isinstance(names, str) else set(names)
+    known = {invariant.relation.name for invariant in program.invariants}
+    for name in sorted(wanted - known):
+        hint = did_you_mean(name, known) or "`skilllog rules` lists them"
+        raise BadInput(f"there is no invariant `{name}`; {hint}")
+    return [invariant for invariant in program.invariants if invariant.relation.name in wanted]
+
+
 def check(workspace: Workspace, only: Sequence[Invariant] | None = None) -> Report:
+    if not workspace.graph.skills:
+        raise BadInput(_why_empty(workspace.graph))
     config, program = workspace.config, workspace.program
     invariants = [each for each in (program.invariants if only is None else only) if severity_of(each, config)]
     findings: dict[tuple[str, str | None], Finding] = {}
@@ -91,7 +110,14 @@ def finding_of(violation: Violation, graph: SkillGraph, config: Config) -> Findi
         skills=tuple(skill.id for skill in skills),
         root=root,
         fact=f"{relation.name}({', '.join(map(as_literal, violation.args))})",
+        fault=violation.help if _help_is_specific(violation) else violation.message,
     )
+
+
+def _help_is_specific(violation: Violation) -> bool:
+    """Errors are never taken for one by their help, since each must be seen."""
+    invariant = violation.invariant
+    return invariant.severity != "error" and any(isinstance(part, Var) for part in invariant.help)
 
 
 def _declaration(skills: Sequence[Skill], violation: Violation, graph: SkillGraph) -> tuple[Skill, int]:
@@ -100,6 +126,11 @@ def _declaration(skills: Sequence[Skill], violation: Violation, graph: SkillGrap
     found = [(a, edge, line) for a, b in pairs for edge, line in graph.declared_by(a) if edge.target == b.id]
     named = [each for each in found if each[1].type in violation.args]
     return next(((skill, line) for skill, _, line in named + found if named or skill is skills[0]), (skills[0], 1))
+
+
+def _why_empty(graph: SkillGraph) -> str:
+    message = f"found no skill in {', '.join(map(str, graph.roots))}: a skill is a folder with a SKILL.md"
+    return "\n".join([message, *(f"{each.file}:{each.line}: {each.message}" for each in graph.problems[:10])])
 
 
 def _unused_ignores(used: set[Ignore], workspace: Workspace) -> Iterator[Finding]:

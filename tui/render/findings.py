@@ -1,6 +1,6 @@
 """Findings, as a compiler would report them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,10 +10,32 @@ from skilllog import SEVERITIES, Finding, Report, plural
 
 from .text import SEVERITY_STYLES, line
 
+_FEWEST_FOLDED = 3
+_PLACES_SHOWN = 3
 
-def report_lines(report: Report, first_root: Path) -> Iterator[Text]:
+
+def report_lines(report: Report, first_root: Path, *, fold: bool = True) -> Iterator[Text]:
+    """A fault that is repeated is one entry, where it first occurs. So are all the notes of one rule."""
+    groups: dict[object, list[Finding]] = defaultdict(list)
     for finding in report.findings:
-        yield from finding_lines(finding, first_root)
+        groups[_fault_of(finding)].append(finding)
+    for finding in report.findings:
+        group = groups[_fault_of(finding)]
+        if not fold or len(group) < _FEWEST_FOLDED:
+            yield from finding_lines(finding, first_root)
+        elif finding is group[0]:
+            yield from finding_lines(finding, first_root)
+            yield _more_like_it(group[1:], first_root)
+
+
+def _fault_of(finding: Finding) -> tuple[str, str, str]:
+    return finding.rule, finding.severity, "" if finding.severity == "note" else finding.fault or finding.message
+
+
+def _more_like_it(others: list[Finding], first_root: Path) -> Text:
+    places = list(dict.fromkeys(filter(None, (place_of(finding, first_root) for finding in others))))
+    shown = ", ".join(places[:_PLACES_SHOWN]) + (", ..." if len(places) > _PLACES_SHOWN else "")
+    return line((f"    {len(others):,} more like it", "bold"), f": {shown}" if shown else "")
 
 
 def finding_lines(finding: Finding, first_root: Path) -> Iterator[Text]:
@@ -39,5 +61,10 @@ def place_of(finding: Finding, first_root: Path) -> str:
 def summary(report: Report) -> str:
     counts = Counter(finding.severity for finding in report.findings)
     found = ", ".join(plural(counts[severity], severity) for severity in SEVERITIES if counts[severity])
-    ignored = f" ({report.ignored:,} ignored)" if report.ignored else ""
-    return f"{plural(report.skills, 'skill')}: {found or 'no findings'}{ignored}"
+    others = {
+        "ignored": report.ignored,
+        "in the baseline": report.baselined,
+        "mended since the baseline": report.mended,
+    }
+    aside = ", ".join(f"{count:,} {what}" for what, count in others.items() if count)
+    return f"{plural(report.skills, 'skill')}: {found or 'no findings'}" + (f" ({aside})" if aside else "")

@@ -1,0 +1,55 @@
+"""A file of the findings that a team has accepted for now, so that only new ones fail."""
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from skilllog.dsl import BadInput, Invariant
+
+from .findings import Finding, Report
+from .text_files import read_text, replace_file
+
+_FORMAT_KEY = "skilllog_baseline"
+_FORMAT = 1
+_MOST_MEBIBYTES = 256
+
+
+def without_baseline(report: Report, path: Path, checked: Iterable[Invariant] | None = None) -> Report:
+    """`checked` are the invariants that the report covers, where it does not cover all."""
+    if not os.path.lexists(path):
+        raise BadInput(f"there is no baseline {path}; `check --update-baseline` writes one")
+    accepted = _read(path)
+    if checked is not None:
+        prefixes = tuple(f"{each.relation.name}(" for each in checked)
+        accepted = {entry for entry in accepted if entry.startswith(prefixes)}
+    new = tuple(finding for finding in report.findings if _entry(finding) not in accepted)
+    mended = accepted - set(map(_entry, report.findings))
+    return replace(report, findings=new, baselined=len(report.findings) - len(new), mended=len(mended))
+
+
+def write_baseline(report: Report, path: Path) -> None:
+    if os.path.lexists(path):
+        _read(path)  # a file of another kind is not ours to replace
+    content = {_FORMAT_KEY: _FORMAT, "findings": sorted(set(map(_entry, report.findings)))}
+    replace_file(path, f"{json.dumps(content, indent=2)}\n".encode())
+
+
+def _entry(finding: Finding) -> str:
+    """It holds no line, so an edit above a finding does not make it new."""
+    return finding.fact or f"{finding.rule}({finding.message})"
+
+
+def _read(path: Path) -> set[str]:
+    text = read_text(path, f"the baseline {path}", _MOST_MEBIBYTES)
+    if not text.strip():
+        return set()
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError) as fault:
+        raise BadInput(f"the baseline {path} is not JSON ({fault}); mend it, or delete it and write it anew") from None
+    entries = content.get("findings") if isinstance(content, dict) and content.get(_FORMAT_KEY) == _FORMAT else None
+    if not isinstance(entries, list) or not all(isinstance(entry, str) for entry in entries):
+        raise BadInput(f"{path} is not a baseline that this version of skilllog writes")
+    return set(entries)
