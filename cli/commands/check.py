@@ -1,13 +1,16 @@
 """`check`."""
 
+from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from skilllog.tui.render import report_lines, summary
+from skilllog import BadInput, Library, Report, plural, to_data
+from skilllog.tui.render import report_lines, rewrite_lines, rewrite_summary, summary
 
-from ..options import Format, Opening, with_opening
-from ..output import emit, finish, tell
+from ..options import Opening, with_opening
+from ..output import emit, finish, tell, write
 
 commands = typer.Typer()
 
@@ -23,12 +26,57 @@ def check(
     only: Annotated[
         list[str] | None, typer.Option(metavar="RULE", help="Check this invariant alone. May repeat.")
     ] = None,
-    form: Format = "text",
+    clients: Annotated[
+        list[str] | None,
+        typer.Option("--client", metavar="NAME", help="Check this client's limits too, such as codex. May repeat."),
+    ] = None,
+    every: Annotated[bool, typer.Option("--all", help="List each finding of a repeated fault.")] = False,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Report only the findings that this file lacks.")
+    ] = None,
+    update_baseline: Annotated[
+        bool, typer.Option("--update-baseline", help="Write every finding of today to the baseline.")
+    ] = False,
+    fix: Annotated[bool, typer.Option("--fix", help="Show the fixes that are certain, as a diff.")] = False,
+    write_fixes: Annotated[bool, typer.Option("--write", help="With --fix, change the files.")] = False,
+    form: Annotated[
+        Literal["text", "json", "sarif", "github"],
+        typer.Option("--format", case_sensitive=False, help="How to write the result."),
+    ] = "text",
 ) -> None:
     """Report every violation of an invariant."""
+    if write_fixes and not fix:
+        raise BadInput("--write goes with --fix")
+    if update_baseline and (fix or only):
+        raise BadInput("--update-baseline records all findings as they are, so it takes neither --fix nor --only")
+    if fix and form not in ("text", "json"):
+        raise BadInput("--fix shows a diff, so its format is text or json")
+    if clients:
+        opening = replace(opening, params=[*(opening.params or ()), f"clients={','.join(clients)}"])
     library = opening.library()
-    report = library.check(only=only or None)
-    emit(form, report, report_lines(report, library.roots[0]))
-    if form == "text":
+    if update_baseline:
+        tell(f"the baseline now holds {plural(len(library.update_baseline(baseline).findings), 'finding')}")
+    # A baseline that cannot be read must stop the run before any file changes.
+    report = library.check(only=only or None, baseline=baseline)
+    if fix:
+        rewrite = library.fix(only=only or None, write=write_fixes)
+        report = library.check(only=only or None, baseline=baseline) if rewrite.written else report
+        emit(form, {**to_data(report), "fix": rewrite}, rewrite_lines(rewrite))
+        tell(rewrite_summary(rewrite))
+    else:
+        _show(report, library, form, fold=not every)
+    if form != "json":
         tell(summary(report))
     finish(failed=fail_on != "never" and report.fails_on(fail_on))
+
+
+def _show(report: Report, library: Library, form: str, *, fold: bool) -> None:
+    if form in ("text", "json"):
+        emit(form, report, report_lines(report, library.roots[0], fold=fold))
+        return
+    from ..reports import as_annotations, as_sarif
+
+    if form == "github":
+        write(as_annotations(report))
+    else:
+        write(as_sarif(report, {each.name: each.doc for each in library.rules()}))

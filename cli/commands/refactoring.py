@@ -1,5 +1,60 @@
 """What a change to a library would do, and making it."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from skilllog.tui.render import impact_lines, rewrite_lines, rewrite_summary, selection_lines, selection_summary
+
+from ..options import Format, Opening, with_opening
+from ..output import emit, finish, tell
+
 commands = typer.Typer()
+
+
+@commands.command()
+@with_opening
+def impact(
+    opening: Opening,
+    skill: Annotated[str, typer.Argument(help="An id, a name or a path.")],
+    form: Format = "text",
+) -> None:
+    """Show what breaks or dangles if a skill goes."""
+    found = opening.library().impact(skill)
+    emit(form, found, impact_lines(found))
+
+
+@commands.command()
+@with_opening
+def select(
+    opening: Opening,
+    skills: Annotated[list[str], typer.Argument(help="The skills to install. Of two that clash, the first wins.")],
+    budget: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="The most characters of names and descriptions.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Copy the set's folders to here.")] = None,
+    form: Format = "text",
+) -> None:
+    """Choose the set to install: complete, and free of conflicts."""
+    selection = opening.library().select(skills, budget=budget, out=out)
+    emit(form, selection, selection_lines(selection))
+    if form == "text":
+        tell(selection_summary(selection))
+    finish(failed=not selection.skills or bool(selection.missing))
+
+
+@commands.command()
+@with_opening
+def rename(
+    opening: Opening,
+    old: Annotated[str, typer.Argument(help="An id, a name or a path.")],
+    new: Annotated[str, typer.Argument(help="The new name.")],
+    write: Annotated[bool, typer.Option("--write", help="Change the files. Without it, show the diff.")] = False,
+    form: Format = "text",
+) -> None:
+    """Rename a skill, with its folder and every reference to it."""
+    rewrite = opening.library().rename(old, new, write=write)
+    emit(form, rewrite, rewrite_lines(rewrite))
+    if form == "text":
+        tell(rewrite_summary(rewrite))

@@ -19,7 +19,8 @@ _MARK = r"\s*+[`\"'\u201c\u2018]?$"
 _BEFORE = {
     "example": r"\be\.g\.|\bfor (?:example|instance)\b|\bexamples?(?: [\w ]{1,30})?:|\bsuch as\b|\bsuppose\b"
     rf"|\bimagine\b|\b(?:bad|good|wrong):|[\u2705\u274c]|\b(?:an?|like|not){_MARK}",
-    "output": r"\b(?:creat|writ|sav|generat|produc|stor|plac)(?:e|es|ed|ing|ten)\b(?!.*\b(?:see|read|refer|use|using|run"
+    "output": r"\b(?:creat|writ|sav|generat|produc|stor|plac)(?:e|es|ed|ing|ten)\b"
+    r"(?!.*\b(?:see|read|refer|use|using|run"
     r"|open|from|with|via|per|follow|load|consult)\b)|\b(?:add|output|put|copy|export|move)s?\b.*\b(?:to|in|into|as)"
     + _MARK,
     "foreign": rf"(?:\b(?!skill)\w++['\u2019]s(?: \w++){{0,2}}|\byour|\btheir|\bexisting)(?: \()?{_MARK}",

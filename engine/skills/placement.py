@@ -20,7 +20,7 @@ def placement_of(root: Path, path: str) -> Placement:
     # A root that is itself a folder of skills, or lies in one, still has that folder's client.
     for at in range(max(len(above) - 3, 0), len(steps) - 2):
         if steps[at].startswith(".") and steps[at + 1] == "skills":
-            is_home = steps[:at] == _steps(os.path.expanduser("~"))
+            is_home = steps[:at] == _steps(os.path.expanduser("~"))  # noqa: PTH111 - Path.home can raise
             return Placement(f"{steps[at]}/skills", len(steps) - at - 2, "home" if is_home else "project")
     inner = steps[len(above) :]
     return Placement("", len(inner) - inner.index("skills") - 1 if "skills" in inner[:-1] else len(inner), "project")

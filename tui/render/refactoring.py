@@ -1,3 +1,67 @@
 """What a change to a library would do, and making it."""
 
-__all__: list[str] = []
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from skilllog import Impact, Rewrite, Selection, plural, printable
+
+from .text import line
+
+__all__ = ["impact_lines", "rewrite_lines", "rewrite_summary", "selection_lines", "selection_summary"]
+
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+_LEFTOVERS_SHOWN = 20
+
+
+def impact_lines(impact: Impact) -> Iterator[Text]:
+    sections = {
+        "Breaks": [(each.skill, f"depends on {each.via}") for each in impact.broken],
+        "Dangles": [(each.skill, f"{each.how}, at {each.origin}") for each in impact.dangling],
+        "Loses its only producer": [(each.skill, f"takes {each.type}") for each in impact.starved],
+    }
+    if not any(sections.values()):
+        yield line(f"Nothing breaks or dangles without {impact.skill}.")
+    for title, entries in sections.items():
+        if entries:
+            yield line((f"{title} ({len(entries):,})", "bold"))
+        for skill, how in entries:
+            yield line(f"  {skill}  ", (how, "dim"))
+
+
+def selection_lines(selection: Selection) -> Iterator[Text]:
+    for each in selection.skills:
+        yield line(each.id, (f"  needed by {', '.join(each.needed_by)}" if each.needed_by else "", "dim"))
+    for dropped in selection.dropped:
+        yield line(("left out: ", "bold yellow"), f"{dropped.id}: {dropped.reason}")
+    for missing in selection.missing:
+        yield line(
+            ("incomplete: ", "bold red"), f"{missing.skill} depends on `{missing.written}`, which fits no one skill"
+        )
+
+
+def selection_summary(selection: Selection) -> str:
+    budget = "" if selection.budget is None else f" of {selection.budget:,}"
+    copied = f"; copied to {selection.out}" if selection.out else ""
+    total = f"{plural(len(selection.skills), 'skill')}, {selection.size:,}{budget} characters of catalogue{copied}"
+    return "\n".join([*(printable(f"not copied: {each}") for each in selection.not_copied), total])
+
+
+def rewrite_lines(rewrite: Rewrite) -> Iterator[Text]:
+    for file in rewrite.files:
+        for text in file.diff.removesuffix("\n").split("\n"):
+            yield Text(printable(text.removesuffix("\r"), keep="\t"), _DIFF_STYLES.get(text[:1], ""))
+    for link in rewrite.links:
+        yield line((f"relink {link.path} -> {link.target}", "bold"))
+    if rewrite.move:
+        yield line((f"move {rewrite.move.path} -> {rewrite.move.target}", "bold"))
+
+
+def rewrite_summary(rewrite: Rewrite) -> str:
+    lines = [printable(f"left as it is: {each}") for each in rewrite.leftovers[:_LEFTOVERS_SHOWN]]
+    if more := rewrite.leftovers[_LEFTOVERS_SHOWN:]:
+        lines.append(f"and {len(more):,} more, which --format json lists")
+    if not (rewrite.files or rewrite.move):
+        return "\n".join([*lines, "nothing to change"])
+    changes = plural(len(rewrite.files), "file") + (" and a folder's name" if rewrite.move else "")
+    return "\n".join([*lines, f"changed {changes}" if rewrite.written else f"--write would change {changes}"])

@@ -1,0 +1,103 @@
+"""Copies skills' folders, so that no name and no link makes a write leave the target or a read leave the library."""
+
+import os
+import posixpath
+import re
+import shutil
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from skilllog.dsl import BadInput
+
+from ..skills import SKIPPED_FOLDERS, Skill, assign_ids
+from ..store import SkillGraph
+from .edits import is_inside, read_file
+from .redirecting import Redirection
+from .selection import Selection
+
+_LEFT_OUT = SKIPPED_FOLDERS | {".skilllog"}
+_UNSAFE = re.compile(r"[^\w.-]+|^\.+|\.+$")
+
+
+def copy_skill(graph: SkillGraph, skill: Skill, target: Path) -> list[str]:
+    """Copies a skill to a folder that is not there yet, less the skills inside it. Links become what they lead to.
+
+    Gives the files that were not copied, each with the reason. Raises OSError.
+    """
+    source = skill.root / skill.path
+    allowed = (*graph.roots, source)
+    return list(_copy(source, target, skill.path, allowed, {target.resolve()}))
+
+
+def copy_selection(graph: SkillGraph, selection: Selection, out: Path) -> Selection:
+    """Side by side, as clients want them. Each folder appears whole, and none that exists is replaced."""
+    skills = [graph.skills[each.id] for each in selection.skills]
+    names = _folder_names(skills)
+    for skill in skills:
+        if os.path.lexists(out / names[skill.id]):
+            raise BadInput(f"{out / names[skill.id]} exists already, so nothing was copied")
+        if skill.path != "." and is_inside(out, [skill.root / skill.path]):
+            raise BadInput(f"{out} is inside {skill.path}, which is to be copied")
+    copies = [replace(each, id=each.name, plugin=None, root=out, path=names[each.id], aliases=()) for each in skills]
+    becomes = dict(zip(names, assign_ids(copies, [])[0], strict=True))
+    redirection = Redirection(graph.resolver, becomes, becomes.values())
+    not_copied = []
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".skilllog-", dir=out) as partial:
+            for skill in skills:
+                folder = Path(partial, names[skill.id])
+                not_copied += copy_skill(graph, skill, folder)
+                _keep_edges(redirection, skill, folder / posixpath.basename(skill.file))
+            for name in names.values():
+                Path(partial, name).rename(out / name)
+    except OSError as fault:
+        raise BadInput(f"the skills cannot be copied to {out}: {fault.filename}: {fault.strerror}") from None
+    return replace(selection, out=out, not_copied=tuple(not_copied))
+
+
+def _keep_edges(redirection: Redirection, skill: Skill, copy: Path) -> None:
+    """An edge to `category/folder` or `plugin:name` would dangle among the copies."""
+    data = read_file(copy)
+    if (after := redirection.skill_file(skill, data, body=False)) != data:
+        copy.write_bytes(after)
+
+
+def _folder_names(skills: list[Skill]) -> dict[str, str]:
+    """A skill keeps its folder's name, which links from its neighbours use. Its `name` is never a path."""
+    names: dict[str, str] = {}
+    taken = set()
+    for skill in skills:
+        own = (skill.root.resolve() / skill.path).name
+        base = own if own.casefold() not in taken else _UNSAFE.sub("-", skill.id)[:100]
+        name, number = base, 1
+        while name.casefold() in taken:
+            number += 1
+            name = f"{base}-{number}"
+        taken.add(name.casefold())
+        names[skill.id] = name
+    return names
+
+
+def _copy(source: Path, target: Path, shown: str, allowed: tuple[Path, ...], above: set[Path]) -> Iterator[str]:
+    target.mkdir(parents=True)
+    above = above | {source.resolve()}
+    for entry in sorted(source.iterdir()):
+        path, real = posixpath.normpath(f"{shown}/{entry.name}"), Path(os.path.realpath(entry))
+        if entry.name in _LEFT_OUT or entry.name.startswith(".skilllog-"):
+            continue
+        if entry.is_symlink() and (not is_inside(real, allowed) or ".git" in real.parts):
+            yield f"{path}, a link that leaves the library"
+        elif real.is_file():
+            shutil.copyfile(real, target / entry.name)
+            (target / entry.name).chmod(real.stat().st_mode & 0o777 | 0o200)
+        elif not real.is_dir():
+            yield f"{path}, which is no file or folder"
+        elif any(each.is_relative_to(real) for each in above):
+            yield f"{path}, which holds the folder being copied"
+        elif not any(inner.name.lower() == "skill.md" for inner in real.iterdir()):
+            yield from _copy(entry, target / entry.name, path, allowed, above)
+        else:
+            yield f"{path}, which is a skill of its own"

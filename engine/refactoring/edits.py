@@ -1,0 +1,134 @@
+"""Changes to files that touch no other byte: planned in memory, shown as a diff, and written whole."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import unified_diff
+from pathlib import Path
+from typing import NamedTuple
+
+from skilllog.dsl import BadInput
+
+from ..workspace import replace_file
+
+BYTE_ORDER_MARK = "\ufeff"
+
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
+
+
+class Edit(NamedTuple):
+    """Lines count from 1 and columns from 0, in characters, after any byte order mark."""
+
+    line: int
+    column: int
+    old: str
+    new: str
+
+
+@dataclass(frozen=True)
+class FileChange:
+    root: Path
+    path: str
+    diff: str
+    _before: bytes = field(repr=False)
+    _after: bytes = field(repr=False)
+
+    @property
+    def after(self) -> bytes:
+        return self._after
+
+    def require_unchanged(self) -> None:
+        if read_file(self.root / self.path) != self._before:
+            raise changed_meanwhile(self.path)
+
+
+@dataclass(frozen=True)
+class Move:
+    """A folder and its new path, or a symbolic link and its new target."""
+
+    root: Path
+    path: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """`leftovers` are places that may need the change too, and that someone must judge."""
+
+    files: tuple[FileChange, ...] = ()
+    move: Move | None = None
+    links: tuple[Move, ...] = ()
+    leftovers: tuple[str, ...] = ()
+    written: bool = False
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as fault:
+        raise BadInput(f"{path} cannot be read: {fault.strerror}") from None
+
+
+def split_lines(data: bytes) -> list[str]:
+    """Each with its own ending. Only CR and LF end a line, as for the reader of skills."""
+    return _LINE.findall(data.decode("utf-8", "surrogateescape").removeprefix(BYTE_ORDER_MARK))
+
+
+def changed_meanwhile(path: str) -> BadInput:
+    return BadInput(f"{path} has changed since it was read, so nothing was written; try again")
+
+
+def edited(data: bytes, edits: Iterable[Edit], path: str) -> bytes:
+    lines = split_lines(data)
+    start = (len(lines) + 1, 0)
+    for line, column, old, new in sorted(set(edits), reverse=True):
+        if (line, column + len(old)) > start and line <= len(lines):
+            continue  # the same words were read in two ways, and are changed already
+        if line > len(lines) or not lines[line - 1].startswith(old, column):
+            raise changed_meanwhile(path)
+        lines[line - 1] = lines[line - 1][:column] + new + lines[line - 1][column + len(old) :]
+        start = line, column
+    mark = BYTE_ORDER_MARK if data.startswith(BYTE_ORDER_MARK.encode()) else ""
+    return (mark + "".join(lines)).encode("utf-8", "surrogateescape")
+
+
+def changed_file(root: Path, path: str, before: bytes, after: bytes) -> FileChange:
+    old, new = (_LINE.findall(data.decode("utf-8", "surrogateescape")) for data in (before, after))
+    lines = unified_diff(old, new, f"a/{path}", f"b/{path}", n=1)
+    diff = "".join(each if each.endswith("\n") else f"{each}\n\\ No newline at end of file\n" for each in lines)
+    return FileChange(root, path, diff, before, after)
+
+
+def is_inside(path: Path, roots: Sequence[Path]) -> bool:
+    """Whether a write to the path stays in the roots, wherever links lead."""
+    real = Path(os.path.realpath(path))
+    return any(real.is_relative_to(root.resolve()) for root in roots)
+
+
+def carry_out(rewrite: Rewrite, before: Callable[[], None] = lambda: None) -> Rewrite:
+    """`before` runs once nothing more can be checked. The folder moves last, so a second run ends one cut short."""
+    for change in rewrite.files:
+        change.require_unchanged()
+    touched = [(each.root / each.path).resolve() for each in rewrite.files]
+    moved = [each.root / each.path for each in (*rewrite.links, rewrite.move) if each]
+    for path in (*touched, *(each.parent for each in (*touched, *moved))):
+        if not os.access(path, os.W_OK):
+            raise BadInput(f"{path} is read-only, so nothing was written")
+    before()
+    for path, change in zip(touched, rewrite.files, strict=True):
+        replace_file(path, change.after)
+    try:
+        for link in rewrite.links:
+            _relink(link.root / link.path, link.target)
+        if move := rewrite.move:
+            (move.root / move.path).rename(move.root / move.target)
+    except OSError as fault:
+        raise BadInput(f"{fault.filename} cannot be moved: {fault.strerror}; the same command ends the work") from None
+    return replace(rewrite, written=True)
+
+
+def _relink(link: Path, target: str) -> None:
+    partial = link.with_name(f".skilllog-{os.urandom(6).hex()}.tmp")
+    partial.symlink_to(target, target_is_directory=link.is_dir())
+    partial.replace(link)

@@ -1,0 +1,78 @@
+"""Plans the fixes that the rules call certain, for the findings that are reported."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from ..skills import Skill, read_document
+from ..workspace import Finding, Workspace
+from .edits import BYTE_ORDER_MARK, Edit, Rewrite, changed_file, edited, is_inside, read_file, split_lines
+from .front_matter import as_read, edge_edits, require_read_back
+
+_UNQUOTED_DESCRIPTION = re.compile(r"description:[ \t]++([^\"'|>].*?)\s*$")
+
+# By what was written and its line: what was meant.
+_Corrections = dict[tuple[str, int], str]
+
+
+def plan_fixes(workspace: Workspace, findings: Iterable[Finding]) -> Rewrite:
+    graph = workspace.graph
+    rules: dict[str, set[str]] = defaultdict(set)
+    for finding in findings:
+        for skill in (graph.skills[each] for each in finding.skills[:1]):
+            if (finding.root, finding.path) == (skill.root, skill.file):
+                rules[skill.id].add(finding.rule)
+    corrections: dict[str, _Corrections] = defaultdict(dict)
+    for rule, skill_id, written, line, meant in workspace.evaluator.rows(workspace.program.bundled("certain_fix")):
+        if rule in rules.get(str(skill_id), ()):
+            corrections[str(skill_id)][str(written), int(line)] = str(meant)
+    files, leftovers = [], []
+    for skill in (graph.skills[each] for each in rules):
+        if skill.id not in corrections and not rules[skill.id] & {"invalid_front_matter", "byte_order_mark"}:
+            continue
+        before = read_file(skill.root / skill.file)
+        after = _corrected(workspace, skill, before, corrections[skill.id])
+        if "invalid_front_matter" in rules[skill.id]:
+            after = _with_quoted_description(skill, after)
+        if "byte_order_mark" in rules[skill.id]:
+            after = after.removeprefix(BYTE_ORDER_MARK.encode())
+        if after != before and is_inside(skill.root / skill.file, graph.roots):
+            files.append(changed_file(skill.root, skill.file, before, after))
+        elif after != before:
+            leftovers.append(f"{skill.file}, which is a link that leaves the library")
+    return Rewrite(tuple(files), leftovers=tuple(leftovers))
+
+
+def _corrected(workspace: Workspace, skill: Skill, data: bytes, corrections: _Corrections) -> bytes:
+    lines = split_lines(data)
+    changes = {edge: meant for edge in skill.edges if (meant := corrections.get((edge.written, edge.line)))}
+    edits = [*edge_edits(skill, lines, changes), *_body_edits(workspace, skill, lines, corrections)]
+    after = edited(data, edits, skill.file)
+    if changes:
+        require_read_back(skill, after, changes)
+    return after
+
+
+def _body_edits(workspace: Workspace, skill: Skill, lines: list[str], corrections: _Corrections) -> Iterator[Edit]:
+    facts = workspace.graph.survey.of(skill)
+    for end in (*facts.names, *facts.paths):
+        if meant := corrections.get((end.written, end.line)):
+            text = "".join(lines[end.line - 1 : end.line])
+            if end.column is not None:
+                yield Edit(end.line, end.column, end.written, meant)
+            elif text.count(end.written) == 1:
+                yield Edit(end.line, text.index(end.written), end.written, meant)
+
+
+def _with_quoted_description(skill: Skill, data: bytes) -> bytes:
+    """Only where the quotes end the fault, and the description reads as it did."""
+    lines = split_lines(data)
+    line = next((field.line for field in skill.fields if field.key == "description"), 0)
+    value = _UNQUOTED_DESCRIPTION.match(lines[line - 1]) if 0 < line <= len(lines) else None
+    if value is None:
+        return data
+    after = edited(data, [Edit(line, value.start(1), value[1], json.dumps(value[1], ensure_ascii=False))], skill.file)
+    problems: list[str] = []
+    document = read_document(as_read(split_lines(after)), lambda kind, line, message: problems.append(kind))
+    return after if not problems and document.description == skill.description else data

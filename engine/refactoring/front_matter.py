@@ -1,0 +1,50 @@
+"""Edits inside YAML, which are read back to prove that they changed only what was meant."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from skilllog.dsl import BadInput
+
+from ..skills import DeclaredEdge, Skill, read_document, read_edges
+from .edits import Edit, split_lines
+
+_KEY = re.compile(r"""\s*+["']?[\w.-]++["']?\s*+:(?=\s|$)""")
+
+
+def name_pattern(name: str) -> re.Pattern[str]:
+    """The name where it is not part of a longer one."""
+    return re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")
+
+
+def value_edits(lines: list[str], line: int, last_line: int, old: str, new: str, count: int = 1) -> list[Edit]:
+    """Replaces a YAML value that starts on or below a line. `count` is how often it is given there."""
+    pattern = re.compile(rf"(?<![\w/@.-])(?<!\w:){re.escape(old)}(?![\w/@-]|[.:]\w)")
+    for number in range(line, min(last_line, len(lines)) + 1):
+        key = _KEY.match(lines[number - 1])
+        if found := list(pattern.finditer(lines[number - 1], key.end() if key else 0)):
+            return [Edit(number, match.start(), old, new) for match in found[:count]]
+    return []
+
+
+def edge_edits(skill: Skill, lines: list[str], changes: Mapping[DeclaredEdge, str]) -> Iterator[Edit]:
+    for edge, new in changes.items():
+        count = sum((each.written, each.line) == (edge.written, edge.line) for each in skill.edges)
+        yield from value_edits(lines, edge.line, skill.body_line - 1, edge.written, new, count)
+
+
+def require_read_back(skill: Skill, after: bytes, changes: Mapping[DeclaredEdge, str], name: str | None = None) -> None:
+    document = read_document(as_read(split_lines(after)), _ignore)
+    edges = [edge.written for edge in read_edges(document.pairs, _ignore)]
+    if edges != [changes.get(edge, edge.written) for edge in skill.edges] or (name and document.name != name):
+        raise BadInput(
+            f"the front matter of {skill.file} is written in a way that cannot be changed safely; edit it by hand"
+        )
+
+
+def as_read(lines: Iterable[str]) -> str:
+    """The text as the reader of skills sees it."""
+    return "".join(lines).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _ignore(*problem: object) -> None:
+    """`check` reports what is wrong with the file."""

@@ -1,0 +1,165 @@
+"""Keeps references true while skills change their names or folders, or give way to others."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from urllib.parse import quote, unquote
+
+from ..skills import (
+    DeclaredEdge,
+    Prose,
+    Reference,
+    Resolver,
+    Skill,
+    bare_name,
+    find_references,
+    is_relative,
+    resolve_reference,
+)
+from .edits import Edit, edited, split_lines
+from .front_matter import as_read, edge_edits, require_read_back, value_edits
+
+_AFTER_NAME = re.compile(r"(?:/(?:skill\.md)?)?$", re.IGNORECASE)
+_AFTER_PATH = re.compile(r"[#?]|$")
+
+
+class Redirection:
+    """`becomes` gives, by today's id, what each changed skill will be: itself renamed, or the one that takes its place.
+
+    `after` are all the skills that there will be. A reference keeps its form wherever that still leads to its skill.
+    """
+
+    def __init__(self, before: Resolver, becomes: Mapping[str, Skill], after: Iterable[Skill]) -> None:
+        self._before, self._becomes, self._after = before, becomes, Resolver(after)
+        pairs = [(before.skill(id_), new) for id_, new in becomes.items()]
+        self._moved = {(old.root, old.path): new for old, new in pairs if old.path != new.path}
+
+    def skill_file(self, skill: Skill, data: bytes, more: Iterable[Edit] = (), *, body: bool = True) -> bytes:
+        """A SKILL.md with its edges, and the references in its description and body, led to the same skills."""
+        lines, changes = split_lines(data), self._edge_changes(skill)
+        edits = [*more, *edge_edits(skill, lines, changes)]
+        if body:
+            edits += self._prose_edits(skill, Prose(as_read(lines[skill.body_line - 1 :]), skill.body_line))
+            edits += self._description_edits(skill, lines)
+        after = edited(data, edits, skill.file)
+        if changes:
+            require_read_back(skill, after, changes)
+        return after
+
+    def contract_file(self, skill: Skill, data: bytes) -> bytes:
+        assert skill.contract
+        lines = split_lines(data)
+        changes = ((entry, self._respelt(entry.text, skill)) for entry in skill.contract.validators or ())
+        edits = (value_edits(lines, entry.line, entry.line, entry.text, new) for entry, new in changes if new)
+        return edited(data, (edit for each in edits for edit in each), skill.contract.file)
+
+    def markdown_file(self, owner: Skill, path: str, data: bytes) -> bytes:
+        """Any other Markdown file of the owner's root, with its relative paths through moved folders."""
+        prose, folder = Prose(as_read(split_lines(data))), posixpath.dirname(path)
+        paths = (each for each in find_references(prose) if is_relative(each))
+        changes = ((each, self._repathed(each.written, owner, folder)) for each in paths)
+        return edited(data, (edit for each, new in changes for edit in _edit(prose, each, new)), path)
+
+    def _edge_changes(self, skill: Skill) -> dict[DeclaredEdge, str]:
+        # The skill `pandas` that lists `pandas` under `dependencies` means the package.
+        edges = (e for e in skill.edges if not (e.optional and self._before.resolve(e.written, skill) == (skill.id,)))
+        return {edge: new for edge in edges if (new := self._respelt(edge.written, skill))}
+
+    def _description_edits(self, skill: Skill, lines: list[str]) -> Iterator[Edit]:
+        starts = sorted({field.line for field in skill.fields} | {skill.body_line - 1})
+        first = next((field.line for field in skill.fields if field.key == "description"), skill.body_line)
+        for number in range(first, next((each for each in starts if each > first), first)):
+            text = lines[number - 1].lstrip()
+            for edit in self._prose_edits(skill, Prose(as_read([text]), number)):
+                yield edit._replace(column=edit.column + len(lines[number - 1]) - len(text))
+
+    def _prose_edits(self, skill: Skill, prose: Prose) -> Iterator[Edit]:
+        for reference in find_references(prose):
+            written, targets = reference.written, resolve_reference(reference, skill, self._before)
+            if is_relative(reference):
+                yield from _edit(prose, reference, self._repathed(written, skill, skill.path))
+                yield from self._link_text_edit(prose, reference, targets)
+            elif not targets:
+                yield from _edit(prose, reference, self._through_folder(written, skill))
+            # In its own text, a one-word name in backticks is most often the tool that the skill is about.
+            elif not (targets == (skill.id,) and reference.form == "code" and written.isalnum()):
+                name = bare_name(written)
+                new = self._respelt(name, skill)
+                yield from _edit(prose, reference, new and written.removesuffix(name) + new)
+
+    def _link_text_edit(self, prose: Prose, link: Reference, targets: tuple[str, ...]) -> Iterator[Edit]:
+        if link.link and len(targets) == 1 and targets[0] in self._becomes:
+            old, new = self._before.skill(targets[0]).name, self._becomes[targets[0]].name
+            if old != new and link.passage.pieces[link.link.piece : link.link.piece + 1] == [old]:
+                yield from _edit(prose, Reference(old, "code", link.passage, link.start), new)
+
+    def _respelt(self, written: str, source: Skill) -> str | None:
+        """What to write in the place of a name, where it must change."""
+        if written.startswith(("./", "../")) and source.id not in self._becomes:
+            return self._repathed(written, source, source.path)
+        targets = self._before.resolve(written, source)
+        if len(targets) != 1:
+            return None
+        old = self._before.skill(targets[0])
+        new, later_source = self._becomes.get(old.id, old), self._becomes.get(source.id, source)
+        name = _AFTER_NAME.sub("", written, count=1)
+        for spelling in _spellings(name, old, new):
+            if self._after.resolve(spelling, later_source) == (new.id,):
+                return None if spelling == name else spelling + written.removeprefix(name)
+        return None
+
+    def _repathed(self, written: str, source: Skill, folder: str) -> str | None:
+        end = next(_AFTER_PATH.finditer(written)).start()
+        steps = written[:end].split("/")
+        for number, step in enumerate(steps, 1):
+            here = posixpath.normpath(posixpath.join(folder, unquote("/".join(steps[:number]))))
+            if step not in ("", ".", "..") and (new := self._moved.get((source.root, here))):
+                if new.root == source.root and posixpath.dirname(new.path) == posixpath.dirname(here):
+                    start = [*steps[: number - 1], quote(posixpath.basename(new.path))]
+                else:
+                    start = [
+                        quote(posixpath.relpath((new.root / new.path).as_posix(), (source.root / folder).as_posix()))
+                    ]
+                return "/".join([*start, *steps[number:]]) + written[end:]
+        return None
+
+    def _through_folder(self, written: str, source: Skill) -> str | None:
+        """A path such as `skills/old/scripts/run.py`, from the top of the library or from beside the skill."""
+        steps = bare_name(written).split("/")
+        for number in range(1, len(steps)):
+            head, rest = "/".join(steps[:number]), "/".join(steps[number:])
+            for target in self._before.resolve(head, source):
+                old = self._before.skill(target)
+                new = self._moved.get((old.root, old.path))
+                if new and steps[number - 1] == posixpath.basename(old.path) and (old.root / old.path / rest).exists():
+                    return f"{written.removesuffix(f'{head}/{rest}')}{_last_steps(new.path, head)}/{rest}"
+        return None
+
+
+def _spellings(name: str, old: Skill, new: Skill) -> Iterator[str]:
+    """The closest to what was written first."""
+    prefix, colon, last = name.rpartition(":")
+    if name.startswith("."):
+        yield name
+    elif "/" in name and "@" not in name:
+        yield _last_steps(new.path, name) if f"/{old.root.resolve().name}/{old.path}".endswith(f"/{name}") else name
+    elif name in (old.name, old.id) or (colon and last == old.name):
+        yield f"{new.plugin or prefix}:{new.name}" if colon and ":" not in new.name else new.name
+    elif last == posixpath.basename(old.path):
+        yield prefix + colon + posixpath.basename(new.path)
+    else:
+        yield name
+    yield from (new.name, new.id) if "@" not in new.id else (new.name, _last_steps(new.path, "a/b"), new.path, new.id)
+
+
+def _last_steps(path: str, written: str) -> str:
+    """As many of the path's last steps as were written, after those written steps that lie above the root."""
+    own, given = path.split("/"), written.split("/")
+    return "/".join([*given[: -len(own)], *own[-len(given) :]])
+
+
+def _edit(prose: Prose, reference: Reference, new: str | None) -> Iterator[Edit]:
+    if new and new != reference.written:
+        line, column = reference.position(prose)
+        if column is not None:
+            yield Edit(line, column, reference.written, new)
