@@ -62,7 +62,7 @@ class SkilllogApp(App[str]):
         yield self._top_bar
         yield self._problem
         yield self._stage
-        yield Footer(compact=True)
+        yield Footer()
 
     def on_mount(self) -> None:
         self._top_bar.mark(1)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from skilllog import EDGE_TYPES, FUNCTION_NAMES, SEVERITIES, Definition, Library, as_literal, printable
 
 from .commands import COMMANDS, Command, Kind
+from .commands.asking import prominence
 from .statements import command_in
 from .tokens import CONNECTIVES, OPENERS, Token, code_of, depth_change, tokens_of
 
@@ -35,7 +36,7 @@ class Vocabulary:
 
     @classmethod
     def of(cls, library: Library) -> "Vocabulary":
-        return cls(sorted(library.rules(), key=lambda each: each.name), sorted(library.skills))
+        return cls(sorted(library.rules(), key=lambda each: (prominence(each), each.name)), sorted(library.skills))
 
 
 def complete(before: str, after: str, vocabulary: Vocabulary, *, commands: bool = True) -> list[Candidate]:

@@ -146,7 +146,8 @@ class _Namesake(BadInput):
 def _blamed(fault: BadInput, extras: Extras) -> set[int]:
     """The positions of the definitions in which a fault lies."""
     if isinstance(fault, _Namesake):
-        return {number for number, each in enumerate(extras.definitions) if name_of(each) == fault.name}
+        named = ((number, each) for number, each in enumerate(extras.definitions) if name_of(each) == fault.name)
+        return {number for number, each in named if code_of(each)[0].text not in ("extend", "replace")}
     ends = list(accumulate(len(each) + 1 for each in extras.definitions))
     diagnostics: Sequence[Diagnostic] = fault.diagnostics if isinstance(fault, RuleError) else ()
     starts = [each.span.start for each in diagnostics if each.span.source.name == TYPED]

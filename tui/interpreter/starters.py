@@ -24,7 +24,7 @@ def _offers(library: Library) -> Iterator[tuple[str, str]]:
     for skill in declaring[:20]:
         if any(edge.type == "depends_on" and edge.source == skill.id for edge in library.edges(skill.id)):
             yield f"needs({as_literal(skill.id)}, X)", "all that one skill needs"
-            yield "skill(S) and N = count(U for depends_on(U, S)) and N > 0", "how many rest on each"
+            yield "edge(A, Type, B)", "every typed edge"
             break
     if any(skill.contract and skill.contract.outputs for skill in skills):
         yield "produces(S, Type, Format)", "what each skill gives"

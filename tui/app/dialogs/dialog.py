@@ -35,5 +35,5 @@ class Dialog(ModalScreen[Answer | None]):
         self.dismiss(None)
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is self:
+        if not self.frame.region.contains(event.screen_x, event.screen_y):
             self.action_close()

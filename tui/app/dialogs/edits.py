@@ -109,7 +109,7 @@ class EdgeDialog(ChangeDialog):
         yield self.preview
 
     def on_mount(self) -> None:
-        (self.reason if self._target.value else self._target).focus()
+        self.set_focus(self.reason if self._target.value else self._target)
         self.on_select_changed()
 
     def on_select_changed(self) -> None:

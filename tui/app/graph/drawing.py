@@ -32,13 +32,13 @@ def draw_neighbourhood(focus: str, bands: Sequence[Band], width: int) -> Canvas:
     canvas = Canvas()
     sides = [(_Side(canvas, -1, left.branches), _Side(canvas, 1, right.branches)) for left, right in bands]
     name = shortened(focus, _LONGEST_NAME)
-    title_offset = max(cell_len(name) // 2 + 5, 7)
-    _fit(sides, width, title_offset)
+    walls = (min(-(cell_len(name) // 2) - 2, -_TRUNK - 2), max((cell_len(name) + 1) // 2 + 1, _TRUNK + 2))
+    _fit(sides, width, walls[1] + 3)
     lower = [(band, pair) for band, pair in zip(bands[1:], sides[1:], strict=True) if any(side.rows for side in pair)]
     left, right = sides[0]
-    _box(canvas, focus, name, {-_TRUNK: bool(left.rows), 0: bool(lower), _TRUNK: bool(right.rows)})
-    for tree, side in zip(bands[0], sides[0], strict=True):
-        side.title(tree.title, 1, title_offset - _TRUNK)
+    _box(canvas, focus, name, walls, {-_TRUNK: bool(left.rows), 0: bool(lower), _TRUNK: bool(right.rows)})
+    for tree, side, wall in zip(bands[0], sides[0], walls, strict=True):
+        side.title(tree.title, 1, abs(wall) + 1)
         side.draw(BOX_ROWS, hangs=True)
     y, trunk_from = BOX_ROWS + max(left.rows, right.rows), BOX_ROWS
     for number, (band, (left, right)) in enumerate(lower, 1):
@@ -70,24 +70,27 @@ def draw_path(start: str, chain: Sequence[ShownEdge]) -> Canvas:
     return canvas
 
 
-def _box(canvas: Canvas, focus: str, name: str, trunks: dict[int, bool]) -> None:
-    width = cell_len(name)
-    half = max(width // 2 + 2, 4)
-    floor = "".join("┬" if trunks.get(x) else "─" for x in range(1 - half, half))
-    canvas.put(-half, 0, f"╭{'─' * len(floor)}╮", _BOX)
-    canvas.put(-half, 1, "│", _BOX)
+def _box(canvas: Canvas, focus: str, name: str, walls: tuple[int, int], trunks: dict[int, bool]) -> None:
+    width, (left, right) = cell_len(name), walls
+    floor = "".join("┬" if trunks.get(x) else "─" for x in range(left + 1, right))
+    canvas.put(left, 0, f"╭{'─' * len(floor)}╮", _BOX)
+    canvas.put(left, 1, "│", _BOX)
     canvas.put(-(width // 2), 1, name, "bold")
-    canvas.put(half, 1, "│", _BOX)
-    canvas.put(-half, 2, f"╰{floor}╯", _BOX)
+    canvas.put(right, 1, "│", _BOX)
+    canvas.put(left, 2, f"╰{floor}╯", _BOX)
     canvas.spots.append(Spot(-(width // 2), 1, width, 0, focus))
 
 
-def _fit(sides: Sequence[tuple["_Side", "_Side"]], width: int, title_offset: int) -> None:
+def _fit(sides: Sequence[tuple["_Side", "_Side"]], width: int, least_half: int) -> None:
     """Shortens names until both sides fit. Beyond the shortest, the view scrolls."""
-    for most in range(_LONGEST_NAME, _SHORTEST_NAME - 1, -1):
-        halves = [max(title_offset, *(pair[end].fit(most) for pair in sides)) for end in (0, 1)]
+    lengths = range(_LONGEST_NAME, _SHORTEST_NAME - 1, -1)
+    for most in lengths:
+        halves = [max(least_half, *(pair[end].fit(most) for pair in sides)) for end in (0, 1)]
         if sum(halves) + 1 <= width:
-            return
+            break
+    for pair in sides:  # a shallow tree beside a deep one has room to spare
+        for side, half in zip(pair, halves, strict=True):
+            side.fit(next(most for most in lengths if side.fit(most) <= half))
 
 
 class _Side:

@@ -113,7 +113,12 @@ class Explorer(GraphView):
             self.border_subtitle = "Enter draws them all"
         else:
             hidden = [type_ for type_ in LINK_TYPES if type_ not in self.types]
-            self.border_subtitle = f"depth {self.depth} (+ -)" + f" · hiding {', '.join(hidden)}" * bool(hidden)
+            self.border_subtitle = line(
+                ("+ - ", "bold"),
+                f"depth {self.depth} · ",
+                ("t ", "bold"),
+                f"hiding {', '.join(hidden)}" if hidden else "all types",
+            )
 
     @property
     def _links(self) -> Links:

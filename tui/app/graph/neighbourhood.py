@@ -77,8 +77,8 @@ def _height(bands: list[Band]) -> int:
 
 def _tree(links: Links, focus: str, side: Side, depth: int, caps: tuple[int, int], whole: Collection[Group]) -> Tree:
     """Breadth first, and a skill's own edges are drawn only once, so that a cycle ends where it closes."""
-    # A peer's peer says little about the focus.
-    depth = 1 if side.types[0] in SYMMETRIC_TYPES else depth
+    # A peer's peer says little about the focus, and mentions of mentions soon crowd out the edges.
+    depth = 1 if side.types[0] in SYMMETRIC_TYPES else depth - (MENTIONS in side.types)
     tree, seen = Tree(side.title, []), {focus}
     waiting = deque([(focus, tree.branches, 1)])
     while waiting:

@@ -7,6 +7,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
+from textual.widgets import Input
 
 from skilllog import EDGE_TYPES, LogEntry, ShownEdge
 
@@ -36,9 +37,9 @@ class SkillsView(View):
         Binding("f,alt+right", "forward", show=False, tooltip="Forward again"),
         Binding("plus,equals_sign", "deepen(1)", show=False, tooltip="Draw one step further"),
         Binding("minus", "deepen(-1)", show=False, tooltip="Draw one step less"),
-        Binding("t", "choose_types", "Types", tooltip="Choose the edge types to draw"),
+        Binding("t", "choose_types", show=False, tooltip="Choose the edge types to draw"),
         Binding("p", "find_path", "Path", tooltip="Find the path to another skill"),
-        Binding("c", "turn_details", "Contract", tooltip="Show the contract, findings and history, or the text"),
+        Binding("c", "turn_details", show=False, tooltip="Show the contract, findings and history, or the text"),
         Binding("z", "zoom", show=False, tooltip="Fill the screen with the pane, or bring the others back"),
         Binding("a", "add_edge", "Add", tooltip="Add an edge from this skill"),
         Binding("e", "edit_edge", show=False, tooltip="Remove or retype the edge at the cursor"),
@@ -90,7 +91,7 @@ class SkillsView(View):
             self.explorer.focus()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return bool(self.explorer.skill)
+        return bool(self.explorer.skill) and not isinstance(self.app.focused, Input)
 
     def action_find(self, by_meaning: bool) -> None:
         self.action_settle()

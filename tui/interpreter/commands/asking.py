@@ -1,6 +1,6 @@
 """Commands that read the library."""
 
-from skilllog import BadInput
+from skilllog import BadInput, Definition
 
 from ...render import (
     columns,
@@ -13,6 +13,9 @@ from ...render import (
 )
 from ..reply import FAILED, Reply
 from .command import Command, Context, Kind
+
+_EVERYDAY_PACKS = ("library", "edges", "contracts")
+_OBSCURE = len(_EVERYDAY_PACKS) + 1
 
 
 def why(context: Context, fact: str) -> Reply:
@@ -38,17 +41,29 @@ def check(context: Context, rule: str = "") -> Reply:
     return Reply(lines=lines, data=report, note=summary(report), status=FAILED * report.fails_on("error"))
 
 
+def prominence(definition: Definition) -> int:
+    """0 for the user's own, then the relations that most questions start from, and last the packs' inner workings."""
+    if definition.pack in _EVERYDAY_PACKS and definition.kind != "invariant":
+        return 1 + _EVERYDAY_PACKS.index(definition.pack)
+    return _OBSCURE if definition.pack else 0
+
+
 def list_relations(context: Context, word: str = "") -> Reply:
-    found = [each for each in context.library.rules() if word.lower() in f"{each.kind} {each.name} {each.doc}".lower()]
+    everything = sorted(context.library.rules(), key=prominence)
+    if word:
+        found = [each for each in everything if word.lower() in f"all {each.kind} {each.name} {each.doc}".lower()]
+    else:
+        found = [each for each in everything if prominence(each) < _OBSCURE]
     if not found:
         raise BadInput(f"no definition speaks of `{word}`")
-    found.sort(key=lambda each: (bool(each.pack), each.kind == "invariant", each.kind == "param", each.name))
     rows = [
         (f"{each.name}({', '.join(column.name for column in each.columns)})".removesuffix("()"), each.kind, each.doc)
         for each in found
     ]
     lines = list(columns(("name", "kind", "meaning"), rows, context.width))
-    return Reply(lines=lines, data=found, note="`describe NAME` shows one with its rules")
+    return Reply(
+        lines=lines, data=found, note=f"{len(found)} of {len(everything)}" + "; `list all` has the rest" * (not word)
+    )
 
 
 def describe(context: Context, name: str) -> Reply:
@@ -61,6 +76,6 @@ commands = [
     Command("search TEXT... [-k N] [--depth N]", "Find the skills for a task", search),
     Command("show SKILL [--body]", "One skill, with its contract, edges and history", show, {"SKILL": Kind.SKILL}),
     Command("check [RULE...]", "The findings of all invariants, or of some", check, {"RULE": Kind.INVARIANT}),
-    Command("list [WORD]", "The relations, invariants and params", list_relations),
-    Command("describe NAME", "One of them, with its rules", describe, {"NAME": Kind.NAME}),
+    Command("list [WORD]", "The main relations; with a word, or `all`, every definition that has it", list_relations),
+    Command("describe NAME", "One relation, invariant or param, with its rules", describe, {"NAME": Kind.NAME}),
 ]

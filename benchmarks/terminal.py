@@ -1,0 +1,109 @@
+"""How soon the terminal app answers, as a user sees it: from outside, through a pseudo-terminal.
+
+python benchmarks/terminal.py [SIZE_OR_LIBRARY]...
+"""
+
+import argparse
+import os
+import random
+import statistics
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pexpect
+import psutil
+
+STARTS, MOVES = 5, 60
+ROWS, COLUMNS = 50, 160
+ARROWS = {"down": "\x1b[B", "right": "\x1b[C", "left": "\x1b[D"}
+
+
+def write_library(root: Path, size: int) -> None:
+    """Each skill depends on up to three of the fifty before it, and 300 depend on the first."""
+    chance = random.Random(size)
+    body = "## Steps\n\n" + "1. Read the **input**, check it, and write `output.csv`.\n" * 40
+    for number in range(size):
+        needs = {chance.randrange(max(0, number - 50), number) for _ in range(3 if number else 0)}
+        needs |= {0} if 0 < number <= 300 else set()
+        edges = ", ".join(f"skill-{each}" for each in sorted(needs))
+        folder = root / f"group-{number // 1000}" / f"skill-{number}"
+        folder.mkdir(parents=True)
+        front = f"name: skill-{number}\ndescription: Does job {number}.\ndepends-on: [{edges}]"
+        (folder / "SKILL.md").write_text(f"---\n{front}\n---\n# Job {number}\n\n{body}", encoding="utf-8")
+
+
+def start(root: Path) -> tuple[pexpect.spawn, float]:
+    """The app, and the seconds from starting Python to its first frame."""
+    environment = os.environ | {"TERM": "xterm-256color", "SKILLLOG_MODEL": "none"}
+    arguments, started = ["-m", "skilllog", "tui", "-L", str(root)], time.perf_counter()
+    app = pexpect.spawn(sys.executable, arguments, env=environment, dimensions=(ROWS, COLUMNS), timeout=600)
+    app.delaybeforesend = app.delayafterread = None
+    app.expect_exact("Reading the library")
+    return app, time.perf_counter() - started
+
+
+def wait_for_quiet(app: pexpect.spawn, seconds: float) -> None:
+    with suppress(pexpect.TIMEOUT):
+        while True:
+            app.read_nonblocking(1 << 20, seconds)
+    app.expect([pexpect.TIMEOUT, rb"(?s).+"], timeout=0)
+
+
+def move(app: pexpect.spawn, chance: random.Random) -> float | None:
+    """Milliseconds from Enter on a neighbour until the foot of its graph is drawn."""
+    app.send(ARROWS[chance.choice(["left", "right"])] + ARROWS["down"] * chance.randrange(2))
+    wait_for_quiet(app, 0.2)
+    started = time.perf_counter()
+    app.send("\r")
+    has_moved = app.expect_exact(["all types", pexpect.TIMEOUT], timeout=2) == 0  # not so on a `+N more`
+    elapsed = 1000 * (time.perf_counter() - started)
+    wait_for_quiet(app, 0.2)
+    return elapsed if has_moved else None
+
+
+def measure(name: str, root: Path) -> None:
+    frames, working = [], []
+    for _ in range(STARTS - 1):
+        app, seconds = start(root)
+        frames.append(seconds)
+        working.append(sum(psutil.Process(app.pid).cpu_times()[:2]))
+        app.close(force=True)
+    app, seconds = start(root)
+    shown = time.perf_counter()
+    app.expect_exact("SKILL.md")
+    loaded = seconds + time.perf_counter() - shown
+    wait_for_quiet(app, 3)  # the spinner turns until the first check has ended
+    chance = random.Random(0)
+    moves = sorted(filter(None, (move(app, chance) for _ in range(MOVES))))
+    app.close(force=True)
+    cells = (
+        name,
+        f"{statistics.median([*frames, seconds]):.2f} s",
+        f"{statistics.median(working):.2f} s",
+        f"{loaded:.1f} s",
+        f"{statistics.median(moves):.0f} ms",
+        f"{moves[len(moves) * 95 // 100]:.0f} ms",
+    )
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("libraries", nargs="*", default=["2000", "20000"], help="a folder, or a size to generate")
+    libraries = parser.parse_args().libraries
+    print("| Library | First frame | Its CPU time | First graph | Move, median | Move, 95th percentile |")
+    print("|---" * 6 + "|")
+    for library in libraries:
+        with tempfile.TemporaryDirectory() as folder:
+            if library.isdigit():
+                write_library(Path(folder), int(library))
+                measure(f"{int(library):,} generated", Path(folder))
+            else:
+                measure(Path(library).name, Path(library))
+
+
+if __name__ == "__main__":
+    main()

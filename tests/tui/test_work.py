@@ -1,0 +1,42 @@
+import threading
+from contextlib import closing
+
+import pytest
+
+from skilllog import Cancelled
+from skilllog.tui.work import Job, Lane, report_progress
+
+
+def test_background_work_gives_way_and_starts_again():
+    started, interrupted, order = threading.Event(), threading.Event(), []
+
+    def slow():
+        started.set()
+        if not order:
+            interrupted.wait()
+            raise Cancelled
+        order.append("slow")
+
+    with closing(Lane(interrupted.set)) as lane:
+        behind = lane.submit(Job("", slow, background=True))
+        started.wait()
+        lane.submit(Job("", lambda: order.append("quick")))
+        behind.future.result(30)
+    assert order == ["quick", "slow"]
+
+
+def test_work_that_only_reports_progress_can_be_cancelled():
+    started = threading.Event()
+
+    def endless():
+        while True:
+            report_progress("Embedding", 1, 2)
+            started.set()
+
+    with closing(Lane(lambda: None)) as lane:
+        job = lane.submit(Job("", endless))
+        started.wait()
+        lane.cancel(job)
+        with pytest.raises(Cancelled):
+            job.future.result(30)
+    assert job.progress == ("Embedding", 1, 2)
