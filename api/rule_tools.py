@@ -23,6 +23,7 @@ from skilllog.engine.datalog import ENGINES, Evaluator, Limits, TestResult, as_s
 from skilllog.engine.workspace import (
     ProgramFacts,
     RuleFiles,
+    compile_cached,
     format_file,
     rule_files_in,
     severity_of,
@@ -111,7 +112,7 @@ class RuleTools(LibraryBase):
     ) -> RunResult:
         """Runs a rule file alone, with no library."""
         files = RuleFiles()
-        program = compile_rules(files.named([Path(file)]), files, params).program
+        program = compile_cached(files.named([Path(file)]), files, params or {}).program
         facts = ProgramFacts(program, files, {})
         with closing(Evaluator(program, facts, known_engine(engine), limits)) as evaluator:
             violations = [

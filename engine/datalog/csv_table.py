@@ -3,7 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import compress
+from operator import itemgetter
 
 from skilllog.dsl import BadInput, Column, Row, Value, parse_number, plural
 
@@ -21,30 +23,48 @@ def read_table(name: str, text: str, columns: Sequence[Column]) -> dict[Row, int
         if header.count(key) > 1:
             raise BadInput(f"{name}:{header_line}: two columns are called `{column.name}`")
     positions = [header.index(key) for key in wanted]
-    rows: dict[Row, int] = {}
-    last_line, last = 0, [""]
-    for line, cells in _records(name, text, separator, header_line):
-        if not any(cells):
+    lines, records = _records(name, text, separator, header_line)
+    # Nearly every row is plain, and a large table cannot afford a close look at each.
+    first_word, width = header[0].partition("_")[0], len(header)
+    for number, cells in enumerate(records):
+        if len(cells) == width and (first := cells[0].strip().lower()) and not first.startswith(first_word):
             continue
-        # Files that were joined repeat their header. In a single column that could as well be a value.
-        if list(map(_key, cells)) == header:
-            if len(header) == 1:
-                raise BadInput(f"{name}:{line}: this row repeats the header; if it is a value, add a second column")
-            continue
-        last_line, last = line, cells
-        if len(cells) <= max(positions) or any(cells[len(header) :]):
-            advice = f"; put a value that holds `{separator}` in double quotes" if len(cells) > len(header) else ""
-            raise BadInput(
-                f"{name}:{line}: this row has {plural(len(cells), 'cell')}, and the header has {len(header)}{advice}"
-            )
-        place = f"{name}:{line}"
-        rows.setdefault(
-            tuple(_value(cells[i], column, separator, place) for i, column in zip(positions, columns, strict=True)),
-            line,
-        )
-    if len(rows) > 1 and _is_total(last):
-        raise BadInput(f"{name}:{last_line}: this row looks like a total; delete it, or move it up if it is data")
+        if not _is_data(list(map(str.strip, cells)), header, max(positions), separator, f"{name}:{lines[number]}"):
+            lines[number] = 0
+    records, lines = list(compress(records, lines)), list(filter(None, lines))
+    values = [
+        _column(list(map(str.strip, map(itemgetter(position), records))), column, separator, name, lines)
+        for position, column in zip(positions, columns, strict=True)
+    ]
+    found = list(zip(*values, strict=True))
+    rows = dict(zip(found, lines, strict=True))
+    if len(rows) < len(found):
+        rows.update(zip(reversed(found), reversed(lines), strict=True))
+    if len(rows) > 1 and _is_total([cell.strip() for cell in records[-1]]):
+        raise BadInput(f"{name}:{lines[-1]}: this row looks like a total; delete it, or move it up if it is data")
     return rows
+
+
+def _is_data(cells: Sequence[str], header: Sequence[str], last_needed: int, separator: str, place: str) -> bool:
+    if not any(cells):
+        return False
+    # Files that were joined repeat their header. In a single column that could as well be a value.
+    if list(map(_key, cells)) == header:
+        if len(header) == 1:
+            raise BadInput(f"{place}: this row repeats the header; if it is a value, add a second column")
+        return False
+    if len(cells) <= last_needed or any(cells[len(header) :]):
+        advice = f"; put a value that holds `{separator}` in double quotes" if len(cells) > len(header) else ""
+        raise BadInput(f"{place}: this row has {plural(len(cells), 'cell')}, and the header has {len(header)}{advice}")
+    return True
+
+
+def _column(cells: list[str], column: Column, separator: str, name: str, lines: Sequence[int]) -> Sequence[Value]:
+    if column.type == "Text" or (column.type == "Skill" and all(cells)):
+        return cells
+    first_lines = dict(zip(reversed(cells), reversed(lines), strict=True))
+    values = {cell: _value(cell, column, separator, f"{name}:{first_lines[cell]}") for cell in dict.fromkeys(cells)}
+    return list(map(values.__getitem__, cells))
 
 
 def _is_total(cells: Sequence[str]) -> bool:
@@ -71,18 +91,20 @@ def _find_header(name: str, text: str, columns: Sequence[Column]) -> tuple[str, 
     raise BadInput(f"{name}: found no header row that names the columns {names}; add one, or change the declaration")
 
 
-def _records(name: str, text: str, separator: str, header_line: int) -> Iterator[tuple[int, list[str]]]:
-    lines = io.StringIO(text, newline="")
+def _records(name: str, text: str, separator: str, header_line: int) -> tuple[list[int], list[list[str]]]:
+    """The line on which each record below the header starts, and its cells."""
+    stream = io.StringIO(text.replace("\r\n", "\n"), newline="")
     for _ in range(header_line):
-        next(lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    start = header_line + 1
+        next(stream)
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
+    starts, records = [header_line + 1], []
     try:
         for cells in reader:
-            yield start, [cell.strip().replace("\r\n", "\n") for cell in cells]
-            start = header_line + reader.line_num + 1
+            records.append(cells)
+            starts.append(header_line + reader.line_num + 1)
     except csv.Error as fault:
-        raise BadInput(f"{name}:{start}: this row is not CSV ({fault}); check its quotes") from None
+        raise BadInput(f"{name}:{starts[-1]}: this row is not CSV ({fault}); check its quotes") from None
+    return starts[:-1], records
 
 
 def _key(heading: str) -> str:

@@ -1,8 +1,9 @@
 """The default back end."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor, wait
 from inspect import Parameter, Signature
+from operator import itemgetter
 from typing import Any
 
 import duckdb
@@ -45,10 +46,14 @@ class DuckDB:
 
     def create(self, table: Table, rows: Collection[Row], clauses: Sequence[Clause]) -> int:
         statement = Statement()
-        parts = [statement.union(clauses)] if clauses else []
-        if rows or not clauses:
-            parts.append(self._register(table, rows))
-        results = _unique(table, " UNION ALL ".join(parts))
+        if clauses and not rows and not table.best:
+            results = statement.distinct(clauses)
+        elif not clauses and isinstance(rows, Set) and not table.best:
+            results = self._register(table, rows)
+        else:
+            parts = [statement.union(clauses)] if clauses else []
+            given = [self._register(table, rows)] if rows or not clauses else []
+            results = _unique(table, " UNION ALL ".join(parts + given))
         sql = f"CREATE OR REPLACE TABLE {quoted(table.name)} AS SELECT *, 0 AS round FROM ({results})"
         size = int(self._run(sql, statement)[0][0])
         if rows and table.numeric:
@@ -82,14 +87,12 @@ class DuckDB:
 
     def select(self, clauses: Sequence[Clause], limit: int) -> list[Row]:
         statement = Statement()
-        rows = self._run(f"SELECT DISTINCT * FROM ({statement.union(clauses)}) ORDER BY ALL LIMIT {limit:d}", statement)
+        rows = self._run(f"SELECT * FROM ({statement.distinct(clauses)}) ORDER BY ALL LIMIT {limit:d}", statement)
         return rows if clauses[0].head else [() for _ in rows]
 
     def count(self, clauses: Sequence[Clause]) -> int:
         statement = Statement()
-        return int(
-            self._run(f"SELECT count(*) FROM (SELECT DISTINCT * FROM ({statement.union(clauses)}))", statement)[0][0]
-        )
+        return int(self._run(f"SELECT count(*) FROM ({statement.distinct(clauses)})", statement)[0][0])
 
     def round_of(self, table: str, row: Row) -> int:
         statement = Statement()
@@ -112,7 +115,7 @@ class DuckDB:
         if not rows:
             return f"SELECT {', '.join(f'NULL::{kind} AS c{i}' for i, kind in enumerate(types))} WHERE false"
         arrays = {
-            f"c{i}": np.fromiter((row[i] for row in rows), float if numeric else object, len(rows))
+            f"c{i}": np.fromiter(map(itemgetter(i), rows), float if numeric else object, len(rows))
             for i, numeric in enumerate(table.numeric)
         }
         self._connection.register("given#", arrays)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from operator import itemgetter
-from typing import Protocol
+from typing import Protocol, cast
 
 from skilllog.dsl import Location, Relation, Row, Value
 
@@ -33,7 +33,7 @@ def with_stray_bytes(rows: Collection[Row]) -> list[Row]:
     try:
         for position, value in enumerate(next(iter(rows), ())):
             if isinstance(value, str):
-                "".join(map(str, map(itemgetter(position), rows))).encode()
+                "".join(map(itemgetter(position), cast("Collection[tuple[str, ...]]", rows))).encode()
     except UnicodeEncodeError:
         return [row for row in rows if tuple(map(legible, row)) != row]
     return []

@@ -42,7 +42,8 @@ _NATIVE = {
     "least": "least({})",
     "greatest": "greatest({})",
 }
-_TOTAL = "list_reduce(list_sort(list(c0)), lambda total, addend: total + addend)"
+# Doubles are added in order, so that a sum does not depend on how the rows were found.
+_TOTAL = "list_sum(list_sort(list(c0)))"
 
 
 def _finite(number: str) -> str:
@@ -85,6 +86,11 @@ class Statement:
     def union(self, clauses: Iterable[Clause]) -> str:
         """The results of all the clauses, with repeats."""
         return "\nUNION ALL\n".join(self._select(clause.head, clause.body, {}) for clause in clauses)
+
+    def distinct(self, clauses: Sequence[Clause]) -> str:
+        if len(clauses) == 1 and not _can_repeat(clauses[0].head, clauses[0].body):
+            return self.union(clauses)
+        return f"SELECT DISTINCT * FROM ({self.union(clauses)})"
 
     def parameter(self, value: Value) -> str:
         self._values.append(value)
@@ -153,7 +159,9 @@ class Statement:
             return _finite(sql) if literal.value.function in ARITHMETIC else sql
         outputs = (literal.term, *literal.per)
         members = " UNION ALL ".join(self._select(outputs, branch, names) for branch in literal.branches)
-        return f"(SELECT {_AGGREGATES[literal.function]} FROM (SELECT DISTINCT * FROM ({members})))"
+        if len(literal.branches) > 1 or _can_repeat((*outputs, *names), literal.branches[0]):
+            members = f"SELECT DISTINCT * FROM ({members})"
+        return f"(SELECT {_AGGREGATES[literal.function]} FROM ({members}))"
 
     def _call(self, call: Apply, names: Names) -> str:
         args = [self._call(arg, names) if isinstance(arg, Apply) else self._term(arg, names) for arg in call.args]
@@ -172,6 +180,12 @@ class Statement:
 
     def _alias(self, prefix: str) -> str:
         return f"{prefix}{next(self._aliases)}"
+
+
+def _can_repeat(outputs: Iterable[Term], body: Body) -> bool:
+    """A table has no repeats, so nor has a join that keeps every column that it reads."""
+    read = variables_in(arg for atom in body if isinstance(atom, Atom) for arg in atom.args)
+    return not set(outputs).issuperset(read)
 
 
 def _query(outputs: Iterable[str], tables: Sequence[str], conditions: Sequence[str]) -> str:

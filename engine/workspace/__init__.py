@@ -3,6 +3,7 @@
 from .authoring import format_file, rule_files_in, write_starter
 from .baseline import without_baseline, write_baseline
 from .commits import Drafting, Verdict, commit, commit_those_that_pass, judge, log_rename, observe
+from .compiled import compile_cached
 from .config import CONFIG_NAME
 from .edges import ShownEdge, all_edges, edges_of, known_pairs, path_between
 from .facts import ProgramFacts
@@ -44,6 +45,7 @@ __all__ = [
     "check_remembering",
     "commit",
     "commit_those_that_pass",
+    "compile_cached",
     "copy_log",
     "edges_of",
     "fork",

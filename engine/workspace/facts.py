@@ -1,11 +1,13 @@
 """Connects a program's inputs to what fills them."""
 
 from collections.abc import Collection, Sequence
+from functools import cached_property
 
-from skilllog.dsl import Program, Relation, Row, Value
+from skilllog.dsl import Location, Program, Relation, Row, Value
 
+from ..datalog.row_set import RowSet
 from ..store import Input, Inputs, Listed, Origin
-from .rule_files import RuleFiles
+from .rule_files import RuleFiles, TableFile
 
 _NOTHING = Listed(tuple)
 
@@ -16,7 +18,7 @@ class ProgramFacts:
     def __init__(self, program: Program, files: RuleFiles, bundled: Inputs) -> None:
         self._bundled = bundled
         # Tables are read at once, so that a bad one is an error whether or not a question reads it.
-        self._tables = {id_: Listed(files.table(each).copy) for id_, each in program.relations.items() if each.table}
+        self._tables = {id_: _Table(files.table(each)) for id_, each in program.relations.items() if each.table}
 
     def rows(self, relation: Relation) -> Collection[Row]:
         return self._input(relation).rows()
@@ -29,3 +31,21 @@ class ProgramFacts:
 
     def _input(self, relation: Relation) -> Input:
         return self._bundled.get(relation.name, _NOTHING) if relation.pack else self._tables.get(relation.id, _NOTHING)
+
+
+class _Table:
+    def __init__(self, file: TableFile) -> None:
+        self._name, self._lines = file
+
+    @cached_property
+    def _index(self) -> RowSet:
+        return RowSet(self._lines)
+
+    def rows(self) -> Collection[Row]:
+        return self._lines.keys()
+
+    def matching(self, pattern: Sequence[Value | None]) -> Collection[Row]:
+        return self._index.matching(pattern)
+
+    def origin(self, row: Row) -> Origin | None:
+        return Location(self._name, self._lines[row]) if row in self._lines else None

@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-from skilllog.dsl import BadInput, Diagnostic, Location, Relation, Row, RuleError, Source, did_you_mean, unquote
+from skilllog.dsl import BadInput, Diagnostic, Relation, Row, RuleError, Source, did_you_mean, unquote
 from skilllog.rules import PACKS
 
 from ..datalog import read_table
@@ -16,6 +17,11 @@ MOST_RULE_MEBIBYTES = 8
 
 _TABLE_SUFFIXES = (".csv", ".tsv")
 _MOST_TABLE_MEBIBYTES = 256
+
+
+class TableFile(NamedTuple):
+    name: str
+    lines: dict[Row, int]
 
 
 @cache
@@ -56,7 +62,7 @@ class RuleFiles:
         """The files and folders that the first root's config lists."""
         return [source for each in written for source in self._expand(self._roots[0] / _posix(each), each)]
 
-    def table(self, relation: Relation) -> list[tuple[Row, Location]]:
+    def table(self, relation: Relation) -> TableFile:
         assert relation.table
         written = unquote(relation.table.text)
         try:
@@ -66,7 +72,7 @@ class RuleFiles:
         except BadInput as fault:
             raise RuleError([Diagnostic("file", str(fault), relation.table)]) from None
         self.read.append(path)
-        return [(row, Location(name, line)) for row, line in read_table(name, text, relation.columns).items()]
+        return TableFile(name, read_table(name, text, relation.columns))
 
     def _expand(self, path: Path, written: str) -> list[Source]:
         if "\0" in written or not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on an overlong name

@@ -1,0 +1,2 @@
+answer(A,B) :- depends_on(A,B).
+answer(A,C) :- depends_on(A,B), answer(B,C).
