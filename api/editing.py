@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from skilllog.dsl import BadInput
-from skilllog.engine.store import Edge, Evidence, LogEntry, edge_draft, rollback_drafts
+from skilllog.engine.store import Edge, Evidence, LogEntry, RunDrafts, edge_draft, rollback_drafts
 from skilllog.engine.workspace import Breach, Drafting, ShownEdge, Verdict, commit, edges_of, judge, observe
 
 from .base import LibraryBase
@@ -91,9 +91,10 @@ class Editing(LibraryBase):
 
     def record(self, skill: str, *, ok: bool, task: str | None = None, trace: str | None = None) -> LogEntry:
         """Logs how one use of a skill went."""
-        found, outcome = self._workspace.graph.find(skill), {"outcome": "ok" if ok else "failed"}
-        entry = self._evidence("", task, trace).entry("run", source=found.id, source_path=found.path, details=outcome)
-        return observe(self._workspace, lambda: [entry])[0]
+        workspace, evidence = self._workspace, self._evidence("", task, trace)
+        with workspace.current():
+            found, outcome = workspace.graph.find(skill), "ok" if ok else "failed"
+            return observe(workspace, lambda: [RunDrafts(workspace.store).of(found, outcome, evidence)])[0]
 
     def _gated(self, drafting: Drafting, dry_run: bool) -> Verdict:
         return (judge if dry_run else commit)(self._workspace, drafting)

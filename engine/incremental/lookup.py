@@ -101,7 +101,7 @@ class Lookup:
         assert relation.algorithm
         graph = relation.algorithm.graph
         if row[0] is None or relation.algorithm.name not in LOCAL_ALGORITHMS:
-            edges = self.matching(graph, (None, None))
+            edges = self.matching(graph, (None,) * self.program.relations[graph].arity)
             self.effort.spend(len(edges))
             return Network(edges)
         knot = self.knot(graph, row[0])

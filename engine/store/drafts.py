@@ -6,10 +6,11 @@ from typing import Any
 
 from skilllog.dsl import BadInput, did_you_mean, plural
 
-from ..skills import EDGE_TYPES
+from ..skills import EDGE_TYPES, Skill
 from .entries import EDGE_ACTIONS, LogEntry
 from .graph import Edge
 from .store import Store
+from .versions import text_of, version_of
 
 MOST_LABEL_CHARACTERS = 500
 MOST_REASON_CHARACTERS = 10_000
@@ -63,6 +64,23 @@ def edge_entry(store: Store, action: str, edge: Edge, evidence: Evidence, **more
     source, target = (store.graph.skills.get(end) for end in (edge.source, edge.target))
     paths = {"source_path": source and source.path, "target_path": target and target.path}
     return evidence.entry(action, **edge._asdict(), **paths, **more)
+
+
+class RunDrafts:
+    """A run names the version that ran. A version's first success keeps its text, for a repair to go back to."""
+
+    def __init__(self, store: Store) -> None:
+        self._kept = store.history.kept
+        self._newly_kept: set[str] = set()
+        self._versions: dict[str, str] = {}
+
+    def of(self, skill: Skill, outcome: str, evidence: Evidence, **details: str) -> LogEntry:
+        version = self._versions[skill.id] = self._versions.get(skill.id) or version_of(skill)
+        about: dict[str, Any] = {"outcome": outcome, "version": version, **details}
+        if outcome == "ok" and version not in self._kept and version not in self._newly_kept:
+            self._newly_kept.add(version)
+            about |= text_of(skill)
+        return evidence.entry("run", source=skill.id, source_path=skill.path, details=about)
 
 
 def rollback_drafts(

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
+from types import UnionType
 from typing import Any, Literal, get_args
 
 FORMAT_VERSION = 1
@@ -11,6 +12,8 @@ FORMAT_VERSION = 1
 EdgeAction = Literal["add", "remove", "retype"]
 EDGE_ACTIONS: tuple[EdgeAction, ...] = get_args(EdgeAction)
 OUTCOMES = ("ok", "failed", "invoked")
+# The entries that change the skills themselves.
+AMENDMENTS = frozenset({"merge", "repair", "retire", "add_validator", "add_adapter", "draft"})
 
 _TEXT_KEYS = (
     "time",
@@ -32,7 +35,29 @@ _REQUIRED_KEYS: dict[str, tuple[str, ...]] = {
     "rollback": (),
     "run": ("source",),
     "rename": ("source", "target"),
+    "merge": ("source", "target"),
+    "repair": ("source",),
+    "retire": ("source",),
+    "add_validator": ("source",),
+    "add_adapter": ("source", "source_path"),
+    "draft": ("source",),
+    "health": (),
 }
+# Other details may be present, and are passed over. A key that may be None may be absent.
+_DETAILS: dict[str, dict[str, type | UnionType]] = {
+    "run": {"version": str | None, "key": str | None, "body": str | None, "contract": dict | None},
+    "merge": {"version": str},
+    "repair": {"version": str, "body": str, "contract": dict | None},
+    "retire": {"version": str},
+    "add_validator": {"version": str, "validators": list},
+    "add_adapter": {"description": str, "body": str, "contract": dict},
+    "draft": {"contract": dict},
+    "health": {"health": int | float, "skills": int},
+}
+
+
+def _is_inner_path(path: str) -> bool:
+    return {"", ".", ".."}.isdisjoint(path.replace("\\", "/").split("/"))
 
 
 def _now() -> str:
@@ -61,7 +86,11 @@ class LogEntry:
 
     @property
     def is_edit(self) -> bool:
-        return self.action in EDGE_ACTIONS
+        return self.action in EDGE_ACTIONS or self.is_amendment
+
+    @property
+    def is_amendment(self) -> bool:
+        return self.action in AMENDMENTS
 
     @property
     def summary(self) -> str:
@@ -71,6 +100,11 @@ class LogEntry:
             return f"rename {self.source} to {self.target}"
         if self.action == "rollback":
             return f"rollback of entry {self.undoes}"
+        if self.action == "health":
+            return f"health {self.details['health']:.3f}"
+        if self.is_amendment:
+            other = f" {'into' if self.action == 'merge' else 'from'} {self.target}" if self.target else ""
+            return f"{self.action} {self.source}{other}"
         words = (self.action, self.source, self.type, self.target, self.to and f"to {self.to}")
         return " ".join(filter(None, words))
 
@@ -92,6 +126,13 @@ class LogEntry:
                 raise ValueError(f"it has no {name}")
         if entry.action == "run" and entry.details.get("outcome") not in OUTCOMES:
             raise ValueError("it has no outcome")
+        for name, kind in _DETAILS.get(entry.action, {}).items():
+            if not isinstance(entry.details.get(name), kind):
+                raise ValueError(f"its {name} is missing or of the wrong kind")
+        if entry.action == "add_validator" and not all(isinstance(each, str) for each in entry.details["validators"]):
+            raise ValueError("a validator is not text")
+        if entry.action == "add_adapter" and not _is_inner_path(entry.source_path or ""):
+            raise ValueError("its path leaves the library")
         if entry.action != "rollback" and entry.undoes is not None:
             raise ValueError("only a rollback undoes an entry")
         if entry.action == "rollback" and not (isinstance(entry.undoes, int) and 0 < entry.undoes < number):

@@ -26,10 +26,14 @@ class History:
     """Edges are keyed by their first spelling, and by today's ids."""
 
     def __init__(self, graph: SkillGraph, renames: Renames) -> None:
+        self._graph, self._renames = graph, renames
+        self.clear()
+
+    def clear(self) -> None:
         self.entries: list[LogEntry] = []
+        self.kept: dict[str, LogEntry] = {}  # by version, the run that holds its text
         self.observed: dict[Edge, list[Observation]] = defaultdict(list)
         self.turns: dict[Edge, list[Turn]] = defaultdict(list)
-        self._graph, self._renames = graph, renames
         self._undone_by: dict[int, list[int]] = defaultdict(list)
         self._void: set[int] = set()
         self._by_skill: dict[str, list[LogEntry]] = defaultdict(list)
@@ -38,6 +42,8 @@ class History:
         edges = list(self.edges_of(entry))
         before = [self.is_present(edge) for edge in edges]
         self.entries.append(entry)
+        if entry.action == "run" and entry.details.get("body") is not None:
+            self.kept.setdefault(entry.details.get("version", ""), entry)
         if entry.undoes:
             self._undone_by[entry.undoes].append(entry.number)
             self._settle(entry)
@@ -53,6 +59,8 @@ class History:
     def pop(self) -> None:
         """Takes back the last `append`, after a dry run."""
         entry = self.entries.pop()
+        if entry.action == "run" and self.kept.get(version := entry.details.get("version", "")) is entry:
+            del self.kept[version]
         for skill_id in set(self.skills_of(entry)):
             self._by_skill[skill_id].pop()
         for edge in self.edges_of(entry):
@@ -85,7 +93,10 @@ class History:
         return entry
 
     def skills_of(self, entry: LogEntry) -> list[str]:
-        """Today's ids of the entry's source and target. A skill that is gone keeps its old id."""
+        """Today's ids of the entry's ends. A merged skill has its survivor's, and one that is gone its old id."""
+        return list(map(self._graph.amended.survivor, self._before_merges(entry)))
+
+    def _before_merges(self, entry: LogEntry) -> list[str]:
         entry = self.original(entry)
         ends = ((entry.source, entry.source_path), (entry.target, entry.target_path))
         after = entry.number - (entry.action == "rename")  # a rename's own source is renamed too
@@ -98,7 +109,12 @@ class History:
             return {}
         source, target = self.skills_of(entry)
         said = {entry.type: entry.action == "add"} | ({entry.to: True} if entry.to else {})
-        return {min(Edge(source, type_, target).spellings): supports for type_, supports in said.items()}
+        edges = {min(Edge(source, type_, target).spellings): supports for type_, supports in said.items()}
+        if not self._graph.amended.in_effect or [source, target] == self._before_merges(entry):
+            return edges
+        # What was said of a copy neither joins the survivor to itself nor removes an edge of the survivor's own.
+        own = self._graph.is_declared_unmerged
+        return {edge: is_for for edge, is_for in edges.items() if source != target and (is_for or not own(edge))}
 
     def about(self, skill_id: str, other: str | None = None) -> list[LogEntry]:
         found = self._by_skill.get(skill_id, [])

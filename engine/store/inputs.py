@@ -43,6 +43,10 @@ class Listed:
     def _index(self) -> RowSet:
         return RowSet(self._origins)
 
+    def forget(self) -> None:
+        for name in ("_origins", "_index"):
+            vars(self).pop(name, None)
+
     def rows(self) -> Collection[Row]:
         return self._origins.keys()
 

@@ -50,7 +50,8 @@ def _edge_facts(edge: Edge, history: History, graph: SkillGraph) -> Iterator[tup
     last = next(history.observations(edge), None)
     origin = origin_of(last.entry) if last else ""
     if lost := {end for end in (edge.source, edge.target) if end not in graph.skills}:
-        yield from ((Fact("lost_skill", (*edge, skill_id)), origin) for skill_id in lost if is_present)
+        retired = not lost.isdisjoint(graph.amended.retired)
+        yield from ((Fact("lost_skill", (*edge, skill_id)), origin) for skill_id in lost if is_present and not retired)
         return
     if is_present:
         declared = {each: str(graph.declaration_of(each)) for each in edge.spellings if each in graph.declared}

@@ -23,7 +23,7 @@ class Renames:
         while rename := self._next(logged_id, path, number):
             logged_id, path, number = rename.target or "", rename.target_path, rename.number
             ids.append(self._graph.current_id(logged_id, path))
-        return next((each for each in reversed(ids) if each in self._graph.skills), ids[-1])
+        return next((each for each in reversed(ids) if each in self._graph.filed), ids[-1])
 
     def _next(self, logged_id: str, path: str | None, after: int) -> LogEntry | None:
         later = (each for each in self._from.get(_plain(logged_id, path), ()) if each.number > after > 0)

@@ -1,52 +1,65 @@
 """A library's files with its log replayed over them."""
 
+import copy
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from threading import RLock
 
 from skilllog.dsl import BadInput, Row
 
 from ..incremental import Change, Changes
+from .amendments import Amended, standing_amendments
 from .entries import LogEntry
 from .file_facts import file_inputs
 from .graph import Edge, SkillGraph
 from .history import History
-from .inputs import GraphEdges, Input, Kept
+from .inputs import GraphEdges, Input, Kept, Listed
 from .log import Log, Transaction
 from .log_facts import LOG_RELATIONS, Fact, facts_about, origin_of
+from .memory_log import MemoryLog
 from .renames import Renames
+from .run_facts import RUN_INPUTS
+from .upkeep_facts import upkeep_inputs
 
 
 class Store:
     """`revisions` counts each input's changes, so that whoever keeps derived rows can tell which are stale.
 
+    `generation` counts the times that the skills themselves have changed, when `inputs` are made anew.
     With `at`, it stays as it was after that entry. Hold `lock` around every use from threads.
     """
 
-    def __init__(self, graph: SkillGraph, log: Log, at: int | None = None) -> None:
+    def __init__(self, graph: SkillGraph, log: Log, at: int | None = None, *, is_fresh: bool = True) -> None:
         self.graph, self.at = graph, at
         entries = log.entries_from(1)
-        self.history = History(graph, Renames(graph, entries))
-        self.lock = RLock()
-        self.revisions: Counter[str] = Counter()
-        self._log = log
-        self._logged = {relation: Kept() for relation in LOG_RELATIONS}
-        self.inputs: dict[str, Input] = {
-            **file_inputs(graph),
-            **self._logged,
-            "stated_edge": GraphEdges(graph, self._logged_origin),
-        }
         if at is not None and not 0 <= at <= len(entries):
             raise BadInput(f"there is no entry {at}: the log has {len(entries)}, and 0 is the files alone")
-        self.apply(entries[:at])
+        self._renames = Renames(graph, entries)
+        self.history = History(graph, self._renames)
+        self.lock = RLock()
+        self.revisions: Counter[str] = Counter()
+        self.generation = 0
+        self.log = log
+        self._replay(entries[:at], is_fresh=is_fresh)
+
+    def fork(self, entries: Sequence[LogEntry]) -> "Store":
+        """Another store, with these entries as well, whose log is in memory."""
+        return Store(copy.copy(self.graph), MemoryLog([*self.history.entries, *entries]), is_fresh=False)
+
+    def amends(self, entries: Sequence[LogEntry]) -> bool:
+        """Whether these entries, applied or about to be, can change the skills themselves."""
+        known = self.history.entries
+        undone = (known[each.undoes - 1] for each in entries if each.undoes and each.undoes <= len(known))
+        return any(each.is_amendment for each in (*entries, *map(self.history.original, undone)))
 
     def catch_up(self, log: Log | Transaction | None = None) -> bool:
         """Replays what other processes have appended, and says whether there was any."""
         if self.at is not None:
             return False
-        log, known = log or self._log, self.history.entries[-1:]
+        log, known = log or self.log, self.history.entries[-1:]
         entries = log.entries_from(len(self.history.entries))
         if entries[: len(known)] != known:  # the log was deleted, or another took its place
             self.take_back(len(self.history.entries))
@@ -60,20 +73,23 @@ class Store:
         return [replace(draft, number=number) for number, draft in enumerate(drafts, len(self.history.entries) + 1)]
 
     def preview(self, entries: Sequence[LogEntry]) -> Changes:
-        """What these entries would change in the inputs."""
+        """What these entries would change in the inputs. For those that `amend`, use `fork`."""
         before = facts_about(entries, self.history, self.graph)
         with self.history.supposing(entries):
             return _changes(before, facts_about(entries, self.history, self.graph))
 
     def apply(self, entries: Sequence[LogEntry]) -> None:
         """In memory only."""
-        before = facts_about(entries, self.history, self.graph)
-        for entry in entries:
-            self.history.append(entry)
-        self._update(_changes(before, facts_about(entries, self.history, self.graph)))
+        if self.amends(entries):
+            self._start_again([*self.history.entries, *entries])
+        else:
+            self._append(entries)
 
     def take_back(self, count: int) -> None:
         """Undoes `apply`, in memory."""
+        if count and self.amends(self.history.entries[-count:]):
+            self._start_again(self.history.entries[:-count])
+            return
         for entry in self.history.entries[: -count - 1 : -1] if count else ():
             before = facts_about([entry], self.history, self.graph)
             self.history.pop()
@@ -85,7 +101,7 @@ class Store:
         self.require_writable()
         known = None
         try:
-            with self._log.writing() as transaction:
+            with self.log.writing() as transaction:
                 is_behind = self.catch_up(transaction)
                 known = len(self.history.entries)
                 yield is_behind
@@ -99,6 +115,34 @@ class Store:
         if self.at is not None:
             raise BadInput(f"the library is open as it stood at entry {self.at}, so it cannot be edited")
 
+    def _append(self, entries: Sequence[LogEntry]) -> None:
+        before = facts_about(entries, self.history, self.graph)
+        for entry in entries:
+            self.history.append(entry)
+        self._update(_changes(before, facts_about(entries, self.history, self.graph)))
+
+    def _replay(self, entries: Sequence[LogEntry], *, is_fresh: bool) -> None:
+        """A fresh graph shows the files alone."""
+        graph, amendments = self.graph, standing_amendments(entries)
+        if amendments or not is_fresh:
+            graph.show(Amended(graph.filed, graph.roots[0]).replay(amendments, self._renames.current_id))
+        self.history.clear()
+        self._logged = {relation: Kept() for relation in LOG_RELATIONS}
+        self._listed = {name: Listed(partial(rows, self.history, graph)) for name, (rows, _) in RUN_INPUTS.items()}
+        self.inputs: dict[str, Input] = {
+            **file_inputs(graph),
+            **upkeep_inputs(graph),
+            **self._logged,
+            **self._listed,
+            "stated_edge": GraphEdges(graph, self._logged_origin),
+        }
+        self._append(entries)
+
+    def _start_again(self, entries: Sequence[LogEntry]) -> None:
+        self._replay(entries, is_fresh=False)
+        self.generation += 1
+        self.revisions.update(self.inputs.keys())
+
     def _update(self, changes: Changes) -> None:
         for relation, change in changes.items():
             if relation == "stated_edge":
@@ -106,6 +150,10 @@ class Store:
             else:
                 self._logged[relation].change(change)
             self.revisions[relation] += 1
+        for name, (_, source) in RUN_INPUTS.items():
+            if source in changes:
+                self._listed[name].forget()
+                self.revisions[name] += 1
 
     def _logged_origin(self, edge: Edge) -> str | None:
         return next((origin_of(each.entry) for each in self.history.observations(edge)), None)

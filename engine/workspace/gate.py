@@ -1,6 +1,7 @@
 """Finds the violations of error invariants that log entries would create. Old violations never count."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 
@@ -10,6 +11,7 @@ from ..datalog import Answers, Step, Violation, from_details, prove
 from ..incremental import Changes, TooMuchWork, consequences
 from ..store import LogEntry
 from .findings import Finding, finding_of, ignores_of, severity_of
+from .forks import fork
 from .workspace import Workspace
 
 MOST_BREACHES = 10
@@ -24,6 +26,9 @@ class Breach(Finding):
 
 def breaches_of(workspace: Workspace, entries: Sequence[LogEntry], most: int = MOST_BREACHES) -> list[Breach]:
     """The first few, those about the edited skills first. The entries are numbered, and not yet applied."""
+    if workspace.store.amends(entries):
+        with closing(fork(workspace, entries)) as amended:
+            return breaches_between(workspace, amended, most)
     changes = workspace.store.preview(entries)
     ends = [(entry.source, entry.target) for entry in entries if entry.source]
     sources, edited = {source for source, _ in ends}, {end for pair in ends for end in pair}
@@ -34,6 +39,17 @@ def breaches_of(workspace: Workspace, entries: Sequence[LogEntry], most: int = M
     if not new:
         return []
     return workspace.ask(lambda after: list(islice(_breaches(workspace, after, new), most)), assuming=changes)
+
+
+def breaches_between(before: Workspace, after: Workspace, most: int = MOST_BREACHES) -> list[Breach]:
+    """For changes to the skills themselves, which can touch any input."""
+    new: list[tuple[Invariant, Row]] = []
+    for guard in after.program.invariants:
+        if severity_of(guard, after.config) == "error" and (rows := after.evaluator.rows(guard.relation)):
+            old = set(before.evaluator.rows(guard.relation))
+            new += [(guard, row) for row in rows if row not in old]
+    with after.evaluator.question():
+        return list(islice(_breaches(after, after.evaluator, new), most))
 
 
 def _new_violations(workspace: Workspace, changes: Changes) -> list[tuple[Invariant, Row]]:
