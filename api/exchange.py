@@ -21,6 +21,7 @@ from skilllog.engine.exchange import (
     write_skills,
 )
 from skilllog.engine.store import LogEntry
+from skilllog.engine.upkeep import contract_file_text, holds_usage, import_usage
 from skilllog.engine.workspace import Workspace, all_edges, commit, read_text, replace_file
 
 from .base import LibraryBase, PathLike
@@ -34,6 +35,7 @@ _WRITERS: dict[str, Callable[[Workspace], str]] = {
     "graphml": lambda workspace: as_graphml(workspace.graph.skills, all_edges(workspace)),
     "mermaid": lambda workspace: as_mermaid(workspace.graph.skills, all_edges(workspace)),
     "skl": lambda workspace: as_facts(workspace.store),
+    "contracts": lambda workspace: contract_file_text(workspace.graph),
     "skillops": lambda workspace: as_skillops(workspace.graph.skills.values()),
     "skillops-yaml": lambda workspace: as_skillops(workspace.graph.skills.values(), in_yaml=True),
 }
@@ -62,6 +64,9 @@ class Exchange(LibraryBase):
     def import_file(self, file: PathLike) -> ImportResult:
         """Logs all that a file holds, or nothing if that is refused. Importing it again changes nothing."""
         path = Path(file)
+        if holds_usage(path):
+            self.require_skills()
+            return ImportResult(*import_usage(self._workspace, path, self.actor))
         if os.path.isdir(path) or path.suffix.lower() in YAML_SUFFIXES:  # noqa: PTH112 - never raises
             return self._import_skillops(path)
         text = read_text(path, str(path), _MOST_IMPORT_MEBIBYTES)

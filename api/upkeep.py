@@ -1,9 +1,147 @@
-"""Health and maintenance."""
+"""Health, maintenance and drafted contracts."""
 
-from .base import LibraryBase
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self, TypeVar
 
-__all__ = ["Upkeep"]
+from skilllog.dsl import BadInput
+from skilllog.engine import upkeep
+from skilllog.engine.llm import Client, Endpoint
+from skilllog.engine.upkeep import Action, Draft, Health, HealthReading, Maintenance, OpenWork, Scores, SkillHealth
+from skilllog.engine.workspace import Verdict, commit, fork, observe
+
+from .base import LibraryBase, PathLike
+from .editing import Proposal, Refused
+
+__all__ = [
+    "Action",
+    "Draft",
+    "Health",
+    "HealthReading",
+    "Maintenance",
+    "OpenWork",
+    "Scores",
+    "SkillHealth",
+    "Upkeep",
+    "run_maintenance",
+]
+
+MOST_QUESTIONS = 25
 
 
 class Upkeep(LibraryBase):
-    pass
+    def health(self, *, record: bool = False) -> Health:
+        """Five scores and the risk of each skill. `record` also logs the library's health, for the trend."""
+        workspace = self._workspace
+        with workspace.current():
+            self.require_skills()
+            health = upkeep.diagnose(workspace)
+            if record:
+                observe(workspace, lambda: upkeep.health_entry(health.health, len(health.skills), self._evidence("")))
+                health = replace(health, trend=upkeep.trend(workspace))
+            return health
+
+    def maintain(
+        self,
+        *,
+        apply: bool = False,
+        out: PathLike | None = None,
+        if_dropped: bool = False,
+        endpoint: Endpoint | None = None,
+        most_questions: int = MOST_QUESTIONS,
+    ) -> Maintenance:
+        """Proposes actions. `apply` logs them as one task, and `out` is a new folder for the maintained library.
+
+        With `if_dropped`, it logs a reading of health and goes on only after a drop. With an endpoint, a language model
+        is asked for what the library has no material for. The skills' own files are never changed.
+        """
+        workspace, folder = self._workspace, None if out is None else Path(out).expanduser()
+        if folder:
+            upkeep.require_usable_folder(folder, self.roots)
+        with workspace.current():
+            self.require_skills()
+            if apply:
+                workspace.store.require_writable()
+            if if_dropped and not (health := self.health(record=True)).dropped:
+                size, note = len(health.skills), _why_not_now(health)
+                return Maintenance([], [], [], health.health, health.health, size, size, notes=(note,))
+            workspace.drop_stale_rows()
+            result, after = upkeep.propose(workspace, Client(endpoint) if endpoint else None, most_questions)
+            after.close()
+            if folder:
+                result = replace(result, out=folder, notes=(*result.notes, *upkeep.write_library(after, folder)))
+            del after  # applying makes its own fork
+            return replace(result, task=self.apply_actions(result.actions)) if apply else result
+
+    def apply_actions(self, actions: Sequence[Action]) -> str | None:
+        """Logs some of `maintain`'s actions through the gate. Gives their task, or None if none still applies."""
+        task, verdict = upkeep.apply(self._workspace, actions, self.actor)
+        self._require_accepted(verdict)
+        return task
+
+    def maintained(self, *, endpoint: Endpoint | None = None, most_questions: int = MOST_QUESTIONS) -> Self:
+        """A new library, as maintenance would leave this one. It lives in memory, its log included, until `reload`."""
+        workspace = self._workspace
+        with workspace.current():
+            self.require_skills()
+            _, after = upkeep.propose(workspace, Client(endpoint) if endpoint else None, most_questions)
+            return type(self)(fork(after, []) if after is workspace else after)
+
+    def draft(
+        self,
+        skill: str,
+        *,
+        endpoint: Endpoint | None = None,
+        contract: str | Mapping[str, Any] | None = None,
+        apply: bool = False,
+        write: bool = False,
+        task: str | None = None,
+    ) -> Draft:
+        """A checked contract: the one given, else the endpoint's model's, else the draft that the log holds.
+
+        `apply` logs it through the gate, and `write` puts it in the skill's contract.yaml.
+        """
+        workspace = self._workspace
+        with workspace.current():
+            found = workspace.graph.find(skill)
+            logged = upkeep.drafted_contracts(workspace.graph).get(found.id)
+            if contract is not None:
+                draft = upkeep.given_draft(workspace, found, contract, self.actor or "the caller")
+            elif endpoint:
+                draft = upkeep.draft_contract(workspace, found, Client(endpoint), endpoint.model)
+            elif logged:
+                draft = logged
+            else:
+                raise BadInput(f"the log has no draft for {found.id}; name a language model to write one")
+            if apply and logged and logged.contract == draft.contract:
+                draft = logged
+            elif apply:
+                entry = upkeep.draft_entry(found, draft, self._evidence(f"drafted by {draft.drafted_by}", task))
+                self._require_accepted(verdict := commit(workspace, lambda: [entry]))
+                draft = replace(draft, entry=verdict.entries[0].number)
+            return replace(draft, file=upkeep.write_contract(workspace.graph, draft)) if write else draft
+
+    def type_names(self) -> dict[str, list[str]]:
+        """The types that contracts use most, each with its formats."""
+        with self._workspace.current():
+            return upkeep.type_names(self._workspace.graph)
+
+    @staticmethod
+    def _require_accepted(verdict: Verdict) -> None:
+        if verdict.breaches:
+            raise Refused(Proposal(False, verdict.breaches, [], [], verdict.entries))
+
+
+AnyLibrary = TypeVar("AnyLibrary", bound=Upkeep)
+
+
+def run_maintenance(library: AnyLibrary, *, endpoint: Endpoint | None = None) -> AnyLibrary:
+    """A new, maintained library. The one given, its files and its log stay as they are."""
+    return library.maintained(endpoint=endpoint)
+
+
+def _why_not_now(health: Health) -> str:
+    if health.baseline is None or health.health is None:
+        return "this is the first reading of health, so there is no drop to act on"
+    return f"health is {health.health:.3f} against a baseline of {health.baseline:.3f}, which calls for no maintenance"

@@ -21,10 +21,12 @@ _MOST_NOTES = 20
 @with_opening
 def import_file(
     opening: Opening,
-    file: Annotated[Path, typer.Argument(help="A skillgraph.v1 file, or a SkillOps file or folder.")],
+    file: Annotated[
+        Path, typer.Argument(help="A file or folder of runs, transcripts or SkillOps skills, or a skillgraph.v1 file.")
+    ],
     form: Format = "text",
 ) -> None:
-    """Bring another tool's edges and history into the log, or its skills into the first root."""
+    """Bring usage or another tool's edges into the log, or its skills into the first root."""
     try:
         result = opening.library().import_file(file)
     except Refused as refusal:

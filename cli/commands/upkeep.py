@@ -1,5 +1,100 @@
-"""Health and maintenance."""
+"""`health`, `maintain` and `draft`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, NoReturn
 
 import typer
 
+from skilllog import Refused, to_data
+from skilllog.tui.render import draft_lines, health_lines, maintenance_lines, proposal_lines, skill_health_lines
+
+from ..endpoint import LlmModel, LlmUrl, endpoint_of
+from ..options import Format, Opening, with_opening
+from ..output import emit, finish, tell
+
 commands = typer.Typer()
+
+
+@commands.command()
+@with_opening
+def health(
+    opening: Opening,
+    skill: Annotated[str | None, typer.Argument(help="One skill, with the way by which risk reached it.")] = None,
+    limit: Annotated[
+        int, typer.Option("-n", "--limit", metavar="N", min=0, help="How many skills the text lists.")
+    ] = 10,
+    record: Annotated[bool, typer.Option("--record", help="Log the library's health, for the trend.")] = False,
+    form: Format = "text",
+) -> None:
+    """Score the library and its skills, the riskiest first."""
+    library = opening.library()
+    only = None if skill is None else library.skill(skill).id
+    result = library.health(record=record)
+    if only is None:
+        emit(form, result, health_lines(result, limit))
+    else:
+        way = {"risk_path": [step.id for step in result.risk_path(only)]}
+        emit(form, to_data(replace(result, skills=[result.of(only)])) | way, skill_health_lines(result, only))
+
+
+@commands.command()
+@with_opening
+def maintain(
+    opening: Opening,
+    apply: Annotated[bool, typer.Option("--apply", help="Log the actions, as one task.")] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Write the maintained library to this new folder.")
+    ] = None,
+    if_dropped: Annotated[
+        bool, typer.Option("--if-dropped", help="Log a reading of health, and go on only if it has dropped.")
+    ] = False,
+    everything: Annotated[bool, typer.Option("--all", help="List every action and all open work.")] = False,
+    llm_url: LlmUrl = None,
+    llm_model: LlmModel = None,
+    most_questions: Annotated[int, typer.Option(metavar="N", min=0, help="The most that the model is asked.")] = 25,
+    form: Format = "text",
+) -> None:
+    """Propose merges, repairs, retirements, validators and adapters. The skills' files are never changed."""
+    library, endpoint = opening.library(), endpoint_of(llm_url, llm_model)
+    try:
+        result = library.maintain(
+            apply=apply, out=out, if_dropped=if_dropped, endpoint=endpoint, most_questions=most_questions
+        )
+    except Refused as refusal:
+        _report(refusal, form)
+    emit(form, result, maintenance_lines(result, None) if everything else maintenance_lines(result))
+    if result.actions and not (apply or out):
+        tell("nothing was changed; --apply logs these actions, and --out writes the maintained library")
+
+
+@commands.command()
+@with_opening
+def draft(
+    opening: Opening,
+    skill: Annotated[str, typer.Argument(help="The skill that lacks a contract, or part of one.")],
+    apply: Annotated[bool, typer.Option("--apply", help="Log the draft, so that it counts.")] = False,
+    write: Annotated[bool, typer.Option("--write", help="Write it to the skill's contract.yaml.")] = False,
+    llm_url: LlmUrl = None,
+    llm_model: LlmModel = None,
+    form: Format = "text",
+) -> None:
+    """Have a language model draft a skill's contract. With no model, give the draft that the log holds."""
+    try:
+        result = opening.library().draft(skill, endpoint=endpoint_of(llm_url, llm_model), apply=apply, write=write)
+    except Refused as refusal:
+        _report(refusal, form)
+    emit(form, result, draft_lines(result))
+    if result.new_types:
+        tell(f"types that no other skill uses: {', '.join(result.new_types)}")
+    if result.file:
+        tell(f"wrote {result.file}")
+    elif result.entry:
+        tell(f"this is log entry {result.entry}; --write puts it in the skill's folder")
+    else:
+        tell("nothing was changed; --apply logs the draft, and --write puts it in the skill's folder")
+
+
+def _report(refusal: Refused, form: str) -> NoReturn:
+    emit(form, refusal.proposal, proposal_lines(refusal.proposal))
+    finish(failed=True)

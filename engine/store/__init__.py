@@ -10,8 +10,10 @@ from .log_facts import origin_of
 from .postgres_log import Fingerprint, PostgresLog
 from .sqlite_log import DEFAULT_LOG, SQLiteLog
 from .store import Store
+from .versions import CONTRACT_NAME, contract_data, contract_text, parse_contract, text_of, version_of
 
 __all__ = [
+    "CONTRACT_NAME",
     "DEFAULT_LOG",
     "EDGE_ACTIONS",
     "OUTCOMES",
@@ -35,9 +37,14 @@ __all__ = [
     "SkillGraph",
     "Stated",
     "Store",
+    "contract_data",
+    "contract_text",
     "edge_draft",
     "edge_entry",
     "edge_type",
     "origin_of",
+    "parse_contract",
     "rollback_drafts",
+    "text_of",
+    "version_of",
 ]

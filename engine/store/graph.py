@@ -150,10 +150,10 @@ class SkillGraph:
             current = self.resolver.resolve(declared.written, skill) if self.amended.in_effect else found
             if len(current) == 1:
                 self._declare(skill, declared, current[0], is_moved=found != current or skill.id not in self.skills)
+            elif found and not current and declared.type in SYMMETRIC_TYPES:
+                continue  # an edge to a retired skill goes with it, unless it says that the skill is needed
             elif skill.id in self.skills and (current or not declared.optional):
-                # An edge to a retired skill goes with it, unless it says that the skill is needed.
-                if current or not found or declared.type not in SYMMETRIC_TYPES:
-                    self.unresolved.setdefault(skill.id, []).append(Unresolved(declared, current))
+                self.unresolved.setdefault(skill.id, []).append(Unresolved(declared, current))
 
     def _declare(self, skill: Skill, declared: DeclaredEdge, target: str, *, is_moved: bool) -> None:
         edge = Edge(self.amended.survivor(skill.id), declared.type, target)

@@ -45,5 +45,8 @@ def _sections(skill: Skill) -> Iterator[tuple[Row, int]]:
 
 
 def _conversions(skill: Skill) -> Iterator[tuple[Row, int]]:
-    matches = _NAMED_CONVERSION.fullmatch(skill.name.lower()), _DESCRIBED_CONVERSION.match((skill.description or "").lower())
+    matches = (
+        _NAMED_CONVERSION.fullmatch(skill.name.lower()),
+        _DESCRIBED_CONVERSION.match((skill.description or "").lower()),
+    )
     yield from {((match[1], match[2]), 1) for match in matches if match}

@@ -41,7 +41,7 @@ def breaches_of(workspace: Workspace, entries: Sequence[LogEntry], most: int = M
     return workspace.ask(lambda after: list(islice(_breaches(workspace, after, new), most)), assuming=changes)
 
 
-def breaches_between(before: Workspace, after: Workspace, most: int = MOST_BREACHES) -> list[Breach]:
+def breaches_between(before: Workspace, after: Workspace, most: int | None = MOST_BREACHES) -> list[Breach]:
     """For changes to the skills themselves, which can touch any input."""
     new: list[tuple[Invariant, Row]] = []
     for guard in after.program.invariants:

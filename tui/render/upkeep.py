@@ -1,3 +1,148 @@
-"""Health and maintenance."""
+"""Health in bars, and what maintenance proposes."""
 
-__all__: list[str] = []
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len, set_cell_size
+from rich.text import Text
+
+from skilllog import Action, Draft, Health, Maintenance, OpenWork, SkillHealth, plural, printable
+
+from .text import heading, line, paragraph
+
+__all__ = [
+    "action_line",
+    "draft_lines",
+    "health_lines",
+    "health_summary_lines",
+    "maintenance_lines",
+    "score_bar",
+    "skill_health_lines",
+]
+
+# Each score's field, its letter in the paper, and whether more is better.
+_SCORES = (
+    ("utility", "U", True),
+    ("redundancy", "R", False),
+    ("compatibility", "C", True),
+    ("failure_rate", "F", False),
+    ("validation_gap", "G", False),
+)
+_SPARKS = "▁▂▃▄▅▆▇█"
+_MOST_READINGS = 30
+_MOST_OPEN_OF_A_KIND = 5
+_WIDEST_NAME = 36
+
+
+def score_bar(value: float | None, *, is_good: bool, width: int = 20) -> Text:
+    if value is None:
+        return line(("·" * width + " unknown", "dim"))
+    goodness, filled = value if is_good else 1 - value, round(min(max(value, 0), 1) * width)
+    style = "green" if goodness >= 0.7 else "yellow" if goodness >= 0.4 else "red"
+    return line(("█" * filled, style), ("░" * (width - filled), "dim"), f" {_figure(value)}")
+
+
+def health_summary_lines(health: Health) -> Iterator[Text]:
+    total = len(health.skills)
+    yield (
+        line(("Health".ljust(18), "bold"))
+        + score_bar(health.health, is_good=True)
+        + line(f"  {plural(total, 'skill')}")
+    )
+    for name, letter, is_good in _SCORES:
+        known = sum(getattr(skill, name) is not None for skill in health.skills)
+        share = f"  known for {known:,}" if 0 < known < total else ""
+        yield _score_line(name, letter, getattr(health.scores, name), is_good) + line((share, "dim"))
+    if readings := health.trend[-_MOST_READINGS:]:
+        values = [each.health for each in readings]
+        low, span = min(values), max(max(values) - min(values), 0.05)
+        sparks = "".join(_SPARKS[round((value - low) / span * (len(_SPARKS) - 1))] for value in values)
+        story = f" {values[0]:.2f} on {readings[0].time[:10]} to {values[-1]:.2f} on {readings[-1].time[:10]}"
+        yield line("Trend".ljust(18), (sparks, "cyan"), story)
+    if health.dropped:
+        yield line((f"Health has dropped from {health.baseline:.2f}, which calls for maintenance.", "bold red"))
+
+
+def health_lines(health: Health, limit: int = 10) -> Iterator[Text]:
+    yield from health_summary_lines(health)
+    if not (worst := health.skills[:limit]):
+        return
+    width = min(max(cell_len(printable(each.id)) for each in worst), _WIDEST_NAME)
+    yield from heading(f"{'Riskiest':{max(width, 8)}}  {'risk':15}" + "".join(f"{each[1]:>6}" for each in _SCORES))
+    for skill in worst:
+        name = printable(skill.id)
+        name = set_cell_size(name, width - 1) + "…" if cell_len(name) > width else set_cell_size(name, max(width, 8))
+        scores = "".join(f"{_figure(getattr(skill, score)):>6}" for score, _, _ in _SCORES)
+        yield line(f"{name}  ") + score_bar(skill.risk, is_good=False, width=10) + line(scores)
+    if more := len(health.skills) - len(worst):
+        yield line((f"and {more:,} more", "dim"))
+
+
+def skill_health_lines(health: Health, skill_id: str) -> Iterator[Text]:
+    skill = health.of(skill_id)
+    yield line((skill.id, "bold"), (f"  {skill.worked} worked, {skill.failed} failed, {skill.invoked} invoked", "dim"))
+    yield line("Health".ljust(18)) + score_bar(skill.health, is_good=True)
+    yield from (_score_line(name, letter, getattr(skill, name), is_good) for name, letter, is_good in _SCORES)
+    yield line("Risk".ljust(18)) + score_bar(skill.risk, is_good=False)
+    if len(way := health.risk_path(skill_id)) > 1:
+        yield from heading("How risk reached it")
+        yield from (_step_line(step, is_first=not number) for number, step in enumerate(way))
+    if skill.failure_modes:
+        yield from heading("Known failures")
+        yield from (line("  ", each) for each in skill.failure_modes)
+
+
+def action_line(action: Action | OpenWork) -> Text:
+    joint = " into " if action.action == "merge" else " from "
+    return line((f"{action.action} ", "cyan"), (joint.join(action.skills), "bold"), ": ", action.reason)
+
+
+def maintenance_lines(result: Maintenance, limit: int | None = 50) -> Iterator[Text]:
+    """`limit` is for each kind of action."""
+    yield from _some(result.actions, limit)
+    for title, work, most in (("Refused", result.refused, limit), ("Open work", result.open, _MOST_OPEN_OF_A_KIND)):
+        if work:
+            yield from heading(title)
+            yield from _some(work, limit and most)
+    if result.actions or result.refused or result.open:
+        yield line()
+    if not result.actions:
+        yield line(("nothing to do", "green"), f"; health is {_figure(result.health_before, 3)}")
+    else:
+        counts = ", ".join(f"{count:,} {name}" for name, count in Counter(a.action for a in result.actions).items())
+        yield line(("applied" if result.task else "proposed", "bold green"), f": {counts}")
+        health = f"{_figure(result.health_before, 3)} -> {_figure(result.health_after, 3)}"
+        yield line(f"health {health}, skills {result.skills_before:,} -> {result.skills_after:,}")
+    if result.task:
+        yield line(("undo: ", "dim"), f"skilllog rollback --task {result.task} --reason ...")
+    if result.out:
+        yield line(f"wrote {plural(result.skills_after, 'skill')} to {result.out}")
+    yield from (line((note, "yellow")) for note in result.notes)
+
+
+def draft_lines(draft: Draft) -> Iterator[Text]:
+    yield from paragraph(draft.text)
+
+
+def _some(actions: Sequence[Action | OpenWork], most: int | None) -> Iterator[Text]:
+    seen: Counter[str] = Counter()
+    for action in actions:
+        seen[action.action] += 1
+        if most is None or seen[action.action] <= most:
+            yield action_line(action)
+    for name, count in seen.items():
+        if most is not None and count > most:
+            yield line((f"and {count - most:,} more of {name}", "dim"))
+
+
+def _score_line(name: str, letter: str, value: float | None, is_good: bool) -> Text:
+    return line((f"{letter} ", "dim"), name.replace("_", " ").ljust(16)) + score_bar(value, is_good=is_good)
+
+
+def _step_line(step: SkillHealth, *, is_first: bool) -> Text:
+    figures = f"  risk {_figure(step.risk)}, its own {_figure(step.local_risk)}"
+    return line("    " if is_first else "  → ", step.id, (figures, "dim"))
+
+
+def _figure(value: float | None, digits: int = 2) -> str:
+    return "?" if value is None else f"{value:.{digits}f}"

@@ -1,0 +1,149 @@
+"""Turns the actions that the rules conclude into log entries, with reasons."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+from skilllog.dsl import plural
+
+from ..skills import Skill, qualified_name
+from ..store import LogEntry, contract_data, text_of, version_of
+from ..workspace import Workspace
+from .model import Action, ActionName
+from .tables import by_first, grouped, rows
+
+_NOT_IN_A_NAME = re.compile(r"[^a-z0-9]+")
+_LONGEST_NAME = 60
+
+
+class Actions:
+    """A team's rules may extend any action, so rows that name no skill, or clash with earlier ones, are passed over."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._skills = workspace, workspace.graph.skills
+        self._changed: set[str] = set()
+        self._survivors: set[str] = set()
+        self._new_names: set[str] = set()
+
+    def concluded(self) -> list[Action]:
+        return [*self._merges(), *self._repairs(), *self._retirements(), *self._validators(), *self._adapters()]
+
+    def record_of(self, skill: str) -> str:
+        worked, failed = self._records.get(skill, [(0, 0)])[0]
+        return f"{failed:.0f} of {plural(int(worked + failed), 'run')} failed" if worked + failed else "no runs"
+
+    def repair(self, skill: str, text: Mapping[str, Any], reason: str, donor: str | None = None) -> Action:
+        return self._action("repair", skill, donor, reason, text)
+
+    def add_validator(self, skill: str, checks: Sequence[str], reason: str, source: str | None = None) -> Action:
+        return self._action("add_validator", skill, source, reason, {"validators": list(checks)})
+
+    def add_adapter(
+        self, gap: Sequence[str], body: str, checks: Sequence[str], reason: str, like: Skill | None = None
+    ) -> Action:
+        """It lies beside the converter that it is made from, so that relative links still lead somewhere."""
+        type_, have, want = gap
+        name = self._new_name(f"{type_}-{have}-to-{want}")
+        contract = {
+            "goal": f"convert {type_} from {have} to {want}",
+            "inputs": {"given": f"{type_}/{have}"},
+            "outputs": {"converted": f"{type_}/{want}"},
+            **({"validators": list(checks)} if checks else {}),
+        }
+        entry = LogEntry(
+            action="add_adapter",
+            source=qualified_name(like.plugin if like else None, name),
+            source_path=posixpath.join(posixpath.dirname(like.path) if like else "", name),
+            target=like.id if like else None,
+            target_path=like.path if like else None,
+            reason=reason,
+            details={"description": f"Convert {type_} from {have} to {want}.", "body": body, "contract": contract},
+        )
+        return Action("add_adapter", tuple(filter(None, (entry.source, entry.target))), reason, entry)
+
+    def _merges(self) -> Iterator[Action]:
+        found = rows(self._workspace, "merge")
+        likeness = {(a, b): share for a, b, share in rows(self._workspace, "same_purpose")} if found else {}
+        merits = grouped(self._workspace, "merit_part") if found else {}
+        for skill, survivor in found:
+            can_survive = survivor in self._skills and survivor != skill and survivor not in self._changed
+            if can_survive and skill not in self._survivors and self._claim(skill):
+                self._survivors.add(survivor)
+                alike = f"{share:.0%} the same text" if (share := likeness.get((skill, survivor))) else "a clone"
+                why = self._advantage(skill, survivor, *(dict(merits.get(each, ())) for each in (skill, survivor)))
+                yield self._action("merge", skill, survivor, f"{alike}; {why}")
+
+    def _advantage(self, skill: str, survivor: str, own: dict[str, float], theirs: dict[str, float]) -> str:
+        gains = {part: theirs.get(part, 0) - own.get(part, 0) for part in sorted(own.keys() | theirs.keys())}
+        part = max(gains, key=gains.__getitem__, default="")
+        if gains.get(part, 0) <= 0:
+            return "nothing sets them apart"
+        if part in ("runs", "failing"):
+            return f"{self.record_of(skill)}, against {self.record_of(survivor)}"
+        return f"in favour of {survivor}: {part}" if theirs.get(part, 0) > 0 else f"against {skill}: {part}"
+
+    def _repairs(self) -> Iterator[Action]:
+        kept = self._workspace.store.history.kept
+        for skill, source, origin in rows(self._workspace, "repair"):
+            failing = self.record_of(skill)
+            if source == "version" and origin in kept and self._claim(skill):
+                text = {key: kept[origin].details.get(key) for key in ("body", "contract")}
+                yield self.repair(
+                    skill, text, f"{failing}; goes back to the version of log entry {kept[origin].number}"
+                )
+            elif source == "sibling" and origin in self._skills and self._claim(skill):
+                reason = f"{failing}; takes the body, contract and files of {origin} ({self.record_of(origin)})"
+                yield self.repair(skill, text_of(self._skills[origin]), reason, origin)
+
+    def _retirements(self) -> Iterator[Action]:
+        reasons = by_first(self._workspace, "obsolete")
+        for (skill,) in rows(self._workspace, "retire"):
+            if skill not in self._survivors and self._claim(skill):
+                reason = f"{reasons.get(skill, 'a rule retires it')} ({self.record_of(skill)})"
+                yield self._action("retire", skill, None, reason)
+
+    def _validators(self) -> Iterator[Action]:
+        for skill, found in grouped(self._workspace, "add_validator").items():
+            if self._claim(skill):
+                checks, source = list(dict.fromkeys(check for check, _ in found)), found[0][1]
+                origin = "checks its output's type" if checks == [source] else f"has `{'`, `'.join(checks)}`"
+                reason = f"nothing checks its result; {source} {origin}"
+                yield self.add_validator(skill, checks, reason, source if source in self._skills else None)
+
+    def _adapters(self) -> Iterator[Action]:
+        for type_, have, want, converter in rows(self._workspace, "add_adapter"):
+            if (like := self._skills.get(converter)) and have != want:
+                # A skill that checks the converter's own type would not take this one.
+                checks = (contract_data(like.contract) or {}).get("validators", ())
+                sentences = [check for check in checks if check not in self._skills]
+                reason = f"{type_} is given as {have} and taken as {want}; {converter} converts between those formats"
+                yield self.add_adapter((type_, have, want), like.body, sentences, reason, like)
+
+    def _action(
+        self, action: ActionName, skill_id: str, other_id: str | None, reason: str, more: Mapping[str, Any] = {}
+    ) -> Action:
+        skill, other = self._skills[skill_id], self._skills.get(other_id or "")
+        ends = {"source": skill.id, "source_path": skill.path, "target": other_id, "target_path": other and other.path}
+        entry = LogEntry(action=action, reason=reason, details={"version": version_of(skill), **more}, **ends)  # type: ignore[arg-type]
+        return Action(action, (skill_id, other_id) if other_id else (skill_id,), reason, entry)
+
+    def _claim(self, skill: str) -> bool:
+        """A skill gets one action in a round."""
+        is_free = skill in self._skills and skill not in self._changed
+        self._changed.add(skill)
+        return is_free
+
+    def _new_name(self, wanted: str) -> str:
+        base = _NOT_IN_A_NAME.sub("-", wanted)[:_LONGEST_NAME].strip("-")
+        resolver = self._workspace.graph.unmerged_resolver
+        names = (base if number == 1 else f"{base}-{number}" for number in count(1))
+        name = next(each for each in names if each not in self._new_names and not resolver.resolve(each))
+        self._new_names.add(name)
+        return name
+
+    @cached_property
+    def _records(self) -> dict[str, list[Any]]:
+        return grouped(self._workspace, "track_record")

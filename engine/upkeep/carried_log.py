@@ -1,0 +1,37 @@
+"""Gives a written library the runs and learnt edges of its skills, so that it knows what the source knew."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from ..skills import Skill
+from ..store import DEFAULT_LOG, LogEntry, SQLiteLog, Store, version_of
+
+
+def carry_log(store: Store, placed: Mapping[str, Skill], versions: Mapping[tuple[str, str], str], root: Path) -> None:
+    """`versions` gives the new version of each skill whose references were rewritten."""
+    entries = [replace(entry, number=number) for number, entry in enumerate(_carried(store, placed, versions), 1)]
+    if entries:
+        with SQLiteLog(root / DEFAULT_LOG, inside=root).writing() as transaction:
+            transaction.append(entries)
+
+
+def _carried(store: Store, placed: Mapping[str, Skill], versions: Mapping[tuple[str, str], str]) -> Iterator[LogEntry]:
+    history = store.history
+    for entry in history.entries:
+        if entry.undoes or not history.stands(entry) or not (entry.action == "run" or history.edges_of(entry)):
+            continue
+        ends = history.skills_of(entry)
+        if not all(each in placed for each in ends):
+            continue
+        source, target = placed[ends[0]], placed[ends[-1]]
+        if entry.action != "run":
+            yield replace(entry, source=source.id, source_path=source.path, target=target.id, target_path=target.path)
+            continue
+        details, version = dict(entry.details), entry.details.get("version") or ""
+        is_of_a_copy = "body" in details and entry.source != ends[0] and version != version_of(source)
+        if is_of_a_copy or (ends[0], version) in versions:
+            details = {key: value for key, value in details.items() if key not in ("body", "contract")}
+        if (ends[0], version) in versions:
+            details["version"] = versions[ends[0], version]
+        yield replace(entry, source=source.id, source_path=source.path, details=details)

@@ -1,0 +1,63 @@
+"""Gathers what the rules conclude about health."""
+
+from collections import Counter
+from dataclasses import fields
+from statistics import fmean
+
+from skilllog.dsl import BadInput
+
+from ..store import Evidence, LogEntry
+from ..workspace import Workspace
+from .model import Health, HealthReading, Scores, SkillHealth
+from .tables import by_first, grouped, number, rows
+
+_SCORES = tuple(each.name for each in fields(Scores))
+_WEIGHTS = ("utility_weight", "redundancy_weight", "compatibility_weight", "failure_weight", "validation_weight")
+
+
+def diagnose(workspace: Workspace) -> Health:
+    require_sound_params(workspace)
+    names = (*_SCORES, "health", "local_risk", "risk")
+    values = {}
+    for done, name in enumerate(names, 1):
+        values[name] = by_first(workspace, name)
+        workspace.options.progress("Scoring skills", done, len(names))
+    parents = {skill: parent for skill, _, parent in rows(workspace, "inherited_risk")}
+    records = {skill: (worked, failed) for skill, worked, failed in rows(workspace, "track_record")}
+    invoked = Counter(row[0] for row in workspace.store.inputs["run"].rows() if row[1] == "invoked")
+    failures = grouped(workspace, "known_failure")
+    skills = [
+        SkillHealth(
+            id=skill,
+            **{name: values[name].get(skill) for name in names},
+            risk_parent=parents.get(skill),
+            worked=int(records.get(skill, (0, 0))[0]),
+            failed=int(records.get(skill, (0, 0))[1]),
+            invoked=invoked[skill],
+            failure_modes=tuple(text for (text,) in failures.get(skill, ())),
+        )
+        for skill in workspace.graph.skills
+    ]
+    skills.sort(key=lambda each: (-(each.risk or 0), each.id))
+    means = Scores(**{name: fmean(values[name].values()) if values[name] else None for name in _SCORES})
+    health, baseline = number(workspace, "library_health"), number(workspace, "health_baseline")
+    return Health(health, means, skills, trend(workspace), baseline, bool(rows(workspace, "health_dropped")))
+
+
+def health_entry(health: float | None, skills: int, evidence: Evidence) -> list[LogEntry]:
+    """Nothing, where health is unknown."""
+    return [] if health is None else [evidence.entry("health", details={"health": health, "skills": skills})]
+
+
+def require_sound_params(workspace: Workspace) -> None:
+    params = {name: param.value for name, param in workspace.program.params.items()}
+    if not 0 <= float(params["alpha"]) < 1:
+        raise BadInput("the param alpha must be 0 or more, and below 1")
+    if negative := [name for name in _WEIGHTS if float(params[name]) < 0]:
+        raise BadInput(f"the param {negative[0]} cannot be negative")
+
+
+def trend(workspace: Workspace) -> list[HealthReading]:
+    entries = workspace.store.history.entries
+    logged = [entries[int(row[0]) - 1] for row in sorted(workspace.store.inputs["health_reading"].rows())]
+    return [HealthReading(e.number, e.time, e.details["health"], e.details["skills"], bool(e.task)) for e in logged]

@@ -1,0 +1,135 @@
+"""Contracts for skills that are only prose. A draft fills in the keys that the skill's own contract does not give."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from skilllog.dsl import BadInput
+
+from ..llm import Client
+from ..printing import printable
+from ..refactoring.edits import is_inside, read_file
+from ..skills import Skill
+from ..store import CONTRACT_NAME, Evidence, LogEntry, SkillGraph, contract_data, contract_text, parse_contract
+from ..workspace import Workspace, replace_file
+from .author import described, is_vacuous
+from .contract_files import with_keys
+from .model import Draft
+from .vocabulary import type_names
+
+_LONGEST_CONTRACT = 20_000
+_INSTRUCTIONS = (
+    "Write the contract of an agent's skill, from its text alone. Keys, each left out where the text does not say: "
+    "`goal`, a few words in lower case; `inputs` and `outputs`, objects from a slot's name to `type` or `type/format`; "
+    "`validators`, a list of sentences that check the result; `failure_modes`, a list of the ways it fails. "
+    "`types` lists the library's type names with their formats: use one of those wherever it means the same, "
+    'and otherwise one lower-case noun. Example: {"goal": "extract tables", "inputs": {"page": "html"}, '
+    '"outputs": {"rows": "table/csv"}}'
+)
+
+
+def draft_contract(workspace: Workspace, skill: Skill, client: Client, model: str) -> Draft:
+    about = {**described(skill), "types": type_names(workspace.graph, besides=skill.id)}
+    return client.ask(_INSTRUCTIONS, about, lambda reply: _checked(workspace, skill, reply, model))
+
+
+def given_draft(workspace: Workspace, skill: Skill, contract: str | Mapping[str, Any], author: str) -> Draft:
+    """From an agent or a person, as YAML text or as data."""
+    try:
+        return _checked(workspace, skill, contract, author)
+    except ValueError as fault:
+        raise BadInput(f"the contract for {skill.id} cannot be used: {fault}") from None
+
+
+def draft_entry(skill: Skill, draft: Draft, evidence: Evidence) -> LogEntry:
+    details = {"contract": dict(draft.contract), "drafted_by": draft.drafted_by}
+    return evidence.entry("draft", source=skill.id, source_path=skill.path, details=details)
+
+
+def drafted_contracts(graph: SkillGraph) -> dict[str, Draft]:
+    """The log's drafts that are in effect, by skill. A later one adds to an earlier one."""
+    found: dict[str, Draft] = {}
+    for skill, entry in graph.amended.in_effect:
+        if entry.action == "draft" and skill in graph.skills:
+            drafted = {**(found[skill].contract if skill in found else {}), **entry.details["contract"]}
+            draft = _draft(graph, graph.skills[skill], drafted, str(entry.details.get("drafted_by")))
+            found[skill] = replace(draft, entry=entry.number)
+    return found
+
+
+def contract_file_text(graph: SkillGraph) -> str:
+    """All the log's drafts, as one YAML stream."""
+    drafts = drafted_contracts(graph).items()
+    return "".join(f"--- # {printable(_place(graph.skills[skill]))}\n{draft.text}" for skill, draft in drafts)
+
+
+def write_contract(graph: SkillGraph, draft: Draft) -> Path:
+    skill = graph.filed.get(draft.skill)
+    if skill is None:
+        raise BadInput(f"{draft.skill} has no folder yet; `maintain --out` writes one")
+    file = skill.root / _place(skill)
+    if not is_inside(file, graph.roots):
+        raise BadInput(f"{_place(skill)} is reached through a link that leaves the library, so nothing was written")
+    if skill.contract is None and file.exists():
+        raise BadInput(f"{_place(skill)} exists and cannot be read as a contract; mend or remove it first")
+    before = read_file(file) if skill.contract else b""
+    if before and contract_data(parse_contract(before.decode("utf-8-sig", "replace"))[0]) != contract_data(
+        skill.contract
+    ):
+        raise BadInput(f"{_place(skill)} has changed since it was read, so nothing was written")
+    replace_file(file, with_keys(before, _own(graph, skill) | dict(draft.contract), drafted_mark(draft.drafted_by)))
+    return file
+
+
+def drafted_mark(author: str) -> str:
+    return f"# Drafted by {printable(author)}, and not yet reviewed.\n"
+
+
+def _checked(workspace: Workspace, skill: Skill, given: object, author: str) -> Draft:
+    """Raises ValueError, in words that a model can act on."""
+    try:
+        text = given if isinstance(given, str) else contract_text(json.loads(json.dumps(given)))
+    except (TypeError, AttributeError, RecursionError):
+        raise ValueError("it is not an object of text, lists and objects") from None
+    if len(text) > _LONGEST_CONTRACT:
+        raise ValueError(f"it is over {_LONGEST_CONTRACT:,} characters")
+    contract, faults = parse_contract(text.removeprefix("\ufeff").replace("\r\n", "\n"))
+    if faults:
+        raise ValueError("; ".join(faults))
+    graph, data = workspace.graph, contract_data(contract) or {}
+    for check in data.get("validators", ()):
+        if is_vacuous(check, str(workspace.program.params["vacuous"].value)):
+            raise ValueError(f"the validator `{check}` can never fail")
+    if not (data := {key: value for key, value in data.items() if key not in _own(graph, skill)}):
+        raise ValueError("it gives no key that the skill's own contract lacks")
+    known = type_names(graph, besides=skill.id, most=None)
+    spelt = {_stem(name): name for name in reversed(known)}
+    types = set()
+    for slots in (data[side] for side in ("inputs", "outputs") if side in data):
+        for slot, written in slots.items():
+            name, slash, format_ = written.partition("/")
+            types.add(name := name if name in known else spelt.get(_stem(name), name))
+            slots[slot] = name + slash + format_
+    return replace(_draft(graph, skill, data, author), new_types=tuple(sorted(types - known.keys())))
+
+
+def _draft(graph: SkillGraph, skill: Skill, drafted: Mapping[str, Any], author: str) -> Draft:
+    own = _own(graph, skill)
+    added = {key: value for key, value in drafted.items() if key not in own}
+    return Draft(skill.id, added, drafted_mark(author) + contract_text(own | added), author)
+
+
+def _own(graph: SkillGraph, skill: Skill) -> dict[str, Any]:
+    return contract_data(graph.filed[skill.id].contract) or {} if skill.id in graph.filed else {}
+
+
+def _place(skill: Skill) -> str:
+    return skill.contract.file if skill.contract else f"{skill.path}/{CONTRACT_NAME}".removeprefix("./")
+
+
+def _stem(name: str) -> str:
+    """`Data Tables` and `data_table` are one type."""
+    return re.sub(r"[\W_]+", "", name).removesuffix("s")

@@ -1,0 +1,120 @@
+"""Derives actions, tries them on a fork, and derives again until nothing is left to do."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from skilllog.dsl import BadInput
+
+from ..llm import Client
+from ..store import Evidence, LogEntry
+from ..workspace import Breach, Verdict, Workspace, breaches_between, commit, fork
+from .actions import Actions
+from .author import Author
+from .diagnosis import health_entry, require_sound_params
+from .model import Action, Maintenance, OpenWork
+from .open_work import open_work
+from .tables import number
+
+_MOST_ROUNDS = 50
+# Each trial evaluates the whole library, so only this many go to telling the guilty from their neighbours.
+_MOST_RETRIALS = 24
+_ACTIONS = ("merge", "repair", "retire", "add_validator", "add_adapter")
+
+
+def propose(workspace: Workspace, client: Client | None, most_questions: int) -> tuple[Maintenance, Workspace]:
+    """What maintenance would do, and the library as it would be then. Call it inside `workspace.current()`."""
+    require_sound_params(workspace)
+    for name in str(workspace.program.params["skip"].value).replace(",", " ").split():
+        if name not in _ACTIONS:
+            raise BadInput(f"there is no action `{name}` to skip; there are {', '.join(_ACTIONS)}")
+    before, trials = number(workspace, "library_health"), _Trials(workspace)
+    author = Author(client, most_questions) if client else None
+    tried: set[object] = set()
+    notes = []
+    for round_ in range(_MOST_ROUNDS):
+        workspace.options.progress("Rounds of maintenance", round_, None)
+        found = [each for each in Actions(trials.current).concluded() if _key(each) not in tried]
+        if not (found := author.with_answers(trials.current, found) if author else found):
+            break
+        tried.update(map(_key, found))
+        trials.admit(found)
+    else:
+        notes.append(f"the rules still call for actions after {_MOST_ROUNDS} rounds")
+    after = trials.current
+    health = before, number(after, "library_health")
+    sizes = len(workspace.graph.skills), len(after.graph.skills)
+    notes += author.notes if author else []
+    return Maintenance(trials.accepted, open_work(after), trials.refused, *health, *sizes, notes=tuple(notes)), after
+
+
+def apply(workspace: Workspace, actions: Sequence[Action], actor: str | None) -> tuple[str | None, Verdict]:
+    """Logs them as one task, with the health that results. Nothing is logged where there is a breach."""
+    task = f"maintain-{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{os.urandom(2).hex()}"
+
+    def drafting() -> list[LogEntry]:
+        """Without those that another process has made pointless, or that rest on one which was skipped."""
+        now = Evidence().entry("health").time
+        drafts = [replace(each.entry, task=task, actor=actor, time=now) for each in actions]
+        after = fork(workspace, entries := workspace.store.numbered(drafts))
+        try:
+            in_effect = {entry.number for _, entry in after.graph.amended.in_effect}
+            kept = [entry for entry in entries if entry.number in in_effect]
+            health = number(after, "library_health") if kept else None
+            return kept + health_entry(health, len(after.graph.skills), Evidence(task=task, actor=actor))
+        finally:
+            after.close()
+
+    verdict = commit(workspace, drafting) if actions else Verdict([], [])
+    return task if verdict.entries and not verdict.breaches else None, verdict
+
+
+def _key(action: Action) -> object:
+    return action.action, action.skills, action.entry.details.get("version")
+
+
+class _Trials:
+    """Holds the library with all that has passed the gate so far."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.current = workspace
+        self.accepted: list[Action] = []
+        self.refused: list[OpenWork] = []
+        self._retrials = _MOST_RETRIALS
+
+    def admit(self, actions: list[Action]) -> None:
+        waiting: list[tuple[list[Action], Breach | None]] = [(actions, None)]
+        while waiting:
+            batch, suspicion = waiting.pop()
+            if suspicion and self._retrials <= 0:
+                self._refuse(batch, f"left for a later run, since a related action was refused: {suspicion.message}")
+                continue
+            self._retrials -= bool(suspicion)
+            if not (breaches := self._breaches(batch)):
+                continue
+            named = {skill for breach in breaches for skill in breach.skills}
+            suspects = [each for each in batch if not named.isdisjoint(each.skills)]
+            if len(batch) == 1:
+                self._refuse(batch, f"{breaches[0].message} [{breaches[0].rule}]")
+            elif 0 < len(suspects) < len(batch):
+                others = [each for each in batch if named.isdisjoint(each.skills)]
+                waiting += [(suspects, breaches[0]), (others, suspicion)]
+            else:
+                waiting += [(batch[len(batch) // 2 :], breaches[0]), (batch[: len(batch) // 2], breaches[0])]
+
+    def _breaches(self, batch: list[Action]) -> list[Breach]:
+        """Where there are none, the batch is accepted."""
+        entries = self.current.store.numbered([each.entry for each in batch])
+        self.current.close()  # two sets of tables would double the memory
+        after = fork(self.current, entries)
+        breaches = breaches_between(self.current, after, most=None)
+        (after if breaches else self.current).close()
+        if not breaches:
+            in_effect = {entry.number for _, entry in after.graph.amended.in_effect}
+            self.accepted += [each for each, entry in zip(batch, entries, strict=True) if entry.number in in_effect]
+            self.current = after
+        return breaches
+
+    def _refuse(self, batch: list[Action], reason: str) -> None:
+        self.refused += [OpenWork(each.action, each.skills, reason) for each in batch]

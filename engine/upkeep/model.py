@@ -1,0 +1,127 @@
+"""What diagnosis and maintenance give back. A score of None is unknown."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from ..store import LogEntry
+
+ActionName = Literal["merge", "repair", "retire", "add_validator", "add_adapter"]
+
+_LONGEST_RISK_PATH = 8
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Scores:
+    """The paper's U, R, C, F and G, each from 0 to 1."""
+
+    utility: float | None
+    redundancy: float | None
+    compatibility: float | None
+    failure_rate: float | None
+    validation_gap: float | None
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class SkillHealth(Scores):
+    """`risk_parent` is its riskiest `dep` parent. `invoked` counts the uses whose end nobody saw."""
+
+    id: str
+    health: float | None
+    local_risk: float | None
+    risk: float | None
+    risk_parent: str | None
+    worked: int
+    failed: int
+    invoked: int
+    failure_modes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class HealthReading:
+    entry: int
+    time: str
+    health: float
+    skills: int
+    after_maintenance: bool
+
+
+@dataclass(frozen=True)
+class Health:
+    """`scores` are means over the skills for which each is known. `skills` has the riskiest first."""
+
+    health: float | None
+    scores: Scores
+    skills: list[SkillHealth]
+    trend: list[HealthReading]
+    baseline: float | None
+    dropped: bool
+
+    def of(self, skill: str) -> SkillHealth:
+        return self._by_id[skill]
+
+    def risk_path(self, skill: str) -> list[SkillHealth]:
+        """The way that risk took to the skill, from upstream down. Steps far upstream weigh little, and are cut."""
+        way = [self.of(skill)]
+        while (parent := way[-1].risk_parent) and len(way) < _LONGEST_RISK_PATH and self.of(parent) not in way:
+            way.append(self.of(parent))
+        return way[::-1]
+
+    @cached_property
+    def _by_id(self) -> dict[str, SkillHealth]:
+        return {skill.id: skill for skill in self.skills}
+
+
+@dataclass(frozen=True)
+class Action:
+    """`skills` starts with the one that goes, changes or is made. Then comes its survivor, or the source."""
+
+    action: ActionName
+    skills: tuple[str, ...]
+    reason: str
+    _entry: LogEntry = field(repr=False, compare=False)
+
+    @property
+    def entry(self) -> LogEntry:
+        """What the log would get, which holds any new text."""
+        return self._entry
+
+
+@dataclass(frozen=True)
+class OpenWork:
+    """An action that is called for, but has no material or would break an invariant."""
+
+    action: ActionName
+    skills: tuple[str, ...]
+    reason: str
+
+
+@dataclass(frozen=True)
+class Maintenance:
+    """`task` is set once the actions are in the log, and `rollback(task=task)` undoes them."""
+
+    actions: list[Action]
+    open: list[OpenWork]
+    refused: list[OpenWork]
+    health_before: float | None
+    health_after: float | None
+    skills_before: int
+    skills_after: int
+    task: str | None = None
+    out: Path | None = None
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Draft:
+    """`text` is the contract.yaml that the skill would have. `new_types` are those that no other skill uses."""
+
+    skill: str
+    contract: Mapping[str, Any]
+    text: str
+    drafted_by: str
+    new_types: tuple[str, ...] = ()
+    entry: int | None = None
+    file: Path | None = None

@@ -1,0 +1,21 @@
+"""What the rules call for, and the library has no material for."""
+
+from ..workspace import Workspace
+from .actions import Actions
+from .model import OpenWork
+from .tables import by_first, rows
+
+
+def open_work(workspace: Workspace) -> list[OpenWork]:
+    actions, needs, found = Actions(workspace), by_first(workspace, "still_needed"), []
+    for (skill,) in rows(workspace, "wants_repair"):
+        stays = f"; it stays, since {needs[skill]}" if skill in needs else ""
+        reason = f"{actions.record_of(skill)}, and no sibling or earlier version can replace it{stays}"
+        found.append(OpenWork("repair", (skill,), reason))
+    for skill, risk in sorted(rows(workspace, "wants_validator"), key=lambda row: -row[1]):
+        reason = f"its risk is {risk:.2f}, nothing checks its result, and the library has no validator for it"
+        found.append(OpenWork("add_validator", (skill,), reason))
+    for type_, have, want, producer in rows(workspace, "wants_adapter"):
+        reason = f"{type_} is given as {have} and taken as {want}, and no skill converts between those formats"
+        found.append(OpenWork("add_adapter", (producer,), reason))
+    return found

@@ -1,0 +1,177 @@
+"""Writes a maintained library as ordinary skill folders, at the paths that they had."""
+
+import os
+import posixpath
+import shutil
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from skilllog.dsl import BadInput
+
+from ..refactoring import Redirection, copy_skill
+from ..refactoring.edits import is_inside, read_file
+from ..skills import Resolver, Skill, assign_ids, qualified_name
+from ..store import CONTRACT_NAME, contract_data, version_of
+from ..workspace import Workspace
+from .carried_log import carry_log
+from .contract_files import with_keys
+from .drafting import drafted_contracts, drafted_mark
+from .shared_files import copy_shared_files
+from .skill_files import body_of, new_skill_file, with_body, with_edges
+
+
+def require_usable_folder(out: Path, roots: tuple[Path, ...]) -> None:
+    try:
+        if is_inside(out, roots):
+            raise BadInput(f"{out} is inside the library, which is never changed; name a folder outside it")
+        if os.path.lexists(out) and (not out.is_dir() or any(out.iterdir())):
+            raise BadInput(f"{out} exists and is not an empty folder, so nothing was written")
+    except (OSError, ValueError) as fault:
+        raise BadInput(f"{out} cannot be used: {getattr(fault, 'strerror', fault)}") from None
+
+
+def write_library(workspace: Workspace, out: Path) -> list[str]:
+    """All of it is made before any of it appears. Gives the files that were left out, each with the reason."""
+    require_usable_folder(out, workspace.graph.roots)
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".skilllog-", dir=out) as scratch:
+            writer = _Writer(workspace, Path(scratch))
+            writer.write()
+            for part in writer.stage.iterdir():
+                part.rename(out / part.name)
+    except OSError as fault:
+        raise BadInput(f"the library cannot be written to {out}: {fault.filename}: {fault.strerror}") from None
+    return [f"not copied: {each}" for each in writer.left_out]
+
+
+class _Writer:
+    def __init__(self, workspace: Workspace, scratch: Path) -> None:
+        self._workspace, self._graph, self._scratch = workspace, workspace.graph, scratch
+        self.stage = scratch / "library"
+        self.left_out: list[str] = []
+        self._placed = _placed(workspace)
+        self._drafts = drafted_contracts(self._graph)
+        amended, placed = self._graph.amended, self._placed
+        becomes = {id_: new for id_, new in placed.items() if new.path != amended.skills[id_].path}
+        for id_, old in amended.absorbed.items():
+            if survivor := placed.get(amended.survivor(id_)):
+                becomes[id_] = replace(survivor, root=old.root)
+        self._redirection = Redirection(self._graph.unmerged_resolver, becomes, placed.values()) if becomes else None
+        self._resolver = Resolver(placed.values()) if amended.merged or amended.retired else None
+
+    def write(self) -> None:
+        skills = sorted(self._graph.skills.values(), key=lambda each: self._placed[each.id].path.strip(".").split("/"))
+        versions = {}
+        for done, skill in enumerate(skills, 1):
+            body = self._write_skill(skill, self.stage / self._placed[skill.id].path)
+            if body != skill.body:
+                versions[skill.id, version_of(skill)] = version_of(replace(skill, body=body))
+            self._workspace.options.progress("Writing skills", done, len(skills))
+        self.stage.mkdir(exist_ok=True)
+        self.left_out += copy_shared_files(self._workspace, self.stage)
+        carry_log(self._workspace.store, self._placed, versions, self.stage)
+        self._link_aliases()
+
+    def _write_skill(self, skill: Skill, folder: Path) -> str:
+        """Gives the body as it was written."""
+        filed, file = self._graph.filed.get(skill.id), folder / posixpath.basename(skill.file)
+        if filed:
+            self._copy(filed, folder, with_own_files=True)
+        if lender := self._graph.amended.files_from.get(skill.id):
+            self._copy(lender, folder, with_own_files=False)
+        folder.mkdir(parents=True, exist_ok=True)
+        if filed and not file.exists():
+            return skill.body  # it is a link that leaves the library
+        before = data = read_file(file) if filed else new_skill_file(skill)
+        if filed and filed.body != skill.body:
+            data = with_body(data, skill)
+        if self._redirection and (skill.body or skill.edges):
+            data = self._redirection.skill_file(skill, data)
+            self._redirect_documents(skill, folder, file)
+        if (edges := self._changed_edges(skill)) is not None:
+            data = with_edges(data, skill, edges)
+        if data != before or not filed:
+            file.write_bytes(data)
+        self._write_contract(skill, filed, folder)
+        return skill.body if data == before else body_of(data)
+
+    def _copy(self, skill: Skill, folder: Path, *, with_own_files: bool) -> None:
+        if skill.id not in self._graph.filed:
+            return
+        target = folder if with_own_files and not folder.exists() else self._scratch / "borrowed"
+        self.left_out += [each for each in copy_skill(self._graph, skill, target) if "skill of its own" not in each]
+        if target != folder:
+            filed = self._graph.filed[skill.id]
+            for own in () if with_own_files else filter(None, (filed.file, filed.contract.file if filed.contract else None)):
+                (target / posixpath.basename(own)).unlink(missing_ok=True)
+            shutil.copytree(target, folder, dirs_exist_ok=True)
+            shutil.rmtree(target)
+
+    def _redirect_documents(self, skill: Skill, folder: Path, own: Path) -> None:
+        assert self._redirection
+        for file in folder.rglob("*.md"):
+            if file != own and file.is_file() and b"../" in (data := read_file(file)) and _is_text(data):
+                path = posixpath.join(skill.path, file.relative_to(folder).as_posix())
+                file.write_bytes(self._redirection.markdown_file(skill, path, data))
+
+    def _changed_edges(self, skill: Skill) -> dict[str, list[str]] | None:
+        """All its edges, where it has gained or lost one. A name that only changes is rewritten in place."""
+        if not self._resolver:
+            return None
+        graph = self._graph
+        wanted = [(edge.type, edge.target) for edge, _ in graph.declared_by(skill)]
+        written = [(edge, graph.resolver.resolve(edge.written, skill)) for edge in skill.edges]
+        optional = {(edge.type, found[0]) for edge, found in written if edge.optional and len(found) == 1}
+        loose = [(each.type, each.written) for each, _ in graph.unresolved.get(skill.id, ()) if not each.optional]
+        own = [(e.type, found[0] if len(found) == 1 else e.written) for e, found in written if not e.optional]
+        wanted = [each for each in wanted if each not in optional or each in own]
+        was_repeated = len({(e.type, e.written) for e in skill.edges}) < len(skill.edges)
+        if set(own) == {*wanted, *loose} and (len(set(own)) == len(own) or was_repeated):
+            return None
+        edges = defaultdict(list)
+        for type_, name in (*((type_, self._placed[target].id) for type_, target in wanted), *loose):
+            edges[type_].append(name)
+        return edges
+
+    def _write_contract(self, skill: Skill, filed: Skill | None, folder: Path) -> None:
+        wanted, given = contract_data(skill.contract), contract_data(filed.contract) if filed else None
+        if wanted and "validators" in wanted:
+            wanted["validators"] = [self._placed[c].id if c in self._placed else c for c in wanted["validators"]]
+        if wanted == given:
+            return
+        file = folder / (posixpath.basename(filed.contract.file) if filed and filed.contract else CONTRACT_NAME)
+        if wanted is None:
+            file.unlink(missing_ok=True)
+        else:
+            mark = drafted_mark(self._drafts[skill.id].drafted_by) if skill.id in self._drafts else ""
+            file.write_bytes(with_keys(read_file(file) if file.is_file() else b"", wanted, mark))
+
+    def _link_aliases(self) -> None:
+        """Last, so that nothing is ever written through a link."""
+        for skill in self._placed.values():
+            for link in (self.stage / alias for alias in skill.aliases):
+                if not os.path.lexists(
+                    link
+                ) and link.parent.resolve() == self.stage.resolve() / link.parent.relative_to(self.stage):
+                    link.parent.mkdir(parents=True, exist_ok=True)
+                    link.symlink_to(os.path.relpath(self.stage / skill.path, link.parent), target_is_directory=True)
+
+
+def _placed(workspace: Workspace) -> dict[str, Skill]:
+    """Each skill as it will be. Of two roots' skills at one path, the later goes below its root's name."""
+    graph, taken, later = workspace.graph, set(), []
+    for skill in graph.skills.values():
+        path, number = skill.path, 1
+        while path.casefold() in taken or (path == "." and len(graph.roots) > 1):
+            above = (skill.root.resolve().name or "root") + f"-{number}" * (number > 1)
+            path, number = posixpath.normpath(f"{above}/{skill.path}"), number + 1
+        taken.add(path.casefold())
+        later.append(replace(skill, id=qualified_name(skill.plugin, skill.name), path=path))
+    return dict(zip(graph.skills, assign_ids(later, [])[0], strict=True))
+
+
+def _is_text(data: bytes) -> bool:
+    return data.decode(errors="ignore").encode() == data

@@ -1,0 +1,51 @@
+"""Reads JSON Lines of `{"task", "skill", "ok"}`, with an optional `time`, `trace` and `id`."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from skilllog.dsl import BadInput, did_you_mean
+
+from ..store import Evidence
+from .uses import Use, key_of, utc_time
+
+_OUTCOMES = {"true": "ok", "1": "ok", "false": "failed", "0": "failed", "none": "invoked"}
+_MISTAKEN_FOR_OK = ("success", "succeeded", "outcome", "status", "result", "passed", "failed")
+
+
+def is_plain_run(record: dict[str, Any]) -> bool:
+    return "skill" in _by_key(record)
+
+
+def plain_uses(records: Iterable[tuple[int, dict[str, Any]]], file: str) -> Iterator[Use]:
+    """Equal lines are separate runs, told apart by their order, so a file that has grown gives only its new lines."""
+    seen: Counter[str] = Counter()
+    for line, record in records:
+        try:
+            use = _use(_by_key(record))
+        except BadInput as fault:
+            raise BadInput(f"{file}:{line}: {fault}; nothing was imported") from None
+        seen[use.key] += 1
+        yield use if "id" in _by_key(record) else use._replace(key=key_of(use.key, seen[use.key]))
+
+
+def _use(record: dict[str, Any]) -> Use:
+    skill, task, trace = record.get("skill"), record.get("task"), record.get("trace")
+    if not isinstance(skill, str) or not skill.strip():
+        hint = did_you_mean("skill", record.keys() - {"skill"})
+        raise BadInput("`skill` must be a skill's name" + (f"; {hint}" if hint else ""))
+    if "ok" not in record and (other := next((key for key in _MISTAKEN_FOR_OK if key in record), None)):
+        raise BadInput(f"the outcome goes under `ok`, as true or false, and not under `{other}`")
+    if not (outcome := _OUTCOMES.get(str(record.get("ok")).strip().lower())):
+        raise BadInput("`ok` must be true, false, or null where nobody saw how the run ended")
+    written = record.get("time", record.get("timestamp"))
+    if not (time := utc_time(written)) and written not in (None, ""):
+        raise BadInput("`time` must be in ISO 8601, as in 2026-01-31T09:30:00Z")
+    task = str(task) if isinstance(task, int) else task
+    Evidence(task=task, trace=trace)  # raises where either is not text, or too long
+    skill = skill.strip()
+    return Use(skill, outcome, key_of(record.get("id"), skill, outcome, task, time, trace), task, time, trace)
+
+
+def _by_key(record: dict[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in record.items()}

@@ -1,0 +1,164 @@
+"""Brings records of usage into the log. Each file's format is told from its content."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from skilllog.dsl import BadInput, plural
+
+from ..skills import SKIPPED_FOLDERS, Skill
+from ..store import Evidence, LogEntry, RunDrafts, SkillGraph
+from ..workspace import Workspace, observe, read_text
+from .plain_runs import is_plain_run, plain_uses
+from .transcripts import claude_uses, gemini_uses, is_claude, is_gemini
+from .uses import Use
+
+_LINES_SUFFIXES = (".jsonl", ".ndjson")
+_RECORDS_SNIFFED = 20
+_MOST_MEBIBYTES = 256
+
+_Line = tuple[int, dict[str, Any] | None]
+
+
+class Imported(NamedTuple):
+    format: str
+    entries: list[LogEntry]
+    notes: list[str]
+
+
+def holds_usage(path: Path) -> bool:
+    """Whether a file or a folder is for `import_usage`, and no other tool's graph or skills."""
+    try:
+        if path.is_dir():
+            return any(file.suffix.lower() in _LINES_SUFFIXES or _format_of(file) for file in _files(path))
+        return path.suffix.lower() in _LINES_SUFFIXES or _format_of(path) is not None
+    except (BadInput, OSError):
+        return False
+
+
+def import_usage(workspace: Workspace, path: Path, actor: str | None) -> Imported:
+    """Logs each use that the log does not hold yet. A fault in a file of runs stops it all."""
+    uses: list[Use] = []
+    notes: list[str] = []
+    formats = set()
+    for file in _files(path) if path.is_dir() else [path]:
+        if format_ := _format_of(file):
+            formats.add(format_)
+            uses += _uses(file, format_, notes)
+        elif file == path:
+            _require_empty(file)
+        elif file.suffix.lower() in _LINES_SUFFIXES:
+            notes.append(f"{file} holds neither runs nor a transcript")
+    remarks: list[str] = []
+    entries = observe(workspace, lambda: _drafts(workspace, uses, actor, remarks)) if uses else []
+    return Imported(", ".join(sorted(formats)) or "runs", entries, notes + remarks)
+
+
+def _drafts(workspace: Workspace, uses: list[Use], actor: str | None, notes: list[str]) -> list[LogEntry]:
+    logged = {entry.details.get("key") for entry in workspace.store.history.entries}
+    skills = {name: _skill_named(workspace.graph, name) for name in {use.skill for use in uses}}
+    runs, drafts, repeats = RunDrafts(workspace.store), [], 0
+    unknown: Counter[str] = Counter()
+    for use in uses:
+        if use.key in logged:
+            repeats += 1
+        elif isinstance(skill := skills[use.skill], str):
+            unknown[skill] += not use.is_guess
+        else:
+            logged.add(use.key)
+            entry = runs.of(skill, use.outcome, Evidence("", use.task, use.trace, actor), key=use.key)
+            # One time in the future would make all other runs look old.
+            drafts.append(replace(entry, time=min(use.time, entry.time)) if use.time else entry)
+    notes += [f"the log has {plural(repeats, 'run')} of these already"] if repeats else []
+    notes += [f"{why}, so {plural(count, 'run')} left out" for why, count in unknown.most_common() if count]
+    return drafts
+
+
+def _skill_named(graph: SkillGraph, name: str) -> Skill | str:
+    """Or why there is none. A run of a merged copy keeps that copy's version, so it says nothing of the survivor's."""
+    found = graph.unmerged_resolver.resolve(name)
+    if len(found) > 1:
+        found = graph.resolver.resolve(name) or found
+    if len(found) != 1:
+        return f"`{name}` could be any of {len(found)} skills" if found else f"there is no skill `{name}`"
+    return graph.skills.get(found[0]) or graph.unmerged_resolver.skill(found[0])
+
+
+def _uses(file: Path, format_: str, notes: list[str]) -> list[Use]:
+    broken: list[int] = []
+
+    def records() -> Iterator[tuple[int, dict[str, Any]]]:
+        for number, record in _lines(file):
+            if record is not None:
+                yield number, record
+            elif format_ == "runs":
+                raise BadInput(f"{file}:{number}: the line is not a JSON object in UTF-8; nothing was imported")
+            else:
+                broken.append(number)
+
+    if format_ == "runs":
+        return list(plain_uses(records(), str(file)))
+    uses = list((gemini_uses if format_ == "gemini-cli" else claude_uses)(record for _, record in records()))
+    # A transcript that is still being written ends in half a line.
+    notes += [f"{file}:{broken[0]}: passed over {plural(len(broken), 'line')} of broken JSON"] if broken else []
+    return uses
+
+
+def _format_of(file: Path) -> str | None:
+    for _, record in islice(_lines(file), _RECORDS_SNIFFED):
+        for format_, fits in (("gemini-cli", is_gemini), ("runs", is_plain_run), ("claude-code", is_claude)):
+            if record and fits(record):
+                return format_
+    return None
+
+
+def _require_empty(file: Path) -> None:
+    for number, record in _lines(file):
+        if record is None:
+            read_text(file, str(file), _MOST_MEBIBYTES)  # names a wrong encoding
+        fault = "is not a JSON object" if record is None else "has no `skill`"
+        raise BadInput(f"{file}:{number}: the line {fault}, and the file is no transcript of Claude Code or Gemini CLI")
+
+
+def _lines(file: Path) -> Iterator[_Line]:
+    """None stands for a line that is no object. A file that is one JSON object or list gives that, or its items."""
+    try:
+        if not file.is_file():
+            raise BadInput(f"{file} is not a regular file" if file.exists() else f"there is no file {file}")
+        with file.open(encoding="utf-8-sig", errors="surrogateescape") as opened:
+            lines = ((number, text) for number, text in enumerate(opened, 1) if text.strip())
+            first = list(islice(lines, 1))
+            if first and _parsed(first[0][1]) is None and (whole := _whole(file)) is not None:
+                yield from enumerate(whole, 1)
+            else:
+                yield from ((number, _parsed(text)) for number, text in chain(first, lines))
+    except OSError as fault:
+        raise BadInput(f"{file} cannot be read: {fault.strerror}") from None
+
+
+def _whole(file: Path) -> list[dict[str, Any] | None] | None:
+    try:
+        data = json.loads(read_text(file, str(file), _MOST_MEBIBYTES))
+    except (BadInput, ValueError, RecursionError):
+        return None
+    return [each if isinstance(each, dict) else None for each in (data if isinstance(data, list) else [data])]
+
+
+def _parsed(text: str) -> dict[str, Any] | None:
+    try:
+        record = json.loads(text.lstrip("\ufeff").encode())
+    except (ValueError, RecursionError):
+        return None
+    return record if isinstance(record, dict) else None
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    for inner, folders, names in os.walk(folder):
+        folders[:] = sorted(set(folders) - SKIPPED_FOLDERS)
+        files = (Path(inner, name) for name in sorted(names))
+        yield from (each for each in files if each.suffix.lower() in (*_LINES_SUFFIXES, ".json") and each.is_file())

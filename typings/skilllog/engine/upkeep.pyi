@@ -1,0 +1,1 @@
+from engine.upkeep import *
