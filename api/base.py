@@ -10,7 +10,7 @@ from typing import Self
 
 from skilllog.dsl import BadInput, Source, Value, did_you_mean
 from skilllog.engine.datalog import ENGINES, Limits
-from skilllog.engine.store import Evidence
+from skilllog.engine.store import DEFAULT_LOG, Evidence
 from skilllog.engine.workspace import (
     CONFIG_NAME,
     UNUSED_IGNORE,
@@ -94,7 +94,12 @@ class LibraryBase:
             for name in workspace.config.severities
             if name not in known
         ]
-        return [*map(str, workspace.program.warnings), *unknown]
+        unused_logs = [
+            f"warning: {root / DEFAULT_LOG} is not read, since the log is the first root's; --store names another"
+            for root in self.roots[1:]
+            if not workspace.options.store and os.path.lexists(root / DEFAULT_LOG)
+        ]
+        return [*map(str, workspace.program.warnings), *unknown, *unused_logs]
 
     def with_rules(self, *sources: Source, engine: str | None = None) -> Self:
         """The same skills and log, under these rules as well. A source with a path stands in for that file."""

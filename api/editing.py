@@ -3,8 +3,19 @@
 from dataclasses import dataclass
 
 from skilllog.dsl import BadInput
-from skilllog.engine.store import Edge, Evidence, LogEntry, RunDrafts, edge_draft, rollback_drafts
-from skilllog.engine.workspace import Breach, Drafting, ShownEdge, Verdict, commit, edges_of, judge, observe
+from skilllog.engine.store import Edge, Evidence, LogEntry, RunDrafts, rollback_drafts
+from skilllog.engine.workspace import (
+    Breach,
+    Drafting,
+    ShownEdge,
+    Verdict,
+    commit,
+    draft_edit,
+    edges_of,
+    judge,
+    observe,
+    overruled,
+)
 
 from .base import LibraryBase
 
@@ -76,7 +87,10 @@ class Editing(LibraryBase):
                 lambda: rollback_drafts(store, evidence, steps=steps, task=task, entry=entry), dry_run
             )
             undone = [store.history.entries[each.undoes - 1] for each in verdict.entries if each.undoes]
-        return self._settled(Proposal(not verdict.breaches, verdict.breaches, undone, [], verdict.entries), dry_run)
+            self._workspace.drop_stale_rows()
+            note = None if dry_run or verdict.breaches else next(overruled(self._workspace, verdict.entries), None)
+        proposal = Proposal(not verdict.breaches, verdict.breaches, undone, [], verdict.entries, note)
+        return self._settled(proposal, dry_run)
 
     def log(self, skill: str | None = None, task: str | None = None, limit: int | None = None) -> list[LogEntry]:
         """The entries, oldest first. `limit` keeps the newest."""
@@ -103,7 +117,7 @@ class Editing(LibraryBase):
         workspace, notes = self._workspace, []
 
         def drafting() -> list[LogEntry]:
-            draft = edge_draft(workspace.store, action, edge, to, evidence)
+            draft = draft_edit(workspace, action, edge, to, evidence)
             notes.append(self._note(draft))
             return [draft]
 
@@ -113,18 +127,13 @@ class Editing(LibraryBase):
             source, target = workspace.store.history.skills_of(entries[0])
             history = workspace.store.history.about(source, target)
             holding, overridden = edges_of(workspace, source, target)
-        if entries[0].action != "add" and not (dry_run or breaches):
-            gone = Edge(source, str(entries[0].type), target).spellings
-            if any(Edge(each.source, each.type, each.target) in gone for each in holding):
-                notes.append("the edge still holds, since a rule derives it; `why` shows which")
-        return self._settled(
-            Proposal(not breaches, breaches, history, holding + overridden, entries, notes[-1]), dry_run
-        )
+            note = notes[-1] if dry_run or breaches else next(overruled(workspace, entries), notes[-1])
+        return self._settled(Proposal(not breaches, breaches, history, holding + overridden, entries, note), dry_run)
 
     def _note(self, draft: LogEntry) -> str | None:
         graph, history = self._workspace.graph, self._workspace.store.history
         edge, supports = next(iter(history.edges_of(draft).items()))
-        if history.is_present(edge) == supports:
+        if history.is_present(edge) == supports and (supports or any(history.observations(edge))):
             return f"the edge {'exists' if supports else 'is removed'} already, so this is one more observation"
         for declared in sorted(edge.spellings & graph.declared.keys()) if not supports else ():
             place = graph.declaration_of(declared)

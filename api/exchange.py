@@ -28,13 +28,15 @@ from .base import LibraryBase, PathLike
 from .editing import Proposal, Refused
 
 _MOST_IMPORT_MEBIBYTES = 256
+# All exports of one format start alike.
+_TELLING_BYTES = 20
 
 _WRITERS: dict[str, Callable[[Workspace], str]] = {
     "skillgraph": lambda workspace: as_skillgraph(workspace.store, all_edges(workspace)),
     "dot": lambda workspace: as_dot(workspace.graph.skills, all_edges(workspace)),
     "graphml": lambda workspace: as_graphml(workspace.graph.skills, all_edges(workspace)),
     "mermaid": lambda workspace: as_mermaid(workspace.graph.skills, all_edges(workspace)),
-    "skl": lambda workspace: as_facts(workspace.store),
+    "skl": as_facts,
     "contracts": lambda workspace: contract_file_text(workspace.graph),
     "skillops": lambda workspace: as_skillops(workspace.graph.skills.values()),
     "skillops-yaml": lambda workspace: as_skillops(workspace.graph.skills.values(), in_yaml=True),
@@ -79,8 +81,11 @@ class Exchange(LibraryBase):
         self.require_skills()
         return self._import_skillgraph(data, path)
 
-    def export(self, format: str | None = None, out: PathLike | None = None) -> str:
-        """The graph as text, which is also written to `out`. Without a format, the suffix of `out` chooses."""
+    def export(self, format: str | None = None, out: PathLike | None = None, *, force: bool = False) -> str:
+        """The graph as text, which is also written to `out`. Without a format, the suffix of `out` chooses.
+
+        Only an earlier export is overwritten, unless `force`.
+        """
         written = (format or (Path(out).suffix[1:] if out else "") or "skillgraph").lower()
         if (format := _FORMAT_OF_SUFFIX.get(written, written)) not in _WRITERS:
             raise BadInput(f"there is no format `{written}`; there are {', '.join(_WRITERS)}")
@@ -88,8 +93,23 @@ class Exchange(LibraryBase):
         with self._workspace.current():
             text = _WRITERS[format](self._workspace)
         if out:
-            replace_file(Path(out), text.encode(errors="replace"))
+            self._write(Path(out), text.encode(errors="replace"), may_be_edited=format == "skl", force=force)
         return text
+
+    def _write(self, path: Path, content: bytes, *, may_be_edited: bool, force: bool) -> None:
+        if Path(os.path.realpath(path)) in self._workspace.files.read:
+            raise BadInput(f"the library's rules come from {path}; export to a new file, and list that one too")
+        try:
+            if path.is_file() and not force:
+                with path.open("rb") as file:
+                    if may_be_edited or not content.startswith(file.read(_TELLING_BYTES)):
+                        raise BadInput(f"{path} exists, and may hold your own work; --force overwrites it")
+            if path.exists() and not path.is_file():  # a pipe or a device is written to, not replaced
+                path.write_bytes(content)
+            else:
+                replace_file(path, content)
+        except OSError as fault:
+            raise BadInput(f"{path} cannot be written: {fault.strerror}") from None
 
     def _import_skillops(self, path: Path) -> ImportResult:
         written = write_skills(read_skillops(path), self.roots[0], self._workspace.graph.skills)
@@ -97,12 +117,12 @@ class Exchange(LibraryBase):
         return ImportResult("skillops", [], [], written)
 
     def _import_skillgraph(self, data: object, path: Path) -> ImportResult:
-        missing: list[str] = []
+        notes: list[str] = []
 
         def drafting() -> list[LogEntry]:
             evidence = self._evidence(f"listed in {path.name}", f"import-{path.stem}")
             try:
-                drafts, missing[:] = skillgraph_drafts(data, self._workspace.store, evidence)
+                drafts, notes[:] = skillgraph_drafts(data, self._workspace.store, evidence)
             except BadInput as fault:
                 raise BadInput(f"{path} cannot be imported as a skillgraph: {fault}") from None
             return drafts
@@ -110,5 +130,4 @@ class Exchange(LibraryBase):
         entries, breaches = commit(self._workspace, drafting)
         if breaches:
             raise Refused(Proposal(False, breaches, [], [], entries))
-        notes = [f"there is no skill `{name}`, so its edges are logged but do not count" for name in missing]
         return ImportResult("skillgraph", entries, notes)

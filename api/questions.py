@@ -1,6 +1,6 @@
 """Asking what holds, and why."""
 
-from skilllog.dsl import BadInput, Value, possible
+from skilllog.dsl import BadInput, Value, atoms_of, did_you_mean, possible
 from skilllog.engine.datalog import Step, explain
 
 from .base import LibraryBase
@@ -28,9 +28,32 @@ class Questions(LibraryBase):
         with workspace.current():
             return workspace.evaluator.count(possible(compiled.rules))
 
+    def hints(self, query: str) -> list[str]:
+        """For each name in a query that stands where a skill does and is none: the usual cause of an empty answer."""
+        workspace = self._workspace
+        relations, clauses = workspace.program.relations, possible(workspace.rules.query(query).rules)
+        named = (
+            arg
+            for clause in clauses
+            for atom, _ in atoms_of(clause.body)
+            for arg, column in zip(atom.args, relations[atom.relation].columns, strict=True)
+            if column.type == "Skill" and isinstance(arg, str)
+        )
+        skills = workspace.graph.skills
+        return [
+            f"no skill has the id `{name}`; {self._near(name)}".removesuffix("; ")
+            for name in dict.fromkeys(named)
+            if name not in skills
+        ]
+
     def why(self, fact: str) -> Step:
         """A proof down to facts or, where `holds` is false, how far each rule got."""
         workspace = self._workspace
         compiled = workspace.rules.query(fact)
         with workspace.current():
             return explain(workspace.evaluator, compiled)
+
+    def _near(self, name: str) -> str:
+        graph = self._workspace.graph
+        found = graph.resolver.resolve(name)
+        return f"did you mean `{found[0]}`?" if found else did_you_mean(name, graph.skills)

@@ -77,11 +77,18 @@ class RuleTools(LibraryBase):
         hint = did_you_mean(name, (each.name for each in found)) or "`skilllog rules` lists all that is"
         raise BadInput(f"`{name}` is not defined; {hint}")
 
-    def test(self, *, bundled: bool | None = None, engines: Iterable[str] = ENGINES) -> list[TestResult]:
-        """Runs the tests in your rule files. The packs' run too if `bundled`, by default where you have no rules."""
+    def test(
+        self, *, only: Paths = (), bundled: bool | None = None, engines: Iterable[str] = ENGINES
+    ) -> list[TestResult]:
+        """Runs the tests in your rule files, or in `only` those of them.
+
+        The packs' run too if `bundled`, by default where you have no rules.
+        """
         workspace, engines = self._workspace, [known_engine(engine) for engine in engines]
         named = set(workspace.files.named(workspace.options.rules))
         own = {source for source in workspace.rules.sources if not source.pack or source in named}
+        if chosen := as_paths(only):
+            own &= set(workspace.files.named(chosen))
         tests = [(workspace.rules, test) for test in workspace.rules.tests if test.span.source in own]
         if bundled or (bundled is None and not own):
             # The packs' tests hold for the packs as shipped, not under a team's params and extensions.
@@ -95,12 +102,14 @@ class RuleTools(LibraryBase):
 
     def compile(self, to: Literal["datalog", "sql"] = "datalog", *, bundled: bool | None = None) -> str:
         """Your rules, lowered. The packs are included if `bundled`, by default where you have no rules."""
+        if to.lower() not in ("datalog", "sql"):
+            raise BadInput(f"rules are lowered to datalog or sql, not `{to}`")
         workspace = self._workspace
         program = workspace.program
         relations = [program.relations[id_] for stratum in program.strata for id_ in stratum]
         if not bundled and (bundled is False or not all(source.pack for source in workspace.rules.sources)):
             relations = [each for each in relations if not each.pack or _is_extended(each)]
-        return (as_sql if to == "sql" else as_datalog)(program, relations)
+        return (as_sql if to.lower() == "sql" else as_datalog)(program, relations)
 
     @staticmethod
     def run(

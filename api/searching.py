@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from skilllog.dsl import BadInput
 from skilllog.engine.llm import Client, Endpoint
 from skilllog.engine.search import Suggestion, suggest
-from skilllog.engine.store import Edge, LogEntry, edge_draft
-from skilllog.engine.workspace import SearchResult, commit_those_that_pass, known_pairs, search
+from skilllog.engine.store import Edge, LogEntry
+from skilllog.engine.workspace import SearchResult, commit_those_that_pass, draft_edit, known_pairs, search
 
 from .base import LibraryBase
 from .editing import Proposal
@@ -64,8 +64,8 @@ class Searching(LibraryBase):
         def drafting() -> list[LogEntry]:
             known = set(map(frozenset, known_pairs(workspace)))
             return [
-                edge_draft(
-                    workspace.store,
+                draft_edit(
+                    workspace,
                     "add",
                     Edge(each.source, each.type, each.target),
                     None,

@@ -53,10 +53,14 @@ def export(
             help=f"One of {', '.join(EXPORT_FORMATS)}. By default the file's suffix chooses; json is skillgraph.",
         ),
     ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite a file that is not an earlier export.")] = False,
 ) -> None:
     """Write the graph for another tool, or the learnt edges as rules."""
-    text = opening.library().export(form, out)
-    if out:
+    reports_in_json = bool(out and out.suffix) and (form or "").lower() == "json"
+    text = opening.library().export(None if reports_in_json else form, out, force=force)
+    if reports_in_json:
+        emit("json", {"file": out}, ())
+    elif out:
         tell(f"wrote {out}")
     else:
         write(printable(text, keep="\n\t") if sys.stdout.isatty() else text)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from skilllog import plural
+from skilllog import Library, plural
 from skilllog.tui.render import as_csv, proof_lines, skill_lines, table_lines
 
 from ..options import Format, Opening, with_opening
@@ -40,6 +40,8 @@ def query(
             tell(plural(len(table.rows), "row"))
     if not library.skills:
         tell(f"warning: found no skill in {', '.join(map(str, library.roots))}; -L names a library")
+    elif not table.rows:
+        _hint(library, query)
 
 
 @commands.command()
@@ -50,8 +52,11 @@ def why(
     form: Format = "text",
 ) -> None:
     """Prove a fact, or show why it does not hold."""
-    proof = opening.library().why(fact)
+    library = opening.library()
+    proof = library.why(fact)
     emit(form, proof, proof_lines(proof))
+    if not proof.holds:
+        _hint(library, fact)
 
 
 @commands.command("show")
@@ -65,3 +70,8 @@ def show_skill(
     """Show one skill, with its contract, edges and history."""
     details = opening.library().show(skill)
     emit(form, details, skill_lines(details, body=body))
+
+
+def _hint(library: Library, query: str) -> None:
+    for hint in library.hints(query):
+        tell(f"hint: {hint}")

@@ -16,7 +16,9 @@ from ..output import PROGRESS, emit, finish, tell, terminal_width, write
 
 commands = typer.Typer()
 
-RuleFiles = Annotated[list[Path] | None, typer.Argument(help="Rule files or folders, beyond those in skilllog.toml.")]
+RuleFiles = Annotated[
+    list[Path] | None, typer.Argument(help="Rule files or folders: those in skilllog.toml by default.")
+]
 Bundled = Annotated[bool, typer.Option("--bundled", help="Include the bundled packs, as where you have no rules.")]
 
 
@@ -49,7 +51,7 @@ def run(
 def test(opening: Opening, files: RuleFiles = None, bundled: Bundled = False, form: Format = "text") -> None:
     """Run the tests in rule files, on both back ends."""
     engines = [opening.engine] if opening.engine else ENGINES
-    results = opening.library(*files or ()).test(bundled=bundled or None, engines=engines)
+    results = opening.library(*files or ()).test(only=files or (), bundled=bundled or None, engines=engines)
     failed = sum(not result.passed for result in results)
     emit(form, results, test_lines(results))
     tell(f"{plural(len(results), 'test')}, {failed:,} failed")

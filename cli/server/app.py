@@ -9,17 +9,19 @@ from importlib.metadata import version
 from typing import Any
 
 from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from skilllog import BadInput, Library, printable, to_data
 
-from . import edits, questions
+from . import edits, questions, upkeep
 from .access import WRITE
 from .tools import Answer, Tool, clipped
 
 _TOOLS = (
     *questions.TOOLS,
     *edits.TOOLS,
+    *upkeep.TOOLS,
 )
 _LONGEST_ERROR = 4000
 _INSTRUCTIONS = (
@@ -29,10 +31,19 @@ _INSTRUCTIONS = (
 )
 
 
+class _StrictServer(MCPServer[Any]):
+    """The SDK drops an unknown argument, so that a misspelt `task` would roll back some other edit."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := sorted(arguments.keys() - known)):
+                raise ToolError(f"{name} has no argument {unknown[0][:100]!a}; it takes {', '.join(known)}")
+        return await super().call_tool(name, arguments, context)
+
+
 def build_server(library: Library, *, read_only: bool = False) -> MCPServer[Any]:
-    server: MCPServer[Any] = MCPServer(
-        "skilllog", instructions=_INSTRUCTIONS, version=version("skilllog"), log_level=None
-    )
+    server = _StrictServer("skilllog", instructions=_INSTRUCTIONS, version=version("skilllog"), log_level=None)
     turn = threading.Lock()  # a reload must not happen under another call
     for tool in _TOOLS:
         if not (tool.writes and read_only):

@@ -88,12 +88,15 @@ def query(
         {name: clipped(value, _LONGEST_CELL) if isinstance(value, str) else value for name, value in row.items()}
         for row in rows[:limit]
     ]
-    return {"rows": shown, "count": library.count(query) if len(rows) > limit else len(rows)}
+    answer = {"rows": shown, "count": library.count(query) if len(rows) > limit else len(rows)}
+    return answer | ({"hints": hints} if not rows and (hints := library.hints(query)) else {})
 
 
 def why(library: Library, fact: Annotated[str, Field(description='As in needs("report", "chart").')]) -> Answer:
     """Prove a fact down to files and log entries, or show which conditions fail."""
     proof = library.why(fact)
+    if not proof.holds and (hints := library.hints(fact)):
+        return {"holds": False, "proof": proof_text(proof, 1), "hints": hints}
     return {"holds": proof.holds, "proof": proof_text(proof)}
 
 

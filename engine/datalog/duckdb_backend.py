@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from inspect import Parameter, Signature
 from operator import itemgetter
 from typing import Any
@@ -143,8 +144,9 @@ class DuckDB:
                 pass
         finally:
             while not running.done():
-                self._connection.interrupt()
-                wait([running], _WAKE_SECONDS)
+                with suppress(KeyboardInterrupt):  # a second one: the connection is of no use until this ends
+                    self._connection.interrupt()
+                    wait([running], _WAKE_SECONDS)
         return running.result()
 
     def _fetch(self, sql: str, parameters: dict[str, Value]) -> list[Any]:

@@ -79,7 +79,8 @@ class _Failures:
                 met.append(condition)
                 example = solutions[0]
             else:
-                failed[condition] = self._failure(condition, met, given, span, depth)
+                # One failure is enough to sink the rule, so only the first is followed further down.
+                failed[condition] = self._failure(condition, met, given, span, 0 if failed else depth)
         steps = {condition: self._met(condition, example) for condition in met} | failed
         return [steps.get(each) or Step(self._prover.text(each, given), None, note="not tried") for each in branch]
 

@@ -3,24 +3,28 @@
 from skilllog.dsl import as_literal
 
 from ..printing import printable
-from ..store import Edge, Store
+from ..store import Edge
+from ..workspace import Workspace
 
 _HEADER = """\
 # Edges from skilllog's log. Delete those that you do not want, and list this file under `rules` in skilllog.toml.
 """
 
 
-def as_facts(store: Store) -> str:
-    blocks = [_HEADER]
+def as_facts(workspace: Workspace) -> str:
+    """What the loaded rules say already is left out, so each export is a file to add to the earlier ones."""
+    store, blocks = workspace.store, [_HEADER]
+    reviewed, distrusted = (workspace.program.bundled(name).facts for name in ("reviewed_edge", "distrusted"))
     for edge in sorted(store.history.observed):
         observations = list(store.history.observations(edge))
         declared = sorted(spelling for spelling in edge.spellings if spelling in store.graph.declared)
         if not observations or not {edge.source, edge.target} <= store.graph.skills.keys():
             continue
+        authored = declared + sorted(spelling for spelling in edge.spellings if spelling in reviewed)
         if store.history.is_present(edge):
-            facts = [] if declared else [_fact("reviewed_edge", edge)]
+            facts = [] if authored else [_fact("reviewed_edge", edge)]
         else:
-            facts = [_fact("distrusted", spelling) for spelling in declared]
+            facts = [_fact("distrusted", spelling) for spelling in authored if spelling not in distrusted]
         if facts:
             reasons = [
                 printable(

@@ -18,10 +18,8 @@ SCHEMA = "skillgraph.v1"
 
 
 class Imported(NamedTuple):
-    """`missing` are the skills that the file's edges name and the library lacks."""
-
     drafts: list[LogEntry]
-    missing: list[str]
+    notes: list[str]
 
 
 def as_skillgraph(store: Store, edges: Sequence[ShownEdge]) -> str:
@@ -37,13 +35,15 @@ def as_skillgraph(store: Store, edges: Sequence[ShownEdge]) -> str:
         for skill in skills.values()
     }
     listed = []
-    for shown in edges:
-        edge = Edge(shown.source, shown.type, shown.target)
+    origins = {Edge(each.source, each.type, each.target): each.origin for each in edges}
+    # The history adds an edge that the rules do not trust yet, so the list must have it too.
+    learnt = (edge for edge in store.history.observed if next(store.history.observations(edge), (None, False))[1])
+    for edge in sorted({*origins, *learnt}):
         # The format has no loops, and no edge to a missing node.
         if edge.source != edge.target and edge.source in skills and edge.target in skills:
             last = next(store.history.observations(edge), None)
             listed.append(
-                edge_json(edge, "online", last.entry.reason) if last else edge_json(edge, "declared", shown.origin)
+                edge_json(edge, "online", last.entry.reason) if last else edge_json(edge, "declared", origins[edge])
             )
     history = [record_json(record) for record, _ in logged_records(store.history)]
     now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
@@ -73,7 +73,18 @@ def skillgraph_drafts(data: object, store: Store, evidence: Evidence) -> Importe
     missing = sorted({each for each in ids.values() if each not in store.graph.skills})
     if ids and not any(each in store.graph.skills for each in ids.values()):
         raise BadInput(f"none of its skills, such as `{missing[0]}`, is in the library; -L names the library")
-    return Imported(_Replay(store, evidence).drafts_for(records, final), missing)
+    drafts = _Replay(store, evidence).drafts_for(records, final)
+    notes = [f"there is no skill `{name}`, so its edges are logged but do not count" for name in missing]
+    notes += _reversals(store, drafts) if drafts else ["the log has been told all of this before"]
+    return Imported(drafts, notes)
+
+
+def _reversals(store: Store, drafts: Sequence[LogEntry]) -> list[str]:
+    history, entries = store.history, store.numbered(drafts)
+    earlier = {edge: last for edge in list(history.observed) if (last := next(history.observations(edge), None))}
+    with history.supposing(entries):
+        turned = [(edge, last) for edge, last in earlier.items() if history.is_present(edge) != last.supports]
+    return [f"this reverses log entry {last.entry.number} on {edge}" for edge, last in turned]
 
 
 class _Replay:

@@ -1,6 +1,6 @@
 """Turns what a user asks for into log entries, or says why it makes no sense."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,7 +43,10 @@ def edge_type(written: str) -> str:
     return _one_of(written, EDGE_TYPES, "edge type")
 
 
-def edge_draft(store: Store, action: str, edge: Edge, to: str | None, evidence: Evidence) -> LogEntry:
+def edge_draft(
+    store: Store, action: str, edge: Edge, to: str | None, evidence: Evidence, holds: Callable[[Edge], bool]
+) -> LogEntry:
+    """`holds` says whether the rules conclude an edge, which they may with no word of it in the store."""
     action, type_ = _one_of(action, EDGE_ACTIONS, "action"), edge_type(edge.type)
     if (action == "retype") != (to is not None):
         raise BadInput("`retype` needs the new type, as `to`" if to is None else "only `retype` takes a type `to`")
@@ -55,8 +58,8 @@ def edge_draft(store: Store, action: str, edge: Edge, to: str | None, evidence: 
         edge = Edge(store.graph.find(edge.source).id, type_, store.graph.find(edge.target).id)
     # Removing an edge again is one more observation against it.
     was_removed = action == "remove" and any(store.history.observations(edge))
-    if action != "add" and not store.history.is_present(edge) and not was_removed:
-        raise BadInput(f"no file or log entry states {edge}{_between(store, edge)}")
+    if action != "add" and not store.history.is_present(edge) and not was_removed and not holds(edge):
+        raise BadInput(f"there is no edge {edge}{_between(store, edge)}")
     return edge_entry(store, action, edge, evidence, to=to)
 
 

@@ -5,7 +5,7 @@ from .baseline import without_baseline, write_baseline
 from .commits import Drafting, Verdict, commit, commit_those_that_pass, judge, log_rename, observe
 from .compiled import compile_cached
 from .config import CONFIG_NAME
-from .edges import ShownEdge, all_edges, edges_of, known_pairs, path_between
+from .edges import ShownEdge, all_edges, draft_edit, edges_of, known_pairs, overruled, path_between
 from .facts import ProgramFacts
 from .findings import UNUSED_IGNORE, Finding, Report, check, invariants_named, severity_of
 from .forks import fork
@@ -47,6 +47,7 @@ __all__ = [
     "commit_those_that_pass",
     "compile_cached",
     "copy_log",
+    "draft_edit",
     "edges_of",
     "fork",
     "format_file",
@@ -55,6 +56,7 @@ __all__ = [
     "known_pairs",
     "log_rename",
     "observe",
+    "overruled",
     "path_between",
     "read_text",
     "replace_file",

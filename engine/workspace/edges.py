@@ -1,13 +1,14 @@
 """The typed edges that the rules conclude, with where each comes from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
-from skilllog.dsl import Location, Row
+from skilllog.dsl import Location, Row, as_literal
 
 from ..skills import EDGE_TYPES
-from ..store import SYMMETRIC_TYPES, Edge, origin_of
+from ..store import SYMMETRIC_TYPES, Edge, Evidence, LogEntry, edge_draft, origin_of
 from .workspace import Workspace
 
 
@@ -27,6 +28,25 @@ def edges_of(workspace: Workspace, skill_id: str, other: str | None = None) -> t
     inward = {edge for edge in _edges(workspace, other, skill_id) if edge.type not in SYMMETRIC_TYPES}
     holding = [_shown(workspace, edge) for edge in sorted(outward | inward, key=_reading_order)]
     return holding, _overridden(workspace, skill_id, other)
+
+
+def holds(workspace: Workspace, edge: Edge) -> bool:
+    return edge in _edges(workspace, edge.source, edge.target)
+
+
+def draft_edit(workspace: Workspace, action: str, edge: Edge, to: str | None, evidence: Evidence) -> LogEntry:
+    return edge_draft(workspace.store, action, edge, to, evidence, partial(holds, workspace))
+
+
+def overruled(workspace: Workspace, entries: Iterable[LogEntry]) -> Iterator[str]:
+    """Tells of each edge of these entries on which the rules say otherwise than the log."""
+    history, skills = workspace.store.history, workspace.graph.skills
+    for edge in dict.fromkeys(edge for entry in entries for edge in history.edges_of(entry)):
+        if edge.source in skills and edge.target in skills and history.is_present(edge) != holds(workspace, edge):
+            state = (
+                "does not count yet, since a rule distrusts it" if history.is_present(edge) else "still holds by a rule"
+            )
+            yield f"{edge} {state}; ask why of edge({', '.join(map(as_literal, edge))})"
 
 
 def all_edges(workspace: Workspace) -> list[ShownEdge]:

@@ -62,6 +62,7 @@ def test_an_agent_searches_edits_and_rolls_back(make_library):
         assert agent("edit_edge", **{**EDGE, "target": "d"}, reason="r", task="t1")["accepted"]
         assert agent("query", query='needs("zebra", X)') == {"rows": [{"X": "b"}, {"X": "d"}], "count": 2}
         assert "log entry 1: r" in agent("why", fact='needs("zebra", "d")')["proof"]
+        assert "no argument 'task_id'" in agent("rollback", task_id="t1", reason="no")
         assert agent("rollback", task="t1", reason="no")["accepted"]
         assert agent("why", fact='needs("zebra", "d")')["holds"] is False
         assert agent("record", skill="b", ok=False, trace="boom")["entry"]["did"] == "run of b: failed"

@@ -149,3 +149,44 @@ def test_names_stay_text_in_diagrams(make_library, tmp_path):
     library.export(out=tmp_path / "graph.graphml")
     read = igraph.Graph.Read_GraphML(str(tmp_path / "graph.graphml"))
     assert (read.vs["name"], read.es["type"], read.get_edgelist()) == (["a", name], ["depends_on"], [(1, 0)])
+
+
+def test_a_reviewed_edge_is_not_exported_again_and_can_be_removed(make_library, tmp_path):
+    root = make_library(SKILLS)
+    first = Library.open(root, store=tmp_path / "first.sqlite")
+    first.edit_edge("add", "a", "depends_on", "b", reason="seen")
+    first.export(out=root / "learnt.skl")
+    make_library({}, {"skilllog.toml": 'rules = "learnt.skl"'})
+    first.reload()
+    assert "extend" not in first.export("skl")
+    assert "still holds by a rule" in first.rollback(reason="undo").note
+    clone = Library.open(root)
+    with pytest.raises(BadInput, match="export to a new file"):
+        clone.export(out=root / "learnt.skl", force=True)
+    assert clone.edit_edge("remove", "a", "depends_on", "b", reason="wrong").note is None
+    clone.export(out=root / "more.skl")
+    assert edges(clone) == edges(Library.open(root, rules=root / "more.skl", store=tmp_path / "none.sqlite")) == set()
+
+
+@pytest.mark.parametrize("name", ["team.skl", "a/contract.yaml", "notes.json"])
+def test_an_export_overwrites_only_an_earlier_export(cli, make_library, name):
+    root = make_library(SKILLS, {name: "goal: mine\n"})
+    assert cli("export", root / name, "-L", root).status == 2
+    assert (root / name).read_text() == "goal: mine\n"
+    assert [cli("export", root / "g.dot", "-L", root, "--format", "json").status for _ in range(2)] == [0, 0]
+    assert (root / "g.dot").read_text().startswith("digraph")
+    assert cli("export", root / name, "-L", root, "--force").status == 0
+
+
+def test_an_edge_that_is_not_trusted_yet_travels_as_it_is(bring, make_library):
+    library = Library.open(make_library(SKILLS, root="strict"), params={"trust_after": 2})
+    assert "does not count yet" in library.edit_edge("add", "a", "depends_on", "b", reason="seen").note
+    assert [each.summary for each in bring(library.export())[1].entries] == ["add a depends_on b"]
+
+
+def test_an_import_says_which_entries_it_reverses(bring, make_library):
+    library = Library.open(make_library(SKILLS))
+    for action in ("add", "remove"):
+        library.edit_edge(action, "a", "depends_on", "b", reason="seen")
+    _, result = bring(graph(["a depends_on b"], [step("add_edge", "t", edge=edge("a depends_on b"))]))
+    assert result.notes == ["this reverses log entry 2 on a depends_on b"]

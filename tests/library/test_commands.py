@@ -211,3 +211,18 @@ def test_heavy_libraries_load_only_where_used(example, arguments, also_absent):
     loaded = set(subprocess.run(command, capture_output=True, text=True).stderr.split())
     heavy = {"torch", "textual", "onnxruntime", "mcp", "openai", "prompt_toolkit", "pyDatalog", *also_absent}
     assert "typer" in loaded and not loaded & heavy
+
+
+def test_a_mistyped_skill_gets_a_hint(cli, example):
+    for command in ("query", "why"):
+        assert "did you mean `write-report`" in cli(command, 'needs("Write-Report", X)', "-L", example).err
+
+
+def test_a_named_file_is_tested_alone(cli, example):
+    assert len(cli("test", example / "team" / "depth.skl", "-L", example, "--format", "json").json) == 1
+
+
+def test_a_log_in_a_later_root_is_warned_of(cli, make_library):
+    first, second = make_library({"a": ""}), make_library({"b": ""}, root="second")
+    cli("record", "a", "--ok", "-L", first, "-L", second)
+    assert "is not read" in cli("log", "-L", second, "-L", first).err
