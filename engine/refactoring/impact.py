@@ -69,7 +69,9 @@ def _placed(workspace: Workspace, source: str, how: str, gone: str) -> Iterator[
     if how == "mentions":
         lines = sorted(int(row[2]) for row in workspace.rows("mention_line", source, gone, None))
         origins = [str(graph.location(graph.skills[source], line)) for line in lines]
+    elif how == "validator":
+        origins = [str(inputs[how].origin((source, gone)) or "a rule")]
     else:
-        relation, row = ("validator", (source, gone)) if how == "validator" else ("stated_edge", (source, how, gone))
-        origins = [str(inputs[relation].origin(row) or "a rule")]
+        stated = (inputs["stated_edge"].origin(row) for row in ((source, how, gone), (gone, how, source)))
+        origins = [str(origin) for origin in stated if origin][:1]
     return (Dangling(source, how, origin) for origin in origins or ["a rule"])

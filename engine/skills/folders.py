@@ -23,6 +23,7 @@ class Folders:
 
     def __init__(self) -> None:
         self.listed: dict[str, Mapping[str, bool]] = {}
+        self._by_folded: dict[str, dict[str, list[str]]] = {}
 
     def names_in(self, folder: str) -> Mapping[str, bool]:
         if folder not in self.listed:
@@ -38,12 +39,14 @@ class Folders:
         if len(steps) > _MOST_STEPS:
             return None
         for number, step in enumerate(steps):
-            if step not in ("", ".", "..") and step not in (names := self.names_in(folder)):
-                fitting = [name for name in names if name.casefold() == step.casefold()]
+            if step not in ("", ".", "..") and step not in self.names_in(folder):
+                fitting = self._folded(folder).get(step.casefold(), [])
                 if len(fitting) != 1:
                     return None
                 steps[number] = fitting[0]
-            folder = f"{folder}/{steps[number]}" if step not in ("", ".") else folder
+            if step not in ("", "."):
+                # Every skill's `..` is one folder, which must not be listed again for each.
+                folder = os.path.realpath(f"{folder}/..") if step == ".." else f"{folder}/{steps[number]}"
         return "/".join(steps)
 
     def namesakes(self, folder: str, path: str) -> list[str]:
@@ -51,6 +54,13 @@ class Folders:
         wanted = posixpath.basename(path.rstrip("/")).casefold()
         below = islice(self._folders_below(folder), _MOST_FOLDERS_SEARCHED)
         return [inner + name for inner in below for name in self._inner(folder, inner) if name.casefold() == wanted]
+
+    def _folded(self, folder: str) -> Mapping[str, list[str]]:
+        if folder not in self._by_folded:
+            names = self._by_folded[folder] = {}
+            for name in self.names_in(folder):
+                names.setdefault(name.casefold(), []).append(name)
+        return self._by_folded[folder]
 
     def _inner(self, folder: str, inner: str) -> Mapping[str, bool]:
         return self.names_in(f"{folder}/{inner}".rstrip("/"))

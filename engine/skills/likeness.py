@@ -11,14 +11,14 @@ if TYPE_CHECKING:
 
     Hashes = NDArray[np.uint64]
 
-# Texts that share 80% agree in some band all but once in 4,500 times, and those that share 60% nine times in ten.
-_BANDS = 16
+# Texts that share 80% all but always agree in some band, those that share 65% in 99.8% of cases, and 50% in 87%.
+_BANDS = 32
 _BAND_ROWS = 4
 _BINS = _BANDS * _BAND_ROWS
 _NEIGHBOURS_IN_BUCKET = 3
 _MOST_VERIFIED = 3
-# An estimate from 64 samples is seldom further than this below the truth.
-_ESTIMATE_ERROR = 0.2
+# An estimate from 128 samples is seldom further than this below the truth.
+_ESTIMATE_ERROR = 0.12
 _ODD_MULTIPLIER = 0x9E3779B97F4A7C15
 
 
@@ -70,15 +70,22 @@ def _runs(text: str, run: int) -> "Hashes":
 
 
 @lru_cache(maxsize=1)
-def _bin_starts() -> "Hashes":
+def _bins() -> tuple["Hashes", "Hashes"]:
+    """Where each bin starts, and an odd multiplier that shuffles hashes in its own way."""
     import numpy as np
 
-    return np.arange(_BINS, dtype=np.uint64) * np.uint64(2**64 // _BINS)
+    multipliers = [pow(_ODD_MULTIPLIER, number + 2, 2**64) for number in range(_BINS)]
+    return np.arange(_BINS, dtype=np.uint64) * np.uint64(2**64 // _BINS), np.array(multipliers, np.uint64)
 
 
 def _signature(hashes: "Hashes") -> "Hashes":
-    """The least hash from the start of each bin on, which stands for one permutation each."""
-    return hashes.take(hashes.searchsorted(_bin_starts()), mode="wrap")
+    """The least hash in each bin, which spares a shuffle for each. Only a short text's empty bins need their own."""
+    starts, multipliers = _bins()
+    least = hashes.take(hashes.searchsorted(starts), mode="wrap")
+    empty = least - starts >= starts[1]
+    if empty.any():
+        least[empty] = (multipliers[empty, None] * hashes).min(axis=1)
+    return least
 
 
 def _jaccard(first: "Hashes", second: "Hashes") -> float:

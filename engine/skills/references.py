@@ -14,9 +14,9 @@ _NAME = rf"[@/]?(?:\.\.?/)*+\.?{_WORD}(?:[:/]\.?{_WORD})*+/?"
 _START = r"(?<![\w/.:@~$}>\\`-])"
 
 _CODE_NAME = re.compile(rf"(?:@\[(?=.*\]$))?(?P<name>{_NAME}(?=\]?$)|/{_WORD}(?::{_WORD})?(?= ))")
-_CODE_SPAN = re.compile(r"`[^`]*+`")
-_SIGN = re.compile(r"[/:@][\w.]")
-_QUALIFIED = re.compile(rf"{_START}(?=[@/]|[\w.-]++[:/][\w.])(?P<name>{_NAME})")
+_SIGN_OR_CODE = re.compile(r"[/:@`](?:(?<=`)[^`]*+`|[\w.])")
+_WORD_END = re.compile(r"[ `]")
+_QUALIFIED = re.compile(rf"{_START}(?=[@/]|[\w.-]++[:/][\w.]){_NAME}")
 _QUOTE = "[`\"'\u201c\u201d\u2018\u2019]"
 _SKILL_WORD = re.compile(r"\s[Ss]kill\b(?!-)")
 _BEFORE_SKILL_WORD = re.compile(
@@ -60,11 +60,9 @@ def find_references(prose: Prose) -> Iterator[Reference]:
         for link in passage.links:
             if not _ABSOLUTE_URL.match(link.content):
                 yield Reference(link.content, "link", passage, passage.start_of(link.piece), link)
-        seen = set()
-        for written, form, start in _names(passage):
-            if start not in seen:
-                seen.add(start)
-                yield Reference(written, form, passage, start)
+        if names := _names(passage):
+            firsts = {start: (written, form) for written, form, start in reversed(names)}
+            yield from [Reference(written, form, passage, start) for start, (written, form) in sorted(firsts.items())]
 
 
 def list_title(passage: Passage) -> Literal["skill_list", "related_list"] | None:
@@ -81,20 +79,25 @@ def _title_kind(headings: tuple[str, ...], lead: str) -> Literal["skill_list", "
     return "related_list" if _RELATED_TITLE.search(titles) else None
 
 
-def _names(passage: Passage) -> Iterator[tuple[str, ReferenceForm, int]]:
-    """The forms that most surely mean a skill come first, and a name keeps the first that it gets."""
+def _names(passage: Passage) -> list[tuple[str, ReferenceForm, int]]:
+    """The forms that most surely mean a skill come first, and a name keeps the first that it gets.
+
+    Most passages have no name, so a plain look for a character comes before each pattern.
+    """
     text = passage.text
+    found: list[tuple[str, ReferenceForm, int]] = []
     if "kill" in text:
-        yield from ((match["name"], "phrase", match.start("name")) for match in _phrases(passage))
-    if label := _LABEL.match(text):
-        yield from _listed_names(text, label.end())
+        found += [(match["name"], "phrase", match.start("name")) for match in _phrases(passage)]
+    if ":" in text and (label := _LABEL.match(text)):
+        found += _listed_names(text, label.end())
     elif passage.group is not None and _title_kind(passage.headings, passage.lead) and _names_column(passage):
-        yield from _listed_names(text, 0)
+        found += _listed_names(text, 0)
     for code in passage.codes:
         if match := _CODE_NAME.match(code.content):
-            yield match["name"], _form(match["name"]), passage.start_of(code.piece) + 1 + match.start("name")
-    if _SIGN.search(text):
-        yield from _qualified_names(_CODE_SPAN.sub(_blank, text) if passage.codes else text)
+            found.append((match["name"], _form(match["name"]), passage.start_of(code.piece) + 1 + match.start("name")))
+    if "/" in text or "@" in text or text.count(":") > text.count(": "):
+        found += _qualified_names(text)
+    return found
 
 
 def _phrases(passage: Passage) -> Iterator[re.Match[str]]:
@@ -120,17 +123,16 @@ def _listed_names(text: str, position: int) -> Iterator[tuple[str, ReferenceForm
 
 def _qualified_names(text: str) -> Iterator[tuple[str, ReferenceForm, int]]:
     """Trying the pattern only in the words that hold a sign is several times faster than trying it everywhere."""
-    end = 0
-    while sign := _SIGN.search(text, end):
-        start = max(text.rfind(" ", end, sign.start()), end)
-        end = text.find(" ", sign.start()) % (len(text) + 1)
-        for match in _QUALIFIED.finditer(text, start, end):
-            if (form := _form(match["name"])) != "code":
-                yield match["name"], form, match.start()
-
-
-def _blank(code: re.Match[str]) -> str:
-    return "`" * len(code[0])
+    position = 0
+    while sign := _SIGN_OR_CODE.search(text, position):
+        if sign[0][0] == "`":
+            position = sign.end()
+            continue
+        start = max(text.rfind(" ", position, sign.start()), position)
+        position = space.start() if (space := _WORD_END.search(text, sign.start())) else len(text)
+        for match in _QUALIFIED.finditer(text, start, position):
+            if (form := _form(match[0])) != "code":
+                yield match[0], form, match.start()
 
 
 def _form(name: str) -> ReferenceForm:

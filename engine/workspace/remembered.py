@@ -24,16 +24,15 @@ def check_remembering(workspace: Workspace, only: Sequence[Invariant] | None = N
     if not _can_remember(workspace):
         with workspace.current():
             return check(workspace, only)
-    cache, state = Cache("checks", _CACHE_BYTES), _state(workspace)
+    cache, setting = Cache("checks", _CACHE_BYTES), _setting(workspace)
     # One entry for each question, so that a library under edit does not fill the cache.
     key = content_key(*_question(workspace, only))
-    if report := _restored(cache.get(key), state):
+    if (saved := cache.get(key)) and (report := _restored(saved, setting + digest_of(workspace.options.roots))):
         return report
     with workspace.current():
         report = check(workspace, only)
-        listed = workspace.graph.survey.folders.listed
-        if state == _state(workspace, workspace.reading.digest):
-            cache.put(key, _saved(report, state, listed))
+        if setting == _setting(workspace):
+            cache.put(key, _saved(report, setting + workspace.reading.digest, workspace.graph.survey.folders.listed))
     return report
 
 
@@ -52,10 +51,10 @@ def _question(workspace: Workspace, only: Sequence[Invariant] | None) -> Iterato
     yield repr((options.engine, options.limits, only if only is None else [each.relation.id for each in only]))
 
 
-def _state(workspace: Workspace, library: str | None = None) -> str:
+def _setting(workspace: Workspace) -> str:
+    """All but the skills' own files."""
     tables = [workspace.files.table(each) for each in workspace.program.relations.values() if each.table]
     return content_key(
-        library or digest_of(workspace.options.roots),
         repr((workspace.config, tables)),
         *(part for source in workspace.rules.sources for part in (source.name, source.text)),
         *(entry.to_json() for entry in workspace.log.entries_from(1)),
@@ -83,9 +82,7 @@ def _saved(report: Report, state: str, listed: Mapping[str, Mapping[str, bool]])
     return json.dumps([state, list(listed), _listing(listed), {**vars(report), "findings": findings}]).encode()
 
 
-def _restored(saved: bytes | None, state: str) -> Report | None:
-    if saved is None:
-        return None
+def _restored(saved: bytes, state: str) -> Report | None:
     saved_state, folders, listing, report = json.loads(saved)
     if saved_state != state or listing != _listing({folder: list_folder(folder) for folder in folders}):
         return None

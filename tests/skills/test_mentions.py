@@ -1,6 +1,6 @@
 import pytest
 
-from skilllog.engine.skills import Resolver, find_mentions, find_references
+from skilllog.engine.skills import Prose, Resolver, Survey, find_references
 
 LIBRARY = {
     "sea/knot/SKILL.md": "---\nname: knot\n---\n",
@@ -11,12 +11,13 @@ LIBRARY = {
 
 
 @pytest.fixture
-def load(read):
-    def load(body):
-        resolver = Resolver(read(LIBRARY | {"sea/sail/SKILL.md": f"---\nname: sail\n---\n{body}\n"}).skills)
-        return resolver.skill("sail"), resolver
+def mentions(read):
+    def mentions(body):
+        skills = read(LIBRARY | {"sea/sail/SKILL.md": f"---\nname: sail\n---\n{body}\n"}).skills
+        resolver = Resolver(skills)
+        return list(Survey(skills, resolver).of(resolver.skill("sail")).mentions)
 
-    return load
+    return mentions
 
 
 @pytest.mark.parametrize(
@@ -37,10 +38,14 @@ def load(read):
         "## Related\n\n| Skill | Use |\n|-|-|\n| knot | ropes |",
         "**Related skills:**\n\n- knot",
         "Related skills: other, knot.",
+        "Works well with: other, knot",
+        "## Integration with other skills\n\n* **knot** \u2192 ropes",
+        "## Related skills\n\n| Need | Skill |\n|-|-|\n| ropes | `@[sea/knot]` |",
+        "See [this][ends].\n\n[ends]: ../knot/SKILL.md",
     ],
 )
-def test_a_mention(load, body):
-    assert find_mentions(*load(body)) == [("knot", 4 + body.count("\n"))]
+def test_a_mention(mentions, body):
+    assert mentions(body) == [("knot", 4 + body.count("\n"))]
 
 
 @pytest.mark.parametrize(
@@ -59,11 +64,16 @@ def test_a_mention(load, body):
     ],
     ids=lambda body: body[:30],
 )
-def test_no_mention(load, body):
-    assert find_mentions(*load(body)) == []
+def test_no_mention(mentions, body):
+    assert mentions(body) == []
 
 
-def test_references_are_kept_as_written_whether_or_not_they_resolve(load):
-    skill, resolver = load("Use boat:row.\nThen `ship:row`\nand the `gone` skill.")
-    assert find_references(skill) == [("boat:row", "plugin", 4), ("ship:row", "plugin", 5), ("gone", "phrase", 6)]
-    assert find_mentions(skill, resolver) == [("boat:row", 4)]
+def test_references_are_kept_as_written_with_their_places():
+    prose = Prose("Café: boat:row.\n> Then `` ship:row ``\n> and the `gone` skill, or [it](a/b.md).", 4)
+    found = sorted((*each.position(prose), each.written, each.form) for each in find_references(prose))
+    assert found == [
+        (4, 6, "boat:row", "plugin"),
+        (5, 10, "ship:row", "plugin"),
+        (6, 11, "gone", "phrase"),
+        (6, 32, "a/b.md", "link"),
+    ]

@@ -1,0 +1,34 @@
+# Copy to .github/workflows/, and set the variable SKILLLOG_SOURCE to skilllog's git URL, as in git+https://...@tag.
+name: Skills
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      security-events: write
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: pip install "$SKILLLOG_SOURCE"
+        env:
+          SKILLLOG_SOURCE: ${{ vars.SKILLLOG_SOURCE }}
+      - name: Annotate the findings that the baseline lacks
+        run: skilllog check --format github --fail-on warning
+      # The last two steps are for repositories that use code scanning.
+      - if: ${{ !cancelled() && github.event_name == 'push' }}
+        run: skilllog check --format sarif --fail-on never > skills.sarif
+      - if: ${{ !cancelled() && github.event_name == 'push' }}
+        uses: github/codeql-action/upload-sarif@v3
+        with:
+          sarif_file: skills.sarif

@@ -1,0 +1,39 @@
+BODY = " ".join(f"step{number}" for number in range(150))
+REVIEW = "Review a workload on {} against the well architected framework, and report risks, costs and remedies."
+
+
+def pairs(findings):
+    return [(each.rule, *each.skills) for each in findings]
+
+
+def test_copies_are_duplicates_but_siblings_and_stubs_are_not(found, skill_text):
+    other = BODY.replace("step", "part")
+    files = {
+        "a/SKILL.md": skill_text("a", BODY),
+        "b-copy-of-it/SKILL.md": skill_text("b-copy-of-it", BODY.replace("step70 ", "changed ")),
+        "create-plan/SKILL.md": skill_text("create-plan", f"Create it now, anew. {other}"),
+        "update-plan/SKILL.md": skill_text("update-plan", f"Update it with care. {other}"),
+        "x/SKILL.md": skill_text("x", "Follow the steps."),
+        "y/SKILL.md": skill_text("y", "Follow the steps."),
+    }
+    findings = found({}, files)
+    assert pairs(findings) == [("duplicate", "b-copy-of-it", "a")]
+    assert findings[0].message == "the body is 93% the same as that of a"
+
+
+def test_descriptions_compete_unless_the_differing_word_is_the_trigger(found, skill_text):
+    descriptions = {
+        "one": "Extract text and tables from PDF files. Use when working with scanned reports.",
+        "two": "Extract tables and text from PDF documents, when working with scanned reports.",
+        "review-aws": REVIEW.format("aws"),
+        "review-azure": REVIEW.format("azure"),
+    }
+    findings = found({}, {f"{name}/SKILL.md": skill_text(name, "", text) for name, text in descriptions.items()})
+    assert pairs(findings) == [("overlapping_description", "two", "one")]
+    assert "extract, tables, text, pdf" in findings[0].message
+    assert findings[0].line == 3
+
+
+def test_twins_are_reported_and_an_alias_is_not(found, make_library):
+    (make_library({"kept": ""}) / "alias").symlink_to("kept")
+    assert pairs(found({"a/twin": "", "b/twin": ""})) == [("duplicate_name", "twin@b/twin", "twin@a/twin")]

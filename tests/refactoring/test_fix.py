@@ -1,0 +1,57 @@
+import pytest
+
+TEMPLATE = """{mark}---
+name: gtm-a
+description: {description}
+depends-on: {prefix}launch, gtm-lanch
+---
+See [it](references/{guide}.md#top), [that]({folder}/more.md) and [the lost](gone.md).
+
+## Related skills
+
+- **{prefix}launch**: to launch
+- {plugin}:inspect
+"""
+BROKEN = {"mark": "\ufeff", "description": 'Sell. Use when: "asked"', "prefix": ""}
+BROKEN |= {"guide": "guide", "folder": "reference", "plugin": "pond"}
+MENDED = {"mark": "", "description": r'"Sell. Use when: \"asked\""', "prefix": "gtm-"}
+MENDED |= {"guide": "Guide", "folder": "references", "plugin": "hive"}
+
+
+def text(parts):
+    return TEMPLATE.format(**parts).replace("\n", "\r\n").encode()
+
+
+@pytest.fixture
+def root(make_library):
+    files = {f"{name}/.claude-plugin/plugin.json": f'{{"name": "{name}"}}' for name in ("pond", "hive")}
+    files |= {"gtm-a/SKILL.md": text(BROKEN), "gtm-a/references/Guide.md": "", "gtm-a/references/more.md": ""}
+    return make_library({"gtm-launch": "", "hive/skills/inspect": "", "pond/skills/fish": ""}, files)
+
+
+def test_only_certain_fixes_are_made_and_only_with_write(cli, root, snapshot):
+    before = snapshot(root)
+    assert "+depends-on: gtm-launch, gtm-lanch\n" in cli("check", "--fix", "-L", root).out
+    assert snapshot(root) == before
+    outcome = cli("check", "--fix", "--write", "-L", root, "--format", "json")
+    assert snapshot(root) == before | {"gtm-a/SKILL.md": text(MENDED)}
+    assert outcome.status == 1
+    assert [each["rule"] for each in outcome.json["findings"]] == ["dangling_reference", "broken_link"]
+    assert "nothing to change" in cli("check", "--fix", "--write", "-L", root).err
+
+
+def test_an_ignored_finding_is_not_fixed(cli, root):
+    (root / "skilllog.toml").write_text('[[ignore]]\nrule = "broken_link"')
+    cli("check", "--fix", "--write", "-L", root)
+    assert (root / "gtm-a/SKILL.md").read_bytes() == text(MENDED | {"guide": "guide", "folder": "reference"})
+
+
+def test_nothing_is_written_through_a_link_that_leaves_the_library(cli, root, make_library, snapshot):
+    other, before = make_library({"own": ""}, root="other"), snapshot(root)
+    (other / "gtm-a").symlink_to(root / "gtm-a")
+    assert "leaves the library" in cli("check", "--fix", "--write", "-L", other).err
+    assert snapshot(root) == before
+
+
+def test_write_alone_is_bad_usage(cli, root):
+    assert cli("check", "--write", "-L", root).status == 2
