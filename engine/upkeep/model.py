@@ -6,6 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+from skilllog.dsl import as_literal
+
 from ..store import LogEntry
 
 ActionName = Literal["merge", "repair", "retire", "add_validator", "add_adapter"]
@@ -87,6 +89,15 @@ class Action:
     def entry(self) -> LogEntry:
         """What the log would get, which holds any new text."""
         return self._entry
+
+    @property
+    def fact(self) -> str:
+        """For `why`. An action that only follows from earlier ones holds once those are applied."""
+        if self.action == "add_adapter":
+            type_, _, have = self._entry.details["contract"]["inputs"]["given"].partition("/")
+            return f"add_adapter({as_literal(type_)}, {as_literal(have)}, Want, Converter)"
+        rest = {"merge": ", Survivor", "repair": ", Source, From", "retire": "", "add_validator": ", Check, Source"}
+        return f"{self.action}({as_literal(self.skills[0])}{rest[self.action]})"
 
 
 @dataclass(frozen=True)

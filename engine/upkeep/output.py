@@ -105,7 +105,9 @@ class _Writer:
         self.left_out += [each for each in copy_skill(self._graph, skill, target) if "skill of its own" not in each]
         if target != folder:
             filed = self._graph.filed[skill.id]
-            for own in () if with_own_files else filter(None, (filed.file, filed.contract.file if filed.contract else None)):
+            for own in (
+                () if with_own_files else filter(None, (filed.file, filed.contract.file if filed.contract else None))
+            ):
                 (target / posixpath.basename(own)).unlink(missing_ok=True)
             shutil.copytree(target, folder, dirs_exist_ok=True)
             shutil.rmtree(target)

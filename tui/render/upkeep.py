@@ -16,8 +16,10 @@ __all__ = [
     "health_lines",
     "health_summary_lines",
     "maintenance_lines",
+    "risk_path_lines",
     "score_bar",
     "skill_health_lines",
+    "skill_score_line",
 ]
 
 # Each score's field, its letter in the paper, and whether more is better.
@@ -84,12 +86,25 @@ def skill_health_lines(health: Health, skill_id: str) -> Iterator[Text]:
     yield line("Health".ljust(18)) + score_bar(skill.health, is_good=True)
     yield from (_score_line(name, letter, getattr(skill, name), is_good) for name, letter, is_good in _SCORES)
     yield line("Risk".ljust(18)) + score_bar(skill.risk, is_good=False)
-    if len(way := health.risk_path(skill_id)) > 1:
-        yield from heading("How risk reached it")
-        yield from (_step_line(step, is_first=not number) for number, step in enumerate(way))
+    if skill.risk_parent:
+        yield line()
+        yield from risk_path_lines(health, skill_id)
     if skill.failure_modes:
         yield from heading("Known failures")
         yield from (line("  ", each) for each in skill.failure_modes)
+
+
+def skill_score_line(skill: SkillHealth) -> Text:
+    scores = "".join(f"  {letter} {_figure(getattr(skill, name))}" for name, letter, _ in _SCORES)
+    return line((skill.id, "bold"), scores)
+
+
+def risk_path_lines(health: Health, skill_id: str) -> Iterator[Text]:
+    if len(way := health.risk_path(skill_id)) == 1:
+        yield line(("No skill feeds it, so its risk is its own.", "dim"))
+    else:
+        steps = (line(step.id, (f" {_figure(step.risk)}", "dim")) for step in way)
+        yield line("Risk came by ") + line((" → ", "cyan")).join(steps)
 
 
 def action_line(action: Action | OpenWork) -> Text:
@@ -137,11 +152,6 @@ def _some(actions: Sequence[Action | OpenWork], most: int | None) -> Iterator[Te
 
 def _score_line(name: str, letter: str, value: float | None, is_good: bool) -> Text:
     return line((f"{letter} ", "dim"), name.replace("_", " ").ljust(16)) + score_bar(value, is_good=is_good)
-
-
-def _step_line(step: SkillHealth, *, is_first: bool) -> Text:
-    figures = f"  risk {_figure(step.risk)}, its own {_figure(step.local_risk)}"
-    return line("    " if is_first else "  → ", step.id, (figures, "dim"))
 
 
 def _figure(value: float | None, digits: int = 2) -> str:

@@ -1,6 +1,7 @@
 """The views. To add one, write a `View` and name it below: it gets a tab, a key, help and a place in the palette."""
 
 from .findings import FindingsView
+from .health import HealthView
 from .log import LogView
 from .query import QueryView
 from .rules import RulesView
@@ -15,4 +16,5 @@ VIEWS: list[type[View]] = [
     FindingsView,
     RulesView,
     LogView,
+    HealthView,
 ]

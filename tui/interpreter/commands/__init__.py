@@ -1,6 +1,6 @@
 """The commands. To add some, write a module with a `commands` list, and name it below."""
 
-from . import asking, defining, editing, settings
+from . import asking, defining, editing, settings, upkeep
 from .command import Command, Context, Kind
 from .help import help_command
 
@@ -10,6 +10,7 @@ _AREAS = {
     "Ask": asking.commands,
     "Define": defining.commands,
     "Edit": editing.commands,
+    "Maintain": upkeep.commands,
     "Set": settings.commands,
 }
 

@@ -1,0 +1,102 @@
+"""The tools for health, maintenance and drafted contracts. None touches a user's file or calls a language model."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from skilllog import Action, Library, Maintenance, OpenWork, Refused, to_data
+
+from .tools import Answer, SkillName, Task, Tool, clipped
+
+_MOST_LISTED = 20
+_MOST_READINGS = 10
+_LONGEST_TEXT = 300
+
+Limit = Annotated[int, Field(ge=0, le=50, description="How many of the riskiest skills to list.")]
+Contract = Annotated[dict[str, Any] | str, Field(description="The contract, as an object or as YAML.")]
+
+
+def health(library: Library, skill: SkillName | None = None, limit: Limit = 5) -> Answer:
+    """The library's health and its riskiest skills, or one skill's scores. Each is from 0 to 1, and null is unknown."""
+    only = None if skill is None else library.skill(skill).id
+    found = library.health()
+    skills = [
+        _brief(to_data(each)) | {"risk_path": [step.id for step in found.risk_path(each.id)]}
+        for each in ([found.of(only)] if only else found.skills[:limit])
+    ]
+    trend = [[each.time, round(each.health, 3)] for each in found.trend[-_MOST_READINGS:]]
+    whole = {"health": found.health, "scores": to_data(found.scores), "dropped": found.dropped}
+    return {**_brief(whole), "trend": trend, "skills": skills}
+
+
+def propose_maintenance(library: Library) -> Answer:
+    """What maintenance would merge, repair, retire or add, with reasons, and what is open work. Nothing changes."""
+    return _maintenance(library.maintain())
+
+
+def apply_maintenance(library: Library) -> Answer:
+    """Log all that `propose_maintenance` gives, as one task that `rollback` undoes. No skill's file is changed."""
+    try:
+        return _maintenance(library.maintain(apply=True))
+    except Refused as refusal:
+        return _refusal(refusal)
+
+
+def type_names(library: Library) -> Answer:
+    """The types that the library's contracts use, with their formats. Reuse them in `draft`."""
+    return {"types": library.type_names()}
+
+
+def draft(library: Library, skill: SkillName, contract: Contract, task: Task = None) -> Answer:
+    """Log a contract that you wrote from a skill's text, so that plans can use the skill. Read `type_names` first.
+
+    Keys, each optional: goal; inputs and outputs, from slot to `type` or `type/format`; validators and failure_modes,
+    lists of sentences. Leave out what the text does not say. A key that the skill's own contract gives stays as it is.
+    """
+    try:
+        drafted = library.draft(skill, contract=contract, apply=True, task=task)
+    except Refused as refusal:
+        return _refusal(refusal)
+    return {"accepted": True, "entry": drafted.entry, "contract": drafted.text, "new_types": drafted.new_types}
+
+
+def _maintenance(result: Maintenance) -> Answer:
+    change = {"health_before": result.health_before, "health_after": result.health_after, "task": result.task}
+    lists: dict[str, Sequence[Action | OpenWork]] = {
+        "actions": result.actions,
+        "open": result.open,
+        "refused": result.refused,
+    }
+    counts = {name: Counter(each.action for each in work) for name, work in lists.items()}
+    return {
+        **_brief(change),
+        "counts": counts,
+        **{name: _brief(to_data(work[:_MOST_LISTED])) for name, work in lists.items()},
+    }
+
+
+def _refusal(refusal: Refused) -> Answer:
+    violations = [{"rule": each.rule, "message": each.message} for each in refusal.violations]
+    return {"accepted": False, "violations": _brief(violations)}
+
+
+def _brief(data: Any) -> Any:
+    """An agent pays for every digit."""
+    if isinstance(data, dict):
+        return {key: _brief(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return list(map(_brief, data[:_MOST_LISTED]))
+    return (
+        round(data, 3) if isinstance(data, float) else clipped(data, _LONGEST_TEXT) if isinstance(data, str) else data
+    )
+
+
+TOOLS = (
+    Tool(health),
+    Tool(propose_maintenance),
+    Tool(apply_maintenance, writes=True),
+    Tool(type_names),
+    Tool(draft, writes=True),
+)

@@ -1,0 +1,154 @@
+"""Health, the riskiest skills with the way risk reached them, and actions to accept or skip."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+
+from skilllog import Action, Health, Maintenance, OpenWork, Refused, SkillHealth, as_literal, plural
+
+from ...render import action_line, health_summary_lines, line, risk_path_lines, score_bar, skill_score_line
+from ..state import State
+from ..widgets.lines import Rows, TextPane
+from .view import ShowSkill, View
+
+_MARKS = {True: ("✓ ", "bold green"), False: ("✗ ", "red"), None: ("· ", "")}
+
+
+class HealthView(View):
+    TITLE = "Health"
+    ABOUT = "Tab moves between the riskiest skills and the actions. Nothing is logged until c applies those accepted."
+    DEFAULT_CSS = """
+    HealthView #scores { height: 8; }
+    HealthView #lists { height: 1fr; }
+    HealthView #lists > Rows { height: 1fr; border: round $foreground 30%; border-title-color: $foreground; }
+    HealthView #lists > Rows:focus { border: round $primary; }
+    HealthView #riskiest { width: 2fr; }
+    HealthView #actions { width: 3fr; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("a", "decide(True)", "Accept", tooltip="Accept the action"),
+        Binding("s", "decide(False)", "Skip", tooltip="Skip the action"),
+        Binding("A", "accept_the_rest", "Accept the rest", tooltip="Accept every action that is not skipped"),
+        Binding("c", "commit", "Apply", tooltip="Log the accepted actions as one task"),
+        Binding("w", "why", "Why", tooltip="Open the proof of the risk or the action"),
+    ]
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._scores, self._detail = TextPane(id="scores"), TextPane(id="detail")
+        self._scores.can_focus = self._detail.can_focus = False
+        self._riskiest: Rows[SkillHealth] = Rows(self._draw_skill, id="riskiest")
+        self._actions: Rows[Action | OpenWork] = Rows(self._draw_action, id="actions")
+        self._riskiest.border_title, self._actions.border_title = "Riskiest", "Actions"
+        self._health: Health | None = None
+        self._decided: dict[tuple[str, tuple[str, ...]], bool] = {}
+        self._made_from: object = None
+
+    def compose(self) -> ComposeResult:
+        yield self._scores
+        yield Horizontal(self._riskiest, self._actions, id="lists")
+        yield self._detail
+
+    @property
+    def unsaved(self) -> str:
+        return plural(len(self._accepted), "accepted action") if self._accepted else ""
+
+    def update(self) -> None:
+        if self.state.is_loaded and self._made_from is not self.state.snapshot:
+            self._made_from = self.state.snapshot
+            self._actions.show([], 0, "Looking for actions…")
+            self.state.jobs.start("Scoring skills", lambda: self.state.library.health(), self._take_health, self._fail)
+
+    def on_descendant_focus(self) -> None:
+        self.on_rows_moved()
+
+    def on_rows_moved(self) -> None:
+        if isinstance(current := self._current, SkillHealth) and self._health:
+            self._detail.show([skill_score_line(current), *risk_path_lines(self._health, current.id)])
+        else:
+            self._detail.show([action_line(current)] if isinstance(current, Action | OpenWork) else ())
+
+    def on_rows_chosen(self) -> None:
+        if current := self._current:
+            named = [current.id] if isinstance(current, SkillHealth) else current.skills
+            if skill := next(filter(self.state.skills.__contains__, named), None):
+                self.post_message(ShowSkill(skill))
+
+    def action_decide(self, is_accepted: bool) -> None:
+        if not self._actions.has_focus:
+            self._actions.focus()
+        elif isinstance(action := self._actions.current, Action):
+            self._decided[action.action, action.skills] = is_accepted
+            self._actions.action_step(1)
+        elif action:
+            self.notify("This is open work: the library has nothing to do it with.")
+
+    def action_accept_the_rest(self) -> None:
+        self._decided = {(each.action, each.skills): True for each in self._proposed} | self._decided
+        self._actions.refresh()
+
+    def action_commit(self) -> None:
+        if not (accepted := self._accepted):
+            self.notify("Accept an action first, with a.")
+            return
+
+        def apply() -> str:
+            try:
+                task = self.state.library.apply_actions(accepted)
+            except Refused as refusal:
+                return f"Refused: {refusal}"
+            return f"Logged as the task {task}." if task else "None of these applies any more."
+
+        def done(outcome: str) -> None:
+            self._decided = {key: False for key, is_accepted in self._decided.items() if not is_accepted}
+            self.state.jobs.tell(outcome)
+            self.state.refresh()
+
+        self.state.jobs.start("Applying", apply, done)
+
+    def action_why(self) -> None:
+        if isinstance(current := self._current, SkillHealth):
+            self.prove(f"risk({as_literal(current.id)}, Risk)")
+        elif isinstance(current, Action):
+            self.prove(current.fact)
+
+    @property
+    def _current(self) -> SkillHealth | Action | OpenWork | None:
+        return self._actions.current if self._actions.has_focus else self._riskiest.current
+
+    @property
+    def _proposed(self) -> list[Action]:
+        return [each for each in self._actions.items if isinstance(each, Action)]
+
+    @property
+    def _accepted(self) -> list[Action]:
+        return [each for each in self._proposed if self._decided.get((each.action, each.skills))]
+
+    def _take_health(self, health: Health) -> None:
+        self._health, summary = health, list(health_summary_lines(health))
+        self._scores.styles.height = len(summary) + 2
+        self._scores.show(summary)
+        self._riskiest.show(health.skills, self._riskiest.index)
+        self.on_rows_moved()
+        self.state.jobs.start("Proposing", lambda: self.state.library.maintain(), self._take_actions, self._fail)
+
+    def _take_actions(self, result: Maintenance) -> None:
+        is_known = result.actions and result.health_before is not None and result.health_after is not None
+        change = f", health {result.health_before:.2f} → {result.health_after:.2f}" if is_known else ""
+        self._actions.border_title = f"Actions: {len(result.actions):,}{change}"
+        self._actions.show([*result.actions, *result.refused, *result.open], 0, "Nothing to do.")
+        self.on_rows_moved()
+
+    def _fail(self, problem: str) -> None:
+        self._actions.show([], 0, f"{problem}\nCtrl-R tries again.")
+
+    def _draw_skill(self, skill: SkillHealth) -> Text:
+        return score_bar(skill.risk, is_good=False, width=5) + line(f" {skill.id}")
+
+    def _draw_action(self, action: Action | OpenWork) -> Text:
+        if isinstance(action, Action):
+            return line(_MARKS[self._decided.get((action.action, action.skills))]) + action_line(action)
+        return line((f"  open: {action.action} {', '.join(action.skills)}", "dim"))

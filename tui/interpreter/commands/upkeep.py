@@ -1,0 +1,45 @@
+"""Commands for runs, health and maintenance."""
+
+from skilllog import BadInput, Refused
+
+from ...render import entry_lines, health_lines, maintenance_lines, proposal_lines, skill_health_lines
+from ..reply import FAILED, Reply
+from .command import Command, Context, Kind
+
+
+def record(
+    context: Context,
+    skill: str,
+    ok: bool = False,
+    failed: bool = False,
+    task: str | None = None,
+    trace: str | None = None,
+) -> Reply:
+    if ok == failed:
+        raise BadInput("give either --ok or --failed")
+    entry = context.library.record(skill, ok=ok, task=task, trace=trace)
+    return Reply(lines=list(entry_lines(entry)), data=entry)
+
+
+def health(context: Context, skill: str | None = None, n: int = 10) -> Reply:
+    only = None if skill is None else context.library.skill(skill).id
+    found = context.library.health()
+    if only is None:
+        return Reply(lines=list(health_lines(found, n)), data=found)
+    return Reply(lines=list(skill_health_lines(found, only)), data=found.of(only))
+
+
+def maintain(context: Context, apply: bool = False, out: str | None = None) -> Reply:
+    try:
+        result = context.library.maintain(apply=apply, out=out)
+    except Refused as refusal:
+        return Reply(lines=list(proposal_lines(refusal.proposal)), data=refusal.proposal, status=FAILED)
+    note = "nothing was changed; --apply logs these actions" if result.actions and not (apply or out) else ""
+    return Reply(lines=list(maintenance_lines(result)), data=result, note=note)
+
+
+commands = [
+    Command("record SKILL [--ok] [--failed] [--task ID] [--trace TEXT...]", "Log a run", record, {"SKILL": Kind.SKILL}),
+    Command("health [SKILL] [-n N]", "Scores and risk", health, {"SKILL": Kind.SKILL}),
+    Command("maintain [--apply] [--out FOLDER]", "Merge, repair, retire", maintain, {"FOLDER": Kind.FILE}),
+]
