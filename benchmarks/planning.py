@@ -71,7 +71,7 @@ def requests_for(library: Library) -> dict[str, list[dict[str, Any]]]:
             while len(walk) < 3 and (onward := takers[rng.choice(kinds(walk[-1], "outputs"))]):
                 walk.append(rng.choice(onward))
             made = {kind for skill in walk for kind in kinds(skill, "outputs")}
-            if len(set(walk)) == 3 and made.isdisjoint(kinds(walk[0], "inputs")):
+            if len({skill.id for skill in walk}) == 3 and made.isdisjoint(kinds(walk[0], "inputs")):
                 have = {kind for skill in walk for kind in kinds(skill, "inputs")} - made
                 return {"have": sorted(have), "goal": kinds(walk[-1], "outputs")[:1]}
 

@@ -70,7 +70,7 @@ class Builder:
         situation = self._situation
         facts: list[Hashable] = [*map(Delivered, situation.goal_kinds), *situation.goal_state]
         if facts:
-            assumable = self._assumable(None, grounds) if grounds and situation.implies_inputs else None
+            assumable = self._assumable(None, grounds) if grounds and situation.implied_kinds else None
             self._follow(self._solver.solve(self.draft, Aim(facts, assumable=assumable), self._reserved))
 
     def _words(self, part: Part | None) -> str:
@@ -114,8 +114,9 @@ class Builder:
             values = by_preference(self.draft, port.kind, want.part if want else None, wires.values())
             taken = {value.root for value in wires.values()}
             meant = [source.root for source in want.sources if source.root not in taken] if want else []
+            names = want.part.names if want and want.part else ()
             values.sort(key=lambda value: meant.index(value.root) if value.root in meant else len(meant))
-            chosen = next(filter(None, (self._as_input(value, port.kind, operator, meant) for value in values)))
+            chosen = next(filter(None, (self._as_input(value, port.kind, operator, meant, names) for value in values)))
             is_implied = (
                 "implied" in grounds and self._situation.assumption_price(port.kind.type, "implied") is not None
             )
@@ -123,12 +124,15 @@ class Builder:
             wires[port] = self.draft.assume(port.kind) if chosen.root in taken and is_implied else chosen
         return wires
 
-    def _as_input(self, value: Value, kind: Kind, user: Operator, meant: Collection[Value]) -> Value | None:
+    def _as_input(
+        self, value: Value, kind: Kind, user: Operator, meant: Collection[Value], names: Collection[str]
+    ) -> Value | None:
         """The value itself, or what adapters make of it where it is the one that the step is about."""
         if kind in value.fills:
             return value
-        is_prepared = value.node is not None and value.node.skill in user.prerequisites
-        if user.id in self._adapters or not (value.root in meant or _is_meant(value) or is_prepared):
+        node = value.node
+        is_for_it = node.role == "requested" or node.skill in user.prerequisites if node else value.name in names
+        if user.id in self._adapters or not (is_for_it or value.root in meant):
             return None
         made = (each for each in self.draft.values if each.root is value.root and kind in each.fills)
         return next(made, None) or self._adapted(value, kind)

@@ -129,9 +129,16 @@ class Catalogue:
     @cached_property
     def constants(self) -> list[str]:
         """The things that contracts name in their state."""
-        tables = [self.rules.table(name) for name in ("precondition", "adds")]
-        atoms = (parse_atom(str(text)) for table in tables for rows in table.values() for (text,) in rows)
-        return sorted({arg for atom in atoms for arg in atom.args if not placeholders(arg)})
+        return sorted({arg for atom in self._state for arg in atom.args if not placeholders(arg)})
+
+    @cached_property
+    def predicates(self) -> set[str]:
+        return {atom.predicate for atom in self._state}
+
+    @cached_property
+    def _state(self) -> set[Atom]:
+        names = ("precondition", "adds", "removes")
+        return {atom for name in names for skill in self.rules.table(name) for atom in self._atoms(name, str(skill))}
 
     def _by_kind(self, relation: str) -> dict[Kind, list[str]]:
         found = defaultdict(list)

@@ -1,13 +1,15 @@
 """Says what is missing. The planner and the checker of written plans use the same words."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
 from skilllog.dsl import did_you_mean
 
 from .catalogue import Catalogue
+from .draft import Draft
 from .grounding import Delivered, Grounding, Label, Move, Ran
 from .model import Gap
+from .reach import Reach
 from .search import Action, Search
 from .situation import Situation
 from .terms import Atom, Kind
@@ -51,16 +53,12 @@ def _needer(user: str | None) -> str:
 
 
 class Diagnosis:
-    """Walks back from the goal along the ways that lack least, to the facts that nothing makes.
+    """Walks back from the goal along the ways that lack least, to the facts that nothing makes."""
 
-    `there` are the kinds that are at hand or can be made, and `fillable` the inputs that they fill.
-    """
-
-    def __init__(
-        self, situation: Situation, grounding: Grounding, there: Collection[Kind], fillable: Collection[Kind]
-    ) -> None:
-        self._situation, self._grounding, self._there = situation, grounding, there
-        self._start = [*grounding.start, *(fact for fact in grounding.unexplored if fact in fillable)]
+    def __init__(self, situation: Situation, grounding: Grounding, reach: Reach, draft: Draft) -> None:
+        self._situation, self._grounding = situation, grounding
+        self._reach, self._at_hand = reach, [value.kind for value in reversed(draft.values)]
+        self._start = [*grounding.start, *filter(self._may_hold, grounding.unexplored)]
         self._makers: dict[Hashable, list[Action[Label]]] = defaultdict(list)
         for action in grounding.actions:
             for fact in action.adds:
@@ -84,6 +82,13 @@ class Diagnosis:
                 seen.update(unmet)
         return list(dict.fromkeys(found))[:_MOST_GAPS] or [self._circle(waiting)]
 
+    def _may_hold(self, fact: Hashable) -> bool:
+        return (
+            fact.skill in self._reach
+            if isinstance(fact, Ran)
+            else isinstance(fact, Atom) or fact in self._reach.fillable
+        )
+
     def _own_gaps(self, fact: Hashable, user: str | None) -> Iterator[Gap]:
         refused = self._grounding.refused.get(fact, [])
         yield from refused[:_WAYS_TOLD]
@@ -92,7 +97,12 @@ class Diagnosis:
             yield no_state(fact, user)
         elif isinstance(fact, Kind | Delivered) and not refused:
             want = fact.kind if isinstance(fact, Delivered) else fact
-            formats = [*self._there, *(self._situation.catalogue.formats.get(want.type, ()) if unmade else ())]
+            given = self._situation.catalogue.formats.get(want.type, ())
+            formats = [
+                *self._at_hand,
+                *(kind for kind in given if kind in self._reach.given),
+                *(given if unmade else ()),
+            ]
             others = [kind for kind in formats if kind.type == want.type and want not in self._situation.fills(kind)]
             if others:
                 yield no_adapter(others[0], want, user)

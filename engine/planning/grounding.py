@@ -1,8 +1,9 @@
 """Turns skills into actions for the search, going back from what is wanted so that most are never looked at."""
 
+import heapq
 import math
 from collections import defaultdict, deque
-from collections.abc import Callable, Container, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from .situation import Situation
 from .terms import Atom, Bindings, Kind
 
 _EFFORT_OF_AN_ACTION = 10
+_WAYS_FOLLOWED = 3
 
 
 class Ran(NamedTuple):
@@ -57,7 +59,10 @@ class Aim:
 
 
 class Grounding:
-    """`refusal` says why a skill may not be used. Beyond `limit` actions, only prerequisites are followed."""
+    """`refusal` says why a skill may not be used. Past `limit` actions, only the aim's prerequisites are followed.
+
+    `lacking` counts a skill's unmet needs. With it, only the few ways to each fact that lack least are followed.
+    """
 
     def __init__(
         self,
@@ -68,9 +73,11 @@ class Grounding:
         effort: Effort,
         within: Container[str] | None = None,
         limit: float = math.inf,
+        lacking: Callable[[str], int] | None = None,
     ) -> None:
         self._situation, self._catalogue, self._aim = situation, situation.catalogue, aim
         self._refusal, self._effort, self._within = refusal, effort, within
+        self._lacking = lacking
         self._binder = Binder(situation, draft.state, effort)
         self._made: dict[Hashable, Action[Label]] = {}
         self.start = _facts_of(draft, situation)
@@ -82,13 +89,14 @@ class Grounding:
     def _explore(self, limit: float) -> None:
         waiting: deque[Hashable] = deque(self._aim.goal)
         seen, removed = set(waiting), set[Hashable]()
+        own = {Answered(), *map(Ran, self._catalogue.with_prerequisites([self._aim.skill] if self._aim.skill else []))}
         while waiting:
             fact = waiting.popleft()
             if fact in self.start and fact not in removed:
                 continue
             if isinstance(fact, Kind) and self._aim.assumable and (price := self._aim.assumable(fact)) is not None:
                 self._made[fact] = Action(fact, max(price, LEAST_PRICE), (), [fact])
-            if len(self._made) > limit and not isinstance(fact, Ran | Answered):
+            if len(self._made) > limit and fact not in own:
                 self.unexplored.add(fact)
                 continue
             for action in self._actions_for(fact):
@@ -103,7 +111,10 @@ class Grounding:
     def _actions_for(self, fact: Hashable) -> Iterator[Action[Label]]:
         """Those that are new."""
         answers = isinstance(fact, Answered)
-        for skill, bound in self._ways(fact):
+        ways: Iterable[tuple[str, Bindings]] = self._ways(fact)
+        if (lacking := self._lacking) and not isinstance(fact, Atom):
+            ways = heapq.nsmallest(_WAYS_FOLLOWED, ways, key=lambda way: lacking(way[0]))
+        for skill, bound in ways:
             if self._within is not None and skill not in self._within:
                 continue
             if gap := self._refusal(skill):

@@ -40,6 +40,10 @@ class Reach:
     def __contains__(self, skill: object) -> bool:
         return skill in self._skills or skill not in self._needs.counts
 
+    def lacking(self, skill: str) -> int:
+        """How many of its inputs and prerequisites cannot be had."""
+        return 0 if skill in self else self._needs.counts[skill] - self._met.get(skill, 0)
+
     @property
     def finished(self) -> bool:
         return not self._next

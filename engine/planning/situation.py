@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import cached_property
 
 from skilllog.dsl import BadInput, Row
 
@@ -54,9 +55,14 @@ class Situation:
     def assumption_price(self, type_: str, ground: str) -> float | None:
         return self._prices.get((type_, ground), self._prices.get((ANY_TYPE, ground)))
 
-    @property
-    def implies_inputs(self) -> bool:
-        return any(ground == "implied" for _, ground in self._prices)
+    @cached_property
+    def implied_kinds(self) -> list[Kind]:
+        """The kinds of input that any step may assume."""
+        types = [type_ for type_, ground in self._prices if ground == "implied"]
+        if ANY_TYPE in types:
+            return list(self.catalogue.takers)
+        rows = (row for type_ in types for row in self.catalogue.workspace.rows("known_kind", "inputs", type_, None))
+        return [Kind(str(type_), str(format_)) for _, type_, format_ in rows]
 
     def _read_words(self) -> None:
         request, facts = self.request, self._facts
@@ -87,7 +93,7 @@ class Situation:
             self.state.append(parse_atom(item))
 
     def _read_goal(self, item: str) -> None:
-        is_state = parse_atom(item).predicate in self.catalogue.adders and not self._is_known_type(item)
+        is_state = parse_atom(item).predicate in self.catalogue.predicates and not self._is_known_type(item)
         if is_state or "(" in item or ")" in item:
             self.goal_state.append(self._atom(item))
         else:

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from functools import partial
 from itertools import count
 
 from . import gaps
@@ -14,7 +15,7 @@ from .situation import Situation
 
 # The first look takes in about this many skills. It widens only if they hold no plan.
 _FIRST_LOOK = 200
-_WIDENING = 8
+_LOOK_FOR_GAPS = 60
 
 Refusal = Callable[[str], Gap | None]
 
@@ -54,20 +55,25 @@ class Solver:
 
     def _widening(self, draft: Draft, aim: Aim, refusal: Refusal) -> Iterator[Grounding]:
         """Ever larger parts of the library. The last holds every skill that could help."""
-        if aim.skill or aim.assumable:
-            limit = _FIRST_LOOK
-            while True:
-                yield (grounding := Grounding(self.situation, draft, aim, refusal, self.effort, limit=limit))
-                if not grounding.unexplored:
-                    return
-                limit *= _WIDENING
-        reach = self._reach(draft)
-        if all(isinstance(fact, Delivered) for fact in aim.facts):
+        ground = partial(Grounding, self.situation, draft, aim, refusal, self.effort)
+        if aim.skill and self._is_ready(aim.skill, draft):
+            yield ground({aim.skill})
+        reach = self._reach(draft, aim)
+        if not aim.skill and all(isinstance(fact, Delivered) for fact in aim.facts):
             reach.grow([self.situation.filled_by(kind) for kind in self.situation.goal_kinds], _FIRST_LOOK)
             if not reach.finished:
-                yield Grounding(self.situation, draft, aim, refusal, self.effort, reach)
+                yield ground(reach)
         reach.grow()
-        yield Grounding(self.situation, draft, aim, refusal, self.effort, reach)
+        if aim.skill:
+            yield (first := ground(reach, limit=_FIRST_LOOK))
+            if not first.unexplored:
+                return
+        yield ground(reach)
+
+    def _is_ready(self, skill: str, draft: Draft) -> bool:
+        operator = self.catalogue.operator(skill)
+        is_fed = draft.fillable.issuperset(port.kind for port in operator.inputs)
+        return is_fed and not operator.requires and all(each in draft.ran for each in operator.prerequisites)
 
     def _without_conflicts(self, grounding: Grounding, aim: Aim, clashes: list[Gap]) -> list[Label] | None:
         """Plans as if there were no conflicts. Where the plan has one, it tries again without either skill."""
@@ -95,14 +101,18 @@ class Solver:
         return None
 
     def _diagnose(self, draft: Draft, aim: Aim, refusal: Refusal) -> list[Gap]:
-        reach = self._reach(draft)
+        reach = self._reach(draft, aim)
         reach.grow()
-        grounding = Grounding(self.situation, draft, aim, refusal, self.effort, limit=_FIRST_LOOK)
-        there = [*(value.kind for value in reversed(draft.values)), *sorted(reach.given)]
-        return gaps.Diagnosis(self.situation, grounding, there, reach.fillable).gaps(aim.goal)
+        grounding = Grounding(
+            self.situation, draft, aim, refusal, self.effort, limit=_LOOK_FOR_GAPS, lacking=reach.lacking
+        )
+        return gaps.Diagnosis(self.situation, grounding, reach, draft).gaps(aim.goal)
 
-    def _reach(self, draft: Draft) -> Reach:
-        return Reach(self.catalogue, self._needs(), draft.fillable, draft.ran)
+    def _reach(self, draft: Draft, aim: Aim) -> Reach:
+        """A skill that was asked for counts as run, with its prerequisites, since their inputs may be assumed."""
+        implied = self.situation.implied_kinds if aim.assumable else []
+        asked = self.catalogue.with_prerequisites([aim.skill]) if aim.skill else []
+        return Reach(self.catalogue, self._needs(), [*draft.fillable, *implied], [*draft.ran, *asked])
 
 
 def _skill_of(action: Action[Label]) -> str | None:

@@ -1,0 +1,142 @@
+import pytest
+
+from skilllog import BadInput, to_data
+
+URL = "https://example.com/sales"
+HOME = ["free_hand", "loose(egg)", "receptacle(table)"]
+
+
+def messages(plan):
+    return " | ".join(f"{gap.kind}: {gap.message}" for gap in plan.missing)
+
+
+def runs(library):
+    return [(row["S"], row["O"]) for row in sorted(library.query("run(S, O, _, N)"), key=lambda row: row["N"])]
+
+
+@pytest.fixture
+def plan(pipeline):
+    plan = pipeline.plan(have=URL, goal="document")
+    assert [step.skill for step in plan.steps] == ["download-export", "check-rows", "csv-to-json", "total-sales"]
+    return plan
+
+
+def test_the_planners_own_plan_passes_unchanged(pipeline, plan):
+    assert pipeline.check_plan(to_data(plan)) == plan
+
+
+def test_a_bare_list_is_wired_and_its_validator_recognised(pipeline):
+    checked = pipeline.check_plan(["download-export", "check-rows", "csv-to-json"], have="url", goal="table/json")
+    assert checked.ok and [step.after for step in checked.steps] == [(), (0,), (0,)]
+    assert checked.steps[0].checked_by == (1,)
+
+
+def test_each_fault_of_a_written_plan_is_explained(pipeline):
+    def faults(*steps, **request):
+        return messages(pipeline.check_plan({"steps": steps, **request}))
+
+    assert "would close the gap: add tsv-to-csv, then csv-to-json" in faults("read-mirror", "total-sales", have=["url"])
+    assert "needs `url`, which is not at hand and which no skill produces" in faults("read-mirror")
+    assert "no earlier step gives; csv-to-json produces it" in faults("total-sales")
+    unwired = faults("download-export", {"skill": "csv-to-json", "after": []}, have=["url"])
+    assert "step 0 would give it, but is not wired to it" in unwired
+    assert "the goal needs `document`" in faults("download-export", have=["url"], goal=["document"])
+    assert "did you mean `total-sales`" in faults("total-sale")
+    assert "step 0 is fed by step 1" in faults({"skill": "csv-to-json", "after": [1]}, "download-export")
+    assert faults({"skill": "read-mirror", "assumed": ["url"]}) == ""
+
+
+def test_state_prerequisites_and_conflicts_are_checked(household, library_of):
+    steps = ["fetch", {"skill": "place", "bindings": {"object": "Egg", "place": "table"}}, {"skill": "heat"}]
+    steps[2]["bindings"] = {"object": "egg", "watts": 800}
+    found = messages(household.check_plan(steps, have=HOME))
+    assert "heat needs the state `holding(egg)`, which step 1 (place) has removed" in found
+    assert "no parameter `watts`" in found and "fetch needs" not in found
+    library = library_of({"a": {"front": "depends-on: b\nconflicts-with: c"}, "b": None, "c": None})
+    assert [gap.kind for gap in library.check_plan(["a", "b", "c"]).missing] == ["prerequisite", "conflict"]
+
+
+def test_what_is_no_plan_is_bad_input(pipeline):
+    steps = [3, {"skill": "a", "after": "0"}, {"skill": "a", "bindings": {"x": []}}, {"skill": "a", "inputs": [1]}]
+    for written in [None, "text", {}, {"steps": [], "request": 1}, *([step] for step in steps)]:
+        with pytest.raises(BadInput):
+            pipeline.check_plan(written)
+
+
+def test_repair_swaps_in_an_alt_with_the_adapter_that_it_needs(pipeline, plan):
+    repair = pipeline.repair_plan(plan, 0, trace="timeout", task_id="t1")
+    assert (repair.failed, repair.replacement, repair.request) == ("download-export", "read-mirror", None)
+    skills = [step.skill for step in repair.plan.steps]
+    assert skills == ["read-mirror", "tsv-to-csv", "check-rows", "csv-to-json", "total-sales"]
+    assert pipeline.check_plan(repair.plan).ok
+    assert [(entry.source, entry.task, entry.trace) for entry in pipeline.log()] == [
+        ("download-export", "t1", "timeout")
+    ]
+    again = pipeline.repair_plan(to_data(repair), 0)
+    assert again.plan is None and "it has failed in this task" in again.request.reasons[0].message
+
+
+def test_with_no_alt_a_repair_request_carries_the_trace(pipeline, plan):
+    request = pipeline.repair_plan(plan, 3, trace="KeyError: region").request
+    assert (request.skill, request.step, request.trace) == ("total-sales", 3, "KeyError: region")
+    assert runs(pipeline) == [("total-sales", "failed")]
+
+
+def test_steps_that_are_done_stay_and_the_rest_keeps_its_wiring(library_of):
+    def edit(action, goal):
+        return {"goal": goal, "inputs": {"in": "note"}, "outputs": {"out": "note"}, "operation": [[action]]}
+
+    library = library_of(
+        {"trim": edit("T", "trim"), "spell": edit("A", "fix"), "proof": edit("B", "fix"), "sign": edit("S", "sign")}
+    )
+    plan = library.plan(steps=["trim", "spell", "sign"], have="note")
+    repaired = library.repair_plan(plan, 1).plan
+    assert [(step.skill, *step.after) for step in repaired.steps] == [("trim",), ("proof", 0), ("sign", 1)]
+    assert (repaired.done, repaired.failed) == (1, ("spell",))
+
+
+def test_steps_that_cannot_be_as_told_are_refused_and_nothing_is_recorded(pipeline, plan):
+    for failed, done in [(9, None), (-1, None), (2, [2]), (3, [2]), ("1", None)]:
+        with pytest.raises(BadInput):
+            pipeline.repair_plan(plan, failed, done=done)
+    assert pipeline.log() == []
+
+
+def test_a_failing_validator_blames_the_step_it_checks_and_the_run_goes_on(pipeline, plan):
+    def perform(step, inputs):
+        if step.skill == "check-rows":
+            return "download-export" not in inputs["rows"]
+        return {slot: f"{step.skill}({', '.join(inputs.values())})" for slot in step.outputs}
+
+    execution = pipeline.execute(plan, perform)
+    assert execution.ok and [each.replacement for each in execution.repairs] == ["read-mirror"]
+    assert execution.outputs[4] == {"report": f"total-sales(csv-to-json(tsv-to-csv(read-mirror({URL}))))"}
+    assert ("download-export", "ok") not in runs(pipeline) and runs(pipeline)[0] == ("download-export", "failed")
+    assert len(runs(pipeline)) == 6 and "no row is lost" in execution.unchecked
+
+
+@pytest.mark.parametrize("fault", ["raises", "gives nothing", "fails its check"])
+def test_a_run_that_cannot_be_repaired_ends_with_a_request(pipeline, plan, fault):
+    def perform(step, inputs):
+        if step.skill == "total-sales" and fault != "fails its check":
+            return {}["region"] if fault == "raises" else None
+        return dict.fromkeys(step.outputs, "data")
+
+    execution = pipeline.execute(plan, perform, verify=lambda sentence, step, outputs: "region" not in sentence)
+    expected = {"raises": "KeyError: 'region'", "gives nothing": "gave no `report`", "fails its check": "does not pass"}
+    assert not execution.ok and expected[fault] in execution.request.trace
+    assert list(execution.outputs) == [0, 1, 2]
+
+
+def test_an_assumed_input_must_be_given_before_a_run(pipeline):
+    plan, seen = pipeline.plan(steps="total-sales"), []
+
+    def perform(step, inputs):
+        seen.append(inputs)
+        return {"report": ""}
+
+    with pytest.raises(BadInput, match="assumes `table/json`"):
+        pipeline.execute(plan, perform)
+    assert pipeline.execute(plan, perform, values={"table/json": [1]}).ok and seen == [{"rows": [1]}]
+    with pytest.raises(BadInput, match="no plan to run"):
+        pipeline.execute(pipeline.plan(goal="nothing"), perform)

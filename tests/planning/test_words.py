@@ -1,0 +1,149 @@
+import pytest
+
+from skilllog import Library
+from skilllog.engine.planning.wording import Splitter, named_in
+
+
+def tool(about, takes, gives, **more):
+    inputs = {f"in{n}": kind for n, kind in enumerate(takes.split())}
+    return {"about": about, "inputs": inputs, "outputs": {"out": gives}, **more}
+
+
+OFFICE = {
+    "fetch-sheet": tool("Download a spreadsheet from a URL.", "url", "table/csv"),
+    "dedupe": tool("Remove duplicate rows.", "table/csv", "table/csv"),
+    "sort-rows": tool("Sort rows by a column.", "table/csv", "table/csv"),
+    "to-json": tool("Convert CSV to JSON.", "table/csv", "table/json"),
+    "chart": tool("Draw a bar chart.", "table/json", "image"),
+    "caption": tool("Write a caption for a photo.", "image", "text"),
+    "translate": tool("Translate into French.", "text", "text"),
+    "archive": tool("Archive rows for auditors.", "table/xml", "receipt"),
+    "stamp": tool("Stamp with the notary seal.", "deed", "deed"),
+}
+
+
+@pytest.fixture
+def office(library_of):
+    return library_of(OFFICE)
+
+
+def shape(plan):
+    assert plan.ok, plan.missing
+    return [(step.skill, *step.after) for step in plan.steps]
+
+
+def test_clauses_become_steps_and_what_lies_between_is_filled_in(office):
+    plan = office.plan("I have a sheet and a deadline. Remove duplicates from https://a.example/x, then draw a chart.")
+    assert shape(plan) == [("fetch-sheet",), ("dedupe", 0), ("to-json", 1), ("chart", 2)]
+    assert plan.steps[0].inputs[0].source == "https://a.example/x"
+    assert plan.steps[3].reason == 'asked for by "draw a chart"'
+    assert not any(step.assumed for step in plan.steps)
+
+
+def test_a_step_waits_for_a_later_clause_that_makes_its_input(office):
+    plan = office.plan("Write a caption, after you draw a bar chart of Sales.CSV")
+    assert shape(plan) == [("to-json",), ("chart", 0), ("caption", 1)]
+
+
+def test_the_requests_own_text_is_at_hand(office):
+    plan = office.plan("Translate 'sort the rows, and draw a chart' into French")
+    assert shape(plan) == [("translate",)] and plan.steps[0].inputs[0].source == "the request"
+
+
+def test_an_implied_input_is_assumed_at_a_price_and_said(office):
+    named, implied = office.plan("Write a caption for cat.png"), office.plan("Write a caption for my photo")
+    assert (named.steps[0].assumed, implied.steps[0].assumed) == ((), ("image",))
+    assert implied.cost > named.cost
+    assert implied.notes == ("you must supply `image`: the request implies it but does not name it",)
+
+
+def test_a_step_that_was_asked_for_may_assume_its_input_and_a_goal_may_not(office):
+    assert office.plan("Stamp with a seal").steps[0].assumed == ("deed",)
+    assert not office.plan("Stamp with a seal", goal="deed").ok
+
+
+def test_a_missing_adapter_is_reported_and_not_assumed_away(office):
+    plan = office.plan(steps=["remove duplicate rows", "archive for the auditors"], have="a.csv")
+    assert not plan.ok and "an adapter from `table/csv` to `table/xml`" in plan.missing[0].message
+
+
+def test_listed_steps_keep_their_order_repeat_and_point_back(office):
+    steps = ["Sort a.csv", "Remove duplicates", "Sort b.csv", "Draw a chart of the sorted rows of step 1"]
+    plan = office.plan(steps=steps)
+    assert shape(plan) == [("sort-rows",), ("dedupe", 0), ("sort-rows",), ("to-json", 0), ("chart", 3)]
+    assert plan.steps[2].inputs[0].source == "b.csv"
+    plan = office.plan(steps=["Sort the rows", "dedupe", "Convert the sorted rows to JSON"], have="a.csv")
+    assert shape(plan) == [("sort-rows",), ("dedupe", 0), ("to-json", 0)]
+
+
+def test_words_and_a_goal_mix(office):
+    plan = office.plan("Sort the rows", have="a.csv", goal="image")
+    assert shape(plan) == [("sort-rows",), ("to-json", 0), ("chart", 1)]
+    assert shape(office.plan("Look at my spreadsheet", goal="image"))[-1][0] == "chart"
+
+
+def test_words_that_fit_no_skill_give_no_plan(office):
+    assert [gap.kind for gap in office.plan("Book flights to Lima").missing] == ["match"]
+    assert 'the step "bake bread"' in office.plan(steps=["sort rows", "bake bread"]).missing[0].message
+
+
+def test_a_library_with_no_contracts_gives_an_ordered_selection(library_of):
+    library = library_of(
+        {
+            "deploy": {"about": "Deploy the service.", "front": "depends-on: [build, sing]"},
+            "build": {"about": "Compile a release.", "front": "depends-on: lint"},
+            "lint": {"about": "Find style faults."},
+            "announce": {"about": "Announce news on chat."},
+            "freeze": {"about": "Freeze production.", "front": "conflicts-with: build"},
+        }
+    )
+    plan = library.plan("Deploy the service and announce it on chat, then freeze")
+    assert shape(plan) == [("lint",), ("build", 0), ("deploy", 1), ("announce",)]
+    assert not plan.types_checked
+    for words in ("types were not checked", "freeze matches", "deploy depends on `sing`"):
+        assert any(words in note for note in plan.notes), plan.notes
+    assert shape(library.plan(steps=["deploy", "build"])) == [("lint",), ("build", 0), ("deploy", 1)]
+    assert library.plan(steps=["deploy", "freeze"]).missing[0].kind == "conflict"
+
+
+def test_words_bind_parameters(household):
+    have = ["free_hand", "loose(egg)", "loose(Mug)", "receptacle(table)", "receptacle(shelf)"]
+    plan = household.plan(steps=["heat the mug", "put it on the shelf"], have=have)
+    assert [(step.skill, *step.bindings.values()) for step in plan.steps] == [
+        ("fetch", "Mug"),
+        ("heat", "Mug"),
+        ("place", "Mug", "shelf"),
+    ]
+
+
+def test_a_parameter_that_nothing_binds_is_left_open_and_said(library_of):
+    library = library_of(
+        {"forecast": {"params": ["city"], "outputs": {"out": "text"}, "operation": [["Get", "{city}"]]}}
+    )
+    assert "nothing binds `city`" in library.plan(goal="text").notes[-1]
+    assert library.plan(goal="text", have="city=Oslo").actions == [("Get", "Oslo")]
+
+
+def test_files_and_urls_are_read_from_the_words():
+    named = named_in("Merge (a.CSV), ./in/b.csv and www.x.org/c.png; see y.com/d.jpg. Save it as out.json, v1.2.")
+    assert named.files == {"a.CSV": "csv", "./in/b.csv": "csv"}
+    assert (named.urls, named.addresses) == (["www.x.org/c.png"], ["y.com/d.jpg"])
+
+
+def test_statements_quotations_and_asides_ask_for_nothing():
+    text = "I have a list and a map. Don't panic: sort 'one, two and three' (by size, e.g. length) and print a.csv"
+    clauses = [part.text for part in Splitter({"a.csv": "table"}).clauses(text)]
+    assert clauses == ["Don't panic", "sort (by size e.g. length)", "print table"]
+
+
+def test_odd_text_is_only_text(example, tmp_path):
+    library = Library.open(example, store=tmp_path / "log")
+    for task in [
+        "\ue000 '\ue001' \x00 \ud800",
+        "'" * 5000,
+        "a." * 20000,
+        "draw a chart, " * 200,
+        "{x} (((",
+        "the " * 9000,
+    ]:
+        assert library.plan(task).request.task == task.strip()
