@@ -4,6 +4,7 @@ import copy
 import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -18,6 +19,7 @@ from skilllog.engine.workspace import (
     Progress,
     Watcher,
     Workspace,
+    patch,
     wait_for_changes,
 )
 
@@ -118,9 +120,12 @@ class LibraryBase:
 
     def refresh(self) -> None:
         """Reloads if a file has changed since `follow_files`. It keeps raising while the files cannot be used."""
-        if self._watcher and self._watcher.changed():
-            self._is_stale = True
+        if self._watcher and (changed := self._watcher.changed()) and not self._is_stale:
+            self._is_stale = True  # until the patch is known to have worked
+            self._is_stale = not patch(self._workspace, changed)
         if self._is_stale:
+            with suppress(BadInput):  # then the old watch goes on
+                self.follow_files()  # anew, since the change may have brought a link or replaced a root
             self.reload()
             self._is_stale = False
 

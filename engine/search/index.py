@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from .likeness import Likeness
     from .ranking import Ranker
 
+_MOST_SHARE_REPLACED = 0.01
+
 
 @dataclass(frozen=True, slots=True)
 class Match:
@@ -40,12 +42,25 @@ class SimilarPair(NamedTuple):
 
 
 class Index:
-    """Never changes: make another when the skills do. With no embedder, it goes by words alone."""
+    """With no embedder, it goes by words alone."""
 
     def __init__(self, skills: Sequence[Skill], embedder: Embedder | None, progress: Progress = no_progress) -> None:
         self.skills = tuple(skills)
         self.embedder = embedder
         self._progress = progress
+        self._replaced: set[int] = set()
+
+    def replace(self, skill: Skill) -> None:
+        """Takes in a new text of a skill. Other skills keep their words' weights until many have been replaced."""
+        row = next(row for row, each in enumerate(self.skills) if each.id == skill.id)
+        self.skills = (*self.skills[:row], skill, *self.skills[row + 1 :])
+        self._replaced.add(row)
+        vars(self).pop("_likeness", None)
+        if len(self._replaced) > _MOST_SHARE_REPLACED * len(self.skills):
+            self._replaced.clear()
+            vars(self).pop("_ranker", None)
+        elif "_ranker" in vars(self):
+            self._ranker.replace(row, skill)
 
     def search(self, text: str, k: int = 5) -> list[Match]:
         """Up to `k` matches, best first. By words alone, a skill that shares none with the text is no match."""

@@ -16,13 +16,21 @@ _FEWEST_WORDS, _MOST_WORDS = 3, 20
 _MOST_PIECES = 128
 # Enough skills to tell the mean and deviation of a score to within a few per cent.
 _SAMPLE = 512
+_TASK = "Embedding skills"
 
 
 class Meaning:
     def __init__(self, texts: Sequence[str], embedder: Embedder, progress: Progress) -> None:
         self._embedder = embedder
-        self._vectors = Vectors(embed_cached(embedder, texts, "Embedding skills", progress), progress)
-        self._sample = self._vectors.matrix[:: -(-len(texts) // _SAMPLE)].copy()
+        self._progress = progress
+        self._take(embed_cached(embedder, texts, _TASK, progress))
+
+    def replace(self, row: int, text: str) -> None:
+        vector = embed_cached(self._embedder, [text], _TASK, self._progress)[0]
+        if not np.array_equal(vector, self._vectors.matrix[row]):
+            matrix = np.require(self._vectors.matrix, requirements="W")
+            matrix[row] = vector
+            self._take(matrix)
 
     def scores(self, text: str, rows: Rows, count: int) -> tuple[Rows, Floats]:
         """The `rows` and the `count` nearest to each piece of the text, with a standard score for each."""
@@ -39,6 +47,10 @@ class Meaning:
     def cosines_of_each(self, texts: Sequence[str]) -> Floats:
         cosines: Floats = (self._vectors.matrix @ self._embedder.embed(texts).T).T
         return cosines
+
+    def _take(self, matrix: Floats) -> None:
+        self._vectors = Vectors(matrix, self._progress)
+        self._sample = matrix[:: -(-len(matrix) // _SAMPLE)].copy()
 
 
 def pieces(text: str) -> list[str]:

@@ -14,7 +14,8 @@ from .progress import Progress
 from .words import stems, stems_of_each
 
 # Change this whenever the same texts would give other weights.
-_BM25_VERSION = "bm25 1"
+_BM25_VERSION = "bm25 2"
+_K1, _B = 1.5, 0.75
 _TASK = "Indexing words"
 # A word in more texts than this weighs little, and to follow it from every text would cost their number squared.
 _MAX_TEXTS_PER_WORD = 2000
@@ -50,16 +51,44 @@ class Postings:
                 yield number, self._rows[span], weight * self._weights[span]
 
 
+class Bm25(Postings):
+    """Replaced texts lie beside the arrays, and are weighed by the library's counts as those were."""
+
+    def __init__(self, size: int, words: Sequence[str], arrays: Sequence[NDArray[Any]], mean_length: float) -> None:
+        super().__init__(size, words, *arrays)
+        self._mean_length = mean_length or 1.0
+        self._replaced: dict[int, dict[str, float]] = {}
+
+    def replace(self, row: int, text: str) -> None:
+        if row not in self._replaced:
+            self._weights = np.where(self._rows == row, 0, self._weights).astype(np.float32)
+        words = stems(text)
+        damping = _K1 * (1 - _B + _B * len(words) / self._mean_length)
+        self._replaced[row] = {word: self._rarity(word, row) * n / (n + damping) for word, n in Counter(words).items()}
+
+    def _rarity(self, word: str, row: int) -> float:
+        column = self._columns.get(word)
+        others = self._rows[:0] if column is None else self._rows[self._starts[column] : self._starts[column + 1]]
+        spread = 1 + int(np.count_nonzero(others != row))
+        return math.log(1 + (self._size - spread + 0.5) / (spread + 0.5))
+
+    def _products(self, query: Mapping[str, float]) -> Iterator[tuple[int, NDArray[Any], Floats]]:
+        yield from super()._products(query)
+        for number, (word, weight) in enumerate(query.items()) if self._replaced else ():
+            found = {row: weight * weights[word] for row, weights in self._replaced.items() if word in weights}
+            yield number, np.array(list(found), np.intp), np.array(list(found.values()), np.float32)
+
+
 def bm25_query(text: str) -> dict[str, float]:
     """A word that a long request repeats counts for more, but not in proportion."""
     return {word: math.sqrt(count) for word, count in Counter(stems(text)).items()}
 
 
-def bm25_postings(texts: Sequence[str], progress: Progress) -> Postings:
+def bm25_postings(texts: Sequence[str], progress: Progress) -> Bm25:
     """bm25s computes the weights. They are cached as plain arrays, so that a later process need not import it."""
     key = content_key(_BM25_VERSION, *texts)
-    words, starts, rows, weights = cached_arrays(Cache("words"), key, lambda: _bm25_arrays(texts, progress))
-    return Postings(len(texts), words.tobytes().decode().split(), starts, rows, weights)
+    words, lengths, *arrays = cached_arrays(Cache("words"), key, lambda: _bm25_arrays(texts, progress))
+    return Bm25(len(texts), words.tobytes().decode().split(), arrays, float(lengths.sum()) / max(len(texts), 1))
 
 
 def _bm25_arrays(texts: Sequence[str], progress: Progress) -> list[NDArray[Any]]:
@@ -70,12 +99,12 @@ def _bm25_arrays(texts: Sequence[str], progress: Progress) -> list[NDArray[Any]]
     columns = {word: column for column, word in enumerate(sorted(set().union(*documents)))}
     arrays = [np.empty(0, np.int32)] * 3
     if columns:
-        index = bm25s.BM25()
+        index = bm25s.BM25(k1=_K1, b=_B, method="lucene")
         numbered = [list(map(columns.__getitem__, document)) for document in documents]
         index.index((numbered, columns), create_empty_token=False, show_progress=False)
         arrays = [index.scores[name] for name in ("indptr", "indices", "data")]
     progress(_TASK, len(texts), len(texts))
-    return [np.frombuffer(" ".join(columns).encode(), np.uint8), *arrays]
+    return [np.frombuffer(" ".join(columns).encode(), np.uint8), np.array(list(map(len, documents))), *arrays]
 
 
 class TfIdf:

@@ -28,6 +28,13 @@ class Ranker:
         self._summaries = list(map(summary, skills))
         self._fields = [bm25_postings(texts, progress) for texts in (self._summaries, list(map(full_text, skills)))]
 
+    def replace(self, row: int, skill: Skill) -> None:
+        self._summaries[row] = summary(skill)
+        for field, text in zip(self._fields, (summary(skill), full_text(skill)), strict=True):
+            field.replace(row, text)
+        if vars(self).get("_meaning") and self._meaning:
+            self._meaning.replace(row, summary(skill))
+
     def best(self, text: str, count: int) -> list[tuple[int, float]]:
         """Rows with their scores, best first."""
         query, pool = bm25_query(text), max(count, _POOL)

@@ -30,6 +30,7 @@ from .paths import lineage
 from .placement import placement_of
 from .prose import Prose
 from .references import Reference, find_references
+from .rereading import reread
 from .resolver import Resolver
 from .survey import Survey
 from .triggers import Overlap, find_overlaps, telling_words
@@ -71,6 +72,7 @@ __all__ = [
     "read_document",
     "read_edges",
     "read_library",
+    "reread",
     "resolve_reference",
     "telling_words",
 ]

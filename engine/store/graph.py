@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from skilllog.dsl import BadInput, Location, did_you_mean
 
-from ..skills import DeclaredEdge, Reading, Resolver, Skill, Survey, lineage
+from ..skills import DeclaredEdge, Problem, Reading, Resolver, Skill, Survey, lineage
 from .amendments import Amended, Redirecting
 
 SYMMETRIC_TYPES = frozenset({"composes_with", "similar_to", "conflicts_with"})
@@ -65,6 +65,24 @@ class SkillGraph:
         self._graph = igraph.Graph(len(self.skills), directed=True)
         self._graph.es["edge"] = []
         self._add(list(self.declared))
+
+    def replace_skills(self, skills: Iterable[Skill], problems: Iterable[Problem]) -> bool:
+        """Their names and places stay, and no amendment is in effect. Says whether a declared edge came or went."""
+        added: list[Edge] = []
+        removed: list[Edge] = []
+        for skill in skills:
+            self.filed[skill.id] = self.skills[skill.id] = self._by_folder[skill.root, skill.path] = skill
+            before = self._declared_by.pop(skill.id, [])
+            for edge in before:
+                del self.declared[edge]
+            self.unresolved.pop(skill.id, None)
+            self._resolve_edges(skill)
+            added += [edge for edge in self._declared_by.get(skill.id, ()) if edge not in before]
+            removed += [edge for edge in before if edge not in self.declared]
+        self.change(added, removed)
+        self.problems = self._filed_problems = tuple(problems)
+        self.survey = Survey(tuple(self.skills.values()), self.resolver)
+        return bool(added or removed)
 
     def find(self, written: str) -> Skill:
         """The one skill that a user means by an id, a name or a path."""

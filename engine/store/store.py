@@ -2,7 +2,7 @@
 
 import copy
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -11,6 +11,7 @@ from threading import RLock
 from skilllog.dsl import BadInput, Row
 
 from ..incremental import Change, Changes
+from ..skills import Problem, Skill
 from .amendments import Amended, standing_amendments
 from .entries import LogEntry
 from .file_facts import file_inputs
@@ -23,6 +24,9 @@ from .memory_log import MemoryLog
 from .renames import Renames
 from .run_facts import RUN_INPUTS
 from .upkeep_facts import upkeep_inputs
+
+# What only a new name or a new folder can change.
+_PLACE_INPUTS = frozenset({"skill", "name", "path", "file", "plugin"})
 
 
 class Store:
@@ -67,6 +71,24 @@ class Store:
         elif len(entries) == len(known):
             return False
         self.apply(entries[len(known) :])
+        return True
+
+    def replace_skills(self, skills: Mapping[str, Skill], problems: Sequence[Problem]) -> bool:
+        """False, with nothing changed, where the log has a say in what changed and so must be replayed."""
+        graph, history = self.graph, self.history
+        if any(entry.is_amendment for entry in history.entries):
+            return False
+        for skill in skills.values():
+            before, after = ({each[:2] for each in version.edges} for version in (graph.skills[skill.id], skill))
+            if before != after and any(history.edges_of(entry) for entry in history.about(skill.id)):
+                return False
+        has_new_edges = graph.replace_skills(skills.values(), problems)
+        fresh = {**file_inputs(graph), **upkeep_inputs(graph)}
+        self.inputs.update(fresh)
+        for listed in self._listed.values():
+            listed.forget()
+        self.revisions.update((fresh.keys() - _PLACE_INPUTS) | self._listed.keys() | {"similarity"})
+        self.revisions["stated_edge"] += has_new_edges
         return True
 
     def numbered(self, drafts: Sequence[LogEntry]) -> list[LogEntry]:

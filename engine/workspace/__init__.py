@@ -12,6 +12,7 @@ from .forks import fork
 from .gate import Breach, breaches_between
 from .logs import copy_log
 from .options import Options, Progress
+from .patching import patch
 from .remembered import check_remembering
 from .rule_files import MOST_RULE_MEBIBYTES, RULE_SUFFIXES, RuleFiles
 from .search import Neighbor, Related, SearchResult, search
@@ -57,6 +58,7 @@ __all__ = [
     "log_rename",
     "observe",
     "overruled",
+    "patch",
     "path_between",
     "read_text",
     "replace_file",

@@ -1,10 +1,12 @@
 """The search index of an open library, and the facts that it lends to rules."""
 
 import os
+from collections.abc import Iterable
 from functools import cached_property
 
 from ..search import DEFAULT_MODEL, Embedder, Index, ModelUnavailable, open_embedder
-from ..store import SkillGraph, Stated
+from ..skills import Skill
+from ..store import Listed, SkillGraph, Stated
 from .options import Options
 
 NO_MODEL = "none"
@@ -21,10 +23,16 @@ class Matching:
     def __init__(self, graph: SkillGraph, options: Options) -> None:
         self._graph, self._options = graph, options
         self.notice: str | None = None
+        self.similarities = Listed(self.similarity)
 
     @cached_property
     def index(self) -> Index:
         return Index(list(self._graph.skills.values()), self._embedder(), self._options.progress)
+
+    def replace(self, skills: Iterable[Skill]) -> None:
+        self.similarities.forget()
+        for skill in skills if "index" in vars(self) else ():
+            self.index.replace(skill)
 
     def similarity(self) -> Stated:
         origin = "the embedding model" if self.index.embedder else "shared words"

@@ -25,12 +25,18 @@ class Watcher:
     """For a server, which asks before each request. It notices what changes after it is made."""
 
     def __init__(self, workspace: Workspace) -> None:
+        self._roots = workspace.options.roots
+        self._places = self._places_now()
         self._batches = _watch(workspace, step=1, rust_timeout=1, yield_on_timeout=True)
         self.changed()
 
     def changed(self) -> set[Path]:
+        """It has the roots themselves where one was replaced, or is a link that now leads elsewhere."""
         with _watch_errors():
-            return next(self._batches, set())
+            return next(self._batches, set()) if self._places_now() == self._places else set(self._roots)
+
+    def _places_now(self) -> list[tuple[str, int] | None]:
+        return [(os.path.realpath(root), root.stat().st_ino) if root.is_dir() else None for root in self._roots]
 
 
 def _watch(workspace: Workspace, **timing: object) -> Iterator[set[Path]]:

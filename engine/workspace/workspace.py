@@ -1,8 +1,8 @@
 """An open library: its config, its rules and its store, joined. Each part is loaded when it is first needed."""
 
 import os
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import ChainMap, Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -14,8 +14,8 @@ from skilllog.dsl import BadInput, Compilation, Program, Row, Source, Value, com
 from ..datalog import Evaluator
 from ..incremental import Assumed, Changes, Lookup, TooMuchWork
 from ..search import Index
-from ..skills import Reading, read_library
-from ..store import Fingerprint, Input, Listed, Log, SkillGraph, Store
+from ..skills import Reading, Skill, read_library
+from ..store import Fingerprint, Input, Log, SkillGraph, Store
 from .compiled import compile_cached
 from .config import read_config
 from .facts import ProgramFacts
@@ -151,6 +151,13 @@ class Workspace:
         fresh.facts  # noqa: B018 - loads the rules and the store
         return fresh
 
+    def take_in(self, reading: Reading, changed: Iterable[Skill]) -> None:
+        """The store holds these skills already."""
+        self.reading = reading
+        vars(self).pop("_fingerprint", None)
+        self.matching.replace(changed)
+        self.drop_stale_rows()
+
     def cancel(self) -> None:
         if "evaluator" in vars(self):
             self.evaluator.cancel()
@@ -159,9 +166,9 @@ class Workspace:
         if evaluator := vars(self).pop("evaluator", None):
             evaluator.close()
 
-    def _inputs(self) -> dict[str, Input]:
+    def _inputs(self) -> Mapping[str, Input]:
         """What fills the packs' inputs, by name."""
-        return {**self.store.inputs, "similarity": Listed(self.matching.similarity)}
+        return ChainMap({"similarity": self.matching.similarities}, self.store.inputs)
 
     @cached_property
     def _fingerprint(self) -> Fingerprint:

@@ -1,0 +1,104 @@
+"""A library that follows its files answers as a freshly opened one does."""
+
+import random
+import shutil
+
+import pytest
+
+from skilllog import BadInput, Library
+from skilllog.engine import workspace
+
+QUERIES = ["edge(A, T, B)", "description(S, D)", "dep(A, B)", "mentions(A, B)", "problem(K, F, L, M)", "body(S, B)"]
+NAMES = "abcdef"
+
+
+def state(library):
+    findings = [(each.rule, each.path, each.line, each.message) for each in library.check().findings]
+    return [*map(library.query, QUERIES), findings, [library.edges(name) for name in library.skills]]
+
+
+def following(root):
+    library = Library.open(root)
+    library.follow_files()
+    library.require_skills()
+    return library
+
+
+def comes_to(library, wanted):
+    """A notification takes a moment to arrive from the system."""
+    for _ in range(2000):
+        try:
+            library.refresh()
+        except BadInput:
+            continue
+        if wanted():
+            return True
+    return False
+
+
+def random_file(chance):
+    name, other, third = chance.sample(NAMES, 3)
+    edge = chance.choice([f"depends-on: {other}", f"similar-to: {other}", "depends-on: gone", "", "x: y: z"])
+    text = f"---\nname: {name}\ndescription: Does {third}.\n{edge}\n---\nUse `{third}`, and [this](notes.md).\n"
+    contract = chance.choice([f"inputs: {{x: {other}}}\noutputs: {{y: {third}}}\n", "imputs: 1\n"])
+    return chance.choice(
+        [(f"{name}/SKILL.md", text)] * 3 + [(f"{name}/contract.yaml", contract), (f"{name}/notes.md", "")]
+    )
+
+
+def test_a_patched_library_equals_a_fresh_one(make_library):
+    chance = random.Random(0)
+    root = make_library(dict.fromkeys(NAMES, ""), {f"{name}/contract.yaml": "goal: g" for name in NAMES})
+    library, patched = Library.open(root), 0
+    library.edit_edge("add", "a", "similar_to", "b", reason="seen")
+    state(library)
+    for _ in range(14):
+        path, text = random_file(chance)
+        make_library({}, {path: text})
+        if workspace.patch(library._workspace, [root.resolve() / path]):
+            patched += 1
+        else:
+            library.reload()
+        assert state(library) == state(Library.open(root)), path
+    assert patched > 9
+
+
+def test_a_changed_text_is_found_without_reading_the_rest(make_library, monkeypatch):
+    root = make_library({f"s{number}": "" for number in range(200)})
+    library = following(root)
+    assert library.search("okapi").matches == []
+    fresh_text = "---\nname: s7\ndescription: Does feed the okapi.\n---\n"
+    with monkeypatch.context() as patched:
+        patched.setattr(library, "reload", lambda: pytest.fail("it read everything again"))
+        (root / "s7" / "scratch").write_text(fresh_text)
+        (root / "s7" / "scratch").replace(root / "s7" / "SKILL.md")
+        assert comes_to(library, lambda: library.search("okapi").matches)
+    found, fresh = (each.search("does the okapi or s9", k=2).matches for each in (library, Library.open(root)))
+    assert [each.id for each in found] == [each.id for each in fresh]
+    assert [each.score for each in found] == pytest.approx([each.score for each in fresh], rel=0.02)
+
+
+def test_a_new_name_a_removed_folder_and_a_late_link_are_noticed(make_library):
+    root, outside = make_library({"a": "", "a/inner": ""}), make_library({"late": ""}, root="outside")
+    library = following(root)
+    make_library({}, {"a/SKILL.md": "---\nname: b\n---\n"})
+    assert comes_to(library, lambda: "b" in library.skills)
+    (root / "a" / "inner").rename(outside / "inner")
+    assert comes_to(library, lambda: "inner" not in library.skills)
+    (root / "late").symlink_to(outside / "late")
+    assert comes_to(library, lambda: "late" in library.skills)
+    make_library({"late": "depends-on: b"}, root="outside")
+    assert comes_to(library, lambda: library.edges("late"))
+
+
+def test_a_root_that_is_replaced_or_repointed_is_noticed(make_library, tmp_path):
+    (tmp_path / "current").symlink_to(make_library({"a": ""}, root="one"))
+    library = following(tmp_path / "current")
+    (tmp_path / "current").unlink()
+    (tmp_path / "current").symlink_to(make_library({"b": ""}, root="two"))
+    assert comes_to(library, lambda: list(library.skills) == ["b"])
+    shutil.rmtree(tmp_path / "two")
+    make_library({"c": ""}, root="two")
+    assert comes_to(library, lambda: list(library.skills) == ["c"])
+    make_library({"d": ""}, root="two")
+    assert comes_to(library, lambda: list(library.skills) == ["c", "d"])
