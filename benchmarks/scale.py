@@ -1,0 +1,105 @@
+"""Time and memory as a library grows, and how soon a running server answers after one file changes.
+
+    python benchmarks/scale.py LIBRARY... [--only check health maintain plan server]
+
+Commands run as whole processes, with an empty cache of reports and no embedding model. Growth is per tenfold of skills,
+from the library before. The server's changed file is put back afterwards.
+"""
+
+import argparse
+import math
+import os
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from measuring import SKILLLOG, heading, row, run
+
+from skilllog import Library, as_literal
+
+COMMANDS = ("check", "health", "maintain", "plan")
+CHANGES = 5
+
+
+def arguments_of(command: str, library: Library) -> list[str]:
+    """A plan is asked for what the last skill with a contract makes, from what that takes."""
+    if command != "plan":
+        return [command]
+    contract = next(each.contract for each in reversed(list(library.skills.values())) if each.contract)
+    have = [word for slot in contract.inputs or () for word in ("--have", f"{slot.type}/{slot.format}")]
+    return [command, *have, "--goal", contract.outputs[0].type]
+
+
+def commands(roots: list[Path], chosen: list[str]) -> None:
+    heading("Command", "Skills", "Seconds", "Growth", "MB", "Growth")
+    asked = []
+    for root in roots:
+        with Library.open(root) as library:
+            asked.append((root, len(library.skills), {command: arguments_of(command, library) for command in chosen}))
+    for command in chosen:
+        before = None
+        for root, size, arguments in asked:
+            with tempfile.TemporaryDirectory() as cache:
+                os.environ["SKILLLOG_CACHE_DIR"] = cache
+                run([*SKILLLOG, "rules", "-L", root])  # compiles the packs, as any earlier use would have
+                done = run([*SKILLLOG, *arguments[command], "-L", root, "--model", "none", "--format", "json"])
+            now = size, done.seconds, done.megabytes
+            growth = [
+                f"{(now[i] / before[i]) ** (1 / math.log10(size / before[0])):.1f}" if before else "" for i in (1, 2)
+            ]
+            row(command, f"{size:,}", f"{done.seconds:.1f}", growth[0], f"{done.megabytes:,.0f}", growth[1])
+            before = now
+
+
+def server(roots: list[Path]) -> None:
+    heading("Question", "Skills", "Full load, s", "After a change, s", "Ratio")
+    for root in roots:
+        for question in (search, query):
+            question(Library.open(root, model="none"), "")  # fills the caches that a restart would find
+            start, library = time.perf_counter(), Library.open(root, model="none")
+            question(library, "")
+            full = time.perf_counter() - start
+            library.follow_files()
+            after = statistics.median(after_a_change(library, question, f"okapi{n}") for n in range(CHANGES))
+            row(question.__name__, f"{len(library.skills):,}", f"{full:.2f}", f"{after:.3f}", f"{after / full:.3f}")
+
+
+def search(library: Library, word: str) -> bool:
+    return bool(library.search(word or "anything").matches)
+
+
+def query(library: Library, word: str) -> bool:
+    skill = as_literal(next(reversed(library.skills)))
+    library.query(f"needs({skill}, X)")
+    return bool(library.query(f"body({skill}, Text) and contains(Text, {as_literal(word)})"))
+
+
+def after_a_change(library: Library, question: Callable[[Library, str], bool], word: str) -> float:
+    skill = library.skills[next(reversed(library.skills))]
+    file = skill.root / skill.file
+    original = file.read_bytes()
+    try:
+        file.write_bytes(original + f"\n{word}\n".encode())
+        start = time.perf_counter()
+        while library.refresh() or not question(library, word):
+            pass
+        return time.perf_counter() - start
+    finally:
+        file.write_bytes(original)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("libraries", nargs="+", type=Path)
+    parser.add_argument("--only", nargs="+", choices=[*COMMANDS, "server"], default=[*COMMANDS, "server"])
+    arguments = parser.parse_args()
+    if "server" in arguments.only:
+        server(arguments.libraries)
+    if chosen := [command for command in COMMANDS if command in arguments.only]:
+        commands(arguments.libraries, chosen)
+
+
+if __name__ == "__main__":
+    main()
