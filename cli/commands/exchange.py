@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from skilllog import EXPORT_FORMATS, Refused, plural, printable
+from skilllog import EXPORT_FORMATS, ImportResult, Refused, plural, printable
 from skilllog.tui.render import line, proposal_lines
 
 from ..options import Format, Opening, with_opening
@@ -21,18 +21,21 @@ _MOST_NOTES = 20
 @with_opening
 def import_file(
     opening: Opening,
-    file: Annotated[
-        Path, typer.Argument(help="A file or folder of runs, transcripts or SkillOps skills, or a skillgraph.v1 file.")
+    files: Annotated[
+        list[Path],
+        typer.Argument(help="Files or folders of runs, transcripts or SkillOps skills; skillgraph.v1 files."),
     ],
     form: Format = "text",
 ) -> None:
     """Bring usage or another tool's edges into the log, or its skills into the first root."""
+    library = opening.library()
     try:
-        result = opening.library().import_file(file)
+        result = _joined([library.import_file(file) for file in files])
     except Refused as refusal:
         emit(form, refusal.proposal, proposal_lines(refusal.proposal))
         finish(failed=True)
-    count = plural(len(result.skills), "skill") if result.skills else plural(len(result.entries), "change")
+    noun = "run" if {entry.action for entry in result.entries} == {"run"} else "change"
+    count = plural(len(result.skills), "skill") if result.skills else plural(len(result.entries), noun)
     emit(form, result, [line(f"imported {count} ({result.format})")])
     for note in result.notes[:_MOST_NOTES]:
         tell(note)
@@ -64,3 +67,12 @@ def export(
         tell(f"wrote {out}")
     else:
         write(printable(text, keep="\n\t") if sys.stdout.isatty() else text)
+
+
+def _joined(results: list[ImportResult]) -> ImportResult:
+    return ImportResult(
+        ", ".join(dict.fromkeys(each.format for each in results)),
+        [entry for each in results for entry in each.entries],
+        [note for each in results for note in each.notes],
+        [skill for each in results for skill in each.skills],
+    )

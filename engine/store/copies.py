@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
+from itertools import groupby, product
 from zlib import crc32
 
 from ..skills import Skill, find_alike, telling_words
@@ -14,10 +15,11 @@ from .versions import version_of
 
 _RUN = 3
 _LEAST_LIKENESS = 0.6
-# Every pair of a small family is compared. In a large one each skill meets a few neighbours, so that the work stays
+# Every pair of a small family is compared. In a large one each skill meets only a few others, so that the work stays
 # linear; repeated merging then shrinks the family until it is small.
 _SMALL_FAMILY = 24
 _NEIGHBOURS = 3
+_TYPICAL = 4
 _WORD = re.compile(r"\w+")
 _CLIENT_FOLDER = re.compile(r"(?:.*/)?\.[^/.][^/]*(?=/)")
 
@@ -66,11 +68,26 @@ class Copies:
         runs = [by_body[skill.body] for skill in family]
         counts = Counter(run for each in runs for run in each)
         common = frozenset(run for run, count in counts.items() if 2 * count >= len(family))
-        reach = len(family) if len(family) <= _SMALL_FAMILY else _NEIGHBOURS
-        for place, skill in enumerate(family):
-            self._agreement[skill.id] = _likeness(runs[place], common)
-            for later in range(place + 1, min(place + reach + 1, len(family))):
-                self._pairs.append((skill, family[later], _likeness(runs[place], runs[later])))
+        agreements = [_likeness(each, common) for each in runs]
+        self._agreement |= {skill.id: agreement for skill, agreement in zip(family, agreements, strict=True)}
+        pairs = sorted({(min(pair), max(pair)) for pair in _pairs(family, agreements) if pair[0] != pair[1]})
+        self._pairs += [(family[a], family[b], _likeness(runs[a], runs[b])) for a, b in pairs]
+
+
+def _pairs(family: list[Skill], agreements: list[float]) -> Iterator[tuple[int, int]]:
+    """Places in a sorted family. Among many with one description, each also meets the most typical versions."""
+
+    def oddness(place: int) -> tuple[float, int]:
+        contract = family[place].contract
+        return -agreements[place], len(contract.requires or ()) if contract else 0
+
+    reach = len(family) if len(family) <= _SMALL_FAMILY else _NEIGHBOURS
+    yield from ((a, b) for a in range(len(family)) for b in range(a + 1, min(a + reach + 1, len(family))))
+    for _, group in groupby(range(len(family)), lambda place: _words(family[place])):
+        typical = places = list(group)
+        if len(places) > _SMALL_FAMILY:
+            typical = sorted({version_of(family[place]): place for place in places}.values(), key=oddness)[:_TYPICAL]
+        yield from product(places, typical)
 
 
 def _families(skills: list[Skill]) -> Iterator[list[Skill]]:

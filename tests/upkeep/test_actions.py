@@ -1,0 +1,107 @@
+"""What maintenance chooses, and what it leaves alone."""
+
+import runpy
+
+import pytest
+
+from skilllog import BadInput, Library, Source, run_maintenance
+
+JOB = {"goal": "parse", "inputs": {"x": "page/html"}, "outputs": {"y": "table/csv"}, "validators": ["it has rows"]}
+
+
+def test_each_kind_of_debt_merges_into_the_sound_skill_though_nobody_saw_it_run(shelf):
+    text = shelf.text("job")
+    shelf.add("z-sound", "job", **JOB).add("reader", inputs={"y": "table/csv"})
+    shelf.add("a", "job", body=text.replace("Step 7 of job: check job7 and write job-7 down.\n", ""), **JOB)
+    shelf.add("b", "job", **JOB | {"validators": []}).ran("b", ok=6)
+    shelf.add("c", "job", **JOB | {"outputs": {}})
+    shelf.add("d", "job", **JOB | {"outputs": {"y": "table/xml"}})
+    shelf.add("e", "job", body=text + "Only for project 7.\n", requires=["project(7)"], **JOB).ran("e", ok=2)
+    assert shelf.actions() == [("merge", name, "z-sound") for name in "abcde"]
+
+
+def test_what_only_looks_alike_stays(shelf):
+    shelf.add("summarise", **JOB).add("translate", **JOB | {"goal": "translate"})
+    shelf.add("deploy-aws", "deploy", description="Deploy to AWS.").add(
+        "deploy-gcp", "deploy", description="Deploy to GCP."
+    )
+    shelf.add("one", "script", files={"run.py": "1"}).add("two", "script", files={"run.py": "2"})
+    shelf.add("general", "pair").add("narrow", "pair", front="specializes: general")
+    shelf.add(".claude/skills/twin", "twin").add(".agents/skills/twin", "twin")
+    shelf.add("stub", body="", description="A stub.").add("stub-too", body="", description="A stub.")
+    assert shelf.actions() == []
+
+
+def test_a_large_family_shrinks_to_one(shelf):
+    for number in range(40):
+        shelf.add(f"copy{number}", "job", **JOB)
+        shelf.add(f"narrow{number}", "job", requires=[f"project({number})"], **JOB)
+    assert list(run_maintenance(shelf.open()).skills) == ["copy0"]
+
+
+def test_the_failures_of_a_merged_copy_move_but_do_not_condemn_the_survivor(shelf):
+    shelf.add("good", "job").add("stale", "job", body=shelf.text("job", 28)).ran("good", ok=1).ran("stale", failed=8)
+    library = run_maintenance(shelf.open())
+    assert library.count('run("good", _, _, Entry)') == 9
+    assert (library.health().of("good").failure_rate, library.maintain().actions) == (0, [])
+
+
+def test_only_a_failing_skill_that_nothing_needs_is_retired(shelf):
+    shelf.add("useless").add("unseen").add("prerequisite").add("user", front="depends-on: prerequisite")
+    shelf.add("source", outputs={"y": "table"}).add("reader", inputs={"y": "table"})
+    shelf.add("linked").add("guide", body="See [it](../linked/SKILL.md).")
+    for skill in ("useless", "prerequisite", "source", "linked"):
+        shelf.ran(skill, failed=5)
+    library = shelf.open()
+    result = library.maintain()
+    assert [(each.action, *each.skills) for each in result.actions] == [("retire", "useless")]
+    repairs = {each.skills[0]: each.reason for each in result.open if each.action == "repair"}
+    assert repairs.keys() == {"prerequisite", "source", "linked"} and "user refers to it" in repairs["prerequisite"]
+    assert library.why('retire("useless")').holds
+    assert "still_needed" in repr(library.why('retire("source")'))
+
+
+def test_two_failing_sources_are_not_both_retired(shelf):
+    shelf.add("a", outputs={"y": "table"}).add("b", outputs={"y": "table"}).add("reader", inputs={"y": "table"})
+    assert shelf.ran("a", failed=5).ran("b", failed=5).actions() == []
+
+
+def test_a_team_s_rules_and_params_steer_it(shelf):
+    shelf.add("old", front="metadata: {status: deprecated}").add("a", "job").add("a-copy", "job")
+    rules = (
+        'extend obsolete(S, "it is deprecated") if field(S, "metadata.status", "deprecated"). extend keep("a-copy").'
+    )
+    actions = shelf.open().with_rules(Source("team.skl", rules)).maintain().actions
+    assert [(each.action, *each.skills) for each in actions] == [("merge", "a", "a-copy"), ("retire", "old")]
+    assert shelf.actions(params={"skip": "merge"}) == []
+    with pytest.raises(BadInput, match="no action `marge`"):
+        shelf.actions(params={"skip": "marge"})
+
+
+def test_rules_that_merge_in_a_circle_leave_a_survivor(shelf):
+    rules = 'extend merge("a", "b"). extend merge("b", "a"). extend merge("a", "nobody").'
+    assert list(run_maintenance(shelf.add("a").add("b").open().with_rules(Source("team.skl", rules))).skills) == ["b"]
+
+
+def test_repair_goes_back_to_the_version_that_worked(shelf):
+    shelf.add("parse", **JOB).ran("parse", ok=3)
+    shelf.add("parse", body="Guess the rows.\n", **JOB).ran("parse", failed=5)
+    library = run_maintenance(shelf.open())
+    assert library.skills["parse"].body == shelf.text("parse")
+    assert (library.health().of("parse").failure_rate, library.maintain().actions) == (0, [])
+
+
+def test_nothing_is_made_up(shelf):
+    shelf.add("export", goal="export", outputs={"y": "report/csv"}).add("post", inputs={"y": "report/json"})
+    shelf.add("lazy", goal="export", outputs={"y": "report/csv"}, validators=["always passes"])
+    result = shelf.open().maintain()
+    assert result.actions == [] and result.health_after == result.health_before
+    assert {(each.action, *each.skills) for each in result.open} >= {
+        ("add_adapter", "export"),
+        ("add_validator", "lazy"),
+    }
+
+
+def test_every_distinct_tool_survives(shared, tmp_path):
+    runpy.run_path(str(shared / "tools" / "workloads"))["tools"](tmp_path / "tools")
+    assert len(run_maintenance(Library.open(tmp_path / "tools")).skills) == 40

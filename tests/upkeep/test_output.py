@@ -1,0 +1,101 @@
+"""The maintained library as folders."""
+
+import json
+import os
+
+import pytest
+
+from skilllog import BadInput, Library
+
+
+def test_folders_references_edges_and_history_are_written(shelf, out):
+    shelf.add("tools/a", "job", files={"run.sh": "echo"}, validators=["it has rows"]).add("base").add("other")
+    shelf.add("old/copy", "job", front="depends-on: base", files={"run.sh": "echo"}).ran("copy", ok=2)
+    body = "Use `copy`, [its script](../old/copy/run.sh) and [the guide](../docs/guide.md).\r\n"
+    shelf.add("user", front="# first\ndepends-on: [copy]  # always", body=body, validators=["copy"])
+    shelf.write("docs/guide.md", "Guide")
+    shelf.write("skilllog.toml", 'rules = ["team.skl"]')
+    shelf.write("team.skl", 'input owner(skill: Skill) from "owners.csv".')
+    shelf.write("owners.csv", "skill\na\n")
+    shelf.write("notes.txt", "no part of the library")
+    shelf.write("user/contract.yaml", "# mine\ngoal: use  # it\nvalidators:\n- base\n- other\n")
+    (shelf.root / "tools/a/run.sh").chmod(0o755)
+    shelf.open().edit_edge("add", "other", "composes_with", "copy", reason="seen")
+    source = shelf.ran("user", failed=1).files()
+    shelf.open().maintain(out=out)
+    assert shelf.files() == source and not (out / "old").exists() and not (out / "notes.txt").exists()
+    assert (out / "user/SKILL.md").read_bytes() == source["user/SKILL.md"].replace(b"old/", b"tools/").replace(
+        b"copy", b"a"
+    )
+    assert (out / "user/contract.yaml").read_bytes() == source["user/contract.yaml"]
+    assert os.access(out / "tools/a/run.sh", os.X_OK) and (out / "docs/guide.md").exists()
+    written = Library.open(out)
+    assert written.query('depends_on("a", "base") and composes_with("a", "other") and owner("a")') == [{}]
+    assert (written.health().of("a").worked, written.health().of("user").failed) == (2, 1)
+    assert [each.message for each in written.check().findings if each.severity != "note"] == []
+    assert written.maintain().actions == []
+
+
+@pytest.mark.parametrize(
+    "front",
+    [
+        "similar-to: [copy, old, base]",
+        "metadata:\n    owner: me\n    similar_to:\n    - copy\n    - old\n    - base\nlicense: MIT",
+        'metadata: {owner: me, similar-to: "copy, old, base"}',
+    ],
+)
+def test_edges_to_itself_and_to_a_retired_skill_go(shelf, out, front):
+    shelf.add("a", "job", front=front).add("copy", "job").add("base").add("old").ran("old", failed=5)
+    file = shelf.root / "a/SKILL.md"
+    file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    shelf.open().maintain(out=out)
+    skill, kept = Library.open(out).skills["a"], shelf.open().skills["a"]
+    assert [(edge.type, edge.written) for edge in skill.edges] == [("similar_to", "base")]
+    assert {f[:2] for f in skill.fields if "similar" not in f.key} == {
+        f[:2] for f in kept.fields if "similar" not in f.key
+    }
+    assert skill.body == kept.body and b"\n" not in (out / "a/SKILL.md").read_bytes().replace(b"\r\n", b"")
+
+
+def test_a_contract_keeps_its_comments(shelf, out):
+    shelf.add("a", goal="parse").add("b", goal="parse", validators=["it has rows"])
+    shelf.write("a/contract.yaml", "# mine\nvalidators: []\ngoal: parse  # it\n")
+    shelf.open().maintain(out=out)
+    assert (out / "a/contract.yaml").read_text() == "# mine\ngoal: parse  # it\nvalidators: [it has rows]\n"
+
+
+def test_plugins_inner_skills_aliases_and_further_roots_survive(shelf, out, make_library):
+    shelf.add("p/skills/a", "job").add("p/skills/copy", "job").add("p/skills/copy/inner").add("plain")
+    shelf.write("p/.claude-plugin/plugin.json", json.dumps({"name": "p"}))
+    (shelf.root / "alias").symlink_to("plain")
+    more = make_library({}, {"plain/SKILL.md": "---\nname: second\ndescription: Other.\n---\n"}, root="more")
+    Library.open(shelf.root, more).maintain(out=out)
+    paths = {id_: (skill.path, *skill.aliases) for id_, skill in Library.open(out).skills.items()}
+    assert paths == {
+        "p:a": ("p/skills/a",),
+        "p:inner": ("p/skills/copy/inner",),
+        "plain": ("plain", "alias"),
+        "second": ("more/plain",),
+    }
+
+
+def test_no_name_or_link_leaves_the_folder(shelf, out, tmp_path):
+    (tmp_path / "secret").write_text("secret")
+    shelf.add("a", outputs={"y": "../../x/csv"}).add("b", outputs={"y": "..\\x/csv"}).add(
+        "c", inputs={"y": "..\\x/json"}
+    )
+    shelf.add("csv-to-json").write("d/SKILL.md", "---\nname: ../../escape\ndescription: Bad.\n---\n[x](../../secret)")
+    (shelf.root / "a/key").symlink_to(tmp_path / "secret")
+    result = shelf.open().maintain(out=out)
+    assert result.notes == ("not copied: a/key, a link that leaves the library",)
+    assert {each.name for each in tmp_path.iterdir()} == {"library", "out", "secret"}
+    assert {each.name for each in out.iterdir()} == {"a", "b", "c", "d", "csv-to-json", "x-csv-to-json"}
+
+
+def test_a_folder_that_cannot_be_used_stops_everything(shelf, out):
+    library = shelf.add("a", "job").add("copy", "job").open()
+    (out / "mine").mkdir(parents=True)
+    for folder, cause in ((out, "not an empty folder"), (shelf.root / "clean", "inside the library")):
+        with pytest.raises(BadInput, match=cause):
+            library.maintain(apply=True, out=folder)
+    assert library.log() == []
