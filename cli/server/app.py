@@ -14,12 +14,13 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from skilllog import BadInput, Library, printable, to_data
 
-from . import edits, questions, upkeep
+from . import edits, planning, questions, upkeep
 from .access import WRITE
 from .tools import Answer, Tool, clipped
 
 _TOOLS = (
     *questions.TOOLS,
+    *planning.TOOLS,
     *edits.TOOLS,
     *upkeep.TOOLS,
 )

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 _URL = re.compile(r"""(?:\b[a-z][a-z0-9+]{1,15}://|\bwww\.)[^\s'"<>`]*[^\s'"<>`.,;:!?)\]]""", re.IGNORECASE)
-_FILE = re.compile(r"(?<![\w./\\~-])(?:[a-z]:)?[\w./\\~-]*\w\.([a-z][a-z0-9]{0,7})(?![\w/\\-]|\.\w)", re.IGNORECASE)
+_FILE = re.compile(
+    r"(?<![\w./\\~-])(?!e\.g\b|i\.e\b)(?:[a-z]:)?[\w./\\~-]*\w\.([a-z][a-z0-9]{0,7})(?![\w/\\-]|\.\w)", re.IGNORECASE
+)
 _HOST = re.compile(r"[\w.-]+\.(?:com|org|net|edu|gov|io)(?:/|$)", re.IGNORECASE)
 _DESTINATION = re.compile(
     r"""\b(?:(?:save|store|write|export|output)\w*(?: \w+){0,4} (?:as|to|in|into)|into)(?: an?(?: \w+)? file)?"""
@@ -46,6 +48,7 @@ _PREAMBLE = re.compile(
     r"(?:\W*\b(?:i|we|you|d|would|could|can|want|need|like|wish|to|please|also|first|next|finally|now|help|me|it|be)\b)*",
     re.IGNORECASE,
 )
+_ENDING = re.compile(r"(?<=\w{3})(?:ed|ing|es|e|(?<!s)s)$")
 _ROOT_LETTERS = 5
 _WORD = re.compile(r"[^\W_]+")
 _MARK = re.compile("[\ue000-\uf8ff]")
@@ -108,7 +111,7 @@ def words_of(text: str) -> list[str]:
 
 def roots_of(text: str) -> set[str]:
     """Shorter than stems, so that "summarize" meets "summary" and "translator" meets "translated"."""
-    return {word[:_ROOT_LETTERS] for word in words_of(text)}
+    return {_ENDING.sub("", word)[:_ROOT_LETTERS] for word in words_of(text)}
 
 
 def verb_of(text: str) -> str:

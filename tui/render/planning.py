@@ -8,7 +8,7 @@ from skilllog import Plan, PlanStep, Repair, Wire, plural
 
 from .text import SEVERITY_STYLES, line, paragraph
 
-__all__ = ["plan_lines", "plan_summary", "repair_lines", "step_details", "step_title"]
+__all__ = ["plan_lines", "plan_remarks", "plan_rows", "plan_summary", "repair_lines", "step_details"]
 
 # Past this many lines side by side, the numbers are easier to follow.
 _MOST_LANES = 12
@@ -22,9 +22,22 @@ def plan_lines(plan: Plan) -> Iterator[Text]:
         yield from (line((rails, "dim"), indent) + detail for detail in step_details(step))
     if plan.steps:
         yield line()
+    yield from plan_remarks(plan)
+    yield line((plan_summary(plan), "bold"))
+
+
+def plan_rows(plan: Plan) -> list[Text]:
+    """The diagram alone, in one line for each step."""
+    joints = (joint for joint, _ in _gutter(plan.steps))
+    return [
+        line((joint, "dim")) + step_title(number, step) + line((f"  {step.reason}", "dim"))
+        for number, (step, joint) in enumerate(zip(plan.steps, joints, strict=True))
+    ]
+
+
+def plan_remarks(plan: Plan) -> Iterator[Text]:
     yield from (line(("missing: ", SEVERITY_STYLES["error"]), gap.message) for gap in plan.missing)
     yield from (line(("note: ", SEVERITY_STYLES["note"]), note) for note in plan.notes)
-    yield line((plan_summary(plan), "bold"))
 
 
 def plan_summary(plan: Plan) -> str:
@@ -74,7 +87,9 @@ def repair_lines(repair: Repair) -> Iterator[Text]:
 def _source(wire: Wire) -> str:
     if wire.step is not None:
         return f"step {wire.step}"
-    return "you (assumed)" if wire.assumed else wire.source
+    if wire.assumed:
+        return "you (assumed)"
+    return "what you have" if wire.source.lower() == wire.type else wire.source
 
 
 def _gutter(steps: Sequence[PlanStep]) -> list[tuple[str, str]]:

@@ -3,6 +3,7 @@
 from .findings import FindingsView
 from .health import HealthView
 from .log import LogView
+from .plan import PlanView
 from .query import QueryView
 from .rules import RulesView
 from .skills import SkillsView
@@ -17,4 +18,5 @@ VIEWS: list[type[View]] = [
     RulesView,
     LogView,
     HealthView,
+    PlanView,
 ]

@@ -1,6 +1,6 @@
 """The commands. To add some, write a module with a `commands` list, and name it below."""
 
-from . import asking, defining, editing, settings, upkeep
+from . import asking, defining, editing, planning, settings, upkeep
 from .command import Command, Context, Kind
 from .help import help_command
 
@@ -8,6 +8,7 @@ __all__ = ["COMMANDS", "Command", "Context", "Kind"]
 
 _AREAS = {
     "Ask": asking.commands,
+    "Plan": planning.commands,
     "Define": defining.commands,
     "Edit": editing.commands,
     "Maintain": upkeep.commands,
