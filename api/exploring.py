@@ -1,5 +1,6 @@
 """What a front end needs in order to stay open: the whole graph at once, and rule files that come and go."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -55,10 +56,13 @@ class Exploring(LibraryBase):
 
     @staticmethod
     def write_rules(file: PathLike, text: str) -> None:
-        """Writes a rule file whole, or not at all."""
+        """Writes a rule file whole, or not at all. One that exists keeps its line endings."""
         path = _rule_file(file)
         if not path.parent.is_dir():
             raise BadInput(f"there is no folder {path.parent}")
+        with suppress(OSError):
+            if path.is_file() and b"\r\n" in path.read_bytes():
+                text = text.replace("\n", "\r\n")
         replace_file(path, text.encode())
 
     def _pairs(self, relation: str, *pattern: None) -> list[tuple[str, str]]:

@@ -2,8 +2,11 @@ import asyncio
 import inspect
 import shutil
 from contextlib import asynccontextmanager
+from functools import partial
 
 import pytest
+import textual.app
+import textual.pilot
 
 from skilllog import Library, Limits
 from skilllog.tui.app import SkilllogApp
@@ -84,7 +87,11 @@ class User:
 
 
 @pytest.fixture
-def use_app():
+def use_app(monkeypatch):
+    # The pilot waits up to a second for an idle processor after each key. `settle` waits for the work itself.
+    for module in (textual.app, textual.pilot):
+        monkeypatch.setattr(module, "wait_for_idle", partial(module.wait_for_idle, max_sleep=POLL_SECONDS))
+
     @asynccontextmanager
     async def use_app(root, size=(80, 24), watch_files=False):
         library = Library.open(root, progress=report_progress, limits=Limits(seconds=PATIENCE_SECONDS))

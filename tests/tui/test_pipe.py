@@ -53,9 +53,9 @@ def test_undo_takes_rules_that_need_each_other_together(repl):
 
 def test_save_adds_to_a_file_and_load_reads_it(repl, tmp_path):
     file = tmp_path / "my rules.skl"
-    file.write_text("old(0).\n")
+    file.write_bytes(b"old(0).\r\n")
     outcome = repl(f'# The first.\np(1).\nsave "{file}"\np(2).\nextend p(3).\np(X)\n')
-    assert file.read_text() == "old(0).\n\n# The first.\np(1).\n"
+    assert file.read_bytes() == b"old(0).\r\n\r\n# The first.\r\np(1).\r\n"
     assert outcome.out == "X\n1\n3\n" and "`extend p(...)` adds to it" in outcome.err
     outcome = repl(f'load "{file}"\ndescribe p\nundo\np(X)\n')
     assert "The first." in outcome.out and "there is no relation `p`" in outcome.err

@@ -10,6 +10,8 @@ from ..interpreter import Interpreter, Vocabulary
 from .graph.atlas import Atlas
 from .jobs import Jobs
 
+_MOST_WARNINGS = 3
+
 
 @dataclass(frozen=True)
 class Snapshot:
@@ -63,20 +65,26 @@ class State:
 
     def refresh(self, *, quietly: bool = False) -> None:
         """Call it after a job that may have changed the rules or the log."""
-        title = "" if quietly else "Updating"
-        self.jobs.start(title, lambda: self.snapshot.renewed(self.library), self._take, self._warn, background=quietly)
+        title, failed = ("", lambda problem: None) if quietly else ("Updating", None)
+        self.jobs.start(title, lambda: self.snapshot.renewed(self.library), self._take, failed, background=quietly)
 
     def reload(self) -> None:
         def read() -> Snapshot:
             self.interpreter.scratchpad.reload()
             return self.snapshot.renewed(self.library)
 
-        self.jobs.start("Reloading", read, self._take, self._warn)
+        def done(snapshot: Snapshot) -> None:
+            self.problem = ""
+            self._take(snapshot)
+
+        self.jobs.start("Reloading", read, done, self._warn)
 
     def _take(self, snapshot: Snapshot) -> None:
         if snapshot is self.snapshot:
             return
-        self.snapshot, self.problem = snapshot, ""
+        if new := [warning for warning in snapshot.warnings if warning not in self.snapshot.warnings]:
+            self.jobs.tell("\n".join(warning.partition("\n")[0] for warning in new[:_MOST_WARNINGS]), "warning")
+        self.snapshot = snapshot
         self._changed()
         if self._mentions_read_from is not snapshot.skills:
             self.jobs.start("Reading mentions", self._read_mentions, self._take_mentions, background=True)

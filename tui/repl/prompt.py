@@ -36,7 +36,6 @@ class Prompt(Completer):
             history=_History(user_state_path("skilllog") / "history", starters),
             key_bindings=_keys(),
             style=_STYLE,
-            reserve_space_for_menu=0,
         )
 
     def read(self) -> str:

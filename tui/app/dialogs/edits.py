@@ -79,7 +79,7 @@ class ChangeDialog(Dialog[None]):
             entry = proposal.entries[-1]
             self.state.jobs.tell(f"Logged as entry {entry.number}: {entry.summary}")
             self.state.refresh()
-        if self.is_attached and proposal.accepted:
+        if proposal.accepted and self.is_active:
             self.dismiss()
         elif self.is_attached:
             self.preview.show(proposal_lines(proposal))

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 
 from skilllog import SEVERITIES, Finding, Report, Severity
 
-from ...render import SEVERITY_STYLES, finding_lines, line, paragraph, summary
+from ...render import SEVERITY_STYLES, finding_lines, line, summary
 from ..external_editor import open_in_editor
 from ..state import State
 from ..widgets.lines import Rows, TextPane
@@ -91,7 +91,7 @@ class FindingsView(FindingActions):
             rules = (each for each in self.state.snapshot.vocabulary.definitions if each.name == current.name)
             self._detail.show(line(each.doc, (f"  {each.file}:{each.line}", "dim")) for each in rules)
         else:
-            self._detail.show(paragraph("\n".join(self.state.snapshot.warnings), "yellow"))
+            self._detail.show(())
 
     def on_rows_chosen(self) -> None:
         if isinstance(rule := self._rows.current, Rule):

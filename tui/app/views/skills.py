@@ -134,9 +134,7 @@ class SkillsView(View):
         self.explorer.focus()
 
     def action_add_edge(self) -> None:
-        cursor, skill = self.explorer.cursor, self.explorer.skill
-        target = cursor.skill if cursor and cursor.skill != skill else ""
-        self.app.push_screen(EdgeDialog(self.state, "add", ShownEdge(skill, "depends_on", target, "")))
+        self.app.push_screen(EdgeDialog(self.state, "add", ShownEdge(self.explorer.skill, "depends_on", "", "")))
 
     def action_edit_edge(self) -> None:
         edge = self.explorer.cursor and self.explorer.cursor.edge

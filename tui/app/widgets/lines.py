@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import ClassVar, Generic, TypeVar
 
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
@@ -17,6 +18,8 @@ _LEAST_WRAPPED = 20
 
 
 class LineView(ScrollView, can_focus=True):
+    _painting = (Style(), 0)
+
     @property
     def room(self) -> int:
         """The width, less a scroll bar whether or not there is one, so that its coming changes no layout."""
@@ -25,11 +28,18 @@ class LineView(ScrollView, can_focus=True):
     def line_at(self, y: int) -> Text:
         raise NotImplementedError
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Working these out takes longer than drawing a line, so it is done once for all.
+        self._painting = (self.rich_style, self.size.width)
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        x, top = self.scroll_offset
-        text, style = self.line_at(top + y), self.rich_style
-        strip = Strip(text.render(self.app.console)).apply_style(self.app.console.get_style(text.style))
-        return strip.apply_style(style).crop_extend(x, x + self.size.width, style)
+        (x, top), (style, width), console = self.scroll_offset, self._painting, self.app.console
+        text = self.line_at(top + y)
+        if not text:
+            return Strip.blank(width, style)
+        strip = Strip(text.render(console)).apply_style(style + console.get_style(text.style))
+        return strip.crop_extend(x, x + width, style)
 
     def on_focus(self) -> None:
         self.refresh()
