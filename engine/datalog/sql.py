@@ -161,7 +161,8 @@ class Statement:
         members = " UNION ALL ".join(self._select(outputs, branch, names) for branch in literal.branches)
         if len(literal.branches) > 1 or _can_repeat((*outputs, *names), literal.branches[0]):
             members = f"SELECT DISTINCT * FROM ({members})"
-        return f"(SELECT {_AGGREGATES[literal.function]} FROM ({members}))"
+        function = "count" if (literal.function, literal.term) == ("sum", 1) else literal.function  # needs no list
+        return f"(SELECT {_AGGREGATES[function]} FROM ({members}))"
 
     def _call(self, call: Apply, names: Names) -> str:
         args = [self._call(arg, names) if isinstance(arg, Apply) else self._term(arg, names) for arg in call.args]
