@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 from skilllog.dsl import Row
 
 from ..skills import Skill
-from ..skills.prose import Prose
 from .copies import Copies
 from .graph import SkillGraph
 from .inputs import Input, Listed, PerSkill
@@ -34,14 +34,30 @@ def _sections(skill: Skill) -> Iterator[tuple[Row, int]]:
     """A heading with nothing under it is no section."""
     if not _HEADING_SIGN.search(skill.body):
         return
-    prose = Prose(skill.body, skill.body_line)
-    headings = {prose.line_at(each.offsets[0]): each for each in prose.passages if each.is_heading and each.offsets}
-    filled = {title for each in prose.passages if not each.is_heading for title in each.headings}
-    for _, _, offset in prose.scripts:
-        above = (each for line, each in reversed(headings.items()) if line < prose.line_at(offset))
-        filled.update(next((each.headings for each in above), ()))
-    first = {each.text: line for line, each in reversed(headings.items()) if each.text in filled}
-    yield from (((title.lower(),), line) for title, line in first.items())
+    import pyromark
+
+    above: dict[str, tuple[str, int]] = {}  # by level, "H1" to "H6"
+    filled: dict[str, int] = {}
+    title: list[str] | None = None
+    is_first = True
+    events: Any = pyromark.events_with_range(skill.body)
+    for event, span in events:
+        kind, content = next(iter(event.items())) if isinstance(event, dict) else (event, None)
+        if kind in ("Text", "Code") and title is not None:
+            title.append(content)
+        elif kind in ("Text", "Code") and above:
+            for name, start in above.values():
+                filled.setdefault(name, start)
+            above = {}
+        elif kind == "Start" and isinstance(content, dict) and "Heading" in content:
+            title = []
+        elif kind == "End" and title is not None and isinstance(content, dict) and (level := content.get("Heading")):
+            above = {outer: each for outer, each in above.items() if outer < level}
+            # The title of the whole skill says what it does, as in "Data validation".
+            above |= {level: ("".join(title).lower(), span["start"])} if level != "H1" or not is_first else {}
+            title, is_first = None, False
+    source = skill.body.encode()
+    yield from (((name,), skill.body_line + source.count(b"\n", 0, start)) for name, start in filled.items())
 
 
 def _conversions(skill: Skill) -> Iterator[tuple[Row, int]]:
