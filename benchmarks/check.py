@@ -1,7 +1,7 @@
 """`skilllog check` beside agnix on one library, and its cost as a library grows. Whole processes, taken in turns.
 
-    python benchmarks/check.py LIBRARY --agnix PATH [--runs 7]
-    python benchmarks/check.py LIBRARY --copies 1 4 16
+python benchmarks/check.py LIBRARY --agnix PATH [--runs 7]
+python benchmarks/check.py LIBRARY --copies 1 4 16
 """
 
 import argparse
@@ -40,7 +40,9 @@ def beside_agnix(library: Path, agnix: Path, runs: int, scratch: Path) -> None:
             # Each run starts with an empty cache, so its first check compiles the rules too.
             times[name].append(timed(command, scratch, f"cache{run}"))
     # The first round only warms the disk's cache and the bytecode.
-    medians = {name: [statistics.median(each) for each in zip(*taken[1:], strict=True)] for name, taken in times.items()}
+    medians = {
+        name: [statistics.median(each) for each in zip(*taken[1:], strict=True)] for name, taken in times.items()
+    }
     print(f"{'':16}{'wall s':>8}{'CPU s':>8}{'wall / agnix':>14}{'target':>8}")
     for name, (wall, cpu) in medians.items():
         print(f"{name:16}{wall:8.2f}{cpu:8.2f}{wall / medians['agnix'][0]:14.2f}{TARGETS.get(name, ''):>8}")

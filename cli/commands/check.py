@@ -72,7 +72,7 @@ def check(
 
 def _show(report: Report, library: Library, form: str, *, fold: bool) -> None:
     if form in ("text", "json"):
-        emit(form, report, report_lines(report, library.roots[0], fold=fold))
+        emit(form, report, report_lines(report, library.roots[0], fold=fold, hint=" (--all lists them)"))
         return
     from ..reports import as_annotations, as_sarif
 

@@ -36,8 +36,9 @@ _BEFORE_PATTERNS = {cue: re.compile(pattern, re.IGNORECASE) for cue, pattern in 
 _AFTER_PATTERNS = {cue: re.compile(pattern, re.IGNORECASE) for cue, pattern in _AFTER.items()}
 _OTHER_KIND_TITLE = re.compile(rf"^(?!.*skill).*\b(?:{_OTHER_KINDS})\b", re.IGNORECASE)
 _ADJECTIVE = re.compile(r"-(?:specific|agnostic|based|level|party|related|oriented|facing|only|purpose)$")
+_OPTIONAL_TITLE = re.compile(r"\b(?:optional|external|third-party)\b", re.IGNORECASE)
 _EXAMPLE_TITLE = re.compile(r"\W*+(?:\w++ )?examples?\b", re.IGNORECASE)
-_PLACEHOLDER_TEXT = re.compile(r"(?<![\w\]])\[[A-Z][a-z][^\]`]*+\]")
+_PLACEHOLDER_TEXT = re.compile(r"(?<![\w\]])\[[A-Z][a-z][^\[\]`]*+\]")
 _PLACEHOLDER_NAME = re.compile(
     r"[{}<>$*\[\]|]|\.\.\.|\u2026|(?i:\b(?:path/to|foo|my|your|some|xxx+|filename|(?:skill|file|plugin|script)[-_]name)\b)"
     r"|^(?i:url|link|path|href)$|[a-z_-]N\b|\b(?:N{3,}|YYYY)|^\w++_(?:URL|PATH|LINK)$"
@@ -76,6 +77,8 @@ class Cues:
             yield title
         if passage.headings and _EXAMPLE_TITLE.match(passage.headings[-1]):
             yield "example_section"
+        if passage.headings and _OPTIONAL_TITLE.search(passage.headings[-1]) and reference.form == "related":
+            yield "optional"
         if _OTHER_KIND_TITLE.match(passage.column_title or _heading_of_list(reference)):
             yield "other_kind"
         if self._is_in_template(passage):

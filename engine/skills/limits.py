@@ -7,3 +7,5 @@ MAX_YAML_DEPTH = 32
 MAX_KEY_CHARACTERS = 1024
 # Of all that a file's aliases stand for, each value counting one more than its length.
 MAX_ALIASED_CHARACTERS = 100_000
+# Of the names and paths in one body that lead nowhere.
+MAX_LOOSE_ENDS = 1000

@@ -20,7 +20,6 @@ _RUN = re.compile(
     rf"(?:(?P<own>{_OWN_FOLDER})|(?:^|(?<=[\s;&|(]))(?:python3?|bash|sh|node|Rscript|ruby|pwsh|uv run) ++)"
     rf"(?P<path>{_PATH})(?![^\s\"'`;)])"
 )
-_RUNS_SOMETHING = re.compile(r"scripts/|SKILL_|baseDir")
 _SHELLS = frozenset({"bash", "sh", "shell", "console", "zsh", "powershell"})
 _FILE_PATH = re.compile(r"(?:\.\.?/)*+[\w.-]++(?:/[\w.-]++)*+(?<=\w)")
 _EXTENSION = re.compile(r"\w\.[A-Za-z]\w{0,9}$")
@@ -52,7 +51,7 @@ class MissingFiles:
         return self._loose_end(reference, path, "text", cues)
 
     def in_commands(self) -> Iterator[LooseEnd]:
-        if not _RUNS_SOMETHING.search(self._skill.body):
+        if not _runs_something(self._skill.body):
             return
         for passage in self._prose.passages:
             for code in passage.codes:
@@ -60,7 +59,7 @@ class MissingFiles:
                     if self._lacks(match):
                         yield self._inline_command(match, passage, passage.start_of(code.piece) + 1)
         for language, text, offset in self._prose.scripts:
-            for match in _RUN.finditer(text) if language in _SHELLS and _RUNS_SOMETHING.search(text) else ():
+            for match in _RUN.finditer(text) if language in _SHELLS and _runs_something(text) else ():
                 if self._lacks(match):
                     line = self._prose.line_at(offset) + text.count("\n", 0, match.start())
                     cues = self._command_cues(match) | ({"placeholder"} if is_placeholder(match["path"]) else set())
@@ -118,6 +117,10 @@ class MissingFiles:
 
     def _stays_in_root(self, path: str) -> bool:
         return posixpath.normpath(posixpath.join(self._skill.path, path)).partition("/")[0] != ".."
+
+
+def _runs_something(text: str) -> bool:
+    return "scripts/" in text or "SKILL_" in text or "baseDir" in text
 
 
 def folder_of(skill: Skill) -> str:

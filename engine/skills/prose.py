@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 _INLINE_TAGS = frozenset({"Emphasis", "Strong", "Strikethrough", "Link", "Image"})
+_SIGNS = re.compile(r"[`/:@\[]")
 
 
 class Position(NamedTuple):
@@ -29,7 +30,7 @@ class Passage:
     """The text of one paragraph, heading, item or cell. A code span keeps its backticks, and nothing else has any."""
 
     __slots__ = (
-        "bold", "cell", "codes", "column_title", "group", "headings", "is_heading", "lead", "links", "offsets",
+        "bold", "cell", "codes", "column_title", "group", "headings", "lead", "links", "offsets",
         "pieces", "starts", "text",
     )  # fmt: skip
 
@@ -42,7 +43,6 @@ class Passage:
         self.codes: list[Inline] = []
         self.links: list[Inline] = []
         self.headings: tuple[str, ...] = ()  # those above it, less the document's title
-        self.is_heading = False
         self.lead = ""  # the paragraph that introduces its list or table
         self.group: int | None = None  # the list or table whose item or cell it starts
         self.cell: int | None = None
@@ -90,13 +90,9 @@ class Prose:
 
     def locate_link(self, link: Inline) -> Position:
         wanted = link.content.encode()
-        inline = re.search(rb"\]\(\s*+<?(" + re.escape(wanted) + rb")(?=[\s>)])(?!.*\]\()", self._inside(link))
-        if inline:
-            return self._position(link.start + inline.start(1), link.start)
-        return self._position(self._definitions.get(wanted, -1), link.start)
-
-    def _inside(self, link: Inline) -> bytes:
-        return self._source[link.start : link.end]
+        opening = self._source.rfind(b"](", link.start, link.end)
+        offset = self._source.find(wanted, opening + 2, link.end) if opening >= 0 else -1
+        return self._position(offset if offset >= 0 else self._definitions.get(wanted, -1), link.start)
 
     @cached_property
     def _definitions(self) -> dict[bytes, int]:
@@ -116,74 +112,62 @@ class Prose:
     def _read(self, text: str) -> None:
         import pyromark
 
-        passage = Passage()
         # This loop sees every event of a library, so the common kinds are handled in place.
+        passage = Passage()
         events: Any = pyromark.events_with_range(text, options=pyromark.Options.ENABLE_TABLES)
         for event, span in events:
-            if type(event) is str:
+            if type(event) is str or "InlineHtml" in event:
                 piece = " "
-            elif (piece := event.get("Text")) is not None:
+            elif "Text" in event:
                 if self._language is not None:
-                    self.scripts.append((self._language, piece, span["start"]))
+                    self.scripts.append((self._language, event["Text"], span["start"]))
                     continue
-                piece = piece.replace("`", "'")
-            elif (code := event.get("Code")) is not None:
-                passage.codes.append(Inline(code, len(passage.pieces), span["start"], span["end"]))
-                piece = "`" + code.replace("`", "'") + "`"
-            elif "InlineHtml" in event:
-                piece = " "
+                piece = event["Text"].replace("`", "'")
+            elif "End" in event:
+                tag = event["End"]
+                if type(tag) is not str or tag not in _INLINE_TAGS:
+                    passage = self._leave(tag, passage)
+                continue
+            elif "Start" in event:
+                tag = event["Start"]
+                if tag == "TableCell":
+                    self._starts_group, self._cell = True, 0 if self._cell is None else self._cell + 1
+                elif tag == "Strong":
+                    passage.bold.append(len(passage.pieces))
+                else:
+                    passage = self._enter(tag, span, passage)
+                continue
+            elif "Code" in event:
+                passage.codes.append(Inline(event["Code"], len(passage.pieces), span["start"], span["end"]))
+                piece = "`" + event["Code"].replace("`", "'") + "`"
             else:
-                opens = "Start" in event
-                if tag := event["Start"] if opens else event.get("End"):
-                    name, details = (tag, None) if type(tag) is str else next(iter(tag.items()))
-                    if name not in _INLINE_TAGS:
-                        if passage.pieces or passage.links:
-                            self._finish(passage, details if name == "Heading" and not opens else None)
-                            passage = Passage()
-                        self._enter(name, details, span["start"]) if opens else self._leave(name)
-                    elif opens and name == "Strong":
-                        passage.bold.append(len(passage.pieces))
-                    elif opens and details and details["link_type"] != "Email":
-                        link = Inline(details["dest_url"], len(passage.pieces), span["start"], span["end"])
-                        passage.links.append(link)
                 continue
             passage.pieces.append(piece)
             passage.offsets.append(span["start"])
 
-    def _finish(self, passage: Passage, heading_level: str | None) -> None:
-        passage.text = "".join(passage.pieces)
-        if heading_level:
-            # Levels are "H1" to "H6".
-            self._headings = {level: title for level, title in self._headings.items() if level < heading_level}
-            self._headings[heading_level] = passage.text
-            self._above = tuple(title for level, title in self._headings.items() if level != "H1")
-            self._lead, passage.is_heading = "", True
-        elif self._starts_group:
-            passage.group, passage.lead, passage.cell = self._groups[-1], self._lead, self._cell
-            if self._cell is not None:
-                if self._in_table_head:
-                    self._column_titles[self._cell] = passage.text
-                    passage.group = None
-                passage.column_title = self._column_titles.get(self._cell, "")
-        elif not self._groups:
-            self._lead = passage.text
-        passage.headings = self._above
-        self._starts_group = False
-        self.passages.append(passage)
-
-    def _enter(self, name: str, details: Any, offset: int) -> None:
+    def _enter(self, tag: Any, span: Any, passage: Passage) -> Passage:
+        """pyromark writes a tag as its name, or as a one-key dictionary where it has details."""
+        name, details = (tag, None) if type(tag) is str else tag.popitem()
+        if name in _INLINE_TAGS:
+            if details and details["link_type"] != "Email":
+                passage.links.append(Inline(details["dest_url"], len(passage.pieces), span["start"], span["end"]))
+            return passage
+        if passage.pieces or passage.links:
+            passage = self._finish(passage)
         if name == "Item":
             self._starts_group = True
-        elif name == "TableCell":
-            self._starts_group, self._cell = True, 0 if self._cell is None else self._cell + 1
         elif name in ("List", "Table"):
-            self._groups.append(offset)
+            self._groups.append(span["start"])
         elif name == "TableHead":
             self._in_table_head, self._column_titles = True, {}
         elif name == "CodeBlock":
             self._language = details["Fenced"] if isinstance(details, dict) else ""
+        return passage
 
-    def _leave(self, name: str) -> None:
+    def _leave(self, tag: Any, passage: Passage) -> Passage:
+        name, details = (tag, None) if type(tag) is str else tag.popitem()
+        if passage.pieces or passage.links:
+            passage = self._finish(passage, details if name == "Heading" else None)
         self._starts_group = False
         if name in ("TableRow", "TableHead"):
             self._cell, self._in_table_head = None, False
@@ -191,3 +175,32 @@ class Prose:
             self._groups.pop()
         elif name == "CodeBlock":
             self._language = None
+        return passage
+
+    def _finish(self, passage: Passage, heading_level: str | None = None) -> Passage:
+        """Gives an empty passage for the text that follows."""
+        text = passage.text = "".join(passage.pieces)
+        if self._cell is not None:
+            if self._in_table_head:
+                self._column_titles[self._cell] = text
+            elif self._cell and not (passage.links or self._may_refer(text, self._cell)):
+                # Such cells are half of all passages.
+                passage.pieces, passage.offsets, passage.bold = [], [], []
+                return passage
+            passage.cell, passage.column_title = self._cell, self._column_titles.get(self._cell, "")
+        if heading_level:
+            # Levels are "H1" to "H6".
+            self._headings = {level: title for level, title in self._headings.items() if level < heading_level}
+            self._headings[heading_level] = text
+            self._above = tuple(title for level, title in self._headings.items() if level != "H1")
+            self._lead = ""
+        elif self._starts_group and not self._in_table_head:
+            passage.group, passage.lead = self._groups[-1], self._lead
+        elif not self._groups:
+            self._lead = text
+        passage.headings, self._starts_group = self._above, False
+        self.passages.append(passage)
+        return Passage()
+
+    def _may_refer(self, text: str, cell: int) -> bool:
+        return "kill" in text or bool(_SIGNS.search(text)) or "skill" in self._column_titles.get(cell, "").lower()

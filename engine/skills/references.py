@@ -51,6 +51,9 @@ class Reference(NamedTuple):
     start: int  # in the passage's text
     link: Inline | None = None
 
+    def line(self, prose: Prose) -> int:
+        return prose.line_at(self.link.start if self.link else self.passage.offsets[self.passage.piece_at(self.start)])
+
     def position(self, prose: Prose) -> Position:
         return prose.locate_link(self.link) if self.link else prose.locate(self.written, self.passage, self.start)
 
@@ -104,7 +107,7 @@ def _phrases(passage: Passage) -> Iterator[re.Match[str]]:
     text = passage.text
     for word in _SKILL_WORD.finditer(text):
         match = _BEFORE_SKILL_WORD.search(text, max(word.start() - _LONGEST_PHRASE, 0), word.start())
-        if match and text.count("`", 0, word.start()) % 2 == 0:
+        if match and not passage.pieces[passage.piece_at(word.start())].startswith("`"):
             yield match
     yield from _AFTER_SKILL_WORD.finditer(text)
 

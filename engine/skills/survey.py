@@ -5,11 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from .cues import Cues
 from .folders import Folders
 from .guesses import Guesser
+from .limits import MAX_LOOSE_ENDS
 from .mentions import bare_name, is_relative, resolve_reference
 from .missing_files import MissingFiles
 from .model import Guess, LooseEnd, Mention, Skill
@@ -56,19 +58,22 @@ class Survey:
         files = MissingFiles(skill, prose, cues, self.folders)
         mentions: list[Mention] = []
         links, unresolved = [], []
-        named: dict[object, list[Skill]] = defaultdict(list)
-        for reference in find_references(prose):
+        named: dict[object, dict[str, Skill]] = defaultdict(dict)
+        for reference in filter(self._may_matter, find_references(prose)):
             targets = resolve_reference(reference, skill, self._resolver)
             if len(targets) == 1 and targets[0] != skill.id:
-                mentions.append(Mention(targets[0], reference.position(prose).line))
+                mentions.append(Mention(targets[0], reference.line(prose)))
                 for place in {reference.passage, _list_of(reference.passage)}:
-                    named[place].append(self._resolver.skill(targets[0]))
+                    named[place][targets[0]] = self._resolver.skill(targets[0])
             if reference.form == "link":
                 links.append(reference)
             elif len(targets) != 1 or is_relative(reference):
                 unresolved.append((reference, len(targets)))
-        names, paths = [], [files.of_link(link) for link in links]
+        names: list[LooseEnd] = []
+        paths = list(islice(filter(None, map(files.of_link, links)), MAX_LOOSE_ENDS))
         for reference, candidates in unresolved:
+            if len(names) + len(paths) >= MAX_LOOSE_ENDS:
+                break
             if self._could_be_a_name(reference, skill, candidates):
                 seen = cues.of(reference) | set(self._library_cues(reference, skill))
                 if _list_of(reference.passage) in named:
@@ -76,10 +81,21 @@ class Survey:
                 guess = None if candidates else self.guess(reference.written, skill)
                 position = reference.position(prose)
                 names.append(LooseEnd(reference.written, reference.form, *position, frozenset(seen), guess, candidates))
-            elif "." in reference.written:
-                paths.append(files.of_text(reference, named.get(reference.passage, ())))
-        missing = (*filter(None, paths), *files.in_commands())
+            elif path := files.of_text(reference, named.get(reference.passage, {}).values()):
+                paths.append(path)
+        missing = (*paths, *islice(files.in_commands(), MAX_LOOSE_ENDS))
         return BodyFacts(tuple(sorted(set(mentions), key=lambda each: each[::-1])), tuple(names), missing)
+
+    def _may_matter(self, reference: Reference) -> bool:
+        """A quick way past `and/or`, `key:value` and `variable`, which are most of what is found."""
+        written, form = reference[:2]
+        if form in ("link", "related", "phrase"):
+            return True
+        if form == "path" and "." in written:
+            return True
+        if form not in ("path", "plugin") and ("-" in written or written[-3:].lower() == ".md"):
+            return True
+        return not self._known_words.isdisjoint(bare_name(written).replace(":", "/").split("/"))
 
     def _could_be_a_name(self, reference: Reference, source: Skill, candidates: int) -> bool:
         """Most of what has a slash, a colon or backticks is something else, and would swamp the rules."""
@@ -124,6 +140,13 @@ class Survey:
     @cached_property
     def _guesser(self) -> Guesser:
         return Guesser(self._skills)
+
+    @cached_property
+    def _known_words(self) -> set[str]:
+        """Each step of every name and path by which a skill is known."""
+        texts = (text for skill in self._skills for text in (skill.id, skill.name, skill.path, *skill.aliases))
+        roots = {root.resolve().name for root in {skill.root for skill in self._skills}}
+        return {word for text in texts for word in text.replace(":", "/").split("/")} | roots
 
     @cached_property
     def _plugins(self) -> dict[str, Skill]:

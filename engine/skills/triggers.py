@@ -43,9 +43,15 @@ def telling_words(skill: Skill, other: Skill) -> Iterator[tuple[str, str]]:
     description = skill.description or ""
     others = set(trigger_words(other.description or ""))
     own = [word for word in trigger_words(description) if word not in others]
-    stems, other_name = {word[:_STEM] for word in own}, trigger_words(other.name)
+    # Siblings often name each other further on, to say when to use the other.
+    opening = _opening_words(skill) - _opening_words(other)
+    stems, other_name = {word[:_STEM] for word in (*own, *opening)}, trigger_words(other.name)
     yield from (
         (word, "name") for word in trigger_words(skill.name) if word[:_STEM] in stems and word not in other_name
     )
     capitalised = {word.lower() for word in _CAPITALISED.findall(description)}
     yield from ((word, "capitalised") for word in own if word in capitalised)
+
+
+def _opening_words(skill: Skill) -> set[str]:
+    return set(trigger_words((skill.description or "").partition(". ")[0]))

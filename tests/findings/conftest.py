@@ -3,6 +3,12 @@ import pytest
 from skilllog import Library
 
 
+@pytest.fixture(autouse=True)
+def shared_cache(tmp_path_factory, monkeypatch):
+    """The packs are compiled once, not once for each test."""
+    monkeypatch.setenv("SKILLLOG_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
 @pytest.fixture
 def skill_text():
     def skill_text(name, body="", description=None):

@@ -27,6 +27,8 @@ def test_descriptions_compete_unless_the_differing_word_is_the_trigger(found, sk
         "two": "Extract tables and text from PDF documents, when working with scanned reports.",
         "review-aws": REVIEW.format("aws"),
         "review-azure": REVIEW.format("azure"),
+        "read-word": "Convert word files to plain markdown text for later search. For excel, take its sibling.",
+        "read-excel": "Convert excel files to plain markdown text for later search. For word, take its sibling.",
     }
     findings = found({}, {f"{name}/SKILL.md": skill_text(name, "", text) for name, text in descriptions.items()})
     assert pairs(findings) == [("overlapping_description", "two", "one")]

@@ -38,6 +38,7 @@ FAULTS = [
     ("Use the `inspect` skill.", "ambiguous_reference", "any of 2"),
     ("Run /long-gone now.", "doubtful_reference", "`/long-gone`"),
     ("## See also\n\n- some_thing\n- left-pad", "doubtful_reference", "`left-pad`"),
+    ("## Related skills (optional)\n\n- `far-away`", "doubtful_reference", "`far-away`"),
     ("See [it](../gone/SKILL.md).", "broken_link", "`../gone/SKILL.md`"),
     ("See [it](../tie-knot/references/gone.md).", "broken_link", "gone.md`"),
     ("![a picture](assets/gone.png)", "broken_link", "`assets/gone.png`"),

@@ -1,6 +1,12 @@
 import pytest
 
 
+@pytest.fixture(autouse=True)
+def shared_cache(tmp_path_factory, monkeypatch):
+    """The packs are compiled once, not once for each test."""
+    monkeypatch.setenv("SKILLLOG_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
 @pytest.fixture
 def snapshot():
     """Every file's bytes, by its path."""

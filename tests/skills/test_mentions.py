@@ -41,7 +41,7 @@ def mentions(read):
         "Works well with: other, knot",
         "## Integration with other skills\n\n* **knot** \u2192 ropes",
         "## Related skills\n\n| Need | Skill |\n|-|-|\n| ropes | `@[sea/knot]` |",
-        "See [this][ends].\n\n[ends]: ../knot/SKILL.md",
+        "[ends]: ../knot/SKILL.md\n\nSee [this][ends].",
     ],
 )
 def test_a_mention(mentions, body):

@@ -14,8 +14,11 @@ _FEWEST_FOLDED = 3
 _PLACES_SHOWN = 3
 
 
-def report_lines(report: Report, first_root: Path, *, fold: bool = True) -> Iterator[Text]:
-    """A fault that is repeated is one entry, where it first occurs. So are all the notes of one rule."""
+def report_lines(report: Report, first_root: Path, *, fold: bool = True, hint: str = "") -> Iterator[Text]:
+    """A fault that is repeated is one entry, where it first occurs. So are all the notes of one rule.
+
+    `hint` says how to see them all.
+    """
     groups: dict[object, list[Finding]] = defaultdict(list)
     for finding in report.findings:
         groups[_fault_of(finding)].append(finding)
@@ -25,16 +28,16 @@ def report_lines(report: Report, first_root: Path, *, fold: bool = True) -> Iter
             yield from finding_lines(finding, first_root)
         elif finding is group[0]:
             yield from finding_lines(finding, first_root)
-            yield _more_like_it(group[1:], first_root)
+            yield _more_like_it(group[1:], first_root, hint)
 
 
 def _fault_of(finding: Finding) -> tuple[str, str, str]:
     return finding.rule, finding.severity, "" if finding.severity == "note" else finding.fault or finding.message
 
 
-def _more_like_it(others: list[Finding], first_root: Path) -> Text:
+def _more_like_it(others: list[Finding], first_root: Path, hint: str) -> Text:
     places = list(dict.fromkeys(filter(None, (place_of(finding, first_root) for finding in others))))
-    shown = ", ".join(places[:_PLACES_SHOWN]) + (", ..." if len(places) > _PLACES_SHOWN else "")
+    shown = ", ".join(places[:_PLACES_SHOWN]) + (f", ...{hint}" if len(places) > _PLACES_SHOWN else "")
     return line((f"    {len(others):,} more like it", "bold"), f": {shown}" if shown else "")
 
 
