@@ -54,11 +54,16 @@ class User:
         )
 
     async def settle(self):
+        """A message can be on its way to start more work, so it takes two looks in a row that find none."""
+        quiet_looks = 0
         async with asyncio.timeout(PATIENCE_SECONDS):
-            await self.pilot.pause()
-            while busy := [worker for worker in self.app.workers if not worker.is_finished]:
+            while quiet_looks < 2:
+                await self.pilot.pause(0)
+                busy = [worker for worker in self.app.workers if not worker.is_finished]
                 await asyncio.gather(*(worker.wait() for worker in busy), return_exceptions=True)
-                await self.pilot.pause()
+                nodes = (self.app, *self.app.screen.walk_children(with_self=True))
+                quiet_looks = 0 if busy or any(node.message_queue_size for node in nodes) else quiet_looks + 1
+            await self.pilot.pause()
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
