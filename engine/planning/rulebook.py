@@ -12,11 +12,16 @@ Pattern = tuple[Value | None, ...]
 # Rows of inputs that hold for one request, by the relation's name.
 Supposed = Mapping[str, Iterable[Row]]
 
+# Beyond this, the evaluator derives a whole relation sooner than look-ups do.
+_MOST_SKILLS_FOR_LOOKUP = 5000
+
 
 class Rulebook:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._tables: dict[str, dict[Value, list[Row]]] = {}
+        # The relations that have proved too deep to look into a row at a time.
+        self._deep: set[str] = set()
         self._seen: Counter[str] = workspace.store.revisions.copy()
 
     def refresh(self) -> set[str]:
@@ -37,21 +42,26 @@ class Rulebook:
         """All the rows in order, by their first column and without it."""
         if name not in self._tables:
             table = defaultdict(list)
-            for row in self.workspace.rows(name):
+            for row in self._all_rows(name):
                 table[row[0]].append(row[1:])
             self._tables[name] = dict(table)
         return self._tables[name]
 
     def about(self, name: str, key: Value) -> list[Row]:
         """The rest of each row that starts with the key. A relation that cannot be looked into is read whole, once."""
-        if name not in self._tables:
+        if name not in self._tables and name not in self._deep:
             lookup, relation = self.workspace.lookup, self.workspace.program.bundled(name)
             try:
                 with lookup.question():
                     return [row[1:] for row in lookup.rows(relation, (key, *[None] * (relation.arity - 1)))]
             except TooMuchWork:
-                pass
+                self._deep.add(name)
         return self.table(name).get(key, [])
+
+    def _all_rows(self, name: str) -> Collection[Row]:
+        workspace, relation = self.workspace, self.workspace.program.bundled(name)
+        is_large = relation.clauses and len(workspace.graph.skills) > _MOST_SKILLS_FOR_LOOKUP
+        return workspace.evaluator.rows(relation) if is_large or name in self._deep else workspace.rows(name)
 
     def texts(self, name: str, key: Value) -> list[str]:
         return [str(row[0]) for row in self.about(name, key)]
