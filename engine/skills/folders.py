@@ -30,6 +30,13 @@ class Folders:
             self.listed[folder] = list_folder(folder)
         return self.listed[folder]
 
+    def take(self, listed: Mapping[str, Mapping[str, bool]]) -> None:
+        """Adds what another process has listed."""
+        for folder, names in listed.items():
+            if (own := self.listed.setdefault(folder, names)) != names:
+                # It changed in between. No folder holds an empty name, so nothing cached from this run is used.
+                self.listed[folder] = {**own, "": False}
+
     def has(self, folder: str, path: str) -> bool:
         return self.spelling(folder, path) == path
 

@@ -33,7 +33,7 @@ class Alike(NamedTuple):
 def find_alike(texts: Sequence[str], *, run: int = 5, least: float = 0.5) -> list[Alike]:
     """For each text, the earlier ones most like it: a few at most, so that n copies give n - 1 pairs.
 
-    Texts are compared by their runs of `run` words, whatever the letter case and spacing. Likeness is exact.
+    Texts are compared by their runs of `run` words, whatever the spacing and ASCII letter case. Likeness is exact.
     """
     first_with: dict[int, int] = {}
     found, distinct, signatures = [], [], []
@@ -59,7 +59,7 @@ def _runs(text: str, run: int) -> "Hashes":
     """Sorted and distinct."""
     import numpy as np
 
-    words = text.lower().encode().split()
+    words = text.encode().lower().split()
     hashes = np.fromiter(map(crc32, words), np.uint64, len(words))
     count = max(len(words) - run + 1, min(len(words), 1))
     mixed = np.zeros(count, np.uint64)

@@ -3,13 +3,14 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from .cues import Cues
 from .folders import Folders
+from .forking import map_forked, usable_cores
 from .guesses import Guesser
 from .limits import MAX_LOOSE_ENDS
 from .mentions import bare_name, is_relative, resolve_reference
@@ -22,6 +23,7 @@ from .resolver import Resolver
 
 _SKILL_FILE = re.compile(r"/(?:SKILL\.md)?$")
 _NAME_SHAPE = re.compile(r"(?=.*[a-z])[a-z0-9][\w-]{0,99}(?:[:/][a-z0-9][\w-]{0,99}){0,3}", re.IGNORECASE)
+_CHARACTERS_PER_PROCESS = 1_000_000
 _OTHER_PARTS = ("agents", "commands")
 
 
@@ -43,6 +45,18 @@ class Survey:
         if skill.id not in self._facts:
             self._facts[skill.id] = self._read(skill)
         return self._facts[skill.id]
+
+    def read_all(self) -> None:
+        """Does now, on several cores where that pays, what `of` would do for each skill."""
+        unread = [skill for skill in self._skills if skill.id not in self._facts]
+        count = min(usable_cores(), sum(len(skill.body) for skill in unread) // _CHARACTERS_PER_PROCESS)
+        if count > 1:
+            for facts, listed in map_forked(self._read_share, [unread[first::count] for first in range(count)]):
+                self._facts |= facts
+                self.folders.take(listed)
+
+    def _read_share(self, skills: list[Skill]) -> tuple[dict[str, BodyFacts], dict[str, Mapping[str, bool]]]:
+        return {skill.id: self._read(skill) for skill in skills}, self.folders.listed
 
     def guess(self, written: str, source: Skill) -> Guess | None:
         """What to write in the place of a name that fits no skill."""
