@@ -94,9 +94,9 @@ class History:
 
     def skills_of(self, entry: LogEntry) -> list[str]:
         """Today's ids of the entry's ends. A merged skill has its survivor's, and one that is gone its old id."""
-        return list(map(self._graph.amended.survivor, self._before_merges(entry)))
+        return list(map(self._graph.amended.survivor, self.before_merges(entry)))
 
-    def _before_merges(self, entry: LogEntry) -> list[str]:
+    def before_merges(self, entry: LogEntry) -> list[str]:
         entry = self.original(entry)
         ends = ((entry.source, entry.source_path), (entry.target, entry.target_path))
         after = entry.number - (entry.action == "rename")  # a rename's own source is renamed too
@@ -110,7 +110,7 @@ class History:
         source, target = self.skills_of(entry)
         said = {entry.type: entry.action == "add"} | ({entry.to: True} if entry.to else {})
         edges = {min(Edge(source, type_, target).spellings): supports for type_, supports in said.items()}
-        if not self._graph.amended.in_effect or [source, target] == self._before_merges(entry):
+        if not self._graph.amended.in_effect or [source, target] == self.before_merges(entry):
             return edges
         # What was said of a copy neither joins the survivor to itself nor removes an edge of the survivor's own.
         own = self._graph.is_declared_unmerged

@@ -18,7 +18,9 @@ def _run_details(history: History, graph: SkillGraph) -> Stated:
 
 
 def _kept_versions(history: History, graph: SkillGraph) -> Stated:
-    return (((version,), origin_of(entry)) for version, entry in history.kept.items())
+    for entry in history.entries:
+        if entry.action == "run" and (version := entry.details.get("version")) in history.kept:
+            yield (history.before_merges(entry)[0], version), origin_of(history.kept[version])
 
 
 def _readings(history: History, graph: SkillGraph) -> Stated:

@@ -44,7 +44,7 @@ def _sections(skill: Skill) -> Iterator[tuple[Row, int]]:
     for event, span in events:
         kind, content = next(iter(event.items())) if isinstance(event, dict) else (event, None)
         if kind in ("Text", "Code") and title is not None:
-            title.append(content)
+            title.append(str(content))
         elif kind in ("Text", "Code") and above:
             for name, start in above.values():
                 filled.setdefault(name, start)

@@ -91,6 +91,14 @@ def test_repair_goes_back_to_the_version_that_worked(shelf):
     assert (library.health().of("parse").failure_rate, library.maintain().actions) == (0, [])
 
 
+def test_a_lucky_copy_neither_survives_nor_counts_as_an_earlier_version(shelf):
+    shelf.add("a", "job").add("b", "job").add("lucky", "job", body=shelf.text("job") + "Only for project 7.\n")
+    library = run_maintenance(shelf.ran("a", ok=8, failed=2).ran("lucky", ok=2).open())
+    for _ in range(10):
+        library.record("a", ok=False)
+    assert list(library.skills) == ["a"] and library.query("failing(S) and not repair(S, _, _)") == [{"S": "a"}]
+
+
 def test_nothing_is_made_up(shelf):
     shelf.add("export", goal="export", outputs={"y": "report/csv"}).add("post", inputs={"y": "report/json"})
     shelf.add("lazy", goal="export", outputs={"y": "report/csv"}, validators=["always passes"])
