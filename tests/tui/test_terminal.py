@@ -12,10 +12,13 @@ pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal
 UP = "\x1b[A"
 # The line editor turns bracketed paste on when it takes the keyboard.
 READY = "\x1b[?2004h"
+INHERITED = ("PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH", "PYTHON", "XDG_", "SKILLLOG_")
 
 
 def spawn(*arguments):
-    environment = os.environ | {"TERM": "xterm-256color", "PROMPT_TOOLKIT_NO_CPR": "1"}
+    # LINES, COLUMNS, NO_COLOR and the like would override the terminal that the test sets up.
+    environment = {name: value for name, value in os.environ.items() if name.startswith(INHERITED)}
+    environment |= {"TERM": "xterm-256color", "PROMPT_TOOLKIT_NO_CPR": "1", "PYTHONUTF8": "1"}
     command = ["-m", "skilllog", *map(str, arguments)]
     return pexpect.spawn(sys.executable, command, env=environment, encoding="utf-8", dimensions=(12, 80), timeout=60)
 
