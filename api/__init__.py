@@ -28,12 +28,12 @@ from .editing import Proposal, Refused
 from .exchange import EXPORT_FORMATS, ImportResult
 from .exploring import FUNCTION_NAMES
 from .library import Library
-from .planning import *  # noqa: F403
-from .refactoring import *  # noqa: F403
+from .planning import Execution, Gap, Plan, PlanStep, Repair, RepairRequest, Request, Wire, load_plan, plan_as_mermaid
+from .refactoring import Impact, Rewrite, Selection
 from .rule_tools import Definition, RunResult
 from .searching import Applied
 from .table import Table
-from .upkeep import *  # noqa: F403
+from .upkeep import Action, Draft, Health, HealthReading, Maintenance, OpenWork, Scores, SkillHealth, run_maintenance
 
 __all__ = [
     "EDGE_TYPES",
@@ -42,6 +42,7 @@ __all__ = [
     "FUNCTION_NAMES",
     "SEVERITIES",
     "SYMMETRIC_TYPES",
+    "Action",
     "Applied",
     "BadInput",
     "Breach",
@@ -49,30 +50,47 @@ __all__ = [
     "Contract",
     "Definition",
     "Diagnostic",
+    "Draft",
     "Edge",
     "EdgeType",
     "Endpoint",
     "Engine",
+    "Execution",
     "Finding",
+    "Gap",
+    "Health",
+    "HealthReading",
+    "Impact",
     "ImportResult",
     "Library",
     "LimitExceeded",
     "Limits",
     "LogEntry",
+    "Maintenance",
     "Match",
     "Neighbor",
+    "OpenWork",
+    "Plan",
+    "PlanStep",
     "Progress",
     "Proposal",
     "Refused",
     "Related",
+    "Repair",
+    "RepairRequest",
     "Report",
+    "Request",
+    "Rewrite",
     "RuleError",
     "RunResult",
+    "Scores",
     "SearchResult",
+    "Selection",
     "Severity",
     "ShownEdge",
     "Skill",
     "SkillDetails",
+    "SkillHealth",
     "Slot",
     "Source",
     "Step",
@@ -80,12 +98,16 @@ __all__ = [
     "Table",
     "TestResult",
     "Value",
+    "Wire",
     "as_literal",
     "as_text",
     "did_you_mean",
+    "load_plan",
     "parse_number",
+    "plan_as_mermaid",
     "plural",
     "printable",
+    "run_maintenance",
     "to_data",
     "to_json",
 ]

@@ -1,7 +1,9 @@
 """Joins the commands, and turns faults into messages and exit statuses."""
 
+import atexit
 import gc
 import io
+import os
 import sys
 from typing import Annotated, Literal
 
@@ -65,6 +67,7 @@ def start(
 def main() -> None:
     # Loading makes millions of objects and frees few, so the default collections find nothing.
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -73,6 +76,10 @@ def main() -> None:
     except BadInput as fault:
         message = str(fault)
         tell(message if ": error: " in message.partition("\n")[0] else f"error: {message}")
+        sys.exit(_BAD_INPUT)
+    except OSError as fault:  # such as a full disk behind standard output
+        tell(f"error: {fault}")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it flushes
         sys.exit(_BAD_INPUT)
     finally:
         PROGRESS.clear()

@@ -2,6 +2,7 @@ import csv
 import io
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -226,3 +227,11 @@ def test_a_log_in_a_later_root_is_warned_of(cli, make_library):
     first, second = make_library({"a": ""}), make_library({"b": ""}, root="second")
     cli("record", "a", "--ok", "-L", first, "-L", second)
     assert "is not read" in cli("log", "-L", second, "-L", first).err
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_behind_the_output_is_one_line_of_error(example):
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "skilllog", "query", "skill(S)", "-L", example]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (2, "error: [Errno 28] No space left on device\n")
