@@ -8,58 +8,45 @@ import argparse
 import os
 import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from collections import defaultdict
 from pathlib import Path
 
-SKILLLOG = Path(sys.executable).with_name("skilllog")
-TARGETS = {"first check": 4, "repeated check": 1}
+from measuring import SKILLLOG, heading, row, run
 
 
-def timed(command: list[str | Path], scratch: Path, cache: str) -> tuple[float, float]:
-    """Wall and CPU seconds. Python keeps its bytecode, as it does after an install."""
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    environment |= {"SKILLLOG_CACHE_DIR": str(scratch / cache), "PYTHONPYCACHEPREFIX": str(scratch / "bytecode")}
-    before, start = os.times(), time.perf_counter()
-    done = subprocess.run(command, env=environment, capture_output=True, check=False)
-    wall, after = time.perf_counter() - start, os.times()
-    if done.returncode not in (0, 1) or b"Traceback" in done.stderr:
-        sys.exit(done.stderr.decode(errors="replace"))
-    return wall, after.children_user + after.children_system - before.children_user - before.children_system
+def seconds(command: list[str | Path], cache: Path) -> float:
+    os.environ["SKILLLOG_CACHE_DIR"] = str(cache)
+    return run(command).seconds
 
 
 def beside_agnix(library: Path, agnix: Path, runs: int, scratch: Path) -> None:
-    check = [SKILLLOG, "check", "-L", library]
+    check = [*SKILLLOG, "check", "-L", library]
     commands = {"agnix": [agnix, library], "first check": check, "repeated check": check}
     times = defaultdict(list)
-    for run in range(runs + 1):
+    for turn in range(runs + 1):
         for name, command in commands.items():
-            # Each run starts with an empty cache, so its first check compiles the rules too.
-            times[name].append(timed(command, scratch, f"cache{run}"))
-    # The first round only warms the disk's cache and the bytecode.
-    medians = {
-        name: [statistics.median(each) for each in zip(*taken[1:], strict=True)] for name, taken in times.items()
-    }
-    print(f"{'':16}{'wall s':>8}{'CPU s':>8}{'wall / agnix':>14}{'target':>8}")
-    for name, (wall, cpu) in medians.items():
-        print(f"{name:16}{wall:8.2f}{cpu:8.2f}{wall / medians['agnix'][0]:14.2f}{TARGETS.get(name, ''):>8}")
+            # Each turn starts with an empty cache, so its first check compiles the rules too.
+            times[name].append(seconds(command, scratch / f"cache{turn}"))
+    # The first turn only warms the disk's cache and the bytecode.
+    medians = {name: statistics.median(taken[1:]) for name, taken in times.items()}
+    heading("Run", "Seconds", "Ratio to agnix")
+    for name, median in medians.items():
+        row(name, f"{median:.2f}", f"{median / medians['agnix']:.2f}")
 
 
 def growth(library: Path, counts: list[int], scratch: Path) -> None:
     """Copies are the hard case: every name, body and description has that many twins."""
-    timed([SKILLLOG, "check", "-L", library], scratch, "warm")
-    print(f"{'copies':>8}{'first s':>10}{'repeated s':>12}{'first / copy':>14}")
+    seconds([*SKILLLOG, "check", "-L", library], scratch / "warm")
+    heading("Copies", "First, s", "Repeated, s", "First for each copy, as a ratio")
     grown, least = scratch / "library", None
     for count in sorted(counts):
         for number in range(count):
             if not (grown / str(number)).exists():
                 shutil.copytree(library, grown / str(number), symlinks=True)
-        first, repeated = (timed([SKILLLOG, "check", "-L", grown], scratch, f"cache{count}")[0] for _ in range(2))
+        first, repeated = (seconds([*SKILLLOG, "check", "-L", grown], scratch / f"cache{count}") for _ in range(2))
         least = least or first / count
-        print(f"{count:8}{first:10.2f}{repeated:12.2f}{first / count / least:13.2f}x")
+        row(count, f"{first:.2f}", f"{repeated:.2f}", f"{first / count / least:.2f}")
 
 
 def main() -> None:

@@ -20,6 +20,8 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
+from measuring import heading, row
+
 from skilllog import BadInput, Library, Refused
 from skilllog.engine.search import DEFAULT_MODEL, Embedder, Index, open_embedder
 from skilllog.engine.skills import Skill, read_library
@@ -36,16 +38,6 @@ class Task(NamedTuple):
 def read_tasks(file: Path) -> list[Task]:
     rows = map(json.loads, filter(str.strip, file.read_text(encoding="utf-8").splitlines()))
     return [Task(row["query"], row["gold"]) for row in rows]
-
-
-def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def heading(*cells: str) -> None:
-    print()
-    row(*cells)
-    print("|---" * len(cells) + "|")
 
 
 def percent(outcomes: Sequence[bool]) -> str:
