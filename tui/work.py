@@ -28,6 +28,10 @@ class Job(Generic[Result]):
         self.started = time.monotonic()
         self.is_cancelled = self.gives_way = False
 
+    @property
+    def must_stop(self) -> bool:
+        return self.is_cancelled or self.gives_way
+
 
 _job_of_thread: ContextVar[Job[Any] | None] = ContextVar("job", default=None)
 
@@ -36,7 +40,7 @@ def report_progress(task: str, done: int, total: int | None) -> None:
     """Open a library with this as its `progress`. It also stops work that is no question, such as embedding."""
     if job := _job_of_thread.get():
         job.progress = (job.title, 0, None) if done == total else (task, done, total)
-        if done and done != total and (job.is_cancelled or job.gives_way):
+        if done and done != total and job.must_stop:
             raise Cancelled
 
 
@@ -76,7 +80,7 @@ class Lane:
         def insist() -> None:
             while True:
                 with self._changing:
-                    if self.running is not job:
+                    if self.running is not job or not job.must_stop:  # it may have started again since
                         return
                     self._interrupt()
                 time.sleep(_INTERRUPT_SECONDS)

@@ -40,3 +40,23 @@ def test_work_that_only_reports_progress_can_be_cancelled():
         with pytest.raises(Cancelled):
             job.future.result(30)
     assert job.progress == ("Embedding", 1, 2)
+
+
+def test_work_that_gave_way_is_left_alone_when_it_starts_again():
+    started, interrupted, runs = threading.Event(), threading.Event(), []
+
+    def slow():
+        runs.append("slow")
+        if len(runs) == 1:
+            started.set()
+            interrupted.wait()
+            raise Cancelled
+        interrupted.clear()
+        return interrupted.wait(0.2)
+
+    with closing(Lane(interrupted.set)) as lane:
+        behind = lane.submit(Job("", slow, background=True))
+        started.wait()
+        lane.submit(Job("", lambda: None))
+        was_interrupted_again = behind.future.result(30)
+    assert not was_interrupted_again
