@@ -41,7 +41,7 @@ def select(
     emit(form, selection, selection_lines(selection))
     if form == "text":
         tell(selection_summary(selection))
-    finish(failed=not selection.skills or bool(selection.missing))
+    finish(failed=not selection.is_usable)
 
 
 @commands.command()

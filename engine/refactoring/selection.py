@@ -49,6 +49,10 @@ class Selection:
     out: Path | None = None
     not_copied: tuple[str, ...] = ()
 
+    @property
+    def is_usable(self) -> bool:
+        return bool(self.skills) and not self.missing
+
 
 def select(workspace: Workspace, picks: Sequence[str], budget: int | None = None) -> Selection:
     chooser, picks = _Chooser(workspace, budget), list(dict.fromkeys(picks))

@@ -87,10 +87,25 @@ def test_looking_around(repl):
         assert text in outcome.out
 
 
+def test_help_sets_each_title_apart_from_its_commands(repl):
+    assert ["Maintain", "record"] in [line.split()[:2] for line in repl("help").out.splitlines()]
+
+
+def test_impact_and_select(repl, make_library, tmp_path):
+    make_library({"two words": "conflicts-with: c", "lacking": "depends-on: absent"})
+    assert "Breaks (2)\n  b  depends on c\n  a  depends on b\n" in repl("impact c").out
+    outcome = repl(f'select b --out "{tmp_path}/set" "two words"')
+    assert (outcome.status, outcome.out) == (0, "c  needed by b\nb\nleft out: two words: it conflicts with c\n")
+    assert sorted(each.name for each in (tmp_path / "set").iterdir()) == ["b", "c"]
+    assert [each["id"] for each in repl("select a c --budget 10", "--format=json").json["skills"]] == ["c"]
+    assert repl("select lacking").status == 1
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
         ("show", "SKILL is missing"),
+        ("select --budget 5", "SKILL is missing"),
         ("show a b", "`b` is one word too many"),
         ('show "a', "a quote is not closed"),
         ("show a --bdy", "did you mean `--body`?"),

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from skilllog import Library
@@ -92,3 +94,24 @@ def test_the_three_queries_offered_have_answers(example, make_library):
     for root in (example, make_library({"a": "depends-on: gone"}), make_library({}, {"a/SKILL.md": ""}, "bare")):
         library = Library.open(root)
         assert [bool(library.query(query)) for query, _ in starter_queries(library)] == [True] * 3
+
+
+@pytest.mark.parametrize(
+    ("typed", "completed"),
+    [
+        ("show Two", 'show "Two Words"'),
+        ('select mail "two w', 'select mail "Two Words"'),
+        ('select "Two Words" ma', 'select "Two Words" mail'),
+        ("load my", 'load "my rules/"'),
+        ('load "my rules/"', 'load "my rules/team.skl"'),
+        ("load ~/my", 'load "~/my rules/"'),
+    ],
+)
+@pytest.mark.skipif(os.name == "nt", reason="folders end in a slash")
+def test_an_argument_with_a_space_completes_in_quotes(typed, completed, tmp_path, monkeypatch):
+    (tmp_path / "my rules").mkdir()
+    (tmp_path / "my rules/team.skl").touch()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    [candidate] = complete(typed, "", Vocabulary(skills=["mail", "Two Words"]))
+    assert typed[: -candidate.replaces] + candidate.text == completed

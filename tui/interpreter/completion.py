@@ -12,10 +12,13 @@ from skilllog import EDGE_TYPES, FUNCTION_NAMES, SEVERITIES, Definition, Library
 
 from .commands import COMMANDS, Command, Kind
 from .commands.asking import prominence
+from .commands.defining import path_of
 from .statements import command_in
 from .tokens import CONNECTIVES, OPENERS, Token, code_of, depth_change, tokens_of
 
 MOST_CANDIDATES = 200
+
+_WORD = re.compile(r'(?:"[^"]*"?|[^\s"])+')
 
 
 class Candidate(NamedTuple):
@@ -43,8 +46,7 @@ def complete(before: str, after: str, vocabulary: Vocabulary, *, commands: bool 
     """`before` and `after` are the text on either side of the cursor."""
     command = command_in(before) if commands and "\n" not in before else None
     if command and command[0] != "why" and re.search(r"\S\s", before):
-        *earlier, word = re.split(r"\s+", before.lstrip())
-        return _matching(word, _arguments(COMMANDS[command[0]], earlier[1:], word, vocabulary))
+        return _argument_at_end(COMMANDS[command[0]], before, vocabulary)
     tokens = tokens_of(before)
     last = tokens[-1] if tokens and tokens[-1].end == len(before) else Token("mark", "", 0, 0)
     if last.kind == "comment" or last.kind == "number":
@@ -113,13 +115,25 @@ def _call_around(tokens: list[Token]) -> tuple[str, int]:
     return "", 0
 
 
+def _argument_at_end(command: Command, before: str, vocabulary: Vocabulary) -> list[Candidate]:
+    """A name or a path with a space in it comes in quotes, as the command must be given it."""
+    *earlier, typed = _WORD.findall(f"{before}_")  # the mark stands for a word that is not begun
+    word = typed[:-1].replace('"', "")
+    found = _matching(word, _arguments(command, earlier[1:], word, vocabulary))
+    return [
+        each._replace(text=f'"{each.text}"' if " " in each.label else each.text, replaces=len(typed) - 1)
+        for each in found
+    ]
+
+
 def _arguments(command: Command, earlier: list[str], word: str, vocabulary: Vocabulary) -> Iterable[Candidate]:
     if word.startswith("-"):
         return (Candidate(f"{option} ", option) for option in command.options)
     kind = command.kind_after(earlier)
     if kind is Kind.FILE:
-        paths = sorted(glob.glob(f"{glob.escape(word)}*"))  # noqa: PTH207 - keeps the path as it was typed
-        named = (path + os.sep * os.path.isdir(path) for path in paths)  # noqa: PTH112
+        folder = word.removesuffix(os.path.basename(word))  # noqa: PTH119 - the path stays as it was typed
+        paths = sorted(glob.glob(f"{glob.escape(word.removeprefix(folder))}*", root_dir=path_of(folder)))  # noqa: PTH207
+        named = (folder + path + os.sep * os.path.isdir(path_of(folder + path)) for path in paths)  # noqa: PTH112
         return (Candidate(path, path) for path in named if path.endswith((os.sep, ".skl")))
     if kind in (Kind.NAME, Kind.INVARIANT):
         wanted = (each for each in vocabulary.definitions if kind is Kind.NAME or each.kind == "invariant")

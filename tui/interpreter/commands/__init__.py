@@ -1,13 +1,13 @@
 """The commands. To add some, write a module with a `commands` list, and name it below."""
 
-from . import asking, defining, editing, planning, settings, upkeep
+from . import asking, defining, editing, planning, refactoring, settings, upkeep
 from .command import Command, Context, Kind
 from .help import help_command
 
 __all__ = ["COMMANDS", "Command", "Context", "Kind"]
 
 _AREAS = {
-    "Ask": asking.commands,
+    "Ask": [*asking.commands, *refactoring.commands],
     "Plan": planning.commands,
     "Define": defining.commands,
     "Edit": editing.commands,

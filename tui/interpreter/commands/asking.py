@@ -35,8 +35,8 @@ def show(context: Context, skill: str, body: bool = False) -> Reply:
     return Reply(lines=list(skill_lines(details, body=body)), data=details)
 
 
-def check(context: Context, rule: str = "") -> Reply:
-    report = context.library.check(only=rule.split() or None)
+def check(context: Context, rule: list[str] | None = None) -> Reply:
+    report = context.library.check(only=rule)
     lines = list(report_lines(report, context.library.roots[0]))
     return Reply(lines=lines, data=report, note=summary(report), status=FAILED * report.fails_on("error"))
 

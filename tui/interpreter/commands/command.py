@@ -54,8 +54,8 @@ class Part:
 class Command:
     """`action` gets the context, and by keyword what was given: SKILL as `skill`, --dry-run as `dry_run`.
 
-    An N is a whole number, and `TEXT...` takes all words up to the next option. `completes` is by placeholder.
-    A `verbatim` command gets the rest of its line untouched.
+    An N is a whole number. Dots take all words up to the next option: `TEXT...` as one text, and others as a list.
+    `completes` is by placeholder. A `verbatim` command gets the rest of its line untouched.
     """
 
     usage: str
@@ -105,18 +105,20 @@ class Command:
             elif re.fullmatch(r"--[a-z-]+", word) and not self.verbatim:
                 raise self._misused(f"there is no option {word}", did_you_mean(word, options))
             elif taking or waiting:
-                part = taking or waiting.pop(0)
+                part = taking or (waiting[0] if waiting[0].takes_many else waiting.pop(0))
                 given.setdefault(part, []).append(word)
                 taking = part if part.takes_many else None
             else:
                 raise self._misused(f"`{word}` is one word too many")
         return given, taking or next(iter(waiting), None)
 
-    def _value(self, part: Part, words: list[str]) -> str | int | bool:
+    def _value(self, part: Part, words: list[str]) -> str | int | bool | list[str]:
         if not part.placeholder:
             return True
         if not words:
             raise self._misused(f"{part.option} needs a value")
+        if part.takes_many and part.placeholder != "TEXT":
+            return words
         if part.placeholder != "N":
             return " ".join(words)
         if not re.fullmatch("[0-9]{1,9}", words[0]):

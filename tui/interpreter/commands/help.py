@@ -38,7 +38,8 @@ def _overview(areas: Mapping[str, Sequence[Command]]) -> Iterator[Text]:
     yield line(("Type statements as in a rule file", "bold"))
     yield from paragraph(_STATEMENTS)
     yield line()
+    width = max(map(len, areas)) + 2
     for title, commands in areas.items():
-        yield line((f"{title:8}", "bold"), ("  ".join(command.name for command in commands), "magenta"))
+        yield line((title.ljust(width), "bold"), ("  ".join(command.name for command in commands), "magenta"))
     yield line()
     yield line("Tab completes. Alt-Enter starts another line. Ctrl-C stops a question.")
