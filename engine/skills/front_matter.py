@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .fences import Span, end_before_prose, find_front_matter
 from .loose_yaml import LooseReader, as_text, split_lines
-from .model import Field, Report
+from .model import Field, ProblemKind, Report
 from .yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, YamlLimitError, YamlReader, check_size
 
 _SKIPPED = "so strict clients skip the skill"
@@ -25,28 +25,29 @@ class Document(NamedTuple):
 class _Fault(NamedTuple):
     line: int
     message: str
+    kind: ProblemKind = "invalid_front_matter"
 
 
 def read_document(text: str, report: Report) -> Document:
     span = find_front_matter(text)
     if span is None:
         cause = "the file has no front matter between `---` lines" if text.strip() else "the file is empty"
-        report("invalid_front_matter", 1, f"{cause}, {_SKIPPED}")
+        report("no_front_matter", 1, f"{cause}, {_SKIPPED}")
         return Document(None, None, {}, text, 1)
     faults: list[_Fault] = []
     first_line = text.count("\n", 0, span.start) + 1
     pairs, span = _parse(text, span, first_line, faults)
     if span.fault:
-        faults.insert(0, _Fault(1, f"{span.fault}, {_SKIPPED}"))
+        faults.insert(0, _Fault(1, f"{span.fault}, {_SKIPPED}", "front_matter_fence"))
     elif not pairs and not faults:
-        faults.append(_Fault(1, f"the front matter is empty, {_SKIPPED}"))
+        faults.append(_Fault(1, f"the front matter is empty, {_SKIPPED}", "no_front_matter"))
     source = text[span.start : span.end]
     name = _text_value("name", pairs, source, first_line, faults)
     description = _text_value("description", pairs, source, first_line, faults)
     if description and "#" in source:
         _report_cut(description, source, first_line, report)
     if faults:
-        report("invalid_front_matter", faults[0].line, "; ".join(fault.message for fault in faults))
+        report(faults[0].kind, faults[0].line, "; ".join(fault.message for fault in faults))
     return Document(
         (name and " ".join(name.text.split())) or None,
         (description and description.text.strip()) or None,
@@ -87,12 +88,13 @@ def _parse(text: str, span: Span, first_line: int, faults: list[_Fault]) -> tupl
         try:
             check_size(source, first_line)
         except YamlLimitError as limit:
-            faults.append(_Fault(limit.line, f"the front matter is not read: {limit.cause}"))
+            faults.append(_Fault(limit.line, f"the front matter is not read: {limit.cause}", "front_matter_limit"))
             return {}, span
         loose = LooseReader(source, first_line, as_text=True)
         tree, reader = loose.read(), loose.yaml
         if refusal := loose.limit_error or (error if isinstance(error, YamlLimitError) else None):
-            faults.append(_Fault(refusal.line, f"part of the front matter is not read: {refusal.cause}"))
+            message = f"part of the front matter is not read: {refusal.cause}"
+            faults.append(_Fault(refusal.line, message, "front_matter_limit"))
         elif error.line < first_line + source.count("\n"):
             faults.append(_Fault(error.line, f"the front matter is not valid YAML ({error.cause}), {_SKIPPED}"))
         if not tree.pairs and not refusal:
@@ -100,7 +102,8 @@ def _parse(text: str, span: Span, first_line: int, faults: list[_Fault]) -> tupl
             span = span._replace(body_start=0)
     if reader.repeated_keys:
         pair = reader.repeated_keys[0]
-        faults.append(_Fault(pair.line, f"`{pair.key}` is given twice and only the last counts, {_SKIPPED}"))
+        message = f"`{pair.key}` is given twice and only the last counts, {_SKIPPED}"
+        faults.append(_Fault(pair.line, message, "front_matter_key"))
     return tree.pairs, span
 
 
@@ -111,7 +114,7 @@ def _text_value(key: str, pairs: dict[str, Pair], source: str, first_line: int, 
         pair = next((pair for pair in pairs.values() if pair.key.lower() == key), None)
         if pair is None:
             return None
-        faults.append(_Fault(pair.line, f"`{pair.key}` is not spelt `{key}`, {_SKIPPED}"))
+        faults.append(_Fault(pair.line, f"`{pair.key}` is not spelt `{key}`, {_SKIPPED}", "front_matter_key"))
         del pairs[pair.key]
         pair = pairs[key] = Pair(key, pair.value, pair.line)
     if not isinstance(pair.value, Text):

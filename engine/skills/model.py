@@ -12,6 +12,10 @@ ANY_FORMAT = "*"
 
 ProblemKind = Literal[
     "unreadable",  # a file or folder that could not be read, so something is missing from the library
+    "no_front_matter",
+    "front_matter_fence",  # a `---` that is missing, misspelt or out of place
+    "front_matter_key",  # a key that is repeated, or in another letter case
+    "front_matter_limit",  # too large or too deep to read
     "invalid_front_matter",
     "truncated_description",
     "invalid_edge",  # an edge key that is misspelt, or whose value is no list of names

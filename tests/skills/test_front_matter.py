@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 
@@ -54,23 +55,23 @@ def test_odd_layouts_load_with_one_problem(load, text):
     assert (skill.id, skill.description) == ("knot", "Tie a knot.")
     assert text.split("\n")[skill.body_line - 1 :] == skill.body.split("\n")
     assert "Pull." in skill.body
-    assert [(problem.kind, problem.skill) for problem in problems] == [(INVALID, "knot")]
+    assert [(problem.kind.count("front_matter"), problem.skill) for problem in problems] == [(1, "knot")]
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("text", "kind"),
     [
-        "",
-        "# Knots\n",
-        "---\n---\nPull.\n",
-        "---",
-        "---\nJust prose.\n---\n",
-        f"# Writing skills\n\n```\n---\n{KEYS}---\n```\n",
+        ("", "no_front_matter"),
+        ("# Knots\n", "no_front_matter"),
+        ("---\n---\nPull.\n", "no_front_matter"),
+        ("---", "front_matter_fence"),
+        ("---\nJust prose.\n---\n", INVALID),
+        (f"# Writing skills\n\n```\n---\n{KEYS}---\n```\n", "no_front_matter"),
     ],
 )
-def test_without_front_matter_the_folder_names_the_skill(load, text):
+def test_without_front_matter_the_folder_names_the_skill(load, text, kind):
     skill, problems = load(text)
-    assert (skill.id, skill.description, kinds(problems)) == ("folder", None, [INVALID])
+    assert (skill.id, skill.description, kinds(problems)) == ("folder", None, [kind])
 
 
 @pytest.mark.parametrize(
@@ -196,7 +197,7 @@ def test_a_value_over_a_limit_is_refused_by_name(load, extra, limit):
         (f"---\n{KEYS}---\n".encode("utf-16-le"), "unreadable", "UTF-8"),
         ("---\ndescription: café\n---\n".encode("cp1252"), "unreadable", "UTF-8"),
         (b"x" * (8 * 2**20 + 1), "unreadable", "size limit"),
-        (b"---\nkey: " + b"x" * 2**19 + b"\n---\n", INVALID, "size limit"),
+        (b"---\nkey: " + b"x" * 2**19 + b"\n---\n", "front_matter_limit", "size limit"),
     ],
     ids=["utf-16", "utf-16-le", "cp1252", "file", "front-matter"],
 )
@@ -211,26 +212,33 @@ def test_byte_order_mark(load):
     assert (skill.id, kinds(problems)) == ("knot", ["byte_order_mark"])
 
 
+PIECES = [
+    *("\n", "\n", "\n  ", "\r\n", "\t", " ", ": ", ": ", "- ", "---", "---\n", "...", "<!--", "-->", "```"),
+    *("name", "description", "inputs", "depends-on", "<<", "&a ", "*a", "!<%ff>", "\\ud800"),
+    *"[]{},#&*!|>'\"%@`?:\\a\x85\u2028\ufeff",
+]
+
+
 def test_random_text_always_gives_a_skill(read):
-    pieces = [
-        "\n",
-        "\n",
-        "\n  ",
-        "\t",
-        " ",
-        "name",
-        "description",
-        "inputs",
-        "depends-on",
-        ": ",
-        ": ",
-        "- ",
-        "---",
-        "...",
-    ]
-    pieces += [*"[]{},#&*!|>'\"%@`?:\\a\x85\u2028\ufeff", "<<", "&a ", "*a", "!<%ff>", "\\ud800"]
     chance = random.Random(1)
-    texts = ["".join(chance.choices(pieces, k=chance.randrange(25))) for _ in range(1000)]
+    texts = ["".join(chance.choices(PIECES, k=chance.randrange(25))) for _ in range(1000)]
     files = {f"s{n}/SKILL.md": f"---\n{text}\n---\n" for n, text in enumerate(texts)}
     reading = read(files | {f"s{n}/contract.yaml": text for n, text in enumerate(texts)})
     assert len({skill.id for skill in reading.skills}) == len(texts)
+
+
+def test_a_damaged_file_always_gives_a_skill_with_its_body_in_place(read):
+    """Fences are damaged too. Some pieces come thousands of times, on which a pattern that backtracks would hang."""
+    chance, texts = random.Random(2), []
+    for number in range(600):
+        text = f"---\n{KEYS}depends-on: [a, b]\n---\nPull.\n"
+        for _ in range(chance.randint(1, 4)):
+            start = chance.randrange(len(text))
+            damage = "".join(chance.choices(PIECES, k=chance.randrange(4))) * (1 if number % 20 else 3000)
+            text = text[:start] + damage + text[start + chance.randrange(6) :]
+        texts.append(text)
+    reading = read({f"{number}/SKILL.md": text for number, text in enumerate(texts)})
+    assert len({skill.id for skill in reading.skills}) == len(texts)
+    for skill in reading.skills:
+        lines = re.split("\r\n?|\n", texts[int(skill.path)].removeprefix("\ufeff"))
+        assert not skill.body or skill.body.split("\n") == lines[skill.body_line - 1 :]
