@@ -51,6 +51,10 @@ class Move:
     path: str
     target: str
 
+    def applied_to(self, root: Path, path: str) -> str:
+        is_moved = root == self.root and f"{path}/".startswith(f"{self.path}/")
+        return self.target + path.removeprefix(self.path) if is_moved else path
+
 
 @dataclass(frozen=True)
 class Rewrite:
@@ -61,6 +65,10 @@ class Rewrite:
     links: tuple[Move, ...] = ()
     leftovers: tuple[str, ...] = ()
     written: bool = False
+    _leftovers_once_moved: tuple[str, ...] = field(default=(), repr=False)
+
+    def as_written(self) -> "Rewrite":
+        return replace(self, written=True, leftovers=self._leftovers_once_moved or self.leftovers)
 
 
 def read_file(path: Path) -> bytes:
@@ -125,7 +133,7 @@ def carry_out(rewrite: Rewrite, before: Callable[[], None] = lambda: None) -> Re
             (move.root / move.path).rename(move.root / move.target)
     except OSError as fault:
         raise BadInput(f"{fault.filename} cannot be moved: {fault.strerror}; the same command ends the work") from None
-    return replace(rewrite, written=True)
+    return rewrite.as_written()
 
 
 def _relink(link: Path, target: str) -> None:

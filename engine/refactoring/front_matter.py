@@ -11,9 +11,9 @@ from .edits import Edit, split_lines
 _KEY = re.compile(r"""\s*+["']?[\w.-]++["']?\s*+:(?=\s|$)""")
 
 
-def name_pattern(name: str) -> re.Pattern[str]:
+def name_pattern(name: str, flags: re.RegexFlag = re.NOFLAG) -> re.Pattern[str]:
     """The name where it is not part of a longer one."""
-    return re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")
+    return re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])", flags)
 
 
 def value_edits(lines: list[str], line: int, last_line: int, old: str, new: str, count: int = 1) -> list[Edit]:

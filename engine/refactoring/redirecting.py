@@ -14,13 +14,13 @@ from ..skills import (
     bare_name,
     find_references,
     is_relative,
+    link_ending,
     resolve_reference,
 )
 from .edits import Edit, edited, split_lines
 from .front_matter import as_read, edge_edits, require_read_back, value_edits
 
 _AFTER_NAME = re.compile(r"(?:/(?:skill\.md)?)?$", re.IGNORECASE)
-_AFTER_PATH = re.compile(r"[#?]|$")
 
 
 class Redirection:
@@ -109,8 +109,8 @@ class Redirection:
         return None
 
     def _repathed(self, written: str, source: Skill, folder: str) -> str | None:
-        end = next(_AFTER_PATH.finditer(written)).start()
-        steps = written[:end].split("/")
+        ending = link_ending(written)
+        steps = written.removesuffix(ending).split("/")
         for number, step in enumerate(steps, 1):
             here = posixpath.normpath(posixpath.join(folder, unquote("/".join(steps[:number]))))
             if step not in ("", ".", "..") and (new := self._moved.get((source.root, here))):
@@ -120,7 +120,7 @@ class Redirection:
                     start = [
                         quote(posixpath.relpath((new.root / new.path).as_posix(), (source.root / folder).as_posix()))
                     ]
-                return "/".join([*start, *steps[number:]]) + written[end:]
+                return "/".join([*start, *steps[number:]]) + ending
         return None
 
     def _through_folder(self, written: str, source: Skill) -> str | None:

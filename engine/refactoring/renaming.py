@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import yaml
+
 from skilllog.dsl import BadInput
 
 from ..skills import SKIPPED_FOLDERS, Skill, assign_ids, lineage, qualified_name, read_document
@@ -20,29 +22,47 @@ _LONGEST_NAME = 64
 _LARGEST_FILE_SEARCHED = 2**20
 _MANIFESTS = (".claude-plugin/marketplace.json", ".claude-plugin/plugin.json")
 
+# A root, a path in it, and a line.
+_Place = tuple[Path, str, int]
+
 
 def plan_rename(graph: SkillGraph, old: str, new: str) -> tuple[Skill, Skill, Rewrite]:
     """Gives the skill, what it will be, and the changes. Nothing is written."""
     skill = graph.find(old)
     name = new.removeprefix(f"{skill.plugin}:") if skill.plugin else new
+    _require_valid(name)
     path = _new_path(graph, skill, old, name)
     becomes = _after_renaming(graph, skill, name, path)
     changed = {id_: each for id_, each in becomes.items() if each != graph.skills[id_]}
     redirection = Redirection(graph.resolver, changed, becomes.values())
-    files, leftovers = _Planner(graph, skill, becomes[skill.id], redirection).changes()
+    files, places = _Planner(graph, skill, becomes[skill.id], redirection).changes()
     move = Move(skill.root, skill.path, path) if path != skill.path else None
     links = tuple(_links_through(graph, move)) if move else ()
-    return skill, becomes[skill.id], Rewrite(tuple(files), move, links, tuple(leftovers))
+    now, later = (tuple(_shown(graph, each, moved) for each in places) for moved in (None, move))
+    return skill, becomes[skill.id], Rewrite(tuple(files), move, links, now, _leftovers_once_moved=later)
 
 
-def _new_path(graph: SkillGraph, skill: Skill, old: str, name: str) -> str:
+def _shown(graph: SkillGraph, place: _Place, move: Move | None) -> str:
+    root, path, line = place
+    path = move.applied_to(root, path) if move else path
+    return f"{path if root == graph.roots[0] else (root / path).as_posix()}:{line}"
+
+
+def _require_valid(name: str) -> None:
     if not _NAME.fullmatch(name) or name != name.lower() or len(name) > _LONGEST_NAME:
         raise BadInput(
             f"`{name}` is no name: write up to {_LONGEST_NAME} lower-case letters, digits and single hyphens"
         )
+    if (node := yaml.compose(name)) and node.tag != yaml.resolver.Resolver.DEFAULT_SCALAR_TAG:
+        raise BadInput(f"YAML reads `{name}` as {node.tag.rpartition(':')[2]} and not as text; choose another name")
+
+
+def _new_path(graph: SkillGraph, skill: Skill, old: str, name: str) -> str:
     folder = skill.root / skill.path
     if not is_inside(skill.root / skill.file, graph.roots) or folder.resolve() != skill.root.resolve() / skill.path:
         raise BadInput(f"{skill.path} is reached through a link; rename it in the library that holds its files")
+    if not _is_text(read_file(skill.root / skill.file)):
+        raise BadInput(f"the name in {skill.file} cannot be read; save the file as UTF-8 first")
     for other in graph.skills.values():
         if other is not skill and qualified_name(other.plugin, other.name) == qualified_name(skill.plugin, name):
             raise BadInput(f"the name `{name}` is taken by {other.path}")
@@ -63,11 +83,10 @@ def _new_path(graph: SkillGraph, skill: Skill, old: str, name: str) -> str:
 
 def _after_renaming(graph: SkillGraph, skill: Skill, name: str, path: str) -> dict[str, Skill]:
     """Every skill, since those inside the folder move too, and a twin's id changes."""
-    later = []
+    later, move = [], Move(skill.root, skill.path, path)
     for each in graph.skills.values():
-        moves = each.root == skill.root and f"{each.path}/".startswith(f"{skill.path}/")
         own_name = name if each is skill else each.name
-        own_path = path + each.path.removeprefix(skill.path) if moves else each.path
+        own_path = move.applied_to(each.root, each.path)
         later.append(replace(each, id=qualified_name(each.plugin, own_name), name=own_name, path=own_path))
     return dict(zip(graph.skills, assign_ids(later, [])[0], strict=True))
 
@@ -77,24 +96,25 @@ class _Planner:
         self._graph, self._old, self._new, self._redirection = graph, old, new, redirection
         self._folders = posixpath.basename(old.path), posixpath.basename(new.path)
         stale = {old.name, self._folders[0]} - {new.name, self._folders[1]}
-        self._stale = [name_pattern(each) for each in stale]
+        # `PDF` is seldom the skill `pdf`, but `PDF-Tools` is `pdf-tools`.
+        self._stale = [name_pattern(each, re.IGNORECASE if "-" in each else re.NOFLAG) for each in stale]
         # A reference to another skill must change too, if the new name would capture it.
-        self._telltales = [each.encode() for each in {*stale, new.name}]
+        self._telltales = [each.encode().lower() for each in {*stale, new.name}]
         self._by_file = {(each.root, each.file): each for each in graph.skills.values()}
         self._by_contract = {(each.root, each.contract.file): each for each in graph.skills.values() if each.contract}
 
-    def changes(self) -> tuple[list[FileChange], list[str]]:
+    def changes(self) -> tuple[list[FileChange], list[_Place]]:
         changes, leftovers = [], []
         for root, path in self._files():
             before = read_file(root / path)
-            if not any(each in before for each in self._telltales):
+            if not any(map(before.lower().__contains__, self._telltales)):
                 continue
             after = self._rewritten(root, path, before) if is_inside(root / path, self._graph.roots) else before
             if after != before:
                 changes.append(changed_file(root, path, before, after))
             for number, line in enumerate(split_lines(after), 1):
                 if any(pattern.search(line) for pattern in self._stale):
-                    leftovers.append(f"{path if root == self._graph.roots[0] else (root / path).as_posix()}:{number}")
+                    leftovers.append((root, path, number))
         # Until its own file changes the skill answers to its old name, so a rename that was cut short can be repeated.
         changes.sort(key=lambda change: (change.root, change.path) == (self._old.root, self._old.file))
         return changes, leftovers

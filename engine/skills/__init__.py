@@ -8,7 +8,7 @@ from .front_matter import read_document
 from .identity import assign_ids, qualified_name
 from .library import read_library
 from .likeness import Alike, find_alike
-from .mentions import bare_name, is_relative, resolve_reference
+from .mentions import bare_name, is_relative, link_ending, resolve_reference
 from .model import (
     ANY_FORMAT,
     EDGE_TYPES,
@@ -66,6 +66,7 @@ __all__ = [
     "find_references",
     "is_relative",
     "lineage",
+    "link_ending",
     "list_folder",
     "placement_of",
     "qualified_name",

@@ -9,7 +9,12 @@ from .resolver import Resolver
 
 
 def link_path(destination: str) -> str:
-    return unquote(destination.partition("#")[0].partition("?")[0])
+    return unquote(destination.removesuffix(link_ending(destination)))
+
+
+def link_ending(destination: str) -> str:
+    """The query and the fragment."""
+    return destination[len(destination.partition("#")[0].partition("?")[0]) :]
 
 
 def is_relative(reference: Reference) -> bool:

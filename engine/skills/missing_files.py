@@ -3,11 +3,12 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from urllib.parse import quote
 
 from .cues import Cues, is_placeholder
 from .files import valid_unicode
 from .folders import Folders
-from .mentions import link_path
+from .mentions import link_ending, link_path
 from .model import Guess, LooseEnd, Skill
 from .paths import lineage
 from .prose import Passage, Position, Prose
@@ -96,13 +97,15 @@ class MissingFiles:
         guess = self._guess(path)
         if guess and written.startswith(path):
             guess = guess._replace(name=valid_unicode(guess.name) + written.removeprefix(path))
-        elif guess:
-            guess = Guess(valid_unicode(guess.name), "resemblance")
+        elif guess:  # the link has escapes such as %20
+            guess = guess._replace(name=quote(guess.name, errors="surrogateescape") + link_ending(written))
         return LooseEnd(written, form, *position, frozenset(cues), guess)
 
     def _guess(self, path: str) -> Guess | None:
         if spelling := self._folders.spelling(self._folder, path):
             return Guess(spelling, "case")
+        if "\\" in path and (spelling := self._folders.spelling(self._folder, path.replace("\\", "/"))):
+            return Guess(spelling, "backslash")
         if path.startswith("../"):
             depths = [f"../{path}", path.removeprefix("../")]
             found = [each for each in depths if self._folders.has(self._folder, each) and self._stays_in_root(each)]

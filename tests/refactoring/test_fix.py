@@ -55,3 +55,21 @@ def test_nothing_is_written_through_a_link_that_leaves_the_library(cli, root, ma
 
 def test_write_alone_is_bad_usage(cli, root):
     assert cli("check", "--write", "-L", root).status == 2
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (r"references\api.md#top", "references/api.md#top"),
+        (r".\references\API.md", "./references/api.md"),
+        (r"..\b\SKILL.md", "../b/SKILL.md"),
+        ("references/Style%20Guide.md?raw=1#top", "references/style%20guide.md?raw=1#top"),
+        ("<references/Style Guide.md>", "<references/style guide.md>"),
+    ],
+)
+def test_links_as_written_on_windows(cli, make_library, written, meant):
+    text = "---\nname: a\ndescription: Links.\n---\nSee [it]({}).\n"
+    files = {"a/SKILL.md": text.format(written), "a/references/api.md": "", "a/references/style guide.md": ""}
+    root = make_library({"b": ""}, files)
+    assert cli("check", "--fix", "--write", "--fail-on", "note", "-L", root).status == 0
+    assert (root / "a/SKILL.md").read_text() == text.format(meant)

@@ -93,7 +93,9 @@ def test_logged_edges_and_runs_follow(make_library):
         assert [entry.action for entry in library.show("c").history] == ["add", "run", "rename"]
 
 
-@pytest.mark.parametrize("new", ["../out", "a/b", "Upper", "", "x" * 65, "b", "folder", "a"])
+@pytest.mark.parametrize(
+    "new", ["../out", "a/b", "Upper", "", "x" * 65, "b", "folder", "a", "null", "no", "12", "2024-01-31"]
+)
 def test_a_bad_or_taken_name_changes_nothing(cli, make_library, snapshot, new):
     root = make_library({"a": "", "b": "depends-on: a"}, {"folder/notes.txt": "kept"})
     before = snapshot(root.parent)
@@ -134,3 +136,16 @@ def test_an_alias_follows_and_nothing_outside_is_written(make_library, snapshot)
     assert Library.open(root).rename("a", "b", write=True).leftovers == ("far/SKILL.md:4",)
     assert (root / "alias").resolve() == (root / "store/b").resolve()
     assert snapshot(outside) == before
+
+
+def test_what_is_left_is_listed_where_it_can_be_opened(make_library):
+    root = make_library({"tie-knot": ""}, {"tie-knot/notes.txt": "Rope.\nRun Tie-Knot first.\n"})
+    with Library.open(root) as library:
+        assert "tie-knot/notes.txt:2" in library.rename("tie-knot", "bend").leftovers
+        assert "bend/notes.txt:2" in library.rename("tie-knot", "bend", write=True).leftovers
+
+
+def test_a_skill_that_cannot_be_read_is_not_half_renamed(cli, make_library):
+    root = make_library({}, {"a/SKILL.md": "---\nname: a\n---\n".encode("utf-16")})
+    outcome = cli("rename", "a", "b", "-L", root, "--write")
+    assert outcome.status == 2 and "UTF-8" in outcome.err and (root / "a").is_dir()

@@ -63,5 +63,6 @@ def rewrite_summary(rewrite: Rewrite) -> str:
         lines.append(f"and {len(more):,} more, which --format json lists")
     if not (rewrite.files or rewrite.move):
         return "\n".join([*lines, "nothing to change"])
-    changes = plural(len(rewrite.files), "file") + (" and a folder's name" if rewrite.move else "")
+    parts = (plural(len(rewrite.files), "file") if rewrite.files else "", "a folder's name" if rewrite.move else "")
+    changes = " and ".join(filter(None, parts))
     return "\n".join([*lines, f"changed {changes}" if rewrite.written else f"--write would change {changes}"])
