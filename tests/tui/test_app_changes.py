@@ -2,12 +2,14 @@ import json
 import re
 import shlex
 import sys
+import threading
 from pathlib import Path
 
 import pytest
 
 from skilllog import Library
 from skilllog.tui.app.external_editor import editor_command
+from skilllog.tui.work import report_progress
 
 CHAIN = {"a": "depends-on: b", "b": "depends-on: c", "c": ""}
 RULE = 'invariant leaf(S) error if skill(S) and not needs(S, _) message "{S} needs nothing".'
@@ -153,3 +155,29 @@ async def test_help_palette_and_themes(use_app, make_library):
         await user.press("enter")
         await user.until(lambda: not user.app.current_theme.dark)
         assert user.app.screen.styles.background.brightness > 0.7
+
+
+async def test_enter_acts_on_its_own_row_though_the_cursor_has_moved_on(use_app, library):
+    async with use_app(library, (120, 50)) as user:
+        await user.press("3")
+        rows = user.app.focused
+        rows.action_choose()
+        rows.action_step(3)
+        await user.settle()
+        assert "▶" in user.line_with("acyclic") and user.screen.count("▶") == 1
+
+
+async def test_progress_stays_in_view_on_a_narrow_screen(use_app, library):
+    over = threading.Event()
+
+    def work():
+        report_progress("Embedding the descriptions", 1, 4)
+        over.wait()
+
+    async with use_app(library) as user:
+        user.app.state.jobs.start("Searching", work, lambda _: None)
+        try:
+            await user.until(lambda: "Embed" in user.lines[0])
+            assert "25%" in user.lines[0]
+        finally:
+            over.set()

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import ClassVar, NamedTuple
 
 from rich.text import Text
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
@@ -31,9 +32,9 @@ class FindingActions(View):
     def finding(self) -> Finding | None:
         raise NotImplementedError
 
-    def show_skill(self) -> None:
-        if self.finding and self.finding.skills:
-            self.post_message(ShowSkill(self.finding.skills[0]))
+    def on_rows_chosen(self, event: Rows.Chosen) -> None:
+        if isinstance(event.item, Finding) and event.item.skills:
+            self.post_message(ShowSkill(event.item.skills[0]))
 
     def action_open(self) -> None:
         if (finding := self.finding) and finding.path:
@@ -93,11 +94,11 @@ class FindingsView(FindingActions):
         else:
             self._detail.show(())
 
-    def on_rows_chosen(self) -> None:
-        if isinstance(rule := self._rows.current, Rule):
-            self.action_fold(not self._is_unfolded(rule))
-        else:
-            self.show_skill()
+    @on(Rows.Chosen)
+    def _toggle(self, event: Rows.Chosen) -> None:
+        if isinstance(rule := event.item, Rule) and rule in self._groups:
+            self._unfolded[rule] = not self._is_unfolded(rule)
+            self._list()
 
     def action_fold(self, unfold: bool) -> None:
         if current := self._rows.current:

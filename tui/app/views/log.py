@@ -48,8 +48,8 @@ class LogView(View):
         entry = self._rows.current
         self._detail.show([*entry_lines(entry), *paragraph(entry.trace or "", "dim", "    ")] if entry else ())
 
-    def on_rows_chosen(self) -> None:
-        if (entry := self._rows.current) and entry.source in self.state.skills:
+    def on_rows_chosen(self, event: Rows.Chosen) -> None:
+        if isinstance(entry := event.item, LogEntry) and entry.source in self.state.skills:
             self.post_message(ShowSkill(str(entry.source)))
 
     def action_roll_back(self, whole_task: bool) -> None:

@@ -76,9 +76,6 @@ class RulesView(FindingActions):
         self._name_the_editor()
         self.run_worker(self._try_after_a_pause, exclusive=True)  # type: ignore[arg-type]
 
-    def on_rows_chosen(self) -> None:
-        self.show_skill()
-
     def prove(self, fact: str) -> None:
         if trial := self._trial:
             work = partial(trial.draft.why, self.state.interpreter.scratchpad, fact)

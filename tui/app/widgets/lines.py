@@ -101,7 +101,11 @@ class Rows(LineView, Generic[Item]):
         """The user moved the cursor."""
 
     class Chosen(Message):
-        """Enter, or a click on the row that the cursor was on."""
+        """Enter, or a click on the row that the cursor was on. The cursor may have moved on when this arrives."""
+
+        def __init__(self, item: object) -> None:
+            super().__init__()
+            self.item = item
 
     def __init__(self, draw: Callable[[Item], Text], *, id: str | None = None) -> None:
         super().__init__(id=id)
@@ -146,7 +150,7 @@ class Rows(LineView, Generic[Item]):
 
     def action_choose(self) -> None:
         if self.items:
-            self.post_message(self.Chosen())
+            self.post_message(self.Chosen(self.current))
 
     def on_resize(self) -> None:
         self.point_at(self.index)

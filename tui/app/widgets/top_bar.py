@@ -61,7 +61,10 @@ class TopBar(Horizontal):
             seconds = time.monotonic() - job.started
             amount = f" {100 * done // total}%" if total else f" {seconds:.0f} s" if seconds >= 1 else ""
             frame = _FRAMES[int(seconds / _FRAME_SECONDS) % len(_FRAMES)]
-            said = line((frame, "cyan"), f" {task}{amount}")
+            said = line((frame, "cyan"), f" {task}")
+            # On a narrow screen the task's name gives way to its progress.
+            said.truncate(max(self._status.size.width - len(amount), 1), overflow="ellipsis")
+            said.append(amount)
             if self._state.is_loaded and said.cell_len + len("  ^c stops") <= self._status.size.width:
                 said.append("  ^c stops", "dim")
         if said != self._said:
