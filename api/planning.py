@@ -1,5 +1,6 @@
 """Plans that can run."""
 
+import os
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, cast
 
@@ -41,7 +42,7 @@ __all__ = [
     "plan_as_mermaid",
 ]
 
-Texts = str | Sequence[str] | None
+Texts = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
 # A `Plan`, its JSON as data, or a list of steps, each a skill's id or an object with "skill".
 AnyPlan = Plan | Mapping[str, Any] | Sequence[Any]
 

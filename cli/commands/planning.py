@@ -1,11 +1,11 @@
 """`plan`: making a plan, checking a written one, and going on after a failure."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from skilllog import BadInput, Library, Plan, Request, did_you_mean, load_plan, plan_as_mermaid
+from skilllog import BadInput, Library, Plan, Request, load_plan, plan_as_mermaid
 from skilllog.tui.render import plan_lines, repair_lines
 
 from ..batch import answer_batch
@@ -13,8 +13,6 @@ from ..options import Opening, with_opening
 from ..output import emit, finish, tell, write
 
 commands = typer.Typer()
-
-_KEYS = ("task", "steps", "have", "goal")
 
 
 @commands.command()
@@ -60,7 +58,7 @@ def plan(
     library = opening.library()
     library.require_skills()
     if batch:
-        answer_batch(lambda request: _answer(library, request), vars(Plan(False, Request())))
+        answer_batch(lambda line: library.plan(**vars(Request.read(line))), vars(Plan(False, Request())))
         _tell_of_model(library)
     elif repair and failed is not None:
         mended = library.repair_plan(load_plan(repair), failed, done=done or None, trace=trace, task_id=task_id)
@@ -80,14 +78,6 @@ def plan(
             emit(form, result, plan_lines(result))
         _tell_of_model(library)
         finish(failed=not result.ok)
-
-
-def _answer(library: Library, request: dict[str, Any]) -> Plan:
-    # Other keys, such as an id, are the caller's own. One that is nearly ours is a slip.
-    for key in sorted(request.keys() - _KEYS):
-        if hint := did_you_mean(key, [each for each in _KEYS if each not in request]):
-            raise BadInput(f"a request has no `{key}`; {hint}")
-    return library.plan(**{key: request.get(key) for key in _KEYS})
 
 
 def _tell_of_model(library: Library) -> None:

@@ -8,7 +8,7 @@ from .catalogue import Operator
 from .search import Effort
 from .situation import Situation
 from .terms import Atom, Bindings
-from .wording import things_in, words_of
+from .wording import object_of, things_in, words_of
 
 _NOT_THE_DEFAULT = 0.002
 # For a value that nothing speaks for. Leaving the parameter open is better than one from an unrelated contract.
@@ -80,7 +80,10 @@ class Binder:
         return [atom.args[0] for atom in self._state.get(name, ()) if len(atom.args) == 1]
 
     def _said(self, operator: Operator, words: str) -> dict[str, str]:
-        """The things that the words speak of, in order, where there is one for each parameter that lacks a value."""
+        """The things that the words speak of, in order, where there is one for each parameter that lacks a value.
+
+        Where there are fewer, only the verb's own object is sure: it goes to the first parameter.
+        """
         things, said = things_in(words), {}
         for name in operator.parameters:
             known = [value.lower() for value in self._offered(name) or [operator.defaults.get(name, "")]]
@@ -88,4 +91,6 @@ class Binder:
                 said[name] = thing
                 things.remove(thing)
         rest = [name for name in operator.parameters if name not in said and not self._offered(name)]
-        return said | dict(zip(rest, things, strict=False)) if len(rest) <= len(things) else said
+        if len(rest) > len(things):
+            things = things[:1] if rest[0] == operator.parameters[0] and object_of(words) in things else []
+        return said | dict(zip(rest, things, strict=False))

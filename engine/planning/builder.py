@@ -1,7 +1,7 @@
 """Adds steps to a draft, with whatever they need before them."""
 
 from collections.abc import Callable, Collection, Container, Hashable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .catalogue import Catalogue, Operator, Port
 from .draft import Draft, Node, Value
@@ -61,6 +61,7 @@ class Builder:
         aim = Aim((), want.skill, want.bindings, self._words(want.part), self._assumable(want.skill, grounds))
         if within is None:
             labels = self._solver.solve(self.draft, aim, self._reserved)
+            labels = self._from_what_is_named(want, aim, labels) or labels
         elif not (labels := self._solver.solve_within(within, self.draft, aim, self._reserved) or []):
             raise NoPlan
         self._follow(labels, want, grounds)
@@ -72,6 +73,23 @@ class Builder:
         if facts:
             assumable = self._assumable(None, grounds) if grounds and situation.implied_kinds else None
             self._follow(self._solver.solve(self.draft, Aim(facts, assumable=assumable), self._reserved))
+
+    def _from_what_is_named(self, want: Want, aim: Aim, labels: list[Label]) -> list[Label] | None:
+        """In "chart the table at URL", the table is to be made from the URL, though assuming one costs less."""
+        names = want.part.names if want.part else ()
+        named = [value for value in self.draft.values if value.name in names and value not in self.draft.used]
+
+        def takes_one(way: list[Label]) -> bool:
+            operators = (self._catalogue.operator(label.skill) for label in way if isinstance(label, Move))
+            return any(port.kind in value.fills for each in operators for port in each.inputs for value in named)
+
+        if not named or all(isinstance(label, Move) for label in labels) or takes_one(labels):
+            return None
+        try:
+            longer = self._solver.solve(self.draft, replace(aim, assumable=None), self._reserved)
+        except NoPlan:
+            return None
+        return longer if takes_one(longer) else None
 
     def _words(self, part: Part | None) -> str:
         """The words that give a step its values. "It" is the first value of the step that was asked for before."""

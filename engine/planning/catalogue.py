@@ -62,6 +62,10 @@ class Catalogue:
     def objections(self, skill: str) -> list[str]:
         return self.rules.texts("unusable", skill)
 
+    def validators(self, skill: str) -> list[str]:
+        """Those of its contract that can fail. No skill validates itself."""
+        return [each for each in self.rules.texts("real_validator", skill) if each != skill]
+
     def conflicts(self, skill: str) -> list[str]:
         return [str(other) for (other,) in self.rules.table("conflicts_with").get(skill, ()) if other != skill]
 

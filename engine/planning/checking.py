@@ -70,6 +70,10 @@ class Replay:
             for each in operator.prerequisites
             if each not in draft.ran
         ]
+        self.missing += [
+            Gap("wiring", f"{skill} has no input `{slot}`", (skill,))
+            for slot in sorted(step.sources.keys() - {port.slot for port in operator.inputs})
+        ]
         wires: dict[Port, Value] = {}
         for port in operator.inputs:
             if value := self._source(step, skill, port, list(wires.values())):
@@ -116,7 +120,7 @@ class Replay:
 
     def _bindings(self, step: WrittenStep, operator: Operator) -> Bindings:
         """Those that the step leaves out are filled in, by values under which it can run if there are any."""
-        for name in step.bindings.keys() - operator.parameters:
+        for name in sorted(step.bindings.keys() - operator.parameters):
             self.missing.append(Gap("parameter", f"{operator.id} has no parameter `{name}`", (operator.id,)))
         for value in step.bindings.values():
             self._situation.spelling.setdefault(value.lower(), value)
@@ -134,21 +138,30 @@ class Replay:
         for adder, added in self._catalogue.adders.get(atom.predicate, ()):
             if added.match(atom, {}) is not None or any(map(placeholders, atom.args)):
                 return Gap("state", f"{needer}, which does not hold; {adder} adds it", skills)
-        return gaps.no_state(atom, user)
+        return gaps.no_state(self._catalogue, atom, user)
 
     def _find_validators(self, steps: Sequence[WrittenStep]) -> None:
         nodes = self.draft.nodes
         for number, (step, node) in enumerate(zip(steps, nodes, strict=True)):
-            for place, later in enumerate(nodes[number + 1 :], number + 1):
-                if not later.subject and (place in step.checked_by or self._checks(later, node)):
+            for place in step.checked_by:
+                if number < place < len(nodes) and self._checks(nodes[place], node, is_claimed=True):
+                    nodes[place].subject = node
+                else:
+                    message = f"step {number} lists step {place} under `checked_by`, which does not check it"
+                    self.missing.append(Gap("wiring", message))
+        for number, node in enumerate(nodes):
+            for later in nodes[number + 1 :]:
+                if not later.subject and self._checks(later, node, is_claimed=False):
                     later.subject = node
 
-    def _checks(self, later: Node, node: Node) -> bool:
-        rules = self._catalogue.rules
-        is_declared = later.skill in rules.texts("validator", node.skill)
-        if later.role == "validator" or not (is_declared or later.skill in rules.table("checks_type")):
+    def _checks(self, later: Node, node: Node, *, is_claimed: bool) -> bool:
+        """A plan's word settles it only where no data shows which step a validator checks."""
+        is_declared = later.skill in self._catalogue.validators(node.skill)
+        if not (is_declared or later.skill in self._catalogue.rules.table("checks_type")):
             return False
-        return reads(later, node) or (is_declared and not later.wires)
+        if is_claimed:
+            return reads(later, node) or not (later.wires and node.outputs)
+        return later.role != "validator" and (reads(later, node) or (is_declared and not later.wires))
 
     def _unmet_goals(self) -> Iterator[Gap]:
         for kind in self._situation.goal_kinds:

@@ -16,7 +16,7 @@ from .terms import Atom, Kind
 
 _MOST_GAPS = 5
 _WAYS_TOLD = 2
-_MOST_TYPES_TO_GUESS_FROM = 2000
+_MOST_NAMES_TO_GUESS_FROM = 2000
 
 BOUND = Gap("bound", "the search stopped at its bound, so a plan may yet exist; the param search_effort raises it")
 
@@ -37,15 +37,22 @@ def no_adapter(have: Kind, want: Kind, user: str | None) -> Gap:
 
 def no_type(catalogue: Catalogue, want: Kind, user: str | None) -> Gap:
     types = catalogue.formats
-    is_a_slip = not user and want.type not in types and len(types) <= _MOST_TYPES_TO_GUESS_FROM
+    is_a_slip = not user and want.type not in types and len(types) <= _MOST_NAMES_TO_GUESS_FROM
     hint = did_you_mean(want.type, types) if is_a_slip else None
     message = f"{_needer(user)} `{want}`, which is not at hand and which no skill produces"
     return Gap("type", message + (f"; {hint}" if hint else ""), (user,) if user else ())
 
 
-def no_state(atom: Atom, user: str | None) -> Gap:
+def no_state(catalogue: Catalogue, atom: Atom, user: str | None) -> Gap:
     message = f"{_needer(user)} the state `{atom}`, which does not hold and which no skill adds"
-    return Gap("state", message, (user,) if user else ())
+    if user:
+        return Gap("state", message, (user,))
+    adders = catalogue.adders
+    if atom.predicate in adders:
+        skill, added = adders[atom.predicate][0]
+        return Gap("state", f"{message}; {skill} adds `{added}`")
+    hint = did_you_mean(atom.predicate, adders) if len(adders) <= _MOST_NAMES_TO_GUESS_FROM else None
+    return Gap("state", message + (f"; {hint}" if hint else ""))
 
 
 def _needer(user: str | None) -> str:
@@ -94,7 +101,7 @@ class Diagnosis:
         yield from refused[:_WAYS_TOLD]
         unmade = not (refused or self._makers[fact] or fact in self._grounding.unexplored)
         if isinstance(fact, Atom) and unmade:
-            yield no_state(fact, user)
+            yield no_state(self._situation.catalogue, fact, user)
         elif isinstance(fact, Kind | Delivered) and not refused:
             want = fact.kind if isinstance(fact, Delivered) else fact
             given = self._situation.catalogue.formats.get(want.type, ())

@@ -1,10 +1,11 @@
 """What a caller asks of the planner, and what comes back. Steps are numbered from 0."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import os
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
-from skilllog.dsl import BadInput
+from skilllog.dsl import BadInput, did_you_mean
 
 Role = Literal["requested", "support", "adapter", "validator"]
 GapKind = Literal[
@@ -35,6 +36,13 @@ class Request:
         if task is not None and not isinstance(task, str):
             raise BadInput("`task` must be text")
         return cls((task or "").strip(), texts("steps", steps), texts("have", have), texts("goal", goal))
+
+    @classmethod
+    def read(cls, data: Mapping[str, Any]) -> "Request":
+        """From a JSON object."""
+        keys = [each.name for each in fields(cls)]
+        refuse_slips(data, keys, "a request")
+        return cls.of(*map(data.get, keys))
 
 
 @dataclass(frozen=True)
@@ -128,10 +136,18 @@ class NoPlan(Exception):
         self.gaps = gaps
 
 
+def refuse_slips(given: Collection[Any], known: Sequence[str], owner: str) -> None:
+    """Other keys, such as an id, are the caller's own. One that is nearly ours is a slip."""
+    for key in given:
+        if key not in known and (hint := did_you_mean(str(key), [each for each in known if each not in given])):
+            raise BadInput(f"{owner} has no `{key}`; {hint}")
+
+
 def texts(key: str, given: Any) -> tuple[str, ...]:
-    items = () if given is None else [given] if isinstance(given, str) else given
-    if not isinstance(items, Sequence) or not all(isinstance(item, str) for item in items):
+    items = () if given is None else [given] if isinstance(given, str | os.PathLike) else given
+    if not isinstance(items, Sequence) or not all(isinstance(item, str | os.PathLike) for item in items):
         raise BadInput(f"`{key}` must be a list of text")
-    if not all(item.strip() for item in items):
+    stripped = tuple(os.fsdecode(item).strip() for item in items)
+    if not all(stripped):
         raise BadInput(f"`{key}` has an empty item")
-    return tuple(item.strip() for item in items)
+    return stripped

@@ -27,6 +27,8 @@ class Failure:
     def __init__(self, planner: Planner, plan: Written, failed: int, done: Collection[int] | None) -> None:
         if not plan.steps:
             raise BadInput("the plan has no steps")
+        if not isinstance(done, Collection | None):
+            raise BadInput("`done` must be a list of step numbers")
         for number in (failed, *(done or ())):
             if type(number) is not int or not 0 <= number < len(plan.steps):
                 raise BadInput(f"the plan has no step {number}; its steps are 0 to {len(plan.steps) - 1}")

@@ -1,5 +1,6 @@
 """Takes a plan through the caller's own function, with validators and repair in the loop. Nothing else is executed."""
 
+import inspect
 import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -15,7 +16,8 @@ Perform = Callable[[PlanStep, Values], Values | bool | None]
 # Takes a sentence of a contract's `validators`, with the step and its outputs.
 Verify = Callable[[str, PlanStep, Values], bool]
 
-THE_REQUEST = "the request"
+# The name that request.skl gives to the request's own text.
+_THE_REQUEST = "the request"
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,12 @@ class Runner:
         return self._ended(plan, outputs, repairs, None)
 
     def _require_runnable(self, plan: Plan) -> None:
+        """A slip of the caller's must not be recorded as the failure of a skill."""
+        if not isinstance(plan, Plan):
+            raise BadInput("only a `Plan` can be run; `check_plan` makes one of a written plan")
+        for function in [self.perform] if self.verify is None else [self.perform, self.verify]:
+            if not callable(function) or inspect.iscoroutinefunction(function):
+                raise BadInput("`perform` and `verify` must be plain functions, not async ones")
         if not plan.ok:
             raise BadInput(f"there is no plan to run: {'; '.join(gap.message for gap in plan.missing)}")
         if plan.done:
@@ -76,7 +84,7 @@ class Runner:
 
     def _inputs(self, plan: Plan, step: PlanStep, outputs: Mapping[int, Values]) -> Values:
         """A file or a URL stands for itself, unless the caller gave a value for it."""
-        at_hand = {THE_REQUEST: plan.request.task or "\n".join(plan.request.steps), **self.values}
+        at_hand = {_THE_REQUEST: plan.request.task or "\n".join(plan.request.steps), **self.values}
         return {
             wire.slot: at_hand.get(wire.source, wire.source) if wire.step is None else outputs[wire.step][wire.source]
             for wire in step.inputs

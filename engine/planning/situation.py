@@ -17,7 +17,7 @@ from .wording import extension_of, is_url, named_in, owned_nouns
 ANY_TYPE = "*"
 MOST_CHARACTERS = 100_000
 
-_BINDING = re.compile(r"([\w -]+)=([^(),]+)")
+_BINDING = re.compile(r"([\w -]+)=(.*)", re.DOTALL)
 
 
 class Situation:
@@ -81,7 +81,9 @@ class Situation:
         if is_url(item):
             self._facts["request_url"].append((item,))
         elif binding := _BINDING.fullmatch(item):
-            self.state.append(self._atom(f"{binding[1]}({binding[2]})"))
+            if not binding[2].strip():
+                raise BadInput(f"`{item}` gives no value")
+            self.state.append(self._spelt(binding[1], [binding[2]]))
         elif (extension := extension_of(item)) and not self._is_known_type(item):
             self._facts["request_file"].append((item, extension))
         elif "(" in item or ")" in item:
@@ -106,11 +108,15 @@ class Situation:
 
     def _atom(self, item: str) -> Atom:
         predicate, args = split_call(item)
-        if "(" in predicate or ")" in predicate or item.count("(") != item.count(")") or not all(args):
-            raise BadInput(f"`{item}` is not a state; write one as in `on(cup, table)`")
+        if not all(args) or re.search(r"[(){}]", "".join([predicate, *args])):
+            raise BadInput(f"`{item}` is not one state; write each by itself, as in `on(cup, table)`")
+        return self._spelt(predicate, args)
+
+    def _spelt(self, predicate: str, args: Sequence[str]) -> Atom:
+        predicate, *args = (" ".join(each.split()) for each in (predicate, *args))
         for arg in args:
             self.spelling.setdefault(arg.lower(), arg)
-        return parse_atom(item)
+        return Atom(predicate.lower(), tuple(arg.lower() for arg in args))
 
     def _values(self, at_hand: Collection[Row]) -> list[Value]:
         kinds: dict[str, list[Kind]] = defaultdict(list)

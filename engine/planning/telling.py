@@ -79,8 +79,7 @@ class Telling:
 
     def _step(self, node: Node) -> PlanStep:
         bindings = {name: self._situation.spelling.get(value, value) for name, value in node.bindings.items()}
-        declared = [each for each in self._catalogue.rules.texts("validator", node.skill) if each != node.skill]
-        written = [each for each in declared if each not in self._catalogue.skills]
+        written = [each for each in self._catalogue.validators(node.skill) if each not in self._catalogue.skills]
         validators = self._validators[node]
         return PlanStep(
             skill=node.skill,
@@ -140,8 +139,8 @@ class Telling:
             elif not said.issuperset(words_of(value)):
                 yield f"the request does not give `{name}` of {node.skill}, so it is `{value}`"
         placed = {self._draft.nodes[number].skill for number in self._validators[node]}
-        for declared in self._catalogue.rules.texts("validator", node.skill):
-            if declared in self._catalogue.skills and declared not in {node.skill, *placed}:
+        for declared in self._catalogue.validators(node.skill):
+            if declared in self._catalogue.skills and declared not in placed:
                 yield f"{node.skill} names the validator {declared}, which does not run after it"
 
     def _assumptions(self) -> list[Value]:

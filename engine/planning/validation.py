@@ -25,7 +25,7 @@ def failed_checks(catalogue: Catalogue, nodes: Sequence[Node]) -> Iterator[Gap]:
         [substitute(word, node.bindings).lower() for word in words] for node in nodes for words in node.operator.actions
     ]
     for node in nodes:
-        for check in filter(is_declarative, catalogue.rules.texts("validator", node.skill)):
+        for check in filter(is_declarative, catalogue.validators(node.skill)):
             name, _, subject = (part.strip() for part in check.partition(":"))
             if name == "contains_action":
                 lacks = "" if any(action[0] == subject.lower() for action in actions) else f"is `{subject}`"
@@ -68,8 +68,8 @@ class Validation:
     def _validators(self, node: Node) -> Iterator[list[str]]:
         """Lists of which one validator each is wanted."""
         catalogue = self._catalogue
-        for declared in catalogue.rules.texts("validator", node.skill):
-            if declared in catalogue.skills and declared != node.skill:
+        for declared in catalogue.validators(node.skill):
+            if declared in catalogue.skills:
                 yield [declared]
         for type_ in catalogue.rules.texts("needs_check", node.skill) if self._checkers else ():
             # One that takes the output as it is goes before one that needs an adapter.

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 _URL = re.compile(r"""(?:\b[a-z][a-z0-9+]{1,15}://|\bwww\.)[^\s'"<>`]*[^\s'"<>`.,;:!?)\]]""", re.IGNORECASE)
-_FILE = re.compile(
-    r"(?<![\w./\\~-])(?!e\.g\b|i\.e\b)(?:[a-z]:)?[\w./\\~-]*\w\.([a-z][a-z0-9]{0,7})(?![\w/\\-]|\.\w)", re.IGNORECASE
-)
+_STEM = r"(?<![\w./\\~-])(?!e\.g\b|i\.e\b)(?:[a-z]:)?[\w./\\~-]*\w"
+# Only a name that fills a pair of quotes may hold spaces.
+_QUOTED_STEM = r"""(?<=["'“`])(?<!\w.)(?:[a-z]:)?[\w./\\~-]+(?: [\w/\\()-]+){1,4}(?=\.\w+["'”`])"""
+_FILE = re.compile(rf"(?:{_QUOTED_STEM}|{_STEM})\.([a-z][a-z0-9]{{0,7}})(?![\w/\\-]|\.\w)", re.IGNORECASE)
 _HOST = re.compile(r"[\w.-]+\.(?:com|org|net|edu|gov|io)(?:/|$)", re.IGNORECASE)
 _DESTINATION = re.compile(
     r"""\b(?:(?:save|store|write|export|output)\w*(?: \w+){0,4} (?:as|to|in|into)|into)(?: an?(?: \w+)? file)?"""
@@ -16,7 +17,12 @@ _DESTINATION = re.compile(
 )
 _QUOTED = re.compile(r"""(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w))*'(?!\w)|"[^"\n]*"|“[^“”\n]*”|```.*?```""", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?;]+(?:\s+|$)|\n")
-_CLAUSE_END = re.compile(r"[,:](?:\s+|$)|\b(?:and|then|but|before|after)\b", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"([,:](?:\s+|$)|\b(?:and|then|but|before|after)\b)", re.IGNORECASE)
+_POINTS_BACK = re.compile(r"\W*(?:which\b|(?:all )?(?:that|this)(?:\W*$| is done\b))", re.IGNORECASE)
+_REFUSAL = re.compile(
+    r"\b(?:do not|don['\u2019]t|never|no need to|without(?= \w+ing\b))\b(?! (?:forget|hesitate|know|understand)).*",
+    re.IGNORECASE,
+)
 _ASIDE = re.compile(r"\([^()]*\)")
 _STATEMENT = re.compile(
     r"\W*(?:(?:i|we)(?:['\u2019]ve| (?:also |just |recently )?(?:have|had|got|found|took|recorded|received))(?! to\b)"
@@ -136,6 +142,31 @@ def things_in(text: str) -> list[str]:
     return [phrase.strip() for phrase in _DETERMINED.findall(text)]
 
 
+def object_of(text: str) -> str | None:
+    """The thing that follows the verb at once, as in "wash the cup" and unlike "go to the sink"."""
+    found = _DETERMINED.search(text)
+    is_direct = found and words_of(text[: found.start()])[-1:] == [verb_of(text)]
+    return found[1].strip() if found and is_direct else None
+
+
+def _in_order_of_time(sentence: str) -> list[str]:
+    """Its clauses. "B after A" and "before B, A" both give A first."""
+    pieces = _CLAUSE_END.split(sentence)
+    ordered, held = pieces[:1], list[str]()
+    for previous, joint, clause in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
+        joint = "" if _POINTS_BACK.match(clause) else joint.lower()
+        if joint == "after" and verb_of(previous) and ordered:
+            ordered.insert(-1, clause)
+        elif joint == "before" and not verb_of(previous):
+            held.append(clause)
+        elif verb_of(clause):
+            ordered += [clause, *held]
+            held = []
+        else:
+            ordered.append(clause)
+    return ordered + held
+
+
 class Splitter:
     """`types` gives a type for each file or URL at hand."""
 
@@ -150,20 +181,21 @@ class Splitter:
         return part._replace(text=_STEP_NUMBER.sub("", text), number=number, steps=steps)
 
     def clauses(self, text: str) -> list[Part]:
-        """Those that may ask for something. "I have a table and a chart" does not."""
+        """Those that may ask for something. "I have a table and a chart" does not, nor "do not send it"."""
         masked, hidden = self._masked(text)
         found = []
         for sentence in _SENTENCE_END.split(masked):
             sentence = _ASIDE.sub(lambda aside: _CLAUSE_END.sub(" ", aside[0]), sentence)
             stating = False
-            for clause in _CLAUSE_END.split(sentence):
+            for clause in _in_order_of_time(sentence):
                 if _STATEMENT.match(clause):
                     stating = True
                 elif not _ITEM_OF_A_LIST.match(clause):
                     stating = False
                 if stating and (wish := _WISH.search(clause)):
                     stating, clause = False, clause[wish.start() :]
-                if not stating and _WORD.search(clause):
+                clause = _REFUSAL.sub("", clause)
+                if not stating and verb_of(clause):
                     found.append(self._part(clause, hidden))
         return found
 

@@ -4,14 +4,14 @@ import json
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from skilllog.dsl import BadInput
 
 from ..workspace import read_text
-from .model import Plan, Request, Role, texts
+from .model import Plan, PlanStep, Request, Role, refuse_slips, texts
 
 MOST_STEPS = 2000
 _MOST_MEBIBYTES = 16
@@ -58,13 +58,13 @@ def read_plan(plan: object, more: Request | None = None) -> Written:
     if len(data["steps"]) > MOST_STEPS:
         raise BadInput(f"a plan may have at most {MOST_STEPS:,} steps")
     asked = _mapping(data.get("request"), "`request`") or {**data, "steps": None}
-    own, more = Request.of(*map(asked.get, ("task", "steps", "have", "goal"))), more or Request()
+    own, more = Request.read(asked), more or Request()
     request = Request(more.task or own.task, own.steps, own.have + more.have, own.goal + more.goal)
     steps = [_step(number, step) for number, step in enumerate(data["steps"])]
     return Written(request, steps, texts("failed", data.get("failed")))
 
 
-def step_numbers(given: Any, what: str) -> tuple[int, ...]:
+def _step_numbers(given: Any, what: str) -> tuple[int, ...]:
     if not _is_list(given) or not all(type(number) is int for number in given):
         raise BadInput(f"{what} must be a list of step numbers")
     return tuple(given)
@@ -74,19 +74,20 @@ def _step(number: int, step: Any) -> WrittenStep:
     step = {"skill": step} if isinstance(step, str) else step
     if not isinstance(step, Mapping) or not isinstance(step.get("skill"), str):
         raise BadInput(f'step {number} must be a skill\'s id, or an object with "skill"')
+    refuse_slips(step, [each.name for each in fields(PlanStep)], f"step {number}")
     bindings = _mapping(step.get("bindings"), f"`bindings` of step {number}")
     if not all(isinstance(value, str | int | float) for value in bindings.values()):
         raise BadInput(f"`bindings` of step {number} must give text for each parameter")
     after, asked = step.get("after"), step.get("asked")
     return WrittenStep(
         skill=step["skill"],
-        after=None if after is None else step_numbers(after, f"`after` of step {number}"),
+        after=None if after is None else _step_numbers(after, f"`after` of step {number}"),
         assumed=texts("assumed", step.get("assumed")),
         bindings={str(name).lower(): str(value) for name, value in bindings.items()},
         sources=_sources(number, step.get("inputs") or ()),
         role=step["role"] if step.get("role") in get_args(Role) else "requested",
         asked=asked if isinstance(asked, str) else None,
-        checked_by=step_numbers(step.get("checked_by") or (), f"`checked_by` of step {number}"),
+        checked_by=_step_numbers(step.get("checked_by") or (), f"`checked_by` of step {number}"),
     )
 
 

@@ -133,7 +133,22 @@ def test_files_and_urls_are_read_from_the_words():
 def test_statements_quotations_and_asides_ask_for_nothing():
     text = "I have a list and a map. Don't panic: sort 'one, two and three' (by size, e.g. length) and print a.csv"
     clauses = [part.text for part in Splitter({"a.csv": "table"}).clauses(text)]
-    assert clauses == ["Don't panic", "sort (by size e.g. length)", "print table"]
+    assert clauses == ["sort (by size e.g. length)", "print table"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("chart it after you clean the table", ["you clean the table", "chart it"]),
+        ("before you chart it, clean the table", ["clean the table", "you chart it"]),
+        ("clean the table and after that chart it", ["clean the table", "that chart it"]),
+        ("clean the table but do not chart it", ["clean the table"]),
+        ("clean the table without sorting it", ["clean the table"]),
+        ("don't forget to chart it", ["don't forget to chart it"]),
+    ],
+)
+def test_clauses_come_in_order_of_time_without_those_refused(text, expected):
+    assert [part.text for part in Splitter({}).clauses(text)] == expected
 
 
 def test_odd_text_is_only_text(example, tmp_path):
