@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 from .identity import qualified_name
@@ -39,6 +40,14 @@ class Resolver:
 
     def skill(self, skill_id: str) -> Skill:
         return self._skills[skill_id]
+
+    @cached_property
+    def known_words(self) -> set[str]:
+        """Each step of every name and path that can be resolved."""
+        skills = self._skills.values()
+        texts = (text for skill in skills for text in (skill.id, skill.name, skill.path, *skill.aliases))
+        roots = {root.resolve().name for root in {skill.root for skill in skills}}
+        return {word for text in texts for word in text.replace(":", "/").split("/")} | roots
 
     def resolve(self, written: str, source: Skill | None = None) -> tuple[str, ...]:
         """The ids of the best candidates: none where the skill is missing, several where the name is ambiguous."""

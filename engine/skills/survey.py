@@ -109,7 +109,7 @@ class Survey:
             return True
         if form not in ("path", "plugin") and ("-" in written or written[-3:].lower() == ".md"):
             return True
-        return not self._known_words.isdisjoint(bare_name(written).replace(":", "/").split("/"))
+        return not self._resolver.known_words.isdisjoint(bare_name(written).replace(":", "/").split("/"))
 
     def _could_be_a_name(self, reference: Reference, source: Skill, candidates: int) -> bool:
         """Most of what has a slash, a colon or backticks is something else, and would swamp the rules."""
@@ -154,13 +154,6 @@ class Survey:
     @cached_property
     def _guesser(self) -> Guesser:
         return Guesser(self._skills)
-
-    @cached_property
-    def _known_words(self) -> set[str]:
-        """Each step of every name and path by which a skill is known."""
-        texts = (text for skill in self._skills for text in (skill.id, skill.name, skill.path, *skill.aliases))
-        roots = {root.resolve().name for root in {skill.root for skill in self._skills}}
-        return {word for text in texts for word in text.replace(":", "/").split("/")} | roots
 
     @cached_property
     def _plugins(self) -> dict[str, Skill]:

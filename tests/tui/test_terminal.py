@@ -1,7 +1,9 @@
 """Through a real pseudo-terminal."""
 
 import os
+import signal
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -20,7 +22,10 @@ def spawn(*arguments):
     environment = {name: value for name, value in os.environ.items() if name.startswith(INHERITED)}
     environment |= {"TERM": "xterm-256color", "PROMPT_TOOLKIT_NO_CPR": "1", "PYTHONUTF8": "1"}
     command = ["-m", "skilllog", *map(str, arguments)]
-    return pexpect.spawn(sys.executable, command, env=environment, encoding="utf-8", dimensions=(12, 80), timeout=60)
+    # A shell starts a background job with Ctrl-C ignored, and children inherit that.
+    heed_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    options = {"encoding": "utf-8", "dimensions": (12, 80), "timeout": 60, "preexec_fn": heed_interrupts}
+    return pexpect.spawn(sys.executable, command, env=environment, **options)
 
 
 def say(child, keys, *expected):
