@@ -28,6 +28,7 @@ class Amended:
         self.added: dict[str, Skill] = {}
         self.files_from: dict[str, Skill] = {}
         self.in_effect: list[tuple[str, LogEntry]] = []
+        self._undrafted: dict[str, set[str]] = {}
         self._filed, self._root = filed, root
 
     def replay(self, entries: Iterable[LogEntry], identify: Identify) -> "Amended":
@@ -45,6 +46,10 @@ class Amended:
         while skill_id in self.merged:
             skill_id = self.merged[skill_id]
         return skill_id
+
+    def versions(self, skill: Skill) -> set[str]:
+        """Its version, and those from before its drafts, which changed nothing of what it does."""
+        return {version_of(skill), *self._undrafted.get(skill.id, ())}
 
     def is_gone(self, skill_id: str) -> bool:
         return skill_id in self.merged or skill_id in self.retired
@@ -67,10 +72,9 @@ class Amended:
         elif entry.action == "repair":
             self.skills[source] = with_contract(replace(skill, body=details["body"]), details.get("contract"))
             self._lend_files(other, source)
+            self._undrafted.pop(source, None)
         elif entry.action == "add_validator":
-            contract = contract_data(skill.contract) or {}
-            validators = dict.fromkeys([*contract.get("validators", ()), *details["validators"]])
-            self.skills[source] = with_contract(skill, contract | {"validators": list(validators)})
+            self._extend(skill, "validators", details["validators"])
         else:
             return self._draft(skill, details["contract"])
         return True
@@ -78,9 +82,12 @@ class Amended:
     def _draft(self, skill: Skill, drafted: Mapping[str, Any]) -> bool:
         """A draft only fills in: a key that the skill's own file gives wins."""
         own = contract_data(self._filed[skill.id].contract) or {} if skill.id in self._filed else {}
+        known = contract_data(skill.contract) or {}
+        # The draft may have been written to the file since.
+        before = {key: value for key, value in known.items() if drafted.get(key) != value}
+        self._undrafted.setdefault(skill.id, set()).update(map(version_of, (skill, with_contract(skill, before))))
         if drafted.keys() <= own.keys():
             return False
-        known = contract_data(skill.contract) or {}
         self.skills[skill.id] = with_contract(skill, known | {k: v for k, v in drafted.items() if k not in own})
         return True
 
@@ -91,7 +98,14 @@ class Amended:
         self.merged[source] = survivor
         if skill := self.skills.pop(source, None):
             self.absorbed[source] = skill
+            if skill.contract and skill.contract.failure_modes:
+                self._extend(self.skills[survivor], "failure_modes", [e.text for e in skill.contract.failure_modes])
         return True
+
+    def _extend(self, skill: Skill, key: str, texts: Iterable[str]) -> None:
+        contract = contract_data(skill.contract) or {}
+        if (extended := list(dict.fromkeys([*contract.get(key, ()), *texts]))) != contract.get(key):
+            self.skills[skill.id] = with_contract(skill, contract | {key: extended})
 
     def _add(self, entry: LogEntry, skill_id: str, model: str | None) -> bool:
         like, path = self.skills.get(model or "") or self.absorbed.get(model or ""), entry.source_path or ""

@@ -11,7 +11,6 @@ from ..skills import Skill
 from .copies import Copies
 from .graph import SkillGraph
 from .inputs import Input, Listed, PerSkill
-from .versions import version_of
 
 _HEADING_SIGN = re.compile(r"#|^[=-]+[ \t]*$", re.MULTILINE)
 _NAMED_CONVERSION = re.compile(r"(?:convert[-_])?([a-z0-9]+?)(?:[-_]to[-_]|2)([a-z0-9]+)(?:[-_]convert[eo]r)?")
@@ -21,7 +20,9 @@ _DESCRIBED_CONVERSION = re.compile(r"converts? (?:an? |any )?(\w+)(?: files?| da
 def upkeep_inputs(graph: SkillGraph) -> dict[str, Input]:
     copies = cache(lambda: Copies(graph))
     return {
-        "version": PerSkill(graph, lambda skill: [((version_of(skill),), skill.body_line)]),
+        "version": PerSkill(
+            graph, lambda skill: [((each,), skill.body_line) for each in graph.amended.versions(skill)]
+        ),
         "body_section": PerSkill(graph, _sections),
         "names_conversion": PerSkill(graph, _conversions),
         "resembles": Listed(lambda: copies().resemblances()),

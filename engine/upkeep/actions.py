@@ -126,8 +126,15 @@ class Actions:
         self, action: ActionName, skill_id: str, other_id: str | None, reason: str, more: Mapping[str, Any] = {}
     ) -> Action:
         skill, other = self._skills[skill_id], self._skills.get(other_id or "")
-        ends = {"source": skill.id, "source_path": skill.path, "target": other_id, "target_path": other and other.path}
-        entry = LogEntry(action=action, reason=reason, details={"version": version_of(skill), **more}, **ends)  # type: ignore[arg-type]
+        entry = LogEntry(
+            action=action,
+            source=skill.id,
+            source_path=skill.path,
+            target=other_id,
+            target_path=other.path if other else None,
+            reason=reason,
+            details={"version": version_of(skill), **more},
+        )
         return Action(action, (skill_id, other_id) if other_id else (skill_id,), reason, entry)
 
     def _claim(self, skill: str) -> bool:

@@ -9,7 +9,7 @@ from ..store import DEFAULT_LOG, LogEntry, SQLiteLog, Store, version_of
 
 
 def carry_log(store: Store, placed: Mapping[str, Skill], versions: Mapping[tuple[str, str], str], root: Path) -> None:
-    """`versions` gives the new version of each skill whose references were rewritten."""
+    """`versions` gives the new version of each skill that was drafted, or whose references were rewritten."""
     entries = [replace(entry, number=number) for number, entry in enumerate(_carried(store, placed, versions), 1)]
     if entries:
         with SQLiteLog(root / DEFAULT_LOG, inside=root).writing() as transaction:
@@ -29,7 +29,7 @@ def _carried(store: Store, placed: Mapping[str, Skill], versions: Mapping[tuple[
             yield replace(entry, source=source.id, source_path=source.path, target=target.id, target_path=target.path)
             continue
         details, version = dict(entry.details), entry.details.get("version") or ""
-        is_of_a_copy = "body" in details and entry.source != ends[0] and version != version_of(source)
+        is_of_a_copy = "body" in details and history.before_merges(entry) != ends and version != version_of(source)
         if is_of_a_copy or (ends[0], version) in versions:
             details = {key: value for key, value in details.items() if key not in ("body", "contract")}
         if (ends[0], version) in versions:

@@ -4,15 +4,13 @@ from collections import Counter
 from dataclasses import fields
 from statistics import fmean
 
-from skilllog.dsl import BadInput
-
 from ..store import Evidence, LogEntry
 from ..workspace import Workspace
 from .model import Health, HealthReading, Scores, SkillHealth
+from .params import require_sound_params
 from .tables import by_first, grouped, number, rows
 
 _SCORES = tuple(each.name for each in fields(Scores))
-_WEIGHTS = ("utility_weight", "redundancy_weight", "compatibility_weight", "failure_weight", "validation_weight")
 
 
 def diagnose(workspace: Workspace) -> Health:
@@ -47,14 +45,6 @@ def diagnose(workspace: Workspace) -> Health:
 def health_entry(health: float | None, skills: int, evidence: Evidence) -> list[LogEntry]:
     """Nothing, where health is unknown."""
     return [] if health is None else [evidence.entry("health", details={"health": health, "skills": skills})]
-
-
-def require_sound_params(workspace: Workspace) -> None:
-    params = {name: param.value for name, param in workspace.program.params.items()}
-    if not 0 <= float(params["alpha"]) < 1:
-        raise BadInput("the param alpha must be 0 or more, and below 1")
-    if negative := [name for name in _WEIGHTS if float(params[name]) < 0]:
-        raise BadInput(f"the param {negative[0]} cannot be negative")
 
 
 def trend(workspace: Workspace) -> list[HealthReading]:

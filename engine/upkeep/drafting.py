@@ -76,9 +76,8 @@ def write_contract(graph: SkillGraph, draft: Draft) -> Path:
     if skill.contract is None and file.exists():
         raise BadInput(f"{_place(skill)} exists and cannot be read as a contract; mend or remove it first")
     before = read_file(file) if skill.contract else b""
-    if before and contract_data(parse_contract(before.decode("utf-8-sig", "replace"))[0]) != contract_data(
-        skill.contract
-    ):
+    on_disk, _ = parse_contract(before.decode("utf-8-sig", "replace"))
+    if before and contract_data(on_disk) != contract_data(skill.contract):
         raise BadInput(f"{_place(skill)} has changed since it was read, so nothing was written")
     replace_file(file, with_keys(before, _own(graph, skill) | dict(draft.contract), drafted_mark(draft.drafted_by)))
     return file

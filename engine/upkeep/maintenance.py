@@ -5,30 +5,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from skilllog.dsl import BadInput
-
 from ..llm import Client
 from ..store import Evidence, LogEntry
 from ..workspace import Breach, Verdict, Workspace, breaches_between, commit, fork
 from .actions import Actions
 from .author import Author
-from .diagnosis import health_entry, require_sound_params
+from .diagnosis import health_entry
 from .model import Action, Maintenance, OpenWork
 from .open_work import open_work
+from .params import require_sound_params
 from .tables import number
 
 _MOST_ROUNDS = 50
 # Each trial evaluates the whole library, so only this many go to telling the guilty from their neighbours.
 _MOST_RETRIALS = 24
-_ACTIONS = ("merge", "repair", "retire", "add_validator", "add_adapter")
 
 
 def propose(workspace: Workspace, client: Client | None, most_questions: int) -> tuple[Maintenance, Workspace]:
     """What maintenance would do, and the library as it would be then. Call it inside `workspace.current()`."""
     require_sound_params(workspace)
-    for name in str(workspace.program.params["skip"].value).replace(",", " ").split():
-        if name not in _ACTIONS:
-            raise BadInput(f"there is no action `{name}` to skip; there are {', '.join(_ACTIONS)}")
     before, trials = number(workspace, "library_health"), _Trials(workspace)
     author = Author(client, most_questions) if client else None
     tried: set[object] = set()

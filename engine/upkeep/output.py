@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from skilllog.dsl import BadInput
 
-from ..refactoring import Redirection, copy_skill
+from ..refactoring import Redirection
 from ..refactoring.edits import is_inside, read_file
 from ..skills import Resolver, Skill, assign_ids, qualified_name
 from ..store import CONTRACT_NAME, contract_data, version_of
@@ -18,7 +18,7 @@ from ..workspace import Workspace
 from .carried_log import carry_log
 from .contract_files import with_keys
 from .drafting import drafted_contracts, drafted_mark
-from .shared_files import copy_shared_files
+from .shared_files import copy_folder, copy_shared_files
 from .skill_files import body_of, new_skill_file, with_body, with_edges
 
 
@@ -64,11 +64,11 @@ class _Writer:
 
     def write(self) -> None:
         skills = sorted(self._graph.skills.values(), key=lambda each: self._placed[each.id].path.strip(".").split("/"))
-        versions = {}
+        versions: dict[tuple[str, str], str] = {}
         for done, skill in enumerate(skills, 1):
             body = self._write_skill(skill, self.stage / self._placed[skill.id].path)
-            if body != skill.body:
-                versions[skill.id, version_of(skill)] = version_of(replace(skill, body=body))
+            written = version_of(replace(skill, body=body))
+            versions |= {(skill.id, old): written for old in self._graph.amended.versions(skill) - {written}}
             self._workspace.options.progress("Writing skills", done, len(skills))
         self.stage.mkdir(exist_ok=True)
         self.left_out += copy_shared_files(self._workspace, self.stage)
@@ -102,12 +102,11 @@ class _Writer:
         if skill.id not in self._graph.filed:
             return
         target = folder if with_own_files and not folder.exists() else self._scratch / "borrowed"
-        self.left_out += [each for each in copy_skill(self._graph, skill, target) if "skill of its own" not in each]
+        self.left_out += copy_folder(self._graph, skill, target)
         if target != folder:
             filed = self._graph.filed[skill.id]
-            for own in (
-                () if with_own_files else filter(None, (filed.file, filed.contract.file if filed.contract else None))
-            ):
+            own_files = [filed.file, filed.contract.file] if filed.contract else [filed.file]
+            for own in () if with_own_files else own_files:
                 (target / posixpath.basename(own)).unlink(missing_ok=True)
             shutil.copytree(target, folder, dirs_exist_ok=True)
             shutil.rmtree(target)
@@ -155,9 +154,8 @@ class _Writer:
         """Last, so that nothing is ever written through a link."""
         for skill in self._placed.values():
             for link in (self.stage / alias for alias in skill.aliases):
-                if not os.path.lexists(
-                    link
-                ) and link.parent.resolve() == self.stage.resolve() / link.parent.relative_to(self.stage):
+                is_direct = link.parent.resolve() == self.stage.resolve() / link.parent.relative_to(self.stage)
+                if is_direct and not os.path.lexists(link):
                     link.parent.mkdir(parents=True, exist_ok=True)
                     link.symlink_to(os.path.relpath(self.stage / skill.path, link.parent), target_is_directory=True)
 

@@ -12,7 +12,8 @@ from typing import Any
 
 from ..refactoring import copy_skill
 from ..refactoring.edits import is_inside
-from ..skills import SKIPPED_FOLDERS, lineage
+from ..skills import SKIPPED_FOLDERS, Skill, lineage
+from ..store import SkillGraph
 from ..workspace import CONFIG_NAME, Workspace
 
 _MANIFESTS = ".claude-plugin"
@@ -35,13 +36,18 @@ def copy_shared_files(workspace: Workspace, stage: Path) -> list[str]:
             left_out.append(f"{path}, a link that leaves the library")
         elif source.is_dir():
             folder = replace(next(iter(graph.filed.values())), root=root, path=path)
-            left_out += [each for each in copy_skill(graph, folder, target) if "skill of its own" not in each]
+            left_out += copy_folder(graph, folder, target)
         elif source.is_file():
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(source, target)
     for manifest in stage.glob(f"**/{_MANIFESTS}/*.json") if graph.amended.in_effect else ():
         _drop_missing_skills(manifest)
     return left_out
+
+
+def copy_folder(graph: SkillGraph, skill: Skill, target: Path) -> list[str]:
+    """Gives the files that were left out. A skill inside the folder is not among them, as it is written separately."""
+    return [each for each in copy_skill(graph, skill, target) if "skill of its own" not in each]
 
 
 def _wanted(workspace: Workspace) -> Iterator[tuple[Path, str]]:

@@ -19,9 +19,8 @@ _METADATA = re.compile(r"metadata\s*:\s*(?P<value>[^\s#].*)?", re.IGNORECASE)
 
 def new_skill_file(skill: Skill) -> bytes:
     description = json.dumps(skill.description, ensure_ascii=False)
-    return f"---\nname: {json.dumps(skill.name)}\ndescription: {description}\n---\n{skill.body}".encode(
-        errors="replace"
-    )
+    text = f"---\nname: {json.dumps(skill.name)}\ndescription: {description}\n---\n{skill.body}"
+    return text.encode(errors="replace")
 
 
 def with_body(data: bytes, skill: Skill) -> bytes:

@@ -20,6 +20,13 @@ def test_each_kind_of_debt_merges_into_the_sound_skill_though_nobody_saw_it_run(
     assert shelf.actions() == [("merge", name, "z-sound") for name in "abcde"]
 
 
+@pytest.mark.parametrize(("sound", "degraded"), [("a", "stale-copy"), ("stale-copy", "a")])
+def test_neither_a_name_nor_a_tag_chooses_the_survivor(shelf, sound, degraded):
+    shelf.add(sound, "job", front="tags: [degraded, deprecated]", **JOB)
+    shelf.add(degraded, "job", front="tags: [sound]", **JOB | {"outputs": {}})
+    assert shelf.actions() == [("merge", degraded, sound)]
+
+
 def test_what_only_looks_alike_stays(shelf):
     shelf.add("summarise", **JOB).add("translate", **JOB | {"goal": "translate"})
     shelf.add("deploy-aws", "deploy", description="Deploy to AWS.").add(
@@ -30,6 +37,47 @@ def test_what_only_looks_alike_stays(shelf):
     shelf.add(".claude/skills/twin", "twin").add(".agents/skills/twin", "twin")
     shelf.add("stub", body="", description="A stub.").add("stub-too", body="", description="A stub.")
     assert shelf.actions() == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"validators": ["it has rows"]}, {"validators": ["it has a header"]}),
+        ({"removes": ["dirty"]}, {"removes": []}),
+        ({"removes": []}, {"removes": ["dirty"]}),
+        ({"front": "allowed-tools: Read"}, {}),
+        ({}, {"front": "disable-model-invocation: true"}),
+    ],
+)
+def test_clones_that_are_checked_or_run_differently_stay(shelf, first, second):
+    assert shelf.add("a", "job", **first).add("b", "job", **second).actions() == []
+
+
+def test_a_general_skill_is_not_merged_into_a_narrower_one(shelf):
+    shelf.add("deploy", description="Deploy the app.")
+    shelf.add("deploy-production", "deploy", description="Deploy the app to production.")
+    assert shelf.ran("deploy-production", ok=9).actions() == []
+
+
+def test_what_a_copy_knew_of_failures_moves_to_the_survivor(shelf, out):
+    shelf.add("a", "job").add("b", "job", failure_modes=["it needs a login"]).open().maintain(out=out)
+    assert Library.open(out).query("failure_mode(S, Text)") == [{"S": "a", "Text": "it needs a login"}]
+
+
+@pytest.mark.parametrize(
+    ("sibling", "is_fit"),
+    [
+        ({}, True),
+        ({"outputs": {"y": "table/xml"}}, False),
+        ({"requires": ["project(7)"]}, False),
+        ({"front": "depends-on: reader"}, False),
+        ({"body": "Run the `old-parser` skill, then tidy up."}, False),
+    ],
+)
+def test_a_repair_keeps_the_skill_s_promises(shelf, sibling, is_fit):
+    shelf.add("old-parser", **JOB).add("new-parser", **JOB | sibling).add("reader", inputs={"y": "table/csv"})
+    shelf.ran("old-parser", failed=3).ran("new-parser", ok=3)
+    assert (("repair", "old-parser", "new-parser") in shelf.actions()) == is_fit
 
 
 def test_a_large_family_shrinks_to_one(shelf):

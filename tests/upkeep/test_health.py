@@ -48,8 +48,6 @@ def test_a_cycle_settles_exactly_at_a_high_alpha(shelf):
     health = shelf.open(params={"alpha": 0.999}).health()
     assert (health.of("encode").local_risk, health.of("decode").local_risk) == (0, pytest.approx(1 / 3))
     assert health.of("decode").risk == pytest.approx(1 / 3 / 1.999)
-    with pytest.raises(BadInput, match="alpha"):
-        shelf.open(params={"alpha": 1}).health()
 
 
 def test_risk_comes_with_its_path_and_a_proof(shelf):
@@ -96,3 +94,13 @@ def test_a_nightly_job_maintains_only_after_a_drop(shelf):
         (1, False), (1, False), (0.67, False), (1, True),
     ]  # fmt: skip
     assert not health.dropped
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("alpha", 1), ("failing_rate", 50), ("health_drop", -0.1), ("recent_days", -1), ("skip", "x")]
+)
+def test_a_param_that_makes_no_sense_is_refused(shelf, name, value):
+    library = shelf.add("a").open(params={name: value})
+    for call in (library.health, library.maintain):
+        with pytest.raises(BadInput, match=name):
+            call()

@@ -77,6 +77,16 @@ def test_a_logged_draft_counts_and_can_be_exported(prose, out):
     assert Library.open(prose.root).query("amended(S, _, _)") == []
 
 
+def test_a_draft_does_not_clear_a_skill_s_failures(shelf, out):
+    library = shelf.add("flaky").ran("flaky", ok=1, failed=3).open()
+    library.draft("flaky", contract={"goal": "parse"}, apply=True)
+    library.maintain(out=out)
+    rates = [each.health().of("flaky").failure_rate for each in (library, Library.open(out))]
+    library.draft("flaky", write=True)
+    assert [*rates, shelf.open().health().of("flaky").failure_rate] == [0.75] * 3
+    assert shelf.add("flaky", "rewritten").open().health().of("flaky").failure_rate is None
+
+
 def test_a_draft_never_overrides_the_author(prose):
     library = prose.open()
     library.draft("parse", contract="goal: parse\noutputs: {y: text}", write=True)

@@ -99,3 +99,14 @@ def test_a_folder_that_cannot_be_used_stops_everything(shelf, out):
         with pytest.raises(BadInput, match=cause):
             library.maintain(apply=True, out=folder)
     assert library.log() == []
+
+
+def test_a_renamed_skill_keeps_the_version_that_a_repair_goes_back_to(shelf, out):
+    shelf.add("old", body="The way that worked.\n", description="Parses.").ran("old", ok=3).open().rename(
+        "old", "new", write=True
+    )
+    shelf.add("new", body="Another way.\n", description="Parses.").open().maintain(out=out)
+    written = Library.open(out)
+    for _ in range(3):
+        written.record("new", ok=False)
+    assert written.maintained().skills["new"].body == "The way that worked.\n"

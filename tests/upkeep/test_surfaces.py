@@ -39,6 +39,14 @@ def test_the_repl(root, cli):
     assert "run of a: ok" in said and "Riskiest" in said and "applied: 2 merge" in said and said.endswith("4\n")
 
 
+def test_a_shortened_list_says_how_to_see_it_all(shelf, cli):
+    for name in "abcdefg":
+        shelf.add(name)
+    for words in (["maintain"], ["maintain", "--all"]):
+        for said in (cli(*words, "-L", shelf.root).out, cli("-L", shelf.root, stdin=" ".join(words)).out):
+            assert ("add_validator g:" in said) == ("--all" in words) != ("which --all lists" in said)
+
+
 def test_an_agent_drafts_and_maintains_with_no_endpoint(root, shelf):
     files = shelf.files()
     with connected(build_server(shelf.open())) as agent:

@@ -147,7 +147,7 @@ def _some(actions: Sequence[Action | OpenWork], most: int | None) -> Iterator[Te
             yield action_line(action)
     for name, count in seen.items():
         if most is not None and count > most:
-            yield line((f"and {count - most:,} more of {name}", "dim"))
+            yield line((f"and {count - most:,} more of {name}, which --all lists", "dim"))
 
 
 def _score_line(name: str, letter: str, value: float | None, is_good: bool) -> Text:

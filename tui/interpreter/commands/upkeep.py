@@ -29,17 +29,18 @@ def health(context: Context, skill: str | None = None, n: int = 10) -> Reply:
     return Reply(lines=list(skill_health_lines(found, only)), data=found.of(only))
 
 
-def maintain(context: Context, apply: bool = False, out: str | None = None) -> Reply:
+def maintain(context: Context, apply: bool = False, out: str | None = None, all: bool = False) -> Reply:
     try:
         result = context.library.maintain(apply=apply, out=out)
     except Refused as refusal:
         return Reply(lines=list(proposal_lines(refusal.proposal)), data=refusal.proposal, status=FAILED)
     note = "nothing was changed; --apply logs these actions" if result.actions and not (apply or out) else ""
-    return Reply(lines=list(maintenance_lines(result)), data=result, note=note)
+    lines = maintenance_lines(result, None) if all else maintenance_lines(result)
+    return Reply(lines=list(lines), data=result, note=note)
 
 
 commands = [
     Command("record SKILL [--ok] [--failed] [--task ID] [--trace TEXT...]", "Log a run", record, {"SKILL": Kind.SKILL}),
     Command("health [SKILL] [-n N]", "Scores and risk", health, {"SKILL": Kind.SKILL}),
-    Command("maintain [--apply] [--out FOLDER]", "Merge, repair, retire", maintain, {"FOLDER": Kind.FILE}),
+    Command("maintain [--apply] [--out FOLDER] [--all]", "Merge, repair, retire", maintain, {"FOLDER": Kind.FILE}),
 ]
