@@ -9,6 +9,9 @@ from .matching import Question
 from .model import Gap, NoPlan
 from .selection import Chosen, Selection
 from .solver import Solver
+from .wording import Part, mentions
+
+_MOST_QUOTED = 3
 
 
 class Attempts:
@@ -83,14 +86,30 @@ class Attempts:
             raise NoPlan(*dict.fromkeys(missing or [Gap("match", "no skill matches the request")]))
 
     def _note_left_out(self, draft: Draft) -> None:
-        catalogue = self._situation.catalogue
+        notes, unanswered = self._situation.notes, list[Part]()
         for number, question in enumerate(self._questions):
             best = next(iter(question.candidates), None)
-            if best is None or best in draft.ran:
-                continue
-            foes = (foe for each in catalogue.with_prerequisites([best]) for foe in catalogue.conflicts(each))
-            reasons = [gap.message for gap in self._against(number, best)[:1]]
-            reasons += [f"it would bring a conflict with {foe}" for foe in foes if foe in draft.ran]
-            if reasons:
-                note = f'{best} matches "{question.part.written}" best, but is left out: {reasons[0]}'
-                self._situation.notes.append(note)
+            if best and best not in draft.ran and (reason := self._reason_against(number, best, draft)):
+                notes.append(f'{best} matches "{question.part.written}" best, but is left out: {reason}')
+            elif draft.ran.keys().isdisjoint(question.candidates):
+                unanswered.append(question.part)
+            unanswered += question.part.sequels
+        quoted = [f'"{part.written}"' for part in unanswered if not _is_accounted_for(part, draft)]
+        if quoted and not self._optional:
+            more = f" and {len(quoted) - _MOST_QUOTED} more" * (len(quoted) > _MOST_QUOTED)
+            notes.append(f"no step answers {', '.join(quoted[:_MOST_QUOTED])}{more}")
+
+    def _reason_against(self, question: int, skill: str, draft: Draft) -> str | None:
+        if against := self._against(question, skill):
+            return against[0].message
+        catalogue = self._situation.catalogue
+        foes = (foe for each in catalogue.with_prerequisites([skill]) for foe in catalogue.conflicts(each))
+        return next((f"it would bring a conflict with {foe}" for foe in foes if foe in draft.ran), None)
+
+
+def _is_accounted_for(part: Part, draft: Draft) -> bool:
+    """It only names a file, gives a step a value, or is a lone word, as at the end of "sort by name and date"."""
+    values = (
+        value for node in draft.nodes if node.part and part in node.part.sequels for value in node.bindings.values()
+    )
+    return len(part.text.split()) < 2 or any(mentions(part.written, value) for value in values)

@@ -98,7 +98,8 @@ class Builder:
         earlier = (node for node in reversed(self.draft.nodes) if node.part and node.bindings)
         thing = next((node.bindings.get(node.operator.parameters[0]) for node in earlier), None)
         starts_with_a_thing = things_in(part.written.lower().partition(" it")[0])
-        return (with_it_as(part.written, thing) if thing and not starts_with_a_thing else part.written) + part.sequel
+        written = with_it_as(part.written, thing) if thing and not starts_with_a_thing else part.written
+        return part._replace(written=written).with_sequels
 
     def _assumable(self, skill: str | None, grounds: Collection[str]) -> Callable[[Kind], float | None]:
         catalogue = self._catalogue

@@ -167,5 +167,5 @@ class Replay:
         for kind in self._situation.goal_kinds:
             values = [each for each in by_preference(self.draft, kind, None, ()) if each.origin in ("step", "given")]
             if not any(kind in value.fills for value in values):
-                yield self._no_input(kind, None, values, values)
+                yield gaps.only_named(kind, self.draft.values) or self._no_input(kind, None, values, values)
         yield from (self._no_state(atom, None) for atom in self._situation.goal_state if atom not in self.draft.state)

@@ -3,20 +3,18 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 
-from skilllog.dsl import did_you_mean
-
 from .catalogue import Catalogue
-from .draft import Draft
+from .draft import Draft, Value
 from .grounding import Delivered, Grounding, Label, Move, Ran
 from .model import Gap
 from .reach import Reach
 from .search import Action, Search
 from .situation import Situation
-from .terms import Atom, Kind
+from .terms import Atom, Kind, guess_kind, guess_name
+from .wording import extension_of
 
 _MOST_GAPS = 5
 _WAYS_TOLD = 2
-_MOST_NAMES_TO_GUESS_FROM = 2000
 
 BOUND = Gap("bound", "the search stopped at its bound, so a plan may yet exist; the param search_effort raises it")
 
@@ -36,9 +34,7 @@ def no_adapter(have: Kind, want: Kind, user: str | None) -> Gap:
 
 
 def no_type(catalogue: Catalogue, want: Kind, user: str | None) -> Gap:
-    types = catalogue.formats
-    is_a_slip = not user and want.type not in types and len(types) <= _MOST_NAMES_TO_GUESS_FROM
-    hint = did_you_mean(want.type, types) if is_a_slip else None
+    hint = None if user or want.type in catalogue.formats else _hint_for_goal(catalogue, want)
     message = f"{_needer(user)} `{want}`, which is not at hand and which no skill produces"
     return Gap("type", message + (f"; {hint}" if hint else ""), (user,) if user else ())
 
@@ -51,12 +47,29 @@ def no_state(catalogue: Catalogue, atom: Atom, user: str | None) -> Gap:
     if atom.predicate in adders:
         skill, added = adders[atom.predicate][0]
         return Gap("state", f"{message}; {skill} adds `{added}`")
-    hint = did_you_mean(atom.predicate, adders) if len(adders) <= _MOST_NAMES_TO_GUESS_FROM else None
+    hint = guess_name(atom.predicate, adders)
     return Gap("state", message + (f"; {hint}" if hint else ""))
+
+
+def only_named(want: Kind, values: Iterable[Value]) -> Gap | None:
+    """Otherwise "resize a.png", with the goal `image`, would need no step."""
+    if named := next((value for value in values if value.origin == "named" and want in value.fills), None):
+        return Gap("type", f"the goal needs a step to make `{want}`; `{named.name}` counts only if listed under `have`")
+    return None
+
+
+def _hint_for_goal(catalogue: Catalogue, want: Kind) -> str | None:
+    if not (catalogue.givers or catalogue.adders):
+        return "no contract says what a skill gives, so ask in words or list the steps"
+    return guess_kind(want, catalogue.givers) or ("a goal is a type, not a file" if extension_of(str(want)) else None)
 
 
 def _needer(user: str | None) -> str:
     return f"{user} needs" if user else "the goal needs"
+
+
+def _is_open(fact: Hashable) -> bool:
+    return isinstance(fact, Atom) and bool(fact.parameters)
 
 
 class Diagnosis:
@@ -64,7 +77,7 @@ class Diagnosis:
 
     def __init__(self, situation: Situation, grounding: Grounding, reach: Reach, draft: Draft) -> None:
         self._situation, self._grounding = situation, grounding
-        self._reach, self._at_hand = reach, [value.kind for value in reversed(draft.values)]
+        self._reach, self._values = reach, draft.values
         self._start = [*grounding.start, *filter(self._may_hold, grounding.unexplored)]
         self._makers: dict[Hashable, list[Action[Label]]] = defaultdict(list)
         for action in grounding.actions:
@@ -83,6 +96,8 @@ class Diagnosis:
                 continue
             ways = [([need for need in way.needs if need not in reached], way) for way in self._makers[fact]]
             ways = [(unmet, way) for unmet, way in ways if fact not in unmet]
+            # A way that leaves a parameter open only repeats what a way that binds it lacks.
+            ways = [each for each in ways if not any(map(_is_open, each[0]))] or ways
             for unmet, way in sorted(ways, key=lambda each: (len(each[0]), each[1].cost))[:_WAYS_TOLD]:
                 assert isinstance(way.label, Move)
                 waiting += [(need, way.label.skill) for need in unmet if need not in seen]
@@ -106,12 +121,14 @@ class Diagnosis:
             want = fact.kind if isinstance(fact, Delivered) else fact
             given = self._situation.catalogue.formats.get(want.type, ())
             formats = [
-                *self._at_hand,
+                *(value.kind for value in reversed(self._values)),
                 *(kind for kind in given if kind in self._reach.given),
                 *(given if unmade else ()),
             ]
             others = [kind for kind in formats if kind.type == want.type and want not in self._situation.fills(kind)]
-            if others:
+            if isinstance(fact, Delivered) and (others or unmade) and (gap := only_named(want, self._values)):
+                yield gap
+            elif others:
                 yield no_adapter(others[0], want, user)
             elif unmade:
                 yield no_type(self._situation.catalogue, want, user)

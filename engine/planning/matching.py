@@ -8,7 +8,7 @@ from skilllog.dsl import Row
 
 from ..search import Relevance
 from .situation import Situation
-from .wording import Part, Splitter, roots_of, verb_of, words_of
+from .wording import Part, Splitter, roots_of, verb_of, without_refusals, words_of
 
 _MATCHES_OF_A_PART = 8
 _MATCHES_OF_THE_WHOLE = 8
@@ -60,8 +60,11 @@ class Matcher:
             parts, fits = joined, self._fits(joined)
         candidates = self._candidates(parts, fits, "clause")
         if not any(candidates):
-            parts = [Part(" ".join(task.split()), task)]
+            wanted, several = without_refusals(task), len(parts) > 1
+            parts = [Part(" ".join(task.split()), wanted if verb_of(wanted) else "")]
             candidates = self._candidates(parts, self._fits(parts), "whole")
+            if several and any(candidates):
+                self._situation.notes.append("no clause matches a skill, so the request was matched as a whole")
         questions: list[Question] = []
         for part, found in zip(parts, candidates, strict=True):
             if found or not questions:
@@ -69,7 +72,7 @@ class Matcher:
             else:
                 # A clause that asks for no skill may still give a value to the one before it.
                 last = questions.pop()
-                longer = last.part._replace(sequel=f"{last.part.sequel}, {part.written}")
+                longer = last.part._replace(sequels=(*last.part.sequels, part))
                 questions.append(Question(longer, False, last.candidates))
         return questions
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .matching import Question
 from .situation import Situation
 from .terms import Kind
-from .wording import Part
+from .wording import Part, things_in
 
 Choice = list[str | None]
 
@@ -65,15 +65,13 @@ class Selection:
         return [Chosen(at, skill, questions[at].part) for at, skill in self._arranged(self._distinct(choice))[0]]
 
     def _distinct(self, choice: Choice) -> list[tuple[int, str]]:
-        """Two clauses that match one skill are one step, unless each names a file of its own."""
+        """Two clauses that match one skill are one step, unless each has a file or a thing of its own."""
         kept: list[tuple[int, str]] = []
         for at, skill in enumerate(choice):
             if skill is None:
                 continue
             question = self._questions[at]
-            twins = [
-                each for each in kept if each[1] == skill and not self._is_again(self._questions[each[0]], question)
-            ]
+            twins = [each for each in kept if each[1] == skill and not self._is_again(skill, each[0], at)]
             if not twins:
                 kept.append((at, skill))
             elif question.candidates[skill] > self._questions[twins[0][0]].candidates[skill]:
@@ -81,9 +79,16 @@ class Selection:
                 kept.append((at, skill))
         return kept
 
-    def _is_again(self, earlier: Question, later: Question) -> bool:
-        first, second = set(earlier.part.names), set(later.part.names)
-        return later.listed or bool(first and second and first.isdisjoint(second)) or "again" in later.part.text.split()
+    def _is_again(self, skill: str, earlier: int, later: int) -> bool:
+        if self._questions[later].listed or "again" in self._questions[later].part.text.split():
+            return True
+        first, second = (self._subjects(skill, self._questions[at].part) for at in (earlier, later))
+        return bool(first and second and first.isdisjoint(second))
+
+    def _subjects(self, skill: str, part: Part) -> set[str]:
+        """The files that a clause names, or else the thing that it would bind a parameter to."""
+        has_parameters = self._catalogue.operator(skill).parameters
+        return set(part.names or (things_in(part.text.lower())[:1] if has_parameters else ()))
 
     def _worth(self, choice: Choice) -> float:
         chosen = self._distinct(choice)
@@ -127,7 +132,7 @@ class Selection:
         outputs = [port.kind for each in members for port in catalogue.ports("produces_slot", each)]
         foes = {foe for each in members for foe in catalogue.conflicts(each)}
         if not self._questions[0].listed:
-            foes |= set(catalogue.rules.texts("similar_to", skill)) - {*members}
+            foes |= set(catalogue.rules.texts("stands_in_for", skill)) - {*members}
         return _Profile(
             takes=[port.kind for port in catalogue.operator(skill).inputs],
             gives=frozenset(each.type for kind in outputs for each in (kind, *situation.fills(kind))),

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 from skilllog.dsl import BadInput, Row
@@ -11,13 +11,17 @@ from .catalogue import Catalogue
 from .draft import Value
 from .model import Request
 from .rulebook import Pattern, Supposed
-from .terms import Atom, Kind, parse_atom, parse_kind, split_call
+from .terms import Atom, Kind, guess_kind, guess_name, parse_atom, parse_kind, split_call
 from .wording import extension_of, is_url, named_in, owned_nouns
 
 ANY_TYPE = "*"
 MOST_CHARACTERS = 100_000
 
 _BINDING = re.compile(r"([\w -]+)=(.*)", re.DOTALL)
+
+
+def no_type_for(file: str) -> str:
+    return f"no type is known for `{file}`, so it is not at hand; extend `extension_type`, or give its type"
 
 
 class Situation:
@@ -40,6 +44,12 @@ class Situation:
         at_hand, prices = self.ask([("at_hand", ()), ("assumption_price", ())])
         self._prices = {(type_, ground): float(price) for type_, ground, price in sorted(prices, reverse=True)}
         self.values = self._values(at_hand)
+        self.files_and_urls = [str(row[0]) for row in (*self._facts["request_file"], *self._facts["request_url"])]
+        typed = {value.name for value in self.values}
+        self.untyped_files = [name for name in self.files_and_urls if name not in typed]
+        # In the words, what looks like a file may be none, as "Node.js" is.
+        self.notes += [no_type_for(name) for name in self.untyped_files if name in request.have]
+        self.notes += self._slips()
 
     def ask(self, questions: Sequence[tuple[str, Pattern]], more: Supposed | None = None) -> list[Collection[Row]]:
         return self.catalogue.rules.supposing({**self._facts, **(more or {})}, questions)
@@ -94,6 +104,19 @@ class Situation:
             self._facts["request_type"].append((f"{item} #{repeats + 1}" if repeats else item, *parse_kind(item)))
             self.state.append(parse_atom(item))
 
+    def _slips(self) -> Iterator[str]:
+        """Of what the caller has, that which no contract speaks of and which is nearly something that one does."""
+        catalogue = self.catalogue
+        for item in self.request.have:
+            name = parse_atom(item).predicate
+            if item in self.files_and_urls or "=" in item or name in catalogue.predicates or self._is_known_type(item):
+                continue
+            hint = guess_name(name, catalogue.predicates)
+            if "(" not in item and not self.fills(kind := parse_kind(item)):
+                hint = guess_kind(kind, catalogue.takers) or hint
+            if hint:
+                yield f"no skill needs `{item}`; {hint}"
+
     def _read_goal(self, item: str) -> None:
         is_state = parse_atom(item).predicate in self.catalogue.predicates and not self._is_known_type(item)
         if is_state or "(" in item or ")" in item:
@@ -131,11 +154,6 @@ class Situation:
         facts = self._facts
         names = [str(row[0]) for relation in ("request_type", "request_file", "request_url") for row in facts[relation]]
         given = {*self.request.have, *(row[0] for row in facts["request_type"])}
-        self.notes += [
-            f"no type is known for `{name}`, so it is not at hand; extend `extension_type`, or give its type"
-            for name, _ in facts["request_file"]
-            if name not in kinds and name in given
-        ]
         return [
             Value(
                 name,

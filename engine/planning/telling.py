@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from .draft import Draft, Node, Value
 from .model import Plan, PlanStep, Wire
-from .situation import Situation
+from .situation import Situation, no_type_for
 from .terms import Atom, placeholders, substitute
 from .validation import is_declarative
-from .wording import words_of
+from .wording import mentions, words_of
 
 _MOST_REASONS = 2
 
@@ -121,6 +121,8 @@ class Telling:
             whole = len(untyped) == len(self._draft.ran)
             which = "" if whole else f" for {', '.join(untyped)}"
             yield f"types were not checked{which}: no contract says what is taken"
+        else:
+            yield from self._notes_on_files()
         for value in self._assumptions():
             is_implied = self._situation.assumption_price(value.kind.type, "implied") is not None
             yield f"you must supply `{value.name}`: the request {'implies it but ' * is_implied}does not name it"
@@ -131,17 +133,32 @@ class Telling:
     def _notes_on(self, node: Node) -> Iterator[str]:
         if len({value.root for value in node.wires.values()}) < len(node.wires):
             yield f"{node.skill} is given one value in two slots, since there is no other"
-        request = self._situation.request
-        said = set(words_of(" ".join([request.task, *request.steps, *request.have, *request.goal])))
         for name, value in node.bindings.items():
             if placeholders(value):
                 yield f"nothing binds `{name}` of {node.skill}; give it as `{name}=VALUE` among what you have"
-            elif not said.issuperset(words_of(value)):
+            elif Atom(name, (value,)) not in self._situation.state and not mentions(self._words_for(node), value):
                 yield f"the request does not give `{name}` of {node.skill}, so it is `{value}`"
         placed = {self._draft.nodes[number].skill for number in self._validators[node]}
         for declared in self._catalogue.validators(node.skill):
             if declared in self._catalogue.skills and declared not in placed:
                 yield f"{node.skill} names the validator {declared}, which does not run after it"
+
+    def _words_for(self, node: Node) -> str:
+        """A step that was asked for gets no value from what merely holds: "heat the cup" does not give the mug."""
+        request, part = self._situation.request, node.part
+        if not (part and part.text):
+            return " ".join([request.task, *request.steps, *request.have, *request.goal])
+        earlier = [request.task, *request.steps] if "it" in words_of(part.written) else []
+        return " ".join([part.with_sequels, *earlier, *request.goal])
+
+    def _notes_on_files(self) -> Iterator[str]:
+        situation = self._situation
+        if self._assumptions():
+            yield from map(no_type_for, situation.untyped_files)
+        for value in situation.values:
+            is_wanted = value.origin == "given" and not value.fills.isdisjoint(situation.goal_kinds)
+            if value.name in situation.files_and_urls and value not in self._draft.used and not is_wanted:
+                yield f"no step takes `{value.name}`"
 
     def _assumptions(self) -> list[Value]:
         return [value for value in self._draft.values if value.origin == "assumed" and value in self._draft.used]

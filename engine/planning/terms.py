@@ -1,11 +1,11 @@
 """The two things that a plan deals in: kinds of data, and facts about the world."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from skilllog.dsl import BadInput
+from skilllog.dsl import BadInput, did_you_mean
 
 from ..skills import ANY_FORMAT
 
@@ -13,6 +13,7 @@ Bindings = Mapping[str, str]
 
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _CALL = re.compile(r"([^()]+)\((.*)\)", re.DOTALL)
+_MOST_NAMES_TO_GUESS_FROM = 2000
 
 
 class Kind(NamedTuple):
@@ -59,6 +60,16 @@ def parse_kind(written: str) -> Kind:
     if not type_name or (slash and not format_name) or "," in written:
         raise BadInput(f"`{written}` is not one `type` or `type/format`")
     return Kind(type_name, format_name or ANY_FORMAT)
+
+
+def guess_name(name: str, known: Collection[str]) -> str | None:
+    return did_you_mean(name, known) if len(known) <= _MOST_NAMES_TO_GUESS_FROM else None
+
+
+def guess_kind(kind: Kind, known: Collection[Kind]) -> str | None:
+    """For a type that is not known: it may be misspelt, or a format or a file's name in place of a type."""
+    meant = next((each for each in known if each.format == kind.type.rpartition(".")[2]), None)
+    return f"did you mean `{meant}`?" if meant else guess_name(kind.type, dict.fromkeys(each.type for each in known))
 
 
 def split_call(written: str) -> tuple[str, list[str]]:

@@ -9,10 +9,14 @@ _STEM = r"(?<![\w./\\~-])(?!e\.g\b|i\.e\b)(?:[a-z]:)?[\w./\\~-]*\w"
 # Only a name that fills a pair of quotes may hold spaces.
 _QUOTED_STEM = r"""(?<=["'“`])(?<!\w.)(?:[a-z]:)?[\w./\\~-]+(?: [\w/\\()-]+){1,4}(?=\.\w+["'”`])"""
 _FILE = re.compile(rf"(?:{_QUOTED_STEM}|{_STEM})\.([a-z][a-z0-9]{{0,7}})(?![\w/\\-]|\.\w)", re.IGNORECASE)
-_HOST = re.compile(r"[\w.-]+\.(?:com|org|net|edu|gov|io)(?:/|$)", re.IGNORECASE)
+_ADDRESS = re.compile(r"(?<![\w./\\~@-])[\w.-]+\.(?:com|org|net|edu|gov|io)(?:/\S*[\w/]|(?![\w-]|\.\w))", re.IGNORECASE)
+_FEW_WORDS = r"(?: (?!and |then )[^\s,;]*[^\s,;.!?]){0,4}"
+_TO_BE = r"(?:be|(?:want|need|like) (?:it|them))"
+# "A table saved as a.csv" is there already, and one that "must be saved as a.csv" is not.
 _DESTINATION = re.compile(
-    r"""\b(?:(?:save|store|write|export|output)\w*(?: \w+){0,4} (?:as|to|in|into)|into)(?: an?(?: \w+)? file)?"""
-    r"""(?: named| called)? ['"`]?$""",
+    rf"\b(?:(?:sav(?:e|ing)|stor(?:e|ing)|{_TO_BE} (?:saved|stored)){_FEW_WORDS} (?:as|to|in)"
+    rf"|(?:writ(?:e|ing)|(?:export|convert)(?:ing)?|output|{_TO_BE} (?:written|exported|converted)){_FEW_WORDS}"
+    r""" (?:as|to)|into|write|create|generate|produce)(?: an?(?: \w+)? file)?(?: named| called)? ['"`]?$""",
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r"""(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w))*'(?!\w)|"[^"\n]*"|“[^“”\n]*”|```.*?```""", re.DOTALL)
@@ -84,17 +88,20 @@ class Part(NamedTuple):
     number: int | None = None
     steps: tuple[int, ...] = ()
     # The clauses after it that ask for no skill.
-    sequel: str = ""
+    sequels: tuple["Part", ...] = ()
+
+    @property
+    def with_sequels(self) -> str:
+        return ", ".join(part.written for part in (self, *self.sequels))
 
 
 def named_in(text: str) -> Named:
     """A file that the request says to write is not at hand."""
-    named = Named(list(dict.fromkeys(_URL.findall(text))), {}, [])
-    rest, results = _URL.sub(" ", text), set()
+    rest, results = _URL.sub("URL", text), set()
+    named = Named(list(dict.fromkeys(_URL.findall(text))), {}, _ADDRESS.findall(rest))
+    rest = _ADDRESS.sub("URL", rest)
     for found in _FILE.finditer(rest):
-        if _HOST.match(found[0]):
-            named.addresses.append(found[0])
-        elif _DESTINATION.search(rest[max(0, found.start() - _LONGEST_LEAD) : found.start()]):
+        if _DESTINATION.search(rest[max(0, found.start() - _LONGEST_LEAD) : found.start()]):
             results.add(found[0])
         elif found[0] not in results:
             named.files[found[0]] = found[1].lower()
@@ -131,6 +138,15 @@ def owned_nouns(text: str) -> list[str]:
     plain = _QUOTED.sub(" , ", _FILE.sub(" , ", _URL.sub(" , ", text)))
     words = [word for phrase in _OWNED.findall(plain) for word in phrase.lower().split()]
     return [*words, *(word[:-1] for word in words if word.endswith("s"))]
+
+
+def without_refusals(text: str) -> str:
+    kept = (_REFUSAL.sub("", piece) for piece in re.split(r"([,;:.!?]\s|\n|\b(?:and|then|but)\b)", text))
+    return "".join(kept)
+
+
+def mentions(text: str, value: str) -> bool:
+    return set(words_of(text)).issuperset(words_of(value))
 
 
 def with_it_as(text: str, thing: str) -> str:

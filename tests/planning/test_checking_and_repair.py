@@ -140,3 +140,33 @@ def test_an_assumed_input_must_be_given_before_a_run(pipeline):
     assert pipeline.execute(plan, perform, values={"table/json": [1]}).ok and seen == [{"rows": [1]}]
     with pytest.raises(BadInput, match="no plan to run"):
         pipeline.execute(pipeline.plan(goal="nothing"), perform)
+
+
+def test_a_written_plan_is_held_to_what_it_claims(pipeline):
+    def faults(first):
+        return messages(pipeline.check_plan([{"skill": "download-export", **first}, "csv-to-json"], have="url"))
+
+    assert "lists step 1 under `checked_by`, which does not check it" in faults({"checked_by": [1]})
+    assert "lists step 7 under `checked_by`" in faults({"checked_by": [7]})
+    assert "has no input `link`" in faults({"inputs": [{"slot": "link", "source": "url"}]})
+    with pytest.raises(BadInput, match="did you mean `after`"):
+        faults({"afer": []})
+    with pytest.raises(BadInput, match="did you mean `goal`"):
+        pipeline.check_plan({"steps": [], "goals": ["document"]})
+
+
+def test_a_slip_of_the_callers_is_no_failure_of_a_skill(pipeline, plan):
+    async def later(*_):
+        return True
+
+    for written, perform, verify in [
+        (to_data(plan), dict, None),
+        (plan, None, None),
+        (plan, later, None),
+        (plan, dict, later),
+    ]:
+        with pytest.raises(BadInput):
+            pipeline.execute(written, perform, verify=verify)
+    with pytest.raises(BadInput, match="list of step numbers"):
+        pipeline.repair_plan(plan, 1, done=0)
+    assert pipeline.log() == []

@@ -222,3 +222,41 @@ def test_a_plan_is_found_beyond_the_first_look(library_of):
 def test_a_request_that_makes_no_sense_is_bad_input(pipeline, asked):
     with pytest.raises(BadInput):
         pipeline.plan(**asked)
+
+
+@pytest.mark.parametrize(
+    ("asked", "words"),
+    [
+        ({"have": "a.csv", "goal": "json"}, "did you mean `table/json`?"),
+        ({"have": "a.csv", "goal": "report.md"}, "a goal is a type, not a file"),
+        ({"have": "csv", "goal": "document"}, "no skill needs `csv`; did you mean `table/csv`?"),
+        ({"task": "I have a.csv", "goal": "table/csv"}, "`a.csv` counts only if listed under `have`"),
+    ],
+)
+def test_a_slip_in_a_type_gets_a_hint(pipeline, asked, words):
+    plan = pipeline.plan(**asked)
+    assert words in " ".join([gaps(plan)[0][1], *plan.notes])
+
+
+def test_a_slip_in_a_state_gets_a_hint(household):
+    assert "heat adds `hot({object})`" in gaps(household.plan(goal="hot"))[0][1]
+    assert "did you mean `sliced`" in gaps(household.plan(goal="slised(egg)"))[0][1]
+    plan = household.plan(steps="heat the egg", have=["free_hand", "lose(egg)"])
+    assert plan.notes == ("no skill needs `lose(egg)`; did you mean `loose`?",)
+    assert not any("{" in message for _, message in gaps(plan))
+    for have in ["loose(a), loose(b)", "loose({object})", "object="]:
+        with pytest.raises(BadInput):
+            household.plan(have=have, goal="hot(a)")
+
+
+def test_a_goal_on_a_library_with_no_contracts_says_so(library_of):
+    assert "no contract says what a skill gives" in gaps(library_of({"a": None}).plan(goal="table"))[0][1]
+
+
+def test_a_path_is_a_file_at_hand(pipeline, tmp_path):
+    assert pipeline.plan(have=tmp_path / "a.csv", goal="document").steps[0].inputs[0].source == str(tmp_path / "a.csv")
+
+
+def test_a_validator_that_cannot_fail_verifies_nothing(library_of):
+    (step,) = library_of({"a": flow("x", "y", validators=["TODO"])}).plan(have="x", goal="y").steps
+    assert step.unverified and not step.checks

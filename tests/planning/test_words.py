@@ -162,3 +162,73 @@ def test_odd_text_is_only_text(example, tmp_path):
         "the " * 9000,
     ]:
         assert library.plan(task).request.task == task.strip()
+
+
+@pytest.mark.parametrize(
+    ("text", "files"),
+    [
+        ("convert a.tsv to b.json", ["a.tsv"]),
+        ("save a.csv as b.json, and create c.png", ["a.csv"]),
+        ("a.csv must be saved as b.json", ["a.csv"]),
+        ("chart the data stored in a.csv, which I have saved as b.csv", ["a.csv", "b.csv"]),
+        ("export the rows in a.csv to JSON", ["a.csv"]),
+        ("convert it and add to a.csv", ["a.csv"]),
+        ('sort "March sales.csv" and it\'s done', ["March sales.csv"]),
+    ],
+)
+def test_only_the_files_that_exist_already_are_at_hand(text, files):
+    assert list(named_in(text).files) == files
+
+
+def test_an_address_with_no_scheme_implies_a_url(office):
+    plan = office.plan("Sort the rows at example.com/sheet")
+    assert shape(plan) == [("fetch-sheet",), ("sort-rows", 0)] and plan.steps[0].assumed == ("url",)
+
+
+def test_what_a_clause_names_is_used_before_an_input_is_assumed(office):
+    plan = office.plan("Sort the rows of the table at https://a.example/x")
+    assert shape(plan) == [("fetch-sheet",), ("sort-rows", 0)] and not plan.notes
+
+
+def test_a_request_that_only_refuses_gets_no_plan(office):
+    assert [gap.kind for gap in office.plan("Do not sort the rows").missing] == ["match"]
+
+
+@pytest.mark.parametrize(
+    ("task", "notes"),
+    [
+        ("Sort the rows of a.csv, then bake some bread", ['no step answers "bake some bread"']),
+        ("Sort the rows of a.csv and b.csv", ["no step takes `b.csv`"]),
+        ("Sort the rows of a.csv by name and date", []),
+        ("Sort the rows of a.csv for Node.js", []),
+        ("Sort the rows of a.csv.gz", ["no type is known for `a.csv.gz`", "you must supply `table/csv`"]),
+    ],
+)
+def test_what_the_plan_leaves_out_of_the_request_is_said(office, task, notes):
+    plan = office.plan(task)
+    assert shape(plan) == [("sort-rows",)]
+    assert [note[: len(start)] for note, start in zip(plan.notes, notes, strict=True)] == notes
+
+
+def test_words_get_one_of_two_similar_skills_and_listed_steps_both(library_of):
+    library = library_of({"deploy": {"front": "similar-to: release"}, "release": None})
+    assert len(library.plan("deploy, then release").steps) == 1
+    assert len(library.plan(steps=["deploy", "release"]).steps) == 2
+
+
+def test_a_skill_runs_once_for_each_thing_and_a_guessed_thing_is_said(household):
+    have = ["free_hand", "loose(mug)", "loose(egg)", "receptacle(table)"]
+    plan = household.plan("heat the mug and heat the egg", have=have)
+    assert [step.bindings["object"] for step in plan.steps if step.skill == "heat"] == ["mug", "egg"]
+    assert not plan.notes
+    guessed = household.plan("heat the cup", have=have[:2])
+    assert guessed.notes == ("the request does not give `object` of heat, so it is `mug`",)
+
+
+def test_of_too_few_things_only_the_verbs_object_is_bound(library_of):
+    library = library_of({"move": {"params": ["thing", "place"], "operation": [["Move", "{thing}", "{place}"]]}})
+    assert library.plan(steps="move the box").actions == [("Move", "box", "{place}")]
+    assert library.plan(steps="move to the attic").actions == [("Move", "{thing}", "{place}")]
+    assert library.plan(steps="move", have=["thing=a (b)", "place=Oslo, Norway"]).actions == [
+        ("Move", "a (b)", "Oslo, Norway")
+    ]
