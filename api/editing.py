@@ -1,6 +1,6 @@
 """Changing the graph through the log. The user's files are never touched."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skilllog.dsl import BadInput
 from skilllog.engine.store import Edge, Evidence, LogEntry, RunDrafts, rollback_drafts
@@ -15,6 +15,7 @@ from skilllog.engine.workspace import (
     judge,
     observe,
     overruled,
+    why_out_of_sync,
 )
 
 from .base import LibraryBase
@@ -140,9 +141,11 @@ class Editing(LibraryBase):
             return f"this overrides the edge declared at {place}; the file stays as it is"
         return None
 
-    @staticmethod
-    def _settled(proposal: Proposal, dry_run: bool) -> Proposal:
-        if not (proposal.accepted or dry_run):
+    def _settled(self, proposal: Proposal, dry_run: bool) -> Proposal:
+        if dry_run:
+            with self._workspace.current():
+                return replace(proposal, note=why_out_of_sync(self._workspace.log) or proposal.note)
+        if not proposal.accepted:
             raise Refused(proposal)
         return proposal
 

@@ -4,7 +4,7 @@ import os
 
 from skilllog.dsl import BadInput
 from skilllog.engine.store import PostgresLog
-from skilllog.engine.workspace import copy_log
+from skilllog.engine.workspace import copy_log, why_out_of_sync
 
 from .base import LibraryBase, PathLike
 
@@ -21,7 +21,7 @@ class Sharing(LibraryBase):
     def why_out_of_sync(self) -> str | None:
         """Why the store would take no edit from here, if it would not."""
         with self._workspace.current():
-            return log.why_out_of_sync() if isinstance(log := self._workspace.log, PostgresLog) else None
+            return why_out_of_sync(self._workspace.log)
 
     def copy_log(self, to: PathLike) -> int:
         """Copies the whole log to another file or PostgreSQL URL, and gives how many entries were new there."""

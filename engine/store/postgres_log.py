@@ -27,7 +27,7 @@ _SESSION = (
     "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
 )
 _LOCK = "SELECT pg_advisory_xact_lock(hashtextextended('skilllog ' || current_schema(), 0))"
-_HAS_SCHEMA = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'skilllog_store'"
+_HAS_TABLES = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'skilllog_store'"
 _SCHEMA = (
     "CREATE TABLE skilllog_entries (number bigint PRIMARY KEY, entry text NOT NULL)",
     "CREATE TABLE skilllog_store (format integer NOT NULL, skills text, rules text, synced timestamptz)",
@@ -116,7 +116,10 @@ class PostgresLog:
         return None
 
     def _exists(self, database: "Connection[Any]") -> bool:
-        if not database.execute(_HAS_SCHEMA).fetchone():
+        if not database.execute(_HAS_TABLES).fetchone():
+            # Otherwise a misspelt schema would read as an empty log.
+            for (path,) in database.execute("SELECT current_setting('search_path') WHERE current_schema() IS NULL"):
+                raise LogError(f"the log {self._name} has no schema {path} that this user may use; create it first")
             return False
         for (version,) in database.execute("SELECT format FROM skilllog_store WHERE format > %s", [FORMAT_VERSION]):
             raise LogError(
@@ -135,6 +138,8 @@ class PostgresLog:
             except psycopg.OperationalError:
                 self.close()
         options: dict[str, Any] = {"connect_timeout": _CONNECT_SECONDS, **psycopg.conninfo.conninfo_to_dict(self._url)}
+        # A database made under the C locale has no encoding, and would give text back as bytes.
+        options["client_encoding"] = "utf8"
         database = psycopg.connect(autocommit=True, **options)
         for statement in _SESSION:
             database.execute(statement)

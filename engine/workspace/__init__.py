@@ -10,7 +10,7 @@ from .facts import ProgramFacts
 from .findings import UNUSED_IGNORE, Finding, Report, check, invariants_named, severity_of
 from .forks import fork
 from .gate import Breach, breaches_between
-from .logs import copy_log
+from .logs import copy_log, why_out_of_sync
 from .options import Options, Progress
 from .patching import patch
 from .remembered import check_remembering
@@ -66,6 +66,7 @@ __all__ = [
     "search",
     "severity_of",
     "wait_for_changes",
+    "why_out_of_sync",
     "without_baseline",
     "write_baseline",
     "write_starter",

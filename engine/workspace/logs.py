@@ -39,6 +39,10 @@ def fingerprint_of(skills: Iterable[Skill], rules: Compilation, files: RuleFiles
     )
 
 
+def why_out_of_sync(log: Log) -> str | None:
+    return log.why_out_of_sync() if isinstance(log, PostgresLog) else None
+
+
 def copy_log(source: Log, target: Log) -> int:
     """Gives how many entries the target gained. It must be empty, or hold an earlier state of the same log."""
     entries = source.entries_from(1)

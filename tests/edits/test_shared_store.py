@@ -46,10 +46,28 @@ def test_a_host_with_other_files_reads_but_does_not_edit(make_library, url, skil
     assert other.log() == first.log()
     with pytest.raises(BadInput, match=f"the {differs} here differ .* `skilllog sync`"):
         add(other, "a", "b")
+    assert f"the {differs} here differ" in other.propose_edge("add", "a", "depends_on", "b").note
+    assert f"the {differs} here differ" in other.rollback(reason="", dry_run=True).note
     assert len(other.log()) == 1 and first.why_out_of_sync() is None
     other.sync()
     assert add(other, "a", "b").accepted
     assert differs in first.why_out_of_sync()
+
+
+@pytest.mark.parametrize("encoding", ["SQL_ASCII", "LATIN1"])
+def test_a_database_in_another_encoding_keeps_the_same_log(make_library, url, encoding):
+    with psycopg.connect(url, autocommit=True) as database:
+        database.execute(f"CREATE DATABASE {encoding} ENCODING '{encoding}' TEMPLATE template0")
+    root, store = make_library(SKILLS), f"{url.rpartition('/')[0]}/{encoding.lower()}"
+    library = Library.open(root, store=store)
+    add(library, "b", "c")
+    library.record("a", ok=False, trace="日本")
+    assert [entry.trace for entry in Library.open(root, store=store).log()] == [None, "日本"]
+
+
+def test_a_misspelt_schema_is_not_an_empty_log(cli, make_library, url):
+    done = cli("log", "-L", make_library(SKILLS), "--store", f"{url}x")
+    assert done.status == 2 and f"has no schema {url.rpartition('%3D')[2]}x" in done.err
 
 
 def test_a_log_moves_whole_both_ways(cli, make_library, url, tmp_path):
