@@ -10,6 +10,7 @@ from skilllog import BadInput, to_json
 from .output import write
 
 MOST_REQUEST_BYTES = 1_000_000
+TOO_LARGE = f"the request is over the size limit of {MOST_REQUEST_BYTES:,} bytes"
 
 
 def answer_batch(answer: Callable[[dict[str, Any]], object], empty: Mapping[str, object]) -> None:
@@ -34,7 +35,7 @@ def _lines() -> Iterator[bytes]:
 
 def _request(line: bytes) -> dict[str, Any]:
     if len(line) > MOST_REQUEST_BYTES:
-        raise BadInput(f"the request is over the size limit of {MOST_REQUEST_BYTES:,} bytes")
+        raise BadInput(TOO_LARGE)
     try:
         request = json.loads(line.decode("utf-8-sig"))
     except (ValueError, RecursionError) as fault:

@@ -3,6 +3,7 @@
 import ipaddress
 import socket
 from collections.abc import Sequence
+from http import HTTPStatus
 from typing import Any
 
 import uvicorn
@@ -10,11 +11,13 @@ from mcp.server.auth.middleware.bearer_auth import BearerAuthBackend, RequireAut
 from mcp.server.mcpserver import MCPServer
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.middleware.authentication import AuthenticationMiddleware
-from starlette.types import ASGIApp
+from starlette.middleware.cors import CORSMiddleware
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from skilllog import BadInput
 
-from ..batch import MOST_REQUEST_BYTES
+from ..batch import MOST_REQUEST_BYTES, TOO_LARGE
 from .access import Tokens
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
@@ -36,16 +39,19 @@ def authority_of(listener: socket.socket) -> str:
 
 
 def serve_http(server: MCPServer[Any], listener: socket.socket, tokens: Tokens, origins: Sequence[str]) -> None:
+    origins = [origin.rstrip("/").lower() for origin in origins]
     security = TransportSecuritySettings(
         # With no token, the Host header is what stops a web page that points its own name at loopback.
         validate_host=not tokens,
         allowed_hosts=[authority_of(listener), *_LOOPBACK_NAMES, *(f"{name}:*" for name in _LOOPBACK_NAMES)],
-        allowed_origins=[origin.rstrip("/") for origin in origins],
+        allowed_origins=origins,
     )
     routes = server.streamable_http_app(
         stateless_http=True, json_response=True, max_request_body_size=MOST_REQUEST_BYTES, transport_security=security
     )
-    app = _guarded(routes, tokens) if tokens else routes
+    app = _naming_the_limit(_guarded(routes, tokens) if tokens else routes)
+    if origins:  # outermost, since a browser asks for leave without the token
+        app = CORSMiddleware(app, allow_origins=origins, allow_methods=["POST"], allow_headers=["*"])
     uvicorn.Server(uvicorn.Config(app, interface="asgi3", log_level="warning", ws="none", proxy_headers=False)).run(
         [listener]
     )
@@ -54,6 +60,25 @@ def serve_http(server: MCPServer[Any], listener: socket.socket, tokens: Tokens, 
 def _guarded(routes: ASGIApp, tokens: Tokens) -> ASGIApp:
     guarded = AuthenticationMiddleware(RequireAuthMiddleware(routes, []), BearerAuthBackend(tokens))
     return lambda scope, receive, send: (routes if scope["type"] == "lifespan" else guarded)(scope, receive, send)
+
+
+def _naming_the_limit(app: ASGIApp) -> ASGIApp:
+    """The SDK's own refusal does not say how large a request may be."""
+
+    async def named(scope: Scope, receive: Receive, send: Send) -> None:
+        is_too_large = False
+
+        async def pass_on(message: Message) -> None:
+            nonlocal is_too_large
+            is_too_large |= message.get("status") == HTTPStatus.REQUEST_ENTITY_TOO_LARGE
+            if not is_too_large:
+                await send(message)
+
+        await app(scope, receive, pass_on)
+        if is_too_large:
+            await PlainTextResponse(TOO_LARGE, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)(scope, receive, send)
+
+    return named
 
 
 def _is_loopback(host: str) -> bool:

@@ -53,9 +53,12 @@ def call(url, token, tool, **arguments):
     return anyio.run(once)
 
 
-def status(url, body=PING, **headers):
-    headers = {"Accept": "application/json, text/event-stream", **headers}
-    return httpx2.post(url, json=body, headers=headers, **PLAIN).status_code
+def post(url, body=PING, **headers):
+    return httpx2.post(url, json=body, headers={"Accept": "application/json, text/event-stream", **headers}, **PLAIN)
+
+
+def status(url, **headers):
+    return post(url, **headers).status_code
 
 
 def test_with_no_token_it_serves_loopback_and_checks_origin_and_host(make_library):
@@ -66,7 +69,23 @@ def test_with_no_token_it_serves_loopback_and_checks_origin_and_host(make_librar
         assert status(server.url, Origin="https://app.example") == 200
         assert status(server.url, Origin="https://other.example") == 403
         assert status(server.url, Host="other.example") == 421
-        assert status(server.url, {**PING, "params": {"x": "x" * 1_100_000}}) == 413
+        large = post(server.url, {**PING, "params": {"x": "x" * 1_100_000}})
+        assert (large.status_code, large.text) == (413, "the request is over the size limit of 1,000,000 bytes")
+
+
+def test_a_browser_lets_a_page_of_a_listed_origin_call_and_no_other(make_library):
+    page, leave = "https://app.example", "Access-Control-Allow-Origin"
+    asking = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization,content-type"}
+    options = ("-L", make_library({"a": ""}), "--allow-origin", "https://App.example/")
+    with serving(*options, SKILLLOG_READ_TOKEN=READ) as server:
+        listed, other = (
+            httpx2.options(server.url, headers={"Origin": origin, **asking}, **PLAIN)
+            for origin in (page, "https://other.example")
+        )
+        assert (listed.status_code, listed.headers[leave]) == (200, page) and leave not in other.headers
+        answer = post(server.url, Origin=page, Authorization=f"Bearer {READ}")
+        assert (answer.status_code, answer.headers[leave]) == (200, page)
+        assert status(server.url, Origin=page) == 401
 
 
 def test_read_and_write_tokens_are_kept_apart_and_the_log_names_the_writer(make_library, tmp_path):
