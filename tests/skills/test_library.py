@@ -1,13 +1,11 @@
 import json
 import os
 import sys
-from pathlib import Path
 
 import pytest
 
 from skilllog.engine.skills import read_library
 
-CASES = Path(__file__).parents[3] / "shared/data/cases.jsonl"
 TEXT = "---\ndescription: A skill.\n---\n"
 
 
@@ -124,9 +122,8 @@ def test_a_folder_name_that_is_not_unicode(read):
     assert paths(read(skills(os.fsdecode(b"caf\xe9")))) == {"caf\\udce9": "caf\\udce9"}
 
 
-@pytest.mark.skipif(not CASES.exists(), reason="the shared cases are not beside this checkout")
-def test_shared_cases(write):
-    for line in CASES.read_text(encoding="utf-8").splitlines():
+def test_shared_cases(write, shared):
+    for line in (shared / "data" / "cases.jsonl").read_text(encoding="utf-8").splitlines():
         case = json.loads(line)
         files, links = ({f"{case['name']}/{path}": x for path, x in case[key].items()} for key in ("files", "links"))
         folder = write(files, links) / case["name"]
