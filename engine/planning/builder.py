@@ -10,7 +10,7 @@ from .model import NoPlan, Role
 from .situation import Situation
 from .solver import Solver
 from .terms import Bindings, Kind
-from .wiring import by_preference
+from .wiring import by_preference, in_order_made
 from .wording import Part, things_in, with_it_as
 
 
@@ -32,9 +32,12 @@ class PlainAdapters:
         self._catalogue = catalogue
 
     def __contains__(self, skill: object) -> bool:
-        each = self._catalogue.operator(str(skill))
-        is_plain = not (each.prerequisites or each.requires or each.adds or each.removes)
-        return is_plain and len(each.inputs) == len(each.outputs) == 1 and self._catalogue.is_adapter(each.id)
+        return _is_plain(self._catalogue.operator(str(skill))) and self._catalogue.is_adapter(str(skill))
+
+
+def _is_plain(each: Operator) -> bool:
+    is_free = not (each.prerequisites or each.requires or each.adds or each.removes)
+    return is_free and len(each.inputs) == len(each.outputs) == 1
 
 
 def new_node(situation: Situation, move: Move, wires: Mapping[Port, Value], role: Role) -> Node:
@@ -136,12 +139,25 @@ class Builder:
             names = want.part.names if want and want.part else ()
             values.sort(key=lambda value: meant.index(value.root) if value.root in meant else len(meant))
             chosen = next(filter(None, (self._as_input(value, port.kind, operator, meant, names) for value in values)))
+            if chosen.root in taken:
+                chosen = self._made_likewise(chosen, port.kind, taken) or chosen
             is_implied = (
                 "implied" in grounds and self._situation.assumption_price(port.kind.type, "implied") is not None
             )
             # Two slots seldom mean one value, where the request speaks of more than it names.
             wires[port] = self.draft.assume(port.kind) if chosen.root in taken and is_implied else chosen
-        return wires
+        is_told = want and (want.sources or (want.part and (want.part.references or want.part.steps)))
+        return wires if is_told else in_order_made(self.draft, wires)
+
+    def _made_likewise(self, first: Value, kind: Kind, taken: Collection[Value]) -> Value | None:
+        """To join two URLs' tables, the steps that made the first table run again on the other URL."""
+        skills = set()
+        while first.node and first.node.wires and _is_plain(first.node.operator):
+            skills.add(first.node.skill)
+            (first,) = first.node.wires.values()
+        spare = [each for each in self.draft.values if each.origin in ("given", "named") and each not in taken]
+        made = (self._through(skills, each, kind) for each in spare if each not in self.draft.used)
+        return next(filter(None, made), None) if skills else None
 
     def _as_input(
         self, value: Value, kind: Kind, user: Operator, meant: Collection[Value], names: Collection[str]
@@ -154,11 +170,12 @@ class Builder:
         if user.id in self._adapters or not (is_for_it or value.root in meant):
             return None
         made = (each for each in self.draft.values if each.root is value.root and kind in each.fills)
-        return next(made, None) or self._adapted(value, kind)
+        return next(made, None) or self._through(self._adapters, value, kind)
 
-    def _adapted(self, value: Value, kind: Kind) -> Value | None:
+    def _through(self, skills: Container[str], value: Value, kind: Kind) -> Value | None:
+        """What a chain of these skills, which are plain, makes of the value."""
         company = [*self.draft.ran, *self._reserved]
-        chain = self._solver.solve_within(self._adapters, Draft([value], ()), Aim([kind]), company)
+        chain = self._solver.solve_within(skills, Draft([value], ()), Aim([kind]), company)
         for move in chain or ():
             assert isinstance(move, Move)
             node = new_node(self._situation, move, {self._catalogue.operator(move.skill).inputs[0]: value}, "support")

@@ -18,7 +18,7 @@ from .solver import Solver
 from .telling import Telling
 from .terms import Atom, Bindings, Kind, parse_kind, placeholders
 from .validation import failed_checks, reads
-from .wiring import by_preference
+from .wiring import by_preference, in_order_made
 from .wording import Part
 from .written import Written, WrittenStep
 
@@ -78,6 +78,7 @@ class Replay:
         for port in operator.inputs:
             if value := self._source(step, skill, port, list(wires.values())):
                 wires[port] = value
+        wires = wires if step.sources else in_order_made(draft, wires)
         node = new_node(self._situation, Move(skill, self._bindings(step, operator)), wires, step.role)
         node.part = Part(step.asked, "") if step.asked else None
         self.missing += [
@@ -92,6 +93,9 @@ class Replay:
             number, name = step.sources[port.slot]
             node = None if number is None else draft.nodes[number]
             allowed = [value for value in values if value.node is node and value.name == name]
+            if node and name not in (value.name for value in node.outputs):
+                self.missing.append(Gap("wiring", f"step {number} ({node.skill}) has no output `{name}`", (skill,)))
+                return None
         else:
             feeders = draft.nodes if step.after is None else [draft.nodes[number] for number in step.after]
             allowed = [value for value in values if value.node is None or value.node in feeders]

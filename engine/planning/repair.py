@@ -57,7 +57,9 @@ class Failure:
             try:
                 draft = checked(solver, partial(self._rebuilt, solver, other), len(self._done))
             except (NoPlan, OutOfEffort) as fault:
-                reasons += fault.gaps if isinstance(fault, NoPlan) else [gaps.BOUND]
+                reasons += (
+                    [_against(other, gap, failed) for gap in fault.gaps] if isinstance(fault, NoPlan) else [gaps.BOUND]
+                )
                 continue
             plan = replace(Telling(self._situation, draft).plan(), done=len(self._done), failed=failed)
             return Repair(self.skill, other, plan, kept={old: new for new, old in enumerate(self._done)})
@@ -114,3 +116,11 @@ class Failure:
         ]
         bindings = {name: value for name, value in node.bindings.items() if name in parameters}
         return Want(skill, node.part, node.role, bindings, tuple(sources))
+
+
+def _against(other: str, gap: Gap, failed: Collection[str]) -> Gap:
+    if gap.kind == "unusable" and gap.skills[0] in failed and other not in failed:
+        return replace(
+            gap, message=f"with {other} in its place, the plan still needs {gap.skills[0]}, which has failed"
+        )
+    return gap

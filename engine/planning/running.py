@@ -3,6 +3,7 @@
 import inspect
 import traceback
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,6 +35,18 @@ class Execution:
 
 class _Rejected(Exception):
     pass
+
+
+def _require_function(name: str, function: Callable[..., object], *arguments: str) -> None:
+    fault = BadInput(f"`{name}` must be a function of ({', '.join(arguments)}), and not an async one")
+    if inspect.iscoroutinefunction(function):
+        raise fault
+    try:
+        # Some built-in functions have no signature to look at.
+        with suppress(ValueError):
+            inspect.signature(function).bind(*arguments)
+    except TypeError:
+        raise fault from None
 
 
 @dataclass(frozen=True)
@@ -71,9 +84,11 @@ class Runner:
         """A slip of the caller's must not be recorded as the failure of a skill."""
         if not isinstance(plan, Plan):
             raise BadInput("only a `Plan` can be run; `check_plan` makes one of a written plan")
-        for function in [self.perform] if self.verify is None else [self.perform, self.verify]:
-            if not callable(function) or inspect.iscoroutinefunction(function):
-                raise BadInput("`perform` and `verify` must be plain functions, not async ones")
+        _require_function("perform", self.perform, "step", "inputs")
+        if self.verify is not None:
+            _require_function("verify", self.verify, "sentence", "step", "outputs")
+        if not isinstance(self.values, Mapping):
+            raise BadInput("`values` must map names to values")
         if not plan.ok:
             raise BadInput(f"there is no plan to run: {'; '.join(gap.message for gap in plan.missing)}")
         if plan.done:

@@ -1,7 +1,8 @@
 """Which of the values that would do is the one that a step means."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
+from .catalogue import Port
 from .draft import Draft, Node, Value
 from .terms import Kind
 from .wording import Part, roots_of
@@ -44,6 +45,16 @@ def by_preference(draft: Draft, kind: Kind, part: Part | None, taken: Collection
 
     values = [value for value in draft.values if kind in value.fills or value.has_type(kind.type)]
     return sorted(values, key=preference, reverse=True)
+
+
+def in_order_made(draft: Draft, wires: Mapping[Port, Value]) -> dict[Port, Value]:
+    """Slots of one kind take the newest results, but the first of them takes the earliest of those."""
+    ordered = dict(wires)
+    for kind in {port.kind for port in wires}:
+        ports = [port for port, value in wires.items() if port.kind == kind and value.root.node]
+        values = sorted(map(wires.__getitem__, ports), key=lambda value: draft.values.index(value.root))
+        ordered |= zip(ports, values, strict=True)
+    return ordered
 
 
 def _doing(node: Node) -> set[str]:

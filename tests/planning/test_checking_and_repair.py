@@ -149,6 +149,8 @@ def test_a_written_plan_is_held_to_what_it_claims(pipeline):
     assert "lists step 1 under `checked_by`, which does not check it" in faults({"checked_by": [1]})
     assert "lists step 7 under `checked_by`" in faults({"checked_by": [7]})
     assert "has no input `link`" in faults({"inputs": [{"slot": "link", "source": "url"}]})
+    misnamed = {"skill": "csv-to-json", "inputs": [{"slot": "rows", "source": "table", "step": 0}]}
+    assert "has no output `table`" in messages(pipeline.check_plan(["download-export", misnamed], have="url"))
     with pytest.raises(BadInput, match="did you mean `after`"):
         faults({"afer": []})
     with pytest.raises(BadInput, match="did you mean `goal`"):
@@ -162,6 +164,7 @@ def test_a_slip_of_the_callers_is_no_failure_of_a_skill(pipeline, plan):
     for written, perform, verify in [
         (to_data(plan), dict, None),
         (plan, None, None),
+        (plan, lambda step: True, None),
         (plan, later, None),
         (plan, dict, later),
     ]:
@@ -170,3 +173,12 @@ def test_a_slip_of_the_callers_is_no_failure_of_a_skill(pipeline, plan):
     with pytest.raises(BadInput, match="list of step numbers"):
         pipeline.repair_plan(plan, 1, done=0)
     assert pipeline.log() == []
+
+
+def test_an_alt_that_gives_the_wrong_type_is_named(library_of):
+    def count(action, gives):
+        return {"goal": "count", "inputs": {"in": "table"}, "outputs": {"out": gives}, "operation": [[action]]}
+
+    library = library_of({"sum": count("A", "number"), "tell": count("B", "text")})
+    (reason,) = library.repair_plan(library.plan(have="table", goal="number"), 0).request.reasons
+    assert reason.message == "with tell in its place, the plan still needs sum, which has failed"

@@ -260,3 +260,20 @@ def test_a_path_is_a_file_at_hand(pipeline, tmp_path):
 def test_a_validator_that_cannot_fail_verifies_nothing(library_of):
     (step,) = library_of({"a": flow("x", "y", validators=["TODO"])}).plan(have="x", goal="y").steps
     assert step.unverified and not step.checks
+
+
+def test_steps_repeat_so_that_each_thing_at_hand_fills_a_slot_in_order(library_of):
+    library = library_of(
+        {
+            "get": flow("url", "table/tsv"),
+            "to-csv": flow("table/tsv", "table/csv"),
+            "diff": flow("table/csv table/csv", "report"),
+        }
+    )
+    plan = library.plan(have=["https://a.example/old", "https://a.example/new"], goal="report")
+    assert skills(plan) == ["get", "to-csv", "get", "to-csv", "diff"] and not plan.notes
+    assert [plan.steps[number].inputs[0].source[-3:] for number in (0, 2)] == ["old", "new"]
+    assert [wire.step for wire in plan.steps[4].inputs] == [1, 3]
+    written = library.check_plan(skills(plan), have=plan.request.have)
+    assert written.steps[4].inputs == plan.steps[4].inputs
+    assert skills(library.plan("diff a.tsv and b.tsv")) == ["to-csv", "to-csv", "diff"]
