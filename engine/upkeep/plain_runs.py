@@ -11,22 +11,31 @@ from .uses import Use, key_of, utc_time
 
 _OUTCOMES = {"true": "ok", "1": "ok", "false": "failed", "0": "failed", "none": "invoked"}
 _MISTAKEN_FOR_OK = ("success", "succeeded", "outcome", "status", "result", "passed", "failed")
+_KEYS = frozenset({"skill", "ok", "task", "time", "timestamp", "trace", "id"})
+_MOST_KEYS_NAMED = 5
 
 
 def is_plain_run(record: dict[str, Any]) -> bool:
     return "skill" in _by_key(record)
 
 
-def plain_uses(records: Iterable[tuple[int, dict[str, Any]]], file: str) -> Iterator[Use]:
+def plain_uses(records: Iterable[tuple[int, dict[str, Any]]], file: str, notes: list[str]) -> Iterator[Use]:
     """Equal lines are separate runs, told apart by their order, so a file that has grown gives only its new lines."""
     seen: Counter[str] = Counter()
-    for line, record in records:
+    unread: set[str] = set()
+    for line, written in records:
+        record = _by_key(written)
         try:
-            use = _use(_by_key(record))
+            use = _use(record)
         except BadInput as fault:
             raise BadInput(f"{file}:{line}: {fault}; nothing was imported") from None
         seen[use.key] += 1
-        yield use if "id" in _by_key(record) else use._replace(key=key_of(use.key, seen[use.key]))
+        unread |= record.keys() - _KEYS
+        yield use._replace(key=key_of(use.key, seen[use.key])) if record.get("id") in (None, "") else use
+    if unread:  # one of them may be the outcome or the time, by another name
+        named = ", ".join(f"`{key}`" for key in sorted(unread)[:_MOST_KEYS_NAMED])
+        more = " and more" * (len(unread) > _MOST_KEYS_NAMED)
+        notes.append(f"{file}: passed over {named}{more}; a run has `skill`, `ok`, `task`, `time`, `trace` and `id`")
 
 
 def _use(record: dict[str, Any]) -> Use:
@@ -38,7 +47,7 @@ def _use(record: dict[str, Any]) -> Use:
         raise BadInput(f"the outcome goes under `ok`, as true or false, and not under `{other}`")
     if not (outcome := _OUTCOMES.get(str(record.get("ok")).strip().lower())):
         raise BadInput("`ok` must be true, false, or null where nobody saw how the run ended")
-    written = record.get("time", record.get("timestamp"))
+    written = record.get("timestamp") if record.get("time") in (None, "") else record["time"]
     if not (time := utc_time(written)) and written not in (None, ""):
         raise BadInput("`time` must be in ISO 8601, as in 2026-01-31T09:30:00Z")
     task = str(task) if isinstance(task, int) else task

@@ -102,7 +102,7 @@ def _uses(file: Path, format_: str, notes: list[str]) -> list[Use]:
                 broken.append(number)
 
     if format_ == "runs":
-        return list(plain_uses(records(), str(file)))
+        return list(plain_uses(records(), str(file), notes))
     uses = list((gemini_uses if format_ == "gemini-cli" else claude_uses)(record for _, record in records()))
     # A transcript that is still being written ends in half a line.
     notes += [f"{file}:{broken[0]}: passed over {plural(len(broken), 'line')} of broken JSON"] if broken else []

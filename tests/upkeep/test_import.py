@@ -149,3 +149,15 @@ def test_invoked_is_not_succeeded(library, write):
     library.import_file(write(CLAUDE))
     found = library.health().of("a")
     assert (found.invoked, found.worked, found.utility, found.failure_rate) == (1, 0, None, None)
+
+
+@pytest.mark.parametrize("id_", [None, ""])
+def test_a_blank_id_or_time_is_as_good_as_none(library, write, id_):
+    file = write([{"id": id_, "skill": "a", "ok": False, "time": id_, "timestamp": TIME}] * 3)
+    assert [entry.time for entry in library.import_file(file).entries] == ["2026-03-01T10:00:00Z"] * 3
+    assert library.import_file(file).entries == []
+
+
+def test_keys_that_are_not_read_are_named(library, write):
+    (note,) = library.import_file(write([*RUNS, {"skill": "a", "worked": False, "Date": TIME}])).notes
+    assert "passed over `date`, `worked`; a run has" in note
