@@ -142,6 +142,8 @@ def run_maintenance(library: AnyLibrary, *, endpoint: Endpoint | None = None) ->
 
 
 def _why_not_now(health: Health) -> str:
-    if health.baseline is None or health.health is None:
+    if health.health is None:
+        return "health is unknown, since no score that has a weight is known"
+    if health.baseline is None:
         return "this is the first reading of health, so there is no drop to act on"
     return f"health is {health.health:.3f} against a baseline of {health.baseline:.3f}, which calls for no maintenance"

@@ -6,10 +6,13 @@ file has changed, so that it never hides an author's own work.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
 from ..skills import Field, Resolver, Skill
+from .bundles import bundled_files, content_of
 from .entries import LogEntry
 from .versions import contract_data, version_of, with_contract
 
@@ -51,6 +54,20 @@ class Amended:
         """Its version, and those from before its drafts, which changed nothing of what it does."""
         return {version_of(skill), *self._undrafted.get(skill.id, ())}
 
+    def seal(self, skill_id: str) -> str | None:
+        """A digest of what its folder holds besides its name and body. A merge would hide any later work on that."""
+        if not (skill := self._filed.get(skill_id)):
+            return None
+        fields = sorted((each.key, each.value) for each in skill.fields if each.key != "name")
+        files = sorted(bundled_files(skill, self._folders))
+        contents = [content_of(skill.root / skill.path / file) for file in files]
+        parts = fields, sorted((contract_data(skill.contract) or {}).items()), files, contents
+        return blake2b(ascii(parts).encode(), digest_size=8).hexdigest()
+
+    @cached_property
+    def _folders(self) -> set[tuple[Path, str]]:
+        return {(skill.root, skill.path) for skill in self._filed.values()}
+
     def is_gone(self, skill_id: str) -> bool:
         return skill_id in self.merged or skill_id in self.retired
 
@@ -63,7 +80,8 @@ class Amended:
         if skill and entry.action != "draft" and details["version"] != version_of(skill):
             return False
         if entry.action == "merge":
-            return self._merge(source, self.survivor(other or ""))
+            is_changed = skill is not None and "seal" in details and details["seal"] != self.seal(source)
+            return not is_changed and self._merge(source, self.survivor(other or ""))
         if entry.action == "retire":
             self.skills.pop(source, None)
             self.retired[source] = entry

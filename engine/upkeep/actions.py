@@ -36,7 +36,13 @@ class Actions:
         return f"{failed:.0f} of {plural(int(worked + failed), 'run')} failed" if worked + failed else "no runs"
 
     def repair(self, skill: str, text: Mapping[str, Any], reason: str, donor: str | None = None) -> Action:
-        return self._action("repair", skill, donor, reason, text)
+        """What the skill knew of checking its result, and of how it fails, outlasts its old text."""
+        own, contract = contract_data(self._skills[skill].contract) or {}, dict(text["contract"] or {})
+        checks = [check for check in own.get("validators", ()) if (check,) in self._result_checks.get(skill, ())]
+        for key, lasting in (("validators", checks), ("failure_modes", own.get("failure_modes"))):
+            if lasting:
+                contract[key] = list(dict.fromkeys([*contract.get(key, ()), *lasting]))
+        return self._action("repair", skill, donor, reason, {**text, "contract": contract or text["contract"]})
 
     def add_validator(self, skill: str, checks: Sequence[str], reason: str, source: str | None = None) -> Action:
         return self._action("add_validator", skill, source, reason, {"validators": list(checks)})
@@ -74,7 +80,8 @@ class Actions:
                 self._survivors.add(survivor)
                 alike = f"{share:.0%} the same text" if (share := likeness.get((skill, survivor))) else "a clone"
                 why = self._advantage(skill, survivor, *(dict(merits.get(each, ())) for each in (skill, survivor)))
-                yield self._action("merge", skill, survivor, f"{alike}; {why}")
+                seal = self._workspace.graph.amended.seal(skill)
+                yield self._action("merge", skill, survivor, f"{alike}; {why}", {"seal": seal})
 
     def _advantage(self, skill: str, survivor: str, own: dict[str, float], theirs: dict[str, float]) -> str:
         gains = {part: theirs.get(part, 0) - own.get(part, 0) for part in sorted(own.keys() | theirs.keys())}
@@ -82,7 +89,7 @@ class Actions:
         if gains.get(part, 0) <= 0:
             return "nothing sets them apart"
         if part in ("runs", "failing"):
-            return f"{self.record_of(skill)}, against {self.record_of(survivor)}"
+            return f"in favour of {survivor}: its record ({self.record_of(survivor)}; {skill}: {self.record_of(skill)})"
         return f"in favour of {survivor}: {part}" if theirs.get(part, 0) > 0 else f"against {skill}: {part}"
 
     def _repairs(self) -> Iterator[Action]:
@@ -154,3 +161,7 @@ class Actions:
     @cached_property
     def _records(self) -> dict[str, list[Any]]:
         return grouped(self._workspace, "track_record")
+
+    @cached_property
+    def _result_checks(self) -> dict[str, list[Any]]:
+        return grouped(self._workspace, "result_check")

@@ -8,10 +8,15 @@ from .tables import by_first, rows
 
 def open_work(workspace: Workspace) -> list[OpenWork]:
     actions, needs, found = Actions(workspace), by_first(workspace, "still_needed"), []
+    kept, refused = {skill for (skill,) in rows(workspace, "keep")}, by_first(workspace, "repair")
     for (skill,) in rows(workspace, "wants_repair"):
-        stays = f"; it stays, since {needs[skill]}" if skill in needs else ""
-        reason = f"{actions.record_of(skill)}, and no sibling or earlier version can replace it{stays}"
-        found.append(OpenWork("repair", (skill,), reason))
+        if skill not in refused:
+            why = "`keep` leaves it to its author" if skill in kept else "no sibling or earlier version can replace it"
+            stays = f"; it stays, since {needs[skill]}" if skill in needs else ""
+            found.append(OpenWork("repair", (skill,), f"{actions.record_of(skill)}, and {why}{stays}"))
+    obsolete = by_first(workspace, "obsolete")
+    for (skill,) in rows(workspace, "wants_retirement"):
+        found.append(OpenWork("retire", (skill,), f"{obsolete.get(skill, 'it should go')}, but {needs[skill]}"))
     for skill, risk in sorted(rows(workspace, "wants_validator"), key=lambda row: -row[1]):
         reason = f"its risk is {risk:.2f}, nothing checks its result, and the library has no validator for it"
         found.append(OpenWork("add_validator", (skill,), reason))

@@ -161,3 +161,35 @@ def test_nothing_is_made_up(shelf):
 def test_every_distinct_tool_survives(shared, tmp_path):
     runpy.run_path(str(shared / "tools" / "workloads"))["tools"](tmp_path / "tools")
     assert len(run_maintenance(Library.open(tmp_path / "tools")).skills) == 40
+
+
+@pytest.mark.parametrize("title", ["Troubleshooting", "Verification"])
+def test_a_copy_s_own_section_on_checks_or_failures_is_not_lost(shelf, title):
+    shelf.add("a", "job", validators=["it has rows"]).ran("a", ok=30)
+    shelf.add("b", "job", body=f"{shelf.text('job')}\n## {title}\nLook for a lock file.\n", validators=["it has rows"])
+    assert ("merge", "b", "a") not in shelf.actions()
+
+
+@pytest.mark.parametrize("source", ["parse", "sibling"])
+def test_a_repair_keeps_the_skill_s_checks_of_its_result_and_its_failure_modes(shelf, source):
+    shelf.add(source, **JOB).ran(source, ok=3)
+    own = {"validators": ["no row is empty", "contains_action:Guess"], "failure_modes": ["it needs a login"]}
+    shelf.add("parse", body="Guess the rows.\n", **JOB | own).ran("parse", failed=3)
+    library = run_maintenance(shelf.open())
+    assert library.skills["parse"].body == shelf.text(source)
+    assert {row["V"] for row in library.query('validator("parse", V)')} == {"it has rows", "no row is empty"}
+    assert library.query('failure_mode("parse", F)') == [{"F": "it needs a login"}]
+
+
+def test_a_failing_skill_is_never_its_own_donor(shelf):
+    assert shelf.add("a", **JOB).ran("a", ok=13, failed=4).actions(params={"failing_rate": 0.2}) == []
+
+
+def test_open_work_says_what_holds_an_action_back(shelf):
+    shelf.add("ours", **JOB).add("new", front="depends-on: old", **JOB).add("old", validators=["it has rows"])
+    rules = Source("team.skl", 'extend keep("ours"). extend obsolete("old", "it is deprecated").')
+    result = shelf.ran("ours", failed=3).ran("new", ok=3).open().with_rules(rules).maintain()
+    assert [(each.action, *each.skills, each.reason) for each in result.open] == [
+        ("repair", "ours", "3 of 3 runs failed, and `keep` leaves it to its author"),
+        ("retire", "old", "it is deprecated, but new refers to it"),
+    ]

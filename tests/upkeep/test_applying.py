@@ -111,3 +111,20 @@ def test_history_stays_with_the_survivor_once_the_copy_is_deleted(clones):
 def test_a_damaged_entry_is_not_read(entry):
     with pytest.raises(ValueError):
         LogEntry.from_json(1, json.dumps(entry))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"description": "Handles job, now on AWS."},
+        {"front": "allowed-tools: Bash"},
+        {"validators": ["it has rows"]},
+        {"files": {"new.py": "pass"}},
+        {"files": {"run.py": "mended"}},
+    ],
+)
+def test_a_merge_hides_no_later_work_on_the_copy(shelf, change):
+    same = {"files": {"run.py": "pass"}, "validators": []}
+    shelf.add("a", "job", **same).add("b", "job", **same).open().maintain(apply=True)
+    assert list(shelf.add("a", "job", **same | change).open().skills) == ["a"]
+    assert list(shelf.add("b", "job", **same | change).open().skills) == ["a", "b"]
