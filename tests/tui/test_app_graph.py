@@ -1,5 +1,8 @@
 import re
 
+import pytest
+from textual.events import Key
+
 WIDE = (160, 50)
 
 NEIGHBOURS = {
@@ -102,6 +105,15 @@ async def test_the_list_filters_and_searches_and_mentions_are_apart(use_app, mak
         await user.press("escape", "s")
         await user.enter("presentations at talks")
         assert "for the task" in user.screen and title(user).rstrip("─╮ ").endswith("slides")
+
+
+@pytest.mark.parametrize(("key", "pane"), [("slash", "SkillList"), ("s", "SkillList"), ("2", "Editor")])
+async def test_what_is_typed_ahead_of_a_busy_app_is_text_and_no_command(use_app, make_library, key, pane):
+    async with use_app(make_library(NEIGHBOURS)) as user:
+        for each in (key, *"aqua3s"):  # the pilot would wait after each key
+            user.app.post_message(Key(each, "/" if each == "slash" else each))
+        await user.settle()
+        assert "aqua3s" in user.pane(pane)
 
 
 async def test_text_contract_findings_and_history(use_app, library, cli):

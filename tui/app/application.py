@@ -37,8 +37,8 @@ class SkilllogApp(App[str]):
     COMMANDS = App.COMMANDS | {SkillHits}
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_WIDE_FROM, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(f"{n},f{n}", f"show_view({n})", show=False) for n in range(1, len(VIEWS) + 1)),
-        *(Binding(f"f{n}", f"show_view({n})", show=False, priority=True) for n in range(1, len(VIEWS) + 1)),
+        # An editor keeps the digits for itself.
+        *(Binding(f"{n},f{n}", f"show_view({n})", show=False, priority=True) for n in range(1, len(VIEWS) + 1)),
         Binding("ctrl+c", "stop", show=False, priority=True, tooltip="Stop the work in progress"),
         Binding("ctrl+r", "reload", show=False, tooltip="Read the files again"),
         Binding("ctrl+t", "toggle_dark", show=False, tooltip="Switch between light and dark"),

@@ -37,7 +37,7 @@ class QueryView(View):
         super().__init__(state)
         self._editor = Editor(lambda: state.snapshot.vocabulary, prompt=True)
         self._editor.border_title = "Query"
-        self._editor.border_subtitle = "enter runs · tab completes · ↑ recalls"
+        self._editor.border_subtitle = "enter runs · tab completes · ↑ recalls · F1 leaves"
         self._grid: DataTable[Text] = DataTable(zebra_stripes=True)
         self._pane = TextPane()
         self._table: Table | None = None

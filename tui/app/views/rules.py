@@ -45,6 +45,7 @@ class RulesView(FindingActions):
         self._trial: Trial | None = None
         self._tried_on: Snapshot | None = None
         self._editor = Editor(self._vocabulary, self._draft.text)
+        self._editor.border_subtitle = "tab completes · F1 leaves"
         self._rows = Rows(_violation_row)
         self._rows.border_title = "Violations"
         self._faults = TextPane(id="faults")

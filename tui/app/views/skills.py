@@ -31,8 +31,9 @@ class SkillsView(View):
         " follows an edge or opens a `+N more`. ↺ marks an edge on a cycle."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash", "find(False)", "Filter", tooltip="Filter the list by name and description"),
-        Binding("s", "find(True)", show=False, tooltip="Search for a task by meaning"),
+        # With priority they act before the next key is routed, so that what is typed ahead is text.
+        Binding("slash", "find(False)", "Filter", priority=True, tooltip="Filter the list by name and description"),
+        Binding("s", "find(True)", show=False, priority=True, tooltip="Search for a task by meaning"),
         Binding("b,backspace,alt+left", "back", "Back", tooltip="Back to the skill before"),
         Binding("f,alt+right", "forward", show=False, tooltip="Forward again"),
         Binding("plus,equals_sign", "deepen(1)", show=False, tooltip="Draw one step further"),
@@ -94,7 +95,7 @@ class SkillsView(View):
         return bool(self.explorer.skill) and not isinstance(self.app.focused, Input)
 
     def action_find(self, by_meaning: bool) -> None:
-        self.action_settle()
+        self._restore_layout()
         self._list.start(by_meaning=by_meaning)
 
     def action_back(self) -> None:
@@ -129,8 +130,7 @@ class SkillsView(View):
             self.add_class("-zoom-graph" if self.explorer.has_focus else "-zoom-details")
 
     def action_settle(self) -> None:
-        self.remove_class("-zoom-graph", "-zoom-details")
-        self.explorer.leave_path()
+        self._restore_layout()
         self.explorer.focus()
 
     def action_add_edge(self) -> None:
@@ -146,6 +146,10 @@ class SkillsView(View):
     def action_open(self) -> None:
         skill = self.state.skills[self.explorer.skill]
         open_in_editor(self.app, skill.root / skill.file, 1)
+
+    def _restore_layout(self) -> None:
+        self.remove_class("-zoom-graph", "-zoom-details")
+        self.explorer.leave_path()
 
     @property
     def _is_narrow(self) -> bool:

@@ -31,8 +31,8 @@ class View(Vertical):
         """Runs each time that the view is shown, and each time that the state changes while it is."""
 
     def enter(self) -> None:
-        """Takes the keyboard."""
-        next(widget for widget in self.query("*") if widget.focusable).focus()
+        """Takes the keyboard, before the next key is routed."""
+        self.screen.set_focus(next(widget for widget in self.query("*") if widget.focusable))
 
     @property
     def unsaved(self) -> str:

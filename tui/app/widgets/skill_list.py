@@ -68,7 +68,7 @@ class SkillList(Vertical):
     def start(self, *, by_meaning: bool) -> None:
         self._by_meaning = by_meaning
         self._input.placeholder = "a task, then Enter" if by_meaning else "part of a name"
-        self._input.focus()
+        self.screen.set_focus(self._input)
         self._filter()
 
     def action_step(self, steps: int) -> None:
