@@ -22,7 +22,7 @@ from skilllog.engine.exchange import (
 )
 from skilllog.engine.store import LogEntry
 from skilllog.engine.upkeep import contract_file_text, holds_usage, import_usage
-from skilllog.engine.workspace import Workspace, all_edges, commit, read_text, replace_file
+from skilllog.engine.workspace import Workspace, all_edges, commit, parse_fault, read_text, replace_file
 
 from .base import LibraryBase, PathLike
 from .editing import Proposal, Refused
@@ -75,7 +75,7 @@ class Exchange(LibraryBase):
         try:
             data = json.loads(text)
         except (ValueError, RecursionError) as fault:
-            raise BadInput(f"{path} is not JSON: {fault}") from None
+            raise BadInput(f"{path} is not JSON: {parse_fault(fault)}") from None
         if is_skillops(data):
             return self._import_skillops(path)
         self.require_skills()

@@ -38,7 +38,9 @@ def _request(line: bytes) -> dict[str, Any]:
         raise BadInput(TOO_LARGE)
     try:
         request = json.loads(line.decode("utf-8-sig"))
-    except (ValueError, RecursionError) as fault:
+    except RecursionError:
+        raise BadInput("the request is over the reader's nesting limit") from None
+    except ValueError as fault:
         raise BadInput(f"the request is not JSON in UTF-8: {fault}") from None
     if not isinstance(request, dict):
         raise BadInput("a request is a JSON object")

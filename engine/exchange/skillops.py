@@ -15,7 +15,7 @@ from skilllog.dsl import BadInput
 
 from ..cache import content_key
 from ..skills import Skill
-from ..workspace import read_text, replace_file
+from ..workspace import parse_fault, read_text, replace_file
 from .skillops_contracts import Record, as_contract, as_record_contract, checked_record, contract_data
 
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -109,7 +109,7 @@ def _parsed(file: Path) -> Any:
                 raise ValueError("its aliases repeat too much")
         return json.loads("".join(pieces))
     except (ValueError, TypeError, RecursionError, yaml.YAMLError) as fault:
-        raise BadInput(f"{file} is not {'YAML' if is_yaml else 'JSON'}: {' '.join(str(fault).split())}") from None
+        raise BadInput(f"{file} is not {'YAML' if is_yaml else 'JSON'}: {parse_fault(fault)}") from None
 
 
 def _yaml(data: object, flow: bool | None = None) -> str:

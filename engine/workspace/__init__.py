@@ -16,7 +16,7 @@ from .patching import patch
 from .remembered import check_remembering
 from .rule_files import MOST_RULE_MEBIBYTES, RULE_SUFFIXES, RuleFiles
 from .search import Neighbor, Related, SearchResult, search
-from .text_files import read_text, replace_file
+from .text_files import parse_fault, read_text, replace_file
 from .watching import Watcher, wait_for_changes
 from .workspace import Workspace
 
@@ -58,6 +58,7 @@ __all__ = [
     "log_rename",
     "observe",
     "overruled",
+    "parse_fault",
     "patch",
     "path_between",
     "read_text",

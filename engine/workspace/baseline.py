@@ -9,7 +9,7 @@ from pathlib import Path
 from skilllog.dsl import BadInput, Invariant
 
 from .findings import Finding, Report
-from .text_files import read_text, replace_file
+from .text_files import parse_fault, read_text, replace_file
 
 _FORMAT_KEY = "skilllog_baseline"
 _FORMAT = 1
@@ -48,7 +48,8 @@ def _read(path: Path) -> set[str]:
     try:
         content = json.loads(text)
     except (ValueError, RecursionError) as fault:
-        raise BadInput(f"the baseline {path} is not JSON ({fault}); mend it, or delete it and write it anew") from None
+        cure = "mend it, or delete it and write it anew"
+        raise BadInput(f"the baseline {path} is not JSON ({parse_fault(fault)}); {cure}") from None
     entries = content.get("findings") if isinstance(content, dict) and content.get(_FORMAT_KEY) == _FORMAT else None
     if not isinstance(entries, list) or not all(isinstance(entry, str) for entry in entries):
         raise BadInput(f"{path} is not a baseline that this version of skilllog writes")

@@ -12,7 +12,7 @@ from typing import Any
 from skilllog.dsl import SEVERITIES, BadInput, Severity, Value, did_you_mean, parse_number
 
 from ..skills import lineage
-from .text_files import read_text
+from .text_files import parse_fault, read_text
 
 CONFIG_NAME = "skilllog.toml"
 
@@ -63,7 +63,7 @@ def read_config(root: Path) -> Config:
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as fault:
-        raise _fault(f"it is not TOML: {fault}") from None
+        raise _fault(f"it is not TOML: {parse_fault(fault)}") from None
     data = _known(data, _KEYS, "")
     clients = {"clients": ",".join(_texts(data["clients"], "clients"))} if "clients" in data else {}
     return Config(

@@ -28,6 +28,13 @@ def read_text(path: Path, name: str, most_mebibytes: int) -> str:
     return text
 
 
+def parse_fault(fault: Exception) -> str:
+    """Why a reader of JSON, TOML or YAML gave up, on one line."""
+    return (
+        "it is over the reader's nesting limit" if isinstance(fault, RecursionError) else " ".join(str(fault).split())
+    )
+
+
 def replace_file(path: Path, content: bytes) -> None:
     """A link at `path` is replaced, not followed. The file keeps its permissions."""
     partial = path.with_name(f".skilllog-{os.urandom(6).hex()}.tmp")

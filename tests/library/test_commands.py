@@ -235,3 +235,20 @@ def test_a_full_disk_behind_the_output_is_one_line_of_error(example):
         command = [sys.executable, "-m", "skilllog", "query", "skill(S)", "-L", example]
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
     assert (done.returncode, done.stderr) == (2, "error: [Errno 28] No space left on device\n")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("check", "-L", "configured"),
+        ("check", "--baseline", "deep.json"),
+        ("import", "deep.json"),
+        ("search", "--batch"),
+    ],
+)
+def test_input_nested_too_deeply_is_refused_by_name(cli, make_library, monkeypatch, arguments):
+    deep = "[" * 200_000 + "]" * 200_000
+    files = {"deep.json": deep, "configured/skilllog.toml": f"rules = {deep}"}
+    monkeypatch.chdir(make_library({"configured/a": ""}, files))
+    done = cli(*arguments, stdin=deep)
+    assert "over the reader's nesting limit" in done.out + done.err
