@@ -5,9 +5,9 @@ from collections.abc import Container, Iterator
 from hashlib import file_digest
 from pathlib import Path
 
-from ..skills import Skill, list_folder
+from ..skills import SKIPPED_FOLDERS, Skill, list_folder
 
-NOT_BUNDLED = frozenset({".git", ".hg", ".svn", ".skilllog", ".venv", "node_modules", "__pycache__", ".DS_Store"})
+NOT_BUNDLED = SKIPPED_FOLDERS | {".skilllog", ".venv", ".DS_Store"}
 
 
 def bundled_files(skill: Skill, skill_folders: Container[tuple[Path, str]]) -> Iterator[str]:

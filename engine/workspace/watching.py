@@ -8,10 +8,11 @@ from pathlib import Path
 
 from skilllog.dsl import BadInput
 
+from ..skills import SKIPPED_FOLDERS
 from ..store import DEFAULT_LOG
 from .workspace import Workspace
 
-_NOT_READ = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", DEFAULT_LOG.parts[0]})
+_NOT_READ = SKIPPED_FOLDERS | {".venv", DEFAULT_LOG.parts[0]}
 _SCRATCH_ENDINGS = ("~", ".swp", ".swx", ".tmp")
 
 
