@@ -2,7 +2,7 @@
 
 from .answers import Answers
 from .backend import ENGINES, Engine
-from .csv_table import read_table
+from .csv_table import CsvTable, read_table
 from .evaluator import Evaluator
 from .facts import Facts, NoFacts
 from .limits import Cancelled, LimitExceeded, Limits
@@ -16,6 +16,7 @@ __all__ = [
     "ENGINES",
     "Answers",
     "Cancelled",
+    "CsvTable",
     "Engine",
     "Evaluator",
     "Facts",

@@ -18,10 +18,13 @@ class Table(NamedTuple):
     name: str
     numeric: tuple[bool, ...]
     best: Best | None
+    skills: frozenset[int] = frozenset()
 
     @classmethod
     def of(cls, relation: Relation, name: str | None = None) -> "Table":
-        return cls(name or relation.id, tuple(column.type == "Number" for column in relation.columns), relation.best)
+        types = [column.type for column in relation.columns]
+        skills = frozenset(i for i, type_ in enumerate(types) if type_ == "Skill")
+        return cls(name or relation.id, tuple(type_ == "Number" for type_ in types), relation.best, skills)
 
 
 class Backend(Protocol):

@@ -3,19 +3,36 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
-from itertools import compress
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, compress, islice
 from operator import itemgetter
 
 from skilllog.dsl import BadInput, Column, Row, Value, parse_number, plural
 
+from .columns import Columns
+
 _SEPARATORS = ",;\t|"
 _LAST_HEADER_LINE = 50
+_RECORDS_PER_BATCH = 500
 _TOTAL = re.compile(r"(Grand [Tt]otal|Totals?|TOTALS?|Sum):?")
 
 
-def read_table(name: str, text: str, columns: Sequence[Column]) -> dict[Row, int]:
-    """Each row, with the line on which it first stands."""
+class CsvTable(Columns):
+    def __init__(self, columns: Sequence[Sequence[Value]], lines: Sequence[int]) -> None:
+        super().__init__(columns)
+        self._lines = lines
+
+    @cached_property
+    def lines(self) -> dict[Row, int]:
+        """Each row once, with the line on which it first stands."""
+        first: dict[Row, int] = {}
+        for row, line in zip(self, self._lines, strict=True):
+            first.setdefault(row, line)
+        return first
+
+
+def read_table(name: str, text: str, columns: Sequence[Column]) -> CsvTable:
     text = text.lstrip("\ufeff")
     wanted = [_key(column.name) for column in columns]
     separator, header_line, header = _find_header(name, text, columns)
@@ -23,29 +40,35 @@ def read_table(name: str, text: str, columns: Sequence[Column]) -> dict[Row, int
         if header.count(key) > 1:
             raise BadInput(f"{name}:{header_line}: two columns are called `{column.name}`")
     positions = [header.index(key) for key in wanted]
-    lines, records = _records(name, text, separator, header_line)
-    # Nearly every row is plain, and a large table cannot afford a close look at each.
-    first_word, width = header[0].partition("_")[0], len(header)
-    for number, cells in enumerate(records):
-        if len(cells) == width and (first := cells[0].strip().lower()) and not first.startswith(first_word):
-            continue
-        if not _is_data(list(map(str.strip, cells)), header, max(positions), separator, f"{name}:{lines[number]}"):
-            lines[number] = 0
-    records, lines = list(compress(records, lines)), list(filter(None, lines))
-    values = [
-        _column(list(map(str.strip, map(itemgetter(position), records))), column, separator, name, lines)
-        for position, column in zip(positions, columns, strict=True)
-    ]
-    found = list(zip(*values, strict=True))
-    rows = dict(zip(found, lines, strict=True))
-    if len(rows) < len(found):
-        rows.update(zip(reversed(found), reversed(lines), strict=True))
-    if len(rows) > 1 and _is_total([cell.strip() for cell in records[-1]]):
+    lines: list[int] = []
+    cells: list[list[str]] = [[] for _ in columns]
+    last: list[str] = []
+    for starts, records in _batches(name, text, separator, header_line):
+        if not _are_plain(records, header):
+            places = (f"{name}:{line}" for line in starts)
+            kept = [_is_data(*each, header, max(positions), separator) for each in zip(records, places, strict=True)]
+            starts, records = list(compress(starts, kept)), list(compress(records, kept))
+        for position, found in zip(positions, cells, strict=True):
+            found += map(str.strip, map(itemgetter(position), records))
+        lines += starts
+        last = records[-1] if records else last
+    values = [_column(found, column, separator, name, lines) for found, column in zip(cells, columns, strict=True)]
+    if len(lines) > 1 and _is_total([cell.strip() for cell in last]):
         raise BadInput(f"{name}:{lines[-1]}: this row looks like a total; delete it, or move it up if it is data")
-    return rows
+    return CsvTable(values, lines)
 
 
-def _is_data(cells: Sequence[str], header: Sequence[str], last_needed: int, separator: str, place: str) -> bool:
+def _are_plain(records: Sequence[list[str]], header: Sequence[str]) -> bool:
+    """Nearly all are, and a large table cannot afford a close look at each."""
+    if set(map(len, records)) != {len(header)}:
+        return False
+    firsts = "\n".join(map(itemgetter(0), records)).lower()
+    blank_or_heading = r"\n[^\S\n]*(?:" + r"[\s_-]+".join(map(re.escape, header[0].split("_"))) + r"\s*)?\n"
+    return not re.search(blank_or_heading, f"\n{firsts}\n")
+
+
+def _is_data(record: Sequence[str], place: str, header: Sequence[str], last_needed: int, separator: str) -> bool:
+    cells = list(map(str.strip, record))
     if not any(cells):
         return False
     # Files that were joined repeat their header. In a single column that could as well be a value.
@@ -91,20 +114,29 @@ def _find_header(name: str, text: str, columns: Sequence[Column]) -> tuple[str, 
     raise BadInput(f"{name}: found no header row that names the columns {names}; add one, or change the declaration")
 
 
-def _records(name: str, text: str, separator: str, header_line: int) -> tuple[list[int], list[list[str]]]:
+def _batches(name: str, text: str, separator: str, header_line: int) -> Iterator[tuple[list[int], list[list[str]]]]:
     """The line on which each record below the header starts, and its cells."""
     stream = io.StringIO(text.replace("\r\n", "\n"), newline="")
     for _ in range(header_line):
         next(stream)
     reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
-    starts, records = [header_line + 1], []
-    try:
-        for cells in reader:
-            records.append(cells)
-            starts.append(header_line + reader.line_num + 1)
-    except csv.Error as fault:
-        raise BadInput(f"{name}:{starts[-1]}: this row is not CSV ({fault}); check its quotes") from None
-    return starts[:-1], records
+    while True:
+        start, records = header_line + reader.line_num + 1, list[list[str]]()
+        try:
+            records += islice(reader, _RECORDS_PER_BATCH)
+        except csv.Error as fault:
+            line = _starts(start, records)[-1]
+            raise BadInput(f"{name}:{line}: this row is not CSV ({fault}); check its quotes") from None
+        if not records:
+            return
+        lines = list(range(start, header_line + reader.line_num + 1))
+        yield (lines if len(lines) == len(records) else _starts(start, records)[:-1]), records
+
+
+def _starts(first: int, records: Sequence[list[str]]) -> list[int]:
+    """Of each record and of the next, where a cell in quotes may hold line ends."""
+    heights = (1 + sum(cell.count("\n") + cell.count("\r") for cell in record) for record in records)
+    return list(accumulate(heights, initial=first))
 
 
 def _key(heading: str) -> str:

@@ -1,10 +1,11 @@
 """Where a program's inputs come from."""
 
 from collections.abc import Collection
-from operator import itemgetter
-from typing import Protocol, cast
+from typing import Protocol
 
 from skilllog.dsl import Location, Relation, Row, Value
+
+from .columns import column_of
 
 
 class Facts(Protocol):
@@ -33,7 +34,7 @@ def with_stray_bytes(rows: Collection[Row]) -> list[Row]:
     try:
         for position, value in enumerate(next(iter(rows), ())):
             if isinstance(value, str):
-                "".join(map(itemgetter(position), cast("Collection[tuple[str, ...]]", rows))).encode()
+                "".join(column_of(rows, position)).encode()
     except UnicodeEncodeError:
         return [row for row in rows if tuple(map(legible, row)) != row]
     return []

@@ -35,17 +35,18 @@ class ProgramFacts:
 
 class _Table:
     def __init__(self, file: TableFile) -> None:
-        self._name, self._lines = file
+        self._name, self._rows = file
 
     @cached_property
     def _index(self) -> RowSet:
-        return RowSet(self._lines)
+        return RowSet(self._rows.lines)
 
     def rows(self) -> Collection[Row]:
-        return self._lines.keys()
+        return self._rows
 
     def matching(self, pattern: Sequence[Value | None]) -> Collection[Row]:
         return self._index.matching(pattern)
 
     def origin(self, row: Row) -> Origin | None:
-        return Location(self._name, self._lines[row]) if row in self._lines else None
+        line = self._rows.lines.get(row)
+        return Location(self._name, line) if line else None

@@ -27,7 +27,7 @@ def open_log(store: str | None, root: Path, fingerprint: Callable[[], Fingerprin
 def fingerprint_of(skills: Iterable[Skill], rules: Compilation, files: RuleFiles, config: Config) -> Fingerprint:
     """All that decides whether an edit is refused. It is the same wherever the files are checked out."""
     program = rules.program
-    tables = [sorted(files.table(each).lines) for each in program.relations.values() if each.table]
+    tables = [sorted(files.table(each).rows.lines) for each in program.relations.values() if each.table]
     settings = (
         sorted((name, param.value) for name, param in program.params.items()),
         sorted(config.severities.items()),

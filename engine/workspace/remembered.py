@@ -55,7 +55,7 @@ def _setting(workspace: Workspace) -> str:
     """All but the skills' own files."""
     tables = [workspace.files.table(each) for each in workspace.program.relations.values() if each.table]
     return content_key(
-        repr((workspace.config, tables)),
+        repr((workspace.config, [(table.name, table.rows.lines) for table in tables])),
         *(part for source in workspace.rules.sources for part in (source.name, source.text)),
         *(entry.to_json() for entry in workspace.log.entries_from(1)),
         *_versions(),

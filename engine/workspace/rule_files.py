@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from skilllog.dsl import BadInput, Diagnostic, Relation, Row, RuleError, Source, did_you_mean, unquote
+from skilllog.dsl import BadInput, Diagnostic, Relation, RuleError, Source, did_you_mean, unquote
 from skilllog.rules import PACKS
 
-from ..datalog import read_table
+from ..datalog import CsvTable, read_table
 from .text_files import read_text
 
 RULE_SUFFIXES = (".skl",)
@@ -21,7 +21,7 @@ _MOST_TABLE_MEBIBYTES = 256
 
 class TableFile(NamedTuple):
     name: str
-    lines: dict[Row, int]
+    rows: CsvTable
 
 
 @cache

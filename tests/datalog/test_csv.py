@@ -49,7 +49,7 @@ REFUSED = {
 
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_same_rows(form):
-    assert list(read_table("t.csv", SAVED_AS[form], COLUMNS)) == [("fetch", "Web", 1.5), ("café", "007", -2)]
+    assert list(read_table("t.csv", SAVED_AS[form], COLUMNS).lines) == [("fetch", "Web", 1.5), ("café", "007", -2)]
 
 
 @pytest.mark.parametrize("text", REFUSED)
@@ -61,11 +61,20 @@ def test_refused(text):
 
 def test_each_row_has_the_line_on_which_it_starts():
     text = "Owners\r\n" + HEADER + 'a,"two\r\nlines",1\r\n\r\ntotal,,2\r\n'
-    assert read_table("t.csv", text, COLUMNS) == {("a", "two\nlines", 1): 3, ("total", "", 2): 6}
+    assert read_table("t.csv", text, COLUMNS).lines == {("a", "two\nlines", 1): 3, ("total", "", 2): 6}
+
+
+def test_lines_and_odd_rows_far_into_a_table():
+    rows = [f"s{n},Web,{n}\n" for n in range(2000)]
+    rows[700], rows[1200], rows[1700] = 'a,"two\nlines",1\n', " , ,\n", " SKILL ,Team Name,cost\n"
+    lines = read_table("t.csv", HEADER + "".join(rows), COLUMNS).lines
+    assert (len(lines), lines["s699", "Web", 699], lines["s1999", "Web", 1999]) == (1998, 701, 2002)
+    with pytest.raises(BadInput, match=r"t\.csv:803: this row is not CSV"):
+        read_table("t.csv", HEADER + "".join(rows[:800]) + 'b,"open,1\n', COLUMNS)
 
 
 def test_a_header_alone_is_an_empty_table():
-    assert read_table("t.csv", HEADER, COLUMNS) == {}
+    assert read_table("t.csv", HEADER, COLUMNS).lines == {}
 
 
 def test_one_column_is_found_among_others_whatever_the_separator():
