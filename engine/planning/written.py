@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, get_args
 
 from skilllog.dsl import BadInput
 
-from ..workspace import read_text
+from ..workspace import parse_fault, read_text
 from .model import Plan, PlanStep, Request, Role, refuse_slips, texts
 
 MOST_STEPS = 2000
@@ -45,7 +45,9 @@ def load_plan(file: str | os.PathLike[str]) -> Any:
             return json.loads(sys.stdin.buffer.read(_MOST_MEBIBYTES * 2**20))
         return json.loads(read_text(path, name, _MOST_MEBIBYTES))
     except (ValueError, RecursionError) as fault:
-        raise (fault if isinstance(fault, BadInput) else BadInput(f"{name} is not JSON: {fault}")) from None
+        raise (
+            fault if isinstance(fault, BadInput) else BadInput(f"{name} is not JSON: {parse_fault(fault)}")
+        ) from None
 
 
 def read_plan(plan: object, more: Request | None = None) -> Written:
