@@ -8,8 +8,6 @@ from skilllog import Plan, PlanStep, Repair, Wire, plural
 
 from .text import SEVERITY_STYLES, line, paragraph
 
-__all__ = ["plan_lines", "plan_remarks", "plan_rows", "plan_summary", "repair_lines", "step_details"]
-
 # Past this many lines side by side, the numbers are easier to follow.
 _MOST_LANES = 12
 _ROLE_STYLES = {"adapter": "magenta", "validator": "green"}

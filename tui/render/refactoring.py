@@ -8,8 +8,6 @@ from skilllog import Impact, Rewrite, Selection, plural, printable
 
 from .text import line
 
-__all__ = ["impact_lines", "rewrite_lines", "rewrite_summary", "selection_lines", "selection_summary"]
-
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _LEFTOVERS_SHOWN = 20
 
