@@ -32,6 +32,12 @@ def arguments_of(command: str, library: Library) -> list[str]:
     return [command, *have, "--goal", contract.outputs[0].type]
 
 
+def warm(root: Path) -> None:
+    """Or the disk would be timed, and only for the libraries that the system's cache has let go."""
+    for file in filter(Path.is_file, root.rglob("*")):
+        file.read_bytes()
+
+
 def commands(roots: list[Path], chosen: list[str]) -> None:
     heading("Command", "Skills", "Seconds", "Growth", "MB", "Growth")
     asked = []
@@ -44,6 +50,7 @@ def commands(roots: list[Path], chosen: list[str]) -> None:
             with tempfile.TemporaryDirectory() as cache:
                 os.environ["SKILLLOG_CACHE_DIR"] = cache
                 run([*SKILLLOG, "rules", "-L", root])  # compiles the packs, as any earlier use would have
+                warm(root)
                 done = run([*SKILLLOG, *arguments[command], "-L", root, "--model", "none", "--format", "json"])
             now = size, done.seconds, done.megabytes
             growth = [
