@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from contextvars import ContextVar
 from itertools import count
 from queue import PriorityQueue
@@ -53,7 +53,8 @@ class Lane:
         self._waiting: PriorityQueue[tuple[bool, int, Job[Any] | None]] = PriorityQueue()
         self._order = count()
         self._changing = threading.RLock()
-        threading.Thread(target=self._serve, daemon=True).start()
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
 
     def submit(self, job: Job[Result]) -> Job[Result]:
         with self._changing:
@@ -73,7 +74,8 @@ class Lane:
         self._waiting.put((False, -1, None))
         if job := self.running:
             self.cancel(job)
-            wait([job.future], _CLOSING_SECONDS)
+        # A thread that is still in native code, if only to free a connection, aborts the process as Python ends.
+        self._thread.join(_CLOSING_SECONDS)
 
     def _stop(self, job: Job[Any]) -> None:
         # An interrupt between two questions is lost, so it is repeated until the job ends.

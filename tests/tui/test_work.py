@@ -60,3 +60,9 @@ def test_work_that_gave_way_is_left_alone_when_it_starts_again():
         lane.submit(Job("", lambda: None))
         was_interrupted_again = behind.future.result(30)
     assert not was_interrupted_again
+
+
+def test_no_thread_outlives_its_lane():
+    with closing(Lane(lambda: None)) as lane:
+        thread = lane.submit(Job("", threading.current_thread)).future.result(30)
+    assert not thread.is_alive()
