@@ -36,7 +36,7 @@ def import_file(
         finish(failed=True)
     noun = "run" if {entry.action for entry in result.entries} == {"run"} else "change"
     count = plural(len(result.skills), "skill") if result.skills else plural(len(result.entries), noun)
-    emit(form, result, [line(f"imported {count} ({result.format})")])
+    emit(form, result, [line(f"imported {count}" + ("" if result.format == "runs" else f" ({result.format})"))])
     for note in result.notes[:_MOST_NOTES]:
         tell(note)
     if more := len(result.notes[_MOST_NOTES:]):

@@ -1,8 +1,9 @@
 """The driver: computes the relations that a question needs, and keeps them until an input changes."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from threading import RLock
 
@@ -28,9 +29,11 @@ from .facts import Facts, legible, with_stray_bytes
 from .fixpoint import Definition, evaluate_stratum
 from .lazy_backend import LazyBackend
 from .limits import LimitExceeded, Limits, Stopped, Watch
-from .narrowing import Pattern, can_explode, narrowing_for, rename_tables, specialise
+from .narrowing import Pattern, can_explode, guarded, narrowing_for, rename_tables, specialise
 
 _DEEPEST_NARROWING = 8
+# A guard pays where a relation is made from this many rows, and the guard has at most this share of them.
+GUARDED_FROM, GUARD_SHARE = 10_000, 0.1
 
 
 class Evaluator:
@@ -45,7 +48,7 @@ class Evaluator:
         self._computed: set[str] = set()
         self._without_rounds: set[str] = set()
         self._unfinished: set[str] = set()
-        self._narrowed: dict[tuple[str, Pattern, bool], str] | None = None
+        self._narrowed: dict[Hashable, str] | None = None
         self._serial = count(1)
         self._explosive = program.downstream(id_ for id_, each in program.relations.items() if can_explode(each))
 
@@ -135,14 +138,17 @@ class Evaluator:
     def _over_tables(self, clauses: Sequence[Clause], depth: int, own: tuple[str, str] | None = None) -> list[Clause]:
         """Computes what the clauses read, and points their atoms at it. `own` is the table that is being made."""
 
-        def table_for(atom: Atom) -> str:
-            return own[1] if own and atom.relation == own[0] else self._table_for(atom, depth)
+        def table_for(clause: Clause, atom: Atom) -> str:
+            if own and atom.relation == own[0]:
+                return own[1]
+            return self._guarded_table(clause, atom, depth) or self._table_for(atom, depth)
 
         def is_live(clause: Clause) -> bool:
             atoms = (atom for atom in self._cheapest_first(clause) if not (own and atom.relation == own[0]))
-            return not any(self._backend.is_empty(table_for(atom)) for atom in atoms)
+            return not any(self._backend.is_empty(table_for(clause, atom)) for atom in atoms)
 
-        return [replace(clause, body=rename_tables(clause.body, table_for)) for clause in clauses if is_live(clause)]
+        live = filter(is_live, clauses)
+        return [replace(clause, body=rename_tables(clause.body, partial(table_for, clause))) for clause in live]
 
     def _cheapest_first(self, clause: Clause) -> list[Atom]:
         """The atoms that must match. Once one of them reads an empty table, the others need not be computed."""
@@ -157,22 +163,53 @@ class Evaluator:
         stratum = self.stratum_of[relation.id]
         if relation.id in self._computed and not (needs_rounds and relation.id in self._without_rounds):
             return relation.id
-        if depth and relation.id in self._explosive and len(stratum) == 1 and not relation.algorithm:
+        if depth and self._can_narrow(relation):
             pattern, clauses = narrowing_for(relation, atom, may_turn=not needs_rounds)
             if pattern:
-                return self._narrow(relation, pattern, clauses, needs_rounds, depth)
+                key = relation.id, pattern, needs_rounds
+                return self._narrow(key, relation, pattern, specialise(clauses, pattern), needs_rounds, depth)
         self._compute_sources(stratum)
         self._compute(stratum, needs_rounds)
         return relation.id
 
+    def _can_narrow(self, relation: Relation) -> bool:
+        return relation.id in self._explosive and len(self.stratum_of[relation.id]) == 1 and not relation.algorithm
+
+    def _guarded_table(self, clause: Clause, atom: Atom, depth: int) -> str | None:
+        if not (depth and (clauses := self._guarded_clauses(clause, atom))):
+            return None
+        relation = self.program.relations[atom.relation]
+        return self._narrow((clause, atom), relation, (None,) * relation.arity, clauses, False, depth)
+
+    def _guarded_clauses(self, clause: Clause, atom: Atom) -> list[Clause]:
+        """The atom's relation under the smallest guard that the clause has computed, if that is small enough."""
+        relation = self.program.relations[atom.relation]
+        is_open = not atom.rounds and all(isinstance(arg, Var) for arg in atom.args)
+        if relation.id in self._computed or not (is_open and self._can_narrow(relation)):
+            return []
+        guards = (each for each in self._cheapest_first(clause) if each.relation in self._computed and not each.rounds)
+        for guard in sorted(guards, key=lambda each: self._backend.size(each.relation)):
+            if clauses := guarded(relation, atom, guard, next(self._serial)):
+                scale = self._scale(relation, _DEEPEST_NARROWING)
+                pays = scale >= GUARDED_FROM and self._backend.size(guard.relation) <= GUARD_SHARE * scale
+                return clauses if pays else []
+        return []
+
+    def _scale(self, relation: Relation, depth: int) -> int:
+        """How many rows it is made from, judged by the tables that it would compute first in any case."""
+        if relation.id in self._computed or relation.id not in self._explosive:
+            return self._backend.size(self._table_for(Atom(relation.id, (), relation.span), 0))
+        firsts = {atom.relation for clause in relation.clauses for atom in self._cheapest_first(clause)[:1]}
+        sources = (self.program.relations[id_] for id_ in sorted(firsts - set(self.stratum_of[relation.id])))
+        return max((self._scale(source, depth - 1) for source in sources), default=0) if depth else 0
+
     def _narrow(
-        self, relation: Relation, pattern: Pattern, clauses: Sequence[Clause], keep_rounds: bool, depth: int
+        self, key: Hashable, relation: Relation, pattern: Pattern, clauses: list[Clause], keep_rounds: bool, depth: int
     ) -> str:
         assert self._narrowed is not None
-        key = relation.id, pattern, keep_rounds
         if key not in self._narrowed:
             name = f"{relation.id}#{next(self._serial)}"
-            special = self._over_tables(specialise(clauses, pattern), depth - 1, (relation.id, name))
+            special = self._over_tables(clauses, depth - 1, (relation.id, name))
             rows = [row for row in self.stated_rows(relation) if unify(row, pattern) is not None]
             self._narrowed[key] = name
             with self._limited(_name([relation])):
@@ -195,17 +232,32 @@ class Evaluator:
             if relation.algorithm:
                 yield relation.algorithm.graph
             for clause in relation.clauses:
-                for source in (atom.relation for atom in self._cheapest_first(clause) if atom.relation not in stratum):
-                    yield source
-                    if self._backend.is_empty(source):
+                nested = (atom for atom, around in atoms_of(clause.body) if around)
+                for atom in (*self._cheapest_first(clause), *nested):
+                    if atom.relation not in stratum and not self._guarded_clauses(clause, atom):
+                        yield atom.relation
+                    if self._is_dead(clause, stratum):
                         break
-                else:
-                    yield from (atom.relation for atom, around in atoms_of(clause.body) if around)
+
+    def _is_dead(self, clause: Clause, stratum: tuple[str, ...]) -> bool:
+        read = {literal.relation for literal in clause.body if isinstance(literal, Atom)}
+        return any(map(self._backend.is_empty, read.intersection(self._computed).difference(stratum)))
+
+    def _under_guards(self, clause: Clause, stratum: tuple[str, ...]) -> Clause:
+        def table_for(atom: Atom) -> str:
+            if atom.relation in stratum:
+                return atom.relation
+            return self._guarded_table(clause, atom, _DEEPEST_NARROWING) or self._table_for(atom, 0)
+
+        return clause if self._is_dead(clause, stratum) else replace(clause, body=rename_tables(clause.body, table_for))
 
     def _compute(self, stratum: tuple[str, ...], keep_rounds: bool) -> None:
         relations = [self.program.relations[id_] for id_ in stratum]
         self._computed.difference_update(stratum)
-        definitions = [Definition(Table.of(each), self._first_rows(each), each.clauses) for each in relations]
+        definitions = [
+            Definition(Table.of(each), self._first_rows(each), [self._under_guards(c, stratum) for c in each.clauses])
+            for each in relations
+        ]
         self._unfinished.update(stratum)
         with self._limited(_name(relations)):
             has_rounds = evaluate_stratum(self._backend, definitions, keep_rounds)

@@ -15,12 +15,16 @@ class LazyBackend:
 
     def __init__(self, engine: str, watch: Watch) -> None:
         self._open, self._watch = backend_opener(engine), watch
-        self._empty: set[str] = set()
+        self._sizes: dict[str, int] = {}
         self._unloaded: dict[str, tuple[Table, Collection[Row]]] = {}
         self._loaded: set[str] = set()
 
     def is_empty(self, table: str) -> bool:
-        return table in self._empty
+        return self._sizes.get(table) == 0
+
+    def size(self, table: str) -> int:
+        """A rough figure: it may count a stated row twice, and leaves out what `saturate` added."""
+        return self._sizes[table]
 
     def create(self, table: Table, rows: Collection[Row], clauses: Sequence[Clause]) -> int:
         self.drop(table.name)
@@ -30,16 +34,15 @@ class LazyBackend:
         else:
             self._unloaded[table.name] = table, rows
             size = len(rows)
-        if not size:
-            self._empty.add(table.name)
+        self._sizes[table.name] = size
         return size
 
     def extend(self, table: Table, clauses: Sequence[Clause], round_: int) -> int:
         if not (live := self._prepared(clauses)):
             return 0
         self._load([table.name])
-        if added := self._backend.extend(table, live, round_):
-            self._empty.discard(table.name)
+        added = self._backend.extend(table, live, round_)
+        self._sizes[table.name] += added
         return added
 
     def saturate(self, table: Table, clauses: Sequence[Clause]) -> bool:
@@ -58,7 +61,7 @@ class LazyBackend:
         return 0 if table in self._unloaded else self._backend.round_of(table, row)
 
     def drop(self, table: str) -> None:
-        self._empty.discard(table)
+        self._sizes.pop(table, None)
         self._unloaded.pop(table, None)
         if table in self._loaded:
             self._backend.drop(table)
@@ -87,7 +90,7 @@ class LazyBackend:
         """The same body without the empty tables, or None where it cannot hold."""
         kept: list[Literal] = []
         for literal in body:
-            if isinstance(literal, Atom) and literal.relation in self._empty:
+            if isinstance(literal, Atom) and self.is_empty(literal.relation):
                 return None
             if not isinstance(literal, Absent | Aggregate):
                 kept.append(literal)

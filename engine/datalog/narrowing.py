@@ -1,4 +1,7 @@
-"""Pushes a question's constants into a relation's rules, so that `needs("a", X)` does not list all of `needs`."""
+"""Pushes what is known into a relation's rules, so that `needs("a", X)` does not list all of `needs`.
+
+Nor does `needs(A, X) and deprecated(A)`, where the small table is the *guard* of the large one.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -17,6 +20,7 @@ from skilllog.dsl import (
     substitute,
     substitute_terms,
     unify,
+    variables_in,
 )
 
 Pattern = tuple[Value | None, ...]
@@ -53,6 +57,23 @@ def specialise(clauses: Iterable[Clause], pattern: Pattern) -> list[Clause]:
         if (values := unify(clause.head, pattern)) is not None:
             special.append(Clause(substitute_terms(clause.head, values), substitute(clause.body, values), clause.span))
     return [clause for clause in special if not is_impossible(clause.body)]
+
+
+def guarded(relation: Relation, atom: Atom, guard: Atom, tag: int) -> list[Clause]:
+    """Clauses for the rows that can match both atoms, or none where the guard cannot be pushed in."""
+    shared = set(variables_in(guard.args))
+    probe = replace(atom, args=tuple("" if arg in shared else Var("_") for arg in atom.args))
+    pattern, clauses = narrowing_for(relation, probe, may_turn=True)
+    columns = {atom.args[i]: i for i, value in enumerate(pattern) if value is not None}
+
+    def with_guard(clause: Clause) -> Clause:
+        own = {
+            each: clause.head[columns[each]] if each in columns else Var(f"_{tag}{each.name}", each.scope)
+            for each in shared
+        }
+        return replace(clause, body=(*clause.body, *substitute([guard], own)))
+
+    return [clause if _atoms(clause, relation.id) else with_guard(clause) for clause in clauses]
 
 
 def rename_tables(body: Body, table_for: Callable[[Atom], str]) -> Body:
