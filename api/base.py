@@ -141,11 +141,7 @@ class LibraryBase:
 
     def require_skills(self) -> None:
         """Raises where the roots hold no skill, which is most often a wrong path."""
-        graph = self._workspace.graph
-        if not graph.skills:
-            message = f"found no skill in {', '.join(map(str, self.roots))}: a skill is a folder with a SKILL.md"
-            problems = (f"{each.file}:{each.line}: {each.message}" for each in graph.problems[:10])
-            raise BadInput("\n".join([message, *problems]))
+        self._workspace.graph.require_skills()
 
     def _evidence(self, reason: str, task: str | None = None, trace: str | None = None) -> Evidence:
         return Evidence(reason, task, trace, self.actor)

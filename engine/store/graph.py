@@ -84,6 +84,14 @@ class SkillGraph:
         self.survey = Survey(tuple(self.skills.values()), self.resolver)
         return bool(added or removed)
 
+    def require_skills(self) -> None:
+        if self.filed and not self.skills:
+            raise BadInput("maintenance has retired every skill; `skilllog rollback` undoes that")
+        if not self.skills:
+            message = f"found no skill in {', '.join(map(str, self.roots))}: a skill is a folder with a SKILL.md"
+            problems = (f"{each.file}:{each.line}: {each.message}" for each in self.problems[:10])
+            raise BadInput("\n".join([message, *problems]))
+
     def find(self, written: str) -> Skill:
         """The one skill that a user means by an id, a name or a path."""
         found = self.resolver.resolve(written)

@@ -68,8 +68,7 @@ def invariants_named(program: Program, names: Iterable[str] | None) -> list[Inva
 
 
 def check(workspace: Workspace, only: Sequence[Invariant] | None = None) -> Report:
-    if not workspace.graph.skills:
-        raise BadInput(_why_empty(workspace.graph))
+    workspace.graph.require_skills()
     config, program = workspace.config, workspace.program
     invariants = [each for each in (program.invariants if only is None else only) if severity_of(each, config)]
     reading_bodies = program.downstream([program.bundled("cue").id])
@@ -129,11 +128,6 @@ def _declaration(skills: Sequence[Skill], violation: Violation, graph: SkillGrap
     found = [(a, edge, line) for a, b in pairs for edge, line in graph.declared_by(a) if edge.target == b.id]
     named = [each for each in found if each[1].type in violation.args]
     return next(((skill, line) for skill, _, line in named + found if named or skill is skills[0]), (skills[0], 1))
-
-
-def _why_empty(graph: SkillGraph) -> str:
-    message = f"found no skill in {', '.join(map(str, graph.roots))}: a skill is a folder with a SKILL.md"
-    return "\n".join([message, *(f"{each.file}:{each.line}: {each.message}" for each in graph.problems[:10])])
 
 
 def _unused_ignores(used: set[Ignore], workspace: Workspace) -> Iterator[Finding]:

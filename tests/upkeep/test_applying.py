@@ -128,3 +128,10 @@ def test_a_merge_hides_no_later_work_on_the_copy(shelf, change):
     shelf.add("a", "job", **same).add("b", "job", **same).open().maintain(apply=True)
     assert list(shelf.add("a", "job", **same | change).open().skills) == ["a"]
     assert list(shelf.add("b", "job", **same | change).open().skills) == ["a", "b"]
+
+
+def test_a_library_whose_last_skill_was_retired_says_so(shelf):
+    library = shelf.add("a").ran("a", failed=6).open()
+    library.maintain(apply=True)
+    with pytest.raises(BadInput, match="has retired every skill"):
+        library.check()
