@@ -29,6 +29,8 @@ from skilllog.dsl import (
     variables_in,
 )
 
+from .bridges import bridges
+
 Names = Mapping[Var, str]
 
 # DuckDB's own function serves where it means exactly what ours does. Any other is called back in Python.
@@ -101,17 +103,24 @@ class Statement:
         return {f"v{number}": self._values[int(number) - 1] for number in re.findall(r"\$v(\d+)", sql)}
 
     def _select(self, outputs: Sequence[Term], body: Body, outer: Names) -> str:
-        names, tables, conditions = dict(outer), [], []
-        for atom in (literal for literal in body if isinstance(literal, Atom)):
+        names, tables, conditions, keys = dict(outer), [], [], []
+        atoms = [literal for literal in body if isinstance(literal, Atom)]
+        for atom in atoms:
             alias = self._alias("t")
             tables.append(f"{self._renamed.get(atom.relation) or quoted(atom.relation)} {alias}")
             conditions += self._match(atom, alias, names)
-        for literal in schedule((each for each in body if not isinstance(each, Atom)), names).order:
+            keys.append(Var(f"%{alias}.c0"))
+        order = schedule((each for each in body if not isinstance(each, Atom)), names).order
+        between = [[keys[i] for i in sorted(each)] for each in bridges(atoms, order, outer.keys())]
+        names |= {key: key.name[1:] for each in between for key in each}
+        for literal, bridge in zip(order, between, strict=True):
             match literal:
-                case Check():
+                case Check() if literal.function == "=":
                     conditions += self._check(literal, names)
+                case Check():
+                    conditions += [_naming(bridge, sql, names) for sql in self._check(literal, names)]
                 case Absent():
-                    conditions += [self._absent(branch, names) for branch in literal.branches]
+                    conditions += [self._absent(branch, names, bridge) for branch in literal.branches]
                 case Compute() | Aggregate():
                     value = self._value(literal, names)
                     if not isinstance(literal.target, Var) or literal.target in names:
@@ -122,7 +131,7 @@ class Statement:
                     alias = self._alias("s")
                     tables = [f"({_query(local.values(), tables, conditions)}) {alias}"]
                     names.update({variable: f"{alias}.c{i}" for i, variable in enumerate(local)})
-                    conditions = [f"{names[literal.target]} IS NOT NULL"]
+                    conditions = [_naming(bridge, f"{names[literal.target]} IS NOT NULL", names)]
         # An aggregate's branch may lack a variable that another branch has.
         unset = set(variables_in(outputs)) - names.keys()
         return _query(["NULL" if term in unset else self._term(term, names) for term in outputs], tables, conditions)
@@ -147,10 +156,11 @@ class Statement:
                 return []
         return [f" {check.function} ".join(self._term(arg, names) for arg in check.args)]
 
-    def _absent(self, branch: Body, names: dict[Var, str]) -> str:
+    def _absent(self, branch: Body, names: dict[Var, str], bridge: Sequence[Var]) -> str:
         checks = [each for each in branch if isinstance(each, Check) and names.keys() >= set(variables_in(each.args))]
         if len(checks) == len(branch):
-            return f"NOT ({' AND '.join(sql for check in checks for sql in self._check(check, names))})"
+            all_hold = " AND ".join(sql for check in checks for sql in self._check(check, names))
+            return _naming(bridge, f"NOT ({all_hold})", names)
         return f"NOT EXISTS ({self._select((), branch, names)})"
 
     def _value(self, literal: Compute | Aggregate, names: Names) -> str:
@@ -181,6 +191,11 @@ class Statement:
 
     def _alias(self, prefix: str) -> str:
         return f"{prefix}{next(self._aliases)}"
+
+
+def _naming(bridge: Sequence[Var], condition: str, names: Names) -> str:
+    """The same condition, since no column is ever null."""
+    return f"({condition} OR {' OR '.join(f'{names[key]} IS NULL' for key in bridge)})" if bridge else condition
 
 
 def _can_repeat(outputs: Iterable[Term], body: Body) -> bool:

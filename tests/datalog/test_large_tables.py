@@ -8,6 +8,7 @@ import pytest
 from skilllog import Library
 from skilllog.dsl import Source, as_literal, compile_rules, possible
 from skilllog.engine.datalog import Evaluator, Limits, explain
+from skilllog.engine.datalog.duckdb_backend import DuckDB
 
 from .given import Given
 
@@ -110,3 +111,32 @@ def test_a_small_table_keeps_a_huge_join_from_being_listed():
     with closing(Evaluator(program, facts, limits=Limits(megabytes=300))) as evaluator:
         assert len(evaluator.rows(program.relations["affected"])) == 29_999
         assert evaluator.rows(program.relations["lonely"]) == [("gone",)]
+
+
+@pytest.mark.parametrize("condition", ["Z = X + Y and Z > 0", "X * Y >= 0", "not (X + 1 < Y - 99)", "contains(A, E)"])
+@pytest.mark.parametrize("coded_from", [1, 5_000, 50_000])
+def test_a_condition_on_the_ends_of_a_chain_pairs_no_tables(condition, coded_from, monkeypatch):
+    text = f"""
+        input link(a: Skill, b: Skill).
+        input price(skill: Skill, amount: Number).
+        input start(skill: Skill, amount: Number).
+        short(A, E) if start(A, X) and link(A, E) and price(E, Y) and {condition}.
+        long(A, E) if start(A, X) and link(A, B) and link(B, C) and link(C, E) and price(E, Y) and {condition}.
+    """
+    chance, names = random.Random(0), [f"s{n}" for n in range(2_000)]
+    prices = [(name, float(chance.randint(1, 9))) for name in names]
+    links = [tuple(chance.choices(names, k=2)) for _ in range(6_000)]
+    plans, fetch = [], DuckDB._fetch
+
+    def explaining(self, sql, parameters):
+        plans.append(str(fetch(self, f"EXPLAIN {sql}", parameters)).lower())
+        return fetch(self, sql, parameters)
+
+    monkeypatch.setattr(DuckDB, "_fetch", explaining)
+    monkeypatch.setattr("skilllog.engine.datalog.duckdb_backend.CODED_FROM", coded_from)
+    program = compile_rules([Source("t.skl", text)], None).program
+    with closing(Evaluator(program, Given({"link": links, "price": prices, "start": prices[:300]}))) as evaluator:
+        for name in ("short", "long"):
+            evaluator.rows(program.relations[name])
+    assert any("hash join" in plan for plan in plans)
+    assert not any("cross product" in plan or "nl join" in plan for plan in plans)
