@@ -8,14 +8,16 @@ from the library before. The server's changed file is put back afterwards.
 
 import argparse
 import math
+import multiprocessing
 import os
 import statistics
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from measuring import SKILLLOG, heading, row, run
+from measuring import SKILLLOG, Run, heading, row, run
 
 from skilllog import Library, as_literal
 
@@ -38,6 +40,12 @@ def warm(root: Path) -> None:
         file.read_bytes()
 
 
+def run_apart(command: list[str | Path]) -> Run:
+    """Linux starts a child's peak memory at its parent's, and this process has held whole libraries."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+        return fresh.submit(run, command).result()
+
+
 def commands(roots: list[Path], chosen: list[str]) -> None:
     heading("Command", "Skills", "Seconds", "Growth", "MB", "Growth")
     asked = []
@@ -51,7 +59,7 @@ def commands(roots: list[Path], chosen: list[str]) -> None:
                 os.environ["SKILLLOG_CACHE_DIR"] = cache
                 run([*SKILLLOG, "rules", "-L", root])  # compiles the packs, as any earlier use would have
                 warm(root)
-                done = run([*SKILLLOG, *arguments[command], "-L", root, "--model", "none", "--format", "json"])
+                done = run_apart([*SKILLLOG, *arguments[command], "-L", root, "--model", "none", "--format", "json"])
             now = size, done.seconds, done.megabytes
             growth = [
                 f"{(now[i] / before[i]) ** (1 / math.log10(size / before[0])):.1f}" if before else "" for i in (1, 2)
