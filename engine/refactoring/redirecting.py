@@ -11,6 +11,7 @@ from ..skills import (
     Reference,
     Resolver,
     Skill,
+    as_meant,
     bare_name,
     find_references,
     is_relative,
@@ -84,7 +85,9 @@ class Redirection:
             # In its own text, a one-word name in backticks is most often the tool that the skill is about.
             elif not (targets == (skill.id,) and reference.form == "code" and written.isalnum()):
                 name = bare_name(written)
-                new = self._respelt(name, skill)
+                meant = as_meant(name, skill)
+                if new := self._respelt(meant, skill):
+                    new = new.removeprefix(meant.removesuffix(name))
                 yield from _edit(prose, reference, new and written.removesuffix(name) + new)
 
     def _link_text_edit(self, prose: Prose, link: Reference, targets: tuple[str, ...]) -> Iterator[Edit]:

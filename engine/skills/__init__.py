@@ -8,7 +8,7 @@ from .front_matter import read_document
 from .identity import assign_ids, qualified_name
 from .library import read_library
 from .likeness import Alike, find_alike
-from .mentions import bare_name, is_relative, link_ending, resolve_reference
+from .mentions import as_meant, bare_name, is_relative, link_ending, resolve_reference
 from .model import (
     ANY_FORMAT,
     EDGE_TYPES,
@@ -58,6 +58,7 @@ __all__ = [
     "Skill",
     "Slot",
     "Survey",
+    "as_meant",
     "assign_ids",
     "bare_name",
     "digest_of",

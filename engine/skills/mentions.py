@@ -26,11 +26,16 @@ def bare_name(written: str) -> str:
     return written[1:] if written[0] in "@/" else written
 
 
+def as_meant(name: str, source: Skill) -> str:
+    """A plugin skill that says its own name announces itself, where a declared edge would mean its namesake."""
+    return source.id if source.plugin and source.id == f"{source.plugin}:{name}" else name
+
+
 def resolve_reference(reference: Reference, source: Skill, resolver: Resolver) -> tuple[str, ...]:
     if is_relative(reference):
         return resolver.resolve_link(link_path(reference.written), source)
     name = bare_name(reference.written)
-    targets = resolver.resolve(name, source)
+    targets = resolver.resolve(as_meant(name, source), source)
     if reference.form in ("code", "slash") and name.isalnum() and len(targets) == 1:
         # `setup` or /docs is most often a command or a path, whatever some distant skill's folder is called.
         target = resolver.skill(targets[0])

@@ -77,3 +77,13 @@ def test_references_are_kept_as_written_with_their_places():
         (6, 11, "gone", "phrase"),
         (6, 32, "a/b.md", "link"),
     ]
+
+
+def test_a_plugin_skill_that_says_its_own_name_does_not_mention_its_namesake(read):
+    announcing = "---\nname: row\n---\nI am using the `row` skill, with `knot`.\n"
+    files = {"boat/skills/row/SKILL.md": announcing, "sea/row/SKILL.md": "---\nname: row\n---\n"}
+    skills = read(LIBRARY | files).skills
+    resolver = Resolver(skills)
+    source = resolver.skill("boat:row")
+    assert [each.target for each in Survey(skills, resolver).of(source).mentions] == ["knot"]
+    assert resolver.resolve("row", source) == ("row",)
