@@ -86,8 +86,9 @@ class Redirection:
             elif not (targets == (skill.id,) and reference.form == "code" and written.isalnum()):
                 name = bare_name(written)
                 meant = as_meant(name, skill)
-                if new := self._respelt(meant, skill):
-                    new = new.removeprefix(meant.removesuffix(name))
+                new = self._respelt(meant, skill)
+                if new and meant != name:
+                    new = new.removeprefix(f"{skill.plugin}:")
                 yield from _edit(prose, reference, new and written.removesuffix(name) + new)
 
     def _link_text_edit(self, prose: Prose, link: Reference, targets: tuple[str, ...]) -> Iterator[Edit]:

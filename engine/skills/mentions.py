@@ -3,6 +3,7 @@
 import posixpath
 from urllib.parse import unquote
 
+from .identity import qualified_name
 from .model import Skill
 from .references import Reference
 from .resolver import Resolver
@@ -28,7 +29,7 @@ def bare_name(written: str) -> str:
 
 def as_meant(name: str, source: Skill) -> str:
     """A plugin skill that says its own name announces itself, where a declared edge would mean its namesake."""
-    return source.id if source.plugin and source.id == f"{source.plugin}:{name}" else name
+    return source.id if source.id == qualified_name(source.plugin, name) else name
 
 
 def resolve_reference(reference: Reference, source: Skill, resolver: Resolver) -> tuple[str, ...]:

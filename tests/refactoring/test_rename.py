@@ -152,15 +152,14 @@ def test_a_skill_that_cannot_be_read_is_not_half_renamed(cli, make_library):
 
 
 @pytest.mark.parametrize(("renamed", "folder"), [("tie-knot", "tie-knot"), ("boat:tie-knot", "tie-rope")])
-def test_a_plugin_skills_own_name_follows_it_and_not_its_namesake(tmp_path, renamed, folder):
+def test_a_plugin_skills_own_name_follows_it_and_not_its_namesake(make_library, renamed, folder):
     text = "---\nname: %\ndescription: Ties.\n---\nI am using the % skill.\n"
-    for path, content in {
+    namesakes = {
         "boat/.claude-plugin/plugin.json": '{"name": "boat"}',
         "boat/skills/tie-knot/SKILL.md": text.replace("%", "tie-knot"),
         "sea/tie-knot/SKILL.md": text.replace("%", "tie-knot"),
-    }.items():
-        (tmp_path / path).parent.mkdir(parents=True)
-        (tmp_path / path).write_text(content)
-    with Library.open(tmp_path) as library:
+    }
+    root = make_library({}, namesakes)
+    with Library.open(root) as library:
         library.rename(renamed, "tie-rope", write=True)
-    assert (tmp_path / "boat/skills" / folder / "SKILL.md").read_text() == text.replace("%", folder)
+    assert (root / "boat/skills" / folder / "SKILL.md").read_text() == text.replace("%", folder)
