@@ -11,10 +11,11 @@ from typing import Self
 
 from skilllog.dsl import BadInput, Source, Value, did_you_mean
 from skilllog.engine.datalog import ENGINES, Limits
-from skilllog.engine.store import DEFAULT_LOG, Evidence
+from skilllog.engine.log import DEFAULT_LOG
 from skilllog.engine.workspace import (
     CONFIG_NAME,
     UNUSED_IGNORE,
+    Evidence,
     Options,
     Progress,
     Watcher,

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from skilllog.engine.skills import Contract, Field, Skill
-from skilllog.engine.store import LogEntry
+from skilllog.engine.log import LogEntry
+from skilllog.engine.repository import Contract, Field, Skill
 from skilllog.engine.workspace import ShownEdge, edges_of, path_between
 
 from .base import LibraryBase

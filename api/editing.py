@@ -3,10 +3,13 @@
 from dataclasses import dataclass, replace
 
 from skilllog.dsl import BadInput
-from skilllog.engine.store import Edge, Evidence, LogEntry, RunDrafts, rollback_drafts
+from skilllog.engine.graph import Edge
+from skilllog.engine.log import LogEntry
 from skilllog.engine.workspace import (
     Breach,
     Drafting,
+    Evidence,
+    RunDrafts,
     ShownEdge,
     Verdict,
     commit,
@@ -15,6 +18,7 @@ from skilllog.engine.workspace import (
     judge,
     observe,
     overruled,
+    rollback_drafts,
     why_out_of_sync,
 )
 

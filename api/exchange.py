@@ -20,7 +20,7 @@ from skilllog.engine.exchange import (
     skillgraph_drafts,
     write_skills,
 )
-from skilllog.engine.store import LogEntry
+from skilllog.engine.log import LogEntry
 from skilllog.engine.upkeep import contract_file_text, holds_usage, import_usage
 from skilllog.engine.workspace import Workspace, all_edges, commit, parse_fault, read_text, replace_file
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from skilllog.dsl import BadInput
+from skilllog.engine.graph import Edge
 from skilllog.engine.llm import Client, Endpoint
+from skilllog.engine.log import LogEntry
 from skilllog.engine.search import Suggestion, suggest
-from skilllog.engine.store import Edge, LogEntry
 from skilllog.engine.workspace import SearchResult, commit_those_that_pass, draft_edit, known_pairs, search
 
 from .base import LibraryBase

@@ -3,7 +3,7 @@
 import os
 
 from skilllog.dsl import BadInput
-from skilllog.engine.store import PostgresLog
+from skilllog.engine.log import PostgresLog
 from skilllog.engine.workspace import copy_log, why_out_of_sync
 
 from .base import LibraryBase, PathLike

@@ -23,8 +23,8 @@ from typing import NamedTuple
 from measuring import heading, row
 
 from skilllog import BadInput, Library, Refused
+from skilllog.engine.repository import Skill, read_library
 from skilllog.engine.search import DEFAULT_MODEL, Embedder, Index, open_embedder
-from skilllog.engine.skills import Skill, read_library
 
 SIZES = (200, 500, 1000)
 SHORT_QUERIES = ("extract tables from a pdf", "review a pull request", "plot a time series", "deploy to kubernetes")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from skilllog import Library, Skill
-from skilllog.engine.store import contract_data, contract_text
+from skilllog.engine.repository import contract_data, contract_text
 
 SEEDS = (42, 7, 123)
 SOUND = ("sound", "redundant")

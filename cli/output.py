@@ -7,7 +7,7 @@ from typing import NoReturn
 import typer
 
 from skilllog import printable, to_json
-from skilllog.tui.render import Lines, ProgressLine
+from skilllog.render import Lines, ProgressLine
 
 PROGRESS = ProgressLine()
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from skilllog import BadInput, Library, Report, plural, to_data
-from skilllog.tui.render import report_lines, rewrite_lines, rewrite_summary, summary
+from skilllog.render import report_lines, rewrite_lines, rewrite_summary, summary
 
 from ..options import Opening, with_opening
 from ..output import emit, finish, tell, write

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from skilllog import EDGE_TYPES, BadInput, Proposal, Refused
-from skilllog.tui.render import entry_lines, log_lines, proposal_lines
+from skilllog.render import entry_lines, log_lines, proposal_lines
 
 from ..options import Format, Opening, with_opening
 from ..output import emit, finish, tell

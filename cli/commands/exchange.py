@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from skilllog import EXPORT_FORMATS, ImportResult, Refused, plural, printable
-from skilllog.tui.render import line, proposal_lines
+from skilllog.render import line, proposal_lines
 
 from ..options import Format, Opening, with_opening
 from ..output import emit, finish, tell, write

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from skilllog import BadInput, Library, Plan, Request, load_plan, plan_as_mermaid
-from skilllog.tui.render import plan_lines, repair_lines
+from skilllog.render import plan_lines, repair_lines
 
 from ..batch import answer_batch
 from ..options import Opening, with_opening

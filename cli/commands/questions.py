@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from skilllog import Library, plural
-from skilllog.tui.render import as_csv, proof_lines, skill_lines, table_lines
+from skilllog.render import as_csv, proof_lines, skill_lines, table_lines
 
 from ..options import Format, Opening, with_opening
 from ..output import emit, show, tell, terminal_width, write

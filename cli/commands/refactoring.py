@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from skilllog.tui.render import impact_lines, rewrite_lines, rewrite_summary, selection_lines, selection_summary
+from skilllog.render import impact_lines, rewrite_lines, rewrite_summary, selection_lines, selection_summary
 
 from ..options import Format, Opening, with_opening
 from ..output import emit, finish, tell

@@ -9,7 +9,7 @@ import typer
 from rich.text import Text
 
 from skilllog import ENGINES, BadInput, Library, Table, plural, printable
-from skilllog.tui.render import catalogue_lines, definition_lines, line, paragraph, table_lines, test_lines
+from skilllog.render import catalogue_lines, definition_lines, line, paragraph, table_lines, test_lines
 
 from ..options import EngineName, Format, MemoryLimit, Opening, Params, TimeLimit, with_opening
 from ..output import PROGRESS, emit, finish, tell, terminal_width, write

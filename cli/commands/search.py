@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from skilllog import BadInput, Library, SearchResult, plural
-from skilllog.tui.render import search_lines, suggestion_lines
+from skilllog.render import search_lines, suggestion_lines
 
 from ..batch import answer_batch
 from ..endpoint import LlmModel, LlmUrl, endpoint_of

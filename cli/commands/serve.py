@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from skilllog import BadInput, Library, plural
-from skilllog.tui.render import line
+from skilllog.render import line
 
 from ..options import Format, Opening, with_opening
 from ..output import PROGRESS, emit, tell

@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from skilllog import Refused, to_data
-from skilllog.tui.render import draft_lines, health_lines, maintenance_lines, proposal_lines, skill_health_lines
+from skilllog.render import draft_lines, health_lines, maintenance_lines, proposal_lines, skill_health_lines
 
 from ..endpoint import LlmModel, LlmUrl, endpoint_of
 from ..options import Format, Opening, with_opening

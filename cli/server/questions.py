@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from skilllog import Library, Step, to_data
-from skilllog.tui.render import contract_parts, proof_lines
+from skilllog.render import contract_parts, proof_lines
 
 from .tools import Answer, SkillName, Tool, clipped
 

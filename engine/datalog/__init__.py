@@ -1,33 +1,46 @@
 """Evaluates a program and explains its results. It knows nothing of skills."""
 
-from .answers import Answers
-from .backend import ENGINES, Engine
+from .backends.protocol import ENGINES, Engine
+from .backends.sql import as_sql
 from .csv_table import CsvTable, read_table
+from .demand.consequences import consequences
+from .demand.lookup import Lookup
+from .demand.overlay import Assumed, Change, Changes, IndexedFacts
+from .demand.solver import TooMuchWork
 from .evaluator import Evaluator
 from .facts import Facts, NoFacts
 from .limits import Cancelled, LimitExceeded, Limits
-from .sql import as_sql
-from .steps import Step
+from .proofs.answers import Answers
+from .proofs.steps import Step
+from .proofs.why import explain, prove
+from .row_set import RowSet
 from .testing import TestFailure, TestResult, run_test
 from .violations import Violation, from_details, violations_of
-from .why import explain, prove
 
 __all__ = [
     "ENGINES",
     "Answers",
+    "Assumed",
     "Cancelled",
+    "Change",
+    "Changes",
     "CsvTable",
     "Engine",
     "Evaluator",
     "Facts",
+    "IndexedFacts",
     "LimitExceeded",
     "Limits",
+    "Lookup",
     "NoFacts",
+    "RowSet",
     "Step",
     "TestFailure",
     "TestResult",
+    "TooMuchWork",
     "Violation",
     "as_sql",
+    "consequences",
     "explain",
     "from_details",
     "prove",

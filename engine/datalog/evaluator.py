@@ -24,10 +24,10 @@ from skilllog.dsl import (
 )
 
 from .algorithms import IMPLEMENTATIONS, Network
-from .backend import Table
+from .backends.lazy import LazyBackend
+from .backends.protocol import Table
 from .facts import Facts, legible, with_stray_bytes
 from .fixpoint import Definition, evaluate_stratum
-from .lazy_backend import LazyBackend
 from .limits import LimitExceeded, Limits, Stopped, Watch
 from .narrowing import Pattern, can_explode, guarded, narrowing_for, rename_tables, specialise
 

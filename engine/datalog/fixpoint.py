@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from skilllog.dsl import Atom, Clause, Row
 
-from .backend import Backend, Table
+from .backends.protocol import Backend, Table
 
 
 class Definition(NamedTuple):

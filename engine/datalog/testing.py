@@ -9,8 +9,8 @@ from skilllog.dsl import BadInput, Compilation, RuleTest, one_line, possible
 from .evaluator import Evaluator
 from .facts import NoFacts
 from .limits import Limits
-from .steps import Step
-from .why import explain
+from .proofs.steps import Step
+from .proofs.why import explain
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from xml.etree import ElementTree
 
+from ..graph import SYMMETRIC_TYPES
 from ..printing import printable
-from ..skills import Skill
-from ..store import SYMMETRIC_TYPES
+from ..repository import Skill
 from ..workspace import ShownEdge
 
 _DOT_STYLES = {

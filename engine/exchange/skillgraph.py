@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from skilllog.dsl import BadInput
 
-from ..store import Edge, Evidence, LogEntry, Store, edge_entry
-from ..workspace import ShownEdge
+from ..graph import Edge
+from ..log import LogEntry
+from ..workspace import Evidence, ShownEdge, Store, edge_entry
 from .skillgraph_history import Record, edge_json, logged_records, member, read_edge, read_records, record_json
 
 SCHEMA = "skillgraph.v1"

@@ -6,7 +6,9 @@ from typing import Any, TypeVar
 
 from skilllog.dsl import BadInput
 
-from ..store import EDGE_ACTIONS, Edge, History, edge_type
+from ..graph import Edge
+from ..log import EDGE_ACTIONS, History
+from ..workspace import edge_type
 
 Kind = TypeVar("Kind")
 Resolve = Callable[[str], str]

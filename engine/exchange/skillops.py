@@ -14,7 +14,7 @@ from typing import Any
 from skilllog.dsl import BadInput
 
 from ..cache import content_key
-from ..skills import Skill
+from ..repository import Skill
 from ..workspace import parse_fault, read_text, replace_file
 from .skillops_contracts import Record, as_contract, as_record_contract, checked_record, contract_data
 

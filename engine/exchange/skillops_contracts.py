@@ -11,7 +11,7 @@ from typing import Any
 
 from skilllog.dsl import BadInput
 
-from ..skills import ANY_FORMAT, Contract
+from ..repository import ANY_FORMAT, Contract
 
 Record = dict[str, Any]
 

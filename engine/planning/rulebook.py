@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from skilllog.dsl import BadInput, Row, Value
 
-from ..incremental import Change, TooMuchWork
+from ..datalog import Change, TooMuchWork
 from ..workspace import Workspace
 
 Pattern = tuple[Value | None, ...]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from skilllog.dsl import BadInput, did_you_mean
 
-from ..skills import ANY_FORMAT
+from ..repository import ANY_FORMAT
 
 Bindings = Mapping[str, str]
 

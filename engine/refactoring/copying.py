@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 
 from skilllog.dsl import BadInput
 
-from ..skills import SKIPPED_FOLDERS, Skill, assign_ids
-from ..store import SkillGraph
+from ..graph import SkillGraph
+from ..repository import SKIPPED_FOLDERS, Skill, assign_ids
 from .edits import is_inside, read_file
 from .redirecting import Redirection
 from .selection import Selection

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from ..skills import Skill, read_document
+from ..repository import Skill, read_document
 from ..workspace import Finding, Workspace
 from .edits import BYTE_ORDER_MARK, Edit, Rewrite, changed_file, edited, is_inside, read_file, split_lines
 from .front_matter import as_read, edge_edits, require_read_back

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from skilllog.dsl import BadInput
 
-from ..skills import DeclaredEdge, Skill, read_document, read_edges
+from ..repository import DeclaredEdge, Skill, read_document, read_edges
 from .edits import Edit, split_lines
 
 _KEY = re.compile(r"""\s*+["']?[\w.-]++["']?\s*+:(?=\s|$)""")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..skills import Skill
+from ..repository import Skill
 from ..workspace import Workspace
 
 

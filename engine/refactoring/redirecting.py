@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from urllib.parse import quote, unquote
 
-from ..skills import (
+from ..repository import (
     DeclaredEdge,
     Prose,
     Reference,

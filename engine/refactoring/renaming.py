@@ -11,8 +11,8 @@ import yaml
 
 from skilllog.dsl import BadInput
 
-from ..skills import SKIPPED_FOLDERS, Skill, assign_ids, lineage, qualified_name, read_document
-from ..store import SkillGraph
+from ..graph import SkillGraph
+from ..repository import SKIPPED_FOLDERS, Skill, assign_ids, lineage, qualified_name, read_document
 from .edits import Edit, FileChange, Move, Rewrite, changed_file, edited, is_inside, read_file, split_lines
 from .front_matter import as_read, name_pattern, value_edits
 from .redirecting import Redirection

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..skills import Skill
+from ..repository import Skill
 from .embedder import Embedder
 from .progress import Progress, no_progress
 from .texts import summary

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..llm import Client
-from ..skills import EdgeType, Skill
+from ..repository import EdgeType, Skill
 from .texts import what_it_does, what_it_needs
 
 _MAX_DESCRIPTION_CHARACTERS = 1200

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..skills import Skill
+from ..repository import Skill
 from .arrays import Floats, Rows, best_rows, deviations, standard_scores
 from .coverage import cover
 from .embedder import Embedder

@@ -7,7 +7,7 @@ from typing import TypeVar
 from skilllog.dsl import BadInput
 
 from ..llm import BadReply, Client
-from ..skills import EdgeType, Skill
+from ..repository import EdgeType, Skill
 from .index import Index
 from .progress import Progress, no_progress
 from .questions import Verdict, ask_needs, ask_relation

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ..skills import ANY_FORMAT, Entry, Skill, Slot
+from ..repository import ANY_FORMAT, Entry, Skill, Slot
 
 _OPENING_CHARACTERS = 400
 _MAX_NEEDS_CHARACTERS = 600

@@ -9,8 +9,8 @@ from typing import Any
 
 from skilllog.dsl import plural
 
-from ..skills import Skill, qualified_name
-from ..store import LogEntry, contract_data, text_of, version_of
+from ..log import LogEntry
+from ..repository import Skill, contract_data, qualified_name, text_of, version_of
 from ..workspace import Workspace
 from .model import Action, ActionName
 from .tables import by_first, grouped, rows

@@ -9,8 +9,7 @@ from typing import Any
 from skilllog.dsl import FUNCTIONS
 
 from ..llm import BadReply, Client
-from ..skills import Skill
-from ..store import contract_data, text_of
+from ..repository import Skill, contract_data, text_of
 from ..workspace import Workspace
 from .actions import Actions
 from .model import Action

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from ..skills import Skill
-from ..store import DEFAULT_LOG, LogEntry, SQLiteLog, Store, version_of
+from ..log import DEFAULT_LOG, LogEntry, SQLiteLog
+from ..repository import Skill, version_of
+from ..workspace import Store
 
 
 def carry_log(store: Store, placed: Mapping[str, Skill], versions: Mapping[tuple[str, str], str], root: Path) -> None:

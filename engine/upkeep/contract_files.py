@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..refactoring.edits import split_lines
-from ..store import contract_data, contract_text, parse_contract
+from ..repository import contract_data, contract_text, parse_contract
 
 _TOP_KEY = re.compile(r"[^\s#-]")
 

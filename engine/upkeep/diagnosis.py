@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import fields
 from statistics import fmean
 
-from ..store import Evidence, LogEntry
-from ..workspace import Workspace
+from ..log import LogEntry
+from ..workspace import Evidence, Workspace
 from .model import Health, HealthReading, Scores, SkillHealth
 from .params import require_sound_params
 from .tables import by_first, grouped, number, rows

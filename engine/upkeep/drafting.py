@@ -9,12 +9,13 @@ from typing import Any
 
 from skilllog.dsl import BadInput
 
+from ..graph import SkillGraph
 from ..llm import Client
+from ..log import LogEntry
 from ..printing import printable
 from ..refactoring.edits import is_inside, read_file
-from ..skills import Skill
-from ..store import CONTRACT_NAME, Evidence, LogEntry, SkillGraph, contract_data, contract_text, parse_contract
-from ..workspace import Workspace, replace_file
+from ..repository import CONTRACT_NAME, Skill, contract_data, contract_text, parse_contract
+from ..workspace import Evidence, Workspace, replace_file
 from .author import described, is_vacuous
 from .contract_files import with_keys
 from .model import Draft

@@ -6,8 +6,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from ..llm import Client
-from ..store import Evidence, LogEntry
-from ..workspace import Breach, Verdict, Workspace, breaches_between, commit, fork
+from ..log import LogEntry
+from ..workspace import Breach, Evidence, Verdict, Workspace, breaches_between, commit, fork
 from .actions import Actions
 from .author import Author
 from .diagnosis import health_entry

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from skilllog.dsl import as_literal
 
-from ..store import LogEntry
+from ..log import LogEntry
 
 ActionName = Literal["merge", "repair", "retire", "add_validator", "add_adapter"]
 

@@ -12,8 +12,7 @@ from skilllog.dsl import BadInput
 
 from ..refactoring import Redirection
 from ..refactoring.edits import is_inside, read_file
-from ..skills import Resolver, Skill, assign_ids, qualified_name
-from ..store import CONTRACT_NAME, contract_data, version_of
+from ..repository import CONTRACT_NAME, Resolver, Skill, assign_ids, contract_data, qualified_name, version_of
 from ..workspace import Workspace
 from .carried_log import carry_log
 from .contract_files import with_keys

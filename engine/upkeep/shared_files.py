@@ -10,10 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..graph import SkillGraph
 from ..refactoring import copy_skill
 from ..refactoring.edits import is_inside
-from ..skills import SKIPPED_FOLDERS, Skill, lineage
-from ..store import SkillGraph
+from ..repository import SKIPPED_FOLDERS, Skill, lineage
 from ..workspace import CONFIG_NAME, Workspace
 
 _MANIFESTS = ".claude-plugin"

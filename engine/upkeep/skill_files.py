@@ -8,7 +8,7 @@ from skilllog.dsl import BadInput
 
 from ..refactoring.edits import split_lines
 from ..refactoring.front_matter import as_read
-from ..skills import DeclaredEdge, Skill, read_document, read_edges
+from ..repository import DeclaredEdge, Skill, read_document, read_edges
 
 _EDGE_KEY = re.compile(
     r"""\s*["']?(depends.?on|specializes|composes.?with|similar.?to|conflicts.?with|prerequisite.?skills)["']?\s*:""",

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 from skilllog.dsl import BadInput, plural
 
-from ..skills import SKIPPED_FOLDERS, Skill
-from ..store import Evidence, LogEntry, RunDrafts, SkillGraph
-from ..workspace import Workspace, observe, read_text
+from ..graph import SkillGraph
+from ..log import LogEntry
+from ..repository import SKIPPED_FOLDERS, Skill
+from ..workspace import Evidence, RunDrafts, Workspace, observe, read_text
 from .plain_runs import is_plain_run, plain_uses
 from .transcripts import claude_uses, gemini_uses, is_claude, is_gemini
 from .uses import Use

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from ..store import SkillGraph
+from ..graph import SkillGraph
 
 _MOST_TYPES = 200
 

@@ -2,9 +2,11 @@
 
 from .authoring import format_file, rule_files_in, write_starter
 from .baseline import without_baseline, write_baseline
+from .cached_check import check_remembering
 from .commits import Drafting, Verdict, commit, commit_those_that_pass, judge, log_rename, observe
 from .compiled import compile_cached
 from .config import CONFIG_NAME
+from .drafts import Evidence, RunDrafts, edge_draft, edge_entry, edge_type, rollback_drafts
 from .edges import ShownEdge, all_edges, draft_edit, edges_of, known_pairs, overruled, path_between
 from .facts import ProgramFacts
 from .findings import UNUSED_IGNORE, Finding, Report, check, invariants_named, severity_of
@@ -13,9 +15,9 @@ from .gate import Breach, breaches_between
 from .logs import copy_log, why_out_of_sync
 from .options import Options, Progress
 from .patching import patch
-from .remembered import check_remembering
 from .rule_files import MOST_RULE_MEBIBYTES, RULE_SUFFIXES, RuleFiles
 from .search import Neighbor, Related, SearchResult, search
+from .store import Store
 from .text_files import parse_fault, read_text, replace_file
 from .watching import Watcher, wait_for_changes
 from .workspace import Workspace
@@ -27,6 +29,7 @@ __all__ = [
     "UNUSED_IGNORE",
     "Breach",
     "Drafting",
+    "Evidence",
     "Finding",
     "Neighbor",
     "Options",
@@ -35,8 +38,10 @@ __all__ = [
     "Related",
     "Report",
     "RuleFiles",
+    "RunDrafts",
     "SearchResult",
     "ShownEdge",
+    "Store",
     "Verdict",
     "Watcher",
     "Workspace",
@@ -49,6 +54,9 @@ __all__ = [
     "compile_cached",
     "copy_log",
     "draft_edit",
+    "edge_draft",
+    "edge_entry",
+    "edge_type",
     "edges_of",
     "fork",
     "format_file",
@@ -63,6 +71,7 @@ __all__ = [
     "path_between",
     "read_text",
     "replace_file",
+    "rollback_drafts",
     "rule_files_in",
     "search",
     "severity_of",

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ..skills import Skill
-from ..store import Evidence, LogEntry
+from ..log import LogEntry
+from ..repository import Skill
+from .drafts import Evidence
 from .gate import Breach, breaches_of
 from .workspace import Workspace
 

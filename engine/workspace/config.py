@@ -11,7 +11,7 @@ from typing import Any
 
 from skilllog.dsl import SEVERITIES, BadInput, Severity, Value, did_you_mean, parse_number
 
-from ..skills import lineage
+from ..repository import lineage
 from .text_files import parse_fault, read_text
 
 CONFIG_NAME = "skilllog.toml"

@@ -7,8 +7,11 @@ from itertools import pairwise
 
 from skilllog.dsl import Location, Row, as_literal
 
-from ..skills import EDGE_TYPES
-from ..store import SYMMETRIC_TYPES, Edge, Evidence, LogEntry, edge_draft, origin_of
+from ..facts import origin_of
+from ..graph import SYMMETRIC_TYPES, Edge
+from ..log import LogEntry
+from ..repository import EDGE_TYPES
+from .drafts import Evidence, edge_draft
 from .workspace import Workspace
 
 

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from skilllog.dsl import Location, Program, Relation, Row, Value
 
-from ..datalog.row_set import RowSet
-from ..store import Input, Inputs, Listed, Origin
+from ..datalog import RowSet
+from ..facts import Input, Inputs, Listed, Origin
 from .rule_files import RuleFiles, TableFile
 
 _NOTHING = Listed(tuple)

@@ -8,8 +8,8 @@ from pathlib import Path
 from skilllog.dsl import SEVERITIES, BadInput, Invariant, Program, Severity, Var, as_literal, did_you_mean
 
 from ..datalog import Violation, violations_of
-from ..skills import Skill
-from ..store import SkillGraph
+from ..graph import SkillGraph
+from ..repository import Skill
 from .config import CONFIG_NAME, Config, Ignore
 from .workspace import Workspace
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..store import LogEntry
+from ..log import LogEntry
 from .workspace import Workspace
 
 

@@ -7,9 +7,8 @@ from itertools import islice
 
 from skilllog.dsl import Clause, Invariant, Row, is_impossible, possible, substitute, substitute_terms, unify
 
-from ..datalog import Answers, Step, Violation, from_details, prove
-from ..incremental import Changes, TooMuchWork, consequences
-from ..store import LogEntry
+from ..datalog import Answers, Changes, Step, TooMuchWork, Violation, consequences, from_details, prove
+from ..log import LogEntry
 from .findings import Finding, finding_of, ignores_of, severity_of
 from .forks import fork
 from .workspace import Workspace

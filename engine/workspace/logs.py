@@ -8,8 +8,8 @@ from pathlib import Path
 from skilllog.dsl import BadInput, Compilation
 
 from ..cache import content_key
-from ..skills import Skill
-from ..store import DEFAULT_LOG, Fingerprint, Log, PostgresLog, SQLiteLog
+from ..log import DEFAULT_LOG, Fingerprint, Log, PostgresLog, SQLiteLog
+from ..repository import Skill
 from .config import Config
 from .rule_files import RuleFiles
 

@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterable
 from functools import cached_property
 
+from ..facts import Listed, Stated
+from ..graph import SkillGraph
+from ..repository import Skill
 from ..search import DEFAULT_MODEL, Embedder, Index, ModelUnavailable, open_embedder
-from ..skills import Skill
-from ..store import Listed, SkillGraph, Stated
 from .options import Options
 
 NO_MODEL = "none"

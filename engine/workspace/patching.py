@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from ..skills import Skill, reread
+from ..repository import Skill, reread
 from .workspace import Workspace
 
 _MOST_FILES = 50

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from ..graph import Edge
 from ..search import Match, Relevance
-from ..store import Edge
 from .workspace import Workspace
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from skilllog.dsl import BadInput
 
-from ..skills import SKIPPED_FOLDERS
-from ..store import DEFAULT_LOG
+from ..log import DEFAULT_LOG
+from ..repository import SKIPPED_FOLDERS
 from .workspace import Workspace
 
 _NOT_READ = SKIPPED_FOLDERS | {".venv", DEFAULT_LOG.parts[0]}

@@ -11,11 +11,12 @@ from typing import TypeVar
 
 from skilllog.dsl import BadInput, Compilation, Program, Row, Source, Value, compile_rules
 
-from ..datalog import Evaluator
-from ..incremental import Assumed, Changes, Lookup, TooMuchWork
+from ..datalog import Assumed, Changes, Evaluator, Lookup, TooMuchWork
+from ..facts import Input
+from ..graph import SkillGraph
+from ..log import Fingerprint, Log
+from ..repository import Reading, Skill, read_library
 from ..search import Index
-from ..skills import Reading, Skill, read_library
-from ..store import Fingerprint, Input, Log, SkillGraph, Store
 from .compiled import compile_cached
 from .config import read_config
 from .facts import ProgramFacts
@@ -23,6 +24,7 @@ from .logs import fingerprint_of, open_log
 from .matching import Matching
 from .options import Options
 from .rule_files import RuleFiles
+from .store import Store
 
 Answer = TypeVar("Answer")
 

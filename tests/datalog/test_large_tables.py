@@ -8,7 +8,7 @@ import pytest
 from skilllog import Library
 from skilllog.dsl import Source, as_literal, compile_rules, possible
 from skilllog.engine.datalog import Evaluator, Limits, explain
-from skilllog.engine.datalog.duckdb_backend import DuckDB
+from skilllog.engine.datalog.backends.duckdb import DuckDB
 
 from .given import Given
 
@@ -73,7 +73,7 @@ def answers(seed):
 
 
 def take_as_large(monkeypatch, rows):
-    monkeypatch.setattr("skilllog.engine.datalog.duckdb_backend.CODED_FROM", rows)
+    monkeypatch.setattr("skilllog.engine.datalog.backends.duckdb.CODED_FROM", rows)
     monkeypatch.setattr("skilllog.engine.datalog.evaluator.GUARDED_FROM", rows)
     monkeypatch.setattr("skilllog.engine.datalog.evaluator.GUARD_SHARE", 1000)
 
@@ -133,7 +133,7 @@ def test_a_condition_on_the_ends_of_a_chain_pairs_no_tables(condition, coded_fro
         return fetch(self, sql, parameters)
 
     monkeypatch.setattr(DuckDB, "_fetch", explaining)
-    monkeypatch.setattr("skilllog.engine.datalog.duckdb_backend.CODED_FROM", coded_from)
+    monkeypatch.setattr("skilllog.engine.datalog.backends.duckdb.CODED_FROM", coded_from)
     program = compile_rules([Source("t.skl", text)], None).program
     with closing(Evaluator(program, Given({"link": links, "price": prices, "start": prices[:300]}))) as evaluator:
         for name in ("short", "long"):

@@ -7,7 +7,7 @@ import pytest
 
 from skilllog.dsl import as_literal
 from skilllog.engine.datalog import Limits
-from skilllog.engine.datalog.duckdb_backend import DuckDB
+from skilllog.engine.datalog.backends.duckdb import DuckDB
 from skilllog.engine.datalog.limits import Watch
 
 from ..dsl.written import answer, errors

@@ -11,7 +11,7 @@ from skilllog.dsl.lowering import MOST_ARGUMENTS, MOST_BRANCHES, MOST_LITERALS, 
 from skilllog.dsl.parser import DEEPEST_NESTING
 from skilllog.dsl.statements import MOST_LITERALS_TOGETHER
 from skilllog.engine.datalog import ENGINES, Evaluator, Limits, NoFacts, explain, run_test
-from skilllog.engine.datalog.proofs import DEEPEST_PROOF
+from skilllog.engine.datalog.proofs.prover import DEEPEST_PROOF
 from skilllog.rules import PACKS
 
 from .written import answer, compiled, errors

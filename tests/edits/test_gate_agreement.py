@@ -5,7 +5,7 @@ import random
 import pytest
 
 from skilllog import EDGE_TYPES, BadInput, Library, Refused
-from skilllog.engine.incremental import solver
+from skilllog.engine.datalog.demand import solver
 
 TEAM = """
 invariant busy(S) error if skill(S) and count(U for needs(U, S)) > 3 message "busy".

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from skilllog.engine.llm import EndpointError
+from skilllog.engine.repository import read_library
 from skilllog.engine.search import Index, suggest
-from skilllog.engine.skills import read_library
 
 DESCRIPTIONS = {
     "bake": "Heat an oven",

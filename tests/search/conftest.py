@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from skilllog.engine.repository import Skill
 from skilllog.engine.search import open_embedder
 from skilllog.engine.search.download import downloaded_model
-from skilllog.engine.skills import Skill
 
 
 class Toy:

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+from skilllog.engine.repository import DeclaredEdge
 from skilllog.engine.search import Index, vectors
 from skilllog.engine.search.meaning import pieces
-from skilllog.engine.skills import DeclaredEdge
 
 
 def ids(matches):

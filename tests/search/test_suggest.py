@@ -1,9 +1,9 @@
 import pytest
 
 from skilllog.dsl import BadInput
+from skilllog.engine.repository import Contract, Entry, Slot
 from skilllog.engine.search import Index, suggest
 from skilllog.engine.search.texts import what_it_needs
-from skilllog.engine.skills import Contract, Entry, Slot
 
 
 def pairs(suggestions):

@@ -11,9 +11,9 @@ from textual.screen import Screen
 from textual.widgets import Footer, Static
 
 from skilllog import Library
+from skilllog.render import line
 
 from ..interpreter import Interpreter
-from ..render import line
 from ..work import Lane
 from .dialogs.choices import ConfirmDialog
 from .dialogs.help import HelpDialog

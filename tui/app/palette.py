@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, cast
 from textual.command import Hit, Hits, Provider
 
 from skilllog import printable
+from skilllog.render import line
 
-from ..render import line
 from .views import ShowSkill
 from .widgets.skill_list import matching_skills
 

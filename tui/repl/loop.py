@@ -9,9 +9,9 @@ from contextlib import closing
 from functools import partial
 
 from skilllog import Library, plural
+from skilllog.render import ProgressLine
 
 from ..interpreter import Interpreter, Reply, Statement, Vocabulary, read_statements, split, starter_queries
-from ..render import ProgressLine
 from ..work import Job, Lane, Result
 from .printer import Printer
 from .welcome import welcome_lines

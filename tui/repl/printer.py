@@ -7,9 +7,9 @@ from rich.console import Console
 from rich.text import Text
 
 from skilllog import plural, to_json
+from skilllog.render import Lines, as_csv, paragraph, table_lines
 
 from ..interpreter import Reply
-from ..render import Lines, as_csv, paragraph, table_lines
 
 _ROWS_AROUND_A_PAGE = 4
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from skilllog import Library, plural
+from skilllog.render import line
 
 from ..interpreter import highlighted
-from ..render import line
 
 
 def welcome_lines(library: Library, starters: Sequence[tuple[str, str]]) -> Iterator[Text]:

@@ -7,7 +7,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input, SelectionList, Static
 
-from ...render import line
+from skilllog.render import line
+
 from ..graph.atlas import LINK_TYPES
 from ..graph.canvas import TYPE_STYLES
 from ..widgets.lines import Rows

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 
-from ...render import line
+from skilllog.render import line
 
 Answer = TypeVar("Answer")
 

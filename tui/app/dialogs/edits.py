@@ -10,8 +10,8 @@ from textual.widget import Widget
 from textual.widgets import Input, Label, Select
 
 from skilllog import EDGE_TYPES, Library, LogEntry, Proposal, Refused, ShownEdge, printable
+from skilllog.render import line, paragraph, proposal_lines
 
-from ...render import line, paragraph, proposal_lines
 from ..state import State
 from ..widgets.lines import TextPane
 from .dialog import Dialog

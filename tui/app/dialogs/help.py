@@ -7,7 +7,8 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from ...render import line
+from skilllog.render import line
+
 from ..widgets.lines import TextPane
 from .dialog import Dialog
 

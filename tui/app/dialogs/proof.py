@@ -7,8 +7,8 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Tree
 
 from skilllog import Step
+from skilllog.render import step_label
 
-from ...render import step_label
 from ..widgets.lines import TextPane
 from .dialog import Dialog
 

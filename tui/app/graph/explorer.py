@@ -3,8 +3,8 @@
 from textual.message import Message
 
 from skilllog import plural
+from skilllog.render import line
 
-from ...render import line
 from ..state import State
 from .atlas import LINK_TYPES, Links
 from .canvas import TYPE_STYLES, Canvas, Spot

@@ -4,7 +4,8 @@ from collections.abc import Container
 
 from rich.text import Text
 
-from ...render import line
+from skilllog.render import line
+
 from .canvas import shortened
 
 _SEPARATOR = " > "

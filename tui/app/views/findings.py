@@ -9,8 +9,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from skilllog import SEVERITIES, Finding, Report, Severity
+from skilllog.render import SEVERITY_STYLES, finding_lines, line, summary
 
-from ...render import SEVERITY_STYLES, finding_lines, line, summary
 from ..external_editor import open_in_editor
 from ..state import State
 from ..widgets.lines import Rows, TextPane

@@ -8,8 +8,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
 from skilllog import Action, Health, Maintenance, OpenWork, Refused, SkillHealth, as_literal, plural
+from skilllog.render import action_line, health_summary_lines, line, risk_path_lines, score_bar, skill_score_line
 
-from ...render import action_line, health_summary_lines, line, risk_path_lines, score_bar, skill_score_line
 from ..state import State
 from ..widgets.lines import Rows, TextPane
 from .view import ShowSkill, View

@@ -7,8 +7,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from skilllog import LogEntry
+from skilllog.render import entry_lines, line, paragraph
 
-from ...render import entry_lines, line, paragraph
 from ..dialogs.edits import RollbackDialog
 from ..state import State
 from ..widgets.lines import Rows, TextPane

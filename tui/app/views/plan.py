@@ -8,9 +8,9 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
 from skilllog import Plan, as_literal
+from skilllog.render import SEVERITY_STYLES, line, paragraph, plan_remarks, plan_rows, plan_summary, step_details
 
 from ...interpreter.commands.planning import plan_for
-from ...render import SEVERITY_STYLES, line, paragraph, plan_remarks, plan_rows, plan_summary, step_details
 from ..state import State
 from ..widgets.lines import Rows, TextPane
 from .view import ShowSkill, View

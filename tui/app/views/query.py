@@ -8,9 +8,9 @@ from textual.binding import Binding, BindingType
 from textual.widgets import DataTable
 
 from skilllog import Step, Table, Value, as_text
+from skilllog.render import line, paragraph, table_lines
 
 from ...interpreter import Reply, highlighted, split, starter_queries, with_values
-from ...render import line, paragraph, table_lines
 from ..dialogs.proof import ProofDialog
 from ..state import State
 from ..widgets.editor import Editor, RuleArea

@@ -11,9 +11,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container
 
 from skilllog import Finding, plural
+from skilllog.render import SEVERITY_STYLES, line, paragraph
 
 from ...interpreter import Vocabulary
-from ...render import SEVERITY_STYLES, line, paragraph
 from ..dialogs.choices import AskDialog, ConfirmDialog, PickDialog
 from ..dialogs.proof import ProofDialog
 from ..draft import Draft, Trial, rule_files

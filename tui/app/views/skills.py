@@ -10,8 +10,8 @@ from textual.containers import Horizontal
 from textual.widgets import Input
 
 from skilllog import EDGE_TYPES, LogEntry, ShownEdge
+from skilllog.render import line
 
-from ...render import line
 from ..dialogs.choices import PickDialog, TypesDialog
 from ..dialogs.edits import EdgeDialog
 from ..external_editor import open_in_editor

@@ -10,8 +10,9 @@ from textual.geometry import Offset
 from textual.message import Message
 from textual.widgets import Static, TextArea
 
+from skilllog.render import line
+
 from ...interpreter import Candidate, Vocabulary, complete, highlighted, is_complete
-from ...render import line
 
 _MENU_ROWS = 6
 _INDENT = "    "

@@ -6,8 +6,8 @@ from textwrap import wrap
 from rich.text import Text
 
 from skilllog import Contract, Finding, LogEntry, plural
+from skilllog.render import SEVERITY_STYLES, entry_lines, heading, line, slot_text
 
-from ...render import SEVERITY_STYLES, entry_lines, heading, line, slot_text
 from .skill_list import SEVERITY_MARKS
 
 _MOST_LISTED = 20

@@ -11,8 +11,8 @@ from textual.message import Message
 from textual.widgets import Input
 
 from skilllog import SearchResult, Skill, plural
+from skilllog.render import SEVERITY_STYLES, line
 
-from ...render import SEVERITY_STYLES, line
 from ..graph.canvas import shortened
 from ..state import State
 from .lines import Rows

@@ -9,8 +9,8 @@ from rich.text import Text
 from rich.theme import Theme
 
 from skilllog import Skill, printable
+from skilllog.render import line, paragraph
 
-from ...render import line, paragraph
 from .lines import TextPane
 
 _MOST_RENDERED = 200_000

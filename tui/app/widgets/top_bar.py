@@ -8,7 +8,8 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Static
 
-from ...render import SEVERITY_STYLES, line
+from skilllog.render import SEVERITY_STYLES, line
+
 from ..state import State
 from .skill_list import SEVERITY_MARKS
 

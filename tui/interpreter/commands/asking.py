@@ -1,16 +1,8 @@
 """Commands that read the library."""
 
 from skilllog import BadInput, Definition
+from skilllog.render import columns, definition_lines, proof_lines, report_lines, search_lines, skill_lines, summary
 
-from ...render import (
-    columns,
-    definition_lines,
-    proof_lines,
-    report_lines,
-    search_lines,
-    skill_lines,
-    summary,
-)
 from ..reply import FAILED, Reply
 from .command import Command, Context, Kind
 

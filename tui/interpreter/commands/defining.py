@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from skilllog import plural
+from skilllog.render import line, paragraph, test_lines
 
-from ...render import line, paragraph, test_lines
 from ..reply import FAILED, Reply
 from ..scratchpad import name_of
 from .command import Command, Context, Kind

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from skilllog import EDGE_TYPES, Proposal, Refused
+from skilllog.render import log_lines, proposal_lines
 
-from ...render import log_lines, proposal_lines
 from ..reply import FAILED, Reply
 from .command import Command, Context, Kind
 

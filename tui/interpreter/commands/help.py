@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from rich.text import Text
 
 from skilllog import BadInput, did_you_mean
+from skilllog.render import line, paragraph
 
-from ...render import line, paragraph
 from ..reply import Reply
 from .command import Command, Context, Kind
 

@@ -3,8 +3,8 @@
 import re
 
 from skilllog import BadInput, Library, Plan, did_you_mean
+from skilllog.render import plan_lines
 
-from ...render import plan_lines
 from ..reply import FAILED, Reply
 from .command import Command, Context
 

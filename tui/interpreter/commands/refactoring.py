@@ -1,6 +1,7 @@
 """Commands that say what a change to the library would do."""
 
-from ...render import impact_lines, selection_lines, selection_summary
+from skilllog.render import impact_lines, selection_lines, selection_summary
+
 from ..reply import FAILED, Reply
 from .command import Command, Context, Kind
 from .defining import path_of

@@ -1,8 +1,8 @@
 """Commands for runs, health and maintenance."""
 
 from skilllog import BadInput, Refused
+from skilllog.render import entry_lines, health_lines, maintenance_lines, proposal_lines, skill_health_lines
 
-from ...render import entry_lines, health_lines, maintenance_lines, proposal_lines, skill_health_lines
 from ..reply import FAILED, Reply
 from .command import Command, Context, Kind
 

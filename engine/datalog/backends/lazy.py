@@ -1,0 +1,105 @@
+"""Spares the back end all work whose result is known. Most relations are empty, and each statement costs time."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from skilllog.dsl import AGGREGATORS, Absent, Aggregate, Atom, Body, Check, Clause, Literal, Row, relations_read
+
+from ..limits import Watch
+from .protocol import Backend, Table, backend_opener
+
+
+class LazyBackend:
+    """Drops what reads an empty table, loads stated rows when a clause reads them, and only then opens the back end."""
+
+    def __init__(self, engine: str, watch: Watch) -> None:
+        self._open, self._watch = backend_opener(engine), watch
+        self._sizes: dict[str, int] = {}
+        self._unloaded: dict[str, tuple[Table, Collection[Row]]] = {}
+        self._loaded: set[str] = set()
+
+    def is_empty(self, table: str) -> bool:
+        return self._sizes.get(table) == 0
+
+    def size(self, table: str) -> int:
+        """A rough figure: it may count a stated row twice, and leaves out what `saturate` added."""
+        return self._sizes[table]
+
+    def create(self, table: Table, rows: Collection[Row], clauses: Sequence[Clause]) -> int:
+        self.drop(table.name)
+        if live := self._prepared(clauses):
+            self._loaded.add(table.name)
+            size = self._backend.create(table, rows, live)
+        else:
+            self._unloaded[table.name] = table, rows
+            size = len(rows)
+        self._sizes[table.name] = size
+        return size
+
+    def extend(self, table: Table, clauses: Sequence[Clause], round_: int) -> int:
+        if not (live := self._prepared(clauses)):
+            return 0
+        self._load([table.name])
+        added = self._backend.extend(table, live, round_)
+        self._sizes[table.name] += added
+        return added
+
+    def saturate(self, table: Table, clauses: Sequence[Clause]) -> bool:
+        live = self._prepared(clauses)
+        return not live or self._backend.saturate(table, live)
+
+    def select(self, clauses: Sequence[Clause], limit: int) -> list[Row]:
+        live = self._prepared(clauses)
+        return self._backend.select(live, limit) if live else []
+
+    def count(self, clauses: Sequence[Clause]) -> int:
+        live = self._prepared(clauses)
+        return self._backend.count(live) if live else 0
+
+    def round_of(self, table: str, row: Row) -> int:
+        return 0 if table in self._unloaded else self._backend.round_of(table, row)
+
+    def drop(self, table: str) -> None:
+        self._sizes.pop(table, None)
+        self._unloaded.pop(table, None)
+        if table in self._loaded:
+            self._backend.drop(table)
+            self._loaded.discard(table)
+
+    def close(self) -> None:
+        if "_backend" in vars(self):
+            self._backend.close()
+
+    @cached_property
+    def _backend(self) -> Backend:
+        return self._open(self._watch)
+
+    def _prepared(self, clauses: Iterable[Clause]) -> list[Clause]:
+        live = [replace(each, body=body) for each in clauses if (body := self._simplified(each.body)) is not None]
+        self._load(relations_read(live))
+        return live
+
+    def _load(self, tables: Iterable[str]) -> None:
+        for name in self._unloaded.keys() & tables:
+            self._loaded.add(name)
+            self._backend.create(*self._unloaded[name], ())
+            del self._unloaded[name]
+
+    def _simplified(self, body: Body) -> Body | None:
+        """The same body without the empty tables, or None where it cannot hold."""
+        kept: list[Literal] = []
+        for literal in body:
+            if isinstance(literal, Atom) and self.is_empty(literal.relation):
+                return None
+            if not isinstance(literal, Absent | Aggregate):
+                kept.append(literal)
+            elif branches := tuple(each for each in map(self._simplified, literal.branches) if each is not None):
+                if isinstance(literal, Absent) and () in branches:
+                    return None
+                kept.append(replace(literal, branches=branches))
+            elif isinstance(literal, Aggregate):
+                if (of_nothing := AGGREGATORS[literal.function].apply([])) is None:
+                    return None
+                kept.append(Check("=", (literal.target, of_nothing), literal.span))
+        return tuple(kept)

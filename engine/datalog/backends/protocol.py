@@ -1,0 +1,70 @@
+"""What the driver asks of a back end: to run non-recursive clauses over tables."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Literal, NamedTuple, Protocol, get_args
+
+from skilllog.dsl import BadInput, Best, Clause, Relation, Row
+
+from ..limits import Watch
+
+Engine = Literal["duckdb", "pydatalog"]
+ENGINES: tuple[Engine, ...] = get_args(Engine)
+
+# A min or max column ignores smaller gains, so that values which only approach a limit still settle.
+TOLERANCE = 1e-9
+
+
+class Table(NamedTuple):
+    name: str
+    numeric: tuple[bool, ...]
+    best: Best | None
+    skills: frozenset[int] = frozenset()
+
+    @classmethod
+    def of(cls, relation: Relation, name: str | None = None) -> "Table":
+        types = [column.type for column in relation.columns]
+        skills = frozenset(i for i, type_ in enumerate(types) if type_ == "Skill")
+        return cls(name or relation.id, tuple(type_ == "Number" for type_ in types), relation.best, skills)
+
+
+class Backend(Protocol):
+    """A table is a set of rows, each stamped with the round in which it appeared. Atoms name tables."""
+
+    def create(self, table: Table, rows: Collection[Row], clauses: Sequence[Clause]) -> int:
+        """Makes a table whose round 0 is the rows and the clauses' results, and counts them."""
+
+    def extend(self, table: Table, clauses: Sequence[Clause], round_: int) -> int:
+        """Adds the results that are new, or better than the row with their key, and counts them."""
+
+    def saturate(self, table: Table, clauses: Sequence[Clause]) -> bool:
+        """Runs linear recursion to its end and keeps no rounds, if this back end has a short cut for that."""
+
+    def select(self, clauses: Sequence[Clause], limit: int) -> list[Row]:
+        """The first distinct results, in order."""
+
+    def count(self, clauses: Sequence[Clause]) -> int: ...
+
+    def round_of(self, table: str, row: Row) -> int: ...
+
+    def drop(self, table: str) -> None: ...
+
+    def close(self) -> None: ...
+
+
+def backend_opener(engine: str) -> Callable[[Watch], Backend]:
+    """Checks the name now, and leaves the slow import for when the back end is needed."""
+    if engine not in ENGINES:
+        raise BadInput(f"there is no engine `{engine}`; there are {' and '.join(ENGINES)}")
+    return _open_duckdb if engine == "duckdb" else _open_pydatalog
+
+
+def _open_duckdb(watch: Watch) -> Backend:
+    from .duckdb import DuckDB
+
+    return DuckDB(watch)
+
+
+def _open_pydatalog(watch: Watch) -> Backend:
+    from .pydatalog import PyDatalog
+
+    return PyDatalog(watch)

@@ -1,0 +1,59 @@
+"""Facts as they would be after a change."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol
+
+from skilllog.dsl import Location, Relation, Row, Value
+
+from ..facts import Facts
+from ..row_set import RowSet
+
+Pattern = tuple[Value | None, ...]
+
+
+class IndexedFacts(Facts, Protocol):
+    def matching(self, relation: Relation, pattern: Sequence[Value | None]) -> Collection[Row]:
+        """An input's rows that equal the pattern wherever it is not None."""
+
+
+@dataclass(frozen=True)
+class Change:
+    """The rows that a relation gains, each with its origin in words, and those that it loses."""
+
+    added: Mapping[Row, str] = field(default_factory=dict)
+    removed: Collection[Row] = frozenset()
+
+    def applied(self, rows: Collection[Row], pattern: Sequence[Value | None]) -> Collection[Row]:
+        """`rows` are those that matched the pattern before."""
+        kept = [row for row in rows if row not in self.removed] if self.removed else rows
+        added = self._added.matching(pattern)
+        return [*kept, *added] if added else kept
+
+    @cached_property
+    def _added(self) -> RowSet:
+        return RowSet(self.added)
+
+
+# By the relation's id.
+Changes = Mapping[str, Change]
+
+
+class Assumed:
+    def __init__(self, facts: IndexedFacts, changes: Changes) -> None:
+        self._facts, self._changes = facts, changes
+
+    def rows(self, relation: Relation) -> Collection[Row]:
+        rows, change = self._facts.rows(relation), self._changes.get(relation.id)
+        return change.applied(rows, [None] * relation.arity) if change else rows
+
+    def matching(self, relation: Relation, pattern: Sequence[Value | None]) -> Collection[Row]:
+        rows, change = self._facts.matching(relation, pattern), self._changes.get(relation.id)
+        return change.applied(rows, pattern) if change else rows
+
+    def origin(self, relation: Relation, row: Row) -> Location | str | None:
+        change = self._changes.get(relation.id, Change())
+        if row in change.added:
+            return change.added[row] or "assumed"
+        return None if row in change.removed else self._facts.origin(relation, row)

@@ -1,0 +1,140 @@
+"""Finds the rule, and the values of its variables, that derive a row.
+
+Nothing is recorded while rules run. A derivation is found afterwards, by asking for a rule's body with its head filled
+in. In recursion only rows from earlier rounds may be used, so a proof is a shortest one and never circular. A min or
+max column keeps no superseded values, so there rounds can mislead, and a search finds derivations that lead down to
+facts. Only a value that was itself reached by going round a cycle has none.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from skilllog.dsl import (
+    Atom,
+    Body,
+    Check,
+    Clause,
+    Relation,
+    Row,
+    Rule,
+    Span,
+    Value,
+    Var,
+    is_impossible,
+    substitute,
+    unify,
+    variables_of,
+)
+
+from ..backends.protocol import TOLERANCE
+from .answers import Answers
+
+Values = dict[Var, Value]
+
+MOST_FACTS = 1_000
+_MOST_ALTERNATIVES = 50
+
+
+class Claim(NamedTuple):
+    relation: Relation
+    row: Row
+
+
+class Derivation(NamedTuple):
+    rule: Rule
+    values: Values
+
+
+class Derivations:
+    def __init__(self, answers: Answers) -> None:
+        self._answers = answers
+        self._relations = answers.program.relations
+        self._chosen: dict[Claim, Derivation | None] = {}
+
+    def solutions(
+        self, body: Body, values: Values, span: Span, limit: int, of: Iterable[Var] | None = None
+    ) -> list[Values]:
+        """Ways to extend the values so that the body holds, in order; `of` keeps only some variables."""
+        body = substitute(body, values)
+        variables = sorted(variables_of(body) if of is None else set(of) - values.keys())
+        rows = [] if is_impossible(body) else self._answers.select([Clause(tuple(variables), body, span)], limit)
+        return [values | dict(zip(variables, row, strict=True)) for row in rows]
+
+    def of(self, claim: Claim) -> Derivation | None:
+        if not any(self._relations[id_].best for id_ in self._answers.stratum_of[claim.relation.id]):
+            return next(self._from_earlier_rounds(claim), None)
+        for is_thorough in (False, True):
+            if claim not in self._chosen:
+                options = self._options_below(claim, is_thorough)
+                self._choose_grounded(options)
+                if is_thorough:
+                    self._chosen = {each: next(iter(found), None) for each, found in options.items()} | self._chosen
+        return self._chosen[claim]
+
+    def _options_below(self, root: Claim, is_thorough: bool) -> dict[Claim, list[Derivation]]:
+        options: dict[Claim, list[Derivation]] = {}
+        waiting = [root]
+        for claim in waiting:
+            if claim in options or claim in self._chosen or len(options) >= MOST_FACTS:
+                continue
+            if claim != root and self._answers.origin(*claim):
+                self._chosen[claim] = None
+                continue
+            found = options[claim] = list(islice(self._from_earlier_rounds(claim), 1))
+            if is_thorough or not found:
+                found += self._from_final_rows(claim)
+            waiting += [premise for derivation in found for premise in self._premises(claim, derivation)]
+        return options
+
+    def _choose_grounded(self, options: dict[Claim, list[Derivation]]) -> None:
+        """Chooses from the facts upward, each time a derivation whose premises are already settled."""
+        settled = -1
+        while settled < len(self._chosen):
+            settled = len(self._chosen)
+            for claim, found in reversed(options.items()):
+                for derivation in found:
+                    if claim not in self._chosen and all(p in self._chosen for p in self._premises(claim, derivation)):
+                        self._chosen[claim] = derivation
+
+    def _premises(self, claim: Claim, derivation: Derivation) -> Iterator[Claim]:
+        """Those that could lead back to the claim."""
+        for literal in derivation.rule.clause.body:
+            if isinstance(literal, Atom) and literal.relation in self._answers.stratum_of[claim.relation.id]:
+                yield Claim(self._relations[literal.relation], row_of(literal.args, derivation.values))
+
+    def _from_earlier_rounds(self, claim: Claim) -> Iterator[Derivation]:
+        relation, row = claim
+        stratum = self._answers.stratum_of[relation.id]
+        # The driver finishes a stratum's min and max relations before its plain ones, so their rounds do not compare.
+        peers = {id_ for id_ in stratum if bool(self._relations[id_].best) == bool(relation.best)}
+        earlier = (0, self._answers.round_of(relation, row) - 1) if peers & relation.reads else None
+        for rule in relation.rules:
+            body = tuple(
+                replace(each, rounds=earlier) if isinstance(each, Atom) and each.relation in peers else each
+                for each in rule.clause.body
+            )
+            yield from self._solved(rule, body, row, 1)
+
+    def _from_final_rows(self, claim: Claim) -> Iterator[Derivation]:
+        relation, row = claim
+        for rule in relation.rules:
+            body, head = rule.clause.body, list[Value | None](row)
+            if relation.best:
+                column = relation.best.column
+                head[column] = None
+                body += (
+                    Check(">=", (rule.head[column], float(row[column]) - TOLERANCE), rule.span),
+                    Check("<=", (rule.head[column], float(row[column]) + TOLERANCE), rule.span),
+                )
+            yield from self._solved(rule, body, head, _MOST_ALTERNATIVES)
+
+    def _solved(self, rule: Rule, body: Body, head: Iterable[Value | None], limit: int) -> list[Derivation]:
+        given = unify(rule.head, head)
+        solutions = [] if given is None else self.solutions(body, given, rule.span, limit)
+        return [Derivation(rule, values) for values in solutions]
+
+
+def row_of(terms: Iterable[Var | Value], values: Values) -> Row:
+    return tuple(values[term] if isinstance(term, Var) else term for term in terms)

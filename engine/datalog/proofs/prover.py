@@ -1,0 +1,161 @@
+"""Why a fact holds: its derivations, as steps in the author's words."""
+
+from collections.abc import Iterable
+
+from skilllog.dsl import (
+    Atom,
+    Branch,
+    Condition,
+    Location,
+    Members,
+    Relation,
+    Row,
+    Span,
+    Var,
+    fact_text,
+    filled_in,
+    literals_of,
+    one_line,
+    shown,
+    variables_of,
+)
+
+from ..algorithms import IMPLEMENTATIONS
+from .answers import Answers
+from .derivations import MOST_FACTS, Claim, Derivations, Values, row_of
+from .steps import Step
+
+DEEPEST_PROOF = 150
+MOST_MEMBERS = 10
+
+
+class Prover:
+    def __init__(self, answers: Answers) -> None:
+        self._answers = answers
+        self._relations = answers.program.relations
+        self._params = {f"${name}": param.value for name, param in answers.program.params.items()}
+        self._unproved: dict[Step, Claim] = {}
+        self._derivations = Derivations(answers)
+        self.solutions = self._derivations.solutions
+
+    def first_branch(self, branches: Iterable[Branch], values: Values, span: Span) -> list[Step] | None:
+        """The steps of the first branch that holds."""
+        for branch in branches:
+            for solution in self.solutions(literals_of(branch), values, span, 1):
+                return [self.condition(condition, solution) for condition in branch]
+        return None
+
+    def condition(self, condition: Condition, values: Values) -> Step:
+        """A condition that holds. The facts in it are proved by `finish`."""
+        members = [self.members(each, values) for each in condition.members]
+        if isinstance(atom := condition.literals[-1], Atom):
+            step = self.fact(self._relations[atom.relation], row_of(atom.args, values))
+            step.because += members
+            return step
+        text, written = self.text(condition, values), one_line(condition.node.span.text)
+        if condition.result is not None:
+            text += f" = {shown(row_of([condition.result], values)[0])}"
+        if condition.denies:
+            return Step(text, True, note="nothing matches")
+        if len(members) == 1 and (condition.names_an_aggregate or condition.node is condition.members[0].node):
+            return members[0]
+        note = self.difference(condition, values) if members else "" if written == text else written
+        return Step(text, True, note=note, because=members)
+
+    def difference(self, condition: Condition, values: Values) -> str:
+        """A member that one set of a comparison has and the other lacks, which a cut list might not show."""
+        for side, members, test in zip(("first", "second"), condition.members, condition.inclusions, strict=False):
+            for branch in test.branches:
+                for found in self.solutions(branch, values, test.span, 1):
+                    member = ", ".join(map(shown, row_of(members.terms, found)))
+                    return f"only the {side} set has {member if len(members.terms) == 1 else f'({member})'}"
+        return ""
+
+    def text(self, part: Condition | Members, values: Values) -> str:
+        return filled_in(part.node, self._params | {variable.name: value for variable, value in values.items()})
+
+    def fact(self, relation: Relation, row: Row) -> Step:
+        step = Step(fact_text(relation.name, row), True)
+        self._unproved[step] = Claim(relation, row)
+        return step
+
+    def members(self, members: Members, values: Values) -> Step:
+        """What a set or an aggregate ranged over, and why each of those belongs."""
+        span, terms = members.node.span, members.terms
+        outputs = (*terms, *members.per)
+        found: dict[Row, tuple[Branch, Values]] = {}
+        for branch in members.branches:
+            body = literals_of(branch)
+            variables = variables_of(body) & set(outputs)
+            for solution in self.solutions(body, values, span, MOST_MEMBERS + 1, variables):
+                row = tuple(solution.get(term, "") if isinstance(term, Var) else term for term in outputs)
+                found.setdefault(row, (branch, solution))
+        step = Step(self.text(members, values), True, "members", note="" if found else "nothing matches")
+        for row, (branch, solution) in list(found.items())[:MOST_MEMBERS]:
+            reasons = self.first_branch([branch], solution, span) or []
+            text = ", ".join(map(shown, row[: len(terms)]))
+            step.because.append(Step(text, True, "members", note="member", because=reasons))
+        step.because += [Step("and more", None, "more")] if len(found) > MOST_MEMBERS else []
+        if isinstance(members.result, Var) and members.result in values:
+            step.text += f" = {shown(values[members.result])}"
+        return step
+
+    def keep_short(self, step: Step) -> None:
+        """Shows where a fact was stated or which rule derives it, but not how."""
+        if (claim := self._unproved.pop(step, None)) and not self._is_stated(step, claim):
+            derivation = self._derivations.of(claim)
+            step.kind, step.file, step.line = "rule", *(derivation.rule if derivation else claim.relation).span.location
+
+    def finish(self, root: Step) -> Step:
+        """Proves each fact where it first appears. A loop, since proofs can be deeper than Python's stack."""
+        seen: set[Claim] = set()
+        above: list[Claim | None] = []
+        waiting = [(0, root)]
+        while waiting:
+            depth, step = waiting.pop()
+            claim = self._unproved.pop(step, None)
+            above[depth:] = [claim]
+            if claim and not self._is_stated(step, claim):
+                if claim in above[:depth]:
+                    step.note = "reached by going round this cycle, from a value that is no longer kept"
+                elif claim in seen:
+                    step.note = "shown above"
+                elif depth >= DEEPEST_PROOF or len(seen) >= MOST_FACTS:
+                    step.note = "the proof goes on: ask why this holds"
+                else:
+                    seen.add(claim)
+                    self._derive(step, *claim)
+            waiting += [(depth + 1, below) for below in reversed(step.because)]
+        return root
+
+    def _is_stated(self, step: Step, claim: Claim) -> bool:
+        relation, row = claim
+        stated = self._answers.origin(relation, row)
+        if isinstance(stated, Location):
+            step.kind, step.file, step.line = "fact", *stated
+        elif stated:
+            step.kind, step.note = "fact", stated
+        return bool(stated)
+
+    def _derive(self, step: Step, relation: Relation, row: Row) -> None:
+        if derivation := self._derivations.of(Claim(relation, row)):
+            rule, values = derivation
+            step.kind, step.file, step.line = "rule", *rule.span.location
+            step.because += [self.condition(condition, values) for condition in rule.conditions]
+            if relation.best:
+                step.note = f"the {'least' if relation.best.keep == 'min' else 'greatest'} value"
+        elif relation.algorithm:
+            self._justify(step, relation, row)
+        elif self._answers.stratum_of[relation.id] == (relation.id,) and relation.id not in relation.reads:
+            step.kind, step.note = "fact", "given"
+        else:
+            step.note = "derived from a value that was improved afterwards"
+
+    def _justify(self, step: Step, relation: Relation, row: Row) -> None:
+        assert relation.algorithm
+        name, graph = relation.algorithm.name, self._relations[relation.algorithm.graph]
+        edges = IMPLEMENTATIONS[name].evidence(self._answers.network(relation, row), row)
+        step.kind, step.file, step.line = "algorithm", *relation.span.location
+        step.note = f"{name}({graph.name})"
+        step.because += [self.fact(graph, edge) for edge in edges[:DEEPEST_PROOF]]
+        step.because += [Step("and more", None, "more")] if len(edges) > DEEPEST_PROOF else []

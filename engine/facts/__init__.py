@@ -1,0 +1,25 @@
+"""Supplies each input relation of the packs, from the repository, the graph and the log."""
+
+from .file_facts import file_inputs
+from .inputs import GraphEdges, Input, Inputs, Kept, Listed, Origin, PerSkill, Stated
+from .log_facts import LOG_RELATIONS, Fact, facts_about, origin_of
+from .run_facts import RUN_INPUTS
+from .upkeep_facts import upkeep_inputs
+
+__all__ = [
+    "LOG_RELATIONS",
+    "RUN_INPUTS",
+    "Fact",
+    "GraphEdges",
+    "Input",
+    "Inputs",
+    "Kept",
+    "Listed",
+    "Origin",
+    "PerSkill",
+    "Stated",
+    "facts_about",
+    "file_inputs",
+    "origin_of",
+    "upkeep_inputs",
+]

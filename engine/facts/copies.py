@@ -1,0 +1,117 @@
+"""Compares the skills that may be copies of each other. Which of them are, and which stays, is for the rules to say."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from itertools import groupby, product
+from zlib import crc32
+
+from ..graph import SkillGraph
+from ..repository import Skill, bundled_files, content_of, find_alike, telling_words, version_of
+from .inputs import Stated
+
+_RUN = 3
+_LEAST_LIKENESS = 0.6
+# Every pair of a small family is compared. In a large one each skill meets only a few others, so that the work stays
+# linear; repeated merging then shrinks the family until it is small.
+_SMALL_FAMILY = 24
+_NEIGHBOURS = 3
+_TYPICAL = 4
+_WORD = re.compile(r"\w+")
+_CLIENT_FOLDER = re.compile(r"(?:.*/)?\.[^/.][^/]*(?=/)")
+
+
+class Copies:
+    def __init__(self, graph: SkillGraph) -> None:
+        self._graph = graph
+        self._pairs: list[tuple[Skill, Skill, float]] = []
+        self._agreement: dict[str, float] = {}
+        for family in _families(list(graph.skills.values())):
+            self._compare(family)
+
+    def resemblances(self) -> Stated:
+        for first, second, likeness in self._pairs:
+            for skill, other in ((first, second), (second, first)):
+                own = _words(skill) - _words(other)
+                telling = set(telling_words(skill, other)) if own else ()
+                yield (skill.id, other.id, likeness, float(len(own)), float(len(telling))), self._graph.location(skill)
+
+    def traits(self) -> Stated:
+        for skill_id, agreement in self._agreement.items():
+            skill = self._graph.skills[skill_id]
+            client = _CLIENT_FOLDER.match(skill.path)
+            home = skill.plugin or (client[0] if client else "")
+            yield (skill_id, agreement, float(len(skill.body.split())), home), self._graph.location(skill)
+
+    def files_lacking(self) -> Stated:
+        graph = self._graph
+        folders = {(skill.root, skill.path) for skill in graph.filed.values()}
+
+        @cache
+        def files(skill_id: str) -> set[tuple[str, bytes]]:
+            holders = filter(None, (graph.skills[skill_id], graph.amended.files_from.get(skill_id)))
+            paths = {path: each.root / each.path / path for each in holders for path in bundled_files(each, folders)}
+            return {(path, content_of(file)) for path, file in paths.items()}
+
+        for first, second, _ in self._pairs:
+            for skill, other in ((first, second), (second, first)):
+                if lacking := files(skill.id) - files(other.id):
+                    yield (skill.id, other.id, min(lacking)[0]), graph.location(skill)
+
+    def _compare(self, family: list[Skill]) -> None:
+        # Neighbours are as alike as can be, and otherwise in an order that has nothing to do with their rank.
+        family.sort(key=lambda s: (sorted(_words(s)), version_of(s), crc32(s.id.encode(errors="replace"))))
+        by_body = {body: _runs(body) for body in {skill.body for skill in family}}
+        runs = [by_body[skill.body] for skill in family]
+        counts = Counter(run for each in runs for run in each)
+        common = frozenset(run for run, count in counts.items() if 2 * count >= len(family))
+        agreements = [_likeness(each, common) for each in runs]
+        self._agreement |= {skill.id: agreement for skill, agreement in zip(family, agreements, strict=True)}
+        pairs = sorted({(min(pair), max(pair)) for pair in _pairs(family, agreements) if pair[0] != pair[1]})
+        self._pairs += [(family[a], family[b], _likeness(runs[a], runs[b])) for a, b in pairs]
+
+
+def _pairs(family: list[Skill], agreements: list[float]) -> Iterator[tuple[int, int]]:
+    """Places in a sorted family. Among many with one description, each also meets the most typical versions."""
+
+    def oddness(place: int) -> tuple[float, int]:
+        contract = family[place].contract
+        return -agreements[place], len(contract.requires or ()) if contract else 0
+
+    reach = len(family) if len(family) <= _SMALL_FAMILY else _NEIGHBOURS
+    yield from ((a, b) for a in range(len(family)) for b in range(a + 1, min(a + reach + 1, len(family))))
+    for _, group in groupby(range(len(family)), lambda place: _words(family[place])):
+        typical = places = list(group)
+        if len(places) > _SMALL_FAMILY:
+            typical = sorted({version_of(family[place]): place for place in places}.values(), key=oddness)[:_TYPICAL]
+        yield from product(places, typical)
+
+
+def _families(skills: list[Skill]) -> Iterator[list[Skill]]:
+    """Groups joined by like bodies, or by the same steps in their contracts."""
+    import igraph
+
+    alike = find_alike([skill.body for skill in skills], run=_RUN, least=_LEAST_LIKENESS)
+    links = [(later, earlier) for later, earlier, _ in alike]
+    first_with: dict[object, int] = {}
+    for number, skill in enumerate(skills):
+        if skill.contract and skill.contract.operation:
+            links.append((number, first_with.setdefault(tuple(s.words for s in skill.contract.operation), number)))
+    groups = igraph.Graph(len(skills), links).connected_components()
+    return ([skills[number] for number in group] for group in groups if len(group) > 1)
+
+
+def _runs(body: str) -> frozenset[int]:
+    words = body.lower().split()
+    runs = zip(*(words[step:] for step in range(min(_RUN, len(words)))), strict=False)
+    return frozenset(map(hash, runs))
+
+
+def _likeness(first: frozenset[int], second: frozenset[int]) -> float:
+    shared = len(first) if first is second else len(first & second)
+    return round(shared / (len(first) + len(second) - shared), 4) if shared else 0.0
+
+
+def _words(skill: Skill) -> set[str]:
+    return set(_WORD.findall((skill.description or "").lower()))

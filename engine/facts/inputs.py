@@ -1,0 +1,143 @@
+"""The kinds of source that fill a pack's `input` relations. None does any work until a rule reads it."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Protocol
+
+from skilllog.dsl import Location, Row, Value
+
+from ..datalog import Change, RowSet
+from ..graph import Edge, SkillGraph
+from ..repository import Skill
+
+Origin = Location | str
+Pattern = Sequence[Value | None]
+Stated = Iterable[tuple[Row, Origin]]
+
+
+class Input(Protocol):
+    def rows(self) -> Collection[Row]: ...
+
+    def matching(self, pattern: Pattern) -> Collection[Row]:
+        """The rows that equal the pattern wherever it is not None."""
+
+    def origin(self, row: Row) -> Origin | None:
+        """Where a row was stated; None if it is not one of these rows."""
+
+
+Inputs = Mapping[str, Input]
+
+
+class Listed:
+    """Rows that are worked out all at once, and kept."""
+
+    def __init__(self, stated: Callable[[], Stated]) -> None:
+        self._stated = stated
+
+    @cached_property
+    def _origins(self) -> dict[Row, Origin]:
+        return dict(self._stated())
+
+    @cached_property
+    def _index(self) -> RowSet:
+        return RowSet(self._origins)
+
+    def forget(self) -> None:
+        for name in ("_origins", "_index"):
+            vars(self).pop(name, None)
+
+    def rows(self) -> Collection[Row]:
+        return self._origins.keys()
+
+    def matching(self, pattern: Pattern) -> Collection[Row]:
+        return self._index.matching(pattern)
+
+    def origin(self, row: Row) -> Origin | None:
+        return self._origins.get(row)
+
+
+class Kept:
+    """Rows that edits add and remove."""
+
+    def __init__(self) -> None:
+        self._origins: dict[Row, str] = {}
+        self._index = RowSet()
+
+    def change(self, change: Change) -> None:
+        for row in change.removed:
+            del self._origins[row]
+            self._index.remove(row)
+        for row in change.added:
+            self._index.add(row)
+        self._origins.update(change.added)
+
+    def rows(self) -> Collection[Row]:
+        return self._origins.keys()
+
+    def matching(self, pattern: Pattern) -> Collection[Row]:
+        return self._index.matching(pattern)
+
+    def origin(self, row: Row) -> Origin | None:
+        return self._origins.get(row)
+
+
+class PerSkill:
+    """Rows that start with a skill's id, so that a question about one skill reads no other.
+
+    `stated` gives the rest of each row, and its line in SKILL.md or, for `in_contract`, in the contract.
+    """
+
+    def __init__(
+        self, graph: SkillGraph, stated: Callable[[Skill], Iterable[tuple[Row, int]]], *, in_contract: bool = False
+    ) -> None:
+        self._graph, self._stated, self._in_contract = graph, stated, in_contract
+
+    @cached_property
+    def _index(self) -> RowSet:
+        return RowSet(self.rows())
+
+    def rows(self) -> Collection[Row]:
+        return [(id_, *rest) for id_, skill in self._graph.skills.items() for rest, _ in self._stated(skill)]
+
+    def matching(self, pattern: Pattern) -> Collection[Row]:
+        if pattern[0] is None:
+            return self._index.matching(pattern)
+        skill = self._graph.skills.get(str(pattern[0]))
+        return fitting({(skill.id, *rest) for rest, _ in self._stated(skill)} if skill else (), pattern)
+
+    def origin(self, row: Row) -> Origin | None:
+        skill = self._graph.skills.get(str(row[0]))
+        line = next((line for rest, line in self._stated(skill) if rest == row[1:]), None) if skill else None
+        if not skill or line is None:
+            return None
+        return self._graph.location(skill, line, skill.contract.file if self._in_contract and skill.contract else None)
+
+
+class GraphEdges:
+    """The graph's own edges. `logged` says where the log added one."""
+
+    def __init__(self, graph: SkillGraph, logged: Callable[[Edge], str | None]) -> None:
+        self._graph, self._logged = graph, logged
+
+    def rows(self) -> Collection[Row]:
+        return self._graph.edges()
+
+    def matching(self, pattern: Pattern) -> Collection[Row]:
+        source, _, target = pattern
+        if source is not None:
+            return fitting(self._graph.edges_at(str(source), "out"), pattern)
+        return fitting(self.rows() if target is None else self._graph.edges_at(str(target), "in"), pattern)
+
+    def origin(self, row: Row) -> Origin | None:
+        edge = Edge(*map(str, row))
+        if not self._graph.has(edge):
+            return None
+        return self._graph.declaration_of(edge) if edge in self._graph.declared else self._logged(edge)
+
+
+def fitting(rows: Iterable[Row], pattern: Pattern) -> list[Row]:
+    found = list(rows)
+    for column, value in enumerate(pattern):
+        if value is not None:
+            found = [row for row in found if row[column] == value]
+    return found

@@ -1,0 +1,88 @@
+"""The facts that take a reading of every body or description, and those on where skills lie."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import permutations
+
+from skilllog.dsl import Row
+
+from ..graph import SkillGraph
+from ..repository import LooseEnd, Overlap, Skill, find_alike, find_overlaps, placement_of, telling_words
+from .inputs import Input, Listed, PerSkill, Stated
+
+Lines = Iterable[tuple[Row, int]]
+_Pair = tuple[Skill, Skill, float]
+
+_MOST_WORDS_SHOWN = 12
+
+
+def text_inputs(graph: SkillGraph) -> dict[str, Input]:
+    survey = graph.survey
+
+    def loose_ends(skill: Skill) -> tuple[LooseEnd, ...]:
+        return (*survey.of(skill).names, *survey.of(skill).paths)
+
+    def names(skill: Skill) -> Lines:
+        return {((e.written, float(e.line), e.form, float(e.candidates)), e.line) for e in survey.of(skill).names}
+
+    def paths(skill: Skill) -> Lines:
+        return {((end.written, float(end.line), end.form), end.line) for end in survey.of(skill).paths}
+
+    def cues(skill: Skill) -> Lines:
+        return {((end.written, float(end.line), cue), end.line) for end in loose_ends(skill) for cue in end.cues}
+
+    def guesses(skill: Skill) -> Lines:
+        found = {end.written: (end.guess, end.line) for end in reversed(loose_ends(skill))}
+        for edge, candidates in graph.unresolved.get(skill.id, ()):
+            found[edge.written] = None if candidates else survey.guess(edge.written, skill), edge.line
+        return [((written, *guess), line) for written, (guess, line) in found.items() if guess]
+
+    @cache
+    def overlaps() -> list[Overlap]:
+        return list(find_overlaps(list(graph.skills.values())))
+
+    @cache
+    def copies() -> list[_Pair]:
+        skills = list(graph.skills.values())
+        return [(skills[a], skills[b], likeness) for a, b, likeness in find_alike([skill.body for skill in skills])]
+
+    return {
+        "mentions": PerSkill(graph, lambda skill: [((target,), line) for target, line in survey.of(skill).mentions]),
+        "mention_line": PerSkill(graph, lambda skill: [((to, float(n)), n) for to, n in survey.of(skill).mentions]),
+        "unresolved_name": PerSkill(graph, names),
+        "unresolved_path": PerSkill(graph, paths),
+        "cue": PerSkill(graph, cues),
+        "guess": PerSkill(graph, guesses),
+        "alike_body": Listed(lambda: _alike_bodies(graph, copies())),
+        "alike_description": Listed(lambda: _alike_descriptions(graph, overlaps())),
+        "telling_word": Listed(lambda: _telling_words(graph, [*copies(), *overlaps()])),
+        "placed": Listed(lambda: _placements(graph)),
+    }
+
+
+def _alike_bodies(graph: SkillGraph, pairs: list[_Pair]) -> Stated:
+    for skill, other, likeness in pairs:
+        row = skill.id, other.id, likeness, float(len(skill.body.split())), float(skill.body_line)
+        yield row, graph.location(skill, skill.body_line)
+
+
+def _alike_descriptions(graph: SkillGraph, overlaps: list[Overlap]) -> Stated:
+    for skill, other, likeness, shared in overlaps:
+        shown = ", ".join(shared[:_MOST_WORDS_SHOWN]) + (", ..." if len(shared) > _MOST_WORDS_SHOWN else "")
+        yield (skill.id, other.id, likeness, float(len(shared)), shown), graph.location(skill)
+
+
+def _telling_words(graph: SkillGraph, pairs: Iterable[_Pair | Overlap]) -> Stated:
+    for pair in pairs:
+        for skill, other in permutations(pair[:2]) if pair[0].description != pair[1].description else ():
+            for word, sign in telling_words(skill, other):
+                yield (skill.id, other.id, word, sign), graph.location(skill)
+
+
+def _placements(graph: SkillGraph) -> Iterator[tuple[Row, str]]:
+    for skill in (*graph.skills.values(), *graph.shadowed):
+        file, name = graph.file_fact(skill.root, skill.file), skill.id.removesuffix(f"@{skill.path}")
+        size = float(len(skill.description or ""))
+        for path in (skill.path, *skill.aliases):
+            folder, depth, scope = placement_of(skill.root, path)
+            yield (file, name, size, folder, float(depth), scope), file

@@ -1,0 +1,69 @@
+"""The facts about skills' texts and folders that health and maintenance read."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from skilllog.dsl import Row
+
+from ..graph import SkillGraph
+from ..repository import Skill
+from .copies import Copies
+from .inputs import Input, Listed, PerSkill
+
+_HEADING_SIGN = re.compile(r"#|^[=-]+[ \t]*$", re.MULTILINE)
+_NAMED_CONVERSION = re.compile(r"(?:convert[-_])?([a-z0-9]+?)(?:[-_]to[-_]|2)([a-z0-9]+)(?:[-_]convert[eo]r)?")
+_DESCRIBED_CONVERSION = re.compile(r"converts? (?:an? |any )?(\w+)(?: files?| data)? (?:in)?to (?:an? )?(\w+)")
+
+
+def upkeep_inputs(graph: SkillGraph) -> dict[str, Input]:
+    copies = cache(lambda: Copies(graph))
+    return {
+        "version": PerSkill(
+            graph, lambda skill: [((each,), skill.body_line) for each in graph.amended.versions(skill)]
+        ),
+        "body_section": PerSkill(graph, _sections),
+        "names_conversion": PerSkill(graph, _conversions),
+        "resembles": Listed(lambda: copies().resemblances()),
+        "copy_trait": Listed(lambda: copies().traits()),
+        "file_lacking": Listed(lambda: copies().files_lacking()),
+    }
+
+
+def _sections(skill: Skill) -> Iterator[tuple[Row, int]]:
+    """A heading with nothing under it is no section."""
+    if not _HEADING_SIGN.search(skill.body):
+        return
+    import pyromark
+
+    above: dict[str, tuple[str, int]] = {}  # by level, "H1" to "H6"
+    filled: dict[str, int] = {}
+    title: list[str] | None = None
+    is_first = True
+    events: Any = pyromark.events_with_range(skill.body)
+    for event, span in events:
+        kind, content = next(iter(event.items())) if isinstance(event, dict) else (event, None)
+        if kind in ("Text", "Code") and title is not None:
+            title.append(str(content))
+        elif kind in ("Text", "Code") and above:
+            for name, start in above.values():
+                filled.setdefault(name, start)
+            above = {}
+        elif kind == "Start" and isinstance(content, dict) and "Heading" in content:
+            title = []
+        elif kind == "End" and title is not None and isinstance(content, dict) and (level := content.get("Heading")):
+            above = {outer: each for outer, each in above.items() if outer < level}
+            # The title of the whole skill says what it does, as in "Data validation".
+            above |= {level: ("".join(title).lower(), span["start"])} if level != "H1" or not is_first else {}
+            title, is_first = None, False
+    source = skill.body.encode()
+    yield from (((name,), skill.body_line + source.count(b"\n", 0, start)) for name, start in filled.items())
+
+
+def _conversions(skill: Skill) -> Iterator[tuple[Row, int]]:
+    matches = (
+        _NAMED_CONVERSION.fullmatch(skill.name.lower()),
+        _DESCRIBED_CONVERSION.match((skill.description or "").lower()),
+    )
+    yield from {((match[1], match[2]), 1) for match in matches if match}

@@ -1,0 +1,195 @@
+"""The current skills and typed edges, in igraph."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from skilllog.dsl import BadInput, Location, did_you_mean
+
+from ..repository import DeclaredEdge, Problem, Reading, Resolver, Skill, Survey, lineage
+from .amendments import Amended, Redirecting
+
+SYMMETRIC_TYPES = frozenset({"composes_with", "similar_to", "conflicts_with"})
+
+_ROOT_SEPARATOR = "//"
+_MOST_CANDIDATES_SHOWN = 10
+
+
+class Edge(NamedTuple):
+    source: str
+    type: str
+    target: str
+
+    @property
+    def spellings(self) -> set["Edge"]:
+        """The ways to write this edge: two, where it is symmetric."""
+        return {self, Edge(self.target, self.type, self.source)} if self.type in SYMMETRIC_TYPES else {self}
+
+    def __str__(self) -> str:
+        return " ".join(self)
+
+
+class Unresolved(NamedTuple):
+    declared: DeclaredEdge
+    candidates: tuple[str, ...]
+
+
+class SkillGraph:
+    """`filed` are the skills as their files have them, and `skills` as the log has maintained them."""
+
+    def __init__(self, roots: Sequence[Path], reading: Reading) -> None:
+        self.roots = tuple(roots)
+        self.filed = {skill.id: skill for skill in reading.skills}
+        self.shadowed = reading.shadowed
+        self._filed_problems, self._filed_resolver = reading.problems, Resolver(reading.skills)
+        self.show(Amended(self.filed, self.roots[0]))
+
+    def show(self, amended: Amended) -> None:
+        """Starts again from these skills and the edges that they declare. Nothing that a copy shares is changed."""
+        import igraph
+
+        self.amended, self.skills = amended, amended.skills
+        self.problems = tuple(each for each in self._filed_problems if not amended.is_gone(each.skill or ""))
+        everyone = (*self.filed.values(), *amended.added.values())
+        self.unmerged_resolver = Resolver(everyone) if amended.added else self._filed_resolver
+        self.resolver = Redirecting(self.unmerged_resolver, amended) if amended.in_effect else self.unmerged_resolver
+        self.survey = Survey(tuple(self.skills.values()), self.resolver)
+        self.declared: dict[Edge, int] = {}  # with the line that declares each
+        self._declared_by: dict[str, list[Edge]] = {}
+        self._moved: set[Edge] = set()
+        self.unresolved: dict[str, list[Unresolved]] = {}
+        for skill in (*self.skills.values(), *amended.absorbed.values()):
+            self._resolve_edges(skill)
+        self._by_folder = {(skill.root, skill.path): skill for skill in self.skills.values()}
+        self._vertex = {skill_id: number for number, skill_id in enumerate(self.skills)}
+        self._graph = igraph.Graph(len(self.skills), directed=True)
+        self._graph.es["edge"] = []
+        self._add(list(self.declared))
+
+    def replace_skills(self, skills: Iterable[Skill], problems: Iterable[Problem]) -> bool:
+        """Their names and places stay, and no amendment is in effect. Says whether a declared edge came or went."""
+        added: list[Edge] = []
+        removed: list[Edge] = []
+        for skill in skills:
+            self.filed[skill.id] = self.skills[skill.id] = self._by_folder[skill.root, skill.path] = skill
+            before = self._declared_by.pop(skill.id, [])
+            for edge in before:
+                del self.declared[edge]
+            self.unresolved.pop(skill.id, None)
+            self._resolve_edges(skill)
+            added += [edge for edge in self._declared_by.get(skill.id, ()) if edge not in before]
+            removed += [edge for edge in before if edge not in self.declared]
+        self.change(added, removed)
+        self.problems = self._filed_problems = tuple(problems)
+        self.survey = Survey(tuple(self.skills.values()), self.resolver)
+        return bool(added or removed)
+
+    def require_skills(self) -> None:
+        if self.filed and not self.skills:
+            raise BadInput("maintenance has retired every skill; `skilllog rollback` undoes that")
+        if not self.skills:
+            message = f"found no skill in {', '.join(map(str, self.roots))}: a skill is a folder with a SKILL.md"
+            problems = (f"{each.file}:{each.line}: {each.message}" for each in self.problems[:10])
+            raise BadInput("\n".join([message, *problems]))
+
+    def find(self, written: str) -> Skill:
+        """The one skill that a user means by an id, a name or a path."""
+        found = self.resolver.resolve(written)
+        if len(found) == 1:
+            return self.skills[found[0]]
+        if found:
+            more = " and more" if len(found) > _MOST_CANDIDATES_SHOWN else ""
+            raise BadInput(f"`{written}` could be {', '.join(found[:_MOST_CANDIDATES_SHOWN])}{more}")
+        for gone in self.unmerged_resolver.resolve(written):
+            if entry := self.amended.retired.get(self.amended.survivor(gone)):
+                raise BadInput(f"`{written}` was retired by log entry {entry.number}: {entry.reason}")
+        hint = did_you_mean(written, self.skills)
+        raise BadInput(f"there is no skill `{written}`" + (f"; {hint}" if hint else ""))
+
+    def current_id(self, logged_id: str, path: str | None) -> str:
+        """An id gains or loses its `@path` when a twin comes or goes. One that fits no skill stays as it is."""
+        plain = logged_id.removesuffix(f"@{path}")
+        if (twin := f"{plain}@{path}") in self.filed:
+            return twin
+        return plain if plain in self.filed and self.filed[plain].path == path else logged_id
+
+    def owner_of(self, root: Path, path: str) -> Skill | None:
+        """The skill in whose folder a file lies."""
+        return next(filter(None, (self._by_folder.get((root, folder)) for folder in lineage(path))), None)
+
+    def declared_by(self, skill: Skill) -> list[tuple[Edge, int]]:
+        return [(edge, self.declared[edge]) for edge in self._declared_by.get(skill.id, ())]
+
+    def is_declared_unmerged(self, edge: Edge) -> bool:
+        """Whether a file declares it between these very skills, and not by way of a copy of one."""
+        return any(each in self.declared and each not in self._moved for each in edge.spellings)
+
+    def declaration_of(self, edge: Edge) -> Location:
+        return self.location(self.skills[edge.source], self.declared[edge])
+
+    def edges(self) -> list[Edge]:
+        return list(self._graph.es["edge"])
+
+    def edges_at(self, skill_id: str, direction: Literal["in", "out"]) -> list[Edge]:
+        if skill_id not in self._vertex:
+            return []
+        edges = self._graph.es
+        return [edges[number]["edge"] for number in self._graph.incident(self._vertex[skill_id], direction)]
+
+    def has(self, edge: Edge) -> bool:
+        return edge in self.edges_at(edge.source, "out")
+
+    def change(self, added: Iterable[Edge], removed: Iterable[Edge]) -> None:
+        """igraph indexes all its edges again on each call, so changes come in batches."""
+        edges = self._graph.es
+        gone = [
+            number
+            for edge in removed
+            for number in self._graph.incident(self._vertex[edge.source], "out")
+            if edges[number]["edge"] == edge
+        ]
+        if gone:
+            self._graph.delete_edges(gone)
+        self._add(list(added))
+
+    def file_fact(self, root: Path, path: str) -> str:
+        """A file as rules see it. One path can be in two roots, so a later root's files are `root//path`."""
+        return path if root == self.roots[0] else f"{root.as_posix()}{_ROOT_SEPARATOR}{path}"
+
+    def split_file_fact(self, file: str) -> tuple[Path, str]:
+        for root in self.roots[1:]:
+            if file.startswith(prefix := root.as_posix() + _ROOT_SEPARATOR):
+                return root, file.removeprefix(prefix)
+        return self.roots[0], file
+
+    def location(self, skill: Skill, line: int = 1, file: str | None = None) -> Location:
+        return Location(self.file_fact(skill.root, file or skill.file), line)
+
+    def _add(self, edges: list[Edge]) -> None:
+        if edges:
+            ends = [(self._vertex[edge.source], self._vertex[edge.target]) for edge in edges]
+            self._graph.add_edges(ends, {"edge": edges})
+
+    def _resolve_edges(self, skill: Skill) -> None:
+        for declared in skill.edges:
+            found = self.unmerged_resolver.resolve(declared.written, skill)
+            current = self.resolver.resolve(declared.written, skill) if self.amended.in_effect else found
+            if len(current) == 1:
+                self._declare(skill, declared, current[0], is_moved=found != current or skill.id not in self.skills)
+            elif found and not current and declared.type in SYMMETRIC_TYPES:
+                continue  # an edge to a retired skill goes with it, unless it says that the skill is needed
+            elif skill.id in self.skills and (current or not declared.optional):
+                self.unresolved.setdefault(skill.id, []).append(Unresolved(declared, current))
+
+    def _declare(self, skill: Skill, declared: DeclaredEdge, target: str, *, is_moved: bool) -> None:
+        edge = Edge(self.amended.survivor(skill.id), declared.type, target)
+        # The skill `pandas` that lists `pandas` under `dependencies` means the package.
+        if edge.source not in self.skills or (edge.source == target and (declared.optional or is_moved)):
+            return
+        if edge not in self.declared:
+            self.declared[edge] = declared.line if edge.source == skill.id else 1
+            self._declared_by.setdefault(edge.source, []).append(edge)
+            if is_moved:
+                self._moved.add(edge)
+        elif not is_moved:
+            self._moved.discard(edge)

@@ -1,0 +1,140 @@
+"""Replays the log. A rollback voids the entry that it names, and the state is what the other entries say."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from ..graph import Edge, SkillGraph
+from .entries import EDGE_ACTIONS, LogEntry
+from .renames import Renames
+
+
+class Observation(NamedTuple):
+    entry: LogEntry
+    supports: bool
+
+
+class Turn(NamedTuple):
+    """An entry that made an edge come or go."""
+
+    entry: int
+    is_present: bool
+
+
+class History:
+    """Edges are keyed by their first spelling, and by today's ids."""
+
+    def __init__(self, graph: SkillGraph, renames: Renames) -> None:
+        self._graph, self._renames = graph, renames
+        self.clear()
+
+    def clear(self) -> None:
+        self.entries: list[LogEntry] = []
+        self.kept: dict[str, LogEntry] = {}  # by version, the run that holds its text
+        self.observed: dict[Edge, list[Observation]] = defaultdict(list)
+        self.turns: dict[Edge, list[Turn]] = defaultdict(list)
+        self._undone_by: dict[int, list[int]] = defaultdict(list)
+        self._void: set[int] = set()
+        self._by_skill: dict[str, list[LogEntry]] = defaultdict(list)
+
+    def append(self, entry: LogEntry) -> None:
+        edges = list(self.edges_of(entry))
+        before = [self.is_present(edge) for edge in edges]
+        self.entries.append(entry)
+        if entry.action == "run" and entry.details.get("body") is not None:
+            self.kept.setdefault(entry.details.get("version", ""), entry)
+        if entry.undoes:
+            self._undone_by[entry.undoes].append(entry.number)
+            self._settle(entry)
+        else:
+            for edge, supports in self.edges_of(entry).items():
+                self.observed[edge].append(Observation(entry, supports))
+        for edge, was_present in zip(edges, before, strict=True):
+            if self.is_present(edge) != was_present:
+                self.turns[edge].append(Turn(entry.number, not was_present))
+        for skill_id in set(self.skills_of(entry)):
+            self._by_skill[skill_id].append(entry)
+
+    def pop(self) -> None:
+        """Takes back the last `append`, after a dry run."""
+        entry = self.entries.pop()
+        if entry.action == "run" and self.kept.get(version := entry.details.get("version", "")) is entry:
+            del self.kept[version]
+        for skill_id in set(self.skills_of(entry)):
+            self._by_skill[skill_id].pop()
+        for edge in self.edges_of(entry):
+            if self.turns[edge] and self.turns[edge][-1].entry == entry.number:
+                self.turns[edge].pop()
+            if not entry.undoes:
+                self.observed[edge].pop()
+        if entry.undoes:
+            self._undone_by[entry.undoes].pop()
+            self._settle(entry)
+
+    @contextmanager
+    def supposing(self, entries: Sequence[LogEntry]) -> Iterator[None]:
+        known = len(self.entries)
+        try:
+            for entry in entries:
+                self.append(entry)
+            yield
+        finally:
+            while len(self.entries) > known:
+                self.pop()
+
+    def stands(self, entry: LogEntry) -> bool:
+        return entry.number not in self._void
+
+    def original(self, entry: LogEntry) -> LogEntry:
+        """The entry itself, or the one at the end of a chain of rollbacks."""
+        while entry.undoes:
+            entry = self.entries[entry.undoes - 1]
+        return entry
+
+    def skills_of(self, entry: LogEntry) -> list[str]:
+        """Today's ids of the entry's ends. A merged skill has its survivor's, and one that is gone its old id."""
+        return list(map(self._graph.amended.survivor, self.before_merges(entry)))
+
+    def before_merges(self, entry: LogEntry) -> list[str]:
+        entry = self.original(entry)
+        ends = ((entry.source, entry.source_path), (entry.target, entry.target_path))
+        after = entry.number - (entry.action == "rename")  # a rename's own source is renamed too
+        return [self._renames.current_id(skill_id, path, after) for skill_id, path in ends if skill_id is not None]
+
+    def edges_of(self, entry: LogEntry) -> dict[Edge, bool]:
+        """The edges that an entry is about, and whether its original speaks for or against each."""
+        entry = self.original(entry)
+        if entry.action not in EDGE_ACTIONS or not entry.type:
+            return {}
+        source, target = self.skills_of(entry)
+        said = {entry.type: entry.action == "add"} | ({entry.to: True} if entry.to else {})
+        edges = {min(Edge(source, type_, target).spellings): supports for type_, supports in said.items()}
+        if not self._graph.amended.in_effect or [source, target] == self.before_merges(entry):
+            return edges
+        # What was said of a copy neither joins the survivor to itself nor removes an edge of the survivor's own.
+        own = self._graph.is_declared_unmerged
+        return {edge: is_for for edge, is_for in edges.items() if source != target and (is_for or not own(edge))}
+
+    def about(self, skill_id: str, other: str | None = None) -> list[LogEntry]:
+        found = self._by_skill.get(skill_id, [])
+        return [entry for entry in found if other is None or set(self.skills_of(entry)) == {skill_id, other}]
+
+    def observations(self, edge: Edge) -> Iterator[Observation]:
+        """Those that stand, newest first."""
+        return (each for each in reversed(self.observed.get(min(edge.spellings), ())) if self.stands(each.entry))
+
+    def is_present(self, edge: Edge) -> bool:
+        """The log's last word, else the files'."""
+        last = next(self.observations(edge), None)
+        return last.supports if last else any(each in self._graph.declared for each in edge.spellings)
+
+    def _settle(self, rollback: LogEntry) -> None:
+        """Rolling back a rollback restores what that had voided."""
+        entry = rollback
+        while entry.undoes:
+            entry = self.entries[entry.undoes - 1]
+            if any(number not in self._void for number in self._undone_by[entry.number]):
+                self._void.add(entry.number)
+            else:
+                self._void.discard(entry.number)

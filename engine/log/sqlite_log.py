@@ -1,0 +1,101 @@
+"""The log in one SQLite file.
+
+It uses a rollback journal, not WAL, since WAL's readers write files beside the log. Each use opens the file anew, so
+that a long-running process never writes to a log that has been moved or deleted.
+"""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from .entries import FORMAT_VERSION, LogEntry
+from .protocol import LogError, decoded
+
+DEFAULT_LOG = Path(".skilllog", "log.sqlite")
+
+_APPLICATION_ID = 0x534B4C47  # "SKLG"
+_LOCK_WAIT_SECONDS = 120
+_APPEND_ONLY = "BEGIN SELECT raise(ABORT, 'the log is append-only'); END"
+_SCHEMA = (
+    "CREATE TABLE entries (number INTEGER PRIMARY KEY, entry TEXT NOT NULL)",
+    f"CREATE TRIGGER no_update BEFORE UPDATE ON entries {_APPEND_ONLY}",
+    f"CREATE TRIGGER no_delete BEFORE DELETE ON entries {_APPEND_ONLY}",
+    f"PRAGMA application_id = {_APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+
+
+class SQLiteLog:
+    """`inside` is a folder that the file must not leave through a link."""
+
+    def __init__(self, path: Path, inside: Path | None = None) -> None:
+        self._path, self._inside = path, inside
+
+    def entries_from(self, number: int) -> list[LogEntry]:
+        with self._errors("read"):
+            if not os.path.lexists(self._path):
+                return []
+            with closing(self._connect("rw")) as database:
+                database.execute("BEGIN")
+                return _Entries(database, self._path).entries_from(number) if self._has_schema(database) else []
+
+    @contextmanager
+    def writing(self) -> Iterator["_Entries"]:
+        with self._errors("written"), closing(self._connect("rwc")) as database:
+            database.execute("PRAGMA synchronous = EXTRA")
+            database.execute("PRAGMA fullfsync = ON")
+            database.execute("BEGIN IMMEDIATE")
+            if not self._has_schema(database):
+                for statement in _SCHEMA:
+                    database.execute(statement)
+            yield _Entries(database, self._path)
+            database.execute("COMMIT")
+
+    def _connect(self, mode: str) -> sqlite3.Connection:
+        real = Path(os.path.realpath(self._path))
+        if self._inside and not real.is_relative_to(self._inside.resolve()):
+            raise LogError(f"the log {self._path} is a link that leaves the library; name it with --store to use it")
+        if real.exists() and not real.is_file():
+            raise LogError(f"the log {self._path} is not a regular file")
+        if mode == "rwc":
+            real.parent.mkdir(parents=True, exist_ok=True)
+        uri = f"{real.as_uri()}?mode={mode}"
+        return sqlite3.connect(uri, uri=True, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
+
+    def _has_schema(self, database: sqlite3.Connection) -> bool:
+        """False for an empty file, which a process that was killed during the first write leaves."""
+        statements = {sql for (sql,) in database.execute("SELECT sql FROM sqlite_master")}
+        application, version = (
+            database.execute(f"PRAGMA {n}").fetchone()[0] for n in ("application_id", "user_version")
+        )
+        if version > FORMAT_VERSION and application == _APPLICATION_ID:
+            raise LogError(
+                f"the log {self._path} has format {version}, from a newer skilllog; "
+                f"this one reads format {FORMAT_VERSION}, so upgrade it"
+            )
+        # A stranger's file could hold a view that never ends, or a trigger that drops what is appended.
+        if (statements or application) and (application != _APPLICATION_ID or statements != set(_SCHEMA[:3])):
+            raise LogError(f"{self._path} is not a skilllog log")
+        return bool(statements)
+
+    @contextmanager
+    def _errors(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as fault:
+            reason = fault.strerror if isinstance(fault, OSError) else fault
+            raise LogError(f"the log {self._path} could not be {verb}, and nothing was changed: {reason}") from None
+
+
+class _Entries:
+    def __init__(self, database: sqlite3.Connection, path: Path) -> None:
+        self._database, self._path = database, path
+
+    def entries_from(self, number: int) -> list[LogEntry]:
+        rows = self._database.execute("SELECT number, entry FROM entries WHERE number >= ? ORDER BY number", [number])
+        return decoded(self._path, number, rows)
+
+    def append(self, entries: Sequence[LogEntry]) -> None:
+        self._database.executemany("INSERT INTO entries VALUES (?, ?)", [(e.number, e.to_json()) for e in entries])

@@ -1,0 +1,1 @@
+"""Parses a Markdown file: its front matter and its prose."""

@@ -1,0 +1,144 @@
+"""The text of a SKILL.md to its name, description, fields and body."""
+
+import re
+from typing import NamedTuple
+
+from ..model import Field, ProblemKind, Report
+from .fences import Span, end_before_prose, find_front_matter
+from .loose_yaml import LooseReader, as_text, split_lines
+from .yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, YamlLimitError, YamlReader, check_size
+
+_SKIPPED = "so strict clients skip the skill"
+# A comment on a value's last line, or an indented `#1` below it, where the value was wrapped.
+_COMMENT = re.compile(r"(?:.*?[ \t]|.*+\n[ \t]++(?=#\S))(#.*)")
+_QUOTED_CHARACTERS = 60
+
+
+class Document(NamedTuple):
+    name: str | None
+    description: str | None
+    pairs: dict[str, Pair]
+    body: str
+    body_line: int
+
+
+class _Fault(NamedTuple):
+    line: int
+    message: str
+    kind: ProblemKind = "invalid_front_matter"
+
+
+def read_document(text: str, report: Report) -> Document:
+    span = find_front_matter(text)
+    if span is None:
+        cause = "the file has no front matter between `---` lines" if text.strip() else "the file is empty"
+        report("no_front_matter", 1, f"{cause}, {_SKIPPED}")
+        return Document(None, None, {}, text, 1)
+    faults: list[_Fault] = []
+    first_line = text.count("\n", 0, span.start) + 1
+    pairs, span = _parse(text, span, first_line, faults)
+    if span.fault:
+        faults.insert(0, _Fault(1, f"{span.fault}, {_SKIPPED}", "front_matter_fence"))
+    elif not pairs and not faults:
+        faults.append(_Fault(1, f"the front matter is empty, {_SKIPPED}", "no_front_matter"))
+    source = text[span.start : span.end]
+    name = _text_value("name", pairs, source, first_line, faults)
+    description = _text_value("description", pairs, source, first_line, faults)
+    if description and "#" in source:
+        _report_cut(description, source, first_line, report)
+    if faults:
+        report(faults[0].kind, faults[0].line, "; ".join(fault.message for fault in faults))
+    return Document(
+        (name and " ".join(name.text.split())) or None,
+        (description and description.text.strip()) or None,
+        pairs,
+        text[span.body_start :],
+        text.count("\n", 0, span.body_start) + 1,
+    )
+
+
+def flatten(pairs: dict[str, Pair]) -> tuple[Field, ...]:
+    fields: list[Field] = []
+    for pair in pairs.values():
+        _add_fields(fields, pair.key, pair.value, pair.line)
+    return tuple(fields)
+
+
+def _add_fields(fields: list[Field], key: str, node: Node, line: int) -> None:
+    if isinstance(node, Text):
+        fields.append(Field(key, node.text.strip(), line))
+    elif isinstance(node, Items):
+        for item in node.items:
+            _add_fields(fields, key, item, item.line)
+    else:
+        for pair in node.pairs.values():
+            _add_fields(fields, f"{key}.{pair.key}", pair.value, pair.line)
+
+
+def _parse(text: str, span: Span, first_line: int, faults: list[_Fault]) -> tuple[dict[str, Pair], Span]:
+    source = text[span.start : span.end]
+    reader = YamlReader(source)
+    try:
+        tree = reader.parse(source, first_line) or Pairs({}, first_line)
+        if not isinstance(tree, Pairs):
+            raise YamlError("it is not made of `key: value` lines", tree.line)
+    except YamlError as error:
+        span = end_before_prose(text, span)
+        source = text[span.start : span.end]
+        try:
+            check_size(source, first_line)
+        except YamlLimitError as limit:
+            faults.append(_Fault(limit.line, f"the front matter is not read: {limit.cause}", "front_matter_limit"))
+            return {}, span
+        loose = LooseReader(source, first_line, as_text=True)
+        tree, reader = loose.read(), loose.yaml
+        if refusal := loose.limit_error or (error if isinstance(error, YamlLimitError) else None):
+            message = f"part of the front matter is not read: {refusal.cause}"
+            faults.append(_Fault(refusal.line, message, "front_matter_limit"))
+        elif error.line < first_line + source.count("\n"):
+            faults.append(_Fault(error.line, f"the front matter is not valid YAML ({error.cause}), {_SKIPPED}"))
+        if not tree.pairs and not refusal:
+            # With no key in it, this was body text between two rules.
+            span = span._replace(body_start=0)
+    if reader.repeated_keys:
+        pair = reader.repeated_keys[0]
+        message = f"`{pair.key}` is given twice and only the last counts, {_SKIPPED}"
+        faults.append(_Fault(pair.line, message, "front_matter_key"))
+    return tree.pairs, span
+
+
+def _text_value(key: str, pairs: dict[str, Pair], source: str, first_line: int, faults: list[_Fault]) -> Text | None:
+    """The value of a key that must hold text. Any other shape is put right in `pairs` too."""
+    pair = pairs.get(key)
+    if pair is None:
+        pair = next((pair for pair in pairs.values() if pair.key.lower() == key), None)
+        if pair is None:
+            return None
+        faults.append(_Fault(pair.line, f"`{pair.key}` is not spelt `{key}`, {_SKIPPED}", "front_matter_key"))
+        del pairs[pair.key]
+        pair = pairs[key] = Pair(key, pair.value, pair.line)
+    if not isinstance(pair.value, Text):
+        shape = "list" if isinstance(pair.value, Items) else "mapping"
+        faults.append(_Fault(pair.line, f"YAML reads `{key}` as a {shape} and not as text, {_SKIPPED}"))
+        pair.value = _as_written(pair, pairs, source, first_line)
+    return pair.value
+
+
+def _as_written(pair: Pair, pairs: dict[str, Pair], source: str, first_line: int) -> Text:
+    end = min((other.line - first_line for other in pairs.values() if other.line > pair.line), default=None)
+    first, *rest = split_lines(source, first_line)[pair.line - first_line : end]
+    first = first._replace(text=first.text.partition(":")[2].strip())
+    if not first.text:
+        rest = [line._replace(text=line.text.removeprefix("- ")) for line in rest]
+    return as_text([first, *rest])
+
+
+def _report_cut(description: Text, source: str, first_line: int, report: Report) -> None:
+    if not description.plain:
+        return
+    last_lines = "\n".join(source.split("\n")[description.end_line - first_line :][:2])
+    if comment := _COMMENT.match(last_lines):
+        lost = comment[1].strip()
+        lost = lost if len(lost) <= _QUOTED_CHARACTERS else f"{lost[:_QUOTED_CHARACTERS]}..."
+        message = f"YAML takes ` #` for the start of a comment, so the description loses `{lost}`"
+        report("truncated_description", description.end_line + comment[0].count("\n"), message)

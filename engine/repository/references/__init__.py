@@ -1,0 +1,1 @@
+"""Finds the names and paths in prose, and what each leads to."""

@@ -1,0 +1,114 @@
+"""What the words around a reference say about it. Which cues make a finding is for the rules to say."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property
+
+from ..markdown.prose import Passage, Prose
+from .extraction import Reference, list_title
+
+_LOOK_BACK = 300
+# A template whose fence is lost still shows by the placeholders in the passages around a link.
+_TEMPLATE_REACH = 6
+_LEAST_PLACEHOLDERS = 2
+
+_OTHER_KINDS = r"(?:sub-?)?agents?|commands?|plugins?|tools?|packages?|librar(?:y|ies)|servers?|types?|hooks?"
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;]\s")
+_MARK = r"\s*+[`\"'\u201c\u2018]?$"
+_BEFORE = {
+    "example": r"\be\.g\.|\bfor (?:example|instance)\b|\bexamples?(?: [\w ]{1,30})?:|\bsuch as\b|\bsuppose\b"
+    rf"|\bimagine\b|\b(?:bad|good|wrong):|[\u2705\u274c]|\b(?:an?|like|not){_MARK}",
+    "output": r"\b(?:creat|writ|sav|generat|produc|stor|plac)(?:e|es|ed|ing|ten)\b"
+    r"(?!.*\b(?:see|read|refer|use|using|run"
+    r"|open|from|with|via|per|follow|load|consult)\b)|\b(?:add|output|put|copy|export|move)s?\b.*\b(?:to|in|into|as)"
+    + _MARK,
+    "foreign": rf"(?:\b(?!skill)\w++['\u2019]s(?: \w++){{0,2}}|\byour|\btheir|\bexisting)(?: \()?{_MARK}",
+    "pointed": r"(?:\b(?:see|use|using|invoke|load|run|call|consult|follow|apply|ask|explore|read|open|try|to|via|with"
+    rf"|also)\b:?(?:\s++the)?|->|\u2192){_MARK}",
+}
+_AFTER = {
+    "other_kind": rf"`?\s++(?:slash |python |MCP )?(?:{_OTHER_KINDS})\b",
+    "optional": r"[^.;]{0,40}\b(?:if|when) (?:it is |it's )?(?:available|installed|present|it exists)|`? or similar",
+    "placeholder": r"[*{<$\[]|[-_./]++[*{<$\[]",
+}
+_BEFORE_PATTERNS = {cue: re.compile(pattern, re.IGNORECASE) for cue, pattern in _BEFORE.items()}
+_AFTER_PATTERNS = {cue: re.compile(pattern, re.IGNORECASE) for cue, pattern in _AFTER.items()}
+_OTHER_KIND_TITLE = re.compile(rf"^(?!.*skill).*\b(?:{_OTHER_KINDS})\b", re.IGNORECASE)
+_ADJECTIVE = re.compile(r"-(?:specific|agnostic|based|level|party|related|oriented|facing|only|purpose)$")
+_OPTIONAL_TITLE = re.compile(r"\b(?:optional|external|third-party)\b", re.IGNORECASE)
+_EXAMPLE_TITLE = re.compile(r"\W*+(?:\w++ )?examples?\b", re.IGNORECASE)
+_PLACEHOLDER_TEXT = re.compile(r"(?<![\w\]])\[[A-Z][a-z][^\[\]`]*+\]")
+_PLACEHOLDER_NAME = re.compile(
+    r"[{}<>$*\[\]|]|\.\.\.|\u2026|(?i:\b(?:path/to|foo|my|your|some|xxx+|filename|(?:skill|file|plugin|script)[-_]name)\b)"
+    r"|^(?i:url|link|path|href)$|[a-z_-]N\b|\b(?:N{3,}|YYYY)|^\w++_(?:URL|PATH|LINK)$"
+)
+
+
+class Cues:
+    def __init__(self, prose: Prose) -> None:
+        self._prose = prose
+
+    def of(self, reference: Reference) -> set[str]:
+        written, passage, start = reference.written, reference.passage, reference.start
+        before = _SENTENCE_END.split(passage.text[max(start - _LOOK_BACK, 0) : start])[-1]
+        found = {cue for cue, pattern in _BEFORE_PATTERNS.items() if pattern.search(before)}
+        if not reference.link:
+            end = start + len(written)
+            found.update(cue for cue, pattern in _AFTER_PATTERNS.items() if pattern.match(passage.text, end))
+        if is_placeholder(written):
+            found.add("placeholder")
+        if reference.form == "phrase" and _ADJECTIVE.search(written):
+            found.add("adjective")
+        found.update(self._of_layout(reference))
+        return found
+
+    def _of_layout(self, reference: Reference) -> Iterator[str]:
+        passage = reference.passage
+        if not reference.link:
+            piece = passage.piece_at(reference.start)
+            if passage.pieces[piece].startswith("`"):
+                yield "code"
+            if piece in passage.bold:
+                yield "bold"
+            if any(link.start <= passage.offsets[piece] < link.end for link in passage.links):
+                yield "link_text"
+        if title := list_title(passage):
+            yield title
+        if passage.headings and _EXAMPLE_TITLE.match(passage.headings[-1]):
+            yield "example_section"
+        if passage.headings and _OPTIONAL_TITLE.search(passage.headings[-1]) and reference.form == "related":
+            yield "optional"
+        if _OTHER_KIND_TITLE.match(passage.column_title or _heading_of_list(reference)):
+            yield "other_kind"
+        if self._is_in_template(passage):
+            yield "template"
+
+    def _is_in_template(self, passage: Passage) -> bool:
+        number = self._numbers[id(passage)]
+        first, last = (bisect_left(self._placeholders, number + step) for step in (-_TEMPLATE_REACH, _TEMPLATE_REACH))
+        return last - first >= _LEAST_PLACEHOLDERS
+
+    @cached_property
+    def _numbers(self) -> dict[int, int]:
+        return {id(passage): number for number, passage in enumerate(self._prose.passages)}
+
+    @cached_property
+    def _placeholders(self) -> list[int]:
+        passages = enumerate(self._prose.passages)
+        return [
+            n for n, each in passages if "[" in each.text and not each.codes and _PLACEHOLDER_TEXT.search(each.text)
+        ]
+
+
+def is_placeholder(written: str) -> bool:
+    return bool(_PLACEHOLDER_NAME.search(written))
+
+
+def _heading_of_list(reference: Reference) -> str:
+    headings = reference.passage.headings
+    return (
+        headings[-1]
+        if headings and reference.form == "related" and list_title(reference.passage) != "skill_list"
+        else ""
+    )

@@ -1,0 +1,45 @@
+"""The skills that a reference in a body means."""
+
+import posixpath
+from urllib.parse import unquote
+
+from ..identity import qualified_name
+from ..model import Skill
+from .extraction import Reference
+from .resolver import Resolver
+
+
+def link_path(destination: str) -> str:
+    return unquote(destination.removesuffix(link_ending(destination)))
+
+
+def link_ending(destination: str) -> str:
+    """The query and the fragment."""
+    return destination[len(destination.partition("#")[0].partition("?")[0]) :]
+
+
+def is_relative(reference: Reference) -> bool:
+    return reference.form == "link" or reference.written.startswith(("./", "../"))
+
+
+def bare_name(written: str) -> str:
+    """Less the `@` or `/` that invokes it."""
+    return written[1:] if written[0] in "@/" else written
+
+
+def as_meant(name: str, source: Skill) -> str:
+    """A plugin skill that says its own name announces itself, where a declared edge would mean its namesake."""
+    return source.id if source.id == qualified_name(source.plugin, name) else name
+
+
+def resolve_reference(reference: Reference, source: Skill, resolver: Resolver) -> tuple[str, ...]:
+    if is_relative(reference):
+        return resolver.resolve_link(link_path(reference.written), source)
+    name = bare_name(reference.written)
+    targets = resolver.resolve(as_meant(name, source), source)
+    if reference.form in ("code", "slash") and name.isalnum() and len(targets) == 1:
+        # `setup` or /docs is most often a command or a path, whatever some distant skill's folder is called.
+        target = resolver.skill(targets[0])
+        if target.name != name and posixpath.dirname(target.path) != posixpath.dirname(source.path):
+            return ()
+    return targets

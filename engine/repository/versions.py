@@ -1,0 +1,66 @@
+"""A skill's text and contract as plain data, which is how the log keeps them."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from hashlib import blake2b
+from typing import Any
+
+from .contracts import read_contract
+from .model import ANY_FORMAT, Contract, Skill
+
+CONTRACT_NAME = "contract.yaml"
+
+ContractData = dict[str, Any]
+
+_LISTS = ("params", "requires", "adds", "removes", "validators", "failure_modes")
+
+
+def version_of(skill: Skill) -> str:
+    """Changes when what the skill does changes. Its name, spacing, validators and failure modes are no part of that."""
+    contract = contract_data(skill.contract) or {}
+    acting = {key: value for key, value in contract.items() if key not in ("validators", "failure_modes")}
+    text = json.dumps(acting, sort_keys=True) + " ".join(skill.body.split())
+    return blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def text_of(skill: Skill) -> dict[str, Any]:
+    return {"body": skill.body, "contract": contract_data(skill.contract)}
+
+
+def contract_data(contract: Contract | None) -> ContractData | None:
+    if contract is None:
+        return None
+    data: ContractData = {} if contract.goal is None else {"goal": contract.goal}
+    for key, slots in (("inputs", contract.inputs), ("outputs", contract.outputs)):
+        if slots is not None:
+            data[key] = {s.name: s.type if s.format == ANY_FORMAT else f"{s.type}/{s.format}" for s in slots}
+    if contract.operation is not None:
+        data["operation"] = [list(step.words) for step in contract.operation]
+    for key in _LISTS:
+        if (entries := getattr(contract, key)) is not None:
+            data[key] = [entry.text for entry in entries]
+    return data
+
+
+def contract_text(data: Mapping[str, Any]) -> str:
+    import yaml
+
+    def entry(key: str, value: Any) -> str:
+        style = False if isinstance(value, str) else None
+        return yaml.safe_dump({key: value}, default_flow_style=style, sort_keys=False, allow_unicode=True, width=120)
+
+    return "".join(entry(key, value) for key, value in data.items())
+
+
+def parse_contract(text: str, file: str = CONTRACT_NAME) -> tuple[Contract | None, list[str]]:
+    """What is sound of it, and the faults."""
+    faults: list[str] = []
+    return read_contract(text, file, lambda kind, line, message: faults.append(message)), faults
+
+
+def with_contract(skill: Skill, data: Mapping[str, Any] | None) -> Skill:
+    if data is None:
+        return replace(skill, contract=None)
+    file = skill.contract.file if skill.contract else f"{skill.path}/{CONTRACT_NAME}".removeprefix("./")
+    return replace(skill, contract=parse_contract(contract_text(data), file)[0])

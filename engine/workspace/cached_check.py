@@ -1,0 +1,93 @@
+"""Keeps a check's report in the user's cache, under a key made of all that it depends on."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+from skilllog.dsl import Invariant
+
+from ..cache import Cache, content_key
+from ..repository import digest_of, list_folder
+from .findings import Finding, Report, check
+from .workspace import Workspace
+
+_CACHE_BYTES = 128 * 2**20
+_CODE = ("skilllog.engine", "skilllog.dsl")
+_LIBRARIES = ("yaml", "pyromark", "duckdb", "igraph", "re2")
+
+
+def check_remembering(workspace: Workspace, only: Sequence[Invariant] | None = None) -> Report:
+    """A library that is already in memory is checked as it was read, whatever the disk holds now."""
+    if not _can_remember(workspace):
+        with workspace.current():
+            return check(workspace, only)
+    cache, setting = Cache("checks", _CACHE_BYTES), _setting(workspace)
+    # One entry for each question, so that a library under edit does not fill the cache.
+    key = content_key(*_question(workspace, only))
+    if (saved := cache.get(key)) and (report := _restored(saved, setting + digest_of(workspace.options.roots))):
+        return report
+    with workspace.current():
+        report = check(workspace, only)
+        if setting == _setting(workspace):
+            cache.put(key, _saved(report, setting + workspace.reading.digest, workspace.graph.survey.folders.listed))
+    return report
+
+
+def _can_remember(workspace: Workspace) -> bool:
+    if workspace.typed or {"reading", "store"} & vars(workspace).keys() or "://" in (workspace.options.store or ""):
+        return False
+    program = workspace.program
+    by_model = program.downstream([program.bundled("similarity").id])
+    return not any(invariant.relation.id in by_model for invariant in program.invariants)
+
+
+def _question(workspace: Workspace, only: Sequence[Invariant] | None) -> Iterator[str]:
+    options = workspace.options
+    yield repr([(root.as_posix(), os.path.realpath(root)) for root in options.roots])
+    yield repr((Path.cwd(), os.path.expanduser("~"), options.rules, options.params, options.store, options.at))  # noqa: PTH111
+    yield repr((options.engine, options.limits, only if only is None else [each.relation.id for each in only]))
+
+
+def _setting(workspace: Workspace) -> str:
+    """All but the skills' own files."""
+    tables = [workspace.files.table(each) for each in workspace.program.relations.values() if each.table]
+    return content_key(
+        repr((workspace.config, [(table.name, table.rows.lines) for table in tables])),
+        *(part for source in workspace.rules.sources for part in (source.name, source.text)),
+        *(entry.to_json() for entry in workspace.log.entries_from(1)),
+        *_versions(),
+    )
+
+
+def _versions() -> Iterator[str]:
+    """An upgrade or an edit of the code gives its files new times."""
+    yield sys.version
+    files = [spec.origin for name in _LIBRARIES if (spec := find_spec(name)) and spec.origin]
+    for folder in (folder for name in _CODE for folder in sys.modules[name].__path__):
+        files += sorted(map(str, Path(folder).rglob("*.py")))
+    for file in files:
+        status = Path(file).stat()
+        yield f"{file} {status.st_size} {status.st_mtime_ns}"
+
+
+def _listing(listed: Mapping[str, Mapping[str, bool]]) -> str:
+    return content_key(repr(listed))
+
+
+def _saved(report: Report, state: str, listed: Mapping[str, Mapping[str, bool]]) -> bytes:
+    findings = [{**vars(finding), "root": os.fspath(finding.root)} for finding in report.findings]
+    return json.dumps([state, list(listed), _listing(listed), {**vars(report), "findings": findings}]).encode()
+
+
+def _restored(saved: bytes, state: str) -> Report | None:
+    saved_state, folders, listing, report = json.loads(saved)
+    if saved_state != state or listing != _listing({folder: list_folder(folder) for folder in folders}):
+        return None
+    roots = {name: Path(name) for name in {each["root"] for each in report["findings"]}}
+    findings = (
+        Finding(**{**each, "skills": tuple(each["skills"]), "root": roots[each["root"]]}) for each in report["findings"]
+    )
+    return Report(**{**report, "findings": tuple(findings)})

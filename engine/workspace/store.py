@@ -1,0 +1,195 @@
+"""A library's files with its log replayed over them."""
+
+import copy
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from threading import RLock
+
+from skilllog.dsl import BadInput, Row
+
+from ..datalog import Change, Changes
+from ..facts import (
+    LOG_RELATIONS,
+    RUN_INPUTS,
+    Fact,
+    GraphEdges,
+    Input,
+    Kept,
+    Listed,
+    facts_about,
+    file_inputs,
+    origin_of,
+    upkeep_inputs,
+)
+from ..graph import Amended, Edge, SkillGraph, standing_amendments
+from ..log import History, Log, LogEntry, MemoryLog, Renames, Transaction
+from ..repository import Problem, Skill
+
+# What only a new name or a new folder can change.
+_PLACE_INPUTS = frozenset({"skill", "name", "path", "file", "plugin"})
+
+
+class Store:
+    """`revisions` counts each input's changes, so that whoever keeps derived rows can tell which are stale.
+
+    `generation` counts the times that the skills themselves have changed, when `inputs` are made anew.
+    With `at`, it stays as it was after that entry. Hold `lock` around every use from threads.
+    """
+
+    def __init__(self, graph: SkillGraph, log: Log, at: int | None = None, *, is_fresh: bool = True) -> None:
+        self.graph, self.at = graph, at
+        entries = log.entries_from(1)
+        if at is not None and not 0 <= at <= len(entries):
+            raise BadInput(f"there is no entry {at}: the log has {len(entries)}, and 0 is the files alone")
+        self._renames = Renames(graph, entries)
+        self.history = History(graph, self._renames)
+        self.lock = RLock()
+        self.revisions: Counter[str] = Counter()
+        self.generation = 0
+        self.log = log
+        self._replay(entries[:at], is_fresh=is_fresh)
+
+    def fork(self, entries: Sequence[LogEntry]) -> "Store":
+        """Another store, with these entries as well, whose log is in memory."""
+        return Store(copy.copy(self.graph), MemoryLog([*self.history.entries, *entries]), is_fresh=False)
+
+    def amends(self, entries: Sequence[LogEntry]) -> bool:
+        """Whether these entries, applied or about to be, can change the skills themselves."""
+        known = self.history.entries
+        undone = (known[each.undoes - 1] for each in entries if each.undoes and each.undoes <= len(known))
+        return any(each.is_amendment for each in (*entries, *map(self.history.original, undone)))
+
+    def catch_up(self, log: Log | Transaction | None = None) -> bool:
+        """Replays what other processes have appended, and says whether there was any."""
+        if self.at is not None:
+            return False
+        log, known = log or self.log, self.history.entries[-1:]
+        entries = log.entries_from(len(self.history.entries))
+        if entries[: len(known)] != known:  # the log was deleted, or another took its place
+            self.take_back(len(self.history.entries))
+            entries, known = log.entries_from(1), []
+        elif len(entries) == len(known):
+            return False
+        self.apply(entries[len(known) :])
+        return True
+
+    def replace_skills(self, skills: Mapping[str, Skill], problems: Sequence[Problem]) -> bool:
+        """False, with nothing changed, where the log has a say in what changed and so must be replayed."""
+        graph, history = self.graph, self.history
+        if any(entry.is_amendment for entry in history.entries):
+            return False
+        for skill in skills.values():
+            before, after = ({each[:2] for each in version.edges} for version in (graph.skills[skill.id], skill))
+            if before != after and any(history.edges_of(entry) for entry in history.about(skill.id)):
+                return False
+        has_new_edges = graph.replace_skills(skills.values(), problems)
+        fresh = {**file_inputs(graph), **upkeep_inputs(graph)}
+        self.inputs.update(fresh)
+        for listed in self._listed.values():
+            listed.forget()
+        self.revisions.update((fresh.keys() - _PLACE_INPUTS) | self._listed.keys() | {"similarity"})
+        self.revisions["stated_edge"] += has_new_edges
+        return True
+
+    def numbered(self, drafts: Sequence[LogEntry]) -> list[LogEntry]:
+        return [replace(draft, number=number) for number, draft in enumerate(drafts, len(self.history.entries) + 1)]
+
+    def preview(self, entries: Sequence[LogEntry]) -> Changes:
+        """What these entries would change in the inputs. For those that `amend`, use `fork`."""
+        before = facts_about(entries, self.history, self.graph)
+        with self.history.supposing(entries):
+            return _changes(before, facts_about(entries, self.history, self.graph))
+
+    def apply(self, entries: Sequence[LogEntry]) -> None:
+        """In memory only."""
+        if self.amends(entries):
+            self._start_again([*self.history.entries, *entries])
+        else:
+            self._append(entries)
+
+    def take_back(self, count: int) -> None:
+        """Undoes `apply`, in memory."""
+        if count and self.amends(self.history.entries[-count:]):
+            self._start_again(self.history.entries[:-count])
+            return
+        for entry in self.history.entries[: -count - 1 : -1] if count else ():
+            before = facts_about([entry], self.history, self.graph)
+            self.history.pop()
+            self._update(_changes(before, facts_about([entry], self.history, self.graph)))
+
+    @contextmanager
+    def writing(self) -> Iterator[bool]:
+        """Appends all that is applied in the block, or nothing. Gives whether others had written meanwhile."""
+        self.require_writable()
+        known = None
+        try:
+            with self.log.writing() as transaction:
+                is_behind = self.catch_up(transaction)
+                known = len(self.history.entries)
+                yield is_behind
+                transaction.append(self.history.entries[known:])
+        except BaseException:
+            if known is not None:
+                self.take_back(len(self.history.entries) - known)
+            raise
+
+    def require_writable(self) -> None:
+        if self.at is not None:
+            raise BadInput(f"the library is open as it stood at entry {self.at}, so it cannot be edited")
+
+    def _append(self, entries: Sequence[LogEntry]) -> None:
+        before = facts_about(entries, self.history, self.graph)
+        for entry in entries:
+            self.history.append(entry)
+        self._update(_changes(before, facts_about(entries, self.history, self.graph)))
+
+    def _replay(self, entries: Sequence[LogEntry], *, is_fresh: bool) -> None:
+        """A fresh graph shows the files alone."""
+        graph, amendments = self.graph, standing_amendments(entries)
+        if amendments or not is_fresh:
+            graph.show(Amended(graph.filed, graph.roots[0]).replay(amendments, self._renames.current_id))
+        self.history.clear()
+        self._logged = {relation: Kept() for relation in LOG_RELATIONS}
+        self._listed = {name: Listed(partial(rows, self.history, graph)) for name, (rows, _) in RUN_INPUTS.items()}
+        self.inputs: dict[str, Input] = {
+            **file_inputs(graph),
+            **upkeep_inputs(graph),
+            **self._logged,
+            **self._listed,
+            "stated_edge": GraphEdges(graph, self._logged_origin),
+        }
+        self._append(entries)
+
+    def _start_again(self, entries: Sequence[LogEntry]) -> None:
+        self._replay(entries, is_fresh=False)
+        self.generation += 1
+        self.revisions.update(self.inputs.keys())
+
+    def _update(self, changes: Changes) -> None:
+        for relation, change in changes.items():
+            if relation == "stated_edge":
+                self.graph.change(*([Edge(*map(str, row)) for row in rows] for rows in (change.added, change.removed)))
+            else:
+                self._logged[relation].change(change)
+            self.revisions[relation] += 1
+        for name, (_, source) in RUN_INPUTS.items():
+            if source in changes:
+                self._listed[name].forget()
+                self.revisions[name] += 1
+
+    def _logged_origin(self, edge: Edge) -> str | None:
+        return next((origin_of(each.entry) for each in self.history.observations(edge)), None)
+
+
+def _changes(before: dict[Fact, str], after: dict[Fact, str]) -> Changes:
+    added: dict[str, dict[Row, str]] = defaultdict(dict)
+    removed: dict[str, set[Row]] = defaultdict(set)
+    for fact, origin in after.items():
+        if fact not in before:
+            added[fact.relation][fact.row] = origin
+    for fact in before.keys() - after.keys():
+        removed[fact.relation].add(fact.row)
+    return {relation: Change(added[relation], removed[relation]) for relation in added.keys() | removed.keys()}

@@ -1,0 +1,33 @@
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import pytest
+
+from skilllog.engine.repository import Reading, read_library
+
+
+@pytest.fixture
+def write(tmp_path: Path) -> Callable[..., Path]:
+    """Writes files and links under a fresh folder, and returns that folder."""
+
+    def write(files: Mapping[str, str | bytes], links: Mapping[str, str | Path] | None = None) -> Path:
+        for name, content in files.items():
+            path = tmp_path / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        for name, target in (links or {}).items():
+            path = tmp_path / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.symlink_to(target)
+        return tmp_path
+
+    return write
+
+
+@pytest.fixture
+def read(write: Callable[..., Path]) -> Callable[..., Reading]:
+    def read(files, links=None, roots=(".",)) -> Reading:
+        folder = write(files, links)
+        return read_library([folder / root for root in roots])
+
+    return read

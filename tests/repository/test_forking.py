@@ -1,0 +1,32 @@
+import os
+import sys
+
+import pytest
+
+from skilllog.engine.repository import Resolver, Survey
+from skilllog.engine.repository.forking import map_forked
+from skilllog.engine.repository.references import scanner as survey
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="work is forked only on Linux")
+
+
+def test_shares_are_done_in_other_processes_and_come_back_in_order():
+    results = map_forked(lambda share: (share, os.getpid()), "abc")
+    assert [share for share, _ in results] == ["a", "b", "c"]
+    assert len({process for _, process in results}) == 3
+
+
+def test_the_share_of_a_process_that_dies_is_done_here():
+    parent = os.getpid()
+    assert map_forked(lambda share: share if os.getpid() == parent else os._exit(1), "ab") == ["a", "b"]
+
+
+def test_a_forked_survey_finds_and_depends_on_the_same(read, monkeypatch):
+    skills = read({f"s{n}/SKILL.md": f"Use the `s{n + 1}` skill and [it](x{n}/y.md)." for n in range(6)}).skills
+    alone, forked = (Survey(skills, Resolver(skills)) for _ in range(2))
+    expected = list(map(alone.of, skills))
+    monkeypatch.setattr(survey, "_CHARACTERS_PER_PROCESS", 1)
+    monkeypatch.setattr(survey, "usable_cores", lambda: 3)
+    forked.read_all()
+    assert forked.folders.listed == alone.folders.listed
+    assert list(map(forked.of, skills)) == expected

@@ -1,0 +1,38 @@
+import random
+from itertools import combinations
+
+from skilllog.engine.repository import find_alike
+
+
+def runs(text):
+    words = text.lower().split()
+    return {tuple(words[at : at + 5]) for at in range(len(words) - 4)}
+
+
+def test_it_finds_the_pairs_that_comparing_all_would_with_their_exact_likeness():
+    rng = random.Random(1)
+    texts = []
+    for _ in range(40):
+        words = [f"w{rng.randrange(500)}" for _ in range(rng.randrange(60, 400))]
+        texts.append(" ".join(words))
+        for _ in range(rng.randrange(4)):
+            words[rng.randrange(len(words))] = "changed"
+        texts.append("\n".join(words).upper())
+    rng.shuffle(texts)
+    sets = list(map(runs, texts))
+    every = {(b, a): len(sets[a] & sets[b]) / len(sets[a] | sets[b]) for a, b in combinations(range(len(texts)), 2)}
+    expected = {pair: likeness for pair, likeness in every.items() if likeness >= 0.8}
+    assert len(expected) > 30
+    assert {(a, b): likeness for a, b, likeness in find_alike(texts, least=0.8)} == expected
+
+
+def test_many_copies_and_near_copies_give_a_few_pairs_each():
+    base = " ".join(f"w{number}" for number in range(200))
+    assert find_alike([base] * 500) == [(index, 0, 1.0) for index in range(1, 500)]
+    near = find_alike([f"{base} own{index}" for index in range(500)])
+    assert {each.later for each in near} == set(range(1, 500))
+    assert len(near) <= 3 * 500
+
+
+def test_empty_texts_are_like_nothing_and_short_ones_count():
+    assert find_alike(["", " ", "a b", "A  b", "b a"]) == [(3, 2, 1.0)]

@@ -1,1 +1,0 @@
-from tui.render import *
