@@ -12,7 +12,7 @@ from lark.utils import TextSlice
 
 from . import syntax
 from .diagnostics import MOST_DIAGNOSTICS, Diagnostic, RuleError
-from .slips import explain_slip
+from .syntax_errors import explain_slip
 from .source import Source, Span
 from .values import LARGEST_EXACT, parse_number, unquote
 

@@ -6,7 +6,7 @@ from .cached_check import check_remembering
 from .commits import Drafting, Verdict, commit, commit_those_that_pass, judge, log_rename, observe
 from .compiled import compile_cached
 from .config import CONFIG_NAME
-from .drafts import Evidence, RunDrafts, edge_draft, edge_entry, edge_type, rollback_drafts
+from .entries import Evidence, RunDrafts, edge_draft, edge_entry, edge_type, rollback_drafts
 from .edges import ShownEdge, all_edges, draft_edit, edges_of, known_pairs, overruled, path_between
 from .facts import ProgramFacts
 from .findings import UNUSED_IGNORE, Finding, Report, check, invariants_named, severity_of

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..log import LogEntry
 from ..repository import Skill
-from .drafts import Evidence
+from .entries import Evidence
 from .gate import Breach, breaches_of
 from .workspace import Workspace
 

@@ -11,7 +11,7 @@ from ..facts import origin_of
 from ..graph import SYMMETRIC_TYPES, Edge
 from ..log import LogEntry
 from ..repository import EDGE_TYPES
-from .drafts import Evidence, edge_draft
+from .entries import Evidence, edge_draft
 from .workspace import Workspace
 
 

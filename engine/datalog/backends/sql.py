@@ -29,7 +29,7 @@ from skilllog.dsl import (
     variables_in,
 )
 
-from .bridges import bridges
+from .join_paths import bridges
 
 Names = Mapping[Var, str]
 

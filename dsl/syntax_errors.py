@@ -6,7 +6,7 @@ from typing import Any
 from lark import Token, UnexpectedInput, UnexpectedToken
 
 from .diagnostics import Diagnostic
-from .habits import habit_at
+from .foreign_syntax import habit_at
 from .source import Source, Span
 
 _WORD = re.compile(r"\w+|\S")
