@@ -15,11 +15,10 @@ from skilllog.dsl import (
     plural,
 )
 from skilllog.engine.datalog import ENGINES, Cancelled, Engine, LimitExceeded, Limits, Step, TestResult
-from skilllog.engine.graph import SYMMETRIC_TYPES, Edge
 from skilllog.engine.llm import Endpoint
 from skilllog.engine.log import LogEntry
 from skilllog.engine.printing import printable
-from skilllog.engine.repository import EDGE_TYPES, Contract, EdgeType, Skill, Slot
+from skilllog.engine.repository import EDGE_TYPES, SYMMETRIC_TYPES, Contract, Edge, EdgeType, Skill, Slot
 from skilllog.engine.search import Match, Suggestion
 from skilllog.engine.workspace import Breach, Finding, Neighbor, Progress, Related, Report, SearchResult, ShownEdge
 

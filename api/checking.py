@@ -7,7 +7,7 @@ from skilllog.dsl import BadInput
 from skilllog.engine.workspace import (
     CONFIG_NAME,
     Report,
-    check_remembering,
+    cached_check,
     invariants_named,
     without_baseline,
     write_baseline,
@@ -23,7 +23,7 @@ class Checking(LibraryBase):
         Findings in the baseline file, by default the one that skilllog.toml names, are counted and not listed.
         """
         invariants = invariants_named(self._workspace.program, only)
-        report = check_remembering(self._workspace, invariants)
+        report = cached_check(self._workspace, invariants)
         path = self._baseline(baseline)
         return without_baseline(report, path, invariants) if path else report
 
@@ -32,7 +32,7 @@ class Checking(LibraryBase):
         path = self._baseline(baseline)
         if path is None:
             raise BadInput(f"name the baseline's file, with --baseline or as `baseline` in {CONFIG_NAME}")
-        report = check_remembering(self._workspace)
+        report = cached_check(self._workspace)
         write_baseline(report, path)
         return report
 

@@ -3,22 +3,22 @@
 from dataclasses import dataclass, replace
 
 from skilllog.dsl import BadInput
-from skilllog.engine.graph import Edge
 from skilllog.engine.log import LogEntry
+from skilllog.engine.repository import Edge
 from skilllog.engine.workspace import (
     Breach,
-    Drafting,
+    EntryBuilder,
     Evidence,
-    RunDrafts,
+    RunEntries,
     ShownEdge,
     Verdict,
     commit,
-    draft_edit,
     edges_of,
+    edit_entry,
     judge,
     observe,
     overruled,
-    rollback_drafts,
+    rollback_entries,
     why_out_of_sync,
 )
 
@@ -89,7 +89,7 @@ class Editing(LibraryBase):
         store, evidence = self._workspace.store, self._evidence(reason if dry_run else _required(reason))
         with self._workspace.current():
             verdict = self._gated(
-                lambda: rollback_drafts(store, evidence, steps=steps, task=task, entry=entry), dry_run
+                lambda: rollback_entries(store, evidence, steps=steps, task=task, entry=entry), dry_run
             )
             undone = [store.history.entries[each.undoes - 1] for each in verdict.entries if each.undoes]
             self._workspace.drop_stale_rows()
@@ -113,21 +113,21 @@ class Editing(LibraryBase):
         workspace, evidence = self._workspace, self._evidence("", task, trace)
         with workspace.current():
             found, outcome = workspace.graph.find(skill), "ok" if ok else "failed"
-            return observe(workspace, lambda: [RunDrafts(workspace.store).of(found, outcome, evidence)])[0]
+            return observe(workspace, lambda: [RunEntries(workspace.store).of(found, outcome, evidence)])[0]
 
-    def _gated(self, drafting: Drafting, dry_run: bool) -> Verdict:
-        return (judge if dry_run else commit)(self._workspace, drafting)
+    def _gated(self, build: EntryBuilder, dry_run: bool) -> Verdict:
+        return (judge if dry_run else commit)(self._workspace, build)
 
     def _edit(self, action: str, edge: Edge, to: str | None, evidence: Evidence, *, dry_run: bool) -> Proposal:
         workspace, notes = self._workspace, []
 
-        def drafting() -> list[LogEntry]:
-            draft = draft_edit(workspace, action, edge, to, evidence)
+        def build() -> list[LogEntry]:
+            draft = edit_entry(workspace, action, edge, to, evidence)
             notes.append(self._note(draft))
             return [draft]
 
         with workspace.current():
-            entries, breaches = self._gated(drafting, dry_run)
+            entries, breaches = self._gated(build, dry_run)
             workspace.drop_stale_rows()
             source, target = workspace.store.history.skills_of(entries[0])
             history = workspace.store.history.about(source, target)

@@ -119,7 +119,7 @@ class Exchange(LibraryBase):
     def _import_skillgraph(self, data: object, path: Path) -> ImportResult:
         notes: list[str] = []
 
-        def drafting() -> list[LogEntry]:
+        def build() -> list[LogEntry]:
             evidence = self._evidence(f"listed in {path.name}", f"import-{path.stem}")
             try:
                 drafts, notes[:] = skillgraph_drafts(data, self._workspace.store, evidence)
@@ -127,7 +127,7 @@ class Exchange(LibraryBase):
                 raise BadInput(f"{path} cannot be imported as a skillgraph: {fault}") from None
             return drafts
 
-        entries, breaches = commit(self._workspace, drafting)
+        entries, breaches = commit(self._workspace, build)
         if breaches:
             raise Refused(Proposal(False, breaches, [], [], entries))
         return ImportResult("skillgraph", entries, notes)

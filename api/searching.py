@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from skilllog.dsl import BadInput
-from skilllog.engine.graph import Edge
 from skilllog.engine.llm import Client, Endpoint
 from skilllog.engine.log import LogEntry
+from skilllog.engine.repository import Edge
 from skilllog.engine.search import Suggestion, suggest
-from skilllog.engine.workspace import SearchResult, commit_those_that_pass, draft_edit, known_pairs, search
+from skilllog.engine.workspace import SearchResult, commit_those_that_pass, edit_entry, known_pairs, search
 
 from .base import LibraryBase
 from .editing import Proposal
@@ -62,10 +62,10 @@ class Searching(LibraryBase):
         workspace = self._workspace
         task = task or f"suggest-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
 
-        def drafting() -> list[LogEntry]:
+        def build() -> list[LogEntry]:
             known = set(map(frozenset, known_pairs(workspace)))
             return [
-                draft_edit(
+                edit_entry(
                     workspace,
                     "add",
                     Edge(each.source, each.type, each.target),
@@ -78,5 +78,5 @@ class Searching(LibraryBase):
 
         if not any(each.type for each in suggestions):
             return Applied(task, [], [])
-        entries, refused = commit_those_that_pass(workspace, drafting)
+        entries, refused = commit_those_that_pass(workspace, build)
         return Applied(task, entries, [Proposal(False, each.breaches, [], [], each.entries) for each in refused])

@@ -57,7 +57,7 @@ from .program import (
     relations_read,
 )
 from .source import Location, Source, Span
-from .values import Row, Value, as_literal, as_text, parse_number, plain, unquote
+from .values import Pattern, Row, Value, as_literal, as_text, parse_number, plain, unquote
 
 __all__ = [
     "AGGREGATORS",
@@ -89,6 +89,7 @@ __all__ = [
     "Loader",
     "Location",
     "Members",
+    "Pattern",
     "Program",
     "Query",
     "Relation",

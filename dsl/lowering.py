@@ -36,7 +36,7 @@ class Scope:
 
 
 @dataclass
-class _Draft:
+class _PartialCondition:
     """A condition in the making."""
 
     scope: Scope
@@ -91,10 +91,10 @@ class Lowering:
         """The terms of a head, and the conditions that compute them."""
         terms, conditions = [], []
         for node in nodes:
-            draft = _Draft(scope)
-            terms.append(self._term(node, draft))
-            if draft.literals:
-                conditions.append(Condition(node, tuple(draft.literals), tuple(draft.members), result=terms[-1]))
+            partial = _PartialCondition(scope)
+            terms.append(self._term(node, partial))
+            if partial.literals:
+                conditions.append(Condition(node, tuple(partial.literals), tuple(partial.members), result=terms[-1]))
         return tuple(terms), tuple(conditions)
 
     def constant(self, node: syntax.Node) -> Value | None:
@@ -103,10 +103,10 @@ class Lowering:
             if isinstance(part, syntax.Variable | syntax.Comprehension):
                 self._fault("a param's value is made of text, numbers and other params", part.span)
                 return None
-        draft = _Draft(Scope(0, {}))
-        term = self._term(node, draft)
+        partial = _PartialCondition(Scope(0, {}))
+        term = self._term(node, partial)
         values: dict[Var, Value] = {}
-        for literal in () if self.faulty else draft.literals:
+        for literal in () if self.faulty else partial.literals:
             assert isinstance(literal, Compute) and isinstance(literal.target, Var)
             try:
                 value = evaluate(literal.value, values) if _is_well_typed(literal.value, values) else None
@@ -125,22 +125,22 @@ class Lowering:
         return "" if value is None else value
 
     def _condition(self, node: syntax.Node, scope: Scope) -> Condition:
-        draft = _Draft(scope)
+        partial = _PartialCondition(scope)
         match node:
             case syntax.Not(operands=[operand]):
                 inner = self._inner(scope, [operand])
                 denied = tuple(self.branches(operand, inner))
                 return Condition(node, (_absent(map(literals_of, denied), inner, node.span),), denies=denied)
             case syntax.Comparison() if node.operator == "subset" or any(map(_is_set, node.operands)):
-                self._set_test(node, draft)
+                self._set_test(node, partial)
             case syntax.Comparison():
-                self._comparison(node, draft)
+                self._comparison(node, partial)
             case syntax.Call() if node.name in FUNCTIONS and not self._names.candidates(node.name, self._module):
-                self._text_test(node, draft)
+                self._text_test(node, partial)
             case syntax.Call():
-                args = tuple(self._term(operand, draft, allow_wildcard=True) for operand in node.operands)
+                args = tuple(self._term(operand, partial, allow_wildcard=True) for operand in node.operands)
                 if relation := self._names.resolve(node, self._module, self._diagnostics):
-                    draft.literals.append(Atom(relation.id, args, node.span))
+                    partial.literals.append(Atom(relation.id, args, node.span))
                 self.faulty |= relation is None
             case syntax.Word():
                 self._fault(f"`{node.name}` needs its arguments", node.span, f"write `{node.name}(...)`")
@@ -150,29 +150,29 @@ class Lowering:
                 self._fault("`-` cannot start a condition", node.span, "a query reads `? p(X).`, a denial `not p(X)`")
             case _:
                 self._fault("this is a value, not a condition", node.span, "compare it with something, as in `N > 0`")
-        return Condition(node, tuple(draft.literals), tuple(draft.members), inclusions=tuple(draft.inclusions))
+        return Condition(node, tuple(partial.literals), tuple(partial.members), inclusions=tuple(partial.inclusions))
 
-    def _comparison(self, node: syntax.Comparison, draft: _Draft) -> None:
-        left, right = (self._term(operand, draft) for operand in node.operands)
-        last = draft.literals[-1] if draft.literals else None
+    def _comparison(self, node: syntax.Comparison, partial: _PartialCondition) -> None:
+        left, right = (self._term(operand, partial) for operand in node.operands)
+        last = partial.literals[-1] if partial.literals else None
         if node.operator == "=" and isinstance(last, Compute) and last.target in (left, right):
             # `Y = X + 1` in one literal can be a join.
-            draft.literals[-1] = Compute(left if last.target == right else right, last.value, node.span)
+            partial.literals[-1] = Compute(left if last.target == right else right, last.value, node.span)
         else:
-            draft.literals.append(Check(node.operator, (left, right), node.span))
+            partial.literals.append(Check(node.operator, (left, right), node.span))
 
-    def _text_test(self, node: syntax.Call, draft: _Draft) -> None:
+    def _text_test(self, node: syntax.Call, partial: _PartialCondition) -> None:
         if FUNCTIONS[node.name].result:
             self._fault(f"`{node.name}` gives a value", node.span, f"write `Result = {node.name}(...)`")
             return
-        args = self._arguments(node, draft)
+        args = self._arguments(node, partial)
         is_fixed_pattern = node.name == "matches" and len(args) == 2 and isinstance(args[1], str)
         if is_fixed_pattern and isinstance(reason := compile_pattern(args[1]), str):
             hint = "patterns follow RE2, which has no look-around and no back references"
             self._fault(f"this is no regular expression: {reason}", node.operands[1].span, hint)
-        draft.literals.append(Check(node.name, args, node.span))
+        partial.literals.append(Check(node.name, args, node.span))
 
-    def _set_test(self, node: syntax.Comparison, draft: _Draft) -> None:
+    def _set_test(self, node: syntax.Comparison, partial: _PartialCondition) -> None:
         left, right = map(syntax.ungrouped, node.operands)
         if not (_is_set(left) and _is_set(right)) or node.operator not in ("=", "!=", "subset"):
             message = "a set can only be compared with another set, by `=`, `!=` or `subset`"
@@ -184,13 +184,13 @@ class Lowering:
             self._diagnostics.error("arity", message, node.span)
             self.faulty = True
             return
-        (small, small_scope), (large, large_scope) = (self._members(side, draft.scope) for side in (left, right))
-        draft.members += [small, large]
+        (small, small_scope), (large, large_scope) = (self._members(side, partial.scope) for side in (left, right))
+        partial.members += [small, large]
         tests = [_subset(small, small_scope, large, large_scope, node.span)]
         if node.operator != "subset":
             tests.append(_subset(large, large_scope, small, small_scope, node.span))
-        draft.inclusions += tests
-        draft.literals += [_absent([tuple(tests)], None, node.span)] if node.operator == "!=" else tests
+        partial.inclusions += tests
+        partial.literals += [_absent([tuple(tests)], None, node.span)] if node.operator == "!=" else tests
 
     def _members(self, node: syntax.Comprehension, scope: Scope, result: Var | None = None) -> tuple[Members, Scope]:
         inner = self._inner(scope, node.parts)
@@ -198,19 +198,19 @@ class Lowering:
         branches = tuple(branch + computing for branch in self.branches(node.body, inner))
         return Members(node, terms, branches, result), inner
 
-    def _term(self, node: syntax.Node, draft: _Draft, allow_wildcard: bool = False) -> Term:
+    def _term(self, node: syntax.Node, partial: _PartialCondition, allow_wildcard: bool = False) -> Term:
         node = syntax.ungrouped(node)
         match node:
             case syntax.Constant():
                 return node.value
             case syntax.Variable():
-                variable = draft.scope.variables[node.name]
+                variable = partial.scope.variables[node.name]
                 self.places.setdefault(variable, {})[node.span] = None
                 return variable
             case syntax.ParamRef():
                 return self.param(node)
             case syntax.Wildcard() if allow_wildcard:
-                return Var(f"_{next(self._numbers)}", draft.scope.number)
+                return Var(f"_{next(self._numbers)}", partial.scope.number)
             case syntax.Wildcard():
                 self._diagnostics.error("safety", "`_` cannot stand here", node.span, "name a variable or a constant")
                 self.faulty = True
@@ -225,9 +225,9 @@ class Lowering:
                 hint += "" if is_value else f"; or, for a variable, write {node.span.text.capitalize()}"
                 self._fault(f"`{node.span.text}` {reading}", node.span, hint)
             case syntax.Arithmetic():
-                return self._computed(self._arithmetic(node, draft), node.span, draft)
+                return self._computed(self._arithmetic(node, partial), node.span, partial)
             case syntax.Call() if node.name in FUNCTIONS and FUNCTIONS[node.name].result:
-                return self._computed(Apply(node.name, self._arguments(node, draft)), node.span, draft)
+                return self._computed(Apply(node.name, self._arguments(node, partial)), node.span, partial)
             case syntax.Call() if node.name in AGGREGATORS:
                 hint = f"as in `{node.name}(X for p(X))`"
                 if node.name in _OF_TWO and len(node.operands) == 2:
@@ -239,25 +239,25 @@ class Lowering:
             case syntax.Comprehension(function=None):
                 self._fault("a set can be compared, but not stored", node.span, "use `=`, `!=`, `subset` or `count`")
             case syntax.Comprehension():
-                return self._aggregate(node, draft)
+                return self._aggregate(node, partial)
             case _:
                 hint = "name the value with a variable, and join the conditions with `and`"
                 self._fault("this is a condition, not a value", node.span, hint)
         return ""
 
-    def _arithmetic(self, node: syntax.Arithmetic, draft: _Draft) -> Apply:
+    def _arithmetic(self, node: syntax.Arithmetic, partial: _PartialCondition) -> Apply:
         operands = [syntax.ungrouped(operand) for operand in node.operands]
         # A divisor gets a variable of its own, since SQL has to name it twice.
         in_place = operands[:1] if node.operator == "/" else operands
         args = [
-            self._arithmetic(each, draft)
+            self._arithmetic(each, partial)
             if isinstance(each, syntax.Arithmetic) and each in in_place
-            else self._term(each, draft)
+            else self._term(each, partial)
             for each in operands
         ]
         return Apply(node.operator, (0.0, *args) if len(args) == 1 else tuple(args))
 
-    def _arguments(self, node: syntax.Call, draft: _Draft) -> tuple[Term, ...]:
+    def _arguments(self, node: syntax.Call, partial: _PartialCondition) -> tuple[Term, ...]:
         function, given = FUNCTIONS[node.name], len(node.operands)
         if given < len(function.parameters) or (given > len(function.parameters) and not function.variadic):
             wanted = plural(len(function.parameters), "argument") + (" or more" if function.variadic else "")
@@ -265,35 +265,35 @@ class Lowering:
             self.faulty = True
         if given > MOST_ARGUMENTS:
             raise self._too_large(f"a function takes at most {MOST_ARGUMENTS} arguments", node.span)
-        return tuple(self._term(operand, draft) for operand in node.operands)
+        return tuple(self._term(operand, partial) for operand in node.operands)
 
-    def _aggregate(self, node: syntax.Comprehension, draft: _Draft) -> Term:
+    def _aggregate(self, node: syntax.Comprehension, partial: _PartialCondition) -> Term:
         if node.function not in AGGREGATORS:
             self._fault(f"there is no aggregate `{node.function}`", node.span, f"there are {', '.join(AGGREGATORS)}")
             return ""
         if node.function == "count" and isinstance(node.terms[0], syntax.Constant):
             message = "`count` counts distinct values, so a constant gives at most 1"
             self._diagnostics.warn("usage", message, node.span, "count a variable, or write `sum(1 for ...)`")
-        target = self._intermediate(draft)
-        members, inner = self._members(node, draft.scope, target)
+        target = self._intermediate(partial)
+        members, inner = self._members(node, partial.scope, target)
         bodies = tuple(map(literals_of, members.branches))
         variables = {term for term in members.terms if isinstance(term, Var)}.union(*map(variables_of, bodies))
         local = {variable for variable in variables if variable.scope == inner.number}
         per = [each for each in local if not each.is_intermediate] if AGGREGATORS[node.function].per_binding else []
         reads = frozenset(variables - local)
-        draft.literals.append(
+        partial.literals.append(
             Aggregate(target, node.function, members.terms[0], tuple(sorted(per)), bodies, reads, node.span)
         )
-        draft.members.append(replace(members, per=tuple(sorted(per))))
+        partial.members.append(replace(members, per=tuple(sorted(per))))
         return target
 
-    def _computed(self, value: Apply, span: Span, draft: _Draft) -> Var:
-        target = self._intermediate(draft)
-        draft.literals.append(Compute(target, value, span))
+    def _computed(self, value: Apply, span: Span, partial: _PartialCondition) -> Var:
+        target = self._intermediate(partial)
+        partial.literals.append(Compute(target, value, span))
         return target
 
-    def _intermediate(self, draft: _Draft) -> Var:
-        return Var(f"%{next(self._numbers)}", draft.scope.number)
+    def _intermediate(self, partial: _PartialCondition) -> Var:
+        return Var(f"%{next(self._numbers)}", partial.scope.number)
 
     def _inner(self, outer: Scope, nodes: Iterable[syntax.Node]) -> Scope:
         number = next(self._numbers)

@@ -12,8 +12,8 @@ from lark.utils import TextSlice
 
 from . import syntax
 from .diagnostics import MOST_DIAGNOSTICS, Diagnostic, RuleError
-from .syntax_errors import explain_slip
 from .source import Source, Span
+from .syntax_errors import explain_syntax_error
 from .values import LARGEST_EXACT, parse_number, unquote
 
 DEEPEST_NESTING = 64
@@ -39,7 +39,7 @@ def parse_query(source: Source) -> syntax.Query:
     try:
         tree = _parser().parse(source.text, start="bare_query")
     except UnexpectedInput as fault:
-        raise RuleError([explain_slip(source, fault, 0)]) from None
+        raise RuleError([explain_syntax_error(source, fault, 0)]) from None
     query: syntax.Query = _Builder(source).build(tree)
     return query
 
@@ -53,7 +53,7 @@ def parse_statements(source: Source) -> list[Any]:
         try:
             tree = _parser().parse(TextSlice(source.text, start, len(source.text)), start="start")
         except UnexpectedInput as fault:
-            faults.append(explain_slip(source, fault, start))
+            faults.append(explain_syntax_error(source, fault, start))
             if not (resume := _STATEMENT_START.search(source.text, max(faults[-1].span.end, start + 1))):
                 break
             start = resume.start()

@@ -6,7 +6,7 @@ from typing import Any
 from lark import Token, UnexpectedInput, UnexpectedToken
 
 from .diagnostics import Diagnostic
-from .foreign_syntax import habit_at
+from .foreign_syntax import foreign_syntax_at
 from .source import Source, Span
 
 _WORD = re.compile(r"\w+|\S")
@@ -31,14 +31,14 @@ _STATEMENT_WORDS = {"use", "param", "input", "relation", "action", "invariant", 
 _INVARIANT = 'an invariant reads: invariant name(S) error if condition message "text".'
 
 
-def explain_slip(source: Source, fault: UnexpectedInput, start: int) -> Diagnostic:
+def explain_syntax_error(source: Source, fault: UnexpectedInput, start: int) -> Diagnostic:
     text = source.text
     at_end = isinstance(fault, UnexpectedToken) and fault.token.type == "$END"
     position = len(text) if at_end else fault.pos_in_stream or 0
     word = match[0] if (match := _WORD.match(text, position)) else ""
     here = Span(source, position, position + len(word))
-    if habit := habit_at(source, position, start):
-        return habit
+    if idiom := foreign_syntax_at(source, position, start):
+        return idiom
     if word and not word.isprintable():
         return Diagnostic("syntax", f"there is an invisible character here, U+{ord(word[0]):04X}", here, "delete it")
 

@@ -6,6 +6,8 @@ from decimal import Decimal
 
 Value = str | float
 Row = tuple[Value, ...]
+# A row in which None matches any value.
+Pattern = tuple[Value | None, ...]
 
 # Numbers are doubles, which hold every whole number up to here.
 LARGEST_EXACT = 2**53

@@ -5,7 +5,7 @@ from .backends.sql import as_sql
 from .csv_table import CsvTable, read_table
 from .demand.consequences import consequences
 from .demand.lookup import Lookup
-from .demand.overlay import Assumed, Change, Changes, IndexedFacts
+from .demand.overlay import Change, Changes, IndexedFacts, OverlayFacts
 from .demand.solver import TooMuchWork
 from .evaluator import Evaluator
 from .facts import Facts, NoFacts
@@ -20,7 +20,6 @@ from .violations import Violation, from_details, violations_of
 __all__ = [
     "ENGINES",
     "Answers",
-    "Assumed",
     "Cancelled",
     "Change",
     "Changes",
@@ -33,6 +32,7 @@ __all__ = [
     "Limits",
     "Lookup",
     "NoFacts",
+    "OverlayFacts",
     "RowSet",
     "Step",
     "TestFailure",

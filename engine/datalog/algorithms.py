@@ -9,8 +9,8 @@ from skilllog.dsl import Row, Value, as_text
 
 from .spread import spread, way_of_spread
 
-# A shortest cycle for every edge of a knot takes edges x edges steps; past this a cycle is only sketched.
-_LARGEST_TRACED_KNOT = 5_000
+# A shortest cycle for every edge of a component takes edges x edges steps; past this a cycle is only sketched.
+_LARGEST_TRACED_COMPONENT = 5_000
 _LONGEST_CYCLE_SHOWN = 12
 
 
@@ -51,14 +51,14 @@ class Network:
 
 def _cycles(network: Network) -> Iterator[Row]:
     leader = network.leaders("strong")
-    knots: dict[Value, list[Row]] = {}
+    components: dict[Value, list[Row]] = {}
     for source, target in network.edges:
         if leader[source] == leader[target]:
-            knots.setdefault(leader[source], []).append((source, target))
-    for edges in knots.values():
-        knot = Network(edges)
+            components.setdefault(leader[source], []).append((source, target))
+    for edges in components.values():
+        component = Network(edges)
         for source, target in edges:
-            back = knot.path(target, source) if len(edges) <= _LARGEST_TRACED_KNOT else [target, "…", source]
+            back = component.path(target, source) if len(edges) <= _LARGEST_TRACED_COMPONENT else [target, "…", source]
             if len(back) > _LONGEST_CYCLE_SHOWN:
                 back[_LONGEST_CYCLE_SHOWN - 2 : -2] = ["…"]
             yield source, target, " -> ".join(map(as_text, [source, *back]))

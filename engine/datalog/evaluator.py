@@ -11,6 +11,7 @@ from skilllog.dsl import (
     Atom,
     Clause,
     Location,
+    Pattern,
     Program,
     Relation,
     Row,
@@ -28,8 +29,8 @@ from .backends.lazy import LazyBackend
 from .backends.protocol import Table
 from .facts import Facts, legible, with_stray_bytes
 from .fixpoint import Definition, evaluate_stratum
-from .limits import LimitExceeded, Limits, Stopped, Watch
-from .narrowing import Pattern, can_explode, guarded, narrowing_for, rename_tables, specialise
+from .limits import LimitExceeded, Limits, Stopped, Watchdog
+from .narrowing import can_explode, guarded, narrowing_for, rename_tables, specialise
 
 _DEEPEST_NARROWING = 8
 # A guard pays where a relation is made from this many rows, and the guard has at most this share of them.
@@ -39,7 +40,7 @@ GUARDED_FROM, GUARD_SHARE = 10_000, 0.1
 class Evaluator:
     def __init__(self, program: Program, facts: Facts, engine: str = "duckdb", limits: Limits | None = None) -> None:
         self.program, self.facts = program, facts
-        self.watch = Watch(limits or Limits())
+        self.watch = Watchdog(limits or Limits())
         self.stratum_of = {id_: stratum for stratum in program.strata for id_ in stratum}
         self._backend = LazyBackend(engine, self.watch)
         self._lock = RLock()

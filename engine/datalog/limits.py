@@ -40,7 +40,7 @@ class Stopped(Exception):
     """A back end gave up, for the reason given. The driver knows which rule to blame."""
 
 
-class Watch:
+class Watchdog:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.on_stop: Callable[[], None] = lambda: None

@@ -13,8 +13,8 @@ from skilllog.dsl import (
     Body,
     Clause,
     Compute,
+    Pattern,
     Relation,
-    Value,
     Var,
     is_impossible,
     substitute,
@@ -22,8 +22,6 @@ from skilllog.dsl import (
     unify,
     variables_in,
 )
-
-Pattern = tuple[Value | None, ...]
 
 
 def can_explode(relation: Relation) -> bool:

@@ -1,10 +1,8 @@
 """Rows in memory, indexed on whichever columns they are looked up by."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 
-from skilllog.dsl import Row, Value
-
-Pattern = Sequence[Value | None]
+from skilllog.dsl import Pattern, Row
 
 
 class RowSet:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from xml.etree import ElementTree
 
-from ..graph import SYMMETRIC_TYPES
 from ..printing import printable
-from ..repository import Skill
+from ..repository import SYMMETRIC_TYPES, Skill
 from ..workspace import ShownEdge
 
 _DOT_STYLES = {

@@ -2,8 +2,8 @@
 
 from skilllog.dsl import as_literal
 
-from ..graph import Edge
 from ..printing import printable
+from ..repository import Edge
 from ..workspace import Workspace
 
 _HEADER = """\

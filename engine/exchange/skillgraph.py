@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from skilllog.dsl import BadInput
 
-from ..graph import Edge
 from ..log import LogEntry
+from ..repository import Edge
 from ..workspace import Evidence, ShownEdge, Store, edge_entry
 from .skillgraph_history import Record, edge_json, logged_records, member, read_edge, read_records, record_json
 

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from skilllog.dsl import BadInput
 
-from ..graph import Edge
 from ..log import EDGE_ACTIONS, History
+from ..repository import Edge
 from ..workspace import edge_type
 
 Kind = TypeVar("Kind")

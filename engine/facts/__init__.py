@@ -1,7 +1,7 @@
 """Supplies each input relation of the packs, from the repository, the graph and the log."""
 
 from .file_facts import file_inputs
-from .inputs import GraphEdges, Input, Inputs, Kept, Listed, Origin, PerSkill, Stated
+from .inputs import BulkInput, GraphEdges, Input, Inputs, MutableInput, Origin, PerSkill, Stated
 from .log_facts import LOG_RELATIONS, Fact, facts_about, origin_of
 from .run_facts import RUN_INPUTS
 from .upkeep_facts import upkeep_inputs
@@ -9,12 +9,12 @@ from .upkeep_facts import upkeep_inputs
 __all__ = [
     "LOG_RELATIONS",
     "RUN_INPUTS",
+    "BulkInput",
     "Fact",
     "GraphEdges",
     "Input",
     "Inputs",
-    "Kept",
-    "Listed",
+    "MutableInput",
     "Origin",
     "PerSkill",
     "Stated",

@@ -8,7 +8,7 @@ from itertools import groupby, product
 from zlib import crc32
 
 from ..graph import SkillGraph
-from ..repository import Skill, bundled_files, content_of, find_alike, telling_words, version_of
+from ..repository import Skill, bundled_files, content_of, distinguishing_words, find_alike, version_of
 from .inputs import Stated
 
 _RUN = 3
@@ -34,7 +34,7 @@ class Copies:
         for first, second, likeness in self._pairs:
             for skill, other in ((first, second), (second, first)):
                 own = _words(skill) - _words(other)
-                telling = set(telling_words(skill, other)) if own else ()
+                telling = set(distinguishing_words(skill, other)) if own else ()
                 yield (skill.id, other.id, likeness, float(len(own)), float(len(telling))), self._graph.location(skill)
 
     def traits(self) -> Stated:

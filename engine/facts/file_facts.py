@@ -7,7 +7,7 @@ from skilllog.dsl import Location, Row
 
 from ..graph import SkillGraph
 from ..repository import Contract, Entry, Skill, Slot
-from .inputs import Input, Listed, PerSkill, Stated
+from .inputs import BulkInput, Input, PerSkill, Stated
 from .text_facts import text_inputs
 
 Lines = Iterable[tuple[Row, int]]
@@ -39,7 +39,7 @@ def file_inputs(graph: SkillGraph) -> dict[str, Input]:
         "body": PerSkill(graph, lambda skill: [((skill.body,), skill.body_line)]),
         "declared_edge": PerSkill(graph, lambda skill: [(edge[1:], line) for edge, line in graph.declared_by(skill)]),
         "unresolved_edge": PerSkill(graph, unresolved),
-        "problem": Listed(problems),
+        "problem": BulkInput(problems),
         "contract_key": in_contract(_known_keys),
         "goal": in_contract(lambda contract: [((contract.goal,), contract.key_lines["goal"])] if contract.goal else ()),
         "requires_slot": in_contract(lambda contract: _slots(contract.inputs)),
@@ -50,7 +50,7 @@ def file_inputs(graph: SkillGraph) -> dict[str, Input]:
         "removes": in_contract(lambda contract: _entries(contract.removes)),
         "validator": in_contract(lambda contract: _entries(contract.validators)),
         "failure_mode": in_contract(lambda contract: _entries(contract.failure_modes)),
-        "operation": Listed(lambda: _operations(graph)),
+        "operation": BulkInput(lambda: _operations(graph)),
     }
 
 

@@ -1,17 +1,16 @@
 """The kinds of source that fill a pack's `input` relations. None does any work until a rule reads it."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
 from typing import Protocol
 
-from skilllog.dsl import Location, Row, Value
+from skilllog.dsl import Location, Pattern, Row
 
 from ..datalog import Change, RowSet
-from ..graph import Edge, SkillGraph
-from ..repository import Skill
+from ..graph import SkillGraph
+from ..repository import Edge, Skill
 
 Origin = Location | str
-Pattern = Sequence[Value | None]
 Stated = Iterable[tuple[Row, Origin]]
 
 
@@ -28,7 +27,7 @@ class Input(Protocol):
 Inputs = Mapping[str, Input]
 
 
-class Listed:
+class BulkInput:
     """Rows that are worked out all at once, and kept."""
 
     def __init__(self, stated: Callable[[], Stated]) -> None:
@@ -56,7 +55,7 @@ class Listed:
         return self._origins.get(row)
 
 
-class Kept:
+class MutableInput:
     """Rows that edits add and remove."""
 
     def __init__(self) -> None:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from skilllog.dsl import Row
 
-from ..graph import Edge, SkillGraph
+from ..graph import SkillGraph
 from ..log import History, LogEntry
+from ..repository import Edge
 
 LOG_RELATIONS = ("supports", "opposes", "edge_turn", "log_entry", "lost_skill", "run")
 

@@ -7,8 +7,16 @@ from itertools import permutations
 from skilllog.dsl import Row
 
 from ..graph import SkillGraph
-from ..repository import LooseEnd, Overlap, Skill, find_alike, find_overlaps, placement_of, telling_words
-from .inputs import Input, Listed, PerSkill, Stated
+from ..repository import (
+    Overlap,
+    Skill,
+    UnresolvedReference,
+    distinguishing_words,
+    find_alike,
+    find_overlaps,
+    placement_of,
+)
+from .inputs import BulkInput, Input, PerSkill, Stated
 
 Lines = Iterable[tuple[Row, int]]
 _Pair = tuple[Skill, Skill, float]
@@ -17,24 +25,24 @@ _MOST_WORDS_SHOWN = 12
 
 
 def text_inputs(graph: SkillGraph) -> dict[str, Input]:
-    survey = graph.survey
+    scanner = graph.scanner
 
-    def loose_ends(skill: Skill) -> tuple[LooseEnd, ...]:
-        return (*survey.of(skill).names, *survey.of(skill).paths)
+    def unresolved(skill: Skill) -> tuple[UnresolvedReference, ...]:
+        return (*scanner.of(skill).names, *scanner.of(skill).paths)
 
     def names(skill: Skill) -> Lines:
-        return {((e.written, float(e.line), e.form, float(e.candidates)), e.line) for e in survey.of(skill).names}
+        return {((e.written, float(e.line), e.form, float(e.candidates)), e.line) for e in scanner.of(skill).names}
 
     def paths(skill: Skill) -> Lines:
-        return {((end.written, float(end.line), end.form), end.line) for end in survey.of(skill).paths}
+        return {((end.written, float(end.line), end.form), end.line) for end in scanner.of(skill).paths}
 
     def cues(skill: Skill) -> Lines:
-        return {((end.written, float(end.line), cue), end.line) for end in loose_ends(skill) for cue in end.cues}
+        return {((end.written, float(end.line), cue), end.line) for end in unresolved(skill) for cue in end.cues}
 
     def guesses(skill: Skill) -> Lines:
-        found = {end.written: (end.guess, end.line) for end in reversed(loose_ends(skill))}
+        found = {end.written: (end.guess, end.line) for end in reversed(unresolved(skill))}
         for edge, candidates in graph.unresolved.get(skill.id, ()):
-            found[edge.written] = None if candidates else survey.guess(edge.written, skill), edge.line
+            found[edge.written] = None if candidates else scanner.guess(edge.written, skill), edge.line
         return [((written, *guess), line) for written, (guess, line) in found.items() if guess]
 
     @cache
@@ -47,16 +55,16 @@ def text_inputs(graph: SkillGraph) -> dict[str, Input]:
         return [(skills[a], skills[b], likeness) for a, b, likeness in find_alike([skill.body for skill in skills])]
 
     return {
-        "mentions": PerSkill(graph, lambda skill: [((target,), line) for target, line in survey.of(skill).mentions]),
-        "mention_line": PerSkill(graph, lambda skill: [((to, float(n)), n) for to, n in survey.of(skill).mentions]),
+        "mentions": PerSkill(graph, lambda skill: [((target,), line) for target, line in scanner.of(skill).mentions]),
+        "mention_line": PerSkill(graph, lambda skill: [((to, float(n)), n) for to, n in scanner.of(skill).mentions]),
         "unresolved_name": PerSkill(graph, names),
         "unresolved_path": PerSkill(graph, paths),
         "cue": PerSkill(graph, cues),
         "guess": PerSkill(graph, guesses),
-        "alike_body": Listed(lambda: _alike_bodies(graph, copies())),
-        "alike_description": Listed(lambda: _alike_descriptions(graph, overlaps())),
-        "telling_word": Listed(lambda: _telling_words(graph, [*copies(), *overlaps()])),
-        "placed": Listed(lambda: _placements(graph)),
+        "alike_body": BulkInput(lambda: _alike_bodies(graph, copies())),
+        "alike_description": BulkInput(lambda: _alike_descriptions(graph, overlaps())),
+        "telling_word": BulkInput(lambda: _distinguishing_words(graph, [*copies(), *overlaps()])),
+        "placed": BulkInput(lambda: _placements(graph)),
     }
 
 
@@ -72,10 +80,10 @@ def _alike_descriptions(graph: SkillGraph, overlaps: list[Overlap]) -> Stated:
         yield (skill.id, other.id, likeness, float(len(shared)), shown), graph.location(skill)
 
 
-def _telling_words(graph: SkillGraph, pairs: Iterable[_Pair | Overlap]) -> Stated:
+def _distinguishing_words(graph: SkillGraph, pairs: Iterable[_Pair | Overlap]) -> Stated:
     for pair in pairs:
         for skill, other in permutations(pair[:2]) if pair[0].description != pair[1].description else ():
-            for word, sign in telling_words(skill, other):
+            for word, sign in distinguishing_words(skill, other):
                 yield (skill.id, other.id, word, sign), graph.location(skill)
 
 

@@ -10,7 +10,7 @@ from skilllog.dsl import Row
 from ..graph import SkillGraph
 from ..repository import Skill
 from .copies import Copies
-from .inputs import Input, Listed, PerSkill
+from .inputs import BulkInput, Input, PerSkill
 
 _HEADING_SIGN = re.compile(r"#|^[=-]+[ \t]*$", re.MULTILINE)
 _NAMED_CONVERSION = re.compile(r"(?:convert[-_])?([a-z0-9]+?)(?:[-_]to[-_]|2)([a-z0-9]+)(?:[-_]convert[eo]r)?")
@@ -25,9 +25,9 @@ def upkeep_inputs(graph: SkillGraph) -> dict[str, Input]:
         ),
         "body_section": PerSkill(graph, _sections),
         "names_conversion": PerSkill(graph, _conversions),
-        "resembles": Listed(lambda: copies().resemblances()),
-        "copy_trait": Listed(lambda: copies().traits()),
-        "file_lacking": Listed(lambda: copies().files_lacking()),
+        "resembles": BulkInput(lambda: copies().resemblances()),
+        "copy_trait": BulkInput(lambda: copies().traits()),
+        "file_lacking": BulkInput(lambda: copies().files_lacking()),
     }
 
 

@@ -1,6 +1,6 @@
 """The current skills and their typed edges, in igraph."""
 
 from .amendments import Amended, standing_amendments
-from .graph import SYMMETRIC_TYPES, Edge, SkillGraph
+from .graph import SkillGraph
 
-__all__ = ["SYMMETRIC_TYPES", "Amended", "Edge", "SkillGraph", "standing_amendments"]
+__all__ = ["Amended", "SkillGraph", "standing_amendments"]

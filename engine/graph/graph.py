@@ -6,27 +6,21 @@ from typing import Literal, NamedTuple
 
 from skilllog.dsl import BadInput, Location, did_you_mean
 
-from ..repository import DeclaredEdge, Problem, Reading, Resolver, Skill, Survey, lineage
+from ..repository import (
+    SYMMETRIC_TYPES,
+    DeclaredEdge,
+    Edge,
+    Problem,
+    Reading,
+    ReferenceScanner,
+    Resolver,
+    Skill,
+    lineage,
+)
 from .amendments import Amended, Redirecting
-
-SYMMETRIC_TYPES = frozenset({"composes_with", "similar_to", "conflicts_with"})
 
 _ROOT_SEPARATOR = "//"
 _MOST_CANDIDATES_SHOWN = 10
-
-
-class Edge(NamedTuple):
-    source: str
-    type: str
-    target: str
-
-    @property
-    def spellings(self) -> set["Edge"]:
-        """The ways to write this edge: two, where it is symmetric."""
-        return {self, Edge(self.target, self.type, self.source)} if self.type in SYMMETRIC_TYPES else {self}
-
-    def __str__(self) -> str:
-        return " ".join(self)
 
 
 class Unresolved(NamedTuple):
@@ -53,7 +47,7 @@ class SkillGraph:
         everyone = (*self.filed.values(), *amended.added.values())
         self.unmerged_resolver = Resolver(everyone) if amended.added else self._filed_resolver
         self.resolver = Redirecting(self.unmerged_resolver, amended) if amended.in_effect else self.unmerged_resolver
-        self.survey = Survey(tuple(self.skills.values()), self.resolver)
+        self.scanner = ReferenceScanner(tuple(self.skills.values()), self.resolver)
         self.declared: dict[Edge, int] = {}  # with the line that declares each
         self._declared_by: dict[str, list[Edge]] = {}
         self._moved: set[Edge] = set()
@@ -81,7 +75,7 @@ class SkillGraph:
             removed += [edge for edge in before if edge not in self.declared]
         self.change(added, removed)
         self.problems = self._filed_problems = tuple(problems)
-        self.survey = Survey(tuple(self.skills.values()), self.resolver)
+        self.scanner = ReferenceScanner(tuple(self.skills.values()), self.resolver)
         return bool(added or removed)
 
     def require_skills(self) -> None:

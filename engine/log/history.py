@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from ..graph import Edge, SkillGraph
+from ..repository import Edge
 from .entries import EDGE_ACTIONS, LogEntry
+from .graph_view import GraphView
 from .renames import Renames
 
 
@@ -25,7 +26,7 @@ class Turn(NamedTuple):
 class History:
     """Edges are keyed by their first spelling, and by today's ids."""
 
-    def __init__(self, graph: SkillGraph, renames: Renames) -> None:
+    def __init__(self, graph: GraphView, renames: Renames) -> None:
         self._graph, self._renames = graph, renames
         self.clear()
 

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ..graph import SkillGraph
 from .entries import LogEntry
+from .graph_view import GraphView
 
 
 class Renames:
     """It reads the whole log once, as the files are read, since a rename is only as real as the files show it."""
 
-    def __init__(self, graph: SkillGraph, entries: Iterable[LogEntry]) -> None:
+    def __init__(self, graph: GraphView, entries: Iterable[LogEntry]) -> None:
         self._graph = graph
         self._from: dict[str, list[LogEntry]] = defaultdict(list)
         for entry in entries:

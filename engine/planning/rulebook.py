@@ -3,12 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from skilllog.dsl import BadInput, Row, Value
+from skilllog.dsl import BadInput, Pattern, Row, Value
 
 from ..datalog import Change, TooMuchWork
 from ..workspace import Workspace
 
-Pattern = tuple[Value | None, ...]
 # Rows of inputs that hold for one request, by the relation's name.
 Supposed = Mapping[str, Iterable[Row]]
 

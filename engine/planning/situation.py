@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
-from skilllog.dsl import BadInput, Row
+from skilllog.dsl import BadInput, Pattern, Row
 
 from .catalogue import Catalogue
 from .draft import Value
 from .model import Request
-from .rulebook import Pattern, Supposed
+from .rulebook import Supposed
 from .terms import Atom, Kind, guess_kind, guess_name, parse_atom, parse_kind, split_call
 from .wording import extension_of, is_url, named_in, owned_nouns
 

@@ -55,7 +55,7 @@ def _corrected(workspace: Workspace, skill: Skill, data: bytes, corrections: _Co
 
 
 def _body_edits(workspace: Workspace, skill: Skill, lines: list[str], corrections: _Corrections) -> Iterator[Edit]:
-    facts = workspace.graph.survey.of(skill)
+    facts = workspace.graph.scanner.of(skill)
     for end in (*facts.names, *facts.paths):
         if meant := corrections.get((end.written, end.line)):
             text = "".join(lines[end.line - 1 : end.line])

@@ -13,12 +13,13 @@ from .markdown.prose import Prose
 from .model import (
     ANY_FORMAT,
     EDGE_TYPES,
+    SYMMETRIC_TYPES,
     Contract,
     DeclaredEdge,
+    Edge,
     EdgeType,
     Entry,
     Field,
-    LooseEnd,
     Mention,
     Operation,
     Problem,
@@ -26,15 +27,16 @@ from .model import (
     Reading,
     Skill,
     Slot,
+    UnresolvedReference,
 )
 from .paths import lineage
 from .placement import placement_of
 from .references.extraction import Reference, find_references
 from .references.mentions import as_meant, bare_name, is_relative, link_ending, resolve_reference
 from .references.resolver import Resolver
-from .references.scanner import Survey
+from .references.scanner import ReferenceScanner
 from .rereading import reread
-from .triggers import Overlap, find_overlaps, telling_words
+from .triggers import Overlap, distinguishing_words, find_overlaps
 from .versions import CONTRACT_NAME, contract_data, contract_text, parse_contract, text_of, version_of, with_contract
 
 __all__ = [
@@ -42,13 +44,14 @@ __all__ = [
     "CONTRACT_NAME",
     "EDGE_TYPES",
     "SKIPPED_FOLDERS",
+    "SYMMETRIC_TYPES",
     "Alike",
     "Contract",
     "DeclaredEdge",
+    "Edge",
     "EdgeType",
     "Entry",
     "Field",
-    "LooseEnd",
     "Mention",
     "Operation",
     "Overlap",
@@ -57,10 +60,11 @@ __all__ = [
     "Prose",
     "Reading",
     "Reference",
+    "ReferenceScanner",
     "Resolver",
     "Skill",
     "Slot",
-    "Survey",
+    "UnresolvedReference",
     "as_meant",
     "assign_ids",
     "bare_name",
@@ -69,6 +73,7 @@ __all__ = [
     "contract_data",
     "contract_text",
     "digest_of",
+    "distinguishing_words",
     "find_alike",
     "find_overlaps",
     "find_references",
@@ -84,7 +89,6 @@ __all__ = [
     "read_library",
     "reread",
     "resolve_reference",
-    "telling_words",
     "text_of",
     "version_of",
     "with_contract",

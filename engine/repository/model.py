@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, get_args
 
 EdgeType = Literal["depends_on", "specializes", "composes_with", "similar_to", "conflicts_with"]
 EDGE_TYPES: tuple[EdgeType, ...] = get_args(EdgeType)
+SYMMETRIC_TYPES = frozenset({"composes_with", "similar_to", "conflicts_with"})
 
 ANY_FORMAT = "*"
 
@@ -75,6 +76,20 @@ class Contract:
     failure_modes: tuple[Entry, ...] | None = None
 
 
+class Edge(NamedTuple):
+    source: str
+    type: str
+    target: str
+
+    @property
+    def spellings(self) -> set["Edge"]:
+        """The ways to write this edge: two, where it is symmetric."""
+        return {self, Edge(self.target, self.type, self.source)} if self.type in SYMMETRIC_TYPES else {self}
+
+    def __str__(self) -> str:
+        return " ".join(self)
+
+
 class DeclaredEdge(NamedTuple):
     type: EdgeType
     written: str
@@ -132,7 +147,7 @@ class Guess(NamedTuple):
     slip: str
 
 
-class LooseEnd(NamedTuple):
+class UnresolvedReference(NamedTuple):
     """A name in a body that fits no skill or several, or a path that fits no file."""
 
     written: str

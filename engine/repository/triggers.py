@@ -38,7 +38,7 @@ def find_overlaps(skills: Sequence[Skill], least: float = 0.5) -> Iterator[Overl
         yield Overlap(skills[later], skills[earlier], likeness, shared)
 
 
-def telling_words(skill: Skill, other: Skill) -> Iterator[tuple[str, str]]:
+def distinguishing_words(skill: Skill, other: Skill) -> Iterator[tuple[str, str]]:
     """The words that only the first description has, where they echo its "name" or are "capitalised" as names are."""
     description = skill.description or ""
     others = set(trigger_words(other.description or ""))

@@ -14,7 +14,7 @@ from skilllog.dsl import BadInput, plural
 from ..graph import SkillGraph
 from ..log import LogEntry
 from ..repository import SKIPPED_FOLDERS, Skill
-from ..workspace import Evidence, RunDrafts, Workspace, observe, read_text
+from ..workspace import Evidence, RunEntries, Workspace, observe, read_text
 from .plain_runs import is_plain_run, plain_uses
 from .transcripts import claude_uses, gemini_uses, is_claude, is_gemini
 from .uses import Use
@@ -63,7 +63,7 @@ def import_usage(workspace: Workspace, path: Path, actor: str | None) -> Importe
 def _drafts(workspace: Workspace, uses: list[Use], actor: str | None, notes: list[str]) -> list[LogEntry]:
     logged = {entry.details.get("key") for entry in workspace.store.history.entries}
     skills = {name: _skill_named(workspace.graph, name) for name in {use.skill for use in uses}}
-    runs, drafts, repeats = RunDrafts(workspace.store), [], 0
+    runs, drafts, repeats = RunEntries(workspace.store), [], 0
     unknown: Counter[str] = Counter()
     for use in uses:
         if use.key in logged:

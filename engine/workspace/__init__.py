@@ -2,12 +2,12 @@
 
 from .authoring import format_file, rule_files_in, write_starter
 from .baseline import without_baseline, write_baseline
-from .cached_check import check_remembering
-from .commits import Drafting, Verdict, commit, commit_those_that_pass, judge, log_rename, observe
+from .cached_check import cached_check
+from .commits import EntryBuilder, Verdict, commit, commit_those_that_pass, judge, log_rename, observe
 from .compiled import compile_cached
 from .config import CONFIG_NAME
-from .entries import Evidence, RunDrafts, edge_draft, edge_entry, edge_type, rollback_drafts
-from .edges import ShownEdge, all_edges, draft_edit, edges_of, known_pairs, overruled, path_between
+from .edges import ShownEdge, all_edges, edges_of, edit_entry, known_pairs, overruled, path_between
+from .entries import Evidence, RunEntries, edge_edit, edge_entry, edge_type, rollback_entries
 from .facts import ProgramFacts
 from .findings import UNUSED_IGNORE, Finding, Report, check, invariants_named, severity_of
 from .forks import fork
@@ -28,7 +28,7 @@ __all__ = [
     "RULE_SUFFIXES",
     "UNUSED_IGNORE",
     "Breach",
-    "Drafting",
+    "EntryBuilder",
     "Evidence",
     "Finding",
     "Neighbor",
@@ -38,7 +38,7 @@ __all__ = [
     "Related",
     "Report",
     "RuleFiles",
-    "RunDrafts",
+    "RunEntries",
     "SearchResult",
     "ShownEdge",
     "Store",
@@ -47,17 +47,17 @@ __all__ = [
     "Workspace",
     "all_edges",
     "breaches_between",
+    "cached_check",
     "check",
-    "check_remembering",
     "commit",
     "commit_those_that_pass",
     "compile_cached",
     "copy_log",
-    "draft_edit",
-    "edge_draft",
+    "edge_edit",
     "edge_entry",
     "edge_type",
     "edges_of",
+    "edit_entry",
     "fork",
     "format_file",
     "invariants_named",
@@ -71,7 +71,7 @@ __all__ = [
     "path_between",
     "read_text",
     "replace_file",
-    "rollback_drafts",
+    "rollback_entries",
     "rule_files_in",
     "search",
     "severity_of",

@@ -19,9 +19,9 @@ _CODE = ("skilllog.engine", "skilllog.dsl")
 _LIBRARIES = ("yaml", "pyromark", "duckdb", "igraph", "re2")
 
 
-def check_remembering(workspace: Workspace, only: Sequence[Invariant] | None = None) -> Report:
+def cached_check(workspace: Workspace, only: Sequence[Invariant] | None = None) -> Report:
     """A library that is already in memory is checked as it was read, whatever the disk holds now."""
-    if not _can_remember(workspace):
+    if not _can_cache(workspace):
         with workspace.current():
             return check(workspace, only)
     cache, setting = Cache("checks", _CACHE_BYTES), _setting(workspace)
@@ -32,11 +32,11 @@ def check_remembering(workspace: Workspace, only: Sequence[Invariant] | None = N
     with workspace.current():
         report = check(workspace, only)
         if setting == _setting(workspace):
-            cache.put(key, _saved(report, setting + workspace.reading.digest, workspace.graph.survey.folders.listed))
+            cache.put(key, _saved(report, setting + workspace.reading.digest, workspace.graph.scanner.folders.listed))
     return report
 
 
-def _can_remember(workspace: Workspace) -> bool:
+def _can_cache(workspace: Workspace) -> bool:
     if workspace.typed or {"reading", "store"} & vars(workspace).keys() or "://" in (workspace.options.store or ""):
         return False
     program = workspace.program

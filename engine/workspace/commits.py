@@ -10,7 +10,7 @@ from .gate import Breach, breaches_of
 from .workspace import Workspace
 
 # Called again whenever the log has moved on, since what an edit means depends on what came before it.
-Drafting = Callable[[], Sequence[LogEntry]]
+EntryBuilder = Callable[[], Sequence[LogEntry]]
 
 
 class Verdict(NamedTuple):
@@ -18,36 +18,36 @@ class Verdict(NamedTuple):
     breaches: list[Breach]
 
 
-def judge(workspace: Workspace, drafting: Drafting) -> Verdict:
+def judge(workspace: Workspace, build: EntryBuilder) -> Verdict:
     """A dry run."""
     with workspace.current():
-        return _verdict(workspace, drafting)
+        return _verdict(workspace, build)
 
 
-def commit(workspace: Workspace, drafting: Drafting) -> Verdict:
+def commit(workspace: Workspace, build: EntryBuilder) -> Verdict:
     """Appends all the entries, or none where there is a breach."""
     store = workspace.store
     store.require_writable()
     with workspace.current():
         # Checked before the write lock is taken, so that other writers wait only when they have raced this one.
-        verdict = _verdict(workspace, drafting)
+        verdict = _verdict(workspace, build)
         if verdict.breaches or not verdict.entries:
             return verdict
         with store.writing() as is_behind:
             if is_behind:
-                verdict = _verdict(workspace, drafting)
+                verdict = _verdict(workspace, build)
             if not verdict.breaches:
                 store.apply(verdict.entries)
         return verdict
 
 
-def commit_those_that_pass(workspace: Workspace, drafting: Drafting) -> tuple[list[LogEntry], list[Verdict]]:
+def commit_those_that_pass(workspace: Workspace, build: EntryBuilder) -> tuple[list[LogEntry], list[Verdict]]:
     """Gives the entries appended, and a verdict for each one refused. Earlier drafts win over later ones."""
     store = workspace.store
     accepted: list[LogEntry] = []
     refused: list[Verdict] = []
     with workspace.current(), store.writing():
-        drafts = list(drafting())
+        drafts = list(build())
         waiting = [drafts] if drafts else []
         while waiting:
             batch = waiting.pop()
@@ -63,11 +63,11 @@ def commit_those_that_pass(workspace: Workspace, drafting: Drafting) -> tuple[li
     return accepted, refused
 
 
-def observe(workspace: Workspace, drafting: Drafting) -> list[LogEntry]:
+def observe(workspace: Workspace, build: EntryBuilder) -> list[LogEntry]:
     """What has happened is not up for refusal."""
     store = workspace.store
     with workspace.current(), store.writing():
-        entries = store.numbered(drafting())
+        entries = store.numbered(build())
         store.apply(entries)
     return entries
 
@@ -80,7 +80,7 @@ def log_rename(workspace: Workspace, skill: Skill, new_id: str, new_path: str) -
             observe(workspace, lambda: [Evidence(actor=workspace.options.actor).entry("rename", **ends)])
 
 
-def _verdict(workspace: Workspace, drafting: Drafting, **limit: int) -> Verdict:
+def _verdict(workspace: Workspace, build: EntryBuilder, **limit: int) -> Verdict:
     workspace.drop_stale_rows()
-    entries = workspace.store.numbered(drafting())
+    entries = workspace.store.numbered(build())
     return Verdict(entries, breaches_of(workspace, entries, **limit))

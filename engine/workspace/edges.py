@@ -8,10 +8,9 @@ from itertools import pairwise
 from skilllog.dsl import Location, Row, as_literal
 
 from ..facts import origin_of
-from ..graph import SYMMETRIC_TYPES, Edge
 from ..log import LogEntry
-from ..repository import EDGE_TYPES
-from .entries import Evidence, edge_draft
+from ..repository import EDGE_TYPES, SYMMETRIC_TYPES, Edge
+from .entries import Evidence, edge_edit
 from .workspace import Workspace
 
 
@@ -37,8 +36,8 @@ def holds(workspace: Workspace, edge: Edge) -> bool:
     return edge in _edges(workspace, edge.source, edge.target)
 
 
-def draft_edit(workspace: Workspace, action: str, edge: Edge, to: str | None, evidence: Evidence) -> LogEntry:
-    return edge_draft(workspace.store, action, edge, to, evidence, partial(holds, workspace))
+def edit_entry(workspace: Workspace, action: str, edge: Edge, to: str | None, evidence: Evidence) -> LogEntry:
+    return edge_edit(workspace.store, action, edge, to, evidence, partial(holds, workspace))
 
 
 def overruled(workspace: Workspace, entries: Iterable[LogEntry]) -> Iterator[str]:

@@ -6,9 +6,8 @@ from typing import Any
 
 from skilllog.dsl import BadInput, did_you_mean, plural
 
-from ..graph import Edge
 from ..log import EDGE_ACTIONS, LogEntry
-from ..repository import EDGE_TYPES, Skill, text_of, version_of
+from ..repository import EDGE_TYPES, Edge, Skill, text_of, version_of
 from .store import Store
 
 MOST_LABEL_CHARACTERS = 500
@@ -42,7 +41,7 @@ def edge_type(written: str) -> str:
     return _one_of(written, EDGE_TYPES, "edge type")
 
 
-def edge_draft(
+def edge_edit(
     store: Store, action: str, edge: Edge, to: str | None, evidence: Evidence, holds: Callable[[Edge], bool]
 ) -> LogEntry:
     """`holds` says whether the rules conclude an edge, which they may with no word of it in the store."""
@@ -68,7 +67,7 @@ def edge_entry(store: Store, action: str, edge: Edge, evidence: Evidence, **more
     return evidence.entry(action, **edge._asdict(), **paths, **more)
 
 
-class RunDrafts:
+class RunEntries:
     """A run names the version that ran. A version's first success keeps its text, for a repair to go back to."""
 
     def __init__(self, store: Store) -> None:
@@ -85,7 +84,7 @@ class RunDrafts:
         return evidence.entry("run", source=skill.id, source_path=skill.path, details=about)
 
 
-def rollback_drafts(
+def rollback_entries(
     store: Store, evidence: Evidence, *, steps: int | None, task: str | None, entry: int | None
 ) -> list[LogEntry]:
     """Newest first. Steps and tasks count edits that stand; a run or a rollback is undone by its number."""

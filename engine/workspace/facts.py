@@ -1,15 +1,15 @@
 """Connects a program's inputs to what fills them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from functools import cached_property
 
-from skilllog.dsl import Location, Program, Relation, Row, Value
+from skilllog.dsl import Location, Pattern, Program, Relation, Row
 
 from ..datalog import RowSet
-from ..facts import Input, Inputs, Listed, Origin
+from ..facts import BulkInput, Input, Inputs, Origin
 from .rule_files import RuleFiles, TableFile
 
-_NOTHING = Listed(tuple)
+_NOTHING = BulkInput(tuple)
 
 
 class ProgramFacts:
@@ -23,7 +23,7 @@ class ProgramFacts:
     def rows(self, relation: Relation) -> Collection[Row]:
         return self._input(relation).rows()
 
-    def matching(self, relation: Relation, pattern: Sequence[Value | None]) -> Collection[Row]:
+    def matching(self, relation: Relation, pattern: Pattern) -> Collection[Row]:
         return self._input(relation).matching(pattern)
 
     def origin(self, relation: Relation, row: Row) -> Origin | None:
@@ -44,7 +44,7 @@ class _Table:
     def rows(self) -> Collection[Row]:
         return self._rows
 
-    def matching(self, pattern: Sequence[Value | None]) -> Collection[Row]:
+    def matching(self, pattern: Pattern) -> Collection[Row]:
         return self._index.matching(pattern)
 
     def origin(self, row: Row) -> Origin | None:

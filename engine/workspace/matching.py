@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from functools import cached_property
 
-from ..facts import Listed, Stated
+from ..facts import BulkInput, Stated
 from ..graph import SkillGraph
 from ..repository import Skill
 from ..search import DEFAULT_MODEL, Embedder, Index, ModelUnavailable, open_embedder
@@ -24,7 +24,7 @@ class Matching:
     def __init__(self, graph: SkillGraph, options: Options) -> None:
         self._graph, self._options = graph, options
         self.notice: str | None = None
-        self.similarities = Listed(self.similarity)
+        self.similarities = BulkInput(self.similarity)
 
     @cached_property
     def index(self) -> Index:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from ..graph import Edge
+from ..repository import Edge
 from ..search import Match, Relevance
 from .workspace import Workspace
 

@@ -14,19 +14,19 @@ from ..datalog import Change, Changes
 from ..facts import (
     LOG_RELATIONS,
     RUN_INPUTS,
+    BulkInput,
     Fact,
     GraphEdges,
     Input,
-    Kept,
-    Listed,
+    MutableInput,
     facts_about,
     file_inputs,
     origin_of,
     upkeep_inputs,
 )
-from ..graph import Amended, Edge, SkillGraph, standing_amendments
+from ..graph import Amended, SkillGraph, standing_amendments
 from ..log import History, Log, LogEntry, MemoryLog, Renames, Transaction
-from ..repository import Problem, Skill
+from ..repository import Edge, Problem, Skill
 
 # What only a new name or a new folder can change.
 _PLACE_INPUTS = frozenset({"skill", "name", "path", "file", "plugin"})
@@ -152,8 +152,8 @@ class Store:
         if amendments or not is_fresh:
             graph.show(Amended(graph.filed, graph.roots[0]).replay(amendments, self._renames.current_id))
         self.history.clear()
-        self._logged = {relation: Kept() for relation in LOG_RELATIONS}
-        self._listed = {name: Listed(partial(rows, self.history, graph)) for name, (rows, _) in RUN_INPUTS.items()}
+        self._logged = {relation: MutableInput() for relation in LOG_RELATIONS}
+        self._listed = {name: BulkInput(partial(rows, self.history, graph)) for name, (rows, _) in RUN_INPUTS.items()}
         self.inputs: dict[str, Input] = {
             **file_inputs(graph),
             **upkeep_inputs(graph),

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from skilllog.dsl import BadInput, Compilation, Program, Row, Source, Value, compile_rules
 
-from ..datalog import Assumed, Changes, Evaluator, Lookup, TooMuchWork
+from ..datalog import Changes, Evaluator, Lookup, OverlayFacts, TooMuchWork
 from ..facts import Input
 from ..graph import SkillGraph
 from ..log import Fingerprint, Log
@@ -142,7 +142,9 @@ class Workspace:
                 return question(evaluator)
 
     def evaluator_assuming(self, changes: Changes) -> closing[Evaluator]:
-        return closing(Evaluator(self.program, Assumed(self.facts, changes), self.options.engine, self.options.limits))
+        return closing(
+            Evaluator(self.program, OverlayFacts(self.facts, changes), self.options.engine, self.options.limits)
+        )
 
     def with_rules(self, sources: Sequence[Source], engine: str) -> "Workspace":
         return Workspace(replace(self.options, engine=engine), (*self.typed, *sources), base=self)

@@ -8,7 +8,7 @@ import pytest
 from skilllog.dsl import as_literal
 from skilllog.engine.datalog import Limits
 from skilllog.engine.datalog.backends.duckdb import DuckDB
-from skilllog.engine.datalog.limits import Watch
+from skilllog.engine.datalog.limits import Watchdog
 
 from ..dsl.written import answer, errors
 from .given import Given
@@ -81,7 +81,7 @@ def test_only_the_languages_own_functions_can_be_called(call):
 
 def test_the_database_itself_reaches_no_file(tmp_path):
     (tmp_path / "own.csv").write_text("a\n1\n")
-    with closing(DuckDB(Watch(Limits()))) as backend:
+    with closing(DuckDB(Watchdog(Limits()))) as backend:
         for sql in [
             f"FROM read_csv('{tmp_path / 'own.csv'}')",
             f"COPY (SELECT 1) TO '{tmp_path / 'new.csv'}'",

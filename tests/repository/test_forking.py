@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from skilllog.engine.repository import Resolver, Survey
+from skilllog.engine.repository import ReferenceScanner, Resolver
 from skilllog.engine.repository.forking import map_forked
 from skilllog.engine.repository.references import scanner as survey
 
@@ -23,7 +23,7 @@ def test_the_share_of_a_process_that_dies_is_done_here():
 
 def test_a_forked_survey_finds_and_depends_on_the_same(read, monkeypatch):
     skills = read({f"s{n}/SKILL.md": f"Use the `s{n + 1}` skill and [it](x{n}/y.md)." for n in range(6)}).skills
-    alone, forked = (Survey(skills, Resolver(skills)) for _ in range(2))
+    alone, forked = (ReferenceScanner(skills, Resolver(skills)) for _ in range(2))
     expected = list(map(alone.of, skills))
     monkeypatch.setattr(survey, "_CHARACTERS_PER_PROCESS", 1)
     monkeypatch.setattr(survey, "usable_cores", lambda: 3)

@@ -1,18 +1,15 @@
 """Skills in the command palette."""
 
 from functools import partial
-from typing import TYPE_CHECKING, cast
 
 from textual.command import Hit, Hits, Provider
 
 from skilllog import printable
 from skilllog.render import line
 
+from .state import State
 from .views import ShowSkill
 from .widgets.skill_list import matching_skills
-
-if TYPE_CHECKING:
-    from .application import SkilllogApp
 
 _MOST_HITS = 10
 # Below any command that matches well.
@@ -20,8 +17,10 @@ _SCORE = 0.5
 
 
 class SkillHits(Provider):
+    """Offers the skills whose names fit what is typed."""
+
     async def search(self, query: str) -> Hits:
-        app = cast("SkilllogApp", self.app)
-        for rank, skill in enumerate(matching_skills(app.state.skills, query)[:_MOST_HITS]):
-            go = partial(app.post_message, ShowSkill(skill))
+        state: State = self.app.state  # type: ignore[attr-defined]
+        for rank, skill in enumerate(matching_skills(state.skills, query)[:_MOST_HITS]):
+            go = partial(self.app.post_message, ShowSkill(skill))
             yield Hit(_SCORE / (rank + 1), line(("Skill ", "dim"), skill), go, printable(skill))

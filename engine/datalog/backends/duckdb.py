@@ -14,7 +14,7 @@ import numpy as np
 from skilllog.dsl import FUNCTIONS, TEXT_TOO_LONG, Clause, Row, Value
 
 from ..columns import column_of
-from ..limits import Stopped, Watch
+from ..limits import Stopped, Watchdog
 from .coding import SYMBOLS, Coding
 from .protocol import TOLERANCE, Table
 from .sql import Statement, column_list, quoted
@@ -33,7 +33,7 @@ CODED_FROM = 50_000
 
 
 class DuckDB:
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: Watchdog) -> None:
         self._watch = watch
         self._callbacks: set[str] = set()
         self._codes: dict[str, int] = defaultdict(count().__next__)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence, Set
 from skilllog.dsl import Atom, Literal, Var, variables_in, variables_of
 
 
-def bridges(atoms: Sequence[Atom], conditions: Iterable[Literal], given: Set[Var]) -> list[set[int]]:
+def join_paths(atoms: Sequence[Atom], conditions: Iterable[Literal], given: Set[Var]) -> list[set[int]]:
     """For each condition, in the order in which they run, the positions of the atoms between."""
     variables = [set(variables_in(atom.args)) - given for atom in atoms]
     sources = {each: {position} for position in reversed(range(len(atoms))) for each in variables[position]}

@@ -1,19 +1,31 @@
 """Spares the back end all work whose result is known. Most relations are empty, and each statement costs time."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from skilllog.dsl import AGGREGATORS, Absent, Aggregate, Atom, Body, Check, Clause, Literal, Row, relations_read
+from skilllog.dsl import (
+    AGGREGATORS,
+    Absent,
+    Aggregate,
+    Atom,
+    BadInput,
+    Body,
+    Check,
+    Clause,
+    Literal,
+    Row,
+    relations_read,
+)
 
-from ..limits import Watch
-from .protocol import Backend, Table, backend_opener
+from ..limits import Watchdog
+from .protocol import ENGINES, Backend, Table
 
 
 class LazyBackend:
     """Drops what reads an empty table, loads stated rows when a clause reads them, and only then opens the back end."""
 
-    def __init__(self, engine: str, watch: Watch) -> None:
+    def __init__(self, engine: str, watch: Watchdog) -> None:
         self._open, self._watch = backend_opener(engine), watch
         self._sizes: dict[str, int] = {}
         self._unloaded: dict[str, tuple[Table, Collection[Row]]] = {}
@@ -103,3 +115,21 @@ class LazyBackend:
                     return None
                 kept.append(Check("=", (literal.target, of_nothing), literal.span))
         return tuple(kept)
+
+
+def backend_opener(engine: str) -> Callable[[Watchdog], Backend]:
+    if engine not in ENGINES:
+        raise BadInput(f"there is no engine `{engine}`; there are {' and '.join(ENGINES)}")
+    return _open_duckdb if engine == "duckdb" else _open_pydatalog
+
+
+def _open_duckdb(watch: Watchdog) -> Backend:
+    from .duckdb import DuckDB
+
+    return DuckDB(watch)
+
+
+def _open_pydatalog(watch: Watchdog) -> Backend:
+    from .pydatalog import PyDatalog
+
+    return PyDatalog(watch)

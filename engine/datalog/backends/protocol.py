@@ -1,11 +1,9 @@
 """What the driver asks of a back end: to run non-recursive clauses over tables."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple, Protocol, get_args
 
-from skilllog.dsl import BadInput, Best, Clause, Relation, Row
-
-from ..limits import Watch
+from skilllog.dsl import Best, Clause, Relation, Row
 
 Engine = Literal["duckdb", "pydatalog"]
 ENGINES: tuple[Engine, ...] = get_args(Engine)
@@ -49,22 +47,3 @@ class Backend(Protocol):
     def drop(self, table: str) -> None: ...
 
     def close(self) -> None: ...
-
-
-def backend_opener(engine: str) -> Callable[[Watch], Backend]:
-    """Checks the name now, and leaves the slow import for when the back end is needed."""
-    if engine not in ENGINES:
-        raise BadInput(f"there is no engine `{engine}`; there are {' and '.join(ENGINES)}")
-    return _open_duckdb if engine == "duckdb" else _open_pydatalog
-
-
-def _open_duckdb(watch: Watch) -> Backend:
-    from .duckdb import DuckDB
-
-    return DuckDB(watch)
-
-
-def _open_pydatalog(watch: Watch) -> Backend:
-    from .pydatalog import PyDatalog
-
-    return PyDatalog(watch)

@@ -16,6 +16,7 @@ from skilllog.dsl import (
     Clause,
     Compute,
     Literal,
+    Pattern,
     Row,
     Term,
     Value,
@@ -26,8 +27,8 @@ from skilllog.dsl import (
     variables_of,
 )
 
-from ..limits import Watch
-from ..row_set import Pattern, RowSet
+from ..limits import Watchdog
+from ..row_set import RowSet
 from .protocol import TOLERANCE, Table
 
 # Stands for a variable that one branch of an aggregate lacks. It equals no value.
@@ -59,7 +60,7 @@ class _Stored:
 
 
 class PyDatalog:
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: Watchdog) -> None:
         self._watch = watch
         self._tables: dict[str, _Stored] = {}
 
@@ -103,7 +104,7 @@ class PyDatalog:
             return added
         column, sign = table.best.column, 1 if table.best.keep == "min" else -1
         for row in sorted(rows, key=lambda row: sign * float(row[column])):
-            old = next(iter(stored.rows.matching([*row[:column], None, *row[column + 1 :]])), None)
+            old = next(iter(stored.rows.matching((*row[:column], None, *row[column + 1 :]))), None)
             if old and sign * (float(old[column]) - float(row[column])) < TOLERANCE:
                 continue
             if old:
@@ -116,13 +117,13 @@ class PyDatalog:
 class _Solver:
     """Builds pyDatalog's clauses from its own classes: its text interface would `eval` the user's strings."""
 
-    def __init__(self, tables: dict[str, _Stored], watch: Watch) -> None:
+    def __init__(self, tables: dict[str, _Stored], watch: Watchdog) -> None:
         Logic()
         self._tables, self._watch = tables, watch
         self._names = (f"p{number}" for number in count())
 
     def solve(self, clause: Clause) -> list[Row]:
-        return self._ask(self._define([], clause.head, [clause.body]), [None] * len(clause.head))
+        return self._ask(self._define([], clause.head, [clause.body]), (None,) * len(clause.head))
 
     def _define(self, given: Sequence[Var], outputs: Sequence[Term], branches: Iterable[Body]) -> str:
         """A new predicate over the given variables and the outputs, with one clause for each branch."""
@@ -162,7 +163,7 @@ class _Solver:
 
         def answers(pattern: Pattern) -> list[Row]:
             given = tuple(value for value in pattern[:-1] if value is not None)
-            rows = self._ask(members, [*given, *[None] * len(outputs)])
+            rows = self._ask(members, (*given, *[None] * len(outputs)))
             result = AGGREGATORS[literal.function].apply([row[len(reads)] for row in rows])
             return [] if result is None else [(*given, result)]
 
@@ -170,7 +171,7 @@ class _Solver:
 
     def _primitive(self, args: Sequence[Term], answers: Callable[[Pattern], Iterable[Row]]) -> Any:
         def resolve(asked: Any, subgoal: Any) -> None:
-            for row in answers([term.id if term.is_const() else None for term in asked.terms]):
+            for row in answers(tuple(term.id if term.is_const() else None for term in asked.terms)):
                 fact = pyEngine.Literal(asked.pred, [pyEngine.Const(value) for value in row])
                 if asked.unify(fact) is not None:
                     subgoal.fact(fact)

@@ -29,7 +29,7 @@ from skilllog.dsl import (
     variables_in,
 )
 
-from .join_paths import bridges
+from .join_paths import join_paths
 
 Names = Mapping[Var, str]
 
@@ -111,16 +111,16 @@ class Statement:
             conditions += self._match(atom, alias, names)
             keys.append(Var(f"%{alias}.c0"))
         order = schedule((each for each in body if not isinstance(each, Atom)), names).order
-        between = [[keys[i] for i in sorted(each)] for each in bridges(atoms, order, outer.keys())]
+        between = [[keys[i] for i in sorted(each)] for each in join_paths(atoms, order, outer.keys())]
         names |= {key: key.name[1:] for each in between for key in each}
-        for literal, bridge in zip(order, between, strict=True):
+        for literal, path in zip(order, between, strict=True):
             match literal:
                 case Check() if literal.function == "=":
                     conditions += self._check(literal, names)
                 case Check():
-                    conditions += [_naming(bridge, sql, names) for sql in self._check(literal, names)]
+                    conditions += [_naming(path, sql, names) for sql in self._check(literal, names)]
                 case Absent():
-                    conditions += [self._absent(branch, names, bridge) for branch in literal.branches]
+                    conditions += [self._absent(branch, names, path) for branch in literal.branches]
                 case Compute() | Aggregate():
                     value = self._value(literal, names)
                     if not isinstance(literal.target, Var) or literal.target in names:
@@ -131,7 +131,7 @@ class Statement:
                     alias = self._alias("s")
                     tables = [f"({_query(local.values(), tables, conditions)}) {alias}"]
                     names.update({variable: f"{alias}.c{i}" for i, variable in enumerate(local)})
-                    conditions = [_naming(bridge, f"{names[literal.target]} IS NOT NULL", names)]
+                    conditions = [_naming(path, f"{names[literal.target]} IS NOT NULL", names)]
         # An aggregate's branch may lack a variable that another branch has.
         unset = set(variables_in(outputs)) - names.keys()
         return _query(["NULL" if term in unset else self._term(term, names) for term in outputs], tables, conditions)
@@ -156,11 +156,11 @@ class Statement:
                 return []
         return [f" {check.function} ".join(self._term(arg, names) for arg in check.args)]
 
-    def _absent(self, branch: Body, names: dict[Var, str], bridge: Sequence[Var]) -> str:
+    def _absent(self, branch: Body, names: dict[Var, str], path: Sequence[Var]) -> str:
         checks = [each for each in branch if isinstance(each, Check) and names.keys() >= set(variables_in(each.args))]
         if len(checks) == len(branch):
             all_hold = " AND ".join(sql for check in checks for sql in self._check(check, names))
-            return _naming(bridge, f"NOT ({all_hold})", names)
+            return _naming(path, f"NOT ({all_hold})", names)
         return f"NOT EXISTS ({self._select((), branch, names)})"
 
     def _value(self, literal: Compute | Aggregate, names: Names) -> str:
@@ -193,9 +193,9 @@ class Statement:
         return f"{prefix}{next(self._aliases)}"
 
 
-def _naming(bridge: Sequence[Var], condition: str, names: Names) -> str:
+def _naming(path: Sequence[Var], condition: str, names: Names) -> str:
     """The same condition, since no column is ever null."""
-    return f"({condition} OR {' OR '.join(f'{names[key]} IS NULL' for key in bridge)})" if bridge else condition
+    return f"({condition} OR {' OR '.join(f'{names[key]} IS NULL' for key in path)})" if path else condition
 
 
 def _can_repeat(outputs: Iterable[Term], body: Body) -> bool:

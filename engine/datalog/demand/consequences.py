@@ -6,10 +6,10 @@ each rule that reads it, and every head that results is looked up both before an
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from skilllog.dsl import Relation, Row, atoms_of, unify
+from skilllog.dsl import Pattern, Relation, Row, atoms_of, unify
 
 from .lookup import LOCAL_ALGORITHMS, Lookup, key_of
-from .overlay import Change, Changes, Pattern
+from .overlay import Change, Changes
 from .solver import row_of
 
 
@@ -81,8 +81,8 @@ def _algorithm_suspects(relation: Relation, change: Change, before: Lookup, afte
         return
     for edges, side in ((change.added, after), (change.removed, before)):
         for source, target in edges:
-            knot = side.knot(relation.algorithm.graph, source)
-            if target in knot:
-                yield from ((node, *rest) for node in knot)
+            component = side.strong_component(relation.algorithm.graph, source)
+            if target in component:
+                yield from ((node, *rest) for node in component)
             elif relation.algorithm.name == "strong_components":  # an end can be new to the graph, or leave it
                 yield from ((source, *rest), (target, *rest))

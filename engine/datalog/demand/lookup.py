@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
-from skilllog.dsl import Atom, Clause, Location, Program, Relation, Row, TextTooLong, Value, unify
+from skilllog.dsl import Atom, Clause, Location, Pattern, Program, Relation, Row, TextTooLong, Value, unify
 
 from ..algorithms import IMPLEMENTATIONS, Network
 from ..row_set import RowSet
-from .overlay import Assumed, Change, Changes, IndexedFacts, Pattern
-from .solver import Effort, Solver, TooMuchWork, row_of
+from .overlay import Change, Changes, IndexedFacts, OverlayFacts
+from .solver import Budget, Solver, TooMuchWork, row_of
 from .tabling import Tabling
 
 # A node's rows depend only on its strong component, which can be found by walking from the node.
@@ -24,8 +24,8 @@ class Lookup:
 
     def __init__(self, program: Program, facts: IndexedFacts) -> None:
         self.program, self.facts = program, facts
-        self.effort = Effort()
-        self.solver = Solver(self._rows_of, self.effort)
+        self.budget = Budget()
+        self.solver = Solver(self._rows_of, self.budget)
         self._finished: dict[str, dict[Pattern, Collection[Row]]] = defaultdict(dict)
         self._order: dict[str, dict[Row, int]] = defaultdict(dict)
         self._written: dict[str, RowSet] = {}
@@ -38,7 +38,7 @@ class Lookup:
     @contextmanager
     def question(self) -> Iterator[None]:
         if not self._depth:
-            self.effort.steps = 0
+            self.budget.steps = 0
             if sum(map(len, self._finished.values())) > _MOST_GOALS_KEPT:
                 self.forget(self.program.relations)
         self._depth += 1
@@ -49,8 +49,8 @@ class Lookup:
         finally:
             self._depth -= 1
 
-    def assuming(self, changes: Changes) -> "Supposed":
-        return Supposed(self, changes)
+    def assuming(self, changes: Changes) -> "HypotheticalLookup":
+        return HypotheticalLookup(self, changes)
 
     def forget(self, inputs: Iterable[str]) -> None:
         """These relations' facts have changed."""
@@ -70,7 +70,7 @@ class Lookup:
             members = {each: self.program.relations[each] for each in stratum}
             if any(member.best for member in members.values()):
                 raise TooMuchWork
-            Tabling(members, self._stated, self.solver, self.effort, self._finished, self._order).solve(id_, pattern)
+            Tabling(members, self._stated, self.solver, self.budget, self._finished, self._order).solve(id_, pattern)
         elif relation.best:
             finished[pattern] = self._best(relation, pattern)
         elif relation.clauses:
@@ -102,14 +102,14 @@ class Lookup:
         graph = relation.algorithm.graph
         if row[0] is None or relation.algorithm.name not in LOCAL_ALGORITHMS:
             edges = self.matching(graph, (None,) * self.program.relations[graph].arity)
-            self.effort.spend(len(edges))
+            self.budget.spend(len(edges))
             return Network(edges)
-        knot = self.knot(graph, row[0])
-        inner = [edge for node in knot for edge in self.matching(graph, (node, None)) if edge[1] in knot]
+        component = self.strong_component(graph, row[0])
+        inner = [edge for node in component for edge in self.matching(graph, (node, None)) if edge[1] in component]
         # A node is in a graph only through an edge.
         return Network(inner or [*self.matching(graph, (row[0], None))] or self.matching(graph, (None, row[0])))
 
-    def knot(self, graph: str, start: Value) -> set[Value]:
+    def strong_component(self, graph: str, start: Value) -> set[Value]:
         """A node's strong component. It lies within the smaller of what the node reaches and what reaches it."""
         walks = [self._walk(graph, start, forward) for forward in (True, False)]
         came_from: list[dict[Value, list[Value]]] = [{}, {}]
@@ -119,18 +119,18 @@ class Lookup:
             for neighbour in neighbours:
                 came_from[side].setdefault(neighbour, []).append(node)
             side = 1 - side
-        knot, waiting = {start}, [start]
+        component, waiting = {start}, [start]
         for node in waiting:
-            new = set(came_from[side].get(node, ())) - knot
-            knot |= new
+            new = set(came_from[side].get(node, ())) - component
+            component |= new
             waiting += new
-        return knot
+        return component
 
     def _walk(self, graph: str, start: Value, forward: bool) -> Iterator[tuple[Value, list[Value]]]:
         seen, waiting = {start}, [start]
         for node in waiting:
             neighbours = [edge[forward] for edge in self.matching(graph, (node, None) if forward else (None, node))]
-            self.effort.spend(1 + len(neighbours))
+            self.budget.spend(1 + len(neighbours))
             waiting += [each for each in neighbours if each not in seen]
             seen.update(neighbours)
             yield node, neighbours
@@ -170,17 +170,17 @@ class Lookup:
     def _by_algorithm(self, relation: Relation, pattern: Pattern) -> set[Row]:
         assert relation.algorithm
         rows = RowSet(IMPLEMENTATIONS[relation.algorithm.name].rows(self.network(relation, pattern)))
-        self.effort.spend(len(rows))
+        self.budget.spend(len(rows))
         return {*rows.matching(pattern), *self._stated(relation, pattern)}
 
 
-class Supposed(Lookup):
+class HypotheticalLookup(Lookup):
     """A look-up over changed facts. What the changes cannot reach is asked of the one over today's facts."""
 
     def __init__(self, actual: Lookup, changes: Changes) -> None:
-        super().__init__(actual.program, Assumed(actual.facts, changes))
-        self.effort, self.stratum_of, self._written = actual.effort, actual.stratum_of, actual._written
-        self.solver = Solver(self._rows_of, self.effort)
+        super().__init__(actual.program, OverlayFacts(actual.facts, changes))
+        self.budget, self.stratum_of, self._written = actual.budget, actual.stratum_of, actual._written
+        self.solver = Solver(self._rows_of, self.budget)
         self.affected = actual.program.downstream(changes)
         self._actual = actual
         self._settled: dict[str, Change] = {}

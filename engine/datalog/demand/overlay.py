@@ -1,20 +1,18 @@
 """Facts as they would be after a change."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
-from skilllog.dsl import Location, Relation, Row, Value
+from skilllog.dsl import Location, Pattern, Relation, Row
 
 from ..facts import Facts
 from ..row_set import RowSet
 
-Pattern = tuple[Value | None, ...]
-
 
 class IndexedFacts(Facts, Protocol):
-    def matching(self, relation: Relation, pattern: Sequence[Value | None]) -> Collection[Row]:
+    def matching(self, relation: Relation, pattern: Pattern) -> Collection[Row]:
         """An input's rows that equal the pattern wherever it is not None."""
 
 
@@ -25,7 +23,7 @@ class Change:
     added: Mapping[Row, str] = field(default_factory=dict)
     removed: Collection[Row] = frozenset()
 
-    def applied(self, rows: Collection[Row], pattern: Sequence[Value | None]) -> Collection[Row]:
+    def applied(self, rows: Collection[Row], pattern: Pattern) -> Collection[Row]:
         """`rows` are those that matched the pattern before."""
         kept = [row for row in rows if row not in self.removed] if self.removed else rows
         added = self._added.matching(pattern)
@@ -40,15 +38,15 @@ class Change:
 Changes = Mapping[str, Change]
 
 
-class Assumed:
+class OverlayFacts:
     def __init__(self, facts: IndexedFacts, changes: Changes) -> None:
         self._facts, self._changes = facts, changes
 
     def rows(self, relation: Relation) -> Collection[Row]:
         rows, change = self._facts.rows(relation), self._changes.get(relation.id)
-        return change.applied(rows, [None] * relation.arity) if change else rows
+        return change.applied(rows, (None,) * relation.arity) if change else rows
 
-    def matching(self, relation: Relation, pattern: Sequence[Value | None]) -> Collection[Row]:
+    def matching(self, relation: Relation, pattern: Pattern) -> Collection[Row]:
         rows, change = self._facts.matching(relation, pattern), self._changes.get(relation.id)
         return change.applied(rows, pattern) if change else rows
 

@@ -10,6 +10,7 @@ from skilllog.dsl import (
     Atom,
     Body,
     Literal,
+    Pattern,
     Row,
     Term,
     Value,
@@ -17,8 +18,6 @@ from skilllog.dsl import (
     apply_builtin,
     schedule,
 )
-
-from .overlay import Pattern
 
 Values = dict[Var, Value]
 Plan = list[Literal]
@@ -37,7 +36,7 @@ class _Planned(NamedTuple):
     plan: Plan
 
 
-class Effort:
+class Budget:
     """What all the look-ups of one question share."""
 
     def __init__(self) -> None:
@@ -59,12 +58,12 @@ class Effort:
 
 
 class Solver:
-    def __init__(self, rows_of: Callable[[Atom, Pattern], Collection[Row]], effort: Effort) -> None:
-        self._rows_of, self._effort = rows_of, effort
+    def __init__(self, rows_of: Callable[[Atom, Pattern], Collection[Row]], budget: Budget) -> None:
+        self._rows_of, self._budget = rows_of, budget
 
     def solutions(self, body: Body, values: Values) -> list[Values]:
         found = [values]
-        for literal in self._effort.plan(body, values):
+        for literal in self._budget.plan(body, values):
             found = [extended for each in found for extended in self.step(literal, each)]
             if not found:
                 break
@@ -72,7 +71,7 @@ class Solver:
 
     def holds(self, body: Body, values: Values) -> bool:
         """Stops at the first solution."""
-        plan = self._effort.plan(body, values)
+        plan = self._budget.plan(body, values)
         waiting: list[Iterator[Values]] = [iter([values])]
         while waiting:
             if (each := next(waiting[-1], None)) is None:
@@ -87,9 +86,9 @@ class Solver:
         """The ways to extend the values so that the literal holds."""
         if isinstance(literal, Atom):
             rows = self._rows_of(literal, pattern_of(literal.args, values))
-            self._effort.spend(1 + len(rows))
+            self._budget.spend(1 + len(rows))
             return [extended for row in rows if (extended := extend(values, literal.args, row)) is not None]
-        self._effort.spend(1)
+        self._budget.spend(1)
         if isinstance(literal, Absent):
             return () if any(self.holds(branch, values) for branch in literal.branches) else (values,)
         extended = (

@@ -5,10 +5,9 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from skilllog.dsl import Atom, Relation, Row, Term, unify
+from skilllog.dsl import Atom, Pattern, Relation, Row, Term, unify
 
-from .overlay import Pattern
-from .solver import Effort, Plan, Solver, Values, extend, pattern_of, row_of
+from .solver import Budget, Plan, Solver, Values, extend, pattern_of, row_of
 
 Goal = tuple[str, Pattern]
 
@@ -36,11 +35,11 @@ class Tabling:
         members: Mapping[str, Relation],
         stated: Callable[[Relation, Pattern], Collection[Row]],
         solver: Solver,
-        effort: Effort,
+        budget: Budget,
         finished: dict[str, dict[Pattern, Collection[Row]]],
         order: dict[str, dict[Row, int]],
     ) -> None:
-        self._members, self._stated, self._solver, self._effort = members, stated, solver, effort
+        self._members, self._stated, self._solver, self._budget = members, stated, solver, budget
         self._finished, self._order = finished, order
         self._tables: dict[Goal, _Table] = {}
         self._agenda: deque[_Task] = deque()
@@ -54,14 +53,14 @@ class Tabling:
 
     def _demand(self, id_: str, pattern: Pattern) -> _Table:
         if (id_, pattern) not in self._tables:
-            self._effort.spend(4)
+            self._budget.spend(4)
             table = self._tables[id_, pattern] = _Table(id_)
             relation = self._members[id_]
             for row in self._stated(relation, pattern):
                 self._answer(table, row)
             for clause in relation.clauses:
                 if (values := unify(clause.head, pattern)) is not None:
-                    self._agenda.append(_Task(table, clause.head, self._effort.plan(clause.body, values), 0, values))
+                    self._agenda.append(_Task(table, clause.head, self._budget.plan(clause.body, values), 0, values))
         return self._tables[id_, pattern]
 
     def _run(self, task: _Task) -> None:
@@ -91,6 +90,6 @@ class Tabling:
                 self._resume(task, atom, row)
 
     def _resume(self, task: _Task, atom: Atom, row: Row) -> None:
-        self._effort.spend(1)
+        self._budget.spend(1)
         if (values := extend(task.values, atom.args, row)) is not None:
             self._agenda.append(_Task(task.table, task.head, task.plan, task.position + 1, values))

@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from skilllog.dsl import Clause, Location, Program, Relation, Row
+from skilllog.dsl import Clause, Location, Pattern, Program, Relation, Row
 
 from ..algorithms import Network
-from ..narrowing import Pattern
 
 
 class Answers(Protocol):

@@ -10,6 +10,7 @@ from skilllog.dsl import (
     Branch,
     Compute,
     Condition,
+    Pattern,
     Query,
     Relation,
     Rule,
@@ -25,7 +26,6 @@ from skilllog.dsl import (
     variables_of,
 )
 
-from ..narrowing import Pattern
 from .answers import Answers
 from .derivations import Values
 from .prover import Prover

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from ..files import valid_unicode
 from ..folders import Folders
 from ..markdown.prose import Passage, Position, Prose
-from ..model import Guess, LooseEnd, Skill
+from ..model import Guess, Skill, UnresolvedReference
 from ..paths import lineage
 from .cues import Cues, is_placeholder
 from .extraction import Reference
@@ -31,13 +31,13 @@ class MissingFiles:
         self._skill, self._prose, self._cues, self._folders = skill, prose, cues, folders
         self._folder = folder_of(skill)
 
-    def of_link(self, reference: Reference) -> LooseEnd | None:
+    def of_link(self, reference: Reference) -> UnresolvedReference | None:
         path = link_path(reference.written)
         if self._folders.has(self._folder, path):
             return None
-        return self._loose_end(reference, path, "link", set())
+        return self._unresolved(reference, path, "link", set())
 
-    def of_text(self, reference: Reference, neighbours: Iterable[Skill]) -> LooseEnd | None:
+    def of_text(self, reference: Reference, neighbours: Iterable[Skill]) -> UnresolvedReference | None:
         """`neighbours` are the skills named in the same passage, whose file this may be."""
         path = reference.written
         if not _EXTENSION.search(path) or not _FILE_PATH.fullmatch(path):
@@ -49,9 +49,9 @@ class MissingFiles:
         elif self._folders.has(self._folder, path):
             return None
         cues = {"elsewhere"} if self._is_elsewhere(path, neighbours) else set()
-        return self._loose_end(reference, path, "text", cues)
+        return self._unresolved(reference, path, "text", cues)
 
-    def in_commands(self) -> Iterator[LooseEnd]:
+    def in_commands(self) -> Iterator[UnresolvedReference]:
         if not _runs_something(self._skill.body):
             return
         for passage in self._prose.passages:
@@ -76,9 +76,9 @@ class MissingFiles:
             return {"own_folder"}
         return {"elsewhere"} if self._is_elsewhere(command["path"], ()) else set()
 
-    def _inline_command(self, command: re.Match[str], passage: Passage, code_start: int) -> LooseEnd:
+    def _inline_command(self, command: re.Match[str], passage: Passage, code_start: int) -> UnresolvedReference:
         reference = Reference(command["path"], "path", passage, code_start + command.start("path"))
-        return self._loose_end(reference, command["path"], "command", self._command_cues(command))
+        return self._unresolved(reference, command["path"], "command", self._command_cues(command))
 
     def _is_elsewhere(self, path: str, neighbours: Iterable[Skill]) -> bool:
         root = self._skill.root.as_posix()
@@ -86,11 +86,11 @@ class MissingFiles:
         others = [*map(folder_of, neighbours), *([] if path.startswith("../") else above)]
         return any(self._folders.has(folder, path) for folder in others)
 
-    def _loose_end(self, reference: Reference, path: str, form: str, cues: set[str]) -> LooseEnd:
+    def _unresolved(self, reference: Reference, path: str, form: str, cues: set[str]) -> UnresolvedReference:
         position = reference.position(self._prose)
         return self._placed(reference.written, path, form, position, cues | self._cues.of(reference))
 
-    def _placed(self, written: str, path: str, form: str, position: Position, cues: set[str]) -> LooseEnd:
+    def _placed(self, written: str, path: str, form: str, position: Position, cues: set[str]) -> UnresolvedReference:
         first, slash, _ = path.removeprefix("./").partition("/")
         if slash and first != ".." and self._folders.spelling(self._folder, first):
             cues.add("folder_exists")
@@ -99,7 +99,7 @@ class MissingFiles:
             guess = guess._replace(name=valid_unicode(guess.name) + written.removeprefix(path))
         elif guess:  # the link has escapes such as %20
             guess = guess._replace(name=quote(guess.name, errors="surrogateescape") + link_ending(written))
-        return LooseEnd(written, form, *position, frozenset(cues), guess)
+        return UnresolvedReference(written, form, *position, frozenset(cues), guess)
 
     def _guess(self, path: str) -> Guess | None:
         if spelling := self._folders.spelling(self._folder, path):

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from ..folders import Folders
 from ..forking import map_forked, usable_cores
-from ..limits import MAX_LOOSE_ENDS
+from ..limits import MAX_UNRESOLVED
 from ..markdown.prose import Passage, Prose
-from ..model import Guess, LooseEnd, Mention, Skill
+from ..model import Guess, Mention, Skill, UnresolvedReference
 from ..paths import lineage
 from .cues import Cues
 from .extraction import Reference, find_references
@@ -31,11 +31,11 @@ class BodyFacts(NamedTuple):
     """One mention for each skill and line. A name that could mean several skills is a mention of none."""
 
     mentions: tuple[Mention, ...]
-    names: tuple[LooseEnd, ...]
-    paths: tuple[LooseEnd, ...]
+    names: tuple[UnresolvedReference, ...]
+    paths: tuple[UnresolvedReference, ...]
 
 
-class Survey:
+class ReferenceScanner:
     def __init__(self, skills: Collection[Skill], resolver: Resolver) -> None:
         self.folders = Folders()
         self._skills, self._resolver = skills, resolver
@@ -83,10 +83,10 @@ class Survey:
                 links.append(reference)
             elif len(targets) != 1 or is_relative(reference):
                 unresolved.append((reference, len(targets)))
-        names: list[LooseEnd] = []
-        paths = list(islice(filter(None, map(files.of_link, links)), MAX_LOOSE_ENDS))
+        names: list[UnresolvedReference] = []
+        paths = list(islice(filter(None, map(files.of_link, links)), MAX_UNRESOLVED))
         for reference, candidates in unresolved:
-            if len(names) + len(paths) >= MAX_LOOSE_ENDS:
+            if len(names) + len(paths) >= MAX_UNRESOLVED:
                 break
             if self._could_be_a_name(reference, skill, candidates):
                 seen = cues.of(reference) | set(self._library_cues(reference, skill))
@@ -94,10 +94,14 @@ class Survey:
                     seen.add("among_skills")
                 guess = None if candidates else self.guess(reference.written, skill)
                 position = reference.position(prose)
-                names.append(LooseEnd(reference.written, reference.form, *position, frozenset(seen), guess, candidates))
+                names.append(
+                    UnresolvedReference(
+                        reference.written, reference.form, *position, frozenset(seen), guess, candidates
+                    )
+                )
             elif path := files.of_text(reference, named.get(reference.passage, {}).values()):
                 paths.append(path)
-        missing = (*paths, *islice(files.in_commands(), MAX_LOOSE_ENDS))
+        missing = (*paths, *islice(files.in_commands(), MAX_UNRESOLVED))
         return BodyFacts(tuple(sorted(set(mentions), key=lambda each: each[::-1])), tuple(names), missing)
 
     def _may_matter(self, reference: Reference) -> bool:
