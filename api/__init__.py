@@ -1,113 +1,73 @@
 """Turns a library of agent skills into a graph of facts that rules can check, query and explain."""
 
-from skilllog.dsl import (
-    SEVERITIES,
-    BadInput,
-    Diagnostic,
-    RuleError,
-    Severity,
-    Source,
-    Value,
-    as_literal,
-    as_text,
-    did_you_mean,
-    parse_number,
-    plural,
+import lazy_loader
+
+# __init__.pyi says the same to type checkers. It names other folders, so it cannot be attached as theirs are.
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    __name__,
+    submod_attrs={
+        "dsl": [
+            "SEVERITIES",
+            "BadInput",
+            "Diagnostic",
+            "RuleError",
+            "Severity",
+            "Source",
+            "Value",
+            "as_literal",
+            "as_text",
+            "did_you_mean",
+            "parse_number",
+            "plural",
+        ],
+        "engine.datalog": ["ENGINES", "Cancelled", "Engine", "LimitExceeded", "Limits", "Step", "TestResult"],
+        "engine.llm": ["Endpoint"],
+        "engine.log": ["LogEntry"],
+        "engine.printing": ["printable"],
+        "engine.repository": ["EDGE_TYPES", "SYMMETRIC_TYPES", "Contract", "Edge", "EdgeType", "Skill", "Slot"],
+        "engine.search": ["Match", "Suggestion"],
+        "engine.workspace": [
+            "Breach",
+            "Finding",
+            "Neighbor",
+            "Progress",
+            "Related",
+            "Report",
+            "SearchResult",
+            "ShownEdge",
+        ],
+        "browsing": ["SkillDetails"],
+        "data": ["to_data", "to_json"],
+        "editing": ["Proposal", "Refused"],
+        "exchange": ["EXPORT_FORMATS", "ImportResult"],
+        "exploring": ["FUNCTION_NAMES"],
+        "library": ["Library"],
+        "engine.planning": [
+            "Execution",
+            "Gap",
+            "Plan",
+            "PlanStep",
+            "Repair",
+            "RepairRequest",
+            "Request",
+            "Wire",
+            "load_plan",
+            "plan_as_mermaid",
+        ],
+        "engine.refactoring": ["Impact", "Rewrite", "Selection"],
+        "rule_tools": ["Definition", "RunResult"],
+        "searching": ["Applied"],
+        "table": ["Table"],
+        "engine.upkeep": [
+            "Action",
+            "Draft",
+            "Health",
+            "HealthReading",
+            "Maintenance",
+            "OpenWork",
+            "Scores",
+            "SkillHealth",
+        ],
+        "upkeep": ["run_maintenance"],
+    },
 )
-from skilllog.engine.datalog import ENGINES, Cancelled, Engine, LimitExceeded, Limits, Step, TestResult
-from skilllog.engine.llm import Endpoint
-from skilllog.engine.log import LogEntry
-from skilllog.engine.printing import printable
-from skilllog.engine.repository import EDGE_TYPES, SYMMETRIC_TYPES, Contract, Edge, EdgeType, Skill, Slot
-from skilllog.engine.search import Match, Suggestion
-from skilllog.engine.workspace import Breach, Finding, Neighbor, Progress, Related, Report, SearchResult, ShownEdge
-
-from .browsing import SkillDetails
-from .data import to_data, to_json
-from .editing import Proposal, Refused
-from .exchange import EXPORT_FORMATS, ImportResult
-from .exploring import FUNCTION_NAMES
-from .library import Library
-from .planning import Execution, Gap, Plan, PlanStep, Repair, RepairRequest, Request, Wire, load_plan, plan_as_mermaid
-from .refactoring import Impact, Rewrite, Selection
-from .rule_tools import Definition, RunResult
-from .searching import Applied
-from .table import Table
-from .upkeep import Action, Draft, Health, HealthReading, Maintenance, OpenWork, Scores, SkillHealth, run_maintenance
-
-__all__ = [
-    "EDGE_TYPES",
-    "ENGINES",
-    "EXPORT_FORMATS",
-    "FUNCTION_NAMES",
-    "SEVERITIES",
-    "SYMMETRIC_TYPES",
-    "Action",
-    "Applied",
-    "BadInput",
-    "Breach",
-    "Cancelled",
-    "Contract",
-    "Definition",
-    "Diagnostic",
-    "Draft",
-    "Edge",
-    "EdgeType",
-    "Endpoint",
-    "Engine",
-    "Execution",
-    "Finding",
-    "Gap",
-    "Health",
-    "HealthReading",
-    "Impact",
-    "ImportResult",
-    "Library",
-    "LimitExceeded",
-    "Limits",
-    "LogEntry",
-    "Maintenance",
-    "Match",
-    "Neighbor",
-    "OpenWork",
-    "Plan",
-    "PlanStep",
-    "Progress",
-    "Proposal",
-    "Refused",
-    "Related",
-    "Repair",
-    "RepairRequest",
-    "Report",
-    "Request",
-    "Rewrite",
-    "RuleError",
-    "RunResult",
-    "Scores",
-    "SearchResult",
-    "Selection",
-    "Severity",
-    "ShownEdge",
-    "Skill",
-    "SkillDetails",
-    "SkillHealth",
-    "Slot",
-    "Source",
-    "Step",
-    "Suggestion",
-    "Table",
-    "TestResult",
-    "Value",
-    "Wire",
-    "as_literal",
-    "as_text",
-    "did_you_mean",
-    "load_plan",
-    "parse_number",
-    "plan_as_mermaid",
-    "plural",
-    "printable",
-    "run_maintenance",
-    "to_data",
-    "to_json",
-]

@@ -1,5 +1,7 @@
 """Bringing other tools' files into the log, and writing the graph for them."""
 
+from __future__ import annotations
+
 import json
 import os
 from collections.abc import Callable
@@ -7,21 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from skilllog.dsl import BadInput
-from skilllog.engine.exchange import (
-    YAML_SUFFIXES,
-    as_dot,
-    as_facts,
-    as_graphml,
-    as_mermaid,
-    as_skillgraph,
-    as_skillops,
-    is_skillops,
-    read_skillops,
-    skillgraph_drafts,
-    write_skills,
-)
+from skilllog.engine import exchange, upkeep
 from skilllog.engine.log import LogEntry
-from skilllog.engine.upkeep import contract_file_text, holds_usage, import_usage
 from skilllog.engine.workspace import Workspace, all_edges, commit, parse_fault, read_text, replace_file
 
 from .base import LibraryBase, PathLike
@@ -32,14 +21,14 @@ _MOST_IMPORT_MEBIBYTES = 256
 _TELLING_BYTES = 20
 
 _WRITERS: dict[str, Callable[[Workspace], str]] = {
-    "skillgraph": lambda workspace: as_skillgraph(workspace.store, all_edges(workspace)),
-    "dot": lambda workspace: as_dot(workspace.graph.skills, all_edges(workspace)),
-    "graphml": lambda workspace: as_graphml(workspace.graph.skills, all_edges(workspace)),
-    "mermaid": lambda workspace: as_mermaid(workspace.graph.skills, all_edges(workspace)),
-    "skl": as_facts,
-    "contracts": lambda workspace: contract_file_text(workspace.graph),
-    "skillops": lambda workspace: as_skillops(workspace.graph.skills.values()),
-    "skillops-yaml": lambda workspace: as_skillops(workspace.graph.skills.values(), in_yaml=True),
+    "skillgraph": lambda workspace: exchange.as_skillgraph(workspace.store, all_edges(workspace)),
+    "dot": lambda workspace: exchange.as_dot(workspace.graph.skills, all_edges(workspace)),
+    "graphml": lambda workspace: exchange.as_graphml(workspace.graph.skills, all_edges(workspace)),
+    "mermaid": lambda workspace: exchange.as_mermaid(workspace.graph.skills, all_edges(workspace)),
+    "skl": exchange.as_facts,
+    "contracts": lambda workspace: upkeep.contract_file_text(workspace.graph),
+    "skillops": lambda workspace: exchange.as_skillops(workspace.graph.skills.values()),
+    "skillops-yaml": lambda workspace: exchange.as_skillops(workspace.graph.skills.values(), in_yaml=True),
 }
 _FORMAT_OF_SUFFIX = {
     "json": "skillgraph",
@@ -66,17 +55,17 @@ class Exchange(LibraryBase):
     def import_file(self, file: PathLike) -> ImportResult:
         """Logs all that a file holds, or nothing if that is refused. Importing it again changes nothing."""
         path = Path(file)
-        if holds_usage(path):
+        if upkeep.holds_usage(path):
             self.require_skills()
-            return ImportResult(*import_usage(self._workspace, path, self.actor))
-        if os.path.isdir(path) or path.suffix.lower() in YAML_SUFFIXES:  # noqa: PTH112 - never raises
+            return ImportResult(*upkeep.import_usage(self._workspace, path, self.actor))
+        if os.path.isdir(path) or path.suffix.lower() in exchange.YAML_SUFFIXES:  # noqa: PTH112 - never raises
             return self._import_skillops(path)
         text = read_text(path, str(path), _MOST_IMPORT_MEBIBYTES)
         try:
             data = json.loads(text)
         except (ValueError, RecursionError) as fault:
             raise BadInput(f"{path} is not JSON: {parse_fault(fault)}") from None
-        if is_skillops(data):
+        if exchange.is_skillops(data):
             return self._import_skillops(path)
         self.require_skills()
         return self._import_skillgraph(data, path)
@@ -112,7 +101,7 @@ class Exchange(LibraryBase):
             raise BadInput(f"{path} cannot be written: {fault.strerror}") from None
 
     def _import_skillops(self, path: Path) -> ImportResult:
-        written = write_skills(read_skillops(path), self.roots[0], self._workspace.graph.skills)
+        written = exchange.write_skills(exchange.read_skillops(path), self.roots[0], self._workspace.graph.skills)
         self.reload()
         return ImportResult("skillops", [], [], written)
 
@@ -122,7 +111,7 @@ class Exchange(LibraryBase):
         def build() -> list[LogEntry]:
             evidence = self._evidence(f"listed in {path.name}", f"import-{path.stem}")
             try:
-                drafts, notes[:] = skillgraph_drafts(data, self._workspace.store, evidence)
+                drafts, notes[:] = exchange.skillgraph_drafts(data, self._workspace.store, evidence)
             except BadInput as fault:
                 raise BadInput(f"{path} cannot be imported as a skillgraph: {fault}") from None
             return drafts

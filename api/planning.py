@@ -1,72 +1,46 @@
 """Plans that can run."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, cast
 
-from skilllog.engine.planning import (
-    Execution,
-    Failure,
-    Gap,
-    Perform,
-    Plan,
-    Planner,
-    PlanStep,
-    Repair,
-    RepairRequest,
-    Request,
-    Runner,
-    Verify,
-    Wire,
-    check_plan,
-    load_plan,
-    plan_as_mermaid,
-    read_plan,
-)
+from skilllog.engine import planning
 from skilllog.engine.workspace import Workspace
 
 from .base import LibraryBase
 from .editing import Editing
 
-__all__ = [
-    "Execution",
-    "Gap",
-    "Plan",
-    "PlanStep",
-    "Planning",
-    "Repair",
-    "RepairRequest",
-    "Request",
-    "Wire",
-    "load_plan",
-    "plan_as_mermaid",
-]
-
 Texts = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
 # A `Plan`, its JSON as data, or a list of steps, each a skill's id or an object with "skill".
-AnyPlan = Plan | Mapping[str, Any] | Sequence[Any]
+AnyPlan = planning.Plan | Mapping[str, Any] | Sequence[Any]
 
 
 class Planning(LibraryBase):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         # Copies of this library share the dict, and so the planner's indexes.
-        self._planners: dict[Workspace, Planner] = {}
+        self._planners: dict[Workspace, planning.Planner] = {}
 
-    def plan(self, task: str | None = None, *, steps: Texts = None, have: Texts = None, goal: Texts = None) -> Plan:
+    def plan(
+        self, task: str | None = None, *, steps: Texts = None, have: Texts = None, goal: Texts = None
+    ) -> planning.Plan:
         """A plan for words, a list of steps, a goal, or a mix. Where there is none, `missing` says why.
 
         `have` takes types, files, URLs, state and `parameter=value`. `goal` takes types and state.
         """
-        request = Request.of(task, steps, have, goal)
+        request = planning.Request.of(task, steps, have, goal)
         with self._workspace.current():
             return self._planner.plan(request)
 
-    def check_plan(self, plan: AnyPlan, task: str | None = None, *, have: Texts = None, goal: Texts = None) -> Plan:
+    def check_plan(
+        self, plan: AnyPlan, task: str | None = None, *, have: Texts = None, goal: Texts = None
+    ) -> planning.Plan:
         """The same steps, wired, with all that would stop them in `missing`. No step is added."""
-        written = read_plan(plan, Request.of(task, None, have, goal))
+        written = planning.read_plan(plan, planning.Request.of(task, None, have, goal))
         with self._workspace.current():
-            return check_plan(self._planner, written)
+            return planning.check_plan(self._planner, written)
 
     def repair_plan(
         self,
@@ -76,29 +50,29 @@ class Planning(LibraryBase):
         done: Collection[int] | None = None,
         trace: str = "",
         task_id: str | None = None,
-    ) -> Repair:
+    ) -> planning.Repair:
         """Records that a step failed, and replans the rest with an `alt` skill. By default, all before it are done."""
-        written = read_plan(plan)
+        written = planning.read_plan(plan)
         with self._workspace.current():
-            failure = Failure(self._planner, written, failed, done)
+            failure = planning.Failure(self._planner, written, failed, done)
             repair = failure.repaired(trace)
         self._record(failure.skill, ok=False, task=task_id, trace=trace or None)
         return repair
 
     def execute(
         self,
-        plan: Plan,
-        perform: Perform,
+        plan: planning.Plan,
+        perform: planning.Perform,
         *,
         values: Mapping[str, Any] | None = None,
-        verify: Verify | None = None,
+        verify: planning.Verify | None = None,
         task_id: str | None = None,
-    ) -> Execution:
+    ) -> planning.Execution:
         """Calls `perform(step, inputs)` for each step, repairs the plan where one fails, and records each outcome.
 
         `values` are the things at hand or assumed, by name. `verify(sentence, step, outputs)` judges a step's checks.
         """
-        return Runner(
+        return planning.Runner(
             perform,
             verify,
             values or {},
@@ -112,8 +86,8 @@ class Planning(LibraryBase):
         cast(Editing, self).record(skill, ok=ok, task=task, trace=trace)
 
     @property
-    def _planner(self) -> Planner:
+    def _planner(self) -> planning.Planner:
         if self._workspace not in self._planners:
             self._planners.clear()
-            self._planners[self._workspace] = Planner(self._workspace)
+            self._planners[self._workspace] = planning.Planner(self._workspace)
         return self._planners[self._workspace]

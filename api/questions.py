@@ -1,7 +1,9 @@
 """Asking what holds, and why."""
 
+from __future__ import annotations
+
 from skilllog.dsl import BadInput, Value, atoms_of, did_you_mean, possible
-from skilllog.engine.datalog import Step, explain
+from skilllog.engine import datalog
 
 from .base import LibraryBase
 from .table import Table, table_of
@@ -46,12 +48,12 @@ class Questions(LibraryBase):
             if name not in skills
         ]
 
-    def why(self, fact: str) -> Step:
+    def why(self, fact: str) -> datalog.Step:
         """A proof down to facts or, where `holds` is false, how far each rule got."""
         workspace = self._workspace
         compiled = workspace.rules.query(fact)
         with workspace.current():
-            return explain(workspace.evaluator, compiled)
+            return datalog.explain(workspace.evaluator, compiled)
 
     def _near(self, name: str) -> str:
         graph = self._workspace.graph

@@ -1,35 +1,27 @@
 """What a change to a library would do, and making it."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from pathlib import Path
 
 from skilllog.dsl import BadInput
-from skilllog.engine.refactoring import (
-    Impact,
-    Rewrite,
-    Selection,
-    carry_out,
-    copy_selection,
-    impact_of,
-    plan_fixes,
-    plan_rename,
-    select,
-)
+from skilllog.engine import refactoring
 from skilllog.engine.workspace import check, invariants_named, log_rename
 
 from .base import LibraryBase, PathLike
 
-__all__ = ["Impact", "Refactoring", "Rewrite", "Selection"]
-
 
 class Refactoring(LibraryBase):
-    def impact(self, skill: str) -> Impact:
+    def impact(self, skill: str) -> refactoring.Impact:
         """What breaks, directly or through others, and what dangles if the skill goes."""
         workspace = self._workspace
         with workspace.current():
-            return impact_of(workspace, workspace.graph.find(skill))
+            return refactoring.impact_of(workspace, workspace.graph.find(skill))
 
-    def select(self, *skills: str | Iterable[str], budget: int | None = None, out: PathLike | None = None) -> Selection:
+    def select(
+        self, *skills: str | Iterable[str], budget: int | None = None, out: PathLike | None = None
+    ) -> refactoring.Selection:
         """The picks with all that they need. Of two that clash the earlier wins, and the other is named.
 
         `budget` is the most characters of names and descriptions, and `out` is a folder to copy the set to.
@@ -39,29 +31,35 @@ class Refactoring(LibraryBase):
         workspace = self._workspace
         written = [each for given in skills for each in ([given] if isinstance(given, str) else given)]
         with workspace.current():
-            selection = select(workspace, [workspace.graph.find(each).id for each in written], budget)
-            return copy_selection(workspace.graph, selection, Path(out)) if out and selection.skills else selection
+            selection = refactoring.select(workspace, [workspace.graph.find(each).id for each in written], budget)
+            return (
+                refactoring.copy_selection(workspace.graph, selection, Path(out))
+                if out and selection.skills
+                else selection
+            )
 
-    def rename(self, old: str, new: str, *, write: bool = False) -> Rewrite:
+    def rename(self, old: str, new: str, *, write: bool = False) -> refactoring.Rewrite:
         """Changes a skill's name, its folder and the references to it. Files change only with `write`."""
         workspace = self._workspace
         with workspace.current():
-            skill, renamed, rewrite = plan_rename(workspace.graph, old, new)
+            skill, renamed, rewrite = refactoring.plan_rename(workspace.graph, old, new)
             if not write:
                 return rewrite
             workspace.store.require_writable()
-            rewrite = carry_out(rewrite, before=lambda: log_rename(workspace, skill, renamed.id, renamed.path))
+            rewrite = refactoring.carry_out(
+                rewrite, before=lambda: log_rename(workspace, skill, renamed.id, renamed.path)
+            )
         self.reload()
         return rewrite
 
-    def fix(self, *, only: Iterable[str] | None = None, write: bool = False) -> Rewrite:
+    def fix(self, *, only: Iterable[str] | None = None, write: bool = False) -> refactoring.Rewrite:
         """Mends the findings whose cure is certain, or those of the rules named. Files change only with `write`."""
         workspace = self._workspace
         invariants = invariants_named(workspace.program, only)
         with workspace.current():
-            rewrite = plan_fixes(workspace, check(workspace, invariants).findings)
+            rewrite = refactoring.plan_fixes(workspace, check(workspace, invariants).findings)
             if not (write and rewrite.files):
                 return rewrite
-            rewrite = carry_out(rewrite)
+            rewrite = refactoring.carry_out(rewrite)
         self.reload()
         return rewrite

@@ -1,14 +1,16 @@
 """Finding skills, and the edges that a library might have."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from skilllog.dsl import BadInput
-from skilllog.engine.llm import Client, Endpoint
+from skilllog.engine import llm
+from skilllog.engine import search as retrieval
 from skilllog.engine.log import LogEntry
 from skilllog.engine.repository import Edge
-from skilllog.engine.search import Suggestion, suggest
 from skilllog.engine.workspace import SearchResult, commit_those_that_pass, edit_entry, known_pairs, search
 
 from .base import LibraryBase
@@ -45,8 +47,8 @@ class Searching(LibraryBase):
         return self._workspace.matching.notice
 
     def suggest(
-        self, skills: Iterable[str] | None = None, *, endpoint: Endpoint | None = None, workers: int = 4
-    ) -> list[Suggestion]:
+        self, skills: Iterable[str] | None = None, *, endpoint: llm.Endpoint | None = None, workers: int = 4
+    ) -> list[retrieval.Suggestion]:
         """Pairs that have no edge and look related, best first. With an endpoint, a language model types them."""
         workspace = self._workspace
         names = [skills] if isinstance(skills, str) else skills
@@ -54,10 +56,12 @@ class Searching(LibraryBase):
             self.require_skills()
             only = None if names is None else [workspace.graph.find(name).id for name in names]
             index, known = workspace.index, known_pairs(workspace)
-        client = Client(endpoint) if endpoint else None
-        return suggest(index, client, known=known, only=only, workers=workers, progress=workspace.options.progress)
+        client = llm.Client(endpoint) if endpoint else None
+        return retrieval.suggest(
+            index, client, known=known, only=only, workers=workers, progress=workspace.options.progress
+        )
 
-    def apply_suggestions(self, suggestions: Sequence[Suggestion], *, task: str | None = None) -> Applied:
+    def apply_suggestions(self, suggestions: Sequence[retrieval.Suggestion], *, task: str | None = None) -> Applied:
         """Adds the typed suggestions that pass the invariants, as one task."""
         workspace = self._workspace
         task = task or f"suggest-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"

@@ -1,9 +1,11 @@
 """The answers to one query."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 from skilllog.dsl import Query, Row, Value, one_line, plain, possible
-from skilllog.engine.datalog import Evaluator
+from skilllog.engine import datalog
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,7 @@ class Table:
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
 
 
-def table_of(evaluator: Evaluator, query: Query, limit: int | None = None) -> Table:
+def table_of(evaluator: datalog.Evaluator, query: Query, limit: int | None = None) -> Table:
     rows = evaluator.select(possible(query.rules), limit)
     # Types are per column, so one row tells whether there is a number to tidy.
     if rows and not all(isinstance(value, str) for value in rows[0]):

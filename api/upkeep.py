@@ -1,37 +1,24 @@
 """Health, maintenance and drafted contracts."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from skilllog.dsl import BadInput
-from skilllog.engine import upkeep
-from skilllog.engine.llm import Client, Endpoint
-from skilllog.engine.upkeep import Action, Draft, Health, HealthReading, Maintenance, OpenWork, Scores, SkillHealth
+from skilllog.engine import llm, upkeep
 from skilllog.engine.workspace import Verdict, commit, fork, observe
 
 from .base import LibraryBase, PathLike
 from .editing import Proposal, Refused
 
-__all__ = [
-    "Action",
-    "Draft",
-    "Health",
-    "HealthReading",
-    "Maintenance",
-    "OpenWork",
-    "Scores",
-    "SkillHealth",
-    "Upkeep",
-    "run_maintenance",
-]
-
 MOST_QUESTIONS = 25
 
 
 class Upkeep(LibraryBase):
-    def health(self, *, record: bool = False) -> Health:
+    def health(self, *, record: bool = False) -> upkeep.Health:
         """Five scores and the risk of each skill. `record` also logs the library's health, for the trend."""
         workspace = self._workspace
         with workspace.current():
@@ -48,9 +35,9 @@ class Upkeep(LibraryBase):
         apply: bool = False,
         out: PathLike | None = None,
         if_dropped: bool = False,
-        endpoint: Endpoint | None = None,
+        endpoint: llm.Endpoint | None = None,
         most_questions: int = MOST_QUESTIONS,
-    ) -> Maintenance:
+    ) -> upkeep.Maintenance:
         """Proposes actions. `apply` logs them as one task, and `out` is a new folder for the maintained library.
 
         With `if_dropped`, it logs a reading of health and goes on only after a drop. With an endpoint, a language model
@@ -65,39 +52,39 @@ class Upkeep(LibraryBase):
                 workspace.store.require_writable()
             if if_dropped and not (health := self.health(record=True)).dropped:
                 size, note = len(health.skills), _why_not_now(health)
-                return Maintenance([], [], [], health.health, health.health, size, size, notes=(note,))
+                return upkeep.Maintenance([], [], [], health.health, health.health, size, size, notes=(note,))
             workspace.drop_stale_rows()
-            result, after = upkeep.propose(workspace, Client(endpoint) if endpoint else None, most_questions)
+            result, after = upkeep.propose(workspace, llm.Client(endpoint) if endpoint else None, most_questions)
             after.close()
             if folder:
                 result = replace(result, out=folder, notes=(*result.notes, *upkeep.write_library(after, folder)))
             del after  # applying makes its own fork
             return replace(result, task=self.apply_actions(result.actions)) if apply else result
 
-    def apply_actions(self, actions: Sequence[Action]) -> str | None:
+    def apply_actions(self, actions: Sequence[upkeep.Action]) -> str | None:
         """Logs some of `maintain`'s actions through the gate. Gives their task, or None if none still applies."""
         task, verdict = upkeep.apply(self._workspace, actions, self.actor)
         self._require_accepted(verdict)
         return task
 
-    def maintained(self, *, endpoint: Endpoint | None = None, most_questions: int = MOST_QUESTIONS) -> Self:
+    def maintained(self, *, endpoint: llm.Endpoint | None = None, most_questions: int = MOST_QUESTIONS) -> Self:
         """A new library, as maintenance would leave this one. It lives in memory, its log included, until `reload`."""
         workspace = self._workspace
         with workspace.current():
             self.require_skills()
-            _, after = upkeep.propose(workspace, Client(endpoint) if endpoint else None, most_questions)
+            _, after = upkeep.propose(workspace, llm.Client(endpoint) if endpoint else None, most_questions)
             return type(self)(fork(after, []) if after is workspace else after)
 
     def draft(
         self,
         skill: str,
         *,
-        endpoint: Endpoint | None = None,
+        endpoint: llm.Endpoint | None = None,
         contract: str | Mapping[str, Any] | None = None,
         apply: bool = False,
         write: bool = False,
         task: str | None = None,
-    ) -> Draft:
+    ) -> upkeep.Draft:
         """A checked contract: the one given, else the endpoint's model's, else the draft that the log holds.
 
         `apply` logs it through the gate, and `write` puts it in the skill's contract.yaml.
@@ -109,7 +96,7 @@ class Upkeep(LibraryBase):
             if contract is not None:
                 draft = upkeep.given_draft(workspace, found, contract, self.actor or "the caller")
             elif endpoint:
-                draft = upkeep.draft_contract(workspace, found, Client(endpoint), endpoint.model)
+                draft = upkeep.draft_contract(workspace, found, llm.Client(endpoint), endpoint.model)
             elif logged:
                 draft = logged
             else:
@@ -136,12 +123,12 @@ class Upkeep(LibraryBase):
 AnyLibrary = TypeVar("AnyLibrary", bound=Upkeep)
 
 
-def run_maintenance(library: AnyLibrary, *, endpoint: Endpoint | None = None) -> AnyLibrary:
+def run_maintenance(library: AnyLibrary, *, endpoint: llm.Endpoint | None = None) -> AnyLibrary:
     """A new, maintained library. The one given, its files and its log stay as they are."""
     return library.maintained(endpoint=endpoint)
 
 
-def _why_not_now(health: Health) -> str:
+def _why_not_now(health: upkeep.Health) -> str:
     if health.health is None:
         return "health is unknown, since no score that has a weight is known"
     if health.baseline is None:

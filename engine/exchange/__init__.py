@@ -1,22 +1,5 @@
 """Other tools' formats, read into the log and written from the graph."""
 
-from .diagrams import as_dot, as_graphml, as_mermaid, mermaid_text
-from .facts import as_facts
-from .skillgraph import Imported, as_skillgraph, skillgraph_drafts
-from .skillops import YAML_SUFFIXES, as_skillops, is_skillops, read_skillops, write_skills
+import lazy_loader
 
-__all__ = [
-    "YAML_SUFFIXES",
-    "Imported",
-    "as_dot",
-    "as_facts",
-    "as_graphml",
-    "as_mermaid",
-    "as_skillgraph",
-    "as_skillops",
-    "is_skillops",
-    "mermaid_text",
-    "read_skillops",
-    "skillgraph_drafts",
-    "write_skills",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,25 +1,5 @@
 """Supplies each input relation of the packs, from the repository, the graph and the log."""
 
-from .file_facts import file_inputs
-from .inputs import BulkInput, GraphEdges, Input, Inputs, MutableInput, Origin, PerSkill, Stated
-from .log_facts import LOG_RELATIONS, Fact, facts_about, origin_of
-from .run_facts import RUN_INPUTS
-from .upkeep_facts import upkeep_inputs
+import lazy_loader
 
-__all__ = [
-    "LOG_RELATIONS",
-    "RUN_INPUTS",
-    "BulkInput",
-    "Fact",
-    "GraphEdges",
-    "Input",
-    "Inputs",
-    "MutableInput",
-    "Origin",
-    "PerSkill",
-    "Stated",
-    "facts_about",
-    "file_inputs",
-    "origin_of",
-    "upkeep_inputs",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

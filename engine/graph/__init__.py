@@ -1,6 +1,5 @@
 """The current skills and their typed edges, in igraph."""
 
-from .amendments import Amended, standing_amendments
-from .graph import SkillGraph
+import lazy_loader
 
-__all__ = ["Amended", "SkillGraph", "standing_amendments"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,7 +1,5 @@
 """Asks a language model behind an OpenAI-compatible endpoint for JSON."""
 
-from .client import Client
-from .endpoint import Endpoint, EndpointError
-from .replies import BadReply
+import lazy_loader
 
-__all__ = ["BadReply", "Client", "Endpoint", "EndpointError"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

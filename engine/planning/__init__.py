@@ -1,29 +1,5 @@
 """Typed plans. The rules say what may be used and what it costs; a small generic search does the rest."""
 
-from .checking import check_plan
-from .mermaid import plan_as_mermaid
-from .model import Gap, Plan, PlanStep, Repair, RepairRequest, Request, Wire
-from .planner import Planner
-from .repair import Failure
-from .running import Execution, Perform, Runner, Verify
-from .written import load_plan, read_plan
+import lazy_loader
 
-__all__ = [
-    "Execution",
-    "Failure",
-    "Gap",
-    "Perform",
-    "Plan",
-    "PlanStep",
-    "Planner",
-    "Repair",
-    "RepairRequest",
-    "Request",
-    "Runner",
-    "Verify",
-    "Wire",
-    "check_plan",
-    "load_plan",
-    "plan_as_mermaid",
-    "read_plan",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,26 +1,5 @@
 """Answers what a change to a library would do, and makes it without touching any other byte."""
 
-from .copying import copy_selection, copy_skill
-from .edits import Edit, FileChange, Rewrite, carry_out, changed_file
-from .fixing import plan_fixes
-from .impact import Impact, impact_of
-from .redirecting import Redirection
-from .renaming import plan_rename
-from .selection import Selection, select
+import lazy_loader
 
-__all__ = [
-    "Edit",
-    "FileChange",
-    "Impact",
-    "Redirection",
-    "Rewrite",
-    "Selection",
-    "carry_out",
-    "changed_file",
-    "copy_selection",
-    "copy_skill",
-    "impact_of",
-    "plan_fixes",
-    "plan_rename",
-    "select",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

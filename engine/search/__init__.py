@@ -1,21 +1,5 @@
 """Finds skills by words and by meaning, and suggests edges between them. Importing it loads no heavy library."""
 
-from .embedder import Embedder, ModelUnavailable
-from .index import Index, Match, Relevance, SimilarPair
-from .models import DEFAULT_MODEL, open_embedder
-from .progress import Progress
-from .suggestions import Suggestion, suggest
+import lazy_loader
 
-__all__ = [
-    "DEFAULT_MODEL",
-    "Embedder",
-    "Index",
-    "Match",
-    "ModelUnavailable",
-    "Progress",
-    "Relevance",
-    "SimilarPair",
-    "Suggestion",
-    "open_embedder",
-    "suggest",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

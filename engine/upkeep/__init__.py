@@ -1,36 +1,5 @@
 """From usage to a cleaner library. The rules diagnose and decide; this supplies evidence and carries them out."""
 
-from .diagnosis import diagnose, health_entry, trend
-from .drafting import contract_file_text, draft_contract, draft_entry, drafted_contracts, given_draft, write_contract
-from .maintenance import apply, propose
-from .model import Action, Draft, Health, HealthReading, Maintenance, OpenWork, Scores, SkillHealth
-from .output import require_usable_folder, write_library
-from .usage import holds_usage, import_usage
-from .vocabulary import type_names
+import lazy_loader
 
-__all__ = [
-    "Action",
-    "Draft",
-    "Health",
-    "HealthReading",
-    "Maintenance",
-    "OpenWork",
-    "Scores",
-    "SkillHealth",
-    "apply",
-    "contract_file_text",
-    "diagnose",
-    "draft_contract",
-    "draft_entry",
-    "drafted_contracts",
-    "given_draft",
-    "health_entry",
-    "holds_usage",
-    "import_usage",
-    "propose",
-    "require_usable_folder",
-    "trend",
-    "type_names",
-    "write_contract",
-    "write_library",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,5 +1,7 @@
 """An open library: its config, its rules and its store, joined. Each part is loaded when it is first needed."""
 
+from __future__ import annotations
+
 import os
 from collections import ChainMap, Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -11,11 +13,10 @@ from typing import TypeVar
 
 from skilllog.dsl import BadInput, Compilation, Program, Row, Source, Value, compile_rules
 
-from ..datalog import Changes, Evaluator, Lookup, OverlayFacts, TooMuchWork
+from .. import datalog, repository
 from ..facts import Input
 from ..graph import SkillGraph
 from ..log import Fingerprint, Log
-from ..repository import Reading, Skill, read_library
 from ..search import Index
 from .compiled import compile_cached
 from .config import read_config
@@ -32,7 +33,7 @@ Answer = TypeVar("Answer")
 class Workspace:
     """`typed` are rules that have no file, or stand in for one. `base` lends its store."""
 
-    def __init__(self, options: Options, typed: Sequence[Source] = (), base: "Workspace | None" = None) -> None:
+    def __init__(self, options: Options, typed: Sequence[Source] = (), base: Workspace | None = None) -> None:
         self.options = replace(options, roots=_existing(options.roots))
         self.typed = tuple(typed)
         self.config = read_config(self.options.roots[0])
@@ -64,12 +65,12 @@ class Workspace:
         return Store(SkillGraph(self.options.roots, self.reading), self.log, self.options.at)
 
     @cached_property
-    def reading(self) -> Reading:
+    def reading(self) -> repository.Reading:
         """The skills as their files have them."""
         if self._base:
             return self._base.reading
         self.options.progress("Reading skills", 0, None)
-        reading = read_library(self.options.roots)
+        reading = repository.read_library(self.options.roots)
         self.options.progress("Reading skills", len(reading.skills), len(reading.skills))
         return reading
 
@@ -97,12 +98,12 @@ class Workspace:
         return ProgramFacts(self.program, self.files, self._inputs())
 
     @cached_property
-    def evaluator(self) -> Evaluator:
-        return Evaluator(self.program, self.facts, self.options.engine, self.options.limits)
+    def evaluator(self) -> datalog.Evaluator:
+        return datalog.Evaluator(self.program, self.facts, self.options.engine, self.options.limits)
 
     @cached_property
-    def lookup(self) -> Lookup:
-        return Lookup(self.program, self.facts)
+    def lookup(self) -> datalog.Lookup:
+        return datalog.Lookup(self.program, self.facts)
 
     @contextmanager
     def current(self) -> Iterator[None]:
@@ -129,33 +130,37 @@ class Workspace:
         """A bundled relation's rows that equal the pattern wherever it is not None. It is quick where they are few."""
         return self.ask(lambda source: source.rows(self.program.bundled(name), pattern))
 
-    def ask(self, question: Callable[[Lookup | Evaluator], Answer], assuming: Changes | None = None) -> Answer:
+    def ask(
+        self, question: Callable[[datalog.Lookup | datalog.Evaluator], Answer], assuming: datalog.Changes | None = None
+    ) -> Answer:
         """Tries a question as a small one first. `assuming` changes inputs for this question alone."""
         lookup = self.lookup.assuming(assuming) if assuming else self.lookup
         try:
             with lookup.question():
                 return question(lookup)
-        except TooMuchWork:
+        except datalog.TooMuchWork:
             if not assuming:
                 return question(self.evaluator)
             with self.evaluator_assuming(assuming) as evaluator:
                 return question(evaluator)
 
-    def evaluator_assuming(self, changes: Changes) -> closing[Evaluator]:
+    def evaluator_assuming(self, changes: datalog.Changes) -> closing[datalog.Evaluator]:
         return closing(
-            Evaluator(self.program, OverlayFacts(self.facts, changes), self.options.engine, self.options.limits)
+            datalog.Evaluator(
+                self.program, datalog.OverlayFacts(self.facts, changes), self.options.engine, self.options.limits
+            )
         )
 
-    def with_rules(self, sources: Sequence[Source], engine: str) -> "Workspace":
+    def with_rules(self, sources: Sequence[Source], engine: str) -> Workspace:
         return Workspace(replace(self.options, engine=engine), (*self.typed, *sources), base=self)
 
-    def reloaded(self) -> "Workspace":
+    def reloaded(self) -> Workspace:
         """Raises where the files cannot be used as they are now."""
         fresh = Workspace(self.options, self.typed)
         fresh.facts  # noqa: B018 - loads the rules and the store
         return fresh
 
-    def take_in(self, reading: Reading, changed: Iterable[Skill]) -> None:
+    def take_in(self, reading: repository.Reading, changed: Iterable[repository.Skill]) -> None:
         """The store holds these skills already."""
         self.reading = reading
         vars(self).pop("_fingerprint", None)

@@ -1,0 +1,20 @@
+from .diagrams import as_dot, as_graphml, as_mermaid, mermaid_text
+from .facts import as_facts
+from .skillgraph import Imported, as_skillgraph, skillgraph_drafts
+from .skillops import YAML_SUFFIXES, as_skillops, is_skillops, read_skillops, write_skills
+
+__all__ = [
+    "YAML_SUFFIXES",
+    "Imported",
+    "as_dot",
+    "as_facts",
+    "as_graphml",
+    "as_mermaid",
+    "as_skillgraph",
+    "as_skillops",
+    "is_skillops",
+    "mermaid_text",
+    "read_skillops",
+    "skillgraph_drafts",
+    "write_skills",
+]

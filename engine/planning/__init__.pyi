@@ -1,0 +1,27 @@
+from .checking import check_plan
+from .mermaid import plan_as_mermaid
+from .model import Gap, Plan, PlanStep, Repair, RepairRequest, Request, Wire
+from .planner import Planner
+from .repair import Failure
+from .running import Execution, Perform, Runner, Verify
+from .written import load_plan, read_plan
+
+__all__ = [
+    "Execution",
+    "Failure",
+    "Gap",
+    "Perform",
+    "Plan",
+    "PlanStep",
+    "Planner",
+    "Repair",
+    "RepairRequest",
+    "Request",
+    "Runner",
+    "Verify",
+    "Wire",
+    "check_plan",
+    "load_plan",
+    "plan_as_mermaid",
+    "read_plan",
+]

@@ -1,0 +1,24 @@
+from .copying import copy_selection, copy_skill
+from .edits import Edit, FileChange, Rewrite, carry_out, changed_file
+from .fixing import plan_fixes
+from .impact import Impact, impact_of
+from .redirecting import Redirection
+from .renaming import plan_rename
+from .selection import Selection, select
+
+__all__ = [
+    "Edit",
+    "FileChange",
+    "Impact",
+    "Redirection",
+    "Rewrite",
+    "Selection",
+    "carry_out",
+    "changed_file",
+    "copy_selection",
+    "copy_skill",
+    "impact_of",
+    "plan_fixes",
+    "plan_rename",
+    "select",
+]
