@@ -10,7 +10,7 @@ from types import TracebackType
 from typing import Self
 
 from skilllog.dsl import BadInput, Source, Value, did_you_mean
-from skilllog.engine.datalog import ENGINES, Limits
+from skilllog.engine.datalog import Limits, known_engine
 from skilllog.engine.log import DEFAULT_LOG
 from skilllog.engine.workspace import (
     CONFIG_NAME,
@@ -32,12 +32,6 @@ def as_paths(given: Paths) -> tuple[Path, ...]:
     return (Path(given),) if isinstance(given, str | os.PathLike) else tuple(map(Path, given))
 
 
-def known_engine(engine: str) -> str:
-    if engine.lower() not in ENGINES:
-        raise BadInput(f"there is no engine `{engine}`; there are {', '.join(ENGINES)}")
-    return engine.lower()
-
-
 class LibraryBase:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -51,7 +45,7 @@ class LibraryBase:
         *roots: Paths,
         rules: Paths = (),
         params: Mapping[str, Value] | None = None,
-        engine: str = "duckdb",
+        engine: str = "auto",
         limits: Limits | None = None,
         store: PathLike | None = None,
         at: int | None = None,

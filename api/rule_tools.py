@@ -19,7 +19,16 @@ from skilllog.dsl import (
     format_rules,
     plain,
 )
-from skilllog.engine.datalog import ENGINES, Evaluator, Limits, TestResult, as_sql, run_test, violations_of
+from skilllog.engine.datalog import (
+    BACKENDS,
+    Evaluator,
+    Limits,
+    TestResult,
+    as_sql,
+    known_engine,
+    run_test,
+    violations_of,
+)
 from skilllog.engine.workspace import (
     ProgramFacts,
     RuleFiles,
@@ -30,7 +39,7 @@ from skilllog.engine.workspace import (
     write_starter,
 )
 
-from .base import LibraryBase, PathLike, Paths, as_paths, known_engine
+from .base import LibraryBase, PathLike, Paths, as_paths
 from .table import Table, table_of
 
 
@@ -78,7 +87,7 @@ class RuleTools(LibraryBase):
         raise BadInput(f"`{name}` is not defined; {hint}")
 
     def test(
-        self, *, only: Paths = (), bundled: bool | None = None, engines: Iterable[str] = ENGINES
+        self, *, only: Paths = (), bundled: bool | None = None, engines: Iterable[str] = BACKENDS
     ) -> list[TestResult]:
         """Runs the tests in your rule files, or in `only` those of them.
 
@@ -116,7 +125,7 @@ class RuleTools(LibraryBase):
         file: PathLike,
         *,
         params: Mapping[str, Value] | None = None,
-        engine: str = "duckdb",
+        engine: str = "auto",
         limits: Limits | None = None,
     ) -> RunResult:
         """Runs a rule file alone, with no library."""

@@ -18,7 +18,8 @@ Format = Annotated[
 ]
 Params = Annotated[list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="Set a param. May repeat.")]
 EngineName = Annotated[
-    Engine | None, typer.Option("--engine", case_sensitive=False, help="The back end: duckdb by default.")
+    Engine | None,
+    typer.Option("--engine", case_sensitive=False, help="The back end: auto by default, which chooses by size."),
 ]
 TimeLimit = Annotated[
     float | None,
@@ -71,7 +72,7 @@ class Opening:
             self.roots or (),
             rules=[*(self.rule_files or ()), *more_rules],
             params=self.settings,
-            engine=self.engine or "duckdb",
+            engine=self.engine or "auto",
             limits=self.limits,
             store=self.store,
             at=self.at,

@@ -31,7 +31,8 @@ from .functions import (
     JOIN_SEPARATOR,
     LONGEST_TEXT,
     TEXT_TOO_LONG,
-    TextTooLong,
+    ValueRefused,
+    finite,
 )
 from .modules import Loader
 from .ordering import is_ready, schedule
@@ -55,15 +56,29 @@ from .program import (
     relations_read,
 )
 from .source import Location, Source, Span
-from .values import Pattern, Row, Value, as_literal, as_text, parse_number, plain, unquote
+from .values import (
+    EXACT_RANGE,
+    LARGEST_EXACT,
+    Pattern,
+    Row,
+    Value,
+    as_literal,
+    as_text,
+    is_too_large,
+    parse_number,
+    plain,
+    unquote,
+)
 
 __all__ = [
     "AGGREGATORS",
     "ALGORITHMS",
     "ARITHMETIC",
     "COMPARISONS",
+    "EXACT_RANGE",
     "FUNCTIONS",
     "JOIN_SEPARATOR",
+    "LARGEST_EXACT",
     "LONGEST_TEXT",
     "SEVERITIES",
     "TEXT_TOO_LONG",
@@ -99,8 +114,8 @@ __all__ = [
     "Source",
     "Span",
     "Term",
-    "TextTooLong",
     "Value",
+    "ValueRefused",
     "Var",
     "apply_builtin",
     "as_datalog",
@@ -111,9 +126,11 @@ __all__ = [
     "did_you_mean",
     "fact_text",
     "filled_in",
+    "finite",
     "format_rules",
     "is_impossible",
     "is_ready",
+    "is_too_large",
     "literals_of",
     "one_line",
     "parse_file",

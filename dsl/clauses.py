@@ -144,8 +144,7 @@ def evaluate(expression: Apply, values: Mapping[Var, Value]) -> Value | None:
 def _calculate(expression: Term | Apply, values: Mapping[Var, Value]) -> float | None:
     if not isinstance(expression, Apply):
         return float(values[expression] if isinstance(expression, Var) else expression)
-    left, right = (_calculate(arg, values) for arg in expression.args)
-    return None if left is None or right is None else ARITHMETIC[expression.function](left, right)
+    return ARITHMETIC[expression.function](*(_calculate(arg, values) for arg in expression.args))
 
 
 def apply_builtin(literal: Check | Compute, values: dict[Var, Value]) -> dict[Var, Value] | None:

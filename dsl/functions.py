@@ -4,22 +4,23 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import Any, Literal
 
 from .diagnostics import BadInput
-from .values import Value, as_text, parse_number
+from .values import EXACT_RANGE, LARGEST_EXACT, Value, as_text, decimal_of, is_too_large, parse_number
 
 Kind = Literal["text", "number"]
 
 LONGEST_TEXT = 100_000
 TEXT_TOO_LONG = f"it builds a text of more than {LONGEST_TEXT:,} characters"
 JOIN_SEPARATOR = ", "
+_LONGEST_NUMBER_SHOWN = 40
 
 
-class TextTooLong(BadInput):
-    def __init__(self) -> None:
-        super().__init__(TEXT_TOO_LONG)
+class ValueRefused(BadInput):
+    """A function's result cannot be held: a text is too long, or a number would be rounded."""
 
 
 @dataclass(frozen=True)
@@ -69,20 +70,52 @@ def _matches(text: str, pattern: str) -> bool:
 
 def _joined(parts: Sequence[str], separator: str = "") -> str:
     if sum(map(len, parts)) + len(separator) * (len(parts) - 1) > LONGEST_TEXT:
-        raise TextTooLong
+        raise ValueRefused(TEXT_TOO_LONG)
     return separator.join(parts)
 
 
-def _total(numbers: Sequence[float]) -> float:
-    # Rounding depends on the order, so both back ends add from the smallest up.
-    return reduce(operator.add, sorted(numbers), 0.0)
+def _number(text: str) -> float | None:
+    if is_too_large(text := text.strip()):
+        raise ValueRefused(f"the number {text[:_LONGEST_NUMBER_SHOWN]} is too large; {EXACT_RANGE}")
+    return parse_number(text)
 
 
-ARITHMETIC: dict[str, Callable[[float, float], float | None]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": lambda dividend, divisor: dividend / divisor if divisor else None,
+def _rounded(exact: Fraction, calculation: str) -> float:
+    """The nearest double. Past the range in which doubles hold every whole number, it must be the result itself."""
+    try:
+        nearest = float(exact)
+    except OverflowError:
+        return math.inf
+    if abs(exact) > LARGEST_EXACT and Fraction(decimal_of(nearest)) != exact:
+        raise ValueRefused(f"{calculation} is too large to be exact; {EXACT_RANGE}")
+    return nearest
+
+
+def _total(numbers: Sequence[float], divisor: int = 1) -> float | None:
+    if sum(map(abs, numbers)) < LARGEST_EXACT:
+        # Rounding depends on the order, so all back ends add from the smallest up.
+        return finite(reduce(operator.add, sorted(numbers), 0.0) / divisor)
+    exact = sum(map(Fraction, map(decimal_of, numbers)), Fraction()) / divisor
+    return finite(_rounded(exact, f"the {'mean' if divisor > 1 else 'sum'} of about {sum(numbers) / divisor:.3g}"))
+
+
+def _operation(sign: str, apply: Callable[[Any, Any], Any]) -> Callable[[float | None, float | None], float | None]:
+    def operation(left: float | None, right: float | None) -> float | None:
+        if left is None or right is None or (sign == "/" and not right):
+            return None
+        result: float = apply(left, right)
+        is_small = max(abs(left), abs(right), abs(result)) < LARGEST_EXACT
+        if is_small or not all(map(math.isfinite, (left, right, result))):
+            return result
+        exact = apply(Fraction(decimal_of(left)), Fraction(decimal_of(right)))
+        return _rounded(exact, f"{as_text(left)} {sign} {as_text(right)}")
+
+    return operation
+
+
+ARITHMETIC = {
+    sign: _operation(sign, apply)
+    for sign, apply in {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}.items()
 }
 
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
@@ -108,7 +141,7 @@ FUNCTIONS: dict[str, Function] = {
         ("text", "text", "text"), "text", lambda text, old, new: _joined(text.split(old), new) if old else text
     ),
     "text": Function(("number",), "text", as_text),
-    "number": Function(("text",), "number", lambda text: parse_number(text.strip())),
+    "number": Function(("text",), "number", _number),
     "abs": Function(("number",), "number", abs),
     "floor": Function(("number",), "number", lambda number: float(math.floor(number))),
     "least": Function(("number", "number"), "number", min),
@@ -117,9 +150,9 @@ FUNCTIONS: dict[str, Function] = {
 
 AGGREGATORS: dict[str, Aggregator] = {
     "count": Aggregator(None, "number", lambda values: float(len(values))),
-    "sum": Aggregator("number", "number", lambda values: finite(_total(values)), per_binding=True),
+    "sum": Aggregator("number", "number", _total, per_binding=True),
     "mean": Aggregator(
-        "number", "number", lambda values: finite(_total(values) / len(values)) if values else None, per_binding=True
+        "number", "number", lambda values: _total(values, len(values)) if values else None, per_binding=True
     ),
     "min": Aggregator(None, None, lambda values: min(values, default=None)),
     "max": Aggregator(None, None, lambda values: max(values, default=None)),

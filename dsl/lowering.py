@@ -9,7 +9,7 @@ from itertools import count, product
 from . import syntax
 from .clauses import Absent, Aggregate, Apply, Atom, Check, Compute, Literal, Term, Var, evaluate, size_of, variables_of
 from .diagnostics import Diagnostics, did_you_mean, plural
-from .functions import AGGREGATORS, FUNCTIONS, LONGEST_TEXT, TextTooLong, compile_pattern
+from .functions import AGGREGATORS, FUNCTIONS, ValueRefused, compile_pattern
 from .modules import Module
 from .names import Names
 from .params import Params
@@ -110,8 +110,8 @@ class Lowering:
             assert isinstance(literal, Compute) and isinstance(literal.target, Var)
             try:
                 value = evaluate(literal.value, values) if _is_well_typed(literal.value, values) else None
-            except TextTooLong:
-                self._fault(f"this has more than {LONGEST_TEXT:,} characters", literal.span)
+            except ValueRefused as reason:
+                self._fault(str(reason), literal.span)
                 return None
             if value is None:
                 self._fault("this has no value", literal.span, "check its types, and that nothing divides by zero")

@@ -1,6 +1,6 @@
 """Puts a body in an order in which each literal has the values that it needs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from .clauses import Atom, Check, Compute, Literal, Var, variables_in, variables_of
@@ -12,13 +12,13 @@ class Schedule(NamedTuple):
     stuck: list[Literal]
 
 
-def schedule(body: Iterable[Literal], given: Iterable[Var] = ()) -> Schedule:
-    """Filters go as early as they can; of the atoms, the one with most of its columns known goes next."""
+def schedule(body: Iterable[Literal], given: Iterable[Var] = (), size: Callable[[Atom], int] = lambda _: 0) -> Schedule:
+    """Filters go as early as they can. Of the atoms, the next has the most columns known, and then the fewest rows."""
     waiting, order, bound = list(body), [], set(given)
     while waiting:
         ready = next((each for each in waiting if not isinstance(each, Atom) and is_ready(each, bound)), None)
         atoms = (literal for literal in waiting if isinstance(literal, Atom))
-        chosen = ready or max(atoms, key=lambda atom: _selectivity(atom, bound), default=None)
+        chosen = ready or max(atoms, key=lambda atom: (_selectivity(atom, bound), -size(atom)), default=None)
         if chosen is None:
             break
         waiting.remove(chosen)

@@ -7,7 +7,7 @@ from . import syntax
 from .diagnostics import BadInput, Diagnostics, did_you_mean
 from .modules import Module
 from .program import Param
-from .values import Value, as_literal, parse_number
+from .values import EXACT_RANGE, Value, as_literal, is_too_large, parse_number
 
 Evaluate = Callable[[syntax.Node], Value | None]
 
@@ -111,5 +111,7 @@ def _coerced(name: str, setting: Value, default: Value) -> Value:
             return setting
     elif (number := parse_number(str(setting))) is not None:
         return number
+    elif is_too_large(str(setting)):
+        raise BadInput(f"the value of the param `{name}` is too large; {EXACT_RANGE}")
     kind = "text" if isinstance(default, str) else "a number"
     raise BadInput(f"the param `{name}` takes {kind}, not {as_literal(setting)}")

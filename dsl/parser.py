@@ -14,7 +14,7 @@ from . import syntax
 from .diagnostics import MOST_DIAGNOSTICS, Diagnostic, RuleError
 from .source import Source, Span
 from .syntax_errors import explain_syntax_error
-from .values import LARGEST_EXACT, parse_number, unquote
+from .values import EXACT_RANGE, parse_number, unquote
 
 DEEPEST_NESTING = 64
 
@@ -195,7 +195,7 @@ class _Builder:
 
     def _number(self, span: Span, token: Token) -> syntax.Node:
         if (number := parse_number(token)) is None:
-            hint = f"numbers are exact up to {LARGEST_EXACT:,}; put a longer id in quotes"
+            hint = f"{EXACT_RANGE}; put a longer id in quotes"
             raise RuleError([Diagnostic("limit", "this number is too large", span, hint)])
         return syntax.Constant(span, number)
 

@@ -35,7 +35,7 @@ def run(
     """Answer the queries of a rule file, with no library."""
     given = Opening(params=params, engine=engine, time_limit=time_limit, memory_limit=memory_limit).after(context.obj)
     PROGRESS.update("Running", 0, None)
-    result = Library.run(file, params=given.settings, engine=given.engine or "duckdb", limits=given.limits)
+    result = Library.run(file, params=given.settings, engine=given.engine or "auto", limits=given.limits)
     for warning in result.warnings:
         tell(warning)
     emit(form, [table.dicts() for table in result.tables], _tables(result.tables))
@@ -49,8 +49,8 @@ def run(
 @commands.command()
 @with_opening
 def test(opening: Opening, files: RuleFiles = None, bundled: Bundled = False, form: Format = "text") -> None:
-    """Run the tests in rule files, on both back ends."""
-    engines = [opening.engine] if opening.engine else ENGINES
+    """Run the tests in rule files, on every back end."""
+    engines = [opening.engine] if opening.engine else [each for each in ENGINES if each != "auto"]
     results = opening.library(*files or ()).test(only=files or (), bundled=bundled or None, engines=engines)
     failed = sum(not result.passed for result in results)
     emit(form, results, test_lines(results))

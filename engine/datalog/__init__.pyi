@@ -1,4 +1,4 @@
-from .backends.protocol import ENGINES, Engine
+from .backends.protocol import BACKENDS, ENGINES, Engine, known_engine
 from .backends.sql import as_sql
 from .csv_table import CsvTable, read_table
 from .demand.consequences import consequences
@@ -16,6 +16,7 @@ from .testing import TestFailure, TestResult, run_test
 from .violations import Violation, from_details, violations_of
 
 __all__ = [
+    "BACKENDS",
     "ENGINES",
     "Answers",
     "Cancelled",
@@ -41,6 +42,7 @@ __all__ = [
     "consequences",
     "explain",
     "from_details",
+    "known_engine",
     "prove",
     "read_table",
     "run_test",

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate, compress, islice
 from operator import itemgetter
 
-from skilllog.dsl import BadInput, Column, Row, Value, parse_number, plural
+from skilllog.dsl import EXACT_RANGE, BadInput, Column, Row, Value, is_too_large, parse_number, plural
 
 from .columns import Columns
 
@@ -153,6 +153,8 @@ def _value(cell: str, column: Column, separator: str, place: str) -> Value:
     if separator == ";" and re.fullmatch(r"[+-]?[1-9]\d{0,2}\.\d{3}", cell):
         advice = f"write {cell.replace('.', '')} or {cell}0"
         raise BadInput(f'{place}: "{cell}" in `{column.name}` could be a decimal or thousands; {advice}')
+    if is_too_large(cell):
+        raise BadInput(f"{place}: {cell} in `{column.name}` is too large; {EXACT_RANGE}, so declare an id as Text")
     if (number := parse_number(cell)) is None:
         found = f'"{cell}"' if cell else "an empty cell"
         raise BadInput(

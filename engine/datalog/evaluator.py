@@ -16,7 +16,7 @@ from skilllog.dsl import (
     Relation,
     Row,
     Span,
-    TextTooLong,
+    ValueRefused,
     Var,
     atoms_of,
     one_line,
@@ -38,7 +38,7 @@ GUARDED_FROM, GUARD_SHARE = 10_000, 0.1
 
 
 class Evaluator:
-    def __init__(self, program: Program, facts: Facts, engine: str = "duckdb", limits: Limits | None = None) -> None:
+    def __init__(self, program: Program, facts: Facts, engine: str = "auto", limits: Limits | None = None) -> None:
         self.program, self.facts = program, facts
         self.watch = Watchdog(limits or Limits())
         self.stratum_of = {id_: stratum for stratum in program.strata for id_ in stratum}
@@ -61,9 +61,9 @@ class Evaluator:
                 yield
                 return
             self._narrowed = {}
+            self.watch.start_question()
             try:
-                with self.watch.watching():
-                    yield
+                yield
             finally:
                 narrowed, self._narrowed = self._narrowed, None
                 for table in (*narrowed.values(), *self._unfinished):
@@ -286,7 +286,7 @@ class Evaluator:
         try:
             with self.watch.timing():
                 yield
-        except (Stopped, TextTooLong) as reason:
+        except (Stopped, ValueRefused) as reason:
             raise LimitExceeded(f"stopped {subject}: {reason}") from None
 
 

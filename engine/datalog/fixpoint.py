@@ -35,11 +35,13 @@ def _iterate(backend: Backend, stratum: Sequence[Definition], keep_rounds: bool)
 
     table = stratum[0].table
     is_linear = len(stratum) == 1 and all(len(_own_atoms(clause, members)) == 1 for clause in recursive[table])
-    if is_linear and recursive[table] and not (keep_rounds or table.best) and backend.saturate(table, recursive[table]):
-        return False
+    may_saturate = is_linear and recursive[table] and not (keep_rounds or table.best)
 
     growing = members
     for round_ in count(1):
+        # Asked in each round, since a back end that has the short cut may have taken over.
+        if may_saturate and backend.saturate(table, recursive[table]):
+            return False
         steps = {
             table: [step for clause in clauses for step in _steps(clause, members, growing, round_)]
             for table, clauses in recursive.items()

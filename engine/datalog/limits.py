@@ -1,14 +1,16 @@
 """Stops a rule that takes too long or too much, and lets another thread cancel one."""
 
-import threading
-import time
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from time import monotonic
 
 from skilllog.dsl import BadInput
 
 _POLL_SECONDS = 0.05
+# Most questions end sooner than this, and are spared the import that measures memory.
+_UNMEASURED_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -41,57 +43,53 @@ class Stopped(Exception):
 
 
 class Watchdog:
+    """Holds a question to its limits. It needs no thread: whatever works for long calls `check` now and then."""
+
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
-        self.on_stop: Callable[[], None] = lambda: None
-        self._verdict: Exception | None = None
-        self._deadline: float | None = None
+        self.questions = 0
+        self._is_cancelled = False
+        self._deadline = self._next_poll = math.inf
+        self._seconds_worked = 0.0
+        self._baseline: int | None = None
 
-    @contextmanager
-    def watching(self) -> Iterator[None]:
-        """Spans one question, however many relations it takes."""
-        self._verdict = self._deadline = None
-        finished = threading.Event()
-        poller = threading.Thread(target=self._poll, args=[finished], daemon=True)
-        poller.start()
-        try:
-            yield
-        finally:
-            finished.set()
-            poller.join()  # or its last interrupt could hit the next question
+    def start_question(self) -> None:
+        self.questions += 1
+        self._is_cancelled, self._seconds_worked, self._baseline = False, 0.0, None
 
     @contextmanager
     def timing(self) -> Iterator[None]:
-        self._deadline = time.monotonic() + self.limits.seconds
+        """Spans the work on one relation."""
+        start = monotonic()
+        self._deadline, self._next_poll = start + self.limits.seconds, start + _POLL_SECONDS
+        if self._seconds_worked > _UNMEASURED_SECONDS:  # or many quick relations could fill the memory unseen
+            self._next_poll = start
         try:
             self.check()
             yield
             self.check()  # or the next relation would get the blame
         finally:
-            self._deadline = None
+            self._deadline = self._next_poll = math.inf
+            self._seconds_worked += monotonic() - start
 
     def check(self) -> None:
-        if self._verdict:
-            raise self._verdict
+        """Raises Cancelled or Stopped where the work must end."""
+        if self._is_cancelled:
+            raise Cancelled
+        if (now := monotonic()) >= self._next_poll:
+            if now > self._deadline:
+                raise Stopped(self.limits.too_slow)
+            used = _resident_bytes()
+            self._baseline = self._baseline or used
+            if used - self._baseline > self.limits.megabytes * 1_000_000:
+                raise Stopped(self.limits.too_large)
+            self._next_poll = now + _POLL_SECONDS
 
     def cancel(self) -> None:
-        self._verdict = Cancelled()
+        self._is_cancelled = True
 
-    def _poll(self, finished: threading.Event) -> None:
-        if finished.wait(_POLL_SECONDS):
-            return
-        import psutil
 
-        process = psutil.Process()
-        baseline = process.memory_info().rss
-        while not finished.wait(_POLL_SECONDS):
-            deadline = self._deadline
-            if deadline is None:
-                continue
-            if time.monotonic() > deadline:
-                self._verdict = self._verdict or Stopped(self.limits.too_slow)
-            elif process.memory_info().rss - baseline > self.limits.megabytes * 1_000_000:
-                self._verdict = self._verdict or Stopped(self.limits.too_large)
-            # An interrupt between two statements is lost, so it is repeated until the question ends.
-            if self._verdict:
-                self.on_stop()
+def _resident_bytes() -> int:
+    import psutil
+
+    return psutil.Process().memory_info().rss

@@ -1,45 +1,65 @@
 """Rows in memory, indexed on whichever columns they are looked up by."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from operator import itemgetter
 
-from skilllog.dsl import Pattern, Row
+from skilllog.dsl import Pattern, Row, Value
+
+# The key is a value where the index has one column, and a tuple where it has several.
+Index = Mapping[Value | Row, list[Row]]
 
 
-class RowSet:
+class RowSet(Collection[Row]):
     def __init__(self, rows: Iterable[Row] = ()) -> None:
-        self._rows = set(rows)
-        self._indexes: dict[tuple[int, ...], dict[Row, set[Row]]] = {}
+        self.rows = set(rows)
+        self._indexes: dict[tuple[int, ...], defaultdict[Value | Row, list[Row]]] = {}
 
-    def __contains__(self, row: Row) -> bool:
-        return row in self._rows
+    def __contains__(self, row: object) -> bool:
+        return row in self.rows
 
     def __iter__(self) -> Iterator[Row]:
-        return iter(self._rows)
+        return iter(self.rows)
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self.rows)
 
     def add(self, row: Row) -> None:
-        self._rows.add(row)
-        for columns, index in self._indexes.items():
-            index.setdefault(tuple(row[i] for i in columns), set()).add(row)
+        self.update({row} - self.rows)
+
+    def update(self, new: Collection[Row]) -> None:
+        """Adds distinct rows, none of which is here yet."""
+        self.rows.update(new)
+        for columns in self._indexes:
+            self._extend_index(columns, new)
 
     def remove(self, row: Row) -> None:
-        self._rows.remove(row)
+        self.rows.remove(row)
         for columns, index in self._indexes.items():
-            index[tuple(row[i] for i in columns)].remove(row)
+            key = itemgetter(*columns)(row)
+            index[key].remove(row)
+            if not index[key]:
+                del index[key]
+
+    def index(self, columns: tuple[int, ...]) -> Index:
+        """The rows by their values in these columns. Read it with `get`."""
+        if columns not in self._indexes:
+            self._extend_index(columns, self.rows)
+        return self._indexes[columns]
 
     def matching(self, pattern: Pattern) -> Collection[Row]:
         """The rows that equal the pattern wherever it is not None."""
         key = tuple([value for value in pattern if value is not None])
         if len(key) == len(pattern):
-            return [key] if key in self._rows else ()
+            return [key] if key in self.rows else ()
         if not key:
-            return self._rows
+            return self.rows
         columns = tuple([i for i, value in enumerate(pattern) if value is not None])
-        if columns not in self._indexes:
-            index: dict[Row, set[Row]] = {}
-            for row in self._rows:
-                index.setdefault(tuple([row[i] for i in columns]), set()).add(row)
-            self._indexes[columns] = index
-        return self._indexes[columns].get(key, ())
+        return self.index(columns).get(key if len(key) > 1 else key[0], ())
+
+    def _extend_index(self, columns: tuple[int, ...], rows: Iterable[Row]) -> None:
+        index, key = self._indexes.get(columns, defaultdict(list)), itemgetter(*columns)
+        for row in rows:
+            index[key(row)].append(row)
+        # Only now, so that Ctrl-C leaves no half of an index.
+        self._indexes[columns] = index

@@ -5,11 +5,12 @@ import re
 import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from skilllog.dsl import SEVERITIES, BadInput, Severity, Value, did_you_mean, parse_number
+from skilllog.dsl import EXACT_RANGE, SEVERITIES, BadInput, Severity, Value, did_you_mean, is_too_large, parse_number
 
 from ..repository import lineage
 from .text_files import parse_fault, read_text
@@ -61,7 +62,7 @@ def read_config(root: Path) -> Config:
         raise _fault("it is a link that leaves the library")
     text = read_text(file, CONFIG_NAME, _MOST_MEBIBYTES)
     try:
-        data = tomllib.loads(text)
+        data = tomllib.loads(text, parse_float=Decimal)
     except (ValueError, RecursionError) as fault:
         raise _fault(f"it is not TOML: {parse_fault(fault)}") from None
     data = _known(data, _KEYS, "")
@@ -119,8 +120,10 @@ def _baseline(written: object, root: Path) -> Path:
 def _param(name: str, value: object) -> Value:
     if isinstance(value, str):
         return value
-    if isinstance(value, int | float) and (number := parse_number(str(value))) is not None:
+    if isinstance(value, int | Decimal) and (number := parse_number(str(value))) is not None:
         return number
+    if is_too_large(str(value)):
+        raise _fault(f"the param `{name}` is too large; {EXACT_RANGE}")
     raise _fault(f"the param `{name}` must be text or a number{_misplaced(name)}")
 
 

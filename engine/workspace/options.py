@@ -17,7 +17,7 @@ class Options:
     roots: tuple[Path, ...]
     rules: tuple[Path, ...] = ()
     params: Mapping[str, Value] = field(default_factory=dict)
-    engine: str = "duckdb"
+    engine: str = "auto"
     limits: Limits = field(default_factory=Limits)
     store: str | None = None
     at: int | None = None

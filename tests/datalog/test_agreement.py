@@ -1,4 +1,4 @@
-"""Both back ends against a naive evaluator. SKILLLOG_SEEDS=1000 runs more programs."""
+"""Every back end against a naive evaluator. SKILLLOG_SEEDS=1000 runs more programs."""
 
 import os
 import random

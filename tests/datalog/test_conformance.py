@@ -124,7 +124,7 @@ def compiled(case, local_negation=False):
 def runs():
     for name, path in files().items():
         if path.parent.name != "errors":
-            yield name, "duckdb"
+            yield from ((name, engine) for engine in ("auto", "memory", "duckdb"))
             if not name.startswith(SLOW_ON_PYDATALOG):
                 yield name, "pydatalog"
 

@@ -63,11 +63,11 @@ def answers(seed):
     found = {}
     # Each is asked first, since a relation that is computed already needs no guard.
     for name, relation in rules.program.relations.items():
-        with closing(Evaluator(rules.program, Given(tables))) as evaluator:
+        with closing(Evaluator(rules.program, Given(tables), "duckdb")) as evaluator:
             rows = evaluator.rows(relation)
             fact = f"{name}({', '.join(map(as_literal, rows[-1]))})" if rows else None
             found[name] = rows, fact and str(explain(evaluator, rules.query(fact)))
-    with closing(Evaluator(rules.program, Given(tables))) as evaluator:
+    with closing(Evaluator(rules.program, Given(tables), "duckdb")) as evaluator:
         narrowed = evaluator.rows(rules.program.relations["reach"], (tables["link"][0][0], None))
         return found, narrowed, evaluator.count(possible(rules.query("reach(A, _) and few(A)").rules))
 
@@ -88,7 +88,7 @@ def test_every_construct(seed, monkeypatch):
 
 def test_the_bundled_packs(example, monkeypatch, tmp_path):
     def results():
-        with Library.open(example, store=tmp_path / "log") as library:
+        with Library.open(example, engine="duckdb", store=tmp_path / "log") as library:
             return library.check(), library.health(), library.maintain()
 
     plain = results()
@@ -135,7 +135,9 @@ def test_a_condition_on_the_ends_of_a_chain_pairs_no_tables(condition, coded_fro
     monkeypatch.setattr(DuckDB, "_fetch", explaining)
     monkeypatch.setattr("skilllog.engine.datalog.backends.duckdb.CODED_FROM", coded_from)
     program = compile_rules([Source("t.skl", text)], None).program
-    with closing(Evaluator(program, Given({"link": links, "price": prices, "start": prices[:300]}))) as evaluator:
+    with closing(
+        Evaluator(program, Given({"link": links, "price": prices, "start": prices[:300]}), "duckdb")
+    ) as evaluator:
         for name in ("short", "long"):
             evaluator.rows(program.relations[name])
     assert any("hash join" in plan for plan in plans)

@@ -1,5 +1,6 @@
 """Nothing that a rule or a fact says is ever run as SQL or as Python."""
 
+import re
 from contextlib import closing
 
 import duckdb
@@ -7,6 +8,7 @@ import pytest
 
 from skilllog.dsl import as_literal
 from skilllog.engine.datalog import Limits
+from skilllog.engine.datalog.backends import python_code
 from skilllog.engine.datalog.backends.duckdb import DuckDB
 from skilllog.engine.datalog.limits import Watchdog
 
@@ -77,6 +79,20 @@ def test_a_relation_may_have_a_name_that_sql_knows(name):
 @pytest.mark.parametrize("call", ['read_text("notes.txt")', 'getenv("HOME")', 'eval("1")'])
 def test_only_the_languages_own_functions_can_be_called(call):
     assert errors(f"p(X) if X = {call}.")[0].message.startswith("there is no function")
+
+
+def test_generated_python_holds_no_word_of_the_rules_or_facts(monkeypatch):
+    sources, compiled = [], python_code.compiled
+    monkeypatch.setattr(python_code, "compiled", lambda source: sources.append(source) or compiled(source))
+    rules = "input exec(text: Text). " + " ".join(
+        f"""lambda(Import, N) if exec(Import) and Import != {as_literal(text)} and not exec(concat(Import, "!"))
+            and N = 1.5 * count(Os for exec(Os) and (Os = {as_literal(text)} or contains(Os, Import))) + 7."""
+        for text in AWKWARD
+    )
+    assert {row[0] for row in answer(rules, "lambda(X, N)", Given({"exec": [(t,) for t in AWKWARD]}))} == set(AWKWARD)
+    words = {word for source in sources for word in re.findall(r"\w+|\S", re.sub(r"\b[kv]\d+\b", "", source))}
+    keywords = {"for", "in", "if", "is", "not", "lambda", "None", "True", "any", "finite", "meter", "member", "_", "0"}
+    assert {"lambda", "meter"} <= words <= keywords | set("()[]{},:*=!<>")
 
 
 def test_the_database_itself_reaches_no_file(tmp_path):

@@ -179,18 +179,18 @@ link(X, X)
 BEGINNINGS = dict(case.split("\n", 1) for case in EXPLANATIONS.strip().split("\n\n"))
 
 
-def why(text, query, engine="duckdb"):
+def why(text, query, engine="auto"):
     rules = compiled(text)
     with closing(Evaluator(rules.program, LINKS, engine)) as evaluator:
         return explain(evaluator, rules.query(query))
 
 
 @pytest.mark.parametrize("query", BEGINNINGS)
-def test_both_back_ends_give_an_explanation_that_begins_so(query):
-    first, second = (str(why(RULES, query, engine)) for engine in ENGINES)
+def test_every_back_end_gives_an_explanation_that_begins_so(query):
+    first, *others = (str(why(RULES, query, engine)) for engine in ENGINES)
     expected = BEGINNINGS[query].splitlines()
     assert first.splitlines()[: len(expected)] == expected
-    assert first == second
+    assert set(others) == {first}
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
-"""The default back end."""
+"""The back end for large libraries."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence, Set
+from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from inspect import Parameter, Signature
@@ -11,15 +11,24 @@ from typing import Any, cast
 import duckdb
 import numpy as np
 
-from skilllog.dsl import FUNCTIONS, TEXT_TOO_LONG, Clause, Row, Value
+from skilllog.dsl import AGGREGATORS, ARITHMETIC, FUNCTIONS, TEXT_TOO_LONG, Clause, Row, Value, ValueRefused
 
 from ..columns import column_of
 from ..limits import Stopped, Watchdog
 from .coding import SYMBOLS, Coding
 from .protocol import TOLERANCE, Table
-from .sql import Statement, column_list, quoted
+from .sql import OPERATIONS, Statement, column_list, quoted
 
 _SQL_TYPES = {"text": "VARCHAR", "number": "DOUBLE", None: "BOOLEAN"}
+# What SQL can call in Python, with the types of its parameters and its result.
+_CALLBACKS: dict[str, tuple[Callable[..., Any], list[str], str]] = {
+    **{
+        name: (each.apply, [_SQL_TYPES[kind] for kind in each.parameters], _SQL_TYPES[each.result])
+        for name, each in FUNCTIONS.items()
+    },
+    **{name: (ARITHMETIC[sign], ["DOUBLE", "DOUBLE"], "DOUBLE") for sign, name in OPERATIONS.items()},
+    **{name: (AGGREGATORS[name].apply, ["DOUBLE[]"], "DOUBLE") for name in ("sum", "mean")},
+}
 _ARRAY_TYPES: dict[str, type] = {"VARCHAR": object, "DOUBLE": float, "INTEGER": np.int32}
 _SO_FAR = quoted("so far")
 
@@ -38,6 +47,7 @@ class DuckDB:
         self._callbacks: set[str] = set()
         self._codes: dict[str, int] = defaultdict(count().__next__)
         self._stored_codes = 0
+        self._refusal: ValueRefused | None = None
         self._coded: dict[str, Set[int]] = {}
         self._coding = Coding(self._coded, self._codes)
         self._worker = ThreadPoolExecutor(1)
@@ -53,7 +63,6 @@ class DuckDB:
             }
         )
         self._connection.execute("SET enable_progress_bar = false; SET lock_configuration = true")
-        watch.on_stop = self._connection.interrupt
 
     def create(self, table: Table, rows: Collection[Row], clauses: Sequence[Clause]) -> int:
         statement, coded = Statement(), _keys(table)
@@ -77,6 +86,18 @@ class DuckDB:
         if coded:
             self._coded[table.name] = coded
         return size
+
+    def load(self, table: Table, rows: Set[Row], round_of: Mapping[Row, int]) -> None:
+        """Takes over another back end's table. A row that `round_of` lacks is of round 0."""
+        if not round_of:
+            self.create(table, rows, ())
+            return
+        stamped = table._replace(numeric=(*table.numeric, True))
+        given = self._register(stamped, [(*row, round_of.get(row, 0)) for row in rows], set())
+        arity = len(table.numeric)
+        columns = f"{column_list(arity) if arity else 'true AS present'}, c{arity}::INTEGER AS round"
+        self._run(f"CREATE OR REPLACE TABLE {quoted(table.name)} AS SELECT {columns} FROM ({given})", Statement())
+        self._connection.unregister("given#")
 
     def extend(self, table: Table, clauses: Sequence[Clause], round_: int) -> int:
         statement, name, clauses = Statement(), quoted(table.name), self._coded_for(table, clauses)
@@ -123,7 +144,6 @@ class DuckDB:
         self._coded.pop(table, None)
 
     def close(self) -> None:
-        self._watch.on_stop = lambda: None
         self._worker.shutdown()
         self._connection.close()
 
@@ -167,6 +187,7 @@ class DuckDB:
         self._watch.check()
         for name in statement.callbacks - self._callbacks:
             self._add_callback(name)
+        self._refusal = None
         try:
             return self._interruptibly(sql, statement.parameters_of(sql))
         except duckdb.OutOfMemoryException:
@@ -174,15 +195,17 @@ class DuckDB:
         except duckdb.Error as fault:
             self._watch.check()
             if TEXT_TOO_LONG in str(fault).partition("\n")[0]:
-                raise Stopped(TEXT_TOO_LONG) from None
+                raise ValueRefused(TEXT_TOO_LONG) from None
+            if self._refusal:
+                raise self._refusal from None
             raise
 
     def _interruptibly(self, sql: str, parameters: dict[str, Value]) -> list[Any]:
-        """Python hears Ctrl-C only on the main thread, and DuckDB would keep that for a whole recursion."""
+        """Runs a statement on another thread, so that this one can hear Ctrl-C and look at the limits."""
         running = self._worker.submit(self._fetch, sql, parameters)
         try:
             while not wait([running], _WAKE_SECONDS).done:
-                pass
+                self._watch.check()
         finally:
             while not running.done():
                 with suppress(KeyboardInterrupt):  # a second one: the connection is of no use until this ends
@@ -198,17 +221,20 @@ class DuckDB:
         return rows
 
     def _add_callback(self, name: str) -> None:
-        function = FUNCTIONS[name]
+        apply, parameters, result = _CALLBACKS[name]
 
-        def skipping_null(*args: Any) -> Any:
-            return None if None in args else function.apply(*args)
+        def callback(*args: Any) -> Any:
+            try:
+                return None if None in args else apply(*args)
+            except ValueRefused as refusal:
+                self._refusal = refusal  # DuckDB would pass on only its text
+                raise
 
         # DuckDB counts a function's parameters in its signature.
-        named = [Parameter(f"arg{i}", Parameter.POSITIONAL_ONLY) for i in range(len(function.parameters))]
-        vars(skipping_null)["__signature__"] = Signature(named)
+        named = [Parameter(f"arg{i}", Parameter.POSITIONAL_ONLY) for i in range(len(parameters))]
+        vars(callback)["__signature__"] = Signature(named)
         create: Callable[..., object] = self._connection.create_function
-        parameters = [_SQL_TYPES[kind] for kind in function.parameters]
-        create(f"skl_{name}", skipping_null, parameters, _SQL_TYPES[function.result], null_handling="special")
+        create(f"skl_{name}", callback, parameters, result, null_handling="special")
         self._callbacks.add(name)
 
 

@@ -1,15 +1,15 @@
 """Spares the back end all work whose result is known. Most relations are empty, and each statement costs time."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from importlib import import_module
 
 from skilllog.dsl import (
     AGGREGATORS,
     Absent,
     Aggregate,
     Atom,
-    BadInput,
     Body,
     Check,
     Clause,
@@ -19,14 +19,17 @@ from skilllog.dsl import (
 )
 
 from ..limits import Watchdog
-from .protocol import ENGINES, Backend, Table
+from .protocol import Backend, Table, known_engine
+
+# Each is in the module of its engine's name, which is imported only if it is used.
+_CLASSES = {"auto": "Auto", "memory": "Memory", "duckdb": "DuckDB", "pydatalog": "PyDatalog"}
 
 
 class LazyBackend:
     """Drops what reads an empty table, loads stated rows when a clause reads them, and only then opens the back end."""
 
     def __init__(self, engine: str, watch: Watchdog) -> None:
-        self._open, self._watch = backend_opener(engine), watch
+        self._engine, self._watch = known_engine(engine), watch
         self._sizes: dict[str, int] = {}
         self._unloaded: dict[str, tuple[Table, Collection[Row]]] = {}
         self._loaded: set[str] = set()
@@ -85,7 +88,9 @@ class LazyBackend:
 
     @cached_property
     def _backend(self) -> Backend:
-        return self._open(self._watch)
+        module = import_module(f".{self._engine}", __package__)
+        backend: Backend = getattr(module, _CLASSES[self._engine])(self._watch)
+        return backend
 
     def _prepared(self, clauses: Iterable[Clause]) -> list[Clause]:
         live = [replace(each, body=body) for each in clauses if (body := self._simplified(each.body)) is not None]
@@ -93,7 +98,8 @@ class LazyBackend:
         return live
 
     def _load(self, tables: Iterable[str]) -> None:
-        for name in self._unloaded.keys() & tables:
+        # The largest goes first, since it may decide which back end holds them all.
+        for name in sorted(self._unloaded.keys() & tables, key=self.size, reverse=True):
             self._loaded.add(name)
             self._backend.create(*self._unloaded[name], ())
             del self._unloaded[name]
@@ -115,21 +121,3 @@ class LazyBackend:
                     return None
                 kept.append(Check("=", (literal.target, of_nothing), literal.span))
         return tuple(kept)
-
-
-def backend_opener(engine: str) -> Callable[[Watchdog], Backend]:
-    if engine not in ENGINES:
-        raise BadInput(f"there is no engine `{engine}`; there are {' and '.join(ENGINES)}")
-    return _open_duckdb if engine == "duckdb" else _open_pydatalog
-
-
-def _open_duckdb(watch: Watchdog) -> Backend:
-    from .duckdb import DuckDB
-
-    return DuckDB(watch)
-
-
-def _open_pydatalog(watch: Watchdog) -> Backend:
-    from .pydatalog import PyDatalog
-
-    return PyDatalog(watch)

@@ -3,10 +3,11 @@
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple, Protocol, get_args
 
-from skilllog.dsl import Best, Clause, Relation, Row
+from skilllog.dsl import BadInput, Best, Clause, Relation, Row
 
-Engine = Literal["duckdb", "pydatalog"]
+Engine = Literal["auto", "memory", "duckdb", "pydatalog"]
 ENGINES: tuple[Engine, ...] = get_args(Engine)
+BACKENDS = ENGINES[1:]
 
 # A min or max column ignores smaller gains, so that values which only approach a limit still settle.
 TOLERANCE = 1e-9
@@ -47,3 +48,9 @@ class Backend(Protocol):
     def drop(self, table: str) -> None: ...
 
     def close(self) -> None: ...
+
+
+def known_engine(written: str) -> str:
+    if written.lower() not in ENGINES:
+        raise BadInput(f"there is no engine `{written}`; there are {', '.join(ENGINES)}")
+    return written.lower()

@@ -1,6 +1,6 @@
 """The reference back end. pyDatalog gets one non-recursive rule at a time, because it is wrong on cycles."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from typing import Any
 
@@ -28,96 +28,25 @@ from skilllog.dsl import (
 )
 
 from ..limits import Watchdog
-from ..row_set import RowSet
-from .protocol import TOLERANCE, Table
+from .row_tables import RowBackend, RowTable
 
 # Stands for a variable that one branch of an aggregate lacks. It equals no value.
 _UNSET = b""
 
 
-class _Stored:
-    def __init__(self) -> None:
-        self.rows = RowSet()
-        self.round_of: dict[Row, int] = {}
-        self.by_round: dict[int, RowSet] = {}
-
-    def matching(self, pattern: Pattern, rounds: tuple[int, int] | None) -> Iterable[Row]:
-        if rounds is None:
-            return self.rows.matching(pattern)
-        first, last = rounds
-        if first == last:
-            return self.by_round[first].matching(pattern) if first in self.by_round else ()
-        return [row for row in self.rows.matching(pattern) if first <= self.round_of[row] <= last]
-
-    def add(self, row: Row, round_: int) -> None:
-        self.rows.add(row)
-        self.round_of[row] = round_
-        self.by_round.setdefault(round_, RowSet()).add(row)
-
-    def remove(self, row: Row) -> None:
-        self.rows.remove(row)
-        self.by_round[self.round_of.pop(row)].remove(row)
-
-
-class PyDatalog:
-    def __init__(self, watch: Watchdog) -> None:
-        self._watch = watch
-        self._tables: dict[str, _Stored] = {}
-
-    def create(self, table: Table, rows: Collection[Row], clauses: Sequence[Clause]) -> int:
-        results = self._results(clauses).union(rows)
-        self._tables[table.name] = _Stored()
-        return self._merge(table, results, 0)
-
-    def extend(self, table: Table, clauses: Sequence[Clause], round_: int) -> int:
-        return self._merge(table, self._results(clauses), round_)
-
-    def saturate(self, table: Table, clauses: Sequence[Clause]) -> bool:
-        return False
-
-    def select(self, clauses: Sequence[Clause], limit: int) -> list[Row]:
-        return sorted(self._results(clauses))[:limit]
-
-    def count(self, clauses: Sequence[Clause]) -> int:
-        return len(self._results(clauses))
-
-    def round_of(self, table: str, row: Row) -> int:
-        return self._tables[table].round_of[row]
-
-    def drop(self, table: str) -> None:
-        self._tables.pop(table, None)
+class PyDatalog(RowBackend):
+    def results(self, clauses: Sequence[Clause]) -> set[Row]:
+        return set().union(*(_Solver(self.tables, self.watch).solve(clause) for clause in clauses))
 
     def close(self) -> None:
-        self._tables.clear()
+        super().close()
         Logic()  # it keeps the goals of a rule that was stopped
-
-    def _results(self, clauses: Sequence[Clause]) -> set[Row]:
-        return set().union(*(_Solver(self._tables, self._watch).solve(clause) for clause in clauses))
-
-    def _merge(self, table: Table, rows: set[Row], round_: int) -> int:
-        stored, added = self._tables[table.name], 0
-        if not table.best:
-            for row in rows:
-                if row not in stored.rows:
-                    stored.add(row, round_)
-                    added += 1
-            return added
-        column, sign = table.best.column, 1 if table.best.keep == "min" else -1
-        for row in sorted(rows, key=lambda row: sign * float(row[column])):
-            old = next(iter(stored.rows.matching((*row[:column], None, *row[column + 1 :]))), None)
-            if old and sign * (float(old[column]) - float(row[column])) < TOLERANCE:
-                continue
-            if old:
-                stored.remove(old)
-            stored.add(row, round_)
-            added += 1
-        return added
 
 
 class _Solver:
     """Builds pyDatalog's clauses from its own classes: its text interface would `eval` the user's strings."""
 
-    def __init__(self, tables: dict[str, _Stored], watch: Watchdog) -> None:
+    def __init__(self, tables: dict[str, RowTable], watch: Watchdog) -> None:
         Logic()
         self._tables, self._watch = tables, watch
         self._names = (f"p{number}" for number in count())
@@ -139,14 +68,21 @@ class _Solver:
 
     def _translate(self, literal: Literal) -> Any:
         if isinstance(literal, Atom):
-            table = self._tables[literal.relation]
-            return self._primitive(literal.args, lambda pattern: table.matching(pattern, literal.rounds))
+            return self._atom(literal)
         if isinstance(literal, Absent):
             reads = sorted(literal.reads)
             return _literal(f"~{self._define(reads, [], literal.branches)}", reads)
         if isinstance(literal, Aggregate):
             return self._aggregate(literal)
         return self._builtin(literal)
+
+    def _atom(self, atom: Atom) -> Any:
+        table = self._tables[atom.relation]
+        rows, (first, last) = table.within(atom.rounds)[0], atom.rounds or (0, table.last_round)
+        return self._primitive(
+            atom.args,
+            lambda pattern: [row for row in rows.matching(pattern) if first <= table.round_of.get(row, 0) <= last],
+        )
 
     def _builtin(self, literal: Check | Compute) -> Any:
         variables = sorted(variables_of([literal]))

@@ -8,6 +8,7 @@ from skilllog.dsl import (
     ARITHMETIC,
     COMPARISONS,
     JOIN_SEPARATOR,
+    LARGEST_EXACT,
     LONGEST_TEXT,
     TEXT_TOO_LONG,
     Absent,
@@ -44,6 +45,7 @@ _NATIVE = {
     "least": "least({})",
     "greatest": "greatest({})",
 }
+OPERATIONS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
 # Doubles are added in order, so that a sum does not depend on how the rows were found.
 _TOTAL = "list_sum(list_sort(list(c0)))"
 
@@ -57,10 +59,15 @@ def _joined(*parts: str) -> str:
     return f"CASE WHEN {length} > {LONGEST_TEXT} THEN error('{TEXT_TOO_LONG}') ELSE {' || '.join(parts)} END"
 
 
+def _exactly(bound: str, native: str, callback: str) -> str:
+    """DuckDB's own arithmetic serves while no step can pass the range in which doubles hold every whole number."""
+    return _finite(f"(CASE WHEN {bound} < {LARGEST_EXACT} THEN {native} ELSE {callback} END)")
+
+
 _AGGREGATES = {
     "count": "count(*)::DOUBLE",
-    "sum": _finite(f"coalesce({_TOTAL}, 0)"),
-    "mean": _finite(f"{_TOTAL} / count(*)"),
+    "sum": _exactly("coalesce(sum(abs(c0)), 0)", f"coalesce({_TOTAL}, 0)", "skl_sum(list(c0))"),
+    "mean": _exactly("coalesce(sum(abs(c0)), 0)", f"{_TOTAL} / count(*)", "skl_mean(list(c0))"),
     "min": "min(c0)",
     "max": "max(c0)",
     "join": _joined(f"coalesce(array_to_string(list_sort(list(c0)), '{JOIN_SEPARATOR}'), '')"),
@@ -165,20 +172,36 @@ class Statement:
 
     def _value(self, literal: Compute | Aggregate, names: Names) -> str:
         if isinstance(literal, Compute):
-            sql = self._call(literal.value, names)
-            return _finite(sql) if literal.value.function in ARITHMETIC else sql
+            is_arithmetic = literal.value.function in ARITHMETIC
+            return (self._arithmetic if is_arithmetic else self._call)(literal.value, names)
         outputs = (literal.term, *literal.per)
         members = " UNION ALL ".join(self._select(outputs, branch, names) for branch in literal.branches)
         if len(literal.branches) > 1 or _can_repeat((*outputs, *names), literal.branches[0]):
             members = f"SELECT DISTINCT * FROM ({members})"
         function = "count" if (literal.function, literal.term) == ("sum", 1) else literal.function  # needs no list
+        self.callbacks |= {function} & {"sum", "mean"}
         return f"(SELECT {_AGGREGATES[function]} FROM ({members}))"
+
+    def _arithmetic(self, tree: Apply, names: Names) -> str:
+        def spelt(node: Term | Apply) -> tuple[str, str, str]:
+            """A bound on the size of every step, the SQL, and the same in callbacks."""
+            if not isinstance(node, Apply):
+                value = self._term(node, names)
+                return f"greatest(abs({value}), 1)", value, value
+            (left_bound, left, left_call), (right_bound, right, right_call) = map(spelt, node.args)
+            self.callbacks.add(name := OPERATIONS[node.function])
+            call = f"skl_{name}({left_call}, {right_call})"
+            if node.function == "/":
+                # DuckDB divides by zero to give infinity, which a further division would hide.
+                right = f"nullif({right}, 0)"
+                return f"({left_bound} * greatest(abs({right}), 1 / abs({right})))", f"({left} / {right})", call
+            bound = f"({left_bound} {'*' if node.function == '*' else '+'} {right_bound})"
+            return bound, f"({left} {node.function} {right})", call
+
+        return _exactly(*spelt(tree))
 
     def _call(self, call: Apply, names: Names) -> str:
         args = [self._call(arg, names) if isinstance(arg, Apply) else self._term(arg, names) for arg in call.args]
-        if call.function in ARITHMETIC:
-            # DuckDB divides by zero to give infinity, which a further division would hide.
-            return f"({args[0]} {call.function} {f'nullif({args[1]}, 0)' if call.function == '/' else args[1]})"
         if call.function == "concat":
             return _joined(*args)
         if call.function in _NATIVE:

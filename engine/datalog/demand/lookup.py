@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
-from skilllog.dsl import Atom, Clause, Location, Pattern, Program, Relation, Row, TextTooLong, Value, unify
+from skilllog.dsl import Atom, Clause, Location, Pattern, Program, Relation, Row, Value, ValueRefused, unify
 
 from ..algorithms import IMPLEMENTATIONS, Network
 from ..row_set import RowSet
@@ -44,7 +44,7 @@ class Lookup:
         self._depth += 1
         try:
             yield
-        except (RecursionError, TextTooLong):
+        except (RecursionError, ValueRefused):
             raise TooMuchWork from None
         finally:
             self._depth -= 1

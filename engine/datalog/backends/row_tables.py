@@ -1,0 +1,95 @@
+"""Tables of Python rows, for the back ends that run clauses without a database."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Sequence
+from heapq import nsmallest
+
+from skilllog.dsl import Clause, Row
+
+from ..limits import Watchdog
+from ..row_set import RowSet
+from .protocol import TOLERANCE, Table
+
+
+class RowTable:
+    """A set of rows, each stamped with the round in which it appeared."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.rows = RowSet()
+        self.by_round: dict[int, RowSet] = {}
+        self.round_of: dict[Row, int] = {}  # it leaves out round 0, which for most tables is all
+        self.last_round = 0
+        self._best_by_key: dict[Row, Row] = {}
+
+    def within(self, rounds: tuple[int, int] | None) -> tuple[RowSet, bool]:
+        """A set that has the rows of these rounds, and whether it has others too."""
+        if rounds is None or (rounds[0] == 0 and rounds[1] >= self.last_round):
+            return self.rows, False
+        if rounds[0] == rounds[1] > 0:
+            return self.by_round.get(rounds[0]) or RowSet(), False
+        return self.rows, True
+
+    def merge(self, results: set[Row], round_: int) -> int:
+        """Adds the results that are new, or better than the row with their key, and counts them."""
+        new = self._improving(results) if self.table.best else results - self.rows.rows
+        self.rows.update(new)
+        if new and round_:
+            self.by_round[round_], self.last_round = RowSet(new), round_
+            self.round_of.update(dict.fromkeys(new, round_))
+        return len(new)
+
+    def _improving(self, results: Iterable[Row]) -> Collection[Row]:
+        """The best result for each key, where it beats the row that is there. That row is removed."""
+        assert self.table.best
+        column, sign = self.table.best.column, 1 if self.table.best.keep == "min" else -1
+        ranked = sorted(results, key=lambda row: row[column], reverse=sign > 0)
+        new = []
+        for key, row in {row[:column] + row[column + 1 :]: row for row in ranked}.items():
+            if old := self._best_by_key.get(key):
+                if sign * (float(old[column]) - float(row[column])) < TOLERANCE:
+                    continue
+                self.rows.remove(old)
+                if round_ := self.round_of.pop(old, 0):
+                    self.by_round[round_].remove(old)
+            self._best_by_key[key] = row
+            new.append(row)
+        return new
+
+
+class RowBackend(ABC):
+    """All of a back end but the running of a clause. An operation that is stopped in that has changed no table."""
+
+    def __init__(self, watch: Watchdog) -> None:
+        self.watch = watch
+        self.tables: dict[str, RowTable] = {}
+
+    @abstractmethod
+    def results(self, clauses: Sequence[Clause]) -> set[Row]: ...
+
+    def create(self, table: Table, rows: Collection[Row], clauses: Sequence[Clause]) -> int:
+        results = self.results(clauses) if clauses else set()
+        results.update(rows)
+        self.tables[table.name] = RowTable(table)
+        return self.tables[table.name].merge(results, 0)
+
+    def extend(self, table: Table, clauses: Sequence[Clause], round_: int) -> int:
+        return self.tables[table.name].merge(self.results(clauses), round_)
+
+    def saturate(self, table: Table, clauses: Sequence[Clause]) -> bool:
+        return False
+
+    def select(self, clauses: Sequence[Clause], limit: int) -> list[Row]:
+        return nsmallest(limit, self.results(clauses))
+
+    def count(self, clauses: Sequence[Clause]) -> int:
+        return len(self.results(clauses))
+
+    def round_of(self, table: str, row: Row) -> int:
+        return self.tables[table].round_of.get(row, 0)
+
+    def drop(self, table: str) -> None:
+        self.tables.pop(table, None)
+
+    def close(self) -> None:
+        self.tables.clear()
