@@ -15,7 +15,8 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
-$(INSTALLED): pyproject.toml
+# Installing compiles the packs.
+$(INSTALLED): pyproject.toml $(wildcard dsl/*.py dsl/*.lark rules/*.skl)
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@

@@ -14,7 +14,6 @@ from skilllog.dsl import (
     Source,
     Value,
     as_datalog,
-    compile_rules,
     did_you_mean,
     format_rules,
     plain,
@@ -45,7 +44,10 @@ from .table import Table, table_of
 
 @dataclass(frozen=True)
 class Definition:
-    """A relation, an invariant, an action or a param. An invariant that is turned off has no severity."""
+    """A relation, an invariant, an action or a param. An invariant that is turned off has no severity.
+
+    A `hidden` one is a helper that its file does not export.
+    """
 
     name: str
     kind: str
@@ -58,6 +60,7 @@ class Definition:
     severity: Severity | None = None
     value: Value | None = None
     rules: tuple[str, ...] = ()
+    hidden: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,16 +77,21 @@ class RuleTools(LibraryBase):
         """All that the loaded rules define, or what they define under one name."""
         program = self._workspace.program
         found = [self._definition(relation) for relation in program.relations.values()]
-        for param, (value, span) in program.params.items():
+        for param, (value, span, hidden) in program.params.items():
             written, (file, line) = f"${param}", span.location
             doc, pack = span.comment_above, span.source.pack
-            found.append(Definition(written, "param", written, doc, pack, file, line, value=plain(value)))
+            found.append(
+                Definition(written, "param", written, doc, pack, file, line, value=plain(value), hidden=hidden)
+            )
         found.sort(key=lambda each: (each.pack is None, each.file, each.line))
         if name is None:
             return found
         if named := [each for each in found if name in (each.name, each.name.removeprefix("$"))]:
             return named
-        hint = did_you_mean(name, (each.name for each in found)) or "`skilllog rules` lists all that is"
+        hint = (
+            did_you_mean(name, (each.name for each in found if not each.hidden))
+            or "`skilllog rules --all` lists all that is"
+        )
         raise BadInput(f"`{name}` is not defined; {hint}")
 
     def test(
@@ -101,7 +109,7 @@ class RuleTools(LibraryBase):
         tests = [(workspace.rules, test) for test in workspace.rules.tests if test.span.source in own]
         if bundled or (bundled is None and not own):
             # The packs' tests hold for the packs as shipped, not under a team's params and extensions.
-            packs = compile_rules([workspace.files.pack("core")], workspace.files)
+            packs = compile_cached([workspace.files.pack("core")], workspace.files, {})
             tests += [(packs, test) for test in packs.tests if test.span.source not in own]
         results = []
         for done, (rules, test) in enumerate(tests, 1):
@@ -170,6 +178,7 @@ class RuleTools(LibraryBase):
             columns=relation.columns,
             severity=severity_of(invariant, workspace.config) if invariant else None,
             rules=tuple(span.text for span in dict.fromkeys(rule.span for rule in relation.rules)),
+            hidden=relation.hidden,
         )
 
 

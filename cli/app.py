@@ -5,19 +5,53 @@ import gc
 import io
 import os
 import sys
-from typing import Annotated, Literal
+from importlib import import_module
+from typing import Annotated, Any, Literal
 
 import typer
+from typer.core import TyperGroup
 
 from skilllog import BadInput
 
-from .commands import check, edits, exchange, planning, questions, refactoring, rules, search, serve, terminal, upkeep
 from .options import Opening, with_opening
 from .output import PROGRESS, tell
 
 _BAD_INPUT = 2
+# The commands in each module of `commands`, in the order of the help.
+_AREAS = {
+    "check": "check",
+    "questions": "query why show",
+    "search": "search suggest",
+    "edits": "propose-edge edit-edge log rollback record",
+    "refactoring": "impact select rename",
+    "planning": "plan",
+    "upkeep": "health maintain draft",
+    "rules": "run test fmt compile rules init",
+    "exchange": "import export",
+    "terminal": "tui",
+    "serve": "serve sync copy-log",
+}
+_AREA_OF = {name: area for area, names in _AREAS.items() for name in names.split()}
+
+
+class _LazyGroup(TyperGroup):
+    """Imports and builds only the command that is run."""
+
+    def list_commands(self, ctx: object) -> list[str]:
+        return list(_AREA_OF)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in self.commands:
+            # A mistyped name needs them all, for its hint.
+            for area in [_AREA_OF[cmd_name]] if cmd_name in _AREA_OF else _AREAS:
+                parent = typer.Typer(rich_markup_mode=None)
+                parent.add_typer(import_module(f".commands.{area}", __package__).commands)
+                self.commands.update(typer.main.get_group(parent).commands)
+        return self.commands.get(cmd_name)
+
 
 app = typer.Typer(
+    cls=_LazyGroup,
     name="skilllog",
     help="Turns a library of agent skills into a graph of facts that rules can check, query and explain."
     "\n\nWith no command it starts the REPL, which also reads statements from a pipe.",
@@ -26,20 +60,6 @@ app = typer.Typer(
     add_completion=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for area in (
-    check,
-    questions,
-    search,
-    edits,
-    refactoring,
-    planning,
-    upkeep,
-    rules,
-    exchange,
-    terminal,
-    serve,
-):
-    app.add_typer(area.commands)
 
 
 @app.callback(invoke_without_command=True)
@@ -61,7 +81,9 @@ def start(
     context.obj = opening
     context.default_map = {context.invoked_subcommand or "": {} if form == "text" else {"form": form}}
     if context.invoked_subcommand is None:
-        terminal.start_repl(opening, form)
+        from .commands.terminal import start_repl
+
+        start_repl(opening, form)
 
 
 def main() -> None:

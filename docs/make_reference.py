@@ -11,14 +11,14 @@ INTRODUCTION = """\
 # Relations, invariants and params
 
 `python docs/make_reference.py` writes this page from the packs. All of them are loaded over every library.
-`skilllog rules NAME` shows a definition with its rules. An `input` is filled by skilllog, and for an invariant the kind
-is its severity.
+`skilllog rules NAME` shows a definition with its rules, and `skilllog rules --all` lists the packs' helpers too. An
+`input` is filled by skilllog, and for an invariant the kind is its severity.
 """
 
 
 def reference() -> str:
     with tempfile.TemporaryDirectory() as empty:
-        definitions = Library.open(empty).rules()
+        definitions = [each for each in Library.open(empty).rules() if not each.hidden]
     sections = [INTRODUCTION]
     for file, group in groupby(definitions, lambda each: each.file):
         rows = "".join(map(row_of, group))

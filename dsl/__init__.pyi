@@ -34,9 +34,9 @@ from .functions import (
     ValueRefused,
     finite,
 )
-from .modules import Loader
+from .modules import Loader, Statements, statements_of
 from .ordering import is_ready, schedule
-from .parser import parse_file
+from .parser import parse_file, save_parser_tables
 from .printer import as_datalog, fact_text, filled_in, one_line, shown
 from .program import (
     SEVERITIES,
@@ -113,6 +113,7 @@ __all__ = [
     "Severity",
     "Source",
     "Span",
+    "Statements",
     "Term",
     "Value",
     "ValueRefused",
@@ -139,8 +140,10 @@ __all__ = [
     "plural",
     "possible",
     "relations_read",
+    "save_parser_tables",
     "schedule",
     "shown",
+    "statements_of",
     "substitute",
     "substitute_terms",
     "unify",

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from . import syntax
 from .diagnostics import Diagnostics, plural
 from .functions import ALGORITHM_INPUTS, ALGORITHMS, Kind
 from .lowering import Faulty, Lowering
-from .modules import Loader, Module, load_modules
+from .modules import Loader, Module, Parse, Statements, load_modules, statements_of
 from .names import Names
 from .params import Params
-from .parser import parse_query
 from .program import Algorithm, Invariant, Program, Query, Relation, relations_read
 from .source import Source, Span
 from .statements import check_size, lower_invariant, lower_query, lower_rule
@@ -31,10 +31,10 @@ class RuleTest:
 
 
 def compile_rules(
-    sources: Iterable[Source], loader: Loader, params: Mapping[str, Value] | None = None
+    sources: Iterable[Source], loader: Loader, params: Mapping[str, Value] | None = None, parse: Parse = statements_of
 ) -> "Compilation":
     """Raises RuleError with every fault that it finds."""
-    return Compilation(load_modules(sources, loader), params or {})
+    return Compilation(load_modules(sources, loader, parse), params or {})
 
 
 class Compilation:
@@ -75,11 +75,18 @@ class Compilation:
         return [module.source for module in self._modules]
 
     @property
+    def parsed(self) -> dict[Source, Statements]:
+        """Each source's statements, which another compilation can use."""
+        return {module.source: module.statements for module in self._modules}
+
+    @cached_property
     def tests(self) -> list[RuleTest]:
+        from .parser import parse_file
+
         return [
             RuleTest(node.name, node.span, node, module)
             for module in self._modules
-            for node in module.statements
+            for node in parse_file(module.source).statements
             if isinstance(node, syntax.Test)
         ]
 
@@ -88,6 +95,8 @@ class Compilation:
         return Compilation(self._modules, self._settings, test)
 
     def query(self, text: str) -> Query:
+        from .parser import parse_query
+
         faults = Diagnostics()
         try:
             query = lower_query(parse_query(Source("query", text)), self._lowering(None, faults), faults)

@@ -1,13 +1,16 @@
 """Follows `use` statements to every file of a program."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Protocol
 
 from . import syntax
 from .diagnostics import BadInput, Diagnostic, RuleError
-from .parser import parse_file
-from .source import Source
+from .source import Source, Span
+
+Statements = tuple[syntax.Node, ...]
+Parse = Callable[[Source], Statements]
 
 
 class Loader(Protocol):
@@ -20,9 +23,21 @@ class Loader(Protocol):
 
 @dataclass(eq=False)
 class Module:
+    """A parsed file. Its tests are left out, since they are half of a pack and only one command reads them."""
+
     source: Source
-    statements: tuple[syntax.Node, ...]
+    statements: Statements
     uses: list["Module"] = field(default_factory=list)
+
+    @cached_property
+    def exports(self) -> dict[str, Span]:
+        """Where each name is exported. A param's has its `$`."""
+        lists = (each.operands for each in self.statements if isinstance(each, syntax.Export))
+        return {name.span.text: name.span for names in lists for name in names}
+
+    def hides(self, name: str) -> bool:
+        """Whether a name that it defines is a helper. A user's file that has no `export` hides nothing."""
+        return bool(self.exports or self.source.pack) and name not in self.exports
 
     def reachable(self) -> list["Module"]:
         """This module, then those that it uses, nearest first."""
@@ -36,7 +51,14 @@ class Module:
         return waiting
 
 
-def load_modules(sources: Iterable[Source], loader: Loader) -> list[Module]:
+def statements_of(source: Source) -> Statements:
+    """A file's statements but for its tests."""
+    from .parser import parse_file
+
+    return tuple(each for each in parse_file(source).statements if not isinstance(each, syntax.Test))
+
+
+def load_modules(sources: Iterable[Source], loader: Loader, parse: Parse = statements_of) -> list[Module]:
     """Packs come first, and each module after those that it uses."""
     sources = list(sources)
     modules: dict[Source, Module] = {}
@@ -45,7 +67,7 @@ def load_modules(sources: Iterable[Source], loader: Loader) -> list[Module]:
     def module_of(source: Source) -> Module:
         if source not in modules:
             try:
-                modules[source] = Module(source, parse_file(source).statements)
+                modules[source] = Module(source, parse(source))
             except RuleError as error:
                 modules[source] = Module(source, ())
                 faults.extend(error.diagnostics)

@@ -38,14 +38,16 @@ class Names:
                         self._define(statement.head, "invariant", statement.span, module)
                     elif isinstance(statement, syntax.Rule) and not statement.modifier:
                         self._define(statement.head, "relation", statement.span, module)
+        for module in modules:
+            self._check_exports(module)
 
     def candidates(self, name: str, module: Module | None) -> list[Relation]:
         """What a name may mean in a module, or in a query where that is None."""
         if not (module and module.source.pack):
             if module and (near := self._near_ones(name, module)):
-                return near[:1] if near[0].span.source is module.source else near
+                return near[:1] if near[0].span.source is module.source else _offered(near)
             if elsewhere := list(dict.fromkeys(self._defined.get(name, {}).values())):
-                return elsewhere
+                return _offered(elsewhere)
         return [self._bundled[name]] if name in self._bundled else []
 
     def resolve(self, call: syntax.Call, module: Module | None, diagnostics: Diagnostics) -> Relation | None:
@@ -93,7 +95,9 @@ class Names:
             self._define(rule.head, "relation", rule.span, module)
 
     def _nearest(self, name: str, module: Module) -> Relation | None:
-        return next(iter(self._near_ones(name, module)), None)
+        """The relation that a definition here would add to, which is never another file's helper."""
+        near = self._near_ones(name, module)
+        return next((each for each in near if not each.hidden or each.span.source is module.source), None)
 
     def _near_ones(self, name: str, module: Module) -> list[Relation]:
         defined = self._defined.get(name, {})
@@ -103,7 +107,7 @@ class Names:
         if module.source.pack:
             return self._bundled.get(name)
         inputs = (relation for relation in self._defined.get(name, {}).values() if relation.kind == "input")
-        return self._nearest(name, module) or next(inputs, None)
+        return self._nearest(name, module) or next((each for each in inputs if not each.hidden), None)
 
     def _define(self, head: syntax.Call, kind: str, span: Span, module: Module) -> None:
         existing = self._existing(head.name, module)
@@ -149,27 +153,42 @@ class Names:
     def _add(self, name: str, kind: str, span: Span, arity: int, module: Module, name_span: Span) -> Relation:
         namesakes = len(set(self._defined[name].values())) + (name in self._bundled)
         relation = Relation(f"{name}.{namesakes + 1}" if namesakes else name, name, kind, span, arity)
+        relation.hidden = kind != "invariant" and module.hides(name)
         self.relations[relation.id] = relation
         if module.source.pack:
             self._bundled[name] = relation
             return relation
         self._defined[name][module] = relation
-        if name in self._bundled:
+        if name in self._bundled and not self._bundled[name].hidden:
             message = f"this `{name}` is your own: the bundled rules keep using theirs"
             hint = f"write `extend {name}(...)` to add to theirs or `replace {name}(...)` to redefine it, or rename it"
             self._diagnostics.warn("name", message, name_span, "rename it" if kind == "invariant" else hint)
         return relation
+
+    def _check_exports(self, module: Module) -> None:
+        if not module.exports:
+            return
+        own = {each.name for each in self.relations.values() if each.span.source is module.source}
+        own |= {f"${each.name}" for each in module.statements if isinstance(each, syntax.Param)}
+        for name in module.exports.keys() - own:
+            hint = did_you_mean(name, own) or "a file exports only what it defines itself"
+            self._diagnostics.error("name", f"this file does not define `{name}`", module.exports[name], hint)
 
     def _hint(self, name: str) -> str:
         if name in AGGREGATORS:
             return f"an aggregate is a value, as in `N = {name}(X for p(X))`"
         if name in ("findall", "setof", "bagof", "aggregate_all", "forall", "exists"):
             return "write `N = count(X for p(X))`, compare sets such as `{X for p(X)}`, or use `not (... and ...)`"
-        known = {relation.name for relation in self.relations.values()} | set(FUNCTIONS)
+        known = {relation.name for relation in self.relations.values() if not relation.hidden} | set(FUNCTIONS)
         general = f"define it with a fact or a rule, or declare it with `input {name}(...)`"
         if not self._bundled:
             general += "; a library's relations need `use core.` here"
         return did_you_mean(name, known) or general
+
+
+def _offered(namesakes: list[Relation]) -> list[Relation]:
+    """A helper's name resolves only where no other relation has it."""
+    return [each for each in namesakes if not each.hidden] or namesakes
 
 
 def _name_span(call: syntax.Call) -> Span:

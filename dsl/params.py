@@ -28,10 +28,13 @@ class Params:
         self._faulty: set[str] = set()
         self._defaults: dict[str, syntax.Param] = {}
         self._chosen: dict[str, syntax.Param] = {}
+        self._hidden: set[str] = set()
         owners: dict[str, Module] = {}
         for module in modules:
             for node in module.statements:
                 if isinstance(node, syntax.Param):
+                    if node.name not in owners and module.hides(f"${node.name}"):
+                        self._hidden.add(node.name)
                     self._choose(node, module, owners.get(node.name))
                     owners[node.name] = module
         self._settings = {name.removeprefix("$"): value for name, value in settings.items()}
@@ -84,7 +87,7 @@ class Params:
             value = default
         if name in self._settings:
             value = _coerced(name, self._settings[name], default)
-        self.settled[name] = Param(value, first.span)
+        self.settled[name] = Param(value, first.span, name in self._hidden)
         return value
 
     def _choose(self, node: syntax.Param, module: Module, owner: Module | None) -> None:

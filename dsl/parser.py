@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
-from importlib.resources import files
+from hashlib import sha256
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
+import lark
 from lark import Lark, Token, UnexpectedInput
 from lark.utils import TextSlice
 
@@ -17,6 +20,8 @@ from .syntax_errors import explain_syntax_error
 from .values import EXACT_RANGE, parse_number, unquote
 
 DEEPEST_NESTING = 64
+_GRAMMAR = Path(__file__).with_name("grammar.lark")
+_TABLES = _GRAMMAR.with_suffix(".pickle")
 
 # After a fault, reading goes on at the next line that is not indented.
 _STATEMENT_START = re.compile(r"^[a-zA-Z?]", re.MULTILINE)
@@ -24,8 +29,27 @@ _STATEMENT_START = re.compile(r"^[a-zA-Z?]", re.MULTILINE)
 
 @cache
 def _parser() -> Lark:
-    grammar = files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
+    with suppress(OSError), _TABLES.open("rb") as saved:
+        if saved.readline() == _tables_version():
+            loaded: Lark = Lark.load(saved)
+            return loaded
+    return _built_parser()
+
+
+def _built_parser() -> Lark:
+    grammar = _GRAMMAR.read_text(encoding="utf-8")
     return Lark(grammar, parser="lalr", start=["start", "bare_query"], keep_all_tokens=True)
+
+
+def save_parser_tables(folder: Path) -> None:
+    """Builds the parser ahead of time, for a package whose `dsl` is this folder."""
+    with (folder / _TABLES.name).open("wb") as file:
+        file.write(_tables_version())
+        _built_parser().save(file)
+
+
+def _tables_version() -> bytes:
+    return f"{lark.__version__} {sha256(_GRAMMAR.read_bytes()).hexdigest()}\n".encode()
 
 
 def parse_file(source: Source) -> syntax.File:
@@ -115,6 +139,10 @@ class _Builder:
 
     def _use(self, span: Span, *parts: Any) -> syntax.Node:
         return syntax.Use(span, self._leaf(parts[1]))
+
+    def _export(self, span: Span, _: Token, *parts: Token) -> syntax.Node:
+        names = (self._param_ref(self._span(each), each) if each[0] == "$" else self._leaf(each) for each in parts[::2])
+        return syntax.Export(span, tuple(names))
 
     def _param(self, span: Span, *parts: Any) -> syntax.Node:
         return syntax.Param(span, parts[1][1:], parts[3])

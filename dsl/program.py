@@ -92,6 +92,7 @@ class Relation:
     span: Span
     arity: int
     declared: bool = False
+    hidden: bool = False
     columns: tuple[Column, ...] = ()
     best: Best | None = None
     table: Span | None = None
@@ -158,6 +159,7 @@ class Invariant:
 class Param(NamedTuple):
     value: Value
     span: Span
+    hidden: bool
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """Orders relations so that a negation, a set, an aggregate or an algorithm reads only finished ones."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ from .clauses import Aggregate, atoms_of
 from .diagnostics import Diagnostics
 from .program import Relation
 from .source import Span
+
+Graph = Mapping[str, Sequence[str]]
 
 
 class _Need(NamedTuple):
@@ -19,30 +22,55 @@ class _Need(NamedTuple):
 
 
 def stratify(relations: Mapping[str, Relation], diagnostics: Diagnostics) -> tuple[tuple[str, ...], ...]:
-    from igraph import Graph
-
-    ids = list(relations)
-    number = {id_: position for position, id_ in enumerate(ids)}
     needs = {id_: list(_needs(relation)) for id_, relation in relations.items()}
-    arcs = [(number[id_], number[need.relation]) for id_ in ids for need in needs[id_]]
-    graph = Graph(len(ids), arcs, directed=True)
-    groups = graph.connected_components("strong")
-    group_of, members = groups.membership, list(groups)
-    for id_ in ids:
+    graph = {id_: [need.relation for need in needs[id_]] for id_ in relations}
+    strata = tuple(_strong_components(graph))
+    stratum_of = {id_: stratum for stratum in strata for id_ in stratum}
+    for id_ in relations:
         for need in needs[id_]:
-            if need.whole and group_of[number[id_]] == group_of[number[need.relation]]:
-                back = [
-                    relations[ids[step]].name for step in graph.get_shortest_path(number[need.relation], number[id_])
-                ]
+            if need.whole and stratum_of[id_] is stratum_of[need.relation]:
+                back = [relations[step].name for step in _shortest_path(graph, need.relation, id_)]
                 steps = [f"{back[-1]} needs {need.whole} {back[0]}", *(f"{a} needs {b}" for a, b in pairwise(back))]
                 message = ", and ".join(steps) if len(steps) > 1 else f"{steps[0]}, and so goes round in a circle"
                 hint = f"`{back[0]}` must be complete before it is read this way, so it cannot depend on the result"
                 if need.whole.endswith(("min over", "max over")):
                     hint += "; to keep the best value while recursing, declare a column such as `cost: min Number`"
                 diagnostics.error("stratification", message, need.span, hint)
-    between = {(group_of[b], group_of[a]) for a, b in arcs if group_of[a] != group_of[b]}
-    order = Graph(len(members), sorted(between), directed=True).topological_sorting()
-    return tuple(tuple(ids[member] for member in members[group]) for group in order)
+    return strata
+
+
+def _strong_components(graph: Graph) -> Iterator[tuple[str, ...]]:
+    """Tarjan's algorithm: each component comes after those that it reaches. igraph's import would cost more than it."""
+    place = {node: number for number, node in enumerate(graph)}
+    low: dict[str, float] = {}
+    stack: list[str] = []
+    # A loop, since a chain of relations can be longer than Python's stack.
+    walk: list[tuple[str | None, int, Iterator[str]]] = [(None, 0, iter(graph))]
+    while walk:
+        node, depth, successors = walk[-1]
+        if (new := next((each for each in successors if each not in low), None)) is not None:
+            low[new] = len(stack)
+            walk.append((new, len(stack), iter(graph[new])))
+            stack.append(new)
+        elif walk.pop() and node is not None:
+            low[node] = min([depth, *(low[each] for each in graph[node])])
+            if low[node] == depth:
+                members, stack[depth:] = stack[depth:], []
+                low.update(dict.fromkeys(members, math.inf))
+                yield tuple(sorted(members, key=place.__getitem__))
+
+
+def _shortest_path(graph: Graph, start: str, end: str) -> list[str]:
+    came_from, waiting = {start: start}, [start]
+    for node in waiting:
+        for new in graph[node]:
+            if new not in came_from:
+                came_from[new] = node
+                waiting.append(new)
+    path = [end]
+    while path[-1] != start:
+        path.append(came_from[path[-1]])
+    return path[::-1]
 
 
 def _needs(relation: Relation) -> Iterator[_Need]:

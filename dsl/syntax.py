@@ -2,12 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TypeVar, dataclass_transform
 
 from .source import Source, Span
 from .values import Value
 
+_Kind = TypeVar("_Kind")
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass_transform(eq_default=False, frozen_default=True)
+def _node(kind: type[_Kind]) -> type[_Kind]:
+    """Generates only `__init__`, since every command pays for each generated method as it starts."""
+    return dataclass(eq=False, repr=False)(kind)
+
+
+@_node
 class Node:
     span: Span
 
@@ -24,7 +33,7 @@ class Node:
             waiting.extend(reversed(node.parts))
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Variable(Node):
     name: str
 
@@ -33,24 +42,24 @@ class Wildcard(Node):
     pass
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class ParamRef(Node):
     name: str
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Constant(Node):
     value: Value
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Word(Node):
     """A lower-case name on its own."""
 
     name: str
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Compound(Node):
     operands: tuple[Node, ...]
 
@@ -59,19 +68,19 @@ class Compound(Node):
         return self.operands
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Call(Compound):
     name: str
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Arithmetic(Compound):
     """Has one operand where it is a minus sign."""
 
     operator: str
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Comparison(Compound):
     operator: str
 
@@ -92,7 +101,7 @@ class Group(Compound):
     """Parentheses."""
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Comprehension(Node):
     """An aggregate, or a set where `function` is None."""
 
@@ -105,25 +114,29 @@ class Comprehension(Node):
         return (*self.terms, self.body)
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Use(Node):
     target: Word | Constant
 
 
-@dataclass(frozen=True, eq=False)
+class Export(Compound):
+    """The relations and params that a file offers. The rest are its helpers."""
+
+
+@_node
 class Param(Node):
     name: str
     value: Node
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Column(Node):
     name: str
     keep: Word | None
     type: Variable
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Declaration(Node):
     kind: str
     name: Word
@@ -131,19 +144,19 @@ class Declaration(Node):
     origin: Call | Constant | None
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Rule(Node):
     modifier: Word | None
     head: Call
     body: Node | None
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Place(Compound):
     """`at File, Line`."""
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Invariant(Node):
     head: Call
     severity: Word
@@ -153,20 +166,20 @@ class Invariant(Node):
     place: Place | None
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Query(Node):
     """`? body.`, or a test's `expect body.`"""
 
     body: Node
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class Test(Node):
     name: str
     statements: tuple[Node, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@_node
 class File:
     source: Source
     statements: tuple[Node, ...]

@@ -12,8 +12,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-import platformdirs
-
 DEFAULT_MAX_BYTES = 256 * 2**20
 
 _LOCK_WAIT_SECONDS = 2.0
@@ -40,7 +38,11 @@ DELETE FROM uses WHERE key IN (
 def cache_folder() -> Path:
     """Where caches live. It may not exist yet."""
     override = os.environ.get("SKILLLOG_CACHE_DIR")
-    return Path(override).expanduser() if override else platformdirs.user_cache_path("skilllog", appauthor=False)
+    if override:
+        return Path(override).expanduser()
+    import platformdirs
+
+    return platformdirs.user_cache_path("skilllog", appauthor=False)
 
 
 def content_key(*parts: str | bytes) -> str:

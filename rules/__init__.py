@@ -6,4 +6,4 @@ FOLDER = Path(__file__).parent
 PACKS = {file.stem: file for file in sorted(FOLDER.glob("*.skl"))}
 STARTER = FOLDER / "starter"
 
-__all__ = ["PACKS", "STARTER"]
+__all__ = ["FOLDER", "PACKS", "STARTER"]

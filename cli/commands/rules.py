@@ -98,11 +98,15 @@ def lower(
 def rules(
     opening: Opening,
     name: Annotated[str | None, typer.Argument(help="Show this one alone, with its rules.")] = None,
+    every: Annotated[bool, typer.Option("--all", help="List the packs' helpers too. JSON always has them.")] = False,
     form: Format = "text",
 ) -> None:
     """List the relations, invariants, actions and params."""
     found = opening.library().rules(name)
-    emit(form, found, (each for one in found for each in definition_lines(one)) if name else catalogue_lines(found))
+    shown = [each for each in found if every or not each.hidden]
+    emit(form, found, (each for one in found for each in definition_lines(one)) if name else catalogue_lines(shown))
+    if form == "text" and not name and len(shown) < len(found):
+        tell(f"{plural(len(found) - len(shown), 'helper')} hidden; --all lists them")
 
 
 @commands.command()

@@ -1,37 +1,73 @@
-"""Keeps compiled rules in the user's cache, since building the parser and lowering the packs is most of a short run."""
+"""Spares a run the compiling of rules, which would be most of a short one.
 
-import inspect
+The packs are compiled when the package is built. Any other program is compiled once, and kept in the user's cache.
+"""
+
 import io
 import json
 import pickle
-import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
-from skilllog.dsl import BadInput, Compilation, Source, Value, compile_rules
+from skilllog import dsl
+from skilllog.dsl import BadInput, Compilation, Source, Value, compile_rules, statements_of
+from skilllog.rules import FOLDER
 
 from ..cache import Cache, content_key
 from .rule_files import RuleFiles
 
 _CACHE_BYTES = 32 * 2**20
+_PRECOMPILED = FOLDER / "core.pickle"
 
 
 def compile_cached(sources: Sequence[Source], files: RuleFiles, params: Mapping[str, Value]) -> Compilation:
-    """Every file is read and checked as ever. The cache only spares the work on text that has not changed."""
-    cache, key = Cache("rules", _CACHE_BYTES), content_key(_compiler_version(), repr(params), _identity(sources))
-    with suppress(BadInput, ValueError, LookupError, pickle.UnpicklingError):
-        if (saved := cache.get(key)) and (rules := _restored(saved, _Reading(sources, files))):
-            return rules
-    reading = _Reading(sources, files)
-    rules = compile_rules(sources, reading, params)
+    """Compiles the sources, or restores what they compiled to. Every file is read and checked in either case."""
+    if not params and list(sources) == [files.pack("core")] and (packs := _precompiled()):
+        return packs
+    store, key = Cache("rules", _CACHE_BYTES), content_key(_compiler_version(), repr(params), _identity(sources))
+    if (saved := store.get(key)) and (rules := _restored(saved, _RecordingLoader(sources, files))):
+        return rules
+    loader = _RecordingLoader(sources, files)
+    rules = compile_uncached(sources, loader, params)
     with suppress(RecursionError):
-        cache.put(key, _saved(rules, reading))
+        store.put(key, _saved(rules, loader))
     return rules
 
 
-class _Reading:
-    """A loader that notes each `use`, so that a later run can follow them without parsing."""
+def compile_uncached(sources: Sequence[Source], loader: dsl.Loader, params: Mapping[str, Value]) -> Compilation:
+    """Compiles the sources, and parses only those that are no packs."""
+
+    def parse(source: Source) -> dsl.Statements:
+        packs = _precompiled() if source.pack else None
+        return (packs and packs.parsed.get(source)) or statements_of(source)
+
+    return compile_rules(sources, loader, params, parse)
+
+
+def precompile(package: Path) -> None:
+    """Writes the compiled packs and the parser's tables into a package that is being built."""
+    dsl.save_parser_tables(package / "dsl")
+    loader = _core_loader()
+    (package / "rules" / _PRECOMPILED.name).write_bytes(_saved(compile_rules(list(loader.sources), loader), loader))
+
+
+@cache
+def _precompiled() -> Compilation | None:
+    """None in a checkout whose packs or compiler have changed since it was installed."""
+    try:
+        return _restored(_PRECOMPILED.read_bytes(), _core_loader())
+    except OSError:
+        return None
+
+
+def _core_loader() -> "_RecordingLoader":
+    return _RecordingLoader([RuleFiles().pack("core")], RuleFiles())
+
+
+class _RecordingLoader:
+    """Notes each `use`, so that a later run can follow them without parsing."""
 
     def __init__(self, sources: Sequence[Source], files: RuleFiles) -> None:
         self.sources, self._files = list(sources), files
@@ -50,37 +86,44 @@ class _Reading:
         return source
 
 
-def _saved(rules: Compilation, reading: _Reading) -> bytes:
+def _saved(rules: Compilation, loader: _RecordingLoader) -> bytes:
     """Sources are saved by number, so that the restored rules point at the ones read in that run."""
-    numbers = {source: number for number, source in enumerate(reading.sources)}
+    numbers = {source: number for number, source in enumerate(loader.sources)}
 
     class Pickler(pickle.Pickler):
         def persistent_id(self, value: object) -> int | None:
             return numbers[value] if isinstance(value, Source) else None
 
+    rules.program.downstream(())  # works out what each relation reads, which every run needs
     out = io.BytesIO()
-    out.write(json.dumps([reading.uses, _identity(reading.sources)]).encode() + b"\n")
-    Pickler(out).dump(rules)
+    out.write(json.dumps([loader.uses, _compiler_version() + _identity(loader.sources)]).encode() + b"\n")
+    Pickler(out, protocol=5).dump(rules)
     return out.getvalue()
 
 
-def _restored(saved: bytes, reading: _Reading) -> Compilation | None:
+def _restored(saved: bytes, loader: _RecordingLoader) -> Compilation | None:
     class Unpickler(pickle.Unpickler):
         def persistent_load(self, number: int) -> Source:
-            return reading.sources[number]
+            return loader.sources[number]
 
     stream = io.BytesIO(saved)
-    uses, identity = json.loads(stream.readline())
-    for written, beside in uses:
-        reading.use(written, beside)
-    rules: Compilation | None = Unpickler(stream).load() if identity == _identity(reading.sources) else None
-    return rules
+    with suppress(BadInput, ValueError, LookupError, EOFError, pickle.UnpicklingError):
+        uses, identity = json.loads(stream.readline())
+        for written, beside in uses:
+            loader.use(written, beside)
+        if identity == _compiler_version() + _identity(loader.sources):
+            rules: Compilation = Unpickler(stream).load()
+            return rules
+    return None
 
 
 def _identity(sources: Sequence[Source]) -> str:
-    return content_key(*(part for each in sources for part in (each.name, each.pack or "", str(each.path), each.text)))
+    """A pack is the same wherever it is installed."""
+    parts = ((each.name, each.pack or str(each.path), each.text) for each in dict.fromkeys(sources))
+    return content_key(*(part for each in parts for part in each))
 
 
+@cache
 def _compiler_version() -> str:
-    files = sorted(file for file in Path(inspect.getfile(Compilation)).parent.iterdir() if file.is_file())
-    return content_key(sys.version, *(file.read_bytes() for file in files))
+    files = sorted(file for file in Path(dsl.__file__).parent.iterdir() if file.suffix in (".py", ".lark"))
+    return content_key(*(file.read_bytes() for file in files))

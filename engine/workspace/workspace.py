@@ -11,14 +11,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from skilllog.dsl import BadInput, Compilation, Program, Row, Source, Value, compile_rules
+from skilllog.dsl import BadInput, Compilation, Program, Row, Source, Value
 
 from .. import datalog, repository
 from ..facts import Input
 from ..graph import SkillGraph
 from ..log import Fingerprint, Log
 from ..search import Index
-from .compiled import compile_cached
+from .compiled import compile_cached, compile_uncached
 from .config import read_config
 from .facts import ProgramFacts
 from .logs import fingerprint_of, open_log
@@ -52,7 +52,7 @@ class Workspace:
             name.removeprefix("$"): value for name, value in (*self.config.params.items(), *self.options.params.items())
         }
         # Typed rules change with each keystroke, so they would only crowd the cache.
-        return (compile_rules if self.typed else compile_cached)(list(dict.fromkeys(sources)), files, settings)
+        return (compile_uncached if self.typed else compile_cached)(list(dict.fromkeys(sources)), files, settings)
 
     @property
     def program(self) -> Program:

@@ -78,7 +78,10 @@ def test_the_readme_lists_every_page():
 
 def test_every_command_has_help_and_is_in_the_manual():
     listed = (REPOSITORY / "docs" / "commands.md").read_text()
-    for name, command in typer.main.get_command(app).commands.items():
+    group = typer.main.get_command(app)
+    assert group.get_command(None, "mistyped") is None  # which loads them all
+    assert list(group.commands) == group.list_commands(None)
+    for name, command in group.commands.items():
         assert command.help and re.search(rf"`{name}\b", listed), name
         assert any("--format" in parameter.opts for parameter in command.params), name
         assert all(getattr(parameter, "help", None) for parameter in command.params), name

@@ -39,7 +39,8 @@ class Vocabulary:
 
     @classmethod
     def of(cls, library: Library) -> "Vocabulary":
-        return cls(sorted(library.rules(), key=lambda each: (prominence(each), each.name)), sorted(library.skills))
+        offered = (each for each in library.rules() if not each.hidden)
+        return cls(sorted(offered, key=lambda each: (prominence(each), each.name)), sorted(library.skills))
 
 
 def complete(before: str, after: str, vocabulary: Vocabulary, *, commands: bool = True) -> list[Candidate]:

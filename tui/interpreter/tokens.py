@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-OPENERS = ("input", "relation", "action", "param", "use", "invariant", "test", "extend", "replace")
+OPENERS = ("input", "relation", "action", "param", "use", "export", "invariant", "test", "extend", "replace")
 CONNECTIVES = ("if", "and", "or", "not", "for", "from", "subset", "message", "help", "at", "expect")
 
 _TOKEN = re.compile(

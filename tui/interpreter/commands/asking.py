@@ -7,7 +7,6 @@ from ..reply import FAILED, Reply
 from .command import Command, Context, Kind
 
 _EVERYDAY_PACKS = ("library", "edges", "contracts")
-_OBSCURE = len(_EVERYDAY_PACKS) + 1
 
 
 def why(context: Context, fact: str) -> Reply:
@@ -34,10 +33,14 @@ def check(context: Context, rule: list[str] | None = None) -> Reply:
 
 
 def prominence(definition: Definition) -> int:
-    """0 for the user's own, then the relations that most questions start from, and last the packs' inner workings."""
+    """0 for the user's own, then the relations that most questions start from, then the rest of the packs'."""
     if definition.pack in _EVERYDAY_PACKS and definition.kind != "invariant":
         return 1 + _EVERYDAY_PACKS.index(definition.pack)
-    return _OBSCURE if definition.pack else 0
+    return 1 + len(_EVERYDAY_PACKS) if definition.pack else 0
+
+
+def _is_main(definition: Definition) -> bool:
+    return not definition.hidden and not (definition.pack and definition.kind in ("invariant", "param"))
 
 
 def list_relations(context: Context, word: str = "") -> Reply:
@@ -45,7 +48,7 @@ def list_relations(context: Context, word: str = "") -> Reply:
     if word:
         found = [each for each in everything if word.lower() in f"all {each.kind} {each.name} {each.doc}".lower()]
     else:
-        found = [each for each in everything if prominence(each) < _OBSCURE]
+        found = [each for each in everything if _is_main(each)]
     if not found:
         raise BadInput(f"no definition speaks of `{word}`")
     rows = [
