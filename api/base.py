@@ -117,7 +117,8 @@ class LibraryBase:
         """Reloads if a file has changed since `follow_files`. It keeps raising while the files cannot be used."""
         if self._watcher and (changed := self._watcher.changed()) and not self._is_stale:
             self._is_stale = True  # until the patch is known to have worked
-            self._is_stale = not patch(self._workspace, changed)
+            if patched := patch(self._workspace, changed):
+                self._workspace, self._is_stale = patched, False
         if self._is_stale:
             with suppress(BadInput):  # then the old watch goes on
                 self.follow_files()  # anew, since the change may have brought a link or replaced a root

@@ -6,14 +6,20 @@ Nothing here raises because of the disk. What is lost, corrupt, locked or cannot
 import hashlib
 import os
 import sqlite3
+import sys
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 DEFAULT_MAX_BYTES = 256 * 2**20
 
+_CODE = ("skilllog.engine", "skilllog.dsl")
+_LIBRARIES = ("yaml", "pyromark", "duckdb", "igraph", "re2")
 _LOCK_WAIT_SECONDS = 2.0
 # Noting every use would turn each read into a write.
 _USE_RESOLUTION_SECONDS = 3600
@@ -53,6 +59,18 @@ def content_key(*parts: str | bytes) -> str:
         digest.update(len(data).to_bytes(8, "little"))
         digest.update(data)
     return digest.hexdigest()[:32]
+
+
+@cache
+def code_version() -> str:
+    """A key for the code that reads and checks a library. An upgrade or an edit gives its files new times."""
+    files = [spec.origin for name in _LIBRARIES if (spec := find_spec(name)) and spec.origin]
+    for top in (top for name in _CODE for top in import_module(name).__path__):
+        for folder, inner, names in os.walk(top):
+            inner[:] = [name for name in inner if name != "__pycache__"]
+            files += [f"{folder}/{name}" for name in names if name.endswith(".py")]
+    statuses = ((file, os.stat(file)) for file in sorted(files))  # noqa: PTH116 - pathlib would triple the cost
+    return content_key(sys.version, repr([(file, each.st_size, each.st_mtime_ns) for file, each in statuses]))
 
 
 class Cache:

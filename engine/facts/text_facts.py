@@ -1,6 +1,6 @@
 """The facts that take a reading of every body or description, and those on where skills lie."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from itertools import permutations
 
@@ -8,6 +8,7 @@ from skilllog.dsl import Row
 
 from ..graph import SkillGraph
 from ..repository import (
+    Mention,
     Overlap,
     Skill,
     UnresolvedReference,
@@ -24,17 +25,32 @@ _Pair = tuple[Skill, Skill, float]
 _MOST_WORDS_SHOWN = 12
 
 
-def text_inputs(graph: SkillGraph) -> dict[str, Input]:
-    scanner = graph.scanner
+class _Scanned(PerSkill):
+    """Rows from the bodies. Where all are asked for, all bodies are scanned together."""
 
+    def __init__(self, graph: SkillGraph, stated: Callable[[Skill], Lines], *, whole: bool = True) -> None:
+        super().__init__(graph, stated)
+        self._whole = whole
+
+    def rows(self) -> Collection[Row]:
+        self._graph.scanner.scan_all(whole=self._whole)
+        return super().rows()
+
+
+def text_inputs(graph: SkillGraph) -> dict[str, Input]:
     def unresolved(skill: Skill) -> tuple[UnresolvedReference, ...]:
-        return (*scanner.of(skill).names, *scanner.of(skill).paths)
+        return (*graph.scanner.of(skill).names, *graph.scanner.of(skill).paths)
+
+    def mentions(skill: Skill) -> tuple[Mention, ...]:
+        return graph.scanner.of(skill, whole=False).mentions
 
     def names(skill: Skill) -> Lines:
-        return {((e.written, float(e.line), e.form, float(e.candidates)), e.line) for e in scanner.of(skill).names}
+        return {
+            ((e.written, float(e.line), e.form, float(e.candidates)), e.line) for e in graph.scanner.of(skill).names
+        }
 
     def paths(skill: Skill) -> Lines:
-        return {((end.written, float(end.line), end.form), end.line) for end in scanner.of(skill).paths}
+        return {((end.written, float(end.line), end.form), end.line) for end in graph.scanner.of(skill).paths}
 
     def cues(skill: Skill) -> Lines:
         return {((end.written, float(end.line), cue), end.line) for end in unresolved(skill) for cue in end.cues}
@@ -42,7 +58,7 @@ def text_inputs(graph: SkillGraph) -> dict[str, Input]:
     def guesses(skill: Skill) -> Lines:
         found = {end.written: (end.guess, end.line) for end in reversed(unresolved(skill))}
         for edge, candidates in graph.unresolved.get(skill.id, ()):
-            found[edge.written] = None if candidates else scanner.guess(edge.written, skill), edge.line
+            found[edge.written] = None if candidates else graph.scanner.guess(edge.written, skill), edge.line
         return [((written, *guess), line) for written, (guess, line) in found.items() if guess]
 
     @cache
@@ -55,12 +71,12 @@ def text_inputs(graph: SkillGraph) -> dict[str, Input]:
         return [(skills[a], skills[b], likeness) for a, b, likeness in find_alike([skill.body for skill in skills])]
 
     return {
-        "mentions": PerSkill(graph, lambda skill: [((target,), line) for target, line in scanner.of(skill).mentions]),
-        "mention_line": PerSkill(graph, lambda skill: [((to, float(n)), n) for to, n in scanner.of(skill).mentions]),
-        "unresolved_name": PerSkill(graph, names),
-        "unresolved_path": PerSkill(graph, paths),
-        "cue": PerSkill(graph, cues),
-        "guess": PerSkill(graph, guesses),
+        "mentions": _Scanned(graph, lambda skill: [((target,), line) for target, line in mentions(skill)], whole=False),
+        "mention_line": _Scanned(graph, lambda skill: [((to, float(n)), n) for to, n in mentions(skill)], whole=False),
+        "unresolved_name": _Scanned(graph, names),
+        "unresolved_path": _Scanned(graph, paths),
+        "cue": _Scanned(graph, cues),
+        "guess": _Scanned(graph, guesses),
         "alike_body": BulkInput(lambda: _alike_bodies(graph, copies())),
         "alike_description": BulkInput(lambda: _alike_descriptions(graph, overlaps())),
         "telling_word": BulkInput(lambda: _distinguishing_words(graph, [*copies(), *overlaps()])),

@@ -1,18 +1,19 @@
 """The current skills and typed edges, in igraph."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from skilllog.dsl import BadInput, Location, did_you_mean
 
+from .. import repository
 from ..repository import (
     SYMMETRIC_TYPES,
     DeclaredEdge,
     Edge,
-    Problem,
     Reading,
-    ReferenceScanner,
     Resolver,
     Skill,
     lineage,
@@ -21,6 +22,7 @@ from .amendments import Amended, Redirecting
 
 _ROOT_SEPARATOR = "//"
 _MOST_CANDIDATES_SHOWN = 10
+_place = attrgetter("id", "name", "root", "path", "file", "plugin", "aliases")
 
 
 class Unresolved(NamedTuple):
@@ -34,20 +36,19 @@ class SkillGraph:
     def __init__(self, roots: Sequence[Path], reading: Reading) -> None:
         self.roots = tuple(roots)
         self.filed = {skill.id: skill for skill in reading.skills}
-        self.shadowed = reading.shadowed
+        self.shadowed, self._listings = reading.shadowed, reading.listings
         self._filed_problems, self._filed_resolver = reading.problems, Resolver(reading.skills)
         self.show(Amended(self.filed, self.roots[0]))
 
     def show(self, amended: Amended) -> None:
         """Starts again from these skills and the edges that they declare. Nothing that a copy shares is changed."""
-        import igraph
-
         self.amended, self.skills = amended, amended.skills
         self.problems = tuple(each for each in self._filed_problems if not amended.is_gone(each.skill or ""))
         everyone = (*self.filed.values(), *amended.added.values())
         self.unmerged_resolver = Resolver(everyone) if amended.added else self._filed_resolver
         self.resolver = Redirecting(self.unmerged_resolver, amended) if amended.in_effect else self.unmerged_resolver
-        self.scanner = ReferenceScanner(tuple(self.skills.values()), self.resolver)
+        for name in ("scanner", "_graph", "_vertex"):
+            vars(self).pop(name, None)
         self.declared: dict[Edge, int] = {}  # with the line that declares each
         self._declared_by: dict[str, list[Edge]] = {}
         self._moved: set[Edge] = set()
@@ -55,13 +56,35 @@ class SkillGraph:
         for skill in (*self.skills.values(), *amended.absorbed.values()):
             self._resolve_edges(skill)
         self._by_folder = {(skill.root, skill.path): skill for skill in self.skills.values()}
-        self._vertex = {skill_id: number for number, skill_id in enumerate(self.skills)}
-        self._graph = igraph.Graph(len(self.skills), directed=True)
-        self._graph.es["edge"] = []
-        self._add(list(self.declared))
 
-    def replace_skills(self, skills: Iterable[Skill], problems: Iterable[Problem]) -> bool:
-        """Their names and places stay, and no amendment is in effect. Says whether a declared edge came or went."""
+    @cached_property
+    def scanner(self) -> "repository.ReferenceScanner":
+        return repository.ReferenceScanner(tuple(self.skills.values()), self.resolver, self._listings)
+
+    @cached_property
+    def _vertex(self) -> dict[str, int]:
+        return {skill_id: number for number, skill_id in enumerate(self.skills)}
+
+    @cached_property
+    def _graph(self) -> Any:
+        """Made when an edge is first changed or walked, since igraph's import costs more than a small check."""
+        import igraph
+
+        graph = igraph.Graph(len(self.skills), directed=True)
+        graph.es["edge"] = []
+        self._add(graph, list(self.declared))
+        return graph
+
+    def changed_in(self, reading: Reading) -> list[Skill] | None:
+        """The skills that differ in a later reading. None where one has come, gone, moved or taken another name."""
+        if len(reading.skills) != len(self.filed) or reading.shadowed != self.shadowed:
+            return None
+        pairs = [pair for pair in zip(self.filed.values(), reading.skills, strict=True) if pair[0] is not pair[1]]
+        return [new for old, new in pairs if old != new] if all(_place(a) == _place(b) for a, b in pairs) else None
+
+    def replace_skills(self, skills: Iterable[Skill], reading: Reading) -> bool:
+        """Takes in `changed_in(reading)`, where no amendment is in effect. Says whether declared edges changed."""
+        is_built = "_graph" in vars(self)
         added: list[Edge] = []
         removed: list[Edge] = []
         for skill in skills:
@@ -73,9 +96,11 @@ class SkillGraph:
             self._resolve_edges(skill)
             added += [edge for edge in self._declared_by.get(skill.id, ()) if edge not in before]
             removed += [edge for edge in before if edge not in self.declared]
-        self.change(added, removed)
-        self.problems = self._filed_problems = tuple(problems)
-        self.scanner = ReferenceScanner(tuple(self.skills.values()), self.resolver)
+        if is_built:
+            self.change(added, removed)
+        self.problems = self._filed_problems = reading.problems
+        self._listings = reading.listings
+        vars(self).pop("scanner", None)
         return bool(added or removed)
 
     def require_skills(self) -> None:
@@ -122,10 +147,10 @@ class SkillGraph:
         return self.location(self.skills[edge.source], self.declared[edge])
 
     def edges(self) -> list[Edge]:
-        return list(self._graph.es["edge"])
+        return list(self._graph.es["edge"] if "_graph" in vars(self) else self.declared)
 
     def edges_at(self, skill_id: str, direction: Literal["in", "out"]) -> list[Edge]:
-        if skill_id not in self._vertex:
+        if skill_id not in self.skills or not (self.declared or "_graph" in vars(self)):
             return []
         edges = self._graph.es
         return [edges[number]["edge"] for number in self._graph.incident(self._vertex[skill_id], direction)]
@@ -144,7 +169,7 @@ class SkillGraph:
         ]
         if gone:
             self._graph.delete_edges(gone)
-        self._add(list(added))
+        self._add(self._graph, list(added))
 
     def file_fact(self, root: Path, path: str) -> str:
         """A file as rules see it. One path can be in two roots, so a later root's files are `root//path`."""
@@ -159,10 +184,10 @@ class SkillGraph:
     def location(self, skill: Skill, line: int = 1, file: str | None = None) -> Location:
         return Location(self.file_fact(skill.root, file or skill.file), line)
 
-    def _add(self, edges: list[Edge]) -> None:
+    def _add(self, graph: Any, edges: list[Edge]) -> None:
         if edges:
             ends = [(self._vertex[edge.source], self._vertex[edge.target]) for edge in edges]
-            self._graph.add_edges(ends, {"edge": edges})
+            graph.add_edges(ends, {"edge": edges})
 
     def _resolve_edges(self, skill: Skill) -> None:
         for declared in skill.edges:

@@ -1,10 +1,10 @@
 from .bundles import bundled_files, content_of
-from .digest import digest_of
-from .discovery import SKIPPED_FOLDERS
+from .discovery import SKIPPED_FOLDERS, discover
 from .edges import read_edges
-from .folders import list_folder
+from .folders import Folders, Listings, list_folder
 from .identity import assign_ids, qualified_name
-from .library import read_library
+from .inventory import Inventory
+from .library import Repository, read_library
 from .likeness import Alike, find_alike
 from .markdown.front_matter import read_document
 from .markdown.prose import Prose
@@ -33,7 +33,6 @@ from .references.extraction import Reference, find_references
 from .references.mentions import as_meant, bare_name, is_relative, link_ending, resolve_reference
 from .references.resolver import Resolver
 from .references.scanner import ReferenceScanner
-from .rereading import reread
 from .triggers import Overlap, distinguishing_words, find_overlaps
 from .versions import CONTRACT_NAME, contract_data, contract_text, parse_contract, text_of, version_of, with_contract
 
@@ -50,6 +49,9 @@ __all__ = [
     "EdgeType",
     "Entry",
     "Field",
+    "Folders",
+    "Inventory",
+    "Listings",
     "Mention",
     "Operation",
     "Overlap",
@@ -59,6 +61,7 @@ __all__ = [
     "Reading",
     "Reference",
     "ReferenceScanner",
+    "Repository",
     "Resolver",
     "Skill",
     "Slot",
@@ -70,7 +73,7 @@ __all__ = [
     "content_of",
     "contract_data",
     "contract_text",
-    "digest_of",
+    "discover",
     "distinguishing_words",
     "find_alike",
     "find_overlaps",
@@ -85,7 +88,6 @@ __all__ = [
     "read_document",
     "read_edges",
     "read_library",
-    "reread",
     "resolve_reference",
     "text_of",
     "version_of",

@@ -6,7 +6,7 @@
 import os
 import stat
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
@@ -18,10 +18,11 @@ from .model import Problem, ProblemKind
 _SKILL_NAME = "SKILL.md"
 _CONTRACT_NAME = "contract.yaml"
 _CONTRACT_SPELLINGS = ("contract.yaml", "contract.yml", "contracts.yaml", "contracts.yml")
+SKILL_FILE_NAMES = ("skill.md", *_CONTRACT_SPELLINGS)
 _MANIFEST_FOLDER = ".claude-plugin"
 _MANIFEST_NAMES = ("plugin.json", "marketplace.json")
 SKIPPED_FOLDERS = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
-_VIRTUAL_ENVIRONMENT_MARK = "pyvenv.cfg"
+VIRTUAL_ENVIRONMENT_MARK = "pyvenv.cfg"
 _LEAVES_LIBRARY = "the file is a link that leaves the library, so it is not read"
 
 
@@ -59,17 +60,21 @@ class Manifest(NamedTuple):
 
 @dataclass
 class Discovery:
+    """`links` and the keys of `listings` are paths on disk. Manifests count among the links."""
+
     skills: list[SkillFolder] = field(default_factory=list)
     manifests: list[Manifest] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    links: list[str] = field(default_factory=list)
+    listings: dict[str, Mapping[str, bool]] = field(default_factory=dict)
 
 
 def discover(roots: Sequence[Path]) -> Discovery:
     """Skills come in the order of their roots, then of their paths."""
-    return _Walk(roots).run()
+    return Walk(roots).whole()
 
 
-class _Walk:
+class Walk:
     def __init__(self, roots: Sequence[Path]) -> None:
         self._roots = [Place(root, ".", os.path.realpath(root)) for root in roots]
         self._found = Discovery()
@@ -81,10 +86,13 @@ class _Walk:
         home = os.path.realpath(os.path.expanduser("~"))
         self._too_wide = {home, *(parent for path in (home, *self._real_roots) for parent in _parents(path))}
 
-    def run(self) -> Discovery:
+    def whole(self) -> Discovery:
+        return self.below(self._roots)
+
+    def below(self, tops: Sequence[Place]) -> Discovery:
         # Links wait until every root is walked, so that a skill is found at its real path first.
-        for root in self._roots:
-            self._walk(root)
+        for top in tops:
+            self._walk(top)
         while self._links:
             self._follow(self._links.popleft())
         order = {root: index for index, root in enumerate(dict.fromkeys(place.root for place in self._roots))}
@@ -102,6 +110,7 @@ class _Walk:
             if place is not top and _is_virtual_environment(entries):
                 continue
             self._visited.add(place.real_path)
+            self._found.listings[place.real_path] = {each.name: each.is_dir(follow_symlinks=False) for each in entries}
             others = self._take_skill(place, entries)
             if others and place.real_path in self._skill_by_folder:
                 place = place._replace(in_skill=True)
@@ -195,6 +204,7 @@ class _Walk:
         return None
 
     def _stat(self, link: Place) -> os.stat_result | None:
+        self._found.links.append(link.real_path)
         try:
             return os.stat(link.real_path)
         except PermissionError as error:
@@ -303,7 +313,7 @@ def _is_manifest(folder: Place, name: str) -> bool:
 
 def _is_virtual_environment(entries: list[os.DirEntry[str]]) -> bool:
     names = [entry.name for entry in entries]
-    return _VIRTUAL_ENVIRONMENT_MARK in names and _SKILL_NAME not in names
+    return VIRTUAL_ENVIRONMENT_MARK in names and _SKILL_NAME not in names
 
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:

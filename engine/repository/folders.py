@@ -4,6 +4,10 @@ import os
 import posixpath
 from collections.abc import Iterator, Mapping
 from itertools import islice
+from pathlib import Path
+
+# By each folder's path: its names, and whether each is a folder and no link.
+Listings = Mapping[str, Mapping[str, bool]]
 
 _MOST_FOLDERS_SEARCHED = 200
 _MOST_STEPS = 64
@@ -19,18 +23,26 @@ def list_folder(folder: str) -> dict[str, bool]:
 
 
 class Folders:
-    """`listed` is all that its answers have depended on."""
+    """Lists only the folders that the walk did not. `listed` is all that its answers have depended on."""
 
-    def __init__(self) -> None:
+    def __init__(self, walked: Listings) -> None:
+        self._walked = walked
+        self._real_roots: dict[Path, str] = {}
         self.listed: dict[str, Mapping[str, bool]] = {}
         self._by_folded: dict[str, dict[str, list[str]]] = {}
 
     def names_in(self, folder: str) -> Mapping[str, bool]:
         if folder not in self.listed:
-            self.listed[folder] = list_folder(folder)
+            self.listed[folder] = self._walked[folder] if folder in self._walked else list_folder(folder)
         return self.listed[folder]
 
-    def take(self, listed: Mapping[str, Mapping[str, bool]]) -> None:
+    def real_path(self, root: Path, path: str) -> str:
+        """A folder of a root, spelt as the walk has it."""
+        if root not in self._real_roots:
+            self._real_roots[root] = os.path.realpath(root)
+        return self._real_roots[root] if path == "." else f"{self._real_roots[root]}/{path}"
+
+    def take(self, listed: Listings) -> None:
         """Adds what another process has listed."""
         for folder, names in listed.items():
             if (own := self.listed.setdefault(folder, names)) != names:
@@ -52,8 +64,7 @@ class Folders:
                     return None
                 steps[number] = fitting[0]
             if step not in ("", "."):
-                # Every skill's `..` is one folder, which must not be listed again for each.
-                folder = os.path.realpath(f"{folder}/..") if step == ".." else f"{folder}/{steps[number]}"
+                folder = self._parent(folder) if step == ".." else f"{folder}/{steps[number]}"
         return "/".join(steps)
 
     def namesakes(self, folder: str, path: str) -> list[str]:
@@ -61,6 +72,10 @@ class Folders:
         wanted = posixpath.basename(path.rstrip("/")).casefold()
         below = islice(self._folders_below(folder), _MOST_FOLDERS_SEARCHED)
         return [inner + name for inner in below for name in self._inner(folder, inner) if name.casefold() == wanted]
+
+    def _parent(self, folder: str) -> str:
+        """Every skill's `..` is one folder, which must not be listed again for each."""
+        return os.path.dirname(folder) if folder in self._walked else os.path.realpath(f"{folder}/..")  # noqa: PTH120
 
     def _folded(self, folder: str) -> Mapping[str, list[str]]:
         if folder not in self._by_folded:

@@ -1,18 +1,16 @@
 """Shares work among forked processes, which need no copy of the library, where forking is safe."""
 
 import os
+import pickle
+import signal
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING, TypeVar
+from contextlib import ExitStack, suppress
+from typing import BinaryIO, TypeVar
 
-if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
-
-Share = TypeVar("Share")
+Item = TypeVar("Item")
 Result = TypeVar("Result")
-
 _MOST_PROCESSES = 8
 
 
@@ -23,36 +21,47 @@ def usable_cores() -> int:
     return 1
 
 
-def map_forked(work: Callable[[Share], Result], shares: Sequence[Share]) -> list[Result]:
+def shares_of(items: list[Item], most: int) -> list[list[Item]]:
+    """The items, dealt out to as many processes as can be used, but no more than `most`."""
+    count = max(1, min(usable_cores(), most))
+    return [items[first::count] for first in range(count)]
+
+
+def map_forked(work: Callable[[Item], Result], shares: Sequence[Item]) -> list[Result]:
     """The first share is done in this process, and so is any whose process fails."""
-    import multiprocessing
-
-    def send(share: Share, pipe: "Connection") -> None:
-        with suppress(BaseException):  # the parent meets the same fault, and reports it
-            pipe.send(work(share))
-
-    context, children, pipes = multiprocessing.get_context("fork"), [], {}
-    try:
-        # A daemon may have no children, and says so by an assertion.
-        with suppress(OSError, AssertionError):
+    with ExitStack() as children:
+        pipes: dict[int, BinaryIO] = {}
+        with suppress(OSError):
             for number in range(1, len(shares)):
-                pipes[number], writer = context.Pipe(duplex=False)
-                with writer:
-                    child = context.Process(target=send, args=(shares[number], writer), daemon=True)
-                    child.start()
-                children.append(child)
+                pipes[number] = _fork(work, shares[number], children)
         return [_received(pipes.get(number), work, share) for number, share in enumerate(shares)]
-    finally:
-        for child in children:
-            child.kill()
-            child.join()
-        for pipe in pipes.values():
-            pipe.close()
 
 
-def _received(pipe: "Connection | None", work: Callable[[Share], Result], share: Share) -> Result:
+def _fork(work: Callable[[Item], Result], share: Item, children: ExitStack) -> BinaryIO:
+    """Starts a process, and gives the pipe on which its result comes. multiprocessing costs more to import."""
+    reading, writing = os.pipe()
+    reader = children.enter_context(os.fdopen(reading, "rb"))
+    with os.fdopen(writing, "wb") as writer:
+        if not (child := os.fork()):
+            try:
+                reader.close()  # or it would wait for ever to write, should the parent be killed
+                pickle.dump(work(share), writer)
+                writer.flush()
+            finally:
+                os._exit(0)  # the parent meets the same fault, and reports it
+    children.callback(_end, child)
+    return reader
+
+
+def _end(child: int) -> None:
+    with suppress(ChildProcessError, ProcessLookupError):  # a host program may reap its children itself
+        os.kill(child, signal.SIGKILL)
+        os.waitpid(child, 0)
+
+
+def _received(pipe: BinaryIO | None, work: Callable[[Item], Result], share: Item) -> Result:
     if pipe:
-        with suppress(EOFError, OSError):
-            result: Result = pipe.recv()
+        with suppress(EOFError, OSError, pickle.UnpicklingError):
+            result: Result = pickle.load(pipe)
             return result
     return work(share)

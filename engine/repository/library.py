@@ -1,35 +1,104 @@
-"""Reads every skill under some roots."""
+"""Reads every skill under some roots, and reads again only the folders in which files have changed."""
 
+import copy
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-from .contracts import read_contract
-from .digest import Digest
-from .discovery import SkillFolder, discover
-from .edges import read_edges
+from .discovery import discover
 from .files import File, read_text
 from .identity import assign_ids, qualified_name
-from .markdown.front_matter import Document, flatten, read_document
-from .model import Contract, Problem, Reading, Skill
+from .inventory import Inventory
+from .model import Problem, Reading, Report, Skill
 from .paths import lineage
 from .plugins import Plugins
-
-# A skill whose text cannot be read keeps its place, or every edge to it would be one more finding.
-_UNREAD = Document(None, None, {}, "", 1)
+from .readers import Content, SkillFile, read_cached, read_contract_file, read_skill_file
+from .rescanning import rescan
 
 
 def read_library(roots: Sequence[Path]) -> Reading:
     """Skills and problems are ordered by root, then by path. Nothing that the roots hold raises an exception."""
-    with _collector_paused():
-        found = discover(roots)
-        digest, problems = Digest(found), found.problems
-        plugins = Plugins(found.manifests, digest, problems)
-        read = [_read_skill(folder, plugins, digest, problems) for folder in found.skills]
-        skills, shadowed = assign_ids(read, problems)
-    problems.sort(key=lambda problem: (roots.index(problem.root), problem.file, problem.line))
-    return Reading(tuple(skills), _attribute(problems, skills, found.skills), tuple(shadowed), str(digest))
+    return Repository(roots, Inventory(discover(roots))).reading
+
+
+class Repository:
+    """`reading` is the result. The rest is what `updated` starts from."""
+
+    def __init__(self, roots: Sequence[Path], inventory: Inventory) -> None:
+        self._order = {root: number for number, root in enumerate(dict.fromkeys(roots))}
+        self._found, self._problems = replace(inventory.found, skills=[]), [*inventory.found.problems]
+        with _collector_paused():
+            self._plugins = Plugins(inventory, self._problems)
+            self._skills = self._read(inventory)
+            self.reading = self._assembled()
+
+    def updated(self, changed: Collection[Path]) -> "Repository | None":
+        """The repository after a change to these real paths, or None where only a whole walk can tell."""
+        if not (rescanned := rescan(list(self._order), self._found, changed)):
+            return None
+        new = copy.copy(self)
+        new._found = replace(self._found, listings=rescanned.found.listings)
+        new._problems = [each for each in self._problems if not rescanned.covers(each.root, each.file)]
+        new._problems += rescanned.found.problems
+        new._skills = [each for each in self._skills if not rescanned.covers(each.root, each.path)]
+        new._skills += new._read(Inventory(rescanned.found))
+        new._skills.sort(key=lambda skill: (self._order[skill.root], skill.path))
+        new.reading = new._assembled()
+        return new
+
+    def _read(self, inventory: Inventory) -> list[Skill]:
+        """With their qualified names for ids."""
+        folders = inventory.found.skills
+        files = self._contents(inventory, read_skill_file, (each.file for each in folders))
+        contracts = self._contents(inventory, read_contract_file, (each.contract for each in folders if each.contract))
+        skills = []
+        for place, file, contract_file, aliases in folders:
+            # A skill whose text cannot be read keeps its place, or every edge to it would be one more finding.
+            text, content = files.get(file, ("", SkillFile()))
+            contract = contracts[contract_file][1] if contract_file in contracts else None
+            name, plugin = content.name or place.name, self._plugins.of(place)
+            skill = Skill(
+                id=qualified_name(plugin, name),
+                name=name,
+                root=place.root,
+                path=place.path,
+                file=file.path,
+                plugin=plugin,
+                description=content.description,
+                fields=content.fields,
+                edges=content.edges,
+                contract=replace(contract, file=contract_file.path) if contract and contract_file else None,
+                body=text[len(text) - content.body_length :],
+                body_line=content.body_line,
+                aliases=tuple(sorted(aliases)),
+            )
+            skills.append(skill)
+        return skills
+
+    def _contents(
+        self, inventory: Inventory, reader: Callable[[str, Report], Content], files: Iterable[File]
+    ) -> dict[File, tuple[str, Content]]:
+        """The text of each file that has one, and what the reader makes of it."""
+        texts = {}
+        for file in files:
+            text = read_text(file, inventory.read, file.reporter(self._problems), report_mark=reader is read_skill_file)
+            if text is not None:
+                texts[file] = text
+        parsed = read_cached(reader, {inventory.hashes[file.real_path]: text for file, text in texts.items()})
+        contents = {}
+        for file, text in texts.items():
+            content, faults = parsed[inventory.hashes[file.real_path]]
+            self._problems += [Problem(kind, file.root, file.path, line, message) for kind, line, message in faults]
+            contents[file] = text, content
+        return contents
+
+    def _assembled(self) -> Reading:
+        problems = [*self._problems]
+        skills, shadowed = assign_ids(self._skills, problems)
+        problems.sort(key=lambda problem: (self._order[problem.root], problem.file, problem.line))
+        return Reading(tuple(skills), _attribute(problems, skills, shadowed), tuple(shadowed), self._found.listings)
 
 
 @contextmanager
@@ -44,40 +113,11 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _read_skill(folder: SkillFolder, plugins: Plugins, digest: Digest, problems: list[Problem]) -> Skill:
-    report = folder.file.reporter(problems)
-    text = read_text(folder.file, digest.read, report, report_mark=True)
-    document = _UNREAD if text is None else read_document(text, report)
-    name = document.name or folder.place.name
-    plugin = plugins.of(folder.place)
-    return Skill(
-        id=qualified_name(plugin, name),
-        name=name,
-        root=folder.place.root,
-        path=folder.place.path,
-        file=folder.file.path,
-        plugin=plugin,
-        description=document.description,
-        fields=flatten(document.pairs),
-        edges=read_edges(document.pairs, report),
-        contract=_read_contract(folder.contract, digest, problems) if folder.contract else None,
-        body=document.body,
-        body_line=document.body_line,
-        aliases=tuple(sorted(folder.aliases)),
-    )
-
-
-def _read_contract(file: File, digest: Digest, problems: list[Problem]) -> Contract | None:
-    report = file.reporter(problems)
-    text = read_text(file, digest.read, report)
-    return None if text is None else read_contract(text, file.path, report)
-
-
-def _attribute(problems: list[Problem], skills: list[Skill], folders: list[SkillFolder]) -> tuple[Problem, ...]:
-    """Name on each problem the skill in whose folder it lies, unless that skill is shadowed."""
+def _attribute(problems: list[Problem], skills: list[Skill], shadowed: list[Skill]) -> tuple[Problem, ...]:
+    """Names on each problem the skill in whose folder it lies, unless that skill is shadowed."""
     if not problems:
         return ()
-    owners: dict[tuple[Path, str], str | None] = {(folder.place.root, folder.place.path): None for folder in folders}
+    owners: dict[tuple[Path, str], str | None] = {(skill.root, skill.path): None for skill in shadowed}
     owners.update(((skill.root, skill.path), skill.id) for skill in skills)
 
     def owner(problem: Problem) -> str | None:

@@ -1,7 +1,7 @@
 """What is read from a library's files. Paths are relative to their root and written with `/`; lines count from 1."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
@@ -137,7 +137,8 @@ class Reading:
     problems: tuple[Problem, ...]
     # Those that a skill in an earlier root hides.
     shadowed: tuple[Skill, ...] = ()
-    digest: str = ""
+    # The folders that were walked, by their paths on disk: each name, and whether it is a folder.
+    listings: Mapping[str, Mapping[str, bool]] = field(default_factory=dict)
 
 
 class Guess(NamedTuple):

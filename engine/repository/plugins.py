@@ -6,20 +6,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from .digest import Digest
-from .discovery import Manifest, Place
+from .discovery import Place
 from .files import read_text, valid_unicode
+from .inventory import Inventory
 from .model import Problem, Report
 from .paths import lineage
 
 
 class Plugins:
-    def __init__(self, manifests: list[Manifest], digest: Digest, problems: list[Problem]) -> None:
+    def __init__(self, inventory: Inventory, problems: list[Problem]) -> None:
         declared: dict[tuple[Path, str], str] = {}
         listed: list[tuple[Path, str, str, str]] = []
-        for place, file in manifests:
+        for place, file in inventory.found.manifests:
             report = file.reporter(problems)
-            text = read_text(file, digest.read, report)
+            text = read_text(file, inventory.read, report)
             content = None if text is None else _parse(text, report)
             if file.path.endswith("plugin.json"):
                 declared[place.root, place.path] = _plugin_name(content, place, report)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .likeness import Likeness
     from .ranking import Ranker
 
-_MOST_SHARE_REPLACED = 0.01
+_MOST_SHARE_CHANGED = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +41,10 @@ class SimilarPair(NamedTuple):
     score: float
 
 
+def _is_same(old: Skill, new: Skill) -> bool:
+    return old is new or old == new  # comparing every field of every skill would cost as much as indexing them
+
+
 class Index:
     """With no embedder, it goes by words alone."""
 
@@ -48,19 +52,24 @@ class Index:
         self.skills = tuple(skills)
         self.embedder = embedder
         self._progress = progress
-        self._replaced: set[int] = set()
+        self._changed: set[str] = set()
 
-    def replace(self, skill: Skill) -> None:
-        """Takes in a new text of a skill. Other skills keep their words' weights until many have been replaced."""
-        row = next(row for row, each in enumerate(self.skills) if each.id == skill.id)
-        self.skills = (*self.skills[:row], skill, *self.skills[row + 1 :])
-        self._replaced.add(row)
-        vars(self).pop("_likeness", None)
-        if len(self._replaced) > _MOST_SHARE_REPLACED * len(self.skills):
-            self._replaced.clear()
-            vars(self).pop("_ranker", None)
-        elif "_ranker" in vars(self):
-            self._ranker.replace(row, skill)
+    def update(self, skills: Sequence[Skill]) -> None:
+        """Takes in skills that came, went or changed. The others keep their words' weights until many have."""
+        rows = {skill.id: row for row, skill in enumerate(self.skills)}
+        sources = [
+            row if (row := rows.get(each.id, -1)) >= 0 and _is_same(self.skills[row], each) else -1 for each in skills
+        ]
+        fresh = {row: skills[row] for row, source in enumerate(sources) if source < 0}
+        if changed := {each.id for each in fresh.values()} | (rows.keys() - {each.id for each in skills}):
+            self.skills = tuple(skills)
+            self._changed |= changed
+            vars(self).pop("_likeness", None)
+            if len(self._changed) > _MOST_SHARE_CHANGED * len(skills):
+                self._changed.clear()
+                vars(self).pop("_ranker", None)
+            elif "_ranker" in vars(self):
+                self._ranker.update(sources, fresh)
 
     def search(self, text: str, k: int = 5) -> list[Match]:
         """Up to `k` matches, best first. By words alone, a skill that shares none with the text is no match."""

@@ -1,7 +1,7 @@
 """How close skills are in meaning to a request, which is read clause by clause since each may name another need."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -25,11 +25,11 @@ class Meaning:
         self._progress = progress
         self._take(embed_cached(embedder, texts, _TASK, progress))
 
-    def replace(self, row: int, text: str) -> None:
-        vector = embed_cached(self._embedder, [text], _TASK, self._progress)[0]
-        if not np.array_equal(vector, self._vectors.matrix[row]):
-            matrix = np.require(self._vectors.matrix, requirements="W")
-            matrix[row] = vector
+    def update(self, sources: Rows, fresh: Mapping[int, str]) -> None:
+        matrix = self._vectors.matrix[sources]
+        if fresh:
+            matrix[list(fresh)] = embed_cached(self._embedder, list(fresh.values()), _TASK, self._progress)
+        if not np.array_equal(matrix, self._vectors.matrix):
             self._take(matrix)
 
     def scores(self, text: str, rows: Rows, count: int) -> tuple[Rows, Floats]:

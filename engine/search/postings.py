@@ -59,17 +59,23 @@ class Bm25(Postings):
         self._mean_length = mean_length or 1.0
         self._replaced: dict[int, dict[str, float]] = {}
 
-    def replace(self, row: int, text: str) -> None:
-        if row not in self._replaced:
-            self._weights = np.where(self._rows == row, 0, self._weights).astype(np.float32)
-        words = stems(text)
-        damping = _K1 * (1 - _B + _B * len(words) / self._mean_length)
-        self._replaced[row] = {word: self._rarity(word, row) * n / (n + damping) for word, n in Counter(words).items()}
+    def update(self, sources: Rows, fresh: Mapping[int, str]) -> None:
+        """`sources` gives the row that each text had before, or -1 where it is in `fresh`."""
+        moved, kept = np.full(self._size, -1, np.int32), np.flatnonzero(sources >= 0)
+        moved[sources[kept]] = kept
+        rows = moved[self._rows]
+        dropped = np.flatnonzero(rows < 0)
+        self._size, self._starts = len(sources), self._starts - np.searchsorted(dropped, self._starts)
+        self._rows, self._weights = np.delete(rows, dropped), np.delete(self._weights, dropped)
+        self._replaced = {int(moved[row]): weights for row, weights in self._replaced.items() if moved[row] >= 0}
+        for row, text in fresh.items():
+            words = stems(text)
+            damping = _K1 * (1 - _B + _B * len(words) / self._mean_length)
+            self._replaced[row] = {word: self._rarity(word) * n / (n + damping) for word, n in Counter(words).items()}
 
-    def _rarity(self, word: str, row: int) -> float:
+    def _rarity(self, word: str) -> float:
         column = self._columns.get(word)
-        others = self._rows[:0] if column is None else self._rows[self._starts[column] : self._starts[column + 1]]
-        spread = 1 + int(np.count_nonzero(others != row))
+        spread = 1 if column is None else 1 + int(self._starts[column + 1] - self._starts[column])
         return math.log(1 + (self._size - spread + 0.5) / (spread + 0.5))
 
     def _products(self, query: Mapping[str, float]) -> Iterator[tuple[int, NDArray[Any], Floats]]:

@@ -4,7 +4,7 @@ Each is a standard score over the library, so the three can be added with no wei
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -28,12 +28,15 @@ class Ranker:
         self._summaries = list(map(summary, skills))
         self._fields = [bm25_postings(texts, progress) for texts in (self._summaries, list(map(full_text, skills)))]
 
-    def replace(self, row: int, skill: Skill) -> None:
-        self._summaries[row] = summary(skill)
-        for field, text in zip(self._fields, (summary(skill), full_text(skill)), strict=True):
-            field.replace(row, text)
+    def update(self, sources: Sequence[int], fresh: Mapping[int, Skill]) -> None:
+        """`sources` gives the row that each row had before, or -1 where `fresh` has its skill."""
+        summaries = {row: summary(skill) for row, skill in fresh.items()}
+        self._summaries = [summaries.get(row) or self._summaries[source] for row, source in enumerate(sources)]
+        moves = np.array(sources, np.intp)
+        self._fields[0].update(moves, summaries)
+        self._fields[1].update(moves, {row: full_text(skill) for row, skill in fresh.items()})
         if vars(self).get("_meaning") and self._meaning:
-            self._meaning.replace(row, summary(skill))
+            self._meaning.update(moves, summaries)
 
     def best(self, text: str, count: int) -> list[tuple[int, float]]:
         """Rows with their scores, best first."""

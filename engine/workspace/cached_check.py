@@ -2,37 +2,40 @@
 
 import json
 import os
-import sys
-from collections.abc import Iterator, Mapping, Sequence
-from importlib.util import find_spec
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from skilllog.dsl import Invariant
 
-from ..cache import Cache, content_key
-from ..repository import digest_of, list_folder
+from ..cache import Cache, code_version, content_key
+from ..repository import Folders, Listings
 from .findings import Finding, Report, check
 from .workspace import Workspace
 
 _CACHE_BYTES = 128 * 2**20
-_CODE = ("skilllog.engine", "skilllog.dsl")
-_LIBRARIES = ("yaml", "pyromark", "duckdb", "igraph", "re2")
 
 
 def cached_check(workspace: Workspace, only: Sequence[Invariant] | None = None) -> Report:
-    """A library that is already in memory is checked as it was read, whatever the disk holds now."""
+    """Checks the library, or gives the last report where nothing that it depends on has changed.
+
+    A library that is already in memory is checked as it was read, whatever the disk holds now.
+    """
     if not _can_cache(workspace):
         with workspace.current():
             return check(workspace, only)
     cache, setting = Cache("checks", _CACHE_BYTES), _setting(workspace)
     # One entry for each question, so that a library under edit does not fill the cache.
     key = content_key(*_question(workspace, only))
-    if (saved := cache.get(key)) and (report := _restored(saved, setting + digest_of(workspace.options.roots))):
+    inventory = workspace.inventory
+    state = setting + inventory.digest
+    if (saved := cache.get(key)) and (report := _restored(saved, state, Folders(inventory.found.listings))):
+        del workspace.inventory  # nothing was loaded, so the next question starts from the disk
         return report
+    del inventory
     with workspace.current():
         report = check(workspace, only)
         if setting == _setting(workspace):
-            cache.put(key, _saved(report, setting + workspace.reading.digest, workspace.graph.scanner.folders.listed))
+            cache.put(key, _saved(report, state, workspace.graph.scanner.folders.listed))
     return report
 
 
@@ -58,33 +61,22 @@ def _setting(workspace: Workspace) -> str:
         repr((workspace.config, [(table.name, table.rows.lines) for table in tables])),
         *(part for source in workspace.rules.sources for part in (source.name, source.text)),
         *(entry.to_json() for entry in workspace.log.entries_from(1)),
-        *_versions(),
+        code_version(),
     )
 
 
-def _versions() -> Iterator[str]:
-    """An upgrade or an edit of the code gives its files new times."""
-    yield sys.version
-    files = [spec.origin for name in _LIBRARIES if (spec := find_spec(name)) and spec.origin]
-    for folder in (folder for name in _CODE for folder in sys.modules[name].__path__):
-        files += sorted(map(str, Path(folder).rglob("*.py")))
-    for file in files:
-        status = Path(file).stat()
-        yield f"{file} {status.st_size} {status.st_mtime_ns}"
-
-
-def _listing(listed: Mapping[str, Mapping[str, bool]]) -> str:
+def _listing(listed: Listings) -> str:
     return content_key(repr(listed))
 
 
-def _saved(report: Report, state: str, listed: Mapping[str, Mapping[str, bool]]) -> bytes:
+def _saved(report: Report, state: str, listed: Listings) -> bytes:
     findings = [{**vars(finding), "root": os.fspath(finding.root)} for finding in report.findings]
     return json.dumps([state, list(listed), _listing(listed), {**vars(report), "findings": findings}]).encode()
 
 
-def _restored(saved: bytes, state: str) -> Report | None:
+def _restored(saved: bytes, state: str, disk: Folders) -> Report | None:
     saved_state, folders, listing, report = json.loads(saved)
-    if saved_state != state or listing != _listing({folder: list_folder(folder) for folder in folders}):
+    if saved_state != state or listing != _listing({folder: disk.names_in(folder) for folder in folders}):
         return None
     roots = {name: Path(name) for name in {each["root"] for each in report["findings"]}}
     findings = (

@@ -73,7 +73,7 @@ def check(workspace: Workspace, only: Sequence[Invariant] | None = None) -> Repo
     invariants = [each for each in (program.invariants if only is None else only) if severity_of(each, config)]
     reading_bodies = program.downstream([program.bundled("cue").id])
     if any(each.relation.id in reading_bodies for each in invariants):
-        workspace.graph.scanner.read_all()  # before the evaluator starts any thread
+        workspace.graph.scanner.scan_all()  # it cannot fork once DuckDB has started a thread
     findings: dict[tuple[str, str | None], Finding] = {}
     for done, invariant in enumerate(invariants, 1):
         for violation in violations_of(workspace.evaluator, invariant):

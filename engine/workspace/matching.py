@@ -1,12 +1,10 @@
 """The search index of an open library, and the facts that it lends to rules."""
 
 import os
-from collections.abc import Iterable
 from functools import cached_property
 
 from ..facts import BulkInput, Stated
 from ..graph import SkillGraph
-from ..repository import Skill
 from ..search import DEFAULT_MODEL, Embedder, Index, ModelUnavailable, open_embedder
 from .options import Options
 
@@ -30,10 +28,14 @@ class Matching:
     def index(self) -> Index:
         return Index(list(self._graph.skills.values()), self._embedder(), self._options.progress)
 
-    def replace(self, skills: Iterable[Skill]) -> None:
+    def follow(self, graph: SkillGraph) -> None:
+        """Takes in the skills that have come, gone or changed."""
+        self._graph = graph
         self.similarities.forget()
-        for skill in skills if "index" in vars(self) else ():
-            self.index.replace(skill)
+        if "index" in vars(self) and graph.skills and self.index.skills:
+            self.index.update(list(graph.skills.values()))
+        else:
+            vars(self).pop("index", None)
 
     def similarity(self) -> Stated:
         origin = "the embedding model" if self.index.embedder else "shared words"

@@ -2,7 +2,7 @@
 
 import copy
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -26,7 +26,7 @@ from ..facts import (
 )
 from ..graph import Amended, SkillGraph, standing_amendments
 from ..log import History, Log, LogEntry, MemoryLog, Renames, Transaction
-from ..repository import Edge, Problem, Skill
+from ..repository import Edge, Reading
 
 # What only a new name or a new folder can change.
 _PLACE_INPUTS = frozenset({"skill", "name", "path", "file", "plugin"})
@@ -76,16 +76,17 @@ class Store:
         self.apply(entries[len(known) :])
         return True
 
-    def replace_skills(self, skills: Mapping[str, Skill], problems: Sequence[Problem]) -> bool:
-        """False, with nothing changed, where the log has a say in what changed and so must be replayed."""
+    def replace_skills(self, reading: Reading) -> bool:
+        """Takes in new texts of the same skills. False, with nothing changed, where the log must be replayed."""
         graph, history = self.graph, self.history
-        if any(entry.is_amendment for entry in history.entries):
+        skills = graph.changed_in(reading)
+        if skills is None or any(entry.is_amendment for entry in history.entries):
             return False
-        for skill in skills.values():
+        for skill in skills:
             before, after = ({each[:2] for each in version.edges} for version in (graph.skills[skill.id], skill))
             if before != after and any(history.edges_of(entry) for entry in history.about(skill.id)):
                 return False
-        has_new_edges = graph.replace_skills(skills.values(), problems)
+        has_new_edges = graph.replace_skills(skills, reading)
         fresh = {**file_inputs(graph), **upkeep_inputs(graph)}
         self.inputs.update(fresh)
         for listed in self._listed.values():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import ChainMap, Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -65,14 +65,22 @@ class Workspace:
         return Store(SkillGraph(self.options.roots, self.reading), self.log, self.options.at)
 
     @cached_property
+    def inventory(self) -> repository.Inventory:
+        """The files' bytes, from when they are read until they are parsed."""
+        return repository.Inventory(repository.discover(self.options.roots))
+
+    @cached_property
+    def parsed(self) -> repository.Repository:
+        self.options.progress("Reading skills", 0, None)
+        parsed = repository.Repository(self.options.roots, self.inventory)
+        del self.inventory
+        self.options.progress("Reading skills", len(parsed.reading.skills), len(parsed.reading.skills))
+        return parsed
+
+    @cached_property
     def reading(self) -> repository.Reading:
         """The skills as their files have them."""
-        if self._base:
-            return self._base.reading
-        self.options.progress("Reading skills", 0, None)
-        reading = repository.read_library(self.options.roots)
-        self.options.progress("Reading skills", len(reading.skills), len(reading.skills))
-        return reading
+        return self._base.reading if self._base else self.parsed.reading
 
     @cached_property
     def log(self) -> Log:
@@ -160,12 +168,21 @@ class Workspace:
         fresh.facts  # noqa: B018 - loads the rules and the store
         return fresh
 
-    def take_in(self, reading: repository.Reading, changed: Iterable[repository.Skill]) -> None:
-        """The store holds these skills already."""
-        self.reading = reading
+    def take_in(self, parsed: repository.Repository) -> None:
+        """Follows a change of files that the store has taken in already."""
+        self.parsed, self.reading = parsed, parsed.reading
         vars(self).pop("_fingerprint", None)
-        self.matching.replace(changed)
+        self.matching.follow(self.graph)
         self.drop_stale_rows()
+
+    def with_files(self, parsed: repository.Repository) -> Workspace:
+        """The same rules, log and search index, over other skills. This workspace is of no use afterwards."""
+        other = Workspace(self.options, self.typed)
+        other.config, other.files, other.rules = self.config, self.files, self.rules
+        other.parsed, other.matching = parsed, self.matching
+        other.matching.follow(other.graph)
+        self.close()
+        return other
 
     def cancel(self) -> None:
         if "evaluator" in vars(self):

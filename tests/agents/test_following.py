@@ -55,12 +55,49 @@ def test_a_patched_library_equals_a_fresh_one(make_library):
     for _ in range(14):
         path, text = random_file(chance)
         make_library({}, {path: text})
-        if workspace.patch(library._workspace, [root.resolve() / path]):
-            patched += 1
+        if after := workspace.patch(library._workspace, [root.resolve() / path]):
+            library._workspace, patched = after, patched + 1
         else:
             library.reload()
         assert state(library) == state(Library.open(root)), path
     assert patched > 9
+
+
+def test_skills_that_come_go_and_move_are_patched_in(make_library):
+    chance, places = random.Random(1), ["a", "b", "a/inner", "group/a", "group/deep/c", "pack/skills/d"]
+    root = make_library({"z": "depends-on: a"}, {"pack/.claude-plugin/plugin.json": '{"name": "pack"}'}).resolve()
+    library = Library.open(root)
+    library.record("z", ok=True)
+    for step in range(24):
+        folder, other = (root / each for each in chance.sample(places, 2))
+        if folder.is_dir() and not other.exists() and other.parent.is_dir() and folder not in other.parents:
+            changed = [folder, folder.rename(other)]
+        elif folder.is_dir() and step % 2:
+            shutil.rmtree(folder)
+            changed = [folder]
+        else:
+            name, text = random_file(chance)
+            changed = [folder / name.partition("/")[2]]
+            make_library({}, {changed[0].relative_to(root): text})
+        library._workspace = workspace.patch(library._workspace, changed)
+        fresh = Library.open(root)
+        assert (library.skills, state(library)) == (fresh.skills, state(fresh)), changed
+
+
+def test_a_new_skill_and_a_removed_one_are_searched_without_reading_the_rest(make_library, monkeypatch):
+    root = make_library({f"s{number}": "" for number in range(300)})
+    library = following(root)
+    assert library.search("s7", k=1).matches[0].id == "s7"
+    with monkeypatch.context() as patched:
+        patched.setattr(library, "reload", lambda: pytest.fail("it read everything again"))
+        patched.setattr("skilllog.engine.search.ranking.bm25_postings", lambda *_: pytest.fail("it indexed all again"))
+        make_library({"okapi": "depends-on: s9"})
+        shutil.rmtree(root / "s7")
+        assert comes_to(library, lambda: "s7" not in library.skills and library.query("needs(_, _)"))
+        found = library.search("okapi, s7 or s99").matches
+    fresh = Library.open(root).search("okapi, s7 or s99").matches
+    assert {each.id: each.score for each in found} == pytest.approx({each.id: each.score for each in fresh}, rel=0.02)
+    assert len(found) == 2
 
 
 def test_a_changed_text_is_found_without_reading_the_rest(make_library, monkeypatch):

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from skilllog import Library
+from skilllog.engine.cache import code_version
 
 FILES = {
     "a/SKILL.md": "---\nname: a\ndescription: D.\n---\nSee [it](references/x.md) and [that](../../NOTES.md).\n",
@@ -69,12 +70,15 @@ def test_another_version_checks_again(make_library, monkeypatch):
     root = make_library({"a": ""})
     check(root)
     monkeypatch.setattr(sys, "version", "another")
+    code_version.cache_clear()
     assert check(root)[1]
+    code_version.cache_clear()
 
 
 def test_a_file_that_changes_during_a_check_leaves_nothing_stale(make_library):
     root = make_library({"a": ""})
-    assert Library.open(root, progress=lambda *step: make_library({"a": "depends-on: gone"})).check().findings
+    assert not Library.open(root, progress=lambda *step: make_library({"a": "depends-on: gone"})).check().findings
+    assert check(root)[0].findings
     make_library({"a": ""})
     assert not check(root)[0].findings
 

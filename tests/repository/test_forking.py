@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from skilllog.engine.repository import ReferenceScanner, Resolver
+from skilllog.engine.repository import ReferenceScanner, Resolver, forking
 from skilllog.engine.repository.forking import map_forked
-from skilllog.engine.repository.references import scanner as survey
+from skilllog.engine.repository.references import scanner
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="work is forked only on Linux")
 
@@ -21,12 +21,12 @@ def test_the_share_of_a_process_that_dies_is_done_here():
     assert map_forked(lambda share: share if os.getpid() == parent else os._exit(1), "ab") == ["a", "b"]
 
 
-def test_a_forked_survey_finds_and_depends_on_the_same(read, monkeypatch):
+def test_a_forked_scan_finds_and_depends_on_the_same(read, monkeypatch):
     skills = read({f"s{n}/SKILL.md": f"Use the `s{n + 1}` skill and [it](x{n}/y.md)." for n in range(6)}).skills
-    alone, forked = (ReferenceScanner(skills, Resolver(skills)) for _ in range(2))
+    alone, forked = (ReferenceScanner(skills, Resolver(skills), {}) for _ in range(2))
     expected = list(map(alone.of, skills))
-    monkeypatch.setattr(survey, "_CHARACTERS_PER_PROCESS", 1)
-    monkeypatch.setattr(survey, "usable_cores", lambda: 3)
-    forked.read_all()
+    monkeypatch.setattr(scanner, "_CHARACTERS_PER_PROCESS", 1)
+    monkeypatch.setattr(forking, "usable_cores", lambda: 3)
+    forked.scan_all()
     assert forked.folders.listed == alone.folders.listed
     assert list(map(forked.of, skills)) == expected

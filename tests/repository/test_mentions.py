@@ -15,7 +15,7 @@ def mentions(read):
     def mentions(body):
         skills = read(LIBRARY | {"sea/sail/SKILL.md": f"---\nname: sail\n---\n{body}\n"}).skills
         resolver = Resolver(skills)
-        return list(ReferenceScanner(skills, resolver).of(resolver.skill("sail")).mentions)
+        return list(ReferenceScanner(skills, resolver, {}).of(resolver.skill("sail")).mentions)
 
     return mentions
 
@@ -85,5 +85,5 @@ def test_a_plugin_skill_that_says_its_own_name_does_not_mention_its_namesake(rea
     skills = read(LIBRARY | files).skills
     resolver = Resolver(skills)
     source = resolver.skill("boat:row")
-    assert [each.target for each in ReferenceScanner(skills, resolver).of(source).mentions] == ["knot"]
+    assert [each.target for each in ReferenceScanner(skills, resolver, {}).of(source).mentions] == ["knot"]
     assert resolver.resolve("row", source) == ("row",)

@@ -1,29 +1,29 @@
-"""Reads each body once, for the skills that it names and for the names and paths that lead nowhere."""
+"""Scans each body for the skills that it names and for the names and paths that lead nowhere."""
 
 import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from ..folders import Folders
-from ..forking import map_forked, usable_cores
+from ...cache import Cache, code_version, content_key
+from ..folders import Folders, Listings
+from ..forking import map_forked, shares_of
 from ..limits import MAX_UNRESOLVED
-from ..markdown.prose import Passage, Prose
 from ..model import Guess, Mention, Skill, UnresolvedReference
 from ..paths import lineage
-from .cues import Cues
-from .extraction import Reference, find_references
+from .body import BodyReading
 from .guesses import Guesser
 from .mentions import bare_name, is_relative, resolve_reference
 from .missing_files import MissingFiles
+from .model import Candidate
 from .resolver import Resolver
 
 _SKILL_FILE = re.compile(r"/(?:SKILL\.md)?$")
 _NAME_SHAPE = re.compile(r"(?=.*[a-z])[a-z0-9][\w-]{0,99}(?:[:/][a-z0-9][\w-]{0,99}){0,3}", re.IGNORECASE)
-_CHARACTERS_PER_PROCESS = 1_000_000
+_CHARACTERS_PER_PROCESS = 100_000
 _OTHER_PARTS = ("agents", "commands")
 
 
@@ -31,32 +31,51 @@ class BodyFacts(NamedTuple):
     """One mention for each skill and line. A name that could mean several skills is a mention of none."""
 
     mentions: tuple[Mention, ...]
-    names: tuple[UnresolvedReference, ...]
-    paths: tuple[UnresolvedReference, ...]
+    names: tuple[UnresolvedReference, ...] = ()
+    paths: tuple[UnresolvedReference, ...] = ()
 
 
 class ReferenceScanner:
-    def __init__(self, skills: Collection[Skill], resolver: Resolver) -> None:
-        self.folders = Folders()
+    """Without `whole`, a method finds only the mentions, which needs neither the disk nor the cues."""
+
+    def __init__(self, skills: Collection[Skill], resolver: Resolver, listings: Listings) -> None:
+        self.folders = Folders(listings)
         self._skills, self._resolver = skills, resolver
-        self._facts: dict[str, BodyFacts] = {}
+        self._facts: dict[bool, dict[str, BodyFacts]] = {False: {}, True: {}}
+        self._may_matter = cache(self._is_worth_resolving)
 
-    def of(self, skill: Skill) -> BodyFacts:
-        if skill.id not in self._facts:
-            self._facts[skill.id] = self._read(skill)
-        return self._facts[skill.id]
+    def of(self, skill: Skill, *, whole: bool = True) -> BodyFacts:
+        if skill.id not in self._facts[whole]:
+            self._keep({skill.id: self._scan(skill, BodyReading(skill.body), whole)}, whole)
+        return self._facts[whole][skill.id]
 
-    def read_all(self) -> None:
-        """Does now, on several cores where that pays, what `of` would do for each skill."""
-        unread = [skill for skill in self._skills if skill.id not in self._facts]
-        count = min(usable_cores(), sum(len(skill.body) for skill in unread) // _CHARACTERS_PER_PROCESS)
-        if count > 1:
-            for facts, listed in map_forked(self._read_share, [unread[first::count] for first in range(count)]):
-                self._facts |= facts
-                self.folders.take(listed)
+    def scan_all(self, *, whole: bool = True) -> None:
+        """Does for every skill what `of` would, from cached readings, and on several cores where that pays."""
 
-    def _read_share(self, skills: list[Skill]) -> tuple[dict[str, BodyFacts], dict[str, Mapping[str, bool]]]:
-        return {skill.id: self._read(skill) for skill in skills}, self.folders.listed
+        def scan(skills: list[Skill]) -> tuple[dict[str, BodyFacts], dict[str, bytes], Listings]:
+            facts: dict[str, BodyFacts] = {}
+            fresh: dict[str, bytes] = {}
+            for skill in skills:
+                key = keys[skill.id]
+                body = BodyReading(skill.body, fresh.get(key) or saved.get(key))
+                facts[skill.id] = self._scan(skill, body, whole)
+                if data := body.to_save():
+                    fresh[key] = data
+            return facts, fresh, self.folders.listed
+
+        if not (waiting := [skill for skill in self._skills if skill.id not in self._facts[whole]]):
+            return
+        store, keys = Cache("bodies"), {skill.id: content_key(code_version(), skill.body) for skill in waiting}
+        saved = store.get_many(keys.values())
+        unread = sum(len(skill.body) for skill in waiting if keys[skill.id] not in saved)
+        for facts, fresh, listed in map_forked(scan, shares_of(waiting, unread // _CHARACTERS_PER_PROCESS)):
+            self._keep(facts, whole)
+            self.folders.take(listed)
+            store.put_many(fresh)
+
+    def _keep(self, facts: Mapping[str, BodyFacts], whole: bool) -> None:
+        for kind in {False, whole}:
+            self._facts[kind].update(facts)
 
     def guess(self, written: str, source: Skill) -> Guess | None:
         """What to write in the place of a name that fits no skill."""
@@ -66,47 +85,41 @@ class ReferenceScanner:
             return None
         return guess._replace(name=written.replace(name, guess.name, 1))
 
-    def _read(self, skill: Skill) -> BodyFacts:
-        prose = Prose(skill.body, skill.body_line)
-        cues = Cues(prose)
-        files = MissingFiles(skill, prose, cues, self.folders)
-        mentions: list[Mention] = []
+    def _scan(self, skill: Skill, body: BodyReading, whole: bool) -> BodyFacts:
+        found: set[Mention] = set()
         links, unresolved = [], []
-        named: dict[object, dict[str, Skill]] = defaultdict(dict)
-        for reference in filter(self._may_matter, find_references(prose)):
+        named: dict[int, dict[str, Skill]] = defaultdict(dict)  # by the key of a passage or a list
+        for reference in [Candidate(*each) for each in body.candidates if self._may_matter(each[0], each[1])]:
             targets = resolve_reference(reference, skill, self._resolver)
             if len(targets) == 1 and targets[0] != skill.id:
-                mentions.append(Mention(targets[0], reference.line(prose)))
-                for place in {reference.passage, _list_of(reference.passage)}:
-                    named[place][targets[0]] = self._resolver.skill(targets[0])
+                found.add(Mention(targets[0], skill.body_line + body.line(reference)))
+                for key in (reference.passage, reference.list):
+                    named[key][targets[0]] = self._resolver.skill(targets[0])
             if reference.form == "link":
                 links.append(reference)
             elif len(targets) != 1 or is_relative(reference):
                 unresolved.append((reference, len(targets)))
+        mentions = tuple(sorted(found, key=lambda each: each[::-1]))
+        if not whole:
+            return BodyFacts(mentions)
+        files = MissingFiles(skill, body, self.folders)
         names: list[UnresolvedReference] = []
         paths = list(islice(filter(None, map(files.of_link, links)), MAX_UNRESOLVED))
         for reference, candidates in unresolved:
             if len(names) + len(paths) >= MAX_UNRESOLVED:
                 break
             if self._could_be_a_name(reference, skill, candidates):
-                seen = cues.of(reference) | set(self._library_cues(reference, skill))
-                if _list_of(reference.passage) in named:
-                    seen.add("among_skills")
+                line, column, cues = body.context(reference)
+                cues = cues.union(self._library_cues(reference, skill), ["among_skills"] * (reference.list in named))
                 guess = None if candidates else self.guess(reference.written, skill)
-                position = reference.position(prose)
-                names.append(
-                    UnresolvedReference(
-                        reference.written, reference.form, *position, frozenset(seen), guess, candidates
-                    )
-                )
+                place = skill.body_line + line, column
+                names.append(UnresolvedReference(reference.written, reference.form, *place, cues, guess, candidates))
             elif path := files.of_text(reference, named.get(reference.passage, {}).values()):
                 paths.append(path)
-        missing = (*paths, *islice(files.in_commands(), MAX_UNRESOLVED))
-        return BodyFacts(tuple(sorted(set(mentions), key=lambda each: each[::-1])), tuple(names), missing)
+        return BodyFacts(mentions, tuple(names), (*paths, *islice(files.in_commands(), MAX_UNRESOLVED)))
 
-    def _may_matter(self, reference: Reference) -> bool:
+    def _is_worth_resolving(self, written: str, form: str) -> bool:
         """A quick way past `and/or`, `key:value` and `variable`, which are most of what is found."""
-        written, form = reference[:2]
         if form in ("link", "related", "phrase"):
             return True
         if form == "path" and "." in written:
@@ -115,7 +128,7 @@ class ReferenceScanner:
             return True
         return not self._resolver.known_words.isdisjoint(bare_name(written).replace(":", "/").split("/"))
 
-    def _could_be_a_name(self, reference: Reference, source: Skill, candidates: int) -> bool:
+    def _could_be_a_name(self, reference: Candidate, source: Skill, candidates: int) -> bool:
         """Most of what has a slash, a colon or backticks is something else, and would swamp the rules."""
         name = _name_in(reference.written)
         if not _NAME_SHAPE.fullmatch(name):
@@ -131,7 +144,7 @@ class ReferenceScanner:
             return plugin in self._plugins or self._guesser.has_name(last)
         return "-" in name and (reference.form != "code" or bool(candidates or self.guess(name, source)))
 
-    def _library_cues(self, reference: Reference, source: Skill) -> Iterator[str]:
+    def _library_cues(self, reference: Candidate, source: Skill) -> Iterator[str]:
         name = _name_in(reference.written)
         head, sign, last = name.rpartition("/" if "/" in name else ":")
         if "-" in last:
@@ -152,7 +165,7 @@ class ReferenceScanner:
     def _is_other_part(self, plugin: str, name: str, source: Skill) -> bool:
         """Agents and commands are named as skills are, and lie beside the folder of skills."""
         owner = self._plugins.get(plugin, source)
-        folders = (f"{owner.root.as_posix()}/{folder}" for folder in lineage(owner.path))
+        folders = (self.folders.real_path(owner.root, folder) for folder in lineage(owner.path))
         return any(self.folders.has(folder, f"{part}/{name}.md") for folder in folders for part in _OTHER_PARTS)
 
     @cached_property
@@ -171,7 +184,3 @@ class ReferenceScanner:
 
 def _name_in(written: str) -> str:
     return _SKILL_FILE.sub("", bare_name(written)) if written.endswith(("/", ".md")) else bare_name(written)
-
-
-def _list_of(passage: Passage) -> object:
-    return passage if passage.group is None else passage.group

@@ -1,0 +1,61 @@
+"""Walks again only the folders that some changed paths lie in, where that gives what a whole walk would."""
+
+import os
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from .discovery import SKILL_FILE_NAMES, SKIPPED_FOLDERS, VIRTUAL_ENVIRONMENT_MARK, Discovery, Place, Walk
+from .files import valid_unicode
+from .folders import list_folder
+
+
+class Rescan(NamedTuple):
+    """`found` has what lies at or below the places, and the listings of the whole library."""
+
+    found: Discovery
+    prefixes: dict[Path, tuple[str, ...]]
+
+    def covers(self, root: Path, path: str) -> bool:
+        return f"{path}/".startswith(self.prefixes.get(root, ()))
+
+
+def rescan(roots: Sequence[Path], before: Discovery, changed: Collection[Path]) -> Rescan | None:
+    """None where the change involves a root, a link, a manifest or a virtual environment, which reach further."""
+    real_roots = {root: root.resolve() for root in roots}
+    tops = {_top(path, before) for path in changed}
+    tops = {top for top in tops if tops.isdisjoint(top.parents)}
+    links = [*before.links, *map(os.path.realpath, before.links)]
+    if _any_within([*map(str, real_roots.values()), *links], tops):
+        return None
+    walk, places = Walk(roots), []
+    listings = dict(before.listings)
+    for top in tops:
+        holders = [root for root, real in real_roots.items() if top.is_relative_to(real)]
+        if len(holders) != 1 or top.is_symlink():
+            return None
+        inner = top.relative_to(real_roots[holders[0]])
+        if top.name == VIRTUAL_ENVIRONMENT_MARK or not SKIPPED_FOLDERS.isdisjoint(inner.parts):
+            return None
+        places.append(Place(holders[0], valid_unicode(inner.as_posix()), str(top)))
+        gone = [str(top)]
+        for folder in gone:
+            gone += [f"{folder}{os.sep}{name}" for name, is_folder in listings.pop(folder, {}).items() if is_folder]
+        listings[str(top.parent)] = list_folder(str(top.parent))
+    found = walk.below([place for place in places if Path(place.real_path).is_dir()])
+    if found.links or any(VIRTUAL_ENVIRONMENT_MARK in found.listings.get(str(top), ()) for top in tops):
+        return None
+    found.listings = listings | found.listings
+    return Rescan(found, {root: tuple(f"{each.path}/" for each in places if each.root == root) for root in roots})
+
+
+def _top(path: Path, before: Discovery) -> Path:
+    """What to walk for a changed path: the highest folder that is new, or the folder of a skill's own file."""
+    while str(path.parent) not in before.listings and path.parent != path:
+        path = path.parent
+    return path.parent if path.name.lower() in SKILL_FILE_NAMES else path
+
+
+def _any_within(paths: Iterable[str], tops: Iterable[Path]) -> bool:
+    prefixes = tuple(str(top).rstrip(os.sep) + os.sep for top in tops)
+    return any((path + os.sep).startswith(prefixes) for path in paths)

@@ -1,0 +1,68 @@
+"""A file is read once a run, and parsed once for as long as its content stays."""
+
+from collections import Counter
+
+import pytest
+
+from skilllog import Library
+from skilllog.engine.repository import folders, inventory
+from skilllog.engine.repository.markdown import front_matter
+from skilllog.engine.repository.references import parsed_body
+
+FILES = {
+    "a/SKILL.md": "---\nname: a\n---\nUse the `b` skill, then the `late-one` skill.\nSee [it](notes/gone.md).\n",
+    "b/SKILL.md": "---\nname: b\n---\nRun `python scripts/gone.py`.\n",
+    "b/contract.yaml": "gaol: x",
+}
+
+
+@pytest.fixture
+def work(monkeypatch):
+    """Counts the files read, the folders listed after the walk, and the texts parsed."""
+    counts = Counter()
+
+    def counting(module, name):
+        original = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *args: counts.update([name]) or original(*args))
+
+    counting(inventory, "read_bytes")
+    counting(folders, "list_folder")
+    counting(front_matter, "read_document")
+    counting(parsed_body, "Prose")
+    return counts
+
+
+def test_a_check_reads_each_file_once_and_parses_only_what_changed(make_library, work):
+    root = make_library({}, FILES)
+    first = Library.open(root).check()
+    assert (work["read_bytes"], work["read_document"], work["Prose"]) == (3, 2, 2)
+    work.clear()
+    make_library({}, {"b/SKILL.md": FILES["b/SKILL.md"] + "More.\n"})
+    assert Library.open(root).check() == first
+    assert work == {"read_bytes": 3, "read_document": 1, "Prose": 1}
+
+
+def test_a_repeated_query_parses_nothing_even_where_the_files_have_moved(make_library, work):
+    rows = Library.open(make_library({}, FILES)).query("mention_line(A, B, Line)")
+    work.clear()
+    assert Library.open(make_library({}, FILES, root="moved")).query("mention_line(A, B, Line)") == rows
+    assert rows == [{"A": "a", "B": "b", "Line": 4}]
+    assert work == {"read_bytes": 3}
+
+
+def test_a_cached_body_is_resolved_against_the_library_as_it_is_now(make_library, monkeypatch, tmp_path):
+    root = make_library({}, FILES)
+    Library.open(root).query("mentions(A, B)")
+    make_library(
+        {"late-one": ""}, {"a/notes/gone.md": "", "b/SKILL.md": "---\nname: c\n\n---\nRun `python scripts/gone.py`.\n"}
+    )
+
+    def answers():
+        library = Library.open(root)
+        return library.query("mention_line(A, B, Line)"), library.query("unresolved_path(S, P, Line, _)")
+
+    cached = answers()
+    assert [row["B"] for row in cached[0]] == ["c", "late-one"]
+    assert cached[1] == [{"S": "c", "P": "scripts/gone.py", "Line": 5}]
+    monkeypatch.setenv("SKILLLOG_CACHE_DIR", str(tmp_path / "empty"))
+    assert answers() == cached
