@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from .spread import spread, way_of_spread
 # A shortest cycle for every edge of a component takes edges x edges steps; past this a cycle is only sketched.
 _LARGEST_TRACED_COMPONENT = 5_000
 _LONGEST_CYCLE_SHOWN = 12
+_MOST_EDGES_SORTED = 10_000
 
 
 class Network:
@@ -49,7 +51,23 @@ class Network:
         return bool(self.graph.are_adjacent(self.number[source], self.number[target]))
 
 
+def _is_plainly_acyclic(edges: list[Row]) -> bool:
+    """Spares a small graph with no cycle, which is what nearly every check finds, the import of igraph."""
+    if len(edges) > _MOST_EDGES_SORTED:
+        return False
+    sorter: TopologicalSorter[Value] = TopologicalSorter()
+    for source, target in edges:
+        sorter.add(source, target)
+    try:
+        sorter.prepare()
+    except CycleError:
+        return False
+    return True
+
+
 def _cycles(network: Network) -> Iterator[Row]:
+    if _is_plainly_acyclic(network.edges):
+        return
     leader = network.leaders("strong")
     components: dict[Value, list[Row]] = {}
     for source, target in network.edges:
