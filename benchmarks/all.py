@@ -1,6 +1,6 @@
 """Runs the benchmarks of speed one after another, and prints their tables as Markdown.
 
-    python benchmarks/all.py LIBRARY... [--real LIBRARY] [--peers FOLDER]
+    python benchmarks/all.py LIBRARY... [--real LIBRARY] [--repos LIBRARY...] [--peers FOLDER]
 
 The libraries have contracts and grow in size. FOLDER is an environment with clingo, nemo-python and agnix. Without it,
 they are installed into a temporary one.
@@ -25,6 +25,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("libraries", nargs="+", type=Path)
     parser.add_argument("--real", type=Path, metavar="LIBRARY", help="skills written in prose, to time `check` on")
+    parser.add_argument("--repos", nargs="+", type=Path, metavar="LIBRARY", help="whole repositories, likewise")
     parser.add_argument("--peers", type=Path, metavar="FOLDER")
     arguments = parser.parse_args()
     if len(libraries := arguments.libraries) < 2:
@@ -34,13 +35,13 @@ def main() -> None:
         if not arguments.peers:
             venv.create(scratch, with_pip=True)
             subprocess.run([programs / "pip", "install", "--quiet", *PEERS], check=True)
+        for real in filter(None, (arguments.repos, arguments.real and [arguments.real])):
+            benchmark("check", *real, "--agnix", programs / "agnix")
         benchmark("engines", *libraries, "--peers", programs / "python")
         benchmark("scale", *libraries)
         benchmark("edits", *libraries[:2])
         benchmark("planning")
         benchmark("terminal")
-        if arguments.real:
-            benchmark("check", arguments.real, "--agnix", programs / "agnix")
 
 
 if __name__ == "__main__":

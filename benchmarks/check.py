@@ -1,6 +1,6 @@
-"""`skilllog check` beside agnix on one library, and its cost as a library grows. Whole processes, taken in turns.
+"""`skilllog check` and a query beside agnix, and a check's cost as a library grows. Whole processes, taken in turns.
 
-python benchmarks/check.py LIBRARY --agnix PATH [--runs 7]
+python benchmarks/check.py LIBRARY... --agnix PATH [--runs 7]
 python benchmarks/check.py LIBRARY --copies 1 4 16
 """
 
@@ -9,7 +9,7 @@ import os
 import shutil
 import statistics
 import tempfile
-from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 from measuring import SKILLLOG, heading, row, run
@@ -20,19 +20,29 @@ def seconds(command: list[str | Path], cache: Path) -> float:
     return run(command).seconds
 
 
-def beside_agnix(library: Path, agnix: Path, runs: int, scratch: Path) -> None:
-    check = [*SKILLLOG, "check", "-L", library]
-    commands = {"agnix": [agnix, library], "first check": check, "repeated check": check}
-    times = defaultdict(list)
-    for turn in range(runs + 1):
-        for name, command in commands.items():
-            # Each turn starts with an empty cache, so its first check compiles the rules too.
-            times[name].append(seconds(command, scratch / f"cache{turn}"))
+def medians(library: Path, agnix: Path, runs: int, scratch: Path) -> list[float]:
+    """Of agnix, a first check, a repeated check and a repeated query."""
+    check, query = [*SKILLLOG, "check", "-L", library], [*SKILLLOG, "query", "mentions(A, B)", "-L", library]
+    turns = []
+    for _ in range(runs + 1):
+        cache = Path(tempfile.mkdtemp(dir=scratch))  # empty, as in CI
+        turns.append([seconds(command, cache) for command in ([agnix, library], check, check, query)])
+        shutil.rmtree(cache)
     # The first turn only warms the disk's cache and the bytecode.
-    medians = {name: statistics.median(taken[1:]) for name, taken in times.items()}
-    heading("Run", "Seconds", "Ratio to agnix")
-    for name, median in medians.items():
-        row(name, f"{median:.2f}", f"{median / medians['agnix']:.2f}")
+    return [statistics.median(taken) for taken in zip(*turns[1:], strict=True)]
+
+
+def beside_agnix(libraries: list[Path], agnix: Path, runs: int, scratch: Path) -> None:
+    def show(name: str, times: Sequence[float]) -> None:
+        row(name, f"{times[0]:.2f}", *(f"{each:.2f} ({each / times[0]:.2f})" for each in times[1:]))
+
+    heading("Library", "agnix, s", "First check, s (ratio)", "Repeated check", "Repeated query")
+    measured = []
+    for library in libraries:
+        measured.append(medians(library, agnix, runs, scratch))
+        show(library.name, measured[-1])
+    if len(libraries) > 1:
+        show("sum", [sum(times) for times in zip(*measured, strict=True)])
 
 
 def growth(library: Path, counts: list[int], scratch: Path) -> None:
@@ -51,7 +61,7 @@ def growth(library: Path, counts: list[int], scratch: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("library", type=Path)
+    parser.add_argument("libraries", nargs="+", type=Path)
     parser.add_argument("--agnix", type=Path, default=shutil.which("agnix"), help="the agnix program")
     parser.add_argument("--runs", type=int, default=7)
     parser.add_argument("--copies", type=int, nargs="+", help="measure growth instead")
@@ -60,9 +70,9 @@ def main() -> None:
         parser.error("install agnix from PyPI, and name it with --agnix")
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.copies:
-            growth(arguments.library, arguments.copies, Path(scratch))
+            growth(arguments.libraries[0], arguments.copies, Path(scratch))
         else:
-            beside_agnix(arguments.library, arguments.agnix, arguments.runs, Path(scratch))
+            beside_agnix(arguments.libraries, arguments.agnix, arguments.runs, Path(scratch))
 
 
 if __name__ == "__main__":

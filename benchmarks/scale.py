@@ -1,15 +1,16 @@
-"""Time and memory as a library grows, and how soon a running server answers after one file changes.
+"""Time and memory as a library grows, and how soon a running server answers after a change.
 
     python benchmarks/scale.py LIBRARY... [--only check health maintain plan server]
 
-Commands run as whole processes, with an empty cache of reports and no embedding model. Growth is per tenfold of skills,
-from the library before. The server's changed file is put back afterwards.
+Commands run as whole processes, with an empty cache and no embedding model. Growth is per tenfold of skills,
+from the library before. What is changed for the server is put back afterwards.
 """
 
 import argparse
 import math
 import multiprocessing
 import os
+import shutil
 import statistics
 import tempfile
 import time
@@ -57,7 +58,6 @@ def commands(roots: list[Path], chosen: list[str]) -> None:
         for root, size, arguments in asked:
             with tempfile.TemporaryDirectory() as cache:
                 os.environ["SKILLLOG_CACHE_DIR"] = cache
-                run([*SKILLLOG, "rules", "-L", root])  # compiles the packs, as any earlier use would have
                 warm(root)
                 done = run_apart([*SKILLLOG, *arguments[command], "-L", root, "--model", "none", "--format", "json"])
             now = size, done.seconds, done.megabytes
@@ -69,7 +69,7 @@ def commands(roots: list[Path], chosen: list[str]) -> None:
 
 
 def server(roots: list[Path]) -> None:
-    heading("Question", "Skills", "Full load, s", "After a change, s", "Ratio")
+    heading("Question", "Skills", "Full load, s", "After an edit, s (ratio)", "After a new skill", "After its removal")
     for root in roots:
         for question in (search, query):
             question(Library.open(root, model="none"), "")  # fills the caches that a restart would find
@@ -77,8 +77,9 @@ def server(roots: list[Path]) -> None:
             question(library, "")
             full = time.perf_counter() - start
             library.follow_files()
-            after = statistics.median(after_a_change(library, question, f"okapi{n}") for n in range(CHANGES))
-            row(question.__name__, f"{len(library.skills):,}", f"{full:.2f}", f"{after:.3f}", f"{after / full:.3f}")
+            turns = [after_changes(library, question, f"okapi{n}") for n in range(CHANGES)]
+            after = (f"{each:.3f} ({each / full:.3f})" for each in map(statistics.median, zip(*turns, strict=True)))
+            row(question.__name__, f"{len(library.skills):,}", f"{full:.2f}", *after)
 
 
 def search(library: Library, word: str) -> bool:
@@ -91,18 +92,29 @@ def query(library: Library, word: str) -> bool:
     return bool(library.query(f"body({skill}, Text) and contains(Text, {as_literal(word)})"))
 
 
-def after_a_change(library: Library, question: Callable[[Library, str], bool], word: str) -> float:
+def after_changes(library: Library, question: Callable[[Library, str], bool], word: str) -> list[float]:
+    """The seconds to an answer after a word is added to the last skill, after a skill comes, and after it goes."""
+
+    def until(is_seen: Callable[[], bool]) -> float:
+        start = time.perf_counter()
+        while library.refresh() or not is_seen():
+            pass
+        return time.perf_counter() - start
+
     skill = library.skills[next(reversed(library.skills))]
-    file = skill.root / skill.file
+    file, added = skill.root / skill.file, skill.root / f"{skill.path}-{word}"
     original = file.read_bytes()
     try:
         file.write_bytes(original + f"\n{word}\n".encode())
-        start = time.perf_counter()
-        while library.refresh() or not question(library, word):
-            pass
-        return time.perf_counter() - start
+        times = [until(lambda: question(library, word))]
+        added.mkdir()
+        (added / "SKILL.md").write_text(f"---\nname: {added.name}\ndescription: New.\n---\nnew{word}\n")
+        times.append(until(lambda: question(library, f"new{word}")))
+        shutil.rmtree(added)
+        return [*times, until(lambda: not question(library, f"new{word}"))]
     finally:
         file.write_bytes(original)
+        shutil.rmtree(added, ignore_errors=True)
 
 
 def main() -> None:
