@@ -1,10 +1,10 @@
-from .checking import check_plan
+from .execute.repair import Failure
+from .execute.runner import Execution, Perform, Runner, Verify
 from .mermaid import plan_as_mermaid
 from .model import Gap, Plan, PlanStep, Repair, RepairRequest, Request, Wire
 from .planner import Planner
-from .repair import Failure
-from .running import Execution, Perform, Runner, Verify
-from .written import load_plan, read_plan
+from .validate.checker import check_plan
+from .validate.written_plan import load_plan, read_plan
 
 __all__ = [
     "Execution",

@@ -6,19 +6,19 @@ from functools import cached_property
 from skilllog.dsl import BadInput
 
 from ..workspace import Workspace
-from . import gaps
-from .attempts import Attempts
-from .builder import PlainAdapters
 from .catalogue import Catalogue
-from .draft import Draft, Node
-from .matching import Matcher
+from .formatter import Telling, results_of
 from .model import Gap, NoPlan, Plan, Request
-from .reach import Needs
-from .search import OutOfEffort
-from .situation import Situation
-from .solver import Solver
-from .telling import Telling, results_of
-from .validation import Validation, failed_checks
+from .partial_plan import Draft, Node
+from .request.matching import Matcher
+from .request.problem import Situation
+from .search import gaps
+from .search.backtracking import Attempts
+from .search.best_first import OutOfEffort
+from .search.builder import PlainAdapters
+from .search.reachability import Needs
+from .search.solver import Solver
+from .validate.validators import Validation, failed_checks
 
 MOST_LISTED = 200
 

@@ -1,7 +1,7 @@
 import pytest
 
 from skilllog import Library
-from skilllog.engine.planning.wording import Splitter, named_in
+from skilllog.engine.planning.request.parsing import Splitter, named_in
 
 
 def tool(about, takes, gives, **more):

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from .draft import Draft, Node, Value
 from .model import Plan, PlanStep, Wire
-from .situation import Situation, no_type_for
+from .partial_plan import Draft, Node, Value
+from .request.parsing import mentions, words_of
+from .request.problem import Situation, no_type_for
 from .terms import Atom, placeholders, substitute
-from .validation import is_declarative
-from .wording import mentions, words_of
+from .validate.validators import is_declarative
 
 _MOST_REASONS = 2
 

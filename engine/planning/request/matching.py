@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from skilllog.dsl import Row
 
-from ..search import Relevance
-from .situation import Situation
-from .wording import Part, Splitter, roots_of, verb_of, without_refusals, words_of
+from ...search import Relevance
+from .parsing import Part, Splitter, roots_of, verb_of, without_refusals, words_of
+from .problem import Situation
 
 _MATCHES_OF_A_PART = 8
 _MATCHES_OF_THE_WHOLE = 8

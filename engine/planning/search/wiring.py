@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Mapping
 
-from .catalogue import Port
-from .draft import Draft, Node, Value
-from .terms import Kind
-from .wording import Part, roots_of
+from ..catalogue import Port
+from ..partial_plan import Draft, Node, Value
+from ..request.parsing import Part, roots_of
+from ..terms import Kind
 
 _AS_IT_CAME = roots_of("original provided attached")
 

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from .builder import Builder, PlainAdapters, Want
-from .catalogue import Catalogue
-from .draft import Draft, Node
-from .model import Gap, NoPlan
-from .solver import Solver
-from .terms import substitute
+from ..catalogue import Catalogue
+from ..model import Gap, NoPlan
+from ..partial_plan import Draft, Node
+from ..search.builder import Builder, PlainAdapters, Want
+from ..search.solver import Solver
+from ..terms import substitute
 
 _MOST_VALIDATORS_TRIED = 5
 _DECLARATIVE = ("contains_action", "arg_in_plan")

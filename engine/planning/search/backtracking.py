@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ..model import Gap, NoPlan
+from ..partial_plan import Draft
+from ..request.matching import Question
+from ..request.parsing import Part, mentions
+from ..request.selection import Chosen, Selection
 from .builder import Builder, Want
-from .draft import Draft
-from .matching import Question
-from .model import Gap, NoPlan
-from .selection import Chosen, Selection
 from .solver import Solver
-from .wording import Part, mentions
 
 _MOST_QUOTED = 3
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from itertools import product
 
-from .catalogue import Operator
-from .search import Effort
-from .situation import Situation
-from .terms import Atom, Bindings
-from .wording import object_of, things_in, words_of
+from ..catalogue import Operator
+from ..request.parsing import object_of, things_in, words_of
+from ..request.problem import Situation
+from ..terms import Atom, Bindings
+from .best_first import Effort
 
 _NOT_THE_DEFAULT = 0.002
 # For a value that nothing speaks for. Leaving the parameter open is better than one from an unrelated contract.

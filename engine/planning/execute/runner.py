@@ -9,7 +9,7 @@ from typing import Any
 
 from skilllog.dsl import BadInput
 
-from .model import Plan, PlanStep, Repair, RepairRequest
+from ..model import Plan, PlanStep, Repair, RepairRequest
 
 Values = Mapping[str, Any]
 # Takes a step and its inputs by slot, and gives its outputs by slot. It fails by raising; a validator may return False.

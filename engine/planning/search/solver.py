@@ -5,13 +5,13 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import count
 
+from ..model import Gap, NoPlan
+from ..partial_plan import Draft
+from ..request.problem import Situation
 from . import gaps
-from .draft import Draft
+from .best_first import Action, Effort, Search
 from .grounding import Aim, Delivered, Grounding, Label, Move
-from .model import Gap, NoPlan
-from .reach import Needs, Reach
-from .search import Action, Effort, Search
-from .situation import Situation
+from .reachability import Needs, Reach
 
 # The first look takes in about this many skills. It widens only if they hold no plan.
 _FIRST_LOOK = 200

@@ -7,12 +7,12 @@ from functools import cached_property
 
 from skilllog.dsl import BadInput, Pattern, Row
 
-from .catalogue import Catalogue
-from .draft import Value
-from .model import Request
-from .rulebook import Supposed
-from .terms import Atom, Kind, guess_kind, guess_name, parse_atom, parse_kind, split_call
-from .wording import extension_of, is_url, named_in, owned_nouns
+from ..catalogue import Catalogue
+from ..model import Request
+from ..partial_plan import Value
+from ..rulebook import Supposed
+from ..terms import Atom, Kind, guess_kind, guess_name, parse_atom, parse_kind, split_call
+from .parsing import extension_of, is_url, named_in, owned_nouns
 
 ANY_TYPE = "*"
 MOST_CHARACTERS = 100_000

@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 
-from .catalogue import Catalogue
-from .draft import Draft, Value
+from ..catalogue import Catalogue
+from ..model import Gap
+from ..partial_plan import Draft, Value
+from ..request.parsing import extension_of
+from ..request.problem import Situation
+from ..terms import Atom, Kind, guess_kind, guess_name
+from .best_first import Action, Search
 from .grounding import Delivered, Grounding, Label, Move, Ran
-from .model import Gap
-from .reach import Reach
-from .search import Action, Search
-from .situation import Situation
-from .terms import Atom, Kind, guess_kind, guess_name
-from .wording import extension_of
+from .reachability import Reach
 
 _MOST_GAPS = 5
 _WAYS_TOLD = 2

@@ -6,16 +6,16 @@ from functools import partial
 
 from skilllog.dsl import BadInput
 
-from . import gaps
-from .builder import Builder, Want
-from .checking import Replay
-from .draft import Draft, Node
-from .model import Gap, NoPlan, Repair, RepairRequest
-from .planner import Planner, checked
-from .search import OutOfEffort
-from .solver import Solver
-from .telling import Telling
-from .written import Written
+from ..formatter import Telling
+from ..model import Gap, NoPlan, Repair, RepairRequest
+from ..partial_plan import Draft, Node
+from ..planner import Planner, checked
+from ..search import gaps
+from ..search.best_first import OutOfEffort
+from ..search.builder import Builder, Want
+from ..search.solver import Solver
+from ..validate.checker import Replay
+from ..validate.written_plan import Written
 
 _MOST_ALTERNATIVES_TRIED = 20
 _MOST_REASONS = 5

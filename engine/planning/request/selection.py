@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
+from ..terms import Kind
 from .matching import Question
-from .situation import Situation
-from .terms import Kind
-from .wording import Part, things_in
+from .parsing import Part, things_in
+from .problem import Situation
 
 Choice = list[str | None]
 

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
-from .catalogue import Catalogue
-from .terms import Kind
+from ..catalogue import Catalogue
+from ..terms import Kind
 
 
 class Needs:

@@ -8,8 +8,8 @@ from typing import Literal
 
 from .catalogue import Operator, Port
 from .model import Role
+from .request.parsing import Part
 from .terms import Atom, Bindings, Kind
-from .wording import Part
 
 # "given" by the caller, "named" in the words, or "ambient" like the words themselves.
 Origin = Literal["given", "named", "ambient", "assumed", "step"]

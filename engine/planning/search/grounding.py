@@ -7,13 +7,13 @@ from collections.abc import Callable, Container, Hashable, Iterable, Iterator, M
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..catalogue import LEAST_PRICE
+from ..model import Gap
+from ..partial_plan import Draft
+from ..request.problem import Situation
+from ..terms import Atom, Bindings, Kind
+from .best_first import Action, Effort
 from .binding import Binder
-from .catalogue import LEAST_PRICE
-from .draft import Draft
-from .model import Gap
-from .search import Action, Effort
-from .situation import Situation
-from .terms import Atom, Bindings, Kind
 
 _EFFORT_OF_AN_ACTION = 10
 _WAYS_FOLLOWED = 3

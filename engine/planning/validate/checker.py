@@ -5,22 +5,22 @@ from dataclasses import replace
 
 from skilllog.dsl import BadInput
 
-from . import gaps
-from .binding import Binder
-from .builder import PlainAdapters, new_node
-from .catalogue import Operator, Port
-from .draft import Draft, Node, Value
-from .grounding import Aim, Move
-from .model import Gap, NoPlan, Plan
-from .planner import Planner, no_plan
-from .search import OutOfEffort
-from .solver import Solver
-from .telling import Telling
-from .terms import Atom, Bindings, Kind, parse_kind, placeholders
-from .validation import failed_checks, reads
-from .wiring import by_preference, in_order_made
-from .wording import Part
-from .written import Written, WrittenStep
+from ..catalogue import Operator, Port
+from ..formatter import Telling
+from ..model import Gap, NoPlan, Plan
+from ..partial_plan import Draft, Node, Value
+from ..planner import Planner, no_plan
+from ..request.parsing import Part
+from ..search import gaps
+from ..search.best_first import OutOfEffort
+from ..search.binding import Binder
+from ..search.builder import PlainAdapters, new_node
+from ..search.grounding import Aim, Move
+from ..search.solver import Solver
+from ..search.wiring import by_preference, in_order_made
+from ..terms import Atom, Bindings, Kind, parse_kind, placeholders
+from .validators import failed_checks, reads
+from .written_plan import Written, WrittenStep
 
 
 def check_plan(planner: Planner, plan: Written) -> Plan:

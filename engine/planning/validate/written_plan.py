@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, get_args
 
 from skilllog.dsl import BadInput
 
-from ..workspace import parse_fault, read_text
-from .model import Plan, PlanStep, Request, Role, refuse_slips, texts
+from ...workspace import parse_fault, read_text
+from ..model import Plan, PlanStep, Request, Role, refuse_slips, texts
 
 MOST_STEPS = 2000
 _MOST_MEBIBYTES = 16

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Collection, Container, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from .catalogue import Catalogue, Operator, Port
-from .draft import Draft, Node, Value
+from ..catalogue import Catalogue, Operator, Port
+from ..model import NoPlan, Role
+from ..partial_plan import Draft, Node, Value
+from ..request.parsing import Part, things_in, with_it_as
+from ..request.problem import Situation
+from ..terms import Bindings, Kind
 from .grounding import Aim, Delivered, Label, Move
-from .model import NoPlan, Role
-from .situation import Situation
 from .solver import Solver
-from .terms import Bindings, Kind
 from .wiring import by_preference, in_order_made
-from .wording import Part, things_in, with_it_as
 
 
 @dataclass(frozen=True)

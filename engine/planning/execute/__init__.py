@@ -1,0 +1,1 @@
+"""Runs a plan through the caller's function, and repairs it when a step fails."""

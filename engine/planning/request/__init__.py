@@ -1,0 +1,1 @@
+"""Reads a request into a planning problem, and chooses the skills that its words ask for."""

@@ -1,0 +1,1 @@
+"""Checks written plans against the contracts, and puts validators after steps."""
