@@ -2,7 +2,7 @@ from .copying import copy_selection, copy_skill
 from .edits import Edit, FileChange, Rewrite, carry_out, changed_file
 from .fixing import plan_fixes
 from .impact import Impact, impact_of
-from .redirecting import Redirection
+from .references import Redirection
 from .renaming import plan_rename
 from .selection import Selection, select
 

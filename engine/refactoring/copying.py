@@ -14,7 +14,7 @@ from skilllog.dsl import BadInput
 from ..graph import SkillGraph
 from ..repository import SKIPPED_FOLDERS, Skill, assign_ids
 from .edits import is_inside, read_file
-from .redirecting import Redirection
+from .references import Redirection
 from .selection import Selection
 
 _LEFT_OUT = SKIPPED_FOLDERS | {".skilllog"}

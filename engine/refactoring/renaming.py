@@ -15,7 +15,7 @@ from ..graph import SkillGraph
 from ..repository import SKIPPED_FOLDERS, Skill, assign_ids, lineage, qualified_name, read_document
 from .edits import Edit, FileChange, Move, Rewrite, changed_file, edited, is_inside, read_file, split_lines
 from .front_matter import as_read, name_pattern, value_edits
-from .redirecting import Redirection
+from .references import Redirection
 
 _NAME = re.compile(r"[^\W_]++(?:-[^\W_]++)*+")
 _LONGEST_NAME = 64

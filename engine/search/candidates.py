@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from .arrays import best_rows
 from .embedder import Embedder
-from .likeness import Likeness
+from .neighbours import Likeness
 from .progress import Progress
 
 _MOST, _LEAST = 12, 3

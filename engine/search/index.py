@@ -13,7 +13,7 @@ from .progress import Progress, no_progress
 from .texts import summary
 
 if TYPE_CHECKING:
-    from .likeness import Likeness
+    from .neighbours import Likeness
     from .ranking import Ranker
 
 _MOST_SHARE_REPLACED = 0.01
@@ -106,6 +106,6 @@ class Index:
 
     @cached_property
     def _likeness(self) -> Likeness:
-        from .likeness import Likeness
+        from .neighbours import Likeness
 
         return Likeness(list(map(summary, self.skills)), self.embedder, self._progress)

@@ -11,11 +11,11 @@ import numpy as np
 
 from ..repository import Skill
 from .arrays import Floats, Rows, best_rows, deviations, standard_scores
-from .coverage import cover
+from .diversity import cover
 from .embedder import Embedder
-from .meaning import Meaning
 from .postings import bm25_postings, bm25_query
 from .progress import Progress
+from .semantic import Meaning
 from .texts import full_text, summary
 
 # Up to this many matches, asking for more only lengthens the list.

@@ -10,7 +10,7 @@ from ..llm import BadReply, Client
 from ..repository import EdgeType, Skill
 from .index import Index
 from .progress import Progress, no_progress
-from .questions import Verdict, ask_needs, ask_relation
+from .prompts import Verdict, ask_needs, ask_relation
 from .texts import what_it_does, what_it_needs
 
 Item = TypeVar("Item")

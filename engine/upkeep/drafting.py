@@ -16,8 +16,8 @@ from ..printing import printable
 from ..refactoring.edits import is_inside, read_file
 from ..repository import CONTRACT_NAME, Skill, contract_data, contract_text, parse_contract
 from ..workspace import Evidence, Workspace, replace_file
-from .author import described, is_vacuous
 from .contract_files import with_keys
+from .llm_actions import described, is_vacuous
 from .model import Draft
 from .vocabulary import type_names
 

@@ -9,8 +9,8 @@ from ..llm import Client
 from ..log import LogEntry
 from ..workspace import Breach, Evidence, Verdict, Workspace, breaches_between, commit, fork
 from .actions import Actions
-from .author import Author
 from .diagnosis import health_entry
+from .llm_actions import Author
 from .model import Action, Maintenance, OpenWork
 from .open_work import open_work
 from .params import require_sound_params

@@ -15,7 +15,7 @@ from ..graph import SkillGraph
 from ..log import LogEntry
 from ..repository import SKIPPED_FOLDERS, Skill
 from ..workspace import Evidence, RunEntries, Workspace, observe, read_text
-from .plain_runs import is_plain_run, plain_uses
+from .jsonl_runs import is_plain_run, plain_uses
 from .transcripts import claude_uses, gemini_uses, is_claude, is_gemini
 from .uses import Use
 

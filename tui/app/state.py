@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from skilllog import Finding, Library, LogEntry, Report, Skill
 
 from ..interpreter import Interpreter, Vocabulary
-from .graph.atlas import Atlas
+from .graph.adjacency import Atlas
 from .jobs import Jobs
 
 _MOST_WARNINGS = 3

@@ -9,7 +9,7 @@ from textual.widgets import Input, SelectionList, Static
 
 from skilllog.render import line
 
-from ..graph.atlas import LINK_TYPES
+from ..graph.adjacency import LINK_TYPES
 from ..graph.canvas import TYPE_STYLES
 from ..widgets.lines import Rows
 from .dialog import Dialog

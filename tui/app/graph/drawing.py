@@ -13,7 +13,7 @@ from rich.cells import cell_len
 
 from skilllog import SYMMETRIC_TYPES, ShownEdge
 
-from .atlas import MENTIONS, other_end
+from .adjacency import MENTIONS, other_end
 from .canvas import TYPE_STYLES, Canvas, Spot, shortened
 from .neighbourhood import Band, Branch, rows_of
 

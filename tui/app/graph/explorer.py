@@ -6,11 +6,11 @@ from skilllog import plural
 from skilllog.render import line
 
 from ..state import State
-from .atlas import LINK_TYPES, Links
+from .adjacency import LINK_TYPES, Links
 from .canvas import TYPE_STYLES, Canvas, Spot
 from .drawing import BOX_ROWS, draw_neighbourhood, draw_path
+from .history import Trail
 from .neighbourhood import Group, neighbourhood
-from .trail import Trail
 from .widget import GraphView
 
 DEEPEST = 4

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from skilllog import SYMMETRIC_TYPES, ShownEdge
 
-from .atlas import MENTIONS, Direction, Links, other_end
+from .adjacency import MENTIONS, Direction, Links, other_end
 
 # How many edges of one type are drawn at the focus, and how many further out. The first that fits is taken.
 _CAPS = ((20, 5), (12, 4), (8, 3), (6, 2), (4, 2), (6, 1), (4, 1), (3, 1), (2, 1))

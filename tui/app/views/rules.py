@@ -16,7 +16,7 @@ from skilllog.render import SEVERITY_STYLES, line, paragraph
 from ...interpreter import Vocabulary
 from ..dialogs.choices import AskDialog, ConfirmDialog, PickDialog
 from ..dialogs.proof import ProofDialog
-from ..draft import Draft, Trial, rule_files
+from ..rule_buffer import Draft, Trial, rule_files
 from ..state import Snapshot, State
 from ..widgets.editor import Editor
 from ..widgets.lines import Rows, TextPane

@@ -14,9 +14,9 @@ from ..refactoring import Redirection
 from ..refactoring.edits import is_inside, read_file
 from ..repository import CONTRACT_NAME, Resolver, Skill, assign_ids, contract_data, qualified_name, version_of
 from ..workspace import Workspace
-from .carried_log import carry_log
 from .contract_files import with_keys
 from .drafting import drafted_contracts, drafted_mark
+from .log_copy import carry_log
 from .shared_files import copy_folder, copy_shared_files
 from .skill_files import body_of, new_skill_file, with_body, with_edges
 
