@@ -111,7 +111,7 @@ class Exchange(LibraryBase):
         def build() -> list[LogEntry]:
             evidence = self._evidence(f"listed in {path.name}", f"import-{path.stem}")
             try:
-                drafts, notes[:] = exchange.skillgraph_drafts(data, self._workspace.store, evidence)
+                drafts, notes[:] = exchange.skillgraph_entries(data, self._workspace.store, evidence)
             except BadInput as fault:
                 raise BadInput(f"{path} cannot be imported as a skillgraph: {fault}") from None
             return drafts

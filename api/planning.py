@@ -54,8 +54,8 @@ class Planning(LibraryBase):
         """Records that a step failed, and replans the rest with an `alt` skill. By default, all before it are done."""
         written = planning.read_plan(plan)
         with self._workspace.current():
-            failure = planning.Failure(self._planner, written, failed, done)
-            repair = failure.repaired(trace)
+            failure = planning.PlanRepairer(self._planner, written, failed, done)
+            repair = failure.repair_step(trace)
         self._record(failure.skill, ok=False, task=task_id, trace=trace or None)
         return repair
 

@@ -46,7 +46,7 @@ class Refactoring(LibraryBase):
             if not write:
                 return rewrite
             workspace.store.require_writable()
-            rewrite = refactoring.carry_out(
+            rewrite = refactoring.apply_rewrite(
                 rewrite, before=lambda: log_rename(workspace, skill, renamed.id, renamed.path)
             )
         self.reload()
@@ -60,6 +60,6 @@ class Refactoring(LibraryBase):
             rewrite = refactoring.plan_fixes(workspace, check(workspace, invariants).findings)
             if not (write and rewrite.files):
                 return rewrite
-            rewrite = refactoring.carry_out(rewrite)
+            rewrite = refactoring.apply_rewrite(rewrite)
         self.reload()
         return rewrite

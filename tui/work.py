@@ -23,14 +23,14 @@ class Job(Generic[Result]):
     def __init__(self, title: str, work: Callable[[], Result], *, background: bool = False) -> None:
         self.title, self.work, self.background = title, work, background
         self.future: Future[Result] = Future()
-        self.future.set_running_or_notify_cancel()  # only the lane settles it
+        self.future.set_running_or_notify_cancel()  # only the queue settles it
         self.progress: tuple[str, int, int | None] = (title, 0, None)
         self.started = time.monotonic()
-        self.is_cancelled = self.gives_way = False
+        self.is_cancelled = self.is_preempted = False
 
     @property
     def must_stop(self) -> bool:
-        return self.is_cancelled or self.gives_way
+        return self.is_cancelled or self.is_preempted
 
 
 _job_of_thread: ContextVar[Job[Any] | None] = ContextVar("job", default=None)
@@ -44,7 +44,7 @@ def report_progress(task: str, done: int, total: int | None) -> None:
             raise Cancelled
 
 
-class Lane:
+class JobQueue:
     """`interrupt` stops the question in progress. The thread is a daemon, so that leaving never waits for long."""
 
     def __init__(self, interrupt: Callable[[], None]) -> None:
@@ -59,8 +59,8 @@ class Lane:
     def submit(self, job: Job[Result]) -> Job[Result]:
         with self._changing:
             self._waiting.put((job.background, next(self._order), job))
-            if (running := self.running) and running.background and not job.background and not running.gives_way:
-                running.gives_way = True
+            if (running := self.running) and running.background and not job.background and not running.is_preempted:
+                running.is_preempted = True
                 self._stop(running)
         return job
 
@@ -94,8 +94,8 @@ class Lane:
             try:
                 job.future.set_result(self._run(job))
             except Exception as fault:
-                if isinstance(fault, Cancelled) and job.gives_way and not job.is_cancelled:
-                    job.gives_way = False
+                if isinstance(fault, Cancelled) and job.is_preempted and not job.is_cancelled:
+                    job.is_preempted = False
                     self.submit(job)
                 else:
                     job.future.set_exception(fault)

@@ -1,6 +1,6 @@
 from .diagrams import as_dot, as_graphml, as_mermaid, mermaid_text
 from .facts import as_facts
-from .skillgraph import Imported, as_skillgraph, skillgraph_drafts
+from .skillgraph import Imported, as_skillgraph, skillgraph_entries
 from .skillops import YAML_SUFFIXES, as_skillops, is_skillops, read_skillops, write_skills
 
 __all__ = [
@@ -15,6 +15,6 @@ __all__ = [
     "is_skillops",
     "mermaid_text",
     "read_skillops",
-    "skillgraph_drafts",
+    "skillgraph_entries",
     "write_skills",
 ]

@@ -19,7 +19,7 @@ SCHEMA = "skillgraph.v1"
 
 
 class Imported(NamedTuple):
-    drafts: list[LogEntry]
+    new_entries: list[LogEntry]
     notes: list[str]
 
 
@@ -52,7 +52,7 @@ def as_skillgraph(store: Store, edges: Sequence[ShownEdge]) -> str:
     return json.dumps(graph, indent=2) + "\n"
 
 
-def skillgraph_drafts(data: object, store: Store, evidence: Evidence) -> Imported:
+def skillgraph_entries(data: object, store: Store, evidence: Evidence) -> Imported:
     """The entries that bring the file's history and edges into the log, less those that it holds already."""
     if (version := member(data, "schema_version", str)) != SCHEMA:
         raise BadInput(f"its schema_version is `{version}`, and only {SCHEMA} can be read")
@@ -66,55 +66,55 @@ def skillgraph_drafts(data: object, store: Store, evidence: Evidence) -> Importe
     final: dict[Edge, str] = {}
     records: list[Record] = []
     for number, item in enumerate(member(data, "edges", list), 1):
-        with _placed(f"edge {number}"):
+        with _error_context(f"edge {number}"):
             final[min(read_edge(item, resolve).spellings)] = member(item, "reason", str, "")
     for number, item in enumerate(member(data, "history", list, []), 1):
-        with _placed(f"history entry {number}"):
+        with _error_context(f"history entry {number}"):
             records += read_records(item, resolve)
     missing = sorted({each for each in ids.values() if each not in store.graph.skills})
     if ids and not any(each in store.graph.skills for each in ids.values()):
         raise BadInput(f"none of its skills, such as `{missing[0]}`, is in the library; -L names the library")
-    drafts = _Replay(store, evidence).drafts_for(records, final)
+    new_entries = _HistoryImporter(store, evidence).entries_for(records, final)
     notes = [f"there is no skill `{name}`, so its edges are logged but do not count" for name in missing]
-    notes += _reversals(store, drafts) if drafts else ["the log has been told all of this before"]
-    return Imported(drafts, notes)
+    notes += _reversals(store, new_entries) if new_entries else ["the log has been told all of this before"]
+    return Imported(new_entries, notes)
 
 
-def _reversals(store: Store, drafts: Sequence[LogEntry]) -> list[str]:
-    history, entries = store.history, store.numbered(drafts)
+def _reversals(store: Store, new_entries: Sequence[LogEntry]) -> list[str]:
+    history, entries = store.history, store.numbered(new_entries)
     earlier = {edge: last for edge in list(history.observed) if (last := next(history.observations(edge), None))}
     with history.supposing(entries):
         turned = [(edge, last) for edge, last in earlier.items() if history.is_present(edge) != last.supports]
     return [f"this reverses log entry {last.entry.number} on {edge}" for edge, last in turned]
 
 
-class _Replay:
+class _HistoryImporter:
     def __init__(self, store: Store, evidence: Evidence) -> None:
         self._store, self._evidence = store, evidence
-        self._drafts: list[LogEntry] = []
+        self._new_entries: list[LogEntry] = []
         self._standing: dict[object, list[int]] = defaultdict(list)  # each edit's entries that no rollback has undone
         self._logged: dict[Record, list[int]] = defaultdict(list)
         for record, number in logged_records(store.history):
             self._logged[record].append(number)
 
-    def drafts_for(self, records: Sequence[Record], final: dict[Edge, str]) -> list[LogEntry]:
+    def entries_for(self, records: Sequence[Record], final: dict[Edge, str]) -> list[LogEntry]:
         history = self._store.history
-        first_said = {edge: is_for for record in reversed(records) for edge, is_for in record.said.items()}
+        first_states = {edge: is_for for record in reversed(records) for edge, is_for in record.edge_states.items()}
         # What the history removes without adding, or never speaks of, was there before it began.
-        before = [edge for edge in {**final, **first_said} if not first_said.get(edge)]
+        before = [edge for edge in {**final, **first_states} if not first_states.get(edge)]
         for edge in before:
             if not history.is_present(edge) and not history.observed.get(edge):
                 self._edit("add", edge, replace(self._evidence, reason=final.get(edge) or self._evidence.reason))
         for record in records:
             self._replay(record)
         # The file's list of edges has the last word on those that this import touches.
-        entries = self._store.numbered(self._drafts)
+        entries = self._store.numbered(self._new_entries)
         with history.supposing(entries):
             touched = {edge for entry in entries for edge in history.edges_of(entry)}
             wrong = sorted(edge for edge in touched if history.is_present(edge) != (edge in final))
         for edge in wrong:
             self._edit("add" if edge in final else "remove", edge, self._evidence)
-        return self._drafts
+        return self._new_entries
 
     def _replay(self, record: Record) -> None:
         standing, known = self._standing[record.edit], self._logged[record]
@@ -127,15 +127,15 @@ class _Replay:
         if known:
             known.pop(0)
         elif undone:
-            self._drafts.append(evidence.entry("rollback", undoes=undone, time=record.time))
+            self._new_entries.append(evidence.entry("rollback", undoes=undone, time=record.time))
 
     def _edit(self, action: str, edge: Edge, evidence: Evidence, **more: str | None) -> int:
-        self._drafts.append(edge_entry(self._store, action, edge, evidence, **more))
-        return len(self._store.history.entries) + len(self._drafts)
+        self._new_entries.append(edge_entry(self._store, action, edge, evidence, **more))
+        return len(self._store.history.entries) + len(self._new_entries)
 
 
 @contextmanager
-def _placed(place: str) -> Iterator[None]:
+def _error_context(place: str) -> Iterator[None]:
     try:
         yield
     except BadInput as fault:

@@ -39,10 +39,10 @@ class Record:
         return self.action, min(self.edge.spellings) if not self.to else self.edge, self.to
 
     @property
-    def said(self) -> dict[Edge, bool]:
+    def edge_states(self) -> dict[Edge, bool]:
         """Each edge that the edit is about, and whether it is for it."""
-        said = {self.edge: self.action == "add"} | ({self.edge._replace(type=self.to): True} if self.to else {})
-        return {min(edge.spellings): is_for for edge, is_for in said.items()}
+        edge_states = {self.edge: self.action == "add"} | ({self.edge._replace(type=self.to): True} if self.to else {})
+        return {min(edge.spellings): is_for for edge, is_for in edge_states.items()}
 
 
 def logged_records(history: History) -> Iterator[tuple[Record, int]]:
@@ -90,7 +90,7 @@ def read_records(entry: object, resolve: Resolve) -> Iterator[Record]:
             raise BadInput(f"the action `{action}` is unknown")
         edge, *new = (read_edge(member(edit, key, dict), resolve) for key in (_UNDONE if is_undone else _MADE)[action])
         if new and (new[0].source, new[0].target) != (edge.source, edge.target):
-            edge = _turned(edge, new[0])
+            edge = _oriented(edge, new[0])
         bare = Record(
             action, edge, new[0].type if new else None, is_undone, time, member(entry, "reason", str, ""), None
         )
@@ -114,7 +114,7 @@ def member(data: object, key: str, kind: type[Kind], default: Kind | None = None
     return value
 
 
-def _turned(old: Edge, new: Edge) -> Edge:
+def _oriented(old: Edge, new: Edge) -> Edge:
     """The format sorts a symmetric edge's ends, so a retype's direction is that of whichever edge has one."""
     turned = Edge(new.source, old.type, new.target)
     if turned in old.spellings:

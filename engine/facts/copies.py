@@ -22,7 +22,7 @@ _WORD = re.compile(r"\w+")
 _CLIENT_FOLDER = re.compile(r"(?:.*/)?\.[^/.][^/]*(?=/)")
 
 
-class Copies:
+class CloneDetector:
     def __init__(self, graph: SkillGraph) -> None:
         self._graph = graph
         self._pairs: list[tuple[Skill, Skill, float]] = []

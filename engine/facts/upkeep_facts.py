@@ -9,7 +9,7 @@ from skilllog.dsl import Row
 
 from ..graph import SkillGraph
 from ..repository import Skill
-from .copies import Copies
+from .copies import CloneDetector
 from .inputs import BulkInput, Input, PerSkill
 
 _HEADING_SIGN = re.compile(r"#|^[=-]+[ \t]*$", re.MULTILINE)
@@ -18,7 +18,7 @@ _DESCRIBED_CONVERSION = re.compile(r"converts? (?:an? |any )?(\w+)(?: files?| da
 
 
 def upkeep_inputs(graph: SkillGraph) -> dict[str, Input]:
-    copies = cache(lambda: Copies(graph))
+    copies = cache(lambda: CloneDetector(graph))
     return {
         "version": PerSkill(
             graph, lambda skill: [((each,), skill.body_line) for each in graph.amended.versions(skill)]

@@ -1,4 +1,4 @@
-from .execute.repair import Failure
+from .execute.repair import PlanRepairer
 from .execute.runner import Execution, Perform, Runner, Verify
 from .mermaid import plan_as_mermaid
 from .model import Gap, Plan, PlanStep, Repair, RepairRequest, Request, Wire
@@ -8,10 +8,10 @@ from .validate.written_plan import load_plan, read_plan
 
 __all__ = [
     "Execution",
-    "Failure",
     "Gap",
     "Perform",
     "Plan",
+    "PlanRepairer",
     "PlanStep",
     "Planner",
     "Repair",

@@ -59,7 +59,7 @@ class Catalogue:
     def price(self, skill: str) -> float:
         return max([LEAST_PRICE, *(float(row[0]) for row in self.rules.about("step_price", skill))])
 
-    def objections(self, skill: str) -> list[str]:
+    def unusable_reasons(self, skill: str) -> list[str]:
         return self.rules.texts("unusable", skill)
 
     def validators(self, skill: str) -> list[str]:
@@ -106,18 +106,18 @@ class Catalogue:
         return dict(found)
 
     @cached_property
-    def givers(self) -> Mapping[Kind, list[str]]:
+    def producers(self) -> Mapping[Kind, list[str]]:
         return self._by_kind("produces_slot")
 
     @cached_property
-    def takers(self) -> Mapping[Kind, list[str]]:
+    def consumers(self) -> Mapping[Kind, list[str]]:
         return self._by_kind("requires_slot")
 
     @cached_property
     def formats(self) -> Mapping[str, list[Kind]]:
         """The kinds in which skills give each type."""
         found = defaultdict(list)
-        for kind in self.givers:
+        for kind in self.producers:
             found[kind.type].append(kind)
         return dict(found)
 

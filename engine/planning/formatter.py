@@ -4,49 +4,49 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from .model import Plan, PlanStep, Wire
-from .partial_plan import Draft, Node, Value
+from .partial_plan import Node, PartialPlan, Value
 from .request.parsing import mentions, words_of
-from .request.problem import Situation, no_type_for
+from .request.problem import PlanningProblem, no_type_for
 from .terms import Atom, placeholders, substitute
 from .validate.validators import is_declarative
 
 _MOST_REASONS = 2
 
 
-def results_of(situation: Situation, draft: Draft) -> dict[Value, str]:
+def results_of(problem: PlanningProblem, partial: PartialPlan) -> dict[Value, str]:
     """The newest value of each kind that the goal asks for."""
-    made = [value for value in reversed(draft.values) if value.node and value.node.role != "validator"]
-    found = ((next((value for value in made if kind in value.fills), None), kind) for kind in situation.goal_kinds)
+    made = [value for value in reversed(partial.values) if value.node and value.node.role != "validator"]
+    found = ((next((value for value in made if kind in value.fills), None), kind) for kind in problem.goal_kinds)
     return {value: str(kind) for value, kind in found if value}
 
 
-class Telling:
-    def __init__(self, situation: Situation, draft: Draft) -> None:
-        self._situation, self._catalogue, self._draft = situation, situation.catalogue, draft
-        self._numbers = {node: number for number, node in enumerate(draft.nodes)}
+class PlanFormatter:
+    def __init__(self, problem: PlanningProblem, partial: PartialPlan) -> None:
+        self._problem, self._catalogue, self._partial = problem, problem.catalogue, partial
+        self._numbers = {node: number for number, node in enumerate(partial.nodes)}
         self._after: dict[Node, set[Node]] = defaultdict(set)
         self._uses: dict[Node, list[str]] = defaultdict(list)
         self._validators: dict[Node, list[int]] = defaultdict(list)
-        for value, kind in results_of(situation, draft).items():
+        for value, kind in results_of(problem, partial).items():
             assert value.node
             self._uses[value.node].append(f"gives the goal, {kind}")
         self._link_data()
         self._link_state()
 
     def plan(self) -> Plan:
-        nodes = self._draft.nodes
+        nodes = self._partial.nodes
         return Plan(
             ok=True,
-            request=self._situation.request,
+            request=self._problem.request,
             steps=tuple(map(self._step, nodes)),
-            notes=tuple(dict.fromkeys([*self._situation.notes, *self._notes(nodes)])),
+            notes=tuple(dict.fromkeys([*self._problem.notes, *self._notes(nodes)])),
             cost=round(sum(self._catalogue.price(node.skill) for node in nodes) + self._price_of_assumptions(), 3),
             types_checked=all(node.operator.typed for node in nodes),
         )
 
     def _link_data(self) -> None:
         ran: dict[str, Node] = {}
-        for node in self._draft.nodes:
+        for node in self._partial.nodes:
             for value in node.wires.values():
                 if value.node:
                     self._after[node].add(value.node)
@@ -64,21 +64,21 @@ class Telling:
         """Steps that touch one piece of state keep their order, so any order that respects `after` can run."""
         writer: dict[Atom, Node] = {}
         readers: dict[Atom, list[Node]] = defaultdict(list)
-        for node in self._draft.nodes:
+        for node in self._partial.nodes:
             for atom in node.ground(node.operator.requires):
                 readers[atom].append(node)
                 if atom in writer:
                     self._after[node].add(writer[atom])
-                    self._uses[writer[atom]].append(f"{node.skill} needs {self._spelt(atom)}")
+                    self._uses[writer[atom]].append(f"{node.skill} needs {self._as_written(atom)}")
             for atom in node.ground((*node.operator.removes, *node.operator.adds)):
                 earlier = [*readers.pop(atom, ()), writer.get(atom, node)]
                 self._after[node].update(each for each in earlier if each is not node)
                 writer[atom] = node
-        for atom in filter(writer.__contains__, self._situation.goal_state):
-            self._uses[writer[atom]].insert(0, f"reaches the goal {self._spelt(atom)}")
+        for atom in filter(writer.__contains__, self._problem.goal_state):
+            self._uses[writer[atom]].insert(0, f"reaches the goal {self._as_written(atom)}")
 
     def _step(self, node: Node) -> PlanStep:
-        bindings = {name: self._situation.spelling.get(value, value) for name, value in node.bindings.items()}
+        bindings = {name: self._problem.spelling.get(value, value) for name, value in node.bindings.items()}
         written = [each for each in self._catalogue.validators(node.skill) if each not in self._catalogue.skills]
         validators = self._validators[node]
         return PlanStep(
@@ -118,13 +118,13 @@ class Telling:
 
     def _notes(self, nodes: Sequence[Node]) -> Iterator[str]:
         if untyped := list(dict.fromkeys(node.skill for node in nodes if not node.operator.typed)):
-            whole = len(untyped) == len(self._draft.ran)
+            whole = len(untyped) == len(self._partial.ran)
             which = "" if whole else f" for {', '.join(untyped)}"
             yield f"types were not checked{which}: no contract says what is taken"
         else:
             yield from self._notes_on_files()
         for value in self._assumptions():
-            is_implied = self._situation.assumption_price(value.kind.type, "implied") is not None
+            is_implied = self._problem.assumption_price(value.kind.type, "implied") is not None
             yield f"you must supply `{value.name}`: the request {'implies it but ' * is_implied}does not name it"
         for node in nodes:
             yield from (f"{node.skill} {caveat}" for caveat in self._catalogue.rules.texts("caveat", node.skill))
@@ -136,39 +136,39 @@ class Telling:
         for name, value in node.bindings.items():
             if placeholders(value):
                 yield f"nothing binds `{name}` of {node.skill}; give it as `{name}=VALUE` among what you have"
-            elif Atom(name, (value,)) not in self._situation.state and not mentions(self._words_for(node), value):
+            elif Atom(name, (value,)) not in self._problem.state and not mentions(self._words_for(node), value):
                 yield f"the request does not give `{name}` of {node.skill}, so it is `{value}`"
-        placed = {self._draft.nodes[number].skill for number in self._validators[node]}
+        placed = {self._partial.nodes[number].skill for number in self._validators[node]}
         for declared in self._catalogue.validators(node.skill):
             if declared in self._catalogue.skills and declared not in placed:
                 yield f"{node.skill} names the validator {declared}, which does not run after it"
 
     def _words_for(self, node: Node) -> str:
         """A step that was asked for gets no value from what merely holds: "heat the cup" does not give the mug."""
-        request, part = self._situation.request, node.part
+        request, part = self._problem.request, node.part
         if not (part and part.text):
             return " ".join([request.task, *request.steps, *request.have, *request.goal])
         earlier = [request.task, *request.steps] if "it" in words_of(part.written) else []
-        return " ".join([part.with_sequels, *earlier, *request.goal])
+        return " ".join([part.with_continuations, *earlier, *request.goal])
 
     def _notes_on_files(self) -> Iterator[str]:
-        situation = self._situation
+        problem = self._problem
         if self._assumptions():
-            yield from map(no_type_for, situation.untyped_files)
-        for value in situation.values:
-            is_wanted = value.origin == "given" and not value.fills.isdisjoint(situation.goal_kinds)
-            if value.name in situation.files_and_urls and value not in self._draft.used and not is_wanted:
+            yield from map(no_type_for, problem.untyped_files)
+        for value in problem.values:
+            is_wanted = value.origin == "given" and not value.fills.isdisjoint(problem.goal_kinds)
+            if value.name in problem.files_and_urls and value not in self._partial.used and not is_wanted:
                 yield f"no step takes `{value.name}`"
 
     def _assumptions(self) -> list[Value]:
-        return [value for value in self._draft.values if value.origin == "assumed" and value in self._draft.used]
+        return [value for value in self._partial.values if value.origin == "assumed" and value in self._partial.used]
 
     def _price_of_assumptions(self) -> float:
-        price = self._situation.assumption_price
+        price = self._problem.assumption_price
         return sum(
             price(value.kind.type, "implied") or price(value.kind.type, "unstated") or 0
             for value in self._assumptions()
         )
 
-    def _spelt(self, atom: Atom) -> str:
-        return str(Atom(atom.predicate, tuple(self._situation.spelling.get(arg, arg) for arg in atom.args)))
+    def _as_written(self, atom: Atom) -> str:
+        return str(Atom(atom.predicate, tuple(self._problem.spelling.get(arg, arg) for arg in atom.args)))

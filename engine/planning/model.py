@@ -41,7 +41,7 @@ class Request:
     def read(cls, data: Mapping[str, Any]) -> "Request":
         """From a JSON object."""
         keys = [each.name for each in fields(cls)]
-        refuse_slips(data, keys, "a request")
+        reject_misspelt_keys(data, keys, "a request")
         return cls.of(*map(data.get, keys))
 
 
@@ -136,7 +136,7 @@ class NoPlan(Exception):
         self.gaps = gaps
 
 
-def refuse_slips(given: Collection[Any], known: Sequence[str], owner: str) -> None:
+def reject_misspelt_keys(given: Collection[Any], known: Sequence[str], owner: str) -> None:
     """Other keys, such as an id, are the caller's own. One that is nearly ours is a slip."""
     for key in given:
         if key not in known and (hint := did_you_mean(str(key), [each for each in known if each not in given])):

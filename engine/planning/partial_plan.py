@@ -60,7 +60,7 @@ class Node:
         return [atom.bound(self.bindings) for atom in atoms]
 
 
-class Draft:
+class PartialPlan:
     def __init__(self, values: Iterable[Value], state: Iterable[Atom]) -> None:
         self.nodes: list[Node] = []
         self.values = list(values)
@@ -69,11 +69,11 @@ class Draft:
         self.used: set[Value] = set()
         self.fillable = {kind for value in self.values for kind in value.fills}
 
-    def copy(self) -> Draft:
-        twin = Draft((), self.state)
-        twin.nodes, twin.values, twin.ran = [*self.nodes], [*self.values], dict(self.ran)
-        twin.used, twin.fillable = set(self.used), set(self.fillable)
-        return twin
+    def copy(self) -> PartialPlan:
+        clone = PartialPlan((), self.state)
+        clone.nodes, clone.values, clone.ran = [*self.nodes], [*self.values], dict(self.ran)
+        clone.used, clone.fillable = set(self.used), set(self.fillable)
+        return clone
 
     def assume(self, kind: Kind) -> Value:
         number = sum(value.origin == "assumed" and value.kind == kind for value in self.values)

@@ -7,18 +7,18 @@ from skilllog.dsl import BadInput
 
 from ..workspace import Workspace
 from .catalogue import Catalogue
-from .formatter import Telling, results_of
+from .formatter import PlanFormatter, results_of
 from .model import Gap, NoPlan, Plan, Request
-from .partial_plan import Draft, Node
+from .partial_plan import Node, PartialPlan
 from .request.matching import Matcher
-from .request.problem import Situation
+from .request.problem import PlanningProblem
 from .search import gaps
-from .search.backtracking import Attempts
+from .search.backtracking import Backtracker
 from .search.best_first import OutOfEffort
 from .search.builder import PlainAdapters
-from .search.reachability import Needs
+from .search.reachability import DependencyIndex
 from .search.solver import Solver
-from .validate.validators import Validation, failed_checks
+from .validate.validators import ValidatorInserter, failed_checks
 
 MOST_LISTED = 200
 
@@ -33,11 +33,11 @@ class Planner:
     def solver(self, request: Request) -> Solver:
         if (fresh := self._catalogue.refreshed()) is not self._catalogue:
             self._catalogue = fresh
-            vars(self).pop("_needs", None)
-        return self.solver_for(Situation(self._catalogue, request), {})
+            vars(self).pop("_dependencies", None)
+        return self.solver_for(PlanningProblem(self._catalogue, request), {})
 
-    def solver_for(self, situation: Situation, banned: Mapping[str, Gap]) -> Solver:
-        return Solver(situation, lambda: self._needs, banned)
+    def solver_for(self, problem: PlanningProblem, banned: Mapping[str, Gap]) -> Solver:
+        return Solver(problem, lambda: self._dependencies, banned)
 
     def plan(self, request: Request) -> Plan:
         if not (request.task or request.steps or request.goal):
@@ -45,42 +45,42 @@ class Planner:
         if len(request.steps) > MOST_LISTED:
             raise BadInput(f"a request may list at most {MOST_LISTED} steps")
         solver = self.solver(request)
-        attempts = Attempts(solver, Matcher(solver.situation).questions())
+        backtracker = Backtracker(solver, Matcher(solver.problem).matches())
         try:
-            return Telling(solver.situation, checked(solver, attempts.draft)).plan()
+            return PlanFormatter(solver.problem, build_validated(solver, backtracker.build)).plan()
         except (NoPlan, OutOfEffort) as fault:
-            return no_plan(solver.situation, fault)
+            return no_plan(solver.problem, fault)
 
     @cached_property
-    def _needs(self) -> Needs:
-        return Needs(self._catalogue)
+    def _dependencies(self) -> DependencyIndex:
+        return DependencyIndex(self._catalogue)
 
 
-def no_plan(situation: Situation, fault: NoPlan | OutOfEffort) -> Plan:
+def no_plan(problem: PlanningProblem, fault: NoPlan | OutOfEffort) -> Plan:
     missing = fault.gaps if isinstance(fault, NoPlan) else (gaps.BOUND,)
-    return Plan(False, situation.request, (), missing, tuple(situation.notes), bound_hit=gaps.BOUND in missing)
+    return Plan(False, problem.request, (), missing, tuple(problem.notes), bound_hit=gaps.BOUND in missing)
 
 
-def checked(solver: Solver, build: Callable[[], Draft], done: int = 0) -> Draft:
+def build_validated(solver: Solver, build: Callable[[], PartialPlan], done: int = 0) -> PartialPlan:
     """Builds a draft, again without any skill that fails a declarative check, and adds validators."""
     while True:
-        nodes = _without_idle_adapters(solver.situation, build(), done)
-        draft = Validation(solver).inserted(nodes, done)
-        failed = {gap.skills[0]: gap for gap in failed_checks(solver.catalogue, draft.nodes)}
+        nodes = _without_idle_adapters(solver.problem, build(), done)
+        partial = ValidatorInserter(solver).inserted(nodes, done)
+        failed = {gap.skills[0]: gap for gap in failed_checks(solver.catalogue, partial.nodes)}
         if not failed:
-            return draft
+            return partial
         if failed.keys() <= solver.banned.keys():
             raise NoPlan(*failed.values())
         solver.banned |= failed
 
 
-def _without_idle_adapters(situation: Situation, draft: Draft, done: int) -> list[Node]:
+def _without_idle_adapters(problem: PlanningProblem, partial: PartialPlan, done: int) -> list[Node]:
     """The search may have adapted a value that a newer one then replaced."""
-    plain, kept = PlainAdapters(situation.catalogue), []
-    used = {value.node for value in results_of(situation, draft)}
-    prerequisites = {skill for node in draft.nodes for skill in node.operator.prerequisites}
-    for node in reversed(draft.nodes[done:]):
+    plain, kept = PlainAdapters(problem.catalogue), []
+    used = {value.node for value in results_of(problem, partial)}
+    prerequisites = {skill for node in partial.nodes for skill in node.operator.prerequisites}
+    for node in reversed(partial.nodes[done:]):
         if node in used or node.role != "adapter" or node.skill in prerequisites or node.skill not in plain:
             kept.append(node)
             used.update(value.node for value in node.wires.values())
-    return [*draft.nodes[:done], *reversed(kept)]
+    return [*partial.nodes[:done], *reversed(kept)]

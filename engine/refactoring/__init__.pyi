@@ -1,8 +1,8 @@
 from .copying import copy_selection, copy_skill
-from .edits import Edit, FileChange, Rewrite, carry_out, changed_file
+from .edits import Edit, FileChange, Rewrite, apply_rewrite, changed_file
 from .fixing import plan_fixes
 from .impact import Impact, impact_of
-from .references import Redirection
+from .references import ReferenceRewriter
 from .renaming import plan_rename
 from .selection import Selection, select
 
@@ -10,10 +10,10 @@ __all__ = [
     "Edit",
     "FileChange",
     "Impact",
-    "Redirection",
+    "ReferenceRewriter",
     "Rewrite",
     "Selection",
-    "carry_out",
+    "apply_rewrite",
     "changed_file",
     "copy_selection",
     "copy_skill",

@@ -14,7 +14,7 @@ from skilllog.dsl import BadInput
 from ..graph import SkillGraph
 from ..repository import SKIPPED_FOLDERS, Skill, assign_ids
 from .edits import is_inside, read_file
-from .references import Redirection
+from .references import ReferenceRewriter
 from .selection import Selection
 
 _LEFT_OUT = SKIPPED_FOLDERS | {".skilllog"}
@@ -42,7 +42,7 @@ def copy_selection(graph: SkillGraph, selection: Selection, out: Path) -> Select
             raise BadInput(f"{out} is inside {skill.path}, which is to be copied")
     copies = [replace(each, id=each.name, plugin=None, root=out, path=names[each.id], aliases=()) for each in skills]
     becomes = dict(zip(names, assign_ids(copies, [])[0], strict=True))
-    redirection = Redirection(graph.resolver, becomes, becomes.values())
+    rewriter = ReferenceRewriter(graph.resolver, becomes, becomes.values())
     not_copied = []
     try:
         out.mkdir(parents=True, exist_ok=True)
@@ -50,7 +50,7 @@ def copy_selection(graph: SkillGraph, selection: Selection, out: Path) -> Select
             for skill in skills:
                 folder = Path(partial, names[skill.id])
                 not_copied += copy_skill(graph, skill, folder)
-                _keep_edges(redirection, skill, folder / posixpath.basename(skill.file))
+                _keep_edges(rewriter, skill, folder / posixpath.basename(skill.file))
             for name in names.values():
                 Path(partial, name).rename(out / name)
     except OSError as fault:
@@ -58,10 +58,10 @@ def copy_selection(graph: SkillGraph, selection: Selection, out: Path) -> Select
     return replace(selection, out=out, not_copied=tuple(not_copied))
 
 
-def _keep_edges(redirection: Redirection, skill: Skill, copy: Path) -> None:
+def _keep_edges(rewriter: ReferenceRewriter, skill: Skill, copy: Path) -> None:
     """An edge to `category/folder` or `plugin:name` would dangle among the copies."""
     data = read_file(copy)
-    if (after := redirection.skill_file(skill, data, body=False)) != data:
+    if (after := rewriter.skill_file(skill, data, body=False)) != data:
         copy.write_bytes(after)
 
 

@@ -114,7 +114,7 @@ def is_inside(path: Path, roots: Sequence[Path]) -> bool:
     return any(real.is_relative_to(root.resolve()) for root in roots)
 
 
-def carry_out(rewrite: Rewrite, before: Callable[[], None] = lambda: None) -> Rewrite:
+def apply_rewrite(rewrite: Rewrite, before: Callable[[], None] = lambda: None) -> Rewrite:
     """`before` runs once nothing more can be checked. The folder moves last, so a second run ends one cut short."""
     for change in rewrite.files:
         change.require_unchanged()

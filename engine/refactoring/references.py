@@ -24,7 +24,7 @@ from .front_matter import as_read, edge_edits, require_read_back, value_edits
 _AFTER_NAME = re.compile(r"(?:/(?:skill\.md)?)?$", re.IGNORECASE)
 
 
-class Redirection:
+class ReferenceRewriter:
     """`becomes` gives, by today's id, what each changed skill will be: itself renamed, or the one that takes its place.
 
     `after` are all the skills that there will be. A reference keeps its form wherever that still leads to its skill.
@@ -50,7 +50,7 @@ class Redirection:
     def contract_file(self, skill: Skill, data: bytes) -> bytes:
         assert skill.contract
         lines = split_lines(data)
-        changes = ((entry, self._respelt(entry.text, skill)) for entry in skill.contract.validators or ())
+        changes = ((entry, self._new_name_for(entry.text, skill)) for entry in skill.contract.validators or ())
         edits = (value_edits(lines, entry.line, entry.line, entry.text, new) for entry, new in changes if new)
         return edited(data, (edit for each in edits for edit in each), skill.contract.file)
 
@@ -58,13 +58,13 @@ class Redirection:
         """Any other Markdown file of the owner's root, with its relative paths through moved folders."""
         prose, folder = Prose(as_read(split_lines(data))), posixpath.dirname(path)
         paths = (each for each in find_references(prose) if is_relative(each))
-        changes = ((each, self._repathed(each.written, owner, folder)) for each in paths)
+        changes = ((each, self._new_path_for(each.written, owner, folder)) for each in paths)
         return edited(data, (edit for each, new in changes for edit in _edit(prose, each, new)), path)
 
     def _edge_changes(self, skill: Skill) -> dict[DeclaredEdge, str]:
         # The skill `pandas` that lists `pandas` under `dependencies` means the package.
         edges = (e for e in skill.edges if not (e.optional and self._before.resolve(e.written, skill) == (skill.id,)))
-        return {edge: new for edge in edges if (new := self._respelt(edge.written, skill))}
+        return {edge: new for edge in edges if (new := self._new_name_for(edge.written, skill))}
 
     def _description_edits(self, skill: Skill, lines: list[str]) -> Iterator[Edit]:
         starts = sorted({field.line for field in skill.fields} | {skill.body_line - 1})
@@ -78,7 +78,7 @@ class Redirection:
         for reference in find_references(prose):
             written, targets = reference.written, resolve_reference(reference, skill, self._before)
             if is_relative(reference):
-                yield from _edit(prose, reference, self._repathed(written, skill, skill.path))
+                yield from _edit(prose, reference, self._new_path_for(written, skill, skill.path))
                 yield from self._link_text_edit(prose, reference, targets)
             elif not targets:
                 yield from _edit(prose, reference, self._through_folder(written, skill))
@@ -86,7 +86,7 @@ class Redirection:
             elif not (targets == (skill.id,) and reference.form == "code" and written.isalnum()):
                 name = bare_name(written)
                 meant = as_meant(name, skill)
-                new = self._respelt(meant, skill)
+                new = self._new_name_for(meant, skill)
                 if new and meant != name:
                     new = new.removeprefix(f"{skill.plugin}:")
                 yield from _edit(prose, reference, new and written.removesuffix(name) + new)
@@ -97,10 +97,10 @@ class Redirection:
             if old != new and link.passage.pieces[link.link.piece : link.link.piece + 1] == [old]:
                 yield from _edit(prose, Reference(old, "code", link.passage, link.start), new)
 
-    def _respelt(self, written: str, source: Skill) -> str | None:
+    def _new_name_for(self, written: str, source: Skill) -> str | None:
         """What to write in the place of a name, where it must change."""
         if written.startswith(("./", "../")) and source.id not in self._becomes:
-            return self._repathed(written, source, source.path)
+            return self._new_path_for(written, source, source.path)
         targets = self._before.resolve(written, source)
         if len(targets) != 1:
             return None
@@ -112,7 +112,7 @@ class Redirection:
                 return None if spelling == name else spelling + written.removeprefix(name)
         return None
 
-    def _repathed(self, written: str, source: Skill, folder: str) -> str | None:
+    def _new_path_for(self, written: str, source: Skill, folder: str) -> str | None:
         ending = link_ending(written)
         steps = written.removesuffix(ending).split("/")
         for number, step in enumerate(steps, 1):

@@ -15,7 +15,7 @@ from ..graph import SkillGraph
 from ..repository import SKIPPED_FOLDERS, Skill, assign_ids, lineage, qualified_name, read_document
 from .edits import Edit, FileChange, Move, Rewrite, changed_file, edited, is_inside, read_file, split_lines
 from .front_matter import as_read, name_pattern, value_edits
-from .references import Redirection
+from .references import ReferenceRewriter
 
 _NAME = re.compile(r"[^\W_]++(?:-[^\W_]++)*+")
 _LONGEST_NAME = 64
@@ -34,8 +34,8 @@ def plan_rename(graph: SkillGraph, old: str, new: str) -> tuple[Skill, Skill, Re
     path = _new_path(graph, skill, old, name)
     becomes = _after_renaming(graph, skill, name, path)
     changed = {id_: each for id_, each in becomes.items() if each != graph.skills[id_]}
-    redirection = Redirection(graph.resolver, changed, becomes.values())
-    files, places = _Planner(graph, skill, becomes[skill.id], redirection).changes()
+    rewriter = ReferenceRewriter(graph.resolver, changed, becomes.values())
+    files, places = _RenamePlanner(graph, skill, becomes[skill.id], rewriter).changes()
     move = Move(skill.root, skill.path, path) if path != skill.path else None
     links = tuple(_links_through(graph, move)) if move else ()
     now, later = (tuple(_shown(graph, each, moved) for each in places) for moved in (None, move))
@@ -91,15 +91,15 @@ def _after_renaming(graph: SkillGraph, skill: Skill, name: str, path: str) -> di
     return dict(zip(graph.skills, assign_ids(later, [])[0], strict=True))
 
 
-class _Planner:
-    def __init__(self, graph: SkillGraph, old: Skill, new: Skill, redirection: Redirection) -> None:
-        self._graph, self._old, self._new, self._redirection = graph, old, new, redirection
+class _RenamePlanner:
+    def __init__(self, graph: SkillGraph, old: Skill, new: Skill, rewriter: ReferenceRewriter) -> None:
+        self._graph, self._old, self._new, self._rewriter = graph, old, new, rewriter
         self._folders = posixpath.basename(old.path), posixpath.basename(new.path)
         stale = {old.name, self._folders[0]} - {new.name, self._folders[1]}
         # `PDF` is seldom the skill `pdf`, but `PDF-Tools` is `pdf-tools`.
         self._stale = [name_pattern(each, re.IGNORECASE if "-" in each else re.NOFLAG) for each in stale]
         # A reference to another skill must change too, if the new name would capture it.
-        self._telltales = [each.encode().lower() for each in {*stale, new.name}]
+        self._search_terms = [each.encode().lower() for each in {*stale, new.name}]
         self._by_file = {(each.root, each.file): each for each in graph.skills.values()}
         self._by_contract = {(each.root, each.contract.file): each for each in graph.skills.values() if each.contract}
 
@@ -107,7 +107,7 @@ class _Planner:
         changes, leftovers = [], []
         for root, path in self._files():
             before = read_file(root / path)
-            if not any(map(before.lower().__contains__, self._telltales)):
+            if not any(map(before.lower().__contains__, self._search_terms)):
                 continue
             after = self._rewritten(root, path, before) if is_inside(root / path, self._graph.roots) else before
             if after != before:
@@ -133,11 +133,11 @@ class _Planner:
         if not _is_text(data):
             return data
         if skill := self._by_file.get((root, path)):
-            return self._own_file(data) if skill is self._old else self._redirection.skill_file(skill, data)
+            return self._own_file(data) if skill is self._old else self._rewriter.skill_file(skill, data)
         if skill := self._by_contract.get((root, path)):
-            return self._redirection.contract_file(skill, data)
+            return self._rewriter.contract_file(skill, data)
         if root == self._old.root and path.lower().endswith(".md"):
-            return self._redirection.markdown_file(self._old, path, data)
+            return self._rewriter.markdown_file(self._old, path, data)
         if root == self._old.root and path.endswith(_MANIFESTS):
             return edited(data, self._manifest_edits(path, split_lines(data)), path)
         return data
@@ -146,9 +146,9 @@ class _Planner:
         old, name = self._old, self._new.name
         field = next((field for field in old.fields if field.key == "name" and field.value), None)
         if field is None or old.name == name:
-            return self._redirection.skill_file(old, data)
+            return self._rewriter.skill_file(old, data)
         edits = value_edits(split_lines(data), field.line, old.body_line - 1, field.value, name)
-        after = self._redirection.skill_file(old, data, edits)
+        after = self._rewriter.skill_file(old, data, edits)
         if read_document(as_read(split_lines(after)), lambda *problem: None).name != name:
             raise BadInput(
                 f"the name in {old.file} is written in a way that cannot be changed safely; put it on one line"

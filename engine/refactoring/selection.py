@@ -55,25 +55,25 @@ class Selection:
 
 
 def select(workspace: Workspace, picks: Sequence[str], budget: int | None = None) -> Selection:
-    chooser, picks = _Chooser(workspace, budget), list(dict.fromkeys(picks))
-    kept, dropped = chooser.choose(picks)
+    selector, picks = _Selector(workspace, budget), list(dict.fromkeys(picks))
+    kept, dropped = selector.choose(picks)
     needed_by: dict[str, list[str]] = {}
     for pick in kept:
-        for skill in chooser.brings(pick):
+        for skill in selector.brings(pick):
             needed_by.setdefault(skill, []).extend({pick} - {skill})
     # A skill brings more than any of its prerequisites does, unless the two lie on a cycle.
-    order = sorted(needed_by, key=lambda skill: len(chooser.brings(skill)))
+    order = sorted(needed_by, key=lambda skill: len(selector.brings(skill)))
     paths = workspace.graph.skills
     return Selection(
-        tuple(Selected(id_, paths[id_].path, id_ in picks, tuple(needed_by[id_]), chooser.size(id_)) for id_ in order),
+        tuple(Selected(id_, paths[id_].path, id_ in picks, tuple(needed_by[id_]), selector.size(id_)) for id_ in order),
         tuple(dropped[pick] for pick in picks if pick not in needed_by),
-        tuple(Missing(id_, str(row[1])) for id_ in order for row in chooser.about("lacks_prerequisite", id_)),
-        sum(map(chooser.size, order)),
+        tuple(Missing(id_, str(row[1])) for id_ in order for row in selector.about("lacks_prerequisite", id_)),
+        sum(map(selector.size, order)),
         budget,
     )
 
 
-class _Chooser:
+class _Selector:
     def __init__(self, workspace: Workspace, budget: int | None) -> None:
         self._workspace, self._budget = workspace, budget
         self.about: Callable[[str, str], list[Row]] = cache(self._rows)

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from .arrays import best_rows
 from .embedder import Embedder
-from .neighbours import Likeness
+from .neighbours import NeighbourIndex
 from .progress import Progress
 
 _MOST, _LEAST = 12, 3
@@ -35,10 +35,10 @@ def find_candidates(
     """Each pair once, best first. Where a need led to the pair, its source is the skill in need."""
     if len(does) < 2:
         return []
-    likeness = Likeness(does, embedder, progress)
+    neighbours = NeighbourIndex(does, embedder, progress)
     clip = embedder is not None
-    alike = _favour_shared_neighbours(dict(_view(likeness, dict(enumerate(does)), "Embedding skills", clip)))
-    needed = dict(_view(likeness, needs, "Embedding needs", clip)) if needs else {}
+    alike = _favour_shared_neighbours(dict(_view(neighbours, dict(enumerate(does)), "Embedding skills", clip)))
+    needed = dict(_view(neighbours, needs, "Embedding needs", clip)) if needs else {}
     found: list[Candidate] = []
     for source, hits in alike.items():
         by_need = [hit for hit in needed.get(source, ()) if hit.above_threshold][:_MOST_BY_NEEDS]
@@ -53,11 +53,13 @@ def find_candidates(
     return sorted(pairs.values(), key=lambda candidate: (-candidate.score, candidate.source, candidate.target))
 
 
-def _view(likeness: Likeness, texts: Mapping[int, str], task: str, clip: bool) -> Iterator[tuple[int, list[_Hit]]]:
+def _view(
+    neighbours: NeighbourIndex, texts: Mapping[int, str], task: str, clip: bool
+) -> Iterator[tuple[int, list[_Hit]]]:
     """Ranks by meaning and words together. The threshold is on meaning, and its bounds suit only a model's cosines."""
     owners, queries = list(texts), list(texts.values())
-    found = list(likeness.near(queries, _POOL, task))
-    threshold = sum(likeness.spread(queries, owners, task))
+    found = list(neighbours.near(queries, _POOL, task))
+    threshold = sum(neighbours.spread(queries, owners, task))
     if clip:
         threshold = max(threshold, _LOWEST_THRESHOLD)
     threshold = min(threshold, _HIGHEST_THRESHOLD)
@@ -69,10 +71,10 @@ def _view(likeness: Likeness, texts: Mapping[int, str], task: str, clip: bool) -
 
 def _favour_shared_neighbours(alike: Mapping[int, list[_Hit]]) -> dict[int, list[_Hit]]:
     """Two skills that are close to the same others belong to one line of work, even where their own words differ."""
-    circles = {row: {row, *(hit.row for hit in hits[:_MOST])} for row, hits in alike.items()}
+    neighbourhoods = {row: {row, *(hit.row for hit in hits[:_MOST])} for row, hits in alike.items()}
 
     def rescored(row: int, hit: _Hit) -> _Hit:
-        shared = len(circles[row] & circles[hit.row]) / (_MOST + 1)
+        shared = len(neighbourhoods[row] & neighbourhoods[hit.row]) / (_MOST + 1)
         return hit._replace(score=(hit.score + _SHARED_NEIGHBOUR_WEIGHT * shared) / (1 + _SHARED_NEIGHBOUR_WEIGHT))
 
     return {

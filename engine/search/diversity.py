@@ -10,7 +10,7 @@ from .arrays import Floats
 _DISCOUNT = 0.5
 
 
-def cover(scores: Floats, shares: Floats, count: int) -> Iterator[tuple[int, float]]:
+def diversify(scores: Floats, shares: Floats, count: int) -> Iterator[tuple[int, float]]:
     """Positions in `scores` with what is left of each score, which never rises along the list.
 
     `shares[word, position]` is the part of a score that is owed to a word of the query.

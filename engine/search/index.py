@@ -13,7 +13,7 @@ from .progress import Progress, no_progress
 from .texts import summary
 
 if TYPE_CHECKING:
-    from .neighbours import Likeness
+    from .neighbours import NeighbourIndex
     from .ranking import Ranker
 
 _MOST_SHARE_REPLACED = 0.01
@@ -55,7 +55,7 @@ class Index:
         row = next(row for row, each in enumerate(self.skills) if each.id == skill.id)
         self.skills = (*self.skills[:row], skill, *self.skills[row + 1 :])
         self._replaced.add(row)
-        vars(self).pop("_likeness", None)
+        vars(self).pop("_neighbours", None)
         if len(self._replaced) > _MOST_SHARE_REPLACED * len(self.skills):
             self._replaced.clear()
             vars(self).pop("_ranker", None)
@@ -92,7 +92,7 @@ class Index:
         if len(self.skills) < 2 or neighbors <= 0:
             return []
         scores: dict[tuple[str, str], float] = {}
-        for skill, (rows, cosines) in zip(self.skills, self._likeness.closest(neighbors), strict=True):
+        for skill, (rows, cosines) in zip(self.skills, self._neighbours.closest(neighbors), strict=True):
             for row, cosine in zip(rows.tolist(), cosines.tolist(), strict=True):
                 source, target = sorted((skill.id, self.skills[row].id))
                 scores.setdefault((source, target), round(cosine, 4))
@@ -105,7 +105,7 @@ class Index:
         return Ranker(self.skills, self.embedder, self._progress)
 
     @cached_property
-    def _likeness(self) -> Likeness:
-        from .neighbours import Likeness
+    def _neighbours(self) -> NeighbourIndex:
+        from .neighbours import NeighbourIndex
 
-        return Likeness(list(map(summary, self.skills)), self.embedder, self._progress)
+        return NeighbourIndex(list(map(summary, self.skills)), self.embedder, self._progress)

@@ -23,7 +23,7 @@ class Near(NamedTuple):
     words: Floats
 
 
-class Likeness:
+class NeighbourIndex:
     def __init__(self, texts: Sequence[str], embedder: Embedder | None, progress: Progress) -> None:
         self._texts, self._embedder, self._progress = texts, embedder, progress
         self._vectors = None

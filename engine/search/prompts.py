@@ -67,17 +67,17 @@ class Verdict(NamedTuple):
 
 
 def ask_needs(client: Client, skill: Skill) -> str:
-    data = _card(skill) | {"body": skill.body[:_MAX_BODY_CHARACTERS]}
+    data = _prompt_data(skill) | {"body": skill.body[:_MAX_BODY_CHARACTERS]}
     return client.ask(_NEEDS, data, _read_needs, schema=_NEEDS_SCHEMA)
 
 
 def ask_relation(client: Client, a: Skill, b: Skill) -> Verdict:
-    return client.ask(_RELATION, {"a": _card(a), "b": _card(b)}, _read_verdict, schema=_RELATION_SCHEMA)
+    return client.ask(_RELATION, {"a": _prompt_data(a), "b": _prompt_data(b)}, _read_verdict, schema=_RELATION_SCHEMA)
 
 
-def _card(skill: Skill) -> dict[str, str]:
-    card = {"name": skill.name[:_MAX_SENTENCE_CHARACTERS], "does": what_it_does(skill)[:_MAX_DESCRIPTION_CHARACTERS]}
-    return card | {"prerequisites": needs} if (needs := what_it_needs(skill)) else card
+def _prompt_data(skill: Skill) -> dict[str, str]:
+    data = {"name": skill.name[:_MAX_SENTENCE_CHARACTERS], "does": what_it_does(skill)[:_MAX_DESCRIPTION_CHARACTERS]}
+    return data | {"prerequisites": needs} if (needs := what_it_needs(skill)) else data
 
 
 def _read_needs(reply: object) -> str:

@@ -11,11 +11,11 @@ import numpy as np
 
 from ..repository import Skill
 from .arrays import Floats, Rows, best_rows, deviations, standard_scores
-from .diversity import cover
+from .diversity import diversify
 from .embedder import Embedder
 from .postings import bm25_postings, bm25_query
 from .progress import Progress
-from .semantic import Meaning
+from .semantic import SemanticScorer
 from .texts import full_text, summary
 
 # Up to this many matches, asking for more only lengthens the list.
@@ -32,8 +32,8 @@ class Ranker:
         self._summaries[row] = summary(skill)
         for field, text in zip(self._fields, (summary(skill), full_text(skill)), strict=True):
             field.replace(row, text)
-        if vars(self).get("_meaning") and self._meaning:
-            self._meaning.replace(row, summary(skill))
+        if vars(self).get("_semantic") and self._semantic:
+            self._semantic.replace(row, summary(skill))
 
     def best(self, text: str, count: int) -> list[tuple[int, float]]:
         """Rows with their scores, best first."""
@@ -43,25 +43,25 @@ class Ranker:
         sharing = np.flatnonzero(words.any(0))
         rows: Rows = sharing[best_rows(by_words[sharing], pool)]
         scores = by_words[rows]
-        if self._meaning:
-            rows, by_meaning = self._meaning.scores(text, rows, pool)
+        if self._semantic:
+            rows, by_meaning = self._semantic.scores(text, rows, pool)
             scores = by_words[rows] + by_meaning
         best = best_rows(scores, pool)
         rows, scores = rows[best], scores[best]
         # What each word of the query added to each of those scores.
         units = 1 / (len(words) * deviations(words))
         shares = np.sum([unit * field.cells(query, rows) for unit, field in zip(units, self._fields, strict=True)], 0)
-        return [(int(rows[at]), score) for at, score in cover(scores, shares, count)]
+        return [(int(rows[at]), score) for at, score in diversify(scores, shares, count)]
 
     def score_all(self, text: str) -> tuple[Floats, Floats | None]:
         """For every row, its words' score as a share of the best, and its cosine."""
         query = bm25_query(text)
         summaries, bodies = (_share_of_best(field.dot(query)) for field in self._fields)
-        return _share_of_best(summaries + bodies), self._meaning.cosines(text) if self._meaning else None
+        return _share_of_best(summaries + bodies), self._semantic.cosines(text) if self._semantic else None
 
     def fits(self, texts: Sequence[str], count: int) -> Iterator[list[tuple[int, float, float | None]]]:
         """For each text, its best rows with their words' score and cosine, on scales that hold across texts."""
-        cosines = self._meaning.cosines_of_each(texts) if self._meaning else None
+        cosines = self._semantic.cosines_of_each(texts) if self._semantic else None
         # BM25 grows with the logarithm of the library's size, and has no upper bound.
         half = math.log(len(self._summaries) + 1)
         for number, text in enumerate(texts):
@@ -71,8 +71,8 @@ class Ranker:
             yield [(row, float(words[row]), None if cosines is None else float(cosines[number, row])) for row in rows]
 
     @cached_property
-    def _meaning(self) -> Meaning | None:
-        return Meaning(self._summaries, self._embedder, self._progress) if self._embedder else None
+    def _semantic(self) -> SemanticScorer | None:
+        return SemanticScorer(self._summaries, self._embedder, self._progress) if self._embedder else None
 
 
 def _share_of_best(scores: Floats) -> Floats:

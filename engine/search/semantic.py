@@ -19,7 +19,7 @@ _SAMPLE = 512
 _TASK = "Embedding skills"
 
 
-class Meaning:
+class SemanticScorer:
     def __init__(self, texts: Sequence[str], embedder: Embedder, progress: Progress) -> None:
         self._embedder = embedder
         self._progress = progress

@@ -17,7 +17,7 @@ from ..refactoring.edits import is_inside, read_file
 from ..repository import CONTRACT_NAME, Skill, contract_data, contract_text, parse_contract
 from ..workspace import Evidence, Workspace, replace_file
 from .contract_files import with_keys
-from .llm_actions import described, is_vacuous
+from .llm_actions import is_vacuous, skill_for_prompt
 from .model import Draft
 from .vocabulary import type_names
 
@@ -33,7 +33,7 @@ _INSTRUCTIONS = (
 
 
 def draft_contract(workspace: Workspace, skill: Skill, client: Client, model: str) -> Draft:
-    about = {**described(skill), "types": type_names(workspace.graph, besides=skill.id)}
+    about = {**skill_for_prompt(skill), "types": type_names(workspace.graph, besides=skill.id)}
     return client.ask(_INSTRUCTIONS, about, lambda reply: _checked(workspace, skill, reply, model))
 
 

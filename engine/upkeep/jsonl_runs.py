@@ -15,11 +15,11 @@ _KEYS = frozenset({"skill", "ok", "task", "time", "timestamp", "trace", "id"})
 _MOST_KEYS_NAMED = 5
 
 
-def is_plain_run(record: dict[str, Any]) -> bool:
+def is_jsonl_run(record: dict[str, Any]) -> bool:
     return "skill" in _by_key(record)
 
 
-def plain_uses(records: Iterable[tuple[int, dict[str, Any]]], file: str, notes: list[str]) -> Iterator[Use]:
+def jsonl_uses(records: Iterable[tuple[int, dict[str, Any]]], file: str, notes: list[str]) -> Iterator[Use]:
     """Equal lines are separate runs, told apart by their order, so a file that has grown gives only its new lines."""
     seen: Counter[str] = Counter()
     unread: set[str] = set()

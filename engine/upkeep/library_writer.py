@@ -10,13 +10,13 @@ from tempfile import TemporaryDirectory
 
 from skilllog.dsl import BadInput
 
-from ..refactoring import Redirection
+from ..refactoring import ReferenceRewriter
 from ..refactoring.edits import is_inside, read_file
 from ..repository import CONTRACT_NAME, Resolver, Skill, assign_ids, contract_data, qualified_name, version_of
 from ..workspace import Workspace
 from .contract_files import with_keys
 from .drafting import drafted_contracts, drafted_mark
-from .log_copy import carry_log
+from .log_copy import copy_log
 from .shared_files import copy_folder, copy_shared_files
 from .skill_files import body_of, new_skill_file, with_body, with_edges
 
@@ -58,7 +58,7 @@ class _Writer:
         for id_, old in amended.absorbed.items():
             if survivor := placed.get(amended.survivor(id_)):
                 becomes[id_] = replace(survivor, root=old.root)
-        self._redirection = Redirection(self._graph.unmerged_resolver, becomes, placed.values()) if becomes else None
+        self._rewriter = ReferenceRewriter(self._graph.unmerged_resolver, becomes, placed.values()) if becomes else None
         self._resolver = Resolver(placed.values()) if amended.merged or amended.retired else None
 
     def write(self) -> None:
@@ -71,7 +71,7 @@ class _Writer:
             self._workspace.options.progress("Writing skills", done, len(skills))
         self.stage.mkdir(exist_ok=True)
         self.left_out += copy_shared_files(self._workspace, self.stage)
-        carry_log(self._workspace.store, self._placed, versions, self.stage)
+        copy_log(self._workspace.store, self._placed, versions, self.stage)
         self._link_aliases()
 
     def _write_skill(self, skill: Skill, folder: Path) -> str:
@@ -79,16 +79,16 @@ class _Writer:
         filed, file = self._graph.filed.get(skill.id), folder / posixpath.basename(skill.file)
         if filed:
             self._copy(filed, folder, with_own_files=True)
-        if lender := self._graph.amended.files_from.get(skill.id):
-            self._copy(lender, folder, with_own_files=False)
+        if donor := self._graph.amended.files_from.get(skill.id):
+            self._copy(donor, folder, with_own_files=False)
         folder.mkdir(parents=True, exist_ok=True)
         if filed and not file.exists():
             return skill.body  # it is a link that leaves the library
         before = data = read_file(file) if filed else new_skill_file(skill)
         if filed and filed.body != skill.body:
             data = with_body(data, skill)
-        if self._redirection and (skill.body or skill.edges):
-            data = self._redirection.skill_file(skill, data)
+        if self._rewriter and (skill.body or skill.edges):
+            data = self._rewriter.skill_file(skill, data)
             self._redirect_documents(skill, folder, file)
         if (edges := self._changed_edges(skill)) is not None:
             data = with_edges(data, skill, edges)
@@ -111,11 +111,11 @@ class _Writer:
             shutil.rmtree(target)
 
     def _redirect_documents(self, skill: Skill, folder: Path, own: Path) -> None:
-        assert self._redirection
+        assert self._rewriter
         for file in folder.rglob("*.md"):
             if file != own and file.is_file() and b"../" in (data := read_file(file)) and _is_text(data):
                 path = posixpath.join(skill.path, file.relative_to(folder).as_posix())
-                file.write_bytes(self._redirection.markdown_file(skill, path, data))
+                file.write_bytes(self._rewriter.markdown_file(skill, path, data))
 
     def _changed_edges(self, skill: Skill) -> dict[str, list[str]] | None:
         """All its edges, where it has gained or lost one. A name that only changes is rewritten in place."""

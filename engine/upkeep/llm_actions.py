@@ -41,7 +41,7 @@ _ADAPTER = (
 _Question = tuple[object, Callable[[], Action | None]]
 
 
-class Author:
+class LlmActions:
     def __init__(self, client: Client, most_questions: int) -> None:
         self._client, self._left = client, most_questions
         self._asked: set[object] = set()
@@ -105,7 +105,7 @@ class Author:
                 raise ValueError("the edits change nothing, or remove most of the body")
             return (body, _text(reply, "cause")[:_LONGEST_CHECK]) if edits else None
 
-        if not (answer := self._client.ask(_REPAIR, {**described(skill), "traces": traces}, edited)):
+        if not (answer := self._client.ask(_REPAIR, {**skill_for_prompt(skill), "traces": traces}, edited)):
             return None
         reason = f"{actions.record_of(skill.id)}; the model rewrote it from the traces: {answer[1]}"
         return actions.repair(skill.id, text_of(skill) | {"body": answer[0]}, reason)
@@ -118,7 +118,7 @@ class Author:
                 raise ValueError("`fails_when` must name a result that the check rejects")
             return _check(reply, vacuous)
 
-        if not (check := self._client.ask(_VALIDATOR, described(skill), checked)):
+        if not (check := self._client.ask(_VALIDATOR, skill_for_prompt(skill), checked)):
             return None
         reason = f"its risk is {risk:.2f} and nothing checks its result; the model wrote `{check}`"
         return actions.add_validator(skill.id, [check], reason)
@@ -141,7 +141,7 @@ class Author:
         return actions.add_adapter(gap, answer[0], [answer[1]], reason)
 
 
-def described(skill: Skill) -> dict[str, Any]:
+def skill_for_prompt(skill: Skill) -> dict[str, Any]:
     about = {"name": skill.name, "description": skill.description, "body": skill.body[:LONGEST_BODY_SENT]}
     return about | {"contract": contract_data(skill.contract)}
 

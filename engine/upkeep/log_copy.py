@@ -9,15 +9,19 @@ from ..repository import Skill, version_of
 from ..workspace import Store
 
 
-def carry_log(store: Store, placed: Mapping[str, Skill], versions: Mapping[tuple[str, str], str], root: Path) -> None:
+def copy_log(store: Store, placed: Mapping[str, Skill], versions: Mapping[tuple[str, str], str], root: Path) -> None:
     """`versions` gives the new version of each skill that was drafted, or whose references were rewritten."""
-    entries = [replace(entry, number=number) for number, entry in enumerate(_carried(store, placed, versions), 1)]
+    entries = [
+        replace(entry, number=number) for number, entry in enumerate(_copied_entries(store, placed, versions), 1)
+    ]
     if entries:
         with SQLiteLog(root / DEFAULT_LOG, inside=root).writing() as transaction:
             transaction.append(entries)
 
 
-def _carried(store: Store, placed: Mapping[str, Skill], versions: Mapping[tuple[str, str], str]) -> Iterator[LogEntry]:
+def _copied_entries(
+    store: Store, placed: Mapping[str, Skill], versions: Mapping[tuple[str, str], str]
+) -> Iterator[LogEntry]:
     history = store.history
     for entry in history.entries:
         if entry.undoes or not history.stands(entry) or not (entry.action == "run" or history.edges_of(entry)):

@@ -10,7 +10,7 @@ from ..log import LogEntry
 from ..workspace import Breach, Evidence, Verdict, Workspace, breaches_between, commit, fork
 from .actions import Actions
 from .diagnosis import health_entry
-from .llm_actions import Author
+from .llm_actions import LlmActions
 from .model import Action, Maintenance, OpenWork
 from .open_work import open_work
 from .params import require_sound_params
@@ -18,41 +18,41 @@ from .tables import number
 
 _MOST_ROUNDS = 50
 # Each trial evaluates the whole library, so only this many go to telling the guilty from their neighbours.
-_MOST_RETRIALS = 24
+_MOST_RETRIES = 24
 
 
 def propose(workspace: Workspace, client: Client | None, most_questions: int) -> tuple[Maintenance, Workspace]:
     """What maintenance would do, and the library as it would be then. Call it inside `workspace.current()`."""
     require_sound_params(workspace)
-    before, trials = number(workspace, "library_health"), _Trials(workspace)
-    author = Author(client, most_questions) if client else None
+    before, gate = number(workspace, "library_health"), _ActionGate(workspace)
+    llm = LlmActions(client, most_questions) if client else None
     tried: set[object] = set()
     notes = []
     for round_ in range(_MOST_ROUNDS):
         workspace.options.progress("Rounds of maintenance", round_, None)
-        found = [each for each in Actions(trials.current).concluded() if _key(each) not in tried]
-        if not (found := author.with_answers(trials.current, found) if author else found):
+        found = [each for each in Actions(gate.current).concluded() if _key(each) not in tried]
+        if not (found := llm.with_answers(gate.current, found) if llm else found):
             break
         tried.update(map(_key, found))
-        trials.admit(found)
+        gate.admit(found)
     else:
         notes.append(f"the rules still call for actions after {_MOST_ROUNDS} rounds")
-    after = trials.current
+    after = gate.current
     health = before, number(after, "library_health")
     sizes = len(workspace.graph.skills), len(after.graph.skills)
-    notes += author.notes if author else []
-    return Maintenance(trials.accepted, open_work(after), trials.refused, *health, *sizes, notes=tuple(notes)), after
+    notes += llm.notes if llm else []
+    return Maintenance(gate.accepted, open_work(after), gate.refused, *health, *sizes, notes=tuple(notes)), after
 
 
 def apply(workspace: Workspace, actions: Sequence[Action], actor: str | None) -> tuple[str | None, Verdict]:
     """Logs them as one task, with the health that results. Nothing is logged where there is a breach."""
     task = f"maintain-{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{os.urandom(2).hex()}"
 
-    def drafting() -> list[LogEntry]:
+    def make_entries() -> list[LogEntry]:
         """Without those that another process has made pointless, or that rest on one which was skipped."""
         now = Evidence().entry("health").time
-        drafts = [replace(each.entry, task=task, actor=actor, time=now) for each in actions]
-        after = fork(workspace, entries := workspace.store.numbered(drafts))
+        unnumbered = [replace(each.entry, task=task, actor=actor, time=now) for each in actions]
+        after = fork(workspace, entries := workspace.store.numbered(unnumbered))
         try:
             in_effect = {entry.number for _, entry in after.graph.amended.in_effect}
             kept = [entry for entry in entries if entry.number in in_effect]
@@ -61,7 +61,7 @@ def apply(workspace: Workspace, actions: Sequence[Action], actor: str | None) ->
         finally:
             after.close()
 
-    verdict = commit(workspace, drafting) if actions else Verdict([], [])
+    verdict = commit(workspace, make_entries) if actions else Verdict([], [])
     return task if verdict.entries and not verdict.breaches else None, verdict
 
 
@@ -69,23 +69,23 @@ def _key(action: Action) -> object:
     return action.action, action.skills, action.entry.details.get("version")
 
 
-class _Trials:
+class _ActionGate:
     """Holds the library with all that has passed the gate so far."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.current = workspace
         self.accepted: list[Action] = []
         self.refused: list[OpenWork] = []
-        self._retrials = _MOST_RETRIALS
+        self._retries = _MOST_RETRIES
 
     def admit(self, actions: list[Action]) -> None:
         waiting: list[tuple[list[Action], Breach | None]] = [(actions, None)]
         while waiting:
-            batch, suspicion = waiting.pop()
-            if suspicion and self._retrials <= 0:
-                self._refuse(batch, f"left for a later run, since a related action was refused: {suspicion.message}")
+            batch, cause = waiting.pop()
+            if cause and self._retries <= 0:
+                self._refuse(batch, f"left for a later run, since a related action was refused: {cause.message}")
                 continue
-            self._retrials -= bool(suspicion)
+            self._retries -= bool(cause)
             if not (breaches := self._breaches(batch)):
                 continue
             named = {skill for breach in breaches for skill in breach.skills}
@@ -94,7 +94,7 @@ class _Trials:
                 self._refuse(batch, f"{breaches[0].message} [{breaches[0].rule}]")
             elif 0 < len(suspects) < len(batch):
                 others = [each for each in batch if named.isdisjoint(each.skills)]
-                waiting += [(suspects, breaches[0]), (others, suspicion)]
+                waiting += [(suspects, breaches[0]), (others, cause)]
             else:
                 waiting += [(batch[len(batch) // 2 :], breaches[0]), (batch[: len(batch) // 2], breaches[0])]
 

@@ -15,7 +15,7 @@ from ..graph import SkillGraph
 from ..log import LogEntry
 from ..repository import SKIPPED_FOLDERS, Skill
 from ..workspace import Evidence, RunEntries, Workspace, observe, read_text
-from .jsonl_runs import is_plain_run, plain_uses
+from .jsonl_runs import is_jsonl_run, jsonl_uses
 from .transcripts import claude_uses, gemini_uses, is_claude, is_gemini
 from .uses import Use
 
@@ -56,14 +56,14 @@ def import_usage(workspace: Workspace, path: Path, actor: str | None) -> Importe
         elif file.suffix.lower() in _LINES_SUFFIXES:
             notes.append(f"{file} holds neither runs nor a transcript")
     remarks: list[str] = []
-    entries = observe(workspace, lambda: _drafts(workspace, uses, actor, remarks)) if uses else []
+    entries = observe(workspace, lambda: _new_entries(workspace, uses, actor, remarks)) if uses else []
     return Imported(", ".join(sorted(formats)) or "runs", entries, notes + remarks)
 
 
-def _drafts(workspace: Workspace, uses: list[Use], actor: str | None, notes: list[str]) -> list[LogEntry]:
+def _new_entries(workspace: Workspace, uses: list[Use], actor: str | None, notes: list[str]) -> list[LogEntry]:
     logged = {entry.details.get("key") for entry in workspace.store.history.entries}
     skills = {name: _skill_named(workspace.graph, name) for name in {use.skill for use in uses}}
-    runs, drafts, repeats = RunEntries(workspace.store), [], 0
+    runs, entries, repeats = RunEntries(workspace.store), [], 0
     unknown: Counter[str] = Counter()
     for use in uses:
         if use.key in logged:
@@ -74,10 +74,10 @@ def _drafts(workspace: Workspace, uses: list[Use], actor: str | None, notes: lis
             logged.add(use.key)
             entry = runs.of(skill, use.outcome, Evidence("", use.task, use.trace, actor), key=use.key)
             # One time in the future would make all other runs look old.
-            drafts.append(replace(entry, time=min(use.time, entry.time)) if use.time else entry)
+            entries.append(replace(entry, time=min(use.time, entry.time)) if use.time else entry)
     notes += [f"the log has {plural(repeats, 'run')} of these already"] if repeats else []
     notes += [f"{why}, so {plural(count, 'run')} left out" for why, count in unknown.most_common() if count]
-    return drafts
+    return entries
 
 
 def _skill_named(graph: SkillGraph, name: str) -> Skill | str:
@@ -103,7 +103,7 @@ def _uses(file: Path, format_: str, notes: list[str]) -> list[Use]:
                 broken.append(number)
 
     if format_ == "runs":
-        return list(plain_uses(records(), str(file), notes))
+        return list(jsonl_uses(records(), str(file), notes))
     uses = list((gemini_uses if format_ == "gemini-cli" else claude_uses)(record for _, record in records()))
     # A transcript that is still being written ends in half a line.
     notes += [f"{file}:{broken[0]}: passed over {plural(len(broken), 'line')} of broken JSON"] if broken else []
@@ -112,7 +112,7 @@ def _uses(file: Path, format_: str, notes: list[str]) -> list[Use]:
 
 def _format_of(file: Path) -> str | None:
     for _, record in islice(_lines(file), _RECORDS_SNIFFED):
-        for format_, fits in (("gemini-cli", is_gemini), ("runs", is_plain_run), ("claude-code", is_claude)):
+        for format_, fits in (("gemini-cli", is_gemini), ("runs", is_jsonl_run), ("claude-code", is_claude)):
             if record and fits(record):
                 return format_
     return None

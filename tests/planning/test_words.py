@@ -1,7 +1,7 @@
 import pytest
 
 from skilllog import Library
-from skilllog.engine.planning.request.parsing import Splitter, named_in
+from skilllog.engine.planning.request.parsing import RequestSplitter, named_in
 
 
 def tool(about, takes, gives, **more):
@@ -132,7 +132,7 @@ def test_files_and_urls_are_read_from_the_words():
 
 def test_statements_quotations_and_asides_ask_for_nothing():
     text = "I have a list and a map. Don't panic: sort 'one, two and three' (by size, e.g. length) and print a.csv"
-    clauses = [part.text for part in Splitter({"a.csv": "table"}).clauses(text)]
+    clauses = [part.text for part in RequestSplitter({"a.csv": "table"}).clauses(text)]
     assert clauses == ["sort (by size e.g. length)", "print table"]
 
 
@@ -148,7 +148,7 @@ def test_statements_quotations_and_asides_ask_for_nothing():
     ],
 )
 def test_clauses_come_in_order_of_time_without_those_refused(text, expected):
-    assert [part.text for part in Splitter({}).clauses(text)] == expected
+    assert [part.text for part in RequestSplitter({}).clauses(text)] == expected
 
 
 def test_odd_text_is_only_text(example, tmp_path):

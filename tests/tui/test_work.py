@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from skilllog import Cancelled
-from skilllog.tui.work import Job, Lane, report_progress
+from skilllog.tui.work import Job, JobQueue, report_progress
 
 
 def test_background_work_gives_way_and_starts_again():
@@ -17,10 +17,10 @@ def test_background_work_gives_way_and_starts_again():
             raise Cancelled
         order.append("slow")
 
-    with closing(Lane(interrupted.set)) as lane:
-        behind = lane.submit(Job("", slow, background=True))
+    with closing(JobQueue(interrupted.set)) as queue:
+        behind = queue.submit(Job("", slow, background=True))
         started.wait()
-        lane.submit(Job("", lambda: order.append("quick")))
+        queue.submit(Job("", lambda: order.append("quick")))
         behind.future.result(30)
     assert order == ["quick", "slow"]
 
@@ -33,10 +33,10 @@ def test_work_that_only_reports_progress_can_be_cancelled():
             report_progress("Embedding", 1, 2)
             started.set()
 
-    with closing(Lane(lambda: None)) as lane:
-        job = lane.submit(Job("", endless))
+    with closing(JobQueue(lambda: None)) as queue:
+        job = queue.submit(Job("", endless))
         started.wait()
-        lane.cancel(job)
+        queue.cancel(job)
         with pytest.raises(Cancelled):
             job.future.result(30)
     assert job.progress == ("Embedding", 1, 2)
@@ -54,15 +54,15 @@ def test_work_that_gave_way_is_left_alone_when_it_starts_again():
         interrupted.clear()
         return interrupted.wait(0.2)
 
-    with closing(Lane(interrupted.set)) as lane:
-        behind = lane.submit(Job("", slow, background=True))
+    with closing(JobQueue(interrupted.set)) as queue:
+        behind = queue.submit(Job("", slow, background=True))
         started.wait()
-        lane.submit(Job("", lambda: None))
+        queue.submit(Job("", lambda: None))
         was_interrupted_again = behind.future.result(30)
     assert not was_interrupted_again
 
 
-def test_no_thread_outlives_its_lane():
-    with closing(Lane(lambda: None)) as lane:
-        thread = lane.submit(Job("", threading.current_thread)).future.result(30)
+def test_no_thread_outlives_its_queue():
+    with closing(JobQueue(lambda: None)) as queue:
+        thread = queue.submit(Job("", threading.current_thread)).future.result(30)
     assert not thread.is_alive()

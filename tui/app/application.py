@@ -14,7 +14,7 @@ from skilllog import Library
 from skilllog.render import line
 
 from ..interpreter import Interpreter
-from ..work import Lane
+from ..work import JobQueue
 from .dialogs.choices import ConfirmDialog
 from .dialogs.help import HelpDialog
 from .jobs import Jobs
@@ -49,7 +49,7 @@ class SkilllogApp(App[str]):
     def __init__(self, library: Library, *, watch_files: bool = True) -> None:
         super().__init__()
         interpreter = Interpreter(library, most_rows=_MOST_ROWS)
-        self.state = State(interpreter, Jobs(self, Lane(interpreter.scratchpad.interrupt)), self._update)
+        self.state = State(interpreter, Jobs(self, JobQueue(interpreter.scratchpad.interrupt)), self._update)
         self._watches_files = watch_files
         self._file_watch: FileWatch | None = None
         self._skills = SkillsView(self.state)
@@ -72,7 +72,7 @@ class SkilllogApp(App[str]):
     def on_unmount(self) -> None:
         if self._file_watch:
             self._file_watch.close()
-        self.state.jobs.lane.close()
+        self.state.jobs.queue.close()
 
     def _start(self) -> None:
         """After the first frame, which would otherwise share the processor with it."""
@@ -98,7 +98,7 @@ class SkilllogApp(App[str]):
         self.state.reload()
 
     def on_watch_failed(self, event: WatchFailed) -> None:
-        self.state.jobs.tell(f"{event.reason}. Ctrl-R reloads.", "warning")
+        self.state.jobs.notify(f"{event.reason}. Ctrl-R reloads.", "warning")
 
     async def on_show_skill(self, event: ShowSkill) -> None:
         await self.action_show_view(VIEWS.index(SkillsView) + 1)

@@ -10,12 +10,12 @@ from textual.notifications import SeverityLevel
 from skilllog import Cancelled, printable
 
 from ..interpreter import fault_text
-from ..work import Job, Lane, Result
+from ..work import Job, JobQueue, Result
 
 
 class Jobs:
-    def __init__(self, app: App[Any], lane: Lane) -> None:
-        self._app, self.lane = app, lane
+    def __init__(self, app: App[Any], queue: JobQueue) -> None:
+        self._app, self.queue = app, queue
         self._latest: dict[str, Job[Any]] = {}
 
     def start(
@@ -29,22 +29,22 @@ class Jobs:
     ) -> None:
         """It replaces an earlier job with this title, whose callbacks then never run. `failed` gets the message."""
         self.drop(title)
-        job = self._latest[title] = self.lane.submit(Job(title, work, background=background))
+        job = self._latest[title] = self.queue.submit(Job(title, work, background=background))
         self._app.run_worker(self._follow(job, done, failed), title)
 
     def drop(self, title: str) -> None:
         if job := self._latest.pop(title, None):
-            self.lane.cancel(job)
+            self.queue.cancel(job)
 
     @property
     def is_busy(self) -> bool:
         return bool(self._latest)
 
     def cancel_running(self) -> None:
-        if job := self.lane.running:
-            self.lane.cancel(job)
+        if job := self.queue.running:
+            self.queue.cancel(job)
 
-    def tell(self, message: str, severity: SeverityLevel = "information") -> None:
+    def notify(self, message: str, severity: SeverityLevel = "information") -> None:
         """A passing message, in which nothing is read as markup."""
         self._app.notify(printable(message, keep="\n"), severity=severity, markup=False)
 
@@ -64,4 +64,4 @@ class Jobs:
         elif failed:
             failed(fault_text(fault))
         elif not isinstance(fault, Cancelled):
-            self.tell(fault_text(fault), "error")
+            self.notify(fault_text(fault), "error")

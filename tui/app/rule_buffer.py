@@ -18,8 +18,8 @@ invariant brief_description(S)
 
 
 @dataclass(frozen=True)
-class Trial:
-    draft: "Draft"
+class BufferCheck:
+    buffer: "RuleBuffer"
     findings: tuple[Finding, ...]
     has_invariant: bool
     warnings: list[str]
@@ -27,7 +27,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Draft:
+class RuleBuffer:
     """`original` is the text as it was last read or saved. Methods that take a scratchpad belong in a job."""
 
     text: str = _STARTER
@@ -35,7 +35,7 @@ class Draft:
     file: Path | None = None
 
     @classmethod
-    def of_file(cls, file: str) -> "Draft":
+    def of_file(cls, file: str) -> "RuleBuffer":
         if (text := Library.read_rules(file)) is None:
             raise BadInput(f"there is no file {file}")
         return cls(text, text, Path(file))
@@ -48,27 +48,27 @@ class Draft:
     def is_changed(self) -> bool:
         return self.text != self.original
 
-    def with_text(self, text: str) -> "Draft":
+    def with_text(self, text: str) -> "RuleBuffer":
         return replace(self, text=text)
 
     def suggested_file(self, root: Path) -> str:
         named = re.search(r"^invariant\s+([a-z]\w*)", self.text, re.MULTILINE)
         return str(root / f"{named[1] if named else 'rules'}.skl")
 
-    def tried(self, scratchpad: Scratchpad) -> Trial:
+    def checked(self, scratchpad: Scratchpad) -> BufferCheck:
         source = self._source()
         with scratchpad.trying(source) as library:
             own = [each.name for each in library.rules() if each.kind == "invariant" and each.file == source.name]
             warnings = [each for each in library.warnings if each.startswith(f"{source.name}:")]
-            return Trial(self, library.check(only=own).findings, bool(own), warnings, Vocabulary.of(library))
+            return BufferCheck(self, library.check(only=own).findings, bool(own), warnings, Vocabulary.of(library))
 
     def why(self, scratchpad: Scratchpad, fact: str) -> Step:
         with scratchpad.trying(self._source()) as library:
             return library.why(fact)
 
-    def saved(self, scratchpad: Scratchpad, file: str) -> tuple["Draft", bool]:
+    def saved(self, scratchpad: Scratchpad, file: str) -> tuple["RuleBuffer", bool]:
         """Also says whether the library uses the file without being told to. It overwrites only what it has read."""
-        saved = Draft(self.text, self.text, path := path_of(file))
+        saved = RuleBuffer(self.text, self.text, path := path_of(file))
         if (on_disk := Library.read_rules(path)) is not None and (path, on_disk) != (self.file, self.original):
             problem = "has changed since it was opened" if path == self.file else "exists already"
             raise BadInput(f"{file} {problem}, so nothing was written")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from skilllog import Finding, Library, LogEntry, Report, Skill
 
 from ..interpreter import Interpreter, Vocabulary
-from .graph.adjacency import Atlas
+from .graph.adjacency import Adjacency
 from .jobs import Jobs
 
 _MOST_WARNINGS = 3
@@ -18,7 +18,7 @@ class Snapshot:
     library: Library | None = None
     skills: Mapping[str, Skill] = field(default_factory=dict)
     log: list[LogEntry] = field(default_factory=list)
-    atlas: Atlas = field(default_factory=Atlas)
+    adjacency: Adjacency = field(default_factory=Adjacency)
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     warnings: list[str] = field(default_factory=list)
 
@@ -27,8 +27,8 @@ class Snapshot:
         log = library.log()
         if library is self.library and library.skills is self.skills and len(log) == len(self.log):
             return self
-        atlas = Atlas(library.all_edges(), library.cyclic_edges())
-        return Snapshot(library, library.skills, log, atlas, Vocabulary.of(library), library.warnings)
+        adjacency = Adjacency(library.all_edges(), library.cyclic_edges())
+        return Snapshot(library, library.skills, log, adjacency, Vocabulary.of(library), library.warnings)
 
 
 class State:
@@ -37,7 +37,7 @@ class State:
     def __init__(self, interpreter: Interpreter, jobs: Jobs, changed: Callable[[], None]) -> None:
         self.interpreter, self.jobs, self._changed = interpreter, jobs, changed
         self.snapshot = Snapshot()
-        self.mentions = Atlas()
+        self.mentions = Adjacency()
         self.report: Report | None = None
         self.findings_of: Mapping[str, list[Finding]] = {}
         self.check_problem = self.problem = ""
@@ -83,7 +83,7 @@ class State:
         if snapshot is self.snapshot:
             return
         if new := [warning for warning in snapshot.warnings if warning not in self.snapshot.warnings]:
-            self.jobs.tell("\n".join(warning.partition("\n")[0] for warning in new[:_MOST_WARNINGS]), "warning")
+            self.jobs.notify("\n".join(warning.partition("\n")[0] for warning in new[:_MOST_WARNINGS]), "warning")
         self.snapshot = snapshot
         self._changed()
         if self._mentions_read_from is not snapshot.skills:
@@ -94,10 +94,10 @@ class State:
         self.problem = problem
         self._changed()
 
-    def _read_mentions(self) -> tuple[object, Atlas]:
-        return self.library.skills, Atlas.of_mentions(self.library.all_mentions())
+    def _read_mentions(self) -> tuple[object, Adjacency]:
+        return self.library.skills, Adjacency.of_mentions(self.library.all_mentions())
 
-    def _take_mentions(self, read: tuple[object, Atlas]) -> None:
+    def _take_mentions(self, read: tuple[object, Adjacency]) -> None:
         self._mentions_read_from, self.mentions = read
         self._changed()
 

@@ -16,7 +16,7 @@ TYPED = "typed"
 _MOST_UNDONE_SINGLY = 50
 
 
-class Extras(NamedTuple):
+class UserRules(NamedTuple):
     definitions: tuple[str, ...] = ()
     files: tuple[Path, ...] = ()
 
@@ -30,13 +30,13 @@ class Scratchpad:
 
     def __init__(self, library: Library) -> None:
         self.opened = self.library = library
-        self.extras = Extras()
-        self._earlier: list[Extras] = []
+        self.user_rules = UserRules()
+        self._earlier: list[UserRules] = []
         self._trial: Library | None = None
 
     def define(self, definitions: Sequence[str]) -> tuple[list[str], list[BadInput]]:
         """Those that were taken, and the faults of the rest. They compile together, so one may use a later one."""
-        taken, faults, before = list(definitions), list[BadInput](), self.extras
+        taken, faults, before = list(definitions), list[BadInput](), self.user_rules
         while taken:
             wanted = before._replace(definitions=(*before.definitions, *taken))
             try:
@@ -52,18 +52,20 @@ class Scratchpad:
         return taken, faults
 
     def forget(self, name: str) -> list[str]:
-        dropped = [each for each in self.extras.definitions if name in (name_of(each), name_of(each).lstrip("$"))]
+        dropped = [each for each in self.user_rules.definitions if name in (name_of(each), name_of(each).lstrip("$"))]
         if not dropped:
             raise BadInput(f"you have typed no definition of `{name}`; `defined` lists them")
-        self._change(self.extras._replace(definitions=tuple(d for d in self.extras.definitions if d not in dropped)))
+        self._change(
+            self.user_rules._replace(definitions=tuple(d for d in self.user_rules.definitions if d not in dropped))
+        )
         return dropped
 
     def load(self, file: Path) -> None:
-        self._change(self.extras._replace(files=tuple(dict.fromkeys((*self.extras.files, file)))))
+        self._change(self.user_rules._replace(files=tuple(dict.fromkeys((*self.user_rules.files, file)))))
 
-    def undo(self) -> Extras:
+    def undo(self) -> UserRules:
         """Gives what held before. Rules that need each other go together."""
-        undone = self.extras
+        undone = self.user_rules
         if not self._earlier:
             raise BadInput("there is nothing to undo; `rollback` undoes an edit of an edge")
         for position in reversed(range(len(self._earlier))):
@@ -75,23 +77,23 @@ class Scratchpad:
 
     def save(self, file: Path) -> int:
         """Moves the definitions to the end of a file, which is loaded in their place. Nothing is overwritten."""
-        saved = self.extras
+        saved = self.user_rules
         if not saved.definitions:
             raise BadInput("you have defined nothing that is not saved")
         existing = (Library.read_rules(file) or "").rstrip()
         text = f"{existing}\n\n{saved.text}".lstrip("\n")
-        self._built(Extras((), saved.files)).with_rules(Source(file.as_posix(), text, file))
+        self._built(UserRules((), saved.files)).with_rules(Source(file.as_posix(), text, file))
         Library.write_rules(file, text)
-        self._adopt(Extras((), tuple(dict.fromkeys((*saved.files, file)))))
+        self._adopt(UserRules((), tuple(dict.fromkeys((*saved.files, file)))))
         self._earlier.clear()
         return len(saved.definitions)
 
     def reload(self) -> None:
         self.opened.reload()
-        self._adopt(self.extras)
+        self._adopt(self.user_rules)
 
     def switch_engine(self, engine: str) -> None:
-        self._adopt(self.extras, engine)
+        self._adopt(self.user_rules, engine)
 
     @contextmanager
     def trying(self, source: Source) -> Iterator[Library]:
@@ -104,24 +106,24 @@ class Scratchpad:
         for library in filter(None, (self.library, self._trial)):
             library.cancel()
 
-    def _change(self, wanted: Extras) -> None:
-        before = self.extras
+    def _change(self, wanted: UserRules) -> None:
+        before = self.user_rules
         self._adopt(wanted)
         if wanted != before:
             self._earlier.append(before)
 
-    def _adopt(self, wanted: Extras, engine: str | None = None) -> None:
-        stale, self.library, self.extras = self.library, self._built(wanted, engine), wanted
+    def _adopt(self, wanted: UserRules, engine: str | None = None) -> None:
+        stale, self.library, self.user_rules = self.library, self._built(wanted, engine), wanted
         if stale is not self.library:
             stale.close()
 
-    def _built(self, extras: Extras, engine: str | None = None) -> Library:
+    def _built(self, user_rules: UserRules, engine: str | None = None) -> Library:
         library, engine = self.opened, engine or self.library.engine
-        if extras.files:
-            library = library.with_rule_files(*extras.files)
-        if extras.definitions or engine != library.engine:
-            library = library.with_rules(Source(TYPED, extras.text), engine=engine)
-            _refuse_namesakes(library)
+        if user_rules.files:
+            library = library.with_rule_files(*user_rules.files)
+        if user_rules.definitions or engine != library.engine:
+            library = library.with_rules(Source(TYPED, user_rules.text), engine=engine)
+            _reject_name_clashes(library)
         return library
 
 
@@ -131,28 +133,28 @@ def name_of(definition: str) -> str:
     return first if second == "(" else second.strip('"')
 
 
-def _refuse_namesakes(library: Library) -> None:
+def _reject_name_clashes(library: Library) -> None:
     """Two of the user's files may each define one name, but a query could then mean either."""
     own = [each for each in library.rules() if not each.pack and each.kind != "param"]
     typed = {each.name: each for each in own if each.file == TYPED}
     for other in own:
         if other.file != TYPED and other.name in typed:
-            raise _Namesake(other.name, f"{other.file}:{other.line}", is_invariant=other.kind == "invariant")
+            raise _NameClash(other.name, f"{other.file}:{other.line}", is_invariant=other.kind == "invariant")
 
 
-class _Namesake(BadInput):
+class _NameClash(BadInput):
     def __init__(self, name: str, place: str, *, is_invariant: bool) -> None:
         self.name = name
         advice = "choose another name" if is_invariant else f"`extend {name}(...)` adds to it"
         super().__init__(f"`{name}` is defined at {place}; {advice}, and a query needs no dot")
 
 
-def _blamed(fault: BadInput, extras: Extras) -> set[int]:
+def _blamed(fault: BadInput, user_rules: UserRules) -> set[int]:
     """The positions of the definitions in which a fault lies."""
-    if isinstance(fault, _Namesake):
-        named = ((number, each) for number, each in enumerate(extras.definitions) if name_of(each) == fault.name)
+    if isinstance(fault, _NameClash):
+        named = ((number, each) for number, each in enumerate(user_rules.definitions) if name_of(each) == fault.name)
         return {number for number, each in named if code_of(each)[0].text not in ("extend", "replace")}
-    ends = list(accumulate(len(each) + 1 for each in extras.definitions))
+    ends = list(accumulate(len(each) + 1 for each in user_rules.definitions))
     diagnostics: Sequence[Diagnostic] = fault.diagnostics if isinstance(fault, RuleError) else ()
     starts = [each.span.start for each in diagnostics if each.span.source.name == TYPED]
     return {sum(end <= start for end in ends[:-1]) for start in starts}

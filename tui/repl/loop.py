@@ -12,7 +12,7 @@ from skilllog import Library, plural
 from skilllog.render import ProgressLine
 
 from ..interpreter import Interpreter, Reply, Statement, Vocabulary, read_statements, split, starter_queries
-from ..work import Job, Lane, Result
+from ..work import Job, JobQueue, Result
 from .printer import Printer
 from .welcome import welcome_lines
 
@@ -25,23 +25,23 @@ def run_repl(library: Library, form: str) -> int:
     """Gives the exit status: from a pipe that of the worst statement, and on a terminal 0."""
     is_interactive = sys.stdin.isatty() and sys.stdout.isatty()
     interpreter = Interpreter(library, form, _MOST_ROWS if is_interactive else None)
-    with closing(Lane(interpreter.scratchpad.interrupt)) as lane:
-        repl = _Repl(interpreter, lane, Printer(pages=is_interactive))
-        return repl.converse() if is_interactive else repl.filter()
+    with closing(JobQueue(interpreter.scratchpad.interrupt)) as queue:
+        repl = _Repl(interpreter, queue, Printer(pages=is_interactive))
+        return repl.run_interactive() if is_interactive else repl.run_piped()
 
 
 class _Repl:
-    def __init__(self, interpreter: Interpreter, lane: Lane, printer: Printer) -> None:
-        self._interpreter, self._lane, self._printer = interpreter, lane, printer
+    def __init__(self, interpreter: Interpreter, queue: JobQueue, printer: Printer) -> None:
+        self._interpreter, self._queue, self._printer = interpreter, queue, printer
         self._was_interrupted = False
 
-    def filter(self) -> int:
+    def run_piped(self) -> int:
         if isinstance(sys.stdin, io.TextIOWrapper):
             sys.stdin.reconfigure(encoding="utf-8-sig", errors="surrogateescape", newline=None)
         status = self._run(read_statements(sys.stdin))
         return _INTERRUPTED if self._was_interrupted else status
 
-    def converse(self) -> int:
+    def run_interactive(self) -> int:
         from .prompt import Prompt
 
         interpreter = self._interpreter
@@ -56,7 +56,7 @@ class _Repl:
                 self._printer.drop_pages()
             except EOFError:
                 break
-        if unsaved := len(interpreter.scratchpad.extras.definitions):
+        if unsaved := len(interpreter.scratchpad.user_rules.definitions):
             self._printer.note(f"{plural(unsaved, 'definition')} not saved; the up arrow finds them next time")
         return 0
 
@@ -84,7 +84,7 @@ class _Repl:
 
     def _wait_for(self, work: Callable[[], Result], *, is_safe_to_leave: bool = False) -> Result:
         """Ctrl-C lands in this thread, which only waits, so it can never leave the library half changed."""
-        job, progress = self._lane.submit(Job("Working", work)), ProgressLine()
+        job, progress = self._queue.submit(Job("Working", work)), ProgressLine()
         try:
             while not job.future.done():
                 try:
@@ -94,7 +94,7 @@ class _Repl:
                     if is_safe_to_leave:
                         raise
                     self._was_interrupted = True
-                    self._lane.cancel(job)
+                    self._queue.cancel(job)
         finally:
             progress.clear()
         return job.future.result()

@@ -1,30 +1,30 @@
 """Goes on after a step has failed: with another way to the same goal, or by asking for the skill to be mended."""
 
+import functools
 from collections.abc import Collection
 from dataclasses import replace
-from functools import partial
 
 from skilllog.dsl import BadInput
 
-from ..formatter import Telling
+from ..formatter import PlanFormatter
 from ..model import Gap, NoPlan, Repair, RepairRequest
-from ..partial_plan import Draft, Node
-from ..planner import Planner, checked
+from ..partial_plan import Node, PartialPlan
+from ..planner import Planner, build_validated
 from ..search import gaps
 from ..search.best_first import OutOfEffort
-from ..search.builder import Builder, Want
+from ..search.builder import PlanBuilder, StepSpec
 from ..search.solver import Solver
-from ..validate.checker import Replay
-from ..validate.written_plan import Written
+from ..validate.checker import PlanChecker
+from ..validate.written_plan import WrittenPlan
 
 _MOST_ALTERNATIVES_TRIED = 20
 _MOST_REASONS = 5
 
 
-class Failure:
+class PlanRepairer:
     """Where a validator fails, the step that it checks is the one at fault. That step is taken to have done nothing."""
 
-    def __init__(self, planner: Planner, plan: Written, failed: int, done: Collection[int] | None) -> None:
+    def __init__(self, planner: Planner, plan: WrittenPlan, failed: int, done: Collection[int] | None) -> None:
         if not plan.steps:
             raise BadInput("the plan has no steps")
         if not isinstance(done, Collection | None):
@@ -34,34 +34,34 @@ class Failure:
                 raise BadInput(f"the plan has no step {number}; its steps are 0 to {len(plan.steps) - 1}")
         self._planner, self._plan = planner, plan
         solver = planner.solver(plan.request)
-        self._situation = solver.situation
+        self._problem = solver.problem
         try:
-            self._draft = Replay(solver, plan.steps).draft
+            self._partial = PlanChecker(solver, plan.steps).partial
         except NoPlan as fault:
             raise BadInput(f"the plan cannot be read: {fault}") from None
-        self._node = self._draft.nodes[failed].subject or self._draft.nodes[failed]
-        self._number = self._draft.nodes.index(self._node)
-        self._steps = Telling(self._situation, self._draft).plan().steps
-        self._done = self._standing(failed, range(failed) if done is None else done)
+        self._node = self._partial.nodes[failed].subject or self._partial.nodes[failed]
+        self._number = self._partial.nodes.index(self._node)
+        self._steps = PlanFormatter(self._problem, self._partial).plan().steps
+        self._done = self._still_valid(failed, range(failed) if done is None else done)
         self.skill = self._node.skill
 
-    def repaired(self, trace: str) -> Repair:
+    def repair_step(self, trace: str) -> Repair:
         failed = tuple(dict.fromkeys([*self._plan.failed, self.skill]))
         banned = {skill: gaps.unusable(skill, ["it has failed in this task"]) for skill in failed}
-        catalogue, reasons = self._situation.catalogue, list[Gap]()
+        catalogue, reasons = self._problem.catalogue, list[Gap]()
         others = sorted(str(row[1]) for row in catalogue.workspace.rows("alt", self.skill, None))
         for other in sorted(others, key=lambda each: (each in banned, catalogue.price(each)))[
             :_MOST_ALTERNATIVES_TRIED
         ]:
-            solver = self._planner.solver_for(self._situation, banned)
+            solver = self._planner.solver_for(self._problem, banned)
             try:
-                draft = checked(solver, partial(self._rebuilt, solver, other), len(self._done))
+                partial = build_validated(solver, functools.partial(self._rebuilt, solver, other), len(self._done))
             except (NoPlan, OutOfEffort) as fault:
                 reasons += (
                     [_against(other, gap, failed) for gap in fault.gaps] if isinstance(fault, NoPlan) else [gaps.BOUND]
                 )
                 continue
-            plan = replace(Telling(self._situation, draft).plan(), done=len(self._done), failed=failed)
+            plan = replace(PlanFormatter(self._problem, partial).plan(), done=len(self._done), failed=failed)
             return Repair(self.skill, other, plan, kept={old: new for new, old in enumerate(self._done)})
         reasons = reasons or [Gap("match", f"no other skill has the goal of {self.skill}", (self.skill,))]
         request = RepairRequest(
@@ -74,39 +74,39 @@ class Failure:
         )
         return Repair(self.skill, request=request)
 
-    def _standing(self, failed: int, done: Collection[int]) -> list[int]:
+    def _still_valid(self, failed: int, done: Collection[int]) -> list[int]:
         """The steps that are done, less those that rest on the one at fault."""
         if failed in done:
             raise BadInput(f"step {failed} cannot be both done and failed")
-        spoilt, standing = {self._number}, []
+        invalid, valid = {self._number}, []
         for number in sorted(set(done)):
             after = self._steps[number].after
             if undone := [each for each in after if each not in done]:
                 raise BadInput(f"step {number} cannot be done, since step {undone[0]}, which feeds it, is not")
-            if number in spoilt or not spoilt.isdisjoint(after):
-                spoilt.add(number)
+            if number in invalid or not invalid.isdisjoint(after):
+                invalid.add(number)
             else:
-                standing.append(number)
-        return standing
+                valid.append(number)
+        return valid
 
-    def _rebuilt(self, solver: Solver, other: str) -> Draft:
+    def _rebuilt(self, solver: Solver, other: str) -> PartialPlan:
         """What was asked for stays, wired as it was. What the planner had added is found anew."""
-        nodes, situation = self._draft.nodes, self._situation
-        assumed = [value for value in self._draft.values if value.origin == "assumed"]
-        draft = Draft([*situation.values, *assumed], situation.state)
+        nodes, problem = self._partial.nodes, self._problem
+        assumed = [value for value in self._partial.values if value.origin == "assumed"]
+        partial = PartialPlan([*problem.values, *assumed], problem.state)
         now = {nodes[number]: nodes[number] for number in self._done}
         for node in now:
-            draft.append(node)
+            partial.append(node)
         rest = [node for node in nodes if node not in now and (node is self._node or node.role == "requested")]
         skills = [other if node.skill == self.skill else node.skill for node in rest]
-        builder = Builder(solver, draft, solver.catalogue.with_prerequisites(skills))
+        builder = PlanBuilder(solver, partial, solver.catalogue.with_prerequisites(skills))
         for node, skill in zip(rest, skills, strict=True):
-            now[node] = builder.add(self._want(node, skill, now))
+            now[node] = builder.add(self._spec(node, skill, now))
         builder.reach_goal()
-        return draft
+        return partial
 
-    def _want(self, node: Node, skill: str, now: dict[Node, Node]) -> Want:
-        parameters = self._situation.catalogue.operator(skill).parameters
+    def _spec(self, node: Node, skill: str, now: dict[Node, Node]) -> StepSpec:
+        parameters = self._problem.catalogue.operator(skill).parameters
         roots = [value.root for value in node.wires.values()]
         sources = [
             each
@@ -115,7 +115,7 @@ class Failure:
             if each.kind.type == root.kind.type
         ]
         bindings = {name: value for name, value in node.bindings.items() if name in parameters}
-        return Want(skill, node.part, node.role, bindings, tuple(sources))
+        return StepSpec(skill, node.part, node.role, bindings, tuple(sources))
 
 
 def _against(other: str, gap: Gap, failed: Collection[str]) -> Gap:

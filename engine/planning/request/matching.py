@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from skilllog.dsl import Row
 
 from ...search import Relevance
-from .parsing import Part, Splitter, roots_of, verb_of, without_refusals, words_of
-from .problem import Situation
+from .parsing import Part, RequestSplitter, roots_of, verb_of, without_refusals, words_of
+from .problem import PlanningProblem
 
 _MATCHES_OF_A_PART = 8
 _MATCHES_OF_THE_WHOLE = 8
@@ -19,7 +19,7 @@ Fits = dict[str, Relevance]
 
 
 @dataclass(frozen=True)
-class Question:
+class MatchedPart:
     """A part of the request, with what each candidate is worth. One that the caller listed must be answered."""
 
     part: Part
@@ -30,30 +30,32 @@ class Question:
 class Matcher:
     """It also tells the situation which skills the words hint at."""
 
-    def __init__(self, situation: Situation) -> None:
-        self._situation, self._workspace = situation, situation.catalogue.workspace
+    def __init__(self, problem: PlanningProblem) -> None:
+        self._problem, self._workspace = problem, problem.catalogue.workspace
         self._skills = self._workspace.graph.skills
-        self._splitter = Splitter({each.name: each.kind.type for each in situation.values if each.origin != "ambient"})
+        self._splitter = RequestSplitter(
+            {each.name: each.kind.type for each in problem.values if each.origin != "ambient"}
+        )
 
-    def questions(self) -> list[Question]:
-        request = self._situation.request
+    def matches(self) -> list[MatchedPart]:
+        request = self._problem.request
         return self._of_steps(request.steps) if request.steps else self._of_words(request.task) if request.task else []
 
-    def _of_steps(self, steps: Sequence[str]) -> list[Question]:
+    def _of_steps(self, steps: Sequence[str]) -> list[MatchedPart]:
         """A step that is a skill's id, name or path means that skill."""
         parts = [self._splitter.step(*each) for each in enumerate(steps, 1)]
         called = [self._workspace.graph.resolver.resolve(part.written) for part in parts]
         worded = [part for part, skills in zip(parts, called, strict=True) if len(skills) != 1]
         found = iter(self._candidates(worded, self._fits(worded), "step") if worded else ())
         return [
-            Question(part, True, {skills[0]: 0.0} if len(skills) == 1 else next(found))
+            MatchedPart(part, True, {skills[0]: 0.0} if len(skills) == 1 else next(found))
             for part, skills in zip(parts, called, strict=True)
         ]
 
-    def _of_words(self, task: str) -> list[Question]:
+    def _of_words(self, task: str) -> list[MatchedPart]:
         parts = self._splitter.clauses(task)
         if len(parts) > _MOST_CLAUSES_READ:
-            self._situation.notes.append(f"only the first {_MOST_CLAUSES_READ} clauses of the request were read")
+            self._problem.notes.append(f"only the first {_MOST_CLAUSES_READ} clauses of the request were read")
             del parts[_MOST_CLAUSES_READ:]
         fits = self._fits(parts)
         if len(joined := self._joined(parts, fits)) < len(parts):
@@ -64,17 +66,17 @@ class Matcher:
             parts = [Part(" ".join(task.split()), wanted if verb_of(wanted) else "")]
             candidates = self._candidates(parts, self._fits(parts), "whole")
             if several and any(candidates):
-                self._situation.notes.append("no clause matches a skill, so the request was matched as a whole")
-        questions: list[Question] = []
+                self._problem.notes.append("no clause matches a skill, so the request was matched as a whole")
+        matches: list[MatchedPart] = []
         for part, found in zip(parts, candidates, strict=True):
-            if found or not questions:
-                questions.append(Question(part, False, found))
+            if found or not matches:
+                matches.append(MatchedPart(part, False, found))
             else:
                 # A clause that asks for no skill may still give a value to the one before it.
-                last = questions.pop()
-                longer = last.part._replace(sequels=(*last.part.sequels, part))
-                questions.append(Question(longer, False, last.candidates))
-        return questions
+                last = matches.pop()
+                longer = last.part._replace(continuations=(*last.part.continuations, part))
+                matches.append(MatchedPart(longer, False, last.candidates))
+        return matches
 
     def _joined(self, parts: Sequence[Part], fits: Sequence[Fits]) -> list[Part]:
         """Two clauses are one where a skill's name has the verbs of both, as "wash-and-dry" does."""
@@ -98,10 +100,10 @@ class Matcher:
             for relation, *row in self._facts(part, found) if part.text else ():
                 facts[str(relation)].append((float(number), *row))
         if kind != "step" and not all(self._skills[skill].contract for found in fits for skill in found):
-            matches = self._workspace.index.search(self._situation.request.task, _MATCHES_OF_THE_WHOLE)
-            facts["request_match"] = [(match.id,) for match in matches]
-        rows, discounts = self._situation.ask([("candidate", ()), ("discount", ())], facts)
-        self._situation.discounts = {str(skill): float(share) for skill, share in discounts}
+            hits = self._workspace.index.search(self._problem.request.task, _MATCHES_OF_THE_WHOLE)
+            facts["request_match"] = [(match.id,) for match in hits]
+        rows, discounts = self._problem.ask([("candidate", ()), ("discount", ())], facts)
+        self._problem.discounts = {str(skill): float(share) for skill, share in discounts}
         candidates: list[dict[str, float]] = [{} for _ in parts]
         for place, skill, worth in sorted(rows, key=lambda row: (-float(row[2]), row[1])):
             if 0 <= int(place) < len(parts) and skill in self._skills:

@@ -68,7 +68,7 @@ _LONGEST_LEAD = 80
 _LONGEST_QUOTED_NAME = 3
 
 
-class Named(NamedTuple):
+class NamedResources(NamedTuple):
     """`files` gives each one's extension. `addresses` look like URLs, but have no scheme by which to fetch them."""
 
     urls: list[str]
@@ -88,17 +88,17 @@ class Part(NamedTuple):
     number: int | None = None
     steps: tuple[int, ...] = ()
     # The clauses after it that ask for no skill.
-    sequels: tuple["Part", ...] = ()
+    continuations: tuple["Part", ...] = ()
 
     @property
-    def with_sequels(self) -> str:
-        return ", ".join(part.written for part in (self, *self.sequels))
+    def with_continuations(self) -> str:
+        return ", ".join(part.written for part in (self, *self.continuations))
 
 
-def named_in(text: str) -> Named:
+def named_in(text: str) -> NamedResources:
     """A file that the request says to write is not at hand."""
     rest, results = _URL.sub("URL", text), set()
-    named = Named(list(dict.fromkeys(_URL.findall(text))), {}, _ADDRESS.findall(rest))
+    named = NamedResources(list(dict.fromkeys(_URL.findall(text))), {}, _ADDRESS.findall(rest))
     rest = _ADDRESS.sub("URL", rest)
     for found in _FILE.finditer(rest):
         if _DESTINATION.search(rest[max(0, found.start() - _LONGEST_LEAD) : found.start()]):
@@ -183,7 +183,7 @@ def _in_order_of_time(sentence: str) -> list[str]:
     return ordered + held
 
 
-class Splitter:
+class RequestSplitter:
     """`types` gives a type for each file or URL at hand."""
 
     def __init__(self, types: Mapping[str, str]) -> None:

@@ -24,7 +24,7 @@ def no_type_for(file: str) -> str:
     return f"no type is known for `{file}`, so it is not at hand; extend `extension_type`, or give its type"
 
 
-class Situation:
+class PlanningProblem:
     def __init__(self, catalogue: Catalogue, request: Request) -> None:
         self.catalogue, self.request = catalogue, request
         self.state: list[Atom] = []
@@ -49,7 +49,7 @@ class Situation:
         self.untyped_files = [name for name in self.files_and_urls if name not in typed]
         # In the words, what looks like a file may be none, as "Node.js" is.
         self.notes += [no_type_for(name) for name in self.untyped_files if name in request.have]
-        self.notes += self._slips()
+        self.notes += self._typo_notes()
 
     def ask(self, questions: Sequence[tuple[str, Pattern]], more: Supposed | None = None) -> list[Collection[Row]]:
         return self.catalogue.rules.supposing({**self._facts, **(more or {})}, questions)
@@ -70,7 +70,7 @@ class Situation:
         """The kinds of input that any step may assume."""
         types = [type_ for type_, ground in self._prices if ground == "implied"]
         if ANY_TYPE in types:
-            return list(self.catalogue.takers)
+            return list(self.catalogue.consumers)
         rows = (row for type_ in types for row in self.catalogue.workspace.rows("known_kind", "inputs", type_, None))
         return [Kind(str(type_), str(format_)) for _, type_, format_ in rows]
 
@@ -93,7 +93,7 @@ class Situation:
         elif binding := _BINDING.fullmatch(item):
             if not binding[2].strip():
                 raise BadInput(f"`{item}` gives no value")
-            self.state.append(self._spelt(binding[1], [binding[2]]))
+            self.state.append(self._as_written(binding[1], [binding[2]]))
         elif (extension := extension_of(item)) and not self._is_known_type(item):
             self._facts["request_file"].append((item, extension))
         elif "(" in item or ")" in item:
@@ -104,7 +104,7 @@ class Situation:
             self._facts["request_type"].append((f"{item} #{repeats + 1}" if repeats else item, *parse_kind(item)))
             self.state.append(parse_atom(item))
 
-    def _slips(self) -> Iterator[str]:
+    def _typo_notes(self) -> Iterator[str]:
         """Of what the caller has, that which no contract speaks of and which is nearly something that one does."""
         catalogue = self.catalogue
         for item in self.request.have:
@@ -113,7 +113,7 @@ class Situation:
                 continue
             hint = guess_name(name, catalogue.predicates)
             if "(" not in item and not self.fills(kind := parse_kind(item)):
-                hint = guess_kind(kind, catalogue.takers) or hint
+                hint = guess_kind(kind, catalogue.consumers) or hint
             if hint:
                 yield f"no skill needs `{item}`; {hint}"
 
@@ -133,9 +133,9 @@ class Situation:
         predicate, args = split_call(item)
         if not all(args) or re.search(r"[(){}]", "".join([predicate, *args])):
             raise BadInput(f"`{item}` is not one state; write each by itself, as in `on(cup, table)`")
-        return self._spelt(predicate, args)
+        return self._as_written(predicate, args)
 
-    def _spelt(self, predicate: str, args: Sequence[str]) -> Atom:
+    def _as_written(self, predicate: str, args: Sequence[str]) -> Atom:
         predicate, *args = (" ".join(each.split()) for each in (predicate, *args))
         for arg in args:
             self.spelling.setdefault(arg.lower(), arg)

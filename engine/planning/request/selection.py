@@ -6,9 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from ..terms import Kind
-from .matching import Question
+from .matching import MatchedPart
 from .parsing import Part, things_in
-from .problem import Situation
+from .problem import PlanningProblem
 
 Choice = list[str | None]
 
@@ -18,7 +18,7 @@ _CONFLICT = 1e6
 
 
 class Chosen(NamedTuple):
-    question: int
+    position: int
     skill: str
     part: Part
 
@@ -29,40 +29,38 @@ class _Profile(NamedTuple):
     takes: list[Kind]
     gives: frozenset[str]
     members: frozenset[str]
-    foes: frozenset[str]
+    rivals: frozenset[str]
     price: float
 
 
-class Selection:
+class SkillSelector:
     """Types count here, and formats and state do not: those are left to the search."""
 
-    def __init__(self, situation: Situation, questions: Sequence[Question]) -> None:
-        self._situation, self._catalogue, self._questions = situation, situation.catalogue, questions
+    def __init__(self, problem: PlanningProblem, matches: Sequence[MatchedPart]) -> None:
+        self._problem, self._catalogue, self._matches = problem, problem.catalogue, matches
         rules = self._catalogue.rules
         self._gap_price, self._unused_price = rules.number("gap_price"), rules.number("unused_price")
         self._repeat_price, self._most = rules.number("repeat_price"), rules.number("most_clauses")
-        self._at_hand = {kind.type for value in situation.values for kind in (value.kind, *value.others, *value.fills)}
-        self._named = [value for value in situation.values if value.origin != "ambient"]
+        self._at_hand = {kind.type for value in problem.values for kind in (value.kind, *value.others, *value.fills)}
+        self._named = [value for value in problem.values if value.origin != "ambient"]
         self._profile = cache(self._read_profile)
 
     def best(self) -> list[Chosen]:
         """Starts from the best match for each part, and changes one at a time for as long as that gains."""
-        questions = self._questions
-        choice: Choice = [next(iter(each.candidates), None) if each.listed else None for each in questions]
+        matches = self._matches
+        choice: Choice = [next(iter(each.candidates), None) if each.listed else None for each in matches]
         worth = self._worth(choice)
-        strongest_first = sorted(
-            range(len(questions)), key=lambda at: -max(questions[at].candidates.values(), default=0)
-        )
+        strongest_first = sorted(range(len(matches)), key=lambda at: -max(matches[at].candidates.values(), default=0))
         for _ in range(_MOST_ROUNDS):
             before = worth
             for at in strongest_first:
-                for skill in [*questions[at].candidates, *[None] * (not questions[at].listed)]:
+                for skill in [*matches[at].candidates, *[None] * (not matches[at].listed)]:
                     trial = [*choice[:at], skill, *choice[at + 1 :]]
                     if skill != choice[at] and (gained := self._worth(trial)) > worth + 1e-9:
                         choice, worth = trial, gained
             if worth == before:
                 break
-        return [Chosen(at, skill, questions[at].part) for at, skill in self._arranged(self._distinct(choice))[0]]
+        return [Chosen(at, skill, matches[at].part) for at, skill in self._arranged(self._distinct(choice))[0]]
 
     def _distinct(self, choice: Choice) -> list[tuple[int, str]]:
         """Two clauses that match one skill are one step, unless each has a file or a thing of its own."""
@@ -70,19 +68,19 @@ class Selection:
         for at, skill in enumerate(choice):
             if skill is None:
                 continue
-            question = self._questions[at]
-            twins = [each for each in kept if each[1] == skill and not self._is_again(skill, each[0], at)]
-            if not twins:
+            match = self._matches[at]
+            repeats = [each for each in kept if each[1] == skill and not self._is_again(skill, each[0], at)]
+            if not repeats:
                 kept.append((at, skill))
-            elif question.candidates[skill] > self._questions[twins[0][0]].candidates[skill]:
-                kept.remove(twins[0])
+            elif match.candidates[skill] > self._matches[repeats[0][0]].candidates[skill]:
+                kept.remove(repeats[0])
                 kept.append((at, skill))
         return kept
 
     def _is_again(self, skill: str, earlier: int, later: int) -> bool:
-        if self._questions[later].listed or "again" in self._questions[later].part.text.split():
+        if self._matches[later].listed or "again" in self._matches[later].part.text.split():
             return True
-        first, second = (self._subjects(skill, self._questions[at].part) for at in (earlier, later))
+        first, second = (self._subjects(skill, self._matches[at].part) for at in (earlier, later))
         return bool(first and second and first.isdisjoint(second))
 
     def _subjects(self, skill: str, part: Part) -> set[str]:
@@ -92,14 +90,14 @@ class Selection:
 
     def _worth(self, choice: Choice) -> float:
         chosen = self._distinct(choice)
-        if not chosen or (len(chosen) > self._most and not self._questions[0].listed):
+        if not chosen or (len(chosen) > self._most and not self._matches[0].listed):
             return -math.inf
         profiles = [self._profile(skill) for _, skill in chosen]
-        worth = sum(self._questions[at].candidates[skill] for at, skill in chosen)
+        worth = sum(self._matches[at].candidates[skill] for at, skill in chosen)
         worth -= sum(profile.price - 1 for profile in profiles)
         worth -= self._repeat_price * (len(chosen) - len({skill for _, skill in chosen}))
         members = frozenset().union(*(profile.members for profile in profiles))
-        worth -= _CONFLICT * sum(not profile.foes.isdisjoint(members) for profile in profiles)
+        worth -= _CONFLICT * sum(not profile.rivals.isdisjoint(members) for profile in profiles)
         taken = {kind.type for profile in profiles for kind in profile.takes}
         unused = sum(not any(map(value.has_type, taken)) for value in self._named)
         return worth - self._unused_price * unused - self._gap_price * self._arranged(chosen)[1]
@@ -119,7 +117,7 @@ class Selection:
     def _waits(self, step: tuple[int, str], waiting: list[tuple[int, str]], there: set[str]) -> bool:
         at, skill = step
         profile = self._profile(skill)
-        lacks = set() if self._questions[at].listed else {kind.type for kind in profile.takes} - there
+        lacks = set() if self._matches[at].listed else {kind.type for kind in profile.takes} - there
         return any(
             other in profile.members or not lacks.isdisjoint(self._profile(other).gives)
             for _, other in waiting
@@ -127,16 +125,16 @@ class Selection:
         )
 
     def _read_profile(self, skill: str) -> _Profile:
-        catalogue, situation = self._catalogue, self._situation
+        catalogue, problem = self._catalogue, self._problem
         members = catalogue.with_prerequisites([skill])
         outputs = [port.kind for each in members for port in catalogue.ports("produces_slot", each)]
-        foes = {foe for each in members for foe in catalogue.conflicts(each)}
-        if not self._questions[0].listed:
-            foes |= set(catalogue.rules.texts("stands_in_for", skill)) - {*members}
+        rivals = {rival for each in members for rival in catalogue.conflicts(each)}
+        if not self._matches[0].listed:
+            rivals |= set(catalogue.rules.texts("stands_in_for", skill)) - {*members}
         return _Profile(
             takes=[port.kind for port in catalogue.operator(skill).inputs],
-            gives=frozenset(each.type for kind in outputs for each in (kind, *situation.fills(kind))),
+            gives=frozenset(each.type for kind in outputs for each in (kind, *problem.fills(kind))),
             members=frozenset(members),
-            foes=frozenset(foes),
+            rivals=frozenset(rivals),
             price=catalogue.price(skill) if not catalogue.is_adapter(skill) else 1,
         )

@@ -16,7 +16,7 @@ Facts = frozenset[int]
 # The actions of a plan, by their positions.
 Path = list[int]
 
-_GREED = 2
+_HEURISTIC_WEIGHT = 2
 _TOLERANCE = 1e-9
 
 
@@ -64,7 +64,7 @@ class Search(Generic[Label]):
         path = self._best_first(self._greedy_estimate, effort, math.inf)
         if path is None:
             return None
-        path = self._without_waste(path)
+        path = self._without_redundant_actions(path)
         with suppress(OutOfEffort):
             path = self._best_first(self._lower_bound, Effort(polish), self._cost(path) - _TOLERANCE) or path
         return [self._actions[position] for position in path]
@@ -82,7 +82,7 @@ class Search(Generic[Label]):
         waiting: list[tuple[float, int, float, Facts, Path, bool]] = [(0, 0, 0, self._start, [], False)]
         spent = {self._start: 0.0}
         while waiting:
-            outlook, _, cost, state, path, estimated = heapq.heappop(waiting)
+            priority, _, cost, state, path, estimated = heapq.heappop(waiting)
             if cost > spent[state]:
                 continue
             if not estimated:
@@ -98,7 +98,7 @@ class Search(Generic[Label]):
                     after, total = self._apply(position, state), cost + action.cost
                     if total < min(ceiling, spent.get(after, math.inf) - _TOLERANCE):
                         spent[after] = total
-                        entry = (max(total, outlook), -next(order), total, after, [*path, position])
+                        entry = (max(total, priority), -next(order), total, after, [*path, position])
                         heapq.heappush(waiting, (*entry, False))
         return None
 
@@ -113,7 +113,9 @@ class Search(Generic[Label]):
                 chosen[maker[fact]] = None
                 open_facts += self._needs[maker[fact]] - state
         path = sorted(chosen, key=lambda position: sum(costs[fact] for fact in self._needs[position]))
-        return _GREED * self._cost(path), path if self._run(path, state) == path and self._works(path, state) else None
+        return _HEURISTIC_WEIGHT * self._cost(path), path if self._run(path, state) == path and self._works(
+            path, state
+        ) else None
 
     def _lower_bound(self, state: Facts, effort: Effort) -> tuple[float, Path | None]:
         if self._goal <= state:
@@ -148,7 +150,7 @@ class Search(Generic[Label]):
                         heapq.heappush(waiting, (total, user, added))
         return costs, maker
 
-    def _without_waste(self, path: Path) -> Path:
+    def _without_redundant_actions(self, path: Path) -> Path:
         """Drops each action, with those that then cannot run, wherever the goal is still reached."""
         at, state = 0, self._start
         while at < len(path):

@@ -6,7 +6,7 @@ from itertools import product
 
 from ..catalogue import Operator
 from ..request.parsing import object_of, things_in, words_of
-from ..request.problem import Situation
+from ..request.problem import PlanningProblem
 from ..terms import Atom, Bindings
 from .best_first import Effort
 
@@ -18,12 +18,12 @@ _AGAINST_THE_WORDS = 50.0
 
 
 class Binder:
-    def __init__(self, situation: Situation, state: Collection[Atom], effort: Effort) -> None:
-        self._situation, self._effort = situation, effort
+    def __init__(self, problem: PlanningProblem, state: Collection[Atom], effort: Effort) -> None:
+        self._problem, self._effort = problem, effort
         self._state: dict[str, list[Atom]] = defaultdict(list)
         for atom in state:
             self._state[atom.predicate].append(atom)
-        self._things = list(dict.fromkeys([*situation.spelling, *(arg for atom in state for arg in atom.args)]))
+        self._things = list(dict.fromkeys([*problem.spelling, *(arg for atom in state for arg in atom.args)]))
 
     def completions(self, operator: Operator, bound: Bindings, words: str = "") -> Iterator[tuple[Bindings, float]]:
         """Each way to bind the rest under which the state that no skill adds holds, with its price."""
@@ -46,7 +46,7 @@ class Binder:
                 yield bindings, price
 
     def fixed_requirements(self, operator: Operator) -> list[Atom]:
-        return [atom for atom in operator.requires if atom.predicate not in self._situation.catalogue.adders]
+        return [atom for atom in operator.requires if atom.predicate not in self._problem.catalogue.adders]
 
     def first_unmet(self, operator: Operator, bound: Bindings) -> Atom | None:
         fixed = self.fixed_requirements(operator)
@@ -67,11 +67,11 @@ class Binder:
     def _options(self, operator: Operator, name: str, said: Mapping[str, str]) -> dict[str, float]:
         chosen = self._offered(name) or [value for value in (said.get(name), operator.defaults.get(name)) if value][:1]
         for value in chosen:
-            self._situation.spelling.setdefault(value.lower(), value)
+            self._problem.spelling.setdefault(value.lower(), value)
         preferred = dict.fromkeys((value.lower() for value in chosen), 0.0)
         left_open = {f"{{{name}}}": _LEFT_OPEN}
         if any(name in atom.parameters for atom in operator.requires):
-            others = dict.fromkeys(self._situation.catalogue.constants, _FROM_A_CONTRACT)
+            others = dict.fromkeys(self._problem.catalogue.constants, _FROM_A_CONTRACT)
             return others | dict.fromkeys(self._things, _FROM_THE_REQUEST) | left_open | preferred
         return preferred or left_open
 

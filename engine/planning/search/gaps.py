@@ -5,16 +5,16 @@ from collections.abc import Hashable, Iterable, Iterator
 
 from ..catalogue import Catalogue
 from ..model import Gap
-from ..partial_plan import Draft, Value
+from ..partial_plan import PartialPlan, Value
 from ..request.parsing import extension_of
-from ..request.problem import Situation
+from ..request.problem import PlanningProblem
 from ..terms import Atom, Kind, guess_kind, guess_name
 from .best_first import Action, Search
-from .grounding import Delivered, Grounding, Label, Move, Ran
-from .reachability import Reach
+from .grounding import Delivered, Grounding, Label, Ran, SkillCall
+from .reachability import Reachability
 
 _MOST_GAPS = 5
-_WAYS_TOLD = 2
+_WAYS_REPORTED = 2
 
 BOUND = Gap("bound", "the search stopped at its bound, so a plan may yet exist; the param search_effort raises it")
 
@@ -29,18 +29,20 @@ def unusable(skill: str, reasons: Iterable[str]) -> Gap:
 
 
 def no_adapter(have: Kind, want: Kind, user: str | None) -> Gap:
-    message = f"{_needer(user)} `{want}` and there is only `{have}`: an adapter from `{have}` to `{want}` would close"
+    message = (
+        f"{subject_needing(user)} `{want}` and there is only `{have}`: an adapter from `{have}` to `{want}` would close"
+    )
     return Gap("adapter", f"{message} the gap", (user,) if user else ())
 
 
 def no_type(catalogue: Catalogue, want: Kind, user: str | None) -> Gap:
     hint = None if user or want.type in catalogue.formats else _hint_for_goal(catalogue, want)
-    message = f"{_needer(user)} `{want}`, which is not at hand and which no skill produces"
+    message = f"{subject_needing(user)} `{want}`, which is not at hand and which no skill produces"
     return Gap("type", message + (f"; {hint}" if hint else ""), (user,) if user else ())
 
 
 def no_state(catalogue: Catalogue, atom: Atom, user: str | None) -> Gap:
-    message = f"{_needer(user)} the state `{atom}`, which does not hold and which no skill adds"
+    message = f"{subject_needing(user)} the state `{atom}`, which does not hold and which no skill adds"
     if user:
         return Gap("state", message, (user,))
     adders = catalogue.adders
@@ -59,12 +61,14 @@ def only_named(want: Kind, values: Iterable[Value]) -> Gap | None:
 
 
 def _hint_for_goal(catalogue: Catalogue, want: Kind) -> str | None:
-    if not (catalogue.givers or catalogue.adders):
+    if not (catalogue.producers or catalogue.adders):
         return "no contract says what a skill gives, so ask in words or list the steps"
-    return guess_kind(want, catalogue.givers) or ("a goal is a type, not a file" if extension_of(str(want)) else None)
+    return guess_kind(want, catalogue.producers) or (
+        "a goal is a type, not a file" if extension_of(str(want)) else None
+    )
 
 
-def _needer(user: str | None) -> str:
+def subject_needing(user: str | None) -> str:
     return f"{user} needs" if user else "the goal needs"
 
 
@@ -72,12 +76,14 @@ def _is_open(fact: Hashable) -> bool:
     return isinstance(fact, Atom) and bool(fact.parameters)
 
 
-class Diagnosis:
+class GapFinder:
     """Walks back from the goal along the ways that lack least, to the facts that nothing makes."""
 
-    def __init__(self, situation: Situation, grounding: Grounding, reach: Reach, draft: Draft) -> None:
-        self._situation, self._grounding = situation, grounding
-        self._reach, self._values = reach, draft.values
+    def __init__(
+        self, problem: PlanningProblem, grounding: Grounding, reach: Reachability, partial: PartialPlan
+    ) -> None:
+        self._problem, self._grounding = problem, grounding
+        self._reach, self._values = reach, partial.values
         self._start = [*grounding.start, *filter(self._may_hold, grounding.unexplored)]
         self._makers: dict[Hashable, list[Action[Label]]] = defaultdict(list)
         for action in grounding.actions:
@@ -88,7 +94,7 @@ class Diagnosis:
         reached = Search(self._grounding.actions, self._start, goal).reachable()
         waiting: list[tuple[Hashable, str | None]] = [(fact, None) for fact in goal if fact not in reached]
         if not waiting:
-            return [self._undone(goal)]
+            return [self._ordering_gap(goal)]
         seen, found = {fact for fact, _ in waiting}, []
         for fact, user in waiting:
             found += (own := list(self._own_gaps(fact, user)))
@@ -98,11 +104,11 @@ class Diagnosis:
             ways = [(unmet, way) for unmet, way in ways if fact not in unmet]
             # A way that leaves a parameter open only repeats what a way that binds it lacks.
             ways = [each for each in ways if not any(map(_is_open, each[0]))] or ways
-            for unmet, way in sorted(ways, key=lambda each: (len(each[0]), each[1].cost))[:_WAYS_TOLD]:
-                assert isinstance(way.label, Move)
+            for unmet, way in sorted(ways, key=lambda each: (len(each[0]), each[1].cost))[:_WAYS_REPORTED]:
+                assert isinstance(way.label, SkillCall)
                 waiting += [(need, way.label.skill) for need in unmet if need not in seen]
                 seen.update(unmet)
-        return list(dict.fromkeys(found))[:_MOST_GAPS] or [self._circle(waiting)]
+        return list(dict.fromkeys(found))[:_MOST_GAPS] or [self._cycle_gap(waiting)]
 
     def _may_hold(self, fact: Hashable) -> bool:
         return (
@@ -113,27 +119,27 @@ class Diagnosis:
 
     def _own_gaps(self, fact: Hashable, user: str | None) -> Iterator[Gap]:
         refused = self._grounding.refused.get(fact, [])
-        yield from refused[:_WAYS_TOLD]
+        yield from refused[:_WAYS_REPORTED]
         unmade = not (refused or self._makers[fact] or fact in self._grounding.unexplored)
         if isinstance(fact, Atom) and unmade:
-            yield no_state(self._situation.catalogue, fact, user)
+            yield no_state(self._problem.catalogue, fact, user)
         elif isinstance(fact, Kind | Delivered) and not refused:
             want = fact.kind if isinstance(fact, Delivered) else fact
-            given = self._situation.catalogue.formats.get(want.type, ())
+            given = self._problem.catalogue.formats.get(want.type, ())
             formats = [
                 *(value.kind for value in reversed(self._values)),
                 *(kind for kind in given if kind in self._reach.given),
                 *(given if unmade else ()),
             ]
-            others = [kind for kind in formats if kind.type == want.type and want not in self._situation.fills(kind)]
+            others = [kind for kind in formats if kind.type == want.type and want not in self._problem.fills(kind)]
             if isinstance(fact, Delivered) and (others or unmade) and (gap := only_named(want, self._values)):
                 yield gap
             elif others:
                 yield no_adapter(others[0], want, user)
             elif unmade:
-                yield no_type(self._situation.catalogue, want, user)
+                yield no_type(self._problem.catalogue, want, user)
 
-    def _undone(self, goal: list[Hashable]) -> Gap:
+    def _ordering_gap(self, goal: list[Hashable]) -> Gap:
         needed = {*goal, *(need for action in self._grounding.actions for need in action.needs)}
         if any(fact in goal for action in self._grounding.actions for fact in action.removes):
             needed = set(goal)
@@ -141,17 +147,17 @@ class Diagnosis:
             f"{action.label.skill} removes `{fact}`": action.label.skill
             for action in self._grounding.actions
             for fact in action.removes
-            if fact in needed and isinstance(action.label, Move)
+            if fact in needed and isinstance(action.label, SkillCall)
         }
-        told = list(undoing)[:_MOST_GAPS]
+        reported = list(undoing)[:_MOST_GAPS]
         message = (
-            f"each part can be reached, but no order of steps keeps all the state that is needed: {', '.join(told)}"
+            f"each part can be reached, but no order of steps keeps all the state that is needed: {', '.join(reported)}"
         )
-        return Gap("state", message, tuple(dict.fromkeys(map(undoing.__getitem__, told))))
+        return Gap("state", message, tuple(dict.fromkeys(map(undoing.__getitem__, reported))))
 
-    def _circle(self, unreached: list[tuple[Hashable, str | None]]) -> Gap:
+    def _cycle_gap(self, unreached: list[tuple[Hashable, str | None]]) -> Gap:
         skills = tuple(fact.skill for fact, _ in unreached if isinstance(fact, Ran))
-        catalogue = self._situation.catalogue
+        catalogue = self._problem.catalogue
         if cycle := [each for each in skills if each in catalogue.with_prerequisites(catalogue.prerequisites(each))]:
             return Gap("prerequisite", f"depends_on goes in a circle through {', '.join(cycle)}", tuple(cycle))
         facts = [fact.kind if isinstance(fact, Delivered) else fact for fact, _ in unreached]

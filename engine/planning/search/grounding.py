@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from ..catalogue import LEAST_PRICE
 from ..model import Gap
-from ..partial_plan import Draft
-from ..request.problem import Situation
+from ..partial_plan import PartialPlan
+from ..request.problem import PlanningProblem
 from ..terms import Atom, Bindings, Kind
 from .best_first import Action, Effort
 from .binding import Binder
@@ -29,22 +29,22 @@ class Delivered(NamedTuple):
     kind: Kind
 
 
-class Answered(NamedTuple):
+class RequestedRan(NamedTuple):
     """The skill that was asked for has run once more."""
 
 
-class Move(NamedTuple):
+class SkillCall(NamedTuple):
     skill: str
     bindings: Bindings
     answers: bool = False
 
 
 # A kind stands for assuming it.
-Label = Move | Kind
+Label = SkillCall | Kind
 
 
 @dataclass(frozen=True)
-class Aim:
+class Subgoal:
     """What one search is for: facts, and perhaps a run of one skill, with `words` to bind its parameters by."""
 
     facts: Sequence[Hashable] = ()
@@ -55,7 +55,7 @@ class Aim:
 
     @property
     def goal(self) -> list[Hashable]:
-        return [*self.facts, *[Answered()] * bool(self.skill)]
+        return [*self.facts, *[RequestedRan()] * bool(self.skill)]
 
 
 class Grounding:
@@ -66,35 +66,42 @@ class Grounding:
 
     def __init__(
         self,
-        situation: Situation,
-        draft: Draft,
-        aim: Aim,
+        problem: PlanningProblem,
+        partial: PartialPlan,
+        subgoal: Subgoal,
         refusal: Callable[[str], Gap | None],
         effort: Effort,
         within: Container[str] | None = None,
         limit: float = math.inf,
         lacking: Callable[[str], int] | None = None,
     ) -> None:
-        self._situation, self._catalogue, self._aim = situation, situation.catalogue, aim
+        self._problem, self._catalogue, self._subgoal = problem, problem.catalogue, subgoal
         self._refusal, self._effort, self._within = refusal, effort, within
         self._lacking = lacking
-        self._binder = Binder(situation, draft.state, effort)
+        self._binder = Binder(problem, partial.state, effort)
         self._made: dict[Hashable, Action[Label]] = {}
-        self.start = _facts_of(draft, situation)
+        self.start = _facts_of(partial, problem)
         self.refused: dict[Hashable, list[Gap]] = defaultdict(list)
         self.unexplored: set[Hashable] = set()
         self._explore(limit)
         self.actions = list(self._made.values())
 
     def _explore(self, limit: float) -> None:
-        waiting: deque[Hashable] = deque(self._aim.goal)
+        waiting: deque[Hashable] = deque(self._subgoal.goal)
         seen, removed = set(waiting), set[Hashable]()
-        own = {Answered(), *map(Ran, self._catalogue.with_prerequisites([self._aim.skill] if self._aim.skill else []))}
+        own = {
+            RequestedRan(),
+            *map(Ran, self._catalogue.with_prerequisites([self._subgoal.skill] if self._subgoal.skill else [])),
+        }
         while waiting:
             fact = waiting.popleft()
             if fact in self.start and fact not in removed:
                 continue
-            if isinstance(fact, Kind) and self._aim.assumable and (price := self._aim.assumable(fact)) is not None:
+            if (
+                isinstance(fact, Kind)
+                and self._subgoal.assumable
+                and (price := self._subgoal.assumable(fact)) is not None
+            ):
                 self._made[fact] = Action(fact, max(price, LEAST_PRICE), (), [fact])
             if len(self._made) > limit and fact not in own:
                 self.unexplored.add(fact)
@@ -110,7 +117,7 @@ class Grounding:
 
     def _actions_for(self, fact: Hashable) -> Iterator[Action[Label]]:
         """Those that are new."""
-        answers = isinstance(fact, Answered)
+        answers = isinstance(fact, RequestedRan)
         ways: Iterable[tuple[str, Bindings]] = self._ways(fact)
         if (lacking := self._lacking) and not isinstance(fact, Atom):
             ways = heapq.nsmallest(_WAYS_FOLLOWED, ways, key=lambda way: lacking(way[0]))
@@ -121,18 +128,18 @@ class Grounding:
                 self.refused[fact].append(gap)
                 continue
             operator = self._catalogue.operator(skill)
-            for bindings, price in self._binder.completions(operator, bound, self._aim.words if answers else ""):
+            for bindings, price in self._binder.completions(operator, bound, self._subgoal.words if answers else ""):
                 key = (skill, answers, *sorted(bindings.items()))
                 if key not in self._made:
-                    self._made[key] = self._action(Move(skill, bindings, answers), price)
+                    self._made[key] = self._action(SkillCall(skill, bindings, answers), price)
                     yield self._made[key]
             if operator.requires and (unmet := self._binder.first_unmet(operator, bound)):
                 message = f"{skill} needs the state `{unmet}`, which does not hold and which no skill adds"
                 self.refused[fact].append(Gap("state", message, (skill,)))
 
     def _ways(self, fact: Hashable) -> Iterator[tuple[str, Bindings]]:
-        if isinstance(fact, Answered) and self._aim.skill:
-            yield self._aim.skill, self._aim.bindings
+        if isinstance(fact, RequestedRan) and self._subgoal.skill:
+            yield self._subgoal.skill, self._subgoal.bindings
         elif isinstance(fact, Ran):
             yield fact.skill, {}
         elif isinstance(fact, Atom):
@@ -140,28 +147,28 @@ class Grounding:
                 if (bound := atom.match(fact, {})) is not None:
                     yield skill, bound
         elif isinstance(fact, Kind | Delivered):
-            for kind in self._situation.filled_by(fact.kind if isinstance(fact, Delivered) else fact):
-                for skill in self._catalogue.givers.get(kind, ()):
+            for kind in self._problem.filled_by(fact.kind if isinstance(fact, Delivered) else fact):
+                for skill in self._catalogue.producers.get(kind, ()):
                     yield skill, {}
 
-    def _action(self, move: Move, surcharge: float) -> Action[Label]:
+    def _action(self, move: SkillCall, surcharge: float) -> Action[Label]:
         self._effort.spend(_EFFORT_OF_AN_ACTION)
-        situation, operator = self._situation, self._catalogue.operator(move.skill)
-        price = self._catalogue.price(move.skill) * (1 - situation.discounts.get(move.skill, 0))
-        filled = [wanted for port in operator.outputs for wanted in situation.fills(port.kind)]
+        problem, operator = self._problem, self._catalogue.operator(move.skill)
+        price = self._catalogue.price(move.skill) * (1 - problem.discounts.get(move.skill, 0))
+        filled = [wanted for port in operator.outputs for wanted in problem.fills(port.kind)]
         needs: list[Hashable] = [port.kind for port in operator.inputs]
         needs += [*map(Ran, operator.prerequisites), *(atom.bound(move.bindings) for atom in operator.requires)]
         adds: list[Hashable] = [Ran(move.skill), *filled, *(atom.bound(move.bindings) for atom in operator.adds)]
-        adds += [Delivered(kind) for kind in situation.goal_kinds if kind in filled]
-        adds += [Answered()] * move.answers
+        adds += [Delivered(kind) for kind in problem.goal_kinds if kind in filled]
+        adds += [RequestedRan()] * move.answers
         removes = [atom.bound(move.bindings) for atom in operator.removes]
         return Action(move, max(price, LEAST_PRICE) + surcharge, needs, adds, removes)
 
 
-def _facts_of(draft: Draft, situation: Situation) -> Mapping[Hashable, None]:
+def _facts_of(partial: PartialPlan, problem: PlanningProblem) -> Mapping[Hashable, None]:
     delivered = [
         Delivered(kind)
-        for kind in situation.goal_kinds
-        if any(kind in value.fills and value.origin in ("step", "given") for value in draft.values)
+        for kind in problem.goal_kinds
+        if any(kind in value.fills and value.origin in ("step", "given") for value in partial.values)
     ]
-    return dict.fromkeys([*draft.fillable, *draft.state, *map(Ran, draft.ran), *delivered])
+    return dict.fromkeys([*partial.fillable, *partial.state, *map(Ran, partial.ran), *delivered])

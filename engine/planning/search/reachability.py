@@ -7,42 +7,44 @@ from ..catalogue import Catalogue
 from ..terms import Kind
 
 
-class Needs:
+class DependencyIndex:
     """For the whole library, what waits on each kind and each skill."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.dependents: dict[str, list[str]] = defaultdict(list)
-        self.counts = Counter(skill for skills in catalogue.takers.values() for skill in skills)
+        self.counts = Counter(skill for skills in catalogue.consumers.values() for skill in skills)
         self.gives: dict[str, list[Kind]] = defaultdict(list)
         for skill in catalogue.skills:
             for prerequisite in catalogue.prerequisites(skill):
                 self.dependents[prerequisite].append(skill)
                 self.counts[skill] += 1
-        for kind, skills in catalogue.givers.items():
+        for kind, skills in catalogue.producers.items():
             for skill in skills:
                 self.gives[skill].append(kind)
         self.sources = [skill for skill in {**self.gives, **self.dependents} if not self.counts[skill]]
 
 
-class Reach:
+class Reachability:
     """Grows in rounds, so that the skills nearest to what is at hand come first."""
 
-    def __init__(self, catalogue: Catalogue, needs: Needs, fillable: Iterable[Kind], ran: Iterable[str]) -> None:
-        self._catalogue, self._needs = catalogue, needs
+    def __init__(
+        self, catalogue: Catalogue, dependencies: DependencyIndex, fillable: Iterable[Kind], ran: Iterable[str]
+    ) -> None:
+        self._catalogue, self._dependencies = catalogue, dependencies
         self._met: dict[str, int] = {}
         self._skills: set[str] = set()
-        self._next = [*needs.sources, *ran]
+        self._next = [*dependencies.sources, *ran]
         self.given: set[Kind] = set()
         self.fillable: set[Kind] = set()
         for kind in fillable:
             self._fill(kind)
 
     def __contains__(self, skill: object) -> bool:
-        return skill in self._skills or skill not in self._needs.counts
+        return skill in self._skills or skill not in self._dependencies.counts
 
     def lacking(self, skill: str) -> int:
         """How many of its inputs and prerequisites cannot be had."""
-        return 0 if skill in self else self._needs.counts[skill] - self._met.get(skill, 0)
+        return 0 if skill in self else self._dependencies.counts[skill] - self._met.get(skill, 0)
 
     @property
     def finished(self) -> bool:
@@ -60,8 +62,8 @@ class Reach:
 
     def _run(self, skill: str) -> None:
         self._skills.add(skill)
-        self._meet(self._needs.dependents.get(skill, ()))
-        for kind in self._needs.gives.get(skill, ()):
+        self._meet(self._dependencies.dependents.get(skill, ()))
+        for kind in self._dependencies.gives.get(skill, ()):
             if kind not in self.given:
                 self.given.add(kind)
                 for wanted in self._catalogue.feeds.get(kind, ()):
@@ -70,10 +72,10 @@ class Reach:
     def _fill(self, kind: Kind) -> None:
         if kind not in self.fillable:
             self.fillable.add(kind)
-            self._meet(self._catalogue.takers.get(kind, ()))
+            self._meet(self._catalogue.consumers.get(kind, ()))
 
     def _meet(self, skills: Iterable[str]) -> None:
-        met, counts = self._met, self._needs.counts
+        met, counts = self._met, self._dependencies.counts
         for skill in skills:
             met[skill] = count = met.get(skill, 0) + 1
             if count == counts[skill]:

@@ -6,46 +6,46 @@ from dataclasses import replace
 from skilllog.dsl import BadInput
 
 from ..catalogue import Operator, Port
-from ..formatter import Telling
+from ..formatter import PlanFormatter
 from ..model import Gap, NoPlan, Plan
-from ..partial_plan import Draft, Node, Value
+from ..partial_plan import Node, PartialPlan, Value
 from ..planner import Planner, no_plan
 from ..request.parsing import Part
 from ..search import gaps
 from ..search.best_first import OutOfEffort
 from ..search.binding import Binder
 from ..search.builder import PlainAdapters, new_node
-from ..search.grounding import Aim, Move
+from ..search.grounding import SkillCall, Subgoal
 from ..search.solver import Solver
 from ..search.wiring import by_preference, in_order_made
 from ..terms import Atom, Bindings, Kind, parse_kind, placeholders
 from .validators import failed_checks, reads
-from .written_plan import Written, WrittenStep
+from .written_plan import WrittenPlan, WrittenStep
 
 
-def check_plan(planner: Planner, plan: Written) -> Plan:
+def check_plan(planner: Planner, plan: WrittenPlan) -> Plan:
     solver = planner.solver(plan.request)
     try:
-        return Replay(solver, plan.steps).plan()
+        return PlanChecker(solver, plan.steps).plan()
     except (NoPlan, OutOfEffort) as fault:
-        return no_plan(solver.situation, fault)
+        return no_plan(solver.problem, fault)
 
 
-class Replay:
+class PlanChecker:
     """Raises NoPlan where the steps are not a plan at all. Other faults are in `missing`."""
 
     def __init__(self, solver: Solver, steps: Sequence[WrittenStep]) -> None:
-        self._solver, self._situation, self._catalogue = solver, solver.situation, solver.catalogue
-        self.draft = Draft(self._situation.values, self._situation.state)
+        self._solver, self._problem, self._catalogue = solver, solver.problem, solver.catalogue
+        self.partial = PartialPlan(self._problem.values, self._problem.state)
         self.missing: list[Gap] = []
         for step, skill in zip(steps, self._skills(steps), strict=True):
-            self._follow(step, self._catalogue.operator(skill))
+            self._check_step(step, self._catalogue.operator(skill))
         self._find_validators(steps)
-        self.missing += [*self._unmet_goals(), *failed_checks(self._catalogue, self.draft.nodes)]
+        self.missing += [*self._unmet_goals(), *failed_checks(self._catalogue, self.partial.nodes)]
 
     def plan(self) -> Plan:
         missing = tuple(dict.fromkeys(self.missing))
-        return replace(Telling(self._situation, self.draft).plan(), ok=not missing, missing=missing)
+        return replace(PlanFormatter(self._problem, self.partial).plan(), ok=not missing, missing=missing)
 
     def _skills(self, steps: Sequence[WrittenStep]) -> list[str]:
         skills, faults = [], []
@@ -61,14 +61,16 @@ class Replay:
             raise NoPlan(*dict.fromkeys(faults))
         return skills
 
-    def _follow(self, step: WrittenStep, operator: Operator) -> None:
-        draft, skill = self.draft, operator.id
-        self.missing += filter(None, [self._solver.objection(skill)])
-        self.missing += [gaps.conflict(skill, foe) for foe in self._catalogue.conflicts(skill) if foe in draft.ran]
+    def _check_step(self, step: WrittenStep, operator: Operator) -> None:
+        partial, skill = self.partial, operator.id
+        self.missing += filter(None, [self._solver.ban_reason(skill)])
+        self.missing += [
+            gaps.conflict(skill, rival) for rival in self._catalogue.conflicts(skill) if rival in partial.ran
+        ]
         self.missing += [
             Gap("prerequisite", f"{skill} depends on {each}, which does not run before it", (skill, each))
             for each in operator.prerequisites
-            if each not in draft.ran
+            if each not in partial.ran
         ]
         self.missing += [
             Gap("wiring", f"{skill} has no input `{slot}`", (skill,))
@@ -78,47 +80,50 @@ class Replay:
         for port in operator.inputs:
             if value := self._source(step, skill, port, list(wires.values())):
                 wires[port] = value
-        wires = wires if step.sources else in_order_made(draft, wires)
-        node = new_node(self._situation, Move(skill, self._bindings(step, operator)), wires, step.role)
+        wires = wires if step.sources else in_order_made(partial, wires)
+        node = new_node(self._problem, SkillCall(skill, self._bindings(step, operator)), wires, step.role)
         node.part = Part(step.asked, "") if step.asked else None
         self.missing += [
-            self._no_state(atom, skill) for atom in node.ground(operator.requires) if atom not in draft.state
+            self._no_state(atom, skill) for atom in node.ground(operator.requires) if atom not in partial.state
         ]
-        draft.append(node)
+        partial.append(node)
 
     def _source(self, step: WrittenStep, skill: str, port: Port, taken: list[Value]) -> Value | None:
-        draft = self.draft
-        values = by_preference(draft, port.kind, None, taken)
+        partial = self.partial
+        values = by_preference(partial, port.kind, None, taken)
         if port.slot in step.sources:
             number, name = step.sources[port.slot]
-            node = None if number is None else draft.nodes[number]
+            node = None if number is None else partial.nodes[number]
             allowed = [value for value in values if value.node is node and value.name == name]
             if node and name not in (value.name for value in node.outputs):
                 self.missing.append(Gap("wiring", f"step {number} ({node.skill}) has no output `{name}`", (skill,)))
                 return None
         else:
-            feeders = draft.nodes if step.after is None else [draft.nodes[number] for number in step.after]
+            feeders = partial.nodes if step.after is None else [partial.nodes[number] for number in step.after]
             allowed = [value for value in values if value.node is None or value.node in feeders]
         if fitting := next((value for value in allowed if port.kind in value.fills), None):
             return fitting
         if port.kind.type in {parse_kind(each).type for each in step.assumed}:
-            return draft.assume(port.kind)
+            return partial.assume(port.kind)
         self.missing.append(self._no_input(port.kind, skill, allowed, values))
         return None
 
     def _no_input(self, want: Kind, user: str | None, allowed: list[Value], earlier: list[Value]) -> Gap:
         needer, skills = f"{user or 'the goal'} needs `{want}`", (user,) if user else ()
         if unwired := next((value for value in earlier if want in value.fills), None):
-            giver = f"step {self.draft.nodes.index(unwired.node)}" if unwired.node else f"`{unwired.name}`"
-            return Gap("wiring", f"{needer}; {giver} would give it, but is not wired to it", skills)
+            producer = f"step {self.partial.nodes.index(unwired.node)}" if unwired.node else f"`{unwired.name}`"
+            return Gap("wiring", f"{needer}; {producer} would give it, but is not wired to it", skills)
         if others := allowed or earlier:
             gap, adapters = gaps.no_adapter(others[0].kind, want, user), PlainAdapters(self._catalogue)
-            chain = self._solver.solve_within(adapters, Draft(others[:1], ()), Aim([want]), self.draft.ran) or []
-            names = ", then ".join(move.skill for move in chain if isinstance(move, Move))
+            chain = (
+                self._solver.solve_within(adapters, PartialPlan(others[:1], ()), Subgoal([want]), self.partial.ran)
+                or []
+            )
+            names = ", then ".join(move.skill for move in chain if isinstance(move, SkillCall))
             return replace(gap, message=f"{gap.message}: add {names}") if names else gap
-        givers = (each for kind in self._situation.filled_by(want) for each in self._catalogue.givers.get(kind, ()))
-        if giver_of_it := next((each for each in givers if each != user), None):
-            message = f"{needer}, which is not at hand and which no earlier step gives; {giver_of_it} produces it"
+        producers = (each for kind in self._problem.filled_by(want) for each in self._catalogue.producers.get(kind, ()))
+        if producer_skill := next((each for each in producers if each != user), None):
+            message = f"{needer}, which is not at hand and which no earlier step gives; {producer_skill} produces it"
             return Gap("type", message, skills)
         return gaps.no_type(self._catalogue, want, user)
 
@@ -127,16 +132,16 @@ class Replay:
         for name in sorted(step.bindings.keys() - operator.parameters):
             self.missing.append(Gap("parameter", f"{operator.id} has no parameter `{name}`", (operator.id,)))
         for value in step.bindings.values():
-            self._situation.spelling.setdefault(value.lower(), value)
+            self._problem.spelling.setdefault(value.lower(), value)
         given = {name: value.lower() for name, value in step.bindings.items() if name in operator.parameters}
-        state = self.draft.state
-        ways = Binder(self._situation, state, self._solver.effort).completions(operator, given)
+        state = self.partial.state
+        ways = Binder(self._problem, state, self._solver.effort).completions(operator, given)
         ranked = ((sum(atom.bound(way) not in state for atom in operator.requires), price, way) for way, price in ways)
         return min(ranked, key=lambda each: each[:2], default=(0, 0, given))[2]
 
     def _no_state(self, atom: Atom, user: str | None) -> Gap:
         needer, skills = f"{user or 'the goal'} needs the state `{atom}`", (user,) if user else ()
-        for number, node in reversed(list(enumerate(self.draft.nodes))):
+        for number, node in reversed(list(enumerate(self.partial.nodes))):
             if atom in node.ground(node.operator.removes):
                 return Gap("state", f"{needer}, which step {number} ({node.skill}) has removed", (*skills, node.skill))
         for adder, added in self._catalogue.adders.get(atom.predicate, ()):
@@ -145,7 +150,7 @@ class Replay:
         return gaps.no_state(self._catalogue, atom, user)
 
     def _find_validators(self, steps: Sequence[WrittenStep]) -> None:
-        nodes = self.draft.nodes
+        nodes = self.partial.nodes
         for number, (step, node) in enumerate(zip(steps, nodes, strict=True)):
             for place in step.checked_by:
                 if number < place < len(nodes) and self._checks(nodes[place], node, is_claimed=True):
@@ -168,8 +173,8 @@ class Replay:
         return later.role != "validator" and (reads(later, node) or (is_declared and not later.wires))
 
     def _unmet_goals(self) -> Iterator[Gap]:
-        for kind in self._situation.goal_kinds:
-            values = [each for each in by_preference(self.draft, kind, None, ()) if each.origin in ("step", "given")]
+        for kind in self._problem.goal_kinds:
+            values = [each for each in by_preference(self.partial, kind, None, ()) if each.origin in ("step", "given")]
             if not any(kind in value.fills for value in values):
-                yield gaps.only_named(kind, self.draft.values) or self._no_input(kind, None, values, values)
-        yield from (self._no_state(atom, None) for atom in self._situation.goal_state if atom not in self.draft.state)
+                yield gaps.only_named(kind, self.partial.values) or self._no_input(kind, None, values, values)
+        yield from (self._no_state(atom, None) for atom in self._problem.goal_state if atom not in self.partial.state)

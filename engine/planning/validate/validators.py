@@ -6,8 +6,8 @@ from functools import cached_property
 
 from ..catalogue import Catalogue
 from ..model import Gap, NoPlan
-from ..partial_plan import Draft, Node
-from ..search.builder import Builder, PlainAdapters, Want
+from ..partial_plan import Node, PartialPlan
+from ..search.builder import PlainAdapters, PlanBuilder, StepSpec
 from ..search.solver import Solver
 from ..terms import substitute
 
@@ -36,19 +36,19 @@ def failed_checks(catalogue: Catalogue, nodes: Sequence[Node]) -> Iterator[Gap]:
                 yield Gap("check", f"{node.skill} fails its check `{check}`: no action {lacks}", (node.skill,))
 
 
-class Validation:
+class ValidatorInserter:
     def __init__(self, solver: Solver) -> None:
-        self._solver, self._situation, self._catalogue = solver, solver.situation, solver.catalogue
+        self._solver, self._problem, self._catalogue = solver, solver.problem, solver.catalogue
 
-    def inserted(self, nodes: Sequence[Node], done: int = 0) -> Draft:
+    def inserted(self, nodes: Sequence[Node], done: int = 0) -> PartialPlan:
         """The same steps, each followed by its validators. The first `done` have run, and so stay first."""
-        draft = Draft(self._situation.values, self._situation.state)
+        partial = PartialPlan(self._problem.values, self._problem.state)
         skills = [node.skill for node in nodes]
         for node in nodes[:done]:
-            draft.append(node)
+            partial.append(node)
         for number, node in enumerate(nodes):
-            if node not in draft.nodes:
-                draft.append(node)
+            if node not in partial.nodes:
+                partial.append(node)
             if node.role == "validator":
                 continue
             for validators in self._validators(node):
@@ -59,11 +59,11 @@ class Validation:
                 if validators and not self._takes(validators[0], node):
                     # The plan's own adapters go first where the validator needs what they make.
                     for adapter in self._adapters_for(validators[0], node, nodes[number + 1 :]):
-                        if adapter not in draft.nodes:
-                            draft.append(adapter)
-                trials = (self._with(validator, node, draft, skills) for validator in validators)
-                draft = next(filter(None, trials), draft)
-        return draft
+                        if adapter not in partial.nodes:
+                            partial.append(adapter)
+                trials = (self._with(validator, node, partial, skills) for validator in validators)
+                partial = next(filter(None, trials), partial)
+        return partial
 
     def _validators(self, node: Node) -> Iterator[list[str]]:
         """Lists of which one validator each is wanted."""
@@ -103,18 +103,18 @@ class Validation:
                 found[str(type_)].append(str(validator))
         return found
 
-    def _with(self, validator: str, node: Node, draft: Draft, skills: list[str]) -> Draft | None:
+    def _with(self, validator: str, node: Node, partial: PartialPlan, skills: list[str]) -> PartialPlan | None:
         """A validator may bring adapters and its own prerequisites, but must leave the state as later steps need it."""
-        catalogue, trial = self._catalogue, draft.copy()
+        catalogue, trial = self._catalogue, partial.copy()
         operator = catalogue.operator(validator)
         bindings = {name: value for name, value in node.bindings.items() if name in operator.parameters}
-        helpers = _Helpers(catalogue, validator)
+        helpers = _ValidatorSupport(catalogue, validator)
         try:
-            want = Want(validator, role="validator", bindings=bindings, sources=(*node.outputs,))
-            added = Builder(self._solver, trial, skills).add(want, within=helpers)
+            spec = StepSpec(validator, role="validator", bindings=bindings, sources=(*node.outputs,))
+            added = PlanBuilder(self._solver, trial, skills).add(spec, within=helpers)
         except NoPlan:
             return None
-        if any(each.operator.removes for each in trial.nodes[len(draft.nodes) :]):
+        if any(each.operator.removes for each in trial.nodes[len(partial.nodes) :]):
             return None
         if added.wires and node.outputs and not reads(added, node):
             return None
@@ -122,7 +122,7 @@ class Validation:
         return trial
 
 
-class _Helpers(PlainAdapters):
+class _ValidatorSupport(PlainAdapters):
     def __init__(self, catalogue: Catalogue, validator: str) -> None:
         super().__init__(catalogue)
         self._own = set(catalogue.with_prerequisites([validator]))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, get_args
 from skilllog.dsl import BadInput
 
 from ...workspace import parse_fault, read_text
-from ..model import Plan, PlanStep, Request, Role, refuse_slips, texts
+from ..model import Plan, PlanStep, Request, Role, reject_misspelt_keys, texts
 
 MOST_STEPS = 2000
 _MOST_MEBIBYTES = 16
@@ -30,7 +30,7 @@ class WrittenStep(NamedTuple):
     checked_by: tuple[int, ...]
 
 
-class Written(NamedTuple):
+class WrittenPlan(NamedTuple):
     request: Request
     steps: list[WrittenStep]
     failed: tuple[str, ...]
@@ -50,7 +50,7 @@ def load_plan(file: str | os.PathLike[str]) -> Any:
         ) from None
 
 
-def read_plan(plan: object, more: Request | None = None) -> Written:
+def read_plan(plan: object, more: Request | None = None) -> WrittenPlan:
     """`more` adds to what the plan says is at hand and wanted."""
     data = asdict(plan) if isinstance(plan, Plan) else {"steps": plan} if _is_list(plan) else plan
     if isinstance(data, Mapping) and "steps" not in data:
@@ -63,7 +63,7 @@ def read_plan(plan: object, more: Request | None = None) -> Written:
     own, more = Request.read(asked), more or Request()
     request = Request(more.task or own.task, own.steps, own.have + more.have, own.goal + more.goal)
     steps = [_step(number, step) for number, step in enumerate(data["steps"])]
-    return Written(request, steps, texts("failed", data.get("failed")))
+    return WrittenPlan(request, steps, texts("failed", data.get("failed")))
 
 
 def _step_numbers(given: Any, what: str) -> tuple[int, ...]:
@@ -76,7 +76,7 @@ def _step(number: int, step: Any) -> WrittenStep:
     step = {"skill": step} if isinstance(step, str) else step
     if not isinstance(step, Mapping) or not isinstance(step.get("skill"), str):
         raise BadInput(f'step {number} must be a skill\'s id, or an object with "skill"')
-    refuse_slips(step, [each.name for each in fields(PlanStep)], f"step {number}")
+    reject_misspelt_keys(step, [each.name for each in fields(PlanStep)], f"step {number}")
     bindings = _mapping(step.get("bindings"), f"`bindings` of step {number}")
     if not all(isinstance(value, str | int | float) for value in bindings.values()):
         raise BadInput(f"`bindings` of step {number} must give text for each parameter")

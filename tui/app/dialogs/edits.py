@@ -77,7 +77,7 @@ class ChangeDialog(Dialog[None]):
         self._is_applying = False
         if proposal.accepted:
             entry = proposal.entries[-1]
-            self.state.jobs.tell(f"Logged as entry {entry.number}: {entry.summary}")
+            self.state.jobs.notify(f"Logged as entry {entry.number}: {entry.summary}")
             self.state.refresh()
         if proposal.accepted and self.is_active:
             self.dismiss()

@@ -12,7 +12,7 @@ LINK_TYPES = (*EDGE_TYPES, MENTIONS)
 Direction = Literal["in", "out"]
 
 
-class Atlas:
+class Adjacency:
     """A symmetric edge leads out of both its ends."""
 
     def __init__(self, edges: Iterable[ShownEdge] = (), cyclic: Iterable[tuple[str, str]] = ()) -> None:
@@ -26,7 +26,7 @@ class Atlas:
                 self._at["out"][edge.target].append(edge)
 
     @classmethod
-    def of_mentions(cls, pairs: Iterable[tuple[str, str]]) -> "Atlas":
+    def of_mentions(cls, pairs: Iterable[tuple[str, str]]) -> "Adjacency":
         return cls(ShownEdge(source, MENTIONS, target, f"the text of {source}") for source, target in pairs)
 
     def at(self, skill: str, direction: Direction) -> Sequence[ShownEdge]:
@@ -36,12 +36,17 @@ class Atlas:
 class Links:
     """The typed edges and the mentions, of the types that are shown."""
 
-    def __init__(self, edges: Atlas, mentions: Atlas, types: Collection[str]) -> None:
+    def __init__(self, edges: Adjacency, mentions: Adjacency, types: Collection[str]) -> None:
         self.cyclic, self.types = edges.cyclic, types
-        self._atlases = (edges, mentions)
+        self._adjacencies = (edges, mentions)
 
     def at(self, skill: str, direction: Direction) -> list[ShownEdge]:
-        return [edge for atlas in self._atlases for edge in atlas.at(skill, direction) if edge.type in self.types]
+        return [
+            edge
+            for adjacency in self._adjacencies
+            for edge in adjacency.at(skill, direction)
+            if edge.type in self.types
+        ]
 
     def around(self, skill: str) -> Iterator[ShownEdge]:
         yield from self.at(skill, "out")
@@ -49,7 +54,7 @@ class Links:
 
     def path(self, start: str, goal: str) -> list[ShownEdge]:
         """A shortest chain, followed in either direction. It goes by mentions only where typed edges do not reach."""
-        typed = Links(*self._atlases, set(self.types) - {MENTIONS})
+        typed = Links(*self._adjacencies, set(self.types) - {MENTIONS})
         return typed._shortest(start, goal) or self._shortest(start, goal)
 
     def _shortest(self, start: str, goal: str) -> list[ShownEdge]:

@@ -21,7 +21,7 @@ TYPE_STYLES = {
 
 
 @dataclass(frozen=True)
-class Spot:
+class Hotspot:
     """`column` counts steps from the focus, and is negative on its left. `opens` is a group that was cut short."""
 
     x: int
@@ -37,7 +37,7 @@ class Canvas:
     """x is 0 in the middle of the focus. Pieces never overlap."""
 
     def __init__(self) -> None:
-        self.spots: list[Spot] = []
+        self.spots: list[Hotspot] = []
         self.left = self.right = self.height = 0
         self._rows: dict[int, list[tuple[int, str, str]]] = defaultdict(list)
 
@@ -46,7 +46,7 @@ class Canvas:
         self.left, self.right = min(self.left, x), max(self.right, x + cell_len(text))
         self.height = max(self.height, y + 1)
 
-    def row(self, y: int, origin: int, marked: dict[Spot, str]) -> Text:
+    def row(self, y: int, origin: int, marked: dict[Hotspot, str]) -> Text:
         """`origin` is the screen column of x = 0, and `marked` gives spots a style of their own."""
         restyled = {spot.x: style for spot, style in marked.items() if spot.y == y}
         row, position = Text(), -origin

@@ -14,7 +14,7 @@ from rich.cells import cell_len
 from skilllog import SYMMETRIC_TYPES, ShownEdge
 
 from .adjacency import MENTIONS, other_end
-from .canvas import TYPE_STYLES, Canvas, Spot, shortened
+from .canvas import TYPE_STYLES, Canvas, Hotspot, shortened
 from .neighbourhood import Band, Branch, rows_of
 
 BOX_ROWS = 3
@@ -66,7 +66,7 @@ def draw_path(start: str, chain: Sequence[ShownEdge]) -> Canvas:
         name = shortened(skill, 2 * _LONGEST_NAME)
         canvas.put(-10, 2 * step, "●", _LINES)
         canvas.put(-8, 2 * step, name, "bold" if step in (0, len(chain)) else "")
-        canvas.spots.append(Spot(-8, 2 * step, cell_len(name), 0, skill, edge))
+        canvas.spots.append(Hotspot(-8, 2 * step, cell_len(name), 0, skill, edge))
     return canvas
 
 
@@ -78,7 +78,7 @@ def _box(canvas: Canvas, focus: str, name: str, walls: tuple[int, int], trunks: 
     canvas.put(-(width // 2), 1, name, "bold")
     canvas.put(right, 1, "│", _BOX)
     canvas.put(left, 2, f"╰{floor}╯", _BOX)
-    canvas.spots.append(Spot(-(width // 2), 1, width, 0, focus))
+    canvas.spots.append(Hotspot(-(width // 2), 1, width, 0, focus))
 
 
 def _fit(sides: Sequence[tuple["_Side", "_Side"]], width: int, least_half: int) -> None:
@@ -153,7 +153,7 @@ class _Side:
         x = self._put(offset, y, name, "italic" if branch.more else "red" if branch.is_cyclic else "")
         opens = branch.group if branch.more else None
         self._canvas.spots.append(
-            Spot(x, y, cell_len(name), self._sign * (level + 1), branch.skill, branch.edge, opens)
+            Hotspot(x, y, cell_len(name), self._sign * (level + 1), branch.skill, branch.edge, opens)
         )
         return offset + cell_len(name)
 

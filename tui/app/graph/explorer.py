@@ -7,9 +7,9 @@ from skilllog.render import line
 
 from ..state import State
 from .adjacency import LINK_TYPES, Links
-from .canvas import TYPE_STYLES, Canvas, Spot
+from .canvas import TYPE_STYLES, Canvas, Hotspot
 from .drawing import BOX_ROWS, draw_neighbourhood, draw_path
-from .history import Trail
+from .history import NavigationHistory
 from .neighbourhood import Group, neighbourhood
 from .widget import GraphView
 
@@ -25,7 +25,7 @@ class Explorer(GraphView):
     def __init__(self, state: State) -> None:
         super().__init__()
         self.types = frozenset(LINK_TYPES)
-        self._state, self._trail = state, Trail()
+        self._state, self._history = state, NavigationHistory()
         self._chosen_depth: int | None = None
         self._opened: set[Group] = set()
         self._path_goal = ""
@@ -33,7 +33,7 @@ class Explorer(GraphView):
 
     @property
     def skill(self) -> str:
-        return self._trail.current
+        return self._history.current
 
     @property
     def depth(self) -> int:
@@ -41,18 +41,18 @@ class Explorer(GraphView):
 
     def update(self) -> None:
         skills = self._state.skills
-        self._trail.keep_only(skills)
+        self._history.keep_only(skills)
         # Mentions come later than edges, and in many libraries they are all that there is to see.
-        is_stranded = not self._has_moved and not any(self._links.around(self.skill))
-        if skills and (not self.skill or is_stranded):
-            self._trail = Trail()
-            self._trail.visit(max(sorted(skills), key=self._interest))
+        is_isolated = not self._has_moved and not any(self._links.around(self.skill))
+        if skills and (not self.skill or is_isolated):
+            self._history = NavigationHistory()
+            self._history.visit(max(sorted(skills), key=self._start_score))
         self._draw(keep_cursor=True)
         self.post_message(self.Arrived())
 
-    def visit(self, skill: str, *, glance: bool = False) -> None:
+    def visit(self, skill: str, *, preview: bool = False) -> None:
         if skill in self._state.skills:
-            self._trail.visit(skill, glance=glance)
+            self._history.visit(skill, preview=preview)
             self._arrive()
 
     def back(self) -> None:
@@ -60,12 +60,12 @@ class Explorer(GraphView):
             self.leave_path()
             return
         left = self.skill
-        self._trail.back()
+        self._history.back()
         self._arrive()
         self.move_to(next((spot for spot in self.canvas.spots if spot.skill == left), self.cursor))
 
     def forward(self) -> None:
-        self._trail.forward()
+        self._history.forward()
         self._arrive()
 
     def deepen(self, steps: int) -> None:
@@ -85,7 +85,7 @@ class Explorer(GraphView):
             self._draw()
             self.focus()
         else:
-            self._state.jobs.tell(f"No chain of the edges that are drawn joins {self.skill} and {goal}.")
+            self._state.jobs.notify(f"No chain of the edges that are drawn joins {self.skill} and {goal}.")
 
     def leave_path(self) -> None:
         if self._path_goal:
@@ -95,16 +95,16 @@ class Explorer(GraphView):
     def on_resize(self) -> None:
         self._draw(keep_cursor=True)
 
-    def follow(self, spot: Spot) -> None:
+    def follow(self, spot: Hotspot) -> None:
         if spot.opens:
             self._opened.add(spot.opens)
             self._draw(keep_cursor=True)
         elif spot.skill in self._state.skills:
             self.visit(spot.skill)
         else:
-            self._state.jobs.tell(f"A rule names {spot.skill}, but there is no such skill.")
+            self._state.jobs.notify(f"A rule names {spot.skill}, but there is no such skill.")
 
-    def describe(self, spot: Spot | None) -> None:
+    def describe(self, spot: Hotspot | None) -> None:
         if spot and (edge := spot.edge):
             said = line(edge.source, (f" {edge.type} ", TYPE_STYLES.get(edge.type, "")), edge.target)
             said += line((" ↺ on a cycle" * ((edge.source, edge.target) in self._links.cyclic), "red"))
@@ -122,13 +122,13 @@ class Explorer(GraphView):
 
     @property
     def _links(self) -> Links:
-        return Links(self._state.snapshot.atlas, self._state.mentions, self.types)
+        return Links(self._state.snapshot.adjacency, self._state.mentions, self.types)
 
-    def _interest(self, skill: str) -> tuple[int, int]:
+    def _start_score(self, skill: str) -> tuple[int, int]:
         """A good place to start has something on both sides."""
-        atlases = (self._state.snapshot.atlas, self._state.mentions)
+        adjacencies = (self._state.snapshot.adjacency, self._state.mentions)
         typed, named = (
-            min(len(each.at(skill, "in")) + 1, 5) * min(len(each.at(skill, "out")) + 1, 5) for each in atlases
+            min(len(each.at(skill, "in")) + 1, 5) * min(len(each.at(skill, "out")) + 1, 5) for each in adjacencies
         )
         return typed, named
 
@@ -138,7 +138,7 @@ class Explorer(GraphView):
         self.post_message(self.Arrived())
 
     def _draw(self, *, keep_cursor: bool = False) -> None:
-        self.border_title = self._trail.breadcrumb(self.room - 6) if self.skill else "Graph"
+        self.border_title = self._history.breadcrumb(self.room - 6) if self.skill else "Graph"
         if chain := self._links.path(self.skill, self._path_goal) if self._path_goal else None:
             canvas = draw_path(self.skill, chain)
             self.border_title = line(
@@ -158,7 +158,7 @@ def _remark(canvas: Canvas, text: str) -> None:
     canvas.put(-len(text) // 2, canvas.height + 1, text, "dim")
 
 
-def _nearest(canvas: Canvas, old: Spot) -> Spot | None:
+def _nearest(canvas: Canvas, old: Hotspot) -> Hotspot | None:
     """The same skill in the same column, or else whatever has taken its place."""
     column = (spot for spot in canvas.spots if spot.column == old.column)
     return min(column, key=lambda spot: (not old.skill or spot.skill != old.skill, abs(spot.y - old.y)), default=None)

@@ -12,29 +12,29 @@ _SEPARATOR = " > "
 _LONGEST_CRUMB = 32
 
 
-class Trail:
+class NavigationHistory:
     def __init__(self) -> None:
         self._behind: list[str] = []
         self._ahead: list[str] = []
-        self._is_glance = False
+        self._is_preview = False
 
     @property
     def current(self) -> str:
         return self._behind[-1] if self._behind else ""
 
-    def visit(self, skill: str, *, glance: bool = False) -> None:
-        """One `glance` takes the place of another, so that scrolling through the list leaves one crumb."""
+    def visit(self, skill: str, *, preview: bool = False) -> None:
+        """One `preview` takes the place of another, so that scrolling through the list leaves one crumb."""
         if skill != self.current:
-            if glance and self._is_glance:
+            if preview and self._is_preview:
                 self._behind.pop()
             self._behind += [skill] * (skill != self.current)
-            self._ahead, self._is_glance = [], glance
-        self._is_glance &= glance
+            self._ahead, self._is_preview = [], preview
+        self._is_preview &= preview
 
     def back(self) -> None:
         if len(self._behind) > 1:
             self._ahead.append(self._behind.pop())
-        self._is_glance = False
+        self._is_preview = False
 
     def forward(self) -> None:
         if self._ahead:

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.geometry import Region, Size
 
 from ..widgets.lines import LineView
-from .canvas import Canvas, Spot
+from .canvas import Canvas, Hotspot
 
 
 class GraphView(LineView):
@@ -27,11 +27,11 @@ class GraphView(LineView):
     def __init__(self) -> None:
         super().__init__()
         self.canvas = Canvas()
-        self.cursor: Spot | None = None
-        self._hovered: Spot | None = None
+        self.cursor: Hotspot | None = None
+        self._hovered: Hotspot | None = None
         self._origin = 0
 
-    def show(self, canvas: Canvas, cursor: Spot | None = None) -> None:
+    def show(self, canvas: Canvas, cursor: Hotspot | None = None) -> None:
         """The focus is in the middle, unless one side needs the room."""
         self.canvas, self._hovered, width = canvas, None, self.room
         self._origin = max(min(width // 2, width - canvas.right), -canvas.left)
@@ -46,10 +46,10 @@ class GraphView(LineView):
         )
         self.move_to(cursor or next(iter(canvas.spots), None))
 
-    def follow(self, spot: Spot) -> None:
+    def follow(self, spot: Hotspot) -> None:
         raise NotImplementedError
 
-    def describe(self, spot: Spot | None) -> None:
+    def describe(self, spot: Hotspot | None) -> None:
         """Says what the cursor is on."""
         raise NotImplementedError
 
@@ -91,13 +91,13 @@ class GraphView(LineView):
             self._hovered = spot
             self.refresh()
 
-    def _spot_under(self, event: events.MouseEvent) -> Spot | None:
+    def _spot_under(self, event: events.MouseEvent) -> Hotspot | None:
         if (offset := event.get_content_offset(self)) is None:
             return None
         x, y = offset + self.scroll_offset
         return next((s for s in self.canvas.spots if s.y == y and 0 <= x - self._origin - s.x < s.width), None)
 
-    def move_to(self, spot: Spot | None) -> None:
+    def move_to(self, spot: Hotspot | None) -> None:
         self.cursor = spot
         if spot:
             around = Region(self._origin + spot.x, max(spot.y - 1, 0), spot.width, 3)

@@ -104,7 +104,7 @@ class HealthView(View):
 
         def done(outcome: str) -> None:
             self._decided = {key: False for key, is_accepted in self._decided.items() if not is_accepted}
-            self.state.jobs.tell(outcome)
+            self.state.jobs.notify(outcome)
             self.state.refresh()
 
         self.state.jobs.start("Applying", apply, done)

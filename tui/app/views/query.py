@@ -42,7 +42,7 @@ class QueryView(View):
         self._pane = TextPane()
         self._table: Table | None = None
         self._earlier: list[str] = []
-        self._recalled, self._draft = 0, ""
+        self._recalled, self._unsent = 0, ""
         self._grid.display = False
 
     def compose(self) -> ComposeResult:
@@ -56,7 +56,7 @@ class QueryView(View):
 
     @property
     def unsaved(self) -> str:
-        return "the definitions that you typed" if self.state.interpreter.scratchpad.extras.definitions else ""
+        return "the definitions that you typed" if self.state.interpreter.scratchpad.user_rules.definitions else ""
 
     def on_rule_area_submitted(self) -> None:
         text, interpreter = self._editor.area.text.rstrip(), self.state.interpreter
@@ -73,8 +73,8 @@ class QueryView(View):
 
     def on_rule_area_recalled(self, event: RuleArea.Recalled) -> None:
         if not self._recalled:
-            self._draft = self._editor.area.text
-        texts = [self._draft, *(each for each in reversed(self._earlier) if each != self._draft)]
+            self._unsent = self._editor.area.text
+        texts = [self._unsent, *(each for each in reversed(self._earlier) if each != self._unsent)]
         self._recalled = max(0, min(self._recalled - event.steps, len(texts) - 1))
         self._editor.area.set_text(texts[self._recalled])
 

@@ -16,7 +16,7 @@ from skilllog.render import SEVERITY_STYLES, line, paragraph
 from ...interpreter import Vocabulary
 from ..dialogs.choices import AskDialog, ConfirmDialog, PickDialog
 from ..dialogs.proof import ProofDialog
-from ..rule_buffer import Draft, Trial, rule_files
+from ..rule_buffer import BufferCheck, RuleBuffer, rule_files
 from ..state import Snapshot, State
 from ..widgets.editor import Editor
 from ..widgets.lines import Rows, TextPane
@@ -41,10 +41,10 @@ class RulesView(FindingActions):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._draft = Draft()
-        self._trial: Trial | None = None
+        self._buffer = RuleBuffer()
+        self._check: BufferCheck | None = None
         self._tried_on: Snapshot | None = None
-        self._editor = Editor(self._vocabulary, self._draft.text)
+        self._editor = Editor(self._vocabulary, self._buffer.text)
         self._editor.border_subtitle = "tab completes · F1 leaves"
         self._rows = Rows(_violation_row)
         self._rows.border_title = "Violations"
@@ -63,33 +63,33 @@ class RulesView(FindingActions):
 
     @property
     def unsaved(self) -> str:
-        return "the rule in the workbench" if self._draft.is_changed else ""
+        return "the rule in the workbench" if self._buffer.is_changed else ""
 
     def update(self) -> None:
         if self.state.is_loaded and self._tried_on is not self.state.snapshot:
             self._tried_on = self.state.snapshot
-            if self._draft.file and not self._draft.is_changed:
-                self._open(self._draft.name, quietly=True)
+            if self._buffer.file and not self._buffer.is_changed:
+                self._open(self._buffer.name, quietly=True)
             self._try()
 
     def on_text_area_changed(self) -> None:
-        self._draft = self._draft.with_text(self._editor.area.text)
+        self._buffer = self._buffer.with_text(self._editor.area.text)
         self._name_the_editor()
         self.run_worker(self._try_after_a_pause, exclusive=True)  # type: ignore[arg-type]
 
     def prove(self, fact: str) -> None:
-        if trial := self._trial:
-            work = partial(trial.draft.why, self.state.interpreter.scratchpad, fact)
+        if check := self._check:
+            work = partial(check.buffer.why, self.state.interpreter.scratchpad, fact)
             self.state.jobs.start("Proving", work, lambda proof: self.app.push_screen(ProofDialog(proof)))
 
     def action_switch(self) -> None:
         (self._rows if self._editor.area.has_focus else self._editor.area).focus()
 
     def action_save(self) -> None:
-        if self._draft.file:
-            self._save(str(self._draft.file))
+        if self._buffer.file:
+            self._save(str(self._buffer.file))
         else:
-            suggested = self._draft.suggested_file(self.state.library.roots[0])
+            suggested = self._buffer.suggested_file(self.state.library.roots[0])
             self.app.push_screen(AskDialog("Save the rules as", "enter saves", suggested), self._save)
 
     def action_pick_file(self) -> None:
@@ -100,38 +100,38 @@ class RulesView(FindingActions):
         self._unless_unsaved(lambda: self.state.jobs.start("Listing", lambda: rule_files(self.state.library), offer))
 
     def action_new(self) -> None:
-        self._unless_unsaved(lambda: self._take(Draft()))
+        self._unless_unsaved(lambda: self._take(RuleBuffer()))
 
     def _unless_unsaved(self, go_on: Callable[[], None]) -> None:
-        if self._draft.is_changed:
+        if self._buffer.is_changed:
             dialog = ConfirmDialog("Not saved", "Drop the changes in the editor?")
             self.app.push_screen(dialog, lambda agreed: go_on() if agreed else None)
         else:
             go_on()
 
     def _open(self, file: str | None, *, quietly: bool = False) -> None:
-        def take(draft: Draft) -> None:
-            if not quietly or (not self._draft.is_changed and draft.text != self._draft.text):
-                self._take(draft)
+        def take(buffer: RuleBuffer) -> None:
+            if not quietly or (not self._buffer.is_changed and buffer.text != self._buffer.text):
+                self._take(buffer)
 
         if file:
-            self.state.jobs.start("Opening", lambda: Draft.of_file(file), take)
+            self.state.jobs.start("Opening", lambda: RuleBuffer.of_file(file), take)
 
-    def _take(self, draft: Draft) -> None:
-        self._draft, self._trial = draft, None
-        self._editor.area.set_text(draft.text)
+    def _take(self, buffer: RuleBuffer) -> None:
+        self._buffer, self._check = buffer, None
+        self._editor.area.set_text(buffer.text)
 
     def _save(self, file: str | None) -> None:
-        def done(saved: tuple[Draft, bool]) -> None:
-            draft, is_in_use = saved
-            self._draft = draft.with_text(self._editor.area.text)
+        def done(saved: tuple[RuleBuffer, bool]) -> None:
+            buffer, is_in_use = saved
+            self._buffer = buffer.with_text(self._editor.area.text)
             self._name_the_editor()
             advice = "" if is_in_use else " To keep using it, list it under `rules` in skilllog.toml."
-            self.state.jobs.tell(f"Saved {draft.name}.{advice}")
+            self.state.jobs.notify(f"Saved {buffer.name}.{advice}")
             self.state.reload()
 
         if file:
-            self.state.jobs.start("Saving", partial(self._draft.saved, self.state.interpreter.scratchpad, file), done)
+            self.state.jobs.start("Saving", partial(self._buffer.saved, self.state.interpreter.scratchpad, file), done)
 
     async def _try_after_a_pause(self) -> None:
         await asyncio.sleep(_TYPING_PAUSE_SECONDS)
@@ -139,12 +139,12 @@ class RulesView(FindingActions):
 
     def _try(self) -> None:
         self._name_the_editor()
-        work = partial(self._draft.tried, self.state.interpreter.scratchpad)
-        self.state.jobs.start(_TRYING, work, self._show, partial(self._complain, is_error=True))
+        work = partial(self._buffer.checked, self.state.interpreter.scratchpad)
+        self.state.jobs.start(_TRYING, work, self._show, partial(self._show_problem, is_error=True))
 
-    def _show(self, trial: Trial) -> None:
-        now, before = ({finding.fact for finding in each.findings} for each in (trial, self._trial or trial))
-        title = line(plural(len(trial.findings), "violation"))
+    def _show(self, check: BufferCheck) -> None:
+        now, before = ({finding.fact for finding in each.findings} for each in (check, self._check or check))
+        title = line(plural(len(check.findings), "violation"))
         title += line(
             *(
                 (f"  {sign}{len(facts):,}", style)
@@ -152,21 +152,21 @@ class RulesView(FindingActions):
                 if facts
             )
         )
-        self._trial, self._rows.border_title = trial, title
-        self._rows.show(trial.findings, empty="It holds." if trial.has_invariant else "There is no invariant here yet.")
-        self._complain("\n".join(trial.warnings), is_error=False)
+        self._check, self._rows.border_title = check, title
+        self._rows.show(check.findings, empty="It holds." if check.has_invariant else "There is no invariant here yet.")
+        self._show_problem("\n".join(check.warnings), is_error=False)
 
-    def _complain(self, problem: str, *, is_error: bool) -> None:
+    def _show_problem(self, problem: str, *, is_error: bool) -> None:
         """The last violations stay, dimmed, so that the view does not jump while a word is half typed."""
         self._rows.set_class(is_error, "-stale")
         self._faults.display = bool(problem)
         self._faults.show(paragraph(problem, "red" if is_error else "yellow"))
 
     def _name_the_editor(self) -> None:
-        self._editor.border_title = line(self._draft.name, (" · not saved" * self._draft.is_changed, "yellow"))
+        self._editor.border_title = line(self._buffer.name, (" · not saved" * self._buffer.is_changed, "yellow"))
 
     def _vocabulary(self) -> Vocabulary:
-        return self._trial.vocabulary if self._trial else self.state.snapshot.vocabulary
+        return self._check.vocabulary if self._check else self.state.snapshot.vocabulary
 
 
 def _violation_row(finding: Finding) -> Text:

@@ -87,8 +87,8 @@ class SkillsView(View):
         self.call_after_refresh(self.on_explorer_arrived)
 
     def on_skill_list_picked(self, event: SkillList.Picked) -> None:
-        self.explorer.visit(event.skill, glance=event.glance)
-        if not event.glance:
+        self.explorer.visit(event.skill, preview=event.preview)
+        if not event.preview:
             self.explorer.focus()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

@@ -35,18 +35,18 @@ class Menu(Static):
     def __init__(self) -> None:
         super().__init__()
         self.candidates: list[Candidate] = []
-        self.index, self.was_steered = 0, False
+        self.index, self.was_navigated = 0, False
         self.display = False
 
     def offer(self, candidates: list[Candidate], at: Offset = Offset()) -> None:  # noqa: B008 - a tuple
-        self.candidates, self.index, self.was_steered = candidates, 0, False
+        self.candidates, self.index, self.was_navigated = candidates, 0, False
         self.display = bool(candidates)
         if candidates:
             self.absolute_offset = at + Offset(-candidates[0].replaces - 1, 1)
             self._draw()
 
     def step(self, steps: int) -> None:
-        self.index, self.was_steered = (self.index + steps) % len(self.candidates), True
+        self.index, self.was_navigated = (self.index + steps) % len(self.candidates), True
         self._draw()
 
     def _draw(self) -> None:
@@ -93,7 +93,7 @@ class RuleArea(TextArea):
 
     async def _on_key(self, event: events.Key) -> None:
         menu, was_open = self._menu, bool(self._menu.candidates)
-        if (was_open and self._steer_menu(event.key)) or self._handle(event.key):
+        if (was_open and self._navigate_menu(event.key)) or self._handle(event.key):
             event.stop()
             event.prevent_default()
         elif event.is_printable:
@@ -107,12 +107,12 @@ class RuleArea(TextArea):
         else:
             menu.offer([])
 
-    def _steer_menu(self, key: str) -> bool:
+    def _navigate_menu(self, key: str) -> bool:
         menu = self._menu
         if key in ("up", "down"):
             menu.step(1 if key == "down" else -1)
             return True
-        accepts = key == "tab" or (key == "enter" and menu.was_steered)
+        accepts = key == "tab" or (key == "enter" and menu.was_navigated)
         if accepts:
             chosen, (row, column) = menu.candidates[menu.index], self.cursor_location
             self.replace(chosen.text, (row, column - chosen.replaces), (row, column), maintain_selection_offset=False)

@@ -18,7 +18,7 @@ _LEAST_WRAPPED = 20
 
 
 class LineView(ScrollView, can_focus=True):
-    _painting = (Style(), 0)
+    _style_and_width = (Style(), 0)
 
     @property
     def room(self) -> int:
@@ -30,11 +30,11 @@ class LineView(ScrollView, can_focus=True):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         # Working these out takes longer than drawing a line, so it is done once for all.
-        self._painting = (self.rich_style, self.size.width)
+        self._style_and_width = (self.rich_style, self.size.width)
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        (x, top), (style, width), console = self.scroll_offset, self._painting, self.app.console
+        (x, top), (style, width), console = self.scroll_offset, self._style_and_width, self.app.console
         text = self.line_at(top + y)
         if not text:
             return Strip.blank(width, style)

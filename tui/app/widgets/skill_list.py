@@ -32,11 +32,11 @@ class SkillList(Vertical):
     ]
 
     class Picked(Message):
-        """It is a `glance` while the cursor only passes over the skill."""
+        """It is a `preview` while the cursor only passes over the skill."""
 
-        def __init__(self, skill: str, *, glance: bool) -> None:
+        def __init__(self, skill: str, *, preview: bool) -> None:
             super().__init__()
-            self.skill, self.glance = skill, glance
+            self.skill, self.preview = skill, preview
 
     def __init__(self, state: State) -> None:
         super().__init__()
@@ -76,7 +76,7 @@ class SkillList(Vertical):
 
     def action_clear(self) -> None:
         self._by_meaning, self._input.value = False, ""
-        self.post_message(self.Picked(self._focused_skill, glance=False))
+        self.post_message(self.Picked(self._focused_skill, preview=False))
 
     def on_input_blurred(self) -> None:
         self._by_meaning, self._input.placeholder = False, _AT_REST
@@ -102,11 +102,11 @@ class SkillList(Vertical):
 
     def on_rows_moved(self) -> None:
         if skill := self._rows.current:
-            self.post_message(self.Picked(skill, glance=True))
+            self.post_message(self.Picked(skill, preview=True))
 
     def on_rows_chosen(self) -> None:
         if skill := self._rows.current:
-            self.post_message(self.Picked(skill, glance=False))
+            self.post_message(self.Picked(skill, preview=False))
 
     def _filter(self) -> None:
         skills, text = self._state.skills, self._input.value
@@ -126,7 +126,7 @@ class SkillList(Vertical):
         self._list(found, f"Best {len(found)} for the task", "Nothing is like that.")
         self.on_rows_moved()
         if result.notice:
-            self._state.jobs.tell(result.notice, "warning")
+            self._state.jobs.notify(result.notice, "warning")
 
     def _list(self, skills: list[str], title: str, empty: str = "") -> None:
         self._positions = {skill: position for position, skill in enumerate(skills)}

@@ -56,7 +56,7 @@ class TopBar(Horizontal):
         self._tick()
 
     def _tick(self) -> None:
-        job, said = self._state.jobs.lane.running, self._summary
+        job, said = self._state.jobs.queue.running, self._summary
         if job and job.title and not job.future.done():
             task, done, total = ("Stopping", 0, None) if job.is_cancelled else job.progress
             seconds = time.monotonic() - job.started

@@ -11,15 +11,15 @@ from .command import Command, Context, Kind
 
 
 def defined(context: Context) -> Reply:
-    extras = context.scratchpad.extras
-    lines = [*(line((f"# loaded: {file}", "dim")) for file in extras.files)]
-    lines += paragraph(extras.text) if extras.definitions else ()
-    return Reply(lines=lines, data=extras, note="" if lines else "you have defined nothing yet")
+    user_rules = context.scratchpad.user_rules
+    lines = [*(line((f"# loaded: {file}", "dim")) for file in user_rules.files)]
+    lines += paragraph(user_rules.text) if user_rules.definitions else ()
+    return Reply(lines=lines, data=user_rules, note="" if lines else "you have defined nothing yet")
 
 
 def undo(context: Context) -> Reply:
     before = context.scratchpad.undo()
-    after = context.scratchpad.extras
+    after = context.scratchpad.user_rules
     changes = {
         "took back": [name_of(each) for each in before.definitions[len(after.definitions) :]],
         "brought back": [name_of(each) for each in after.definitions if each not in before.definitions],
