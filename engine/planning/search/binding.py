@@ -10,16 +10,10 @@ from ..request.problem import PlanningProblem
 from ..terms import Atom, Bindings
 from .best_first import Effort
 
-_NOT_THE_DEFAULT = 0.002
-# For a value that nothing speaks for. Leaving the parameter open is better than one from an unrelated contract.
-_FROM_THE_REQUEST, _LEFT_OPEN, _FROM_A_CONTRACT = 0.004, 0.006, 0.008
-# Far more than the steps that it takes to bring a value which the words do name into play.
-_AGAINST_THE_WORDS = 50.0
-
 
 class Binder:
     def __init__(self, problem: PlanningProblem, state: Collection[Atom], effort: Effort) -> None:
-        self._problem, self._effort = problem, effort
+        self._problem, self._effort, self._param = problem, effort, problem.catalogue.rules.number
         self._state: dict[str, list[Atom]] = defaultdict(list)
         for atom in state:
             self._state[atom.predicate].append(atom)
@@ -39,10 +33,10 @@ class Binder:
                 bindings = {**partial, **{name: value for name, (value, _) in zip(free, choice, strict=True)}}
                 price = sum(price for _, price in choice)
                 for name, value in bindings.items():
-                    price += _NOT_THE_DEFAULT * (operator.defaults.get(name, value).lower() != value)
+                    price += self._param("non_default_price") * (operator.defaults.get(name, value).lower() != value)
                     if words and value != said.get(name, "").lower():
                         is_mentioned = f" {' '.join(words_of(value))} " in mentioned
-                        price += _LEFT_OPEN if is_mentioned else _AGAINST_THE_WORDS
+                        price += self._param("misplaced_value_price" if is_mentioned else "unmentioned_value_price")
                 yield bindings, price
 
     def fixed_requirements(self, operator: Operator) -> list[Atom]:
@@ -69,10 +63,10 @@ class Binder:
         for value in chosen:
             self._problem.spelling.setdefault(value.lower(), value)
         preferred = dict.fromkeys((value.lower() for value in chosen), 0.0)
-        left_open = {f"{{{name}}}": _LEFT_OPEN}
+        left_open = {f"{{{name}}}": self._param("unbound_price")}
         if any(name in atom.parameters for atom in operator.requires):
-            others = dict.fromkeys(self._problem.catalogue.constants, _FROM_A_CONTRACT)
-            return others | dict.fromkeys(self._things, _FROM_THE_REQUEST) | left_open | preferred
+            others = dict.fromkeys(self._problem.catalogue.constants, self._param("contract_value_price"))
+            return others | dict.fromkeys(self._things, self._param("request_value_price")) | left_open | preferred
         return preferred or left_open
 
     def _offered(self, name: str) -> list[str]:

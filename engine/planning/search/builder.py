@@ -133,7 +133,9 @@ class PlanBuilder:
     def _wires(self, operator: Operator, spec: StepSpec | None, grounds: Collection[str]) -> dict[Port, Value]:
         wires: dict[Port, Value] = {}
         for port in operator.inputs:
-            values = by_preference(self.partial, port.kind, spec.part if spec else None, wires.values())
+            values = by_preference(
+                self._catalogue.rules, self.partial, port.kind, spec.part if spec else None, wires.values()
+            )
             taken = {value.root for value in wires.values()}
             meant = [source.root for source in spec.sources if source.root not in taken] if spec else []
             names = spec.part.names if spec and spec.part else ()

@@ -2,49 +2,52 @@
 
 from collections.abc import Collection, Mapping
 
+from skilllog.dsl import BadInput
+
 from ..catalogue import Port
-from ..partial_plan import Node, PartialPlan, Value
+from ..partial_plan import PartialPlan, Value
 from ..request.parsing import Part, roots_of
+from ..rulebook import Rulebook
 from ..terms import Kind
 
-_AS_IT_CAME = roots_of("original provided attached")
 
-
-def by_preference(partial: PartialPlan, kind: Kind, part: Part | None, taken: Collection[Value]) -> list[Value]:
-    """The values of the type, in any format, best first. `taken` are in the step's other slots already.
-
-    What the step's words name or point back to comes first, then the newest result, then what is at hand.
-    """
+def by_preference(
+    rules: Rulebook, partial: PartialPlan, kind: Kind, part: Part | None, taken: Collection[Value]
+) -> list[Value]:
+    """The values of the type, in any format, ranked by `wiring_preference`. `taken` fill the step's other slots."""
     places = {value: place for place, value in enumerate(partial.values)}
-    roots = {value.root for value in taken}
-    part = part or Part("", "")
+    roots, part = {value.root for value in taken}, part or Part("", "")
     references = roots_of(" ".join(part.references))
+    means_original = not references.isdisjoint(roots_of(" ".join(map(str, rules.table("original_word")))))
     is_second = any(value.has_type(kind.type) for value in taken)
+    priorities = rules.table("wiring_preference")
+    order = sorted(map(str, priorities), key=lambda trait: (-float(priorities[trait][0][0]), trait))
 
-    def preference(value: Value) -> tuple[float, ...]:
-        root = value.root
-        is_unused = root not in partial.used
-        if root.node:
-            is_named = root.node.part is not None and root.node.part.number in part.steps
-            is_meant = not references.isdisjoint(_word_roots(root.node))
+    def rank(value: Value) -> list[int]:
+        root, node = value.root, value.root.node
+        is_unused, is_specific = root not in partial.used, root.origin != "ambient"
+        if node:
+            is_named = node.part is not None and node.part.number in part.steps
+            is_meant = not references.isdisjoint(roots_of(f"{node.skill} {node.part.text if node.part else ''}"))
         else:
-            is_named = is_unused and root.name in part.names
-            is_meant = is_unused and root.origin != "ambient" and not references.isdisjoint(_AS_IT_CAME)
-        return (
-            root not in roots,
-            is_named,
-            is_meant,
-            is_second and is_unused and root.origin != "ambient",
-            root.origin == "step",
-            root.origin != "ambient",
-            is_unused and root.node is None,
-            places[root] if root.node else -places[root],
-            kind in value.fills,
-            places[value],
-        )
+            is_named, is_meant = is_unused and root.name in part.names, is_unused and is_specific and means_original
+        traits = {
+            "distinct": root not in roots,
+            "named": is_named,
+            "referred_to": is_meant,
+            "spare": is_second and is_unused and is_specific,
+            "result": node is not None,
+            "at_hand": node is None and is_specific,
+            "unused_at_hand": node is None and is_unused,
+            "newest": places[root] if node else -places[root],
+            "same_format": kind in value.fills,
+        }
+        if unknown := [trait for trait in order if trait not in traits]:
+            raise BadInput(f"wiring_preference has no trait `{unknown[0]}`; there are {', '.join(traits)}")
+        return [*(traits[trait] for trait in order), places[value]]
 
     values = [value for value in partial.values if kind in value.fills or value.has_type(kind.type)]
-    return sorted(values, key=preference, reverse=True)
+    return sorted(values, key=rank, reverse=True)
 
 
 def in_order_made(partial: PartialPlan, wires: Mapping[Port, Value]) -> dict[Port, Value]:
@@ -55,7 +58,3 @@ def in_order_made(partial: PartialPlan, wires: Mapping[Port, Value]) -> dict[Por
         values = sorted(map(wires.__getitem__, ports), key=lambda value: partial.values.index(value.root))
         ordered |= zip(ports, values, strict=True)
     return ordered
-
-
-def _word_roots(node: Node) -> set[str]:
-    return roots_of(f"{node.skill} {node.part.text if node.part else ''}")

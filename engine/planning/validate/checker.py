@@ -90,7 +90,7 @@ class PlanChecker:
 
     def _source(self, step: WrittenStep, skill: str, port: Port, taken: list[Value]) -> Value | None:
         partial = self.partial
-        values = by_preference(partial, port.kind, None, taken)
+        values = by_preference(self._catalogue.rules, partial, port.kind, None, taken)
         if port.slot in step.sources:
             number, name = step.sources[port.slot]
             node = None if number is None else partial.nodes[number]
@@ -174,7 +174,11 @@ class PlanChecker:
 
     def _unmet_goals(self) -> Iterator[Gap]:
         for kind in self._problem.goal_kinds:
-            values = [each for each in by_preference(self.partial, kind, None, ()) if each.origin in ("step", "given")]
+            values = [
+                each
+                for each in by_preference(self._catalogue.rules, self.partial, kind, None, ())
+                if each.origin in ("step", "given")
+            ]
             if not any(kind in value.fills for value in values):
                 yield gaps.only_named(kind, self.partial.values) or self._no_input(kind, None, values, values)
         yield from (self._no_state(atom, None) for atom in self._problem.goal_state if atom not in self.partial.state)
