@@ -1,5 +1,5 @@
 from .file_facts import file_inputs
-from .inputs import BulkInput, GraphEdges, Input, Inputs, MutableInput, Origin, PerSkill, Stated
+from .inputs import BulkInput, GraphEdges, Input, Inputs, MutableInput, Origin, ParamInput, PerSkill, Stated
 from .log_facts import LOG_RELATIONS, Fact, facts_about, origin_of
 from .run_facts import RUN_INPUTS
 from .upkeep_facts import upkeep_inputs
@@ -14,6 +14,7 @@ __all__ = [
     "Inputs",
     "MutableInput",
     "Origin",
+    "ParamInput",
     "PerSkill",
     "Stated",
     "facts_about",

@@ -1,7 +1,7 @@
 """The kinds of source that fill a pack's `input` relations. None does any work until a rule reads it."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Protocol
 
 from skilllog.dsl import Location, Pattern, Row
@@ -53,6 +53,14 @@ class BulkInput:
 
     def origin(self, row: Row) -> Origin | None:
         return self._origins.get(row)
+
+
+class ParamInput(BulkInput):
+    """Rows that depend on a numeric param, so only `given(value)` has any. Programs that agree on it share them."""
+
+    def __init__(self, param: str, stated: Callable[[float], Stated]) -> None:
+        super().__init__(tuple)
+        self.param, self.given = param, cache(lambda value: BulkInput(partial(stated, value)))
 
 
 class MutableInput:

@@ -16,12 +16,13 @@ from ..repository import (
     find_overlaps,
     placement_of,
 )
-from .inputs import BulkInput, Input, PerSkill, Stated
+from .inputs import BulkInput, Input, ParamInput, PerSkill, Stated
 
 Lines = Iterable[tuple[Row, int]]
 _Pair = tuple[Skill, Skill, float]
 
 _MOST_WORDS_SHOWN = 12
+_FLOOR = "likeness_floor"
 
 
 def text_inputs(graph: SkillGraph) -> dict[str, Input]:
@@ -46,13 +47,13 @@ def text_inputs(graph: SkillGraph) -> dict[str, Input]:
         return [((written, *guess), line) for written, (guess, line) in found.items() if guess]
 
     @cache
-    def overlaps() -> list[Overlap]:
-        return list(find_overlaps(list(graph.skills.values())))
+    def overlaps(floor: float) -> list[Overlap]:
+        return list(find_overlaps(list(graph.skills.values()), floor))
 
     @cache
-    def copies() -> list[_Pair]:
+    def copies(floor: float) -> list[_Pair]:
         skills = list(graph.skills.values())
-        return [(skills[a], skills[b], likeness) for a, b, likeness in find_alike([skill.body for skill in skills])]
+        return [(skills[a], skills[b], share) for a, b, share in find_alike([s.body for s in skills], least=floor)]
 
     return {
         "mentions": PerSkill(graph, lambda skill: [((target,), line) for target, line in scanner.of(skill).mentions]),
@@ -61,9 +62,9 @@ def text_inputs(graph: SkillGraph) -> dict[str, Input]:
         "unresolved_path": PerSkill(graph, paths),
         "cue": PerSkill(graph, cues),
         "guess": PerSkill(graph, guesses),
-        "alike_body": BulkInput(lambda: _alike_bodies(graph, copies())),
-        "alike_description": BulkInput(lambda: _alike_descriptions(graph, overlaps())),
-        "telling_word": BulkInput(lambda: _distinguishing_words(graph, [*copies(), *overlaps()])),
+        "alike_body": ParamInput(_FLOOR, lambda floor: _alike_bodies(graph, copies(floor))),
+        "alike_description": ParamInput(_FLOOR, lambda floor: _alike_descriptions(graph, overlaps(floor))),
+        "telling_word": ParamInput(_FLOOR, lambda at: _distinguishing_words(graph, [*copies(at), *overlaps(at)])),
         "placed": BulkInput(lambda: _placements(graph)),
     }
 

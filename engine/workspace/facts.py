@@ -6,7 +6,7 @@ from functools import cached_property
 from skilllog.dsl import Location, Pattern, Program, Relation, Row
 
 from ..datalog import RowSet
-from ..facts import BulkInput, Input, Inputs, Origin
+from ..facts import BulkInput, Input, Inputs, Origin, ParamInput
 from .rule_files import RuleFiles, TableFile
 
 _NOTHING = BulkInput(tuple)
@@ -16,7 +16,7 @@ class ProgramFacts:
     """A pack's input is filled by the source of its name, and a user's by its table, if it has one."""
 
     def __init__(self, program: Program, files: RuleFiles, bundled: Inputs) -> None:
-        self._bundled = bundled
+        self._bundled, self._params = bundled, program.params
         # Tables are read at once, so that a bad one is an error whether or not a question reads it.
         self._tables = {id_: _Table(files.table(each)) for id_, each in program.relations.items() if each.table}
 
@@ -30,7 +30,8 @@ class ProgramFacts:
         return self._input(relation).origin(row)
 
     def _input(self, relation: Relation) -> Input:
-        return self._bundled.get(relation.name, _NOTHING) if relation.pack else self._tables.get(relation.id, _NOTHING)
+        found = self._bundled.get(relation.name, _NOTHING) if relation.pack else self._tables.get(relation.id, _NOTHING)
+        return found.given(self._params[found.param].value) if isinstance(found, ParamInput) else found
 
 
 class _Table:
