@@ -12,7 +12,6 @@ from ..repository import Skill, bundled_files, content_of, distinguishing_words,
 from .inputs import Stated
 
 _RUN = 3
-_LEAST_LIKENESS = 0.6
 # Every pair of a small family is compared. In a large one each skill meets only a few others, so that the work stays
 # linear; repeated merging then shrinks the family until it is small.
 _SMALL_FAMILY = 24
@@ -23,11 +22,11 @@ _CLIENT_FOLDER = re.compile(r"(?:.*/)?\.[^/.][^/]*(?=/)")
 
 
 class CloneDetector:
-    def __init__(self, graph: SkillGraph) -> None:
+    def __init__(self, graph: SkillGraph, floor: float) -> None:
         self._graph = graph
         self._pairs: list[tuple[Skill, Skill, float]] = []
         self._agreement: dict[str, float] = {}
-        for family in _families(list(graph.skills.values())):
+        for family in _families(list(graph.skills.values()), floor):
             self._compare(family)
 
     def resemblances(self) -> Stated:
@@ -88,11 +87,11 @@ def _pairs(family: list[Skill], agreements: list[float]) -> Iterator[tuple[int, 
         yield from product(places, typical)
 
 
-def _families(skills: list[Skill]) -> Iterator[list[Skill]]:
+def _families(skills: list[Skill], floor: float) -> Iterator[list[Skill]]:
     """Groups joined by like bodies, or by the same steps in their contracts."""
     import igraph
 
-    alike = find_alike([skill.body for skill in skills], run=_RUN, least=_LEAST_LIKENESS)
+    alike = find_alike([skill.body for skill in skills], run=_RUN, least=floor)
     links = [(later, earlier) for later, earlier, _ in alike]
     first_with: dict[object, int] = {}
     for number, skill in enumerate(skills):

@@ -10,7 +10,7 @@ from skilllog.dsl import Row
 from ..graph import SkillGraph
 from ..repository import Skill
 from .copies import CloneDetector
-from .inputs import BulkInput, Input, PerSkill
+from .inputs import Input, ParamInput, PerSkill
 
 _HEADING_SIGN = re.compile(r"#|^[=-]+[ \t]*$", re.MULTILINE)
 _NAMED_CONVERSION = re.compile(r"(?:convert[-_])?([a-z0-9]+?)(?:[-_]to[-_]|2)([a-z0-9]+)(?:[-_]convert[eo]r)?")
@@ -18,16 +18,16 @@ _DESCRIBED_CONVERSION = re.compile(r"converts? (?:an? |any )?(\w+)(?: files?| da
 
 
 def upkeep_inputs(graph: SkillGraph) -> dict[str, Input]:
-    copies = cache(lambda: CloneDetector(graph))
+    copies = cache(lambda floor: CloneDetector(graph, floor))
     return {
         "version": PerSkill(
             graph, lambda skill: [((each,), skill.body_line) for each in graph.amended.versions(skill)]
         ),
         "body_section": PerSkill(graph, _sections),
         "names_conversion": PerSkill(graph, _conversions),
-        "resembles": BulkInput(lambda: copies().resemblances()),
-        "copy_trait": BulkInput(lambda: copies().traits()),
-        "file_lacking": BulkInput(lambda: copies().files_lacking()),
+        "resembles": ParamInput("resemblance_floor", lambda floor: copies(floor).resemblances()),
+        "copy_trait": ParamInput("resemblance_floor", lambda floor: copies(floor).traits()),
+        "file_lacking": ParamInput("resemblance_floor", lambda floor: copies(floor).files_lacking()),
     }
 
 

@@ -12,9 +12,8 @@ if TYPE_CHECKING:
     Hashes = NDArray[np.uint64]
 
 # Texts that share 80% all but always agree in some band, those that share 65% in 99.8% of cases, and 50% in 87%.
-_BANDS = 32
-_BAND_ROWS = 4
-_BINS = _BANDS * _BAND_ROWS
+# Below that, bands of half the length are tried too, which find 99.8% of the pairs at 30% and 93% at 20%.
+_BINS, _BANDS, _SHORT_BANDS_BELOW = 128, 32, 0.5
 _NEIGHBOURS_IN_BUCKET = 3
 _MOST_VERIFIED = 3
 # An estimate from 128 samples is seldom further than this below the truth.
@@ -30,7 +29,7 @@ class Alike(NamedTuple):
     likeness: float
 
 
-def find_alike(texts: Sequence[str], *, run: int = 5, least: float = 0.5) -> list[Alike]:
+def find_alike(texts: Sequence[str], *, run: int = 5, least: float) -> list[Alike]:
     """For each text, the earlier ones most like it: a few at most, so that n copies give n - 1 pairs.
 
     Texts are compared by their runs of `run` words, whatever the spacing and ASCII letter case. Likeness is exact.
@@ -48,7 +47,7 @@ def find_alike(texts: Sequence[str], *, run: int = 5, least: float = 0.5) -> lis
         else:
             found.append(Alike(index, first, 1.0))
     runs_of: Callable[[int], Hashes] = lru_cache(maxsize=1024)(lambda index: _runs(texts[index], run))
-    for later, earlier in _candidates(signatures, least - _ESTIMATE_ERROR):
+    for later, earlier in _candidates(signatures, least):
         likeness = _jaccard(runs_of(distinct[later]), runs_of(distinct[earlier]))
         if likeness >= least:
             found.append(Alike(distinct[later], distinct[earlier], likeness))
@@ -93,13 +92,14 @@ def _jaccard(first: "Hashes", second: "Hashes") -> float:
     return shared / (len(first) + len(second) - shared)
 
 
-def _candidates(signatures: list["Hashes"], least_estimate: float) -> list[tuple[int, int]]:
+def _candidates(signatures: list["Hashes"], least: float) -> list[tuple[int, int]]:
     import numpy as np
 
     if len(signatures) < 2:
         return []
     table = np.stack(signatures)
-    pairs = np.unique(np.concatenate([_sharing_a_bucket(table[:, band::_BANDS]) for band in range(_BANDS)]))
+    counts = (_BANDS, 2 * _BANDS) if least < _SHORT_BANDS_BELOW else (_BANDS,)
+    pairs = np.unique(np.concatenate([_sharing_a_bucket(table[:, band::n]) for n in counts for band in range(n)]))
     later, earlier = np.divmod(pairs, len(table))
     agreement = np.zeros(len(pairs), np.int64)
     for column in np.ascontiguousarray(table.T):
@@ -107,7 +107,7 @@ def _candidates(signatures: list["Hashes"], least_estimate: float) -> list[tuple
     order = np.lexsort((earlier, -agreement, later))
     later, earlier, agreement = later[order], earlier[order], agreement[order]
     rank = np.arange(len(later)) - later.searchsorted(later)
-    kept = (rank < _MOST_VERIFIED) & (agreement >= least_estimate * _BINS)
+    kept = (rank < _MOST_VERIFIED) & (agreement >= (least - _ESTIMATE_ERROR) * _BINS)
     return list(zip(later[kept].tolist(), earlier[kept].tolist(), strict=True))
 
 

@@ -30,7 +30,7 @@ def trigger_words(text: str) -> list[str]:
     return [word for word in dict.fromkeys(_WORD.findall(text.lower())) if word not in _FILLER]
 
 
-def find_overlaps(skills: Sequence[Skill], least: float = 0.5) -> Iterator[Overlap]:
+def find_overlaps(skills: Sequence[Skill], least: float) -> Iterator[Overlap]:
     texts = [" ".join(trigger_words(skill.description or "")) for skill in skills]
     for later, earlier, likeness in find_alike(texts, run=1, least=least):
         others = set(texts[earlier].split())

@@ -17,7 +17,7 @@ def require_sound_params(workspace: Workspace) -> None:
     params = {name: param.value for name, param in workspace.program.params.items()}
     if not 0 <= float(params["alpha"]) < 1:
         raise BadInput("the param alpha must be 0 or more, and below 1")
-    for name in _SHARES:
+    for name in (*_SHARES, "resemblance_floor"):
         if not 0 <= float(params[name]) <= 1:
             raise BadInput(f"the param {name} is a share, from 0 to 1")
     for name in (*_WEIGHTS, *_AMOUNTS):

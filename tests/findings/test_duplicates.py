@@ -1,3 +1,5 @@
+from skilllog import Library, Source
+
 BODY = " ".join(f"step{number}" for number in range(150))
 REVIEW = "Review a workload on {} against the well architected framework, and report risks, costs and remedies."
 
@@ -39,3 +41,21 @@ def test_descriptions_compete_unless_the_differing_word_is_the_trigger(found, sk
 def test_twins_are_reported_and_an_alias_is_not(found, make_library):
     (make_library({"kept": ""}) / "alias").symlink_to("kept")
     assert pairs(found({"a/twin": "", "b/twin": ""})) == [("duplicate_name", "twin@b/twin", "twin@a/twin")]
+
+
+def test_the_floor_decides_which_pairs_are_looked_for(found, make_library, skill_text):
+    half = " ".join(BODY.split()[:80] + [f"other{number}" for number in range(70)])
+    texts = {"a": (BODY, "Rake dry autumn leaves."), "b": (half, "Rake dry gravel paths.")}
+    files = {f"{name}/SKILL.md": skill_text(name, *text) for name, text in texts.items()}
+    assert pairs(found({}, files)) == []
+    low = {"likeness_floor": 0.3, "overlap_likeness": 0.4, "overlap_words": 2}
+    assert sorted(pairs(found({}, files, params=low))) == [
+        ("similar_body", "b", "a"),
+        ("similar_description", "b", "a"),
+    ]
+    (high,) = found({}, files, params={"likeness_floor": 0.7})
+    assert high.message == "the param overlap_likeness is 0.65, but only pairs from 0.7 to 1 alike are found"
+
+    library = Library.open(make_library({}, files))
+    typed = library.with_rules(Source("typed", "param $likeness_floor = 0.3."))
+    assert [each.count("alike_body(A, B, _, _, _)") for each in (library, typed, library)] == [0, 1, 0]

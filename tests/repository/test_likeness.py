@@ -28,11 +28,16 @@ def test_it_finds_the_pairs_that_comparing_all_would_with_their_exact_likeness()
 
 def test_many_copies_and_near_copies_give_a_few_pairs_each():
     base = " ".join(f"w{number}" for number in range(200))
-    assert find_alike([base] * 500) == [(index, 0, 1.0) for index in range(1, 500)]
-    near = find_alike([f"{base} own{index}" for index in range(500)])
+    assert find_alike([base] * 500, least=0.5) == [(index, 0, 1.0) for index in range(1, 500)]
+    near = find_alike([f"{base} own{index}" for index in range(500)], least=0.5)
     assert {each.later for each in near} == set(range(1, 500))
     assert len(near) <= 3 * 500
 
 
 def test_empty_texts_are_like_nothing_and_short_ones_count():
-    assert find_alike(["", " ", "a b", "A  b", "b a"]) == [(3, 2, 1.0)]
+    assert find_alike(["", " ", "a b", "A  b", "b a"], least=0.5) == [(3, 2, 1.0)]
+
+
+def test_a_low_floor_finds_the_pairs_just_above_it():
+    texts = [" ".join(f"w{n // 2}-{at + 25 * (n % 2)}" for at in range(50)) for n in range(100)]
+    assert find_alike(texts, run=1, least=0.3) == [(n + 1, n, 1 / 3) for n in range(0, 100, 2)]

@@ -193,3 +193,9 @@ def test_open_work_says_what_holds_an_action_back(shelf):
         ("repair", "ours", "3 of 3 runs failed, and `keep` leaves it to its author"),
         ("retire", "old", "it is deprecated, but new refers to it"),
     ]
+
+
+def test_clones_below_the_resemblance_floor_are_not_looked_for(shelf):
+    shelf.add("a", "pdf").add("b", "pdf", body=shelf.text("pdf", 20) + shelf.text("ink", 10))
+    assert shelf.actions(params={"merge_likeness": 0.4}) == []
+    assert [each[0] for each in shelf.actions(params={"merge_likeness": 0.4, "resemblance_floor": 0.4})] == ["merge"]
