@@ -3,7 +3,9 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+
+from skilllog.dsl import BadInput
 
 from ..repository import Skill, read_document
 from ..workspace import Finding, Workspace
@@ -27,16 +29,18 @@ def plan_fixes(workspace: Workspace, findings: Iterable[Finding]) -> Rewrite:
     for rule, skill_id, written, line, meant in workspace.evaluator.rows(workspace.program.bundled("certain_fix")):
         if rule in rules.get(str(skill_id), ()):
             corrections[str(skill_id)][str(written), int(line)] = str(meant)
+    file_fixes: dict[str, list[Callable[[Skill, bytes], bytes]]] = defaultdict(list)
+    for rule, skill_id, fix in workspace.evaluator.rows(workspace.program.bundled("certain_file_fix")):
+        if fix not in _FILE_FIXES:
+            raise BadInput(f"certain_file_fix has no fix `{fix}`; there are {', '.join(_FILE_FIXES)}")
+        if rule in rules.get(str(skill_id), ()):
+            file_fixes[str(skill_id)].append(_FILE_FIXES[str(fix)])
     files, leftovers = [], []
-    for skill in (graph.skills[each] for each in rules):
-        if skill.id not in corrections and not rules[skill.id] & {"invalid_front_matter", "byte_order_mark"}:
-            continue
+    for skill in (graph.skills[each] for each in rules if each in corrections or each in file_fixes):
         before = read_file(skill.root / skill.file)
         after = _corrected(workspace, skill, before, corrections[skill.id])
-        if "invalid_front_matter" in rules[skill.id]:
-            after = _with_quoted_description(skill, after)
-        if "byte_order_mark" in rules[skill.id]:
-            after = after.removeprefix(BYTE_ORDER_MARK.encode())
+        for rewrite in file_fixes[skill.id]:
+            after = rewrite(skill, after)
         if after != before and is_inside(skill.root / skill.file, graph.roots):
             files.append(changed_file(skill.root, skill.file, before, after))
         elif after != before:
@@ -76,3 +80,9 @@ def _with_quoted_description(skill: Skill, data: bytes) -> bytes:
     problems: list[str] = []
     document = read_document(as_read(split_lines(after)), lambda kind, line, message: problems.append(kind))
     return after if not problems and document.description == skill.description else data
+
+
+_FILE_FIXES: dict[str, Callable[[Skill, bytes], bytes]] = {
+    "quote_description": _with_quoted_description,
+    "remove_bom": lambda _, data: data.removeprefix(BYTE_ORDER_MARK.encode()),
+}

@@ -46,6 +46,22 @@ def test_an_ignored_finding_is_not_fixed(cli, root):
     assert (root / "gtm-a/SKILL.md").read_bytes() == text(MENDED | {"guide": "guide", "folder": "reference"})
 
 
+@pytest.mark.parametrize(
+    ("rule", "fix", "left"),
+    [("invalid_front_matter", "quote_description", "mark"), ("byte_order_mark", "remove_bom", "description")],
+)
+def test_the_rules_say_which_file_fixes_are_made(cli, root, rule, fix, left):
+    (root / "team.skl").write_text(f'replace certain_file_fix("{rule}", S, "{fix}") if skill(S).')
+    cli("check", "--fix", "--write", "-L", root, "--rules", root / "team.skl")
+    assert (root / "gtm-a/SKILL.md").read_bytes() == text(MENDED | {left: BROKEN[left]})
+
+
+def test_an_unknown_file_fix_is_refused_by_name(cli, root):
+    (root / "team.skl").write_text('extend certain_file_fix("byte_order_mark", "gtm-a", "strip").')
+    outcome = cli("check", "--fix", "-L", root, "--rules", root / "team.skl")
+    assert outcome.status == 2 and "no fix `strip`" in outcome.err
+
+
 def test_nothing_is_written_through_a_link_that_leaves_the_library(cli, root, make_library, snapshot):
     other, before = make_library({"own": ""}, root="other"), snapshot(root)
     (other / "gtm-a").symlink_to(root / "gtm-a")
