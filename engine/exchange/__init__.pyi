@@ -1,11 +1,10 @@
 from .diagrams import as_dot, as_graphml, as_mermaid, mermaid_text
 from .facts import as_facts
-from .skillgraph import Imported, as_skillgraph, skillgraph_entries
+from .skillgraph import as_skillgraph, skillgraph_entries
 from .skillops import YAML_SUFFIXES, as_skillops, is_skillops, read_skillops, write_skills
 
 __all__ = [
     "YAML_SUFFIXES",
-    "Imported",
     "as_dot",
     "as_facts",
     "as_graphml",

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import NamedTuple
 
 from skilllog.dsl import BadInput
 
@@ -16,11 +15,6 @@ from ..workspace import Evidence, ShownEdge, Store, edge_entry
 from .skillgraph_history import Record, edge_json, logged_records, member, read_edge, read_records, record_json
 
 SCHEMA = "skillgraph.v1"
-
-
-class Imported(NamedTuple):
-    new_entries: list[LogEntry]
-    notes: list[str]
 
 
 def as_skillgraph(store: Store, edges: Sequence[ShownEdge]) -> str:
@@ -52,7 +46,7 @@ def as_skillgraph(store: Store, edges: Sequence[ShownEdge]) -> str:
     return json.dumps(graph, indent=2) + "\n"
 
 
-def skillgraph_entries(data: object, store: Store, evidence: Evidence) -> Imported:
+def skillgraph_entries(data: object, store: Store, evidence: Evidence) -> tuple[list[LogEntry], list[str]]:
     """The entries that bring the file's history and edges into the log, less those that it holds already."""
     if (version := member(data, "schema_version", str)) != SCHEMA:
         raise BadInput(f"its schema_version is `{version}`, and only {SCHEMA} can be read")
@@ -77,7 +71,7 @@ def skillgraph_entries(data: object, store: Store, evidence: Evidence) -> Import
     new_entries = _HistoryImporter(store, evidence).entries_for(records, final)
     notes = [f"there is no skill `{name}`, so its edges are logged but do not count" for name in missing]
     notes += _reversals(store, new_entries) if new_entries else ["the log has been told all of this before"]
-    return Imported(new_entries, notes)
+    return new_entries, notes
 
 
 def _reversals(store: Store, new_entries: Sequence[LogEntry]) -> list[str]:

@@ -14,9 +14,9 @@ from typing import Any
 from skilllog.dsl import BadInput
 
 from ..cache import content_key
-from ..repository import Skill
+from ..repository import Skill, contract_data
 from ..workspace import parse_fault, read_text, replace_file
-from .skillops_contracts import Record, as_contract, as_record_contract, checked_record, contract_data
+from .skillops_contracts import Record, as_contract, as_record_contract, checked_record
 
 YAML_SUFFIXES = (".yaml", ".yml")
 
@@ -163,7 +163,7 @@ def _description(record: Record, defaults: Mapping[str, str]) -> str:
 
 def _record_of(skill: Skill) -> Record:
     fields = {field.key: field.value for field in skill.fields}
-    contract = contract_data(skill.contract)
+    contract = {key: value for key, value in (contract_data(skill.contract) or {}).items() if value != ""}
     prefix = "metadata.default-"
     defaults = {key.removeprefix(prefix): value for key, value in fields.items() if key.startswith(prefix)}
     written = as_record_contract(contract, defaults)

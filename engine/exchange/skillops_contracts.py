@@ -11,13 +11,12 @@ from typing import Any
 
 from skilllog.dsl import BadInput
 
-from ..repository import ANY_FORMAT, Contract
+from ..repository import ANY_FORMAT
 
 Record = dict[str, Any]
 
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _STATE = re.compile(r"([^()]+)\((.*)\)", re.DOTALL)
-_LISTS = ("params", "requires", "adds", "removes", "validators", "failure_modes")
 _SHAPES = {dict: "an object", list: "a list", str: "text", bool: "true or false"}
 
 
@@ -95,26 +94,11 @@ def as_contract(record: Record, made: Container[tuple[str, str]]) -> tuple[dict[
         "failure_modes": theirs["failure_modes"],
     }
     if native := record["metadata"].get("skilllog"):
-        return {**(native.get("contract") or {}), **{k: v for k, v in shared.items() if v}}, native.get(
-            "defaults"
-        ) or {}
+        stated = {key: value for key, value in shared.items() if value}
+        return {**(native.get("contract") or {}), **stated}, native.get("defaults") or {}
     ours = {"goal": shared["goal"], "inputs": {}, "outputs": {}, "params": list(dict.fromkeys([*defaults, *named]))}
     ours |= {"requires": state(required), "adds": state(theirs["artifact"])} | shared
     return {key: value for key, value in ours.items() if value or key in ("inputs", "outputs", "validators")}, defaults
-
-
-def contract_data(contract: Contract | None) -> dict[str, Any]:
-    """As it would be written in contract.yaml."""
-    if contract is None:
-        return {}
-    data: dict[str, Any] = {"goal": contract.goal} if contract.goal else {}
-    for key, slots in (("inputs", contract.inputs), ("outputs", contract.outputs)):
-        if slots is not None:
-            data[key] = {slot.name: f"{slot.type}/{slot.format}".removesuffix(f"/{ANY_FORMAT}") for slot in slots}
-    if contract.operation is not None:
-        data["operation"] = [list(step.words) for step in contract.operation]
-    lists = ((key, getattr(contract, key)) for key in _LISTS)
-    return data | {key: [entry.text for entry in entries] for key, entries in lists if entries is not None}
 
 
 def as_record_contract(contract: Mapping[str, Any], defaults: Mapping[str, str]) -> dict[str, Any]:

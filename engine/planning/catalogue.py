@@ -1,6 +1,6 @@
 """The library as the planner sees it. Its indexes go from a type to skills, so they are linear in its size."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..workspace import Workspace
 from .rulebook import Rulebook
-from .terms import Atom, Kind, parse_atom, placeholders
+from .terms import Atom, Kind, grouped, parse_atom, placeholders
 
 # What the operators and the indexes are made from.
 STRUCTURE = frozenset(
@@ -91,19 +91,12 @@ class Catalogue:
     @cached_property
     def feeds(self) -> Mapping[Kind, list[Kind]]:
         """For each kind that a skill gives, the kinds of input that it fills."""
-        found = defaultdict(list)
-        for type_, rows in self.rules.table("feeds").items():
-            for format_, other, wanted in rows:
-                found[Kind(str(type_), str(format_))].append(Kind(str(other), str(wanted)))
-        return dict(found)
+        rows = ((type_, *row) for type_, rows in self.rules.table("feeds").items() for row in rows)
+        return grouped((Kind(*map(str, row[:2])), Kind(*map(str, row[2:]))) for row in rows)
 
     @cached_property
     def fed_by(self) -> Mapping[Kind, list[Kind]]:
-        found = defaultdict(list)
-        for kind, wanted in self.feeds.items():
-            for each in wanted:
-                found[each].append(kind)
-        return dict(found)
+        return grouped((each, kind) for kind, wanted in self.feeds.items() for each in wanted)
 
     @cached_property
     def producers(self) -> Mapping[Kind, list[str]]:
@@ -114,21 +107,32 @@ class Catalogue:
         return self._by_kind("requires_slot")
 
     @cached_property
+    def products(self) -> Mapping[str, list[Kind]]:
+        return grouped((skill, kind) for kind, skills in self.producers.items() for skill in skills)
+
+    @cached_property
+    def dependents(self) -> Mapping[str, list[str]]:
+        return grouped((prerequisite, skill) for skill in self.skills for prerequisite in self.prerequisites(skill))
+
+    @cached_property
+    def need_counts(self) -> Counter[str]:
+        """How many kinds of input and prerequisites each skill waits for."""
+        return Counter(skill for skills in (*self.consumers.values(), *self.dependents.values()) for skill in skills)
+
+    @cached_property
+    def sources(self) -> list[str]:
+        """The skills that need nothing, and that give something or have dependents."""
+        return [skill for skill in {**self.products, **self.dependents} if not self.need_counts[skill]]
+
+    @cached_property
     def formats(self) -> Mapping[str, list[Kind]]:
         """The kinds in which skills give each type."""
-        found = defaultdict(list)
-        for kind in self.producers:
-            found[kind.type].append(kind)
-        return dict(found)
+        return grouped((kind.type, kind) for kind in self.producers)
 
     @cached_property
     def adders(self) -> Mapping[str, list[tuple[str, Atom]]]:
         """By predicate, the skills that add such state."""
-        found = defaultdict(list)
-        for skill in self.skills:
-            for atom in self._atoms("adds", skill):
-                found[atom.predicate].append((skill, atom))
-        return dict(found)
+        return grouped((atom.predicate, (skill, atom)) for skill in self.skills for atom in self._atoms("adds", skill))
 
     @cached_property
     def constants(self) -> list[str]:
@@ -145,11 +149,8 @@ class Catalogue:
         return {atom for name in names for skill in self.rules.table(name) for atom in self._atoms(name, str(skill))}
 
     def _by_kind(self, relation: str) -> dict[Kind, list[str]]:
-        found = defaultdict(list)
-        for skill in self.skills:
-            for kind in dict.fromkeys(port.kind for port in self.ports(relation, skill)):
-                found[kind].append(skill)
-        return dict(found)
+        kinds = ((id_, dict.fromkeys(port.kind for port in self.ports(relation, id_))) for id_ in self.skills)
+        return grouped((kind, skill) for skill, own in kinds for kind in own)
 
     def _atoms(self, relation: str, skill: str) -> tuple[Atom, ...]:
         return tuple(parse_atom(str(text)) for (text,) in self.rules.table(relation).get(skill, ()))

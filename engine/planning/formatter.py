@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from .catalogue import Port
 from .model import Plan, PlanStep, Wire
 from .partial_plan import Node, PartialPlan, Value
 from .request.parsing import mentions, words_of
@@ -87,16 +88,7 @@ class PlanFormatter:
             reason=self._reason(node),
             after=tuple(sorted(map(self._numbers.__getitem__, self._after[node]))),
             assumed=tuple(dict.fromkeys(each.kind.type for each in node.wires.values() if each.origin == "assumed")),
-            inputs=tuple(
-                Wire(
-                    slot,
-                    str(kind),
-                    value.name,
-                    self._numbers[value.node] if value.node else None,
-                    value.origin == "assumed",
-                )
-                for (slot, kind), value in node.wires.items()
-            ),
+            inputs=tuple(self._wire(port, value) for port, value in node.wires.items()),
             outputs={value.name: str(value.kind) for value in node.outputs},
             bindings={name: bindings[name] for name in node.operator.parameters if name in bindings},
             actions=tuple(tuple(substitute(word, bindings) for word in words) for words in node.operator.actions),
@@ -105,6 +97,10 @@ class PlanFormatter:
             unverified=not (written or validators or node.subject),
             asked=node.asked,
         )
+
+    def _wire(self, port: Port, value: Value) -> Wire:
+        step = self._numbers[value.node] if value.node else None
+        return Wire(port.slot, str(port.kind), value.name, step, value.origin == "assumed")
 
     def _reason(self, node: Node) -> str:
         if node.asked:
@@ -164,11 +160,8 @@ class PlanFormatter:
         return [value for value in self._partial.values if value.origin == "assumed" and value in self._partial.used]
 
     def _price_of_assumptions(self) -> float:
-        price = self._problem.assumption_price
-        return sum(
-            price(value.kind.type, "implied") or price(value.kind.type, "unstated") or 0
-            for value in self._assumptions()
-        )
+        price, types = self._problem.assumption_price, (value.kind.type for value in self._assumptions())
+        return sum(price(type_, "implied") or price(type_, "unstated") or 0 for type_ in types)
 
     def _as_written(self, atom: Atom) -> str:
         return str(Atom(atom.predicate, tuple(self._problem.spelling.get(arg, arg) for arg in atom.args)))

@@ -1,14 +1,13 @@
 """From a request to a plan: match, choose, build, validate."""
 
-from collections.abc import Callable, Mapping
-from functools import cached_property
+from collections.abc import Callable
 
 from skilllog.dsl import BadInput
 
 from ..workspace import Workspace
 from .catalogue import Catalogue
 from .formatter import PlanFormatter, results_of
-from .model import Gap, NoPlan, Plan, Request
+from .model import NoPlan, Plan, Request
 from .partial_plan import Node, PartialPlan
 from .request.matching import Matcher
 from .request.problem import PlanningProblem
@@ -16,7 +15,6 @@ from .search import gaps
 from .search.backtracking import Backtracker
 from .search.best_first import OutOfEffort
 from .search.builder import PlainAdapters
-from .search.reachability import DependencyIndex
 from .search.solver import Solver
 from .validate.validators import ValidatorInserter, failed_checks
 
@@ -27,17 +25,11 @@ class Planner:
     """Keeps its indexes between requests. Use it only inside `workspace.current()`."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
         self._catalogue = Catalogue(workspace)
 
     def solver(self, request: Request) -> Solver:
-        if (fresh := self._catalogue.refreshed()) is not self._catalogue:
-            self._catalogue = fresh
-            vars(self).pop("_dependencies", None)
-        return self.solver_for(PlanningProblem(self._catalogue, request), {})
-
-    def solver_for(self, problem: PlanningProblem, banned: Mapping[str, Gap]) -> Solver:
-        return Solver(problem, lambda: self._dependencies, banned)
+        self._catalogue = self._catalogue.refreshed()
+        return Solver(PlanningProblem(self._catalogue, request), {})
 
     def plan(self, request: Request) -> Plan:
         if not (request.task or request.steps or request.goal):
@@ -51,13 +43,9 @@ class Planner:
         except (NoPlan, OutOfEffort) as fault:
             return no_plan(solver.problem, fault)
 
-    @cached_property
-    def _dependencies(self) -> DependencyIndex:
-        return DependencyIndex(self._catalogue)
-
 
 def no_plan(problem: PlanningProblem, fault: NoPlan | OutOfEffort) -> Plan:
-    missing = fault.gaps if isinstance(fault, NoPlan) else (gaps.BOUND,)
+    missing = gaps.of(fault)
     return Plan(False, problem.request, (), missing, tuple(problem.notes), bound_hit=gaps.BOUND in missing)
 
 

@@ -1,15 +1,18 @@
 """The two things that a plan deals in: kinds of data, and facts about the world."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from skilllog.dsl import BadInput, did_you_mean
 
 from ..repository import ANY_FORMAT
 
 Bindings = Mapping[str, str]
+Key = TypeVar("Key")
+Item = TypeVar("Item")
 
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _CALL = re.compile(r"([^()]+)\((.*)\)", re.DOTALL)
@@ -92,6 +95,13 @@ def placeholders(text: str) -> list[str]:
 def substitute(text: str, bindings: Bindings) -> str:
     """A placeholder with no binding stays as it is."""
     return _PLACEHOLDER.sub(lambda found: bindings.get(found[1].strip().lower(), found[0]), text)
+
+
+def grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
+    found = defaultdict(list)
+    for key, item in pairs:
+        found[key].append(item)
+    return dict(found)
 
 
 @lru_cache(maxsize=4096)

@@ -1,5 +1,5 @@
 from .copying import copy_selection, copy_skill
-from .edits import Edit, FileChange, Rewrite, apply_rewrite, changed_file
+from .edits import Rewrite, apply_rewrite
 from .fixing import plan_fixes
 from .impact import Impact, impact_of
 from .references import ReferenceRewriter
@@ -7,14 +7,11 @@ from .renaming import plan_rename
 from .selection import Selection, select
 
 __all__ = [
-    "Edit",
-    "FileChange",
     "Impact",
     "ReferenceRewriter",
     "Rewrite",
     "Selection",
     "apply_rewrite",
-    "changed_file",
     "copy_selection",
     "copy_skill",
     "impact_of",

@@ -78,6 +78,10 @@ def read_file(path: Path) -> bytes:
         raise BadInput(f"{path} cannot be read: {fault.strerror}") from None
 
 
+def is_utf8(data: bytes) -> bool:
+    return data.decode(errors="ignore").encode() == data
+
+
 def split_lines(data: bytes) -> list[str]:
     """Each with its own ending. Only CR and LF end a line, as for the reader of skills."""
     return _LINE.findall(data.decode("utf-8", "surrogateescape").removeprefix(BYTE_ORDER_MARK))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from skilllog.dsl import BadInput
 
-from ..repository import DeclaredEdge, Skill, read_document, read_edges
+from ..repository import DeclaredEdge, Document, Skill, read_document, read_edges
 from .edits import Edit, split_lines
 
 _KEY = re.compile(r"""\s*+["']?[\w.-]++["']?\s*+:(?=\s|$)""")
@@ -32,10 +32,9 @@ def edge_edits(skill: Skill, lines: list[str], changes: Mapping[DeclaredEdge, st
         yield from value_edits(lines, edge.line, skill.body_line - 1, edge.written, new, count)
 
 
-def require_read_back(skill: Skill, after: bytes, changes: Mapping[DeclaredEdge, str], name: str | None = None) -> None:
-    document = read_document(as_read(split_lines(after)), _ignore)
-    edges = [edge.written for edge in read_edges(document.pairs, _ignore)]
-    if edges != [changes.get(edge, edge.written) for edge in skill.edges] or (name and document.name != name):
+def require_read_back(skill: Skill, after: bytes, changes: Mapping[DeclaredEdge, str]) -> None:
+    edges = [edge.written for edge in read_edges(read_back(after).pairs, ignore_problem)]
+    if edges != [changes.get(edge, edge.written) for edge in skill.edges]:
         raise BadInput(
             f"the front matter of {skill.file} is written in a way that cannot be changed safely; edit it by hand"
         )
@@ -46,5 +45,10 @@ def as_read(lines: Iterable[str]) -> str:
     return "".join(lines).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _ignore(*problem: object) -> None:
-    """`check` reports what is wrong with the file."""
+def read_back(data: bytes) -> Document:
+    """Parses a SKILL.md's bytes as the reader would, leaving its faults for `check` to report."""
+    return read_document(as_read(split_lines(data)), ignore_problem)
+
+
+def ignore_problem(*problem: object) -> None:
+    """The callback for a parse whose faults are not wanted."""

@@ -12,9 +12,9 @@ import yaml
 from skilllog.dsl import BadInput
 
 from ..graph import SkillGraph
-from ..repository import SKIPPED_FOLDERS, Skill, assign_ids, lineage, qualified_name, read_document
-from .edits import Edit, FileChange, Move, Rewrite, changed_file, edited, is_inside, read_file, split_lines
-from .front_matter import as_read, name_pattern, value_edits
+from ..repository import SKIPPED_FOLDERS, Skill, assign_ids, lineage, qualified_name
+from .edits import Edit, FileChange, Move, Rewrite, changed_file, edited, is_inside, is_utf8, read_file, split_lines
+from .front_matter import name_pattern, read_back, value_edits
 from .references import ReferenceRewriter
 
 _NAME = re.compile(r"[^\W_]++(?:-[^\W_]++)*+")
@@ -149,7 +149,7 @@ class _RenamePlanner:
             return self._rewriter.skill_file(old, data)
         edits = value_edits(split_lines(data), field.line, old.body_line - 1, field.value, name)
         after = self._rewriter.skill_file(old, data, edits)
-        if read_document(as_read(split_lines(after)), lambda *problem: None).name != name:
+        if read_back(after).name != name:
             raise BadInput(
                 f"the name in {old.file} is written in a way that cannot be changed safely; put it on one line"
             )
@@ -168,10 +168,7 @@ class _RenamePlanner:
 
 
 def _is_text(data: bytes) -> bool:
-    try:
-        return "\0" not in data.decode()
-    except UnicodeDecodeError:
-        return False
+    return b"\0" not in data and is_utf8(data)
 
 
 def _walk(root: Path) -> Iterator[Path]:

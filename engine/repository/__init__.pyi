@@ -6,7 +6,7 @@ from .folders import list_folder
 from .identity import assign_ids, qualified_name
 from .library import read_library
 from .likeness import Alike, find_alike
-from .markdown.front_matter import read_document
+from .markdown.front_matter import Document, read_document
 from .markdown.prose import Prose
 from .model import (
     ANY_FORMAT,
@@ -46,6 +46,7 @@ __all__ = [
     "Alike",
     "Contract",
     "DeclaredEdge",
+    "Document",
     "Edge",
     "EdgeType",
     "Entry",

@@ -1,5 +1,5 @@
 from .embedder import Embedder, ModelUnavailable
-from .index import Index, Match, Relevance, SimilarPair
+from .index import Index, Match, Relevance
 from .models import DEFAULT_MODEL, open_embedder
 from .progress import Progress
 from .suggestions import Suggestion, suggest
@@ -12,7 +12,6 @@ __all__ = [
     "ModelUnavailable",
     "Progress",
     "Relevance",
-    "SimilarPair",
     "Suggestion",
     "open_embedder",
     "suggest",

@@ -57,11 +57,11 @@ class Ranker:
         """For every row, its words' score as a share of the best, and its cosine."""
         query = bm25_query(text)
         summaries, bodies = (_share_of_best(field.dot(query)) for field in self._fields)
-        return _share_of_best(summaries + bodies), self._semantic.cosines(text) if self._semantic else None
+        return _share_of_best(summaries + bodies), self._semantic.cosines([text])[0] if self._semantic else None
 
     def fits(self, texts: Sequence[str], count: int) -> Iterator[list[tuple[int, float, float | None]]]:
         """For each text, its best rows with their words' score and cosine, on scales that hold across texts."""
-        cosines = self._semantic.cosines_of_each(texts) if self._semantic else None
+        cosines = self._semantic.cosines(texts) if self._semantic else None
         # BM25 grows with the logarithm of the library's size, and has no upper bound.
         half = math.log(len(self._summaries) + 1)
         for number, text in enumerate(texts):

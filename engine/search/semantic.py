@@ -40,11 +40,7 @@ class SemanticScorer:
         found = _best_and_mean(standard_scores(queries @ self._vectors.matrix[rows].T, usual))
         return rows, standard_scores(found, _best_and_mean(standard_scores(usual)))
 
-    def cosines(self, text: str) -> Floats:
-        cosines: Floats = self._vectors.matrix @ self._embedder.embed([text])[0]
-        return cosines
-
-    def cosines_of_each(self, texts: Sequence[str]) -> Floats:
+    def cosines(self, texts: Sequence[str]) -> Floats:
         cosines: Floats = (self._vectors.matrix @ self._embedder.embed(texts).T).T
         return cosines
 

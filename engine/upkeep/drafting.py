@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -19,9 +20,9 @@ from ..workspace import Evidence, Workspace, replace_file
 from .contract_files import with_keys
 from .llm_actions import is_vacuous, skill_for_prompt
 from .model import Draft
-from .vocabulary import type_names
 
 _LONGEST_CONTRACT = 20_000
+_MOST_TYPES = 200
 _INSTRUCTIONS = (
     "Write the contract of an agent's skill, from its text alone. Keys, each left out where the text does not say: "
     "`goal`, a few words in lower case; `inputs` and `outputs`, objects from a slot's name to `type` or `type/format`; "
@@ -82,6 +83,20 @@ def write_contract(graph: SkillGraph, draft: Draft) -> Path:
         raise BadInput(f"{_place(skill)} has changed since it was read, so nothing was written")
     replace_file(file, with_keys(before, _own(graph, skill) | dict(draft.contract), drafted_mark(draft.drafted_by)))
     return file
+
+
+def type_names(
+    graph: SkillGraph, *, besides: str | None = None, most: int | None = _MOST_TYPES
+) -> dict[str, list[str]]:
+    """Each type with its formats, the most used first. `besides` leaves one skill's contract out."""
+    uses: Counter[str] = Counter()
+    formats: dict[str, set[str]] = defaultdict(set)
+    for skill in graph.skills.values():
+        if skill.contract and skill.id != besides:
+            for slot in (*(skill.contract.inputs or ()), *(skill.contract.outputs or ())):
+                uses[slot.type] += 1
+                formats[slot.type].add(slot.format)
+    return {name: sorted(formats[name] - {"*"}) for name, _ in uses.most_common(most)}
 
 
 def drafted_mark(author: str) -> str:

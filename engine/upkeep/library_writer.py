@@ -11,14 +11,15 @@ from tempfile import TemporaryDirectory
 from skilllog.dsl import BadInput
 
 from ..refactoring import ReferenceRewriter
-from ..refactoring.edits import is_inside, read_file
+from ..refactoring.edits import is_inside, is_utf8, read_file
+from ..refactoring.front_matter import read_back
 from ..repository import CONTRACT_NAME, Resolver, Skill, assign_ids, contract_data, qualified_name, version_of
 from ..workspace import Workspace
 from .contract_files import with_keys
 from .drafting import drafted_contracts, drafted_mark
 from .log_copy import copy_log
 from .shared_files import copy_folder, copy_shared_files
-from .skill_files import body_of, new_skill_file, with_body, with_edges
+from .skill_files import new_skill_file, with_body, with_edges
 
 
 def require_usable_folder(out: Path, roots: tuple[Path, ...]) -> None:
@@ -95,7 +96,7 @@ class _Writer:
         if data != before or not filed:
             file.write_bytes(data)
         self._write_contract(skill, filed, folder)
-        return skill.body if data == before else body_of(data)
+        return skill.body if data == before else read_back(data).body
 
     def _copy(self, skill: Skill, folder: Path, *, with_own_files: bool) -> None:
         if skill.id not in self._graph.filed:
@@ -113,7 +114,7 @@ class _Writer:
     def _redirect_documents(self, skill: Skill, folder: Path, own: Path) -> None:
         assert self._rewriter
         for file in folder.rglob("*.md"):
-            if file != own and file.is_file() and b"../" in (data := read_file(file)) and _is_text(data):
+            if file != own and file.is_file() and b"../" in (data := read_file(file)) and is_utf8(data):
                 path = posixpath.join(skill.path, file.relative_to(folder).as_posix())
                 file.write_bytes(self._rewriter.markdown_file(skill, path, data))
 
@@ -170,7 +171,3 @@ def _placed(workspace: Workspace) -> dict[str, Skill]:
         taken.add(path.casefold())
         later.append(replace(skill, id=qualified_name(skill.plugin, skill.name), path=path))
     return dict(zip(graph.skills, assign_ids(later, [])[0], strict=True))
-
-
-def _is_text(data: bytes) -> bool:
-    return data.decode(errors="ignore").encode() == data

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from skilllog.dsl import BadInput
 
 from ..refactoring.edits import split_lines
-from ..refactoring.front_matter import as_read
-from ..repository import DeclaredEdge, Skill, read_document, read_edges
+from ..refactoring.front_matter import as_read, ignore_problem
+from ..repository import Skill, read_document, read_edges
 
 _EDGE_KEY = re.compile(
     r"""\s*["']?(depends.?on|specializes|composes.?with|similar.?to|conflicts.?with|prerequisite.?skills)["']?\s*:""",
@@ -28,25 +28,18 @@ def with_body(data: bytes, skill: Skill) -> bytes:
     return _as_saved(head + "\n" * (head[-1:] not in ("", "\n")) + skill.body, data)
 
 
-def body_of(data: bytes) -> str:
-    return read_document(as_read(split_lines(data)), _ignore).body
-
-
 def with_edges(data: bytes, skill: Skill, edges: Mapping[str, Sequence[str]]) -> bytes:
     """Declares exactly these names, by type of edge, under `metadata`. Keys that also list tools are left alone."""
     text = as_read(split_lines(data))
-    body = read_document(text, _ignore).body
+    body = read_document(text, ignore_problem).body
     head = text.removesuffix(body).removesuffix("\n").split("\n") if body != text else ["---", "---"]
     keys = {type_.replace("_", "-"): json.dumps(", ".join(names), ensure_ascii=False) for type_, names in edges.items()}
     front = _with_metadata(list(_without_edges(_in_block_style(head[:-1]))), keys)
     after = "\n".join([*front, head[-1], body])
-    if {(e.type, e.written) for e in _edges_in(after)} != {(t, name) for t, names in edges.items() for name in names}:
+    read = read_edges(read_document(after, ignore_problem).pairs, ignore_problem)
+    if {(e.type, e.written) for e in read if not e.optional} != {(t, name) for t in edges for name in edges[t]}:
         raise BadInput(f"the edges in {skill.file} are written in a way that cannot be changed safely; simplify them")
     return _as_saved(after, data)
-
-
-def _edges_in(text: str) -> Iterator[DeclaredEdge]:
-    return (edge for edge in read_edges(read_document(text, _ignore).pairs, _ignore) if not edge.optional)
 
 
 def _in_block_style(lines: list[str]) -> Iterator[str]:
@@ -92,7 +85,3 @@ def _depth(line: str) -> int:
 
 def _as_saved(text: str, original: bytes) -> bytes:
     return text.replace("\n", "\r\n" if b"\r\n" in original else "\n").encode("utf-8", "replace")
-
-
-def _ignore(*problem: object) -> None:
-    """`check` reports what is wrong with the file."""

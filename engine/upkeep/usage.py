@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from skilllog.dsl import BadInput, plural
 
@@ -26,12 +26,6 @@ _MOST_MEBIBYTES = 256
 _Line = tuple[int, dict[str, Any] | None]
 
 
-class Imported(NamedTuple):
-    format: str
-    entries: list[LogEntry]
-    notes: list[str]
-
-
 def holds_usage(path: Path) -> bool:
     """Whether a file or a folder is for `import_usage`, and no other tool's graph or skills."""
     try:
@@ -42,7 +36,7 @@ def holds_usage(path: Path) -> bool:
         return False
 
 
-def import_usage(workspace: Workspace, path: Path, actor: str | None) -> Imported:
+def import_usage(workspace: Workspace, path: Path, actor: str | None) -> tuple[str, list[LogEntry], list[str]]:
     """Logs each use that the log does not hold yet. A fault in a file of runs stops it all."""
     uses: list[Use] = []
     notes: list[str] = []
@@ -57,7 +51,7 @@ def import_usage(workspace: Workspace, path: Path, actor: str | None) -> Importe
             notes.append(f"{file} holds neither runs nor a transcript")
     remarks: list[str] = []
     entries = observe(workspace, lambda: _new_entries(workspace, uses, actor, remarks)) if uses else []
-    return Imported(", ".join(sorted(formats)) or "runs", entries, notes + remarks)
+    return ", ".join(sorted(formats)) or "runs", entries, notes + remarks
 
 
 def _new_entries(workspace: Workspace, uses: list[Use], actor: str | None, notes: list[str]) -> list[LogEntry]:

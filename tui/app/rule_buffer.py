@@ -1,7 +1,7 @@
 """The text in the workbench, and the file that it stands in for."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from skilllog import BadInput, Finding, Library, Source, Step
@@ -47,9 +47,6 @@ class RuleBuffer:
     @property
     def is_changed(self) -> bool:
         return self.text != self.original
-
-    def with_text(self, text: str) -> "RuleBuffer":
-        return replace(self, text=text)
 
     def suggested_file(self, root: Path) -> str:
         named = re.search(r"^invariant\s+([a-z]\w*)", self.text, re.MULTILINE)

@@ -55,9 +55,8 @@ class Scratchpad:
         dropped = [each for each in self.user_rules.definitions if name in (name_of(each), name_of(each).lstrip("$"))]
         if not dropped:
             raise BadInput(f"you have typed no definition of `{name}`; `defined` lists them")
-        self._change(
-            self.user_rules._replace(definitions=tuple(d for d in self.user_rules.definitions if d not in dropped))
-        )
+        kept = tuple(each for each in self.user_rules.definitions if each not in dropped)
+        self._change(self.user_rules._replace(definitions=kept))
         return dropped
 
     def load(self, file: Path) -> None:

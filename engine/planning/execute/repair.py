@@ -32,9 +32,8 @@ class PlanRepairer:
         for number in (failed, *(done or ())):
             if type(number) is not int or not 0 <= number < len(plan.steps):
                 raise BadInput(f"the plan has no step {number}; its steps are 0 to {len(plan.steps) - 1}")
-        self._planner, self._plan = planner, plan
         solver = planner.solver(plan.request)
-        self._problem = solver.problem
+        self._problem, self._plan = solver.problem, plan
         try:
             self._partial = PlanChecker(solver, plan.steps).partial
         except NoPlan as fault:
@@ -50,16 +49,13 @@ class PlanRepairer:
         banned = {skill: gaps.unusable(skill, ["it has failed in this task"]) for skill in failed}
         catalogue, reasons = self._problem.catalogue, list[Gap]()
         others = sorted(str(row[1]) for row in catalogue.workspace.rows("alt", self.skill, None))
-        for other in sorted(others, key=lambda each: (each in banned, catalogue.price(each)))[
-            :_MOST_ALTERNATIVES_TRIED
-        ]:
-            solver = self._planner.solver_for(self._problem, banned)
+        others.sort(key=lambda each: (each in banned, catalogue.price(each)))
+        for other in others[:_MOST_ALTERNATIVES_TRIED]:
+            solver = Solver(self._problem, banned)
             try:
                 partial = build_validated(solver, functools.partial(self._rebuilt, solver, other), len(self._done))
             except (NoPlan, OutOfEffort) as fault:
-                reasons += (
-                    [_against(other, gap, failed) for gap in fault.gaps] if isinstance(fault, NoPlan) else [gaps.BOUND]
-                )
+                reasons += [_against(other, gap, failed) for gap in gaps.of(fault)]
                 continue
             plan = replace(PlanFormatter(self._problem, partial).plan(), done=len(self._done), failed=failed)
             return Repair(self.skill, other, plan, kept={old: new for new, old in enumerate(self._done)})
@@ -120,7 +116,6 @@ class PlanRepairer:
 
 def _against(other: str, gap: Gap, failed: Collection[str]) -> Gap:
     if gap.kind == "unusable" and gap.skills[0] in failed and other not in failed:
-        return replace(
-            gap, message=f"with {other} in its place, the plan still needs {gap.skills[0]}, which has failed"
-        )
+        message = f"with {other} in its place, the plan still needs {gap.skills[0]}, which has failed"
+        return replace(gap, message=message)
     return gap

@@ -33,9 +33,8 @@ class Matcher:
     def __init__(self, problem: PlanningProblem) -> None:
         self._problem, self._workspace = problem, problem.catalogue.workspace
         self._skills = self._workspace.graph.skills
-        self._splitter = RequestSplitter(
-            {each.name: each.kind.type for each in problem.values if each.origin != "ambient"}
-        )
+        types = {each.name: each.kind.type for each in problem.values if each.origin != "ambient"}
+        self._splitter = RequestSplitter(types)
 
     def matches(self) -> list[MatchedPart]:
         request = self._problem.request

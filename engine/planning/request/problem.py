@@ -11,7 +11,7 @@ from ..catalogue import Catalogue
 from ..model import Request
 from ..partial_plan import Value
 from ..rulebook import Supposed
-from ..terms import Atom, Kind, guess_kind, guess_name, parse_atom, parse_kind, split_call
+from ..terms import Atom, Kind, grouped, guess_kind, guess_name, parse_atom, parse_kind, split_call
 from .parsing import extension_of, is_url, named_in, owned_nouns
 
 ANY_TYPE = "*"
@@ -127,7 +127,7 @@ class PlanningProblem:
 
     def _is_known_type(self, item: str) -> bool:
         type_ = item.lower().partition("/")[0].strip()
-        return type_ in self.catalogue.formats or bool(self.catalogue.rules.workspace.rows("taken_type", type_))
+        return type_ in self.catalogue.formats or bool(self.catalogue.workspace.rows("taken_type", type_))
 
     def _atom(self, item: str) -> Atom:
         predicate, args = split_call(item)
@@ -142,9 +142,7 @@ class PlanningProblem:
         return Atom(predicate.lower(), tuple(arg.lower() for arg in args))
 
     def _values(self, at_hand: Collection[Row]) -> list[Value]:
-        kinds: dict[str, list[Kind]] = defaultdict(list)
-        for name, type_, format_ in sorted(at_hand):
-            kinds[str(name)].append(Kind(str(type_), str(format_)))
+        kinds = grouped((str(name), Kind(str(type_), str(format_))) for name, type_, format_ in sorted(at_hand))
         questions: list[tuple[str, Pattern]] = [
             *(("feeds", (*kind, None, None)) for kind in {kind for each in kinds.values() for kind in each}),
             *(("feeds", (None, None, *kind)) for kind in self.goal_kinds),

@@ -109,10 +109,6 @@ class Backtracker:
 
 def _is_accounted_for(part: Part, partial: PartialPlan) -> bool:
     """It only names a file, gives a step a value, or is a lone word, as at the end of "sort by name and date"."""
-    values = (
-        value
-        for node in partial.nodes
-        if node.part and part in node.part.continuations
-        for value in node.bindings.values()
-    )
+    continued = (node for node in partial.nodes if node.part and part in node.part.continuations)
+    values = (value for node in continued for value in node.bindings.values())
     return len(part.text.split()) < 2 or any(mentions(part.written, value) for value in values)

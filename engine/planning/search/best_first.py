@@ -113,9 +113,8 @@ class Search(Generic[Label]):
                 chosen[maker[fact]] = None
                 open_facts += self._needs[maker[fact]] - state
         path = sorted(chosen, key=lambda position: sum(costs[fact] for fact in self._needs[position]))
-        return _HEURISTIC_WEIGHT * self._cost(path), path if self._run(path, state) == path and self._works(
-            path, state
-        ) else None
+        works = self._run(path, state) == path and self._works(path, state)
+        return _HEURISTIC_WEIGHT * self._cost(path), path if works else None
 
     def _lower_bound(self, state: Facts, effort: Effort) -> tuple[float, Path | None]:
         if self._goal <= state:

@@ -1,22 +1,19 @@
 """The values that a skill's parameters can take. Small prices say which to prefer."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from itertools import product
 
 from ..catalogue import Operator
 from ..request.parsing import object_of, things_in, words_of
 from ..request.problem import PlanningProblem
-from ..terms import Atom, Bindings
+from ..terms import Atom, Bindings, grouped
 from .best_first import Effort
 
 
 class Binder:
     def __init__(self, problem: PlanningProblem, state: Collection[Atom], effort: Effort) -> None:
         self._problem, self._effort, self._param = problem, effort, problem.catalogue.rules.number
-        self._state: dict[str, list[Atom]] = defaultdict(list)
-        for atom in state:
-            self._state[atom.predicate].append(atom)
+        self._state = grouped((atom.predicate, atom) for atom in state)
         self._things = list(dict.fromkeys([*problem.spelling, *(arg for atom in state for arg in atom.args)]))
 
     def completions(self, operator: Operator, bound: Bindings, words: str = "") -> Iterator[tuple[Bindings, float]]:

@@ -28,11 +28,12 @@ class StepSpec:
 class PlainAdapters:
     """The adapters that can go between any two steps, since they need and change nothing else."""
 
-    def __init__(self, catalogue: Catalogue) -> None:
-        self._catalogue = catalogue
+    def __init__(self, catalogue: Catalogue, also: Collection[str] = ()) -> None:
+        self._catalogue, self._also = catalogue, also
 
     def __contains__(self, skill: object) -> bool:
-        return _is_plain(self._catalogue.operator(str(skill))) and self._catalogue.is_adapter(str(skill))
+        id_ = str(skill)
+        return id_ in self._also or (_is_plain(self._catalogue.operator(id_)) and self._catalogue.is_adapter(id_))
 
 
 def _is_plain(each: Operator) -> bool:
@@ -132,13 +133,12 @@ class PlanBuilder:
 
     def _wires(self, operator: Operator, spec: StepSpec | None, grounds: Collection[str]) -> dict[Port, Value]:
         wires: dict[Port, Value] = {}
+        part = spec.part if spec else None
         for port in operator.inputs:
-            values = by_preference(
-                self._catalogue.rules, self.partial, port.kind, spec.part if spec else None, wires.values()
-            )
+            values = by_preference(self._catalogue.rules, self.partial, port.kind, part, wires.values())
             taken = {value.root for value in wires.values()}
             meant = [source.root for source in spec.sources if source.root not in taken] if spec else []
-            names = spec.part.names if spec and spec.part else ()
+            names = part.names if part else ()
             values.sort(key=lambda value: meant.index(value.root) if value.root in meant else len(meant))
             chosen = next(filter(None, (self._as_input(value, port.kind, operator, meant, names) for value in values)))
             if chosen.root in taken:
@@ -146,7 +146,7 @@ class PlanBuilder:
             is_implied = "implied" in grounds and self._problem.assumption_price(port.kind.type, "implied") is not None
             # Two slots seldom mean one value, where the request speaks of more than it names.
             wires[port] = self.partial.assume(port.kind) if chosen.root in taken and is_implied else chosen
-        is_explicit = spec and (spec.sources or (spec.part and (spec.part.references or spec.part.steps)))
+        is_explicit = spec and (spec.sources or (part and (part.references or part.steps)))
         return wires if is_explicit else in_order_made(self.partial, wires)
 
     def _made_by_same_steps(self, first: Value, kind: Kind, taken: Collection[Value]) -> Value | None:
@@ -174,10 +174,8 @@ class PlanBuilder:
 
     def _through(self, skills: Container[str], value: Value, kind: Kind) -> Value | None:
         """What a chain of these skills, which are plain, makes of the value."""
-        planned = [*self.partial.ran, *self._reserved]
-        chain = self._solver.solve_within(skills, PartialPlan([value], ()), Subgoal([kind]), planned)
-        for move in chain or ():
-            assert isinstance(move, SkillCall)
+        chain = self._solver.chain(skills, value, kind, [*self.partial.ran, *self._reserved])
+        for move in chain:
             node = new_node(self._problem, move, {self._catalogue.operator(move.skill).inputs[0]: value}, "support")
             self.partial.append(node)
             value = node.outputs[0]

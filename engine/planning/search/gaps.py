@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 
 from ..catalogue import Catalogue
-from ..model import Gap
+from ..model import Gap, GapKind, NoPlan
 from ..partial_plan import PartialPlan, Value
 from ..request.parsing import extension_of
 from ..request.problem import PlanningProblem
 from ..terms import Atom, Kind, guess_kind, guess_name
-from .best_first import Action, Search
+from .best_first import Action, OutOfEffort, Search
 from .grounding import Delivered, Grounding, Label, Ran, SkillCall
 from .reachability import Reachability
 
@@ -28,29 +28,29 @@ def unusable(skill: str, reasons: Iterable[str]) -> Gap:
     return Gap("unusable", f"{skill} may not be used: {'; '.join(reasons)}", (skill,))
 
 
+def of(fault: NoPlan | OutOfEffort) -> tuple[Gap, ...]:
+    return fault.gaps if isinstance(fault, NoPlan) else (BOUND,)
+
+
+def unmet(kind: GapKind, user: str | None, need: str, hint: str | None = None) -> Gap:
+    """The gap "USER needs NEED; HINT". With no `user`, it is the goal that needs it."""
+    return Gap(kind, f"{user or 'the goal'} needs {need}" + (f"; {hint}" if hint else ""), (user,) if user else ())
+
+
 def no_adapter(have: Kind, want: Kind, user: str | None) -> Gap:
-    message = (
-        f"{subject_needing(user)} `{want}` and there is only `{have}`: an adapter from `{have}` to `{want}` would close"
-    )
-    return Gap("adapter", f"{message} the gap", (user,) if user else ())
+    cure = f"an adapter from `{have}` to `{want}` would close the gap"
+    return unmet("adapter", user, f"`{want}` and there is only `{have}`: {cure}")
 
 
 def no_type(catalogue: Catalogue, want: Kind, user: str | None) -> Gap:
     hint = None if user or want.type in catalogue.formats else _hint_for_goal(catalogue, want)
-    message = f"{subject_needing(user)} `{want}`, which is not at hand and which no skill produces"
-    return Gap("type", message + (f"; {hint}" if hint else ""), (user,) if user else ())
+    return unmet("type", user, f"`{want}`, which is not at hand and which no skill produces", hint)
 
 
 def no_state(catalogue: Catalogue, atom: Atom, user: str | None) -> Gap:
-    message = f"{subject_needing(user)} the state `{atom}`, which does not hold and which no skill adds"
-    if user:
-        return Gap("state", message, (user,))
-    adders = catalogue.adders
-    if atom.predicate in adders:
-        skill, added = adders[atom.predicate][0]
-        return Gap("state", f"{message}; {skill} adds `{added}`")
-    hint = guess_name(atom.predicate, adders)
-    return Gap("state", message + (f"; {hint}" if hint else ""))
+    hints = (f"{skill} adds `{added}`" for skill, added in catalogue.adders.get(atom.predicate, ()))
+    hint = None if user else next(hints, None) or guess_name(atom.predicate, catalogue.adders)
+    return unmet("state", user, f"the state `{atom}`, which does not hold and which no skill adds", hint)
 
 
 def only_named(want: Kind, values: Iterable[Value]) -> Gap | None:
@@ -63,13 +63,8 @@ def only_named(want: Kind, values: Iterable[Value]) -> Gap | None:
 def _hint_for_goal(catalogue: Catalogue, want: Kind) -> str | None:
     if not (catalogue.producers or catalogue.adders):
         return "no contract says what a skill gives, so ask in words or list the steps"
-    return guess_kind(want, catalogue.producers) or (
-        "a goal is a type, not a file" if extension_of(str(want)) else None
-    )
-
-
-def subject_needing(user: str | None) -> str:
-    return f"{user} needs" if user else "the goal needs"
+    is_file = extension_of(str(want))
+    return guess_kind(want, catalogue.producers) or ("a goal is a type, not a file" if is_file else None)
 
 
 def _is_open(fact: Hashable) -> bool:
@@ -101,21 +96,19 @@ class GapFinder:
             if any(gap.kind == "adapter" for gap in own):
                 continue
             ways = [([need for need in way.needs if need not in reached], way) for way in self._makers[fact]]
-            ways = [(unmet, way) for unmet, way in ways if fact not in unmet]
+            ways = [(lacks, way) for lacks, way in ways if fact not in lacks]
             # A way that leaves a parameter open only repeats what a way that binds it lacks.
             ways = [each for each in ways if not any(map(_is_open, each[0]))] or ways
-            for unmet, way in sorted(ways, key=lambda each: (len(each[0]), each[1].cost))[:_WAYS_REPORTED]:
+            for lacks, way in sorted(ways, key=lambda each: (len(each[0]), each[1].cost))[:_WAYS_REPORTED]:
                 assert isinstance(way.label, SkillCall)
-                waiting += [(need, way.label.skill) for need in unmet if need not in seen]
-                seen.update(unmet)
+                waiting += [(need, way.label.skill) for need in lacks if need not in seen]
+                seen.update(lacks)
         return list(dict.fromkeys(found))[:_MOST_GAPS] or [self._cycle_gap(waiting)]
 
     def _may_hold(self, fact: Hashable) -> bool:
-        return (
-            fact.skill in self._reach
-            if isinstance(fact, Ran)
-            else isinstance(fact, Atom) or fact in self._reach.fillable
-        )
+        if isinstance(fact, Ran):
+            return fact.skill in self._reach
+        return isinstance(fact, Atom) or fact in self._reach.fillable
 
     def _own_gaps(self, fact: Hashable, user: str | None) -> Iterator[Gap]:
         refused = self._grounding.refused.get(fact, [])
@@ -150,10 +143,8 @@ class GapFinder:
             if fact in needed and isinstance(action.label, SkillCall)
         }
         reported = list(undoing)[:_MOST_GAPS]
-        message = (
-            f"each part can be reached, but no order of steps keeps all the state that is needed: {', '.join(reported)}"
-        )
-        return Gap("state", message, tuple(dict.fromkeys(map(undoing.__getitem__, reported))))
+        message = "each part can be reached, but no order of steps keeps all the state that is needed: "
+        return Gap("state", message + ", ".join(reported), tuple(dict.fromkeys(map(undoing.__getitem__, reported))))
 
     def _cycle_gap(self, unreached: list[tuple[Hashable, str | None]]) -> Gap:
         skills = tuple(fact.skill for fact, _ in unreached if isinstance(fact, Ran))

@@ -89,19 +89,13 @@ class Grounding:
     def _explore(self, limit: float) -> None:
         waiting: deque[Hashable] = deque(self._subgoal.goal)
         seen, removed = set(waiting), set[Hashable]()
-        own = {
-            RequestedRan(),
-            *map(Ran, self._catalogue.with_prerequisites([self._subgoal.skill] if self._subgoal.skill else [])),
-        }
+        asked, assumable = filter(None, [self._subgoal.skill]), self._subgoal.assumable
+        own = {RequestedRan(), *map(Ran, self._catalogue.with_prerequisites(asked))}
         while waiting:
             fact = waiting.popleft()
             if fact in self.start and fact not in removed:
                 continue
-            if (
-                isinstance(fact, Kind)
-                and self._subgoal.assumable
-                and (price := self._subgoal.assumable(fact)) is not None
-            ):
+            if isinstance(fact, Kind) and assumable and (price := assumable(fact)) is not None:
                 self._made[fact] = Action(fact, max(price, LEAST_PRICE), (), [fact])
             if len(self._made) > limit and fact not in own:
                 self.unexplored.add(fact)

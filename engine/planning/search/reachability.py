@@ -1,50 +1,30 @@
 """Which skills could ever run, going forward from what is at hand. It ignores state, so it may say too many."""
 
-from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
 from ..catalogue import Catalogue
 from ..terms import Kind
 
 
-class DependencyIndex:
-    """For the whole library, what waits on each kind and each skill."""
-
-    def __init__(self, catalogue: Catalogue) -> None:
-        self.dependents: dict[str, list[str]] = defaultdict(list)
-        self.counts = Counter(skill for skills in catalogue.consumers.values() for skill in skills)
-        self.gives: dict[str, list[Kind]] = defaultdict(list)
-        for skill in catalogue.skills:
-            for prerequisite in catalogue.prerequisites(skill):
-                self.dependents[prerequisite].append(skill)
-                self.counts[skill] += 1
-        for kind, skills in catalogue.producers.items():
-            for skill in skills:
-                self.gives[skill].append(kind)
-        self.sources = [skill for skill in {**self.gives, **self.dependents} if not self.counts[skill]]
-
-
 class Reachability:
     """Grows in rounds, so that the skills nearest to what is at hand come first."""
 
-    def __init__(
-        self, catalogue: Catalogue, dependencies: DependencyIndex, fillable: Iterable[Kind], ran: Iterable[str]
-    ) -> None:
-        self._catalogue, self._dependencies = catalogue, dependencies
+    def __init__(self, catalogue: Catalogue, fillable: Iterable[Kind], ran: Iterable[str]) -> None:
+        self._catalogue = catalogue
         self._met: dict[str, int] = {}
         self._skills: set[str] = set()
-        self._next = [*dependencies.sources, *ran]
+        self._next = [*catalogue.sources, *ran]
         self.given: set[Kind] = set()
         self.fillable: set[Kind] = set()
         for kind in fillable:
             self._fill(kind)
 
     def __contains__(self, skill: object) -> bool:
-        return skill in self._skills or skill not in self._dependencies.counts
+        return skill in self._skills or skill not in self._catalogue.need_counts
 
     def lacking(self, skill: str) -> int:
         """How many of its inputs and prerequisites cannot be had."""
-        return 0 if skill in self else self._dependencies.counts[skill] - self._met.get(skill, 0)
+        return 0 if skill in self else self._catalogue.need_counts[skill] - self._met.get(skill, 0)
 
     @property
     def finished(self) -> bool:
@@ -62,8 +42,8 @@ class Reachability:
 
     def _run(self, skill: str) -> None:
         self._skills.add(skill)
-        self._meet(self._dependencies.dependents.get(skill, ()))
-        for kind in self._dependencies.gives.get(skill, ()):
+        self._meet(self._catalogue.dependents.get(skill, ()))
+        for kind in self._catalogue.products.get(skill, ()):
             if kind not in self.given:
                 self.given.add(kind)
                 for wanted in self._catalogue.feeds.get(kind, ()):
@@ -75,7 +55,7 @@ class Reachability:
             self._meet(self._catalogue.consumers.get(kind, ()))
 
     def _meet(self, skills: Iterable[str]) -> None:
-        met, counts = self._met, self._dependencies.counts
+        met, counts = self._met, self._catalogue.need_counts
         for skill in skills:
             met[skill] = count = met.get(skill, 0) + 1
             if count == counts[skill]:

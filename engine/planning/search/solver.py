@@ -6,12 +6,13 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from itertools import count
 
 from ..model import Gap, NoPlan
-from ..partial_plan import PartialPlan
+from ..partial_plan import PartialPlan, Value
 from ..request.problem import PlanningProblem
+from ..terms import Kind
 from . import gaps
 from .best_first import Action, Effort, Search
 from .grounding import Delivered, Grounding, Label, SkillCall, Subgoal
-from .reachability import DependencyIndex, Reachability
+from .reachability import Reachability
 
 # The first look takes in about this many skills. It widens only if they hold no plan.
 _FIRST_PASS_SKILLS = 200
@@ -23,11 +24,8 @@ Refusal = Callable[[str], Gap | None]
 class Solver:
     """`banned` gives the reason against each skill that this request may not use."""
 
-    def __init__(
-        self, problem: PlanningProblem, dependencies: Callable[[], DependencyIndex], banned: Mapping[str, Gap]
-    ) -> None:
-        self.problem, self.catalogue, self._dependencies = problem, problem.catalogue, dependencies
-        self.banned = dict(banned)
+    def __init__(self, problem: PlanningProblem, banned: Mapping[str, Gap]) -> None:
+        self.problem, self.catalogue, self.banned = problem, problem.catalogue, dict(banned)
         self.effort = Effort(self.catalogue.rules.number("search_effort"))
         self._polish = self.catalogue.rules.number("polish_effort")
 
@@ -43,9 +41,13 @@ class Solver:
         self, skills: Container[str], partial: PartialPlan, subgoal: Subgoal, reserved: Iterable[str]
     ) -> list[Label] | None:
         refusal = self._refusal([*partial.ran, *reserved])
-        return self._without_conflicts(
-            Grounding(self.problem, partial, subgoal, refusal, self.effort, skills), subgoal, []
-        )
+        grounding = Grounding(self.problem, partial, subgoal, refusal, self.effort, skills)
+        return self._without_conflicts(grounding, subgoal, [])
+
+    def chain(self, skills: Container[str], value: Value, kind: Kind, planned: Iterable[str]) -> list[SkillCall]:
+        """The calls of these skills that turn one value into the kind; empty where there are none."""
+        labels = self.solve_within(skills, PartialPlan([value], ()), Subgoal([kind]), planned)
+        return [label for label in labels or () if isinstance(label, SkillCall)]
 
     def ban_reason(self, skill: str) -> Gap | None:
         if skill in self.banned:
@@ -116,7 +118,7 @@ class Solver:
         """A skill that was asked for counts as run, with its prerequisites, since their inputs may be assumed."""
         implied = self.problem.implied_kinds if subgoal.assumable else []
         asked = self.catalogue.with_prerequisites([subgoal.skill]) if subgoal.skill else []
-        return Reachability(self.catalogue, self._dependencies(), [*partial.fillable, *implied], [*partial.ran, *asked])
+        return Reachability(self.catalogue, [*partial.fillable, *implied], [*partial.ran, *asked])
 
 
 def _skill_of(action: Action[Label]) -> str | None:

@@ -15,7 +15,7 @@ from ..search import gaps
 from ..search.best_first import OutOfEffort
 from ..search.binding import Binder
 from ..search.builder import PlainAdapters, new_node
-from ..search.grounding import SkillCall, Subgoal
+from ..search.grounding import SkillCall
 from ..search.solver import Solver
 from ..search.wiring import by_preference, in_order_made
 from ..terms import Atom, Bindings, Kind, parse_kind, placeholders
@@ -64,9 +64,7 @@ class PlanChecker:
     def _check_step(self, step: WrittenStep, operator: Operator) -> None:
         partial, skill = self.partial, operator.id
         self.missing += filter(None, [self._solver.ban_reason(skill)])
-        self.missing += [
-            gaps.conflict(skill, rival) for rival in self._catalogue.conflicts(skill) if rival in partial.ran
-        ]
+        self.missing += [gaps.conflict(skill, id_) for id_ in self._catalogue.conflicts(skill) if id_ in partial.ran]
         self.missing += [
             Gap("prerequisite", f"{skill} depends on {each}, which does not run before it", (skill, each))
             for each in operator.prerequisites
@@ -109,22 +107,18 @@ class PlanChecker:
         return None
 
     def _no_input(self, want: Kind, user: str | None, allowed: list[Value], earlier: list[Value]) -> Gap:
-        needer, skills = f"{user or 'the goal'} needs `{want}`", (user,) if user else ()
         if unwired := next((value for value in earlier if want in value.fills), None):
-            producer = f"step {self.partial.nodes.index(unwired.node)}" if unwired.node else f"`{unwired.name}`"
-            return Gap("wiring", f"{needer}; {producer} would give it, but is not wired to it", skills)
+            source = f"step {self.partial.nodes.index(unwired.node)}" if unwired.node else f"`{unwired.name}`"
+            return gaps.unmet("wiring", user, f"`{want}`", f"{source} would give it, but is not wired to it")
         if others := allowed or earlier:
             gap, adapters = gaps.no_adapter(others[0].kind, want, user), PlainAdapters(self._catalogue)
-            chain = (
-                self._solver.solve_within(adapters, PartialPlan(others[:1], ()), Subgoal([want]), self.partial.ran)
-                or []
-            )
-            names = ", then ".join(move.skill for move in chain if isinstance(move, SkillCall))
+            chain = self._solver.chain(adapters, others[0], want, self.partial.ran)
+            names = ", then ".join(call.skill for call in chain)
             return replace(gap, message=f"{gap.message}: add {names}") if names else gap
         producers = (each for kind in self._problem.filled_by(want) for each in self._catalogue.producers.get(kind, ()))
-        if producer_skill := next((each for each in producers if each != user), None):
-            message = f"{needer}, which is not at hand and which no earlier step gives; {producer_skill} produces it"
-            return Gap("type", message, skills)
+        if producer := next((each for each in producers if each != user), None):
+            need = f"`{want}`, which is not at hand and which no earlier step gives"
+            return gaps.unmet("type", user, need, f"{producer} produces it")
         return gaps.no_type(self._catalogue, want, user)
 
     def _bindings(self, step: WrittenStep, operator: Operator) -> Bindings:
@@ -140,13 +134,13 @@ class PlanChecker:
         return min(ranked, key=lambda each: each[:2], default=(0, 0, given))[2]
 
     def _no_state(self, atom: Atom, user: str | None) -> Gap:
-        needer, skills = f"{user or 'the goal'} needs the state `{atom}`", (user,) if user else ()
         for number, node in reversed(list(enumerate(self.partial.nodes))):
             if atom in node.ground(node.operator.removes):
-                return Gap("state", f"{needer}, which step {number} ({node.skill}) has removed", (*skills, node.skill))
+                gap = gaps.unmet("state", user, f"the state `{atom}`, which step {number} ({node.skill}) has removed")
+                return replace(gap, skills=(*gap.skills, node.skill))
         for adder, added in self._catalogue.adders.get(atom.predicate, ()):
             if added.match(atom, {}) is not None or any(map(placeholders, atom.args)):
-                return Gap("state", f"{needer}, which does not hold; {adder} adds it", skills)
+                return gaps.unmet("state", user, f"the state `{atom}`, which does not hold", f"{adder} adds it")
         return gaps.no_state(self._catalogue, atom, user)
 
     def _find_validators(self, steps: Sequence[WrittenStep]) -> None:
@@ -174,11 +168,8 @@ class PlanChecker:
 
     def _unmet_goals(self) -> Iterator[Gap]:
         for kind in self._problem.goal_kinds:
-            values = [
-                each
-                for each in by_preference(self._catalogue.rules, self.partial, kind, None, ())
-                if each.origin in ("step", "given")
-            ]
+            ranked = by_preference(self._catalogue.rules, self.partial, kind, None, ())
+            values = [each for each in ranked if each.origin in ("step", "given")]
             if not any(kind in value.fills for value in values):
                 yield gaps.only_named(kind, self.partial.values) or self._no_input(kind, None, values, values)
         yield from (self._no_state(atom, None) for atom in self._problem.goal_state if atom not in self.partial.state)

@@ -1,6 +1,5 @@
 """Puts validators after steps, and runs the checks that can be decided from the plan alone."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -9,7 +8,7 @@ from ..model import Gap, NoPlan
 from ..partial_plan import Node, PartialPlan
 from ..search.builder import PlainAdapters, PlanBuilder, StepSpec
 from ..search.solver import Solver
-from ..terms import substitute
+from ..terms import grouped, substitute
 
 _MOST_VALIDATORS_TRIED = 5
 _DECLARATIVE = ("contains_action", "arg_in_plan")
@@ -85,11 +84,8 @@ class ValidatorInserter:
     def _adapters_for(self, validator: str, node: Node, later: Sequence[Node]) -> list[Node]:
         plain, chain = PlainAdapters(self._catalogue), [node]
         for each in later:
-            if (
-                each.role == "adapter"
-                and each.skill in plain
-                and all(value.node in chain for value in each.wires.values())
-            ):
+            is_fed = all(value.node in chain for value in each.wires.values())
+            if each.role == "adapter" and each.skill in plain and is_fed:
                 chain.append(each)
                 if self._takes(validator, each):
                     return chain[1:]
@@ -97,18 +93,15 @@ class ValidatorInserter:
 
     @cached_property
     def _checkers(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for validator, types in self._catalogue.rules.table("checks_type").items():
-            for (type_,) in types:
-                found[str(type_)].append(str(validator))
-        return found
+        table = self._catalogue.rules.table("checks_type")
+        return grouped((str(type_), str(validator)) for validator, types in table.items() for (type_,) in types)
 
     def _with(self, validator: str, node: Node, partial: PartialPlan, skills: list[str]) -> PartialPlan | None:
         """A validator may bring adapters and its own prerequisites, but must leave the state as later steps need it."""
         catalogue, trial = self._catalogue, partial.copy()
         operator = catalogue.operator(validator)
         bindings = {name: value for name, value in node.bindings.items() if name in operator.parameters}
-        helpers = _ValidatorSupport(catalogue, validator)
+        helpers = PlainAdapters(catalogue, also=catalogue.with_prerequisites([validator]))
         try:
             spec = StepSpec(validator, role="validator", bindings=bindings, sources=(*node.outputs,))
             added = PlanBuilder(self._solver, trial, skills).add(spec, within=helpers)
@@ -120,15 +113,6 @@ class ValidatorInserter:
             return None
         added.subject = node
         return trial
-
-
-class _ValidatorSupport(PlainAdapters):
-    def __init__(self, catalogue: Catalogue, validator: str) -> None:
-        super().__init__(catalogue)
-        self._own = set(catalogue.with_prerequisites([validator]))
-
-    def __contains__(self, skill: object) -> bool:
-        return skill in self._own or super().__contains__(skill)
 
 
 def _may_check(later: Node, node: Node) -> bool:

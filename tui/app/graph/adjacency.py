@@ -41,12 +41,7 @@ class Links:
         self._adjacencies = (edges, mentions)
 
     def at(self, skill: str, direction: Direction) -> list[ShownEdge]:
-        return [
-            edge
-            for adjacency in self._adjacencies
-            for edge in adjacency.at(skill, direction)
-            if edge.type in self.types
-        ]
+        return [edge for each in self._adjacencies for edge in each.at(skill, direction) if edge.type in self.types]
 
     def around(self, skill: str) -> Iterator[ShownEdge]:
         yield from self.at(skill, "out")

@@ -36,14 +36,8 @@ class GraphView(LineView):
         self.canvas, self._hovered, width = canvas, None, self.room
         self._origin = max(min(width // 2, width - canvas.right), -canvas.left)
         self.virtual_size = Size(self._origin + canvas.right, canvas.height)
-        is_too_wide = self.virtual_size.width > width
-        self.scroll_to(
-            self._origin - width // 2 if is_too_wide else 0,
-            None if cursor else 0,
-            animate=False,
-            immediate=True,
-            force=True,
-        )
+        x = self._origin - width // 2 if self.virtual_size.width > width else 0
+        self.scroll_to(x, None if cursor else 0, animate=False, immediate=True, force=True)
         self.move_to(cursor or next(iter(canvas.spots), None))
 
     def follow(self, spot: Hotspot) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
@@ -73,7 +74,7 @@ class RulesView(FindingActions):
             self._try()
 
     def on_text_area_changed(self) -> None:
-        self._buffer = self._buffer.with_text(self._editor.area.text)
+        self._buffer = replace(self._buffer, text=self._editor.area.text)
         self._name_the_editor()
         self.run_worker(self._try_after_a_pause, exclusive=True)  # type: ignore[arg-type]
 
@@ -124,7 +125,7 @@ class RulesView(FindingActions):
     def _save(self, file: str | None) -> None:
         def done(saved: tuple[RuleBuffer, bool]) -> None:
             buffer, is_in_use = saved
-            self._buffer = buffer.with_text(self._editor.area.text)
+            self._buffer = replace(buffer, text=self._editor.area.text)
             self._name_the_editor()
             advice = "" if is_in_use else " To keep using it, list it under `rules` in skilllog.toml."
             self.state.jobs.notify(f"Saved {buffer.name}.{advice}")
@@ -144,14 +145,9 @@ class RulesView(FindingActions):
 
     def _show(self, check: BufferCheck) -> None:
         now, before = ({finding.fact for finding in each.findings} for each in (check, self._check or check))
-        title = line(plural(len(check.findings), "violation"))
-        title += line(
-            *(
-                (f"  {sign}{len(facts):,}", style)
-                for sign, facts, style in (("+", now - before, "red"), ("-", before - now, "green"))
-                if facts
-            )
-        )
+        changes = (("+", now - before, "red"), ("-", before - now, "green"))
+        counts = ((f"  {sign}{len(facts):,}", style) for sign, facts, style in changes if facts)
+        title = line(plural(len(check.findings), "violation"), *counts)
         self._check, self._rows.border_title = check, title
         self._rows.show(check.findings, empty="It holds." if check.has_invariant else "There is no invariant here yet.")
         self._show_problem("\n".join(check.warnings), is_error=False)

@@ -62,9 +62,8 @@ def markdown_lines(text: str, width: int, is_dark: bool) -> list[Text]:
         Text.assemble(*((printable(segment.text), segment.style or "") for segment in row))
         for row in console.render_lines(markdown, pad=False)
     ]
-    return lines + [line(("The rest is too long to show here; o opens the file.", "dim"))] * (
-        len(text) > _MOST_RENDERED
-    )
+    notice = line(("The rest is too long to show here; o opens the file.", "dim"))
+    return [*lines, notice] if len(text) > _MOST_RENDERED else lines
 
 
 def _opening(skill: Skill) -> Iterator[Text]:
