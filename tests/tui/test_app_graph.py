@@ -150,3 +150,13 @@ async def test_markup_and_escapes_in_a_skill_show_as_text(use_app, make_library)
         assert f"{name}␛[2J  [/oops] ␛]0;t␇" in user.screen
         await user.press("w")
         assert "[/oops]" in user.pane("Tree") and "\x1b" not in user.screen
+
+
+async def test_the_name_under_the_mouse_is_underlined(use_app, make_library):
+    async with use_app(make_library(NEIGHBOURS)) as user:
+        line = user.line_with("─▶ palette")
+        x, y = line.index("palette"), user.lines.index(line)
+        assert not user.app.screen.get_style_at(x, y).underline
+        await user.pilot.hover(offset=(x, y))
+        await user.settle()
+        assert user.app.screen.get_style_at(x, y).underline

@@ -80,7 +80,7 @@ class GraphView(LineView):
             self.move_to(spot)
             self.action_follow()
 
-    def on_mousemove_to(self, event: events.MouseMove) -> None:
+    def on_mouse_move(self, event: events.MouseMove) -> None:
         if (spot := self._spot_under(event)) is not self._hovered:
             self._hovered = spot
             self.refresh()
