@@ -1,1 +1,1 @@
-"""The REPL, the terminal app, and the drawing of results that they share with the commands."""
+"""The REPL and the terminal app, with the statement interpreter that they share."""

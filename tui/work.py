@@ -18,7 +18,7 @@ _CLOSING_SECONDS = 1.0
 
 
 class Job(Generic[Result]):
-    """A job in the `background` gives way to any other, and starts again afterwards."""
+    """Work with its progress. One in the `background` gives way to any other, and starts again afterwards."""
 
     def __init__(self, title: str, work: Callable[[], Result], *, background: bool = False) -> None:
         self.title, self.work, self.background = title, work, background
@@ -37,7 +37,7 @@ _job_of_thread: ContextVar[Job[Any] | None] = ContextVar("job", default=None)
 
 
 def report_progress(task: str, done: int, total: int | None) -> None:
-    """Open a library with this as its `progress`. It also stops work that is no question, such as embedding."""
+    """The `progress` to open a library with. It updates the job, and can stop work such as embedding."""
     if job := _job_of_thread.get():
         job.progress = (job.title, 0, None) if done == total else (task, done, total)
         if done and done != total and job.must_stop:
@@ -45,7 +45,7 @@ def report_progress(task: str, done: int, total: int | None) -> None:
 
 
 class JobQueue:
-    """`interrupt` stops the question in progress. The thread is a daemon, so that leaving never waits for long."""
+    """Runs jobs on one daemon thread, so that leaving never waits long. `interrupt` stops the question in progress."""
 
     def __init__(self, interrupt: Callable[[], None]) -> None:
         self.running: Job[Any] | None = None
@@ -65,7 +65,7 @@ class JobQueue:
         return job
 
     def cancel(self, job: Job[Any]) -> None:
-        """A job that ends before it notices still gives its result: an edit is never cut in half."""
+        """Stops a job. One that ends before it notices still gives its result: an edit is never cut in half."""
         if not (job.is_cancelled or job.future.done()):
             job.is_cancelled = True
             self._stop(job)

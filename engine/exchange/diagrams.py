@@ -27,7 +27,7 @@ def as_dot(skills: Mapping[str, Skill], edges: Sequence[ShownEdge]) -> str:
 
 
 def as_mermaid(skills: Mapping[str, Skill], edges: Sequence[ShownEdge]) -> str:
-    """Only the skills that have an edge, since Mermaid draws a few hundred at most."""
+    """The graph in Mermaid, with only the skills that have an edge, since it draws a few hundred at most."""
     nodes = _numbered({}, edges)
     lines = [f'{node}["{mermaid_text(skill_id)}"]' for skill_id, node in nodes.items()]
     for edge in edges:
@@ -54,7 +54,7 @@ def as_graphml(skills: Mapping[str, Skill], edges: Sequence[ShownEdge]) -> str:
 
 
 def mermaid_text(text: str) -> str:
-    """For the inside of a quoted label, where Mermaid reads HTML, Markdown and its own `#...;` codes."""
+    """Escapes text for a quoted label, where Mermaid reads HTML, Markdown and its own `#...;` codes."""
     return re.sub(r"[^\w .,/@-]|_", lambda found: f"#{ord(found[0])};", printable(text))
 
 

@@ -12,7 +12,7 @@ _HEADER = """\
 
 
 def as_facts(workspace: Workspace) -> str:
-    """What the loaded rules say already is left out, so each export is a file to add to the earlier ones."""
+    """The log's edges as rules, less what the loaded rules say, so each export adds to the earlier ones."""
     store, blocks = workspace.store, [_HEADER]
     reviewed, distrusted = (workspace.program.bundled(name).facts for name in ("reviewed_edge", "distrusted"))
     for edge in sorted(store.history.observed):

@@ -47,7 +47,7 @@ def as_skillgraph(store: Store, edges: Sequence[ShownEdge]) -> str:
 
 
 def skillgraph_entries(data: object, store: Store, evidence: Evidence) -> tuple[list[LogEntry], list[str]]:
-    """The entries that bring the file's history and edges into the log, less those that it holds already."""
+    """The entries that bring a file's history and edges into the log, less those it holds already, and notes."""
     if (version := member(data, "schema_version", str)) != SCHEMA:
         raise BadInput(f"its schema_version is `{version}`, and only {SCHEMA} can be read")
     ids: dict[str, str] = {}

@@ -22,7 +22,7 @@ _NO_TASK = "(last)"
 
 @dataclass(frozen=True)
 class Record:
-    """With `is_undone`, it is the rollback of such an edit."""
+    """One edit of an edge or, with `is_undone`, the rollback of such an edit."""
 
     action: str
     edge: Edge
@@ -81,7 +81,7 @@ def edge_json(edge: Edge, origin: str, reason: str) -> dict[str, str]:
 
 
 def read_records(entry: object, resolve: Resolve) -> Iterator[Record]:
-    """Each piece of evidence for an added edge is a record of its own."""
+    """The records in one history entry. Each piece of evidence for an added edge is a record of its own."""
     action, time = member(entry, "action", str).removesuffix("_edge"), member(entry, "applied_at", str)
     is_undone = action == "rollback"
     for edit in member(entry, "reverted", list) if is_undone else [entry]:
@@ -115,7 +115,7 @@ def member(data: object, key: str, kind: type[Kind], default: Kind | None = None
 
 
 def _oriented(old: Edge, new: Edge) -> Edge:
-    """The format sorts a symmetric edge's ends, so a retype's direction is that of whichever edge has one."""
+    """Orients a retyped edge. The format sorts a symmetric edge's ends, so the directed edge of the two decides."""
     turned = Edge(new.source, old.type, new.target)
     if turned in old.spellings:
         return turned

@@ -29,7 +29,7 @@ _MOST_EDGES_EACH = 5
 
 
 def is_skillops(data: object) -> bool:
-    """A saved library, a list of skills, or one skill."""
+    """Whether data is in SkillOps' format: a saved library, a list of skills, or one skill."""
     if isinstance(data, dict) and "skill_id" not in data:
         data = data.get("skills")
     first = data[0] if isinstance(data, list) and data else data
@@ -37,7 +37,7 @@ def is_skillops(data: object) -> bool:
 
 
 def read_skillops(path: Path) -> list[Record]:
-    """From a file, or from each JSON and YAML file in a folder."""
+    """Reads SkillOps skills from a file, or from each JSON and YAML file in a folder."""
     try:
         files = sorted(each for each in path.iterdir() if _is_data_file(each)) if path.is_dir() else [path]
     except OSError as fault:
@@ -128,7 +128,7 @@ def _holds(file: Path, content: bytes) -> bool:
 
 
 def _folder_name(skill_id: str, taken: set[str]) -> str:
-    """The id itself where that is safe on any system, else its letters with a digest of it."""
+    """A skill's folder name: its id where that is safe on any system, else its letters with a digest of it."""
     if _PLAIN_NAME.fullmatch(skill_id) and len(skill_id) <= _LONGEST_FOLDER and skill_id.lower() not in taken:
         return skill_id
     letters = "-".join(re.findall("[a-z0-9]+", skill_id.lower()))[: _LONGEST_FOLDER - 10].strip("-") or "skill"
@@ -187,7 +187,7 @@ def _pairs(values: Mapping[str, Any]) -> list[tuple[str, str]]:
 
 
 def _edges(records: list[Record]) -> Iterator[dict[str, Any]]:
-    """SkillOps reads its edges from the file, and does not derive them again."""
+    """Derives the edges to export, since SkillOps reads them from the file and does not derive them again."""
 
     def edge(source: str, target: str, kind: str, **meta: Any) -> dict[str, Any]:
         return {"src": source, "dst": target, "edge_type": kind, "meta": meta}

@@ -1,4 +1,4 @@
-"""Between SkillOps' contracts and ours.
+"""Converts between SkillOps' contracts and ours.
 
 Its precondition is a dict. A key that the operation uses is a parameter, and its value the default. Any other pair,
 and each pair of the artifact, is the state `key(value)`.
@@ -21,7 +21,7 @@ _SHAPES = {dict: "an object", list: "a list", str: "text", bool: "true or false"
 
 
 def checked_record(item: Any) -> Record:
-    """The skill with every key, in SkillOps' order."""
+    """Validates a skill, and gives it with every key, in SkillOps' order."""
     if not isinstance(item, dict) or not isinstance(item.get("skill_id"), str) or not item["skill_id"].strip():
         raise BadInput("each skill must be an object whose `skill_id` is text")
 
@@ -102,7 +102,7 @@ def as_contract(record: Record, made: Container[tuple[str, str]]) -> tuple[dict[
 
 
 def as_record_contract(contract: Mapping[str, Any], defaults: Mapping[str, str]) -> dict[str, Any]:
-    """A type becomes a key and its format the value, so that SkillOps sees which skill feeds which."""
+    """Our contract in SkillOps' form. A type becomes a key and its format the value, so it sees what feeds what."""
 
     def pairs(slots: str, state: str) -> dict[str, Any]:
         kinds = (kind.partition("/") for kind in contract.get(slots, {}).values())
@@ -126,12 +126,12 @@ def as_record_contract(contract: Mapping[str, Any], defaults: Mapping[str, str])
 
 
 def _text(value: Any) -> str:
-    """Never empty, and with braces only round a placeholder."""
+    """A value as text that is never empty, and has braces only round a placeholder."""
     if isinstance(value, str) and value.strip():
         return value.strip()
     return json.dumps(value, sort_keys=True, ensure_ascii=False).replace("{", "[").replace("}", "]")
 
 
 def _plain(text: str) -> str:
-    """Brackets and commas would make other state of it."""
+    """Removes brackets and commas, which would change the state that the text is part of."""
     return " ".join(re.sub(r"[(),]", " ", text).split()) or "_"

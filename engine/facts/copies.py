@@ -72,7 +72,7 @@ class CloneDetector:
 
 
 def _pairs(family: list[Skill], agreements: list[float]) -> Iterator[tuple[int, int]]:
-    """Places in a sorted family. Among many with one description, each also meets the most typical versions."""
+    """The positions to compare in a sorted family: neighbours and, where many share a description, typical ones."""
 
     def oddness(place: int) -> tuple[float, int]:
         contract = family[place].contract

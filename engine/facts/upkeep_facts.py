@@ -32,7 +32,7 @@ def upkeep_inputs(graph: SkillGraph) -> dict[str, Input]:
 
 
 def _sections(skill: Skill) -> Iterator[tuple[Row, int]]:
-    """A heading with nothing under it is no section."""
+    """The title and line of each section of a body. A heading with nothing under it is no section."""
     if not _HEADING_SIGN.search(skill.body):
         return
     import pyromark

@@ -20,7 +20,7 @@ _QUOTED_REPLY_CHARACTERS = 2000
 
 class Client:
     def __init__(self, endpoint: Endpoint, *, attempts: int = 3) -> None:
-        """`attempts` counts the replies to one question that are read before it is given up."""
+        """Sets up a client that reads up to `attempts` replies to one question before it gives up."""
         self._endpoint = endpoint
         self._attempts = attempts
         self._chat = Chat(endpoint)

@@ -1,4 +1,4 @@
-"""The wire: one chat completion from an OpenAI-compatible server. Its client waits out rate limits and time-outs."""
+"""Gets one chat completion from an OpenAI-compatible server. Its client waits out rate limits and time-outs."""
 
 import json
 import math
@@ -25,7 +25,7 @@ class EndpointError(BadInput):
 
 @dataclass(frozen=True, slots=True)
 class Endpoint:
-    """Comes from flags or the environment. A library's own files must never choose where its text and a key go."""
+    """A model's server, from flags or the environment. A library's files must never choose where text or keys go."""
 
     url: str
     model: str

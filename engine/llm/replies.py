@@ -10,7 +10,7 @@ class BadReply(BadInput):
 
 
 def parse_json(reply: str) -> object:
-    """Models put code fences, remarks or their reasoning around the object. Raises `ValueError`."""
+    """Parses the object in a reply, skipping code fences, remarks and reasoning around it. Raises `ValueError`."""
     text = reply if reply.lstrip().startswith("{") else reply.rpartition("</think>")[2]
     start = text.find("{")
     if start < 0:

@@ -1,4 +1,4 @@
-"""The library as the planner sees it. Its indexes go from a type to skills, so they are linear in its size."""
+"""The library as planning operators, with indexes that go from a type to skills and so stay linear in size."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -48,7 +48,7 @@ class Catalogue:
         self._operators: dict[str, Operator] = {}
 
     def refreshed(self) -> "Catalogue":
-        """This one, unless the log has changed what it was made from."""
+        """An up-to-date catalogue: this one, unless the log has changed what it was made from."""
         return Catalogue(self.workspace, self.rules) if self.rules.refresh() & STRUCTURE else self
 
     def operator(self, skill: str) -> Operator:
@@ -63,7 +63,7 @@ class Catalogue:
         return self.rules.texts("unusable", skill)
 
     def validators(self, skill: str) -> list[str]:
-        """Those of its contract that can fail. No skill validates itself."""
+        """The validators in a skill's contract that can fail. No skill validates itself."""
         return [each for each in self.rules.texts("real_validator", skill) if each != skill]
 
     def conflicts(self, skill: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""A finished draft as a `Plan`: numbered, with what feeds each step and the reason for it."""
+"""Turns a finished `PartialPlan` into a `Plan`: numbered steps, with what feeds each and the reason for it."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -62,7 +62,7 @@ class PlanFormatter:
             ran[node.skill] = node
 
     def _link_state(self) -> None:
-        """Steps that touch one piece of state keep their order, so any order that respects `after` can run."""
+        """Orders the steps that touch one piece of state, so that any order that respects `after` can run."""
         writer: dict[Atom, Node] = {}
         readers: dict[Atom, list[Node]] = defaultdict(list)
         for node in self._partial.nodes:
@@ -140,7 +140,7 @@ class PlanFormatter:
                 yield f"{node.skill} names the validator {declared}, which does not run after it"
 
     def _words_for(self, node: Node) -> str:
-        """A step that was asked for gets no value from what merely holds: "heat the cup" does not give the mug."""
+        """The text that can give a step's values. For a requested step, state is not: "heat the cup" gives no mug."""
         request, part = self._problem.request, node.part
         if not (part and part.text):
             return " ".join([request.task, *request.steps, *request.have, *request.goal])

@@ -32,14 +32,14 @@ class Request:
 
     @classmethod
     def of(cls, task: Any = None, steps: Any = None, have: Any = None, goal: Any = None) -> "Request":
-        """From whatever a caller or a JSON line gave. A lone text is a list of one."""
+        """Validates what a caller or a JSON line gave. A lone text is a list of one."""
         if task is not None and not isinstance(task, str):
             raise BadInput("`task` must be text")
         return cls((task or "").strip(), texts("steps", steps), texts("have", have), texts("goal", goal))
 
     @classmethod
     def read(cls, data: Mapping[str, Any]) -> "Request":
-        """From a JSON object."""
+        """Reads a request from a JSON object."""
         keys = [each.name for each in fields(cls)]
         reject_misspelt_keys(data, keys, "a request")
         return cls.of(*map(data.get, keys))
@@ -67,7 +67,7 @@ class Wire:
 
 @dataclass(frozen=True)
 class PlanStep:
-    """`after` are the steps that feed it, by data, state or `depends_on`. `checks` are sentences for the agent."""
+    """One skill's run. `after` feed it by data, state or `depends_on`; `checks` are sentences for the agent."""
 
     skill: str
     role: Role
@@ -86,7 +86,7 @@ class PlanStep:
 
 @dataclass(frozen=True)
 class Plan:
-    """The steps are in an order in which they can run. If `ok` is false, `missing` says why."""
+    """The planner's answer: steps in an order in which they can run or, if `ok` is false, what is `missing`."""
 
     ok: bool
     request: Request
@@ -137,7 +137,7 @@ class NoPlan(Exception):
 
 
 def reject_misspelt_keys(given: Collection[Any], known: Sequence[str], owner: str) -> None:
-    """Other keys, such as an id, are the caller's own. One that is nearly ours is a slip."""
+    """Raises for a key that is nearly a known one. Other keys, such as an id, are the caller's own."""
     for key in given:
         if key not in known and (hint := did_you_mean(str(key), [each for each in known if each not in given])):
             raise BadInput(f"{owner} has no `{key}`; {hint}")

@@ -1,4 +1,4 @@
-"""A plan in the making: its steps so far, and the data and state that they leave."""
+"""A plan under construction: its steps so far, and the data and state that they leave."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class Value:
 
 @dataclass(eq=False, slots=True)
 class Node:
-    """One step. `part` has the words that asked for it, and `subject` the step that a validator checks."""
+    """One step of a partial plan. `part` has the words that asked for it, and `subject` the step that it checks."""
 
     operator: Operator
     bindings: Bindings

@@ -22,7 +22,7 @@ MOST_LISTED = 200
 
 
 class Planner:
-    """Keeps its indexes between requests. Use it only inside `workspace.current()`."""
+    """Plans requests over one library, keeping its indexes between them. Use it inside `workspace.current()`."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._catalogue = Catalogue(workspace)
@@ -50,7 +50,7 @@ def no_plan(problem: PlanningProblem, fault: NoPlan | OutOfEffort) -> Plan:
 
 
 def build_validated(solver: Solver, build: Callable[[], PartialPlan], done: int = 0) -> PartialPlan:
-    """Builds a draft, again without any skill that fails a declarative check, and adds validators."""
+    """Builds a plan and adds its validators, starting again without any skill that fails a declarative check."""
     while True:
         nodes = _without_idle_adapters(solver.problem, build(), done)
         partial = ValidatorInserter(solver).inserted(nodes, done)
@@ -63,7 +63,7 @@ def build_validated(solver: Solver, build: Callable[[], PartialPlan], done: int 
 
 
 def _without_idle_adapters(problem: PlanningProblem, partial: PartialPlan, done: int) -> list[Node]:
-    """The search may have adapted a value that a newer one then replaced."""
+    """Drops adapters whose output nothing uses, as when a newer value replaced the adapted one."""
     plain, kept = PlainAdapters(problem.catalogue), []
     used = {value.node for value in results_of(problem, partial)}
     prerequisites = {skill for node in partial.nodes for skill in node.operator.prerequisites}

@@ -44,7 +44,7 @@ class Atom(NamedTuple):
         return [name for arg in self.args for name in placeholders(arg)]
 
     def match(self, ground: "Atom", bindings: Bindings) -> dict[str, str] | None:
-        """The bindings, extended so that this atom equals the ground one."""
+        """Unifies this atom with a ground one. Gives the extended bindings, or None."""
         if self.predicate != ground.predicate or len(self.args) != len(ground.args):
             return None
         extended = dict(bindings)
@@ -70,13 +70,13 @@ def guess_name(name: str, known: Collection[str]) -> str | None:
 
 
 def guess_kind(kind: Kind, known: Collection[Kind]) -> str | None:
-    """For a type that is not known: it may be misspelt, or a format or a file's name in place of a type."""
+    """A hint for an unknown type, which may be misspelt, or a format or a file's name in place of a type."""
     meant = next((each for each in known if each.format == kind.type.rpartition(".")[2]), None)
     return f"did you mean `{meant}`?" if meant else guess_name(kind.type, dict.fromkeys(each.type for each in known))
 
 
 def split_call(written: str) -> tuple[str, list[str]]:
-    """The predicate and the arguments, as they were written."""
+    """Splits `on(a, b)` into its predicate and arguments, keeping their letter case."""
     call = _CALL.fullmatch(written.strip())
     if not call:
         return " ".join(written.split()), []
@@ -93,7 +93,7 @@ def placeholders(text: str) -> list[str]:
 
 
 def substitute(text: str, bindings: Bindings) -> str:
-    """A placeholder with no binding stays as it is."""
+    """Fills in the `{placeholders}` of a text. One with no binding stays as it is."""
     return _PLACEHOLDER.sub(lambda found: bindings.get(found[1].strip().lower(), found[0]), text)
 
 

@@ -32,7 +32,7 @@ def copy_skill(graph: SkillGraph, skill: Skill, target: Path) -> list[str]:
 
 
 def copy_selection(graph: SkillGraph, selection: Selection, out: Path) -> Selection:
-    """Side by side, as clients want them. Each folder appears whole, and none that exists is replaced."""
+    """Copies skills side by side, as clients want them. Each folder appears whole, and none is replaced."""
     skills = [graph.skills[each.id] for each in selection.skills]
     names = _folder_names(skills)
     for skill in skills:
@@ -59,14 +59,14 @@ def copy_selection(graph: SkillGraph, selection: Selection, out: Path) -> Select
 
 
 def _keep_edges(rewriter: ReferenceRewriter, skill: Skill, copy: Path) -> None:
-    """An edge to `category/folder` or `plugin:name` would dangle among the copies."""
+    """Rewrites a copy's edges, since one to `category/folder` or `plugin:name` would dangle among the copies."""
     data = read_file(copy)
     if (after := rewriter.skill_file(skill, data, body=False)) != data:
         copy.write_bytes(after)
 
 
 def _folder_names(skills: list[Skill]) -> dict[str, str]:
-    """A skill keeps its folder's name, which links from its neighbours use. Its `name` is never a path."""
+    """A distinct folder for each skill: its own, which neighbours' links use. Its `name` is never used as a path."""
     names: dict[str, str] = {}
     taken = set()
     for skill in skills:

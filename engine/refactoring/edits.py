@@ -18,7 +18,7 @@ _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 
 
 class Edit(NamedTuple):
-    """Lines count from 1 and columns from 0, in characters, after any byte order mark."""
+    """One replacement in a file. Lines count from 1 and columns from 0, in characters, after any byte order mark."""
 
     line: int
     column: int
@@ -58,7 +58,7 @@ class Move:
 
 @dataclass(frozen=True)
 class Rewrite:
-    """`leftovers` are places that may need the change too, and that someone must judge."""
+    """A planned change to a library. `leftovers` are places that may need it too, and that someone must judge."""
 
     files: tuple[FileChange, ...] = ()
     move: Move | None = None
@@ -83,7 +83,7 @@ def is_utf8(data: bytes) -> bool:
 
 
 def split_lines(data: bytes) -> list[str]:
-    """Each with its own ending. Only CR and LF end a line, as for the reader of skills."""
+    """Decodes a file into lines with their endings. Only CR and LF end a line, as for the reader of skills."""
     return _LINE.findall(data.decode("utf-8", "surrogateescape").removeprefix(BYTE_ORDER_MARK))
 
 
@@ -119,7 +119,7 @@ def is_inside(path: Path, roots: Sequence[Path]) -> bool:
 
 
 def apply_rewrite(rewrite: Rewrite, before: Callable[[], None] = lambda: None) -> Rewrite:
-    """`before` runs once nothing more can be checked. The folder moves last, so a second run ends one cut short."""
+    """Writes the changes, calling `before` after all checks. The folder moves last, so a rerun ends one cut short."""
     for change in rewrite.files:
         change.require_unchanged()
     touched = [(each.root / each.path).resolve() for each in rewrite.files]

@@ -70,7 +70,7 @@ def _body_edits(workspace: Workspace, skill: Skill, lines: list[str], correction
 
 
 def _with_quoted_description(skill: Skill, data: bytes) -> bytes:
-    """Only where the quotes end the fault, and the description reads as it did."""
+    """Quotes the description, but only where that ends the YAML fault and it reads as it did."""
     lines = split_lines(data)
     line = next((field.line for field in skill.fields if field.key == "description"), 0)
     value = _UNQUOTED_DESCRIPTION.match(lines[line - 1]) if 0 < line <= len(lines) else None

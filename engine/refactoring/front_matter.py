@@ -12,7 +12,7 @@ _KEY = re.compile(r"""\s*+["']?[\w.-]++["']?\s*+:(?=\s|$)""")
 
 
 def name_pattern(name: str, flags: re.RegexFlag = re.NOFLAG) -> re.Pattern[str]:
-    """The name where it is not part of a longer one."""
+    """A pattern for the name where it is not part of a longer one."""
     return re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])", flags)
 
 

@@ -10,7 +10,7 @@ from ..workspace import Workspace
 
 @dataclass(frozen=True)
 class Broken:
-    """`via` is the prerequisite that is gone or broken. At depth 1 it is the skill that goes."""
+    """A skill that cannot work. `via` is its prerequisite that is gone or broken: at depth 1, the skill that goes."""
 
     skill: str
     via: str
@@ -19,7 +19,7 @@ class Broken:
 
 @dataclass(frozen=True)
 class Dangling:
-    """`how` is an edge's type, "mentions" or "validator". `origin` is a file and line, or a log entry."""
+    """A reference left dangling. `how` is an edge type, "mentions" or "validator"; `origin` a line or log entry."""
 
     skill: str
     how: str

@@ -25,7 +25,7 @@ _AFTER_NAME = re.compile(r"(?:/(?:skill\.md)?)?$", re.IGNORECASE)
 
 
 class ReferenceRewriter:
-    """`becomes` gives, by today's id, what each changed skill will be: itself renamed, or the one that takes its place.
+    """Rewrites references. `becomes` gives, by today's id, each changed skill renamed, or the one in its place.
 
     `after` are all the skills that there will be. A reference keeps its form wherever that still leads to its skill.
     """
@@ -55,7 +55,7 @@ class ReferenceRewriter:
         return edited(data, (edit for each in edits for edit in each), skill.contract.file)
 
     def markdown_file(self, owner: Skill, path: str, data: bytes) -> bytes:
-        """Any other Markdown file of the owner's root, with its relative paths through moved folders."""
+        """Rewrites the relative paths through moved folders in any other Markdown file of the owner's root."""
         prose, folder = Prose(as_read(split_lines(data))), posixpath.dirname(path)
         paths = (each for each in find_references(prose) if is_relative(each))
         changes = ((each, self._new_path_for(each.written, owner, folder)) for each in paths)
@@ -128,7 +128,7 @@ class ReferenceRewriter:
         return None
 
     def _through_folder(self, written: str, source: Skill) -> str | None:
-        """A path such as `skills/old/scripts/run.py`, from the top of the library or from beside the skill."""
+        """Rewrites a path such as `skills/old/scripts/run.py`, from the library's top or from beside the skill."""
         steps = bare_name(written).split("/")
         for number in range(1, len(steps)):
             head, rest = "/".join(steps[:number]), "/".join(steps[number:])
@@ -141,7 +141,7 @@ class ReferenceRewriter:
 
 
 def _spellings(name: str, old: Skill, new: Skill) -> Iterator[str]:
-    """The closest to what was written first."""
+    """The ways to write a reference to the new skill, the closest to what was written first."""
     prefix, colon, last = name.rpartition(":")
     if name.startswith("."):
         yield name

@@ -27,7 +27,7 @@ _Place = tuple[Path, str, int]
 
 
 def plan_rename(graph: SkillGraph, old: str, new: str) -> tuple[Skill, Skill, Rewrite]:
-    """Gives the skill, what it will be, and the changes. Nothing is written."""
+    """Plans a rename, and writes nothing. Gives the skill, what it will be, and the changes."""
     skill = graph.find(old)
     name = new.removeprefix(f"{skill.plugin}:") if skill.plugin else new
     _require_valid(name)
@@ -82,7 +82,7 @@ def _new_path(graph: SkillGraph, skill: Skill, old: str, name: str) -> str:
 
 
 def _after_renaming(graph: SkillGraph, skill: Skill, name: str, path: str) -> dict[str, Skill]:
-    """Every skill, since those inside the folder move too, and a twin's id changes."""
+    """Every skill as it will be, since those inside the folder move too, and a namesake's id changes."""
     later, move = [], Move(skill.root, skill.path, path)
     for each in graph.skills.values():
         own_name = name if each is skill else each.name
@@ -156,7 +156,7 @@ class _RenamePlanner:
         return after
 
     def _manifest_edits(self, path: str, lines: list[str]) -> Iterator[Edit]:
-        """A marketplace lists its plugins' skills by their folders."""
+        """Renames the folder in a marketplace or plugin manifest, which lists skills by their folders."""
         if (posixpath.dirname(posixpath.dirname(path)) or ".") not in lineage(self._old.path):
             return
         old, new = self._folders

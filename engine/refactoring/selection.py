@@ -12,7 +12,7 @@ from ..workspace import Workspace
 
 @dataclass(frozen=True)
 class Selected:
-    """`needed_by` are the picks that need it, and `size` is its characters in a catalogue."""
+    """A skill in the set. `needed_by` are the picks that need it, and `size` is its characters in a catalogue."""
 
     id: str
     path: str
@@ -23,7 +23,7 @@ class Selected:
 
 @dataclass(frozen=True)
 class Dropped:
-    """`kind` is "conflict", "redundant" or "budget". `other` is the skill that it gave way to."""
+    """A pick left out. `kind` is "conflict", "redundant" or "budget"; `other` is the skill that it gave way to."""
 
     id: str
     kind: str
@@ -39,7 +39,7 @@ class Missing:
 
 @dataclass(frozen=True)
 class Selection:
-    """`skills` has prerequisites first. With any `missing` prerequisite, the set cannot be complete."""
+    """A set to install, prerequisites first. With any `missing` prerequisite, it cannot be complete."""
 
     skills: tuple[Selected, ...]
     dropped: tuple[Dropped, ...]
@@ -85,7 +85,7 @@ class _Selector:
         return max((int(row[1]) for row in self.about("catalogue_size", skill)), default=0)
 
     def choose(self, picks: Sequence[str]) -> tuple[list[str], dict[str, Dropped]]:
-        """A later pick can make an earlier one redundant. It is then left out, if what replaces it stays without it."""
+        """The picks kept and dropped. One made redundant by a later pick goes, if that one stays without it."""
         replaced: dict[str, Dropped] = {}
         kept, dropped = self._in_order(picks)
         for pick in list(kept):

@@ -55,7 +55,7 @@ def find_alike(texts: Sequence[str], *, run: int = 5, least: float) -> list[Alik
 
 
 def _runs(text: str, run: int) -> "Hashes":
-    """Sorted and distinct."""
+    """The hashes of a text's shingles (runs of `run` words), sorted and distinct."""
     import numpy as np
 
     words = text.encode().lower().split()
@@ -78,7 +78,7 @@ def _bins() -> tuple["Hashes", "Hashes"]:
 
 
 def _signature(hashes: "Hashes") -> "Hashes":
-    """The least hash in each bin, which spares a shuffle for each. Only a short text's empty bins need their own."""
+    """A one-permutation MinHash: the least hash in each bin. Only a short text's empty bins need their own shuffle."""
     starts, multipliers = _bins()
     least = hashes.take(hashes.searchsorted(starts), mode="wrap")
     empty = least - starts >= starts[1]
@@ -112,7 +112,7 @@ def _candidates(signatures: list["Hashes"], least: float) -> list[tuple[int, int
 
 
 def _sharing_a_bucket(band: "Hashes") -> "NDArray[np.int64]":
-    """Each row with its bucket's first and the few before it, as `later * rows + earlier`."""
+    """One band's candidate pairs, as `later * rows + earlier`: each row with its bucket's first and a few before it."""
     import numpy as np
 
     keys = np.zeros(len(band), np.uint64)

@@ -26,7 +26,7 @@ class Overlap(NamedTuple):
 
 
 def trigger_words(text: str) -> list[str]:
-    """In the order of their first use."""
+    """A text's distinct words, less filler, in the order of their first use."""
     return [word for word in dict.fromkeys(_WORD.findall(text.lower())) if word not in _FILLER]
 
 

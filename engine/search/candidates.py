@@ -32,7 +32,7 @@ class _Hit(NamedTuple):
 def find_candidates(
     does: Sequence[str], needs: Mapping[int, str], embedder: Embedder | None, progress: Progress
 ) -> list[Candidate]:
-    """Each pair once, best first. Where a need led to the pair, its source is the skill in need."""
+    """The pairs that may be related, each once, best first. If a need led to one, its source is the skill in need."""
     if len(does) < 2:
         return []
     neighbours = NeighbourIndex(does, embedder, progress)
@@ -70,7 +70,7 @@ def _view(
 
 
 def _favour_shared_neighbours(alike: Mapping[int, list[_Hit]]) -> dict[int, list[_Hit]]:
-    """Two skills that are close to the same others belong to one line of work, even where their own words differ."""
+    """Raises the scores of pairs with shared neighbours: they are related work even where their words differ."""
     neighbourhoods = {row: {row, *(hit.row for hit in hits[:_MOST])} for row, hits in alike.items()}
 
     def rescored(row: int, hit: _Hit) -> _Hit:

@@ -1,4 +1,4 @@
-"""Orders matches so that a request with several needs gets a skill for each, and not ten for its loudest."""
+"""Diversifies matches, so that a request with several needs gets a skill for each, and not ten for the strongest."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ _DISCOUNT = 0.5
 
 
 def diversify(scores: Floats, shares: Floats, count: int) -> Iterator[tuple[int, float]]:
-    """Positions in `scores` with what is left of each score, which never rises along the list.
+    """Picks matches greedily, discounting words already covered. Gives positions in `scores` with falling scores.
 
     `shares[word, position]` is the part of a score that is owed to a word of the query.
     """

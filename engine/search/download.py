@@ -19,7 +19,7 @@ _ANSWER_SECONDS = 5
 
 
 def downloaded_model() -> Path | None:
-    """The folder that holds the files. The hub's layout is read directly, as its client is slow to import."""
+    """The folder with the model's files, if any. The hub's layout is read directly, as its client is slow to import."""
     for cache in _caches():
         with suppress(OSError):
             if all((_snapshot(cache) / name).is_file() for name in _FILES):
@@ -66,7 +66,7 @@ def _snapshot(cache: Path) -> Path:
 
 
 def _bar_class(task: str, progress: Progress) -> Any:
-    """The hub reports progress only to something shaped like tqdm."""
+    """A tqdm class that forwards to `progress`, since the hub reports only to something of that shape."""
     from tqdm import tqdm
 
     class Bar(tqdm):  # type: ignore[misc]

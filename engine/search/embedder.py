@@ -18,7 +18,7 @@ class ModelUnavailable(BadInput):
 class Embedder(Protocol):
     @property
     def key(self) -> str:
-        """Differs whenever the vectors would, since they are cached under it."""
+        """The model's cache key, which differs whenever its vectors would."""
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """One row of length 1 for each text. There is at least one text."""
@@ -29,5 +29,5 @@ def first_line(error: BaseException) -> str:
 
 
 def encodable(text: str) -> str:
-    """Tokenizers refuse the lone surrogates that a JSON request or a command line can hold."""
+    """Replaces lone surrogates, which a JSON request or a command line can hold and tokenizers refuse."""
     return text.encode("utf-8", "replace").decode()

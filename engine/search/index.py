@@ -21,7 +21,7 @@ _MOST_SHARE_REPLACED = 0.01
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """`score` orders the matches of one query, and means nothing across queries."""
+    """A skill that a query found. `score` orders the matches of one query, and means nothing across queries."""
 
     id: str
     path: str
@@ -29,7 +29,7 @@ class Match:
 
 
 class Relevance(NamedTuple):
-    """`bm25` is 1 for the skill whose words fit best and 0 where none is shared. `cosine` is `None` with no model."""
+    """A skill's scores. `bm25` is 1 for the best words and 0 where none is shared; `cosine` is None with no model."""
 
     bm25: float
     cosine: float | None
@@ -42,7 +42,7 @@ class SimilarPair(NamedTuple):
 
 
 class Index:
-    """With no embedder, it goes by words alone."""
+    """Searches skills by words and meaning, or with no embedder by words alone."""
 
     def __init__(self, skills: Sequence[Skill], embedder: Embedder | None, progress: Progress = no_progress) -> None:
         self.skills = tuple(skills)
@@ -51,7 +51,7 @@ class Index:
         self._replaced: set[int] = set()
 
     def replace(self, skill: Skill) -> None:
-        """Takes in a new text of a skill. Other skills keep their words' weights until many have been replaced."""
+        """Updates one skill's text. Other skills keep their words' weights until many have been replaced."""
         row = next(row for row, each in enumerate(self.skills) if each.id == skill.id)
         self.skills = (*self.skills[:row], skill, *self.skills[row + 1 :])
         self._replaced.add(row)

@@ -81,7 +81,7 @@ def _load(folder: Path) -> OnnxEmbedder:
 
 
 def _load_tokenizer(file: Path) -> Any:
-    """Version 1.0 changed the interface, and sentence-transformers may hold the package below it."""
+    """Loads the tokenizer by either interface: 1.0 changed it, and sentence-transformers may pin an older one."""
     import tokenizers
 
     package: Any = tokenizers

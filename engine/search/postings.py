@@ -1,4 +1,4 @@
-"""A weight for each word in each text, laid out by word, and the two ways of weighing: BM25 and TF-IDF."""
+"""An inverted index of each word's weight in each text, and the two ways of weighing: BM25 and TF-IDF."""
 
 import math
 from collections import Counter
@@ -52,7 +52,7 @@ class Postings:
 
 
 class Bm25(Postings):
-    """Replaced texts lie beside the arrays, and are weighed by the library's counts as those were."""
+    """A BM25 index. Replaced texts are kept beside the arrays, and weighed by the library's earlier counts."""
 
     def __init__(self, size: int, words: Sequence[str], arrays: Sequence[NDArray[Any]], mean_length: float) -> None:
         super().__init__(size, words, *arrays)
@@ -80,12 +80,12 @@ class Bm25(Postings):
 
 
 def bm25_query(text: str) -> dict[str, float]:
-    """A word that a long request repeats counts for more, but not in proportion."""
+    """Weighs a query's words. One that a long request repeats counts for more, but not in proportion."""
     return {word: math.sqrt(count) for word, count in Counter(stems(text)).items()}
 
 
 def bm25_postings(texts: Sequence[str], progress: Progress) -> Bm25:
-    """bm25s computes the weights. They are cached as plain arrays, so that a later process need not import it."""
+    """Indexes texts with bm25s. The weights are cached as plain arrays, so that a later process need not import it."""
     key = content_key(_BM25_VERSION, *texts)
     words, lengths, *arrays = cached_arrays(Cache("words"), key, lambda: _bm25_arrays(texts, progress))
     return Bm25(len(texts), words.tobytes().decode().split(), arrays, float(lengths.sum()) / max(len(texts), 1))

@@ -7,4 +7,4 @@ Progress = Callable[[str, int, int | None], None]
 
 
 def no_progress(task: str, done: int, total: int | None) -> None:
-    """The default, for callers that show nothing."""
+    """Ignores progress: the default, for callers that show nothing."""

@@ -59,7 +59,7 @@ _RELATION_SCHEMA = {
 
 
 class Verdict(NamedTuple):
-    """`type` is `None` where the model sees no relation."""
+    """The model's judgement of a pair of skills. `type` is `None` where it sees no relation."""
 
     type: EdgeType | None
     backwards: bool

@@ -63,5 +63,5 @@ def pieces(text: str) -> list[str]:
 
 
 def _best_and_mean(by_piece: Floats) -> Floats:
-    """A skill may answer one piece well, or the whole request fairly."""
+    """Adds each skill's best and mean score, as it may answer one piece well or the whole request fairly."""
     return np.asarray(by_piece.max(0) + by_piece.mean(0), np.float32)

@@ -19,7 +19,7 @@ Answer = TypeVar("Answer")
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
-    """With a `type`, the edge runs from `source` to `target`. `score`, in 0..1, is how alike their texts are."""
+    """A possible edge; with a `type`, from `source` to `target`. `score`, in 0..1, is how alike their texts are."""
 
     source: str
     target: str
@@ -37,7 +37,7 @@ def suggest(
     workers: int = 4,
     progress: Progress = no_progress,
 ) -> list[Suggestion]:
-    """Each candidate pair once, best first, less the `known` pairs in either direction.
+    """Suggests edges: each candidate pair once, best first, less the `known` pairs in either direction.
 
     `only` keeps the pairs that touch those ids. With a `client`, a pair that the model finds unrelated is dropped, and
     one that it gives no usable answer for stays untyped. Raises `EndpointError`; the next run resumes from the cache.

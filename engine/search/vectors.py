@@ -45,7 +45,7 @@ def embed_cached(embedder: Embedder, texts: Sequence[str], task: str, progress: 
 
 
 class Vectors:
-    """Rows of length 1, so that an inner product is a cosine."""
+    """A nearest-neighbour index over rows of length 1, so that an inner product is a cosine."""
 
     def __init__(self, matrix: Floats, progress: Progress) -> None:
         self.matrix = matrix
@@ -88,7 +88,7 @@ class Vectors:
 
 
 def _rows(found: Matches | BatchMatches) -> list[Rows]:
-    """usearch answers a lone query in another shape."""
+    """The rows found for each query, as a list even for a lone query, which usearch answers in another shape."""
     if found.keys.ndim == 1:
         return [found.keys.astype(np.intp)]
     counts = cast("BatchMatches", found).counts

@@ -20,7 +20,7 @@ _LONGEST_NAME = 60
 
 
 class Actions:
-    """A team's rules may extend any action, so rows that name no skill, or clash with earlier ones, are passed over."""
+    """Builds the actions. Users may extend any, so rows that name no skill or clash with earlier ones are skipped."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._skills = workspace, workspace.graph.skills
@@ -36,7 +36,7 @@ class Actions:
         return f"{failed:.0f} of {plural(int(worked + failed), 'run')} failed" if worked + failed else "no runs"
 
     def repair(self, skill: str, text: Mapping[str, Any], reason: str, donor: str | None = None) -> Action:
-        """What the skill knew of checking its result, and of how it fails, outlasts its old text."""
+        """The action that replaces a skill's text. Its result checks and failure modes are kept."""
         own, contract = contract_data(self._skills[skill].contract) or {}, dict(text["contract"] or {})
         checks = [check for check in own.get("validators", ()) if (check,) in self._result_checks.get(skill, ())]
         for key, lasting in (("validators", checks), ("failure_modes", own.get("failure_modes"))):
@@ -50,7 +50,7 @@ class Actions:
     def add_adapter(
         self, gap: Sequence[str], body: str, checks: Sequence[str], reason: str, like: Skill | None = None
     ) -> Action:
-        """It lies beside the converter that it is made from, so that relative links still lead somewhere."""
+        """The action that creates an adapter, beside the converter that it copies so that relative links still work."""
         type_, have, want = gap
         name = self._new_name(f"{type_}-{have}-to-{want}")
         contract = {
@@ -145,7 +145,7 @@ class Actions:
         return Action(action, (skill_id, other_id) if other_id else (skill_id,), reason, entry)
 
     def _claim(self, skill: str) -> bool:
-        """A skill gets one action in a round."""
+        """Reserves a skill for one action in this round, and says whether it was free."""
         is_free = skill in self._skills and skill not in self._changed
         self._changed.add(skill)
         return is_free

@@ -11,7 +11,7 @@ _TOP_KEY = re.compile(r"[^\s#-]")
 
 
 def with_keys(before: bytes, wanted: Mapping[str, Any], mark: str = "") -> bytes:
-    """`mark` is a comment for the first line."""
+    """A contract.yaml changed to hold the `wanted` keys. `mark` is a comment for the first line."""
     lines = [line.rstrip("\r\n") + "\n" for line in split_lines(before)]
     contract = parse_contract("".join(lines))[0] if lines else None
     given = contract_data(contract) or {}

@@ -43,7 +43,7 @@ def diagnose(workspace: Workspace) -> Health:
 
 
 def health_entry(health: float | None, skills: int, evidence: Evidence) -> list[LogEntry]:
-    """Nothing, where health is unknown."""
+    """The log entry that records the library's health, or none where that is unknown."""
     return [] if health is None else [evidence.entry("health", details={"health": health, "skills": skills})]
 
 

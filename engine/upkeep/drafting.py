@@ -39,7 +39,7 @@ def draft_contract(workspace: Workspace, skill: Skill, client: Client, model: st
 
 
 def given_draft(workspace: Workspace, skill: Skill, contract: str | Mapping[str, Any], author: str) -> Draft:
-    """From an agent or a person, as YAML text or as data."""
+    """Validates a contract that an agent or a person wrote, as YAML text or as data."""
     try:
         return _checked(workspace, skill, contract, author)
     except ValueError as fault:
@@ -104,7 +104,7 @@ def drafted_mark(author: str) -> str:
 
 
 def _checked(workspace: Workspace, skill: Skill, given: object, author: str) -> Draft:
-    """Raises ValueError, in words that a model can act on."""
+    """Validates a drafted contract. Raises ValueError, in words that a model can act on."""
     try:
         text = given if isinstance(given, str) else contract_text(json.loads(json.dumps(given)))
     except (TypeError, AttributeError, RecursionError):
@@ -146,5 +146,5 @@ def _place(skill: Skill) -> str:
 
 
 def _stem(name: str) -> str:
-    """`Data Tables` and `data_table` are one type."""
+    """Normalises a type's name, so that `Data Tables` and `data_table` are one type."""
     return re.sub(r"[\W_]+", "", name).removesuffix("s")

@@ -20,7 +20,7 @@ def is_jsonl_run(record: dict[str, Any]) -> bool:
 
 
 def jsonl_uses(records: Iterable[tuple[int, dict[str, Any]]], file: str, notes: list[str]) -> Iterator[Use]:
-    """Equal lines are separate runs, told apart by their order, so a file that has grown gives only its new lines."""
+    """Reads one use from each line. Equal lines are told apart by order, so a grown file gives only its new lines."""
     seen: Counter[str] = Counter()
     unread: set[str] = set()
     for line, written in records:

@@ -33,7 +33,7 @@ def require_usable_folder(out: Path, roots: tuple[Path, ...]) -> None:
 
 
 def write_library(workspace: Workspace, out: Path) -> list[str]:
-    """All of it is made before any of it appears. Gives the files that were left out, each with the reason."""
+    """Writes the library to `out`, staged whole before any of it appears. Gives the files left out, with reasons."""
     require_usable_folder(out, workspace.graph.roots)
     try:
         out.mkdir(parents=True, exist_ok=True)
@@ -76,7 +76,7 @@ class _Writer:
         self._link_aliases()
 
     def _write_skill(self, skill: Skill, folder: Path) -> str:
-        """Gives the body as it was written."""
+        """Writes one skill's folder, and gives its body as written."""
         filed, file = self._graph.filed.get(skill.id), folder / posixpath.basename(skill.file)
         if filed:
             self._copy(filed, folder, with_own_files=True)
@@ -119,7 +119,7 @@ class _Writer:
                 file.write_bytes(self._rewriter.markdown_file(skill, path, data))
 
     def _changed_edges(self, skill: Skill) -> dict[str, list[str]] | None:
-        """All its edges, where it has gained or lost one. A name that only changes is rewritten in place."""
+        """All of a skill's edges if it gained or lost one, else None. A changed name alone is rewritten in place."""
         if not self._resolver:
             return None
         graph = self._graph
@@ -151,7 +151,7 @@ class _Writer:
             file.write_bytes(with_keys(read_file(file) if file.is_file() else b"", wanted, mark))
 
     def _link_aliases(self) -> None:
-        """Last, so that nothing is ever written through a link."""
+        """Creates the symbolic links of aliases. It runs last, so that nothing is ever written through a link."""
         for skill in self._placed.values():
             for link in (self.stage / alias for alias in skill.aliases):
                 is_direct = link.parent.resolve() == self.stage.resolve() / link.parent.relative_to(self.stage)

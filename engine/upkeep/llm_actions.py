@@ -48,7 +48,7 @@ class LlmActions:
         self.notes: list[str] = []
 
     def with_answers(self, workspace: Workspace, found: list[Action]) -> list[Action]:
-        """The library's own material goes first, and a skill is retired only after the model has tried to repair it."""
+        """The next round's actions: the library's own material first, and a model's repair before any retirement."""
         if sooner := [each for each in found if each.action in ("merge", "repair")]:
             return sooner
         actions = Actions(workspace)

@@ -10,7 +10,7 @@ from ..workspace import Store
 
 
 def copy_log(store: Store, placed: Mapping[str, Skill], versions: Mapping[tuple[str, str], str], root: Path) -> None:
-    """`versions` gives the new version of each skill that was drafted, or whose references were rewritten."""
+    """Writes the new library's log. `versions` gives the new version of each drafted or rewritten skill."""
     if entries := list(_copied_entries(store, placed, versions)):
         with SQLiteLog(root / DEFAULT_LOG, inside=root).writing() as transaction:
             transaction.append([replace(entry, number=number) for number, entry in enumerate(entries, 1)])

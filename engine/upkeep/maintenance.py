@@ -17,7 +17,7 @@ from .params import require_sound_params
 from .tables import number
 
 _MOST_ROUNDS = 50
-# Each trial evaluates the whole library, so only this many go to telling the guilty from their neighbours.
+# Each trial evaluates the whole library, so only this many are spent on finding which action broke an invariant.
 _MOST_RETRIES = 24
 
 
@@ -45,11 +45,11 @@ def propose(workspace: Workspace, client: Client | None, most_questions: int) ->
 
 
 def apply(workspace: Workspace, actions: Sequence[Action], actor: str | None) -> tuple[str | None, Verdict]:
-    """Logs them as one task, with the health that results. Nothing is logged where there is a breach."""
+    """Logs actions as one task, with the health that results. Nothing is logged where there is a breach."""
     task = f"maintain-{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{os.urandom(2).hex()}"
 
     def make_entries() -> list[LogEntry]:
-        """Without those that another process has made pointless, or that rest on one which was skipped."""
+        """The entries, less those that another process has made pointless or that rest on a skipped one."""
         now = Evidence().entry("health").time
         unnumbered = [replace(each.entry, task=task, actor=actor, time=now) for each in actions]
         after = fork(workspace, entries := workspace.store.numbered(unnumbered))
@@ -70,7 +70,7 @@ def _key(action: Action) -> object:
 
 
 class _ActionGate:
-    """Holds the library with all that has passed the gate so far."""
+    """Tries actions on a fork, bisecting to find those that break an invariant. `current` has all that passed."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.current = workspace
@@ -99,7 +99,7 @@ class _ActionGate:
                 waiting += [(batch[len(batch) // 2 :], breaches[0]), (batch[: len(batch) // 2], breaches[0])]
 
     def _breaches(self, batch: list[Action]) -> list[Breach]:
-        """Where there are none, the batch is accepted."""
+        """Tries a batch and gives its breaches. Where there are none, the batch is accepted."""
         entries = self.current.store.numbered([each.entry for each in batch])
         self.current.close()  # two sets of tables would double the memory
         after = fork(self.current, entries)

@@ -28,7 +28,7 @@ class Scores:
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class SkillHealth(Scores):
-    """`risk_parent` is its riskiest `dep` parent. `invoked` counts the uses whose end nobody saw."""
+    """One skill's scores. `risk_parent` is its riskiest `dep` parent; `invoked` counts uses whose end nobody saw."""
 
     id: str
     health: float | None
@@ -52,7 +52,7 @@ class HealthReading:
 
 @dataclass(frozen=True)
 class Health:
-    """`scores` are means over the skills for which each is known. `skills` has the riskiest first."""
+    """A library's health. `scores` are means over the skills where each is known; `skills` has the riskiest first."""
 
     health: float | None
     scores: Scores
@@ -78,7 +78,7 @@ class Health:
 
 @dataclass(frozen=True)
 class Action:
-    """`skills` starts with the one that goes, changes or is made. Then comes its survivor, or the source."""
+    """One maintenance change. `skills` has the one that goes, changes or is made, then its survivor or source."""
 
     action: ActionName
     skills: tuple[str, ...]
@@ -92,7 +92,7 @@ class Action:
 
     @property
     def fact(self) -> str:
-        """For `why`. An action that only follows from earlier ones holds once those are applied."""
+        """The fact to ask `why` of. For an action that follows from earlier ones, it holds once those are applied."""
         if self.action == "add_adapter":
             type_, _, have = self._entry.details["contract"]["inputs"]["given"].partition("/")
             return f"add_adapter({as_literal(type_)}, {as_literal(have)}, Want, Converter)"
@@ -111,7 +111,7 @@ class OpenWork:
 
 @dataclass(frozen=True)
 class Maintenance:
-    """`task` is set once the actions are in the log, and `rollback(task=task)` undoes them."""
+    """The result of maintenance. `task` is set once the actions are logged, and `rollback(task=task)` undoes them."""
 
     actions: list[Action]
     open: list[OpenWork]
@@ -127,7 +127,7 @@ class Maintenance:
 
 @dataclass(frozen=True)
 class Draft:
-    """`text` is the contract.yaml that the skill would have. `new_types` are those that no other skill uses."""
+    """A proposed contract. `text` is the resulting contract.yaml; `new_types` are those that no other skill uses."""
 
     skill: str
     contract: Mapping[str, Any]

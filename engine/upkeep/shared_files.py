@@ -22,7 +22,7 @@ _UPWARD_PATH = re.compile(r"(?<![\w./])(?:\.\./)+[\w.-]+(?:/[\w.-]+)*")
 
 
 def copy_shared_files(workspace: Workspace, stage: Path) -> list[str]:
-    """Gives the files that were left out, each with the reason."""
+    """Copies the shared files to `stage`. Gives those that were left out, each with the reason."""
     graph, left_out = workspace.graph, []
     folders = {(skill.root, path) for skill in graph.filed.values() for path in (skill.path, *skill.aliases)}
     for root, path in sorted(set(_wanted(workspace))):
@@ -46,7 +46,7 @@ def copy_shared_files(workspace: Workspace, stage: Path) -> list[str]:
 
 
 def copy_folder(graph: SkillGraph, skill: Skill, target: Path) -> list[str]:
-    """Gives the files that were left out. A skill inside the folder is not among them, as it is written separately."""
+    """Copies a folder, and gives the files left out. A skill inside it is not listed, as it is written separately."""
     return [each for each in copy_skill(graph, skill, target) if "skill of its own" not in each]
 
 
@@ -69,7 +69,7 @@ def _wanted(workspace: Workspace) -> Iterator[tuple[Path, str]]:
 
 
 def _drop_missing_skills(manifest: Path) -> None:
-    """A manifest may list its plugins' skills by folder."""
+    """Removes the skill folders that are gone from a plugin manifest's lists."""
     try:
         data = json.loads(manifest.read_bytes())
     except (ValueError, RecursionError):

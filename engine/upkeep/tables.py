@@ -11,12 +11,12 @@ def rows(workspace: Workspace, name: str) -> list[Any]:
 
 
 def by_first(workspace: Workspace, name: str) -> dict[str, Any]:
-    """The second column by the first."""
+    """A relation as a dict from its first column to its second."""
     return {row[0]: row[1] for row in rows(workspace, name)}
 
 
 def grouped(workspace: Workspace, name: str) -> dict[str, list[Any]]:
-    """The rest of each row by the first column."""
+    """A relation as a dict from its first column to the rest of each row."""
     found = defaultdict(list)
     for row in rows(workspace, name):
         found[row[0]].append(row[1:])

@@ -27,7 +27,7 @@ def is_claude(record: Record) -> bool:
 
 
 def claude_uses(records: Iterable[Record]) -> Iterator[Use]:
-    """A resumed conversation repeats earlier lines with their ids, which is why the id alone is the key."""
+    """The uses in a Claude Code transcript, keyed by id alone, since a resumed conversation repeats earlier lines."""
     uses: dict[str, Use] = {}
     for record in records:
         task, time = _id(record.get("sessionId") or record.get("session_id")), utc_time(record.get("timestamp"))
@@ -49,7 +49,7 @@ def claude_uses(records: Iterable[Record]) -> Iterator[Use]:
 
 
 def gemini_uses(records: Iterable[Record]) -> Iterator[Use]:
-    """A message is written again whenever it changes, so the last word on a call counts. A rewind undoes no use."""
+    """The uses in a Gemini CLI transcript. A call's last record counts, and a rewind undoes no use."""
     uses: dict[str, Use | None] = {}
     task = None
     for record in records:
@@ -73,6 +73,6 @@ def _objects(value: object) -> list[Record]:
 
 
 def _id(value: object) -> str | None:
-    """Anything with spaces or of any length could be what somebody typed."""
+    """The value if it is an identifier, else None: long text or text with spaces could be what somebody typed."""
     is_id = isinstance(value, str) and len(value) <= _LONGEST_ID and len(value.split()) == 1
     return str(value).strip() if is_id else None

@@ -75,7 +75,7 @@ def _new_entries(workspace: Workspace, uses: list[Use], actor: str | None, notes
 
 
 def _skill_named(graph: SkillGraph, name: str) -> Skill | str:
-    """Or why there is none. A run of a merged copy keeps that copy's version, so it says nothing of the survivor's."""
+    """The skill of that name, or why there is none. A merged copy's run keeps its version, not the survivor's."""
     found = graph.unmerged_resolver.resolve(name)
     if len(found) > 1:
         found = graph.resolver.resolve(name) or found
@@ -121,7 +121,7 @@ def _require_empty(file: Path) -> None:
 
 
 def _lines(file: Path) -> Iterator[_Line]:
-    """None stands for a line that is no object. A file that is one JSON object or list gives that, or its items."""
+    """A file's numbered records, with None for a line that is no object. It also reads one JSON object or list."""
     try:
         if not file.is_file():
             raise BadInput(f"{file} is not a regular file" if file.exists() else f"there is no file {file}")

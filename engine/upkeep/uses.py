@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class Use(NamedTuple):
-    """`key` is the same wherever this use is read again. With `is_guess`, the name may well be no skill's."""
+    """One use of a skill. `key` is the same wherever it is read again. With `is_guess`, the name may be no skill's."""
 
     skill: str
     outcome: str
@@ -22,7 +22,7 @@ def key_of(*parts: object) -> str:
 
 
 def utc_time(written: object) -> str | None:
-    """From ISO 8601, taken for UTC where it names no zone."""
+    """Converts an ISO 8601 time to UTC, which is assumed where it names no zone. None if it is no time."""
     try:
         moment = datetime.fromisoformat(written.strip()) if isinstance(written, str) else None
         return f"{moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if moment else None

@@ -30,7 +30,7 @@ _WIDE_FROM = 120
 
 
 class SkilllogApp(App[str]):
-    """Open the library with `report_progress`. The result is why it could not be read, if it could not."""
+    """The app, for a library opened with `report_progress`. If that cannot be read, the result says why."""
 
     TITLE = "skilllog"
     CSS_PATH = "app.tcss"
@@ -75,7 +75,7 @@ class SkilllogApp(App[str]):
         self.state.jobs.queue.close()
 
     def _start(self) -> None:
-        """After the first frame, which would otherwise share the processor with it."""
+        """Loads the library and starts watching, after the first frame so as not to share the processor with it."""
         self.state.load(self.exit)
         self.set_interval(_LOG_POLL_SECONDS, self._notice_other_writers)
         if self._watches_files:

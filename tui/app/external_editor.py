@@ -16,7 +16,7 @@ _TAKE_COLON = {"subl", "zed", "hx", "helix"}
 
 
 def editor_command(editor: str, file: Path, line: int) -> list[str]:
-    """The path is made absolute, so that no file's name reads as an option."""
+    """The command that opens a file at a line. The path is made absolute, so that it never reads as an option."""
     words, path = shlex.split(editor, posix=os.name != "nt"), file.absolute()
     name = Path(words[0]).stem.lower()
     if name in _TAKE_GOTO:

@@ -27,7 +27,7 @@ class Jobs:
         *,
         background: bool = False,
     ) -> None:
-        """It replaces an earlier job with this title, whose callbacks then never run. `failed` gets the message."""
+        """Queues work, replacing any job of this title, whose callbacks then never run. `failed` gets the message."""
         self.drop(title)
         job = self._latest[title] = self.queue.submit(Job(title, work, background=background))
         self._app.run_worker(self._follow(job, done, failed), title)
@@ -45,7 +45,7 @@ class Jobs:
             self.queue.cancel(job)
 
     def notify(self, message: str, severity: SeverityLevel = "information") -> None:
-        """A passing message, in which nothing is read as markup."""
+        """Shows a passing message, in which nothing is read as markup."""
         self._app.notify(printable(message, keep="\n"), severity=severity, markup=False)
 
     async def _follow(

@@ -1,4 +1,4 @@
-"""The text in the workbench, and the file that it stands in for."""
+"""The text in the rule editor, and the file that it stands in for."""
 
 import re
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class BufferCheck:
 
 @dataclass(frozen=True)
 class RuleBuffer:
-    """`original` is the text as it was last read or saved. Methods that take a scratchpad belong in a job."""
+    """Rule text under edit. `original` is as last read or saved. Methods that take a scratchpad belong in a job."""
 
     text: str = _STARTER
     original: str = _STARTER
@@ -64,7 +64,7 @@ class RuleBuffer:
             return library.why(fact)
 
     def saved(self, scratchpad: Scratchpad, file: str) -> tuple["RuleBuffer", bool]:
-        """Also says whether the library uses the file without being told to. It overwrites only what it has read."""
+        """Saves the text, overwriting only what it has read. Also says whether the library loads the file by itself."""
         saved = RuleBuffer(self.text, self.text, path := path_of(file))
         if (on_disk := Library.read_rules(path)) is not None and (path, on_disk) != (self.file, self.original):
             problem = "has changed since it was opened" if path == self.file else "exists already"

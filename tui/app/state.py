@@ -23,7 +23,7 @@ class Snapshot:
     warnings: list[str] = field(default_factory=list)
 
     def renewed(self, library: Library) -> "Snapshot":
-        """Itself, where nothing has changed."""
+        """A snapshot of the library as it is now: this one, where nothing has changed."""
         log = library.log()
         if library is self.library and library.skills is self.skills and len(log) == len(self.log):
             return self
@@ -32,7 +32,7 @@ class Snapshot:
 
 
 class State:
-    """`report` is None until the first check ends. `problem` is why the files, as they are now, cannot be used."""
+    """The views' shared state. `report` is None until a check ends; `problem` is why the files cannot be used now."""
 
     def __init__(self, interpreter: Interpreter, jobs: Jobs, changed: Callable[[], None]) -> None:
         self.interpreter, self.jobs, self._changed = interpreter, jobs, changed
@@ -45,7 +45,7 @@ class State:
 
     @property
     def library(self) -> Library:
-        """Use it only inside a job."""
+        """The library, for use only inside a job."""
         return self.interpreter.library
 
     @property
@@ -64,7 +64,7 @@ class State:
         self.jobs.start("Reading skills", read, self._take, failed)
 
     def refresh(self, *, quietly: bool = False) -> None:
-        """Call it after a job that may have changed the rules or the log."""
+        """Takes a new snapshot. Call it after a job that may have changed the rules or the log."""
         title, failed = ("", lambda problem: None) if quietly else ("Updating", None)
         self.jobs.start(title, lambda: self.snapshot.renewed(self.library), self._take, failed, background=quietly)
 

@@ -21,7 +21,7 @@ class WatchFailed(Message):
 
 
 class FileWatch:
-    """It is no Textual worker, since it never ends."""
+    """Posts a message when files change, from a thread of its own: it never ends, so it is no Textual worker."""
 
     def __init__(self, library: Library, listener: MessagePump) -> None:
         self._library, self._listener = library, listener

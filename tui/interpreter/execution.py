@@ -16,7 +16,7 @@ _MOST_NAMED = 5
 
 
 class Interpreter(Context):
-    """`most_rows` bounds a table that is for the eye. JSON and CSV are always whole."""
+    """Runs statements on a library. `most_rows` bounds a text table; JSON and CSV are always whole."""
 
     def __init__(self, library: Library, form: str = "text", most_rows: int | None = None) -> None:
         super().__init__(Scratchpad(library), form)
@@ -24,7 +24,7 @@ class Interpreter(Context):
 
     @staticmethod
     def steps(statements: Iterable[Statement]) -> Iterator[list[Statement]]:
-        """Definitions that follow one another are one step, so that they can come in any order, as in a file."""
+        """Groups statements into steps. Adjacent definitions are one, so they can come in any order, as in a file."""
         definitions: list[Statement] = []
         for statement in statements:
             if statement.kind == "definition":
@@ -36,7 +36,7 @@ class Interpreter(Context):
             yield definitions
 
     def run(self, step: Sequence[Statement]) -> list[Reply]:
-        """A mistake is a reply like any other."""
+        """Runs one step. A mistake is not raised, but is a reply like any other."""
         try:
             if step[0].kind == "definition":
                 return self._define([each.text for each in step])

@@ -1,4 +1,4 @@
-"""What a statement gives back, for either face to show."""
+"""What a statement gives back, for the REPL or the app to show."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ FAILED, BAD_INPUT = 1, 2
 
 @dataclass(frozen=True, kw_only=True)
 class Reply:
-    """`lines` and `data` are one result, as text and for JSON. `note` is no data. `status` is an exit status."""
+    """One result, as text `lines` and as `data` for JSON. `note` is no data. `status` is an exit status."""
 
     lines: Sequence[Text] = ()
     data: object = None

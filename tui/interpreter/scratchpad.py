@@ -26,7 +26,7 @@ class UserRules(NamedTuple):
 
 
 class Scratchpad:
-    """Every change is compiled before it counts, so a mistake leaves all as it was."""
+    """A session's own rules over a library. Each change is compiled first, so a mistake leaves all as it was."""
 
     def __init__(self, library: Library) -> None:
         self.opened = self.library = library
@@ -35,7 +35,7 @@ class Scratchpad:
         self._trial: Library | None = None
 
     def define(self, definitions: Sequence[str]) -> tuple[list[str], list[BadInput]]:
-        """Those that were taken, and the faults of the rest. They compile together, so one may use a later one."""
+        """Adds definitions, compiled together so that one may use a later one. Gives those taken, and the faults."""
         taken, faults, before = list(definitions), list[BadInput](), self.user_rules
         while taken:
             wanted = before._replace(definitions=(*before.definitions, *taken))
@@ -63,7 +63,7 @@ class Scratchpad:
         self._change(self.user_rules._replace(files=tuple(dict.fromkeys((*self.user_rules.files, file)))))
 
     def undo(self) -> UserRules:
-        """Gives what held before. Rules that need each other go together."""
+        """Takes back the last change, and gives what held before it. Rules that need each other go together."""
         undone = self.user_rules
         if not self._earlier:
             raise BadInput("there is nothing to undo; `rollback` undoes an edit of an edge")
@@ -101,7 +101,7 @@ class Scratchpad:
             yield self._trial
 
     def interrupt(self) -> None:
-        """From any thread."""
+        """Cancels the question in progress. Any thread may call it."""
         for library in filter(None, (self.library, self._trial)):
             library.cancel()
 
@@ -133,7 +133,7 @@ def name_of(definition: str) -> str:
 
 
 def _reject_name_clashes(library: Library) -> None:
-    """Two of the user's files may each define one name, but a query could then mean either."""
+    """Raises where a typed name is also defined in a user's file, since a query could then mean either."""
     own = [each for each in library.rules() if not each.pack and each.kind != "param"]
     typed = {each.name: each for each in own if each.file == TYPED}
     for other in own:

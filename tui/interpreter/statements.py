@@ -15,7 +15,7 @@ _GOES_ON = re.compile(r"\s*(?:if|and|or)\b|\s+\S")
 
 
 class Statement(NamedTuple):
-    """It `is_ended` where no further line could belong to it. A definition keeps the comment above it."""
+    """One statement, which `is_ended` where no further line could belong to it. A definition keeps its comment."""
 
     kind: Literal["command", "query", "definition"]
     text: str

@@ -22,7 +22,7 @@ _INTERRUPTED = 130
 
 
 def run_repl(library: Library, form: str) -> int:
-    """Gives the exit status: from a pipe that of the worst statement, and on a terminal 0."""
+    """Runs the REPL, and gives the exit status: from a pipe that of the worst statement, and on a terminal 0."""
     is_interactive = sys.stdin.isatty() and sys.stdout.isatty()
     interpreter = Interpreter(library, form, _MOST_ROWS if is_interactive else None)
     with closing(JobQueue(interpreter.scratchpad.interrupt)) as queue:
@@ -83,7 +83,7 @@ class _Repl:
         return status
 
     def _wait_for(self, work: Callable[[], Result], *, is_safe_to_leave: bool = False) -> Result:
-        """Ctrl-C lands in this thread, which only waits, so it can never leave the library half changed."""
+        """Runs work on the queue and waits. Ctrl-C lands in this thread, so it cannot half change the library."""
         job, progress = self._queue.submit(Job("Working", work)), ProgressLine()
         try:
             while not job.future.done():

@@ -15,7 +15,7 @@ _ROWS_AROUND_A_PAGE = 4
 
 
 class Printer:
-    """The next page waits for Enter at the ordinary prompt, so there is no pager to get out of."""
+    """Prints replies in pages. The next waits for Enter at the ordinary prompt, so there is no pager to get out of."""
 
     def __init__(self, *, pages: bool) -> None:
         self._pages = pages

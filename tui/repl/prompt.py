@@ -47,7 +47,7 @@ class Prompt(Completer):
 
 
 class _History(FileHistory):
-    """Each entry is written as it is made. A history that cannot be kept is no reason to stop."""
+    """The prompt's history, with each entry written as it is made. A file that cannot be kept is ignored."""
 
     def __init__(self, file: Path, starters: Sequence[str]) -> None:
         super().__init__(file)

@@ -22,7 +22,7 @@ _MOST_REASONS = 5
 
 
 class PlanRepairer:
-    """Where a validator fails, the step that it checks is the one at fault. That step is taken to have done nothing."""
+    """Replans after a failed step, taken to have done nothing. If a validator fails, the step it checks is blamed."""
 
     def __init__(self, planner: Planner, plan: WrittenPlan, failed: int, done: Collection[int] | None) -> None:
         if not plan.steps:
@@ -86,7 +86,7 @@ class PlanRepairer:
         return valid
 
     def _rebuilt(self, solver: Solver, other: str) -> PartialPlan:
-        """What was asked for stays, wired as it was. What the planner had added is found anew."""
+        """The plan with another skill in place. Requested steps stay, wired as they were; the rest is found anew."""
         nodes, problem = self._partial.nodes, self._problem
         assumed = [value for value in self._partial.values if value.origin == "assumed"]
         partial = PartialPlan([*problem.values, *assumed], problem.state)

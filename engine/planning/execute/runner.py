@@ -23,7 +23,7 @@ _THE_REQUEST = "the request"
 
 @dataclass(frozen=True)
 class Execution:
-    """`plan` is the last one followed, and `outputs` are by its steps. `unchecked` are sentences that nobody judged."""
+    """A run's outcome. `plan` is the last followed, `outputs` are by its steps, `unchecked` are unjudged checks."""
 
     ok: bool
     plan: Plan
@@ -34,7 +34,7 @@ class Execution:
 
 
 class _Rejected(Exception):
-    pass
+    """A step's result failed a check."""
 
 
 def _require_function(name: str, function: Callable[..., object], *arguments: str) -> None:
@@ -59,7 +59,7 @@ class Runner:
     succeeded: Callable[[str], object]
 
     def run(self, plan: Plan) -> Execution:
-        """It ends, since no skill is tried again once it has failed."""
+        """Performs each step, and repairs the plan where one fails. It ends, as no failed skill is tried again."""
         self._require_runnable(plan)
         outputs: dict[int, Values] = {}
         repairs: list[Repair] = []
@@ -81,7 +81,7 @@ class Runner:
         return self._ended(plan, outputs, repairs, None)
 
     def _require_runnable(self, plan: Plan) -> None:
-        """A slip of the caller's must not be recorded as the failure of a skill."""
+        """Validates the arguments first, so that a caller's mistake is not recorded as a skill's failure."""
         if not isinstance(plan, Plan):
             raise BadInput("only a `Plan` can be run; `check_plan` makes one of a written plan")
         _require_function("perform", self.perform, "step", "inputs")
@@ -98,7 +98,7 @@ class Runner:
             raise BadInput(f"the plan assumes {', '.join(f'`{name}`' for name in lacking)}; give each in `values`")
 
     def _inputs(self, plan: Plan, step: PlanStep, outputs: Mapping[int, Values]) -> Values:
-        """A file or a URL stands for itself, unless the caller gave a value for it."""
+        """A step's inputs by slot. A file or a URL stands for itself, unless the caller gave a value for it."""
         at_hand = {_THE_REQUEST: plan.request.task or "\n".join(plan.request.steps), **self.values}
         return {
             wire.slot: at_hand.get(wire.source, wire.source) if wire.step is None else outputs[wire.step][wire.source]

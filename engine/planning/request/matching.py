@@ -20,7 +20,7 @@ Fits = dict[str, Relevance]
 
 @dataclass(frozen=True)
 class MatchedPart:
-    """A part of the request, with what each candidate is worth. One that the caller listed must be answered."""
+    """A part of the request, with each candidate skill's worth. A part that is `listed` must get a skill."""
 
     part: Part
     listed: bool
@@ -28,7 +28,7 @@ class MatchedPart:
 
 
 class Matcher:
-    """It also tells the situation which skills the words hint at."""
+    """Finds the candidate skills for each part, and sets the problem's discounts for skills that the words hint at."""
 
     def __init__(self, problem: PlanningProblem) -> None:
         self._problem, self._workspace = problem, problem.catalogue.workspace
@@ -41,7 +41,7 @@ class Matcher:
         return self._of_steps(request.steps) if request.steps else self._of_words(request.task) if request.task else []
 
     def _of_steps(self, steps: Sequence[str]) -> list[MatchedPart]:
-        """A step that is a skill's id, name or path means that skill."""
+        """Matches listed steps. One that is a skill's id, name or path means that skill."""
         parts = [self._splitter.step(*each) for each in enumerate(steps, 1)]
         called = [self._workspace.graph.resolver.resolve(part.written) for part in parts]
         worded = [part for part, skills in zip(parts, called, strict=True) if len(skills) != 1]
@@ -78,7 +78,7 @@ class Matcher:
         return matches
 
     def _joined(self, parts: Sequence[Part], fits: Sequence[Fits]) -> list[Part]:
-        """Two clauses are one where a skill's name has the verbs of both, as "wash-and-dry" does."""
+        """Merges two clauses where a skill's name has the verbs of both, as "wash-and-dry" does."""
         joined = list(parts[:1])
         for before, part, found in zip(parts, parts[1:], fits, strict=False):
             verbs = roots_of(f"{verb_of(before.text)} {verb_of(part.text)}")

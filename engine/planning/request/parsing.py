@@ -69,7 +69,7 @@ _LONGEST_QUOTED_NAME = 3
 
 
 class NamedResources(NamedTuple):
-    """`files` gives each one's extension. `addresses` look like URLs, but have no scheme by which to fetch them."""
+    """The URLs and files (with extensions) in a request. `addresses` look like URLs, but have no scheme."""
 
     urls: list[str]
     files: dict[str, str]
@@ -77,7 +77,7 @@ class NamedResources(NamedTuple):
 
 
 class Part(NamedTuple):
-    """`text` is fit for matching: each file or URL in it is replaced by its type, and listed in `names`."""
+    """A clause or listed step. In `text`, for matching, each file or URL becomes its type, and is kept in `names`."""
 
     written: str
     text: str
@@ -96,7 +96,7 @@ class Part(NamedTuple):
 
 
 def named_in(text: str) -> NamedResources:
-    """A file that the request says to write is not at hand."""
+    """Finds the URLs and files that a text names, less the files that it says to write."""
     rest, results = _URL.sub("URL", text), set()
     named = NamedResources(list(dict.fromkeys(_URL.findall(text))), {}, _ADDRESS.findall(rest))
     rest = _ADDRESS.sub("URL", rest)
@@ -109,7 +109,7 @@ def named_in(text: str) -> NamedResources:
 
 
 def extension_of(name: str) -> str | None:
-    """For the whole of a name that the caller gave, which may hold spaces."""
+    """The extension of a name that the caller gave whole, which may hold spaces."""
     found = re.search(r"[^./\\]\.([a-z][a-z0-9]{0,7})$", name, re.IGNORECASE)
     return found[1].lower() if found else None
 
@@ -123,7 +123,7 @@ def words_of(text: str) -> list[str]:
 
 
 def roots_of(text: str) -> set[str]:
-    """Shorter than stems, so that "summarize" meets "summary" and "translator" meets "translated"."""
+    """Each word cut shorter than a stem, so that "summarize" meets "summary" and "translator" meets "translated"."""
     return {_ENDING.sub("", word)[:_ROOT_LETTERS] for word in words_of(text)}
 
 
@@ -166,7 +166,7 @@ def object_of(text: str) -> str | None:
 
 
 def _in_order_of_time(sentence: str) -> list[str]:
-    """Its clauses. "B after A" and "before B, A" both give A first."""
+    """Splits a sentence into clauses, earliest first: "B after A" and "before B, A" both give A first."""
     pieces = _CLAUSE_END.split(sentence)
     ordered, held = pieces[:1], list[str]()
     for previous, joint, clause in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
@@ -184,7 +184,7 @@ def _in_order_of_time(sentence: str) -> list[str]:
 
 
 class RequestSplitter:
-    """`types` gives a type for each file or URL at hand."""
+    """Splits a request's text into parts. `types` gives a type for each file or URL at hand."""
 
     def __init__(self, types: Mapping[str, str]) -> None:
         self._types = types
@@ -197,7 +197,7 @@ class RequestSplitter:
         return part._replace(text=_STEP_NUMBER.sub("", text), number=number, steps=steps)
 
     def clauses(self, text: str) -> list[Part]:
-        """Those that may ask for something. "I have a table and a chart" does not, nor "do not send it"."""
+        """The clauses that may ask for something. "I have a table and a chart" does not, nor "do not send it"."""
         masked, hidden = self._masked(text)
         found = []
         for sentence in _SENTENCE_END.split(masked):
@@ -216,7 +216,7 @@ class RequestSplitter:
         return found
 
     def _masked(self, text: str) -> tuple[str, list[str]]:
-        """Names and quotations become one character each, so that their own marks end no clause."""
+        """Replaces each name and quotation by one character, so that its punctuation ends no clause."""
         hidden: list[str] = []
 
         def hide(found: re.Match[str]) -> str:

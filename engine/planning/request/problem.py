@@ -1,4 +1,4 @@
-"""A request, read: what is at hand, what holds, what is wanted, and what may be assumed."""
+"""A request as a planning problem: what is at hand, what holds, what is wanted, and what may be assumed."""
 
 import re
 from collections import defaultdict
@@ -105,7 +105,7 @@ class PlanningProblem:
             self.state.append(parse_atom(item))
 
     def _typo_notes(self) -> Iterator[str]:
-        """Of what the caller has, that which no contract speaks of and which is nearly something that one does."""
+        """Notes for each `have` item that no contract speaks of, but that is nearly something that one does."""
         catalogue = self.catalogue
         for item in self.request.have:
             name = parse_atom(item).predicate

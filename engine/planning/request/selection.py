@@ -24,7 +24,7 @@ class Chosen(NamedTuple):
 
 
 class _Profile(NamedTuple):
-    """A skill with all that it depends on. `takes` are its own inputs, which may repeat."""
+    """A summary of a skill together with all that it depends on. `takes` are its own inputs, which may repeat."""
 
     takes: list[Kind]
     gives: frozenset[str]
@@ -34,7 +34,7 @@ class _Profile(NamedTuple):
 
 
 class SkillSelector:
-    """Types count here, and formats and state do not: those are left to the search."""
+    """A local search over the candidates. It weighs types, and leaves formats and state to the plan search."""
 
     def __init__(self, problem: PlanningProblem, matches: Sequence[MatchedPart]) -> None:
         self._problem, self._catalogue, self._matches = problem, problem.catalogue, matches
@@ -46,7 +46,7 @@ class SkillSelector:
         self._profile = cache(self._read_profile)
 
     def best(self) -> list[Chosen]:
-        """Starts from the best match for each part, and changes one at a time for as long as that gains."""
+        """Hill climbing: from each part's best match, it changes one skill at a time for as long as that gains."""
         matches = self._matches
         choice: Choice = [next(iter(each.candidates), None) if each.listed else None for each in matches]
         worth = self._worth(choice)
@@ -63,7 +63,7 @@ class SkillSelector:
         return [Chosen(at, skill, matches[at].part) for at, skill in self._arranged(self._distinct(choice))[0]]
 
     def _distinct(self, choice: Choice) -> list[tuple[int, str]]:
-        """Two clauses that match one skill are one step, unless each has a file or a thing of its own."""
+        """Merges two clauses that match one skill into one step, unless each has a file or a thing of its own."""
         kept: list[tuple[int, str]] = []
         for at, skill in enumerate(choice):
             if skill is None:
@@ -103,7 +103,7 @@ class SkillSelector:
         return worth - self._unused_price * unused - self._gap_price * self._arranged(chosen)[1]
 
     def _arranged(self, chosen: list[tuple[int, str]]) -> tuple[list[tuple[int, str]], int]:
-        """In the order of the words, but after whatever a step waits for. Also counts the inputs that nothing fills."""
+        """Orders steps as the words do, but after what each waits for. Also counts the inputs that nothing fills."""
         waiting, ordered, there, unfilled = list(chosen), [], set(self._at_hand), 0
         while waiting:
             ready = next((each for each in waiting if not self._waits(each, waiting, there)), waiting[0])

@@ -1,4 +1,4 @@
-"""Builds the best choice of skills. Where one cannot be built, it chooses again without that one."""
+"""Builds a plan from the best choice of skills, and backtracks: where one cannot be built, it chooses without it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -34,7 +34,7 @@ class Backtracker:
                 return partial
 
     def _try_build(self, chosen: list[Chosen]) -> PartialPlan | None:
-        """None where something more has been ruled out."""
+        """Builds the chosen skills into a plan, or rules something more out and gives None."""
         problem = self._problem
         partial = PartialPlan(problem.values, problem.state)
         reserved = problem.catalogue.with_prerequisites(each.skill for each in chosen)
@@ -58,7 +58,7 @@ class Backtracker:
         return partial
 
     def _ban_helper(self, fault: NoPlan, partial: PartialPlan, reserved: Sequence[str]) -> bool:
-        """A skill that the planner itself added for an earlier step may be all that is in the way."""
+        """Bans a skill that the planner added for an earlier step, if it is in conflict. Says whether it did."""
         for gap in fault.gaps:
             for skill in gap.skills if gap.kind == "conflict" else ():
                 if skill in partial.ran and skill not in reserved and skill not in self._solver.banned:
@@ -108,7 +108,7 @@ class Backtracker:
 
 
 def _is_accounted_for(part: Part, partial: PartialPlan) -> bool:
-    """It only names a file, gives a step a value, or is a lone word, as at the end of "sort by name and date"."""
+    """Whether a clause needs no step: it names a file, gives a value, or is a lone word ("by name and date")."""
     continued = (node for node in partial.nodes if node.part and part in node.part.continuations)
     values = (value for node in continued for value in node.bindings.values())
     return len(part.text.split()) < 2 or any(mentions(part.written, value) for value in values)

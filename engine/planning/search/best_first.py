@@ -21,7 +21,7 @@ _TOLERANCE = 1e-9
 
 
 class Action(NamedTuple, Generic[Label]):
-    """A fact that is both removed and added holds afterwards. The cost is above 0."""
+    """A STRIPS action with a cost above 0. A fact that is both removed and added holds afterwards."""
 
     label: Label
     cost: float
@@ -31,7 +31,7 @@ class Action(NamedTuple, Generic[Label]):
 
 
 class OutOfEffort(Exception):
-    pass
+    """The search has spent its budget of work."""
 
 
 class Effort:
@@ -70,14 +70,14 @@ class Search(Generic[Label]):
         return [self._actions[position] for position in path]
 
     def reachable(self) -> set[Hashable]:
-        """Of the facts that are needed, those that could hold if nothing were ever removed."""
+        """The needed facts that could hold if nothing were ever removed (the delete relaxation)."""
         costs, _ = self._relax(self._start, sum, Effort(math.inf), everything=True)
         return {fact for fact, number in self._numbers.items() if number in costs}
 
     def _best_first(
         self, estimate: Callable[[Facts, Effort], tuple[float, Path | None]], effort: Effort, ceiling: float
     ) -> Path | None:
-        """A state is estimated only when its turn comes, and waits again if that makes it look worse."""
+        """Best-first search with lazy estimates: a state is estimated at its turn, and requeued if it looks worse."""
         order = count()
         waiting: list[tuple[float, int, float, Facts, Path, bool]] = [(0, 0, 0, self._start, [], False)]
         spent = {self._start: 0.0}
@@ -161,7 +161,7 @@ class Search(Generic[Label]):
         return path
 
     def _run(self, path: Path, start: Facts) -> Path:
-        """Those of the actions that can run when their turn comes."""
+        """Simulates a path, and gives those of its actions that can run when their turn comes."""
         state, ran = set(start), []
         for position in path:
             if self._needs[position] <= state:

@@ -1,4 +1,4 @@
-"""The values that a skill's parameters can take. Small prices say which to prefer."""
+"""Enumerates the values that a skill's parameters can take, priced by the params of planning.skl."""
 
 from collections.abc import Collection, Iterator, Mapping
 from itertools import product
@@ -67,11 +67,11 @@ class Binder:
         return preferred or left_open
 
     def _offered(self, name: str) -> list[str]:
-        """The state `city(Oslo)` offers Oslo for any parameter named `city`."""
+        """The values that the state offers a parameter: `city(Oslo)` offers Oslo for any named `city`."""
         return [atom.args[0] for atom in self._state.get(name, ()) if len(atom.args) == 1]
 
     def _said(self, operator: Operator, words: str) -> dict[str, str]:
-        """The things that the words speak of, in order, where there is one for each parameter that lacks a value.
+        """Assigns the things that the words speak of, in order, to the parameters that lack a value.
 
         Where there are fewer, only the verb's own object is sure: it goes to the first parameter.
         """

@@ -1,4 +1,4 @@
-"""Adds steps to a draft, with whatever they need before them."""
+"""Adds steps to a partial plan, with whatever they need before them."""
 
 from collections.abc import Callable, Collection, Container, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -16,7 +16,7 @@ from .wiring import by_preference, in_order_made
 
 @dataclass(frozen=True)
 class StepSpec:
-    """One run of a skill. Its inputs are taken from `sources` wherever one is of the right type."""
+    """A step to add: one run of a skill. Its inputs come from `sources` wherever one is of the right type."""
 
     skill: str
     part: Part | None = None
@@ -26,7 +26,7 @@ class StepSpec:
 
 
 class PlainAdapters:
-    """The adapters that can go between any two steps, since they need and change nothing else."""
+    """The set of adapters that fit between any two steps, as they need and change nothing else, plus `also`."""
 
     def __init__(self, catalogue: Catalogue, also: Collection[str] = ()) -> None:
         self._catalogue, self._also = catalogue, also
@@ -41,10 +41,10 @@ def _is_plain(each: Operator) -> bool:
     return is_free and len(each.inputs) == len(each.outputs) == 1
 
 
-def new_node(problem: PlanningProblem, move: SkillCall, wires: Mapping[Port, Value], role: Role) -> Node:
-    operator = problem.catalogue.operator(move.skill)
-    is_adapter = problem.catalogue.is_adapter(move.skill)
-    node = Node(operator, move.bindings, wires, "adapter" if is_adapter and role == "support" else role)
+def new_node(problem: PlanningProblem, call: SkillCall, wires: Mapping[Port, Value], role: Role) -> Node:
+    operator = problem.catalogue.operator(call.skill)
+    is_adapter = problem.catalogue.is_adapter(call.skill)
+    node = Node(operator, call.bindings, wires, "adapter" if is_adapter and role == "support" else role)
     original = next(iter(wires.values())).root if is_adapter and len(wires) == 1 else None
     node.outputs = [
         Value(slot, kind, frozenset(problem.fills(kind)), "step", node, original) for slot, kind in operator.outputs
@@ -53,7 +53,7 @@ def new_node(problem: PlanningProblem, move: SkillCall, wires: Mapping[Port, Val
 
 
 class PlanBuilder:
-    """`reserved` are the skills that the plan will have, so that nothing which conflicts with them is added."""
+    """Extends a partial plan. It adds nothing that conflicts with `reserved`, the skills that the plan will have."""
 
     def __init__(self, solver: Solver, partial: PartialPlan, reserved: Iterable[str] = ()) -> None:
         self._solver, self._problem, self._catalogue = solver, solver.problem, solver.catalogue
@@ -61,7 +61,7 @@ class PlanBuilder:
         self.partial, self._reserved = partial, list(reserved)
 
     def add(self, spec: StepSpec, grounds: Collection[str] = (), within: Container[str] | None = None) -> Node:
-        """`grounds` are those on which an input may be assumed. Raises NoPlan, and then has added nothing."""
+        """Adds a step and what it needs, assuming inputs only on these `grounds`. On NoPlan it has added nothing."""
         subgoal = Subgoal((), spec.skill, spec.bindings, self._words(spec.part), self._assumable(spec.skill, grounds))
         if within is None:
             labels = self._solver.solve(self.partial, subgoal, self._reserved)
@@ -79,7 +79,7 @@ class PlanBuilder:
             self._append_steps(self._solver.solve(self.partial, Subgoal(facts, assumable=assumable), self._reserved))
 
     def _from_what_is_named(self, spec: StepSpec, subgoal: Subgoal, labels: list[Label]) -> list[Label] | None:
-        """In "chart the table at URL", the table is to be made from the URL, though assuming one costs less."""
+        """A dearer way that uses what the step names: "chart the table at URL" must not assume a table."""
         names = spec.part.names if spec.part else ()
         named = [value for value in self.partial.values if value.name in names and value not in self.partial.used]
 
@@ -150,7 +150,7 @@ class PlanBuilder:
         return wires if is_explicit else in_order_made(self.partial, wires)
 
     def _made_by_same_steps(self, first: Value, kind: Kind, taken: Collection[Value]) -> Value | None:
-        """To join two URLs' tables, the steps that made the first table run again on the other URL."""
+        """Makes a second value as the first was made: to join two URLs' tables, it fetches the other too."""
         skills = set()
         while first.node and first.node.wires and _is_plain(first.node.operator):
             skills.add(first.node.skill)
@@ -173,15 +173,15 @@ class PlanBuilder:
         return next(made, None) or self._through(self._adapters, value, kind)
 
     def _through(self, skills: Container[str], value: Value, kind: Kind) -> Value | None:
-        """What a chain of these skills, which are plain, makes of the value."""
+        """Appends a chain of these plain skills that turns the value into the kind, and gives the result, if any."""
         chain = self._solver.chain(skills, value, kind, [*self.partial.ran, *self._reserved])
-        for move in chain:
-            node = new_node(self._problem, move, {self._catalogue.operator(move.skill).inputs[0]: value}, "support")
+        for call in chain:
+            node = new_node(self._problem, call, {self._catalogue.operator(call.skill).inputs[0]: value}, "support")
             self.partial.append(node)
             value = node.outputs[0]
         return value if chain else None
 
 
 def _is_meant(value: Value) -> bool:
-    """The caller gave it, named it or asked for it."""
+    """Whether the caller gave the value, named it or asked for it."""
     return value.node.role == "requested" if value.node else value.origin in ("given", "named")

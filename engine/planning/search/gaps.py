@@ -54,7 +54,7 @@ def no_state(catalogue: Catalogue, atom: Atom, user: str | None) -> Gap:
 
 
 def only_named(want: Kind, values: Iterable[Value]) -> Gap | None:
-    """Otherwise "resize a.png", with the goal `image`, would need no step."""
+    """The gap for a goal that only a named file meets, or "resize a.png" with the goal `image` would need no step."""
     if named := next((value for value in values if value.origin == "named" and want in value.fills), None):
         return Gap("type", f"the goal needs a step to make `{want}`; `{named.name}` counts only if listed under `have`")
     return None
@@ -72,7 +72,7 @@ def _is_open(fact: Hashable) -> bool:
 
 
 class GapFinder:
-    """Walks back from the goal along the ways that lack least, to the facts that nothing makes."""
+    """Explains a failed search by walking back from the goal, by the ways that lack least, to facts never made."""
 
     def __init__(
         self, problem: PlanningProblem, grounding: Grounding, reach: Reachability, partial: PartialPlan

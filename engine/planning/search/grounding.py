@@ -1,4 +1,4 @@
-"""Turns skills into actions for the search, going back from what is wanted so that most are never looked at."""
+"""Grounds skills into search actions, by regression from the goal, so that most skills are never looked at."""
 
 import heapq
 import math
@@ -24,13 +24,13 @@ class Ran(NamedTuple):
 
 
 class Delivered(NamedTuple):
-    """A goal's kind has been made or given. The request's own text and files never count."""
+    """The fact that a goal's kind has been made or given. The request's own text and files never count."""
 
     kind: Kind
 
 
 class RequestedRan(NamedTuple):
-    """The skill that was asked for has run once more."""
+    """The fact that the skill which was asked for has run once more."""
 
 
 class SkillCall(NamedTuple):
@@ -59,9 +59,10 @@ class Subgoal:
 
 
 class Grounding:
-    """`refusal` says why a skill may not be used. Past `limit` actions, only the aim's prerequisites are followed.
+    """The actions that can help a subgoal. Past `limit` of them, only its skill's prerequisites are followed.
 
-    `lacking` counts a skill's unmet needs. With it, only the few ways to each fact that lack least are followed.
+    `refusal` says why a skill may not be used. `lacking` counts a skill's unmet needs: with it, only the few ways to
+    each fact that lack least are followed.
     """
 
     def __init__(
@@ -110,7 +111,7 @@ class Grounding:
                 seen.update(action.needs)
 
     def _actions_for(self, fact: Hashable) -> Iterator[Action[Label]]:
-        """Those that are new."""
+        """Grounds the actions that make a fact, and yields those that are new."""
         answers = isinstance(fact, RequestedRan)
         ways: Iterable[tuple[str, Bindings]] = self._ways(fact)
         if (lacking := self._lacking) and not isinstance(fact, Atom):
@@ -145,18 +146,18 @@ class Grounding:
                 for skill in self._catalogue.producers.get(kind, ()):
                     yield skill, {}
 
-    def _action(self, move: SkillCall, surcharge: float) -> Action[Label]:
+    def _action(self, call: SkillCall, surcharge: float) -> Action[Label]:
         self._effort.spend(_EFFORT_OF_AN_ACTION)
-        problem, operator = self._problem, self._catalogue.operator(move.skill)
-        price = self._catalogue.price(move.skill) * (1 - problem.discounts.get(move.skill, 0))
+        problem, operator = self._problem, self._catalogue.operator(call.skill)
+        price = self._catalogue.price(call.skill) * (1 - problem.discounts.get(call.skill, 0))
         filled = [wanted for port in operator.outputs for wanted in problem.fills(port.kind)]
         needs: list[Hashable] = [port.kind for port in operator.inputs]
-        needs += [*map(Ran, operator.prerequisites), *(atom.bound(move.bindings) for atom in operator.requires)]
-        adds: list[Hashable] = [Ran(move.skill), *filled, *(atom.bound(move.bindings) for atom in operator.adds)]
+        needs += [*map(Ran, operator.prerequisites), *(atom.bound(call.bindings) for atom in operator.requires)]
+        adds: list[Hashable] = [Ran(call.skill), *filled, *(atom.bound(call.bindings) for atom in operator.adds)]
         adds += [Delivered(kind) for kind in problem.goal_kinds if kind in filled]
-        adds += [RequestedRan()] * move.answers
-        removes = [atom.bound(move.bindings) for atom in operator.removes]
-        return Action(move, max(price, LEAST_PRICE) + surcharge, needs, adds, removes)
+        adds += [RequestedRan()] * call.answers
+        removes = [atom.bound(call.bindings) for atom in operator.removes]
+        return Action(call, max(price, LEAST_PRICE) + surcharge, needs, adds, removes)
 
 
 def _facts_of(partial: PartialPlan, problem: PlanningProblem) -> Mapping[Hashable, None]:

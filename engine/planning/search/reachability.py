@@ -1,4 +1,4 @@
-"""Which skills could ever run, going forward from what is at hand. It ignores state, so it may say too many."""
+"""Forward reachability: which skills could ever run from what is at hand. It ignores state, so it overestimates."""
 
 from collections.abc import Collection, Iterable
 
@@ -7,7 +7,7 @@ from ..terms import Kind
 
 
 class Reachability:
-    """Grows in rounds, so that the skills nearest to what is at hand come first."""
+    """The set of reachable skills. It grows in rounds, so that those nearest to what is at hand come first."""
 
     def __init__(self, catalogue: Catalogue, fillable: Iterable[Kind], ran: Iterable[str]) -> None:
         self._catalogue = catalogue
@@ -23,7 +23,7 @@ class Reachability:
         return skill in self._skills or skill not in self._catalogue.need_counts
 
     def lacking(self, skill: str) -> int:
-        """How many of its inputs and prerequisites cannot be had."""
+        """How many of a skill's inputs and prerequisites cannot be had."""
         return 0 if skill in self else self._catalogue.need_counts[skill] - self._met.get(skill, 0)
 
     @property
@@ -31,7 +31,7 @@ class Reachability:
         return not self._next
 
     def grow(self, goals: Collection[Collection[Kind]] | None = None, at_least: int = 0) -> None:
-        """To the end, or until it has some skills to choose from and gives one kind of each goal."""
+        """Adds skills until no more can run, or until it has `at_least` so many and gives one kind of each goal."""
         while self._next:
             if goals and len(self._skills) >= at_least and not any(map(self.given.isdisjoint, goals)):
                 return

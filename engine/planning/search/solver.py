@@ -1,4 +1,4 @@
-"""Finds the moves that take a draft to an aim, with no two skills in conflict."""
+"""Finds the skill calls that take a partial plan to a subgoal, with no two skills in conflict."""
 
 import functools
 import heapq
@@ -14,7 +14,7 @@ from .best_first import Action, Effort, Search
 from .grounding import Delivered, Grounding, Label, SkillCall, Subgoal
 from .reachability import Reachability
 
-# The first look takes in about this many skills. It widens only if they hold no plan.
+# The first pass takes in about this many skills. It widens only if they hold no plan.
 _FIRST_PASS_SKILLS = 200
 _DIAGNOSIS_ACTIONS = 60
 
@@ -22,7 +22,7 @@ Refusal = Callable[[str], Gap | None]
 
 
 class Solver:
-    """`banned` gives the reason against each skill that this request may not use."""
+    """Runs the searches of one request. `banned` gives the reason against each skill that it may not use."""
 
     def __init__(self, problem: PlanningProblem, banned: Mapping[str, Gap]) -> None:
         self.problem, self.catalogue, self.banned = problem, problem.catalogue, dict(banned)
@@ -30,11 +30,11 @@ class Solver:
         self._polish = self.catalogue.rules.number("polish_effort")
 
     def solve(self, partial: PartialPlan, subgoal: Subgoal, reserved: Iterable[str] = ()) -> list[Label]:
-        """`reserved` are skills that the plan will have later. Raises NoPlan."""
+        """A cheap way to the subgoal that suits `reserved`, the skills that the plan will have later. Raises NoPlan."""
         refusal, clashes = self._refusal([*partial.ran, *reserved]), list[Gap]()
         for grounding in self._widening(partial, subgoal, refusal):
-            if (moves := self._without_conflicts(grounding, subgoal, clashes)) is not None:
-                return moves
+            if (labels := self._without_conflicts(grounding, subgoal, clashes)) is not None:
+                return labels
         raise NoPlan(*(list(dict.fromkeys(clashes))[:3] or self._diagnose(partial, subgoal, refusal)))
 
     def solve_within(
@@ -60,7 +60,7 @@ class Solver:
         return lambda skill: gaps.conflict(skill, rivals[skill]) if skill in rivals else self.ban_reason(skill)
 
     def _widening(self, partial: PartialPlan, subgoal: Subgoal, refusal: Refusal) -> Iterator[Grounding]:
-        """Ever larger parts of the library. The last holds every skill that could help."""
+        """Grounds ever larger parts of the library. The last holds every skill that could help."""
         ground = functools.partial(Grounding, self.problem, partial, subgoal, refusal, self.effort)
         if subgoal.skill and self._is_ready(subgoal.skill, partial):
             yield ground({subgoal.skill})
@@ -82,7 +82,7 @@ class Solver:
         return is_fed and not operator.requires and all(each in partial.ran for each in operator.prerequisites)
 
     def _without_conflicts(self, grounding: Grounding, subgoal: Subgoal, clashes: list[Gap]) -> list[Label] | None:
-        """Plans as if there were no conflicts. Where the plan has one, it tries again without either skill."""
+        """Searches for a plan free of conflicts: where the best has one, it retries without each of the two skills."""
         order, tried = count(), set[frozenset[str]]()
         waiting: list[tuple[float, int, frozenset[str], list[Action[Label]]]] = []
 
@@ -115,7 +115,7 @@ class Solver:
         return gaps.GapFinder(self.problem, grounding, reach, partial).gaps(subgoal.goal)
 
     def _reach(self, partial: PartialPlan, subgoal: Subgoal) -> Reachability:
-        """A skill that was asked for counts as run, with its prerequisites, since their inputs may be assumed."""
+        """Sets up reachability. A requested skill and its prerequisites count as run, as inputs may be assumed."""
         implied = self.problem.implied_kinds if subgoal.assumable else []
         asked = self.catalogue.with_prerequisites([subgoal.skill]) if subgoal.skill else []
         return Reachability(self.catalogue, [*partial.fillable, *implied], [*partial.ran, *asked])

@@ -1,4 +1,4 @@
-"""Which of the values that would do is the one that a step means."""
+"""Chooses, of the values that would fit an input, the one that a step means."""
 
 from collections.abc import Collection, Mapping
 
@@ -51,7 +51,7 @@ def by_preference(
 
 
 def in_order_made(partial: PartialPlan, wires: Mapping[Port, Value]) -> dict[Port, Value]:
-    """Slots of one kind take the newest results, but the first of them takes the earliest of those."""
+    """Reorders the results wired to slots of one kind, so that the first slot takes the earliest of them."""
     ordered = dict(wires)
     for kind in {port.kind for port in wires}:
         ports = [port for port, value in wires.items() if port.kind == kind and value.root.node]

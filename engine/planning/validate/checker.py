@@ -32,7 +32,7 @@ def check_plan(planner: Planner, plan: WrittenPlan) -> Plan:
 
 
 class PlanChecker:
-    """Raises NoPlan where the steps are not a plan at all. Other faults are in `missing`."""
+    """Simulates a written plan and lists its faults in `missing`. Raises NoPlan where it is not a plan at all."""
 
     def __init__(self, solver: Solver, steps: Sequence[WrittenStep]) -> None:
         self._solver, self._problem, self._catalogue = solver, solver.problem, solver.catalogue
@@ -122,7 +122,7 @@ class PlanChecker:
         return gaps.no_type(self._catalogue, want, user)
 
     def _bindings(self, step: WrittenStep, operator: Operator) -> Bindings:
-        """Those that the step leaves out are filled in, by values under which it can run if there are any."""
+        """A step's bindings, with those that it leaves out filled in: by values under which it can run, if any."""
         for name in sorted(step.bindings.keys() - operator.parameters):
             self.missing.append(Gap("parameter", f"{operator.id} has no parameter `{name}`", (operator.id,)))
         for value in step.bindings.values():
@@ -158,7 +158,7 @@ class PlanChecker:
                     later.subject = node
 
     def _checks(self, later: Node, node: Node, *, is_claimed: bool) -> bool:
-        """A plan's word settles it only where no data shows which step a validator checks."""
+        """Whether a later step validates this one. The plan's claim counts only where no data shows it."""
         is_declared = later.skill in self._catalogue.validators(node.skill)
         if not (is_declared or later.skill in self._catalogue.rules.table("checks_type")):
             return False

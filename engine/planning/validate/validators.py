@@ -19,7 +19,7 @@ def is_declarative(check: str) -> bool:
 
 
 def failed_checks(catalogue: Catalogue, nodes: Sequence[Node]) -> Iterator[Gap]:
-    """`contains_action:NAME` asks for an action in the plan, and `arg_in_plan:PARAMETER` for one with that value."""
+    """The declarative checks that fail: `contains_action:NAME` wants that action, `arg_in_plan:PARAMETER` its value."""
     actions = [
         [substitute(word, node.bindings).lower() for word in words] for node in nodes for words in node.operator.actions
     ]
@@ -65,7 +65,7 @@ class ValidatorInserter:
         return partial
 
     def _validators(self, node: Node) -> Iterator[list[str]]:
-        """Lists of which one validator each is wanted."""
+        """The validators to put after a step, as lists of alternatives: one is wanted from each."""
         catalogue = self._catalogue
         for declared in catalogue.validators(node.skill):
             if declared in catalogue.skills:
@@ -97,7 +97,7 @@ class ValidatorInserter:
         return grouped((str(type_), str(validator)) for validator, types in table.items() for (type_,) in types)
 
     def _with(self, validator: str, node: Node, partial: PartialPlan, skills: list[str]) -> PartialPlan | None:
-        """A validator may bring adapters and its own prerequisites, but must leave the state as later steps need it."""
+        """The plan plus a validator, its adapters and prerequisites; None if they cannot run or remove state."""
         catalogue, trial = self._catalogue, partial.copy()
         operator = catalogue.operator(validator)
         bindings = {name: value for name, value in node.bindings.items() if name in operator.parameters}
@@ -120,6 +120,6 @@ def _may_check(later: Node, node: Node) -> bool:
 
 
 def reads(reader: Node, node: Node) -> bool:
-    """Directly, or through adapters."""
+    """Whether a step takes another's output, directly or through adapters."""
     sources = (value.node for value in reader.wires.values() if value.node)
     return any(each is node or (each.role == "adapter" and reads(each, node)) for each in sources)

@@ -18,7 +18,7 @@ _MOST_MEBIBYTES = 16
 
 
 class WrittenStep(NamedTuple):
-    """With no `after`, any earlier step may feed it. `sources` gives a slot's step, if any, and the value's name."""
+    """A step as written. With no `after`, any earlier one may feed it. `sources` gives a slot's step and value name."""
 
     skill: str
     after: tuple[int, ...] | None
@@ -37,7 +37,7 @@ class WrittenPlan(NamedTuple):
 
 
 def load_plan(file: str | os.PathLike[str]) -> Any:
-    """The JSON in a file, or for `-` on standard input."""
+    """Parses the JSON in a file, or for `-` on standard input."""
     path = Path(file)
     name = "the input" if str(path) == "-" else str(path)
     try:
@@ -51,7 +51,7 @@ def load_plan(file: str | os.PathLike[str]) -> Any:
 
 
 def read_plan(plan: object, more: Request | None = None) -> WrittenPlan:
-    """`more` adds to what the plan says is at hand and wanted."""
+    """Validates a plan in any accepted form. `more` adds to what it says is at hand and wanted."""
     data = asdict(plan) if isinstance(plan, Plan) else {"steps": plan} if _is_list(plan) else plan
     if isinstance(data, Mapping) and "steps" not in data:
         data = data.get("plan")  # as a repair gives it

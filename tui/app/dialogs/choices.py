@@ -16,7 +16,7 @@ from .dialog import Dialog
 
 
 class PickDialog(Dialog[str]):
-    """One of the choices that `matching` gives for what is typed."""
+    """Asks for one of the choices that `matching` gives for what is typed."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("up", "step(-1)"), Binding("down", "step(1)")]
 

@@ -14,7 +14,7 @@ Answer = TypeVar("Answer")
 
 
 class Dialog(ModalScreen[Answer | None]):
-    """Escape, or a click outside it, closes it with no answer."""
+    """A modal frame that gives an answer. Escape, or a click outside it, closes it with none."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", "Close")]
 

@@ -30,7 +30,7 @@ class ChangeDialog(Dialog[None]):
         self._is_applying = False
 
     def dry_run(self) -> Change | None:
-        """None while the form is not filled in."""
+        """The change to preview, or None while the form is not filled in."""
         raise NotImplementedError
 
     def change(self, reason: str) -> Change:
@@ -135,7 +135,7 @@ class EdgeDialog(ChangeDialog):
 
 
 class RollbackDialog(ChangeDialog):
-    """Of one entry or, with `whole_task`, of every edit in its task."""
+    """Rolls back one entry or, with `whole_task`, every edit in its task."""
 
     def __init__(self, state: State, entry: LogEntry, *, whole_task: bool) -> None:
         super().__init__(state, f"Roll back the task {entry.task}" if whole_task else f"Roll back entry {entry.number}")

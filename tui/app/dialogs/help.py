@@ -16,7 +16,7 @@ Section = tuple[str, str, Sequence[BindingType]]
 
 
 class HelpDialog(Dialog[None]):
-    """Each section is a title, a sentence or two, and bindings. Those with a tooltip are listed."""
+    """Shows help in sections: a title, a sentence or two, and the bindings that have a tooltip."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q", "close")]
 

@@ -33,6 +33,6 @@ class ProofDialog(Dialog[None]):
         yield self._step
 
     def on_tree_node_highlighted(self, event: Tree.NodeHighlighted[Step]) -> None:
-        """The line under the cursor in full, since a deep one runs off the edge."""
+        """Shows the line under the cursor in full, since a deep one runs off the edge."""
         if event.node.data:
             self._step.show([step_label(event.node.data)])

@@ -13,7 +13,7 @@ Direction = Literal["in", "out"]
 
 
 class Adjacency:
-    """A symmetric edge leads out of both its ends."""
+    """Adjacency lists of edges. A symmetric edge leads out of both its ends."""
 
     def __init__(self, edges: Iterable[ShownEdge] = (), cyclic: Iterable[tuple[str, str]] = ()) -> None:
         self.cyclic = frozenset(cyclic)

@@ -22,7 +22,7 @@ TYPE_STYLES = {
 
 @dataclass(frozen=True)
 class Hotspot:
-    """`column` counts steps from the focus, and is negative on its left. `opens` is a group that was cut short."""
+    """A place for the cursor. `column` counts steps from the focus, negative on its left; `opens` is a cut group."""
 
     x: int
     y: int
@@ -34,7 +34,7 @@ class Hotspot:
 
 
 class Canvas:
-    """x is 0 in the middle of the focus. Pieces never overlap."""
+    """A grid of text pieces that never overlap. x is 0 in the middle of the focus."""
 
     def __init__(self) -> None:
         self.spots: list[Hotspot] = []
@@ -47,7 +47,7 @@ class Canvas:
         self.height = max(self.height, y + 1)
 
     def row(self, y: int, origin: int, marked: dict[Hotspot, str]) -> Text:
-        """`origin` is the screen column of x = 0, and `marked` gives spots a style of their own."""
+        """Renders one row. `origin` is the screen column of x = 0, and `marked` gives spots a style of their own."""
         restyled = {spot.x: style for spot, style in marked.items() if spot.y == y}
         row, position = Text(), -origin
         for x, text, style in sorted(self._rows.get(y, ())):
@@ -58,7 +58,7 @@ class Canvas:
 
 
 def shortened(name: str, most: int) -> str:
-    """Cut in the middle, since ids that share a start differ at the end."""
+    """Shortens a name in the middle, since ids that share a start differ at the end."""
     name = printable(name)
     if cell_len(name) <= most:
         return name

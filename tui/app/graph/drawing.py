@@ -54,7 +54,7 @@ def draw_neighbourhood(focus: str, bands: Sequence[Band], width: int) -> Canvas:
 
 
 def draw_path(start: str, chain: Sequence[ShownEdge]) -> Canvas:
-    """From top to bottom, with each arrow pointing as its edge does."""
+    """Draws a path from top to bottom, with each arrow pointing as its edge does."""
     canvas, skill = Canvas(), start
     for step, edge in enumerate([None, *chain]):
         if edge:
@@ -123,7 +123,7 @@ class _Side:
         self._draw(self._branches, 0, y, hangs)
 
     def _draw(self, branches: list[Branch], level: int, y: int, hangs: bool = False) -> None:
-        """The trunk `hangs` from above, or else is joined from the side."""
+        """Draws branches and all below them. The trunk `hangs` from above, or else is joined from the side."""
         start = self._starts[level]
         for number, branch in enumerate(branches, 1):
             is_last, rows = number == len(branches), rows_of(branch.branches) or 1

@@ -125,7 +125,7 @@ class Explorer(GraphView):
         return Links(self._state.snapshot.adjacency, self._state.mentions, self.types)
 
     def _start_score(self, skill: str) -> tuple[int, int]:
-        """A good place to start has something on both sides."""
+        """Rates a skill as the first focus: a good one has edges on both sides."""
         adjacencies = (self._state.snapshot.adjacency, self._state.mentions)
         typed, named = (
             min(len(each.at(skill, "in")) + 1, 5) * min(len(each.at(skill, "out")) + 1, 5) for each in adjacencies
@@ -159,6 +159,6 @@ def _remark(canvas: Canvas, text: str) -> None:
 
 
 def _nearest(canvas: Canvas, old: Hotspot) -> Hotspot | None:
-    """The same skill in the same column, or else whatever has taken its place."""
+    """The new place for the cursor: the same skill in the same column, or else whatever has taken its place."""
     column = (spot for spot in canvas.spots if spot.column == old.column)
     return min(column, key=lambda spot: (not old.skill or spot.skill != old.skill, abs(spot.y - old.y)), default=None)

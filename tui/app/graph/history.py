@@ -23,7 +23,7 @@ class NavigationHistory:
         return self._behind[-1] if self._behind else ""
 
     def visit(self, skill: str, *, preview: bool = False) -> None:
-        """One `preview` takes the place of another, so that scrolling through the list leaves one crumb."""
+        """Records a visit. One `preview` replaces another, so that scrolling through the list leaves one entry."""
         if skill != self.current:
             if preview and self._is_preview:
                 self._behind.pop()

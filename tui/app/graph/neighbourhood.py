@@ -55,7 +55,7 @@ Band = tuple[Tree, Tree]
 
 
 def neighbourhood(links: Links, focus: str, depth: int, opened: Collection[Group], rows: int) -> list[Band]:
-    """Needs, then peers and conflicts, then mentions. A group that is `opened` is drawn whole."""
+    """The bands around a skill: needs, peers and conflicts, then mentions. An `opened` group is drawn whole."""
 
     def bands(caps: tuple[int, int], whole: Collection[Group]) -> list[Band]:
         return [
@@ -76,7 +76,7 @@ def _height(bands: list[Band]) -> int:
 
 
 def _tree(links: Links, focus: str, side: Side, depth: int, caps: tuple[int, int], whole: Collection[Group]) -> Tree:
-    """Breadth first, and a skill's own edges are drawn only once, so that a cycle ends where it closes."""
+    """Builds one side, breadth first. A skill's edges are drawn only once, so that a cycle ends where it closes."""
     # A peer's peer says little about the focus, and mentions of mentions soon crowd out the edges.
     depth = 1 if side.types[0] in SYMMETRIC_TYPES else depth - (MENTIONS in side.types)
     tree, seen = Tree(side.title, []), {focus}

@@ -32,7 +32,7 @@ class GraphView(LineView):
         self._origin = 0
 
     def show(self, canvas: Canvas, cursor: Hotspot | None = None) -> None:
-        """The focus is in the middle, unless one side needs the room."""
+        """Shows a canvas with its focus in the middle, unless one side needs the room."""
         self.canvas, self._hovered, width = canvas, None, self.room
         self._origin = max(min(width // 2, width - canvas.right), -canvas.left)
         self.virtual_size = Size(self._origin + canvas.right, canvas.height)

@@ -26,7 +26,7 @@ class Rule(NamedTuple):
 
 
 class FindingActions(View):
-    """What can be done with the finding under the cursor, here and in the workbench."""
+    """What can be done with the finding under the cursor, here and in the rule editor."""
 
     @property
     def finding(self) -> Finding | None:
@@ -128,7 +128,7 @@ class FindingsView(FindingActions):
 
 
 def finding_row(finding: Finding, indent: str = "") -> Text:
-    """A message about a file often leaves the file out, so its skill or path comes first."""
+    """One line for a finding, led by its skill or path, since a message about a file often leaves that out."""
     subject = finding.skills[0] if finding.skills else finding.path or ""
     named = "" if subject in finding.message else f"{subject}: "
     return line(indent, (named, "cyan"), finding.message[:400])

@@ -135,7 +135,7 @@ class QueryView(View):
             self._add_rows()
 
     def _add_rows(self) -> None:
-        """A DataTable measures every row that it is given, so it gets them as they are needed."""
+        """Adds the next rows to the table. A DataTable measures every row, so it gets them only as they are needed."""
         if self._table and self._grid.columns:
             start = self._grid.row_count
             self._grid.add_rows([map(self._cell, row) for row in self._table.rows[start : start + _ROWS_AT_A_TIME]])

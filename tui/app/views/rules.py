@@ -1,4 +1,4 @@
-"""The workbench: an invariant in an editor, and its violations as you type."""
+"""The rule editor, or workbench: an invariant, and its violations as you type."""
 
 import asyncio
 from collections.abc import Callable
@@ -153,7 +153,7 @@ class RulesView(FindingActions):
         self._show_problem("\n".join(check.warnings), is_error=False)
 
     def _show_problem(self, problem: str, *, is_error: bool) -> None:
-        """The last violations stay, dimmed, so that the view does not jump while a word is half typed."""
+        """Shows an error or warnings. The last violations stay, dimmed, so that the view does not jump mid-word."""
         self._rows.set_class(is_error, "-stale")
         self._faults.display = bool(problem)
         self._faults.show(paragraph(problem, "red" if is_error else "yellow"))

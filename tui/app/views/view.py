@@ -1,4 +1,4 @@
-"""What every view is."""
+"""The base class of the views."""
 
 from typing import ClassVar
 
@@ -10,7 +10,7 @@ from ..state import State
 
 
 class ShowSkill(Message):
-    """Post it to open a skill in the graph."""
+    """A request to open a skill in the graph."""
 
     def __init__(self, skill: str) -> None:
         super().__init__()
@@ -18,7 +18,7 @@ class ShowSkill(Message):
 
 
 class View(Vertical):
-    """It is mounted when it is first shown. Bindings that have a tooltip appear in the help and the palette."""
+    """One tab of the app, mounted when first shown. Bindings with a tooltip appear in the help and the palette."""
 
     TITLE: ClassVar[str]
     ABOUT: ClassVar[str]
@@ -28,7 +28,7 @@ class View(Vertical):
         self.state = state
 
     def update(self) -> None:
-        """Runs each time that the view is shown, and each time that the state changes while it is."""
+        """Redraws from the state. It runs whenever the view is shown, and whenever the state changes while it is."""
 
     def enter(self) -> None:
         """Takes the keyboard, before the next key is routed."""

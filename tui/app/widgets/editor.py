@@ -19,7 +19,7 @@ _INDENT = "    "
 
 
 class Editor(Container):
-    """As a `prompt` it takes commands too, and Enter runs what is complete."""
+    """A text area with a completion menu. As a `prompt` it takes commands too, and Enter runs what is complete."""
 
     def __init__(self, vocabulary: Callable[[], Vocabulary], text: str = "", *, prompt: bool = False) -> None:
         super().__init__()
@@ -65,7 +65,7 @@ class RuleArea(TextArea):
         pass
 
     class Recalled(Message):
-        """Up on the first line, or down on the last."""
+        """A request for an earlier or later statement: up on the first line, or down on the last."""
 
         def __init__(self, steps: int) -> None:
             super().__init__()

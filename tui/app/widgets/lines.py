@@ -138,7 +138,7 @@ class Rows(LineView, Generic[Item]):
         return text
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """Nothing scrolls sideways here, so left and right are the view's to use."""
+        """Disables sideways scrolling, so that left and right are the view's to use."""
         return action not in ("scroll_left", "scroll_right")
 
     def action_step(self, steps: int) -> None:

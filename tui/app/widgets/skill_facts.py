@@ -39,7 +39,7 @@ def facts_lines(
 
 
 def contract_lines(contract: Contract, width: int) -> Iterator[Text]:
-    """Preconditions lead to the operation, that to artifacts or to failure, and artifacts to validators."""
+    """Draws a contract as a flow: preconditions, operation, then failure or artifacts, and their validators."""
 
     def texts(*keys: str, prefix: str = "") -> list[str] | None:
         given = [entries for key in keys if (entries := getattr(contract, key)) is not None]

@@ -32,7 +32,7 @@ class SkillList(Vertical):
     ]
 
     class Picked(Message):
-        """It is a `preview` while the cursor only passes over the skill."""
+        """The user picked a skill. It is a `preview` while the cursor only passes over it."""
 
         def __init__(self, skill: str, *, preview: bool) -> None:
             super().__init__()
@@ -140,7 +140,7 @@ class SkillList(Vertical):
 
 
 def matching_skills(skills: Mapping[str, Skill], text: str) -> list[str]:
-    """Those with every word in their id, the closest first, and then those with the words in their description."""
+    """The skills with every word in their id, the closest first, and then those with the words in their description."""
     words = text.lower().split()
     found = [(id_, f"{id_} {skill.description or ''}".lower()) for id_, skill in skills.items()]
     for word in words:

@@ -49,7 +49,7 @@ class SkillText(TextPane):
 
 
 def markdown_lines(text: str, width: int, is_dark: bool) -> list[Text]:
-    """HTML stays text, and a link shows its address and leads nowhere."""
+    """Renders Markdown safely: HTML stays text, and a link shows its address and leads nowhere."""
     from markdown_it import MarkdownIt
     from rich.markdown import Markdown
 

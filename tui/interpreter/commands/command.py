@@ -1,4 +1,4 @@
-"""What a command is. Its usage line is also how its arguments are read and completed."""
+"""The definition of a REPL command. Its usage line is also how its arguments are read and completed."""
 
 import re
 import shlex
@@ -52,7 +52,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Command:
-    """`action` gets the context, and by keyword what was given: SKILL as `skill`, --dry-run as `dry_run`.
+    """A command. `action` gets the context, and what was given by keyword: SKILL as `skill`, --dry-run as `dry_run`.
 
     An N is a whole number. Dots take all words up to the next option: `TEXT...` as one text, and others as a list.
     `completes` is by placeholder. A `verbatim` command gets the rest of its line untouched.

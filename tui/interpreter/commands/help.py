@@ -1,4 +1,4 @@
-"""`help`."""
+"""The `help` command, built from the other commands' usage lines."""
 
 from collections.abc import Iterator, Mapping, Sequence
 

@@ -14,7 +14,7 @@ _OPTION = re.compile(r'"[^"]*"|(?<!\S)(--[a-z-]+)(?:=|\s+|$)')
 
 
 def plan_for(library: Library, typed: str) -> Plan:
-    """The task, then options that may repeat. Each takes the words up to the next, so quotes are seldom needed."""
+    """Plans from a typed line: the task, then options that may repeat, each taking the words up to the next."""
     marks = [found for found in _OPTION.finditer(typed) if found[1]]
     ends = [*(mark.start() for mark in marks), len(typed)]
     given: dict[str, list[str]] = {option: [] for option in _OPTIONS}
