@@ -18,34 +18,34 @@ _CLOSING_SECONDS = 1.0
 
 
 class Job(Generic[Result]):
-    """A job in the `background` gives way to any other, and starts again afterwards."""
+    """Work with its progress. One in the `background` gives way to any other, and starts again afterwards."""
 
     def __init__(self, title: str, work: Callable[[], Result], *, background: bool = False) -> None:
         self.title, self.work, self.background = title, work, background
         self.future: Future[Result] = Future()
-        self.future.set_running_or_notify_cancel()  # only the lane settles it
+        self.future.set_running_or_notify_cancel()  # only the queue settles it
         self.progress: tuple[str, int, int | None] = (title, 0, None)
         self.started = time.monotonic()
-        self.is_cancelled = self.gives_way = False
+        self.is_cancelled = self.is_preempted = False
 
     @property
     def must_stop(self) -> bool:
-        return self.is_cancelled or self.gives_way
+        return self.is_cancelled or self.is_preempted
 
 
 _job_of_thread: ContextVar[Job[Any] | None] = ContextVar("job", default=None)
 
 
 def report_progress(task: str, done: int, total: int | None) -> None:
-    """Open a library with this as its `progress`. It also stops work that is no question, such as embedding."""
+    """The `progress` to open a library with. It updates the job, and can stop work such as embedding."""
     if job := _job_of_thread.get():
         job.progress = (job.title, 0, None) if done == total else (task, done, total)
         if done and done != total and job.must_stop:
             raise Cancelled
 
 
-class Lane:
-    """`interrupt` stops the question in progress. The thread is a daemon, so that leaving never waits for long."""
+class JobQueue:
+    """Runs jobs on one daemon thread, so that leaving never waits long. `interrupt` stops the question in progress."""
 
     def __init__(self, interrupt: Callable[[], None]) -> None:
         self.running: Job[Any] | None = None
@@ -59,13 +59,13 @@ class Lane:
     def submit(self, job: Job[Result]) -> Job[Result]:
         with self._changing:
             self._waiting.put((job.background, next(self._order), job))
-            if (running := self.running) and running.background and not job.background and not running.gives_way:
-                running.gives_way = True
+            if (running := self.running) and running.background and not job.background and not running.is_preempted:
+                running.is_preempted = True
                 self._stop(running)
         return job
 
     def cancel(self, job: Job[Any]) -> None:
-        """A job that ends before it notices still gives its result: an edit is never cut in half."""
+        """Stops a job. One that ends before it notices still gives its result: an edit is never cut in half."""
         if not (job.is_cancelled or job.future.done()):
             job.is_cancelled = True
             self._stop(job)
@@ -94,8 +94,8 @@ class Lane:
             try:
                 job.future.set_result(self._run(job))
             except Exception as fault:
-                if isinstance(fault, Cancelled) and job.gives_way and not job.is_cancelled:
-                    job.gives_way = False
+                if isinstance(fault, Cancelled) and job.is_preempted and not job.is_cancelled:
+                    job.is_preempted = False
                     self.submit(job)
                 else:
                     job.future.set_exception(fault)

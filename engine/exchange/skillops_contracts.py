@@ -1,4 +1,4 @@
-"""Between SkillOps' contracts and ours.
+"""Converts between SkillOps' contracts and ours.
 
 Its precondition is a dict. A key that the operation uses is a parameter, and its value the default. Any other pair,
 and each pair of the artifact, is the state `key(value)`.
@@ -11,18 +11,17 @@ from typing import Any
 
 from skilllog.dsl import BadInput
 
-from ..repository import ANY_FORMAT, Contract
+from ..repository import ANY_FORMAT
 
 Record = dict[str, Any]
 
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _STATE = re.compile(r"([^()]+)\((.*)\)", re.DOTALL)
-_LISTS = ("params", "requires", "adds", "removes", "validators", "failure_modes")
 _SHAPES = {dict: "an object", list: "a list", str: "text", bool: "true or false"}
 
 
 def checked_record(item: Any) -> Record:
-    """The skill with every key, in SkillOps' order."""
+    """Validates a skill, and gives it with every key, in SkillOps' order."""
     if not isinstance(item, dict) or not isinstance(item.get("skill_id"), str) or not item["skill_id"].strip():
         raise BadInput("each skill must be an object whose `skill_id` is text")
 
@@ -95,30 +94,15 @@ def as_contract(record: Record, made: Container[tuple[str, str]]) -> tuple[dict[
         "failure_modes": theirs["failure_modes"],
     }
     if native := record["metadata"].get("skilllog"):
-        return {**(native.get("contract") or {}), **{k: v for k, v in shared.items() if v}}, native.get(
-            "defaults"
-        ) or {}
+        stated = {key: value for key, value in shared.items() if value}
+        return {**(native.get("contract") or {}), **stated}, native.get("defaults") or {}
     ours = {"goal": shared["goal"], "inputs": {}, "outputs": {}, "params": list(dict.fromkeys([*defaults, *named]))}
     ours |= {"requires": state(required), "adds": state(theirs["artifact"])} | shared
     return {key: value for key, value in ours.items() if value or key in ("inputs", "outputs", "validators")}, defaults
 
 
-def contract_data(contract: Contract | None) -> dict[str, Any]:
-    """As it would be written in contract.yaml."""
-    if contract is None:
-        return {}
-    data: dict[str, Any] = {"goal": contract.goal} if contract.goal else {}
-    for key, slots in (("inputs", contract.inputs), ("outputs", contract.outputs)):
-        if slots is not None:
-            data[key] = {slot.name: f"{slot.type}/{slot.format}".removesuffix(f"/{ANY_FORMAT}") for slot in slots}
-    if contract.operation is not None:
-        data["operation"] = [list(step.words) for step in contract.operation]
-    lists = ((key, getattr(contract, key)) for key in _LISTS)
-    return data | {key: [entry.text for entry in entries] for key, entries in lists if entries is not None}
-
-
 def as_record_contract(contract: Mapping[str, Any], defaults: Mapping[str, str]) -> dict[str, Any]:
-    """A type becomes a key and its format the value, so that SkillOps sees which skill feeds which."""
+    """Our contract in SkillOps' form. A type becomes a key and its format the value, so it sees what feeds what."""
 
     def pairs(slots: str, state: str) -> dict[str, Any]:
         kinds = (kind.partition("/") for kind in contract.get(slots, {}).values())
@@ -142,12 +126,12 @@ def as_record_contract(contract: Mapping[str, Any], defaults: Mapping[str, str])
 
 
 def _text(value: Any) -> str:
-    """Never empty, and with braces only round a placeholder."""
+    """A value as text that is never empty, and has braces only round a placeholder."""
     if isinstance(value, str) and value.strip():
         return value.strip()
     return json.dumps(value, sort_keys=True, ensure_ascii=False).replace("{", "[").replace("}", "]")
 
 
 def _plain(text: str) -> str:
-    """Brackets and commas would make other state of it."""
+    """Removes brackets and commas, which would change the state that the text is part of."""
     return " ".join(re.sub(r"[(),]", " ", text).split()) or "_"

@@ -12,7 +12,6 @@ from ..repository import Skill, bundled_files, content_of, distinguishing_words,
 from .inputs import Stated
 
 _RUN = 3
-_LEAST_LIKENESS = 0.6
 # Every pair of a small family is compared. In a large one each skill meets only a few others, so that the work stays
 # linear; repeated merging then shrinks the family until it is small.
 _SMALL_FAMILY = 24
@@ -22,12 +21,12 @@ _WORD = re.compile(r"\w+")
 _CLIENT_FOLDER = re.compile(r"(?:.*/)?\.[^/.][^/]*(?=/)")
 
 
-class Copies:
-    def __init__(self, graph: SkillGraph) -> None:
+class CloneDetector:
+    def __init__(self, graph: SkillGraph, floor: float) -> None:
         self._graph = graph
         self._pairs: list[tuple[Skill, Skill, float]] = []
         self._agreement: dict[str, float] = {}
-        for family in _families(list(graph.skills.values())):
+        for family in _families(list(graph.skills.values()), floor):
             self._compare(family)
 
     def resemblances(self) -> Stated:
@@ -73,7 +72,7 @@ class Copies:
 
 
 def _pairs(family: list[Skill], agreements: list[float]) -> Iterator[tuple[int, int]]:
-    """Places in a sorted family. Among many with one description, each also meets the most typical versions."""
+    """The positions to compare in a sorted family: neighbours and, where many share a description, typical ones."""
 
     def oddness(place: int) -> tuple[float, int]:
         contract = family[place].contract
@@ -88,11 +87,11 @@ def _pairs(family: list[Skill], agreements: list[float]) -> Iterator[tuple[int, 
         yield from product(places, typical)
 
 
-def _families(skills: list[Skill]) -> Iterator[list[Skill]]:
+def _families(skills: list[Skill], floor: float) -> Iterator[list[Skill]]:
     """Groups joined by like bodies, or by the same steps in their contracts."""
     import igraph
 
-    alike = find_alike([skill.body for skill in skills], run=_RUN, least=_LEAST_LIKENESS)
+    alike = find_alike([skill.body for skill in skills], run=_RUN, least=floor)
     links = [(later, earlier) for later, earlier, _ in alike]
     first_with: dict[object, int] = {}
     for number, skill in enumerate(skills):

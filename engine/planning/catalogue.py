@@ -1,6 +1,6 @@
-"""The library as the planner sees it. Its indexes go from a type to skills, so they are linear in its size."""
+"""The library as planning operators, with indexes that go from a type to skills and so stay linear in size."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..workspace import Workspace
 from .rulebook import Rulebook
-from .terms import Atom, Kind, parse_atom, placeholders
+from .terms import Atom, Kind, grouped, parse_atom, placeholders
 
 # What the operators and the indexes are made from.
 STRUCTURE = frozenset(
@@ -48,7 +48,7 @@ class Catalogue:
         self._operators: dict[str, Operator] = {}
 
     def refreshed(self) -> "Catalogue":
-        """This one, unless the log has changed what it was made from."""
+        """An up-to-date catalogue: this one, unless the log has changed what it was made from."""
         return Catalogue(self.workspace, self.rules) if self.rules.refresh() & STRUCTURE else self
 
     def operator(self, skill: str) -> Operator:
@@ -59,11 +59,11 @@ class Catalogue:
     def price(self, skill: str) -> float:
         return max([LEAST_PRICE, *(float(row[0]) for row in self.rules.about("step_price", skill))])
 
-    def objections(self, skill: str) -> list[str]:
+    def unusable_reasons(self, skill: str) -> list[str]:
         return self.rules.texts("unusable", skill)
 
     def validators(self, skill: str) -> list[str]:
-        """Those of its contract that can fail. No skill validates itself."""
+        """The validators in a skill's contract that can fail. No skill validates itself."""
         return [each for each in self.rules.texts("real_validator", skill) if each != skill]
 
     def conflicts(self, skill: str) -> list[str]:
@@ -91,44 +91,48 @@ class Catalogue:
     @cached_property
     def feeds(self) -> Mapping[Kind, list[Kind]]:
         """For each kind that a skill gives, the kinds of input that it fills."""
-        found = defaultdict(list)
-        for type_, rows in self.rules.table("feeds").items():
-            for format_, other, wanted in rows:
-                found[Kind(str(type_), str(format_))].append(Kind(str(other), str(wanted)))
-        return dict(found)
+        rows = ((type_, *row) for type_, rows in self.rules.table("feeds").items() for row in rows)
+        return grouped((Kind(*map(str, row[:2])), Kind(*map(str, row[2:]))) for row in rows)
 
     @cached_property
     def fed_by(self) -> Mapping[Kind, list[Kind]]:
-        found = defaultdict(list)
-        for kind, wanted in self.feeds.items():
-            for each in wanted:
-                found[each].append(kind)
-        return dict(found)
+        return grouped((each, kind) for kind, wanted in self.feeds.items() for each in wanted)
 
     @cached_property
-    def givers(self) -> Mapping[Kind, list[str]]:
+    def producers(self) -> Mapping[Kind, list[str]]:
         return self._by_kind("produces_slot")
 
     @cached_property
-    def takers(self) -> Mapping[Kind, list[str]]:
+    def consumers(self) -> Mapping[Kind, list[str]]:
         return self._by_kind("requires_slot")
+
+    @cached_property
+    def products(self) -> Mapping[str, list[Kind]]:
+        return grouped((skill, kind) for kind, skills in self.producers.items() for skill in skills)
+
+    @cached_property
+    def dependents(self) -> Mapping[str, list[str]]:
+        return grouped((prerequisite, skill) for skill in self.skills for prerequisite in self.prerequisites(skill))
+
+    @cached_property
+    def need_counts(self) -> Counter[str]:
+        """How many kinds of input and prerequisites each skill waits for."""
+        return Counter(skill for skills in (*self.consumers.values(), *self.dependents.values()) for skill in skills)
+
+    @cached_property
+    def sources(self) -> list[str]:
+        """The skills that need nothing, and that give something or have dependents."""
+        return [skill for skill in {**self.products, **self.dependents} if not self.need_counts[skill]]
 
     @cached_property
     def formats(self) -> Mapping[str, list[Kind]]:
         """The kinds in which skills give each type."""
-        found = defaultdict(list)
-        for kind in self.givers:
-            found[kind.type].append(kind)
-        return dict(found)
+        return grouped((kind.type, kind) for kind in self.producers)
 
     @cached_property
     def adders(self) -> Mapping[str, list[tuple[str, Atom]]]:
         """By predicate, the skills that add such state."""
-        found = defaultdict(list)
-        for skill in self.skills:
-            for atom in self._atoms("adds", skill):
-                found[atom.predicate].append((skill, atom))
-        return dict(found)
+        return grouped((atom.predicate, (skill, atom)) for skill in self.skills for atom in self._atoms("adds", skill))
 
     @cached_property
     def constants(self) -> list[str]:
@@ -145,11 +149,8 @@ class Catalogue:
         return {atom for name in names for skill in self.rules.table(name) for atom in self._atoms(name, str(skill))}
 
     def _by_kind(self, relation: str) -> dict[Kind, list[str]]:
-        found = defaultdict(list)
-        for skill in self.skills:
-            for kind in dict.fromkeys(port.kind for port in self.ports(relation, skill)):
-                found[kind].append(skill)
-        return dict(found)
+        kinds = ((id_, dict.fromkeys(port.kind for port in self.ports(relation, id_))) for id_ in self.skills)
+        return grouped((kind, skill) for skill, own in kinds for kind in own)
 
     def _atoms(self, relation: str, skill: str) -> tuple[Atom, ...]:
         return tuple(parse_atom(str(text)) for (text,) in self.rules.table(relation).get(skill, ()))

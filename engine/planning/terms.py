@@ -1,15 +1,18 @@
 """The two things that a plan deals in: kinds of data, and facts about the world."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from skilllog.dsl import BadInput, did_you_mean
 
 from ..repository import ANY_FORMAT
 
 Bindings = Mapping[str, str]
+Key = TypeVar("Key")
+Item = TypeVar("Item")
 
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _CALL = re.compile(r"([^()]+)\((.*)\)", re.DOTALL)
@@ -41,7 +44,7 @@ class Atom(NamedTuple):
         return [name for arg in self.args for name in placeholders(arg)]
 
     def match(self, ground: "Atom", bindings: Bindings) -> dict[str, str] | None:
-        """The bindings, extended so that this atom equals the ground one."""
+        """Unifies this atom with a ground one. Gives the extended bindings, or None."""
         if self.predicate != ground.predicate or len(self.args) != len(ground.args):
             return None
         extended = dict(bindings)
@@ -67,13 +70,13 @@ def guess_name(name: str, known: Collection[str]) -> str | None:
 
 
 def guess_kind(kind: Kind, known: Collection[Kind]) -> str | None:
-    """For a type that is not known: it may be misspelt, or a format or a file's name in place of a type."""
+    """A hint for an unknown type, which may be misspelt, or a format or a file's name in place of a type."""
     meant = next((each for each in known if each.format == kind.type.rpartition(".")[2]), None)
     return f"did you mean `{meant}`?" if meant else guess_name(kind.type, dict.fromkeys(each.type for each in known))
 
 
 def split_call(written: str) -> tuple[str, list[str]]:
-    """The predicate and the arguments, as they were written."""
+    """Splits `on(a, b)` into its predicate and arguments, keeping their letter case."""
     call = _CALL.fullmatch(written.strip())
     if not call:
         return " ".join(written.split()), []
@@ -90,8 +93,15 @@ def placeholders(text: str) -> list[str]:
 
 
 def substitute(text: str, bindings: Bindings) -> str:
-    """A placeholder with no binding stays as it is."""
+    """Fills in the `{placeholders}` of a text. One with no binding stays as it is."""
     return _PLACEHOLDER.sub(lambda found: bindings.get(found[1].strip().lower(), found[0]), text)
+
+
+def grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
+    found = defaultdict(list)
+    for key, item in pairs:
+        found[key].append(item)
+    return dict(found)
 
 
 @lru_cache(maxsize=4096)

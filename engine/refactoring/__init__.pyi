@@ -1,20 +1,17 @@
 from .copying import copy_selection, copy_skill
-from .edits import Edit, FileChange, Rewrite, carry_out, changed_file
+from .edits import Rewrite, apply_rewrite
 from .fixing import plan_fixes
 from .impact import Impact, impact_of
-from .redirecting import Redirection
+from .references import ReferenceRewriter
 from .renaming import plan_rename
 from .selection import Selection, select
 
 __all__ = [
-    "Edit",
-    "FileChange",
     "Impact",
-    "Redirection",
+    "ReferenceRewriter",
     "Rewrite",
     "Selection",
-    "carry_out",
-    "changed_file",
+    "apply_rewrite",
     "copy_selection",
     "copy_skill",
     "impact_of",

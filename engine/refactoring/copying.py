@@ -14,7 +14,7 @@ from skilllog.dsl import BadInput
 from ..graph import SkillGraph
 from ..repository import SKIPPED_FOLDERS, Skill, assign_ids
 from .edits import is_inside, read_file
-from .redirecting import Redirection
+from .references import ReferenceRewriter
 from .selection import Selection
 
 _LEFT_OUT = SKIPPED_FOLDERS | {".skilllog"}
@@ -32,7 +32,7 @@ def copy_skill(graph: SkillGraph, skill: Skill, target: Path) -> list[str]:
 
 
 def copy_selection(graph: SkillGraph, selection: Selection, out: Path) -> Selection:
-    """Side by side, as clients want them. Each folder appears whole, and none that exists is replaced."""
+    """Copies skills side by side, as clients want them. Each folder appears whole, and none is replaced."""
     skills = [graph.skills[each.id] for each in selection.skills]
     names = _folder_names(skills)
     for skill in skills:
@@ -42,7 +42,7 @@ def copy_selection(graph: SkillGraph, selection: Selection, out: Path) -> Select
             raise BadInput(f"{out} is inside {skill.path}, which is to be copied")
     copies = [replace(each, id=each.name, plugin=None, root=out, path=names[each.id], aliases=()) for each in skills]
     becomes = dict(zip(names, assign_ids(copies, [])[0], strict=True))
-    redirection = Redirection(graph.resolver, becomes, becomes.values())
+    rewriter = ReferenceRewriter(graph.resolver, becomes, becomes.values())
     not_copied = []
     try:
         out.mkdir(parents=True, exist_ok=True)
@@ -50,7 +50,7 @@ def copy_selection(graph: SkillGraph, selection: Selection, out: Path) -> Select
             for skill in skills:
                 folder = Path(partial, names[skill.id])
                 not_copied += copy_skill(graph, skill, folder)
-                _keep_edges(redirection, skill, folder / posixpath.basename(skill.file))
+                _keep_edges(rewriter, skill, folder / posixpath.basename(skill.file))
             for name in names.values():
                 Path(partial, name).rename(out / name)
     except OSError as fault:
@@ -58,15 +58,15 @@ def copy_selection(graph: SkillGraph, selection: Selection, out: Path) -> Select
     return replace(selection, out=out, not_copied=tuple(not_copied))
 
 
-def _keep_edges(redirection: Redirection, skill: Skill, copy: Path) -> None:
-    """An edge to `category/folder` or `plugin:name` would dangle among the copies."""
+def _keep_edges(rewriter: ReferenceRewriter, skill: Skill, copy: Path) -> None:
+    """Rewrites a copy's edges, since one to `category/folder` or `plugin:name` would dangle among the copies."""
     data = read_file(copy)
-    if (after := redirection.skill_file(skill, data, body=False)) != data:
+    if (after := rewriter.skill_file(skill, data, body=False)) != data:
         copy.write_bytes(after)
 
 
 def _folder_names(skills: list[Skill]) -> dict[str, str]:
-    """A skill keeps its folder's name, which links from its neighbours use. Its `name` is never a path."""
+    """A distinct folder for each skill: its own, which neighbours' links use. Its `name` is never used as a path."""
     names: dict[str, str] = {}
     taken = set()
     for skill in skills:

@@ -12,7 +12,7 @@ from ..workspace import Workspace
 
 @dataclass(frozen=True)
 class Selected:
-    """`needed_by` are the picks that need it, and `size` is its characters in a catalogue."""
+    """A skill in the set. `needed_by` are the picks that need it, and `size` is its characters in a catalogue."""
 
     id: str
     path: str
@@ -23,7 +23,7 @@ class Selected:
 
 @dataclass(frozen=True)
 class Dropped:
-    """`kind` is "conflict", "redundant" or "budget". `other` is the skill that it gave way to."""
+    """A pick left out. `kind` is "conflict", "redundant" or "budget"; `other` is the skill that it gave way to."""
 
     id: str
     kind: str
@@ -39,7 +39,7 @@ class Missing:
 
 @dataclass(frozen=True)
 class Selection:
-    """`skills` has prerequisites first. With any `missing` prerequisite, the set cannot be complete."""
+    """A set to install, prerequisites first. With any `missing` prerequisite, it cannot be complete."""
 
     skills: tuple[Selected, ...]
     dropped: tuple[Dropped, ...]
@@ -55,25 +55,25 @@ class Selection:
 
 
 def select(workspace: Workspace, picks: Sequence[str], budget: int | None = None) -> Selection:
-    chooser, picks = _Chooser(workspace, budget), list(dict.fromkeys(picks))
-    kept, dropped = chooser.choose(picks)
+    selector, picks = _Selector(workspace, budget), list(dict.fromkeys(picks))
+    kept, dropped = selector.choose(picks)
     needed_by: dict[str, list[str]] = {}
     for pick in kept:
-        for skill in chooser.brings(pick):
+        for skill in selector.brings(pick):
             needed_by.setdefault(skill, []).extend({pick} - {skill})
     # A skill brings more than any of its prerequisites does, unless the two lie on a cycle.
-    order = sorted(needed_by, key=lambda skill: len(chooser.brings(skill)))
+    order = sorted(needed_by, key=lambda skill: len(selector.brings(skill)))
     paths = workspace.graph.skills
     return Selection(
-        tuple(Selected(id_, paths[id_].path, id_ in picks, tuple(needed_by[id_]), chooser.size(id_)) for id_ in order),
+        tuple(Selected(id_, paths[id_].path, id_ in picks, tuple(needed_by[id_]), selector.size(id_)) for id_ in order),
         tuple(dropped[pick] for pick in picks if pick not in needed_by),
-        tuple(Missing(id_, str(row[1])) for id_ in order for row in chooser.about("lacks_prerequisite", id_)),
-        sum(map(chooser.size, order)),
+        tuple(Missing(id_, str(row[1])) for id_ in order for row in selector.about("lacks_prerequisite", id_)),
+        sum(map(selector.size, order)),
         budget,
     )
 
 
-class _Chooser:
+class _Selector:
     def __init__(self, workspace: Workspace, budget: int | None) -> None:
         self._workspace, self._budget = workspace, budget
         self.about: Callable[[str, str], list[Row]] = cache(self._rows)
@@ -85,7 +85,7 @@ class _Chooser:
         return max((int(row[1]) for row in self.about("catalogue_size", skill)), default=0)
 
     def choose(self, picks: Sequence[str]) -> tuple[list[str], dict[str, Dropped]]:
-        """A later pick can make an earlier one redundant. It is then left out, if what replaces it stays without it."""
+        """The picks kept and dropped. One made redundant by a later pick goes, if that one stays without it."""
         replaced: dict[str, Dropped] = {}
         kept, dropped = self._in_order(picks)
         for pick in list(kept):

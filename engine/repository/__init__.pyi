@@ -6,7 +6,7 @@ from .identity import assign_ids, qualified_name
 from .inventory import Inventory
 from .library import Repository, read_library
 from .likeness import Alike, find_alike
-from .markdown.front_matter import read_document
+from .markdown.front_matter import Document, read_document
 from .markdown.prose import Prose
 from .model import (
     ANY_FORMAT,
@@ -45,6 +45,7 @@ __all__ = [
     "Alike",
     "Contract",
     "DeclaredEdge",
+    "Document",
     "Edge",
     "EdgeType",
     "Entry",

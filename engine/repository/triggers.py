@@ -26,11 +26,11 @@ class Overlap(NamedTuple):
 
 
 def trigger_words(text: str) -> list[str]:
-    """In the order of their first use."""
+    """A text's distinct words, less filler, in the order of their first use."""
     return [word for word in dict.fromkeys(_WORD.findall(text.lower())) if word not in _FILLER]
 
 
-def find_overlaps(skills: Sequence[Skill], least: float = 0.5) -> Iterator[Overlap]:
+def find_overlaps(skills: Sequence[Skill], least: float) -> Iterator[Overlap]:
     texts = [" ".join(trigger_words(skill.description or "")) for skill in skills]
     for later, earlier, likeness in find_alike(texts, run=1, least=least):
         others = set(texts[earlier].split())

@@ -13,7 +13,7 @@ from .progress import Progress, no_progress
 from .texts import summary
 
 if TYPE_CHECKING:
-    from .likeness import Likeness
+    from .neighbours import NeighbourIndex
     from .ranking import Ranker
 
 _MOST_SHARE_CHANGED = 0.01
@@ -21,7 +21,7 @@ _MOST_SHARE_CHANGED = 0.01
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """`score` orders the matches of one query, and means nothing across queries."""
+    """A skill that a query found. `score` orders the matches of one query, and means nothing across queries."""
 
     id: str
     path: str
@@ -29,7 +29,7 @@ class Match:
 
 
 class Relevance(NamedTuple):
-    """`bm25` is 1 for the skill whose words fit best and 0 where none is shared. `cosine` is `None` with no model."""
+    """A skill's scores. `bm25` is 1 for the best words and 0 where none is shared; `cosine` is None with no model."""
 
     bm25: float
     cosine: float | None
@@ -46,7 +46,7 @@ def _is_same(old: Skill, new: Skill) -> bool:
 
 
 class Index:
-    """With no embedder, it goes by words alone."""
+    """Searches skills by words and meaning, or with no embedder by words alone."""
 
     def __init__(self, skills: Sequence[Skill], embedder: Embedder | None, progress: Progress = no_progress) -> None:
         self.skills = tuple(skills)
@@ -64,7 +64,7 @@ class Index:
         if changed := {each.id for each in fresh.values()} | (rows.keys() - {each.id for each in skills}):
             self.skills = tuple(skills)
             self._changed |= changed
-            vars(self).pop("_likeness", None)
+            vars(self).pop("_neighbours", None)
             if len(self._changed) > _MOST_SHARE_CHANGED * len(skills):
                 self._changed.clear()
                 vars(self).pop("_ranker", None)
@@ -101,7 +101,7 @@ class Index:
         if len(self.skills) < 2 or neighbors <= 0:
             return []
         scores: dict[tuple[str, str], float] = {}
-        for skill, (rows, cosines) in zip(self.skills, self._likeness.closest(neighbors), strict=True):
+        for skill, (rows, cosines) in zip(self.skills, self._neighbours.closest(neighbors), strict=True):
             for row, cosine in zip(rows.tolist(), cosines.tolist(), strict=True):
                 source, target = sorted((skill.id, self.skills[row].id))
                 scores.setdefault((source, target), round(cosine, 4))
@@ -114,7 +114,7 @@ class Index:
         return Ranker(self.skills, self.embedder, self._progress)
 
     @cached_property
-    def _likeness(self) -> Likeness:
-        from .likeness import Likeness
+    def _neighbours(self) -> NeighbourIndex:
+        from .neighbours import NeighbourIndex
 
-        return Likeness(list(map(summary, self.skills)), self.embedder, self._progress)
+        return NeighbourIndex(list(map(summary, self.skills)), self.embedder, self._progress)

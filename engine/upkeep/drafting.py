@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -16,12 +17,12 @@ from ..printing import printable
 from ..refactoring.edits import is_inside, read_file
 from ..repository import CONTRACT_NAME, Skill, contract_data, contract_text, parse_contract
 from ..workspace import Evidence, Workspace, replace_file
-from .author import described, is_vacuous
 from .contract_files import with_keys
+from .llm_actions import is_vacuous, skill_for_prompt
 from .model import Draft
-from .vocabulary import type_names
 
 _LONGEST_CONTRACT = 20_000
+_MOST_TYPES = 200
 _INSTRUCTIONS = (
     "Write the contract of an agent's skill, from its text alone. Keys, each left out where the text does not say: "
     "`goal`, a few words in lower case; `inputs` and `outputs`, objects from a slot's name to `type` or `type/format`; "
@@ -33,12 +34,12 @@ _INSTRUCTIONS = (
 
 
 def draft_contract(workspace: Workspace, skill: Skill, client: Client, model: str) -> Draft:
-    about = {**described(skill), "types": type_names(workspace.graph, besides=skill.id)}
+    about = {**skill_for_prompt(skill), "types": type_names(workspace.graph, besides=skill.id)}
     return client.ask(_INSTRUCTIONS, about, lambda reply: _checked(workspace, skill, reply, model))
 
 
 def given_draft(workspace: Workspace, skill: Skill, contract: str | Mapping[str, Any], author: str) -> Draft:
-    """From an agent or a person, as YAML text or as data."""
+    """Validates a contract that an agent or a person wrote, as YAML text or as data."""
     try:
         return _checked(workspace, skill, contract, author)
     except ValueError as fault:
@@ -84,12 +85,26 @@ def write_contract(graph: SkillGraph, draft: Draft) -> Path:
     return file
 
 
+def type_names(
+    graph: SkillGraph, *, besides: str | None = None, most: int | None = _MOST_TYPES
+) -> dict[str, list[str]]:
+    """Each type with its formats, the most used first. `besides` leaves one skill's contract out."""
+    uses: Counter[str] = Counter()
+    formats: dict[str, set[str]] = defaultdict(set)
+    for skill in graph.skills.values():
+        if skill.contract and skill.id != besides:
+            for slot in (*(skill.contract.inputs or ()), *(skill.contract.outputs or ())):
+                uses[slot.type] += 1
+                formats[slot.type].add(slot.format)
+    return {name: sorted(formats[name] - {"*"}) for name, _ in uses.most_common(most)}
+
+
 def drafted_mark(author: str) -> str:
     return f"# Drafted by {printable(author)}, and not yet reviewed.\n"
 
 
 def _checked(workspace: Workspace, skill: Skill, given: object, author: str) -> Draft:
-    """Raises ValueError, in words that a model can act on."""
+    """Validates a drafted contract. Raises ValueError, in words that a model can act on."""
     try:
         text = given if isinstance(given, str) else contract_text(json.loads(json.dumps(given)))
     except (TypeError, AttributeError, RecursionError):
@@ -131,5 +146,5 @@ def _place(skill: Skill) -> str:
 
 
 def _stem(name: str) -> str:
-    """`Data Tables` and `data_table` are one type."""
+    """Normalises a type's name, so that `Data Tables` and `data_table` are one type."""
     return re.sub(r"[\W_]+", "", name).removesuffix("s")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from skilllog.dsl import BadInput, plural
 
@@ -15,7 +15,7 @@ from ..graph import SkillGraph
 from ..log import LogEntry
 from ..repository import SKIPPED_FOLDERS, Skill
 from ..workspace import Evidence, RunEntries, Workspace, observe, read_text
-from .plain_runs import is_plain_run, plain_uses
+from .jsonl_runs import is_jsonl_run, jsonl_uses
 from .transcripts import claude_uses, gemini_uses, is_claude, is_gemini
 from .uses import Use
 
@@ -24,12 +24,6 @@ _RECORDS_SNIFFED = 20
 _MOST_MEBIBYTES = 256
 
 _Line = tuple[int, dict[str, Any] | None]
-
-
-class Imported(NamedTuple):
-    format: str
-    entries: list[LogEntry]
-    notes: list[str]
 
 
 def holds_usage(path: Path) -> bool:
@@ -42,7 +36,7 @@ def holds_usage(path: Path) -> bool:
         return False
 
 
-def import_usage(workspace: Workspace, path: Path, actor: str | None) -> Imported:
+def import_usage(workspace: Workspace, path: Path, actor: str | None) -> tuple[str, list[LogEntry], list[str]]:
     """Logs each use that the log does not hold yet. A fault in a file of runs stops it all."""
     uses: list[Use] = []
     notes: list[str] = []
@@ -56,14 +50,14 @@ def import_usage(workspace: Workspace, path: Path, actor: str | None) -> Importe
         elif file.suffix.lower() in _LINES_SUFFIXES:
             notes.append(f"{file} holds neither runs nor a transcript")
     remarks: list[str] = []
-    entries = observe(workspace, lambda: _drafts(workspace, uses, actor, remarks)) if uses else []
-    return Imported(", ".join(sorted(formats)) or "runs", entries, notes + remarks)
+    entries = observe(workspace, lambda: _new_entries(workspace, uses, actor, remarks)) if uses else []
+    return ", ".join(sorted(formats)) or "runs", entries, notes + remarks
 
 
-def _drafts(workspace: Workspace, uses: list[Use], actor: str | None, notes: list[str]) -> list[LogEntry]:
+def _new_entries(workspace: Workspace, uses: list[Use], actor: str | None, notes: list[str]) -> list[LogEntry]:
     logged = {entry.details.get("key") for entry in workspace.store.history.entries}
     skills = {name: _skill_named(workspace.graph, name) for name in {use.skill for use in uses}}
-    runs, drafts, repeats = RunEntries(workspace.store), [], 0
+    runs, entries, repeats = RunEntries(workspace.store), [], 0
     unknown: Counter[str] = Counter()
     for use in uses:
         if use.key in logged:
@@ -74,14 +68,14 @@ def _drafts(workspace: Workspace, uses: list[Use], actor: str | None, notes: lis
             logged.add(use.key)
             entry = runs.of(skill, use.outcome, Evidence("", use.task, use.trace, actor), key=use.key)
             # One time in the future would make all other runs look old.
-            drafts.append(replace(entry, time=min(use.time, entry.time)) if use.time else entry)
+            entries.append(replace(entry, time=min(use.time, entry.time)) if use.time else entry)
     notes += [f"the log has {plural(repeats, 'run')} of these already"] if repeats else []
     notes += [f"{why}, so {plural(count, 'run')} left out" for why, count in unknown.most_common() if count]
-    return drafts
+    return entries
 
 
 def _skill_named(graph: SkillGraph, name: str) -> Skill | str:
-    """Or why there is none. A run of a merged copy keeps that copy's version, so it says nothing of the survivor's."""
+    """The skill of that name, or why there is none. A merged copy's run keeps its version, not the survivor's."""
     found = graph.unmerged_resolver.resolve(name)
     if len(found) > 1:
         found = graph.resolver.resolve(name) or found
@@ -103,7 +97,7 @@ def _uses(file: Path, format_: str, notes: list[str]) -> list[Use]:
                 broken.append(number)
 
     if format_ == "runs":
-        return list(plain_uses(records(), str(file), notes))
+        return list(jsonl_uses(records(), str(file), notes))
     uses = list((gemini_uses if format_ == "gemini-cli" else claude_uses)(record for _, record in records()))
     # A transcript that is still being written ends in half a line.
     notes += [f"{file}:{broken[0]}: passed over {plural(len(broken), 'line')} of broken JSON"] if broken else []
@@ -112,7 +106,7 @@ def _uses(file: Path, format_: str, notes: list[str]) -> list[Use]:
 
 def _format_of(file: Path) -> str | None:
     for _, record in islice(_lines(file), _RECORDS_SNIFFED):
-        for format_, fits in (("gemini-cli", is_gemini), ("runs", is_plain_run), ("claude-code", is_claude)):
+        for format_, fits in (("gemini-cli", is_gemini), ("runs", is_jsonl_run), ("claude-code", is_claude)):
             if record and fits(record):
                 return format_
     return None
@@ -127,7 +121,7 @@ def _require_empty(file: Path) -> None:
 
 
 def _lines(file: Path) -> Iterator[_Line]:
-    """None stands for a line that is no object. A file that is one JSON object or list gives that, or its items."""
+    """A file's numbered records, with None for a line that is no object. It also reads one JSON object or list."""
     try:
         if not file.is_file():
             raise BadInput(f"{file} is not a regular file" if file.exists() else f"there is no file {file}")

@@ -14,7 +14,7 @@ from skilllog import Library
 from skilllog.render import line
 
 from ..interpreter import Interpreter
-from ..work import Lane
+from ..work import JobQueue
 from .dialogs.choices import ConfirmDialog
 from .dialogs.help import HelpDialog
 from .jobs import Jobs
@@ -30,7 +30,7 @@ _WIDE_FROM = 120
 
 
 class SkilllogApp(App[str]):
-    """Open the library with `report_progress`. The result is why it could not be read, if it could not."""
+    """The app, for a library opened with `report_progress`. If that cannot be read, the result says why."""
 
     TITLE = "skilllog"
     CSS_PATH = "app.tcss"
@@ -49,7 +49,7 @@ class SkilllogApp(App[str]):
     def __init__(self, library: Library, *, watch_files: bool = True) -> None:
         super().__init__()
         interpreter = Interpreter(library, most_rows=_MOST_ROWS)
-        self.state = State(interpreter, Jobs(self, Lane(interpreter.scratchpad.interrupt)), self._update)
+        self.state = State(interpreter, Jobs(self, JobQueue(interpreter.scratchpad.interrupt)), self._update)
         self._watches_files = watch_files
         self._file_watch: FileWatch | None = None
         self._skills = SkillsView(self.state)
@@ -72,10 +72,10 @@ class SkilllogApp(App[str]):
     def on_unmount(self) -> None:
         if self._file_watch:
             self._file_watch.close()
-        self.state.jobs.lane.close()
+        self.state.jobs.queue.close()
 
     def _start(self) -> None:
-        """After the first frame, which would otherwise share the processor with it."""
+        """Loads the library and starts watching, after the first frame so as not to share the processor with it."""
         self.state.load(self.exit)
         self.set_interval(_LOG_POLL_SECONDS, self._notice_other_writers)
         if self._watches_files:
@@ -98,7 +98,7 @@ class SkilllogApp(App[str]):
         self.state.reload()
 
     def on_watch_failed(self, event: WatchFailed) -> None:
-        self.state.jobs.tell(f"{event.reason}. Ctrl-R reloads.", "warning")
+        self.state.jobs.notify(f"{event.reason}. Ctrl-R reloads.", "warning")
 
     async def on_show_skill(self, event: ShowSkill) -> None:
         await self.action_show_view(VIEWS.index(SkillsView) + 1)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from skilllog import Finding, Library, LogEntry, Report, Skill
 
 from ..interpreter import Interpreter, Vocabulary
-from .graph.atlas import Atlas
+from .graph.adjacency import Adjacency
 from .jobs import Jobs
 
 _MOST_WARNINGS = 3
@@ -18,26 +18,26 @@ class Snapshot:
     library: Library | None = None
     skills: Mapping[str, Skill] = field(default_factory=dict)
     log: list[LogEntry] = field(default_factory=list)
-    atlas: Atlas = field(default_factory=Atlas)
+    adjacency: Adjacency = field(default_factory=Adjacency)
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     warnings: list[str] = field(default_factory=list)
 
     def renewed(self, library: Library) -> "Snapshot":
-        """Itself, where nothing has changed."""
+        """A snapshot of the library as it is now: this one, where nothing has changed."""
         log = library.log()
         if library is self.library and library.skills is self.skills and len(log) == len(self.log):
             return self
-        atlas = Atlas(library.all_edges(), library.cyclic_edges())
-        return Snapshot(library, library.skills, log, atlas, Vocabulary.of(library), library.warnings)
+        adjacency = Adjacency(library.all_edges(), library.cyclic_edges())
+        return Snapshot(library, library.skills, log, adjacency, Vocabulary.of(library), library.warnings)
 
 
 class State:
-    """`report` is None until the first check ends. `problem` is why the files, as they are now, cannot be used."""
+    """The views' shared state. `report` is None until a check ends; `problem` is why the files cannot be used now."""
 
     def __init__(self, interpreter: Interpreter, jobs: Jobs, changed: Callable[[], None]) -> None:
         self.interpreter, self.jobs, self._changed = interpreter, jobs, changed
         self.snapshot = Snapshot()
-        self.mentions = Atlas()
+        self.mentions = Adjacency()
         self.report: Report | None = None
         self.findings_of: Mapping[str, list[Finding]] = {}
         self.check_problem = self.problem = ""
@@ -45,7 +45,7 @@ class State:
 
     @property
     def library(self) -> Library:
-        """Use it only inside a job."""
+        """The library, for use only inside a job."""
         return self.interpreter.library
 
     @property
@@ -64,7 +64,7 @@ class State:
         self.jobs.start("Reading skills", read, self._take, failed)
 
     def refresh(self, *, quietly: bool = False) -> None:
-        """Call it after a job that may have changed the rules or the log."""
+        """Takes a new snapshot. Call it after a job that may have changed the rules or the log."""
         title, failed = ("", lambda problem: None) if quietly else ("Updating", None)
         self.jobs.start(title, lambda: self.snapshot.renewed(self.library), self._take, failed, background=quietly)
 
@@ -83,7 +83,7 @@ class State:
         if snapshot is self.snapshot:
             return
         if new := [warning for warning in snapshot.warnings if warning not in self.snapshot.warnings]:
-            self.jobs.tell("\n".join(warning.partition("\n")[0] for warning in new[:_MOST_WARNINGS]), "warning")
+            self.jobs.notify("\n".join(warning.partition("\n")[0] for warning in new[:_MOST_WARNINGS]), "warning")
         self.snapshot = snapshot
         self._changed()
         if self._mentions_read_from is not snapshot.skills:
@@ -94,10 +94,10 @@ class State:
         self.problem = problem
         self._changed()
 
-    def _read_mentions(self) -> tuple[object, Atlas]:
-        return self.library.skills, Atlas.of_mentions(self.library.all_mentions())
+    def _read_mentions(self) -> tuple[object, Adjacency]:
+        return self.library.skills, Adjacency.of_mentions(self.library.all_mentions())
 
-    def _take_mentions(self, read: tuple[object, Atlas]) -> None:
+    def _take_mentions(self, read: tuple[object, Adjacency]) -> None:
         self._mentions_read_from, self.mentions = read
         self._changed()
 

@@ -9,14 +9,14 @@ from textual.widgets import Input, SelectionList, Static
 
 from skilllog.render import line
 
-from ..graph.atlas import LINK_TYPES
+from ..graph.adjacency import LINK_TYPES
 from ..graph.canvas import TYPE_STYLES
 from ..widgets.lines import Rows
 from .dialog import Dialog
 
 
 class PickDialog(Dialog[str]):
-    """One of the choices that `matching` gives for what is typed."""
+    """Asks for one of the choices that `matching` gives for what is typed."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("up", "step(-1)"), Binding("down", "step(1)")]
 

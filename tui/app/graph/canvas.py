@@ -21,8 +21,8 @@ TYPE_STYLES = {
 
 
 @dataclass(frozen=True)
-class Spot:
-    """`column` counts steps from the focus, and is negative on its left. `opens` is a group that was cut short."""
+class Hotspot:
+    """A place for the cursor. `column` counts steps from the focus, negative on its left; `opens` is a cut group."""
 
     x: int
     y: int
@@ -34,10 +34,10 @@ class Spot:
 
 
 class Canvas:
-    """x is 0 in the middle of the focus. Pieces never overlap."""
+    """A grid of text pieces that never overlap. x is 0 in the middle of the focus."""
 
     def __init__(self) -> None:
-        self.spots: list[Spot] = []
+        self.spots: list[Hotspot] = []
         self.left = self.right = self.height = 0
         self._rows: dict[int, list[tuple[int, str, str]]] = defaultdict(list)
 
@@ -46,8 +46,8 @@ class Canvas:
         self.left, self.right = min(self.left, x), max(self.right, x + cell_len(text))
         self.height = max(self.height, y + 1)
 
-    def row(self, y: int, origin: int, marked: dict[Spot, str]) -> Text:
-        """`origin` is the screen column of x = 0, and `marked` gives spots a style of their own."""
+    def row(self, y: int, origin: int, marked: dict[Hotspot, str]) -> Text:
+        """Renders one row. `origin` is the screen column of x = 0, and `marked` gives spots a style of their own."""
         restyled = {spot.x: style for spot, style in marked.items() if spot.y == y}
         row, position = Text(), -origin
         for x, text, style in sorted(self._rows.get(y, ())):
@@ -58,7 +58,7 @@ class Canvas:
 
 
 def shortened(name: str, most: int) -> str:
-    """Cut in the middle, since ids that share a start differ at the end."""
+    """Shortens a name in the middle, since ids that share a start differ at the end."""
     name = printable(name)
     if cell_len(name) <= most:
         return name

@@ -13,8 +13,8 @@ from rich.cells import cell_len
 
 from skilllog import SYMMETRIC_TYPES, ShownEdge
 
-from .atlas import MENTIONS, other_end
-from .canvas import TYPE_STYLES, Canvas, Spot, shortened
+from .adjacency import MENTIONS, other_end
+from .canvas import TYPE_STYLES, Canvas, Hotspot, shortened
 from .neighbourhood import Band, Branch, rows_of
 
 BOX_ROWS = 3
@@ -54,7 +54,7 @@ def draw_neighbourhood(focus: str, bands: Sequence[Band], width: int) -> Canvas:
 
 
 def draw_path(start: str, chain: Sequence[ShownEdge]) -> Canvas:
-    """From top to bottom, with each arrow pointing as its edge does."""
+    """Draws a path from top to bottom, with each arrow pointing as its edge does."""
     canvas, skill = Canvas(), start
     for step, edge in enumerate([None, *chain]):
         if edge:
@@ -66,7 +66,7 @@ def draw_path(start: str, chain: Sequence[ShownEdge]) -> Canvas:
         name = shortened(skill, 2 * _LONGEST_NAME)
         canvas.put(-10, 2 * step, "●", _LINES)
         canvas.put(-8, 2 * step, name, "bold" if step in (0, len(chain)) else "")
-        canvas.spots.append(Spot(-8, 2 * step, cell_len(name), 0, skill, edge))
+        canvas.spots.append(Hotspot(-8, 2 * step, cell_len(name), 0, skill, edge))
     return canvas
 
 
@@ -78,7 +78,7 @@ def _box(canvas: Canvas, focus: str, name: str, walls: tuple[int, int], trunks: 
     canvas.put(-(width // 2), 1, name, "bold")
     canvas.put(right, 1, "│", _BOX)
     canvas.put(left, 2, f"╰{floor}╯", _BOX)
-    canvas.spots.append(Spot(-(width // 2), 1, width, 0, focus))
+    canvas.spots.append(Hotspot(-(width // 2), 1, width, 0, focus))
 
 
 def _fit(sides: Sequence[tuple["_Side", "_Side"]], width: int, least_half: int) -> None:
@@ -123,7 +123,7 @@ class _Side:
         self._draw(self._branches, 0, y, hangs)
 
     def _draw(self, branches: list[Branch], level: int, y: int, hangs: bool = False) -> None:
-        """The trunk `hangs` from above, or else is joined from the side."""
+        """Draws branches and all below them. The trunk `hangs` from above, or else is joined from the side."""
         start = self._starts[level]
         for number, branch in enumerate(branches, 1):
             is_last, rows = number == len(branches), rows_of(branch.branches) or 1
@@ -153,7 +153,7 @@ class _Side:
         x = self._put(offset, y, name, "italic" if branch.more else "red" if branch.is_cyclic else "")
         opens = branch.group if branch.more else None
         self._canvas.spots.append(
-            Spot(x, y, cell_len(name), self._sign * (level + 1), branch.skill, branch.edge, opens)
+            Hotspot(x, y, cell_len(name), self._sign * (level + 1), branch.skill, branch.edge, opens)
         )
         return offset + cell_len(name)
 

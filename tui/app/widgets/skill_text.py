@@ -49,7 +49,7 @@ class SkillText(TextPane):
 
 
 def markdown_lines(text: str, width: int, is_dark: bool) -> list[Text]:
-    """HTML stays text, and a link shows its address and leads nowhere."""
+    """Renders Markdown safely: HTML stays text, and a link shows its address and leads nowhere."""
     from markdown_it import MarkdownIt
     from rich.markdown import Markdown
 
@@ -62,9 +62,8 @@ def markdown_lines(text: str, width: int, is_dark: bool) -> list[Text]:
         Text.assemble(*((printable(segment.text), segment.style or "") for segment in row))
         for row in console.render_lines(markdown, pad=False)
     ]
-    return lines + [line(("The rest is too long to show here; o opens the file.", "dim"))] * (
-        len(text) > _MOST_RENDERED
-    )
+    notice = line(("The rest is too long to show here; o opens the file.", "dim"))
+    return [*lines, notice] if len(text) > _MOST_RENDERED else lines
 
 
 def _opening(skill: Skill) -> Iterator[Text]:

@@ -1,0 +1,121 @@
+"""Goes on after a step has failed: with another way to the same goal, or by asking for the skill to be mended."""
+
+import functools
+from collections.abc import Collection
+from dataclasses import replace
+
+from skilllog.dsl import BadInput
+
+from ..formatter import PlanFormatter
+from ..model import Gap, NoPlan, Repair, RepairRequest
+from ..partial_plan import Node, PartialPlan
+from ..planner import Planner, build_validated
+from ..search import gaps
+from ..search.best_first import OutOfEffort
+from ..search.builder import PlanBuilder, StepSpec
+from ..search.solver import Solver
+from ..validate.checker import PlanChecker
+from ..validate.written_plan import WrittenPlan
+
+_MOST_ALTERNATIVES_TRIED = 20
+_MOST_REASONS = 5
+
+
+class PlanRepairer:
+    """Replans after a failed step, taken to have done nothing. If a validator fails, the step it checks is blamed."""
+
+    def __init__(self, planner: Planner, plan: WrittenPlan, failed: int, done: Collection[int] | None) -> None:
+        if not plan.steps:
+            raise BadInput("the plan has no steps")
+        if not isinstance(done, Collection | None):
+            raise BadInput("`done` must be a list of step numbers")
+        for number in (failed, *(done or ())):
+            if type(number) is not int or not 0 <= number < len(plan.steps):
+                raise BadInput(f"the plan has no step {number}; its steps are 0 to {len(plan.steps) - 1}")
+        solver = planner.solver(plan.request)
+        self._problem, self._plan = solver.problem, plan
+        try:
+            self._partial = PlanChecker(solver, plan.steps).partial
+        except NoPlan as fault:
+            raise BadInput(f"the plan cannot be read: {fault}") from None
+        self._node = self._partial.nodes[failed].subject or self._partial.nodes[failed]
+        self._number = self._partial.nodes.index(self._node)
+        self._steps = PlanFormatter(self._problem, self._partial).plan().steps
+        self._done = self._still_valid(failed, range(failed) if done is None else done)
+        self.skill = self._node.skill
+
+    def repair_step(self, trace: str) -> Repair:
+        failed = tuple(dict.fromkeys([*self._plan.failed, self.skill]))
+        banned = {skill: gaps.unusable(skill, ["it has failed in this task"]) for skill in failed}
+        catalogue, reasons = self._problem.catalogue, list[Gap]()
+        others = sorted(str(row[1]) for row in catalogue.workspace.rows("alt", self.skill, None))
+        others.sort(key=lambda each: (each in banned, catalogue.price(each)))
+        for other in others[:_MOST_ALTERNATIVES_TRIED]:
+            solver = Solver(self._problem, banned)
+            try:
+                partial = build_validated(solver, functools.partial(self._rebuilt, solver, other), len(self._done))
+            except (NoPlan, OutOfEffort) as fault:
+                reasons += [_against(other, gap, failed) for gap in gaps.of(fault)]
+                continue
+            plan = replace(PlanFormatter(self._problem, partial).plan(), done=len(self._done), failed=failed)
+            return Repair(self.skill, other, plan, kept={old: new for new, old in enumerate(self._done)})
+        reasons = reasons or [Gap("match", f"no other skill has the goal of {self.skill}", (self.skill,))]
+        request = RepairRequest(
+            skill=self.skill,
+            step=self._number,
+            trace=trace,
+            bindings=self._steps[self._number].bindings,
+            failure_modes=tuple(catalogue.rules.texts("failure_mode", self.skill)),
+            reasons=tuple(dict.fromkeys(reasons))[:_MOST_REASONS],
+        )
+        return Repair(self.skill, request=request)
+
+    def _still_valid(self, failed: int, done: Collection[int]) -> list[int]:
+        """The steps that are done, less those that rest on the one at fault."""
+        if failed in done:
+            raise BadInput(f"step {failed} cannot be both done and failed")
+        invalid, valid = {self._number}, []
+        for number in sorted(set(done)):
+            after = self._steps[number].after
+            if undone := [each for each in after if each not in done]:
+                raise BadInput(f"step {number} cannot be done, since step {undone[0]}, which feeds it, is not")
+            if number in invalid or not invalid.isdisjoint(after):
+                invalid.add(number)
+            else:
+                valid.append(number)
+        return valid
+
+    def _rebuilt(self, solver: Solver, other: str) -> PartialPlan:
+        """The plan with another skill in place. Requested steps stay, wired as they were; the rest is found anew."""
+        nodes, problem = self._partial.nodes, self._problem
+        assumed = [value for value in self._partial.values if value.origin == "assumed"]
+        partial = PartialPlan([*problem.values, *assumed], problem.state)
+        now = {nodes[number]: nodes[number] for number in self._done}
+        for node in now:
+            partial.append(node)
+        rest = [node for node in nodes if node not in now and (node is self._node or node.role == "requested")]
+        skills = [other if node.skill == self.skill else node.skill for node in rest]
+        builder = PlanBuilder(solver, partial, solver.catalogue.with_prerequisites(skills))
+        for node, skill in zip(rest, skills, strict=True):
+            now[node] = builder.add(self._spec(node, skill, now))
+        builder.reach_goal()
+        return partial
+
+    def _spec(self, node: Node, skill: str, now: dict[Node, Node]) -> StepSpec:
+        parameters = self._problem.catalogue.operator(skill).parameters
+        roots = [value.root for value in node.wires.values()]
+        sources = [
+            each
+            for root in roots
+            for each in ([root] if root.node is None else now[root.node].outputs if root.node in now else [])
+            if each.kind.type == root.kind.type
+        ]
+        bindings = {name: value for name, value in node.bindings.items() if name in parameters}
+        return StepSpec(skill, node.part, node.role, bindings, tuple(sources))
+
+
+def _against(other: str, gap: Gap, failed: Collection[str]) -> Gap:
+    if gap.kind == "unusable" and gap.skills[0] in failed and other not in failed:
+        message = f"with {other} in its place, the plan still needs {gap.skills[0]}, which has failed"
+        return replace(gap, message=message)
+    return gap

@@ -1,0 +1,124 @@
+"""Splits a request into parts, and asks the rules which skills may answer each."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from skilllog.dsl import Row
+
+from ...search import Relevance
+from .parsing import Part, RequestSplitter, roots_of, verb_of, without_refusals, words_of
+from .problem import PlanningProblem
+
+_MATCHES_OF_A_PART = 8
+_MATCHES_OF_THE_WHOLE = 8
+# Reading a pasted document clause by clause would take long, and find little that its start does not ask for.
+_MOST_CLAUSES_READ = 48
+
+Fits = dict[str, Relevance]
+
+
+@dataclass(frozen=True)
+class MatchedPart:
+    """A part of the request, with each candidate skill's worth. A part that is `listed` must get a skill."""
+
+    part: Part
+    listed: bool
+    candidates: dict[str, float]
+
+
+class Matcher:
+    """Finds the candidate skills for each part, and sets the problem's discounts for skills that the words hint at."""
+
+    def __init__(self, problem: PlanningProblem) -> None:
+        self._problem, self._workspace = problem, problem.catalogue.workspace
+        self._skills = self._workspace.graph.skills
+        types = {each.name: each.kind.type for each in problem.values if each.origin != "ambient"}
+        self._splitter = RequestSplitter(types)
+
+    def matches(self) -> list[MatchedPart]:
+        request = self._problem.request
+        return self._of_steps(request.steps) if request.steps else self._of_words(request.task) if request.task else []
+
+    def _of_steps(self, steps: Sequence[str]) -> list[MatchedPart]:
+        """Matches listed steps. One that is a skill's id, name or path means that skill."""
+        parts = [self._splitter.step(*each) for each in enumerate(steps, 1)]
+        called = [self._workspace.graph.resolver.resolve(part.written) for part in parts]
+        worded = [part for part, skills in zip(parts, called, strict=True) if len(skills) != 1]
+        found = iter(self._candidates(worded, self._fits(worded), "step") if worded else ())
+        return [
+            MatchedPart(part, True, {skills[0]: 0.0} if len(skills) == 1 else next(found))
+            for part, skills in zip(parts, called, strict=True)
+        ]
+
+    def _of_words(self, task: str) -> list[MatchedPart]:
+        parts = self._splitter.clauses(task)
+        if len(parts) > _MOST_CLAUSES_READ:
+            self._problem.notes.append(f"only the first {_MOST_CLAUSES_READ} clauses of the request were read")
+            del parts[_MOST_CLAUSES_READ:]
+        fits = self._fits(parts)
+        if len(joined := self._joined(parts, fits)) < len(parts):
+            parts, fits = joined, self._fits(joined)
+        candidates = self._candidates(parts, fits, "clause")
+        if not any(candidates):
+            wanted, several = without_refusals(task), len(parts) > 1
+            parts = [Part(" ".join(task.split()), wanted if verb_of(wanted) else "")]
+            candidates = self._candidates(parts, self._fits(parts), "whole")
+            if several and any(candidates):
+                self._problem.notes.append("no clause matches a skill, so the request was matched as a whole")
+        matches: list[MatchedPart] = []
+        for part, found in zip(parts, candidates, strict=True):
+            if found or not matches:
+                matches.append(MatchedPart(part, False, found))
+            else:
+                # A clause that asks for no skill may still give a value to the one before it.
+                last = matches.pop()
+                longer = last.part._replace(continuations=(*last.part.continuations, part))
+                matches.append(MatchedPart(longer, False, last.candidates))
+        return matches
+
+    def _joined(self, parts: Sequence[Part], fits: Sequence[Fits]) -> list[Part]:
+        """Merges two clauses where a skill's name has the verbs of both, as "wash-and-dry" does."""
+        joined = list(parts[:1])
+        for before, part, found in zip(parts, parts[1:], fits, strict=False):
+            verbs = roots_of(f"{verb_of(before.text)} {verb_of(part.text)}")
+            if len(verbs) == 2 and any(_has_verbs(self._skills[skill].name, verbs) for skill in found):
+                last = joined.pop()
+                texts = f"{last.written}, {part.written}", f"{last.text}, {part.text}"
+                part = Part(*texts, last.names + part.names, last.references + part.references)
+            joined.append(part)
+        return joined
+
+    def _fits(self, parts: Sequence[Part]) -> list[Fits]:
+        return self._workspace.index.fits([part.text for part in parts], _MATCHES_OF_A_PART)
+
+    def _candidates(self, parts: Sequence[Part], fits: Sequence[Fits], kind: str) -> list[dict[str, float]]:
+        facts: dict[str, list[Row]] = defaultdict(list)
+        for number, (part, found) in enumerate(zip(parts, fits, strict=True)):
+            facts["request_part"].append((float(number), kind))
+            for relation, *row in self._facts(part, found) if part.text else ():
+                facts[str(relation)].append((float(number), *row))
+        if kind != "step" and not all(self._skills[skill].contract for found in fits for skill in found):
+            hits = self._workspace.index.search(self._problem.request.task, _MATCHES_OF_THE_WHOLE)
+            facts["request_match"] = [(match.id,) for match in hits]
+        rows, discounts = self._problem.ask([("candidate", ()), ("discount", ())], facts)
+        self._problem.discounts = {str(skill): float(share) for skill, share in discounts}
+        candidates: list[dict[str, float]] = [{} for _ in parts]
+        for place, skill, worth in sorted(rows, key=lambda row: (-float(row[2]), row[1])):
+            if 0 <= int(place) < len(parts) and skill in self._skills:
+                candidates[int(place)].setdefault(str(skill), float(worth))
+        return candidates
+
+    def _facts(self, part: Part, fits: Fits) -> Iterator[Row]:
+        said, verb = f" {' '.join(words_of(part.text))} ", roots_of(verb_of(part.text))
+        for skill, (by_words, by_meaning) in fits.items():
+            about = self._skills[skill]
+            yield "part_match", skill, by_words, by_words if by_meaning is None else by_meaning
+            if not verb.isdisjoint(roots_of(f"{about.name} {verb_of(about.description or '')}")):
+                yield "part_verb", skill
+            if f" {' '.join(words_of(about.name))} " in said:
+                yield "part_names", skill
+
+
+def _has_verbs(name: str, verbs: set[str]) -> bool:
+    return verbs <= roots_of(name) and not {"and", "then"}.isdisjoint(words_of(name))

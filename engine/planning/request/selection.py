@@ -1,0 +1,140 @@
+"""Chooses one skill, or none, for each part of a request, so that together they are worth most, and orders them."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from ..terms import Kind
+from .matching import MatchedPart
+from .parsing import Part, things_in
+from .problem import PlanningProblem
+
+Choice = list[str | None]
+
+_MOST_ROUNDS = 4
+# More than any match is worth, and finite, so that fewer conflicts are better than more.
+_CONFLICT = 1e6
+
+
+class Chosen(NamedTuple):
+    position: int
+    skill: str
+    part: Part
+
+
+class _Profile(NamedTuple):
+    """A summary of a skill together with all that it depends on. `takes` are its own inputs, which may repeat."""
+
+    takes: list[Kind]
+    gives: frozenset[str]
+    members: frozenset[str]
+    rivals: frozenset[str]
+    price: float
+
+
+class SkillSelector:
+    """A local search over the candidates. It weighs types, and leaves formats and state to the plan search."""
+
+    def __init__(self, problem: PlanningProblem, matches: Sequence[MatchedPart]) -> None:
+        self._problem, self._catalogue, self._matches = problem, problem.catalogue, matches
+        rules = self._catalogue.rules
+        self._gap_price, self._unused_price = rules.number("gap_price"), rules.number("unused_price")
+        self._repeat_price, self._most = rules.number("repeat_price"), rules.number("most_clauses")
+        self._at_hand = {kind.type for value in problem.values for kind in (value.kind, *value.others, *value.fills)}
+        self._named = [value for value in problem.values if value.origin != "ambient"]
+        self._profile = cache(self._read_profile)
+
+    def best(self) -> list[Chosen]:
+        """Hill climbing: from each part's best match, it changes one skill at a time for as long as that gains."""
+        matches = self._matches
+        choice: Choice = [next(iter(each.candidates), None) if each.listed else None for each in matches]
+        worth = self._worth(choice)
+        strongest_first = sorted(range(len(matches)), key=lambda at: -max(matches[at].candidates.values(), default=0))
+        for _ in range(_MOST_ROUNDS):
+            before = worth
+            for at in strongest_first:
+                for skill in [*matches[at].candidates, *[None] * (not matches[at].listed)]:
+                    trial = [*choice[:at], skill, *choice[at + 1 :]]
+                    if skill != choice[at] and (gained := self._worth(trial)) > worth + 1e-9:
+                        choice, worth = trial, gained
+            if worth == before:
+                break
+        return [Chosen(at, skill, matches[at].part) for at, skill in self._arranged(self._distinct(choice))[0]]
+
+    def _distinct(self, choice: Choice) -> list[tuple[int, str]]:
+        """Merges two clauses that match one skill into one step, unless each has a file or a thing of its own."""
+        kept: list[tuple[int, str]] = []
+        for at, skill in enumerate(choice):
+            if skill is None:
+                continue
+            match = self._matches[at]
+            repeats = [each for each in kept if each[1] == skill and not self._is_again(skill, each[0], at)]
+            if not repeats:
+                kept.append((at, skill))
+            elif match.candidates[skill] > self._matches[repeats[0][0]].candidates[skill]:
+                kept.remove(repeats[0])
+                kept.append((at, skill))
+        return kept
+
+    def _is_again(self, skill: str, earlier: int, later: int) -> bool:
+        if self._matches[later].listed or "again" in self._matches[later].part.text.split():
+            return True
+        first, second = (self._subjects(skill, self._matches[at].part) for at in (earlier, later))
+        return bool(first and second and first.isdisjoint(second))
+
+    def _subjects(self, skill: str, part: Part) -> set[str]:
+        """The files that a clause names, or else the thing that it would bind a parameter to."""
+        has_parameters = self._catalogue.operator(skill).parameters
+        return set(part.names or (things_in(part.text.lower())[:1] if has_parameters else ()))
+
+    def _worth(self, choice: Choice) -> float:
+        chosen = self._distinct(choice)
+        if not chosen or (len(chosen) > self._most and not self._matches[0].listed):
+            return -math.inf
+        profiles = [self._profile(skill) for _, skill in chosen]
+        worth = sum(self._matches[at].candidates[skill] for at, skill in chosen)
+        worth -= sum(profile.price - 1 for profile in profiles)
+        worth -= self._repeat_price * (len(chosen) - len({skill for _, skill in chosen}))
+        members = frozenset().union(*(profile.members for profile in profiles))
+        worth -= _CONFLICT * sum(not profile.rivals.isdisjoint(members) for profile in profiles)
+        taken = {kind.type for profile in profiles for kind in profile.takes}
+        unused = sum(not any(map(value.has_type, taken)) for value in self._named)
+        return worth - self._unused_price * unused - self._gap_price * self._arranged(chosen)[1]
+
+    def _arranged(self, chosen: list[tuple[int, str]]) -> tuple[list[tuple[int, str]], int]:
+        """Orders steps as the words do, but after what each waits for. Also counts the inputs that nothing fills."""
+        waiting, ordered, there, unfilled = list(chosen), [], set(self._at_hand), 0
+        while waiting:
+            ready = next((each for each in waiting if not self._waits(each, waiting, there)), waiting[0])
+            waiting.remove(ready)
+            ordered.append(ready)
+            profile = self._profile(ready[1])
+            unfilled += len({kind.type for kind in profile.takes} - there)
+            there |= profile.gives | {kind.type for kind in profile.takes}
+        return ordered, unfilled
+
+    def _waits(self, step: tuple[int, str], waiting: list[tuple[int, str]], there: set[str]) -> bool:
+        at, skill = step
+        profile = self._profile(skill)
+        lacks = set() if self._matches[at].listed else {kind.type for kind in profile.takes} - there
+        return any(
+            other in profile.members or not lacks.isdisjoint(self._profile(other).gives)
+            for _, other in waiting
+            if other != skill
+        )
+
+    def _read_profile(self, skill: str) -> _Profile:
+        catalogue, problem = self._catalogue, self._problem
+        members = catalogue.with_prerequisites([skill])
+        outputs = [port.kind for each in members for port in catalogue.ports("produces_slot", each)]
+        rivals = {rival for each in members for rival in catalogue.conflicts(each)}
+        if not self._matches[0].listed:
+            rivals |= set(catalogue.rules.texts("stands_in_for", skill)) - {*members}
+        return _Profile(
+            takes=[port.kind for port in catalogue.operator(skill).inputs],
+            gives=frozenset(each.type for kind in outputs for each in (kind, *problem.fills(kind))),
+            members=frozenset(members),
+            rivals=frozenset(rivals),
+            price=catalogue.price(skill) if not catalogue.is_adapter(skill) else 1,
+        )

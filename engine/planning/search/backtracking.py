@@ -1,0 +1,114 @@
+"""Builds a plan from the best choice of skills, and backtracks: where one cannot be built, it chooses without it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..model import Gap, NoPlan
+from ..partial_plan import PartialPlan
+from ..request.matching import MatchedPart
+from ..request.parsing import Part, mentions
+from ..request.selection import Chosen, SkillSelector
+from .builder import PlanBuilder, StepSpec
+from .solver import Solver
+
+_MOST_QUOTED = 3
+
+
+class Backtracker:
+    def __init__(self, solver: Solver, matches: Sequence[MatchedPart]) -> None:
+        self._solver, self._problem, self._matches = solver, solver.problem, matches
+        request = solver.problem.request
+        # With a goal and no list of steps, the goal says what is needed and the words only suggest.
+        self._optional = bool(request.goal and not request.steps)
+        self._grounds = ("implied",) if self._optional else ("implied", "unstated")
+        self._ruled_out: dict[tuple[int, str], Sequence[Gap]] = {}
+
+    def build(self) -> PartialPlan:
+        while True:
+            matches = [self._narrowed(number) for number in range(len(self._matches))]
+            chosen = SkillSelector(self._problem, matches).best() if matches else []
+            if not self._optional:
+                self._refuse_unanswered(matches, chosen)
+            if (partial := self._try_build(chosen)) is not None:
+                self._note_left_out(partial)
+                return partial
+
+    def _try_build(self, chosen: list[Chosen]) -> PartialPlan | None:
+        """Builds the chosen skills into a plan, or rules something more out and gives None."""
+        problem = self._problem
+        partial = PartialPlan(problem.values, problem.state)
+        reserved = problem.catalogue.with_prerequisites(each.skill for each in chosen)
+        builder = PlanBuilder(self._solver, partial, reserved)
+        for number, skill, part in chosen:
+            try:
+                builder.add(StepSpec(skill, part), self._grounds)
+            except NoPlan as fault:
+                if not self._ban_helper(fault, partial, reserved):
+                    self._ruled_out[number, skill] = fault.gaps
+                return None
+        try:
+            builder.reach_goal(("implied",))
+        except NoPlan as fault:
+            if self._ban_helper(fault, partial, reserved):
+                return None
+            if not (self._optional and chosen):
+                raise
+            self._ruled_out |= {(each.position, each.skill): fault.gaps for each in chosen}
+            return None
+        return partial
+
+    def _ban_helper(self, fault: NoPlan, partial: PartialPlan, reserved: Sequence[str]) -> bool:
+        """Bans a skill that the planner added for an earlier step, if it is in conflict. Says whether it did."""
+        for gap in fault.gaps:
+            for skill in gap.skills if gap.kind == "conflict" else ():
+                if skill in partial.ran and skill not in reserved and skill not in self._solver.banned:
+                    self._solver.banned[skill] = gap
+                    return True
+        return False
+
+    def _against(self, number: int, skill: str) -> Sequence[Gap]:
+        ban_reason = self._solver.ban_reason(skill)
+        return [ban_reason] if ban_reason else self._ruled_out.get((number, skill), ())
+
+    def _narrowed(self, number: int) -> MatchedPart:
+        match = self._matches[number]
+        left = {skill: worth for skill, worth in match.candidates.items() if not self._against(number, skill)}
+        return replace(match, candidates=left)
+
+    def _refuse_unanswered(self, narrowed: Sequence[MatchedPart], chosen: list[Chosen]) -> None:
+        missing: list[Gap] = []
+        for number, match in enumerate(self._matches):
+            if match.candidates and not narrowed[number].candidates:
+                missing += self._against(number, next(iter(match.candidates)))
+            elif match.listed and not match.candidates:
+                missing.append(Gap("match", f'no skill matches the step "{match.part.written}"'))
+        if missing or not chosen:
+            raise NoPlan(*dict.fromkeys(missing or [Gap("match", "no skill matches the request")]))
+
+    def _note_left_out(self, partial: PartialPlan) -> None:
+        notes, unanswered = self._problem.notes, list[Part]()
+        for number, match in enumerate(self._matches):
+            best = next(iter(match.candidates), None)
+            if best and best not in partial.ran and (reason := self._reason_against(number, best, partial)):
+                notes.append(f'{best} matches "{match.part.written}" best, but is left out: {reason}')
+            elif partial.ran.keys().isdisjoint(match.candidates):
+                unanswered.append(match.part)
+            unanswered += match.part.continuations
+        quoted = [f'"{part.written}"' for part in unanswered if not _is_accounted_for(part, partial)]
+        if quoted and not self._optional:
+            more = f" and {len(quoted) - _MOST_QUOTED} more" * (len(quoted) > _MOST_QUOTED)
+            notes.append(f"no step answers {', '.join(quoted[:_MOST_QUOTED])}{more}")
+
+    def _reason_against(self, number: int, skill: str, partial: PartialPlan) -> str | None:
+        if against := self._against(number, skill):
+            return against[0].message
+        catalogue = self._problem.catalogue
+        rivals = (rival for each in catalogue.with_prerequisites([skill]) for rival in catalogue.conflicts(each))
+        return next((f"it would bring a conflict with {rival}" for rival in rivals if rival in partial.ran), None)
+
+
+def _is_accounted_for(part: Part, partial: PartialPlan) -> bool:
+    """Whether a clause needs no step: it names a file, gives a value, or is a lone word ("by name and date")."""
+    continued = (node for node in partial.nodes if node.part and part in node.part.continuations)
+    values = (value for node in continued for value in node.bindings.values())
+    return len(part.text.split()) < 2 or any(mentions(part.written, value) for value in values)

@@ -1,0 +1,187 @@
+"""Adds steps to a partial plan, with whatever they need before them."""
+
+from collections.abc import Callable, Collection, Container, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from ..catalogue import Catalogue, Operator, Port
+from ..model import NoPlan, Role
+from ..partial_plan import Node, PartialPlan, Value
+from ..request.parsing import Part, things_in, with_it_as
+from ..request.problem import PlanningProblem
+from ..terms import Bindings, Kind
+from .grounding import Delivered, Label, SkillCall, Subgoal
+from .solver import Solver
+from .wiring import by_preference, in_order_made
+
+
+@dataclass(frozen=True)
+class StepSpec:
+    """A step to add: one run of a skill. Its inputs come from `sources` wherever one is of the right type."""
+
+    skill: str
+    part: Part | None = None
+    role: Role = "requested"
+    bindings: Bindings = field(default_factory=dict)
+    sources: tuple[Value, ...] = ()
+
+
+class PlainAdapters:
+    """The set of adapters that fit between any two steps, as they need and change nothing else, plus `also`."""
+
+    def __init__(self, catalogue: Catalogue, also: Collection[str] = ()) -> None:
+        self._catalogue, self._also = catalogue, also
+
+    def __contains__(self, skill: object) -> bool:
+        id_ = str(skill)
+        return id_ in self._also or (_is_plain(self._catalogue.operator(id_)) and self._catalogue.is_adapter(id_))
+
+
+def _is_plain(each: Operator) -> bool:
+    is_free = not (each.prerequisites or each.requires or each.adds or each.removes)
+    return is_free and len(each.inputs) == len(each.outputs) == 1
+
+
+def new_node(problem: PlanningProblem, call: SkillCall, wires: Mapping[Port, Value], role: Role) -> Node:
+    operator = problem.catalogue.operator(call.skill)
+    is_adapter = problem.catalogue.is_adapter(call.skill)
+    node = Node(operator, call.bindings, wires, "adapter" if is_adapter and role == "support" else role)
+    original = next(iter(wires.values())).root if is_adapter and len(wires) == 1 else None
+    node.outputs = [
+        Value(slot, kind, frozenset(problem.fills(kind)), "step", node, original) for slot, kind in operator.outputs
+    ]
+    return node
+
+
+class PlanBuilder:
+    """Extends a partial plan. It adds nothing that conflicts with `reserved`, the skills that the plan will have."""
+
+    def __init__(self, solver: Solver, partial: PartialPlan, reserved: Iterable[str] = ()) -> None:
+        self._solver, self._problem, self._catalogue = solver, solver.problem, solver.catalogue
+        self._adapters = PlainAdapters(self._catalogue)
+        self.partial, self._reserved = partial, list(reserved)
+
+    def add(self, spec: StepSpec, grounds: Collection[str] = (), within: Container[str] | None = None) -> Node:
+        """Adds a step and what it needs, assuming inputs only on these `grounds`. On NoPlan it has added nothing."""
+        subgoal = Subgoal((), spec.skill, spec.bindings, self._words(spec.part), self._assumable(spec.skill, grounds))
+        if within is None:
+            labels = self._solver.solve(self.partial, subgoal, self._reserved)
+            labels = self._from_what_is_named(spec, subgoal, labels) or labels
+        elif not (labels := self._solver.solve_within(within, self.partial, subgoal, self._reserved) or []):
+            raise NoPlan
+        self._append_steps(labels, spec, grounds)
+        return self.partial.nodes[-1]
+
+    def reach_goal(self, grounds: Collection[str] = ()) -> None:
+        problem = self._problem
+        facts: list[Hashable] = [*map(Delivered, problem.goal_kinds), *problem.goal_state]
+        if facts:
+            assumable = self._assumable(None, grounds) if grounds and problem.implied_kinds else None
+            self._append_steps(self._solver.solve(self.partial, Subgoal(facts, assumable=assumable), self._reserved))
+
+    def _from_what_is_named(self, spec: StepSpec, subgoal: Subgoal, labels: list[Label]) -> list[Label] | None:
+        """A dearer way that uses what the step names: "chart the table at URL" must not assume a table."""
+        names = spec.part.names if spec.part else ()
+        named = [value for value in self.partial.values if value.name in names and value not in self.partial.used]
+
+        def takes_one(way: list[Label]) -> bool:
+            operators = (self._catalogue.operator(label.skill) for label in way if isinstance(label, SkillCall))
+            return any(port.kind in value.fills for each in operators for port in each.inputs for value in named)
+
+        if not named or all(isinstance(label, SkillCall) for label in labels) or takes_one(labels):
+            return None
+        try:
+            longer = self._solver.solve(self.partial, replace(subgoal, assumable=None), self._reserved)
+        except NoPlan:
+            return None
+        return longer if takes_one(longer) else None
+
+    def _words(self, part: Part | None) -> str:
+        """The words that give a step its values. "It" is the first value of the step that was asked for before."""
+        if part is None:
+            return ""
+        earlier = (node for node in reversed(self.partial.nodes) if node.part and node.bindings)
+        thing = next((node.bindings.get(node.operator.parameters[0]) for node in earlier), None)
+        starts_with_a_thing = things_in(part.written.lower().partition(" it")[0])
+        written = with_it_as(part.written, thing) if thing and not starts_with_a_thing else part.written
+        return part._replace(written=written).with_continuations
+
+    def _assumable(self, skill: str | None, grounds: Collection[str]) -> Callable[[Kind], float | None]:
+        catalogue = self._catalogue
+        asked = catalogue.with_prerequisites([skill]) if skill and "unstated" in grounds else []
+        own = {port.kind for each in asked for port in catalogue.operator(each).inputs}
+        # To assume another format of what the request is about would hide that an adapter is missing.
+        meant = {value.kind.type for value in self.partial.values if _is_meant(value)}
+
+        def price(kind: Kind) -> float | None:
+            usable = [ground for ground in grounds if ground != "unstated" or kind in own]
+            prices = (self._problem.assumption_price(kind.type, ground) for ground in usable)
+            return None if kind.type in meant else min((each for each in prices if each is not None), default=None)
+
+        return price
+
+    def _append_steps(self, labels: list[Label], spec: StepSpec | None = None, grounds: Collection[str] = ()) -> None:
+        self._reserved += [label.skill for label in labels if isinstance(label, SkillCall)]
+        for label in labels:
+            if isinstance(label, Kind):
+                self.partial.assume(label)
+                continue
+            answered = spec if label.answers else None
+            wires = self._wires(self._catalogue.operator(label.skill), answered, grounds)
+            node = new_node(self._problem, label, wires, answered.role if answered else "support")
+            node.part = answered.part if answered else None
+            self.partial.append(node)
+
+    def _wires(self, operator: Operator, spec: StepSpec | None, grounds: Collection[str]) -> dict[Port, Value]:
+        wires: dict[Port, Value] = {}
+        part = spec.part if spec else None
+        for port in operator.inputs:
+            values = by_preference(self._catalogue.rules, self.partial, port.kind, part, wires.values())
+            taken = {value.root for value in wires.values()}
+            meant = [source.root for source in spec.sources if source.root not in taken] if spec else []
+            names = part.names if part else ()
+            values.sort(key=lambda value: meant.index(value.root) if value.root in meant else len(meant))
+            chosen = next(filter(None, (self._as_input(value, port.kind, operator, meant, names) for value in values)))
+            if chosen.root in taken:
+                chosen = self._made_by_same_steps(chosen, port.kind, taken) or chosen
+            is_implied = "implied" in grounds and self._problem.assumption_price(port.kind.type, "implied") is not None
+            # Two slots seldom mean one value, where the request speaks of more than it names.
+            wires[port] = self.partial.assume(port.kind) if chosen.root in taken and is_implied else chosen
+        is_explicit = spec and (spec.sources or (part and (part.references or part.steps)))
+        return wires if is_explicit else in_order_made(self.partial, wires)
+
+    def _made_by_same_steps(self, first: Value, kind: Kind, taken: Collection[Value]) -> Value | None:
+        """Makes a second value as the first was made: to join two URLs' tables, it fetches the other too."""
+        skills = set()
+        while first.node and first.node.wires and _is_plain(first.node.operator):
+            skills.add(first.node.skill)
+            (first,) = first.node.wires.values()
+        spare = [each for each in self.partial.values if each.origin in ("given", "named") and each not in taken]
+        made = (self._through(skills, each, kind) for each in spare if each not in self.partial.used)
+        return next(filter(None, made), None) if skills else None
+
+    def _as_input(
+        self, value: Value, kind: Kind, user: Operator, meant: Collection[Value], names: Collection[str]
+    ) -> Value | None:
+        """The value itself, or what adapters make of it where it is the one that the step is about."""
+        if kind in value.fills:
+            return value
+        node = value.node
+        is_for_it = node.role == "requested" or node.skill in user.prerequisites if node else value.name in names
+        if user.id in self._adapters or not (is_for_it or value.root in meant):
+            return None
+        made = (each for each in self.partial.values if each.root is value.root and kind in each.fills)
+        return next(made, None) or self._through(self._adapters, value, kind)
+
+    def _through(self, skills: Container[str], value: Value, kind: Kind) -> Value | None:
+        """Appends a chain of these plain skills that turns the value into the kind, and gives the result, if any."""
+        chain = self._solver.chain(skills, value, kind, [*self.partial.ran, *self._reserved])
+        for call in chain:
+            node = new_node(self._problem, call, {self._catalogue.operator(call.skill).inputs[0]: value}, "support")
+            self.partial.append(node)
+            value = node.outputs[0]
+        return value if chain else None
+
+
+def _is_meant(value: Value) -> bool:
+    """Whether the caller gave the value, named it or asked for it."""
+    return value.node.role == "requested" if value.node else value.origin in ("given", "named")

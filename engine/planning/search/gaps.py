@@ -1,0 +1,160 @@
+"""Says what is missing. The planner and the checker of written plans use the same words."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+
+from ..catalogue import Catalogue
+from ..model import Gap, GapKind, NoPlan
+from ..partial_plan import PartialPlan, Value
+from ..request.parsing import extension_of
+from ..request.problem import PlanningProblem
+from ..terms import Atom, Kind, guess_kind, guess_name
+from .best_first import Action, OutOfEffort, Search
+from .grounding import Delivered, Grounding, Label, Ran, SkillCall
+from .reachability import Reachability
+
+_MOST_GAPS = 5
+_WAYS_REPORTED = 2
+
+BOUND = Gap("bound", "the search stopped at its bound, so a plan may yet exist; the param search_effort raises it")
+
+
+def conflict(skill: str, other: str) -> Gap:
+    first, second = sorted((skill, other))
+    return Gap("conflict", f"{first} conflicts with {second}, and the plan needs both", (first, second))
+
+
+def unusable(skill: str, reasons: Iterable[str]) -> Gap:
+    return Gap("unusable", f"{skill} may not be used: {'; '.join(reasons)}", (skill,))
+
+
+def of(fault: NoPlan | OutOfEffort) -> tuple[Gap, ...]:
+    return fault.gaps if isinstance(fault, NoPlan) else (BOUND,)
+
+
+def unmet(kind: GapKind, user: str | None, need: str, hint: str | None = None) -> Gap:
+    """The gap "USER needs NEED; HINT". With no `user`, it is the goal that needs it."""
+    return Gap(kind, f"{user or 'the goal'} needs {need}" + (f"; {hint}" if hint else ""), (user,) if user else ())
+
+
+def no_adapter(have: Kind, want: Kind, user: str | None) -> Gap:
+    cure = f"an adapter from `{have}` to `{want}` would close the gap"
+    return unmet("adapter", user, f"`{want}` and there is only `{have}`: {cure}")
+
+
+def no_type(catalogue: Catalogue, want: Kind, user: str | None) -> Gap:
+    hint = None if user or want.type in catalogue.formats else _hint_for_goal(catalogue, want)
+    return unmet("type", user, f"`{want}`, which is not at hand and which no skill produces", hint)
+
+
+def no_state(catalogue: Catalogue, atom: Atom, user: str | None) -> Gap:
+    hints = (f"{skill} adds `{added}`" for skill, added in catalogue.adders.get(atom.predicate, ()))
+    hint = None if user else next(hints, None) or guess_name(atom.predicate, catalogue.adders)
+    return unmet("state", user, f"the state `{atom}`, which does not hold and which no skill adds", hint)
+
+
+def only_named(want: Kind, values: Iterable[Value]) -> Gap | None:
+    """The gap for a goal that only a named file meets, or "resize a.png" with the goal `image` would need no step."""
+    if named := next((value for value in values if value.origin == "named" and want in value.fills), None):
+        return Gap("type", f"the goal needs a step to make `{want}`; `{named.name}` counts only if listed under `have`")
+    return None
+
+
+def _hint_for_goal(catalogue: Catalogue, want: Kind) -> str | None:
+    if not (catalogue.producers or catalogue.adders):
+        return "no contract says what a skill gives, so ask in words or list the steps"
+    is_file = extension_of(str(want))
+    return guess_kind(want, catalogue.producers) or ("a goal is a type, not a file" if is_file else None)
+
+
+def _is_open(fact: Hashable) -> bool:
+    return isinstance(fact, Atom) and bool(fact.parameters)
+
+
+class GapFinder:
+    """Explains a failed search by walking back from the goal, by the ways that lack least, to facts never made."""
+
+    def __init__(
+        self, problem: PlanningProblem, grounding: Grounding, reach: Reachability, partial: PartialPlan
+    ) -> None:
+        self._problem, self._grounding = problem, grounding
+        self._reach, self._values = reach, partial.values
+        self._start = [*grounding.start, *filter(self._may_hold, grounding.unexplored)]
+        self._makers: dict[Hashable, list[Action[Label]]] = defaultdict(list)
+        for action in grounding.actions:
+            for fact in action.adds:
+                self._makers[fact].append(action)
+
+    def gaps(self, goal: list[Hashable]) -> list[Gap]:
+        reached = Search(self._grounding.actions, self._start, goal).reachable()
+        waiting: list[tuple[Hashable, str | None]] = [(fact, None) for fact in goal if fact not in reached]
+        if not waiting:
+            return [self._ordering_gap(goal)]
+        seen, found = {fact for fact, _ in waiting}, []
+        for fact, user in waiting:
+            found += (own := list(self._own_gaps(fact, user)))
+            if any(gap.kind == "adapter" for gap in own):
+                continue
+            ways = [([need for need in way.needs if need not in reached], way) for way in self._makers[fact]]
+            ways = [(lacks, way) for lacks, way in ways if fact not in lacks]
+            # A way that leaves a parameter open only repeats what a way that binds it lacks.
+            ways = [each for each in ways if not any(map(_is_open, each[0]))] or ways
+            for lacks, way in sorted(ways, key=lambda each: (len(each[0]), each[1].cost))[:_WAYS_REPORTED]:
+                assert isinstance(way.label, SkillCall)
+                waiting += [(need, way.label.skill) for need in lacks if need not in seen]
+                seen.update(lacks)
+        return list(dict.fromkeys(found))[:_MOST_GAPS] or [self._cycle_gap(waiting)]
+
+    def _may_hold(self, fact: Hashable) -> bool:
+        if isinstance(fact, Ran):
+            return fact.skill in self._reach
+        return isinstance(fact, Atom) or fact in self._reach.fillable
+
+    def _own_gaps(self, fact: Hashable, user: str | None) -> Iterator[Gap]:
+        refused = self._grounding.refused.get(fact, [])
+        yield from refused[:_WAYS_REPORTED]
+        unmade = not (refused or self._makers[fact] or fact in self._grounding.unexplored)
+        if isinstance(fact, Atom) and unmade:
+            yield no_state(self._problem.catalogue, fact, user)
+        elif isinstance(fact, Kind | Delivered) and not refused:
+            want = fact.kind if isinstance(fact, Delivered) else fact
+            given = self._problem.catalogue.formats.get(want.type, ())
+            formats = [
+                *(value.kind for value in reversed(self._values)),
+                *(kind for kind in given if kind in self._reach.given),
+                *(given if unmade else ()),
+            ]
+            others = [kind for kind in formats if kind.type == want.type and want not in self._problem.fills(kind)]
+            if isinstance(fact, Delivered) and (others or unmade) and (gap := only_named(want, self._values)):
+                yield gap
+            elif others:
+                yield no_adapter(others[0], want, user)
+            elif unmade:
+                yield no_type(self._problem.catalogue, want, user)
+
+    def _ordering_gap(self, goal: list[Hashable]) -> Gap:
+        needed = {*goal, *(need for action in self._grounding.actions for need in action.needs)}
+        if any(fact in goal for action in self._grounding.actions for fact in action.removes):
+            needed = set(goal)
+        undoing = {
+            f"{action.label.skill} removes `{fact}`": action.label.skill
+            for action in self._grounding.actions
+            for fact in action.removes
+            if fact in needed and isinstance(action.label, SkillCall)
+        }
+        reported = list(undoing)[:_MOST_GAPS]
+        message = "each part can be reached, but no order of steps keeps all the state that is needed: "
+        return Gap("state", message + ", ".join(reported), tuple(dict.fromkeys(map(undoing.__getitem__, reported))))
+
+    def _cycle_gap(self, unreached: list[tuple[Hashable, str | None]]) -> Gap:
+        skills = tuple(fact.skill for fact, _ in unreached if isinstance(fact, Ran))
+        catalogue = self._problem.catalogue
+        if cycle := [each for each in skills if each in catalogue.with_prerequisites(catalogue.prerequisites(each))]:
+            return Gap("prerequisite", f"depends_on goes in a circle through {', '.join(cycle)}", tuple(cycle))
+        facts = [fact.kind if isinstance(fact, Delivered) else fact for fact, _ in unreached]
+        wanted = [fact for fact in dict.fromkeys(facts) if isinstance(fact, Kind | Atom)][: _MOST_GAPS + 1]
+        if not wanted:
+            return Gap("prerequisite", f"the prerequisites {', '.join(skills)} cannot run", skills)
+        sources = ", ".join(f"`{each}`" for each in wanted[1:] or wanted)
+        message = f"nothing at hand leads to `{wanted[0]}`: it is made from {sources}, and none of those can be had"
+        return Gap("type" if isinstance(wanted[0], Kind) else "state", message)
