@@ -1,5 +1,7 @@
 """Opening, reloading and closing a library. The verbs are in the classes that build on this one."""
 
+from __future__ import annotations
+
 import copy
 import os
 import threading
@@ -10,19 +12,9 @@ from types import TracebackType
 from typing import Self
 
 from skilllog.dsl import BadInput, Source, Value, did_you_mean
+from skilllog.engine import workspace as ws
 from skilllog.engine.datalog import Limits, known_engine
 from skilllog.engine.log import DEFAULT_LOG
-from skilllog.engine.workspace import (
-    CONFIG_NAME,
-    UNUSED_IGNORE,
-    Evidence,
-    Options,
-    Progress,
-    Watcher,
-    Workspace,
-    patch,
-    wait_for_changes,
-)
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -33,10 +25,10 @@ def as_paths(given: Paths) -> tuple[Path, ...]:
 
 
 class LibraryBase:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: ws.Workspace) -> None:
         self._workspace = workspace
         self.actor = workspace.options.actor
-        self._watcher: Watcher | None = None
+        self._watcher: ws.Watcher | None = None
         self._is_stale = False
 
     @classmethod
@@ -51,14 +43,14 @@ class LibraryBase:
         at: int | None = None,
         actor: str | None = None,
         model: str | None = None,
-        progress: Progress | None = None,
+        progress: ws.Progress | None = None,
     ) -> Self:
         """Opens the skills below the roots, by default the current folder. Each part is read when first needed.
 
         `rules` are files or folders beyond those in skilllog.toml, `store` is where the log is kept, `at` opens the
         graph as it stood after that log entry, and `actor` is who the log says made each edit.
         """
-        options = Options(
+        options = ws.Options(
             roots=tuple(path for root in roots for path in as_paths(root)),
             rules=as_paths(rules),
             params=dict(params or {}),
@@ -70,7 +62,7 @@ class LibraryBase:
             model=model,
             progress=progress or (lambda task, done, total: None),
         )
-        return cls(Workspace(options))
+        return cls(ws.Workspace(options))
 
     @property
     def roots(self) -> tuple[Path, ...]:
@@ -84,9 +76,9 @@ class LibraryBase:
     def warnings(self) -> list[str]:
         """What is suspect in the rules and the config, though they can be used."""
         workspace = self._workspace
-        known = {UNUSED_IGNORE, *(invariant.relation.name for invariant in workspace.program.invariants)}
+        known = {ws.UNUSED_IGNORE, *(invariant.relation.name for invariant in workspace.program.invariants)}
         unknown = [
-            f"{CONFIG_NAME}: warning: there is no rule `{name}` to give a severity; "
+            f"{ws.CONFIG_NAME}: warning: there is no rule `{name}` to give a severity; "
             + (did_you_mean(name, known) or "`skilllog rules` lists them")
             for name in workspace.config.severities
             if name not in known
@@ -111,13 +103,13 @@ class LibraryBase:
 
     def follow_files(self) -> None:
         """From now on, `refresh` knows whether a file has changed."""
-        self._watcher = Watcher(self._workspace)
+        self._watcher = ws.Watcher(self._workspace)
 
     def refresh(self) -> None:
         """Reloads if a file has changed since `follow_files`. It keeps raising while the files cannot be used."""
         if self._watcher and (changed := self._watcher.changed()) and not self._is_stale:
             self._is_stale = True  # until the patch is known to have worked
-            if patched := patch(self._workspace, changed):
+            if patched := ws.patch(self._workspace, changed):
                 self._workspace, self._is_stale = patched, False
         if self._is_stale:
             with suppress(BadInput):  # then the old watch goes on
@@ -133,14 +125,14 @@ class LibraryBase:
 
     def changes(self, stop: threading.Event) -> Iterator[None]:
         """Blocks, and yields each time that files have changed, until `stop` is set. Then call `reload`."""
-        return wait_for_changes(self._workspace, stop)
+        return ws.wait_for_changes(self._workspace, stop)
 
     def require_skills(self) -> None:
         """Raises where the roots hold no skill, which is most often a wrong path."""
         self._workspace.graph.require_skills()
 
-    def _evidence(self, reason: str, task: str | None = None, trace: str | None = None) -> Evidence:
-        return Evidence(reason, task, trace, self.actor)
+    def _evidence(self, reason: str, task: str | None = None, trace: str | None = None) -> ws.Evidence:
+        return ws.Evidence(reason, task, trace, self.actor)
 
     def cancel(self) -> None:
         """From any thread: makes the question in progress raise Cancelled."""

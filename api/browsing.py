@@ -1,12 +1,14 @@
 """Looking at one skill, and at what is near it."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from skilllog.engine import workspace as ws
 from skilllog.engine.log import LogEntry
 from skilllog.engine.repository import Contract, Field, Skill
-from skilllog.engine.workspace import ShownEdge, edges_of, path_between
 
 from .base import LibraryBase
 
@@ -24,8 +26,8 @@ class SkillDetails:
     description: str | None
     fields: tuple[Field, ...]
     contract: Contract | None
-    edges: list[ShownEdge]
-    overridden: list[ShownEdge]
+    edges: list[ws.ShownEdge]
+    overridden: list[ws.ShownEdge]
     mentions: list[str]
     mentioned_by: list[str]
     history: list[LogEntry]
@@ -42,20 +44,20 @@ class Browsing(LibraryBase):
         """The one skill that an id, a name or a path means."""
         return self._workspace.graph.find(skill)
 
-    def edges(self, skill: str) -> list[ShownEdge]:
+    def edges(self, skill: str) -> list[ws.ShownEdge]:
         """The typed edges to and from a skill. A symmetric one is given once, starting at the skill."""
         with self._workspace.current():
-            return edges_of(self._workspace, self.skill(skill).id)[0]
+            return ws.edges_of(self._workspace, self.skill(skill).id)[0]
 
-    def path_between(self, source: str, target: str) -> list[ShownEdge]:
+    def path_between(self, source: str, target: str) -> list[ws.ShownEdge]:
         """A shortest chain of typed edges, followed in either direction. It is empty where there is none."""
         with self._workspace.current():
-            return path_between(self._workspace, self.skill(source).id, self.skill(target).id)
+            return ws.path_between(self._workspace, self.skill(source).id, self.skill(target).id)
 
     def show(self, skill: str) -> SkillDetails:
         workspace, found = self._workspace, self.skill(skill)
         with workspace.current():
-            edges, overridden = edges_of(workspace, found.id)
+            edges, overridden = ws.edges_of(workspace, found.id)
             return SkillDetails(
                 id=found.id,
                 name=found.name,

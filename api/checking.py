@@ -1,39 +1,34 @@
 """Holding a library to its invariants."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from pathlib import Path
 
 from skilllog.dsl import BadInput
-from skilllog.engine.workspace import (
-    CONFIG_NAME,
-    Report,
-    cached_check,
-    invariants_named,
-    without_baseline,
-    write_baseline,
-)
+from skilllog.engine import workspace as ws
 
 from .base import LibraryBase, PathLike
 
 
 class Checking(LibraryBase):
-    def check(self, *, only: Iterable[str] | None = None, baseline: PathLike | None = None) -> Report:
+    def check(self, *, only: Iterable[str] | None = None, baseline: PathLike | None = None) -> ws.Report:
         """The findings of all invariants, or of those named. A library with no skill is an error.
 
         Findings in the baseline file, by default the one that skilllog.toml names, are counted and not listed.
         """
-        invariants = invariants_named(self._workspace.program, only)
-        report = cached_check(self._workspace, invariants)
+        invariants = ws.invariants_named(self._workspace.program, only)
+        report = ws.cached_check(self._workspace, invariants)
         path = self._baseline(baseline)
-        return without_baseline(report, path, invariants) if path else report
+        return ws.without_baseline(report, path, invariants) if path else report
 
-    def update_baseline(self, baseline: PathLike | None = None) -> Report:
+    def update_baseline(self, baseline: PathLike | None = None) -> ws.Report:
         """Accepts every finding of today, and gives them."""
         path = self._baseline(baseline)
         if path is None:
-            raise BadInput(f"name the baseline's file, with --baseline or as `baseline` in {CONFIG_NAME}")
-        report = cached_check(self._workspace)
-        write_baseline(report, path)
+            raise BadInput(f"name the baseline's file, with --baseline or as `baseline` in {ws.CONFIG_NAME}")
+        report = ws.cached_check(self._workspace)
+        ws.write_baseline(report, path)
         return report
 
     def _baseline(self, given: PathLike | None) -> Path | None:

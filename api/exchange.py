@@ -10,8 +10,8 @@ from pathlib import Path
 
 from skilllog.dsl import BadInput
 from skilllog.engine import exchange, upkeep
+from skilllog.engine import workspace as ws
 from skilllog.engine.log import LogEntry
-from skilllog.engine.workspace import Workspace, all_edges, commit, parse_fault, read_text, replace_file
 
 from .base import LibraryBase, PathLike
 from .editing import Proposal, Refused
@@ -20,11 +20,11 @@ _MOST_IMPORT_MEBIBYTES = 256
 # All exports of one format start alike.
 _TELLING_BYTES = 20
 
-_WRITERS: dict[str, Callable[[Workspace], str]] = {
-    "skillgraph": lambda workspace: exchange.as_skillgraph(workspace.store, all_edges(workspace)),
-    "dot": lambda workspace: exchange.as_dot(workspace.graph.skills, all_edges(workspace)),
-    "graphml": lambda workspace: exchange.as_graphml(workspace.graph.skills, all_edges(workspace)),
-    "mermaid": lambda workspace: exchange.as_mermaid(workspace.graph.skills, all_edges(workspace)),
+_WRITERS: dict[str, Callable[[ws.Workspace], str]] = {
+    "skillgraph": lambda workspace: exchange.as_skillgraph(workspace.store, ws.all_edges(workspace)),
+    "dot": lambda workspace: exchange.as_dot(workspace.graph.skills, ws.all_edges(workspace)),
+    "graphml": lambda workspace: exchange.as_graphml(workspace.graph.skills, ws.all_edges(workspace)),
+    "mermaid": lambda workspace: exchange.as_mermaid(workspace.graph.skills, ws.all_edges(workspace)),
     "skl": exchange.as_facts,
     "contracts": lambda workspace: upkeep.contract_file_text(workspace.graph),
     "skillops": lambda workspace: exchange.as_skillops(workspace.graph.skills.values()),
@@ -60,11 +60,11 @@ class Exchange(LibraryBase):
             return ImportResult(*upkeep.import_usage(self._workspace, path, self.actor))
         if os.path.isdir(path) or path.suffix.lower() in exchange.YAML_SUFFIXES:  # noqa: PTH112 - never raises
             return self._import_skillops(path)
-        text = read_text(path, str(path), _MOST_IMPORT_MEBIBYTES)
+        text = ws.read_text(path, str(path), _MOST_IMPORT_MEBIBYTES)
         try:
             data = json.loads(text)
         except (ValueError, RecursionError) as fault:
-            raise BadInput(f"{path} is not JSON: {parse_fault(fault)}") from None
+            raise BadInput(f"{path} is not JSON: {ws.parse_fault(fault)}") from None
         if exchange.is_skillops(data):
             return self._import_skillops(path)
         self.require_skills()
@@ -96,7 +96,7 @@ class Exchange(LibraryBase):
             if path.exists() and not path.is_file():  # a pipe or a device is written to, not replaced
                 path.write_bytes(content)
             else:
-                replace_file(path, content)
+                ws.replace_file(path, content)
         except OSError as fault:
             raise BadInput(f"{path} cannot be written: {fault.strerror}") from None
 
@@ -116,7 +116,7 @@ class Exchange(LibraryBase):
                 raise BadInput(f"{path} cannot be imported as a skillgraph: {fault}") from None
             return drafts
 
-        entries, breaches = commit(self._workspace, build)
+        entries, breaches = ws.commit(self._workspace, build)
         if breaches:
             raise Refused(Proposal(False, breaches, [], [], entries))
         return ImportResult("skillgraph", entries, notes)

@@ -1,20 +1,14 @@
 """What a front end needs in order to stay open: the whole graph at once, and rule files that come and go."""
 
+from __future__ import annotations
+
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from skilllog.dsl import AGGREGATORS, FUNCTIONS, BadInput
-from skilllog.engine.workspace import (
-    MOST_RULE_MEBIBYTES,
-    RULE_SUFFIXES,
-    ShownEdge,
-    Workspace,
-    all_edges,
-    read_text,
-    replace_file,
-)
+from skilllog.engine import workspace as ws
 
 from .base import LibraryBase, PathLike
 
@@ -22,10 +16,10 @@ FUNCTION_NAMES = (*AGGREGATORS, *FUNCTIONS)
 
 
 class Exploring(LibraryBase):
-    def all_edges(self) -> list[ShownEdge]:
+    def all_edges(self) -> list[ws.ShownEdge]:
         """Every typed edge that holds. A symmetric one is given once."""
         with self._workspace.current():
-            return all_edges(self._workspace)
+            return ws.all_edges(self._workspace)
 
     def all_mentions(self) -> list[tuple[str, str]]:
         """Each skill with a skill that its text names."""
@@ -44,7 +38,7 @@ class Exploring(LibraryBase):
         """The same skills and log, as if these had been among `rules` when the library was opened."""
         current = self._workspace
         options = replace(current.options, rules=(*current.options.rules, *map(Path, files)))
-        workspace = Workspace(options, current.typed, base=current)
+        workspace = ws.Workspace(options, current.typed, base=current)
         workspace.rules  # noqa: B018 - compiles now, so that a fault is raised where it was made
         return type(self)(workspace)
 
@@ -52,7 +46,7 @@ class Exploring(LibraryBase):
     def read_rules(file: PathLike) -> str | None:
         """A rule file's text, or None where there is no such file yet."""
         path = _rule_file(file)
-        return read_text(path, path.as_posix(), MOST_RULE_MEBIBYTES) if path.exists() else None
+        return ws.read_text(path, path.as_posix(), ws.MOST_RULE_MEBIBYTES) if path.exists() else None
 
     @staticmethod
     def write_rules(file: PathLike, text: str) -> None:
@@ -63,7 +57,7 @@ class Exploring(LibraryBase):
         with suppress(OSError):
             if path.is_file() and b"\r\n" in path.read_bytes():
                 text = text.replace("\n", "\r\n")
-        replace_file(path, text.encode())
+        ws.replace_file(path, text.encode())
 
     def _pairs(self, relation: str, *pattern: None) -> list[tuple[str, str]]:
         with self._workspace.current():
@@ -72,8 +66,8 @@ class Exploring(LibraryBase):
 
 def _rule_file(file: PathLike) -> Path:
     path = Path(file)
-    if path.suffix.lower() not in RULE_SUFFIXES:
-        raise BadInput(f"a rule file's name ends in {RULE_SUFFIXES[0]}, and {path} does not")
+    if path.suffix.lower() not in ws.RULE_SUFFIXES:
+        raise BadInput(f"a rule file's name ends in {ws.RULE_SUFFIXES[0]}, and {path} does not")
     try:
         if path.is_symlink():
             raise BadInput(f"{path} is a link; name the file itself")

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, cast
 
 from skilllog.engine import planning
-from skilllog.engine.workspace import Workspace
+from skilllog.engine import workspace as ws
 
 from .base import LibraryBase
 from .editing import Editing
@@ -18,10 +18,10 @@ AnyPlan = planning.Plan | Mapping[str, Any] | Sequence[Any]
 
 
 class Planning(LibraryBase):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: ws.Workspace) -> None:
         super().__init__(workspace)
         # Copies of this library share the dict, and so the planner's indexes.
-        self._planners: dict[Workspace, planning.Planner] = {}
+        self._planners: dict[ws.Workspace, planning.Planner] = {}
 
     def plan(
         self, task: str | None = None, *, steps: Texts = None, have: Texts = None, goal: Texts = None

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skilllog.dsl import BadInput
 from skilllog.engine import refactoring
-from skilllog.engine.workspace import check, invariants_named, log_rename
+from skilllog.engine import workspace as ws
 
 from .base import LibraryBase, PathLike
 
@@ -47,7 +47,7 @@ class Refactoring(LibraryBase):
                 return rewrite
             workspace.store.require_writable()
             rewrite = refactoring.apply_rewrite(
-                rewrite, before=lambda: log_rename(workspace, skill, renamed.id, renamed.path)
+                rewrite, before=lambda: ws.log_rename(workspace, skill, renamed.id, renamed.path)
             )
         self.reload()
         return rewrite
@@ -55,9 +55,9 @@ class Refactoring(LibraryBase):
     def fix(self, *, only: Iterable[str] | None = None, write: bool = False) -> refactoring.Rewrite:
         """Mends the findings whose cure is certain, or those of the rules named. Files change only with `write`."""
         workspace = self._workspace
-        invariants = invariants_named(workspace.program, only)
+        invariants = ws.invariants_named(workspace.program, only)
         with workspace.current():
-            rewrite = refactoring.plan_fixes(workspace, check(workspace, invariants).findings)
+            rewrite = refactoring.plan_fixes(workspace, ws.check(workspace, invariants).findings)
             if not (write and rewrite.files):
                 return rewrite
             rewrite = refactoring.apply_rewrite(rewrite)

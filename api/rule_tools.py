@@ -1,11 +1,14 @@
 """Working on rules: listing, testing, running, formatting and lowering them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from skilllog import dsl
 from skilllog.dsl import (
     BadInput,
     Column,
@@ -13,30 +16,12 @@ from skilllog.dsl import (
     Severity,
     Source,
     Value,
-    as_datalog,
     did_you_mean,
-    format_rules,
     plain,
 )
-from skilllog.engine.datalog import (
-    BACKENDS,
-    Evaluator,
-    Limits,
-    TestResult,
-    as_sql,
-    known_engine,
-    run_test,
-    violations_of,
-)
-from skilllog.engine.workspace import (
-    ProgramFacts,
-    RuleFiles,
-    compile_cached,
-    format_file,
-    rule_files_in,
-    severity_of,
-    write_starter,
-)
+from skilllog.engine import datalog
+from skilllog.engine import workspace as ws
+from skilllog.engine.datalog import BACKENDS, Limits, known_engine
 
 from .base import LibraryBase, PathLike, Paths, as_paths
 from .table import Table, table_of
@@ -96,7 +81,7 @@ class RuleTools(LibraryBase):
 
     def test(
         self, *, only: Paths = (), bundled: bool | None = None, engines: Iterable[str] = BACKENDS
-    ) -> list[TestResult]:
+    ) -> list[datalog.TestResult]:
         """Runs the tests in your rule files, or in `only` those of them.
 
         The packs' run too if `bundled`, by default where you have no rules.
@@ -109,11 +94,11 @@ class RuleTools(LibraryBase):
         tests = [(workspace.rules, test) for test in workspace.rules.tests if test.span.source in own]
         if bundled or (bundled is None and not own):
             # The packs' tests hold for the packs as shipped, not under a team's params and extensions.
-            packs = compile_cached([workspace.files.pack("core")], workspace.files, {})
+            packs = ws.compile_cached([workspace.files.pack("core")], workspace.files, {})
             tests += [(packs, test) for test in packs.tests if test.span.source not in own]
         results = []
         for done, (rules, test) in enumerate(tests, 1):
-            results.append(run_test(rules, test, engines, workspace.options.limits))
+            results.append(datalog.run_test(rules, test, engines, workspace.options.limits))
             workspace.options.progress("Running tests", done, len(tests))
         return results
 
@@ -126,7 +111,7 @@ class RuleTools(LibraryBase):
         relations = [program.relations[id_] for stratum in program.strata for id_ in stratum]
         if not bundled and (bundled is False or not all(source.pack for source in workspace.rules.sources)):
             relations = [each for each in relations if not each.pack or _is_extended(each)]
-        return (as_sql if to.lower() == "sql" else as_datalog)(program, relations)
+        return (datalog.as_sql if to.lower() == "sql" else dsl.as_datalog)(program, relations)
 
     @staticmethod
     def run(
@@ -137,14 +122,14 @@ class RuleTools(LibraryBase):
         limits: Limits | None = None,
     ) -> RunResult:
         """Runs a rule file alone, with no library."""
-        files = RuleFiles()
-        program = compile_cached(files.named([Path(file)]), files, params or {}).program
-        facts = ProgramFacts(program, files, {})
-        with closing(Evaluator(program, facts, known_engine(engine), limits)) as evaluator:
+        files = ws.RuleFiles()
+        program = ws.compile_cached(files.named([Path(file)]), files, params or {}).program
+        facts = ws.ProgramFacts(program, files, {})
+        with closing(datalog.Evaluator(program, facts, known_engine(engine), limits)) as evaluator:
             violations = [
                 (invariant.severity, f"{violation.message} [{invariant.relation.name}]")
                 for invariant in program.invariants
-                for violation in violations_of(evaluator, invariant)
+                for violation in datalog.violations_of(evaluator, invariant)
             ]
             tables = [table_of(evaluator, query) for query in program.queries]
         return RunResult(tables, violations, list(map(str, program.warnings)))
@@ -152,18 +137,18 @@ class RuleTools(LibraryBase):
     @staticmethod
     def fmt(paths: Paths, *, write: bool = True) -> list[Path]:
         """Formats rule files, and those in folders. Gives the ones that were not formatted already."""
-        files = rule_files_in(as_paths(paths))
-        unformatted = [file for file in files if format_file(file, write=False)]  # all parse before one is written
-        return [file for file in unformatted if not write or format_file(file, write=True)]
+        files = ws.rule_files_in(as_paths(paths))
+        unformatted = [file for file in files if ws.format_file(file, write=False)]  # all parse before one is written
+        return [file for file in unformatted if not write or ws.format_file(file, write=True)]
 
     @staticmethod
     def format_text(text: str, name: str = "input") -> str:
-        return format_rules(Source(name, text))
+        return dsl.format_rules(Source(name, text))
 
     @staticmethod
     def init(folder: PathLike = ".") -> list[Path]:
         """Writes a starter config and rule file, and overwrites nothing."""
-        return write_starter(Path(folder))
+        return ws.write_starter(Path(folder))
 
     def _definition(self, relation: Relation) -> Definition:
         workspace = self._workspace
@@ -176,7 +161,7 @@ class RuleTools(LibraryBase):
             relation.pack,
             *relation.span.location,
             columns=relation.columns,
-            severity=severity_of(invariant, workspace.config) if invariant else None,
+            severity=ws.severity_of(invariant, workspace.config) if invariant else None,
             rules=tuple(span.text for span in dict.fromkeys(rule.span for rule in relation.rules)),
             hidden=relation.hidden,
         )

@@ -9,9 +9,9 @@ from datetime import UTC, datetime
 from skilllog.dsl import BadInput
 from skilllog.engine import llm
 from skilllog.engine import search as retrieval
+from skilllog.engine import workspace as ws
 from skilllog.engine.log import LogEntry
 from skilllog.engine.repository import Edge
-from skilllog.engine.workspace import SearchResult, commit_those_that_pass, edit_entry, known_pairs, search
 
 from .base import LibraryBase
 from .editing import Proposal
@@ -29,7 +29,7 @@ class Applied:
 
 
 class Searching(LibraryBase):
-    def search(self, text: str, k: int = 5, depth: int = 2) -> SearchResult:
+    def search(self, text: str, k: int = 5, depth: int = 2) -> ws.SearchResult:
         """The best `k` matches, their neighbours within `depth` edges, and what conflicts with them."""
         if not text.strip():
             raise BadInput("the query is empty")
@@ -39,7 +39,7 @@ class Searching(LibraryBase):
             raise BadInput("k is at least 1, and depth at least 0")
         with self._workspace.current():
             self.require_skills()
-            return search(self._workspace, text, k, depth)
+            return ws.search(self._workspace, text, k, depth)
 
     @property
     def model_notice(self) -> str | None:
@@ -55,7 +55,7 @@ class Searching(LibraryBase):
         with workspace.current():
             self.require_skills()
             only = None if names is None else [workspace.graph.find(name).id for name in names]
-            index, known = workspace.index, known_pairs(workspace)
+            index, known = workspace.index, ws.known_pairs(workspace)
         client = llm.Client(endpoint) if endpoint else None
         return retrieval.suggest(
             index, client, known=known, only=only, workers=workers, progress=workspace.options.progress
@@ -67,9 +67,9 @@ class Searching(LibraryBase):
         task = task or f"suggest-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
 
         def build() -> list[LogEntry]:
-            known = set(map(frozenset, known_pairs(workspace)))
+            known = set(map(frozenset, ws.known_pairs(workspace)))
             return [
-                edit_entry(
+                ws.edit_entry(
                     workspace,
                     "add",
                     Edge(each.source, each.type, each.target),
@@ -82,5 +82,5 @@ class Searching(LibraryBase):
 
         if not any(each.type for each in suggestions):
             return Applied(task, [], [])
-        entries, refused = commit_those_that_pass(workspace, build)
+        entries, refused = ws.commit_those_that_pass(workspace, build)
         return Applied(task, entries, [Proposal(False, each.breaches, [], [], each.entries) for each in refused])

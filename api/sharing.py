@@ -1,10 +1,12 @@
 """Keeping one log for many hosts."""
 
+from __future__ import annotations
+
 import os
 
 from skilllog.dsl import BadInput
-from skilllog.engine.log import PostgresLog
-from skilllog.engine.workspace import copy_log, why_out_of_sync
+from skilllog.engine import log as logs
+from skilllog.engine import workspace as ws
 
 from .base import LibraryBase, PathLike
 
@@ -13,7 +15,7 @@ class Sharing(LibraryBase):
     def sync(self) -> None:
         """Makes these skills and rules the ones that a PostgreSQL store takes edits from."""
         self.require_skills()
-        if not isinstance(log := self._workspace.log, PostgresLog):
+        if not isinstance(log := self._workspace.log, logs.PostgresLog):
             raise BadInput("only a PostgreSQL store is synced; name one with --store")
         with self._workspace.current():
             log.sync()
@@ -21,11 +23,11 @@ class Sharing(LibraryBase):
     def why_out_of_sync(self) -> str | None:
         """Why the store would take no edit from here, if it would not."""
         with self._workspace.current():
-            return why_out_of_sync(self._workspace.log)
+            return ws.why_out_of_sync(self._workspace.log)
 
     def copy_log(self, to: PathLike) -> int:
         """Copies the whole log to another file or PostgreSQL URL, and gives how many entries were new there."""
         workspace = self._workspace
         self.require_skills()
         with workspace.current():
-            return copy_log(workspace.log, workspace.open_log(os.fspath(to)))
+            return ws.copy_log(workspace.log, workspace.open_log(os.fspath(to)))

@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 
 from skilllog.dsl import BadInput
 from skilllog.engine import llm, upkeep
-from skilllog.engine.workspace import Verdict, commit, fork, observe
+from skilllog.engine import workspace as ws
 
 from .base import LibraryBase, PathLike
 from .editing import Proposal, Refused
@@ -25,7 +25,9 @@ class Upkeep(LibraryBase):
             self.require_skills()
             health = upkeep.diagnose(workspace)
             if record:
-                observe(workspace, lambda: upkeep.health_entry(health.health, len(health.skills), self._evidence("")))
+                ws.observe(
+                    workspace, lambda: upkeep.health_entry(health.health, len(health.skills), self._evidence(""))
+                )
                 health = replace(health, trend=upkeep.trend(workspace))
             return health
 
@@ -73,7 +75,7 @@ class Upkeep(LibraryBase):
         with workspace.current():
             self.require_skills()
             _, after = upkeep.propose(workspace, llm.Client(endpoint) if endpoint else None, most_questions)
-            return type(self)(fork(after, []) if after is workspace else after)
+            return type(self)(ws.fork(after, []) if after is workspace else after)
 
     def draft(
         self,
@@ -105,7 +107,7 @@ class Upkeep(LibraryBase):
                 draft = logged
             elif apply:
                 entry = upkeep.draft_entry(found, draft, self._evidence(f"drafted by {draft.drafted_by}", task))
-                self._require_accepted(verdict := commit(workspace, lambda: [entry]))
+                self._require_accepted(verdict := ws.commit(workspace, lambda: [entry]))
                 draft = replace(draft, entry=verdict.entries[0].number)
             return replace(draft, file=upkeep.write_contract(workspace.graph, draft)) if write else draft
 
@@ -115,7 +117,7 @@ class Upkeep(LibraryBase):
             return upkeep.type_names(self._workspace.graph)
 
     @staticmethod
-    def _require_accepted(verdict: Verdict) -> None:
+    def _require_accepted(verdict: ws.Verdict) -> None:
         if verdict.breaches:
             raise Refused(Proposal(False, verdict.breaches, [], [], verdict.entries))
 
