@@ -2,15 +2,16 @@ from .backends.protocol import ENGINES, Engine
 from .backends.sql import as_sql
 from .csv_table import CsvTable, read_table
 from .demand.consequences import consequences
-from .demand.lookup import Lookup
+from .demand.lookup import HypotheticalLookup, Lookup
 from .demand.overlay import Change, Changes, IndexedFacts, OverlayFacts
 from .demand.solver import TooMuchWork
 from .evaluator import Evaluator
 from .facts import Facts, NoFacts
 from .limits import Cancelled, LimitExceeded, Limits
-from .proofs.answers import Answers
+from .proofs.answers import Answers, results
+from .proofs.prover import Prover
 from .proofs.steps import Step
-from .proofs.why import explain, prove
+from .proofs.why import explain
 from .row_set import RowSet
 from .testing import TestFailure, TestResult, run_test
 from .violations import Violation, from_details, violations_of
@@ -25,12 +26,14 @@ __all__ = [
     "Engine",
     "Evaluator",
     "Facts",
+    "HypotheticalLookup",
     "IndexedFacts",
     "LimitExceeded",
     "Limits",
     "Lookup",
     "NoFacts",
     "OverlayFacts",
+    "Prover",
     "RowSet",
     "Step",
     "TestFailure",
@@ -41,8 +44,8 @@ __all__ = [
     "consequences",
     "explain",
     "from_details",
-    "prove",
     "read_table",
+    "results",
     "run_test",
     "violations_of",
 ]

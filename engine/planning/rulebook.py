@@ -1,15 +1,16 @@
-"""The planner's one way to the rules: rows are asked for as they are needed, and kept while their inputs stand."""
+"""The planner's access to the rules: asks for rows as they are needed, and caches them until an input changes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from skilllog.dsl import BadInput, Pattern, Row, Value
 
-from ..datalog import Change, TooMuchWork
+from ..datalog import Change, Lookup
 from ..workspace import Workspace
 
 # Rows of inputs that hold for one request, by the relation's name.
-Supposed = Mapping[str, Iterable[Row]]
+AssumedFacts = Mapping[str, Iterable[Row]]
+Supposed = AssumedFacts  # the name that situation.py imports
 
 # Beyond this, the evaluator derives a whole relation sooner than look-ups do.
 _MOST_SKILLS_FOR_LOOKUP = 5000
@@ -19,7 +20,7 @@ class Rulebook:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._tables: dict[str, dict[Value, list[Row]]] = {}
-        # The relations that have proved too deep to look into a row at a time.
+        # The relations that proved too much work to look up by key.
         self._deep: set[str] = set()
         self._seen: Counter[str] = workspace.store.revisions.copy()
 
@@ -49,12 +50,14 @@ class Rulebook:
     def about(self, name: str, key: Value) -> list[Row]:
         """The rest of each row that starts with the key. A relation that cannot be looked into is read whole, once."""
         if name not in self._tables and name not in self._deep:
-            lookup, relation = self.workspace.lookup, self.workspace.program.bundled(name)
-            try:
-                with lookup.question():
-                    return [row[1:] for row in lookup.rows(relation, (key, *[None] * (relation.arity - 1)))]
-            except TooMuchWork:
-                self._deep.add(name)
+            relation = self.workspace.program.bundled(name)
+            pattern = (key, *[None] * (relation.arity - 1))
+            rows = self.workspace.ask(
+                lambda source: source.rows(relation, pattern) if isinstance(source, Lookup) else None
+            )
+            if rows is not None:
+                return [row[1:] for row in rows]
+            self._deep.add(name)
         return self.table(name).get(key, [])
 
     def _all_rows(self, name: str) -> Collection[Row]:
@@ -65,7 +68,7 @@ class Rulebook:
     def texts(self, name: str, key: Value) -> list[str]:
         return [str(row[0]) for row in self.about(name, key)]
 
-    def supposing(self, facts: Supposed, questions: Sequence[tuple[str, Pattern]]) -> list[Collection[Row]]:
+    def supposing(self, facts: AssumedFacts, questions: Sequence[tuple[str, Pattern]]) -> list[Collection[Row]]:
         """The rows that fit each pattern, if these facts held too. An empty pattern asks for all."""
         bundled = self.workspace.program.bundled
         changes = {bundled(name).id: Change(dict.fromkeys(rows, "the request")) for name, rows in facts.items()}

@@ -1,4 +1,4 @@
-"""Appends to the log: edits through the gate, and observations as they are."""
+"""Appends to the log: edits once the gate has checked them, and observations unchecked."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -6,10 +6,11 @@ from typing import NamedTuple
 from ..log import LogEntry
 from ..repository import Skill
 from .entries import Evidence
-from .gate import Breach, breaches_of
+from .gate import MOST_BREACHES, Breach, Preview, preview
 from .workspace import Workspace
 
-# Called again whenever the log has moved on, since what an edit means depends on what came before it.
+# Builds the entries to append. It is called again whenever the log has moved on, since what an edit means
+# depends on what came before it.
 EntryBuilder = Callable[[], Sequence[LogEntry]]
 
 
@@ -19,52 +20,52 @@ class Verdict(NamedTuple):
 
 
 def judge(workspace: Workspace, build: EntryBuilder) -> Verdict:
-    """A dry run."""
+    """Checks entries without appending them."""
     with workspace.current():
-        return _verdict(workspace, build)
+        entries, checked = _check(workspace, build())
+    return Verdict(entries, checked.breaches)
 
 
 def commit(workspace: Workspace, build: EntryBuilder) -> Verdict:
     """Appends all the entries, or none where there is a breach."""
-    store = workspace.store
-    store.require_writable()
+    workspace.store.require_writable()
     with workspace.current():
         # Checked before the write lock is taken, so that other writers wait only when they have raced this one.
-        verdict = _verdict(workspace, build)
-        if verdict.breaches or not verdict.entries:
-            return verdict
-        with store.writing() as is_behind:
-            if is_behind:
-                verdict = _verdict(workspace, build)
-            if not verdict.breaches:
-                store.apply(verdict.entries)
-        return verdict
+        entries, checked = _check(workspace, build())
+        if entries and not checked.breaches:
+            with workspace.store.writing() as is_behind:
+                if is_behind:
+                    workspace.drop_stale_rows()
+                    entries, checked = _check(workspace, build())
+                if not checked.breaches:
+                    _apply(workspace, entries, checked)
+    return Verdict(entries, checked.breaches)
 
 
 def commit_those_that_pass(workspace: Workspace, build: EntryBuilder) -> tuple[list[LogEntry], list[Verdict]]:
-    """Gives the entries appended, and a verdict for each one refused. Earlier drafts win over later ones."""
-    store = workspace.store
+    """Appends the entries that pass, and gives them with a verdict for each one refused. Earlier entries win."""
     accepted: list[LogEntry] = []
     refused: list[Verdict] = []
-    with workspace.current(), store.writing():
-        drafts = list(build())
-        waiting = [drafts] if drafts else []
+    with workspace.current(), workspace.store.writing():
+        workspace.drop_stale_rows()
+        proposed = list(build())
+        waiting = [proposed] if proposed else []
         while waiting:
             batch = waiting.pop()
-            verdict = _verdict(workspace, batch.copy, most=1)
-            if not verdict.breaches:
-                store.apply(verdict.entries)
-                accepted += verdict.entries
+            entries, checked = _check(workspace, batch, most=1)
+            if not checked.breaches:
+                _apply(workspace, entries, checked)
+                accepted += entries
             elif len(batch) == 1:
-                refused.append(verdict)
+                refused.append(Verdict(entries, checked.breaches))
             else:
                 waiting += [batch[len(batch) // 2 :], batch[: len(batch) // 2]]
-            workspace.options.progress("Checking edits", len(accepted) + len(refused), len(drafts))
+            workspace.options.progress("Checking edits", len(accepted) + len(refused), len(proposed))
     return accepted, refused
 
 
 def observe(workspace: Workspace, build: EntryBuilder) -> list[LogEntry]:
-    """What has happened is not up for refusal."""
+    """Appends run records and renames without checking invariants."""
     store = workspace.store
     with workspace.current(), store.writing():
         entries = store.numbered(build())
@@ -73,14 +74,20 @@ def observe(workspace: Workspace, build: EntryBuilder) -> list[LogEntry]:
 
 
 def log_rename(workspace: Workspace, skill: Skill, new_id: str, new_path: str) -> None:
-    """Call it before the files change: the entry takes effect only once they have."""
+    """Logs a rename, if the log knows the skill. Call it first: the entry takes effect once the files change."""
     with workspace.current():
         if workspace.store.history.about(skill.id):
             ends = {"source": skill.id, "source_path": skill.path, "target": new_id, "target_path": new_path}
             observe(workspace, lambda: [Evidence(actor=workspace.options.actor).entry("rename", **ends)])
 
 
-def _verdict(workspace: Workspace, build: EntryBuilder, **limit: int) -> Verdict:
-    workspace.drop_stale_rows()
-    entries = workspace.store.numbered(build())
-    return Verdict(entries, breaches_of(workspace, entries, **limit))
+def _check(
+    workspace: Workspace, proposed: Sequence[LogEntry], most: int = MOST_BREACHES
+) -> tuple[list[LogEntry], Preview]:
+    entries = workspace.store.numbered(proposed)
+    return entries, preview(workspace, entries, most)
+
+
+def _apply(workspace: Workspace, entries: Sequence[LogEntry], checked: Preview) -> None:
+    workspace.store.apply(entries, checked.changes)
+    workspace.drop_stale_rows(checked.after)

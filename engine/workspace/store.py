@@ -94,8 +94,8 @@ class Store:
         self.revisions["stated_edge"] += has_new_edges
         return True
 
-    def numbered(self, drafts: Sequence[LogEntry]) -> list[LogEntry]:
-        return [replace(draft, number=number) for number, draft in enumerate(drafts, len(self.history.entries) + 1)]
+    def numbered(self, entries: Sequence[LogEntry]) -> list[LogEntry]:
+        return [replace(entry, number=number) for number, entry in enumerate(entries, len(self.history.entries) + 1)]
 
     def preview(self, entries: Sequence[LogEntry]) -> Changes:
         """What these entries would change in the inputs. For those that `amend`, use `fork`."""
@@ -103,12 +103,12 @@ class Store:
         with self.history.supposing(entries):
             return _changes(before, facts_about(entries, self.history, self.graph))
 
-    def apply(self, entries: Sequence[LogEntry]) -> None:
-        """In memory only."""
+    def apply(self, entries: Sequence[LogEntry], changes: Changes | None = None) -> None:
+        """Applies entries in memory. `changes` is their `preview`, where the caller has it and nothing came between."""
         if self.amends(entries):
             self._start_again([*self.history.entries, *entries])
         else:
-            self._append(entries)
+            self._append(entries, changes)
 
     def take_back(self, count: int) -> None:
         """Undoes `apply`, in memory."""
@@ -140,11 +140,11 @@ class Store:
         if self.at is not None:
             raise BadInput(f"the library is open as it stood at entry {self.at}, so it cannot be edited")
 
-    def _append(self, entries: Sequence[LogEntry]) -> None:
-        before = facts_about(entries, self.history, self.graph)
+    def _append(self, entries: Sequence[LogEntry], changes: Changes | None = None) -> None:
+        before = facts_about(entries, self.history, self.graph) if changes is None else {}
         for entry in entries:
             self.history.append(entry)
-        self._update(_changes(before, facts_about(entries, self.history, self.graph)))
+        self._update(_changes(before, facts_about(entries, self.history, self.graph)) if changes is None else changes)
 
     def _replay(self, entries: Sequence[LogEntry], *, is_fresh: bool) -> None:
         """A fresh graph shows the files alone."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import ChainMap, Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -113,7 +113,7 @@ class Workspace:
             self.drop_stale_rows()
             yield
 
-    def drop_stale_rows(self) -> None:
+    def drop_stale_rows(self, foreseen: datalog.HypotheticalLookup | None = None) -> None:
         if self._generation != self.store.generation:  # maintenance has changed the skills themselves
             self._generation = self.store.generation
             self.close()
@@ -123,33 +123,30 @@ class Workspace:
                 self._base.drop_stale_rows()
         if changed := self.store.revisions - self._seen:
             self._seen = self.store.revisions.copy()
-            for name in {"evaluator", "lookup"} & vars(self).keys():
-                getattr(self, name).forget(changed)
+            if "evaluator" in vars(self):
+                self.evaluator.forget(changed)
+            if "lookup" in vars(self):
+                self.lookup.forget(changed, foreseen)
 
     def rows(self, name: str, *pattern: Value | None) -> Collection[Row]:
         """A bundled relation's rows that equal the pattern wherever it is not None. It is quick where they are few."""
         return self.ask(lambda source: source.rows(self.program.bundled(name), pattern))
 
-    def ask(
-        self, question: Callable[[datalog.Lookup | datalog.Evaluator], Answer], assuming: datalog.Changes | None = None
-    ) -> Answer:
-        """Tries a question as a small one first. `assuming` changes inputs for this question alone."""
-        lookup = self.lookup.assuming(assuming) if assuming else self.lookup
-        try:
-            with lookup.question():
-                return question(lookup)
-        except datalog.TooMuchWork:
-            if not assuming:
-                return question(self.evaluator)
-            with self.evaluator_assuming(assuming) as evaluator:
-                return question(evaluator)
+    def ask(self, question: Callable[[datalog.Answers], Answer], assuming: datalog.Changes | None = None) -> Answer:
+        """Answers a question on demand or, where that is too much work, with the evaluator.
+
+        So `question` may be called twice. `assuming` changes inputs for this question alone.
+        """
+        lookup = datalog.HypotheticalLookup(self.lookup, assuming) if assuming else self.lookup
+        with suppress(datalog.TooMuchWork), lookup.question():
+            return question(lookup)
+        opened = self.evaluator_assuming(assuming) if assuming else nullcontext(self.evaluator)
+        with opened as evaluator, evaluator.question():
+            return question(evaluator)
 
     def evaluator_assuming(self, changes: datalog.Changes) -> closing[datalog.Evaluator]:
-        return closing(
-            datalog.Evaluator(
-                self.program, datalog.OverlayFacts(self.facts, changes), self.options.engine, self.options.limits
-            )
-        )
+        facts = datalog.OverlayFacts(self.facts, changes)
+        return closing(datalog.Evaluator(self.program, facts, self.options.engine, self.options.limits))
 
     def with_rules(self, sources: Sequence[Source], engine: str) -> Workspace:
         return Workspace(replace(self.options, engine=engine), (*self.typed, *sources), base=self)

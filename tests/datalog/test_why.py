@@ -5,7 +5,7 @@ from textwrap import dedent
 
 import pytest
 
-from skilllog.engine.datalog import ENGINES, Evaluator, explain, prove
+from skilllog.engine.datalog import ENGINES, Evaluator, Prover, explain
 
 from ..dsl.written import compiled
 from .given import Given
@@ -233,12 +233,7 @@ def test_a_proof_sends_no_escape_to_the_terminal():
     assert why('p("\x1b[2J").', "p(X)").text == r'p("\x1b[2J")'
 
 
-def test_prove_needs_only_what_the_protocol_names():
-    class Narrow:
-        def __getattr__(self, name):
-            assert name in {"program", "stratum_of", "question", "select", "rows", "round_of", "network", "origin"}
-            return getattr(evaluator, name)
-
+def test_a_known_row_has_the_proof_that_a_query_for_it_has():
     program = compiled(RULES).program
-    with closing(Evaluator(program, LINKS)) as evaluator:
-        assert str(prove(Narrow(), program.relations["reach"], ("b", "d"))) == BEGINNINGS['reach("b", "d")']
+    with closing(Evaluator(program, LINKS)) as evaluator, evaluator.question():
+        assert str(Prover(evaluator).prove(program.relations["reach"], ("b", "d"))) == BEGINNINGS['reach("b", "d")']

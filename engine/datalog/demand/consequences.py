@@ -1,88 +1,116 @@
-"""What a change of facts does to derived relations, worked out from the changed rows outward.
+"""Incremental view maintenance: what a change of facts does to derived relations, from the changed rows outward.
 
-A row can come or go only if one of its derivations touches a row that came or went. So each changed row is put into
-each rule that reads it, and every head that results is looked up both before and after.
+Plain relations use delete and rederive (DRed). Min, max and algorithm relations are compared before and after, over
+the keys that the change can reach.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
-from skilllog.dsl import Pattern, Relation, Row, atoms_of, unify
+from skilllog.dsl import Relation, Row, Value, Var, atoms_of
 
-from .lookup import LOCAL_ALGORITHMS, Lookup, key_of
+from .lookup import LOCAL_ALGORITHMS, HypotheticalLookup, Lookup, key_of
 from .overlay import Change, Changes
-from .solver import row_of
+from .solver import TooMuchWork, masking
+
+Rows = Mapping[str, Collection[Row]]
 
 
-def consequences(before: Lookup, changes: Changes, wanted: Iterable[str]) -> Changes:
-    """The exact change of each wanted relation that does change. Raises TooMuchWork where that is not small."""
-    program, after, wanted = before.program, before.assuming(changes), set(wanted)
+def consequences(after: HypotheticalLookup, wanted: Iterable[str]) -> Changes:
+    """The exact change of each affected relation, up to the wanted ones. Raises TooMuchWork where that is not small."""
+    program, found = after.program, dict[str, Change]()
     relevant = program.upstream(wanted) & after.affected
-    found: dict[str, Change] = {}
-    with before.question():
-        for stratum in (stratum for stratum in program.strata if stratum[0] in relevant):
-            members = [program.relations[id_] for id_ in stratum]
-            for id_, change in _stratum_changes(members, changes, found, before, after).items():
-                after.settle(id_, change)
-                if change.added or change.removed:
-                    found[id_] = change
-    return {id_: change for id_, change in found.items() if id_ in wanted}
+    for stratum in (stratum for stratum in program.strata if stratum[0] in relevant):
+        members = [program.relations[id_] for id_ in stratum]
+        if all(each.reads.isdisjoint(found) and each.id not in after.changes for each in members):
+            changes = dict.fromkeys(stratum, Change())
+        elif members[0].algorithm:
+            changes = {stratum[0]: _algorithm_change(members[0], after)}
+        elif any(each.best for each in members):
+            changes = {each.id: _best_change(each, found, after) for each in members}
+        else:
+            changes = _delete_and_rederive(members, found, after)
+        for id_, change in changes.items():
+            after.set_change(id_, change)
+        found |= {id_: change for id_, change in changes.items() if change}
+    return after.derived
 
 
-def _stratum_changes(
-    members: list[Relation], stated: Changes, below: Changes, before: Lookup, after: Lookup
-) -> Changes:
-    added: dict[str, dict[Row, str]] = {relation.id: {} for relation in members}
-    removed: dict[str, set[Row]] = {relation.id: set() for relation in members}
-    seen: dict[str, set[Pattern]] = {relation.id: set() for relation in members}
-    newest = below
-    while newest is below or newest:
-        latest = {}
-        for relation in members:
-            given = stated.get(relation.id, Change()) if newest is below else Change()
-            rows = (*given.added, *given.removed, *_suspects(relation, newest, before, after))
-            suspects = {key_of(relation, row) for row in rows} - seen[relation.id]
-            seen[relation.id] |= suspects
-            old, new = (
-                {row for each in suspects for row in side.matching(relation.id, each)} for side in (before, after)
-            )
-            if old != new:
-                latest[relation.id] = change = Change(dict.fromkeys(new - old, ""), old - new)
-                added[relation.id].update(change.added)
-                removed[relation.id].update(change.removed)
-        newest = latest
-    return {id_: Change(added[id_], removed[id_]) for id_ in added}
+def _delete_and_rederive(members: list[Relation], below: Changes, after: HypotheticalLookup) -> dict[str, Change]:
+    before = after.actual
+    deleted: dict[str, set[Row]] = {each.id: set() for each in members}
+    newest = {each.id: _touched(each, below, after, before) for each in members}
+    while any(newest.values()):
+        for id_, rows in newest.items():
+            deleted[id_] |= rows
+        newest = {each.id: _heads(each, before, newest, {}) - deleted[each.id] for each in members}
+
+    inserted: dict[str, dict[Row, str]] = {each.id: {} for each in members}
+    for id_, rows in deleted.items():
+        after.set_change(id_, Change(removed=rows))
+    newest = {
+        each.id: after.derivable(each, deleted[each.id]) | _touched(each, below, after, after) for each in members
+    }
+    while any(newest.values()):
+        for each in members:
+            rows = newest[each.id] = newest[each.id].difference(inserted[each.id])
+            rows -= before.holding(each, rows - deleted[each.id])
+            inserted[each.id].update(dict.fromkeys(rows, ""))
+            after.set_change(each.id, Change(inserted[each.id], deleted[each.id]))
+        newest = {each.id: _heads(each, after, newest, {}) for each in members}
+    return {id_: _difference(rows, inserted[id_]) for id_, rows in deleted.items()}
 
 
-def _suspects(relation: Relation, changes: Mapping[str, Change], before: Lookup, after: Lookup) -> Iterator[Pattern]:
-    """Patterns that cover every row which these changes can make come or go in one step."""
-    if relation.reads.isdisjoint(changes):
-        return
-    if relation.algorithm:
-        yield from _algorithm_suspects(relation, changes[relation.algorithm.graph], before, after)
+def _touched(relation: Relation, below: Changes, after: HypotheticalLookup, side: Lookup) -> set[Row]:
+    """The rows that hold on one side, before or after, by a fact or a derivation that the other side may lack."""
+
+    def own(change: Change) -> Collection[Row]:
+        return change.added if side is after else change.removed
+
+    read = {id_: change for id_, change in below.items() if id_ in relation.reads}
+    # Inside a negation or an aggregate, a row can work either way.
+    either = {id_: (*change.added, *change.removed) for id_, change in read.items()}
+    rows = _heads(relation, side, {id_: own(change) for id_, change in read.items()}, either)
+    return rows.union(own(after.changes.get(relation.id, Change())))
+
+
+def _heads(relation: Relation, side: Lookup, positive: Rows, nested: Rows) -> set[Row]:
+    """What the rules derive with one of these rows, in a plain atom or inside a negation or an aggregate."""
+    found: set[Row] = set()
     for clause in relation.clauses:
         for atom, around in atoms_of(clause.body):
-            change = changes.get(atom.relation)
-            for rows, side in ((change.added, after), (change.removed, before)) if change else ():
-                seeds = [values for row in rows if (values := unify(atom.args, row)) is not None]
-                sides = [side]
-                if around:  # inside a negation or an aggregate, a row can work either way
-                    outer = {frozenset(item for item in each.items() if item[0] in around.reads) for each in seeds}
-                    seeds, sides = [dict(each) for each in outer], [before, after]
-                for lookup in sides:
-                    for seed in seeds:
-                        yield from (row_of(clause.head, each) for each in lookup.solver.solutions(clause.body, seed))
+            if rows := (nested if around else positive).get(atom.relation):
+                given, body = atom.args, tuple(each for each in clause.body if each is not atom)
+                if around:
+                    outer = masking(tuple(not isinstance(arg, Var) or arg in around.reads for arg in given))
+                    given, rows = outer(given), set(map(outer, rows))
+                found |= side.solver.plan(given, body, clause.head).run(side.table, rows)
+    return found
 
 
-def _algorithm_suspects(relation: Relation, change: Change, before: Lookup, after: Lookup) -> Iterator[Pattern]:
+def _best_change(relation: Relation, below: Changes, after: HypotheticalLookup) -> Change:
+    sides = after.actual, after
+    keys = {key_of(relation, row) for side in sides for row in _touched(relation, below, after, side)}
+    if keys and after.is_recursive(relation):
+        raise TooMuchWork
+    return _difference(*({row for key in keys for row in side.rows(relation, key)} for side in sides))
+
+
+def _algorithm_change(relation: Relation, after: HypotheticalLookup) -> Change:
     assert relation.algorithm
-    rest = [None] * (relation.arity - 1)
-    if relation.algorithm.name not in LOCAL_ALGORITHMS:
-        yield (None, *rest)
-        return
-    for edges, side in ((change.added, after), (change.removed, before)):
+    (name, graph), before = relation.algorithm, after.actual
+    change, nodes = after.derived[graph], set[Value]()
+    for edges, side in ((change.added, after), (change.removed, before)) if name in LOCAL_ALGORITHMS else ():
+        component: set[Value] = set()
         for source, target in edges:
-            component = side.strong_component(relation.algorithm.graph, source)
+            component = component if source in component else side.strong_component(graph, source)
             if target in component:
-                yield from ((node, *rest) for node in component)
-            elif relation.algorithm.name == "strong_components":  # an end can be new to the graph, or leave it
-                yield from ((source, *rest), (target, *rest))
+                nodes |= component
+            elif name == "strong_components":  # an end can be new to the graph, or leave it
+                nodes |= component | side.strong_component(graph, target)
+    if name in LOCAL_ALGORITHMS and not nodes:
+        return Change()
+    return _difference(*({*side.run_algorithm(relation, nodes or None), *relation.facts} for side in (before, after)))
+
+
+def _difference(old: Collection[Row], new: Collection[Row]) -> Change:
+    return Change({row: "" for row in new if row not in old}, {row for row in old if row not in new})

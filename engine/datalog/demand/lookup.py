@@ -1,16 +1,18 @@
-"""Derives only the rows that a question touches, and remembers them until an input changes."""
+"""Demand-driven evaluation: derives only the rows that a question touches, and caches them until an input changes."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
+from functools import partial
+from itertools import chain, count
+from typing import cast
 
-from skilllog.dsl import Atom, Clause, Location, Pattern, Program, Relation, Row, TextTooLong, Value, unify
+from skilllog.dsl import Location, Pattern, Program, Relation, Row, TextTooLong, Value, atoms_of
 
 from ..algorithms import IMPLEMENTATIONS, Network
 from ..row_set import RowSet
 from .overlay import Change, Changes, IndexedFacts, OverlayFacts
-from .solver import Budget, Solver, TooMuchWork, row_of
+from .solver import Mask, Plan, Solver, Table, TooMuchWork, mask_of, masking
 from .tabling import Tabling
 
 # A node's rows depend only on its strong component, which can be found by walking from the node.
@@ -18,28 +20,34 @@ LOCAL_ALGORITHMS = frozenset({"cycles", "strong_components"})
 
 _MOST_GOALS_KEPT = 500_000
 
+# A batch of goals is widened where that leaves at most this share of them.
+_WIDENED_SHARE = 0.25
+
 
 class Lookup:
     """Gives the evaluator's answers, or raises TooMuchWork. Call it only inside `question`."""
 
-    def __init__(self, program: Program, facts: IndexedFacts) -> None:
+    def __init__(self, program: Program, facts: IndexedFacts, shared: "Lookup | None" = None) -> None:
         self.program, self.facts = program, facts
-        self.budget = Budget()
-        self.solver = Solver(self._rows_of, self.budget)
-        self._finished: dict[str, dict[Pattern, Collection[Row]]] = defaultdict(dict)
-        self._order: dict[str, dict[Row, int]] = defaultdict(dict)
-        self._written: dict[str, RowSet] = {}
+        self.solver: Solver = shared.solver if shared else Solver()
+        self.stratum_of: Mapping[str, tuple[str, ...]] = (
+            shared.stratum_of if shared else {id_: stratum for stratum in program.strata for id_ in stratum}
+        )
+        self._plans: dict[tuple[str, Mask], list[Plan]] = shared._plans if shared else {}
+        self._written: dict[str, RowSet] = shared._written if shared else {}
+        self._tables: dict[str, Table] = {}
+        self._rounds: dict[str, dict[Row, int]] = defaultdict(dict)
+        self._clock = count()
+        # An algorithm's graph and rows, by the node that they were computed for; under None, all of them.
+        self._computed: dict[str, dict[Value | None, tuple[Network, RowSet]]] = defaultdict(dict)
         self._depth = 0
-
-    @cached_property
-    def stratum_of(self) -> dict[str, tuple[str, ...]]:
-        return {id_: stratum for stratum in self.program.strata for id_ in stratum}
 
     @contextmanager
     def question(self) -> Iterator[None]:
+        """Spans one question, whose look-ups share a budget."""
         if not self._depth:
-            self.budget.steps = 0
-            if sum(map(len, self._finished.values())) > _MOST_GOALS_KEPT:
+            self.solver.steps = 0
+            if sum(len(table.cached) for table in self._tables.values()) > _MOST_GOALS_KEPT:
                 self.forget(self.program.relations)
         self._depth += 1
         try:
@@ -49,47 +57,69 @@ class Lookup:
         finally:
             self._depth -= 1
 
-    def assuming(self, changes: Changes) -> "HypotheticalLookup":
-        return HypotheticalLookup(self, changes)
-
-    def forget(self, inputs: Iterable[str]) -> None:
-        """These relations' facts have changed."""
+    def forget(self, inputs: Collection[str], foreseen: "HypotheticalLookup | None" = None) -> None:
+        """Drops what rests on these changed inputs. Where `foreseen` knows a relation's change, applies it instead."""
+        known = foreseen.derived if foreseen and foreseen.actual is self else {}
+        unforeseen = self.program.downstream(set(inputs) - foreseen.changes.keys()) if foreseen else ()
         for id_ in self.program.downstream(inputs):
-            self._finished.pop(id_, None)
-            self._order.pop(id_, None)
+            self._rounds.pop(id_, None)
+            self._computed.pop(id_, None)
+            if id_ not in known or id_ in unforeseen:
+                self._tables.pop(id_, None)
+            elif id_ in self._tables:
+                self._tables[id_].update(known[id_].added, known[id_].removed)
 
-    def matching(self, id_: str, pattern: Pattern) -> Collection[Row]:
-        """The relation's rows that equal the pattern wherever it is not None."""
-        finished = self._finished[id_]
-        if (rows := finished.get(pattern)) is not None:
-            return rows
-        relation, stratum = self.program.relations[id_], self.stratum_of[id_]
-        if relation.algorithm:
-            finished[pattern] = self._by_algorithm(relation, pattern)
-        elif len(stratum) > 1 or id_ in relation.reads:
-            members = {each: self.program.relations[each] for each in stratum}
-            if any(member.best for member in members.values()):
-                raise TooMuchWork
-            Tabling(members, self._stated, self.solver, self.budget, self._finished, self._order).solve(id_, pattern)
-        elif relation.best:
-            finished[pattern] = self._best(relation, pattern)
-        elif relation.clauses:
-            finished[pattern] = self._derive(relation, pattern)
-        else:
-            return self._stated(relation, pattern)
-        return finished[pattern]
+    def table(self, id_: str) -> Table:
+        if (table := self._tables.get(id_)) is None:
+            table = self._tables[id_] = self._new_table(self.program.relations[id_])
+        return table
 
     def rows(self, relation: Relation, pattern: Pattern | None = None, limit: int | None = None) -> list[Row]:
-        return sorted(self.matching(relation.id, pattern or (None,) * relation.arity))[:limit]
+        return sorted(self.table(relation.id).fetch([pattern or (None,) * relation.arity])[0])[:limit]
 
-    def select(self, clauses: Sequence[Clause], limit: int | None = None) -> list[Row]:
-        found = {row_of(clause.head, each) for clause in clauses for each in self.solver.solutions(clause.body, {})}
-        return sorted(found)[:limit]
+    def holding(self, relation: Relation, rows: Collection[Row]) -> set[Row]:
+        """Those of the rows that hold."""
+        if not self.is_recursive(relation):
+            return self.derivable(relation, rows)
+        return {row for found in self.table(relation.id).fetch(list(rows)) for row in found}
+
+    def derivable(self, relation: Relation, rows: Collection[Row]) -> set[Row]:
+        """Those of the rows that are stated, or that a rule derives in one step."""
+        found = {row for stated in self.stated(relation.id, rows) for row in stated}
+        for plan in self.plans(relation.id, (True,) * relation.arity) if rows else ():
+            found |= plan.run(self.table, [row for row in rows if row not in found])
+        return found
+
+    def is_recursive(self, relation: Relation) -> bool:
+        return len(self.stratum_of[relation.id]) > 1 or relation.id in relation.reads
+
+    def plans(self, id_: str, mask: Mask) -> list[Plan]:
+        """The relation's clauses, compiled for goals that give these columns."""
+        if (id_, mask) not in self._plans:
+            clauses, given = self.program.relations[id_].clauses, masking(mask)
+            self._plans[id_, mask] = [Plan(self.solver, given(each.head), each.body, each.head) for each in clauses]
+        return self._plans[id_, mask]
+
+    def stated(self, id_: str, patterns: Collection[Pattern]) -> list[Collection[Row]]:
+        """For each pattern, the matching rows that no rule derives."""
+        relation = self.program.relations[id_]
+        is_input = relation.kind == "input"
+        given = [self.facts.matching(relation, each) for each in patterns] if is_input else [()] * len(patterns)
+        if not relation.facts:
+            return list(given)
+        if id_ not in self._written:
+            self._written[id_] = RowSet(relation.facts)
+        written = map(self._written[id_].matching, patterns)
+        return [{*rows, *more} if rows else more for rows, more in zip(given, written, strict=True)]
 
     def round_of(self, relation: Relation, row: Row) -> int:
-        """Later than the rows that one derivation of it rests on, which is all that a proof needs."""
-        self.matching(relation.id, row)
-        return self._order[relation.id][row]
+        """A number above those of the rows that one derivation of this row rests on, which is all a proof needs."""
+        if row not in self._rounds[relation.id]:
+            tabling = Tabling(self, self.stratum_of[relation.id], reuse=False)
+            for id_, rows in tabling.solve(relation.id, self._widened(relation, [row])).batches:
+                rounds, now = self._rounds[id_], next(self._clock)
+                rounds.update({each: now for each in rows if each not in rounds})
+        return self._rounds[relation.id][row]
 
     def origin(self, relation: Relation, row: Row) -> Location | str | None:
         if row in relation.facts:
@@ -98,111 +128,144 @@ class Lookup:
 
     def network(self, relation: Relation, row: Pattern) -> Network:
         """As much of an algorithm's graph as decides the rows that start like this one."""
+        return self._computed_for(relation, row)[0]
+
+    def run_algorithm(self, relation: Relation, nodes: Collection[Value] | None) -> RowSet:
+        """An algorithm's rows for these nodes, which are whole strong components, or for None all its rows."""
         assert relation.algorithm
-        graph = relation.algorithm.graph
-        if row[0] is None or relation.algorithm.name not in LOCAL_ALGORITHMS:
-            edges = self.matching(graph, (None,) * self.program.relations[graph].arity)
-            self.budget.spend(len(edges))
-            return Network(edges)
-        component = self.strong_component(graph, row[0])
-        inner = [edge for node in component for edge in self.matching(graph, (node, None)) if edge[1] in component]
-        # A node is in a graph only through an edge.
-        return Network(inner or [*self.matching(graph, (row[0], None))] or self.matching(graph, (None, row[0])))
+        graph, edges = self.program.relations[relation.algorithm.graph], set[Row]()
+        if nodes is None:
+            edges.update(self.rows(graph))
+        else:
+            for node, outward in zip(nodes, self.table(graph.id).fetch([(each, None) for each in nodes]), strict=True):
+                # A node is in a graph only through an edge.
+                edges.update(
+                    [edge for edge in outward if edge[1] in nodes] or outward or self.rows(graph, (None, node))
+                )
+        self.solver.spend(len(edges))
+        network = Network(edges)
+        found = IMPLEMENTATIONS[relation.algorithm.name].rows(network)
+        rows = RowSet(row for row in found if nodes is None or row[0] in nodes)
+        self.solver.spend(len(rows))
+        self._computed[relation.id].update(dict.fromkeys([None] if nodes is None else nodes, (network, rows)))
+        return rows
 
     def strong_component(self, graph: str, start: Value) -> set[Value]:
         """A node's strong component. It lies within the smaller of what the node reaches and what reaches it."""
-        walks = [self._walk(graph, start, forward) for forward in (True, False)]
-        came_from: list[dict[Value, list[Value]]] = [{}, {}]
-        side = 0
-        while (step := next(walks[side], None)) is not None:
-            node, neighbours = step
-            for neighbour in neighbours:
-                came_from[side].setdefault(neighbour, []).append(node)
-            side = 1 - side
+        # Two breadth-first searches, against the edges (0) and along them (1). The first to finish is followed back.
+        frontiers = [[start], [start]]
+        came_from: list[dict[Value, list[Value]]] = [{start: []}, {start: []}]
+        while frontiers[0] and frontiers[1]:
+            side = int(len(came_from[1]) <= len(came_from[0]))
+            found = self.table(graph).fetch([(node, None) if side else (None, node) for node in frontiers[side]])
+            self.solver.spend(len(found) + sum(map(len, found)))
+            frontiers[side] = list({edge[side] for edges in found for edge in edges}.difference(came_from[side]))
+            for edge in chain.from_iterable(found):
+                came_from[side].setdefault(edge[side], []).append(edge[1 - side])
         component, waiting = {start}, [start]
         for node in waiting:
-            new = set(came_from[side].get(node, ())) - component
+            new = set(came_from[side][node]) - component
             component |= new
             waiting += new
         return component
 
-    def _walk(self, graph: str, start: Value, forward: bool) -> Iterator[tuple[Value, list[Value]]]:
-        seen, waiting = {start}, [start]
-        for node in waiting:
-            neighbours = [edge[forward] for edge in self.matching(graph, (node, None) if forward else (None, node))]
-            self.budget.spend(1 + len(neighbours))
-            waiting += [each for each in neighbours if each not in seen]
-            seen.update(neighbours)
-            yield node, neighbours
+    def _new_table(self, relation: Relation) -> Table:
+        has_best = any(self.program.relations[each].best for each in self.stratum_of[relation.id])
+        if has_best and self.is_recursive(relation):
+            raise TooMuchWork
+        if relation.algorithm or has_best:
+            return Table(partial(self._by_best if has_best else self._by_algorithm, relation))
+        return Table(partial(self._by_rules, relation) if relation.clauses else partial(self.stated, relation.id))
 
-    def _rows_of(self, atom: Atom, pattern: Pattern) -> Collection[Row]:
-        rows = self.matching(atom.relation, pattern)
-        if atom.rounds is None:
-            return rows
-        relation = self.program.relations[atom.relation]
-        return [row for row in rows if self.round_of(relation, row) <= atom.rounds[1]]
+    def _by_rules(self, relation: Relation, patterns: list[Pattern]) -> Iterable[Collection[Row]]:
+        table = self.table(relation.id)
+        if (wider := self._widened(relation, patterns)) is not patterns:
+            pairs = zip(cast(list[Row], patterns), table.fetch(wider), strict=True)
+            return [(row,) if row in rows else () for row, rows in pairs]
+        tabling = Tabling(self, self.stratum_of[relation.id], reuse=True).solve(relation.id, patterns)
+        for (id_, mask), answers in tabling.answers.items():
+            self.table(id_).keep(mask, answers)
+        return [table.cached[each] for each in patterns]
 
-    def _stated(self, relation: Relation, pattern: Pattern) -> Collection[Row]:
-        given = self.facts.matching(relation, pattern) if relation.kind == "input" else ()
-        if not relation.facts:
-            return given
-        if relation.id not in self._written:
-            self._written[relation.id] = RowSet(relation.facts)
-        written = self._written[relation.id].matching(pattern)
-        return {*given, *written} if given else written
+    def _widened(self, relation: Relation, patterns: list[Pattern]) -> list[Pattern]:
+        """Goals for single rows with one column left open, where one search then answers many; else the same list."""
+        if None in patterns[0] or relation.arity < 2:
+            return patterns
+        if (walked := self._walked_column(relation)) is not None:
+            return _without(walked, patterns)
+        # Another skill stays given, so that no goal asks for the whole library.
+        skills = [i for i, column in enumerate(relation.columns) if column.type == "Skill"]
+        most = _WIDENED_SHARE * len(patterns)
+        choices = (_without(i, patterns) for i in skills if len(skills) > 1 and most >= 1)
+        return next((wider for wider in choices if len(set(wider)) <= most), patterns)
 
-    def _derive(self, relation: Relation, pattern: Pattern) -> set[Row]:
-        rows = set(self._stated(relation, pattern))
-        for clause in relation.clauses:
-            if (values := unify(clause.head, pattern)) is not None:
-                rows.update([row_of(clause.head, each) for each in self.solver.solutions(clause.body, values)])
-        return rows
+    def _walked_column(self, relation: Relation) -> int | None:
+        """The one column that a recursion changes, if it hands on all the others, as a transitive closure does."""
+        if self.stratum_of[relation.id] != (relation.id,) or relation.id not in relation.reads:
+            return None
+        steps = [(c.head, a.args) for c in relation.clauses for a, _ in atoms_of(c.body) if a.relation == relation.id]
+        changed = {i for head, args in steps for i, arg in enumerate(args) if head[i] != arg}
+        return changed.pop() if len(changed) == 1 else None
 
-    def _best(self, relation: Relation, pattern: Pattern) -> list[Row]:
+    def _by_best(self, relation: Relation, patterns: list[Pattern]) -> Iterable[Collection[Row]]:
         assert relation.best
-        column, keep = relation.best
-        rows = sorted(
-            self._derive(relation, key_of(relation, pattern)), key=lambda row: row[column], reverse=keep == "min"
-        )
-        best = {key_of(relation, row): row for row in rows}
-        return [row for row in best.values() if pattern[column] in (None, row[column])]
+        (column, keep), keys = relation.best, _without(relation.best.column, patterns)
+        found = Tabling(self, (), reuse=True).solve(relation.id, keys).answers[relation.id, mask_of(keys[0])]
+        answers = {}
+        for pattern, key in zip(patterns, keys, strict=True):
+            rows = sorted(found[key], key=lambda row: row[column], reverse=keep == "min")
+            best = {key_of(relation, row): row for row in rows}
+            answers[pattern] = {row for row in best.values() if pattern[column] in (None, row[column])}
+        self.table(relation.id).keep(mask_of(patterns[0]), answers)
+        return answers.values()
 
-    def _by_algorithm(self, relation: Relation, pattern: Pattern) -> set[Row]:
+    def _by_algorithm(self, relation: Relation, patterns: list[Pattern]) -> Iterable[Collection[Row]]:
+        pairs = zip(patterns, self.stated(relation.id, patterns), strict=True)
+        return [{*self._computed_for(relation, each)[1].matching(each), *stated} for each, stated in pairs]
+
+    def _computed_for(self, relation: Relation, pattern: Pattern) -> tuple[Network, RowSet]:
         assert relation.algorithm
-        rows = RowSet(IMPLEMENTATIONS[relation.algorithm.name].rows(self.network(relation, pattern)))
-        self.budget.spend(len(rows))
-        return {*rows.matching(pattern), *self._stated(relation, pattern)}
+        node = pattern[0] if relation.algorithm.name in LOCAL_ALGORITHMS else None
+        if node not in self._computed[relation.id]:
+            nodes = None if node is None else self.strong_component(relation.algorithm.graph, node)
+            self.run_algorithm(relation, nodes)
+        return self._computed[relation.id][node]
 
 
 class HypotheticalLookup(Lookup):
-    """A look-up over changed facts. What the changes cannot reach is asked of the one over today's facts."""
+    """A look-up over changed facts. What the changes cannot reach is asked of the `actual` one.
+
+    `derived` has the exact change of each relation that `consequences` has worked out.
+    """
 
     def __init__(self, actual: Lookup, changes: Changes) -> None:
-        super().__init__(actual.program, OverlayFacts(actual.facts, changes))
-        self.budget, self.stratum_of, self._written = actual.budget, actual.stratum_of, actual._written
-        self.solver = Solver(self._rows_of, self.budget)
+        super().__init__(actual.program, OverlayFacts(actual.facts, changes), shared=actual)
+        self.actual, self.changes = actual, changes
         self.affected = actual.program.downstream(changes)
-        self._actual = actual
-        self._settled: dict[str, Change] = {}
+        self.derived: dict[str, Change] = {}
 
     @contextmanager
     def question(self) -> Iterator[None]:
-        with self._actual.question():
+        with self.actual.question():
             yield
 
-    def settle(self, id_: str, change: Change) -> None:
-        """This is exactly how the relation differs, so nothing more of it need be derived."""
-        self._settled[id_] = change
+    def set_change(self, id_: str, change: Change) -> None:
+        """Reads the relation from now on as the actual one with this change, and derives no more of it."""
+        self.derived[id_] = change
+        self._tables.pop(id_, None)
 
-    def matching(self, id_: str, pattern: Pattern) -> Collection[Row]:
-        if id_ in self._settled:
-            return self._settled[id_].applied(self._actual.matching(id_, pattern), pattern)
-        return super().matching(id_, pattern) if id_ in self.affected else self._actual.matching(id_, pattern)
-
-    def round_of(self, relation: Relation, row: Row) -> int:
-        return super().round_of(relation, row) if relation.id in self.affected else self._actual.round_of(relation, row)
+    def _new_table(self, relation: Relation) -> Table:
+        change = self.derived.get(relation.id)
+        if change is None and relation.id in self.affected:
+            return super()._new_table(relation)
+        actual = self.actual.table(relation.id)
+        return Table(lambda patterns: map(change.applied, actual.fetch(patterns), patterns)) if change else actual
 
 
 def key_of(relation: Relation, row: Pattern) -> Pattern:
     """The row without its min or max column."""
     return (*row[: relation.best.column], None, *row[relation.best.column + 1 :]) if relation.best else row
+
+
+def _without(column: int, patterns: list[Pattern]) -> list[Pattern]:
+    return list(map(masking(tuple(i != column for i in range(len(patterns[0])))), patterns))

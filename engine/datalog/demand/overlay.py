@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Protocol
+from typing import Protocol, cast
 
 from skilllog.dsl import Location, Pattern, Relation, Row
 
@@ -23,10 +23,15 @@ class Change:
     added: Mapping[Row, str] = field(default_factory=dict)
     removed: Collection[Row] = frozenset()
 
+    def __bool__(self) -> bool:
+        return bool(self.added or self.removed)
+
     def applied(self, rows: Collection[Row], pattern: Pattern) -> Collection[Row]:
-        """`rows` are those that matched the pattern before."""
+        """The rows that match the pattern after the change, given those that matched it before."""
         kept = [row for row in rows if row not in self.removed] if self.removed else rows
-        added = self._added.matching(pattern)
+        if None not in pattern:
+            return [cast(Row, pattern)] if pattern in self.added else kept
+        added = self._added.matching(pattern) if self.added else ()
         return [*kept, *added] if added else kept
 
     @cached_property

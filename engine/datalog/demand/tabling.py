@@ -1,95 +1,84 @@
-"""Answers one goal of a recursive stratum. Each subgoal is solved once, and tells those who wait for it of new rows."""
+"""Tabled resolution within one stratum, in batches: each subgoal is solved once, and feeds its consumers."""
 
-from collections import deque
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
 
-from skilllog.dsl import Atom, Pattern, Relation, Row, Term, unify
+from skilllog.dsl import Pattern, Row
 
-from .solver import Budget, Plan, Solver, Values, extend, pattern_of, row_of
+from .solver import Binding, Join, Mask, Plan, mask_of, masking
 
-Goal = tuple[str, Pattern]
+if TYPE_CHECKING:
+    from .lookup import Lookup
 
-
-class _Task(NamedTuple):
-    table: "_Table"
-    head: tuple[Term, ...]
-    plan: Plan
-    position: int
-    values: Values
-
-
-@dataclass
-class _Table:
-    relation: str
-    rows: dict[Row, None] = field(default_factory=dict)
-    waiting: list[tuple[_Task, Atom]] = field(default_factory=list)
+# Where bindings wait: the relation and the mask of the goals that they work for, the plan, and its next step.
+_Continuation = tuple[str, Mask, Plan, int]
 
 
 class Tabling:
-    """`finished` holds goals whose rows are all known. `order` gains each row when it is first derived."""
+    """After `solve`, `answers` has each subgoal's rows.
 
-    def __init__(
-        self,
-        members: Mapping[str, Relation],
-        stated: Callable[[Relation, Pattern], Collection[Row]],
-        solver: Solver,
-        budget: Budget,
-        finished: dict[str, dict[Pattern, Collection[Row]]],
-        order: dict[str, dict[Row, int]],
-    ) -> None:
-        self._members, self._stated, self._solver, self._budget = members, stated, solver, budget
-        self._finished, self._order = finished, order
-        self._tables: dict[Goal, _Table] = {}
-        self._agenda: deque[_Task] = deque()
+    With `reuse`, it takes the look-up's cached subgoals. Without, `batches` has every row, after those that derive it.
+    """
 
-    def solve(self, relation: str, pattern: Pattern) -> None:
-        self._demand(relation, pattern)
+    def __init__(self, lookup: "Lookup", stratum: Collection[str], *, reuse: bool) -> None:
+        self._lookup, self._stratum, self._reuse = lookup, stratum, reuse
+        self.answers: dict[tuple[str, Mask], dict[Pattern, set[Row]]] = defaultdict(dict)
+        self.batches: list[tuple[str, list[Row]]] = []
+        self._consumers: dict[tuple[str, Pattern], list[tuple[Join, _Continuation, Binding]]] = defaultdict(list)
+        self._agenda: dict[_Continuation, list[Binding]] = defaultdict(list)
+
+    def solve(self, id_: str, patterns: list[Pattern]) -> "Tabling":
+        """The patterns all give the same columns."""
+        self._demand(id_, mask_of(patterns[0]), patterns)
         while self._agenda:
-            self._run(self._agenda.popleft())
-        for (id_, asked), table in self._tables.items():
-            self._finished[id_][asked] = table.rows
+            continuation = next(iter(self._agenda))
+            self._run(continuation, self._agenda.pop(continuation))
+        return self
 
-    def _demand(self, id_: str, pattern: Pattern) -> _Table:
-        if (id_, pattern) not in self._tables:
-            self._budget.spend(4)
-            table = self._tables[id_, pattern] = _Table(id_)
-            relation = self._members[id_]
-            for row in self._stated(relation, pattern):
-                self._answer(table, row)
-            for clause in relation.clauses:
-                if (values := unify(clause.head, pattern)) is not None:
-                    self._agenda.append(_Task(table, clause.head, self._budget.plan(clause.body, values), 0, values))
-        return self._tables[id_, pattern]
+    def _demand(self, id_: str, mask: Mask, patterns: Collection[Pattern]) -> None:
+        lookup = self._lookup
+        lookup.solver.spend(2 * len(patterns))
+        self.answers[id_, mask].update({pattern: set() for pattern in patterns})
+        self._answer(id_, mask, [row for rows in lookup.stated(id_, patterns) for row in rows])
+        for plan in lookup.plans(id_, mask):
+            self._agenda[id_, mask, plan, 0] += plan.start(patterns)
 
-    def _run(self, task: _Task) -> None:
-        table, head, plan, position, values = task
-        if position == len(plan):
-            self._answer(table, row_of(head, values))
-            return
-        literal = plan[position]
-        if isinstance(literal, Atom) and literal.relation in self._members:
-            pattern = pattern_of(literal.args, values)
-            if pattern not in self._finished[literal.relation]:
-                needed = self._demand(literal.relation, pattern)
-                needed.waiting.append((task, literal))
-                for row in needed.rows:
-                    self._resume(task, literal, row)
+    def _run(self, continuation: _Continuation, bindings: list[Binding]) -> None:
+        id_, mask, plan, start = continuation
+        for position, step in enumerate(plan.steps[start:], start + 1):
+            if not bindings:
                 return
-        self._agenda.extend(
-            [_Task(table, head, plan, position + 1, each) for each in self._solver.step(literal, values)]
-        )
+            if isinstance(step, Join) and step.relation in self._stratum:
+                self._consume(step, (id_, mask, plan, position), bindings)
+                return
+            bindings = plan.advance(self._lookup.table, step, bindings)
+        self._answer(id_, mask, map(plan.head, bindings))
 
-    def _answer(self, table: _Table, row: Row) -> None:
-        if row not in table.rows:
-            table.rows[row] = None
-            if row not in self._order[table.relation]:
-                self._order[table.relation][row] = sum(len(self._order[id_]) for id_ in self._members)
-            for task, atom in table.waiting:
-                self._resume(task, atom, row)
+    def _consume(self, step: Join, then: _Continuation, bindings: list[Binding]) -> None:
+        id_, patterns = step.relation, list(map(step.pattern, bindings))
+        mask = mask_of(patterns[0])
+        cached = self._lookup.table(id_).cached if self._reuse else {}
+        answers = self.answers[id_, mask]
+        if new := {each for each in patterns if each not in answers and each not in cached}:
+            self._demand(id_, mask, new)
+        for pattern, binding in zip(patterns, bindings, strict=True):
+            if pattern in answers:
+                self._consumers[id_, pattern].append((step, then, binding))
+        matches = [answers[each] if each in answers else cached[each] for each in patterns]
+        self._lookup.solver.spend(len(matches) + sum(map(len, matches)))
+        self._agenda[then] += step.extend(bindings, matches)
 
-    def _resume(self, task: _Task, atom: Atom, row: Row) -> None:
-        self._budget.spend(1)
-        if (values := extend(task.values, atom.args, row)) is not None:
-            self._agenda.append(_Task(task.table, task.head, task.plan, task.position + 1, values))
+    def _answer(self, id_: str, mask: Mask, rows: Iterable[Row]) -> None:
+        answers, pattern_of = self.answers[id_, mask], masking(mask)
+        new: dict[Pattern, list[Row]] = defaultdict(list)
+        for row in set(rows):
+            if row not in answers[pattern := pattern_of(row)]:
+                new[pattern].append(row)
+        for pattern, found in new.items():
+            answers[pattern].update(found)
+            for step, then, binding in self._consumers.get((id_, pattern), ()):
+                self._lookup.solver.spend(len(found))
+                self._agenda[then] += step.extend([binding], [found])
+        if new and not self._reuse:
+            self.batches.append((id_, [row for found in new.values() for row in found]))

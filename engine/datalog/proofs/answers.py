@@ -1,35 +1,17 @@
-"""What proofs ask of whoever evaluates the rules."""
+"""The two ways of evaluating rules, as one type for whoever asks."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
-from typing import Protocol
+from skilllog.dsl import Clause, Row, Value, Var, is_impossible, substitute, substitute_terms
 
-from skilllog.dsl import Clause, Location, Pattern, Program, Relation, Row
+from ..demand.lookup import Lookup
+from ..evaluator import Evaluator
 
-from ..algorithms import Network
+Answers = Lookup | Evaluator
 
 
-class Answers(Protocol):
-    @property
-    def program(self) -> Program: ...
-
-    @property
-    def stratum_of(self) -> Mapping[str, tuple[str, ...]]: ...
-
-    def question(self) -> AbstractContextManager[None]:
-        """Spans one proof. The other methods are called inside it."""
-
-    def select(self, clauses: Sequence[Clause], limit: int | None = None) -> list[Row]:
-        """The first distinct results, in order. An atom's `rounds`, where it has them, start at 0."""
-
-    def rows(self, relation: Relation, pattern: Pattern | None = None, limit: int | None = None) -> list[Row]:
-        """The first rows, in order, that equal the pattern wherever it is not None."""
-
-    def round_of(self, relation: Relation, row: Row) -> int:
-        """For a row of a recursive relation: later than the rows that one derivation of it rests on."""
-
-    def network(self, relation: Relation, row: Pattern) -> Network:
-        """At least as much of an algorithm's graph as decides this row."""
-
-    def origin(self, relation: Relation, row: Row) -> Location | str | None:
-        """Where a row was stated, in a rule file or an input; None if it was not."""
+def results(answers: Answers, clause: Clause, values: dict[Var, Value], limit: int | None) -> list[Row]:
+    """A clause's first distinct results, in order, with some of its variables given."""
+    if isinstance(answers, Lookup):
+        plan = answers.solver.plan(tuple(values), clause.body, clause.head)
+        return sorted(plan.run(answers.table, [tuple(values.values())]))[:limit]
+    special = Clause(substitute_terms(clause.head, values), substitute(clause.body, values), clause.span)
+    return [] if is_impossible(special.body) else answers.select([special], limit)

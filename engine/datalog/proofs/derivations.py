@@ -11,25 +11,11 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from skilllog.dsl import (
-    Atom,
-    Body,
-    Check,
-    Clause,
-    Relation,
-    Row,
-    Rule,
-    Span,
-    Value,
-    Var,
-    is_impossible,
-    substitute,
-    unify,
-    variables_of,
-)
+from skilllog.dsl import Atom, Body, Check, Clause, Relation, Row, Rule, Span, Value, Var, unify, variables_of
 
 from ..backends.protocol import TOLERANCE
-from .answers import Answers
+from ..demand.lookup import Lookup
+from .answers import Answers, results
 
 Values = dict[Var, Value]
 
@@ -54,17 +40,17 @@ class Derivations:
         self._chosen: dict[Claim, Derivation | None] = {}
 
     def solutions(
-        self, body: Body, values: Values, span: Span, limit: int, of: Iterable[Var] | None = None
+        self, body: Body, values: Values, span: Span, limit: int | None, of: Iterable[Var] | None = None
     ) -> list[Values]:
         """Ways to extend the values so that the body holds, in order; `of` keeps only some variables."""
-        body = substitute(body, values)
-        variables = sorted(variables_of(body) if of is None else set(of) - values.keys())
-        rows = [] if is_impossible(body) else self._answers.select([Clause(tuple(variables), body, span)], limit)
+        variables = tuple(sorted((variables_of(body) if of is None else set(of)) - values.keys()))
+        rows = results(self._answers, Clause(variables, body, span), values, limit)
         return [values | dict(zip(variables, row, strict=True)) for row in rows]
 
     def of(self, claim: Claim) -> Derivation | None:
-        if not any(self._relations[id_].best for id_ in self._answers.stratum_of[claim.relation.id]):
-            return next(self._from_earlier_rounds(claim), None)
+        stratum = self._answers.stratum_of[claim.relation.id]
+        if claim not in self._chosen and not any(self._relations[id_].best for id_ in stratum):
+            self._chosen[claim] = next(self._from_earlier_rounds(claim), None)
         for is_thorough in (False, True):
             if claim not in self._chosen:
                 options = self._options_below(claim, is_thorough)
@@ -106,10 +92,14 @@ class Derivations:
 
     def _from_earlier_rounds(self, claim: Claim) -> Iterator[Derivation]:
         relation, row = claim
-        stratum = self._answers.stratum_of[relation.id]
+        stratum, round_of = self._answers.stratum_of[relation.id], self._answers.round_of
+        if isinstance(self._answers, Lookup):  # its plans are compiled once, so they cannot name rounds
+            found = (each for rule in relation.rules for each in self._solved(rule, rule.clause.body, row, None))
+            yield from (d for d in found if all(round_of(*claim) > round_of(*p) for p in self._premises(claim, d)))
+            return
         # The driver finishes a stratum's min and max relations before its plain ones, so their rounds do not compare.
         peers = {id_ for id_ in stratum if bool(self._relations[id_].best) == bool(relation.best)}
-        earlier = (0, self._answers.round_of(relation, row) - 1) if peers & relation.reads else None
+        earlier = (0, round_of(relation, row) - 1) if peers & relation.reads else None
         for rule in relation.rules:
             body = tuple(
                 replace(each, rounds=earlier) if isinstance(each, Atom) and each.relation in peers else each
@@ -130,7 +120,7 @@ class Derivations:
                 )
             yield from self._solved(rule, body, head, _MOST_ALTERNATIVES)
 
-    def _solved(self, rule: Rule, body: Body, head: Iterable[Value | None], limit: int) -> list[Derivation]:
+    def _solved(self, rule: Rule, body: Body, head: Iterable[Value | None], limit: int | None) -> list[Derivation]:
         given = unify(rule.head, head)
         solutions = [] if given is None else self.solutions(body, given, rule.span, limit)
         return [Derivation(rule, values) for values in solutions]

@@ -1,6 +1,7 @@
-"""Why a fact holds: its derivations, as steps in the author's words."""
+"""Builds the proof of a fact: its derivations, as steps in the author's words."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from skilllog.dsl import (
     Atom,
@@ -36,7 +37,12 @@ class Prover:
         self._params = {f"${name}": param.value for name, param in answers.program.params.items()}
         self._unproved: dict[Step, Claim] = {}
         self._derivations = Derivations(answers)
+        self._fact_text, self._origin = cache(fact_text), cache(answers.origin)
         self.solutions = self._derivations.solutions
+
+    def prove(self, relation: Relation, row: Row) -> Step:
+        """The proof of a row that is known to hold. Proofs from one prover share the search for derivations."""
+        return self.finish(self.fact(relation, row))
 
     def first_branch(self, branches: Iterable[Branch], values: Values, span: Span) -> list[Step] | None:
         """The steps of the first branch that holds."""
@@ -46,7 +52,7 @@ class Prover:
         return None
 
     def condition(self, condition: Condition, values: Values) -> Step:
-        """A condition that holds. The facts in it are proved by `finish`."""
+        """The step for a condition that holds. The facts in it are proved by `finish`."""
         members = [self.members(each, values) for each in condition.members]
         if isinstance(atom := condition.literals[-1], Atom):
             step = self.fact(self._relations[atom.relation], row_of(atom.args, values))
@@ -75,7 +81,7 @@ class Prover:
         return filled_in(part.node, self._params | {variable.name: value for variable, value in values.items()})
 
     def fact(self, relation: Relation, row: Row) -> Step:
-        step = Step(fact_text(relation.name, row), True)
+        step = Step(self._fact_text(relation.name, row), True)
         self._unproved[step] = Claim(relation, row)
         return step
 
@@ -107,7 +113,7 @@ class Prover:
             step.kind, step.file, step.line = "rule", *(derivation.rule if derivation else claim.relation).span.location
 
     def finish(self, root: Step) -> Step:
-        """Proves each fact where it first appears. A loop, since proofs can be deeper than Python's stack."""
+        """Proves each fact where it first appears. It is a loop, since proofs can be deeper than Python's stack."""
         seen: set[Claim] = set()
         above: list[Claim | None] = []
         waiting = [(0, root)]
@@ -129,8 +135,7 @@ class Prover:
         return root
 
     def _is_stated(self, step: Step, claim: Claim) -> bool:
-        relation, row = claim
-        stated = self._answers.origin(relation, row)
+        stated = self._origin(*claim)
         if isinstance(stated, Location):
             step.kind, step.file, step.line = "fact", *stated
         elif stated:

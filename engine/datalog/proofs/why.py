@@ -15,7 +15,6 @@ from skilllog.dsl import (
     Relation,
     Rule,
     Span,
-    Value,
     Var,
     fact_text,
     literals_of,
@@ -49,13 +48,6 @@ def explain(answers: Answers, query: Query) -> Step:
             tried = [failures.branch(branch, {}, query.span, _DEEPEST_FAILURE) for branch in branches]
             steps = tried[0] if len(tried) == 1 else [_alternative(n, each) for n, each in enumerate(tried, 1)]
         return prover.finish(steps[0] if len(steps) == 1 else Step(one_line(query.span.text), holds, because=steps))
-
-
-def prove(answers: Answers, relation: Relation, row: tuple[Value, ...]) -> Step:
-    """The proof of a row that is known to hold."""
-    with answers.question():
-        prover = Prover(answers)
-        return prover.finish(prover.fact(relation, row))
 
 
 def _alternative(number: int, steps: list[Step]) -> Step:
