@@ -1,18 +1,25 @@
-"""Search's three channels: the index gives the matches, and the rules say what stands around them."""
+"""Search: the index gives the matches, and the rules give their neighbours, conflicts and mentions."""
 
 import heapq
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
+from skilllog.dsl import Row, Value
+
+from ..datalog import Answers
 from ..repository import Edge
 from ..search import Match, Relevance
 from .workspace import Workspace
 
+# A bundled relation's rows, by its name and a pattern.
+_Rows = Callable[..., list[Row]]
+_Fits = Callable[[], Mapping[str, Relevance]]
+
 
 @dataclass(frozen=True)
 class Neighbor:
-    """`via` are the edges from `match` to it, each in its own direction."""
+    """A skill near a match. `via` are the edges from `match` to it, each in its own direction."""
 
     id: str
     path: str
@@ -44,14 +51,27 @@ class SearchResult:
 
 
 def search(workspace: Workspace, text: str, k: int, depth: int) -> SearchResult:
-    unlisted = {row[0] for row in workspace.rows("unlisted", None)}
-    matches = [each for each in workspace.index.search(text, k + len(unlisted)) if each.id not in unlisted][:k]
+    """Finds the matches and what stands around them, in one question to the rules."""
+    ranked, relevance = cache(partial(workspace.index.search, text)), cache(partial(workspace.index.relevance, text))
+
+    def question(source: Answers) -> SearchResult:
+        def rows(name: str, *pattern: Value | None) -> list[Row]:
+            return source.rows(workspace.program.bundled(name), pattern)
+
+        unlisted = {row[0] for row in rows("unlisted")}
+        matches = [each for each in ranked(k + len(unlisted)) if each.id not in unlisted][:k]
+        return _result(workspace, rows, matches, depth, relevance)
+
+    return workspace.ask(question)
+
+
+def _result(workspace: Workspace, rows: _Rows, matches: list[Match], depth: int, relevance: _Fits) -> SearchResult:
     ids = [match.id for match in matches]
-    neighbors, unreached = _neighbors(workspace, ids, depth, cache(lambda: workspace.index.relevance(text)))
+    neighbors, unreached = _neighbors(workspace, rows, ids, depth, relevance)
     shown = {*ids, *(neighbor.id for neighbor in neighbors)}
     # A conflict with something else in the answer is the one that the reader could walk into.
-    conflicts = sorted(_related(workspace, "search_conflict", ids), key=lambda each: each.id not in shown)
-    mentioned = _related(workspace, "search_mention", ids)
+    conflicts = sorted(_related(workspace, rows, "search_conflict", ids), key=lambda each: each.id not in shown)
+    mentioned = _related(workspace, rows, "search_mention", ids)
     mentions = []
     for mention in mentioned:
         if mention.id not in shown:
@@ -59,16 +79,18 @@ def search(workspace: Workspace, text: str, k: int, depth: int) -> SearchResult:
             mentions.append(mention)
     most = _whole(workspace, "most_listed")
     omitted = {"neighbors": unreached, "conflicts": len(conflicts[most:]), "mentions": len(mentions[most:])}
-    edges = _edges_among(workspace, ids)
+    within = set(ids)
+    among = (Edge(*map(str, row)) for id_ in ids for row in rows("positive_edge", id_, None, None) if row[2] in within)
+    edges = sorted({min(edge.spellings) for edge in among})
     return SearchResult(
         matches, neighbors, conflicts[:most], mentions[:most], edges, omitted, workspace.matching.notice
     )
 
 
 def _neighbors(
-    workspace: Workspace, matches: Sequence[str], depth: int, relevance: Callable[[], Mapping[str, Relevance]]
+    workspace: Workspace, rows: _Rows, matches: Sequence[str], depth: int, relevance: _Fits
 ) -> tuple[list[Neighbor], int]:
-    """A best-first walk. Gives those taken, and how many more it saw."""
+    """Walks best-first from the matches. Gives the neighbours taken, and how many more it saw."""
     skills, decay = workspace.graph.skills, float(workspace.program.params["rank_decay"].value)
     most, most_each = _whole(workspace, "most_neighbors"), _whole(workspace, "most_neighbors_each")
     taken: list[Neighbor] = []
@@ -77,7 +99,7 @@ def _neighbors(
     waiting: list[tuple[float, int, str, str, tuple[Edge, ...]]] = []
 
     def expand(skill_id: str, score: float, match: str, via: tuple[Edge, ...]) -> None:
-        steps = _steps(workspace, skill_id) if len(via) < depth else {}
+        steps = _steps(rows, skill_id) if len(via) < depth else {}
         others = [other for other in steps if other in skills and nearest.get(other, depth + 1) > len(via) + 1]
         seen.update(others)
         if len(others) > most_each:  # of a hub's equals, those that fit the query best
@@ -99,26 +121,20 @@ def _neighbors(
     return taken, len(seen - nearest.keys())
 
 
-def _steps(workspace: Workspace, skill_id: str) -> dict[str, tuple[float, Edge]]:
+def _steps(rows: _Rows, skill_id: str) -> dict[str, tuple[float, Edge]]:
     """The best step to each neighbour."""
-    rows = sorted(workspace.rows("neighbor_step", skill_id, None, None, None, None), key=lambda row: row[4])
+    found = sorted(rows("neighbor_step", skill_id, None, None, None, None), key=lambda row: row[4])
     steps = {}
-    for _, type_, direction, other, weight in rows:
+    for _, type_, direction, other, weight in found:
         source, target = (str(other), skill_id) if direction == "in" else (skill_id, str(other))
         steps[str(other)] = float(weight), Edge(source, str(type_), target)
     return steps
 
 
-def _related(workspace: Workspace, relation: str, matches: Sequence[str]) -> list[Related]:
+def _related(workspace: Workspace, rows: _Rows, relation: str, matches: Sequence[str]) -> list[Related]:
     skills = workspace.graph.skills
-    pairs = ((match, str(row[1])) for match in matches for row in workspace.rows(relation, match, None))
+    pairs = ((match, str(row[1])) for match in matches for row in rows(relation, match, None))
     return [Related(other, skills[other].path, match) for match, other in pairs if other in skills]
-
-
-def _edges_among(workspace: Workspace, matches: Sequence[str]) -> list[Edge]:
-    within = set(matches)
-    rows = (row for match in matches for row in workspace.rows("positive_edge", match, None, None))
-    return sorted({min(Edge(*map(str, row)).spellings) for row in rows if row[2] in within})
 
 
 def _fit(relevance: Relevance) -> float:

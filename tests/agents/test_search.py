@@ -4,8 +4,9 @@ import random
 import pytest
 
 from skilllog import EDGE_TYPES, Library, Refused, Source, Suggestion
+from skilllog.engine.datalog.demand import solver
 from skilllog.engine.search import ModelUnavailable
-from skilllog.engine.workspace import matching
+from skilllog.engine.workspace import Workspace, matching
 
 
 def ids(found):
@@ -28,6 +29,15 @@ def test_neighbours_carry_their_way_and_mentions_stand_apart(example):
     assert "pick-palette" not in ways  # three steps away
     assert ids(result.mentions) == ["check-table"]
     assert "render-page" not in ids(library.search("table elements of an HTML page", k=1, depth=1).neighbors)
+
+
+def test_a_search_is_one_question_with_the_same_answer_from_the_evaluator(example, monkeypatch):
+    asked, ask = [], Workspace.ask
+    monkeypatch.setattr(Workspace, "ask", lambda self, question: asked.append(1) or ask(self, question))
+    result = Library.open(example).search("table elements of an HTML page")
+    assert result.neighbors and len(asked) == 1
+    monkeypatch.setattr(solver, "MOST_STEPS", 5)
+    assert Library.open(example).search("table elements of an HTML page") == result
 
 
 def test_a_conflict_is_never_walked(make_library):
