@@ -14,6 +14,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from measuring import heading, row
+
 from skilllog import EDGE_TYPES, BadInput, Library, Refused
 
 WARM_UP = 20
@@ -22,7 +24,7 @@ WARM_UP = 20
 def timed_edits(library: Library, seed: int) -> Iterator[tuple[float, bool]]:
     """Each edit's seconds, and whether it was accepted."""
     chance, skills = random.Random(seed), sorted(library.skills)
-    stated = [tuple(map(str, row)) for row in library.table("stated_edge(A, Type, B)").rows]
+    stated = [tuple(map(str, edge)) for edge in library.table("stated_edge(A, Type, B)").rows]
     while True:
         action = chance.choice(["add", "add", "add", "remove", "retype", "reverse"])
         source, type_, target = chance.choice(stated)
@@ -44,23 +46,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("libraries", nargs=2, type=Path)
     parser.add_argument("--edits", type=int, default=300)
+    parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         libraries = [
             Library.open(root, store=Path(folder, f"{n}.sqlite")) for n, root in enumerate(arguments.libraries)
         ]
-        runs = [timed_edits(library, seed=1) for library in libraries]
+        runs = [timed_edits(library, arguments.seed) for library in libraries]
         # In turns, so that both sizes meet the same machine.
         rounds = [[next(run) for run in runs] for _ in range(WARM_UP + arguments.edits)][WARM_UP:]
     figures = []
-    print("skills   refused median ms   mean ms   95th ms")
+    heading("Skills", "Refused", "Median ms", "Mean ms", "95th percentile ms", "95th / median")
     for library, edits in zip(libraries, zip(*rounds, strict=True), strict=True):
         times = [1000 * seconds for seconds, _ in edits]
-        figures.append((statistics.median(times), statistics.mean(times), statistics.quantiles(times, n=20)[-1]))
+        median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+        figures.append((median, statistics.mean(times), slow))
         refused = sum(not accepted for _, accepted in edits)
-        print(f"{len(library.skills):<8,} {refused:>7}", *(f"{each:>9.1f}" for each in figures[-1]))
-    ratios = [large / small for small, large in zip(*figures, strict=True)]
-    print("large / small   ", *(f"{each:>9.2f}" for each in ratios))
+        row(f"{len(library.skills):,}", refused, *(f"{each:.1f}" for each in figures[-1]), f"{slow / median:.1f}x")
+    row("large / small", "", *(f"{large / small:.2f}x" for small, large in zip(*figures, strict=True)), "")
 
 
 if __name__ == "__main__":
