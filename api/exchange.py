@@ -22,9 +22,13 @@ _TELLING_BYTES = 20
 
 _WRITERS: dict[str, Callable[[Workspace], str]] = {
     "skillgraph": lambda workspace: exchange.as_skillgraph(workspace.store, all_edges(workspace)),
-    "dot": lambda workspace: exchange.as_dot(workspace.graph.skills, all_edges(workspace)),
-    "graphml": lambda workspace: exchange.as_graphml(workspace.graph.skills, all_edges(workspace)),
-    "mermaid": lambda workspace: exchange.as_mermaid(workspace.graph.skills, all_edges(workspace)),
+    "dot": lambda workspace: exchange.as_dot(workspace.graph.skills, all_edges(workspace), workspace.symmetric_types),
+    "graphml": lambda workspace: exchange.as_graphml(
+        workspace.graph.skills, all_edges(workspace), workspace.symmetric_types
+    ),
+    "mermaid": lambda workspace: exchange.as_mermaid(
+        workspace.graph.skills, all_edges(workspace), workspace.symmetric_types
+    ),
     "skl": exchange.as_facts,
     "contracts": lambda workspace: upkeep.contract_file_text(workspace.graph),
     "skillops": lambda workspace: exchange.as_skillops(workspace.graph.skills.values()),

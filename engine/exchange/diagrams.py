@@ -1,41 +1,42 @@
 """The graph for drawing tools. A name is only ever a label, so that none can be read as syntax."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from xml.etree import ElementTree
 
 from ..printing import printable
-from ..repository import SYMMETRIC_TYPES, Skill
+from ..repository import Skill
 from ..workspace import ShownEdge
 
 _DOT_STYLES = {
     "specializes": "arrowhead=empty",
-    "composes_with": "dir=none",
-    "similar_to": "dir=none, style=dashed",
-    "conflicts_with": "dir=none, color=red, fontcolor=red",
+    "similar_to": "style=dashed",
+    "conflicts_with": "color=red, fontcolor=red",
 }
-_MERMAID_ARROWS = {"composes_with": "---", "similar_to": "-.-", "conflicts_with": "x--x"}
+_MERMAID_LINES = {"similar_to": "-.-", "conflicts_with": "x--x"}
 
 
-def as_dot(skills: Mapping[str, Skill], edges: Sequence[ShownEdge]) -> str:
+def as_dot(skills: Mapping[str, Skill], edges: Sequence[ShownEdge], symmetric: Container[str]) -> str:
     nodes = _numbered(skills, edges)
     lines = [f"{node} [label={_dot_text(skill_id)}];" for skill_id, node in nodes.items()]
     for edge in edges:
-        attributes = ", ".join(filter(None, [f"label={_dot_text(edge.type)}", _DOT_STYLES.get(edge.type)]))
+        direction = "dir=none" if edge.type in symmetric else None
+        attributes = ", ".join(filter(None, [f"label={_dot_text(edge.type)}", direction, _DOT_STYLES.get(edge.type)]))
         lines.append(f"{nodes[edge.source]} -> {nodes[edge.target]} [{attributes}];")
     return "digraph skills {\n    node [shape=box];\n" + "".join(f"    {line}\n" for line in lines) + "}\n"
 
 
-def as_mermaid(skills: Mapping[str, Skill], edges: Sequence[ShownEdge]) -> str:
+def as_mermaid(skills: Mapping[str, Skill], edges: Sequence[ShownEdge], symmetric: Container[str]) -> str:
     """Only the skills that have an edge, since Mermaid draws a few hundred at most."""
     nodes = _numbered({}, edges)
     lines = [f'{node}["{mermaid_text(skill_id)}"]' for skill_id, node in nodes.items()]
     for edge in edges:
-        lines.append(f"{nodes[edge.source]} {_MERMAID_ARROWS.get(edge.type, '-->')}|{edge.type}| {nodes[edge.target]}")
+        arrow = _MERMAID_LINES.get(edge.type, "---") if edge.type in symmetric else "-->"
+        lines.append(f"{nodes[edge.source]} {arrow}|{edge.type}| {nodes[edge.target]}")
     return "flowchart LR\n" + "".join(f"    {line}\n" for line in lines)
 
 
-def as_graphml(skills: Mapping[str, Skill], edges: Sequence[ShownEdge]) -> str:
+def as_graphml(skills: Mapping[str, Skill], edges: Sequence[ShownEdge], symmetric: Container[str]) -> str:
     root = ElementTree.Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
     for owner, keys in (("node", ("name", "path", "description")), ("edge", ("type", "origin", "symmetric"))):
         for key in keys:
@@ -48,7 +49,7 @@ def as_graphml(skills: Mapping[str, Skill], edges: Sequence[ShownEdge]) -> str:
         _with_data(ElementTree.SubElement(graph, "node", id=node), name=skill_id, **about)
     for edge in edges:
         element = ElementTree.SubElement(graph, "edge", source=nodes[edge.source], target=nodes[edge.target])
-        _with_data(element, type=edge.type, origin=edge.origin, symmetric=str(edge.type in SYMMETRIC_TYPES).lower())
+        _with_data(element, type=edge.type, origin=edge.origin, symmetric=str(edge.type in symmetric).lower())
     ElementTree.indent(root)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, encoding="unicode") + "\n"
 

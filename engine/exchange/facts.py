@@ -17,10 +17,10 @@ def as_facts(workspace: Workspace) -> str:
     reviewed, distrusted = (workspace.program.bundled(name).facts for name in ("reviewed_edge", "distrusted"))
     for edge in sorted(store.history.observed):
         observations = list(store.history.observations(edge))
-        declared = sorted(spelling for spelling in edge.spellings if spelling in store.graph.declared)
+        declared = sorted(spelling for spelling in store.graph.spellings(edge) if spelling in store.graph.declared)
         if not observations or not {edge.source, edge.target} <= store.graph.skills.keys():
             continue
-        authored = declared + sorted(spelling for spelling in edge.spellings if spelling in reviewed)
+        authored = declared + sorted(spelling for spelling in store.graph.spellings(edge) if spelling in reviewed)
         if store.history.is_present(edge):
             facts = [] if authored else [_fact("reviewed_edge", edge)]
         else:

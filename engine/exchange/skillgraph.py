@@ -67,7 +67,7 @@ def skillgraph_drafts(data: object, store: Store, evidence: Evidence) -> Importe
     records: list[Record] = []
     for number, item in enumerate(member(data, "edges", list), 1):
         with _placed(f"edge {number}"):
-            final[min(read_edge(item, resolve).spellings)] = member(item, "reason", str, "")
+            final[store.history.key_of(read_edge(item, resolve))] = member(item, "reason", str, "")
     for number, item in enumerate(member(data, "history", list, []), 1):
         with _placed(f"history entry {number}"):
             records += read_records(item, resolve)
@@ -99,7 +99,7 @@ class _Replay:
 
     def drafts_for(self, records: Sequence[Record], final: dict[Edge, str]) -> list[LogEntry]:
         history = self._store.history
-        first_said = {edge: is_for for record in reversed(records) for edge, is_for in record.said.items()}
+        first_said = {edge: is_for for record in reversed(records) for edge, is_for in record.said(history).items()}
         # What the history removes without adding, or never speaks of, was there before it began.
         before = [edge for edge in {**final, **first_said} if not first_said.get(edge)]
         for edge in before:
@@ -117,7 +117,7 @@ class _Replay:
         return self._drafts
 
     def _replay(self, record: Record) -> None:
-        standing, known = self._standing[record.edit], self._logged[record]
+        standing, known = self._standing[record.edit(self._store.history)], self._logged[record]
         evidence = Evidence(record.reason, record.task, record.trace, record.actor or self._evidence.actor)
         if not record.is_undone:
             more = {"to": record.to, "time": record.time}

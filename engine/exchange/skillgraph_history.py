@@ -34,15 +34,13 @@ class Record:
     trace: str | None = field(default=None, compare=False)
     actor: str | None = field(default=None, compare=False)
 
-    @property
-    def edit(self) -> tuple[str, Edge, str | None]:
-        return self.action, min(self.edge.spellings) if not self.to else self.edge, self.to
+    def edit(self, history: History) -> tuple[str, Edge, str | None]:
+        return self.action, history.key_of(self.edge) if not self.to else self.edge, self.to
 
-    @property
-    def said(self) -> dict[Edge, bool]:
+    def said(self, history: History) -> dict[Edge, bool]:
         """Each edge that the edit is about, and whether it is for it."""
         said = {self.edge: self.action == "add"} | ({self.edge._replace(type=self.to): True} if self.to else {})
-        return {min(edge.spellings): is_for for edge, is_for in said.items()}
+        return {history.key_of(edge): is_for for edge, is_for in said.items()}
 
 
 def logged_records(history: History) -> Iterator[tuple[Record, int]]:

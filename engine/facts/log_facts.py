@@ -54,9 +54,9 @@ def _edge_facts(edge: Edge, history: History, graph: SkillGraph) -> Iterator[tup
         yield from ((Fact("lost_skill", (*edge, skill_id)), origin) for skill_id in lost if is_present and not retired)
         return
     if is_present:
-        declared = {each: str(graph.declaration_of(each)) for each in edge.spellings if each in graph.declared}
+        declared = {each: str(graph.declaration_of(each)) for each in graph.spellings(edge) if each in graph.declared}
         yield from ((Fact("stated_edge", each), place) for each, place in (declared or {edge: origin}).items())
-    for spelling in edge.spellings:
+    for spelling in graph.spellings(edge):
         for entry, supports in history.observations(edge):
             row = (*spelling, entry.task or "", float(entry.number))
             yield Fact("supports" if supports else "opposes", row), origin_of(entry)

@@ -1,13 +1,12 @@
 """The current skills and typed edges, in igraph."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from skilllog.dsl import BadInput, Location, did_you_mean
 
 from ..repository import (
-    SYMMETRIC_TYPES,
     DeclaredEdge,
     Edge,
     Problem,
@@ -29,10 +28,13 @@ class Unresolved(NamedTuple):
 
 
 class SkillGraph:
-    """`filed` are the skills as their files have them, and `skills` as the log has maintained them."""
+    """`filed` are the skills as their files have them, and `skills` as the log has maintained them.
 
-    def __init__(self, roots: Sequence[Path], reading: Reading) -> None:
-        self.roots = tuple(roots)
+    `symmetric_types` asks the rules which edges hold both ways. It is called only once that matters.
+    """
+
+    def __init__(self, roots: Sequence[Path], reading: Reading, symmetric_types: Callable[[], Container[str]]) -> None:
+        self.roots, self.symmetric_types = tuple(roots), symmetric_types
         self.filed = {skill.id: skill for skill in reading.skills}
         self.shadowed = reading.shadowed
         self._filed_problems, self._filed_resolver = reading.problems, Resolver(reading.skills)
@@ -114,9 +116,13 @@ class SkillGraph:
     def declared_by(self, skill: Skill) -> list[tuple[Edge, int]]:
         return [(edge, self.declared[edge]) for edge in self._declared_by.get(skill.id, ())]
 
+    def spellings(self, edge: Edge) -> set[Edge]:
+        """The ways to write an edge: two, where this library's rules make it symmetric."""
+        return {edge, Edge(edge.target, edge.type, edge.source)} if edge.type in self.symmetric_types() else {edge}
+
     def is_declared_unmerged(self, edge: Edge) -> bool:
         """Whether a file declares it between these very skills, and not by way of a copy of one."""
-        return any(each in self.declared and each not in self._moved for each in edge.spellings)
+        return any(each in self.declared and each not in self._moved for each in self.spellings(edge))
 
     def declaration_of(self, edge: Edge) -> Location:
         return self.location(self.skills[edge.source], self.declared[edge])
@@ -170,7 +176,7 @@ class SkillGraph:
             current = self.resolver.resolve(declared.written, skill) if self.amended.in_effect else found
             if len(current) == 1:
                 self._declare(skill, declared, current[0], is_moved=found != current or skill.id not in self.skills)
-            elif found and not current and declared.type in SYMMETRIC_TYPES:
+            elif found and not current and declared.type in self.symmetric_types():
                 continue  # an edge to a retired skill goes with it, unless it says that the skill is needed
             elif skill.id in self.skills and (current or not declared.optional):
                 self.unresolved.setdefault(skill.id, []).append(Unresolved(declared, current))

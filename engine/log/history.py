@@ -110,12 +110,16 @@ class History:
             return {}
         source, target = self.skills_of(entry)
         said = {entry.type: entry.action == "add"} | ({entry.to: True} if entry.to else {})
-        edges = {min(Edge(source, type_, target).spellings): supports for type_, supports in said.items()}
+        edges = {self.key_of(Edge(source, type_, target)): supports for type_, supports in said.items()}
         if not self._graph.amended.in_effect or [source, target] == self.before_merges(entry):
             return edges
         # What was said of a copy neither joins the survivor to itself nor removes an edge of the survivor's own.
         own = self._graph.is_declared_unmerged
         return {edge: is_for for edge, is_for in edges.items() if source != target and (is_for or not own(edge))}
+
+    def key_of(self, edge: Edge) -> Edge:
+        """The one spelling under which an edge is kept."""
+        return min(self._graph.spellings(edge))
 
     def about(self, skill_id: str, other: str | None = None) -> list[LogEntry]:
         found = self._by_skill.get(skill_id, [])
@@ -123,12 +127,12 @@ class History:
 
     def observations(self, edge: Edge) -> Iterator[Observation]:
         """Those that stand, newest first."""
-        return (each for each in reversed(self.observed.get(min(edge.spellings), ())) if self.stands(each.entry))
+        return (each for each in reversed(self.observed.get(self.key_of(edge), ())) if self.stands(each.entry))
 
     def is_present(self, edge: Edge) -> bool:
         """The log's last word, else the files'."""
         last = next(self.observations(edge), None)
-        return last.supports if last else any(each in self._graph.declared for each in edge.spellings)
+        return last.supports if last else any(each in self._graph.declared for each in self._graph.spellings(edge))
 
     def _settle(self, rollback: LogEntry) -> None:
         """Rolling back a rollback restores what that had voided."""

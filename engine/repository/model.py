@@ -1,13 +1,17 @@
 """What is read from a library's files. Paths are relative to their root and written with `/`; lines count from 1."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
+from skilllog.rules import PACKS
+
 EdgeType = Literal["depends_on", "specializes", "composes_with", "similar_to", "conflicts_with"]
 EDGE_TYPES: tuple[EdgeType, ...] = get_args(EdgeType)
-SYMMETRIC_TYPES = frozenset({"composes_with", "similar_to", "conflicts_with"})
+# The bundled `symmetric` facts, read as text so that an import compiles no rules. A library's rules may add to them.
+SYMMETRIC_TYPES = frozenset(re.findall(r'^symmetric\("(\w+)"\)\.', PACKS["edges"].read_text("utf-8"), re.MULTILINE))
 
 ANY_FORMAT = "*"
 
@@ -83,7 +87,7 @@ class Edge(NamedTuple):
 
     @property
     def spellings(self) -> set["Edge"]:
-        """The ways to write this edge: two, where it is symmetric."""
+        """The ways to write this edge: two, where the bundled rules make it symmetric."""
         return {self, Edge(self.target, self.type, self.source)} if self.type in SYMMETRIC_TYPES else {self}
 
     def __str__(self) -> str:

@@ -9,7 +9,7 @@ from skilllog.dsl import Location, Row, as_literal
 
 from ..facts import origin_of
 from ..log import LogEntry
-from ..repository import EDGE_TYPES, SYMMETRIC_TYPES, Edge
+from ..repository import EDGE_TYPES, Edge
 from .entries import Evidence, edge_edit
 from .workspace import Workspace
 
@@ -27,7 +27,7 @@ class ShownEdge:
 def edges_of(workspace: Workspace, skill_id: str, other: str | None = None) -> tuple[list[ShownEdge], list[ShownEdge]]:
     """The edges that hold, then the declared ones that the log has removed. `other` keeps those of one pair."""
     outward = _edges(workspace, skill_id, other)
-    inward = {edge for edge in _edges(workspace, other, skill_id) if edge.type not in SYMMETRIC_TYPES}
+    inward = {edge for edge in _edges(workspace, other, skill_id) if edge.type not in workspace.symmetric_types}
     holding = [_shown(workspace, edge) for edge in sorted(outward | inward, key=_reading_order)]
     return holding, _overridden(workspace, skill_id, other)
 
@@ -52,8 +52,9 @@ def overruled(workspace: Workspace, entries: Iterable[LogEntry]) -> Iterator[str
 
 
 def all_edges(workspace: Workspace) -> list[ShownEdge]:
-    """A symmetric edge is given once."""
-    return [_shown(workspace, edge) for edge in sorted({min(edge.spellings) for edge in _edges(workspace, None, None)})]
+    """Every edge that holds. A symmetric one is given once."""
+    edges = set(map(workspace.store.history.key_of, _edges(workspace, None, None)))
+    return [_shown(workspace, edge) for edge in sorted(edges)]
 
 
 def known_pairs(workspace: Workspace) -> set[tuple[str, str]]:
@@ -89,7 +90,9 @@ def _reading_order(edge: Edge) -> tuple[int, Edge]:
 
 def _shown(workspace: Workspace, edge: Edge) -> ShownEdge:
     stated = workspace.store.inputs["stated_edge"]
-    origins: Iterable[Location | str | None] = (stated.origin(spelling) for spelling in sorted(edge.spellings))
+    origins: Iterable[Location | str | None] = (
+        stated.origin(spelling) for spelling in sorted(workspace.graph.spellings(edge))
+    )
     return ShownEdge(*edge, str(next(filter(None, origins), "a rule")))
 
 
@@ -97,7 +100,7 @@ def _overridden(workspace: Workspace, skill_id: str, other: str | None) -> list[
     graph, history = workspace.graph, workspace.store.history
     logged = {edge for entry in history.about(skill_id, other) for edge in history.edges_of(entry)}
     found = []
-    for edge in sorted(spelling for each in logged for spelling in each.spellings if spelling in graph.declared):
+    for edge in sorted(spelling for each in logged for spelling in graph.spellings(each) if spelling in graph.declared):
         if not history.is_present(edge):
             declared = graph.declaration_of(edge)
             removal = origin_of(next(history.observations(edge)).entry)

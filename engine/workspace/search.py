@@ -81,7 +81,7 @@ def _result(workspace: Workspace, rows: _Rows, matches: list[Match], depth: int,
     omitted = {"neighbors": unreached, "conflicts": len(conflicts[most:]), "mentions": len(mentions[most:])}
     within = set(ids)
     among = (Edge(*map(str, row)) for id_ in ids for row in rows("positive_edge", id_, None, None) if row[2] in within)
-    edges = sorted({min(edge.spellings) for edge in among})
+    edges = sorted({workspace.store.history.key_of(edge) for edge in among})
     return SearchResult(
         matches, neighbors, conflicts[:most], mentions[:most], edges, omitted, workspace.matching.notice
     )

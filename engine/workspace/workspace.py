@@ -60,9 +60,22 @@ class Workspace:
 
     @cached_property
     def store(self) -> Store:
-        if self._base:
+        if self._base and self._base.symmetric_types == self.symmetric_types:
             return self._base.store
-        return Store(SkillGraph(self.options.roots, self.reading), self.log, self.options.at)
+        graph = SkillGraph(self.options.roots, self.reading, lambda: self.symmetric_types)
+        return Store(graph, self.log, self.options.at)
+
+    @cached_property
+    def symmetric_types(self) -> frozenset[str]:
+        """The rules' `symmetric`, worked out with no facts, since replaying the log needs it before there are any."""
+        try:
+            relation = self.program.bundled("symmetric")
+        except BadInput:  # the log can be read while a rule file is broken
+            return repository.SYMMETRIC_TYPES
+        if not relation.clauses:
+            return frozenset(str(row[0]) for row in relation.facts)
+        with closing(datalog.Evaluator(self.program, datalog.NoFacts(), self.options.engine)) as evaluator:
+            return frozenset(str(row[0]) for row in evaluator.rows(relation))
 
     @cached_property
     def reading(self) -> repository.Reading:
