@@ -27,7 +27,7 @@ from .base import LibraryBase
 
 @dataclass(frozen=True)
 class Proposal:
-    """`entries` are what was, or would be, appended. `history` and `edges` are those of the pair, as they stand."""
+    """The result of an edit. `entries` were, or would be, appended. `history` and `edges` are the pair's, as of now."""
 
     accepted: bool
     violations: list[Breach]
@@ -72,7 +72,7 @@ class Editing(LibraryBase):
         task: str | None = None,
         trace: str | None = None,
     ) -> Proposal:
-        """`action` is add, remove, or retype with `to`. Adding an edge that exists is one more observation of it."""
+        """Logs an add, a remove, or a retype with `to`. Adding an edge that exists is one more observation of it."""
         evidence = self._evidence(_required(reason), task, trace)
         return self._edit(action, Edge(source, type, target), to, evidence, dry_run=False)
 
@@ -88,14 +88,13 @@ class Editing(LibraryBase):
         """Undoes the last edits (one by default), a task's edits, or any one entry. It is checked like an edit."""
         store, evidence = self._workspace.store, self._evidence(reason if dry_run else _required(reason))
         with self._workspace.current():
-            verdict = self._gated(
+            verdict = self._submit(
                 lambda: rollback_entries(store, evidence, steps=steps, task=task, entry=entry), dry_run
             )
             undone = [store.history.entries[each.undoes - 1] for each in verdict.entries if each.undoes]
-            self._workspace.drop_stale_rows()
             note = None if dry_run or verdict.breaches else next(overruled(self._workspace, verdict.entries), None)
         proposal = Proposal(not verdict.breaches, verdict.breaches, undone, [], verdict.entries, note)
-        return self._settled(proposal, dry_run)
+        return self._return_or_raise(proposal, dry_run)
 
     def log(self, skill: str | None = None, task: str | None = None, limit: int | None = None) -> list[LogEntry]:
         """The entries, oldest first. `limit` keeps the newest."""
@@ -115,29 +114,30 @@ class Editing(LibraryBase):
             found, outcome = workspace.graph.find(skill), "ok" if ok else "failed"
             return observe(workspace, lambda: [RunEntries(workspace.store).of(found, outcome, evidence)])[0]
 
-    def _gated(self, build: EntryBuilder, dry_run: bool) -> Verdict:
+    def _submit(self, build: EntryBuilder, dry_run: bool) -> Verdict:
         return (judge if dry_run else commit)(self._workspace, build)
 
     def _edit(self, action: str, edge: Edge, to: str | None, evidence: Evidence, *, dry_run: bool) -> Proposal:
         workspace, notes = self._workspace, []
 
         def build() -> list[LogEntry]:
-            draft = edit_entry(workspace, action, edge, to, evidence)
-            notes.append(self._note(draft))
-            return [draft]
+            entry = edit_entry(workspace, action, edge, to, evidence)
+            notes.append(self._note(entry))
+            return [entry]
 
         with workspace.current():
-            entries, breaches = self._gated(build, dry_run)
-            workspace.drop_stale_rows()
+            entries, breaches = self._submit(build, dry_run)
             source, target = workspace.store.history.skills_of(entries[0])
             history = workspace.store.history.about(source, target)
             holding, overridden = edges_of(workspace, source, target)
             note = notes[-1] if dry_run or breaches else next(overruled(workspace, entries), notes[-1])
-        return self._settled(Proposal(not breaches, breaches, history, holding + overridden, entries, note), dry_run)
+        return self._return_or_raise(
+            Proposal(not breaches, breaches, history, holding + overridden, entries, note), dry_run
+        )
 
-    def _note(self, draft: LogEntry) -> str | None:
+    def _note(self, entry: LogEntry) -> str | None:
         graph, history = self._workspace.graph, self._workspace.store.history
-        edge, supports = next(iter(history.edges_of(draft).items()))
+        edge, supports = next(iter(history.edges_of(entry).items()))
         if history.is_present(edge) == supports and (supports or any(history.observations(edge))):
             return f"the edge {'exists' if supports else 'is removed'} already, so this is one more observation"
         for declared in sorted(graph.spellings(edge) & graph.declared.keys()) if not supports else ():
@@ -145,7 +145,7 @@ class Editing(LibraryBase):
             return f"this overrides the edge declared at {place}; the file stays as it is"
         return None
 
-    def _settled(self, proposal: Proposal, dry_run: bool) -> Proposal:
+    def _return_or_raise(self, proposal: Proposal, dry_run: bool) -> Proposal:
         if dry_run:
             with self._workspace.current():
                 return replace(proposal, note=why_out_of_sync(self._workspace.log) or proposal.note)

@@ -83,7 +83,7 @@ def skillgraph_drafts(data: object, store: Store, evidence: Evidence) -> Importe
 def _reversals(store: Store, drafts: Sequence[LogEntry]) -> list[str]:
     history, entries = store.history, store.numbered(drafts)
     earlier = {edge: last for edge in list(history.observed) if (last := next(history.observations(edge), None))}
-    with history.supposing(entries):
+    with history.assuming(entries):
         turned = [(edge, last) for edge, last in earlier.items() if history.is_present(edge) != last.supports]
     return [f"this reverses log entry {last.entry.number} on {edge}" for edge, last in turned]
 
@@ -109,7 +109,7 @@ class _Replay:
             self._replay(record)
         # The file's list of edges has the last word on those that this import touches.
         entries = self._store.numbered(self._drafts)
-        with history.supposing(entries):
+        with history.assuming(entries):
             touched = {edge for entry in entries for edge in history.edges_of(entry)}
             wrong = sorted(edge for edge in touched if history.is_present(edge) != (edge in final))
         for edge in wrong:

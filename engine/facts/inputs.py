@@ -28,7 +28,7 @@ Inputs = Mapping[str, Input]
 
 
 class BulkInput:
-    """Rows that are worked out all at once, and kept."""
+    """An input whose rows are computed all at once, and cached."""
 
     def __init__(self, stated: Callable[[], Stated]) -> None:
         self._stated = stated
@@ -56,7 +56,7 @@ class BulkInput:
 
 
 class MutableInput:
-    """Rows that edits add and remove."""
+    """An input whose rows edits add and remove."""
 
     def __init__(self) -> None:
         self._origins: dict[Row, str] = {}
@@ -102,7 +102,7 @@ class PerSkill:
         if pattern[0] is None:
             return self._index.matching(pattern)
         skill = self._graph.skills.get(str(pattern[0]))
-        return fitting({(skill.id, *rest) for rest, _ in self._stated(skill)} if skill else (), pattern)
+        return _matching({(skill.id, *rest) for rest, _ in self._stated(skill)} if skill else (), pattern)
 
     def origin(self, row: Row) -> Origin | None:
         skill = self._graph.skills.get(str(row[0]))
@@ -124,8 +124,8 @@ class GraphEdges:
     def matching(self, pattern: Pattern) -> Collection[Row]:
         source, _, target = pattern
         if source is not None:
-            return fitting(self._graph.edges_at(str(source), "out"), pattern)
-        return fitting(self.rows() if target is None else self._graph.edges_at(str(target), "in"), pattern)
+            return _matching(self._graph.edges_at(str(source), "out"), pattern)
+        return _matching(self.rows() if target is None else self._graph.edges_at(str(target), "in"), pattern)
 
     def origin(self, row: Row) -> Origin | None:
         edge = Edge(*map(str, row))
@@ -134,7 +134,7 @@ class GraphEdges:
         return self._graph.declaration_of(edge) if edge in self._graph.declared else self._logged(edge)
 
 
-def fitting(rows: Iterable[Row], pattern: Pattern) -> list[Row]:
+def _matching(rows: Iterable[Row], pattern: Pattern) -> list[Row]:
     found = list(rows)
     for column, value in enumerate(pattern):
         if value is not None:

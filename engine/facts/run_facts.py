@@ -24,7 +24,7 @@ def _kept_versions(history: History, graph: SkillGraph) -> Stated:
 
 
 def _readings(history: History, graph: SkillGraph) -> Stated:
-    """The reading that ends a round of maintenance falls with it."""
+    """The health readings. One that ends a round of maintenance is dropped when that round is rolled back."""
     tasks = {entry.task for entry in history.entries if entry.is_amendment and history.stands(entry)}
     for entry in history.entries:
         if entry.action == "health" and history.stands(entry) and (entry.task is None or entry.task in tasks):

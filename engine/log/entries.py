@@ -66,7 +66,7 @@ def _now() -> str:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LogEntry:
-    """`source` and `target` are ids as they were then. Their paths find the skills again once an id has changed."""
+    """One record of the log. `source` and `target` are ids as they were; their paths find a skill whose id changed."""
 
     number: int = 0
     time: str = field(default_factory=_now)
@@ -114,7 +114,7 @@ class LogEntry:
 
     @classmethod
     def from_json(cls, number: int, text: str) -> "LogEntry":
-        """Raises ValueError or TypeError for what is not an entry."""
+        """Reads a stored entry. Raises ValueError or TypeError for what is not one."""
         entry = cls(number=number, **json.loads(text))
         if entry.action not in _REQUIRED_KEYS:
             raise ValueError(f"it has the unknown action {entry.action!r}")

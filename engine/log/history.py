@@ -24,7 +24,7 @@ class Turn(NamedTuple):
 
 
 class History:
-    """Edges are keyed by their first spelling, and by today's ids."""
+    """The log's entries, indexed by edge and by skill. Edges are keyed by `key_of`, with today's ids."""
 
     def __init__(self, graph: GraphView, renames: Renames) -> None:
         self._graph, self._renames = graph, renames
@@ -36,7 +36,7 @@ class History:
         self.observed: dict[Edge, list[Observation]] = defaultdict(list)
         self.turns: dict[Edge, list[Turn]] = defaultdict(list)
         self._undone_by: dict[int, list[int]] = defaultdict(list)
-        self._void: set[int] = set()
+        self._voided: set[int] = set()
         self._by_skill: dict[str, list[LogEntry]] = defaultdict(list)
 
     def append(self, entry: LogEntry) -> None:
@@ -47,7 +47,7 @@ class History:
             self.kept.setdefault(entry.details.get("version", ""), entry)
         if entry.undoes:
             self._undone_by[entry.undoes].append(entry.number)
-            self._settle(entry)
+            self._update_voided(entry)
         else:
             for edge, supports in self.edges_of(entry).items():
                 self.observed[edge].append(Observation(entry, supports))
@@ -71,10 +71,11 @@ class History:
                 self.observed[edge].pop()
         if entry.undoes:
             self._undone_by[entry.undoes].pop()
-            self._settle(entry)
+            self._update_voided(entry)
 
     @contextmanager
-    def supposing(self, entries: Sequence[LogEntry]) -> Iterator[None]:
+    def assuming(self, entries: Sequence[LogEntry]) -> Iterator[None]:
+        """Appends entries for the length of a block."""
         known = len(self.entries)
         try:
             for entry in entries:
@@ -85,7 +86,7 @@ class History:
                 self.pop()
 
     def stands(self, entry: LogEntry) -> bool:
-        return entry.number not in self._void
+        return entry.number not in self._voided
 
     def original(self, entry: LogEntry) -> LogEntry:
         """The entry itself, or the one at the end of a chain of rollbacks."""
@@ -126,20 +127,20 @@ class History:
         return [entry for entry in found if other is None or set(self.skills_of(entry)) == {skill_id, other}]
 
     def observations(self, edge: Edge) -> Iterator[Observation]:
-        """Those that stand, newest first."""
+        """The entries for or against an edge that are not rolled back, newest first."""
         return (each for each in reversed(self.observed.get(self.key_of(edge), ())) if self.stands(each.entry))
 
     def is_present(self, edge: Edge) -> bool:
-        """The log's last word, else the files'."""
+        """Whether an edge is stated: by its newest observation or, with none, by the files."""
         last = next(self.observations(edge), None)
         return last.supports if last else any(each in self._graph.declared for each in self._graph.spellings(edge))
 
-    def _settle(self, rollback: LogEntry) -> None:
-        """Rolling back a rollback restores what that had voided."""
+    def _update_voided(self, rollback: LogEntry) -> None:
+        """Marks the entries that a rollback voids. Rolling back a rollback restores what that had voided."""
         entry = rollback
         while entry.undoes:
             entry = self.entries[entry.undoes - 1]
-            if any(number not in self._void for number in self._undone_by[entry.number]):
-                self._void.add(entry.number)
+            if any(number not in self._voided for number in self._undone_by[entry.number]):
+                self._voided.add(entry.number)
             else:
-                self._void.discard(entry.number)
+                self._voided.discard(entry.number)

@@ -1,4 +1,4 @@
-"""A log that is kept nowhere, for a library as it would be."""
+"""The log in memory, for a fork of a library."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager

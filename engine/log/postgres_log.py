@@ -45,7 +45,7 @@ class Fingerprint(NamedTuple):
 
 
 class PostgresLog:
-    """Its tables are in the connection's current schema. Use it from one thread at a time."""
+    """A log whose tables are in the connection's current schema. Use it from one thread at a time."""
 
     def __init__(self, url: str, fingerprint: Callable[[], Fingerprint]) -> None:
         try:
@@ -129,7 +129,7 @@ class PostgresLog:
         return True
 
     def _retried(self, use: Callable[["Connection[Any]"], Result]) -> Result:
-        """A kept connection dies with a restart of the database, and only using it shows that."""
+        """Calls `use`, reconnecting once: only using a kept connection shows that the database has restarted."""
         import psycopg
 
         if self._connection and not self._connection.closed:

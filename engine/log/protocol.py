@@ -20,12 +20,12 @@ class Transaction(Protocol):
 
 
 class Log(Protocol):
-    """Entries are numbered from 1 with no gap, and never change."""
+    """Stores entries, which are numbered from 1 with no gap and never change."""
 
     def entries_from(self, number: int) -> list[LogEntry]: ...
 
     def writing(self) -> AbstractContextManager[Transaction]:
-        """Shuts out every other writer. What was appended is durable once the block has ended without an error."""
+        """Opens a transaction that shuts out other writers. It is durable once the block ends without an error."""
 
 
 def decoded(where: object, first: int, rows: Iterable[tuple[int, str]]) -> list[LogEntry]:

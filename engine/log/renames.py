@@ -8,7 +8,7 @@ from .graph_view import GraphView
 
 
 class Renames:
-    """It reads the whole log once, as the files are read, since a rename is only as real as the files show it."""
+    """An index of the log's renames. It is built once, with the files, since a rename counts only if they show it."""
 
     def __init__(self, graph: GraphView, entries: Iterable[LogEntry]) -> None:
         self._graph = graph
@@ -18,7 +18,7 @@ class Renames:
                 self._from[_plain(entry.source, entry.source_path)].append(entry)
 
     def current_id(self, logged_id: str, path: str | None, number: int) -> str:
-        """Its latest name that a skill has now: a rename that was cut short, or undone by hand, changes nothing."""
+        """Follows renames to the last id that exists, so one that was cut short or undone by hand changes nothing."""
         ids = [self._graph.current_id(logged_id, path)]
         while rename := self._next(logged_id, path, number):
             logged_id, path, number = rename.target or "", rename.target_path, rename.number

@@ -28,7 +28,7 @@ _SCHEMA = (
 
 
 class SQLiteLog:
-    """`inside` is a folder that the file must not leave through a link."""
+    """A log in the file at `path`. `inside` is a folder that the file must not leave through a link."""
 
     def __init__(self, path: Path, inside: Path | None = None) -> None:
         self._path, self._inside = path, inside
@@ -65,7 +65,7 @@ class SQLiteLog:
         return sqlite3.connect(uri, uri=True, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
 
     def _has_schema(self, database: sqlite3.Connection) -> bool:
-        """False for an empty file, which a process that was killed during the first write leaves."""
+        """Validates the schema. False for an empty file, which a process killed during the first write leaves."""
         statements = {sql for (sql,) in database.execute("SELECT sql FROM sqlite_master")}
         application, version = (
             database.execute(f"PRAGMA {n}").fetchone()[0] for n in ("application_id", "user_version")

@@ -25,7 +25,7 @@ class Rulebook:
         self._seen: Counter[str] = workspace.store.revisions.copy()
 
     def refresh(self) -> set[str]:
-        """Forgets what the log has made stale. Gives the names of those relations."""
+        """Drops the relations that the log has made stale, and gives their names."""
         program, revisions = self.workspace.program, self.workspace.store.revisions
         changed, self._seen = revisions - self._seen, revisions.copy()
         stale = {program.relations[id_].name for id_ in program.downstream(changed)} if changed else set()

@@ -16,7 +16,7 @@ from .workspace import Workspace
 
 @dataclass(frozen=True)
 class ShownEdge:
-    """`origin` is a file and line, a log entry, or "a rule"."""
+    """An edge with where it comes from. `origin` is a file and line, a log entry, or "a rule"."""
 
     source: str
     type: str
@@ -41,7 +41,7 @@ def edit_entry(workspace: Workspace, action: str, edge: Edge, to: str | None, ev
 
 
 def overruled(workspace: Workspace, entries: Iterable[LogEntry]) -> Iterator[str]:
-    """Tells of each edge of these entries on which the rules say otherwise than the log."""
+    """A note for each edge of these entries on which the rules and the log disagree."""
     history, skills = workspace.store.history, workspace.graph.skills
     for edge in dict.fromkeys(edge for entry in entries for edge in history.edges_of(entry)):
         if edge.source in skills and edge.target in skills and history.is_present(edge) != holds(workspace, edge):
@@ -58,7 +58,7 @@ def all_edges(workspace: Workspace) -> list[ShownEdge]:
 
 
 def known_pairs(workspace: Workspace) -> set[tuple[str, str]]:
-    """The pairs that have an edge, or that the log has spoken of: one that was removed is not to be suggested again."""
+    """The pairs not to suggest: those with an edge, and those that the log has observations of, removals included."""
     history = workspace.store.history
     logged = (edge for edge in history.observed if any(history.observations(edge)))
     return {(edge.source, edge.target) for edge in (*_edges(workspace, None, None), *workspace.graph.edges(), *logged)}

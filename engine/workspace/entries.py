@@ -44,7 +44,7 @@ def edge_type(written: str) -> str:
 def edge_edit(
     store: Store, action: str, edge: Edge, to: str | None, evidence: Evidence, holds: Callable[[Edge], bool]
 ) -> LogEntry:
-    """`holds` says whether the rules conclude an edge, which they may with no word of it in the store."""
+    """Validates an edit and builds its entry. `holds` says whether the rules conclude an edge, stated or not."""
     action, type_ = _one_of(action, EDGE_ACTIONS, "action"), edge_type(edge.type)
     if (action == "retype") != (to is not None):
         raise BadInput("`retype` needs the new type, as `to`" if to is None else "only `retype` takes a type `to`")
@@ -68,7 +68,7 @@ def edge_entry(store: Store, action: str, edge: Edge, evidence: Evidence, **more
 
 
 class RunEntries:
-    """A run names the version that ran. A version's first success keeps its text, for a repair to go back to."""
+    """Builds run entries, each with the version that ran. A version's first success keeps its text, for repairs."""
 
     def __init__(self, store: Store) -> None:
         self._kept = store.history.kept
@@ -87,7 +87,7 @@ class RunEntries:
 def rollback_entries(
     store: Store, evidence: Evidence, *, steps: int | None, task: str | None, entry: int | None
 ) -> list[LogEntry]:
-    """Newest first. Steps and tasks count edits that stand; a run or a rollback is undone by its number."""
+    """Builds rollbacks, newest first. Steps and tasks count standing edits; only `entry` undoes a run or a rollback."""
     if sum(choice is not None for choice in (steps, task, entry)) > 1:
         raise BadInput("roll back by steps, by task or by entry, not by several")
     chosen = [_undoable(store, entry)] if entry is not None else _edits(store, steps, task)

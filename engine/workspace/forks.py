@@ -1,4 +1,4 @@
-"""A library as it would be after some entries, which leaves the real one alone."""
+"""Copies a workspace, to see what log entries would do without changing the real one."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ from .workspace import Workspace
 
 
 def fork(workspace: Workspace, entries: Sequence[LogEntry]) -> Workspace:
-    """The entries are numbered. Its log is in memory, and its files and rules are the ones already read."""
+    """A workspace with these numbered entries applied. Its log is in memory, and it shares the files and rules."""
     other = Workspace(replace(workspace.options, at=None), workspace.typed)
     other.config, other.files, other.rules = workspace.config, workspace.files, workspace.rules
     other.reading, other.store = workspace.reading, workspace.store.fork(entries)

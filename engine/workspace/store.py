@@ -100,7 +100,7 @@ class Store:
     def preview(self, entries: Sequence[LogEntry]) -> Changes:
         """What these entries would change in the inputs. For those that `amend`, use `fork`."""
         before = facts_about(entries, self.history, self.graph)
-        with self.history.supposing(entries):
+        with self.history.assuming(entries):
             return _changes(before, facts_about(entries, self.history, self.graph))
 
     def apply(self, entries: Sequence[LogEntry], changes: Changes | None = None) -> None:

@@ -1,4 +1,4 @@
-"""Facts as they would be after a change."""
+"""Lays a change over a program's facts, without making it."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field

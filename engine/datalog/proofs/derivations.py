@@ -85,7 +85,7 @@ class Derivations:
                         self._chosen[claim] = derivation
 
     def _premises(self, claim: Claim, derivation: Derivation) -> Iterator[Claim]:
-        """Those that could lead back to the claim."""
+        """A derivation's premises in the claim's own stratum, which could lead back to it."""
         for literal in derivation.rule.clause.body:
             if isinstance(literal, Atom) and literal.relation in self._answers.stratum_of[claim.relation.id]:
                 yield Claim(self._relations[literal.relation], row_of(literal.args, derivation.values))

@@ -11,7 +11,7 @@ _MARKS = {True: "✓", False: "✗", None: "·"}
 
 @dataclass(eq=False)
 class Step:
-    """`holds` is None for what was not tried. The file and line are those of the rule or the fact that `kind` names."""
+    """One node of a proof. `holds` is None if it was not tried. The file and line are the rule's or the fact's."""
 
     text: str
     holds: bool | None

@@ -37,7 +37,7 @@ _LONGEST_RULE_SHOWN = 100
 
 
 def explain(answers: Answers, query: Query) -> Step:
-    """Where a query has variables, its first answer is explained."""
+    """Explains a query: its first answer, where it has variables."""
     with answers.question():
         prover = Prover(answers)
         branches = [rule.conditions for rule in query.rules]
@@ -60,7 +60,7 @@ class _Failures:
         self._explained: set[tuple[str, Pattern]] = set()
 
     def branch(self, branch: Branch, given: Values, span: Span, depth: int) -> list[Step]:
-        """Adds one condition at a time. One fails if it cannot hold together with those that were met before it."""
+        """Explains a failed branch, a condition at a time. One fails if it cannot hold with those met before it."""
         met: list[Condition] = []
         failed: dict[Condition, Step] = {}
         waiting = list(branch)
@@ -71,7 +71,7 @@ class _Failures:
                 met.append(condition)
                 example = solutions[0]
             else:
-                # One failure is enough to sink the rule, so only the first is followed further down.
+                # One failure is enough to fail the rule, so only the first is followed further down.
                 failed[condition] = self._failure(condition, met, given, span, 0 if failed else depth)
         steps = {condition: self._met(condition, example) for condition in met} | failed
         return [steps.get(each) or Step(self._prover.text(each, given), None, note="not tried") for each in branch]
@@ -176,7 +176,7 @@ class _Failures:
 
 
 def _next_condition(waiting: Sequence[Condition], met: Sequence[Condition], given: Values) -> Condition | None:
-    """The first that can be tried, and of those one that shares a value with what is known."""
+    """The next condition that can be tried, preferring one that shares a variable with what is known."""
     known = variables_of(literals_of(met)) | given.keys()
     ready = [condition for condition in waiting if not schedule(condition.literals, known).stuck]
     return min(
