@@ -61,7 +61,7 @@ def skillgraph_entries(data: object, store: Store, evidence: Evidence) -> tuple[
     records: list[Record] = []
     for number, item in enumerate(member(data, "edges", list), 1):
         with _error_context(f"edge {number}"):
-            final[min(read_edge(item, resolve).spellings)] = member(item, "reason", str, "")
+            final[store.history.key_of(read_edge(item, resolve))] = member(item, "reason", str, "")
     for number, item in enumerate(member(data, "history", list, []), 1):
         with _error_context(f"history entry {number}"):
             records += read_records(item, resolve)
@@ -77,7 +77,7 @@ def skillgraph_entries(data: object, store: Store, evidence: Evidence) -> tuple[
 def _reversals(store: Store, new_entries: Sequence[LogEntry]) -> list[str]:
     history, entries = store.history, store.numbered(new_entries)
     earlier = {edge: last for edge in list(history.observed) if (last := next(history.observations(edge), None))}
-    with history.supposing(entries):
+    with history.assuming(entries):
         turned = [(edge, last) for edge, last in earlier.items() if history.is_present(edge) != last.supports]
     return [f"this reverses log entry {last.entry.number} on {edge}" for edge, last in turned]
 
@@ -93,7 +93,9 @@ class _HistoryImporter:
 
     def entries_for(self, records: Sequence[Record], final: dict[Edge, str]) -> list[LogEntry]:
         history = self._store.history
-        first_states = {edge: is_for for record in reversed(records) for edge, is_for in record.edge_states.items()}
+        first_states = {
+            edge: is_for for record in reversed(records) for edge, is_for in record.edge_states(history).items()
+        }
         # What the history removes without adding, or never speaks of, was there before it began.
         before = [edge for edge in {**final, **first_states} if not first_states.get(edge)]
         for edge in before:
@@ -103,7 +105,7 @@ class _HistoryImporter:
             self._replay(record)
         # The file's list of edges has the last word on those that this import touches.
         entries = self._store.numbered(self._new_entries)
-        with history.supposing(entries):
+        with history.assuming(entries):
             touched = {edge for entry in entries for edge in history.edges_of(entry)}
             wrong = sorted(edge for edge in touched if history.is_present(edge) != (edge in final))
         for edge in wrong:
@@ -111,7 +113,7 @@ class _HistoryImporter:
         return self._new_entries
 
     def _replay(self, record: Record) -> None:
-        standing, known = self._standing[record.edit], self._logged[record]
+        standing, known = self._standing[record.edit(self._store.history)], self._logged[record]
         evidence = Evidence(record.reason, record.task, record.trace, record.actor or self._evidence.actor)
         if not record.is_undone:
             more = {"to": record.to, "time": record.time}

@@ -9,14 +9,14 @@ from skilllog.dsl import Location, Row, as_literal
 
 from ..facts import origin_of
 from ..log import LogEntry
-from ..repository import EDGE_TYPES, SYMMETRIC_TYPES, Edge
+from ..repository import EDGE_TYPES, Edge
 from .entries import Evidence, edge_edit
 from .workspace import Workspace
 
 
 @dataclass(frozen=True)
 class ShownEdge:
-    """`origin` is a file and line, a log entry, or "a rule"."""
+    """An edge with where it comes from. `origin` is a file and line, a log entry, or "a rule"."""
 
     source: str
     type: str
@@ -27,7 +27,7 @@ class ShownEdge:
 def edges_of(workspace: Workspace, skill_id: str, other: str | None = None) -> tuple[list[ShownEdge], list[ShownEdge]]:
     """The edges that hold, then the declared ones that the log has removed. `other` keeps those of one pair."""
     outward = _edges(workspace, skill_id, other)
-    inward = {edge for edge in _edges(workspace, other, skill_id) if edge.type not in SYMMETRIC_TYPES}
+    inward = {edge for edge in _edges(workspace, other, skill_id) if edge.type not in workspace.symmetric_types}
     holding = [_shown(workspace, edge) for edge in sorted(outward | inward, key=_reading_order)]
     return holding, _overridden(workspace, skill_id, other)
 
@@ -41,7 +41,7 @@ def edit_entry(workspace: Workspace, action: str, edge: Edge, to: str | None, ev
 
 
 def overruled(workspace: Workspace, entries: Iterable[LogEntry]) -> Iterator[str]:
-    """Tells of each edge of these entries on which the rules say otherwise than the log."""
+    """A note for each edge of these entries on which the rules and the log disagree."""
     history, skills = workspace.store.history, workspace.graph.skills
     for edge in dict.fromkeys(edge for entry in entries for edge in history.edges_of(entry)):
         if edge.source in skills and edge.target in skills and history.is_present(edge) != holds(workspace, edge):
@@ -52,12 +52,13 @@ def overruled(workspace: Workspace, entries: Iterable[LogEntry]) -> Iterator[str
 
 
 def all_edges(workspace: Workspace) -> list[ShownEdge]:
-    """A symmetric edge is given once."""
-    return [_shown(workspace, edge) for edge in sorted({min(edge.spellings) for edge in _edges(workspace, None, None)})]
+    """Every edge that holds. A symmetric one is given once."""
+    edges = set(map(workspace.store.history.key_of, _edges(workspace, None, None)))
+    return [_shown(workspace, edge) for edge in sorted(edges)]
 
 
 def known_pairs(workspace: Workspace) -> set[tuple[str, str]]:
-    """The pairs that have an edge, or that the log has spoken of: one that was removed is not to be suggested again."""
+    """The pairs not to suggest: those with an edge, and those that the log has observations of, removals included."""
     history = workspace.store.history
     logged = (edge for edge in history.observed if any(history.observations(edge)))
     return {(edge.source, edge.target) for edge in (*_edges(workspace, None, None), *workspace.graph.edges(), *logged)}
@@ -89,7 +90,9 @@ def _reading_order(edge: Edge) -> tuple[int, Edge]:
 
 def _shown(workspace: Workspace, edge: Edge) -> ShownEdge:
     stated = workspace.store.inputs["stated_edge"]
-    origins: Iterable[Location | str | None] = (stated.origin(spelling) for spelling in sorted(edge.spellings))
+    origins: Iterable[Location | str | None] = (
+        stated.origin(spelling) for spelling in sorted(workspace.graph.spellings(edge))
+    )
     return ShownEdge(*edge, str(next(filter(None, origins), "a rule")))
 
 
@@ -97,7 +100,7 @@ def _overridden(workspace: Workspace, skill_id: str, other: str | None) -> list[
     graph, history = workspace.graph, workspace.store.history
     logged = {edge for entry in history.about(skill_id, other) for edge in history.edges_of(entry)}
     found = []
-    for edge in sorted(spelling for each in logged for spelling in each.spellings if spelling in graph.declared):
+    for edge in sorted(spelling for each in logged for spelling in graph.spellings(each) if spelling in graph.declared):
         if not history.is_present(edge):
             declared = graph.declaration_of(edge)
             removal = origin_of(next(history.observations(edge)).entry)
