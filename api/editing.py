@@ -1,26 +1,13 @@
 """Changing the graph through the log. The user's files are never touched."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 
 from skilllog.dsl import BadInput
+from skilllog.engine import workspace as ws
 from skilllog.engine.log import LogEntry
 from skilllog.engine.repository import Edge
-from skilllog.engine.workspace import (
-    Breach,
-    EntryBuilder,
-    Evidence,
-    RunEntries,
-    ShownEdge,
-    Verdict,
-    commit,
-    edges_of,
-    edit_entry,
-    judge,
-    observe,
-    overruled,
-    rollback_entries,
-    why_out_of_sync,
-)
 
 from .base import LibraryBase
 
@@ -30,9 +17,9 @@ class Proposal:
     """The result of an edit. `entries` were, or would be, appended. `history` and `edges` are the pair's, as of now."""
 
     accepted: bool
-    violations: list[Breach]
+    violations: list[ws.Breach]
     history: list[LogEntry]
-    edges: list[ShownEdge]
+    edges: list[ws.ShownEdge]
     entries: list[LogEntry]
     note: str | None = None
 
@@ -89,10 +76,10 @@ class Editing(LibraryBase):
         store, evidence = self._workspace.store, self._evidence(reason if dry_run else _required(reason))
         with self._workspace.current():
             verdict = self._submit(
-                lambda: rollback_entries(store, evidence, steps=steps, task=task, entry=entry), dry_run
+                lambda: ws.rollback_entries(store, evidence, steps=steps, task=task, entry=entry), dry_run
             )
             undone = [store.history.entries[each.undoes - 1] for each in verdict.entries if each.undoes]
-            note = None if dry_run or verdict.breaches else next(overruled(self._workspace, verdict.entries), None)
+            note = None if dry_run or verdict.breaches else next(ws.overruled(self._workspace, verdict.entries), None)
         proposal = Proposal(not verdict.breaches, verdict.breaches, undone, [], verdict.entries, note)
         return self._return_or_raise(proposal, dry_run)
 
@@ -112,16 +99,16 @@ class Editing(LibraryBase):
         workspace, evidence = self._workspace, self._evidence("", task, trace)
         with workspace.current():
             found, outcome = workspace.graph.find(skill), "ok" if ok else "failed"
-            return observe(workspace, lambda: [RunEntries(workspace.store).of(found, outcome, evidence)])[0]
+            return ws.observe(workspace, lambda: [ws.RunEntries(workspace.store).of(found, outcome, evidence)])[0]
 
-    def _submit(self, build: EntryBuilder, dry_run: bool) -> Verdict:
-        return (judge if dry_run else commit)(self._workspace, build)
+    def _submit(self, build: ws.EntryBuilder, dry_run: bool) -> ws.Verdict:
+        return (ws.judge if dry_run else ws.commit)(self._workspace, build)
 
-    def _edit(self, action: str, edge: Edge, to: str | None, evidence: Evidence, *, dry_run: bool) -> Proposal:
+    def _edit(self, action: str, edge: Edge, to: str | None, evidence: ws.Evidence, *, dry_run: bool) -> Proposal:
         workspace, notes = self._workspace, []
 
         def build() -> list[LogEntry]:
-            entry = edit_entry(workspace, action, edge, to, evidence)
+            entry = ws.edit_entry(workspace, action, edge, to, evidence)
             notes.append(self._note(entry))
             return [entry]
 
@@ -129,8 +116,8 @@ class Editing(LibraryBase):
             entries, breaches = self._submit(build, dry_run)
             source, target = workspace.store.history.skills_of(entries[0])
             history = workspace.store.history.about(source, target)
-            holding, overridden = edges_of(workspace, source, target)
-            note = notes[-1] if dry_run or breaches else next(overruled(workspace, entries), notes[-1])
+            holding, overridden = ws.edges_of(workspace, source, target)
+            note = notes[-1] if dry_run or breaches else next(ws.overruled(workspace, entries), notes[-1])
         return self._return_or_raise(
             Proposal(not breaches, breaches, history, holding + overridden, entries, note), dry_run
         )
@@ -148,7 +135,7 @@ class Editing(LibraryBase):
     def _return_or_raise(self, proposal: Proposal, dry_run: bool) -> Proposal:
         if dry_run:
             with self._workspace.current():
-                return replace(proposal, note=why_out_of_sync(self._workspace.log) or proposal.note)
+                return replace(proposal, note=ws.why_out_of_sync(self._workspace.log) or proposal.note)
         if not proposal.accepted:
             raise Refused(proposal)
         return proposal

@@ -31,7 +31,7 @@ _WRITERS: dict[str, Callable[[ws.Workspace], str]] = {
     "mermaid": lambda workspace: exchange.as_mermaid(
         workspace.graph.skills, ws.all_edges(workspace), workspace.symmetric_types
     ),
-    "skl": exchange.as_facts,
+    "skl": lambda workspace: exchange.as_facts(workspace),
     "contracts": lambda workspace: upkeep.contract_file_text(workspace.graph),
     "skillops": lambda workspace: exchange.as_skillops(workspace.graph.skills.values()),
     "skillops-yaml": lambda workspace: exchange.as_skillops(workspace.graph.skills.values(), in_yaml=True),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 from skilllog.engine import planning
 from skilllog.engine import workspace as ws
@@ -14,7 +14,7 @@ from .editing import Editing
 
 Texts = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
 # A `Plan`, its JSON as data, or a list of steps, each a skill's id or an object with "skill".
-AnyPlan = planning.Plan | Mapping[str, Any] | Sequence[Any]
+AnyPlan: TypeAlias = "planning.Plan | Mapping[str, Any] | Sequence[Any]"
 
 
 class Planning(LibraryBase):

@@ -2,17 +2,20 @@
 
 import shutil
 import sys
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import typer
 
 from skilllog import printable, to_json
-from skilllog.render import Lines, ProgressLine
+from skilllog.render import ProgressLine
+
+if TYPE_CHECKING:
+    from skilllog.render import Lines
 
 PROGRESS = ProgressLine()
 
 
-def emit(form: str, result: object, lines: Lines) -> None:
+def emit(form: str, result: object, lines: "Lines") -> None:
     """`lines` should be a generator, so that it costs nothing where JSON is asked for."""
     if form == "json":
         write(to_json(result, indent=2 if sys.stdout.isatty() else None) + "\n")
@@ -20,7 +23,7 @@ def emit(form: str, result: object, lines: Lines) -> None:
         show(lines)
 
 
-def show(lines: Lines) -> None:
+def show(lines: "Lines") -> None:
     PROGRESS.clear()
     if sys.stdout.isatty():
         from rich.console import Console

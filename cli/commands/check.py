@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from skilllog import BadInput, Library, Report, plural, to_data
-from skilllog.render import report_lines, rewrite_lines, rewrite_summary, summary
+from skilllog import BadInput, Library, Report, plural, render, to_data
 
 from ..options import Opening, with_opening
 from ..output import emit, finish, tell, write
@@ -61,18 +60,18 @@ def check(
     if fix:
         rewrite = library.fix(only=only or None, write=write_fixes)
         report = library.check(only=only or None, baseline=baseline) if rewrite.written else report
-        emit(form, {**to_data(report), "fix": rewrite}, rewrite_lines(rewrite))
-        tell(rewrite_summary(rewrite))
+        emit(form, {**to_data(report), "fix": rewrite}, render.rewrite_lines(rewrite))
+        tell(render.rewrite_summary(rewrite))
     else:
         _show(report, library, form, fold=not every)
     if form != "json":
-        tell(summary(report))
+        tell(render.summary(report))
     finish(failed=fail_on != "never" and report.fails_on(fail_on))
 
 
 def _show(report: Report, library: Library, form: str, *, fold: bool) -> None:
     if form in ("text", "json"):
-        emit(form, report, report_lines(report, library.roots[0], fold=fold, hint=" (--all lists them)"))
+        emit(form, report, render.report_lines(report, library.roots[0], fold=fold, hint=" (--all lists them)"))
         return
     from ..reports import as_annotations, as_sarif
 

@@ -4,8 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from skilllog import Library, plural
-from skilllog.render import as_csv, proof_lines, skill_lines, table_lines
+from skilllog import Library, plural, render
 
 from ..options import Format, Opening, with_opening
 from ..output import emit, show, tell, terminal_width, write
@@ -33,9 +32,9 @@ def query(
     if form == "json":
         emit(form, table.dicts(), ())
     elif form == "csv":
-        write(as_csv(table))
+        write(render.as_csv(table))
     else:
-        show(table_lines(table, terminal_width()))
+        show(render.table_lines(table, terminal_width()))
         if table.columns:
             tell(plural(len(table.rows), "row"))
     if not library.skills:
@@ -54,7 +53,7 @@ def why(
     """Prove a fact, or show why it does not hold."""
     library = opening.library()
     proof = library.why(fact)
-    emit(form, proof, proof_lines(proof))
+    emit(form, proof, render.proof_lines(proof))
     if not proof.holds:
         _hint(library, fact)
 
@@ -69,7 +68,7 @@ def show_skill(
 ) -> None:
     """Show one skill, with its contract, edges and history."""
     details = opening.library().show(skill)
-    emit(form, details, skill_lines(details, body=body))
+    emit(form, details, render.skill_lines(details, body=body))
 
 
 def _hint(library: Library, query: str) -> None:

@@ -1,15 +1,12 @@
 """`run`, `test`, `fmt`, `compile`, `rules` and `init`."""
 
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
-from rich.text import Text
 
-from skilllog import ENGINES, BadInput, Library, Table, plural, printable
-from skilllog.render import catalogue_lines, definition_lines, line, paragraph, table_lines, test_lines
+from skilllog import ENGINES, BadInput, Library, Table, plural, printable, render
 
 from ..options import EngineName, Format, MemoryLimit, Opening, Params, TimeLimit, with_opening
 from ..output import PROGRESS, emit, finish, tell, terminal_width, write
@@ -53,7 +50,7 @@ def test(opening: Opening, files: RuleFiles = None, bundled: Bundled = False, fo
     engines = [opening.engine] if opening.engine else [each for each in ENGINES if each != "auto"]
     results = opening.library(*files or ()).test(only=files or (), bundled=bundled or None, engines=engines)
     failed = sum(not result.passed for result in results)
-    emit(form, results, test_lines(results))
+    emit(form, results, render.test_lines(results))
     tell(f"{plural(len(results), 'test')}, {failed:,} failed")
     finish(failed=failed > 0)
 
@@ -74,7 +71,7 @@ def fmt(
             write(printable(formatted, keep="\n\t") if sys.stdout.isatty() else formatted)
         finish(failed=check and formatted != text)
     changed = Library.fmt(paths or ".", write=not check)
-    emit(form, changed, (line(path.as_posix()) for path in changed))
+    emit(form, changed, (render.line(path.as_posix()) for path in changed))
     tell(f"{plural(len(changed), 'file')} {'would change' if check else 'changed'}")
     finish(failed=check and bool(changed))
 
@@ -90,7 +87,7 @@ def lower(
 ) -> None:
     """Print rules as the Datalog or the SQL that they become."""
     text = opening.library(*files or ()).compile(to, bundled=bundled or None)
-    emit(form, {"language": to, "text": text}, paragraph(text))
+    emit(form, {"language": to, "text": text}, render.paragraph(text))
 
 
 @commands.command()
@@ -104,7 +101,11 @@ def rules(
     """List the relations, invariants, actions and params."""
     found = opening.library().rules(name)
     shown = [each for each in found if every or not each.hidden]
-    emit(form, found, (each for one in found for each in definition_lines(one)) if name else catalogue_lines(shown))
+    emit(
+        form,
+        found,
+        (each for one in found for each in render.definition_lines(one)) if name else render.catalogue_lines(shown),
+    )
     if form == "text" and not name and len(shown) < len(found):
         tell(f"{plural(len(found) - len(shown), 'helper')} hidden; --all lists them")
 
@@ -118,16 +119,16 @@ def init(
 ) -> None:
     """Write a starter skilllog.toml and rule file."""
     written = Library.init(folder or next(iter(opening.roots or ()), "."))
-    emit(form, written, (line(path.as_posix()) for path in written))
+    emit(form, written, (render.line(path.as_posix()) for path in written))
     tell("Edit the rule, then run `skilllog test` and `skilllog check`.")
 
 
-def _tables(tables: list[Table]) -> Iterator[Text]:
+def _tables(tables: list[Table]) -> "render.Lines":
     for number, table in enumerate(tables):
         if number:
-            yield line()
-        yield line((table.query, "dim"))
-        yield from table_lines(table, terminal_width())
+            yield render.line()
+        yield render.line((table.query, "dim"))
+        yield from render.table_lines(table, terminal_width())
 
 
 def _standard_input() -> str:

@@ -1,14 +1,18 @@
 """The kinds of source that fill a pack's `input` relations. None does any work until a rule reads it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache, cached_property, partial
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from skilllog.dsl import Location, Pattern, Row
 
 from ..datalog import Change, RowSet
-from ..graph import SkillGraph
 from ..repository import Edge, Skill
+
+if TYPE_CHECKING:
+    from ..graph import SkillGraph
 
 Origin = Location | str
 Stated = Iterable[tuple[Row, Origin]]
@@ -34,25 +38,25 @@ class BulkInput:
         self._stated = stated
 
     @cached_property
-    def _origins(self) -> dict[Row, Origin]:
+    def origins(self) -> dict[Row, Origin]:
         return dict(self._stated())
 
     @cached_property
     def _index(self) -> RowSet:
-        return RowSet(self._origins)
+        return RowSet(self.origins)
 
     def forget(self) -> None:
-        for name in ("_origins", "_index"):
+        for name in ("origins", "_index"):
             vars(self).pop(name, None)
 
     def rows(self) -> Collection[Row]:
-        return self._origins.keys()
+        return self.origins.keys()
 
     def matching(self, pattern: Pattern) -> Collection[Row]:
         return self._index.matching(pattern)
 
     def origin(self, row: Row) -> Origin | None:
-        return self._origins.get(row)
+        return self.origins.get(row)
 
 
 class ParamInput(BulkInput):

@@ -2,6 +2,7 @@ from .bundles import bundled_files, content_of
 from .discovery import SKIPPED_FOLDERS, discover
 from .edges import read_edges
 from .folders import Folders, Listings, list_folder
+from .forking import map_forked, usable_cores
 from .identity import assign_ids, qualified_name
 from .inventory import Inventory
 from .library import Repository, read_library
@@ -83,6 +84,7 @@ __all__ = [
     "lineage",
     "link_ending",
     "list_folder",
+    "map_forked",
     "parse_contract",
     "placement_of",
     "qualified_name",
@@ -91,6 +93,7 @@ __all__ = [
     "read_library",
     "resolve_reference",
     "text_of",
+    "usable_cores",
     "version_of",
     "with_contract",
 ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from zlib import crc32
 
 if TYPE_CHECKING:
@@ -64,8 +64,15 @@ def _runs(text: str, run: int) -> "Hashes":
     mixed = np.zeros(count, np.uint64)
     for step in range(min(run, len(words))):
         mixed = (mixed + hashes[step : step + count]) * np.uint64(_ODD_MULTIPLIER)
-    mixed.sort()
-    return np.concatenate((mixed[:1], mixed[1:][mixed[1:] != mixed[:-1]]))
+    return _distinct(mixed)
+
+
+def _distinct(values: "NDArray[Any]") -> "NDArray[Any]":
+    """Sorts the values and drops repeats. `np.unique` would import masked arrays, which a small check would notice."""
+    import numpy as np
+
+    values.sort()
+    return np.concatenate((values[:1], values[1:][values[1:] != values[:-1]]))
 
 
 @lru_cache(maxsize=1)
@@ -99,7 +106,7 @@ def _candidates(signatures: list["Hashes"], least: float) -> list[tuple[int, int
         return []
     table = np.stack(signatures)
     counts = (_BANDS, 2 * _BANDS) if least < _SHORT_BANDS_BELOW else (_BANDS,)
-    pairs = np.unique(np.concatenate([_sharing_a_bucket(table[:, band::n]) for n in counts for band in range(n)]))
+    pairs = _distinct(np.concatenate([_sharing_a_bucket(table[:, band::n]) for n in counts for band in range(n)]))
     later, earlier = np.divmod(pairs, len(table))
     agreement = np.zeros(len(pairs), np.int64)
     for column in np.ascontiguousarray(table.T):

@@ -6,7 +6,6 @@ from dataclasses import replace
 from hashlib import blake2b
 from typing import Any
 
-from .contracts import read_contract
 from .model import ANY_FORMAT, Contract, Skill
 
 CONTRACT_NAME = "contract.yaml"
@@ -55,6 +54,8 @@ def contract_text(data: Mapping[str, Any]) -> str:
 
 def parse_contract(text: str, file: str = CONTRACT_NAME) -> tuple[Contract | None, list[str]]:
     """What is sound of it, and the faults."""
+    from .contracts import read_contract
+
     faults: list[str] = []
     return read_contract(text, file, lambda kind, line, message: faults.append(message)), faults
 

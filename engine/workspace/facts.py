@@ -21,15 +21,15 @@ class ProgramFacts:
         self._tables = {id_: _Table(files.table(each)) for id_, each in program.relations.items() if each.table}
 
     def rows(self, relation: Relation) -> Collection[Row]:
-        return self._input(relation).rows()
+        return self.input(relation).rows()
 
     def matching(self, relation: Relation, pattern: Pattern) -> Collection[Row]:
-        return self._input(relation).matching(pattern)
+        return self.input(relation).matching(pattern)
 
     def origin(self, relation: Relation, row: Row) -> Origin | None:
-        return self._input(relation).origin(row)
+        return self.input(relation).origin(row)
 
-    def _input(self, relation: Relation) -> Input:
+    def input(self, relation: Relation) -> Input:
         found = self._bundled.get(relation.name, _NOTHING) if relation.pack else self._tables.get(relation.id, _NOTHING)
         return found.given(self._params[found.param].value) if isinstance(found, ParamInput) else found
 

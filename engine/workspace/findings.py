@@ -1,19 +1,27 @@
 """Turns violations into findings: placed in a file, with the config's severities and ignores applied."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
 
 from skilllog.dsl import SEVERITIES, BadInput, Invariant, Program, Severity, Var, as_literal, did_you_mean
 
-from ..datalog import Violation, violations_of
-from ..graph import SkillGraph
+from .. import datalog, repository
 from ..repository import Skill
 from .config import CONFIG_NAME, Config, Ignore
 from .workspace import Workspace
 
+if TYPE_CHECKING:
+    from ..facts import BulkInput
+    from ..graph import SkillGraph
+
 UNUSED_IGNORE = "unused_ignore"
+_LIKENESS_INPUTS = ("alike_body", "alike_description", "telling_word")
 
 
 @dataclass(frozen=True)
@@ -71,12 +79,10 @@ def check(workspace: Workspace, only: Sequence[Invariant] | None = None) -> Repo
     workspace.graph.require_skills()
     config, program = workspace.config, workspace.program
     invariants = [each for each in (program.invariants if only is None else only) if severity_of(each, config)]
-    reading_bodies = program.downstream([program.bundled("cue").id])
-    if any(each.relation.id in reading_bodies for each in invariants):
-        workspace.graph.scanner.scan_all()  # it cannot fork once DuckDB has started a thread
+    _prepare_inputs(workspace, program.upstream(each.relation.id for each in invariants))
     findings: dict[tuple[str, str | None], Finding] = {}
     for done, invariant in enumerate(invariants, 1):
-        for violation in violations_of(workspace.evaluator, invariant):
+        for violation in datalog.violations_of(workspace.evaluator, invariant):
             finding = finding_of(violation, workspace.graph, config)
             findings.setdefault((invariant.relation.id, finding.fact), finding)
         workspace.options.progress("Checking invariants", done, len(invariants))
@@ -90,7 +96,21 @@ def check(workspace: Workspace, only: Sequence[Invariant] | None = None) -> Repo
     return Report(len(workspace.graph.skills), tuple(shown), ignored)
 
 
-def finding_of(violation: Violation, graph: SkillGraph, config: Config) -> Finding:
+def _prepare_inputs(workspace: Workspace, needed: Collection[str]) -> None:
+    """Works out the two costly kinds of input side by side. It goes first, since DuckDB's threads rule out a fork."""
+    relations = map(workspace.program.bundled, _LIKENESS_INPUTS)
+    alike = [cast("BulkInput", workspace.facts.input(each)) for each in relations if each.id in needed]
+    alike = [each for each in alike if "origins" not in vars(each)]
+    if workspace.program.bundled("cue").id in needed:
+        jobs: list[Callable[[], Any]] = [workspace.graph.scanner.scan_all]
+        if alike and repository.usable_cores() > 1:
+            jobs.append(lambda: [each.origins for each in alike])
+        for found in repository.map_forked(operator.call, jobs)[1:]:
+            for each, origins in zip(alike, found, strict=True):
+                each.origins = origins
+
+
+def finding_of(violation: datalog.Violation, graph: SkillGraph, config: Config) -> Finding:
     relation = violation.invariant.relation
     typed = zip(relation.columns, violation.args, strict=True)
     named = dict.fromkeys(str(arg) for column, arg in typed if column.type == "Skill" and arg in graph.skills)
@@ -116,13 +136,13 @@ def finding_of(violation: Violation, graph: SkillGraph, config: Config) -> Findi
     )
 
 
-def _help_is_specific(violation: Violation) -> bool:
+def _help_is_specific(violation: datalog.Violation) -> bool:
     """Errors are never taken for one by their help, since each must be seen."""
     invariant = violation.invariant
     return invariant.severity != "error" and any(isinstance(part, Var) for part in invariant.help)
 
 
-def _declaration(skills: Sequence[Skill], violation: Violation, graph: SkillGraph) -> tuple[Skill, int]:
+def _declaration(skills: Sequence[Skill], violation: datalog.Violation, graph: SkillGraph) -> tuple[Skill, int]:
     """The line that declares an edge between the first two skills, else the top of the first one's file."""
     pairs = permutations(skills[:2], 2) if len(skills) > 1 else [(skills[0], skills[0])]
     found = [(a, edge, line) for a, b in pairs for edge, line in graph.declared_by(a) if edge.target == b.id]

@@ -1,5 +1,7 @@
 """Chooses where the log is kept, and moves it."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -7,24 +9,24 @@ from pathlib import Path
 
 from skilllog.dsl import BadInput, Compilation
 
+from .. import log as logs
 from ..cache import content_key
-from ..log import DEFAULT_LOG, Fingerprint, Log, PostgresLog, SQLiteLog
 from ..repository import Skill
 from .config import Config
 from .rule_files import RuleFiles
 
 
-def open_log(store: str | None, root: Path, fingerprint: Callable[[], Fingerprint]) -> Log:
+def open_log(store: str | None, root: Path, fingerprint: Callable[[], logs.Fingerprint]) -> logs.Log:
     if not store:
-        return SQLiteLog(root / DEFAULT_LOG, inside=root)
+        return logs.SQLiteLog(root / logs.DEFAULT_LOG, inside=root)
     if not (scheme := re.match(r"([\w+]+)://", store)):
-        return SQLiteLog(Path(store).expanduser())
+        return logs.SQLiteLog(Path(store).expanduser())
     if scheme[1] not in ("postgresql", "postgres"):
         raise BadInput(f"a store is a file's path or a postgresql:// URL, not {scheme[0]}")
-    return PostgresLog(store, fingerprint)
+    return logs.PostgresLog(store, fingerprint)
 
 
-def fingerprint_of(skills: Iterable[Skill], rules: Compilation, files: RuleFiles, config: Config) -> Fingerprint:
+def fingerprint_of(skills: Iterable[Skill], rules: Compilation, files: RuleFiles, config: Config) -> logs.Fingerprint:
     """All that decides whether an edit is refused. It is the same wherever the files are checked out."""
     program = rules.program
     tables = [sorted(files.table(each).rows.lines) for each in program.relations.values() if each.table]
@@ -33,17 +35,17 @@ def fingerprint_of(skills: Iterable[Skill], rules: Compilation, files: RuleFiles
         sorted(config.severities.items()),
         [(ignore.rule, ignore.path, ignore.skill) for ignore in config.ignores],
     )
-    return Fingerprint(
+    return logs.Fingerprint(
         content_key(*sorted(content_key(repr(replace(skill, root=Path(), aliases=()))) for skill in skills)),
         content_key(*sorted(source.text for source in rules.sources), repr(tables), repr(settings)),
     )
 
 
-def why_out_of_sync(log: Log) -> str | None:
-    return log.why_out_of_sync() if isinstance(log, PostgresLog) else None
+def why_out_of_sync(log: logs.Log) -> str | None:
+    return log.why_out_of_sync() if isinstance(log, logs.PostgresLog) else None
 
 
-def copy_log(source: Log, target: Log) -> int:
+def copy_log(source: logs.Log, target: logs.Log) -> int:
     """Gives how many entries the target gained. It must be empty, or hold an earlier state of the same log."""
     entries = source.entries_from(1)
     if not entries:

@@ -1,5 +1,7 @@
 """Finds rule files and their tables, and keeps a stranger's rules away from the user's other files."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -9,7 +11,7 @@ from typing import NamedTuple
 from skilllog.dsl import BadInput, Diagnostic, Relation, RuleError, Source, did_you_mean, unquote
 from skilllog.rules import PACKS
 
-from ..datalog import CsvTable, read_table
+from .. import datalog
 from .text_files import read_text
 
 RULE_SUFFIXES = (".skl",)
@@ -21,7 +23,7 @@ _MOST_TABLE_MEBIBYTES = 256
 
 class TableFile(NamedTuple):
     name: str
-    rows: CsvTable
+    rows: datalog.CsvTable
 
 
 @cache
@@ -72,7 +74,7 @@ class RuleFiles:
         except BadInput as fault:
             raise RuleError([Diagnostic("file", str(fault), relation.table)]) from None
         self.read.append(path)
-        return TableFile(name, read_table(name, text, relation.columns))
+        return TableFile(name, datalog.read_table(name, text, relation.columns))
 
     def _expand(self, path: Path, written: str) -> list[Source]:
         if "\0" in written or not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on an overlong name

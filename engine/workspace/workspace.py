@@ -9,23 +9,25 @@ from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from skilllog.dsl import BadInput, Compilation, Program, Row, Source, Value
 
 from .. import datalog, repository
-from ..facts import Input
-from ..graph import SkillGraph
-from ..log import Fingerprint, Log
-from ..search import Index
 from .compiled import compile_cached, compile_uncached
 from .config import read_config
-from .facts import ProgramFacts
 from .logs import fingerprint_of, open_log
-from .matching import Matching
 from .options import Options
 from .rule_files import RuleFiles
-from .store import Store
+
+if TYPE_CHECKING:
+    from ..facts import Input
+    from ..graph import SkillGraph
+    from ..log import Fingerprint, Log
+    from ..search import Index
+    from .facts import ProgramFacts
+    from .matching import Matching
+    from .store import Store
 
 Answer = TypeVar("Answer")
 
@@ -60,6 +62,9 @@ class Workspace:
 
     @cached_property
     def store(self) -> Store:
+        from ..graph import SkillGraph
+        from .store import Store
+
         if self._base and self._base.symmetric_types == self.symmetric_types:
             return self._base.store
         graph = SkillGraph(self.options.roots, self.reading, lambda: self.symmetric_types)
@@ -108,6 +113,8 @@ class Workspace:
 
     @cached_property
     def matching(self) -> Matching:
+        from .matching import Matching
+
         return self._base.matching if self._base else Matching(self.graph, self.options)
 
     @property
@@ -116,6 +123,8 @@ class Workspace:
 
     @cached_property
     def facts(self) -> ProgramFacts:
+        from .facts import ProgramFacts
+
         return ProgramFacts(self.program, self.files, self._inputs())
 
     @cached_property
