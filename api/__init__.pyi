@@ -1,123 +1,80 @@
 from skilllog.dsl import (
-    SEVERITIES,
-    BadInput,
-    Diagnostic,
-    RuleError,
-    Severity,
-    Source,
-    Value,
-    as_literal,
-    as_text,
-    did_you_mean,
-    parse_number,
-    plural,
+    SEVERITIES as SEVERITIES,
+    BadInput as BadInput,
+    Diagnostic as Diagnostic,
+    RuleError as RuleError,
+    Severity as Severity,
+    Source as Source,
+    Value as Value,
+    as_literal as as_literal,
+    as_text as as_text,
+    did_you_mean as did_you_mean,
+    parse_number as parse_number,
+    plural as plural,
 )
-from skilllog.engine.datalog import ENGINES, Cancelled, Engine, LimitExceeded, Limits, Step, TestResult
-from skilllog.engine.llm import Endpoint
-from skilllog.engine.log import LogEntry
+from skilllog.engine.datalog import (
+    ENGINES as ENGINES,
+    Cancelled as Cancelled,
+    Engine as Engine,
+    LimitExceeded as LimitExceeded,
+    Limits as Limits,
+    Step as Step,
+    TestResult as TestResult,
+)
+from skilllog.engine.llm import Endpoint as Endpoint
+from skilllog.engine.log import LogEntry as LogEntry
 from skilllog.engine.planning import (
-    Execution,
-    Gap,
-    Plan,
-    PlanStep,
-    Repair,
-    RepairRequest,
-    Request,
-    Wire,
-    load_plan,
-    plan_as_mermaid,
+    Execution as Execution,
+    Gap as Gap,
+    Plan as Plan,
+    PlanStep as PlanStep,
+    Repair as Repair,
+    RepairRequest as RepairRequest,
+    Request as Request,
+    Wire as Wire,
+    load_plan as load_plan,
+    plan_as_mermaid as plan_as_mermaid,
 )
-from skilllog.engine.printing import printable
-from skilllog.engine.refactoring import Impact, Rewrite, Selection
-from skilllog.engine.repository import EDGE_TYPES, SYMMETRIC_TYPES, Contract, Edge, EdgeType, Skill, Slot
-from skilllog.engine.search import Match, Suggestion
-from skilllog.engine.upkeep import Action, Draft, Health, HealthReading, Maintenance, OpenWork, Scores, SkillHealth
-from skilllog.engine.workspace import Breach, Finding, Neighbor, Progress, Related, Report, SearchResult, ShownEdge
+from skilllog.engine.printing import printable as printable
+from skilllog.engine.refactoring import Impact as Impact, Rewrite as Rewrite, Selection as Selection
+from skilllog.engine.repository import (
+    EDGE_TYPES as EDGE_TYPES,
+    SYMMETRIC_TYPES as SYMMETRIC_TYPES,
+    Contract as Contract,
+    Edge as Edge,
+    EdgeType as EdgeType,
+    Skill as Skill,
+    Slot as Slot,
+)
+from skilllog.engine.search import Match as Match, Suggestion as Suggestion
+from skilllog.engine.upkeep import (
+    Action as Action,
+    Draft as Draft,
+    Health as Health,
+    HealthReading as HealthReading,
+    Maintenance as Maintenance,
+    OpenWork as OpenWork,
+    Scores as Scores,
+    SkillHealth as SkillHealth,
+)
+from skilllog.engine.workspace import (
+    Breach as Breach,
+    Finding as Finding,
+    Neighbor as Neighbor,
+    Progress as Progress,
+    Related as Related,
+    Report as Report,
+    SearchResult as SearchResult,
+    ShownEdge as ShownEdge,
+)
 
-from .browsing import SkillDetails
-from .data import to_data, to_json
-from .editing import Proposal, Refused
-from .exchange import EXPORT_FORMATS, ImportResult
-from .exploring import FUNCTION_NAMES
-from .library import Library
-from .rule_tools import Definition, RunResult
-from .searching import Applied
-from .table import Table
-from .upkeep import run_maintenance
-
-__all__ = [
-    "EDGE_TYPES",
-    "ENGINES",
-    "EXPORT_FORMATS",
-    "FUNCTION_NAMES",
-    "SEVERITIES",
-    "SYMMETRIC_TYPES",
-    "Action",
-    "Applied",
-    "BadInput",
-    "Breach",
-    "Cancelled",
-    "Contract",
-    "Definition",
-    "Diagnostic",
-    "Draft",
-    "Edge",
-    "EdgeType",
-    "Endpoint",
-    "Engine",
-    "Execution",
-    "Finding",
-    "Gap",
-    "Health",
-    "HealthReading",
-    "Impact",
-    "ImportResult",
-    "Library",
-    "LimitExceeded",
-    "Limits",
-    "LogEntry",
-    "Maintenance",
-    "Match",
-    "Neighbor",
-    "OpenWork",
-    "Plan",
-    "PlanStep",
-    "Progress",
-    "Proposal",
-    "Refused",
-    "Related",
-    "Repair",
-    "RepairRequest",
-    "Report",
-    "Request",
-    "Rewrite",
-    "RuleError",
-    "RunResult",
-    "Scores",
-    "SearchResult",
-    "Selection",
-    "Severity",
-    "ShownEdge",
-    "Skill",
-    "SkillDetails",
-    "SkillHealth",
-    "Slot",
-    "Source",
-    "Step",
-    "Suggestion",
-    "Table",
-    "TestResult",
-    "Value",
-    "Wire",
-    "as_literal",
-    "as_text",
-    "did_you_mean",
-    "load_plan",
-    "parse_number",
-    "plan_as_mermaid",
-    "plural",
-    "printable",
-    "run_maintenance",
-    "to_data",
-    "to_json",
-]
+from .browsing import SkillDetails as SkillDetails
+from .data import to_data as to_data, to_json as to_json
+from .editing import Proposal as Proposal, Refused as Refused
+from .exchange import EXPORT_FORMATS as EXPORT_FORMATS, ImportResult as ImportResult
+from .exploring import FUNCTION_NAMES as FUNCTION_NAMES
+from .library import Library as Library
+from .rule_tools import Definition as Definition, RunResult as RunResult
+from .searching import Applied as Applied
+from .table import Table as Table
+from .upkeep import run_maintenance as run_maintenance

@@ -9,8 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from skilllog.dsl import BadInput
-from skilllog.engine import exchange, upkeep
-from skilllog.engine import workspace as ws
+from skilllog.engine import exchange, upkeep, workspace as ws
 from skilllog.engine.log import LogEntry
 
 from .base import LibraryBase, PathLike

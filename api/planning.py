@@ -6,8 +6,7 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, TypeAlias, cast
 
-from skilllog.engine import planning
-from skilllog.engine import workspace as ws
+from skilllog.engine import planning, workspace as ws
 
 from .base import LibraryBase
 from .editing import Editing

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from skilllog.dsl import BadInput
-from skilllog.engine import refactoring
-from skilllog.engine import workspace as ws
+from skilllog.engine import refactoring, workspace as ws
 
 from .base import LibraryBase, PathLike
 

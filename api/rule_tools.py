@@ -9,18 +9,8 @@ from pathlib import Path
 from typing import Literal
 
 from skilllog import dsl
-from skilllog.dsl import (
-    BadInput,
-    Column,
-    Relation,
-    Severity,
-    Source,
-    Value,
-    did_you_mean,
-    plain,
-)
-from skilllog.engine import datalog
-from skilllog.engine import workspace as ws
+from skilllog.dsl import BadInput, Column, Relation, Severity, Source, Value, did_you_mean, plain
+from skilllog.engine import datalog, workspace as ws
 from skilllog.engine.datalog import BACKENDS, Limits, known_engine
 
 from .base import LibraryBase, PathLike, Paths, as_paths

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from skilllog.dsl import BadInput
-from skilllog.engine import llm
-from skilllog.engine import search as retrieval
-from skilllog.engine import workspace as ws
+from skilllog.engine import llm, search as retrieval, workspace as ws
 from skilllog.engine.log import LogEntry
 from skilllog.engine.repository import Edge
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 
 from skilllog.dsl import BadInput
-from skilllog.engine import log as logs
-from skilllog.engine import workspace as ws
+from skilllog.engine import log as logs, workspace as ws
 
 from .base import LibraryBase, PathLike
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from skilllog.dsl import BadInput
-from skilllog.engine import llm, upkeep
-from skilllog.engine import workspace as ws
+from skilllog.engine import llm, upkeep, workspace as ws
 
 from .base import LibraryBase, PathLike
 from .editing import Proposal, Refused

@@ -1,74 +1,53 @@
-from .edits import proposal_lines
-from .findings import finding_lines, place_of, report_lines, summary
-from .log import entry_lines, log_lines
-from .planning import plan_lines, plan_remarks, plan_rows, plan_summary, repair_lines, step_details
-from .progress import ProgressLine
-from .proofs import proof_lines, step_label
-from .refactoring import impact_lines, rewrite_lines, rewrite_summary, selection_lines, selection_summary
-from .rules import catalogue_lines, definition_lines, test_lines
-from .search import search_lines, suggestion_lines
-from .skills import contract_parts, edge_line, skill_lines, slot_text, some_of
-from .tables import as_csv, columns, table_lines
-from .text import SEVERITY_STYLES, Lines, heading, line, paragraph
-from .upkeep import (
-    action_line,
-    draft_lines,
-    health_lines,
-    health_summary_lines,
-    maintenance_lines,
-    risk_path_lines,
-    score_bar,
-    skill_health_lines,
-    skill_score_line,
+from .edits import proposal_lines as proposal_lines
+from .findings import (
+    finding_lines as finding_lines,
+    place_of as place_of,
+    report_lines as report_lines,
+    summary as summary,
 )
-
-__all__ = [
-    "SEVERITY_STYLES",
-    "Lines",
-    "ProgressLine",
-    "action_line",
-    "as_csv",
-    "catalogue_lines",
-    "columns",
-    "contract_parts",
-    "definition_lines",
-    "draft_lines",
-    "edge_line",
-    "entry_lines",
-    "finding_lines",
-    "heading",
-    "health_lines",
-    "health_summary_lines",
-    "impact_lines",
-    "line",
-    "log_lines",
-    "maintenance_lines",
-    "paragraph",
-    "place_of",
-    "plan_lines",
-    "plan_remarks",
-    "plan_rows",
-    "plan_summary",
-    "proof_lines",
-    "proposal_lines",
-    "repair_lines",
-    "report_lines",
-    "rewrite_lines",
-    "rewrite_summary",
-    "risk_path_lines",
-    "score_bar",
-    "search_lines",
-    "selection_lines",
-    "selection_summary",
-    "skill_health_lines",
-    "skill_lines",
-    "skill_score_line",
-    "slot_text",
-    "some_of",
-    "step_details",
-    "step_label",
-    "suggestion_lines",
-    "summary",
-    "table_lines",
-    "test_lines",
-]
+from .log import entry_lines as entry_lines, log_lines as log_lines
+from .planning import (
+    plan_lines as plan_lines,
+    plan_remarks as plan_remarks,
+    plan_rows as plan_rows,
+    plan_summary as plan_summary,
+    repair_lines as repair_lines,
+    step_details as step_details,
+)
+from .progress import ProgressLine as ProgressLine
+from .proofs import proof_lines as proof_lines, step_label as step_label
+from .refactoring import (
+    impact_lines as impact_lines,
+    rewrite_lines as rewrite_lines,
+    rewrite_summary as rewrite_summary,
+    selection_lines as selection_lines,
+    selection_summary as selection_summary,
+)
+from .rules import catalogue_lines as catalogue_lines, definition_lines as definition_lines, test_lines as test_lines
+from .search import search_lines as search_lines, suggestion_lines as suggestion_lines
+from .skills import (
+    contract_parts as contract_parts,
+    edge_line as edge_line,
+    skill_lines as skill_lines,
+    slot_text as slot_text,
+    some_of as some_of,
+)
+from .tables import as_csv as as_csv, columns as columns, table_lines as table_lines
+from .text import (
+    SEVERITY_STYLES as SEVERITY_STYLES,
+    Lines as Lines,
+    heading as heading,
+    line as line,
+    paragraph as paragraph,
+)
+from .upkeep import (
+    action_line as action_line,
+    draft_lines as draft_lines,
+    health_lines as health_lines,
+    health_summary_lines as health_summary_lines,
+    maintenance_lines as maintenance_lines,
+    risk_path_lines as risk_path_lines,
+    score_bar as score_bar,
+    skill_health_lines as skill_health_lines,
+    skill_score_line as skill_score_line,
+)

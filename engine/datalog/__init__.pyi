@@ -1,53 +1,22 @@
-from .backends.protocol import BACKENDS, ENGINES, Engine, known_engine
-from .backends.sql import as_sql
-from .csv_table import CsvTable, read_table
-from .demand.consequences import consequences
-from .demand.lookup import HypotheticalLookup, Lookup
-from .demand.overlay import Change, Changes, IndexedFacts, OverlayFacts
-from .demand.solver import TooMuchWork
-from .evaluator import Evaluator
-from .facts import Facts, NoFacts
-from .limits import Cancelled, LimitExceeded, Limits
-from .proofs.answers import Answers, results
-from .proofs.prover import Prover
-from .proofs.steps import Step
-from .proofs.why import explain
-from .row_set import RowSet
-from .testing import TestFailure, TestResult, run_test
-from .violations import Violation, from_details, violations_of
-
-__all__ = [
-    "BACKENDS",
-    "ENGINES",
-    "Answers",
-    "Cancelled",
-    "Change",
-    "Changes",
-    "CsvTable",
-    "Engine",
-    "Evaluator",
-    "Facts",
-    "HypotheticalLookup",
-    "IndexedFacts",
-    "LimitExceeded",
-    "Limits",
-    "Lookup",
-    "NoFacts",
-    "OverlayFacts",
-    "Prover",
-    "RowSet",
-    "Step",
-    "TestFailure",
-    "TestResult",
-    "TooMuchWork",
-    "Violation",
-    "as_sql",
-    "consequences",
-    "explain",
-    "from_details",
-    "known_engine",
-    "read_table",
-    "results",
-    "run_test",
-    "violations_of",
-]
+from .backends.protocol import BACKENDS as BACKENDS, ENGINES as ENGINES, Engine as Engine, known_engine as known_engine
+from .backends.sql import as_sql as as_sql
+from .csv_table import CsvTable as CsvTable, read_table as read_table
+from .demand.consequences import consequences as consequences
+from .demand.lookup import HypotheticalLookup as HypotheticalLookup, Lookup as Lookup
+from .demand.overlay import (
+    Change as Change,
+    Changes as Changes,
+    IndexedFacts as IndexedFacts,
+    OverlayFacts as OverlayFacts,
+)
+from .demand.solver import TooMuchWork as TooMuchWork
+from .evaluator import Evaluator as Evaluator
+from .facts import Facts as Facts, NoFacts as NoFacts
+from .limits import Cancelled as Cancelled, LimitExceeded as LimitExceeded, Limits as Limits
+from .proofs.answers import Answers as Answers, results as results
+from .proofs.prover import Prover as Prover
+from .proofs.steps import Step as Step
+from .proofs.why import explain as explain
+from .row_set import RowSet as RowSet
+from .testing import TestFailure as TestFailure, TestResult as TestResult, run_test as run_test
+from .violations import Violation as Violation, from_details as from_details, violations_of as violations_of

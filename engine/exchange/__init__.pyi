@@ -1,19 +1,10 @@
-from .diagrams import as_dot, as_graphml, as_mermaid, mermaid_text
-from .facts import as_facts
-from .skillgraph import as_skillgraph, skillgraph_entries
-from .skillops import YAML_SUFFIXES, as_skillops, is_skillops, read_skillops, write_skills
-
-__all__ = [
-    "YAML_SUFFIXES",
-    "as_dot",
-    "as_facts",
-    "as_graphml",
-    "as_mermaid",
-    "as_skillgraph",
-    "as_skillops",
-    "is_skillops",
-    "mermaid_text",
-    "read_skillops",
-    "skillgraph_entries",
-    "write_skills",
-]
+from .diagrams import as_dot as as_dot, as_graphml as as_graphml, as_mermaid as as_mermaid, mermaid_text as mermaid_text
+from .facts import as_facts as as_facts
+from .skillgraph import as_skillgraph as as_skillgraph, skillgraph_entries as skillgraph_entries
+from .skillops import (
+    YAML_SUFFIXES as YAML_SUFFIXES,
+    as_skillops as as_skillops,
+    is_skillops as is_skillops,
+    read_skillops as read_skillops,
+    write_skills as write_skills,
+)

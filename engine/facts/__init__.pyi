@@ -1,24 +1,15 @@
-from .file_facts import file_inputs
-from .inputs import BulkInput, GraphEdges, Input, Inputs, MutableInput, Origin, ParamInput, PerSkill, Stated
-from .log_facts import LOG_RELATIONS, Fact, facts_about, origin_of
-from .run_facts import RUN_INPUTS
-from .upkeep_facts import upkeep_inputs
-
-__all__ = [
-    "LOG_RELATIONS",
-    "RUN_INPUTS",
-    "BulkInput",
-    "Fact",
-    "GraphEdges",
-    "Input",
-    "Inputs",
-    "MutableInput",
-    "Origin",
-    "ParamInput",
-    "PerSkill",
-    "Stated",
-    "facts_about",
-    "file_inputs",
-    "origin_of",
-    "upkeep_inputs",
-]
+from .file_facts import file_inputs as file_inputs
+from .inputs import (
+    BulkInput as BulkInput,
+    GraphEdges as GraphEdges,
+    Input as Input,
+    Inputs as Inputs,
+    MutableInput as MutableInput,
+    Origin as Origin,
+    ParamInput as ParamInput,
+    PerSkill as PerSkill,
+    Stated as Stated,
+)
+from .log_facts import LOG_RELATIONS as LOG_RELATIONS, Fact as Fact, facts_about as facts_about, origin_of as origin_of
+from .run_facts import RUN_INPUTS as RUN_INPUTS
+from .upkeep_facts import upkeep_inputs as upkeep_inputs

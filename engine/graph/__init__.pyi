@@ -1,4 +1,2 @@
-from .amendments import Amended, standing_amendments
-from .graph import SkillGraph
-
-__all__ = ["Amended", "SkillGraph", "standing_amendments"]
+from .amendments import Amended as Amended, standing_amendments as standing_amendments
+from .graph import SkillGraph as SkillGraph

@@ -9,14 +9,7 @@ from typing import Any, Literal, NamedTuple
 from skilllog.dsl import BadInput, Location, did_you_mean
 
 from .. import repository
-from ..repository import (
-    DeclaredEdge,
-    Edge,
-    Reading,
-    Resolver,
-    Skill,
-    lineage,
-)
+from ..repository import DeclaredEdge, Edge, Reading, Resolver, Skill, lineage
 from .amendments import Amended, Redirecting
 
 _ROOT_SEPARATOR = "//"

@@ -1,5 +1,3 @@
-from .client import Client
-from .endpoint import Endpoint, EndpointError
-from .replies import BadReply
-
-__all__ = ["BadReply", "Client", "Endpoint", "EndpointError"]
+from .client import Client as Client
+from .endpoint import Endpoint as Endpoint, EndpointError as EndpointError
+from .replies import BadReply as BadReply

@@ -1,99 +1,52 @@
-from .bundles import bundled_files, content_of
-from .discovery import SKIPPED_FOLDERS, discover
-from .edges import read_edges
-from .folders import Folders, Listings, list_folder
-from .forking import map_forked, usable_cores
-from .identity import assign_ids, qualified_name
-from .inventory import Inventory
-from .library import Repository, read_library
-from .likeness import Alike, find_alike
-from .markdown.front_matter import Document, read_document
-from .markdown.prose import Prose
+from .bundles import bundled_files as bundled_files, content_of as content_of
+from .discovery import SKIPPED_FOLDERS as SKIPPED_FOLDERS, discover as discover
+from .edges import read_edges as read_edges
+from .folders import Folders as Folders, Listings as Listings, list_folder as list_folder
+from .forking import map_forked as map_forked, usable_cores as usable_cores
+from .identity import assign_ids as assign_ids, qualified_name as qualified_name
+from .inventory import Inventory as Inventory
+from .library import Repository as Repository, read_library as read_library
+from .likeness import Alike as Alike, find_alike as find_alike
+from .markdown.front_matter import Document as Document, read_document as read_document
+from .markdown.prose import Prose as Prose
 from .model import (
-    ANY_FORMAT,
-    EDGE_TYPES,
-    SYMMETRIC_TYPES,
-    Contract,
-    DeclaredEdge,
-    Edge,
-    EdgeType,
-    Entry,
-    Field,
-    Mention,
-    Operation,
-    Problem,
-    ProblemKind,
-    Reading,
-    Skill,
-    Slot,
-    UnresolvedReference,
+    ANY_FORMAT as ANY_FORMAT,
+    EDGE_TYPES as EDGE_TYPES,
+    SYMMETRIC_TYPES as SYMMETRIC_TYPES,
+    Contract as Contract,
+    DeclaredEdge as DeclaredEdge,
+    Edge as Edge,
+    EdgeType as EdgeType,
+    Entry as Entry,
+    Field as Field,
+    Mention as Mention,
+    Operation as Operation,
+    Problem as Problem,
+    ProblemKind as ProblemKind,
+    Reading as Reading,
+    Skill as Skill,
+    Slot as Slot,
+    UnresolvedReference as UnresolvedReference,
 )
-from .paths import lineage
-from .placement import placement_of
-from .references.extraction import Reference, find_references
-from .references.mentions import as_meant, bare_name, is_relative, link_ending, resolve_reference
-from .references.resolver import Resolver
-from .references.scanner import ReferenceScanner
-from .triggers import Overlap, distinguishing_words, find_overlaps
-from .versions import CONTRACT_NAME, contract_data, contract_text, parse_contract, text_of, version_of, with_contract
-
-__all__ = [
-    "ANY_FORMAT",
-    "CONTRACT_NAME",
-    "EDGE_TYPES",
-    "SKIPPED_FOLDERS",
-    "SYMMETRIC_TYPES",
-    "Alike",
-    "Contract",
-    "DeclaredEdge",
-    "Document",
-    "Edge",
-    "EdgeType",
-    "Entry",
-    "Field",
-    "Folders",
-    "Inventory",
-    "Listings",
-    "Mention",
-    "Operation",
-    "Overlap",
-    "Problem",
-    "ProblemKind",
-    "Prose",
-    "Reading",
-    "Reference",
-    "ReferenceScanner",
-    "Repository",
-    "Resolver",
-    "Skill",
-    "Slot",
-    "UnresolvedReference",
-    "as_meant",
-    "assign_ids",
-    "bare_name",
-    "bundled_files",
-    "content_of",
-    "contract_data",
-    "contract_text",
-    "discover",
-    "distinguishing_words",
-    "find_alike",
-    "find_overlaps",
-    "find_references",
-    "is_relative",
-    "lineage",
-    "link_ending",
-    "list_folder",
-    "map_forked",
-    "parse_contract",
-    "placement_of",
-    "qualified_name",
-    "read_document",
-    "read_edges",
-    "read_library",
-    "resolve_reference",
-    "text_of",
-    "usable_cores",
-    "version_of",
-    "with_contract",
-]
+from .paths import lineage as lineage
+from .placement import placement_of as placement_of
+from .references.extraction import Reference as Reference, find_references as find_references
+from .references.mentions import (
+    as_meant as as_meant,
+    bare_name as bare_name,
+    is_relative as is_relative,
+    link_ending as link_ending,
+    resolve_reference as resolve_reference,
+)
+from .references.resolver import Resolver as Resolver
+from .references.scanner import ReferenceScanner as ReferenceScanner
+from .triggers import Overlap as Overlap, distinguishing_words as distinguishing_words, find_overlaps as find_overlaps
+from .versions import (
+    CONTRACT_NAME as CONTRACT_NAME,
+    contract_data as contract_data,
+    contract_text as contract_text,
+    parse_contract as parse_contract,
+    text_of as text_of,
+    version_of as version_of,
+    with_contract as with_contract,
+)

@@ -1,18 +1,5 @@
-from .embedder import Embedder, ModelUnavailable
-from .index import Index, Match, Relevance
-from .models import DEFAULT_MODEL, open_embedder
-from .progress import Progress
-from .suggestions import Suggestion, suggest
-
-__all__ = [
-    "DEFAULT_MODEL",
-    "Embedder",
-    "Index",
-    "Match",
-    "ModelUnavailable",
-    "Progress",
-    "Relevance",
-    "Suggestion",
-    "open_embedder",
-    "suggest",
-]
+from .embedder import Embedder as Embedder, ModelUnavailable as ModelUnavailable
+from .index import Index as Index, Match as Match, Relevance as Relevance
+from .models import DEFAULT_MODEL as DEFAULT_MODEL, open_embedder as open_embedder
+from .progress import Progress as Progress
+from .suggestions import Suggestion as Suggestion, suggest as suggest

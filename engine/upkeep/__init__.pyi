@@ -1,41 +1,23 @@
-from .diagnosis import diagnose, health_entry, trend
+from .diagnosis import diagnose as diagnose, health_entry as health_entry, trend as trend
 from .drafting import (
-    contract_file_text,
-    draft_contract,
-    draft_entry,
-    drafted_contracts,
-    given_draft,
-    type_names,
-    write_contract,
+    contract_file_text as contract_file_text,
+    draft_contract as draft_contract,
+    draft_entry as draft_entry,
+    drafted_contracts as drafted_contracts,
+    given_draft as given_draft,
+    type_names as type_names,
+    write_contract as write_contract,
 )
-from .library_writer import require_usable_folder, write_library
-from .maintenance import apply, propose
-from .model import Action, Draft, Health, HealthReading, Maintenance, OpenWork, Scores, SkillHealth
-from .usage import holds_usage, import_usage
-
-__all__ = [
-    "Action",
-    "Draft",
-    "Health",
-    "HealthReading",
-    "Maintenance",
-    "OpenWork",
-    "Scores",
-    "SkillHealth",
-    "apply",
-    "contract_file_text",
-    "diagnose",
-    "draft_contract",
-    "draft_entry",
-    "drafted_contracts",
-    "given_draft",
-    "health_entry",
-    "holds_usage",
-    "import_usage",
-    "propose",
-    "require_usable_folder",
-    "trend",
-    "type_names",
-    "write_contract",
-    "write_library",
-]
+from .library_writer import require_usable_folder as require_usable_folder, write_library as write_library
+from .maintenance import apply as apply, propose as propose
+from .model import (
+    Action as Action,
+    Draft as Draft,
+    Health as Health,
+    HealthReading as HealthReading,
+    Maintenance as Maintenance,
+    OpenWork as OpenWork,
+    Scores as Scores,
+    SkillHealth as SkillHealth,
+)
+from .usage import holds_usage as holds_usage, import_usage as import_usage

@@ -1,81 +1,55 @@
-from .authoring import format_file, rule_files_in, write_starter
-from .baseline import without_baseline, write_baseline
-from .cached_check import cached_check
-from .commits import EntryBuilder, Verdict, commit, commit_those_that_pass, judge, log_rename, observe
-from .compiled import compile_cached
-from .config import CONFIG_NAME
-from .edges import ShownEdge, all_edges, edges_of, edit_entry, known_pairs, overruled, path_between
-from .entries import Evidence, RunEntries, edge_edit, edge_entry, edge_type, rollback_entries
-from .facts import ProgramFacts
-from .findings import UNUSED_IGNORE, Finding, Report, check, invariants_named, severity_of
-from .forks import fork
-from .gate import Breach, breaches_between
-from .logs import copy_log, why_out_of_sync
-from .options import Options, Progress
-from .patching import patch
-from .rule_files import MOST_RULE_MEBIBYTES, RULE_SUFFIXES, RuleFiles
-from .search import Neighbor, Related, SearchResult, search
-from .store import Store
-from .text_files import parse_fault, read_text, replace_file
-from .watching import Watcher, wait_for_changes
-from .workspace import Workspace
-
-__all__ = [
-    "CONFIG_NAME",
-    "MOST_RULE_MEBIBYTES",
-    "RULE_SUFFIXES",
-    "UNUSED_IGNORE",
-    "Breach",
-    "EntryBuilder",
-    "Evidence",
-    "Finding",
-    "Neighbor",
-    "Options",
-    "ProgramFacts",
-    "Progress",
-    "Related",
-    "Report",
-    "RuleFiles",
-    "RunEntries",
-    "SearchResult",
-    "ShownEdge",
-    "Store",
-    "Verdict",
-    "Watcher",
-    "Workspace",
-    "all_edges",
-    "breaches_between",
-    "cached_check",
-    "check",
-    "commit",
-    "commit_those_that_pass",
-    "compile_cached",
-    "copy_log",
-    "edge_edit",
-    "edge_entry",
-    "edge_type",
-    "edges_of",
-    "edit_entry",
-    "fork",
-    "format_file",
-    "invariants_named",
-    "judge",
-    "known_pairs",
-    "log_rename",
-    "observe",
-    "overruled",
-    "parse_fault",
-    "patch",
-    "path_between",
-    "read_text",
-    "replace_file",
-    "rollback_entries",
-    "rule_files_in",
-    "search",
-    "severity_of",
-    "wait_for_changes",
-    "why_out_of_sync",
-    "without_baseline",
-    "write_baseline",
-    "write_starter",
-]
+from .authoring import format_file as format_file, rule_files_in as rule_files_in, write_starter as write_starter
+from .baseline import without_baseline as without_baseline, write_baseline as write_baseline
+from .cached_check import cached_check as cached_check
+from .commits import (
+    EntryBuilder as EntryBuilder,
+    Verdict as Verdict,
+    commit as commit,
+    commit_those_that_pass as commit_those_that_pass,
+    judge as judge,
+    log_rename as log_rename,
+    observe as observe,
+)
+from .compiled import compile_cached as compile_cached
+from .config import CONFIG_NAME as CONFIG_NAME
+from .edges import (
+    ShownEdge as ShownEdge,
+    all_edges as all_edges,
+    edges_of as edges_of,
+    edit_entry as edit_entry,
+    known_pairs as known_pairs,
+    overruled as overruled,
+    path_between as path_between,
+)
+from .entries import (
+    Evidence as Evidence,
+    RunEntries as RunEntries,
+    edge_edit as edge_edit,
+    edge_entry as edge_entry,
+    edge_type as edge_type,
+    rollback_entries as rollback_entries,
+)
+from .facts import ProgramFacts as ProgramFacts
+from .findings import (
+    UNUSED_IGNORE as UNUSED_IGNORE,
+    Finding as Finding,
+    Report as Report,
+    check as check,
+    invariants_named as invariants_named,
+    severity_of as severity_of,
+)
+from .forks import fork as fork
+from .gate import Breach as Breach, breaches_between as breaches_between
+from .logs import copy_log as copy_log, why_out_of_sync as why_out_of_sync
+from .options import Options as Options, Progress as Progress
+from .patching import patch as patch
+from .rule_files import (
+    MOST_RULE_MEBIBYTES as MOST_RULE_MEBIBYTES,
+    RULE_SUFFIXES as RULE_SUFFIXES,
+    RuleFiles as RuleFiles,
+)
+from .search import Neighbor as Neighbor, Related as Related, SearchResult as SearchResult, search as search
+from .store import Store as Store
+from .text_files import parse_fault as parse_fault, read_text as read_text, replace_file as replace_file
+from .watching import Watcher as Watcher, wait_for_changes as wait_for_changes
+from .workspace import Workspace as Workspace

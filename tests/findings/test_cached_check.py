@@ -84,9 +84,12 @@ def test_a_file_that_changes_during_a_check_leaves_nothing_stale(make_library):
 
 
 @pytest.mark.parametrize("runs", [1, 2])
-def test_check_loads_no_model_and_a_repeated_one_no_database(example, runs):
-    code = "import sys, skilllog; skilllog.Library.open(sys.argv[1]).check(); print(*sys.modules)"
+def test_check_loads_no_model_or_database_and_a_repeated_one_no_parser(example, runs):
+    code = "import sys\nfrom skilllog.cli import main\ntry: main()\nfinally: print(*sys.modules)"
     for _ in range(runs):
-        loaded = subprocess.run([sys.executable, "-c", code, example], capture_output=True, text=True, check=True)
-    banned = {"onnxruntime", "tokenizers", "torch", "textual"} | ({"duckdb", "igraph", "numpy"} if runs > 1 else set())
-    assert not banned & set(loaded.stdout.split())
+        loaded = subprocess.run([sys.executable, "-c", code, "check", "-L", example], capture_output=True, text=True)
+    banned = {"onnxruntime", "tokenizers", "torch", "textual", "duckdb", "pydantic"}
+    banned |= (
+        {"lark", "igraph", "numpy", "yaml", "pyromark", "skilllog.engine.datalog.evaluator"} if runs > 1 else set()
+    )
+    assert "typer" in loaded.stdout.split() and not banned & set(loaded.stdout.split())

@@ -1,3 +1,4 @@
+import ast
 import csv
 import io
 import subprocess
@@ -6,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import skilllog
 from skilllog import ENGINES
 
 CHAIN = {"a": "depends-on: b", "b": "depends-on: c", "c": ""}
@@ -204,7 +206,8 @@ def test_compile_and_rules(cli, example):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "also_absent"), [(["--help"], ["duckdb", "igraph", "numpy"]), (["check", "-L", "{example}"], [])]
+    ("arguments", "also_absent"),
+    [(["--help"], ["duckdb", "igraph", "numpy", "lark", "yaml"]), (["check", "-L", "{example}"], [])],
 )
 def test_heavy_libraries_load_only_where_used(example, arguments, also_absent):
     script = "import sys\nfrom skilllog.cli import main\ntry: main()\nfinally: print(*sys.modules, file=sys.stderr)"
@@ -252,3 +255,9 @@ def test_input_nested_too_deeply_is_refused_by_name(cli, make_library, monkeypat
     monkeypatch.chdir(make_library({"configured/a": ""}, files))
     done = cli(*arguments, stdin=deep)
     assert "over the reader's nesting limit" in done.out + done.err
+
+
+def test_type_checkers_are_shown_the_names_that_the_package_offers():
+    stub = ast.parse(Path(skilllog.__file__).with_suffix(".pyi").read_text())
+    assert sorted(name.name for line in stub.body for name in line.names) == skilllog.__all__
+    assert all(getattr(skilllog, name) is not None for name in skilllog.__all__)

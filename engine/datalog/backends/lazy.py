@@ -5,18 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
 
-from skilllog.dsl import (
-    AGGREGATORS,
-    Absent,
-    Aggregate,
-    Atom,
-    Body,
-    Check,
-    Clause,
-    Literal,
-    Row,
-    relations_read,
-)
+from skilllog.dsl import AGGREGATORS, Absent, Aggregate, Atom, Body, Check, Clause, Literal, Row, relations_read
 
 from ..limits import Watchdog
 from .protocol import Backend, Table, known_engine
