@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, compress, islice
@@ -84,7 +85,7 @@ def _is_data(record: Sequence[str], place: str, header: Sequence[str], last_need
 
 def _column(cells: list[str], column: Column, separator: str, name: str, lines: Sequence[int]) -> Sequence[Value]:
     if column.type == "Text" or (column.type == "Skill" and all(cells)):
-        return cells
+        return list(map(sys.intern, cells))  # a join then compares addresses, and a repeated name is held once
     first_lines = dict(zip(reversed(cells), reversed(lines), strict=True))
     values = {cell: _value(cell, column, separator, f"{name}:{first_lines[cell]}") for cell in dict.fromkeys(cells)}
     return list(map(values.__getitem__, cells))

@@ -10,7 +10,7 @@ from skilllog.dsl import BadInput
 
 _POLL_SECONDS = 0.05
 # Most questions end sooner than this, and are spared the import that measures memory.
-_UNMEASURED_SECONDS = 0.5
+_UNMEASURED_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,8 @@ class Watchdog:
     @contextmanager
     def timing(self) -> Iterator[None]:
         """Spans the work on one relation."""
-        start = monotonic()
-        self._deadline, self._next_poll = start + self.limits.seconds, start + _POLL_SECONDS
-        if self._seconds_worked > _UNMEASURED_SECONDS:  # or many quick relations could fill the memory unseen
-            self._next_poll = start
+        start, unmeasured = monotonic(), min(_UNMEASURED_SECONDS - self._seconds_worked, self.limits.seconds)
+        self._deadline, self._next_poll = start + self.limits.seconds, start + max(unmeasured, 0)
         try:
             self.check()
             yield

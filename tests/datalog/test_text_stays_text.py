@@ -92,7 +92,7 @@ def test_generated_python_holds_no_word_of_the_rules_or_facts(monkeypatch):
     assert {row[0] for row in answer(rules, "lambda(X, N)", Given({"exec": [(t,) for t in AWKWARD]}))} == set(AWKWARD)
     words = {word for source in sources for word in re.findall(r"\w+|\S", re.sub(r"\b[kv]\d+\b", "", source))}
     keywords = {"for", "in", "if", "is", "not", "lambda", "None", "True", "any", "finite", "meter", "member", "_", "0"}
-    assert {"lambda", "meter"} <= words <= keywords | set("()[]{},:*=!<>")
+    assert {"lambda", "meter"} <= words <= keywords | set("()[]{},:|=!<>")
 
 
 def test_the_database_itself_reaches_no_file(tmp_path):

@@ -1,6 +1,6 @@
 """The back end for small libraries. It imports nothing, and a clause costs it far less than a SQL statement."""
 
-import math
+import sys
 from collections.abc import Collection, Sequence
 
 from skilllog.dsl import Clause, Row
@@ -21,11 +21,11 @@ class OverBudget(Exception):
 class Memory(RowBackend):
     """`budget` is the most work for one question."""
 
-    def __init__(self, watch: Watchdog, budget: float = math.inf) -> None:
+    def __init__(self, watch: Watchdog, budget: int = sys.maxsize) -> None:
         super().__init__(watch)
         self._budget, self._question = budget, watch.questions
         self._work = 0
-        self._next_check = 0.0
+        self._next_check = 0
 
     def results(self, clauses: Sequence[Clause]) -> set[Row]:
         if self._question != self.watch.questions:
@@ -37,8 +37,8 @@ class Memory(RowBackend):
         return first
 
     def _meter(self, rows: Collection[Row]) -> Collection[Row]:
-        self._work += len(rows) + 1
-        if self._work > self._next_check:
+        self._work = work = self._work + len(rows) + 1
+        if work > self._next_check:
             self._check()
         return rows
 

@@ -1,9 +1,9 @@
 """What the driver asks of a back end: to run non-recursive clauses over tables."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, NamedTuple, Protocol, get_args
 
-from skilllog.dsl import BadInput, Best, Clause, Relation, Row
+from skilllog.dsl import Atom, BadInput, Best, Body, Clause, Relation, Row, Term, variables_in
 
 Engine = Literal["auto", "memory", "duckdb", "pydatalog"]
 ENGINES: tuple[Engine, ...] = get_args(Engine)
@@ -54,3 +54,9 @@ def known_engine(written: str) -> str:
     if written.lower() not in ENGINES:
         raise BadInput(f"there is no engine `{written}`; there are {', '.join(ENGINES)}")
     return written.lower()
+
+
+def can_repeat(outputs: Iterable[Term], body: Body) -> bool:
+    """Whether a result can come twice. It cannot where the outputs keep every column that the body reads."""
+    read = variables_in(arg for atom in body if isinstance(atom, Atom) for arg in atom.args)
+    return not set(outputs).issuperset(read)

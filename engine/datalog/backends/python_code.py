@@ -32,6 +32,7 @@ from skilllog.dsl import (
     variables_of,
 )
 
+from .protocol import can_repeat
 from .row_tables import RowTable
 
 Names = dict[Var, str]
@@ -135,9 +136,16 @@ class ClauseCode:
             call = self._call(literal.value, names)
             return f"finite({call})" if literal.value.function in ARITHMETIC else call
         outer = {each: names[each] for each in sorted(literal.reads)}
-        members = (f"*{self._set((literal.term, *literal.per), branch, outer)}" for branch in literal.branches)
+        outputs, (first, *others) = (literal.term, *literal.per), literal.branches
+        is_count = literal.function == "count" or (literal.function, literal.term) == ("sum", 1)
+        if is_count and not others and not can_repeat((*outputs, *outer), first):
+            members = f"[0 {self._loops(outputs, first, dict(outer))}]"
+        else:
+            members = " | ".join(self._set(outputs, branch, outer) for branch in literal.branches)
+        if is_count:
+            return self._memoised(f"{self._value(AGGREGATORS['count'].apply)}({members})", outer)
         aggregator = self._value(self._checked(AGGREGATORS[literal.function].apply))
-        return self._memoised(f"{aggregator}([member[0] for member in {{{', '.join(members)}}}])", outer)
+        return self._memoised(f"{aggregator}([member[0] for member in {members}])", outer)
 
     def _memoised(self, expression: str, outer: Names) -> str:
         """A call that works the expression out once for each distinct value of the variables that it reads."""

@@ -31,6 +31,7 @@ from skilllog.dsl import (
 )
 
 from .join_paths import join_paths
+from .protocol import can_repeat
 
 Names = Mapping[Var, str]
 
@@ -97,7 +98,7 @@ class Statement:
         return "\nUNION ALL\n".join(self._select(clause.head, clause.body, {}) for clause in clauses)
 
     def distinct(self, clauses: Sequence[Clause]) -> str:
-        if len(clauses) == 1 and not _can_repeat(clauses[0].head, clauses[0].body):
+        if len(clauses) == 1 and not can_repeat(clauses[0].head, clauses[0].body):
             return self.union(clauses)
         return f"SELECT DISTINCT * FROM ({self.union(clauses)})"
 
@@ -176,7 +177,7 @@ class Statement:
             return (self._arithmetic if is_arithmetic else self._call)(literal.value, names)
         outputs = (literal.term, *literal.per)
         members = " UNION ALL ".join(self._select(outputs, branch, names) for branch in literal.branches)
-        if len(literal.branches) > 1 or _can_repeat((*outputs, *names), literal.branches[0]):
+        if len(literal.branches) > 1 or can_repeat((*outputs, *names), literal.branches[0]):
             members = f"SELECT DISTINCT * FROM ({members})"
         function = "count" if (literal.function, literal.term) == ("sum", 1) else literal.function  # needs no list
         self.callbacks |= {function} & {"sum", "mean"}
@@ -219,12 +220,6 @@ class Statement:
 def _naming(path: Sequence[Var], condition: str, names: Names) -> str:
     """The same condition, since no column is ever null."""
     return f"({condition} OR {' OR '.join(f'{names[key]} IS NULL' for key in path)})" if path else condition
-
-
-def _can_repeat(outputs: Iterable[Term], body: Body) -> bool:
-    """A table has no repeats, so nor has a join that keeps every column that it reads."""
-    read = variables_in(arg for atom in body if isinstance(atom, Atom) for arg in atom.args)
-    return not set(outputs).issuperset(read)
 
 
 def _query(outputs: Iterable[str], tables: Sequence[str], conditions: Sequence[str]) -> str:
