@@ -3,7 +3,7 @@ from .backends.sql import as_sql
 from .csv_table import CsvTable, read_table
 from .demand.consequences import consequences
 from .demand.lookup import HypotheticalLookup, Lookup
-from .demand.overlay import Change, Changes, IndexedFacts, OverlayFacts
+from .demand.overlay import Change, Changes, IndexedFacts
 from .demand.solver import TooMuchWork
 from .evaluator import Evaluator
 from .facts import Facts, NoFacts
@@ -32,7 +32,6 @@ __all__ = [
     "Limits",
     "Lookup",
     "NoFacts",
-    "OverlayFacts",
     "Prover",
     "RowSet",
     "Step",

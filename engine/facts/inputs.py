@@ -55,29 +55,19 @@ class BulkInput:
         return self._origins.get(row)
 
 
-class MutableInput:
+class MutableInput(BulkInput):
     """An input whose rows edits add and remove."""
 
     def __init__(self) -> None:
-        self._origins: dict[Row, str] = {}
-        self._index = RowSet()
+        super().__init__(tuple)
 
     def change(self, change: Change) -> None:
         for row in change.removed:
-            del self._origins[row]
             self._index.remove(row)
+            del self._origins[row]
         for row in change.added:
             self._index.add(row)
         self._origins.update(change.added)
-
-    def rows(self) -> Collection[Row]:
-        return self._origins.keys()
-
-    def matching(self, pattern: Pattern) -> Collection[Row]:
-        return self._index.matching(pattern)
-
-    def origin(self, row: Row) -> Origin | None:
-        return self._origins.get(row)
 
 
 class PerSkill:

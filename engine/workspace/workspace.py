@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import ChainMap, Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -153,13 +153,12 @@ class Workspace:
         lookup = datalog.HypotheticalLookup(self.lookup, assuming) if assuming else self.lookup
         with suppress(datalog.TooMuchWork), lookup.question():
             return question(lookup)
-        opened = self.evaluator_assuming(assuming) if assuming else nullcontext(self.evaluator)
-        with opened as evaluator, evaluator.question():
+        if not assuming:
+            with self.evaluator.question():
+                return question(self.evaluator)
+        evaluator = datalog.Evaluator(self.program, lookup.facts, self.options.engine, self.options.limits)
+        with closing(evaluator), evaluator.question():
             return question(evaluator)
-
-    def evaluator_assuming(self, changes: datalog.Changes) -> closing[datalog.Evaluator]:
-        facts = datalog.OverlayFacts(self.facts, changes)
-        return closing(datalog.Evaluator(self.program, facts, self.options.engine, self.options.limits))
 
     def with_rules(self, sources: Sequence[Source], engine: str) -> Workspace:
         return Workspace(replace(self.options, engine=engine), (*self.typed, *sources), base=self)

@@ -19,7 +19,6 @@ from .tabling import Tabling
 LOCAL_ALGORITHMS = frozenset({"cycles", "strong_components"})
 
 _MOST_GOALS_KEPT = 500_000
-
 # A batch of goals is widened where that leaves at most this share of them.
 _WIDENED_SHARE = 0.25
 
@@ -138,10 +137,8 @@ class Lookup:
             edges.update(self.rows(graph))
         else:
             for node, outward in zip(nodes, self.table(graph.id).fetch([(each, None) for each in nodes]), strict=True):
-                # A node is in a graph only through an edge.
-                edges.update(
-                    [edge for edge in outward if edge[1] in nodes] or outward or self.rows(graph, (None, node))
-                )
+                inner = [edge for edge in outward if edge[1] in nodes]
+                edges.update(inner or outward or self.rows(graph, (None, node)))  # a node needs an edge to be in it
         self.solver.spend(len(edges))
         network = Network(edges)
         found = IMPLEMENTATIONS[relation.algorithm.name].rows(network)
