@@ -45,9 +45,9 @@ class Lookup:
     def question(self) -> Iterator[None]:
         """Spans one question, whose look-ups share a budget."""
         if not self._depth:
-            self.solver.steps = 0
-            if sum(len(table.cached) for table in self._tables.values()) > _MOST_GOALS_KEPT:
+            if self.solver.steps and sum(len(table.cached) for table in self._tables.values()) > _MOST_GOALS_KEPT:
                 self.forget(self.program.relations)
+            self.solver.steps = 0
         self._depth += 1
         try:
             yield
@@ -175,14 +175,24 @@ class Lookup:
         return Table(partial(self._by_rules, relation) if relation.clauses else partial(self.stated, relation.id))
 
     def _by_rules(self, relation: Relation, patterns: list[Pattern]) -> Iterable[Collection[Row]]:
-        table = self.table(relation.id)
+        table = self._tables[relation.id]
         if (wider := self._widened(relation, patterns)) is not patterns:
             pairs = zip(cast(list[Row], patterns), table.fetch(wider), strict=True)
             return [(row,) if row in rows else () for row, rows in pairs]
+        if not self.is_recursive(relation):
+            return table.keep(mask := mask_of(patterns[0]), self._derive(relation.id, mask, patterns))
         tabling = Tabling(self, self.stratum_of[relation.id], reuse=True).solve(relation.id, patterns)
         for (id_, mask), answers in tabling.answers.items():
             self.table(id_).keep(mask, answers)
         return [table.cached[each] for each in patterns]
+
+    def _derive(self, id_: str, mask: Mask, patterns: list[Pattern]) -> dict[Pattern, set[Row]]:
+        """Each pattern's rows, where the relation is not recursive."""
+        answers = dict(zip(patterns, map(set, self.stated(id_, patterns)), strict=True))
+        for plan in self.plans(id_, mask):
+            for row in plan.run(self.table, patterns):
+                answers[masking(mask)(row) if len(patterns) > 1 else patterns[0]].add(row)
+        return answers
 
     def _widened(self, relation: Relation, patterns: list[Pattern]) -> list[Pattern]:
         """Goals for single rows with one column left open, where one search then answers many; else the same list."""
@@ -190,10 +200,11 @@ class Lookup:
             return patterns
         if (walked := self._walked_column(relation)) is not None:
             return _without(walked, patterns)
+        if (most := _WIDENED_SHARE * len(patterns)) < 1:
+            return patterns
         # Another skill stays given, so that no goal asks for the whole library.
         skills = [i for i, column in enumerate(relation.columns) if column.type == "Skill"]
-        most = _WIDENED_SHARE * len(patterns)
-        choices = (_without(i, patterns) for i in skills if len(skills) > 1 and most >= 1)
+        choices = (_without(i, patterns) for i in skills if len(skills) > 1)
         return next((wider for wider in choices if len(set(wider)) <= most), patterns)
 
     def _walked_column(self, relation: Relation) -> int | None:
@@ -207,14 +218,13 @@ class Lookup:
     def _by_best(self, relation: Relation, patterns: list[Pattern]) -> Iterable[Collection[Row]]:
         assert relation.best
         (column, keep), keys = relation.best, _without(relation.best.column, patterns)
-        found = Tabling(self, (), reuse=True).solve(relation.id, keys).answers[relation.id, mask_of(keys[0])]
+        found = self._derive(relation.id, mask_of(keys[0]), keys)
         answers = {}
         for pattern, key in zip(patterns, keys, strict=True):
             rows = sorted(found[key], key=lambda row: row[column], reverse=keep == "min")
             best = {key_of(relation, row): row for row in rows}
             answers[pattern] = {row for row in best.values() if pattern[column] in (None, row[column])}
-        self.table(relation.id).keep(mask_of(patterns[0]), answers)
-        return answers.values()
+        return self._tables[relation.id].keep(mask_of(patterns[0]), answers)
 
     def _by_algorithm(self, relation: Relation, patterns: list[Pattern]) -> Iterable[Collection[Row]]:
         pairs = zip(patterns, self.stated(relation.id, patterns), strict=True)

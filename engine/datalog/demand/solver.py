@@ -54,9 +54,12 @@ class Table:
 
     def fetch(self, patterns: list[Pattern]) -> list[Collection[Row]]:
         """The rows that match each pattern. The patterns all give the same columns."""
-        cached, derived = self.cached, dict[Pattern, Collection[Any]]()
+        cached = self.cached
         if not (missing := set(patterns).difference(cached)):
             return list(map(cached.__getitem__, patterns))
+        if len(missing) == len(patterns) and (None in patterns[0] or not cached):
+            return list(self._derive(patterns))
+        derived: dict[Pattern, Collection[Any]] = {}
         # A goal for one row is decided by any cached goal that covers it.
         for pattern_of in map(masking, self._masks) if None not in patterns[0] else ():
             for each in missing:
@@ -67,9 +70,10 @@ class Table:
             derived.update(zip(missing, self._derive(list(missing)), strict=True))
         return [derived[each] if each in derived else cached[each] for each in patterns]
 
-    def keep(self, mask: Mask, answers: dict[Pattern, set[Row]]) -> None:
+    def keep(self, mask: Mask, answers: dict[Pattern, set[Row]]) -> Collection[set[Row]]:
         self._masks.add(mask)
         self.cached.update(answers)
+        return answers.values()
 
     def update(self, added: Iterable[Row], removed: Iterable[Row]) -> None:
         """Brings the cached answers up to date with a change of the relation."""
@@ -92,8 +96,8 @@ class Join(NamedTuple):
         if self.repeats:
             matches = [[row for row in rows if all(row[i] == row[j] for i, j in self.repeats)] for rows in matches]
         if self.is_semijoin:
-            return [each for each, rows in zip(bindings, matches, strict=False) if rows]
-        return [each + row for each, rows in zip(bindings, matches, strict=False) for row in rows]
+            return [each for each, rows in zip(bindings, matches, strict=True) if rows]
+        return [each + row for each, rows in zip(bindings, matches, strict=True) for row in rows]
 
 
 Step = Join | Callable[[Tables, list[Binding]], list[Binding]]
@@ -145,7 +149,7 @@ class Plan:
         bindings = self.start(rows)
         for step in self.steps:
             if not bindings:
-                break
+                return set()
             bindings = self.advance(tables, step, bindings)
         return set(map(self.head, bindings))
 
