@@ -3,12 +3,7 @@ from .backends.sql import as_sql as as_sql
 from .csv_table import CsvTable as CsvTable, read_table as read_table
 from .demand.consequences import consequences as consequences
 from .demand.lookup import HypotheticalLookup as HypotheticalLookup, Lookup as Lookup
-from .demand.overlay import (
-    Change as Change,
-    Changes as Changes,
-    IndexedFacts as IndexedFacts,
-    OverlayFacts as OverlayFacts,
-)
+from .demand.overlay import Change as Change, Changes as Changes, IndexedFacts as IndexedFacts
 from .demand.solver import TooMuchWork as TooMuchWork
 from .evaluator import Evaluator as Evaluator
 from .facts import Facts as Facts, NoFacts as NoFacts
