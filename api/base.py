@@ -74,7 +74,7 @@ class LibraryBase:
 
     @property
     def warnings(self) -> list[str]:
-        """What is suspect in the rules and the config, though they can be used."""
+        """The warnings about the rules and the config. None of them stops the library from being used."""
         workspace = self._workspace
         known = {ws.UNUSED_IGNORE, *(invariant.relation.name for invariant in workspace.program.invariants)}
         unknown = [
@@ -102,7 +102,7 @@ class LibraryBase:
         stale.close()
 
     def follow_files(self) -> None:
-        """From now on, `refresh` knows whether a file has changed."""
+        """Starts watching the files, so that `refresh` knows whether one has changed."""
         self._watcher = ws.Watcher(self._workspace)
 
     def refresh(self) -> None:
@@ -128,7 +128,7 @@ class LibraryBase:
         return ws.wait_for_changes(self._workspace, stop)
 
     def require_skills(self) -> None:
-        """Raises where the roots hold no skill, which is most often a wrong path."""
+        """Checks that the roots hold a skill, and raises if not, which is most often a wrong path."""
         self._workspace.graph.require_skills()
 
     def _evidence(self, reason: str, task: str | None = None, trace: str | None = None) -> ws.Evidence:

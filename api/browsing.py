@@ -15,7 +15,7 @@ from .base import LibraryBase
 
 @dataclass(frozen=True)
 class SkillDetails:
-    """`overridden` are edges that the files declare and the log has removed."""
+    """All that is known of a skill. `overridden` are edges that the files declare and the log has removed."""
 
     id: str
     name: str

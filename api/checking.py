@@ -1,4 +1,4 @@
-"""Holding a library to its invariants."""
+"""Checking a library against its invariants."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Checking(LibraryBase):
         return ws.without_baseline(report, path, invariants) if path else report
 
     def update_baseline(self, baseline: PathLike | None = None) -> ws.Report:
-        """Accepts every finding of today, and gives them."""
+        """Writes every current finding to the baseline, and returns them."""
         path = self._baseline(baseline)
         if path is None:
             raise BadInput(f"name the baseline's file, with --baseline or as `baseline` in {ws.CONFIG_NAME}")

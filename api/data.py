@@ -27,5 +27,5 @@ def to_data(result: Any) -> Any:
 
 
 def to_json(result: Any, *, indent: int | None = None) -> str:
-    """All in ASCII, so that it survives any terminal and any encoding."""
+    """A result as JSON, all in ASCII so that it survives any terminal and any encoding."""
     return json.dumps(to_data(result), indent=indent)

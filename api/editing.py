@@ -25,7 +25,7 @@ class Proposal:
 
 
 class Refused(Exception):
-    """An edit would create a new violation of an error invariant, so nothing was changed."""
+    """Raised where an edit would create a new violation of an error invariant. Nothing was changed."""
 
     def __init__(self, proposal: Proposal) -> None:
         self.proposal, self.violations = proposal, proposal.violations
@@ -84,7 +84,7 @@ class Editing(LibraryBase):
         return self._return_or_raise(proposal, dry_run)
 
     def log(self, skill: str | None = None, task: str | None = None, limit: int | None = None) -> list[LogEntry]:
-        """The entries, oldest first. `limit` keeps the newest."""
+        """The log's entries, oldest first. `limit` keeps the newest."""
         history = self._workspace.store.history
         with self._workspace.current():
             if skill is None:

@@ -47,7 +47,7 @@ EXPORT_FORMATS = tuple(_WRITERS)
 
 @dataclass(frozen=True)
 class ImportResult:
-    """`entries` are what was appended. `notes` tell of what the file holds and the library cannot use yet."""
+    """An import's result: the `entries` appended, and `notes` on what in the file the library cannot use yet."""
 
     format: str
     entries: list[LogEntry]

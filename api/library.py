@@ -1,4 +1,4 @@
-"""The one door to a library of skills."""
+"""`Library`, the entry point of the Python API."""
 
 from .browsing import Browsing
 from .checking import Checking

@@ -1,4 +1,4 @@
-"""Plans that can run."""
+"""Making, checking, repairing and running plans."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class Planning(LibraryBase):
     def check_plan(
         self, plan: AnyPlan, task: str | None = None, *, have: Texts = None, goal: Texts = None
     ) -> planning.Plan:
-        """The same steps, wired, with all that would stop them in `missing`. No step is added."""
+        """Checks a written plan: wires its steps and lists in `missing` all that would stop them. No step is added."""
         written = planning.read_plan(plan, planning.Request.of(task, None, have, goal))
         with self._workspace.current():
             return planning.check_plan(self._planner, written)

@@ -11,7 +11,7 @@ from .table import Table, table_of
 
 class Questions(LibraryBase):
     def query(self, query: str, *, limit: int | None = None) -> list[dict[str, Value]]:
-        """A dict for each answer, keyed by variable. A query with no variable gives `[{}]` if it holds, else `[]`."""
+        """Answers a query with a dict per row, keyed by variable. With no variable: `[{}]` if it holds, else `[]`."""
         return self.table(query, limit=limit).dicts()
 
     def table(self, query: str, *, limit: int | None = None) -> Table:
@@ -31,7 +31,7 @@ class Questions(LibraryBase):
             return workspace.evaluator.count(possible(compiled.rules))
 
     def hints(self, query: str) -> list[str]:
-        """For each name in a query that stands where a skill does and is none: the usual cause of an empty answer."""
+        """Hints at the usual cause of an empty answer: each name in a query that stands for a skill and is none."""
         workspace = self._workspace
         relations, clauses = workspace.program.relations, possible(workspace.rules.query(query).rules)
         named = (

@@ -21,7 +21,7 @@ class Refactoring(LibraryBase):
     def select(
         self, *skills: str | Iterable[str], budget: int | None = None, out: PathLike | None = None
     ) -> refactoring.Selection:
-        """The picks with all that they need. Of two that clash the earlier wins, and the other is named.
+        """Chooses a set to install: the picks and all they need. Of two that clash the first wins; the other is named.
 
         `budget` is the most characters of names and descriptions, and `out` is a folder to copy the set to.
         """

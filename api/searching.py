@@ -19,7 +19,7 @@ MOST_QUERY_CHARACTERS = 100_000
 
 @dataclass(frozen=True)
 class Applied:
-    """`rollback(task=task)` undoes all of `entries`."""
+    """The result of applying suggestions. `rollback(task=task)` undoes all of `entries`."""
 
     task: str
     entries: list[LogEntry]

@@ -20,7 +20,7 @@ class Sharing(LibraryBase):
             log.sync()
 
     def why_out_of_sync(self) -> str | None:
-        """Why the store would take no edit from here, if it would not."""
+        """Why the store would refuse edits from here, or None if it would take them."""
         with self._workspace.current():
             return ws.why_out_of_sync(self._workspace.log)
 

@@ -14,7 +14,7 @@ TOO_LARGE = f"the request is over the size limit of {MOST_REQUEST_BYTES:,} bytes
 
 
 def answer_batch(answer: Callable[[dict[str, Any]], object], empty: Mapping[str, object]) -> None:
-    """A request that fails is answered with `empty` and an `error`, so that answers stay in step with requests."""
+    """Answers each request on standard input. A failed one gets `empty` and an `error`, so answers stay in step."""
     for line in _lines():
         try:
             result = answer(_request(line))
@@ -24,7 +24,7 @@ def answer_batch(answer: Callable[[dict[str, Any]], object], empty: Mapping[str,
 
 
 def _lines() -> Iterator[bytes]:
-    """Of a line over the limit, only the start is kept. Empty lines are no requests."""
+    """The lines of standard input that are not empty. Of one over the limit, only the start is kept."""
     while line := sys.stdin.buffer.readline(MOST_REQUEST_BYTES + 1):
         rest = line
         while len(rest) > MOST_REQUEST_BYTES and not rest.endswith(b"\n"):

@@ -33,7 +33,7 @@ MemoryLimit = Annotated[
 
 @dataclass(frozen=True)
 class Opening:
-    """Each field is an option. `None` means that it was not given."""
+    """The options for opening a library. Each field is an option. `None` means that it was not given."""
 
     roots: Annotated[
         list[Path] | None,
@@ -86,7 +86,7 @@ class Opening:
 
     @property
     def settings(self) -> dict[str, Value]:
-        """Values stay text here: a param that is a number by default reads its text as one."""
+        """The `--param` values by name. They stay text here: a numeric param reads its text as a number."""
         for written in self.params or ():
             if "=" not in written:
                 raise BadInput(f"write --param as NAME=VALUE, not `{written}`")
@@ -98,7 +98,7 @@ class Opening:
         return Limits(seconds=self.time_limit or Limits.seconds, megabytes=self.memory_limit or Limits.megabytes)
 
     def after(self, earlier: "Opening | None") -> "Opening":
-        """Lists join, and any other option given here wins."""
+        """Merges in the options given before the command's name. Lists join, and any other option given here wins."""
         joined: dict[str, Any] = {}
         for field in fields(self) if earlier else ():
             first, second = getattr(earlier, field.name), getattr(self, field.name)

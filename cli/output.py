@@ -1,4 +1,4 @@
-"""Data goes to standard output, and all else to standard error."""
+"""Writes a command's output: data to standard output, and all else to standard error."""
 
 import shutil
 import sys
@@ -16,7 +16,7 @@ PROGRESS = ProgressLine()
 
 
 def emit(form: str, result: object, lines: "Lines") -> None:
-    """`lines` should be a generator, so that it costs nothing where JSON is asked for."""
+    """Writes a result as JSON or as lines. `lines` should be a generator, so that it costs nothing for JSON."""
     if form == "json":
         write(to_json(result, indent=2 if sys.stdout.isatty() else None) + "\n")
     else:
@@ -37,7 +37,7 @@ def show(lines: "Lines") -> None:
 
 
 def write(text: str) -> None:
-    """Text that is safe for a terminal already."""
+    """Writes to standard output as is, so the text must be safe for a terminal already."""
     PROGRESS.clear()
     sys.stdout.write(text)
     sys.stdout.flush()
@@ -53,5 +53,5 @@ def terminal_width() -> int | None:
 
 
 def finish(*, failed: bool) -> NoReturn:
-    """Findings, a refusal or no plan give the exit status 1."""
+    """Ends the command, with exit status 1 for findings, a refusal or no plan."""
     raise typer.Exit(int(failed))

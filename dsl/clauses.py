@@ -10,7 +10,7 @@ from .values import Value
 
 
 class Var(NamedTuple):
-    """Scope 0 is the rule; each negation and comprehension has its own. Made-up names start with `_` or `%`."""
+    """A variable. Scope 0 is the rule; each negation and comprehension has its own. Made-up names start `_` or `%`."""
 
     name: str
     scope: int = 0
@@ -21,7 +21,7 @@ class Var(NamedTuple):
 
     @property
     def is_intermediate(self) -> bool:
-        """Holds a computed value, where a `_` stands for a column."""
+        """Whether it is made up to hold a computed value, unlike a `_`, which stands for a column."""
         return self.name[0] == "%"
 
 
@@ -38,7 +38,7 @@ class Apply:
 
 @dataclass(frozen=True)
 class Atom:
-    """`rounds`, from and to, narrows a recursive relation to the rows that appeared in them."""
+    """A relation applied to terms. `rounds` (from, to) narrows a recursive one to the rows that appeared in them."""
 
     relation: str
     args: tuple[Term, ...]
@@ -64,7 +64,7 @@ class Compute:
 
 @dataclass(frozen=True)
 class Absent:
-    """Holds when no branch does. `reads` are the variables that come from outside."""
+    """A negation, which holds when no branch does. `reads` are the variables that come from outside."""
 
     branches: tuple["Body", ...]
     reads: frozenset[Var]
@@ -104,7 +104,7 @@ def variables_in(terms: Iterable[Term | Apply]) -> Iterator[Var]:
 
 
 def variables_of(body: Iterable[Literal]) -> set[Var]:
-    """All but those local to a negation or an aggregate."""
+    """A body's variables, but for those local to a negation or an aggregate."""
     found: set[Var] = set()
     for literal in body:
         match literal:
@@ -148,7 +148,7 @@ def _calculate(expression: Term | Apply, values: Mapping[Var, Value]) -> float |
 
 
 def apply_builtin(literal: Check | Compute, values: dict[Var, Value]) -> dict[Var, Value] | None:
-    """The values with any that the literal adds, or None where it fails."""
+    """Evaluates a check or a computation: gives the values with any that it adds, or None where it fails."""
     if isinstance(literal, Compute):
         target, result = literal.target, evaluate(literal.value, values)
     elif literal.function == "=":
@@ -169,7 +169,7 @@ def _passes(check: Check, values: Mapping[Var, Value]) -> bool:
 
 
 def is_impossible(body: Body) -> bool:
-    """True where a check of constants fails, as a param makes it in the branch that it switches off."""
+    """Whether a body can never hold because a check of constants fails, as in a branch that a param switches off."""
     checks = (literal for literal in body if isinstance(literal, Check))
     return any(not any(variables_in(check.args)) and not _passes(check, {}) for check in checks)
 

@@ -33,7 +33,7 @@ class RuleTest:
 def compile_rules(
     sources: Iterable[Source], loader: Loader, params: Mapping[str, Value] | None = None, parse: Parse = statements_of
 ) -> "Compilation":
-    """Raises RuleError with every fault that it finds."""
+    """Compiles sources and all that they use. Raises RuleError with every fault that it finds."""
     return Compilation(load_modules(sources, loader, parse), params or {})
 
 
@@ -185,7 +185,7 @@ class Compilation:
         checker.settle_columns()
 
     def _check_test(self, test: RuleTest) -> None:
-        """A test that expects nothing, or whose facts nothing reads, would pass whatever the rules say."""
+        """Refuses a test that expects nothing or whose facts nothing reads, since it would pass under any rules."""
         if not any(isinstance(statement, syntax.Query) for statement in test._node.statements):
             self._faults.error("usage", "this test expects nothing", test.span, "add `expect some_fact(...).`")
         self._faults.raise_errors()

@@ -17,7 +17,7 @@ _LINE_START = r"(?m:^)\s*"
 
 
 class _Idiom(NamedTuple):
-    """`sign` must cover the place of the fault, and `after` must match what stands before the sign."""
+    """A foreign construct and its hint. `sign` must cover the fault, and `after` must match what precedes the sign."""
 
     sign: str
     message: str
@@ -76,7 +76,7 @@ _IDIOMS = [
 
 
 def foreign_syntax_at(source: Source, position: int, start: int) -> Diagnostic | None:
-    """The parser may have taken the beginning of a foreign sign for one of ours, so a sign can start earlier."""
+    """Diagnoses foreign syntax at a fault. A sign may start earlier, if the parser took its beginning for ours."""
     text = source.text
     earliest = max(start, position - _LOOK_BACK)
     # What was read before the fault is sound, so its texts and comments hold no sign.

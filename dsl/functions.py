@@ -20,12 +20,12 @@ _LONGEST_NUMBER_SHOWN = 40
 
 
 class ValueRefused(BadInput):
-    """A function's result cannot be held: a text is too long, or a number would be rounded."""
+    """Raised where a function's result cannot be held: a text is too long, or a number would be rounded."""
 
 
 @dataclass(frozen=True)
 class Function:
-    """A result of None marks a condition. A variadic function repeats its last parameter."""
+    """A built-in function, or a condition where `result` is None. A variadic one repeats its last parameter."""
 
     parameters: tuple[Kind, ...]
     result: Kind | None
@@ -35,7 +35,7 @@ class Function:
 
 @dataclass(frozen=True)
 class Aggregator:
-    """A kind of None is that of the values. `per_binding` keeps equal values from different bindings apart."""
+    """An aggregate function. A None kind is the values' own. `per_binding` counts equal values once per binding."""
 
     takes: Kind | None
     gives: Kind | None

@@ -26,7 +26,7 @@ _OF_TWO = {"min": "least", "max": "greatest"}
 
 
 class Faulty(Exception):
-    """The statement has a fault, which has been reported."""
+    """Abandons a statement whose fault has been reported."""
 
 
 @dataclass
@@ -46,7 +46,7 @@ class _PartialCondition:
 
 
 def own_variables(nodes: Iterable[syntax.Node]) -> Iterator[syntax.Variable]:
-    """Those outside any comprehension or `not (... and ...)`, each of which can have variables of its own."""
+    """The variables of this scope: those outside any comprehension or `not (... and ...)`, which have their own."""
     for node in nodes:
         if isinstance(node, syntax.Variable):
             yield node
@@ -309,7 +309,7 @@ class Lowering:
 
 
 def _is_well_typed(expression: Apply, values: dict[Var, Value]) -> bool:
-    """For a param, which needs its value before the type checker runs."""
+    """Type-checks a param's expression, which needs its value before the type checker runs."""
     kinds = FUNCTIONS[expression.function].parameters if expression.function in FUNCTIONS else ("number",)
     return all(
         _is_well_typed(arg, values)
@@ -325,7 +325,7 @@ def _is_set(node: syntax.Node) -> bool:
 
 
 def _looks_like_text(node: syntax.Node) -> bool:
-    """`fetch` or `web-fetch`, where the author forgot the quotes."""
+    """Whether a node is text whose quotes the author forgot, such as `fetch` or `web-fetch`."""
     has_word = any(isinstance(part, syntax.Word) for part in node.walk())
     return has_word and bool(re.fullmatch(r"[\w/-]+", node.span.text))
 
@@ -337,7 +337,7 @@ def _absent(bodies: Iterable[tuple[Literal, ...]], scope: Scope | None, span: Sp
 
 
 def _subset(small: Members, small_scope: Scope, large: Members, large_scope: Scope, span: Span) -> Absent:
-    """No member of the small set is missing from the large one."""
+    """A subset test as a double negation: no member of the small set is missing from the large one."""
     same = tuple(Check("=", pair, span) for pair in zip(small.terms, large.terms, strict=True))
     missing = _absent((literals_of(branch) + same for branch in large.branches), large_scope, span)
     return _absent(((*literals_of(branch), missing) for branch in small.branches), small_scope, span)

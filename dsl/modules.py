@@ -59,7 +59,7 @@ def statements_of(source: Source) -> Statements:
 
 
 def load_modules(sources: Iterable[Source], loader: Loader, parse: Parse = statements_of) -> list[Module]:
-    """Packs come first, and each module after those that it uses."""
+    """Parses the sources and all that they use. Packs come first, and each module after those that it uses."""
     sources = list(sources)
     modules: dict[Source, Module] = {}
     faults: list[Diagnostic] = []

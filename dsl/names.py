@@ -14,8 +14,9 @@ _MODIFIERS = ("extend", "replace")
 
 
 class Names:
-    """A file sees its own names and those of the files that it uses, then the user's other files, then the packs.
+    """Resolves relations' names.
 
+    A file sees its own names and those of the files that it uses, then the user's other files, then the packs.
     The packs come last, and never see the user's names, so that a new bundled relation changes no user's program.
     """
 
@@ -90,7 +91,7 @@ class Names:
         return relation
 
     def define_in_test(self, rule: syntax.Rule, module: Module) -> None:
-        """A test's facts add to whatever its file sees; any other name is the test's own."""
+        """Defines a test's own relation for a name that its file does not see. Its other facts add to what it sees."""
         if not rule.modifier and not self.candidates(rule.head.name, module):
             self._define(rule.head, "relation", rule.span, module)
 
@@ -187,7 +188,7 @@ class Names:
 
 
 def _offered(namesakes: list[Relation]) -> list[Relation]:
-    """A helper's name resolves only where no other relation has it."""
+    """The namesakes that a name resolves to: helpers only where no other relation has the name."""
     return [each for each in namesakes if not each.hidden] or namesakes
 
 

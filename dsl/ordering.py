@@ -13,7 +13,7 @@ class Schedule(NamedTuple):
 
 
 def schedule(body: Iterable[Literal], given: Iterable[Var] = (), size: Callable[[Atom], int] = lambda _: 0) -> Schedule:
-    """Filters go as early as they can. Of the atoms, the next has the most columns known, and then the fewest rows."""
+    """Orders a body: filters as early as possible, then the atom with most columns known, then with fewest rows."""
     waiting, order, bound = list(body), [], set(given)
     while waiting:
         ready = next((each for each in waiting if not isinstance(each, Atom) and is_ready(each, bound)), None)

@@ -55,7 +55,7 @@ class Params:
         return self._value(reference, evaluate, faults)
 
     def refuse_unread(self) -> None:
-        """A test that misspells a param would run with the default."""
+        """Reports a test's params that no rule reads, since a misspelt one would leave the default in force."""
         for name, node in self._unread.items():
             hint = did_you_mean(f"${name}", (f"${each}" for each in self._chosen if each not in self._unread))
             self._diagnostics.error("name", f"no rule reads `${name}`", node.span, hint)
@@ -106,7 +106,7 @@ class Params:
 
 
 def _coerced(name: str, setting: Value, default: Value) -> Value:
-    """A command line has only text, so text that spells a number will do for one."""
+    """Converts a setting to its default's type. A command line has only text, so text may spell a number."""
     if isinstance(default, str):
         if isinstance(setting, str):
             if re.search("[\ud800-\udfff]", setting):

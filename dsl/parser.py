@@ -89,7 +89,7 @@ def parse_statements(source: Source) -> list[Any]:
 
 
 def _refuse_methods(statements: Sequence[syntax.Node]) -> None:
-    """`Y = X.lower().` would otherwise be the end of one rule, and a fact."""
+    """Refuses `Y = X.lower().`, which would otherwise be the end of one rule, and a fact."""
     for before, after in pairwise(statements):
         if before.span.end == after.span.start and (name := re.search(r"\b([A-Z]\w*)\.\Z", before.span.text[-99:])):
             hint = f"a function is called as in `lower({name[1]})`; between two statements, put a space"
@@ -107,7 +107,7 @@ def _require_unicode(source: Source) -> None:
 
 
 class _Builder:
-    """Has one method for each rule of the grammar."""
+    """Turns lark's trees into syntax nodes, with one method for each rule of the grammar."""
 
     def __init__(self, source: Source) -> None:
         self._source = source

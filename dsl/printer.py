@@ -15,7 +15,7 @@ _SPACING = re.compile(r'("(?:\\.|[^"\\])*")|(,)(?:\s|#[^\n]*)*|(?:\s|#[^\n]*)+')
 
 
 def shown(value: Value) -> str:
-    """A value in a proof, where a whole description would bury the argument."""
+    """A value as a proof shows it: cut short, since a whole description would bury the argument."""
     is_long = isinstance(value, str) and len(value) > _LONGEST_SHOWN
     literal = as_literal(f"{str(value)[: _LONGEST_SHOWN - 1]}…" if is_long else value)
     return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", literal)

@@ -43,7 +43,7 @@ class Condition:
 
     @property
     def names_an_aggregate(self) -> bool:
-        """`N = count(...)`, and no more."""
+        """Whether it is `N = count(...)` or the like, and no more."""
         is_equation = isinstance(self.node, syntax.Comparison) and self.node.operator == "="
         return is_equation and {type(part) for part in self.node.parts} == {syntax.Variable, syntax.Comprehension}
 
@@ -84,7 +84,7 @@ class Algorithm(NamedTuple):
 
 @dataclass(eq=False)
 class Relation:
-    """`id` is unique in the program; `name` is the author's, and two files may each have their own."""
+    """A relation with its facts and rules. `id` is unique; `name` is the author's, and may recur in another file."""
 
     id: str
     name: str
@@ -141,7 +141,7 @@ class Query:
 
 @dataclass(frozen=True, eq=False)
 class Invariant:
-    """Each row of `details` is a violation's arguments, then its place if it has one, then its message's variables."""
+    """A compiled invariant. A row of `details` is a violation's arguments, any place, then the message's variables."""
 
     relation: Relation
     severity: Severity
@@ -164,7 +164,7 @@ class Param(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Program:
-    """`strata` groups the relations that are defined through each other, each after all that it reads."""
+    """A compiled program. `strata` groups the mutually recursive relations, each group after all that it reads."""
 
     relations: Mapping[str, Relation]
     strata: tuple[tuple[str, ...], ...]

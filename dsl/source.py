@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """`name` is what messages call the text. `path` is its file, if it has one, and `pack` marks a bundled pack."""
+    """Rule text. `name` is what messages call it, `path` is its file if it has one, and `pack` marks a bundled pack."""
 
     name: str
     text: str

@@ -82,7 +82,7 @@ def _rules(
 
 
 def _told_apart(branches: Iterable[Branch], computing: Branch = ()) -> set[Var]:
-    """In `sum(X for score(S, X))`, S has a job although it stands once."""
+    """The variables that have a job although they may stand only once, such as S in `sum(X for score(S, X))`."""
     found: set[Var] = set()
     for condition in {condition for branch in (*branches, computing) for condition in branch}:
         found.update(*(literal.per for literal in condition.literals if isinstance(literal, Aggregate)))

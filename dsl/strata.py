@@ -14,7 +14,7 @@ Graph = Mapping[str, Sequence[str]]
 
 
 class _Need(NamedTuple):
-    """`whole` says how a rule reads all of the relation at once, and is empty where it reads row by row."""
+    """A rule's read of a relation. `whole` says how it reads all rows at once, and is empty for row by row."""
 
     relation: str
     whole: str

@@ -75,7 +75,7 @@ class Call(Compound):
 
 @_node
 class Arithmetic(Compound):
-    """Has one operand where it is a minus sign."""
+    """An arithmetic operation. It has one operand where it is a minus sign."""
 
     operator: str
 

@@ -16,7 +16,7 @@ _CONVERT = "`number(T)` reads a number; `text(N)` writes one"
 
 @dataclass(eq=False)
 class _Unknown:
-    """One of a set of places that must share a kind."""
+    """A type variable, in a union-find of the places that must share a kind."""
 
     kind: Kind | None = None
     same_as: "_Unknown | None" = None
@@ -50,7 +50,7 @@ class TypeChecker:
             self._algorithm(relation, *relation.algorithm)
 
     def check_query(self, query: Query, place: Mapping[int, Kind] | None = None) -> None:
-        """`place` gives the kinds of the columns that an invariant's `at` fills."""
+        """Type-checks a query. `place` gives the kinds of the columns that an invariant's `at` fills."""
         columns = [_Unknown() for _ in query.columns]
         for rule in query.rules:
             self._check_rule(rule)
@@ -170,7 +170,7 @@ class TypeChecker:
 
     @staticmethod
     def _join(left: _Unknown, right: _Unknown) -> tuple[str, str] | None:
-        """Makes the two one kind, or says what each already is."""
+        """Unifies two type variables or, where they clash, says what each already is."""
         left, right = left.root(), right.root()
         if left.kind and right.kind and left.kind != right.kind:
             return _WORDS[left.kind], _WORDS[right.kind]

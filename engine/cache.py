@@ -52,7 +52,7 @@ def cache_folder() -> Path:
 
 
 def content_key(*parts: str | bytes) -> str:
-    """Pass all that the value depends on, a version of the code that computes it included."""
+    """Hashes the parts to a key. Pass all that the value depends on, the version of the code included."""
     digest = hashlib.sha256()
     for part in parts:
         data = part.encode("utf-8", "surrogatepass") if isinstance(part, str) else part

@@ -8,7 +8,7 @@ _CONTROL_PICTURES = 0x2400
 
 
 def printable(text: str, *, keep: str = "") -> str:
-    """One character for each, so that positions stay. `keep` are controls to leave, such as a newline."""
+    """Replaces each unprintable character by one other, so positions stay. It leaves the controls in `keep`."""
 
     def picture(found: re.Match[str]) -> str:
         character = found[0]

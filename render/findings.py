@@ -15,7 +15,7 @@ _PLACES_SHOWN = 3
 
 
 def report_lines(report: Report, first_root: Path, *, fold: bool = True, hint: str = "") -> Iterator[Text]:
-    """A fault that is repeated is one entry, where it first occurs. So are all the notes of one rule.
+    """A report as text. A repeated fault is one entry, where it first occurs. So are all the notes of one rule.
 
     `hint` says how to see them all.
     """
@@ -54,7 +54,7 @@ def finding_lines(finding: Finding, first_root: Path) -> Iterator[Text]:
 
 
 def place_of(finding: Finding, first_root: Path) -> str:
-    """A later root is named, since one path can be in two."""
+    """A finding's `path:line`. A later root is named, since one path can be in two."""
     if finding.path is None:
         return ""
     path = finding.path if finding.root == first_root else (finding.root / finding.path).as_posix()

@@ -14,7 +14,7 @@ _ERASE = "\r\x1b[K"
 
 
 class ProgressLine:
-    """It runs from the first `update` until `clear`, so it also covers work that reports nothing."""
+    """A spinner that runs from the first `update` until `clear`, so it also covers work that reports nothing."""
 
     def __init__(self) -> None:
         self._text = ""
@@ -29,7 +29,7 @@ class ProgressLine:
             self._running[0].start()
 
     def silence(self) -> None:
-        """For good: nothing would clear the line of a server that is waiting."""
+        """Turns the line off for good, since nothing would clear it while a server is waiting."""
         self._is_silent = True
         self.clear()
 

@@ -1,4 +1,4 @@
-"""What a change to a library would do, and making it."""
+"""Impacts, selections and rewrites as text."""
 
 from collections.abc import Iterator
 

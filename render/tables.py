@@ -18,7 +18,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
 def table_lines(table: Table, width: int | None = None) -> Iterator[Text]:
-    """With `width`, long cells are cut so that a row fits."""
+    """A table in columns. With `width`, long cells are cut so that a row fits."""
     if not table.columns:
         yield line(("true", "green") if table.rows else ("false", "red"))
     else:
@@ -41,14 +41,14 @@ def as_csv(table: Table) -> str:
 
 
 def _inert(value: Value) -> Value:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    """Escapes a CSV cell with an apostrophe where it starts like a formula, which a spreadsheet would run."""
     if not isinstance(value, str):
         return value
     return "'" * value.lstrip(" ").startswith(_FORMULA_STARTS) + printable(value, keep="\n\t")
 
 
 def _fitted(widths: list[int], width: int) -> list[int]:
-    """Narrow columns keep their width, and the wide ones share what is left."""
+    """Fits columns to a width: narrow ones keep theirs, and the wide ones share what is left."""
     room, fitted = width - len(_GAP) * (len(widths) - 1), widths.copy()
     for done, column in enumerate(sorted(range(len(widths)), key=widths.__getitem__)):
         fitted[column] = min(widths[column], max(room // (len(widths) - done), _NARROWEST))

@@ -12,7 +12,7 @@ SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold 
 
 
 def line(*parts: str | tuple[str, str]) -> Text:
-    """Each part is text, or text and its style."""
+    """A printable line from parts, each of which is text, or text and its style."""
     built = Text()
     for part in parts:
         text, style = (part, None) if isinstance(part, str) else part

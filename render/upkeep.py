@@ -113,7 +113,7 @@ def action_line(action: Action | OpenWork) -> Text:
 
 
 def maintenance_lines(result: Maintenance, limit: int | None = 50) -> Iterator[Text]:
-    """`limit` is for each kind of action."""
+    """A round of maintenance as text. `limit` is for each kind of action."""
     yield from _some(result.actions, limit)
     for title, work, most in (("Refused", result.refused, limit), ("Open work", result.open, _MOST_OPEN_OF_A_KIND)):
         if work:

@@ -1,1 +1,1 @@
-"""One module for each area. Each has a `commands` that the app takes in."""
+"""The commands, in one module for each area. Each module has a `commands` that the app takes in."""

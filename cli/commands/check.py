@@ -1,4 +1,4 @@
-"""`check`."""
+"""`check`, with its baseline and its fixes."""
 
 from dataclasses import replace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What a change to a library would do, and making it."""
+"""`impact`, `select` and `rename`."""
 
 from pathlib import Path
 from typing import Annotated

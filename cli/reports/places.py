@@ -1,4 +1,4 @@
-"""CI services place a finding by its path from the top of the checkout, not from the library's root."""
+"""Findings' paths for CI services, which count from the top of the checkout and not from the library's root."""
 
 import os
 from pathlib import Path
@@ -7,7 +7,7 @@ from skilllog import Finding
 
 
 def checkout_path(finding: Finding) -> str | None:
-    """None for a finding with no file, or with one outside the checkout."""
+    """A finding's path in the checkout, or None where it has no file or the file is outside."""
     if finding.path is None:
         return None
     file = finding.root.resolve() / finding.path

@@ -17,7 +17,7 @@ _AS_TEXT = str.maketrans({"{": "{{", "}": "}}", "[": "\\[", "]": "\\]", "\\": "\
 
 
 def as_sarif(report: Report, descriptions: Mapping[str, str]) -> str:
-    """`descriptions` says what each rule asks for."""
+    """A report as a SARIF log. `descriptions` says what each rule asks for."""
     from importlib.metadata import version
 
     rules = {rule: index for index, rule in enumerate(sorted({finding.rule for finding in report.findings}))}

@@ -17,7 +17,7 @@ _SHORTEST_TOKEN = 16
 
 
 class Tokens:
-    """From a file of `NAME read|write TOKEN` lines, and from SKILLLOG_READ_TOKEN and SKILLLOG_WRITE_TOKEN."""
+    """The bearer tokens: a file's `NAME read|write TOKEN` lines, SKILLLOG_READ_TOKEN and SKILLLOG_WRITE_TOKEN."""
 
     def __init__(self, file: Path | None) -> None:
         # Looked up by digest, so that the time that a look-up takes says nothing of a token.

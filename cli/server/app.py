@@ -33,7 +33,7 @@ _INSTRUCTIONS = (
 
 
 class _StrictServer(MCPServer[Any]):
-    """The SDK drops an unknown argument, so that a misspelt `task` would roll back some other edit."""
+    """Refuses unknown arguments. The SDK drops them, so a misspelt `task` would roll back some other edit."""
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None) -> Any:
         for tool in await self.list_tools():
@@ -76,7 +76,7 @@ def _bound(tool: Tool, library: Library, turn: threading.Lock) -> Callable[..., 
 
 
 def _actor(context: Context[Any, Any], configured: str | None, tool: Tool) -> str:
-    """A token's name where there is one, since a client can call itself anything."""
+    """Who the log says made a call: the token's name where there is one, since a client can call itself anything."""
     request = context.request_context.request
     if user := request is not None and request.scope.get("user"):
         if tool.writes and WRITE not in user.scopes:

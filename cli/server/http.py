@@ -63,7 +63,7 @@ def _guarded(routes: ASGIApp, tokens: Tokens) -> ASGIApp:
 
 
 def _naming_the_limit(app: ASGIApp) -> ASGIApp:
-    """The SDK's own refusal does not say how large a request may be."""
+    """Wraps the app so that its refusal of a large request states the limit, which the SDK's own does not."""
 
     async def named(scope: Scope, receive: Receive, send: Send) -> None:
         is_too_large = False

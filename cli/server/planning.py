@@ -60,7 +60,7 @@ def repair_plan(
 
 
 def _brief(plan: Plan) -> Answer:
-    """Without the empty parts, since an answer fills the agent's context."""
+    """A plan as data without its empty parts, since an answer fills the agent's context."""
     data = to_data(plan)
     data["steps"] = [_filled(step, "after", "assumed") for step in data["steps"]]
     data["request"] = _filled(data["request"])

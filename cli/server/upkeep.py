@@ -83,7 +83,7 @@ def _refusal(refusal: Refused) -> Answer:
 
 
 def _brief(data: Any) -> Any:
-    """An agent pays for every digit."""
+    """Rounds numbers and clips texts and lists, since an agent pays for every digit."""
     if isinstance(data, dict):
         return {key: _brief(value) for key, value in data.items()}
     if isinstance(data, list):

@@ -17,7 +17,7 @@ _MOST_EDGES_SORTED = 10_000
 
 
 class Network:
-    """Nodes are numbered in order, so that a component's leader is its least member on every back end."""
+    """A graph over rows. Nodes are numbered in order, so a component's leader is its least member on any back end."""
 
     def __init__(self, edges: Iterable[Row]) -> None:
         self.edges = sorted(edges)
@@ -52,7 +52,7 @@ class Network:
 
 
 def _is_plainly_acyclic(edges: list[Row]) -> bool:
-    """Spares a small graph with no cycle, which is what nearly every check finds, the import of igraph."""
+    """Whether a graph is small and acyclic. Nearly every check finds that, and is spared the import of igraph."""
     if len(edges) > _MOST_EDGES_SORTED:
         return False
     sorter: TopologicalSorter[Value] = TopologicalSorter()

@@ -10,7 +10,7 @@ from .columns import column_of
 
 class Facts(Protocol):
     def rows(self, relation: Relation) -> Collection[Row]:
-        """Called only for an input that a question needs."""
+        """An input's rows. It is called only for an input that a question needs."""
 
     def origin(self, relation: Relation, row: Row) -> Location | str | None:
         """Where a row was stated, in words if that is no file; None if it is not one of these rows."""
@@ -25,7 +25,7 @@ class NoFacts:
 
 
 def legible(value: Value) -> Value:
-    """A file name that is not UTF-8 arrives with lone surrogates, which can be neither stored nor printed."""
+    """Escapes lone surrogates, which come from file names that are not UTF-8 and can be neither stored nor printed."""
     return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
 
 

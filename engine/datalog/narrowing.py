@@ -90,7 +90,7 @@ def _atoms(clause: Clause, relation: str) -> list[Atom]:
 
 
 def _turned_closures(relation: Relation) -> list[tuple[Clause, Clause]]:
-    """A plain transitive closure can be grown from either end, however its author wrote it."""
+    """A plain transitive closure rewritten to grow from each end, however its author wrote it."""
     if relation.facts or relation.best or relation.kind == "input":
         return []
     match sorted(relation.clauses, key=lambda clause: len(clause.body)):

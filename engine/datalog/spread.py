@@ -25,7 +25,7 @@ _LONGEST_WAY = 5
 
 
 def spread(rows: Sequence[Row]) -> Iterator[Row]:
-    """From sorted (node, own, share, side, channel) to (node, value, parent), for each node that has a parent."""
+    """Gives (node, value, parent) for each node with a parent, from sorted (node, own, share, side, channel) rows."""
     import numpy as np
 
     last = {row[0]: row for row in rows}
@@ -65,7 +65,7 @@ def way_of_spread(rows: Sequence[Row], result: Row) -> list[Row]:
 
 
 def _best_parents(values: "Numbers", gives: "Indexes", takes: "Indexes", channels: int) -> "Indexes":
-    """Each node's own index where it has none. A channel's second best stands in where the best is the node itself."""
+    """Each node's best parent, or itself if none. A channel's second best stands in where the best is the node."""
     import numpy as np
 
     order = np.argsort(-values, kind="stable")
@@ -80,7 +80,7 @@ def _best_parents(values: "Numbers", gives: "Indexes", takes: "Indexes", channel
 
 
 def _values(own: "Numbers", share: "Numbers", parents: "Indexes") -> "Numbers":
-    """Each step looks twice as far upstream as the last, until what lies beyond weighs nothing."""
+    """The values under these parents, by pointer doubling until what lies further upstream weighs nothing."""
     total, weight = (1 - share) * own, share
     for _ in range(_MOST_DOUBLINGS):
         if weight.max(initial=0) < _TOLERANCE**1.5:

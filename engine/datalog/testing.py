@@ -32,7 +32,7 @@ class TestResult:
 
 
 def run_test(rules: Compilation, test: RuleTest, engines: Sequence[str], limits: Limits) -> TestResult:
-    """Raises RuleError for a test that does not compile."""
+    """Runs one test on each back end. Raises RuleError for a test that does not compile."""
     failures = tuple(failure for engine in engines for failure in _failures(rules.for_test(test), test, engine, limits))
     return TestResult(test.name, *test.span.location, not failures, failures)
 

@@ -1,4 +1,4 @@
-"""What the log says of runs and of upkeep. None of it is worked out until a rule reads it."""
+"""The facts that the log states of runs and of upkeep. None is worked out until a rule reads it."""
 
 from collections.abc import Callable
 from datetime import UTC, datetime

@@ -19,7 +19,7 @@ Identify = Callable[[str, str | None, int], str]
 
 
 class Amended:
-    """`files_from` gives the skill whose bundled files another has taken over."""
+    """The skills after the log's maintenance. `files_from` gives the skill whose bundled files another took over."""
 
     def __init__(self, filed: Mapping[str, Skill], root: Path) -> None:
         self.skills = dict(filed)
@@ -43,13 +43,13 @@ class Amended:
         return self
 
     def survivor(self, skill_id: str) -> str:
-        """The skill itself, unless it was merged."""
+        """The skill that this one was merged into, or itself if it was not merged."""
         while skill_id in self.merged:
             skill_id = self.merged[skill_id]
         return skill_id
 
     def versions(self, skill: Skill) -> set[str]:
-        """Its version, and those from before its drafts, which changed nothing of what it does."""
+        """A skill's version, and those from before its drafts, which changed nothing of what it does."""
         return {version_of(skill), *self._undrafted.get(skill.id, ())}
 
     def seal(self, skill_id: str) -> str | None:
@@ -96,7 +96,7 @@ class Amended:
         return True
 
     def _draft(self, skill: Skill, drafted: Mapping[str, Any]) -> bool:
-        """A draft only fills in: a key that the skill's own file gives wins."""
+        """Fills in a contract from a draft. A key that the skill's own file gives wins."""
         own = contract_data(self._filed[skill.id].contract) or {} if skill.id in self._filed else {}
         known = contract_data(skill.contract) or {}
         # The draft may have been written to the file since.
@@ -108,7 +108,7 @@ class Amended:
         return True
 
     def _merge(self, source: str, survivor: str) -> bool:
-        """History moves even where the copy has since been deleted from the files."""
+        """Merges a copy into its survivor. History moves even where the copy has since been deleted from the files."""
         if survivor == source or survivor not in self.skills:
             return False
         self.merged[source] = survivor
@@ -158,7 +158,7 @@ class Amended:
 
 
 class Redirecting(Resolver):
-    """A merged skill's names lead to its survivor, and a retired one's lead nowhere."""
+    """A resolver by which a merged skill's names lead to its survivor, and a retired one's lead nowhere."""
 
     def __init__(self, filed: Resolver, amended: Amended) -> None:
         vars(self).update(vars(filed))

@@ -23,7 +23,7 @@ class Unresolved(NamedTuple):
 
 
 class SkillGraph:
-    """`filed` are the skills as their files have them, and `skills` as the log has maintained them.
+    """The skills and their edges. `filed` are as their files have them, and `skills` as the log has maintained them.
 
     `symmetric_types` asks the rules which edges hold both ways. It is called only once that matters.
     """
@@ -62,7 +62,7 @@ class SkillGraph:
 
     @cached_property
     def _graph(self) -> Any:
-        """Made when an edge is first changed or walked, since igraph's import costs more than a small check."""
+        """The igraph graph, made when an edge is first changed or walked: its import costs more than a small check."""
         import igraph
 
         graph = igraph.Graph(len(self.skills), directed=True)
@@ -121,7 +121,7 @@ class SkillGraph:
         raise BadInput(f"there is no skill `{written}`" + (f"; {hint}" if hint else ""))
 
     def current_id(self, logged_id: str, path: str | None) -> str:
-        """An id gains or loses its `@path` when a twin comes or goes. One that fits no skill stays as it is."""
+        """Today's id for a logged one, which gains or loses `@path` as a twin comes or goes. An unknown id stays."""
         plain = logged_id.removesuffix(f"@{path}")
         if (twin := f"{plain}@{path}") in self.filed:
             return twin
@@ -158,7 +158,7 @@ class SkillGraph:
         return edge in self.edges_at(edge.source, "out")
 
     def change(self, added: Iterable[Edge], removed: Iterable[Edge]) -> None:
-        """igraph indexes all its edges again on each call, so changes come in batches."""
+        """Adds and removes edges. Pass them in batches, since igraph indexes all its edges again on each call."""
         edges = self._graph.es
         gone = [
             number

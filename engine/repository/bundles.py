@@ -13,7 +13,7 @@ NOT_BUNDLED = SKIPPED_FOLDERS | {".skilllog", ".venv", ".DS_Store"}
 
 
 def bundled_files(skill: Skill, skill_folders: Container[tuple[Path, str]]) -> Iterator[str]:
-    """Paths from the skill's folder. A link counts as a file, and a skill inside this one keeps its own files."""
+    """A skill's bundled files, as paths from its folder. A link counts as a file; a nested skill keeps its own."""
     prefix = "" if skill.path == "." else f"{skill.path}/"
     own = {skill.file, skill.contract and skill.contract.file}
     waiting = [""]
@@ -29,7 +29,7 @@ def bundled_files(skill: Skill, skill_folders: Container[tuple[Path, str]]) -> I
 
 
 def content_of(file: Path) -> bytes:
-    """A digest. A link is not followed, and what cannot be read equals nothing else."""
+    """A digest of a file's content. A link is not followed, and what cannot be read equals nothing else."""
     try:
         if file.is_symlink():
             return os.fsencode(file.readlink())

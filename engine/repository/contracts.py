@@ -1,4 +1,4 @@
-"""The text of a contract.yaml to a `Contract`. What is unsound is reported and the rest is kept."""
+"""Parses a contract.yaml to a `Contract`. What is unsound is reported and the rest is kept."""
 
 import re
 from collections.abc import Callable
@@ -100,7 +100,7 @@ def _slot(pair: Pair) -> Slot:
 
 
 def _list(node: Node) -> list[Node]:
-    """A lone value is a list of one."""
+    """A node's items. A lone value is a list of one."""
     return node.items if isinstance(node, Items) else [node]
 
 

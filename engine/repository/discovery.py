@@ -60,7 +60,7 @@ class Manifest(NamedTuple):
 
 @dataclass
 class Discovery:
-    """`links` and the keys of `listings` are paths on disk. Manifests count among the links."""
+    """What a walk found. `links` and the keys of `listings` are paths on disk. Manifests count among the links."""
 
     skills: list[SkillFolder] = field(default_factory=list)
     manifests: list[Manifest] = field(default_factory=list)
@@ -70,7 +70,7 @@ class Discovery:
 
 
 def discover(roots: Sequence[Path]) -> Discovery:
-    """Skills come in the order of their roots, then of their paths."""
+    """Walks the roots for skills, which come in the order of their roots, then of their paths."""
     return Walk(roots).whole()
 
 
@@ -240,7 +240,7 @@ class Walk:
             self._follow_outside(target)
 
     def _follow_outside(self, target: Place) -> None:
-        """Enter only what is plainly made of skills, so that a link cannot start a crawl of the user's disk."""
+        """Follows a link out of the library, but only to what is plainly skills, so that it cannot crawl the disk."""
         if target.real_path in self._too_wide:
             if _holds_skill_file(target.real_path):
                 self._walk(target, descend=False)
@@ -273,7 +273,7 @@ class Walk:
             )
 
     def _without_aliases(self, skills: list[SkillFolder]) -> list[SkillFolder]:
-        """A SKILL.md that links to another skill's file is that skill again."""
+        """Drops each skill whose SKILL.md links to another skill's file, and records it as that skill's alias."""
         owners: dict[str, SkillFolder] = {}
         for skill in sorted(skills, key=_has_linked_file):
             owner = owners.setdefault(skill.file.real_path, skill)
@@ -317,5 +317,5 @@ def _is_virtual_environment(entries: list[os.DirEntry[str]]) -> bool:
 
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:
-    """Windows installers link folders with junctions, which look like plain folders."""
+    """Whether it is a Windows junction, with which installers link folders and which looks like a plain folder."""
     return os.name == "nt" and os.path.realpath(entry.path) != entry.path

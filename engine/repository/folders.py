@@ -23,7 +23,7 @@ def list_folder(folder: str) -> dict[str, bool]:
 
 
 class Folders:
-    """Lists only the folders that the walk did not. `listed` is all that its answers have depended on."""
+    """Looks up paths, listing only the folders that the walk did not. `listed` is all that its answers depended on."""
 
     def __init__(self, walked: Listings) -> None:
         self._walked = walked
@@ -74,7 +74,7 @@ class Folders:
         return [inner + name for inner in below for name in self._inner(folder, inner) if name.casefold() == wanted]
 
     def _parent(self, folder: str) -> str:
-        """Every skill's `..` is one folder, which must not be listed again for each."""
+        """The folder above, under one name: every skill's `..` is one folder, which must not be listed for each."""
         return os.path.dirname(folder) if folder in self._walked else os.path.realpath(f"{folder}/..")  # noqa: PTH120
 
     def _folded(self, folder: str) -> Mapping[str, list[str]]:

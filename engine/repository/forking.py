@@ -15,7 +15,7 @@ _MOST_PROCESSES = 8
 
 
 def usable_cores() -> int:
-    """1 where a fork could inherit a lock that another thread holds, or is not supported well."""
+    """How many processes to use: 1 where a fork could inherit another thread's lock, or is not supported well."""
     if sys.platform == "linux" and threading.active_count() == 1:
         return min(len(os.sched_getaffinity(0)), _MOST_PROCESSES)
     return 1
@@ -28,7 +28,7 @@ def shares_of(items: list[Item], most: int) -> list[list[Item]]:
 
 
 def map_forked(work: Callable[[Item], Result], shares: Sequence[Item]) -> list[Result]:
-    """The first share is done in this process, and so is any whose process fails."""
+    """Maps `work` over the shares, a process for each. The first runs here, and so does any whose process fails."""
     with ExitStack() as children:
         pipes: dict[int, BinaryIO] = {}
         with suppress(OSError):

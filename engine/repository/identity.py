@@ -11,7 +11,7 @@ def qualified_name(plugin: str | None, name: str) -> str:
 
 
 def assign_ids(skills: list[Skill], problems: list[Problem]) -> tuple[list[Skill], list[Skill]]:
-    """Takes skills in the order of their roots, with their qualified names for ids, and sets the shadowed apart."""
+    """Gives final ids and sets the shadowed apart. Skills must come in root order, with qualified names for ids."""
     namesakes: dict[str, list[Skill]] = {}
     kept, shadowed = [], []
     for skill in skills:

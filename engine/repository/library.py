@@ -19,12 +19,12 @@ from .rescanning import rescan
 
 
 def read_library(roots: Sequence[Path]) -> Reading:
-    """Skills and problems are ordered by root, then by path. Nothing that the roots hold raises an exception."""
+    """Reads all skills and problems, ordered by root, then by path. Nothing that the roots hold raises."""
     return Repository(roots, Inventory(discover(roots))).reading
 
 
 class Repository:
-    """`reading` is the result. The rest is what `updated` starts from."""
+    """A parsed library that can be updated in part. `reading` is the result; the rest is what `updated` starts from."""
 
     def __init__(self, roots: Sequence[Path], inventory: Inventory) -> None:
         self._order = {root: number for number, root in enumerate(dict.fromkeys(roots))}
@@ -49,7 +49,7 @@ class Repository:
         return new
 
     def _read(self, inventory: Inventory) -> list[Skill]:
-        """With their qualified names for ids."""
+        """Parses an inventory's skills, with their qualified names for ids."""
         folders = inventory.found.skills
         files = self._contents(inventory, read_skill_file, (each.file for each in folders))
         contracts = self._contents(inventory, read_contract_file, (each.contract for each in folders if each.contract))
@@ -103,7 +103,7 @@ class Repository:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Reading makes many objects that all stay, and scanning them for cycles takes a sixth of the time."""
+    """Pauses garbage collection: all that reading makes stays, and scanning it takes a sixth of the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

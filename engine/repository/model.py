@@ -64,7 +64,7 @@ class Operation(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Contract:
-    """`None` means that the contract does not say, which is not the same as empty."""
+    """A skill's contract. `None` means that the contract does not say, which is not the same as empty."""
 
     file: str
     key_lines: Mapping[str, int]
@@ -146,7 +146,7 @@ class Reading:
 
 
 class Guess(NamedTuple):
-    """`name` can stand in the place of what was written. `slip` says how the two differ."""
+    """A likely correction: `name` can stand in the place of what was written, and `slip` says how the two differ."""
 
     name: str
     slip: str

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class Placement(NamedTuple):
-    """`folder` is a client's, such as `.claude/skills`, or "" for one that is yet to be installed."""
+    """A skill's place for clients. `folder` is a client's, such as `.claude/skills`, or "" if not yet installed."""
 
     folder: str
     depth: int

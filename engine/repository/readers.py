@@ -15,7 +15,7 @@ _FILES_PER_PROCESS = 200
 
 
 class SkillFile(NamedTuple):
-    """The body is the last `body_length` characters of the text."""
+    """A parsed SKILL.md. The body is the last `body_length` characters of the text."""
 
     name: str | None = None
     description: str | None = None

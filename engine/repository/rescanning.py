@@ -11,7 +11,7 @@ from .folders import list_folder
 
 
 class Rescan(NamedTuple):
-    """`found` has what lies at or below the places, and the listings of the whole library."""
+    """A partial walk. `found` has what lies at or below the places, and the listings of the whole library."""
 
     found: Discovery
     prefixes: dict[Path, tuple[str, ...]]
@@ -21,7 +21,7 @@ class Rescan(NamedTuple):
 
 
 def rescan(roots: Sequence[Path], before: Discovery, changed: Collection[Path]) -> Rescan | None:
-    """None where the change involves a root, a link, a manifest or a virtual environment, which reach further."""
+    """Walks the changed folders. None if a root, link, manifest or virtual environment changed: those reach further."""
     real_roots = {root: root.resolve() for root in roots}
     tops = {_top(path, before) for path in changed}
     tops = {top for top in tops if tops.isdisjoint(top.parents)}

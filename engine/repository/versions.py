@@ -16,7 +16,7 @@ _LISTS = ("params", "requires", "adds", "removes", "validators", "failure_modes"
 
 
 def version_of(skill: Skill) -> str:
-    """Changes when what the skill does changes. Its name, spacing, validators and failure modes are no part of that."""
+    """A digest of what a skill does. Its name, spacing, validators and failure modes are no part of that."""
     contract = contract_data(skill.contract) or {}
     acting = {key: value for key, value in contract.items() if key not in ("validators", "failure_modes")}
     text = json.dumps(acting, sort_keys=True) + " ".join(skill.body.split())
@@ -53,7 +53,7 @@ def contract_text(data: Mapping[str, Any]) -> str:
 
 
 def parse_contract(text: str, file: str = CONTRACT_NAME) -> tuple[Contract | None, list[str]]:
-    """What is sound of it, and the faults."""
+    """Parses a contract to its sound part and its faults."""
     from .contracts import read_contract
 
     faults: list[str] = []

@@ -42,7 +42,7 @@ def rule_files_in(paths: Iterable[Path]) -> list[Path]:
 
 
 def format_file(path: Path, *, write: bool) -> bool:
-    """Says whether the file's layout was not the standard one. Its line endings and byte order mark stay."""
+    """Formats a file if `write`, and says whether its layout was off. Line endings and byte order mark stay."""
     text = read_text(path, path.as_posix(), MOST_RULE_MEBIBYTES)
     formatted = format_rules(Source(path.as_posix(), text, path))
     if write and formatted != text:

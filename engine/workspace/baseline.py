@@ -17,7 +17,7 @@ _MOST_MEBIBYTES = 256
 
 
 def without_baseline(report: Report, path: Path, checked: Iterable[Invariant] | None = None) -> Report:
-    """`checked` are the invariants that the report covers, where it does not cover all."""
+    """The report less the baseline's findings. `checked` are the invariants that it covers, if not all."""
     if not os.path.lexists(path):
         raise BadInput(f"there is no baseline {path}; `check --update-baseline` writes one")
     accepted = _read(path)
@@ -37,7 +37,7 @@ def write_baseline(report: Report, path: Path) -> None:
 
 
 def _entry(finding: Finding) -> str:
-    """It holds no line, so an edit above a finding does not make it new."""
+    """A finding's key in the baseline. It holds no line, so an edit above a finding does not make it new."""
     return finding.fact or f"{finding.rule}({finding.message})"
 
 

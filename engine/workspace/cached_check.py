@@ -55,7 +55,7 @@ def _question(workspace: Workspace, only: Sequence[Invariant] | None) -> Iterato
 
 
 def _setting(workspace: Workspace) -> str:
-    """All but the skills' own files."""
+    """A key for all that a check depends on but the skills' own files."""
     tables = [workspace.files.table(each) for each in workspace.program.relations.values() if each.table]
     return content_key(
         repr((workspace.config, [(table.name, table.rows.lines) for table in tables])),

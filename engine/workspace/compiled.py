@@ -1,4 +1,4 @@
-"""Spares a run the compiling of rules, which would be most of a short one.
+"""Caches compiled rules, since compiling them would be most of a short run.
 
 The packs are compiled when the package is built. Any other program is compiled once, and kept in the user's cache.
 """
@@ -55,7 +55,7 @@ def precompile(package: Path) -> None:
 
 @cache
 def _precompiled() -> Compilation | None:
-    """None in a checkout whose packs or compiler have changed since it was installed."""
+    """The packs as compiled at build time, or None in a checkout whose packs or compiler have changed since."""
     try:
         return _restored(_PRECOMPILED.read_bytes(), _core_loader())
     except OSError:
@@ -87,7 +87,7 @@ class _RecordingLoader:
 
 
 def _saved(rules: Compilation, loader: _RecordingLoader) -> bytes:
-    """Sources are saved by number, so that the restored rules point at the ones read in that run."""
+    """Pickles rules, with sources by number, so that the restored rules point at the ones read in that run."""
     numbers = {source: number for number, source in enumerate(loader.sources)}
 
     class Pickler(pickle.Pickler):
@@ -118,7 +118,7 @@ def _restored(saved: bytes, loader: _RecordingLoader) -> Compilation | None:
 
 
 def _identity(sources: Sequence[Source]) -> str:
-    """A pack is the same wherever it is installed."""
+    """A key for the sources' names, places and texts. A pack is the same wherever it is installed."""
     parts = ((each.name, each.pack or str(each.path), each.text) for each in dict.fromkeys(sources))
     return content_key(*(part for each in parts for part in each))
 

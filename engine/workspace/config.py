@@ -1,4 +1,4 @@
-"""skilllog.toml. It may come from a stranger's repository, so it names no program, endpoint or file outside it."""
+"""Reads skilllog.toml. It may come from a stranger's repository, so it names no program, endpoint or outside file."""
 
 import os
 import re
@@ -77,7 +77,7 @@ def read_config(root: Path) -> Config:
 
 
 def _find(root: Path) -> Path | None:
-    """Any letter case will do, so that a library behaves alike on every file system."""
+    """The config file in any letter case, so that a library behaves alike on every file system."""
     try:
         return max((file for file in root.iterdir() if file.name.lower() == CONFIG_NAME), default=None)
     except OSError as fault:

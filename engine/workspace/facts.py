@@ -13,7 +13,7 @@ _NOTHING = BulkInput(tuple)
 
 
 class ProgramFacts:
-    """A pack's input is filled by the source of its name, and a user's by its table, if it has one."""
+    """A program's input rows: a pack's come from the source of that name, and a user's from its table, if any."""
 
     def __init__(self, program: Program, files: RuleFiles, bundled: Inputs) -> None:
         self._bundled, self._params = bundled, program.params

@@ -26,7 +26,7 @@ _LIKENESS_INPUTS = ("alike_body", "alike_description", "telling_word")
 
 @dataclass(frozen=True)
 class Finding:
-    """`path` is relative to `root`. `fact` is what to ask `why` of. Findings with one `fault` have one cure."""
+    """A violation in a file. `path` is below `root`; ask `why` of `fact`. Findings with one `fault` have one cure."""
 
     rule: str
     severity: Severity
@@ -42,7 +42,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Report:
-    """`baselined` findings are hidden by the baseline, and `mended` entries of it match no finding any more."""
+    """A check's result. `baselined` counts findings that the baseline hides, `mended` its entries that match none."""
 
     skills: int
     findings: tuple[Finding, ...]
@@ -55,7 +55,7 @@ class Report:
 
 
 def severity_of(invariant: Invariant, config: Config) -> Severity | None:
-    """None where it is turned off."""
+    """The invariant's severity under the config, or None where it is off."""
     return config.severities.get(invariant.relation.name, invariant.severity)
 
 
@@ -64,7 +64,7 @@ def ignores_of(finding: Finding, config: Config) -> list[Ignore]:
 
 
 def invariants_named(program: Program, names: Iterable[str] | None) -> list[Invariant] | None:
-    """None stands for all."""
+    """The invariants of these names. None, given or returned, stands for all."""
     if names is None:
         return None
     wanted = {names} if isinstance(names, str) else set(names)
@@ -137,7 +137,7 @@ def finding_of(violation: datalog.Violation, graph: SkillGraph, config: Config) 
 
 
 def _help_is_specific(violation: datalog.Violation) -> bool:
-    """Errors are never taken for one by their help, since each must be seen."""
+    """Whether findings may be grouped by their help. Errors never are, since each must be seen."""
     invariant = violation.invariant
     return invariant.severity != "error" and any(isinstance(part, Var) for part in invariant.help)
 

@@ -27,7 +27,7 @@ def open_log(store: str | None, root: Path, fingerprint: Callable[[], logs.Finge
 
 
 def fingerprint_of(skills: Iterable[Skill], rules: Compilation, files: RuleFiles, config: Config) -> logs.Fingerprint:
-    """All that decides whether an edit is refused. It is the same wherever the files are checked out."""
+    """Hashes all that decides whether an edit is refused. It is the same wherever the files are checked out."""
     program = rules.program
     tables = [sorted(files.table(each).rows.lines) for each in program.relations.values() if each.table]
     settings = (
@@ -46,7 +46,7 @@ def why_out_of_sync(log: logs.Log) -> str | None:
 
 
 def copy_log(source: logs.Log, target: logs.Log) -> int:
-    """Gives how many entries the target gained. It must be empty, or hold an earlier state of the same log."""
+    """Copies a log and counts the new entries. The target must be empty, or hold an earlier state of the same log."""
     entries = source.entries_from(1)
     if not entries:
         raise BadInput("the log is empty, so there is nothing to copy; --store names the log to copy from")

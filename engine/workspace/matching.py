@@ -17,7 +17,7 @@ _embedders: dict[str, Embedder] = {}
 
 
 class Matching:
-    """`notice` says why the index goes by words alone, where the user did not ask for that."""
+    """The search index, built on demand. `notice` says why it goes by words alone, if the user did not ask for that."""
 
     def __init__(self, graph: SkillGraph, options: Options) -> None:
         self._graph, self._options = graph, options

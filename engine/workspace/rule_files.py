@@ -32,7 +32,7 @@ def _pack(name: str) -> Source:
 
 
 class RuleFiles:
-    """A rule file may read only below the roots, and below the folder of a rule file that the user named."""
+    """Loads rule files. One may read only below the roots, and below the folder of a rule file that the user named."""
 
     def __init__(self, roots: Sequence[Path] = (), unsaved: Iterable[Source] = ()) -> None:
         self._roots = [root.resolve() for root in roots]

@@ -33,8 +33,9 @@ _PLACE_INPUTS = frozenset({"skill", "name", "path", "file", "plugin"})
 
 
 class Store:
-    """`revisions` counts each input's changes, so that whoever keeps derived rows can tell which are stale.
+    """The graph, the log's history and the inputs that they fill.
 
+    `revisions` counts each input's changes, so that whoever keeps derived rows can tell which are stale.
     `generation` counts the times that the skills themselves have changed, when `inputs` are made anew.
     With `at`, it stays as it was after that entry. Hold `lock` around every use from threads.
     """
@@ -148,7 +149,7 @@ class Store:
         self._update(_changes(before, facts_about(entries, self.history, self.graph)) if changes is None else changes)
 
     def _replay(self, entries: Sequence[LogEntry], *, is_fresh: bool) -> None:
-        """A fresh graph shows the files alone."""
+        """Rebuilds the history and the inputs from these entries. A fresh graph shows the files alone."""
         graph, amendments = self.graph, standing_amendments(entries)
         if amendments or not is_fresh:
             graph.show(Amended(graph.filed, graph.roots[0]).replay(amendments, self._renames.current_id))

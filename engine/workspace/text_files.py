@@ -11,7 +11,7 @@ _MEBIBYTE = 2**20
 
 
 def read_text(path: Path, name: str, most_mebibytes: int) -> str:
-    """`name` is what messages call the file."""
+    """Reads a UTF-8 file up to a size limit, or raises BadInput. `name` is what messages call the file."""
     try:
         if not path.is_file():
             raise BadInput(f"{name} is not a regular file" if path.exists() else f"there is no file {name}")
@@ -36,7 +36,7 @@ def parse_fault(fault: Exception) -> str:
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    """A link at `path` is replaced, not followed. The file keeps its permissions."""
+    """Writes a file atomically, keeping its permissions. A link at `path` is replaced, not followed."""
     partial = path.with_name(f".skilllog-{os.urandom(6).hex()}.tmp")
     try:
         with partial.open("xb") as file:

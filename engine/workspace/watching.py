@@ -23,7 +23,7 @@ def wait_for_changes(workspace: Workspace, stop: threading.Event) -> Iterator[No
 
 
 class Watcher:
-    """For a server, which asks before each request. It notices what changes after it is made."""
+    """Polls for the changes made since it was created, for a server that asks before each request."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._roots = workspace.options.roots
@@ -32,7 +32,7 @@ class Watcher:
         self.changed()
 
     def changed(self) -> set[Path]:
-        """It has the roots themselves where one was replaced, or is a link that now leads elsewhere."""
+        """The paths changed since the last call, or the roots where one was replaced or now links elsewhere."""
         with _watch_errors():
             return next(self._batches, set()) if self._places_now() == self._places else set(self._roots)
 

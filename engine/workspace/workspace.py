@@ -33,7 +33,7 @@ Answer = TypeVar("Answer")
 
 
 class Workspace:
-    """`typed` are rules that have no file, or stand in for one. `base` lends its store."""
+    """An open library. `typed` are rules that have no file, or stand in for one. `base` lends its store."""
 
     def __init__(self, options: Options, typed: Sequence[Source] = (), base: Workspace | None = None) -> None:
         self.options = replace(options, roots=_existing(options.roots))
@@ -181,7 +181,7 @@ class Workspace:
         return Workspace(replace(self.options, engine=engine), (*self.typed, *sources), base=self)
 
     def reloaded(self) -> Workspace:
-        """Raises where the files cannot be used as they are now."""
+        """A new workspace from the files as they are now. Raises where they cannot be used."""
         fresh = Workspace(self.options, self.typed)
         fresh.facts  # noqa: B018 - loads the rules and the store
         return fresh

@@ -43,7 +43,7 @@ def find_front_matter(text: str) -> Span | None:
 
 
 def end_before_prose(text: str, span: Span) -> Span:
-    """For front matter that is not YAML: its closing `---` may really be a rule further down the body."""
+    """Ends front matter that is not YAML before any prose, since its closing `---` may be a rule in the body."""
     last_key = span.start
     for key in _LOWER_CASE_KEY.finditer(text, span.start, span.end):
         last_key = key.start()
@@ -63,7 +63,7 @@ def _close(text: str, start: int, fault: str | None) -> Span:
 
 
 def _unclosed(text: str, start: int) -> Span:
-    """The front matter runs as far as its lines look like keys and their values."""
+    """The span of front matter that is not closed: as far as its lines look like keys and their values."""
     end = position = start
     after_break = False
     for line in text[start:].split("\n"):

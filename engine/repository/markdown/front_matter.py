@@ -1,4 +1,4 @@
-"""The text of a SKILL.md to its name, description, fields and body."""
+"""Parses a SKILL.md to its name, description, fields and body."""
 
 import re
 from typing import NamedTuple

@@ -29,7 +29,7 @@ class Line(NamedTuple):
 
 class LooseReader:
     def __init__(self, source: str, first_line: int, *, as_text: bool) -> None:
-        """Without `as_text`, a key whose value is not YAML is left out."""
+        """Prepares to read `source`. Without `as_text`, a key whose value is not YAML is left out."""
         self.yaml = YamlReader(source)
         self.limit_error: YamlLimitError | None = None
         self._as_text = as_text

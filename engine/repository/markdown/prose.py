@@ -11,7 +11,7 @@ _SIGNS = re.compile(r"[`/:@\[]")
 
 
 class Position(NamedTuple):
-    """`column` counts characters from 0. It is None where escapes make the source differ from the text."""
+    """A place in the source. `column` counts characters from 0, and is None where escapes make the text differ."""
 
     line: int
     column: int | None
@@ -146,7 +146,7 @@ class Prose:
             passage.offsets.append(span["start"])
 
     def _enter(self, tag: Any, span: Any, passage: Passage) -> Passage:
-        """pyromark writes a tag as its name, or as a one-key dictionary where it has details."""
+        """Handles a start tag, which pyromark writes as its name, or as a one-key dictionary where it has details."""
         name, details = (tag, None) if type(tag) is str else tag.popitem()
         if name in _INLINE_TAGS:
             if details and details["link_type"] != "Email":
@@ -178,7 +178,7 @@ class Prose:
         return passage
 
     def _finish(self, passage: Passage, heading_level: str | None = None) -> Passage:
-        """Gives an empty passage for the text that follows."""
+        """Records a complete passage, and gives an empty one for the text that follows."""
         text = passage.text = "".join(passage.pieces)
         if self._cell is not None:
             if self._in_table_head:

@@ -60,7 +60,7 @@ class YamlError(Exception):
 
 
 class YamlLimitError(YamlError):
-    """Well-formed or not, the text costs too much."""
+    """Raised where the text, well-formed or not, is over a limit on its cost."""
 
     @property
     def summary(self) -> str:
@@ -82,7 +82,7 @@ def check_depth(depth: int, line: int) -> None:
 
 
 def _plain_cause(problem: str, lines: list[str]) -> str:
-    """libyaml names the state of its parser, and the commonest slips are invisible."""
+    """Rewords an error for authors: libyaml names the state of its parser, and the commonest slips are invisible."""
     if any("\xa0" in line for line in lines):
         return f"{problem}, near a no-break space"
     if lines[-1].lstrip(" ").startswith("\t"):
@@ -104,7 +104,7 @@ class YamlReader:
         self._hides_breaks = False
 
     def parse(self, text: str, first_line: int = 1) -> Node | None:
-        """`None` where the text holds only comments and blank lines."""
+        """Parses YAML to a tree, or to `None` where the text holds only comments and blank lines."""
         check_size(text, first_line)
         self._first_line = first_line
         self._hides_breaks = not text.isascii() and bool(_UNICODE_BREAKS.search(text))
@@ -129,7 +129,7 @@ class YamlReader:
             raise YamlError("a tag with a malformed escape", first_line) from None
 
     def add(self, pairs: dict[str, Pair], pair: Pair) -> None:
-        """The last value of a repeated key counts, as in the clients that accept one."""
+        """Adds a pair and notes a repeated key. The last value counts, as in the clients that accept one."""
         if pair.key in pairs:
             self.repeated_keys.append(pair)
         pairs[pair.key] = pair

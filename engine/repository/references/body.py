@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 class BodyReading:
-    """Most candidates never matter, so their details are worked out on request, and then kept with the rest.
+    """A body's candidates and commands. Most candidates never matter, so details are found on request, then kept.
 
     The text is parsed only for what `saved` lacks.
     """
@@ -37,7 +37,7 @@ class BodyReading:
         return self._contexts[candidate.number]
 
     def to_save(self) -> bytes | None:
-        """None where nothing was added to what was saved."""
+        """The bytes to cache, or None where nothing was added to what was saved."""
         is_new = "_parsed" in vars(self)
         return marshal.dumps((self.candidates, self.commands, self._lines, self._contexts)) if is_new else None
 

@@ -83,7 +83,7 @@ def _title_kind(headings: tuple[str, ...], lead: str) -> Literal["skill_list", "
 
 
 def _names(passage: Passage) -> list[tuple[str, ReferenceForm, int]]:
-    """The forms that most surely mean a skill come first, and a name keeps the first that it gets.
+    """The names in a passage. The forms that most surely mean a skill come first, and a name keeps its first form.
 
     Most passages have no name, so a plain look for a character comes before each pattern.
     """
@@ -125,7 +125,7 @@ def _listed_names(text: str, position: int) -> Iterator[tuple[str, ReferenceForm
 
 
 def _qualified_names(text: str) -> Iterator[tuple[str, ReferenceForm, int]]:
-    """Trying the pattern only in the words that hold a sign is several times faster than trying it everywhere."""
+    """The names with `/`, `:` or `@`. Only words that hold a sign are tried, which is several times faster."""
     position = 0
     while sign := _SIGN_OR_CODE.search(text, position):
         if sign[0][0] == "`":

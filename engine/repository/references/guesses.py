@@ -108,7 +108,7 @@ def _blanked(name: str) -> Iterator[tuple[str, str]]:
 
 
 def _likeness(word: str, other: str) -> float:
-    """0 unless one could be a slip for the other. Another number is another thing."""
+    """How alike two words are: 0 unless one could be a slip for the other. Another number is another thing."""
     if abs(len(word) - len(other)) > 2 or len(set(word) ^ set(other)) > 2 or not (word + other).isalpha():
         return 0.0
     likeness = SequenceMatcher(None, word, other).ratio()

@@ -27,7 +27,7 @@ def link_path(destination: str) -> str:
 
 
 def link_ending(destination: str) -> str:
-    """The query and the fragment."""
+    """A link's query and fragment."""
     return destination[len(destination.partition("#")[0].partition("?")[0]) :]
 
 
@@ -36,12 +36,12 @@ def is_relative(reference: Written) -> bool:
 
 
 def bare_name(written: str) -> str:
-    """Less the `@` or `/` that invokes it."""
+    """A name without the `@` or `/` that invokes it."""
     return written[1:] if written[0] in "@/" else written
 
 
 def as_meant(name: str, source: Skill) -> str:
-    """A plugin skill that says its own name announces itself, where a declared edge would mean its namesake."""
+    """The name to resolve. A plugin skill's own name in prose means itself; in a declared edge, its namesake."""
     return source.id if source.id == qualified_name(source.plugin, name) else name
 
 

@@ -28,7 +28,7 @@ class MissingFiles:
         return self._unresolved(reference.written, path, "link", self._body.context(reference), set())
 
     def of_text(self, reference: Candidate, neighbours: Iterable[Skill]) -> UnresolvedReference | None:
-        """`neighbours` are the skills named in the same passage, whose file this may be."""
+        """The missing file that prose names, if any. It may belong to `neighbours`, the skills in the same passage."""
         path = reference.written
         if not has_extension(path) or not _FILE_PATH.fullmatch(path):
             return None

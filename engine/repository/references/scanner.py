@@ -28,7 +28,7 @@ _OTHER_PARTS = ("agents", "commands")
 
 
 class BodyFacts(NamedTuple):
-    """One mention for each skill and line. A name that could mean several skills is a mention of none."""
+    """What a body refers to, with one mention for each skill and line. An ambiguous name is a mention of none."""
 
     mentions: tuple[Mention, ...]
     names: tuple[UnresolvedReference, ...] = ()
@@ -36,7 +36,7 @@ class BodyFacts(NamedTuple):
 
 
 class ReferenceScanner:
-    """Without `whole`, a method finds only the mentions, which needs neither the disk nor the cues."""
+    """Scans bodies. Without `whole`, a method finds only the mentions, which needs neither the disk nor the cues."""
 
     def __init__(self, skills: Collection[Skill], resolver: Resolver, listings: Listings) -> None:
         self.folders = Folders(listings)
@@ -119,7 +119,7 @@ class ReferenceScanner:
         return BodyFacts(mentions, tuple(names), (*paths, *islice(files.in_commands(), MAX_UNRESOLVED)))
 
     def _is_worth_resolving(self, written: str, form: str) -> bool:
-        """A quick way past `and/or`, `key:value` and `variable`, which are most of what is found."""
+        """A quick filter against `and/or`, `key:value` and `variable`, which are most of what is found."""
         if form in ("link", "related", "phrase"):
             return True
         if form == "path" and "." in written:
@@ -129,7 +129,7 @@ class ReferenceScanner:
         return not self._resolver.known_words.isdisjoint(bare_name(written).replace(":", "/").split("/"))
 
     def _could_be_a_name(self, reference: Candidate, source: Skill, candidates: int) -> bool:
-        """Most of what has a slash, a colon or backticks is something else, and would swamp the rules."""
+        """Whether it may name a skill. Most text with a slash, colon or backticks does not, and would swamp rules."""
         name = _name_in(reference.written)
         if not _NAME_SHAPE.fullmatch(name):
             return False
@@ -163,7 +163,7 @@ class ReferenceScanner:
             yield "other_kind"
 
     def _is_other_part(self, plugin: str, name: str, source: Skill) -> bool:
-        """Agents and commands are named as skills are, and lie beside the folder of skills."""
+        """Whether the name is an agent's or a command's. They are named as skills are, and lie beside `skills`."""
         owner = self._plugins.get(plugin, source)
         folders = (self.folders.real_path(owner.root, folder) for folder in lineage(owner.path))
         return any(self.folders.has(folder, f"{part}/{name}.md") for folder in folders for part in _OTHER_PARTS)
