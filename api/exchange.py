@@ -17,7 +17,7 @@ from .editing import Proposal, Refused
 
 _MOST_IMPORT_MEBIBYTES = 256
 # All exports of one format start alike.
-_TELLING_BYTES = 20
+_SIGNATURE_BYTES = 20
 
 _WRITERS: dict[str, Callable[[ws.Workspace], str]] = {
     "skillgraph": lambda workspace: exchange.as_skillgraph(workspace.store, ws.all_edges(workspace)),
@@ -96,7 +96,7 @@ class Exchange(LibraryBase):
         try:
             if path.is_file() and not force:
                 with path.open("rb") as file:
-                    if may_be_edited or not content.startswith(file.read(_TELLING_BYTES)):
+                    if may_be_edited or not content.startswith(file.read(_SIGNATURE_BYTES)):
                         raise BadInput(f"{path} exists, and may hold your own work; --force overwrites it")
             if path.exists() and not path.is_file():  # a pipe or a device is written to, not replaced
                 path.write_bytes(content)

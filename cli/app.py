@@ -13,7 +13,7 @@ from typer.core import TyperGroup
 
 from skilllog import BadInput
 
-from .options import Opening, with_opening
+from .options import OpenOptions, with_options
 from .output import PROGRESS, tell
 
 _BAD_INPUT = 2
@@ -63,9 +63,9 @@ app = typer.Typer(
 
 
 @app.callback(invoke_without_command=True)
-@with_opening
+@with_options
 def start(
-    opening: Opening,
+    options: OpenOptions,
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
     form: Annotated[
@@ -78,12 +78,12 @@ def start(
 
         print(f"skilllog {version_of('skilllog')}")
         raise typer.Exit
-    context.obj = opening
+    context.obj = options
     context.default_map = {context.invoked_subcommand or "": {} if form == "text" else {"form": form}}
     if context.invoked_subcommand is None:
         from .commands.terminal import start_repl
 
-        start_repl(opening, form)
+        start_repl(options, form)
 
 
 def main() -> None:

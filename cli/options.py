@@ -32,8 +32,8 @@ MemoryLimit = Annotated[
 
 
 @dataclass(frozen=True)
-class Opening:
-    """The options for opening a library. Each field is an option. `None` means that it was not given."""
+class OpenOptions:
+    """The options for opening a library, one in each field. `None` means that it was not given."""
 
     roots: Annotated[
         list[Path] | None,
@@ -97,7 +97,7 @@ class Opening:
     def limits(self) -> Limits:
         return Limits(seconds=self.time_limit or Limits.seconds, megabytes=self.memory_limit or Limits.megabytes)
 
-    def after(self, earlier: "Opening | None") -> "Opening":
+    def after(self, earlier: "OpenOptions | None") -> "OpenOptions":
         """Merges in the options given before the command's name. Lists join, and any other option given here wins."""
         joined: dict[str, Any] = {}
         for field in fields(self) if earlier else ():
@@ -109,18 +109,18 @@ class Opening:
         return replace(self, **joined)
 
 
-def with_opening(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command the fields of `Opening` as options, and hands them over as its first argument."""
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the fields of `OpenOptions` as options, and hands them over as its first argument."""
     own = list(inspect.signature(command).parameters.values())[1:]
     keyword = inspect.Parameter.KEYWORD_ONLY
-    shared = [inspect.Parameter(each.name, keyword, default=None, annotation=each.type) for each in fields(Opening)]
+    shared = [inspect.Parameter(each.name, keyword, default=None, annotation=each.type) for each in fields(OpenOptions)]
     wants_context = any(parameter.name == "context" for parameter in own)
     context = [] if wants_context else [inspect.Parameter("context", keyword, annotation=typer.Context)]
 
     @wraps(command)
     def opened(**given: Any) -> None:
         earlier = (given["context"] if wants_context else given.pop("context")).obj
-        command(Opening(**{each.name: given.pop(each.name) for each in shared}).after(earlier), **given)
+        command(OpenOptions(**{each.name: given.pop(each.name) for each in shared}).after(earlier), **given)
 
     parameters = [*own, *shared, *context]
     vars(opened)["__signature__"] = inspect.Signature(parameters)

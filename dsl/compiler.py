@@ -8,7 +8,7 @@ from functools import cached_property
 from . import syntax
 from .diagnostics import Diagnostics, plural
 from .functions import ALGORITHM_INPUTS, ALGORITHMS, Kind
-from .lowering import Faulty, Lowering
+from .lowering import Lowering, LoweringError
 from .modules import Loader, Module, Parse, Statements, load_modules, statements_of
 from .names import Names
 from .params import Params
@@ -46,7 +46,7 @@ class Compilation:
         self._names = Names(modules, faults)
         in_test = test._node.statements if test else ()
         self._params = Params(modules, settings, [each for each in in_test if isinstance(each, syntax.Param)], faults)
-        self._params.settle_all(lambda node: self._lowering(None, faults).constant(node))
+        self._params.evaluate_all(lambda node: self._lowering(None, faults).constant(node))
         self._invariants: list[Invariant] = []
         self._queries: list[Query] = []
 
@@ -100,7 +100,7 @@ class Compilation:
         faults = Diagnostics()
         try:
             query = lower_query(parse_query(Source("query", text)), self._lowering(None, faults), faults)
-        except Faulty:
+        except LoweringError:
             faults.raise_errors()
             raise
         TypeChecker(self.program.relations, faults).check_query(query)
@@ -124,7 +124,7 @@ class Compilation:
         given = set(test._node.statements if test else ())
         for node, module in statements:
             lowering = self._lowering(module, faults)
-            with suppress(Faulty):
+            with suppress(LoweringError):
                 match node:
                     case syntax.Declaration():
                         self._attach_origin(node, module)
@@ -182,7 +182,7 @@ class Compilation:
             checker.check_query(invariant.details, place)
         for query in self._queries:
             checker.check_query(query)
-        checker.settle_columns()
+        checker.infer_columns()
 
     def _check_test(self, test: RuleTest) -> None:
         """Refuses a test that expects nothing or whose facts nothing reads, since it would pass under any rules."""

@@ -25,7 +25,7 @@ MOST_NESTED_LITERALS = 2_000
 _OF_TWO = {"min": "least", "max": "greatest"}
 
 
-class Faulty(Exception):
+class LoweringError(Exception):
     """Abandons a statement whose fault has been reported."""
 
 
@@ -303,9 +303,9 @@ class Lowering:
         self._diagnostics.error("usage", message, span, hint)
         self.faulty = True
 
-    def _too_large(self, message: str, span: Span) -> Faulty:
+    def _too_large(self, message: str, span: Span) -> LoweringError:
         self._diagnostics.error("limit", message, span, "name a part of it in a rule of its own")
-        return Faulty()
+        return LoweringError()
 
 
 def _is_well_typed(expression: Apply, values: dict[Var, Value]) -> bool:

@@ -89,10 +89,10 @@ def load_modules(sources: Iterable[Source], loader: Loader, parse: Parse = state
                 module.uses.append(module_of(source))
     if faults:
         raise RuleError(faults)
-    return sorted(_used_first(roots), key=lambda module: module.source.pack is None)
+    return sorted(_postorder(roots), key=lambda module: module.source.pack is None)
 
 
-def _used_first(roots: list[Module]) -> list[Module]:
+def _postorder(roots: list[Module]) -> list[Module]:
     order, entered = [], set()
     waiting = [(module, False) for module in reversed(roots)]
     while waiting:

@@ -46,9 +46,9 @@ class Names:
         """What a name may mean in a module, or in a query where that is None."""
         if not (module and module.source.pack):
             if module and (near := self._near_ones(name, module)):
-                return near[:1] if near[0].span.source is module.source else _offered(near)
+                return near[:1] if near[0].span.source is module.source else _visible(near)
             if elsewhere := list(dict.fromkeys(self._defined.get(name, {}).values())):
-                return _offered(elsewhere)
+                return _visible(elsewhere)
         return [self._bundled[name]] if name in self._bundled else []
 
     def resolve(self, call: syntax.Call, module: Module | None, diagnostics: Diagnostics) -> Relation | None:
@@ -187,7 +187,7 @@ class Names:
         return did_you_mean(name, known) or general
 
 
-def _offered(namesakes: list[Relation]) -> list[Relation]:
+def _visible(namesakes: list[Relation]) -> list[Relation]:
     """The namesakes that a name resolves to: helpers only where no other relation has the name."""
     return [each for each in namesakes if not each.hidden] or namesakes
 

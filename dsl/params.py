@@ -24,7 +24,7 @@ class Params:
     ) -> None:
         self.settled: dict[str, Param] = {}
         self._diagnostics = diagnostics
-        self._settling: list[str] = []
+        self._evaluating: list[str] = []
         self._faulty: set[str] = set()
         self._defaults: dict[str, syntax.Param] = {}
         self._chosen: dict[str, syntax.Param] = {}
@@ -46,7 +46,7 @@ class Params:
             self._chosen[node.name] = node
             self._settings.pop(node.name, None)
 
-    def settle_all(self, evaluate: Evaluate) -> None:
+    def evaluate_all(self, evaluate: Evaluate) -> None:
         for name, node in self._chosen.items():
             self._value(syntax.ParamRef(node.span, name), evaluate, self._diagnostics)
 
@@ -69,15 +69,15 @@ class Params:
         if name not in self._chosen:
             faults.error("name", f"there is no param `${name}`", reference.span, self._hint(name))
             return None
-        if name in self._settling or len(self._settling) > _LONGEST_CHAIN:
-            message = f"`${name}` is defined through " + ("itself" if name in self._settling else "too many params")
+        if name in self._evaluating or len(self._evaluating) > _LONGEST_CHAIN:
+            message = f"`${name}` is defined through " + ("itself" if name in self._evaluating else "too many params")
             faults.error("name", message, reference.span)
             return None
-        self._settling.append(name)
+        self._evaluating.append(name)
         first, chosen = self._defaults[name], self._chosen[name]
         default = evaluate(first.value)
         value = default if chosen is first else evaluate(chosen.value)
-        self._settling.pop()
+        self._evaluating.pop()
         if default is None or value is None:
             self._faulty.add(name)
             return None

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from . import syntax
 from .clauses import Aggregate, Term, Var, size_of
 from .diagnostics import Diagnostics, did_you_mean
-from .lowering import Faulty, Lowering, Scope
+from .lowering import Lowering, LoweringError, Scope
 from .program import SEVERITIES, Branch, Invariant, Query, Relation, Rule
 from .safety import check_safety, warn_of_single_use
 from .source import Span
@@ -28,7 +28,7 @@ def lower_rule(node: syntax.Rule, relation: Relation | None, lowering: Lowering,
     head, computing = lowering.outputs(node.head.operands, scope)
     branches = lowering.branches(node.body, scope) if node.body else [()]
     rules = _rules(head, branches, computing, node.span, lowering, diagnostics)
-    warn_of_single_use(lowering.places, _told_apart(branches, computing), diagnostics)
+    warn_of_single_use(lowering.places, _group_keys(branches, computing), diagnostics)
     if relation:
         relation.rules += rules
 
@@ -53,7 +53,7 @@ def lower_invariant(node: syntax.Invariant, relation: Relation, lowering: Loweri
     text, advice = (_template(part, scope, lowering, faults) for part in (node.message, node.help))
     shown = tuple(dict.fromkeys(part for part in text + advice if isinstance(part, Var)))
     details = _rules(head + place + shown, branches, computing + placing, node.span, lowering, faults)
-    warn_of_single_use(lowering.places, _told_apart(branches, computing), faults)
+    warn_of_single_use(lowering.places, _group_keys(branches, computing), faults)
     relation.rules += [Rule(head, branch + computing, node.span) for branch in branches]
     query = Query(tuple(map(str, range(len(head + place + shown)))), details, node.head.span)
     return Invariant(relation, severity or "error", text, advice, len(place), shown, query)
@@ -75,18 +75,18 @@ def _rules(
 ) -> tuple[Rule, ...]:
     whole = [branch + computing for branch in branches]
     if lowering.faulty or not check_safety(head, whole, lowering.places, faults):
-        raise Faulty
+        raise LoweringError
     rules = tuple(Rule(head, branch, span) for branch in whole)
     check_size(rules, span, faults)
     return rules
 
 
-def _told_apart(branches: Iterable[Branch], computing: Branch = ()) -> set[Var]:
+def _group_keys(branches: Iterable[Branch], computing: Branch = ()) -> set[Var]:
     """The variables that have a job although they may stand only once, such as S in `sum(X for score(S, X))`."""
     found: set[Var] = set()
     for condition in {condition for branch in (*branches, computing) for condition in branch}:
         found.update(*(literal.per for literal in condition.literals if isinstance(literal, Aggregate)))
-        found.update(_told_apart(condition.denies), *(_told_apart(each.branches) for each in condition.members))
+        found.update(_group_keys(condition.denies), *(_group_keys(each.branches) for each in condition.members))
     return found
 
 

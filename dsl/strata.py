@@ -13,7 +13,7 @@ from .source import Span
 Graph = Mapping[str, Sequence[str]]
 
 
-class _Need(NamedTuple):
+class _Dependency(NamedTuple):
     """A rule's read of a relation. `whole` says how it reads all rows at once, and is empty for row by row."""
 
     relation: str
@@ -22,7 +22,7 @@ class _Need(NamedTuple):
 
 
 def stratify(relations: Mapping[str, Relation], diagnostics: Diagnostics) -> tuple[tuple[str, ...], ...]:
-    needs = {id_: list(_needs(relation)) for id_, relation in relations.items()}
+    needs = {id_: list(_dependencies(relation)) for id_, relation in relations.items()}
     graph = {id_: [need.relation for need in needs[id_]] for id_ in relations}
     strata = tuple(_strong_components(graph))
     stratum_of = {id_: stratum for stratum in strata for id_ in stratum}
@@ -73,9 +73,9 @@ def _shortest_path(graph: Graph, start: str, end: str) -> list[str]:
     return path[::-1]
 
 
-def _needs(relation: Relation) -> Iterator[_Need]:
+def _dependencies(relation: Relation) -> Iterator[_Dependency]:
     if relation.algorithm:
-        yield _Need(relation.algorithm.graph, f"{relation.algorithm.name} of", relation.span)
+        yield _Dependency(relation.algorithm.graph, f"{relation.algorithm.name} of", relation.span)
     for rule in relation.rules:
         for condition in rule.conditions:
             for atom, around in atoms_of(condition.literals):
@@ -83,4 +83,4 @@ def _needs(relation: Relation) -> Iterator[_Need]:
                     whole = f"a {around.function} over"
                 else:
                     whole = "" if around is None else "not" if condition.denies else "a set of"
-                yield _Need(atom.relation, whole, atom.span)
+                yield _Dependency(atom.relation, whole, atom.span)

@@ -15,13 +15,13 @@ _CONVERT = "`number(T)` reads a number; `text(N)` writes one"
 
 
 @dataclass(eq=False)
-class _Unknown:
+class _TypeVar:
     """A type variable, in a union-find of the places that must share a kind."""
 
     kind: Kind | None = None
-    same_as: "_Unknown | None" = None
+    same_as: "_TypeVar | None" = None
 
-    def root(self) -> "_Unknown":
+    def root(self) -> "_TypeVar":
         root = self
         while root.same_as:
             root = root.same_as
@@ -33,10 +33,10 @@ class _Unknown:
 class TypeChecker:
     def __init__(self, relations: Mapping[str, Relation], diagnostics: Diagnostics) -> None:
         self._relations, self._diagnostics = relations, diagnostics
-        self._variables: dict[Var, _Unknown] = {}
+        self._variables: dict[Var, _TypeVar] = {}
         self._columns = {
-            id_: [_Unknown("number" if column.type == "Number" else "text") for column in relation.columns]
-            or [_Unknown() for _ in range(relation.arity)]
+            id_: [_TypeVar("number" if column.type == "Number" else "text") for column in relation.columns]
+            or [_TypeVar() for _ in range(relation.arity)]
             for id_, relation in relations.items()
         }
 
@@ -51,18 +51,18 @@ class TypeChecker:
 
     def check_query(self, query: Query, place: Mapping[int, Kind] | None = None) -> None:
         """Type-checks a query. `place` gives the kinds of the columns that an invariant's `at` fills."""
-        columns = [_Unknown() for _ in query.columns]
+        columns = [_TypeVar() for _ in query.columns]
         for rule in query.rules:
             self._check_rule(rule)
             for position, kind in (place or {}).items():
                 self._expect(rule.head[position], kind, "`at`, which takes a file and a line,", rule.span)
             for term, column in zip(rule.head, columns, strict=True):
-                if clash := self._join(self._of(term), column):
+                if clash := self._unify(self._of(term), column):
                     self._clash(
                         f"{_describe(term)} is {clash[0]} in one `or` branch, and {clash[1]} in another", rule.span
                     )
 
-    def settle_columns(self) -> None:
+    def infer_columns(self) -> None:
         """Names and types the columns of the relations that no declaration describes."""
         inferred = [relation for relation in self._relations.values() if not relation.declared]
         skills = self._skill_columns(inferred)
@@ -111,7 +111,7 @@ class TypeChecker:
                 case Check():
                     self._apply(Apply(literal.function, literal.args), literal.span)
                 case Compute():
-                    self._same(literal.target, _Unknown(self._apply(literal.value, literal.span)), literal.span)
+                    self._same(literal.target, _TypeVar(self._apply(literal.value, literal.span)), literal.span)
                 case Absent() | Aggregate():
                     for branch in literal.branches:
                         self._body(branch)
@@ -119,13 +119,13 @@ class TypeChecker:
                 aggregator = AGGREGATORS[literal.function]
                 if aggregator.takes:
                     self._expect(literal.term, aggregator.takes, f"`{literal.function}`", literal.span)
-                result = _Unknown(aggregator.gives) if aggregator.gives else self._of(literal.term)
+                result = _TypeVar(aggregator.gives) if aggregator.gives else self._of(literal.term)
                 self._same(literal.target, result, literal.span)
 
     def _atom(self, atom: Atom) -> None:
         relation = self._relations[atom.relation]
         for position, (arg, column) in enumerate(zip(atom.args, self._columns[atom.relation], strict=True)):
-            if clash := self._join(self._of(arg), column):
+            if clash := self._unify(self._of(arg), column):
                 name = f"`{relation.columns[position].name}`" if relation.columns else position + 1
                 message = f"{_describe(arg)} is {clash[0]}, but column {name} of `{relation.name}` holds {clash[1]}"
                 self._clash(message, atom.span, f"`{relation.name}` is defined at {relation.span.location}")
@@ -143,33 +143,33 @@ class TypeChecker:
     def _algorithm(self, relation: Relation, name: str, graph: str) -> None:
         source, target, *_ = self._columns[graph]
         for column, kind in zip(self._columns[graph], ALGORITHM_INPUTS.get(name, ()), strict=False):
-            if kind != "node" and self._join(_Unknown(kind), column):
+            if kind != "node" and self._unify(_TypeVar(kind), column):
                 self._clash(f"`{name}` reads a node, two numbers and two texts", relation.span, "")
-        if name not in ALGORITHM_INPUTS and self._join(source, target):
+        if name not in ALGORITHM_INPUTS and self._unify(source, target):
             self._clash(f"the two columns of `{self._relations[graph].name}` have different types", relation.span, "")
         for column, kind, declared in zip(self._columns[relation.id], ALGORITHMS[name], relation.columns, strict=True):
-            if clash := self._join(source if kind == "node" else _Unknown(kind), column):
+            if clash := self._unify(source if kind == "node" else _TypeVar(kind), column):
                 self._clash(f"`{name}` gives {clash[0]} for `{declared.name}`", relation.span, "change its type")
 
     def _expect(self, term: Term, kind: Kind, user: str, span: Span) -> None:
-        if clash := self._join(self._of(term), _Unknown(kind)):
+        if clash := self._unify(self._of(term), _TypeVar(kind)):
             hint = "`concat(A, B)` joins texts; `number(T)` reads a number" if user == "`+`" else _CONVERT
             self._clash(f"{_describe(term)} is {clash[0]}, but {user} needs {clash[1]}", span, hint)
 
-    def _same(self, term: Term, other: _Unknown, span: Span) -> None:
-        if clash := self._join(self._of(term), other):
+    def _same(self, term: Term, other: _TypeVar, span: Span) -> None:
+        if clash := self._unify(self._of(term), other):
             self._clash(f"{_describe(term)} is {clash[0]}, and is compared with {clash[1]}", span)
 
     def _clash(self, message: str, span: Span, hint: str = _CONVERT) -> None:
         self._diagnostics.error("type", message, span, hint)
 
-    def _of(self, term: Term) -> _Unknown:
+    def _of(self, term: Term) -> _TypeVar:
         if isinstance(term, Var):
-            return self._variables.setdefault(term, _Unknown())
-        return _Unknown("text" if isinstance(term, str) else "number")
+            return self._variables.setdefault(term, _TypeVar())
+        return _TypeVar("text" if isinstance(term, str) else "number")
 
     @staticmethod
-    def _join(left: _Unknown, right: _Unknown) -> tuple[str, str] | None:
+    def _unify(left: _TypeVar, right: _TypeVar) -> tuple[str, str] | None:
         """Unifies two type variables or, where they clash, says what each already is."""
         left, right = left.root(), right.root()
         if left.kind and right.kind and left.kind != right.kind:

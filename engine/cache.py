@@ -90,7 +90,7 @@ class Cache:
         """The entries that are there and whole."""
         wanted, now = list(keys), time.time()
         found: dict[str, bytes] = {}
-        with self._forgiving(), closing(self._connect()) as database, database:
+        with self._ignoring_disk_errors(), closing(self._connect()) as database, database:
             stale = []
             for start in range(0, len(wanted), _KEYS_PER_STATEMENT):
                 some = wanted[start : start + _KEYS_PER_STATEMENT]
@@ -111,7 +111,7 @@ class Cache:
         keys, now = [key for key, size in sizes.items() if size <= self._max_bytes], time.time()
         if not keys:
             return
-        with self._forgiving(), closing(self._connect()) as database, database:
+        with self._ignoring_disk_errors(), closing(self._connect()) as database, database:
             database.executemany("REPLACE INTO uses VALUES (?, ?, ?)", [(key, now, sizes[key]) for key in keys])
             rows = [(key, _checksum(key, entries[key]), entries[key]) for key in keys]
             database.executemany("REPLACE INTO entries VALUES (?, ?, ?)", rows)
@@ -130,7 +130,7 @@ class Cache:
         return database
 
     @contextmanager
-    def _forgiving(self) -> Iterator[None]:
+    def _ignoring_disk_errors(self) -> Iterator[None]:
         try:
             yield
         except OSError:

@@ -36,11 +36,11 @@ def columns(header: Sequence[str], rows: Sequence[Sequence[str]], width: int | N
 
 def as_csv(table: Table) -> str:
     out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows([table.columns, *(map(_inert, row) for row in table.rows)])
+    csv.writer(out, lineterminator="\n").writerows([table.columns, *(map(_escape_formula, row) for row in table.rows)])
     return out.getvalue()
 
 
-def _inert(value: Value) -> Value:
+def _escape_formula(value: Value) -> Value:
     """Escapes a CSV cell with an apostrophe where it starts like a formula, which a spreadsheet would run."""
     if not isinstance(value, str):
         return value

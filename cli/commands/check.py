@@ -8,16 +8,16 @@ import typer
 
 from skilllog import BadInput, Library, Report, plural, render, to_data
 
-from ..options import Opening, with_opening
+from ..options import OpenOptions, with_options
 from ..output import emit, finish, tell, write
 
 commands = typer.Typer()
 
 
 @commands.command()
-@with_opening
+@with_options
 def check(
-    opening: Opening,
+    options: OpenOptions,
     fail_on: Annotated[
         Literal["error", "warning", "note", "never"],
         typer.Option(case_sensitive=False, help="The mildest severity that makes the exit status 1."),
@@ -51,8 +51,8 @@ def check(
     if fix and form not in ("text", "json"):
         raise BadInput("--fix shows a diff, so its format is text or json")
     if clients:
-        opening = replace(opening, params=[*(opening.params or ()), f"clients={','.join(clients)}"])
-    library = opening.library()
+        options = replace(options, params=[*(options.params or ()), f"clients={','.join(clients)}"])
+    library = options.library()
     if update_baseline:
         tell(f"the baseline now holds {plural(len(library.update_baseline(baseline).findings), 'finding')}")
     # A baseline that cannot be read must stop the run before any file changes.

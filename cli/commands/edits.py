@@ -8,7 +8,7 @@ import typer
 from skilllog import EDGE_TYPES, BadInput, Proposal, Refused
 from skilllog.render import entry_lines, log_lines, proposal_lines
 
-from ..options import Format, Opening, with_opening
+from ..options import Format, OpenOptions, with_options
 from ..output import emit, finish, tell
 
 commands = typer.Typer()
@@ -24,9 +24,9 @@ Trace = Annotated[str | None, typer.Option("--trace", metavar="TEXT", help="What
 
 
 @commands.command("propose-edge")
-@with_opening
+@with_options
 def propose_edge(
-    opening: Opening,
+    options: OpenOptions,
     action: Action,
     source: Source,
     type_: Type,
@@ -37,14 +37,14 @@ def propose_edge(
     form: Format = "text",
 ) -> None:
     """Try an edit without making it, and show the pair's history."""
-    library = opening.library()
+    library = options.library()
     _report(lambda: library.propose_edge(action, source, type_, target, to=to, reason=reason, task=task), form, True)
 
 
 @commands.command("edit-edge")
-@with_opening
+@with_options
 def edit_edge(
-    opening: Opening,
+    options: OpenOptions,
     action: Action,
     source: Source,
     type_: Type,
@@ -56,14 +56,14 @@ def edit_edge(
     form: Format = "text",
 ) -> None:
     """Add, remove or retype an edge, unless that breaks an invariant."""
-    edit = opening.library().edit_edge
+    edit = options.library().edit_edge
     _report(lambda: edit(action, source, type_, target, reason=reason, to=to, task=task, trace=trace), form, False)
 
 
 @commands.command()
-@with_opening
+@with_options
 def log(
-    opening: Opening,
+    options: OpenOptions,
     skill: Annotated[
         str | None, typer.Option("--skill", metavar="SKILL", help="Only entries about this skill.")
     ] = None,
@@ -72,16 +72,16 @@ def log(
     form: Format = "text",
 ) -> None:
     """List the log's entries, oldest first."""
-    entries = opening.library().log(skill, task, limit)
+    entries = options.library().log(skill, task, limit)
     emit(form, entries, log_lines(entries))
     if not entries:
         tell("no entries")
 
 
 @commands.command()
-@with_opening
+@with_options
 def rollback(
-    opening: Opening,
+    options: OpenOptions,
     reason: Reason,
     steps: Annotated[int | None, typer.Option(metavar="N", min=1, help="Undo the last edits: one by default.")] = None,
     task: Annotated[str | None, typer.Option(metavar="ID", help="Undo all of a task's edits.")] = None,
@@ -90,16 +90,16 @@ def rollback(
     form: Format = "text",
 ) -> None:
     """Undo edits with new entries, unless that breaks an invariant."""
-    library = opening.library()
+    library = options.library()
     _report(
         lambda: library.rollback(reason=reason, steps=steps, task=task, entry=entry, dry_run=dry_run), form, dry_run
     )
 
 
 @commands.command()
-@with_opening
+@with_options
 def record(
-    opening: Opening,
+    options: OpenOptions,
     skill: Annotated[str, typer.Argument(help="The skill that was used.")],
     ok: Annotated[bool, typer.Option("--ok", help="It did its job.")] = False,
     failed: Annotated[bool, typer.Option("--failed", help="It did not.")] = False,
@@ -110,7 +110,7 @@ def record(
     """Log how one use of a skill went."""
     if ok == failed:
         raise BadInput("give either --ok or --failed")
-    entry = opening.library().record(skill, ok=ok, task=task, trace=trace)
+    entry = options.library().record(skill, ok=ok, task=task, trace=trace)
     emit(form, entry, entry_lines(entry))
 
 

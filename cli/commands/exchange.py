@@ -9,7 +9,7 @@ import typer
 from skilllog import EXPORT_FORMATS, ImportResult, Refused, plural, printable
 from skilllog.render import line, proposal_lines
 
-from ..options import Format, Opening, with_opening
+from ..options import Format, OpenOptions, with_options
 from ..output import emit, finish, tell, write
 
 commands = typer.Typer()
@@ -18,9 +18,9 @@ _MOST_NOTES = 20
 
 
 @commands.command("import")
-@with_opening
+@with_options
 def import_file(
-    opening: Opening,
+    options: OpenOptions,
     files: Annotated[
         list[Path],
         typer.Argument(help="Files or folders of runs, transcripts or SkillOps skills; skillgraph.v1 files."),
@@ -28,7 +28,7 @@ def import_file(
     form: Format = "text",
 ) -> None:
     """Bring usage or another tool's edges into the log, or its skills into the first root."""
-    library = opening.library()
+    library = options.library()
     try:
         result = _joined([library.import_file(file) for file in files])
     except Refused as refusal:
@@ -44,9 +44,9 @@ def import_file(
 
 
 @commands.command()
-@with_opening
+@with_options
 def export(
-    opening: Opening,
+    options: OpenOptions,
     out: Annotated[Path | None, typer.Argument(help="The file to write: standard output by default.")] = None,
     form: Annotated[
         str | None,
@@ -60,7 +60,7 @@ def export(
 ) -> None:
     """Write the graph for another tool, or the learnt edges as rules."""
     reports_in_json = bool(out and out.suffix) and (form or "").lower() == "json"
-    text = opening.library().export(None if reports_in_json else form, out, force=force)
+    text = options.library().export(None if reports_in_json else form, out, force=force)
     if reports_in_json:
         emit("json", {"file": out}, ())
     elif out:

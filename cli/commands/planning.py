@@ -9,16 +9,16 @@ from skilllog import BadInput, Library, Plan, Request, load_plan, plan_as_mermai
 from skilllog.render import plan_lines, repair_lines
 
 from ..batch import answer_batch
-from ..options import Opening, with_opening
+from ..options import OpenOptions, with_options
 from ..output import emit, finish, tell, write
 
 commands = typer.Typer()
 
 
 @commands.command()
-@with_opening
+@with_options
 def plan(
-    opening: Opening,
+    options: OpenOptions,
     words: Annotated[list[str] | None, typer.Argument(metavar="[TASK]", help="The task, in words.")] = None,
     steps: Annotated[
         list[str] | None, typer.Option("--step", metavar="TEXT", help="A step, in words or as a skill. May repeat.")
@@ -55,7 +55,7 @@ def plan(
         raise BadInput("the request comes from the input here, so give none on the command line")
     if (repair and failed is None) or (not repair and (failed is not None or done or trace or task_id)):
         raise BadInput("--repair needs --failed, and --failed, --done, --trace and --task-id need --repair")
-    library = opening.library()
+    library = options.library()
     library.require_skills()
     if batch:
         answer_batch(lambda line: library.plan(**vars(Request.read(line))), vars(Plan(False, Request())))

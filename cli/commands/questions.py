@@ -6,16 +6,16 @@ import typer
 
 from skilllog import Library, plural, render
 
-from ..options import Format, Opening, with_opening
+from ..options import Format, OpenOptions, with_options
 from ..output import emit, show, tell, terminal_width, write
 
 commands = typer.Typer()
 
 
 @commands.command()
-@with_opening
+@with_options
 def query(
-    opening: Opening,
+    options: OpenOptions,
     query: Annotated[str, typer.Argument(help='Conditions, as in needs("report", X).')],
     count: Annotated[bool, typer.Option("--count", help="Give only the number of rows.")] = False,
     limit: Annotated[int | None, typer.Option(metavar="N", min=0, help="Give only the first rows.")] = None,
@@ -24,7 +24,7 @@ def query(
     ] = "text",
 ) -> None:
     """List the rows that answer a query."""
-    library = opening.library()
+    library = options.library()
     if count:
         write(f"{library.count(query)}\n")
         return
@@ -44,14 +44,14 @@ def query(
 
 
 @commands.command()
-@with_opening
+@with_options
 def why(
-    opening: Opening,
+    options: OpenOptions,
     fact: Annotated[str, typer.Argument(help='A fact, as in needs("report", "chart").')],
     form: Format = "text",
 ) -> None:
     """Prove a fact, or show why it does not hold."""
-    library = opening.library()
+    library = options.library()
     proof = library.why(fact)
     emit(form, proof, render.proof_lines(proof))
     if not proof.holds:
@@ -59,15 +59,15 @@ def why(
 
 
 @commands.command("show")
-@with_opening
+@with_options
 def show_skill(
-    opening: Opening,
+    options: OpenOptions,
     skill: Annotated[str, typer.Argument(help="A skill's id, name or path.")],
     body: Annotated[bool, typer.Option("--body", help="Print the text of its SKILL.md too.")] = False,
     form: Format = "text",
 ) -> None:
     """Show one skill, with its contract, edges and history."""
-    details = opening.library().show(skill)
+    details = options.library().show(skill)
     emit(form, details, render.skill_lines(details, body=body))
 
 

@@ -7,28 +7,28 @@ import typer
 
 from skilllog.render import impact_lines, rewrite_lines, rewrite_summary, selection_lines, selection_summary
 
-from ..options import Format, Opening, with_opening
+from ..options import Format, OpenOptions, with_options
 from ..output import emit, finish, tell
 
 commands = typer.Typer()
 
 
 @commands.command()
-@with_opening
+@with_options
 def impact(
-    opening: Opening,
+    options: OpenOptions,
     skill: Annotated[str, typer.Argument(help="An id, a name or a path.")],
     form: Format = "text",
 ) -> None:
     """Show what breaks or dangles if a skill goes."""
-    found = opening.library().impact(skill)
+    found = options.library().impact(skill)
     emit(form, found, impact_lines(found))
 
 
 @commands.command()
-@with_opening
+@with_options
 def select(
-    opening: Opening,
+    options: OpenOptions,
     skills: Annotated[list[str], typer.Argument(help="The skills to install. Of two that clash, the first wins.")],
     budget: Annotated[
         int | None, typer.Option(metavar="N", min=0, help="The most characters of names and descriptions.")
@@ -37,7 +37,7 @@ def select(
     form: Format = "text",
 ) -> None:
     """Choose the set to install: complete, and free of conflicts."""
-    selection = opening.library().select(skills, budget=budget, out=out)
+    selection = options.library().select(skills, budget=budget, out=out)
     emit(form, selection, selection_lines(selection))
     if form == "text":
         tell(selection_summary(selection))
@@ -45,16 +45,16 @@ def select(
 
 
 @commands.command()
-@with_opening
+@with_options
 def rename(
-    opening: Opening,
+    options: OpenOptions,
     old: Annotated[str, typer.Argument(help="An id, a name or a path.")],
     new: Annotated[str, typer.Argument(help="The new name.")],
     write: Annotated[bool, typer.Option("--write", help="Change the files. Without it, show the diff.")] = False,
     form: Format = "text",
 ) -> None:
     """Rename a skill, with its folder and every reference to it."""
-    rewrite = opening.library().rename(old, new, write=write)
+    rewrite = options.library().rename(old, new, write=write)
     emit(form, rewrite, rewrite_lines(rewrite))
     if form == "text":
         tell(rewrite_summary(rewrite))

@@ -8,7 +8,7 @@ import typer
 
 from skilllog import ENGINES, BadInput, Library, Table, plural, printable, render
 
-from ..options import EngineName, Format, MemoryLimit, Opening, Params, TimeLimit, with_opening
+from ..options import EngineName, Format, MemoryLimit, OpenOptions, Params, TimeLimit, with_options
 from ..output import PROGRESS, emit, finish, tell, terminal_width, write
 
 commands = typer.Typer()
@@ -30,7 +30,9 @@ def run(
     form: Format = "text",
 ) -> None:
     """Answer the queries of a rule file, with no library."""
-    given = Opening(params=params, engine=engine, time_limit=time_limit, memory_limit=memory_limit).after(context.obj)
+    given = OpenOptions(params=params, engine=engine, time_limit=time_limit, memory_limit=memory_limit).after(
+        context.obj
+    )
     PROGRESS.update("Running", 0, None)
     result = Library.run(file, params=given.settings, engine=given.engine or "auto", limits=given.limits)
     for warning in result.warnings:
@@ -44,11 +46,11 @@ def run(
 
 
 @commands.command()
-@with_opening
-def test(opening: Opening, files: RuleFiles = None, bundled: Bundled = False, form: Format = "text") -> None:
+@with_options
+def test(options: OpenOptions, files: RuleFiles = None, bundled: Bundled = False, form: Format = "text") -> None:
     """Run the tests in rule files, on every back end."""
-    engines = [opening.engine] if opening.engine else [each for each in ENGINES if each != "auto"]
-    results = opening.library(*files or ()).test(only=files or (), bundled=bundled or None, engines=engines)
+    engines = [options.engine] if options.engine else [each for each in ENGINES if each != "auto"]
+    results = options.library(*files or ()).test(only=files or (), bundled=bundled or None, engines=engines)
     failed = sum(not result.passed for result in results)
     emit(form, results, render.test_lines(results))
     tell(f"{plural(len(results), 'test')}, {failed:,} failed")
@@ -77,29 +79,29 @@ def fmt(
 
 
 @commands.command("compile")
-@with_opening
+@with_options
 def lower(
-    opening: Opening,
+    options: OpenOptions,
     files: RuleFiles = None,
     to: Annotated[Literal["datalog", "sql"], typer.Option(case_sensitive=False, help="What to lower to.")] = "datalog",
     bundled: Bundled = False,
     form: Format = "text",
 ) -> None:
     """Print rules as the Datalog or the SQL that they become."""
-    text = opening.library(*files or ()).compile(to, bundled=bundled or None)
+    text = options.library(*files or ()).compile(to, bundled=bundled or None)
     emit(form, {"language": to, "text": text}, render.paragraph(text))
 
 
 @commands.command()
-@with_opening
+@with_options
 def rules(
-    opening: Opening,
+    options: OpenOptions,
     name: Annotated[str | None, typer.Argument(help="Show this one alone, with its rules.")] = None,
     every: Annotated[bool, typer.Option("--all", help="List the packs' helpers too. JSON always has them.")] = False,
     form: Format = "text",
 ) -> None:
     """List the relations, invariants, actions and params."""
-    found = opening.library().rules(name)
+    found = options.library().rules(name)
     shown = [each for each in found if every or not each.hidden]
     emit(
         form,
@@ -111,14 +113,14 @@ def rules(
 
 
 @commands.command()
-@with_opening
+@with_options
 def init(
-    opening: Opening,
+    options: OpenOptions,
     folder: Annotated[Path | None, typer.Argument(help="Where to write: the first root by default.")] = None,
     form: Format = "text",
 ) -> None:
     """Write a starter skilllog.toml and rule file."""
-    written = Library.init(folder or next(iter(opening.roots or ()), "."))
+    written = Library.init(folder or next(iter(options.roots or ()), "."))
     emit(form, written, (render.line(path.as_posix()) for path in written))
     tell("Edit the rule, then run `skilllog test` and `skilllog check`.")
 

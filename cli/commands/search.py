@@ -9,7 +9,7 @@ from skilllog.render import search_lines, suggestion_lines
 
 from ..batch import answer_batch
 from ..endpoint import LlmModel, LlmUrl, endpoint_of
-from ..options import Format, Opening, with_opening
+from ..options import Format, OpenOptions, with_options
 from ..output import emit, tell, terminal_width
 
 commands = typer.Typer()
@@ -18,9 +18,9 @@ _NOTHING = SearchResult([], [], [], [], [], {}, None)
 
 
 @commands.command()
-@with_opening
+@with_options
 def search(
-    opening: Opening,
+    options: OpenOptions,
     text: Annotated[list[str] | None, typer.Argument(help="The task, in words.")] = None,
     k: Annotated[int, typer.Option("-k", metavar="N", min=1, help="How many matches.")] = 5,
     depth: Annotated[int, typer.Option(metavar="N", min=0, help="How many edges away a neighbour may be.")] = 2,
@@ -30,7 +30,7 @@ def search(
     """Find the skills for a task, with their neighbours and conflicts."""
     if batch == bool(text):
         raise BadInput("give either the text to search for or --batch")
-    library = opening.library()
+    library = options.library()
     if batch:
         library.require_skills()
         answer_batch(lambda request: _answer(library, request, k, depth), vars(_NOTHING))
@@ -42,9 +42,9 @@ def search(
 
 
 @commands.command()
-@with_opening
+@with_options
 def suggest(
-    opening: Opening,
+    options: OpenOptions,
     skills: Annotated[list[str] | None, typer.Argument(help="Keep only the pairs that touch these skills.")] = None,
     apply: Annotated[bool, typer.Option("--apply", help="Log the typed edges that pass, as one task.")] = False,
     task: Annotated[str | None, typer.Option(metavar="ID", help="The name of that task.")] = None,
@@ -57,7 +57,7 @@ def suggest(
     endpoint = endpoint_of(llm_url, llm_model)
     if apply and not endpoint:
         raise BadInput("--apply needs --llm-url and --llm-model, since only a language model gives a pair its type")
-    library = opening.library()
+    library = options.library()
     found = library.suggest(skills or None, endpoint=endpoint, workers=workers)
     applied = library.apply_suggestions(found, task=task) if apply else None
     emit(form, found, suggestion_lines(found, terminal_width()))

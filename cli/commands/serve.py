@@ -8,7 +8,7 @@ import typer
 from skilllog import BadInput, Library, plural
 from skilllog.render import line
 
-from ..options import Format, Opening, with_opening
+from ..options import Format, OpenOptions, with_options
 from ..output import PROGRESS, emit, tell
 
 commands = typer.Typer()
@@ -17,9 +17,9 @@ _HOST, _PORT = "127.0.0.1", 8765
 
 
 @commands.command()
-@with_opening
+@with_options
 def serve(
-    opening: Opening,
+    options: OpenOptions,
     read_only: Annotated[bool, typer.Option("--read-only", help="Offer no tool that writes to the log.")] = False,
     http: Annotated[bool, typer.Option("--http", help="Serve many agents over HTTP, at /mcp.")] = False,
     host: Annotated[
@@ -37,24 +37,24 @@ def serve(
     """Serve the library to agents by MCP, over standard input and output or HTTP."""
     from ..server import Tokens, authority_of, build_server, listen, serve_http
 
-    read_only = read_only or opening.at is not None
+    read_only = read_only or options.at is not None
     if not http:
         if any(option is not None for option in (host, port, tokens, origins or None)):
             raise BadInput("--host, --port, --tokens and --allow-origin need --http")
-        build_server(_followed(opening), read_only=read_only).run()
+        build_server(_watched_library(options), read_only=read_only).run()
         return
     known = Tokens(tokens)
     listener = listen(_HOST if host is None else host, _PORT if port is None else port, known)
-    server, url = build_server(_followed(opening), read_only=read_only), f"http://{authority_of(listener)}/mcp"
+    server, url = build_server(_watched_library(options), read_only=read_only), f"http://{authority_of(listener)}/mcp"
     emit(form, {"url": url}, [line(f"serving {url}")])
     serve_http(server, listener, known, origins or ())
 
 
 @commands.command()
-@with_opening
-def sync(opening: Opening, form: Format = "text") -> None:
+@with_options
+def sync(options: OpenOptions, form: Format = "text") -> None:
     """Make these skills and rules the ones that a PostgreSQL store takes edits from."""
-    library = opening.library()
+    library = options.library()
     library.sync()
     emit(
         form,
@@ -64,19 +64,19 @@ def sync(opening: Opening, form: Format = "text") -> None:
 
 
 @commands.command("copy-log")
-@with_opening
+@with_options
 def copy_log(
-    opening: Opening,
+    options: OpenOptions,
     to: Annotated[str, typer.Argument(help="A file, or a postgresql:// URL.")],
     form: Format = "text",
 ) -> None:
     """Copy the whole log to another store."""
-    copied = opening.library().copy_log(to)
+    copied = options.library().copy_log(to)
     emit(form, {"copied": copied}, [line(f"entries copied: {copied:,}")])
 
 
-def _followed(opening: Opening) -> Library:
-    library = opening.library()
+def _watched_library(options: OpenOptions) -> Library:
+    library = options.library()
     try:
         library.follow_files()
     except BadInput as fault:

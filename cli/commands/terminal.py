@@ -6,21 +6,21 @@ import typer
 
 from skilllog import BadInput
 
-from ..options import Format, Opening, with_opening
+from ..options import Format, OpenOptions, with_options
 
 commands = typer.Typer()
 
 
-def start_repl(opening: Opening, form: str) -> None:
+def start_repl(options: OpenOptions, form: str) -> None:
     from skilllog.tui.repl import run_repl
     from skilllog.tui.work import report_progress
 
-    raise typer.Exit(run_repl(opening.library(progress=report_progress), form))
+    raise typer.Exit(run_repl(options.library(progress=report_progress), form))
 
 
 @commands.command()
-@with_opening
-def tui(opening: Opening, form: Format = "text") -> None:
+@with_options
+def tui(options: OpenOptions, form: Format = "text") -> None:
     """Explore the graph, ask questions and write rules in the terminal app."""
     if form != "text" or not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise BadInput("`tui` draws on a terminal; for a pipe or JSON, give statements to `skilllog` alone")
@@ -28,7 +28,7 @@ def tui(opening: Opening, form: Format = "text") -> None:
     from skilllog.tui.work import report_progress
 
     # Warnings would need the rules compiled before the first frame, so the app shows them itself.
-    app = SkilllogApp(opening.library(warn=False, progress=report_progress))
+    app = SkilllogApp(options.library(warn=False, progress=report_progress))
     if problem := app.run():
         raise BadInput(problem.removeprefix("error: "))
     raise typer.Exit(app.return_code or 0)

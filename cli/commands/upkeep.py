@@ -10,16 +10,16 @@ from skilllog import Refused, to_data
 from skilllog.render import draft_lines, health_lines, maintenance_lines, proposal_lines, skill_health_lines
 
 from ..endpoint import LlmModel, LlmUrl, endpoint_of
-from ..options import Format, Opening, with_opening
+from ..options import Format, OpenOptions, with_options
 from ..output import emit, finish, tell
 
 commands = typer.Typer()
 
 
 @commands.command()
-@with_opening
+@with_options
 def health(
-    opening: Opening,
+    options: OpenOptions,
     skill: Annotated[str | None, typer.Argument(help="One skill, with the way by which risk reached it.")] = None,
     limit: Annotated[
         int, typer.Option("-n", "--limit", metavar="N", min=0, help="How many skills the text lists.")
@@ -28,7 +28,7 @@ def health(
     form: Format = "text",
 ) -> None:
     """Score the library and its skills, the riskiest first."""
-    library = opening.library()
+    library = options.library()
     only = None if skill is None else library.skill(skill).id
     result = library.health(record=record)
     if only is None:
@@ -39,9 +39,9 @@ def health(
 
 
 @commands.command()
-@with_opening
+@with_options
 def maintain(
-    opening: Opening,
+    options: OpenOptions,
     apply: Annotated[bool, typer.Option("--apply", help="Log the actions, as one task.")] = False,
     out: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Write the maintained library to this new folder.")
@@ -56,7 +56,7 @@ def maintain(
     form: Format = "text",
 ) -> None:
     """Propose merges, repairs, retirements, validators and adapters. The skills' files are never changed."""
-    library, endpoint = opening.library(), endpoint_of(llm_url, llm_model)
+    library, endpoint = options.library(), endpoint_of(llm_url, llm_model)
     try:
         result = library.maintain(
             apply=apply, out=out, if_dropped=if_dropped, endpoint=endpoint, most_questions=most_questions
@@ -69,9 +69,9 @@ def maintain(
 
 
 @commands.command()
-@with_opening
+@with_options
 def draft(
-    opening: Opening,
+    options: OpenOptions,
     skill: Annotated[str, typer.Argument(help="The skill that lacks a contract, or part of one.")],
     apply: Annotated[bool, typer.Option("--apply", help="Log the draft, so that it counts.")] = False,
     write: Annotated[bool, typer.Option("--write", help="Write it to the skill's contract.yaml.")] = False,
@@ -81,7 +81,7 @@ def draft(
 ) -> None:
     """Have a language model draft a skill's contract. With no model, give the draft that the log holds."""
     try:
-        result = opening.library().draft(skill, endpoint=endpoint_of(llm_url, llm_model), apply=apply, write=write)
+        result = options.library().draft(skill, endpoint=endpoint_of(llm_url, llm_model), apply=apply, write=write)
     except Refused as refusal:
         _report(refusal, form)
     emit(form, result, draft_lines(result))

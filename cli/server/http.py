@@ -49,7 +49,7 @@ def serve_http(server: MCPServer[Any], listener: socket.socket, tokens: Tokens, 
     routes = server.streamable_http_app(
         stateless_http=True, json_response=True, max_request_body_size=MOST_REQUEST_BYTES, transport_security=security
     )
-    app = _naming_the_limit(_guarded(routes, tokens) if tokens else routes)
+    app = _with_limit_message(_authenticated(routes, tokens) if tokens else routes)
     if origins:  # outermost, since a browser asks for leave without the token
         app = CORSMiddleware(app, allow_origins=origins, allow_methods=["POST"], allow_headers=["*"])
     uvicorn.Server(uvicorn.Config(app, interface="asgi3", log_level="warning", ws="none", proxy_headers=False)).run(
@@ -57,12 +57,12 @@ def serve_http(server: MCPServer[Any], listener: socket.socket, tokens: Tokens, 
     )
 
 
-def _guarded(routes: ASGIApp, tokens: Tokens) -> ASGIApp:
+def _authenticated(routes: ASGIApp, tokens: Tokens) -> ASGIApp:
     guarded = AuthenticationMiddleware(RequireAuthMiddleware(routes, []), BearerAuthBackend(tokens))
     return lambda scope, receive, send: (routes if scope["type"] == "lifespan" else guarded)(scope, receive, send)
 
 
-def _naming_the_limit(app: ASGIApp) -> ASGIApp:
+def _with_limit_message(app: ASGIApp) -> ASGIApp:
     """Wraps the app so that its refusal of a large request states the limit, which the SDK's own does not."""
 
     async def named(scope: Scope, receive: Receive, send: Send) -> None:

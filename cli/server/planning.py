@@ -62,12 +62,12 @@ def repair_plan(
 def _brief(plan: Plan) -> Answer:
     """A plan as data without its empty parts, since an answer fills the agent's context."""
     data = to_data(plan)
-    data["steps"] = [_filled(step, "after", "assumed") for step in data["steps"]]
-    data["request"] = _filled(data["request"])
-    return _filled(data, "ok", "steps", "types_checked")
+    data["steps"] = [_without_empty(step, "after", "assumed") for step in data["steps"]]
+    data["request"] = _without_empty(data["request"])
+    return _without_empty(data, "ok", "steps", "types_checked")
 
 
-def _filled(data: Answer, *kept: str) -> Answer:
+def _without_empty(data: Answer, *kept: str) -> Answer:
     return {key: value for key, value in data.items() if value or key in kept}
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from skilllog.dsl import Row, Value, as_text
 
-from .spread import spread, way_of_spread
+from .spread import spread, spread_path
 
 # A shortest cycle for every edge of a component takes edges x edges steps; past this a cycle is only sketched.
 _LARGEST_TRACED_COMPONENT = 5_000
@@ -96,21 +96,21 @@ def _pagerank(network: Network) -> Iterator[Row]:
     return ((node, round(score, 10)) for node, score in zip(network.nodes, network.graph.pagerank(), strict=True))
 
 
-def _touching(network: Network, node: Value) -> list[Row]:
+def _edge_at(network: Network, node: Value) -> list[Row]:
     return [next(edge for edge in network.edges if node in edge)]
 
 
-def _there_and_back(network: Network, row: Row) -> list[Row]:
+def _round_trip_edges(network: Network, row: Row) -> list[Row]:
     node, leader = row
-    return [*pairwise(network.path(node, leader)), *pairwise(network.path(leader, node))] or _touching(network, node)
+    return [*pairwise(network.path(node, leader)), *pairwise(network.path(leader, node))] or _edge_at(network, node)
 
 
-def _either_way(network: Network, row: Row) -> list[Row]:
+def _undirected_path_edges(network: Network, row: Row) -> list[Row]:
     steps = pairwise(network.path(row[0], row[1], "all"))
-    return [(a, b) if network.has_edge(a, b) else (b, a) for a, b in steps] or _touching(network, row[0])
+    return [(a, b) if network.has_edge(a, b) else (b, a) for a, b in steps] or _edge_at(network, row[0])
 
 
-def _longest_way_down(network: Network, row: Row) -> list[Row]:
+def _longest_path_edges(network: Network, row: Row) -> list[Row]:
     height, leader = _layers(network), network.leaders("strong")
     down = {leader[a]: (a, b) for a, b in network.edges if height[b] == height[a] - 1}
     way, node = [], row[0]
@@ -118,7 +118,7 @@ def _longest_way_down(network: Network, row: Row) -> list[Row]:
         exit_, below = down[leader[node]]
         way += [*pairwise(network.path(node, exit_)), (exit_, below)]
         node = below
-    return list(way) or _touching(network, node)
+    return list(way) or _edge_at(network, node)
 
 
 class Algorithm(NamedTuple):
@@ -127,13 +127,13 @@ class Algorithm(NamedTuple):
 
 
 IMPLEMENTATIONS = {
-    "strong_components": Algorithm(lambda network: network.leaders("strong").items(), _there_and_back),
-    "weak_components": Algorithm(lambda network: network.leaders("weak").items(), _either_way),
+    "strong_components": Algorithm(lambda network: network.leaders("strong").items(), _round_trip_edges),
+    "weak_components": Algorithm(lambda network: network.leaders("weak").items(), _undirected_path_edges),
     "cycles": Algorithm(_cycles, lambda network, row: list(pairwise([row[0], *network.path(row[1], row[0])]))),
-    "layers": Algorithm(lambda network: _layers(network).items(), _longest_way_down),
+    "layers": Algorithm(lambda network: _layers(network).items(), _longest_path_edges),
     "pagerank": Algorithm(
         _pagerank,
-        lambda network, row: [edge for edge in network.edges if edge[1] == row[0]] or _touching(network, row[0]),
+        lambda network, row: [edge for edge in network.edges if edge[1] == row[0]] or _edge_at(network, row[0]),
     ),
-    "spread": Algorithm(lambda network: spread(network.edges), lambda network, row: way_of_spread(network.edges, row)),
+    "spread": Algorithm(lambda network: spread(network.edges), lambda network, row: spread_path(network.edges, row)),
 }

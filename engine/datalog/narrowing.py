@@ -37,7 +37,7 @@ def narrowing_for(relation: Relation, atom: Atom, may_turn: bool) -> tuple[Patte
     """The constants that can be pushed into the relation, and the clauses that they are to be pushed into."""
     best = relation.best.column if relation.best else None
     asked = tuple(None if isinstance(arg, Var) or i == best else arg for i, arg in enumerate(atom.args))
-    choices = [relation.clauses, *(_turned_closures(relation) if may_turn else ())]
+    choices = [relation.clauses, *(_linear_closures(relation) if may_turn else ())]
     for clauses in choices:
         # Recursion keeps a constant only in a column that it hands on unchanged.
         steps = [(clause.head, own.args) for clause in clauses for own in _atoms(clause, relation.id)]
@@ -89,7 +89,7 @@ def _atoms(clause: Clause, relation: str) -> list[Atom]:
     return [literal for literal in clause.body if isinstance(literal, Atom) and literal.relation == relation]
 
 
-def _turned_closures(relation: Relation) -> list[tuple[Clause, Clause]]:
+def _linear_closures(relation: Relation) -> list[tuple[Clause, Clause]]:
     """A plain transitive closure rewritten to grow from each end, however its author wrote it."""
     if relation.facts or relation.best or relation.kind == "input":
         return []

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _TOLERANCE = 1e-12
 _DIGITS = 10
 _MOST_DOUBLINGS = 60
-_LONGEST_WAY = 5
+_LONGEST_PATH = 5
 
 
 def spread(rows: Sequence[Row]) -> Iterator[Row]:
@@ -49,12 +49,12 @@ def spread(rows: Sequence[Row]) -> Iterator[Row]:
         yield nodes[node], round(float(values[node]), _DIGITS) + 0.0, nodes[parents[node]]
 
 
-def way_of_spread(rows: Sequence[Row], result: Row) -> list[Row]:
+def spread_path(rows: Sequence[Row], result: Row) -> list[Row]:
     """The rows along the first steps by which a value came, from the node upstream."""
     parent_of = {node: parent for node, _, parent in spread(rows)}
     way: list[Row] = []
     node = result[0]
-    for _ in range(_LONGEST_WAY):
+    for _ in range(_LONGEST_PATH):
         if (parent := parent_of.pop(node, None)) is None:
             break
         given = {row[4]: row for row in rows if row[0] == parent and row[3] == "gives"}

@@ -8,7 +8,7 @@ from .inputs import (
     Origin as Origin,
     ParamInput as ParamInput,
     PerSkill as PerSkill,
-    Stated as Stated,
+    SourcedRows as SourcedRows,
 )
 from .log_facts import LOG_RELATIONS as LOG_RELATIONS, Fact as Fact, facts_about as facts_about, origin_of as origin_of
 from .run_facts import RUN_INPUTS as RUN_INPUTS

@@ -9,12 +9,12 @@ from zlib import crc32
 
 from ..graph import SkillGraph
 from ..repository import Skill, bundled_files, content_of, distinguishing_words, find_alike, version_of
-from .inputs import Stated
+from .inputs import SourcedRows
 
-_RUN = 3
-# Every pair of a small family is compared. In a large one each skill meets only a few others, so that the work stays
-# linear; repeated merging then shrinks the family until it is small.
-_SMALL_FAMILY = 24
+_SHINGLE_WORDS = 3
+# Every pair of a small cluster is compared. In a large one each skill meets only a few others, so that the work stays
+# linear; repeated merging then shrinks the cluster until it is small.
+_SMALL_CLUSTER = 24
 _NEIGHBOURS = 3
 _TYPICAL = 4
 _WORD = re.compile(r"\w+")
@@ -26,24 +26,24 @@ class CloneDetector:
         self._graph = graph
         self._pairs: list[tuple[Skill, Skill, float]] = []
         self._agreement: dict[str, float] = {}
-        for family in _families(list(graph.skills.values()), floor):
-            self._compare(family)
+        for cluster in _clusters(list(graph.skills.values()), floor):
+            self._compare(cluster)
 
-    def resemblances(self) -> Stated:
+    def resemblances(self) -> SourcedRows:
         for first, second, likeness in self._pairs:
             for skill, other in ((first, second), (second, first)):
                 own = _words(skill) - _words(other)
                 telling = set(distinguishing_words(skill, other)) if own else ()
                 yield (skill.id, other.id, likeness, float(len(own)), float(len(telling))), self._graph.location(skill)
 
-    def traits(self) -> Stated:
+    def traits(self) -> SourcedRows:
         for skill_id, agreement in self._agreement.items():
             skill = self._graph.skills[skill_id]
             client = _CLIENT_FOLDER.match(skill.path)
             home = skill.plugin or (client[0] if client else "")
             yield (skill_id, agreement, float(len(skill.body.split())), home), self._graph.location(skill)
 
-    def files_lacking(self) -> Stated:
+    def files_lacking(self) -> SourcedRows:
         graph = self._graph
         folders = {(skill.root, skill.path) for skill in graph.filed.values()}
 
@@ -58,40 +58,40 @@ class CloneDetector:
                 if lacking := files(skill.id) - files(other.id):
                     yield (skill.id, other.id, min(lacking)[0]), graph.location(skill)
 
-    def _compare(self, family: list[Skill]) -> None:
+    def _compare(self, cluster: list[Skill]) -> None:
         # Neighbours are as alike as can be, and otherwise in an order that has nothing to do with their rank.
-        family.sort(key=lambda s: (sorted(_words(s)), version_of(s), crc32(s.id.encode(errors="replace"))))
-        by_body = {body: _runs(body) for body in {skill.body for skill in family}}
-        runs = [by_body[skill.body] for skill in family]
+        cluster.sort(key=lambda s: (sorted(_words(s)), version_of(s), crc32(s.id.encode(errors="replace"))))
+        by_body = {body: _shingles(body) for body in {skill.body for skill in cluster}}
+        runs = [by_body[skill.body] for skill in cluster]
         counts = Counter(run for each in runs for run in each)
-        common = frozenset(run for run, count in counts.items() if 2 * count >= len(family))
-        agreements = [_likeness(each, common) for each in runs]
-        self._agreement |= {skill.id: agreement for skill, agreement in zip(family, agreements, strict=True)}
-        pairs = sorted({(min(pair), max(pair)) for pair in _pairs(family, agreements) if pair[0] != pair[1]})
-        self._pairs += [(family[a], family[b], _likeness(runs[a], runs[b])) for a, b in pairs]
+        common = frozenset(run for run, count in counts.items() if 2 * count >= len(cluster))
+        agreements = [_jaccard(each, common) for each in runs]
+        self._agreement |= {skill.id: agreement for skill, agreement in zip(cluster, agreements, strict=True)}
+        pairs = sorted({(min(pair), max(pair)) for pair in _pairs(cluster, agreements) if pair[0] != pair[1]})
+        self._pairs += [(cluster[a], cluster[b], _jaccard(runs[a], runs[b])) for a, b in pairs]
 
 
-def _pairs(family: list[Skill], agreements: list[float]) -> Iterator[tuple[int, int]]:
-    """The positions to compare in a sorted family: neighbours and, where many share a description, typical ones."""
+def _pairs(cluster: list[Skill], agreements: list[float]) -> Iterator[tuple[int, int]]:
+    """The positions to compare in a sorted cluster: neighbours and, where many share a description, typical ones."""
 
     def oddness(place: int) -> tuple[float, int]:
-        contract = family[place].contract
+        contract = cluster[place].contract
         return -agreements[place], len(contract.requires or ()) if contract else 0
 
-    reach = len(family) if len(family) <= _SMALL_FAMILY else _NEIGHBOURS
-    yield from ((a, b) for a in range(len(family)) for b in range(a + 1, min(a + reach + 1, len(family))))
-    for _, group in groupby(range(len(family)), lambda place: _words(family[place])):
+    reach = len(cluster) if len(cluster) <= _SMALL_CLUSTER else _NEIGHBOURS
+    yield from ((a, b) for a in range(len(cluster)) for b in range(a + 1, min(a + reach + 1, len(cluster))))
+    for _, group in groupby(range(len(cluster)), lambda place: _words(cluster[place])):
         typical = places = list(group)
-        if len(places) > _SMALL_FAMILY:
-            typical = sorted({version_of(family[place]): place for place in places}.values(), key=oddness)[:_TYPICAL]
+        if len(places) > _SMALL_CLUSTER:
+            typical = sorted({version_of(cluster[place]): place for place in places}.values(), key=oddness)[:_TYPICAL]
         yield from product(places, typical)
 
 
-def _families(skills: list[Skill], floor: float) -> Iterator[list[Skill]]:
+def _clusters(skills: list[Skill], floor: float) -> Iterator[list[Skill]]:
     """Groups joined by like bodies, or by the same steps in their contracts."""
     import igraph
 
-    alike = find_alike([skill.body for skill in skills], run=_RUN, least=floor)
+    alike = find_alike([skill.body for skill in skills], run=_SHINGLE_WORDS, least=floor)
     links = [(later, earlier) for later, earlier, _ in alike]
     first_with: dict[object, int] = {}
     for number, skill in enumerate(skills):
@@ -101,13 +101,13 @@ def _families(skills: list[Skill], floor: float) -> Iterator[list[Skill]]:
     return ([skills[number] for number in group] for group in groups if len(group) > 1)
 
 
-def _runs(body: str) -> frozenset[int]:
+def _shingles(body: str) -> frozenset[int]:
     words = body.lower().split()
-    runs = zip(*(words[step:] for step in range(min(_RUN, len(words)))), strict=False)
+    runs = zip(*(words[step:] for step in range(min(_SHINGLE_WORDS, len(words)))), strict=False)
     return frozenset(map(hash, runs))
 
 
-def _likeness(first: frozenset[int], second: frozenset[int]) -> float:
+def _jaccard(first: frozenset[int], second: frozenset[int]) -> float:
     shared = len(first) if first is second else len(first & second)
     return round(shared / (len(first) + len(second) - shared), 4) if shared else 0.0
 

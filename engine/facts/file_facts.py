@@ -7,7 +7,7 @@ from skilllog.dsl import Location, Row
 
 from ..graph import SkillGraph
 from ..repository import Contract, Entry, Skill, Slot
-from .inputs import BulkInput, Input, PerSkill, Stated
+from .inputs import BulkInput, Input, PerSkill, SourcedRows
 from .text_facts import text_inputs
 
 Lines = Iterable[tuple[Row, int]]
@@ -18,7 +18,7 @@ def file_inputs(graph: SkillGraph) -> dict[str, Input]:
         for edge, candidates in graph.unresolved.get(skill.id, ()):
             yield (edge.type, edge.written, float(edge.line), float(len(candidates))), edge.line
 
-    def problems() -> Stated:
+    def problems() -> SourcedRows:
         for problem in graph.problems:
             file = graph.file_fact(problem.root, problem.file)
             yield (problem.kind, file, float(problem.line), problem.message), Location(file, problem.line)

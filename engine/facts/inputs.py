@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..graph import SkillGraph
 
 Origin = Location | str
-Stated = Iterable[tuple[Row, Origin]]
+SourcedRows = Iterable[tuple[Row, Origin]]
 
 
 class Input(Protocol):
@@ -34,7 +34,7 @@ Inputs = Mapping[str, Input]
 class BulkInput:
     """An input whose rows are computed all at once, and cached."""
 
-    def __init__(self, stated: Callable[[], Stated]) -> None:
+    def __init__(self, stated: Callable[[], SourcedRows]) -> None:
         self._stated = stated
 
     @cached_property
@@ -62,7 +62,7 @@ class BulkInput:
 class ParamInput(BulkInput):
     """Rows that depend on a numeric param, so only `given(value)` has any. Programs that agree on it share them."""
 
-    def __init__(self, param: str, stated: Callable[[float], Stated]) -> None:
+    def __init__(self, param: str, stated: Callable[[float], SourcedRows]) -> None:
         super().__init__(tuple)
         self.param, self.given = param, cache(lambda value: BulkInput(partial(stated, value)))
 

@@ -5,25 +5,25 @@ from datetime import UTC, datetime
 
 from ..graph import SkillGraph
 from ..log import History
-from .inputs import Stated
+from .inputs import SourcedRows
 from .log_facts import origin_of
 
 _SECONDS_A_DAY = 86_400
 
 
-def _run_details(history: History, graph: SkillGraph) -> Stated:
+def _run_details(history: History, graph: SkillGraph) -> SourcedRows:
     for entry in history.entries:
         if entry.action == "run" and history.stands(entry) and (day := _day(entry.time)) is not None:
             yield (float(entry.number), entry.details.get("version") or "", day), origin_of(entry)
 
 
-def _kept_versions(history: History, graph: SkillGraph) -> Stated:
+def _kept_versions(history: History, graph: SkillGraph) -> SourcedRows:
     for entry in history.entries:
         if entry.action == "run" and (version := entry.details.get("version")) in history.kept:
             yield (history.before_merges(entry)[0], version), origin_of(history.kept[version])
 
 
-def _readings(history: History, graph: SkillGraph) -> Stated:
+def _readings(history: History, graph: SkillGraph) -> SourcedRows:
     """The health readings. One that ends a round of maintenance is dropped when that round is rolled back."""
     tasks = {entry.task for entry in history.entries if entry.is_amendment and history.stands(entry)}
     for entry in history.entries:
@@ -32,7 +32,7 @@ def _readings(history: History, graph: SkillGraph) -> Stated:
             yield (float(entry.number), float(entry.details["health"]), kind), origin_of(entry)
 
 
-def _amendments(history: History, graph: SkillGraph) -> Stated:
+def _amendments(history: History, graph: SkillGraph) -> SourcedRows:
     return (((id_, entry.action, float(entry.number)), origin_of(entry)) for id_, entry in graph.amended.in_effect)
 
 
@@ -45,7 +45,7 @@ def _day(time: str) -> float | None:
 
 
 # Each input, with the one whose changes make it stale.
-RUN_INPUTS: dict[str, tuple[Callable[[History, SkillGraph], Stated], str]] = {
+RUN_INPUTS: dict[str, tuple[Callable[[History, SkillGraph], SourcedRows], str]] = {
     "run_detail": (_run_details, "run"),
     "kept_version": (_kept_versions, "run"),
     "health_reading": (_readings, "log_entry"),

@@ -17,7 +17,7 @@ from ..repository import (
     find_overlaps,
     placement_of,
 )
-from .inputs import BulkInput, Input, ParamInput, PerSkill, Stated
+from .inputs import BulkInput, Input, ParamInput, PerSkill, SourcedRows
 
 Lines = Iterable[tuple[Row, int]]
 _Pair = tuple[Skill, Skill, float]
@@ -26,7 +26,7 @@ _MOST_WORDS_SHOWN = 12
 _FLOOR = "likeness_floor"
 
 
-class _Scanned(PerSkill):
+class _PerBody(PerSkill):
     """Rows from the bodies. Where all are asked for, all bodies are scanned together."""
 
     def __init__(self, graph: SkillGraph, stated: Callable[[Skill], Lines], *, whole: bool = True) -> None:
@@ -72,12 +72,12 @@ def text_inputs(graph: SkillGraph) -> dict[str, Input]:
         return [(skills[a], skills[b], share) for a, b, share in find_alike([s.body for s in skills], least=floor)]
 
     return {
-        "mentions": _Scanned(graph, lambda skill: [((target,), line) for target, line in mentions(skill)], whole=False),
-        "mention_line": _Scanned(graph, lambda skill: [((to, float(n)), n) for to, n in mentions(skill)], whole=False),
-        "unresolved_name": _Scanned(graph, names),
-        "unresolved_path": _Scanned(graph, paths),
-        "cue": _Scanned(graph, cues),
-        "guess": _Scanned(graph, guesses),
+        "mentions": _PerBody(graph, lambda skill: [((target,), line) for target, line in mentions(skill)], whole=False),
+        "mention_line": _PerBody(graph, lambda skill: [((to, float(n)), n) for to, n in mentions(skill)], whole=False),
+        "unresolved_name": _PerBody(graph, names),
+        "unresolved_path": _PerBody(graph, paths),
+        "cue": _PerBody(graph, cues),
+        "guess": _PerBody(graph, guesses),
         "alike_body": ParamInput(_FLOOR, lambda floor: _alike_bodies(graph, copies(floor))),
         "alike_description": ParamInput(_FLOOR, lambda floor: _alike_descriptions(graph, overlaps(floor))),
         "telling_word": ParamInput(_FLOOR, lambda at: _distinguishing_words(graph, [*copies(at), *overlaps(at)])),
@@ -85,19 +85,19 @@ def text_inputs(graph: SkillGraph) -> dict[str, Input]:
     }
 
 
-def _alike_bodies(graph: SkillGraph, pairs: list[_Pair]) -> Stated:
+def _alike_bodies(graph: SkillGraph, pairs: list[_Pair]) -> SourcedRows:
     for skill, other, likeness in pairs:
         row = skill.id, other.id, likeness, float(len(skill.body.split())), float(skill.body_line)
         yield row, graph.location(skill, skill.body_line)
 
 
-def _alike_descriptions(graph: SkillGraph, overlaps: list[Overlap]) -> Stated:
+def _alike_descriptions(graph: SkillGraph, overlaps: list[Overlap]) -> SourcedRows:
     for skill, other, likeness, shared in overlaps:
         shown = ", ".join(shared[:_MOST_WORDS_SHOWN]) + (", ..." if len(shared) > _MOST_WORDS_SHOWN else "")
         yield (skill.id, other.id, likeness, float(len(shared)), shown), graph.location(skill)
 
 
-def _distinguishing_words(graph: SkillGraph, pairs: Iterable[_Pair | Overlap]) -> Stated:
+def _distinguishing_words(graph: SkillGraph, pairs: Iterable[_Pair | Overlap]) -> SourcedRows:
     for pair in pairs:
         for skill, other in permutations(pair[:2]) if pair[0].description != pair[1].description else ():
             for word, sign in distinguishing_words(skill, other):

@@ -1,2 +1,2 @@
-from .amendments import Amended as Amended, standing_amendments as standing_amendments
+from .amendments import AmendedSkills as AmendedSkills, standing_amendments as standing_amendments
 from .graph import SkillGraph as SkillGraph

@@ -18,7 +18,7 @@ from ..repository import Field, Resolver, Skill, bundled_files, content_of, cont
 Identify = Callable[[str, str | None, int], str]
 
 
-class Amended:
+class AmendedSkills:
     """The skills after the log's maintenance. `files_from` gives the skill whose bundled files another took over."""
 
     def __init__(self, filed: Mapping[str, Skill], root: Path) -> None:
@@ -32,7 +32,7 @@ class Amended:
         self._undrafted: dict[str, set[str]] = {}
         self._filed, self._root = filed, root
 
-    def replay(self, entries: Iterable[LogEntry], identify: Identify) -> "Amended":
+    def replay(self, entries: Iterable[LogEntry], identify: Identify) -> "AmendedSkills":
         for entry in entries:
             source = identify(entry.source or "", entry.source_path, entry.number)
             other = entry.target and identify(entry.target, entry.target_path, entry.number)
@@ -87,7 +87,7 @@ class Amended:
             return False
         elif entry.action == "repair":
             self.skills[source] = with_contract(replace(skill, body=details["body"]), details.get("contract"))
-            self._lend_files(other, source)
+            self._inherit_files(other, source)
             self._undrafted.pop(source, None)
         elif entry.action == "add_validator":
             self._extend(skill, "validators", details["validators"])
@@ -141,10 +141,10 @@ class Amended:
             body_line=5,
         )
         self.skills[skill_id] = self.added[skill_id] = with_contract(skill, entry.details["contract"])
-        self._lend_files(model, skill_id)
+        self._inherit_files(model, skill_id)
         return True
 
-    def _lend_files(self, lender: str | None, borrower: str) -> None:
+    def _inherit_files(self, lender: str | None, borrower: str) -> None:
         if lender and (skill := self.files_from.get(lender) or self.skills.get(lender) or self.absorbed.get(lender)):
             self.files_from[borrower] = skill
 
@@ -157,10 +157,10 @@ class Amended:
                 self.skills[skill.id] = with_contract(skill, contract)
 
 
-class Redirecting(Resolver):
+class MergeResolver(Resolver):
     """A resolver by which a merged skill's names lead to its survivor, and a retired one's lead nowhere."""
 
-    def __init__(self, filed: Resolver, amended: Amended) -> None:
+    def __init__(self, filed: Resolver, amended: AmendedSkills) -> None:
         vars(self).update(vars(filed))
         self._amended = amended
 

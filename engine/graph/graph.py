@@ -10,7 +10,7 @@ from skilllog.dsl import BadInput, Location, did_you_mean
 
 from .. import repository
 from ..repository import DeclaredEdge, Edge, Reading, Resolver, Skill, lineage
-from .amendments import Amended, Redirecting
+from .amendments import AmendedSkills, MergeResolver
 
 _ROOT_SEPARATOR = "//"
 _MOST_CANDIDATES_SHOWN = 10
@@ -33,15 +33,15 @@ class SkillGraph:
         self.filed = {skill.id: skill for skill in reading.skills}
         self.shadowed, self._listings = reading.shadowed, reading.listings
         self._filed_problems, self._filed_resolver = reading.problems, Resolver(reading.skills)
-        self.show(Amended(self.filed, self.roots[0]))
+        self.reset(AmendedSkills(self.filed, self.roots[0]))
 
-    def show(self, amended: Amended) -> None:
+    def reset(self, amended: AmendedSkills) -> None:
         """Starts again from these skills and the edges that they declare. Nothing that a copy shares is changed."""
         self.amended, self.skills = amended, amended.skills
         self.problems = tuple(each for each in self._filed_problems if not amended.is_gone(each.skill or ""))
         everyone = (*self.filed.values(), *amended.added.values())
         self.unmerged_resolver = Resolver(everyone) if amended.added else self._filed_resolver
-        self.resolver = Redirecting(self.unmerged_resolver, amended) if amended.in_effect else self.unmerged_resolver
+        self.resolver = MergeResolver(self.unmerged_resolver, amended) if amended.in_effect else self.unmerged_resolver
         for name in ("scanner", "_graph", "_vertex"):
             vars(self).pop(name, None)
         self.declared: dict[Edge, int] = {}  # with the line that declares each

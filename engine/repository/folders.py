@@ -22,7 +22,7 @@ def list_folder(folder: str) -> dict[str, bool]:
         return {}
 
 
-class Folders:
+class ListingCache:
     """Looks up paths, listing only the folders that the walk did not. `listed` is all that its answers depended on."""
 
     def __init__(self, walked: Listings) -> None:

@@ -21,7 +21,7 @@ def usable_cores() -> int:
     return 1
 
 
-def shares_of(items: list[Item], most: int) -> list[list[Item]]:
+def partition_work(items: list[Item], most: int) -> list[list[Item]]:
     """The items, dealt out to as many processes as can be used, but no more than `most`."""
     count = max(1, min(usable_cores(), most))
     return [items[first::count] for first in range(count)]

@@ -29,7 +29,7 @@ class Repository:
     def __init__(self, roots: Sequence[Path], inventory: Inventory) -> None:
         self._order = {root: number for number, root in enumerate(dict.fromkeys(roots))}
         self._found, self._problems = replace(inventory.found, skills=[]), [*inventory.found.problems]
-        with _collector_paused():
+        with _gc_paused():
             self._plugins = Plugins(inventory, self._problems)
             self._skills = self._read(inventory)
             self.reading = self._assembled()
@@ -102,7 +102,7 @@ class Repository:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def _gc_paused() -> Iterator[None]:
     """Pauses garbage collection: all that reading makes stays, and scanning it takes a sixth of the time."""
     was_enabled = gc.isenabled()
     gc.disable()

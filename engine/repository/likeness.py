@@ -21,7 +21,7 @@ _ESTIMATE_ERROR = 0.12
 _ODD_MULTIPLIER = 0x9E3779B97F4A7C15
 
 
-class Alike(NamedTuple):
+class NearDuplicate(NamedTuple):
     """Indexes of two texts, and the share of all their runs of words that both have (Jaccard)."""
 
     later: int
@@ -29,7 +29,7 @@ class Alike(NamedTuple):
     likeness: float
 
 
-def find_alike(texts: Sequence[str], *, run: int = 5, least: float) -> list[Alike]:
+def find_alike(texts: Sequence[str], *, run: int = 5, least: float) -> list[NearDuplicate]:
     """For each text, the earlier ones most like it: a few at most, so that n copies give n - 1 pairs.
 
     Texts are compared by their runs of `run` words, whatever the spacing and ASCII letter case. Likeness is exact.
@@ -37,7 +37,7 @@ def find_alike(texts: Sequence[str], *, run: int = 5, least: float) -> list[Alik
     first_with: dict[int, int] = {}
     found, distinct, signatures = [], [], []
     for index, text in enumerate(texts):
-        hashes = _runs(text, run)
+        hashes = _shingles(text, run)
         if not len(hashes):
             continue
         first = first_with.setdefault(hash(hashes.tobytes()), index)
@@ -45,16 +45,16 @@ def find_alike(texts: Sequence[str], *, run: int = 5, least: float) -> list[Alik
             distinct.append(index)
             signatures.append(_signature(hashes))
         else:
-            found.append(Alike(index, first, 1.0))
-    runs_of: Callable[[int], Hashes] = lru_cache(maxsize=1024)(lambda index: _runs(texts[index], run))
+            found.append(NearDuplicate(index, first, 1.0))
+    shingles_of: Callable[[int], Hashes] = lru_cache(maxsize=1024)(lambda index: _shingles(texts[index], run))
     for later, earlier in _candidates(signatures, least):
-        likeness = _jaccard(runs_of(distinct[later]), runs_of(distinct[earlier]))
+        likeness = _jaccard(shingles_of(distinct[later]), shingles_of(distinct[earlier]))
         if likeness >= least:
-            found.append(Alike(distinct[later], distinct[earlier], likeness))
+            found.append(NearDuplicate(distinct[later], distinct[earlier], likeness))
     return sorted(found)
 
 
-def _runs(text: str, run: int) -> "Hashes":
+def _shingles(text: str, run: int) -> "Hashes":
     """The hashes of a text's shingles (runs of `run` words), sorted and distinct."""
     import numpy as np
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from ..cache import Cache, code_version
-from .forking import map_forked, shares_of
+from .forking import map_forked, partition_work
 from .model import Contract, DeclaredEdge, Field, ProblemKind, Report
 
 Content = TypeVar("Content")
@@ -53,7 +53,7 @@ def read_cached(
     keys = {each: prefix + each[:32] for each in texts}
     saved = cache.get_many(keys.values())
     unread = [each for each, key in keys.items() if key not in saved]
-    for fresh in map_forked(read, shares_of(unread, len(unread) // _FILES_PER_PROCESS)):
+    for fresh in map_forked(read, partition_work(unread, len(unread) // _FILES_PER_PROCESS)):
         cache.put_many(fresh)
         saved |= fresh
     return {each: pickle.loads(saved[key]) for each, key in keys.items()}

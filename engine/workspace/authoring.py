@@ -1,4 +1,4 @@
-"""Writes the files that steer a run: the starter files, and formatted rules."""
+"""Writes configuration files: the starter files, and formatted rules."""
 
 import os
 from collections.abc import Iterable

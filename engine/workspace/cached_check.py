@@ -8,7 +8,7 @@ from pathlib import Path
 from skilllog.dsl import Invariant
 
 from ..cache import Cache, code_version, content_key
-from ..repository import Folders, Listings
+from ..repository import ListingCache, Listings
 from .findings import Finding, Report, check
 from .workspace import Workspace
 
@@ -23,18 +23,18 @@ def cached_check(workspace: Workspace, only: Sequence[Invariant] | None = None) 
     if not _can_cache(workspace):
         with workspace.current():
             return check(workspace, only)
-    cache, setting = Cache("checks", _CACHE_BYTES), _setting(workspace)
+    cache, context = Cache("checks", _CACHE_BYTES), _context_key(workspace)
     # One entry for each question, so that a library under edit does not fill the cache.
-    key = content_key(*_question(workspace, only))
+    key = content_key(*_request_parts(workspace, only))
     inventory = workspace.inventory
-    state = setting + inventory.digest
-    if (saved := cache.get(key)) and (report := _restored(saved, state, Folders(inventory.found.listings))):
+    state = context + inventory.digest
+    if (saved := cache.get(key)) and (report := _restored(saved, state, ListingCache(inventory.found.listings))):
         del workspace.inventory  # nothing was loaded, so the next question starts from the disk
         return report
     del inventory
     with workspace.current():
         report = check(workspace, only)
-        if setting == _setting(workspace):
+        if context == _context_key(workspace):
             cache.put(key, _saved(report, state, workspace.graph.scanner.folders.listed))
     return report
 
@@ -47,14 +47,14 @@ def _can_cache(workspace: Workspace) -> bool:
     return not any(invariant.relation.id in by_model for invariant in program.invariants)
 
 
-def _question(workspace: Workspace, only: Sequence[Invariant] | None) -> Iterator[str]:
+def _request_parts(workspace: Workspace, only: Sequence[Invariant] | None) -> Iterator[str]:
     options = workspace.options
     yield repr([(root.as_posix(), os.path.realpath(root)) for root in options.roots])
     yield repr((Path.cwd(), os.path.expanduser("~"), options.rules, options.params, options.store, options.at))  # noqa: PTH111
     yield repr((options.engine, options.limits, only if only is None else [each.relation.id for each in only]))
 
 
-def _setting(workspace: Workspace) -> str:
+def _context_key(workspace: Workspace) -> str:
     """A key for all that a check depends on but the skills' own files."""
     tables = [workspace.files.table(each) for each in workspace.program.relations.values() if each.table]
     return content_key(
@@ -74,7 +74,7 @@ def _saved(report: Report, state: str, listed: Listings) -> bytes:
     return json.dumps([state, list(listed), _listing(listed), {**vars(report), "findings": findings}]).encode()
 
 
-def _restored(saved: bytes, state: str, disk: Folders) -> Report | None:
+def _restored(saved: bytes, state: str, disk: ListingCache) -> Report | None:
     saved_state, folders, listing, report = json.loads(saved)
     if saved_state != state or listing != _listing({folder: disk.names_in(folder) for folder in folders}):
         return None

@@ -3,7 +3,7 @@
 import os
 from functools import cached_property
 
-from ..facts import BulkInput, Stated
+from ..facts import BulkInput, SourcedRows
 from ..graph import SkillGraph
 from ..search import DEFAULT_MODEL, Embedder, Index, ModelUnavailable, open_embedder
 from .options import Options
@@ -37,7 +37,7 @@ class Matching:
         else:
             vars(self).pop("index", None)
 
-    def similarity(self) -> Stated:
+    def similarity(self) -> SourcedRows:
         origin = "the embedding model" if self.index.embedder else "shared words"
         for source, target, score in self.index.similar_pairs(_SIMILAR_EACH):
             yield from (((source, target, score), origin), ((target, source, score), origin))

@@ -24,7 +24,7 @@ from ..facts import (
     origin_of,
     upkeep_inputs,
 )
-from ..graph import Amended, SkillGraph, standing_amendments
+from ..graph import AmendedSkills, SkillGraph, standing_amendments
 from ..log import History, Log, LogEntry, MemoryLog, Renames, Transaction
 from ..repository import Edge, Reading
 
@@ -70,7 +70,7 @@ class Store:
         log, known = log or self.log, self.history.entries[-1:]
         entries = log.entries_from(len(self.history.entries))
         if entries[: len(known)] != known:  # the log was deleted, or another took its place
-            self.take_back(len(self.history.entries))
+            self.revert(len(self.history.entries))
             entries, known = log.entries_from(1), []
         elif len(entries) == len(known):
             return False
@@ -108,14 +108,14 @@ class Store:
     def apply(self, entries: Sequence[LogEntry], changes: Changes | None = None) -> None:
         """Applies entries in memory. `changes` is their `preview`, where the caller has it and nothing came between."""
         if self.amends(entries):
-            self._start_again([*self.history.entries, *entries])
+            self._rebuild([*self.history.entries, *entries])
         else:
             self._append(entries, changes)
 
-    def take_back(self, count: int) -> None:
+    def revert(self, count: int) -> None:
         """Undoes `apply`, in memory."""
         if count and self.amends(self.history.entries[-count:]):
-            self._start_again(self.history.entries[:-count])
+            self._rebuild(self.history.entries[:-count])
             return
         for entry in self.history.entries[: -count - 1 : -1] if count else ():
             before = facts_about([entry], self.history, self.graph)
@@ -135,7 +135,7 @@ class Store:
                 transaction.append(self.history.entries[known:])
         except BaseException:
             if known is not None:
-                self.take_back(len(self.history.entries) - known)
+                self.revert(len(self.history.entries) - known)
             raise
 
     def require_writable(self) -> None:
@@ -152,7 +152,7 @@ class Store:
         """Rebuilds the history and the inputs from these entries. A fresh graph shows the files alone."""
         graph, amendments = self.graph, standing_amendments(entries)
         if amendments or not is_fresh:
-            graph.show(Amended(graph.filed, graph.roots[0]).replay(amendments, self._renames.current_id))
+            graph.reset(AmendedSkills(graph.filed, graph.roots[0]).replay(amendments, self._renames.current_id))
         self.history.clear()
         self._logged = {relation: MutableInput() for relation in LOG_RELATIONS}
         self._listed = {name: BulkInput(partial(rows, self.history, graph)) for name, (rows, _) in RUN_INPUTS.items()}
@@ -165,7 +165,7 @@ class Store:
         }
         self._append(entries)
 
-    def _start_again(self, entries: Sequence[LogEntry]) -> None:
+    def _rebuild(self, entries: Sequence[LogEntry]) -> None:
         self._replay(entries, is_fresh=False)
         self.generation += 1
         self.revisions.update(self.inputs.keys())

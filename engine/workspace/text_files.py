@@ -1,4 +1,4 @@
-"""Reads the files that steer a run, and writes any file so that it is never left in part."""
+"""Reads configuration files, and writes any file so that it is never left in part."""
 
 import os
 import shutil

@@ -186,7 +186,7 @@ class Workspace:
         fresh.facts  # noqa: B018 - loads the rules and the store
         return fresh
 
-    def take_in(self, parsed: repository.Repository) -> None:
+    def use_files(self, parsed: repository.Repository) -> None:
         """Follows a change of files that the store has taken in already."""
         self.parsed, self.reading = parsed, parsed.reading
         vars(self).pop("_fingerprint", None)

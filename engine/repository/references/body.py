@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from .parsed_body import ParsedBody
 
 
-class BodyReading:
+class CachedBody:
     """A body's candidates and commands. Most candidates never matter, so details are found on request, then kept.
 
     The text is parsed only for what `saved` lacks.

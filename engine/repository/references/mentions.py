@@ -12,7 +12,7 @@ from .resolver import Resolver
 has_extension = re.compile(r"\w\.[A-Za-z]\w{0,9}$").search
 
 
-class Written(Protocol):
+class WrittenReference(Protocol):
     """A reference as its author wrote it."""
 
     @property
@@ -31,7 +31,7 @@ def link_ending(destination: str) -> str:
     return destination[len(destination.partition("#")[0].partition("?")[0]) :]
 
 
-def is_relative(reference: Written) -> bool:
+def is_relative(reference: WrittenReference) -> bool:
     return reference.form == "link" or reference.written.startswith(("./", "../"))
 
 
@@ -45,7 +45,7 @@ def as_meant(name: str, source: Skill) -> str:
     return source.id if source.id == qualified_name(source.plugin, name) else name
 
 
-def resolve_reference(reference: Written, source: Skill, resolver: Resolver) -> tuple[str, ...]:
+def resolve_reference(reference: WrittenReference, source: Skill, resolver: Resolver) -> tuple[str, ...]:
     if is_relative(reference):
         return resolver.resolve_link(link_path(reference.written), source)
     name = bare_name(reference.written)

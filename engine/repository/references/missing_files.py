@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
 from ..files import valid_unicode
-from ..folders import Folders
+from ..folders import ListingCache
 from ..model import Guess, Skill, UnresolvedReference
 from ..paths import lineage
-from .body import BodyReading
+from .body import CachedBody
 from .mentions import has_extension, link_ending, link_path
 from .model import Candidate, Context
 
@@ -17,7 +17,7 @@ _FILE_PATH = re.compile(r"(?:\.\.?/)*+[\w.-]++(?:/[\w.-]++)*+(?<=\w)")
 
 
 class MissingFiles:
-    def __init__(self, skill: Skill, body: BodyReading, folders: Folders) -> None:
+    def __init__(self, skill: Skill, body: CachedBody, folders: ListingCache) -> None:
         self._skill, self._body, self._folders = skill, body, folders
         self._folder = folders.real_path(skill.root, skill.path)
 

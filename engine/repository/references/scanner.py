@@ -9,12 +9,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...cache import Cache, code_version, content_key
-from ..folders import Folders, Listings
-from ..forking import map_forked, shares_of
+from ..folders import ListingCache, Listings
+from ..forking import map_forked, partition_work
 from ..limits import MAX_UNRESOLVED
 from ..model import Guess, Mention, Skill, UnresolvedReference
 from ..paths import lineage
-from .body import BodyReading
+from .body import CachedBody
 from .guesses import Guesser
 from .mentions import bare_name, is_relative, resolve_reference
 from .missing_files import MissingFiles
@@ -39,14 +39,14 @@ class ReferenceScanner:
     """Scans bodies. Without `whole`, a method finds only the mentions, which needs neither the disk nor the cues."""
 
     def __init__(self, skills: Collection[Skill], resolver: Resolver, listings: Listings) -> None:
-        self.folders = Folders(listings)
+        self.folders = ListingCache(listings)
         self._skills, self._resolver = skills, resolver
         self._facts: dict[bool, dict[str, BodyFacts]] = {False: {}, True: {}}
         self._may_matter = cache(self._is_worth_resolving)
 
     def of(self, skill: Skill, *, whole: bool = True) -> BodyFacts:
         if skill.id not in self._facts[whole]:
-            self._keep({skill.id: self._scan(skill, BodyReading(skill.body), whole)}, whole)
+            self._keep({skill.id: self._scan(skill, CachedBody(skill.body), whole)}, whole)
         return self._facts[whole][skill.id]
 
     def scan_all(self, *, whole: bool = True) -> None:
@@ -57,7 +57,7 @@ class ReferenceScanner:
             fresh: dict[str, bytes] = {}
             for skill in skills:
                 key = keys[skill.id]
-                body = BodyReading(skill.body, fresh.get(key) or saved.get(key))
+                body = CachedBody(skill.body, fresh.get(key) or saved.get(key))
                 facts[skill.id] = self._scan(skill, body, whole)
                 if data := body.to_save():
                     fresh[key] = data
@@ -68,7 +68,7 @@ class ReferenceScanner:
         store, keys = Cache("bodies"), {skill.id: content_key(code_version(), skill.body) for skill in waiting}
         saved = store.get_many(keys.values())
         unread = sum(len(skill.body) for skill in waiting if keys[skill.id] not in saved)
-        for facts, fresh, listed in map_forked(scan, shares_of(waiting, unread // _CHARACTERS_PER_PROCESS)):
+        for facts, fresh, listed in map_forked(scan, partition_work(waiting, unread // _CHARACTERS_PER_PROCESS)):
             self._keep(facts, whole)
             self.folders.take(listed)
             store.put_many(fresh)
@@ -85,7 +85,7 @@ class ReferenceScanner:
             return None
         return guess._replace(name=written.replace(name, guess.name, 1))
 
-    def _scan(self, skill: Skill, body: BodyReading, whole: bool) -> BodyFacts:
+    def _scan(self, skill: Skill, body: CachedBody, whole: bool) -> BodyFacts:
         found: set[Mention] = set()
         links, unresolved = [], []
         named: dict[int, dict[str, Skill]] = defaultdict(dict)  # by the key of a passage or a list
