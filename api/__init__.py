@@ -2,72 +2,14 @@
 
 import lazy_loader
 
-# __init__.pyi says the same to type checkers. It names other folders, so it cannot be attached as theirs are.
-__getattr__, __dir__, __all__ = lazy_loader.attach(
-    __name__,
-    submod_attrs={
-        "dsl": [
-            "SEVERITIES",
-            "BadInput",
-            "Diagnostic",
-            "RuleError",
-            "Severity",
-            "Source",
-            "Value",
-            "as_literal",
-            "as_text",
-            "did_you_mean",
-            "parse_number",
-            "plural",
-        ],
-        "engine.datalog": ["ENGINES", "Cancelled", "Engine", "LimitExceeded", "Limits", "Step", "TestResult"],
-        "engine.llm": ["Endpoint"],
-        "engine.log": ["LogEntry"],
-        "engine.printing": ["printable"],
-        "engine.repository": ["EDGE_TYPES", "SYMMETRIC_TYPES", "Contract", "Edge", "EdgeType", "Skill", "Slot"],
-        "engine.search": ["Match", "Suggestion"],
-        "engine.workspace": [
-            "Breach",
-            "Finding",
-            "Neighbor",
-            "Progress",
-            "Related",
-            "Report",
-            "SearchResult",
-            "ShownEdge",
-        ],
-        "browsing": ["SkillDetails"],
-        "data": ["to_data", "to_json"],
-        "editing": ["Proposal", "Refused"],
-        "exchange": ["EXPORT_FORMATS", "ImportResult"],
-        "exploring": ["FUNCTION_NAMES"],
-        "library": ["Library"],
-        "engine.planning": [
-            "Execution",
-            "Gap",
-            "Plan",
-            "PlanStep",
-            "Repair",
-            "RepairRequest",
-            "Request",
-            "Wire",
-            "load_plan",
-            "plan_as_mermaid",
-        ],
-        "engine.refactoring": ["Impact", "Rewrite", "Selection"],
-        "rule_tools": ["Definition", "RunResult"],
-        "searching": ["Applied"],
-        "table": ["Table"],
-        "engine.upkeep": [
-            "Action",
-            "Draft",
-            "Health",
-            "HealthReading",
-            "Maintenance",
-            "OpenWork",
-            "Scores",
-            "SkillHealth",
-        ],
-        "upkeep": ["run_maintenance"],
-    },
-)
+
+def _exports() -> dict[str, list[str]]:
+    """The names in __init__.pyi, by module. `attach_stub` cannot read it, since it names other folders absolutely."""
+    import ast
+
+    with open(f"{__file__}i", encoding="utf-8") as stub:  # noqa: PTH123 - spares the import of pathlib
+        imports = [node for node in ast.parse(stub.read()).body if isinstance(node, ast.ImportFrom)]
+    return {str(node.module).removeprefix("skilllog."): [alias.name for alias in node.names] for node in imports}
+
+
+__getattr__, __dir__, __all__ = lazy_loader.attach(__name__, submod_attrs=_exports())
