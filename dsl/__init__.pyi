@@ -41,8 +41,8 @@ from .functions import (
     finite as finite,
 )
 from .modules import Loader as Loader, Statements as Statements, statements_of as statements_of
-from .ordering import is_ready as is_ready, schedule as schedule
-from .parser import parse_file as parse_file, save_parser_tables as save_parser_tables
+from .ordering import schedule as schedule
+from .parser import save_parser_tables as save_parser_tables
 from .printer import (
     as_datalog as as_datalog,
     fact_text as fact_text,

@@ -1,10 +1,5 @@
 from .edits import proposal_lines as proposal_lines
-from .findings import (
-    finding_lines as finding_lines,
-    place_of as place_of,
-    report_lines as report_lines,
-    summary as summary,
-)
+from .findings import finding_lines as finding_lines, report_lines as report_lines, summary as summary
 from .log import entry_lines as entry_lines, log_lines as log_lines
 from .planning import (
     plan_lines as plan_lines,
@@ -25,13 +20,7 @@ from .refactoring import (
 )
 from .rules import catalogue_lines as catalogue_lines, definition_lines as definition_lines, test_lines as test_lines
 from .search import search_lines as search_lines, suggestion_lines as suggestion_lines
-from .skills import (
-    contract_parts as contract_parts,
-    edge_line as edge_line,
-    skill_lines as skill_lines,
-    slot_text as slot_text,
-    some_of as some_of,
-)
+from .skills import contract_parts as contract_parts, skill_lines as skill_lines, slot_text as slot_text
 from .tables import as_csv as as_csv, columns as columns, table_lines as table_lines
 from .text import (
     SEVERITY_STYLES as SEVERITY_STYLES,
@@ -42,7 +31,6 @@ from .text import (
 )
 from .upkeep import (
     action_line as action_line,
-    draft_lines as draft_lines,
     health_lines as health_lines,
     health_summary_lines as health_summary_lines,
     maintenance_lines as maintenance_lines,

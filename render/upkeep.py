@@ -6,21 +6,9 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from skilllog import Action, Draft, Health, Maintenance, OpenWork, SkillHealth, plural, printable
+from skilllog import Action, Health, Maintenance, OpenWork, SkillHealth, plural, printable
 
-from .text import heading, line, paragraph
-
-__all__ = [
-    "action_line",
-    "draft_lines",
-    "health_lines",
-    "health_summary_lines",
-    "maintenance_lines",
-    "risk_path_lines",
-    "score_bar",
-    "skill_health_lines",
-    "skill_score_line",
-]
+from .text import heading, line
 
 # Each score's field, its letter in the paper, and whether more is better.
 _SCORES = (
@@ -133,10 +121,6 @@ def maintenance_lines(result: Maintenance, limit: int | None = 50) -> Iterator[T
     if result.out:
         yield line(f"wrote {plural(result.skills_after, 'skill')} to {result.out}")
     yield from (line((note, "yellow")) for note in result.notes)
-
-
-def draft_lines(draft: Draft) -> Iterator[Text]:
-    yield from paragraph(draft.text)
 
 
 def _some(actions: Sequence[Action | OpenWork], most: int | None) -> Iterator[Text]:

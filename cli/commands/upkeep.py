@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from skilllog import Refused, to_data
-from skilllog.render import draft_lines, health_lines, maintenance_lines, proposal_lines, skill_health_lines
+from skilllog.render import health_lines, maintenance_lines, paragraph, proposal_lines, skill_health_lines
 
 from ..endpoint import LlmModel, LlmUrl, endpoint_of
 from ..options import Format, OpenOptions, with_options
@@ -84,7 +84,7 @@ def draft(
         result = options.library().draft(skill, endpoint=endpoint_of(llm_url, llm_model), apply=apply, write=write)
     except Refused as refusal:
         _report(refusal, form)
-    emit(form, result, draft_lines(result))
+    emit(form, result, paragraph(result.text))
     if result.new_types:
         tell(f"types that no other skill uses: {', '.join(result.new_types)}")
     if result.file:

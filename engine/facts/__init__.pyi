@@ -7,7 +7,6 @@ from .inputs import (
     MutableInput as MutableInput,
     Origin as Origin,
     ParamInput as ParamInput,
-    PerSkill as PerSkill,
     SourcedRows as SourcedRows,
 )
 from .log_facts import LOG_RELATIONS as LOG_RELATIONS, Fact as Fact, facts_about as facts_about, origin_of as origin_of

@@ -10,7 +10,6 @@ from ..workspace import Workspace
 
 # Rows of inputs that hold for one request, by the relation's name.
 AssumedFacts = Mapping[str, Iterable[Row]]
-Supposed = AssumedFacts  # the name that situation.py imports
 
 # Beyond this, the evaluator derives a whole relation sooner than look-ups do.
 _MOST_SKILLS_FOR_LOOKUP = 5000

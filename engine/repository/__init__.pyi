@@ -1,12 +1,12 @@
 from .bundles import bundled_files as bundled_files, content_of as content_of
 from .discovery import SKIPPED_FOLDERS as SKIPPED_FOLDERS, discover as discover
 from .edges import read_edges as read_edges
-from .folders import ListingCache as ListingCache, Listings as Listings, list_folder as list_folder
+from .folders import ListingCache as ListingCache, Listings as Listings
 from .forking import map_forked as map_forked, usable_cores as usable_cores
 from .identity import assign_ids as assign_ids, qualified_name as qualified_name
 from .inventory import Inventory as Inventory
 from .library import Repository as Repository, read_library as read_library
-from .likeness import NearDuplicate as NearDuplicate, find_alike as find_alike
+from .likeness import find_alike as find_alike
 from .markdown.front_matter import Document as Document, read_document as read_document
 from .markdown.prose import Prose as Prose
 from .model import (
@@ -20,9 +20,6 @@ from .model import (
     Entry as Entry,
     Field as Field,
     Mention as Mention,
-    Operation as Operation,
-    Problem as Problem,
-    ProblemKind as ProblemKind,
     Reading as Reading,
     Skill as Skill,
     Slot as Slot,

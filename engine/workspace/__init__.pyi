@@ -24,7 +24,6 @@ from .edges import (
 from .entries import (
     Evidence as Evidence,
     RunEntries as RunEntries,
-    edge_edit as edge_edit,
     edge_entry as edge_entry,
     edge_type as edge_type,
     rollback_entries as rollback_entries,

@@ -1,29 +1,16 @@
 """Reads and carries out what is typed. It needs no terminal, and both the REPL and the app's query view use it."""
 
-from .commands.defining import path_of
-from .completion import Candidate, Vocabulary, complete
-from .execution import Interpreter
-from .highlighting import highlighted, highlights
-from .reply import Reply, fault_text
-from .scratchpad import Scratchpad
-from .starters import starter_queries
-from .statements import Statement, is_complete, read_statements, split, with_values
-
-__all__ = [
-    "Candidate",
-    "Interpreter",
-    "Reply",
-    "Scratchpad",
-    "Statement",
-    "Vocabulary",
-    "complete",
-    "fault_text",
-    "highlighted",
-    "highlights",
-    "is_complete",
-    "path_of",
-    "read_statements",
-    "split",
-    "starter_queries",
-    "with_values",
-]
+from .commands.defining import path_of as path_of
+from .completion import Candidate as Candidate, Vocabulary as Vocabulary, complete as complete
+from .execution import Interpreter as Interpreter
+from .highlighting import highlighted as highlighted, highlights as highlights
+from .reply import Reply as Reply, fault_text as fault_text
+from .scratchpad import Scratchpad as Scratchpad
+from .starters import starter_queries as starter_queries
+from .statements import (
+    Statement as Statement,
+    is_complete as is_complete,
+    read_statements as read_statements,
+    split as split,
+    with_values as with_values,
+)

@@ -10,7 +10,7 @@ from skilllog.dsl import BadInput, Pattern, Row
 from ..catalogue import Catalogue
 from ..model import Request
 from ..partial_plan import Value
-from ..rulebook import Supposed
+from ..rulebook import AssumedFacts
 from ..terms import Atom, Kind, grouped, guess_kind, guess_name, parse_atom, parse_kind, split_call
 from .parsing import extension_of, is_url, named_in, owned_nouns
 
@@ -51,7 +51,7 @@ class PlanningProblem:
         self.notes += [no_type_for(name) for name in self.untyped_files if name in request.have]
         self.notes += self._typo_notes()
 
-    def ask(self, questions: Sequence[tuple[str, Pattern]], more: Supposed | None = None) -> list[Collection[Row]]:
+    def ask(self, questions: Sequence[tuple[str, Pattern]], more: AssumedFacts | None = None) -> list[Collection[Row]]:
         return self.catalogue.rules.supposing({**self._facts, **(more or {})}, questions)
 
     def fills(self, kind: Kind) -> list[Kind]:
