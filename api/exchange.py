@@ -21,15 +21,9 @@ _SIGNATURE_BYTES = 20
 
 _WRITERS: dict[str, Callable[[ws.Workspace], str]] = {
     "skillgraph": lambda workspace: exchange.as_skillgraph(workspace.store, ws.all_edges(workspace)),
-    "dot": lambda workspace: exchange.as_dot(
-        workspace.graph.skills, ws.all_edges(workspace), workspace.symmetric_types
-    ),
-    "graphml": lambda workspace: exchange.as_graphml(
-        workspace.graph.skills, ws.all_edges(workspace), workspace.symmetric_types
-    ),
-    "mermaid": lambda workspace: exchange.as_mermaid(
-        workspace.graph.skills, ws.all_edges(workspace), workspace.symmetric_types
-    ),
+    "dot": lambda workspace: _diagram(exchange.as_dot, workspace),
+    "graphml": lambda workspace: _diagram(exchange.as_graphml, workspace),
+    "mermaid": lambda workspace: _diagram(exchange.as_mermaid, workspace),
     "skl": lambda workspace: exchange.as_facts(workspace),
     "contracts": lambda workspace: upkeep.contract_file_text(workspace.graph),
     "skillops": lambda workspace: exchange.as_skillops(workspace.graph.skills.values()),
@@ -125,3 +119,7 @@ class Exchange(LibraryBase):
         if breaches:
             raise Refused(Proposal(False, breaches, [], [], entries))
         return ImportResult("skillgraph", entries, notes)
+
+
+def _diagram(write: Callable[..., str], workspace: ws.Workspace) -> str:
+    return write(workspace.graph.skills, ws.all_edges(workspace), workspace.symmetric_types)

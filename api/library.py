@@ -17,10 +17,10 @@ from .upkeep import Upkeep
 class Library(
     Browsing,
     Checking,
-    Editing,
     Exchange,
     Exploring,
     Planning,
+    Editing,  # after Planning, which builds on it
     Questions,
     Refactoring,
     Searching,

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, TypeAlias, cast
+from typing import Any, TypeAlias
 
 from skilllog.engine import planning, workspace as ws
 
-from .base import LibraryBase
 from .editing import Editing
 
 Texts = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
@@ -16,7 +15,7 @@ Texts = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
 AnyPlan: TypeAlias = "planning.Plan | Mapping[str, Any] | Sequence[Any]"
 
 
-class Planning(LibraryBase):
+class Planning(Editing):
     def __init__(self, workspace: ws.Workspace) -> None:
         super().__init__(workspace)
         # Copies of this library share the dict, and so the planner's indexes.
@@ -55,7 +54,7 @@ class Planning(LibraryBase):
         with self._workspace.current():
             failure = planning.PlanRepairer(self._planner, written, failed, done)
             repair = failure.repair_step(trace)
-        self._record(failure.skill, ok=False, task=task_id, trace=trace or None)
+        self.record(failure.skill, ok=False, task=task_id, trace=trace or None)
         return repair
 
     def execute(
@@ -78,11 +77,8 @@ class Planning(LibraryBase):
             repair=lambda plan, failed, done, trace: self.repair_plan(
                 plan, failed, done=done, trace=trace, task_id=task_id
             ),
-            succeeded=lambda skill: self._record(skill, ok=True, task=task_id),
+            succeeded=lambda skill: self.record(skill, ok=True, task=task_id),
         ).run(plan)
-
-    def _record(self, skill: str, *, ok: bool, task: str | None, trace: str | None = None) -> None:
-        cast(Editing, self).record(skill, ok=ok, task=task, trace=trace)
 
     @property
     def _planner(self) -> planning.Planner:

@@ -43,9 +43,11 @@ def write(text: str) -> None:
     sys.stdout.flush()
 
 
-def tell(message: str) -> None:
-    PROGRESS.clear()
-    print(printable(message, keep="\n"), file=sys.stderr)
+def tell(message: str | None) -> None:
+    """Writes a message, if there is one, to standard error."""
+    if message is not None:
+        PROGRESS.clear()
+        print(printable(message, keep="\n"), file=sys.stderr)
 
 
 def terminal_width() -> int | None:

@@ -86,7 +86,7 @@ class Compilation:
         return [
             RuleTest(node.name, node.span, node, module)
             for module in self._modules
-            for node in parse_file(module.source).statements
+            for node in parse_file(module.source)
             if isinstance(node, syntax.Test)
         ]
 

@@ -8,7 +8,7 @@ from itertools import count, product
 
 from . import syntax
 from .clauses import Absent, Aggregate, Apply, Atom, Check, Compute, Literal, Term, Var, evaluate, size_of, variables_of
-from .diagnostics import Diagnostics, did_you_mean, plural
+from .diagnostics import Code, Diagnostics, did_you_mean, plural
 from .functions import AGGREGATORS, FUNCTIONS, ValueRefused, compile_pattern
 from .modules import Module
 from .names import Names
@@ -181,8 +181,7 @@ class Lowering:
         assert isinstance(left, syntax.Comprehension) and isinstance(right, syntax.Comprehension)
         if len(left.terms) != len(right.terms):
             message = f"one set has {plural(len(left.terms), 'column')}, and the other has {len(right.terms)}"
-            self._diagnostics.error("arity", message, node.span)
-            self.faulty = True
+            self._fault(message, node.span, code="arity")
             return
         (small, small_scope), (large, large_scope) = (self._members(side, partial.scope) for side in (left, right))
         partial.members += [small, large]
@@ -212,8 +211,7 @@ class Lowering:
             case syntax.Wildcard() if allow_wildcard:
                 return Var(f"_{next(self._numbers)}", partial.scope.number)
             case syntax.Wildcard():
-                self._diagnostics.error("safety", "`_` cannot stand here", node.span, "name a variable or a constant")
-                self.faulty = True
+                self._fault("`_` cannot stand here", node.span, "name a variable or a constant", code="safety")
             case syntax.Word(name="null" | "none" | "nil"):
                 self._fault("nothing is null", node.span, "write `not p(X, _)` where a row is missing")
             case syntax.Word() | syntax.Arithmetic() if _looks_like_text(node):
@@ -261,8 +259,7 @@ class Lowering:
         function, given = FUNCTIONS[node.name], len(node.operands)
         if given < len(function.parameters) or (given > len(function.parameters) and not function.variadic):
             wanted = plural(len(function.parameters), "argument") + (" or more" if function.variadic else "")
-            self._diagnostics.error("arity", f"`{node.name}` takes {wanted}, not {given}", node.span)
-            self.faulty = True
+            self._fault(f"`{node.name}` takes {wanted}, not {given}", node.span, code="arity")
         if given > MOST_ARGUMENTS:
             raise self._too_large(f"a function takes at most {MOST_ARGUMENTS} arguments", node.span)
         return tuple(self._term(operand, partial) for operand in node.operands)
@@ -299,8 +296,8 @@ class Lowering:
         number = next(self._numbers)
         return Scope(number, {each.name: Var(each.name, number) for each in own_variables(nodes)} | outer.variables)
 
-    def _fault(self, message: str, span: Span, hint: str = "") -> None:
-        self._diagnostics.error("usage", message, span, hint)
+    def _fault(self, message: str, span: Span, hint: str = "", code: Code = "usage") -> None:
+        self._diagnostics.error(code, message, span, hint)
         self.faulty = True
 
     def _too_large(self, message: str, span: Span) -> LoweringError:

@@ -55,7 +55,7 @@ def statements_of(source: Source) -> Statements:
     """A file's statements but for its tests."""
     from .parser import parse_file
 
-    return tuple(each for each in parse_file(source).statements if not isinstance(each, syntax.Test))
+    return tuple(each for each in parse_file(source) if not isinstance(each, syntax.Test))
 
 
 def load_modules(sources: Iterable[Source], loader: Loader, parse: Parse = statements_of) -> list[Module]:

@@ -52,10 +52,10 @@ def _tables_version() -> bytes:
     return f"{lark.__version__} {sha256(_GRAMMAR.read_bytes()).hexdigest()}\n".encode()
 
 
-def parse_file(source: Source) -> syntax.File:
+def parse_file(source: Source) -> tuple[syntax.Node, ...]:
     statements = tuple(_Builder(source).build(tree) for tree in parse_statements(source))
     _refuse_methods(statements)
-    return syntax.File(source, statements)
+    return statements
 
 
 def parse_query(source: Source) -> syntax.Query:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeVar, dataclass_transform
 
-from .source import Source, Span
+from .source import Span
 from .values import Value
 
 _Kind = TypeVar("_Kind")
@@ -176,12 +176,6 @@ class Query(Node):
 @_node
 class Test(Node):
     name: str
-    statements: tuple[Node, ...]
-
-
-@_node
-class File:
-    source: Source
     statements: tuple[Node, ...]
 
 

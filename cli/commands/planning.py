@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from skilllog import BadInput, Library, Plan, Request, load_plan, plan_as_mermaid
+from skilllog import BadInput, Plan, Request, load_plan, plan_as_mermaid
 from skilllog.render import plan_lines, repair_lines
 
 from ..batch import answer_batch
@@ -59,7 +59,7 @@ def plan(
     library.require_skills()
     if batch:
         answer_batch(lambda line: library.plan(**vars(Request.read(line))), vars(Plan(False, Request())))
-        _tell_of_model(library)
+        tell(library.model_notice)
     elif repair and failed is not None:
         mended = library.repair_plan(load_plan(repair), failed, done=done or None, trace=trace, task_id=task_id)
         if form == "mermaid" and mended.plan:
@@ -76,10 +76,5 @@ def plan(
             write(plan_as_mermaid(result))
         else:
             emit(form, result, plan_lines(result))
-        _tell_of_model(library)
-        finish(failed=not result.ok)
-
-
-def _tell_of_model(library: Library) -> None:
-    if library.model_notice:
         tell(library.model_notice)
+        finish(failed=not result.ok)

@@ -37,8 +37,7 @@ def search(
     else:
         result = library.search(" ".join(text or ()), k, depth)
         emit(form, result, search_lines(result, library.skills, terminal_width()))
-    if library.model_notice:
-        tell(library.model_notice)
+    tell(library.model_notice)
 
 
 @commands.command()
@@ -61,8 +60,7 @@ def suggest(
     found = library.suggest(skills or None, endpoint=endpoint, workers=workers)
     applied = library.apply_suggestions(found, task=task) if apply else None
     emit(form, found, suggestion_lines(found, terminal_width()))
-    if library.model_notice:
-        tell(library.model_notice)
+    tell(library.model_notice)
     tell(f"{plural(len(found), 'pair')}, {sum(each.type is not None for each in found):,} typed")
     for refusal in applied.refused if applied else ():
         tell(f"refused: {refusal.entries[0].summary}: {refusal.violations[0].message} [{refusal.violations[0].rule}]")

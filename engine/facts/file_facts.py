@@ -8,9 +8,7 @@ from skilllog.dsl import Location, Row
 from ..graph import SkillGraph
 from ..repository import Contract, Entry, Skill, Slot
 from .inputs import BulkInput, Input, PerSkill, SourcedRows
-from .text_facts import text_inputs
-
-Lines = Iterable[tuple[Row, int]]
+from .text_facts import Lines, text_inputs
 
 
 def file_inputs(graph: SkillGraph) -> dict[str, Input]:
