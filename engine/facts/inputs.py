@@ -76,10 +76,10 @@ class MutableInput(BulkInput):
     def change(self, change: Change) -> None:
         for row in change.removed:
             self._index.remove(row)
-            del self._origins[row]
+            del self.origins[row]
         for row in change.added:
             self._index.add(row)
-        self._origins.update(change.added)
+        self.origins.update(change.added)
 
 
 class PerSkill:
