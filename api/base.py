@@ -12,9 +12,8 @@ from types import TracebackType
 from typing import Self
 
 from skilllog.dsl import BadInput, Source, Value, did_you_mean
-from skilllog.engine import workspace as ws
+from skilllog.engine import log as logs, workspace as ws
 from skilllog.engine.datalog import Limits, known_engine
-from skilllog.engine.log import DEFAULT_LOG
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -84,9 +83,9 @@ class LibraryBase:
             if name not in known
         ]
         unused_logs = [
-            f"warning: {root / DEFAULT_LOG} is not read, since the log is the first root's; --store names another"
+            f"warning: {root / logs.DEFAULT_LOG} is not read, since the log is the first root's; --store names another"
             for root in self.roots[1:]
-            if not workspace.options.store and os.path.lexists(root / DEFAULT_LOG)
+            if not workspace.options.store and os.path.lexists(root / logs.DEFAULT_LOG)
         ]
         return [*map(str, workspace.program.warnings), *unknown, *unused_logs]
 

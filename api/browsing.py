@@ -6,9 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from skilllog.engine import workspace as ws
-from skilllog.engine.log import LogEntry
-from skilllog.engine.repository import Contract, Field, Skill
+from skilllog.engine import log as logs, repository, workspace as ws
 
 from .base import LibraryBase
 
@@ -24,23 +22,23 @@ class SkillDetails:
     file: str
     plugin: str | None
     description: str | None
-    fields: tuple[Field, ...]
-    contract: Contract | None
+    fields: tuple[repository.Field, ...]
+    contract: repository.Contract | None
     edges: list[ws.ShownEdge]
     overridden: list[ws.ShownEdge]
     mentions: list[str]
     mentioned_by: list[str]
-    history: list[LogEntry]
+    history: list[logs.LogEntry]
     body: str
 
 
 class Browsing(LibraryBase):
     @property
-    def skills(self) -> Mapping[str, Skill]:
+    def skills(self) -> Mapping[str, repository.Skill]:
         """Every skill as its files have it, by id."""
         return self._workspace.graph.skills
 
-    def skill(self, skill: str) -> Skill:
+    def skill(self, skill: str) -> repository.Skill:
         """The one skill that an id, a name or a path means."""
         return self._workspace.graph.find(skill)
 

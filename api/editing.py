@@ -5,9 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from skilllog.dsl import BadInput
-from skilllog.engine import workspace as ws
-from skilllog.engine.log import LogEntry
-from skilllog.engine.repository import Edge
+from skilllog.engine import log as logs, repository, workspace as ws
 
 from .base import LibraryBase
 
@@ -18,9 +16,9 @@ class Proposal:
 
     accepted: bool
     violations: list[ws.Breach]
-    history: list[LogEntry]
+    history: list[logs.LogEntry]
     edges: list[ws.ShownEdge]
-    entries: list[LogEntry]
+    entries: list[logs.LogEntry]
     note: str | None = None
 
 
@@ -45,7 +43,7 @@ class Editing(LibraryBase):
         task: str | None = None,
     ) -> Proposal:
         """What `edit_edge` would do. Nothing is written."""
-        return self._edit(action, Edge(source, type, target), to, self._evidence(reason, task), dry_run=True)
+        return self._edit(action, repository.Edge(source, type, target), to, self._evidence(reason, task), dry_run=True)
 
     def edit_edge(
         self,
@@ -61,7 +59,7 @@ class Editing(LibraryBase):
     ) -> Proposal:
         """Logs an add, a remove, or a retype with `to`. Adding an edge that exists is one more observation of it."""
         evidence = self._evidence(_required(reason), task, trace)
-        return self._edit(action, Edge(source, type, target), to, evidence, dry_run=False)
+        return self._edit(action, repository.Edge(source, type, target), to, evidence, dry_run=False)
 
     def rollback(
         self,
@@ -83,7 +81,7 @@ class Editing(LibraryBase):
         proposal = Proposal(not verdict.breaches, verdict.breaches, undone, [], verdict.entries, note)
         return self._return_or_raise(proposal, dry_run)
 
-    def log(self, skill: str | None = None, task: str | None = None, limit: int | None = None) -> list[LogEntry]:
+    def log(self, skill: str | None = None, task: str | None = None, limit: int | None = None) -> list[logs.LogEntry]:
         """The log's entries, oldest first. `limit` keeps the newest."""
         history = self._workspace.store.history
         with self._workspace.current():
@@ -94,7 +92,7 @@ class Editing(LibraryBase):
             found = [entry for entry in entries if task is None or task in (entry.task, history.original(entry).task)]
         return found if limit is None else found[max(0, len(found) - limit) :]
 
-    def record(self, skill: str, *, ok: bool, task: str | None = None, trace: str | None = None) -> LogEntry:
+    def record(self, skill: str, *, ok: bool, task: str | None = None, trace: str | None = None) -> logs.LogEntry:
         """Logs how one use of a skill went."""
         workspace, evidence = self._workspace, self._evidence("", task, trace)
         with workspace.current():
@@ -104,10 +102,12 @@ class Editing(LibraryBase):
     def _submit(self, build: ws.EntryBuilder, dry_run: bool) -> ws.Verdict:
         return (ws.judge if dry_run else ws.commit)(self._workspace, build)
 
-    def _edit(self, action: str, edge: Edge, to: str | None, evidence: ws.Evidence, *, dry_run: bool) -> Proposal:
+    def _edit(
+        self, action: str, edge: repository.Edge, to: str | None, evidence: ws.Evidence, *, dry_run: bool
+    ) -> Proposal:
         workspace, notes = self._workspace, []
 
-        def build() -> list[LogEntry]:
+        def build() -> list[logs.LogEntry]:
             entry = ws.edit_entry(workspace, action, edge, to, evidence)
             notes.append(self._note(entry))
             return [entry]
@@ -122,7 +122,7 @@ class Editing(LibraryBase):
             Proposal(not breaches, breaches, history, holding + overridden, entries, note), dry_run
         )
 
-    def _note(self, entry: LogEntry) -> str | None:
+    def _note(self, entry: logs.LogEntry) -> str | None:
         graph, history = self._workspace.graph, self._workspace.store.history
         edge, supports = next(iter(history.edges_of(entry).items()))
         if history.is_present(edge) == supports and (supports or any(history.observations(edge))):

@@ -9,8 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from skilllog.dsl import BadInput
-from skilllog.engine import exchange, upkeep, workspace as ws
-from skilllog.engine.log import LogEntry
+from skilllog.engine import exchange, log as logs, upkeep, workspace as ws
 
 from .base import LibraryBase, PathLike
 from .editing import Proposal, Refused
@@ -44,7 +43,7 @@ class ImportResult:
     """An import's result: the `entries` appended, and `notes` on what in the file the library cannot use yet."""
 
     format: str
-    entries: list[LogEntry]
+    entries: list[logs.LogEntry]
     notes: list[str]
     # The folders that were written, where the file holds skills.
     skills: list[str] = field(default_factory=list)
@@ -107,7 +106,7 @@ class Exchange(LibraryBase):
     def _import_skillgraph(self, data: object, path: Path) -> ImportResult:
         notes: list[str] = []
 
-        def build() -> list[LogEntry]:
+        def build() -> list[logs.LogEntry]:
             evidence = self._evidence(f"listed in {path.name}", f"import-{path.stem}")
             try:
                 drafts, notes[:] = exchange.skillgraph_entries(data, self._workspace.store, evidence)

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from skilllog.dsl import BadInput
-from skilllog.engine import llm, search as retrieval, workspace as ws
-from skilllog.engine.log import LogEntry
-from skilllog.engine.repository import Edge
+from skilllog.engine import llm, log as logs, repository, search as retrieval, workspace as ws
 
 from .base import LibraryBase
 from .editing import Proposal
@@ -22,7 +20,7 @@ class Applied:
     """The result of applying suggestions. `rollback(task=task)` undoes all of `entries`."""
 
     task: str
-    entries: list[LogEntry]
+    entries: list[logs.LogEntry]
     refused: list[Proposal]
 
 
@@ -64,13 +62,13 @@ class Searching(LibraryBase):
         workspace = self._workspace
         task = task or f"suggest-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
 
-        def build() -> list[LogEntry]:
+        def build() -> list[logs.LogEntry]:
             known = set(map(frozenset, ws.known_pairs(workspace)))
             return [
                 ws.edit_entry(
                     workspace,
                     "add",
-                    Edge(each.source, each.type, each.target),
+                    repository.Edge(each.source, each.type, each.target),
                     None,
                     self._evidence(each.reason, task),
                 )

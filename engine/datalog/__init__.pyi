@@ -3,7 +3,7 @@ from .backends.sql import as_sql as as_sql
 from .csv_table import CsvTable as CsvTable, read_table as read_table
 from .demand.consequences import consequences as consequences
 from .demand.lookup import HypotheticalLookup as HypotheticalLookup, Lookup as Lookup
-from .demand.overlay import Change as Change, Changes as Changes, IndexedFacts as IndexedFacts
+from .demand.overlay import Change as Change, Changes as Changes
 from .demand.solver import TooMuchWork as TooMuchWork
 from .evaluator import Evaluator as Evaluator
 from .facts import Facts as Facts, NoFacts as NoFacts
@@ -13,5 +13,5 @@ from .proofs.prover import Prover as Prover
 from .proofs.steps import Step as Step
 from .proofs.why import explain as explain
 from .row_set import RowSet as RowSet
-from .testing import TestFailure as TestFailure, TestResult as TestResult, run_test as run_test
+from .testing import TestResult as TestResult, run_test as run_test
 from .violations import Violation as Violation, from_details as from_details, violations_of as violations_of

@@ -29,9 +29,9 @@ def test_check_finds_the_planted_faults(cli, example):
     }
 
 
-def test_both_back_ends_give_the_same_findings(cli, example):
-    first, second = (cli("check", "-L", example, "--engine", each, "--format", "json").json for each in ENGINES)
-    assert first["findings"] and first == second
+def test_every_back_end_gives_the_same_findings(cli, example):
+    first, *others = (cli("check", "-L", example, "--engine", each, "--format", "json").json for each in ENGINES)
+    assert first["findings"] and others == [first] * 3
 
 
 def test_every_finding_can_be_explained(cli, example):
@@ -177,7 +177,7 @@ def test_a_failing_rule_test_shows_why(cli, make_library):
     root = make_library({}, {"t.skl": 'test "t" {\n depends_on("a", "b").\n expect needs("b", "a").\n}\n'})
     done = cli("test", root / "t.skl", "-L", root)
     assert done.status == 1
-    assert 't.skl:3: expected needs("b", "a") (duckdb, pydatalog)' in done.out
+    assert 't.skl:3: expected needs("b", "a") (memory, duckdb, pydatalog)' in done.out
 
 
 def test_fmt_keeps_comments_line_endings_and_the_mark(cli, tmp_path):
