@@ -1,4 +1,5 @@
 from skilllog.dsl import (
+    FUNCTION_NAMES as FUNCTION_NAMES,
     SEVERITIES as SEVERITIES,
     BadInput as BadInput,
     Diagnostic as Diagnostic,
@@ -72,7 +73,6 @@ from .browsing import SkillDetails as SkillDetails
 from .data import to_data as to_data, to_json as to_json
 from .editing import Proposal as Proposal, Refused as Refused
 from .exchange import EXPORT_FORMATS as EXPORT_FORMATS, ImportResult as ImportResult
-from .exploring import FUNCTION_NAMES as FUNCTION_NAMES
 from .library import Library as Library
 from .rule_tools import Definition as Definition, RunResult as RunResult
 from .searching import Applied as Applied

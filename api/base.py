@@ -75,7 +75,8 @@ class LibraryBase:
     def warnings(self) -> list[str]:
         """The warnings about the rules and the config. None of them stops the library from being used."""
         workspace = self._workspace
-        known = {ws.UNUSED_IGNORE, *(invariant.relation.name for invariant in workspace.program.invariants)}
+        program = workspace.program if workspace.has_own_rules or workspace.config.severities else None
+        known = {ws.UNUSED_IGNORE, *(invariant.relation.name for invariant in (program.invariants if program else ()))}
         unknown = [
             f"{ws.CONFIG_NAME}: warning: there is no rule `{name}` to give a severity; "
             + (did_you_mean(name, known) or "`skilllog rules` lists them")
@@ -87,7 +88,7 @@ class LibraryBase:
             for root in self.roots[1:]
             if not workspace.options.store and os.path.lexists(root / logs.DEFAULT_LOG)
         ]
-        return [*map(str, workspace.program.warnings), *unknown, *unused_logs]
+        return [*map(str, program.warnings if program else ()), *unknown, *unused_logs]
 
     def with_rules(self, *sources: Source, engine: str | None = None) -> Self:
         """The same skills and log, under these rules as well. A source with a path stands in for that file."""

@@ -17,7 +17,7 @@ class Checking(LibraryBase):
 
         Findings in the baseline file, by default the one that skilllog.toml names, are counted and not listed.
         """
-        invariants = ws.invariants_named(self._workspace.program, only)
+        invariants = None if only is None else ws.invariants_named(self._workspace.program, only)
         report = ws.cached_check(self._workspace, invariants)
         path = self._baseline(baseline)
         return ws.without_baseline(report, path, invariants) if path else report

@@ -7,12 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from skilllog.dsl import AGGREGATORS, FUNCTIONS, BadInput
+from skilllog.dsl import BadInput
 from skilllog.engine import workspace as ws
 
 from .base import LibraryBase, PathLike
-
-FUNCTION_NAMES = (*AGGREGATORS, *FUNCTIONS)
 
 
 class Exploring(LibraryBase):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from skilllog.dsl import BadInput, Value, atoms_of, did_you_mean, possible
+from skilllog import dsl
+from skilllog.dsl import BadInput, Value, did_you_mean
 from skilllog.engine import datalog
 
 from .base import LibraryBase
@@ -28,16 +29,16 @@ class Questions(LibraryBase):
         workspace = self._workspace
         compiled = workspace.rules.query(query)
         with workspace.current():
-            return workspace.evaluator.count(possible(compiled.rules))
+            return workspace.evaluator.count(dsl.possible(compiled.rules))
 
     def hints(self, query: str) -> list[str]:
         """Hints at the usual cause of an empty answer: each name in a query that stands for a skill and is none."""
         workspace = self._workspace
-        relations, clauses = workspace.program.relations, possible(workspace.rules.query(query).rules)
+        relations, clauses = workspace.program.relations, dsl.possible(workspace.rules.query(query).rules)
         named = (
             arg
             for clause in clauses
-            for atom, _ in atoms_of(clause.body)
+            for atom, _ in dsl.atoms_of(clause.body)
             for arg, column in zip(atom.args, relations[atom.relation].columns, strict=True)
             if column.type == "Skill" and isinstance(arg, str)
         )

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from skilllog import dsl
-from skilllog.dsl import BadInput, Column, Relation, Severity, Source, Value, did_you_mean, plain
+from skilllog.dsl import BadInput, Severity, Source, Value, did_you_mean, plain
 from skilllog.engine import datalog, workspace as ws
 from skilllog.engine.datalog import BACKENDS, Limits, known_engine
 
@@ -31,7 +31,7 @@ class Definition:
     pack: str | None
     file: str
     line: int
-    columns: tuple[Column, ...] = ()
+    columns: tuple[dsl.Column, ...] = ()
     severity: Severity | None = None
     value: Value | None = None
     rules: tuple[str, ...] = ()
@@ -140,7 +140,7 @@ class RuleTools(LibraryBase):
         """Writes a starter config and rule file, and overwrites nothing."""
         return ws.write_starter(Path(folder))
 
-    def _definition(self, relation: Relation) -> Definition:
+    def _definition(self, relation: dsl.Relation) -> Definition:
         workspace = self._workspace
         invariant = next((each for each in workspace.program.invariants if each.relation is relation), None)
         return Definition(
@@ -157,5 +157,5 @@ class RuleTools(LibraryBase):
         )
 
 
-def _is_extended(relation: Relation) -> bool:
+def _is_extended(relation: dsl.Relation) -> bool:
     return any(not span.source.pack for span in (*relation.facts.values(), *(rule.span for rule in relation.rules)))

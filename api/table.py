@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from skilllog.dsl import Query, Row, Value, one_line, plain, possible
+from skilllog import dsl
+from skilllog.dsl import Row, Value, plain
 from skilllog.engine import datalog
 
 
@@ -18,9 +19,9 @@ class Table:
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
 
 
-def table_of(evaluator: datalog.Evaluator, query: Query, limit: int | None = None) -> Table:
-    rows = evaluator.select(possible(query.rules), limit)
+def table_of(evaluator: datalog.Evaluator, query: dsl.Query, limit: int | None = None) -> Table:
+    rows = evaluator.select(dsl.possible(query.rules), limit)
     # Types are per column, so one row tells whether there is a number to tidy.
     if rows and not all(isinstance(value, str) for value in rows[0]):
         rows = [tuple(map(plain, row)) for row in rows]
-    return Table(one_line(query.span.text), query.columns, rows)
+    return Table(dsl.one_line(query.span.text), query.columns, rows)

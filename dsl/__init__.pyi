@@ -21,9 +21,11 @@ from .clauses import (
 )
 from .compiler import Compilation as Compilation, RuleTest as RuleTest, compile_rules as compile_rules
 from .diagnostics import (
+    SEVERITIES as SEVERITIES,
     BadInput as BadInput,
     Diagnostic as Diagnostic,
     RuleError as RuleError,
+    Severity as Severity,
     did_you_mean as did_you_mean,
     plural as plural,
 )
@@ -33,6 +35,7 @@ from .functions import (
     ALGORITHMS as ALGORITHMS,
     ARITHMETIC as ARITHMETIC,
     COMPARISONS as COMPARISONS,
+    FUNCTION_NAMES as FUNCTION_NAMES,
     FUNCTIONS as FUNCTIONS,
     JOIN_SEPARATOR as JOIN_SEPARATOR,
     LONGEST_TEXT as LONGEST_TEXT,
@@ -51,7 +54,6 @@ from .printer import (
     shown as shown,
 )
 from .program import (
-    SEVERITIES as SEVERITIES,
     Best as Best,
     Branch as Branch,
     Column as Column,
@@ -62,7 +64,6 @@ from .program import (
     Query as Query,
     Relation as Relation,
     Rule as Rule,
-    Severity as Severity,
     literals_of as literals_of,
     possible as possible,
     relations_read as relations_read,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Literal
+from typing import Literal, get_args
 
 from .source import Span
 
@@ -12,6 +12,8 @@ MOST_DIAGNOSTICS = 20
 _MOST_ERRORS_SOUGHT = 500
 _EXCERPT_WIDTH = 120
 
+Severity = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 Code = Literal["syntax", "name", "arity", "type", "safety", "stratification", "file", "limit", "usage"]
 
 

@@ -159,6 +159,8 @@ AGGREGATORS: dict[str, Aggregator] = {
     "join": Aggregator("text", "text", lambda values: _joined(sorted(values), JOIN_SEPARATOR)),
 }
 
+FUNCTION_NAMES = (*AGGREGATORS, *FUNCTIONS)
+
 # The columns that each graph algorithm gives; "node" has the type of the graph's two columns.
 ALGORITHMS: dict[str, tuple[Kind | Literal["node"], ...]] = {
     "strong_components": ("node", "node"),

@@ -7,14 +7,12 @@ from typing import Literal, NamedTuple, get_args
 
 from . import syntax
 from .clauses import Absent, Body, Clause, Term, Var, atoms_of, is_impossible
-from .diagnostics import Diagnostic
+from .diagnostics import Diagnostic, Severity
 from .source import Span
 from .values import Row, Value, as_text
 
 ColumnType = Literal["Text", "Skill", "Number"]
 COLUMN_TYPES: tuple[ColumnType, ...] = get_args(ColumnType)
-Severity = Literal["error", "warning", "note"]
-SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 Branch = tuple["Condition", ...]
 

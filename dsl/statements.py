@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from . import syntax
 from .clauses import Aggregate, Term, Var, size_of
-from .diagnostics import Diagnostics, did_you_mean
+from .diagnostics import SEVERITIES, Diagnostics, did_you_mean
 from .lowering import Lowering, LoweringError, Scope
-from .program import SEVERITIES, Branch, Invariant, Query, Relation, Rule
+from .program import Branch, Invariant, Query, Relation, Rule
 from .safety import check_safety, warn_of_single_use
 from .source import Span
 

@@ -18,7 +18,7 @@ from pathlib import Path
 
 DEFAULT_MAX_BYTES = 256 * 2**20
 
-_CODE = ("skilllog.engine", "skilllog.dsl")
+_CODE = ("skilllog.engine", "skilllog.dsl", "skilllog.rules")
 _LIBRARIES = ("yaml", "pyromark", "duckdb", "igraph", "re2")
 _LOCK_WAIT_SECONDS = 2.0
 # Noting every use would turn each read into a write.
@@ -68,7 +68,7 @@ def code_version() -> str:
     for top in (top for name in _CODE for top in import_module(name).__path__):
         for folder, inner, names in os.walk(top):
             inner[:] = [name for name in inner if name != "__pycache__"]
-            files += [f"{folder}/{name}" for name in names if name.endswith(".py")]
+            files += [f"{folder}/{name}" for name in names if name.endswith((".py", ".skl"))]
     statuses = ((file, os.stat(file)) for file in sorted(files))  # noqa: PTH116 - pathlib would triple the cost
     return content_key(sys.version, repr([(file, each.st_size, each.st_mtime_ns) for file, each in statuses]))
 

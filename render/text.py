@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from rich.text import Text
+from rich.text import Span, Text
 
 from skilllog import printable
 
@@ -13,11 +13,13 @@ SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold 
 
 def line(*parts: str | tuple[str, str]) -> Text:
     """A printable line from parts, each of which is text, or text and its style."""
-    built = Text()
+    plain, spans = "", []
     for part in parts:
         text, style = (part, None) if isinstance(part, str) else part
-        built.append(printable(text), style)
-    return built
+        if text and style:
+            spans.append(Span(len(plain), len(plain) + len(text), style))
+        plain += text
+    return Text(printable(plain), spans=spans)
 
 
 def paragraph(text: str, style: str = "", indent: str = "") -> Iterator[Text]:

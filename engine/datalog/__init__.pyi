@@ -1,4 +1,4 @@
-from .backends.protocol import BACKENDS as BACKENDS, ENGINES as ENGINES, Engine as Engine, known_engine as known_engine
+from .backends.engines import BACKENDS as BACKENDS, ENGINES as ENGINES, Engine as Engine, known_engine as known_engine
 from .backends.sql import as_sql as as_sql
 from .csv_table import CsvTable as CsvTable, read_table as read_table
 from .demand.consequences import consequences as consequences

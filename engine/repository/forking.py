@@ -45,6 +45,7 @@ def _fork(work: Callable[[Item], Result], share: Item, children: ExitStack) -> B
         if not (child := os.fork()):
             try:
                 reader.close()  # or it would wait for ever to write, should the parent be killed
+                os.environ["OPENBLAS_NUM_THREADS"] = "1"  # or numpy's import starts threads that spin on every core
                 pickle.dump(work(share), writer)
                 writer.flush()
             finally:

@@ -1,11 +1,13 @@
 """Keeps a check's report in the user's cache, under a key made of all that it depends on."""
 
+from __future__ import annotations
+
 import json
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from skilllog.dsl import Invariant
+from skilllog import dsl
 
 from ..cache import Cache, code_version, content_key
 from ..repository import ListingCache, Listings
@@ -15,7 +17,7 @@ from .workspace import Workspace
 _CACHE_BYTES = 128 * 2**20
 
 
-def cached_check(workspace: Workspace, only: Sequence[Invariant] | None = None) -> Report:
+def cached_check(workspace: Workspace, only: Sequence[dsl.Invariant] | None = None) -> Report:
     """Checks the library, or gives the last report where nothing that it depends on has changed.
 
     A library that is already in memory is checked as it was read, whatever the disk holds now.
@@ -42,12 +44,14 @@ def cached_check(workspace: Workspace, only: Sequence[Invariant] | None = None) 
 def _can_cache(workspace: Workspace) -> bool:
     if workspace.typed or {"reading", "store"} & vars(workspace).keys() or "://" in (workspace.options.store or ""):
         return False
+    if not workspace.has_own_rules:
+        return True
     program = workspace.program
     by_model = program.downstream([program.bundled("similarity").id])
     return not any(invariant.relation.id in by_model for invariant in program.invariants)
 
 
-def _request_parts(workspace: Workspace, only: Sequence[Invariant] | None) -> Iterator[str]:
+def _request_parts(workspace: Workspace, only: Sequence[dsl.Invariant] | None) -> Iterator[str]:
     options = workspace.options
     yield repr([(root.as_posix(), os.path.realpath(root)) for root in options.roots])
     yield repr((Path.cwd(), os.path.expanduser("~"), options.rules, options.params, options.store, options.at))  # noqa: PTH111
@@ -56,10 +60,11 @@ def _request_parts(workspace: Workspace, only: Sequence[Invariant] | None) -> It
 
 def _context_key(workspace: Workspace) -> str:
     """A key for all that a check depends on but the skills' own files."""
-    tables = [workspace.files.table(each) for each in workspace.program.relations.values() if each.table]
+    own = workspace.rules if workspace.has_own_rules else None  # the packs are part of the code's version
+    tables = [workspace.files.table(each) for each in (own.program.relations.values() if own else ()) if each.table]
     return content_key(
         repr((workspace.config, [(table.name, table.rows.lines) for table in tables])),
-        *(part for source in workspace.rules.sources for part in (source.name, source.text)),
+        *(part for source in (own.sources if own else ()) for part in (source.name, source.text)),
         *(entry.to_json() for entry in workspace.log.entries_from(1)),
         code_version(),
     )

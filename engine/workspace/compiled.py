@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from skilllog import dsl
 from skilllog.dsl import BadInput, Compilation, Source, Value, compile_rules, statements_of
@@ -94,6 +95,10 @@ def _saved(rules: Compilation, loader: _RecordingLoader) -> bytes:
         def persistent_id(self, value: object) -> int | None:
             return numbers[value] if isinstance(value, Source) else None
 
+        def reducer_override(self, value: object) -> Any:
+            # A named tuple's own constructor is in Python, and half of all the objects are named tuples.
+            return (tuple.__new__, (type(value), tuple(value))) if isinstance(value, tuple) else NotImplemented
+
     rules.program.downstream(())  # works out what each relation reads, which every run needs
     out = io.BytesIO()
     out.write(json.dumps([loader.uses, _compiler_version() + _identity(loader.sources)]).encode() + b"\n")
@@ -103,8 +108,7 @@ def _saved(rules: Compilation, loader: _RecordingLoader) -> bytes:
 
 def _restored(saved: bytes, loader: _RecordingLoader) -> Compilation | None:
     class Unpickler(pickle.Unpickler):
-        def persistent_load(self, number: int) -> Source:
-            return loader.sources[number]
+        persistent_load = staticmethod(loader.sources.__getitem__)  # type: ignore[assignment]
 
     stream = io.BytesIO(saved)
     with suppress(BadInput, ValueError, LookupError, EOFError, pickle.UnpicklingError):

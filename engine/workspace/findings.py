@@ -9,7 +9,8 @@ from itertools import permutations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from skilllog.dsl import SEVERITIES, BadInput, Invariant, Program, Severity, Var, as_literal, did_you_mean
+from skilllog import dsl
+from skilllog.dsl import SEVERITIES, BadInput, Severity, as_literal, did_you_mean
 
 from .. import datalog, repository
 from ..repository import Skill
@@ -54,7 +55,7 @@ class Report:
         return any(SEVERITIES.index(finding.severity) <= SEVERITIES.index(severity) for finding in self.findings)
 
 
-def severity_of(invariant: Invariant, config: Config) -> Severity | None:
+def severity_of(invariant: dsl.Invariant, config: Config) -> Severity | None:
     """The invariant's severity under the config, or None where it is off."""
     return config.severities.get(invariant.relation.name, invariant.severity)
 
@@ -63,7 +64,7 @@ def ignores_of(finding: Finding, config: Config) -> list[Ignore]:
     return [ignore for ignore in config.ignores if ignore.covers(finding.rule, finding.path, finding.skills)]
 
 
-def invariants_named(program: Program, names: Iterable[str] | None) -> list[Invariant] | None:
+def invariants_named(program: dsl.Program, names: Iterable[str] | None) -> list[dsl.Invariant] | None:
     """The invariants of these names. None, given or returned, stands for all."""
     if names is None:
         return None
@@ -75,7 +76,7 @@ def invariants_named(program: Program, names: Iterable[str] | None) -> list[Inva
     return [invariant for invariant in program.invariants if invariant.relation.name in wanted]
 
 
-def check(workspace: Workspace, only: Sequence[Invariant] | None = None) -> Report:
+def check(workspace: Workspace, only: Sequence[dsl.Invariant] | None = None) -> Report:
     workspace.graph.require_skills()
     config, program = workspace.config, workspace.program
     invariants = [each for each in (program.invariants if only is None else only) if severity_of(each, config)]
@@ -139,7 +140,7 @@ def finding_of(violation: datalog.Violation, graph: SkillGraph, config: Config) 
 def _help_is_specific(violation: datalog.Violation) -> bool:
     """Whether findings may be grouped by their help. Errors never are, since each must be seen."""
     invariant = violation.invariant
-    return invariant.severity != "error" and any(isinstance(part, Var) for part in invariant.help)
+    return invariant.severity != "error" and any(isinstance(part, dsl.Var) for part in invariant.help)
 
 
 def _declaration(skills: Sequence[Skill], violation: datalog.Violation, graph: SkillGraph) -> tuple[Skill, int]:

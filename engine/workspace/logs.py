@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from skilllog.dsl import BadInput, Compilation
+from skilllog import dsl
+from skilllog.dsl import BadInput
 
 from .. import log as logs
 from ..cache import content_key
@@ -26,7 +27,9 @@ def open_log(store: str | None, root: Path, fingerprint: Callable[[], logs.Finge
     return logs.PostgresLog(store, fingerprint)
 
 
-def fingerprint_of(skills: Iterable[Skill], rules: Compilation, files: RuleFiles, config: Config) -> logs.Fingerprint:
+def fingerprint_of(
+    skills: Iterable[Skill], rules: dsl.Compilation, files: RuleFiles, config: Config
+) -> logs.Fingerprint:
     """Hashes all that decides whether an edit is refused. It is the same wherever the files are checked out."""
     program = rules.program
     tables = [sorted(files.table(each).rows.lines) for each in program.relations.values() if each.table]

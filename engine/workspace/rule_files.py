@@ -8,7 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from skilllog.dsl import BadInput, Diagnostic, Relation, RuleError, Source, did_you_mean, unquote
+from skilllog import dsl
+from skilllog.dsl import BadInput, Diagnostic, RuleError, Source, did_you_mean, unquote
 from skilllog.rules import PACKS
 
 from .. import datalog
@@ -64,7 +65,7 @@ class RuleFiles:
         """The files and folders that the first root's config lists."""
         return [source for each in written for source in self._expand(self._roots[0] / _posix(each), each)]
 
-    def table(self, relation: Relation) -> TableFile:
+    def table(self, relation: dsl.Relation) -> TableFile:
         assert relation.table
         written = unquote(relation.table.text)
         try:

@@ -11,10 +11,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from skilllog.dsl import BadInput, Compilation, Program, Row, Source, Value
+from skilllog import dsl
+from skilllog.dsl import BadInput, Row, Source, Value
 
 from .. import datalog, repository
-from .compiled import compile_cached, compile_uncached
 from .config import read_config
 from .logs import fingerprint_of, open_log
 from .options import Options
@@ -45,7 +45,9 @@ class Workspace:
         self._generation = 0
 
     @cached_property
-    def rules(self) -> Compilation:
+    def rules(self) -> dsl.Compilation:
+        from .compiled import compile_cached, compile_uncached
+
         files = self.files
         # Named files go first, since they widen what the configured ones may read.
         named = files.named(self.options.rules)
@@ -57,7 +59,12 @@ class Workspace:
         return (compile_uncached if self.typed else compile_cached)(list(dict.fromkeys(sources)), files, settings)
 
     @property
-    def program(self) -> Program:
+    def has_own_rules(self) -> bool:
+        """Whether anything changes the packs. If not, what is known of the packs serves without loading them."""
+        return any((self.typed, self.options.rules, self.options.params, self.config.rules, self.config.params))
+
+    @property
+    def program(self) -> dsl.Program:
         return self.rules.program
 
     @cached_property

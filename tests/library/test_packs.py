@@ -4,7 +4,7 @@ from skilllog import Library
 from skilllog.rules import PACKS
 
 
-def test_the_packs_pass_their_own_tests_on_both_back_ends(tmp_path):
+def test_the_packs_pass_their_own_tests_on_every_back_end(tmp_path):
     results = Library.open(tmp_path).test(bundled=True)
     assert len(results) > 20
     assert [(each.name, each.failures) for each in results if not each.passed] == []
@@ -27,3 +27,9 @@ def test_everything_bundled_is_documented(tmp_path):
 @pytest.mark.parametrize("folder", ["rules", "examples"])
 def test_rule_files_are_formatted(example, folder):
     assert Library.fmt(example.parents[1] / folder, write=False) == []
+
+
+def test_the_packs_are_as_a_repeated_check_takes_them_to_be_without_loading_them(tmp_path):
+    program = Library.open(tmp_path)._workspace.program
+    assert program.warnings == () and not any(each.table for each in program.relations.values())
+    assert program.downstream(["similarity"]).isdisjoint(each.relation.id for each in program.invariants)

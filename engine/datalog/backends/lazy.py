@@ -8,7 +8,8 @@ from importlib import import_module
 from skilllog.dsl import AGGREGATORS, Absent, Aggregate, Atom, Body, Check, Clause, Literal, Row, relations_read
 
 from ..limits import Watchdog
-from .protocol import Backend, Table, known_engine
+from .engines import known_engine
+from .protocol import Backend, Table
 
 # Each is in the module of its engine's name, which is imported only if it is used.
 _CLASSES = {"auto": "Auto", "memory": "Memory", "duckdb": "DuckDB", "pydatalog": "PyDatalog"}

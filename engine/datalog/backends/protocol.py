@@ -1,13 +1,9 @@
 """What the driver asks of a back end: to run non-recursive clauses over tables."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import Literal, NamedTuple, Protocol, get_args
+from typing import NamedTuple, Protocol
 
-from skilllog.dsl import Atom, BadInput, Best, Body, Clause, Relation, Row, Term, variables_in
-
-Engine = Literal["auto", "memory", "duckdb", "pydatalog"]
-ENGINES: tuple[Engine, ...] = get_args(Engine)
-BACKENDS = ENGINES[1:]
+from skilllog.dsl import Atom, Best, Body, Clause, Relation, Row, Term, variables_in
 
 # A min or max column ignores smaller gains, so that values which only approach a limit still settle.
 TOLERANCE = 1e-9
@@ -48,12 +44,6 @@ class Backend(Protocol):
     def drop(self, table: str) -> None: ...
 
     def close(self) -> None: ...
-
-
-def known_engine(written: str) -> str:
-    if written.lower() not in ENGINES:
-        raise BadInput(f"there is no engine `{written}`; there are {', '.join(ENGINES)}")
-    return written.lower()
 
 
 def can_repeat(outputs: Iterable[Term], body: Body) -> bool:
