@@ -109,10 +109,10 @@ class Exchange(LibraryBase):
         def build() -> list[logs.LogEntry]:
             evidence = self._evidence(f"listed in {path.name}", f"import-{path.stem}")
             try:
-                drafts, notes[:] = exchange.skillgraph_entries(data, self._workspace.store, evidence)
+                entries, notes[:] = exchange.skillgraph_entries(data, self._workspace.store, evidence)
             except BadInput as fault:
                 raise BadInput(f"{path} cannot be imported as a skillgraph: {fault}") from None
-            return drafts
+            return entries
 
         entries, breaches = ws.commit(self._workspace, build)
         if breaches:

@@ -1,4 +1,4 @@
-"""What each construct means, on both back ends."""
+"""What each construct means, on every back end."""
 
 import pytest
 

@@ -29,7 +29,7 @@ def compiled(text, others=None, params=None):
 
 
 def answer(rules, query, facts=None):
-    """The rows on which both back ends agree. One column is given without its tuples."""
+    """The rows on which all back ends agree. One column is given without its tuples."""
     rules = compiled(rules) if isinstance(rules, str) else rules
     results = []
     for engine in ENGINES:

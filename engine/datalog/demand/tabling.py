@@ -2,17 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from skilllog.dsl import Pattern, Row
 
-from .solver import Binding, Join, Mask, Plan, mask_of, masking
-
-if TYPE_CHECKING:
-    from .lookup import Lookup
+from .solver import Binding, Join, Mask, Plan, Solver, Table, mask_of, masking
 
 # Where bindings wait: the relation and the mask of the goals that they work for, the plan, and its next step.
 _Continuation = tuple[str, Mask, Plan, int]
+
+
+class Relations(Protocol):
+    """What tabling needs of the look-up that uses it."""
+
+    solver: Solver
+
+    def table(self, id_: str) -> Table: ...
+
+    def stated(self, id_: str, patterns: Collection[Pattern]) -> list[Collection[Row]]: ...
+
+    def plans(self, id_: str, mask: Mask) -> list[Plan]: ...
 
 
 class Tabling:
@@ -21,7 +30,7 @@ class Tabling:
     With `reuse`, it takes the look-up's cached subgoals. Without, `batches` has every row, after those that derive it.
     """
 
-    def __init__(self, lookup: "Lookup", stratum: Collection[str], *, reuse: bool) -> None:
+    def __init__(self, lookup: Relations, stratum: Collection[str], *, reuse: bool) -> None:
         self._lookup, self._stratum, self._reuse = lookup, stratum, reuse
         self.answers: dict[tuple[str, Mask], dict[Pattern, set[Row]]] = defaultdict(dict)
         self.batches: list[tuple[str, list[Row]]] = []
