@@ -12,6 +12,7 @@ from .clauses import (
     Var as Var,
     apply_builtin as apply_builtin,
     atoms_of as atoms_of,
+    evaluate as evaluate,
     is_impossible as is_impossible,
     substitute as substitute,
     substitute_terms as substitute_terms,
@@ -40,11 +41,12 @@ from .functions import (
     JOIN_SEPARATOR as JOIN_SEPARATOR,
     LONGEST_TEXT as LONGEST_TEXT,
     TEXT_TOO_LONG as TEXT_TOO_LONG,
+    Inexact as Inexact,
     ValueRefused as ValueRefused,
     finite as finite,
 )
 from .modules import Loader as Loader, Statements as Statements, statements_of as statements_of
-from .ordering import schedule as schedule
+from .ordering import inputs_of as inputs_of, schedule as schedule
 from .parser import save_parser_tables as save_parser_tables
 from .printer import (
     as_datalog as as_datalog,

@@ -23,6 +23,10 @@ class ValueRefused(BadInput):
     """Raised where a function's result cannot be held: a text is too long, or a number would be rounded."""
 
 
+class Inexact(ValueRefused):
+    """A whole number would be rounded."""
+
+
 @dataclass(frozen=True)
 class Function:
     """A built-in function, or a condition where `result` is None. A variadic one repeats its last parameter."""
@@ -76,7 +80,7 @@ def _joined(parts: Sequence[str], separator: str = "") -> str:
 
 def _number(text: str) -> float | None:
     if is_too_large(text := text.strip()):
-        raise ValueRefused(f"the number {text[:_LONGEST_NUMBER_SHOWN]} is too large; {EXACT_RANGE}")
+        raise Inexact(f"the number {text[:_LONGEST_NUMBER_SHOWN]} is too large; {EXACT_RANGE}")
     return parse_number(text)
 
 
@@ -87,7 +91,7 @@ def _rounded(exact: Fraction, calculation: str) -> float:
     except OverflowError:
         return math.inf
     if abs(exact) > LARGEST_EXACT and Fraction(decimal_of(nearest)) != exact:
-        raise ValueRefused(f"{calculation} is too large to be exact; {EXACT_RANGE}")
+        raise Inexact(f"{calculation} is too large to be exact; {EXACT_RANGE}")
     return nearest
 
 

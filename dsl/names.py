@@ -184,7 +184,7 @@ class Names:
         general = f"define it with a fact or a rule, or declare it with `input {name}(...)`"
         if not self._bundled:
             general += "; a library's relations need `use core.` here"
-        return did_you_mean(name, known) or general
+        return did_you_mean(name, known) or did_you_mean(name, self._bundled) or general
 
 
 def _visible(namesakes: list[Relation]) -> list[Relation]:

@@ -1,11 +1,13 @@
 """Stops a rule that takes too long or too much, and lets another thread cancel one."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from time import monotonic
+from typing import Any
 
+from skilllog import dsl
 from skilllog.dsl import BadInput
 
 _POLL_SECONDS = 0.05
@@ -48,6 +50,7 @@ class Watchdog:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.questions = 0
+        self.skips_inexact = False  # while set, a number that would be rounded gives no row
         self._is_cancelled = False
         self._deadline = self._next_poll = math.inf
         self._seconds_worked = 0.0
@@ -82,6 +85,16 @@ class Watchdog:
             if used - self._baseline > self.limits.megabytes * 1_000_000:
                 raise Stopped(self.limits.too_large)
             self._next_poll = now + _POLL_SECONDS
+
+    def call(self, function: Callable[..., Any], *args: object) -> Any:
+        """Calls one of the language's functions. One call can build or search a long text, so it checks the limits."""
+        self.check()
+        try:
+            return function(*args)
+        except dsl.Inexact:
+            if self.skips_inexact:
+                return None
+            raise
 
     def cancel(self) -> None:
         self._is_cancelled = True

@@ -108,10 +108,10 @@ def _saved(rules: Compilation, loader: _RecordingLoader) -> bytes:
 
 def _restored(saved: bytes, loader: _RecordingLoader) -> Compilation | None:
     class Unpickler(pickle.Unpickler):
-        persistent_load = staticmethod(loader.sources.__getitem__)  # type: ignore[assignment]
+        persistent_load = staticmethod(loader.sources.__getitem__)
 
     stream = io.BytesIO(saved)
-    with suppress(BadInput, ValueError, LookupError, EOFError, pickle.UnpicklingError):
+    with suppress(BadInput, ValueError, LookupError, EOFError, AttributeError, ImportError, pickle.UnpicklingError):
         uses, identity = json.loads(stream.readline())
         for written, beside in uses:
             loader.use(written, beside)

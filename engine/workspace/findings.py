@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING
 
 from skilllog import dsl
 from skilllog.dsl import SEVERITIES, BadInput, Severity, as_literal, did_you_mean
 
-from .. import datalog, repository
+from .. import datalog
 from ..repository import Skill
 from .config import CONFIG_NAME, Config, Ignore
+from .prefetching import prefetch
 from .workspace import Workspace
 
 if TYPE_CHECKING:
-    from ..facts import BulkInput
     from ..graph import SkillGraph
 
 UNUSED_IGNORE = "unused_ignore"
-_LIKENESS_INPUTS = ("alike_body", "alike_description", "telling_word")
 
 
 @dataclass(frozen=True)
@@ -80,7 +78,7 @@ def check(workspace: Workspace, only: Sequence[dsl.Invariant] | None = None) -> 
     workspace.graph.require_skills()
     config, program = workspace.config, workspace.program
     invariants = [each for each in (program.invariants if only is None else only) if severity_of(each, config)]
-    _prepare_inputs(workspace, program.upstream(each.relation.id for each in invariants))
+    prefetch(workspace, program.upstream(each.relation.id for each in invariants))
     findings: dict[tuple[str, str | None], Finding] = {}
     for done, invariant in enumerate(invariants, 1):
         for violation in datalog.violations_of(workspace.evaluator, invariant):
@@ -95,20 +93,6 @@ def check(workspace: Workspace, only: Sequence[dsl.Invariant] | None = None) -> 
     roots = workspace.graph.roots
     shown.sort(key=lambda f: (SEVERITIES.index(f.severity), roots.index(f.root), f.path or "", f.line or 0, f.rule))
     return Report(len(workspace.graph.skills), tuple(shown), ignored)
-
-
-def _prepare_inputs(workspace: Workspace, needed: Collection[str]) -> None:
-    """Works out the two costly kinds of input side by side. It goes first, since DuckDB's threads rule out a fork."""
-    relations = map(workspace.program.bundled, _LIKENESS_INPUTS)
-    alike = [cast("BulkInput", workspace.facts.input(each)) for each in relations if each.id in needed]
-    alike = [each for each in alike if "origins" not in vars(each)]
-    if workspace.program.bundled("cue").id in needed:
-        jobs: list[Callable[[], Any]] = [workspace.graph.scanner.scan_all]
-        if alike and repository.usable_cores() > 1:
-            jobs.append(lambda: [each.origins for each in alike])
-        for found in repository.map_forked(operator.call, jobs)[1:]:
-            for each, origins in zip(alike, found, strict=True):
-                each.origins = origins
 
 
 def finding_of(violation: datalog.Violation, graph: SkillGraph, config: Config) -> Finding:

@@ -17,9 +17,11 @@ _SCRATCH_ENDINGS = ("~", ".swp", ".swx", ".tmp")
 
 
 def wait_for_changes(workspace: Workspace, stop: threading.Event) -> Iterator[None]:
+    """Yields after each change that is worth a reload, which an editor's scratch file is not."""
     with _watch_errors():
-        for _ in _watch(workspace, stop_event=stop):
-            yield
+        for batch in _watch(workspace, stop_event=stop):
+            if not all(path.name in _NOT_READ or path.name.endswith(_SCRATCH_ENDINGS) for path in batch):
+                yield
 
 
 class Watcher:
@@ -51,10 +53,10 @@ def _watch(workspace: Workspace, **timing: object) -> Iterator[set[Path]]:
 
     def matters(_: object, name: str) -> bool:
         path = Path(name)
-        if name.endswith(_SCRATCH_ENDINGS) or (log and name in (log, f"{log}-journal")):
+        if log and name in (log, f"{log}-journal"):
             return False
         if root := next((root for root in sorted(roots, reverse=True) if path.is_relative_to(root)), None):
-            return _NOT_READ.isdisjoint(path.relative_to(root).parts)
+            return _NOT_READ.isdisjoint(path.relative_to(root).parts[:-1])
         return path.suffix.lower() in (".skl", ".csv", ".tsv")
 
     options: dict[str, object] = {"watch_filter": matters, "ignore_permission_denied": True, **timing}

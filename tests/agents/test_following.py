@@ -128,6 +128,21 @@ def test_a_new_name_a_removed_folder_and_a_late_link_are_noticed(make_library):
     assert comes_to(library, lambda: library.edges("late"))
 
 
+def test_folders_and_files_with_a_scratch_name_are_followed_like_any_other(make_library):
+    root = make_library({"b": ""}, {"a/SKILL.md": "---\nname: a\ndescription: D.\n---\nSee [it](../b/x.tmp).\n"})
+    library = following(root)
+    changes = [
+        lambda: (root / "b" / "x.tmp").touch(),
+        lambda: make_library({"stage.tmp/new": ""}),
+        lambda: (root / "stage.tmp").rename(root / "stage"),
+        lambda: (root / "b").rename(root / "b~"),
+    ]
+    for change in changes:
+        change()
+        fresh = Library.open(root)
+        assert comes_to(library, lambda: (library.skills, library.check()) == (fresh.skills, fresh.check()))  # noqa: B023
+
+
 def test_a_root_that_is_replaced_or_repointed_is_noticed(make_library, tmp_path):
     (tmp_path / "current").symlink_to(make_library({"a": ""}, root="one"))
     library = following(tmp_path / "current")

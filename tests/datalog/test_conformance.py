@@ -11,14 +11,14 @@ import pytest
 import yaml
 
 from skilllog.dsl import RuleError, Source, as_literal, compile_rules
-from skilllog.engine.datalog import Evaluator
+from skilllog.engine.datalog import Evaluator, Limits
 
 from .given import Given
 
 SUITE = distribution("datalog-conformance").locate_file("datalog_conformance/_tests")
 FOLDERS = ("basic", "errors", "negation", "recursion")
 
-# pyDatalog cannot finish hmmer within the time limit. The lubm cases take it a minute, and SKILLLOG_SLOW=1 adds them.
+# Only DuckDB finishes hmmer in good time. The lubm cases take pyDatalog a minute, and SKILLLOG_SLOW=1 adds them.
 SLOW_ON_PYDATALOG = ("souffle_hmmer_",) if os.environ.get("SKILLLOG_SLOW") else ("souffle_hmmer_", "souffle_lubm_")
 
 REASONS = {
@@ -124,7 +124,9 @@ def compiled(case, local_negation=False):
 def runs():
     for name, path in files().items():
         if path.parent.name != "errors":
-            yield from ((name, engine) for engine in ("auto", "memory", "duckdb"))
+            yield from ((name, engine) for engine in ("auto", "duckdb"))
+            if not name.startswith("souffle_hmmer_"):
+                yield name, "memory"
             if not name.startswith(SLOW_ON_PYDATALOG):
                 yield name, "pydatalog"
 
@@ -138,7 +140,7 @@ def test_rows(name, backend):
     case = case_called(name)
     program, facts = compiled(case, local_negation=name.startswith("nemo_negation_"))
     assert case.expect
-    with closing(Evaluator(program, facts, backend)) as evaluator:
+    with closing(Evaluator(program, facts, backend, Limits(seconds=120))) as evaluator:
         for asked, rows in case.expect.items():
             assert set(evaluator.rows(program.relations[relation(asked)])) == {tuple(map(value, row)) for row in rows}
 

@@ -40,7 +40,7 @@ REFUSED = {
     HEADER + "fetch,Web,\n": "t.csv:2: `cost` takes a number, not an empty cell",
     HEADER + "fetch,Web,NaN\n": 'not "NaN"',
     HEADER + 'fetch,Web,"1,200"\n': 'not "1,200"',
-    HEADER + "fetch,Web,9007199254740993\n": "declare it Text",
+    HEADER + "fetch,Web,9007199254740993\n": "declare an id as Text",
     "skill;team_name;cost\nfetch;Web;1.200\n": "could be a decimal or thousands",
     CLEAN + ",Web,1\n": "t.csv:4: `skill` takes a skill, not an empty cell",
     CLEAN + "Total,,-0.5\n": "t.csv:4: this row looks like a total",

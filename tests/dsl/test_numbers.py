@@ -62,6 +62,34 @@ def test_refused(run, value):
     assert "job.skl:2" in done.err and "whole numbers are exact up to 9,007,199,254,740,992" in done.err
 
 
+EXCLUDED = f"""
+    n({TOP}). n(1). ok(1). ok(7). ok(8). link(1, 2).
+    cell("id", "1234567890123456789"). cell("size", "2"). numeric("size"). numeric("a"). numeric("b").
+    bytes("id", {TOP}). bytes("id", 1). bytes("size", 2).
+    r(1). r({TOP}). r(X + 1) if r(X) and link(X, _).
+"""
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "numeric(K) and cell(K, T) and X = number(T)",
+        "n(A) and ok(A) and X = A + 1",
+        "n(A) and X = A + 1 and A < 100",
+        "n(A) and ok(A) and not A + 1 = 9 and X = 2",
+        "X = max(A + 1 for n(A) and ok(A))",
+        "bytes(K, _) and X = sum(N for bytes(K, N)) and numeric(K)",
+        "r(X) and X > 1 and X < 9",
+    ],
+)
+def test_a_number_on_a_row_that_the_rule_excludes_is_no_fault(run, query):
+    assert {row["X"] for row in run(f"{EXCLUDED} ? {query}.", "--format", "json").json[0]} == {2}
+
+
+def test_a_number_inside_a_negation_is_refused_too(run):
+    assert "too large to be exact" in run(f"{EXCLUDED} ? n(A) and not A + 1 = 9.").err
+
+
 def test_neighbours_compare_exactly(run):
     done = run(f"n({TOP - 1}). n({TOP}). n({TOP + 2}). ? n(A) and n(B) and B - A = 1 and A < B.", "--format", "json")
     assert done.json == [[{"A": TOP - 1, "B": TOP}]]

@@ -9,7 +9,7 @@ from skilllog.engine.datalog import ENGINES, Evaluator, Limits, NoFacts, run_tes
 
 from .written import answer, compiled, errors
 
-PACK = {"pack": "param $least = 2. base(1). base(2). big(X) if base(X) and X >= $least."}
+PACK = {"pack": "export base, big. param $least = 2. base(1). base(2). big(X) if base(X) and X >= $least."}
 
 
 def violations(text):

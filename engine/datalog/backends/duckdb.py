@@ -225,7 +225,7 @@ class DuckDB:
 
         def callback(*args: Any) -> Any:
             try:
-                return None if None in args else apply(*args)
+                return None if None in args else self._watch.call(apply, *args)
             except ValueRefused as refusal:
                 self._refusal = refusal  # DuckDB would pass on only its text
                 raise

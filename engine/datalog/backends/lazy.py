@@ -1,15 +1,33 @@
 """Spares the back end all work whose result is known. Most relations are empty, and each statement costs time."""
 
-from collections.abc import Collection, Iterable, Sequence
+import sys
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
+from typing import TypeVar
 
-from skilllog.dsl import AGGREGATORS, Absent, Aggregate, Atom, Body, Check, Clause, Literal, Row, relations_read
+from skilllog.dsl import (
+    AGGREGATORS,
+    Absent,
+    Aggregate,
+    Atom,
+    Body,
+    Check,
+    Clause,
+    Inexact,
+    Literal,
+    Row,
+    relations_read,
+)
 
 from ..limits import Watchdog
 from .engines import known_engine
 from .protocol import Backend, Table
+from .refusals import raise_if_needed
+
+Result = TypeVar("Result")
 
 # Each is in the module of its engine's name, which is imported only if it is used.
 _CLASSES = {"auto": "Auto", "memory": "Memory", "duckdb": "DuckDB", "pydatalog": "PyDatalog"}
@@ -23,6 +41,7 @@ class LazyBackend:
         self._sizes: dict[str, int] = {}
         self._unloaded: dict[str, tuple[Table, Collection[Row]]] = {}
         self._loaded: set[str] = set()
+        self._by_rounds: set[str] = set()
 
     def is_empty(self, table: str) -> bool:
         return self._sizes.get(table) == 0
@@ -35,7 +54,7 @@ class LazyBackend:
         self.drop(table.name)
         if live := self._prepared(clauses):
             self._loaded.add(table.name)
-            size = self._backend.create(table, rows, live)
+            size = self._exactly(live, self._backend.create, table, rows, live)
         else:
             self._unloaded[table.name] = table, rows
             size = len(rows)
@@ -46,21 +65,25 @@ class LazyBackend:
         if not (live := self._prepared(clauses)):
             return 0
         self._load([table.name])
-        added = self._backend.extend(table, live, round_)
+        added = self._exactly(live, self._backend.extend, table, live, round_)
         self._sizes[table.name] += added
         return added
 
     def saturate(self, table: Table, clauses: Sequence[Clause]) -> bool:
         live = self._prepared(clauses)
-        return not live or self._backend.saturate(table, live)
+        try:
+            return table.name not in self._by_rounds and (not live or self._backend.saturate(table, live))
+        except Inexact:  # only a single round's clauses can tell whether that number is needed
+            self._by_rounds.add(table.name)
+            return False
 
     def select(self, clauses: Sequence[Clause], limit: int) -> list[Row]:
         live = self._prepared(clauses)
-        return self._backend.select(live, limit) if live else []
+        return self._exactly(live, self._backend.select, live, limit) if live else []
 
     def count(self, clauses: Sequence[Clause]) -> int:
         live = self._prepared(clauses)
-        return self._backend.count(live) if live else 0
+        return self._exactly(live, self._backend.count, live) if live else 0
 
     def round_of(self, table: str, row: Row) -> int:
         return 0 if table in self._unloaded else self._backend.round_of(table, row)
@@ -68,6 +91,7 @@ class LazyBackend:
     def drop(self, table: str) -> None:
         self._sizes.pop(table, None)
         self._unloaded.pop(table, None)
+        self._by_rounds.discard(table)
         if table in self._loaded:
             self._backend.drop(table)
             self._loaded.discard(table)
@@ -81,6 +105,17 @@ class LazyBackend:
         module = import_module(f".{self._engine}", __package__)
         backend: Backend = getattr(module, _CLASSES[self._engine])(self._watch)
         return backend
+
+    def _exactly(self, clauses: Sequence[Clause], operation: Callable[..., Result], *args: object) -> Result:
+        """Runs an operation, which fails on a number that would be rounded only where its clauses need that number."""
+        with suppress(Inexact):
+            return operation(*args)
+        self._watch.skips_inexact = True
+        try:
+            raise_if_needed(clauses, lambda clause: self._backend.select([clause], sys.maxsize))
+            return operation(*args)
+        finally:
+            self._watch.skips_inexact = False
 
     def _prepared(self, clauses: Iterable[Clause]) -> list[Clause]:
         live = [replace(each, body=body) for each in clauses if (body := self._simplified(each.body)) is not None]

@@ -32,7 +32,7 @@ class Memory(RowBackend):
             self._question, self._work = self.watch.questions, 0
         self._work += _WORK_PER_CLAUSE * len(clauses)
         self._check()
-        first, *others = (ClauseCode(self.tables, self._meter, self.watch.check).results(each) for each in clauses)
+        first, *others = (ClauseCode(self.tables, self._meter, self.watch).results(each) for each in clauses)
         first.update(*others)
         return first
 

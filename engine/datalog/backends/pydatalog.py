@@ -88,7 +88,7 @@ class _Solver:
         variables = sorted(variables_of([literal]))
 
         def answers(pattern: Pattern) -> list[Row]:
-            values = apply_builtin(literal, unify(variables, pattern) or {})
+            values = self._watch.call(apply_builtin, literal, unify(variables, pattern) or {})
             return [] if values is None else [tuple(values[variable] for variable in variables)]
 
         return self._primitive(variables, answers)
@@ -100,7 +100,7 @@ class _Solver:
         def answers(pattern: Pattern) -> list[Row]:
             given = tuple(value for value in pattern[:-1] if value is not None)
             rows = self._ask(members, (*given, *[None] * len(outputs)))
-            result = AGGREGATORS[literal.function].apply([row[len(reads)] for row in rows])
+            result = self._watch.call(AGGREGATORS[literal.function].apply, [row[len(reads)] for row in rows])
             return [] if result is None else [(*given, result)]
 
         return self._primitive([*reads, literal.target], answers)

@@ -6,7 +6,7 @@ namespace, and no variable keeps its author's name, so no text from a rule or a 
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import count
 from types import CodeType
 from typing import Any
@@ -32,6 +32,7 @@ from skilllog.dsl import (
     variables_of,
 )
 
+from ..limits import Watchdog
 from .protocol import can_repeat
 from .row_tables import RowTable
 
@@ -48,10 +49,10 @@ def compiled(source: str) -> CodeType:
 
 
 class ClauseCode:
-    """Runs one clause. `check` is called before each function, since one call can build or search a long text."""
+    """Runs one clause."""
 
-    def __init__(self, tables: Mapping[str, RowTable], meter: Meter, check: Callable[[], None]) -> None:
-        self._tables, self._check = tables, check
+    def __init__(self, tables: Mapping[str, RowTable], meter: Meter, watch: Watchdog) -> None:
+        self._tables, self._watch = tables, watch
         self._namespace: dict[str, Any] = {"__builtins__": {}, "any": any, "finite": finite, "meter": meter}
         self._numbers = count()
 
@@ -144,7 +145,7 @@ class ClauseCode:
             members = " | ".join(self._set(outputs, branch, outer) for branch in literal.branches)
         if is_count:
             return self._memoised(f"{self._value(AGGREGATORS['count'].apply)}({members})", outer)
-        aggregator = self._value(self._checked(AGGREGATORS[literal.function].apply))
+        aggregator = self._value(partial(self._watch.call, AGGREGATORS[literal.function].apply))
         return self._memoised(f"{aggregator}([member[0] for member in {members}])", outer)
 
     def _memoised(self, expression: str, outer: Names) -> str:
@@ -155,17 +156,10 @@ class ClauseCode:
 
     def _call(self, call: Apply, names: Names) -> str:
         args = (self._call(arg, names) if isinstance(arg, Apply) else self._term(arg, names) for arg in call.args)
-        function = ARITHMETIC.get(call.function) or self._checked(FUNCTIONS[call.function].apply)
+        function = ARITHMETIC.get(call.function) or FUNCTIONS[call.function].apply
+        if call.function in FUNCTIONS or self._watch.skips_inexact:
+            function = partial(self._watch.call, function)
         return f"{self._value(function)}({', '.join(args)})"
-
-    def _checked(self, function: Callable[..., object]) -> Callable[..., object]:
-        check = self._check
-
-        def checked(*args: object) -> object:
-            check()
-            return function(*args)
-
-        return checked
 
     def _bind(self, target: Term, name: str, names: Names) -> str:
         """Gives a new variable the value of this name, or compares a known term with it."""
