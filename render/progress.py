@@ -25,7 +25,8 @@ class ProgressLine:
         self._text = "Working" if done == total else f"{task} {done:,}/{total:,}" if total else task
         if not self._running and not self._is_silent and sys.stderr.isatty():
             stop = threading.Event()
-            self._running = threading.Thread(target=self._draw, args=[stop], daemon=True), stop
+            # Its name tells the engine that it may still fork.
+            self._running = threading.Thread(None, self._draw, "skilllog-progress", [stop], daemon=True), stop
             self._running[0].start()
 
     def silence(self) -> None:

@@ -1,5 +1,7 @@
 """Compares the skills that may be copies of each other. Which of them are, and which stays, is for the rules to say."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -7,8 +9,9 @@ from functools import cache
 from itertools import groupby, product
 from zlib import crc32
 
+from .. import repository
 from ..graph import SkillGraph
-from ..repository import Skill, bundled_files, content_of, distinguishing_words, find_alike, version_of
+from ..repository import Skill, version_of
 from .inputs import SourcedRows
 
 _SHINGLE_WORDS = 3
@@ -33,7 +36,7 @@ class CloneDetector:
         for first, second, likeness in self._pairs:
             for skill, other in ((first, second), (second, first)):
                 own = _words(skill) - _words(other)
-                telling = set(distinguishing_words(skill, other)) if own else ()
+                telling = set(repository.distinguishing_words(skill, other)) if own else ()
                 yield (skill.id, other.id, likeness, float(len(own)), float(len(telling))), self._graph.location(skill)
 
     def traits(self) -> SourcedRows:
@@ -50,8 +53,12 @@ class CloneDetector:
         @cache
         def files(skill_id: str) -> set[tuple[str, bytes]]:
             holders = filter(None, (graph.skills[skill_id], graph.amended.files_from.get(skill_id)))
-            paths = {path: each.root / each.path / path for each in holders for path in bundled_files(each, folders)}
-            return {(path, content_of(file)) for path, file in paths.items()}
+            paths = {
+                path: each.root / each.path / path
+                for each in holders
+                for path in repository.bundled_files(each, folders)
+            }
+            return {(path, repository.content_of(file)) for path, file in paths.items()}
 
         for first, second, _ in self._pairs:
             for skill, other in ((first, second), (second, first)):
@@ -91,7 +98,7 @@ def _clusters(skills: list[Skill], floor: float) -> Iterator[list[Skill]]:
     """Groups joined by like bodies, or by the same steps in their contracts."""
     import igraph
 
-    alike = find_alike([skill.body for skill in skills], run=_SHINGLE_WORDS, least=floor)
+    alike = repository.find_alike([skill.body for skill in skills], run=_SHINGLE_WORDS, least=floor)
     links = [(later, earlier) for later, earlier, _ in alike]
     first_with: dict[object, int] = {}
     for number, skill in enumerate(skills):

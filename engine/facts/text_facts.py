@@ -1,22 +1,16 @@
 """The facts that take a reading of every body or description, and those on where skills lie."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from itertools import permutations
 
 from skilllog.dsl import Row
 
+from .. import repository
 from ..graph import SkillGraph
-from ..repository import (
-    Mention,
-    Overlap,
-    Skill,
-    UnresolvedReference,
-    distinguishing_words,
-    find_alike,
-    find_overlaps,
-    placement_of,
-)
+from ..repository import Mention, Skill, UnresolvedReference
 from .inputs import BulkInput, Input, ParamInput, PerSkill, SourcedRows
 
 Lines = Iterable[tuple[Row, int]]
@@ -63,13 +57,16 @@ def text_inputs(graph: SkillGraph) -> dict[str, Input]:
         return [((written, *guess), line) for written, (guess, line) in found.items() if guess]
 
     @cache
-    def overlaps(floor: float) -> list[Overlap]:
-        return list(find_overlaps(list(graph.skills.values()), floor))
+    def overlaps(floor: float) -> list[repository.Overlap]:
+        return list(repository.find_overlaps(list(graph.skills.values()), floor))
 
     @cache
     def copies(floor: float) -> list[_Pair]:
         skills = list(graph.skills.values())
-        return [(skills[a], skills[b], share) for a, b, share in find_alike([s.body for s in skills], least=floor)]
+        return [
+            (skills[a], skills[b], share)
+            for a, b, share in repository.find_alike([s.body for s in skills], least=floor)
+        ]
 
     return {
         "mentions": _PerBody(graph, lambda skill: [((target,), line) for target, line in mentions(skill)], whole=False),
@@ -91,16 +88,16 @@ def _alike_bodies(graph: SkillGraph, pairs: list[_Pair]) -> SourcedRows:
         yield row, graph.location(skill, skill.body_line)
 
 
-def _alike_descriptions(graph: SkillGraph, overlaps: list[Overlap]) -> SourcedRows:
+def _alike_descriptions(graph: SkillGraph, overlaps: list[repository.Overlap]) -> SourcedRows:
     for skill, other, likeness, shared in overlaps:
         shown = ", ".join(shared[:_MOST_WORDS_SHOWN]) + (", ..." if len(shared) > _MOST_WORDS_SHOWN else "")
         yield (skill.id, other.id, likeness, float(len(shared)), shown), graph.location(skill)
 
 
-def _distinguishing_words(graph: SkillGraph, pairs: Iterable[_Pair | Overlap]) -> SourcedRows:
+def _distinguishing_words(graph: SkillGraph, pairs: Iterable[_Pair | repository.Overlap]) -> SourcedRows:
     for pair in pairs:
         for skill, other in permutations(pair[:2]) if pair[0].description != pair[1].description else ():
-            for word, sign in distinguishing_words(skill, other):
+            for word, sign in repository.distinguishing_words(skill, other):
                 yield (skill.id, other.id, word, sign), graph.location(skill)
 
 
@@ -109,5 +106,5 @@ def _placements(graph: SkillGraph) -> Iterator[tuple[Row, str]]:
         file, name = graph.file_fact(skill.root, skill.file), skill.id.removesuffix(f"@{skill.path}")
         size = float(len(skill.description or ""))
         for path in (skill.path, *skill.aliases):
-            folder, depth, scope = placement_of(skill.root, path)
+            folder, depth, scope = repository.placement_of(skill.root, path)
             yield (file, name, size, folder, float(depth), scope), file

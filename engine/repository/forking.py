@@ -16,7 +16,9 @@ _MOST_PROCESSES = 8
 
 def usable_cores() -> int:
     """How many processes to use: 1 where a fork could inherit another thread's lock, or is not supported well."""
-    if sys.platform == "linux" and threading.active_count() == 1:
+    others = [each for each in threading.enumerate() if each is not threading.current_thread()]
+    # The thread that draws progress locks only standard error, which no forked process writes to.
+    if sys.platform == "linux" and all(each.name == "skilllog-progress" for each in others):
         return min(len(os.sched_getaffinity(0)), _MOST_PROCESSES)
     return 1
 

@@ -12,6 +12,7 @@ from skilllog import dsl
 from ..cache import Cache, code_version, content_key
 from ..repository import ListingCache, Listings
 from .findings import Finding, Report, check
+from .prefetching import warm_up
 from .workspace import Workspace
 
 _CACHE_BYTES = 128 * 2**20
@@ -34,6 +35,7 @@ def cached_check(workspace: Workspace, only: Sequence[dsl.Invariant] | None = No
         del workspace.inventory  # nothing was loaded, so the next question starts from the disk
         return report
     del inventory
+    warm_up(workspace)
     with workspace.current():
         report = check(workspace, only)
         if context == _context_key(workspace):

@@ -1,11 +1,13 @@
 """The search index of an open library, and the facts that it lends to rules."""
 
+from __future__ import annotations
+
 import os
 from functools import cached_property
 
+from .. import search
 from ..facts import BulkInput, SourcedRows
 from ..graph import SkillGraph
-from ..search import DEFAULT_MODEL, Embedder, Index, ModelUnavailable, open_embedder
 from .options import Options
 
 NO_MODEL = "none"
@@ -13,7 +15,7 @@ NO_MODEL = "none"
 _SIMILAR_EACH = 10
 
 # A model outlives a reload of the files.
-_embedders: dict[str, Embedder] = {}
+_embedders: dict[str, search.Embedder] = {}
 
 
 class Matching:
@@ -25,8 +27,8 @@ class Matching:
         self.similarities = BulkInput(self.similarity)
 
     @cached_property
-    def index(self) -> Index:
-        return Index(list(self._graph.skills.values()), self._embedder(), self._options.progress)
+    def index(self) -> search.Index:
+        return search.Index(list(self._graph.skills.values()), self._embedder(), self._options.progress)
 
     def follow(self, graph: SkillGraph) -> None:
         """Takes in the skills that have come, gone or changed."""
@@ -42,15 +44,15 @@ class Matching:
         for source, target, score in self.index.similar_pairs(_SIMILAR_EACH):
             yield from (((source, target, score), origin), ((target, source, score), origin))
 
-    def _embedder(self) -> Embedder | None:
-        model = self._options.model or os.environ.get("SKILLLOG_MODEL") or DEFAULT_MODEL
+    def _embedder(self) -> search.Embedder | None:
+        model = self._options.model or os.environ.get("SKILLLOG_MODEL") or search.DEFAULT_MODEL
         if model.lower() == NO_MODEL or not self._graph.skills:
             return None
         if model not in _embedders:
             try:
-                _embedders[model] = open_embedder(model, self._options.progress)
-            except ModelUnavailable as fault:
-                if model != DEFAULT_MODEL:
+                _embedders[model] = search.open_embedder(model, self._options.progress)
+            except search.ModelUnavailable as fault:
+                if model != search.DEFAULT_MODEL:
                     raise
                 self.notice = f"matching by words alone: {fault}"
         return _embedders.get(model)

@@ -1,9 +1,11 @@
-"""Works out a check's costly inputs ahead of the rules, on several cores."""
+"""Spreads the work that comes before a check's rules over several cores."""
 
 from __future__ import annotations
 
 import operator
+import sys
 from collections.abc import Callable, Collection
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast
 
 from .. import repository
@@ -13,6 +15,26 @@ if TYPE_CHECKING:
     from ..facts import BulkInput
 
 _LIKENESS_INPUTS = ("alike_body", "alike_description", "telling_word")
+# What every check goes on to import.
+_MODULES = (".store", ".matching", ".facts", "..repository.references.parsed_body", "..datalog.violations", "re2")
+# Above this, reading the cache a second time would cost more than the imports do.
+_MOST_SKILLS = 3_000
+
+
+def warm_up(workspace: Workspace) -> None:
+    """In a process that has just started, loads the rules and the code while another parses files into the cache."""
+
+    def load() -> None:
+        workspace.rules  # noqa: B018
+        for name in _MODULES:
+            import_module(name, __package__)
+
+    def parse() -> None:
+        repository.Repository(workspace.options.roots, workspace.inventory)
+
+    is_small = len(workspace.inventory.found.skills) <= _MOST_SKILLS
+    if is_small and "yaml" not in sys.modules and repository.usable_cores() > 1:
+        repository.map_forked(operator.call, [load, parse])
 
 
 def prefetch(workspace: Workspace, needed: Collection[str]) -> None:

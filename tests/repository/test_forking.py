@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 
 import pytest
@@ -19,6 +20,24 @@ def test_shares_are_done_in_other_processes_and_come_back_in_order():
 def test_the_share_of_a_process_that_dies_is_done_here():
     parent = os.getpid()
     assert map_forked(lambda share: share if os.getpid() == parent else os._exit(1), "ab") == ["a", "b"]
+
+
+def test_only_a_process_with_no_thread_but_its_progress_line_forks():
+    script = """
+import os, sys, threading
+from skilllog.engine.repository import usable_cores
+from skilllog.render import ProgressLine
+os.sched_getaffinity, sys.stderr.isatty = lambda _: {0, 1}, lambda: True
+ProgressLine().update("Working", 0, None)
+print(threading.active_count(), usable_cores())
+threading.Thread(target=threading.Event().wait, daemon=True).start()
+print(usable_cores())
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split() == [
+        "2",
+        "2",
+        "1",
+    ]
 
 
 def test_a_forked_scan_finds_and_depends_on_the_same(read, monkeypatch):
