@@ -24,7 +24,9 @@ _LOCK_WAIT_SECONDS = 2.0
 # Noting every use would turn each read into a write.
 _USE_RESOLUTION_SECONDS = 3600
 _KEYS_PER_STATEMENT = 500
-_ROW_OVERHEAD_BYTES = 128
+_ROW_OVERHEAD_BYTES = 384
+# A full cache is cut to this share, or each later write would have to cut it again.
+_SHARE_KEPT = 0.8
 _LOCKED_OR_UNWRITABLE = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM", "TOOBIG")
 
 # `used` lies apart from the value, since SQLite rewrites a whole row to change one column.
@@ -34,6 +36,10 @@ PRAGMA foreign_keys = ON;
 CREATE TABLE IF NOT EXISTS uses (key TEXT PRIMARY KEY, used REAL NOT NULL, size INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY REFERENCES uses ON DELETE CASCADE, checksum, value BLOB);
 """
+_FILE_SIZE = (
+    "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+)
+_TOTAL_SIZE = "SELECT sum(size) FROM uses"
 _EVICT = """
 DELETE FROM uses WHERE key IN (
     SELECT key FROM (SELECT key, sum(size) OVER (ORDER BY used DESC, key) AS total FROM uses) WHERE total > ?
@@ -115,8 +121,9 @@ class Cache:
             database.executemany("REPLACE INTO uses VALUES (?, ?, ?)", [(key, now, sizes[key]) for key in keys])
             rows = [(key, _checksum(key, entries[key]), entries[key]) for key in keys]
             database.executemany("REPLACE INTO entries VALUES (?, ?, ?)", rows)
-            if database.execute("SELECT sum(size) FROM uses").fetchone()[0] > self._max_bytes:
-                database.execute(_EVICT, [self._max_bytes])
+            # Adding the sizes up reads every row, which a write of one entry must not cost while there is room.
+            if all(database.execute(size).fetchone()[0] > self._max_bytes for size in (_FILE_SIZE, _TOTAL_SIZE)):
+                database.execute(_EVICT, [max(_SHARE_KEPT * self._max_bytes, *(sizes[key] for key in keys))])
 
     def _connect(self) -> sqlite3.Connection:
         # The cache holds the text of private skills.
