@@ -7,8 +7,10 @@ from skilllog.dsl import Location, Row
 
 from ..graph import SkillGraph
 from ..repository import Contract, Entry, Skill, Slot
-from .inputs import BulkInput, Input, PerSkill, SourcedRows
-from .text_facts import Lines, text_inputs
+from .client_facts import client_inputs
+from .inputs import BulkInput, Input, Lines, PerSkill, SourcedRows
+from .likeness_facts import likeness_inputs
+from .reference_facts import reference_inputs
 
 
 def file_inputs(graph: SkillGraph) -> dict[str, Input]:
@@ -25,7 +27,9 @@ def file_inputs(graph: SkillGraph) -> dict[str, Input]:
         return PerSkill(graph, lambda skill: stated(skill.contract) if skill.contract else (), in_contract=True)
 
     return {
-        **text_inputs(graph),
+        **reference_inputs(graph),
+        **likeness_inputs(graph),
+        **client_inputs(graph),
         "skill": PerSkill(graph, lambda skill: [((), 1)]),
         "name": PerSkill(graph, lambda skill: [((skill.name,), _line_of(skill, "name"))]),
         "description": PerSkill(graph, _description),

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Origin = Location | str
 SourcedRows = Iterable[tuple[Row, Origin]]
+Lines = Iterable[tuple[Row, int]]  # rows, each with the line that states it
 
 
 class Input(Protocol):

@@ -1,4 +1,5 @@
 from .bundles import bundled_files as bundled_files, content_of as content_of
+from .checkout import top_level as top_level, tracked_files as tracked_files
 from .discovery import SKIPPED_FOLDERS as SKIPPED_FOLDERS, discover as discover
 from .edges import read_edges as read_edges
 from .folders import ListingCache as ListingCache, Listings as Listings

@@ -6,7 +6,7 @@
 import os
 import stat
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
@@ -24,6 +24,9 @@ _MANIFEST_NAMES = ("plugin.json", "marketplace.json")
 SKIPPED_FOLDERS = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
 VIRTUAL_ENVIRONMENT_MARK = "pyvenv.cfg"
 _LEAVES_LIBRARY = "the file is a link that leaves the library, so it is not read"
+
+# Whether the config leaves out a file or folder, by its path from its root.
+Excluded = Callable[[str], bool]
 
 
 class Place(NamedTuple):
@@ -67,17 +70,18 @@ class Discovery:
     problems: list[Problem] = field(default_factory=list)
     links: list[str] = field(default_factory=list)
     listings: dict[str, Mapping[str, bool]] = field(default_factory=dict)
+    excluded: Excluded | None = None
 
 
-def discover(roots: Sequence[Path]) -> Discovery:
+def discover(roots: Sequence[Path], excluded: Excluded | None = None) -> Discovery:
     """Walks the roots for skills, which come in the order of their roots, then of their paths."""
-    return Walk(roots).whole()
+    return Walk(roots, excluded).whole()
 
 
 class Walk:
-    def __init__(self, roots: Sequence[Path]) -> None:
+    def __init__(self, roots: Sequence[Path], excluded: Excluded | None = None) -> None:
         self._roots = [Place(root, ".", os.path.realpath(root)) for root in roots]
-        self._found = Discovery()
+        self._found = Discovery(excluded=excluded)
         self._visited: set[str] = set()
         self._links: deque[Place] = deque()
         self._skill_by_folder: dict[str, SkillFolder] = {}
@@ -104,13 +108,15 @@ class Walk:
         pending = [top]
         while pending:
             place = pending.pop()
-            if place.real_path in self._visited:
+            if place.real_path in self._visited or self._is_excluded(place):
                 continue
             entries = self._list(place)
             if place is not top and _is_virtual_environment(entries):
                 continue
             self._visited.add(place.real_path)
             self._found.listings[place.real_path] = {each.name: each.is_dir(follow_symlinks=False) for each in entries}
+            if self._found.excluded:
+                entries = [each for each in entries if not self._is_excluded(place.child(each.name))]
             others = self._take_skill(place, entries)
             if others and place.real_path in self._skill_by_folder:
                 place = place._replace(in_skill=True)
@@ -123,6 +129,9 @@ class Walk:
                     pending.append(place.child(entry.name))
                 elif (entry.is_symlink() or _is_junction(entry)) and not _is_manifest(place, entry.name):
                     self._links.append(place.child(entry.name))
+
+    def _is_excluded(self, place: Place) -> bool:
+        return bool(self._found.excluded and place.path != "." and self._found.excluded(place.path))
 
     def _list(self, place: Place) -> list[os.DirEntry[str]]:
         try:

@@ -28,7 +28,7 @@ def rescan(roots: Sequence[Path], before: Discovery, changed: Collection[Path]) 
     links = [*before.links, *map(os.path.realpath, before.links)]
     if _any_within([*map(str, real_roots.values()), *links], tops):
         return None
-    walk, places = Walk(roots), []
+    walk, places = Walk(roots, before.excluded), []
     listings = dict(before.listings)
     for top in tops:
         holders = [root for root, real in real_roots.items() if top.is_relative_to(real)]

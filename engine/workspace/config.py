@@ -17,7 +17,7 @@ from .text_files import parse_fault, read_text
 
 CONFIG_NAME = "skilllog.toml"
 
-_KEYS = ("rules", "params", "severity", "ignore", "clients", "baseline")
+_KEYS = ("rules", "params", "severity", "ignore", "clients", "baseline", "exclude", "external")
 _IGNORE_KEYS = ("rule", "path", "skill", "reason")
 _MOST_MEBIBYTES = 1
 
@@ -52,6 +52,11 @@ class Config:
     severities: Mapping[str, Severity | None] = field(default_factory=dict)  # None is off
     ignores: tuple[Ignore, ...] = ()
     baseline: Path | None = None
+    exclude: tuple[str, ...] = ()
+
+    def excludes(self, path: str) -> bool:
+        """Whether a file or folder, by its path from a root, is not to be read."""
+        return any(_fits(path, pattern) for pattern in self.exclude)
 
 
 def read_config(root: Path) -> Config:
@@ -66,13 +71,14 @@ def read_config(root: Path) -> Config:
     except (ValueError, RecursionError) as fault:
         raise _fault(f"it is not TOML: {parse_fault(fault)}") from None
     data = _known(data, _KEYS, "")
-    clients = {"clients": ",".join(_texts(data["clients"], "clients"))} if "clients" in data else {}
+    lists = {key: ",".join(_texts(data[key], key)) for key in ("clients", "external") if key in data}
     return Config(
         rules=_texts(data.get("rules", []), "rules"),
-        params={name: _param(name, value) for name, value in _table(data, "params").items()} | clients,
+        params={name: _param(name, value) for name, value in _table(data, "params").items()} | lists,
         severities={_rule_name(rule): _severity(rule, word) for rule, word in _table(data, "severity").items()},
         ignores=_ignores(data.get("ignore", []), text),
         baseline=_baseline(data["baseline"], root) if "baseline" in data else None,
+        exclude=tuple(map(_pattern, _texts(data.get("exclude", []), "exclude"))),
     )
 
 
@@ -159,5 +165,8 @@ def _ignore(entry: dict[str, Any], line: int) -> Ignore:
     if entry.keys() <= {"reason"}:
         raise _fault(f"the ignore at line {line} needs a rule, a path or a skill")
     rule, path = entry.get("rule"), entry.get("path")
-    path = path and (path.replace("\\", "/").removeprefix("./").strip("/") or ".")
-    return Ignore(rule and _rule_name(rule), path, entry.get("skill"), line)
+    return Ignore(rule and _rule_name(rule), path and _pattern(path), entry.get("skill"), line)
+
+
+def _pattern(written: str) -> str:
+    return written.replace("\\", "/").removeprefix("./").strip("/") or "."

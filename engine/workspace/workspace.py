@@ -92,7 +92,8 @@ class Workspace:
     @cached_property
     def inventory(self) -> repository.Inventory:
         """The files' bytes, from when they are read until they are parsed."""
-        return repository.Inventory(repository.discover(self.options.roots))
+        excluded = self.config.excludes if self.config.exclude else None
+        return repository.Inventory(repository.discover(self.options.roots, excluded))
 
     @cached_property
     def parsed(self) -> repository.Repository:

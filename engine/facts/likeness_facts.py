@@ -1,0 +1,56 @@
+"""The facts on which bodies and descriptions are alike."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache
+from itertools import permutations
+
+from .. import repository
+from ..graph import SkillGraph
+from ..repository import Skill
+from .inputs import Input, ParamInput, SourcedRows
+
+_Pair = tuple[Skill, Skill, float]
+
+_MOST_WORDS_SHOWN = 12
+_FLOOR = "likeness_floor"
+
+
+def likeness_inputs(graph: SkillGraph) -> dict[str, Input]:
+    @cache
+    def overlaps(floor: float) -> list[repository.Overlap]:
+        return list(repository.find_overlaps(list(graph.skills.values()), floor))
+
+    @cache
+    def copies(floor: float) -> list[_Pair]:
+        skills = list(graph.skills.values())
+        return [
+            (skills[a], skills[b], share)
+            for a, b, share in repository.find_alike([s.body for s in skills], least=floor)
+        ]
+
+    return {
+        "alike_body": ParamInput(_FLOOR, lambda floor: _alike_bodies(graph, copies(floor))),
+        "alike_description": ParamInput(_FLOOR, lambda floor: _alike_descriptions(graph, overlaps(floor))),
+        "telling_word": ParamInput(_FLOOR, lambda at: _distinguishing_words(graph, [*copies(at), *overlaps(at)])),
+    }
+
+
+def _alike_bodies(graph: SkillGraph, pairs: list[_Pair]) -> SourcedRows:
+    for skill, other, likeness in pairs:
+        row = skill.id, other.id, likeness, float(len(skill.body.split())), float(skill.body_line)
+        yield row, graph.location(skill, skill.body_line)
+
+
+def _alike_descriptions(graph: SkillGraph, overlaps: list[repository.Overlap]) -> SourcedRows:
+    for skill, other, likeness, shared in overlaps:
+        shown = ", ".join(shared[:_MOST_WORDS_SHOWN]) + (", ..." if len(shared) > _MOST_WORDS_SHOWN else "")
+        yield (skill.id, other.id, likeness, float(len(shared)), shown), graph.location(skill)
+
+
+def _distinguishing_words(graph: SkillGraph, pairs: Iterable[_Pair | repository.Overlap]) -> SourcedRows:
+    for pair in pairs:
+        for skill, other in permutations(pair[:2]) if pair[0].description != pair[1].description else ():
+            for word, sign in repository.distinguishing_words(skill, other):
+                yield (skill.id, other.id, word, sign), graph.location(skill)
