@@ -19,7 +19,7 @@ from pathlib import Path
 DEFAULT_MAX_BYTES = 256 * 2**20
 
 _CODE = ("skilllog.engine", "skilllog.dsl", "skilllog.rules")
-_LIBRARIES = ("yaml", "pyromark", "duckdb", "igraph", "re2")
+_LIBRARIES = ("yaml", "pyromark", "duckdb", "igraph", "re2", "pathspec")
 _LOCK_WAIT_SECONDS = 2.0
 # Noting every use would turn each read into a write.
 _USE_RESOLUTION_SECONDS = 3600

@@ -10,6 +10,7 @@ from ..repository import Contract, Entry, Skill, Slot
 from .client_facts import client_inputs
 from .inputs import BulkInput, Input, Lines, PerSkill, SourcedRows
 from .likeness_facts import likeness_inputs
+from .part_facts import part_inputs
 from .reference_facts import reference_inputs
 
 
@@ -19,7 +20,7 @@ def file_inputs(graph: SkillGraph) -> dict[str, Input]:
             yield (edge.type, edge.written, float(edge.line), float(len(candidates))), edge.line
 
     def problems() -> SourcedRows:
-        for problem in graph.problems:
+        for problem in (*graph.problems, *graph.layout.problems):
             file = graph.file_fact(problem.root, problem.file)
             yield (problem.kind, file, float(problem.line), problem.message), Location(file, problem.line)
 
@@ -27,6 +28,7 @@ def file_inputs(graph: SkillGraph) -> dict[str, Input]:
         return PerSkill(graph, lambda skill: stated(skill.contract) if skill.contract else (), in_contract=True)
 
     return {
+        **part_inputs(graph),
         **reference_inputs(graph),
         **likeness_inputs(graph),
         **client_inputs(graph),

@@ -105,7 +105,7 @@ class PerSkill:
         if pattern[0] is None:
             return self._index.matching(pattern)
         skill = self._graph.skills.get(str(pattern[0]))
-        return _matching({(skill.id, *rest) for rest, _ in self._stated(skill)} if skill else (), pattern)
+        return matching({(skill.id, *rest) for rest, _ in self._stated(skill)} if skill else (), pattern)
 
     def origin(self, row: Row) -> Origin | None:
         skill = self._graph.skills.get(str(row[0]))
@@ -127,8 +127,8 @@ class GraphEdges:
     def matching(self, pattern: Pattern) -> Collection[Row]:
         source, _, target = pattern
         if source is not None:
-            return _matching(self._graph.edges_at(str(source), "out"), pattern)
-        return _matching(self.rows() if target is None else self._graph.edges_at(str(target), "in"), pattern)
+            return matching(self._graph.edges_at(str(source), "out"), pattern)
+        return matching(self.rows() if target is None else self._graph.edges_at(str(target), "in"), pattern)
 
     def origin(self, row: Row) -> Origin | None:
         edge = Edge(*map(str, row))
@@ -137,7 +137,7 @@ class GraphEdges:
         return self._graph.declaration_of(edge) if edge in self._graph.declared else self._logged(edge)
 
 
-def _matching(rows: Iterable[Row], pattern: Pattern) -> list[Row]:
+def matching(rows: Iterable[Row], pattern: Pattern) -> list[Row]:
     found = list(rows)
     for column, value in enumerate(pattern):
         if value is not None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ..log import LogEntry
-from ..repository import Field, Resolver, Skill, bundled_files, content_of, contract_data, version_of, with_contract
+from ..repository import Field, Referrer, Resolver, Skill, bundled_files, content_of, contract_data, version_of, with_contract
 
 # Today's id of the skill that an entry, by its number, knew by an id and a path.
 Identify = Callable[[str, str | None, int], str]
@@ -164,10 +164,10 @@ class MergeResolver(Resolver):
         vars(self).update(vars(filed))
         self._amended = amended
 
-    def resolve(self, written: str, source: Skill | None = None) -> tuple[str, ...]:
+    def resolve(self, written: str, source: Referrer | None = None) -> tuple[str, ...]:
         return self._current(super().resolve(written, source))
 
-    def resolve_link(self, destination: str, source: Skill) -> tuple[str, ...]:
+    def resolve_link(self, destination: str, source: Referrer) -> tuple[str, ...]:
         return self._current(super().resolve_link(destination, source))
 
     def _current(self, found: tuple[str, ...]) -> tuple[str, ...]:

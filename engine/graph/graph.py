@@ -31,7 +31,7 @@ class SkillGraph:
     def __init__(self, roots: Sequence[Path], reading: Reading, symmetric_types: Callable[[], Container[str]]) -> None:
         self.roots, self.symmetric_types = tuple(roots), symmetric_types
         self.filed = {skill.id: skill for skill in reading.skills}
-        self.shadowed, self._listings = reading.shadowed, reading.listings
+        self.shadowed, self._reading = reading.shadowed, reading
         self._filed_problems, self._filed_resolver = reading.problems, Resolver(reading.skills)
         self.reset(AmendedSkills(self.filed, self.roots[0]))
 
@@ -42,7 +42,7 @@ class SkillGraph:
         everyone = (*self.filed.values(), *amended.added.values())
         self.unmerged_resolver = Resolver(everyone) if amended.added else self._filed_resolver
         self.resolver = MergeResolver(self.unmerged_resolver, amended) if amended.in_effect else self.unmerged_resolver
-        for name in ("scanner", "_graph", "_vertex"):
+        for name in ("layout", "scanner", "_graph", "_vertex"):
             vars(self).pop(name, None)
         self.declared: dict[Edge, int] = {}  # with the line that declares each
         self._declared_by: dict[str, list[Edge]] = {}
@@ -54,7 +54,11 @@ class SkillGraph:
 
     @cached_property
     def scanner(self) -> "repository.ReferenceScanner":
-        return repository.ReferenceScanner(tuple(self.skills.values()), self.resolver, self._listings)
+        return repository.ReferenceScanner(self.layout, self.resolver)
+
+    @cached_property
+    def layout(self) -> "repository.Layout":
+        return repository.Layout(self.roots, tuple(self.skills.values()), self._reading, self.file_fact)
 
     @cached_property
     def _vertex(self) -> dict[str, int]:
@@ -94,8 +98,9 @@ class SkillGraph:
         if is_built:
             self.change(added, removed)
         self.problems = self._filed_problems = reading.problems
-        self._listings = reading.listings
-        vars(self).pop("scanner", None)
+        self._reading = reading
+        for name in ("layout", "scanner"):
+            vars(self).pop(name, None)
         return bool(added or removed)
 
     def require_skills(self) -> None:
@@ -105,6 +110,11 @@ class SkillGraph:
             message = f"found no skill in {', '.join(map(str, self.roots))}: a skill is a folder with a SKILL.md"
             problems = (f"{each.file}:{each.line}: {each.message}" for each in self.problems[:10])
             raise BadInput("\n".join([message, *problems]))
+
+    def require_parts(self) -> None:
+        """Checks that there is something to check, which an agent or a manifest is too."""
+        if self.filed or not self.layout.documents:
+            self.require_skills()
 
     def find(self, written: str) -> Skill:
         """The one skill that a user means by an id, a name or a path."""

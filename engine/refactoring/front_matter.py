@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from skilllog.dsl import BadInput
 
-from ..repository import DeclaredEdge, Document, Skill, read_document, read_edges
+from ..repository import DeclaredEdge, FrontMatter, Skill, read_document, read_edges
 from .edits import Edit, split_lines
 
 _KEY = re.compile(r"""\s*+["']?[\w.-]++["']?\s*+:(?=\s|$)""")
@@ -45,7 +45,7 @@ def as_read(lines: Iterable[str]) -> str:
     return "".join(lines).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_back(data: bytes) -> Document:
+def read_back(data: bytes) -> FrontMatter:
     """Parses a SKILL.md's bytes as the reader would, leaving its faults for `check` to report."""
     return read_document(as_read(split_lines(data)), ignore_problem)
 

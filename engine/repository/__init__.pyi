@@ -1,14 +1,16 @@
 from .bundles import bundled_files as bundled_files, content_of as content_of
 from .checkout import top_level as top_level, tracked_files as tracked_files
+from .contents import Contents as Contents
 from .discovery import SKIPPED_FOLDERS as SKIPPED_FOLDERS, discover as discover
 from .edges import read_edges as read_edges
 from .folders import ListingCache as ListingCache, Listings as Listings
 from .forking import map_forked as map_forked, usable_cores as usable_cores
 from .identity import assign_ids as assign_ids, qualified_name as qualified_name
 from .inventory import Inventory as Inventory
+from .layout import Layout as Layout
 from .library import Repository as Repository, read_library as read_library
 from .likeness import find_alike as find_alike
-from .markdown.front_matter import Document as Document, read_document as read_document
+from .markdown.front_matter import FrontMatter as FrontMatter, read_document as read_document
 from .markdown.prose import Prose as Prose
 from .model import (
     ANY_FORMAT as ANY_FORMAT,
@@ -16,17 +18,21 @@ from .model import (
     SYMMETRIC_TYPES as SYMMETRIC_TYPES,
     Contract as Contract,
     DeclaredEdge as DeclaredEdge,
+    Document as Document,
     Edge as Edge,
     EdgeType as EdgeType,
     Entry as Entry,
     Field as Field,
     Mention as Mention,
+    Part as Part,
     Reading as Reading,
+    Referrer as Referrer,
     Skill as Skill,
     Slot as Slot,
     UnresolvedReference as UnresolvedReference,
 )
-from .paths import lineage as lineage
+from .originals import shared_lines as shared_lines
+from .paths import below as below, folder_of as folder_of, lineage as lineage
 from .placement import placement_of as placement_of
 from .references.extraction import Reference as Reference, find_references as find_references
 from .references.mentions import (
@@ -36,6 +42,7 @@ from .references.mentions import (
     link_ending as link_ending,
     resolve_reference as resolve_reference,
 )
+from .references.model import DocumentFacts as DocumentFacts
 from .references.resolver import Resolver as Resolver
 from .references.scanner import ReferenceScanner as ReferenceScanner
 from .triggers import Overlap as Overlap, distinguishing_words as distinguishing_words, find_overlaps as find_overlaps

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .files import File, valid_unicode
-from .model import Problem, ProblemKind
+from .model import Excluded, Problem, ProblemKind
 
 _SKILL_NAME = "SKILL.md"
 _CONTRACT_NAME = "contract.yaml"
@@ -24,9 +24,6 @@ _MANIFEST_NAMES = ("plugin.json", "marketplace.json")
 SKIPPED_FOLDERS = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
 VIRTUAL_ENVIRONMENT_MARK = "pyvenv.cfg"
 _LEAVES_LIBRARY = "the file is a link that leaves the library, so it is not read"
-
-# Whether the config leaves out a file or folder, by its path from its root.
-Excluded = Callable[[str], bool]
 
 
 class Place(NamedTuple):
@@ -67,6 +64,7 @@ class Discovery:
 
     skills: list[SkillFolder] = field(default_factory=list)
     manifests: list[Manifest] = field(default_factory=list)
+    ignore_files: list[File] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     links: list[str] = field(default_factory=list)
     listings: dict[str, Mapping[str, bool]] = field(default_factory=dict)
@@ -123,6 +121,8 @@ class Walk:
             for entry in others if descend else ():
                 if entry.name == _MANIFEST_FOLDER:
                     self._take_manifests(place)
+                elif entry.name == ".gitignore" and entry.is_file(follow_symlinks=False):
+                    self._found.ignore_files.append(File(place.root, *place.child(entry.name)[1:3]))
                 if entry.name in SKIPPED_FOLDERS:
                     continue
                 if entry.is_dir(follow_symlinks=False) and not _is_junction(entry):

@@ -2,19 +2,23 @@
 
 import copy
 import gc
+import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from .discovery import discover
-from .files import File, read_text
+from .files import valid_unicode
 from .identity import assign_ids, qualified_name
+from .ignoring import IgnoreRules, ignored_copies
 from .inventory import Inventory
 from .model import Problem, Reading, Report, Skill
-from .paths import lineage
+from .paths import folder_of, lineage, nearest
 from .plugins import Plugins
-from .readers import Content, SkillFile, read_cached, read_contract_file, read_skill_file
+from .readers.cached import read_files
+from .readers.markdown import MarkdownFile, read_contract_file, read_skill_file
 from .rescanning import rescan
 
 
@@ -29,6 +33,13 @@ class Repository:
     def __init__(self, roots: Sequence[Path], inventory: Inventory) -> None:
         self._order = {root: number for number, root in enumerate(dict.fromkeys(roots))}
         self._found, self._problems = replace(inventory.found, skills=[]), [*inventory.found.problems]
+        self._settings = {file.real_path: inventory.contents.held(file.real_path) for file in inventory.settings}
+        self._ignore_rules = {
+            root: IgnoreRules({folder_of(file.path): self._settings[file.real_path] for file in files})
+            for root in roots
+            if (files := [file for file in inventory.found.ignore_files if file.root == root])
+        }
+        self._real_files: dict[tuple[Path, str], str] = {}
         with _gc_paused():
             self._plugins = Plugins(inventory, self._problems)
             self._skills = self._read(inventory)
@@ -51,12 +62,13 @@ class Repository:
     def _read(self, inventory: Inventory) -> list[Skill]:
         """Parses an inventory's skills, with their qualified names for ids."""
         folders = inventory.found.skills
-        files = self._contents(inventory, read_skill_file, (each.file for each in folders))
-        contracts = self._contents(inventory, read_contract_file, (each.contract for each in folders if each.contract))
+        read = partial(read_files, contents=inventory.contents, problems=self._problems)
+        files = read(read_skill_file, (each.file for each in folders), report_mark=True)
+        contracts = read(read_contract_file, (each.contract for each in folders if each.contract))
         skills = []
         for place, file, contract_file, aliases in folders:
             # A skill whose text cannot be read keeps its place, or every edge to it would be one more finding.
-            text, content = files.get(file, ("", SkillFile()))
+            text, content = files.get(file, ("", MarkdownFile()))
             contract = contracts[contract_file][1] if contract_file in contracts else None
             name, plugin = content.name or place.name, self._plugins.of(place)
             skill = Skill(
@@ -70,35 +82,39 @@ class Repository:
                 fields=content.fields,
                 edges=content.edges,
                 contract=replace(contract, file=contract_file.path) if contract and contract_file else None,
-                body=text[len(text) - content.body_length :],
+                body=content.body_of(text),
                 body_line=content.body_line,
                 aliases=tuple(sorted(aliases)),
             )
             skills.append(skill)
+            is_link = file.real_path.rpartition(os.sep)[0] != place.real_path
+            if is_link and (real := Path(file.real_path)).is_relative_to(real_root := place.root.resolve()):
+                self._real_files[place.root, file.path] = valid_unicode(real.relative_to(real_root).as_posix())
         return skills
 
-    def _contents(
-        self, inventory: Inventory, reader: Callable[[str, Report], Content], files: Iterable[File]
-    ) -> dict[File, tuple[str, Content]]:
-        """The text of each file that has one, and what the reader makes of it."""
-        texts = {}
-        for file in files:
-            text = read_text(file, inventory.read, file.reporter(self._problems), report_mark=reader is read_skill_file)
-            if text is not None:
-                texts[file] = text
-        parsed = read_cached(reader, {inventory.hashes[file.real_path]: text for file, text in texts.items()})
-        contents = {}
-        for file, text in texts.items():
-            content, faults = parsed[inventory.hashes[file.real_path]]
-            self._problems += [Problem(kind, file.root, file.path, line, message) for kind, line, message in faults]
-            contents[file] = text, content
-        return contents
-
     def _assembled(self) -> Reading:
-        problems = [*self._problems]
-        skills, shadowed = assign_ids(self._skills, problems)
+        skills, problems = self._skills, [*self._problems]
+        if left_out := ignored_copies(skills, self._ignore_rules):
+            skills = [each for each in skills if not _lies_in(each.root, each.path, left_out)]
+            problems = [each for each in problems if not _lies_in(each.root, each.file, left_out)]
+        skills, shadowed = assign_ids(skills, problems)
         problems.sort(key=lambda problem: (self._order[problem.root], problem.file, problem.line))
-        return Reading(tuple(skills), _attribute(problems, skills, shadowed), tuple(shadowed), self._found.listings)
+        found = self._found
+        return Reading(
+            tuple(skills),
+            _attribute(problems, skills, shadowed),
+            tuple(shadowed),
+            found.listings,
+            found.links,
+            self._settings,
+            found.excluded,
+            left_out,
+            self._real_files,
+        )
+
+
+def _lies_in(root: Path, path: str, folders: Collection[tuple[Path, str]]) -> bool:
+    return any((root, folder) in folders for folder in lineage(path))
 
 
 @contextmanager

@@ -1,10 +1,10 @@
 """What is read from a library's files. Paths are relative to their root and written with `/`; lines count from 1."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, Protocol, get_args
 
 from skilllog.rules import PACKS
 
@@ -14,6 +14,10 @@ EDGE_TYPES: tuple[EdgeType, ...] = get_args(EdgeType)
 SYMMETRIC_TYPES = frozenset(re.findall(r'^symmetric\("(\w+)"\)\.', PACKS["edges"].read_text("utf-8"), re.MULTILINE))
 
 ANY_FORMAT = "*"
+
+DocumentKind = Literal[
+    "skill", "agent", "command", "bundled", "instructions", "plugin", "marketplace", "hooks", "servers", "package"
+]
 
 ProblemKind = Literal[
     "unreadable",  # a file or folder that could not be read, so something is missing from the library
@@ -26,6 +30,8 @@ ProblemKind = Literal[
     "invalid_edge",  # an edge key that is misspelt, or whose value is no list of names
     "invalid_contract",
     "invalid_plugin",
+    "invalid_config",  # of hooks, MCP servers or a package
+    "unreadable_document",  # any other file that could not be read, so it is not checked
     "dead_link",
     "outside_link",  # a linked file that leaves the roots, or a linked folder outside them that is no skill
     "linked_file",
@@ -134,6 +140,9 @@ class Problem(NamedTuple):
 # How the reader of one file tells of a problem: its kind, line and message.
 Report = Callable[[ProblemKind, int, str], None]
 
+# Whether the config leaves out a file or folder, by its path from its root.
+Excluded = Callable[[str], bool]
+
 
 @dataclass(frozen=True, slots=True)
 class Reading:
@@ -143,6 +152,63 @@ class Reading:
     shadowed: tuple[Skill, ...] = ()
     # The folders that were walked, by their paths on disk: each name, and whether it is a folder.
     listings: Mapping[str, Mapping[str, bool]] = field(default_factory=dict)
+    # The paths on disk that are links, and the bytes of the manifests and .gitignore files.
+    links: Sequence[str] = ()
+    settings: Mapping[str, bytes | OSError] = field(default_factory=dict, compare=False)
+    # What the config excludes, and the folders of ignored worktrees and build copies.
+    excluded: Excluded | None = field(default=None, compare=False)
+    left_out: Collection[tuple[Path, str]] = ()
+    # For each SKILL.md that is a link to elsewhere in its root: the path of the real file.
+    real_files: Mapping[tuple[Path, str], str] = field(default_factory=dict)
+
+
+class Referrer(Protocol):
+    """Where a name is written, which decides the nearest skill that it can mean."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def root(self) -> Path: ...
+    @property
+    def path(self) -> str: ...
+    @property
+    def plugin(self) -> str | None: ...
+
+
+class Document(NamedTuple):
+    """A file that is read for what it refers to. A SKILL.md has its skill's id, and any other file its own path.
+
+    Relative links start at `path`. `owner` is the id of the part that the file belongs to, and `home` that part's folder.
+    """
+
+    id: str
+    kind: DocumentKind
+    root: Path
+    file: str
+    path: str
+    owner: str
+    home: str
+    name: str = ""
+    plugin: str | None = None
+    description: str | None = None
+    fields: tuple[Field, ...] = ()
+    body: str = ""
+    body_line: int = 1
+
+
+class Part(NamedTuple):
+    """A skill, an agent, a command or any other thing that a client loads. `file` is the one that defines it."""
+
+    id: str
+    kind: str
+    name: str
+    root: Path
+    file: str
+    line: int = 1
+    plugin: str | None = None
+    description: str | None = None
 
 
 class Guess(NamedTuple):

@@ -1,6 +1,7 @@
 """Paths inside a root, written with `/`. The root itself is `.`."""
 
-from collections.abc import Iterator
+import posixpath
+from collections.abc import Container, Iterator
 
 
 def lineage(path: str) -> Iterator[str]:
@@ -9,3 +10,23 @@ def lineage(path: str) -> Iterator[str]:
         yield path
         path = path.rpartition("/")[0]
     yield "."
+
+
+def join(folder: str, path: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, path))
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0] or "."
+
+
+def nearest(path: str, folders: Container[str]) -> str | None:
+    """The nearest of these folders that is the path or holds it."""
+    return next((folder for folder in lineage(path) if folder in folders), None)
+
+
+def below(path: str, folder: str) -> str | None:
+    """The rest of a path that lies in a folder. It is empty for the folder itself."""
+    if path == folder:
+        return ""
+    return path if folder == "." else path[len(folder) + 1 :] if path.startswith(f"{folder}/") else None

@@ -21,11 +21,11 @@ class Rescan(NamedTuple):
 
 
 def rescan(roots: Sequence[Path], before: Discovery, changed: Collection[Path]) -> Rescan | None:
-    """Walks the changed folders. None if a root, link, manifest or virtual environment changed: those reach further."""
+    """Walks the changed folders. None if a root, link, manifest, .gitignore or virtual environment changed."""
     real_roots = {root: root.resolve() for root in roots}
     tops = {_top(path, before) for path in changed}
     tops = {top for top in tops if tops.isdisjoint(top.parents)}
-    links = [*before.links, *map(os.path.realpath, before.links)]
+    links = [*before.links, *map(os.path.realpath, before.links), *(each.real_path for each in before.ignore_files)]
     if _any_within([*map(str, real_roots.values()), *links], tops):
         return None
     walk, places = Walk(roots, before.excluded), []
@@ -43,7 +43,7 @@ def rescan(roots: Sequence[Path], before: Discovery, changed: Collection[Path]) 
             gone += [f"{folder}{os.sep}{name}" for name, is_folder in listings.pop(folder, {}).items() if is_folder]
         listings[str(top.parent)] = list_folder(str(top.parent))
     found = walk.below([place for place in places if Path(place.real_path).is_dir()])
-    if found.links or any(VIRTUAL_ENVIRONMENT_MARK in found.listings.get(str(top), ()) for top in tops):
+    if found.links or found.ignore_files or any(VIRTUAL_ENVIRONMENT_MARK in found.listings.get(str(top), ()) for top in tops):
         return None
     found.listings = listings | found.listings
     return Rescan(found, {root: tuple(f"{each.path}/" for each in places if each.root == root) for root in roots})

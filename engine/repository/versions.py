@@ -54,7 +54,7 @@ def contract_text(data: Mapping[str, Any]) -> str:
 
 def parse_contract(text: str, file: str = CONTRACT_NAME) -> tuple[Contract | None, list[str]]:
     """Parses a contract to its sound part and its faults."""
-    from .contracts import read_contract
+    from .readers.contracts import read_contract
 
     faults: list[str] = []
     return read_contract(text, file, lambda kind, line, message: faults.append(message)), faults

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from skilllog import dsl
 
+from .. import repository
 from ..cache import Cache, code_version, content_key
 from ..repository import ListingCache, Listings
 from .findings import Finding, Report, check
@@ -28,10 +29,10 @@ def cached_check(workspace: Workspace, only: Sequence[dsl.Invariant] | None = No
             return check(workspace, only)
     cache, context = Cache("checks", _CACHE_BYTES), _context_key(workspace)
     # One entry for each question, so that a library under edit does not fill the cache.
-    key = content_key(*_request_parts(workspace, only))
+    key = content_key(code_version(), *_request_parts(workspace, only))
     inventory = workspace.inventory
     state = context + inventory.digest
-    if (saved := cache.get(key)) and (report := _restored(saved, state, ListingCache(inventory.found.listings))):
+    if (saved := cache.get(key)) and (report := _restored(saved, state, inventory)):
         del workspace.inventory  # nothing was loaded, so the next question starts from the disk
         return report
     del inventory
@@ -39,7 +40,7 @@ def cached_check(workspace: Workspace, only: Sequence[dsl.Invariant] | None = No
     with workspace.current():
         report = check(workspace, only)
         if context == _context_key(workspace):
-            cache.put(key, _saved(report, state, workspace.graph.scanner.folders.listed))
+            cache.put(key, _saved(report, state, workspace.graph.layout))
     return report
 
 
@@ -76,14 +77,18 @@ def _listing(listed: Listings) -> str:
     return content_key(repr(listed))
 
 
-def _saved(report: Report, state: str, listed: Listings) -> bytes:
+def _saved(report: Report, state: str, layout: repository.Layout) -> bytes:
+    listed, seen = layout.folders.listed, list(layout.contents.seen.items())
     findings = [{**vars(finding), "root": os.fspath(finding.root)} for finding in report.findings]
-    return json.dumps([state, list(listed), _listing(listed), {**vars(report), "findings": findings}]).encode()
+    return json.dumps([state, list(listed), _listing(listed), seen, {**vars(report), "findings": findings}]).encode()
 
 
-def _restored(saved: bytes, state: str, disk: ListingCache) -> Report | None:
-    saved_state, folders, listing, report = json.loads(saved)
+def _restored(saved: bytes, state: str, inventory: repository.Inventory) -> Report | None:
+    disk, contents = ListingCache(inventory.found.listings), inventory.contents
+    saved_state, folders, listing, seen, report = json.loads(saved)
     if saved_state != state or listing != _listing({folder: disk.names_in(folder) for folder in folders}):
+        return None
+    if any(contents.probe(*probe) != answer for probe, answer in seen):
         return None
     roots = {name: Path(name) for name in {each["root"] for each in report["findings"]}}
     findings = (

@@ -75,7 +75,7 @@ def invariants_named(program: dsl.Program, names: Iterable[str] | None) -> list[
 
 
 def check(workspace: Workspace, only: Sequence[dsl.Invariant] | None = None) -> Report:
-    workspace.graph.require_skills()
+    workspace.graph.require_parts()
     config, program = workspace.config, workspace.program
     invariants = [each for each in (program.invariants if only is None else only) if severity_of(each, config)]
     prefetch(workspace, program.upstream(each.relation.id for each in invariants))

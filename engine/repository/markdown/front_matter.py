@@ -14,7 +14,7 @@ _COMMENT = re.compile(r"(?:.*?[ \t]|.*+\n[ \t]++(?=#\S))(#.*)")
 _QUOTED_CHARACTERS = 60
 
 
-class Document(NamedTuple):
+class FrontMatter(NamedTuple):
     name: str | None
     description: str | None
     pairs: dict[str, Pair]
@@ -28,12 +28,12 @@ class _Fault(NamedTuple):
     kind: ProblemKind = "invalid_front_matter"
 
 
-def read_document(text: str, report: Report) -> Document:
+def read_document(text: str, report: Report) -> FrontMatter:
     span = find_front_matter(text)
     if span is None:
         cause = "the file has no front matter between `---` lines" if text.strip() else "the file is empty"
         report("no_front_matter", 1, f"{cause}, {_SKIPPED}")
-        return Document(None, None, {}, text, 1)
+        return FrontMatter(None, None, {}, text, 1)
     faults: list[_Fault] = []
     first_line = text.count("\n", 0, span.start) + 1
     pairs, span = _parse(text, span, first_line, faults)
@@ -48,7 +48,7 @@ def read_document(text: str, report: Report) -> Document:
         _report_cut(description, source, first_line, report)
     if faults:
         report(faults[0].kind, faults[0].line, "; ".join(fault.message for fault in faults))
-    return Document(
+    return FrontMatter(
         (name and " ".join(name.text.split())) or None,
         (description and description.text.strip()) or None,
         pairs,

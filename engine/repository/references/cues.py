@@ -13,7 +13,7 @@ _LOOK_BACK = 300
 _TEMPLATE_REACH = 6
 _LEAST_PLACEHOLDERS = 2
 
-_OTHER_KINDS = r"(?:sub-?)?agents?|commands?|plugins?|tools?|packages?|librar(?:y|ies)|servers?|types?|hooks?"
+_OTHER_KINDS = r"(?:sub-?)?agents?|commands?|plugins?|tools?|packages?|librar(?:y|ies)|servers?|types?|hooks?|fields?|keys?"
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;]\s")
 _MARK = r"\s*+[`\"'\u201c\u2018]?$"
 _BEFORE = {
@@ -26,10 +26,22 @@ _BEFORE = {
     "foreign": rf"(?:\b(?!skill)\w++['\u2019]s(?: \w++){{0,2}}|\byour|\btheir|\bexisting)(?: \()?{_MARK}",
     "pointed": r"(?:\b(?:see|use|using|invoke|load|run|call|consult|follow|apply|ask|explore|read|open|try|to|via|with"
     rf"|also)\b:?(?:\s++the)?|->|\u2192){_MARK}",
+    "invoked": r"\b(?:invokes?|calls?|runs?|launch|spawn|dispatch|execute|trigger(?: with)?|delegates? to|hands? off to)"
+    rf"(?:\s++the)?{_MARK}",
+    "by_user": r"\b(?:users?|they|humans?|operators?|manually|suggest|recommend|offer)\b",
+    "absent": r"\b(?:retired|removed|deprecated|former(?:ly)?|legacy|old|obsolete|renamed|replaces?|replaced|previous(?:ly)?"
+    r"|was|future|planned|hypothetical|upcoming|no longer|never|no)\b(?:[^,:]{0,40}|:)$"
+    r"|(?:\bnot|n['\u2019]t)\b(?! for\b)[^,:(\u2014]{0,40}$",
 }
 _AFTER = {
     "other_kind": rf"`?\s++(?:slash |python |MCP )?(?:{_OTHER_KINDS})\b",
     "optional": r"[^.;]{0,40}\b(?:if|when) (?:it is |it's )?(?:available|installed|present|it exists)|`? or similar",
+    "called_agent": r"`?\s++(?:sub-?)?agent\b",
+    "called_command": r"[^`]{0,80}?`?\s++(?:slash[ -])?command\b(?<=[`h] command)|\s++command\b",
+    "called_skill": r"`?\s++skill\b",
+    "arguments": r" [^`]*+`",
+    "absent": r"`?[^.;`]{0,30}\b(?:no longer|(?:is|was|been) (?:removed|retired|deprecated|renamed|merged|deleted)"
+    r"|does not exist|coming soon|\(planned|\(future|\(wrong)",
     "placeholder": r"[*{<$\[]|[-_./]++[*{<$\[]",
 }
 _BEFORE_PATTERNS = {cue: re.compile(pattern, re.IGNORECASE) for cue, pattern in _BEFORE.items()}
@@ -37,6 +49,12 @@ _AFTER_PATTERNS = {cue: re.compile(pattern, re.IGNORECASE) for cue, pattern in _
 _OTHER_KIND_TITLE = re.compile(rf"^(?!.*skill).*\b(?:{_OTHER_KINDS})\b", re.IGNORECASE)
 _ADJECTIVE = re.compile(r"-(?:specific|agnostic|based|level|party|related|oriented|facing|only|purpose)$")
 _OPTIONAL_TITLE = re.compile(r"\b(?:optional|external|third-party)\b", re.IGNORECASE)
+_EXTERNAL = re.compile(
+    r"https?://|\b(?:install(?:ed|able|s)?|optional(?:ly)?|external|third-party|upstream|built-?in|separately|marketplace)\b"
+    r"|\bfrom (?:the )?`?[\w-]++/[\w-]++`?(?![/.]\w)|\b[\w-]++/[\w-]++`? repo",
+    re.IGNORECASE,
+)
+_KIND_TITLE = re.compile(r"\b(skill|agent|command)s?\b", re.IGNORECASE)
 _EXAMPLE_TITLE = re.compile(r"\W*+(?:\w++ )?examples?\b", re.IGNORECASE)
 _PLACEHOLDER_TEXT = re.compile(r"(?<![\w\]])\[[A-Z][a-z][^\[\]`]*+\]")
 _PLACEHOLDER_NAME = re.compile(
@@ -48,6 +66,7 @@ _PLACEHOLDER_NAME = re.compile(
 class Cues:
     def __init__(self, prose: Prose) -> None:
         self._prose = prose
+        self._external: dict[int, bool] = {}
 
     def of(self, reference: Reference) -> set[str]:
         written, passage, start = reference.written, reference.passage, reference.start
@@ -58,7 +77,9 @@ class Cues:
             found.update(cue for cue, pattern in _AFTER_PATTERNS.items() if pattern.match(passage.text, end))
         if is_placeholder(written):
             found.add("placeholder")
-        if reference.form == "phrase" and _ADJECTIVE.search(written):
+        if reference.form == "agent" and "subagent_type" in before[-20:]:
+            found.add("called")
+        if reference.form in ("phrase", "agent") and _ADJECTIVE.search(written):
             found.add("adjective")
         found.update(self._of_layout(reference))
         return found
@@ -79,10 +100,21 @@ class Cues:
             yield "example_section"
         if passage.headings and _OPTIONAL_TITLE.search(passage.headings[-1]) and reference.form == "related":
             yield "optional"
+        if kind := _KIND_TITLE.search(passage.column_title):
+            yield f"{kind[1].lower()}_column"
+        if self._is_external(passage):
+            yield "external"
         if _OTHER_KIND_TITLE.match(passage.column_title or _heading_of_list(reference)):
             yield "other_kind"
         if self._is_in_template(passage):
             yield "template"
+
+    def _is_external(self, passage: Passage) -> bool:
+        """Whether the passage, or what introduces its list, speaks of getting something from elsewhere."""
+        if id(passage) not in self._external:
+            has_url = any("://" in link.content for link in passage.links)
+            self._external[id(passage)] = has_url or any(map(_EXTERNAL.search, (passage.text, passage.lead)))
+        return self._external[id(passage)]
 
     def _is_in_template(self, passage: Passage) -> bool:
         number = self._numbers[id(passage)]

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from ..markdown.prose import Inline, Passage, Position, Prose
 
-ReferenceForm = Literal["link", "path", "plugin", "at", "slash", "phrase", "related", "code"]
+ReferenceForm = Literal["link", "path", "plugin", "at", "slash", "phrase", "related", "code", "call", "agent"]
 
 _WORD = r"\w++(?:[-.]++\w++)*+"
 _NAME = rf"[@/]?(?:\.\.?/)*+\.?{_WORD}(?:[:/]\.?{_WORD})*+/?"
@@ -23,7 +23,15 @@ _BEFORE_SKILL_WORD = re.compile(
     rf"(?:\b[Tt]he\s++{_QUOTE}?|`(?={_NAME}`)|{_START}(?=\w++-\w))(?P<name>{_NAME}){_QUOTE}?\s*+$"
 )
 _AFTER_SKILL_WORD = re.compile(rf"kill(?: named| called)? `(?P<name>{_NAME})`")
+_AGENT_WORD = re.compile(r"\s(?:[Ss]ub-?)?[Aa]gent\b(?!-)")
 _LONGEST_PHRASE = 160
+# A call of the tool that starts a skill, or of the one that starts an agent.
+CALL = re.compile(
+    rf"\bSkill\(\s*+(?:\{{\s*+)?(?:(?:skill|name|command)\s*+[=:]\s*+)?[\"']?/?(?P<call>{_WORD}(?::{_WORD})?)(?=[\"',)]| [^*])"
+    rf"|\bsubagent_type[\"']?\s*+[=:]\s*+[\"'`]?(?P<agent>{_WORD}(?::{_WORD})*+)(?![\w<{{\[-])"
+)
+_MARKDOWN_NAME = re.compile(rf"{_START}[\w-]++\.(?:md|MD)\b(?![/`])")
+_KIND_COLUMN = re.compile(r"\W*+(?:skill|(?:sub-?)?agent)s?(?: name)?\W*+", re.IGNORECASE)
 
 _SKILL_LIST = (
     r"(?:related|other|companion|complementary|sibling|required|prerequisite|recommended)[ \w-]{0,20}?[ -]skills\b"
@@ -89,27 +97,42 @@ def _names(passage: Passage) -> list[tuple[str, ReferenceForm, int]]:
     """
     text = passage.text
     found: list[tuple[str, ReferenceForm, int]] = []
+    if "Skill(" in text or "subagent_type" in text:
+        found += _calls(text)
     if "kill" in text:
-        found += [(match["name"], "phrase", match.start("name")) for match in _phrases(passage)]
+        phrases = (*_named_before(_SKILL_WORD, passage), *_AFTER_SKILL_WORD.finditer(text))
+        found += [(match["name"], "phrase", match.start("name")) for match in phrases]
+    if "gent" in text:
+        found += [(match["name"], "agent", match.start("name")) for match in _named_before(_AGENT_WORD, passage)]
     if ":" in text and (label := _LABEL.match(text)):
         found += _listed_names(text, label.end())
     elif passage.group is not None and _title_kind(passage.headings, passage.lead) and _names_column(passage):
+        found += _listed_names(text, 0)
+    elif passage.group is not None and passage.column_title and _KIND_COLUMN.fullmatch(passage.column_title):
         found += _listed_names(text, 0)
     for code in passage.codes:
         if match := _CODE_NAME.match(code.content):
             found.append((match["name"], _form(match["name"]), passage.start_of(code.piece) + 1 + match.start("name")))
     if "/" in text or "@" in text or text.count(":") > text.count(": "):
         found += _qualified_names(text)
+    if text.count(".md") > text.count(".md`"):
+        found += [(match[0], "code", match.start()) for match in _MARKDOWN_NAME.finditer(text)]
     return found
 
 
-def _phrases(passage: Passage) -> Iterator[re.Match[str]]:
+def _calls(text: str) -> Iterator[tuple[str, ReferenceForm, int]]:
+    for match in CALL.finditer(text):
+        form: ReferenceForm = "call" if match["call"] else "agent"
+        yield match[form], form, match.start(form)
+
+
+def _named_before(kind: re.Pattern[str], passage: Passage) -> Iterator[re.Match[str]]:
+    """The names that the word for a kind of part follows."""
     text = passage.text
-    for word in _SKILL_WORD.finditer(text):
+    for word in kind.finditer(text):
         match = _BEFORE_SKILL_WORD.search(text, max(word.start() - _LONGEST_PHRASE, 0), word.start())
         if match and not passage.pieces[passage.piece_at(word.start())].startswith("`"):
             yield match
-    yield from _AFTER_SKILL_WORD.finditer(text)
 
 
 def _names_column(passage: Passage) -> bool:

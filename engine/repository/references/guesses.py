@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from ..model import Guess, Skill
+from ..model import Guess, Referrer, Skill
 
 _MOST_COMPARED = 24
 _LEAST_WORD_LIKENESS = 0.8
@@ -24,7 +24,7 @@ class Guesser:
                 self._by_name[name].append(skill)
         self._misspelt: dict[str, list[str]] = {}
 
-    def guess(self, written: str, source: Skill) -> Guess | None:
+    def guess(self, written: str, source: Referrer) -> Guess | None:
         head, sign, name = written.rpartition("/" if "/" in written else ":")
         tiers = [
             (slip, self._holders(names, source)) for slip, names in self._candidates(name, source, bool(sign)) if names
@@ -40,14 +40,14 @@ class Guesser:
                 return Guess(_spelling(*pairs[0], sign), kind)
         return None
 
-    def _holders(self, names: list[str], source: Skill) -> list[tuple[str, Skill]]:
+    def _holders(self, names: list[str], source: Referrer) -> list[tuple[str, Skill]]:
         skills = ((name, skill) for name in names[:_MOST_COMPARED] for skill in self._by_name[name][:_MOST_COMPARED])
-        return [pair for pair in skills if pair[1] is not source]
+        return [pair for pair in skills if pair[1].id != source.id]
 
     def has_name(self, name: str) -> bool:
         return name in self._by_name
 
-    def _candidates(self, name: str, source: Skill, is_qualified: bool) -> Iterator[tuple[str, list[str]]]:
+    def _candidates(self, name: str, source: Referrer, is_qualified: bool) -> Iterator[tuple[str, list[str]]]:
         if is_qualified and name in self._by_name:
             yield "moved", [name]
         if same := self._by_letters.get(_letters(name)):
@@ -116,7 +116,7 @@ def _likeness(word: str, other: str) -> float:
     return likeness if likeness >= _LEAST_WORD_LIKENESS or is_swap else 0.0
 
 
-def _is_at(skill: Skill, head: str, sign: str, source: Skill) -> bool:
+def _is_at(skill: Skill, head: str, sign: str, source: Referrer) -> bool:
     """Whether the skill lies where the reference looked: in the named folder or plugin, or else beside the source."""
     folder = posixpath.dirname(skill.path)
     if sign == "/":

@@ -6,7 +6,7 @@ from typing import Protocol
 from urllib.parse import unquote
 
 from ..identity import qualified_name
-from ..model import Skill
+from ..model import Referrer
 from .resolver import Resolver
 
 has_extension = re.compile(r"\w\.[A-Za-z]\w{0,9}$").search
@@ -40,17 +40,17 @@ def bare_name(written: str) -> str:
     return written[1:] if written[0] in "@/" else written
 
 
-def as_meant(name: str, source: Skill) -> str:
+def as_meant(name: str, source: Referrer) -> str:
     """The name to resolve. A plugin skill's own name in prose means itself; in a declared edge, its namesake."""
     return source.id if source.id == qualified_name(source.plugin, name) else name
 
 
-def resolve_reference(reference: WrittenReference, source: Skill, resolver: Resolver) -> tuple[str, ...]:
+def resolve_reference(reference: WrittenReference, source: Referrer, resolver: Resolver) -> tuple[str, ...]:
     if is_relative(reference):
         return resolver.resolve_link(link_path(reference.written), source)
     name = bare_name(reference.written)
     targets = resolver.resolve(as_meant(name, source), source)
-    if reference.form in ("code", "slash") and name.isalnum() and len(targets) == 1:
+    if reference.form in ("code", "slash", "agent") and name.isalnum() and len(targets) == 1:
         # `setup` or /docs is most often a command or a path, whatever some distant skill's folder is called.
         target = resolver.skill(targets[0])
         if target.name != name and posixpath.dirname(target.path) != posixpath.dirname(source.path):

@@ -5,18 +5,22 @@ from collections.abc import Iterator
 
 from ..markdown.prose import Prose
 from .cues import Cues, is_placeholder
-from .extraction import Reference, find_references
+from .extraction import CALL, Reference, find_references
 from .mentions import has_extension
 from .model import Command, Context
+from .variables import PLUGIN, PROJECT, SKILL, split_anchor
 
-_PATH = r"(?:\./)?\w[\w.-]*+(?:/[\w.-]++)*+\.?/?"
-_OWN_FOLDER = r"(?:\{baseDir\}|\$\{?(?:CLAUDE_)?SKILL_(?:DIR|ROOT|PATH)\}?)/"
-# A file that a command runs, or one below a variable that stands for the skill's folder.
+_PATH = r"(?:\.\.?/)*+\.?\w[\w.-]*+(?:/[\w.-]++)*+\.?/?"
+_END = r"(?![^\s\"'`;),:])"
+# A file that a command runs, and a path below a variable that stands for a known folder.
 _RUN = re.compile(
-    rf"(?:(?P<own>{_OWN_FOLDER})|(?:^|(?<=[\s;&|(]))(?:python3?|bash|sh|node|Rscript|ruby|pwsh|uv run) ++)"
-    rf"(?P<path>{_PATH})(?![^\s\"'`;)])"
+    rf"(?:^|(?<=[\s;&|(]))(?:python3?|bash|sh|node|Rscript|ruby|pwsh|uv run) ++(?P<path>{_PATH}){_END}"
 )
+_ANCHORED = re.compile(rf"(?P<path>(?:{SKILL}|{PLUGIN}|{PROJECT})\"?/(?:\.\./)*+[\w.-]++(?:/[\w.-]++)*+/?){_END}")
+_VARIABLES = ("SKILL_", "baseDir", "PLUGIN_ROOT", "extensionPath", "PROJECT_DIR")
+_SLASH_COMMAND = re.compile(r"^(?:> )?(?P<slash>/[a-z][\w-]*+(?::[\w-]++)?)(?= |$)", re.MULTILINE)
 _SHELLS = frozenset({"bash", "sh", "shell", "console", "zsh", "powershell"})
+_PLAIN = frozenset({"", "text", "txt"})
 
 
 class ParsedBody:
@@ -40,31 +44,52 @@ class ParsedBody:
         return self._context(self._references[number])
 
     def commands(self) -> list[Command]:
-        return [*self._inline_commands(), *self._block_commands()] if _runs_something(self._text) else []
+        return [*(self._inline_commands() if _runs_something(self._text) else ()), *self._block_commands()]
 
     def _inline_commands(self) -> Iterator[Command]:
         for passage in self._prose.passages:
+            if "/" not in passage.text:
+                continue
+            starts = {match.start(): match["path"].rstrip(".") for match in _anchored(passage.text)}
             for code in passage.codes:
                 for match in _files_run(code.content) if "/" in code.content else ():
-                    start = passage.start_of(code.piece) + 1 + match.start("path")
-                    context = self._context(Reference(match["path"], "path", passage, start))
-                    yield match["path"], "command", bool(match["own"]), context
+                    starts[passage.start_of(code.piece) + 1 + match.start("path")] = match["path"]
+            for start, written in starts.items():
+                path = split_anchor(written)[1]
+                yield written, "command", self._context(Reference(path, "path", passage, start + written.index(path)))
 
     def _block_commands(self) -> Iterator[Command]:
         for language, text, offset in self._prose.scripts:
             line, counted = self._prose.line_at(offset), 0
-            for match in _files_run(text) if language in _SHELLS and _runs_something(text) else ():
-                line, counted = line + text.count("\n", counted, match.start()), match.start()
-                cues = frozenset({"placeholder"} if is_placeholder(match["path"]) else ())
-                yield match["path"], "block", bool(match["own"]), (line, None, cues)
+            for start, written, form in sorted(_in_block(language, text)):
+                line, counted = line + text.count("\n", counted, start), start
+                cues = {"block", "placeholder"} if is_placeholder(split_anchor(written)[1]) else {"block"}
+                cues |= {"called"} if form == "agent" else set()
+                yield written, form, (line, None, frozenset(cues))
 
     def _context(self, reference: Reference) -> Context:
         return *reference.position(self._prose), frozenset(self._cues.of(reference))
 
 
+def _in_block(language: str, text: str) -> Iterator[tuple[int, str, str]]:
+    """Where a code block runs or calls something: the index, what is written, and its form."""
+    if language not in _SHELLS and language not in _PLAIN:
+        return
+    if _runs_something(text):
+        yield from ((m.start(), m["path"], "block") for m in (*_files_run(text), *_anchored(text)))
+    calls = CALL.finditer(text) if "Skill(" in text or "subagent_type" in text else ()
+    slashes = _SLASH_COMMAND.finditer(text) if text[0] in "/>" or "\n/" in text else ()
+    yield from ((match.start(), match[match.lastgroup or ""], match.lastgroup or "") for match in (*calls, *slashes))
+
+
 def _files_run(text: str) -> Iterator[re.Match[str]]:
-    return (m for m in _RUN.finditer(text) if has_extension(m["path"]) and ("/" in m["path"] or m["own"]))
+    return (match for match in _RUN.finditer(text) if has_extension(match["path"]) and "/" in match["path"])
+
+
+def _anchored(text: str) -> Iterator[re.Match[str]]:
+    found = _ANCHORED.finditer(text) if "$" in text or "{baseDir" in text else ()
+    return (match for match in found if has_extension(match["path"].rstrip(".")))
 
 
 def _runs_something(text: str) -> bool:
-    return "scripts/" in text or "SKILL_" in text or "baseDir" in text
+    return "scripts/" in text or any(each in text for each in _VARIABLES)

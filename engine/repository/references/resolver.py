@@ -1,6 +1,5 @@
 """From a skill's name as someone wrote it to the skills that it can mean."""
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -8,8 +7,9 @@ from functools import cached_property
 from pathlib import Path
 
 from ..identity import qualified_name
-from ..model import Skill
-from ..paths import lineage
+from ..model import Referrer, Skill
+from ..paths import join, lineage
+from ..roles import SET_ASIDE, precedence
 
 _SKILL_FILE = re.compile(r"/(?:skill\.md)?$", re.IGNORECASE)
 _MAX_PATH_CHARACTERS = 4096
@@ -49,7 +49,7 @@ class Resolver:
         roots = {root.resolve().name for root in {skill.root for skill in skills}}
         return {word for text in texts for word in text.replace(":", "/").split("/")} | roots
 
-    def resolve(self, written: str, source: Skill | None = None) -> tuple[str, ...]:
+    def resolve(self, written: str, source: Referrer | None = None) -> tuple[str, ...]:
         """The ids of the best candidates: none where the skill is missing, several where the name is ambiguous."""
         written = written.strip()
         if source and source.plugin:
@@ -62,7 +62,7 @@ class Resolver:
         if written not in self._by_name:
             written = _SKILL_FILE.sub("", written.replace("\\", "/"))
         if source and written.startswith(("./", "../")):
-            found = self._by_path.get((source.root, _join(source.path, written)))
+            found = self._by_path.get((source.root, join(source.path, written)))
             return (found,) if found else ()
         written = written.removeprefix("./")
         if written not in self._by_name and written not in self._by_folder:
@@ -76,9 +76,9 @@ class Resolver:
                     return found_ids
         return nearest[None]
 
-    def resolve_link(self, destination: str, source: Skill) -> tuple[str, ...]:
+    def resolve_link(self, destination: str, source: Referrer) -> tuple[str, ...]:
         """The skill that a relative link from `source` leads to or into."""
-        target = _join(source.path, _SKILL_FILE.sub("", destination) or ".")
+        target = join(source.path, _SKILL_FILE.sub("", destination) or ".")
         if target.partition("/")[0] == ".." or len(target) > _MAX_PATH_CHARACTERS:
             return ()
         shared = set(lineage(source.path))
@@ -97,11 +97,14 @@ class Resolver:
         candidates += [(True, skill) for skill in self._by_folder.get(written, ()) if skill.id not in named]
         if len(candidates) == 1:
             return {None: (candidates[0][1].id,)}
-        ranked: dict[_Scope, dict[tuple[bool, bool], list[str]]] = defaultdict(lambda: defaultdict(list))
+        ranked: dict[_Scope, dict[tuple[int, ...], list[str]]] = defaultdict(lambda: defaultdict(list))
         for by_folder, skill in candidates:
-            ranked[None][False, by_folder].append(skill.id)
+            standing = precedence(skill.file)
+            ranked[None][standing, by_folder].append(skill.id)
             for steps, folder in enumerate(lineage(skill.path)):
-                ranked[skill.root, folder][steps > 1, by_folder].append(skill.id)
+                # A translation or a fixture is meant only by its neighbours.
+                if steps <= 1 or standing < SET_ASIDE:
+                    ranked[skill.root, folder][steps > 1, standing, by_folder].append(skill.id)
         return {scope: tuple(ranks[min(ranks)]) for scope, ranks in ranked.items()}
 
 
@@ -113,7 +116,3 @@ def _folder_names(skill: Skill, root_name: str) -> Iterator[str]:
         while suffix:
             yield suffix
             suffix = suffix.partition("/")[2]
-
-
-def _join(folder: str, relative: str) -> str:
-    return posixpath.normpath(posixpath.join(folder, relative))

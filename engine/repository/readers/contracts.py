@@ -5,9 +5,9 @@ from collections.abc import Callable
 from difflib import get_close_matches
 from typing import Any
 
-from .markdown.loose_yaml import LooseReader
-from .markdown.yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, YamlReader, check_size, is_null
-from .model import ANY_FORMAT, Contract, Entry, Operation, Report, Slot
+from ..markdown.loose_yaml import LooseReader
+from ..markdown.yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, YamlReader, check_size, is_null
+from ..model import ANY_FORMAT, Contract, Entry, Operation, Report, Slot
 
 _DOCUMENT_MARK = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 

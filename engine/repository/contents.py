@@ -1,0 +1,87 @@
+"""Reads each file once, and records all that was seen, so that a cached result can be checked against the disk."""
+
+import os
+from collections.abc import Callable, Mapping
+from hashlib import sha256
+from pathlib import Path
+
+from .checkout import top_level, tracked_files
+from .files import File, read_bytes
+
+# What was asked, and of which path.
+Probe = tuple[str, str]
+
+
+class Contents:
+    """Access to files by their real paths. `known` are bytes that were read already."""
+
+    def __init__(self, known: Mapping[str, bytes | OSError] | None = None) -> None:
+        self.seen: dict[Probe, str] = {}
+        self._bytes = dict(known or {})
+        self._tracked: dict[str, list[str]] = {}
+
+    def read(self, file: File) -> bytes:
+        """The bytes that were hashed. Raises what reading them did."""
+        self.hash_of(file.real_path)
+        if isinstance(content := self._bytes[file.real_path], OSError):
+            raise content
+        return content
+
+    def held(self, path: str) -> bytes | OSError:
+        if path not in self._bytes:
+            try:
+                self._bytes[path] = read_bytes(path)
+            except OSError as error:
+                self._bytes[path] = error
+        return self._bytes[path]
+
+    def release(self) -> None:
+        """Lets go of the bytes, once they are parsed."""
+        self._bytes.clear()
+
+    def hash_of(self, path: str) -> str:
+        return self.probe("hash", path)
+
+    def real_path(self, path: str) -> str:
+        return self.probe("target", path)
+
+    def is_executable(self, path: str) -> bool:
+        return bool(self.probe("run bit", path))
+
+    def top_level(self, root: str) -> str:
+        """The git repository above a root, or "" where there is none."""
+        return self.probe("top", root)
+
+    def tracked_files(self, top: str) -> list[str]:
+        self.probe("tracked", top)
+        return self._tracked[top]
+
+    def probe(self, question: str, path: str) -> str:
+        if (question, path) not in self.seen:
+            self.seen[question, path] = _ANSWERS[question](self, path)
+        return self.seen[question, path]
+
+    def _hash(self, path: str) -> str:
+        content = self.held(path)
+        return repr(content) if isinstance(content, OSError) else sha256(content).hexdigest()
+
+    def _tracking(self, top: str) -> str:
+        self._tracked[top] = tracked_files(Path(top))
+        return sha256(ascii(self._tracked[top]).encode()).hexdigest()
+
+
+def _run_bit(path: str) -> str:
+    """Windows has no run bit, so there every file counts as having one."""
+    try:
+        return "x" if os.name == "nt" or os.stat(path).st_mode & 0o111 else ""  # noqa: PTH116
+    except (OSError, ValueError):
+        return ""
+
+
+_ANSWERS: dict[str, Callable[[Contents, str], str]] = {
+    "hash": Contents._hash,
+    "target": lambda _, path: os.path.realpath(path),
+    "run bit": lambda _, path: _run_bit(path),
+    "top": lambda _, root: os.fspath(top_level(Path(root)) or ""),
+    "tracked": Contents._tracking,
+}

@@ -1,0 +1,59 @@
+"""What kind of document a file is, by where clients look for each."""
+
+import re
+from collections.abc import Callable
+
+from .model import DocumentKind
+from .paths import folder_of
+
+INSTRUCTIONS = ("claude.md", "agents.md", "gemini.md", "claude.local.md", "copilot-instructions.md")
+_MANIFEST = re.compile(
+    r"(?:^|/)(?:\.(?P<client>\w++)-plugin|(?P<copilot>\.github/plugin)|(?P<codex>\.agents/plugins))"
+    r"/(?P<kind>plugin|marketplace)\.json$"
+)
+_HOOKS = re.compile(
+    r"(?:^|/)(?:(?:hooks|\.(?!vscode)[^/]++)/hooks\.json|\.(?:claude|gemini)/settings(?:\.local)?\.json"
+    r"|\.github/hooks/[^/]+\.json)$"
+)
+_PROMPTS = re.compile(r"(?:^|/)(?:(?P<agent>agents|(?<=\.opencode/)agent)|commands|(?<=\.opencode/)command)/")
+# Folders with these names hold a program's source or a site's pages, whatever lies below them.
+_NOT_LOADED = frozenset({"src", "lib", "docs", "doc", "documentation", "website", "site", "content", "pages", "wiki"})
+_CLIENTS = {"claude": "claude-code"}
+
+
+def manifest_of(path: str, has_parts: Callable[[str], bool]) -> tuple[DocumentKind, str, str] | None:
+    """A manifest's kind, its client, and the folder that it describes."""
+    name, folder = path.rpartition("/")[2], folder_of(path)
+    if match := _MANIFEST.search(path):
+        client = _CLIENTS.get(match["client"], match["client"]) or ("copilot" if match["copilot"] else "codex")
+        return "plugin" if match["kind"] == "plugin" else "marketplace", client, path[: match.start()] or "."
+    if name == "gemini-extension.json":
+        return "plugin", "gemini-cli", folder
+    # Many other programs have a plugin.json too.
+    return ("plugin", "agent-plugins", folder) if name == "plugin.json" and has_parts(folder) else None
+
+
+def config_kind(path: str, *, in_plugin_folder: bool) -> DocumentKind | None:
+    name, folder = path.rpartition("/")[2], folder_of(path).rpartition("/")[2]
+    if name == "apm.yml":
+        return "package"
+    if _HOOKS.search(path) or (name == "hooks.json" and in_plugin_folder):
+        return "hooks"
+    is_clients = folder.startswith(".") and folder not in (".", ".vscode", ".zed")  # an editor's may hold comments
+    return "servers" if name == ".mcp.json" or (name == "mcp.json" and (in_plugin_folder or is_clients)) else None
+
+
+def prompt_of(path: str) -> tuple[DocumentKind, str] | None:
+    """Whether a file lies where agents or commands do, and the folder of those."""
+    if path.endswith((".agent.md", ".prompt.md")):
+        return "agent" if path.endswith(".agent.md") else "command", folder_of(path)
+    match = _PROMPTS.search(path)
+    if not match or path[: match.start()].rpartition("/")[2] in _NOT_LOADED:
+        return None
+    if path.endswith(".toml") and match["agent"]:
+        return "agent", path[: match.end() - 1]
+    return "agent" if match["agent"] else "command", path[: match.end() - 1]
+
+
+def prompt_stem(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[0].removesuffix(".agent").removesuffix(".prompt")

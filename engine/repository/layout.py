@@ -1,0 +1,73 @@
+"""A whole library beyond its skills: each root's documents, parts and copies, read when they are first needed."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+
+from .components import Components
+from .contents import Contents
+from .folders import ListingCache
+from .model import Document, Part, Problem, Reading, Skill
+from .originals import Copy, find_copies
+from .paths import folder_of
+from .tree import FileTree
+
+
+class Layout:
+    """`file_id` names a root's file as rules see it. `folders` and `contents` record all that was looked at."""
+
+    def __init__(
+        self, roots: Sequence[Path], skills: Collection[Skill], reading: Reading, file_id: Callable[[Path, str], str]
+    ) -> None:
+        self.roots, self.skills, self.file_id, self._reading = roots, skills, file_id, reading
+        self.folders, self.contents = ListingCache(reading.listings), Contents(reading.settings)
+
+    def document_of(self, skill: Skill) -> Document:
+        real_file = self._reading.real_files.get((skill.root, skill.file))
+        folder = folder_of(real_file) if real_file else skill.path
+        said = skill.name, skill.plugin, skill.description, skill.fields, skill.body, skill.body_line
+        return Document(skill.id, "skill", skill.root, skill.file, folder, skill.id, skill.path, *said)
+
+    @cached_property
+    def trees(self) -> dict[Path, FileTree]:
+        return {root: FileTree(root, self._reading, self.folders, self.contents) for root in self.roots}
+
+    @cached_property
+    def components(self) -> dict[Path, Components]:
+        found = {}
+        for root, tree in self.trees.items():
+            skills = [(skill, self.document_of(skill)) for skill in self.skills if skill.root == root]
+            found[root] = Components(tree, skills, partial(self.file_id, root))
+            tree.ignore_rules  # noqa: B018 - what a forked process reads later is not recorded
+        self.contents.release()
+        return found
+
+    @cached_property
+    def copies(self) -> dict[Path, dict[str, Copy]]:
+        return {root: find_copies(each) for root, each in self.components.items()}
+
+    @cached_property
+    def documents(self) -> dict[str, Document]:
+        """The documents in the roots, by id."""
+        return {document.id: document for each in self.components.values() for _, document in each.own()}
+
+    @cached_property
+    def parts(self) -> dict[str, Part]:
+        """The parts in the roots, by id."""
+        parts = (part for each in reversed(self.components.values()) for part in each.parts.values())
+        return {part.id: part for part in parts if not part.file.startswith("../")}
+
+    @cached_property
+    def originals(self) -> list[Skill]:
+        """The skills that are no copies."""
+        return [skill for skill in self.skills if not self.copy_of(self.documents[skill.id])]
+
+    @property
+    def problems(self) -> Iterator[Problem]:
+        return (problem for each in self.components.values() for problem in each.problems)
+
+    def named(self, name: str) -> list[Part]:
+        return [part for each in self.components.values() for part in each.named(name)]
+
+    def copy_of(self, document: Document) -> Copy | None:
+        return self.copies[document.root].get(self.trees[document.root].from_top(document.file))

@@ -1,0 +1,1 @@
+"""One pure function for each kind of file, from its text to what it says."""

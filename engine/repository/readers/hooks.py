@@ -1,0 +1,88 @@
+"""Reads the files that make a client run programs: hooks, and the configs of MCP servers."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..model import Entry, Report
+from .json_file import JsonFile, text_entries, text_entry
+
+_PATH = re.compile(r"(?:\$\{?\w++\}?/|\.{1,2}/)?+[\w.@-]++(?:/[\w.@ -]++)*+")
+_ASSIGNMENT = re.compile(r"\w++=")
+_INTERPRETER = re.compile(r"(?:ba|z)?sh|node|bun|deno|tsx|python[\d.]*+|ruby|perl|pwsh|uv|source|\.")
+# A command that tests for its script, or hides a failure, expects that the script may be absent.
+_GUARD = re.compile(r"(?:\[|\btest)\s++(?:!\s++)?-[efx]\s")
+_LONGEST_COMMAND = 10_000
+
+
+class Script(NamedTuple):
+    """A file that a command runs. A direct one is started by its own name, so it needs the run bit."""
+
+    written: str
+    line: int
+    is_direct: bool
+
+
+class Launches(NamedTuple):
+    scripts: tuple[Script, ...] = ()
+    servers: tuple[Entry, ...] = ()
+
+
+def read_hooks(text: str, report: Report) -> Launches:
+    content = JsonFile(text, report, "invalid_config").as_object() or {}
+    return Launches(tuple(scripts_in(content.get("hooks", {}))))
+
+
+def read_servers(text: str, report: Report) -> Launches:
+    content = JsonFile(text, report, "invalid_config").as_object() or {}
+    return servers_in(content.get("mcpServers", content.get("servers", content)))
+
+
+def servers_in(table: object) -> Launches:
+    servers = {name: each for name, each in table.items() if isinstance(each, dict)} if isinstance(table, dict) else {}
+    lines = {name: text_entry(each.get("command") or each.get("url")) for name, each in servers.items()}
+    return Launches(tuple(scripts_in(servers)), tuple(Entry(name, at.line if at else 1) for name, at in lines.items()))
+
+
+def scripts_in(value: object) -> Iterator[Script]:
+    """The files that each `command` below a value runs."""
+    if isinstance(value, dict):
+        if command := text_entry(value.get("command", value.get("bash"))):
+            # With `args` no shell splits the command.
+            words = [command, *text_entries(value["args"])] if "args" in value else None
+            yield from _scripts(words) if words else scripts_of(command)
+        value = list(value.values())
+    for each in value if isinstance(value, list) else ():
+        yield from scripts_in(each)
+
+
+def scripts_of(command: Entry) -> Iterator[Script]:
+    """The files that a shell command runs."""
+    if len(command.text) > _LONGEST_COMMAND or _GUARD.search(command.text):
+        return
+    lexer = shlex.shlex(command.text, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    simple: list[list[Entry]] = [[]]
+    try:
+        for word in lexer:
+            if word and not word.strip(";&|()"):
+                simple.append([])
+            elif simple[-1] or not _ASSIGNMENT.match(word):
+                simple[-1].append(Entry(word, command.line))
+    except ValueError:  # an unclosed quote, which another shell may read otherwise
+        return
+    for words in filter(None, simple):
+        if words[0].text == "cd":  # what follows is relative to a folder that is not known
+            return
+        yield from _scripts(words)
+
+
+def _scripts(words: list[Entry]) -> Iterator[Script]:
+    program, *arguments = words
+    if "/" in program.text and _PATH.fullmatch(program.text):
+        yield Script(*program, is_direct=True)
+    elif _INTERPRETER.fullmatch(program.text.rpartition("/")[2]):
+        script = next((each for each in arguments if not each.text.startswith("-") and each.text != "run"), None)
+        if script and "/" in script.text and _PATH.fullmatch(script.text):
+            yield Script(*script, is_direct=False)

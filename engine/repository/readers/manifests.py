@@ -1,0 +1,77 @@
+"""Reads the manifests of plugins and marketplaces, which have much the same keys for every client."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ..model import Entry, Field, Report
+from .hooks import Launches, scripts_in, servers_in
+from .json_file import JsonFile, text_entries, text_entry
+
+_PATH_KEYS = (
+    "skills", "commands", "agents", "hooks", "mcpServers", "lspServers", "workflows", "outputStyles", "rules", "apps",
+    "contextFileName",
+)  # fmt: skip
+
+
+class PluginEntry(NamedTuple):
+    """What a manifest says of one plugin. `source` leads from the manifest's folder; it is None for a remote plugin."""
+
+    name: str
+    line: int
+    source: Entry | None
+    paths: tuple[Field, ...] = ()
+    dependencies: tuple[str, ...] = ()
+    launches: Launches = Launches()
+    description: str | None = None
+
+
+def read_plugin(text: str, report: Report) -> tuple[PluginEntry, ...]:
+    """The one plugin of a plugin.json. Where the file gives it no name, the name is empty."""
+    content = JsonFile(text, report, "invalid_plugin").as_object()
+    if content is not None and not text_entry(content.get("name")):
+        report("invalid_plugin", 1, "the plugin has no `name` in text, so it takes its folder's")
+    return (_entry(content or {}, Entry(".", 1)),)
+
+
+def read_marketplace(text: str, report: Report) -> tuple[PluginEntry, ...]:
+    if (content := JsonFile(text, report, "invalid_plugin").as_object()) is None:
+        return ()
+    plugins, metadata = content.get("plugins"), content.get("metadata")
+    listed = plugins if isinstance(plugins, list) else []
+    named = [each for each in listed if isinstance(each, dict) and text_entry(each.get("name"))]
+    if plugins != named:
+        report("invalid_plugin", 1, "`plugins` is not a list of objects with a `name`; what has none is not read")
+    base = text_entry(metadata.get("pluginRoot")) if isinstance(metadata, dict) else None
+    return tuple(_entry(each, _source(each.get("source"), base)) for each in named)
+
+
+def _source(value: object, base: Entry | None) -> Entry | None:
+    if isinstance(value, dict) and value.get("source") == "local":
+        value = value.get("path")
+    source = text_entry(value)
+    if source is None or ":" in source.text:
+        return None
+    is_bare = base and not source.text.startswith(".")
+    return source._replace(text=posixpath.join(base.text, source.text)) if base and is_bare else source
+
+
+def _entry(content: dict[str, Any], source: Entry | None) -> PluginEntry:
+    name, description = text_entry(content.get("name")) or Entry("", 1), text_entry(content.get("description"))
+    paths = (Field(key, *each) for key in _PATH_KEYS for each in text_entries(content.get(key)))
+    servers = servers_in(content.get("mcpServers"))
+    return PluginEntry(
+        " ".join(name.text.split()),
+        name.line,
+        source,
+        tuple(paths),
+        tuple(_dependencies(content.get("dependencies"))),
+        servers._replace(scripts=(*servers.scripts, *scripts_in(content.get("hooks")))),
+        description.text if description else None,
+    )
+
+
+def _dependencies(value: object) -> Iterator[str]:
+    for each in value if isinstance(value, list) else ():
+        if name := text_entry(each.get("name") if isinstance(each, dict) else each):
+            yield name.text.partition("@")[0]
