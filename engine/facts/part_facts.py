@@ -14,7 +14,9 @@ from .inputs import BulkInput, Input, SourcedRows
 
 def part_inputs(graph: SkillGraph) -> dict[str, Input]:
     def per_part(stated: Callable[[Part], Row]) -> BulkInput:
-        return BulkInput(lambda: ((stated(each), _place(graph, each, each.line)) for each in graph.layout.parts.values()))
+        return BulkInput(
+            lambda: ((stated(each), _place(graph, each, each.line)) for each in graph.layout.parts.values())
+        )
 
     def per_document(stated: Callable[[Document], Row]) -> BulkInput:
         def rows() -> SourcedRows:

@@ -63,7 +63,9 @@ def reference_inputs(graph: SkillGraph) -> dict[str, Input]:
         return [((each.written, float(each.line), each.form), each.line) for each in graph.scanner.of(document).paths]
 
     def cues(document: Document) -> Lines:
-        return [((each.written, float(each.line), cue), each.line) for each in unresolved(document) for cue in each.cues]
+        return [
+            ((each.written, float(each.line), cue), each.line) for each in unresolved(document) for cue in each.cues
+        ]
 
     def guesses(document: Document) -> Lines:
         found = {each.written: (each.guess, each.line) for each in reversed(unresolved(document))}

@@ -19,7 +19,7 @@ from .tree import FileTree
 
 _MANIFEST_NAMES = ("plugin.json", "marketplace.json", "gemini-extension.json")
 # Beside its parts, a plugin's Markdown in these folders is for its agents to read.
-_SHARED_FOLDERS = ("references", "reference", "shared", "_shared", "resources", "rules", "prompts")
+_SHARED_FOLDERS = ("references", "reference", "shared", "_shared", "resources")
 
 
 class Prompt(NamedTuple):

@@ -11,7 +11,10 @@ class Inventory:
     def __init__(self, found: Discovery) -> None:
         self.found, self.contents = found, Contents()
         self.settings = [*(each.file for each in found.manifests), *found.ignore_files]
-        for file in (*self.settings, *(file for skill in found.skills for file in (skill.file, skill.contract) if file)):
+        for file in (
+            *self.settings,
+            *(file for skill in found.skills for file in (skill.file, skill.contract) if file),
+        ):
             self.contents.hash_of(file.real_path)
 
     @cached_property

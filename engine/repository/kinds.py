@@ -18,6 +18,8 @@ _HOOKS = re.compile(
 _PROMPTS = re.compile(r"(?:^|/)(?:(?P<agent>agents|(?<=\.opencode/)agent)|commands|(?<=\.opencode/)command)/")
 # Folders with these names hold a program's source or a site's pages, whatever lies below them.
 _NOT_LOADED = frozenset({"src", "lib", "docs", "doc", "documentation", "website", "site", "content", "pages", "wiki"})
+# Other clients' marketplaces have formats of their own.
+_MARKETPLACES = ("claude-code", "codex", "copilot", "cursor")
 _CLIENTS = {"claude": "claude-code"}
 
 
@@ -26,7 +28,8 @@ def manifest_of(path: str, has_parts: Callable[[str], bool]) -> tuple[DocumentKi
     name, folder = path.rpartition("/")[2], folder_of(path)
     if match := _MANIFEST.search(path):
         client = _CLIENTS.get(match["client"], match["client"]) or ("copilot" if match["copilot"] else "codex")
-        return "plugin" if match["kind"] == "plugin" else "marketplace", client, path[: match.start()] or "."
+        kind: DocumentKind = "plugin" if match["kind"] == "plugin" else "marketplace"
+        return (kind, client, path[: match.start()] or ".") if kind == "plugin" or client in _MARKETPLACES else None
     if name == "gemini-extension.json":
         return "plugin", "gemini-cli", folder
     # Many other programs have a plugin.json too.

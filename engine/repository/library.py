@@ -3,7 +3,7 @@
 import copy
 import gc
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -14,8 +14,8 @@ from .files import valid_unicode
 from .identity import assign_ids, qualified_name
 from .ignoring import IgnoreRules, ignored_copies
 from .inventory import Inventory
-from .model import Problem, Reading, Report, Skill
-from .paths import folder_of, lineage, nearest
+from .model import Problem, Reading, Skill
+from .paths import folder_of, lineage
 from .plugins import Plugins
 from .readers.cached import read_files
 from .readers.markdown import MarkdownFile, read_contract_file, read_skill_file

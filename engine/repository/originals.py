@@ -46,10 +46,11 @@ def find_copies(components: Components) -> dict[str, Copy]:
 
 
 def shared_lines(copy: Document, original: Document) -> tuple[float, int]:
-    """The share of their bodies' lines that two documents have in common, and the copy's first line of its own."""
+    """The share of their bodies' lines that two documents have in common, and the copy's first line that differs."""
     lines, others = ([line.strip() for line in each.body.split("\n")] for each in (copy, original))
     own, theirs = set(lines) - {""}, set(others) - {""}
-    first = next((number for number, line in enumerate(lines) if line and line not in theirs), 0)
+    pairs = zip((each for each in enumerate(lines) if each[1]), filter(None, others), strict=False)
+    first = next((number for (number, line), other in pairs if line != other), len(copy.body.rstrip().split("\n")) - 1)
     words, their_words = (sum(len(line) for line in each) for each in (own, theirs))
     shared = sum(map(len, own & theirs))
     return round(shared / (words + their_words - shared), 4) if own or theirs else 1.0, copy.body_line + first

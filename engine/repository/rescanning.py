@@ -43,7 +43,11 @@ def rescan(roots: Sequence[Path], before: Discovery, changed: Collection[Path]) 
             gone += [f"{folder}{os.sep}{name}" for name, is_folder in listings.pop(folder, {}).items() if is_folder]
         listings[str(top.parent)] = list_folder(str(top.parent))
     found = walk.below([place for place in places if Path(place.real_path).is_dir()])
-    if found.links or found.ignore_files or any(VIRTUAL_ENVIRONMENT_MARK in found.listings.get(str(top), ()) for top in tops):
+    if (
+        found.links
+        or found.ignore_files
+        or any(VIRTUAL_ENVIRONMENT_MARK in found.listings.get(str(top), ()) for top in tops)
+    ):
         return None
     found.listings = listings | found.listings
     return Rescan(found, {root: tuple(f"{each.path}/" for each in places if each.root == root) for root in roots})

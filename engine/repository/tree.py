@@ -60,9 +60,9 @@ class FileTree:
 
     def link_target(self, path: str) -> str | None:
         """Where in the tree a linked file really lies."""
-        if self.on_disk(path) not in self._links:
+        link = self.on_disk(path)
+        if link not in self._links or (real := self.contents.real_path(link)) == link:
             return None
-        real = self.contents.real_path(self.on_disk(path))
         return Path(real).relative_to(self.top).as_posix() if real.startswith(self.top + os.sep) else None
 
     def named(self, name: str) -> list[str]:

@@ -8,7 +8,9 @@ from .workspace import Workspace
 
 _MOST_FILES = 200
 # Names that the rules, the config or the plugins come from.
-_CONFIGURATION_NAME = re.compile(r"\.claude-plugin.*|\.gitignore|(plugin|marketplace)\.json|.*\.(skl|[ct]sv|toml)", re.IGNORECASE)
+_CONFIGURATION_NAME = re.compile(
+    r"\.claude-plugin.*|\.gitignore|(plugin|marketplace)\.json|.*\.(skl|[ct]sv|toml)", re.IGNORECASE
+)
 
 
 def patch(workspace: Workspace, changed: Collection[Path]) -> Workspace | None:

@@ -12,8 +12,11 @@ _LOOK_BACK = 300
 # A template whose fence is lost still shows by the placeholders in the passages around a link.
 _TEMPLATE_REACH = 6
 _LEAST_PLACEHOLDERS = 2
+_MARKDOWN = ("markdown", "md")
 
-_OTHER_KINDS = r"(?:sub-?)?agents?|commands?|plugins?|tools?|packages?|librar(?:y|ies)|servers?|types?|hooks?|fields?|keys?"
+_OTHER_KINDS = (
+    r"(?:sub-?)?agents?|commands?|plugins?|tools?|packages?|librar(?:y|ies)|servers?|types?|hooks?|fields?|keys?"
+)
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;]\s")
 _MARK = r"\s*+[`\"'\u201c\u2018]?$"
 _BEFORE = {
@@ -50,15 +53,22 @@ _OTHER_KIND_TITLE = re.compile(rf"^(?!.*skill).*\b(?:{_OTHER_KINDS})\b", re.IGNO
 _ADJECTIVE = re.compile(r"-(?:specific|agnostic|based|level|party|related|oriented|facing|only|purpose)$")
 _OPTIONAL_TITLE = re.compile(r"\b(?:optional|external|third-party)\b", re.IGNORECASE)
 _EXTERNAL = re.compile(
-    r"https?://|\b(?:install(?:ed|able|s)?|optional(?:ly)?|external|third-party|upstream|built-?in|separately|marketplace)\b"
-    r"|\bfrom (?:the )?`?[\w-]++/[\w-]++`?(?![/.]\w)|\b[\w-]++/[\w-]++`? repo",
+    r"\b(?:install(?:ed|able|s)?|optional(?:ly)?|external|third-party|upstream|built-?in|separately|marketplace"
+    r"|(?:part of|from|by) the [\w `'-]{1,50} (?:plugin|repo|repository|collection|package|pack))\b",
     re.IGNORECASE,
 )
+_OTHER_REPOSITORY = re.compile(
+    r"github\.com/|\bfrom (?:the )?`[\w-]++/[\w-]++`|\b[\w-]++/[\w-]++`? repo|\bnpx (?:skills|add-skill) "
+)
+_REPOSITORY_REACH = 2
+_CREDIT = re.compile(r"`? \((?:by |from )?@?[a-z][a-z0-9]++(?:/[\w-]++)?\)")
+_BOLD_NAME = re.compile(r"\W*+(?:[Tt]he )?\W*+(?:[Ss]kill|[Aa]gent)?[^\w']*+")
+_OUTPUT_TITLE = re.compile(r"\b(?:writes|outputs?|creates|created|generate[sd]|produces)\b", re.IGNORECASE)
 _KIND_TITLE = re.compile(r"\b(skill|agent|command)s?\b", re.IGNORECASE)
 _EXAMPLE_TITLE = re.compile(r"\W*+(?:\w++ )?examples?\b", re.IGNORECASE)
 _PLACEHOLDER_TEXT = re.compile(r"(?<![\w\]])\[[A-Z][a-z][^\[\]`]*+\]")
 _PLACEHOLDER_NAME = re.compile(
-    r"[{}<>$*\[\]|]|\.\.\.|\u2026|(?i:\b(?:path/to|foo|my|your|some|xxx+|filename|(?:skill|file|plugin|script)[-_]name)\b)"
+    r"[{}<>$*\[\]|]|\.\.\.|\u2026|(?i:\b(?:path/to|foo|my|your|some|xxx+|filename|(?:skill|file|plugin|script|agent|command|prompt)[-_]name)\b)"
     r"|^(?i:url|link|path|href)$|[a-z_-]N\b|\b(?:N{3,}|YYYY)|^\w++_(?:URL|PATH|LINK)$"
 )
 
@@ -90,10 +100,14 @@ class Cues:
             piece = passage.piece_at(reference.start)
             if passage.pieces[piece].startswith("`"):
                 yield "code"
-            if piece in passage.bold:
+            if _CREDIT.match(passage.text, reference.start + len(reference.written)):
+                yield "external"
+            if piece in passage.bold and _BOLD_NAME.fullmatch(passage.pieces[piece].replace(reference.written, "", 1)):
                 yield "bold"
             if any(link.start <= passage.offsets[piece] < link.end for link in passage.links):
                 yield "link_text"
+        if passage.group is not None and reference.start <= 1:
+            yield "item_head"
         if title := list_title(passage):
             yield title
         if passage.headings and _EXAMPLE_TITLE.match(passage.headings[-1]):
@@ -102,24 +116,42 @@ class Cues:
             yield "optional"
         if kind := _KIND_TITLE.search(passage.column_title):
             yield f"{kind[1].lower()}_column"
-        if self._is_external(passage):
+        if _OUTPUT_TITLE.search(passage.column_title):
+            yield "output"
+        if reference.form != "link" and self._is_external(passage, reference.start):
             yield "external"
         if _OTHER_KIND_TITLE.match(passage.column_title or _heading_of_list(reference)):
             yield "other_kind"
         if self._is_in_template(passage):
             yield "template"
 
-    def _is_external(self, passage: Passage) -> bool:
-        """Whether the passage, or what introduces its list, speaks of getting something from elsewhere."""
-        if id(passage) not in self._external:
-            has_url = any("://" in link.content for link in passage.links)
-            self._external[id(passage)] = has_url or any(map(_EXTERNAL.search, (passage.text, passage.lead)))
-        return self._external[id(passage)]
+    def _is_external(self, passage: Passage, start: int) -> bool:
+        """Whether the sentence, or what leads up to it, speaks of getting something from elsewhere."""
+        if _EXTERNAL.search(passage.text, max(start - _LOOK_BACK // 2, 0), start + _LOOK_BACK // 2):
+            return True
+        number = self._numbers[id(passage)]
+        if number not in self._external:
+            near = self._prose.passages[max(number - _REPOSITORY_REACH, 0) : number + 1]
+            near = [each for each in near if each.headings == passage.headings]
+            texts = (passage.lead, *(text for e in near for text in (e.text, *(link.content for link in e.links))))
+            self._external[number] = is_external(passage.lead) or any(map(_OTHER_REPOSITORY.search, texts))
+        return self._external[number]
 
     def _is_in_template(self, passage: Passage) -> bool:
         number = self._numbers[id(passage)]
         first, last = (bisect_left(self._placeholders, number + step) for step in (-_TEMPLATE_REACH, _TEMPLATE_REACH))
-        return last - first >= _LEAST_PLACEHOLDERS
+        offset = passage.offsets[0] if passage.offsets else 0
+        return last - first >= _LEAST_PLACEHOLDERS or bisect_left(self._spilled, offset) % 2 == 1
+
+    @cached_property
+    def _spilled(self) -> list[int]:
+        """The starts and ends of the text that spills out of a sample of Markdown, when a fence inside it ends it."""
+        bounds: list[int] = []
+        for language, text, offset in self._prose.scripts:
+            is_spilling = len(bounds) % 2
+            if (is_spilling and not language) or (not is_spilling and language in _MARKDOWN and text.count("```") % 2):
+                bounds.append(offset)
+        return bounds[: len(bounds) // 2 * 2]
 
     @cached_property
     def _numbers(self) -> dict[int, int]:
@@ -131,6 +163,10 @@ class Cues:
         return [
             n for n, each in passages if "[" in each.text and not each.codes and _PLACEHOLDER_TEXT.search(each.text)
         ]
+
+
+def is_external(text: str) -> bool:
+    return bool(_EXTERNAL.search(text))
 
 
 def is_placeholder(written: str) -> bool:

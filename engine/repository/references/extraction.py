@@ -28,7 +28,7 @@ _LONGEST_PHRASE = 160
 # A call of the tool that starts a skill, or of the one that starts an agent.
 CALL = re.compile(
     rf"\bSkill\(\s*+(?:\{{\s*+)?(?:(?:skill|name|command)\s*+[=:]\s*+)?[\"']?/?(?P<call>{_WORD}(?::{_WORD})?)(?=[\"',)]| [^*])"
-    rf"|\bsubagent_type[\"']?\s*+[=:]\s*+[\"'`]?(?P<agent>{_WORD}(?::{_WORD})*+)(?![\w<{{\[-])"
+    rf"|\bsubagent_type[\"']?\s*+[=:]\s*+[\"'`]?(?P<agent>{_WORD}(?::++{_WORD})*+)(?![\w<{{\[-])"
 )
 _MARKDOWN_NAME = re.compile(rf"{_START}[\w-]++\.(?:md|MD)\b(?![/`])")
 _KIND_COLUMN = re.compile(r"\W*+(?:skill|(?:sub-?)?agent)s?(?: name)?\W*+", re.IGNORECASE)
@@ -44,8 +44,8 @@ _LABEL = re.compile(rf"\W{{0,4}}(?:{_SKILL_LIST}|{_RELATED})(?::\s*+(?:[Uu]se\s)
 # A name that stands alone at the head of an item, and is not the first word of a sentence.
 _LISTED = re.compile(
     rf"[^\w`@/.]{{0,4}}(?P<code>`(?:@\[)?)?(?P<name>{_NAME})"
-    r"(?(code)\]?`|(?=\.?\s*+$|\s*+[:,(\u2013\u2014\u2192]|\s++(?:--?>?|and|or)\s))"
-    r"(?P<more>\s*+,\s*+(?:and\s|or\s)?|\s++(?:and|or)\s)?"
+    r"(?(code)\]?`|(?=\.?\s*+$|\s*+[:,(\u2013\u2014\u2192]|\s++(?:--?>?|/|and|or)\s))"
+    r"(?P<more>\s*+,\s*+(?:and\s|or\s)?|\s++(?:/|and|or)\s)?"
 )
 _ABSOLUTE_URL = re.compile(r"[A-Za-z][\w+.-]*+:|[/#]|$")
 
@@ -106,9 +106,9 @@ def _names(passage: Passage) -> list[tuple[str, ReferenceForm, int]]:
         found += [(match["name"], "agent", match.start("name")) for match in _named_before(_AGENT_WORD, passage)]
     if ":" in text and (label := _LABEL.match(text)):
         found += _listed_names(text, label.end())
-    elif passage.group is not None and _title_kind(passage.headings, passage.lead) and _names_column(passage):
-        found += _listed_names(text, 0)
-    elif passage.group is not None and passage.column_title and _KIND_COLUMN.fullmatch(passage.column_title):
+    elif (passage.group is not None and _title_kind(passage.headings, passage.lead) and _names_column(passage)) or (
+        passage.group is not None and passage.column_title and _KIND_COLUMN.fullmatch(passage.column_title)
+    ):
         found += _listed_names(text, 0)
     for code in passage.codes:
         if match := _CODE_NAME.match(code.content):

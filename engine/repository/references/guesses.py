@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from ..model import Guess, Referrer, Skill
+from ..model import Guess, Referrer
 
 _MOST_COMPARED = 24
 _LEAST_WORD_LIKENESS = 0.8
@@ -17,8 +17,8 @@ _SEPARATORS = re.compile(r"[-_ ]")
 
 
 class Guesser:
-    def __init__(self, skills: Iterable[Skill]) -> None:
-        self._by_name: dict[str, list[Skill]] = defaultdict(list)
+    def __init__(self, skills: Iterable[Referrer]) -> None:
+        self._by_name: dict[str, list[Referrer]] = defaultdict(list)
         for skill in skills:
             for name in dict.fromkeys((skill.name, posixpath.basename(skill.path))):
                 self._by_name[name].append(skill)
@@ -37,10 +37,10 @@ class Guesser:
                 # A second difference makes any guess a weak one.
                 is_weak = sign and rank >= len(near) and slip != "moved"
                 kind = "resemblance" if is_weak else "plugin" if (slip, sign) == ("moved", ":") else slip
-                return Guess(_spelling(*pairs[0], sign), kind)
+                return Guess(_spelling(*pairs[0], head, sign), kind)
         return None
 
-    def _holders(self, names: list[str], source: Referrer) -> list[tuple[str, Skill]]:
+    def _holders(self, names: list[str], source: Referrer) -> list[tuple[str, Referrer]]:
         skills = ((name, skill) for name in names[:_MOST_COMPARED] for skill in self._by_name[name][:_MOST_COMPARED])
         return [pair for pair in skills if pair[1].id != source.id]
 
@@ -116,17 +116,18 @@ def _likeness(word: str, other: str) -> float:
     return likeness if likeness >= _LEAST_WORD_LIKENESS or is_swap else 0.0
 
 
-def _is_at(skill: Skill, head: str, sign: str, source: Referrer) -> bool:
+def _is_at(skill: Referrer, head: str, sign: str, source: Referrer) -> bool:
     """Whether the skill lies where the reference looked: in the named folder or plugin, or else beside the source."""
     folder = posixpath.dirname(skill.path)
     if sign == "/":
-        return f"/{folder}".endswith(f"/{head}")
+        return f"/{head}/" in f"/{folder}/"
     if sign == ":":
         return skill.plugin == head
     return skill.root == source.root and folder == posixpath.dirname(source.path)
 
 
-def _spelling(name: str, skill: Skill, sign: str) -> str:
+def _spelling(name: str, skill: Referrer, head: str, sign: str) -> str:
     if sign == "/":
-        return "/".join(skill.path.split("/")[-2:])
+        steps, first = skill.path.split("/"), head.partition("/")[0]
+        return "/".join(steps[steps.index(first) :] if first in steps[:-1] else steps[-2:])
     return f"{skill.plugin}:{name}" if sign and skill.plugin else name

@@ -18,6 +18,7 @@ _NAME_SHAPE = re.compile(r"(?=.*[a-z])[a-z0-9][\w-]{0,99}(?:[:/][a-z0-9][\w-]{0,
 # Ways in which a client or an installer says what kind of thing a name is.
 _KIND_PREFIX = re.compile(r"(?:skills?|agents?|commands?|project|user|prompts):")
 _MOST_NAMESAKES = 50
+_PROMPTS = ("agent", "command")
 _PREFERRED = {"agent": "agent", "slash": "command"}
 
 
@@ -25,13 +26,14 @@ class NameResolver:
     def __init__(self, layout: Layout, resolver: Resolver) -> None:
         self._layout, self._resolver = layout, resolver
 
-    def guess(self, written: str, source: Referrer) -> Guess | None:
-        """What to write in the place of a name that fits no skill."""
+    def guess(self, written: str, source: Referrer, form: str = "") -> Guess | None:
+        """What to write in the place of a name that fits nothing."""
         name = name_in(written)
-        guess = self._guesser.guess(name, source) if name else None
+        guess = self._guesser.guess(name, source) if name and form != "agent" else None
         if guess is None or len(self._resolver.resolve(guess.name, source)) != 1:
-            return None
-        return guess._replace(name=written.replace(name, guess.name, 1))
+            others = self._guessers.get(_PREFERRED.get(form, ""))
+            guess = others.guess(name, source) if others and name and ":" not in name else None
+        return guess and guess._replace(name=written.replace(name, guess.name, 1))
 
     def part(self, written: str, form: str, source: Document) -> Part | None:
         """The nearest agent, command or skill outside the roots that a name means, of those that the source can use."""
@@ -54,17 +56,21 @@ class NameResolver:
             return False
         if form in ("related", "phrase", "call", "agent", "slash", "description"):
             return True
+        if form == "path" and written[0] == "/":  # a page's address
+            return False
         if form == "path":
             folder, _, last = name.rpartition("/")
             return folder in self._categories or self._guesser.has_name(last) or written.endswith("/SKILL.md")
         if form == "plugin":
             plugin, _, last = name.partition(":")
-            return plugin in self._plugins or self._guesser.has_name(last)
+            return plugin in self._plugins or ("_" not in plugin and self._guesser.has_name(last))
         return "-" in name and (form != "code" or bool(candidates or self.guess(name, source)))
 
-    def cues(self, written: str) -> Iterator[str]:
+    def cues(self, written: str, guess: Guess | None) -> Iterator[str]:
         name = name_in(written)
         head, sign, last = name.rpartition("/" if "/" in name else ":")
+        if guess and guess.slip == "moved" and guess.name.startswith(f"{head}/"):
+            yield "shortened"
         if "-" in last:
             yield "compound"
         if name.islower():
@@ -81,7 +87,7 @@ class NameResolver:
             yield "other_kind"
         if self._named(written):
             yield "not_shipped"
-        elif last in self._file_names and (head in self._plugins or not sign):
+        if last in self._file_names and (head in self._plugins or not sign) and (written[0] != "/" or "-" in last):
             yield "file_named"
 
     def _named(self, written: str) -> list[Part]:
@@ -124,21 +130,32 @@ class NameResolver:
         return Guesser(self._layout.originals)
 
     @cached_property
+    def _guessers(self) -> dict[str, Guesser]:
+        """Those for the names of agents and of commands."""
+        documents = [each for each in self._layout.documents.values() if not self._layout.copy_of(each)]
+        # A guesser takes a folder's name for a name too.
+        placed = [each._replace(path=f"{each.path}/{each.name}") for each in documents if each.kind in _PROMPTS]
+        return {kind: Guesser(each for each in placed if each.kind == kind) for kind in _PROMPTS}
+
+    @cached_property
     def _plugins(self) -> set[str]:
         described = (plugin.name for each in self._layout.components.values() for plugin in each.packaging.plugins)
         return {*described, *(skill.plugin for skill in self._layout.skills if skill.plugin)}
 
     @cached_property
     def _categories(self) -> set[str]:
-        """The names of the folders that hold skills' folders."""
-        return {posixpath.basename(posixpath.dirname(skill.path)) for skill in self._layout.skills} - {""}
+        """The names of the folders that hold skills' folders, or a folder `skills` of those."""
+        folders = {posixpath.dirname(skill.path) for skill in self._layout.originals}
+        return {posixpath.basename(each) for folder in folders for each in (folder, folder.removesuffix("/skills"))} - {
+            ""
+        }
 
     @cached_property
     def _file_names(self) -> set[str]:
-        """The names of all files, less their endings."""
-        files = (path for tree in self._layout.trees.values() for path in tree.files if not path.endswith("SKILL.md"))
+        """The names, less their endings, of all files but those of agents and commands."""
+        roots = self._layout.components.values()
+        files = (path for each in roots for path in each.tree.files if path not in each.containers)
         return {path.rpartition("/")[2].partition(".")[0] for path in files}
-
 
 
 def name_in(written: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..markdown.prose import Prose
-from .cues import Cues, is_placeholder
+from .cues import Cues, is_external, is_placeholder
 from .extraction import CALL, Reference, find_references
 from .mentions import has_extension
 from .model import Command, Context
@@ -13,12 +13,11 @@ from .variables import PLUGIN, PROJECT, SKILL, split_anchor
 _PATH = r"(?:\.\.?/)*+\.?\w[\w.-]*+(?:/[\w.-]++)*+\.?/?"
 _END = r"(?![^\s\"'`;),:])"
 # A file that a command runs, and a path below a variable that stands for a known folder.
-_RUN = re.compile(
-    rf"(?:^|(?<=[\s;&|(]))(?:python3?|bash|sh|node|Rscript|ruby|pwsh|uv run) ++(?P<path>{_PATH}){_END}"
-)
+_RUN = re.compile(rf"(?:^|(?<=[\s;&|(]))(?:python3?|bash|sh|node|Rscript|ruby|pwsh|uv run) ++(?P<path>{_PATH}){_END}")
 _ANCHORED = re.compile(rf"(?P<path>(?:{SKILL}|{PLUGIN}|{PROJECT})\"?/(?:\.\./)*+[\w.-]++(?:/[\w.-]++)*+/?){_END}")
 _VARIABLES = ("SKILL_", "baseDir", "PLUGIN_ROOT", "extensionPath", "PROJECT_DIR")
 _SLASH_COMMAND = re.compile(r"^(?:> )?(?P<slash>/[a-z][\w-]*+(?::[\w-]++)?)(?= |$)", re.MULTILINE)
+_LONGEST_LINE = 200
 _SHELLS = frozenset({"bash", "sh", "shell", "console", "zsh", "powershell"})
 _PLAIN = frozenset({"", "text", "txt"})
 
@@ -65,6 +64,7 @@ class ParsedBody:
                 line, counted = line + text.count("\n", counted, start), start
                 cues = {"block", "placeholder"} if is_placeholder(split_anchor(written)[1]) else {"block"}
                 cues |= {"called"} if form == "agent" else set()
+                cues |= {"external"} if is_external(text[start : start + _LONGEST_LINE].partition("\n")[0]) else set()
                 yield written, form, (line, None, frozenset(cues))
 
     def _context(self, reference: Reference) -> Context:

@@ -30,13 +30,15 @@ class PathGuesser:
 
     def guess(self, folder: str, home: str, path: str, written: str, *, is_link: bool) -> Guess | None:
         """What to write in the place of `written`, which holds the path."""
-        guess = self._nearby(folder, home, path) or self._relocated(folder, path, is_link=is_link)
+        own, other = self._in_home(folder, home, path), self._relocated(folder, path, is_link=is_link)
+        # Three steps that agree say more than one name does.
+        guess = self._respelt(folder, path) or (other or own if path.count("/") > 1 else own or other)
         if guess and path in written:
             return guess._replace(name=written.replace(path, valid_unicode(guess.name), 1))
         # A link may have escapes such as %20.
         return guess and guess._replace(name=quote(guess.name, errors="surrogateescape") + link_ending(written))
 
-    def _nearby(self, folder: str, home: str, path: str) -> Guess | None:
+    def _respelt(self, folder: str, path: str) -> Guess | None:
         if spelling := self.spelling(folder, path):
             return Guess(spelling, "case")
         if "\\" in path and (spelling := self.spelling(folder, path.replace("\\", "/"))):
@@ -45,7 +47,10 @@ class PathGuesser:
             depths = [f"../{path}", path.removeprefix("../")]
             found = [e for e in depths if self._tree.has(folder, e) and below(join(folder, e), "..") is None]
             return Guess(found[0], "depth") if len(found) == 1 and found[0].strip("./") else None
-        if posixpath.basename(path).lower() in ("skill.md", "readme.md") or home == ".":
+        return None
+
+    def _in_home(self, folder: str, home: str, path: str) -> Guess | None:
+        if posixpath.basename(path).lower() in ("skill.md", "readme.md") or path.startswith("../"):
             return None
         found = self._tree.folders.namesakes(self._tree.on_disk(home), path)
         if len(found) != 1:

@@ -2,11 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from .. import roles
 from ..components import Components
+from ..kinds import INSTRUCTIONS
 from ..model import Document, Entry, UnresolvedReference
 from ..paths import below, folder_of, join, lineage
 from ..readers.hooks import Script, scripts_of
@@ -19,6 +20,7 @@ from .variables import split_anchor
 _FILE_PATH = re.compile(r"(?:\.\.?/)*+[\w.-]++(?:/[\w.-]++)*+(?<=\w)")
 _PARTS_FOLDER = re.compile(r"(?:(.*)/)?(?:skills|agents|commands|hooks)/")
 _HOOK_COMMAND = re.compile(r"hooks\..*\bcommand")
+_PROJECT_FILES = ("readme.md", "changelog.md", "contributing.md", "security.md", *INSTRUCTIONS)
 _NO_CUES: frozenset[str] = frozenset()
 
 
@@ -41,7 +43,7 @@ class PathResolver:
             cues = {"elsewhere"} if self._document.kind != "skill" and self._holder(self._above, path) else set()
             self._miss(reference.written, path, "link", self._body.context(reference), cues)
 
-    def text(self, reference: Candidate, neighbours: Iterable[str]) -> None:
+    def text(self, reference: Candidate, neighbours: Sequence[str]) -> None:
         """A path in prose. It may belong to `neighbours`, the folders of the skills that its passage names."""
         path = reference.written
         if self._document.kind == "instructions" and path[0] == "@":
@@ -51,12 +53,12 @@ class PathResolver:
         if "/" not in path:
             # A bare name is most often one of the user's files, so only another letter case tells.
             spelling = path.lower().endswith(".md") and self._guesser.spelling(self._folder, path)
-            if spelling and spelling != path:
+            if spelling and spelling != path and path.lower() not in _PROJECT_FILES:
                 self._miss(path, path, "text", self._body.context(reference), set())
         elif not self._reaches(self._bases, path, reference, "text"):
-            if self._reaches([*neighbours, *self._above], path, reference, "text"):
+            if self._reaches([*(() if path[0] == "." else neighbours), *self._above], path, reference, "text"):
                 return
-            self._miss(path, path, "text", self._body.context(reference), set())
+            self._miss(path, path, "text", self._body.context(reference), {"beside_skill"} if neighbours else set())
 
     def command(self, written: str, form: str, context: Context) -> None:
         if split_anchor(written)[0]:

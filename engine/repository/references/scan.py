@@ -16,7 +16,7 @@ from .resolver import Resolver
 # A description has no Markdown, so it names others as commands, or after a word that sends the reader on.
 _IN_DESCRIPTION = re.compile(
     r"(?:\b(?:[Uu]se|[Ss]ee) (?:the )?`?(?P<description>[a-z][a-z0-9]*+(?:[-:][a-z0-9]++)*+)`?"
-    r"(?=[.,;)]| instead\b| skill\b|$)|(?<=`)(?P<slash>/[a-z][\w:-]*+)(?=[` ]))"
+    r"(?=[.,;)]| instead\b| skill\b|$)|(?<= `)(?P<slash>/[a-z][\w:-]*+)(?=[` ]))"
 )
 _NAMING_FORMS = ("call", "agent", "slash")
 
@@ -73,7 +73,7 @@ class DocumentScan:
                 listed[each.list]["skill"] += 1
             if target:
                 listed[each.list][kind] += target != skill
-                listed[each.list]["invocation"] += each.written[0] == "/"
+                listed[each.list]["invocation"] += each.written[0] == "/" and "-" in each.written
                 cues = body.context(each)[2] if self._names.limits_start(target) else frozenset()
                 self._refer(target, each.written, each.form, document.body_line + body.line(each), cues)
             else:
@@ -113,7 +113,11 @@ class DocumentScan:
         for written, form, end in found:
             if written in known or "-" in written:
                 cues = {"pointed", "description", *(["among_skills"] if known - {written} else [])}
-                cues |= {"called_skill"} if text.startswith((" skill", "` skill"), end - 1 * (text[end - 1] == "`")) else set()
+                cues |= (
+                    {"called_skill"}
+                    if text.startswith((" skill", "` skill"), end - 1 * (text[end - 1] == "`"))
+                    else set()
+                )
                 yield written, form, frozenset(cues | ({"code"} if form == "slash" else set()))
 
     def _name(self, written: str, form: str, context: Context) -> None:
@@ -140,7 +144,7 @@ class DocumentScan:
 
     def _miss(self, written: str, form: str, context: Context, candidates: int, more: set[str]) -> None:
         line, column, cues = context
-        guess = None if candidates else self._names.guess(written, self._document)
-        cues = cues.union(self._names.cues(written), more)
+        guess = None if candidates else self._names.guess(written, self._document, form)
+        cues = cues.union(self._names.cues(written, guess), more)
         place = self._document.body_line + line, column
         self._unresolved.append(UnresolvedReference(written, form, *place, cues, guess, candidates))
