@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from .functions import ARITHMETIC, COMPARISONS, FUNCTIONS, finite
+from .functions import ARITHMETIC, COMPARISONS, FUNCTIONS, MANY_VALUED, finite
 from .source import Span
 from .values import Value
 
@@ -57,9 +57,15 @@ class Check:
 
 @dataclass(frozen=True)
 class Compute:
+    """Gives the target a function's value, or each of its values. A target that is known must be one of them."""
+
     target: Term
     value: Apply
     span: Span = field(compare=False)
+
+    @property
+    def is_many_valued(self) -> bool:
+        return self.value.function in MANY_VALUED
 
 
 @dataclass(frozen=True)
@@ -119,6 +125,11 @@ def variables_of(body: Iterable[Literal]) -> set[Var]:
     return found
 
 
+def many_valued_in(body: Iterable[Literal]) -> list[Compute]:
+    """The computations that can turn one binding into several."""
+    return [literal for literal in body if isinstance(literal, Compute) and literal.is_many_valued]
+
+
 def atoms_of(body: Body) -> Iterator[tuple[Atom, Absent | Aggregate | None]]:
     """Every atom, with the outermost negation or aggregate around it."""
     for literal in body:
@@ -141,6 +152,13 @@ def evaluate(expression: Apply, values: Mapping[Var, Value]) -> Value | None:
     return result
 
 
+def evaluate_many(expression: Apply, values: Mapping[Var, Value]) -> Iterator[Value | None]:
+    """What each search of a many-valued function finds."""
+    args = (values[arg] if isinstance(arg, Var) else arg for arg in expression.args)
+    results: Iterator[Value | None] = FUNCTIONS[expression.function].apply(*args)
+    return results
+
+
 def _calculate(expression: Term | Apply, values: Mapping[Var, Value]) -> float | None:
     if not isinstance(expression, Apply):
         return float(values[expression] if isinstance(expression, Var) else expression)
@@ -148,7 +166,7 @@ def _calculate(expression: Term | Apply, values: Mapping[Var, Value]) -> float |
 
 
 def apply_builtin(literal: Check | Compute, values: dict[Var, Value]) -> dict[Var, Value] | None:
-    """Evaluates a check or a computation: gives the values with any that it adds, or None where it fails."""
+    """Evaluates a check or a one-valued computation: gives the values with any it adds, or None where it fails."""
     if isinstance(literal, Compute):
         target, result = literal.target, evaluate(literal.value, values)
     elif literal.function == "=":

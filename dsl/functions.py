@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, reduce
@@ -29,12 +29,17 @@ class Inexact(ValueRefused):
 
 @dataclass(frozen=True)
 class Function:
-    """A built-in function, or a condition where `result` is None. A variadic one repeats its last parameter."""
+    """A built-in function, or a condition where `result` is None. A variadic one repeats its last parameter.
+
+    A many-valued one gives a row for each distinct value. Its `apply` yields after every search, None where that found
+    no value, so that its caller can look at the limits: one search is linear, but all of a text's together may not be.
+    """
 
     parameters: tuple[Kind, ...]
     result: Kind | None
     apply: Callable[..., Any]
     variadic: bool = False
+    many_valued: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,13 +58,13 @@ def finite(number: float | None) -> float | None:
 
 
 @lru_cache(maxsize=256)
-def compile_pattern(pattern: str) -> Any:
+def compile_pattern(pattern: str, *, with_groups: bool = False) -> Any:
     """RE2's pattern, which matches in linear time, or the reason why there is none."""
     import re2
 
     options = re2.Options()
     options.log_errors = False
-    options.never_capture = True
+    options.never_capture = not with_groups
     try:
         return re2.compile(pattern, options)
     except re2.error as fault:
@@ -70,6 +75,24 @@ def compile_pattern(pattern: str) -> Any:
 def _matches(text: str, pattern: str) -> bool:
     compiled = compile_pattern(pattern)
     return not isinstance(compiled, str) and compiled.search(text) is not None
+
+
+def _capture(text: str, pattern: str) -> Iterator[str | None]:
+    """For each match, the first group that took part in it, or all of it where the pattern has no group."""
+    compiled = compile_pattern(pattern, with_groups=True)
+    for match in () if isinstance(compiled, str) else compiled.finditer(text):
+        yield next((group for group in match.groups() or [match[0]] if group is not None), None)
+
+
+def _split(text: str, pattern: str) -> Iterator[str | None]:
+    """The pieces between the matches, but for empty ones."""
+    if isinstance(compiled := compile_pattern(pattern), str):
+        return
+    start = 0
+    for match in compiled.finditer(text):
+        yield text[start : match.start()] or None
+        start = match.end()
+    yield text[start:] or None
 
 
 def _joined(parts: Sequence[str], separator: str = "") -> str:
@@ -136,6 +159,8 @@ FUNCTIONS: dict[str, Function] = {
     "starts_with": Function(("text", "text"), None, str.startswith),
     "ends_with": Function(("text", "text"), None, str.endswith),
     "matches": Function(("text", "text"), None, _matches),
+    "capture": Function(("text", "text"), "text", _capture, many_valued=True),
+    "split": Function(("text", "text"), "text", _split, many_valued=True),
     "length": Function(("text",), "number", lambda text: float(len(text))),
     "lower": Function(("text",), "text", str.lower),
     "upper": Function(("text",), "text", str.upper),
@@ -151,6 +176,9 @@ FUNCTIONS: dict[str, Function] = {
     "least": Function(("number", "number"), "number", min),
     "greatest": Function(("number", "number"), "number", max),
 }
+MANY_VALUED = frozenset(name for name, function in FUNCTIONS.items() if function.many_valued)
+# Those whose second argument is a pattern.
+PATTERN_FUNCTIONS = frozenset({"matches", "capture", "split"})
 
 AGGREGATORS: dict[str, Aggregator] = {
     "count": Aggregator(None, "number", lambda values: float(len(values))),

@@ -7,9 +7,23 @@ from dataclasses import dataclass, field, replace
 from itertools import count, product
 
 from . import syntax
-from .clauses import Absent, Aggregate, Apply, Atom, Check, Compute, Literal, Term, Var, evaluate, size_of, variables_of
+from .clauses import (
+    Absent,
+    Aggregate,
+    Apply,
+    Atom,
+    Check,
+    Compute,
+    Literal,
+    Term,
+    Var,
+    evaluate,
+    many_valued_in,
+    size_of,
+    variables_of,
+)
 from .diagnostics import Code, Diagnostics, did_you_mean, plural
-from .functions import AGGREGATORS, FUNCTIONS, ValueRefused, compile_pattern
+from .functions import AGGREGATORS, FUNCTIONS, MANY_VALUED, PATTERN_FUNCTIONS, ValueRefused, compile_pattern
 from .modules import Module
 from .names import Names
 from .params import Params
@@ -103,6 +117,9 @@ class Lowering:
             if isinstance(part, syntax.Variable | syntax.Comprehension):
                 self._fault("a param's value is made of text, numbers and other params", part.span)
                 return None
+            if isinstance(part, syntax.Call) and part.name in MANY_VALUED:
+                self._fault(f"a param has one value, and `{part.name}` can give many", part.span, "call it in a rule")
+                return None
         partial = _PartialCondition(Scope(0, {}))
         term = self._term(node, partial)
         values: dict[Var, Value] = {}
@@ -165,12 +182,7 @@ class Lowering:
         if FUNCTIONS[node.name].result:
             self._fault(f"`{node.name}` gives a value", node.span, f"write `Result = {node.name}(...)`")
             return
-        args = self._arguments(node, partial)
-        is_fixed_pattern = node.name == "matches" and len(args) == 2 and isinstance(args[1], str)
-        if is_fixed_pattern and isinstance(reason := compile_pattern(args[1]), str):
-            hint = "patterns follow RE2, which has no look-around and no back references"
-            self._fault(f"this is no regular expression: {reason}", node.operands[1].span, hint)
-        partial.literals.append(Check(node.name, args, node.span))
+        partial.literals.append(Check(node.name, self._arguments(node, partial), node.span))
 
     def _set_test(self, node: syntax.Comparison, partial: _PartialCondition) -> None:
         left, right = map(syntax.ungrouped, node.operands)
@@ -262,7 +274,12 @@ class Lowering:
             self._fault(f"`{node.name}` takes {wanted}, not {given}", node.span, code="arity")
         if given > MOST_ARGUMENTS:
             raise self._too_large(f"a function takes at most {MOST_ARGUMENTS} arguments", node.span)
-        return tuple(self._term(operand, partial) for operand in node.operands)
+        args = tuple(self._term(operand, partial) for operand in node.operands)
+        is_fixed_pattern = node.name in PATTERN_FUNCTIONS and len(args) == 2 and isinstance(args[1], str)
+        if is_fixed_pattern and isinstance(reason := compile_pattern(args[1]), str):
+            hint = "patterns follow RE2, which has no look-around and no back references"
+            self._fault(f"this is no regular expression: {reason}", node.operands[1].span, hint)
+        return args
 
     def _aggregate(self, node: syntax.Comprehension, partial: _PartialCondition) -> Term:
         if node.function not in AGGREGATORS:
@@ -276,7 +293,10 @@ class Lowering:
         bodies = tuple(map(literals_of, members.branches))
         variables = {term for term in members.terms if isinstance(term, Var)}.union(*map(variables_of, bodies))
         local = {variable for variable in variables if variable.scope == inner.number}
-        per = [each for each in local if not each.is_intermediate] if AGGREGATORS[node.function].per_binding else []
+        # Each piece of a text is a binding, whether or not it has a name.
+        pieces = {each.target for body in bodies for each in many_valued_in(body)}
+        bindings = [each for each in local if not each.is_intermediate or each in pieces]
+        per = bindings if AGGREGATORS[node.function].per_binding else []
         reads = frozenset(variables - local)
         partial.literals.append(
             Aggregate(target, node.function, members.terms[0], tuple(sorted(per)), bodies, reads, node.span)

@@ -1,9 +1,9 @@
 """Puts a body in an order in which each literal has the values that it needs."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from .clauses import Atom, Check, Compute, Literal, Var, variables_in, variables_of
+from .clauses import Atom, Check, Compute, Literal, Var, many_valued_in, variables_in, variables_of
 
 
 class Schedule(NamedTuple):
@@ -17,8 +17,7 @@ def schedule(body: Iterable[Literal], given: Iterable[Var] = (), size: Callable[
     waiting, order, bound = list(body), [], set(given)
     while waiting:
         ready = next((each for each in waiting if not isinstance(each, Atom) and is_ready(each, bound)), None)
-        atoms = (literal for literal in waiting if isinstance(literal, Atom))
-        chosen = ready or max(atoms, key=lambda atom: (_selectivity(atom, bound), -size(atom)), default=None)
+        chosen = ready or _best_atom(waiting, bound, size)
         if chosen is None:
             break
         waiting.remove(chosen)
@@ -41,8 +40,24 @@ def inputs_of(literal: Literal) -> set[Var]:
     return set(variables_in([literal.value]) if isinstance(literal, Compute) else literal.reads)
 
 
-def _selectivity(atom: Atom, bound: set[Var]) -> tuple[bool, bool, bool, int]:
+def _best_atom(waiting: Sequence[Literal], bound: set[Var], size: Callable[[Atom], int]) -> Atom | None:
+    awaited = _awaited(waiting, bound)
+    atoms = (literal for literal in waiting if isinstance(literal, Atom))
+    return max(atoms, key=lambda atom: (_selectivity(atom, bound, awaited), -size(atom)), default=None)
+
+
+def _awaited(waiting: Sequence[Literal], bound: set[Var]) -> set[Var]:
+    """The variables that pieces of text will fill. An atom with one is better looked up then than listed now."""
+    awaited = set(variables_in(each.target for each in many_valued_in(waiting))) - bound
+    for literal in waiting if awaited else ():
+        if isinstance(literal, Compute) and inputs_of(literal) & awaited:
+            awaited |= variables_of([literal]) - inputs_of(literal) - bound
+    return awaited
+
+
+def _selectivity(atom: Atom, bound: set[Var], awaited: set[Var]) -> tuple[bool, bool, bool, bool, int]:
     variables = list(variables_in(atom.args))
     joined = sum(variable in bound for variable in variables)
     is_newest_round = atom.rounds is not None and atom.rounds[0] == atom.rounds[1]
-    return joined == len(variables), joined > 0, is_newest_round, joined + len(atom.args) - len(variables)
+    known = joined + len(atom.args) - len(variables)
+    return joined == len(variables), joined > 0, awaited.isdisjoint(variables), is_newest_round, known

@@ -1,14 +1,14 @@
 """Stops a rule that takes too long or too much, and lets another thread cancel one."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from time import monotonic
 from typing import Any
 
 from skilllog import dsl
-from skilllog.dsl import BadInput
+from skilllog.dsl import BadInput, Value
 
 _POLL_SECONDS = 0.05
 # Most questions end sooner than this, and are spared the import that measures memory.
@@ -95,6 +95,16 @@ class Watchdog:
             if self.skips_inexact:
                 return None
             raise
+
+    def collect(self, searches: Iterable[Value | None]) -> set[Value]:
+        """The distinct values of a many-valued function, with a look at the limits between its searches."""
+        self.check()
+        found = set()
+        for value in searches:
+            self.check()
+            if value is not None:
+                found.add(value)
+        return found
 
     def cancel(self) -> None:
         self._is_cancelled = True

@@ -2,6 +2,7 @@
 
 import operator
 import random
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -21,6 +22,14 @@ AGGREGATES = {
     "mean": lambda values: sum_in_order(values) / len(values) if values else None,
     "min": lambda values: min(values, default=None),
     "max": lambda values: max(values, default=None),
+}
+
+# Calls on a text of digits and commas, each with its values.
+PIECES = {
+    'split({}, ",")': lambda text: text.split(","),
+    'split({}, ",|0")': lambda text: re.split(",|0", text),
+    'capture({}, "[1-3]")': lambda text: re.findall("[1-3]", text),
+    'capture({}, ",([0-4])")': lambda text: re.findall(",([0-4])", text),
 }
 
 
@@ -145,6 +154,8 @@ class RandomProgram:
             conditions.append(self.test(lower, bound, depth - 1))
         if self.random.random() < 0.15:
             conditions.append(self.alias(bound))
+        if self.random.random() < 0.1:
+            conditions.append(self.pieces(lower, bound))
         body, terms = self.all_of(conditions), [self.term(bound[len(outer) :] or bound, 1) for _ in range(width)]
 
         def members(tables, binding):
@@ -160,6 +171,20 @@ class RandomProgram:
         one, other = (assignment(name, self.term(bound)) for _ in range(2))
         bound.append(name)
         return one if self.random.random() < 0.5 else either(one, other)
+
+    def pieces(self, lower, bound):
+        """A new variable that ranges over the pieces of a text, perhaps with an atom that may look them up."""
+        form, parts = self.random.choice(list(PIECES)), [self.term(bound) for _ in range(3)]
+        joined = ', ",", '.join(f"text({part.text})" for part in parts)
+        piece, name = self.fresh(), self.fresh()
+
+        def run(tables, binding):
+            text = ",".join(str(int(part.run(tables, binding))) for part in parts)
+            return [binding | {piece: each, name: int(each)} for each in set(PIECES[form](text)) if each]
+
+        ranging = Piece(f"{piece} = {form.format(f'concat({joined})')} and {name} = number({piece})", run)
+        bound.append(name)
+        return self.all_of([ranging, self.atom(lower, bound)]) if self.random.random() < 0.5 else ranging
 
     def aggregate(self, lower, bound, depth):
         name, (text, members) = self.random.choice(list(AGGREGATES)), self.comprehension(lower, bound, depth)
@@ -205,6 +230,8 @@ class RandomProgram:
             conditions.append(assignment(bound[-1], small))
         if self.random.random() < 0.2:
             conditions.append(self.alias(bound))
+        if self.random.random() < 0.15:
+            conditions.append(self.pieces(lower, bound))
         conditions += [self.test(lower, bound, 2) for _ in range(self.random.choice([0, 0, 1, 1, 2]))]
         return name, [self.term(bound) for _ in range(self.arity[name])], self.all_of(conditions)
 

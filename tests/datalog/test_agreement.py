@@ -72,6 +72,8 @@ def test_the_programs_cover_the_language_and_derive_rows():
         "count(",
         "sum(",
         "mean(",
+        "split(",
+        "capture(",
         " / ",
         "min Number",
         "max Number",

@@ -19,6 +19,7 @@ ENDLESS = {
     "counting": "n(0). n(X + 1) if n(X).",
     "improving": "relation n(value: max Number). n(0). n(X + 1) if n(X).",
     "searching": f"n(A) if {FIVE} and A * B * C * D + E < 0.",
+    "searching again": f'n(X) if X = capture("{"a" * 300_000}", "a*b|a").',
     "calling back": f'n(A) if {FIVE} and lower(text(A * B + C * D + E)) = "x".',
 }
 

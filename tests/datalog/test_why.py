@@ -173,6 +173,15 @@ size("z", N) and N > 5
   ✗ size("z", N)  [no such fact]
   · N > 5  [not tried]
 
+size(split("z,b", ","), N)
+✓ size("b", 2)  [fact main.skl:2]
+
+"z" = split("a,b", ",")
+✗ "z" = split("a,b", ",")  [the calculation gives "a", "b"]
+
+X = capture("ab", "z")
+✗ X = capture("ab", "z")  [the calculation has no value]
+
 link(X, X)
 ✗ link(X, X)  [rows such as link("a", "b") hold, but none whose columns agree in this way]
 """

@@ -82,6 +82,9 @@ MISTAKES = {
         ('test "t" { expect q("a"). }.', ".", "no dot follows"),
     ],
     "usage": [
+        ('p(Y) if q(X) and Y = capture(X, "(a").', '"(a"', "no regular expression"),
+        ('p(X) if q(X) and split(X, ",").', 'split(X, ",")', "gives a value"),
+        ('param $p = split("a,b", ",").', 'split("a,b", ",")', "a param has one value"),
         ("q(web-fetch).", "web-fetch", 'quote it: "web-fetch"'),
         ("p(x) if q(_).", "x", "for a variable, write X"),
         ("p(X) if q(X) and X != null.", "null", "not p(X, _)"),

@@ -50,6 +50,23 @@ CONDITIONS = {
     r'matches("v12", "\d+$") and not matches("v12", "^\d") and matches("É", "(?i)é")': YES,
     f'matches("{"a" * 5000}!", "^(a+)+$")': NO,
     'P = "(" and matches("(", P)': NO,
+    r'X = capture("v: 1, v: 22, v: 1", "v: (\d+)")': ["1", "22"],
+    r'X = capture("é1 データ22", "\pL+\d")': ["é1", "データ2"],
+    'X = capture("a=1 b:2 c", "=(.)|:(.)|c")': ["1", "2"],
+    'X = capture("k=", "=(.*)")': [""],
+    'X = capture("a1 a2", "(?s)^.*?a(.)")': ["1"],
+    'X = capture("abc", "z")': NO,
+    f'X = capture("{"a" * 5000}!", "^(a+)+$")': NO,
+    'X = split(",Read, Grep,,Bash(git *), Read", ", *")': ["Bash(git *)", "Grep", "Read"],
+    'X = split("é👩b", "")': ["b", "é", "👩"],
+    'X = split("", ",")': NO,
+    'P = "(" and (X = split("a(b", P) or X = capture("a(b", P))': NO,
+    '"b" = split("a,b", ",") and not "z" = split("a,b", ",") and "a" != split("a,b", ",")': YES,
+    'score(trim(split("a, c, z", ",")), N)': [1, 2],
+    'score(S, _) and not S = split("a,c", ",")': ["b"],
+    'X = split(split("a,b;c", ";"), ",")': ["a", "b", "c"],
+    'link(X, _) and X = capture(X, "[ab]")': ["a", "b"],
+    '{X for X = split("c b a", " ")} = {S for score(S, _)}': YES,
 }
 
 VALUES = {
@@ -89,6 +106,9 @@ VALUES = {
     "sum(N for score(_, N))": 5,
     "sum(N for score(S, N) and (S = S or N > 0))": 5,
     "sum(1 for link(A, B))": 4,
+    'count(split("a,b,a", ",") for score(_, _))': 2,
+    'count(S for score(S, _) and contains(split("ab,ac", ","), S))': 3,
+    'sum(length(split(T, ",")) for T = "a,b,a")': 2,
     "mean(N for score(_, N))": 5 / 3,
     "min(N for score(_, N))": 1,
     "max(S for score(S, _))": "c",
@@ -118,6 +138,11 @@ def test_condition(query):
 @pytest.mark.parametrize("text", VALUES)
 def test_value(text):
     assert answer(WORLD, f"Result = {text}") == ([] if VALUES[text] is None else [VALUES[text]])
+
+
+def test_a_relation_may_have_a_function_s_name():
+    rules = 'split("a,b", ","). capture(Piece) if split(Text, By) and Piece = split(Text, By).'
+    assert answer(rules, 'capture(X) and X = capture("b", ".")') == ["b"]
 
 
 def test_every_built_in_has_a_case():

@@ -23,7 +23,11 @@ _SQL_TYPES = {"text": "VARCHAR", "number": "DOUBLE", None: "BOOLEAN"}
 # What SQL can call in Python, with the types of its parameters and its result.
 _CALLBACKS: dict[str, tuple[Callable[..., Any], list[str], str]] = {
     **{
-        name: (each.apply, [_SQL_TYPES[kind] for kind in each.parameters], _SQL_TYPES[each.result])
+        name: (
+            each.apply,
+            [_SQL_TYPES[kind] for kind in each.parameters],
+            _SQL_TYPES[each.result] + ("[]" if each.many_valued else ""),
+        )
         for name, each in FUNCTIONS.items()
     },
     **{name: (ARITHMETIC[sign], ["DOUBLE", "DOUBLE"], "DOUBLE") for sign, name in OPERATIONS.items()},
@@ -222,10 +226,13 @@ class DuckDB:
 
     def _add_callback(self, name: str) -> None:
         apply, parameters, result = _CALLBACKS[name]
+        is_list = result.endswith("[]")
 
         def callback(*args: Any) -> Any:
             try:
-                return None if None in args else self._watch.call(apply, *args)
+                if None in args:
+                    return None
+                return list(self._watch.collect(apply(*args))) if is_list else self._watch.call(apply, *args)
             except ValueRefused as refusal:
                 self._refusal = refusal  # DuckDB would pass on only its text
                 raise

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-from skilllog.dsl import Atom, Best, Body, Clause, Relation, Row, Term, variables_in
+from skilllog.dsl import Atom, Best, Body, Clause, Relation, Row, Term, many_valued_in, variables_in
 
 # A min or max column ignores smaller gains, so that values which only approach a limit still settle.
 TOLERANCE = 1e-9
@@ -47,6 +47,7 @@ class Backend(Protocol):
 
 
 def can_repeat(outputs: Iterable[Term], body: Body) -> bool:
-    """Whether a result can come twice. It cannot where the outputs keep every column that the body reads."""
-    read = variables_in(arg for atom in body if isinstance(atom, Atom) for arg in atom.args)
-    return not set(outputs).issuperset(read)
+    """Whether a result can come twice. It cannot where the outputs keep every column and piece that the body reads."""
+    read = [arg for atom in body if isinstance(atom, Atom) for arg in atom.args]
+    read += [each.target for each in many_valued_in(body)]
+    return not set(outputs).issuperset(variables_in(read))

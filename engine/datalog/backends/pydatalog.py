@@ -22,6 +22,8 @@ from skilllog.dsl import (
     Value,
     Var,
     apply_builtin,
+    evaluate_many,
+    inputs_of,
     schedule,
     unify,
     variables_of,
@@ -74,6 +76,8 @@ class _Solver:
             return _literal(f"~{self._define(reads, [], literal.branches)}", reads)
         if isinstance(literal, Aggregate):
             return self._aggregate(literal)
+        if isinstance(literal, Compute) and literal.is_many_valued:
+            return self._each_value(literal)
         return self._builtin(literal)
 
     def _atom(self, atom: Atom) -> Any:
@@ -92,6 +96,15 @@ class _Solver:
             return [] if values is None else [tuple(values[variable] for variable in variables)]
 
         return self._primitive(variables, answers)
+
+    def _each_value(self, literal: Compute) -> Any:
+        reads = sorted(inputs_of(literal))
+
+        def answers(pattern: Pattern) -> list[Row]:
+            given = unify(reads, pattern[:-1]) or {}
+            return [(*given.values(), value) for value in self._watch.collect(evaluate_many(literal.value, given))]
+
+        return self._primitive([*reads, literal.target], answers)
 
     def _aggregate(self, literal: Aggregate) -> Any:
         reads, outputs = sorted(literal.reads), (literal.term, *literal.per)

@@ -38,7 +38,7 @@ from .row_tables import RowTable
 
 Names = dict[Var, str]
 # Is given the rows that a loop is about to visit, and gives them back.
-Meter = Callable[[Collection[Row]], Collection[Row]]
+Meter = Callable[[Collection[Any]], Collection[Any]]
 
 _OPERATORS = {"=": "==", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 
@@ -88,6 +88,8 @@ class ClauseCode:
                     parts.append(f"if {self._call(Apply(literal.function, literal.args), names)}")
                 case Absent():
                     parts += [f"if not ({self._exists(each, literal.reads, names)})" for each in literal.branches]
+                case Compute(is_many_valued=True):
+                    parts.append(self._each_value(literal, names))
                 case Compute() | Aggregate():
                     result = self._variable()
                     parts.append(f"for {result} in [{self._computed(literal, names)}] if {result} is not None")
@@ -132,6 +134,16 @@ class ClauseCode:
         outer = {each: names[each] for each in sorted(reads)}
         return self._memoised(f"any(True {self._loops((), body, dict(outer))})", outer)
 
+    def _each_value(self, literal: Compute, names: Names) -> str:
+        """A loop over a many-valued function's values, or a test that a known target is one of them."""
+        apply, watch = FUNCTIONS[literal.value.function].apply, self._watch
+        function = cache(lambda *args: watch.collect(apply(*args)))  # a join may come to one text many times
+        values = f"{self._value(function)}({self._arguments(literal.value, names)})"
+        if not isinstance(literal.target, Var) or literal.target in names:
+            return f"if {self._term(literal.target, names)} in {values}"
+        names[literal.target] = self._variable()
+        return f"for {names[literal.target]} in meter({values})"
+
     def _computed(self, literal: Compute | Aggregate, names: Names) -> str:
         if isinstance(literal, Compute):
             call = self._call(literal.value, names)
@@ -155,11 +167,13 @@ class ClauseCode:
         return f"{self._value(cache(function))}({arguments})"
 
     def _call(self, call: Apply, names: Names) -> str:
-        args = (self._call(arg, names) if isinstance(arg, Apply) else self._term(arg, names) for arg in call.args)
         function = ARITHMETIC.get(call.function) or FUNCTIONS[call.function].apply
         if call.function in FUNCTIONS or self._watch.skips_inexact:
             function = partial(self._watch.call, function)
-        return f"{self._value(function)}({', '.join(args)})"
+        return f"{self._value(function)}({self._arguments(call, names)})"
+
+    def _arguments(self, call: Apply, names: Names) -> str:
+        return ", ".join(self._call(a, names) if isinstance(a, Apply) else self._term(a, names) for a in call.args)
 
     def _bind(self, target: Term, name: str, names: Names) -> str:
         """Gives a new variable the value of this name, or compares a known term with it."""

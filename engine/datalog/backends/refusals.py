@@ -19,6 +19,7 @@ from skilllog.dsl import (
     Value,
     evaluate,
     inputs_of,
+    many_valued_in,
     schedule,
 )
 
@@ -31,7 +32,7 @@ def raise_if_needed(clauses: Iterable[Clause], select: Callable[[Clause], list[R
 
 def _check(body: Body, outer: Body, select: Callable[[Clause], list[Row]]) -> None:
     for position, literal in enumerate(body):
-        if not isinstance(literal, Compute | Absent | Aggregate):
+        if not isinstance(literal, Compute | Absent | Aggregate) or many_valued_in([literal]):
             continue
         others, bound, _ = schedule((*outer, *body[:position], *body[position + 1 :]))
         reads = tuple(inputs_of(literal))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
+from typing import NamedTuple
 
 from skilllog.dsl import (
     ARITHMETIC,
@@ -25,6 +26,7 @@ from skilllog.dsl import (
     Value,
     Var,
     as_literal,
+    many_valued_in,
     possible,
     schedule,
     variables_in,
@@ -84,6 +86,27 @@ def column_list(arity: int) -> str:
     return ", ".join(f"c{i}" for i in range(arity)) or "present"
 
 
+class _Query(NamedTuple):
+    """A SELECT in the making. `names` has the SQL for each variable, and `outer` for those from the query around it."""
+
+    outer: Names
+    names: dict[Var, str]
+    tables: list[str]
+    conditions: list[str]
+
+    def sql(self, outputs: Iterable[str]) -> str:
+        sql = "SELECT " + (", ".join(f"{output} AS c{i}" for i, output in enumerate(outputs)) or "true AS present")
+        sql += f" FROM {', '.join(self.tables)}" if self.tables else ""
+        return sql + (f" WHERE {' AND '.join(self.conditions)}" if self.conditions else "")
+
+    def add_layer(self, variable: Var, value: str, alias: str) -> None:
+        """Wraps the query in one that has a new value too, so that its text stands once however often it is used."""
+        local = {each: sql for each, sql in self.names.items() if each not in self.outer} | {variable: value}
+        self.tables[:] = [f"({self.sql(local.values())}) {alias}"]
+        self.names.update({each: f"{alias}.c{i}" for i, each in enumerate(local)})
+        self.conditions.clear()
+
+
 class Statement:
     """Collects the parameters and the Python functions of one SQL statement, while its parts are written."""
 
@@ -111,15 +134,24 @@ class Statement:
         return {f"v{number}": self._values[int(number) - 1] for number in re.findall(r"\$v(\d+)", sql)}
 
     def _select(self, outputs: Sequence[Term], body: Body, outer: Names) -> str:
-        names, tables, conditions, keys = dict(outer), [], [], []
+        query = _Query(outer, dict(outer), [], [])
+        for stage in _stages(body, outer):
+            self._join(stage, query)
+        # An aggregate's branch may lack a variable that another branch has.
+        unset = set(variables_in(outputs)) - query.names.keys()
+        return query.sql("NULL" if term in unset else self._term(term, query.names) for term in outputs)
+
+    def _join(self, body: Body, query: _Query) -> None:
+        """Adds the atoms to the query, and then the other literals."""
+        names, conditions, keys, given = query.names, query.conditions, [], set(query.names)
         atoms = [literal for literal in body if isinstance(literal, Atom)]
         for atom in atoms:
             alias = self._alias("t")
-            tables.append(f"{self._renamed.get(atom.relation) or quoted(atom.relation)} {alias}")
+            query.tables.append(f"{self._renamed.get(atom.relation) or quoted(atom.relation)} {alias}")
             conditions += self._match(atom, alias, names)
             keys.append(Var(f"%{alias}.c0"))
         order = schedule((each for each in body if not isinstance(each, Atom)), names).order
-        between = [[keys[i] for i in sorted(each)] for each in join_paths(atoms, order, outer.keys())]
+        between = [[keys[i] for i in sorted(each)] for each in join_paths(atoms, order, given)]
         names |= {key: key.name[1:] for each in between for key in each}
         for literal, path in zip(order, between, strict=True):
             match literal:
@@ -129,20 +161,17 @@ class Statement:
                     conditions += [_naming(path, sql, names) for sql in self._check(literal, names)]
                 case Absent():
                     conditions += [self._absent(branch, names, path) for branch in literal.branches]
+                case Compute(is_many_valued=True):
+                    piece = Var(f"%{self._alias('piece')}")
+                    query.add_layer(piece, f"unnest({self._call(literal.value, names)})", self._alias("s"))
+                    conditions += self._check(Check("=", (literal.target, piece), literal.span), names)
                 case Compute() | Aggregate():
                     value = self._value(literal, names)
                     if not isinstance(literal.target, Var) or literal.target in names:
                         conditions.append(f"{value} = {self._term(literal.target, names)}")
                         continue
-                    # A new value gets a layer of its own, so that its text stands once however often it is used.
-                    local = {v: sql for v, sql in names.items() if v not in outer} | {literal.target: value}
-                    alias = self._alias("s")
-                    tables = [f"({_query(local.values(), tables, conditions)}) {alias}"]
-                    names.update({variable: f"{alias}.c{i}" for i, variable in enumerate(local)})
-                    conditions = [_naming(path, f"{names[literal.target]} IS NOT NULL", names)]
-        # An aggregate's branch may lack a variable that another branch has.
-        unset = set(variables_in(outputs)) - names.keys()
-        return _query(["NULL" if term in unset else self._term(term, names) for term in outputs], tables, conditions)
+                    query.add_layer(literal.target, value, self._alias("s"))
+                    conditions.append(_naming(path, f"{names[literal.target]} IS NOT NULL", names))
 
     def _match(self, atom: Atom, alias: str, names: dict[Var, str]) -> list[str]:
         conditions = []
@@ -222,10 +251,16 @@ def _naming(path: Sequence[Var], condition: str, names: Names) -> str:
     return f"({condition} OR {' OR '.join(f'{names[key]} IS NULL' for key in path)})" if path else condition
 
 
-def _query(outputs: Iterable[str], tables: Sequence[str], conditions: Sequence[str]) -> str:
-    sql = "SELECT " + (", ".join(f"{output} AS c{i}" for i, output in enumerate(outputs)) or "true AS present")
-    sql += f" FROM {', '.join(tables)}" if tables else ""
-    return sql + (f" WHERE {' AND '.join(conditions)}" if conditions else "")
+def _stages(body: Body, given: Iterable[Var]) -> list[Body]:
+    """The body, cut after each many-valued function, so that a text is split before its pieces are joined."""
+    if not (cuts := many_valued_in(body)):
+        return [body]
+    stages: list[Body] = [()]
+    for literal in schedule(body, given).order:
+        stages[-1] += (literal,)
+        if literal in cuts:
+            stages.append(())
+    return stages
 
 
 def as_sql(program: Program, relations: Iterable[Relation]) -> str:

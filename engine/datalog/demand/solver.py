@@ -22,8 +22,12 @@ from skilllog.dsl import (
     Pattern,
     Row,
     Term,
+    Value,
     Var,
     apply_builtin,
+    evaluate_many,
+    inputs_of,
+    many_valued_in,
     schedule,
     variables_of,
 )
@@ -38,6 +42,8 @@ Tables = Callable[[str], "Table"]
 # Past this, working on whole tables is quicker.
 MOST_STEPS = 400_000
 _MOST_PLANS = 20_000
+# A search may read all of its text, and this much of it takes about as long as a step.
+_CHARACTERS_PER_STEP = 1_000
 
 
 class TooMuchWork(Exception):
@@ -130,6 +136,7 @@ class Plan:
     def __init__(self, solver: Solver, given: Terms, body: Body, head: Terms) -> None:
         self._solver, self._body = solver, body  # holding the body keeps its literals' ids from being used again
         written = (*given, *head, *(arg for each in body if isinstance(each, Atom | Check) for arg in each.args))
+        written += tuple(each.target for each in many_valued_in(body))
         self._constants = tuple(dict.fromkeys([None, *(term for term in written if not isinstance(term, Var))]))
         self._position: dict[Term | None, int] = {}
         self._width = 0
@@ -183,6 +190,8 @@ class Plan:
             return self._negation(literal)
         if isinstance(literal, Aggregate):
             return self._aggregate(literal)
+        if isinstance(literal, Compute) and literal.is_many_valued:
+            return self._each_value(literal)
         if isinstance(literal, Check) and literal.function != "=" and literal.function in COMPARISONS:
             test, operands = COMPARISONS[literal.function], self._getter(literal.args)
             return lambda _, bindings: [each for each in bindings if test(*operands(each))]
@@ -198,6 +207,31 @@ class Plan:
             for each in bindings
             if (values := apply_builtin(literal, dict(zip(known, inputs(each), strict=True)))) is not None
         ]
+
+    def _each_value(self, literal: Compute) -> Step:
+        reads, target = tuple(inputs_of(literal)), literal.target
+        key, known = self._getter(reads), self._getter([target])
+        is_new = isinstance(target, Var) and target not in self._position
+        self._bind([target] if is_new else [])
+
+        def values_for(inputs: Binding) -> set[Value]:
+            texts = [each for each in (*inputs, *literal.value.args) if isinstance(each, str)]
+            cost, found = 1 + sum(map(len, texts)) // _CHARACTERS_PER_STEP, set()
+            self._solver.spend(cost)
+            for value in evaluate_many(literal.value, dict(zip(reads, inputs, strict=True))):
+                self._solver.spend(cost)
+                if value is not None:
+                    found.add(value)
+            return found
+
+        def step(_: Tables, bindings: list[Binding]) -> list[Binding]:
+            values = {inputs: values_for(inputs) for inputs in set(map(key, bindings))}
+            if not is_new:
+                return [each for each in bindings if known(each)[0] in values[key(each)]]
+            self._solver.spend(sum(len(values[key(each)]) for each in bindings))
+            return [(*each, value) for each in bindings for value in values[key(each)]]
+
+        return step
 
     def _negation(self, literal: Absent) -> Step:
         reads = tuple(literal.reads)

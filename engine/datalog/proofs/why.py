@@ -89,7 +89,10 @@ class _Failures:
         step = Step(self._prover.text(condition, values), False)
         notes = []
         if len(tried) > 1:
-            notes.append(f"fails for each of {_listed(sorted(shared), tried)}")
+            variables = sorted(shared)
+            notes.append(
+                f"fails for each of {', '.join(each.name for each in variables)} = {_listed(variables, tried)}"
+            )
         if condition.denies:
             step.because = self._prover.first_branch(condition.denies, values, span) or []
         elif atom and len(tried) == 1:
@@ -130,11 +133,12 @@ class _Failures:
         if last is None or not isinstance(compute := steps[last], Compute):
             return ""
         result = Var("%result")
-        found = self._prover.solutions((*steps[:last], replace(compute, target=result)), values, compute.span, 1)
+        body = (*steps[:last], replace(compute, target=result))
+        found = self._prover.solutions(body, values, compute.span, _MOST_TRIED + 1, [result])
         if not found:
             return "the calculation has no value"
         is_whole = compute.span == condition.node.span
-        return f"{'the calculation' if is_whole else one_line(compute.span.text)} gives {shown(found[0][result])}"
+        return f"{'the calculation' if is_whole else one_line(compute.span.text)} gives {_listed([result], found)}"
 
     def _with_result(self, result: object, condition: Condition, values: Values, span: Span) -> Values:
         """The values, with that of an aggregate in a comparison which failed."""
@@ -190,4 +194,4 @@ def _listed(variables: Sequence[Var], tried: Sequence[Values]) -> str:
     rows = [", ".join(shown(values[variable]) for variable in variables) for values in tried[:_MOST_TRIED]]
     rows = [f"({row})" for row in rows] if len(variables) > 1 else rows
     more = ", …" if len(tried) > _MOST_TRIED else ""
-    return f"{', '.join(variable.name for variable in variables)} = {', '.join(rows)}{more}"
+    return ", ".join(rows) + more
