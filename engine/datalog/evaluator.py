@@ -109,9 +109,12 @@ class Evaluator:
         assert relation.algorithm
         return Network(self.rows(self.program.relations[relation.algorithm.graph]))
 
-    def stated_rows(self, relation: Relation) -> Collection[Row]:
-        """The rows that no rule derives."""
-        given = self.facts.rows(relation) if relation.kind == "input" else ()
+    def stated_rows(self, relation: Relation, pattern: Pattern = ()) -> Collection[Row]:
+        """The rows that no rule derives. Those that do not equal the pattern may be left out."""
+        given: Collection[Row] = ()
+        if relation.kind == "input":
+            is_keyed = bool(pattern) and self.facts.is_keyed(relation)
+            given = self.facts.matching(relation, pattern) if is_keyed else self.facts.rows(relation)
         if stray := {row: tuple(map(legible, row)) for row in with_stray_bytes(given)}:
             self._as_given.update({mended: row for row, mended in stray.items()})
             given = [stray.get(row, row) for row in given]
@@ -164,6 +167,9 @@ class Evaluator:
         stratum = self.stratum_of[relation.id]
         if relation.id in self._computed and not (needs_rounds and relation.id in self._without_rounds):
             return relation.id
+        if self._is_keyed(atom):
+            key_only = (str(atom.args[0]), *(None for _ in atom.args[1:]))
+            return self._narrow((relation.id, key_only, needs_rounds), relation, key_only, [], needs_rounds, depth)
         if depth and self._can_narrow(relation):
             pattern, clauses = narrowing_for(relation, atom, may_turn=not needs_rounds)
             if pattern:
@@ -172,6 +178,12 @@ class Evaluator:
         self._compute_sources(stratum)
         self._compute(stratum, needs_rounds)
         return relation.id
+
+    def _is_keyed(self, atom: Atom) -> bool:
+        """Whether the atom names the one part of an input that it needs, such as a file."""
+        relation = self.program.relations[atom.relation]
+        is_stated = relation.kind == "input" and not relation.clauses
+        return is_stated and bool(atom.args) and isinstance(atom.args[0], str) and self.facts.is_keyed(relation)
 
     def _can_narrow(self, relation: Relation) -> bool:
         return relation.id in self._explosive and len(self.stratum_of[relation.id]) == 1 and not relation.algorithm
@@ -211,7 +223,7 @@ class Evaluator:
         if key not in self._narrowed:
             name = f"{relation.id}#{next(self._serial)}"
             special = self._over_tables(clauses, depth - 1, (relation.id, name))
-            rows = [row for row in self.stated_rows(relation) if unify(row, pattern) is not None]
+            rows = [row for row in self.stated_rows(relation, pattern) if unify(row, pattern) is not None]
             self._narrowed[key] = name
             with self._limited(_name([relation])):
                 evaluate_stratum(self._backend, [Definition(Table.of(relation, name), rows, special)], keep_rounds)
@@ -235,7 +247,7 @@ class Evaluator:
             for clause in relation.clauses:
                 nested = (atom for atom, around in atoms_of(clause.body) if around)
                 for atom in (*self._cheapest_first(clause), *nested):
-                    if atom.relation not in stratum and not self._guarded_clauses(clause, atom):
+                    if not (atom.relation in stratum or self._is_keyed(atom) or self._guarded_clauses(clause, atom)):
                         yield atom.relation
                     if self._is_dead(clause, stratum):
                         break

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Protocol
 
-from skilllog.dsl import Location, Relation, Row, Value
+from skilllog.dsl import Location, Pattern, Relation, Row, Value
 
 from .columns import column_of
 
@@ -12,12 +12,24 @@ class Facts(Protocol):
     def rows(self, relation: Relation) -> Collection[Row]:
         """An input's rows. It is called only for an input that a question needs."""
 
+    def is_keyed(self, relation: Relation) -> bool:
+        """Whether the rows for one value of the first column cost far less than all, so that `matching` pays."""
+
+    def matching(self, relation: Relation, pattern: Pattern) -> Collection[Row]:
+        """The rows that equal the pattern wherever it is not None."""
+
     def origin(self, relation: Relation, row: Row) -> Location | str | None:
         """Where a row was stated, in words if that is no file; None if it is not one of these rows."""
 
 
 class NoFacts:
     def rows(self, relation: Relation) -> Collection[Row]:
+        return ()
+
+    def is_keyed(self, relation: Relation) -> bool:
+        return False
+
+    def matching(self, relation: Relation, pattern: Pattern) -> Collection[Row]:
         return ()
 
     def origin(self, relation: Relation, row: Row) -> None:

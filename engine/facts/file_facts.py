@@ -12,6 +12,7 @@ from .inputs import BulkInput, Input, Lines, PerSkill, SourcedRows
 from .likeness_facts import likeness_inputs
 from .part_facts import part_inputs
 from .reference_facts import reference_inputs
+from .text_facts import text_inputs
 
 
 def file_inputs(graph: SkillGraph) -> dict[str, Input]:
@@ -29,6 +30,7 @@ def file_inputs(graph: SkillGraph) -> dict[str, Input]:
 
     return {
         **part_inputs(graph),
+        **text_inputs(graph),
         **reference_inputs(graph),
         **likeness_inputs(graph),
         **client_inputs(graph),

@@ -23,7 +23,7 @@ class Contents:
     def read(self, file: File) -> bytes:
         """The bytes that were hashed. Raises what reading them did."""
         self.hash_of(file.real_path)
-        if isinstance(content := self._bytes[file.real_path], OSError):
+        if isinstance(content := self.held(file.real_path), OSError):
             raise content
         return content
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from .components import Components
 from .contents import Contents
+from .files import read_text
 from .folders import ListingCache
 from .model import Document, Part, Problem, Reading, Skill
 from .originals import Copy, find_copies
@@ -68,6 +69,18 @@ class Layout:
 
     def named(self, name: str) -> list[Part]:
         return [part for each in self.components.values() for part in each.named(name)]
+
+    def text_of(self, root: Path, path: str) -> str | None:
+        """Any file's text. None where it is not text, or is ignored and no document: such files hold secrets."""
+        tree = self.trees[root]
+        path = tree.from_top(path)
+        if path not in tree.paths or not (file := tree.file(path)):
+            return None
+        if tree.ignore_rules.ignores(tree.link_target(path) or path) and path not in self.components[root].documents:
+            return None
+        text = read_text(file, self.contents.read, lambda *fault: None)
+        self.contents.release()
+        return text
 
     def copy_of(self, document: Document) -> Copy | None:
         return self.copies[document.root].get(self.trees[document.root].from_top(document.file))

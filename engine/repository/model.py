@@ -180,7 +180,7 @@ class Referrer(Protocol):
 class Document(NamedTuple):
     """A file that is read for what it refers to. A SKILL.md has its skill's id, and any other file its own path.
 
-    Relative links start at `path`. `owner` is the id of the part that the file belongs to, and `home` that part's folder.
+    Relative links start at `path`. `owner` is the part that the file belongs to, and `home` that part's folder.
     """
 
     id: str

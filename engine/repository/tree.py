@@ -54,7 +54,7 @@ class FileTree:
             real = self.contents.real_path(real)
             homes = [self.top, *(self.contents.real_path(self.on_disk(e)) for e in self._outer_skills if e in path)]
             inner = next((real[len(home) :] for home in homes if real.startswith(home + os.sep)), None)
-            if inner is None or ".git" in inner.split(os.sep) or not self.folders.has(*os.path.split(real)):
+            if inner is None or ".git" in Path(inner).parts or not self.folders.has(*os.path.split(real)):
                 return None
         return File(self.root, self.from_root(path), real)
 
@@ -67,6 +67,10 @@ class FileTree:
 
     def named(self, name: str) -> list[str]:
         return self._by_name.get(name, [])
+
+    @cached_property
+    def paths(self) -> set[str]:
+        return set(self.files)
 
     @cached_property
     def ignore_rules(self) -> IgnoreRules:

@@ -6,7 +6,7 @@ from functools import cached_property
 from skilllog.dsl import Location, Pattern, Program, Relation, Row
 
 from ..datalog import RowSet
-from ..facts import BulkInput, Input, Inputs, Origin, ParamInput
+from ..facts import BulkInput, Input, Inputs, Origin, ParamInput, PerFile
 from .rule_files import RuleFiles, TableFile
 
 _NOTHING = BulkInput(tuple)
@@ -22,6 +22,9 @@ class ProgramFacts:
 
     def rows(self, relation: Relation) -> Collection[Row]:
         return self.input(relation).rows()
+
+    def is_keyed(self, relation: Relation) -> bool:
+        return isinstance(self.input(relation), PerFile)
 
     def matching(self, relation: Relation, pattern: Pattern) -> Collection[Row]:
         return self.input(relation).matching(pattern)

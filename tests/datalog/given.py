@@ -11,6 +11,9 @@ class Given:
         self.asked.append(relation.name)
         return self.tables.get(relation.name, [])
 
+    def is_keyed(self, relation):
+        return False
+
     def origin(self, relation, row):
         rows = self.tables.get(relation.name, [])
         return Location(f"{relation.name}.csv", rows.index(row) + 1) if row in rows else None

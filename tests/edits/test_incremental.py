@@ -49,6 +49,9 @@ class Stated:
     def matching(self, relation, pattern):
         return self.tables[relation.id].matching(pattern)
 
+    def is_keyed(self, relation):
+        return True
+
     def origin(self, relation, row):
         return Location("facts.csv", 1) if row in self.tables[relation.id] else None
 

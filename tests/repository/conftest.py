@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from skilllog.engine.repository import Reading, read_library
+from skilllog.engine.repository import Layout, Reading, ReferenceScanner, Resolver, read_library
 
 
 @pytest.fixture
@@ -31,3 +31,16 @@ def read(write: Callable[..., Path]) -> Callable[..., Reading]:
         return read_library([folder / root for root in roots])
 
     return read
+
+
+@pytest.fixture
+def scanner_of(read):
+    """A scanner over these files, and its resolver."""
+
+    def scanner_of(files):
+        reading = read(files)
+        resolver = Resolver(reading.skills)
+        layout = Layout([reading.skills[0].root], reading.skills, reading, lambda root, path: path)
+        return ReferenceScanner(layout, resolver), resolver
+
+    return scanner_of

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from skilllog.engine.repository import ReferenceScanner, Resolver, forking
+from skilllog.engine.repository import forking
 from skilllog.engine.repository.forking import map_forked
 from skilllog.engine.repository.references import scanner
 
@@ -40,12 +40,13 @@ print(usable_cores())
     ]
 
 
-def test_a_forked_scan_finds_and_depends_on_the_same(read, monkeypatch):
-    skills = read({f"s{n}/SKILL.md": f"Use the `s{n + 1}` skill and [it](x{n}/y.md)." for n in range(6)}).skills
-    alone, forked = (ReferenceScanner(skills, Resolver(skills), {}) for _ in range(2))
+def test_a_forked_scan_finds_and_depends_on_the_same(scanner_of, monkeypatch):
+    files = {f"s{n}/SKILL.md": f"Use the `s{n + 1}` skill and [it](x{n}/y.md)." for n in range(6)}
+    alone, forked = (scanner_of(files)[0] for _ in range(2))
+    skills = alone.layout.skills
     expected = list(map(alone.of, skills))
     monkeypatch.setattr(scanner, "_CHARACTERS_PER_PROCESS", 1)
     monkeypatch.setattr(forking, "usable_cores", lambda: 3)
     forked.scan_all()
-    assert forked.folders.listed == alone.folders.listed
+    assert forked.layout.folders.listed == alone.layout.folders.listed
     assert list(map(forked.of, skills)) == expected

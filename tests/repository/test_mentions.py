@@ -1,6 +1,6 @@
 import pytest
 
-from skilllog.engine.repository import Prose, ReferenceScanner, Resolver, find_references
+from skilllog.engine.repository import Prose, find_references
 
 LIBRARY = {
     "sea/knot/SKILL.md": "---\nname: knot\n---\n",
@@ -11,11 +11,10 @@ LIBRARY = {
 
 
 @pytest.fixture
-def mentions(read):
+def mentions(scanner_of):
     def mentions(body):
-        skills = read(LIBRARY | {"sea/sail/SKILL.md": f"---\nname: sail\n---\n{body}\n"}).skills
-        resolver = Resolver(skills)
-        return list(ReferenceScanner(skills, resolver, {}).of(resolver.skill("sail")).mentions)
+        scanner, resolver = scanner_of(LIBRARY | {"sea/sail/SKILL.md": f"---\nname: sail\n---\n{body}\n"})
+        return list(scanner.of(resolver.skill("sail")).mentions)
 
     return mentions
 
@@ -79,11 +78,10 @@ def test_references_are_kept_as_written_with_their_places():
     ]
 
 
-def test_a_plugin_skill_that_says_its_own_name_does_not_mention_its_namesake(read):
+def test_a_plugin_skill_that_says_its_own_name_does_not_mention_its_namesake(scanner_of):
     announcing = "---\nname: row\n---\nI am using the `row` skill, with `knot`.\n"
     files = {"boat/skills/row/SKILL.md": announcing, "sea/row/SKILL.md": "---\nname: row\n---\n"}
-    skills = read(LIBRARY | files).skills
-    resolver = Resolver(skills)
+    scanner, resolver = scanner_of(LIBRARY | files)
     source = resolver.skill("boat:row")
-    assert [each.target for each in ReferenceScanner(skills, resolver, {}).of(source).mentions] == ["knot"]
+    assert [each.target for each in scanner.of(source).mentions] == ["knot"]
     assert resolver.resolve("row", source) == ("row",)

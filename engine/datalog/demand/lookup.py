@@ -10,8 +10,9 @@ from typing import cast
 from skilllog.dsl import Location, Pattern, Program, Relation, Row, Value, ValueRefused, atoms_of
 
 from ..algorithms import IMPLEMENTATIONS, Network
+from ..facts import Facts
 from ..row_set import RowSet
-from .overlay import Change, Changes, IndexedFacts, OverlayFacts
+from .overlay import Change, Changes, OverlayFacts
 from .solver import Mask, Plan, Solver, Table, TooMuchWork, mask_of, masking
 from .tabling import Tabling
 
@@ -26,7 +27,7 @@ _WIDENED_SHARE = 0.25
 class Lookup:
     """Gives the evaluator's answers, or raises TooMuchWork. Call it only inside `question`."""
 
-    def __init__(self, program: Program, facts: IndexedFacts, shared: "Lookup | None" = None) -> None:
+    def __init__(self, program: Program, facts: Facts, shared: "Lookup | None" = None) -> None:
         self.program, self.facts = program, facts
         self.solver: Solver = shared.solver if shared else Solver()
         self.stratum_of: Mapping[str, tuple[str, ...]] = (

@@ -3,17 +3,12 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Protocol, cast
+from typing import cast
 
 from skilllog.dsl import Location, Pattern, Relation, Row
 
 from ..facts import Facts
 from ..row_set import RowSet
-
-
-class IndexedFacts(Facts, Protocol):
-    def matching(self, relation: Relation, pattern: Pattern) -> Collection[Row]:
-        """An input's rows that equal the pattern wherever it is not None."""
 
 
 @dataclass(frozen=True)
@@ -44,12 +39,15 @@ Changes = Mapping[str, Change]
 
 
 class OverlayFacts:
-    def __init__(self, facts: IndexedFacts, changes: Changes) -> None:
+    def __init__(self, facts: Facts, changes: Changes) -> None:
         self._facts, self._changes = facts, changes
 
     def rows(self, relation: Relation) -> Collection[Row]:
         rows, change = self._facts.rows(relation), self._changes.get(relation.id)
         return change.applied(rows, (None,) * relation.arity) if change else rows
+
+    def is_keyed(self, relation: Relation) -> bool:
+        return self._facts.is_keyed(relation)
 
     def matching(self, relation: Relation, pattern: Pattern) -> Collection[Row]:
         rows, change = self._facts.matching(relation, pattern), self._changes.get(relation.id)

@@ -14,9 +14,7 @@ _TEMPLATE_REACH = 6
 _LEAST_PLACEHOLDERS = 2
 _MARKDOWN = ("markdown", "md")
 
-_OTHER_KINDS = (
-    r"(?:sub-?)?agents?|commands?|plugins?|tools?|packages?|librar(?:y|ies)|servers?|types?|hooks?|fields?|keys?"
-)
+_OTHER_KINDS = r"(?:(?:sub-?)?agent|command|plugin|tool|package|server|type|hook|field|key)s?|librar(?:y|ies)"
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;]\s")
 _MARK = r"\s*+[`\"'\u201c\u2018]?$"
 _BEFORE = {
@@ -29,11 +27,11 @@ _BEFORE = {
     "foreign": rf"(?:\b(?!skill)\w++['\u2019]s(?: \w++){{0,2}}|\byour|\btheir|\bexisting)(?: \()?{_MARK}",
     "pointed": r"(?:\b(?:see|use|using|invoke|load|run|call|consult|follow|apply|ask|explore|read|open|try|to|via|with"
     rf"|also)\b:?(?:\s++the)?|->|\u2192){_MARK}",
-    "invoked": r"\b(?:invokes?|calls?|runs?|launch|spawn|dispatch|execute|trigger(?: with)?|delegates? to|hands? off to)"
-    rf"(?:\s++the)?{_MARK}",
+    "invoked": r"\b(?:invokes?|calls?|runs?|launch|spawn|dispatch|execute|trigger(?: with)?|delegates? to"
+    rf"|hands? off to)(?:\s++the)?{_MARK}",
     "by_user": r"\b(?:users?|they|humans?|operators?|manually|suggest|recommend|offer)\b",
-    "absent": r"\b(?:retired|removed|deprecated|former(?:ly)?|legacy|old|obsolete|renamed|replaces?|replaced|previous(?:ly)?"
-    r"|was|future|planned|hypothetical|upcoming|no longer|never|no)\b(?:[^,:]{0,40}|:)$"
+    "absent": r"\b(?:retired|removed|deprecated|former(?:ly)?|legacy|old|obsolete|renamed|replace[sd]?"
+    r"|previous(?:ly)?|was|future|planned|hypothetical|upcoming|no longer|never|no)\b(?:[^,:]{0,40}|:)$"
     r"|(?:\bnot|n['\u2019]t)\b(?! for\b)[^,:(\u2014]{0,40}$",
 }
 _AFTER = {

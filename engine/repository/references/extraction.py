@@ -27,7 +27,8 @@ _AGENT_WORD = re.compile(r"\s(?:[Ss]ub-?)?[Aa]gent\b(?!-)")
 _LONGEST_PHRASE = 160
 # A call of the tool that starts a skill, or of the one that starts an agent.
 CALL = re.compile(
-    rf"\bSkill\(\s*+(?:\{{\s*+)?(?:(?:skill|name|command)\s*+[=:]\s*+)?[\"']?/?(?P<call>{_WORD}(?::{_WORD})?)(?=[\"',)]| [^*])"
+    rf"\bSkill\(\s*+(?:\{{\s*+)?(?:(?:skill|name|command)\s*+[=:]\s*+)?[\"']?/?"
+    rf"(?P<call>{_WORD}(?::{_WORD})?)(?=[\"',)]| [^*])"
     rf"|\bsubagent_type[\"']?\s*+[=:]\s*+[\"'`]?(?P<agent>{_WORD}(?::++{_WORD})*+)(?![\w<{{\[-])"
 )
 _MARKDOWN_NAME = re.compile(rf"{_START}[\w-]++\.(?:md|MD)\b(?![/`])")

@@ -40,7 +40,7 @@ class NameResolver:
         usable = [each for each in self._named(written) if self._is_usable(each, source)]
 
         def nearness(part: Part) -> tuple[bool, int, int]:
-            shared = len(posixpath.commonprefix([part.file.split("/"), source.file.split("/")]))  # type: ignore[list-item]
+            shared = len(posixpath.commonprefix([part.file.split("/"), source.file.split("/")]))
             return part.kind == _PREFERRED.get(form), shared, -roles.precedence(part.file)
 
         return max(usable, key=nearness) if len(usable) > 1 else next(iter(usable), None)

@@ -40,8 +40,10 @@ class PathResolver:
             line, column, cues = self._body.context(reference)
             self._anchored(path, "link", (line, column, cues - {"placeholder"} if path.count("{") == 1 else cues))
         elif not self._reaches(self._bases[: 2 if self._document.kind == "skill" else 1], path, reference, "link"):
-            cues = {"elsewhere"} if self._document.kind != "skill" and self._holder(self._above, path) else set()
-            self._miss(reference.written, path, "link", self._body.context(reference), cues)
+            is_above = self._document.kind != "skill" and self._holder(self._above, path)
+            self._miss(
+                reference.written, path, "link", self._body.context(reference), {"elsewhere"} if is_above else set()
+            )
 
     def text(self, reference: Candidate, neighbours: Sequence[str]) -> None:
         """A path in prose. It may belong to `neighbours`, the folders of the skills that its passage names."""

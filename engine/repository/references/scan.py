@@ -89,10 +89,10 @@ class DocumentScan:
                 break
             if each.form == "link":
                 self._paths.link(each)
+            elif each.passage in strangers:  # a file that is named with a skill from elsewhere is that skill's
+                continue
             elif not self._names.could_be_a_name(each.written, each.form, document, candidates):
-                # A file that is named together with a skill from elsewhere is that skill's.
-                if each.passage not in strangers:
-                    self._paths.text(each, folders.get(each.passage, ()))
+                self._paths.text(each, folders.get(each.passage, ()))
 
     def _read_front_matter(self) -> None:
         document = self._document
