@@ -27,7 +27,8 @@ def _readings(history: History, graph: SkillGraph) -> SourcedRows:
     """The health readings. One that ends a round of maintenance is dropped when that round is rolled back."""
     tasks = {entry.task for entry in history.entries if entry.is_amendment and history.stands(entry)}
     for entry in history.entries:
-        if entry.action == "health" and history.stands(entry) and (entry.task is None or entry.task in tasks):
+        is_reading = entry.action == "health" and not entry.is_elsewhere
+        if is_reading and history.stands(entry) and (entry.task is None or entry.task in tasks):
             kind = "after maintenance" if entry.task else "reading"
             yield (float(entry.number), float(entry.details["health"]), kind), origin_of(entry)
 

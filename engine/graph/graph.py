@@ -30,6 +30,8 @@ class SkillGraph:
 
     def __init__(self, roots: Sequence[Path], reading: Reading, symmetric_types: Callable[[], Container[str]]) -> None:
         self.roots, self.symmetric_types = tuple(roots), symmetric_types
+        # The id of a skill that is named as a run from a folder above the roots would name it.
+        self.find_elsewhere: Callable[[str], str | None] = lambda written: None
         self.filed = {skill.id: skill for skill in reading.skills}
         self.shadowed, self._listings = reading.shadowed, reading.listings
         self._filed_problems, self._filed_resolver = reading.problems, Resolver(reading.skills)
@@ -117,6 +119,8 @@ class SkillGraph:
         for gone in self.unmerged_resolver.resolve(written):
             if entry := self.amended.retired.get(self.amended.survivor(gone)):
                 raise BadInput(f"`{written}` was retired by log entry {entry.number}: {entry.reason}")
+        if (other := self.find_elsewhere(written)) in self.skills:
+            return self.skills[other]
         hint = did_you_mean(written, self.skills)
         raise BadInput(f"there is no skill `{written}`" + (f"; {hint}" if hint else ""))
 

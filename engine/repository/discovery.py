@@ -25,8 +25,8 @@ SKIPPED_FOLDERS = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__
 VIRTUAL_ENVIRONMENT_MARK = "pyvenv.cfg"
 _LEAVES_LIBRARY = "the file is a link that leaves the library, so it is not read"
 
-# Whether the config leaves out a file or folder, by its path from its root.
-Excluded = Callable[[str], bool]
+# Whether the config leaves out a file or folder, by its path and its root.
+Excluded = Callable[[str, Path], bool]
 
 
 class Place(NamedTuple):
@@ -131,7 +131,7 @@ class Walk:
                     self._links.append(place.child(entry.name))
 
     def _is_excluded(self, place: Place) -> bool:
-        return bool(self._found.excluded and place.path != "." and self._found.excluded(place.path))
+        return bool(self._found.excluded and place.path != "." and self._found.excluded(place.path, place.root))
 
     def _list(self, place: Place) -> list[os.DirEntry[str]]:
         try:

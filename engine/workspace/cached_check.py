@@ -68,6 +68,7 @@ def _context_key(workspace: Workspace) -> str:
         repr((workspace.config, [(table.name, table.rows.lines) for table in tables])),
         *(part for source in (own.sources if own else ()) for part in (source.name, source.text)),
         *(entry.to_json() for entry in workspace.log.entries_from(1)),
+        workspace.outer_digest(),
         code_version(),
     )
 
