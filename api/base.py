@@ -68,6 +68,21 @@ class LibraryBase:
         return self._workspace.options.roots
 
     @property
+    def config_folder(self) -> Path:
+        """The folder of the skilllog.toml in use, to which its rule files are relative. With none, the first root."""
+        config = self._workspace.config
+        return config.file.parent if config.file else self.roots[0]
+
+    @property
+    def files_above(self) -> list[Path]:
+        """The config and the log that are in use from folders above the first root."""
+        workspace, home = self._workspace, self._workspace.home
+        config = [workspace.config.file] if workspace.config.file and workspace.config.is_above else []
+        log = home.log_folder / logs.DEFAULT_LOG
+        is_used = not workspace.options.store and home.log_folder != home.root and os.path.lexists(log)
+        return [*config, *[log] * is_used]
+
+    @property
     def engine(self) -> str:
         return self._workspace.options.engine
 
@@ -78,7 +93,7 @@ class LibraryBase:
         program = workspace.program if workspace.has_own_rules or workspace.config.severities else None
         known = {ws.UNUSED_IGNORE, *(invariant.relation.name for invariant in (program.invariants if program else ()))}
         unknown = [
-            f"{ws.CONFIG_NAME}: warning: there is no rule `{name}` to give a severity; "
+            f"{workspace.config.name}: warning: there is no rule `{name}` to give a severity; "
             + (did_you_mean(name, known) or "`skilllog rules` lists them")
             for name in workspace.config.severities
             if name not in known
@@ -87,6 +102,7 @@ class LibraryBase:
             f"warning: {root / logs.DEFAULT_LOG} is not read, since the log is the first root's; --store names another"
             for root in self.roots[1:]
             if not workspace.options.store and os.path.lexists(root / logs.DEFAULT_LOG)
+            if root.resolve() != workspace.home.log_folder
         ]
         return [*map(str, program.warnings if program else ()), *unknown, *unused_logs]
 
@@ -107,6 +123,8 @@ class LibraryBase:
 
     def refresh(self) -> None:
         """Reloads if a file has changed since `follow_files`. It keeps raising while the files cannot be used."""
+        if self._watcher and self._workspace.files.changed_above():
+            self._is_stale = True
         if self._watcher and (changed := self._watcher.changed()) and not self._is_stale:
             self._is_stale = True  # until the patch is known to have worked
             if patched := ws.patch(self._workspace, changed):
@@ -125,7 +143,7 @@ class LibraryBase:
 
     def changes(self, stop: threading.Event) -> Iterator[None]:
         """Blocks, and yields each time that files have changed, until `stop` is set. Then call `reload`."""
-        return ws.wait_for_changes(self._workspace, stop)
+        return ws.wait_for_changes(lambda: self._workspace, stop)
 
     def require_skills(self) -> None:
         """Checks that the roots hold a skill, and raises if not, which is most often a wrong path."""

@@ -20,7 +20,7 @@ class Checking(LibraryBase):
         invariants = None if only is None else ws.invariants_named(self._workspace.program, only)
         report = ws.cached_check(self._workspace, invariants)
         path = self._baseline(baseline)
-        return ws.without_baseline(report, path, invariants) if path else report
+        return ws.without_baseline(self._workspace, report, path, invariants) if path else report
 
     def update_baseline(self, baseline: PathLike | None = None) -> ws.Report:
         """Writes every current finding to the baseline, and returns them."""
@@ -28,7 +28,7 @@ class Checking(LibraryBase):
         if path is None:
             raise BadInput(f"name the baseline's file, with --baseline or as `baseline` in {ws.CONFIG_NAME}")
         report = ws.cached_check(self._workspace)
-        ws.write_baseline(report, path)
+        ws.write_baseline(self._workspace, report, path)
         return report
 
     def _baseline(self, given: PathLike | None) -> Path | None:

@@ -29,4 +29,4 @@ class Sharing(LibraryBase):
         workspace = self._workspace
         self.require_skills()
         with workspace.current():
-            return ws.copy_log(workspace.log, workspace.open_log(os.fspath(to)))
+            return ws.copy_log(workspace.rebased_log, workspace.open_log(os.fspath(to)))

@@ -56,6 +56,11 @@ _DETAILS: dict[str, dict[str, type | UnionType]] = {
 }
 
 
+def is_outside(skill_id: str) -> bool:
+    """Whether an id is that of a skill outside the roots, which is shown as `id@../path`."""
+    return "@../" in skill_id or skill_id.endswith("@..")
+
+
 def _is_inner_path(path: str) -> bool:
     return {"", ".", ".."}.isdisjoint(path.replace("\\", "/").split("/"))
 
@@ -93,6 +98,12 @@ class LogEntry:
         return self.action in AMENDMENTS
 
     @property
+    def is_elsewhere(self) -> bool:
+        """Whether it is about a skill outside the roots, or is another folder's health, in a log that they share."""
+        is_of_a_folder = self.action == "health" and "folder" in self.details
+        return is_of_a_folder or any(map(is_outside, filter(None, (self.source, self.target))))
+
+    @property
     def summary(self) -> str:
         if self.action == "run":
             return f"run of {self.source}: {self.details['outcome']}"
@@ -101,7 +112,8 @@ class LogEntry:
         if self.action == "rollback":
             return f"rollback of entry {self.undoes}"
         if self.action == "health":
-            return f"health {self.details['health']:.3f}"
+            folder = self.details.get("folder")
+            return f"health {self.details['health']:.3f}" + (f" of {folder}" if folder else "")
         if self.is_amendment:
             other = f" {'into' if self.action == 'merge' else 'from'} {self.target}" if self.target else ""
             return f"{self.action} {self.source}{other}"

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from ..repository import Edge
-from .entries import EDGE_ACTIONS, LogEntry
+from .entries import EDGE_ACTIONS, LogEntry, is_outside
 from .graph_view import GraphView
 from .renames import Renames
 
@@ -110,6 +110,8 @@ class History:
         if entry.action not in EDGE_ACTIONS or not entry.type:
             return {}
         source, target = self.skills_of(entry)
+        if any(is_outside(end) and end not in self._graph.filed for end in (source, target)):
+            return {}
         said = {entry.type: entry.action == "add"} | ({entry.to: True} if entry.to else {})
         edges = {self.key_of(Edge(source, type_, target)): supports for type_, supports in said.items()}
         if not self._graph.amended.in_effect or [source, target] == self.before_merges(entry):

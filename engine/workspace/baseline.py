@@ -8,15 +8,19 @@ from pathlib import Path
 
 from skilllog.dsl import BadInput, Invariant
 
-from .findings import Finding, Report
+from .baseline_entries import Entries, OuterEntries
+from .findings import Report
 from .text_files import parse_fault, read_text, replace_file
+from .workspace import Workspace
 
 _FORMAT_KEY = "skilllog_baseline"
 _FORMAT = 1
 _MOST_MEBIBYTES = 256
 
 
-def without_baseline(report: Report, path: Path, checked: Iterable[Invariant] | None = None) -> Report:
+def without_baseline(
+    workspace: Workspace, report: Report, path: Path, checked: Iterable[Invariant] | None = None
+) -> Report:
     """The report less the baseline's findings. `checked` are the invariants that it covers, if not all."""
     if not os.path.lexists(path):
         raise BadInput(f"there is no baseline {path}; `check --update-baseline` writes one")
@@ -24,21 +28,25 @@ def without_baseline(report: Report, path: Path, checked: Iterable[Invariant] | 
     if checked is not None:
         prefixes = tuple(f"{each.relation.name}(" for each in checked)
         accepted = {entry for entry in accepted if entry.startswith(prefixes)}
-    new = tuple(finding for finding in report.findings if _entry(finding) not in accepted)
-    mended = accepted - set(map(_entry, report.findings))
+    entries = _entries(workspace)
+    new = tuple(finding for finding in report.findings if accepted.isdisjoint(entries.spellings(finding)))
+    mended = entries.mended(accepted, report)
     return replace(report, findings=new, baselined=len(report.findings) - len(new), mended=len(mended))
 
 
-def write_baseline(report: Report, path: Path) -> None:
-    if os.path.lexists(path):
-        _read(path)  # a file of another kind is not ours to replace
-    content = {_FORMAT_KEY: _FORMAT, "findings": sorted(set(map(_entry, report.findings)))}
+def write_baseline(workspace: Workspace, report: Report, path: Path) -> None:
+    """Writes the report's findings, and keeps the entries about the rest of the repository."""
+    accepted = _read(path) if os.path.lexists(path) else set()  # a file of another kind is not ours to replace
+    entries = _entries(workspace)
+    spellings = list(map(entries.spellings, report.findings))
+    kept = accepted.difference(entries.mended(accepted, report), *spellings)
+    content = {_FORMAT_KEY: _FORMAT, "findings": sorted(kept | {each[0] for each in spellings})}
     replace_file(path, f"{json.dumps(content, indent=2)}\n".encode())
 
 
-def _entry(finding: Finding) -> str:
-    """A finding's key in the baseline. It holds no line, so an edit above a finding does not make it new."""
-    return finding.fact or f"{finding.rule}({finding.message})"
+def _entries(workspace: Workspace) -> Entries:
+    outer = workspace.outer_of_config()
+    return OuterEntries(outer) if outer else Entries()
 
 
 def _read(path: Path) -> set[str]:

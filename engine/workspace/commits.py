@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..log import LogEntry
 from ..repository import Skill
 from .entries import Evidence
-from .gate import MOST_BREACHES, Breach, Preview, preview
+from .gate import MOST_BREACHES, Breach, Preview, breaches_outside, preview
 from .workspace import Workspace
 
 # Builds the entries to append. It is called again whenever the log has moved on, since what an edit means
@@ -22,6 +22,7 @@ class Verdict(NamedTuple):
 def judge(workspace: Workspace, build: EntryBuilder) -> Verdict:
     """Checks entries without appending them."""
     with workspace.current():
+        workspace.forget_stale_outer()
         entries, checked = _check(workspace, build())
     return Verdict(entries, checked.breaches)
 
@@ -30,6 +31,7 @@ def commit(workspace: Workspace, build: EntryBuilder) -> Verdict:
     """Appends all the entries, or none where there is a breach."""
     workspace.store.require_writable()
     with workspace.current():
+        workspace.forget_stale_outer()
         # Checked before the write lock is taken, so that other writers wait only when they have raced this one.
         entries, checked = _check(workspace, build())
         if entries and not checked.breaches:
@@ -48,6 +50,7 @@ def commit_those_that_pass(workspace: Workspace, build: EntryBuilder) -> tuple[l
     refused: list[Verdict] = []
     with workspace.current(), workspace.store.writing():
         workspace.drop_stale_rows()
+        workspace.forget_stale_outer()
         proposed = list(build())
         waiting = [proposed] if proposed else []
         while waiting:
@@ -85,7 +88,8 @@ def _check(
     workspace: Workspace, proposed: Sequence[LogEntry], most: int = MOST_BREACHES
 ) -> tuple[list[LogEntry], Preview]:
     entries = workspace.store.numbered(proposed)
-    return entries, preview(workspace, entries, most)
+    checked = preview(workspace, entries, most)
+    return entries, checked._replace(breaches=checked.breaches or breaches_outside(workspace, entries, most))
 
 
 def _apply(workspace: Workspace, entries: Sequence[LogEntry], checked: Preview) -> None:

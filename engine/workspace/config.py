@@ -1,10 +1,11 @@
 """Reads skilllog.toml. It may come from a stranger's repository, so it names no program, endpoint or outside file."""
 
 import os
+import posixpath
 import re
 import tomllib
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -53,23 +54,63 @@ class Config:
     ignores: tuple[Ignore, ...] = ()
     baseline: Path | None = None
     exclude: tuple[str, ...] = ()
+    file: Path | None = None
+    name: str = CONFIG_NAME  # the file's path from the first root
+    # Where the file lies above the first root: the path from its folder of each root below it, the first one first.
+    prefixes: Mapping[Path, str] = field(default_factory=dict)
 
-    def excludes(self, path: str) -> bool:
-        """Whether a file or folder, by its path from a root, is not to be read."""
-        return any(_fits(path, pattern) for pattern in self.exclude)
+    @property
+    def is_above(self) -> bool:
+        return bool(self.prefixes)
+
+    def excludes(self, path: str, root: Path | None = None) -> bool:
+        """Whether a file or folder, by its path from a root (the first by default), is not to be read."""
+        prefix = self.prefixes.get(root or next(iter(self.prefixes), Path()))
+        return any(_fits(f"{prefix}/{path}" if prefix else path, pattern) for pattern in self.exclude)
+
+    def path_of(self, root: Path, path: str) -> str:
+        """A path from a root as the config's patterns see it."""
+        return path_from(self.file.parent, root, path) if self.file and self.is_above else path
 
 
-def read_config(root: Path) -> Config:
-    file = _find(root)
-    if file is None:
-        return Config()
-    if not Path(os.path.realpath(file)).is_relative_to(root.resolve()):
-        raise _fault("it is a link that leaves the library")
-    text = read_text(file, CONFIG_NAME, _MOST_MEBIBYTES)
+def path_from(folder: Path, root: Path, path: str) -> str:
+    """A path from a root, as a run from a real folder above it has it. In a root outside the folder, it is the same.
+
+    That run finds a linked folder at its real place, if the place is below it.
+    """
+    real_root = root.resolve()
+    if not real_root.is_relative_to(folder):
+        return path
+    file = real_root / path
+    real = Path(os.path.realpath(file)) if os.path.isdir(file) else Path(os.path.realpath(file.parent), file.name)  # noqa: PTH112
+    return posixpath.normpath((real if real.is_relative_to(folder) else file).relative_to(folder).as_posix())
+
+
+class _Fault(Exception):
+    """What is wrong with the file, without its name."""
+
+
+def read_config(file: Path, roots: Sequence[Path]) -> Config:
+    """Reads the config in the first root, or in a real folder above it."""
+    folder, real_roots = file.parent.resolve(), {root: root.resolve() for root in roots}
+    steps = len(real_roots[roots[0]].relative_to(folder).parts)
+    name = "../" * steps + CONFIG_NAME
+    try:
+        if not Path(os.path.realpath(file)).is_relative_to(folder):
+            raise _Fault("it is a link that leaves the library")
+        config = _parse(read_text(file, name, _MOST_MEBIBYTES), file.parent)
+    except _Fault as fault:
+        raise BadInput(f"{name}: {fault}") from None
+    below = {root: real for root, real in real_roots.items() if steps and real.is_relative_to(folder)}
+    prefixes = {root: "/".join(real.relative_to(folder).parts) for root, real in below.items()}
+    return replace(config, file=file, name=name, prefixes=prefixes)
+
+
+def _parse(text: str, root: Path) -> Config:
     try:
         data = tomllib.loads(text, parse_float=Decimal)
     except (ValueError, RecursionError) as fault:
-        raise _fault(f"it is not TOML: {parse_fault(fault)}") from None
+        raise _Fault(f"it is not TOML: {parse_fault(fault)}") from None
     data = _known(data, _KEYS, "")
     lists = {key: ",".join(_texts(data[key], key)) for key in ("clients", "external") if key in data}
     return Config(
@@ -82,7 +123,7 @@ def read_config(root: Path) -> Config:
     )
 
 
-def _find(root: Path) -> Path | None:
+def config_file(root: Path) -> Path | None:
     """The config file in any letter case, so that a library behaves alike on every file system."""
     try:
         return max((file for file in root.iterdir() if file.name.lower() == CONFIG_NAME), default=None)
@@ -90,36 +131,32 @@ def _find(root: Path) -> Path | None:
         raise BadInput(f"{root} cannot be read: {fault.strerror}") from None
 
 
-def _fault(message: str) -> BadInput:
-    return BadInput(f"{CONFIG_NAME}: {message}")
-
-
 def _known(table: dict[str, Any], keys: Collection[str], where: str) -> dict[str, Any]:
     for key in table.keys() - keys:
         hint = did_you_mean(key, keys) or f"the keys are {', '.join(keys)}"
-        raise _fault(f"there is no key `{key}`{where}; {hint}")
+        raise _Fault(f"there is no key `{key}`{where}; {hint}")
     return table
 
 
 def _table(data: dict[str, Any], key: str) -> dict[str, Any]:
     if not isinstance(table := data.get(key, {}), dict):
-        raise _fault(f"`{key}` is a table: write [{key}], then a line for each entry")
+        raise _Fault(f"`{key}` is a table: write [{key}], then a line for each entry")
     return table
 
 
 def _texts(value: object, key: str) -> tuple[str, ...]:
     values = value if isinstance(value, list) else [value]
     if not all(isinstance(each, str) and each for each in values):
-        raise _fault(f'`{key}` is a list of text, as in {key} = ["first", "second"]')
+        raise _Fault(f'`{key}` is a list of text, as in {key} = ["first", "second"]')
     return tuple(map(str, values))
 
 
 def _baseline(written: object, root: Path) -> Path:
     if not isinstance(written, str) or not written.lower().endswith(".json") or "\0" in written:
-        raise _fault('`baseline` is a JSON file, as in baseline = "skilllog-baseline.json"')
+        raise _Fault('`baseline` is a JSON file, as in baseline = "skilllog-baseline.json"')
     path = root / written.replace("\\", "/")
     if not Path(os.path.realpath(path)).is_relative_to(root.resolve()):
-        raise _fault(f"the baseline {written} is outside the library; name it with --baseline to use it")
+        raise _Fault(f"the baseline {written} is outside the library; name it with --baseline to use it")
     return path
 
 
@@ -129,14 +166,14 @@ def _param(name: str, value: object) -> Value:
     if isinstance(value, int | Decimal) and (number := parse_number(str(value))) is not None:
         return number
     if is_too_large(str(value)):
-        raise _fault(f"the param `{name}` is too large; {EXACT_RANGE}")
-    raise _fault(f"the param `{name}` must be text or a number{_misplaced(name)}")
+        raise _Fault(f"the param `{name}` is too large; {EXACT_RANGE}")
+    raise _Fault(f"the param `{name}` must be text or a number{_misplaced(name)}")
 
 
 def _severity(rule: str, word: object) -> Severity | None:
     known: dict[str, Severity | None] = {**{severity: severity for severity in SEVERITIES}, "off": None}
     if not isinstance(word, str) or word.lower() not in known:
-        raise _fault(f"the severity of `{rule}` must be one of {', '.join(known)}{_misplaced(rule)}")
+        raise _Fault(f"the severity of `{rule}` must be one of {', '.join(known)}{_misplaced(rule)}")
     return known[word.lower()]
 
 
@@ -150,7 +187,7 @@ def _rule_name(written: str) -> str:
 
 def _ignores(entries: object, text: str) -> tuple[Ignore, ...]:
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-        raise _fault("write each ignore as [[ignore]], then its rule, path or skill")
+        raise _Fault("write each ignore as [[ignore]], then its rule, path or skill")
     # tomllib keeps no positions.
     headers = [n for n, line in enumerate(text.split("\n"), 1) if re.match(r"\s*\[\[\s*ignore\s*\]\]", line)]
     lines = headers if len(headers) == len(entries) else [1] * len(entries)
@@ -161,9 +198,9 @@ def _ignores(entries: object, text: str) -> tuple[Ignore, ...]:
 
 def _ignore(entry: dict[str, Any], line: int) -> Ignore:
     if not all(isinstance(value, str) and value for value in entry.values()):
-        raise _fault(f"each value of the ignore at line {line} is one text; write an [[ignore]] for each")
+        raise _Fault(f"each value of the ignore at line {line} is one text; write an [[ignore]] for each")
     if entry.keys() <= {"reason"}:
-        raise _fault(f"the ignore at line {line} needs a rule, a path or a skill")
+        raise _Fault(f"the ignore at line {line} needs a rule, a path or a skill")
     rule, path = entry.get("rule"), entry.get("path")
     return Ignore(rule and _rule_name(rule), path and _pattern(path), entry.get("skill"), line)
 

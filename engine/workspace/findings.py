@@ -58,8 +58,15 @@ def severity_of(invariant: dsl.Invariant, config: Config) -> Severity | None:
     return config.severities.get(invariant.relation.name, invariant.severity)
 
 
-def ignores_of(finding: Finding, config: Config) -> list[Ignore]:
-    return [ignore for ignore in config.ignores if ignore.covers(finding.rule, finding.path, finding.skills)]
+def ignores_of(finding: Finding, workspace: Workspace) -> list[Ignore]:
+    """The ignores that hide a finding. In a config above the root, a skill goes by its id from either place."""
+    config, skills = workspace.config, finding.skills
+    if not config.ignores:
+        return []
+    if config.is_above and any(ignore.skill for ignore in config.ignores) and (outer := workspace.outer_of_config()):
+        skills += tuple(map(outer.outer_id, skills))
+    path = finding.path and config.path_of(finding.root, finding.path)
+    return [ignore for ignore in config.ignores if ignore.covers(finding.rule, path, skills)]
 
 
 def invariants_named(program: dsl.Program, names: Iterable[str] | None) -> list[dsl.Invariant] | None:
@@ -85,10 +92,10 @@ def check(workspace: Workspace, only: Sequence[dsl.Invariant] | None = None) -> 
             finding = finding_of(violation, workspace.graph, config)
             findings.setdefault((invariant.relation.id, finding.fact), finding)
         workspace.options.progress("Checking invariants", done, len(invariants))
-    hidden_by = [(finding, ignores_of(finding, config)) for finding in findings.values()]
+    hidden_by = [(finding, ignores_of(finding, workspace)) for finding in findings.values()]
     shown = [finding for finding, ignores in hidden_by if not ignores]
     ignored = len(findings) - len(shown)
-    if only is None:
+    if only is None and not config.is_above:  # one above may hide what only a run from there finds
         shown += _unused_ignores({ignore for _, ignores in hidden_by for ignore in ignores}, workspace)
     roots = workspace.graph.roots
     shown.sort(key=lambda f: (SEVERITIES.index(f.severity), roots.index(f.root), f.path or "", f.line or 0, f.rule))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..log import LogEntry
+from .rebased_log import RebasedLog
 from .workspace import Workspace
 
 
@@ -13,4 +14,5 @@ def fork(workspace: Workspace, entries: Sequence[LogEntry]) -> Workspace:
     other.config, other.files, other.rules = workspace.config, workspace.files, workspace.rules
     other.reading, other.store = workspace.reading, workspace.store.fork(entries)
     other.log = other.store.log
+    other.rebased_log = RebasedLog(other.log, lambda: None)
     return other

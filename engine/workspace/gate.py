@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
 from skilllog.dsl import Invariant, Row, possible, unify
 
 from ..datalog import Answers, Changes, HypotheticalLookup, Prover, Step, consequences, from_details, results
-from ..log import LogEntry
+from ..log import LogEntry, MemoryLog
 from .findings import Finding, finding_of, ignores_of, severity_of
 from .forks import fork
 from .workspace import Workspace
@@ -52,6 +52,22 @@ def preview(workspace: Workspace, entries: Sequence[LogEntry], most: int = MOST_
     return workspace.ask(question, assuming=changes)
 
 
+def breaches_outside(workspace: Workspace, entries: Sequence[LogEntry], most: int = MOST_BREACHES) -> list[Breach]:
+    """Checks numbered entries as a run from the log's folder would, where that lies above the root."""
+    if not entries or not (outer := workspace.rebased_log.outer()):
+        return []
+    whole, stored = outer.workspace, workspace.rebased_log.stored
+    # From memory, since entries that a transaction has accepted so far are not in the file yet.
+    whole.store.catch_up(MemoryLog(stored(workspace.store.history.entries)))
+    whole.drop_stale_rows()
+    return [
+        replace(each, root=workspace.options.roots[0], path=each.path and outer.from_root(each.path))
+        if each.root == outer.folder
+        else each
+        for each in preview(whole, stored(entries), most).breaches
+    ]
+
+
 def breaches_between(before: Workspace, after: Workspace, most: int | None = MOST_BREACHES) -> list[Breach]:
     """Compares two workspaces whole, for changes to the skills themselves, which can touch any input."""
     new = _new_violations(before, after.evaluator, _guards(after))
@@ -87,5 +103,5 @@ def _breaches(workspace: Workspace, after: Answers, new: Sequence[tuple[Invarian
         ]
         for violation in from_details(invariant, sorted(details)):
             finding = finding_of(violation, workspace.graph, workspace.config)
-            if not ignores_of(finding, workspace.config):
+            if not ignores_of(finding, workspace):
                 yield Breach(**vars(finding), proof=prover.prove(invariant.relation, row))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,12 +15,31 @@ from .. import log as logs
 from ..cache import content_key
 from ..repository import Skill
 from .config import Config
+from .home import Home
 from .rule_files import RuleFiles
 
 
-def open_log(store: str | None, root: Path, fingerprint: Callable[[], logs.Fingerprint]) -> logs.Log:
+class _DefaultLog:
+    """The log that is used without `--store`. Its place is not settled until there is one to read or to write."""
+
+    def __init__(self, home: Home, root: Path) -> None:
+        self._home, self._root = home, root
+
+    def entries_from(self, number: int) -> list[logs.LogEntry]:
+        return self._log.entries_from(number) if self._home.may_have_log() else []
+
+    def writing(self) -> AbstractContextManager[logs.Transaction]:
+        return self._log.writing()
+
+    @property
+    def _log(self) -> logs.Log:
+        folder = self._root if self._home.log_folder == self._home.root else self._home.log_folder
+        return logs.SQLiteLog(folder / logs.DEFAULT_LOG, inside=folder)
+
+
+def open_log(store: str | None, home: Home, root: Path, fingerprint: Callable[[], logs.Fingerprint]) -> logs.Log:
     if not store:
-        return logs.SQLiteLog(root / logs.DEFAULT_LOG, inside=root)
+        return _DefaultLog(home, root)
     if not (scheme := re.match(r"([\w+]+)://", store)):
         return logs.SQLiteLog(Path(store).expanduser())
     if scheme[1] not in ("postgresql", "postgres"):
@@ -51,6 +71,9 @@ def why_out_of_sync(log: logs.Log) -> str | None:
 def copy_log(source: logs.Log, target: logs.Log) -> int:
     """Copies a log and counts the new entries. The target must be empty, or hold an earlier state of the same log."""
     entries = source.entries_from(1)
+    # The format has no place for a skill that maintenance made outside the root.
+    if any(entry.action == "add_adapter" and entry.is_elsewhere for entry in entries):
+        raise BadInput("the log holds an adapter that lies outside the root; copy it from the log's own folder")
     if not entries:
         raise BadInput("the log is empty, so there is nothing to copy; --store names the log to copy from")
     with target.writing() as transaction:

@@ -22,6 +22,10 @@ _TABLE_SUFFIXES = (".csv", ".tsv")
 _MOST_TABLE_MEBIBYTES = 256
 
 
+# What tells that a file has changed. None is a file that is not there.
+Stamp = tuple[int, int, int] | None
+
+
 class TableFile(NamedTuple):
     name: str
     rows: datalog.CsvTable
@@ -33,11 +37,13 @@ def _pack(name: str) -> Source:
 
 
 class RuleFiles:
-    """Loads rule files. One may read only below the roots, and below the folder of a rule file that the user named."""
+    """Loads rule files. One may read only below the roots, the `config`, and a rule file that the user named."""
 
-    def __init__(self, roots: Sequence[Path] = (), unsaved: Iterable[Source] = ()) -> None:
+    def __init__(self, roots: Sequence[Path] = (), unsaved: Iterable[Source] = (), config: Path | None = None) -> None:
         self._roots = [root.resolve() for root in roots]
-        self._allowed = list(self._roots)
+        self._library = [*([config.parent.resolve()] if config else []), *self._roots]
+        self._allowed = list(self._library)
+        self._stamps: dict[Path, Stamp] = {}
         self._sources = {source.path.resolve(): source for source in unsaved if source.path}
         self.read: list[Path] = []  # every file and folder that the program came from
 
@@ -56,14 +62,14 @@ class RuleFiles:
         for path in paths:
             folder = path if path.is_dir() else Path(os.path.realpath(path)).parent
             # A link inside the library is the library's word, not the user's.
-            if not (path.is_symlink() and self._is_allowed(Path(os.path.realpath(path.parent)), self._roots)):
+            if not (path.is_symlink() and self._is_allowed(Path(os.path.realpath(path.parent)), self._library)):
                 self._allowed.append(folder.resolve())
             sources += self._expand(path, path.as_posix())
         return sources
 
     def configured(self, written: Iterable[str]) -> list[Source]:
-        """The files and folders that the first root's config lists."""
-        return [source for each in written for source in self._expand(self._roots[0] / _posix(each), each)]
+        """The files and folders that the config lists."""
+        return [source for each in written for source in self._expand(self._library[0] / _posix(each), each)]
 
     def table(self, relation: dsl.Relation) -> TableFile:
         assert relation.table
@@ -74,14 +80,27 @@ class RuleFiles:
             text = read_text(path, name, _MOST_TABLE_MEBIBYTES)
         except BadInput as fault:
             raise RuleError([Diagnostic("file", str(fault), relation.table)]) from None
-        self.read.append(path)
+        self._note(path)
         return TableFile(name, datalog.read_table(name, text, relation.columns))
+
+    def stamp(self, paths: Iterable[Path]) -> None:
+        """Remembers the state of files above the roots, for `changed_above`."""
+        self._stamps = {path: _stamp(path) for path in paths} | self._stamps
+
+    def changed_above(self) -> dict[Path, Stamp]:
+        """The config and rule files above the roots that have changed since they were read, as they are now."""
+        return {path: now for path, then in self._stamps.items() if (now := _stamp(path)) != then}
+
+    def _note(self, path: Path) -> None:
+        self.read.append(path)
+        if self._is_above(path):
+            self.stamp([path])
 
     def _expand(self, path: Path, written: str) -> list[Source]:
         if "\0" in written or not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on an overlong name
             return [self._source(path, written)]
         folder = self._checked(path, written, None)
-        self.read.append(folder)
+        self._note(folder)
         files = sorted(file for file in folder.rglob("*") if file.suffix.lower() in RULE_SUFFIXES)
         if not files:
             raise BadInput(f"there is no .skl file in {written}")
@@ -90,7 +109,7 @@ class RuleFiles:
     def _source(self, path: Path, written: str) -> Source:
         path = self._checked(path, written, RULE_SUFFIXES)
         if path not in self._sources:
-            self.read.append(path)
+            self._note(path)
             name = self._name(path)
             text = read_text(path, name, MOST_RULE_MEBIBYTES)
             is_pack = path.stem in PACKS and text == _pack(path.stem).text
@@ -108,15 +127,28 @@ class RuleFiles:
             raise BadInput(f"{written} {found} a {' or '.join(suffixes)} file")
         return real
 
+    def _is_above(self, real: Path) -> bool:
+        return self._is_allowed(real, self._library) and not self._is_allowed(real, self._roots)
+
     @staticmethod
     def _is_allowed(real: Path, folders: Iterable[Path]) -> bool:
         return any(real.is_relative_to(folder) for folder in folders)
 
     def _name(self, path: Path) -> str:
+        if self._is_above(path):
+            return Path(os.path.relpath(path, self._roots[0])).as_posix()
         for folder in (*self._roots, Path.cwd()):
             if path.is_relative_to(folder):
                 return path.relative_to(folder).as_posix()
         return path.as_posix()
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def _beside(written: str, source: Source) -> Path:

@@ -150,7 +150,7 @@ class Store:
 
     def _replay(self, entries: Sequence[LogEntry], *, is_fresh: bool) -> None:
         """Rebuilds the history and the inputs from these entries. A fresh graph shows the files alone."""
-        graph, amendments = self.graph, standing_amendments(entries)
+        graph, amendments = self.graph, [each for each in standing_amendments(entries) if not each.is_elsewhere]
         if amendments or not is_fresh:
             graph.reset(AmendedSkills(graph.filed, graph.roots[0]).replay(amendments, self._renames.current_id))
         self.history.clear()

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,13 +14,20 @@ from .workspace import Workspace
 
 _NOT_READ = SKIPPED_FOLDERS | {".venv", DEFAULT_LOG.parts[0]}
 _SCRATCH_ENDINGS = ("~", ".swp", ".swx", ".tmp")
+_POLL_MILLISECONDS = 500
 
 
-def wait_for_changes(workspace: Workspace, stop: threading.Event) -> Iterator[None]:
-    """Yields after each change that is worth a reload, which an editor's scratch file is not."""
+def wait_for_changes(current: Callable[[], Workspace], stop: threading.Event) -> Iterator[None]:
+    """Yields after each change that is worth a reload, which an editor's scratch file is not.
+
+    The few files above the roots are polled, since watching their folder would take in the whole repository.
+    """
+    told: Mapping[Path, object] = {}
     with _watch_errors():
-        for batch in _watch(workspace, stop_event=stop):
-            if not all(path.name in _NOT_READ or path.name.endswith(_SCRATCH_ENDINGS) for path in batch):
+        for batch in _watch(current(), stop_event=stop, rust_timeout=_POLL_MILLISECONDS, yield_on_timeout=True):
+            above = current().files.changed_above()
+            is_new, told = bool(above) and above != told, above
+            if is_new or not all(path.name in _NOT_READ or path.name.endswith(_SCRATCH_ENDINGS) for path in batch):
                 yield
 
 

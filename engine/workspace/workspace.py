@@ -15,9 +15,12 @@ from skilllog import dsl
 from skilllog.dsl import BadInput, Row, Source, Value
 
 from .. import datalog, repository
-from .config import read_config
+from .config import CONFIG_NAME
+from .home import Home
 from .logs import fingerprint_of, open_log
 from .options import Options
+from .outer import OuterLibrary
+from .rebased_log import RebasedLog
 from .rule_files import RuleFiles
 
 if TYPE_CHECKING:
@@ -38,8 +41,13 @@ class Workspace:
     def __init__(self, options: Options, typed: Sequence[Source] = (), base: Workspace | None = None) -> None:
         self.options = replace(options, roots=_existing(options.roots))
         self.typed = tuple(typed)
-        self.config = read_config(self.options.roots[0])
-        self.files = RuleFiles(self.options.roots, self.typed)
+        self.home = Home(self.options.roots)
+        self.config = self.home.config
+        self.files = RuleFiles(self.options.roots, self.typed, self.config.file)
+        if self.home.above:
+            self.files.stamp({*(folder / CONFIG_NAME for folder in self.home.above), *filter(None, [self.config.file])})
+        self._outer: dict[Path, OuterLibrary] = {}
+        self._parsed_digest: str | None = None
         self._base = base
         self._seen: Counter[str] = Counter()
         self._generation = 0
@@ -75,7 +83,8 @@ class Workspace:
         if self._base and self._base.symmetric_types == self.symmetric_types:
             return self._base.store
         graph = SkillGraph(self.options.roots, self.reading, lambda: self.symmetric_types)
-        return Store(graph, self.log, self.options.at)
+        graph.find_elsewhere = self._inner_id
+        return Store(graph, self.rebased_log, self.options.at)
 
     @cached_property
     def symmetric_types(self) -> frozenset[str]:
@@ -99,6 +108,7 @@ class Workspace:
     def parsed(self) -> repository.Repository:
         self.options.progress("Reading skills", 0, None)
         parsed = repository.Repository(self.options.roots, self.inventory)
+        self._outer, self._parsed_digest = {}, self.inventory.digest if self.home.above else None
         del self.inventory
         self.options.progress("Reading skills", len(parsed.reading.skills), len(parsed.reading.skills))
         return parsed
@@ -110,10 +120,44 @@ class Workspace:
 
     @cached_property
     def log(self) -> Log:
+        """The log as it is stored."""
         return self._base.log if self._base else self.open_log(self.options.store)
 
+    @cached_property
+    def rebased_log(self) -> RebasedLog:
+        """The log in the roots' own ids and paths."""
+        return self._base.rebased_log if self._base else RebasedLog(self.log, self.outer_of_log)
+
     def open_log(self, store: str | None) -> Log:
-        return open_log(store, self.options.roots[0], lambda: self._fingerprint)
+        return open_log(store, self.home, self.options.roots[0], lambda: self._fingerprint)
+
+    def outer_of_log(self) -> OuterLibrary | None:
+        """The library that shares this one's log, where that lies above the first root."""
+        return None if self.options.store else self._outer_at(self.home.log_folder)
+
+    def outer_of_config(self) -> OuterLibrary | None:
+        """The library whose ids the config and a baseline use, where that lies above the first root."""
+        return self._outer_at(self.home.config_folder)
+
+    def forget_stale_outer(self) -> None:
+        if self._base:
+            self._base.forget_stale_outer()
+        self._outer = {folder: outer for folder, outer in self._outer.items() if not outer.is_stale()}
+
+    def files_digest(self) -> str | None:
+        """A hash of the roots' files as they were parsed or, before that, as they are. None where it is not known."""
+        if {"parsed", "reading"} & vars(self).keys():
+            return self._parsed_digest
+        digest = self.inventory.digest
+        del self.inventory  # the next question starts from the disk
+        return digest
+
+    def outer_digest(self) -> str:
+        """A hash of the files outside the roots, where a check depends on the ids that they lead to."""
+        has_log = not self.options.store and self.home.above and self.home.may_have_log()
+        names_skills = self.config.is_above and any(ignore.skill for ignore in self.config.ignores)
+        used = [self.outer_of_log() if has_log else None, self.outer_of_config() if names_skills else None]
+        return " ".join(outer.digest() for outer in dict.fromkeys(used) if outer)
 
     @property
     def graph(self) -> SkillGraph:
@@ -198,6 +242,7 @@ class Workspace:
         """Follows a change of files that the store has taken in already."""
         self.parsed, self.reading = parsed, parsed.reading
         vars(self).pop("_fingerprint", None)
+        self._outer, self._parsed_digest = {}, None
         self.matching.follow(self.graph)
         self.drop_stale_rows()
 
@@ -218,6 +263,17 @@ class Workspace:
     def close(self) -> None:
         if evaluator := vars(self).pop("evaluator", None):
             evaluator.close()
+
+    def _outer_at(self, folder: Path) -> OuterLibrary | None:
+        if self._base:
+            return self._base._outer_at(folder)
+        if folder != self.home.root and folder not in self._outer:
+            self._outer[folder] = OuterLibrary(folder, self)
+        return self._outer.get(folder)
+
+    def _inner_id(self, written: str) -> str | None:
+        outer = self.outer_of_config()
+        return outer.inner_id(written) if outer else None
 
     def _inputs(self) -> Mapping[str, Input]:
         """What fills the packs' inputs, by name."""
