@@ -1,6 +1,7 @@
 """`run`, `test`, `fmt`, `compile`, `rules` and `init`."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -120,7 +121,12 @@ def init(
     form: Format = "text",
 ) -> None:
     """Write a starter skilllog.toml and rule file."""
-    written = Library.init(folder or next(iter(options.roots or ()), "."))
+    folder, above = folder or next(iter(options.roots or ()), Path()), []
+    with suppress(BadInput):  # the folder may not exist yet
+        above = Library.open(folder).files_above
+    written = Library.init(folder)
+    for file in above:
+        tell(f"warning: this folder now has a config and a log of its own, and no longer uses {file}")
     emit(form, written, (render.line(path.as_posix()) for path in written))
     tell("Edit the rule, then run `skilllog test` and `skilllog check`.")
 

@@ -90,7 +90,7 @@ class RulesView(FindingActions):
         if self._buffer.file:
             self._save(str(self._buffer.file))
         else:
-            suggested = self._buffer.suggested_file(self.state.library.roots[0])
+            suggested = self._buffer.suggested_file(self.state.library.config_folder)
             self.app.push_screen(AskDialog("Save the rules as", "enter saves", suggested), self._save)
 
     def action_pick_file(self) -> None:
