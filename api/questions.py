@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from skilllog import dsl
 from skilllog.dsl import BadInput, Value, did_you_mean
 from skilllog.engine import datalog
 
 from .base import LibraryBase
 from .table import Table, table_of
+
+_MOST_MEANT = 5
 
 
 class Questions(LibraryBase):
@@ -34,19 +38,12 @@ class Questions(LibraryBase):
     def hints(self, query: str) -> list[str]:
         """Hints at the usual cause of an empty answer: each name in a query that stands for a skill and is none."""
         workspace = self._workspace
-        relations, clauses = workspace.program.relations, dsl.possible(workspace.rules.query(query).rules)
-        named = (
-            arg
-            for clause in clauses
-            for atom, _ in dsl.atoms_of(clause.body)
-            for arg, column in zip(atom.args, relations[atom.relation].columns, strict=True)
-            if column.type == "Skill" and isinstance(arg, str)
-        )
-        skills = workspace.graph.skills
+        clauses = dsl.possible(workspace.rules.query(query).rules)
+        named = [name for clause in clauses for name in _skills_named(clause, workspace.program)]
         return [
             f"no skill has the id `{name}`; {self._near(name)}".removesuffix("; ")
             for name in dict.fromkeys(named)
-            if name not in skills
+            if name not in workspace.graph.skills
         ]
 
     def why(self, fact: str) -> datalog.Step:
@@ -58,5 +55,19 @@ class Questions(LibraryBase):
 
     def _near(self, name: str) -> str:
         graph = self._workspace.graph
-        found = graph.resolver.resolve(name)
-        return f"did you mean `{found[0]}`?" if found else did_you_mean(name, graph.skills)
+        try:
+            found = graph.resolver.resolve(name) or [each for each in [graph.find_elsewhere(name)] if each]
+        except BadInput as outside:
+            return str(outside)
+        meant = " or ".join(f"`{each}`" for each in found[:_MOST_MEANT])
+        return f"did you mean {meant}?" if found else did_you_mean(name, graph.skills)
+
+
+def _skills_named(clause: dsl.Clause, program: dsl.Program) -> Iterator[str]:
+    """The texts that stand in a skill's column, or that `=` gives to a variable there."""
+    equal = [each.args for each in clause.body if isinstance(each, dsl.Check) and each.function == "="]
+    for atom, _ in dsl.atoms_of(clause.body):
+        for arg, column in zip(atom.args, program.relations[atom.relation].columns, strict=True):
+            if column.type == "Skill":
+                terms = (arg, *(term for sides in equal if arg in sides for term in sides))
+                yield from (term for term in terms if isinstance(term, str))

@@ -123,3 +123,10 @@ def test_the_shipped_skill_teaches_the_tools(example, tool):
     library = Library.open(example.parent / "skilllog")
     assert f"`{tool}`" in library.skill("skilllog").body
     assert not library.check().fails_on("warning")
+
+
+def test_a_bare_name_of_a_plugins_skill_gets_a_hint(make_library):
+    root = make_library(CHAIN, {".claude-plugin/plugin.json": '{"name": "kit"}'})
+    with connected(build_server(Library.open(root))) as agent:
+        answers = agent("query", query='mentions("zebra", X)'), agent("why", fact='needs("zebra", "kit:b")')
+    assert [each["hints"] for each in answers] == [["no skill has the id `zebra`; did you mean `kit:zebra`?"]] * 2

@@ -136,3 +136,10 @@ def test_a_pipe_loads_neither_terminal_library(example):
     )
     done = subprocess.run([sys.executable, "-c", script, "-L", example], input="1 < 2", capture_output=True, text=True)
     assert done.stdout == "true\nset()\n"
+
+
+@pytest.mark.parametrize("text", ['mentions("a", X)', 'S = "a" and needs(S, X)', 'why needs("a", "kit:b")'])
+def test_a_bare_name_of_a_plugins_skill_gets_a_hint(repl, make_library, text):
+    make_library({}, {".claude-plugin/plugin.json": '{"name": "kit"}'})
+    assert "hint: no skill has the id `a`; did you mean `kit:a`?" in repl(text).err
+    assert "hint" not in repl(text.replace('"a"', '"kit:a"')).err

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from skilllog import BadInput, Cancelled, Library, RuleError, did_you_mean, plural
 
 from .commands import COMMANDS, Context
-from .reply import Reply
+from .reply import Reply, hints_for
 from .scratchpad import Scratchpad, name_of
 from .statements import Statement, command_in
 from .tokens import OPENERS
@@ -57,7 +57,8 @@ class Interpreter(Context):
         count = library.count(query) if len(table.rows) == limit else len(table.rows)
         rows = plural(count, "row") if table.columns else "answered"
         cut = f"the first {len(table.rows):,} of " if count > len(table.rows) else ""
-        return Reply(table=table, note=f"{cut}{rows} in {_duration(time.perf_counter() - started)}")
+        note = f"{cut}{rows} in {_duration(time.perf_counter() - started)}"
+        return Reply(table=table, note=note, warnings=() if count else hints_for(library, query))
 
     def _refuse_unknown_command(self, text: str) -> None:
         found = re.match(r"[:.\\]?([a-z][a-z_-]*)(?:\s+[^\s(]|\s*\.?\s*$)", text)

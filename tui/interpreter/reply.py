@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rich.text import Text
 
-from skilllog import BadInput, Cancelled, Table, printable
+from skilllog import BadInput, Cancelled, Library, Table, printable
 
 FAILED, BAD_INPUT = 1, 2
 
@@ -25,6 +25,11 @@ class Reply:
     @classmethod
     def of_fault(cls, fault: BaseException) -> "Reply":
         return cls(error=fault_text(fault), status=BAD_INPUT)
+
+
+def hints_for(library: Library, query: str) -> list[str]:
+    """The warnings that go with an empty answer, or with a fact that does not hold."""
+    return [f"hint: {hint}" for hint in library.hints(query)]
 
 
 def fault_text(fault: BaseException) -> str:

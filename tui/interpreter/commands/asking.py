@@ -3,7 +3,7 @@
 from skilllog import BadInput, Definition
 from skilllog.render import columns, definition_lines, proof_lines, report_lines, search_lines, skill_lines, summary
 
-from ..reply import FAILED, Reply
+from ..reply import FAILED, Reply, hints_for
 from .command import Command, Context, Kind
 
 _EVERYDAY_PACKS = ("library", "edges", "contracts")
@@ -11,7 +11,8 @@ _EVERYDAY_PACKS = ("library", "edges", "contracts")
 
 def why(context: Context, fact: str) -> Reply:
     proof = context.library.why(fact)
-    return Reply(lines=list(proof_lines(proof)), data=proof)
+    hints = () if proof.holds else hints_for(context.library, fact)
+    return Reply(lines=list(proof_lines(proof)), data=proof, warnings=hints)
 
 
 def search(context: Context, text: str, k: int = 5, depth: int = 2) -> Reply:
