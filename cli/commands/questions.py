@@ -26,7 +26,9 @@ def query(
     """List the rows that answer a query."""
     library = options.library()
     if count:
-        write(f"{library.count(query)}\n")
+        write(f"{(rows := library.count(query))}\n")
+        if not rows:
+            _hint(library, query)
         return
     table = library.table(query, limit=limit)
     if form == "json":

@@ -124,7 +124,7 @@ class QueryView(View):
             if not any(reply.error or reply.table for reply in replies):
                 self._editor.area.set_text("")
         if isinstance(last.data, Step):
-            self.app.push_screen(ProofDialog(last.data))
+            self.app.push_screen(ProofDialog(last.data, last.warnings))
         self.state.refresh()
         if self.state.interpreter.is_over:
             self.state.interpreter.is_over = False
