@@ -5,7 +5,6 @@ import re
 
 from skilllog.dsl import as_literal, unquote
 
-from . import cached_check
 from .findings import Finding, Report
 from .outer import OuterLibrary
 
@@ -36,6 +35,9 @@ class OuterEntries(Entries):
         return [shared] if own == shared or self._is_inside(own) is False else [shared, own]
 
     def mended(self, accepted: set[str], report: Report) -> set[str]:
+        # Imported any earlier, the module could hide the folder's lazy export of the same name.
+        from .cached_check import cached_check
+
         outer = self._outer
         unmatched = super().mended(accepted, report)
         # An entry about a skill that is gone does not say where that was.
