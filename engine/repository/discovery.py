@@ -131,7 +131,7 @@ class Walk:
                     self._links.append(place.child(entry.name))
 
     def _is_excluded(self, place: Place) -> bool:
-        return bool(self._found.excluded and place.path != "." and self._found.excluded(place.path))
+        return bool(self._found.excluded and place.path != "." and self._found.excluded(place.path, place.root))
 
     def _list(self, place: Place) -> list[os.DirEntry[str]]:
         try:

@@ -140,8 +140,8 @@ class Problem(NamedTuple):
 # How the reader of one file tells of a problem: its kind, line and message.
 Report = Callable[[ProblemKind, int, str], None]
 
-# Whether the config leaves out a file or folder, by its path from its root.
-Excluded = Callable[[str], bool]
+# Whether the config leaves out a file or folder, by its path and its root.
+Excluded = Callable[[str, Path], bool]
 
 
 @dataclass(frozen=True, slots=True)

@@ -110,4 +110,4 @@ class FileTree:
         return (self.contents.real_path(folder) if is_linked else folder) in self._reading.listings
 
     def _is_excluded(self, path: str) -> bool:
-        return bool(self._reading.excluded and self._reading.excluded(path))
+        return bool(self._reading.excluded and self._reading.excluded(path, self.root))
