@@ -36,6 +36,7 @@ def part_inputs(graph: SkillGraph) -> dict[str, Input]:
         "copy_likeness": BulkInput(lambda: _likenesses(graph)),
         "copy_lacks": BulkInput(lambda: _lacking(graph)),
         "manifest_covers": BulkInput(lambda: _covers(graph)),
+        "manifest_scope": BulkInput(lambda: _scopes(graph)),
         "plugin_needs": BulkInput(lambda: _dependencies(graph)),
     }
 
@@ -97,6 +98,14 @@ def _covers(graph: SkillGraph) -> SourcedRows:
                 for plugin, depth in components.packaging.covers(document.kind, place):
                     manifest = graph.file_fact(root, components.tree.from_root(plugin.manifest))
                     yield (plugin.name, document.id, plugin.client, float(depth)), Location(manifest, plugin.entry.line)
+
+
+def _scopes(graph: SkillGraph) -> SourcedRows:
+    for root, components in graph.layout.components.items():
+        tree = components.tree
+        for path, (_, _, base) in components.manifests.items():
+            prefix = "" if repository.below(tree.from_top("."), base) is not None else f"{tree.from_root(base)}/"
+            yield (graph.file_fact(root, prefix),), Location(graph.file_fact(root, tree.from_root(path)), 1)
 
 
 def _dependencies(graph: SkillGraph) -> SourcedRows:

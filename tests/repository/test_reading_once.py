@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from skilllog import Library
-from skilllog.engine.repository import folders, inventory
+from skilllog.engine.repository import contents, folders
 from skilllog.engine.repository.markdown import front_matter
 from skilllog.engine.repository.references import parsed_body
 
@@ -25,7 +25,7 @@ def work(monkeypatch):
         original = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *args: counts.update([name]) or original(*args))
 
-    counting(inventory, "read_bytes")
+    counting(contents, "read_bytes")
     counting(folders, "list_folder")
     counting(front_matter, "read_document")
     counting(parsed_body, "Prose")
