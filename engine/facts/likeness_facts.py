@@ -9,7 +9,7 @@ from itertools import permutations
 from .. import repository
 from ..graph import SkillGraph
 from ..repository import Skill
-from .inputs import Input, ParamInput, SourcedRows
+from .inputs import BulkInput, Input, ParamInput, SourcedRows
 
 _Pair = tuple[Skill, Skill, float]
 
@@ -34,6 +34,7 @@ def likeness_inputs(graph: SkillGraph) -> dict[str, Input]:
         "alike_body": ParamInput(_FLOOR, lambda floor: _alike_bodies(graph, copies(floor))),
         "alike_description": ParamInput(_FLOOR, lambda floor: _alike_descriptions(graph, overlaps(floor))),
         "telling_word": ParamInput(_FLOOR, lambda at: _distinguishing_words(graph, [*copies(at), *overlaps(at)])),
+        "quoted_phrase": BulkInput(lambda: _shared_quotes(graph)),
     }
 
 
@@ -47,6 +48,11 @@ def _alike_descriptions(graph: SkillGraph, overlaps: list[repository.Overlap]) -
     for skill, other, likeness, shared in overlaps:
         shown = ", ".join(shared[:_MOST_WORDS_SHOWN]) + (", ..." if len(shared) > _MOST_WORDS_SHOWN else "")
         yield (skill.id, other.id, likeness, float(len(shared)), shown), graph.location(skill)
+
+
+def _shared_quotes(graph: SkillGraph) -> SourcedRows:
+    for skill, field, phrase, before, after in repository.find_shared_quotes(graph.skills.values()):
+        yield (skill.id, phrase, field.key, float(field.line), before, after), graph.location(skill, field.line)
 
 
 def _distinguishing_words(graph: SkillGraph, pairs: Iterable[_Pair | repository.Overlap]) -> SourcedRows:

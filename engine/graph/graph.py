@@ -210,6 +210,8 @@ class SkillGraph:
                 self._declare(skill, declared, current[0], is_moved=found != current or skill.id not in self.skills)
             elif found and not current and declared.type in self.symmetric_types():
                 continue  # an edge to a retired skill goes with it, unless it says that the skill is needed
+            elif not found and self.resolver.is_registry_name(declared.written, skill):
+                continue
             elif skill.id in self.skills and (current or not declared.optional):
                 self.unresolved.setdefault(skill.id, []).append(Unresolved(declared, current))
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 
 from skilllog.dsl import BadInput
 
 from ..repository import DeclaredEdge, FrontMatter, Skill, read_document, read_edges
-from .edits import Edit, split_lines
+from .edits import Edit, edited, split_lines
 
 _KEY = re.compile(r"""\s*+["']?[\w.-]++["']?\s*+:(?=\s|$)""")
 
@@ -16,20 +17,33 @@ def name_pattern(name: str, flags: re.RegexFlag = re.NOFLAG) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])", flags)
 
 
-def value_edits(lines: list[str], line: int, last_line: int, old: str, new: str, count: int = 1) -> list[Edit]:
-    """Replaces a YAML value that starts on or below a line. `count` is how often it is given there."""
+def value_edits(lines: list[str], line: int, last_line: int, old: str, new: str) -> list[Edit]:
+    """Replaces a YAML value that starts on or below a line."""
     pattern = re.compile(rf"(?<![\w/@.-])(?<!\w:){re.escape(old)}(?![\w/@-]|[.:]\w)")
     for number in range(line, min(last_line, len(lines)) + 1):
         key = _KEY.match(lines[number - 1])
-        if found := list(pattern.finditer(lines[number - 1], key.end() if key else 0)):
-            return [Edit(number, match.start(), old, new) for match in found[:count]]
+        if found := pattern.search(lines[number - 1], key.end() if key else 0):
+            return [Edit(number, found.start(), old, new)]
     return []
 
 
 def edge_edits(skill: Skill, lines: list[str], changes: Mapping[DeclaredEdge, str]) -> Iterator[Edit]:
+    """Renames edges. Each place is tried, since one line of JSON may give a name as a tool, a key and a skill."""
+    head = lines[: skill.body_line - 1]
     for edge, new in changes.items():
-        count = sum((each.written, each.line) == (edge.written, edge.line) for each in skill.edges)
-        yield from value_edits(lines, edge.line, skill.body_line - 1, edge.written, new, count)
+        pattern = name_pattern(edge.written)
+        places = (
+            Edit(number, match.start(), edge.written, new)
+            for number, line in enumerate(head[edge.line - 1 :], edge.line)
+            for match in pattern.finditer(line)
+        )
+        yield from islice((each for each in places if _renames(each, edge, skill, head)), skill.edges.count(edge))
+
+
+def _renames(edit: Edit, edge: DeclaredEdge, skill: Skill, head: list[str]) -> bool:
+    after = edited("".join(head).encode("utf-8", "surrogateescape"), [edit], skill.file)
+    edges = read_edges(read_back(after).pairs, ignore_problem)
+    return any(old == edge and new.written == edit.new for old, new in zip(skill.edges, edges, strict=False))
 
 
 def require_read_back(skill: Skill, after: bytes, changes: Mapping[DeclaredEdge, str]) -> None:

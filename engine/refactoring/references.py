@@ -64,7 +64,14 @@ class ReferenceRewriter:
     def _edge_changes(self, skill: Skill) -> dict[DeclaredEdge, str]:
         # The skill `pandas` that lists `pandas` under `dependencies` means the package.
         edges = (e for e in skill.edges if not (e.optional and self._before.resolve(e.written, skill) == (skill.id,)))
-        return {edge: new for edge in edges if (new := self._new_name_for(edge.written, skill))}
+        return {edge: new for edge in edges if (new := self._new_edge_name_for(edge.written, skill))}
+
+    def _new_edge_name_for(self, written: str, source: Skill) -> str | None:
+        """What an edge must say instead, with the owner and the version that it had."""
+        owner, name, version = self._before.parts_of(written, source)
+        new = self._new_name_for(name, source)
+        # Only a bare name can follow an owner.
+        return new and ("" if set(new) & set("/:@") else owner) + new + version
 
     def _description_edits(self, skill: Skill, lines: list[str]) -> Iterator[Edit]:
         starts = sorted({field.line for field in skill.fields} | {skill.body_line - 1})
@@ -108,7 +115,7 @@ class ReferenceRewriter:
         new, later_source = self._becomes.get(old.id, old), self._becomes.get(source.id, source)
         name = _AFTER_NAME.sub("", written, count=1)
         for spelling in _spellings(name, old, new):
-            if self._after.resolve(spelling, later_source) == (new.id,):
+            if self._after.resolve_whole(spelling, later_source) == (new.id,):
                 return None if spelling == name else spelling + written.removeprefix(name)
         return None
 
@@ -119,10 +126,10 @@ class ReferenceRewriter:
             here = posixpath.normpath(posixpath.join(folder, unquote("/".join(steps[:number]))))
             if step not in ("", ".", "..") and (new := self._moved.get((source.root, here))):
                 if new.root == source.root and posixpath.dirname(new.path) == posixpath.dirname(here):
-                    start = [*steps[: number - 1], quote(posixpath.basename(new.path))]
+                    start = [*steps[: number - 1], _quoted(posixpath.basename(new.path))]
                 else:
                     start = [
-                        quote(posixpath.relpath((new.root / new.path).as_posix(), (source.root / folder).as_posix()))
+                        _quoted(posixpath.relpath((new.root / new.path).as_posix(), (source.root / folder).as_posix()))
                     ]
                 return "/".join([*start, *steps[number:]]) + ending
         return None
@@ -154,6 +161,11 @@ def _spellings(name: str, old: Skill, new: Skill) -> Iterator[str]:
     else:
         yield name
     yield from (new.name, new.id) if "@" not in new.id else (new.name, _last_steps(new.path, "a/b"), new.path, new.id)
+
+
+def _quoted(path: str) -> str:
+    """A path fit for a link. Other scripts' letters stay as they are, since an edge's path is never decoded."""
+    return "".join(each if each.isprintable() and not each.isascii() else quote(each) for each in path)
 
 
 def _last_steps(path: str, written: str) -> str:

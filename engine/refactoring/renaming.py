@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +18,6 @@ from .edits import Edit, FileChange, Move, Rewrite, changed_file, edited, is_ins
 from .front_matter import name_pattern, read_back, value_edits
 from .references import ReferenceRewriter
 
-_NAME = re.compile(r"[^\W_]++(?:-[^\W_]++)*+")
 _LONGEST_NAME = 64
 _LARGEST_FILE_SEARCHED = 2**20
 _MANIFESTS = (".claude-plugin/marketplace.json", ".claude-plugin/plugin.json")
@@ -49,12 +49,17 @@ def _shown(graph: SkillGraph, place: _Place, move: Move | None) -> str:
 
 
 def _require_valid(name: str) -> None:
-    if not _NAME.fullmatch(name) or name != name.lower() or len(name) > _LONGEST_NAME:
+    if not all(map(_is_word, name.split("-"))) or name != name.lower() or len(name) > _LONGEST_NAME:
         raise BadInput(
             f"`{name}` is no name: write up to {_LONGEST_NAME} lower-case letters, digits and single hyphens"
         )
     if (node := yaml.compose(name)) and node.tag != yaml.resolver.Resolver.DEFAULT_SCALAR_TAG:
         raise BadInput(f"YAML reads `{name}` as {node.tag.rpartition(':')[2]} and not as text; choose another name")
+
+
+def _is_word(word: str) -> bool:
+    """Letters and digits of any script, and the marks that combine with them, as Hindi's and Thai's vowels do."""
+    return word[:1].isalnum() and all(each.isalnum() or unicodedata.category(each)[0] == "M" for each in word)
 
 
 def _new_path(graph: SkillGraph, skill: Skill, old: str, name: str) -> str:

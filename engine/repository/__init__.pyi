@@ -34,6 +34,7 @@ from .model import (
 from .originals import shared_lines as shared_lines
 from .paths import below as below, folder_of as folder_of, lineage as lineage
 from .placement import placement_of as placement_of
+from .quotes import find_shared_quotes as find_shared_quotes
 from .readers.json_file import JsonFile as JsonFile
 from .readers.markdown import read_prompt_file as read_prompt_file
 from .references.extraction import Reference as Reference, find_references as find_references

@@ -11,6 +11,7 @@ from .files import File
 from .model import Document, DocumentKind, Entry, Part, Problem, Report, Skill
 from .packaging import Packaging, Plugin
 from .paths import below, folder_of, join, lineage, nearest
+from .readers.apm import read_apm
 from .readers.cached import Content, read_files
 from .readers.hooks import Launches, Script, read_hooks, read_servers
 from .readers.manifests import read_marketplace, read_plugin
@@ -203,6 +204,9 @@ class Components:
                 self._take(path, document)
                 self._take_servers(document, launches)
                 self.scripts[path] = launches.scripts
+        for path, (_, entries) in self._read(read_apm, (p for p in unlinked if found[p] == "package")).items():
+            self._take(path, self._document(path, "package"))
+            self.packages[path] = entries
 
     def _is_bundled(self, path: str) -> bool:
         """Whether a file comes with a skill. A skill that is a whole plugin or repository holds other parts too."""

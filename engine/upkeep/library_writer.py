@@ -12,8 +12,17 @@ from skilllog.dsl import BadInput
 
 from ..refactoring import ReferenceRewriter
 from ..refactoring.edits import is_inside, is_utf8, read_file
-from ..refactoring.front_matter import read_back
-from ..repository import CONTRACT_NAME, Resolver, Skill, assign_ids, contract_data, qualified_name, version_of
+from ..refactoring.front_matter import ignore_problem, read_back
+from ..repository import (
+    CONTRACT_NAME,
+    Resolver,
+    Skill,
+    assign_ids,
+    contract_data,
+    qualified_name,
+    read_edges,
+    version_of,
+)
 from ..workspace import Workspace
 from .contract_files import with_keys
 from .drafting import drafted_contracts, drafted_mark
@@ -91,7 +100,7 @@ class _Writer:
         if self._rewriter and (skill.body or skill.edges):
             data = self._rewriter.skill_file(skill, data)
             self._redirect_documents(skill, folder, file)
-        if (edges := self._changed_edges(skill)) is not None:
+        if (edges := self._changed_edges(skill, data)) is not None:
             data = with_edges(data, skill, edges)
         if data != before or not filed:
             file.write_bytes(data)
@@ -118,7 +127,7 @@ class _Writer:
                 path = posixpath.join(skill.path, file.relative_to(folder).as_posix())
                 file.write_bytes(self._rewriter.markdown_file(skill, path, data))
 
-    def _changed_edges(self, skill: Skill) -> dict[str, list[str]] | None:
+    def _changed_edges(self, skill: Skill, data: bytes) -> dict[str, list[str]] | None:
         """All of a skill's edges if it gained or lost one, else None. A changed name alone is rewritten in place."""
         if not self._resolver:
             return None
@@ -128,13 +137,17 @@ class _Writer:
         optional = {(edge.type, found[0]) for edge, found in written if edge.optional and len(found) == 1}
         loose = [(each.type, each.written) for each, _ in graph.unresolved.get(skill.id, ()) if not each.optional]
         own = [(e.type, found[0] if len(found) == 1 else e.written) for e, found in written if not e.optional]
+        loose += [each for each in own if graph.resolver.is_registry_name(each[1], skill)]
         wanted = [each for each in wanted if each not in optional or each in own]
         was_repeated = len({(e.type, e.written) for e in skill.edges}) < len(skill.edges)
         if set(own) == {*wanted, *loose} and (len(set(own)) == len(own) or was_repeated):
             return None
+        # A name that is still good keeps its spelling, and so its version or owner.
+        later = replace(self._placed[skill.id], edges=read_edges(read_back(data).pairs, ignore_problem))
+        spelt = {(e.type, *self._resolver.resolve(e.written, later)): e.written for e in later.edges if not e.optional}
         edges = defaultdict(list)
         for type_, name in (*((type_, self._placed[target].id) for type_, target in wanted), *loose):
-            edges[type_].append(name)
+            edges[type_].append(spelt.get((type_, name), name))
         return edges
 
     def _write_contract(self, skill: Skill, filed: Skill | None, folder: Path) -> None:

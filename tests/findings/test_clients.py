@@ -50,3 +50,21 @@ def test_an_unknown_client_fails_with_the_known_ones(cli, make_library):
     outcome = cli("check", "-L", make_library({"a": ""}), "--client", "gemni")
     assert outcome.status == 1
     assert "gemini-cli" in outcome.out
+
+
+def test_claude_code_knows_a_skill_by_its_folder(cli, make_library, skill_text, monkeypatch):
+    ours = {".claude/skills/pack/SKILL.md": skill_text("one"), ".claude/skills/wrap/SKILL.md": skill_text("two")}
+    project = make_library({}, ours, root="project")
+    home = make_library({}, {".claude/skills/pack/SKILL.md": skill_text("two")}, root="home")
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(home))
+    outcome = cli("check", "-L", project, "-L", home / ".claude/skills", "--client", "claude-code", "--format", "json")
+    assert [path for path, _ in places(outcome, "client_shadows")] == [".claude/skills/pack/SKILL.md"]
+
+
+def test_what_claude_codes_catalogue_counts(cli, make_library):
+    config = 'clients = ["claude-code"]\n[params]\ncontext_tokens = 100'
+    skills = {"a": "when_to_use: Often.", "bbbb": "disable-model-invocation: ON"}
+    outcome = cli("check", "-L", make_library(skills, {"skilllog.toml": config}), "--format", "json")
+    [(_, message)] = places(outcome, "catalogue_over_budget")
+    assert f"takes {len('a' + 'Does a.' + 'Often.')} characters" in message

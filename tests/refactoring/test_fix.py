@@ -89,3 +89,10 @@ def test_links_as_written_on_windows(cli, make_library, written, meant):
     root = make_library({"b": ""}, files)
     assert cli("check", "--fix", "--write", "--fail-on", "note", "-L", root).status == 0
     assert (root / "a/SKILL.md").read_text() == text.format(meant)
+
+
+def test_a_fixed_dependency_keeps_its_version(cli, make_library):
+    keys = 'metadata: {"openclaw":{"requires":{"bins":["Knot"],"skills":["%"]}}}\nrequires:\n- skill: %@^1.2'
+    root = make_library({"knot": "", "user": keys.replace("%", "Knot")})
+    assert cli("check", "--fix", "--write", "-L", root).status == 0
+    assert keys.replace("%", "knot") in (root / "user/SKILL.md").read_text()

@@ -163,3 +163,33 @@ def test_a_plugin_skills_own_name_follows_it_and_not_its_namesake(make_library, 
     with Library.open(root) as library:
         library.rename(renamed, "tie-rope", write=True)
     assert (root / "boat/skills" / folder / "SKILL.md").read_text() == text.replace("%", folder)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "depends-on: %@^1.2, %@>=1, <2",
+        "requires:\n  - skill: %\n    version: 1\n  - {note: skill, name: %@2}",
+        'metadata: {"openclaw":{"skill":1,"requires":{"bins":["skill"],"skills":["%","@me/%@1","me/far"]}}}',
+        'metadata: |\n  {"openclaw": {"requires": {"bins": ["skill"],\n    "skills": ["me/%"]}}}',
+    ],
+)
+def test_a_dependency_keeps_its_version_and_owner_and_its_namesakes_stay(make_library, keys):
+    root = make_library({"skill": "", "user": keys.replace("%", "skill")})
+    with Library.open(root) as library:
+        library.rename("skill", "bend", write=True)
+        assert [row["B"] for row in library.query('depends_on("user", B)')] == ["bend"]
+    assert keys.replace("%", "bend") in (root / "user/SKILL.md").read_text()
+
+
+@pytest.mark.parametrize("name", ["データ", "हिन्दी-पाठ", "ข้อมูล"])
+def test_a_name_may_be_in_any_script(make_library, snapshot, name):
+    root = make_library({"knot": "", "user": "depends-on: knot\ncomposes-with: ../knot"})
+    before = snapshot(root)
+    with Library.open(root) as library:
+        library.rename("knot", name, write=True)
+        assert [row["B"] for row in library.query('depends_on("user", B) and composes_with("user", B)')] == [name]
+        with pytest.raises(BadInput, match="is no name"):
+            library.rename(name, "a-\u0301b")
+        library.rename(name, "knot", write=True)
+    assert snapshot(root) == before

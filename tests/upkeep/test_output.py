@@ -57,6 +57,13 @@ def test_edges_to_itself_and_to_a_retired_skill_go(shelf, out, front):
     assert skill.body == kept.body and b"\n" not in (out / "a/SKILL.md").read_bytes().replace(b"\r\n", b"")
 
 
+def test_dependencies_keep_their_versions_and_owners_when_another_edge_goes(shelf, out):
+    front = "similar-to: old\ndepends-on: base@1.2, me/far\nrequires:\n  skills: [rope@2]"
+    shelf.add("a", "job", front=front).add("base").add("rope").add("old").ran("old", failed=5)
+    shelf.open().maintain(out=out)
+    assert {edge.written for edge in Library.open(out).skills["a"].edges} == {"base@1.2", "me/far", "rope@2"}
+
+
 def test_a_contract_keeps_its_comments(shelf, out):
     shelf.add("a", goal="parse").add("b", goal="parse", validators=["it has rows"])
     shelf.write("a/contract.yaml", "# mine\nvalidators: []\ngoal: parse  # it\n")

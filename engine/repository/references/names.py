@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from .. import roles
+from ..dependency_names import split_dependency
 from ..layout import Layout
 from ..model import Document, Guess, Part, Referrer
 from ..paths import below, folder_of
@@ -28,7 +29,7 @@ class NameResolver:
 
     def guess(self, written: str, source: Referrer, form: str = "") -> Guess | None:
         """What to write in the place of a name that fits nothing."""
-        name = name_in(written)
+        name = name_in(written.removesuffix(split_dependency(written).version))
         guess = self._guesser.guess(name, source) if name and form != "agent" else None
         if guess is None or len(self._resolver.resolve(guess.name, source)) != 1:
             others = self._guessers.get(_PREFERRED.get(form, ""))

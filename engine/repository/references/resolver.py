@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
+from ..dependency_names import DependencyName, split_dependency
 from ..identity import qualified_name
 from ..model import Referrer, Skill
 from ..paths import join, lineage
@@ -51,6 +52,31 @@ class Resolver:
 
     def resolve(self, written: str, source: Referrer | None = None) -> tuple[str, ...]:
         """The ids of the best candidates: none where the skill is missing, several where the name is ambiguous."""
+        found = self.resolve_whole(written, source)
+        if found or not source or not source.edges or ("@" not in written and "/" not in written):
+            return found
+        return self.resolve_whole(self.parts_of(written, source).name, source)
+
+    def parts_of(self, written: str, source: Skill) -> DependencyName:
+        """An edge's name, with an owner or a version set apart only where the whole fits no skill."""
+        if self.resolve_whole(written, source):
+            return DependencyName("", written, "")
+        owner, name, version = parts = split_dependency(written)
+        is_slug = self.is_registry_name(written, source) and not self.resolve_whole(owner + name, source)
+        if is_slug and len(self.resolve_whole(name, source)) == 1:
+            return parts
+        return DependencyName("", owner + name, version)
+
+    def is_registry_name(self, written: str, source: Skill) -> bool:
+        """Whether an edge's `a/b` is an `owner/slug`, which need not be in the library, and not `category/folder`."""
+        owner = split_dependency(written).owner[:-1]
+        if not (edge := owner and next((each for each in source.edges if each.written == written), None)):
+            return False
+        has_category = posixpath.basename(posixpath.dirname(source.path)) not in ("", "skills")
+        return edge.optional or not (has_category or owner in self.known_words)
+
+    def resolve_whole(self, written: str, source: Skill | None) -> tuple[str, ...]:
+        """Resolves a name, an id or a path, taking no part of it for an owner or a version."""
         written = written.strip()
         if source and source.plugin:
             sibling = f"{source.plugin}:{written}"
