@@ -38,16 +38,19 @@ class Refactoring(LibraryBase):
             )
 
     def rename(self, old: str, new: str, *, write: bool = False) -> refactoring.Rewrite:
-        """Changes a skill's name, its folder and the references to it. Files change only with `write`."""
+        """Changes a skill's name and folder, its copies' too, and every reference. Files change only with `write`."""
         workspace = self._workspace
         with workspace.current():
-            skill, renamed, rewrite = refactoring.plan_rename(workspace.graph, old, new)
+            renamed, rewrite = refactoring.plan_rename(workspace, old, new)
             if not write:
                 return rewrite
             workspace.store.require_writable()
-            rewrite = refactoring.apply_rewrite(
-                rewrite, before=lambda: ws.log_rename(workspace, skill, renamed.id, renamed.path)
-            )
+
+            def log_renames() -> None:
+                for skill, later in renamed:
+                    ws.log_rename(workspace, skill, later.id, later.path)
+
+            rewrite = refactoring.apply_rewrite(rewrite, before=log_renames)
         self.reload()
         return rewrite
 

@@ -1,15 +1,17 @@
 """Impacts, selections and rewrites as text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from rich.text import Text
 
-from skilllog import Impact, Rewrite, Selection, plural, printable
+from skilllog import Impact, Leftover, Rewrite, Selection, plural, printable
 
 from .text import line
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _LEFTOVERS_SHOWN = 20
+_LINES_SHOWN = 8
 
 
 def impact_lines(impact: Impact) -> Iterator[Text]:
@@ -51,16 +53,35 @@ def rewrite_lines(rewrite: Rewrite) -> Iterator[Text]:
             yield Text(printable(text.removesuffix("\r"), keep="\t"), _DIFF_STYLES.get(text[:1], ""))
     for link in rewrite.links:
         yield line((f"relink {link.path} -> {link.target}", "bold"))
-    if rewrite.move:
-        yield line((f"move {rewrite.move.path} -> {rewrite.move.target}", "bold"))
+    for move in filter(None, (*rewrite.other_moves, rewrite.move)):
+        yield line((f"move {move.path} -> {move.target}", "bold"))
 
 
 def rewrite_summary(rewrite: Rewrite) -> str:
-    lines = [printable(f"left as it is: {each}") for each in rewrite.leftovers[:_LEFTOVERS_SHOWN]]
-    if more := rewrite.leftovers[_LEFTOVERS_SHOWN:]:
-        lines.append(f"and {len(more):,} more, which --format json lists")
+    lines = list(map(printable, _left_alone(rewrite.left_alone) if rewrite.left_alone else _leftovers(rewrite)))
     if not (rewrite.files or rewrite.move):
         return "\n".join([*lines, "nothing to change"])
-    parts = (plural(len(rewrite.files), "file") if rewrite.files else "", "a folder's name" if rewrite.move else "")
+    moves = f"{len(rewrite.other_moves) + 1:,} folders' names" if rewrite.other_moves else "a folder's name"
+    parts = (plural(len(rewrite.files), "file") if rewrite.files else "", moves if rewrite.move else "")
     changes = " and ".join(filter(None, parts))
     return "\n".join([*lines, f"changed {changes}" if rewrite.written else f"--write would change {changes}"])
+
+
+def _leftovers(rewrite: Rewrite) -> Iterator[str]:
+    yield from (f"left as it is: {each}" for each in rewrite.leftovers[:_LEFTOVERS_SHOWN])
+    if more := rewrite.leftovers[_LEFTOVERS_SHOWN:]:
+        yield f"and {len(more):,} more, which --format json lists"
+
+
+def _left_alone(places: Iterable[Leftover]) -> Iterator[str]:
+    """A heading for each reason, and under it a line for each file."""
+    groups: dict[str, dict[str, list[str]]] = {}
+    for each in places:
+        groups.setdefault(each.message, {}).setdefault(each.path, []).extend([str(each.line)] if each.line else [])
+    for message, files in sorted(groups.items()):
+        yield f"left as it is, since {message}:"
+        for path, lines in islice(files.items(), _LEFTOVERS_SHOWN):
+            more = f" and {plural(len(lines) - _LINES_SHOWN, 'more line')}" if lines[_LINES_SHOWN:] else ""
+            yield f"  {path}{':' * bool(lines)}{', '.join(lines[:_LINES_SHOWN])}{more}"
+        if len(files) > _LEFTOVERS_SHOWN:
+            yield f"  and {plural(len(files) - _LEFTOVERS_SHOWN, 'more file')}, which --format json lists"

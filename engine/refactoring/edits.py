@@ -14,6 +14,8 @@ from ..workspace import replace_file
 
 BYTE_ORDER_MARK = "\ufeff"
 
+PARTIAL_FILE = re.compile(r"\.skilllog-[0-9a-f]{12}\.tmp")
+
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 
 
@@ -57,18 +59,40 @@ class Move:
 
 
 @dataclass(frozen=True)
+class Leftover:
+    """A place that a change leaves alone. `reason` is a short code, and `line` is None for a whole file."""
+
+    path: str
+    line: int | None
+    reason: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+
+@dataclass(frozen=True)
 class Rewrite:
-    """A planned change to a library. `leftovers` are places that may need it too, and that someone must judge."""
+    """A planned change to a library. `leftovers` are places that may need it too, and that someone must judge.
+
+    `left_alone` gives those with their reasons, and `other_moves` are those of a renamed skill's copies and links.
+    """
 
     files: tuple[FileChange, ...] = ()
     move: Move | None = None
     links: tuple[Move, ...] = ()
     leftovers: tuple[str, ...] = ()
     written: bool = False
-    _leftovers_once_moved: tuple[str, ...] = field(default=(), repr=False)
+    other_moves: tuple[Move, ...] = ()
+    left_alone: tuple[Leftover, ...] = ()
+    _left_once_moved: tuple[Leftover, ...] = field(default=(), repr=False)
+
+    def leaving(self, places: Sequence[Leftover], once_moved: Sequence[Leftover] = ()) -> "Rewrite":
+        shown = tuple(dict.fromkeys(map(str, places)))
+        return replace(self, leftovers=shown, left_alone=tuple(places), _left_once_moved=tuple(once_moved))
 
     def as_written(self) -> "Rewrite":
-        return replace(self, written=True, leftovers=self._leftovers_once_moved or self.leftovers)
+        return replace(self.leaving(self._left_once_moved) if self._left_once_moved else self, written=True)
 
 
 def read_file(path: Path) -> bytes:
@@ -80,6 +104,10 @@ def read_file(path: Path) -> bytes:
 
 def is_utf8(data: bytes) -> bool:
     return data.decode(errors="ignore").encode() == data
+
+
+def is_text(data: bytes) -> bool:
+    return b"\0" not in data and is_utf8(data)
 
 
 def split_lines(data: bytes) -> list[str]:
@@ -123,24 +151,44 @@ def apply_rewrite(rewrite: Rewrite, before: Callable[[], None] = lambda: None) -
     for change in rewrite.files:
         change.require_unchanged()
     touched = [(each.root / each.path).resolve() for each in rewrite.files]
-    moved = [each.root / each.path for each in (*rewrite.links, rewrite.move) if each]
-    for path in (*touched, *(each.parent for each in (*touched, *moved))):
+    moved = [each.root / each.path for each in (*rewrite.other_moves, *rewrite.links, rewrite.move) if each]
+    # A link's folder may not have its new name yet.
+    folders = [folder for folder in dict.fromkeys(each.parent for each in (*touched, *moved)) if folder.exists()]
+    for path in (*touched, *folders):
         if not os.access(path, os.W_OK):
             raise BadInput(f"{path} is read-only, so nothing was written")
     before()
-    for path, change in zip(touched, rewrite.files, strict=True):
-        replace_file(path, change.after)
     try:
+        for folder in folders:
+            _remove_partial_files(folder)
+        for path, change in zip(touched, rewrite.files, strict=True):
+            replace_file(path, change.after)
+        for move in rewrite.other_moves:
+            _move(move)
         for link in rewrite.links:
             _relink(link.root / link.path, link.target)
-        if move := rewrite.move:
-            (move.root / move.path).rename(move.root / move.target)
+        if rewrite.move:
+            _move(rewrite.move)
     except OSError as fault:
         raise BadInput(f"{fault.filename} cannot be moved: {fault.strerror}; the same command ends the work") from None
     return rewrite.as_written()
 
 
+def _remove_partial_files(folder: Path) -> None:
+    """Removes what a killed run left. That lies beside a file which it did not get to replace."""
+    for file in folder.glob(".skilllog-*.tmp"):
+        if PARTIAL_FILE.fullmatch(file.name):
+            file.unlink(missing_ok=True)
+
+
+def _move(move: Move) -> None:
+    (move.root / move.path).rename(move.root / move.target)
+
+
 def _relink(link: Path, target: str) -> None:
     partial = link.with_name(f".skilllog-{os.urandom(6).hex()}.tmp")
-    partial.symlink_to(target, target_is_directory=link.is_dir())
-    partial.replace(link)
+    try:
+        partial.symlink_to(target, target_is_directory=not link.suffix)
+        partial.replace(link)
+    finally:
+        partial.unlink(missing_ok=True)

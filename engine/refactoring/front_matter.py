@@ -6,8 +6,8 @@ from itertools import islice
 
 from skilllog.dsl import BadInput
 
-from ..repository import DeclaredEdge, FrontMatter, Skill, read_document, read_edges
-from .edits import Edit, edited, split_lines
+from ..repository import DeclaredEdge, FrontMatter, Skill, is_generated, read_document, read_edges
+from .edits import Edit, edited, is_text, split_lines
 
 _KEY = re.compile(r"""\s*+["']?[\w.-]++["']?\s*+:(?=\s|$)""")
 
@@ -62,6 +62,12 @@ def as_read(lines: Iterable[str]) -> str:
 def read_back(data: bytes) -> FrontMatter:
     """Parses a SKILL.md's bytes as the reader would, leaving its faults for `check` to report."""
     return read_document(as_read(split_lines(data)), ignore_problem)
+
+
+def is_marked_generated(data: bytes) -> bool:
+    """Whether a file says that it is generated: at its top, or below its front matter."""
+    text = data.decode("utf-8-sig", "replace")
+    return is_generated(text) or (text.startswith("---") and is_text(data) and is_generated(read_back(data).body))
 
 
 def ignore_problem(*problem: object) -> None:

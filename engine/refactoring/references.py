@@ -9,6 +9,7 @@ from ..repository import (
     DeclaredEdge,
     Prose,
     Reference,
+    Referrer,
     Resolver,
     Skill,
     as_meant,
@@ -28,9 +29,13 @@ class ReferenceRewriter:
     """Rewrites references. `becomes` gives, by today's id, each changed skill renamed, or the one in its place.
 
     `after` are all the skills that there will be. A reference keeps its form wherever that still leads to its skill.
+    With `repeatable`, a spelling that is another skill's today is avoided, since a second run would take it for that.
     """
 
-    def __init__(self, before: Resolver, becomes: Mapping[str, Skill], after: Iterable[Skill]) -> None:
+    def __init__(
+        self, before: Resolver, becomes: Mapping[str, Skill], after: Iterable[Skill], *, repeatable: bool = False
+    ) -> None:
+        self._repeatable = repeatable
         self._before, self._becomes, self._after = before, becomes, Resolver(after)
         pairs = [(before.skill(id_), new) for id_, new in becomes.items()]
         self._moved = {(old.root, old.path): new for old, new in pairs if old.path != new.path}
@@ -40,19 +45,21 @@ class ReferenceRewriter:
         lines, changes = split_lines(data), self._edge_changes(skill)
         edits = [*more, *edge_edits(skill, lines, changes)]
         if body:
-            edits += self._prose_edits(skill, Prose(as_read(lines[skill.body_line - 1 :]), skill.body_line))
+            edits += self.prose_edits(skill, Prose(as_read(lines[skill.body_line - 1 :]), skill.body_line))
             edits += self._description_edits(skill, lines)
         after = edited(data, edits, skill.file)
         if changes:
             require_read_back(skill, after, changes)
         return after
 
-    def contract_file(self, skill: Skill, data: bytes) -> bytes:
+    def edge_edits(self, skill: Skill, lines: list[str]) -> Iterator[Edit]:
+        return edge_edits(skill, lines, self._edge_changes(skill))
+
+    def validator_edits(self, skill: Skill, lines: list[str]) -> Iterator[Edit]:
         assert skill.contract
-        lines = split_lines(data)
         changes = ((entry, self._new_name_for(entry.text, skill)) for entry in skill.contract.validators or ())
         edits = (value_edits(lines, entry.line, entry.line, entry.text, new) for entry, new in changes if new)
-        return edited(data, (edit for each in edits for edit in each), skill.contract.file)
+        return (edit for each in edits for edit in each)
 
     def markdown_file(self, owner: Skill, path: str, data: bytes) -> bytes:
         """Rewrites the relative paths through moved folders in any other Markdown file of the owner's root."""
@@ -78,10 +85,10 @@ class ReferenceRewriter:
         first = next((field.line for field in skill.fields if field.key == "description"), skill.body_line)
         for number in range(first, next((each for each in starts if each > first), first)):
             text = lines[number - 1].lstrip()
-            for edit in self._prose_edits(skill, Prose(as_read([text]), number)):
+            for edit in self.prose_edits(skill, Prose(as_read([text]), number)):
                 yield edit._replace(column=edit.column + len(lines[number - 1]) - len(text))
 
-    def _prose_edits(self, skill: Skill, prose: Prose) -> Iterator[Edit]:
+    def prose_edits(self, skill: Referrer, prose: Prose) -> Iterator[Edit]:
         for reference in find_references(prose):
             written, targets = reference.written, resolve_reference(reference, skill, self._before)
             if is_relative(reference):
@@ -104,7 +111,7 @@ class ReferenceRewriter:
             if old != new and link.passage.pieces[link.link.piece : link.link.piece + 1] == [old]:
                 yield from _edit(prose, Reference(old, "code", link.passage, link.start), new)
 
-    def _new_name_for(self, written: str, source: Skill) -> str | None:
+    def _new_name_for(self, written: str, source: Referrer) -> str | None:
         """What to write in the place of a name, where it must change."""
         if written.startswith(("./", "../")) and source.id not in self._becomes:
             return self._new_path_for(written, source, source.path)
@@ -114,27 +121,35 @@ class ReferenceRewriter:
         old = self._before.skill(targets[0])
         new, later_source = self._becomes.get(old.id, old), self._becomes.get(source.id, source)
         name = _AFTER_NAME.sub("", written, count=1)
-        for spelling in _spellings(name, old, new):
+        spellings = list(_spellings(name, old, new))
+        if self._repeatable and new.plugin and new.name != old.name:
+            spellings.sort(key=lambda each: each == new.name and self._is_anothers(each, source))
+        for spelling in spellings:
             if self._after.resolve_whole(spelling, later_source) == (new.id,):
                 return None if spelling == name else spelling + written.removeprefix(name)
         return None
 
-    def _new_path_for(self, written: str, source: Skill, folder: str) -> str | None:
+    def _is_anothers(self, name: str, source: Referrer) -> bool:
+        """Whether a name leads today to a skill that stays where it is."""
+        found = map(self._before.skill, self._before.resolve(name, source))
+        return any(self._becomes.get(each.id, each).path == each.path for each in found)
+
+    def _new_path_for(self, written: str, source: Referrer, folder: str) -> str | None:
         ending = link_ending(written)
         steps = written.removesuffix(ending).split("/")
         for number, step in enumerate(steps, 1):
             here = posixpath.normpath(posixpath.join(folder, unquote("/".join(steps[:number]))))
             if step not in ("", ".", "..") and (new := self._moved.get((source.root, here))):
                 if new.root == source.root and posixpath.dirname(new.path) == posixpath.dirname(here):
-                    start = [*steps[: number - 1], _quoted(posixpath.basename(new.path))]
+                    start = [*steps[: number - 1], quoted_path(posixpath.basename(new.path))]
                 else:
                     start = [
-                        _quoted(posixpath.relpath((new.root / new.path).as_posix(), (source.root / folder).as_posix()))
+                        quoted_path(posixpath.relpath((new.root / new.path).as_posix(), (source.root / folder).as_posix()))
                     ]
                 return "/".join([*start, *steps[number:]]) + ending
         return None
 
-    def _through_folder(self, written: str, source: Skill) -> str | None:
+    def _through_folder(self, written: str, source: Referrer) -> str | None:
         """Rewrites a path such as `skills/old/scripts/run.py`, from the library's top or from beside the skill."""
         steps = bare_name(written).split("/")
         for number in range(1, len(steps)):
@@ -163,7 +178,7 @@ def _spellings(name: str, old: Skill, new: Skill) -> Iterator[str]:
     yield from (new.name, new.id) if "@" not in new.id else (new.name, _last_steps(new.path, "a/b"), new.path, new.id)
 
 
-def _quoted(path: str) -> str:
+def quoted_path(path: str) -> str:
     """A path fit for a link. Other scripts' letters stay as they are, since an edge's path is never decoded."""
     return "".join(each if each.isprintable() and not each.isascii() else quote(each) for each in path)
 

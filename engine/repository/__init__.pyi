@@ -10,6 +10,7 @@ from .inventory import Inventory as Inventory
 from .layout import Layout as Layout
 from .library import Repository as Repository, read_library as read_library
 from .likeness import find_alike as find_alike
+from .limits import MAX_FILE_BYTES as MAX_FILE_BYTES
 from .markdown.front_matter import FrontMatter as FrontMatter, read_document as read_document
 from .markdown.prose import Prose as Prose
 from .model import (
@@ -48,6 +49,7 @@ from .references.mentions import (
 from .references.model import DocumentFacts as DocumentFacts
 from .references.resolver import Resolver as Resolver
 from .references.scanner import ReferenceScanner as ReferenceScanner
+from .roles import is_generated as is_generated
 from .triggers import Overlap as Overlap, distinguishing_words as distinguishing_words, find_overlaps as find_overlaps
 from .versions import (
     CONTRACT_NAME as CONTRACT_NAME,
