@@ -1,5 +1,6 @@
 """Runaway rules, under limits low enough to reach at once."""
 
+import json
 import subprocess
 import sys
 from contextlib import closing
@@ -96,12 +97,12 @@ def test_another_thread_can_cancel(engine):
 
 
 INTERRUPTED = """
-import os, signal, sys, threading
+import json, os, signal, sys, threading
 from skilllog.dsl import Source, compile_rules
 from skilllog.engine.datalog import Evaluator, NoFacts
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
-for text in sys.argv[2:]:
+for text in json.load(sys.stdin):
     program = compile_rules([Source("main.skl", text)], None).program
     evaluator = Evaluator(program, NoFacts(), sys.argv[1])
     evaluator.rows(program.relations["d"])
@@ -116,6 +117,6 @@ for text in sys.argv[2:]:
 
 @pytest.mark.skipif(sys.platform == "win32", reason="a process cannot send itself Ctrl-C there")
 def test_ctrl_c(engine):
-    command = [sys.executable, "-c", INTERRUPTED, engine, *(DIGITS + text for text in ENDLESS.values())]
-    finished = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    command, texts = [sys.executable, "-c", INTERRUPTED, engine], [DIGITS + text for text in ENDLESS.values()]
+    finished = subprocess.run(command, input=json.dumps(texts), capture_output=True, text=True, timeout=120)
     assert (finished.stdout.split(), finished.stderr) == (["True"] * len(ENDLESS), "")

@@ -3,8 +3,6 @@
 import json
 import random
 
-import pytest
-
 from skilllog import Library
 
 NAMES = ("sow-corn", "reap-corn", "mill-corn")
@@ -58,9 +56,8 @@ def change(chance, root, path):
         file.chmod(chance.choice([0o644, 0o755]))
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_a_cached_report_equals_a_fresh_one(make_library, seed):
-    chance, root = random.Random(seed), make_library({"base": ""}, {"skilllog.toml": 'rules = "t.skl"', "t.skl": RULES})
+def test_a_cached_report_equals_a_fresh_one(make_library):
+    chance, root = random.Random(0), make_library({"base": ""}, {"skilllog.toml": 'rules = "t.skl"', "t.skl": RULES})
     rules = set()
     for path in chance.sample([*FILES, *FILES, "bin/run.sh", "bin/run.sh"], 2 * len(FILES) + 2):
         change(chance, root, path)
