@@ -18,7 +18,7 @@ Café ☕ `%`, the % skill, sea/%, @%, `/% --fast` and `sea/%/scripts/run.py`.
 `tie-knot-tight` and untie-knot stay, and so does a bare tie-knot.
 
 ```
-cat ../tie-knot/SKILL.md
+cat ../%/SKILL.md
 ```
 
 ## Related skills
@@ -52,7 +52,7 @@ def test_every_reference_changes_and_no_other_byte(make_library, snapshot, endin
         rewrite = library.rename("tie-knot", "bend", write=True)
         assert "bend" in library.skills
     assert snapshot(root) == files("bend", ending, mark)
-    assert rewrite.leftovers == ("sea/user/SKILL.md:12", "sea/user/SKILL.md:15")
+    assert rewrite.leftovers == ("sea/user/SKILL.md:12",)
 
 
 def test_without_write_it_is_a_diff(cli, make_library, snapshot):
@@ -157,7 +157,7 @@ def test_a_plugin_skills_own_name_follows_it_and_not_its_namesake(make_library, 
     namesakes = {
         "boat/.claude-plugin/plugin.json": '{"name": "boat"}',
         "boat/skills/tie-knot/SKILL.md": text.replace("%", "tie-knot"),
-        "sea/tie-knot/SKILL.md": text.replace("%", "tie-knot"),
+        "sea/tie-knot/SKILL.md": text.replace("%", "tie-knot") + "At sea.\n",
     }
     root = make_library({}, namesakes)
     with Library.open(root) as library:

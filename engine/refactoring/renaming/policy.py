@@ -19,7 +19,7 @@ def spared_files(workspace: Workspace, files: Mapping[str, bytes]) -> dict[str, 
 def trusted_cues(workspace: Workspace, wordings: Iterable[frozenset[str]]) -> set[frozenset[str]]:
     """The sets of cues with which a name changes."""
     keyed = {" ".join(sorted(cues)): cues for cues in wordings}
-    rows = _rows(workspace, "follows_rename", wording_cue=[(key, cue) for key in keyed for cue in keyed[key]])
+    rows = _rows(workspace, "follows_rename", rename_cue=[(key, cue) for key in keyed for cue in keyed[key]])
     return {keyed[str(key)] for (key,) in rows if key in keyed}
 
 
