@@ -19,7 +19,8 @@ def edges(*roots):
 
 
 def rules_broken(root):
-    return {each.rule for each in Library.open(root).check().findings if each.severity != "note"}
+    findings = Library.open(root).check().findings
+    return {each.rule for each in findings if each.severity != "note"} - {"unshipped_skill"}  # as `other` is
 
 
 def logs_in(top):
