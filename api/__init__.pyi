@@ -63,6 +63,7 @@ from skilllog.engine.workspace import (
     Finding as Finding,
     Neighbor as Neighbor,
     Progress as Progress,
+    ProseEdge as ProseEdge,
     Related as Related,
     Report as Report,
     SearchResult as SearchResult,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from skilllog.engine import log as logs, repository, workspace as ws
@@ -30,6 +30,7 @@ class SkillDetails:
     mentioned_by: list[str]
     history: list[logs.LogEntry]
     body: str
+    prose_edges: list[ws.ProseEdge] = field(default_factory=list)
 
 
 class Browsing(LibraryBase):
@@ -46,6 +47,11 @@ class Browsing(LibraryBase):
         """The typed edges to and from a skill. A symmetric one is given once, starting at the skill."""
         with self._workspace.current():
             return ws.edges_of(self._workspace, self.skill(skill).id)[0]
+
+    def prose_edges(self, skill: str | None = None) -> list[ws.ProseEdge]:
+        """The edges read from a skill's words, or from every skill's, for the pairs that have no typed edge."""
+        with self._workspace.current():
+            return ws.prose_edges(self._workspace, None if skill is None else self.skill(skill).id)
 
     def path_between(self, source: str, target: str) -> list[ws.ShownEdge]:
         """A shortest chain of typed edges, followed in either direction. It is empty where there is none."""
@@ -72,4 +78,5 @@ class Browsing(LibraryBase):
                 mentioned_by=sorted(str(row[0]) for row in workspace.rows("mentions", None, found.id)),
                 history=list(workspace.store.history.about(found.id)),
                 body=found.body,
+                prose_edges=ws.prose_edges(workspace, found.id),
             )

@@ -22,7 +22,7 @@ _WRITERS: dict[str, Callable[[ws.Workspace], str]] = {
     "skillgraph": lambda workspace: exchange.as_skillgraph(workspace.store, ws.all_edges(workspace)),
     "dot": lambda workspace: _diagram(exchange.as_dot, workspace),
     "graphml": lambda workspace: _diagram(exchange.as_graphml, workspace),
-    "mermaid": lambda workspace: _diagram(exchange.as_mermaid, workspace),
+    "mermaid": lambda workspace: _diagram(exchange.as_mermaid, workspace, with_mentions=True),
     "skl": lambda workspace: exchange.as_facts(workspace),
     "contracts": lambda workspace: upkeep.contract_file_text(workspace.graph),
     "skillops": lambda workspace: exchange.as_skillops(workspace.graph.skills.values()),
@@ -120,5 +120,10 @@ class Exchange(LibraryBase):
         return ImportResult("skillgraph", entries, notes)
 
 
-def _diagram(write: Callable[..., str], workspace: ws.Workspace) -> str:
-    return write(workspace.graph.skills, ws.all_edges(workspace), workspace.symmetric_types)
+def _diagram(write: Callable[..., str], workspace: ws.Workspace, *, with_mentions: bool = False) -> str:
+    edges = [*ws.all_edges(workspace), *ws.prose_edges(workspace)]
+    if with_mentions:
+        joined = {frozenset((edge.source, edge.target)) for edge in edges}
+        named = sorted(row for row in workspace.rows("mentions", None, None) if frozenset(row) not in joined)
+        edges += [ws.ShownEdge(str(source), exchange.MENTIONS, str(target), "") for source, target in named]
+    return write(workspace.graph.skills, edges, workspace.symmetric_types)

@@ -45,16 +45,23 @@ class Searching(LibraryBase):
     def suggest(
         self, skills: Iterable[str] | None = None, *, endpoint: llm.Endpoint | None = None, workers: int = 4
     ) -> list[retrieval.Suggestion]:
-        """Pairs that have no edge and look related, best first. With an endpoint, a language model types them."""
+        """Pairs that have no edge and look related, best first. Prose types some; with an endpoint, a model all."""
         workspace = self._workspace
         names = [skills] if isinstance(skills, str) else skills
         with workspace.current():
             self.require_skills()
             only = None if names is None else [workspace.graph.find(name).id for name in names]
             index, known = workspace.index, ws.known_pairs(workspace)
+            from_prose = list(map(_as_suggestion, ws.prose_edges(workspace)))
         client = llm.Client(endpoint) if endpoint else None
         return retrieval.suggest(
-            index, client, known=known, only=only, workers=workers, progress=workspace.options.progress
+            index,
+            client,
+            known=known,
+            only=only,
+            workers=workers,
+            progress=workspace.options.progress,
+            from_prose=from_prose,
         )
 
     def apply_suggestions(self, suggestions: Sequence[retrieval.Suggestion], *, task: str | None = None) -> Applied:
@@ -80,3 +87,9 @@ class Searching(LibraryBase):
             return Applied(task, [], [])
         entries, refused = ws.commit_those_that_pass(workspace, build)
         return Applied(task, entries, [Proposal(False, each.breaches, [], [], each.entries) for each in refused])
+
+
+def _as_suggestion(edge: ws.ProseEdge) -> retrieval.Suggestion:
+    type_ = next((each for each in repository.EDGE_TYPES if each == edge.type), None)
+    reason = f"read from prose at {edge.origin}: {edge.sentence}".removesuffix(": ")
+    return retrieval.Suggestion(edge.source, edge.target, 1.0, type_, reason, from_prose=True)

@@ -28,6 +28,7 @@ from .text import (
     heading as heading,
     line as line,
     paragraph as paragraph,
+    prose_mark as prose_mark,
 )
 from .upkeep import (
     action_line as action_line,

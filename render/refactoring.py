@@ -6,7 +6,7 @@ from rich.text import Text
 
 from skilllog import Impact, Rewrite, Selection, plural, printable
 
-from .text import line
+from .text import line, prose_mark
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _LEFTOVERS_SHOWN = 20
@@ -14,8 +14,10 @@ _LEFTOVERS_SHOWN = 20
 
 def impact_lines(impact: Impact) -> Iterator[Text]:
     sections = {
-        "Breaks": [(each.skill, f"depends on {each.via}") for each in impact.broken],
-        "Dangles": [(each.skill, f"{each.how}, at {each.origin}") for each in impact.dangling],
+        "Breaks": [(each.skill, f"depends on {each.via}{prose_mark(each.from_prose)}") for each in impact.broken],
+        "Dangles": [
+            (each.skill, f"{each.how}, at {each.origin}{prose_mark(each.from_prose)}") for each in impact.dangling
+        ],
         "Loses its only producer": [(each.skill, f"takes {each.type}") for each in impact.starved],
     }
     if not any(sections.values()):
@@ -29,9 +31,14 @@ def impact_lines(impact: Impact) -> Iterator[Text]:
 
 def selection_lines(selection: Selection) -> Iterator[Text]:
     for each in selection.skills:
-        yield line(each.id, (f"  needed by {', '.join(each.needed_by)}" if each.needed_by else "", "dim"))
+        needed = f"  needed by {', '.join(each.needed_by)}" if each.needed_by else ""
+        yield line(each.id, (needed + prose_mark(each.from_prose), "dim"))
     for dropped in selection.dropped:
         yield line(("left out: ", "bold yellow"), f"{dropped.id}: {dropped.reason}")
+    for need in selection.given_up:
+        yield line(("given up: ", "yellow"), f"{need.id}: {need.reason}", (prose_mark(True), "dim"))
+    for name in selection.unmatched:
+        yield line(("not found: ", "yellow"), f"{name.skill} needs `{name.written}`, a tool or a skill that is missing")
     for missing in selection.missing:
         yield line(
             ("incomplete: ", "bold red"), f"{missing.skill} depends on `{missing.written}`, which fits no one skill"

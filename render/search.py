@@ -7,7 +7,7 @@ from rich.text import Text
 from skilllog import SearchResult, Skill, Suggestion
 
 from .tables import columns
-from .text import heading, line
+from .text import heading, line, prose_mark
 
 
 def search_lines(result: SearchResult, skills: Mapping[str, Skill], width: int | None = None) -> Iterator[Text]:
@@ -19,9 +19,11 @@ def search_lines(result: SearchResult, skills: Mapping[str, Skill], width: int |
             about.truncate(width or 160, overflow="ellipsis")
             yield about
     sections = {
-        "edges": [line("  ", str(edge)) for edge in result.edges],
+        "edges": [line("  ", str(edge)) for edge in result.edges]
+        + [line("  ", str(edge), (prose_mark(True), "dim")) for edge in result.prose_edges],
         "neighbors": [
-            line("  ", (each.id, "cyan"), (f"  {', '.join(map(str, each.via))}", "dim")) for each in result.neighbors
+            line("  ", (each.id, "cyan"), (f"  {', '.join(map(str, each.via))}{prose_mark(each.from_prose)}", "dim"))
+            for each in result.neighbors
         ],
         "conflicts": [
             line("  ", (each.id, "red"), (f"  conflicts with {each.match}", "dim")) for each in result.conflicts

@@ -26,6 +26,11 @@ def skill_lines(skill: SkillDetails, *, body: bool = False) -> Iterator[Text]:
         if edges:
             yield from heading(title)
             yield from (edge_line(edge, "  ") for edge in edges)
+    if skill.prose_edges:
+        yield from heading("Read from prose")
+        for edge in skill.prose_edges:
+            yield edge_line(edge, "  ")
+            yield from [line((f"    {edge.sentence}", "dim"))] if edge.sentence else ()
     for title, names in (("Mentions", skill.mentions), ("Mentioned by", skill.mentioned_by)):
         if names:
             yield from heading(title)

@@ -11,6 +11,11 @@ Lines = Iterable[Text]
 SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
 
 
+def prose_mark(from_prose: bool) -> str:
+    """What follows anything that rests on an edge read from prose."""
+    return " (read from prose)" if from_prose else ""
+
+
 def line(*parts: str | tuple[str, str]) -> Text:
     """A printable line from parts, each of which is text, or text and its style."""
     plain, spans = "", []

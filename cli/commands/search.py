@@ -55,7 +55,7 @@ def suggest(
     """List pairs of skills that may deserve an edge."""
     endpoint = endpoint_of(llm_url, llm_model)
     if apply and not endpoint:
-        raise BadInput("--apply needs --llm-url and --llm-model, since only a language model gives a pair its type")
+        raise BadInput("--apply needs --llm-url and --llm-model, since only the types that a model gives are logged")
     library = options.library()
     found = library.suggest(skills or None, endpoint=endpoint, workers=workers)
     applied = library.apply_suggestions(found, task=task) if apply else None

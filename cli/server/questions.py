@@ -34,12 +34,14 @@ def search(
         "matches": [{**to_data(each), "description": about(each.id, _LONGEST_DESCRIPTION)} for each in result.matches],
         "neighbors": [
             {"id": each.id, "via": list(map(str, each.via)), "description": about(each.id, _LONGEST_DESCRIPTION // 2)}
+            | ({"from_prose": True} if each.from_prose else {})
             for each in result.neighbors
         ],
         "conflicts": [{"id": each.id, "match": each.match} for each in result.conflicts],
     }
     optional = {
         "edges": list(map(str, result.edges)),
+        "prose_edges": list(map(str, result.prose_edges)),
         "mentions": [{"id": each.id, "match": each.match} for each in result.mentions],
         "omitted": {name: count for name, count in result.omitted.items() if count},
         "notice": result.notice,
@@ -61,6 +63,8 @@ def show(
         return answer
     edges = [f"{edge.source} {edge.type} {edge.target}" for edge in library.edges(found.id)]
     history = library.log(found.id, limit=_MOST_HISTORY)
+    if read := library.prose_edges(found.id)[:_MOST_EDGES]:
+        answer["prose_edges"] = [f"{edge.source} {edge.type} {edge.target}" for edge in read]
     return answer | {
         "path": found.path,
         "folder": (found.root / found.path).absolute(),
@@ -107,7 +111,11 @@ def suggest(
 ) -> Answer:
     """List pairs that look related and have no edge. Read both skills before you give one a type with edit_edge."""
     found = library.suggest(skill)
-    pairs = [{"source": each.source, "target": each.target, "score": each.score} for each in found[:limit]]
+    pairs = [
+        {"source": each.source, "target": each.target, "score": each.score}
+        | ({"type": each.type, "from_prose": True} if each.from_prose else {})
+        for each in found[:limit]
+    ]
     return {"suggestions": pairs, "count": len(found)}
 
 

@@ -1,4 +1,10 @@
-from .diagrams import as_dot as as_dot, as_graphml as as_graphml, as_mermaid as as_mermaid, mermaid_text as mermaid_text
+from .diagrams import (
+    MENTIONS as MENTIONS,
+    as_dot as as_dot,
+    as_graphml as as_graphml,
+    as_mermaid as as_mermaid,
+    mermaid_text as mermaid_text,
+)
 from .facts import as_facts as as_facts
 from .skillgraph import as_skillgraph as as_skillgraph, skillgraph_entries as skillgraph_entries
 from .skillops import (

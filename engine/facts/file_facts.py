@@ -10,6 +10,7 @@ from ..repository import Contract, Entry, Skill, Slot
 from .client_facts import client_inputs
 from .inputs import BulkInput, Input, Lines, PerSkill, SourcedRows
 from .likeness_facts import likeness_inputs
+from .prose_facts import prose_inputs
 from .reference_facts import reference_inputs
 
 
@@ -30,6 +31,7 @@ def file_inputs(graph: SkillGraph) -> dict[str, Input]:
         **reference_inputs(graph),
         **likeness_inputs(graph),
         **client_inputs(graph),
+        **prose_inputs(graph),
         "skill": PerSkill(graph, lambda skill: [((), 1)]),
         "name": PerSkill(graph, lambda skill: [((skill.name,), _line_of(skill, "name"))]),
         "description": PerSkill(graph, _description),

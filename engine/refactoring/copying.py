@@ -33,8 +33,12 @@ def copy_skill(graph: SkillGraph, skill: Skill, target: Path) -> list[str]:
 
 def copy_selection(graph: SkillGraph, selection: Selection, out: Path) -> Selection:
     """Copies skills side by side, as clients want them. Each folder appears whole, and none is replaced."""
-    skills = [graph.skills[each.id] for each in selection.skills]
-    names = _folder_names(skills)
+    # What only prose asks for neither takes another skill's folder name nor stops the copy.
+    ordered = sorted(selection.skills, key=lambda each: each.from_prose)
+    names = _folder_names([graph.skills[each.id] for each in ordered])
+    present = [each.id for each in ordered if each.from_prose and os.path.lexists(out / names[each.id])]
+    not_copied = [f"{id_}, since {out / names.pop(id_)} exists already" for id_ in present]
+    skills = [graph.skills[id_] for id_ in names]
     for skill in skills:
         if os.path.lexists(out / names[skill.id]):
             raise BadInput(f"{out / names[skill.id]} exists already, so nothing was copied")
@@ -43,7 +47,6 @@ def copy_selection(graph: SkillGraph, selection: Selection, out: Path) -> Select
     copies = [replace(each, id=each.name, plugin=None, root=out, path=names[each.id], aliases=()) for each in skills]
     becomes = dict(zip(names, assign_ids(copies, [])[0], strict=True))
     rewriter = ReferenceRewriter(graph.resolver, becomes, becomes.values())
-    not_copied = []
     try:
         out.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".skilllog-", dir=out) as partial:

@@ -2,19 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..repository import Skill
-from ..workspace import Workspace
+from ..workspace import Workspace, prose_edges
 
 
 @dataclass(frozen=True)
 class Broken:
-    """A skill that cannot work. `via` is its prerequisite that is gone or broken: at depth 1, the skill that goes."""
+    """A skill that cannot work. `via` is its prerequisite that is gone or broken: at depth 1, the skill that goes.
+
+    `from_prose` says that it breaks only by way of a need that is read from a skill's words.
+    """
 
     skill: str
     via: str
     depth: int
+    from_prose: bool = False
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Dangling:
     skill: str
     how: str
     origin: str
+    from_prose: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,19 +46,28 @@ class Impact:
 
 
 def impact_of(workspace: Workspace, skill: Skill) -> Impact:
-    dangling = sorted(workspace.rows("dangles_without", skill.id, None, None))
+    broken = list(_nearest_first(workspace, "breaks_without", skill.id))
+    sure = {each.skill for each in broken}
+    likely = _nearest_first(workspace, "may_break_without", skill.id)
+    broken += [replace(each, from_prose=True) for each in likely if each.skill not in sure]
+    naming = sorted(workspace.rows("dangles_without", skill.id, None, None))
+    dangling = [each for _, source, how in naming for each in _placed(workspace, str(source), str(how), skill.id)]
+    # Prose adds the names that are no mentions, such as those in descriptions.
+    listed = {each.origin for each in dangling}
+    read = (edge for edge in prose_edges(workspace, None, skill.id) if edge.origin not in listed)
+    dangling += [Dangling(edge.source, edge.type, edge.origin, from_prose=True) for edge in read]
     starved = sorted(workspace.rows("starves_without", skill.id, None, None))
     return Impact(
         skill.id,
-        tuple(_nearest_first(workspace, skill.id)),
-        tuple(each for _, source, how in dangling for each in _placed(workspace, str(source), str(how), skill.id)),
+        tuple(broken),
+        tuple(dangling),
         tuple(Starved(str(consumer), str(type_)) for _, consumer, type_ in starved),
     )
 
 
-def _nearest_first(workspace: Workspace, gone: str) -> Iterator[Broken]:
+def _nearest_first(workspace: Workspace, relation: str, gone: str) -> Iterator[Broken]:
     dependents = defaultdict(list)
-    for _, skill, via in sorted(workspace.rows("breaks_without", gone, None, None)):
+    for _, skill, via in sorted(workspace.rows(relation, gone, None, None)):
         dependents[str(via)].append(str(skill))
     depths, waiting = {gone: 0}, [gone]
     for via in waiting:

@@ -36,6 +36,7 @@ from .references.mentions import (
     link_ending as link_ending,
     resolve_reference as resolve_reference,
 )
+from .references.namings import NamingReader as NamingReader
 from .references.resolver import Resolver as Resolver
 from .references.scanner import ReferenceScanner as ReferenceScanner
 from .triggers import Overlap as Overlap, distinguishing_words as distinguishing_words, find_overlaps as find_overlaps

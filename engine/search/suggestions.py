@@ -19,13 +19,17 @@ Answer = TypeVar("Answer")
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
-    """A possible edge; with a `type`, from `source` to `target`. `score`, in 0..1, is how alike their texts are."""
+    """A possible edge; with a `type`, from `source` to `target`. `score`, in 0..1, is how alike their texts are.
+
+    One `from_prose` is read from the source's own words, and scores 1.
+    """
 
     source: str
     target: str
     score: float
     type: EdgeType | None
     reason: str
+    from_prose: bool = False
 
 
 def suggest(
@@ -36,11 +40,13 @@ def suggest(
     only: Collection[str] | None = None,
     workers: int = 4,
     progress: Progress = no_progress,
+    from_prose: Iterable[Suggestion] = (),
 ) -> list[Suggestion]:
     """Suggests edges: each candidate pair once, best first, less the `known` pairs in either direction.
 
-    `only` keeps the pairs that touch those ids. With a `client`, a pair that the model finds unrelated is dropped, and
-    one that it gives no usable answer for stays untyped. Raises `EndpointError`; the next run resumes from the cache.
+    Those `from_prose` come first. `only` keeps the pairs that touch those ids. With a `client`, the model judges every
+    pair: one that it finds unrelated is dropped, and one that it gives no usable answer for is untyped. Raises
+    `EndpointError`; the next run resumes from the cache.
     """
     from .candidates import find_candidates
 
@@ -50,14 +56,17 @@ def suggest(
     ids, chosen = list(skills), set(skills if only is None else only)
     needs = _needs([skill for skill in index.skills if skill.id in chosen], client, workers, progress)
     needs_by_row = {row: text for row, name in enumerate(ids) if (text := needs.get(name))}
-    settled = set(map(frozenset, known))
-    found = []
+    pairs = list(from_prose)
     for candidate in find_candidates(list(map(what_it_does, index.skills)), needs_by_row, index.embedder, progress):
         source, target = ids[candidate.source], ids[candidate.target]
-        if frozenset((source, target)) not in settled and (source in chosen or target in chosen):
-            by_need = f"what {source} needs is close to what {target} does"
-            reason = by_need if candidate.view == "needs" else "they describe related work"
-            found.append(Suggestion(source, target, round(candidate.score, 4), None, reason))
+        by_need = f"what {source} needs is close to what {target} does"
+        reason = by_need if candidate.view == "needs" else "they describe related work"
+        pairs.append(Suggestion(source, target, round(candidate.score, 4), None, reason))
+    settled, found = set(map(frozenset, known)), []
+    for pair in pairs:
+        if (ends := frozenset((pair.source, pair.target))) not in settled and not ends.isdisjoint(chosen):
+            settled.add(ends)
+            found.append(pair)
     if client is None:
         return found
 
@@ -83,7 +92,7 @@ def _needs(skills: Sequence[Skill], client: Client | None, workers: int, progres
 
 def _typed(pair: Suggestion, verdict: Verdict | BadReply) -> Suggestion | None:
     if isinstance(verdict, BadReply):
-        return replace(pair, reason=f"{pair.reason}; {verdict}")
+        return replace(pair, type=None, reason=f"{pair.reason}; {verdict}")
     if verdict.type is None:
         return None
     source, target = (pair.target, pair.source) if verdict.backwards else (pair.source, pair.target)

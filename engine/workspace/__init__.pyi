@@ -13,6 +13,7 @@ from .commits import (
 from .compiled import compile_cached as compile_cached
 from .config import CONFIG_NAME as CONFIG_NAME
 from .edges import (
+    ProseEdge as ProseEdge,
     ShownEdge as ShownEdge,
     all_edges as all_edges,
     edges_of as edges_of,
@@ -20,6 +21,7 @@ from .edges import (
     known_pairs as known_pairs,
     overruled as overruled,
     path_between as path_between,
+    prose_edges as prose_edges,
 )
 from .entries import (
     Evidence as Evidence,

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from skilllog.dsl import Location, Row, as_literal
 
+from ..datalog import Answers
 from ..facts import origin_of
 from ..log import LogEntry
 from ..repository import EDGE_TYPES, Edge
@@ -22,6 +23,13 @@ class ShownEdge:
     type: str
     target: str
     origin: str
+
+
+@dataclass(frozen=True)
+class ProseEdge(ShownEdge):
+    """An edge that is read from the source's own words, in the `sentence` at `origin`. Nothing is refused for one."""
+
+    sentence: str
 
 
 def edges_of(workspace: Workspace, skill_id: str, other: str | None = None) -> tuple[list[ShownEdge], list[ShownEdge]]:
@@ -55,6 +63,31 @@ def all_edges(workspace: Workspace) -> list[ShownEdge]:
     """Every edge that holds. A symmetric one is given once."""
     edges = set(map(workspace.store.history.key_of, _edges(workspace, None, None)))
     return [_shown(workspace, edge) for edge in sorted(edges)]
+
+
+def prose_edges(workspace: Workspace, source: str | None = None, target: str | None = None) -> list[ProseEdge]:
+    """The edges that only prose gives, the strongest type first. Given a source, no other skill is read."""
+    graph, bundled = workspace.graph, workspace.program.bundled
+
+    def question(answers: Answers) -> list[ProseEdge]:
+        edges = (Edge(*map(str, row)) for row in answers.rows(bundled("prose_only_edge"), (source, None, target)))
+        said = answers.rows(bundled("sentence_type"), (source, None, target, None, None))
+        first = {row[:3]: row[3:] for row in sorted(said, reverse=True)}
+        return [
+            placed(edge, first.get(edge))
+            for edge in sorted(edges, key=_reading_order)
+            if edge.source in graph.skills and edge.target in graph.skills
+        ]
+
+    def placed(edge: Edge, place: Row | None) -> ProseEdge:
+        if place is None:
+            return ProseEdge(*edge, "a rule", "")
+        return ProseEdge(*edge, str(graph.location(graph.skills[edge.source], int(place[0]))), str(place[1]))
+
+    if source or target:
+        return workspace.ask(question)
+    with workspace.evaluator.question():
+        return question(workspace.evaluator)
 
 
 def known_pairs(workspace: Workspace) -> set[tuple[str, str]]:

@@ -2,8 +2,9 @@
 
 import heapq
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
+from typing import NamedTuple
 
 from skilllog.dsl import Row, Value
 
@@ -19,13 +20,17 @@ _Fits = Callable[[], Mapping[str, Relevance]]
 
 @dataclass(frozen=True)
 class Neighbor:
-    """A skill near a match. `via` are the edges from `match` to it, each in its own direction."""
+    """A skill near a match. `via` are the edges from `match` to it, each in its own direction.
+
+    `from_prose` says that one of them is only read from a skill's words.
+    """
 
     id: str
     path: str
     score: float
     match: str
     via: tuple[Edge, ...]
+    from_prose: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,7 @@ class Related:
 
 @dataclass(frozen=True)
 class SearchResult:
-    """`edges` join matches to each other. `omitted` counts, for each list, the skills that a cap left out."""
+    """`edges` and `prose_edges` join matches to each other. `omitted` counts, for each list, what a cap left out."""
 
     matches: list[Match]
     neighbors: list[Neighbor]
@@ -48,6 +53,13 @@ class SearchResult:
     edges: list[Edge]
     omitted: dict[str, int]
     notice: str | None
+    prose_edges: list[Edge] = field(default_factory=list)
+
+
+class _Step(NamedTuple):
+    weight: float
+    edge: Edge
+    from_prose: bool
 
 
 def search(workspace: Workspace, text: str, k: int, depth: int) -> SearchResult:
@@ -82,8 +94,9 @@ def _result(workspace: Workspace, rows: _Rows, matches: list[Match], depth: int,
     within = set(ids)
     among = (Edge(*map(str, row)) for id_ in ids for row in rows("positive_edge", id_, None, None) if row[2] in within)
     edges = sorted({workspace.store.history.key_of(edge) for edge in among})
+    read = [edge for id_ in ids for _, edge, _ in _prose_steps(rows, id_).values() if edge.target in within]
     return SearchResult(
-        matches, neighbors, conflicts[:most], mentions[:most], edges, omitted, workspace.matching.notice
+        matches, neighbors, conflicts[:most], mentions[:most], edges, omitted, workspace.matching.notice, read
     )
 
 
@@ -96,39 +109,46 @@ def _neighbors(
     taken: list[Neighbor] = []
     seen: set[str] = set()
     nearest = dict.fromkeys(matches, 0)
-    waiting: list[tuple[float, int, str, str, tuple[Edge, ...]]] = []
+    waiting: list[tuple[float, int, str, str, tuple[Edge, ...], bool]] = []
 
-    def expand(skill_id: str, score: float, match: str, via: tuple[Edge, ...]) -> None:
+    def expand(skill_id: str, score: float, match: str, via: tuple[Edge, ...], from_prose: bool) -> None:
         steps = _steps(rows, skill_id) if len(via) < depth else {}
         others = [other for other in steps if other in skills and nearest.get(other, depth + 1) > len(via) + 1]
         seen.update(others)
         if len(others) > most_each:  # of a hub's equals, those that fit the query best
-            others.sort(key=lambda other: (-steps[other][0], -_fit(relevance()[other]), other))
+            others.sort(key=lambda other: (-steps[other].weight, -_fit(relevance()[other]), other))
         for other in others[:most_each]:
-            weight, edge = steps[other]
-            heapq.heappush(waiting, (-score * weight, len(via) + 1, other, match, (*via, edge)))
+            weight, edge, is_read = steps[other]
+            heapq.heappush(waiting, (-score * weight, len(via) + 1, other, match, (*via, edge), from_prose or is_read))
 
     for rank, match in enumerate(matches):
-        expand(match, decay**rank, match, ())
+        expand(match, decay**rank, match, (), False)
     while waiting and len(taken) < most:
-        negated, distance, skill_id, match, via = heapq.heappop(waiting)
+        negated, distance, skill_id, match, via, from_prose = heapq.heappop(waiting)
         if skill_id not in nearest:
-            taken.append(Neighbor(skill_id, skills[skill_id].path, round(-negated, 4), match, via))
+            taken.append(Neighbor(skill_id, skills[skill_id].path, round(-negated, 4), match, via, from_prose))
         # A worse way may be a shorter one, and so lead further.
         if distance < nearest.get(skill_id, depth + 1):
             nearest[skill_id] = distance
-            expand(skill_id, -negated, match, via)
+            expand(skill_id, -negated, match, via, from_prose)
     return taken, len(seen - nearest.keys())
 
 
-def _steps(rows: _Rows, skill_id: str) -> dict[str, tuple[float, Edge]]:
+def _steps(rows: _Rows, skill_id: str) -> dict[str, _Step]:
     """The best step to each neighbour."""
     found = sorted(rows("neighbor_step", skill_id, None, None, None, None), key=lambda row: row[4])
-    steps = {}
+    steps = _prose_steps(rows, skill_id)
     for _, type_, direction, other, weight in found:
         source, target = (str(other), skill_id) if direction == "in" else (skill_id, str(other))
-        steps[str(other)] = float(weight), Edge(source, str(type_), target)
+        steps[str(other)] = _Step(float(weight), Edge(source, str(type_), target), from_prose=False)
     return steps
+
+
+def _prose_steps(rows: _Rows, skill_id: str) -> dict[str, _Step]:
+    return {
+        str(other): _Step(float(weight), Edge(skill_id, str(type_), str(other)), from_prose=True)
+        for _, type_, other, weight in rows("prose_step", skill_id, None, None, None)
+    }
 
 
 def _related(workspace: Workspace, rows: _Rows, relation: str, matches: Sequence[str]) -> list[Related]:

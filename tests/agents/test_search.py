@@ -27,7 +27,8 @@ def test_neighbours_carry_their_way_and_mentions_stand_apart(example):
     assert ids(result.neighbors)[0] == "fetch-page"
     assert ways["render-page"] == ["extract-tables depends_on fetch-page", "render-page specializes fetch-page"]
     assert "pick-palette" not in ways  # three steps away
-    assert ids(result.mentions) == ["check-table"]
+    assert [each.id for each in result.neighbors if each.from_prose] == ["check-table"]
+    assert ids(library.search("table elements of an HTML page", k=1, depth=0).mentions) == ["check-table"]
     assert "render-page" not in ids(library.search("table elements of an HTML page", k=1, depth=1).neighbors)
 
 
@@ -121,7 +122,7 @@ def test_a_batch_answers_every_request_in_step(cli, example):
 
 def test_suggest_leaves_out_pairs_that_are_settled(example, tmp_path):
     library = Library.open(example, store=tmp_path / "log.sqlite")
-    first = library.suggest()[0]
+    first = next(each for each in library.suggest() if not each.from_prose)
     assert first.type is None
     library.edit_edge("add", first.source, "composes_with", first.target, reason="try")
     library.edit_edge("remove", first.source, "composes_with", first.target, reason="no")

@@ -94,7 +94,7 @@ async def test_a_cycle_is_marked_and_drawn_once_round(use_app, make_library):
 
 
 async def test_the_list_filters_and_searches_and_mentions_are_apart(use_app, make_library):
-    text = "---\nname: slides\ndescription: Build a presentation for a talk.\n---\nFirst use the `draw-chart` skill.\n"
+    text = "---\nname: slides\ndescription: Build a presentation for a talk.\n---\nIt is called by `draw-chart`.\n"
     root = make_library({"draw-chart": "", "chart": "", "mail": ""}, {"slides/SKILL.md": text})
     async with use_app(root) as user:
         await user.press("slash", "c", "h")
@@ -105,6 +105,20 @@ async def test_the_list_filters_and_searches_and_mentions_are_apart(use_app, mak
         await user.press("escape", "s")
         await user.enter("presentations at talks")
         assert "for the task" in user.screen and title(user).rstrip("─╮ ").endswith("slides")
+
+
+async def test_an_edge_read_from_prose_is_marked_and_can_be_hidden_or_made_real(use_app, make_library):
+    text = "---\nname: slides\ndescription: Build a talk.\n---\nFirst use the `chart` skill.\n"
+    async with use_app(make_library({"chart": ""}, {"slides/SKILL.md": text})) as user:
+        await go_to(user, "slides")
+        assert "╌depends_on╌▶ chart" in user.screen and "MENTIONS" not in user.screen
+        await user.press("t", "end", "space", "enter")
+        assert "╌mentions╌▶ chart" in user.screen and "NEEDS" not in user.screen
+        await user.press("t", "end", "space", "enter", "right")
+        assert "slides depends_on chart (read from prose)" in user.screen
+        await user.press("e")
+        await user.enter("its text says so")
+        assert "─depends_on─▶ chart" in user.screen and "╌depends_on" not in user.screen
 
 
 @pytest.mark.parametrize(("key", "pane"), [("slash", "SkillList"), ("s", "SkillList"), ("2", "Editor")])

@@ -95,7 +95,7 @@ class State:
         self._changed()
 
     def _read_mentions(self) -> tuple[object, Adjacency]:
-        return self.library.skills, Adjacency.of_mentions(self.library.all_mentions())
+        return self.library.skills, Adjacency.of_texts(self.library.prose_edges(), self.library.all_mentions())
 
     def _take_mentions(self, read: tuple[object, Adjacency]) -> None:
         self._mentions_read_from, self.mentions = read

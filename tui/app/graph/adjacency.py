@@ -4,10 +4,12 @@ from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal
 
-from skilllog import EDGE_TYPES, SYMMETRIC_TYPES, ShownEdge
+from skilllog import EDGE_TYPES, SYMMETRIC_TYPES, ProseEdge, ShownEdge
 
 MENTIONS = "mentions"
-LINK_TYPES = (*EDGE_TYPES, MENTIONS)
+# Shown or hidden as a type is, though an edge that is read from prose has a type of its own.
+PROSE = "read from prose"
+LINK_TYPES = (*EDGE_TYPES, MENTIONS, PROSE)
 
 Direction = Literal["in", "out"]
 
@@ -26,31 +28,55 @@ class Adjacency:
                 self._at["out"][edge.target].append(edge)
 
     @classmethod
-    def of_mentions(cls, pairs: Iterable[tuple[str, str]]) -> "Adjacency":
-        return cls(ShownEdge(source, MENTIONS, target, f"the text of {source}") for source, target in pairs)
+    def of_texts(cls, prose: Iterable[ProseEdge], mentions: Iterable[tuple[str, str]]) -> "Adjacency":
+        """The edges that are read from prose, and every mention. Two skills that call each other peers have one."""
+        read: dict[object, ShownEdge] = {}
+        for edge in prose:
+            ends = (edge.source, edge.target)
+            read.setdefault((edge.type, frozenset(ends) if edge.type in SYMMETRIC_TYPES else ends), edge)
+        named = (ShownEdge(source, MENTIONS, target, f"the text of {source}") for source, target in mentions)
+        return cls((*read.values(), *named))
 
     def at(self, skill: str, direction: Direction) -> Sequence[ShownEdge]:
         return self._at[direction].get(skill, ())
 
 
 class Links:
-    """The typed edges and the mentions, of the types that are shown."""
+    """The typed edges and what the texts say, of the types that are shown."""
 
-    def __init__(self, edges: Adjacency, mentions: Adjacency, types: Collection[str]) -> None:
+    def __init__(self, edges: Adjacency, texts: Adjacency, types: Collection[str]) -> None:
         self.cyclic, self.types = edges.cyclic, types
-        self._adjacencies = (edges, mentions)
+        self._adjacencies = (edges, texts)
 
     def at(self, skill: str, direction: Direction) -> list[ShownEdge]:
-        return [edge for each in self._adjacencies for edge in each.at(skill, direction) if edge.type in self.types]
+        """A reading stands in the place of its mention, and gives way to an edge that was added since it was made."""
+        edges, texts = self._adjacencies
+        read = self._read_around(skill)
+        ends = {other_end(edge, skill) for edge in read}
+        from_texts = (
+            edge
+            for edge in texts.at(skill, direction)
+            if edge in read or (edge.type == MENTIONS and other_end(edge, skill) not in ends)
+        )
+        return [edge for edge in (*edges.at(skill, direction), *from_texts) if edge.type in self.types]
 
     def around(self, skill: str) -> Iterator[ShownEdge]:
         yield from self.at(skill, "out")
         yield from self.at(skill, "in")
 
     def path(self, start: str, goal: str) -> list[ShownEdge]:
-        """A shortest chain, followed in either direction. It goes by mentions only where typed edges do not reach."""
-        typed = Links(*self._adjacencies, set(self.types) - {MENTIONS})
-        return typed._shortest(start, goal) or self._shortest(start, goal)
+        """A shortest chain, followed in either direction. Prose, then mentions, serve where edges do not reach."""
+        tiers = (
+            Links(*self._adjacencies, set(self.types) - hidden) for hidden in ({PROSE, MENTIONS}, {MENTIONS}, set())
+        )
+        return next(filter(None, (tier._shortest(start, goal) for tier in tiers)), [])
+
+    def _read_around(self, skill: str) -> set[ShownEdge]:
+        """The edges read from prose that are drawn at a skill."""
+        edges, texts = ((*each.at(skill, "in"), *each.at(skill, "out")) for each in self._adjacencies)
+        joined = {other_end(edge, skill) for edge in edges}
+        read = (edge for edge in texts if isinstance(edge, ProseEdge) and edge.type in self.types)
+        return {edge for edge in read if other_end(edge, skill) not in joined} if PROSE in self.types else set()
 
     def _shortest(self, start: str, goal: str) -> list[ShownEdge]:
         came_by: dict[str, ShownEdge | None] = {start: None}

@@ -17,6 +17,7 @@ TYPE_STYLES = {
     "similar_to": "yellow",
     "conflicts_with": "red",
     "mentions": "dim",
+    "read from prose": "italic",
 }
 
 

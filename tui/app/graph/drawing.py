@@ -11,9 +11,10 @@ from itertools import accumulate
 
 from rich.cells import cell_len
 
-from skilllog import SYMMETRIC_TYPES, ShownEdge
+from skilllog import SYMMETRIC_TYPES, ProseEdge, ShownEdge
+from skilllog.render import prose_mark
 
-from .adjacency import MENTIONS, other_end
+from .adjacency import MENTIONS, PROSE, other_end
 from .canvas import TYPE_STYLES, Canvas, Hotspot, shortened
 from .neighbourhood import Band, Branch, rows_of
 
@@ -59,9 +60,8 @@ def draw_path(start: str, chain: Sequence[ShownEdge]) -> Canvas:
     for step, edge in enumerate([None, *chain]):
         if edge:
             arrow = "│" if edge.type in SYMMETRIC_TYPES else "▼" if edge.source == skill else "▲"
-            canvas.put(
-                -10, 2 * step - 1, f"{arrow} {shortened(edge.type, _LONGEST_NAME)}", TYPE_STYLES.get(edge.type, "")
-            )
+            label = shortened(edge.type, _LONGEST_NAME) + prose_mark(isinstance(edge, ProseEdge))
+            canvas.put(-10, 2 * step - 1, f"{arrow} {label}", TYPE_STYLES.get(edge.type, ""))
             skill = other_end(edge, skill)
         name = shortened(skill, 2 * _LONGEST_NAME)
         canvas.put(-10, 2 * step, "●", _LINES)
@@ -138,13 +138,14 @@ class _Side:
 
     def _edge(self, branch: Branch, level: int, y: int) -> int:
         _, direction, type_ = branch.group
-        stroke = {MENTIONS: "╌", "conflicts_with": "═"}.get(type_, "─")
+        is_read = isinstance(branch.edge, ProseEdge)
+        stroke = "╌" if is_read or type_ == MENTIONS else "═" if type_ == "conflicts_with" else "─"
         tip = "✗" if type_ == "conflicts_with" else stroke if type_ in SYMMETRIC_TYPES else "▶"
         padding = stroke * (self._labels[level] - len(type_))
         near, far = (f"◀{stroke}", padding + stroke) if direction == "in" else (stroke, padding + stroke + tip)
         offset, style = self._starts[level] + 1, TYPE_STYLES[type_]
         self._stroke(offset, y, near, style)
-        self._put(offset + len(near), y, type_, style)
+        self._put(offset + len(near), y, type_, f"{style} {TYPE_STYLES[PROSE]}" if is_read else style)
         self._stroke(offset + len(near) + len(type_), y, far, style)
         return offset + len(near + type_ + far) + 1
 

@@ -2,8 +2,8 @@
 
 from textual.message import Message
 
-from skilllog import plural
-from skilllog.render import line
+from skilllog import ProseEdge, plural
+from skilllog.render import line, prose_mark
 
 from ..state import State
 from .adjacency import LINK_TYPES, Links
@@ -108,7 +108,7 @@ class Explorer(GraphView):
         if spot and (edge := spot.edge):
             said = line(edge.source, (f" {edge.type} ", TYPE_STYLES.get(edge.type, "")), edge.target)
             said += line((" ↺ on a cycle" * ((edge.source, edge.target) in self._links.cyclic), "red"))
-            self.border_subtitle = said + line((f" · {edge.origin}", "dim"))
+            self.border_subtitle = said + line((f"{prose_mark(isinstance(edge, ProseEdge))} · {edge.origin}", "dim"))
         elif spot and spot.opens:
             self.border_subtitle = "Enter draws them all"
         else:

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Input
 
-from skilllog import EDGE_TYPES, LogEntry, ShownEdge
+from skilllog import EDGE_TYPES, LogEntry, ProseEdge, ShownEdge
 from skilllog.render import line
 
 from ..dialogs.choices import PickDialog, TypesDialog
@@ -139,7 +139,7 @@ class SkillsView(View):
     def action_edit_edge(self) -> None:
         edge = self.explorer.cursor and self.explorer.cursor.edge
         if edge and edge.type in EDGE_TYPES:
-            self.app.push_screen(EdgeDialog(self.state, "remove", edge))
+            self.app.push_screen(EdgeDialog(self.state, "add" if isinstance(edge, ProseEdge) else "remove", edge))
         else:
             self.notify("Move the cursor to the end of a typed edge first, or press a to add one.")
 
