@@ -30,8 +30,10 @@ class SkillGraph:
 
     def __init__(self, roots: Sequence[Path], reading: Reading, symmetric_types: Callable[[], Container[str]]) -> None:
         self.roots, self.symmetric_types = tuple(roots), symmetric_types
+        # The id of a skill that is named as a run from a folder above the roots would name it.
+        self.find_elsewhere: Callable[[str], str | None] = lambda written: None
         self.filed = {skill.id: skill for skill in reading.skills}
-        self.shadowed, self._listings = reading.shadowed, reading.listings
+        self.shadowed, self._reading = reading.shadowed, reading
         self._filed_problems, self._filed_resolver = reading.problems, Resolver(reading.skills)
         self.reset(AmendedSkills(self.filed, self.roots[0]))
 
@@ -42,7 +44,7 @@ class SkillGraph:
         everyone = (*self.filed.values(), *amended.added.values())
         self.unmerged_resolver = Resolver(everyone) if amended.added else self._filed_resolver
         self.resolver = MergeResolver(self.unmerged_resolver, amended) if amended.in_effect else self.unmerged_resolver
-        for name in ("scanner", "_graph", "_vertex"):
+        for name in ("layout", "scanner", "_graph", "_vertex"):
             vars(self).pop(name, None)
         self.declared: dict[Edge, int] = {}  # with the line that declares each
         self._declared_by: dict[str, list[Edge]] = {}
@@ -54,7 +56,11 @@ class SkillGraph:
 
     @cached_property
     def scanner(self) -> "repository.ReferenceScanner":
-        return repository.ReferenceScanner(tuple(self.skills.values()), self.resolver, self._listings)
+        return repository.ReferenceScanner(self.layout, self.resolver)
+
+    @cached_property
+    def layout(self) -> "repository.Layout":
+        return repository.Layout(self.roots, tuple(self.skills.values()), self._reading, self.file_fact)
 
     @cached_property
     def _vertex(self) -> dict[str, int]:
@@ -94,8 +100,9 @@ class SkillGraph:
         if is_built:
             self.change(added, removed)
         self.problems = self._filed_problems = reading.problems
-        self._listings = reading.listings
-        vars(self).pop("scanner", None)
+        self._reading = reading
+        for name in ("layout", "scanner"):
+            vars(self).pop(name, None)
         return bool(added or removed)
 
     def require_skills(self) -> None:
@@ -105,6 +112,11 @@ class SkillGraph:
             message = f"found no skill in {', '.join(map(str, self.roots))}: a skill is a folder with a SKILL.md"
             problems = (f"{each.file}:{each.line}: {each.message}" for each in self.problems[:10])
             raise BadInput("\n".join([message, *problems]))
+
+    def require_parts(self) -> None:
+        """Checks that there is something to check, which an agent or a manifest is too."""
+        if self.filed or not self.layout.documents:
+            self.require_skills()
 
     def find(self, written: str) -> Skill:
         """The one skill that a user means by an id, a name or a path."""
@@ -117,6 +129,8 @@ class SkillGraph:
         for gone in self.unmerged_resolver.resolve(written):
             if entry := self.amended.retired.get(self.amended.survivor(gone)):
                 raise BadInput(f"`{written}` was retired by log entry {entry.number}: {entry.reason}")
+        if (other := self.find_elsewhere(written)) in self.skills:
+            return self.skills[other]
         hint = did_you_mean(written, self.skills)
         raise BadInput(f"there is no skill `{written}`" + (f"; {hint}" if hint else ""))
 
@@ -196,6 +210,8 @@ class SkillGraph:
                 self._declare(skill, declared, current[0], is_moved=found != current or skill.id not in self.skills)
             elif found and not current and declared.type in self.symmetric_types():
                 continue  # an edge to a retired skill goes with it, unless it says that the skill is needed
+            elif not found and self.resolver.is_registry_name(declared.written, skill):
+                continue
             elif skill.id in self.skills and (current or not declared.optional):
                 self.unresolved.setdefault(skill.id, []).append(Unresolved(declared, current))
 

@@ -131,3 +131,10 @@ def test_what_is_read_from_prose_is_marked(make_library):
         assert [each["from_prose"] for each in agent("search", query="stripes", k=1)["neighbors"]] == [True]
         assert agent("show", skill="zebra")["prose_edges"] == ["zebra depends_on b"]
         assert agent("suggest")["suggestions"][0].items() >= {"type": "depends_on", "from_prose": True}.items()
+
+
+def test_a_bare_name_of_a_plugins_skill_gets_a_hint(make_library):
+    root = make_library(CHAIN, {".claude-plugin/plugin.json": '{"name": "kit"}'})
+    with connected(build_server(Library.open(root))) as agent:
+        answers = agent("query", query='mentions("zebra", X)'), agent("why", fact='needs("zebra", "kit:b")')
+    assert [each["hints"] for each in answers] == [["no skill has the id `zebra`; did you mean `kit:zebra`?"]] * 2
