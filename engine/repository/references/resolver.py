@@ -1,5 +1,6 @@
 """From a skill's name as someone wrote it to the skills that it can mean."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
