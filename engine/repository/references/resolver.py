@@ -54,7 +54,7 @@ class Resolver:
     def resolve(self, written: str, source: Referrer | None = None) -> tuple[str, ...]:
         """The ids of the best candidates: none where the skill is missing, several where the name is ambiguous."""
         found = self.resolve_whole(written, source)
-        if found or not source or not source.edges or ("@" not in written and "/" not in written):
+        if found or not isinstance(source, Skill) or not source.edges or ("@" not in written and "/" not in written):
             return found
         return self.resolve_whole(self.parts_of(written, source).name, source)
 
@@ -76,7 +76,7 @@ class Resolver:
         has_category = posixpath.basename(posixpath.dirname(source.path)) not in ("", "skills")
         return edge.optional or not (has_category or owner in self.known_words)
 
-    def resolve_whole(self, written: str, source: Skill | None) -> tuple[str, ...]:
+    def resolve_whole(self, written: str, source: Referrer | None) -> tuple[str, ...]:
         """Resolves a name, an id or a path, taking no part of it for an owner or a version."""
         written = written.strip()
         if source and source.plugin:
