@@ -44,6 +44,7 @@ from skilllog.engine.repository import (
     Contract as Contract,
     Edge as Edge,
     EdgeType as EdgeType,
+    Part as Part,
     Skill as Skill,
     Slot as Slot,
 )
@@ -62,8 +63,11 @@ from skilllog.engine.workspace import (
     Breach as Breach,
     Finding as Finding,
     Neighbor as Neighbor,
+    PartDetails as PartDetails,
+    PartIndex as PartIndex,
     Progress as Progress,
     ProseEdge as ProseEdge,
+    Reference as Reference,
     Related as Related,
     Report as Report,
     SearchResult as SearchResult,
@@ -75,6 +79,7 @@ from .data import to_data as to_data, to_json as to_json
 from .editing import Proposal as Proposal, Refused as Refused
 from .exchange import EXPORT_FORMATS as EXPORT_FORMATS, ImportResult as ImportResult
 from .library import Library as Library
+from .questions import PART_COLUMNS as PART_COLUMNS
 from .rule_tools import Definition as Definition, RunResult as RunResult
 from .searching import Applied as Applied
 from .table import Table as Table

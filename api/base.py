@@ -149,6 +149,10 @@ class LibraryBase:
         """Checks that the roots hold a skill, and raises if not, which is most often a wrong path."""
         self._workspace.graph.require_skills()
 
+    def require_parts(self) -> None:
+        """Checks that the roots hold a skill, an agent or any other part, and raises if not."""
+        self._workspace.graph.require_parts()
+
     def _evidence(self, reason: str, task: str | None = None, trace: str | None = None) -> ws.Evidence:
         return ws.Evidence(reason, task, trace, self.actor)
 

@@ -1,4 +1,4 @@
-"""Looking at one skill, and at what is near it."""
+"""Looking at one skill or other part, and at what is near it."""
 
 from __future__ import annotations
 
@@ -6,14 +6,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from skilllog.engine import log as logs, repository, workspace as ws
+from skilllog.engine import graph as graphs, log as logs, repository, workspace as ws
 
-from .base import LibraryBase
+from .checking import Checking
 
 
 @dataclass(frozen=True)
 class SkillDetails:
-    """All that is known of a skill. `overridden` are edges that the files declare and the log has removed."""
+    """All that is known of a skill. `overridden` are edges that the files declare and the log has removed.
+
+    `named_by` are the lines outside any SKILL.md that name it, and `namesakes` the other parts that go by its name.
+    """
 
     id: str
     name: str
@@ -31,9 +34,12 @@ class SkillDetails:
     history: list[logs.LogEntry]
     body: str
     prose_edges: list[ws.ProseEdge] = field(default_factory=list)
+    named_by: list[ws.Reference] = field(default_factory=list)
+    namesakes: list[str] = field(default_factory=list)
+    kind: str = "skill"
 
 
-class Browsing(LibraryBase):
+class Browsing(Checking):
     @property
     def skills(self) -> Mapping[str, repository.Skill]:
         """Every skill as its files have it, by id."""
@@ -42,6 +48,21 @@ class Browsing(LibraryBase):
     def skill(self, skill: str) -> repository.Skill:
         """The one skill that an id, a name or a path means."""
         return self._workspace.graph.find(skill)
+
+    @property
+    def parts(self) -> Mapping[str, repository.Part]:
+        """Every agent, command, plugin and other part that is no skill, by id."""
+        return graphs.other_parts(self._workspace.graph.layout)
+
+    def part(self, part: str) -> repository.Skill | repository.Part:
+        """The one skill, or else the one other part, that an id, a name or a path means."""
+        return self._workspace.graph.find_part(part)
+
+    def part_index(self, report: ws.Report | None = None) -> ws.PartIndex:
+        """The details of all parts that are no skills, with the findings of this report or of a new check."""
+        findings = (report or self.check()).findings
+        with self._workspace.current():
+            return ws.PartIndex(self._workspace, findings)
 
     def edges(self, skill: str) -> list[ws.ShownEdge]:
         """The typed edges to and from a skill. A symmetric one is given once, starting at the skill."""
@@ -58,9 +79,13 @@ class Browsing(LibraryBase):
         with self._workspace.current():
             return ws.path_between(self._workspace, self.skill(source).id, self.skill(target).id)
 
-    def show(self, skill: str) -> SkillDetails:
-        workspace, found = self._workspace, self.skill(skill)
+    def show(self, skill: str) -> SkillDetails | ws.PartDetails:
+        """All that is known of a skill, or else of the other part that is meant."""
+        workspace, found = self._workspace, self.part(skill)
+        if isinstance(found, repository.Part):
+            return self.part_index().details(found.id)
         with workspace.current():
+            named_by = ws.named_outside_skills(workspace, found.id)  # first, since its scan finds the mentions too
             edges, overridden = ws.edges_of(workspace, found.id)
             return SkillDetails(
                 id=found.id,
@@ -79,4 +104,6 @@ class Browsing(LibraryBase):
                 history=list(workspace.store.history.about(found.id)),
                 body=found.body,
                 prose_edges=ws.prose_edges(workspace, found.id),
+                named_by=named_by,
+                namesakes=[each.id for each in graphs.namesakes(workspace.graph.layout, found.name)],
             )

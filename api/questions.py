@@ -6,12 +6,14 @@ from collections.abc import Iterator
 
 from skilllog import dsl
 from skilllog.dsl import BadInput, Value, did_you_mean
-from skilllog.engine import datalog
+from skilllog.engine import datalog, graph as graphs
 
 from .base import LibraryBase
 from .table import Table, table_of
 
 _MOST_MEANT = 5
+# The columns that hold the id of any part.
+PART_COLUMNS = {"part": (0,), "part_name": (0,), "part_file": (0,), "refers": (0, 1), "file_owner": (1,), "ships": (1,)}
 
 
 class Questions(LibraryBase):
@@ -36,15 +38,12 @@ class Questions(LibraryBase):
             return workspace.evaluator.count(dsl.possible(compiled.rules))
 
     def hints(self, query: str) -> list[str]:
-        """Hints at the usual cause of an empty answer: each name in a query that stands for a skill and is none."""
+        """Hints at the usual cause of an empty answer: each name in a query that stands for a part and is no id."""
         workspace = self._workspace
         clauses = dsl.possible(workspace.rules.query(query).rules)
-        named = [name for clause in clauses for name in _skills_named(clause, workspace.program)]
-        return [
-            f"no skill has the id `{name}`; {self._near(name)}".removesuffix("; ")
-            for name in dict.fromkeys(named)
-            if name not in workspace.graph.skills
-        ]
+        named = [each for clause in clauses for each in _parts_named(clause, workspace.program)]
+        hints = (self._hint(*each) for each in dict.fromkeys(named) if each[0] not in workspace.graph.skills)
+        return list(filter(None, hints))
 
     def why(self, fact: str) -> datalog.Step:
         """A proof down to facts or, where `holds` is false, how far each rule got."""
@@ -53,21 +52,31 @@ class Questions(LibraryBase):
         with workspace.current():
             return datalog.explain(workspace.evaluator, compiled)
 
-    def _near(self, name: str) -> str:
+    def _hint(self, name: str, is_skill: bool) -> str:
+        """What to say of a name that is no skill's id, in a column of skills or in one of any parts."""
         graph = self._workspace.graph
+        if not is_skill and name in graph.layout.parts:
+            return ""
+        unknown = f"no {'skill' if is_skill else 'part'} has the id `{name}`"
         try:
             found = graph.resolver.resolve(name) or [each for each in [graph.find_elsewhere(name)] if each]
         except BadInput as outside:
-            return str(outside)
-        meant = " or ".join(f"`{each}`" for each in found[:_MOST_MEANT])
-        return f"did you mean {meant}?" if found else did_you_mean(name, graph.skills)
+            return f"{unknown}; {outside}"
+        others = graphs.parts_meant(graph.layout, name)
+        if is_skill and others and not found:
+            return f"`{name}` is no skill, but {graphs.described(others[0])}; `refers` and `part` hold every part"
+        ids = [*found, *(part.id for part in others if not is_skill)]
+        meant = " or ".join(f"`{each}`" for each in ids[:_MOST_MEANT])
+        near = f"did you mean {meant}?" if ids else did_you_mean(name, graph.skills if is_skill else graph.layout.parts)
+        return f"{unknown}; {near}".removesuffix("; ")
 
 
-def _skills_named(clause: dsl.Clause, program: dsl.Program) -> Iterator[str]:
-    """The texts that stand in a skill's column, or that `=` gives to a variable there."""
+def _parts_named(clause: dsl.Clause, program: dsl.Program) -> Iterator[tuple[str, bool]]:
+    """The texts that stand in a part's column, or that `=` gives to a variable there, and whether it is a skill's."""
+    of_parts = {(program.bundled(name).id, place) for name, places in PART_COLUMNS.items() for place in places}
     equal = [each.args for each in clause.body if isinstance(each, dsl.Check) and each.function == "="]
     for atom, _ in dsl.atoms_of(clause.body):
-        for arg, column in zip(atom.args, program.relations[atom.relation].columns, strict=True):
-            if column.type == "Skill":
+        for place, (arg, column) in enumerate(zip(atom.args, program.relations[atom.relation].columns, strict=True)):
+            if column.type == "Skill" or (atom.relation, place) in of_parts:
                 terms = (arg, *(term for sides in equal if arg in sides for term in sides))
-                yield from (term for term in terms if isinstance(term, str))
+                yield from ((term, column.type == "Skill") for term in terms if isinstance(term, str))

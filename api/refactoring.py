@@ -13,10 +13,10 @@ from .base import LibraryBase, PathLike
 
 class Refactoring(LibraryBase):
     def impact(self, skill: str) -> refactoring.Impact:
-        """What breaks, directly or through others, and what dangles if the skill goes."""
+        """What breaks, directly or through others, and what dangles if a skill or another part goes."""
         workspace = self._workspace
         with workspace.current():
-            return refactoring.impact_of(workspace, workspace.graph.find(skill))
+            return refactoring.impact_of(workspace, workspace.graph.find_part(skill))
 
     def select(
         self, *skills: str | Iterable[str], budget: int | None = None, out: PathLike | None = None

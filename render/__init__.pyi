@@ -1,6 +1,14 @@
 from .edits import proposal_lines as proposal_lines
 from .findings import finding_lines as finding_lines, report_lines as report_lines, summary as summary
 from .log import entry_lines as entry_lines, log_lines as log_lines
+from .parts import (
+    Link as Link,
+    named_by_links as named_by_links,
+    part_lines as part_lines,
+    part_sections as part_sections,
+    part_title as part_title,
+    section_lines as section_lines,
+)
 from .planning import (
     plan_lines as plan_lines,
     plan_remarks as plan_remarks,
@@ -20,7 +28,12 @@ from .refactoring import (
 )
 from .rules import catalogue_lines as catalogue_lines, definition_lines as definition_lines, test_lines as test_lines
 from .search import search_lines as search_lines, suggestion_lines as suggestion_lines
-from .skills import contract_parts as contract_parts, skill_lines as skill_lines, slot_text as slot_text
+from .skills import (
+    contract_parts as contract_parts,
+    details_lines as details_lines,
+    skill_lines as skill_lines,
+    slot_text as slot_text,
+)
 from .tables import as_csv as as_csv, columns as columns, table_lines as table_lines
 from .text import (
     SEVERITY_STYLES as SEVERITY_STYLES,

@@ -6,7 +6,8 @@ from rich.text import Text
 
 from skilllog import Impact, Rewrite, Selection, plural, printable
 
-from .text import line, prose_mark
+from .parts import named_by_links
+from .text import line, prose_mark, some_of
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _LEFTOVERS_SHOWN = 20
@@ -20,13 +21,19 @@ def impact_lines(impact: Impact) -> Iterator[Text]:
         ],
         "Loses its only producer": [(each.skill, f"takes {each.type}") for each in impact.starved],
     }
-    if not any(sections.values()):
+    if not (any(sections.values()) or impact.named_by):
         yield line(f"Nothing breaks or dangles without {impact.skill}.")
     for title, entries in sections.items():
         if entries:
             yield line((f"{title} ({len(entries):,})", "bold"))
         for skill, how in entries:
             yield line(f"  {skill}  ", (how, "dim"))
+    if links := named_by_links(impact.named_by, impact.skill):
+        yield line((f"Named by ({len(links):,})", "bold"))
+        yield from (link.text for link in links)
+    if impact.takes_along:
+        yield line((f"Goes with it ({len(impact.takes_along):,})", "bold"))
+        yield line("  ", some_of(impact.takes_along))
 
 
 def selection_lines(selection: Selection) -> Iterator[Text]:

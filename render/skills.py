@@ -1,24 +1,24 @@
 """One skill: its front matter, contract, edges and history."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from rich.text import Text
 
-from skilllog import Contract, ShownEdge, SkillDetails, Slot
+from skilllog import Contract, PartDetails, ShownEdge, SkillDetails, Slot
 
 from .log import entry_lines
-from .text import heading, line, paragraph
+from .parts import front_matter_lines, named_by_links, part_lines, section_lines
+from .text import heading, line, paragraph, some_of
 
-_MOST_NAMES = 30
-_SHOWN_ABOVE = ("name", "description")
+
+def details_lines(details: SkillDetails | PartDetails, *, body: bool = False) -> Iterator[Text]:
+    return skill_lines(details, body=body) if isinstance(details, SkillDetails) else part_lines(details, body=body)
 
 
 def skill_lines(skill: SkillDetails, *, body: bool = False) -> Iterator[Text]:
     yield line((skill.id, "bold"), (f"  {skill.file}", "dim"))
     yield from paragraph(skill.description or "(no description)")
-    if fields := [field for field in skill.fields if field.key not in _SHOWN_ABOVE]:
-        yield from heading("Front matter")
-        yield from (line(f"  {field.key}: ", field.value) for field in fields)
+    yield from front_matter_lines(skill.fields)
     if skill.contract:
         yield from heading("Contract")
         yield from (line(f"  {key}: ", text) for key, text in contract_parts(skill.contract))
@@ -35,6 +35,10 @@ def skill_lines(skill: SkillDetails, *, body: bool = False) -> Iterator[Text]:
         if names:
             yield from heading(title)
             yield line("  ", some_of(names))
+    yield from section_lines("Named by", named_by_links(skill.named_by, skill.id))
+    if skill.namesakes:
+        yield from heading("Has the same name")
+        yield line("  ", some_of(skill.namesakes))
     if skill.history:
         yield from heading("History")
         yield from (each for entry in skill.history for each in entry_lines(entry, "  "))
@@ -64,8 +68,3 @@ def contract_parts(contract: Contract) -> Iterator[tuple[str, str]]:
 
 def slot_text(slot: Slot) -> str:
     return f"{slot.name}: {slot.type}" + ("" if slot.format == "*" else f"/{slot.format}")
-
-
-def some_of(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMES
-    return ", ".join(names[:_MOST_NAMES]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,6 +1,6 @@
 """The one way from a user's text to a terminal: no markup is read in it, and no control gets through."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.text import Span, Text
 
@@ -36,3 +36,8 @@ def paragraph(text: str, style: str = "", indent: str = "") -> Iterator[Text]:
 def heading(title: str) -> Iterator[Text]:
     yield line()
     yield line((title, "bold"))
+
+
+def some_of(names: Sequence[str], most: int = 30) -> str:
+    more = len(names) - most
+    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")

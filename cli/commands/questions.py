@@ -39,7 +39,7 @@ def query(
         show(render.table_lines(table, terminal_width()))
         if table.columns:
             tell(plural(len(table.rows), "row"))
-    if not library.skills:
+    if not library.skills and not library.parts:
         tell(f"warning: found no skill in {', '.join(map(str, library.roots))}; -L names a library")
     elif not table.rows:
         _hint(library, query)
@@ -64,13 +64,13 @@ def why(
 @with_options
 def show_skill(
     options: OpenOptions,
-    skill: Annotated[str, typer.Argument(help="A skill's id, name or path.")],
-    body: Annotated[bool, typer.Option("--body", help="Print the text of its SKILL.md too.")] = False,
+    skill: Annotated[str, typer.Argument(help="The id, name or path of a skill, an agent or any other part.")],
+    body: Annotated[bool, typer.Option("--body", help="Print the text of its file too.")] = False,
     form: Format = "text",
 ) -> None:
-    """Show one skill, with its contract, edges and history."""
+    """Show one skill or other part, and what it is joined to."""
     details = options.library().show(skill)
-    emit(form, details, render.skill_lines(details, body=body))
+    emit(form, details, render.details_lines(details, body=body))
 
 
 def _hint(library: Library, query: str) -> None:

@@ -17,10 +17,10 @@ commands = typer.Typer()
 @with_options
 def impact(
     options: OpenOptions,
-    skill: Annotated[str, typer.Argument(help="An id, a name or a path.")],
+    skill: Annotated[str, typer.Argument(help="The id, name or path of a skill, an agent or any other part.")],
     form: Format = "text",
 ) -> None:
-    """Show what breaks or dangles if a skill goes."""
+    """Show what breaks or dangles if a skill or other part goes."""
     found = options.library().impact(skill)
     emit(form, found, impact_lines(found))
 

@@ -81,7 +81,7 @@ def _watched_library(options: OpenOptions) -> Library:
         library.follow_files()
     except BadInput as fault:
         tell(f"warning: {fault}; restart the server after you change a file")
-    library.require_skills()
+    library.require_parts()
     if problem := library.why_out_of_sync():
         tell(f"warning: {problem}")
     PROGRESS.silence()

@@ -1,14 +1,15 @@
 """The tools that only read. Every list is capped, since an answer fills the agent's context."""
 
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Annotated
 
 from pydantic import Field
 
-from skilllog import Library, Step, to_data
+from skilllog import Library, Part, PartDetails, Reference, Step, to_data
 from skilllog.render import contract_parts, proof_lines
 
-from .tools import Answer, SkillName, Tool, clipped
+from .tools import Answer, Tool, clipped
 
 _LONGEST_DESCRIPTION = 300
 _LONGEST_CELL = 300
@@ -16,6 +17,8 @@ _BODY_PAGE = 12_000
 _MOST_EDGES = 40
 _MOST_HISTORY = 5
 _MOST_PROOF_LINES = 60
+
+PartName = Annotated[str, Field(description="A skill's id, or the name or id of an agent, command or other part.")]
 
 
 def search(
@@ -51,16 +54,22 @@ def search(
 
 def show(
     library: Library,
-    skill: SkillName,
+    skill: PartName,
     offset: Annotated[int, Field(ge=0, description="Where in a long text to go on from.")] = 0,
+    named_by: Annotated[bool, Field(description="List the agents and other files that name a skill, too.")] = False,
 ) -> Answer:
-    """Read one skill: its instructions, the folder of its files, its contract and its edges."""
-    found = library.skill(skill)
+    """Read one skill or other part: its instructions, the folder of its files, its contract and its edges."""
+    meant = library.part(skill)
+    found = library.part_index().details(meant.id) if isinstance(meant, Part) else meant
     answer: Answer = {"id": found.id, "body": found.body[offset : offset + _BODY_PAGE]}
     if len(found.body) > offset + _BODY_PAGE:
         answer["next_offset"] = offset + _BODY_PAGE
     if offset:
         return answer
+    if isinstance(found, PartDetails):
+        return answer | _about_part(found)
+    if named_by:
+        answer |= _capped({"named_by": _places(library.show(found.id).named_by)})
     edges = [f"{edge.source} {edge.type} {edge.target}" for edge in library.edges(found.id)]
     history = library.log(found.id, limit=_MOST_HISTORY)
     if read := library.prose_edges(found.id)[:_MOST_EDGES]:
@@ -77,6 +86,13 @@ def show(
     }
 
 
+def impact(library: Library, skill: PartName) -> Answer:
+    """List what would break or be left naming a skill, agent, command or plugin if it were removed."""
+    found = library.impact(skill)
+    lists = {name: getattr(found, name) for name in ("broken", "dangling", "starved", "takes_along")}
+    return {"id": found.skill, "kind": found.kind} | _capped({**lists, "named_by": _places(found.named_by)})
+
+
 def query(
     library: Library,
     query: Annotated[str, Field(description='Conditions joined by `and`, `or` and `not`, as in needs("report", X).')],
@@ -86,6 +102,7 @@ def query(
 
     Relations include skill(S), description(S, Text), field(S, Key, Value), edge(A, Type, B), depends_on(A, B),
     needs(A, B), conflicts_with(A, B), mentions(A, B), requires(S, Type, Format) and produces(S, Type, Format).
+    For agents, commands and the rest there are part(Id, Kind) and refers(A, B, File, Line).
     """
     rows = library.query(query, limit=limit + 1)
     shown = [
@@ -119,9 +136,34 @@ def suggest(
     return {"suggestions": pairs, "count": len(found)}
 
 
+def _about_part(part: PartDetails) -> Answer:
+    findings = [
+        f"{each.path}:{each.line}: {each.severity}: {clipped(each.message, _LONGEST_CELL)}" for each in part.findings
+    ]
+    about = {name: getattr(part, name) for name in ("kind", "name", "file", "plugin")}
+    lists = {name: getattr(part, name) for name in ("ships", "copies", "namesakes")}
+    return {
+        **about,
+        "folder": (part.root / part.file).absolute().parent,
+        "description": clipped(part.description or "", _BODY_PAGE),
+        **_capped(
+            {"refers_to": _places(part.refers_to), "named_by": _places(part.named_by), **lists, "findings": findings}
+        ),
+    }
+
+
+def _places(references: Sequence[Reference]) -> list[str]:
+    return [f"{each.source} names {each.target} at {each.file}:{each.line}" for each in references]
+
+
+def _capped(lists: Mapping[str, Sequence[object]]) -> Answer:
+    omitted = {name: len(each) - _MOST_EDGES for name, each in lists.items() if len(each) > _MOST_EDGES}
+    return {name: each[:_MOST_EDGES] for name, each in lists.items()} | ({"omitted": omitted} if omitted else {})
+
+
 def proof_text(proof: Step, most: int = _MOST_PROOF_LINES) -> str:
     lines = [clipped(line.plain, _LONGEST_CELL) for line in islice(proof_lines(proof), most + 1)]
     return "\n".join(lines[:most] + ["…"] * (len(lines) > most))
 
 
-TOOLS = (Tool(search), Tool(show), Tool(query), Tool(why), Tool(suggest))
+TOOLS = (Tool(search), Tool(show), Tool(impact), Tool(query), Tool(why), Tool(suggest))

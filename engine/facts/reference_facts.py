@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 
@@ -11,6 +12,9 @@ from ..datalog import RowSet
 from ..graph import SkillGraph
 from ..repository import Document, Mention, Skill, UnresolvedReference, below
 from .inputs import BulkInput, Input, Lines, Origin, PerSkill, SourcedRows, matching
+
+# A server's tool is `mcp__SERVER__tool`, or `mcp__plugin_PLUGIN_SERVER__tool` where a plugin brings the server.
+_SERVER_TOOL = re.compile(r"mcp__(?:plugin_[^\W_][a-zA-Z0-9-]*+_)?((?:[a-zA-Z0-9-]|_(?!_))++)")
 
 
 class _Mentions(PerSkill):
@@ -125,6 +129,13 @@ def _targets(graph: SkillGraph, document: Document) -> Iterator[tuple[str | None
         yield from ((f"plugin/{name}", plugin.entry.line) for name in named)
     if skill := graph.skills.get(document.id):
         yield from ((edge.target, line) for edge, line in graph.declared_by(skill))
+    yield from ((f"server/{name}", line) for name, line in _servers_named(document))
+
+
+def _servers_named(document: Document) -> Iterator[tuple[str, int]]:
+    lines = enumerate(document.body.split("\n"), document.body_line) if "mcp__" in document.body else ()
+    for line, text in (*((field.line, field.value) for field in document.fields), *lines):
+        yield from ((name, line) for name in _SERVER_TOOL.findall(text))
 
 
 def _edges_to_other_parts(graph: SkillGraph) -> SourcedRows:

@@ -1,2 +1,8 @@
 from .amendments import AmendedSkills as AmendedSkills, standing_amendments as standing_amendments
 from .graph import SkillGraph as SkillGraph
+from .part_names import (
+    described as described,
+    namesakes as namesakes,
+    other_parts as other_parts,
+    parts_meant as parts_meant,
+)

@@ -9,7 +9,8 @@ from typing import Any, Literal, NamedTuple
 from skilllog.dsl import BadInput, Location, did_you_mean
 
 from .. import repository
-from ..repository import DeclaredEdge, Edge, Reading, Resolver, Skill, lineage
+from ..repository import DeclaredEdge, Edge, Part, Reading, Resolver, Skill, lineage
+from . import part_names
 from .amendments import AmendedSkills, MergeResolver
 
 _ROOT_SEPARATOR = "//"
@@ -120,19 +121,40 @@ class SkillGraph:
 
     def find(self, written: str) -> Skill:
         """The one skill that a user means by an id, a name or a path."""
+        if skill := self._skill_meant(written):
+            return skill
+        if others := part_names.parts_meant(self.layout, written):
+            raise BadInput(f"there is no skill `{written}`; that is {part_names.described(others[0])}")
+        hint = did_you_mean(written, self.skills)
+        raise BadInput(f"there is no skill `{written}`" + (f"; {hint}" if hint else ""))
+
+    def find_part(self, written: str) -> Skill | Part:
+        """The one skill, or else the one other part, that a user means by an id, a name or a path."""
+        if skill := self._skill_meant(written):
+            return skill
+        found = part_names.parts_meant(self.layout, written)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise _ambiguous(written, [part.id for part in found])
+        if written.startswith(("/", "@")) and (skill := self._skill_meant(written[1:])):
+            return skill
+        if owner := part_names.owner_of_file(self.layout, written):
+            raise BadInput(f"`{written}` is no part of its own, but a file of `{owner}`")
+        hint = part_names.nearest_name(self.layout, written, self.skills)
+        what = "skill or other part" if part_names.other_parts(self.layout) else "skill"
+        raise BadInput(f"there is no {what} `{written}`" + (f"; {hint}" if hint else ""))
+
+    def _skill_meant(self, written: str) -> Skill | None:
         found = self.resolver.resolve(written)
         if len(found) == 1:
             return self.skills[found[0]]
         if found:
-            more = " and more" if len(found) > _MOST_CANDIDATES_SHOWN else ""
-            raise BadInput(f"`{written}` could be {', '.join(found[:_MOST_CANDIDATES_SHOWN])}{more}")
+            raise _ambiguous(written, found)
         for gone in self.unmerged_resolver.resolve(written):
             if entry := self.amended.retired.get(self.amended.survivor(gone)):
                 raise BadInput(f"`{written}` was retired by log entry {entry.number}: {entry.reason}")
-        if (other := self.find_elsewhere(written)) in self.skills:
-            return self.skills[other]
-        hint = did_you_mean(written, self.skills)
-        raise BadInput(f"there is no skill `{written}`" + (f"; {hint}" if hint else ""))
+        return self.skills.get(self.find_elsewhere(written) or "")
 
     def current_id(self, logged_id: str, path: str | None) -> str:
         """Today's id for a logged one, which gains or loses `@path` as a twin comes or goes. An unknown id stays."""
@@ -227,3 +249,8 @@ class SkillGraph:
                 self._moved.add(edge)
         elif not is_moved:
             self._moved.discard(edge)
+
+
+def _ambiguous(written: str, ids: Sequence[str]) -> BadInput:
+    more = " and more" if len(ids) > _MOST_CANDIDATES_SHOWN else ""
+    return BadInput(f"`{written}` could be {', '.join(ids[:_MOST_CANDIDATES_SHOWN])}{more}")

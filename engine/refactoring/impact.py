@@ -1,11 +1,11 @@
-"""Gathers what the rules conclude about a library without one skill."""
+"""Gathers what the rules conclude about a library without one skill or other part."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ..repository import Skill
-from ..workspace import Workspace, prose_edges
+from ..repository import Part, Skill
+from ..workspace import Reference, Workspace, prose_edges, references
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,31 @@ class Starved:
 
 @dataclass(frozen=True)
 class Impact:
+    """`skill` is the id of the part that goes. `named_by` are the lines, beyond `dangling`, that name it.
+
+    For a plugin they name what it `takes_along` too.
+    """
+
     skill: str
     broken: tuple[Broken, ...]
     dangling: tuple[Dangling, ...]
     starved: tuple[Starved, ...]
+    named_by: tuple[Reference, ...] = ()
+    takes_along: tuple[str, ...] = ()
+    kind: str = "skill"
 
 
-def impact_of(workspace: Workspace, skill: Skill) -> Impact:
+def impact_of(workspace: Workspace, part: Skill | Part) -> Impact:
+    named_by = references(workspace, {row[1:] for row in workspace.rows("named_without", part.id, *[None] * 4)})
+    if isinstance(part, Part):
+        along = sorted(str(row[1]) for row in workspace.rows("goes_with", part.id, None) if row[1] != part.id)
+        return Impact(part.id, (), (), (), tuple(named_by), tuple(along), part.kind)
+    impact = _impact_on_skills(workspace, part)
+    listed = {each.origin for each in impact.dangling}
+    return replace(impact, named_by=tuple(each for each in named_by if f"{each.file}:{each.line}" not in listed))
+
+
+def _impact_on_skills(workspace: Workspace, skill: Skill) -> Impact:
     broken = list(_nearest_first(workspace, "breaks_without", skill.id))
     sure = {each.skill for each in broken}
     likely = _nearest_first(workspace, "may_break_without", skill.id)

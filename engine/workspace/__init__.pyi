@@ -43,6 +43,13 @@ from .forks import fork as fork
 from .gate import Breach as Breach, breaches_between as breaches_between
 from .logs import copy_log as copy_log, why_out_of_sync as why_out_of_sync
 from .options import Options as Options, Progress as Progress
+from .parts import (
+    PartDetails as PartDetails,
+    PartIndex as PartIndex,
+    Reference as Reference,
+    named_outside_skills as named_outside_skills,
+    references as references,
+)
 from .patching import patch as patch
 from .rule_files import (
     MOST_RULE_MEBIBYTES as MOST_RULE_MEBIBYTES,

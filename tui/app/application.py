@@ -20,7 +20,7 @@ from .dialogs.help import HelpDialog
 from .jobs import Jobs
 from .palette import SkillHits
 from .state import State
-from .views import VIEWS, ShowSkill, SkillsView, View
+from .views import VIEWS, PartsView, ShowSkill, SkillsView, View
 from .watching import FilesChanged, FileWatch, WatchFailed
 from .widgets.top_bar import TopBar
 
@@ -93,6 +93,8 @@ class SkilllogApp(App[str]):
         self.view.update()
         if self.view is self._skills and self.state.is_loaded:
             self.refresh_bindings()
+            if not self.state.skills and self.state.snapshot.parts and PartsView not in self._views:
+                self.call_later(self.action_show_view, VIEWS.index(PartsView) + 1)
 
     def on_files_changed(self, _: FilesChanged) -> None:
         self.state.reload()
@@ -101,8 +103,12 @@ class SkilllogApp(App[str]):
         self.state.jobs.notify(f"{event.reason}. Ctrl-R reloads.", "warning")
 
     async def on_show_skill(self, event: ShowSkill) -> None:
-        await self.action_show_view(VIEWS.index(SkillsView) + 1)
-        self._skills.explorer.visit(event.skill)
+        is_other_part = event.skill in self.state.snapshot.parts
+        await self.action_show_view(VIEWS.index(PartsView if is_other_part else SkillsView) + 1)
+        if isinstance(self.view, PartsView):
+            self.view.visit(event.skill)
+        else:
+            self._skills.explorer.visit(event.skill)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "stop":  # otherwise Ctrl-C copies

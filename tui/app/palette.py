@@ -1,4 +1,4 @@
-"""Skills in the command palette."""
+"""Skills and other parts in the command palette."""
 
 from functools import partial
 
@@ -17,10 +17,13 @@ _SCORE = 0.5
 
 
 class SkillHits(Provider):
-    """Offers the skills whose names fit what is typed."""
+    """Offers the skills and other parts whose names fit what is typed."""
 
     async def search(self, query: str) -> Hits:
         state: State = self.app.state  # type: ignore[attr-defined]
         for rank, skill in enumerate(matching_skills(state.skills, query)[:_MOST_HITS]):
             go = partial(self.app.post_message, ShowSkill(skill))
             yield Hit(_SCORE / (rank + 1), line(("Skill ", "dim"), skill), go, printable(skill))
+        for rank, part in enumerate(matching_skills(parts := state.snapshot.parts, query)[:_MOST_HITS]):
+            go, kind = partial(self.app.post_message, ShowSkill(part)), parts[part].kind.capitalize()
+            yield Hit(_SCORE / (rank + 1.5), line((f"{kind} ", "dim"), part), go, printable(part))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from skilllog import Finding, Library, LogEntry, Report, Skill
+from skilllog import Finding, Library, LogEntry, Part, PartIndex, Report, Skill
 
 from ..interpreter import Interpreter, Vocabulary
 from .graph.adjacency import Adjacency
@@ -21,6 +21,7 @@ class Snapshot:
     adjacency: Adjacency = field(default_factory=Adjacency)
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     warnings: list[str] = field(default_factory=list)
+    parts: Mapping[str, Part] = field(default_factory=dict)
 
     def renewed(self, library: Library) -> "Snapshot":
         """A snapshot of the library as it is now: this one, where nothing has changed."""
@@ -28,17 +29,20 @@ class Snapshot:
         if library is self.library and library.skills is self.skills and len(log) == len(self.log):
             return self
         adjacency = Adjacency(library.all_edges(), library.cyclic_edges())
-        return Snapshot(library, library.skills, log, adjacency, Vocabulary.of(library), library.warnings)
+        return Snapshot(
+            library, library.skills, log, adjacency, Vocabulary.of(library), library.warnings, library.parts
+        )
 
 
 class State:
-    """The views' shared state. `report` is None until a check ends; `problem` is why the files cannot be used now."""
+    """The views' shared state. `report` and `parts` come after a check; `problem` is why the files cannot be used."""
 
     def __init__(self, interpreter: Interpreter, jobs: Jobs, changed: Callable[[], None]) -> None:
         self.interpreter, self.jobs, self._changed = interpreter, jobs, changed
         self.snapshot = Snapshot()
         self.mentions = Adjacency()
         self.report: Report | None = None
+        self.parts: PartIndex | None = None
         self.findings_of: Mapping[str, list[Finding]] = {}
         self.check_problem = self.problem = ""
         self._mentions_read_from: object = None
@@ -56,9 +60,13 @@ class State:
     def is_loaded(self) -> bool:
         return self.snapshot.library is not None
 
+    def has_part(self, part_id: object) -> bool:
+        """Whether there is a skill or another part to open."""
+        return part_id in self.skills or part_id in self.snapshot.parts
+
     def load(self, failed: Callable[[str], object]) -> None:
         def read() -> Snapshot:
-            self.library.require_skills()
+            self.library.require_parts()
             return self.snapshot.renewed(self.library)
 
         self.jobs.start("Reading skills", read, self._take, failed)
@@ -108,7 +116,16 @@ class State:
                 findings_of[skill].append(finding)
         self.report, self.findings_of, self.check_problem = report, dict(findings_of), ""
         self._changed()
+        self._read_parts(report)
 
     def _lose_report(self, problem: str) -> None:
         self.report, self.findings_of, self.check_problem = None, {}, problem
         self._changed()
+        self._read_parts(Report(0, ()))
+
+    def _read_parts(self, report: Report) -> None:
+        def take(parts: PartIndex) -> None:
+            self.parts = parts
+            self._changed()
+
+        self.jobs.start("Reading parts", lambda: self.library.part_index(report), take, background=True)

@@ -3,12 +3,23 @@
 import glob
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from skilllog import EDGE_TYPES, FUNCTION_NAMES, SEVERITIES, Definition, Library, as_literal, printable
+from skilllog import (
+    EDGE_TYPES,
+    FUNCTION_NAMES,
+    PART_COLUMNS,
+    SEVERITIES,
+    Definition,
+    Library,
+    Part,
+    as_literal,
+    printable,
+)
 
 from .commands import COMMANDS, Command, Kind
 from .commands.asking import prominence
@@ -22,12 +33,13 @@ _WORD = re.compile(r'(?:"[^"]*"?|[^\s"])+')
 
 
 class Candidate(NamedTuple):
-    """`text` takes the place of the `replaces` characters before the cursor."""
+    """`text` takes the place of the `replaces` characters before the cursor. It is offered for its `name` too."""
 
     text: str
     label: str
     about: str = ""
     replaces: int = 0
+    name: str = ""
 
 
 @dataclass(frozen=True)
@@ -36,11 +48,13 @@ class Vocabulary:
 
     definitions: Sequence[Definition] = ()
     skills: Sequence[str] = ()
+    parts: Sequence[Part] = ()
 
     @classmethod
     def of(cls, library: Library) -> "Vocabulary":
         offered = (each for each in library.rules() if not each.hidden)
-        return cls(sorted(offered, key=lambda each: (prominence(each), each.name)), sorted(library.skills))
+        definitions = sorted(offered, key=lambda each: (prominence(each), each.name))
+        return cls(definitions, sorted(library.skills), sorted(library.parts.values()))
 
 
 def complete(before: str, after: str, vocabulary: Vocabulary, *, commands: bool = True) -> list[Candidate]:
@@ -72,7 +86,9 @@ def _matching(word: str, candidates: Iterable[Candidate]) -> list[Candidate]:
     """Those that start with the word, or else those that hold it."""
     folded = word.lower()
     holding = [each for each in candidates if folded in each.text.lower()]
-    starting = [each for each in holding if each.text.lower().startswith(folded)]
+    starting = [
+        each for each in holding if folded in (each.text.lower()[: len(folded)], each.name.lower()[: len(folded)])
+    ]
     safe = (each for each in starting or holding if each.text == printable(each.text))
     return [each._replace(about=printable(each.about), replaces=len(word)) for each in islice(safe, MOST_CANDIDATES)]
 
@@ -100,7 +116,9 @@ def _texts(tokens: list[Token], after: str, vocabulary: Vocabulary) -> list[Cand
     if not name and len(tokens) > 1 and tokens[-2].text in ("message", "help", "test", "use", "from"):
         return []
     texts = vocabulary.skills
-    if position < len(columns) and columns[position].type != "Skill":
+    if position in PART_COLUMNS.get(name, ()):
+        texts = [*texts, *(part.id for part in vocabulary.parts)]
+    elif position < len(columns) and columns[position].type != "Skill":
         texts = EDGE_TYPES if names[:3] == ["source", "type", "target"] else ()
     quote = "" if after.startswith('"') else '"'
     return [Candidate(as_literal(text)[1:-1] + quote, text) for text in texts]
@@ -139,5 +157,17 @@ def _arguments(command: Command, earlier: list[str], word: str, vocabulary: Voca
     if kind in (Kind.NAME, Kind.INVARIANT):
         wanted = (each for each in vocabulary.definitions if kind is Kind.NAME or each.kind == "invariant")
         return (Candidate(each.name, each.name, each.doc) for each in wanted)
+    if kind is Kind.PART:
+        return [*(Candidate(each, each) for each in vocabulary.skills), *_parts(word, vocabulary)]
     words = vocabulary.skills if kind is Kind.SKILL else list(COMMANDS) if kind is Kind.COMMAND else kind
     return (Candidate(each, each) for each in (() if isinstance(words, Kind) else words))
+
+
+def _parts(word: str, vocabulary: Vocabulary) -> Iterable[Candidate]:
+    """Each part by its name, unless another has that too or the word begins its id."""
+    skills = (each.rpartition(":")[2].partition("@")[0] for each in vocabulary.skills)
+    uses = Counter([*skills, *(part.name for part in vocabulary.parts)])
+    for part in vocabulary.parts:
+        is_begun = part.id.startswith(word) and not part.name.startswith(word)
+        text = part.id if is_begun or uses[part.name] > 1 else part.name
+        yield Candidate(text, text, part.kind, name=part.name)

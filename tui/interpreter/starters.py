@@ -17,6 +17,10 @@ def starter_queries(library: Library) -> list[tuple[str, str]]:
 
 def _offers(library: Library) -> Iterator[tuple[str, str]]:
     skills = list(library.skills.values())
+    if not skills and library.parts:
+        yield "part(Id, Kind)", "every agent, command and other part"
+        yield "refers(A, B, File, Line)", "where one part names another"
+        yield "document(File, Kind)", "every file that is read"
     if not skills:
         yield from (("X = 6 * 7", "a sum"), ('N = length("skill")', "a function"), ("skill(S)", "skills: none here"))
         return

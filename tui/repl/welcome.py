@@ -12,8 +12,9 @@ from ..interpreter import highlighted
 
 def welcome_lines(library: Library, starters: Sequence[tuple[str, str]]) -> Iterator[Text]:
     roots = ", ".join(str(root.resolve() if str(root) == "." else root) for root in library.roots)
-    yield line(("skilllog", "bold"), f"  {plural(len(library.skills), 'skill')} in {roots}")
-    if not library.skills:
+    others = f" and {plural(len(library.parts), 'other part')}" if library.parts else ""
+    yield line(("skilllog", "bold"), f"  {plural(len(library.skills), 'skill')}{others} in {roots}")
+    if not library.skills and not others:
         yield line(("A skill is a folder with a SKILL.md, and -L names a library. Rules work without any.", "yellow"))
     yield line()
     yield line("Try one of these; the up arrow brings them to the prompt.")

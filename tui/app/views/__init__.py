@@ -3,13 +3,14 @@
 from .findings import FindingsView
 from .health import HealthView
 from .log import LogView
+from .parts import PartsView
 from .plan import PlanView
 from .query import QueryView
 from .rules import RulesView
 from .skills import SkillsView
 from .view import ShowSkill, View
 
-__all__ = ["VIEWS", "ShowSkill", "SkillsView", "View"]
+__all__ = ["VIEWS", "PartsView", "ShowSkill", "SkillsView", "View"]
 
 VIEWS: list[type[View]] = [
     SkillsView,
@@ -19,4 +20,5 @@ VIEWS: list[type[View]] = [
     LogView,
     HealthView,
     PlanView,
+    PartsView,
 ]

@@ -33,8 +33,10 @@ class FindingActions(View):
         raise NotImplementedError
 
     def on_rows_chosen(self, event: Rows.Chosen) -> None:
-        if isinstance(event.item, Finding) and event.item.skills:
-            self.post_message(ShowSkill(event.item.skills[0]))
+        if isinstance(finding := event.item, Finding):
+            others = self.state.parts.owners_of(finding) if self.state.parts else []
+            if found := next(filter(self.state.has_part, (*others, *finding.skills)), None):
+                self.post_message(ShowSkill(found))
 
     def action_open(self) -> None:
         if (finding := self.finding) and finding.path:
@@ -51,7 +53,7 @@ class FindingActions(View):
 
 class FindingsView(FindingActions):
     TITLE = "Findings"
-    ABOUT = "Enter folds or unfolds a rule, and on a finding opens its skill in the graph."
+    ABOUT = "Enter folds or unfolds a rule, and on a finding opens its skill or other part."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("o", "open", "Open in $EDITOR", tooltip="Open the file at the line in $EDITOR"),
         Binding("w", "why", "Why", tooltip="Open the proof of the finding"),

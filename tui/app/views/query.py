@@ -87,7 +87,7 @@ class QueryView(View):
 
     def on_data_table_cell_selected(self, event: DataTable.CellSelected) -> None:
         row, column = event.coordinate
-        if self._table and (value := self._table.rows[row][column]) in self.state.skills:
+        if self._table and self.state.has_part(value := self._table.rows[row][column]):
             self.post_message(ShowSkill(str(value)))
 
     def action_why(self) -> None:
@@ -141,7 +141,7 @@ class QueryView(View):
             self._grid.add_rows([map(self._cell, row) for row in self._table.rows[start : start + _ROWS_AT_A_TIME]])
 
     def _cell(self, value: Value) -> Text:
-        cell = line((as_text(value)[: 2 * _WIDEST_CELL], "cyan" if value in self.state.skills else ""))
+        cell = line((as_text(value)[: 2 * _WIDEST_CELL], "cyan" if self.state.has_part(value) else ""))
         cell.truncate(_WIDEST_CELL, overflow="ellipsis")
         cell.justify = "left" if isinstance(value, str) else "right"
         return cell

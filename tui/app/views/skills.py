@@ -10,7 +10,7 @@ from textual.containers import Horizontal
 from textual.widgets import Input
 
 from skilllog import EDGE_TYPES, LogEntry, ProseEdge, ShownEdge
-from skilllog.render import line
+from skilllog.render import line, named_by_links, section_lines
 
 from ..dialogs.choices import PickDialog, TypesDialog
 from ..dialogs.edits import EdgeDialog
@@ -81,7 +81,10 @@ class SkillsView(View):
             self._text.show_skill(skill)
             self._facts.border_title = facts_title(*known)
             self._text.border_subtitle = line(("c ", "bold"), facts_title(*known)) if self._is_narrow else ""
-            self._facts.show(facts_lines(*known, (self._facts if self._facts.size.width else self._text).room))
+            references = self.state.parts.named_by(skill.id) if self.state.parts else []
+            named_by = named_by_links([each for each in references if each.kind != "skill"], skill.id)
+            room = (self._facts if self._facts.size.width else self._text).room
+            self._facts.show([*facts_lines(*known, room), *section_lines("Named by", named_by)])
 
     def on_resize(self) -> None:
         self.call_after_refresh(self.on_explorer_arrived)

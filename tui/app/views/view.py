@@ -10,7 +10,7 @@ from ..state import State
 
 
 class ShowSkill(Message):
-    """A request to open a skill in the graph."""
+    """A request to open a skill in the graph, or any other part in its view."""
 
     def __init__(self, skill: str) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""A skill's SKILL.md, rendered."""
+"""The text of a skill or another part, rendered."""
 
 import asyncio
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.text import Text
 from rich.theme import Theme
 
-from skilllog import Skill, printable
+from skilllog import PartDetails, Skill, printable
 from skilllog.render import line, paragraph
 
 from .lines import TextPane
@@ -23,9 +23,9 @@ _SETTLING_SECONDS = 0.05
 class SkillText(TextPane):
     def __init__(self) -> None:
         super().__init__()
-        self._shown: tuple[Skill, int, bool] | None = None
+        self._shown: tuple[Skill | PartDetails, int, bool] | None = None
 
-    def show_skill(self, skill: Skill) -> None:
+    def show_skill(self, skill: Skill | PartDetails) -> None:
         wanted = (skill, self.room, self.app.current_theme.dark)
         if wanted != self._shown:
             is_new = not self._shown or self._shown[0].id != skill.id
@@ -42,7 +42,7 @@ class SkillText(TextPane):
         if self._shown and self.size.width:
             self.show_skill(self._shown[0])
 
-    async def _render_body(self, skill: Skill, width: int, is_dark: bool) -> None:
+    async def _render_body(self, skill: Skill | PartDetails, width: int, is_dark: bool) -> None:
         await asyncio.sleep(_SETTLING_SECONDS)
         body = await asyncio.to_thread(markdown_lines, skill.body, width, is_dark)
         self.show([*_opening(skill), *body], from_the_top=False)
@@ -66,6 +66,6 @@ def markdown_lines(text: str, width: int, is_dark: bool) -> list[Text]:
     return [*lines, notice] if len(text) > _MOST_RENDERED else lines
 
 
-def _opening(skill: Skill) -> Iterator[Text]:
+def _opening(skill: Skill | PartDetails) -> Iterator[Text]:
     yield from paragraph((skill.description or "(no description)")[:2000], "italic")
     yield line()

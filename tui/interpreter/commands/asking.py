@@ -1,7 +1,7 @@
 """Commands that read the library."""
 
 from skilllog import BadInput, Definition
-from skilllog.render import columns, definition_lines, proof_lines, report_lines, search_lines, skill_lines, summary
+from skilllog.render import columns, definition_lines, details_lines, proof_lines, report_lines, search_lines, summary
 
 from ..reply import FAILED, Reply, hints_for
 from .command import Command, Context, Kind
@@ -22,9 +22,9 @@ def search(context: Context, text: str, k: int = 5, depth: int = 2) -> Reply:
     return Reply(lines=lines, data=result, note=library.model_notice or "")
 
 
-def show(context: Context, skill: str, body: bool = False) -> Reply:
-    details = context.library.show(skill)
-    return Reply(lines=list(skill_lines(details, body=body)), data=details)
+def show(context: Context, part: str, body: bool = False) -> Reply:
+    details = context.library.show(part)
+    return Reply(lines=list(details_lines(details, body=body)), data=details)
 
 
 def check(context: Context, rule: list[str] | None = None) -> Reply:
@@ -70,7 +70,7 @@ def describe(context: Context, name: str) -> Reply:
 commands = [
     Command("why FACT", "Prove a fact, or show why it does not hold", why, verbatim=True),
     Command("search TEXT... [-k N] [--depth N]", "Find the skills for a task", search),
-    Command("show SKILL [--body]", "One skill, with its contract, edges and history", show, {"SKILL": Kind.SKILL}),
+    Command("show PART [--body]", "One skill or other part, and what it is joined to", show, {"PART": Kind.PART}),
     Command("check [RULE...]", "The findings of all invariants, or of some", check, {"RULE": Kind.INVARIANT}),
     Command("list [WORD]", "The main relations; with a word, or `all`, every definition that has it", list_relations),
     Command("describe NAME", "One relation, invariant or param, with its rules", describe, {"NAME": Kind.NAME}),

@@ -16,6 +16,7 @@ _PART = re.compile(r"(\[?)(?:(--?[a-z-]+)(?: ([A-Z]+))?|([A-Z]+))(\.\.\.)?\]?")
 
 class Kind(Enum):
     SKILL = auto()
+    PART = auto()
     NAME = auto()
     INVARIANT = auto()
     FILE = auto()

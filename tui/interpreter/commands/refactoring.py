@@ -7,8 +7,8 @@ from .command import Command, Context, Kind
 from .defining import path_of
 
 
-def impact(context: Context, skill: str) -> Reply:
-    found = context.library.impact(skill)
+def impact(context: Context, part: str) -> Reply:
+    found = context.library.impact(part)
     return Reply(lines=list(impact_lines(found)), data=found)
 
 
@@ -19,7 +19,7 @@ def select(context: Context, skill: list[str], budget: int | None = None, out: s
 
 
 commands = [
-    Command("impact SKILL", "What breaks or dangles if a skill goes", impact, {"SKILL": Kind.SKILL}),
+    Command("impact PART", "What breaks or dangles if a skill or other part goes", impact, {"PART": Kind.PART}),
     Command(
         "select SKILL... [--budget N] [--out FOLDER]",
         "The set to install: complete, and free of conflicts",
