@@ -105,5 +105,5 @@ class Browsing(Checking):
                 body=found.body,
                 prose_edges=ws.prose_edges(workspace, found.id),
                 named_by=named_by,
-                namesakes=[each.id for each in graphs.namesakes(workspace.graph.layout, found.name)],
+                namesakes=graphs.namesakes(workspace.graph.layout, found),
             )

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from rich.text import Text
@@ -45,7 +47,8 @@ def front_matter_lines(fields: Iterable[tuple[str, str, int]]) -> Iterator[Text]
 
 def part_title(part: PartDetails) -> Text:
     place = part.file + f":{part.line}" * (part.line > 1)
-    about = [part.kind, *[place] * (part.name != part.file), *[f"in the plugin {part.plugin}"] * bool(part.plugin)]
+    plugin = part.plugin and part.kind != "marketplace" and f"in the plugin {part.plugin}"
+    about = filter(None, [part.kind, part.name != part.file and place, plugin])
     return line((part.name, "bold"), (f"  {', '.join(about)}", "dim"))
 
 
@@ -54,7 +57,7 @@ def part_sections(part: PartDetails) -> dict[str, list[Link]]:
     own = (part.id, part.file)
     copied = {file for each in part.copies for file in (each.file, each.original)}
     sections = {
-        "Refers to": _grouped((each.target, _place(each, part.id)) for each in part.refers_to),
+        "Refers to": [_link(target, places) for (_, target), places in _places(part.refers_to).items()],
         "Named by": named_by_links(part.named_by, part.id),
         "Copy of": [_link(each.original, each.why) for each in part.copies if each.file in own],
         "Copies": [_link(each.file, each.why) for each in part.copies if each.file not in own],
@@ -66,10 +69,10 @@ def part_sections(part: PartDetails) -> dict[str, list[Link]]:
 
 def named_by_links(references: Sequence[Reference], part_id: str) -> list[Link]:
     """One link for each source. Where it names some other part than this, that is said."""
-    return _grouped(
-        (each.source, f"{each.target} at " * (each.target != part_id) + _place(each, each.source))
-        for each in references
-    )
+    return [
+        _link(source, f"names {target} at " * (target != part_id) + places)
+        for (source, target), places in _places(references).items()
+    ]
 
 
 def section_lines(title: str, links: Sequence[Link]) -> Iterator[Text]:
@@ -80,15 +83,14 @@ def section_lines(title: str, links: Sequence[Link]) -> Iterator[Text]:
         yield line((f"  and {len(more):,} more", "dim"))
 
 
-def _place(reference: Reference, known_file: str) -> str:
-    return f"line {reference.line}" if reference.file == known_file else f"{reference.file}:{reference.line}"
-
-
-def _grouped(places: Iterable[tuple[str, str]]) -> list[Link]:
-    by_part = defaultdict(list)
-    for part_id, place in places:
-        by_part[part_id].append(place)
-    return [_link(part_id, some_of(found, _MOST_PLACES)) for part_id, found in by_part.items()]
+def _places(references: Iterable[Reference]) -> dict[tuple[str, str], str]:
+    """Where each source names each target, in words. A source that is a file is not named again."""
+    places: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for (source, target, file), group in groupby(references, attrgetter("source", "target", "file")):
+        first, *others = (str(each.line) for each in group)
+        lead = f"{file}:" if file != source else "lines " if others else "line "
+        places[source, target] += [lead + first, *others]
+    return {pair: some_of(found, _MOST_PLACES) for pair, found in places.items()}
 
 
 def _link(part_id: str, about: str = "") -> Link:

@@ -34,6 +34,8 @@ def impact_lines(impact: Impact) -> Iterator[Text]:
     if impact.takes_along:
         yield line((f"Goes with it ({len(impact.takes_along):,})", "bold"))
         yield line("  ", some_of(impact.takes_along))
+    if impact.namesakes:
+        yield line((f"This is for {impact.skill}, which shares its name with {some_of(impact.namesakes, 5)}.", "dim"))
 
 
 def selection_lines(selection: Selection) -> Iterator[Text]:

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 from skilllog.dsl import did_you_mean
 
 from .. import repository
+from ..repository import Part, Skill
 
 if TYPE_CHECKING:
-    from ..repository import Layout, Part
+    from ..repository import Layout
 
 
 def other_parts(layout: Layout) -> dict[str, Part]:
@@ -30,18 +31,24 @@ def parts_meant(layout: Layout, written: str) -> list[Part]:
     if owner in parts:
         return [parts[owner]]
     ending = "/" + written.replace("\\", "/")
-    found = namesakes(layout, written) or [part for part in parts.values() if part.file.endswith(ending)]
+    found = _named(layout, written) or [part for part in parts.values() if part.file.endswith(ending)]
     if written.startswith("/"):
         found = [part for part in found if part.kind == "command"] or found
     originals = [part for part in found if not _is_copy(layout, part)]
     return originals or found
 
 
-def namesakes(layout: Layout, written: str) -> list[Part]:
+def _named(layout: Layout, written: str) -> list[Part]:
     """The parts other than skills that go by a name, with or without their plugin's or the sign that calls them."""
     name = written[1:] if written.startswith(("/", "@")) else written
     called = {part.id for part in layout.named(name)}
     return sorted(part for part in other_parts(layout).values() if part.id in called or part.name == name)
+
+
+def namesakes(layout: Layout, found: Skill | Part) -> list[str]:
+    """The ids of the parts, skills aside, that have the name of this one or, for a skill, of its folder."""
+    names = {found.name} if isinstance(found, Part) else {found.name, posixpath.basename(found.path)}
+    return sorted({part.id for name in names for part in _named(layout, name)} - {found.id})
 
 
 def owner_of_file(layout: Layout, written: str, *, whole_part: bool = False) -> str | None:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from ..graph import namesakes
 from ..repository import Part, Skill
 from ..workspace import Reference, Workspace, prose_edges, references
 
@@ -41,7 +42,7 @@ class Starved:
 class Impact:
     """`skill` is the id of the part that goes. `named_by` are the lines, beyond `dangling`, that name it.
 
-    For a plugin they name what it `takes_along` too.
+    For a plugin they name what it `takes_along` too. `namesakes` are the other parts that go by its name.
     """
 
     skill: str
@@ -50,17 +51,20 @@ class Impact:
     starved: tuple[Starved, ...]
     named_by: tuple[Reference, ...] = ()
     takes_along: tuple[str, ...] = ()
+    namesakes: tuple[str, ...] = ()
     kind: str = "skill"
 
 
 def impact_of(workspace: Workspace, part: Skill | Part) -> Impact:
     named_by = references(workspace, {row[1:] for row in workspace.rows("named_without", part.id, *[None] * 4)})
+    others = tuple(namesakes(workspace.graph.layout, part))
     if isinstance(part, Part):
         along = sorted(str(row[1]) for row in workspace.rows("goes_with", part.id, None) if row[1] != part.id)
-        return Impact(part.id, (), (), (), tuple(named_by), tuple(along), part.kind)
+        return Impact(part.id, (), (), (), tuple(named_by), tuple(along), others, part.kind)
     impact = _impact_on_skills(workspace, part)
     listed = {each.origin for each in impact.dangling}
-    return replace(impact, named_by=tuple(each for each in named_by if f"{each.file}:{each.line}" not in listed))
+    unlisted = tuple(each for each in named_by if f"{each.file}:{each.line}" not in listed)
+    return replace(impact, named_by=unlisted, namesakes=others)
 
 
 def _impact_on_skills(workspace: Workspace, skill: Skill) -> Impact:

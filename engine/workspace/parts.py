@@ -109,7 +109,7 @@ class PartIndex:
             refers_to=sorted(self._from.get(part_id, []), key=lambda each: (each.target, each.file, each.line)),
             named_by=self.named_by(part_id),
             copies=self._copies.get(self._layout.file_id(part.root, part.file), []),
-            namesakes=[*skills, *(each.id for each in namesakes(self._layout, part.name) if each != part)],
+            namesakes=[*skills, *namesakes(self._layout, part)],
             findings=self._findings.get(part_id, []),
             body=document.body if document else "",
         )

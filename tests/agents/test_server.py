@@ -138,3 +138,21 @@ def test_a_bare_name_of_a_plugins_skill_gets_a_hint(make_library):
     with connected(build_server(Library.open(root))) as agent:
         answers = agent("query", query='mentions("zebra", X)'), agent("why", fact='needs("zebra", "kit:b")')
     assert [each["hints"] for each in answers] == [["no skill has the id `zebra`; did you mean `kit:zebra`?"]] * 2
+
+
+def test_a_repository_with_only_agents_is_served(make_library):
+    agent_file = "---\nname: {}\ndescription: Works.\n---\n{}\n".format
+    files = {"agents/lead.md": agent_file("lead", "Ask the `clerk` agent."), "agents/clerk.md": agent_file("clerk", "")}
+    with connected(process("-L", make_library({}, files))) as agent:
+        named = ["agents/lead.md names agents/clerk.md at agents/lead.md:5"]
+        shown = agent("show", skill="lead")
+        assert (shown["kind"], shown["refers_to"], shown["body"]) == ("agent", named, "Ask the `clerk` agent.\n")
+        assert agent("impact", skill="clerk")["named_by"] == named
+        assert "did you mean `clerk`?" in agent("show", skill="clerc")
+
+
+def test_a_skill_gives_the_agents_that_name_it_on_request(make_library):
+    root = make_library({"skills/b": ""}, {"agents/lead.md": "---\ndescription: Leads.\nskills: b\n---\n"})
+    with connected(build_server(Library.open(root))) as agent:
+        assert agent("show", skill="b", named_by=True)["named_by"] == ["agents/lead.md names b at agents/lead.md:3"]
+        assert "named_by" not in agent("show", skill="b")

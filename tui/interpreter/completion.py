@@ -86,9 +86,7 @@ def _matching(word: str, candidates: Iterable[Candidate]) -> list[Candidate]:
     """Those that start with the word, or else those that hold it."""
     folded = word.lower()
     holding = [each for each in candidates if folded in each.text.lower()]
-    starting = [
-        each for each in holding if folded in (each.text.lower()[: len(folded)], each.name.lower()[: len(folded)])
-    ]
+    starting = [each for each in holding if each.text.lower().startswith(folded) or each.name.startswith(word)]
     safe = (each for each in starting or holding if each.text == printable(each.text))
     return [each._replace(about=printable(each.about), replaces=len(word)) for each in islice(safe, MOST_CANDIDATES)]
 
