@@ -11,6 +11,7 @@ from .client_facts import client_inputs
 from .inputs import BulkInput, Input, Lines, PerSkill, SourcedRows
 from .likeness_facts import likeness_inputs
 from .part_facts import part_inputs
+from .prose_facts import prose_inputs
 from .reference_facts import reference_inputs
 from .text_facts import text_inputs
 
@@ -34,6 +35,7 @@ def file_inputs(graph: SkillGraph) -> dict[str, Input]:
         **reference_inputs(graph),
         **likeness_inputs(graph),
         **client_inputs(graph),
+        **prose_inputs(graph),
         "skill": PerSkill(graph, lambda skill: [((), 1)]),
         "name": PerSkill(graph, lambda skill: [((skill.name,), _line_of(skill, "name"))]),
         "description": PerSkill(graph, _description),

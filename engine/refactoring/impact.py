@@ -1,20 +1,25 @@
-"""Gathers what the rules conclude about a library without one skill."""
+"""Gathers what the rules conclude about a library without one skill or other part."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ..repository import Skill
-from ..workspace import Workspace
+from ..graph import namesakes
+from ..repository import Part, Skill
+from ..workspace import Reference, Workspace, prose_edges, references
 
 
 @dataclass(frozen=True)
 class Broken:
-    """A skill that cannot work. `via` is its prerequisite that is gone or broken: at depth 1, the skill that goes."""
+    """A skill that cannot work. `via` is its prerequisite that is gone or broken: at depth 1, the skill that goes.
+
+    `from_prose` says that it breaks only by way of a need that is read from a skill's words.
+    """
 
     skill: str
     via: str
     depth: int
+    from_prose: bool = False
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,7 @@ class Dangling:
     skill: str
     how: str
     origin: str
+    from_prose: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,26 +40,56 @@ class Starved:
 
 @dataclass(frozen=True)
 class Impact:
+    """`skill` is the id of the part that goes. `named_by` are the lines, beyond `dangling`, that name it.
+
+    For a plugin they name what it `takes_along` too. `namesakes` are the other parts that go by its name.
+    """
+
     skill: str
     broken: tuple[Broken, ...]
     dangling: tuple[Dangling, ...]
     starved: tuple[Starved, ...]
+    named_by: tuple[Reference, ...] = ()
+    takes_along: tuple[str, ...] = ()
+    namesakes: tuple[str, ...] = ()
+    kind: str = "skill"
 
 
-def impact_of(workspace: Workspace, skill: Skill) -> Impact:
-    dangling = sorted(workspace.rows("dangles_without", skill.id, None, None))
+def impact_of(workspace: Workspace, part: Skill | Part) -> Impact:
+    named_by = references(workspace, {row[1:] for row in workspace.rows("named_without", part.id, *[None] * 4)})
+    others = tuple(namesakes(workspace.graph.layout, part))
+    if isinstance(part, Part):
+        along = sorted(str(row[1]) for row in workspace.rows("goes_with", part.id, None) if row[1] != part.id)
+        return Impact(part.id, (), (), (), tuple(named_by), tuple(along), others, part.kind)
+    impact = _impact_on_skills(workspace, part)
+    listed = {each.origin for each in impact.dangling}
+    unlisted = tuple(each for each in named_by if f"{each.file}:{each.line}" not in listed)
+    return replace(impact, named_by=unlisted, namesakes=others)
+
+
+def _impact_on_skills(workspace: Workspace, skill: Skill) -> Impact:
+    broken = list(_nearest_first(workspace, "breaks_without", skill.id))
+    sure = {each.skill for each in broken}
+    likely = _nearest_first(workspace, "may_break_without", skill.id)
+    broken += [replace(each, from_prose=True) for each in likely if each.skill not in sure]
+    naming = sorted(workspace.rows("dangles_without", skill.id, None, None))
+    dangling = [each for _, source, how in naming for each in _placed(workspace, str(source), str(how), skill.id)]
+    # Prose adds the names that are no mentions, such as those in descriptions.
+    listed = {each.origin for each in dangling}
+    read = (edge for edge in prose_edges(workspace, None, skill.id) if edge.origin not in listed)
+    dangling += [Dangling(edge.source, edge.type, edge.origin, from_prose=True) for edge in read]
     starved = sorted(workspace.rows("starves_without", skill.id, None, None))
     return Impact(
         skill.id,
-        tuple(_nearest_first(workspace, skill.id)),
-        tuple(each for _, source, how in dangling for each in _placed(workspace, str(source), str(how), skill.id)),
+        tuple(broken),
+        tuple(dangling),
         tuple(Starved(str(consumer), str(type_)) for _, consumer, type_ in starved),
     )
 
 
-def _nearest_first(workspace: Workspace, gone: str) -> Iterator[Broken]:
+def _nearest_first(workspace: Workspace, relation: str, gone: str) -> Iterator[Broken]:
     dependents = defaultdict(list)
-    for _, skill, via in sorted(workspace.rows("breaks_without", gone, None, None)):
+    for _, skill, via in sorted(workspace.rows(relation, gone, None, None)):
         dependents[str(via)].append(str(skill))
     depths, waiting = {gone: 0}, [gone]
     for via in waiting:
