@@ -13,6 +13,13 @@ from skilllog.dsl import (
     parse_number as parse_number,
     plural as plural,
 )
+from skilllog.engine.changes import (
+    Diff as Diff,
+    EdgeChange as EdgeChange,
+    PartChange as PartChange,
+    Reached as Reached,
+    diff_as_markdown as diff_as_markdown,
+)
 from skilllog.engine.datalog import (
     ENGINES as ENGINES,
     Cancelled as Cancelled,

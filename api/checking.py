@@ -12,14 +12,23 @@ from .base import LibraryBase, PathLike
 
 
 class Checking(LibraryBase):
-    def check(self, *, only: Iterable[str] | None = None, baseline: PathLike | None = None) -> ws.Report:
+    def check(
+        self, *, only: Iterable[str] | None = None, baseline: PathLike | None = None, since: str | None = None
+    ) -> ws.Report:
         """The findings of all invariants, or of those named. A library with no skill is an error.
 
         Findings in the baseline file, by default the one that skilllog.toml names, are counted and not listed.
+        With `since`, a git commit, so are those that the commit has too.
         """
         invariants = None if only is None else ws.invariants_named(self._workspace.program, only)
-        report = ws.cached_check(self._workspace, invariants)
         path = self._baseline(baseline)
+        if since is not None:
+            from skilllog.engine import changes
+
+            report = changes.check_since(self._workspace, since, invariants)
+            # Old findings are left out, so the report cannot tell which entries are mended.
+            return ws.without_baseline(self._workspace, report, path, count_mended=False) if path else report
+        report = ws.cached_check(self._workspace, invariants)
         return ws.without_baseline(self._workspace, report, path, invariants) if path else report
 
     def update_baseline(self, baseline: PathLike | None = None) -> ws.Report:

@@ -1,6 +1,7 @@
 """`Library`, the entry point of the Python API."""
 
 from .browsing import Browsing
+from .changes import Changes
 from .checking import Checking
 from .editing import Editing
 from .exchange import Exchange
@@ -16,6 +17,7 @@ from .upkeep import Upkeep
 
 class Library(
     Browsing,
+    Changes,
     Checking,
     Exchange,
     Exploring,

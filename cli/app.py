@@ -20,6 +20,7 @@ _BAD_INPUT = 2
 # The commands in each module of `commands`, in the order of the help.
 _AREAS = {
     "check": "check",
+    "changes": "diff",
     "questions": "query why show",
     "search": "search suggest",
     "edits": "propose-edge edit-edge log rollback record",

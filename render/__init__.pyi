@@ -1,3 +1,4 @@
+from .changes import diff_lines as diff_lines
 from .edits import proposal_lines as proposal_lines
 from .findings import finding_lines as finding_lines, report_lines as report_lines, summary as summary
 from .log import entry_lines as entry_lines, log_lines as log_lines

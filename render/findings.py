@@ -68,6 +68,7 @@ def summary(report: Report) -> str:
         "ignored": report.ignored,
         "in the baseline": report.baselined,
         "mended since the baseline": report.mended,
+        "from before the change": report.existing,
     }
     aside = ", ".join(f"{count:,} {what}" for what, count in others.items() if count)
     return f"{plural(report.skills, 'skill')}: {found or 'no findings'}" + (f" ({aside})" if aside else "")

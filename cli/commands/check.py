@@ -22,6 +22,10 @@ def check(
         Literal["error", "warning", "note", "never"],
         typer.Option(case_sensitive=False, help="The mildest severity that makes the exit status 1."),
     ] = "error",
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="REF", help="Report only what has broken since this git commit, such as HEAD or main..."),
+    ] = None,
     only: Annotated[
         list[str] | None, typer.Option(metavar="RULE", help="Check this invariant alone. May repeat.")
     ] = None,
@@ -48,6 +52,8 @@ def check(
         raise BadInput("--write goes with --fix")
     if update_baseline and (fix or only):
         raise BadInput("--update-baseline records all findings as they are, so it takes neither --fix nor --only")
+    if since is not None and (fix or update_baseline):
+        raise BadInput("--fix and --update-baseline are about all findings, so they do not go with --since")
     if fix and form not in ("text", "json"):
         raise BadInput("--fix shows a diff, so its format is text or json")
     if clients:
@@ -56,7 +62,7 @@ def check(
     if update_baseline:
         tell(f"the baseline now holds {plural(len(library.update_baseline(baseline).findings), 'finding')}")
     # A baseline that cannot be read must stop the run before any file changes.
-    report = library.check(only=only or None, baseline=baseline)
+    report = library.check(only=only or None, baseline=baseline, since=since)
     if fix:
         rewrite = library.fix(only=only or None, write=write_fixes)
         report = library.check(only=only or None, baseline=baseline) if rewrite.written else report

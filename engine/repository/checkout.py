@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import IO, NamedTuple
 
 # A repository's own config must not make git run a program.
 _SAFE_OPTIONS = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", "--no-optional-locks")
@@ -10,6 +11,23 @@ _SAFE_ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 # A hook's environment points git at the repository that ran the hook.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR")
 _MOST_SECONDS = 60
+
+
+class GitAnswer(NamedTuple):
+    """How a git command ended. The status is None where git is not installed, or does not end."""
+
+    status: int | None
+    output: bytes
+    complaint: str
+
+    @property
+    def text(self) -> str:
+        return os.fsdecode(self.output).strip()
+
+    @property
+    def names(self) -> list[str]:
+        """The records that `-z` gives."""
+        return os.fsdecode(self.output).split("\0")[:-1]
 
 
 def folders_above(root: Path) -> list[Path]:
@@ -26,23 +44,32 @@ def top_level(root: Path) -> Path | None:
         return None
     real, top = root.resolve(), above[-1]
     # Status 1 is "not ignored". Git also refuses here a repository that another user owns.
-    return top if _git(top, "check-ignore", "--quiet", "--", f"./{real.relative_to(top).as_posix()}/")[0] == 1 else None
+    answer = run_git(top, "check-ignore", "--quiet", "--", f"./{real.relative_to(top).as_posix()}/")
+    return top if answer.status == 1 else None
 
 
 def tracked_files(top: Path) -> list[str]:
-    return [os.fsdecode(name) for name in _git(top, "ls-files", "-z")[1].split(b"\0") if name]
+    return run_git(top, "ls-files", "-z").names
 
 
-def _git(folder: Path, *arguments: str) -> tuple[int | None, bytes]:
-    """Git's exit status and output. The status is None where git is not installed, or does not end."""
+def run_git(folder: Path, *arguments: str, given: bytes = b"", into: IO[bytes] | None = None) -> GitAnswer:
+    """Runs a git command that reads no file of the working tree through a filter. `into` takes a large output."""
     import subprocess
 
     environment = {key: value for key, value in os.environ.items() if key not in _HOOK_VARIABLES} | _SAFE_ENVIRONMENT
     command = ["git", "-C", str(folder), *_SAFE_OPTIONS, *arguments]
     try:
         done = subprocess.run(
-            command, capture_output=True, stdin=subprocess.DEVNULL, env=environment, timeout=_MOST_SECONDS, check=False
+            command,
+            input=given,
+            stdout=into or subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=environment,
+            timeout=_MOST_SECONDS,
+            check=False,
         )
-    except (OSError, subprocess.TimeoutExpired):
-        return None, b""
-    return done.returncode, done.stdout
+    except OSError as fault:
+        return GitAnswer(None, b"", f"git cannot be run ({fault.strerror}); install it, and put it on the PATH")
+    except subprocess.TimeoutExpired:
+        return GitAnswer(None, b"", f"git did not end in {_MOST_SECONDS} seconds")
+    return GitAnswer(done.returncode, done.stdout or b"", os.fsdecode(done.stderr).strip())

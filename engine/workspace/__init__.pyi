@@ -33,15 +33,20 @@ from .findings import (
     UNUSED_IGNORE as UNUSED_IGNORE,
     Finding as Finding,
     Report as Report,
+    active_invariants as active_invariants,
     check as check,
+    find_all as find_all,
     invariants_named as invariants_named,
+    report_of as report_of,
     severity_of as severity_of,
+    unused_ignores as unused_ignores,
 )
 from .forks import fork as fork
 from .gate import Breach as Breach, breaches_between as breaches_between
 from .logs import copy_log as copy_log, why_out_of_sync as why_out_of_sync
 from .options import Options as Options, Progress as Progress
 from .patching import patch as patch
+from .prefetching import prefetch as prefetch, warm_up as warm_up
 from .rule_files import (
     MOST_RULE_MEBIBYTES as MOST_RULE_MEBIBYTES,
     RULE_SUFFIXES as RULE_SUFFIXES,

@@ -19,7 +19,12 @@ _MOST_MEBIBYTES = 256
 
 
 def without_baseline(
-    workspace: Workspace, report: Report, path: Path, checked: Iterable[Invariant] | None = None
+    workspace: Workspace,
+    report: Report,
+    path: Path,
+    checked: Iterable[Invariant] | None = None,
+    *,
+    count_mended: bool = True,
 ) -> Report:
     """The report less the baseline's findings. `checked` are the invariants that it covers, if not all."""
     if not os.path.lexists(path):
@@ -30,7 +35,7 @@ def without_baseline(
         accepted = {entry for entry in accepted if entry.startswith(prefixes)}
     entries = _entries(workspace)
     new = tuple(finding for finding in report.findings if accepted.isdisjoint(entries.spellings(finding)))
-    mended = entries.mended(accepted, report)
+    mended = entries.mended(accepted, report) if count_mended else ()
     return replace(report, findings=new, baselined=len(report.findings) - len(new), mended=len(mended))
 
 

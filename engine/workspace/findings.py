@@ -41,13 +41,17 @@ class Finding:
 
 @dataclass(frozen=True)
 class Report:
-    """A check's result. `baselined` counts findings that the baseline hides, `mended` its entries that match none."""
+    """A check's result. `baselined` counts findings that the baseline hides, `mended` its entries that match none.
+
+    Under `since`, `existing` counts the findings that the commit has too.
+    """
 
     skills: int
     findings: tuple[Finding, ...]
     ignored: int = 0
     baselined: int = 0
     mended: int = 0
+    existing: int = 0
 
     def fails_on(self, severity: Severity) -> bool:
         return any(SEVERITIES.index(finding.severity) <= SEVERITIES.index(severity) for finding in self.findings)
@@ -83,23 +87,43 @@ def invariants_named(program: dsl.Program, names: Iterable[str] | None) -> list[
 
 def check(workspace: Workspace, only: Sequence[dsl.Invariant] | None = None) -> Report:
     workspace.graph.require_parts()
-    config, program = workspace.config, workspace.program
-    invariants = [each for each in (program.invariants if only is None else only) if severity_of(each, config)]
-    prefetch(workspace, program.upstream(each.relation.id for each in invariants))
-    findings: dict[tuple[str, str | None], Finding] = {}
+    findings = [finding for finding, _ in find_all(workspace, active_invariants(workspace, only))]
+    return report_of(workspace, findings, unused_ignores(workspace, findings) if only is None else ())
+
+
+def active_invariants(workspace: Workspace, only: Sequence[dsl.Invariant] | None = None) -> list[dsl.Invariant]:
+    """All invariants, or those given, less those that the config turns off."""
+    invariants = workspace.program.invariants if only is None else only
+    return [each for each in invariants if severity_of(each, workspace.config)]
+
+
+def find_all(workspace: Workspace, invariants: Sequence[dsl.Invariant]) -> list[tuple[Finding, dsl.Row]]:
+    """Each finding, ignored or not, with the arguments of its fact."""
+    prefetch(workspace, workspace.program.upstream(each.relation.id for each in invariants))
+    findings: dict[tuple[str, str | None], tuple[Finding, dsl.Row]] = {}
     for done, invariant in enumerate(invariants, 1):
         for violation in datalog.violations_of(workspace.evaluator, invariant):
-            finding = finding_of(violation, workspace.graph, config)
-            findings.setdefault((invariant.relation.id, finding.fact), finding)
+            finding = finding_of(violation, workspace.graph, workspace.config)
+            findings.setdefault((invariant.relation.id, finding.fact), (finding, violation.args))
         workspace.options.progress("Checking invariants", done, len(invariants))
-    hidden_by = [(finding, ignores_of(finding, workspace)) for finding in findings.values()]
-    shown = [finding for finding, ignores in hidden_by if not ignores]
+    return list(findings.values())
+
+
+def report_of(workspace: Workspace, findings: Sequence[Finding], unused: Iterable[Ignore] = ()) -> Report:
+    """The findings that no ignore hides, and one for each unused ignore, the gravest first."""
+    shown = [finding for finding in findings if not ignores_of(finding, workspace)]
     ignored = len(findings) - len(shown)
-    if only is None and not config.is_above:  # one above may hide what only a run from there finds
-        shown += _unused_ignores({ignore for _, ignores in hidden_by for ignore in ignores}, workspace)
+    shown += _findings_on(unused, workspace)
     roots = workspace.graph.roots
     shown.sort(key=lambda f: (SEVERITIES.index(f.severity), roots.index(f.root), f.path or "", f.line or 0, f.rule))
     return Report(len(workspace.graph.skills), tuple(shown), ignored)
+
+
+def unused_ignores(workspace: Workspace, findings: Iterable[Finding]) -> list[Ignore]:
+    if workspace.config.is_above:  # it may hide what only a run from there finds
+        return []
+    used = {ignore for finding in findings for ignore in ignores_of(finding, workspace)}
+    return [ignore for ignore in workspace.config.ignores if ignore not in used]
 
 
 def finding_of(violation: datalog.Violation, graph: SkillGraph, config: Config) -> Finding:
@@ -142,10 +166,10 @@ def _declaration(skills: Sequence[Skill], violation: datalog.Violation, graph: S
     return next(((skill, line) for skill, _, line in named + found if named or skill is skills[0]), (skills[0], 1))
 
 
-def _unused_ignores(used: set[Ignore], workspace: Workspace) -> Iterator[Finding]:
+def _findings_on(unused: Iterable[Ignore], workspace: Workspace) -> Iterator[Finding]:
     severity = workspace.config.severities.get(UNUSED_IGNORE, "warning")
-    for ignore in workspace.config.ignores:
-        if severity and ignore not in used:
+    for ignore in unused:
+        if severity:
             patterns = {"rule": ignore.rule, "path": ignore.path, "skill": ignore.skill}
             described = ", ".join(f"{key} `{pattern}`" for key, pattern in patterns.items() if pattern)
             message, advice = f"the ignore for {described} hides nothing", "Remove it, or correct its patterns."

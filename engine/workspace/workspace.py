@@ -15,7 +15,7 @@ from skilllog import dsl
 from skilllog.dsl import BadInput, Row, Source, Value
 
 from .. import datalog, repository
-from .config import CONFIG_NAME
+from .config import CONFIG_NAME, Config
 from .home import Home
 from .logs import fingerprint_of, open_log
 from .options import Options
@@ -36,13 +36,24 @@ Answer = TypeVar("Answer")
 
 
 class Workspace:
-    """An open library. `typed` are rules that have no file, or stand in for one. `base` lends its store."""
+    """An open library. `typed` are rules that have no file, or stand in for one. `base` lends its store.
 
-    def __init__(self, options: Options, typed: Sequence[Source] = (), base: Workspace | None = None) -> None:
+    `config` stands in for the roots' own.
+    """
+
+    def __init__(
+        self,
+        options: Options,
+        typed: Sequence[Source] = (),
+        base: Workspace | None = None,
+        config: Config | None = None,
+    ) -> None:
         self.options = replace(options, roots=_existing(options.roots))
         self.typed = tuple(typed)
         self.home = Home(self.options.roots)
-        self.config = self.home.config
+        self.config = config or self.home.config
+        # The facts on a change, where the library is compared with a commit.
+        self.change_inputs: dict[str, Input] = base.change_inputs if base else {}
         self.files = RuleFiles(self.options.roots, self.typed, self.config.file)
         if self.home.above:
             self.files.stamp({*(folder / CONFIG_NAME for folder in self.home.above), *filter(None, [self.config.file])})
@@ -277,7 +288,7 @@ class Workspace:
 
     def _inputs(self) -> Mapping[str, Input]:
         """What fills the packs' inputs, by name."""
-        return ChainMap({"similarity": self.matching.similarities}, self.store.inputs)
+        return ChainMap({"similarity": self.matching.similarities}, self.change_inputs, self.store.inputs)
 
     @cached_property
     def _fingerprint(self) -> Fingerprint:

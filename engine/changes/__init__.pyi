@@ -1,0 +1,9 @@
+from .comparison import check_since as check_since, compare as compare
+from .diff import (
+    Diff as Diff,
+    EdgeChange as EdgeChange,
+    PartChange as PartChange,
+    Reached as Reached,
+    diff_since as diff_since,
+)
+from .markdown import diff_as_markdown as diff_as_markdown

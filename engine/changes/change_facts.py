@@ -1,0 +1,80 @@
+"""The facts on a change, which fill the inputs of rules/changes.skl."""
+
+from collections.abc import Callable, Container, Iterable, Iterator
+from functools import cache
+
+from skilllog.dsl import Location, Row
+
+from ..facts import BulkInput, Input, SourcedRows
+from ..graph import SkillGraph
+from ..repository import Edge
+from .lost_references import Lost, LostReferences
+from .pairing import Pairing
+from .version import Text
+
+# A pack cannot mark its inputs, and the work that needs none of these can start before the old side is read.
+CHANGE_INPUTS = (
+    *("added_part", "removed_part", "renamed_part", "moved_part", "edited_part", "gained_edge", "dropped_edge"),
+    *("old_part", "old_field", "catalogue_change", "lost", "lost_cue"),
+)
+
+
+def change_inputs(pairing: Pairing, graph: SkillGraph, ref: str) -> dict[str, Input]:
+    old, new, pairs = pairing.old, pairing.new, pairing.parts
+
+    def stated(rows: Callable[[], Iterable[Row]]) -> Input:
+        return BulkInput(lambda: ((row, f"the change since {ref}") for row in rows()))
+
+    def old_fields() -> Iterator[Row]:
+        for text in old.texts.values():
+            yield from ((text.id, key, value) for key, value, _ in text.document.fields if text.id in old.parts)
+
+    @cache
+    def edges() -> tuple[set[Edge], set[Edge]]:
+        before = (Edge(pairs.get(a, a), type_, pairs.get(b, b)) for a, type_, b in old.edges)
+        return _one_way(before, graph.symmetric_types()), _one_way(new.edges, graph.symmetric_types())
+
+    @cache
+    def lost() -> list[Lost]:
+        return list(LostReferences(pairing, graph))
+
+    def lost_rows() -> SourcedRows:
+        for source, written, file, line, kind, target, meant, _ in lost():
+            yield (source, written, file, float(line), kind, target, meant), Location(file, line)
+
+    def lost_cues() -> SourcedRows:
+        for each in lost():
+            place = Location(each.file, each.line)
+            yield from (((each.source, each.written, float(each.line), cue), place) for cue in sorted(each.cues))
+
+    moves = ((now, old.parts[then].file) for then, now in pairs.items() if old.parts[then].file != new.parts[now].file)
+    return {
+        "added_part": stated(lambda: (e[:2] for id_, e in new.parts.items() if id_ not in pairing.old_parts)),
+        "removed_part": stated(lambda: (each[:2] for id_, each in old.parts.items() if id_ not in pairs)),
+        "renamed_part": stated(lambda: (pair for pair in pairs.items() if pairing.is_renamed(pair[0]))),
+        "moved_part": stated(list(moves).copy),
+        "edited_part": stated(lambda: ((id_,) for id_ in _edited(pairing))),
+        "gained_edge": stated(lambda: map(tuple, edges()[1] - edges()[0])),
+        "dropped_edge": stated(lambda: map(tuple, edges()[0] - edges()[1])),
+        "old_part": stated(lambda: ((each.id, each.kind, each.file) for each in old.parts.values())),
+        "old_field": stated(old_fields),
+        "catalogue_change": stated(lambda: [(float(old.catalogue), float(new.catalogue))]),
+        "lost": BulkInput(lost_rows),
+        "lost_cue": BulkInput(lost_cues),
+    }
+
+
+def _one_way(edges: Iterable[Edge], symmetric: Container[str]) -> set[Edge]:
+    return {Edge(b, type_, a) if type_ in symmetric and b < a else Edge(a, type_, b) for a, type_, b in edges}
+
+
+def _edited(pairing: Pairing) -> set[str]:
+    """The parts of both versions that have gained or lost a document, or whose documents say something else."""
+
+    def said(text: Text | None) -> object:
+        return text and (text.document.body, [each[:2] for each in text.document.fields if each.key != "name"])
+
+    old, new = pairing.old.texts, pairing.new.texts
+    changed = {e.document.owner for file, e in new.items() if said(e) != said(old.get(pairing.old_files.get(file, "")))}
+    losers = {pairing.parts.get(each.document.owner, "") for file, each in old.items() if file not in pairing.files}
+    return (changed | losers) & pairing.old_parts.keys()

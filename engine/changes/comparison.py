@@ -1,0 +1,93 @@
+"""Reads a commit and the working tree side by side, and gives the working tree's rules the facts on the change."""
+
+import operator
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import replace
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from skilllog.dsl import Invariant
+
+from .. import repository, workspace as ws
+from .change_facts import CHANGE_INPUTS, change_inputs
+from .new_findings import FindingMatcher, merged
+from .pairing import Pairing
+from .sides import Sides
+from .version import Found, Reader, Version
+
+
+class Comparison(NamedTuple):
+    """`workspace` is the working tree's, with the facts on the change. `commit` is None before the first one."""
+
+    workspace: ws.Workspace
+    commit: str | None
+    pairing: Pairing
+    old_findings: list[Found]
+
+
+def compare(given: ws.Workspace, ref: str, only: Sequence[Invariant] | None = ()) -> Comparison:
+    """`only` are the invariants to check in the commit, and None stands for all."""
+    sides = Sides(given, ref)
+    new = sides.new
+
+    def invariants() -> list[Invariant]:
+        return ws.active_invariants(new, only)
+
+    def scan_new() -> None:
+        ws.warm_up(new)
+        sides.hide_uncommitted(new)
+        ws.prefetch(new, new.program.upstream(each.relation.id for each in invariants()))
+        new.graph.scanner.scan_all()
+
+    def read_new() -> Version:
+        later = new.program.downstream(new.program.bundled(name).id for name in CHANGE_INPUTS)
+        # The evaluator keeps the rows, so only the rules on the change itself wait for the old side.
+        for invariant in invariants():
+            if invariant.relation.id not in later:
+                new.evaluator.rows(invariant.relation)
+        return _reader(new).version()
+
+    def read_old() -> tuple[Version, list[Found]]:
+        old, roots = sides.open_old(places)
+        with closing(old):
+            reader = Reader(old, roots)
+            findings = reader.findings(invariants())
+            return reader.version(), findings
+
+    if only:
+        new.files, new.rules = given.files, given.rules
+    with TemporaryDirectory(prefix="skilllog-", ignore_cleanup_errors=True) as scratch:
+        # The old side is read second, so it finds nearly all of its files parsed in the cache.
+        _, places = _side_by_side(scan_new, lambda: sides.write_old(scratch))
+        after, (before, old_findings) = _side_by_side(read_new, read_old)
+    pairing = Pairing(before, after)
+    if not before.parts:
+        new.graph.require_parts()
+    new.change_inputs.update(change_inputs(pairing, new.graph, ref))
+    new.evaluator.forget(CHANGE_INPUTS)
+    return Comparison(new, sides.commit, pairing, old_findings)
+
+
+def check_since(given: ws.Workspace, ref: str, only: Sequence[Invariant] | None = None) -> ws.Report:
+    """The findings that the working tree has and the commit does not."""
+    workspace, _, pairing, old = compare(given, ref, only)
+    with closing(workspace):
+        on_references, on_groups = (
+            {str(rule) for (rule,) in workspace.rows(name)} for name in ("reference_rule", "group_rule")
+        )
+        found = merged(_reader(workspace).findings(ws.active_invariants(workspace, only)), on_references)
+        new = FindingMatcher(pairing, on_references, on_groups).new_findings(old, found)
+        unused_before, unused = (ws.unused_ignores(workspace, (e.finding for e in side)) for side in (old, found))
+        report = ws.report_of(workspace, new, [each for each in unused if only is None and each not in unused_before])
+        shown = len(ws.report_of(workspace, [each.finding for each in found]).findings)
+        return replace(report, existing=shown - len(new) + report.ignored)
+
+
+def _reader(workspace: ws.Workspace) -> Reader:
+    return Reader(workspace, {root: root for root in workspace.options.roots})
+
+
+def _side_by_side(*jobs: Callable[[], Any]) -> list[Any]:
+    """The jobs' results. Only the first is sure to run in this process."""
+    return repository.map_forked(operator.call, jobs) if repository.usable_cores() > 1 else [job() for job in jobs]

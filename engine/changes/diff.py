@@ -1,0 +1,100 @@
+"""Gathers what the rules know of a change into one result."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+
+from skilllog.dsl import plural
+
+from ..workspace import Workspace
+from .comparison import compare
+from .pairing import Pairing
+
+_EDGE_RELATIONS = {"removed": "dropped_edge", "added": "gained_edge"}
+
+
+@dataclass(frozen=True)
+class PartChange:
+    """`change` is added, removed, renamed, moved or edited. A removed part has its old id and path."""
+
+    change: str
+    kind: str
+    id: str
+    path: str
+    old_id: str | None = None
+    old_path: str | None = None
+    is_copy: bool = False
+
+
+@dataclass(frozen=True)
+class EdgeChange:
+    """`change` is added or removed. The type is "refers" where one part only names the other."""
+
+    change: str
+    source: str
+    type: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Reached:
+    """A part that the change to `cause` bears on, since it names or needs `via`."""
+
+    id: str
+    cause: str
+    via: str
+
+
+@dataclass(frozen=True)
+class Diff:
+    """What has changed since a commit. The catalogue is the skills' names and descriptions, in characters."""
+
+    ref: str
+    commit: str | None
+    parts: tuple[PartChange, ...]
+    edges: tuple[EdgeChange, ...]
+    reached: tuple[Reached, ...]
+    catalogue_before: int
+    catalogue_after: int
+
+    @property
+    def summary(self) -> str:
+        sizes = f"{self.catalogue_after:,} characters ({self.catalogue_after - self.catalogue_before:+,})"
+        changed = f"{plural(len(self.parts), 'part')} and {plural(len(self.edges), 'edge')} changed"
+        return f"{changed}, {len({each.id for each in self.reached}):,} reached; the catalogue takes {sizes}"
+
+
+def diff_since(given: Workspace, ref: str) -> Diff:
+    workspace, commit, pairing, _ = compare(given, ref)
+
+    def rows(name: str) -> list[tuple[str, ...]]:
+        return sorted(tuple(map(str, row)) for row in workspace.evaluator.rows(workspace.program.bundled(name)))
+
+    with closing(workspace):
+        parts = tuple(_parts(pairing, {id_ for (id_,) in rows("edited_part")}))
+        edges = tuple(EdgeChange(change, *row) for change, name in _EDGE_RELATIONS.items() for row in rows(name))
+        # One way for each pair, and the direct one where there is one.
+        ways = sorted(rows("reached_part"), key=lambda row: row[1] == row[2])
+        reached = {(id_, cause): Reached(id_, cause, via) for id_, cause, via in ways}
+    nearest = tuple(reached[pair] for pair in sorted(reached))
+    return Diff(ref, commit, parts, edges, nearest, pairing.old.catalogue, pairing.new.catalogue)
+
+
+def _parts(pairing: Pairing, edited: set[str]) -> Iterator[PartChange]:
+    old, new = pairing.old, pairing.new
+    found = [
+        PartChange("removed", part.kind, id_, part.file, is_copy=part.file in old.secondary)
+        for id_, part in old.parts.items()
+        if id_ not in pairing.parts
+    ]
+    for id_, part in new.parts.items():
+        before, is_copy = old.parts.get(pairing.old_parts.get(id_, "")), part.file in new.secondary
+        if not before:
+            found.append(PartChange("added", part.kind, id_, part.file, is_copy=is_copy))
+        elif (is_renamed := pairing.is_renamed(before.id)) or before.file != part.file:
+            change = "renamed" if is_renamed else "moved"
+            found.append(PartChange(change, part.kind, id_, part.file, before.id, before.file, is_copy))
+        elif id_ in edited:
+            found.append(PartChange("edited", part.kind, id_, part.file, is_copy=is_copy))
+    order = ("removed", "renamed", "moved", "added", "edited")
+    yield from sorted(found, key=lambda each: (each.is_copy, order.index(each.change), each.id))

@@ -1,0 +1,126 @@
+"""What a comparison asks of git. Only plumbing is run, which obeys no attributes and so starts no filter."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple
+
+from skilllog.dsl import BadInput
+
+from ..repository.checkout import GitAnswer, run_git
+
+LINK, SUBMODULE, EXECUTABLE = "120000", "160000", "100755"
+_MERGE_BASE = "..."
+_DEEPEN = "the clone is shallow: run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
+
+
+class TreeEntry(NamedTuple):
+    mode: str
+    object: str
+    path: str
+
+
+def top_of(root: Path) -> Path | None:
+    """The top level of the repository that holds a folder."""
+    real = root.resolve()
+    return next((folder for folder in (real, *real.parents) if os.path.lexists(folder / ".git")), None)
+
+
+class Checkout:
+    """A git repository and its working tree. `git_folder` is for a submodule that is no longer checked out."""
+
+    def __init__(self, top: Path, git_folder: Path | None = None) -> None:
+        self.top = top
+        self._start = git_folder or top
+        self._options = ("--git-dir=.", "--work-tree=.") if git_folder else ()
+
+    def commit(self, ref: str) -> str | None:
+        """The commit that a ref means, or None for HEAD before the first one. `main...` is where HEAD left main."""
+        name = ref.removesuffix("HEAD") if ref.endswith(f"{_MERGE_BASE}HEAD") else ref
+        name, is_base = name.removesuffix(_MERGE_BASE), name.endswith(_MERGE_BASE)
+        if not name or name.startswith(("-", "^")) or "\0" in name:
+            raise BadInput(f"`{ref}` is no git ref; name a commit, a branch or a tag, such as HEAD")
+        is_shallow = self._output("rev-parse", "--is-shallow-repository").text == "true"
+        found = self._run("rev-parse", "--verify", "--quiet", f"{name}^{{commit}}")
+        if found.status and name == "HEAD" and self._run("rev-parse", "--verify", "--quiet", "HEAD").status:
+            return None
+        if found.status:
+            cure = _DEEPEN if is_shallow else "name a commit, a branch or a tag, and `git fetch` one that is not here"
+            raise BadInput(f"there is no commit `{name}` in {self.top}; {cure}")
+        if is_base and (found := self._run("merge-base", found.text, "HEAD")).status:
+            raise BadInput(f"`{name}` and HEAD share no commit; {_DEEPEN if is_shallow else 'name one without `...`'}")
+        return found.text
+
+    def has(self, commit: str) -> bool:
+        return self._run("cat-file", "-e", commit).status == 0
+
+    def entries(self, commit: str) -> list[TreeEntry]:
+        records = (each.partition("\t") for each in self._output("ls-tree", "-r", "-z", "--full-tree", commit).names)
+        return [TreeEntry(head[:6], head.rpartition(" ")[2], path) for head, _, path in records]
+
+    def sizes(self, objects: Collection[str]) -> dict[str, int]:
+        """The size of each of these files' objects that the clone has."""
+        answer = self._run("cat-file", "--batch-check", "--buffer", given=_lines(objects))
+        records = (line.split() for line in answer.text.splitlines())
+        return {each[0]: int(each[2]) for each in records if each[1:2] == ["blob"]}
+
+    def blobs(self, objects: Collection[str]) -> Iterator[tuple[str, bytes]]:
+        with TemporaryFile() as stream:
+            self._checked(self._run("cat-file", "--batch", "--buffer", given=_lines(objects), into=stream))
+            stream.seek(0)
+            for name in objects:
+                yield name, stream.read(int(stream.readline().split()[2]))
+                stream.readline()
+
+    def submodule(self, path: str) -> Checkout | None:
+        """The repository of a submodule that is checked out, or that has been removed since it was."""
+        folder = self.top / path
+        if self._is_checked_out(path):
+            return Checkout(folder)
+        kept = self._start / self._run("rev-parse", "--git-path", f"modules/{path}").text
+        return Checkout(folder, kept) if not os.path.lexists(folder) and os.path.lexists(kept / "HEAD") else None
+
+    @cached_property
+    def ignored(self) -> set[str]:
+        """The paths on disk of the untracked files and folders that git ignores, in submodules too."""
+        names = self._output("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory").names
+        inner = (path for _, mode, path in self._index if mode == SUBMODULE and self._is_checked_out(path))
+        found = {f"{self.top}/{name.rstrip('/')}" for name in names}
+        return found.union(*(Checkout(self.top / path).ignored for path in inner))
+
+    @cached_property
+    def left_out(self) -> set[str]:
+        """The paths that a sparse checkout does not put on disk."""
+        skipped = (path for state, _, path in self._index if state == "S")
+        return {path for path in skipped if not os.path.lexists(self.top / path)}
+
+    @cached_property
+    def _index(self) -> list[tuple[str, str, str]]:
+        """The state, the mode and the path of each tracked file."""
+        return [(e[0], e[2:8], e.partition("\t")[2]) for e in self._output("ls-files", "-z", "-t", "--stage").names]
+
+    def _is_checked_out(self, path: str) -> bool:
+        folder = self.top / path
+        return os.path.lexists(folder / ".git") and Path(os.path.realpath(folder)) == folder != self.top
+
+    def _run(self, *arguments: str, given: bytes = b"", into: IO[bytes] | None = None) -> GitAnswer:
+        answer = run_git(self._start, *self._options, *arguments, given=given, into=into)
+        if answer.status is None:
+            raise BadInput(answer.complaint)
+        return answer
+
+    def _output(self, *arguments: str) -> GitAnswer:
+        return self._checked(self._run(*arguments))
+
+    def _checked(self, answer: GitAnswer) -> GitAnswer:
+        if answer.status != 0:
+            raise BadInput(f"git cannot read the repository at {self.top}: {answer.complaint.removeprefix('fatal: ')}")
+        return answer
+
+
+def _lines(objects: Collection[str]) -> bytes:
+    return "".join(f"{each}\n" for each in objects).encode()

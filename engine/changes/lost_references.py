@@ -1,0 +1,177 @@
+"""Finds the names and paths that led somewhere in the old version, are still written, and lead nowhere now."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from .. import repository
+from ..graph import SkillGraph
+from ..repository import Document, folder_of, lineage
+from .pairing import Pairing
+from .version import Text
+from .wording import cues_at, occurrences
+
+_NAMED_KINDS = ("skill", "agent", "command")
+# A skill that has one of these may still mean the user's own.
+_PROJECT_FILES = re.compile(r"(readme|changelog|license|claude|agents|skill|package|requirements)\b", re.IGNORECASE)
+
+
+class Lost(NamedTuple):
+    """`target` is the old part or file, `meant` what to write instead, if anything, and `cues` how it is worded."""
+
+    source: str
+    written: str
+    file: str
+    line: int
+    kind: str
+    target: str
+    meant: str
+    cues: frozenset[str]
+
+
+class LostReferences:
+    """`graph` is the new version's."""
+
+    def __init__(self, pairing: Pairing, graph: SkillGraph) -> None:
+        self._pairing, self._old, self._new, self._graph = pairing, pairing.old, pairing.new, graph
+
+    def __iter__(self) -> Iterator[Lost]:
+        for file, text in self._new.texts.items():
+            if text.id not in self._graph.scanner.scanned:
+                continue
+            old_file = self._pairing.old_files.get(file, "")
+            before = self._old.texts.get(old_file)
+            resolved = list(self._once_resolved(file, text, before, has_moved=old_file != file)) if before else []
+            # A name inside a reference that is reported is not reported again.
+            bare = (
+                each
+                for each in (*self._bare_names(file, text), *self._bare_files(file, text))
+                if not any(each.written in other.written and each.line == other.line for other in resolved)
+            )
+            for lost in (*resolved, *bare):
+                is_new = not before or _line_at(text.document, lost.line) not in _all_text(before.document)
+                yield lost._replace(cues=lost.cues | {"new_line"}) if is_new else lost
+
+    def _once_resolved(self, file: str, text: Text, before: Text, *, has_moved: bool) -> Iterator[Lost]:
+        """What the scanner resolved in the old text."""
+        lost: dict[str, tuple[str, str, str]] = {}
+        for written, target in before.paths.items():
+            if written not in text.paths and (has_moved or target not in self._new.files):
+                lost[written] = "file", target, self._new_path(written, target, text.document)
+        for written, target in before.names.items():
+            if target in self._old.parts and self._is_lost(written, target, text, has_moved=has_moved):
+                lost[written] = self._old.parts[target].kind, target, self._new_name(written, target)
+        for written, path, line in self._places(text.document) if lost else ():
+            if written in lost:
+                place = self._graph.file_fact(text.document.root, path) if path else file
+                cues = cues_at(_line_at(text.document, line), written) if not path else frozenset()
+                yield Lost(text.id, written, place, line, *lost[written], cues | {"resolved"})
+
+    def _is_lost(self, written: str, target: str, text: Text, *, has_moved: bool) -> bool:
+        successor = self._pairing.parts.get(target)
+        if now := text.names.get(written):
+            return now != successor and self._is_stand_in(now, target)
+        is_same = successor and self._new.parts[successor][2:5] == self._old.parts[target][2:5]
+        if written in text.paths or (is_same and not has_moved and not self._pairing.is_renamed(target)):
+            return False
+        # It may now be ambiguous, or the document's own name.
+        return not self._graph.resolver.resolve(repository.bare_name(written), text.document)
+
+    def _is_stand_in(self, now: str, target: str) -> bool:
+        """Whether a part is only a copy or a fixture, which has come to answer to the name of one that was loaded."""
+        before = self._old.parts.get(self._pairing.old_parts.get(now, ""))
+        secondary = self._old.secondary
+        return bool(before and before.file in secondary and self._old.parts[target].file not in secondary)
+
+    def _places(self, document: Document) -> Iterator[tuple[str, str | None, int]]:
+        """All that is written as references are, with its line and, outside the document itself, its file."""
+        facts = self._graph.scanner.of(document)
+        yield from ((each.written, None, each.line) for each in (*facts.names, *facts.paths, *facts.referrals))
+        # Only a skill's own variable is left out of an unresolved path.
+        for each in (each for each in facts.paths if "own_folder" in each.cues):
+            whole = re.search(rf"[${{][\w{{}}\"]++/{re.escape(each.written)}", _line_at(document, each.line))
+            yield (whole[0] if whole else each.written), None, each.line
+        prose = repository.Prose(document.body, document.body_line)
+        yield from ((each.written, None, each.line(prose)) for each in repository.find_references(prose))
+        if skill := self._graph.skills.get(document.id):
+            yield from ((edge.written, None, edge.line) for edge in skill.edges)
+            if skill.contract:
+                yield from ((each.text, skill.contract.file, each.line) for each in skill.contract.validators or ())
+
+    def _bare_names(self, file: str, text: Text) -> Iterator[Lost]:
+        """The names of parts that are gone, in a description or a sentence, where nothing marks them as names."""
+        for name, line, cues in occurrences(text.document, self._gone_names):
+            target = self._gone_names[name]
+            if self._pairing.parts.get(target) != text.document.owner:
+                kind = self._old.parts[target].kind
+                yield Lost(text.id, name, file, line, kind, target, self._new_name(name, target), cues)
+
+    def _bare_files(self, file: str, text: Text) -> Iterator[Lost]:
+        """The files that a skill has lost, where its documents name them from their own folder or from its."""
+        document = text.document
+        folders = (self._graph.file_fact(document.root, each) for each in (document.path, document.home))
+        gone = {name: path for folder in folders for name, path in self._gone_files.get(folder, {}).items()}
+        for name, line, cues in occurrences(document, gone):
+            if name not in text.paths:
+                meant = self._new_path(name, gone[name], document)
+                yield Lost(text.id, name, file, line, "file", gone[name], meant, cues | {"own_file"})
+
+    @cached_property
+    def _gone_names(self) -> dict[str, str]:
+        """The old part for each name that no part has now, or only a stand-in."""
+        found = {}
+        for id_, part in self._old.parts.items():
+            is_gone = id_ not in self._pairing.parts or self._pairing.is_renamed(id_)
+            if is_gone and part.kind in _NAMED_KINDS and part.file not in self._old.secondary:
+                for name in {part.name, self._old.full_name(id_)}:
+                    others = {*self._graph.resolver.resolve(name), *(e.id for e in self._graph.layout.named(name))}
+                    if all(self._is_stand_in(other, id_) for other in others):
+                        found[name] = id_
+        return found
+
+    @cached_property
+    def _gone_files(self) -> dict[str, dict[str, str]]:
+        """For each folder of a skill: the files that were below it, by their paths from it."""
+        homes = {folder_of(part.file) for part in self._old.parts.values() if part.kind == "skill"} - {"."}
+        found: dict[str, dict[str, str]] = defaultdict(dict)
+        for path in self._old.files - self._new.files:
+            folders = list(lineage(folder_of(path)))
+            depth = next((number for number, folder in enumerate(folders, 1) if folder in homes), 0)
+            for folder in folders[:depth]:
+                name, now = path[len(folder) + 1 :], self._pairing.files.get(folder)
+                is_file = "." in posixpath.basename(name)[1:] and not _PROJECT_FILES.match(name)
+                if now and is_file and f"{now}/{name}" not in self._new.files:
+                    found[now][name] = path
+        return found
+
+    def _new_name(self, written: str, target: str) -> str:
+        if not (successor := self._pairing.parts.get(target)):
+            return ""
+        sign = written.removesuffix(repository.bare_name(written))
+        return sign + (self._new.full_name(successor) if ":" in written else self._new.parts[successor].name)
+
+    def _new_path(self, written: str, target: str, document: Document) -> str:
+        """The way to the file's new place: from where the old path started, or else from the document."""
+        if not (successor := self._pairing.files.get(target)):
+            return ""
+        path = written.removesuffix(ending := repository.link_ending(written))
+        shared = len(posixpath.commonprefix([target.split("/"), successor.split("/")]))
+        before, after = ("/".join(each.split("/")[shared:]) for each in (target, successor))
+        if before and f"/{path}".endswith(f"/{before}"):
+            return path.removesuffix(before) + after + ending
+        folder = self._graph.file_fact(document.root, document.path)
+        return posixpath.relpath(f"/{successor}", f"/{folder}") + ending
+
+
+def _line_at(document: Document, line: int) -> str:
+    if line < document.body_line:
+        return " ".join(field.value for field in document.fields if field.line == line)
+    number = line - document.body_line
+    return "".join(document.body.split("\n", number + 1)[number : number + 1])
+
+
+def _all_text(document: Document) -> str:
+    return " ".join([*(field.value for field in document.fields), document.body])

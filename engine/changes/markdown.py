@@ -1,0 +1,84 @@
+"""A diff as Markdown with a Mermaid picture, for a pull request's summary. A name is only ever text in it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ..exchange.diagrams import mermaid_text
+from ..printing import printable
+from .diff import Diff
+
+# GitHub takes 65,536 characters in a comment, and a larger picture cannot be read.
+_MOST_ROWS = 50
+_MOST_ARROWS = 40
+_MOST_NODES = 40
+_STYLES = {
+    "added": "stroke:#2da44e,stroke-width:3px",
+    "removed": "stroke:#cf222e,stroke-width:3px,stroke-dasharray:4",
+    "renamed": "stroke:#bf8700,stroke-width:3px",
+    "moved": "stroke:#bf8700",
+    "edited": "stroke:#0969da,stroke-width:3px",
+}
+_ARROWS = {"added": "==>", "removed": "-.->", "kept": "-->"}
+
+
+def diff_as_markdown(diff: Diff) -> str:
+    parts = [
+        (
+            each.change,
+            each.kind + " (copy)" * each.is_copy,
+            _code(each.id),
+            _code((each.old_id if each.change == "renamed" else each.old_path) or ""),
+        )
+        for each in diff.parts
+    ]
+    edges = [(each.change, _code(each.source), _code(each.type), _code(each.target)) for each in diff.edges]
+    reached = [(_code(e.id), _code(e.cause), _code(e.via) if e.via != e.cause else "") for e in diff.reached]
+    lines = [
+        f"## Skills since {_code(diff.ref)}",
+        "",
+        f"{diff.summary}.",
+        *_picture(diff),
+        *_table("Parts", ("Change", "Kind", "Part", "Was"), parts),
+        *_table("Edges", ("Change", "From", "Type", "To"), edges),
+        *_table("Reached", ("Part", "By the change to", "Through"), reached),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _table(title: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    if rows:
+        yield from ("", f"### {title}", "")
+        yield from (f"| {' | '.join(row)} |" for row in (headings, ["---"] * len(headings), *rows[:_MOST_ROWS]))
+    if len(rows) > _MOST_ROWS:
+        yield from ("", f"And {len(rows) - _MOST_ROWS:,} more, which `skilllog diff` lists.")
+
+
+def _picture(diff: Diff) -> Iterator[str]:
+    changed = {each.id: each for each in diff.parts if not each.is_copy}
+    arrows = [(each.source, each.target, each.change, each.type) for each in diff.edges]
+    joined = {arrow[:2] for arrow in arrows}
+    arrows += dict.fromkeys((e.id, e.via, "kept", "") for e in diff.reached if (e.id, e.via) not in joined)
+    drawn = arrows[:_MOST_ARROWS]
+    ids = dict.fromkeys([*list(changed)[:_MOST_NODES], *(end for arrow in drawn for end in arrow[:2])])
+    if not (nodes := {id_: f"n{number}" for number, id_ in enumerate(ids)}):
+        return
+    yield from ("", "```mermaid", "flowchart LR")
+    for id_, node in nodes.items():
+        part = changed.get(id_)
+        label = mermaid_text(f"{id_} ({part.change})" if part else id_)
+        yield f'    {node}["{label}"]' + (f":::{part.change}" if part else "")
+    for source, target, change, type_ in drawn:
+        label = f'|"{change} {mermaid_text(type_)}"|' if type_ else ""
+        yield f"    {nodes[source]} {_ARROWS[change]}{label} {nodes[target]}"
+    yield from (f"    classDef {change} {style}" for change, style in _STYLES.items())
+    yield "```"
+    if len(arrows) > _MOST_ARROWS or len(changed) > _MOST_NODES:
+        yield from ("", "The picture shows only the start of each list.")
+
+
+def _code(text: str) -> str:
+    """Text as a code span in a table's cell, where it can make no link, mention or markup."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    padding = " " * (len(fence) > 1)
+    # A bar ends the cell even in a code span, and whether a backslash escapes it depends on those before.
+    return text and fence + padding + printable(text).replace("|", "\u2223") + padding + fence

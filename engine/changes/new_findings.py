@@ -1,0 +1,104 @@
+"""Tells the findings that a change brought from those that the old version has under other names or on other lines."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import replace
+
+from skilllog.dsl import SEVERITIES, Row, Value
+
+from ..workspace import Finding
+from .pairing import Pairing
+from .version import Found
+
+LOST_REFERENCE = "lost_reference"
+_NUMBER = re.compile(r"\b\d[\d,]*+")
+
+
+def merged(found: Sequence[Found], reference_rules: Collection[str]) -> list[Found]:
+    """One finding for each lost reference. Where another rule warns of it, that keeps its name and its severity."""
+    lost = {each.args: each.finding for each in found if each.finding.rule == LOST_REFERENCE}
+    kept, told = [], set()
+    for finding, args in found:
+        if finding.rule in reference_rules and (cause := lost.get(args)):
+            if finding.severity != "note":
+                told.add(args)
+                kept.append(Found(replace(finding, message=cause.message, help=cause.help, fault=cause.fault), args))
+        elif finding.rule != LOST_REFERENCE:
+            kept.append(Found(finding, args))
+    return kept + [Found(finding, args) for args, finding in lost.items() if args not in told]
+
+
+class FindingMatcher:
+    """`reference_rules` count as one rule. `group_rules` report each skill of a group against some other of it."""
+
+    def __init__(self, pairing: Pairing, reference_rules: Collection[str], group_rules: Collection[str]) -> None:
+        self._pairing, self._reference_rules, self._group_rules = pairing, reference_rules, group_rules
+
+    def new_findings(self, old: Sequence[Found], new: Sequence[Found]) -> list[Finding]:
+        groups = self._groups(old)
+        waiting = [Found(finding, tuple(map(self._as_before, args))) for finding, args in new]
+        waiting = [each for each in waiting if not self._is_in_old_group(each, groups)]
+        unused = list(old)
+        for key in (self._exact, self._loose):
+            unused, waiting = _unmatched(unused, waiting, key)
+        return [each.finding for each in waiting]
+
+    def _as_before(self, value: Value) -> Value:
+        """An id or a file as the old version has it."""
+        pairing = self._pairing
+        if not isinstance(value, str):
+            return value
+        return pairing.old_parts.get(value) or pairing.old_files.get(value) or value
+
+    def _exact(self, found: Found) -> Hashable:
+        return found.finding.rule, found.args
+
+    def _loose(self, found: Found) -> Hashable:
+        rule = found.finding.rule
+        return "" if rule in self._reference_rules else rule, *map(self._without_details, found.args)
+
+    def _without_details(self, value: Value) -> Value:
+        """A sentence without its numbers, which count lines, and a copy as its original, whose faults it inherits."""
+        old = self._pairing.old
+        if not isinstance(value, str):
+            return value
+        file = old.parts[value].file if value in old.parts else value
+        if file in old.files:
+            return old.originals.get(file, file)
+        return _NUMBER.sub("", value) if " " in value else value
+
+    def _groups(self, old: Sequence[Found]) -> dict[tuple[str, Value], set[Value]]:
+        groups: dict[tuple[str, Value], set[Value]] = {}
+        for finding, args in old:
+            if finding.rule in self._group_rules:
+                small, large = sorted((groups.setdefault((finding.rule, e), {e}) for e in _ends(args)), key=len)
+                large |= small
+                groups.update(((finding.rule, member), large) for member in small)
+        return groups
+
+    def _is_in_old_group(self, found: Found, groups: dict[tuple[str, Value], set[Value]]) -> bool:
+        if found.finding.rule not in self._group_rules:
+            return False
+        first, last = _ends(found.args)
+        return last in groups.get((found.finding.rule, first), ())
+
+
+def _ends(args: Row) -> tuple[Value, Value]:
+    return (args[0], args[-1]) if args else ("", "")
+
+
+def _unmatched(
+    old: Sequence[Found], new: Sequence[Found], key: Callable[[Found], Hashable]
+) -> tuple[list[Found], list[Found]]:
+    """What is left of each side, once each old finding has taken one new one with its key that is no graver."""
+    by_key, left = defaultdict(list), []
+    for each in old:
+        by_key[key(each)].append(each)
+    for each in new:
+        others, mildest = by_key[key(each)], SEVERITIES.index(each.finding.severity)
+        if match := next((e for e in others if SEVERITIES.index(e.finding.severity) <= mildest), None):
+            others.remove(match)
+        else:
+            left.append(each)
+    return [each for others in by_key.values() for each in others], left

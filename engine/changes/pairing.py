@@ -1,0 +1,111 @@
+"""Works out what each part and file of the old version is called in the new one."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+
+from ..repository import Part, folder_of, lineage
+from .version import Text, Version
+
+# As for git, a file is another's successor when half of the longer one is in both.
+_LEAST_LIKENESS = 0.5
+# A line that more of the candidates have says nothing of any.
+_MOST_HOLDERS = 100
+
+
+class Pairing:
+    """`parts` and `files` give the new id or path for each old one that still has one."""
+
+    def __init__(self, old: Version, new: Version) -> None:
+        self.old, self.new = old, new
+        self.parts = self._pair_parts()
+        self.files = self._pair_files()
+        self.old_parts = {new_id: old_id for old_id, new_id in self.parts.items()}
+        self.old_files = {new_path: old_path for old_path, new_path in self.files.items()}
+
+    def is_renamed(self, old_id: str) -> bool:
+        return old_id in self.parts and self.old.full_name(old_id) != self.new.full_name(self.parts[old_id])
+
+    def _pair_parts(self) -> dict[str, str]:
+        old, new = dict(self.old.parts), dict(self.new.parts)
+        pairs: dict[str, str] = {}
+
+        def take(found: Iterable[tuple[str, str]]) -> None:
+            for old_id, new_id in list(found):
+                pairs[old_id] = new_id
+                del old[old_id], new[new_id]
+
+        keys: list[Callable[[Part], Hashable]] = [
+            lambda part: (part.kind, part.name, part.file),
+            lambda part: (part.kind, part.name, part.plugin),
+            # One file can define many plugins and servers.
+            lambda part: part.id if part.kind in ("plugin", "server") else (part.kind, part.file),
+        ]
+        for key in keys:
+            take(_same_key({id_: key(each) for id_, each in old.items()}, {i: key(each) for i, each in new.items()}))
+        for kind in ("skill", "agent", "command"):
+            old_ids, new_ids = ({e.file: id_ for id_, e in side.items() if e.kind == kind} for side in (old, new))
+            take((old_ids[a], new_ids[b]) for a, b in self._alike(old_ids, new_ids))
+        return pairs
+
+    def _pair_files(self) -> dict[str, str]:
+        pairs = {path: path for path in self.old.files & self.new.files}
+        folders = {}
+        for old_id, new_id in self.parts.items():
+            before, after = self.old.parts[old_id], self.new.parts[new_id]
+            if before.file != after.file and before.kind not in ("plugin", "server"):
+                pairs[before.file] = after.file
+                if before.kind == "skill":
+                    folders[folder_of(before.file)] = folder_of(after.file)
+        for path in self.old.files - pairs.keys():
+            if folder := next((each for each in lineage(path) if each in folders), None):
+                inner = path if folder == "." else path[len(folder) + 1 :]
+                moved = "/".join(step for step in (folders[folder], inner) if step not in ("", "."))
+                if moved in self.new.files:
+                    pairs[path] = moved
+
+        def unpaired() -> tuple[set[str], set[str]]:
+            return self.old.files - pairs.keys(), self.new.files.difference(pairs.values())
+
+        gone, added = unpaired()
+        pairs.update(self._alike(gone & self.old.texts.keys(), added & self.new.texts.keys()))
+        gone, added = unpaired()
+        names = (
+            {path: posixpath.basename(path) for path in paths if "." in path[-6:] and not path.endswith("SKILL.md")}
+            for paths in (gone, added)
+        )
+        return pairs | dict(_same_key(*names))
+
+    def _alike(self, gone: Iterable[str], added: Iterable[str]) -> Iterator[tuple[str, str]]:
+        """Pairs documents by their text, the most alike first, and equals by how much of their paths they share."""
+        holders, sizes, scored = defaultdict(list), {}, []
+        for path in added:
+            lines = _lines(self.new.texts[path])
+            sizes[path] = sum(map(len, lines))
+            for line in lines:
+                holders[line].append(path)
+        for path in gone if sizes else ():
+            lines, shared = _lines(self.old.texts[path]), Counter[str]()
+            for line in lines:
+                for other in holders[line] if len(holders[line]) <= _MOST_HOLDERS else ():
+                    shared[other] += len(line)
+            size, steps = sum(map(len, lines)), set(path.split("/"))
+            for other, length in shared.items():
+                if (likeness := length / max(size, sizes[other])) >= _LEAST_LIKENESS:
+                    scored.append((-round(likeness, 1), len(steps.symmetric_difference(other.split("/"))), path, other))
+        taken: set[str] = set()
+        for _, _, path, other in sorted(scored):
+            if path not in taken and other not in taken:
+                taken |= {path, other}
+                yield path, other
+
+
+def _same_key(old: Mapping[str, Hashable], new: Mapping[str, Hashable]) -> list[tuple[str, str]]:
+    """The pairs whose key each side has once."""
+    old_counts, new_counts = Counter(old.values()), Counter(new.values())
+    by_key = {key: name for name, key in new.items()}
+    return [(name, by_key[key]) for name, key in old.items() if old_counts[key] == new_counts[key] == 1]
+
+
+def _lines(text: Text) -> set[str]:
+    return {line.strip() for line in (text.document.description or "", *text.document.body.split("\n"))} - {""}

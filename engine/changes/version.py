@@ -1,0 +1,121 @@
+"""One side of a comparison as plain data, which another process can hand over and which outlives its files."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from skilllog.dsl import Invariant, Row, Value
+
+from ..repository import Document, Edge, Part, lineage, qualified_name
+from ..workspace import Finding, Workspace, find_all
+
+
+class Text(NamedTuple):
+    """A document. `names` are the parts that it names, and `paths` the files, by what is written."""
+
+    id: str
+    document: Document
+    names: dict[str, str]
+    paths: dict[str, str]
+
+
+class Found(NamedTuple):
+    """A finding and the arguments of its fact. An argument that is its line's number is that line's text instead."""
+
+    finding: Finding
+    args: Row
+
+
+@dataclass(frozen=True)
+class Version:
+    """Ids and files are as rules see them, under today's roots. `texts` are by file, and `files` has folders too."""
+
+    parts: dict[str, Part]
+    texts: dict[str, Text]
+    files: set[str]
+    originals: dict[str, str]  # of each copy, by file
+    secondary: set[str]
+    edges: set[Edge]
+    catalogue: int
+
+    def full_name(self, part_id: str) -> str:
+        part = self.parts[part_id]
+        return qualified_name(part.plugin, part.name)
+
+
+class Reader:
+    """Reads a side. `roots` gives today's root for each of its own."""
+
+    def __init__(self, workspace: Workspace, roots: Mapping[Path, Path]) -> None:
+        self._workspace, self._graph, self._roots = workspace, workspace.graph, roots
+        moved = [(old.as_posix(), new) for old, new in roots.items() if old != new]
+        self._spellings = [
+            *((f"{old}//", f"{new.as_posix()}//") for old, new in moved),
+            *((f"{old}/", (new / "_").as_posix()[:-1]) for old, new in moved),
+        ]
+
+    def version(self) -> Version:
+        graph, layout, today = self._graph, self._graph.layout, self._today
+        graph.scanner.scan_all()
+        parts = (
+            part._replace(id=today(part.id), root=self._roots[part.root], file=self._file(part.root, part.file))
+            for part in layout.parts.values()
+        )
+        secondary = {today(str(file)) for (file,) in self._rows("secondary")}
+        sizes = ((graph.skills[str(skill)], size) for skill, size in self._rows("catalogue_size"))
+        return Version(
+            {part.id: part for part in parts},
+            {self._file(each.root, each.file): self._text(each) for each in layout.documents.values()},
+            set(self._files()),
+            {today(str(file)): today(str(original)) for file, original, _ in self._rows("file_copy")},
+            secondary,
+            {Edge(today(str(a)), str(type_), today(str(b))) for a, type_, b in self._rows("compared_edge")},
+            sum(int(size) for skill, size in sizes if self._file(skill.root, skill.file) not in secondary),
+        )
+
+    def findings(self, invariants: Sequence[Invariant]) -> list[Found]:
+        lines: dict[tuple[Path, str], list[str]] = {}
+
+        def stable(value: Value, finding: Finding) -> Value:
+            if isinstance(value, str):
+                return self._today(value)
+            if value != finding.line or not finding.path:
+                return value
+            if (place := (finding.root, finding.path)) not in lines:
+                lines[place] = (self._graph.layout.text_of(*place) or "").split("\n")
+            return "line " + "".join(lines[place][int(value) - 1 : int(value)]).strip()
+
+        return [
+            Found(replace(finding, root=self._roots[finding.root]), tuple(stable(each, finding) for each in args))
+            for finding, args in find_all(self._workspace, invariants)
+        ]
+
+    def _text(self, document: Document) -> Text:
+        graph, names, paths = self._graph, {}, {}
+        if document.id in graph.scanner.scanned:
+            facts, tree = graph.scanner.of(document), graph.layout.trees[document.root]
+            names = {each.written: self._today(each.target) for each in facts.referrals}
+            paths = {each.written: self._file(tree.root, tree.from_root(each.target)) for each in facts.files}
+        if skill := graph.skills.get(document.id):
+            validators = skill.contract.validators if skill.contract else None
+            for written in (*(edge.written for edge in skill.edges), *(each.text for each in validators or ())):
+                if len(found := graph.resolver.resolve(written, skill)) == 1 and found[0] != skill.id:
+                    names[written] = found[0]
+        return Text(self._today(document.id), document._replace(root=self._roots[document.root]), names, paths)
+
+    def _files(self) -> Iterator[str]:
+        for root, tree in self._graph.layout.trees.items():
+            paths = {each for path in tree.files for each in lineage(path)}
+            yield from (self._file(root, tree.from_root(path)) for path in paths)
+
+    def _rows(self, name: str) -> list[Row]:
+        return list(self._workspace.evaluator.rows(self._workspace.program.bundled(name)))
+
+    def _file(self, root: Path, path: str) -> str:
+        return path if root is self._graph.roots[0] else self._today(self._graph.file_fact(root, path))
+
+    def _today(self, text: str) -> str:
+        for old, new in self._spellings:
+            text = text.replace(old, new)
+        return text
