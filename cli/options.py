@@ -17,6 +17,9 @@ Format = Annotated[
     Literal["text", "json"], typer.Option("--format", case_sensitive=False, help="How to write the result.")
 ]
 Params = Annotated[list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="Set a param. May repeat.")]
+Since = Annotated[
+    str | None, typer.Option("--since", metavar="REF", help="Give the rules the facts on the change since this commit.")
+]
 EngineName = Annotated[
     Engine | None,
     typer.Option("--engine", case_sensitive=False, help="The back end: auto by default, which chooses by size."),

@@ -24,7 +24,7 @@ def check(
     ] = "error",
     since: Annotated[
         str | None,
-        typer.Option(metavar="REF", help="Report only what has broken since this git commit, such as HEAD or main..."),
+        typer.Option(metavar="REF", help="Report only what has broken since this git commit, such as HEAD."),
     ] = None,
     only: Annotated[
         list[str] | None, typer.Option(metavar="RULE", help="Check this invariant alone. May repeat.")
@@ -84,4 +84,7 @@ def _show(report: Report, library: Library, form: str, *, fold: bool) -> None:
     if form == "github":
         write(as_annotations(report))
     else:
-        write(as_sarif(report, {each.name: each.doc for each in library.rules()}))
+        text, warning = as_sarif(report, library)
+        write(text)
+        if warning:
+            tell(f"warning: {warning}")

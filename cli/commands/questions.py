@@ -6,7 +6,7 @@ import typer
 
 from skilllog import Library, plural, render
 
-from ..options import Format, OpenOptions, with_options
+from ..options import Format, OpenOptions, Since, with_options
 from ..output import emit, show, tell, terminal_width, write
 
 commands = typer.Typer()
@@ -22,9 +22,10 @@ def query(
     form: Annotated[
         Literal["text", "json", "csv"], typer.Option("--format", case_sensitive=False, help="How to write the rows.")
     ] = "text",
+    since: Since = None,
 ) -> None:
     """List the rows that answer a query."""
-    library = options.library()
+    library = _library(options, since)
     if count:
         write(f"{(rows := library.count(query))}\n")
         if not rows:
@@ -51,9 +52,10 @@ def why(
     options: OpenOptions,
     fact: Annotated[str, typer.Argument(help='A fact, as in needs("report", "chart").')],
     form: Format = "text",
+    since: Since = None,
 ) -> None:
     """Prove a fact, or show why it does not hold."""
-    library = options.library()
+    library = _library(options, since)
     proof = library.why(fact)
     emit(form, proof, render.proof_lines(proof))
     if not proof.holds:
@@ -71,6 +73,11 @@ def show_skill(
     """Show one skill, with its contract, edges and history."""
     details = options.library().show(skill)
     emit(form, details, render.skill_lines(details, body=body))
+
+
+def _library(options: OpenOptions, since: str | None) -> Library:
+    library = options.library()
+    return library if since is None else library.compared_with(since)
 
 
 def _hint(library: Library, query: str) -> None:

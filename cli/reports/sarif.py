@@ -1,51 +1,95 @@
-"""SARIF 2.1.0, which code scanning services and editors read."""
+"""SARIF 2.1.0, within the limits that GitHub's code scanning sets. Editors read it too."""
 
 import json
-from collections.abc import Mapping
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from skilllog import Finding, Report, printable
+from skilllog import Definition, Finding, Library, Report, printable
 
-from .places import checkout_path
+from .places import checkout_path, path_in_checkout
 
+# GitHub refuses a whole file that is over either of the first two.
+MOST_RESULTS = 25_000
+MOST_ZIPPED_BYTES = 10_000_000
+_MOST_DESCRIBED = 1_000
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 # In a message, braces mark a placeholder and brackets a link.
 _AS_TEXT = str.maketrans({"{": "{{", "}": "}}", "[": "\\[", "]": "\\]", "\\": "\\\\"})
 
 
-def as_sarif(report: Report, descriptions: Mapping[str, str]) -> str:
-    """A report as a SARIF log. `descriptions` says what each rule asks for."""
+def as_sarif(report: Report, library: Library) -> tuple[str, str | None]:
+    """A report as a SARIF log, and a warning if its mildest findings did not fit."""
+    definitions = {each.name: each for each in library.rules() if each.kind == "invariant"}
+    findings = [_placed(each, definitions.get(each.rule), library) for each in report.findings[:MOST_RESULTS]]
+    while True:
+        counts = f"the {len(findings):,} gravest of {len(report.findings):,} findings"
+        warning = f"the SARIF holds {counts}, since GitHub takes no more" if report.findings[len(findings) :] else None
+        text = _log(findings, definitions, warning)
+        if len(text) <= MOST_ZIPPED_BYTES or len(zlib.compress(text.encode())) <= MOST_ZIPPED_BYTES or not findings:
+            return text, warning
+        findings = findings[: len(findings) // 2]
+
+
+def _log(findings: Sequence[Finding], definitions: Mapping[str, Definition], warning: str | None) -> str:
     from importlib.metadata import version
 
-    rules = {rule: index for index, rule in enumerate(sorted({finding.rule for finding in report.findings}))}
+    rules = {rule: index for index, rule in enumerate(sorted({finding.rule for finding in findings}))}
     bases: dict[Path, str] = {}
-    results = [_result(finding, rules[finding.rule], bases) for finding in report.findings]
-    described = [{"id": rule, "shortDescription": _message(descriptions.get(rule) or rule)} for rule in rules]
+    described = [_rule(name, definitions.get(name)) for name in rules]
     run: dict[str, Any] = {
         "tool": {"driver": {"name": "skilllog", "version": version("skilllog"), "rules": described}},
-        "results": results,
+        "results": [_result(finding, rules[finding.rule], bases) for finding in findings],
     }
     if bases:
         run["originalUriBaseIds"] = {name: {"uri": f"{_root_uri(root)}/"} for root, name in bases.items()}
+    if warning:
+        notices = [{"level": "warning", "message": _message(warning)}]
+        run["invocations"] = [{"executionSuccessful": True, "toolExecutionNotifications": notices}]
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _rule(name: str, definition: Definition | None) -> dict[str, Any]:
+    doc = " ".join((definition.doc if definition else "").split()) or name
+    shown = f"`skilllog rules {name}` shows the rule, and `skilllog why` proves a finding." if definition else ""
+    settings = "In skilllog.toml, the table `severity` turns it off, and an `ignore` hides some of its findings."
+    return {
+        "id": name,
+        "shortDescription": _description("".join(doc.partition(". ")[:2]).strip()),
+        "fullDescription": _description(doc),
+        "help": _message(doc, shown, settings),
+    }
+
+
+def _placed(finding: Finding, rule: Definition | None, library: Library) -> Finding:
+    """GitHub refuses a file in which one result has no place, so such a finding takes its rule's, or the config's."""
+    if finding.path:
+        return finding
+    places = [(library.config_folder / "skilllog.toml", 1)]
+    if rule and not rule.pack and path_in_checkout(Path(rule.file)):
+        places.insert(0, (Path(rule.file), rule.line))
+    for file, line in places:
+        if file.is_file():
+            return replace(finding, root=file.parent, path=file.name, line=line)
+    skill = next(iter(library.skills.values()), None)
+    return replace(finding, root=skill.root, path=skill.file, line=1) if skill else replace(finding, path=".")
 
 
 def _result(finding: Finding, rule_index: int, bases: dict[Path, str]) -> dict[str, Any]:
     identity = ascii((finding.rule, finding.fact or finding.message)).encode()
-    result = {
+    region = {"startLine": max(finding.line or 1, 1)}
+    return {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         "level": finding.severity,
-        "message": _message(finding.message, finding.help),
+        "message": _message(finding.message or finding.rule, finding.help),
         "partialFingerprints": {"fact/v1": sha256(identity).hexdigest()},
+        "locations": [{"physicalLocation": {"artifactLocation": _artifact(finding, bases), "region": region}}],
     }
-    if finding.path is not None:
-        region = {"startLine": max(finding.line or 1, 1)}
-        result["locations"] = [{"physicalLocation": {"artifactLocation": _artifact(finding, bases), "region": region}}]
-    return result
 
 
 def _artifact(finding: Finding, bases: dict[Path, str]) -> dict[str, str]:
@@ -57,6 +101,14 @@ def _artifact(finding: Finding, bases: dict[Path, str]) -> dict[str, str]:
 
 def _root_uri(root: Path) -> str:
     return root.resolve().as_uri().rstrip("/")
+
+
+def _description(text: str) -> dict[str, str]:
+    """The text, cut where it would be too long, but not inside an escape."""
+    kept = text[:_MOST_DESCRIBED]
+    while len((message := _message(kept + "..." * (kept != text)))["text"]) > _MOST_DESCRIBED:
+        kept = kept[:-10]
+    return message
 
 
 def _message(*lines: str) -> dict[str, str]:

@@ -17,14 +17,21 @@ jobs:
       security-events: write
     steps:
       - uses: actions/checkout@v4
+        with:
+          # A pull request is checked out as a merge, whose first parent, HEAD^, is the branch that it goes into.
+          fetch-depth: 2
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
       - run: pip install "$SKILLLOG_SOURCE"
         env:
           SKILLLOG_SOURCE: ${{ vars.SKILLLOG_SOURCE }}
-      - name: Annotate the findings that the baseline lacks
-        run: skilllog check --format github --fail-on warning
+      - name: Summarise the change
+        if: ${{ github.event_name == 'pull_request' }}
+        run: skilllog diff HEAD^ --format markdown >> "$GITHUB_STEP_SUMMARY"
+      - name: Annotate what the change breaks
+        if: ${{ !cancelled() && github.event_name == 'pull_request' }}
+        run: skilllog check --since HEAD^ --format github --fail-on warning
       # The last two steps are for repositories that use code scanning.
       - if: ${{ !cancelled() && github.event_name == 'push' }}
         run: skilllog check --format sarif --fail-on never > skills.sarif

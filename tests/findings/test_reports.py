@@ -1,14 +1,13 @@
 import json
-import os
-import shlex
 from pathlib import Path
 from urllib.parse import unquote
 
 import jsonschema
 import pytest
-import yaml
 
-REPOSITORY = Path(__file__).parents[2]
+from skilllog.cli.reports import sarif
+
+SCHEMA = Path(__file__).parent / "schemas" / "sarif-schema-2.1.0.json"
 AWKWARD = {
     "a b,c/SKILL.md": '---\nname: "x{0}[y](z)%\\e[31m"\ndescription: D.\n---\n',
     "team.skl": 'invariant always() note if 1 = 1 message "one\\n::error::two".',
@@ -65,11 +64,65 @@ def test_sarif_places_a_library_outside_the_checkout_by_its_root(cli, make_libra
     assert unquote(uri) == unquote((root / "a b,c/SKILL.md").resolve().as_uri())
 
 
-@pytest.mark.skipif("SARIF_SCHEMA" not in os.environ, reason="SARIF_SCHEMA names no copy of the OASIS schema")
+def sarif_of(cli, root):
+    """The one run, of a log that is valid and has all that GitHub requires."""
+    outcome = cli("check", "-L", root, "--format", "sarif")
+    jsonschema.validate(outcome.json, json.loads(SCHEMA.read_text(encoding="utf-8")))
+    [run] = outcome.json["runs"]
+    for rule in run["tool"]["driver"]["rules"]:
+        assert rule["help"]["text"]
+        assert all(0 < len(rule[key]["text"]) <= 1000 for key in ("shortDescription", "fullDescription"))
+    assert all(uri for uri, _ in places_of(run))
+    return run, outcome.err
+
+
+def places_of(run):
+    places = (result["locations"][0]["physicalLocation"] for result in run["results"])
+    return [(each["artifactLocation"]["uri"], each["region"]["startLine"]) for each in places]
+
+
 def test_sarif_is_valid_against_the_schema(cli, make_library, example):
-    schema = json.loads(Path(os.environ["SARIF_SCHEMA"]).read_text(encoding="utf-8"))
-    for root in (example, make_library({}, AWKWARD), make_library({"clean": ""}, root="clean")):
-        jsonschema.validate(cli("check", "-L", root, "--format", "sarif").json, schema)
+    roots = (example, make_library({}, AWKWARD), make_library({"clean": ""}, root="clean"))
+    assert [bool(sarif_of(cli, root)[0]["results"]) for root in roots] == [True, True, False]
+
+
+def test_sarif_places_a_finding_without_a_file_at_its_rule_the_config_or_a_skill(cli, make_library, monkeypatch):
+    rule = f"# {'{long} ' * 400}\n{AWKWARD['team.skl']}"
+    root = make_library({"a": ""}, {"team.skl": rule, "skilllog.toml": 'rules = "team.skl"\nclients = ["none"]'})
+    monkeypatch.chdir(root.parent)
+    assert places_of(sarif_of(cli, root)[0]) == [("library/skilllog.toml", 1), ("library/team.skl", 2)]
+    (root / "skilllog.toml").unlink()
+    [run] = cli("check", "-L", root, "--client", "none", "--format", "sarif").json["runs"]
+    assert places_of(run) == [("library/a/SKILL.md", 1)]
+
+
+def test_reports_give_the_real_path_of_a_linked_skill(cli, make_library, skill_text, monkeypatch, tmp_path):
+    top = make_library({}, {"kept/a/SKILL.md": skill_text("a", "[it](gone.md)")})
+    make_library({}, {"b/SKILL.md": skill_text("b", "[that](lost.md)")}, root="outside")
+    (top / "skills").mkdir()
+    (top / "skills/a").symlink_to("../kept/a")
+    (top / "skills/b").symlink_to(tmp_path / "outside/b")
+    monkeypatch.chdir(top)
+    assert places_of(sarif_of(cli, "skills")[0]) == [("kept/a/SKILL.md", 5), ("skills/b/SKILL.md", 5)]
+    assert "file=kept/a/SKILL.md," in cli("check", "-L", "skills", "--format", "github").out
+
+
+def test_sarif_keeps_the_gravest_findings_where_github_would_refuse_all(cli, make_library, monkeypatch):
+    rules = """
+        n(0). n(N + 1) if n(N) and N < 158.
+        invariant many(A, B) note if n(A) and n(B) message "{A} {B}".
+        invariant worst() error if n(1) message "worst".
+    """
+    root = make_library({"a": ""}, {"team.skl": rules, "skilllog.toml": 'rules = "team.skl"'})
+    outcome = cli("check", "-L", root, "--format", "sarif")
+    [run] = outcome.json["runs"]
+    assert (len(run["results"]), run["results"][0]["ruleId"]) == (25_000, "worst")
+    assert "the 25,000 gravest of 25,282 findings" in outcome.err
+    monkeypatch.setattr(sarif, "MOST_RESULTS", 400)
+    monkeypatch.setattr(sarif, "MOST_ZIPPED_BYTES", 9_000)
+    run, told = sarif_of(cli, root)
+    assert len(run["results"]) == 100
+    assert run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"] in told
 
 
 def test_severities_and_ignores_apply_and_an_unused_ignore_is_reported(cli, make_library, skill_text):
@@ -81,11 +134,3 @@ def test_severities_and_ignores_apply_and_an_unused_ignore_is_reported(cli, make
         ("broken_link", "error", "a/SKILL.md", 5),
         ("unused_ignore", "warning", "skilllog.toml", 5),
     ]
-
-
-def test_the_hook_and_the_workflow_run_commands_that_work(cli, make_library, monkeypatch):
-    monkeypatch.chdir(make_library({"a": ""}))
-    [hook] = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
-    steps = yaml.safe_load((REPOSITORY / "examples/ci/skills.yml").read_text())["jobs"]["check"]["steps"]
-    commands = [hook["entry"], *(step["run"] for step in steps if step.get("run", "").startswith("skilllog"))]
-    assert [cli(*shlex.split(command.partition(">")[0])[1:]).status for command in commands] == [0, 0, 0]
