@@ -1,0 +1,117 @@
+"""`diff`, and the same as facts for rules."""
+
+import re
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+
+from skilllog import Library, PartChange
+
+COOKBOOK = Path(__file__).parents[2] / "docs" / "cookbook.md"
+
+
+@pytest.fixture
+def changed(repo):
+    repo.skill("report", extra="depends-on: [chart]")
+    repo.skill("memo", extra="depends-on: [report]")
+    repo.commit()
+    repo.remove("skills/chart")
+    repo.rename("legacy", "archive")
+    repo.skill("slides", "Compare `memo`.")
+    return repo
+
+
+def test_no_change_is_an_empty_diff(repo, cli):
+    outcome = cli("diff")
+    assert (outcome.status, outcome.out) == (0, "")
+    assert outcome.err.startswith("0 parts and 0 edges changed")
+    assert "mermaid" not in cli("diff", "--format", "markdown").out
+
+
+def test_parts_edges_reach_and_the_catalogue(changed, cli):
+    found = cli("diff", "HEAD", "--format", "json").json
+    assert found["commit"] == changed.git("rev-parse", "HEAD")
+    assert [(each["change"], each["id"], each["old_id"]) for each in found["parts"]] == [
+        ("removed", "chart", None),
+        ("renamed", "archive", "legacy"),
+        ("added", "slides", None),
+    ]
+    assert [tuple(each.values()) for each in found["edges"]] == [
+        ("removed", "report", "depends_on", "chart"),
+        ("added", "slides", "refers", "memo"),
+    ]
+    assert [tuple(each.values()) for each in found["reached"]] == [("memo", "chart", "report"), ("report", "chart", "chart")]
+    assert found["catalogue_after"] - found["catalogue_before"] == len("archive") - len("legacy") + 2 * len("slides") - 2 * len("chart")
+    assert cli("diff").out.splitlines()[-1] == "chart reaches memo (through report), report"
+
+
+def test_an_edge_that_follows_a_rename_is_no_change(repo):
+    repo.rename("chart", "plot")
+    repo.replace("skills/report/SKILL.md", "`chart`", "`plot`")
+    with Library.open(".") as library:
+        found = library.diff("HEAD")
+    assert found.edges == ()
+    assert found.parts == (
+        PartChange("renamed", "skill", "plot", "skills/plot/SKILL.md", "chart", "skills/chart/SKILL.md"),
+        PartChange("edited", "skill", "report", "skills/report/SKILL.md"),
+    )
+
+
+def test_a_logged_edge_is_a_change_only_where_the_log_is_committed(repo, cli):
+    assert cli("edit-edge", "add", "legacy", "depends_on", "chart", "--reason", "seen").status == 0
+    assert cli("diff").out == ""
+    repo.git("add", "--force", ".skilllog")
+    repo.commit()
+    assert cli("edit-edge", "add", "legacy", "depends_on", "report", "--reason", "seen").status == 0
+    assert cli("diff").out == "added   edge legacy depends_on report\n"
+
+
+def test_markdown_has_tables_and_a_picture(changed, cli):
+    text = cli("diff", "--format", "markdown").out
+    assert "| renamed | skill | `archive` | `legacy` |" in text
+    picture = text.split("```mermaid\n")[1].split("```")[0]
+    nodes = {label: node for node, label in re.findall(r'(n\d+)\["(\w+)', picture)}
+    assert f'{nodes["report"]} -.->|"removed depends#95;on"| {nodes["chart"]}' in picture
+    assert f"{nodes['memo']} --> {nodes['report']}" in picture
+
+
+@pytest.mark.parametrize("name", ['a"] --> x["b', "`` <img src=x> [y](z) | @team", "```", "\\e[31m\\n# Title", "a\\\\"])
+def test_a_name_stays_text(repo, cli, name):
+    quoted = name.replace('"', '\\"')
+    repo.write("skills/odd/SKILL.md", f'---\nname: "{quoted}"\ndescription: D.\n---\n')
+    assert "\x1b" not in cli("diff").out
+    tokens = MarkdownIt("commonmark").enable("table").parse(cli("diff", "--format", "markdown").out)
+    assert {child.type for token in tokens for child in token.children or ()} == {"text", "code_inline"}
+    assert [token.type for token in tokens].count("td_open") == 4
+    [picture] = [token.content for token in tokens if token.type == "fence"]
+    assert re.fullmatch(r'    n0\["[\w #;.,/@-]+"\]:::added', picture.splitlines()[1])
+
+
+def test_markdown_of_a_large_change_fits_in_a_comment(repo, cli):
+    for number in range(120):
+        repo.skill(f"part-{number}-{'x' * 700}"[:250], extra="depends-on: [chart]")
+    text = cli("diff", "--format", "markdown").out
+    assert len(text) < 65_536 and "And 70 more" in text
+    assert len(text.split("```")[1]) < 50_000
+
+
+def test_queries_and_proofs_see_the_change(changed, cli):
+    asked = cli("query", 'reached_part(Id, "chart", _)', "--since", "HEAD", "--format", "json")
+    assert asked.json == [{"Id": "memo"}, {"Id": "report"}]
+    assert "the change since HEAD" in cli("why", 'reached_part("memo", "chart", "report")', "--since", "HEAD").out
+    assert cli("query", "removed_part(Id, _)", "--format", "json").json == []
+
+
+@pytest.mark.parametrize("engine", ["memory", "duckdb"])
+def test_the_cookbook_keeps_a_stable_skill_from_being_removed(repo, since, engine):
+    [rule] = [each for each in re.findall(r"```skl\n(.*?)```", COOKBOOK.read_text(), re.DOTALL) if "removed_part" in each]
+    repo.write("team.skl", rule)
+    repo.write("skilllog.toml", 'rules = "team.skl"')
+    for name, status in (("kept", "stable"), ("retired", "deprecated")):
+        repo.skill(name, extra=f"metadata:\n  status: {status}")
+    repo.commit()
+    repo.remove("skills/retired")
+    assert since("--engine", engine) == []
+    repo.remove("skills/kept")
+    assert since("--engine", engine) == [("removed_while_stable", "skills/kept/SKILL.md")]
