@@ -7,7 +7,8 @@ from rich.text import Text
 
 from skilllog import Impact, Leftover, Rewrite, Selection, plural, printable
 
-from .text import line
+from .parts import named_by_links
+from .text import line, prose_mark, some_of
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _LEFTOVERS_SHOWN = 20
@@ -16,24 +17,39 @@ _LINES_SHOWN = 8
 
 def impact_lines(impact: Impact) -> Iterator[Text]:
     sections = {
-        "Breaks": [(each.skill, f"depends on {each.via}") for each in impact.broken],
-        "Dangles": [(each.skill, f"{each.how}, at {each.origin}") for each in impact.dangling],
+        "Breaks": [(each.skill, f"depends on {each.via}{prose_mark(each.from_prose)}") for each in impact.broken],
+        "Dangles": [
+            (each.skill, f"{each.how}, at {each.origin}{prose_mark(each.from_prose)}") for each in impact.dangling
+        ],
         "Loses its only producer": [(each.skill, f"takes {each.type}") for each in impact.starved],
     }
-    if not any(sections.values()):
+    if not (any(sections.values()) or impact.named_by):
         yield line(f"Nothing breaks or dangles without {impact.skill}.")
     for title, entries in sections.items():
         if entries:
             yield line((f"{title} ({len(entries):,})", "bold"))
         for skill, how in entries:
             yield line(f"  {skill}  ", (how, "dim"))
+    if links := named_by_links(impact.named_by, impact.skill):
+        yield line((f"Named by ({len(links):,})", "bold"))
+        yield from (link.text for link in links)
+    if impact.takes_along:
+        yield line((f"Goes with it ({len(impact.takes_along):,})", "bold"))
+        yield line("  ", some_of(impact.takes_along))
+    if impact.namesakes:
+        yield line((f"This is for {impact.skill}, which shares its name with {some_of(impact.namesakes, 5)}.", "dim"))
 
 
 def selection_lines(selection: Selection) -> Iterator[Text]:
     for each in selection.skills:
-        yield line(each.id, (f"  needed by {', '.join(each.needed_by)}" if each.needed_by else "", "dim"))
+        needed = f"  needed by {', '.join(each.needed_by)}" if each.needed_by else ""
+        yield line(each.id, (needed + prose_mark(each.from_prose), "dim"))
     for dropped in selection.dropped:
         yield line(("left out: ", "bold yellow"), f"{dropped.id}: {dropped.reason}")
+    for need in selection.given_up:
+        yield line(("given up: ", "yellow"), f"{need.id}: {need.reason}", (prose_mark(True), "dim"))
+    for name in selection.unmatched:
+        yield line(("not found: ", "yellow"), f"{name.skill} needs `{name.written}`, a tool or a skill that is missing")
     for missing in selection.missing:
         yield line(
             ("incomplete: ", "bold red"), f"{missing.skill} depends on `{missing.written}`, which fits no one skill"

@@ -6,7 +6,7 @@ import typer
 
 from skilllog import Library, plural, render
 
-from ..options import Format, OpenOptions, with_options
+from ..options import Format, OpenOptions, Since, with_options
 from ..output import emit, show, tell, terminal_width, write
 
 commands = typer.Typer()
@@ -22,9 +22,10 @@ def query(
     form: Annotated[
         Literal["text", "json", "csv"], typer.Option("--format", case_sensitive=False, help="How to write the rows.")
     ] = "text",
+    since: Since = None,
 ) -> None:
     """List the rows that answer a query."""
-    library = options.library()
+    library = _library(options, since)
     if count:
         write(f"{(rows := library.count(query))}\n")
         if not rows:
@@ -39,7 +40,7 @@ def query(
         show(render.table_lines(table, terminal_width()))
         if table.columns:
             tell(plural(len(table.rows), "row"))
-    if not library.skills:
+    if not library.skills and not library.parts:
         tell(f"warning: found no skill in {', '.join(map(str, library.roots))}; -L names a library")
     elif not table.rows:
         _hint(library, query)
@@ -51,9 +52,10 @@ def why(
     options: OpenOptions,
     fact: Annotated[str, typer.Argument(help='A fact, as in needs("report", "chart").')],
     form: Format = "text",
+    since: Since = None,
 ) -> None:
     """Prove a fact, or show why it does not hold."""
-    library = options.library()
+    library = _library(options, since)
     proof = library.why(fact)
     emit(form, proof, render.proof_lines(proof))
     if not proof.holds:
@@ -64,13 +66,18 @@ def why(
 @with_options
 def show_skill(
     options: OpenOptions,
-    skill: Annotated[str, typer.Argument(help="A skill's id, name or path.")],
-    body: Annotated[bool, typer.Option("--body", help="Print the text of its SKILL.md too.")] = False,
+    skill: Annotated[str, typer.Argument(help="The id, name or path of a skill, an agent or any other part.")],
+    body: Annotated[bool, typer.Option("--body", help="Print the text of its file too.")] = False,
     form: Format = "text",
 ) -> None:
-    """Show one skill, with its contract, edges and history."""
+    """Show one skill or other part, and what it is joined to."""
     details = options.library().show(skill)
-    emit(form, details, render.skill_lines(details, body=body))
+    emit(form, details, render.details_lines(details, body=body))
+
+
+def _library(options: OpenOptions, since: str | None) -> Library:
+    library = options.library()
+    return library if since is None else library.compared_with(since)
 
 
 def _hint(library: Library, query: str) -> None:

@@ -13,6 +13,7 @@ from .commits import (
 from .compiled import compile_cached as compile_cached
 from .config import CONFIG_NAME as CONFIG_NAME
 from .edges import (
+    ProseEdge as ProseEdge,
     ShownEdge as ShownEdge,
     all_edges as all_edges,
     edges_of as edges_of,
@@ -20,6 +21,7 @@ from .edges import (
     known_pairs as known_pairs,
     overruled as overruled,
     path_between as path_between,
+    prose_edges as prose_edges,
 )
 from .entries import (
     Evidence as Evidence,
@@ -33,15 +35,27 @@ from .findings import (
     UNUSED_IGNORE as UNUSED_IGNORE,
     Finding as Finding,
     Report as Report,
+    active_invariants as active_invariants,
     check as check,
+    find_all as find_all,
     invariants_named as invariants_named,
+    report_of as report_of,
     severity_of as severity_of,
+    unused_ignores as unused_ignores,
 )
 from .forks import fork as fork
 from .gate import Breach as Breach, breaches_between as breaches_between
 from .logs import copy_log as copy_log, why_out_of_sync as why_out_of_sync
 from .options import Options as Options, Progress as Progress
+from .parts import (
+    PartDetails as PartDetails,
+    PartIndex as PartIndex,
+    Reference as Reference,
+    named_outside_skills as named_outside_skills,
+    references as references,
+)
 from .patching import patch as patch
+from .prefetching import prefetch as prefetch, warm_up as warm_up
 from .rule_files import (
     MOST_RULE_MEBIBYTES as MOST_RULE_MEBIBYTES,
     RULE_SUFFIXES as RULE_SUFFIXES,
