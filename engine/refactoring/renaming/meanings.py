@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Container, Iterator
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from ...graph import SkillGraph
-from ...repository import Document, Prose, as_meant, find_references, folder_of, lineage, resolve_reference
+from ...repository import Document, Prose, as_meant, client_folder, find_references, folder_of, lineage, resolve_reference
 from ..edits import Edit, split_lines
 from ..front_matter import as_read, read_back
 from ..references import quoted_path
@@ -43,7 +43,9 @@ class FileMeanings:
         self._graph, self._subject, self._moved, self._file = graph, subject, moved, file
         self._components, self._tree = graph.layout.components[file.root], graph.layout.trees[file.root]
         self.lines = [as_read([line]) for line in split_lines(file.data)]
-        self.is_markdown = file.path.lower().endswith(_MARKDOWN) or bool(file.document and file.document.body)
+        self.is_markdown = file.path.lower().endswith(_MARKDOWN) or bool(
+            file.document and file.document.kind in ("skill", "agent", "command")
+        )
 
     def of(self, found: Occurrence, other_names: Container[str]) -> Meaning:
         if unquote(found.word) not in self._subject.stale_words:
@@ -96,8 +98,12 @@ class FileMeanings:
             if os.path.lexists(place) and (is_sure or (after != "/" and os.path.lexists(place + after))):
                 return follows if place in self._moved else Meaning(found.line, "other_file")
         skill = self._subject.skill
+        # A path that skips the folder of skills led nowhere, and with the new name it would be a new fault.
+        whole = f"{head.removesuffix(old)}{PurePosixPath(skill.path).parent.name}/{old}"
+        if before.strip("/") and any(real_place(os.path.normpath(base / whole)) in self._moved for base in bases):
+            return follows._replace(edit=edit._replace(new=quoted_path(f"{PurePosixPath(whole).parent.name}/{new}")))
         is_held = "." in after and os.path.lexists(f"{skill.root / skill.path}{after}")
-        is_like = _INSTALLED.search(before) or (is_held and (after != "/SKILL.md" or not old.isalnum()))
+        is_like = _INSTALLED.search(before) or (is_held and (after != "/SKILL.md" or not before or not old.isalnum()))
         is_like = is_like and self._is_subject(self._resolve(found.word))
         if found.word == old != new and (is_like or (before and self._is_subject(self._resolve(head)))):
             return follows
@@ -143,6 +149,12 @@ class FileMeanings:
         if self._is_plugin(word):
             yield "namesake_plugin"
         for part in (each for each in self._graph.layout.named(word) if each.kind != "skill"):
+            # What lies in one client's folder is unknown to the others.
+            client = client_folder(part.file)
+            if client and client[1] != ".claude":
+                if client != client_folder(self._file.path):
+                    continue
+                yield "namesakes_client"
             yield f"namesake_{part.kind}"
             if part.id == self.source.owner:
                 yield "namesakes_file"

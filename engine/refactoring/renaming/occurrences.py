@@ -14,10 +14,10 @@ _MOST_LINES_OF_A_LIST = 500
 _MARK = r"""[`*"'\u201c\u201d\u2018\u2019]*+"""
 _SIGN = rf"{_MARK}[/@$]?"
 _NAME = r"\w++(?:-\w++)*+"
-_JOIN = r"(?:\s*+(?:[,/+&\u2192\u3001]|-+>)\s*+(?:and\s|or\s)?|\s(?:and|or)\s)"
+_JOIN = r"(?:\s*+(?:[,/+&\u2192\u2194\u3001]|-+>)\s*+(?:and\s|or\s)?|\s(?:and|or)\s)"
 _SKILLS_KEY = r"""(?<![\w-])["']?(?:[\w-]*[-_])?skills?["']?\s*+[:=]"""
-_ITEM = r"^[\s>]*+(?:(?:[-*+]|\d++[.)]|#++|[\u2500-\u257f|][\u2500-\u257f\s]*+)\s*+)?"
-_ENDS_ITEM = r"\s*+(?:$|[|:(,\u2013\u2014\u2192\uff1a\uff08]|(?:--?>?|#|\.\.+)\s)"
+_ITEM = r"^[\s>]*+(?:(?:[-*+]|\d++[.)]|#++|[\u2500-\u257f|][\u2500-\u257f\s|-]*+)\s*+)?"
+_ENDS_ITEM = r"[ \t]*+(?:$|[|:(,\u2013\u2014\u2192\uff1a\uff08]|(?:--?>?|#|\.\.+)\s)"
 
 # Each cue's patterns for the text that ends at the name, and for that which follows it.
 _WORDINGS = [
@@ -32,20 +32,23 @@ _WORDINGS = [
         ("beside_skill", r"\bskills?:?\s++", ""),
         ("agent", r"""\bsubagent_type["']?\s*+[=:]\s*+["'`]?|^agent:\s*+["']?""", ""),
         ("agent", "", rf"{_MARK}\s++(?:[Ss]ub-?)?[Aa]gent\b(?!-)"),
-        ("slash", r"(?<![\w/.:~}<\\*-])(?<!GET )(?<!PUT )(?<!POST )(?<!PATCH )(?<!DELETE )[/$]", ""),
+        ("slash", r"(?<![\w/.:~}<\\*-])(?<!GET )(?<!PUT )(?<!POST )(?<!PATCH )(?<!DELETE )/", ""),
         ("command_line", r"^[ \t]*+(?:> )?/", r"[ \t]|$"),
         ("code", r"`[/@$]?", "[` (]"),
         ("bold", r"\*\*[`/]*+", r"[`:]*+\*\*"),
         ("link_text", rf"\[{_SIGN}", rf"{_MARK}\][(\[]"),
         ("alone", rf"(?:{_ITEM}|\|\s*+){_SIGN}", rf"/?{_MARK}{_ENDS_ITEM}"),
         ("pointed", rf"\b(?:use|see|run|invoke|call|load|type|routes? to)s?\s++(?:the\s++)?{_SIGN}", ""),
-        ("sent_on", r"\b(?:use|see)\s++(?:the\s++)?`?", r"""`?(?:[.,;)]|\s++instead\b|["']?$)"""),
+        ("article", r"\b(?:an?|your|our|any|each|every) (?:[a-z]++ )?", ""),
+        ("package", r"\b(?:(?:pip3?|npm|pnpm|yarn|conda|brew|cargo|uv) (?:install|add|i) [^\n#;&|`]*|npx |uvx )", ""),
+        ("sent_on", rf"\b(?:use|see|invoke)\s++(?:the\s++)?{_MARK}", rf"""{_MARK}(?:[.,;)]|\s++instead\b|["']?$)"""),
     )
 ]  # fmt: skip
 _NAME_BEFORE = re.compile(rf"(?<![\w-])(?P<name>{_NAME})(?P<mark>{_MARK}){_JOIN}{_SIGN}\Z")
 _NAME_AFTER = re.compile(rf"{_MARK}{_JOIN}(?P<mark>{_SIGN})(?P<name>{_NAME})")
 _HEAD = re.compile(rf"{_ITEM}\[?{_SIGN}(?:[\w-]++:(?=\w))?({_NAME})(?:/?{_MARK}{_ENDS_ITEM}|{_MARK}\]|[`*])")
 _MARKED = re.compile(rf"(?:`|\*\*)/?({_NAME})(?:`|\*\*)")
+_CELL = re.compile(rf"\| *+{_SIGN}({_NAME}){_MARK} *+(?=\|)")
 _LIST_ITEM = re.compile(r"""\s*+(?:-\s++["']?[\w:/@.-]++["']?|["'][\w:/@.-]++["'],?)\s*+(?:#.*+\s*+)?$""")
 _LIST_KEY = re.compile(rf"\s*+(?:- )?{_SKILLS_KEY}\s*+\[?\s*+(?:#.*+\s*+)?$")
 
@@ -103,14 +106,15 @@ def wording_cues(found: Occurrence, lines: Sequence[str], skills: Container[str]
     """What the words around a name show. `skills` are the names of the library's other skills."""
     before = found.before.removesuffix(found.qualifier)
     yield from (cue for cue, left, right in _WORDINGS if right.match(found.after) and left.search(before))
-    if not found.word.isalnum():
+    if re.search(r"\w[-_:]\w", found.word):
         yield "compound"
     for neighbour in (_NAME_BEFORE.search(before), _NAME_AFTER.match(found.after)):
         if neighbour and neighbour["name"] in skills and (neighbour["mark"] or "-" in neighbour["name"]):
             yield "in_series"
     near = lines[max(found.line - 1 - _NEIGHBOURING_LINES, 0) : found.line + _NEIGHBOURING_LINES]
     heads = (head[1] for line in near if (head := _HEAD.match(line, 0, _REACH)))
-    if any(name in skills for name in (*heads, *_MARKED.findall(before[-_REACH:] + found.word + found.after))):
+    cells = (name for line in near if line.startswith("|") for name in _CELL.findall(line, 0, 10 * _REACH))
+    if any(name in skills for name in (*heads, *cells, *_MARKED.findall(before + found.word + found.after))):
         yield "among_skills"
     if _LIST_ITEM.match(lines[found.line - 1]):
         above = reversed(lines[max(found.line - _MOST_LINES_OF_A_LIST, 0) : found.line - 1])

@@ -73,6 +73,9 @@ class _Planner:
             edits = list(self._declared_edits(file, meanings))
             found = (each for each in find_occurrences(meanings.lines, self._pattern) if not _covers(edits, *each[:2]))
             read.append((file, edits, [meanings.of(each, self._other_names) for each in found]))
+        if any("package" in each.cues for _, _, meanings in read for each in meanings):
+            for _, _, meanings in read:
+                meanings[:] = (each._replace(cues=each.cues | {"also_package"}) for each in meanings)
         trusted = trusted_cues(self._workspace, {each.cues for _, _, meanings in read for each in meanings})
         # Until its own file changes the skill answers to its old name, so a rename that was cut short can be repeated.
         read.sort(key=lambda each: self._skill_of(each[0]) is subject.skill)
