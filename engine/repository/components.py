@@ -50,6 +50,7 @@ class Components:
         for skill, document in skills:
             self._take_skill(tree.from_top(skill.file), document)
             self.aliases[skill.id] = list(map(tree.from_top, skill.aliases))
+        self.packaging = Packaging(())  # until the manifests are read
         self._read_outer_skills()
         self.packaging = Packaging(self._read_manifests())
         self._take_plugins()
@@ -81,6 +82,8 @@ class Components:
             yield from roles.folder_roles(folder_of(document.home if self._skill_of(path) else file))
         if document.kind == "bundled":
             yield from roles.name_roles(file)
+        elif document.kind == "instructions":
+            yield from roles.instruction_roles(file)
         # A skill inside another's samples is no more meant to be loaded than they are.
         outer = nearest(folder_of(self.tree.from_top(document.home)), self.skills) if self._skill_of(path) else None
         for home in filter(None, {outer, self._skill_of(path)}):
@@ -123,7 +126,7 @@ class Components:
     def _document(self, path: str, kind: DocumentKind, text: str = "", content: MarkdownFile | None = None) -> Document:
         """A document that is a part of its own."""
         file, folder = self.tree.from_root(path), self.tree.from_root(folder_of(path))
-        id_, plugin = self._file_id(file), self.packaging.around(path) if "packaging" in vars(self) else None
+        id_, plugin = self._file_id(file), self.packaging.around(path)
         content = content or MarkdownFile(body_length=len(text))
         said = content.description, content.fields, content.body_of(text), content.body_line
         return Document(id_, kind, self.tree.root, file, folder, id_, folder, file, plugin and plugin.name, *said)

@@ -53,8 +53,6 @@ def prompt_of(path: str) -> tuple[DocumentKind, str] | None:
     match = _PROMPTS.search(path)
     if not match or path[: match.start()].rpartition("/")[2] in _NOT_LOADED:
         return None
-    if path.endswith(".toml") and match["agent"]:
-        return "agent", path[: match.end() - 1]
     return "agent" if match["agent"] else "command", path[: match.end() - 1]
 
 

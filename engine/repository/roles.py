@@ -85,5 +85,11 @@ def name_roles(path: str) -> Iterator[str]:
         yield "readme"
 
 
+def instruction_roles(path: str) -> Iterator[str]:
+    """The roles of a file such as CLAUDE.md. Among samples, it is written for another project."""
+    if any(map(_SAMPLES.fullmatch, path.lower().split("/")[:-1])):
+        yield "template"
+
+
 def is_generated(body: str) -> bool:
     return bool(_GENERATED.search(body, 0, _GENERATED_REACH))

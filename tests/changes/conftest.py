@@ -22,7 +22,9 @@ class Repository:
     def git(self, *arguments, given=None):
         settings = ("user.name=t", "user.email=t@example.org", "protocol.file.allow=always", "init.defaultBranch=main")
         command = ["git", *(word for each in settings for word in ("-c", each)), *map(str, arguments)]
-        return subprocess.run(command, cwd=self.top, input=given, capture_output=True, check=True).stdout.decode().strip()
+        return (
+            subprocess.run(command, cwd=self.top, input=given, capture_output=True, check=True).stdout.decode().strip()
+        )
 
     def write(self, path, text):
         (self.top / path).parent.mkdir(parents=True, exist_ok=True)

@@ -41,8 +41,13 @@ def test_parts_edges_reach_and_the_catalogue(changed, cli):
         ("removed", "report", "depends_on", "chart"),
         ("added", "slides", "refers", "memo"),
     ]
-    assert [tuple(each.values()) for each in found["reached"]] == [("memo", "chart", "report"), ("report", "chart", "chart")]
-    assert found["catalogue_after"] - found["catalogue_before"] == len("archive") - len("legacy") + 2 * len("slides") - 2 * len("chart")
+    assert [tuple(each.values()) for each in found["reached"]] == [
+        ("memo", "chart", "report"),
+        ("report", "chart", "chart"),
+    ]
+    assert found["catalogue_after"] - found["catalogue_before"] == len("archive") - len("legacy") + 2 * len(
+        "slides"
+    ) - 2 * len("chart")
     assert cli("diff").out.splitlines()[-1] == "chart reaches memo (through report), report"
 
 
@@ -105,7 +110,9 @@ def test_queries_and_proofs_see_the_change(changed, cli):
 
 @pytest.mark.parametrize("engine", ["memory", "duckdb"])
 def test_the_cookbook_keeps_a_stable_skill_from_being_removed(repo, since, engine):
-    [rule] = [each for each in re.findall(r"```skl\n(.*?)```", COOKBOOK.read_text(), re.DOTALL) if "removed_part" in each]
+    [rule] = [
+        each for each in re.findall(r"```skl\n(.*?)```", COOKBOOK.read_text(), re.DOTALL) if "removed_part" in each
+    ]
     repo.write("team.skl", rule)
     repo.write("skilllog.toml", 'rules = "team.skl"')
     for name, status in (("kept", "stable"), ("retired", "deprecated")):

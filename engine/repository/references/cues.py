@@ -13,6 +13,7 @@ _LOOK_BACK = 300
 _TEMPLATE_REACH = 6
 _LEAST_PLACEHOLDERS = 2
 _MARKDOWN = ("markdown", "md")
+_FENCE = re.compile(r"^ *+```++ ?(\S?)", re.MULTILINE)
 
 _OTHER_KINDS = r"(?:(?:sub-?)?agent|command|plugin|tool|package|server|type|hook|field|key)s?|librar(?:y|ies)"
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;]\s")
@@ -145,10 +146,12 @@ class Cues:
     def _spilled(self) -> list[int]:
         """The starts and ends of the text that spills out of a sample of Markdown, when a fence inside it ends it."""
         bounds: list[int] = []
+        depth = 0  # of the fences that the author takes to be open
         for language, text, offset in self._prose.scripts:
-            is_spilling = len(bounds) % 2
-            if (is_spilling and not language) or (not is_spilling and language in _MARKDOWN and text.count("```") % 2):
-                bounds.append(offset)
+            if depth or language in _MARKDOWN:
+                inner = sum(1 if word else -1 for word in _FENCE.findall(text))
+                depth = max(depth + inner - (0 if language else 2), 0)
+                bounds += [offset] if bool(depth) != len(bounds) % 2 else []
         return bounds[: len(bounds) // 2 * 2]
 
     @cached_property

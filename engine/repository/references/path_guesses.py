@@ -23,11 +23,6 @@ class PathGuesser:
     def spelling(self, folder: str, path: str) -> str | None:
         return self._tree.folders.spelling(self._tree.on_disk(folder), path)
 
-    def ends_a_path(self, path: str) -> bool:
-        """Whether the path is right from some other folder."""
-        path = path.removeprefix("./")
-        return any(each.endswith(f"/{path}") for each in self._in_like_folder(path))
-
     def guess(self, folder: str, home: str, path: str, written: str, *, is_link: bool) -> Guess | None:
         """What to write in the place of `written`, which holds the path."""
         own, other = self._in_home(folder, home, path), self._relocated(folder, path, is_link=is_link)

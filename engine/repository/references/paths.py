@@ -60,7 +60,7 @@ class PathResolver:
         elif not self._reaches(self._bases, path, reference, "text"):
             if self._reaches([*(() if path[0] == "." else neighbours), *self._above], path, reference, "text"):
                 return
-            self._miss(path, path, "text", self._body.context(reference), {"beside_skill"} if neighbours else set())
+            self._miss(path, path, "text", self._body.context(reference), set())
 
     def command(self, written: str, form: str, context: Context) -> None:
         if split_anchor(written)[0]:
@@ -167,21 +167,17 @@ class PathResolver:
     def _miss(self, written: str, path: str, form: str, context: Context, cues: set[str], folder: str = "") -> None:
         line, column, found = context
         folders = [folder] if folder else self._bases
-        cues.update(self._disk_cues(folders, path, is_anchored=bool(folder)))
+        cues.update(self._disk_cues(folders, path))
         guess = self._guesser.guess(folders[0], self._home, path, written, is_link=form == "link")
         place = self._document.body_line + line, column
         self.missing.append(UnresolvedReference(written, form, *place, found | cues, guess))
 
-    def _disk_cues(self, folders: list[str], path: str, *, is_anchored: bool) -> Iterator[str]:
+    def _disk_cues(self, folders: list[str], path: str) -> Iterator[str]:
         first, slash, _ = path.removeprefix("./").partition("/")
         if slash and first != ".." and any(self._guesser.spelling(folder, first) for folder in folders):
             yield "folder_exists"
-        if slash and self._holder(folders if is_anchored else self._above, folder_of(path)):
-            yield "parent_exists"
         targets = [join(folder, path) for folder in folders]
         if any(below(each, "..") is None and self._tree.ignore_rules.ignores(each) for each in targets):
             yield "ignored"
-        if not is_anchored and self._guesser.ends_a_path(path):
-            yield "path_exists"
         if posixpath.basename(path) == "SKILL.md":
             yield "skill_file"

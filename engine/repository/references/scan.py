@@ -84,6 +84,8 @@ class DocumentScan:
                 among = (f"among_{kind}s" for kind, count in listed[each.list].items() if count)
                 self._miss(each.written, each.form, body.context(each), candidates * (candidates > 1), set(among))
                 strangers |= {each.passage} if each.form == "phrase" else set()
+        # A passage's key is one less than that of the one before, which for a list's first may introduce the list.
+        leads = {each.list: each.passage + 1 for each, _ in reversed(resolved.targets) if each.list != each.passage}
         for each, candidates in rest:
             if self._is_full():
                 break
@@ -92,7 +94,7 @@ class DocumentScan:
             elif each.passage in strangers:  # a file that is named with a skill from elsewhere is that skill's
                 continue
             elif not self._names.could_be_a_name(each.written, each.form, document, candidates):
-                self._paths.text(each, folders.get(each.passage, ()))
+                self._paths.text(each, folders.get(each.passage) or folders.get(leads.get(each.list, 0), ()))
 
     def _read_front_matter(self) -> None:
         document = self._document
