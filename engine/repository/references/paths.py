@@ -9,7 +9,7 @@ from .. import roles
 from ..components import Components
 from ..kinds import INSTRUCTIONS
 from ..model import Document, Entry, UnresolvedReference
-from ..paths import below, folder_of, join, lineage
+from ..paths import below, join, lineage
 from ..readers.hooks import Script, scripts_of
 from .body import CachedBody
 from .mentions import has_extension, link_path
