@@ -1,7 +1,5 @@
 """Turns a library of agent skills into a graph of facts that rules can check, query and explain."""
 
-import lazy_loader
-
 
 def _exports() -> dict[str, list[str]]:
     """The names in __init__.pyi, by module. `attach_stub` cannot read it, since it names other folders absolutely."""
@@ -12,4 +10,19 @@ def _exports() -> dict[str, list[str]]:
     return {str(node.module).removeprefix("skilllog."): [alias.name for alias in node.names] for node in imports}
 
 
-__getattr__, __dir__, __all__ = lazy_loader.attach(__name__, submod_attrs=_exports())
+def _attach() -> None:
+    """Sets up the lazy names at their first use. Until the command has started, Ctrl-C would give a traceback."""
+    import lazy_loader
+
+    attached = lazy_loader.attach(__name__, submod_attrs=_exports())
+    globals().update(zip(("__getattr__", "__dir__", "__all__"), attached, strict=True))
+
+
+def __getattr__(name: str) -> object:
+    _attach()
+    return globals()[name] if name in globals() else __getattr__(name)
+
+
+def __dir__() -> list[str]:
+    _attach()
+    return __dir__()

@@ -60,6 +60,7 @@ from skilllog.engine.upkeep import (
 )
 from skilllog.engine.workspace import (
     Breach as Breach,
+    RefusedEntry as RefusedEntry,
     Finding as Finding,
     Neighbor as Neighbor,
     Progress as Progress,

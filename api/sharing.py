@@ -24,6 +24,13 @@ class Sharing(LibraryBase):
         with self._workspace.current():
             return ws.why_out_of_sync(self._workspace.log)
 
+    def why_no_log(self) -> str | None:
+        """Says so where `store` names a file that is not there, which reads as an empty log until a write makes it."""
+        store = self._workspace.options.store
+        if store and "://" not in store and not os.path.lexists(os.path.expanduser(store)):  # noqa: PTH111
+            return f"there is no log {store}"
+        return None
+
     def copy_log(self, to: PathLike) -> int:
         """Copies the whole log to another file or PostgreSQL URL, and gives how many entries were new there."""
         workspace = self._workspace

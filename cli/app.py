@@ -86,7 +86,7 @@ def start(
         start_repl(options, form)
 
 
-def main() -> None:
+def run() -> None:
     # Loading makes millions of objects and frees few, so the default collections find nothing.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)

@@ -67,7 +67,14 @@ class OpenOptions:
         ),
     ] = None
 
-    def library(self, *more_rules: Path, warn: bool = True, progress: Progress = PROGRESS.update) -> Library:
+    def library(
+        self,
+        *more_rules: Path,
+        warn: bool = True,
+        progress: Progress = PROGRESS.update,
+        log: Literal["read", "needed", "written"] = "read",
+    ) -> Library:
+        """Opens the library. A `--store` that is not there is a warning, an error or neither, by the use of the `log`."""
         library = Library.open(
             self.roots or (),
             rules=[*(self.rule_files or ()), *more_rules],
@@ -80,6 +87,10 @@ class OpenOptions:
             model=self.model,
             progress=progress,
         )
+        if log != "written" and (problem := library.why_no_log()):
+            if log == "needed" or self.at:
+                raise BadInput(f"{problem}; check --store or SKILLLOG_STORE")
+            tell(f"warning: {problem}, so no earlier edit or run counts; check --store or SKILLLOG_STORE")
         for warning in library.warnings if warn else ():
             tell(warning)
         return library

@@ -1,6 +1,6 @@
 from .edits import proposal_lines as proposal_lines
 from .findings import finding_lines as finding_lines, report_lines as report_lines, summary as summary
-from .log import entry_lines as entry_lines, log_lines as log_lines
+from .log import entry_lines as entry_lines, log_lines as log_lines, refused_lines as refused_lines
 from .planning import (
     plan_lines as plan_lines,
     plan_remarks as plan_remarks,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from rich.text import Text
 
-from skilllog import LogEntry
+from skilllog import LogEntry, RefusedEntry
 
 from .text import line
 
@@ -14,6 +14,13 @@ def entry_lines(entry: LogEntry, indent: str = "") -> Iterator[Text]:
     yield line(indent, (f"{entry.number}  ", "yellow"), entry.summary, (f"  {entry.time}{context}", "dim"))
     if entry.reason:
         yield line(f"{indent}    ", entry.reason)
+
+
+def refused_lines(refused: RefusedEntry) -> Iterator[Text]:
+    entry, rollback = refused.entry, refused.rollback
+    kept = f"  [log entry {entry.number}, rolled back by {rollback.number}]"
+    yield line(("refused", "bold red"), f": {entry.summary}", (kept, "dim"))
+    yield from (line("  ", each.message, (f" [{each.rule}]", "dim")) for each in refused.violations)
 
 
 def log_lines(entries: Iterable[LogEntry]) -> Iterator[Text]:

@@ -56,7 +56,7 @@ def edit_edge(
     form: Format = "text",
 ) -> None:
     """Add, remove or retype an edge, unless that breaks an invariant."""
-    edit = options.library().edit_edge
+    edit = options.library(log="written").edit_edge
     _report(lambda: edit(action, source, type_, target, reason=reason, to=to, task=task, trace=trace), form, False)
 
 
@@ -72,7 +72,7 @@ def log(
     form: Format = "text",
 ) -> None:
     """List the log's entries, oldest first."""
-    entries = options.library().log(skill, task, limit)
+    entries = options.library(log="needed").log(skill, task, limit)
     emit(form, entries, log_lines(entries))
     if not entries:
         tell("no entries")
@@ -90,7 +90,7 @@ def rollback(
     form: Format = "text",
 ) -> None:
     """Undo edits with new entries, unless that breaks an invariant."""
-    library = options.library()
+    library = options.library(log="needed")
     _report(
         lambda: library.rollback(reason=reason, steps=steps, task=task, entry=entry, dry_run=dry_run), form, dry_run
     )
@@ -110,7 +110,7 @@ def record(
     """Log how one use of a skill went."""
     if ok == failed:
         raise BadInput("give either --ok or --failed")
-    entry = options.library().record(skill, ok=ok, task=task, trace=trace)
+    entry = options.library(log="written").record(skill, ok=ok, task=task, trace=trace)
     emit(form, entry, entry_lines(entry))
 
 

@@ -71,7 +71,7 @@ def copy_log(
     form: Format = "text",
 ) -> None:
     """Copy the whole log to another store."""
-    copied = options.library().copy_log(to)
+    copied = options.library(log="needed").copy_log(to)
     emit(form, {"copied": copied}, [line(f"entries copied: {copied:,}")])
 
 

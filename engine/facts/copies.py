@@ -44,7 +44,7 @@ class CloneDetector:
             skill = self._graph.skills[skill_id]
             client = _CLIENT_FOLDER.match(skill.path)
             home = skill.plugin or (client[0] if client else "")
-            yield (skill_id, agreement, float(len(skill.body.split())), home), self._graph.location(skill)
+            yield (skill_id, agreement, float(repository.word_count(skill.body)), home), self._graph.location(skill)
 
     def files_lacking(self) -> SourcedRows:
         graph = self._graph

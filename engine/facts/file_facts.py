@@ -90,6 +90,6 @@ def _operations(graph: SkillGraph) -> Iterator[tuple[Row, Location]]:
         if skill.contract and (steps := skill.contract.operation):
             text = "; ".join(" ".join(step.words) for step in steps)
             yield (skill.id, text), graph.location(skill, steps[0].line, skill.contract.file)
-        elif words := skill.body.split():
-            digest = blake2b(" ".join(words).encode(), digest_size=12).hexdigest()
+        elif words := single_spaced(skill.body):
+            digest = blake2b(words.encode(), digest_size=12).hexdigest()
             yield (skill.id, f"body {digest}"), graph.location(skill, skill.body_line)

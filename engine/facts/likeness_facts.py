@@ -39,7 +39,7 @@ def likeness_inputs(graph: SkillGraph) -> dict[str, Input]:
 
 def _alike_bodies(graph: SkillGraph, pairs: list[_Pair]) -> SourcedRows:
     for skill, other, likeness in pairs:
-        row = skill.id, other.id, likeness, float(len(skill.body.split())), float(skill.body_line)
+        row = skill.id, other.id, likeness, float(repository.word_count(skill.body)), float(skill.body_line)
         yield row, graph.location(skill, skill.body_line)
 
 

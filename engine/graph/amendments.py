@@ -11,7 +11,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
-from ..log import LogEntry
+from ..log import LogEntry, in_clock_order, standing
 from ..repository import (
     Field,
     Referrer,
@@ -186,11 +186,8 @@ class MergeResolver(Resolver):
 
 
 def standing_amendments(entries: Sequence[LogEntry]) -> list[LogEntry]:
-    void: set[int | None] = set()
-    found = []
-    for entry in reversed(entries):
-        if entry.number not in void:
-            void.add(entry.undoes)
-            if entry.is_amendment:
-                found.append(entry)
-    return found[::-1]
+    """The maintenance of a whole log that is not rolled back, in the order in which it counts."""
+    found = {entry.number: entry for entry in standing(entries) if entry.is_amendment}
+    if any(entry.clock for entry in found.values()):
+        return [entry for entry in in_clock_order(entries) if entry.number in found]
+    return list(found.values())

@@ -1,6 +1,7 @@
 """What the log holds. An entry's JSON is the stored format, so its keys never change meaning."""
 
 import json
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
@@ -8,6 +9,10 @@ from types import UnionType
 from typing import Any, Literal, get_args
 
 FORMAT_VERSION = 1
+ID_BYTES = 10
+
+# A time, and a count that orders the entries which have no later one.
+Clock = tuple[str, int]
 
 EdgeAction = Literal["add", "remove", "retype"]
 EDGE_ACTIONS: tuple[EdgeAction, ...] = get_args(EdgeAction)
@@ -27,7 +32,10 @@ _TEXT_KEYS = (
     "actor",
     "source_path",
     "target_path",
+    "id",
 )
+# Stored among the details, where every reader of format 1 passes over what it does not know.
+_STORED_AS_DETAILS = ("id", "clock")
 _REQUIRED_KEYS: dict[str, tuple[str, ...]] = {
     "add": ("source", "type", "target"),
     "remove": ("source", "type", "target"),
@@ -65,13 +73,29 @@ def _is_inner_path(path: str) -> bool:
     return {"", ".", ".."}.isdisjoint(path.replace("\\", "/").split("/"))
 
 
+def new_id() -> str:
+    return os.urandom(ID_BYTES).hex()
+
+
+def _as_clock(value: object) -> Clock | None:
+    match value:
+        case None:
+            return None
+        case [str() as time, int() as count] if 0 <= count < 2**53:
+            return time, count
+    raise ValueError("its clock is not a time and a count")
+
+
 def _now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LogEntry:
-    """One record of the log. `source` and `target` are ids as they were; their paths find a skill whose id changed."""
+    """One record of the log. `source` and `target` are ids as they were; their paths find a skill whose id changed.
+
+    `id` is the same in every log that holds the entry. `clock` keeps the place that an imported entry had in its own.
+    """
 
     number: int = 0
     time: str = field(default_factory=_now)
@@ -88,6 +112,8 @@ class LogEntry:
     source_path: str | None = None
     target_path: str | None = None
     details: Mapping[str, Any] = field(default_factory=dict)
+    id: str | None = None
+    clock: Clock | None = None
 
     @property
     def is_edit(self) -> bool:
@@ -120,14 +146,29 @@ class LogEntry:
         words = (self.action, self.source, self.type, self.target, self.to and f"to {self.to}")
         return " ".join(filter(None, words))
 
-    def to_json(self) -> str:
+    def values(self) -> dict[str, Any]:
+        """What it says, by field, without its number and without what is empty."""
         values = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "number"}
-        return json.dumps({name: value for name, value in values.items() if value not in (None, {})})
+        return {name: value for name, value in values.items() if value not in (None, {})}
+
+    def to_json(self) -> str:
+        values = self.values()
+        if more := {name: values.pop(name) for name in _STORED_AS_DETAILS if name in values}:
+            values["details"] = {**self.details, **more}
+        return json.dumps(values)
 
     @classmethod
     def from_json(cls, number: int, text: str) -> "LogEntry":
         """Reads a stored entry. Raises ValueError or TypeError for what is not one."""
-        entry = cls(number=number, **json.loads(text))
+        return cls.from_values(number, json.loads(text))
+
+    @classmethod
+    def from_values(cls, number: int, values: object) -> "LogEntry":
+        if not isinstance(values, dict):
+            raise ValueError("it is not a JSON object")
+        if isinstance(details := values.get("details"), dict):
+            values |= {name: details.pop(name) for name in _STORED_AS_DETAILS if name in details}
+        entry = cls(number=number, **values | {"clock": _as_clock(values.get("clock"))})
         if entry.action not in _REQUIRED_KEYS:
             raise ValueError(f"it has the unknown action {entry.action!r}")
         texts = {name: getattr(entry, name) for name in _TEXT_KEYS}
@@ -147,6 +188,6 @@ class LogEntry:
             raise ValueError("its path leaves the library")
         if entry.action != "rollback" and entry.undoes is not None:
             raise ValueError("only a rollback undoes an entry")
-        if entry.action == "rollback" and not (isinstance(entry.undoes, int) and 0 < entry.undoes < number):
+        if entry.action == "rollback" and not (type(entry.undoes) is int and 0 < entry.undoes < number):
             raise ValueError("it rolls back no earlier entry")
         return entry

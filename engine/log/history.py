@@ -1,13 +1,15 @@
 """Replays the log. A rollback voids the entry that it names, and the state is what the other entries say."""
 
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from ..repository import Edge
-from .entries import EDGE_ACTIONS, LogEntry, is_outside
+from .entries import EDGE_ACTIONS, Clock, LogEntry, is_outside
 from .graph_view import GraphView
+from .identity import START, Rank, clock_of, rank
 from .renames import Renames
 
 
@@ -35,6 +37,7 @@ class History:
         self.kept: dict[str, LogEntry] = {}  # by version, the run that holds its text
         self.observed: dict[Edge, list[Observation]] = defaultdict(list)
         self.turns: dict[Edge, list[Turn]] = defaultdict(list)
+        self._latest: list[Clock] = [START]  # by number, the highest clock up to that entry
         self._undone_by: dict[int, list[int]] = defaultdict(list)
         self._voided: set[int] = set()
         self._by_skill: dict[str, list[LogEntry]] = defaultdict(list)
@@ -43,6 +46,7 @@ class History:
         edges = list(self.edges_of(entry))
         before = [self.is_present(edge) for edge in edges]
         self.entries.append(entry)
+        self._latest.append(max(self._latest[-1], clock_of(entry, self._latest[-1])))
         if entry.action == "run" and entry.details.get("body") is not None:
             self.kept.setdefault(entry.details.get("version", ""), entry)
         if entry.undoes:
@@ -50,7 +54,10 @@ class History:
             self._update_voided(entry)
         else:
             for edge, supports in self.edges_of(entry).items():
-                self.observed[edge].append(Observation(entry, supports))
+                if entry.clock:  # imported, so it may be older than what is here
+                    insort(self.observed[edge], Observation(entry, supports), key=self._rank)
+                else:
+                    self.observed[edge].append(Observation(entry, supports))
         for edge, was_present in zip(edges, before, strict=True):
             if self.is_present(edge) != was_present:
                 self.turns[edge].append(Turn(entry.number, not was_present))
@@ -60,6 +67,7 @@ class History:
     def pop(self) -> None:
         """Takes back the last `append`, after a dry run."""
         entry = self.entries.pop()
+        self._latest.pop()
         if entry.action == "run" and self.kept.get(version := entry.details.get("version", "")) is entry:
             del self.kept[version]
         for skill_id in set(self.skills_of(entry)):
@@ -68,7 +76,8 @@ class History:
             if self.turns[edge] and self.turns[edge][-1].entry == entry.number:
                 self.turns[edge].pop()
             if not entry.undoes:
-                self.observed[edge].pop()
+                said = self.observed[edge]
+                del said[next(index for index in reversed(range(len(said))) if said[index].entry is entry)]
         if entry.undoes:
             self._undone_by[entry.undoes].pop()
             self._update_voided(entry)
@@ -136,6 +145,10 @@ class History:
         """Whether an edge is stated: by its newest observation or, with none, by the files."""
         last = next(self.observations(edge), None)
         return last.supports if last else any(each in self._graph.declared for each in self._graph.spellings(edge))
+
+    def _rank(self, observation: Observation) -> Rank:
+        entry = observation.entry
+        return rank(entry, clock_of(entry, self._latest[entry.number - 1]))
 
     def _update_voided(self, rollback: LogEntry) -> None:
         """Marks the entries that a rollback voids. Rolling back a rollback restores what that had voided."""

@@ -6,17 +6,21 @@ that a long-running process never writes to a log that has been moved or deleted
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from .entries import FORMAT_VERSION, LogEntry
 from .protocol import LogError, decoded
 
 DEFAULT_LOG = Path(".skilllog", "log.sqlite")
+SQLITE_MAGIC = b"SQLite format 3\0"
 
 _APPLICATION_ID = 0x534B4C47  # "SKLG"
 _LOCK_WAIT_SECONDS = 120
+_LOCK_TRY_SECONDS = 0.1
 _APPEND_ONLY = "BEGIN SELECT raise(ABORT, 'the log is append-only'); END"
 _SCHEMA = (
     "CREATE TABLE entries (number INTEGER PRIMARY KEY, entry TEXT NOT NULL)",
@@ -30,8 +34,8 @@ _SCHEMA = (
 class SQLiteLog:
     """A log in the file at `path`. `inside` is a folder that the file must not leave through a link."""
 
-    def __init__(self, path: Path, inside: Path | None = None) -> None:
-        self._path, self._inside = path, inside
+    def __init__(self, path: Path, inside: Path | None = None, *, read_only: bool = False) -> None:
+        self._path, self._inside, self._read_only = path, inside, read_only
 
     def entries_from(self, number: int) -> list[LogEntry]:
         with self._errors("read"):
@@ -61,8 +65,10 @@ class SQLiteLog:
             raise LogError(f"the log {self._path} is not a regular file")
         if mode == "rwc":
             real.parent.mkdir(parents=True, exist_ok=True)
+        if self._read_only:
+            mode = "ro&immutable=1" if _is_at_rest_in_wal(real) else "ro"
         uri = f"{real.as_uri()}?mode={mode}"
-        return sqlite3.connect(uri, uri=True, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
+        return sqlite3.connect(uri, uri=True, timeout=_LOCK_TRY_SECONDS, isolation_level=None, factory=_Connection)
 
     def _has_schema(self, database: sqlite3.Connection) -> bool:
         """Validates the schema. False for an empty file, which a process killed during the first write leaves."""
@@ -89,6 +95,25 @@ class SQLiteLog:
             raise LogError(f"the log {self._path} could not be {verb}, and nothing was changed: {reason}") from None
 
 
+def _is_at_rest_in_wal(path: Path) -> bool:
+    """Whether someone has switched the file to WAL, and closed it. A plain reader would leave files beside it."""
+    with path.open("rb") as file:
+        return file.read(20)[18:] == b"\2\2" and not os.path.lexists(f"{path}-wal")
+
+
+class _Connection(sqlite3.Connection):
+    """Waits for a lock in short tries, since Python handles no signal, such as Ctrl-C, while SQLite itself waits."""
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+        while True:
+            try:
+                return super().execute(sql, parameters)
+            except sqlite3.OperationalError as fault:
+                if getattr(fault, "sqlite_errorcode", 0) & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+
+
 class _Entries:
     def __init__(self, database: sqlite3.Connection, path: Path) -> None:
         self._database, self._path = database, path
@@ -98,4 +123,4 @@ class _Entries:
         return decoded(self._path, number, rows)
 
     def append(self, entries: Sequence[LogEntry]) -> None:
-        self._database.executemany("INSERT INTO entries VALUES (?, ?)", [(e.number, e.to_json()) for e in entries])
+        self._database.executemany("INSERT INTO entries VALUES (?, ?)", ((e.number, e.to_json()) for e in entries))

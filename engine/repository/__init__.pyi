@@ -57,3 +57,4 @@ from .versions import (
     version_of as version_of,
     with_contract as with_contract,
 )
+from .words import single_spaced as single_spaced, word_count as word_count

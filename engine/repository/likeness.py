@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 from zlib import crc32
+
+from .words import batches
 
 if TYPE_CHECKING:
     import numpy as np
@@ -58,12 +61,13 @@ def _shingles(text: str, run: int) -> "Hashes":
     """The hashes of a text's shingles (runs of `run` words), sorted and distinct."""
     import numpy as np
 
-    words = text.encode().lower().split()
-    hashes = np.fromiter(map(crc32, words), np.uint64, len(words))
-    count = max(len(words) - run + 1, min(len(words), 1))
+    words = chain.from_iterable(batch.encode().lower().split() for batch in batches(text))
+    hashes = np.fromiter(map(crc32, words), np.uint32)
+    count = max(len(hashes) - run + 1, min(len(hashes), 1))
     mixed = np.zeros(count, np.uint64)
-    for step in range(min(run, len(words))):
-        mixed = (mixed + hashes[step : step + count]) * np.uint64(_ODD_MULTIPLIER)
+    for step in range(min(run, len(hashes))):
+        mixed += hashes[step : step + count]
+        mixed *= np.uint64(_ODD_MULTIPLIER)
     return _distinct(mixed)
 
 
@@ -72,7 +76,9 @@ def _distinct(values: "NDArray[Any]") -> "NDArray[Any]":
     import numpy as np
 
     values.sort()
-    return np.concatenate((values[:1], values[1:][values[1:] != values[:-1]]))
+    is_first = np.ones(len(values), bool)
+    is_first[1:] = values[1:] != values[:-1]
+    return values[is_first]
 
 
 @lru_cache(maxsize=1)

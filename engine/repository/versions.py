@@ -7,6 +7,7 @@ from hashlib import blake2b
 from typing import Any
 
 from .model import ANY_FORMAT, Contract, Skill
+from .words import single_spaced
 
 CONTRACT_NAME = "contract.yaml"
 
@@ -19,7 +20,7 @@ def version_of(skill: Skill) -> str:
     """A digest of what a skill does. Its name, spacing, validators and failure modes are no part of that."""
     contract = contract_data(skill.contract) or {}
     acting = {key: value for key, value in contract.items() if key not in ("validators", "failure_modes")}
-    text = json.dumps(acting, sort_keys=True) + " ".join(skill.body.split())
+    text = json.dumps(acting, sort_keys=True) + single_spaced(skill.body)
     return blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from skilllog.dsl import BadInput, did_you_mean, plural
 
-from ..log import EDGE_ACTIONS, LogEntry
+from ..log import EDGE_ACTIONS, LogEntry, new_id
 from ..repository import EDGE_TYPES, Edge, Skill, text_of, version_of
 from .store import Store
 
@@ -33,6 +33,9 @@ class Evidence:
                 raise BadInput(f"the {name} is over the limit of {most:,} characters")
 
     def entry(self, action: str, **about: Any) -> LogEntry:
+        # What comes from another tool's record is known by what it says, so two logs that imported it agree.
+        if "time" not in about and "key" not in about.get("details", ()):
+            about.setdefault("id", new_id())
         task, trace, actor = self.task or None, self.trace or None, self.actor or None
         return LogEntry(action=action, reason=self.reason, task=task, trace=trace, actor=actor, **about)
 

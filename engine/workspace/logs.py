@@ -18,6 +18,8 @@ from .config import Config
 from .home import Home
 from .rule_files import RuleFiles
 
+_SCHEME = re.compile(r"([\w+]+)://")
+
 
 class _DefaultLog:
     """The log that is used without `--store`. Its place is not settled until there is one to read or to write."""
@@ -37,10 +39,14 @@ class _DefaultLog:
         return logs.SQLiteLog(folder / logs.DEFAULT_LOG, inside=folder)
 
 
+def is_url(store: str) -> bool:
+    return bool(_SCHEME.match(store))
+
+
 def open_log(store: str | None, home: Home, root: Path, fingerprint: Callable[[], logs.Fingerprint]) -> logs.Log:
     if not store:
         return _DefaultLog(home, root)
-    if not (scheme := re.match(r"([\w+]+)://", store)):
+    if not (scheme := _SCHEME.match(store)):
         return logs.SQLiteLog(Path(store).expanduser())
     if scheme[1] not in ("postgresql", "postgres"):
         raise BadInput(f"a store is a file's path or a postgresql:// URL, not {scheme[0]}")

@@ -58,10 +58,11 @@ class Store:
         return Store(copy.copy(self.graph), MemoryLog([*self.history.entries, *entries]), is_fresh=False)
 
     def amends(self, entries: Sequence[LogEntry]) -> bool:
-        """Whether these entries, applied or about to be, can change the skills themselves."""
+        """Whether these entries, applied or about to be, can change the skills themselves or what they are called."""
         known = self.history.entries
         undone = (known[each.undoes - 1] for each in entries if each.undoes and each.undoes <= len(known))
-        return any(each.is_amendment for each in (*entries, *map(self.history.original, undone)))
+        originals = (*entries, *map(self.history.original, undone))
+        return any(each.is_amendment or each.action == "rename" for each in originals)
 
     def catch_up(self, log: Log | Transaction | None = None) -> bool:
         """Replays what other processes have appended, and says whether there was any."""
@@ -166,6 +167,7 @@ class Store:
         self._append(entries)
 
     def _rebuild(self, entries: Sequence[LogEntry]) -> None:
+        self._renames.index(entries)
         self._replay(entries, is_fresh=False)
         self.generation += 1
         self.revisions.update(self.inputs.keys())

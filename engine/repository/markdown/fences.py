@@ -1,6 +1,7 @@
 """Finds where the front matter of a SKILL.md starts and ends."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from .loose_yaml import KEY
@@ -9,6 +10,7 @@ _OPENING = re.compile(r"---[ \t]*(?:\n|\Z)")
 _CLOSING = re.compile(r"^(?:---|\.\.\.(?!\s*+^---[ \t]*$))[ \t]*$\n?", re.MULTILINE)
 _ODD_OPENING = re.compile(r"^[ \t\ufeff\u200b]*+(?:-{3,}+|[\u2013\u2014]++-*+)[^\S\n]*+(?:yaml|#.*)?\n", re.MULTILINE)
 _OWN_KEY = re.compile(r"^[ \t]*+(?:name|description)[ \t]*+:", re.MULTILINE | re.IGNORECASE)
+_LINE = re.compile(r"^.*", re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _BREAK = re.compile(r"\n(?:[ \t]*+|#.*+)\n")
 _LOWER_CASE_KEY = re.compile(r"^[a-z][\w-]*+:(?!//)", re.MULTILINE)
@@ -48,9 +50,14 @@ def end_before_prose(text: str, span: Span) -> Span:
     for key in _LOWER_CASE_KEY.finditer(text, span.start, span.end):
         last_key = key.start()
     gap = _BREAK.search(text, last_key, span.end)
-    lines = text[gap.end() : span.end].split("\n") if gap else []
+    lines = _lines(text, gap.end(), span.end) if gap else ()
     has_prose = any(line[:1].strip() and not line.startswith(("#", "- ")) and not KEY.match(line) for line in lines)
     return _unclosed(text, span.start) if has_prose else span
+
+
+def _lines(text: str, start: int, end: int) -> Iterator[str]:
+    """One at a time, since front matter that is not closed may run into a body of millions."""
+    return (match[0] for match in _LINE.finditer(text, start, end))
 
 
 def _close(text: str, start: int, fault: str | None) -> Span:
@@ -66,7 +73,7 @@ def _unclosed(text: str, start: int) -> Span:
     """The span of front matter that is not closed: as far as its lines look like keys and their values."""
     end = position = start
     after_break = False
-    for line in text[start:].split("\n"):
+    for line in _lines(text, start, len(text)):
         position = min(position + len(line) + 1, len(text))
         if not line.strip() or line.startswith("#"):
             after_break = True

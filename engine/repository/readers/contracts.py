@@ -1,15 +1,15 @@
 """Parses a contract.yaml to a `Contract`. What is unsound is reported and the rest is kept."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from difflib import get_close_matches
 from typing import Any
 
-from ..markdown.loose_yaml import LooseReader
+from ..markdown.loose_yaml import KEY, LooseReader
 from ..markdown.yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, YamlReader, check_size, is_null
 from ..model import ANY_FORMAT, Contract, Entry, Operation, Report, Slot
 
-_DOCUMENT_MARK = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
+_FENCE = re.compile(r"(?:(?P<markdown>```|~~~)[`~]*+[ \t]*+\w*+|-{3,}+|\.\.\.)[ \t]*+")
 
 
 class _ShapeError(Exception):
@@ -54,8 +54,14 @@ def _parse(text: str, report: Report) -> dict[str, Pair] | None:
         except YamlError:
             report("invalid_contract", 1, f"the contract is not read: {error.cause}")
             return None
-        report("invalid_contract", error.line, f"only the sound keys of the contract are read: {error.summary}")
-        loose = LooseReader(_DOCUMENT_MARK.sub("", text), 1, as_text=False)
+        lines = text.split("\n")
+        fences = ((number, _FENCE.fullmatch(line)) for number, line in enumerate(lines, 1))
+        if fenced := next((number for number, fence in fences if fence and fence["markdown"]), None):
+            line, cause = fenced, "it is not valid YAML (it has a Markdown code fence; delete the fence's lines)"
+        else:
+            line, cause = error.line, error.summary
+        report("invalid_contract", line, f"only the sound keys of the contract are read: {cause}")
+        loose = LooseReader("\n".join(_without_fences(lines)), 1, as_text=False)
         tree, reader = loose.read(), loose.yaml
     if not isinstance(tree, Pairs):
         report("invalid_contract", tree.line, "the contract is not read: it is not made of `key: value` lines")
@@ -63,6 +69,14 @@ def _parse(text: str, report: Report) -> dict[str, Pair] | None:
     for pair in reader.repeated_keys:
         _report_repeat(pair, report)
     return tree.pairs
+
+
+def _without_fences(lines: list[str]) -> Iterator[str]:
+    """Blanks each fence and the text from there to the next key, which would pass for more of the last value."""
+    is_outside = False
+    for line in lines:
+        is_outside = bool(_FENCE.fullmatch(line)) or (is_outside and not KEY.match(line.lstrip()))
+        yield "" if is_outside else line
 
 
 def _report_repeat(pair: Pair, report: Report) -> None:
