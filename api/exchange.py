@@ -1,4 +1,4 @@
-"""Bringing other tools' files into the log, and writing the graph for them."""
+"""Bringing other logs and other tools' files into the log, and writing the graph for them."""
 
 from __future__ import annotations
 
@@ -27,9 +27,11 @@ _WRITERS: dict[str, Callable[[ws.Workspace], str]] = {
     "contracts": lambda workspace: upkeep.contract_file_text(workspace.graph),
     "skillops": lambda workspace: exchange.as_skillops(workspace.graph.skills.values()),
     "skillops-yaml": lambda workspace: exchange.as_skillops(workspace.graph.skills.values(), in_yaml=True),
+    "log": lambda workspace: ws.exported_log(workspace),
 }
 _FORMAT_OF_SUFFIX = {
     "json": "skillgraph",
+    "jsonl": "log",
     "gv": "dot",
     "mmd": "mermaid",
     "yaml": "skillops-yaml",
@@ -47,11 +49,20 @@ class ImportResult:
     notes: list[str]
     # The folders that were written, where the file holds skills.
     skills: list[str] = field(default_factory=list)
+    # Those of another log's `entries` that the gate refused.
+    refused: list[ws.RefusedEntry] = field(default_factory=list)
 
 
 class Exchange(LibraryBase):
     def import_file(self, file: PathLike) -> ImportResult:
-        """Logs all that a file holds, or nothing if that is refused. Importing it again changes nothing."""
+        """Logs all that a file holds, or nothing if that is refused. Importing it again changes nothing.
+
+        Of another log, which may be a PostgreSQL URL, each entry that is refused is logged and rolled back.
+        """
+        if ws.holds_log(source := os.fspath(file)):
+            self.require_skills()
+            merged = ws.merge_log(self._workspace, ws.read_other_log(self._workspace, source), self.actor)
+            return ImportResult("log", merged.entries, merged.notes, refused=merged.refused)
         path = Path(file)
         if upkeep.holds_usage(path):
             self.require_skills()
@@ -78,7 +89,10 @@ class Exchange(LibraryBase):
             raise BadInput(f"there is no format `{written}`; there are {', '.join(_WRITERS)}")
         self.require_skills()
         with self._workspace.current():
-            text = _WRITERS[format](self._workspace)
+            if format == "log" and out and not force and ws.is_exported_log(Path(out)):
+                text, force = ws.exported_log(self._workspace, Path(out)), True
+            else:
+                text = _WRITERS[format](self._workspace)
         if out:
             self._write(Path(out), text.encode(errors="replace"), may_be_edited=format == "skl", force=force)
         return text

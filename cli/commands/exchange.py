@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from skilllog import EXPORT_FORMATS, ImportResult, Refused, plural, printable
-from skilllog.render import line, proposal_lines
+from skilllog.render import line, proposal_lines, refused_lines
 
 from ..options import Format, OpenOptions, with_options
 from ..output import emit, finish, tell, write
@@ -22,13 +22,13 @@ _MOST_NOTES = 20
 def import_file(
     options: OpenOptions,
     files: Annotated[
-        list[Path],
-        typer.Argument(help="Files or folders of runs, transcripts or SkillOps skills; skillgraph.v1 files."),
+        list[str],
+        typer.Argument(help="Other logs, as files or URLs; runs, transcripts or SkillOps skills; skillgraph.v1 files."),
     ],
     form: Format = "text",
 ) -> None:
-    """Bring usage or another tool's edges into the log, or its skills into the first root."""
-    library = options.library()
+    """Bring another log, usage or another tool's edges into the log, or its skills into the first root."""
+    library = options.library(log="written")
     try:
         result = _joined([library.import_file(file) for file in files])
     except Refused as refusal:
@@ -36,11 +36,17 @@ def import_file(
         finish(failed=True)
     noun = "run" if {entry.action for entry in result.entries} == {"run"} else "change"
     count = plural(len(result.skills), "skill") if result.skills else plural(len(result.entries), noun)
-    emit(form, result, [line(f"imported {count}" + ("" if result.format == "runs" else f" ({result.format})"))])
+    if result.format == "log":
+        summary = f"entries imported: {len(result.entries):,}"
+    else:
+        summary = f"imported {count}" + ("" if result.format == "runs" else f" ({result.format})")
+    summary += f", of which refused: {len(result.refused):,}" if result.refused else ""
+    emit(form, result, [*(each for refused in result.refused for each in refused_lines(refused)), line(summary)])
     for note in result.notes[:_MOST_NOTES]:
         tell(note)
     if more := len(result.notes[_MOST_NOTES:]):
         tell(f"and {more:,} more, which --format json lists")
+    finish(failed=bool(result.refused))
 
 
 @commands.command()
@@ -58,7 +64,7 @@ def export(
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Overwrite a file that is not an earlier export.")] = False,
 ) -> None:
-    """Write the graph for another tool, or the learnt edges as rules."""
+    """Write the graph for another tool, the learnt edges as rules, or the whole log as text."""
     reports_in_json = bool(out and out.suffix) and (form or "").lower() == "json"
     text = options.library().export(None if reports_in_json else form, out, force=force)
     if reports_in_json:
@@ -75,4 +81,5 @@ def _joined(results: list[ImportResult]) -> ImportResult:
         [entry for each in results for entry in each.entries],
         [note for each in results for note in each.notes],
         [skill for each in results for skill in each.skills],
+        [refused for each in results for refused in each.refused],
     )

@@ -1,4 +1,4 @@
-"""Reads a log that is not this library's. It is never written to, and it may be a stranger's."""
+"""Exchanges entries with other logs. One that is read is never written to, and it may be a stranger's."""
 
 from __future__ import annotations
 
@@ -24,14 +24,14 @@ _SQLITE_SUFFIXES = (".sqlite", ".sqlite3", ".db")
 
 def holds_log(source: str) -> bool:
     """Whether a path or a URL is for `read_other_log`."""
-    return is_url(source) or _is_sqlite(Path(source)) or _is_text(Path(source))
+    return is_url(source) or _is_sqlite(Path(source)) or is_exported_log(Path(source))
 
 
 def read_other_log(workspace: Workspace, source: str) -> list[logs.LogEntry]:
     path = Path(source)
     if is_url(source):
         name, entries = "the other log", workspace.open_log(source).entries_from(1)
-    elif _is_text(path):
+    elif is_exported_log(path):
         name, entries = source, logs.read_log_text(read_text(path, source, _MOST_MEBIBYTES), source)
     elif path.stat().st_size > _MOST_MEBIBYTES * 2**20:
         raise BadInput(f"{source} is over the file size limit of {_MOST_MEBIBYTES} MiB")
@@ -45,9 +45,10 @@ def read_other_log(workspace: Workspace, source: str) -> list[logs.LogEntry]:
     return entries
 
 
-def earlier_export(path: Path) -> str:
-    """The text of the log's export at this path, or nothing where there is none."""
-    return read_text(path, str(path), _MOST_MEBIBYTES) if _is_text(path) else ""
+def exported_log(workspace: Workspace, earlier: Path | None = None) -> str:
+    """The log as text, with the ids that it stores. It extends an `earlier` export, and refuses to drop a line of it."""
+    entries = workspace.log.entries_from(1)[: workspace.store.at]
+    return logs.log_text(entries, read_text(earlier, str(earlier), _MOST_MEBIBYTES) if earlier else "", str(earlier))
 
 
 def _check(entry: logs.LogEntry) -> None:
@@ -82,7 +83,7 @@ def _is_sqlite(path: Path) -> bool:
     return start is not None and (start.startswith(logs.SQLITE_MAGIC) or path.suffix.lower() in _SQLITE_SUFFIXES)
 
 
-def _is_text(path: Path) -> bool:
+def is_exported_log(path: Path) -> bool:
     start = _start_of(path) or b""
     # UTF-16 counts, so that reading it names the encoding.
     return not start.startswith(logs.SQLITE_MAGIC) and logs.is_log_text(start.replace(b"\0", b"").decode("ascii", "ignore"))
