@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from itertools import groupby, product
+from itertools import chain, groupby, islice, product, tee
 from zlib import crc32
 
 from .. import repository
@@ -109,9 +109,9 @@ def _clusters(skills: list[Skill], floor: float) -> Iterator[list[Skill]]:
 
 
 def _shingles(body: str) -> frozenset[int]:
-    words = body.lower().split()
-    runs = zip(*(words[step:] for step in range(min(_SHINGLE_WORDS, len(words)))), strict=False)
-    return frozenset(map(hash, runs))
+    words = chain.from_iterable(batch.lower().split() for batch in repository.batches(body))
+    runs = zip(*(islice(each, step, None) for step, each in enumerate(tee(words, _SHINGLE_WORDS))), strict=False)
+    return frozenset(map(hash, runs)) or frozenset(hash(each) for each in [tuple(body.lower().split())] if each)
 
 
 def _jaccard(first: frozenset[int], second: frozenset[int]) -> float:

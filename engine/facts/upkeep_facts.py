@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
 
 from skilllog.dsl import Row
 
+from .. import repository
 from ..graph import SkillGraph
 from ..repository import Skill
 from .copies import CloneDetector
@@ -35,14 +35,11 @@ def _sections(skill: Skill) -> Iterator[tuple[Row, int]]:
     """The title and line of each section of a body. A heading with nothing under it is no section."""
     if not _HEADING_SIGN.search(skill.body):
         return
-    import pyromark
-
     above: dict[str, tuple[str, int]] = {}  # by level, "H1" to "H6"
     filled: dict[str, int] = {}
     title: list[str] | None = None
     is_first = True
-    events: Any = pyromark.events_with_range(skill.body)
-    for event, span in events:
+    for event, offset in repository.events_of(skill.body):
         kind, content = next(iter(event.items())) if isinstance(event, dict) else (event, None)
         if kind in ("Text", "Code") and title is not None:
             title.append(str(content))
@@ -55,10 +52,12 @@ def _sections(skill: Skill) -> Iterator[tuple[Row, int]]:
         elif kind == "End" and title is not None and isinstance(content, dict) and (level := content.get("Heading")):
             above = {outer: each for outer, each in above.items() if outer < level}
             # The title of the whole skill says what it does, as in "Data validation".
-            above |= {level: ("".join(title).lower(), span["start"])} if level != "H1" or not is_first else {}
+            above |= {level: ("".join(title).lower(), offset)} if level != "H1" or not is_first else {}
             title, is_first = None, False
-    source = skill.body.encode()
-    yield from (((name,), skill.body_line + source.count(b"\n", 0, start)) for name, start in filled.items())
+    source, line, counted = skill.body.encode(), skill.body_line, 0
+    for name, start in filled.items():
+        line, counted = line + source.count(b"\n", counted, start), start
+        yield (name,), line
 
 
 def _conversions(skill: Skill) -> Iterator[tuple[Row, int]]:

@@ -12,6 +12,7 @@ from .library import Repository as Repository, read_library as read_library
 from .likeness import find_alike as find_alike
 from .markdown.front_matter import FrontMatter as FrontMatter, read_document as read_document
 from .markdown.prose import Prose as Prose
+from .markdown.windows import events_of as events_of
 from .model import (
     ANY_FORMAT as ANY_FORMAT,
     EDGE_TYPES as EDGE_TYPES,
@@ -58,4 +59,4 @@ from .versions import (
     version_of as version_of,
     with_contract as with_contract,
 )
-from .words import single_spaced as single_spaced, word_count as word_count
+from .words import batches as batches, single_spaced as single_spaced, word_count as word_count

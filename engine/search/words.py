@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 import Stemmer
 
+from ..repository import batches
+
 # Chinese, Japanese and Korean are not reliably spaced, so each pair of characters stands for a word.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
@@ -31,12 +33,14 @@ def stems(text: str) -> list[str]:
 def stems_of_each(texts: Iterable[str]) -> list[list[str]]:
     stemmer = Stemmer.Stemmer("english", 0)
     known: dict[str, str] = {}
-    found = []
+    found: list[list[str]] = []
     for text in texts:
-        words = _WORD.findall(_normalise(text))
-        for word in set(words).difference(known):
-            known[word] = stemmer.stemWord(word) if _counts(word) else ""
-        found.append(list(filter(None, map(known.__getitem__, words))))
+        found.append([])
+        for batch in batches(text):
+            words = _WORD.findall(_normalise(batch))
+            for word in set(words).difference(known):
+                known[word] = stemmer.stemWord(word) if _counts(word) else ""
+            found[-1] += filter(None, map(known.__getitem__, words))
     return found
 
 

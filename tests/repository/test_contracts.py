@@ -78,3 +78,23 @@ def test_a_second_contract_is_reported(read):
     reading = read(SKILL | {"s/contract.yaml": "goal: a", "s/contract.yml": "goal: b"})
     assert reading.skills[0].contract.goal == "a"
     assert [problem.file for problem in reading.problems] == ["s/contract.yml"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("```yaml\n", "\n```\n"),
+        ("```\n", "\n```"),
+        ("~~~yml\r\n", "\r\n~~~\r\n"),
+        ("Here it is:\n\n````yaml\n", "\n````\n\nThat is all.\n"),
+        ("---\n", "\n---\nSome notes.\n"),
+    ],
+)
+@pytest.mark.parametrize("last", ["validators: [it has rows]", "validators:\n  - it has rows", "adds: clean"])
+def test_a_fenced_contract_keeps_its_last_key(load, before, after, last):
+    def said(contract):
+        return contract.goal, [each.text for each in (*(contract.validators or ()), *(contract.adds or ()))]
+
+    plain, _ = load(f"goal: wash up\n{last}\n")
+    fenced, problems = load(f"{before}goal: wash up\n{last}{after}")
+    assert said(fenced) == said(plain) and said(plain)[1] and problems

@@ -83,6 +83,18 @@ def windows(text: str) -> Iterator[Window]:
         start, line, opening = end, line + lines, next_opening
 
 
+def events_of(text: str) -> Iterator[tuple[Any, int]]:
+    """The parser's events for a text of any length, each with the byte offset at which it starts."""
+    import pyromark
+
+    base = 0
+    for window in windows(text):
+        skipped, size = len(window.opening.encode()), len(text[window.start : window.end].encode())
+        events: Any = pyromark.events_with_range(window.text_in(text))
+        yield from ((event, base + span["start"] - skipped) for event, span in events if span["start"] >= skipped)
+        base += size
+
+
 def _end_of_window(text: str, start: int) -> int:
     limit = min(start + _MOST_CHARACTERS, len(text))
     match = re.compile(rf"(?:[^{_MARKS}]*+[{_MARKS}]){{{MOST_MARKS}}}+").match(text, start, limit)
