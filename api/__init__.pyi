@@ -60,10 +60,10 @@ from skilllog.engine.upkeep import (
 )
 from skilllog.engine.workspace import (
     Breach as Breach,
-    RefusedEntry as RefusedEntry,
     Finding as Finding,
     Neighbor as Neighbor,
     Progress as Progress,
+    RefusedEntry as RefusedEntry,
     Related as Related,
     Report as Report,
     SearchResult as SearchResult,

@@ -42,7 +42,12 @@ from .gate import Breach as Breach, breaches_between as breaches_between
 from .logs import copy_log as copy_log, why_out_of_sync as why_out_of_sync
 from .merging import RefusedEntry as RefusedEntry, merge_log as merge_log
 from .options import Options as Options, Progress as Progress
-from .other_logs import exported_log as exported_log, is_exported_log as is_exported_log, holds_log as holds_log, read_other_log as read_other_log
+from .other_logs import (
+    exported_log as exported_log,
+    holds_log as holds_log,
+    is_exported_log as is_exported_log,
+    read_other_log as read_other_log,
+)
 from .patching import patch as patch
 from .rule_files import (
     MOST_RULE_MEBIBYTES as MOST_RULE_MEBIBYTES,

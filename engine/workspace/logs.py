@@ -85,6 +85,8 @@ def copy_log(source: logs.Log, target: logs.Log) -> int:
     with target.writing() as transaction:
         present = transaction.entries_from(1)
         if entries[: len(present)] != present:
-            raise BadInput("the other store holds entries that this log lacks, so nothing was copied; `import` merges two logs")
+            raise BadInput(
+                "the other store holds entries that this log lacks, so nothing was copied; `import` merges two logs"
+            )
         transaction.append(entries[len(present) :])
     return len(entries) - len(present)

@@ -93,7 +93,11 @@ def _renamed(entry: LogEntry, renames: Renames, graph: SkillGraph, after: int) -
 
     def end(logged: str | None, path: str | None) -> tuple[str | None, str | None]:
         skill = graph.filed.get(renames.followed(logged, path, after)) if logged else None
-        return (skill.id, skill.path) if logged and skill and skill.id != graph.current_id(logged, path) else (logged, path)
+        return (
+            (skill.id, skill.path)
+            if logged and skill and skill.id != graph.current_id(logged, path)
+            else (logged, path)
+        )
 
     source, source_path = end(entry.source, entry.source_path)
     target, target_path = end(entry.target, entry.target_path)
@@ -145,7 +149,9 @@ def _violations(trial: Workspace, entries: Sequence[LogEntry]) -> dict[str | Non
 def _disagreements(store: Store, new: Sequence[LogEntry], their_ids: set[str | None]) -> Iterator[str]:
     """Names each edge on which the two logs had come to differ, and the entry that decides."""
     history, first = store.history, new[0].number if new else 0
-    only_ours = {n for entry_id, n in Identities(history.entries[: first - 1]).numbers.items() if entry_id not in their_ids}
+    only_ours = {
+        n for entry_id, n in Identities(history.entries[: first - 1]).numbers.items() if entry_id not in their_ids
+    }
     for edge in dict.fromkeys(edge for entry in new for edge in history.edges_of(entry)):
         said = list(history.observations(edge))
         ours = next((each for each in said if each.entry.number in only_ours), None)

@@ -86,7 +86,9 @@ def _is_sqlite(path: Path) -> bool:
 def is_exported_log(path: Path) -> bool:
     start = _start_of(path) or b""
     # UTF-16 counts, so that reading it names the encoding.
-    return not start.startswith(logs.SQLITE_MAGIC) and logs.is_log_text(start.replace(b"\0", b"").decode("ascii", "ignore"))
+    return not start.startswith(logs.SQLITE_MAGIC) and logs.is_log_text(
+        start.replace(b"\0", b"").decode("ascii", "ignore")
+    )
 
 
 def _start_of(path: Path) -> bytes | None:

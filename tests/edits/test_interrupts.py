@@ -45,7 +45,9 @@ def test_while_starting(make_library, module):
     assert (done.returncode, done.stderr.strip()) == (128 + signal.SIGINT, "")
 
 
-@pytest.mark.parametrize(("lock", "waits_at"), [("EXCLUSIVE", "SELECT"), ("IMMEDIATE", "BEGIN IMMEDIATE"), ("", "COMMIT")])
+@pytest.mark.parametrize(
+    ("lock", "waits_at"), [("EXCLUSIVE", "SELECT"), ("IMMEDIATE", "BEGIN IMMEDIATE"), ("", "COMMIT")]
+)
 def test_while_the_log_is_locked(make_library, lock, waits_at):
     library = Library.open(root := make_library({"a": ""}))
     library.record("a", ok=True)

@@ -197,7 +197,15 @@ def test_every_kind_of_entry_reaches_an_empty_store(released, store, tmp_path, a
 def test_copies_of_a_format_1_log_share_their_past(released, other):
     shutil.copy(FORMAT_1 / "log.sqlite", other)
     opened(released, other).record("a", ok=False)
-    assert [each.type for each in Library.open(released).import_file(other).entries] == ["failed"]
+    assert [each.source for each in Library.open(released).import_file(other).entries] == ["a"]
+
+
+def test_maintenance_passes_the_gate_too(released, other):
+    library = opened(released, other)
+    add(library, ("copy", "user"))
+    add(library, ("user", "a"))
+    assert [each.entry.action for each in library.import_file(FORMAT_1 / "log.sqlite").refused] == ["merge"]
+    assert "copy" in library.skills and library.query("acyclic(A, B)") == []
 
 
 @pytest.mark.parametrize("union", [True, False])
@@ -259,8 +267,9 @@ def test_text_as_an_editor_saves_it(root, other, tmp_path):
         ('"reason": "add cd"', '"reason": ', r"log.jsonl:3: .*not JSON"),
         ('"depends_on"', '"needs"', "no edge type `needs`"),
         ('"action": "add"', '"action": "rollback", "undoes": "nothing"', "no earlier entry"),
-        ('"target_path": "d"', '"target_path": "../d"', "leaves the library"),
+        ('"add cd"', f'"{"x" * 100_000}"', "over the limit"),
     ],
+    ids=range(5),
 )
 def test_damaged_text_imports_nothing(root, other, tmp_path, old, new, message):
     add(theirs := opened(root, other), "ab")

@@ -120,7 +120,9 @@ def _cut(opening: str, own: str) -> tuple[int, str]:
             openers.setdefault(first, b"".join(line + b"\n" for line in lines))
         block = block.outer
     titles = (title[:_LONGEST_OPENER].rstrip() + b"\n\n" for title in best.titles)
-    return len(source[base : best.offset].decode()), b"".join((*titles, *reversed(openers.values()))).decode(errors="ignore")
+    return len(source[base : best.offset].decode()), b"".join((*titles, *reversed(openers.values()))).decode(
+        errors="ignore"
+    )
 
 
 def _cuts(source: bytes, low: int, high: int) -> Iterator[_Cut]:

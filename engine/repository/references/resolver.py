@@ -53,7 +53,7 @@ class Resolver:
     def resolve(self, written: str, source: Referrer | None = None) -> tuple[str, ...]:
         """The ids of the best candidates: none where the skill is missing, several where the name is ambiguous."""
         found = self.resolve_whole(written, source)
-        if found or not source or not source.edges or ("@" not in written and "/" not in written):
+        if found or not isinstance(source, Skill) or not source.edges or ("@" not in written and "/" not in written):
             return found
         return self.resolve_whole(self.parts_of(written, source).name, source)
 
