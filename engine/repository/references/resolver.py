@@ -1,5 +1,6 @@
 """From a skill's name as someone wrote it to the skills that it can mean."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -75,7 +76,7 @@ class Resolver:
         has_category = posixpath.basename(posixpath.dirname(source.path)) not in ("", "skills")
         return edge.optional or not (has_category or owner in self.known_words)
 
-    def resolve_whole(self, written: str, source: Skill | None) -> tuple[str, ...]:
+    def resolve_whole(self, written: str, source: Referrer | None) -> tuple[str, ...]:
         """Resolves a name, an id or a path, taking no part of it for an owner or a version."""
         written = written.strip()
         if source and source.plugin:
