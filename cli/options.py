@@ -74,7 +74,7 @@ class OpenOptions:
         progress: Progress = PROGRESS.update,
         log: Literal["read", "needed", "written"] = "read",
     ) -> Library:
-        """Opens the library. A `--store` that is not there is a warning, an error or neither, by the use of the `log`."""
+        """Opens the library. A missing `--store` is a warning, an error or neither, by the use of the `log`."""
         library = Library.open(
             self.roots or (),
             rules=[*(self.rule_files or ()), *more_rules],

@@ -6,7 +6,7 @@ from hashlib import blake2b
 from skilllog.dsl import Location, Row
 
 from ..graph import SkillGraph
-from ..repository import Contract, Entry, Skill, Slot
+from ..repository import Contract, Entry, Skill, Slot, single_spaced
 from .client_facts import client_inputs
 from .inputs import BulkInput, Input, Lines, PerSkill, SourcedRows
 from .likeness_facts import likeness_inputs

@@ -168,7 +168,9 @@ class LogEntry:
             raise ValueError("it is not a JSON object")
         if isinstance(details := values.get("details"), dict):
             values |= {name: details.pop(name) for name in _STORED_AS_DETAILS if name in details}
-        entry = cls(number=number, **values | {"clock": _as_clock(values.get("clock"))})
+        if "clock" in values:
+            values["clock"] = _as_clock(values["clock"])
+        entry = cls(number=number, **values)
         if entry.action not in _REQUIRED_KEYS:
             raise ValueError(f"it has the unknown action {entry.action!r}")
         texts = {name: getattr(entry, name) for name in _TEXT_KEYS}

@@ -157,7 +157,8 @@ def _disagreements(store: Store, new: Sequence[LogEntry], their_ids: set[str | N
         ours = next((each for each in said if each.entry.number in only_ours), None)
         theirs = next((each for each in said if each.entry.number >= first), None)
         if ours and theirs and ours.supports != theirs.supports:
-            yield f"the logs differ on {edge}, so the later entry counts: {said[0].entry.number}, {said[0].entry.summary}"
+            later = said[0].entry
+            yield f"the logs differ on {edge}, so the later entry counts: {later.number}, {later.summary}"
 
 
 def _missing_skills(store: Store, new: Sequence[LogEntry]) -> Iterator[str]:

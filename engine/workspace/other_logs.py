@@ -46,7 +46,7 @@ def read_other_log(workspace: Workspace, source: str) -> list[logs.LogEntry]:
 
 
 def exported_log(workspace: Workspace, earlier: Path | None = None) -> str:
-    """The log as text, with the ids that it stores. It extends an `earlier` export, and refuses to drop a line of it."""
+    """The log as text, with the ids that it stores. It extends an `earlier` export, and drops no line of it."""
     entries = workspace.log.entries_from(1)[: workspace.store.at]
     return logs.log_text(entries, read_text(earlier, str(earlier), _MOST_MEBIBYTES) if earlier else "", str(earlier))
 

@@ -138,7 +138,8 @@ def _cuts(source: bytes, low: int, high: int) -> Iterator[_Cut]:
         start, end = span["start"], span["end"]
         if start > high:
             return
-        name, details = tag.popitem() if type(tag) is dict else (tag, None)
+        parts: tuple[Any, Any] = tag.popitem() if type(tag) is dict else (tag, None)
+        name, details = parts
         if kind == "End":
             inside = inside and inside.outer
             if name == "Heading" and not inside:
