@@ -13,6 +13,13 @@ from skilllog.dsl import (
     parse_number as parse_number,
     plural as plural,
 )
+from skilllog.engine.changes import (
+    Diff as Diff,
+    EdgeChange as EdgeChange,
+    PartChange as PartChange,
+    Reached as Reached,
+    diff_as_markdown as diff_as_markdown,
+)
 from skilllog.engine.datalog import (
     ENGINES as ENGINES,
     Cancelled as Cancelled,
@@ -44,6 +51,7 @@ from skilllog.engine.repository import (
     Contract as Contract,
     Edge as Edge,
     EdgeType as EdgeType,
+    Part as Part,
     Skill as Skill,
     Slot as Slot,
 )
@@ -62,7 +70,11 @@ from skilllog.engine.workspace import (
     Breach as Breach,
     Finding as Finding,
     Neighbor as Neighbor,
+    PartDetails as PartDetails,
+    PartIndex as PartIndex,
     Progress as Progress,
+    ProseEdge as ProseEdge,
+    Reference as Reference,
     RefusedEntry as RefusedEntry,
     Related as Related,
     Report as Report,
@@ -75,6 +87,7 @@ from .data import to_data as to_data, to_json as to_json
 from .editing import Proposal as Proposal, Refused as Refused
 from .exchange import EXPORT_FORMATS as EXPORT_FORMATS, ImportResult as ImportResult
 from .library import Library as Library
+from .questions import PART_COLUMNS as PART_COLUMNS
 from .rule_tools import Definition as Definition, RunResult as RunResult
 from .searching import Applied as Applied
 from .table import Table as Table
