@@ -48,8 +48,10 @@ class Client:
         question = [Message("system", system), Message("user", user)]
         messages, fault = question, "it was not asked"
         for _ in range(self._attempts):
-            reply = self._chat.complete(messages, schema)
+            reply, cut_off = self._chat.complete(messages, schema)
             try:
+                if cut_off:
+                    raise ValueError(f"it was cut off ({cut_off}), and may use {self._endpoint.max_tokens:,} tokens")
                 value = parse_json(reply)
                 encoded = json.dumps(value).encode()
                 answer = validate(value)

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-_CONNECT_SECONDS = 10
 _SESSION = (
     # Each statement must see what was committed while this one waited for the lock.
     "SET default_transaction_isolation = 'read committed'",
@@ -132,15 +131,14 @@ class PostgresLog:
         """Calls `use`, reconnecting once: only using a kept connection shows that the database has restarted."""
         import psycopg
 
+        from .postgres_connection import connect
+
         if self._connection and not self._connection.closed:
             try:
                 return use(self._connection)
             except psycopg.OperationalError:
                 self.close()
-        options: dict[str, Any] = {"connect_timeout": _CONNECT_SECONDS, **psycopg.conninfo.conninfo_to_dict(self._url)}
-        # A database made under the C locale has no encoding, and would give text back as bytes.
-        options["client_encoding"] = "utf8"
-        database = psycopg.connect(autocommit=True, **options)
+        database = connect(self._url)
         for statement in _SESSION:
             database.execute(statement)
         self._connection = database

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..cache import content_key
 from .arrays import Floats
+from .download import with_hub_token
 from .embedder import ModelUnavailable, encodable, first_line
 from .progress import Progress
 
@@ -30,7 +31,9 @@ class TransformersEmbedder:
             try:
                 self._model = SentenceTransformer(source, trust_remote_code=False, local_files_only=True)
             except (OSError, ValueError):
-                self._model = SentenceTransformer(source, trust_remote_code=False)
+                self._model = with_hub_token(
+                    lambda token: SentenceTransformer(source, trust_remote_code=False, token=token)
+                )
             # A name or a folder can come to hold other weights, and then one text's vector changes with them.
             self.key = f"st:{source}:{content_key(self.embed([_PROBE]).round(3).tobytes())}"
         except Exception as error:  # a model's loader can raise anything

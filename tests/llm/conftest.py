@@ -17,6 +17,10 @@ class Handler(BaseHTTPRequestHandler):
         if reply is ...:
             self.server.closing.wait()
             return
+        if callable(reply):
+            with suppress(ConnectionError):
+                reply(self)
+            return
         if not isinstance(reply, tuple):
             content = json.dumps(reply) if isinstance(reply, dict) else reply
             reply = 200, json.dumps({"choices": [{"message": {"role": "assistant", "content": content}}]})
@@ -31,7 +35,10 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Stub(ThreadingHTTPServer):
-    """Plays `script`, then asks `answer`. A reply is the model's text or JSON, a status and body, or `...` to hang."""
+    """Plays `script`, then asks `answer`.
+
+    A reply is the model's text or JSON, a status and body, `...` to hang, or a function that takes the handler.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
