@@ -75,6 +75,7 @@ from skilllog.engine.workspace import (
     Progress as Progress,
     ProseEdge as ProseEdge,
     Reference as Reference,
+    RefusedEntry as RefusedEntry,
     Related as Related,
     Report as Report,
     SearchResult as SearchResult,

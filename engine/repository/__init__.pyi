@@ -13,6 +13,7 @@ from .likeness import find_alike as find_alike
 from .limits import MAX_FILE_BYTES as MAX_FILE_BYTES
 from .markdown.front_matter import FrontMatter as FrontMatter, read_document as read_document
 from .markdown.prose import Prose as Prose
+from .markdown.windows import events_of as events_of
 from .model import (
     ANY_FORMAT as ANY_FORMAT,
     EDGE_TYPES as EDGE_TYPES,
@@ -61,3 +62,4 @@ from .versions import (
     version_of as version_of,
     with_contract as with_contract,
 )
+from .words import batches as batches, single_spaced as single_spaced, word_count as word_count
