@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from skilllog.dsl import BadInput
@@ -53,6 +54,30 @@ class Refactoring(LibraryBase):
             rewrite = refactoring.apply_rewrite(rewrite, before=log_renames)
         self.reload()
         return rewrite
+
+    def adopt(
+        self,
+        *skills: str | Iterable[str],
+        types: str | Iterable[str] = (),
+        origin: str | None = None,
+        edges: Iterable[str | Sequence[str]] = (),
+        write: bool = False,
+    ) -> refactoring.Adoption:
+        """Declares in front matter the edges that prose or the log gives. Files change only with `write`.
+
+        `origin` is "prose" or "log". `edges` are single ones, each as (source, type, target) or as those three words.
+        """
+        workspace = self._workspace
+        written = [each for given in skills for each in ([given] if isinstance(given, str) else given)]
+        with workspace.current():
+            choice = refactoring.Choice.of(workspace.graph, written, types, origin, edges)
+            adoption = refactoring.plan_adoption(workspace, choice)
+            if not (write and adoption.files):
+                return adoption
+            workspace.store.require_writable()
+            refactoring.apply_rewrite(refactoring.Rewrite(adoption.files))
+        self.reload()
+        return replace(adoption, written=True)
 
     def fix(self, *, only: Iterable[str] | None = None, write: bool = False) -> refactoring.Rewrite:
         """Mends the findings whose cure is certain, or those of the rules named. Files change only with `write`."""

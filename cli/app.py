@@ -24,7 +24,7 @@ _AREAS = {
     "questions": "query why show",
     "search": "search suggest",
     "edits": "propose-edge edit-edge log rollback record",
-    "refactoring": "impact select rename",
+    "refactoring": "impact select rename adopt",
     "planning": "plan",
     "upkeep": "health maintain draft",
     "rules": "run test fmt compile rules init",

@@ -21,6 +21,8 @@ from .planning import (
 from .progress import ProgressLine as ProgressLine
 from .proofs import proof_lines as proof_lines, step_label as step_label
 from .refactoring import (
+    adoption_lines as adoption_lines,
+    adoption_summary as adoption_summary,
     impact_lines as impact_lines,
     rewrite_lines as rewrite_lines,
     rewrite_summary as rewrite_summary,

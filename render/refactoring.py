@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from textwrap import shorten
 
 from rich.text import Text
 
-from skilllog import Impact, Leftover, Rewrite, Selection, plural, printable
+from skilllog import Adoption, Impact, Leftover, Rewrite, Selection, plural, printable
 
 from .parts import named_by_links
 from .text import line, prose_mark, some_of
@@ -13,6 +14,7 @@ from .text import line, prose_mark, some_of
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _LEFTOVERS_SHOWN = 20
 _LINES_SHOWN = 8
+_SENTENCE_SHOWN = 100
 
 
 def impact_lines(impact: Impact) -> Iterator[Text]:
@@ -101,3 +103,21 @@ def _left_alone(places: Iterable[Leftover]) -> Iterator[str]:
             yield f"  {path}{':' * bool(lines)}{', '.join(lines[:_LINES_SHOWN])}{more}"
         if len(files) > _LEFTOVERS_SHOWN:
             yield f"  and {plural(len(files) - _LEFTOVERS_SHOWN, 'more file')}, which --format json lists"
+
+
+def adoption_lines(adoption: Adoption) -> Iterator[Text]:
+    return rewrite_lines(Rewrite(adoption.files))
+
+
+def adoption_summary(adoption: Adoption) -> str:
+    """Each edge with the words or the entry that it comes from, so that the diff can be reviewed."""
+    lines = []
+    for each in adoption.adopted:
+        said = f": {shorten(each.sentence, _SENTENCE_SHOWN, placeholder='...')}" if each.sentence else ""
+        lines.append(f"{each}, from {each.place}{said}")
+    lines += (f"refused: {each}: {each.message}" for each in adoption.refused)
+    if adoption.skipped:
+        lines.append(f"skipped {plural(len(adoption.skipped), 'edge')}, which --format json lists with the reasons")
+    total = f"{plural(len(adoption.adopted), 'edge')} in {plural(len(adoption.files), 'file')}"
+    verb = "declared" if adoption.written else "--write would declare"
+    return "\n".join(map(printable, [*lines, f"{verb} {total}" if adoption.adopted else "nothing to adopt"]))

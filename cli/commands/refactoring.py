@@ -1,11 +1,11 @@
-"""`impact`, `select` and `rename`."""
+"""`impact`, `select`, `rename` and `adopt`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from skilllog.render import impact_lines, rewrite_lines, rewrite_summary, selection_lines, selection_summary
+from skilllog.render import adoption_lines, adoption_summary, impact_lines, rewrite_lines, rewrite_summary, selection_lines, selection_summary
 
 from ..options import Format, OpenOptions, with_options
 from ..output import emit, finish, tell
@@ -58,3 +58,26 @@ def rename(
     emit(form, rewrite, rewrite_lines(rewrite))
     if form == "text":
         tell(rewrite_summary(rewrite))
+
+
+@commands.command()
+@with_options
+def adopt(
+    options: OpenOptions,
+    skills: Annotated[list[str] | None, typer.Argument(help="Only the edges that start at these skills.")] = None,
+    types: Annotated[
+        list[str] | None, typer.Option("--type", metavar="TYPE", help="Only edges of this type. It may repeat.")
+    ] = None,
+    origin: Annotated[str | None, typer.Option(metavar="prose|log", help="Only edges from here.")] = None,
+    edges: Annotated[
+        list[str] | None, typer.Option("--edge", metavar="'A TYPE B'", help="Only this edge. It may repeat.")
+    ] = None,
+    write: Annotated[bool, typer.Option("--write", help="Change the files. Without it, show the diff.")] = False,
+    form: Format = "text",
+) -> None:
+    """Declare in front matter the edges that prose or the log gives."""
+    adoption = options.library().adopt(skills or (), types=types or (), origin=origin, edges=edges or (), write=write)
+    emit(form, adoption, adoption_lines(adoption))
+    if form == "text":
+        tell(adoption_summary(adoption))
+    finish(failed=bool(adoption.refused))

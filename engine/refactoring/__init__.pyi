@@ -1,3 +1,5 @@
+from .adopting.choice import AdoptedEdge as AdoptedEdge, Choice as Choice
+from .adopting.planning import Adoption as Adoption, plan_adoption as plan_adoption
 from .copying import copy_selection as copy_selection, copy_skill as copy_skill
 from .edits import Leftover as Leftover, Rewrite as Rewrite, apply_rewrite as apply_rewrite
 from .fixing import plan_fixes as plan_fixes

@@ -2,7 +2,7 @@ from .bundles import bundled_files as bundled_files, content_of as content_of
 from .checkout import top_level as top_level, tracked_files as tracked_files
 from .contents import Contents as Contents
 from .discovery import SKIPPED_FOLDERS as SKIPPED_FOLDERS, discover as discover
-from .edges import read_edges as read_edges
+from .edges import edge_type_of as edge_type_of, read_edges as read_edges
 from .folders import ListingCache as ListingCache, Listings as Listings
 from .forking import map_forked as map_forked, usable_cores as usable_cores
 from .identity import assign_ids as assign_ids, qualified_name as qualified_name
@@ -11,7 +11,7 @@ from .layout import Layout as Layout
 from .library import Repository as Repository, read_library as read_library
 from .likeness import find_alike as find_alike
 from .limits import MAX_FILE_BYTES as MAX_FILE_BYTES
-from .markdown.front_matter import FrontMatter as FrontMatter, read_document as read_document
+from .markdown.front_matter import FrontMatter as FrontMatter, flatten as flatten, read_document as read_document
 from .markdown.prose import Prose as Prose
 from .markdown.windows import events_of as events_of
 from .model import (

@@ -34,6 +34,12 @@ def read_edges(pairs: dict[str, Pair], report: Report) -> tuple[DeclaredEdge, ..
     return tuple(edges)
 
 
+def edge_type_of(key: str) -> EdgeType | None:
+    """The type of edge that a key declares, where all that it lists are skills."""
+    meaning = _meaning(key)
+    return meaning[0] if meaning and not meaning[1] else None
+
+
 def _portable_pairs(pairs: dict[str, Pair]) -> Iterator[Pair]:
     for pair in pairs.values():
         if pair.key.lower() != "metadata":

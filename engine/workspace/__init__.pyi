@@ -12,6 +12,7 @@ from .commits import (
 )
 from .compiled import compile_cached as compile_cached
 from .config import CONFIG_NAME as CONFIG_NAME
+from .declarations import breaches_if_declared as breaches_if_declared
 from .edges import (
     ProseEdge as ProseEdge,
     ShownEdge as ShownEdge,

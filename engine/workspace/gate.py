@@ -37,10 +37,16 @@ def preview(workspace: Workspace, entries: Sequence[LogEntry], most: int = MOST_
     if workspace.store.amends(entries):
         with closing(fork(workspace, entries)) as amended:
             return Preview(breaches_between(workspace, amended, most))
-    changes = workspace.store.preview(entries)
+    ends = [(entry.source, entry.target) for entry in entries if entry.source]
+    return preview_changes(workspace, workspace.store.preview(entries), ends, most)
+
+
+def preview_changes(
+    workspace: Workspace, changes: Changes, ends: Sequence[tuple[str, str | None]], most: int = MOST_BREACHES
+) -> Preview:
+    """Checks changes to the inputs without making them. `ends` are the edited pairs of skills."""
     affected = workspace.program.downstream(changes)
     guards = [guard for guard in _guards(workspace) if guard.relation.id in affected]
-    ends = [(entry.source, entry.target) for entry in entries if entry.source]
     sources, edited = {source for source, _ in ends}, {end for pair in ends for end in pair}
 
     def question(after: Answers) -> Preview:

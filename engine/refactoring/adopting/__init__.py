@@ -1,0 +1,1 @@
+"""Turns the edges that prose or the log gives into declarations in front matter."""
