@@ -10,7 +10,7 @@ from .workspace import Workspace
 
 
 def breaches_if_declared(workspace: Workspace, edges: Sequence[Edge], most: int) -> list[Breach]:
-    """The new violations of error invariants, if files declared these edges. None of them is declared yet."""
+    """The new violations of error invariants, if files declared these edges. Those about the last edge come first."""
     store, bundled = workspace.store, workspace.program.bundled
     new = [edge for edge in edges if not store.history.is_present(edge)]
     added = {"declared_edge": edges, "stated_edge": new}
@@ -19,6 +19,6 @@ def breaches_if_declared(workspace: Workspace, edges: Sequence[Edge], most: int)
         for name, rows in added.items()
         if rows
     }
-    if breaches := preview_changes(workspace, changes, [(edge.source, edge.target) for edge in edges], most).breaches:
+    if breaches := preview_changes(workspace, changes, [edges[-1][::2]], most).breaches:
         return breaches
     return breaches_outside(workspace, store.numbered([edge_entry(store, "add", each, Evidence()) for each in new]), most)
