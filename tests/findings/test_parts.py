@@ -109,6 +109,7 @@ FAULTS = [
     ("gemini-extension.json", '{"name": "farm", "contextFileName": "X.md"}', "missing_file", 1, "`X.md`"),
     ("plugin.json", "{}", "invalid_plugin", 1, "no `name`"),
     (".claude-plugin/marketplace.json", '{"plugins": [{"name": "b", "source": "./b"}]}', "missing_file", 1, "`./b`"),
+    ("hooks/hooks.json", hooks("npx tsx ${CLAUDE_PLUGIN_ROOT}/x.ts"), "missing_file", 8, "x.ts`"),
     ("apm.yml", "dependencies:\n  apm:\n    - own/er\n    - ./packs/x\n", "missing_file", 4, "`./packs/x`"),
     ("extras/hoe/SKILL.md", skill("hoe"), "unshipped_skill", 1, "`hoe`"),
     ("skills/sow/references/more.md", "caf\xe9".encode("latin-1"), "unreadable_document", 1, "not UTF-8"),

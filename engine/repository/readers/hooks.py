@@ -11,6 +11,8 @@ from .json_file import JsonFile, text_entries, text_entry
 _PATH = re.compile(r"(?:\$\{?\w++\}?/|\.{1,2}/)?+[\w.@-]++(?:/[\w.@ -]++)*+")
 _ASSIGNMENT = re.compile(r"\w++=")
 _INTERPRETER = re.compile(r"(?:ba|z)?sh|node|bun|deno|tsx|python[\d.]*+|ruby|perl|pwsh|uv|source|\.")
+# Source code below a client's variable is meant to be there, whichever program is given it.
+_ANCHORED_SCRIPT = re.compile(r"\$.*\.(?:[cm]?[jt]s|py|sh|rb|pl|php|ps1|jar)")
 # A command that tests for its script, or hides a failure, expects that the script may be absent.
 _GUARD = re.compile(r"(?:\[|\btest)\s++(?:!\s++)?-[efx]\s")
 _LONGEST_COMMAND = 10_000
@@ -80,9 +82,11 @@ def scripts_of(command: Entry) -> Iterator[Script]:
 
 def _scripts(words: list[Entry]) -> Iterator[Script]:
     program, *arguments = words
+    found = [each for each in arguments if _ANCHORED_SCRIPT.fullmatch(each.text) and _PATH.fullmatch(each.text)]
     if "/" in program.text and _PATH.fullmatch(program.text):
         yield Script(*program, is_direct=True)
     elif _INTERPRETER.fullmatch(program.text.rpartition("/")[2]):
         script = next((each for each in arguments if not each.text.startswith("-") and each.text != "run"), None)
         if script and "/" in script.text and _PATH.fullmatch(script.text):
-            yield Script(*script, is_direct=False)
+            found.insert(0, script)
+    yield from (Script(*each, is_direct=False) for each in dict.fromkeys(found))
