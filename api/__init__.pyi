@@ -44,7 +44,14 @@ from skilllog.engine.planning import (
     plan_as_mermaid as plan_as_mermaid,
 )
 from skilllog.engine.printing import printable as printable
-from skilllog.engine.refactoring import AdoptedEdge as AdoptedEdge, Adoption as Adoption, Impact as Impact, Leftover as Leftover, Rewrite as Rewrite, Selection as Selection
+from skilllog.engine.refactoring import (
+    AdoptedEdge as AdoptedEdge,
+    Adoption as Adoption,
+    Impact as Impact,
+    Leftover as Leftover,
+    Rewrite as Rewrite,
+    Selection as Selection,
+)
 from skilllog.engine.repository import (
     EDGE_TYPES as EDGE_TYPES,
     SYMMETRIC_TYPES as SYMMETRIC_TYPES,

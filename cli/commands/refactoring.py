@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from skilllog.render import adoption_lines, adoption_summary, impact_lines, rewrite_lines, rewrite_summary, selection_lines, selection_summary
+from skilllog.render import (
+    adoption_lines,
+    adoption_summary,
+    impact_lines,
+    rewrite_lines,
+    rewrite_summary,
+    selection_lines,
+    selection_summary,
+)
 
 from ..options import Format, OpenOptions, with_options
 from ..output import emit, finish, tell

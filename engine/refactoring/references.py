@@ -144,7 +144,9 @@ class ReferenceRewriter:
                     start = [*steps[: number - 1], quoted_path(posixpath.basename(new.path))]
                 else:
                     start = [
-                        quoted_path(posixpath.relpath((new.root / new.path).as_posix(), (source.root / folder).as_posix()))
+                        quoted_path(
+                            posixpath.relpath((new.root / new.path).as_posix(), (source.root / folder).as_posix())
+                        )
                     ]
                 return "/".join([*start, *steps[number:]]) + ending
         return None

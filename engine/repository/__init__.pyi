@@ -51,7 +51,12 @@ from .references.model import DocumentFacts as DocumentFacts
 from .references.namings import NamingReader as NamingReader
 from .references.resolver import Resolver as Resolver
 from .references.scanner import ReferenceScanner as ReferenceScanner
-from .roles import SET_ASIDE as SET_ASIDE, client_folder as client_folder, is_generated as is_generated, precedence as precedence
+from .roles import (
+    SET_ASIDE as SET_ASIDE,
+    client_folder as client_folder,
+    is_generated as is_generated,
+    precedence as precedence,
+)
 from .triggers import Overlap as Overlap, distinguishing_words as distinguishing_words, find_overlaps as find_overlaps
 from .versions import (
     CONTRACT_NAME as CONTRACT_NAME,

@@ -21,4 +21,6 @@ def breaches_if_declared(workspace: Workspace, edges: Sequence[Edge], most: int)
     }
     if breaches := preview_changes(workspace, changes, [edges[-1][::2]], most).breaches:
         return breaches
-    return breaches_outside(workspace, store.numbered([edge_entry(store, "add", each, Evidence()) for each in new]), most)
+    return breaches_outside(
+        workspace, store.numbered([edge_entry(store, "add", each, Evidence()) for each in new]), most
+    )

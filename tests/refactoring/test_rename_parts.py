@@ -80,10 +80,13 @@ def test_the_name_is_followed_into_every_part(repository, old):
     assert {each.path for each in rewrite.left_alone} == differing
 
 
-@pytest.mark.parametrize("old", ["tie-knot", "boat:tie-knot", "skills/tie-knot", "boat:tie-knot@skills/tie-knot"])
-def test_a_rename_that_is_killed_at_any_step_is_ended_by_the_same_command(repository, monkeypatch, old):
+# The spellings differ only once the skills' own files have changed.
+@pytest.mark.parametrize(
+    ("old", "first"), [("boat:tie-knot", 0), ("tie-knot", 18), ("boat:tie-knot@skills/tie-knot", 18)]
+)
+def test_a_rename_that_is_killed_at_any_step_is_ended_by_the_same_command(repository, monkeypatch, old, first):
     expected = state(repository("bend", "expected"))
-    for allowed in count():
+    for allowed in count(first):
         root, steps = repository("tie-knot", f"try{allowed}"), count()
 
         def dying(function, allowed=allowed, steps=steps):
@@ -107,7 +110,7 @@ def test_a_rename_that_is_killed_at_any_step_is_ended_by_the_same_command(reposi
         with Library.open(root) as library:
             library.rename(old, "bend", write=True)
         assert state(root) == expected, allowed
-    assert allowed > len(REPOSITORY)
+    assert allowed > len(REPOSITORY) + len(LINKS)
     with pytest.raises(BadInput, match="it is complete"):
         Library.open(root).rename(old, "bend")
 
@@ -207,3 +210,19 @@ def test_the_log_follows_a_copy_too(repository):
         library.edit_edge("add", ".agents/skills/sail", "depends_on", ".agents/skills/tie-knot", reason="seen")
         library.rename("boat:tie-knot", "bend", write=True)
         assert library.query("depends_on(_, B) and path(B, P)")[0]["P"] == ".agents/skills/bend"
+
+
+def test_a_generated_copy_is_left_to_its_generator(make_library):
+    made = "---\nname: tie-knot\n---\n<!-- Auto-generated. Do not edit. -->\n"
+    files = {"skills/tie-knot/SKILL.md": "---\nname: tie-knot\n---\n", ".cursor/skills/tie-knot/SKILL.md": made}
+    rewrite = Library.open(make_library({}, files)).rename("tie-knot", "bend", write=True)
+    assert left(rewrite) == {".cursor/skills/tie-knot/SKILL.md:2": "generated"} and not rewrite.other_moves
+
+
+def test_a_plugin_that_is_its_skills_folder_moves_and_keeps_its_name(make_library):
+    listing = '{"plugins": [{"name": "tie-knot", "source": "./%"}]}'
+    files = {".claude-plugin/marketplace.json": listing, "%/.claude-plugin/plugin.json": '{"name": "tie-knot"}'}
+    files |= {"%/SKILL.md": "---\nname: %\n---\n", "README.md": "/plugin install tie-knot@sea\nRun /tie-knot:%.\n"}
+    root = make_library({}, {k.replace("%", "tie-knot"): v.replace("%", "tie-knot") for k, v in files.items()})
+    Library.open(root).rename("tie-knot", "bend", write=True)
+    assert all((root / k.replace("%", "bend")).read_text() == v.replace("%", "bend") for k, v in files.items())

@@ -9,7 +9,16 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from ...graph import SkillGraph
-from ...repository import Document, Prose, as_meant, client_folder, find_references, folder_of, lineage, resolve_reference
+from ...repository import (
+    Document,
+    Prose,
+    as_meant,
+    client_folder,
+    find_references,
+    folder_of,
+    lineage,
+    resolve_reference,
+)
 from ..edits import Edit, split_lines
 from ..front_matter import as_read, read_back
 from ..references import quoted_path

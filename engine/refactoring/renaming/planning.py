@@ -136,7 +136,10 @@ class _Planner:
             after = edited(file.data, edits, file.path)
         else:
             after = self._rewriter.skill_file(skill, file.data, edits, body=False)
-            if (name := self._subject.becomes[skill.id].name) != skill.name and read_back(after).name not in (name, None):
+            if (name := self._subject.becomes[skill.id].name) != skill.name and read_back(after).name not in (
+                name,
+                None,
+            ):
                 raise BadInput(
                     f"the name in {skill.file} is written in a way that cannot be changed safely; put it on one line"
                 )
@@ -158,7 +161,7 @@ class _Planner:
         found = []
         for root, path, line, reason in self._left:
             for move in moves:
-                path = move.applied_to(root, path)  # noqa: PLW2901
+                path = move.applied_to(root, path)
             shown = path if root == self._graph.roots[0] else (root / path).as_posix()
             found.append(Leftover(shown, line, reason, _REASONS.get(reason, reason)))
         return sorted(set(found), key=lambda each: (each.path, each.line or 0, each.reason))
