@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import cast
 
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
@@ -59,7 +60,7 @@ class _Writer:
     """Works out one replacement in the front matter's text: its start, its end, and the new text."""
 
     def __init__(self, text: str) -> None:
-        self._text, self._top = text, yaml.compose(text, yaml.BaseLoader)
+        self._text, self._top = text, cast("MappingNode", yaml.compose(text, yaml.BaseLoader))
         self._newline = next(_LINE_END.finditer(text))[0]
         self._metadata = next((value for key, value in self._top.value if key.value.lower() == "metadata"), None)
 

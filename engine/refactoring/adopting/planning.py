@@ -43,7 +43,8 @@ class _Planner:
         settled = {frozenset(row[::2]) for row in (*holding, *self._graph.declared)}
         # Prose gives a pair one edge, and the next gets its turn only if that is refused.
         while True:
-            taken, turn, later = settled | {_pair(each) for each in self._adopted}, [], []
+            taken = settled | {_pair(each) for each in self._adopted}
+            turn, later = list[AdoptedEdge](), list[AdoptedEdge]()
             for each in waiting:
                 is_free = each.origin == "log" or self._choice.edges or _pair(each) not in taken
                 (turn if is_free else later).append(each)
@@ -55,7 +56,7 @@ class _Planner:
             waiting = later
         for batch in self._passing(waiting):
             self._skipped += (replace(e, reason="settled", message="the two have an edge already") for e in batch)
-        return Adoption(tuple(self._files()), *map(tuple, (self._adopted, self._refused, self._skipped)))
+        return Adoption(tuple(self._files()), tuple(self._adopted), tuple(self._refused), tuple(self._skipped))
 
     def _is_open(self, each: AdoptedEdge) -> bool:
         """Whether an edge can go before the gate. If not, it is noted with the reason."""

@@ -69,10 +69,10 @@ class _Planner:
         subject, moved = self._subject, {real_place(each.root / each.path) for each in self._moves}
         read = []
         for file in self._open_files():
-            meanings = FileMeanings(self._graph, subject, moved, file)
-            edits = list(self._declared_edits(file, meanings))
-            found = (each for each in find_occurrences(meanings.lines, self._pattern) if not _covers(edits, *each[:2]))
-            read.append((file, edits, [meanings.of(each, self._other_names) for each in found]))
+            reader = FileMeanings(self._graph, subject, moved, file)
+            edits = list(self._declared_edits(file, reader))
+            found = (each for each in find_occurrences(reader.lines, self._pattern) if not _covers(edits, *each[:2]))
+            read.append((file, edits, [reader.of(each, self._other_names) for each in found]))
         if any("package" in each.cues for _, _, meanings in read for each in meanings):
             for _, _, meanings in read:
                 meanings[:] = (each._replace(cues=each.cues | {"also_package"}) for each in meanings)
@@ -111,7 +111,7 @@ class _Planner:
         return self._graph.skills.get(file.document.id) if file.document else None
 
     def _declared_edits(self, file: FoundFile, meanings: FileMeanings) -> Iterator[Edit]:
-        """The edits that need no weighing: a skill's name, edges and validators, and what the new name would capture."""
+        """The edits that need no weighing: a name, edges, validators, and what the new name would capture."""
         lines = split_lines(file.data)
         if owner := self._by_contract.get((file.root, file.path)):
             yield from self._rewriter.validator_edits(owner, lines)
