@@ -7,14 +7,13 @@ AGENTS = {
 async def test_a_repository_with_only_agents_opens_on_them(use_app, make_library):
     async with use_app(make_library({}, AGENTS)) as user:
         await user.until(lambda: "Count twice." in user.screen)
-        print(user.screen)
         assert "2 parts" in user.screen and "8 Parts" in user.lines[0] and "Keeps [b]books." in user.screen
         assert "`lost`" in user.pane("#links")
         await user.click("agents/lead.md  line 6")
         await user.press("enter")
         assert "Leads." in user.screen
         for key in "1345672":
-            await user.press(key)
+            await user.press(f"f{key}")
         await user.enter('part(X, "agent")')
         await user.press("enter")
         assert "Keeps [b]books." in user.screen
@@ -24,7 +23,6 @@ async def test_parts_are_filtered_and_lead_to_skills_and_back(use_app, make_libr
     async with use_app(make_library({"skills/weigh": ""}, AGENTS), (140, 40)) as user:
         assert "agents/lead.md  line 4" in user.pane("#facts")
         await user.press("8", "slash", *"lea", "enter")
-        print(user.screen)
         assert "1 of 2" in user.screen and "Leads." in user.screen
         await user.press("enter", "down", "enter")
         assert "Does skills/weigh." in user.screen
