@@ -47,8 +47,8 @@ def front_matter_lines(fields: Iterable[tuple[str, str, int]]) -> Iterator[Text]
 
 def part_title(part: PartDetails) -> Text:
     place = part.file + f":{part.line}" * (part.line > 1)
-    plugin = part.plugin and part.kind != "marketplace" and f"in the plugin {part.plugin}"
-    about = filter(None, [part.kind, part.name != part.file and place, plugin])
+    plugin = f"in the plugin {part.plugin}" if part.plugin and part.kind != "marketplace" else ""
+    about = filter(None, [part.kind, place if part.name != part.file else "", plugin])
     return line((part.name, "bold"), (f"  {', '.join(about)}", "dim"))
 
 

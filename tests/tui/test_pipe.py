@@ -104,7 +104,7 @@ def test_impact_and_select(repl, make_library, tmp_path):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("show", "SKILL is missing"),
+        ("show", "PART is missing"),
         ("select --budget 5", "SKILL is missing"),
         ("show a b", "`b` is one word too many"),
         ('show "a', "a quote is not closed"),
