@@ -2,6 +2,7 @@ from .amendments import AmendedSkills as AmendedSkills, standing_amendments as s
 from .graph import SkillGraph as SkillGraph
 from .part_names import (
     described as described,
+    is_copy as is_copy,
     namesakes as namesakes,
     other_parts as other_parts,
     parts_meant as parts_meant,

@@ -34,7 +34,7 @@ def parts_meant(layout: Layout, written: str) -> list[Part]:
     found = _named(layout, written) or [part for part in parts.values() if part.file.endswith(ending)]
     if written.startswith("/"):
         found = [part for part in found if part.kind == "command"] or found
-    originals = [part for part in found if not _is_copy(layout, part)]
+    originals = [part for part in found if not is_copy(layout, part)]
     return originals or found
 
 
@@ -73,7 +73,8 @@ def described(part: Part) -> str:
     return f"the {kind} `{part.id}`"
 
 
-def _is_copy(layout: Layout, part: Part) -> bool:
+def is_copy(layout: Layout, part: Part) -> bool:
+    """Whether a part repeats another, or lies where translations and fixtures do."""
     document = layout.documents.get(part.id)
     return bool(document and (layout.copy_of(document) or repository.precedence(part.file) >= repository.SET_ASIDE))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skilllog.dsl import Row
 
-from ..graph import namesakes, other_parts
+from ..graph import is_copy, namesakes, other_parts
 from ..repository import Field, Part
 from .findings import Finding
 from .workspace import Workspace
@@ -78,6 +78,7 @@ class PartIndex:
         graph = workspace.graph
         self._layout, self._skills = graph.layout, graph.skills
         self.parts = other_parts(self._layout)
+        self.copies = {part.id for part in self.parts.values() if is_copy(self._layout, part)}
         self._documents = {(each.root, each.file): each for each in self._layout.documents.values()}
         self._defined_in: dict[tuple[Path, str], list[Part]] = defaultdict(list)
         for part in sorted(self.parts.values(), key=lambda part: part.line):

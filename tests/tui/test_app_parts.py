@@ -30,3 +30,13 @@ async def test_parts_are_filtered_and_lead_to_skills_and_back(use_app, make_libr
         await user.click("`lost`")
         await user.press("enter")
         assert "2 parts" in user.screen and "Keeps [b]books." in user.screen
+
+
+async def test_the_palette_opens_an_original_before_its_copy(use_app, make_library):
+    files = {**AGENTS, ".cursor/agents/clerk.md": AGENTS["agents/clerk.md"]}
+    async with use_app(make_library({"skills/clerk-help": ""}, files), (140, 40)) as user:
+        await user.press("ctrl+p", *"clerk")
+        await user.until(lambda: "Agent .cursor/agents/clerk.md" in user.screen)
+        await user.press("enter")
+        await user.until(lambda: "clerk  agent, agents/clerk.md" in user.screen)
+        assert user.pane("#parts").index("agents/lead.md") < user.pane("#parts").index(".cursor")

@@ -24,6 +24,9 @@ class SkillHits(Provider):
         for rank, skill in enumerate(matching_skills(state.skills, query)[:_MOST_HITS]):
             go = partial(self.app.post_message, ShowSkill(skill))
             yield Hit(_SCORE / (rank + 1), line(("Skill ", "dim"), skill), go, printable(skill))
-        for rank, part in enumerate(matching_skills(parts := state.snapshot.parts, query)[:_MOST_HITS]):
+        parts, copies = state.snapshot.parts, state.parts.copies if state.parts else ()
+        found = sorted(matching_skills(parts, query), key=lambda part: (part in copies, parts[part].name != query))
+        for rank, part in enumerate(found[:_MOST_HITS]):
             go, kind = partial(self.app.post_message, ShowSkill(part)), parts[part].kind.capitalize()
-            yield Hit(_SCORE / (rank + 1.5), line((f"{kind} ", "dim"), part), go, printable(part))
+            is_exact = parts[part].name == query and query not in state.skills
+            yield Hit(_SCORE / (rank + (0.9 if is_exact else 1.5)), line((f"{kind} ", "dim"), part), go, printable(part))

@@ -117,14 +117,18 @@ class PartsView(View):
         if text:
             worded = {f"{part.name} {part.kind} {part.id}": part for part in found}
             found = [worded[each] for each in matching_skills(worded, text)]
+        found.sort(key=self._is_copy)
         empty = "No part has these words." if text else "There are only skills." if self._index else "Reading…"
         self._list.show(found, next((n for n, part in enumerate(found) if part.id == self._wanted), 0), empty)
         self._pane.border_title = f"{len(found):,} of {len(parts):,}" if text else plural(len(parts), "part")
         self._show_current()
 
+    def _is_copy(self, part: Part) -> bool:
+        return bool(self._index and part.id in self._index.copies)
+
     def _draw_part(self, part: Part) -> Text:
         return line(
-            (part.kind.ljust(_KIND_WIDTH), "dim"), part.name, (f"  {part.file}" * (part.name != part.file), "dim")
+            (part.kind.ljust(_KIND_WIDTH), "dim"), (part.name, "dim" * self._is_copy(part)), (f"  {part.file}" * (part.name != part.file), "dim")
         )
 
 
