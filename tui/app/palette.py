@@ -29,4 +29,6 @@ class SkillHits(Provider):
         for rank, part in enumerate(found[:_MOST_HITS]):
             go, kind = partial(self.app.post_message, ShowSkill(part)), parts[part].kind.capitalize()
             is_exact = parts[part].name == query and query not in state.skills
-            yield Hit(_SCORE / (rank + (0.9 if is_exact else 1.5)), line((f"{kind} ", "dim"), part), go, printable(part))
+            yield Hit(
+                _SCORE / (rank + (0.9 if is_exact else 1.5)), line((f"{kind} ", "dim"), part), go, printable(part)
+            )

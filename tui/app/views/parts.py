@@ -128,7 +128,9 @@ class PartsView(View):
 
     def _draw_part(self, part: Part) -> Text:
         return line(
-            (part.kind.ljust(_KIND_WIDTH), "dim"), (part.name, "dim" * self._is_copy(part)), (f"  {part.file}" * (part.name != part.file), "dim")
+            (part.kind.ljust(_KIND_WIDTH), "dim"),
+            (part.name, "dim" * self._is_copy(part)),
+            (f"  {part.file}" * (part.name != part.file), "dim"),
         )
 
 
