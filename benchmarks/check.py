@@ -1,13 +1,15 @@
-"""`skilllog check` and a query beside agnix, and a check's cost as a library grows. Whole processes, taken in turns.
+"""A check beside agnix, as a library grows, and with `--since`. Whole processes, taken in turns.
 
 python benchmarks/check.py LIBRARY... --agnix PATH [--runs 7]
 python benchmarks/check.py LIBRARY --copies 1 4 16
+python benchmarks/check.py LIBRARY... --since [--runs 7]
 """
 
 import argparse
 import os
 import shutil
 import statistics
+import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -59,18 +61,52 @@ def growth(library: Path, counts: list[int], scratch: Path) -> None:
         row(count, f"{first:.2f}", f"{repeated:.2f}", f"{first / count / least:.2f}")
 
 
+def changed_copy(library: Path, scratch: Path) -> Path:
+    """A repository with the library as its one commit, and one skill removed since."""
+    copy = Path(tempfile.mkdtemp(dir=scratch), library.resolve().name)
+    shutil.copytree(library, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+    git = ["git", "-C", copy, "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.org"]
+    # The objects are packed, as a clone's are.
+    for command in ("init", "add --all --force", "-c gc.auto=0 commit --message before", "gc"):
+        subprocess.run([*git, *command.split()], check=True, capture_output=True)
+    skills = sorted(copy.rglob("SKILL.md"))
+    skills[len(skills) // 2].unlink()
+    return copy
+
+
+def beside_first_check(libraries: list[Path], runs: int, scratch: Path) -> None:
+    def show(name: str, times: Sequence[float]) -> None:
+        row(name, f"{times[0]:.2f}", *(f"{each:.2f} ({each / times[0]:.2f})" for each in times[1:]))
+
+    heading("Library", "First check, s", "First `--since HEAD`, s (ratio)", "Repeated `--since HEAD`")
+    measured = []
+    for library in libraries:
+        check = [*SKILLLOG, "check", "--format", "json", "-L", changed_copy(library, scratch)]
+        since, turns = [*check, "--since", "HEAD"], []
+        for _ in range(runs + 1):
+            first, second = (Path(tempfile.mkdtemp(dir=scratch)) for _ in range(2))
+            turns.append([seconds(check, first), seconds(since, second), seconds(since, second)])
+        measured.append([statistics.median(taken) for taken in zip(*turns[1:], strict=True)])
+        show(library.name, measured[-1])
+    if len(libraries) > 1:
+        show("sum", [sum(times) for times in zip(*measured, strict=True)])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("libraries", nargs="+", type=Path)
     parser.add_argument("--agnix", type=Path, default=shutil.which("agnix"), help="the agnix program")
     parser.add_argument("--runs", type=int, default=7)
     parser.add_argument("--copies", type=int, nargs="+", help="measure growth instead")
+    parser.add_argument("--since", action="store_true", help="measure `--since HEAD` beside a first check instead")
     arguments = parser.parse_args()
-    if not (arguments.agnix or arguments.copies):
+    if not (arguments.agnix or arguments.copies or arguments.since):
         parser.error("install agnix from PyPI, and name it with --agnix")
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.copies:
             growth(arguments.libraries[0], arguments.copies, Path(scratch))
+        elif arguments.since:
+            beside_first_check(arguments.libraries, arguments.runs, Path(scratch))
         else:
             beside_agnix(arguments.libraries, arguments.agnix, arguments.runs, Path(scratch))
 

@@ -59,8 +59,14 @@ class Checkout:
         return self._run("cat-file", "-e", commit).status == 0
 
     def entries(self, commit: str) -> list[TreeEntry]:
-        records = (each.partition("\t") for each in self._output("ls-tree", "-r", "-z", "--full-tree", commit).names)
+        if (answer := self._run("ls-tree", "-r", "-z", "--full-tree", commit)).status:
+            raise self.incomplete(commit)
+        records = (each.partition("\t") for each in answer.names)
         return [TreeEntry(head[:6], head.rpartition(" ")[2], path) for head, _, path in records]
+
+    def incomplete(self, commit: str | None) -> BadInput:
+        cure = f"if the clone is partial, `git diff --stat {commit}` fetches them, and otherwise `git fsck` says why"
+        return BadInput(f"the repository at {self.top} lacks some of the old commit's files; {cure}")
 
     def sizes(self, objects: Collection[str]) -> dict[str, int]:
         """The size of each of these files' objects that the clone has."""

@@ -11,6 +11,7 @@ from .diff import Diff
 _MOST_ROWS = 50
 _MOST_ARROWS = 40
 _MOST_NODES = 40
+_MOST_CHARACTERS = 100
 _STYLES = {
     "added": "stroke:#2da44e,stroke-width:3px",
     "removed": "stroke:#cf222e,stroke-width:3px,stroke-dasharray:4",
@@ -65,7 +66,7 @@ def _picture(diff: Diff) -> Iterator[str]:
     yield from ("", "```mermaid", "flowchart LR")
     for id_, node in nodes.items():
         part = changed.get(id_)
-        label = mermaid_text(f"{id_} ({part.change})" if part else id_)
+        label = mermaid_text(_shortened(id_) + (f" ({part.change})" if part else ""))
         yield f'    {node}["{label}"]' + (f":::{part.change}" if part else "")
     for source, target, change, type_ in drawn:
         label = f'|"{change} {mermaid_text(type_)}"|' if type_ else ""
@@ -76,8 +77,14 @@ def _picture(diff: Diff) -> Iterator[str]:
         yield from ("", "The picture shows only the start of each list.")
 
 
+def _shortened(text: str) -> str:
+    half = _MOST_CHARACTERS // 2
+    return text if len(text) <= _MOST_CHARACTERS else f"{text[:half]}...{text[-half:]}"
+
+
 def _code(text: str) -> str:
     """Text as a code span in a table's cell, where it can make no link, mention or markup."""
+    text = _shortened(text)
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     padding = " " * (len(fence) > 1)
     # A bar ends the cell even in a code span, and whether a backslash escapes it depends on those before.

@@ -29,7 +29,8 @@ class Sides:
         self._given, self._roots = workspace, workspace.options.roots
         tops = {root: top_of(root) for root in self._roots}
         if not tops[self._roots[0]]:
-            raise BadInput(f"{self._roots[0]} is in no git repository, so there is no `{ref}` to compare it with")
+            cure = "name a folder of a clone with -L, or run `git init` and commit it"
+            raise BadInput(f"{self._roots[0]} is in no git repository, so there is no `{ref}` to compare with; {cure}")
         checkouts = {top: Checkout(top) for top in tops.values() if top}
         self._checkouts = {root: checkouts[top] for root, top in tops.items() if top and _keeps(checkouts[top], root)}
         if self._roots[0] not in self._checkouts:

@@ -67,8 +67,7 @@ class Snapshot:
             if not self._is_read(entry):
                 self._write_file(entry, b"")
             elif entry.object not in sizes:
-                cure = f"if the clone is partial, `git diff --stat {commit}` fetches it"
-                raise BadInput(f"git lacks the old text of {entry.path}; {cure}")
+                raise checkout.incomplete(commit)
             elif sizes[entry.object] > MAX_FILE_BYTES and not entry.path.endswith(_LOG):
                 self._write_file(entry, b"", size=MAX_FILE_BYTES + 1)
             else:

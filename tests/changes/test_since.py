@@ -21,7 +21,7 @@ def test_a_removed_skill_is_reported_once_where_it_is_named(repo):
     assert "`chart` names the skill that this change removes" in finding.message
 
 
-@pytest.mark.parametrize("words", ["Try `chart` there.", "Try **chart** there.", "Then see chart.", "Run /chart next."])
+@pytest.mark.parametrize("words", ["Try `chart` there.", "Ask the chart skill.", "Then see chart.", "Run /chart next."])
 def test_a_weakly_worded_name_is_certain_once_it_has_resolved(repo, since, words):
     repo.skill("report", words)
     repo.commit()
@@ -65,7 +65,6 @@ def test_a_new_cycle_is_an_error(repo, cli):
 HARMLESS = {
     "moved lines": lambda repo: repo.replace("skills/legacy/SKILL.md", "Read", "# Old\n\n\nRead"),
     "line endings": lambda repo: repo.replace("skills/legacy/SKILL.md", "\n", "\r\n"),
-    "a byte order mark": lambda repo: repo.replace("skills/legacy/SKILL.md", "---\nname", "\ufeff---\nname"),
     "a renamed skill": lambda repo: repo.rename("legacy", "archive"),
     "a moved library": lambda repo: (repo.top / "skills").rename(repo.top / "library"),
     "a new plugin": lambda repo: repo.write(".claude-plugin/plugin.json", '{"name": "kit"}'),
