@@ -21,7 +21,8 @@ def diff_lines(diff: Diff) -> Iterator[Text]:
         was = {"renamed": f", was {part.old_id}", "moved": f", was at {part.old_path}"}.get(part.change, "")
         yield line(_change(part.change), f"{part.kind} ", (part.id, "bold"), was, (" (copy)" * part.is_copy, "dim"))
     for edge in diff.edges:
-        yield line(_change(edge.change), f"edge {edge.source} {edge.type} {edge.target}")
+        origin = " (prose)" * edge.in_prose
+        yield line(_change(edge.change), f"edge {edge.source} {edge.type} {edge.target}", (origin, "dim"))
     by_cause = defaultdict(list)
     for each in diff.reached:
         by_cause[each.cause].append(each.id if each.via == each.cause else f"{each.id} (through {each.via})")

@@ -70,8 +70,9 @@ def _placed(finding: Finding, rule: Definition | None, library: Library) -> Find
     if finding.path:
         return finding
     places = [(library.config_folder / "skilllog.toml", 1)]
-    if rule and not rule.pack and path_in_checkout(Path(rule.file)):
-        places.insert(0, (Path(rule.file), rule.line))
+    if rule and not rule.pack:
+        files = (folder / rule.file for folder in (*library.roots, Path()))
+        places[:0] = [(file, rule.line) for file in files if path_in_checkout(file)]
     for file, line in places:
         if file.is_file():
             return replace(finding, root=file.parent, path=file.name, line=line)

@@ -31,7 +31,7 @@ def change_inputs(pairing: Pairing, graph: SkillGraph, ref: str) -> dict[str, In
 
     @cache
     def edges() -> tuple[set[Edge], set[Edge]]:
-        before = (Edge(pairs.get(a, a), type_, pairs.get(b, b)) for a, type_, b in old.edges)
+        before = pairing.in_new_ids(old.edges)
         return _one_way(before, graph.symmetric_types()), _one_way(new.edges, graph.symmetric_types())
 
     @cache

@@ -27,12 +27,16 @@ class Comparison(NamedTuple):
 
 
 def compare(given: ws.Workspace, ref: str, only: Sequence[Invariant] | None = ()) -> Comparison:
-    """`only` are the invariants to check in the commit, and None stands for all."""
+    """`only` are the invariants to check in the commit, and None stands for all. With none, all facts are given."""
     sides = Sides(given, ref)
     new = sides.new
 
     def invariants() -> list[Invariant]:
         return ws.active_invariants(new, only)
+
+    def reads_edges() -> bool:
+        read = new.program.upstream(each.relation.id for each in invariants())
+        return only == () or any(new.program.bundled(name).id in read for name in ("gained_edge", "dropped_edge"))
 
     def scan_new() -> None:
         ws.warm_up(new)
@@ -46,14 +50,14 @@ def compare(given: ws.Workspace, ref: str, only: Sequence[Invariant] | None = ()
         for invariant in invariants():
             if invariant.relation.id not in later:
                 new.evaluator.rows(invariant.relation)
-        return _reader(new).version()
+        return _reader(new).version(with_edges=reads_edges())
 
     def read_old() -> tuple[Version, list[Found]]:
         old, roots = sides.open_old(places)
         with closing(old):
             reader = Reader(old, roots)
             findings = reader.findings(invariants())
-            return reader.version(), findings
+            return reader.version(with_edges=reads_edges()), findings
 
     if only:
         new.files, new.rules = given.files, given.rules

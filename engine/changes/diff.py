@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from skilllog.dsl import plural
 
+from ..repository import Edge
 from ..workspace import Workspace
 from .comparison import compare
 from .pairing import Pairing
@@ -28,12 +29,16 @@ class PartChange:
 
 @dataclass(frozen=True)
 class EdgeChange:
-    """`change` is added or removed. The type is "refers" where one part only names the other."""
+    """`change` is added or removed. The type is "refers" where one part only names the other.
+
+    An edge `in_prose` is one that only the text gives, and no front matter or log.
+    """
 
     change: str
     source: str
     type: str
     target: str
+    in_prose: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,12 +77,23 @@ def diff_since(given: Workspace, ref: str) -> Diff:
 
     with closing(workspace):
         parts = tuple(_parts(pairing, {id_ for (id_,) in rows("edited_part")}))
-        edges = tuple(EdgeChange(change, *row) for change, name in _EDGE_RELATIONS.items() for row in rows(name))
+        stated = _stated_edges(pairing)
+        edges = tuple(
+            EdgeChange(change, source, type_, target, (source, type_, target) not in stated[change])
+            for change, name in _EDGE_RELATIONS.items()
+            for source, type_, target in rows(name)
+        )
         # One way for each pair, and the direct one where there is one.
         ways = sorted(rows("reached_part"), key=lambda row: row[1] == row[2])
         reached = {(id_, cause): Reached(id_, cause, via) for id_, cause, via in ways}
     nearest = tuple(reached[pair] for pair in sorted(reached))
     return Diff(ref, commit, parts, edges, nearest, pairing.old.catalogue, pairing.new.catalogue)
+
+
+def _stated_edges(pairing: Pairing) -> dict[str, set[Edge]]:
+    """The declared and logged edges that can have been removed, and those that can have been added."""
+    old, new = pairing.old, pairing.new
+    return {"removed": pairing.in_new_ids(old.edges - old.prose_edges), "added": new.edges - new.prose_edges}
 
 
 def _parts(pairing: Pairing, edited: set[str]) -> Iterator[PartChange]:

@@ -4,7 +4,7 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 
-from ..repository import Part, folder_of, lineage
+from ..repository import Edge, Part, folder_of, lineage
 from .version import Text, Version
 
 # As for git, a file is another's successor when half of the longer one is in both.
@@ -25,6 +25,10 @@ class Pairing:
 
     def is_renamed(self, old_id: str) -> bool:
         return old_id in self.parts and self.old.full_name(old_id) != self.new.full_name(self.parts[old_id])
+
+    def in_new_ids(self, edges: Iterable[Edge]) -> set[Edge]:
+        """Old edges, with today's id at each end that has one."""
+        return {Edge(self.parts.get(a, a), type_, self.parts.get(b, b)) for a, type_, b in edges}
 
     def _pair_parts(self) -> dict[str, str]:
         old, new = dict(self.old.parts), dict(self.new.parts)

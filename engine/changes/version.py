@@ -37,6 +37,7 @@ class Version:
     originals: dict[str, str]  # of each copy, by file
     secondary: set[str]
     edges: set[Edge]
+    prose_edges: set[Edge]  # those of the edges that only the text gives
     catalogue: int
 
     def full_name(self, part_id: str) -> str:
@@ -55,7 +56,8 @@ class Reader:
             *((f"{old}/", (new / "_").as_posix()[:-1]) for old, new in moved),
         ]
 
-    def version(self) -> Version:
+    def version(self, *, with_edges: bool) -> Version:
+        """Typing the edges in prose takes time, which a check spends only if one of its rules reads them."""
         graph, layout, today = self._graph, self._graph.layout, self._today
         graph.scanner.scan_all()
         parts = (
@@ -70,7 +72,8 @@ class Reader:
             set(self._files()),
             {today(str(file)): today(str(original)) for file, original, _ in self._rows("file_copy")},
             secondary,
-            {Edge(today(str(a)), str(type_), today(str(b))) for a, type_, b in self._rows("compared_edge")},
+            self._edges("compared_edge") if with_edges else set(),
+            self._edges("compared_prose_edge") if with_edges else set(),
             sum(int(size) for skill, size in sizes if self._file(skill.root, skill.file) not in secondary),
         )
 
@@ -103,6 +106,9 @@ class Reader:
                 if len(found := graph.resolver.resolve(written, skill)) == 1 and found[0] != skill.id:
                     names[written] = found[0]
         return Text(self._today(document.id), document._replace(root=self._roots[document.root]), names, paths)
+
+    def _edges(self, name: str) -> set[Edge]:
+        return {Edge(self._today(str(a)), str(type_), self._today(str(b))) for a, type_, b in self._rows(name)}
 
     def _files(self) -> Iterator[str]:
         for root, tree in self._graph.layout.trees.items():

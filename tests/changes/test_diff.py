@@ -18,7 +18,7 @@ def changed(repo):
     repo.commit()
     repo.remove("skills/chart")
     repo.rename("legacy", "archive")
-    repo.skill("slides", "Compare `memo`.")
+    repo.skill("slides", "## Related skills\n\n- `memo`")
     return repo
 
 
@@ -38,8 +38,8 @@ def test_parts_edges_reach_and_the_catalogue(changed, cli):
         ("added", "slides", None),
     ]
     assert [tuple(each.values()) for each in found["edges"]] == [
-        ("removed", "report", "depends_on", "chart"),
-        ("added", "slides", "refers", "memo"),
+        ("removed", "report", "depends_on", "chart", False),
+        ("added", "memo", "composes_with", "slides", True),
     ]
     assert [tuple(each.values()) for each in found["reached"]] == [("memo", "chart", "report"), ("report", "chart", "chart")]
     assert found["catalogue_after"] - found["catalogue_before"] == len("archive") - len("legacy") + 2 * len("slides") - 2 * len("chart")
@@ -56,6 +56,31 @@ def test_an_edge_that_follows_a_rename_is_no_change(repo):
         PartChange("renamed", "skill", "plot", "skills/plot/SKILL.md", "chart", "skills/chart/SKILL.md"),
         PartChange("edited", "skill", "report", "skills/report/SKILL.md"),
     )
+
+
+def test_prose_edges_are_typed_and_carry_a_change_on(repo, cli):
+    repo.skill("report", "You must run the `chart` skill first.")
+    repo.commit()
+    repo.skill("memo", "This requires the `report` skill.")
+    repo.write(".claude/commands/publish.md", "Use the `memo` skill.")
+    repo.remove("skills/chart")
+    lines = cli("diff").out.splitlines()
+    assert "removed edge report depends_on chart (prose)" in lines
+    assert "added   edge memo depends_on report (prose)" in lines
+    assert any(line.endswith("publish refers memo (prose)") for line in lines)
+    assert lines[-1] == "chart reaches memo (through report), report"
+
+
+def test_declaring_an_edge_that_the_prose_gave_changes_no_edge(repo, cli):
+    repo.skill("report", "You must run the `chart` skill first.")
+    repo.commit()
+    repo.skill("report", "You must run the `chart` skill first.", "depends-on: [chart]")
+    assert cli("diff").out == "edited  skill report\n"
+
+
+def test_an_invariant_reads_the_edges_of_a_change(changed, since):
+    changed.write("team.skl", 'invariant dropped(A) error if dropped_edge(A, _, "chart") and skill(A) message "{A}".')
+    assert since("--rules", "team.skl", "--only", "dropped") == [("dropped", "skills/report/SKILL.md")]
 
 
 def test_a_logged_edge_is_a_change_only_where_the_log_is_committed(repo, cli):
