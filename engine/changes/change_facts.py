@@ -15,7 +15,7 @@ from .version import Text
 # A pack cannot mark its inputs, and the work that needs none of these can start before the old side is read.
 CHANGE_INPUTS = (
     *("added_part", "removed_part", "renamed_part", "moved_part", "edited_part", "gained_edge", "dropped_edge"),
-    *("old_part", "old_field", "catalogue_change", "lost", "lost_cue"),
+    *("old_edge", "old_part", "old_field", "catalogue_change", "lost", "lost_cue"),
 )
 
 
@@ -29,10 +29,7 @@ def change_inputs(pairing: Pairing, graph: SkillGraph, ref: str) -> dict[str, In
         for text in old.texts.values():
             yield from ((text.id, key, value) for key, value, _ in text.document.fields if text.id in old.parts)
 
-    @cache
-    def edges() -> tuple[set[Edge], set[Edge]]:
-        before = pairing.in_new_ids(old.edges)
-        return _one_way(before, graph.symmetric_types()), _one_way(new.edges, graph.symmetric_types())
+    old_edges = pairing.in_new_ids(old.edges)
 
     @cache
     def lost() -> list[Lost]:
@@ -54,8 +51,9 @@ def change_inputs(pairing: Pairing, graph: SkillGraph, ref: str) -> dict[str, In
         "renamed_part": stated(lambda: (pair for pair in pairs.items() if pairing.is_renamed(pair[0]))),
         "moved_part": stated(list(moves).copy),
         "edited_part": stated(lambda: ((id_,) for id_ in _edited(pairing))),
-        "gained_edge": stated(lambda: map(tuple, edges()[1] - edges()[0])),
-        "dropped_edge": stated(lambda: map(tuple, edges()[0] - edges()[1])),
+        "gained_edge": stated(lambda: _only_in(new.edges, old_edges, graph.symmetric_types())),
+        "dropped_edge": stated(lambda: _only_in(old_edges, new.edges, graph.symmetric_types())),
+        "old_edge": stated(lambda: map(tuple, old_edges)),
         "old_part": stated(lambda: ((each.id, each.kind, each.file) for each in old.parts.values())),
         "old_field": stated(old_fields),
         "catalogue_change": stated(lambda: [(float(old.catalogue), float(new.catalogue))]),
@@ -64,8 +62,12 @@ def change_inputs(pairing: Pairing, graph: SkillGraph, ref: str) -> dict[str, In
     }
 
 
-def _one_way(edges: Iterable[Edge], symmetric: Container[str]) -> set[Edge]:
-    return {Edge(b, type_, a) if type_ in symmetric and b < a else Edge(a, type_, b) for a, type_, b in edges}
+def _only_in(edges: set[Edge], others: set[Edge], symmetric: Container[str]) -> Iterator[Row]:
+    """A symmetric edge is the same either way round, and is given once."""
+    for a, type_, b in edges - others:
+        back = Edge(b, type_, a)
+        if type_ not in symmetric or not (back in others or (back in edges and b < a)):
+            yield a, type_, b
 
 
 def _edited(pairing: Pairing) -> set[str]:

@@ -39,7 +39,7 @@ def test_parts_edges_reach_and_the_catalogue(changed, cli):
     ]
     assert [tuple(each.values()) for each in found["edges"]] == [
         ("removed", "report", "depends_on", "chart", False),
-        ("added", "memo", "composes_with", "slides", True),
+        ("added", "slides", "composes_with", "memo", True),
     ]
     assert [tuple(each.values()) for each in found["reached"]] == [("memo", "chart", "report"), ("report", "chart", "chart")]
     assert found["catalogue_after"] - found["catalogue_before"] == len("archive") - len("legacy") + 2 * len("slides") - 2 * len("chart")
@@ -67,8 +67,16 @@ def test_prose_edges_are_typed_and_carry_a_change_on(repo, cli):
     lines = cli("diff").out.splitlines()
     assert "removed edge report depends_on chart (prose)" in lines
     assert "added   edge memo depends_on report (prose)" in lines
-    assert any(line.endswith("publish refers memo (prose)") for line in lines)
+    assert "added   edge X refers memo (prose)" in lines
     assert lines[-1] == "chart reaches memo (through report), report"
+
+
+def test_a_symmetric_edge_is_one_change_and_reaches_whoever_wrote_it(repo, cli):
+    for name, other in (("report", "chart"), ("chart", "report")):
+        repo.skill(name, f"## Related skills\n\n- `{other}`")
+    repo.commit()
+    repo.remove("skills/chart")
+    assert cli("diff").out.splitlines()[1:] == ["removed edge chart composes_with report (prose)", "chart reaches report"]
 
 
 def test_declaring_an_edge_that_the_prose_gave_changes_no_edge(repo, cli):
