@@ -72,7 +72,7 @@ def test_prose_edges_are_typed_and_carry_a_change_on(repo, cli):
     lines = cli("diff").out.splitlines()
     assert "removed edge report depends_on chart (prose)" in lines
     assert "added   edge memo depends_on report (prose)" in lines
-    assert "added   edge X refers memo (prose)" in lines
+    assert "added   edge .claude/commands/publish.md refers memo (prose)" in lines
     assert lines[-1] == "chart reaches memo (through report), report"
 
 
@@ -81,7 +81,10 @@ def test_a_symmetric_edge_is_one_change_and_reaches_whoever_wrote_it(repo, cli):
         repo.skill(name, f"## Related skills\n\n- `{other}`")
     repo.commit()
     repo.remove("skills/chart")
-    assert cli("diff").out.splitlines()[1:] == ["removed edge chart composes_with report (prose)", "chart reaches report"]
+    assert cli("diff").out.splitlines()[1:] == [
+        "removed edge chart composes_with report (prose)",
+        "chart reaches report",
+    ]
 
 
 def test_declaring_an_edge_that_the_prose_gave_changes_no_edge(repo, cli):
