@@ -16,4 +16,4 @@ class Changes(LibraryBase):
 
     def compared_with(self, ref: str) -> Self:
         """The library as its files are now, with the facts on what has changed since a git commit."""
-        return type(self)(changes.compare(self._workspace, ref).workspace)
+        return type(self)(changes.compare(self._workspace, ref, lambda comparison: comparison.workspace))

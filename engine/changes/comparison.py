@@ -1,11 +1,12 @@
 """Reads a commit and the working tree side by side, and gives the working tree's rules the facts on the change."""
 
 import operator
+import shutil
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from skilllog.dsl import Invariant
 
@@ -15,6 +16,8 @@ from .new_findings import FindingMatcher, merged
 from .pairing import Pairing
 from .sides import Sides
 from .version import Found, Reader, Version
+
+Result = TypeVar("Result")
 
 
 class Comparison(NamedTuple):
@@ -26,8 +29,13 @@ class Comparison(NamedTuple):
     old_findings: list[Found]
 
 
-def compare(given: ws.Workspace, ref: str, only: Sequence[Invariant] | None = ()) -> Comparison:
-    """`only` are the invariants to check in the commit, and None stands for all. With none, all facts are given."""
+def compare(
+    given: ws.Workspace, ref: str, use: Callable[[Comparison], Result], only: Sequence[Invariant] | None = ()
+) -> Result:
+    """What `use` makes of the comparison.
+
+    `only` are the invariants to check in the commit, and None stands for all. With none, all facts are given.
+    """
     sides = Sides(given, ref)
     new = sides.new
 
@@ -59,23 +67,31 @@ def compare(given: ws.Workspace, ref: str, only: Sequence[Invariant] | None = ()
             findings = reader.findings(invariants())
             return reader.version(with_edges=reads_edges()), findings
 
+    def conclude() -> Result:
+        pairing = Pairing(before, after)
+        if not before.parts:
+            new.graph.require_parts()
+        new.change_inputs.update(change_inputs(pairing, new.graph, ref))
+        new.evaluator.forget(CHANGE_INPUTS)
+        return use(Comparison(new, sides.commit, pairing, old_findings))
+
     if only:
         new.files, new.rules = given.files, given.rules
     with TemporaryDirectory(prefix="skilllog-", ignore_cleanup_errors=True) as scratch:
         # The old side is read second, so it finds nearly all of its files parsed in the cache.
         _, places = _side_by_side(scan_new, lambda: sides.write_old(scratch))
         after, (before, old_findings) = _side_by_side(read_new, read_old)
-    pairing = Pairing(before, after)
-    if not before.parts:
-        new.graph.require_parts()
-    new.change_inputs.update(change_inputs(pairing, new.graph, ref))
-    new.evaluator.forget(CHANGE_INPUTS)
-    return Comparison(new, sides.commit, pairing, old_findings)
+        result: Result = _side_by_side(conclude, lambda: shutil.rmtree(scratch, ignore_errors=True))[0]
+    return result
 
 
 def check_since(given: ws.Workspace, ref: str, only: Sequence[Invariant] | None = None) -> ws.Report:
     """The findings that the working tree has and the commit does not."""
-    workspace, _, pairing, old = compare(given, ref, only)
+    return compare(given, ref, lambda comparison: _report(comparison, only), only)
+
+
+def _report(comparison: Comparison, only: Sequence[Invariant] | None) -> ws.Report:
+    workspace, _, pairing, old = comparison
     with closing(workspace):
         on_references, on_groups = (
             {str(rule) for (rule,) in workspace.rows(name)} for name in ("reference_rule", "group_rule")

@@ -8,7 +8,7 @@ from skilllog.dsl import plural
 
 from ..repository import Edge
 from ..workspace import Workspace
-from .comparison import compare
+from .comparison import Comparison, compare
 from .pairing import Pairing
 
 _EDGE_RELATIONS = {"removed": "dropped_edge", "added": "gained_edge"}
@@ -70,7 +70,11 @@ class Diff:
 
 
 def diff_since(given: Workspace, ref: str) -> Diff:
-    workspace, commit, pairing, _ = compare(given, ref)
+    return compare(given, ref, lambda comparison: _diff(comparison, ref))
+
+
+def _diff(comparison: Comparison, ref: str) -> Diff:
+    workspace, commit, pairing, _ = comparison
 
     def rows(name: str) -> list[tuple[str, ...]]:
         return sorted(tuple(map(str, row)) for row in workspace.evaluator.rows(workspace.program.bundled(name)))

@@ -89,7 +89,8 @@ class LostReferences:
     def _places(self, document: Document) -> Iterator[tuple[str, str | None, int]]:
         """All that is written as references are, with its line and, outside the document itself, its file."""
         facts = self._graph.scanner.of(document)
-        yield from ((each.written, None, each.line) for each in (*facts.names, *facts.paths, *facts.referrals))
+        for references in (facts.names, facts.paths, facts.referrals):
+            yield from ((each.written, None, each.line) for each in references)
         # Only a skill's own variable is left out of an unresolved path.
         for each in (each for each in facts.paths if "own_folder" in each.cues):
             whole = re.search(rf"[${{][\w{{}}\"]++/{re.escape(each.written)}", _line_at(document, each.line))
