@@ -18,7 +18,7 @@ _STYLES = {"added": "green", "removed": "red", "renamed": "yellow", "moved": "ye
 
 def diff_lines(diff: Diff) -> Iterator[Text]:
     for part in diff.parts:
-        was = {"renamed": f", was {part.old_id}", "moved": f", was at {part.old_path}"}.get(part.change, "")
+        was = {"renamed": f", was {part.old_name}", "moved": f", was at {part.old_path}"}.get(part.change, "")
         yield line(_change(part.change), f"{part.kind} ", (part.id, "bold"), was, (" (copy)" * part.is_copy, "dim"))
     for edge in diff.edges:
         origin = " (prose)" * edge.in_prose

@@ -25,6 +25,7 @@ class PartChange:
     old_id: str | None = None
     old_path: str | None = None
     is_copy: bool = False
+    old_name: str | None = None
 
 
 @dataclass(frozen=True)
@@ -112,8 +113,8 @@ def _parts(pairing: Pairing, edited: set[str]) -> Iterator[PartChange]:
         if not before:
             found.append(PartChange("added", part.kind, id_, part.file, is_copy=is_copy))
         elif (is_renamed := pairing.is_renamed(before.id)) or before.file != part.file:
-            change = "renamed" if is_renamed else "moved"
-            found.append(PartChange(change, part.kind, id_, part.file, before.id, before.file, is_copy))
+            change, old_name = ("renamed", old.full_name(before.id)) if is_renamed else ("moved", None)
+            found.append(PartChange(change, part.kind, id_, part.file, before.id, before.file, is_copy, old_name))
         elif id_ in edited:
             found.append(PartChange("edited", part.kind, id_, part.file, is_copy=is_copy))
     order = ("removed", "renamed", "moved", "added", "edited")

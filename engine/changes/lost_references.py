@@ -11,10 +11,9 @@ from .. import repository
 from ..graph import SkillGraph
 from ..repository import Document, folder_of, lineage
 from .pairing import Pairing
-from .version import Text
+from .version import NAMED_KINDS, Text
 from .wording import cues_at, occurrences
 
-_NAMED_KINDS = ("skill", "agent", "command")
 # A skill that has one of these may still mean the user's own.
 _PROJECT_FILES = re.compile(r"(readme|changelog|license|claude|agents|skill|package|requirements)\b", re.IGNORECASE)
 
@@ -126,7 +125,7 @@ class LostReferences:
         found = {}
         for id_, part in self._old.parts.items():
             is_gone = id_ not in self._pairing.parts or self._pairing.is_renamed(id_)
-            if is_gone and part.kind in _NAMED_KINDS and part.file not in self._old.secondary:
+            if is_gone and part.kind in NAMED_KINDS and part.file not in self._old.secondary:
                 for name in {part.name, self._old.full_name(id_)}:
                     others = {*self._graph.resolver.resolve(name), *(e.id for e in self._graph.layout.named(name))}
                     if all(self._is_stand_in(other, id_) for other in others):

@@ -28,7 +28,7 @@ def diff_as_markdown(diff: Diff) -> str:
             each.change,
             each.kind + " (copy)" * each.is_copy,
             _code(each.id),
-            _code((each.old_id if each.change == "renamed" else each.old_path) or ""),
+            _code(each.old_name or each.old_path or ""),
         )
         for each in diff.parts
     ]

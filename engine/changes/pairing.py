@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 
 from ..repository import Edge, Part, folder_of, lineage
-from .version import Text, Version
+from .version import NAMED_KINDS, Text, Version
 
 # As for git, a file is another's successor when half of the longer one is in both.
 _LEAST_LIKENESS = 0.5
@@ -42,12 +42,11 @@ class Pairing:
         keys: list[Callable[[Part], Hashable]] = [
             lambda part: (part.kind, part.name, part.file),
             lambda part: (part.kind, part.name, part.plugin),
-            # One file can define many plugins and servers.
-            lambda part: part.id if part.kind in ("plugin", "server") else (part.kind, part.file),
+            lambda part: part.id if _shares_file(part) else (part.kind, part.file),
         ]
         for key in keys:
             take(_same_key({id_: key(each) for id_, each in old.items()}, {i: key(each) for i, each in new.items()}))
-        for kind in ("skill", "agent", "command"):
+        for kind in NAMED_KINDS:
             old_ids, new_ids = ({e.file: id_ for id_, e in side.items() if e.kind == kind} for side in (old, new))
             take((old_ids[a], new_ids[b]) for a, b in self._alike(old_ids, new_ids))
         return pairs
@@ -102,6 +101,11 @@ class Pairing:
             if path not in taken and other not in taken:
                 taken |= {path, other}
                 yield path, other
+
+
+def _shares_file(part: Part) -> bool:
+    """Whether the part's file can define many of its kind, as a marketplace does."""
+    return part.kind == "server" or (part.kind == "plugin" and posixpath.basename(part.file) != "plugin.json")
 
 
 def _same_key(old: Mapping[str, Hashable], new: Mapping[str, Hashable]) -> list[tuple[str, str]]:

@@ -10,6 +10,9 @@ from skilllog.dsl import Invariant, Row, Value
 from ..repository import Document, Edge, Part, lineage, qualified_name
 from ..workspace import Finding, Workspace, find_all
 
+# The parts that others call by name, with or without their plugin's.
+NAMED_KINDS = ("skill", "agent", "command")
+
 
 class Text(NamedTuple):
     """A document. `names` are the parts that it names, and `paths` the files, by what is written."""
@@ -42,7 +45,7 @@ class Version:
 
     def full_name(self, part_id: str) -> str:
         part = self.parts[part_id]
-        return qualified_name(part.plugin, part.name)
+        return qualified_name(part.plugin, part.name) if part.kind in NAMED_KINDS else part.name
 
 
 class Reader:

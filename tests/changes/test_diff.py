@@ -58,7 +58,9 @@ def test_an_edge_that_follows_a_rename_is_no_change(repo):
         found = library.diff("HEAD")
     assert found.edges == ()
     assert found.parts == (
-        PartChange("renamed", "skill", "plot", "skills/plot/SKILL.md", "chart", "skills/chart/SKILL.md"),
+        PartChange(
+            "renamed", "skill", "plot", "skills/plot/SKILL.md", "chart", "skills/chart/SKILL.md", False, "chart"
+        ),
         PartChange("edited", "skill", "report", "skills/report/SKILL.md"),
     )
 
@@ -97,6 +99,17 @@ def test_declaring_an_edge_that_the_prose_gave_changes_no_edge(repo, cli):
 def test_an_invariant_reads_the_edges_of_a_change(changed, since):
     changed.write("team.skl", 'invariant dropped(A) error if dropped_edge(A, _, "chart") and skill(A) message "{A}".')
     assert since("--rules", "team.skl", "--only", "dropped") == [("dropped", "skills/report/SKILL.md")]
+
+
+def test_a_renamed_plugin_renames_only_what_is_called_by_its_name(repo, cli):
+    repo.write(".claude-plugin/plugin.json", '{"name": "kit"}')
+    repo.write("agents/critic.md", "---\nname: critic\ndescription: Reviews.\n---\n")
+    repo.write("AGENTS.md", "Be brief.")
+    repo.commit()
+    repo.replace(".claude-plugin/plugin.json", "kit", "box")
+    parts = cli("diff", "--format", "json").json["parts"]
+    assert {each["change"] for each in parts} == {"renamed"}
+    assert {each["old_name"] for each in parts} == {"kit", "kit:critic", "kit:chart", "kit:legacy", "kit:report"}
 
 
 def test_a_logged_edge_is_a_change_only_where_the_log_is_committed(repo, cli):
