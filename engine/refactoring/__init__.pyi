@@ -1,5 +1,6 @@
-from .adopting.choice import AdoptedEdge as AdoptedEdge, Choice as Choice
-from .adopting.planning import Adoption as Adoption, plan_adoption as plan_adoption
+from .adopting.choice import Choice as Choice
+from .adopting.model import AdoptedEdge as AdoptedEdge, Adoption as Adoption
+from .adopting.planning import plan_adoption as plan_adoption
 from .copying import copy_selection as copy_selection, copy_skill as copy_skill
 from .edits import Leftover as Leftover, Rewrite as Rewrite, apply_rewrite as apply_rewrite
 from .fixing import plan_fixes as plan_fixes

@@ -9,32 +9,9 @@ from ...facts import origin_of
 from ...graph import SkillGraph
 from ...repository import EDGE_TYPES, Edge
 from ...workspace import Workspace, edge_type
+from .model import AdoptedEdge
 
 _ORIGINS = ("log", "prose")
-
-
-@dataclass(frozen=True)
-class AdoptedEdge:
-    """An edge to declare. `origin` is "prose" or "log", and `place` the line or the entry that gives it.
-
-    For one that is not declared, `reason` is a short code or the invariant's name, and `message` says why.
-    """
-
-    source: str
-    type: str
-    target: str
-    origin: str
-    place: str
-    sentence: str = ""
-    reason: str | None = None
-    message: str | None = None
-
-    @property
-    def edge(self) -> Edge:
-        return Edge(self.source, self.type, self.target)
-
-    def __str__(self) -> str:
-        return str(self.edge)
 
 
 @dataclass(frozen=True)

@@ -1,26 +1,16 @@
 """Plans an adoption: which of the chosen edges pass the gate, and the files that declare them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...facts import origin_of
 from ...repository import Edge, Skill, qualified_name
 from ...workspace import Workspace, breaches_if_declared
 from ..edits import FileChange, changed_file, is_inside, read_file
 from ..front_matter import is_marked_generated
-from .choice import AdoptedEdge, Choice, chosen_edges
+from .choice import Choice, chosen_edges
 from .declaring import CannotDeclare, with_edge
-
-
-@dataclass(frozen=True)
-class Adoption:
-    """`refused` edges break an invariant or cannot be written. `skipped` ones wait to be chosen singly."""
-
-    files: tuple[FileChange, ...]
-    adopted: tuple[AdoptedEdge, ...]
-    refused: tuple[AdoptedEdge, ...]
-    skipped: tuple[AdoptedEdge, ...]
-    written: bool = False
+from .model import AdoptedEdge, Adoption
 
 
 def plan_adoption(workspace: Workspace, choice: Choice) -> Adoption:
