@@ -6,6 +6,7 @@ from skilllog.dsl import (
     RuleError as RuleError,
     Severity as Severity,
     Source as Source,
+    Span as Span,
     Value as Value,
     as_literal as as_literal,
     as_text as as_text,
@@ -87,6 +88,7 @@ from skilllog.engine.workspace import (
     Report as Report,
     SearchResult as SearchResult,
     ShownEdge as ShownEdge,
+    Target as Target,
 )
 
 from .browsing import SkillDetails as SkillDetails

@@ -4,6 +4,7 @@ from .browsing import Browsing
 from .changes import Changes
 from .checking import Checking
 from .editing import Editing
+from .editor import Editor
 from .exchange import Exchange
 from .exploring import Exploring
 from .planning import Planning
@@ -28,6 +29,7 @@ class Library(
     Searching,
     Sharing,
     Upkeep,
+    Editor,
     RuleTools,
 ):
     """Skills, rules and the log, joined. Every command is a method; start with `Library.open`.

@@ -30,6 +30,7 @@ _AREAS = {
     "rules": "run test fmt compile rules init",
     "exchange": "import export",
     "terminal": "tui",
+    "lsp": "lsp",
     "serve": "serve sync copy-log",
 }
 _AREA_OF = {name: area for area, names in _AREAS.items() for name in names.split()}

@@ -94,6 +94,10 @@ class Compilation:
         """The program with a test's facts, rules and params. Its queries are the test's expectations."""
         return Compilation(self._modules, self._settings, test)
 
+    def relations_named(self, name: str, source: Source | None) -> list[Relation]:
+        """What a name may mean in one of the sources, or else in a query."""
+        return self._names.candidates(name, next((each for each in self._modules if each.source is source), None))
+
     def query(self, text: str) -> Query:
         from .parser import parse_query
 

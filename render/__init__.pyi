@@ -37,7 +37,7 @@ from .skills import (
     skill_lines as skill_lines,
     slot_text as slot_text,
 )
-from .tables import as_csv as as_csv, columns as columns, table_lines as table_lines
+from .tables import as_csv as as_csv, columns as columns, table_lines as table_lines, table_rows as table_rows
 from .text import (
     SEVERITY_STYLES as SEVERITY_STYLES,
     Lines as Lines,
@@ -56,3 +56,4 @@ from .upkeep import (
     skill_health_lines as skill_health_lines,
     skill_score_line as skill_score_line,
 )
+from .wrapping import wrap as wrap

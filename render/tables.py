@@ -3,35 +3,39 @@
 import csv
 import io
 from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from rich.text import Text
 
 from skilllog import Table, Value, as_text, printable
 
 from .text import line
+from .wrapping import wrap
 
 _GAP = "  "
 _NARROWEST = 12
+_LONGEST_WORD = 60
+_MOST_LINES = 6
 _WIDEST_PADDING = 60
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
-def table_lines(table: Table, width: int | None = None) -> Iterator[Text]:
-    """A table in columns. With `width`, long cells are cut so that a row fits."""
+def table_lines(table: Table, width: int | None = None, most_lines: int | None = None) -> Iterator[Text]:
+    """A table in columns. With `width`, long cells wrap so that a row fits, on at most `most_lines` lines."""
     if not table.columns:
         yield line(("true", "green") if table.rows else ("false", "red"))
     else:
-        yield from columns(table.columns, [list(map(as_text, row)) for row in table.rows], width)
+        yield from chain.from_iterable(table_rows(table, width, most_lines))
+
+
+def table_rows(table: Table, width: int | None, most_lines: int | None = None) -> Iterator[list[Text]]:
+    """The lines of the header, then those of each row."""
+    return _rows(table.columns, [list(map(as_text, row)) for row in table.rows], width, most_lines)
 
 
 def columns(header: Sequence[str], rows: Sequence[Sequence[str]], width: int | None = None) -> Iterator[Text]:
-    cells = [list(map(printable, row)) for row in (header, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    widths = _fitted(widths, width) if width else [min(each, _WIDEST_PADDING) for each in widths]
-    for number, row in enumerate(cells):
-        text = _GAP.join(_cell(cell, each, cut=bool(width)) for cell, each in zip(row, widths, strict=True))
-        yield Text(text.rstrip(" "), "" if number else "bold")
+    return chain.from_iterable(_rows(header, rows, width, None))
 
 
 def as_csv(table: Table) -> str:
@@ -47,15 +51,61 @@ def _escape_formula(value: Value) -> Value:
     return "'" * value.lstrip(" ").startswith(_FORMULA_STARTS) + printable(value, keep="\n\t")
 
 
-def _fitted(widths: list[int], width: int) -> list[int]:
-    """Fits columns to a width: narrow ones keep theirs, and the wide ones share what is left."""
-    room, fitted = width - len(_GAP) * (len(widths) - 1), widths.copy()
-    for done, column in enumerate(sorted(range(len(widths)), key=widths.__getitem__)):
-        fitted[column] = min(widths[column], max(room // (len(widths) - done), _NARROWEST))
-        room -= fitted[column]
-    return fitted
+def _rows(
+    header: Sequence[str], rows: Sequence[Sequence[str]], width: int | None, most_lines: int | None
+) -> Iterator[list[Text]]:
+    cells = [list(map(printable, row)) for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    if not width:
+        widths = [min(each, _WIDEST_PADDING) for each in widths]
+        yield from ([_joined(row, widths, is_header=not number)] for number, row in enumerate(cells))
+        return
+    # One row is what was asked for, so it is shown whole.
+    most_lines = most_lines or (_MOST_LINES if len(rows) > 1 else None)
+    room = width - len(_GAP) * (len(widths) - 1)
+    if sum(min(each, _NARROWEST) for each in widths) > room:
+        yield from _records(cells, width, most_lines)
+        return
+    if sum(widths) > room:
+        words = [max(map(_longest_word, column)) for column in zip(*cells, strict=True)]
+        least = [min(each, max(word, _NARROWEST), _LONGEST_WORD) for each, word in zip(widths, words, strict=True)]
+        widths = _shared(_shared([0] * len(widths), least, room), widths, room)
+    for number, row in enumerate(cells):
+        wrapped = (wrap(cell, each, most_lines) for cell, each in zip(row, widths, strict=True))
+        yield [_joined(parts, widths, is_header=not number) for parts in zip_longest(*wrapped, fillvalue="")]
 
 
-def _cell(text: str, width: int, *, cut: bool) -> str:
-    length = cell_len(text)
-    return set_cell_size(text, width - 1) + "…" if cut and length > width else text + " " * (width - length)
+def _records(cells: list[list[str]], width: int, most_lines: int | None) -> Iterator[list[Text]]:
+    """Rows with a line for each column, where the columns do not fit side by side. There is no header."""
+    header, *rows = cells
+    indent = min(max(map(cell_len, header)), width // 3)
+    yield []
+    for number, row in enumerate(rows):
+        lines = [line()] if number else []
+        for name, cell in zip(header, row, strict=True):
+            parts = zip_longest(wrap(name, indent), wrap(cell, width - indent - len(_GAP), most_lines), fillvalue="")
+            lines += [line((_padded(left, indent), "bold"), _GAP, right) for left, right in parts]
+        yield lines
+
+
+def _longest_word(cell: str) -> int:
+    """The width of a cell that is one word, such as an id or a path, which is easier to read and copy unbroken."""
+    return 0 if " " in cell else cell_len(cell)
+
+
+def _shared(widths: list[int], wanted: list[int], room: int) -> list[int]:
+    """Widens columns toward what they want: those that want little get it, and the others share what is left."""
+    left, shared = room - sum(widths), widths.copy()
+    for done, column in enumerate(sorted(range(len(widths)), key=lambda each: wanted[each] - widths[each])):
+        more = min(wanted[column] - widths[column], left // (len(widths) - done))
+        shared[column] += more
+        left -= more
+    return shared
+
+
+def _joined(cells: Sequence[str], widths: list[int], *, is_header: bool) -> Text:
+    return Text(_GAP.join(map(_padded, cells, widths)).rstrip(" "), "bold" if is_header else "")
+
+
+def _padded(text: str, width: int) -> str:
+    return text + " " * (width - cell_len(text))

@@ -48,6 +48,7 @@ from .forks import fork as fork
 from .gate import Breach as Breach, breaches_between as breaches_between
 from .logs import copy_log as copy_log, why_out_of_sync as why_out_of_sync
 from .merging import RefusedEntry as RefusedEntry, merge_log as merge_log
+from .navigation import Target as Target, names_from as names_from, targets_of as targets_of
 from .options import Options as Options, Progress as Progress
 from .other_logs import (
     exported_log as exported_log,

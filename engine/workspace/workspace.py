@@ -243,6 +243,13 @@ class Workspace:
     def with_rules(self, sources: Sequence[Source], engine: str) -> Workspace:
         return Workspace(replace(self.options, engine=engine), (*self.typed, *sources), base=self)
 
+    def with_open_file(self, source: Source, others: Sequence[Source], limits: datalog.Limits) -> Workspace:
+        """Adds a rule file as an editor has it. The `others` stand in for their files only where those are used."""
+        named = (*self.options.rules, *filter(None, [source.path]))
+        other = Workspace(replace(self.options, rules=named, limits=limits), (source,), base=self)
+        other.files = RuleFiles(self.options.roots, (*others, source), other.config.file)
+        return other
+
     def reloaded(self) -> Workspace:
         """A new workspace from the files as they are now. Raises where they cannot be used."""
         fresh = Workspace(self.options, self.typed)

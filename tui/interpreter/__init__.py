@@ -14,3 +14,4 @@ from .statements import (
     split as split,
     with_values as with_values,
 )
+from .tokens import Token as Token, code_of as code_of

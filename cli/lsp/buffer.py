@@ -1,0 +1,67 @@
+"""An open file's text, and positions in it as the editor counts them."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.workspace import PositionCodec
+
+from skilllog import Source, Span
+
+
+class Buffer:
+    """One version of an open file. Offsets are into `text`, whose lines all end in `\\n`.
+
+    pygls's own documents also end a line at a form feed or U+2028, which editors do not.
+    """
+
+    def __init__(self, path: Path, sent: str, codec: PositionCodec, version: int | None = None) -> None:
+        self.path, self.sent, self.codec, self.version = path, sent, codec, version
+        self.text = re.sub(r"\r\n?", "\n", sent)
+
+    @property
+    def is_rules(self) -> bool:
+        return self.path.suffix.lower() == ".skl"
+
+    @cached_property
+    def source(self) -> Source:
+        return Source(self.path.name, self.text, self.path)
+
+    def line(self, number: int) -> Span:
+        """A line, counted from 1, or the last where there are fewer."""
+        number = min(max(number, 1), len(self.source.line_starts))
+        start = self.source.line_starts[number - 1]
+        return Span(self.source, start, start + len(self.source.line_text(number)))
+
+    def offset(self, position: types.Position) -> int:
+        line, units = self.line(position.line + 1), 0
+        if position.line >= len(self.source.line_starts):
+            return line.end
+        for offset, character in enumerate(line.text, line.start):
+            if units >= position.character:
+                return offset
+            units += self.codec.client_num_units(character)
+        return line.end
+
+    def range(self, start: int, end: int) -> types.Range:
+        return self.range_of(Span(self.source, start, end))
+
+    def range_of(self, span: Span) -> types.Range:
+        """The range of a span in this or any other source."""
+
+        def position(offset: int) -> types.Position:
+            point = Span(span.source, offset, offset)
+            before = span.source.text[offset - point.column + 1 : offset]
+            return types.Position(point.line - 1, self.codec.client_num_units(before))
+
+        return types.Range(position(span.start), position(span.end))
+
+    def replaced_by(self, text: str) -> list[types.TextEdit]:
+        """The edits that give this text, with the line endings and the byte order mark that the file has."""
+        text = "\ufeff" * self.text.startswith("\ufeff") + text
+        if text == self.text:
+            return []
+        return [
+            types.TextEdit(self.range(0, len(self.text)), text.replace("\n", "\r\n" if "\r\n" in self.sent else "\n"))
+        ]

@@ -1,0 +1,181 @@
+"""Errors, completion, hover and definitions in an open rule file."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from lsprotocol import types
+
+from skilllog import BadInput, Definition, Diagnostic, Library, RuleError, Source, Span, Target, as_literal, render
+from skilllog.tui.interpreter import Token, Vocabulary, code_of, complete, split
+
+from . import messages
+from .buffer import Buffer
+
+_SAMPLE_ROWS = 5
+_SAMPLE_WIDTH = 76
+_LINES_OF_A_CELL = 2
+_MOST_RETRIES = 3
+_KINDS = {
+    "variable": types.CompletionItemKind.Variable,
+    "keyword": types.CompletionItemKind.Keyword,
+    "function": types.CompletionItemKind.Function,
+}
+
+
+class RuleFile:
+    """One version of a rule file, compiled over the library. `others` are the other open rule files."""
+
+    def __init__(self, base: Library, buffer: Buffer, others: Sequence[Source]) -> None:
+        self.base, self.buffer, self.others = base, buffer, others
+        self._fault: BadInput | None = None
+        self._library: Library | None = None
+        try:
+            self._library = base.with_open_file(buffer.source, others)
+        except BadInput as fault:
+            self._fault = fault
+
+    @property
+    def compiles(self) -> bool:
+        return self._fault is None
+
+    @property
+    def library(self) -> Library:
+        """The library under this file or, while that has errors, under the statements that have none."""
+        source, fault = self.buffer.source, self._fault
+        for tries_left in reversed(range(_MOST_RETRIES + 1)):
+            if self._library is None:
+                source = replace(source, text=_without_faulty(source, fault) if tries_left else "")
+                try:
+                    self._library = self.base.with_open_file(source, self.others)
+                except BadInput as another:
+                    fault = another
+        self._library = self._library or self.base
+        return self._library
+
+    def close(self) -> None:
+        if self._library and self._library is not self.base:
+            self._library.close()
+
+    def diagnostics(self) -> list[types.Diagnostic]:
+        if isinstance(self._fault, RuleError):
+            return self._shown(self._fault.diagnostics)
+        if self._fault:
+            return [messages.diagnostic(messages.START, "error", "file", str(self._fault))]
+        return self._shown(each for each in self.library.rule_warnings if each.span.source is self.buffer.source)
+
+    def test_diagnostics(self) -> Iterator[list[types.Diagnostic]]:
+        """Those of each test in turn."""
+        if self.compiles:
+            yield from map(self._shown, self.library.test_faults(self.buffer.source))
+
+    def hover(self, offset: int) -> types.Hover | None:
+        if not (token := self._token_at(offset)):
+            return None
+        blocks = [messages.about(each) for each in self._targets(token)]
+        for definition, _ in self._meanings(token):
+            blocks += [messages.fenced(_heading(definition), "skl"), messages.escaped(definition.doc)]
+            blocks += [self._sample(definition.name)] if definition.kind != "param" else []
+        return messages.hover(self.buffer.range(token.start, token.end), *blocks) if any(blocks) else None
+
+    def definitions(self, offset: int) -> list[types.Location]:
+        if not (token := self._token_at(offset)):
+            return []
+        spans = (span for _, span in self._meanings(token))
+        defined = [messages.location(s.source.path, self.buffer.range_of(s)) for s in spans if s.source.path]
+        return [*defined, *map(messages.location_of, self._targets(token))]
+
+    def _token_at(self, offset: int) -> Token | None:
+        """The token under the cursor, or else the one that ends there."""
+        touching = (each for each in code_of(self.buffer.text) if each.start <= offset <= each.end)
+        return next((each for each in reversed(list(touching)) if each.kind in ("name", "param", "string")), None)
+
+    def _meanings(self, token: Token) -> list[tuple[Definition, Span]]:
+        text = self.buffer.text
+        is_column = text.startswith(":", token.end)
+        if token.kind == "string" or is_column or text[: token.start].split()[-1:] == ["use"]:
+            return []
+        return self.library.meanings(token.text, self.buffer.path)
+
+    def _targets(self, token: Token) -> list[Target]:
+        """The pack that a `use` names, or the part or file that a text does."""
+        if token.kind == "string":
+            return self.base.follow(token.text.strip('"'), self.buffer.path)
+        is_used = self.buffer.text[: token.start].split()[-1:] == ["use"]
+        pack = Library.pack_file(token.text) if is_used else None
+        return [Target(pack)] if pack else []
+
+    def _sample(self, name: str) -> str:
+        try:
+            table = self.library.sample(name, self.buffer.path, _SAMPLE_ROWS + 1)
+        except BadInput as fault:
+            return messages.escaped(f"No sample: {str(fault).splitlines()[0]}")
+        if not table.rows:
+            return "No rows in this library."
+        shown = replace(table, rows=table.rows[:_SAMPLE_ROWS])
+        lines = [each.plain for each in render.table_lines(shown, _SAMPLE_WIDTH, _LINES_OF_A_CELL)]
+        return messages.fenced("\n".join([*lines, *["…"] * (len(table.rows) > _SAMPLE_ROWS)]))
+
+    def _shown(self, found: Iterable[Diagnostic]) -> list[types.Diagnostic]:
+        """An error in another file stops this one from compiling, so it is shown at the top."""
+        shown = []
+        for each in found:
+            is_own = each.span.source is self.buffer.source
+            where = self.buffer.range_of(each.span) if is_own else messages.START
+            message = each.message if is_own else f"{each.span.location}: {each.message}"
+            shown.append(messages.diagnostic(where, each.severity, each.code, message, each.hint))
+        return shown
+
+
+def completions(buffer: Buffer, offset: int, vocabulary: Vocabulary) -> list[types.CompletionItem]:
+    """What the REPL would offer for the statement at the cursor."""
+    start, end = next(((a, b) for a, b in _statements(buffer.text) if a <= offset <= b), (0, 0))
+    line = buffer.line(Span(buffer.source, offset, offset).line)
+    start, end = min(start if end else offset, line.start), max(end, line.end)
+    found = complete(buffer.text[start:offset], buffer.text[offset:end], vocabulary, commands=False)
+    return [
+        types.CompletionItem(
+            label=each.label,
+            kind=_KINDS.get(
+                each.about, types.CompletionItemKind.Struct if each.about else types.CompletionItemKind.Value
+            ),
+            detail=each.about or None,
+            sort_text=f"{number:04}",
+            filter_text=each.text,
+            text_edit=types.TextEdit(buffer.range(offset - each.replaces, offset), each.text),
+        )
+        for number, each in enumerate(found)
+    ]
+
+
+def formatting(buffer: Buffer) -> list[types.TextEdit]:
+    with suppress(RuleError):  # which is shown already
+        return buffer.replaced_by(Library.format_text(buffer.text))
+    return []
+
+
+def _heading(definition: Definition) -> str:
+    value = "" if definition.value is None else f" = {as_literal(definition.value)}"
+    return f"{definition.kind} {definition.signature}{value}"
+
+
+def _statements(text: str) -> Iterator[tuple[int, int]]:
+    end = 0
+    for statement in split(text):
+        start = text.index(statement.text, end)
+        end = start + len(statement.text)
+        yield start, end
+
+
+def _without_faulty(source: Source, fault: BadInput | None) -> str:
+    """The text with spaces for each statement that has an error, so that the others keep their places."""
+    text, found = source.text, fault.diagnostics if isinstance(fault, RuleError) else ()
+    statements = list(_statements(text))
+    for at in (each.span.start for each in found if each.span.source is source):
+        # A missing dot is noticed only where the next statement starts.
+        begun = [(start, end) for start, end in statements if start <= at]
+        is_cut_short = len(begun) > 1 and not text[: begun[-2][1]].rstrip().endswith((".", "}"))
+        for start, end in begun[-2:-1] if is_cut_short else begun[-1:]:
+            text = text[:start] + re.sub(r"[^\n]", " ", text[start:end]) + text[end:]
+    return text

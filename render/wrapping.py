@@ -1,0 +1,41 @@
+"""Breaks text into lines of a width, counted in a terminal's cells."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+
+# A line break shows as a picture, after which a line may end too.
+_WORD = re.compile(r"[^ ␊]*␊* *")
+_PIECE = re.compile(r"[^/:_-]*[/:_-]* *")
+
+
+def wrap(text: str, width: int, most_lines: int | None = None) -> list[str]:
+    """Breaks between words, and a longer word after `/`, `:`, `_` or `-`. What is left out is marked with `…`."""
+    if cell_len(text) <= width:
+        return [text]
+    lines = list(islice(_lines(text, max(width, 2)), most_lines and most_lines + 1))
+    if most_lines and len(lines) > most_lines:
+        last = lines[most_lines - 1]
+        fitting = last if cell_len(last) < width else last.rpartition(" ")[0] or set_cell_size(last, width - 1)
+        lines[most_lines - 1 :] = [f"{fitting}…"]
+    return lines
+
+
+def _lines(text: str, width: int) -> Iterator[str]:
+    current, used = "", 0
+    for piece in _pieces(text, width):
+        if current and used + cell_len(piece.rstrip(" ")) > width:
+            yield current.rstrip(" ")
+            current, used = "", 0
+        current, used = current + piece, used + cell_len(piece)
+    yield current.rstrip(" ")
+
+
+def _pieces(text: str, width: int) -> Iterator[str]:
+    for word in (found[0] for found in _WORD.finditer(text) if found[0]):
+        for piece in [word] if cell_len(word.rstrip(" ")) <= width else filter(None, _PIECE.findall(word)):
+            bare = piece.rstrip(" ")
+            *whole, last = chop_cells(bare, width) if cell_len(bare) > width else [bare]
+            yield from (*whole, last + piece[len(bare) :])

@@ -1,0 +1,1 @@
+from tui.interpreter import *
