@@ -24,11 +24,13 @@ from skilllog.engine.changes import (
 from skilllog.engine.datalog import (
     ENGINES as ENGINES,
     Cancelled as Cancelled,
+    Coverage as Coverage,
     Engine as Engine,
     LimitExceeded as LimitExceeded,
     Limits as Limits,
     Step as Step,
     TestResult as TestResult,
+    UnfiredRule as UnfiredRule,
 )
 from skilllog.engine.llm import Endpoint as Endpoint
 from skilllog.engine.log import LogEntry as LogEntry

@@ -23,6 +23,11 @@ class Exploring(LibraryBase):
         """Each skill with a skill that its text names."""
         return self._pairs("mentions", None, None)
 
+    def mentioned_in(self, skill_id: str) -> list[str]:
+        """The skills that one skill's text names. No other skill's text is read."""
+        with self._workspace.current():
+            return sorted(str(row[1]) for row in self._workspace.rows("mentions", skill_id, None))
+
     def cyclic_edges(self) -> list[tuple[str, str]]:
         """The two ends of each depends_on or specializes edge that lies on a cycle."""
         return self._pairs("backbone_cycle", None, None, None)

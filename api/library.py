@@ -5,6 +5,7 @@ from .changes import Changes
 from .checking import Checking
 from .editing import Editing
 from .editor import Editor
+from .enforcing import Enforcing
 from .exchange import Exchange
 from .exploring import Exploring
 from .planning import Planning
@@ -20,6 +21,7 @@ class Library(
     Browsing,
     Changes,
     Checking,
+    Enforcing,
     Exchange,
     Exploring,
     Planning,

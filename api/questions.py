@@ -45,6 +45,13 @@ class Questions(LibraryBase):
         hints = (self._hint(*each) for each in dict.fromkeys(named) if each[0] not in workspace.graph.skills)
         return list(filter(None, hints))
 
+    def why_empty(self, query: str) -> list[str]:
+        """For each `or` branch of a query that has no answer, a sentence on the first condition that fails."""
+        workspace = self._workspace
+        compiled = workspace.rules.query(query)
+        with workspace.current():
+            return datalog.why_empty(workspace.evaluator, compiled)
+
     def why(self, fact: str) -> datalog.Step:
         """A proof down to facts or, where `holds` is false, how far each rule got."""
         workspace = self._workspace

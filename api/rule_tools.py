@@ -16,6 +16,9 @@ from skilllog.engine.datalog import BACKENDS, Limits, known_engine
 from .base import LibraryBase, PathLike, Paths, as_paths
 from .table import Table, table_of
 
+# A program, and those of its sources whose tests are run.
+_Suite = tuple[dsl.Compilation, set[Source]]
+
 
 @dataclass(frozen=True)
 class Definition:
@@ -76,21 +79,16 @@ class RuleTools(LibraryBase):
 
         The packs' run too if `bundled`, by default where you have no rules.
         """
-        workspace, engines = self._workspace, [known_engine(engine) for engine in engines]
-        named = set(workspace.files.named(workspace.options.rules))
-        own = {source for source in workspace.rules.sources if not source.pack or source in named}
-        if chosen := as_paths(only):
-            own &= set(workspace.files.named(chosen))
-        tests = [(workspace.rules, test) for test in workspace.rules.tests if test.span.source in own]
-        if bundled or (bundled is None and not own):
-            # The packs' tests hold for the packs as shipped, not under a team's params and extensions.
-            packs = ws.compile_cached([workspace.files.pack("core")], workspace.files, {})
-            tests += [(packs, test) for test in packs.tests if test.span.source not in own]
-        results = []
-        for done, (rules, test) in enumerate(tests, 1):
-            results.append(datalog.run_test(rules, test, engines, workspace.options.limits))
-            workspace.options.progress("Running tests", done, len(tests))
-        return results
+        return self._run_tests(self._suites(only, bundled), engines)
+
+    def coverage(
+        self, *, only: Paths = (), bundled: bool | None = None, engines: Iterable[str] = BACKENDS
+    ) -> datalog.Coverage:
+        """Runs the tests as `test` does, and finds the rules of the same files that none of them fires."""
+        suites = self._suites(only, bundled)
+        tracker = datalog.CoverageTracker((rules.program, sources) for rules, sources in suites)
+        results = self._run_tests(suites, engines, tracker)
+        return datalog.Coverage(results, tracker.total, tracker.unfired())
 
     def compile(self, to: Literal["datalog", "sql"] = "datalog", *, bundled: bool | None = None) -> str:
         """Your rules, lowered. The packs are included if `bundled`, by default where you have no rules."""
@@ -139,6 +137,30 @@ class RuleTools(LibraryBase):
     def init(folder: PathLike = ".") -> list[Path]:
         """Writes a starter config and rule file, and overwrites nothing."""
         return ws.write_starter(Path(folder))
+
+    def _suites(self, only: Paths, bundled: bool | None) -> list[_Suite]:
+        workspace = self._workspace
+        named = set(workspace.files.named(workspace.options.rules))
+        own = {source for source in workspace.rules.sources if not source.pack or source in named}
+        if chosen := as_paths(only):
+            own &= set(workspace.files.named(chosen))
+        suites = [(workspace.rules, own)]
+        if bundled or (bundled is None and not own):
+            # The packs' tests hold for the packs as shipped, not under a team's params and extensions.
+            packs = ws.compile_cached([workspace.files.pack("core")], workspace.files, {})
+            suites.append((packs, set(packs.sources) - own))
+        return suites
+
+    def _run_tests(
+        self, suites: list[_Suite], engines: Iterable[str], tracker: datalog.CoverageTracker | None = None
+    ) -> list[datalog.TestResult]:
+        options, engines = self._workspace.options, [known_engine(engine) for engine in engines]
+        tests = [(rules, test) for rules, sources in suites for test in rules.tests if test.span.source in sources]
+        results = []
+        for done, (rules, test) in enumerate(tests, 1):
+            results.append(datalog.run_test(rules, test, engines, options.limits, tracker))
+            options.progress("Running tests", done, len(tests))
+        return results
 
     def _definition(self, relation: dsl.Relation) -> Definition:
         workspace = self._workspace

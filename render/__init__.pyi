@@ -29,7 +29,12 @@ from .refactoring import (
     selection_lines as selection_lines,
     selection_summary as selection_summary,
 )
-from .rules import catalogue_lines as catalogue_lines, definition_lines as definition_lines, test_lines as test_lines
+from .rules import (
+    catalogue_lines as catalogue_lines,
+    definition_lines as definition_lines,
+    test_lines as test_lines,
+    test_summary as test_summary,
+)
 from .search import search_lines as search_lines, suggestion_lines as suggestion_lines
 from .skills import (
     contract_parts as contract_parts,

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from rich.text import Text
 
-from skilllog import Definition, TestResult, as_literal
+from skilllog import Coverage, Definition, TestResult, as_literal, plural
 
 from .proofs import proof_lines
 from .text import line, paragraph
@@ -27,7 +27,7 @@ def definition_lines(definition: Definition) -> Iterator[Text]:
         yield from paragraph(rule, indent="  ")
 
 
-def test_lines(results: Sequence[TestResult]) -> Iterator[Text]:
+def test_lines(results: Sequence[TestResult], coverage: Coverage | None = None) -> Iterator[Text]:
     for result in results:
         verdict = ("ok    ", "green") if result.passed else ("FAILED", "bold red")
         yield line(verdict, f" {result.name}  ", (f"{result.file}:{result.line}", "dim"))
@@ -37,6 +37,16 @@ def test_lines(results: Sequence[TestResult]) -> Iterator[Text]:
             yield from paragraph(f"{failure.file}:{failure.line}: {failure.message} ({', '.join(engines)})", "", "    ")
             if failure.why:
                 yield from proof_lines(failure.why, "      ")
+    for rule in coverage.unfired if coverage else ():
+        branch = f" where {rule.branch}" if rule.branch else ""
+        yield line(("never fired", "yellow"), f" {rule.name}{branch}  ", (f"{rule.file}:{rule.line}", "dim"))
+
+
+def test_summary(results: Sequence[TestResult], coverage: Coverage | None = None) -> str:
+    fired = (
+        f"; {coverage.rules - len(coverage.unfired):,} of {plural(coverage.rules, 'rule')} fired" if coverage else ""
+    )
+    return f"{plural(len(results), 'test')}, {sum(not each.passed for each in results):,} failed{fired}"
 
 
 def _summary(definition: Definition) -> Iterator[Text]:

@@ -48,13 +48,21 @@ def run(
 
 @commands.command()
 @with_options
-def test(options: OpenOptions, files: RuleFiles = None, bundled: Bundled = False, form: Format = "text") -> None:
+def test(
+    options: OpenOptions,
+    files: RuleFiles = None,
+    bundled: Bundled = False,
+    coverage: Annotated[bool, typer.Option("--coverage", help="Name the rules that no test fires.")] = False,
+    form: Format = "text",
+) -> None:
     """Run the tests in rule files, on every back end."""
     engines = [options.engine] if options.engine else [each for each in ENGINES if each != "auto"]
-    results = options.library(*files or ()).test(only=files or (), bundled=bundled or None, engines=engines)
+    library, only = options.library(*files or ()), files or ()
+    covered = library.coverage(only=only, bundled=bundled or None, engines=engines) if coverage else None
+    results = covered.tests if covered else library.test(only=only, bundled=bundled or None, engines=engines)
     failed = sum(not result.passed for result in results)
-    emit(form, results, render.test_lines(results))
-    tell(f"{plural(len(results), 'test')}, {failed:,} failed")
+    emit(form, covered or results, render.test_lines(results, covered))
+    tell(render.test_summary(results, covered))
     finish(failed=failed > 0)
 
 

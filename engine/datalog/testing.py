@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from skilllog.dsl import BadInput, Compilation, RuleTest, one_line, possible
 
+from .coverage import CoverageTracker, UnfiredRule
 from .evaluator import Evaluator
 from .facts import NoFacts
 from .limits import Limits
@@ -31,9 +32,23 @@ class TestResult:
     failures: tuple[TestFailure, ...]
 
 
-def run_test(rules: Compilation, test: RuleTest, engines: Sequence[str], limits: Limits) -> TestResult:
+@dataclass(frozen=True)
+class Coverage:
+    """The results of tests, and which of so many `rules` none of them fires. Each `or` branch counts as a rule."""
+
+    tests: list[TestResult]
+    rules: int
+    unfired: list[UnfiredRule]
+
+
+def run_test(
+    rules: Compilation, test: RuleTest, engines: Sequence[str], limits: Limits, tracker: CoverageTracker | None = None
+) -> TestResult:
     """Runs one test on each back end. Raises RuleError for a test that does not compile."""
-    failures = tuple(failure for engine in engines for failure in _failures(rules.for_test(test), test, engine, limits))
+    compiled = rules.for_test(test)
+    failures = tuple(failure for engine in engines for failure in _failures(compiled, test, engine, limits))
+    if tracker:
+        tracker.take(compiled.program, limits)
     return TestResult(test.name, *test.span.location, not failures, failures)
 
 

@@ -1,4 +1,9 @@
-from .authoring import format_file as format_file, rule_files_in as rule_files_in, write_starter as write_starter
+from .authoring import (
+    add_to_config as add_to_config,
+    format_file as format_file,
+    rule_files_in as rule_files_in,
+    write_starter as write_starter,
+)
 from .baseline import without_baseline as without_baseline, write_baseline as write_baseline
 from .cached_check import cached_check as cached_check
 from .commits import (
@@ -46,6 +51,7 @@ from .findings import (
 )
 from .forks import fork as fork
 from .gate import Breach as Breach, breaches_between as breaches_between
+from .invariant_text import invariant_text as invariant_text
 from .logs import copy_log as copy_log, why_out_of_sync as why_out_of_sync
 from .merging import RefusedEntry as RefusedEntry, merge_log as merge_log
 from .navigation import Target as Target, names_from as names_from, targets_of as targets_of

@@ -1,6 +1,8 @@
 """Writes configuration files: the starter files, and formatted rules."""
 
+import json
 import os
+import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -25,6 +27,22 @@ def write_starter(folder: Path) -> list[Path]:
     for starter in starters:
         replace_file(folder / starter.name, starter.read_bytes())
     return [folder / starter.name for starter in starters]
+
+
+def add_to_config(config: Path, rule_file: str) -> bool:
+    """Names a rule file in a config, which is made if need be. One that has a `rules` key is left to its author."""
+    if config.is_symlink():
+        return False
+    try:
+        saved = config.read_bytes().decode() if config.exists() else ""
+        text = saved.removeprefix(_BYTE_ORDER_MARK)
+        if "rules" in tomllib.loads(text):
+            return False
+    except (OSError, ValueError):
+        return False
+    entry = f"rules = [{json.dumps(rule_file, ensure_ascii=False)}]" + ("\r\n" if "\r\n" in text else "\n")
+    replace_file(config, (saved.removesuffix(text) + entry + text).encode())
+    return True
 
 
 def rule_files_in(paths: Iterable[Path]) -> list[Path]:

@@ -3,14 +3,15 @@
 import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
-from skilllog import BadInput, Cancelled, Library, RuleError, did_you_mean, plural
+from skilllog import BadInput, Cancelled, Library, LimitExceeded, RuleError, Table, did_you_mean, plural
 
 from .commands import COMMANDS, Context
 from .reply import Reply, hints_for
 from .scratchpad import Scratchpad, name_of
 from .statements import Statement, command_in
-from .tokens import OPENERS
+from .tokens import OPENERS, code_of
 
 _MOST_NAMED = 5
 
@@ -58,7 +59,17 @@ class Interpreter(Context):
         rows = plural(count, "row") if table.columns else "answered"
         cut = f"the first {len(table.rows):,} of " if count > len(table.rows) else ""
         note = f"{cut}{rows} in {_duration(time.perf_counter() - started)}"
-        return Reply(table=table, note=note, warnings=() if count else hints_for(library, query))
+        self.last_query = query
+        return Reply(table=table, note=note, warnings=() if count else self._why_empty(query, table))
+
+    def _why_empty(self, query: str, table: Table) -> list[str]:
+        """A wrong name is the whole cause. `false` needs none either, where there is only one condition."""
+        if hints := hints_for(self.library, query):
+            return hints
+        with suppress(LimitExceeded):
+            if table.columns or any(token.text in ("and", "or") for token in code_of(query)):
+                return self.library.why_empty(query)
+        return []
 
     def _refuse_unknown_command(self, text: str) -> None:
         found = re.match(r"[:.\\]?([a-z][a-z_-]*)(?:\s+[^\s(]|\s*\.?\s*$)", text)

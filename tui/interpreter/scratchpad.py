@@ -76,16 +76,31 @@ class Scratchpad:
 
     def save(self, file: Path) -> int:
         """Moves the definitions to the end of a file, which is loaded in their place. Nothing is overwritten."""
-        saved = self.user_rules
-        if not saved.definitions:
+        definitions = self.user_rules.definitions
+        if not definitions:
             raise BadInput("you have defined nothing that is not saved")
-        existing = (Library.read_rules(file) or "").rstrip()
-        text = f"{existing}\n\n{saved.text}".lstrip("\n")
-        self._built(UserRules((), saved.files)).with_rules(Source(file.as_posix(), text, file))
+        self.append_to(file, definitions)
+        return len(definitions)
+
+    def append_to(self, file: Path, moved: Sequence[str], more: str = "") -> None:
+        """Moves some definitions to the end of a file, with more text after them, and loads the file."""
+        files, kept = self.user_rules.files, tuple(each for each in self.user_rules.definitions if each not in moved)
+        parts = (Library.read_rules(file) or "", UserRules(tuple(moved)).text, more)
+        text = "\n\n".join(filter(None, (part.rstrip().lstrip("\n") for part in parts))) + "\n"
+        self._built(UserRules((), files)).with_rules(Source(file.as_posix(), text, file))
         Library.write_rules(file, text)
-        self._adopt(UserRules((), tuple(dict.fromkeys((*saved.files, file)))))
+        self._adopt(UserRules(kept, tuple(dict.fromkeys((*files, file)))))
         self._earlier.clear()
-        return len(saved.definitions)
+
+    def needed_by(self, text: str) -> list[str]:
+        """The typed definitions that some rule text reads, however indirectly."""
+        needed, waiting = set[str](), [text]
+        for each in waiting:
+            names = {token.text for token in code_of(each)}
+            new = {other for other in self.user_rules.definitions if name_of(other) in names} - needed
+            needed |= new
+            waiting += new
+        return [each for each in self.user_rules.definitions if each in needed]
 
     def reload(self) -> None:
         self.opened.reload()

@@ -4,9 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from skilllog import Library, as_literal, printable
+from skilllog import Library, Skill, as_literal, printable
 
 _OFFERED = 3
+# How much text is read for the first screen: all of a small library's, or else that of a few skills.
+_MOST_CHARACTERS = 300_000
+_MOST_PROBED = 12
 
 
 def starter_queries(library: Library) -> list[tuple[str, str]]:
@@ -32,6 +35,9 @@ def _offers(library: Library) -> Iterator[tuple[str, str]]:
             break
     if any(skill.contract and skill.contract.outputs for skill in skills):
         yield "produces(S, Type, Format)", "what each skill gives"
+    yield from _on_mentions(library, skills)
+    if kind := next((part.kind for part in library.parts.values() if part.kind in ("agent", "command")), None):
+        yield f"part(Id, {as_literal(kind)})", f"every {kind}"
     lengths = sorted(len(skill.description) for skill in skills if skill.description)
     if lengths:
         yield f"description(S, D) and length(D) <= {lengths[:10][-1]}", "the shortest descriptions"
@@ -41,3 +47,17 @@ def _offers(library: Library) -> Iterator[tuple[str, str]]:
     yield "path(S, Folder)", "where each skill is"
     yield "N = count(S for skill(S))", "how many skills there are"
     yield "skill(S)", "every skill"
+
+
+def _on_mentions(library: Library, skills: list[Skill]) -> Iterator[tuple[str, str]]:
+    """Most libraries declare no edge, so their links are the names in their text."""
+    is_small = sum(len(skill.body) for skill in skills) <= _MOST_CHARACTERS
+    spread = skills if is_small else skills[:: len(skills) // _MOST_PROBED + 1]
+    probed = (skill for skill in spread if len(skill.body) <= _MOST_CHARACTERS // (1 if is_small else _MOST_PROBED))
+    named = Counter(target for skill in probed for target in library.mentioned_in(skill.id))
+    for target, _ in named.most_common(1):
+        yield f"mention_line(S, {as_literal(target)}, Line)", "who names one skill, and where"
+        if is_small and len(named) < len(skills):
+            yield "skill(S) and not mentions(_, S)", "the skills that no other names"
+        else:
+            yield "mentions(_, S) and N = count(A for mentions(A, S))", "how many name each"

@@ -46,7 +46,7 @@ class _Repl:
 
         interpreter = self._interpreter
         starters = self._wait_for(lambda: starter_queries(interpreter.library), is_safe_to_leave=True)
-        self._printer.lines(welcome_lines(interpreter.library, starters))
+        self._printer.lines(welcome_lines(interpreter.library, starters, shutil.get_terminal_size().columns))
         prompt = Prompt([query for query, _ in starters])
         while not interpreter.is_over:
             try:

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from skilllog import plural, to_json
-from skilllog.render import Lines, as_csv, paragraph, table_lines
+from skilllog.render import Lines, as_csv, paragraph, table_lines, table_rows, wrap
 
 from ..interpreter import Reply
 
@@ -21,7 +21,8 @@ class Printer:
         self._pages = pages
         self._out, self._err = Console(soft_wrap=True), Console(soft_wrap=True, stderr=True)
         self._header: list[Text] = []
-        self._waiting: deque[Text] = deque()
+        self._waiting: deque[list[Text]] = deque()  # rows, each with its lines
+        self._unit = "line"
         self._note = ""
 
     @property
@@ -35,11 +36,12 @@ class Printer:
             self._write(to_json(data, indent=2 if sys.stdout.isatty() else None) + "\n")
         elif table and table.columns and form == "csv":
             self._write(as_csv(table))
-        elif table:
-            lines = list(table_lines(table, width))
-            self._header, self._waiting = (lines[:1], deque(lines[1:])) if table.columns else ([], deque(lines))
+        elif table and table.columns:
+            self._header, *rows = table_rows(table, width)
+            self._waiting, self._unit = deque(rows), "row"
+            self._header = self._header if rows or not self._pages else []
         else:
-            self._waiting = deque(reply.lines)
+            self._waiting, self._unit = deque([each] for each in (table_lines(table) if table else reply.lines)), "line"
         for warning in reply.warnings:
             self._tell(warning, "yellow")
         self._note = reply.note
@@ -49,11 +51,15 @@ class Printer:
 
     def turn_page(self, *, to_the_end: bool) -> None:
         page, room = [*self._header], max(self._out.height - _ROWS_AROUND_A_PAGE, 2) - len(self._header)
-        while self._waiting and (to_the_end or room > 0):
-            page.append(self._waiting.popleft())
-            room -= 0 if to_the_end else (page[-1].cell_len - 1) // self._out.width + 1 or 1
+        while self._waiting:
+            room -= (
+                0 if to_the_end else sum((each.cell_len - 1) // self._out.width + 1 or 1 for each in self._waiting[0])
+            )
+            if room < 0 and len(page) > len(self._header):
+                break
+            page += self._waiting.popleft()
         self.lines(page)
-        left = plural(len(self._waiting), "more row" if self._header else "more line")
+        left = plural(len(self._waiting), f"more {self._unit}")
         more = f"Enter or `all` for {left}" if self._waiting else ""
         if note := "; ".join(filter(None, (self._note, more))):
             self.note(note)
@@ -72,8 +78,9 @@ class Printer:
 
     def _tell(self, message: str, style: str) -> None:
         first, *rest = paragraph(message)
-        first.stylize(style)
-        self._err.print(Text("\n").join([first, *rest]))
+        # Later lines quote rules with a caret below, so they stay as they are.
+        head = wrap(first.plain, self._err.width) if self._pages else [first.plain]
+        self._err.print(Text("\n").join([*(Text(each, style) for each in head), *rest]))
 
     @staticmethod
     def _write(text: str) -> None:

@@ -65,7 +65,7 @@ class _Failures:
         failed: dict[Condition, Step] = {}
         waiting = list(branch)
         example = given
-        while condition := _next_condition(waiting, met, given):
+        while condition := next_condition(waiting, met, given):
             waiting.remove(condition)
             if solutions := self._prover.solutions(literals_of([*met, condition]), given, span, 1):
                 met.append(condition)
@@ -179,7 +179,7 @@ class _Failures:
         return Step(text, False, "rule", *rule.span.location, note=note, because=steps)
 
 
-def _next_condition(waiting: Sequence[Condition], met: Sequence[Condition], given: Values) -> Condition | None:
+def next_condition(waiting: Sequence[Condition], met: Sequence[Condition], given: Values) -> Condition | None:
     """The next condition that can be tried, preferring one that shares a variable with what is known."""
     known = variables_of(literals_of(met)) | given.keys()
     ready = [condition for condition in waiting if not schedule(condition.literals, known).stuck]

@@ -31,6 +31,7 @@ class Context:
     form: str = "text"
     width: int | None = None
     is_over: bool = False
+    last_query: str = ""
 
     @property
     def library(self) -> Library:

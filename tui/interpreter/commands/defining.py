@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from skilllog import plural
-from skilllog.render import line, paragraph, test_lines
+from skilllog.render import line, paragraph, test_lines, test_summary
 
 from ..reply import FAILED, Reply
 from ..scratchpad import name_of
@@ -52,11 +52,11 @@ def reload(context: Context) -> Reply:
     return Reply(note=f"read {plural(len(context.library.skills), 'skill')}", warnings=context.library.warnings)
 
 
-def test(context: Context) -> Reply:
-    results = context.library.test(bundled=False)
-    failed = sum(not result.passed for result in results)
-    note = f"{plural(len(results), 'test')}, {failed:,} failed"
-    return Reply(lines=list(test_lines(results)), data=results, note=note, status=FAILED * bool(failed))
+def test(context: Context, coverage: bool = False) -> Reply:
+    covered = context.library.coverage(bundled=False) if coverage else None
+    results = covered.tests if covered else context.library.test(bundled=False)
+    lines, status = list(test_lines(results, covered)), FAILED * any(not result.passed for result in results)
+    return Reply(lines=lines, data=covered or results, note=test_summary(results, covered), status=status)
 
 
 def path_of(written: str) -> Path:
@@ -73,5 +73,5 @@ commands = [
     Command("save FILE", "Add your definitions to a rule file", save, {"FILE": Kind.FILE}),
     Command("load FILE", "Use a rule file, or a folder of them", load, {"FILE": Kind.FILE}),
     Command("reload", "Read the skills and rule files again", reload),
-    Command("test", "Run the tests in your rules", test),
+    Command("test [--coverage]", "Run the tests in your rules, and name the rules that none fires", test),
 ]
