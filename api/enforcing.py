@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from skilllog.dsl import SEVERITIES, BadInput
+from skilllog.dsl import SEVERITIES, BadInput, Source
 from skilllog.engine import workspace as ws
 
 from .base import LibraryBase, PathLike
@@ -26,16 +26,28 @@ class Enforcing(LibraryBase):
         first = self.config_folder / next(iter(self._workspace.config.rules), _DEFAULT_FILE).replace("\\", "/")
         return first / _DEFAULT_FILE if first.is_dir() else first
 
-    def configure_rule_file(self, file: PathLike) -> Path | None:
-        """Makes the config load a rule file, and gives the config if it was changed. Raises where it cannot."""
-        fresh = ws.Workspace(replace(self._workspace.options, rules=()))
-        real, folder = Path(file).resolve(), self.config_folder.resolve()
-        if any(each.path and each.path.resolve() == real for each in fresh.rules.sources):
-            return None
-        config = fresh.config.file or self.config_folder / ws.CONFIG_NAME
+    def is_configured(self, file: PathLike) -> bool:
+        """Whether the config, as it is on disk now, loads a rule file."""
+        real = Path(file).resolve()
+        return any(each.path and each.path.resolve() == real for each in self._configured().rules.sources)
+
+    def compiles_under_config(self, file: PathLike, text: str) -> bool:
+        """Whether a rule file with this text compiles with the config's rules alone, as `check` would have it."""
+        try:
+            return bool(self._configured(Source(Path(file).as_posix(), text, Path(file))).rules)
+        except BadInput:
+            return False
+
+    def add_to_config(self, file: PathLike) -> Path:
+        """Makes the config load a rule file, and gives the config. Raises, with what to do, where it cannot."""
+        real, folder, existing = Path(file).resolve(), self.config_folder.resolve(), self._configured().config.file
         # A new config would hide a log that is in use from above.
-        if real.is_relative_to(folder) and (fresh.config.file or not self.files_above):
-            if ws.add_to_config(config, written := real.relative_to(folder).as_posix()):
-                return config
+        if not real.is_relative_to(folder) or (not existing and self.files_above):
+            raise BadInput(f"for `skilllog check` to enforce it, give --rules {file}")
+        config, written = existing or self.config_folder / ws.CONFIG_NAME, real.relative_to(folder).as_posix()
+        if not ws.add_to_config(config, written):
             raise BadInput(f'for `skilllog check` to enforce it, add "{written}" to `rules` in {config}')
-        raise BadInput(f"for `skilllog check` to enforce it, give --rules {file}")
+        return config
+
+    def _configured(self, *sources: Source) -> ws.Workspace:
+        return ws.Workspace(replace(self._workspace.options, rules=()), sources)

@@ -54,6 +54,7 @@ class Interpreter(Context):
             table = library.table(query, limit=limit)
         except RuleError:
             self._refuse_unknown_command(query)
+            self.last_query = ""
             raise
         count = library.count(query) if len(table.rows) == limit else len(table.rows)
         rows = plural(count, "row") if table.columns else "answered"

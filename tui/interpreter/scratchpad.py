@@ -79,14 +79,12 @@ class Scratchpad:
         definitions = self.user_rules.definitions
         if not definitions:
             raise BadInput("you have defined nothing that is not saved")
-        self.append_to(file, definitions)
+        self.move_to(file, definitions, with_added(file, UserRules(definitions).text))
         return len(definitions)
 
-    def append_to(self, file: Path, moved: Sequence[str], more: str = "") -> None:
-        """Moves some definitions to the end of a file, with more text after them, and loads the file."""
+    def move_to(self, file: Path, moved: Sequence[str], text: str) -> None:
+        """Writes a file whose text now holds some of the definitions, and loads it in their place."""
         files, kept = self.user_rules.files, tuple(each for each in self.user_rules.definitions if each not in moved)
-        parts = (Library.read_rules(file) or "", UserRules(tuple(moved)).text, more)
-        text = "\n\n".join(filter(None, (part.rstrip().lstrip("\n") for part in parts))) + "\n"
         self._built(UserRules((), files)).with_rules(Source(file.as_posix(), text, file))
         Library.write_rules(file, text)
         self._adopt(UserRules(kept, tuple(dict.fromkeys((*files, file)))))
@@ -139,6 +137,12 @@ class Scratchpad:
             library = library.with_rules(Source(TYPED, user_rules.text), engine=engine)
             _reject_name_clashes(library)
         return library
+
+
+def with_added(file: Path, *texts: str) -> str:
+    """A rule file's text, if it has any, with more after it."""
+    parts = (each.rstrip().lstrip("\n") for each in (Library.read_rules(file) or "", *texts))
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def name_of(definition: str) -> str:

@@ -4,7 +4,7 @@ from skilllog import SEVERITIES, BadInput, plural
 from skilllog.render import paragraph
 
 from ..reply import Reply
-from ..scratchpad import name_of
+from ..scratchpad import name_of, with_added
 from .command import Command, Context, Kind
 from .defining import path_of
 
@@ -14,22 +14,29 @@ def enforce(
 ) -> Reply:
     if not context.last_query:
         raise BadInput("first ask a query whose rows are what must not be; `enforce` saves that query")
-    scratchpad, name = context.scratchpad, name.replace("-", "_")
-    path = path_of(file) if file else context.library.main_rule_file
-    text = context.library.as_invariant(context.last_query, name, severity=severity.lower(), message=message)
-    needed = scratchpad.needed_by(text)
-    scratchpad.append_to(path, needed, text)
+    scratchpad, library, name = context.scratchpad, context.library, name.replace("-", "_")
+    path = path_of(file) if file else library.main_rule_file
+    written = library.as_invariant(context.last_query, name, severity=severity.lower(), message=message)
+    invariant = written.partition("\n\n")[0]
+    needed = scratchpad.needed_by(invariant)
+    text = with_added(path, "\n".join(needed), written)
+    stands_alone = library.compiles_under_config(path, text)
+    if not stands_alone and (not file or library.is_configured(path)):
+        raise BadInput("the query reads a rule file that skilllog.toml does not load; name that file with --file")
+    scratchpad.move_to(path, needed, text)
 
-    moved = f", with {', '.join(dict.fromkeys(map(name_of, needed)))}" if needed else ""
-    found = plural(len(context.library.check(only=[name]).findings), "violation")
-    notes, warnings = [f"saved to {path}{moved}", f"`check {name}` lists its {found}"], []
+    tests = plural(written.count("\ntest "), "test")
+    notes, warnings = [f"saved to {path} with {', '.join([*dict.fromkeys(map(name_of, needed)), tests])}"], []
     try:
-        if config := context.library.configure_rule_file(path):
-            notes.insert(1, f"{config.name} now loads it")
+        if not stands_alone:
+            warnings.append("`skilllog check` enforces it only with --rules for each file that it reads")
+        elif not context.library.is_configured(path):
+            notes.append(f"{context.library.add_to_config(path).name} now loads it")
     except BadInput as fault:
         warnings.append(str(fault))
-    data = {"name": name, "file": path, "text": text}
-    return Reply(lines=list(paragraph(text)), data=data, note="; ".join(notes), warnings=warnings)
+    note = "; ".join([*notes, f"`check {name}` lists its violations"])
+    lines = list(paragraph(invariant))
+    return Reply(lines=lines, data={"name": name, "file": path, "text": written}, note=note, warnings=warnings)
 
 
 commands = [

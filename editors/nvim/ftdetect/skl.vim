@@ -1,0 +1,1 @@
+autocmd BufRead,BufNewFile *.skl set filetype=skl
