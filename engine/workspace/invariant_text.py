@@ -13,6 +13,7 @@ from .workspace import Workspace
 _LONGEST_ARGUMENT = 200
 _LONGEST_LINE = 100
 _MOST_TRIED = 3
+_MOST_ROWS_READ = 10_000
 
 
 def invariant_text(workspace: Workspace, written: str, name: str, severity: str, message: str | None) -> str:
@@ -23,10 +24,10 @@ def invariant_text(workspace: Workspace, written: str, name: str, severity: str,
         raise BadInput(f"`{name}` is defined at {taken[0].span.location}; choose another name")
     query = workspace.rules.query(written)
     with workspace.current():
-        if not workspace.evaluator.select(dsl.possible(query.rules), 1):
+        if not (rows := workspace.evaluator.select(dsl.possible(query.rules), _MOST_ROWS_READ)):
             raise BadInput("the query has no answer to make a test from; type the invariant, and `save` it")
         hits, misses = datalog.examples_of(workspace.evaluator, query)
-    head, shown = _variables(query, hits)
+    head, shown = _variables(query, rows)
     place = [each for each in ("File", "Line") if each in query.columns and "File" in query.columns]
     listed = ", ".join(f"{{{each}}}" for each in shown if each not in place or set(shown) <= set(place))
     message = message or f"{name.replace('_', ' ')}: {listed}".removesuffix(": ")
@@ -47,17 +48,22 @@ def invariant_text(workspace: Workspace, written: str, name: str, severity: str,
     return dsl.format_rules(Source(name, invariant + test + passing_test("allows a near miss", "expect not", misses)))
 
 
-def _variables(query: dsl.Query, hits: Sequence[datalog.Example]) -> tuple[list[str], list[str]]:
-    """The variables that identify a violation, which no count or long text does, and those that its message shows."""
+def _variables(query: dsl.Query, rows: Sequence[dsl.Row]) -> tuple[list[str], list[str]]:
+    """The variables that identify a violation, and those that its message shows.
+
+    A count or a long text identifies none unless it must, so that an old violation stays the same as they change.
+    """
     atoms = [each for rule in query.rules for each in rule.clause.body if isinstance(each, dsl.Atom)]
     stated = {arg.name for atom in atoms for arg in atom.args if isinstance(arg, Var)}
-    values = {name: [each.values[Var(name)] for each in hits] for name in query.columns}
+    values = dict(zip(query.columns, zip(*rows, strict=True), strict=True))
     prose = {name for name in query.columns if any(_is_prose(value) for value in values[name])}
     counts = {
         name for name in query.columns if name not in stated and not any(isinstance(v, str) for v in values[name])
     }
     uses = Counter(re.findall(r"\w+", query.span.text))  # one that stands only once would draw a warning
     head = [name for name in query.columns if name not in counts and (name not in prose or uses[name] == 1)]
+    if len(rows) > len({tuple(values[name][number] for name in head) for number in range(len(rows))}):
+        head = list(query.columns)
     return head, [name for name in query.columns if name not in prose] or head
 
 
