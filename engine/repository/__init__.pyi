@@ -1,7 +1,7 @@
-from .bundles import bundled_files as bundled_files, content_of as content_of
+from .bundles import NOT_BUNDLED as NOT_BUNDLED, bundled_files as bundled_files, content_of as content_of
 from .checkout import top_level as top_level, tracked_files as tracked_files
 from .contents import Contents as Contents
-from .discovery import SKIPPED_FOLDERS as SKIPPED_FOLDERS, discover as discover
+from .discovery import SKIPPED_FOLDERS as SKIPPED_FOLDERS, STAGE_PREFIX as STAGE_PREFIX, discover as discover
 from .edges import read_edges as read_edges
 from .folders import ListingCache as ListingCache, Listings as Listings
 from .forking import map_forked as map_forked, usable_cores as usable_cores
@@ -37,6 +37,12 @@ from .placement import placement_of as placement_of
 from .quotes import find_shared_quotes as find_shared_quotes
 from .readers.json_file import JsonFile as JsonFile
 from .readers.markdown import read_prompt_file as read_prompt_file
+from .references.any_text import (
+    WrittenPath as WrittenPath,
+    implied_endings as implied_endings,
+    is_markdown as is_markdown,
+    written_paths as written_paths,
+)
 from .references.extraction import Reference as Reference, find_references as find_references
 from .references.mentions import (
     as_meant as as_meant,
@@ -48,6 +54,7 @@ from .references.mentions import (
 from .references.model import DocumentFacts as DocumentFacts
 from .references.resolver import Resolver as Resolver
 from .references.scanner import ReferenceScanner as ReferenceScanner
+from .tree import FileTree as FileTree
 from .triggers import Overlap as Overlap, distinguishing_words as distinguishing_words, find_overlaps as find_overlaps
 from .versions import (
     CONTRACT_NAME as CONTRACT_NAME,

@@ -22,6 +22,7 @@ SKILL_FILE_NAMES = ("skill.md", *_CONTRACT_SPELLINGS)
 _MANIFEST_FOLDER = ".claude-plugin"
 _MANIFEST_NAMES = ("plugin.json", "marketplace.json")
 SKIPPED_FOLDERS = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
+STAGE_PREFIX = ".skilllog-partial-"  # an output that is not yet whole
 VIRTUAL_ENVIRONMENT_MARK = "pyvenv.cfg"
 _LEAVES_LIBRARY = "the file is a link that leaves the library, so it is not read"
 
@@ -123,7 +124,7 @@ class Walk:
                     self._take_manifests(place)
                 elif entry.name == ".gitignore" and entry.is_file(follow_symlinks=False):
                     self._found.ignore_files.append(File(place.root, *place.child(entry.name)[1:3]))
-                if entry.name in SKIPPED_FOLDERS:
+                if entry.name in SKIPPED_FOLDERS or entry.name.startswith(STAGE_PREFIX):
                     continue
                 if entry.is_dir(follow_symlinks=False) and not _is_junction(entry):
                     pending.append(place.child(entry.name))

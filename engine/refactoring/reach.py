@@ -1,0 +1,157 @@
+"""The files that a file names, and which files may be copied. Paths here are absolute, and written with `/`."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from ..graph import SkillGraph
+from ..repository import (
+    NOT_BUNDLED,
+    FileTree,
+    Skill,
+    WrittenPath,
+    below,
+    implied_endings,
+    is_markdown,
+    lineage,
+    written_paths,
+)
+
+_LICENCE = re.compile(
+    r"(?:(?:un)?licen[cs]es?|copying|copyright|notices?|third[-_]party[-_](?:notices|licen[cs]es))"
+    r"(?:[-_.](?!.*\.(?:py|sh|[cm]?[jt]sx?)$).*)?",
+    re.IGNORECASE,
+)
+
+
+class Reached(NamedTuple):
+    """A file or folder that a text names. `base` is the folder from which the written path leads to it."""
+
+    target: str
+    base: str
+    written: WrittenPath
+
+
+class SourceFiles:
+    """The files of a library's roots, and those that the git repository above a root tracks."""
+
+    def __init__(self, graph: SkillGraph) -> None:
+        self._graph, self._trees = graph, list(graph.layout.trees.values())
+        self.skills = {self.path(each.root, each.path): each for each in graph.filed.values()}
+        self._real_folders = {os.path.realpath(each) for each in (*graph.roots, *self.skills)}
+        self._exists = cache(os.path.exists)
+
+    def path(self, root: Path, path: str) -> str:
+        tree = self._graph.layout.trees[root]
+        return posixpath.normpath(tree.on_disk(tree.from_top(path)))
+
+    def from_top(self, path: str) -> str:
+        """A path from the top of its repository."""
+        return (tree := self._tree(path)) and below(path, tree.top) or "."
+
+    def shown(self, path: str) -> str:
+        tree = self._tree(path) or self._trees[0]
+        return posixpath.relpath(path, self.path(tree.root, "."))
+
+    def skill_at(self, path: str) -> tuple[str, Skill] | None:
+        """The nearest skill whose folder is or holds a path, with that folder."""
+        return next(((each, self.skills[each]) for each in lineage(path) if each in self.skills), None)
+
+    def above(self, folder: str) -> list[str]:
+        """The folder, and each above it in its repository."""
+        tree = self._tree(folder)
+        return [each for each in lineage(folder) if tree and below(each, tree.top) is not None] or [folder]
+
+    def refusal(self, path: str) -> str | None:
+        """Why a file or folder that is named may not be copied."""
+        real = os.path.realpath(path)
+        if self._real_folders.isdisjoint(lineage(real)) and not self._is_tracked(real):
+            return "a link that leaves the library" if real != path else "which lies outside the library"
+        for each in {path, real}:
+            tree, inner = self._tree(each), self.from_top(each)
+            if not NOT_BUNDLED.isdisjoint(inner.split("/")):
+                return "which a tool keeps for itself"
+            # Ignored files hold secrets and build output. Installed skills are often ignored too.
+            if tree and inner != "." and tree.ignore_rules.ignores(inner) and not self._is_loaded(tree, each):
+                return "which git ignores"
+        return None
+
+    def files_in(self, folder: str) -> Iterator[str]:
+        """The files below a folder that may be copied, less those of the skills inside it."""
+        for name, is_folder in self._names_in(folder):
+            path = f"{folder}/{name}"
+            if path not in self.skills and not self.refusal(path):
+                yield from self.files_in(path) if is_folder else [path] if Path(path).is_file() else ()
+
+    def licences_in(self, folder: str) -> list[str]:
+        named = [f"{folder}/{name}" for name, _ in self._names_in(folder) if _LICENCE.fullmatch(name)]
+        files = [each for each in named if Path(each).is_file() and not self.refusal(each)]
+        return files + [file for each in named if each.endswith("/LICENSES") for file in self.files_in(each)]
+
+    def named_by(self, file: str, text: str) -> Iterator[Reached]:
+        """What the text of a file names. A linked file's paths start where it really lies."""
+        folder, real = posixpath.dirname(file), posixpath.dirname(os.path.realpath(file))
+        home = skill[0] if (skill := self.skill_at(folder)) else folder
+        own, above = list(dict.fromkeys([real, folder, home])), self.above(folder)
+        searched: list[str] = []  # the folders that a script names, which it may import from
+        for written in written_paths(text, file):
+            path, form = written.path, written.form
+            if form == "plugin":
+                bases = self._plugin_folders(folder) or above
+            elif form == "skill":
+                bases = [home]
+            elif path.startswith("../") or form == "link":
+                bases = own
+            elif form == "import":
+                bases = [*own, *searched, *above]
+            elif "/" in path.rstrip("/") or form == "joined":
+                bases = [*own, *above]
+            else:
+                bases = [] if is_markdown(file) else own
+            if found := self._resolve(written, bases, implied_endings(written, file)):
+                if Path(found.target).is_dir():
+                    # `docs/plans` alone is most often a folder of the user's project.
+                    if form == "plain" and found.base not in own and not self.skill_at(found.target):
+                        continue
+                    searched.append(found.target)
+                yield found
+
+    def _resolve(self, written: WrittenPath, bases: list[str], endings: tuple[str, ...]) -> Reached | None:
+        if written.path.startswith("/"):
+            return None
+        for base in bases:
+            for ending in endings:
+                if self._exists(target := posixpath.normpath(f"{base}/{written.path}{ending}")):
+                    return Reached(target, base, written)
+        return None
+
+    def _plugin_folders(self, folder: str) -> list[str]:
+        tree = self._tree(folder)
+        plugin = tree and self._graph.layout.components[tree.root].packaging.around(self.from_top(folder))
+        return [tree.on_disk(plugin.folder)] if tree and plugin else []
+
+    def _names_in(self, folder: str) -> Iterator[tuple[str, bool]]:
+        return iter(self._graph.layout.folders.names_in(folder).items())
+
+    def _tree(self, path: str) -> FileTree | None:
+        holding = [tree for tree in self._trees if below(path, tree.top) is not None]
+        return next((tree for tree in holding if tree.is_in_root(below(path, tree.top) or ".")), None) or (
+            holding[0] if holding else None
+        )
+
+    def _is_tracked(self, path: str) -> bool:
+        tree, inner = self._tree(path), self.from_top(path)
+        if not tree or inner in tree.paths:
+            return bool(tree)
+        return Path(path).is_dir() and any(below(each, inner) for each in tree.files)
+
+    def _is_loaded(self, tree: FileTree, path: str) -> bool:
+        """Whether an ignored file comes with an ignored skill, or is a part that a client loads."""
+        if (skill := self.skill_at(path)) and tree.ignore_rules.ignored_folder(self.from_top(skill[0])):
+            return True
+        document = self._graph.layout.components[tree.root].documents.get(self.from_top(path))
+        return bool(document and document.kind in ("agent", "command"))
