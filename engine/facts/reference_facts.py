@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 
@@ -11,6 +12,9 @@ from ..datalog import RowSet
 from ..graph import SkillGraph
 from ..repository import Document, Mention, Skill, UnresolvedReference, below
 from .inputs import BulkInput, Input, Lines, Origin, PerSkill, SourcedRows, matching
+
+# A server's tool is `mcp__SERVER__tool`, or `mcp__plugin_PLUGIN_SERVER__tool` where a plugin brings the server.
+_SERVER_TOOL = re.compile(r"mcp__(?:plugin_[^\W_][a-zA-Z0-9-]*+_)?((?:[a-zA-Z0-9-]|_(?!_))++)")
 
 
 class _Mentions(PerSkill):
@@ -78,6 +82,17 @@ def reference_inputs(graph: SkillGraph) -> dict[str, Input]:
             if graph.scanner.names.limits_start(target):
                 yield from (((target, written, float(line), cue), line) for cue in (form, *found))
 
+    def started(document: Document) -> Lines:
+        own = graph.layout.components[document.root].documents if document.id in graph.skills else {}
+        for each in (document, *(e for e in own.values() if e.owner == document.id and e.kind == "bundled")):
+            for target, _, form, line, _ in graph.scanner.of(each).referrals:
+                if form in ("agent", "preload", "call"):
+                    yield (target,), line if each is document else 1
+        for declared in graph.skills[document.id].edges if document.id in graph.skills else ():
+            if declared.type == "depends_on" and not graph.resolver.resolve(declared.written, document):
+                if part := graph.scanner.names.part(declared.written, "edge", document):
+                    yield (part.id,), declared.line
+
     def exits(document: Document) -> Lines:
         components = graph.layout.components[document.root]
         if plugin := components.packaging.around(components.tree.from_top(document.file)):
@@ -100,6 +115,7 @@ def reference_inputs(graph: SkillGraph) -> dict[str, Input]:
         "cue": _PerDocument(graph, cues),
         "guess": _PerDocument(graph, guesses),
         "start_cue": _PerDocument(graph, starts),
+        "starts_part": _PerDocument(graph, started),
         "path_out_of_plugin": _PerDocument(graph, exits),
         "direct_script": _PerDocument(graph, direct_scripts),
         "refers": BulkInput(lambda: _referrals(graph)),
@@ -125,6 +141,13 @@ def _targets(graph: SkillGraph, document: Document) -> Iterator[tuple[str | None
         yield from ((f"plugin/{name}", plugin.entry.line) for name in named)
     if skill := graph.skills.get(document.id):
         yield from ((edge.target, line) for edge, line in graph.declared_by(skill))
+    yield from ((f"server/{name}", line) for name, line in _servers_named(document))
+
+
+def _servers_named(document: Document) -> Iterator[tuple[str, int]]:
+    lines = enumerate(document.body.split("\n"), document.body_line) if "mcp__" in document.body else ()
+    for line, text in (*((field.line, field.value) for field in document.fields), *lines):
+        yield from ((name, line) for name in _SERVER_TOOL.findall(text))
 
 
 def _edges_to_other_parts(graph: SkillGraph) -> SourcedRows:

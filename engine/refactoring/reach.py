@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,13 +27,19 @@ _LICENCE = re.compile(
     r"(?:[-_.](?!.*\.(?:py|sh|[cm]?[jt]sx?)$).*)?",
     re.IGNORECASE,
 )
+_SECRETS = re.compile(r"\.env(?!.*\.(?:example|sample|template)$)(?:\..*)?|\.netrc|\.npmrc|\.pypirc")
 
 
 class Reached(NamedTuple):
-    """A file or folder that a text names. `base` is the folder from which the written path leads to it."""
+    """A file or folder that a text names: the written path and the `ending` that it implies lead there from `base`.
+
+    `is_near` says that the base is the file's own folder or its skill's, and not some folder above.
+    """
 
     target: str
     base: str
+    ending: str
+    is_near: bool
     written: WrittenPath
 
 
@@ -51,7 +58,8 @@ class SourceFiles:
 
     def from_top(self, path: str) -> str:
         """A path from the top of its repository."""
-        return (tree := self._tree(path)) and below(path, tree.top) or "."
+        tree = self._tree(path)
+        return (below(path, tree.top) or ".") if tree else path.lstrip("/")
 
     def shown(self, path: str) -> str:
         tree = self._tree(path) or self._trees[0]
@@ -75,6 +83,8 @@ class SourceFiles:
             tree, inner = self._tree(each), self.from_top(each)
             if not NOT_BUNDLED.isdisjoint(inner.split("/")):
                 return "which a tool keeps for itself"
+            if _SECRETS.fullmatch(posixpath.basename(each)):
+                return "which may hold secrets"
             # Ignored files hold secrets and build output. Installed skills are often ignored too.
             if tree and inner != "." and tree.ignore_rules.ignores(inner) and not self._is_loaded(tree, each):
                 return "which git ignores"
@@ -100,6 +110,8 @@ class SourceFiles:
         searched: list[str] = []  # the folders that a script names, which it may import from
         for written in written_paths(text, file):
             path, form = written.path, written.form
+            if path.startswith("/"):
+                continue
             if form == "plugin":
                 bases = self._plugin_folders(folder) or above
             elif form == "skill":
@@ -112,22 +124,17 @@ class SourceFiles:
                 bases = [*own, *above]
             else:
                 bases = [] if is_markdown(file) else own
-            if found := self._resolve(written, bases, implied_endings(written, file)):
-                if Path(found.target).is_dir():
+            for base, ending in product(bases, implied_endings(written, file)):
+                if not self._exists(target := posixpath.normpath(f"{base}/{path}{ending}")):
+                    continue
+                if Path(target).is_dir():
                     # `docs/plans` alone is most often a folder of the user's project.
-                    if form == "plain" and found.base not in own and not self.skill_at(found.target):
-                        continue
-                    searched.append(found.target)
-                yield found
-
-    def _resolve(self, written: WrittenPath, bases: list[str], endings: tuple[str, ...]) -> Reached | None:
-        if written.path.startswith("/"):
-            return None
-        for base in bases:
-            for ending in endings:
-                if self._exists(target := posixpath.normpath(f"{base}/{written.path}{ending}")):
-                    return Reached(target, base, written)
-        return None
+                    is_explicit = path.startswith(("./", "../")) and base in own
+                    if form == "plain" and not is_explicit and not self.skill_at(target):
+                        break
+                    searched.append(target)
+                yield Reached(target, base, ending, base in own and form != "plugin", written)
+                break
 
     def _plugin_folders(self, folder: str) -> list[str]:
         tree = self._tree(folder)
