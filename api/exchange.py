@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,14 +20,16 @@ _SIGNATURE_BYTES = 20
 
 _WRITERS: dict[str, Callable[[ws.Workspace], str]] = {
     "skillgraph": lambda workspace: exchange.as_skillgraph(workspace.store, ws.all_edges(workspace)),
-    "dot": lambda workspace: _diagram(exchange.as_dot, workspace),
-    "graphml": lambda workspace: _diagram(exchange.as_graphml, workspace),
-    "mermaid": lambda workspace: _diagram(exchange.as_mermaid, workspace, with_mentions=True),
     "skl": lambda workspace: exchange.as_facts(workspace),
     "contracts": lambda workspace: upkeep.contract_file_text(workspace.graph),
     "skillops": lambda workspace: exchange.as_skillops(workspace.graph.skills.values()),
     "skillops-yaml": lambda workspace: exchange.as_skillops(workspace.graph.skills.values(), in_yaml=True),
     "log": lambda workspace: ws.exported_log(workspace),
+}
+_DIAGRAMS: dict[str, Callable[[exchange.Drawing], str]] = {
+    "dot": lambda drawing: exchange.as_dot(drawing),
+    "graphml": lambda drawing: exchange.as_graphml(drawing),
+    "mermaid": lambda drawing: exchange.as_mermaid(drawing),
 }
 _FORMAT_OF_SUFFIX = {
     "json": "skillgraph",
@@ -37,7 +39,7 @@ _FORMAT_OF_SUFFIX = {
     "yaml": "skillops-yaml",
     "yml": "skillops-yaml",
 }
-EXPORT_FORMATS = tuple(_WRITERS)
+EXPORT_FORMATS = tuple(dict.fromkeys(["skillgraph", *_DIAGRAMS, *_WRITERS]))
 
 
 @dataclass(frozen=True)
@@ -79,18 +81,24 @@ class Exchange(LibraryBase):
         self.require_skills()
         return self._import_skillgraph(data, path)
 
-    def export(self, format: str | None = None, out: PathLike | None = None, *, force: bool = False) -> str:
+    def export(self, format: str | None = None, out: PathLike | None = None, *, force: bool = False, around: Sequence[str] = ()) -> str:
         """The graph as text, which is also written to `out`. Without a format, the suffix of `out` chooses.
 
-        Only an earlier export is overwritten, unless `force`.
+        Only an earlier export is overwritten, unless `force`. `around` limits a diagram to these skills, agents,
+        commands or plugins, and their neighbours.
         """
         written = (format or (Path(out).suffix[1:] if out else "") or "skillgraph").lower()
-        if (format := _FORMAT_OF_SUFFIX.get(written, written)) not in _WRITERS:
-            raise BadInput(f"there is no format `{written}`; there are {', '.join(_WRITERS)}")
+        if (format := _FORMAT_OF_SUFFIX.get(written, written)) not in EXPORT_FORMATS:
+            raise BadInput(f"there is no format `{written}`; there are {', '.join(EXPORT_FORMATS)}")
+        if around and format not in _DIAGRAMS:
+            raise BadInput(f"only a diagram can be limited to some parts; choose one of {', '.join(_DIAGRAMS)}")
         self.require_skills()
         with self._workspace.current():
             if format == "log" and out and not force and ws.is_exported_log(Path(out)):
                 text, force = ws.exported_log(self._workspace, Path(out)), True
+            elif format in _DIAGRAMS:
+                names = [around] if isinstance(around, str) else around
+                text = _DIAGRAMS[format](exchange.drawing_of(self._workspace, names))
             else:
                 text = _WRITERS[format](self._workspace)
         if out:
@@ -132,12 +140,3 @@ class Exchange(LibraryBase):
         if breaches:
             raise Refused(Proposal(False, breaches, [], [], entries))
         return ImportResult("skillgraph", entries, notes)
-
-
-def _diagram(write: Callable[..., str], workspace: ws.Workspace, *, with_mentions: bool = False) -> str:
-    edges = [*ws.all_edges(workspace), *ws.prose_edges(workspace)]
-    if with_mentions:
-        joined = {frozenset((edge.source, edge.target)) for edge in edges}
-        named = sorted(row for row in workspace.rows("mentions", None, None) if frozenset(row) not in joined)
-        edges += [ws.ShownEdge(str(source), exchange.MENTIONS, str(target), "") for source, target in named]
-    return write(workspace.graph.skills, edges, workspace.symmetric_types)

@@ -63,10 +63,14 @@ def export(
         ),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Overwrite a file that is not an earlier export.")] = False,
+    around: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Draw only this skill, agent, command or plugin, and its neighbours."),
+    ] = None,
 ) -> None:
     """Write the graph for another tool, the learnt edges as rules, or the whole log as text."""
     reports_in_json = bool(out and out.suffix) and (form or "").lower() == "json"
-    text = options.library().export(None if reports_in_json else form, out, force=force)
+    text = options.library().export(None if reports_in_json else form, out, force=force, around=around or ())
     if reports_in_json:
         emit("json", {"file": out}, ())
     elif out:

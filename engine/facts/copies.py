@@ -43,7 +43,7 @@ class CloneDetector:
         for skill_id, agreement in self._agreement.items():
             skill = self._graph.skills[skill_id]
             client = _CLIENT_FOLDER.match(skill.path)
-            home = skill.plugin or (client[0] if client else "")
+            home = " ".join(filter(None, (skill.plugin, client and client[0])))
             yield (skill_id, agreement, float(repository.word_count(skill.body)), home), self._graph.location(skill)
 
     def files_lacking(self) -> SourcedRows:

@@ -9,6 +9,7 @@ from ..repository import (
     DeclaredEdge,
     Prose,
     Reference,
+    Referrer,
     Resolver,
     Skill,
     as_meant,
@@ -40,7 +41,7 @@ class ReferenceRewriter:
         lines, changes = split_lines(data), self._edge_changes(skill)
         edits = [*more, *edge_edits(skill, lines, changes)]
         if body:
-            edits += self._prose_edits(skill, Prose(as_read(lines[skill.body_line - 1 :]), skill.body_line))
+            edits += self.prose_edits(skill, Prose(as_read(lines[skill.body_line - 1 :]), skill.body_line))
             edits += self._description_edits(skill, lines)
         after = edited(data, edits, skill.file)
         if changes:
@@ -78,10 +79,10 @@ class ReferenceRewriter:
         first = next((field.line for field in skill.fields if field.key == "description"), skill.body_line)
         for number in range(first, next((each for each in starts if each > first), first)):
             text = lines[number - 1].lstrip()
-            for edit in self._prose_edits(skill, Prose(as_read([text]), number)):
+            for edit in self.prose_edits(skill, Prose(as_read([text]), number)):
                 yield edit._replace(column=edit.column + len(lines[number - 1]) - len(text))
 
-    def _prose_edits(self, skill: Skill, prose: Prose) -> Iterator[Edit]:
+    def prose_edits(self, skill: Referrer, prose: Prose) -> Iterator[Edit]:
         for reference in find_references(prose):
             written, targets = reference.written, resolve_reference(reference, skill, self._before)
             if is_relative(reference):
@@ -104,7 +105,7 @@ class ReferenceRewriter:
             if old != new and link.passage.pieces[link.link.piece : link.link.piece + 1] == [old]:
                 yield from _edit(prose, Reference(old, "code", link.passage, link.start), new)
 
-    def _new_name_for(self, written: str, source: Skill) -> str | None:
+    def _new_name_for(self, written: str, source: Referrer) -> str | None:
         """What to write in the place of a name, where it must change."""
         if written.startswith(("./", "../")) and source.id not in self._becomes:
             return self._new_path_for(written, source, source.path)
@@ -119,7 +120,7 @@ class ReferenceRewriter:
                 return None if spelling == name else spelling + written.removeprefix(name)
         return None
 
-    def _new_path_for(self, written: str, source: Skill, folder: str) -> str | None:
+    def _new_path_for(self, written: str, source: Referrer, folder: str) -> str | None:
         ending = link_ending(written)
         steps = written.removesuffix(ending).split("/")
         for number, step in enumerate(steps, 1):
@@ -134,7 +135,7 @@ class ReferenceRewriter:
                 return "/".join([*start, *steps[number:]]) + ending
         return None
 
-    def _through_folder(self, written: str, source: Skill) -> str | None:
+    def _through_folder(self, written: str, source: Referrer) -> str | None:
         """Rewrites a path such as `skills/old/scripts/run.py`, from the library's top or from beside the skill."""
         steps = bare_name(written).split("/")
         for number in range(1, len(steps)):

@@ -1,0 +1,92 @@
+"""Chooses what a diagram of a library shows: its parts, the arrows between them, and the plugin of each."""
+
+from collections import Counter
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+from skilllog.dsl import BadInput
+
+from ..workspace import ProseEdge, ShownEdge, Workspace, all_edges, prose_edges
+
+MENTIONS, SHIPS = "mentions", "ships"
+
+
+class Node(NamedTuple):
+    """`plugin` names the smallest plugin that ships the part."""
+
+    label: str
+    kind: str = "skill"
+    path: str | None = None
+    description: str | None = None
+    plugin: str | None = None
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """`edges` come surest first: those that are stated, those read from prose, then mentions."""
+
+    nodes: dict[str, Node]
+    edges: Sequence[ShownEdge]
+    shipments: Sequence[ShownEdge]
+    symmetric: Container[str]
+
+    def is_undirected(self, edge: ShownEdge) -> bool:
+        return edge.type in self.symmetric and not isinstance(edge, ProseEdge)
+
+    def with_only(self, ids: Container[str]) -> Self:
+        def inner(edges: Iterable[ShownEdge]) -> list[ShownEdge]:
+            return [each for each in edges if each.source in ids and each.target in ids]
+
+        nodes = {id_: node for id_, node in self.nodes.items() if id_ in ids}
+        return replace(self, nodes=nodes, edges=inner(self.edges), shipments=inner(self.shipments))
+
+
+def drawing_of(workspace: Workspace, around: Sequence[str] = ()) -> Drawing:
+    """The whole library, or the parts named in `around` with those one arrow away."""
+    drawn = {str(id_) for id_, _ in workspace.rows("drawn_part", None, None)}
+    shipped = sorted((f"plugin/{plugin}", str(id_)) for plugin, id_ in workspace.rows("ships", None, None))
+    shipments = [ShownEdge(plugin, SHIPS, id_, "") for plugin, id_ in shipped if {plugin, id_} <= drawn]
+    edges = _edges(workspace, drawn)
+    nodes = _nodes(workspace, drawn, shipments)
+    nodes |= {end: Node(end) for edge in edges for end in (edge.source, edge.target) if end not in nodes}
+    whole = Drawing(nodes, edges, shipments, workspace.symmetric_types)
+    if not around:
+        return whole
+    centre = {id_ for written in around for id_ in _meant(workspace, whole, written)}
+    edges = [each for each in edges if each.source in centre or each.target in centre]
+    return replace(whole, edges=edges).with_only(centre.union(*((each.source, each.target) for each in edges)))
+
+
+def _edges(workspace: Workspace, drawn: set[str]) -> list[ShownEdge]:
+    needs = sorted(workspace.rows("drawn_need", None, None))
+    edges = [*all_edges(workspace), *(ShownEdge(str(a), "depends_on", str(b), "") for a, b in needs)]
+    edges += [each for each in prose_edges(workspace) if each.source in drawn]
+    joined = {frozenset((edge.source, edge.target)) for edge in edges}
+    named = [(str(a), str(b)) for a, b in workspace.rows("drawn_mention", None, None) if {a, b} not in joined]
+    # Prose edges join only skills, so a mention is all that shows an agent or a command.
+    named.sort(key=lambda pair: (all(each in workspace.graph.skills for each in pair), pair))
+    return edges + [ShownEdge(source, MENTIONS, target, "") for source, target in named]
+
+
+def _nodes(workspace: Workspace, drawn: set[str], shipments: Sequence[ShownEdge]) -> dict[str, Node]:
+    graph, sizes = workspace.graph, Counter(each.source for each in shipments)
+    by_size = sorted(shipments, key=lambda each: sizes[each.source], reverse=True)
+    plugin = {each.target: each.source.removeprefix("plugin/") for each in by_size}
+    nodes = {id_: Node(id_, "skill", e.path, e.description or "", plugin.get(id_)) for id_, e in graph.skills.items()}
+    for id_, part in sorted(graph.layout.parts.items()):
+        if id_ in drawn and id_ not in nodes:
+            label = f"/{part.name}" if part.kind == "command" else f"{part.kind} {part.name}"
+            home = part.name if part.kind == "plugin" and sizes[id_] else plugin.get(id_)
+            nodes[id_] = Node(label, part.kind, part.file, part.description or "", home)
+    return nodes
+
+
+def _meant(workspace: Workspace, drawing: Drawing, written: str) -> list[str]:
+    """The parts that a name means. A plugin stands for all that it ships."""
+    if skills := workspace.graph.resolver.resolve(written):
+        return list(skills)
+    named = [written, f"plugin/{written}", *(part.id for part in workspace.graph.layout.named(written.lstrip("/")))]
+    if not (found := [id_ for id_ in named if id_ in drawing.nodes]):
+        raise BadInput(f"there is no skill, agent, command or plugin `{written}`")
+    return found + [each.target for each in drawing.shipments if each.source in found]
