@@ -19,6 +19,7 @@ from ..repository import (
     implied_endings,
     is_markdown,
     lineage,
+    tracked_files,
     written_paths,
 )
 
@@ -51,6 +52,7 @@ class SourceFiles:
         self.skills = {self.path(each.root, each.path): each for each in graph.filed.values()}
         self._real_folders = {os.path.realpath(each) for each in (*graph.roots, *self.skills)}
         self._exists = cache(os.path.exists)
+        self._committed = cache(_committed)
 
     def path(self, root: Path, path: str) -> str:
         tree = self._graph.layout.trees[root]
@@ -86,7 +88,7 @@ class SourceFiles:
             if _SECRETS.fullmatch(posixpath.basename(each)):
                 return "which may hold secrets"
             # Ignored files hold secrets and build output. Installed skills are often ignored too.
-            if tree and inner != "." and tree.ignore_rules.ignores(inner) and not self._is_loaded(tree, each):
+            if tree and inner != "." and tree.ignore_rules.ignores(inner) and not self._is_published(tree, each):
                 return "which git ignores"
         return None
 
@@ -156,9 +158,17 @@ class SourceFiles:
             return bool(tree)
         return Path(path).is_dir() and any(below(each, inner) for each in tree.files)
 
-    def _is_loaded(self, tree: FileTree, path: str) -> bool:
-        """Whether an ignored file comes with an ignored skill, or is a part that a client loads."""
+    def _is_published(self, tree: FileTree, path: str) -> bool:
+        """Whether an ignored file is tracked all the same, comes with an ignored skill, or is an agent or a command."""
+        if self.from_top(path) in self._committed(tree.top):
+            return True
         if (skill := self.skill_at(path)) and tree.ignore_rules.ignored_folder(self.from_top(skill[0])):
             return True
         document = self._graph.layout.components[tree.root].documents.get(self.from_top(path))
         return bool(document and document.kind in ("agent", "command"))
+
+
+def _committed(top: str) -> set[str]:
+    """The files that git tracks in a folder, and the folders above them."""
+    files = tracked_files(Path(top)) if os.path.lexists(f"{top}/.git") else []
+    return {each for file in files for each in lineage(file)}

@@ -194,7 +194,7 @@ def test_diagrams_mark_prose_and_a_file_to_import_leaves_it_out(write):
     ]
     assert 'n0 -> n1 [label="similar_to, read from prose", style=dotted];' in library.export("dot")
     data = ElementTree.fromstring(library.export("graphml")).iterfind(".//{*}edge/{*}data[@key='from_prose']")
-    assert [each.text for each in data] == ["true"]
+    assert [each.text for each in data] == ["true", "false"]
     assert json.loads(library.export("skillgraph"))["edges"] == []
 
 

@@ -94,7 +94,10 @@ def test_no_name_or_link_leaves_the_folder(shelf, out, tmp_path):
     shelf.add("csv-to-json").write("d/SKILL.md", "---\nname: ../../escape\ndescription: Bad.\n---\n[x](../../secret)")
     (shelf.root / "a/key").symlink_to(tmp_path / "secret")
     result = shelf.open().maintain(out=out)
-    assert result.notes == ("not copied: a/key, a link that leaves the library",)
+    assert result.notes == (
+        "not copied: a/key, a link that leaves the library",
+        "not copied: ../secret, which lies outside the library",
+    )
     assert {each.name for each in tmp_path.iterdir()} == {"library", "out", "secret"}
     assert {each.name for each in out.iterdir()} == {"a", "b", "c", "d", "csv-to-json", "x-csv-to-json"}
 
