@@ -81,7 +81,9 @@ class Exchange(LibraryBase):
         self.require_skills()
         return self._import_skillgraph(data, path)
 
-    def export(self, format: str | None = None, out: PathLike | None = None, *, force: bool = False, around: Sequence[str] = ()) -> str:
+    def export(
+        self, format: str | None = None, out: PathLike | None = None, *, force: bool = False, around: Sequence[str] = ()
+    ) -> str:
         """The graph as text, which is also written to `out`. Without a format, the suffix of `out` chooses.
 
         Only an earlier export is overwritten, unless `force`. `around` limits a diagram to these skills, agents,

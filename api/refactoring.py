@@ -32,9 +32,7 @@ class Refactoring(LibraryBase):
         with workspace.current():
             selection = refactoring.select(workspace, [workspace.graph.find(each).id for each in written], budget)
             return (
-                refactoring.copy_selection(workspace, selection, Path(out))
-                if out and selection.skills
-                else selection
+                refactoring.copy_selection(workspace, selection, Path(out)) if out and selection.skills else selection
             )
 
     def rename(self, old: str, new: str, *, write: bool = False) -> refactoring.Rewrite:

@@ -49,7 +49,10 @@ def selection_lines(selection: Selection) -> Iterator[Text]:
     for need in selection.given_up:
         yield line(("given up: ", "yellow"), f"{need.id}: {need.reason}", (prose_mark(True), "dim"))
     for name in selection.unmatched:
-        yield line(("not found: ", "yellow"), f"{name.skill} needs `{name.written}`, a tool, an agent or a skill that is missing")
+        yield line(
+            ("not found: ", "yellow"),
+            f"{name.skill} needs `{name.written}`, a tool, an agent or a skill that is missing",
+        )
     for missing in selection.missing:
         yield line(
             ("incomplete: ", "bold red"), f"{missing.skill} depends on `{missing.written}`, which fits no one skill"

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from skilllog.dsl import Location, Pattern, Row
 
@@ -82,16 +83,24 @@ def reference_inputs(graph: SkillGraph) -> dict[str, Input]:
             if graph.scanner.names.limits_start(target):
                 yield from (((target, written, float(line), cue), line) for cue in (form, *found))
 
-    def started(document: Document) -> Lines:
-        own = graph.layout.components[document.root].documents if document.id in graph.skills else {}
-        for each in (document, *(e for e in own.values() if e.owner == document.id and e.kind == "bundled")):
-            for target, _, form, line, _ in graph.scanner.of(each).referrals:
-                if form in ("agent", "preload", "call"):
-                    yield (target,), line if each is document else 1
-        for declared in graph.skills[document.id].edges if document.id in graph.skills else ():
-            if declared.type == "depends_on" and not graph.resolver.resolve(declared.written, document):
-                if part := graph.scanner.names.part(declared.written, "edge", document):
-                    yield (part.id,), declared.line
+    @cache
+    def bundles() -> dict[str, list[Document]]:
+        found = defaultdict(list)
+        for each in graph.scanner.scanned.values():
+            found[each.owner] += [each] * (each.kind == "bundled")
+        return found
+
+    def calls(document: Document) -> Lines:
+        components = graph.layout.components[document.root]
+        for each in (document, *bundles().get(document.id, ())):
+            facts = graph.scanner.of(each)
+            found = [(e.target, "invoked" if "invoked" in e.cues else e.form, e.line) for e in facts.referrals]
+            found += [(components.part_at(e.target) or "", "file", e.line) for e in facts.files]
+            yield from (((to, how), line if each is document else 1) for to, how, line in found if to)
+        for edge in graph.skills[document.id].edges if document.id in graph.skills else ():
+            is_skill = graph.resolver.resolve(edge.written, document)
+            if not is_skill and (part := graph.scanner.names.part(edge.written, "edge", document)):
+                yield (part.id, edge.type), edge.line
 
     def exits(document: Document) -> Lines:
         components = graph.layout.components[document.root]
@@ -115,7 +124,7 @@ def reference_inputs(graph: SkillGraph) -> dict[str, Input]:
         "cue": _PerDocument(graph, cues),
         "guess": _PerDocument(graph, guesses),
         "start_cue": _PerDocument(graph, starts),
-        "starts_part": _PerDocument(graph, started),
+        "names_part": _PerDocument(graph, calls),
         "path_out_of_plugin": _PerDocument(graph, exits),
         "direct_script": _PerDocument(graph, direct_scripts),
         "refers": BulkInput(lambda: _referrals(graph)),

@@ -99,7 +99,9 @@ class Carrier:
         text = data.decode("utf-8", "surrogateescape")
         edits = {}
         for reached in self.files.named_by(source, text):
-            if (target := self._reach(source, reached)) and (new := self._spelling(source, place, reached, target, text)):
+            if (target := self._reach(source, reached)) and (
+                new := self._spelling(source, place, reached, target, text)
+            ):
                 edits[reached.written.start, reached.written.end] = new
         for (start, end), new in sorted(edits.items(), reverse=True):
             text = text[:start] + new + text[end:]
@@ -116,8 +118,9 @@ class Carrier:
             return None
         if place := self.place_of(target):
             return place
-        if not (self._whole or skill or reached.is_near) and written.path.removeprefix("./").startswith("."):
-            return None  # a hidden folder of the user's project
+        is_hidden = written.path.removeprefix("./").startswith(".") and not (skill or reached.is_near)
+        if not self._whole and (is_hidden or (self._may_be_projects(source, reached) and not is_markdown(target))):
+            return None
         if reason := self.files.refusal(target):
             if written.form in ("link", "skill", "plugin") or written.path.startswith("../"):
                 self.not_copied[f"{self.files.shown(target)}, {reason}"] = None
@@ -135,16 +138,24 @@ class Carrier:
             starts = list(lineage(folder)) if self._whole or written.form != "plugin" else []
         if any(join(start, path) == target for start in starts):
             return None
-        is_projects = not self.files.skill_at(reached.target) and self._project_folder.fullmatch(path.partition("/")[0])
-        if reached.is_near or (is_markdown(source) and (written.form == "plugin" or not is_projects)):
+        if reached.is_near or (is_markdown(source) and not self._may_be_projects(source, reached)):
             new = relative_path(target.removesuffix(reached.ending), starts[0] if reached.is_near else folder)
-            if spelling := respelt(written, text, new, in_skill_file=place.lower().endswith("skill.md"), near=reached.is_near):
+            if spelling := respelt(
+                written, text, new, in_skill_file=place.lower().endswith("skill.md"), near=reached.is_near
+            ):
                 return spelling
         # A module in a folder that the script names is found if that folder is.
         if written.form != "import" or self._folders.isdisjoint(lineage(target)):
             line = text.count("\n", 0, written.start) + 1
             self.not_respelt.setdefault(f"{place}:{line} names `{written.path}`, which is now {target}")
         return None
+
+    def _may_be_projects(self, source: str, reached: Reached) -> bool:
+        """Whether prose may mean a file of the user's project, which the library happens to have too."""
+        if reached.is_near or reached.written.form == "plugin" or self.files.skill_at(reached.target):
+            return False
+        first = reached.written.path.removeprefix("./").partition("/")[0]
+        return is_markdown(source) and bool(self._project_folder.fullmatch(first))
 
     def _place_for(self, source: str) -> str:
         skill = self.files.skill_at(source)

@@ -18,8 +18,12 @@ def left_behind(graph: SkillGraph, carrier: Carrier, taken: Container[str]) -> s
     names = set()
     for document in graph.layout.documents.values():
         if carrier.place_of(carrier.files.path(document.root, document.file)):
-            referrals = graph.scanner.of(document).referrals
-            names |= {bare_name(e.written) for e in referrals if e.target not in taken or ":" in e.written}
+            facts = graph.scanner.of(document)
+            # A plugin's prefix or a category's folder is lost even where the skill was taken.
+            names |= {
+                bare_name(e.written) for e in facts.referrals if e.target not in taken or _is_qualified(e.written)
+            }
+            names |= {bare_name(each.written) for each in facts.names if "shortened" in each.cues}
             if document.id in taken and (skill := graph.skills.get(document.id)):
                 edges = ((each, graph.resolver.resolve(each.written, skill)) for each in skill.edges)
                 names |= {each.written for each, found in edges if found and found[0] not in taken}
@@ -40,6 +44,10 @@ def declare_external(out: Path, names: set[str]) -> Iterator[str]:
         replace_file(file, _config(sorted(names.union(known))).encode(errors="replace"))
     elif new := sorted(names.difference(known)):
         yield f"{file} does not list under `external` what was not selected: {', '.join(new)}"
+
+
+def _is_qualified(written: str) -> bool:
+    return not {":", "/"}.isdisjoint(bare_name(written))
 
 
 def _config(names: list[str]) -> str:

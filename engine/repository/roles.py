@@ -58,6 +58,7 @@ def folder_roles(folder: str, *, in_skill: bool = False) -> Iterator[str]:
     """The roles that a folder gives to all below it. Below `skills`, `tests` or `templates` is a subject."""
     is_subject = False
     for step in folder.lower().split("/"):
+        in_skill = in_skill or step == "_shared"  # it holds what skills would bundle
         if _FIXTURES.fullmatch(step) or (_TESTS.fullmatch(step) and not is_subject):
             yield "fixture"
         elif (_TEMPLATES.fullmatch(step) and not is_subject) or (in_skill and _SAMPLES.fullmatch(step)):

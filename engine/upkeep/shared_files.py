@@ -37,7 +37,9 @@ def copy_shared_files(workspace: Workspace, placed: Mapping[str, Skill], stage: 
         if place := carrier.place_of(path(manifest.root, manifest.file)):
             components = graph.layout.components[manifest.root]
             if described := components.manifests.get(components.tree.from_top(manifest.file)):
-                base = os.path.relpath(components.tree.on_disk(described[2]), Path(path(manifest.root, manifest.file)).parent)
+                base = os.path.relpath(
+                    components.tree.on_disk(described[2]), Path(path(manifest.root, manifest.file)).parent
+                )
                 _drop_missing_skills(stage / place, (stage / place).parent / base)
     return carrier
 
@@ -79,7 +81,9 @@ def _drop_missing_skills(manifest: Path, folder: Path) -> None:
         if isinstance(plugin, dict) and isinstance(listed := plugin.get("skills"), list):
             if not isinstance(source := plugin.get("source", "."), str):
                 continue
-            gone = [e for e in listed if isinstance(e, str) and "*" not in e and not os.path.lexists(folder / source / e)]
+            gone = [
+                e for e in listed if isinstance(e, str) and "*" not in e and not os.path.lexists(folder / source / e)
+            ]
             plugin["skills"] = [each for each in listed if each not in gone]
             is_changed |= bool(gone)
     if is_changed:

@@ -120,3 +120,27 @@ def test_a_renamed_skill_keeps_the_version_that_a_repair_goes_back_to(shelf, out
     for _ in range(3):
         written.record("new", ok=False)
     assert written.maintained().skills["new"].body == "The way that worked.\n"
+
+
+def test_a_shipped_original_stays_beside_its_mirrors_and_fixtures(shelf, out):
+    shelf.write(".claude-plugin/plugin.json", json.dumps({"name": "p"}))
+    shelf.add("skills/a", body=shelf.text("a") + "Never do it under pressure.\n")
+    for folder in (".claude/skills", ".cursor/skills", "tests/fixtures", "drafts"):
+        shelf.add(f"{folder}/a", validators=["it has rows"])
+    shelf.open().maintain(out=out)
+    assert "Never do it" in (out / "skills/a/SKILL.md").read_text()
+    assert all((out / each / "a/SKILL.md").exists() for each in (".claude/skills", ".cursor/skills", "tests/fixtures"))
+
+
+def test_other_parts_come_along_and_follow_a_merge(shelf, out):
+    shelf.add("s/fold", "job", files={"run.sh": "echo"}).add("s/fold-copy", "job", files={"run.sh": "echo"})
+    shelf.add("s/user", files={"more.md": "Use the `fold-copy` skill.\n", "go.sh": "sh ../fold-copy/run.sh"})
+    shelf.write(
+        ".codex-plugin/plugin.json", json.dumps({"name": "p", "skills": ["./s/fold", "./s/fold-copy", "./s/user"]})
+    )
+    shelf.write("AGENTS.md", "See [it](s/fold-copy/SKILL.md).\n")
+    (shelf.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    shelf.open().maintain(out=out)
+    assert not [each for each in out.rglob("*") if each.is_file() and b"fold-copy" in each.read_bytes()]
+    assert (out / "CLAUDE.md").is_symlink() and (out / "s/user/go.sh").read_text() == "sh ../fold/run.sh"
+    assert [each.message for each in Library.open(out).check().findings if each.severity != "note"] == []

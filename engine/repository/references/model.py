@@ -22,7 +22,7 @@ Command = tuple[str, str, Context]
 
 
 class Referral(NamedTuple):
-    """A name that means a part. It has cues only where the part limits who may start it."""
+    """A name that means a part. It has cues only where the part is an agent, or limits who may start it."""
 
     target: str
     written: str

@@ -74,7 +74,7 @@ class DocumentScan:
             if target:
                 listed[each.list][kind] += target != skill
                 listed[each.list]["invocation"] += each.written[0] == "/" and "-" in each.written
-                cues = body.context(each)[2] if self._names.limits_start(target) else frozenset()
+                cues = body.context(each)[2] if kind == "agent" or self._names.limits_start(target) else frozenset()
                 self._refer(target, each.written, each.form, document.body_line + body.line(each), cues)
             else:
                 rest.append((each, len(targets)))
