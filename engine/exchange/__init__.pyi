@@ -1,9 +1,4 @@
-from .diagrams import (
-    as_dot as as_dot,
-    as_graphml as as_graphml,
-    as_mermaid as as_mermaid,
-    mermaid_text as mermaid_text,
-)
+from .diagrams import as_dot as as_dot, as_graphml as as_graphml, as_mermaid as as_mermaid, mermaid_text as mermaid_text
 from .drawing import Drawing as Drawing, drawing_of as drawing_of
 from .facts import as_facts as as_facts
 from .skillgraph import as_skillgraph as as_skillgraph, skillgraph_entries as skillgraph_entries

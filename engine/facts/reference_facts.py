@@ -85,7 +85,7 @@ def reference_inputs(graph: SkillGraph) -> dict[str, Input]:
 
     @cache
     def bundles() -> dict[str, list[Document]]:
-        found = defaultdict(list)
+        found: dict[str, list[Document]] = defaultdict(list)
         for each in graph.scanner.scanned.values():
             found[each.owner] += [each] * (each.kind == "bundled")
         return found

@@ -94,7 +94,7 @@ class Carrier:
         file = self._stage / place
         if file.is_symlink() or file.stat().st_size > _MOST_SCANNED_BYTES or b"\0" in (data := file.read_bytes()):
             return
-        if self._whole and is_markdown(source) and self._kept_as_link(source, place, data):
+        if self._whole and source.endswith((".md", ".json")) and self._kept_as_link(source, place, data):
             return
         text = data.decode("utf-8", "surrogateescape")
         edits = {}

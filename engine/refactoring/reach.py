@@ -23,6 +23,8 @@ from ..repository import (
     written_paths,
 )
 
+LEAVES_LIBRARY = "a link that leaves the library"
+
 _LICENCE = re.compile(
     r"(?:(?:un)?licen[cs]es?|copying|copyright|notices?|third[-_]party[-_](?:notices|licen[cs]es))"
     r"(?:[-_.](?!.*\.(?:py|sh|[cm]?[jt]sx?)$).*)?",
@@ -50,7 +52,7 @@ class SourceFiles:
     def __init__(self, graph: SkillGraph) -> None:
         self._graph, self._trees = graph, list(graph.layout.trees.values())
         self.skills = {self.path(each.root, each.path): each for each in graph.filed.values()}
-        self._real_folders = {os.path.realpath(each) for each in (*graph.roots, *self.skills)}
+        self._real_folders = {os.path.realpath(each) for each in (*map(str, graph.roots), *self.skills)}
         self._exists = cache(os.path.exists)
         self._committed = cache(_committed)
 
@@ -80,7 +82,7 @@ class SourceFiles:
         """Why a file or folder that is named may not be copied."""
         real = os.path.realpath(path)
         if self._real_folders.isdisjoint(lineage(real)) and not self._is_tracked(real):
-            return "a link that leaves the library" if real != path else "which lies outside the library"
+            return LEAVES_LIBRARY if real != path else "which lies outside the library"
         for each in {path, real}:
             tree, inner = self._tree(each), self.from_top(each)
             if not NOT_BUNDLED.isdisjoint(inner.split("/")):

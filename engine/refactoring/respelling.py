@@ -23,6 +23,8 @@ def respelt(written: WrittenPath, text: str, path: str, *, in_skill_file: bool, 
     path += "/" * old.endswith("/")
     if written.form == "link":
         return re.sub(r"[\s()<>%#?\"']", lambda found: quote(found[0]), path)
+    if written.form == "joined" and near and written.path.startswith("../") and _NEEDS_NO_QUOTES.fullmatch(path):
+        return (", " if "," in old else " / ").join(f"{old[0]}{step}{old[0]}" for step in path.split("/"))
     if written.form in ("joined", "import") or (written.form == "computed" and not near):
         return None
     if not _NEEDS_NO_QUOTES.fullmatch(path) and " " not in old:

@@ -56,8 +56,8 @@ from .references.model import DocumentFacts as DocumentFacts
 from .references.namings import NamingReader as NamingReader
 from .references.resolver import Resolver as Resolver
 from .references.scanner import ReferenceScanner as ReferenceScanner
-from .tree import FileTree as FileTree
 from .roles import SET_ASIDE as SET_ASIDE, precedence as precedence
+from .tree import FileTree as FileTree
 from .triggers import Overlap as Overlap, distinguishing_words as distinguishing_words, find_overlaps as find_overlaps
 from .versions import (
     CONTRACT_NAME as CONTRACT_NAME,

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ..refactoring import Carrier
-from ..repository import Skill, lineage
+from ..refactoring.reach import LEAVES_LIBRARY
+from ..repository import Skill, folder_of, lineage
 from ..workspace import CONFIG_NAME, Workspace
 
 _MANIFESTS = ".claude-plugin"
@@ -28,19 +29,17 @@ def copy_shared_files(workspace: Workspace, placed: Mapping[str, Skill], stage: 
     manifests = [each for each in graph.layout.documents.values() if each.kind in _LISTING_KINDS]
     carrier.manifests |= {path(each.root, each.file) for each in manifests}
     for source in dict.fromkeys(path(*each) for each in (*_settings(workspace), *_parts(workspace))):
-        skill = carrier.files.skill_at(source)
-        if not skill and carrier.aliases.isdisjoint(lineage(source)) and not carrier.carry(source):
-            if os.path.lexists(source) and "link" in (reason := carrier.files.refusal(source) or ""):
-                carrier.not_copied[f"{carrier.files.shown(source)}, {reason}"] = None
+        if carrier.files.skill_at(source) or not carrier.aliases.isdisjoint(lineage(source)):
+            continue
+        if not carrier.carry(source) and carrier.files.refusal(source) == LEAVES_LIBRARY:
+            carrier.not_copied[f"{carrier.files.shown(source)}, {LEAVES_LIBRARY}"] = None
     carrier.finish()
-    for manifest in manifests if graph.amended.in_effect else ():
-        if place := carrier.place_of(path(manifest.root, manifest.file)):
-            components = graph.layout.components[manifest.root]
-            if described := components.manifests.get(components.tree.from_top(manifest.file)):
-                base = os.path.relpath(
-                    components.tree.on_disk(described[2]), Path(path(manifest.root, manifest.file)).parent
+    for root, components in graph.layout.components.items() if graph.amended.in_effect else ():
+        for manifest, (_, _, folder) in components.manifests.items():
+            if place := carrier.place_of(path(root, components.tree.from_root(manifest))):
+                _drop_missing_skills(
+                    stage / place, (stage / place).parent / os.path.relpath(folder, folder_of(manifest))
                 )
-                _drop_missing_skills(stage / place, (stage / place).parent / base)
     return carrier
 
 

@@ -36,7 +36,7 @@ class WrittenPath(NamedTuple):
     """A possible path, and the span of text that states it.
 
     Forms: "link", "plain", "skill" or "plugin" (after that variable, which the span includes), "computed" (after any
-    other), "joined" (from several strings) and "import" (a Python module). The last two cannot be respelt.
+    other), "joined" (from several strings) and "import" (a Python module).
     """
 
     path: str
@@ -61,8 +61,10 @@ def written_paths(text: str, name: str) -> Iterator[WrittenPath]:
             yield WrittenPath(written, "plain" if match["computed"] is None else "computed", start, end)
     if not is_markdown(name):
         for match in _JOINED.finditer(text):
-            steps = re.findall(_LITERAL, match["slashes"] or match["commas"])
-            yield WrittenPath("/".join(step[1:-1] for step in steps), "joined", *match.span())
+            group = match.lastgroup or ""
+            steps = [step[1:-1] for step in re.findall(_LITERAL, match[group])]
+            if len(steps) > 1 or "/" not in steps[0]:  # else it was found as a plain path
+                yield WrittenPath("/".join(steps), "joined", *match.span(group))
     if name.endswith(".py") or (text.startswith("#!") and "python" in text.partition("\n")[0]):
         yield from _imports(text)
 
