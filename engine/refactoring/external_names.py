@@ -24,6 +24,8 @@ def left_behind(graph: SkillGraph, carrier: Carrier, taken: Container[str]) -> s
                 bare_name(e.written) for e in facts.referrals if e.target not in taken or _is_qualified(e.written)
             }
             names |= {bare_name(each.written) for each in facts.names if "shortened" in each.cues}
+            own = (document.home, f"{document.home}/") if "/" in document.home else ()
+            names |= {each for each in own if f"`{each}`" in document.body}
             if document.id in taken and (skill := graph.skills.get(document.id)):
                 edges = ((each, graph.resolver.resolve(each.written, skill)) for each in skill.edges)
                 names |= {each.written for each, found in edges if found and found[0] not in taken}
