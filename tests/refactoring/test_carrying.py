@@ -84,7 +84,7 @@ def test_a_copied_script_still_runs(make_library, write, name, script):
         "skills/a/SKILL.md": skill("a"),
         f"skills/a/scripts/{name}": script,
         "lib/words.sh": 'WORD=$(cat "$(dirname "${BASH_SOURCE[0]}")/../data/word.txt")\n',
-        "lib/words.py": "from pathlib import Path\nWORD = (Path(__file__).parents[1] / 'data' / 'word.txt').read_text()",
+        "lib/words.py": "from pathlib import Path\nWORD = (Path(__file__).parents[1] / 'data'/'word.txt').read_text()",
         "skills/common/near.py": "from .inner import WORD\n",
         "skills/common/inner.py": "WORD = 'found'\n",
         "data/word.txt": "found",
