@@ -61,13 +61,6 @@ class ReferenceRewriter:
         edits = (value_edits(lines, entry.line, entry.line, entry.text, new) for entry, new in changes if new)
         return (edit for each in edits for edit in each)
 
-    def markdown_file(self, owner: Skill, path: str, data: bytes) -> bytes:
-        """Rewrites the relative paths through moved folders in any other Markdown file of the owner's root."""
-        prose, folder = Prose(as_read(split_lines(data))), posixpath.dirname(path)
-        paths = (each for each in find_references(prose) if is_relative(each))
-        changes = ((each, self._new_path_for(each.written, owner, folder)) for each in paths)
-        return edited(data, (edit for each, new in changes for edit in _edit(prose, each, new)), path)
-
     def _edge_changes(self, skill: Skill) -> dict[DeclaredEdge, str]:
         # The skill `pandas` that lists `pandas` under `dependencies` means the package.
         edges = (e for e in skill.edges if not (e.optional and self._before.resolve(e.written, skill) == (skill.id,)))
