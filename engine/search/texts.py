@@ -12,20 +12,35 @@ _NEEDS = (
 )
 _NEEDS_HEADING = re.compile(rf"[\W\d]*(?:{_NEEDS})\b", re.IGNORECASE)
 _NEEDS_LABEL = re.compile(rf"[\s>*_+-]*(?:{_NEEDS}|requires|required background|depends on)[*_]*:[*_]*(.*)", re.I)
+# From words that open a clause and turn a request away, to the sentence's end, or to where it says what the skill is for.
+_EXCLUSION = re.compile(
+    r"(?:^|(?<=[.!?;:(\u2014\u2013])|(?<=[,-] )|(?<=\n))[ *_]{0,4}(?:but )?"
+    r"(?:(?:do not|don['\u2019]t|never|(?:should|must) not be) (?:use|trigger|invoke|activate|load)d?"
+    r"(?: (?:it|this(?: skill)?))?(?=\W{0,3}(?:for|when|if|on|to)\b|:)"
+    r"|not (?:intended |meant |suitable )?for\b|(?:refuse and )?route elsewhere\b|skip (?:for|when|if)\b)"
+    r".*?(?:[.!?](?=\s|$)|\n|$|(?=; (?:use (?:it |this |only )?(?:for|when)|only)\b))",
+    re.IGNORECASE,
+)
 _HEADING = re.compile(r"(#{1,6})\s(.*)")
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 
 
 def summary(skill: Skill) -> str:
-    """The name and the description, or failing that the contract's goal or the opening of the body."""
+    """The name and what the skill says that it is for, or failing that the contract's goal or the body's opening."""
     goal = skill.contract.goal if skill.contract else None
-    about = skill.description or goal or skill.body.strip()[:_OPENING_CHARACTERS]
+    about = purpose(skill) or goal or skill.body.strip()[:_OPENING_CHARACTERS]
     return f"{skill.name.replace('-', ' ')}: {about}"
 
 
 def full_text(skill: Skill) -> str:
     goal = skill.contract.goal if skill.contract else None
-    return f"{skill.name}\n{skill.description or ''}\n{goal or ''}\n{skill.body}"
+    return f"{skill.name}\n{purpose(skill)}\n{goal or ''}\n{skill.body}"
+
+
+def purpose(skill: Skill) -> str:
+    """The description and `when_to_use`, less the clauses that say what the skill is not for."""
+    uses = (field.value for field in skill.fields if field.key in ("when_to_use", "when-to-use"))
+    return " ".join(_EXCLUSION.sub("", text) for text in (skill.description or "", *uses)).strip()
 
 
 def what_it_does(skill: Skill) -> str:

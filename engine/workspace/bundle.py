@@ -1,0 +1,181 @@
+"""Builds a search's bundle. The rules say what a skill needs, and which skills conflict with or repeat each other."""
+
+import heapq
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import NamedTuple
+
+from skilllog.dsl import Row
+
+from ..repository import Skill
+from ..search import Match
+
+# A bundled relation's rows, by its name and a pattern.
+Rows = Callable[..., list[Row]]
+
+
+@dataclass(frozen=True)
+class Bundled:
+    """A skill to load. `needed_by` is the skill that brought it in, if any.
+
+     One that is not `certain` rests on a reading, as of prose."""
+
+    id: str
+    path: str
+    reason: str
+    needed_by: str | None
+    tokens: int
+    certain: bool = True
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """A match or a need that the bundle lacks. `kind` is "conflict", "copy", "redundant", "unlisted" or "budget"."""
+
+    id: str
+    kind: str
+    reason: str
+
+
+class _Link(NamedTuple):
+    """How a match leads to a skill: `source` names it, with `how` between them. A match itself has no source."""
+
+    source: str | None
+    how: str
+    certainty: float
+
+
+class BundleBuilder:
+    """Takes matches best first, each with all that it certainly needs or not at all."""
+
+    def __init__(
+        self, rows: Rows, skills: Mapping[str, Skill], unlisted: Collection[str], floor: float, budget: int | None
+    ) -> None:
+        self._rows, self._skills, self._unlisted, self._floor, self._budget = rows, skills, unlisted, floor, budget
+        self._asked: dict[tuple[str, str], list[Row]] = {}
+        self._chosen: dict[str, _Link] = {}
+        self._identities: dict[Row, str] = {}
+        self._spent = 0
+        self._left_out: dict[str, LeftOut] = {}
+
+    def build(self, matches: Sequence[Match]) -> tuple[list[Bundled], list[LeftOut]]:
+        """The best match first, and then each skill by the chance that the right match needs it."""
+        chances: dict[str, float] = {}
+        ranks: dict[str, int] = {}
+        for rank, match in enumerate(matches, 1):
+            if match.id in self._chosen or self._take_match(match.id):
+                ranks[match.id] = rank
+                weight = math.exp(match.score - matches[0].score)
+                for skill, link in self._reach(match.id, self._floor, within=self._chosen).items():
+                    chances[skill] = chances.get(skill, 0) + weight * link.certainty
+        best = next(iter(ranks), None)
+        order = sorted(self._chosen, key=lambda skill: (skill != best, -chances.get(skill, 0)))
+        left_out = [each for each in self._left_out.values() if each.id not in self._chosen]
+        return [self._entry(skill, ranks.get(skill)) for skill in order], left_out
+
+    def _take_match(self, match: str) -> bool:
+        if not self._take(match, _Link(None, "", 1)):
+            return False
+        # What is less than certain comes after, so that it never costs the match its place.
+        for skill, link in self._reach(match, self._floor).items():
+            if skill not in self._chosen and link.source in self._chosen:
+                self._take(skill, link)
+        return True
+
+    def _take(self, skill: str, link: _Link) -> bool:
+        """Adds the skill with its certain needs, or notes why not."""
+        group = {skill: link}
+        for need, way in self._reach(skill, 1).items():
+            if need != skill and need not in self._chosen:
+                group[need] = way._replace(certainty=link.certainty)
+        fault = self._unusable(skill, self._identities)
+        if not fault:
+            identities = self._drop_unusable_needs(group)
+            fault = self._conflict(skill, group) or (None if link.source else self._redundancy(skill))
+            fault = fault or self._excess(skill, group)
+        if fault:
+            self._left_out.setdefault(skill, _explained(fault, link))
+            return False
+        self._chosen |= group
+        self._identities = identities
+        self._spent += sum(map(self._tokens, group))
+        return True
+
+    def _drop_unusable_needs(self, group: dict[str, _Link]) -> dict[Row, str]:
+        """Removes needs that are unlisted, or whose copy is loaded. Gives the identities with the rest added."""
+        identities = dict(self._identities)
+        for skill, link in list(group.items()):
+            if fault := self._unusable(skill, identities):
+                self._left_out.setdefault(skill, _explained(fault, link))
+                del group[skill]
+            else:
+                identities.update((row[1:], skill) for row in self._about("bundle_identity", skill, 2))
+        return identities
+
+    def _reach(self, start: str, floor: float, within: Collection[str] | None = None) -> dict[str, _Link]:
+        """The skill and what it needs at any depth, each once, the most certain first and then the nearest."""
+        found: dict[str, _Link] = {}
+        arrival = count(1)
+        waiting = [(-1.0, 0, start, _Link(None, "", 1))]
+        while waiting:
+            _, _, skill, link = heapq.heappop(waiting)
+            if skill in found:
+                continue
+            found[skill] = link
+            if skill in self._unlisted or (within is not None and skill not in within):
+                continue
+            for _, other, how, step in self._about("bundle_need", skill, 3):
+                certainty = link.certainty * min(float(step), 1)
+                if certainty >= floor and certainty > 0 and other in self._skills and other not in found:
+                    heapq.heappush(waiting, (-certainty, next(arrival), str(other), _Link(skill, str(how), certainty)))
+        return found
+
+    def _unusable(self, skill: str, identities: Mapping[Row, str]) -> LeftOut | None:
+        if skill in self._unlisted:
+            why = "only a user may start it" if self._rows("user_only", skill) else "it is unlisted"
+            return LeftOut(skill, "unlisted", why)
+        for row in self._about("bundle_identity", skill, 2):
+            if other := identities.get(row[1:]):
+                return LeftOut(skill, "copy", f"it has the same {row[1]} as {other}")
+        return None
+
+    def _conflict(self, skill: str, group: Collection[str]) -> LeftOut | None:
+        for member in group:
+            for _, other, how in self._about("bundle_conflict", member, 2):
+                if other in self._chosen or other in group:
+                    subject = "it" if member == skill else f"it needs {member}, which"
+                    aside = ", and it needs that too" if other in group and other != skill else ""
+                    return LeftOut(skill, "conflict", f"{subject} {how} {other}{aside}")
+        return None
+
+    def _redundancy(self, skill: str) -> LeftOut | None:
+        for _, other, how in self._about("bundle_redundant", skill, 2):
+            if other in self._chosen and other not in self._reach(skill, 1):
+                return LeftOut(skill, "redundant", f"it {how} {other}")
+        return None
+
+    def _excess(self, skill: str, group: Collection[str]) -> LeftOut | None:
+        cost = sum(map(self._tokens, group))
+        if self._budget is None or self._spent + cost <= self._budget:
+            return None
+        what = "it takes" if len(group) == 1 else "with what it needs, it takes"
+        return LeftOut(skill, "budget", f"{what} {cost:,} tokens, and {self._budget - self._spent:,} are left")
+
+    def _entry(self, skill: str, rank: int | None) -> Bundled:
+        link, path, tokens = self._chosen[skill], self._skills[skill].path, self._tokens(skill)
+        reasons = [f"match {rank}"] * bool(rank) + [f"{link.source} {link.how} it"] * bool(link.source)
+        return Bundled(skill, path, "; ".join(reasons), link.source, tokens, bool(rank) or link.certainty >= 1)
+
+    def _tokens(self, skill: str) -> int:
+        return max((int(row[1]) for row in self._about("bundle_tokens", skill, 1)), default=0)
+
+    def _about(self, relation: str, skill: str, blanks: int) -> list[Row]:
+        if (relation, skill) not in self._asked:
+            self._asked[relation, skill] = sorted(self._rows(relation, skill, *[None] * blanks))
+        return self._asked[relation, skill]
+
+
+def _explained(fault: LeftOut, link: _Link) -> LeftOut:
+    return LeftOut(fault.id, fault.kind, f"{link.source} {link.how} it, but {fault.reason}") if link.source else fault
