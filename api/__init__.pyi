@@ -79,6 +79,8 @@ from skilllog.engine.workspace import (
     Related as Related,
     Report as Report,
     SearchResult as SearchResult,
+    Bundled as Bundled,
+    LeftOut as LeftOut,
     ShownEdge as ShownEdge,
 )
 

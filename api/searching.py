@@ -25,17 +25,22 @@ class Applied:
 
 
 class Searching(LibraryBase):
-    def search(self, text: str, k: int = 5, depth: int = 2) -> ws.SearchResult:
-        """The best `k` matches, their neighbours within `depth` edges, and what conflicts with them."""
+    def search(self, text: str, k: int = 5, depth: int = 2, *, budget: int | None = None) -> ws.SearchResult:
+        """The best `k` matches, their neighbours within `depth` edges, and what conflicts with them.
+
+        `fits` says whether any skill serves the text. `bundle` is what to load, within `budget` tokens if given.
+        """
         if not text.strip():
             raise BadInput("the query is empty")
         if len(text) > MOST_QUERY_CHARACTERS:
             raise BadInput(f"the query is over the limit of {MOST_QUERY_CHARACTERS:,} characters")
         if k < 1 or depth < 0:
             raise BadInput("k is at least 1, and depth at least 0")
+        if budget is not None and budget < 1:
+            raise BadInput("the budget is at least 1 token")
         with self._workspace.current():
             self.require_skills()
-            return ws.search(self._workspace, text, k, depth)
+            return ws.search(self._workspace, text, k, depth, budget)
 
     @property
     def model_notice(self) -> str | None:

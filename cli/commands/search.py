@@ -1,5 +1,6 @@
 """`search` and `suggest`."""
 
+from types import NoneType
 from typing import Annotated, Any
 
 import typer
@@ -24,20 +25,22 @@ def search(
     text: Annotated[list[str] | None, typer.Argument(help="The task, in words.")] = None,
     k: Annotated[int, typer.Option("-k", metavar="N", min=1, help="How many matches.")] = 5,
     depth: Annotated[int, typer.Option(metavar="N", min=0, help="How many edges away a neighbour may be.")] = 2,
+    budget: Annotated[int | None, typer.Option(metavar="N", min=1, help="The most tokens in the bundle.")] = None,
     batch: Annotated[bool, typer.Option("--batch", help='Answer a {"query": ...} on each line of input.')] = False,
     form: Format = "text",
 ) -> None:
-    """Find the skills for a task, with their neighbours and conflicts."""
+    """Find the skills for a task, with all that they need, or learn that none fits."""
     if batch == bool(text):
         raise BadInput("give either the text to search for or --batch")
     library = options.library()
     if batch:
         library.require_skills()
-        answer_batch(lambda request: _answer(library, request, k, depth), vars(_NOTHING))
+        answer_batch(lambda request: _answer(library, request, k, depth, budget), vars(_NOTHING))
+        tell(library.model_notice)
     else:
-        result = library.search(" ".join(text or ()), k, depth)
-        emit(form, result, search_lines(result, library.skills, terminal_width()))
-    tell(library.model_notice)
+        result = library.search(" ".join(text or ()), k, depth, budget=budget)
+        emit(form, result, search_lines(result, terminal_width()))
+        tell(result.notice)
 
 
 @commands.command()
@@ -69,8 +72,9 @@ def suggest(
         tell(f"added {plural(len(applied.entries), 'edge')}{undo}")
 
 
-def _answer(library: Library, request: dict[str, Any], k: int, depth: int) -> SearchResult:
+def _answer(library: Library, request: dict[str, Any], k: int, depth: int, budget: int | None) -> SearchResult:
     text, k, depth = request.get("query"), request.get("k", k), request.get("depth", depth)
-    if not isinstance(text, str) or type(k) is not int or type(depth) is not int:
-        raise BadInput("a request has text as its `query`, and may have whole numbers as `k` and `depth`")
-    return library.search(text, k, depth)
+    budget = request.get("budget", budget)
+    if not isinstance(text, str) or type(k) is not int or type(depth) is not int or type(budget) not in (int, NoneType):
+        raise BadInput("a request has text as its `query`, and may have whole numbers as `k`, `depth` and `budget`")
+    return library.search(text, k, depth, budget=budget)

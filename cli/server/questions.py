@@ -14,6 +14,7 @@ from .tools import Answer, Tool, clipped
 _LONGEST_DESCRIPTION = 300
 _LONGEST_CELL = 300
 _BODY_PAGE = 12_000
+_MOST_BUNDLED = 40
 _MOST_EDGES = 40
 _MOST_HISTORY = 5
 _MOST_PROOF_LINES = 60
@@ -26,14 +27,21 @@ def search(
     query: Annotated[str, Field(description="The task, in words.")],
     k: Annotated[int, Field(ge=1, le=25, description="How many matches.")] = 5,
     depth: Annotated[int, Field(ge=0, le=4, description="How many edges away a neighbour may be.")] = 2,
+    budget: Annotated[int | None, Field(ge=1, description="The most tokens in the bundle.")] = None,
 ) -> Answer:
-    """Find the skills for a task. Gives matches, neighbours that edges lead to, and conflicts: never use those too."""
-    result = library.search(query, k, depth)
+    """Find the skills for a task. Load `bundle`, best first, and none of `conflicts`. If not `fits`, none serves it."""
+    result = library.search(query, k, depth, budget=budget)
 
     def about(skill_id: str, most: int) -> str:
         return clipped(library.skills[skill_id].description or "", most)
 
+    lists = {"bundle": result.bundle, "left_out": result.left_out}
+    omitted = result.omitted | {name: len(each[_MOST_BUNDLED:]) for name, each in lists.items()}
     answer: Answer = {
+        "fits": result.fits,
+        "bundle": [
+            {"id": each.id, "reason": each.reason, "tokens": each.tokens} for each in result.bundle[:_MOST_BUNDLED]
+        ],
         "matches": [{**to_data(each), "description": about(each.id, _LONGEST_DESCRIPTION)} for each in result.matches],
         "neighbors": [
             {"id": each.id, "via": list(map(str, each.via)), "description": about(each.id, _LONGEST_DESCRIPTION // 2)}
@@ -43,10 +51,11 @@ def search(
         "conflicts": [{"id": each.id, "match": each.match} for each in result.conflicts],
     }
     optional = {
+        "left_out": [{"id": each.id, "reason": each.reason} for each in result.left_out[:_MOST_BUNDLED]],
         "edges": list(map(str, result.edges)),
         "prose_edges": list(map(str, result.prose_edges)),
         "mentions": [{"id": each.id, "match": each.match} for each in result.mentions],
-        "omitted": {name: count for name, count in result.omitted.items() if count},
+        "omitted": {name: count for name, count in omitted.items() if count},
         "notice": result.notice,
     }
     return answer | {key: value for key, value in optional.items() if value}

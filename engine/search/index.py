@@ -2,30 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..repository import Skill
 from .embedder import Embedder
+from .fit import DEFAULT_TRAITS, ModelTraits, fit
 from .progress import Progress, no_progress
 from .texts import summary
 
 if TYPE_CHECKING:
     from .neighbours import NeighbourIndex
-    from .ranking import Ranker
+    from .ranking import Ranked, Ranker
 
 _MOST_SHARE_CHANGED = 0.01
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """A skill that a query found. `score` orders the matches of one query, and means nothing across queries."""
+    """A skill that a query found. `score` orders the matches of one query, and means nothing across queries.
+
+    `fit`, from 0 to 1, says how well the skill serves the query, on one scale for all queries and libraries.
+    """
 
     id: str
     path: str
     score: float
+    fit: float = 0.0
+    description: str | None = None
 
 
 class Relevance(NamedTuple):
@@ -48,15 +54,21 @@ def _is_same(old: Skill, new: Skill) -> bool:
 class Index:
     """Searches skills by words and meaning, or with no embedder by words alone."""
 
-    def __init__(self, skills: Sequence[Skill], embedder: Embedder | None, progress: Progress = no_progress) -> None:
+    def __init__(
+        self,
+        skills: Sequence[Skill],
+        embedder: Embedder | None,
+        progress: Progress = no_progress,
+        traits: ModelTraits = DEFAULT_TRAITS,
+    ) -> None:
         self.skills = tuple(skills)
-        self.embedder = embedder
+        self.embedder, self.traits = embedder, traits
         self._progress = progress
         self._changed: set[str] = set()
 
     def update(self, skills: Sequence[Skill]) -> None:
         """Takes in skills that came, went or changed. The others keep their words' weights until many have."""
-        rows = {skill.id: row for row, skill in enumerate(self.skills)}
+        rows = self._rows
         sources = [
             row if (row := rows.get(each.id, -1)) >= 0 and _is_same(self.skills[row], each) else -1 for each in skills
         ]
@@ -65,18 +77,19 @@ class Index:
             self.skills = tuple(skills)
             self._changed |= changed
             vars(self).pop("_neighbours", None)
+            del self._rows
             if len(self._changed) > _MOST_SHARE_CHANGED * len(skills):
                 self._changed.clear()
                 vars(self).pop("_ranker", None)
             elif "_ranker" in vars(self):
                 self._ranker.update(sources, fresh)
 
-    def search(self, text: str, k: int = 5) -> list[Match]:
+    def search(self, text: str, k: int = 5, hidden: Collection[str] = ()) -> list[Match]:
         """Up to `k` matches, best first. By words alone, a skill that shares none with the text is no match."""
         if not (self.skills and text.strip() and k > 0):
             return []
-        best = self._ranker.best(text, k)
-        return [Match(self.skills[row].id, self.skills[row].path, round(score, 4)) for row, score in best]
+        best = self._ranker.best(text, k, [self._rows[id_] for id_ in hidden if id_ in self._rows])
+        return list(map(self._match, best))
 
     def relevance(self, text: str) -> dict[str, Relevance]:
         """Every skill's two scores for the text, by id."""
@@ -106,6 +119,14 @@ class Index:
                 source, target = sorted((skill.id, self.skills[row].id))
                 scores.setdefault((source, target), round(cosine, 4))
         return sorted(SimilarPair(*pair, score) for pair, score in scores.items() if score >= min_score)
+
+    def _match(self, ranked: Ranked) -> Match:
+        skill, how_well = self.skills[ranked.row], fit(ranked.overlap, ranked.cosine, self.traits)
+        return Match(skill.id, skill.path, round(ranked.score, 4), round(how_well, 4), skill.description)
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {skill.id: row for row, skill in enumerate(self.skills)}
 
     @cached_property
     def _ranker(self) -> Ranker:

@@ -1,16 +1,18 @@
 """Scores skills for a query: by the words of the summary, the words of the whole text, and meaning.
 
-Each is a standard score over the library, so the three can be added with no weights to tune for a library's size.
+Meaning is a standard score over the library, which suits any model. BM25 is added as it is: a standard score would make
+much of one chance word that few skills share.
 """
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ..repository import Skill
-from .arrays import Floats, Rows, best_rows, deviations, standard_scores
+from .arrays import Floats, Rows, best_rows
 from .diversity import diversify
 from .embedder import Embedder
 from .postings import bm25_postings, bm25_query
@@ -20,6 +22,17 @@ from .texts import full_text, summary
 
 # Up to this many matches, asking for more only lengthens the list.
 _POOL = 100
+# What BM25 on the summary and on the whole text is worth, in deviations of meaning, for a request of the usual length.
+_FIELD_WEIGHTS, _USUAL_WORDS = (0.15, 0.5), 8
+
+
+class Ranked(NamedTuple):
+    """`overlap` is the whole text's BM25, scaled for the sizes of the request and the library."""
+
+    row: int
+    score: float
+    overlap: float
+    cosine: float | None
 
 
 class Ranker:
@@ -38,29 +51,39 @@ class Ranker:
         if vars(self).get("_semantic") and self._semantic:
             self._semantic.update(moves, summaries)
 
-    def best(self, text: str, count: int) -> list[tuple[int, float]]:
-        """Rows with their scores, best first."""
-        query, pool = bm25_query(text), max(count, _POOL)
+    def best(self, text: str, count: int, hidden: Sequence[int] = ()) -> list[Ranked]:
+        """Rows with their scores, best first, and none that is `hidden`."""
+        query, pool = bm25_query(text), max(count, _POOL) + len(hidden)
+        length = max(sum(weight**2 for weight in query.values()), 1)
+        # BM25 grows with a request's length, and meaning does not.
+        units = np.array(_FIELD_WEIGHTS, np.float32) * (_USUAL_WORDS / length) ** 0.25
         words = np.array([field.dot(query) for field in self._fields])
-        by_words = standard_scores(words).mean(0)
+        by_words = units @ words
         sharing = np.flatnonzero(words.any(0))
         rows: Rows = sharing[best_rows(by_words[sharing], pool)]
         scores = by_words[rows]
         if self._semantic:
             rows, by_meaning = self._semantic.scores(text, rows, pool)
             scores = by_words[rows] + by_meaning
+        if hidden:
+            shown = ~np.isin(rows, hidden)
+            rows, scores = rows[shown], scores[shown]
         best = best_rows(scores, pool)
         rows, scores = rows[best], scores[best]
         # What each word of the query added to each of those scores.
-        units = 1 / (len(words) * deviations(words))
         shares = np.sum([unit * field.cells(query, rows) for unit, field in zip(units, self._fields, strict=True)], 0)
-        return [(int(rows[at]), score) for at, score in diversify(scores, shares, count)]
+        picked = dict(diversify(scores, shares, count))
+        rows = rows[list(picked)]
+        overlaps = words[1, rows] / (math.log(len(self._summaries) + 1) * math.sqrt(length))
+        cosines = self._semantic.cosines_at(text, rows).tolist() if self._semantic else [None] * len(rows)
+        return list(map(Ranked, rows.tolist(), picked.values(), overlaps.tolist(), cosines))
 
     def score_all(self, text: str) -> tuple[Floats, Floats | None]:
         """For every row, its words' score as a share of the best, and its cosine."""
         query = bm25_query(text)
         summaries, bodies = (_share_of_best(field.dot(query)) for field in self._fields)
-        return _share_of_best(summaries + bodies), self._semantic.cosines([text])[0] if self._semantic else None
+        cosines = self._semantic.cosines_at(text, slice(None)) if self._semantic else None
+        return _share_of_best(summaries + bodies), cosines
 
     def fits(self, texts: Sequence[str], count: int) -> Iterator[list[tuple[int, float, float | None]]]:
         """For each text, its best rows with their words' score and cosine, on scales that hold across texts."""

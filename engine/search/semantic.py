@@ -1,4 +1,4 @@
-"""How close skills are in meaning to a request, which is read clause by clause since each may name another need."""
+"""How close skills are in meaning to a request. A long one is also read by clause, since each may name another need."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -12,6 +12,8 @@ from .vectors import Vectors, embed_cached
 
 _CLAUSE_END = re.compile(r"(?<=[.!?;:,])\s+|\n")
 _FEWEST_WORDS, _MOST_WORDS = 3, 20
+# Up to this many words a request is only read whole, which takes half the time.
+_SHORT_WORDS = 32
 # A pasted file would take minutes to embed. The word indexes still read all of it.
 _MOST_PIECES = 128
 # Enough skills to tell the mean and deviation of a score to within a few per cent.
@@ -23,6 +25,7 @@ class SemanticScorer:
     def __init__(self, texts: Sequence[str], embedder: Embedder, progress: Progress) -> None:
         self._embedder = embedder
         self._progress = progress
+        self._last: tuple[str, Floats] | None = None
         self._take(embed_cached(embedder, texts, _TASK, progress))
 
     def update(self, sources: Rows, fresh: Mapping[int, str]) -> None:
@@ -33,16 +36,32 @@ class SemanticScorer:
             self._take(matrix)
 
     def scores(self, text: str, rows: Rows, count: int) -> tuple[Rows, Floats]:
-        """The `rows` and the `count` nearest to each piece of the text, with a standard score for each."""
-        queries = self._embedder.embed(pieces(text))
+        """The `rows` and the `count` nearest to the text or a piece of it, with a standard score for each."""
+        queries = self._vector_of(text)
+        if len(text.split()) > _SHORT_WORDS:
+            queries = np.concatenate([queries, self._embedder.embed(pieces(text))])
         rows = np.array(sorted(set(np.concatenate([rows, *self._vectors.nearest(queries, count)]).tolist())))
         usual = queries @ self._sample.T
-        found = _best_and_mean(standard_scores(queries @ self._vectors.matrix[rows].T, usual))
-        return rows, standard_scores(found, _best_and_mean(standard_scores(usual)))
+        found = standard_scores(queries @ self._vectors.matrix[rows].T, usual)
+        if len(queries) == 1:
+            return rows, found[0]
+        by_clause = standard_scores(_best_and_mean(found[1:]), _best_and_mean(standard_scores(usual[1:])))
+        return rows, np.asarray((found[0] + by_clause) / 2, np.float32)
+
+    def cosines_at(self, text: str, rows: Rows | slice) -> Floats:
+        cosines: Floats = self._vectors.matrix[rows] @ self._vector_of(text)[0]
+        return cosines
 
     def cosines(self, texts: Sequence[str]) -> Floats:
         cosines: Floats = (self._vectors.matrix @ self._embedder.embed(texts).T).T
         return cosines
+
+    def _vector_of(self, text: str) -> Floats:
+        """The whole text's vector, as one row. One search asks for it several times."""
+        last = self._last
+        if not last or last[0] != text:
+            last = self._last = text, self._embedder.embed([text])
+        return last[1]
 
     def _take(self, matrix: Floats) -> None:
         self._vectors = Vectors(matrix, self._progress)

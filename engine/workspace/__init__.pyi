@@ -1,5 +1,6 @@
 from .authoring import format_file as format_file, rule_files_in as rule_files_in, write_starter as write_starter
 from .baseline import without_baseline as without_baseline, write_baseline as write_baseline
+from .bundle import Bundled as Bundled, LeftOut as LeftOut
 from .cached_check import cached_check as cached_check
 from .commits import (
     EntryBuilder as EntryBuilder,

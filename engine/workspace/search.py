@@ -1,8 +1,8 @@
-"""Search: the index gives the matches, and the rules give their neighbours, conflicts and mentions."""
+"""Search: the index gives the matches, and the rules give their bundle, neighbours, conflicts and mentions."""
 
 import heapq
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -11,10 +11,12 @@ from skilllog.dsl import Row, Value
 from ..datalog import Answers
 from ..repository import Edge
 from ..search import Match, Relevance
+from .bundle import BundleBuilder, Bundled, LeftOut, Rows
 from .workspace import Workspace
 
-# A bundled relation's rows, by its name and a pattern.
-_Rows = Callable[..., list[Row]]
+# Whether anything fits is judged on this many matches, however many are asked for.
+_JUDGED = 5
+
 _Fits = Callable[[], Mapping[str, Relevance]]
 
 
@@ -44,7 +46,10 @@ class Related:
 
 @dataclass(frozen=True)
 class SearchResult:
-    """`edges` and `prose_edges` join matches to each other. `omitted` counts, for each list, what a cap left out."""
+    """`edges` and `prose_edges` join matches to each other. `omitted` counts, for each list, what a cap left out.
+
+    `bundle` is what to load, best first. Where nothing `fits`, it and `matches` still hold the nearest skills.
+    """
 
     matches: list[Match]
     neighbors: list[Neighbor]
@@ -54,6 +59,10 @@ class SearchResult:
     omitted: dict[str, int]
     notice: str | None
     prose_edges: list[Edge] = field(default_factory=list)
+    fits: bool = False
+    fit: float = 0.0
+    bundle: list[Bundled] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
 
 
 class _Step(NamedTuple):
@@ -62,7 +71,7 @@ class _Step(NamedTuple):
     from_prose: bool
 
 
-def search(workspace: Workspace, text: str, k: int, depth: int) -> SearchResult:
+def search(workspace: Workspace, text: str, k: int, depth: int, budget: int | None = None) -> SearchResult:
     """Finds the matches and what stands around them, in one question to the rules."""
     ranked, relevance = cache(partial(workspace.index.search, text)), cache(partial(workspace.index.relevance, text))
 
@@ -70,14 +79,19 @@ def search(workspace: Workspace, text: str, k: int, depth: int) -> SearchResult:
         def rows(name: str, *pattern: Value | None) -> list[Row]:
             return source.rows(workspace.program.bundled(name), pattern)
 
-        unlisted = {row[0] for row in rows("unlisted")}
-        matches = [each for each in ranked(k + len(unlisted)) if each.id not in unlisted][:k]
-        return _result(workspace, rows, matches, depth, relevance)
+        unlisted = frozenset(str(row[0]) for row in rows("unlisted"))
+        found = ranked(max(k, _JUDGED), unlisted)
+        fit = max((each.fit for each in found[:_JUDGED]), default=0.0)
+        fits = bool(found) and fit >= _number(workspace, "least_fit")
+        builder = BundleBuilder(rows, workspace.graph.skills, unlisted, _number(workspace, "least_certainty"), budget)
+        bundle, left_out = builder.build(found[:k])
+        around = _result(workspace, rows, found[:k], depth, relevance)
+        return replace(around, fits=fits, fit=fit, bundle=bundle, left_out=left_out)
 
     return workspace.ask(question)
 
 
-def _result(workspace: Workspace, rows: _Rows, matches: list[Match], depth: int, relevance: _Fits) -> SearchResult:
+def _result(workspace: Workspace, rows: Rows, matches: list[Match], depth: int, relevance: _Fits) -> SearchResult:
     ids = [match.id for match in matches]
     neighbors, unreached = _neighbors(workspace, rows, ids, depth, relevance)
     shown = {*ids, *(neighbor.id for neighbor in neighbors)}
@@ -101,10 +115,10 @@ def _result(workspace: Workspace, rows: _Rows, matches: list[Match], depth: int,
 
 
 def _neighbors(
-    workspace: Workspace, rows: _Rows, matches: Sequence[str], depth: int, relevance: _Fits
+    workspace: Workspace, rows: Rows, matches: Sequence[str], depth: int, relevance: _Fits
 ) -> tuple[list[Neighbor], int]:
     """Walks best-first from the matches. Gives the neighbours taken, and how many more it saw."""
-    skills, decay = workspace.graph.skills, float(workspace.program.params["rank_decay"].value)
+    skills, decay = workspace.graph.skills, _number(workspace, "rank_decay")
     most, most_each = _whole(workspace, "most_neighbors"), _whole(workspace, "most_neighbors_each")
     taken: list[Neighbor] = []
     seen: set[str] = set()
@@ -134,7 +148,7 @@ def _neighbors(
     return taken, len(seen - nearest.keys())
 
 
-def _steps(rows: _Rows, skill_id: str) -> dict[str, _Step]:
+def _steps(rows: Rows, skill_id: str) -> dict[str, _Step]:
     """The best step to each neighbour."""
     found = sorted(rows("neighbor_step", skill_id, None, None, None, None), key=lambda row: row[4])
     steps = _prose_steps(rows, skill_id)
@@ -144,14 +158,14 @@ def _steps(rows: _Rows, skill_id: str) -> dict[str, _Step]:
     return steps
 
 
-def _prose_steps(rows: _Rows, skill_id: str) -> dict[str, _Step]:
+def _prose_steps(rows: Rows, skill_id: str) -> dict[str, _Step]:
     return {
         str(other): _Step(float(weight), Edge(skill_id, str(type_), str(other)), from_prose=True)
         for _, type_, other, weight in rows("prose_step", skill_id, None, None, None)
     }
 
 
-def _related(workspace: Workspace, rows: _Rows, relation: str, matches: Sequence[str]) -> list[Related]:
+def _related(workspace: Workspace, rows: Rows, relation: str, matches: Sequence[str]) -> list[Related]:
     skills = workspace.graph.skills
     pairs = ((match, str(row[1])) for match in matches for row in rows(relation, match, None))
     return [Related(other, skills[other].path, match) for match, other in pairs if other in skills]
@@ -159,6 +173,10 @@ def _related(workspace: Workspace, rows: _Rows, relation: str, matches: Sequence
 
 def _fit(relevance: Relevance) -> float:
     return relevance.bm25 + (relevance.cosine or 0)
+
+
+def _number(workspace: Workspace, param: str) -> float:
+    return float(workspace.program.params[param].value)
 
 
 def _whole(workspace: Workspace, param: str) -> int:

@@ -15,11 +15,9 @@ def why(context: Context, fact: str) -> Reply:
     return Reply(lines=list(proof_lines(proof)), data=proof, warnings=hints)
 
 
-def search(context: Context, text: str, k: int = 5, depth: int = 2) -> Reply:
-    library = context.library
-    result = library.search(text, k, depth)
-    lines = list(search_lines(result, library.skills, context.width))
-    return Reply(lines=lines, data=result, note=library.model_notice or "")
+def search(context: Context, text: str, k: int = 5, depth: int = 2, budget: int | None = None) -> Reply:
+    result = context.library.search(text, k, depth, budget=budget)
+    return Reply(lines=list(search_lines(result, context.width)), data=result, note=result.notice or "")
 
 
 def show(context: Context, part: str, body: bool = False) -> Reply:
@@ -69,7 +67,7 @@ def describe(context: Context, name: str) -> Reply:
 
 commands = [
     Command("why FACT", "Prove a fact, or show why it does not hold", why, verbatim=True),
-    Command("search TEXT... [-k N] [--depth N]", "Find the skills for a task", search),
+    Command("search TEXT... [-k N] [--depth N] [--budget N]", "Find the skills for a task", search),
     Command("show PART [--body]", "One skill or other part, and what it is joined to", show, {"PART": Kind.PART}),
     Command("check [RULE...]", "The findings of all invariants, or of some", check, {"RULE": Kind.INVARIANT}),
     Command("list [WORD]", "The main relations; with a word, or `all`, every definition that has it", list_relations),
