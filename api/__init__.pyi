@@ -68,7 +68,9 @@ from skilllog.engine.upkeep import (
 )
 from skilllog.engine.workspace import (
     Breach as Breach,
+    Bundled as Bundled,
     Finding as Finding,
+    LeftOut as LeftOut,
     Neighbor as Neighbor,
     PartDetails as PartDetails,
     PartIndex as PartIndex,
@@ -79,8 +81,6 @@ from skilllog.engine.workspace import (
     Related as Related,
     Report as Report,
     SearchResult as SearchResult,
-    Bundled as Bundled,
-    LeftOut as LeftOut,
     ShownEdge as ShownEdge,
 )
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 # What shared words add to the cosine, and what they are worth where there is no model.
-_WORDS_WITH_MODEL, _WORDS_ALONE = 0.12, 1.0
+_WORDS_WITH_MODEL, _WORDS_ALONE = 0.2, 1.6
 
 
 class ModelTraits(NamedTuple):

@@ -23,7 +23,7 @@ from .texts import full_text, summary
 # Up to this many matches, asking for more only lengthens the list.
 _POOL = 100
 # What BM25 on the summary and on the whole text is worth, in deviations of meaning, for a request of the usual length.
-_FIELD_WEIGHTS, _USUAL_WORDS = (0.15, 0.5), 8
+_FIELD_WEIGHTS, _USUAL_WORDS = (0.15, 0.45), 8
 
 
 class Ranked(NamedTuple):

@@ -13,7 +13,7 @@ from .vectors import Vectors, embed_cached
 _CLAUSE_END = re.compile(r"(?<=[.!?;:,])\s+|\n")
 _FEWEST_WORDS, _MOST_WORDS = 3, 20
 # Up to this many words a request is only read whole, which takes half the time.
-_SHORT_WORDS = 32
+_SHORT_WORDS = 24
 # A pasted file would take minutes to embed. The word indexes still read all of it.
 _MOST_PIECES = 128
 # Enough skills to tell the mean and deviation of a score to within a few per cent.

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from skilllog.dsl import Row
 
-from ..repository import Skill
 from ..search import Match
+from .workspace import Workspace
 
 # A bundled relation's rows, by its name and a pattern.
 Rows = Callable[..., list[Row]]
@@ -20,7 +20,7 @@ Rows = Callable[..., list[Row]]
 class Bundled:
     """A skill to load. `needed_by` is the skill that brought it in, if any.
 
-     One that is not `certain` rests on a reading, as of prose."""
+    One that is not `certain` rests on a reading, as of prose."""
 
     id: str
     path: str
@@ -45,16 +45,18 @@ class _Link(NamedTuple):
     source: str | None
     how: str
     certainty: float
+    distance: int = 0
 
 
 class BundleBuilder:
     """Takes matches best first, each with all that it certainly needs or not at all."""
 
-    def __init__(
-        self, rows: Rows, skills: Mapping[str, Skill], unlisted: Collection[str], floor: float, budget: int | None
-    ) -> None:
-        self._rows, self._skills, self._unlisted, self._floor, self._budget = rows, skills, unlisted, floor, budget
+    def __init__(self, workspace: Workspace, rows: Rows, unlisted: Collection[str], budget: int | None) -> None:
+        self._skills, self._rows, self._unlisted, self._budget = workspace.graph.skills, rows, unlisted, budget
+        self._floor = float(workspace.program.params["least_certainty"].value)
+        self._decay = float(workspace.program.params["need_decay"].value)
         self._asked: dict[tuple[str, str], list[Row]] = {}
+        self._ordered: dict[str, list[Row]] = {}
         self._chosen: dict[str, _Link] = {}
         self._identities: dict[Row, str] = {}
         self._spent = 0
@@ -69,7 +71,7 @@ class BundleBuilder:
                 ranks[match.id] = rank
                 weight = math.exp(match.score - matches[0].score)
                 for skill, link in self._reach(match.id, self._floor, within=self._chosen).items():
-                    chances[skill] = chances.get(skill, 0) + weight * link.certainty
+                    chances[skill] = chances.get(skill, 0) + weight * link.certainty * self._decay**link.distance
         best = next(iter(ranks), None)
         order = sorted(self._chosen, key=lambda skill: (skill != best, -chances.get(skill, 0)))
         left_out = [each for each in self._left_out.values() if each.id not in self._chosen]
@@ -126,11 +128,25 @@ class BundleBuilder:
             found[skill] = link
             if skill in self._unlisted or (within is not None and skill not in within):
                 continue
-            for _, other, how, step in self._about("bundle_need", skill, 3):
+            for _, other, how, step in self._needs(skill):
                 certainty = link.certainty * min(float(step), 1)
-                if certainty >= floor and certainty > 0 and other in self._skills and other not in found:
-                    heapq.heappush(waiting, (-certainty, next(arrival), str(other), _Link(skill, str(how), certainty)))
+                if certainty >= floor and certainty > 0 and other not in found:
+                    way = _Link(skill, str(how), certainty, link.distance + 1)
+                    heapq.heappush(waiting, (-certainty, next(arrival), str(other), way))
         return found
+
+    def _needs(self, skill: str) -> list[Row]:
+        """Declared needs come in the order written, since authors tend to name the chief one first."""
+        if skill not in self._ordered:
+            places = {edge.written: place for place, edge in enumerate(self._skills[skill].edges)}
+
+            def place(row: Row) -> int:
+                other = self._skills[str(row[1])]
+                return places.get(other.id, places.get(other.name, len(places)))
+
+            needs = (row for row in self._about("bundle_need", skill, 3) if row[1] in self._skills)
+            self._ordered[skill] = sorted(needs, key=place)
+        return self._ordered[skill]
 
     def _unusable(self, skill: str, identities: Mapping[Row, str]) -> LeftOut | None:
         if skill in self._unlisted:

@@ -83,8 +83,7 @@ def search(workspace: Workspace, text: str, k: int, depth: int, budget: int | No
         found = ranked(max(k, _JUDGED), unlisted)
         fit = max((each.fit for each in found[:_JUDGED]), default=0.0)
         fits = bool(found) and fit >= _number(workspace, "least_fit")
-        builder = BundleBuilder(rows, workspace.graph.skills, unlisted, _number(workspace, "least_certainty"), budget)
-        bundle, left_out = builder.build(found[:k])
+        bundle, left_out = BundleBuilder(workspace, rows, unlisted, budget).build(found[:k])
         around = _result(workspace, rows, found[:k], depth, relevance)
         return replace(around, fits=fits, fit=fit, bundle=bundle, left_out=left_out)
 
