@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from skilllog.dsl import plural
 
+from ..repository import Edge
 from ..workspace import Workspace
-from .comparison import compare
+from .comparison import Comparison, compare
 from .pairing import Pairing
 
 _EDGE_RELATIONS = {"removed": "dropped_edge", "added": "gained_edge"}
@@ -24,16 +25,21 @@ class PartChange:
     old_id: str | None = None
     old_path: str | None = None
     is_copy: bool = False
+    old_name: str | None = None
 
 
 @dataclass(frozen=True)
 class EdgeChange:
-    """`change` is added or removed. The type is "refers" where one part only names the other."""
+    """`change` is added or removed. The type is "refers" where one part only names the other.
+
+    An edge `in_prose` is one that only the text gives, and no front matter or log.
+    """
 
     change: str
     source: str
     type: str
     target: str
+    in_prose: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,19 +71,34 @@ class Diff:
 
 
 def diff_since(given: Workspace, ref: str) -> Diff:
-    workspace, commit, pairing, _ = compare(given, ref)
+    return compare(given, ref, lambda comparison: _diff(comparison, ref))
+
+
+def _diff(comparison: Comparison, ref: str) -> Diff:
+    workspace, commit, pairing, _ = comparison
 
     def rows(name: str) -> list[tuple[str, ...]]:
         return sorted(tuple(map(str, row)) for row in workspace.evaluator.rows(workspace.program.bundled(name)))
 
     with closing(workspace):
         parts = tuple(_parts(pairing, {id_ for (id_,) in rows("edited_part")}))
-        edges = tuple(EdgeChange(change, *row) for change, name in _EDGE_RELATIONS.items() for row in rows(name))
+        stated = _stated_edges(pairing)
+        edges = tuple(
+            EdgeChange(change, source, type_, target, (source, type_, target) not in stated[change])
+            for change, name in _EDGE_RELATIONS.items()
+            for source, type_, target in rows(name)
+        )
         # One way for each pair, and the direct one where there is one.
         ways = sorted(rows("reached_part"), key=lambda row: row[1] == row[2])
         reached = {(id_, cause): Reached(id_, cause, via) for id_, cause, via in ways}
     nearest = tuple(reached[pair] for pair in sorted(reached))
     return Diff(ref, commit, parts, edges, nearest, pairing.old.catalogue, pairing.new.catalogue)
+
+
+def _stated_edges(pairing: Pairing) -> dict[str, set[Edge]]:
+    """The declared and logged edges that can have been removed, and those that can have been added."""
+    old, new = pairing.old, pairing.new
+    return {"removed": pairing.in_new_ids(old.edges - old.prose_edges), "added": new.edges - new.prose_edges}
 
 
 def _parts(pairing: Pairing, edited: set[str]) -> Iterator[PartChange]:
@@ -92,8 +113,8 @@ def _parts(pairing: Pairing, edited: set[str]) -> Iterator[PartChange]:
         if not before:
             found.append(PartChange("added", part.kind, id_, part.file, is_copy=is_copy))
         elif (is_renamed := pairing.is_renamed(before.id)) or before.file != part.file:
-            change = "renamed" if is_renamed else "moved"
-            found.append(PartChange(change, part.kind, id_, part.file, before.id, before.file, is_copy))
+            change, old_name = ("renamed", old.full_name(before.id)) if is_renamed else ("moved", None)
+            found.append(PartChange(change, part.kind, id_, part.file, before.id, before.file, is_copy, old_name))
         elif id_ in edited:
             found.append(PartChange("edited", part.kind, id_, part.file, is_copy=is_copy))
     order = ("removed", "renamed", "moved", "added", "edited")
