@@ -1,5 +1,8 @@
+from .calibration import measure_traits as measure_traits
 from .embedder import Embedder as Embedder, ModelUnavailable as ModelUnavailable
+from .fit import ModelTraits as ModelTraits
 from .index import Index as Index, Match as Match, Relevance as Relevance
+from .language import is_foreign as is_foreign
 from .models import DEFAULT_MODEL as DEFAULT_MODEL, open_embedder as open_embedder
 from .progress import Progress as Progress
 from .suggestions import Suggestion as Suggestion, suggest as suggest

@@ -12,7 +12,7 @@ _NEEDS = (
 )
 _NEEDS_HEADING = re.compile(rf"[\W\d]*(?:{_NEEDS})\b", re.IGNORECASE)
 _NEEDS_LABEL = re.compile(rf"[\s>*_+-]*(?:{_NEEDS}|requires|required background|depends on)[*_]*:[*_]*(.*)", re.I)
-# From words that open a clause and turn a request away, to the sentence's end, or to where it says what the skill is for.
+# From words that open a clause and turn a request away, to the sentence's end or to a clause that invites one.
 _EXCLUSION = re.compile(
     r"(?:^|(?<=[.!?;:(\u2014\u2013])|(?<=[,-] )|(?<=\n))[ *_]{0,4}(?:but )?"
     r"(?:(?:do not|don['\u2019]t|never|(?:should|must) not be) (?:use|trigger|invoke|activate|load)d?"

@@ -16,7 +16,7 @@ _WORD = re.compile(r"[^\W_]+[+#]{0,2}")
 _MAX_WORD_LENGTH = 40
 # A lone letter is nearly always a variable or the end of a contraction. These two are languages.
 _LETTERS_THAT_ARE_WORDS = "cr"
-_STOP_WORDS = frozenset(
+STOP_WORDS = frozenset(
     """about above after again against all also am an and any are as at be because been before being below between both
     but by can could did do does doing don during each few for from further had has have having he her here him his how
     if in into is it its itself just ll me might more most must my no nor not now of off on once only or other our out
@@ -58,4 +58,4 @@ def _spaced_pairs(match: re.Match[str]) -> str:
 def _counts(word: str) -> bool:
     if len(word) == 1 and word.isascii():
         return word in _LETTERS_THAT_ARE_WORDS
-    return len(word) <= _MAX_WORD_LENGTH and word not in _STOP_WORDS
+    return len(word) <= _MAX_WORD_LENGTH and word not in STOP_WORDS
