@@ -13,7 +13,7 @@ from .packaging import Packaging, Plugin
 from .paths import below, folder_of, join, lineage, nearest
 from .readers.apm import read_apm
 from .readers.cached import Content, read_files
-from .readers.hooks import Launches, Script, read_hooks, read_servers
+from .readers.hooks import Launches, Script, read_commented_hooks, read_hooks, read_servers
 from .readers.manifests import read_marketplace, read_plugin
 from .readers.markdown import MarkdownFile, read_prompt_file
 from .tree import FileTree
@@ -200,7 +200,9 @@ class Components:
         unlinked = self._unlinked(found)
         for wanted, reader in (("hooks", read_hooks), ("servers", read_servers)):
             paths = [path for path in unlinked if found[path] == wanted]
-            read = self._read(reader, paths)
+            commented = [path for path in paths if kinds.allows_comments(path)]
+            read = self._read(reader, (path for path in paths if path not in commented))
+            read |= self._read(read_commented_hooks, commented)
             for path in paths:
                 document = self._document(path, cast("DocumentKind", wanted))
                 launches = read[path][1] if path in read else Launches()
@@ -225,7 +227,7 @@ class Components:
             if path.lower().endswith((".md", ".toml")) and path not in self.documents and (at := self._placed(path)):
                 found[path] = at
         paths = self._unlinked(found)
-        prompts = [path for path in paths if found[path].container and path.endswith(".md")]
+        prompts = [path for path in paths if found[path].container and path.lower().endswith(".md")]
         others = [path for path in paths if not found[path].container and self.tree.is_in_root(path)]
         read, texts = self._read(read_prompt_file, prompts), self._read(_whole, others)
         loose = []

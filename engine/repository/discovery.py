@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .files import File, valid_unicode
+from .kinds import is_prompt_named_skill
 from .model import Excluded, Problem, ProblemKind
 
 _SKILL_NAME = "SKILL.md"
@@ -146,7 +147,8 @@ class Walk:
         skill_files, contracts, others = [], [], []
         for entry in entries:
             name = entry.name.lower()
-            if name == "skill.md" and not entry.is_dir(follow_symlinks=False):
+            is_skill_file = name == "skill.md" and not is_prompt_named_skill(place.path, entry.name)
+            if is_skill_file and not entry.is_dir(follow_symlinks=False):
                 skill_files.append(entry)
             elif name in _CONTRACT_SPELLINGS:
                 contracts.append(entry)

@@ -46,6 +46,11 @@ def config_kind(path: str, *, in_plugin_folder: bool) -> DocumentKind | None:
     return "servers" if name == ".mcp.json" or (name == "mcp.json" and (in_plugin_folder or is_clients)) else None
 
 
+def allows_comments(path: str) -> bool:
+    """Whether the client of a JSON file reads past comments in it."""
+    return "/.gemini/settings" in f"/{path}"
+
+
 def prompt_of(path: str) -> tuple[DocumentKind, str] | None:
     """Whether a file lies where agents or commands do, and the folder of those."""
     if path.endswith((".agent.md", ".prompt.md")):
@@ -54,6 +59,12 @@ def prompt_of(path: str) -> tuple[DocumentKind, str] | None:
     if not match or path[: match.start()].rpartition("/")[2] in _NOT_LOADED:
         return None
     return "agent" if match["agent"] else "command", path[: match.end() - 1]
+
+
+def is_prompt_named_skill(folder: str, name: str) -> bool:
+    """Whether a `skill.md` in another letter case than a skill's is a command or an agent that is called "skill"."""
+    steps = folder.split("/")
+    return name != "SKILL.md" and "skills" not in steps and ("commands" in steps or steps[-1] == "agents")
 
 
 def prompt_stem(path: str) -> str:

@@ -69,7 +69,7 @@ class Packaging:
         """The kind that a manifest gives to a file by listing it or its folder, and what it lists."""
         if self.plugins:
             kinds = ("hooks", "servers") if path.endswith(".json") else ("agent", "command")
-            for folder in lineage(path) if path.endswith(".md") else [path]:
+            for folder in lineage(path) if path.lower().endswith(".md") else [path]:
                 if kind := next((each for each in kinds if (each, folder) in self._sources), None):
                     return kind, folder
         return None

@@ -22,7 +22,9 @@ _TEMPLATE_FILE = re.compile(r"(?:^|[-_.])(?:template|tmpl|tpl|sample|example)s?\
 _HISTORY = re.compile(r"change[-_]?log|history|release[-_]notes|versions|todo|plans?|archived?|deprecated|\.changeset")
 _FOR_PEOPLE = re.compile(r"(?:readme|contributing|install(?:ation)?|license|notice|code_of_conduct)\b")
 _GENERATED = re.compile(
-    r"^\W*+(?:this (?:file|document) (?:is|was) )?(?:auto(?:matically)?[- ]?generated|@generated"
+    r"^\W*+(?:this (?:file|document) (?:is|was) )?(?:@generated"
+    # Before most other words it is a text's subject, as in "Auto-generated clients".
+    r"|auto(?:matically)?[- ]?generated(?! ++(?!(?:by|from|on|at|with|via|using|for|do|file|content)\b)[a-z])"
     r"|(?:code )?generated\b.{0,120}do not (?:edit|modify)|do not (?:edit|modify)\b.{0,120}generated)",
     re.IGNORECASE | re.MULTILINE,
 )

@@ -11,6 +11,7 @@ from ..limits import MAX_JSON_DEPTH, MAX_KEY_CHARACTERS
 from ..model import Entry, Field, ProblemKind, Report
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"(\s*+:)?|[^\s,:\[\]{}"]++')
+_TEXT_OR_COMMENT = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|//.*+|/\*[\s\S]*?(?:\*/|\Z)')
 
 
 class Scalar(str):
@@ -63,6 +64,11 @@ class JsonFile:
             if not match[1]:
                 line, counted = line + self._text.count("\n", counted, match.start()), match.start()
                 yield line, match[0]
+
+
+def without_comments(text: str) -> str:
+    """JSON less its comments, with each value still on its line."""
+    return _TEXT_OR_COMMENT.sub(lambda match: match[1] or " " + "\n" * match[0].count("\n"), text)
 
 
 def text_entry(value: object) -> Entry | None:

@@ -20,7 +20,7 @@ from .variables import split_anchor
 _FILE_PATH = re.compile(r"(?:\.\.?/)*+[\w.-]++(?:/[\w.-]++)*+(?<=\w)")
 _PARTS_FOLDER = re.compile(r"(?:(.*)/)?(?:skills|agents|commands|hooks)/")
 _HOOK_COMMAND = re.compile(r"hooks\..*\bcommand")
-_PROJECT_FILES = ("readme.md", "changelog.md", "contributing.md", "security.md", *INSTRUCTIONS)
+_PROJECT_FILES = ("skill.md", "readme.md", "changelog.md", "contributing.md", "security.md", *INSTRUCTIONS)
 _NO_CUES: frozenset[str] = frozenset()
 
 
@@ -102,10 +102,14 @@ class PathResolver:
     def _script(self, script: Script, form: str, plugin: list[str] | None = None) -> None:
         written, line = script.written, script.line
         anchor, path = split_anchor(written)
-        if "$" in path:
+        start = "."
+        if not anchor:
+            anchor, start = split_anchor(f"{script.folder.replace('${/}', '/')}/")
+        if "$" in path + start or start.startswith(("/", "~")):
             return
         # With no variable, a path starts where the client was started, which is known only for a project's own config.
         folders = (anchor == "plugin" and plugin) or self._anchor_folders(anchor or "project")
+        folders = [join(each, start) for each in folders]
         if not anchor and self._document.kind == "skill":
             folders = [*folders, self._home] if self._tree.has(self._home, path) else folders
         if folder := self._holder(folders, path):
