@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from .. import repository
 from ..graph import SkillGraph
-from ..repository import Document, folder_of, lineage
+from ..repository import Document, Part, folder_of, lineage
 from .pairing import Pairing
 from .version import NAMED_KINDS, Text
 from .wording import cues_at, occurrences
@@ -63,6 +63,8 @@ class LostReferences:
         for written, target in before.names.items():
             if target in self._old.parts and self._is_lost(written, target, text, has_moved=has_moved):
                 lost[written] = self._old.parts[target].kind, target, self._new_name(written, target)
+            elif target in self._gone_outer_parts and written not in text.names:
+                lost[written] = self._gone_outer_parts[target].kind, target, ""
         for written, path, line in self._places(text.document) if lost else ():
             if written in lost:
                 place = self._graph.file_fact(text.document.root, path) if path else file
@@ -106,7 +108,7 @@ class LostReferences:
         for name, line, cues in occurrences(text.document, self._gone_names):
             target = self._gone_names[name]
             if self._pairing.parts.get(target) != text.document.owner:
-                kind = self._old.parts[target].kind
+                kind = (self._old.parts.get(target) or self._gone_outer_parts[target]).kind
                 yield Lost(text.id, name, file, line, kind, target, self._new_name(name, target), cues)
 
     def _bare_files(self, file: str, text: Text) -> Iterator[Lost]:
@@ -122,7 +124,7 @@ class LostReferences:
     @cached_property
     def _gone_names(self) -> dict[str, str]:
         """The old part for each name that no part has now, or only a stand-in."""
-        found = {}
+        found = {part.name: id_ for id_, part in self._gone_outer_parts.items()}
         for id_, part in self._old.parts.items():
             is_gone = id_ not in self._pairing.parts or self._pairing.is_renamed(id_)
             if is_gone and part.kind in NAMED_KINDS and part.file not in self._old.secondary:
@@ -131,6 +133,13 @@ class LostReferences:
                     if all(self._is_stand_in(other, id_) for other in others):
                         found[name] = id_
         return found
+
+    @cached_property
+    def _gone_outer_parts(self) -> dict[str, Part]:
+        """The old parts outside the roots whose names no part has now."""
+        layout, resolver = self._graph.layout, self._graph.resolver
+        outer = self._old.outer_parts.items()
+        return {id_: part for id_, part in outer if not layout.named(part.name) and not resolver.resolve(part.name)}
 
     @cached_property
     def _gone_files(self) -> dict[str, dict[str, str]]:

@@ -35,6 +35,7 @@ class Version:
     """Ids and files are as rules see them, under today's roots. `texts` are by file, and `files` has folders too."""
 
     parts: dict[str, Part]
+    outer_parts: dict[str, Part]  # those outside the roots that can be named in them
     texts: dict[str, Text]
     files: set[str]
     originals: dict[str, str]  # of each copy, by file
@@ -71,6 +72,7 @@ class Reader:
         sizes = ((graph.skills[str(skill)], size) for skill, size in self._rows("catalogue_size"))
         return Version(
             {part.id: part for part in parts},
+            {today(part.id): part for part in layout.outer_parts() if part.kind in NAMED_KINDS},
             {self._file(each.root, each.file): self._text(each) for each in layout.documents.values()},
             set(self._files()),
             {today(str(file)): today(str(original)) for file, original, _ in self._rows("file_copy")},

@@ -49,7 +49,10 @@ def top_level(root: Path) -> Path | None:
 
 
 def tracked_files(top: Path) -> list[str]:
-    return run_git(top, "ls-files", "-z").names
+    """The files that git tracks, less those that have been deleted since."""
+    tagged = run_git(top, "ls-files", "-z", "-t", "--cached", "--deleted").names
+    deleted = {each[2:] for each in tagged if each[0] == "R"}
+    return [each[2:] for each in tagged if each[2:] not in deleted]
 
 
 def run_git(folder: Path, *arguments: str, given: bytes = b"", into: IO[bytes] | None = None) -> GitAnswer:

@@ -254,7 +254,7 @@ class Components:
             return Prompt(cast("DocumentKind", listed[0]), folder_of(path) if listed[1] == path else listed[1])
         if not self._is_bundled(path) and (prompt := kinds.prompt_of(f"{self._above}{path}")):
             return Prompt(prompt[0], prompt[1][len(self._above) :] or ".")
-        if is_toml or name == "skill.md":
+        if is_toml or kinds.is_skill_file(*posixpath.split(path)):
             return None
         plugin = self.packaging.around(path)
         first = (below(path, plugin.folder) or "").partition("/")[0] if plugin else ""

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .files import File, valid_unicode
-from .kinds import is_prompt_named_skill
+from .kinds import is_skill_file
 from .model import Excluded, Problem, ProblemKind
 
 _SKILL_NAME = "SKILL.md"
@@ -147,8 +147,7 @@ class Walk:
         skill_files, contracts, others = [], [], []
         for entry in entries:
             name = entry.name.lower()
-            is_skill_file = name == "skill.md" and not is_prompt_named_skill(place.path, entry.name)
-            if is_skill_file and not entry.is_dir(follow_symlinks=False):
+            if name == "skill.md" and is_skill_file(place.path, entry.name) and not entry.is_dir(follow_symlinks=False):
                 skill_files.append(entry)
             elif name in _CONTRACT_SPELLINGS:
                 contracts.append(entry)

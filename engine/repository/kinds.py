@@ -61,10 +61,14 @@ def prompt_of(path: str) -> tuple[DocumentKind, str] | None:
     return "agent" if match["agent"] else "command", path[: match.end() - 1]
 
 
-def is_prompt_named_skill(folder: str, name: str) -> bool:
-    """Whether a `skill.md` in another letter case than a skill's is a command or an agent that is called "skill"."""
-    steps = folder.split("/")
-    return name != "SKILL.md" and "skills" not in steps and ("commands" in steps or steps[-1] == "agents")
+def is_skill_file(folder: str, name: str) -> bool:
+    """Whether a file makes its folder a skill. In another letter case it may be a command, an agent or a page."""
+    if name == "SKILL.md" or name.lower() != "skill.md":
+        return name == "SKILL.md"
+    *above, last = folder.split("/")
+    if last in ("references", "reference", "docs"):
+        return above[-1:] == ["skills"]
+    return "skills" in above or not (last in ("agents", "commands") or "commands" in above)
 
 
 def prompt_stem(path: str) -> str:

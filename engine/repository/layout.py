@@ -11,6 +11,7 @@ from .folders import ListingCache
 from .model import Document, Part, Problem, Reading, Skill
 from .originals import Copy, find_copies
 from .paths import folder_of
+from .roles import SET_ASIDE, precedence
 from .tree import FileTree
 
 
@@ -57,6 +58,12 @@ class Layout:
         """The parts in the roots, by id."""
         parts = (part for each in reversed(self.components.values()) for part in each.parts.values())
         return {part.id: part for part in parts if not part.file.startswith("../")}
+
+    def outer_parts(self) -> Iterator[Part]:
+        """The parts of the repository around the roots, less fixtures and translations."""
+        for each in self.components.values():
+            outer = (part for part in each.parts.values() if part.file.startswith("../"))
+            yield from (part for part in outer if precedence(each.tree.from_top(part.file)) < SET_ASIDE)
 
     @cached_property
     def originals(self) -> list[Skill]:

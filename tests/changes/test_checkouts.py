@@ -148,3 +148,24 @@ def test_the_hooks_and_the_workflow_run_commands_that_work(repo, cli, monkeypatc
     steps = yaml.safe_load((REPOSITORY / "examples/ci/skills.yml").read_text())["jobs"]["check"]["steps"]
     monkeypatch.chdir(repo.clone("runner", f"--depth={steps[0]['with']['fetch-depth']}").top)
     assert statuses(step["run"] for step in steps if step.get("run", "").startswith("skilllog")) == [0, 1, 0]
+
+
+@pytest.mark.parametrize("is_staged", [False, True])
+def test_a_part_that_is_removed_outside_the_root_is_lost_too(repo, since, cli, is_staged):
+    repo.write("agents/proof-reader.md", "---\nname: proof-reader\ndescription: Reads.\n---\nRead it.")
+    repo.write("docs/house/style.md", "Be brief.")
+    repo.skill("memo", "Hand it to the `proof-reader` agent.")
+    repo.skill("note", "Nothing goes out before proof-reader has seen it.")
+    repo.skill("post", "Follow [the style](../../docs/house/style.md).")
+    repo.commit()
+    assert since("-L", "skills") == []
+    repo.remove("agents")
+    repo.remove("docs")
+    if is_staged:
+        repo.git("add", "--all")
+    assert since("-L", "skills") == [
+        ("lost_reference", "memo/SKILL.md"),
+        ("lost_reference", "note/SKILL.md"),
+        ("broken_link", "post/SKILL.md"),
+    ]
+    assert "did you mean" not in cli("check", "-L", "skills").out
