@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from skilllog.dsl import BadInput
@@ -38,18 +39,45 @@ class Refactoring(LibraryBase):
             )
 
     def rename(self, old: str, new: str, *, write: bool = False) -> refactoring.Rewrite:
-        """Changes a skill's name, its folder and the references to it. Files change only with `write`."""
+        """Changes a skill's name and folder, its copies' too, and every reference. Files change only with `write`."""
         workspace = self._workspace
         with workspace.current():
-            skill, renamed, rewrite = refactoring.plan_rename(workspace.graph, old, new)
+            renamed, rewrite = refactoring.plan_rename(workspace, old, new)
             if not write:
                 return rewrite
             workspace.store.require_writable()
-            rewrite = refactoring.apply_rewrite(
-                rewrite, before=lambda: ws.log_rename(workspace, skill, renamed.id, renamed.path)
-            )
+
+            def log_renames() -> None:
+                for skill, later in renamed:
+                    ws.log_rename(workspace, skill, later.id, later.path)
+
+            rewrite = refactoring.apply_rewrite(rewrite, before=log_renames)
         self.reload()
         return rewrite
+
+    def adopt(
+        self,
+        *skills: str | Iterable[str],
+        types: str | Iterable[str] = (),
+        origin: str | None = None,
+        edges: Iterable[str | Sequence[str]] = (),
+        write: bool = False,
+    ) -> refactoring.Adoption:
+        """Declares in front matter the edges that prose or the log gives. Files change only with `write`.
+
+        `origin` is "prose" or "log". `edges` are single ones, each as (source, type, target) or as those three words.
+        """
+        workspace = self._workspace
+        written = [each for given in skills for each in ([given] if isinstance(given, str) else given)]
+        with workspace.current():
+            choice = refactoring.Choice.of(workspace.graph, written, types, origin, edges)
+            adoption = refactoring.plan_adoption(workspace, choice)
+            if not (write and adoption.files):
+                return adoption
+            workspace.store.require_writable()
+            refactoring.apply_rewrite(refactoring.Rewrite(adoption.files))
+        self.reload()
+        return replace(adoption, written=True)
 
     def fix(self, *, only: Iterable[str] | None = None, write: bool = False) -> refactoring.Rewrite:
         """Mends the findings whose cure is certain, or those of the rules named. Files change only with `write`."""
