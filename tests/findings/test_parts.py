@@ -344,7 +344,9 @@ def test_rules_read_lines_and_settings(make_library, engine):
         assert library.query('line("../library/.env", _, T) or line("/etc/passwd", _, T)') == []
 
 
-@pytest.mark.parametrize("path", ["commands/skill.md", "commands/new/skill.md", "agents/Skill.md", "skills/sow/references/skill.md"])
+@pytest.mark.parametrize(
+    "path", ["commands/skill.md", "commands/new/skill.md", "agents/Skill.md", "skills/sow/references/skill.md"]
+)
 def test_a_command_an_agent_or_a_page_may_be_called_skill(warnings, path):
     files = {path: skill("skill", "[it](gone.md)"), "commands/go.md": "Follow that SKILL.md, then /water-beds."}
     assert [each[:2] for each in warnings(FARM | files)] == [("broken_link", f"{path}:5")]
