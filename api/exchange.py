@@ -94,7 +94,7 @@ class Exchange(LibraryBase):
             raise BadInput(f"there is no format `{written}`; there are {', '.join(EXPORT_FORMATS)}")
         if around and format not in _DIAGRAMS:
             raise BadInput(f"only a diagram can be limited to some parts; choose one of {', '.join(_DIAGRAMS)}")
-        self.require_skills()
+        (self.require_parts if format in _DIAGRAMS else self.require_skills)()
         with self._workspace.current():
             if format == "log" and out and not force and ws.is_exported_log(Path(out)):
                 text, force = ws.exported_log(self._workspace, Path(out)), True

@@ -21,7 +21,7 @@ def diff_lines(diff: Diff) -> Iterator[Text]:
         was = {"renamed": f", was {part.old_name}", "moved": f", was at {part.old_path}"}.get(part.change, "")
         yield line(_change(part.change), f"{part.kind} ", (part.id, "bold"), was, (" (copy)" * part.is_copy, "dim"))
     for edge in diff.edges:
-        origin = " (prose)" * edge.in_prose
+        origin = " (prose)" * edge.is_typed_by_prose
         yield line(_change(edge.change), f"edge {edge.source} {edge.type} {edge.target}", (origin, "dim"))
     by_cause = defaultdict(list)
     for each in diff.reached:

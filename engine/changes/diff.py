@@ -41,6 +41,11 @@ class EdgeChange:
     target: str
     in_prose: bool = False
 
+    @property
+    def is_typed_by_prose(self) -> bool:
+        """An edge that only refers has no type, and may as well come from a manifest."""
+        return self.in_prose and self.type != "refers"
+
 
 @dataclass(frozen=True)
 class Reached:

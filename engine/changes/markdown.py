@@ -32,7 +32,10 @@ def diff_as_markdown(diff: Diff) -> str:
         )
         for each in diff.parts
     ]
-    edges = [(e.change, _code(e.source), _code(e.type) + " (prose)" * e.in_prose, _code(e.target)) for e in diff.edges]
+    edges = [
+        (e.change, _code(e.source), _code(e.type) + " (prose)" * e.is_typed_by_prose, _code(e.target))
+        for e in diff.edges
+    ]
     reached = [(_code(e.id), _code(e.cause), _code(e.via) if e.via != e.cause else "") for e in diff.reached]
     lines = [
         f"## Skills since {_code(diff.ref)}",

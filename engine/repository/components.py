@@ -234,13 +234,16 @@ class Components:
         for path in (each for each in paths if found[each].container):
             (kind, container), (text, content) = found[path], read.get(path, ("", MarkdownFile()))
             document = self._document(path, kind, text, content)
-            is_agent = bool(content.description) or path not in read
+            is_agent = bool(content.description or content.name) or path not in read
             if "readme" in roles.name_roles(path) or (kind == "agent" and not is_agent) or path.endswith("/SKILL.md"):
                 loose.append((path, document._replace(kind="bundled")))
             else:
                 name = (kind == "agent" and content.name) or kinds.prompt_stem(path)
                 self._take(path, self._as_linked(path, document._replace(name=name)))
                 self.containers[path] = container
+                if kind == "agent" and content.name and not content.description:
+                    message = f"the agent `{name}` has no `description`"
+                    self.problems.append(Problem("undescribed_agent", document.root, document.file, 1, message))
         loose += [(path, self._document(path, found[path].kind, text)) for path, (text, _) in texts.items()]
         for path, document in loose:
             self._take(path, self._as_linked(path, self._owned(path, document)))

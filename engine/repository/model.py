@@ -31,6 +31,7 @@ ProblemKind = Literal[
     "invalid_contract",
     "invalid_plugin",
     "invalid_config",  # of hooks, MCP servers or a package
+    "undescribed_agent",
     "unreadable_document",  # any other file that could not be read, so it is not checked
     "dead_link",
     "outside_link",  # a linked file that leaves the roots, or a linked folder outside them that is no skill

@@ -110,6 +110,7 @@ FAULTS = [
     ("plugin.json", "{}", "invalid_plugin", 1, "no `name`"),
     (".claude-plugin/marketplace.json", '{"plugins": [{"name": "b", "source": "./b"}]}', "missing_file", 1, "`./b`"),
     ("hooks/hooks.json", hooks("npx tsx ${CLAUDE_PLUGIN_ROOT}/x.ts"), "missing_file", 8, "x.ts`"),
+    ("agents/a.md", "---\nname: a\n---\nHelp.", "undescribed_agent", 1, "no `description`"),
     ("apm.yml", "dependencies:\n  apm:\n    - own/er\n    - ./packs/x\n", "missing_file", 4, "`./packs/x`"),
     ("extras/hoe/SKILL.md", skill("hoe"), "unshipped_skill", 1, "`hoe`"),
     ("skills/sow/references/more.md", "caf\xe9".encode("latin-1"), "unreadable_document", 1, "not UTF-8"),
@@ -373,3 +374,8 @@ def test_an_agent_is_read_whatever_the_case_of_its_suffix(warnings):
 )
 def test_a_text_about_what_is_generated_is_checked(warnings, start, is_checked):
     assert bool(warnings(FARM | {"skills/sow/references/api.md": f"{start}\n\n[it](gone.md)"})) == is_checked
+
+
+def test_a_repository_with_only_agents_can_be_drawn(make_library):
+    files = {"agents/a.md": skill("sower", "Ask the `reaper` agent."), "agents/b.md": skill("reaper")}
+    assert "->" in Library.open(make_library({}, files)).export("dot")
