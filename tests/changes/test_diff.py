@@ -74,7 +74,7 @@ def test_prose_edges_are_typed_and_carry_a_change_on(repo, cli):
     lines = cli("diff").out.splitlines()
     assert "removed edge report depends_on chart (prose)" in lines
     assert "added   edge memo depends_on report (prose)" in lines
-    assert "added   edge .claude/commands/publish.md refers memo (prose)" in lines
+    assert "added   edge .claude/commands/publish.md refers memo" in lines
     assert lines[-1] == "chart reaches memo (through report), report"
 
 
