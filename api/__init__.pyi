@@ -68,6 +68,9 @@ from skilllog.engine.upkeep import (
 )
 from skilllog.engine.workspace import (
     Breach as Breach,
+    Confusion as Confusion,
+    EvalCase as EvalCase,
+    Evaluation as Evaluation,
     Finding as Finding,
     Neighbor as Neighbor,
     PartDetails as PartDetails,

@@ -92,12 +92,15 @@ class Editing(LibraryBase):
             found = [entry for entry in entries if task is None or task in (entry.task, history.original(entry).task)]
         return found if limit is None else found[max(0, len(found) - limit) :]
 
-    def record(self, skill: str, *, ok: bool, task: str | None = None, trace: str | None = None) -> logs.LogEntry:
-        """Logs how one use of a skill went."""
-        workspace, evidence = self._workspace, self._evidence("", task, trace)
+    def record(self, skill: str, *, ok: bool, task: str | None = None, trace: str | None = None, request: str | None = None) -> logs.LogEntry:
+        """Logs how one use of a skill went. Search learns from the `request` that it was used for."""
+        workspace, evidence, text = self._workspace, self._evidence("", task, trace), ws.request_text(request)
         with workspace.current():
             found, outcome = workspace.graph.find(skill), "ok" if ok else "failed"
-            return ws.observe(workspace, lambda: [ws.RunEntries(workspace.store).of(found, outcome, evidence)])[0]
+            kept = text if text and ws.keeps_requests(workspace) else None
+            return ws.observe(
+                workspace, lambda: [ws.RunEntries(workspace.store).of(found, outcome, evidence, request=kept)]
+            )[0]
 
     def _submit(self, build: ws.EntryBuilder, dry_run: bool) -> ws.Verdict:
         return (ws.judge if dry_run else ws.commit)(self._workspace, build)

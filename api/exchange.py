@@ -54,10 +54,11 @@ class ImportResult:
 
 
 class Exchange(LibraryBase):
-    def import_file(self, file: PathLike) -> ImportResult:
+    def import_file(self, file: PathLike, *, prompts: bool = False) -> ImportResult:
         """Logs all that a file holds, or nothing if that is refused. Importing it again changes nothing.
 
-        Of another log, which may be a PostgreSQL URL, each entry that is refused is logged and rolled back.
+        Of another log, which may be a PostgreSQL URL, each entry that is refused is logged and rolled back. With
+        `prompts`, a transcript's runs keep what the user typed, as their requests.
         """
         if ws.holds_log(source := os.fspath(file)):
             self.require_skills()
@@ -66,7 +67,7 @@ class Exchange(LibraryBase):
         path = Path(file)
         if upkeep.holds_usage(path):
             self.require_skills()
-            return ImportResult(*upkeep.import_usage(self._workspace, path, self.actor))
+            return ImportResult(*upkeep.import_usage(self._workspace, path, self.actor, prompts=prompts))
         if os.path.isdir(path) or path.suffix.lower() in exchange.YAML_SUFFIXES:  # noqa: PTH112 - never raises
             return self._import_skillops(path)
         text = ws.read_text(path, str(path), _MOST_IMPORT_MEBIBYTES)

@@ -4,6 +4,7 @@ from .browsing import Browsing
 from .changes import Changes
 from .checking import Checking
 from .editing import Editing
+from .evaluating import Evaluating
 from .exchange import Exchange
 from .exploring import Exploring
 from .planning import Planning
@@ -19,6 +20,7 @@ class Library(
     Browsing,
     Changes,
     Checking,
+    Evaluating,
     Exchange,
     Exploring,
     Planning,

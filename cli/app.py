@@ -23,6 +23,7 @@ _AREAS = {
     "changes": "diff",
     "questions": "query why show",
     "search": "search suggest",
+    "evaluation": "eval",
     "edits": "propose-edge edit-edge log rollback record",
     "refactoring": "impact select rename",
     "planning": "plan",

@@ -1,5 +1,6 @@
 from .changes import diff_lines as diff_lines
 from .edits import proposal_lines as proposal_lines
+from .evaluation import evaluation_lines as evaluation_lines
 from .findings import finding_lines as finding_lines, report_lines as report_lines, summary as summary
 from .log import entry_lines as entry_lines, log_lines as log_lines, refused_lines as refused_lines
 from .parts import (

@@ -14,6 +14,8 @@ def entry_lines(entry: LogEntry, indent: str = "") -> Iterator[Text]:
     yield line(indent, (f"{entry.number}  ", "yellow"), entry.summary, (f"  {entry.time}{context}", "dim"))
     if entry.reason:
         yield line(f"{indent}    ", entry.reason)
+    if entry.action == "run" and (request := entry.details.get("request")):
+        yield line(f"{indent}    ", ("for ", "dim"), request)
 
 
 def refused_lines(refused: RefusedEntry) -> Iterator[Text]:

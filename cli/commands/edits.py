@@ -105,12 +105,15 @@ def record(
     failed: Annotated[bool, typer.Option("--failed", help="It did not.")] = False,
     task: Task = None,
     trace: Trace = None,
+    request: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="What it was used for. The log keeps it, and search learns.")
+    ] = None,
     form: Format = "text",
 ) -> None:
     """Log how one use of a skill went."""
     if ok == failed:
         raise BadInput("give either --ok or --failed")
-    entry = options.library(log="written").record(skill, ok=ok, task=task, trace=trace)
+    entry = options.library(log="written").record(skill, ok=ok, task=task, trace=trace, request=request)
     emit(form, entry, entry_lines(entry))
 
 

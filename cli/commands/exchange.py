@@ -25,12 +25,15 @@ def import_file(
         list[str],
         typer.Argument(help="Other logs, as files or URLs; runs, transcripts or SkillOps skills; skillgraph.v1 files."),
     ],
+    prompts: Annotated[
+        bool, typer.Option("--prompts", help="Keep what was typed in a transcript, so that search learns from it.")
+    ] = False,
     form: Format = "text",
 ) -> None:
     """Bring another log, usage or another tool's edges into the log, or its skills into the first root."""
     library = options.library(log="written")
     try:
-        result = _joined([library.import_file(file) for file in files])
+        result = _joined([library.import_file(file, prompts=prompts) for file in files])
     except Refused as refusal:
         emit(form, refusal.proposal, proposal_lines(refusal.proposal))
         finish(failed=True)

@@ -16,6 +16,7 @@ _PROOF_LINES = 25
 _LONGEST_TEXT = 300
 
 Action = Literal["add", "remove", "retype"]
+Request = Annotated[str | None, Field(description="What you searched for. It is kept: leave out secrets.")]
 NewType = Annotated[EdgeType | None, Field(description="The new type, for retype.")]
 
 
@@ -58,9 +59,11 @@ def rollback(
     return verdict(lambda: library.rollback(reason=reason, steps=steps, task=task, entry=entry))
 
 
-def record(library: Library, skill: SkillName, ok: bool, task: Task = None, trace: Trace = None) -> Answer:
-    """Log whether a skill did its job, so that failing skills are found and mended."""
-    return {"entry": _entry(library.record(skill, ok=ok, task=task, trace=trace))}
+def record(
+    library: Library, skill: SkillName, ok: bool, task: Task = None, trace: Trace = None, request: Request = None
+) -> Answer:
+    """Log whether a skill did its job, so that search learns and failing skills are mended."""
+    return {"entry": _entry(library.record(skill, ok=ok, task=task, trace=trace, request=request))}
 
 
 def verdict(edit: Callable[[], Proposal]) -> Answer:

@@ -17,6 +17,12 @@ def _run_details(history: History, graph: SkillGraph) -> SourcedRows:
             yield (float(entry.number), entry.details.get("version") or "", day), origin_of(entry)
 
 
+def _run_requests(history: History, graph: SkillGraph) -> SourcedRows:
+    for entry in history.entries:
+        if entry.action == "run" and history.stands(entry) and (request := entry.details.get("request")):
+            yield (float(entry.number), request), origin_of(entry)
+
+
 def _kept_versions(history: History, graph: SkillGraph) -> SourcedRows:
     for entry in history.entries:
         if entry.action == "run" and (version := entry.details.get("version")) in history.kept:
@@ -48,6 +54,7 @@ def _day(time: str) -> float | None:
 # Each input, with the one whose changes make it stale.
 RUN_INPUTS: dict[str, tuple[Callable[[History, SkillGraph], SourcedRows], str]] = {
     "run_detail": (_run_details, "run"),
+    "run_request": (_run_requests, "run"),
     "kept_version": (_kept_versions, "run"),
     "health_reading": (_readings, "log_entry"),
     "amended": (_amendments, "skill"),

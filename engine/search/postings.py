@@ -122,7 +122,7 @@ class TfIdf:
         self._spread = Counter(word for document in documents for word in set(document))
         by_word: dict[str, list[tuple[int, float]]] = {}
         for row, document in enumerate(documents):
-            for word, weight in self._weigh(document).items():
+            for word, weight in self.weigh(document).items():
                 if self._spread[word] <= _MAX_TEXTS_PER_WORD:
                     by_word.setdefault(word, []).append((row, weight))
         cells = np.array([cell for column in by_word.values() for cell in column]).reshape(-1, 2)
@@ -131,9 +131,9 @@ class TfIdf:
         self._postings = Postings(len(texts), list(by_word), starts, rows, weights)
 
     def cosines(self, text: str) -> Floats:
-        return self._postings.dot(self._weigh(stems(text)))
+        return self._postings.dot(self.weigh(stems(text)))
 
-    def _weigh(self, words: Sequence[str]) -> dict[str, float]:
+    def weigh(self, words: Sequence[str]) -> dict[str, float]:
         weights = {
             word: (1 + math.log(count)) * (1 + math.log((1 + self._size) / (1 + self._spread[word])))
             for word, count in Counter(words).items()

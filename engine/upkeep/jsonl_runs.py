@@ -1,4 +1,4 @@
-"""Reads JSON Lines of `{"task", "skill", "ok"}`, with an optional `time`, `trace` and `id`."""
+"""Reads JSON Lines of `{"task", "skill", "ok"}`, with an optional `request`, `time`, `trace` and `id`."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -6,12 +6,12 @@ from typing import Any
 
 from skilllog.dsl import BadInput, did_you_mean
 
-from ..workspace import Evidence
+from ..workspace import Evidence, request_text
 from .uses import Use, key_of, utc_time
 
 _OUTCOMES = {"true": "ok", "1": "ok", "false": "failed", "0": "failed", "none": "invoked"}
 _MISTAKEN_FOR_OK = ("success", "succeeded", "outcome", "status", "result", "passed", "failed")
-_KEYS = frozenset({"skill", "ok", "task", "time", "timestamp", "trace", "id"})
+_KEYS = frozenset({"skill", "ok", "task", "time", "timestamp", "trace", "id", "request"})
 _MOST_KEYS_NAMED = 5
 
 
@@ -29,13 +29,17 @@ def jsonl_uses(records: Iterable[tuple[int, dict[str, Any]]], file: str, notes: 
             use = _use(record)
         except BadInput as fault:
             raise BadInput(f"{file}:{line}: {fault}; nothing was imported") from None
-        seen[use.key] += 1
         unread |= record.keys() - _KEYS
-        yield use._replace(key=key_of(use.key, seen[use.key])) if record.get("id") in (None, "") else use
+        has_id = record.get("id") not in (None, "")
+        keys = [use.key, key_of(use.key, use.request)] if use.request and not has_id else [use.key]
+        seen.update(keys)
+        keys = keys if has_id else [key_of(key, seen[key]) for key in keys]
+        yield use._replace(key=keys[-1], bare_key=keys[0])
     if unread:  # one of them may be the outcome or the time, by another name
         named = ", ".join(f"`{key}`" for key in sorted(unread)[:_MOST_KEYS_NAMED])
         more = " and more" * (len(unread) > _MOST_KEYS_NAMED)
-        notes.append(f"{file}: passed over {named}{more}; a run has `skill`, `ok`, `task`, `time`, `trace` and `id`")
+        known = "`skill`, `ok`, `request`, `task`, `time`, `trace` and `id`"
+        notes.append(f"{file}: passed over {named}{more}; a run has {known}")
 
 
 def _use(record: dict[str, Any]) -> Use:
@@ -53,7 +57,8 @@ def _use(record: dict[str, Any]) -> Use:
     task = str(task) if isinstance(task, int) else task
     Evidence(task=task, trace=trace)  # raises where either is not text, or too long
     skill = skill.strip()
-    return Use(skill, outcome, key_of(record.get("id"), skill, outcome, task, time, trace), task, time, trace)
+    key = key_of(record.get("id"), skill, outcome, task, time, trace)
+    return Use(skill, outcome, key, task, time, trace, request=request_text(record.get("request")))
 
 
 def _by_key(record: dict[str, Any]) -> dict[str, Any]:

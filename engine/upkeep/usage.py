@@ -11,10 +11,11 @@ from typing import Any
 
 from skilllog.dsl import BadInput, plural
 
-from ..graph import SkillGraph
 from ..log import LogEntry
-from ..repository import SKIPPED_FOLDERS, Skill
-from ..workspace import Evidence, RunEntries, Workspace, observe, read_text
+from ..repository import SKIPPED_FOLDERS
+from ..workspace import Evidence, RunEntries, Workspace, keeps_requests, observe, read_text, request_text
+from .attribution import Attribution
+from .codex import codex_uses, is_codex
 from .jsonl_runs import is_jsonl_run, jsonl_uses
 from .transcripts import claude_uses, gemini_uses, is_claude, is_gemini
 from .uses import Use
@@ -22,6 +23,10 @@ from .uses import Use
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _RECORDS_SNIFFED = 20
 _MOST_MEBIBYTES = 256
+_CLIENTS = "Claude Code, Codex or Gemini CLI"
+
+_FORMATS = {"gemini-cli": is_gemini, "runs": is_jsonl_run, "codex": is_codex, "claude-code": is_claude}
+_TRANSCRIPT_READERS = {"gemini-cli": gemini_uses, "codex": codex_uses, "claude-code": claude_uses}
 
 _Line = tuple[int, dict[str, Any] | None]
 
@@ -36,19 +41,26 @@ def holds_usage(path: Path) -> bool:
         return False
 
 
-def import_usage(workspace: Workspace, path: Path, actor: str | None) -> tuple[str, list[LogEntry], list[str]]:
-    """Logs each use that the log does not hold yet. A fault in a file of runs stops it all."""
+def import_usage(workspace: Workspace, path: Path, actor: str | None, *, prompts: bool = False) -> tuple[str, list[LogEntry], list[str]]:
+    """Logs each use that the log does not hold yet. A fault in a file of runs stops it all.
+
+    What was typed in a transcript becomes a run's request only with `prompts`.
+    """
     uses: list[Use] = []
     notes: list[str] = []
     formats = set()
     for file in _files(path) if path.is_dir() else [path]:
         if format_ := _format_of(file):
             formats.add(format_)
-            uses += _uses(file, format_, notes)
+            found = _uses(file, format_, notes)
+            uses += found if prompts or format_ == "runs" else [use._replace(request=None) for use in found]
         elif file == path:
             _require_empty(file)
         elif file.suffix.lower() in _LINES_SUFFIXES:
             notes.append(f"{file} holds neither runs nor a transcript")
+    if any(use.request for use in uses) and not keeps_requests(workspace):
+        uses = [use._replace(request=None) for use in uses]
+        notes.append("requests are not kept, so these runs have none")
     remarks: list[str] = []
     entries = observe(workspace, lambda: _new_entries(workspace, uses, actor, remarks)) if uses else []
     return ", ".join(sorted(formats)) or "runs", entries, notes + remarks
@@ -56,32 +68,24 @@ def import_usage(workspace: Workspace, path: Path, actor: str | None) -> tuple[s
 
 def _new_entries(workspace: Workspace, uses: list[Use], actor: str | None, notes: list[str]) -> list[LogEntry]:
     logged = {entry.details.get("key") for entry in workspace.store.history.entries}
-    skills = {name: _skill_named(workspace.graph, name) for name in {use.skill for use in uses}}
+    earlier = logged - {None}
+    attribution = Attribution(workspace.graph)
     runs, entries, repeats = RunEntries(workspace.store), [], 0
     unknown: Counter[str] = Counter()
     for use in uses:
-        if use.key in logged:
+        if use.key in logged or use.bare_key in earlier:
             repeats += 1
-        elif isinstance(skill := skills[use.skill], str):
+        elif isinstance(skill := attribution.skill_of(use), str):
             unknown[skill] += not use.is_guess
         else:
             logged.add(use.key)
-            entry = runs.of(skill, use.outcome, Evidence("", use.task, use.trace, actor), key=use.key)
+            evidence = Evidence("", use.task, use.trace, actor)
+            entry = runs.of(skill, use.outcome, evidence, key=use.key, request=request_text(use.request))
             # One time in the future would make all other runs look old.
             entries.append(replace(entry, time=min(use.time, entry.time)) if use.time else entry)
     notes += [f"the log has {plural(repeats, 'run')} of these already"] if repeats else []
     notes += [f"{why}, so {plural(count, 'run')} left out" for why, count in unknown.most_common() if count]
     return entries
-
-
-def _skill_named(graph: SkillGraph, name: str) -> Skill | str:
-    """The skill of that name, or why there is none. A merged copy's run keeps its version, not the survivor's."""
-    found = graph.unmerged_resolver.resolve(name)
-    if len(found) > 1:
-        found = graph.resolver.resolve(name) or found
-    if len(found) != 1:
-        return f"`{name}` could be any of {len(found)} skills" if found else f"there is no skill `{name}`"
-    return graph.skills.get(found[0]) or graph.unmerged_resolver.skill(found[0])
 
 
 def _uses(file: Path, format_: str, notes: list[str]) -> list[Use]:
@@ -98,7 +102,7 @@ def _uses(file: Path, format_: str, notes: list[str]) -> list[Use]:
 
     if format_ == "runs":
         return list(jsonl_uses(records(), str(file), notes))
-    uses = list((gemini_uses if format_ == "gemini-cli" else claude_uses)(record for _, record in records()))
+    uses = list(_TRANSCRIPT_READERS[format_](record for _, record in records()))
     # A transcript that is still being written ends in half a line.
     notes += [f"{file}:{broken[0]}: passed over {plural(len(broken), 'line')} of broken JSON"] if broken else []
     return uses
@@ -106,7 +110,7 @@ def _uses(file: Path, format_: str, notes: list[str]) -> list[Use]:
 
 def _format_of(file: Path) -> str | None:
     for _, record in islice(_lines(file), _RECORDS_SNIFFED):
-        for format_, fits in (("gemini-cli", is_gemini), ("runs", is_jsonl_run), ("claude-code", is_claude)):
+        for format_, fits in _FORMATS.items():
             if record and fits(record):
                 return format_
     return None
@@ -117,7 +121,7 @@ def _require_empty(file: Path) -> None:
         if record is None:
             read_text(file, str(file), _MOST_MEBIBYTES)  # names a wrong encoding
         fault = "is not a JSON object" if record is None else "has no `skill`"
-        raise BadInput(f"{file}:{number}: the line {fault}, and the file is no transcript of Claude Code or Gemini CLI")
+        raise BadInput(f"{file}:{number}: the line {fault}, and the file is no transcript of {_CLIENTS}")
 
 
 def _lines(file: Path) -> Iterator[_Line]:

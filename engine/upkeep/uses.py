@@ -6,7 +6,11 @@ from typing import NamedTuple
 
 
 class Use(NamedTuple):
-    """One use of a skill. `key` is the same wherever it is read again. With `is_guess`, the name may be no skill's."""
+    """One use of a skill. `key` is the same wherever it is read again. With `is_guess`, the name may be no skill's.
+
+    `folder` is where the client read the skill. With `is_folder_name`, the name is a folder's rather than a skill's own.
+    `bare_key` is the key without the request, under which the log may have the use already.
+    """
 
     skill: str
     outcome: str
@@ -15,6 +19,10 @@ class Use(NamedTuple):
     time: str | None = None
     trace: str | None = None
     is_guess: bool = False
+    request: str | None = None
+    folder: str | None = None
+    is_folder_name: bool = False
+    bare_key: str | None = None
 
 
 def key_of(*parts: object) -> str:

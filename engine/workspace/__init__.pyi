@@ -28,8 +28,10 @@ from .entries import (
     RunEntries as RunEntries,
     edge_entry as edge_entry,
     edge_type as edge_type,
+    request_text as request_text,
     rollback_entries as rollback_entries,
 )
+from .evaluation import Confusion as Confusion, EvalCase as EvalCase, Evaluation as Evaluation, evaluate as evaluate
 from .facts import ProgramFacts as ProgramFacts
 from .findings import (
     UNUSED_IGNORE as UNUSED_IGNORE,
@@ -61,8 +63,10 @@ from .parts import (
     named_outside_skills as named_outside_skills,
     references as references,
 )
+from .past_requests import keeps_requests as keeps_requests
 from .patching import patch as patch
 from .prefetching import prefetch as prefetch, warm_up as warm_up
+from .routing_cases import file_cases as file_cases, own_cases as own_cases
 from .rule_files import (
     MOST_RULE_MEBIBYTES as MOST_RULE_MEBIBYTES,
     RULE_SUFFIXES as RULE_SUFFIXES,

@@ -13,6 +13,7 @@ from .store import Store
 MOST_LABEL_CHARACTERS = 500
 MOST_REASON_CHARACTERS = 10_000
 MOST_TRACE_CHARACTERS = 100_000
+MOST_REQUEST_CHARACTERS = 2_000
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,14 @@ class Evidence:
             about.setdefault("id", new_id())
         task, trace, actor = self.task or None, self.trace or None, self.actor or None
         return LogEntry(action=action, reason=self.reason, task=task, trace=trace, actor=actor, **about)
+
+
+def request_text(written: object) -> str | None:
+    """A request as the log keeps it: its start, on one line. None where it is blank."""
+    if not isinstance(written, str | None):
+        raise BadInput("the request must be text")
+    words = (written or "").replace("\0", " ").split(maxsplit=MOST_REQUEST_CHARACTERS)
+    return " ".join(words)[:MOST_REQUEST_CHARACTERS].rstrip().encode(errors="replace").decode() or None
 
 
 def edge_type(written: str) -> str:
@@ -78,9 +87,10 @@ class RunEntries:
         self._newly_kept: set[str] = set()
         self._versions: dict[str, str] = {}
 
-    def of(self, skill: Skill, outcome: str, evidence: Evidence, **details: str) -> LogEntry:
+    def of(self, skill: Skill, outcome: str, evidence: Evidence, **details: str | None) -> LogEntry:
         version = self._versions[skill.id] = self._versions.get(skill.id) or version_of(skill)
-        about: dict[str, Any] = {"outcome": outcome, "version": version, **details}
+        about: dict[str, Any] = {"outcome": outcome, "version": version}
+        about |= {name: value for name, value in details.items() if value is not None}
         if outcome == "ok" and version not in self._kept and version not in self._newly_kept:
             self._newly_kept.add(version)
             about |= text_of(skill)

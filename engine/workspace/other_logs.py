@@ -10,7 +10,7 @@ from skilllog.dsl import BadInput
 
 from .. import log as logs
 from ..repository import EDGE_TYPES
-from .entries import MOST_LABEL_CHARACTERS, Evidence
+from .entries import MOST_LABEL_CHARACTERS, MOST_REQUEST_CHARACTERS, Evidence
 from .logs import is_url
 from .text_files import read_text
 from .workspace import Workspace
@@ -54,6 +54,8 @@ def exported_log(workspace: Workspace, earlier: Path | None = None) -> str:
 def _check(entry: logs.LogEntry) -> None:
     """Holds an entry to what this skilllog would write, since nothing that is appended can be taken out again."""
     Evidence(entry.reason, entry.task, entry.trace, entry.actor)
+    if entry.action == "run" and len(entry.details.get("request") or "") > MOST_REQUEST_CHARACTERS:
+        raise BadInput(f"the request is over the limit of {MOST_REQUEST_CHARACTERS:,} characters")
     for type_ in (entry.type, entry.to):
         if type_ is not None and type_ not in EDGE_TYPES:
             raise BadInput(f"there is no edge type `{type_[:MOST_LABEL_CHARACTERS]}`")

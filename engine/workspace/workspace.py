@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from ..search import Index
     from .facts import ProgramFacts
     from .matching import Matching
+    from .past_requests import PastRequests
     from .store import Store
 
 Answer = TypeVar("Answer")
@@ -183,6 +184,12 @@ class Workspace:
     @property
     def index(self) -> Index:
         return self.matching.index
+
+    @cached_property
+    def past_requests(self) -> PastRequests:
+        from .past_requests import PastRequests
+
+        return PastRequests(self)
 
     @cached_property
     def facts(self) -> ProgramFacts:

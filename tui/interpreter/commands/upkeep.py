@@ -14,10 +14,11 @@ def record(
     failed: bool = False,
     task: str | None = None,
     trace: str | None = None,
+    request: str | None = None,
 ) -> Reply:
     if ok == failed:
         raise BadInput("give either --ok or --failed")
-    entry = context.library.record(skill, ok=ok, task=task, trace=trace)
+    entry = context.library.record(skill, ok=ok, task=task, trace=trace, request=request)
     return Reply(lines=list(entry_lines(entry)), data=entry)
 
 
@@ -40,7 +41,7 @@ def maintain(context: Context, apply: bool = False, out: str | None = None, all:
 
 
 commands = [
-    Command("record SKILL [--ok] [--failed] [--task ID] [--trace TEXT...]", "Log a run", record, {"SKILL": Kind.SKILL}),
+    Command("record SKILL [--ok] [--failed] [--task ID] [--request TEXT...] [--trace TEXT...]", "Log a run", record, {"SKILL": Kind.SKILL}),
     Command("health [SKILL] [-n N]", "Scores and risk", health, {"SKILL": Kind.SKILL}),
     Command("maintain [--apply] [--out FOLDER] [--all]", "Merge, repair, retire", maintain, {"FOLDER": Kind.FILE}),
 ]

@@ -1,0 +1,108 @@
+"""Scores a request against those that skills were used for.
+
+A skill gains only where its past requests are clearly closer to the new one than any skill's summary is. Requests are
+more like each other than like summaries, so without that margin a used skill would take those of the unused.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Floats, Rows, unit_rows
+from .postings import TfIdf
+from .usage_history import UsageHistory
+from .words import stems
+
+# A skill's summary counts as this many requests in their centroid.
+_SUMMARY_WEIGHT = 2
+# The share of words in a similarity, where there is meaning too.
+_WORDS_SHARE = 1 / 3
+# One request alone counts for less than the centroid, but still finds a skill that has served many unlike it.
+_SINGLE_DISCOUNT = 0.75
+# In deviations of the summaries' similarities: the lead that earns nothing, and the score for each one beyond it.
+_MARGIN, _GAIN = 1, 6
+_LEAST_DEVIATION = 0.04
+# How far from the usual similarity to the highest two requests must be, to count as the same need at all.
+_SAME_NEED = 0.4
+
+
+class Adjustment(NamedTuple):
+    """For each skill, what its score gains, and the share of it that failures leave."""
+
+    gains: Floats
+    kept: Floats
+
+    def widened(self, rows: Rows) -> Rows:
+        return np.union1d(rows, np.flatnonzero(self.gains))
+
+    def applied(self, rows: Rows, scores: Floats) -> Floats:
+        scores = scores + self.gains[rows]
+        return np.asarray(np.minimum(scores, scores * self.kept[rows]), np.float32)
+
+
+class UsageScorer:
+    """`vectors` has a row for each summary and then one for each request, or is None where there is no model."""
+
+    def __init__(
+        self, rows: Mapping[str, int], summaries: Sequence[str], history: UsageHistory, vectors: Floats | None
+    ) -> None:
+        self._size, self._strength, self._vectors = len(summaries), history.strength, vectors
+        self._owners = np.array([rows[each.skill] for each in history.requests], np.intp)
+        weights = np.array([each.weight for each in history.requests], np.float32)
+        self._for, self._against = np.maximum(weights, 0), np.maximum(-weights, 0)
+        self._is_used = self._by_skill(self._for) > 0
+        texts = [*summaries, *(each.text for each in history.requests)]
+        self._words = TfIdf(texts)
+        self._word_lengths = self._centroid_word_lengths(texts)
+        if vectors is not None:
+            sums = _SUMMARY_WEIGHT * vectors[: self._size]
+            np.add.at(sums, self._owners, self._for[:, None] * vectors[self._size :])
+            self._vector_lengths = np.maximum(np.linalg.norm(sums, axis=1), 1e-6)
+
+    def adjustment(self, text: str, pieces: Floats | None) -> Adjustment:
+        """`pieces` are the vectors of the text's clauses."""
+        similarities = self._words.cosines(text)
+        centroids = self._centroid_products(similarities) / self._word_lengths
+        if self._vectors is not None and pieces is not None:
+            cosines = self._vectors @ unit_rows(pieces.sum(0))
+            similarities = _blend(similarities, cosines)
+            centroids = _blend(centroids, self._centroid_products(cosines) / self._vector_lengths)
+        summaries, requests = similarities[: self._size], similarities[self._size :]
+        usual, deviation = np.median(summaries), max(float(summaries.std()), _LEAST_DEVIATION)
+        closeness = (requests - usual) / max(1 - usual, 1e-6)
+        np.maximum.at(
+            centroids, self._owners, usual + (1 - usual) * closeness * _SINGLE_DISCOUNT * np.minimum(self._for, 1)
+        )
+        gains = self._is_used * _GAIN * np.maximum((centroids - summaries.max()) / deviation - _MARGIN, 0)
+        same = self._strength * np.maximum(closeness - _SAME_NEED, 0) / (1 - _SAME_NEED)
+        worked, failed = 1 + self._by_skill(same * self._for), self._by_skill(same * self._against)
+        # The gain goes once failures on such requests are as many as the successes.
+        trusted = np.clip(1 - failed / np.maximum(worked - 1, 1e-6), 0, 1)
+        return Adjustment(np.asarray(self._strength * gains * trusted, np.float32), worked / (worked + failed))
+
+    def _by_skill(self, values: Floats) -> Floats:
+        return np.bincount(self._owners, values, self._size).astype(np.float32)
+
+    def _centroid_products(self, products: Floats) -> Floats:
+        """From a query's inner product with each text, that with each skill's weighted sum of texts."""
+        return _SUMMARY_WEIGHT * products[: self._size] + self._by_skill(self._for * products[self._size :])
+
+    def _centroid_word_lengths(self, texts: Sequence[str]) -> Floats:
+        parts: dict[int, list[tuple[str, float]]] = defaultdict(list)
+        for row, text, weight in zip(self._owners.tolist(), texts[self._size :], self._for.tolist(), strict=True):
+            parts[row].append((text, weight))
+        lengths = np.full(self._size, _SUMMARY_WEIGHT, np.float32)
+        for row, weighted in parts.items():
+            total: dict[str, float] = defaultdict(float)
+            for text, weight in (*weighted, (texts[row], _SUMMARY_WEIGHT)):
+                for word, value in self._words.weigh(stems(text)).items():
+                    total[word] += weight * value
+            lengths[row] = math.hypot(*total.values()) or 1
+        return lengths
+
+
+def _blend(words: Floats, meaning: Floats) -> Floats:
+    return _WORDS_SHARE * words + (1 - _WORDS_SHARE) * meaning

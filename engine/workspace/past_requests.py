@@ -1,0 +1,61 @@
+"""The requests that runs are logged with: whether they are kept, and which of them search learns from."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from skilllog.dsl import BadInput
+
+from .. import search
+
+if TYPE_CHECKING:
+    from .workspace import Workspace
+
+_SWITCH = "SKILLLOG_KEEP_REQUESTS"
+_ON, _OFF = ("", "1", "true", "yes", "on"), ("0", "false", "no", "off")
+_AMOUNTS = ("learning_weight", "invoked_weight", "most_requests")
+
+
+def keeps_requests(workspace: Workspace) -> bool:
+    """Whether a run's request goes into the log. The user's environment and the library's param can each say no."""
+    word = os.environ.get(_SWITCH, "").strip().lower()
+    if word not in (*_ON, *_OFF):
+        raise BadInput(f"{_SWITCH} is 0 or 1, and not `{word}`")
+    return word in _ON and float(workspace.program.params["keep_requests"].value) > 0
+
+
+class PastRequests:
+    """What the rules say that each skill was used for, worked out again only when a fact has changed."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._seen: Counter[str] | None = None
+        self._history = search.UsageHistory()
+
+    def current(self) -> search.UsageHistory:
+        revisions = self._workspace.store.revisions
+        if revisions != self._seen:
+            self._history, self._seen = self._derive(), revisions.copy()
+        return self._history
+
+    def _derive(self) -> search.UsageHistory:
+        workspace = self._workspace
+        params = {name: float(workspace.program.params[name].value) for name in _AMOUNTS}
+        if negative := next((name for name, value in params.items() if value < 0), None):
+            raise BadInput(f"the param {negative} cannot be negative")
+        may_have_some = workspace.has_own_rules or any("request" in e.details for e in workspace.store.history.entries)
+        if not (params["learning_weight"] and may_have_some):
+            return search.UsageHistory()
+        taken: Counter[tuple[str, bool]] = Counter()
+        weights: dict[tuple[str, str, bool], float] = {}
+        rows = workspace.rows("used_for", None, None, None, None)
+        for skill, request, weight, _ in sorted(rows, key=lambda row: (-float(row[3]), row)):
+            side = str(skill), float(weight) > 0
+            if weight and str(request).strip() and taken[side] < params["most_requests"]:
+                taken[side] += 1
+                key = side[0], str(request), side[1]
+                weights[key] = weights.get(key, 0) + float(weight)
+        found = sorted(search.PastRequest(skill, request, weight) for (skill, request, _), weight in weights.items())
+        return search.UsageHistory(tuple(found), params["learning_weight"])
