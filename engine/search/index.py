@@ -11,8 +11,10 @@ from ..repository import Skill
 from .embedder import Embedder
 from .progress import Progress, no_progress
 from .texts import summary
+from .usage_history import UsageHistory
 
 if TYPE_CHECKING:
+    from .learning import UsageScorer
     from .neighbours import NeighbourIndex
     from .ranking import Ranker
 
@@ -53,6 +55,7 @@ class Index:
         self.embedder = embedder
         self._progress = progress
         self._changed: set[str] = set()
+        self._learnt: tuple[UsageHistory, UsageScorer | None] | None = None
 
     def update(self, skills: Sequence[Skill]) -> None:
         """Takes in skills that came, went or changed. The others keep their words' weights until many have."""
@@ -64,6 +67,7 @@ class Index:
         if changed := {each.id for each in fresh.values()} | (rows.keys() - {each.id for each in skills}):
             self.skills = tuple(skills)
             self._changed |= changed
+            self._learnt = None
             vars(self).pop("_neighbours", None)
             if len(self._changed) > _MOST_SHARE_CHANGED * len(skills):
                 self._changed.clear()
@@ -71,11 +75,11 @@ class Index:
             elif "_ranker" in vars(self):
                 self._ranker.update(sources, fresh)
 
-    def search(self, text: str, k: int = 5) -> list[Match]:
+    def search(self, text: str, k: int = 5, history: UsageHistory | None = None) -> list[Match]:
         """Up to `k` matches, best first. By words alone, a skill that shares none with the text is no match."""
         if not (self.skills and text.strip() and k > 0):
             return []
-        best = self._ranker.best(text, k)
+        best = self._ranker.best(text, k, self._usage(history))
         return [Match(self.skills[row].id, self.skills[row].path, round(score, 4)) for row, score in best]
 
     def relevance(self, text: str) -> dict[str, Relevance]:
@@ -106,6 +110,15 @@ class Index:
                 source, target = sorted((skill.id, self.skills[row].id))
                 scores.setdefault((source, target), round(cosine, 4))
         return sorted(SimilarPair(*pair, score) for pair, score in scores.items() if score >= min_score)
+
+    def _usage(self, history: UsageHistory | None) -> UsageScorer | None:
+        if not (history and history.requests):
+            return None
+        if self._learnt is None or self._learnt[0] != history:
+            from .learning import usage_scorer
+
+            self._learnt = history, usage_scorer(self.skills, history, self.embedder, self._progress)
+        return self._learnt[1]
 
     @cached_property
     def _ranker(self) -> Ranker:

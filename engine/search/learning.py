@@ -11,9 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..repository import Skill
 from .arrays import Floats, Rows, unit_rows
+from .embedder import Embedder
 from .postings import TfIdf
+from .progress import Progress
+from .texts import summary
 from .usage_history import UsageHistory
+from .vectors import embed_cached
 from .words import stems
 
 # A skill's summary counts as this many requests in their centroid.
@@ -102,6 +107,18 @@ class UsageScorer:
                     total[word] += weight * value
             lengths[row] = math.hypot(*total.values()) or 1
         return lengths
+
+
+def usage_scorer(
+    skills: Sequence[Skill], history: UsageHistory, embedder: Embedder | None, progress: Progress
+) -> UsageScorer | None:
+    """A scorer for the requests of these skills, or None where they have none."""
+    rows, summaries = {skill.id: row for row, skill in enumerate(skills)}, list(map(summary, skills))
+    if not (requests := tuple(each for each in history.requests if each.skill in rows)):
+        return None
+    texts = [*summaries, *(each.text for each in requests)]
+    vectors = embed_cached(embedder, texts, "Embedding past requests", progress) if embedder else None
+    return UsageScorer(rows, summaries, history._replace(requests=requests), vectors)
 
 
 def _blend(words: Floats, meaning: Floats) -> Floats:

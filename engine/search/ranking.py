@@ -13,6 +13,7 @@ from ..repository import Skill
 from .arrays import Floats, Rows, best_rows, deviations, standard_scores
 from .diversity import diversify
 from .embedder import Embedder
+from .learning import UsageScorer
 from .postings import bm25_postings, bm25_query
 from .progress import Progress
 from .semantic import SemanticScorer
@@ -38,17 +39,20 @@ class Ranker:
         if vars(self).get("_semantic") and self._semantic:
             self._semantic.update(moves, summaries)
 
-    def best(self, text: str, count: int) -> list[tuple[int, float]]:
+    def best(self, text: str, count: int, usage: UsageScorer | None = None) -> list[tuple[int, float]]:
         """Rows with their scores, best first."""
         query, pool = bm25_query(text), max(count, _POOL)
         words = np.array([field.dot(query) for field in self._fields])
         by_words = standard_scores(words).mean(0)
         sharing = np.flatnonzero(words.any(0))
         rows: Rows = sharing[best_rows(by_words[sharing], pool)]
+        learnt = usage and usage.adjustment(text, self._semantic and self._semantic.piece_vectors(text))
+        rows = learnt.widened(rows) if learnt else rows
         scores = by_words[rows]
         if self._semantic:
             rows, by_meaning = self._semantic.scores(text, rows, pool)
             scores = by_words[rows] + by_meaning
+        scores = learnt.applied(rows, scores) if learnt else scores
         best = best_rows(scores, pool)
         rows, scores = rows[best], scores[best]
         # What each word of the query added to each of those scores.

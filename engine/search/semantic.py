@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,6 +24,7 @@ class SemanticScorer:
     def __init__(self, texts: Sequence[str], embedder: Embedder, progress: Progress) -> None:
         self._embedder = embedder
         self._progress = progress
+        self.piece_vectors = lru_cache(1)(lambda text: embedder.embed(pieces(text)))
         self._take(embed_cached(embedder, texts, _TASK, progress))
 
     def update(self, sources: Rows, fresh: Mapping[int, str]) -> None:
@@ -34,7 +36,7 @@ class SemanticScorer:
 
     def scores(self, text: str, rows: Rows, count: int) -> tuple[Rows, Floats]:
         """The `rows` and the `count` nearest to each piece of the text, with a standard score for each."""
-        queries = self._embedder.embed(pieces(text))
+        queries = self.piece_vectors(text)
         rows = np.array(sorted(set(np.concatenate([rows, *self._vectors.nearest(queries, count)]).tolist())))
         usual = queries @ self._sample.T
         found = _best_and_mean(standard_scores(queries @ self._vectors.matrix[rows].T, usual))

@@ -64,7 +64,8 @@ class _Step(NamedTuple):
 
 def search(workspace: Workspace, text: str, k: int, depth: int) -> SearchResult:
     """Finds the matches and what stands around them, in one question to the rules."""
-    ranked, relevance = cache(partial(workspace.index.search, text)), cache(partial(workspace.index.relevance, text))
+    ranked = cache(partial(workspace.index.search, text, history=workspace.past_requests.current()))
+    relevance = cache(partial(workspace.index.relevance, text))
 
     def question(source: Answers) -> SearchResult:
         def rows(name: str, *pattern: Value | None) -> list[Row]:

@@ -161,3 +161,105 @@ def test_a_blank_id_or_time_is_as_good_as_none(library, write, id_):
 def test_keys_that_are_not_read_are_named(library, write):
     (note,) = library.import_file(write([*RUNS, {"skill": "a", "worked": False, "Date": TIME}])).notes
     assert "passed over `date`, `worked`; a run has" in note
+
+
+def requests(library):
+    return [(each.source, each.details.get("request")) for each in library.log()]
+
+
+def test_runs_carry_their_requests_which_tell_them_apart(library, write):
+    for request in ("one", "two", "two"):
+        assert library.import_file(write([{"skill": "a", "ok": True, "Request": request}])).format == "runs"
+    assert requests(library) == [("a", "one"), ("a", "two")]
+
+
+def test_a_run_that_was_logged_without_its_request_is_not_logged_again(library, write):
+    library.import_file(write(RUNS))
+    assert library.import_file(write([run | {"request": "x"} for run in RUNS])).entries == []
+
+
+def test_prompts_are_kept_when_asked_for(library, write, cli, shelf):
+    records = [
+        claude("user", "u1", [{"type": "text", "text": t} for t in ("<ide_opened_file>x</ide_opened_file>", "fix it")]),
+        claude("user", "u2", "Base directory for this skill: /x") | {"isMeta": True},
+        *skill_call("toolu_1", "a"),
+        claude("user", "u3", "<command-name>/b</command-name>\n<command-args>ship it</command-args>"),
+    ]
+    assert cli("import", write(records), "--prompts", "-L", shelf.root).status == 0
+    library.import_file(write([GEMINI_HEADER, *GEMINI_MESSAGES]), prompts=True)
+    assert requests(library) == [("a", "fix it"), ("b", "ship it"), ("a", SECRET)]
+
+
+def test_claude_code_names_a_skill_by_its_folder(shelf, write):
+    for folder, name in {
+        ".claude/skills/deploy": "release",
+        ".claude/skills/ship": "deploy",
+        ".agents/skills/deploy": "for-codex",
+        "apps/web/.claude/skills/deploy": "web",
+        "kit/skills/ship": "ship",
+    }.items():
+        shelf.write(f"{folder}/SKILL.md", f"---\nname: {name}\ndescription: Does {name}.\n---\n")
+    shelf.write("kit/.claude-plugin/plugin.json", '{"name": "kit"}')
+    names = ("deploy", "ship", "apps/web:deploy", "kit:ship", "other:deploy")
+    result = shelf.open().import_file(write([line for name in names for line in skill_call(name, name)]))
+    assert [each.source for each in result.entries] == ["release", "deploy", "web", "kit:ship"]
+
+
+def codex(kind, **payload):
+    return {"timestamp": TIME, "type": kind, "payload": payload}
+
+
+def codex_turn(text):
+    return [codex("turn_context", cwd="/work"), codex("event_msg", type="user_message", message=text)]
+
+
+def codex_shell(call, name, output="Process exited with code 0", **arguments):
+    return [
+        codex("response_item", type="function_call", name=name, arguments=json.dumps(arguments), call_id=call),
+        codex("response_item", type="function_call_output", call_id=call, output=output),
+    ]
+
+
+CODEX = [
+    codex("session_meta", id="c1", cwd="/work"),
+    *codex_turn(SECRET),
+    codex(
+        "response_item",
+        type="message",
+        role="user",
+        content=[{"type": "input_text", "text": "<skill>\n<name>a</name>\n<path>C:\\x\\a\\SKILL.md</path>\n</skill>"}],
+    ),
+    *codex_turn("# Context from my IDE setup:\n\n## My request for Codex:\nsort it"),
+    *codex_shell("c2", "exec_command", cmd="sed -n '1,200p' .agents/skills/b/SKILL.md"),
+    *codex_shell("c3", "shell", command=["bash", "-lc", "cd .agents/skills/b && sed -n '200,400p' SKILL.md"]),
+]
+
+
+def test_codex_gives_named_and_read_skills_once_a_turn(shelf, library, write):
+    result = library.import_file(write(CODEX))
+    assert (result.format, runs(library)) == ("codex", [("a", "invoked", "c1"), ("b", "invoked", "c1")])
+    assert b"hunter2" not in (shelf.root / ".skilllog/log.sqlite").read_bytes()
+    assert library.import_file(write(CODEX)).entries == []
+
+
+def test_codex_prompts(library, write):
+    library.import_file(write(CODEX), prompts=True)
+    assert requests(library) == [("a", SECRET), ("b", "sort it")]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"cmd": "cat a/SKILL.md", "output": "Process exited with code 1"},
+        {"cmd": "cat a/SKILL.md", "output": json.dumps({"output": "", "metadata": {"exit_code": 1}})},
+        {"cmd": "cat > a/SKILL.md <<EOF\ncat b/SKILL.md\nEOF"},
+        {"cmd": "sed -i s/x/y/ a/SKILL.md"},
+        {"cmd": "git add a/SKILL.md; cat notes.md"},
+        {"cmd": "cat 'a/SKILL.md"},
+        {"cmd": "cat elsewhere/SKILL.md"},
+        {"cmd": 3},
+    ],
+)
+def test_codex_commands_that_load_no_skill(library, write, call):
+    result = library.import_file(write([CODEX[0], *codex_shell("c", "exec_command", **call)]))
+    assert (result.entries, result.notes) == ([], [])
