@@ -92,7 +92,9 @@ class Editing(LibraryBase):
             found = [entry for entry in entries if task is None or task in (entry.task, history.original(entry).task)]
         return found if limit is None else found[max(0, len(found) - limit) :]
 
-    def record(self, skill: str, *, ok: bool, task: str | None = None, trace: str | None = None, request: str | None = None) -> logs.LogEntry:
+    def record(
+        self, skill: str, *, ok: bool, task: str | None = None, trace: str | None = None, request: str | None = None
+    ) -> logs.LogEntry:
         """Logs how one use of a skill went. Search learns from the `request` that it was used for."""
         workspace, evidence, text = self._workspace, self._evidence("", task, trace), ws.request_text(request)
         with workspace.current():

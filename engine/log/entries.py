@@ -53,7 +53,13 @@ _REQUIRED_KEYS: dict[str, tuple[str, ...]] = {
 }
 # Other details may be present, and are passed over. A key that may be None may be absent.
 _DETAILS: dict[str, dict[str, type | UnionType]] = {
-    "run": {"version": str | None, "key": str | None, "request": str | None, "body": str | None, "contract": dict | None},
+    "run": {
+        "version": str | None,
+        "key": str | None,
+        "request": str | None,
+        "body": str | None,
+        "contract": dict | None,
+    },
     "merge": {"version": str},
     "repair": {"version": str, "body": str, "contract": dict | None},
     "retire": {"version": str},

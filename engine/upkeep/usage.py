@@ -41,7 +41,9 @@ def holds_usage(path: Path) -> bool:
         return False
 
 
-def import_usage(workspace: Workspace, path: Path, actor: str | None, *, prompts: bool = False) -> tuple[str, list[LogEntry], list[str]]:
+def import_usage(
+    workspace: Workspace, path: Path, actor: str | None, *, prompts: bool = False
+) -> tuple[str, list[LogEntry], list[str]]:
     """Logs each use that the log does not hold yet. A fault in a file of runs stops it all.
 
     What was typed in a transcript becomes a run's request only with `prompts`.

@@ -55,7 +55,9 @@ def evaluate(workspace: Workspace, cases: Sequence[RoutingCase], k: int, notes: 
         results.append(_run(workspace, case, k))
     workspace.options.progress(_TASK, len(cases), len(cases))
     taken = Counter(
-        (each.skill, each.found) for each in results if each.should_match and each.skill and each.found
+        (each.skill, each.found)
+        for each in results
+        if each.should_match and each.skill and each.found
         if not each.passed
     )
     confusions = [Confusion(*pair, count) for pair, count in sorted(taken.items(), key=lambda item: (-item[1], item))]

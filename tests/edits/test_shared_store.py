@@ -118,3 +118,15 @@ def test_the_tables_refuse_changes_and_a_newer_format_is_left_alone(make_library
         with pytest.raises(BadInput, match="from a newer skilllog"):
             add(library, "a", "c")
         assert database.execute("SELECT count(*) FROM skilllog_entries").fetchone() == (1,)
+
+
+def test_a_request_survives_a_copy_a_sync_and_an_import(make_library, url, tmp_path):
+    root, request = make_library(SKILLS, FILES), "it's a café menu"
+    Library.open(root).record("c", ok=True, request=request)
+    Library.open(root).copy_log(url)
+    shared = Library.open(root, store=url)
+    shared.sync()
+    shared.record("b", ok=True, request="nul \0 byte")
+    (back := Library.open(root, store=tmp_path / "back.sqlite")).import_file(url)
+    for library in (shared, back):
+        assert [library.search(text).matches[0].id for text in (request, "nul byte")] == ["c", "b"]

@@ -6,7 +6,11 @@ import pytest
 
 from skilllog import Library
 
-SKILLS = {"ocr": "Extract text from scanned files", "billing": "Send invoices to customers", "chart": "Plot a bar chart"}
+SKILLS = {
+    "ocr": "Extract text from scanned files",
+    "billing": "Send invoices to customers",
+    "chart": "Plot a bar chart",
+}
 OCR = [
     {"id": 1, "prompt": "get the text of a scanned page", "expected_output": "text"},
     {"id": 2, "prompt": "read the invoices that customers send"},
@@ -36,7 +40,9 @@ def test_it_shows_who_takes_whose_request_and_gates(library, cli):
 
 def test_mending_the_description_passes(library):
     root = library({"ocr/evals/evals.json": json.dumps({"evals": OCR})})
-    (root / "ocr/SKILL.md").write_text("---\nname: ocr\ndescription: Read scanned text, as invoices customers send\n---\n")
+    (root / "ocr/SKILL.md").write_text(
+        "---\nname: ocr\ndescription: Read scanned text, as invoices customers send\n---\n"
+    )
     assert Library.open(root).eval().failed == 0
 
 

@@ -92,7 +92,7 @@ def test_a_rule_can_add_requests(root, tmp_path):
 
 def test_the_request_follows_a_rename(root):
     Library.open(root).record("ocr", ok=True, request=ASK)
-    Library.open(root).rename("ocr", "reader")
+    Library.open(root).rename("ocr", "reader", write=True)
     assert first(Library.open(root)) == "reader"
 
 

@@ -41,7 +41,12 @@ def maintain(context: Context, apply: bool = False, out: str | None = None, all:
 
 
 commands = [
-    Command("record SKILL [--ok] [--failed] [--task ID] [--request TEXT...] [--trace TEXT...]", "Log a run", record, {"SKILL": Kind.SKILL}),
+    Command(
+        "record SKILL [--ok] [--failed] [--task ID] [--request TEXT...] [--trace TEXT...]",
+        "Log a run",
+        record,
+        {"SKILL": Kind.SKILL},
+    ),
     Command("health [SKILL] [-n N]", "Scores and risk", health, {"SKILL": Kind.SKILL}),
     Command("maintain [--apply] [--out FOLDER] [--all]", "Merge, repair, retire", maintain, {"FOLDER": Kind.FILE}),
 ]
