@@ -6,7 +6,7 @@ import copy
 import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -134,6 +134,10 @@ class LibraryBase:
                 self.follow_files()  # anew, since the change may have brought a link or replaced a root
             self.reload()
             self._is_stale = False
+
+    def unchanged(self) -> AbstractContextManager[None]:
+        """Takes in what other processes have logged, and keeps other threads from changing it during the block."""
+        return self._workspace.current()
 
     def as_actor(self, actor: str | None) -> Self:
         """The library as it is loaded now, with edits logged as made by someone else."""

@@ -49,6 +49,10 @@ class Browsing(Checking):
         """The one skill that an id, a name or a path means."""
         return self._workspace.graph.find(skill)
 
+    def files(self, skill: str) -> dict[str, Path]:
+        """The files that a server offers for a skill, by their paths in its folder. None is hidden or lies outside."""
+        return ws.served_files(self._workspace, self.skill(skill))
+
     @property
     def parts(self) -> Mapping[str, repository.Part]:
         """Every agent, command, plugin and other part that is no skill, by id."""

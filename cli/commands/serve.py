@@ -21,6 +21,9 @@ _HOST, _PORT = "127.0.0.1", 8765
 def serve(
     options: OpenOptions,
     read_only: Annotated[bool, typer.Option("--read-only", help="Offer no tool that writes to the log.")] = False,
+    routing_only: Annotated[
+        bool, typer.Option("--routing-only", help="Offer only search, show and record, to spare an agent's context.")
+    ] = False,
     http: Annotated[bool, typer.Option("--http", help="Serve many agents over HTTP, at /mcp.")] = False,
     host: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help=f"{_HOST} by default. Any but loopback needs a token.")
@@ -41,11 +44,13 @@ def serve(
     if not http:
         if any(option is not None for option in (host, port, tokens, origins or None)):
             raise BadInput("--host, --port, --tokens and --allow-origin need --http")
-        build_server(_watched_library(options), read_only=read_only).run()
+        build_server(_watched_library(options), read_only=read_only, routing_only=routing_only).run()
         return
     known = Tokens(tokens)
     listener = listen(_HOST if host is None else host, _PORT if port is None else port, known)
-    server, url = build_server(_watched_library(options), read_only=read_only), f"http://{authority_of(listener)}/mcp"
+    withheld = [tokens] if tokens else []
+    server = build_server(_watched_library(options), read_only=read_only, routing_only=routing_only, withheld=withheld)
+    url = f"http://{authority_of(listener)}/mcp"
     emit(form, {"url": url}, [line(f"serving {url}")])
     serve_http(server, listener, known, origins or ())
 

@@ -94,4 +94,9 @@ def _entry(entry: LogEntry) -> Answer:
     return {"number": entry.number, "did": entry.summary} | {key: value for key, value in about.items() if value}
 
 
-TOOLS = (Tool(propose_edge), Tool(edit_edge, writes=True), Tool(rollback, writes=True), Tool(record, writes=True))
+TOOLS = (
+    Tool(propose_edge),
+    Tool(edit_edge, writes=True, undoes=True),
+    Tool(rollback, writes=True, undoes=True),
+    Tool(record, writes=True, routes=True),
+)

@@ -9,6 +9,7 @@ from pydantic import Field
 from skilllog import Library, Part, PartDetails, Reference, Step, to_data
 from skilllog.render import contract_parts, proof_lines
 
+from .skill_uris import SkillUris
 from .tools import Answer, Tool, clipped
 
 _LONGEST_DESCRIPTION = 300
@@ -74,6 +75,10 @@ def show(
     history = library.log(found.id, limit=_MOST_HISTORY)
     if read := library.prose_edges(found.id)[:_MOST_EDGES]:
         answer["prose_edges"] = [f"{edge.source} {edge.type} {edge.target}" for edge in read]
+    if files := library.files(found.id):
+        answer["uri"] = SkillUris(library.skills).of(found.id, "SKILL.md")
+        others = [path for path in files if path != "SKILL.md"]
+        answer |= {"files": others[:_MOST_EDGES], "file_count": len(others)} if others else {}
     return answer | {
         "path": found.path,
         "folder": (found.root / found.path).absolute(),
@@ -91,6 +96,23 @@ def impact(library: Library, skill: PartName) -> Answer:
     found = library.impact(skill)
     lists = {name: getattr(found, name) for name in ("broken", "dangling", "starved", "takes_along")}
     return {"id": found.skill, "kind": found.kind} | _capped({**lists, "named_by": _places(found.named_by)})
+
+
+def select(
+    library: Library,
+    skills: Annotated[list[str], Field(min_length=1, description="Their ids. Of two that clash, the first wins.")],
+    budget: Annotated[int | None, Field(ge=0, description="The most characters of names and descriptions.")] = None,
+) -> Answer:
+    """Complete a set of skills with all that they need, prerequisites first and free of conflicts."""
+    found = library.select(skills, budget=budget)
+    chosen = [
+        {"id": each.id}
+        | ({} if each.picked else {"needed_by": each.needed_by[:_MOST_EDGES]})
+        | ({"from_prose": True} if each.from_prose else {})
+        for each in found.skills
+    ]
+    lists = {name: each for name in ("dropped", "missing", "given_up", "unmatched") if (each := getattr(found, name))}
+    return {"usable": found.is_usable, "size": found.size} | _capped({"skills": chosen, **lists})
 
 
 def query(
@@ -166,4 +188,12 @@ def proof_text(proof: Step, most: int = _MOST_PROOF_LINES) -> str:
     return "\n".join(lines[:most] + ["…"] * (len(lines) > most))
 
 
-TOOLS = (Tool(search), Tool(show), Tool(impact), Tool(query), Tool(why), Tool(suggest))
+TOOLS = (
+    Tool(search, routes=True),
+    Tool(show, routes=True),
+    Tool(impact),
+    Tool(select),
+    Tool(query),
+    Tool(why),
+    Tool(suggest),
+)

@@ -5,7 +5,11 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
+from skilllog import BadInput, printable
+
 Answer = dict[str, Any]
+
+_LONGEST_ERROR = 4000
 
 SkillName = Annotated[str, Field(description="A skill's id.")]
 Reason = Annotated[str, Field(description="What you observed, for whoever reads the log.")]
@@ -14,8 +18,20 @@ Trace = Annotated[str | None, Field(description="The error or output that shows 
 
 
 class Tool(NamedTuple):
+    """`undoes` says that a write can remove or replace what was there, and `is_idempotent` that a repeat adds nothing.
+
+    `routes` puts it in the small set for finding and loading skills.
+    """
+
     function: Callable[..., Answer]
     writes: bool = False
+    undoes: bool = False
+    is_idempotent: bool = False
+    routes: bool = False
+
+
+def error_text(fault: BadInput) -> str:
+    return printable(clipped(str(fault), _LONGEST_ERROR), keep="\n")
 
 
 def clipped(text: str, most: int) -> str:

@@ -96,7 +96,7 @@ def _brief(data: Any) -> Any:
 TOOLS = (
     Tool(health),
     Tool(propose_maintenance),
-    Tool(apply_maintenance, writes=True),
+    Tool(apply_maintenance, writes=True, undoes=True, is_idempotent=True),
     Tool(type_names),
-    Tool(draft, writes=True),
+    Tool(draft, writes=True, undoes=True, is_idempotent=True),
 )

@@ -1,9 +1,9 @@
-from .bundles import bundled_files as bundled_files, content_of as content_of
+from .bundles import NOT_BUNDLED as NOT_BUNDLED, bundled_files as bundled_files, content_of as content_of
 from .checkout import top_level as top_level, tracked_files as tracked_files
 from .contents import Contents as Contents
 from .discovery import SKIPPED_FOLDERS as SKIPPED_FOLDERS, discover as discover
 from .edges import read_edges as read_edges
-from .folders import ListingCache as ListingCache, Listings as Listings
+from .folders import ListingCache as ListingCache, Listings as Listings, list_folder as list_folder
 from .forking import map_forked as map_forked, usable_cores as usable_cores
 from .identity import assign_ids as assign_ids, qualified_name as qualified_name
 from .inventory import Inventory as Inventory

@@ -73,6 +73,7 @@ from .rule_files import (
     RuleFiles as RuleFiles,
 )
 from .search import Neighbor as Neighbor, Related as Related, SearchResult as SearchResult, search as search
+from .served_files import served_files as served_files
 from .store import Store as Store
 from .text_files import parse_fault as parse_fault, read_text as read_text, replace_file as replace_file
 from .watching import Watcher as Watcher, wait_for_changes as wait_for_changes

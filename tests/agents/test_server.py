@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 from contextlib import contextmanager
 
@@ -156,3 +157,61 @@ def test_a_skill_gives_the_agents_that_name_it_on_request(make_library):
     with connected(build_server(Library.open(root))) as agent:
         assert agent("show", skill="b", named_by=True)["named_by"] == ["agents/lead.md names b at agents/lead.md:3"]
         assert "named_by" not in agent("show", skill="b")
+
+
+def test_select_completes_a_set_and_impact_tells_what_breaks(make_library):
+    with connected(build_server(Library.open(make_library(CHAIN)))) as agent:
+        chosen = agent("select", skills=["zebra", "c"])
+        assert chosen["skills"] == [{"id": "b", "needed_by": ["zebra"]}, {"id": "zebra"}] and chosen["usable"]
+        assert [(each["id"], each["kind"]) for each in chosen["dropped"]] == [("c", "conflict")]
+        assert not agent("select", skills=["zebra"], budget=1)["usable"]
+        assert [each["id"] for each in agent("impact", skill="b")["broken"]] == ["zebra"]
+
+
+def test_the_routing_set_is_small_and_learns(make_library):
+    with connected(process("-L", make_library(CHAIN), "--routing-only")) as agent:
+        tools = agent.tools()
+        agent("record", skill="c", ok=True, request="polish the silver")
+        assert agent("search", query="polish the silver")["matches"][0]["id"] == "c"
+    listed = [each.model_dump(by_alias=True, exclude_none=True) for each in tools.values()]
+    assert list(tools) == ["search", "show", "record"]
+    assert len(json.dumps(listed, separators=(",", ":"))) < 700 * 4  # a token is about four characters
+
+
+def test_tools_that_can_undo_are_marked_destructive(make_library):
+    with connected(build_server(Library.open(make_library(CHAIN)))) as agent:
+        hints = {name: tool.annotations for name, tool in agent.tools().items()}
+    destructive = {name for name, each in hints.items() if each.destructive_hint}
+    assert destructive == {"edit_edge", "rollback", "apply_maintenance", "draft"}
+    assert {name for name, each in hints.items() if not each.read_only_hint} == destructive | {"record", "repair_plan"}
+
+
+def test_a_faulty_line_gets_one_error_and_the_server_goes_on(make_library):
+    call = b'{"jsonrpc":"2.0","id":%s,"method":"tools/call","params":{"name":"search","arguments":{"query":"%s"}}}'
+    faulty = [
+        (b"{not json", None, -32700),
+        (b"[" * 100_000, None, -32700),
+        (call % (b"1", rb"\ud800"), 1, -32700),
+        (call % (b'"two"', b"\xff"), "two", -32700),
+        (call % (rb'"\ud800"', b"x"), None, -32700),
+        (call % (b"{}", b"x"), None, -32600),
+        (b"[]", None, -32600),
+        (b'{"jsonrpc":"2.0","id":3}', 3, -32600),
+    ]
+    unanswered = b'\r\n{"jsonrpc":"2.0","method":"notifications/x","params":{"a":"\\ud800"}}\n'
+    started = process("-L", make_library(CHAIN))
+    with subprocess.Popen([started.command, *started.args], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+
+        def reply(line):
+            server.stdin.write(unanswered + line + b"\r\n")
+            server.stdin.flush()
+            return json.loads(server.stdout.readline())
+
+        for line, request_id, code in faulty:
+            assert ((found := reply(line))["id"], found["error"]["code"]) == (request_id, code)
+        assert reply(b'\xef\xbb\xbf{"jsonrpc":"2.0","id":9,"method":"ping"}') == {
+            "jsonrpc": "2.0",
+            "id": 9,
+            "result": {},
+        }
+    assert server.returncode == 0
