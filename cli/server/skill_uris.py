@@ -13,7 +13,7 @@ _PLAIN = "!$&'()*+,;="
 
 
 class SkillUris:
-    """A skill's folder is `skill://name`, or `skill://plugin/name`. Where that would be ambiguous, a digest is added."""
+    """A skill's folder is `skill://name`, or `skill://plugin/name`. Where that is ambiguous, it gets a digest."""
 
     def __init__(self, skills: Mapping[str, Skill]) -> None:
         self._folders = {skill.id: _folder(skill, skills) for skill in skills.values()}

@@ -165,7 +165,7 @@ def test_select_completes_a_set_and_impact_tells_what_breaks(make_library):
         assert chosen["skills"] == [{"id": "b", "needed_by": ["zebra"]}, {"id": "zebra"}] and chosen["usable"]
         assert [(each["id"], each["kind"]) for each in chosen["dropped"]] == [("c", "conflict")]
         assert not agent("select", skills=["zebra"], budget=1)["usable"]
-        assert [each["id"] for each in agent("impact", skill="b")["broken"]] == ["zebra"]
+        assert [each["skill"] for each in agent("impact", skill="b")["broken"]] == ["zebra"]
 
 
 def test_the_routing_set_is_small_and_learns(make_library):

@@ -96,7 +96,7 @@ def test_no_uri_leaves_a_skills_folder(make_library, tmp_path):
         for uri in (*(f"skill://a/{path}" for path in paths), "skill://../note.txt", (root / "note.txt").as_uri()):
             host.refusal(host.read, uri)
             host.refusal(host.directory, uri)
-        assert set(host.directory("skill://a")) == {"SKILL.md", "alias.md", "real.md"}
+        assert set(host.directory("skill://a")) == {"a", "alias.md", "real.md"}  # a SKILL.md has its skill's name
         assert len(host.get("skill://a/SKILL.md").resources) == 3 and host.read("skill://a/alias.md") == b"fine"
 
 

@@ -174,3 +174,21 @@ def test_sixteen_clients_lose_no_edit_while_a_server_and_the_database_die(make_l
     assert (outcomes["accepted"], outcomes["refused"]) == (3 * len(rings), len(rings)) and outcomes["failed"]
     assert library.count("depends_on(A, B)") == 3 * len(rings)
     assert not library.check().fails_on("error")
+
+
+def test_a_faulty_body_gets_an_error_and_the_tokens_file_is_never_a_skills_file(make_library):
+    root = make_library({"a": ""}, {"a/tokens.txt": f"reader read {READ}\nwriter write {WRITE}\n", "a/notes.txt": "hi"})
+    headers = {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
+    with serving("-L", root, "--tokens", root / "a/tokens.txt") as server:
+        for body in ("{not json", json.dumps({**PING, "params": {"x": "\ud800"}})):
+            answer = httpx2.post(
+                server.url, content=body, headers=headers | {"Authorization": f"Bearer {READ}"}, **PLAIN
+            )
+            assert answer.json()["error"]["code"] == -32700
+        notes, tokens = (
+            post(
+                server.url, {**PING, "method": "resources/read", "params": {"uri": uri}}, Authorization=f"Bearer {READ}"
+            )
+            for uri in ("skill://a/notes.txt", "skill://a/tokens.txt")
+        )
+        assert notes.json()["result"]["contents"][0]["text"] == "hi" and tokens.json()["error"]["code"] == -32602
