@@ -25,7 +25,7 @@ _AREAS = {
     "search": "search suggest",
     "evaluation": "eval",
     "edits": "propose-edge edit-edge log rollback record",
-    "refactoring": "impact select rename",
+    "refactoring": "impact select rename adopt",
     "planning": "plan",
     "upkeep": "health maintain draft",
     "rules": "run test fmt compile rules init",
