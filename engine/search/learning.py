@@ -76,7 +76,7 @@ class UsageScorer:
             similarities = _blend(similarities, cosines)
             centroids = _blend(centroids, self._centroid_products(cosines) / self._vector_lengths)
         summaries, requests = similarities[: self._size], similarities[self._size :]
-        usual, deviation = np.median(summaries), max(float(summaries.std()), _LEAST_DEVIATION)
+        usual, deviation = float(np.median(summaries)), max(float(summaries.std()), _LEAST_DEVIATION)
         closeness = (requests - usual) / max(1 - usual, 1e-6)
         np.maximum.at(
             centroids, self._owners, usual + (1 - usual) * closeness * _SINGLE_DISCOUNT * np.minimum(self._for, 1)

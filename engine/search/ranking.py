@@ -46,7 +46,7 @@ class Ranker:
         by_words = standard_scores(words).mean(0)
         sharing = np.flatnonzero(words.any(0))
         rows: Rows = sharing[best_rows(by_words[sharing], pool)]
-        learnt = usage and usage.adjustment(text, self._semantic and self._semantic.piece_vectors(text))
+        learnt = usage and usage.adjustment(text, self._semantic.piece_vectors(text) if self._semantic else None)
         rows = learnt.widened(rows) if learnt else rows
         scores = by_words[rows]
         if self._semantic:

@@ -79,7 +79,7 @@ def _records(text: str, name: str) -> tuple[object, list[tuple[str, object]]]:
     header = _by_key(whole) if isinstance(whole, dict) else {}
     if any(key in header for key in _QUERY_KEYS):
         return None, [(f"{name}:{lines[0][0]}", whole)]
-    listed = next((header[key] for key in _LIST_KEYS if key in header), [] if whole == {} else whole)
+    listed: object = next((header[key] for key in _LIST_KEYS if key in header), [] if whole == {} else whole)
     if not isinstance(listed, list):
         raise BadInput(f"{name} is neither a list of requests nor has one under `evals`")
     return header.get("skill_name"), [(f"{name}, request {number}", each) for number, each in enumerate(listed, 1)]
