@@ -75,10 +75,12 @@ from skilllog.engine.upkeep import (
 )
 from skilllog.engine.workspace import (
     Breach as Breach,
+    Bundled as Bundled,
     Confusion as Confusion,
     EvalCase as EvalCase,
     Evaluation as Evaluation,
     Finding as Finding,
+    LeftOut as LeftOut,
     Neighbor as Neighbor,
     PartDetails as PartDetails,
     PartIndex as PartIndex,

@@ -1,6 +1,7 @@
 from .adopting.choice import Choice as Choice
 from .adopting.model import AdoptedEdge as AdoptedEdge, Adoption as Adoption
 from .adopting.planning import plan_adoption as plan_adoption
+from .carrying import Carrier as Carrier
 from .copying import copy_selection as copy_selection, copy_skill as copy_skill
 from .edits import Leftover as Leftover, Rewrite as Rewrite, apply_rewrite as apply_rewrite
 from .fixing import plan_fixes as plan_fixes
@@ -8,3 +9,4 @@ from .impact import Impact as Impact, impact_of as impact_of
 from .references import ReferenceRewriter as ReferenceRewriter
 from .renaming.planning import plan_rename as plan_rename
 from .selection import Selection as Selection, select as select
+from .staging import discard_unfinished as discard_unfinished, staged as staged

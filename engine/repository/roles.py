@@ -22,7 +22,9 @@ _TEMPLATE_FILE = re.compile(r"(?:^|[-_.])(?:template|tmpl|tpl|sample|example)s?\
 _HISTORY = re.compile(r"change[-_]?log|history|release[-_]notes|versions|todo|plans?|archived?|deprecated|\.changeset")
 _FOR_PEOPLE = re.compile(r"(?:readme|contributing|install(?:ation)?|license|notice|code_of_conduct)\b")
 _GENERATED = re.compile(
-    r"^\W*+(?:this (?:file|document) (?:is|was) )?(?:auto(?:matically)?[- ]?generated|@generated"
+    r"^\W*+(?:this (?:file|document) (?:is|was) )?(?:@generated"
+    # Before most other words it is a text's subject, as in "Auto-generated clients".
+    r"|auto(?:matically)?[- ]?generated(?! ++(?!(?:by|from|on|at|with|via|using|for|do|file|content)\b)[a-z])"
     r"|(?:code )?generated\b.{0,120}do not (?:edit|modify)|do not (?:edit|modify)\b.{0,120}generated)",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -58,6 +60,7 @@ def folder_roles(folder: str, *, in_skill: bool = False) -> Iterator[str]:
     """The roles that a folder gives to all below it. Below `skills`, `tests` or `templates` is a subject."""
     is_subject = False
     for step in folder.lower().split("/"):
+        in_skill = in_skill or step == "_shared"  # it holds what skills would bundle
         if _FIXTURES.fullmatch(step) or (_TESTS.fullmatch(step) and not is_subject):
             yield "fixture"
         elif (_TEMPLATES.fullmatch(step) and not is_subject) or (in_skill and _SAMPLES.fullmatch(step)):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..repository import Skill
-from .arrays import Floats, Rows, unit_rows
+from .arrays import Floats, Rows
 from .embedder import Embedder
 from .postings import TfIdf
 from .progress import Progress
@@ -29,16 +29,18 @@ _WORDS_SHARE = 1 / 3
 _SINGLE_DISCOUNT = 0.75
 # In deviations of the summaries' similarities: the lead that earns nothing, and the score for each one beyond it.
 _MARGIN, _GAIN = 1, 6
-_LEAST_DEVIATION = 0.04
+# Bounds for a library that is too small or too uniform to show what is usual.
+_LEAST_DEVIATION, _HIGHEST_USUAL = 0.04, 0.6
 # How far from the usual similarity to the highest two requests must be, to count as the same need at all.
 _SAME_NEED = 0.4
 
 
 class Adjustment(NamedTuple):
-    """For each skill, what its score gains, and the share of it that failures leave."""
+    """For each skill, what its score gains, the share that failures leave of it, and how well it has served the like."""
 
     gains: Floats
     kept: Floats
+    served: Floats
 
     def widened(self, rows: Rows) -> Rows:
         return np.union1d(rows, np.flatnonzero(self.gains))
@@ -67,26 +69,31 @@ class UsageScorer:
             np.add.at(sums, self._owners, self._for[:, None] * vectors[self._size :])
             self._vector_lengths = np.maximum(np.linalg.norm(sums, axis=1), 1e-6)
 
-    def adjustment(self, text: str, pieces: Floats | None) -> Adjustment:
-        """`pieces` are the vectors of the text's clauses."""
+    def adjustment(self, text: str, vector: Floats | None) -> Adjustment:
         similarities = self._words.cosines(text)
         centroids = self._centroid_products(similarities) / self._word_lengths
-        if self._vectors is not None and pieces is not None:
-            cosines = self._vectors @ unit_rows(pieces.sum(0))
+        if self._vectors is not None and vector is not None:
+            cosines = self._vectors @ vector
             similarities = _blend(similarities, cosines)
             centroids = _blend(centroids, self._centroid_products(cosines) / self._vector_lengths)
         summaries, requests = similarities[: self._size], similarities[self._size :]
-        usual, deviation = float(np.median(summaries)), max(float(summaries.std()), _LEAST_DEVIATION)
-        closeness = (requests - usual) / max(1 - usual, 1e-6)
-        np.maximum.at(
-            centroids, self._owners, usual + (1 - usual) * closeness * _SINGLE_DISCOUNT * np.minimum(self._for, 1)
-        )
-        gains = self._is_used * _GAIN * np.maximum((centroids - summaries.max()) / deviation - _MARGIN, 0)
+        usual = min(float(np.median(summaries)), _HIGHEST_USUAL)
+        deviation = max(float(summaries.std()), _LEAST_DEVIATION)
+        closeness = (requests - usual) / (1 - usual)
+        nearest = self._best_by_skill(closeness * np.minimum(self._for, 1))
+        leads = np.maximum(centroids, usual + (1 - usual) * _SINGLE_DISCOUNT * nearest) - summaries.max()
+        gains = self._is_used * self._strength * _GAIN * np.maximum(leads / deviation - _MARGIN, 0)
         same = self._strength * np.maximum(closeness - _SAME_NEED, 0) / (1 - _SAME_NEED)
-        worked, failed = 1 + self._by_skill(same * self._for), self._by_skill(same * self._against)
-        # The gain goes once failures on such requests are as many as the successes.
-        trusted = np.clip(1 - failed / np.maximum(worked - 1, 1e-6), 0, 1)
-        return Adjustment(np.asarray(self._strength * gains * trusted, np.float32), worked / (worked + failed))
+        worked, failed = self._by_skill(same * self._for), self._by_skill(same * self._against)
+        # What was learnt goes once failures on such requests are as many as the successes.
+        trusted = np.clip(1 - failed / np.maximum(worked, 1e-6), 0, 1)
+        served = np.minimum(self._best_by_skill(same * np.minimum(self._for, 1)), 1)
+        return Adjustment(gains * trusted, (1 + worked) / (1 + worked + failed), served * trusted)
+
+    def _best_by_skill(self, values: Floats) -> Floats:
+        best = np.zeros(self._size, np.float32)
+        np.maximum.at(best, self._owners, values)
+        return best
 
     def _by_skill(self, values: Floats) -> Floats:
         return np.bincount(self._owners, values, self._size).astype(np.float32)

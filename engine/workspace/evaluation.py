@@ -70,5 +70,5 @@ def _run(workspace: Workspace, case: RoutingCase, k: int) -> EvalCase:
     ids = [match.id for match in result.matches]
     rank = ids.index(case.skill) + 1 if case.skill in ids else None
     is_offered = bool(ids) if case.skill is None else rank is not None and rank <= k
-    passed = is_offered if case.should_match else not (is_offered and getattr(result, "fits", True))
+    passed = is_offered if case.should_match else not (is_offered and result.fits)
     return EvalCase(*case, passed, next(iter(ids), None), rank)

@@ -31,30 +31,30 @@ def test_a_skill_is_found_by_a_like_request_and_takes_no_other(skills, embedder)
     index = Index(skills, embedder)
     history = UsageHistory((PastRequest("garage", "my engine sends out smoke and rattles", 1),))
     assert [each.id for each in index.search("the engine rattles and sends smoke", 1)] != ["garage"]
-    assert index.search("the engine rattles and sends smoke", 1, history)[0].id == "garage"
-    assert index.search("send my email", 5, history) == index.search("send my email", 5)
+    assert index.search("the engine rattles and sends smoke", 1, history=history)[0].id == "garage"
+    assert index.search("send my email", 5, history=history) == index.search("send my email", 5)
 
 
 def test_one_request_among_many_unlike_it_still_counts(skills, embedder):
     others = [PastRequest("garage", f"alpha{n} beta{n} gamma{n}", 1) for n in range(19)]
     history = UsageHistory((*others, PastRequest("garage", "the dashboard chart light blinks", 1)))
-    assert Index(skills, embedder).search("the dashboard chart light blinks", 1, history)[0].id == "garage"
+    assert Index(skills, embedder).search("the dashboard chart light blinks", 1, history=history)[0].id == "garage"
 
 
 def test_the_index_follows_a_change_of_skills(skills, embedder):
     index, history = Index(skills, embedder), UsageHistory((PastRequest("mail", "ping the landlord", 1),))
-    index.search("ping the landlord", 1, history)
+    index.search("ping the landlord", 1, history=history)
     index.update(skills[1:])
-    assert index.search("ping the landlord", 1, history)[0].id == "mail"
+    assert index.search("ping the landlord", 1, history=history)[0].id == "mail"
     index.update(skills[:2])
-    assert index.search("tables", 1, history)[0].id == "pdf"
+    assert index.search("tables", 1, history=history)[0].id == "pdf"
 
 
 def test_a_recorded_request_counts_at_once_and_until_it_is_rolled_back(root):
     library = Library.open(root)
     assert first(library) == "billing"
     entry = Library.open(root).record("ocr", ok=True, request=ASK)
-    assert first(library) == "ocr"
+    assert first(library) == "ocr" and library.search(ASK).fit > 0.9
     assert first(Library.open(root, params={"learning_weight": 0})) == "billing"
     library.rollback(entry=entry.number, reason="by mistake")
     assert first(library) == "billing"
