@@ -28,7 +28,7 @@ _WORDS_SHARE = 1 / 3
 # One request alone counts for less than the centroid, but still finds a skill that has served many unlike it.
 _SINGLE_DISCOUNT = 0.75
 # In deviations of the summaries' similarities: the lead that earns nothing, and the score for each one beyond it.
-_MARGIN, _GAIN = 1, 6
+_MARGIN, _GAIN = 1.25, 6
 # Bounds for a library that is too small or too uniform to show what is usual.
 _LEAST_DEVIATION, _HIGHEST_USUAL = 0.04, 0.6
 # How far from the usual similarity to the highest two requests must be, to count as the same need at all.
@@ -36,7 +36,7 @@ _SAME_NEED = 0.4
 
 
 class Adjustment(NamedTuple):
-    """For each skill, what its score gains, the share that failures leave of it, and how well it has served the like."""
+    """For each skill: what its score gains, the share that failures leave, and how well it has served the like."""
 
     gains: Floats
     kept: Floats
