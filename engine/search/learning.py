@@ -83,7 +83,7 @@ class UsageScorer:
         nearest = self._best_by_skill(closeness * np.minimum(self._for, 1))
         leads = np.maximum(centroids, usual + (1 - usual) * _SINGLE_DISCOUNT * nearest) - summaries.max()
         gains = self._is_used * self._strength * _GAIN * np.maximum(leads / deviation - _MARGIN, 0)
-        same = self._strength * np.maximum(closeness - _SAME_NEED, 0) / (1 - _SAME_NEED)
+        same = np.asarray(self._strength * np.maximum(closeness - _SAME_NEED, 0) / (1 - _SAME_NEED), np.float32)
         worked, failed = self._by_skill(same * self._for), self._by_skill(same * self._against)
         # What was learnt goes once failures on such requests are as many as the successes.
         trusted = np.clip(1 - failed / np.maximum(worked, 1e-6), 0, 1)

@@ -11,6 +11,7 @@ from skilllog.dsl import BadInput
 from .. import search
 
 if TYPE_CHECKING:
+    from ..datalog import Answers
     from .workspace import Workspace
 
 _SWITCH = "SKILLLOG_KEEP_REQUESTS"
@@ -34,13 +35,13 @@ class PastRequests:
         self._seen: Counter[str] | None = None
         self._history = search.UsageHistory()
 
-    def current(self) -> search.UsageHistory:
+    def current(self, source: Answers) -> search.UsageHistory:
         revisions = self._workspace.store.revisions
         if revisions != self._seen:
-            self._history, self._seen = self._derive(), revisions.copy()
+            self._history, self._seen = self._derive(source), revisions.copy()
         return self._history
 
-    def _derive(self) -> search.UsageHistory:
+    def _derive(self, source: Answers) -> search.UsageHistory:
         workspace = self._workspace
         params = {name: float(workspace.program.params[name].value) for name in _AMOUNTS}
         if negative := next((name for name, value in params.items() if value < 0), None):
@@ -50,7 +51,7 @@ class PastRequests:
             return search.UsageHistory()
         taken: Counter[tuple[str, bool]] = Counter()
         weights: dict[tuple[str, str, bool], float] = {}
-        rows = workspace.rows("used_for", None, None, None, None)
+        rows = source.rows(workspace.program.bundled("used_for"), (None, None, None, None))
         for skill, request, weight, _ in sorted(rows, key=lambda row: (-float(row[3]), row)):
             side = str(skill), float(weight) > 0
             if weight and str(request).strip() and taken[side] < params["most_requests"]:

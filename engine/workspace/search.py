@@ -73,7 +73,7 @@ class _Step(NamedTuple):
 
 def search(workspace: Workspace, text: str, k: int, depth: int, budget: int | None = None) -> SearchResult:
     """Finds the matches and what stands around them, in one question to the rules."""
-    ranked = cache(partial(workspace.index.search, text, history=workspace.past_requests.current()))
+    ranked = cache(partial(workspace.index.search, text))
     relevance = cache(partial(workspace.index.relevance, text))
 
     def question(source: Answers) -> SearchResult:
@@ -81,7 +81,7 @@ def search(workspace: Workspace, text: str, k: int, depth: int, budget: int | No
             return source.rows(workspace.program.bundled(name), pattern)
 
         unlisted = frozenset(str(row[0]) for row in rows("unlisted"))
-        found = ranked(max(k, _JUDGED), unlisted)
+        found = ranked(max(k, _JUDGED), unlisted, workspace.past_requests.current(source))
         fit = max((each.fit for each in found[:_JUDGED]), default=0.0)
         fits = bool(found) and fit >= _number(workspace, "least_fit")
         bundle, left_out = BundleBuilder(workspace, rows, unlisted, budget).build(found[:k])
