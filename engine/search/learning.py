@@ -86,8 +86,8 @@ class UsageScorer:
         same = np.asarray(self._strength * np.maximum(closeness - _SAME_NEED, 0) / (1 - _SAME_NEED), np.float32)
         worked, failed = self._by_skill(same * self._for), self._by_skill(same * self._against)
         # What was learnt goes once failures on such requests are as many as the successes.
-        trusted = np.clip(1 - failed / np.maximum(worked, 1e-6), 0, 1)
-        served = np.minimum(self._best_by_skill(same * np.minimum(self._for, 1)), 1)
+        trusted: Floats = np.clip(1 - failed / np.maximum(worked, 1e-6), 0, 1)
+        served: Floats = np.minimum(self._best_by_skill(same * np.minimum(self._for, 1)), 1)
         return Adjustment(gains * trusted, (1 + worked) / (1 + worked + failed), served * trusted)
 
     def _best_by_skill(self, values: Floats) -> Floats:
