@@ -76,6 +76,9 @@ from skilllog.engine.upkeep import (
 from skilllog.engine.workspace import (
     Breach as Breach,
     Bundled as Bundled,
+    Confusion as Confusion,
+    EvalCase as EvalCase,
+    Evaluation as Evaluation,
     Finding as Finding,
     LeftOut as LeftOut,
     Neighbor as Neighbor,
