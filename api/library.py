@@ -6,6 +6,7 @@ from .checking import Checking
 from .editing import Editing
 from .editor import Editor
 from .enforcing import Enforcing
+from .evaluating import Evaluating
 from .exchange import Exchange
 from .exploring import Exploring
 from .planning import Planning
@@ -22,6 +23,7 @@ class Library(
     Changes,
     Checking,
     Enforcing,
+    Evaluating,
     Exchange,
     Exploring,
     Planning,

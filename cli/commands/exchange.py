@@ -25,12 +25,15 @@ def import_file(
         list[str],
         typer.Argument(help="Other logs, as files or URLs; runs, transcripts or SkillOps skills; skillgraph.v1 files."),
     ],
+    prompts: Annotated[
+        bool, typer.Option("--prompts", help="Keep what was typed in a transcript, so that search learns from it.")
+    ] = False,
     form: Format = "text",
 ) -> None:
     """Bring another log, usage or another tool's edges into the log, or its skills into the first root."""
     library = options.library(log="written")
     try:
-        result = _joined([library.import_file(file) for file in files])
+        result = _joined([library.import_file(file, prompts=prompts) for file in files])
     except Refused as refusal:
         emit(form, refusal.proposal, proposal_lines(refusal.proposal))
         finish(failed=True)
@@ -63,10 +66,14 @@ def export(
         ),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Overwrite a file that is not an earlier export.")] = False,
+    around: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Draw only this skill, agent, command or plugin, and its neighbours."),
+    ] = None,
 ) -> None:
     """Write the graph for another tool, the learnt edges as rules, or the whole log as text."""
     reports_in_json = bool(out and out.suffix) and (form or "").lower() == "json"
-    text = options.library().export(None if reports_in_json else form, out, force=force)
+    text = options.library().export(None if reports_in_json else form, out, force=force, around=around or ())
     if reports_in_json:
         emit("json", {"file": out}, ())
     elif out:

@@ -17,7 +17,7 @@ _Key = tuple[Span, int]
 
 @dataclass(frozen=True)
 class UnfiredRule:
-    """A rule or an invariant. Where it has several `or` branches, `branch` is the conditions that set this one apart."""
+    """A rule or an invariant. Of several `or` branches, `branch` has the conditions that set this one apart."""
 
     name: str
     file: str

@@ -13,7 +13,7 @@ from .packaging import Packaging, Plugin
 from .paths import below, folder_of, join, lineage, nearest
 from .readers.apm import read_apm
 from .readers.cached import Content, read_files
-from .readers.hooks import Launches, Script, read_hooks, read_servers
+from .readers.hooks import Launches, Script, read_commented_hooks, read_hooks, read_servers
 from .readers.manifests import read_marketplace, read_plugin
 from .readers.markdown import MarkdownFile, read_prompt_file
 from .tree import FileTree
@@ -200,7 +200,9 @@ class Components:
         unlinked = self._unlinked(found)
         for wanted, reader in (("hooks", read_hooks), ("servers", read_servers)):
             paths = [path for path in unlinked if found[path] == wanted]
-            read = self._read(reader, paths)
+            commented = [path for path in paths if kinds.allows_comments(path)]
+            read = self._read(reader, (path for path in paths if path not in commented))
+            read |= self._read(read_commented_hooks, commented)
             for path in paths:
                 document = self._document(path, cast("DocumentKind", wanted))
                 launches = read[path][1] if path in read else Launches()
@@ -225,20 +227,23 @@ class Components:
             if path.lower().endswith((".md", ".toml")) and path not in self.documents and (at := self._placed(path)):
                 found[path] = at
         paths = self._unlinked(found)
-        prompts = [path for path in paths if found[path].container and path.endswith(".md")]
+        prompts = [path for path in paths if found[path].container and path.lower().endswith(".md")]
         others = [path for path in paths if not found[path].container and self.tree.is_in_root(path)]
         read, texts = self._read(read_prompt_file, prompts), self._read(_whole, others)
         loose = []
         for path in (each for each in paths if found[each].container):
             (kind, container), (text, content) = found[path], read.get(path, ("", MarkdownFile()))
             document = self._document(path, kind, text, content)
-            is_agent = bool(content.description) or path not in read
+            is_agent = bool(content.description or content.name) or path not in read
             if "readme" in roles.name_roles(path) or (kind == "agent" and not is_agent) or path.endswith("/SKILL.md"):
                 loose.append((path, document._replace(kind="bundled")))
             else:
                 name = (kind == "agent" and content.name) or kinds.prompt_stem(path)
                 self._take(path, self._as_linked(path, document._replace(name=name)))
                 self.containers[path] = container
+                if kind == "agent" and content.name and not content.description:
+                    message = f"the agent `{name}` has no `description`"
+                    self.problems.append(Problem("undescribed_agent", document.root, document.file, 1, message))
         loose += [(path, self._document(path, found[path].kind, text)) for path, (text, _) in texts.items()]
         for path, document in loose:
             self._take(path, self._as_linked(path, self._owned(path, document)))
@@ -252,7 +257,7 @@ class Components:
             return Prompt(cast("DocumentKind", listed[0]), folder_of(path) if listed[1] == path else listed[1])
         if not self._is_bundled(path) and (prompt := kinds.prompt_of(f"{self._above}{path}")):
             return Prompt(prompt[0], prompt[1][len(self._above) :] or ".")
-        if is_toml or name == "skill.md":
+        if is_toml or kinds.is_skill_file(*posixpath.split(path)):
             return None
         plugin = self.packaging.around(path)
         first = (below(path, plugin.folder) or "").partition("/")[0] if plugin else ""

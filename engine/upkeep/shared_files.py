@@ -1,75 +1,75 @@
-"""Copies what a library holds outside its skills' folders and still needs: config, rules, plugins, linked files."""
+"""Copies what a library holds outside its skills' folders: config, rules, other parts, and all that they reach."""
 
 import json
 import os
-import posixpath
-import re
-import shutil
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..graph import SkillGraph
-from ..refactoring import copy_skill
-from ..refactoring.edits import is_inside
-from ..repository import SKIPPED_FOLDERS, Skill, lineage
+from ..refactoring import Carrier
+from ..refactoring.reach import LEAVES_LIBRARY
+from ..repository import Skill, folder_of, lineage
 from ..workspace import CONFIG_NAME, Workspace
 
 _MANIFESTS = ".claude-plugin"
 _PLUGIN_PARTS = (_MANIFESTS, "agents", "commands", "hooks", "scripts", ".mcp.json")
-_UPWARD_PATH = re.compile(r"(?<![\w./])(?:\.\./)+[\w.-]+(?:/[\w.-]+)*")
+_LISTING_KINDS = ("plugin", "marketplace", "package")
 
 
-def copy_shared_files(workspace: Workspace, stage: Path) -> list[str]:
-    """Copies the shared files to `stage`. Gives those that were left out, each with the reason."""
-    graph, left_out = workspace.graph, []
-    folders = {(skill.root, path) for skill in graph.filed.values() for path in (skill.path, *skill.aliases)}
-    for root, path in sorted(set(_wanted(workspace))):
-        source, target = root / path, stage / path
-        in_a_skill = any((root, folder) in folders for folder in lineage(path))
-        if in_a_skill or not {"..", ".skilllog", *SKIPPED_FOLDERS}.isdisjoint(path.split("/")):
+def copy_shared_files(workspace: Workspace, placed: Mapping[str, Skill], stage: Path, out: Path) -> Carrier:
+    """Completes a stage that holds the `placed` skills."""
+    graph, carrier = workspace.graph, Carrier(workspace, stage, out, whole=True)
+    path = carrier.files.path
+    carrier.layouts |= {path(root, "."): "." for root in graph.roots}
+    carrier.aliases |= {path(skill.root, alias) for skill in graph.filed.values() for alias in skill.aliases}
+    for id_, old in graph.amended.absorbed.items():
+        if survivor := placed.get(graph.amended.survivor(id_)):
+            carrier.skill_places[path(old.root, old.path)] = survivor.path
+    carrier.take_skills({path(each.root, each.path): placed[id_].path for id_, each in graph.skills.items()})
+    manifests = [each for each in graph.layout.documents.values() if each.kind in _LISTING_KINDS]
+    carrier.manifests |= {path(each.root, each.file) for each in manifests}
+    for source in dict.fromkeys(path(*each) for each in (*_settings(workspace), *_parts(workspace))):
+        if carrier.files.skill_at(source) or not carrier.aliases.isdisjoint(lineage(source)):
             continue
-        if not os.path.exists(source) or os.path.lexists(target):  # noqa: PTH110 - never raises
-            continue
-        if not is_inside(source, graph.roots):
-            left_out.append(f"{path}, a link that leaves the library")
-        elif source.is_dir():
-            folder = replace(next(iter(graph.filed.values())), root=root, path=path)
-            left_out += copy_folder(graph, folder, target)
-        elif source.is_file():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(source, target)
-    for manifest in stage.glob(f"**/{_MANIFESTS}/*.json") if graph.amended.in_effect else ():
-        _drop_missing_skills(manifest)
-    return left_out
+        if not carrier.carry(source) and carrier.files.refusal(source) == LEAVES_LIBRARY:
+            carrier.not_copied[f"{carrier.files.shown(source)}, {LEAVES_LIBRARY}"] = None
+    carrier.finish()
+    for root, components in graph.layout.components.items() if graph.amended.in_effect else ():
+        for manifest, (_, _, folder) in components.manifests.items():
+            if place := carrier.place_of(path(root, components.tree.from_root(manifest))):
+                _drop_missing_skills(
+                    stage / place, (stage / place).parent / os.path.relpath(folder, folder_of(manifest))
+                )
+    return carrier
 
 
-def copy_folder(graph: SkillGraph, skill: Skill, target: Path) -> list[str]:
-    """Copies a folder, and gives the files left out. A skill inside it is not listed, as it is written separately."""
-    return [each for each in copy_skill(graph, skill, target) if "skill of its own" not in each]
-
-
-def _wanted(workspace: Workspace) -> Iterator[tuple[Path, str]]:
-    graph, config = workspace.graph, workspace.config
-    first = graph.roots[0]
-    yield from ((first, posixpath.normpath(path)) for path in (CONFIG_NAME, *config.rules) if not path.startswith("/"))
+def _settings(workspace: Workspace) -> Iterator[tuple[Path, str]]:
+    config, first = workspace.config, workspace.graph.roots[0]
+    yield first, CONFIG_NAME
     tables = [each.table for each in workspace.program.relations.values() if each.table and each.table.source.path]
     beside = [Path(span.source.path or "").parent / span.text.strip('"') for span in tables]
-    for file in filter(None, (config.baseline, *(source.path for source in workspace.rules.sources), *beside)):
-        if file.resolve().is_relative_to(first.resolve()):
+    listed = [first / each for each in config.rules]
+    for file in filter(None, (*listed, config.baseline, *(each.path for each in workspace.rules.sources), *beside)):
+        if file.resolve().is_relative_to(first.resolve()) and file.resolve() != first.resolve():
             yield first, file.resolve().relative_to(first.resolve()).as_posix()
-    above = {(skill.root, folder) for skill in graph.skills.values() if skill.plugin for folder in lineage(skill.path)}
-    for root, folder in above:
-        if (root / folder / _MANIFESTS).is_dir():
-            yield from ((root, posixpath.normpath(f"{folder}/{part}")) for part in _PLUGIN_PARTS)
-    for skill in graph.skills.values():
-        for written in _UPWARD_PATH.findall(skill.body) if "../" in skill.body else ():
-            yield skill.root, posixpath.normpath(f"{skill.path}/{written.rstrip('.')}")
 
 
-def _drop_missing_skills(manifest: Path) -> None:
-    """Removes the skill folders that are gone from a plugin manifest's lists."""
+def _parts(workspace: Workspace) -> Iterator[tuple[Path, str]]:
+    """Every document and link to one, what manifests and hooks list, and a plugin's default folders."""
+    graph = workspace.graph
+    for root, components in graph.layout.components.items():
+        tree = components.tree
+        paths = [*components.links, *(path for path, _ in components.own())]
+        for _, document in components.own():
+            if document.kind in (*_LISTING_KINDS, "hooks", "servers"):
+                paths += [each.target for each in graph.scanner.of(document).files if each.target != tree.from_top(".")]
+        for folder in components.packaging.by_folder:
+            paths += [f"{folder}/{part}".removeprefix("./") for part in _PLUGIN_PARTS]
+        yield from ((root, tree.from_root(path)) for path in paths if tree.is_in_root(path))
+
+
+def _drop_missing_skills(manifest: Path, folder: Path) -> None:
+    """Removes the skill folders that are gone from the lists of a manifest that describes `folder`."""
     try:
         data = json.loads(manifest.read_bytes())
     except (ValueError, RecursionError):
@@ -80,8 +80,10 @@ def _drop_missing_skills(manifest: Path) -> None:
         if isinstance(plugin, dict) and isinstance(listed := plugin.get("skills"), list):
             if not isinstance(source := plugin.get("source", "."), str):
                 continue
-            base = manifest.parent.parent / source
-            plugin["skills"] = [each for each in listed if not isinstance(each, str) or os.path.lexists(base / each)]
-            is_changed |= plugin["skills"] != listed
+            gone = [
+                e for e in listed if isinstance(e, str) and "*" not in e and not os.path.lexists(folder / source / e)
+            ]
+            plugin["skills"] = [each for each in listed if each not in gone]
+            is_changed |= bool(gone)
     if is_changed:
         manifest.write_text(json.dumps(data, indent=2) + "\n", encoding="utf-8")
