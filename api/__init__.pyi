@@ -65,11 +65,13 @@ from skilllog.engine.repository import (
 from skilllog.engine.search import Match as Match, Suggestion as Suggestion
 from skilllog.engine.upkeep import (
     Action as Action,
+    Concern as Concern,
     Draft as Draft,
     Health as Health,
     HealthReading as HealthReading,
     Maintenance as Maintenance,
     OpenWork as OpenWork,
+    Priority as Priority,
     Scores as Scores,
     SkillHealth as SkillHealth,
 )

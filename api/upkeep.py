@@ -18,11 +18,24 @@ MOST_QUESTIONS = 25
 
 class Upkeep(LibraryBase):
     def health(self, *, record: bool = False) -> upkeep.Health:
-        """Five scores and the risk of each skill. `record` also logs the library's health, for the trend."""
+        """What to mend first, and each skill's five scores and risk. `record` logs the library's health too."""
+        return self._health(record=record, ranked=True)
+
+    def health_id(self, name: str) -> str:
+        """The id under which `health` lists the part that a name or a path means, or a file or folder of no part."""
+        try:
+            return self._workspace.graph.find_part(name).id
+        except BadInput:
+            listed = (each.id for each in self.health().priorities if each.id.rstrip("/") == name.rstrip("/"))
+            if found := next(listed, None):
+                return found
+            raise
+
+    def _health(self, *, record: bool, ranked: bool) -> upkeep.Health:
         workspace = self._workspace
         with workspace.current():
             self.require_skills()
-            health = upkeep.diagnose(workspace)
+            health = upkeep.diagnose(workspace, ranked=ranked)
             if record:
                 ws.observe(
                     workspace, lambda: upkeep.health_entry(health.health, len(health.skills), self._evidence(""))
@@ -51,9 +64,10 @@ class Upkeep(LibraryBase):
             self.require_skills()
             if apply:
                 workspace.store.require_writable()
-            if if_dropped and not (health := self.health(record=True)).dropped:
+            if if_dropped and not (health := self._health(record=True, ranked=False)).dropped:
                 size, note = len(health.skills), _why_not_now(health)
-                return upkeep.Maintenance([], [], [], health.health, health.health, size, size, notes=(note,))
+                same = health.health, health.health, size, size
+                return upkeep.Maintenance([], [], [], *same, notes=(note,), scored=health.scored)
             workspace.drop_stale_rows()
             result, after = upkeep.propose(workspace, llm.Client(endpoint) if endpoint else None, most_questions)
             after.close()

@@ -18,6 +18,7 @@ from .planning import (
     repair_lines as repair_lines,
     step_details as step_details,
 )
+from .priorities import concern_lines as concern_lines, priority_line as priority_line
 from .progress import ProgressLine as ProgressLine
 from .proofs import proof_lines as proof_lines, step_label as step_label
 from .refactoring import (

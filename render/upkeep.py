@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from skilllog import Action, Health, Maintenance, OpenWork, SkillHealth, plural, printable
 
+from .priorities import concern_lines, priority_line, priority_lines
 from .text import heading, line
 
 # Each score's field, its letter in the paper, and whether more is better.
@@ -33,16 +35,18 @@ def score_bar(value: float | None, *, is_good: bool, width: int = 20) -> Text:
 
 
 def health_summary_lines(health: Health) -> Iterator[Text]:
-    total = len(health.skills)
-    yield (
-        line(("Health".ljust(18), "bold"))
-        + score_bar(health.health, is_good=True)
-        + line(f"  {plural(total, 'skill')}")
-    )
-    for name, letter, is_good in _SCORES:
-        known = sum(getattr(skill, name) is not None for skill in health.skills)
-        share = f"  known for {known:,}" if 0 < known < total else ""
-        yield _score_line(name, letter, getattr(health.scores, name), is_good) + line((share, "dim"))
+    total, unscored = len(health.skills), len(health.skills) - len(health.riskiest)
+    if unscored == total:
+        yield line(("Health is unknown", "bold"), f": {plural(total, 'skill')}, with no contract and no run to score.")
+    else:
+        overall = score_bar(health.health if health.scored else None, is_good=True)
+        yield line(("Health".ljust(18), "bold")) + overall + line(f"  {plural(total, 'skill')}")
+        for name, letter, is_good in _SCORES:
+            known = [value for skill in health.skills if (value := _known(skill, name)) is not None]
+            share = f"  known for {len(known):,}" if 0 < len(known) < total else ""
+            yield _score_line(name, letter, fmean(known) if known else None, is_good) + line((share, "dim"))
+        if unscored:
+            yield line((f"Health and risk are unknown for {plural(unscored, 'skill')} with no contract or run.", "dim"))
     if readings := health.trend[-_MOST_READINGS:]:
         values = [each.health for each in readings]
         low, span = min(values), max(max(values) - min(values), 0.05)
@@ -55,7 +59,8 @@ def health_summary_lines(health: Health) -> Iterator[Text]:
 
 def health_lines(health: Health, limit: int = 10) -> Iterator[Text]:
     yield from health_summary_lines(health)
-    if not (worst := health.skills[:limit]):
+    yield from priority_lines(health.priorities, limit)
+    if not (worst := health.riskiest[:limit]):
         return
     width = min(max(cell_len(printable(each.id)) for each in worst), _WIDEST_NAME)
     yield from heading(f"{'Riskiest':{max(width, 8)}}  {'risk':15}" + "".join(f"{each[1]:>6}" for each in _SCORES))
@@ -64,16 +69,30 @@ def health_lines(health: Health, limit: int = 10) -> Iterator[Text]:
         name = set_cell_size(name, width - 1) + "…" if cell_len(name) > width else set_cell_size(name, max(width, 8))
         scores = "".join(f"{_figure(getattr(skill, score)):>6}" for score, _, _ in _SCORES)
         yield line(f"{name}  ") + score_bar(skill.risk, is_good=False, width=10) + line(scores)
-    if more := len(health.skills) - len(worst):
+    if more := len(health.riskiest) - len(worst):
         yield line((f"and {more:,} more", "dim"))
 
 
 def skill_health_lines(health: Health, skill_id: str) -> Iterator[Text]:
+    """A skill's scores and concerns. Any other part has only concerns."""
+    found = health.about(skill_id)
+    if found.skills:
+        yield from _scores_lines(health, skill_id)
+        yield line()
+    for item in found.priorities:
+        yield priority_line(item)
+        yield from concern_lines(item.concerns, "  ")
+        yield line((f"Its priority is {item.priority:.1f}; ask `why` of {item.fact}", "dim"))
+    if not found.priorities:
+        yield line(("Nothing in it is known to need mending.", "green"))
+
+
+def _scores_lines(health: Health, skill_id: str) -> Iterator[Text]:
     skill = health.of(skill_id)
     yield line((skill.id, "bold"), (f"  {skill.worked} worked, {skill.failed} failed, {skill.invoked} invoked", "dim"))
-    yield line("Health".ljust(18)) + score_bar(skill.health, is_good=True)
-    yield from (_score_line(name, letter, getattr(skill, name), is_good) for name, letter, is_good in _SCORES)
-    yield line("Risk".ljust(18)) + score_bar(skill.risk, is_good=False)
+    yield line("Health".ljust(18)) + score_bar(_known(skill, "health"), is_good=True)
+    yield from (_score_line(name, letter, _known(skill, name), is_good) for name, letter, is_good in _SCORES)
+    yield line("Risk".ljust(18)) + score_bar(_known(skill, "risk"), is_good=False)
     if skill.risk_parent:
         yield line()
         yield from risk_path_lines(health, skill_id)
@@ -110,11 +129,16 @@ def maintenance_lines(result: Maintenance, limit: int | None = 50) -> Iterator[T
     if result.actions or result.refused or result.open:
         yield line()
     if not result.actions:
-        yield line(("nothing to do", "green"), f"; health is {_figure(result.health_before, 3)}")
+        health = (
+            _figure(result.health_before, 3) if result.scored else "unknown, and `health` lists what to mend by hand"
+        )
+        yield line(("nothing to do", "green"), f"; health is {health}")
     else:
         counts = ", ".join(f"{count:,} {name}" for name, count in Counter(a.action for a in result.actions).items())
         yield line(("applied" if result.task else "proposed", "bold green"), f": {counts}")
-        health = f"{_figure(result.health_before, 3)} -> {_figure(result.health_after, 3)}"
+        health = (
+            f"{_figure(result.health_before, 3)} -> {_figure(result.health_after, 3)}" if result.scored else "unknown"
+        )
         yield line(f"health {health}, skills {result.skills_before:,} -> {result.skills_after:,}")
     if result.task:
         yield line(("undo: ", "dim"), f"skilllog rollback --task {result.task} --reason ...")
@@ -132,6 +156,13 @@ def _some(actions: Sequence[Action | OpenWork], most: int | None) -> Iterator[Te
     for name, count in seen.items():
         if most is not None and count > most:
             yield line((f"and {count - most:,} more of {name}, which --all lists", "dim"))
+
+
+def _known(skill: SkillHealth, name: str) -> float | None:
+    """A score, or None where its number only reflects that the skill has no contract."""
+    value: float | None = getattr(skill, name)
+    is_assumed = name in ("health", "risk") or (name == "validation_gap" and value == 1)
+    return None if is_assumed and not skill.scored else value
 
 
 def _score_line(name: str, letter: str, value: float | None, is_good: bool) -> Text:

@@ -1,6 +1,5 @@
 """`health`, `maintain` and `draft`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, NoReturn
 
@@ -20,22 +19,25 @@ commands = typer.Typer()
 @with_options
 def health(
     options: OpenOptions,
-    skill: Annotated[str | None, typer.Argument(help="One skill, with the way by which risk reached it.")] = None,
+    skill: Annotated[
+        str | None, typer.Argument(help="One skill or other part, with its concerns and its risk.")
+    ] = None,
     limit: Annotated[
-        int, typer.Option("-n", "--limit", metavar="N", min=0, help="How many skills the text lists.")
+        int, typer.Option("-n", "--limit", metavar="N", min=0, help="How many items the text lists.")
     ] = 10,
     record: Annotated[bool, typer.Option("--record", help="Log the library's health, for the trend.")] = False,
     form: Format = "text",
 ) -> None:
-    """Score the library and its skills, the riskiest first."""
+    """List what to mend first, and score the library and its skills."""
     library = options.library()
-    only = None if skill is None else library.skill(skill).id
+    only = None if skill is None else library.health_id(skill)
     result = library.health(record=record)
     if only is None:
         emit(form, result, health_lines(result, limit))
     else:
-        way = {"risk_path": [step.id for step in result.risk_path(only)]}
-        emit(form, to_data(replace(result, skills=[result.of(only)])) | way, skill_health_lines(result, only))
+        own = result.about(only)
+        way = {"risk_path": [step.id for each in own.skills for step in result.risk_path(each.id)]}
+        emit(form, to_data(own) | way, skill_health_lines(result, only))
 
 
 @commands.command()

@@ -6,29 +6,32 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from skilllog import Action, Library, Maintenance, OpenWork, Refused, to_data
+from skilllog import Action, Library, Maintenance, OpenWork, Priority, Refused, to_data
 
 from .tools import Answer, SkillName, Task, Tool, clipped
 
 _MOST_LISTED = 20
+_MOST_CONCERNS = 2
 _MOST_READINGS = 10
 _LONGEST_TEXT = 300
 
-Limit = Annotated[int, Field(ge=0, le=50, description="How many of the riskiest skills to list.")]
+Limit = Annotated[int, Field(ge=0, le=50, description="How many priorities and skills to list.")]
 Contract = Annotated[dict[str, Any] | str, Field(description="The contract, as an object or as YAML.")]
 
 
 def health(library: Library, skill: SkillName | None = None, limit: Limit = 5) -> Answer:
-    """The library's health and its riskiest skills, or one skill's scores. Each is from 0 to 1, and null is unknown."""
-    only = None if skill is None else library.skill(skill).id
+    """What to mend first, with scores from 0 to 1. Null is unknown, as are health and risk where `scored` is false."""
+    only = None if skill is None else library.health_id(skill)
     found = library.health()
+    shown, most = (found.about(only), 1) if only else (found, limit)
     skills = [
         _brief(to_data(each)) | {"risk_path": [step.id for step in found.risk_path(each.id)]}
-        for each in ([found.of(only)] if only else found.skills[:limit])
+        for each in sorted(shown.skills, key=lambda each: not each.scored)[:most]
     ]
+    priorities = [_priority(each, _MOST_LISTED if only else _MOST_CONCERNS) for each in shown.priorities[:most]]
     trend = [[each.time, round(each.health, 3)] for each in found.trend[-_MOST_READINGS:]]
-    whole = {"health": found.health, "scores": to_data(found.scores), "dropped": found.dropped}
-    return {**_brief(whole), "trend": trend, "skills": skills}
+    whole = {"health": found.health, "scored": found.scored, "scores": to_data(found.scores), "dropped": found.dropped}
+    return {**_brief(whole), "priorities": priorities, "trend": trend, "skills": skills}
 
 
 def propose_maintenance(library: Library) -> Answer:
@@ -62,6 +65,11 @@ def draft(library: Library, skill: SkillName, contract: Contract, task: Task = N
     return {"accepted": True, "entry": drafted.entry, "contract": drafted.text, "new_types": drafted.new_types}
 
 
+def _priority(item: Priority, most: int) -> Any:
+    concerns = {"concern_count": len(item.concerns), "concerns": to_data(item.concerns[:most])}
+    return _brief(to_data(item) | concerns)
+
+
 def _maintenance(result: Maintenance) -> Answer:
     change = {"health_before": result.health_before, "health_after": result.health_after, "task": result.task}
     lists: dict[str, Sequence[Action | OpenWork]] = {
@@ -72,6 +80,7 @@ def _maintenance(result: Maintenance) -> Answer:
     counts = {name: Counter(each.action for each in work) for name, work in lists.items()}
     return {
         **_brief(change),
+        "scored": result.scored,
         "counts": counts,
         **{name: _brief(to_data(work[:_MOST_LISTED])) for name, work in lists.items()},
     }

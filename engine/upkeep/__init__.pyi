@@ -12,11 +12,13 @@ from .library_writer import require_usable_folder as require_usable_folder, writ
 from .maintenance import apply as apply, propose as propose
 from .model import (
     Action as Action,
+    Concern as Concern,
     Draft as Draft,
     Health as Health,
     HealthReading as HealthReading,
     Maintenance as Maintenance,
     OpenWork as OpenWork,
+    Priority as Priority,
     Scores as Scores,
     SkillHealth as SkillHealth,
 )

@@ -8,13 +8,16 @@ from ..log import LogEntry
 from ..workspace import Evidence, Workspace
 from .model import Health, HealthReading, Scores, SkillHealth
 from .params import require_sound_params
+from .priorities import priorities
 from .tables import by_first, grouped, number, rows
 
 _SCORES = tuple(each.name for each in fields(Scores))
 
 
-def diagnose(workspace: Workspace) -> Health:
+def diagnose(workspace: Workspace, *, ranked: bool = True) -> Health:
+    """The scores and, if `ranked`, what to mend first, which takes a whole check."""
     require_sound_params(workspace)
+    items = priorities(workspace) if ranked else []
     names = (*_SCORES, "health", "local_risk", "risk")
     values = {}
     for done, name in enumerate(names, 1):
@@ -24,6 +27,7 @@ def diagnose(workspace: Workspace) -> Health:
     records = {skill: (worked, failed) for skill, worked, failed in rows(workspace, "track_record")}
     invoked = Counter(row[0] for row in workspace.store.inputs["run"].rows() if row[1] == "invoked")
     failures = grouped(workspace, "known_failure")
+    scored = {skill for (skill,) in rows(workspace, "scored")}
     skills = [
         SkillHealth(
             id=skill,
@@ -33,13 +37,15 @@ def diagnose(workspace: Workspace) -> Health:
             failed=int(records.get(skill, (0, 0))[1]),
             invoked=invoked[skill],
             failure_modes=tuple(text for (text,) in failures.get(skill, ())),
+            scored=skill in scored,
         )
         for skill in workspace.graph.skills
     ]
     skills.sort(key=lambda each: (-(each.risk or 0), each.id))
     means = Scores(**{name: fmean(values[name].values()) if values[name] else None for name in _SCORES})
     health, baseline = number(workspace, "library_health"), number(workspace, "health_baseline")
-    return Health(health, means, skills, trend(workspace), baseline, bool(rows(workspace, "health_dropped")))
+    dropped, is_scored = bool(rows(workspace, "health_dropped")), bool(rows(workspace, "library_scored"))
+    return Health(health, means, skills, trend(workspace), baseline, dropped, is_scored, items)
 
 
 def health_entry(health: float | None, skills: int, evidence: Evidence) -> list[LogEntry]:

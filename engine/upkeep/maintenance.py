@@ -14,7 +14,7 @@ from .llm_actions import LlmActions
 from .model import Action, Maintenance, OpenWork
 from .open_work import open_work
 from .params import require_sound_params
-from .tables import number
+from .tables import number, rows
 
 _MOST_ROUNDS = 50
 # Each trial evaluates the whole library, so only this many are spent on finding which action broke an invariant.
@@ -25,6 +25,7 @@ def propose(workspace: Workspace, client: Client | None, most_questions: int) ->
     """What maintenance would do, and the library as it would be then. Call it inside `workspace.current()`."""
     require_sound_params(workspace)
     before, gate = number(workspace, "library_health"), _ActionGate(workspace)
+    scored = bool(rows(workspace, "library_scored"))
     llm = LlmActions(client, most_questions) if client else None
     tried: set[object] = set()
     notes = []
@@ -41,7 +42,8 @@ def propose(workspace: Workspace, client: Client | None, most_questions: int) ->
     health = before, number(after, "library_health")
     sizes = len(workspace.graph.skills), len(after.graph.skills)
     notes += llm.notes if llm else []
-    return Maintenance(gate.accepted, open_work(after), gate.refused, *health, *sizes, notes=tuple(notes)), after
+    work = gate.accepted, open_work(after), gate.refused
+    return Maintenance(*work, *health, *sizes, notes=tuple(notes), scored=scored), after
 
 
 def apply(workspace: Workspace, actions: Sequence[Action], actor: str | None) -> tuple[str | None, Verdict]:

@@ -1,7 +1,7 @@
 """What diagnosis and maintenance give back. A score of None is unknown."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -28,7 +28,11 @@ class Scores:
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class SkillHealth(Scores):
-    """One skill's scores. `risk_parent` is its riskiest `dep` parent; `invoked` counts uses whose end nobody saw."""
+    """One skill's scores. `risk_parent` is its riskiest `dep` parent; `invoked` counts uses whose end nobody saw.
+
+    With no contract and no run, `scored` is false: `health` and `risk` rest on the text alone, and are to be read as
+    unknown, as is a `validation_gap` of 1.
+    """
 
     id: str
     health: float | None
@@ -39,6 +43,35 @@ class SkillHealth(Scores):
     failed: int
     invoked: int
     failure_modes: tuple[str, ...]
+    scored: bool = True
+
+
+@dataclass(frozen=True)
+class Concern:
+    """Something to mend. Its kind is error, failing, broken, loading, drift, overlap, size, warning or a team's own."""
+
+    kind: str
+    message: str
+    path: str | None
+    line: int | None
+    weight: float
+
+
+@dataclass(frozen=True)
+class Priority:
+    """A part to mend, its heaviest concern first. With no `kind`, the id is a file, a folder, or "" for the library."""
+
+    id: str
+    kind: str | None
+    priority: float
+    dependents: int
+    uses: int
+    concerns: tuple[Concern, ...]
+
+    @property
+    def fact(self) -> str:
+        """The fact to ask `why` of."""
+        return f"priority({as_literal(self.id)}, Priority)"
 
 
 @dataclass(frozen=True)
@@ -52,7 +85,10 @@ class HealthReading:
 
 @dataclass(frozen=True)
 class Health:
-    """A library's health. `scores` are means over the skills where each is known; `skills` has the riskiest first."""
+    """A library's health. `scores` are means over the skills where each is known; `skills` has the riskiest first.
+
+    `scored` is false where too few skills are scored for `health` to be known. `priorities` is what to mend, in order.
+    """
 
     health: float | None
     scores: Scores
@@ -60,6 +96,18 @@ class Health:
     trend: list[HealthReading]
     baseline: float | None
     dropped: bool
+    scored: bool = True
+    priorities: list[Priority] = field(default_factory=list)
+
+    @property
+    def riskiest(self) -> list[SkillHealth]:
+        """The skills whose risk is known."""
+        return [skill for skill in self.skills if skill.scored]
+
+    def about(self, part: str) -> "Health":
+        """The same, with only this part's scores and concerns."""
+        skills, items = [each for each in self.skills if each.id == part], self.priorities
+        return replace(self, skills=skills, priorities=[each for each in items if each.id == part])
 
     def of(self, skill: str) -> SkillHealth:
         return self._by_id[skill]
@@ -111,7 +159,10 @@ class OpenWork:
 
 @dataclass(frozen=True)
 class Maintenance:
-    """The result of maintenance. `task` is set once the actions are logged, and `rollback(task=task)` undoes them."""
+    """The result of maintenance. `task` is set once the actions are logged, and `rollback(task=task)` undoes them.
+
+    `scored` is false where too few skills are scored for the two values of health to be known.
+    """
 
     actions: list[Action]
     open: list[OpenWork]
@@ -123,6 +174,7 @@ class Maintenance:
     task: str | None = None
     out: Path | None = None
     notes: tuple[str, ...] = ()
+    scored: bool = True
 
 
 @dataclass(frozen=True)

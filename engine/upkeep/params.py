@@ -10,14 +10,14 @@ from .model import ActionName
 _ACTIONS: tuple[str, ...] = get_args(ActionName)
 _SHARES = ("health_drop", "merge_likeness", "failing_rate", "healthy_rate", "retire_rate", "validate_from", "high_risk")
 _WEIGHTS = ("utility_weight", "redundancy_weight", "compatibility_weight", "failure_weight", "validation_weight")
-_AMOUNTS = ("recent_days", "reworded_words", "least_failures", "retire_failures")
+_AMOUNTS = ("recent_days", "reworded_words", "least_failures", "retire_failures", "most_tokens")
 
 
 def require_sound_params(workspace: Workspace) -> None:
     params = {name: param.value for name, param in workspace.program.params.items()}
     if not 0 <= float(params["alpha"]) < 1:
         raise BadInput("the param alpha must be 0 or more, and below 1")
-    for name in (*_SHARES, "resemblance_floor"):
+    for name in (*_SHARES, "resemblance_floor", "least_scored", "bundled_share"):
         if not 0 <= float(params[name]) <= 1:
             raise BadInput(f"the param {name} is a share, from 0 to 1")
     for name in (*_WEIGHTS, *_AMOUNTS):

@@ -24,7 +24,8 @@ from .rebased_log import RebasedLog
 from .rule_files import RuleFiles
 
 if TYPE_CHECKING:
-    from ..facts import Input
+    from ..facts import BulkInput, Input
+    from ..facts.inputs import SourcedRows
     from ..graph import SkillGraph
     from ..log import Fingerprint, Log
     from ..search import Index
@@ -33,6 +34,8 @@ if TYPE_CHECKING:
     from .store import Store
 
 Answer = TypeVar("Answer")
+
+FINDING_INPUT = "finding"
 
 
 class Workspace:
@@ -191,6 +194,17 @@ class Workspace:
         return ProgramFacts(self.program, self.files, self._inputs())
 
     @cached_property
+    def finding_input(self) -> BulkInput:
+        from ..facts import BulkInput
+
+        def rows() -> SourcedRows:
+            from .finding_facts import finding_rows
+
+            return finding_rows(self)
+
+        return BulkInput(rows)
+
+    @cached_property
     def evaluator(self) -> datalog.Evaluator:
         return datalog.Evaluator(self.program, self.facts, self.options.engine, self.options.limits)
 
@@ -210,12 +224,15 @@ class Workspace:
         if self._generation != self.store.generation:  # maintenance has changed the skills themselves
             self._generation = self.store.generation
             self.close()
-            for name in ("facts", "lookup", "matching"):
+            for name in ("facts", "finding_input", "lookup", "matching"):
                 vars(self).pop(name, None)
             if self._base:
                 self._base.drop_stale_rows()
         if changed := self.store.revisions - self._seen:
             self._seen = self.store.revisions.copy()
+            if "finding_input" in vars(self) and "origins" in vars(self.finding_input):
+                self.finding_input.forget()
+                changed[FINDING_INPUT] = 1
             if "evaluator" in vars(self):
                 self.evaluator.forget(changed)
             if "lookup" in vars(self):
@@ -288,7 +305,8 @@ class Workspace:
 
     def _inputs(self) -> Mapping[str, Input]:
         """What fills the packs' inputs, by name."""
-        return ChainMap({"similarity": self.matching.similarities}, self.change_inputs, self.store.inputs)
+        own: dict[str, Input] = {"similarity": self.matching.similarities, FINDING_INPUT: self.finding_input}
+        return ChainMap(own, self.change_inputs, self.store.inputs)
 
     @cached_property
     def _fingerprint(self) -> Fingerprint:

@@ -1,4 +1,4 @@
-"""Health, the riskiest skills with the way risk reached them, and actions to accept or skip."""
+"""What to mend first, the riskiest skills with the way risk reached them, and actions to accept or skip."""
 
 from typing import ClassVar
 
@@ -7,8 +7,17 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
-from skilllog import Action, Health, Maintenance, OpenWork, Refused, SkillHealth, as_literal, plural
-from skilllog.render import action_line, health_summary_lines, line, risk_path_lines, score_bar, skill_score_line
+from skilllog import Action, Health, Maintenance, OpenWork, Priority, Refused, SkillHealth, as_literal, plural
+from skilllog.render import (
+    action_line,
+    concern_lines,
+    health_summary_lines,
+    line,
+    priority_line,
+    risk_path_lines,
+    score_bar,
+    skill_score_line,
+)
 
 from ..state import State
 from ..widgets.lines import Rows, TextPane
@@ -19,7 +28,7 @@ _MARKS = {True: ("✓ ", "bold green"), False: ("✗ ", "red"), None: ("· ", ""
 
 class HealthView(View):
     TITLE = "Health"
-    ABOUT = "Tab moves between the riskiest skills and the actions. Nothing is logged until c applies those accepted."
+    ABOUT = "Tab moves between what to mend and the actions. Nothing is logged until c applies those accepted."
     DEFAULT_CSS = """
     HealthView #scores { height: 8; }
     HealthView #lists { height: 1fr; }
@@ -27,20 +36,21 @@ class HealthView(View):
     HealthView #lists > Rows:focus { border: round $primary; }
     HealthView #riskiest { width: 2fr; }
     HealthView #actions { width: 3fr; }
+    HealthView #actions.empty { width: 20; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "decide(True)", "Accept", tooltip="Accept the action"),
         Binding("s", "decide(False)", "Skip", tooltip="Skip the action"),
         Binding("A", "accept_the_rest", "Accept the rest", tooltip="Accept every action that is not skipped"),
         Binding("c", "commit", "Apply", tooltip="Log the accepted actions as one task"),
-        Binding("w", "why", "Why", tooltip="Open the proof of the risk or the action"),
+        Binding("w", "why", "Why", tooltip="Open the proof of the priority, the risk or the action"),
     ]
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._scores, self._detail = TextPane(id="scores"), TextPane(id="detail")
         self._scores.can_focus = self._detail.can_focus = False
-        self._riskiest: Rows[SkillHealth] = Rows(self._draw_skill, id="riskiest")
+        self._riskiest: Rows[Priority | SkillHealth] = Rows(self._draw_item, id="riskiest")
         self._actions: Rows[Action | OpenWork] = Rows(self._draw_action, id="actions")
         self._riskiest.border_title, self._actions.border_title = "Riskiest", "Actions"
         self._health: Health | None = None
@@ -68,13 +78,17 @@ class HealthView(View):
     def on_rows_moved(self) -> None:
         if isinstance(current := self._current, SkillHealth) and self._health:
             self._detail.show([skill_score_line(current), *risk_path_lines(self._health, current.id)])
+        elif isinstance(current, Priority):
+            self._detail.show([priority_line(current), *concern_lines(current.concerns)])
         else:
             self._detail.show([action_line(current)] if isinstance(current, Action | OpenWork) else ())
 
     def on_rows_chosen(self) -> None:
         if current := self._current:
-            named = [current.id] if isinstance(current, SkillHealth) else current.skills
-            if skill := next(filter(self.state.skills.__contains__, named), None):
+            named = current.skills if isinstance(current, Action | OpenWork) else [current.id]
+            if isinstance(current, Priority) and current.kind:
+                self.post_message(ShowSkill(current.id))
+            elif skill := next(filter(self.state.skills.__contains__, named), None):
                 self.post_message(ShowSkill(skill))
 
     def action_decide(self, is_accepted: bool) -> None:
@@ -112,11 +126,11 @@ class HealthView(View):
     def action_why(self) -> None:
         if isinstance(current := self._current, SkillHealth):
             self.prove(f"risk({as_literal(current.id)}, Risk)")
-        elif isinstance(current, Action):
+        elif isinstance(current, Action | Priority):
             self.prove(current.fact)
 
     @property
-    def _current(self) -> SkillHealth | Action | OpenWork | None:
+    def _current(self) -> Priority | SkillHealth | Action | OpenWork | None:
         return self._actions.current if self._actions.has_focus else self._riskiest.current
 
     @property
@@ -131,22 +145,31 @@ class HealthView(View):
         self._health, summary = health, list(health_summary_lines(health))
         self._scores.styles.height = len(summary) + 2
         self._scores.show(summary)
-        self._riskiest.show(health.skills, self._riskiest.index)
+        titles = {"mend first": health.priorities, "riskiest": health.riskiest}
+        self._riskiest.border_title = ", then ".join(title for title, items in titles.items() if items).capitalize()
+        items: list[Priority | SkillHealth] = [*health.priorities, *health.riskiest]
+        self._riskiest.show(items, self._riskiest.index, "Nothing is known to need mending.")
         self.on_rows_moved()
         self.state.jobs.start("Proposing", lambda: self.state.library.maintain(), self._take_actions, self._fail)
 
     def _take_actions(self, result: Maintenance) -> None:
         is_known = result.actions and result.health_before is not None and result.health_after is not None
-        change = f", health {result.health_before:.2f} → {result.health_after:.2f}" if is_known else ""
+        change = (
+            f", health {result.health_before:.2f} → {result.health_after:.2f}" if is_known and result.scored else ""
+        )
         self._actions.border_title = f"Actions: {len(result.actions):,}{change}"
+        self._actions.set_class(not (result.actions or result.refused or result.open), "empty")
         self._actions.show([*result.actions, *result.refused, *result.open], 0, "Nothing to do.")
         self.on_rows_moved()
 
     def _fail(self, problem: str) -> None:
+        self._actions.remove_class("empty")
         self._actions.show([], 0, f"{problem}\nCtrl-R tries again.")
 
-    def _draw_skill(self, skill: SkillHealth) -> Text:
-        return score_bar(skill.risk, is_good=False, width=5) + line(f" {skill.id}")
+    def _draw_item(self, item: Priority | SkillHealth) -> Text:
+        if isinstance(item, Priority):
+            return priority_line(item)
+        return score_bar(item.risk, is_good=False, width=5) + line(f" {item.id}")
 
     def _draw_action(self, action: Action | OpenWork) -> Text:
         if isinstance(action, Action):

@@ -1,6 +1,6 @@
 """Commands for runs, health and maintenance."""
 
-from skilllog import BadInput, Refused
+from skilllog import BadInput, Refused, to_data
 from skilllog.render import entry_lines, health_lines, maintenance_lines, proposal_lines, skill_health_lines
 
 from ..reply import FAILED, Reply
@@ -22,11 +22,13 @@ def record(
 
 
 def health(context: Context, skill: str | None = None, n: int = 10) -> Reply:
-    only = None if skill is None else context.library.skill(skill).id
+    only = None if skill is None else context.library.health_id(skill)
     found = context.library.health()
     if only is None:
         return Reply(lines=list(health_lines(found, n)), data=found)
-    return Reply(lines=list(skill_health_lines(found, only)), data=found.of(only))
+    own = to_data(found.about(only))
+    data = {**next(iter(own["skills"]), {"id": only}), "priorities": own["priorities"]}
+    return Reply(lines=list(skill_health_lines(found, only)), data=data)
 
 
 def maintain(context: Context, apply: bool = False, out: str | None = None, all: bool = False) -> Reply:
@@ -41,6 +43,6 @@ def maintain(context: Context, apply: bool = False, out: str | None = None, all:
 
 commands = [
     Command("record SKILL [--ok] [--failed] [--task ID] [--trace TEXT...]", "Log a run", record, {"SKILL": Kind.SKILL}),
-    Command("health [SKILL] [-n N]", "Scores and risk", health, {"SKILL": Kind.SKILL}),
+    Command("health [SKILL] [-n N]", "What to mend first; scores", health, {"SKILL": Kind.PART}),
     Command("maintain [--apply] [--out FOLDER] [--all]", "Merge, repair, retire", maintain, {"FOLDER": Kind.FILE}),
 ]

@@ -1,0 +1,41 @@
+"""What to mend first."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from skilllog import Concern, Priority, plural
+
+from .text import heading, line
+
+
+def priority_line(item: Priority) -> Text:
+    """A part, its concerns counted by kind, and what relies on it."""
+    kinds = Counter(each.kind for each in item.concerns)
+    counts = ", ".join(kind if count == 1 else f"{count:,} {kind}" for kind, count in kinds.items())
+    reach = [plural(count, noun) for count, noun in ((item.dependents, "dependent"), (item.uses, "use")) if count]
+    return line(
+        (item.id or "the library", "bold"), (f"  {counts}", "yellow"), (f"  {', '.join(reach)}" * bool(reach), "dim")
+    )
+
+
+def concern_lines(concerns: Sequence[Concern], indent: str = "") -> Iterator[Text]:
+    for each in concerns:
+        place = ":".join(str(part) for part in (each.path, each.line) if part)
+        yield line(indent, (place and f"{place}: ", "dim"), each.message)
+
+
+def priority_lines(items: Sequence[Priority], limit: int) -> Iterator[Text]:
+    """The first items, each with its heaviest concern."""
+    if not items:
+        yield from (line(), line(("Nothing is known to need mending.", "green")))
+    if not (first := items[:limit]):
+        return
+    yield from heading("Mend first")
+    width = len(str(len(first)))
+    for rank, item in enumerate(first, 1):
+        yield line((f"{rank:>{width}} ", "dim")) + priority_line(item)
+        yield from concern_lines(item.concerns[:1], " " * (width + 1))
+    more = f"and {len(items) - len(first):,} more; " if len(items) > len(first) else ""
+    yield line((f"{more}`health NAME` lists all of one's concerns", "dim"))
