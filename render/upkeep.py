@@ -35,7 +35,7 @@ def score_bar(value: float | None, *, is_good: bool, width: int = 20) -> Text:
 
 
 def health_summary_lines(health: Health) -> Iterator[Text]:
-    total, unscored = len(health.skills), len(health.skills) - len(health.riskiest)
+    total, unscored = len(health.skills), sum(not skill.scored for skill in health.skills)
     if unscored == total:
         yield line(("Health is unknown", "bold"), f": {plural(total, 'skill')}, with no contract and no run to score.")
     else:

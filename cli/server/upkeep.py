@@ -26,7 +26,7 @@ def health(library: Library, skill: SkillName | None = None, limit: Limit = 5) -
     shown, most = (found.about(only), 1) if only else (found, limit)
     skills = [
         _brief(to_data(each)) | {"risk_path": [step.id for step in found.risk_path(each.id)]}
-        for each in sorted(shown.skills, key=lambda each: not each.scored)[:most]
+        for each in sorted(shown.skills, key=lambda each: (each.secondary, not each.scored))[:most]
     ]
     priorities = [_priority(each, _MOST_LISTED if only else _MOST_CONCERNS) for each in shown.priorities[:most]]
     trend = [[each.time, round(each.health, 3)] for each in found.trend[-_MOST_READINGS:]]

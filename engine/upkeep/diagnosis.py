@@ -28,6 +28,7 @@ def diagnose(workspace: Workspace, *, ranked: bool = True) -> Health:
     invoked = Counter(row[0] for row in workspace.store.inputs["run"].rows() if row[1] == "invoked")
     failures = grouped(workspace, "known_failure")
     scored = {skill for (skill,) in rows(workspace, "scored")}
+    secondary = {skill for (skill,) in rows(workspace, "secondary_skill")}
     skills = [
         SkillHealth(
             id=skill,
@@ -38,6 +39,7 @@ def diagnose(workspace: Workspace, *, ranked: bool = True) -> Health:
             invoked=invoked[skill],
             failure_modes=tuple(text for (text,) in failures.get(skill, ())),
             scored=skill in scored,
+            secondary=skill in secondary,
         )
         for skill in workspace.graph.skills
     ]

@@ -31,7 +31,7 @@ class SkillHealth(Scores):
     """One skill's scores. `risk_parent` is its riskiest `dep` parent; `invoked` counts uses whose end nobody saw.
 
     With no contract and no run, `scored` is false: `health` and `risk` rest on the text alone, and are to be read as
-    unknown, as is a `validation_gap` of 1.
+    unknown, as is a `validation_gap` of 1. A copy or a fixture is `secondary`.
     """
 
     id: str
@@ -44,6 +44,7 @@ class SkillHealth(Scores):
     invoked: int
     failure_modes: tuple[str, ...]
     scored: bool = True
+    secondary: bool = False
 
 
 @dataclass(frozen=True)
@@ -101,8 +102,8 @@ class Health:
 
     @property
     def riskiest(self) -> list[SkillHealth]:
-        """The skills whose risk is known."""
-        return [skill for skill in self.skills if skill.scored]
+        """The skills whose risk is known, less copies and fixtures."""
+        return [skill for skill in self.skills if skill.scored and not skill.secondary]
 
     def about(self, part: str) -> "Health":
         """The same, with only this part's scores and concerns."""

@@ -10,7 +10,7 @@ from .model import ActionName
 _ACTIONS: tuple[str, ...] = get_args(ActionName)
 _SHARES = ("health_drop", "merge_likeness", "failing_rate", "healthy_rate", "retire_rate", "validate_from", "high_risk")
 _WEIGHTS = ("utility_weight", "redundancy_weight", "compatibility_weight", "failure_weight", "validation_weight")
-_AMOUNTS = ("recent_days", "reworded_words", "least_failures", "retire_failures", "most_tokens")
+_AMOUNTS = ("recent_days", "reworded_words", "least_failures", "retire_failures", "most_tokens", "most_lines")
 
 
 def require_sound_params(workspace: Workspace) -> None:

@@ -74,7 +74,7 @@ def test_sections_count_only_where_they_are_real(shelf):
 
 
 def test_the_command_shows_unknowns_and_writes_nothing(shelf, cli):
-    shelf.add("a\x1b[31m")
+    shelf.add("a\x1b[31m", goal="colour")
     shown = cli("health", "-L", shelf.root).out
     assert "U utility         ···················· unknown" in shown and "█" in shown and "\x1b" not in shown
     found = cli("health", "-L", shelf.root, "--format", "json").json

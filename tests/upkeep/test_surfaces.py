@@ -41,7 +41,7 @@ def test_the_repl(root, cli):
 
 def test_a_shortened_list_says_how_to_see_it_all(shelf, cli):
     for name in "abcdefg":
-        shelf.add(name)
+        shelf.add(name, goal=name)
     for words in (["maintain"], ["maintain", "--all"]):
         for said in (cli(*words, "-L", shelf.root).out, cli("-L", shelf.root, stdin=" ".join(words)).out):
             assert ("add_validator g:" in said) == ("--all" in words) != ("which --all lists" in said)
