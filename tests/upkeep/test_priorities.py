@@ -80,7 +80,7 @@ def test_an_edit_that_brings_a_finding_is_seen(shelf):
     rule = 'invariant tied(A) warning if depends_on(A, _) message "tied".'
     library = shelf.add("a").add("b").open().with_rules(Source("team.skl", rule))
     assert order(library) == []
-    library.edit_edge("a", "depends_on", "b", reason="seen")
+    library.edit_edge("add", "a", "depends_on", "b", reason="seen")
     assert order(library) == ["a"]
 
 
