@@ -56,10 +56,11 @@ class ImportResult:
 
 
 class Exchange(LibraryBase):
-    def import_file(self, file: PathLike) -> ImportResult:
+    def import_file(self, file: PathLike, *, prompts: bool = False) -> ImportResult:
         """Logs all that a file holds, or nothing if that is refused. Importing it again changes nothing.
 
-        Of another log, which may be a PostgreSQL URL, each entry that is refused is logged and rolled back.
+        Of another log, which may be a PostgreSQL URL, each entry that is refused is logged and rolled back. With
+        `prompts`, a transcript's runs keep what the user typed, as their requests.
         """
         if ws.holds_log(source := os.fspath(file)):
             self.require_skills()
@@ -68,7 +69,7 @@ class Exchange(LibraryBase):
         path = Path(file)
         if upkeep.holds_usage(path):
             self.require_skills()
-            return ImportResult(*upkeep.import_usage(self._workspace, path, self.actor))
+            return ImportResult(*upkeep.import_usage(self._workspace, path, self.actor, prompts=prompts))
         if os.path.isdir(path) or path.suffix.lower() in exchange.YAML_SUFFIXES:  # noqa: PTH112 - never raises
             return self._import_skillops(path)
         text = ws.read_text(path, str(path), _MOST_IMPORT_MEBIBYTES)
@@ -94,7 +95,7 @@ class Exchange(LibraryBase):
             raise BadInput(f"there is no format `{written}`; there are {', '.join(EXPORT_FORMATS)}")
         if around and format not in _DIAGRAMS:
             raise BadInput(f"only a diagram can be limited to some parts; choose one of {', '.join(_DIAGRAMS)}")
-        self.require_skills()
+        (self.require_parts if format in _DIAGRAMS else self.require_skills)()
         with self._workspace.current():
             if format == "log" and out and not force and ws.is_exported_log(Path(out)):
                 text, force = ws.exported_log(self._workspace, Path(out)), True
