@@ -113,14 +113,18 @@ def test_an_agent_gets_the_priorities(prose):
         assert agent("health", skill="helper")["priorities"][0]["concerns"][0]["line"] == 5
 
 
-def test_the_app_lists_and_proves_them(prose, use_app):
+def test_the_app_lists_proves_and_follows_them(prose, use_app):
     async def use():
-        async with use_app(prose.root) as user:
+        async with use_app(prose.root, watch_files=True) as user:
             await user.click("Health")
             assert "Health is unknown" in user.screen and "top-hub  broken  1 dependent" in user.pane("#riskiest")
             await user.press("down")
             assert "helper.md:5: the link to `gone.md`" in user.screen
             await user.press("w")
             assert 'priority(".claude/agents/helper.md", 4)' in user.screen
+            await user.press("escape")
+            prose.add("skills/leaf", body="Mended.\n")
+            await user.until(lambda: "leaf" not in user.pane("#riskiest"))
+            assert "top-hub" in user.pane("#riskiest")
 
     asyncio.run(use())
