@@ -31,7 +31,7 @@ class EditorServer(LanguageServer):
     def __init__(self, open_library: OpenLibrary) -> None:
         # Whole texts are asked for, since pygls would apply a change by its own idea of a line.
         super().__init__("skilllog", version("skilllog"), types.TextDocumentSyncKind.Full)
-        self.open_library = lambda: open_library(self._folders())
+        self.open_library: Callable[[], Library] = lambda: open_library(self._folders())
         self.session = Session(self.open_library)
         self.buffers: dict[str, Buffer] = {}
         self.worker, self.stop = ThreadPoolExecutor(1), threading.Event()

@@ -30,8 +30,10 @@ class Session:
 
     def forget_files(self) -> None:
         """Makes the next question read the disk again. Completion keeps its names until then."""
-        for each in (*self._rule_files.values(), *filter(None, [self._library])):
+        for each in self._rule_files.values():
             each.close()
+        if self._library:
+            self._library.close()
         self._library, self._findings, self._rule_files = None, None, {}
 
     def close_file(self, path: Path) -> None:

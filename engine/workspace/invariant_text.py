@@ -51,7 +51,7 @@ def invariant_text(workspace: Workspace, written: str, name: str, severity: str,
 def _variables(query: dsl.Query, rows: Sequence[dsl.Row]) -> tuple[list[str], list[str]]:
     """The variables that identify a violation, and those that its message shows.
 
-    A count or a long text identifies none unless it must, so that an old violation stays the same as they change.
+    A count, a line or a long text is left out unless it must tell rows apart, so that a baseline survives its change.
     """
     atoms = [each for rule in query.rules for each in rule.clause.body if isinstance(each, dsl.Atom)]
     stated = {arg.name for atom in atoms for arg in atom.args if isinstance(arg, Var)}
@@ -60,6 +60,7 @@ def _variables(query: dsl.Query, rows: Sequence[dsl.Row]) -> tuple[list[str], li
     counts = {
         name for name in query.columns if name not in stated and not any(isinstance(v, str) for v in values[name])
     }
+    counts |= {"Line"} if "File" in query.columns else set()
     uses = Counter(re.findall(r"\w+", query.span.text))  # one that stands only once would draw a warning
     head = [name for name in query.columns if name not in counts and (name not in prose or uses[name] == 1)]
     if len(rows) > len({tuple(values[name][number] for name in head) for number in range(len(rows))}):

@@ -13,7 +13,7 @@ SKILLS = {"report": "depends-on: chart, fetch", "chart": "depends-on: fetch", "f
         ('field(S, "note", V) or path(S, V) and V = "chart"', "found(S)", 2),
         ('field(S, _, V) and contains(V, " ")', "found(S, V)", 2),
         ("skill(A) and skill(B) and {X for needs(A, X)} != {X for needs(B, X)}", "found(A, B)", 2),
-        ('refers(A, "fetch", File, Line)', "found(A, File, Line)", 1),
+        ('refers(A, "fetch", File, Line)', "found(A, File)", 1),
         ('needs("report", "fetch")', "found()", 1),
     ],
 )
