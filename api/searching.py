@@ -25,10 +25,13 @@ class Applied:
 
 
 class Searching(LibraryBase):
-    def search(self, text: str, k: int = 5, depth: int = 2, *, budget: int | None = None) -> ws.SearchResult:
+    def search(
+        self, text: str, k: int = 5, depth: int = 2, *, budget: int | None = None, wait: bool = True
+    ) -> ws.SearchResult:
         """The best `k` matches, their neighbours within `depth` edges, and what conflicts with them.
 
         `fits` says whether any skill serves the text. `bundle` is what to load, within `budget` tokens if given.
+        Without `wait`, it answers by words while vectors are made in the background, and `notice` says so.
         """
         if not text.strip():
             raise BadInput("the query is empty")
@@ -40,7 +43,12 @@ class Searching(LibraryBase):
             raise BadInput("the budget is at least 1 token")
         with self._workspace.current():
             self.require_skills()
-            return ws.search(self._workspace, text, k, depth, budget)
+            return ws.search(self._workspace, text, k, depth, budget, wait=wait)
+
+    def prepare_search(self) -> None:
+        """Starts to load the model and embed the skills in the background."""
+        with self._workspace.current():
+            self._workspace.matching.prepare()
 
     @property
     def model_notice(self) -> str | None:

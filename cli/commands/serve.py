@@ -85,4 +85,5 @@ def _watched_library(options: OpenOptions) -> Library:
     if problem := library.why_out_of_sync():
         tell(f"warning: {problem}")
     PROGRESS.silence()
+    library.prepare_search()
     return library

@@ -30,7 +30,7 @@ def search(
     budget: Annotated[int | None, Field(ge=1, description="The most tokens in the bundle.")] = None,
 ) -> Answer:
     """Find the skills for a task. Load `bundle`, best first, and none of `conflicts`. If not `fits`, none serves it."""
-    result = library.search(query, k, depth, budget=budget)
+    result = library.search(query, k, depth, budget=budget, wait=False)
 
     def about(skill_id: str, most: int) -> str:
         return clipped(library.skills[skill_id].description or "", most)

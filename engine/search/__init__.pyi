@@ -1,8 +1,13 @@
+from .background import BackgroundIndex as BackgroundIndex
 from .calibration import measure_traits as measure_traits
 from .embedder import Embedder as Embedder, ModelUnavailable as ModelUnavailable
 from .fit import ModelTraits as ModelTraits
 from .index import Index as Index, Match as Match, Relevance as Relevance
 from .language import is_foreign as is_foreign
-from .models import DEFAULT_MODEL as DEFAULT_MODEL, open_embedder as open_embedder
+from .models import (
+    DEFAULT_MODEL as DEFAULT_MODEL,
+    MULTILINGUAL_MODEL as MULTILINGUAL_MODEL,
+    open_embedder as open_embedder,
+)
 from .progress import Progress as Progress
 from .suggestions import Suggestion as Suggestion, suggest as suggest

@@ -84,6 +84,10 @@ class Index:
             elif "_ranker" in vars(self):
                 self._ranker.update(sources, fresh)
 
+    def prepare(self) -> None:
+        """Does now all the work that the first search would."""
+        self.search("skill", 1)
+
     def search(self, text: str, k: int = 5, hidden: Collection[str] = ()) -> list[Match]:
         """Up to `k` matches, best first. By words alone, a skill that shares none with the text is no match."""
         if not (self.skills and text.strip() and k > 0):

@@ -19,12 +19,12 @@ _FOREIGN_WORDS = frozenset(
 )
 
 
-def is_foreign(text: str) -> bool:
-    """A few keywords in Latin letters may pass as English: they have none of these signs."""
+def is_foreign(text: str, fewest_signs: int = 2) -> bool:
+    """A few keywords in Latin letters may pass as English, since they have no such sign."""
     words = _WORD.findall(_NOT_PROSE.sub(" ", text[:_SAMPLE_CHARACTERS]))
     foreign = sum(map(_is_sign, words)) + (bool(words) and words[0].istitle() and _is_sign(words[0].lower()))
     english = sum(len(word) > 2 and word.lower() in STOP_WORDS for word in words)
-    return foreign > 2 * english and 6 * foreign >= len(words) and (foreign > 1 or len(words) < 3 and not text.isascii())
+    return foreign > 2 * english and 6 * foreign >= len(words) and foreign >= fewest_signs
 
 
 def _is_sign(word: str) -> bool:

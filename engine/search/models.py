@@ -4,6 +4,7 @@ from .embedder import Embedder
 from .progress import Progress, no_progress
 
 DEFAULT_MODEL = "all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "paraphrase-multilingual-MiniLM-L12-v2"
 
 
 def open_embedder(model: str | None = None, progress: Progress = no_progress) -> Embedder:

@@ -6,7 +6,6 @@ much of one chance word that few skills share.
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +37,7 @@ class Ranked(NamedTuple):
 class Ranker:
     def __init__(self, skills: Sequence[Skill], embedder: Embedder | None, progress: Progress) -> None:
         self._embedder, self._progress = embedder, progress
+        self._scorer: SemanticScorer | None = None
         self._summaries = list(map(summary, skills))
         self._fields = [bm25_postings(texts, progress) for texts in (self._summaries, list(map(full_text, skills)))]
 
@@ -48,8 +48,8 @@ class Ranker:
         moves = np.array(sources, np.intp)
         self._fields[0].update(moves, summaries)
         self._fields[1].update(moves, {row: full_text(skill) for row, skill in fresh.items()})
-        if vars(self).get("_semantic") and self._semantic:
-            self._semantic.update(moves, summaries)
+        if self._scorer:
+            self._scorer.update(moves, summaries)
 
     def best(self, text: str, count: int, hidden: Sequence[int] = ()) -> list[Ranked]:
         """Rows with their scores, best first, and none that is `hidden`."""
@@ -96,9 +96,12 @@ class Ranker:
             rows = best_rows(words if cosines is None else words + cosines[number], count).tolist()
             yield [(row, float(words[row]), None if cosines is None else float(cosines[number, row])) for row in rows]
 
-    @cached_property
+    @property
     def _semantic(self) -> SemanticScorer | None:
-        return SemanticScorer(self._summaries, self._embedder, self._progress) if self._embedder else None
+        # In Python 3.11 a cached_property locks its whole class, so one ranker's embedding would stop every other.
+        if self._embedder and not self._scorer:
+            self._scorer = SemanticScorer(self._summaries, self._embedder, self._progress)
+        return self._scorer
 
 
 def _share_of_best(scores: Floats) -> Floats:

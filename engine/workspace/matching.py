@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import os
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, partial
 
 from .. import search
 from ..facts import BulkInput, SourcedRows
 from ..graph import SkillGraph
+from ..repository import Skill
 from .options import Options
 
 NO_MODEL = "none"
 
 _SIMILAR_EACH = 10
+# More new skills than this are worth embedding in the background.
+_MOST_AWAITED = 100
 
 # A model outlives a reload of the files.
 _embedders: dict[str, search.Embedder] = {}
@@ -25,16 +29,39 @@ class Matching:
         self._graph, self._options = graph, options
         self.notice: str | None = None
         self.similarities = BulkInput(self.similarity)
+        self._background: search.BackgroundIndex | None = None
 
     @cached_property
     def index(self) -> search.Index:
-        return search.Index(list(self._graph.skills.values()), self._embedder(), self._options.progress)
+        skills = list(self._graph.skills.values())
+        background, self._background = self._background, None
+        vars(self).pop("_by_words", None)
+        if not (background and skills):
+            return self._build(skills, self._options.progress)
+        index = background.result()
+        index.update(skills)
+        return index
+
+    def prepare(self) -> None:
+        """Starts to build the index in the background, unless it is built or needs no model."""
+        if not (self._background or "index" in vars(self) or self._model.lower() == NO_MODEL) and self._graph.skills:
+            self._background = search.BackgroundIndex(partial(self._build, list(self._graph.skills.values())))
+
+    def available_index(self, *, wait: bool) -> tuple[search.Index, str | None]:
+        """The index with its notice. Without `wait`, one by words alone stands in while vectors are being made."""
+        if not wait:
+            self.prepare()
+            if self._background and not self._background.is_ready():
+                return self._by_words, f"matching by words alone until the model is ready ({self._background.status})"
+        return self.index, self.notice
 
     def follow(self, graph: SkillGraph) -> None:
         """Takes in the skills that have come, gone or changed."""
         self._graph = graph
         self.similarities.forget()
-        if "index" in vars(self) and graph.skills and self.index.skills:
+        if "_by_words" in vars(self):
+            self._by_words.update(list(graph.skills.values()))
+        if "index" in vars(self) and graph.skills and self.index.skills and not self._has_grown():
             self.index.update(list(graph.skills.values()))
         else:
             vars(self).pop("index", None)
@@ -44,13 +71,29 @@ class Matching:
         for source, target, score in self.index.similar_pairs(_SIMILAR_EACH):
             yield from (((source, target, score), origin), ((target, source, score), origin))
 
-    def _embedder(self) -> search.Embedder | None:
-        model = self._options.model or os.environ.get("SKILLLOG_MODEL") or search.DEFAULT_MODEL
-        if model.lower() == NO_MODEL or not self._graph.skills:
+    @cached_property
+    def _by_words(self) -> search.Index:
+        return search.Index(list(self._graph.skills.values()), None)
+
+    @property
+    def _model(self) -> str:
+        return self._options.model or os.environ.get("SKILLLOG_MODEL") or search.DEFAULT_MODEL
+
+    def _has_grown(self) -> bool:
+        return len(self._graph.skills) - len(self.index.skills) > _MOST_AWAITED
+
+    def _build(self, skills: Sequence[Skill], progress: search.Progress) -> search.Index:
+        embedder = self._embedder(progress) if skills else None
+        is_other = self._model != search.DEFAULT_MODEL
+        traits = search.measure_traits(embedder) if embedder and is_other else search.ModelTraits()
+        return search.Index(skills, embedder, progress, traits)
+
+    def _embedder(self, progress: search.Progress) -> search.Embedder | None:
+        if (model := self._model).lower() == NO_MODEL:
             return None
         if model not in _embedders:
             try:
-                _embedders[model] = search.open_embedder(model, self._options.progress)
+                _embedders[model] = search.open_embedder(model, progress)
             except search.ModelUnavailable as fault:
                 if model != search.DEFAULT_MODEL:
                     raise

@@ -10,7 +10,7 @@ from skilllog.dsl import Row, Value
 
 from ..datalog import Answers
 from ..repository import Edge
-from ..search import Match, Relevance
+from ..search import MULTILINGUAL_MODEL, Index, Match, Relevance, is_foreign
 from .bundle import BundleBuilder, Bundled, LeftOut, Rows
 from .workspace import Workspace
 
@@ -71,9 +71,12 @@ class _Step(NamedTuple):
     from_prose: bool
 
 
-def search(workspace: Workspace, text: str, k: int, depth: int, budget: int | None = None) -> SearchResult:
+def search(
+    workspace: Workspace, text: str, k: int, depth: int, budget: int | None = None, *, wait: bool = True
+) -> SearchResult:
     """Finds the matches and what stands around them, in one question to the rules."""
-    ranked, relevance = cache(partial(workspace.index.search, text)), cache(partial(workspace.index.relevance, text))
+    index, notice = workspace.matching.available_index(wait=wait)
+    ranked, relevance = cache(partial(index.search, text)), cache(partial(index.relevance, text))
 
     def question(source: Answers) -> SearchResult:
         def rows(name: str, *pattern: Value | None) -> list[Row]:
@@ -85,9 +88,19 @@ def search(workspace: Workspace, text: str, k: int, depth: int, budget: int | No
         fits = bool(found) and fit >= _number(workspace, "least_fit")
         bundle, left_out = BundleBuilder(workspace, rows, unlisted, budget).build(found[:k])
         around = _result(workspace, rows, found[:k], depth, relevance)
-        return replace(around, fits=fits, fit=fit, bundle=bundle, left_out=left_out)
+        notices = "; ".join(filter(None, (notice, _language_notice(index, text, fits=fits))))
+        return replace(around, notice=notices or None, fits=fits, fit=fit, bundle=bundle, left_out=left_out)
 
     return workspace.ask(question)
+
+
+def _language_notice(index: Index, text: str, *, fits: bool) -> str | None:
+    # Words alone serve a library in the request's own language. Where nothing fits, a slight sign is worth telling.
+    if index.traits.multilingual or (fits and not index.embedder) or not is_foreign(text, 2 if fits else 1):
+        return None
+    cause = "the model reads only English" if index.embedder else "words match only within one language"
+    cure = f"ask in English, or use `--model {MULTILINGUAL_MODEL}`"
+    return f"the request does not look English, and {cause}, so this answer may be wrong: {cure}"
 
 
 def _result(workspace: Workspace, rows: Rows, matches: list[Match], depth: int, relevance: _Fits) -> SearchResult:
@@ -108,9 +121,7 @@ def _result(workspace: Workspace, rows: Rows, matches: list[Match], depth: int, 
     among = (Edge(*map(str, row)) for id_ in ids for row in rows("positive_edge", id_, None, None) if row[2] in within)
     edges = sorted({workspace.store.history.key_of(edge) for edge in among})
     read = [edge for id_ in ids for _, edge, _ in _prose_steps(rows, id_).values() if edge.target in within]
-    return SearchResult(
-        matches, neighbors, conflicts[:most], mentions[:most], edges, omitted, workspace.matching.notice, read
-    )
+    return SearchResult(matches, neighbors, conflicts[:most], mentions[:most], edges, omitted, None, read)
 
 
 def _neighbors(

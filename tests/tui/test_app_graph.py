@@ -174,3 +174,13 @@ async def test_the_name_under_the_mouse_is_underlined(use_app, make_library):
         await user.pilot.hover(offset=(x, y))
         await user.settle()
         assert user.app.screen.get_style_at(x, y).underline
+
+
+async def test_a_search_lists_what_the_best_match_needs_or_says_that_nothing_fits(use_app, make_library):
+    async with use_app(make_library({"report": "depends-on: palette", "palette": "", "mail": ""})) as user:
+        await user.press("s")
+        await user.enter("report")
+        assert re.search(r"report.*\n.*└ palette", user.pane("SkillList"))
+        await user.press("escape", "s")
+        await user.enter("mail zebra okapi giraffe lion tiger puma lynx")
+        assert "Nothing fits" in user.screen

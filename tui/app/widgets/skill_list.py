@@ -1,6 +1,6 @@
 """The skills, filtered as you type or ranked by meaning."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import ClassVar
 
 from rich.text import Text
@@ -46,6 +46,7 @@ class SkillList(Vertical):
         self._rows.can_focus = False
         self._skills: Mapping[str, Skill] | None = None
         self._positions: dict[str, int] = {}
+        self._needs: Collection[str] = ()
         self._by_meaning = False
         self._focused_skill = ""
         self.border_title = "Skills"
@@ -122,13 +123,20 @@ class SkillList(Vertical):
             )
 
     def _take_matches(self, result: SearchResult) -> None:
-        found = [match.id for match in result.matches if match.id in self._state.skills]
-        self._list(found, f"Best {len(found)} for the task", "Nothing is like that.")
+        # The bundle of so many matches would bury the second, so only the best one's needs are listed, below it.
+        needs: dict[str, None] = dict.fromkeys(each.id for each in result.matches[:1])
+        for each in result.bundle:
+            if each.needed_by in needs:
+                needs[each.id] = None
+        found = [id_ for id_ in needs | dict.fromkeys(each.id for each in result.matches) if id_ in self._state.skills]
+        title = f"Best {len(found)} for the task" if result.fits else "Nothing fits; nearest"
+        self._list(found, title if found else "Search", "Nothing is like that.", needs=list(needs)[1:])
         self.on_rows_moved()
         if result.notice:
             self._state.jobs.notify(result.notice, "warning")
 
-    def _list(self, skills: list[str], title: str, empty: str = "") -> None:
+    def _list(self, skills: list[str], title: str, empty: str = "", needs: Collection[str] = ()) -> None:
+        self._needs = needs
         self._positions = {skill: position for position, skill in enumerate(skills)}
         self._rows.show(skills, empty=empty)
         self.border_title = title
@@ -136,7 +144,8 @@ class SkillList(Vertical):
     def _draw(self, skill: str) -> Text:
         severity = next((finding.severity for finding in self._state.findings_of.get(skill, ())), None)
         mark = (SEVERITY_MARKS[severity], SEVERITY_STYLES[severity]) if severity else " "
-        return line(mark, " ", shortened(skill, max(self._rows.room - 2, 4)))
+        indent = "└ " * (skill in self._needs)
+        return line(mark, " ", (indent, "dim"), shortened(skill, max(self._rows.room - 2 - len(indent), 4)))
 
 
 def matching_skills(skills: Mapping[str, Skill | Part], text: str) -> list[str]:
