@@ -27,6 +27,15 @@ class Selected:
 
 
 @dataclass(frozen=True)
+class SelectedAgent:
+    """An agent that skills of the set start. `id` is its file."""
+
+    id: str
+    name: str
+    needed_by: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Dropped:
     """A pick left out. `kind` is "conflict", "redundant" or "budget"; `other` is the skill that it gave way to."""
 
@@ -46,8 +55,9 @@ class Missing:
 class Selection:
     """A set to install, prerequisites first. With any `missing` prerequisite, it cannot be complete.
 
-    Neither of the last two stops its use. `given_up` are needs read from prose that did not fit, whose `kind` may also
-    be "incomplete". `unmatched` are dependencies that are no skills here, under keys that may list tools too.
+    Nothing else stops its use. `given_up` are needs read from prose that did not fit, whose `kind` may also be
+    "incomplete". `unmatched` are needs that the library lacks, read from prose or from keys that may list tools too.
+    With `out`, `carried` are the files copied beside the skills, and `to_mend` the paths that could not be respelt.
     """
 
     skills: tuple[Selected, ...]
@@ -59,6 +69,9 @@ class Selection:
     not_copied: tuple[str, ...] = ()
     given_up: tuple[Dropped, ...] = ()
     unmatched: tuple[Missing, ...] = ()
+    agents: tuple[SelectedAgent, ...] = ()
+    carried: tuple[str, ...] = ()
+    to_mend: tuple[str, ...] = ()
 
     @property
     def is_usable(self) -> bool:
@@ -91,13 +104,9 @@ def select(workspace: Workspace, picks: Sequence[str], budget: int | None = None
         sum(map(selector.size, order)),
         budget,
         given_up=tuple(given_up),
-        unmatched=tuple(each for id_ in order for each in _unmatched(workspace, skills[id_]) if each not in missing),
+        unmatched=tuple(each for id_ in order for each in selector.unmatched(skills[id_]) if each not in missing),
+        agents=selector.agents(order),
     )
-
-
-def _unmatched(workspace: Workspace, skill: Skill) -> list[Missing]:
-    names = dict.fromkeys(edge.written for edge in skill.edges if edge.optional)
-    return [Missing(skill.id, name) for name in names if not workspace.graph.resolver.resolve(name, skill)]
 
 
 class _Selector:
@@ -148,6 +157,20 @@ class _Selector:
                     found += [other for other in self.brings(need) if other not in seen]
                     seen.update(self.brings(need))
         return found
+
+    def agents(self, skills: Iterable[str]) -> tuple[SelectedAgent, ...]:
+        users: dict[str, list[str]] = {}
+        for skill in skills:
+            for _, agent in self.about("brings_agent", skill):
+                users.setdefault(str(agent), []).append(skill)
+        parts = self._workspace.graph.layout.parts if users else {}
+        return tuple(SelectedAgent(id_, parts[id_].name, tuple(each)) for id_, each in users.items() if id_ in parts)
+
+    def unmatched(self, skill: Skill) -> list[Missing]:
+        resolver, agents = self._workspace.graph.resolver, {each.name for each in self.agents([skill.id])}
+        names = [edge.written for edge in skill.edges if edge.optional and not resolver.resolve(edge.written, skill)]
+        names += [str(row[1]) for row in self.about("lacks_part", skill.id)]
+        return [Missing(skill.id, name) for name in dict.fromkeys(names) if name not in agents]
 
     def brought_by(self, picks: Iterable[str]) -> set[str]:
         return {skill for pick in picks for skill in self.brings(pick)}
