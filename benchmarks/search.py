@@ -65,9 +65,12 @@ def median_seconds(jobs: Sequence[Callable[[], object]], rounds: int) -> list[fl
     return [statistics.median(times[1:]) for times in taken]
 
 
-def warm_speed(search: Callable[[str], object], embedder: Embedder) -> str:
-    jobs = [job for query in SHORT_QUERIES for job in (partial(search, query), partial(embedder.embed, [query]))]
-    seconds = median_seconds(jobs, 30)
+def warm_speed(
+    search: Callable[[str], object], embedder: Embedder, queries: Sequence[str] = SHORT_QUERIES, rounds: int = 30
+) -> str:
+    """The queries take turns, so that none finds its vector kept from the search before."""
+    jobs = [job for query in queries for job in (partial(search, query), partial(embedder.embed, [query]))]
+    seconds = median_seconds(jobs, rounds)
     return f"{sum(seconds[::2]) / sum(seconds[1::2]):.2f} ({1000 * statistics.mean(seconds[::2]):.1f} ms)"
 
 
@@ -118,10 +121,13 @@ def learning(root: Path, skills: Sequence[Skill], tasks: Sequence[Task]) -> None
         row(name, percent(complete), sum(met), f"{statistics.mean(shown):.1f}")
 
 
-def whole_search(root: Path, embedder: Embedder) -> None:
+def whole_search(root: Path, tasks: Sequence[Task], embedder: Embedder) -> None:
     with Library.open(root, model=DEFAULT_MODEL) as library:
-        heading("Short query with neighbours and conflicts / embedding it")
-        row(warm_speed(library.search, embedder))
+        heading("Request", "A search with its bundle, neighbours and conflicts / embedding the request")
+        row("A few words", warm_speed(library.search, embedder))
+        for words in (20, 60):
+            openings = [" ".join(task.query.split()[:words]) for task in tasks]
+            row(f"A task's first {words} words", warm_speed(library.search, embedder, openings, rounds=3))
 
 
 def cold_speed(library: Path, yardstick: str) -> None:
@@ -154,7 +160,7 @@ def main() -> None:
         parser.error(f"a task needs {min(absent)}, which the library lacks")
     growth(skills, tasks, embedder)
     learning(arguments.library, skills, tasks)
-    whole_search(arguments.library, embedder)
+    whole_search(arguments.library, tasks, embedder)
     if arguments.yardstick:
         cold_speed(arguments.library, arguments.yardstick)
 
