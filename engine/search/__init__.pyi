@@ -11,3 +11,4 @@ from .models import (
 )
 from .progress import Progress as Progress
 from .suggestions import Suggestion as Suggestion, suggest as suggest
+from .usage_history import PastRequest as PastRequest, UsageHistory as UsageHistory

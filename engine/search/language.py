@@ -29,4 +29,4 @@ def is_foreign(text: str, fewest_signs: int = 2) -> bool:
 
 def _is_sign(word: str) -> bool:
     """A capital marks a name, as in Los Angeles or São Paulo, unless the script is not Latin."""
-    return max(word) > "\u024f" or word.islower() and (word in _FOREIGN_WORDS or not word.isascii())
+    return max(word) > "\u024f" or (word.islower() and (word in _FOREIGN_WORDS or not word.isascii()))

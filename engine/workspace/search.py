@@ -83,7 +83,7 @@ def search(
             return source.rows(workspace.program.bundled(name), pattern)
 
         unlisted = frozenset(str(row[0]) for row in rows("unlisted"))
-        found = ranked(max(k, _JUDGED), unlisted)
+        found = ranked(max(k, _JUDGED), unlisted, workspace.past_requests.current(source))
         fit = max((each.fit for each in found[:_JUDGED]), default=0.0)
         fits = bool(found) and fit >= _number(workspace, "least_fit")
         bundle, left_out = BundleBuilder(workspace, rows, unlisted, budget).build(found[:k])
