@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..repository import Skill
-from .arrays import Floats, Rows, best_rows
+from .arrays import Floats, Rows, best_rows, deviations
 from .diversity import diversify
 from .embedder import Embedder
 from .learning import UsageScorer
@@ -60,9 +60,11 @@ class Ranker:
         """Rows with their scores, best first, and none that is `hidden`."""
         query, pool = bm25_query(text), max(count, _POOL) + len(hidden)
         length = max(sum(weight**2 for weight in query.values()), 1)
-        # BM25 grows with a request's length, and meaning does not.
-        units = np.array(_FIELD_WEIGHTS, np.float32) * (_USUAL_WORDS / length) ** 0.25
         words = np.array([field.dot(query) for field in self._fields])
+        if self._embedder:  # BM25 grows with a request's length, and meaning does not
+            units = np.array(_FIELD_WEIGHTS, np.float32) * (_USUAL_WORDS / length) ** 0.25
+        else:  # with no meaning to speak for the summary, its words count as much as the whole text's
+            units = 1 / (len(words) * deviations(words)[:, 0])
         by_words = units @ words
         sharing = np.flatnonzero(words.any(0))
         rows: Rows = sharing[best_rows(by_words[sharing], pool)]
