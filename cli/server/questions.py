@@ -36,7 +36,7 @@ def search(
     def about(skill_id: str, most: int) -> str:
         return clipped(library.skills[skill_id].description or "", most)
 
-    lists = {"bundle": result.bundle, "left_out": result.left_out}
+    lists: dict[str, Sequence[object]] = {"bundle": result.bundle, "left_out": result.left_out}
     omitted = result.omitted | {name: len(each[_MOST_BUNDLED:]) for name, each in lists.items()}
     answer: Answer = {
         "fits": result.fits,
