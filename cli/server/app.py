@@ -28,8 +28,8 @@ _TOOLS = (
     *upkeep.TOOLS,
 )
 _HOW_TO_ROUTE = (
-    "A graph of the skills that you can use. Before a task, `search` for it, then `show` the skills that you pick. "
-    "Read a match's prerequisites first, and never use two skills that conflict. A skill's `files` are resources "
+    "A graph of the skills that you can use. Before a task, `search` for it. If it `fits`, `show` the matches that you "
+    "pick and what `bundle` says they need. Never use two skills that conflict. A skill's `files` are resources "
     "beside its `uri`."
 )
 _HOW_TO_EDIT = "When a task teaches you how two skills relate, log that with `edit_edge`."

@@ -26,7 +26,7 @@ _PROBES = (
     ("deploy: Release a service to Kubernetes.", "Ship this app to the cluster.", "把这个应用发布到集群。"),
 )
 # The default model's mean cosines between those requests and the other summaries, and their own.
-_UNRELATED, _RELATED = 0.0, 0.0
+_UNRELATED, _RELATED = 0.08, 0.362
 # A translation is at least this alike, from 0 for an unrelated text to 1 for the same text, in a multilingual model.
 _TRANSLATION_LIKENESS = 0.6
 

@@ -88,6 +88,10 @@ class Index:
             elif "_ranker" in vars(self):
                 self._ranker.update(sources, fresh)
 
+    def prepare(self) -> None:
+        """Does now all the work that the first search would."""
+        self.search("skill", 1)
+
     def search(
         self, text: str, k: int = 5, hidden: Collection[str] = (), history: UsageHistory | None = None
     ) -> list[Match]:
