@@ -54,6 +54,8 @@ from skilllog.engine.repository import (
     Part as Part,
     Skill as Skill,
     Slot as Slot,
+    SlotDetail as SlotDetail,
+    ToolContract as ToolContract,
 )
 from skilllog.engine.search import Match as Match, Suggestion as Suggestion
 from skilllog.engine.upkeep import (

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from skilllog import Contract, PartDetails, ShownEdge, SkillDetails, Slot
+from skilllog import Contract, PartDetails, ShownEdge, SkillDetails, Slot, SlotDetail, ToolContract
 
 from .log import entry_lines
 from .parts import front_matter_lines, named_by_links, part_lines, section_lines
@@ -56,14 +56,34 @@ def contract_parts(contract: Contract) -> Iterator[tuple[str, str]]:
     """Each key that the contract has, with its value in words."""
     if contract.goal is not None:
         yield "goal", contract.goal
+    tool = contract if isinstance(contract, ToolContract) else ToolContract(contract.file, {})
+    if tool.effect is not None:
+        yield "effect", tool.effect
+    details: dict[tuple[str, str], SlotDetail] = {(each.side, each.slot): each for each in tool.details}
     for key, slots in (("inputs", contract.inputs), ("outputs", contract.outputs)):
         if slots is not None:
-            yield key, ", ".join(map(slot_text, slots)) or "none"
+            yield key, ", ".join(slot_text(slot) + _remarks(details.get((key, slot.name))) for slot in slots) or "none"
     if contract.operation is not None:
         yield "operation", "; ".join(" ".join(step.words) for step in contract.operation) or "none"
     for key in ("params", "requires", "adds", "removes", "validators", "failure_modes"):
         if (entries := getattr(contract, key)) is not None:
             yield key, "; ".join(entry.text for entry in entries) or "none"
+    if tool.wants is not None:
+        yield "wants", "; ".join(entry.text for entry in tool.wants) or "none"
+
+
+def _remarks(detail: SlotDetail | None) -> str:
+    if detail is None:
+        return ""
+    remarks = {
+        "list": detail.list,
+        "optional": detail.optional,
+        f"default {detail.default}": detail.default is not None,
+        f"always {detail.value}": detail.value is not None,
+        " | ".join(detail.enum): bool(detail.enum),
+    }
+    said = "; ".join(remark for remark, holds in remarks.items() if holds)
+    return f" ({said})" if said else ""
 
 
 def slot_text(slot: Slot) -> str:

@@ -105,7 +105,8 @@ def as_record_contract(contract: Mapping[str, Any], defaults: Mapping[str, str])
     """Our contract in SkillOps' form. A type becomes a key and its format the value, so it sees what feeds what."""
 
     def pairs(slots: str, state: str) -> dict[str, Any]:
-        kinds = (kind.partition("/") for kind in contract.get(slots, {}).values())
+        written = (slot if isinstance(slot, str) else slot.get("type") for slot in contract.get(slots, {}).values())
+        kinds = (kind.partition("/") for kind in written if kind)
         found: dict[str, Any] = {type_: format_ or ANY_FORMAT for type_, _, format_ in kinds}
         for text in contract.get(state, ()):
             call = _STATE.fullmatch(text)

@@ -30,6 +30,8 @@ from .model import (
     Referrer as Referrer,
     Skill as Skill,
     Slot as Slot,
+    SlotDetail as SlotDetail,
+    ToolContract as ToolContract,
     UnresolvedReference as UnresolvedReference,
 )
 from .originals import shared_lines as shared_lines

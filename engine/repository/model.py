@@ -86,6 +86,34 @@ class Contract:
     failure_modes: tuple[Entry, ...] | None = None
 
 
+class SlotDetail(NamedTuple):
+    """What a slot says beyond its type. The fields after `line` are named as its keys in contract.yaml."""
+
+    side: Literal["inputs", "outputs"]
+    slot: str
+    line: int
+    # False where no `type` is given: the `Slot` then holds the JSON type, and rules infer the rest.
+    is_typed: bool = True
+    json: str | None = None
+    description: str | None = None
+    optional: bool = False
+    list: bool = False
+    default: str | None = None
+    value: str | None = None
+    enum: tuple[str, ...] = ()
+    of: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class ToolContract(Contract):
+    """A contract that gives an effect, soft dependencies or details of slots. `Contract` keeps its released fields."""
+
+    effect: str | None = None
+    wants: tuple[Entry, ...] | None = None
+    details: tuple[SlotDetail, ...] = ()
+
+
 class Edge(NamedTuple):
     source: str
     type: str

@@ -6,7 +6,7 @@ from dataclasses import replace
 from hashlib import blake2b
 from typing import Any
 
-from .model import ANY_FORMAT, Contract, Skill
+from .model import ANY_FORMAT, Contract, Skill, Slot, SlotDetail, ToolContract
 from .words import single_spaced
 
 CONTRACT_NAME = "contract.yaml"
@@ -32,14 +32,31 @@ def contract_data(contract: Contract | None) -> ContractData | None:
     if contract is None:
         return None
     data: ContractData = {} if contract.goal is None else {"goal": contract.goal}
+    tool = contract if isinstance(contract, ToolContract) else ToolContract(contract.file, {})
+    if tool.effect is not None:
+        data["effect"] = tool.effect
+    details: dict[tuple[str, str], SlotDetail] = {(each.side, each.slot): each for each in tool.details}
     for key, slots in (("inputs", contract.inputs), ("outputs", contract.outputs)):
         if slots is not None:
-            data[key] = {s.name: s.type if s.format == ANY_FORMAT else f"{s.type}/{s.format}" for s in slots}
+            data[key] = {slot.name: _slot_data(slot, details.get((key, slot.name))) for slot in slots}
     if contract.operation is not None:
         data["operation"] = [list(step.words) for step in contract.operation]
     for key in _LISTS:
         if (entries := getattr(contract, key)) is not None:
             data[key] = [entry.text for entry in entries]
+    if tool.wants is not None:
+        data["wants"] = [entry.text for entry in tool.wants]
+    return data
+
+
+def _slot_data(slot: Slot, detail: SlotDetail | None) -> str | dict[str, Any]:
+    kind = slot.type if slot.format == ANY_FORMAT else f"{slot.type}/{slot.format}"
+    if detail is None:
+        return kind
+    data: dict[str, Any] = {"type": kind} if detail.is_typed else {}
+    for key, default in SlotDetail._field_defaults.items():
+        if key != "is_typed" and (value := getattr(detail, key)) != default:
+            data[key] = list(value) if isinstance(value, tuple) else value
     return data
 
 

@@ -6,18 +6,13 @@ from difflib import get_close_matches
 from typing import Any
 
 from ..markdown.loose_yaml import KEY, LooseReader
-from ..markdown.yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, YamlReader, check_size, is_null
-from ..model import ANY_FORMAT, Contract, Entry, Operation, Report, Slot
+from ..markdown.yaml_tree import Items, Node, Pair, Pairs, YamlError, YamlReader, check_size, is_null
+from ..model import Contract, Entry, Operation, Report, ToolContract
+from .shapes import ShapeError, items_in, text_in
+from .slots import read_slots
 
+_EFFECTS = {"readonly": "read-only", "writing": "writing", "destructive": "destructive"}
 _FENCE = re.compile(r"(?:(?P<markdown>```|~~~)[`~]*+[ \t]*+\w*+|-{3,}+|\.\.\.)[ \t]*+")
-
-
-class _ShapeError(Exception):
-    """A value's shape is wrong. The message completes "the key is not read, because it ..."."""
-
-    def __init__(self, message: str, line: int) -> None:
-        super().__init__(message)
-        self.line = line
 
 
 def read_contract(text: str, file: str, report: Report) -> Contract | None:
@@ -38,9 +33,16 @@ def read_contract(text: str, file: str, report: Report) -> Contract | None:
             try:
                 values[key] = _READERS[key](pair.value)
                 key_lines[key] = pair.line
-            except _ShapeError as error:
+            except ShapeError as error:
                 # Half a list would pass for the whole, so the key becomes unknown.
                 report("invalid_contract", error.line, f"`{pair.key}` is not read, because it {error}")
+    details = []
+    for side in ("inputs", "outputs"):
+        if side in values:
+            values[side], more = values[side]
+            details += more
+    if details or "effect" in values or "wants" in values:
+        return ToolContract(file, key_lines, **values, details=tuple(details))
     return Contract(file, key_lines, **values)
 
 
@@ -83,43 +85,20 @@ def _report_repeat(pair: Pair, report: Report) -> None:
     report("invalid_contract", pair.line, f"`{pair.key}` is given twice and only the last counts")
 
 
-def _text(node: Node, expected: str) -> str:
-    if not isinstance(node, Text):
-        raise _ShapeError(
-            f"must be {expected}; text that holds `: ` or starts with `{{` or `[` needs quotes", node.line
-        )
-    if is_null(node) or not node.text.strip():
-        raise _ShapeError(f"must be {expected}, and a value is empty", node.line)
-    return node.text.strip()
-
-
 def _goal(node: Node) -> str:
-    return _text(node, "text")
+    return text_in(node, "text")
 
 
-def _slots(node: Node) -> tuple[Slot, ...]:
-    if isinstance(node, Items) and not node.items:
-        return ()
-    if not isinstance(node, Pairs):
-        raise _ShapeError("must map each slot to a type, as in `{page: html/bytes}`", node.line)
-    return tuple(_slot(pair) for pair in node.pairs.values())
-
-
-def _slot(pair: Pair) -> Slot:
-    written = _text(pair.value, "a mapping of slots to `type` or `type/format`")
-    type_name, slash, format_name = (part.strip() for part in written.lower().partition("/"))
-    if not type_name or (slash and not format_name) or "," in written:
-        raise _ShapeError(f"has `{written}` for `{pair.key}`, which is not one `type` or `type/format`", pair.line)
-    return Slot(pair.key, type_name, format_name or ANY_FORMAT, pair.line)
-
-
-def _list(node: Node) -> list[Node]:
-    """A node's items. A lone value is a list of one."""
-    return node.items if isinstance(node, Items) else [node]
+def _effect(node: Node) -> str:
+    expected = "`read-only`, `writing` or `destructive`"
+    written = text_in(node, expected)
+    if (effect := re.sub(r"[ _-]", "", written.lower())) not in _EFFECTS:
+        raise ShapeError(f"must be {expected}, not `{written}`", node.line)
+    return _EFFECTS[effect]
 
 
 def _entries(node: Node) -> tuple[Entry, ...]:
-    return tuple(Entry(_text(item, "a list of text"), item.line) for item in _list(node))
+    return tuple(Entry(text_in(item, "a list of text"), item.line) for item in items_in(node))
 
 
 def _state(node: Node) -> tuple[Entry, ...]:
@@ -127,26 +106,26 @@ def _state(node: Node) -> tuple[Entry, ...]:
     for entry in entries:
         if entry.text.count("(") != entry.text.count(")"):
             cause = f"has unbalanced brackets in `{entry.text}`; inside `[...]`, text that holds a comma needs quotes"
-            raise _ShapeError(cause, entry.line)
+            raise ShapeError(cause, entry.line)
     return entries
 
 
 def _operations(node: Node) -> tuple[Operation, ...]:
     expected = "a list of steps, each a list of words, as in `[[Open, door]]`"
     if not isinstance(node, Items):
-        raise _ShapeError(f"must be {expected}", node.line)
+        raise ShapeError(f"must be {expected}", node.line)
     operations = []
     for step in node.items:
         if not isinstance(step, Items) or not step.items:
-            raise _ShapeError(f"must be {expected}", step.line)
-        operations.append(Operation(tuple(_text(word, expected) for word in step.items), step.line))
+            raise ShapeError(f"must be {expected}", step.line)
+        operations.append(Operation(tuple(text_in(word, expected) for word in step.items), step.line))
     return tuple(operations)
 
 
 _READERS: dict[str, Callable[[Node], object]] = {
     "goal": _goal,
-    "inputs": _slots,
-    "outputs": _slots,
+    "inputs": lambda node: read_slots(node, "inputs"),
+    "outputs": lambda node: read_slots(node, "outputs"),
     "params": _entries,
     "requires": _state,
     "adds": _state,
@@ -154,4 +133,6 @@ _READERS: dict[str, Callable[[Node], object]] = {
     "operation": _operations,
     "validators": _entries,
     "failure_modes": _entries,
+    "effect": _effect,
+    "wants": _entries,
 }
