@@ -43,6 +43,7 @@ from skilllog.engine.planning import (
     load_plan as load_plan,
     plan_as_mermaid as plan_as_mermaid,
 )
+from skilllog.engine.exchange import ToolChange as ToolChange
 from skilllog.engine.printing import printable as printable
 from skilllog.engine.refactoring import Impact as Impact, Rewrite as Rewrite, Selection as Selection
 from skilllog.engine.repository import (

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -14,7 +13,6 @@ from skilllog.engine import exchange, log as logs, upkeep, workspace as ws
 from .base import LibraryBase, PathLike
 from .editing import Proposal, Refused
 
-_MOST_IMPORT_MEBIBYTES = 256
 # All exports of one format start alike.
 _SIGNATURE_BYTES = 20
 
@@ -51,13 +49,16 @@ class ImportResult:
     skills: list[str] = field(default_factory=list)
     # Those of another log's `entries` that the gate refused.
     refused: list[ws.RefusedEntry] = field(default_factory=list)
+    # Of an API's or a server's tools, those that were added, have changed or are gone.
+    changes: list[exchange.ToolChange] = field(default_factory=list)
 
 
 class Exchange(LibraryBase):
-    def import_file(self, file: PathLike) -> ImportResult:
+    def import_file(self, file: PathLike, *, name: str | None = None) -> ImportResult:
         """Logs all that a file holds, or nothing if that is refused. Importing it again changes nothing.
 
         Of another log, which may be a PostgreSQL URL, each entry that is refused is logged and rolled back.
+        An OpenAPI file or an MCP tool list becomes skill folders, whose names start with `name` or the file's stem.
         """
         if ws.holds_log(source := os.fspath(file)):
             self.require_skills()
@@ -67,17 +68,21 @@ class Exchange(LibraryBase):
         if upkeep.holds_usage(path):
             self.require_skills()
             return ImportResult(*upkeep.import_usage(self._workspace, path, self.actor))
-        if os.path.isdir(path) or path.suffix.lower() in exchange.YAML_SUFFIXES:  # noqa: PTH112 - never raises
+        if os.path.isdir(path):  # noqa: PTH112 - never raises
             return self._import_skillops(path)
-        text = ws.read_text(path, str(path), _MOST_IMPORT_MEBIBYTES)
-        try:
-            data = json.loads(text)
-        except (ValueError, RecursionError) as fault:
-            raise BadInput(f"{path} is not JSON: {ws.parse_fault(fault)}") from None
-        if exchange.is_skillops(data):
+        data = exchange.read_data(path)
+        if exchange.is_openapi(data):
+            return self._import_tools(exchange.read_openapi(data, path), name)
+        if (listed := exchange.listed_tools(data)) is not None:
+            return self._import_tools(exchange.read_mcp_tools(listed, path.stem), name)
+        if exchange.is_skillops(data) or path.suffix.lower() in exchange.YAML_SUFFIXES:
             return self._import_skillops(path)
         self.require_skills()
         return self._import_skillgraph(data, path)
+
+    def import_server(self, server: str, *, name: str | None = None) -> ImportResult:
+        """Writes a skill folder for each tool of the MCP server at a URL, or of the one that a command line starts."""
+        return self._import_tools(exchange.read_server(server), name)
 
     def export(self, format: str | None = None, out: PathLike | None = None, *, force: bool = False) -> str:
         """The graph as text, which is also written to `out`. Without a format, the suffix of `out` chooses.
@@ -111,6 +116,14 @@ class Exchange(LibraryBase):
                 ws.replace_file(path, content)
         except OSError as fault:
             raise BadInput(f"{path} cannot be written: {fault.strerror}") from None
+
+    def _import_tools(self, tools: exchange.ToolSet, name: str | None) -> ImportResult:
+        tools.source = name or tools.source
+        self.reload()
+        changes = exchange.write_tools(tools, self.roots[0], self._workspace.graph.filed.values())
+        self.reload()
+        written = [each.skill for each in changes if each.change != "gone"]
+        return ImportResult(tools.format, [], list(dict.fromkeys(tools.notes)), written, changes=changes)
 
     def _import_skillops(self, path: Path) -> ImportResult:
         written = exchange.write_skills(exchange.read_skillops(path), self.roots[0], self._workspace.graph.skills)

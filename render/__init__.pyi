@@ -34,6 +34,7 @@ from .skills import (
     details_lines as details_lines,
     skill_lines as skill_lines,
     slot_text as slot_text,
+    tool_change_lines as tool_change_lines,
 )
 from .tables import as_csv as as_csv, columns as columns, table_lines as table_lines
 from .text import (

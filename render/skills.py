@@ -1,14 +1,16 @@
 """One skill: its front matter, contract, edges and history."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from skilllog import Contract, PartDetails, ShownEdge, SkillDetails, Slot, SlotDetail, ToolContract
+from skilllog import Contract, PartDetails, ShownEdge, SkillDetails, Slot, SlotDetail, ToolChange, ToolContract
 
 from .log import entry_lines
 from .parts import front_matter_lines, named_by_links, part_lines, section_lines
 from .text import heading, line, paragraph, some_of
+
+_MOST_ADDED = 20
 
 
 def details_lines(details: SkillDetails | PartDetails, *, body: bool = False) -> Iterator[Text]:
@@ -84,6 +86,17 @@ def _remarks(detail: SlotDetail | None) -> str:
     }
     said = "; ".join(remark for remark, holds in remarks.items() if holds)
     return f" ({said})" if said else ""
+
+
+def tool_change_lines(changes: Sequence[ToolChange]) -> Iterator[Text]:
+    """What an import did to each tool. New tools are listed only where there are few."""
+    are_few = sum(each.change == "added" for each in changes) <= _MOST_ADDED
+    for each in changes:
+        if each.change != "added" or are_few:
+            details = ["its folder is left for you to delete"] if each.change == "gone" else each.details
+            yield line((f"{each.change:8}", "cyan"), each.skill, (f"  {', '.join(details)}" if details else "", "dim"))
+        if each.kept:
+            yield line(" " * 8, ("your edit is kept in place of the source's: ", "yellow"), ", ".join(each.kept))
 
 
 def slot_text(slot: Slot) -> str:

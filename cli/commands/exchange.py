@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from skilllog import EXPORT_FORMATS, ImportResult, Refused, plural, printable
-from skilllog.render import line, proposal_lines, refused_lines
+from skilllog import EXPORT_FORMATS, BadInput, ImportResult, Refused, plural, printable
+from skilllog.render import line, proposal_lines, refused_lines, tool_change_lines
 
 from ..options import Format, OpenOptions, with_options
 from ..output import emit, finish, tell, write
@@ -22,26 +22,43 @@ _MOST_NOTES = 20
 def import_file(
     options: OpenOptions,
     files: Annotated[
-        list[str],
-        typer.Argument(help="Other logs, as files or URLs; runs, transcripts or SkillOps skills; skillgraph.v1 files."),
-    ],
+        list[str] | None,
+        typer.Argument(
+            help="OpenAPI files or MCP tool lists; other logs, as files or URLs; runs, transcripts or SkillOps skills; "
+            "skillgraph.v1 files."
+        ),
+    ] = None,
+    server: Annotated[
+        str | None,
+        typer.Option("--server", metavar="URL|COMMAND", help="An MCP server to ask for its tools. A command is run."),
+    ] = None,
+    name: Annotated[
+        str | None, typer.Option("--name", help="What to call the API or server: the file's stem by default.")
+    ] = None,
     form: Format = "text",
 ) -> None:
-    """Bring another log, usage or another tool's edges into the log, or its skills into the first root."""
+    """Bring tools or skills into the first root, or another log, usage or another tool's edges into the log."""
+    if not (sources := len(files or ()) + (server is not None)):
+        raise BadInput("name a file to import, or an MCP server with --server")
+    if name and sources > 1:
+        raise BadInput("--name names one API or server, so import them one at a time")
     library = options.library(log="written")
     try:
-        result = _joined([library.import_file(file) for file in files])
+        results = [library.import_file(file, name=name) for file in files or ()]
+        result = _joined(results + ([] if server is None else [library.import_server(server, name=name)]))
     except Refused as refusal:
         emit(form, refusal.proposal, proposal_lines(refusal.proposal))
         finish(failed=True)
     noun = "run" if {entry.action for entry in result.entries} == {"run"} else "change"
-    count = plural(len(result.skills), "skill") if result.skills else plural(len(result.entries), noun)
+    is_skills = result.skills or result.format in ("openapi", "mcp")
+    count = plural(len(result.skills), "skill") if is_skills else plural(len(result.entries), noun)
     if result.format == "log":
         summary = f"entries imported: {len(result.entries):,}"
     else:
         summary = f"imported {count}" + ("" if result.format == "runs" else f" ({result.format})")
     summary += f", of which refused: {len(result.refused):,}" if result.refused else ""
-    emit(form, result, [*(each for refused in result.refused for each in refused_lines(refused)), line(summary)])
+    refusals = (each for refused in result.refused for each in refused_lines(refused))
+    emit(form, result, [*refusals, *tool_change_lines(result.changes), line(summary)])
     for note in result.notes[:_MOST_NOTES]:
         tell(note)
     if more := len(result.notes[_MOST_NOTES:]):
@@ -82,4 +99,5 @@ def _joined(results: list[ImportResult]) -> ImportResult:
         [note for each in results for note in each.notes],
         [skill for each in results for skill in each.skills],
         [refused for each in results for refused in each.refused],
+        [change for each in results for change in each.changes],
     )

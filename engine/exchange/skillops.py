@@ -16,11 +16,9 @@ from skilllog.dsl import BadInput
 from ..cache import content_key
 from ..repository import Skill, contract_data
 from ..workspace import parse_fault, read_text, replace_file
+from .data_files import MOST_MEBIBYTES, YAML_SUFFIXES
 from .skillops_contracts import Record, as_contract, as_record_contract, checked_record
 
-YAML_SUFFIXES = (".yaml", ".yml")
-
-_MOST_MEBIBYTES = 256
 _LONGEST_FOLDER = 64
 _PLAIN_NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]*", re.IGNORECASE)
 _KEPT_KEYS = ("skill_id", "name", "is_synthetic", "parent_skill_id", "degradation_tag", "metadata")
@@ -97,7 +95,7 @@ def _is_data_file(path: Path) -> bool:
 def _parsed(file: Path) -> Any:
     import yaml
 
-    text, is_yaml = read_text(file, str(file), _MOST_MEBIBYTES), file.suffix.lower() in YAML_SUFFIXES
+    text, is_yaml = read_text(file, str(file), MOST_MEBIBYTES), file.suffix.lower() in YAML_SUFFIXES
     try:
         if not is_yaml:
             return json.loads(text)

@@ -6,8 +6,8 @@ from hashlib import blake2b
 from skilllog.dsl import Location, Row
 
 from ..graph import SkillGraph
-from ..repository import Contract, Entry, SlotDetail, ToolContract, single_spaced
-from .inputs import BulkInput, Input, Lines, PerSkill
+from ..repository import Contract, Entry, SlotDetail, ToolContract, normal_form, single_spaced
+from .inputs import BulkInput, Input, Lines, PerSkill, SourcedRows
 
 
 def contract_inputs(graph: SkillGraph) -> dict[str, Input]:
@@ -47,6 +47,8 @@ def contract_inputs(graph: SkillGraph) -> dict[str, Input]:
         "slot_description": per_slot(lambda slot: _present(slot.description)),
         "list_slot": per_slot(lambda slot: [()] if slot.list else ()),
         "slot_schema": per_slot(lambda slot: _present(*slot.of)),
+        "slot_beside": per_slot(lambda slot: _present(*slot.beside)),
+        "normal_form": BulkInput(lambda: _normal_forms(graph)),
         "slot_link": per_slot(lambda slot: _present(*slot.links)),
         "optional_input": per_input(lambda slot: [()] if slot.optional or _present(slot.default, slot.value) else ()),
         "input_default": per_input(lambda slot: _present(slot.default)),
@@ -57,6 +59,16 @@ def contract_inputs(graph: SkillGraph) -> dict[str, Input]:
 
 def _present(*values: str | None) -> list[Row]:
     return [(value,) for value in values if value is not None]
+
+
+def _normal_forms(graph: SkillGraph) -> SourcedRows:
+    texts: set[str] = set()
+    for skill in graph.skills.values():
+        if isinstance(skill.contract, ToolContract):
+            texts |= {skill.name, *(field.value for field in skill.fields if field.key == "metadata.operation")}
+            for each in skill.contract.details:
+                texts.update(() if each.is_typed else (each.slot, each.description or "", *each.of))
+    return (((text, normal_form(text)), "spelling") for text in texts)
 
 
 def _known_keys(contract: Contract) -> Lines:

@@ -53,6 +53,7 @@ from .references.namings import NamingReader as NamingReader
 from .references.resolver import Resolver as Resolver
 from .references.scanner import ReferenceScanner as ReferenceScanner
 from .roles import SET_ASIDE as SET_ASIDE, precedence as precedence
+from .terms import name_words as name_words, normal_form as normal_form
 from .triggers import Overlap as Overlap, distinguishing_words as distinguishing_words, find_overlaps as find_overlaps
 from .versions import (
     CONTRACT_NAME as CONTRACT_NAME,

@@ -102,6 +102,7 @@ class SlotDetail(NamedTuple):
     value: str | None = None
     enum: tuple[str, ...] = ()
     of: tuple[str, ...] = ()
+    beside: tuple[str, ...] = ()
     links: tuple[str, ...] = ()
 
 

@@ -86,5 +86,6 @@ _READERS: dict[str, Callable[[Node, str], object]] = {
     "value": _literal,
     "enum": _literals,
     "of": _literals,
+    "beside": _literals,
     "links": _literals,
 }

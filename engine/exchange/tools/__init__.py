@@ -1,0 +1,1 @@
+"""Turns OpenAPI operations and MCP tools into skill folders."""

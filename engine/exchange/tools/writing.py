@@ -1,0 +1,141 @@
+"""Writes a set of tools as skill folders, and on a later import updates them.
+
+What each import wrote is recorded in the root, so that the next can tell a person's edits from the source's changes.
+"""
+
+import json
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from skilllog.dsl import BadInput
+
+from ...repository import CONTRACT_NAME, Skill
+from ...workspace import read_text, replace_file
+from ..data_files import read_data
+from .merging import UnreadableError, differences, merged_skill, merged_yaml
+from .model import Data, Tool, ToolChange, ToolSet, mapping
+from .schemas import MOST_INPUTS
+from .skill_files import contract_text, skill_data, skill_name, skill_text, source_name
+
+RECORDS = ".skilllog-imports"
+
+_MOST_FILE_MEBIBYTES = 8
+_NOTHING: Data = {"front": {}, "body": "", "contract": {}}
+
+
+def write_tools(tools: ToolSet, root: Path, skills: Iterable[Skill]) -> list[ToolChange]:
+    """Brings the root up to date with the tools. Nothing is written until all of it has been worked out."""
+    source, skills = source_name(tools.source), list(skills)
+    record_file = _inside(root, root / RECORDS / f"{source}.json")
+    before = _read_record(record_file)
+    present = {_field(skill, "operation"): skill for skill in skills if _field(skill, "source") == source}
+    listed = _distinct(tools)
+    names = _names(source, listed, root, skills, present)
+    record = {operation: skill_data(source, tool, names) for operation, tool in listed.items()}
+    files: dict[Path, bytes] = {}
+    changes = []
+    for operation, new in record.items():
+        if skill := present.get(operation):
+            change, is_whole = _update(skill, before.get(operation, _NOTHING), new, files, tools.notes)
+            changes += [change] if change else []
+            if not is_whole:
+                record[operation] = before.get(operation, _NOTHING)
+        elif operation not in before or not present:
+            folder = root / names[operation]
+            files[folder / CONTRACT_NAME] = contract_text(new).encode()
+            files[folder / "SKILL.md"] = skill_text(new).encode()
+            changes.append(ToolChange(names[operation], operation, "added"))
+        else:
+            tools.notes.append(f"`{operation}` is not written again, since its skill was deleted")
+    for operation in sorted(present.keys() - record.keys()):
+        changes.append(ToolChange(present[operation].id, operation, "gone"))
+        record[operation] = before.get(operation, _NOTHING)
+    if record != before:
+        lines = (f"{json.dumps(operation)}: {json.dumps(data)}" for operation, data in record.items())
+        files[record_file] = ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+    for file, content in files.items():
+        try:
+            file.parent.mkdir(exist_ok=True)
+        except OSError as fault:
+            raise BadInput(f"{file.parent} cannot be made: {fault.strerror}") from None
+        replace_file(file, content)
+    return changes
+
+
+def _distinct(tools: ToolSet) -> dict[str, Tool]:
+    listed: dict[str, Tool] = {}
+    for tool in tools.tools:
+        if listed.setdefault(tool.operation, tool) is not tool:
+            tools.notes.append(f"`{tool.operation}` is listed twice, and only the first is read")
+        elif len(tool.inputs) > MOST_INPUTS:
+            tools.notes.append(f"`{tool.operation}` is over the limit of {MOST_INPUTS} inputs; the rest are left out")
+    return listed
+
+
+def _names(
+    source: str, listed: dict[str, Tool], root: Path, skills: list[Skill], present: dict[str, Skill]
+) -> dict[str, str]:
+    taken = {each.name.lower() for each in root.iterdir()} | {skill.name for skill in skills}
+    names = {}
+    for operation, tool in listed.items():
+        names[operation] = present[operation].name if operation in present else skill_name(source, tool, taken)
+        taken.add(names[operation])
+    return names
+
+
+def _update(
+    skill: Skill, old: Data, new: Data, files: dict[Path, bytes], notes: list[str]
+) -> tuple[ToolChange | None, bool]:
+    """Adds a skill's new texts to `files`. Gives the change, and whether every file could take it."""
+    old = old | {"front": old["front"] | {"name": new["front"]["name"]}}
+    kept: list[str] = []
+    updated, contract = {}, skill.contract.file if skill.contract else f"{skill.path}/{CONTRACT_NAME}"
+    merges: list[tuple[str, Callable[[Data], str], Callable[[str], str]]] = [
+        (skill.file, skill_text, lambda text: merged_skill(text, old, new, kept)),
+        (contract, contract_text, lambda text: merged_yaml(text, old["contract"], new["contract"], kept)),
+    ]
+    for name, written, merged in merges if old != new else ():
+        if (was := written(old)) == written(new):
+            continue
+        try:
+            file = _inside(skill.root, skill.root / name)
+            text = read_text(file, name, _MOST_FILE_MEBIBYTES)
+            after = written(new) if text in (was, written(new)) else merged(text)
+        except (BadInput, UnreadableError) as fault:
+            notes.append(f"{skill.id} is not updated: {str(fault) or f'{name} is not valid YAML'}")
+            return None, False
+        if after != text:
+            updated[file] = after.replace("\n", "\r\n" if b"\r\n" in file.read_bytes() else "\n").encode()
+    files |= updated
+    if not updated and not kept:
+        return None, True
+    details = [*differences(old["front"], new["front"]), *differences(old["contract"], new["contract"])]
+    details = (details or ["body changed"]) if old["body"] else []
+    return ToolChange(skill.id, new["front"]["metadata"]["operation"], "changed", details, kept), True
+
+
+def _read_record(file: Path) -> dict[str, Data]:
+    if not os.path.lexists(file):
+        return {}
+    record = read_data(file)
+
+    def is_sound(data: Data) -> bool:
+        if not all(isinstance(data.get(key), type(empty)) for key, empty in _NOTHING.items()):
+            return False
+        sides = [data["contract"].get(side, {}) for side in ("inputs", "outputs")]
+        return all(isinstance(side, dict) and all(isinstance(each, dict) for each in side.values()) for side in sides)
+
+    if not isinstance(record, dict) or not all(is_sound(mapping(data)) for data in record.values()):
+        raise BadInput(f"{file} is not the record of an import; delete it, and every difference counts as your edit")
+    return record
+
+
+def _field(skill: Skill, key: str) -> str:
+    return next((each.value for each in skill.fields if each.key == f"metadata.{key}"), "")
+
+
+def _inside(root: Path, file: Path) -> Path:
+    if not Path(os.path.realpath(file)).is_relative_to(os.path.realpath(root)):
+        raise BadInput(f"{file} is behind a link that leaves the library")
+    return file
