@@ -11,6 +11,7 @@ from .diff import Diff
 _MOST_ROWS = 50
 _MOST_ARROWS = 40
 _MOST_NODES = 40
+_MOST_CHARACTERS = 100
 _STYLES = {
     "added": "stroke:#2da44e,stroke-width:3px",
     "removed": "stroke:#cf222e,stroke-width:3px,stroke-dasharray:4",
@@ -27,11 +28,11 @@ def diff_as_markdown(diff: Diff) -> str:
             each.change,
             each.kind + " (copy)" * each.is_copy,
             _code(each.id),
-            _code((each.old_id if each.change == "renamed" else each.old_path) or ""),
+            _code(each.old_name or each.old_path or ""),
         )
         for each in diff.parts
     ]
-    edges = [(each.change, _code(each.source), _code(each.type), _code(each.target)) for each in diff.edges]
+    edges = [(e.change, _code(e.source), _code(e.type) + " (prose)" * e.in_prose, _code(e.target)) for e in diff.edges]
     reached = [(_code(e.id), _code(e.cause), _code(e.via) if e.via != e.cause else "") for e in diff.reached]
     lines = [
         f"## Skills since {_code(diff.ref)}",
@@ -65,7 +66,7 @@ def _picture(diff: Diff) -> Iterator[str]:
     yield from ("", "```mermaid", "flowchart LR")
     for id_, node in nodes.items():
         part = changed.get(id_)
-        label = mermaid_text(f"{id_} ({part.change})" if part else id_)
+        label = mermaid_text(_shortened(id_) + (f" ({part.change})" if part else ""))
         yield f'    {node}["{label}"]' + (f":::{part.change}" if part else "")
     for source, target, change, type_ in drawn:
         label = f'|"{change} {mermaid_text(type_)}"|' if type_ else ""
@@ -76,8 +77,14 @@ def _picture(diff: Diff) -> Iterator[str]:
         yield from ("", "The picture shows only the start of each list.")
 
 
+def _shortened(text: str) -> str:
+    half = _MOST_CHARACTERS // 2
+    return text if len(text) <= _MOST_CHARACTERS else f"{text[:half]}...{text[-half:]}"
+
+
 def _code(text: str) -> str:
     """Text as a code span in a table's cell, where it can make no link, mention or markup."""
+    text = _shortened(text)
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     padding = " " * (len(fence) > 1)
     # A bar ends the cell even in a code span, and whether a backslash escapes it depends on those before.
