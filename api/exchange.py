@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skilllog.dsl import BadInput
@@ -60,29 +61,17 @@ class Exchange(LibraryBase):
         Of another log, which may be a PostgreSQL URL, each entry that is refused is logged and rolled back.
         An OpenAPI file or an MCP tool list becomes skill folders, whose names start with `name` or the file's stem.
         """
-        if ws.holds_log(source := os.fspath(file)):
-            self.require_skills()
-            merged = ws.merge_log(self._workspace, ws.read_other_log(self._workspace, source), self.actor)
-            return ImportResult("log", merged.entries, merged.notes, refused=merged.refused)
-        path = Path(file)
-        if upkeep.holds_usage(path):
-            self.require_skills()
-            return ImportResult(*upkeep.import_usage(self._workspace, path, self.actor))
-        if os.path.isdir(path):  # noqa: PTH112 - never raises
-            return self._import_skillops(path)
-        data = exchange.read_data(path)
-        if exchange.is_openapi(data):
-            return self._import_tools(exchange.read_openapi(data, path), name)
-        if (listed := exchange.listed_tools(data)) is not None:
-            return self._import_tools(exchange.read_mcp_tools(listed, path.stem), name)
-        if exchange.is_skillops(data) or path.suffix.lower() in exchange.YAML_SUFFIXES:
-            return self._import_skillops(path)
-        self.require_skills()
-        return self._import_skillgraph(data, path)
+        return self.import_files([file], name=name)[0]
+
+    def import_files(self, files: Iterable[PathLike], *, name: str | None = None) -> list[ImportResult]:
+        """Imports each file as `import_file` does. Tools are written last, once all the files have been read."""
+        read = [self._read_or_import(file) for file in files]
+        written = iter(self._import_tools([each for each in read if isinstance(each, exchange.ToolSet)], name))
+        return [each if isinstance(each, ImportResult) else next(written) for each in read]
 
     def import_server(self, server: str, *, name: str | None = None) -> ImportResult:
         """Writes a skill folder for each tool of the MCP server at a URL, or of the one that a command line starts."""
-        return self._import_tools(exchange.read_server(server), name)
+        return self._import_tools([exchange.read_server(server)], name)[0]
 
     def export(self, format: str | None = None, out: PathLike | None = None, *, force: bool = False) -> str:
         """The graph as text, which is also written to `out`. Without a format, the suffix of `out` chooses.
@@ -117,13 +106,43 @@ class Exchange(LibraryBase):
         except OSError as fault:
             raise BadInput(f"{path} cannot be written: {fault.strerror}") from None
 
-    def _import_tools(self, tools: exchange.ToolSet, name: str | None) -> ImportResult:
-        tools.source = name or tools.source
+    def _read_or_import(self, file: PathLike) -> ImportResult | exchange.ToolSet:
+        if ws.holds_log(source := os.fspath(file)):
+            self.require_skills()
+            merged = ws.merge_log(self._workspace, ws.read_other_log(self._workspace, source), self.actor)
+            return ImportResult("log", merged.entries, merged.notes, refused=merged.refused)
+        path = Path(file)
+        if upkeep.holds_usage(path):
+            self.require_skills()
+            return ImportResult(*upkeep.import_usage(self._workspace, path, self.actor))
+        if os.path.isdir(path):  # noqa: PTH112 - never raises
+            return self._import_skillops(path)
+        data = exchange.read_data(path)
+        if exchange.is_openapi(data):
+            return exchange.read_openapi(data, path)
+        if (listed := exchange.listed_tools(data)) is not None:
+            return exchange.read_mcp_tools(listed, path.stem)
+        if exchange.is_skillops(data) or path.suffix.lower() in exchange.YAML_SUFFIXES:
+            return self._import_skillops(path)
+        self.require_skills()
+        return self._import_skillgraph(data, path)
+
+    def _import_tools(self, sets: list[exchange.ToolSet], name: str | None) -> list[ImportResult]:
+        if not sets:
+            return []
+        sets = [replace(tools, source=exchange.source_name(name or tools.source)) for tools in sets]
+        if twice := [source for source, count in Counter(tools.source for tools in sets).items() if count > 1]:
+            raise BadInput(f"two files would both be called `{twice[0]}`; import each alone, with its own --name")
         self.reload()
-        changes = exchange.write_tools(tools, self.roots[0], self._workspace.graph.filed.values())
-        self.reload()
-        written = [each.skill for each in changes if each.change != "gone"]
-        return ImportResult(tools.format, [], list(dict.fromkeys(tools.notes)), written, changes=changes)
+        results, skills = [], list(self._workspace.graph.filed.values())
+        try:
+            for tools in sets:
+                changes = exchange.write_tools(tools, self.roots[0], skills)
+                written = [each.skill for each in changes if each.change != "gone"]
+                results.append(ImportResult(tools.format, [], list(dict.fromkeys(tools.notes)), written, changes=changes))
+        finally:
+            self.reload()
+        return results
 
     def _import_skillops(self, path: Path) -> ImportResult:
         written = exchange.write_skills(exchange.read_skillops(path), self.roots[0], self._workspace.graph.skills)

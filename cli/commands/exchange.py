@@ -44,7 +44,7 @@ def import_file(
         raise BadInput("--name names one API or server, so import them one at a time")
     library = options.library(log="written")
     try:
-        results = [library.import_file(file, name=name) for file in files or ()]
+        results = library.import_files(dict.fromkeys(files or ()), name=name)
         result = _joined(results + ([] if server is None else [library.import_server(server, name=name)]))
     except Refused as refusal:
         emit(form, refusal.proposal, proposal_lines(refusal.proposal))

@@ -69,12 +69,17 @@ class Schemas:
 
     def inputs(self, node: Node) -> dict[str, Data]:
         """A slot for each property of an object that a caller may set."""
-        shape = self.shape([node])
-        return {
-            name: self.input(nodes, required=name in shape.required)
-            for name, nodes in shape.properties.items()
-            if not is_true(self.shape(nodes).keywords.get("readOnly"))
-        }
+        holder, slots = self.shape([node]), {}
+        for name, nodes in holder.properties.items():
+            if is_true((shape := self.shape(nodes)).keywords.get("readOnly")):
+                continue
+            slot = self.input(nodes, required=name in holder.required)
+            # An object of one property, as in `tracks: [{uri: ...}]`, only wraps it.
+            if len(shape.properties) == 1 and (inner := self.shape(*shape.properties.values())).json != "object":
+                name += ("[]." if shape.is_list else ".") + next(iter(shape.properties))
+                slot |= _slot(inner, is_list=shape.is_list)
+            slots[name] = slot
+        return slots
 
     def outputs(self, node: Node, wanted: Collection[str]) -> dict[str, Data]:
         """The properties of a result, and below them those whose name ends in a `wanted` word, nearest first."""
@@ -153,8 +158,9 @@ def last_word(name: str) -> str:
 
 def wanted_words(inputs: Iterable[dict[str, Data]]) -> set[str]:
     """The words in which the name of a result's field must end, for some call to take it."""
-    names = {name for slots in inputs for name, slot in slots.items() if not slot.get("optional")}
-    return {"id", "uuid", "uri", "email", *map(last_word, names)}
+    required = ((name, slot) for slots in inputs for name, slot in slots.items() if "optional" not in slot)
+    names = {name for name, slot in required if not slot.keys() & {"enum", "value", "list"}}
+    return {"id", "uuid", "guid", "uri", "name", "email", *map(last_word, names)}
 
 
 def _slot(shape: Shape, *, is_list: bool = False) -> Data:

@@ -5,7 +5,7 @@ What each import wrote is recorded in the root, so that the next can tell a pers
 
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 from skilllog.dsl import BadInput
@@ -24,9 +24,9 @@ _MOST_FILE_MEBIBYTES = 8
 _NOTHING: Data = {"front": {}, "body": "", "contract": {}}
 
 
-def write_tools(tools: ToolSet, root: Path, skills: Iterable[Skill]) -> list[ToolChange]:
+def write_tools(tools: ToolSet, root: Path, skills: list[Skill]) -> list[ToolChange]:
     """Brings the root up to date with the tools. Nothing is written until all of it has been worked out."""
-    source, skills = source_name(tools.source), list(skills)
+    source = source_name(tools.source)
     record_file = _inside(root, root / RECORDS / f"{source}.json")
     before = _read_record(record_file)
     present = {_field(skill, "operation"): skill for skill in skills if _field(skill, "source") == source}
