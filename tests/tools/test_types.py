@@ -1,0 +1,64 @@
+"""The types that rules infer for imported tools, and how a team corrects them."""
+
+from skilllog import Library
+
+ID = {"type": "integer"}
+
+
+def listing(**properties):
+    return {"properties": {"results": {"type": "array", "items": {"properties": {"id": ID, **properties}}}}}
+
+
+def test_an_id_feeds_only_calls_that_take_its_entity(imports, bookshop):
+    imports.run(bookshop)
+    assert imports.rows("dep(A, B)") == {
+        ("shop-search-books", "shop-get-book"),
+        ("shop-search-books", "shop-delete-book"),
+        ("shop-search-books", "shop-list-reviews"),
+        ("shop-get-book", "shop-get-author"),
+    }
+    assert "slot_schema" in str(Library.open(imports.root).why('dep("shop-search-books", "shop-get-book")'))
+
+
+def test_the_ids_of_two_apis_stay_apart(imports, bookshop):
+    imports.run(bookshop)
+    imports.run(bookshop, "rival.json")
+    edges = imports.rows("dep(A, B)")
+    assert len(edges) == 8 and all(a[:4] == b[:4] for a, b in edges)
+
+
+def test_an_id_with_no_schema_name_is_known_by_its_path_or_its_neighbours(imports):
+    imports.paths(
+        {
+            "/people/{id}": imports.get("person", {"properties": {"id": ID, "name": {}, "portrait": {}}}),
+            "/films/{id}": imports.get("film", {"properties": {"id": ID, "name": {}, "length": {}}}),
+            "/films/popular": imports.get("popular", listing()),
+            "/films/{id}/cast": imports.get("cast", listing(name={}, portrait={}, role={})),
+            "/films/{id}/tags": imports.get("tags", listing(name={})),
+        }
+    )
+    assert imports.rows("produces(S, Type, _)") == {("shop-popular", "shop.film_id"), ("shop-cast", "shop.person_id")}
+
+
+def test_a_link_ties_slots_that_no_name_does(imports):
+    links = {
+        "a": {"operationId": "wait", "parameters": {"path.handle": "$response.body#/job/ticket"}},
+        "b": {"operationRef": "#/paths/~1{token}~1log/get", "parameters": {"token": "$response.body#/job/ticket"}},
+    }
+    start = imports.get("start", {"properties": {"job": {"properties": {"ticket": {}}}}}, links=links)
+    imports.paths({"/start": start, "/{handle}": imports.get("wait"), "/{token}/log": imports.get("log")})
+    assert imports.rows("dep(A, B)") == {("shop-start", "shop-wait"), ("shop-start", "shop-log")}
+
+
+def test_a_type_in_the_contract_wins(imports, bookshop):
+    imports.run(bookshop)
+    imports.edit("shop-list-reviews/contract.yaml", "  id: {", "  id: {type: shop.author_id, ")
+    assert imports.rows('dep(A, "shop-list-reviews")') == {("shop-get-book",)}
+
+
+def test_rules_correct_the_inference(imports):
+    film = {"properties": {"maker": {"properties": {"id": ID}}, "user_id": ID}}
+    imports.paths({"/users/{id}": imports.get("user"), "/film": imports.get("film", film)})
+    assert imports.rows("produces_slot(_, Slot, _, _)") == {("user_id",)}
+    rules = imports.write('extend entity_alias("maker", "user").\nextend not_a_key("shop-film", "user_id").', "a.skl")
+    assert imports.rows("produces_slot(_, Slot, _, _)", rules=[rules]) == {("maker.id",)}
