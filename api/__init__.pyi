@@ -78,7 +78,9 @@ from skilllog.engine.upkeep import (
 )
 from skilllog.engine.workspace import (
     Breach as Breach,
+    Bundled as Bundled,
     Finding as Finding,
+    LeftOut as LeftOut,
     Neighbor as Neighbor,
     PartDetails as PartDetails,
     PartIndex as PartIndex,

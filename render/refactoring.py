@@ -46,12 +46,17 @@ def selection_lines(selection: Selection) -> Iterator[Text]:
     for each in selection.skills:
         needed = f"  needed by {', '.join(each.needed_by)}" if each.needed_by else ""
         yield line(each.id, (needed + prose_mark(each.from_prose), "dim"))
+    for agent in selection.agents:
+        yield line(f"agent {agent.name}", (f"  needed by {', '.join(agent.needed_by)}", "dim"))
     for dropped in selection.dropped:
         yield line(("left out: ", "bold yellow"), f"{dropped.id}: {dropped.reason}")
     for need in selection.given_up:
         yield line(("given up: ", "yellow"), f"{need.id}: {need.reason}", (prose_mark(True), "dim"))
     for name in selection.unmatched:
-        yield line(("not found: ", "yellow"), f"{name.skill} needs `{name.written}`, a tool or a skill that is missing")
+        yield line(
+            ("not found: ", "yellow"),
+            f"{name.skill} needs `{name.written}`, a tool, an agent or a skill that is missing",
+        )
     for missing in selection.missing:
         yield line(
             ("incomplete: ", "bold red"), f"{missing.skill} depends on `{missing.written}`, which fits no one skill"
@@ -62,7 +67,11 @@ def selection_summary(selection: Selection) -> str:
     budget = "" if selection.budget is None else f" of {selection.budget:,}"
     copied = f"; copied to {selection.out}" if selection.out else ""
     total = f"{plural(len(selection.skills), 'skill')}, {selection.size:,}{budget} characters of catalogue{copied}"
-    return "\n".join([*(printable(f"not copied: {each}") for each in selection.not_copied), total])
+    total += f", with {plural(len(selection.carried), 'file')} from outside their folders" if selection.carried else ""
+    notes = [*(f"not copied: {each}" for each in selection.not_copied), *(f"to mend: {e}" for e in selection.to_mend)]
+    if selection.out and selection.agents:
+        notes.append(f"the agents are in {selection.out / 'agents'}; a client loads them from its own folder of agents")
+    return "\n".join([*map(printable, notes), total])
 
 
 def rewrite_lines(rewrite: Rewrite) -> Iterator[Text]:

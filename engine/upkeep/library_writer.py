@@ -6,15 +6,15 @@ import shutil
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from skilllog.dsl import BadInput
 
-from ..refactoring import ReferenceRewriter
-from ..refactoring.edits import is_inside, is_utf8, read_file
-from ..refactoring.front_matter import ignore_problem, read_back
+from ..refactoring import Carrier, ReferenceRewriter, copy_skill, discard_unfinished, staged
+from ..refactoring.edits import edited, is_inside, is_utf8, read_file, split_lines
+from ..refactoring.front_matter import as_read, ignore_problem, read_back
 from ..repository import (
     CONTRACT_NAME,
+    Prose,
     Resolver,
     Skill,
     assign_ids,
@@ -27,7 +27,7 @@ from ..workspace import Workspace
 from .contract_files import with_keys
 from .drafting import drafted_contracts, drafted_mark
 from .log_copy import copy_log
-from .shared_files import copy_folder, copy_shared_files
+from .shared_files import copy_shared_files
 from .skill_files import new_skill_file, with_body, with_edges
 
 
@@ -35,6 +35,7 @@ def require_usable_folder(out: Path, roots: tuple[Path, ...]) -> None:
     try:
         if is_inside(out, roots):
             raise BadInput(f"{out} is inside the library, which is never changed; name a folder outside it")
+        discard_unfinished(out)
         if os.path.lexists(out) and (not out.is_dir() or any(out.iterdir())):
             raise BadInput(f"{out} exists and is not an empty folder, so nothing was written")
     except (OSError, ValueError) as fault:
@@ -42,24 +43,19 @@ def require_usable_folder(out: Path, roots: tuple[Path, ...]) -> None:
 
 
 def write_library(workspace: Workspace, out: Path) -> list[str]:
-    """Writes the library to `out`, staged whole before any of it appears. Gives the files left out, with reasons."""
+    """Writes the library to `out`, staged whole before any of it appears. Gives notes on what falls short."""
     require_usable_folder(out, workspace.graph.roots)
     try:
-        out.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".skilllog-", dir=out) as scratch:
-            writer = _Writer(workspace, Path(scratch))
-            writer.write()
-            for part in writer.stage.iterdir():
-                part.rename(out / part.name)
+        with staged(out) as stage:
+            return _Writer(workspace, stage).write(out)
     except OSError as fault:
         raise BadInput(f"the library cannot be written to {out}: {fault.filename}: {fault.strerror}") from None
-    return [f"not copied: {each}" for each in writer.left_out]
 
 
 class _Writer:
-    def __init__(self, workspace: Workspace, scratch: Path) -> None:
-        self._workspace, self._graph, self._scratch = workspace, workspace.graph, scratch
-        self.stage = scratch / "library"
+    def __init__(self, workspace: Workspace, stage: Path) -> None:
+        self._workspace, self._graph, self._scratch = workspace, workspace.graph, stage.parent
+        self.stage = stage
         self.left_out: list[str] = []
         self._placed = _placed(workspace)
         self._drafts = drafted_contracts(self._graph)
@@ -71,7 +67,7 @@ class _Writer:
         self._rewriter = ReferenceRewriter(self._graph.unmerged_resolver, becomes, placed.values()) if becomes else None
         self._resolver = Resolver(placed.values()) if amended.merged or amended.retired else None
 
-    def write(self) -> None:
+    def write(self, out: Path) -> list[str]:
         skills = sorted(self._graph.skills.values(), key=lambda each: self._placed[each.id].path.strip(".").split("/"))
         versions: dict[tuple[str, str], str] = {}
         for done, skill in enumerate(skills, 1):
@@ -79,10 +75,12 @@ class _Writer:
             written = version_of(replace(skill, body=body))
             versions |= {(skill.id, old): written for old in self._graph.amended.versions(skill) - {written}}
             self._workspace.options.progress("Writing skills", done, len(skills))
-        self.stage.mkdir(exist_ok=True)
-        self.left_out += copy_shared_files(self._workspace, self.stage)
+        carrier = copy_shared_files(self._workspace, self._placed, self.stage, out)
+        self._redirect_names(carrier)
         copy_log(self._workspace.store, self._placed, versions, self.stage)
         self._link_aliases()
+        left_out = dict.fromkeys([*self.left_out, *carrier.not_copied])
+        return [*(f"not copied: {each}" for each in left_out), *(f"to mend: {each}" for each in carrier.not_respelt)]
 
     def _write_skill(self, skill: Skill, folder: Path) -> str:
         """Writes one skill's folder, and gives its body as written."""
@@ -99,7 +97,6 @@ class _Writer:
             data = with_body(data, skill)
         if self._rewriter and (skill.body or skill.edges):
             data = self._rewriter.skill_file(skill, data)
-            self._redirect_documents(skill, folder, file)
         if (edges := self._changed_edges(skill, data)) is not None:
             data = with_edges(data, skill, edges)
         if data != before or not filed:
@@ -111,7 +108,8 @@ class _Writer:
         if skill.id not in self._graph.filed:
             return
         target = folder if with_own_files and not folder.exists() else self._scratch / "borrowed"
-        self.left_out += copy_folder(self._graph, skill, target)
+        # A skill inside it is written separately.
+        self.left_out += [e for e in copy_skill(self._graph, skill, target) if "skill of its own" not in e]
         if target != folder:
             filed = self._graph.filed[skill.id]
             own_files = [filed.file, filed.contract.file] if filed.contract else [filed.file]
@@ -120,12 +118,16 @@ class _Writer:
             shutil.copytree(target, folder, dirs_exist_ok=True)
             shutil.rmtree(target)
 
-    def _redirect_documents(self, skill: Skill, folder: Path, own: Path) -> None:
-        assert self._rewriter
-        for file in folder.rglob("*.md"):
-            if file != own and file.is_file() and b"../" in (data := read_file(file)) and is_utf8(data):
-                path = posixpath.join(skill.path, file.relative_to(folder).as_posix())
-                file.write_bytes(self._rewriter.markdown_file(skill, path, data))
+    def _redirect_names(self, carrier: Carrier) -> None:
+        """Makes the other documents name each survivor. The carrier has done so for their paths."""
+        if not self._rewriter:
+            return
+        for document in self._graph.layout.documents.values():
+            if document.kind != "skill" and document.file.lower().endswith(".md"):
+                place = carrier.place_of(carrier.files.path(document.root, document.file))
+                if place and not (file := self.stage / place).is_symlink() and is_utf8(data := read_file(file)):
+                    edits = self._rewriter.prose_edits(document, Prose(as_read(split_lines(data))))
+                    file.write_bytes(edited(data, edits, document.file))
 
     def _changed_edges(self, skill: Skill, data: bytes) -> dict[str, list[str]] | None:
         """All of a skill's edges if it gained or lost one, else None. A changed name alone is rewritten in place."""
