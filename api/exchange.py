@@ -149,7 +149,9 @@ class Exchange(LibraryBase):
             for tools in sets:
                 changes = exchange.write_tools(tools, self.roots[0], skills)
                 written = [each.skill for each in changes if each.change != "gone"]
-                results.append(ImportResult(tools.format, [], list(dict.fromkeys(tools.notes)), written, changes=changes))
+                results.append(
+                    ImportResult(tools.format, [], list(dict.fromkeys(tools.notes)), written, changes=changes)
+                )
         finally:
             self.reload()
         return results

@@ -37,6 +37,8 @@ def _from_yaml(text: str) -> Any:
             if depth > _MOST_YAML_DEPTH:
                 raise RecursionError
         return yaml.load(text, _loader())
+    except KeyError as fault:
+        raise ValueError(f"{fault} is neither true nor false") from None
     except yaml.YAMLError as fault:
         raise ValueError(str(fault)) from None
 

@@ -5,4 +5,5 @@ from .index import Index as Index, Match as Match, Relevance as Relevance
 from .language import is_foreign as is_foreign
 from .models import DEFAULT_MODEL as DEFAULT_MODEL, open_embedder as open_embedder
 from .progress import Progress as Progress
+from .request_parts import request_parts as request_parts
 from .suggestions import Suggestion as Suggestion, suggest as suggest

@@ -13,7 +13,11 @@ _PROBES = (
     ("pdf tables: Extract tables from PDF files.", "Get the figures out of this report.", "从这份报告中提取数据。"),
     ("weather: Look up the forecast for a city.", "Will it rain tomorrow?", "Wird es morgen regnen?"),
     ("code review: Find bugs in a pull request.", "Check my changes for mistakes.", "Проверь мои изменения на ошибки."),
-    ("flights: Search and book plane tickets.", "I need to get to Rome on Friday.", "Necesito llegar a Roma el viernes."),
+    (
+        "flights: Search and book plane tickets.",
+        "I need to get to Rome on Friday.",
+        "Necesito llegar a Roma el viernes.",
+    ),
     ("charts: Plot data as a bar or line chart.", "Draw a graph of our sales.", "売上のグラフを描いて。"),
     ("recipes: Suggest meals from ingredients.", "What can I cook with eggs?", "Que puis-je cuisiner avec des œufs ?"),
     ("sql tuning: Speed up slow database queries.", "This join takes minutes.", "Questo join richiede minuti."),

@@ -24,9 +24,11 @@ def is_foreign(text: str) -> bool:
     words = _WORD.findall(_NOT_PROSE.sub(" ", text[:_SAMPLE_CHARACTERS]))
     foreign = sum(map(_is_sign, words)) + (bool(words) and words[0].istitle() and _is_sign(words[0].lower()))
     english = sum(len(word) > 2 and word.lower() in STOP_WORDS for word in words)
-    return foreign > 2 * english and 6 * foreign >= len(words) and (foreign > 1 or len(words) < 3 and not text.isascii())
+    return (
+        foreign > 2 * english and 6 * foreign >= len(words) and (foreign > 1 or (len(words) < 3 and not text.isascii()))
+    )
 
 
 def _is_sign(word: str) -> bool:
     """A capital marks a name, as in Los Angeles or São Paulo, unless the script is not Latin."""
-    return max(word) > "\u024f" or word.islower() and (word in _FOREIGN_WORDS or not word.isascii())
+    return max(word) > "\u024f" or (word.islower() and (word in _FOREIGN_WORDS or not word.isascii()))

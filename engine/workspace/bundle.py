@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -10,10 +11,14 @@ from typing import NamedTuple
 from skilllog.dsl import Row
 
 from ..search import Match
+from .producers import ProducerChooser
 from .workspace import Workspace
 
 # A bundled relation's rows, by its name and a pattern.
 Rows = Callable[..., list[Row]]
+
+# Any certainty under 1: the caller may have the value already, or get it from another tool.
+_GUESSED = 0.5
 
 
 @dataclass(frozen=True)
@@ -53,8 +58,9 @@ class BundleBuilder:
 
     def __init__(self, workspace: Workspace, rows: Rows, unlisted: Collection[str], budget: int | None) -> None:
         self._skills, self._rows, self._unlisted, self._budget = workspace.graph.skills, rows, unlisted, budget
-        self._floor = float(workspace.program.params["least_certainty"].value)
-        self._decay = float(workspace.program.params["need_decay"].value)
+        self._params = workspace.program.params
+        self._floor, self._decay = self._param("least_certainty"), self._param("need_decay")
+        self._matched: dict[str, str] = {}
         self._asked: dict[tuple[str, str], list[Row]] = {}
         self._ordered: dict[str, list[Row]] = {}
         self._chosen: dict[str, _Link] = {}
@@ -62,20 +68,48 @@ class BundleBuilder:
         self._spent = 0
         self._left_out: dict[str, LeftOut] = {}
 
-    def build(self, matches: Sequence[Match]) -> tuple[list[Bundled], list[LeftOut]]:
-        """The best match first, and then each skill by the chance that the right match needs it."""
-        chances: dict[str, float] = {}
-        ranks: dict[str, int] = {}
+    def build(
+        self, matches: Sequence[Match], parts: Mapping[str, Sequence[Match]], producers: ProducerChooser
+    ) -> tuple[list[Bundled], list[LeftOut]]:
+        """The best match first, and then each skill by the chance that the request needs it.
+
+        `parts` holds the matches of each part of the request.
+        """
+        weights: defaultdict[str, float] = defaultdict(float)
         for rank, match in enumerate(matches, 1):
             if match.id in self._chosen or self._take_match(match.id):
-                ranks[match.id] = rank
-                weight = math.exp(match.score - matches[0].score)
-                for skill, link in self._reach(match.id, self._floor, within=self._chosen).items():
-                    chances[skill] = chances.get(skill, 0) + weight * link.certainty * self._decay**link.distance
-        best = next(iter(ranks), None)
-        order = sorted(self._chosen, key=lambda skill: (skill != best, -chances.get(skill, 0)))
+                self._matched[match.id] = f"match {rank}"
+                weights[match.id] = math.exp(match.score - matches[0].score)
+        best = next(iter(weights), None)
+        for part, found in parts.items():
+            for match in found:
+                if match.id in self._chosen or self._take_match(match.id):
+                    self._matched.setdefault(match.id, f'matches "{part}"')
+                    weights[match.id] += self._param("part_weight") * math.exp(match.score - found[0].score)
+        chances = self._take_producers(weights, producers)
+        for start, weight in weights.items():
+            for skill, link in self._reach(start, self._floor, within=self._chosen).items():
+                chances[skill] += weight * link.certainty * self._decay**link.distance
+        order = sorted(self._chosen, key=lambda skill: (skill != best, -chances[skill]))
         left_out = [each for each in self._left_out.values() if each.id not in self._chosen]
-        return [self._entry(skill, ranks.get(skill)) for skill in order], left_out
+        return list(map(self._entry, order)), left_out
+
+    def _take_producers(self, weights: Mapping[str, float], producers: ProducerChooser) -> defaultdict[str, float]:
+        """Adds the likeliest producer of each input, and others that are likely enough. Gives their chances."""
+        least = self._param("least_producer_chance")
+        # Small chances are followed too, since those from several matches add up.
+        supplies = [each for skill, weight in weights.items() for each in producers.supplies(skill, weight, least / 20)]
+        chances: defaultdict[str, float] = defaultdict(float)
+        for supply in supplies:
+            chances[supply.producer] += supply.chance
+        for producer, consumer, type_, _, is_likeliest in supplies:
+            if (
+                consumer in self._chosen
+                and producer not in self._chosen
+                and (is_likeliest or chances[producer] >= least)
+            ):
+                self._take(producer, _Link(consumer, f"can take its {type_} from", _GUESSED))
+        return chances
 
     def _take_match(self, match: str) -> bool:
         if not self._take(match, _Link(None, "", 1)):
@@ -179,10 +213,14 @@ class BundleBuilder:
         what = "it takes" if len(group) == 1 else "with what it needs, it takes"
         return LeftOut(skill, "budget", f"{what} {cost:,} tokens, and {self._budget - self._spent:,} are left")
 
-    def _entry(self, skill: str, rank: int | None) -> Bundled:
+    def _entry(self, skill: str) -> Bundled:
         link, path, tokens = self._chosen[skill], self._skills[skill].path, self._tokens(skill)
-        reasons = [f"match {rank}"] * bool(rank) + [f"{link.source} {link.how} it"] * bool(link.source)
-        return Bundled(skill, path, "; ".join(reasons), link.source, tokens, bool(rank) or link.certainty >= 1)
+        matched = self._matched.get(skill, "")
+        reasons = [matched] * bool(matched) + [f"{link.source} {link.how} it"] * bool(link.source)
+        return Bundled(skill, path, "; ".join(reasons), link.source, tokens, bool(matched) or link.certainty >= 1)
+
+    def _param(self, name: str) -> float:
+        return float(self._params[name].value)
 
     def _tokens(self, skill: str) -> int:
         return max((int(row[1]) for row in self._about("bundle_tokens", skill, 1)), default=0)

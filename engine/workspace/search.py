@@ -1,6 +1,7 @@
 """Search: the index gives the matches, and the rules give their bundle, neighbours, conflicts and mentions."""
 
 import heapq
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -10,8 +11,9 @@ from skilllog.dsl import Row, Value
 
 from ..datalog import Answers
 from ..repository import Edge
-from ..search import Match, Relevance
+from ..search import Match, Relevance, request_parts
 from .bundle import BundleBuilder, Bundled, LeftOut, Rows
+from .producers import ProducerChooser
 from .workspace import Workspace
 
 # Whether anything fits is judged on this many matches, however many are asked for.
@@ -83,11 +85,30 @@ def search(workspace: Workspace, text: str, k: int, depth: int, budget: int | No
         found = ranked(max(k, _JUDGED), unlisted)
         fit = max((each.fit for each in found[:_JUDGED]), default=0.0)
         fits = bool(found) and fit >= _number(workspace, "least_fit")
-        bundle, left_out = BundleBuilder(workspace, rows, unlisted, budget).build(found[:k])
+        producers = ProducerChooser(rows, cache(lambda: _closeness(relevance())), _number(workspace, "request_pull"))
+        parts = (
+            _part_matches(workspace, text, unlisted) if any(rows("serves_a_part", each.id) for each in found) else {}
+        )
+        bundle, left_out = BundleBuilder(workspace, rows, unlisted, budget).build(found[:k], parts, producers)
         around = _result(workspace, rows, found[:k], depth, relevance)
         return replace(around, fits=fits, fit=fit, bundle=bundle, left_out=left_out)
 
     return workspace.ask(question)
+
+
+def _part_matches(workspace: Workspace, text: str, unlisted: frozenset[str]) -> dict[str, list[Match]]:
+    """For each part of a request that has several, the best skills that fit it."""
+    most, least = _whole(workspace, "matches_per_part"), _number(workspace, "least_part_fit")
+    found = {part: workspace.index.search(part, most, unlisted) for part in request_parts(text)}
+    return {part: [match for match in matches if match.fit >= least] for part, matches in found.items()}
+
+
+def _closeness(relevance: Mapping[str, Relevance]) -> dict[str, float]:
+    """Each skill's fit as a standard score, so that it means the same with any model or none."""
+    fits = {skill: _fit(each) for skill, each in relevance.items()}
+    mean = sum(fits.values()) / len(fits)
+    deviation = math.sqrt(sum((fit - mean) ** 2 for fit in fits.values()) / len(fits)) or 1
+    return {skill: (fit - mean) / deviation for skill, fit in fits.items()}
 
 
 def _result(workspace: Workspace, rows: Rows, matches: list[Match], depth: int, relevance: _Fits) -> SearchResult:

@@ -82,7 +82,9 @@ def test_a_url_is_asked_and_not_recorded(imports):
     assert not any(b"hidden" in file.read_bytes() for file in imports.root.rglob("*") if file.is_file())
 
 
-@pytest.mark.parametrize(("code", "cause"), [("pass", "gave no list"), ("import sys; sys.stdin.read()", "did not answer")])
+@pytest.mark.parametrize(
+    ("code", "cause"), [("pass", "gave no list"), ("import sys; sys.stdin.read()", "did not answer")]
+)
 def test_a_server_that_ends_or_is_silent_is_bad_input(code, cause):
     with pytest.raises(BadInput, match=cause):
         read_server(shlex.join([sys.executable, "-c", code]), seconds=1)

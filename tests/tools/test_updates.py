@@ -48,7 +48,7 @@ def test_where_both_changed_the_edit_stays_and_is_told_once(imports, bookshop, s
     imports.edit(SKILL, "Search for books by title", "Our words")
     search["summary"] = "Their words"
     assert imports.run(bookshop).changes[0].kept == ["description"]
-    assert imports.rows('description("shop-search-books", D)') == {("Our words",)}
+    assert imports.rows('description("shop-search-books", D)') == {("Our words.",)}
     assert imports.run(bookshop).changes == []
 
 
@@ -59,7 +59,7 @@ def test_a_moved_skill_is_followed_and_a_deleted_one_stays_deleted(imports, book
     search["summary"] = "New words"
     result = imports.run(bookshop)
     assert result.skills == ["find"] and "was deleted" in result.notes[0]
-    assert imports.rows('description("find", D)') == {("New words",)}
+    assert imports.rows('description("find", D)') == {("New words.",)}
     assert len(imports.rows("skill(S)")) == 4
 
 

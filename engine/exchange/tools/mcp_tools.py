@@ -29,7 +29,9 @@ def read_mcp_tools(listed: list[Any], server: str) -> ToolSet:
         references = References(mapping(data.get("inputSchema", data.get("input_schema"))))
         inputs = Schemas(references).inputs(references.resolved(references.root.data, references.root.base))
         title = prose(data.get("title") or hints.get("title"), 200)
-        tools.append(Tool(name, name, title, description if isinstance(description, str) else "", _effect(hints), inputs, None))
+        tools.append(
+            Tool(name, name, title, description if isinstance(description, str) else "", _effect(hints), inputs, None)
+        )
         results.append(mapping(data.get("outputSchema")))
         notes += references.notes
     if listed and not tools:

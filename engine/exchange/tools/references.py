@@ -68,7 +68,9 @@ class References:
             self._note(reference, "nothing is there")
         else:
             name = unquote(pointer).rpartition("/")[2] or Path(unquote(address)).stem
-            is_named = "/properties/" not in pointer and "/paths/" not in pointer and address + pointer != self.root.base
+            is_named = (
+                "/properties/" not in pointer and "/paths/" not in pointer and address + pointer != self.root.base
+            )
             return Node(mapping(found), address, (one_line(name),) if is_named else ())
         return Node({}, base)
 

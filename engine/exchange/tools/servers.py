@@ -40,7 +40,9 @@ def read_server(server: str, seconds: float = _SECONDS) -> ToolSet:
         while isinstance(cause, BaseExceptionGroup):
             cause = cause.exceptions[0]
         said = f"it did not answer in {seconds:g} seconds" if isinstance(cause, TimeoutError) else one_line(str(cause))
-        raise BadInput(f"{label} gave no list of tools: {said.replace(server, label)[:300] or type(cause).__name__}") from None
+        raise BadInput(
+            f"{label} gave no list of tools: {said.replace(server, label)[:300] or type(cause).__name__}"
+        ) from None
     return read_mcp_tools(tools, one_line(name) or label)
 
 

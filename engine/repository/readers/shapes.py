@@ -13,9 +13,7 @@ class ShapeError(Exception):
 
 def text_in(node: Node, expected: str) -> str:
     if not isinstance(node, Text):
-        raise ShapeError(
-            f"must be {expected}; text that holds `: ` or starts with `{{` or `[` needs quotes", node.line
-        )
+        raise ShapeError(f"must be {expected}; text that holds `: ` or starts with `{{` or `[` needs quotes", node.line)
     if is_null(node) or not node.text.strip():
         raise ShapeError(f"must be {expected}, and a value is empty", node.line)
     return node.text.strip()

@@ -1,0 +1,33 @@
+"""Splits a request into the parts that may each call for a skill of their own."""
+
+import re
+
+_MOST_PARTS = 12
+_MOST_CHARACTERS = 4_000
+_FEWEST_WORDS = 2
+
+_URL = re.compile(r"\bhttps?://\S*[^\s.,;:!?]")
+_PATH = re.compile(r"(?<![\w:/.])(?:~|\.{1,2})?(?:/[\w.-]*[\w-]){2,}+/?")
+_PART_END = re.compile(r"[.!?;:,]+(?:\s+|$)|\n|\b(?:and|then|also)\b", re.IGNORECASE)
+_WRITING = re.compile(
+    r"\b(?:sav|writ|stor|export|creat|generat|draft|mak|output|put|produc|give|summari)", re.IGNORECASE
+)
+
+
+def request_parts(text: str) -> list[str]:
+    """A request's clauses, and the reading or writing of each path that it names. Where that is one thing, none."""
+    clauses, files = [], []
+    for clause in _PART_END.split(_URL.sub("a URL", text[:_MOST_CHARACTERS])):
+        files += [_use_of(path[0], clause[: path.start()]) for path in _PATH.finditer(clause)]
+        # The names of a path's folders would mislead.
+        if len(words := _PATH.sub("", clause).split()) >= _FEWEST_WORDS:
+            clauses.append(" ".join(words))
+    parts = list(dict.fromkeys([*files, *clauses]))[:_MOST_PARTS]
+    return parts if len(parts) > 1 else []
+
+
+def _use_of(path: str, before: str) -> str:
+    _, dot, extension = path.rpartition("/")[2].rpartition(".")
+    if not dot:
+        return "list the files in a directory"
+    return f"{'write' if _WRITING.search(before) else 'read'} a {extension} file"
