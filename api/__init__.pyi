@@ -6,6 +6,7 @@ from skilllog.dsl import (
     RuleError as RuleError,
     Severity as Severity,
     Source as Source,
+    Span as Span,
     Value as Value,
     as_literal as as_literal,
     as_text as as_text,
@@ -23,11 +24,13 @@ from skilllog.engine.changes import (
 from skilllog.engine.datalog import (
     ENGINES as ENGINES,
     Cancelled as Cancelled,
+    Coverage as Coverage,
     Engine as Engine,
     LimitExceeded as LimitExceeded,
     Limits as Limits,
     Step as Step,
     TestResult as TestResult,
+    UnfiredRule as UnfiredRule,
 )
 from skilllog.engine.exchange import ToolChange as ToolChange
 from skilllog.engine.llm import Endpoint as Endpoint
@@ -68,17 +71,22 @@ from skilllog.engine.repository import (
 from skilllog.engine.search import Match as Match, Suggestion as Suggestion
 from skilllog.engine.upkeep import (
     Action as Action,
+    Concern as Concern,
     Draft as Draft,
     Health as Health,
     HealthReading as HealthReading,
     Maintenance as Maintenance,
     OpenWork as OpenWork,
+    Priority as Priority,
     Scores as Scores,
     SkillHealth as SkillHealth,
 )
 from skilllog.engine.workspace import (
     Breach as Breach,
     Bundled as Bundled,
+    Confusion as Confusion,
+    EvalCase as EvalCase,
+    Evaluation as Evaluation,
     Finding as Finding,
     LeftOut as LeftOut,
     Neighbor as Neighbor,
@@ -92,6 +100,7 @@ from skilllog.engine.workspace import (
     Report as Report,
     SearchResult as SearchResult,
     ShownEdge as ShownEdge,
+    Target as Target,
 )
 
 from .browsing import SkillDetails as SkillDetails

@@ -1,5 +1,6 @@
 from .changes import diff_lines as diff_lines
 from .edits import proposal_lines as proposal_lines
+from .evaluation import evaluation_lines as evaluation_lines
 from .findings import finding_lines as finding_lines, report_lines as report_lines, summary as summary
 from .log import entry_lines as entry_lines, log_lines as log_lines, refused_lines as refused_lines
 from .parts import (
@@ -18,6 +19,7 @@ from .planning import (
     repair_lines as repair_lines,
     step_details as step_details,
 )
+from .priorities import concern_lines as concern_lines, priority_line as priority_line
 from .progress import ProgressLine as ProgressLine
 from .proofs import proof_lines as proof_lines, step_label as step_label
 from .refactoring import (
@@ -29,7 +31,12 @@ from .refactoring import (
     selection_lines as selection_lines,
     selection_summary as selection_summary,
 )
-from .rules import catalogue_lines as catalogue_lines, definition_lines as definition_lines, test_lines as test_lines
+from .rules import (
+    catalogue_lines as catalogue_lines,
+    definition_lines as definition_lines,
+    test_lines as test_lines,
+    test_summary as test_summary,
+)
 from .search import search_lines as search_lines, suggestion_lines as suggestion_lines
 from .skills import (
     contract_parts as contract_parts,
@@ -38,7 +45,7 @@ from .skills import (
     slot_text as slot_text,
     tool_change_lines as tool_change_lines,
 )
-from .tables import as_csv as as_csv, columns as columns, table_lines as table_lines
+from .tables import as_csv as as_csv, columns as columns, table_lines as table_lines, table_rows as table_rows
 from .text import (
     SEVERITY_STYLES as SEVERITY_STYLES,
     Lines as Lines,
@@ -57,3 +64,4 @@ from .upkeep import (
     skill_health_lines as skill_health_lines,
     skill_score_line as skill_score_line,
 )
+from .wrapping import wrap as wrap

@@ -35,6 +35,9 @@ def import_file(
     name: Annotated[
         str | None, typer.Option("--name", help="What to call the API or server: the file's stem by default.")
     ] = None,
+    prompts: Annotated[
+        bool, typer.Option("--prompts", help="Keep what was typed in a transcript, so that search learns from it.")
+    ] = False,
     form: Format = "text",
 ) -> None:
     """Bring tools or skills into the first root, or another log, usage or another tool's edges into the log."""
@@ -44,7 +47,7 @@ def import_file(
         raise BadInput("--name names one API or server, so import them one at a time")
     library = options.library(log="written")
     try:
-        results = library.import_files(dict.fromkeys(files or ()), name=name)
+        results = library.import_files(dict.fromkeys(files or ()), prompts=prompts, name=name)
         result = _joined(results + ([] if server is None else [library.import_server(server, name=name)]))
     except Refused as refusal:
         emit(form, refusal.proposal, proposal_lines(refusal.proposal))

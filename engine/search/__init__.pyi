@@ -7,3 +7,4 @@ from .models import DEFAULT_MODEL as DEFAULT_MODEL, open_embedder as open_embedd
 from .progress import Progress as Progress
 from .request_parts import request_parts as request_parts
 from .suggestions import Suggestion as Suggestion, suggest as suggest
+from .usage_history import PastRequest as PastRequest, UsageHistory as UsageHistory

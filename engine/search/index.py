@@ -12,8 +12,10 @@ from .embedder import Embedder
 from .fit import DEFAULT_TRAITS, ModelTraits, fit
 from .progress import Progress, no_progress
 from .texts import summary
+from .usage_history import UsageHistory
 
 if TYPE_CHECKING:
+    from .learning import UsageScorer
     from .neighbours import NeighbourIndex
     from .ranking import Ranked, Ranker
 
@@ -65,6 +67,7 @@ class Index:
         self.embedder, self.traits = embedder, traits
         self._progress = progress
         self._changed: set[str] = set()
+        self._learnt: tuple[UsageHistory, UsageScorer | None] | None = None
 
     def update(self, skills: Sequence[Skill]) -> None:
         """Takes in skills that came, went or changed. The others keep their words' weights until many have."""
@@ -76,6 +79,7 @@ class Index:
         if changed := {each.id for each in fresh.values()} | (rows.keys() - {each.id for each in skills}):
             self.skills = tuple(skills)
             self._changed |= changed
+            self._learnt = None
             vars(self).pop("_neighbours", None)
             del self._rows
             if len(self._changed) > _MOST_SHARE_CHANGED * len(skills):
@@ -84,12 +88,14 @@ class Index:
             elif "_ranker" in vars(self):
                 self._ranker.update(sources, fresh)
 
-    def search(self, text: str, k: int = 5, hidden: Collection[str] = ()) -> list[Match]:
+    def search(
+        self, text: str, k: int = 5, hidden: Collection[str] = (), history: UsageHistory | None = None
+    ) -> list[Match]:
         """Up to `k` matches, best first. By words alone, a skill that shares none with the text is no match."""
         if not (self.skills and text.strip() and k > 0):
             return []
-        best = self._ranker.best(text, k, [self._rows[id_] for id_ in hidden if id_ in self._rows])
-        return list(map(self._match, best))
+        rows = [self._rows[id_] for id_ in hidden if id_ in self._rows]
+        return list(map(self._match, self._ranker.best(text, k, rows, self._usage(history))))
 
     def relevance(self, text: str) -> dict[str, Relevance]:
         """Every skill's two scores for the text, by id."""
@@ -120,8 +126,17 @@ class Index:
                 scores.setdefault((source, target), round(cosine, 4))
         return sorted(SimilarPair(*pair, score) for pair, score in scores.items() if score >= min_score)
 
+    def _usage(self, history: UsageHistory | None) -> UsageScorer | None:
+        if not (history and history.requests):
+            return None
+        if self._learnt is None or self._learnt[0] != history:
+            from .learning import usage_scorer
+
+            self._learnt = history, usage_scorer(self.skills, history, self.embedder, self._progress)
+        return self._learnt[1]
+
     def _match(self, ranked: Ranked) -> Match:
-        skill, how_well = self.skills[ranked.row], fit(ranked.overlap, ranked.cosine, self.traits)
+        skill, how_well = self.skills[ranked.row], max(fit(ranked.overlap, ranked.cosine, self.traits), ranked.served)
         return Match(skill.id, skill.path, round(ranked.score, 4), round(how_well, 4), skill.description)
 
     @cached_property

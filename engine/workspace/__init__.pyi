@@ -1,4 +1,9 @@
-from .authoring import format_file as format_file, rule_files_in as rule_files_in, write_starter as write_starter
+from .authoring import (
+    add_to_config as add_to_config,
+    format_file as format_file,
+    rule_files_in as rule_files_in,
+    write_starter as write_starter,
+)
 from .baseline import without_baseline as without_baseline, write_baseline as write_baseline
 from .bundle import Bundled as Bundled, LeftOut as LeftOut
 from .cached_check import cached_check as cached_check
@@ -30,8 +35,10 @@ from .entries import (
     RunEntries as RunEntries,
     edge_entry as edge_entry,
     edge_type as edge_type,
+    request_text as request_text,
     rollback_entries as rollback_entries,
 )
+from .evaluation import Confusion as Confusion, EvalCase as EvalCase, Evaluation as Evaluation, evaluate as evaluate
 from .facts import ProgramFacts as ProgramFacts
 from .findings import (
     UNUSED_IGNORE as UNUSED_IGNORE,
@@ -47,8 +54,10 @@ from .findings import (
 )
 from .forks import fork as fork
 from .gate import Breach as Breach, breaches_between as breaches_between
+from .invariant_text import invariant_text as invariant_text
 from .logs import copy_log as copy_log, why_out_of_sync as why_out_of_sync
 from .merging import RefusedEntry as RefusedEntry, merge_log as merge_log
+from .navigation import Target as Target, names_from as names_from, targets_of as targets_of
 from .options import Options as Options, Progress as Progress
 from .other_logs import (
     exported_log as exported_log,
@@ -63,14 +72,17 @@ from .parts import (
     named_outside_skills as named_outside_skills,
     references as references,
 )
+from .past_requests import keeps_requests as keeps_requests
 from .patching import patch as patch
 from .prefetching import prefetch as prefetch, warm_up as warm_up
+from .routing_cases import file_cases as file_cases, own_cases as own_cases
 from .rule_files import (
     MOST_RULE_MEBIBYTES as MOST_RULE_MEBIBYTES,
     RULE_SUFFIXES as RULE_SUFFIXES,
     RuleFiles as RuleFiles,
 )
 from .search import Neighbor as Neighbor, Related as Related, SearchResult as SearchResult, search as search
+from .served_files import served_files as served_files
 from .store import Store as Store
 from .text_files import parse_fault as parse_fault, read_text as read_text, replace_file as replace_file
 from .watching import Watcher as Watcher, wait_for_changes as wait_for_changes

@@ -75,14 +75,15 @@ class _Step(NamedTuple):
 
 def search(workspace: Workspace, text: str, k: int, depth: int, budget: int | None = None) -> SearchResult:
     """Finds the matches and what stands around them, in one question to the rules."""
-    ranked, relevance = cache(partial(workspace.index.search, text)), cache(partial(workspace.index.relevance, text))
+    ranked = cache(partial(workspace.index.search, text))
+    relevance = cache(partial(workspace.index.relevance, text))
 
     def question(source: Answers) -> SearchResult:
         def rows(name: str, *pattern: Value | None) -> list[Row]:
             return source.rows(workspace.program.bundled(name), pattern)
 
         unlisted = frozenset(str(row[0]) for row in rows("unlisted"))
-        found = ranked(max(k, _JUDGED), unlisted)
+        found = ranked(max(k, _JUDGED), unlisted, workspace.past_requests.current(source))
         fit = max((each.fit for each in found[:_JUDGED]), default=0.0)
         fits = bool(found) and fit >= _number(workspace, "least_fit")
         producers = ProducerChooser(rows, cache(lambda: _closeness(relevance())), _number(workspace, "request_pull"))

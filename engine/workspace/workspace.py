@@ -24,15 +24,19 @@ from .rebased_log import RebasedLog
 from .rule_files import RuleFiles
 
 if TYPE_CHECKING:
-    from ..facts import Input
+    from ..facts import BulkInput, Input
+    from ..facts.inputs import SourcedRows
     from ..graph import SkillGraph
     from ..log import Fingerprint, Log
     from ..search import Index
     from .facts import ProgramFacts
     from .matching import Matching
+    from .past_requests import PastRequests
     from .store import Store
 
 Answer = TypeVar("Answer")
+
+FINDING_INPUT = "finding"
 
 
 class Workspace:
@@ -185,10 +189,27 @@ class Workspace:
         return self.matching.index
 
     @cached_property
+    def past_requests(self) -> PastRequests:
+        from .past_requests import PastRequests
+
+        return PastRequests(self)
+
+    @cached_property
     def facts(self) -> ProgramFacts:
         from .facts import ProgramFacts
 
         return ProgramFacts(self.program, self.files, self._inputs())
+
+    @cached_property
+    def finding_input(self) -> BulkInput:
+        from ..facts import BulkInput
+
+        def rows() -> SourcedRows:
+            from .finding_facts import finding_rows
+
+            return finding_rows(self)
+
+        return BulkInput(rows)
 
     @cached_property
     def evaluator(self) -> datalog.Evaluator:
@@ -210,12 +231,15 @@ class Workspace:
         if self._generation != self.store.generation:  # maintenance has changed the skills themselves
             self._generation = self.store.generation
             self.close()
-            for name in ("facts", "lookup", "matching"):
+            for name in ("facts", "finding_input", "lookup", "matching"):
                 vars(self).pop(name, None)
             if self._base:
                 self._base.drop_stale_rows()
         if changed := self.store.revisions - self._seen:
             self._seen = self.store.revisions.copy()
+            if "finding_input" in vars(self) and "origins" in vars(self.finding_input):
+                self.finding_input.forget()
+                changed[FINDING_INPUT] = 1
             if "evaluator" in vars(self):
                 self.evaluator.forget(changed)
             if "lookup" in vars(self):
@@ -242,6 +266,13 @@ class Workspace:
 
     def with_rules(self, sources: Sequence[Source], engine: str) -> Workspace:
         return Workspace(replace(self.options, engine=engine), (*self.typed, *sources), base=self)
+
+    def with_open_file(self, source: Source, others: Sequence[Source], limits: datalog.Limits) -> Workspace:
+        """Adds a rule file as an editor has it. The `others` stand in for their files only where those are used."""
+        named = (*self.options.rules, *filter(None, [source.path]))
+        other = Workspace(replace(self.options, rules=named, limits=limits), (source,), base=self)
+        other.files = RuleFiles(self.options.roots, (*others, source), other.config.file)
+        return other
 
     def reloaded(self) -> Workspace:
         """A new workspace from the files as they are now. Raises where they cannot be used."""
@@ -288,7 +319,8 @@ class Workspace:
 
     def _inputs(self) -> Mapping[str, Input]:
         """What fills the packs' inputs, by name."""
-        return ChainMap({"similarity": self.matching.similarities}, self.change_inputs, self.store.inputs)
+        own: dict[str, Input] = {"similarity": self.matching.similarities, FINDING_INPUT: self.finding_input}
+        return ChainMap(own, self.change_inputs, self.store.inputs)
 
     @cached_property
     def _fingerprint(self) -> Fingerprint:
