@@ -28,7 +28,8 @@ def differences(old: Data, new: Data, above: str = "") -> Iterator[str]:
 
 def merged_yaml(text: str, old: Data, new: Data, kept: list[str]) -> str:
     """The text with the changes from `old` to `new`, and its comments. `kept` gains the keys that both changed."""
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     if old == new:
         return text

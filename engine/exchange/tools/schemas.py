@@ -88,7 +88,7 @@ class Schemas:
             return {"result": _slot(root)}
         slots: dict[str, Data] = {}
         others = []
-        queue = deque([("[]." if root.is_list else "", root, (id(root),))])
+        queue: deque[tuple[str, Shape, tuple[int, ...]]] = deque([("[]." if root.is_list else "", root, (id(root),))])
         for _ in range(_MOST_OBJECTS):
             if not queue:
                 break
