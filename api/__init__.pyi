@@ -32,6 +32,7 @@ from skilllog.engine.datalog import (
     TestResult as TestResult,
     UnfiredRule as UnfiredRule,
 )
+from skilllog.engine.exchange import ToolChange as ToolChange
 from skilllog.engine.llm import Endpoint as Endpoint
 from skilllog.engine.log import LogEntry as LogEntry
 from skilllog.engine.planning import (
@@ -64,6 +65,8 @@ from skilllog.engine.repository import (
     Part as Part,
     Skill as Skill,
     Slot as Slot,
+    SlotDetail as SlotDetail,
+    ToolContract as ToolContract,
 )
 from skilllog.engine.search import Match as Match, Suggestion as Suggestion
 from skilllog.engine.upkeep import (

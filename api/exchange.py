@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skilllog.dsl import BadInput
@@ -14,7 +14,6 @@ from skilllog.engine import exchange, log as logs, upkeep, workspace as ws
 from .base import LibraryBase, PathLike
 from .editing import Proposal, Refused
 
-_MOST_IMPORT_MEBIBYTES = 256
 # All exports of one format start alike.
 _SIGNATURE_BYTES = 20
 
@@ -53,34 +52,31 @@ class ImportResult:
     skills: list[str] = field(default_factory=list)
     # Those of another log's `entries` that the gate refused.
     refused: list[ws.RefusedEntry] = field(default_factory=list)
+    # Of an API's or a server's tools, those that were added, have changed or are gone.
+    changes: list[exchange.ToolChange] = field(default_factory=list)
 
 
 class Exchange(LibraryBase):
-    def import_file(self, file: PathLike, *, prompts: bool = False) -> ImportResult:
+    def import_file(self, file: PathLike, *, prompts: bool = False, name: str | None = None) -> ImportResult:
         """Logs all that a file holds, or nothing if that is refused. Importing it again changes nothing.
 
         Of another log, which may be a PostgreSQL URL, each entry that is refused is logged and rolled back. With
         `prompts`, a transcript's runs keep what the user typed, as their requests.
+        An OpenAPI file or an MCP tool list becomes skill folders, whose names start with `name` or the file's stem.
         """
-        if ws.holds_log(source := os.fspath(file)):
-            self.require_skills()
-            merged = ws.merge_log(self._workspace, ws.read_other_log(self._workspace, source), self.actor)
-            return ImportResult("log", merged.entries, merged.notes, refused=merged.refused)
-        path = Path(file)
-        if upkeep.holds_usage(path):
-            self.require_skills()
-            return ImportResult(*upkeep.import_usage(self._workspace, path, self.actor, prompts=prompts))
-        if os.path.isdir(path) or path.suffix.lower() in exchange.YAML_SUFFIXES:  # noqa: PTH112 - never raises
-            return self._import_skillops(path)
-        text = ws.read_text(path, str(path), _MOST_IMPORT_MEBIBYTES)
-        try:
-            data = json.loads(text)
-        except (ValueError, RecursionError) as fault:
-            raise BadInput(f"{path} is not JSON: {ws.parse_fault(fault)}") from None
-        if exchange.is_skillops(data):
-            return self._import_skillops(path)
-        self.require_skills()
-        return self._import_skillgraph(data, path)
+        return self.import_files([file], prompts=prompts, name=name)[0]
+
+    def import_files(
+        self, files: Iterable[PathLike], *, prompts: bool = False, name: str | None = None
+    ) -> list[ImportResult]:
+        """Imports each file as `import_file` does. Tools are written last, once all the files have been read."""
+        read = [self._read_or_import(file, prompts=prompts) for file in files]
+        written = iter(self._import_tools([each for each in read if isinstance(each, exchange.ToolSet)], name))
+        return [each if isinstance(each, ImportResult) else next(written) for each in read]
+
+    def import_server(self, server: str, *, name: str | None = None) -> ImportResult:
+        """Writes a skill folder for each tool of the MCP server at a URL, or of the one that a command line starts."""
+        return self._import_tools([exchange.read_server(server)], name)[0]
 
     def export(
         self, format: str | None = None, out: PathLike | None = None, *, force: bool = False, around: Sequence[str] = ()
@@ -122,6 +118,46 @@ class Exchange(LibraryBase):
                 ws.replace_file(path, content)
         except OSError as fault:
             raise BadInput(f"{path} cannot be written: {fault.strerror}") from None
+
+    def _read_or_import(self, file: PathLike, *, prompts: bool) -> ImportResult | exchange.ToolSet:
+        if ws.holds_log(source := os.fspath(file)):
+            self.require_skills()
+            merged = ws.merge_log(self._workspace, ws.read_other_log(self._workspace, source), self.actor)
+            return ImportResult("log", merged.entries, merged.notes, refused=merged.refused)
+        path = Path(file)
+        if upkeep.holds_usage(path):
+            self.require_skills()
+            return ImportResult(*upkeep.import_usage(self._workspace, path, self.actor, prompts=prompts))
+        if os.path.isdir(path):  # noqa: PTH112 - never raises
+            return self._import_skillops(path)
+        data = exchange.read_data(path)
+        if exchange.is_openapi(data):
+            return exchange.read_openapi(data, path)
+        if (listed := exchange.listed_tools(data)) is not None:
+            return exchange.read_mcp_tools(listed, path.stem)
+        if exchange.is_skillops(data) or path.suffix.lower() in exchange.YAML_SUFFIXES:
+            return self._import_skillops(path)
+        self.require_skills()
+        return self._import_skillgraph(data, path)
+
+    def _import_tools(self, sets: list[exchange.ToolSet], name: str | None) -> list[ImportResult]:
+        if not sets:
+            return []
+        sets = [replace(tools, source=exchange.source_name(name or tools.source)) for tools in sets]
+        if twice := [source for source, count in Counter(tools.source for tools in sets).items() if count > 1]:
+            raise BadInput(f"two files would both be called `{twice[0]}`; import each alone, with its own --name")
+        self.reload()
+        results, skills = [], list(self._workspace.graph.filed.values())
+        try:
+            for tools in sets:
+                changes = exchange.write_tools(tools, self.roots[0], skills)
+                written = [each.skill for each in changes if each.change != "gone"]
+                results.append(
+                    ImportResult(tools.format, [], list(dict.fromkeys(tools.notes)), written, changes=changes)
+                )
+        finally:
+            self.reload()
+        return results
 
     def _import_skillops(self, path: Path) -> ImportResult:
         written = exchange.write_skills(exchange.read_skillops(path), self.roots[0], self._workspace.graph.skills)

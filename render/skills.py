@@ -1,14 +1,16 @@
 """One skill: its front matter, contract, edges and history."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from skilllog import Contract, PartDetails, ShownEdge, SkillDetails, Slot
+from skilllog import Contract, PartDetails, ShownEdge, SkillDetails, Slot, SlotDetail, ToolChange, ToolContract
 
 from .log import entry_lines
 from .parts import front_matter_lines, named_by_links, part_lines, section_lines
 from .text import heading, line, paragraph, some_of
+
+_MOST_ADDED = 20
 
 
 def details_lines(details: SkillDetails | PartDetails, *, body: bool = False) -> Iterator[Text]:
@@ -56,14 +58,45 @@ def contract_parts(contract: Contract) -> Iterator[tuple[str, str]]:
     """Each key that the contract has, with its value in words."""
     if contract.goal is not None:
         yield "goal", contract.goal
+    tool = contract if isinstance(contract, ToolContract) else ToolContract(contract.file, {})
+    if tool.effect is not None:
+        yield "effect", tool.effect
+    details: dict[tuple[str, str], SlotDetail] = {(each.side, each.slot): each for each in tool.details}
     for key, slots in (("inputs", contract.inputs), ("outputs", contract.outputs)):
         if slots is not None:
-            yield key, ", ".join(map(slot_text, slots)) or "none"
+            yield key, ", ".join(slot_text(slot) + _remarks(details.get((key, slot.name))) for slot in slots) or "none"
     if contract.operation is not None:
         yield "operation", "; ".join(" ".join(step.words) for step in contract.operation) or "none"
     for key in ("params", "requires", "adds", "removes", "validators", "failure_modes"):
         if (entries := getattr(contract, key)) is not None:
             yield key, "; ".join(entry.text for entry in entries) or "none"
+    if tool.wants is not None:
+        yield "wants", "; ".join(entry.text for entry in tool.wants) or "none"
+
+
+def _remarks(detail: SlotDetail | None) -> str:
+    if detail is None:
+        return ""
+    remarks = {
+        "list": detail.list,
+        "optional": detail.optional,
+        f"default {detail.default}": detail.default is not None,
+        f"always {detail.value}": detail.value is not None,
+        " | ".join(detail.enum): bool(detail.enum),
+    }
+    said = "; ".join(remark for remark, holds in remarks.items() if holds)
+    return f" ({said})" if said else ""
+
+
+def tool_change_lines(changes: Sequence[ToolChange]) -> Iterator[Text]:
+    """What an import did to each tool. New tools are listed only where there are few."""
+    are_few = sum(each.change == "added" for each in changes) <= _MOST_ADDED
+    for each in changes:
+        if each.change != "added" or are_few:
+            details = ["its folder is left for you to delete"] if each.change == "gone" else each.details
+            yield line((f"{each.change:8}", "cyan"), each.skill, (f"  {', '.join(details)}" if details else "", "dim"))
+        if each.kept:
+            yield line(" " * 8, ("your edit is kept in place of the source's: ", "yellow"), ", ".join(each.kept))
 
 
 def slot_text(slot: Slot) -> str:

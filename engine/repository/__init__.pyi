@@ -31,6 +31,8 @@ from .model import (
     Referrer as Referrer,
     Skill as Skill,
     Slot as Slot,
+    SlotDetail as SlotDetail,
+    ToolContract as ToolContract,
     UnresolvedReference as UnresolvedReference,
 )
 from .originals import shared_lines as shared_lines
@@ -63,6 +65,7 @@ from .roles import (
     is_generated as is_generated,
     precedence as precedence,
 )
+from .terms import name_words as name_words, normal_form as normal_form
 from .tree import FileTree as FileTree
 from .triggers import Overlap as Overlap, distinguishing_words as distinguishing_words, find_overlaps as find_overlaps
 from .versions import (
