@@ -69,7 +69,29 @@ class Planning(Editing):
         """Calls `perform(step, inputs)` for each step, repairs the plan where one fails, and records each outcome.
 
         `values` are the things at hand or assumed, by name. `verify(sentence, step, outputs)` judges a step's checks.
+        Either function may be async. Inside a running event loop, await `execute_async` instead.
         """
+        return self._runner(perform, values, verify, task_id).run(plan)
+
+    async def execute_async(
+        self,
+        plan: planning.Plan,
+        perform: planning.Perform,
+        *,
+        values: Mapping[str, Any] | None = None,
+        verify: planning.Verify | None = None,
+        task_id: str | None = None,
+    ) -> planning.Execution:
+        """`execute` in the caller's event loop. A step that is cancelled is not recorded as failed."""
+        return await self._runner(perform, values, verify, task_id).run_async(plan)
+
+    def _runner(
+        self,
+        perform: planning.Perform,
+        values: Mapping[str, Any] | None,
+        verify: planning.Verify | None,
+        task_id: str | None,
+    ) -> planning.Runner:
         return planning.Runner(
             perform,
             verify,
@@ -78,7 +100,7 @@ class Planning(Editing):
                 plan, failed, done=done, trace=trace, task_id=task_id
             ),
             succeeded=lambda skill: self.record(skill, ok=True, task=task_id),
-        ).run(plan)
+        )
 
     @property
     def _planner(self) -> planning.Planner:

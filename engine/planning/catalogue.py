@@ -13,7 +13,7 @@ from .terms import Atom, Kind, grouped, parse_atom, placeholders
 # What the operators and the indexes are made from.
 STRUCTURE = frozenset(
     {"requires_slot", "produces_slot", "parameter", "default_value", "precondition", "adds", "removes"}
-    | {"depends_on", "feeds"}
+    | {"prerequisite", "feeds"}
 )
 # No rule can make a step free, or the search could repeat it for ever.
 LEAST_PRICE = 0.01
@@ -73,7 +73,10 @@ class Catalogue:
         return bool(self.rules.about("converts", skill))
 
     def prerequisites(self, skill: str) -> tuple[str, ...]:
-        return tuple(str(row[0]) for row in self.rules.table("depends_on").get(skill, ()) if row[0] in self.skills)
+        return tuple(str(row[0]) for row in self.rules.table("prerequisite").get(skill, ()) if row[0] in self.skills)
+
+    def wanted_before(self, skill: str) -> list[str]:
+        return [str(row[0]) for row in self.rules.table("wanted_before").get(skill, ()) if row[0] in self.skills]
 
     def with_prerequisites(self, skills: Iterable[str]) -> list[str]:
         found = list(dict.fromkeys(skills))

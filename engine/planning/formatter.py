@@ -56,6 +56,9 @@ class PlanFormatter:
             for prerequisite in filter(ran.__contains__, node.operator.prerequisites):
                 self._after[node].add(ran[prerequisite])
                 self._uses[ran[prerequisite]].append(f"{node.skill} depends on it")
+            for wanted in filter(ran.__contains__, self._catalogue.wanted_before(node.skill)):
+                self._after[node].add(ran[wanted])
+                self._uses[ran[wanted]].append(f"{node.skill} wants it first")
             if node.subject:
                 self._after[node].add(node.subject)
                 self._validators[node.subject].append(self._numbers[node])
@@ -134,6 +137,11 @@ class PlanFormatter:
                 yield f"nothing binds `{name}` of {node.skill}; give it as `{name}=VALUE` among what you have"
             elif Atom(name, (value,)) not in self._problem.state and not mentions(self._words_for(node), value):
                 yield f"the request does not give `{name}` of {node.skill}, so it is `{value}`"
+        for wanted in self._catalogue.wanted_before(node.skill):
+            if wanted not in self._partial.ran:
+                yield f"{node.skill} wants {wanted} first, and the plan goes without it"
+            elif self._partial.ran[wanted] not in self._after[node]:
+                yield f"{node.skill} wants {wanted} first, but runs before it"
         placed = {self._partial.nodes[number].skill for number in self._validators[node]}
         for declared in self._catalogue.validators(node.skill):
             if declared in self._catalogue.skills and declared not in placed:

@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from skilllog import BadInput, to_data
@@ -158,20 +160,50 @@ def test_a_written_plan_is_held_to_what_it_claims(pipeline):
 
 
 def test_a_slip_of_the_callers_is_no_failure_of_a_skill(pipeline, plan):
-    async def later(*_):
-        return True
-
     for written, perform, verify in [
         (to_data(plan), dict, None),
         (plan, None, None),
         (plan, lambda step: True, None),
-        (plan, later, None),
-        (plan, dict, later),
+        (plan, lambda step, inputs: True, lambda sentence: True),
     ]:
         with pytest.raises(BadInput):
             pipeline.execute(written, perform, verify=verify)
     with pytest.raises(BadInput, match="list of step numbers"):
         pipeline.repair_plan(plan, 1, done=0)
+    assert pipeline.log() == []
+
+
+async def perform_later(step, inputs):
+    await asyncio.sleep(0)
+    if step.skill == "download-export":
+        raise TimeoutError("no answer")
+    return dict.fromkeys(step.outputs, step.skill)
+
+
+def test_async_functions_are_awaited_and_their_failures_repaired(pipeline, plan):
+    async def refuse(sentence, step, outputs):
+        return step.skill != "total-sales"
+
+    for execution in (
+        pipeline.execute(plan, perform_later),
+        pipeline.execute(plan, lambda step, inputs: perform_later(step, inputs)),
+        asyncio.run(pipeline.execute_async(plan, perform_later)),
+    ):
+        assert execution.ok and execution.repairs[0].replacement == "read-mirror"
+    assert "does not pass" in pipeline.execute(plan, perform_later, verify=refuse).request.trace
+
+
+def test_blocking_inside_an_event_loop_and_cancelling_are_no_failures_of_a_skill(pipeline, plan):
+    async def cancelled(step, inputs):
+        raise asyncio.CancelledError
+
+    async def inside():
+        with pytest.raises(BadInput, match="execute_async"):
+            pipeline.execute(plan, perform_later)
+        with pytest.raises(asyncio.CancelledError):
+            await pipeline.execute_async(plan, cancelled)
+
+    asyncio.run(inside())
     assert pipeline.log() == []
 
 

@@ -23,11 +23,19 @@ class World:
         names = [f"{tag}s{number}" for number in range(rng.randint(6, 10))]
         self.contracts = {name: self.contract() for name in names}
         self.needs = {name: [rng.choice(names)] if rng.random() < 0.2 else [] for name in names}
+        self.declared = self.needs
+        self.needs = {name: [] if self.is_on_a_cycle(name) else needs for name, needs in self.declared.items()}
         self.foes = {name: [rng.choice(names)] if rng.random() < 0.3 else [] for name in names}
         self.foes = {name: [each for each in foes if each != name] for name, foes in self.foes.items()}
         for name in names:
             if rng.random() < 0.2:
                 self.contracts[name]["validators"] = [rng.choice(names)]
+
+    def is_on_a_cycle(self, name):
+        reached = self.declared[name]
+        for _ in self.declared:
+            reached = [*reached, *self.declared[reached[-1]]] if reached else []
+        return name in reached
 
     def kind(self):
         return f"{self.tag}t{self.rng.randrange(4)}{self.rng.choice(['', '/a', '/a', '/b'])}"
@@ -67,7 +75,7 @@ class World:
 
     def as_skills(self):
         return {
-            name: {**contract, "front": f"depends-on: {self.needs[name]}\nconflicts-with: {self.foes[name]}"}
+            name: {**contract, "front": f"depends-on: {self.declared[name]}\nconflicts-with: {self.foes[name]}"}
             for name, contract in self.contracts.items()
         }
 
@@ -168,7 +176,7 @@ def test_every_plan_runs_and_none_is_missed(seed, write_skills):
                 assert plan.missing and not plan.steps
                 continue
             assert_sound(world, library, plan, have, goal)
-            if not any(step.role == "validator" for step in plan.steps) and not any(world.needs.values()):
+            if not any(step.role == "validator" for step in plan.steps) and not any(world.declared.values()):
                 assert plan.cost == pytest.approx(least, abs=0.03), (have, goal)
     assert outcomes[True, True] >= 10 and outcomes[False, False] >= 10
 

@@ -221,8 +221,33 @@ def test_a_skill_runs_once_for_each_thing_and_a_guessed_thing_is_said(household)
     plan = household.plan("heat the mug and heat the egg", have=have)
     assert [step.bindings["object"] for step in plan.steps if step.skill == "heat"] == ["mug", "egg"]
     assert not plan.notes
-    guessed = household.plan("heat the cup", have=have[:2])
+    guessed = household.plan("heat", have=have[:2])
     assert guessed.notes == ("the request does not give `object` of heat, so it is `mug`",)
+
+
+@pytest.mark.parametrize("task", ["heat the cup", "please heat my cup", "heat the mug and heat the cup"])
+def test_a_thing_that_is_not_there_gives_no_plan_for_another(household, task):
+    plan = household.plan(task, have=["free_hand", "loose(mug)", "receptacle(table)"])
+    assert not plan.ok and "cup" in plan.missing[0].message
+    assert not household.plan(task.replace("the ", ""), have=["free_hand", "loose(pan)"]).ok
+
+
+def test_skills_that_depend_on_each_other_are_both_planned_and_the_one_asked_for_is_last(library_of):
+    library = library_of(
+        {
+            "hen": {"front": "depends-on: [egg, barn]"},
+            "egg": {"front": "depends-on: nest"},
+            "nest": {"front": "depends-on: hen"},
+            "barn": None,
+            "farm": {"front": "depends-on: egg"},
+        }
+    )
+    plan = library.plan(steps="hen")
+    assert shape(plan) == [("barn",), ("nest",), ("egg", 1), ("hen", 0, 2)]
+    assert "nest wants hen first, but runs before it" in plan.notes
+    assert [step.skill for step in library.plan(steps="farm").steps] == ["barn", "hen", "nest", "egg", "farm"]
+    assert library.check_plan(plan).ok
+    assert "acyclic" in {finding.rule for finding in library.check().findings}
 
 
 def test_of_too_few_things_only_the_verbs_object_is_bound(library_of):

@@ -1,11 +1,12 @@
 """Takes a plan through the caller's own function, with validators and repair in the loop. Nothing else is executed."""
 
+import asyncio
 import inspect
 import traceback
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from skilllog.dsl import BadInput
 
@@ -13,9 +14,11 @@ from ..model import Plan, PlanStep, Repair, RepairRequest
 
 Values = Mapping[str, Any]
 # Takes a step and its inputs by slot, and gives its outputs by slot. It fails by raising; a validator may return False.
-Perform = Callable[[PlanStep, Values], Values | bool | None]
+Perform = Callable[[PlanStep, Values], Values | bool | Awaitable[Values | bool | None] | None]
 # Takes a sentence of a contract's `validators`, with the step and its outputs.
-Verify = Callable[[str, PlanStep, Values], bool]
+Verify = Callable[[str, PlanStep, Values], bool | Awaitable[bool]]
+# Gives the value of what one of those functions returned.
+_Resolve = Callable[[object], Awaitable[object]]
 
 # The name that request.skl gives to the request's own text.
 _THE_REQUEST = "the request"
@@ -37,16 +40,29 @@ class _Rejected(Exception):
     """A step's result failed a check."""
 
 
+class _NeedsAwait(BadInput):
+    """An async function was given to the blocking `execute` inside an event loop. It is no skill's failure."""
+
+
+async def _awaited(result: object) -> object:
+    return await result if inspect.isawaitable(result) else result
+
+
+def _is_in_event_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
+
+
 def _require_function(name: str, function: Callable[..., object], *arguments: str) -> None:
-    fault = BadInput(f"`{name}` must be a function of ({', '.join(arguments)}), and not an async one")
-    if inspect.iscoroutinefunction(function):
-        raise fault
     try:
         # Some built-in functions have no signature to look at.
         with suppress(ValueError):
             inspect.signature(function).bind(*arguments)
     except TypeError:
-        raise fault from None
+        raise BadInput(f"`{name}` must be a function of ({', '.join(arguments)})") from None
 
 
 @dataclass(frozen=True)
@@ -59,6 +75,30 @@ class Runner:
     succeeded: Callable[[str], object]
 
     def run(self, plan: Plan) -> Execution:
+        """Runs a plan and blocks. Async functions share one event loop, which is made only if one is called."""
+        loop = asyncio.Runner()
+
+        async def blocking(result: object) -> object:
+            if not inspect.isawaitable(result):
+                return result
+            if _is_in_event_loop():
+                if inspect.iscoroutine(result):
+                    result.close()
+                raise _NeedsAwait("an event loop is running, so use `await library.execute_async(...)`")
+            return loop.run(_awaited(result))
+
+        # Nothing in it suspends, so one `send` runs it to its end, and plain functions run outside any loop.
+        with closing(loop):
+            try:
+                self._run(plan, blocking).send(None)
+            except StopIteration as end:
+                return cast(Execution, end.value)
+        raise AssertionError("a blocking run was suspended")
+
+    async def run_async(self, plan: Plan) -> Execution:
+        return await self._run(plan, _awaited)
+
+    async def _run(self, plan: Plan, resolve: _Resolve) -> Execution:
         """Performs each step, and repairs the plan where one fails. It ends, as no failed skill is tried again."""
         self._require_runnable(plan)
         outputs: dict[int, Values] = {}
@@ -66,7 +106,9 @@ class Runner:
         while (number := len(outputs)) < len(plan.steps):
             step = plan.steps[number]
             try:
-                outputs[number] = self._performed(step, self._inputs(plan, step, outputs))
+                outputs[number] = await self._performed(step, self._inputs(plan, step, outputs), resolve)
+            except _NeedsAwait:
+                raise
             except Exception as fault:  # the caller's function may raise anything
                 trace = str(fault) if isinstance(fault, _Rejected) else "".join(traceback.format_exception(fault))
                 repairs.append(repair := self.repair(plan, number, list(outputs), trace))
@@ -105,8 +147,8 @@ class Runner:
             for wire in step.inputs
         }
 
-    def _performed(self, step: PlanStep, inputs: Values) -> Values:
-        result = self.perform(step, inputs)
+    async def _performed(self, step: PlanStep, inputs: Values, resolve: _Resolve) -> Values:
+        result = await resolve(self.perform(step, inputs))
         given = result if isinstance(result, Mapping) else {}
         if result is False or (step.role == "validator" and any(value is False for value in given.values())):
             raise _Rejected(f"{step.skill} returned False")
@@ -115,7 +157,7 @@ class Runner:
         if lacking := [slot for slot in step.outputs if slot not in given]:
             raise _Rejected(f"{step.skill} gave no {', '.join(f'`{slot}`' for slot in lacking)}")
         for sentence in step.checks:
-            if self.verify and not self.verify(sentence, step, given):
+            if self.verify and not await resolve(self.verify(sentence, step, given)):
                 raise _Rejected(f"{step.skill} does not pass its check: {sentence}")
         return given
 

@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterator, Mapping
 from itertools import product
 
+from ...search import stems
 from ..catalogue import Operator
-from ..request.parsing import object_of, things_in, words_of
+from ..request.parsing import mentions, object_of, things_in, verb_of, words_of
 from ..request.problem import PlanningProblem
-from ..terms import Atom, Bindings, grouped
+from ..terms import Atom, Bindings, grouped, placeholders
 from .best_first import Effort
 
 
@@ -28,6 +29,8 @@ class Binder:
             for choice in product(*(self._options(operator, name, said).items() for name in free)):
                 self._effort.spend(1)
                 bindings = {**partial, **{name: value for name, (value, _) in zip(free, choice, strict=True)}}
+                if words and self._is_about_something_else(operator, bindings, bound, words, said):
+                    continue
                 price = sum(price for _, price in choice)
                 for name, value in bindings.items():
                     price += self._param("non_default_price") * (operator.defaults.get(name, value).lower() != value)
@@ -39,12 +42,27 @@ class Binder:
     def fixed_requirements(self, operator: Operator) -> list[Atom]:
         return [atom for atom in operator.requires if atom.predicate not in self._problem.catalogue.adders]
 
-    def first_unmet(self, operator: Operator, bound: Bindings) -> Atom | None:
+    def first_unmet(self, operator: Operator, bound: Bindings, words: str = "") -> Atom | None:
         fixed = self.fixed_requirements(operator)
+        bound = {name: thing.lower() for name, thing in self._said(operator, words).items()} | dict(bound)
         for count, atom in enumerate(fixed, 1):
             if next(self._matches(fixed[:count], bound), None) is None:
                 return atom.bound(bound)
         return None
+
+    def _is_about_something_else(
+        self, operator: Operator, bindings: Bindings, bound: Bindings, words: str, said: Mapping[str, str]
+    ) -> bool:
+        """Whether a value is a guess where the words speak of another thing, as the mug is in "heat the cup"."""
+        unmentioned = [name for name, value in bindings.items() if not mentions(words, value)]
+        guessed = [name for name in unmentioned if name not in bound and not self._offered(name)]
+        if any(name in said for name in guessed):
+            return True
+        guessed = [name for name in guessed if bindings[name] != operator.defaults.get(name, "").lower()]
+        if len(unmentioned) < len(bindings) or all(placeholders(bindings[name]) for name in guessed):
+            return False
+        skill = self._problem.catalogue.skills[operator.id]
+        return bool(set(stems(words)) - set(stems(f"{skill.id} {skill.description} {verb_of(words)}")))
 
     def _matches(self, atoms: list[Atom], bound: Bindings) -> Iterator[Bindings]:
         if not atoms:

@@ -13,6 +13,8 @@ from .grounding import Delivered, Label, SkillCall, Subgoal
 from .solver import Solver
 from .wiring import by_preference, in_order_made
 
+_DEEPEST_WANTED = 50
+
 
 @dataclass(frozen=True)
 class StepSpec:
@@ -59,6 +61,8 @@ class PlanBuilder:
         self._solver, self._problem, self._catalogue = solver, solver.problem, solver.catalogue
         self._adapters = PlainAdapters(self._catalogue)
         self.partial, self._reserved = partial, list(reserved)
+        # The skills whose wanted steps are being added.
+        self._waiting: list[str] = []
 
     def add(self, spec: StepSpec, grounds: Collection[str] = (), within: Container[str] | None = None) -> Node:
         """Adds a step and what it needs, assuming inputs only on these `grounds`. On NoPlan it has added nothing."""
@@ -125,11 +129,28 @@ class PlanBuilder:
             if isinstance(label, Kind):
                 self.partial.assume(label)
                 continue
+            self._add_wanted(label.skill)
             answered = spec if label.answers else None
             wires = self._wires(self._catalogue.operator(label.skill), answered, grounds)
             node = new_node(self._problem, label, wires, answered.role if answered else "support")
             node.part = answered.part if answered else None
             self.partial.append(node)
+
+    def _add_wanted(self, skill: str) -> None:
+        """Adds the steps that a skill wants before it, if they can run, remove no state and do not wait for it."""
+        for wanted in self._catalogue.wanted_before(skill) if len(self._waiting) < _DEEPEST_WANTED else ():
+            if wanted in self.partial.ran or wanted in self._reserved:
+                continue
+            trial = PlanBuilder(self._solver, self.partial.copy(), self._reserved)
+            trial._waiting = [*self._waiting, skill]
+            try:
+                trial.add(StepSpec(wanted, role="support"))
+            except NoPlan:
+                continue
+            added = trial.partial.nodes[len(self.partial.nodes) :]
+            if not any(node.operator.removes or node.skill in trial._waiting for node in added):
+                for node in added:
+                    self.partial.append(node)
 
     def _wires(self, operator: Operator, spec: StepSpec | None, grounds: Collection[str]) -> dict[Port, Value]:
         wires: dict[Port, Value] = {}

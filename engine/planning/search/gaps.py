@@ -148,9 +148,6 @@ class GapFinder:
 
     def _cycle_gap(self, unreached: list[tuple[Hashable, str | None]]) -> Gap:
         skills = tuple(fact.skill for fact, _ in unreached if isinstance(fact, Ran))
-        catalogue = self._problem.catalogue
-        if cycle := [each for each in skills if each in catalogue.with_prerequisites(catalogue.prerequisites(each))]:
-            return Gap("prerequisite", f"depends_on goes in a circle through {', '.join(cycle)}", tuple(cycle))
         facts = [fact.kind if isinstance(fact, Delivered) else fact for fact, _ in unreached]
         wanted = [fact for fact in dict.fromkeys(facts) if isinstance(fact, Kind | Atom)][: _MOST_GAPS + 1]
         if not wanted:

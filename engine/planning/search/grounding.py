@@ -123,12 +123,13 @@ class Grounding:
                 self.refused[fact].append(gap)
                 continue
             operator = self._catalogue.operator(skill)
-            for bindings, price in self._binder.completions(operator, bound, self._subgoal.words if answers else ""):
+            words = self._subgoal.words if answers else ""
+            for bindings, price in self._binder.completions(operator, bound, words):
                 key = (skill, answers, *sorted(bindings.items()))
                 if key not in self._made:
                     self._made[key] = self._action(SkillCall(skill, bindings, answers), price)
                     yield self._made[key]
-            if operator.requires and (unmet := self._binder.first_unmet(operator, bound)):
+            if operator.requires and (unmet := self._binder.first_unmet(operator, bound, words)):
                 message = f"{skill} needs the state `{unmet}`, which does not hold and which no skill adds"
                 self.refused[fact].append(Gap("state", message, (skill,)))
 
