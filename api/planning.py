@@ -6,7 +6,7 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from skilllog.engine import planning, workspace as ws
+from skilllog.engine import llm, planning, workspace as ws
 
 from .editing import Editing
 
@@ -22,15 +22,22 @@ class Planning(Editing):
         self._planners: dict[ws.Workspace, planning.Planner] = {}
 
     def plan(
-        self, task: str | None = None, *, steps: Texts = None, have: Texts = None, goal: Texts = None
+        self,
+        task: str | None = None,
+        *,
+        steps: Texts = None,
+        have: Texts = None,
+        goal: Texts = None,
+        endpoint: llm.Endpoint | None = None,
     ) -> planning.Plan:
         """A plan for words, a list of steps, a goal, or a mix. Where there is none, `missing` says why.
 
-        `have` takes types, files, URLs, state and `parameter=value`. `goal` takes types and state.
+        `have` takes types, files, URLs, state and `name=value`. `goal` takes types and state. With an `endpoint`, a
+        language model writes the steps for the words, and the rules wire and check them.
         """
         request = planning.Request.of(task, steps, have, goal)
         with self._workspace.current():
-            return self._planner.plan(request)
+            return self._planner.plan(request, llm.Client(endpoint) if endpoint else None)
 
     def check_plan(
         self, plan: AnyPlan, task: str | None = None, *, have: Texts = None, goal: Texts = None

@@ -84,9 +84,11 @@ def repair_lines(repair: Repair) -> Iterator[Text]:
 
 def _source(wire: Wire) -> str:
     if wire.step is not None:
-        return f"step {wire.step}"
+        return f"step {wire.step}" + f", one of {wire.source}" * wire.one_of
     if wire.assumed:
         return "you (assumed)"
+    if wire.value is not None and wire.source.startswith("the "):
+        return f"{wire.source}, {wire.value}"
     return "what you have" if wire.source.lower() == wire.type else wire.source
 
 

@@ -9,6 +9,7 @@ from skilllog import BadInput, Plan, Request, load_plan, plan_as_mermaid
 from skilllog.render import plan_lines, repair_lines
 
 from ..batch import answer_batch
+from ..endpoint import LlmModel, LlmUrl, endpoint_of
 from ..options import OpenOptions, with_options
 from ..output import emit, finish, tell, write
 
@@ -25,7 +26,7 @@ def plan(
     ] = None,
     have: Annotated[
         list[str] | None,
-        typer.Option(metavar="X", help="A type, file, URL, state or parameter=value at hand. May repeat."),
+        typer.Option(metavar="X", help="A type, file, URL, state or name=value at hand. May repeat."),
     ] = None,
     goal: Annotated[list[str] | None, typer.Option(metavar="X", help="A type or state to reach. May repeat.")] = None,
     batch: Annotated[
@@ -46,6 +47,8 @@ def plan(
         Literal["text", "json", "mermaid"],
         typer.Option("--format", case_sensitive=False, help="How to write the plan."),
     ] = "text",
+    llm_url: LlmUrl = None,
+    llm_model: LlmModel = None,
 ) -> None:
     """Make a plan that can run, check one, or repair one."""
     task = " ".join(words or ())
@@ -55,10 +58,11 @@ def plan(
         raise BadInput("the request comes from the input here, so give none on the command line")
     if (repair and failed is None) or (not repair and (failed is not None or done or trace or task_id)):
         raise BadInput("--repair needs --failed, and --failed, --done, --trace and --task-id need --repair")
+    endpoint = None if check or repair else endpoint_of(llm_url, llm_model)
     library = options.library()
     library.require_skills()
     if batch:
-        answer_batch(lambda line: library.plan(**vars(Request.read(line))), vars(Plan(False, Request())))
+        answer_batch(lambda line: library.plan(**vars(Request.read(line)), endpoint=endpoint), vars(Plan(False, Request())))
         tell(library.model_notice)
     elif repair and failed is not None:
         mended = library.repair_plan(load_plan(repair), failed, done=done or None, trace=trace, task_id=task_id)
@@ -71,7 +75,7 @@ def plan(
         if check:
             result = library.check_plan(load_plan(check), task, have=have, goal=goal)
         else:
-            result = library.plan(task, steps=steps, have=have, goal=goal)
+            result = library.plan(task, steps=steps, have=have, goal=goal, endpoint=endpoint)
         if form == "mermaid":
             write(plan_as_mermaid(result))
         else:

@@ -1,11 +1,12 @@
 """The library as planning operators, with indexes that go from a type to skills and so stay linear in size."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from ..repository import SlotDetail, ToolContract
 from ..workspace import Workspace
 from .rulebook import Rulebook
 from .terms import Atom, Kind, grouped, parse_atom, placeholders
@@ -13,7 +14,7 @@ from .terms import Atom, Kind, grouped, parse_atom, placeholders
 # What the operators and the indexes are made from.
 STRUCTURE = frozenset(
     {"requires_slot", "produces_slot", "parameter", "default_value", "precondition", "adds", "removes"}
-    | {"prerequisite", "feeds"}
+    | {"prerequisite", "feeds", "optional_input", "input_default", "input_value", "input_choice"}
 )
 # No rule can make a step free, or the search could repeat it for ever.
 LEAST_PRICE = 0.01
@@ -24,9 +25,25 @@ class Port(NamedTuple):
     kind: Kind
 
 
+class SlotInfo(NamedTuple):
+    """What an input says beyond its type. `is_inferred` where the contract gives no type."""
+
+    json: str = "string"
+    description: str = ""
+    default: str | None = None
+    fixed: str | None = None
+    choices: tuple[str, ...] = ()
+    is_list: bool = False
+    is_inferred: bool = False
+
+    @property
+    def expected(self) -> str:
+        return f"one of {', '.join(self.choices)}" if self.choices else f"a JSON {self.json}"
+
+
 @dataclass(frozen=True, slots=True)
 class Operator:
-    """What a skill takes and does. `typed` is false where its contract does not say what it takes."""
+    """What a skill takes and does. `inputs` are required. `typed` is false where no contract says what it takes."""
 
     id: str
     inputs: tuple[Port, ...]
@@ -39,6 +56,15 @@ class Operator:
     prerequisites: tuple[str, ...]
     actions: tuple[tuple[str, ...], ...]
     typed: bool
+    optional: tuple[Port, ...]
+    details: Mapping[str, SlotInfo]
+
+    @property
+    def ports(self) -> tuple[Port, ...]:
+        return (*self.inputs, *self.optional)
+
+    def info(self, slot: str) -> SlotInfo:
+        return self.details.get(slot, SlotInfo())
 
 
 class Catalogue:
@@ -91,6 +117,13 @@ class Catalogue:
         rows = self.rules.table(relation).get(skill, ())
         return [Port(str(slot), Kind(str(type_), str(format_))) for slot, type_, format_ in rows]
 
+    def required_ports(self, skill: str) -> list[Port]:
+        optional = self.rules.table("optional_input").get(skill, ())
+        return [port for port in self.ports("requires_slot", skill) if (port.slot,) not in optional]
+
+    def output_details(self, skill: str) -> dict[str, SlotDetail]:
+        return self._details(skill, "outputs")
+
     @cached_property
     def feeds(self) -> Mapping[Kind, list[Kind]]:
         """For each kind that a skill gives, the kinds of input that it fills."""
@@ -103,11 +136,11 @@ class Catalogue:
 
     @cached_property
     def producers(self) -> Mapping[Kind, list[str]]:
-        return self._by_kind("produces_slot")
+        return self._by_kind(lambda skill: self.ports("produces_slot", skill))
 
     @cached_property
     def consumers(self) -> Mapping[Kind, list[str]]:
-        return self._by_kind("requires_slot")
+        return self._by_kind(self.required_ports)
 
     @cached_property
     def products(self) -> Mapping[str, list[Kind]]:
@@ -151,12 +184,32 @@ class Catalogue:
         names = ("precondition", "adds", "removes")
         return {atom for name in names for skill in self.rules.table(name) for atom in self._atoms(name, str(skill))}
 
-    def _by_kind(self, relation: str) -> dict[Kind, list[str]]:
-        kinds = ((id_, dict.fromkeys(port.kind for port in self.ports(relation, id_))) for id_ in self.skills)
+    def _by_kind(self, ports: Callable[[str], list[Port]]) -> dict[Kind, list[str]]:
+        kinds = ((id_, dict.fromkeys(port.kind for port in ports(id_))) for id_ in self.skills)
         return grouped((kind, skill) for skill, own in kinds for kind in own)
 
     def _atoms(self, relation: str, skill: str) -> tuple[Atom, ...]:
         return tuple(parse_atom(str(text)) for (text,) in self.rules.table(relation).get(skill, ()))
+
+    def _details(self, skill: str, side: str) -> dict[str, SlotDetail]:
+        contract = self.skills[skill].contract
+        details = contract.details if isinstance(contract, ToolContract) else ()
+        return {each.slot: each for each in details if each.side == side}
+
+    def _info(self, skill: str, port: Port, detail: SlotDetail | None) -> SlotInfo:
+        def stated(relation: str) -> list[str]:
+            return [str(value) for slot, value in self.rules.table(relation).get(skill, ()) if slot == port.slot]
+
+        detail = detail or SlotDetail("inputs", port.slot, 0)
+        return SlotInfo(
+            json=detail.json or (port.kind.type if port.kind.type in ("integer", "number", "boolean") else "string"),
+            description=detail.description or "",
+            default=next(iter(stated("input_default")), None),
+            fixed=next(iter(stated("input_value")), None),
+            choices=tuple(stated("input_choice")),
+            is_list=detail.list,
+            is_inferred=not detail.is_typed,
+        )
 
     def _read(self, skill: str) -> Operator:
         contract = self.skills[skill].contract
@@ -169,9 +222,14 @@ class Catalogue:
         declared = [str(name).lower() for (name,) in self.rules.table("parameter").get(skill, ())]
         used = [name for atom in (*requires, *adds, *removes) for name in atom.parameters]
         defaults = self.rules.about("default_value", skill) if declared else []
+        required, details = self.required_ports(skill), self._details(skill, "inputs")
+        # Rules may infer several types for one slot, and the first stands for it.
+        inputs = [ports[0] for ports in grouped((port.slot, port) for port in inputs).values()]
         return Operator(
             id=skill,
-            inputs=tuple(inputs),
+            inputs=tuple(port for port in inputs if port in required),
+            optional=tuple(port for port in inputs if port not in required),
+            details={port.slot: self._info(skill, port, details.get(port.slot)) for port in inputs},
             outputs=tuple(outputs),
             parameters=tuple(dict.fromkeys([*written, *declared, *used])),
             defaults={str(name).lower(): str(value) for name, value in defaults},

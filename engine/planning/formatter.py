@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from .catalogue import Port
 from .model import Plan, PlanStep, Wire
 from .partial_plan import Node, PartialPlan, Value
+from .request.filling import converted, key_of
 from .request.parsing import mentions, words_of
 from .request.problem import PlanningProblem, no_type_for
 from .terms import Atom, placeholders, substitute
@@ -31,6 +32,7 @@ class PlanFormatter:
         for value, kind in results_of(problem, partial).items():
             assert value.node
             self._uses[value.node].append(f"gives the goal, {kind}")
+        self._wanted = {*partial.used, *results_of(problem, partial)}
         self._link_data()
         self._link_state()
 
@@ -91,8 +93,8 @@ class PlanFormatter:
             reason=self._reason(node),
             after=tuple(sorted(map(self._numbers.__getitem__, self._after[node]))),
             assumed=tuple(dict.fromkeys(each.kind.type for each in node.wires.values() if each.origin == "assumed")),
-            inputs=tuple(self._wire(port, value) for port, value in node.wires.items()),
-            outputs={value.name: str(value.kind) for value in node.outputs},
+            inputs=tuple(self._wire(node, port, value) for port, value in node.wires.items()),
+            outputs=self._outputs(node),
             bindings={name: bindings[name] for name in node.operator.parameters if name in bindings},
             actions=tuple(tuple(substitute(word, bindings) for word in words) for words in node.operator.actions),
             checks=tuple(substitute(each, bindings) for each in written if not is_declarative(each)),
@@ -101,9 +103,24 @@ class PlanFormatter:
             asked=node.asked,
         )
 
-    def _wire(self, port: Port, value: Value) -> Wire:
-        step = self._numbers[value.node] if value.node else None
-        return Wire(port.slot, str(port.kind), value.name, step, value.origin == "assumed")
+    def _wire(self, node: Node, port: Port, value: Value) -> Wire:
+        step, info = self._numbers[value.node] if value.node else None, node.operator.info(port.slot)
+        detail = self._catalogue.output_details(value.node.skill).get(value.name) if value.node else None
+        literal = value.literal
+        if value.origin == "given" and literal is not None:
+            literal = literal if (typed := converted(literal, info)) is None else typed
+            literal = [literal] if info.is_list else literal
+        one_of = bool(detail and detail.list and not info.is_list)
+        return Wire(port.slot, str(port.kind), value.name, step, value.origin == "assumed", literal, one_of)
+
+    def _outputs(self, node: Node) -> dict[str, str]:
+        """What a step must give. Of the many fields of a tool's answer, that is only those which the plan uses."""
+        details = self._catalogue.output_details(node.skill)
+        return {
+            value.name: str(value.kind)
+            for value in node.outputs
+            if value.name not in details or details[value.name].is_typed or value in self._wanted
+        }
 
     def _reason(self, node: Node) -> str:
         if node.asked:
@@ -122,9 +139,14 @@ class PlanFormatter:
             yield f"types were not checked{which}: no contract says what is taken"
         else:
             yield from self._notes_on_files()
+        yield from self._notes_on_values(nodes)
         for value in self._assumptions():
             is_implied = self._problem.assumption_price(value.kind.type, "implied") is not None
-            yield f"you must supply `{value.name}`: the request {'implies it but ' * is_implied}does not name it"
+            slots = (f"`{port.slot}` of {node.skill}" for node in nodes for port, each in node.wires.items() if each is value)
+            is_unclear = value.name != str(value.kind) or self._problem.filler.is_plain(value.kind.type)
+            is_unclear = is_unclear or any(each.has_type(value.kind.type) for each in self._partial.used - {value})
+            which = f" for {next(slots)}" if is_unclear else ""
+            yield f"you must supply `{value.name}`{which}: the request {'implies it but ' * is_implied}does not name it"
         for node in nodes:
             yield from (f"{node.skill} {caveat}" for caveat in self._catalogue.rules.texts("caveat", node.skill))
             yield from self._notes_on(node)
@@ -154,6 +176,13 @@ class PlanFormatter:
             return " ".join([request.task, *request.steps, *request.have, *request.goal])
         earlier = [request.task, *request.steps] if "it" in words_of(part.written) else []
         return " ".join([part.with_continuations, *earlier, *request.goal])
+
+    def _notes_on_values(self, nodes: Sequence[Node]) -> Iterator[str]:
+        taken = {key_of(value.name.partition("=")[0]) for value in self._partial.used}
+        taken |= {key_of(name) for node in nodes for name in (*node.bindings, *(port.slot for port in node.wires))}
+        for key, items in self._problem.given.items():
+            if key not in taken and key not in map(key_of, self._catalogue.predicates):
+                yield from (f"no step takes `{item}`" for item in items)
 
     def _notes_on_files(self) -> Iterator[str]:
         problem = self._problem

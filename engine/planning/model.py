@@ -56,13 +56,18 @@ class Gap:
 
 @dataclass(frozen=True)
 class Wire:
-    """Fills one input: from the output `source` of `step`, or, with no step, from the thing at hand of that name."""
+    """Fills one input: from the output `source` of `step`, or, with no step, from the thing at hand of that name.
+
+    `value` is set where the input is a literal. `one_of` says that the source is a list, and the slot takes one item.
+    """
 
     slot: str
     type: str
     source: str
     step: int | None = None
     assumed: bool = False
+    value: Any = None
+    one_of: bool = False
 
 
 @dataclass(frozen=True)

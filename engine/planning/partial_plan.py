@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from .catalogue import Operator, Port
 from .model import Role
 from .request.parsing import Part
 from .terms import Atom, Bindings, Kind
 
-# "given" by the caller, "named" in the words, or "ambient" like the words themselves.
-Origin = Literal["given", "named", "ambient", "assumed", "step"]
+# "given" by the caller, "named" in the words, or "ambient" like the words themselves. A "literal" is for one slot.
+Origin = Literal["given", "named", "ambient", "literal", "assumed", "step"]
 
 
 @dataclass(eq=False, slots=True)
@@ -27,6 +27,8 @@ class Value:
     # The value that adapters made this one from.
     original: Value | None = None
     others: tuple[Kind, ...] = ()
+    # The value itself, where the request or the contract spells it out.
+    literal: Any = None
 
     @property
     def root(self) -> Value:
@@ -54,7 +56,7 @@ class Node:
 
     @property
     def asked(self) -> str | None:
-        return self.part.written if self.part else None
+        return (self.part.written or None) if self.part and self.role != "support" else None
 
     def ground(self, atoms: Iterable[Atom]) -> list[Atom]:
         return [atom.bound(self.bindings) for atom in atoms]

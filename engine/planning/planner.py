@@ -1,20 +1,25 @@
 """From a request to a plan: match, choose, build, validate."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
 
 from skilllog.dsl import BadInput
 
+from .. import llm
 from ..workspace import Workspace
 from .catalogue import Catalogue
 from .formatter import PlanFormatter, results_of
-from .model import NoPlan, Plan, Request
+from .model import Gap, NoPlan, Plan, Request
 from .partial_plan import Node, PartialPlan
-from .request.matching import Matcher
+from .request.drafting import StepWriter
+from .request.matching import MatchedPart, Matcher
 from .request.problem import PlanningProblem
 from .search import gaps
 from .search.backtracking import Backtracker
 from .search.best_first import OutOfEffort
 from .search.builder import PlainAdapters
+from .search.helpers import forbidden_helpers
 from .search.solver import Solver
 from .validate.validators import ValidatorInserter, failed_checks
 
@@ -31,17 +36,35 @@ class Planner:
         self._catalogue = self._catalogue.refreshed()
         return Solver(PlanningProblem(self._catalogue, request), {})
 
-    def plan(self, request: Request) -> Plan:
+    def plan(self, request: Request, client: llm.Client | None = None) -> Plan:
+        """With a `client`, a language model writes the steps for a request that has words and lists none."""
         if not (request.task or request.steps or request.goal):
             raise BadInput("give a task, steps or a goal to plan for")
         if len(request.steps) > MOST_LISTED:
             raise BadInput(f"a request may list at most {MOST_LISTED} steps")
         solver = self.solver(request)
-        backtracker = Backtracker(solver, Matcher(solver.problem).matches())
-        try:
-            return PlanFormatter(solver.problem, build_validated(solver, backtracker.build)).plan()
-        except (NoPlan, OutOfEffort) as fault:
-            return no_plan(solver.problem, fault)
+        if client and request.task and not request.steps:
+            try:
+                return StepWriter(solver.problem, client).ask(lambda steps: self._of_drafted(request, steps))
+            except llm.BadReply as fault:
+                solver.problem.notes.append(f"planned without the language model: {fault}")
+        return _built(solver, Matcher(solver.problem).matches())
+
+    def _of_drafted(self, request: Request, steps: Sequence[MatchedPart]) -> Plan:
+        solver = self.solver(request)
+        if not steps:
+            return no_plan(solver.problem, NoPlan(Gap("match", "the language model finds no skill for the request")))
+        solver.problem.notes.append("a language model wrote the steps that were asked for")
+        if not (plan := _built(solver, steps)).ok:
+            raise ValueError("; ".join(gap.message for gap in plan.missing))
+        return plan
+
+
+def _built(solver: Solver, matches: Sequence[MatchedPart]) -> Plan:
+    try:
+        return PlanFormatter(solver.problem, build_validated(solver, Backtracker(solver, matches).build)).plan()
+    except (NoPlan, OutOfEffort) as fault:
+        return no_plan(solver.problem, fault)
 
 
 def no_plan(problem: PlanningProblem, fault: NoPlan | OutOfEffort) -> Plan:
@@ -54,7 +77,8 @@ def build_validated(solver: Solver, build: Callable[[], PartialPlan], done: int 
     while True:
         nodes = _without_idle_adapters(solver.problem, build(), done)
         partial = ValidatorInserter(solver).inserted(nodes, done)
-        failed = {gap.skills[0]: gap for gap in failed_checks(solver.catalogue, partial.nodes)}
+        faults = [*failed_checks(solver.catalogue, partial.nodes), *forbidden_helpers(solver.problem, nodes, done)]
+        failed = {gap.skills[0]: gap for gap in faults}
         if not failed:
             return partial
         if failed.keys() <= solver.banned.keys():

@@ -16,6 +16,7 @@ Item = TypeVar("Item")
 
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _CALL = re.compile(r"([^()]+)\((.*)\)", re.DOTALL)
+_NAME_WORD = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _MOST_NAMES_TO_GUESS_FROM = 2000
 
 
@@ -25,6 +26,9 @@ class Kind(NamedTuple):
 
     def __str__(self) -> str:
         return self.type if self.format == ANY_FORMAT else f"{self.type}/{self.format}"
+
+
+TEXT = Kind("text")
 
 
 class Atom(NamedTuple):
@@ -86,6 +90,11 @@ def split_call(written: str) -> tuple[str, list[str]]:
 def parse_atom(written: str) -> Atom:
     predicate, args = split_call(written.lower())
     return Atom(predicate, tuple(args))
+
+
+def name_words(name: str) -> list[str]:
+    """The words of an identifier in any style, in lower case."""
+    return [word.lower() for word in _NAME_WORD.findall(name)]
 
 
 def placeholders(text: str) -> list[str]:

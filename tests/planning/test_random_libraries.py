@@ -134,9 +134,13 @@ def assert_runs(world, plan, have, goal, order):
     for number in order:
         step = plan.steps[number]
         contract, value = world.contracts[step.skill], step.bindings.get("v", "")
-        assert not step.assumed
+        assert len({(wire.step, wire.source) for wire in step.inputs}) == len(step.inputs)
         assert sorted(wire.slot for wire in step.inputs) == sorted(contract["inputs"])
         for wire in step.inputs:
+            if wire.assumed:
+                # Only the second value of a type is left to the caller.
+                assert [each.type.partition("/")[0] for each in step.inputs].count(wire.type.partition("/")[0]) == 2
+                continue
             if wire.step is None:
                 source = wire.source.partition(" #")[0]
                 assert source in have

@@ -47,7 +47,8 @@ def test_a_step_waits_for_a_later_clause_that_makes_its_input(office):
 
 def test_the_requests_own_text_is_at_hand(office):
     plan = office.plan("Translate 'sort the rows, and draw a chart' into French")
-    assert shape(plan) == [("translate",)] and plan.steps[0].inputs[0].source == "the request"
+    assert shape(plan) == [("translate",)] and plan.steps[0].inputs[0].value == "sort the rows, and draw a chart"
+    assert office.plan("Translate good morning into French").steps[0].inputs[0].source == "the request"
 
 
 def test_an_implied_input_is_assumed_at_a_price_and_said(office):

@@ -1,15 +1,18 @@
 """Goes on after a step has failed: with another way to the same goal, or by asking for the skill to be mended."""
 
 import functools
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from skilllog.dsl import BadInput
 
+from ..catalogue import Operator
 from ..formatter import PlanFormatter
 from ..model import Gap, NoPlan, Repair, RepairRequest
 from ..partial_plan import Node, PartialPlan
 from ..planner import Planner, build_validated
+from ..request.filling import FROM_CONTRACT, FROM_DEFAULT, wrong_value
+from ..request.parsing import Part
 from ..search import gaps
 from ..search.best_first import OutOfEffort
 from ..search.builder import PlanBuilder, StepSpec
@@ -103,7 +106,7 @@ class PlanRepairer:
 
     def _spec(self, node: Node, skill: str, now: dict[Node, Node]) -> StepSpec:
         parameters = self._problem.catalogue.operator(skill).parameters
-        roots = [value.root for value in node.wires.values()]
+        roots = [value.root for value in node.wires.values() if value.root.origin != "literal"]
         sources = [
             each
             for root in roots
@@ -111,7 +114,23 @@ class PlanRepairer:
             if each.kind.type == root.kind.type
         ]
         bindings = {name: value for name, value in node.bindings.items() if name in parameters}
-        return StepSpec(skill, node.part, node.role, bindings, tuple(sources))
+        values = tuple(self._literals(node, self._problem.catalogue.operator(skill)))
+        part = (node.part or Part("", ""))._replace(values=values) if values else node.part
+        return StepSpec(skill, part, node.role, bindings, tuple(sources))
+
+    def _literals(self, node: Node, operator: Operator) -> Iterator[tuple[str, object]]:
+        """The step's literals for the skill in its place: by the slot's name, else for a required slot of the type."""
+        left = {
+            port: value.literal
+            for port, value in node.wires.items()
+            if value.literal is not None and value.name not in (FROM_CONTRACT, FROM_DEFAULT)
+        }
+        slots = {port.slot for port in operator.ports}
+        for port in operator.ports:
+            named = [old for old in left if old.slot == port.slot]
+            typed = [old for old in left if old.kind == port.kind and old.slot not in slots and port in operator.inputs]
+            if (old := next(iter(named + typed), None)) and not wrong_value(operator, port, left[old]):
+                yield port.slot, left.pop(old)
 
 
 def _against(other: str, gap: Gap, failed: Collection[str]) -> Gap:

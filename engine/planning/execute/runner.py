@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from skilllog.dsl import BadInput
 
-from ..model import Plan, PlanStep, Repair, RepairRequest
+from ..model import Plan, PlanStep, Repair, RepairRequest, Wire
 
 Values = Mapping[str, Any]
 # Takes a step and its inputs by slot, and gives its outputs by slot. It fails by raising; a validator may return False.
@@ -142,10 +142,13 @@ class Runner:
     def _inputs(self, plan: Plan, step: PlanStep, outputs: Mapping[int, Values]) -> Values:
         """A step's inputs by slot. A file or a URL stands for itself, unless the caller gave a value for it."""
         at_hand = {_THE_REQUEST: plan.request.task or "\n".join(plan.request.steps), **self.values}
-        return {
-            wire.slot: at_hand.get(wire.source, wire.source) if wire.step is None else outputs[wire.step][wire.source]
-            for wire in step.inputs
-        }
+
+        def value_of(wire: Wire) -> object:
+            if wire.step is not None:
+                return outputs[wire.step][wire.source]
+            return at_hand.get(wire.source, wire.source) if wire.value is None else wire.value
+
+        return {wire.slot: value_of(wire) for wire in step.inputs}
 
     async def _performed(self, step: PlanStep, inputs: Values, resolve: _Resolve) -> Values:
         result = await resolve(self.perform(step, inputs))

@@ -1,13 +1,14 @@
 """Splits a request into parts, and asks the rules which skills may answer each."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from skilllog.dsl import Row
 
 from ...search import Relevance
-from .parsing import Part, RequestSplitter, roots_of, verb_of, without_refusals, words_of
+from ..terms import name_words
+from .parsing import Part, RequestSplitter, base_forms, roots_of, verb_of, without_refusals, words_of
 from .problem import PlanningProblem
 
 _MATCHES_OF_A_PART = 8
@@ -39,6 +40,15 @@ class Matcher:
     def matches(self) -> list[MatchedPart]:
         request = self._problem.request
         return self._of_steps(request.steps) if request.steps else self._of_words(request.task) if request.task else []
+
+    def asked_for(self, skills: Collection[str]) -> tuple[set[str], set[str]]:
+        """Of these skills, those that some clause may be asking for, and those that are a clause's best match."""
+        parts = self._splitter.clauses(self._problem.request.task)[:_MOST_CLAUSES_READ]
+        fits = self._fits(parts)
+        unscored = dict.fromkeys(skills, Relevance(0, 0))
+        (rows,) = self._problem.ask([("unasked", ())], self._part_facts(parts, [unscored] * len(parts), "clause"))
+        allowed = {skill for skill in skills if sum(row[1] == skill for row in rows) < len(parts)}
+        return allowed, {next(iter(found)) for found in self._candidates(parts, fits, "step") if found}
 
     def _of_steps(self, steps: Sequence[str]) -> list[MatchedPart]:
         """Matches listed steps. One that is a skill's id, name or path means that skill."""
@@ -92,12 +102,16 @@ class Matcher:
     def _fits(self, parts: Sequence[Part]) -> list[Fits]:
         return self._workspace.index.fits([part.text for part in parts], _MATCHES_OF_A_PART)
 
-    def _candidates(self, parts: Sequence[Part], fits: Sequence[Fits], kind: str) -> list[dict[str, float]]:
+    def _part_facts(self, parts: Sequence[Part], fits: Sequence[Fits], kind: str) -> dict[str, list[Row]]:
         facts: dict[str, list[Row]] = defaultdict(list)
         for number, (part, found) in enumerate(zip(parts, fits, strict=True)):
             facts["request_part"].append((float(number), kind))
             for relation, *row in self._facts(part, found) if part.text else ():
                 facts[str(relation)].append((float(number), *row))
+        return facts
+
+    def _candidates(self, parts: Sequence[Part], fits: Sequence[Fits], kind: str) -> list[dict[str, float]]:
+        facts = self._part_facts(parts, fits, kind)
         if kind != "step" and not all(self._skills[skill].contract for found in fits for skill in found):
             hits = self._workspace.index.search(self._problem.request.task, _MATCHES_OF_THE_WHOLE)
             facts["request_match"] = [(match.id,) for match in hits]
@@ -111,11 +125,15 @@ class Matcher:
 
     def _facts(self, part: Part, fits: Fits) -> Iterator[Row]:
         said, verb = f" {' '.join(words_of(part.text))} ", roots_of(verb_of(part.text))
+        yield from (("part_word", form, "any") for word in set(said.split()) for form in base_forms(word))
+        yield "part_word", verb_of(part.text), "verb"
         for skill, (by_words, by_meaning) in fits.items():
             about = self._skills[skill]
             yield "part_match", skill, by_words, by_words if by_meaning is None else by_meaning
             if not verb.isdisjoint(roots_of(f"{about.name} {verb_of(about.description or '')}")):
                 yield "part_verb", skill
+            if not verb.isdisjoint(roots_of(" ".join([*name_words(about.name)[:1], verb_of(about.description or "")]))):
+                yield "part_action", skill
             if f" {' '.join(words_of(about.name))} " in said:
                 yield "part_names", skill
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _URL = re.compile(r"""(?:\b[a-z][a-z0-9+]{1,15}://|\bwww\.)[^\s'"<>`]*[^\s'"<>`.,;:!?)\]]""", re.IGNORECASE)
 _STEM = r"(?<![\w./\\~-])(?!e\.g\b|i\.e\b)(?:[a-z]:)?[\w./\\~-]*\w"
@@ -19,7 +19,7 @@ _DESTINATION = re.compile(
     r""" (?:as|to)|into|write|create|generate|produce)(?: an?(?: \w+)? file)?(?: named| called)? ['"`]?$""",
     re.IGNORECASE,
 )
-_QUOTED = re.compile(r"""(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w))*'(?!\w)|"[^"\n]*"|“[^“”\n]*”|```.*?```""", re.DOTALL)
+QUOTED = re.compile(r"""(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w))*'(?!\w)|"[^"\n]*"|“[^“”\n]*”|```.*?```""", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?;]+(?:\s+|$)|\n")
 _CLAUSE_END = re.compile(r"([,:](?:\s+|$)|\b(?:and|then|but|before|after)\b)", re.IGNORECASE)
 _POINTS_BACK = re.compile(r"\W*(?:which\b|(?:all )?(?:that|this)(?:\W*$| is done\b))", re.IGNORECASE)
@@ -89,6 +89,10 @@ class Part(NamedTuple):
     steps: tuple[int, ...] = ()
     # The clauses after it that ask for no skill.
     continuations: tuple["Part", ...] = ()
+    # Values that are settled for the step's slots.
+    values: tuple[tuple[str, Any], ...] = ()
+    # The literals in its words that are for another step.
+    spent: tuple[str, ...] = ()
 
     @property
     def with_continuations(self) -> str:
@@ -127,6 +131,12 @@ def roots_of(text: str) -> set[str]:
     return {_ENDING.sub("", word)[:_ROOT_LETTERS] for word in words_of(text)}
 
 
+def base_forms(word: str) -> set[str]:
+    """The word, and what it may be without "-ing". A past form is left as it is: "the deleted files" deletes none."""
+    stem = word.removesuffix("ing")
+    return {word} if stem == word else {word, stem, f"{stem}e", stem[:-1]}
+
+
 def verb_of(text: str) -> str:
     """The first word after any "I would like to", which in an order is the verb."""
     preamble = _PREAMBLE.match(text)
@@ -135,7 +145,7 @@ def verb_of(text: str) -> str:
 
 def owned_nouns(text: str) -> list[str]:
     """The words of phrases such as "my photo" and "from a table", which speak of something that exists already."""
-    plain = _QUOTED.sub(" , ", _FILE.sub(" , ", _URL.sub(" , ", text)))
+    plain = QUOTED.sub(" , ", _FILE.sub(" , ", _URL.sub(" , ", text)))
     words = [word for phrase in _OWNED.findall(plain) for word in phrase.lower().split()]
     return [*words, *(word[:-1] for word in words if word.endswith("s"))]
 
@@ -223,11 +233,11 @@ class RequestSplitter:
             if len(hidden) == _MOST_HIDDEN:
                 return " "
             hidden.append(_MARK.sub(lambda mark: hidden[ord(mark[0]) - _FIRST_MARK], found[0]))
-            ends_sentence = found.re is _QUOTED and found[0][-2:-1] in (".", "!", "?")
+            ends_sentence = found.re is QUOTED and found[0][-2:-1] in (".", "!", "?")
             return chr(_FIRST_MARK + len(hidden) - 1) + "." * ends_sentence
 
         text = _MARK.sub(" ", text)
-        for pattern in (_URL, _FILE, _QUOTED):
+        for pattern in (_URL, _FILE, QUOTED):
             text = pattern.sub(hide, text)
         return text, hidden
 

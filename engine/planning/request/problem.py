@@ -12,6 +12,7 @@ from ..model import Request
 from ..partial_plan import Value
 from ..rulebook import AssumedFacts
 from ..terms import Atom, Kind, grouped, guess_kind, guess_name, parse_atom, parse_kind, split_call
+from .filling import SlotFiller, key_of
 from .parsing import extension_of, is_url, named_in, owned_nouns
 
 ANY_TYPE = "*"
@@ -36,6 +37,9 @@ class PlanningProblem:
         self.notes: list[str] = []
         self._facts: dict[str, list[Row]] = defaultdict(list)
         self._feeds: dict[Kind, list[Kind]] = defaultdict(list)
+        # Each `name=value`, by the name's key.
+        self.given: dict[str, list[str]] = defaultdict(list)
+        self.text = "\n".join([request.task, *request.steps]).strip()
         self._read_words()
         for item in request.have:
             self._read_have(item)
@@ -44,6 +48,7 @@ class PlanningProblem:
         at_hand, prices = self.ask([("at_hand", ()), ("assumption_price", ())])
         self._prices = {(type_, ground): float(price) for type_, ground, price in sorted(prices, reverse=True)}
         self.values = self._values(at_hand)
+        self.filler = SlotFiller(catalogue, dict(self.given), self.values)
         self.files_and_urls = [str(row[0]) for row in (*self._facts["request_file"], *self._facts["request_url"])]
         typed = {value.name for value in self.values}
         self.untyped_files = [name for name in self.files_and_urls if name not in typed]
@@ -74,9 +79,13 @@ class PlanningProblem:
         rows = (row for type_ in types for row in self.catalogue.workspace.rows("known_kind", "inputs", type_, None))
         return [Kind(str(type_), str(format_)) for _, type_, format_ in rows]
 
+    @cached_property
+    def literal_kinds(self) -> set[Kind]:
+        """The kinds of input that the request's literals may fill."""
+        return set(self.filler.fillable(self.text))
+
     def _read_words(self) -> None:
-        request, facts = self.request, self._facts
-        text = "\n".join([request.task, *request.steps]).strip()
+        request, facts, text = self.request, self._facts, self.text
         if len(text) > MOST_CHARACTERS:
             raise BadInput(f"the request is over {MOST_CHARACTERS:,} characters; name a file in place of its text")
         if text:
@@ -94,6 +103,9 @@ class PlanningProblem:
             if not binding[2].strip():
                 raise BadInput(f"`{item}` gives no value")
             self.state.append(self._as_written(binding[1], [binding[2]]))
+            self.given[key_of(binding[1])].append(item)
+            if self._is_known_type(binding[1]):
+                self._facts["request_type"].append((item, *parse_kind(binding[1])))
         elif (extension := extension_of(item)) and not self._is_known_type(item):
             self._facts["request_file"].append((item, extension))
         elif "(" in item or ")" in item:
@@ -159,6 +171,7 @@ class PlanningProblem:
                 frozenset(wanted for kind in kinds[name] for wanted in self.fills(kind)),
                 "given" if name in given else "named" if name in names else "ambient",
                 others=tuple(kinds[name][1:]),
+                literal=name.partition("=")[2].strip() if name in given and _BINDING.fullmatch(name) else None,
             )
             for name in dict.fromkeys([*names, *kinds])
             if name in kinds

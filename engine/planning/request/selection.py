@@ -42,7 +42,7 @@ class SkillSelector:
         self._gap_price, self._unused_price = rules.number("gap_price"), rules.number("unused_price")
         self._repeat_price, self._most = rules.number("repeat_price"), rules.number("most_clauses")
         self._at_hand = {kind.type for value in problem.values for kind in (value.kind, *value.others, *value.fills)}
-        self._named = [value for value in problem.values if value.origin != "ambient"]
+        self._named = [value for value in problem.values if value.origin != "ambient" and value.literal is None]
         self._profile = cache(self._read_profile)
 
     def best(self) -> list[Chosen]:
@@ -131,8 +131,10 @@ class SkillSelector:
         rivals = {rival for each in members for rival in catalogue.conflicts(each)}
         if not self._matches[0].listed:
             rivals |= set(catalogue.rules.texts("stands_in_for", skill)) - {*members}
+        operator = catalogue.operator(skill)
+        literals = problem.filler.for_step(operator, None)
         return _Profile(
-            takes=[port.kind for port in catalogue.operator(skill).inputs],
+            takes=[port.kind for port in operator.inputs if port not in literals],
             gives=frozenset(each.type for kind in outputs for each in (kind, *problem.fills(kind))),
             members=frozenset(members),
             rivals=frozenset(rivals),

@@ -19,7 +19,7 @@ class Backtracker:
         self._solver, self._problem, self._matches = solver, solver.problem, matches
         request = solver.problem.request
         # With a goal and no list of steps, the goal says what is needed and the words only suggest.
-        self._optional = bool(request.goal and not request.steps)
+        self._optional = bool(request.goal) and not any(match.listed for match in matches)
         self._grounds = ("implied",) if self._optional else ("implied", "unstated")
         self._ruled_out: dict[tuple[int, str], Sequence[Gap]] = {}
 

@@ -66,13 +66,14 @@ class PlanBuilder:
 
     def add(self, spec: StepSpec, grounds: Collection[str] = (), within: Container[str] | None = None) -> Node:
         """Adds a step and what it needs, assuming inputs only on these `grounds`. On NoPlan it has added nothing."""
-        subgoal = Subgoal((), spec.skill, spec.bindings, self._words(spec.part), self._assumable(spec.skill, grounds))
+        assumable = self._assumable(spec.skill, grounds)
+        subgoal = Subgoal((), spec.skill, spec.bindings, self._words(spec.part), assumable, spec.part)
         if within is None:
             labels = self._solver.solve(self.partial, subgoal, self._reserved)
             labels = self._from_what_is_named(spec, subgoal, labels) or labels
         elif not (labels := self._solver.solve_within(within, self.partial, subgoal, self._reserved) or []):
             raise NoPlan
-        self._append_steps(labels, spec, grounds)
+        self._append_steps(labels, spec)
         return self.partial.nodes[-1]
 
     def reach_goal(self, grounds: Collection[str] = ()) -> None:
@@ -123,7 +124,7 @@ class PlanBuilder:
 
         return price
 
-    def _append_steps(self, labels: list[Label], spec: StepSpec | None = None, grounds: Collection[str] = ()) -> None:
+    def _append_steps(self, labels: list[Label], spec: StepSpec | None = None) -> None:
         self._reserved += [label.skill for label in labels if isinstance(label, SkillCall)]
         for label in labels:
             if isinstance(label, Kind):
@@ -131,7 +132,7 @@ class PlanBuilder:
                 continue
             self._add_wanted(label.skill)
             answered = spec if label.answers else None
-            wires = self._wires(self._catalogue.operator(label.skill), answered, grounds)
+            wires = self._wires(self._catalogue.operator(label.skill), spec, is_asked=label.answers)
             node = new_node(self._problem, label, wires, answered.role if answered else "support")
             node.part = answered.part if answered else None
             self.partial.append(node)
@@ -152,23 +153,47 @@ class PlanBuilder:
                 for node in added:
                     self.partial.append(node)
 
-    def _wires(self, operator: Operator, spec: StepSpec | None, grounds: Collection[str]) -> dict[Port, Value]:
-        wires: dict[Port, Value] = {}
-        part = spec.part if spec else None
+    def _wires(self, operator: Operator, served: StepSpec | None, *, is_asked: bool) -> dict[Port, Value]:
+        """Fills the slots of the step that `served` asks for, or of a helper for it. No two get one value."""
+        spec, filler = served if is_asked else None, self._problem.filler
+        wires = filler.for_step(operator, served.part if served else None, self.partial.used, as_helper=not is_asked)
         for port in operator.inputs:
-            values = by_preference(self._catalogue.rules, self.partial, port.kind, part, wires.values())
-            taken = {value.root for value in wires.values()}
-            meant = [source.root for source in spec.sources if source.root not in taken] if spec else []
-            names = part.names if part else ()
-            values.sort(key=lambda value: meant.index(value.root) if value.root in meant else len(meant))
-            chosen = next(filter(None, (self._as_input(value, port.kind, operator, meant, names) for value in values)))
-            if chosen.root in taken:
-                chosen = self._made_by_same_steps(chosen, port.kind, taken) or chosen
-            is_implied = "implied" in grounds and self._problem.assumption_price(port.kind.type, "implied") is not None
-            # Two slots seldom mean one value, where the request speaks of more than it names.
-            wires[port] = self.partial.assume(port.kind) if chosen.root in taken and is_implied else chosen
-        is_explicit = spec and (spec.sources or (part and (part.references or part.steps)))
+            if port not in wires:
+                wires[port] = self._required(operator, port, spec, wires)
+        for port in operator.optional:
+            if port not in wires and (value := self._optional(port, spec, wires) or filler.default(operator, port)):
+                wires[port] = value
+        wires = {port: wires[port] for port in operator.ports if port in wires}
+        is_explicit = spec and (spec.sources or (spec.part and (spec.part.references or spec.part.steps)))
         return wires if is_explicit else in_order_made(self.partial, wires)
+
+    def _required(self, operator: Operator, port: Port, spec: StepSpec | None, wires: Mapping[Port, Value]) -> Value:
+        part, filler = spec.part if spec else None, self._problem.filler
+        values = by_preference(self._catalogue.rules, self.partial, port.kind, part, wires.values())
+        taken = {value.root for value in wires.values()}
+        meant = [source.root for source in spec.sources if source.root not in taken] if spec else []
+        names = part.names if part else ()
+        values.sort(key=lambda value: meant.index(value.root) if value.root in meant else len(meant))
+        chosen = next(filter(None, (self._as_input(value, port.kind, operator, meant, names) for value in values)), None)
+        if chosen and chosen.root in taken:
+            chosen = self._made_by_same_steps(chosen, port.kind, taken)
+        if chosen and chosen.origin == "ambient":
+            if not operator.info(port.slot).choices and (
+                quote := filler.spare_quote(self._problem.text, port, [*self.partial.used, *taken])
+            ):
+                return quote
+            has_literal = any(value.literal is not None and value.kind == port.kind for value in wires.values())
+            chosen = chosen if filler.takes_the_request(operator, port) and not has_literal else None
+        return chosen or self.partial.assume(port.kind)
+
+    def _optional(self, port: Port, spec: StepSpec | None, wires: Mapping[Port, Value]) -> Value | None:
+        """A value that is there for this step and that nothing has used. Bare text and numbers are never meant."""
+        if not spec or self._problem.filler.is_plain(port.kind.type):
+            return None
+        spent = {value.root for value in wires.values()}
+        made = [value for value in spec.sources if value.root not in spent]
+        given = [each for each in self.partial.values if _is_meant(each) and each not in {*self.partial.used, *spent}]
+        return next((value for value in (*made, *given) if port.kind in value.fills), None)
 
     def _made_by_same_steps(self, first: Value, kind: Kind, taken: Collection[Value]) -> Value | None:
         """Makes a second value as the first was made: to join two URLs' tables, it fetches the other too."""

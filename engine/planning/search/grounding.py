@@ -10,10 +10,12 @@ from typing import NamedTuple
 from ..catalogue import LEAST_PRICE
 from ..model import Gap
 from ..partial_plan import PartialPlan
+from ..request.parsing import Part
 from ..request.problem import PlanningProblem
-from ..terms import Atom, Bindings, Kind
+from ..terms import TEXT, Atom, Bindings, Kind
 from .best_first import Action, Effort
 from .binding import Binder
+from .helpers import may_give_goal, unasked_helper
 
 _EFFORT_OF_AN_ACTION = 10
 _WAYS_FOLLOWED = 3
@@ -52,6 +54,7 @@ class Subgoal:
     bindings: Bindings = field(default_factory=dict)
     words: str = ""
     assumable: Callable[[Kind], float | None] | None = None
+    part: Part | None = None
 
     @property
     def goal(self) -> list[Hashable]:
@@ -79,6 +82,7 @@ class Grounding:
         self._problem, self._catalogue, self._subgoal = problem, problem.catalogue, subgoal
         self._refusal, self._effort, self._within = refusal, effort, within
         self._lacking = lacking
+        self._asked = self._catalogue.with_prerequisites(filter(None, [subgoal.skill]))
         self._binder = Binder(problem, partial.state, effort)
         self._made: dict[Hashable, Action[Label]] = {}
         self.start = _facts_of(partial, problem)
@@ -90,8 +94,7 @@ class Grounding:
     def _explore(self, limit: float) -> None:
         waiting: deque[Hashable] = deque(self._subgoal.goal)
         seen, removed = set(waiting), set[Hashable]()
-        asked, assumable = filter(None, [self._subgoal.skill]), self._subgoal.assumable
-        own = {RequestedRan(), *map(Ran, self._catalogue.with_prerequisites(asked))}
+        own, assumable = {RequestedRan(), *map(Ran, self._asked)}, self._subgoal.assumable
         while waiting:
             fact = waiting.popleft()
             if fact in self.start and fact not in removed:
@@ -119,7 +122,7 @@ class Grounding:
         for skill, bound in ways:
             if self._within is not None and skill not in self._within:
                 continue
-            if gap := self._refusal(skill):
+            if gap := self._refusal(skill) or self._unasked(skill, fact):
                 self.refused[fact].append(gap)
                 continue
             operator = self._catalogue.operator(skill)
@@ -132,6 +135,16 @@ class Grounding:
             if operator.requires and (unmet := self._binder.first_unmet(operator, bound, words)):
                 message = f"{skill} needs the state `{unmet}`, which does not hold and which no skill adds"
                 self.refused[fact].append(Gap("state", message, (skill,)))
+
+    def _unasked(self, skill: str, fact: Hashable) -> Gap | None:
+        """The gap where the rules forbid adding a skill merely for its output."""
+        if not isinstance(fact, Kind | Delivered) or skill in self._asked:
+            return None
+        kind = fact.kind if isinstance(fact, Delivered) else fact
+        reasons = self._catalogue.rules.texts("not_a_helper", skill)
+        if not reasons or (isinstance(fact, Delivered) and may_give_goal(self._problem, skill, kind)):
+            return None
+        return unasked_helper(skill, kind, reasons)
 
     def _ways(self, fact: Hashable) -> Iterator[tuple[str, Bindings]]:
         if isinstance(fact, RequestedRan) and self._subgoal.skill:
@@ -152,7 +165,14 @@ class Grounding:
         problem, operator = self._problem, self._catalogue.operator(call.skill)
         price = self._catalogue.price(call.skill) * (1 - problem.discounts.get(call.skill, 0))
         filled = [wanted for port in operator.outputs for wanted in problem.fills(port.kind)]
-        needs: list[Hashable] = [port.kind for port in operator.inputs]
+        literals = problem.filler.for_step(operator, self._subgoal.part, as_helper=not call.answers)
+        open_ports = [port for port in operator.inputs if port not in literals]
+        if not call.answers:
+            price *= max([1.0, *(float(row[0]) for row in self._catalogue.rules.about("helper_factor", call.skill))])
+            # What the request's own text cannot stand for is left to the caller, and so is a last resort.
+            lacking = sum(not problem.filler.takes_the_request(operator, port) for port in open_ports if port.kind == TEXT)
+            price += lacking * (problem.assumption_price(TEXT.type, "unstated") or 0)
+        needs: list[Hashable] = [port.kind for port in open_ports]
         needs += [*map(Ran, operator.prerequisites), *(atom.bound(call.bindings) for atom in operator.requires)]
         adds: list[Hashable] = [Ran(call.skill), *filled, *(atom.bound(call.bindings) for atom in operator.adds)]
         adds += [Delivered(kind) for kind in problem.goal_kinds if kind in filled]

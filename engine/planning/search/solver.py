@@ -7,6 +7,7 @@ from itertools import count
 
 from ..model import Gap, NoPlan
 from ..partial_plan import PartialPlan, Value
+from ..request.parsing import Part
 from ..request.problem import PlanningProblem
 from ..terms import Kind
 from . import gaps
@@ -53,7 +54,7 @@ class Solver:
         if skill in self.banned:
             return self.banned[skill]
         reasons = self.catalogue.unusable_reasons(skill)
-        return gaps.unusable(skill, reasons) if reasons else None
+        return gaps.unusable(skill, reasons) if reasons else self.problem.filler.misfit(skill)
 
     def _refusal(self, planned: Iterable[str]) -> Refusal:
         rivals = {rival: skill for skill in planned for rival in self.catalogue.conflicts(skill)}
@@ -62,7 +63,7 @@ class Solver:
     def _widening(self, partial: PartialPlan, subgoal: Subgoal, refusal: Refusal) -> Iterator[Grounding]:
         """Grounds ever larger parts of the library. The last holds every skill that could help."""
         ground = functools.partial(Grounding, self.problem, partial, subgoal, refusal, self.effort)
-        if subgoal.skill and self._is_ready(subgoal.skill, partial):
+        if subgoal.skill and self._is_ready(subgoal.skill, subgoal.part, partial):
             yield ground({subgoal.skill})
         reach = self._reach(partial, subgoal)
         if not subgoal.skill and all(isinstance(fact, Delivered) for fact in subgoal.facts):
@@ -76,9 +77,10 @@ class Solver:
                 return
         yield ground(reach)
 
-    def _is_ready(self, skill: str, partial: PartialPlan) -> bool:
+    def _is_ready(self, skill: str, part: Part | None, partial: PartialPlan) -> bool:
         operator = self.catalogue.operator(skill)
-        is_fed = partial.fillable.issuperset(port.kind for port in operator.inputs)
+        literals = self.problem.filler.for_step(operator, part)
+        is_fed = partial.fillable.issuperset(port.kind for port in operator.inputs if port not in literals)
         return is_fed and not operator.requires and all(each in partial.ran for each in operator.prerequisites)
 
     def _without_conflicts(self, grounding: Grounding, subgoal: Subgoal, clashes: list[Gap]) -> list[Label] | None:
@@ -118,7 +120,8 @@ class Solver:
         """Sets up reachability. A requested skill and its prerequisites count as run, as inputs may be assumed."""
         implied = self.problem.implied_kinds if subgoal.assumable else []
         asked = self.catalogue.with_prerequisites([subgoal.skill]) if subgoal.skill else []
-        return Reachability(self.catalogue, [*partial.fillable, *implied], [*partial.ran, *asked])
+        fillable = [*partial.fillable, *implied, *self.problem.literal_kinds]
+        return Reachability(self.catalogue, fillable, [*partial.ran, *asked])
 
 
 def _skill_of(action: Action[Label]) -> str | None:

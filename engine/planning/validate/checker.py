@@ -10,6 +10,7 @@ from ..formatter import PlanFormatter
 from ..model import Gap, NoPlan, Plan
 from ..partial_plan import Node, PartialPlan, Value
 from ..planner import Planner, no_plan
+from ..request.filling import literal_value, wrong_value
 from ..request.parsing import Part
 from ..search import gaps
 from ..search.best_first import OutOfEffort
@@ -72,11 +73,15 @@ class PlanChecker:
         ]
         self.missing += [
             Gap("wiring", f"{skill} has no input `{slot}`", (skill,))
-            for slot in sorted(step.sources.keys() - {port.slot for port in operator.inputs})
+            for slot in sorted(step.sources.keys() - {port.slot for port in operator.ports})
         ]
-        wires: dict[Port, Value] = {}
-        for port in operator.inputs:
-            if value := self._source(step, skill, port, list(wires.values())):
+        wires = self._literals(step, operator)
+        for port in operator.ports:
+            if port not in wires and (port in operator.inputs or port.slot in step.sources):
+                value = self._source(step, skill, port, list(wires.values()))
+            else:
+                value = wires.get(port) or self._problem.filler.default(operator, port)
+            if value:
                 wires[port] = value
         wires = wires if step.sources else in_order_made(partial, wires)
         node = new_node(self._problem, SkillCall(skill, self._bindings(step, operator)), wires, step.role)
@@ -85,6 +90,17 @@ class PlanChecker:
             self._no_state(atom, skill) for atom in node.ground(operator.requires) if atom not in partial.state
         ]
         partial.append(node)
+
+    def _literals(self, step: WrittenStep, operator: Operator) -> dict[Port, Value]:
+        """The values that the step spells out, and those of the contract and the caller for slots that it leaves open."""
+        given = self._problem.filler.for_step(operator, None, self.partial.used)
+        wires = {port: value for port, value in given.items() if port.slot not in step.sources}
+        for port in operator.ports:
+            if port.slot in step.literals:
+                value = step.literals[port.slot]
+                self.missing += filter(None, [wrong_value(operator, port, value)])
+                wires[port] = literal_value(port, value, step.sources[port.slot][1])
+        return wires
 
     def _source(self, step: WrittenStep, skill: str, port: Port, taken: list[Value]) -> Value | None:
         partial = self.partial
@@ -99,9 +115,11 @@ class PlanChecker:
         else:
             feeders = partial.nodes if step.after is None else [partial.nodes[number] for number in step.after]
             allowed = [value for value in values if value.node is None or value.node in feeders]
-        if fitting := next((value for value in allowed if port.kind in value.fills), None):
+        fitting = next((value for value in allowed if port.kind in value.fills), None)
+        is_assumed = port.kind.type in {parse_kind(each).type for each in step.assumed}
+        if fitting and not (is_assumed and fitting in taken):
             return fitting
-        if port.kind.type in {parse_kind(each).type for each in step.assumed}:
+        if is_assumed:
             return partial.assume(port.kind)
         self.missing.append(self._no_input(port.kind, skill, allowed, values))
         return None

@@ -25,6 +25,7 @@ class WrittenStep(NamedTuple):
     assumed: tuple[str, ...]
     bindings: dict[str, str]
     sources: dict[str, tuple[int | None, str]]
+    literals: dict[str, Any]
     role: Role
     asked: str | None
     checked_by: tuple[int, ...]
@@ -87,6 +88,7 @@ def _step(number: int, step: Any) -> WrittenStep:
         assumed=texts("assumed", step.get("assumed")),
         bindings={str(name).lower(): str(value) for name, value in bindings.items()},
         sources=_sources(number, step.get("inputs") or ()),
+        literals={wire["slot"]: wire["value"] for wire in step.get("inputs") or () if wire.get("value") is not None},
         role=step["role"] if step.get("role") in get_args(Role) else "requested",
         asked=asked if isinstance(asked, str) else None,
         checked_by=_step_numbers(step.get("checked_by") or (), f"`checked_by` of step {number}"),
@@ -95,12 +97,13 @@ def _step(number: int, step: Any) -> WrittenStep:
 
 def _sources(number: int, wires: Any) -> dict[str, tuple[int | None, str]]:
     def is_wire(wire: Any) -> bool:
-        has_names = isinstance(wire, Mapping) and all(isinstance(wire.get(key), str) for key in ("slot", "source"))
+        has_slot = isinstance(wire, Mapping) and isinstance(wire.get("slot"), str)
+        has_names = has_slot and isinstance(wire.get("source", None if wire.get("value") is None else ""), str)
         return has_names and (wire.get("step") is None or type(wire["step"]) is int)
 
     if not _is_list(wires) or not all(map(is_wire, wires)):
-        raise BadInput(f'`inputs` of step {number} must be a list of objects with "slot", "source" and perhaps "step"')
-    return {wire["slot"]: (wire.get("step"), wire["source"]) for wire in wires}
+        raise BadInput(f'`inputs` of step {number} must be a list of objects with "slot", "source" and perhaps "step", or with "slot" and "value"')
+    return {wire["slot"]: (wire.get("step"), wire.get("source", "")) for wire in wires}
 
 
 def _mapping(given: Any, what: str) -> Mapping[Any, Any]:

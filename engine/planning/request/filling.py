@@ -1,0 +1,214 @@
+"""Puts literal values in a step's slots: those of its contract, of `name=value`, and of the request's words."""
+
+import json
+import math
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from ...repository import ANY_FORMAT
+from ...search import stems
+from ..catalogue import Catalogue, Operator, Port, SlotInfo
+from ..model import Gap
+from ..partial_plan import Value
+from ..terms import Kind, name_words
+from .literals import Literal, Sort, literals_in
+from .parsing import Part, extension_of, words_of
+
+# The names of the literals that the request did not give.
+FROM_CONTRACT, FROM_DEFAULT = "the contract", "the default"
+
+_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+def key_of(name: str) -> str:
+    """A name without its case and separators, so that `userId=7` reaches the slot `user_id`."""
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def converted(text: str, info: SlotInfo) -> Any:
+    """The text as the slot's JSON type, or as its enum spells it. It is None where the text does not fit."""
+    if info.choices:
+        text = next((each for each in info.choices if each.lower() == text.lower()), "")
+    if info.json == "boolean":
+        return _BOOLEANS.get(text.lower())
+    if info.json == "string":
+        return text or None
+    with suppress(ValueError, RecursionError):
+        value = json.loads(text)
+        fits = {"integer": (int,), "number": (int, float), "object": (dict,)}.get(info.json, ())
+        if type(value) in fits and not (isinstance(value, float) and not math.isfinite(value)):
+            return value
+    return None
+
+
+class SlotFiller:
+    """Finds the literals for the steps of one request. `given` has each `name=value`, by the name's key."""
+
+    def __init__(self, catalogue: Catalogue, given: Mapping[str, Sequence[str]], at_hand: Sequence[Value]) -> None:
+        self._catalogue, self._rules, self._given = catalogue, catalogue.rules, given
+        self._at_hand = {value.name: value for value in at_hand}
+        self._found: dict[str, list[Literal]] = {}
+
+    def literals(self, text: str) -> list[Literal]:
+        if text not in self._found:
+            self._found[text] = literals_in(text, self._number_words)
+        return self._found[text]
+
+    def for_step(
+        self, operator: Operator, part: Part | None, used: Collection[Value] = (), *, as_helper: bool = False
+    ) -> dict[Port, Value]:
+        """The slots that need no other step, defaults aside. A helper of the part's step reads only required ones."""
+        filled: dict[Port, Value] = {}
+        written = dict(part.values if part and not as_helper else ())
+        spent = {value.name for value in used} if self._given else ()
+        for port in operator.ports:
+            info = operator.info(port.slot)
+            if info.fixed is not None:
+                filled[port] = self._value(port, info, [info.fixed], FROM_CONTRACT)
+            elif port.slot in written:
+                filled[port] = literal_value(port, written[port.slot])
+            elif items := self._given_for(port):
+                items = items if info.is_list else sorted(items, key=lambda item: item in spent)[:1]
+                filled[port] = self._value(port, info, [item.partition("=")[2].strip() for item in items], items[0])
+        if part and part.written:
+            ports = [port for port in (operator.inputs if as_helper else operator.ports) if port not in filled]
+            filled |= self._from_words(operator, part, ports)
+        return filled
+
+    def default(self, operator: Operator, port: Port) -> Value | None:
+        info = operator.info(port.slot)
+        if info.default is None or (info.is_list and info.default.startswith("[")):
+            return None
+        return self._value(port, info, [info.default], FROM_DEFAULT)
+
+    def spare_quote(self, text: str, port: Port, taken: Collection[Value]) -> Value | None:
+        """The first quotation of the text that no slot has taken."""
+        spent = [value.literal for value in taken]
+        quotes = (each.text for each in self.literals(text) if each.sort == "quote" and each.text not in spent)
+        return next((literal_value(port, each) for each in quotes if not self._is_a_skill(each)), None)
+
+    def misfit(self, skill: str) -> Gap | None:
+        """The gap where a value that the caller gave is not one that the skill's slot takes."""
+        for port in (operator := self._catalogue.operator(skill)).ports if self._given else ():
+            info = operator.info(port.slot)
+            for item in self._given_for(port):
+                if info.fixed is None and converted(item.partition("=")[2].strip(), info) is None:
+                    return Gap("parameter", f"{skill} takes {info.expected} for `{port.slot}`, not `{item}`", (skill,))
+        return None
+
+    def fillable(self, text: str) -> Iterator[Kind]:
+        """The kinds of input that a literal of this request might fill."""
+        if self._given:
+            for skill in self._rules.table("requires_slot"):
+                ports = self._catalogue.ports("requires_slot", str(skill))
+                yield from (port.kind for port in ports if key_of(port.slot) in self._given)
+        if sorts := {each.sort for each in self.literals(text)}:
+            rows = self._rules.table("literal_type").items()
+            yield from (Kind(str(type_)) for type_, takes in rows if any(sort in sorts for (sort,) in takes))
+
+    def takes_the_request(self, operator: Operator, port: Port) -> bool:
+        """Whether the request's own text can stand in a slot. It is no enum's value, and no tool's `owner` or `path`."""
+        info = operator.info(port.slot)
+        return not info.choices and (not info.is_inferred or self.is_query(port))
+
+    def is_plain(self, type_: str) -> bool:
+        return type_ in self._rules.table("literal_type")
+
+    def is_query(self, port: Port) -> bool:
+        return self.is_plain(port.kind.type) and name_words(port.slot)[-1:] in self._query_words
+
+    def _given_for(self, port: Port) -> list[str]:
+        """The items that name a slot, less files of another format."""
+        items = self._given.get(key_of(port.slot), ())
+        is_open = port.kind.format == ANY_FORMAT
+        return [item for item in items if is_open or extension_of(item) in (None, port.kind.format)]
+
+    def _value(self, port: Port, info: SlotInfo, texts: Sequence[str], name: str | None = None) -> Value:
+        values = [text if (value := converted(text, info)) is None else value for text in texts]
+        made = literal_value(port, values if info.is_list else values[0], name)
+        made.original = self._at_hand.get(made.name)
+        return made
+
+    def _from_words(self, operator: Operator, part: Part, ports: list[Port]) -> dict[Port, Value]:
+        """Gives each literal to the slot that its cue names, and the rest to required slots, in order."""
+        text, filled = part.with_continuations, dict[Port, Value]()
+        literals = [each for each in self.literals(text) if not self._is_a_skill(each.text)]
+        literals = [each for each in literals if each.text not in part.spent]
+        for port in ports:
+            info = operator.info(port.slot)
+            if chosen := [each for each in info.choices if self._says_choice(text, each, port, operator)]:
+                filled[port] = self._value(port, info, chosen)
+                literals = [each for each in literals if each.text.lower() not in map(str.lower, chosen)]
+        pairs = sorted(
+            (-fit, at, place)
+            for at, literal in enumerate(literals)
+            for place, port in enumerate(ports)
+            if (fit := self._fit(literal, port, operator, part))
+        )
+        spent = set()
+        for _, at, place in pairs:
+            if at not in spent and (port := ports[place]) not in filled:
+                spent.add(at)
+                filled[port] = self._value(port, operator.info(port.slot), [literals[at].text])
+        return filled
+
+    def _says_choice(self, text: str, choice: str, port: Port, operator: Operator) -> bool:
+        """An optional slot takes a choice from the words only if they name the slot too, or it has a default."""
+        said, words = set(stems(text)), stems(" ".join(name_words(choice)))
+        is_open = port in operator.inputs or operator.info(port.slot).default is not None
+        is_meant = is_open or not said.isdisjoint(stems(" ".join(name_words(port.slot))))
+        return bool(words) and not choice.isdigit() and said.issuperset(words) and is_meant
+
+    def _fit(self, literal: Literal, port: Port, operator: Operator, part: Part) -> float:
+        """Above 1 for a slot that a nearby word names, 1 or less for one that only needs a value, and else 0."""
+        info, takes = operator.info(port.slot), self._sorts(port.kind.type)
+        if literal.sort not in takes or converted(literal.text, info) is None:
+            return 0
+        names = set(stems(" ".join(name_words(port.slot)))) | set(name_words(port.slot))
+        around = [*[literal.after] * (literal.sort in ("number", "ordinal")), *literal.before]
+        for distance, word in enumerate(around):
+            if not names.isdisjoint([word, *stems(word), *(cue for (cue,) in self._rules.table("slot_cue").get(word, ()))]):
+                return 2 + 1 / (1 + distance)
+        if self.is_query(port) and literal.sort in ("quote", "name"):
+            return 1
+        if port not in operator.inputs or literal.sort in ("name", "ordinal"):
+            return 0
+        # In "translate it to 'French'", the text to translate is not the quotation.
+        is_only_input = len(operator.inputs) == 1 and (part.references or part.steps or "it" in words_of(part.text))
+        is_described = not set(stems(info.description)).isdisjoint(stems(" ".join(literal.before)))
+        return 0 if is_only_input and literal.sort == "quote" else 1.5 if is_described else 0.5
+
+    def _sorts(self, type_: str) -> Collection[str]:
+        return self._rules.texts("takes_literal", type_)
+
+    def _is_a_skill(self, text: str) -> bool:
+        return "-".join(words_of(text)) in self._catalogue.skills
+
+    @cached_property
+    def _query_words(self) -> list[list[str]]:
+        return [[str(word)] for word in self._rules.table("query_word")]
+
+    @cached_property
+    def _number_words(self) -> dict[str, tuple[str, Sort]]:
+        rows = self._rules.table("number_word").items()
+        return {str(word): (str(n), "ordinal" if sort == "ordinal" else "number") for word, ((n, sort), *_) in rows}
+
+
+def literal_value(port: Port, literal: Any, name: str | None = None) -> Value:
+    name = name or json.dumps(literal, ensure_ascii=False)
+    return Value(name, port.kind, frozenset([port.kind]), "literal", literal=literal)
+
+
+def wrong_value(operator: Operator, port: Port, value: Any) -> Gap | None:
+    """The gap for a literal, as JSON, that a slot does not take."""
+    info = operator.info(port.slot)
+    for item in value if info.is_list and isinstance(value, list) else [value]:
+        text = item if isinstance(item, str) else json.dumps(item, default=str)
+        if info.fixed is not None and text != info.fixed and item != converted(info.fixed, info):
+            return Gap("parameter", f"`{port.slot}` of {operator.id} is always `{info.fixed}`", (operator.id,))
+        if converted(text, info) is None and text not in (info.fixed, info.default):
+            return Gap("parameter", f"{operator.id} takes {info.expected} for `{port.slot}`, not `{text}`", (operator.id,))
+    return None

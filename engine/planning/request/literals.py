@@ -1,0 +1,72 @@
+"""Finds the values that a request spells out: quotations, proper names and numbers, each with the words around it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Literal as OneOf, NamedTuple
+
+from .parsing import QUOTED, is_url, named_in, words_of
+
+Sort = OneOf["quote", "name", "number", "ordinal"]
+
+_CAPITALIZED = r"(?!I\b)[A-ZÀ-ÖØ-Þ][\w&-]*"
+_NAME = re.compile(
+    rf"(?<![\w'’./@-]){_CAPITALIZED}(?::? (?:(?:of|the|and the|of the|de|van|von) )?{_CAPITALIZED}| \d{{1,2}}\b(?!\.\d))*"
+)
+_NUMBER = re.compile(r"(?<![\w.-])(-?\d+(?:\.\d+)?)(st|nd|rd|th)?(?![\w-]|\.\w)")
+_WORD = re.compile(r"[^\W\d_]+")
+_STARTS_SENTENCE = re.compile(r"(?:^|[.!?:\n])\W*$")
+_CUE_WORDS = 3
+_LONGEST_CUE = 60
+_LONGEST_ACRONYM = 3
+_MOST_LITERALS = 50
+
+
+class Literal(NamedTuple):
+    """A value in the words. `before` are the words that lead up to it, nearest first, and `after` is the next one."""
+
+    text: str
+    sort: Sort
+    start: int
+    end: int
+    before: tuple[str, ...] = ()
+    after: str = ""
+
+
+def literals_in(text: str, number_words: Mapping[str, tuple[str, Sort]]) -> list[Literal]:
+    """The literals in the order written, less files and URLs, which are at hand by their type."""
+    found: list[Literal] = []
+    for each in _candidates(text, number_words):
+        if len(found) < _MOST_LITERALS and not any(each.start < old.end and old.start < each.end for old in found):
+            found.append(each)
+    found.sort(key=lambda each: each.start)
+    named = named_in(text)
+    starts = [0, *(each.end for each in found)]
+    return [
+        each._replace(
+            before=tuple(words_of(text[max(start, each.start - _LONGEST_CUE) : each.start])[::-1][:_CUE_WORDS]),
+            after=next(iter(words_of(text[each.end : each.end + _LONGEST_CUE])), ""),
+        )
+        for start, each in zip(starts, found, strict=False)
+        if each.text and each.text not in named.files and not is_url(each.text)
+    ]
+
+
+def _candidates(text: str, number_words: Mapping[str, tuple[str, Sort]]) -> Iterator[Literal]:
+    for found in QUOTED.finditer(text):
+        marks = 3 if found[0].startswith("```") else 1
+        yield Literal(found[0][marks:-marks].strip(), "quote", *found.span())
+    for found in _NAME.finditer(text):
+        start, name = found.start(), found[0]
+        if _STARTS_SENTENCE.search(text[max(0, start - _LONGEST_CUE) : start]):
+            # The first word of a sentence has its capital whatever it is.
+            if not (rest := _NAME.search(text, start + 1, found.end())):
+                continue
+            start, name = rest.start(), rest[0]
+        is_acronym = name.isupper() and len(name) <= _LONGEST_ACRONYM
+        if not is_acronym and not re.match(r"\.\w", text[found.end() : found.end() + 2]):
+            yield Literal(name, "name", start, found.end())
+    for found in _NUMBER.finditer(text):
+        yield Literal(found[1], "ordinal" if found[2] else "number", *found.span())
+    for found in _WORD.finditer(text):
+        if number := number_words.get(found[0].lower()):
+            yield Literal(*number, *found.span())
