@@ -78,7 +78,7 @@ class PartialPlan:
         return clone
 
     def assume(self, kind: Kind) -> Value:
-        number = sum(value.origin == "assumed" and value.kind == kind for value in self.values)
+        number = sum(not value.node and value.name.partition(" #")[0] == str(kind) for value in self.values)
         value = Value(f"{kind} #{number + 1}" if number else str(kind), kind, frozenset([kind]), "assumed")
         self._offer(value)
         return value

@@ -40,3 +40,16 @@ def test_solve_answers_each_line(examples):
 def test_the_pipeline_is_repaired_and_gives_its_report(examples):
     printed = run(examples / "pipeline" / "run.py")
     assert printed.endswith("download-export failed, and read-mirror took its place\n- north: 17\n- south: 7\n")
+
+
+def test_a_plan_runs_against_an_mcp_server_and_is_repaired(examples, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    assert run(examples / "mcp" / "run.py").splitlines() == [
+        "find_customer({'name': 'Ada Lovelace'})",
+        "get_last_order({'customer': 'c-1'})",
+        "track_parcel({'order': 'o-17'})",
+        "read_depot_scans({'order': 'o-17'})",
+        "",
+        "track-parcel failed, and read-depot-scans took its place",
+        "left the depot in Leeds",
+    ]

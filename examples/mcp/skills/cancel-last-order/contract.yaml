@@ -1,0 +1,3 @@
+effect: destructive
+inputs: {customer: customer_id}
+outputs: {order: order_id}

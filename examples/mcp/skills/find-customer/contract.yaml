@@ -1,0 +1,3 @@
+effect: read-only
+inputs: {name: text}
+outputs: {customer: customer_id}

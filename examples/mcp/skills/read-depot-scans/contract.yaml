@@ -1,0 +1,4 @@
+goal: locate a parcel
+effect: read-only
+inputs: {order: order_id}
+outputs: {status: parcel_status}

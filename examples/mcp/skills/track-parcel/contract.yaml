@@ -1,0 +1,5 @@
+goal: locate a parcel
+effect: read-only
+inputs: {order: order_id}
+outputs: {status: parcel_status}
+failure_modes: [the carrier is down]
