@@ -43,8 +43,16 @@ from skilllog.engine.planning import (
     load_plan as load_plan,
     plan_as_mermaid as plan_as_mermaid,
 )
+from skilllog.engine.exchange import ToolChange as ToolChange
 from skilllog.engine.printing import printable as printable
-from skilllog.engine.refactoring import Impact as Impact, Rewrite as Rewrite, Selection as Selection
+from skilllog.engine.refactoring import (
+    AdoptedEdge as AdoptedEdge,
+    Adoption as Adoption,
+    Impact as Impact,
+    Leftover as Leftover,
+    Rewrite as Rewrite,
+    Selection as Selection,
+)
 from skilllog.engine.repository import (
     EDGE_TYPES as EDGE_TYPES,
     SYMMETRIC_TYPES as SYMMETRIC_TYPES,

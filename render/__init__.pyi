@@ -21,6 +21,8 @@ from .planning import (
 from .progress import ProgressLine as ProgressLine
 from .proofs import proof_lines as proof_lines, step_label as step_label
 from .refactoring import (
+    adoption_lines as adoption_lines,
+    adoption_summary as adoption_summary,
     impact_lines as impact_lines,
     rewrite_lines as rewrite_lines,
     rewrite_summary as rewrite_summary,
@@ -34,6 +36,7 @@ from .skills import (
     details_lines as details_lines,
     skill_lines as skill_lines,
     slot_text as slot_text,
+    tool_change_lines as tool_change_lines,
 )
 from .tables import as_csv as as_csv, columns as columns, table_lines as table_lines
 from .text import (
