@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from skilllog.dsl import BadInput
 
@@ -23,6 +24,9 @@ from .search.helpers import forbidden_helpers
 from .search.solver import Solver
 from .validate.validators import ValidatorInserter, failed_checks
 
+if TYPE_CHECKING:
+    from .request.vocabulary import Vocabulary
+
 MOST_LISTED = 200
 
 
@@ -31,6 +35,7 @@ class Planner:
 
     def __init__(self, workspace: Workspace) -> None:
         self._catalogue = Catalogue(workspace)
+        self._vocabulary: Vocabulary | None = None
 
     def solver(self, request: Request) -> Solver:
         self._catalogue = self._catalogue.refreshed()
@@ -48,7 +53,19 @@ class Planner:
                 return StepWriter(solver.problem, client).ask(lambda steps: self._of_drafted(request, steps))
             except llm.BadReply as fault:
                 solver.problem.notes.append(f"planned without the language model: {fault}")
-        return _built(solver, Matcher(solver.problem).matches())
+        steps = self._chains(solver.problem) if request.task and not (request.steps or request.goal) else None
+        return _built(solver, Matcher(solver.problem).matches() if steps is None else steps)
+
+    def _chains(self, problem: PlanningProblem) -> list[MatchedPart] | None:
+        if not self._catalogue.rules.table("tool"):
+            return None
+        # These import numpy, which a plan for a goal or for named steps does without.
+        from .request.tool_steps import ToolSteps
+        from .request.vocabulary import Vocabulary
+
+        if self._vocabulary is None or self._vocabulary.catalogue is not self._catalogue:
+            self._vocabulary = Vocabulary(self._catalogue)
+        return ToolSteps(problem, self._vocabulary).steps()
 
     def _of_drafted(self, request: Request, steps: Sequence[MatchedPart]) -> Plan:
         solver = self.solver(request)

@@ -37,7 +37,8 @@ def test_two_slots_of_one_type_take_two_values_where_there_are_two(library_of):
     library = library_of({"merge": flow("table table", "report")})
     two, one = library.plan(have=["a.csv", "b.csv"], goal="report"), library.plan(have="a.csv", goal="report")
     assert [wire.source for wire in two.steps[0].inputs] == ["a.csv", "b.csv"] and not two.notes
-    assert "one value in two slots" in one.notes[0]
+    assert [wire.assumed for wire in one.steps[0].inputs] == [False, True]
+    assert "you must supply `table` for" in one.notes[0]
 
 
 def test_one_skill_that_gives_both_goals_beats_two(library_of):

@@ -78,6 +78,12 @@ class SlotFiller:
             filled |= self._from_words(operator, part, ports)
         return filled
 
+    def open_inputs(self, operator: Operator, part: Part | None, *, as_helper: bool = False) -> list[Port]:
+        """The required inputs that a search must find a value for."""
+        literals = self.for_step(operator, part, as_helper=as_helper)
+        left = {slot for slot, number, _ in part.feeds if number is None} if part and not as_helper else ()
+        return [port for port in operator.inputs if port not in literals and port.slot not in left]
+
     def default(self, operator: Operator, port: Port) -> Value | None:
         info = operator.info(port.slot)
         if info.default is None or (info.is_list and info.default.startswith("[")):
@@ -116,6 +122,9 @@ class SlotFiller:
 
     def is_plain(self, type_: str) -> bool:
         return type_ in self._rules.table("literal_type")
+
+    def takes_literals(self, type_: str) -> bool:
+        return type_ in self._rules.table("takes_literal")
 
     def is_query(self, port: Port) -> bool:
         return self.is_plain(port.kind.type) and name_words(port.slot)[-1:] in self._query_words
@@ -182,7 +191,7 @@ class SlotFiller:
         return 0 if is_only_input and literal.sort == "quote" else 1.5 if is_described else 0.5
 
     def _sorts(self, type_: str) -> Collection[str]:
-        return self._rules.texts("takes_literal", type_)
+        return [str(sort) for (sort,) in self._rules.table("takes_literal").get(type_, ())]
 
     def _is_a_skill(self, text: str) -> bool:
         return "-".join(words_of(text)) in self._catalogue.skills

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from skilllog.dsl import Row
 
 from ...search import Relevance
+from ..model import Role
 from ..terms import name_words
 from .parsing import Part, RequestSplitter, base_forms, roots_of, verb_of, without_refusals, words_of
 from .problem import PlanningProblem
@@ -15,6 +16,7 @@ _MATCHES_OF_A_PART = 8
 _MATCHES_OF_THE_WHOLE = 8
 # Reading a pasted document clause by clause would take long, and find little that its start does not ask for.
 _MOST_CLAUSES_READ = 48
+_FEWEST_WORDS_OF_A_CLAUSE = 2
 
 Fits = dict[str, Relevance]
 
@@ -26,6 +28,7 @@ class MatchedPart:
     part: Part
     listed: bool
     candidates: dict[str, float]
+    role: Role = "requested"
 
 
 class Matcher:
@@ -40,6 +43,23 @@ class Matcher:
     def matches(self) -> list[MatchedPart]:
         request = self._problem.request
         return self._of_steps(request.steps) if request.steps else self._of_words(request.task) if request.task else []
+
+    def clauses(self) -> list[Part]:
+        """The request's clauses, with names kept whole. A fragment with no order or question of its own joins the last."""
+        task = self._problem.request.task
+        names = [each.text for each in self._problem.filler.literals(task) if each.sort == "name" and " " in each.text]
+        parts: list[Part] = []
+        for part in self._splitter.clauses(task, names):
+            if parts and len(part.written.split()) < _FEWEST_WORDS_OF_A_CLAUSE:
+                last = parts.pop()
+                part = Part(f"{last.written}, {part.written}", f"{last.text}, {part.text}", last.names + part.names)
+            parts.append(part)
+        return parts
+
+    def rows(self, parts: Sequence[Part], fits: Sequence[Fits], *relations: str) -> list[list[list[Row]]]:
+        """For each clause, the rows of each relation about it, without the clause's number."""
+        tables = self._problem.ask([(name, ()) for name in relations], self._part_facts(parts, fits, "clause"))
+        return [[[row[1:] for row in sorted(rows) if row[0] == at] for rows in tables] for at in range(len(parts))]
 
     def asked_for(self, skills: Collection[str]) -> tuple[set[str], set[str]]:
         """Of these skills, those that some clause may be asking for, and those that are a clause's best match."""

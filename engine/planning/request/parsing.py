@@ -1,7 +1,7 @@
 """Reads a request in English: the files and URLs that it names, what it says is there, and its clauses."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 _URL = re.compile(r"""(?:\b[a-z][a-z0-9+]{1,15}://|\bwww\.)[^\s'"<>`]*[^\s'"<>`.,;:!?)\]]""", re.IGNORECASE)
@@ -91,6 +91,8 @@ class Part(NamedTuple):
     continuations: tuple["Part", ...] = ()
     # Values that are settled for the step's slots.
     values: tuple[tuple[str, Any], ...] = ()
+    # The slots whose source is settled: each with a step's number and output, or with None for the caller.
+    feeds: tuple[tuple[str, int | None, str], ...] = ()
     # The literals in its words that are for another step.
     spent: tuple[str, ...] = ()
 
@@ -206,9 +208,12 @@ class RequestSplitter:
         steps = tuple(map(int, _STEP_NUMBER.findall(text)))
         return part._replace(text=_STEP_NUMBER.sub("", text), number=number, steps=steps)
 
-    def clauses(self, text: str) -> list[Part]:
-        """The clauses that may ask for something. "I have a table and a chart" does not, nor "do not send it"."""
-        masked, hidden = self._masked(text)
+    def clauses(self, text: str, names: Sequence[str] = ()) -> list[Part]:
+        """The clauses that may ask for something. "I have a table and a chart" does not, nor "do not send it".
+
+        No clause ends inside one of `names`.
+        """
+        masked, hidden = self._masked(text, names)
         found = []
         for sentence in _SENTENCE_END.split(masked):
             sentence = _ASIDE.sub(lambda aside: _CLAUSE_END.sub(" ", aside[0]), sentence)
@@ -225,7 +230,7 @@ class RequestSplitter:
                     found.append(self._part(clause, hidden))
         return found
 
-    def _masked(self, text: str) -> tuple[str, list[str]]:
+    def _masked(self, text: str, names: Sequence[str] = ()) -> tuple[str, list[str]]:
         """Replaces each name and quotation by one character, so that its punctuation ends no clause."""
         hidden: list[str] = []
 
@@ -237,7 +242,7 @@ class RequestSplitter:
             return chr(_FIRST_MARK + len(hidden) - 1) + "." * ends_sentence
 
         text = _MARK.sub(" ", text)
-        for pattern in (_URL, _FILE, QUOTED):
+        for pattern in (_URL, _FILE, QUOTED, *(re.compile(rf"\b{re.escape(name)}\b") for name in names)):
             text = pattern.sub(hide, text)
         return text, hidden
 

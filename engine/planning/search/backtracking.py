@@ -41,7 +41,7 @@ class Backtracker:
         builder = PlanBuilder(self._solver, partial, reserved)
         for number, skill, part in chosen:
             try:
-                builder.add(StepSpec(skill, part), self._grounds)
+                builder.add(StepSpec(skill, part, self._matches[number].role), self._grounds)
             except NoPlan as fault:
                 if not self._ban_helper(fault, partial, reserved):
                     self._ruled_out[number, skill] = fault.gaps

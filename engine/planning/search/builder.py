@@ -157,6 +157,10 @@ class PlanBuilder:
         """Fills the slots of the step that `served` asks for, or of a helper for it. No two get one value."""
         spec, filler = served if is_asked else None, self._problem.filler
         wires = filler.for_step(operator, served.part if served else None, self.partial.used, as_helper=not is_asked)
+        feeds = {slot: (number, output) for slot, number, output in spec.part.feeds} if spec and spec.part else {}
+        for port in operator.ports:
+            if port not in wires and port.slot in feeds and (value := self._settled(port, *feeds[port.slot])):
+                wires[port] = value
         for port in operator.inputs:
             if port not in wires:
                 wires[port] = self._required(operator, port, spec, wires)
@@ -164,8 +168,14 @@ class PlanBuilder:
             if port not in wires and (value := self._optional(port, spec, wires) or filler.default(operator, port)):
                 wires[port] = value
         wires = {port: wires[port] for port in operator.ports if port in wires}
-        is_explicit = spec and (spec.sources or (spec.part and (spec.part.references or spec.part.steps)))
+        is_explicit = spec and (spec.sources or (spec.part and (spec.part.references or spec.part.steps or feeds)))
         return wires if is_explicit else in_order_made(self.partial, wires)
+
+    def _settled(self, port: Port, number: int | None, output: str) -> Value | None:
+        if number is None:
+            return self.partial.assume(port.kind)
+        nodes = (node for node in self.partial.nodes if node.part and node.part.number == number)
+        return next((each for node in nodes for each in node.outputs if each.name == output and port.kind in each.fills), None)
 
     def _required(self, operator: Operator, port: Port, spec: StepSpec | None, wires: Mapping[Port, Value]) -> Value:
         part, filler = spec.part if spec else None, self._problem.filler
@@ -188,7 +198,7 @@ class PlanBuilder:
 
     def _optional(self, port: Port, spec: StepSpec | None, wires: Mapping[Port, Value]) -> Value | None:
         """A value that is there for this step and that nothing has used. Bare text and numbers are never meant."""
-        if not spec or self._problem.filler.is_plain(port.kind.type):
+        if not spec or (spec.part and spec.part.feeds and not spec.sources) or self._problem.filler.is_plain(port.kind.type):
             return None
         spent = {value.root for value in wires.values()}
         made = [value for value in spec.sources if value.root not in spent]

@@ -165,8 +165,7 @@ class Grounding:
         problem, operator = self._problem, self._catalogue.operator(call.skill)
         price = self._catalogue.price(call.skill) * (1 - problem.discounts.get(call.skill, 0))
         filled = [wanted for port in operator.outputs for wanted in problem.fills(port.kind)]
-        literals = problem.filler.for_step(operator, self._subgoal.part, as_helper=not call.answers)
-        open_ports = [port for port in operator.inputs if port not in literals]
+        open_ports = problem.filler.open_inputs(operator, self._subgoal.part, as_helper=not call.answers)
         if not call.answers:
             price *= max([1.0, *(float(row[0]) for row in self._catalogue.rules.about("helper_factor", call.skill))])
             # What the request's own text cannot stand for is left to the caller, and so is a last resort.

@@ -79,8 +79,7 @@ class Solver:
 
     def _is_ready(self, skill: str, part: Part | None, partial: PartialPlan) -> bool:
         operator = self.catalogue.operator(skill)
-        literals = self.problem.filler.for_step(operator, part)
-        is_fed = partial.fillable.issuperset(port.kind for port in operator.inputs if port not in literals)
+        is_fed = partial.fillable.issuperset(port.kind for port in self.problem.filler.open_inputs(operator, part))
         return is_fed and not operator.requires and all(each in partial.ran for each in operator.prerequisites)
 
     def _without_conflicts(self, grounding: Grounding, subgoal: Subgoal, clashes: list[Gap]) -> list[Label] | None:

@@ -1,0 +1,127 @@
+"""Finds the chain of calls behind a clause: search for the name, take its id, then fetch the credits.
+
+A chain is worth the words that its calls account for together, less a price for each call. The best few chains that
+give each type are kept, and extended by the calls that take it.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..catalogue import Port
+from ..terms import Kind, name_words
+from .coverage import Call, Coverage
+from .problem import PlanningProblem
+from .vocabulary import Scores
+
+_KEPT = 8
+
+
+class Feed(NamedTuple):
+    """What fills a slot: an output of a chain's last call or, with no `source`, the caller."""
+
+    slot: str
+    source: Chain | None
+    output: str = ""
+
+
+class Chain(NamedTuple):
+    """A call with the chains that feed it. `covers`, `price` and `skills` are those of the whole."""
+
+    call: Call
+    feeds: tuple[Feed, ...]
+    covers: Scores
+    price: float
+    skills: frozenset[str]
+
+    def calls(self) -> Iterator[Chain]:
+        for feed in self.feeds:
+            yield from feed.source.calls() if feed.source else ()
+        yield self
+
+
+class ChainFinder:
+    """`helpers` are the skills that may feed another, and `earlier` the calls of the clauses before."""
+
+    def __init__(
+        self, problem: PlanningProblem, coverage: Coverage, helpers: Collection[str], earlier: Sequence[Chain]
+    ) -> None:
+        self._problem, self._catalogue, self._coverage = problem, problem.catalogue, coverage
+        self._helpers, self._earlier = helpers, earlier
+        self._param = cache(self._catalogue.rules.number)
+        self._ending_in, self._giving = cache(self._chains_ending_in), cache(self._chains_giving)
+        self._calls = cache(lambda skill: list(coverage.calls(skill)))
+        self._field = cache(lambda slot: coverage.of_words(name_words(slot)) * self._param("field_share"))
+
+    def best(self, last_steps: Mapping[str, float]) -> tuple[Chain, float] | None:
+        """The best chain that ends in one of these skills, each of which has a bonus, and its worth."""
+        weights, depth = self._coverage.weights, int(self._param("longest_chain")) - 1
+        # In English what is asked for comes first: "the reviews of the sequel of ...".
+        lead = self._param("last_call_worth") * weights / (1 + np.arange(len(weights)))
+        lead[len(self._coverage.words) :] = 0
+        found = (
+            (chain, self._worth(chain.covers, chain.price) + float(chain.call.covers @ lead) + bonus)
+            for skill, bonus in last_steps.items()
+            for chain in self._ending_in(skill, depth)
+        )
+        return max(found, key=lambda each: each[1], default=None)
+
+    def _worth(self, covers: Scores, price: float) -> float:
+        return float(covers @ self._coverage.weights) - price
+
+    def _chains_ending_in(self, skill: str, depth: int) -> list[Chain]:
+        operator, found = self._catalogue.operator(skill), []
+        for call in self._calls(skill):
+            chains = [Chain(call, (), call.covers, call.price, frozenset([skill]))]
+            for port in operator.ports:
+                if port not in call.filled:
+                    longer = (each for chain in chains for each in self._fed(chain, port, port in operator.inputs, depth))
+                    chains = heapq.nlargest(_KEPT, longer, key=lambda each: self._worth(each.covers, each.price))
+            found += chains
+        return found
+
+    def _fed(self, chain: Chain, port: Port, is_required: bool, depth: int) -> Iterator[Chain]:
+        """The chain with each way to fill one more slot of its last call."""
+        problem = self._problem
+        is_key = not problem.filler.takes_literals(port.kind.type)
+        if not is_required or any(port.kind in value.fills and value.origin != "ambient" for value in problem.values):
+            yield chain
+        elif not is_key:
+            feeds = chain.feeds if problem.filler.is_plain(port.kind.type) else (*chain.feeds, Feed(port.slot, None))
+            yield chain._replace(feeds=feeds, price=chain.price + self._param("missing_value_price"))
+        else:
+            price = chain.price + self._param("missing_key_price")
+            yield chain._replace(feeds=(*chain.feeds, Feed(port.slot, None)), price=price)
+        for source, output, covers, price in self._giving(port.kind, depth) if is_key else ():
+            is_earlier = any(source is each for each in self._earlier)
+            is_taken = any(feed.source is source and feed.output == output for feed in chain.feeds)
+            if not is_taken and (is_earlier or chain.skills.isdisjoint(source.skills)):
+                feeds = (*chain.feeds, Feed(port.slot, source, output))
+                skills = chain.skills if is_earlier else chain.skills | source.skills
+                yield Chain(chain.call, feeds, np.maximum(chain.covers, covers), chain.price + price, skills)
+
+    def _chains_giving(self, kind: Kind, depth: int) -> list[tuple[Chain, str, Scores, float]]:
+        """The best chains that give a kind, each with the output, what it covers and what it costs."""
+        found = []
+        for chain in reversed(self._earlier):
+            for output, covers, price in self._outputs(chain.call.skill, kind):
+                found.append((chain, output, covers, price - self._param("earlier_result_worth")))
+        givers = (skill for each in self._problem.filled_by(kind) for skill in self._catalogue.producers.get(each, ()))
+        for skill in dict.fromkeys(givers) if depth > 0 else ():
+            if skill in self._helpers:
+                for output, covers, price in self._outputs(skill, kind):
+                    chains = self._ending_in(skill, depth - 1)
+                    found += [(each, output, np.maximum(each.covers, covers), each.price + price) for each in chains]
+        return heapq.nlargest(2 * _KEPT, found, key=lambda each: self._worth(*each[2:]))
+
+    def _outputs(self, skill: str, kind: Kind) -> list[tuple[str, Scores, float]]:
+        """The skill's output of this kind that the words speak of most, or else the least nested; none if it has none."""
+        ports = [port for port in self._catalogue.operator(skill).outputs if kind in self._problem.fills(port.kind)]
+        nested = self._param("nesting_price")
+        found = [(port.slot, self._field(port.slot), nested * max(0, port.slot.count(".") - 1)) for port in ports]
+        return heapq.nlargest(1, found, key=lambda each: self._worth(*each[1:]))

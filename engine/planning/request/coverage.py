@@ -1,0 +1,105 @@
+"""Scores how much of a clause each call accounts for: its words, and the names and quotations in it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..catalogue import Port
+from .literals import Literal
+from .parsing import Part, words_of
+from .problem import PlanningProblem
+from .vocabulary import Scores, Vocabulary
+
+_MOST_WORDS = 40
+_MOST_NAMES = 4
+_UNKNOWN_BELOW = 0.3
+
+
+class Call(NamedTuple):
+    """One way to call a skill for a clause. `covers` has a share for each of the clause's words, then for each name."""
+
+    skill: str
+    covers: Scores
+    price: float
+    # The slot that takes what to search for, with that text.
+    query: tuple[str, str] | None
+    filled: frozenset[Port]
+
+
+class Coverage:
+    """`fits` gives the skills to weigh, each with its score for the clause as a whole."""
+
+    def __init__(self, problem: PlanningProblem, vocabulary: Vocabulary, part: Part, fits: Mapping[str, float]) -> None:
+        self._problem, self._vocabulary, self._part, self._fits = problem, vocabulary, part, fits
+        self._param = problem.catalogue.rules.number
+        self.names = names_in(problem, part)
+        self.words = vocabulary.content(words_of(without(part.written, self.names)))[:_MOST_WORDS]
+        known = list(dict.fromkeys(word for skill in fits for word in vocabulary.of(skill).weights))
+        self._columns = {word: column for column, word in enumerate(known)}
+        self._likeness = vocabulary.likeness(self.words, known)
+        self._by_words = {skill: self._covered(vocabulary.of(skill).weights) for skill in fits}
+        table = np.array(list(self._by_words.values()))
+        self._unknown = table.max(0) < _UNKNOWN_BELOW
+        # A word that most of the skills share tells little between them.
+        rarity = 1 - self._param("common_word_discount") * table.mean(0)
+        self.weights: Scores = np.concatenate([rarity, [self._param("name_worth")] * len(self.names)])
+
+    def of_words(self, words: Sequence[str]) -> Scores:
+        """What some more words would cover, such as those of the field that one call hands to the next."""
+        found = self._vocabulary.likeness(self.words, words).max(1, initial=0)
+        return np.concatenate([found, np.zeros(len(self.names))])
+
+    def calls(self, skill: str) -> Iterator[Call]:
+        """One call or, for a skill that searches, one for each name that it might look up."""
+        filler, operator = self._problem.filler, self._problem.catalogue.operator(skill)
+        filled = filler.for_step(operator, self._part)
+        query = next((port for port in operator.inputs if filler.is_query(port)), None)
+        if query and query in filler.for_step(operator, None):
+            query = None
+        taken = [value.literal for port, value in filled.items() if port != query]
+        covers = np.concatenate([self._by_words[skill], [float(name.text in taken) for name in self.names]])
+        title = [self._columns[word] for word in self._vocabulary.of(skill).title if word in self._columns]
+        unsaid = 1 - self._likeness[:, title].max(0, initial=0)
+        price = self._param("call_price") + self._param("unsaid_price") * float(unsaid.mean() if title else 0)
+        price += self._problem.catalogue.price(skill) - 1 - self._param("fit_worth") * self._fits[skill]
+        call = Call(skill, covers, price, None, frozenset(filled))
+        if query is None:
+            yield call
+            return
+        call = call._replace(filled=call.filled | {query})
+        for at, name in enumerate(self.names, len(self.words)):
+            found = covers.copy()
+            found[at] = self._is_of_its_kind(name, skill)
+            yield call._replace(covers=found, query=(query.slot, name.text))
+        if not self.names:
+            # With no capitals or quotes to go by, the words that no tool knows are what to search for.
+            rest = " ".join(word for word, is_unknown in zip(self.words, self._unknown, strict=True) if is_unknown)
+            found = np.maximum(covers, self._unknown * self._param("unknown_word_share"))
+            yield Call(skill, found, price + self._param("nameless_price"), (query.slot, rest) if rest else None, call.filled)
+
+    def _covered(self, weights: Mapping[str, float]) -> Scores:
+        columns = [self._columns[word] for word in weights]
+        found: Scores = (self._likeness[:, columns] * list(weights.values())).max(1, initial=0)
+        return found
+
+    def _is_of_its_kind(self, name: Literal, skill: str) -> float:
+        """How surely a search is the one for a name: by the word beside it, as in "the film Jaws", or by the name."""
+        title = [word for word, weight in self._vocabulary.of(skill).weights.items() if weight >= 1]
+        before = [word for word in name.before if word not in self._problem.catalogue.rules.table("naming_word")]
+        beside = self._vocabulary.likeness([*before[:1], name.after], title).max(initial=0)
+        share = self._param("name_kind_share")
+        return float(1 - share + share * max(beside, self._vocabulary.closeness(name.text, skill)))
+
+
+def names_in(problem: PlanningProblem, part: Part) -> list[Literal]:
+    """The names and quotations of a clause, less the name of an API itself."""
+    sources = problem.catalogue.rules.table("source_name")
+    literals = (each for each in problem.filler.literals(part.written) if each.sort in ("name", "quote"))
+    return [each for each in literals if each.text.lower() not in sources][:_MOST_NAMES]
+
+
+def without(text: str, literals: Sequence[Literal]) -> str:
+    for literal in reversed(literals):
+        text = f"{text[: literal.start]} {text[literal.end :]}"
+    return text

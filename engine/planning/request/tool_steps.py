@@ -1,0 +1,97 @@
+"""Turns a request for tools into steps: the best chain of calls for each clause, with what feeds each slot."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from .chains import Chain, ChainFinder
+from .coverage import Coverage, names_in, without
+from .matching import MatchedPart, Matcher
+from .parsing import Part
+from .problem import PlanningProblem
+from .vocabulary import Vocabulary
+
+_LAST_STEPS = 40
+_MOST_WEIGHED = 120
+_GIVERS_OF_A_TYPE = 20
+
+
+class ToolSteps:
+    def __init__(self, problem: PlanningProblem, vocabulary: Vocabulary) -> None:
+        self._problem, self._catalogue, self._vocabulary = problem, problem.catalogue, vocabulary
+        self._rules, self._matcher = problem.catalogue.rules, Matcher(problem)
+        self._calls: list[Chain] = []
+        self._steps: list[MatchedPart] = []
+
+    def steps(self) -> list[MatchedPart] | None:
+        """The steps in order. None where a clause is for a skill that is no tool, so that chains do not apply."""
+        parts = self._matcher.clauses()
+        if len(parts) > self._rules.number("most_clauses"):
+            return None
+        bare = [part._replace(text=without(part.written, names_in(self._problem, part))) for part in parts]
+        fits = self._catalogue.workspace.index.fits([part.text for part in bare], _MOST_WEIGHED)
+        if not any(fits) or not all(self._rules.about("tool", next(iter(found))) for found in fits if found):
+            return None
+        unanswered = []
+        about = self._matcher.rows(bare, fits, "part_score", "last_call_bonus", "asks_to_create")
+        for part, (scored, bonuses, created) in zip(parts, about, strict=True):
+            scores = {str(skill): float(score) for skill, score in scored}
+            usable = (skill for skill in scores if not self._catalogue.unusable_reasons(skill))
+            last = dict.fromkeys(sorted(usable, key=lambda skill: -scores[skill])[:_LAST_STEPS], 0.0)
+            for skill, _, amount in (row for row in bonuses if row[0] in last):
+                last[str(skill)] += float(amount)
+            if not (last and self._answer(part, last, scores, {str(skill) for (skill,) in created})):
+                unanswered.append(f'"{part.written}"')
+        if self._steps and unanswered:
+            self._problem.notes.append(f"no step answers {', '.join(unanswered)}")
+        return self._steps
+
+    def _answer(self, part: Part, last: Mapping[str, float], scores: Mapping[str, float], created: set[str]) -> bool:
+        """Adds the clause's best chain, if that is worth enough. `created` are the writes that it asks to go first."""
+        helpers = self._helpers(last, scores, created)
+        coverage = Coverage(self._problem, self._vocabulary, part, {each: scores.get(each, 0) for each in (*last, *helpers)})
+        found = ChainFinder(self._problem, coverage, helpers, self._calls).best(last)
+        if not found or found[1] < self._rules.number("chain_threshold"):
+            return False
+        chain, share = found[0], self._rules.number("chain_share")
+        words = coverage.weights[: len(coverage.words)]
+        if chain.covers[: len(words)] @ words < share * words.sum():
+            return False
+        new = [each for each in chain.calls() if not self._number(each)]
+        searched = tuple(each.call.query[1] for each in new if each.call.query)
+        # All that only reads goes first, so that a failed look-up leaves nothing half done.
+        for each in sorted(new, key=lambda each: not created.isdisjoint(each.skills) or each is chain):
+            self._add(each, part._replace(spent=searched), is_asked=each is chain or each.call.skill in created)
+        return True
+
+    def _helpers(self, last: Iterable[str], scores: Mapping[str, float], created: set[str]) -> dict[str, None]:
+        """The skills that may give what these take, however indirectly. Those that match or need nothing come first."""
+        catalogue, waiting, helpers = self._catalogue, list(last), dict[str, None]()
+        seen = set()
+        for skill in waiting:
+            for kind in (port.kind for port in catalogue.operator(skill).ports if port.kind not in seen):
+                seen.add(kind)
+                if len(helpers) < _MOST_WEIGHED and not self._problem.filler.takes_literals(kind.type):
+                    givers = (each for given in self._problem.filled_by(kind) for each in catalogue.producers.get(given, ()))
+                    ranked = sorted(givers, key=lambda each: (-scores.get(each, 0), catalogue.need_counts[each]))
+                    allowed = list(self._allowed(ranked[: 2 * _GIVERS_OF_A_TYPE], created))[:_GIVERS_OF_A_TYPE]
+                    waiting += [each for each in allowed if each not in helpers]
+                    helpers |= dict.fromkeys(allowed)
+        return helpers
+
+    def _allowed(self, skills: Sequence[str], created: set[str]) -> Iterator[str]:
+        for skill in skills:
+            is_barred = self._rules.about("not_a_helper", skill) and skill not in created
+            if not is_barred and not self._catalogue.unusable_reasons(skill):
+                yield skill
+
+    def _number(self, chain: Chain | None) -> int | None:
+        return next((number for number, each in enumerate(self._calls, 1) if each is chain), None)
+
+    def _add(self, chain: Chain, part: Part, *, is_asked: bool) -> None:
+        call = chain.call
+        self._calls.append(chain)
+        part = part._replace(
+            number=len(self._calls),
+            values=(call.query,) if call.query else (),
+            feeds=tuple((feed.slot, self._number(feed.source), feed.output) for feed in chain.feeds),
+        )
+        self._steps.append(MatchedPart(part, True, {call.skill: 0}, "requested" if is_asked else "support"))

@@ -1,0 +1,109 @@
+"""The words by which a tool is known, and how well they account for the words of a request."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...search import stems
+from ..catalogue import Catalogue
+from ..terms import name_words
+
+Scores = NDArray[np.float64]
+
+_DESCRIPTION_WORDS = 24
+_MOST_FIELD_WORDS = 80
+
+
+class ToolWords(NamedTuple):
+    """`weights` has every word of a tool. `title` are those that set it apart, and that a request for it would say."""
+
+    weights: Mapping[str, float]
+    title: tuple[str, ...]
+
+
+def type_words(type_: str) -> list[str]:
+    """The words of a type without its API's name: "movie" and "id" for `films.movie_id`."""
+    return name_words(type_.rpartition(".")[2])
+
+
+class Vocabulary:
+    """Compares words by stem, by `related_word` and, with a model, by meaning. It lasts as long as its catalogue."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.catalogue, self._rules = catalogue, catalogue.rules
+        self._tools: dict[str, ToolWords] = {}
+        self._vectors: dict[str, NDArray[np.float32]] = {}
+        self._stems: dict[str, str] = {}
+
+    def content(self, words: Iterable[str]) -> list[str]:
+        """The words that say what is wanted, each once."""
+        idle, related = self._rules.table("idle_word"), self._rules.table("related_word")
+        kept = (word for word in words if word in related or (word not in idle and word.isalpha() and self._stem(word)))
+        return list({self._stem(word) or word: word for word in kept}.values())
+
+    def of(self, skill: str) -> ToolWords:
+        if skill not in self._tools:
+            self._tools[skill] = self._read(skill)
+        return self._tools[skill]
+
+    def likeness(self, asked: Sequence[str], known: Sequence[str]) -> Scores:
+        """From 0 to 1, for each pair of an asked and a known word."""
+        found = np.zeros((len(asked), len(known)))
+        if asked and known and (embedder := self.catalogue.workspace.index.embedder):
+            if new := [word for word in dict.fromkeys([*asked, *known]) if word not in self._vectors]:
+                self._vectors |= zip(new, embedder.embed(new), strict=True)
+            rows, columns = (np.array([self._vectors[word] for word in words]) for words in (asked, known))
+            least, same = self._rules.number("unrelated_cosine"), self._rules.number("synonym_cosine")
+            found = np.clip((rows @ columns.T - least) / max(same - least, 1e-6), 0, 1) * self._rules.number("synonym_share")
+        known_stems = np.array([self._stem(word) or word for word in known], str)
+        for row, word in enumerate(asked):
+            if not self._stem(word):
+                found[row] = 0
+            for other, share in self._rules.table("related_word").get(word, ()):
+                is_other = known_stems == (self._stem(str(other)) or other)
+                found[row, is_other] = np.maximum(found[row, is_other], float(share))
+            found[row, known_stems == (self._stem(word) or word)] = 1
+        return found
+
+    def closeness(self, name: str, skill: str) -> float:
+        """The cosine of a name and a skill's description, which hints at what kind of thing is named."""
+        if not (embedder := self.catalogue.workspace.index.embedder):
+            return 0
+        texts = [name, self.catalogue.skills[skill].description or skill]
+        if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
+            self._vectors |= zip(new, embedder.embed(new), strict=True)
+        return float(self._vectors[texts[0]] @ self._vectors[texts[1]])
+
+    def _stem(self, word: str) -> str:
+        if word not in self._stems:
+            self._stems[word] = "".join(stems(word))
+        return self._stems[word]
+
+    def _read(self, skill: str) -> ToolWords:
+        about, operator = self.catalogue.skills[skill], self.catalogue.operator(skill)
+        fields = {field.key: str(field.value) for field in about.fields}
+        heading, _, rest = (about.description or "").partition(". ")
+        source = name_words(fields.get("metadata.source", ""))
+        name = [word for word in name_words(fields.get("metadata.operation", about.name)) if word not in source]
+        name = name[1:] if " /" in fields.get("metadata.operation", "") else name
+        outputs = self.catalogue.output_details(skill).values()
+        own = sorted(outputs, key=lambda each: each.slot.count("."))
+        given = [text for each in own if each.slot.count(".") < 2 for text in (each.slot, *each.beside)]
+        taken = [text for port in operator.ports for text in (port.slot, *operator.info(port.slot).choices)]
+        places = {
+            "title": [*name, *name_words(heading)[:_DESCRIPTION_WORDS]],
+            "description": name_words(rest.partition(". ")[0])[:_DESCRIPTION_WORDS],
+            "output": list(dict.fromkeys(name_words(" ".join(given))))[:_MOST_FIELD_WORDS],
+            "input": list(dict.fromkeys(name_words(" ".join(taken))))[:_MOST_FIELD_WORDS],
+            "type": [word for port in (*operator.inputs, *operator.outputs) for word in type_words(port.kind.type)],
+        }
+        weights: dict[str, float] = {}
+        for place, ((weight,), *_) in self._rules.table("word_weight").items():
+            for word in places.get(str(place), ()):
+                if word not in source and self.content([word]):
+                    weights[word] = max(weights.get(word, 0), float(weight))
+        entities = {self._stem(word) for word in places["type"]}
+        title = (word for word in self.content(name) if self._stem(word) not in entities and self._stem(word))
+        return ToolWords(weights, tuple(word for word in title if word not in self._rules.table("generic_word")))
