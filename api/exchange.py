@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skilllog.dsl import BadInput
@@ -18,14 +19,16 @@ _SIGNATURE_BYTES = 20
 
 _WRITERS: dict[str, Callable[[ws.Workspace], str]] = {
     "skillgraph": lambda workspace: exchange.as_skillgraph(workspace.store, ws.all_edges(workspace)),
-    "dot": lambda workspace: _diagram(exchange.as_dot, workspace),
-    "graphml": lambda workspace: _diagram(exchange.as_graphml, workspace),
-    "mermaid": lambda workspace: _diagram(exchange.as_mermaid, workspace, with_mentions=True),
     "skl": lambda workspace: exchange.as_facts(workspace),
     "contracts": lambda workspace: upkeep.contract_file_text(workspace.graph),
     "skillops": lambda workspace: exchange.as_skillops(workspace.graph.skills.values()),
     "skillops-yaml": lambda workspace: exchange.as_skillops(workspace.graph.skills.values(), in_yaml=True),
     "log": lambda workspace: ws.exported_log(workspace),
+}
+_DIAGRAMS: dict[str, Callable[[exchange.Drawing], str]] = {
+    "dot": lambda drawing: exchange.as_dot(drawing),
+    "graphml": lambda drawing: exchange.as_graphml(drawing),
+    "mermaid": lambda drawing: exchange.as_mermaid(drawing),
 }
 _FORMAT_OF_SUFFIX = {
     "json": "skillgraph",
@@ -35,7 +38,7 @@ _FORMAT_OF_SUFFIX = {
     "yaml": "skillops-yaml",
     "yml": "skillops-yaml",
 }
-EXPORT_FORMATS = tuple(_WRITERS)
+EXPORT_FORMATS = tuple(dict.fromkeys(["skillgraph", *_DIAGRAMS, *_WRITERS]))
 
 
 @dataclass(frozen=True)
@@ -60,42 +63,38 @@ class Exchange(LibraryBase):
         Of another log, which may be a PostgreSQL URL, each entry that is refused is logged and rolled back.
         An OpenAPI file or an MCP tool list becomes skill folders, whose names start with `name` or the file's stem.
         """
-        if ws.holds_log(source := os.fspath(file)):
-            self.require_skills()
-            merged = ws.merge_log(self._workspace, ws.read_other_log(self._workspace, source), self.actor)
-            return ImportResult("log", merged.entries, merged.notes, refused=merged.refused)
-        path = Path(file)
-        if upkeep.holds_usage(path):
-            self.require_skills()
-            return ImportResult(*upkeep.import_usage(self._workspace, path, self.actor))
-        if os.path.isdir(path):  # noqa: PTH112 - never raises
-            return self._import_skillops(path)
-        data = exchange.read_data(path)
-        if exchange.is_openapi(data):
-            return self._import_tools(exchange.read_openapi(data, path), name)
-        if (listed := exchange.listed_tools(data)) is not None:
-            return self._import_tools(exchange.read_mcp_tools(listed, path.stem), name)
-        if exchange.is_skillops(data) or path.suffix.lower() in exchange.YAML_SUFFIXES:
-            return self._import_skillops(path)
-        self.require_skills()
-        return self._import_skillgraph(data, path)
+        return self.import_files([file], name=name)[0]
+
+    def import_files(self, files: Iterable[PathLike], *, name: str | None = None) -> list[ImportResult]:
+        """Imports each file as `import_file` does. Tools are written last, once all the files have been read."""
+        read = [self._read_or_import(file) for file in files]
+        written = iter(self._import_tools([each for each in read if isinstance(each, exchange.ToolSet)], name))
+        return [each if isinstance(each, ImportResult) else next(written) for each in read]
 
     def import_server(self, server: str, *, name: str | None = None) -> ImportResult:
         """Writes a skill folder for each tool of the MCP server at a URL, or of the one that a command line starts."""
-        return self._import_tools(exchange.read_server(server), name)
+        return self._import_tools([exchange.read_server(server)], name)[0]
 
-    def export(self, format: str | None = None, out: PathLike | None = None, *, force: bool = False) -> str:
+    def export(
+        self, format: str | None = None, out: PathLike | None = None, *, force: bool = False, around: Sequence[str] = ()
+    ) -> str:
         """The graph as text, which is also written to `out`. Without a format, the suffix of `out` chooses.
 
-        Only an earlier export is overwritten, unless `force`.
+        Only an earlier export is overwritten, unless `force`. `around` limits a diagram to these skills, agents,
+        commands or plugins, and their neighbours.
         """
         written = (format or (Path(out).suffix[1:] if out else "") or "skillgraph").lower()
-        if (format := _FORMAT_OF_SUFFIX.get(written, written)) not in _WRITERS:
-            raise BadInput(f"there is no format `{written}`; there are {', '.join(_WRITERS)}")
-        self.require_skills()
+        if (format := _FORMAT_OF_SUFFIX.get(written, written)) not in EXPORT_FORMATS:
+            raise BadInput(f"there is no format `{written}`; there are {', '.join(EXPORT_FORMATS)}")
+        if around and format not in _DIAGRAMS:
+            raise BadInput(f"only a diagram can be limited to some parts; choose one of {', '.join(_DIAGRAMS)}")
+        (self.require_parts if format in _DIAGRAMS else self.require_skills)()
         with self._workspace.current():
             if format == "log" and out and not force and ws.is_exported_log(Path(out)):
                 text, force = ws.exported_log(self._workspace, Path(out)), True
+            elif format in _DIAGRAMS:
+                names = [around] if isinstance(around, str) else around
+                text = _DIAGRAMS[format](exchange.drawing_of(self._workspace, names))
             else:
                 text = _WRITERS[format](self._workspace)
         if out:
@@ -117,13 +116,43 @@ class Exchange(LibraryBase):
         except OSError as fault:
             raise BadInput(f"{path} cannot be written: {fault.strerror}") from None
 
-    def _import_tools(self, tools: exchange.ToolSet, name: str | None) -> ImportResult:
-        tools.source = name or tools.source
+    def _read_or_import(self, file: PathLike) -> ImportResult | exchange.ToolSet:
+        if ws.holds_log(source := os.fspath(file)):
+            self.require_skills()
+            merged = ws.merge_log(self._workspace, ws.read_other_log(self._workspace, source), self.actor)
+            return ImportResult("log", merged.entries, merged.notes, refused=merged.refused)
+        path = Path(file)
+        if upkeep.holds_usage(path):
+            self.require_skills()
+            return ImportResult(*upkeep.import_usage(self._workspace, path, self.actor))
+        if os.path.isdir(path):  # noqa: PTH112 - never raises
+            return self._import_skillops(path)
+        data = exchange.read_data(path)
+        if exchange.is_openapi(data):
+            return exchange.read_openapi(data, path)
+        if (listed := exchange.listed_tools(data)) is not None:
+            return exchange.read_mcp_tools(listed, path.stem)
+        if exchange.is_skillops(data) or path.suffix.lower() in exchange.YAML_SUFFIXES:
+            return self._import_skillops(path)
+        self.require_skills()
+        return self._import_skillgraph(data, path)
+
+    def _import_tools(self, sets: list[exchange.ToolSet], name: str | None) -> list[ImportResult]:
+        if not sets:
+            return []
+        sets = [replace(tools, source=exchange.source_name(name or tools.source)) for tools in sets]
+        if twice := [source for source, count in Counter(tools.source for tools in sets).items() if count > 1]:
+            raise BadInput(f"two files would both be called `{twice[0]}`; import each alone, with its own --name")
         self.reload()
-        changes = exchange.write_tools(tools, self.roots[0], self._workspace.graph.filed.values())
-        self.reload()
-        written = [each.skill for each in changes if each.change != "gone"]
-        return ImportResult(tools.format, [], list(dict.fromkeys(tools.notes)), written, changes=changes)
+        results, skills = [], list(self._workspace.graph.filed.values())
+        try:
+            for tools in sets:
+                changes = exchange.write_tools(tools, self.roots[0], skills)
+                written = [each.skill for each in changes if each.change != "gone"]
+                results.append(ImportResult(tools.format, [], list(dict.fromkeys(tools.notes)), written, changes=changes))
+        finally:
+            self.reload()
+        return results
 
     def _import_skillops(self, path: Path) -> ImportResult:
         written = exchange.write_skills(exchange.read_skillops(path), self.roots[0], self._workspace.graph.skills)
@@ -145,12 +174,3 @@ class Exchange(LibraryBase):
         if breaches:
             raise Refused(Proposal(False, breaches, [], [], entries))
         return ImportResult("skillgraph", entries, notes)
-
-
-def _diagram(write: Callable[..., str], workspace: ws.Workspace, *, with_mentions: bool = False) -> str:
-    edges = [*ws.all_edges(workspace), *ws.prose_edges(workspace)]
-    if with_mentions:
-        joined = {frozenset((edge.source, edge.target)) for edge in edges}
-        named = sorted(row for row in workspace.rows("mentions", None, None) if frozenset(row) not in joined)
-        edges += [ws.ShownEdge(str(source), exchange.MENTIONS, str(target), "") for source, target in named]
-    return write(workspace.graph.skills, edges, workspace.symmetric_types)

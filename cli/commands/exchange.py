@@ -44,7 +44,7 @@ def import_file(
         raise BadInput("--name names one API or server, so import them one at a time")
     library = options.library(log="written")
     try:
-        results = [library.import_file(file, name=name) for file in files or ()]
+        results = library.import_files(dict.fromkeys(files or ()), name=name)
         result = _joined(results + ([] if server is None else [library.import_server(server, name=name)]))
     except Refused as refusal:
         emit(form, refusal.proposal, proposal_lines(refusal.proposal))
@@ -80,10 +80,14 @@ def export(
         ),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Overwrite a file that is not an earlier export.")] = False,
+    around: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Draw only this skill, agent, command or plugin, and its neighbours."),
+    ] = None,
 ) -> None:
     """Write the graph for another tool, the learnt edges as rules, or the whole log as text."""
     reports_in_json = bool(out and out.suffix) and (form or "").lower() == "json"
-    text = options.library().export(None if reports_in_json else form, out, force=force)
+    text = options.library().export(None if reports_in_json else form, out, force=force, around=around or ())
     if reports_in_json:
         emit("json", {"file": out}, ())
     elif out:

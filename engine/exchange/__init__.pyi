@@ -1,11 +1,6 @@
 from .data_files import YAML_SUFFIXES as YAML_SUFFIXES, read_data as read_data
-from .diagrams import (
-    MENTIONS as MENTIONS,
-    as_dot as as_dot,
-    as_graphml as as_graphml,
-    as_mermaid as as_mermaid,
-    mermaid_text as mermaid_text,
-)
+from .diagrams import as_dot as as_dot, as_graphml as as_graphml, as_mermaid as as_mermaid, mermaid_text as mermaid_text
+from .drawing import Drawing as Drawing, drawing_of as drawing_of
 from .facts import as_facts as as_facts
 from .skillgraph import as_skillgraph as as_skillgraph, skillgraph_entries as skillgraph_entries
 from .skillops import (
@@ -18,4 +13,5 @@ from .tools.mcp_tools import listed_tools as listed_tools, read_mcp_tools as rea
 from .tools.model import ToolChange as ToolChange, ToolSet as ToolSet
 from .tools.openapi import is_openapi as is_openapi, read_openapi as read_openapi
 from .tools.servers import read_server as read_server
+from .tools.skill_files import source_name as source_name
 from .tools.writing import write_tools as write_tools

@@ -46,6 +46,11 @@ def config_kind(path: str, *, in_plugin_folder: bool) -> DocumentKind | None:
     return "servers" if name == ".mcp.json" or (name == "mcp.json" and (in_plugin_folder or is_clients)) else None
 
 
+def allows_comments(path: str) -> bool:
+    """Whether the client of a JSON file reads past comments in it."""
+    return "/.gemini/settings" in f"/{path}"
+
+
 def prompt_of(path: str) -> tuple[DocumentKind, str] | None:
     """Whether a file lies where agents or commands do, and the folder of those."""
     if path.endswith((".agent.md", ".prompt.md")):
@@ -54,6 +59,16 @@ def prompt_of(path: str) -> tuple[DocumentKind, str] | None:
     if not match or path[: match.start()].rpartition("/")[2] in _NOT_LOADED:
         return None
     return "agent" if match["agent"] else "command", path[: match.end() - 1]
+
+
+def is_skill_file(folder: str, name: str) -> bool:
+    """Whether a file makes its folder a skill. In another letter case it may be a command, an agent or a page."""
+    if name == "SKILL.md" or name.lower() != "skill.md":
+        return name == "SKILL.md"
+    *above, last = folder.split("/")
+    if last in ("references", "reference", "docs"):
+        return above[-1:] == ["skills"]
+    return "skills" in above or not (last in ("agents", "commands") or "commands" in above)
 
 
 def prompt_stem(path: str) -> str:
