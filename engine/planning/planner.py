@@ -53,7 +53,10 @@ class Planner:
                 return StepWriter(solver.problem, client).ask(lambda steps: self._of_drafted(request, steps))
             except llm.BadReply as fault:
                 solver.problem.notes.append(f"planned without the language model: {fault}")
-        steps = self._chains(solver.problem) if request.task and not (request.steps or request.goal) else None
+        try:
+            steps = self._chains(solver.problem) if request.task and not (request.steps or request.goal) else None
+        except NoPlan as fault:
+            return no_plan(solver.problem, fault)
         return _built(solver, Matcher(solver.problem).matches() if steps is None else steps)
 
     def _chains(self, problem: PlanningProblem) -> list[MatchedPart] | None:

@@ -58,8 +58,8 @@ class ChainFinder:
         self._calls = cache(lambda skill: list(coverage.calls(skill)))
         self._field = cache(lambda slot: coverage.of_words(name_words(slot)) * self._param("field_share"))
 
-    def best(self, last_steps: Mapping[str, float]) -> tuple[Chain, float] | None:
-        """The best chain that ends in one of these skills, each of which has a bonus, and its worth."""
+    def ranked(self, last_steps: Mapping[str, float]) -> list[tuple[Chain, float]]:
+        """The chains that end in one of these skills, each of which has a bonus, with their worth, best first."""
         weights, depth = self._coverage.weights, int(self._param("longest_chain")) - 1
         # In English what is asked for comes first: "the reviews of the sequel of ...".
         lead = self._param("last_call_worth") * weights / (1 + np.arange(len(weights)))
@@ -69,7 +69,7 @@ class ChainFinder:
             for skill, bonus in last_steps.items()
             for chain in self._ending_in(skill, depth)
         )
-        return max(found, key=lambda each: each[1], default=None)
+        return sorted(found, key=lambda each: -each[1])
 
     def _worth(self, covers: Scores, price: float) -> float:
         return float(covers @ self._coverage.weights) - price

@@ -57,11 +57,21 @@ class Coverage:
         query = next((port for port in operator.inputs if filler.is_query(port)), None)
         if query and query in filler.for_step(operator, None):
             query = None
-        taken = [value.literal for port, value in filled.items() if port != query]
-        covers = np.concatenate([self._by_words[skill], [float(name.text in taken) for name in self.names]])
+        slots = [
+            next((port for port, value in filled.items() if port != query and value.literal == name.text), None)
+            for name in self.names
+        ]
+        shares = [
+            0 if not port else 1 if filler.is_cued(name, port, operator, self._part) else self._param("uncued_share")
+            for name, port in zip(self.names, slots, strict=True)
+        ]
+        covers = np.concatenate([self._by_words[skill], shares])
         title = [self._columns[word] for word in self._vocabulary.of(skill).title if word in self._columns]
         unsaid = 1 - self._likeness[:, title].max(0, initial=0)
-        price = self._param("call_price") + self._param("unsaid_price") * float(unsaid.mean() if title else 0)
+        price = self._param("call_price") + self._param("unsaid_price") * float((unsaid.mean() + unsaid.min()) / 2 if title else 0)
+        if self._problem.catalogue.rules.about("not_a_helper", skill):
+            verbs = self._vocabulary.likeness(self.words, self._vocabulary.of(skill).verbs)
+            price += self._param("unsaid_verb_price") * (1 - float(verbs.max(initial=0)))
         price += self._problem.catalogue.price(skill) - 1 - self._param("fit_worth") * self._fits[skill]
         call = Call(skill, covers, price, None, frozenset(filled))
         if query is None:
@@ -69,6 +79,8 @@ class Coverage:
             return
         call = call._replace(filled=call.filled | {query})
         for at, name in enumerate(self.names, len(self.words)):
+            if self._is_own(name):
+                continue
             found = covers.copy()
             found[at] = self._is_of_its_kind(name, skill)
             yield call._replace(covers=found, query=(query.slot, name.text))
@@ -77,6 +89,10 @@ class Coverage:
             rest = " ".join(word for word, is_unknown in zip(self.words, self._unknown, strict=True) if is_unknown)
             found = np.maximum(covers, self._unknown * self._param("unknown_word_share"))
             yield Call(skill, found, price + self._param("nameless_price"), (query.slot, rest) if rest else None, call.filled)
+
+    def _is_own(self, name: Literal) -> bool:
+        """Whether the thing is the asker's, and so is listed among theirs, not searched for."""
+        return not self._problem.catalogue.rules.table("own_word").keys().isdisjoint([*name.before[:1], *words_of(name.text)[:1]])
 
     def _covered(self, weights: Mapping[str, float]) -> Scores:
         columns = [self._columns[word] for word in weights]
@@ -96,6 +112,8 @@ def names_in(problem: PlanningProblem, part: Part) -> list[Literal]:
     """The names and quotations of a clause, less the name of an API itself."""
     sources = problem.catalogue.rules.table("source_name")
     literals = (each for each in problem.filler.literals(part.written) if each.sort in ("name", "quote"))
+    own = problem.catalogue.rules.table("own_word")
+    literals = (each for each in literals if each.sort == "quote" or words_of(each.text)[0] not in own)
     return [each for each in literals if each.text.lower() not in sources][:_MOST_NAMES]
 
 

@@ -15,7 +15,7 @@ from ..model import Gap
 from ..partial_plan import Value
 from ..terms import Kind, name_words
 from .literals import Literal, Sort, literals_in
-from .parsing import Part, extension_of, words_of
+from .parsing import Part, extension_of, verb_of, words_of
 
 # The names of the literals that the request did not give.
 FROM_CONTRACT, FROM_DEFAULT = "the contract", "the default"
@@ -115,6 +115,10 @@ class SlotFiller:
             rows = self._rules.table("literal_type").items()
             yield from (Kind(str(type_)) for type_, takes in rows if any(sort in sorts for (sort,) in takes))
 
+    def is_cued(self, literal: Literal, port: Port, operator: Operator, part: Part) -> bool:
+        """Whether a word beside the literal names the slot."""
+        return self._fit(literal, port, operator, part) > 2
+
     def takes_the_request(self, operator: Operator, port: Port) -> bool:
         """Whether the request's own text can stand in a slot. It is no enum's value, and no tool's `owner` or `path`."""
         info = operator.info(port.slot)
@@ -127,7 +131,7 @@ class SlotFiller:
         return type_ in self._rules.table("takes_literal")
 
     def is_query(self, port: Port) -> bool:
-        return self.is_plain(port.kind.type) and name_words(port.slot)[-1:] in self._query_words
+        return self.is_plain(port.kind.type) and all(word in self._rules.table("query_word") for word in name_words(port.slot))
 
     def _given_for(self, port: Port) -> list[str]:
         """The items that name a slot, less files of another format."""
@@ -167,6 +171,8 @@ class SlotFiller:
     def _says_choice(self, text: str, choice: str, port: Port, operator: Operator) -> bool:
         """An optional slot takes a choice from the words only if they name the slot too, or it has a default."""
         said, words = set(stems(text)), stems(" ".join(name_words(choice)))
+        if verb_of(text) in self._rules.table("question_word"):
+            said.difference_update(stems(verb_of(text)))
         is_open = port in operator.inputs or operator.info(port.slot).default is not None
         is_meant = is_open or not said.isdisjoint(stems(" ".join(name_words(port.slot))))
         return bool(words) and not choice.isdigit() and said.issuperset(words) and is_meant
@@ -176,10 +182,12 @@ class SlotFiller:
         info, takes = operator.info(port.slot), self._sorts(port.kind.type)
         if literal.sort not in takes or converted(literal.text, info) is None:
             return 0
-        names = set(stems(" ".join(name_words(port.slot)))) | set(name_words(port.slot))
+        names = {port.slot.lower(), *stems(" ".join(name_words(port.slot)))}
+        cued = set(name_words(port.slot))
         around = [*[literal.after] * (literal.sort in ("number", "ordinal")), *literal.before]
         for distance, word in enumerate(around):
-            if not names.isdisjoint([word, *stems(word), *(cue for (cue,) in self._rules.table("slot_cue").get(word, ()))]):
+            cues = (cue for (cue,) in self._rules.table("slot_cue").get(word, ()))
+            if not names.isdisjoint([word, *stems(word)]) or not cued.isdisjoint(cues):
                 return 2 + 1 / (1 + distance)
         if self.is_query(port) and literal.sort in ("quote", "name"):
             return 1
@@ -195,10 +203,6 @@ class SlotFiller:
 
     def _is_a_skill(self, text: str) -> bool:
         return "-".join(words_of(text)) in self._catalogue.skills
-
-    @cached_property
-    def _query_words(self) -> list[list[str]]:
-        return [[str(word)] for word in self._rules.table("query_word")]
 
     @cached_property
     def _number_words(self) -> dict[str, tuple[str, Sort]]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from ...search import stems
+from ..model import Gap, NoPlan
 from .chains import Chain, ChainFinder
 from .coverage import Coverage, names_in, without
 from .matching import MatchedPart, Matcher
 from .parsing import Part
 from .problem import PlanningProblem
-from .vocabulary import Vocabulary
+from .vocabulary import Vocabulary, type_words
 
 _LAST_STEPS = 40
 _MOST_WEIGHED = 120
@@ -48,19 +50,43 @@ class ToolSteps:
         """Adds the clause's best chain, if that is worth enough. `created` are the writes that it asks to go first."""
         helpers = self._helpers(last, scores, created)
         coverage = Coverage(self._problem, self._vocabulary, part, {each: scores.get(each, 0) for each in (*last, *helpers)})
-        found = ChainFinder(self._problem, coverage, helpers, self._calls).best(last)
-        if not found or found[1] < self._rules.number("chain_threshold"):
+        found = ChainFinder(self._problem, coverage, helpers, self._calls).ranked(last)
+        if not found or found[0][1] < self._rules.number("chain_threshold"):
             return False
-        chain, share = found[0], self._rules.number("chain_share")
+        chain, share = found[0][0], self._rules.number("chain_share")
         words = coverage.weights[: len(coverage.words)]
         if chain.covers[: len(words)] @ words < share * words.sum():
             return False
+        self._refuse_a_guess(part, found)
         new = [each for each in chain.calls() if not self._number(each)]
         searched = tuple(each.call.query[1] for each in new if each.call.query)
-        # All that only reads goes first, so that a failed look-up leaves nothing half done.
-        for each in sorted(new, key=lambda each: not created.isdisjoint(each.skills) or each is chain):
-            self._add(each, part._replace(spent=searched), is_asked=each is chain or each.call.skill in created)
+        # Searches go first and writes last, so that a name which is not found leaves nothing half done.
+        new.sort(key=lambda each: (not created.isdisjoint(each.skills) or each is chain, bool(each.feeds) or not each.call.query))
+        for each in new:
+            self._add(each, part._replace(spent=searched, values=tuple(self._values(each, new))), is_asked=each is chain or each.call.skill in created)
         return True
+
+    def _refuse_a_guess(self, part: Part, ranked: Sequence[tuple[Chain, float]]) -> None:
+        """Raises NoPlan where the words fit two destructive calls about as well."""
+        least = ranked[0][1] - self._rules.number("destructive_margin")
+        close = dict.fromkeys(chain.call.skill for chain, worth in ranked if worth >= least)
+        rivals = [skill for skill in close if "destructive" in self._rules.texts("effect", skill)]
+        if len(rivals) > 1 and rivals[0] == ranked[0][0].call.skill:
+            message = f'"{part.written}" may mean {" or ".join(rivals[:3])}, which destroy; list the one meant as a step'
+            raise NoPlan(Gap("match", message, tuple(rivals[:3])))
+
+    def _values(self, chain: Chain, calls: Sequence[Chain]) -> Iterator[tuple[str, object]]:
+        """What a call searches for, and each required choice that the things which it hands on or takes decide."""
+        operator = self._catalogue.operator(chain.call.skill)
+        handed = {feed.output for each in calls for feed in each.feeds if feed.source is chain}
+        taken = {feed.slot for feed in chain.feeds}
+        ports = [*(port for port in operator.outputs if port.slot in handed), *(port for port in operator.ports if port.slot in taken)]
+        things = set(stems(" ".join(word for port in ports for word in type_words(port.kind.type))))
+        for port in operator.inputs:
+            info = operator.info(port.slot)
+            if choices := [each for each in info.choices if stems(each) and things.issuperset(stems(each))]:
+                yield port.slot, choices if info.is_list else choices[0]
+        yield from filter(None, [chain.call.query])
 
     def _helpers(self, last: Iterable[str], scores: Mapping[str, float], created: set[str]) -> dict[str, None]:
         """The skills that may give what these take, however indirectly. Those that match or need nothing come first."""
@@ -91,7 +117,6 @@ class ToolSteps:
         self._calls.append(chain)
         part = part._replace(
             number=len(self._calls),
-            values=(call.query,) if call.query else (),
             feeds=tuple((feed.slot, self._number(feed.source), feed.output) for feed in chain.feeds),
         )
         self._steps.append(MatchedPart(part, True, {call.skill: 0}, "requested" if is_asked else "support"))

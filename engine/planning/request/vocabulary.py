@@ -13,6 +13,7 @@ from ..terms import name_words
 Scores = NDArray[np.float64]
 
 _DESCRIPTION_WORDS = 24
+_HEADING_WORDS = 5
 _MOST_FIELD_WORDS = 80
 
 
@@ -21,6 +22,7 @@ class ToolWords(NamedTuple):
 
     weights: Mapping[str, float]
     title: tuple[str, ...]
+    verbs: tuple[str, ...]
 
 
 def type_words(type_: str) -> list[str]:
@@ -89,14 +91,18 @@ class Vocabulary:
         name = [word for word in name_words(fields.get("metadata.operation", about.name)) if word not in source]
         name = name[1:] if " /" in fields.get("metadata.operation", "") else name
         outputs = self.catalogue.output_details(skill).values()
-        own = sorted(outputs, key=lambda each: each.slot.count("."))
-        given = [text for each in own if each.slot.count(".") < 2 for text in (each.slot, *each.beside)]
+        top = [name_words(each.slot) for each in outputs if "." not in each.slot]
+        given = [text for each in outputs if each.slot.count(".") == 1 for text in (each.slot, *each.beside)]
         taken = [text for port in operator.ports for text in (port.slot, *operator.info(port.slot).choices)]
+        required = [text for port in operator.inputs for text in operator.info(port.slot).choices]
         places = {
             "title": [*name, *name_words(heading)[:_DESCRIPTION_WORDS]],
             "description": name_words(rest.partition(". ")[0])[:_DESCRIPTION_WORDS],
-            "output": list(dict.fromkeys(name_words(" ".join(given))))[:_MOST_FIELD_WORDS],
+            "output": [words[0] for words in top if len(words) == 1][:_MOST_FIELD_WORDS],
+            "output part": [word for words in top for word in words][:_MOST_FIELD_WORDS],
+            "nested output": list(dict.fromkeys(name_words(" ".join(given))))[:_MOST_FIELD_WORDS],
             "input": list(dict.fromkeys(name_words(" ".join(taken))))[:_MOST_FIELD_WORDS],
+            "choice": name_words(" ".join(required))[:_MOST_FIELD_WORDS],
             "type": [word for port in (*operator.inputs, *operator.outputs) for word in type_words(port.kind.type)],
         }
         weights: dict[str, float] = {}
@@ -105,5 +111,9 @@ class Vocabulary:
                 if word not in source and self.content([word]):
                     weights[word] = max(weights.get(word, 0), float(weight))
         entities = {self._stem(word) for word in places["type"]}
-        title = (word for word in self.content(name) if self._stem(word) not in entities and self._stem(word))
-        return ToolWords(weights, tuple(word for word in title if word not in self._rules.table("generic_word")))
+        # Of a path, only the last fixed segment says what the call does.
+        segments = [each for each in fields.get("metadata.operation", "").split("/")[1:] if "{" not in each]
+        own = [*name_words(segments[-1]), *name_words(heading)[:_HEADING_WORDS]] if segments else name
+        title = (word for word in self.content(own) if self._stem(word) not in entities and self._stem(word))
+        verbs = (*name_words(heading.partition(" ")[0]), *(own[:1] if not segments else ()))
+        return ToolWords(weights, tuple(word for word in title if word not in self._rules.table("generic_word")), verbs)
