@@ -17,7 +17,7 @@ from ..catalogue import Port
 from ..terms import Kind, name_words
 from .coverage import Call, Coverage
 from .problem import PlanningProblem
-from .vocabulary import Scores
+from .vocabulary import Scores, type_words
 
 _KEPT = 8
 
@@ -55,8 +55,8 @@ class ChainFinder:
         self._helpers, self._earlier = helpers, earlier
         self._param = cache(self._catalogue.rules.number)
         self._ending_in, self._giving = cache(self._chains_ending_in), cache(self._chains_giving)
-        self._calls = cache(lambda skill: list(coverage.calls(skill)))
-        self._field = cache(lambda slot: coverage.of_words(name_words(slot)) * self._param("field_share"))
+        self._calls = cache(lambda skill, is_last: list(coverage.calls(skill, is_last)))
+        self._field = cache(lambda port: coverage.of_words([*name_words(port.slot), *type_words(port.kind.type)]) * self._param("field_share"))
 
     def ranked(self, last_steps: Mapping[str, float]) -> list[tuple[Chain, float]]:
         """The chains that end in one of these skills, each of which has a bonus, with their worth, best first."""
@@ -67,16 +67,16 @@ class ChainFinder:
         found = (
             (chain, self._worth(chain.covers, chain.price) + float(chain.call.covers @ lead) + bonus)
             for skill, bonus in last_steps.items()
-            for chain in self._ending_in(skill, depth)
+            for chain in self._ending_in(skill, depth, True)
         )
         return sorted(found, key=lambda each: -each[1])
 
     def _worth(self, covers: Scores, price: float) -> float:
         return float(covers @ self._coverage.weights) - price
 
-    def _chains_ending_in(self, skill: str, depth: int) -> list[Chain]:
+    def _chains_ending_in(self, skill: str, depth: int, is_last: bool) -> list[Chain]:
         operator, found = self._catalogue.operator(skill), []
-        for call in self._calls(skill):
+        for call in self._calls(skill, is_last):
             chains = [Chain(call, (), call.covers, call.price, frozenset([skill]))]
             for port in operator.ports:
                 if port not in call.filled:
@@ -115,7 +115,7 @@ class ChainFinder:
         for skill in dict.fromkeys(givers) if depth > 0 else ():
             if skill in self._helpers:
                 for output, covers, price in self._outputs(skill, kind):
-                    chains = self._ending_in(skill, depth - 1)
+                    chains = self._ending_in(skill, depth - 1, False)
                     found += [(each, output, np.maximum(each.covers, covers), each.price + price) for each in chains]
         return heapq.nlargest(2 * _KEPT, found, key=lambda each: self._worth(*each[2:]))
 
@@ -123,5 +123,5 @@ class ChainFinder:
         """The skill's output of this kind that the words speak of most, or else the least nested; none if it has none."""
         ports = [port for port in self._catalogue.operator(skill).outputs if kind in self._problem.fills(port.kind)]
         nested = self._param("nesting_price")
-        found = [(port.slot, self._field(port.slot), nested * max(0, port.slot.count(".") - 1)) for port in ports]
+        found = [(port.slot, self._field(port), nested * max(0, port.slot.count(".") - 1)) for port in ports]
         return heapq.nlargest(1, found, key=lambda each: self._worth(*each[1:]))

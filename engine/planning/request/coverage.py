@@ -7,7 +7,7 @@ import numpy as np
 
 from ..catalogue import Port
 from .literals import Literal
-from .parsing import Part, words_of
+from .parsing import Part, verb_of, words_of
 from .problem import PlanningProblem
 from .vocabulary import Scores, Vocabulary
 
@@ -35,7 +35,7 @@ class Coverage:
         self._param = problem.catalogue.rules.number
         self.names = names_in(problem, part)
         self.words = vocabulary.content(words_of(without(part.written, self.names)))[:_MOST_WORDS]
-        known = list(dict.fromkeys(word for skill in fits for word in vocabulary.of(skill).weights))
+        known = list(dict.fromkeys(word for skill in fits for word in (*vocabulary.of(skill).weights, *vocabulary.of(skill).own)))
         self._columns = {word: column for column, word in enumerate(known)}
         self._likeness = vocabulary.likeness(self.words, known)
         self._by_words = {skill: self._covered(vocabulary.of(skill).weights) for skill in fits}
@@ -50,8 +50,11 @@ class Coverage:
         found = self._vocabulary.likeness(self.words, words).max(1, initial=0)
         return np.concatenate([found, np.zeros(len(self.names))])
 
-    def calls(self, skill: str) -> Iterator[Call]:
-        """One call or, for a skill that searches, one for each name that it might look up."""
+    def calls(self, skill: str, is_last: bool) -> Iterator[Call]:
+        """One call or, for a skill that searches, one for each name that it might look up.
+
+        Only the last call of a chain answers with all its fields.
+        """
         filler, operator = self._problem.filler, self._problem.catalogue.operator(skill)
         filled = filler.for_step(operator, self._part)
         query = next((port for port in operator.inputs if filler.is_query(port)), None)
@@ -65,13 +68,16 @@ class Coverage:
             0 if not port else 1 if filler.is_cued(name, port, operator, self._part) else self._param("uncued_share")
             for name, port in zip(self.names, slots, strict=True)
         ]
-        covers = np.concatenate([self._by_words[skill], shares])
+        by_words = self._by_words[skill] if is_last else self._covered(self._vocabulary.of(skill).own)
+        covers = np.concatenate([by_words, shares])
         title = [self._columns[word] for word in self._vocabulary.of(skill).title if word in self._columns]
         unsaid = 1 - self._likeness[:, title].max(0, initial=0)
         price = self._param("call_price") + self._param("unsaid_price") * float((unsaid.mean() + unsaid.min()) / 2 if title else 0)
         if self._problem.catalogue.rules.about("not_a_helper", skill):
             verbs = self._vocabulary.likeness(self.words, self._vocabulary.of(skill).verbs)
             price += self._param("unsaid_verb_price") * (1 - float(verbs.max(initial=0)))
+            ordered = self._vocabulary.likeness([verb_of(self._part.written)], self._vocabulary.of(skill).verbs)
+            price -= self._param("own_verb_worth") * float(ordered.max(initial=0))
         price += self._problem.catalogue.price(skill) - 1 - self._param("fit_worth") * self._fits[skill]
         call = Call(skill, covers, price, None, frozenset(filled))
         if query is None:
@@ -105,7 +111,7 @@ class Coverage:
         before = [word for word in name.before if word not in self._problem.catalogue.rules.table("naming_word")]
         beside = self._vocabulary.likeness([*before[:1], name.after], title).max(initial=0)
         share = self._param("name_kind_share")
-        return float(1 - share + share * max(beside, self._vocabulary.closeness(name.text, skill)))
+        return float(1 - share + share * (beside + self._param("name_meaning_worth") * self._vocabulary.closeness(name.text, skill)))
 
 
 def names_in(problem: PlanningProblem, part: Part) -> list[Literal]:

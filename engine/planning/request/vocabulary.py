@@ -18,9 +18,10 @@ _MOST_FIELD_WORDS = 80
 
 
 class ToolWords(NamedTuple):
-    """`weights` has every word of a tool. `title` are those that set it apart, and that a request for it would say."""
+    """`weights` has every word of a tool, and `own` all but those of its answer. `title` are those that set it apart, and that a request for it would say."""
 
     weights: Mapping[str, float]
+    own: Mapping[str, float]
     title: tuple[str, ...]
     verbs: tuple[str, ...]
 
@@ -105,15 +106,20 @@ class Vocabulary:
             "choice": name_words(" ".join(required))[:_MOST_FIELD_WORDS],
             "type": [word for port in (*operator.inputs, *operator.outputs) for word in type_words(port.kind.type)],
         }
-        weights: dict[str, float] = {}
-        for place, ((weight,), *_) in self._rules.table("word_weight").items():
-            for word in places.get(str(place), ()):
-                if word not in source and self.content([word]):
-                    weights[word] = max(weights.get(word, 0), float(weight))
+        places = {place: [word for word in words if word not in source] for place, words in places.items()}
+        asked = {place: places[place] for place in ("title", "description", "choice", "input")}
         entities = {self._stem(word) for word in places["type"]}
         # Of a path, only the last fixed segment says what the call does.
         segments = [each for each in fields.get("metadata.operation", "").split("/")[1:] if "{" not in each]
         own = [*name_words(segments[-1]), *name_words(heading)[:_HEADING_WORDS]] if segments else name
         title = (word for word in self.content(own) if self._stem(word) not in entities and self._stem(word))
-        verbs = (*name_words(heading.partition(" ")[0]), *(own[:1] if not segments else ()))
-        return ToolWords(weights, tuple(word for word in title if word not in self._rules.table("generic_word")), verbs)
+        # A path that ends in a plural names what is changed, not how.
+        verbs = (*name_words(heading.partition(" ")[0]), *(word for word in own[:1] if not word.endswith("s")))
+        return ToolWords(self._weighed(places), self._weighed(asked), tuple(word for word in title if word not in self._rules.table("generic_word")), verbs)
+
+    def _weighed(self, places: Mapping[str, Sequence[str]]) -> dict[str, float]:
+        weights: dict[str, float] = {}
+        for place, ((weight,), *_) in self._rules.table("word_weight").items():
+            for word in self.content(places.get(str(place), ())):
+                weights[word] = max(weights.get(word, 0), float(weight))
+        return weights
