@@ -14,10 +14,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..catalogue import Port
-from ..terms import Kind, name_words
+from ..terms import Kind
 from .coverage import Call, Coverage
 from .problem import PlanningProblem
-from .vocabulary import Scores, type_words
+from .vocabulary import Scores
 
 _KEPT = 8
 
@@ -56,7 +56,7 @@ class ChainFinder:
         self._param = cache(self._catalogue.rules.number)
         self._ending_in, self._giving = cache(self._chains_ending_in), cache(self._chains_giving)
         self._calls = cache(lambda skill, is_last: list(coverage.calls(skill, is_last)))
-        self._field = cache(lambda port: coverage.of_words([*name_words(port.slot), *type_words(port.kind.type)]) * self._param("field_share"))
+        self._output = cache(self._best_output)
 
     def ranked(self, last_steps: Mapping[str, float]) -> list[tuple[Chain, float]]:
         """The chains that end in one of these skills, each of which has a bonus, with their worth, best first."""
@@ -102,26 +102,37 @@ class ChainFinder:
             is_taken = any(feed.source is source and feed.output == output for feed in chain.feeds)
             if not is_taken and (is_earlier or chain.skills.isdisjoint(source.skills)):
                 feeds = (*chain.feeds, Feed(port.slot, source, output))
+                price -= self._param("same_resource_worth") * self._share_a_resource(chain.call.skill, source.call.skill)
                 skills = chain.skills if is_earlier else chain.skills | source.skills
                 yield Chain(chain.call, feeds, np.maximum(chain.covers, covers), chain.price + price, skills)
+
+    def _share_a_resource(self, skill: str, other: str) -> bool:
+        resources = self._catalogue.rules.table("resource")
+        return skill in resources and resources[skill] == resources.get(other)
 
     def _chains_giving(self, kind: Kind, depth: int) -> list[tuple[Chain, str, Scores, float]]:
         """The best chains that give a kind, each with the output, what it covers and what it costs."""
         found = []
         for chain in reversed(self._earlier):
-            for output, covers, price in self._outputs(chain.call.skill, kind):
+            for output, covers, price in self._output(chain.call.skill, kind, None):
                 found.append((chain, output, covers, price - self._param("earlier_result_worth")))
         givers = (skill for each in self._problem.filled_by(kind) for skill in self._catalogue.producers.get(each, ()))
         for skill in dict.fromkeys(givers) if depth > 0 else ():
-            if skill in self._helpers:
-                for output, covers, price in self._outputs(skill, kind):
-                    chains = self._ending_in(skill, depth - 1, False)
-                    found += [(each, output, np.maximum(each.covers, covers), each.price + price) for each in chains]
+            for chain in self._ending_in(skill, depth - 1, False) if skill in self._helpers else ():
+                for output, covers, price in self._output(skill, kind, chain.call.name):
+                    found.append((chain, output, np.maximum(chain.covers, covers), chain.price + price))
         return heapq.nlargest(2 * _KEPT, found, key=lambda each: self._worth(*each[2:]))
 
-    def _outputs(self, skill: str, kind: Kind) -> list[tuple[str, Scores, float]]:
-        """The skill's output of this kind that the words speak of most, or else the least nested; none if it has none."""
+    def _best_output(self, skill: str, kind: Kind, name: int | None) -> list[tuple[str, Scores, float]]:
+        """The skill's output of this kind that the words speak of most, else the least nested; none if it has none."""
         ports = [port for port in self._catalogue.operator(skill).outputs if kind in self._problem.fills(port.kind)]
         nested = self._param("nesting_price")
-        found = [(port.slot, self._field(port), nested * max(0, port.slot.count(".") - 1)) for port in ports]
+        found = [
+            (port.slot, self._coverage.of_output(skill, port, name), nested * _nesting(port.slot)) for port in ports
+        ]
         return heapq.nlargest(1, found, key=lambda each: self._worth(*each[1:]))
+
+
+def _nesting(slot: str) -> int:
+    """How far an output lies below the things that a call lists. `albums.items[].id` is not below them."""
+    return slot.partition("[]")[2].count(".") - 1 if "[]." in slot else max(0, slot.count(".") - 1)

@@ -1,15 +1,16 @@
 """Scores how much of a clause each call accounts for: its words, and the names and quotations in it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..catalogue import Port
+from ..terms import name_words
 from .literals import Literal
 from .parsing import Part, verb_of, words_of
 from .problem import PlanningProblem
-from .vocabulary import Scores, Vocabulary
+from .vocabulary import Scores, Vocabulary, type_words
 
 _MOST_WORDS = 40
 _MOST_NAMES = 4
@@ -25,6 +26,8 @@ class Call(NamedTuple):
     # The slot that takes what to search for, with that text.
     query: tuple[str, str] | None
     filled: frozenset[Port]
+    # The place in `covers` of the name that it searches for.
+    name: int | None = None
 
 
 class Coverage:
@@ -45,10 +48,14 @@ class Coverage:
         rarity = 1 - self._param("common_word_discount") * table.mean(0)
         self.weights: Scores = np.concatenate([rarity, [self._param("name_worth")] * len(self.names)])
 
-    def of_words(self, words: Sequence[str]) -> Scores:
-        """What some more words would cover, such as those of the field that one call hands to the next."""
-        found = self._vocabulary.likeness(self.words, words).max(1, initial=0)
-        return np.concatenate([found, np.zeros(len(self.names))])
+    def of_output(self, skill: str, port: Port, name: int | None) -> Scores:
+        """What an output covers where it is handed on. `name` is the place of a name that the call searched for."""
+        kind = type_words(port.kind.type)
+        by_words = self._vocabulary.likeness(self.words, [*name_words(port.slot), *kind]).max(1, initial=0)
+        found = np.concatenate([by_words * self._param("field_share"), np.zeros(len(self.names))])
+        if name is not None:
+            found[name] = self._name_share(self.names[name - len(self.words)], skill, kind)
+        return found
 
     def calls(self, skill: str, is_last: bool) -> Iterator[Call]:
         """One call or, for a skill that searches, one for each name that it might look up.
@@ -79,6 +86,8 @@ class Coverage:
             ordered = self._vocabulary.likeness([verb_of(self._part.written)], self._vocabulary.of(skill).verbs)
             price -= self._param("own_verb_worth") * float(ordered.max(initial=0))
         price += self._problem.catalogue.price(skill) - 1 - self._param("fit_worth") * self._fits[skill]
+        numbers = [value.literal for port, value in filled.items() if port in operator.inputs and value.name[:1].isdigit()]
+        price -= self._param("number_worth") * len(numbers)
         call = Call(skill, covers, price, None, frozenset(filled))
         if query is None:
             yield call
@@ -88,13 +97,13 @@ class Coverage:
             if self._is_own(name):
                 continue
             found = covers.copy()
-            found[at] = self._is_of_its_kind(name, skill)
-            yield call._replace(covers=found, query=(query.slot, name.text))
+            found[at] = self._name_share(name, skill, self._vocabulary.of(skill).own) if is_last else 0
+            yield call._replace(covers=found, query=(query.slot, name.text), name=at)
         if not self.names:
             # With no capitals or quotes to go by, the words that no tool knows are what to search for.
             rest = " ".join(word for word, is_unknown in zip(self.words, self._unknown, strict=True) if is_unknown)
             found = np.maximum(covers, self._unknown * self._param("unknown_word_share"))
-            yield Call(skill, found, price + self._param("nameless_price"), (query.slot, rest) if rest else None, call.filled)
+            yield Call(skill, found, price + self._param("nameless_price" if rest else "missing_key_price"), (query.slot, rest) if rest else None, call.filled)
 
     def _is_own(self, name: Literal) -> bool:
         """Whether the thing is the asker's, and so is listed among theirs, not searched for."""
@@ -105,11 +114,10 @@ class Coverage:
         found: Scores = (self._likeness[:, columns] * list(weights.values())).max(1, initial=0)
         return found
 
-    def _is_of_its_kind(self, name: Literal, skill: str) -> float:
-        """How surely a search is the one for a name: by the word beside it, as in "the film Jaws", or by the name."""
-        title = [word for word, weight in self._vocabulary.of(skill).weights.items() if weight >= 1]
+    def _name_share(self, name: Literal, skill: str, kind: Iterable[str]) -> float:
+        """How surely a search finds a name as this kind of thing: by the word beside it ("the film Jaws"), or by the name."""
         before = [word for word in name.before if word not in self._problem.catalogue.rules.table("naming_word")]
-        beside = self._vocabulary.likeness([*before[:1], name.after], title).max(initial=0)
+        beside = self._vocabulary.likeness([*before[:1], name.after], list(kind)).max(initial=0)
         share = self._param("name_kind_share")
         return float(1 - share + share * (beside + self._param("name_meaning_worth") * self._vocabulary.closeness(name.text, skill)))
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from ...repository import ANY_FORMAT
@@ -184,7 +185,9 @@ class SlotFiller:
             return 0
         names = {port.slot.lower(), *stems(" ".join(name_words(port.slot)))}
         cued = set(name_words(port.slot))
-        around = [*[literal.after] * (literal.sort in ("number", "ordinal")), *literal.before]
+        # "The genre of Jaws" does not make Jaws a genre, and "the second season" has its cue after it.
+        before = takewhile(lambda word: word != "of" or literal.sort != "name", literal.before)
+        around = [*[literal.after] * (literal.sort in ("number", "ordinal")), *(before if literal.sort != "ordinal" else ())]
         for distance, word in enumerate(around):
             cues = (cue for (cue,) in self._rules.table("slot_cue").get(word, ()))
             if not names.isdisjoint([word, *stems(word)]) or not cued.isdisjoint(cues):

@@ -51,12 +51,12 @@ class ToolSteps:
         helpers = self._helpers(last, scores, created)
         coverage = Coverage(self._problem, self._vocabulary, part, {each: scores.get(each, 0) for each in (*last, *helpers)})
         found = ChainFinder(self._problem, coverage, helpers, self._calls).ranked(last)
-        if not found or found[0][1] < self._rules.number("chain_threshold"):
+        least, words = self._rules.number("chain_threshold"), coverage.weights[: len(coverage.words)]
+        enough = self._rules.number("chain_share") * words.sum()
+        found = [(chain, worth) for chain, worth in found if worth >= least and chain.covers[: len(words)] @ words >= enough]
+        if not found:
             return False
-        chain, share = found[0][0], self._rules.number("chain_share")
-        words = coverage.weights[: len(coverage.words)]
-        if chain.covers[: len(words)] @ words < share * words.sum():
-            return False
+        chain = found[0][0]
         self._refuse_a_guess(part, found)
         new = [each for each in chain.calls() if not self._number(each)]
         searched = tuple(each.call.query[1] for each in new if each.call.query)

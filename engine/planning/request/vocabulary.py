@@ -107,7 +107,11 @@ class Vocabulary:
             "type": [word for port in (*operator.inputs, *operator.outputs) for word in type_words(port.kind.type)],
         }
         places = {place: [word for word in words if word not in source] for place, words in places.items()}
-        asked = {place: places[place] for place in ("title", "description", "choice", "input")}
+        results = {self._stem(word) for port in operator.outputs for word in type_words(port.kind.type)}
+        asked = {
+            place: [word for word in places[place] if place == "title" or self._stem(word) not in results]
+            for place in ("title", "description", "choice", "input")
+        }
         entities = {self._stem(word) for word in places["type"]}
         # Of a path, only the last fixed segment says what the call does.
         segments = [each for each in fields.get("metadata.operation", "").split("/")[1:] if "{" not in each]
