@@ -7,7 +7,7 @@ give each type are kept, and extended by the calls that take it.
 from __future__ import annotations
 
 import heapq
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -46,10 +46,10 @@ class Chain(NamedTuple):
 
 
 class ChainFinder:
-    """`helpers` are the skills that may feed another, and `earlier` the calls of the clauses before."""
+    """`helpers` are the skills that may feed another, each with a bonus, and `earlier` the calls of the clauses before."""
 
     def __init__(
-        self, problem: PlanningProblem, coverage: Coverage, helpers: Collection[str], earlier: Sequence[Chain]
+        self, problem: PlanningProblem, coverage: Coverage, helpers: Mapping[str, float], earlier: Sequence[Chain]
     ) -> None:
         self._problem, self._catalogue, self._coverage = problem, problem.catalogue, coverage
         self._helpers, self._earlier = helpers, earlier
@@ -120,12 +120,15 @@ class ChainFinder:
         for skill in dict.fromkeys(givers) if depth > 0 else ():
             for chain in self._ending_in(skill, depth - 1, False) if skill in self._helpers else ():
                 for output, covers, price in self._output(skill, kind, chain.call.name):
-                    found.append((chain, output, np.maximum(chain.covers, covers), chain.price + price))
+                    found.append((chain, output, np.maximum(chain.covers, covers), chain.price + price - self._helpers[skill]))
         return heapq.nlargest(2 * _KEPT, found, key=lambda each: self._worth(*each[2:]))
 
     def _best_output(self, skill: str, kind: Kind, name: int | None) -> list[tuple[str, Scores, float]]:
         """The skill's output of this kind that the words speak of most, else the least nested; none if it has none."""
         ports = [port for port in self._catalogue.operator(skill).outputs if kind in self._problem.fills(port.kind)]
+        if self._catalogue.rules.about("not_a_helper", skill):
+            # A thing that has just been made has nothing in it yet.
+            ports = [port for port in ports if "[]" not in port.slot]
         nested = self._param("nesting_price")
         found = [
             (port.slot, self._coverage.of_output(skill, port, name), nested * _nesting(port.slot)) for port in ports

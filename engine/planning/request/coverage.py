@@ -18,7 +18,7 @@ _UNKNOWN_BELOW = 0.3
 
 
 class Call(NamedTuple):
-    """One way to call a skill for a clause. `covers` has a share for each of the clause's words, then for each name."""
+    """One way to call a skill for a clause. `covers` has a share for each of the clause's words, names and numbers."""
 
     skill: str
     covers: Scores
@@ -37,7 +37,9 @@ class Coverage:
         self._problem, self._vocabulary, self._part, self._fits = problem, vocabulary, part, fits
         self._param = problem.catalogue.rules.number
         self.names = names_in(problem, part)
-        self.words = vocabulary.content(words_of(without(part.written, self.names)))[:_MOST_WORDS]
+        said, own = words_of(without(part.written, self.names)), problem.catalogue.rules.table("own_word")
+        self.words = vocabulary.asked(said)[:_MOST_WORDS]
+        self._owned = [each for at, word in enumerate(said) if word in own for each in said[at + 1 : at + 3]]
         known = list(dict.fromkeys(word for skill in fits for word in (*vocabulary.of(skill).weights, *vocabulary.of(skill).own)))
         self._columns = {word: column for column, word in enumerate(known)}
         self._likeness = vocabulary.likeness(self.words, known)
@@ -46,15 +48,19 @@ class Coverage:
         self._unknown = table.max(0) < _UNKNOWN_BELOW
         # A word that most of the skills share tells little between them.
         rarity = 1 - self._param("common_word_discount") * table.mean(0)
-        self.weights: Scores = np.concatenate([rarity, [self._param("name_worth")] * len(self.names)])
+        self._numbers = [each for each in problem.filler.literals(part.written) if each.sort in ("number", "ordinal")]
+        literals = [self._param("name_worth")] * len(self.names) + [self._param("number_worth")] * len(self._numbers)
+        self.weights: Scores = np.concatenate([rarity, literals])
 
     def of_output(self, skill: str, port: Port, name: int | None) -> Scores:
         """What an output covers where it is handed on. `name` is the place of a name that the call searched for."""
         kind = type_words(port.kind.type)
         by_words = self._vocabulary.likeness(self.words, [*name_words(port.slot), *kind]).max(1, initial=0)
-        found = np.concatenate([by_words * self._param("field_share"), np.zeros(len(self.names))])
+        found = np.concatenate([by_words * self._param("field_share"), np.zeros(len(self.weights) - len(self.words))])
         if name is not None:
             found[name] = self._name_share(self.names[name - len(self.words)], skill, kind)
+            if self._vocabulary.likeness(self._owned, kind).max(initial=0) == 1:
+                found[name] *= self._param("owned_name_share")
         return found
 
     def calls(self, skill: str, is_last: bool) -> Iterator[Call]:
@@ -76,7 +82,8 @@ class Coverage:
             for name, port in zip(self.names, slots, strict=True)
         ]
         by_words = self._by_words[skill] if is_last else self._covered(self._vocabulary.of(skill).own)
-        covers = np.concatenate([by_words, shares])
+        required = [value.name for port, value in filled.items() if port in operator.inputs]
+        covers = np.concatenate([by_words, shares, [number.text in required for number in self._numbers]])
         title = [self._columns[word] for word in self._vocabulary.of(skill).title if word in self._columns]
         unsaid = 1 - self._likeness[:, title].max(0, initial=0)
         price = self._param("call_price") + self._param("unsaid_price") * float((unsaid.mean() + unsaid.min()) / 2 if title else 0)
@@ -84,10 +91,9 @@ class Coverage:
             verbs = self._vocabulary.likeness(self.words, self._vocabulary.of(skill).verbs)
             price += self._param("unsaid_verb_price") * (1 - float(verbs.max(initial=0)))
             ordered = self._vocabulary.likeness([verb_of(self._part.written)], self._vocabulary.of(skill).verbs)
-            price -= self._param("own_verb_worth") * float(ordered.max(initial=0))
+            price -= self._param("own_verb_worth") * float(ordered.max(initial=0)) * is_last
         price += self._problem.catalogue.price(skill) - 1 - self._param("fit_worth") * self._fits[skill]
-        numbers = [value.literal for port, value in filled.items() if port in operator.inputs and value.name[:1].isdigit()]
-        price -= self._param("number_worth") * len(numbers)
+        price = price if is_last else max(price, self._param("least_call_price"))
         call = Call(skill, covers, price, None, frozenset(filled))
         if query is None:
             yield call
@@ -102,7 +108,8 @@ class Coverage:
         if not self.names:
             # With no capitals or quotes to go by, the words that no tool knows are what to search for.
             rest = " ".join(word for word, is_unknown in zip(self.words, self._unknown, strict=True) if is_unknown)
-            found = np.maximum(covers, self._unknown * self._param("unknown_word_share"))
+            found = covers.copy()
+            found[np.flatnonzero(self._unknown)] = self._param("unknown_word_share")
             yield Call(skill, found, price + self._param("nameless_price" if rest else "missing_key_price"), (query.slot, rest) if rest else None, call.filled)
 
     def _is_own(self, name: Literal) -> bool:

@@ -45,12 +45,14 @@ class Matcher:
         return self._of_steps(request.steps) if request.steps else self._of_words(request.task) if request.task else []
 
     def clauses(self) -> list[Part]:
-        """The request's clauses, with names kept whole. A fragment with no order or question of its own joins the last."""
-        task = self._problem.request.task
+        """The request's clauses, with names kept whole. A lone word, or "name it X", joins the clause before."""
+        task, rules = self._problem.request.task, self._problem.catalogue.rules
         names = [each.text for each in self._problem.filler.literals(task) if each.sort == "name" and " " in each.text]
         parts: list[Part] = []
         for part in self._splitter.clauses(task, names):
-            if parts and len(part.written.split()) < _FEWEST_WORDS_OF_A_CLAUSE:
+            verb = verb_of(part.text)
+            gives_a_value = verb in rules.table("slot_cue") and verb not in rules.table("effect_verb")
+            if parts and (gives_a_value or len(part.written.split()) < _FEWEST_WORDS_OF_A_CLAUSE):
                 last = parts.pop()
                 part = Part(f"{last.written}, {part.written}", f"{last.text}, {part.text}", last.names + part.names)
             parts.append(part)

@@ -50,7 +50,8 @@ class ToolSteps:
         """Adds the clause's best chain, if that is worth enough. `created` are the writes that it asks to go first."""
         helpers = self._helpers(last, scores, created)
         coverage = Coverage(self._problem, self._vocabulary, part, {each: scores.get(each, 0) for each in (*last, *helpers)})
-        found = ChainFinder(self._problem, coverage, helpers, self._calls).ranked(last)
+        bonuses = {skill: self._rules.number("creation_worth") * (skill in created) for skill in helpers}
+        found = ChainFinder(self._problem, coverage, bonuses, self._calls).ranked(last)
         least, words = self._rules.number("chain_threshold"), coverage.weights[: len(coverage.words)]
         enough = self._rules.number("chain_share") * words.sum()
         found = [(chain, worth) for chain, worth in found if worth >= least and chain.covers[: len(words)] @ words >= enough]

@@ -1,6 +1,6 @@
 """The words by which a tool is known, and how well they account for the words of a request."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -40,11 +40,9 @@ class Vocabulary:
         self._vectors: dict[str, NDArray[np.float32]] = {}
         self._stems: dict[str, str] = {}
 
-    def content(self, words: Iterable[str]) -> list[str]:
-        """The words that say what is wanted, each once."""
-        idle, related = self._rules.table("idle_word"), self._rules.table("related_word")
-        kept = (word for word in words if word in related or (word not in idle and word.isalpha() and self._stem(word)))
-        return list({self._stem(word) or word: word for word in kept}.values())
+    def asked(self, words: Iterable[str]) -> list[str]:
+        """The words of a request that say what is wanted, each once."""
+        return self._content(words, self._rules.table("related_word"))
 
     def of(self, skill: str) -> ToolWords:
         if skill not in self._tools:
@@ -62,8 +60,7 @@ class Vocabulary:
             found = np.clip((rows @ columns.T - least) / max(same - least, 1e-6), 0, 1) * self._rules.number("synonym_share")
         known_stems = np.array([self._stem(word) or word for word in known], str)
         for row, word in enumerate(asked):
-            if not self._stem(word):
-                found[row] = 0
+            found[row, [not (self._stem(word) and self._stem(other)) for other in known]] = 0
             for other, share in self._rules.table("related_word").get(word, ()):
                 is_other = known_stems == (self._stem(str(other)) or other)
                 found[row, is_other] = np.maximum(found[row, is_other], float(share))
@@ -78,6 +75,11 @@ class Vocabulary:
         if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
             self._vectors |= zip(new, embedder.embed(new), strict=True)
         return float(self._vectors[texts[0]] @ self._vectors[texts[1]])
+
+    def _content(self, words: Iterable[str], kept: Container[object]) -> list[str]:
+        idle = self._rules.table("idle_word")
+        found = (word for word in words if word in kept or (word not in idle and word.isalpha() and self._stem(word)))
+        return list({self._stem(word) or word: word for word in found}.values())
 
     def _stem(self, word: str) -> str:
         if word not in self._stems:
@@ -116,14 +118,15 @@ class Vocabulary:
         # Of a path, only the last fixed segment says what the call does.
         segments = [each for each in fields.get("metadata.operation", "").split("/")[1:] if "{" not in each]
         own = [*name_words(segments[-1]), *name_words(heading)[:_HEADING_WORDS]] if segments else name
-        title = (word for word in self.content(own) if self._stem(word) not in entities and self._stem(word))
+        title = (word for word in self._content(own, ()) if self._stem(word) not in entities and self._stem(word))
         # A path that ends in a plural names what is changed, not how.
         verbs = (*name_words(heading.partition(" ")[0]), *(word for word in own[:1] if not word.endswith("s")))
         return ToolWords(self._weighed(places), self._weighed(asked), tuple(word for word in title if word not in self._rules.table("generic_word")), verbs)
 
     def _weighed(self, places: Mapping[str, Sequence[str]]) -> dict[str, float]:
         weights: dict[str, float] = {}
+        pointed_to = {other for rows in self._rules.table("related_word").values() for other, _ in rows}
         for place, ((weight,), *_) in self._rules.table("word_weight").items():
-            for word in self.content(places.get(str(place), ())):
+            for word in self._content(places.get(str(place), ()), pointed_to):
                 weights[word] = max(weights.get(word, 0), float(weight))
         return weights
