@@ -56,6 +56,7 @@ class ChainFinder:
         self._param = cache(self._catalogue.rules.number)
         self._ending_in, self._giving = cache(self._chains_ending_in), cache(self._chains_giving)
         self._calls = cache(lambda skill, is_last: list(coverage.calls(skill, is_last)))
+        self._writes = cache(lambda skill: bool(self._catalogue.rules.about("not_a_helper", skill)))
         self._output = cache(self._best_output)
 
     def ranked(self, last_steps: Mapping[str, float]) -> list[tuple[Chain, float]]:
@@ -119,6 +120,8 @@ class ChainFinder:
         givers = (skill for each in self._problem.filled_by(kind) for skill in self._catalogue.producers.get(each, ()))
         for skill in dict.fromkeys(givers) if depth > 0 else ():
             for chain in self._ending_in(skill, depth - 1, False) if skill in self._helpers else ():
+                if any(map(self._writes, chain.skills - {skill})):
+                    continue
                 for output, covers, price in self._output(skill, kind, chain.call.name):
                     found.append((chain, output, np.maximum(chain.covers, covers), chain.price + price - self._helpers[skill]))
         return heapq.nlargest(2 * _KEPT, found, key=lambda each: self._worth(*each[2:]))
@@ -126,7 +129,7 @@ class ChainFinder:
     def _best_output(self, skill: str, kind: Kind, name: int | None) -> list[tuple[str, Scores, float]]:
         """The skill's output of this kind that the words speak of most, else the least nested; none if it has none."""
         ports = [port for port in self._catalogue.operator(skill).outputs if kind in self._problem.fills(port.kind)]
-        if self._catalogue.rules.about("not_a_helper", skill):
+        if self._writes(skill):
             # A thing that has just been made has nothing in it yet.
             ports = [port for port in ports if "[]" not in port.slot]
         nested = self._param("nesting_price")

@@ -14,7 +14,8 @@ from .vocabulary import Scores, Vocabulary, type_words
 
 _MOST_WORDS = 40
 _MOST_NAMES = 4
-_UNKNOWN_BELOW = 0.3
+_UNKNOWN_BELOW = 0.5
+_UNACCOUNTED_BELOW = 0.2
 
 
 class Call(NamedTuple):
@@ -42,12 +43,16 @@ class Coverage:
         self._owned = [each for at, word in enumerate(said) if word in own for each in said[at + 1 : at + 3]]
         known = list(dict.fromkeys(word for skill in fits for word in (*vocabulary.of(skill).weights, *vocabulary.of(skill).own)))
         self._columns = {word: column for column, word in enumerate(known)}
-        self._likeness = vocabulary.likeness(self.words, known)
+        taken = {port.kind.type for skill in fits for port in problem.catalogue.operator(skill).inputs}
+        kinds = {word for type_ in taken if not problem.filler.takes_literals(type_) for word in type_words(type_)}
+        self._is_entity = vocabulary.likeness(self.words, sorted(kinds)).max(1, initial=0) == 1
+        self._likeness = self._like(known)
         self._by_words = {skill: self._covered(vocabulary.of(skill).weights) for skill in fits}
         table = np.array(list(self._by_words.values()))
         self._unknown = table.max(0) < _UNKNOWN_BELOW
         # A word that most of the skills share tells little between them.
         rarity = 1 - self._param("common_word_discount") * table.mean(0)
+        rarity += self._param("entity_word_worth") * self._is_entity
         self._numbers = [each for each in problem.filler.literals(part.written) if each.sort in ("number", "ordinal")]
         literals = [self._param("name_worth")] * len(self.names) + [self._param("number_worth")] * len(self._numbers)
         self.weights: Scores = np.concatenate([rarity, literals])
@@ -55,7 +60,7 @@ class Coverage:
     def of_output(self, skill: str, port: Port, name: int | None) -> Scores:
         """What an output covers where it is handed on. `name` is the place of a name that the call searched for."""
         kind = type_words(port.kind.type)
-        by_words = self._vocabulary.likeness(self.words, [*name_words(port.slot), *kind]).max(1, initial=0)
+        by_words = self._like([*name_words(port.slot), *kind]).max(1, initial=0)
         found = np.concatenate([by_words * self._param("field_share"), np.zeros(len(self.weights) - len(self.words))])
         if name is not None:
             found[name] = self._name_share(self.names[name - len(self.words)], skill, kind)
@@ -106,11 +111,31 @@ class Coverage:
             found[at] = self._name_share(name, skill, self._vocabulary.of(skill).own) if is_last else 0
             yield call._replace(covers=found, query=(query.slot, name.text), name=at)
         if not self.names:
-            # With no capitals or quotes to go by, the words that no tool knows are what to search for.
-            rest = " ".join(word for word, is_unknown in zip(self.words, self._unknown, strict=True) if is_unknown)
-            found = covers.copy()
-            found[np.flatnonzero(self._unknown)] = self._param("unknown_word_share")
-            yield Call(skill, found, price + self._param("nameless_price" if rest else "missing_key_price"), (query.slot, rest) if rest else None, call.filled)
+            yield self._nameless(call, query)
+
+    def is_left(self, word: str, share: float) -> bool:
+        """Whether a word says something that a chain, which covers this share of it, does not."""
+        table = self._problem.catalogue.rules.table
+        is_grammar = word in table("related_word") or word in table("naming_word") or word == verb_of(self._part.written)
+        return share < _UNACCOUNTED_BELOW and not is_grammar
+
+    def _nameless(self, call: Call, query: Port) -> Call:
+        """With no capitals or quotes to go by, a search is for the last run of words that no tool knows."""
+        end = max(np.flatnonzero(self._unknown), default=-1) + 1
+        start = max(np.flatnonzero(~self._unknown[:end]), default=-1) + 1
+        start += start == 0 and self.words[:1] == [verb_of(self._part.written)]
+        if start >= end:
+            return call._replace(price=call.price + self._param("missing_key_price"))
+        covers = call.covers.copy()
+        covers[start:end] = self._param("unknown_word_share")
+        price = call.price + self._param("nameless_price") * (end < len(self.words))
+        return call._replace(covers=covers, price=price, query=(query.slot, " ".join(self.words[start:end])))
+
+    def _like(self, known: Sequence[str]) -> Scores:
+        """The likeness of the clause's words to these. A word that names an entity means that, and no synonym."""
+        found = self._vocabulary.likeness(self.words, known)
+        found[self._is_entity[:, None] & (found < 1)] = 0
+        return found
 
     def _is_own(self, name: Literal) -> bool:
         """Whether the thing is the asker's, and so is listed among theirs, not searched for."""

@@ -33,10 +33,10 @@ class ToolSteps:
         if not any(fits) or not all(self._rules.about("tool", next(iter(found))) for found in fits if found):
             return None
         unanswered = []
-        about = self._matcher.rows(bare, fits, "part_score", "last_call_bonus", "asks_to_create")
-        for part, (scored, bonuses, created) in zip(parts, about, strict=True):
+        about = self._matcher.rows(bare, fits, "part_score", "last_call_bonus", "asks_to_create", "cannot_end")
+        for part, (scored, bonuses, created, barred) in zip(parts, about, strict=True):
             scores = {str(skill): float(score) for skill, score in scored}
-            usable = (skill for skill in scores if not self._catalogue.unusable_reasons(skill))
+            usable = (skill for skill in scores if (skill,) not in barred and not self._catalogue.unusable_reasons(skill))
             last = dict.fromkeys(sorted(usable, key=lambda skill: -scores[skill])[:_LAST_STEPS], 0.0)
             for skill, _, amount in (row for row in bonuses if row[0] in last):
                 last[str(skill)] += float(amount)
@@ -59,6 +59,8 @@ class ToolSteps:
             return False
         chain = found[0][0]
         self._refuse_a_guess(part, found)
+        if left := [word for word, share in zip(coverage.words, chain.covers, strict=False) if coverage.is_left(word, share)]:
+            self._problem.notes.append(f'no step accounts for "{" ".join(left)}" in "{part.written}"')
         new = [each for each in chain.calls() if not self._number(each)]
         searched = tuple(each.call.query[1] for each in new if each.call.query)
         # Searches go first and writes last, so that a name which is not found leaves nothing half done.
