@@ -29,6 +29,7 @@ from skilllog.engine.datalog import (
     Step as Step,
     TestResult as TestResult,
 )
+from skilllog.engine.exchange import ToolChange as ToolChange
 from skilllog.engine.llm import Endpoint as Endpoint
 from skilllog.engine.log import LogEntry as LogEntry
 from skilllog.engine.planning import (
@@ -43,7 +44,6 @@ from skilllog.engine.planning import (
     load_plan as load_plan,
     plan_as_mermaid as plan_as_mermaid,
 )
-from skilllog.engine.exchange import ToolChange as ToolChange
 from skilllog.engine.printing import printable as printable
 from skilllog.engine.refactoring import (
     AdoptedEdge as AdoptedEdge,

@@ -62,7 +62,9 @@ def plan(
     library = options.library()
     library.require_skills()
     if batch:
-        answer_batch(lambda line: library.plan(**vars(Request.read(line)), endpoint=endpoint), vars(Plan(False, Request())))
+        answer_batch(
+            lambda line: library.plan(**vars(Request.read(line)), endpoint=endpoint), vars(Plan(False, Request()))
+        )
         tell(library.model_notice)
     elif repair and failed is not None:
         mended = library.repair_plan(load_plan(repair), failed, done=done or None, trace=trace, task_id=task_id)

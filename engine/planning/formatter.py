@@ -142,7 +142,9 @@ class PlanFormatter:
         yield from self._notes_on_values(nodes)
         for value in self._assumptions():
             is_implied = self._problem.assumption_price(value.kind.type, "implied") is not None
-            slots = (f"`{port.slot}` of {node.skill}" for node in nodes for port, each in node.wires.items() if each is value)
+            slots = (
+                f"`{port.slot}` of {node.skill}" for node in nodes for port, each in node.wires.items() if each is value
+            )
             is_unclear = value.name != str(value.kind) or self._problem.filler.is_plain(value.kind.type)
             is_unclear = is_unclear or any(each.has_type(value.kind.type) for each in self._partial.used - {value})
             which = f" for {next(slots)}" if is_unclear else ""

@@ -11,7 +11,7 @@ CONTRACTS = {
     "get-user": "inputs: {id: user_id}\noutputs: {email: email}",
     "delete-user": "inputs: {id: user_id}\noutputs: {email: email}",
     "update-user": "inputs: {id: user_id}\noutputs: {email: email}",
-    "send-welcome": "inputs: {to: email, tone: {type: text, enum: [warm, dry], default: dry}}\noutputs: {sent: receipt}",
+    "send-welcome": "inputs: {to: email, tone: {type: text, enum: [warm, dry], default: dry}}\noutputs: {}",
 }
 TASK = "send a friendly welcome to ada"
 FIND = {"skill": "find-user", "for": "ada", "values": {"name": "ada"}}
@@ -20,7 +20,9 @@ GOOD = {"steps": [FIND, {"skill": "send-welcome", "values": {"tone": "warm"}}]}
 
 @pytest.fixture
 def root(make_library):
-    return make_library(dict.fromkeys(CONTRACTS, ""), {f"{name}/contract.yaml": text for name, text in CONTRACTS.items()})
+    return make_library(
+        dict.fromkeys(CONTRACTS, ""), {f"{name}/contract.yaml": text for name, text in CONTRACTS.items()}
+    )
 
 
 def planned(root, stub, *replies):

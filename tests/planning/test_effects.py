@@ -33,7 +33,9 @@ def test_a_helper_is_read_only_else_of_unknown_effect_else_left_to_the_caller(li
 def test_a_goal_asks_for_the_write_that_gives_it_and_for_no_other(library_of):
     library = library_of(ACCOUNTS)
     assert skills(library.plan(goal="receipt", have="email")) == ["send-welcome"]
-    assert "delete-user gives `email`, but is not added" in library.plan(goal="receipt", have="user_id").missing[0].message
+    assert (
+        "delete-user gives `email`, but is not added" in library.plan(goal="receipt", have="user_id").missing[0].message
+    )
     assert skills(library_of(ACCOUNTS | READER).plan(goal="email", have="user_id")) == ["get-user"]
 
 

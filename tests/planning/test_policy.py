@@ -38,7 +38,13 @@ DEFAULT_CUP = {"front": "metadata:\n  default-thing: cup"}
         ({}, {}, {"unbound_price": 0.5}, "{thing}", "pan"),
         ({}, {}, {"contract_value_price": 0}, "{thing}", "pan"),
         (DEFAULT_CUP, {"have": ["thing=mug", "near(cup)"]}, {"non_default_price": 0.5}, "mug", "cup"),
-        ({}, {"steps": ["wash the mug"], "have": ["held(pan)", "thing=pan"]}, {"unmentioned_value_price": 0}, "mug", "pan"),
+        (
+            {},
+            {"steps": ["wash the mug"], "have": ["held(pan)", "thing=pan"]},
+            {"unmentioned_value_price": 0},
+            "mug",
+            "pan",
+        ),
         ({}, {"steps": ["wash the mug by pan"], "have": "held(pan)"}, {"misplaced_value_price": 5}, "pan", "mug"),
     ],
 )

@@ -46,7 +46,7 @@ class Chain(NamedTuple):
 
 
 class ChainFinder:
-    """`helpers` are the skills that may feed another, each with a bonus, and `earlier` the calls of the clauses before."""
+    """`helpers` are the skills that may feed another, each with a bonus. `earlier` are earlier clauses' calls."""
 
     def __init__(
         self, problem: PlanningProblem, coverage: Coverage, helpers: Mapping[str, float], earlier: Sequence[Chain]
@@ -81,7 +81,9 @@ class ChainFinder:
             chains = [Chain(call, (), call.covers, call.price, frozenset([skill]))]
             for port in operator.ports:
                 if port not in call.filled:
-                    longer = (each for chain in chains for each in self._fed(chain, port, port in operator.inputs, depth))
+                    longer = (
+                        each for chain in chains for each in self._fed(chain, port, port in operator.inputs, depth)
+                    )
                     chains = heapq.nlargest(_KEPT, longer, key=lambda each: self._worth(each.covers, each.price))
             found += chains
         return found
@@ -103,7 +105,9 @@ class ChainFinder:
             is_taken = any(feed.source is source and feed.output == output for feed in chain.feeds)
             if not is_taken and (is_earlier or chain.skills.isdisjoint(source.skills)):
                 feeds = (*chain.feeds, Feed(port.slot, source, output))
-                price -= self._param("same_resource_worth") * self._share_a_resource(chain.call.skill, source.call.skill)
+                price -= self._param("same_resource_worth") * self._share_a_resource(
+                    chain.call.skill, source.call.skill
+                )
                 skills = chain.skills if is_earlier else chain.skills | source.skills
                 yield Chain(chain.call, feeds, np.maximum(chain.covers, covers), chain.price + price, skills)
 
@@ -123,7 +127,9 @@ class ChainFinder:
                 if any(map(self._writes, chain.skills - {skill})):
                     continue
                 for output, covers, price in self._output(skill, kind, chain.call.name):
-                    found.append((chain, output, np.maximum(chain.covers, covers), chain.price + price - self._helpers[skill]))
+                    found.append(
+                        (chain, output, np.maximum(chain.covers, covers), chain.price + price - self._helpers[skill])
+                    )
         return heapq.nlargest(2 * _KEPT, found, key=lambda each: self._worth(*each[2:]))
 
     def _best_output(self, skill: str, kind: Kind, name: int | None) -> list[tuple[str, Scores, float]]:

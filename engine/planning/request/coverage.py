@@ -41,7 +41,9 @@ class Coverage:
         said, own = words_of(without(part.written, self.names)), problem.catalogue.rules.table("own_word")
         self.words = vocabulary.asked(said)[:_MOST_WORDS]
         self._owned = [each for at, word in enumerate(said) if word in own for each in said[at + 1 : at + 3]]
-        known = list(dict.fromkeys(word for skill in fits for word in (*vocabulary.of(skill).weights, *vocabulary.of(skill).own)))
+        known = list(
+            dict.fromkeys(word for skill in fits for word in (*vocabulary.of(skill).weights, *vocabulary.of(skill).own))
+        )
         self._columns = {word: column for column, word in enumerate(known)}
         taken = {port.kind.type for skill in fits for port in problem.catalogue.operator(skill).inputs}
         kinds = {word for type_ in taken if not problem.filler.takes_literals(type_) for word in type_words(type_)}
@@ -52,7 +54,6 @@ class Coverage:
         self._unknown = table.max(0) < _UNKNOWN_BELOW
         # A word that most of the skills share tells little between them.
         rarity = 1 - self._param("common_word_discount") * table.mean(0)
-        rarity += self._param("entity_word_worth") * self._is_entity
         self._numbers = [each for each in problem.filler.literals(part.written) if each.sort in ("number", "ordinal")]
         literals = [self._param("name_worth")] * len(self.names) + [self._param("number_worth")] * len(self._numbers)
         self.weights: Scores = np.concatenate([rarity, literals])
@@ -91,9 +92,13 @@ class Coverage:
         covers = np.concatenate([by_words, shares, [number.text in required for number in self._numbers]])
         title = [self._columns[word] for word in self._vocabulary.of(skill).title if word in self._columns]
         unsaid = 1 - self._likeness[:, title].max(0, initial=0)
-        price = self._param("call_price") + self._param("unsaid_price") * float((unsaid.mean() + unsaid.min()) / 2 if title else 0)
+        price = self._param("call_price") + self._param("unsaid_price") * float(
+            (unsaid.mean() + unsaid.min()) / 2 if title else 0
+        )
         if self._problem.catalogue.rules.about("not_a_helper", skill):
             verbs = self._vocabulary.likeness(self.words, self._vocabulary.of(skill).verbs)
+            if max(verbs.max(initial=0), 1 - unsaid.min(initial=1)) < self._param("least_write_likeness"):
+                return
             price += self._param("unsaid_verb_price") * (1 - float(verbs.max(initial=0)))
             ordered = self._vocabulary.likeness([verb_of(self._part.written)], self._vocabulary.of(skill).verbs)
             price -= self._param("own_verb_worth") * float(ordered.max(initial=0)) * is_last
@@ -113,11 +118,19 @@ class Coverage:
         if not self.names:
             yield self._nameless(call, query)
 
+    def has_object(self, covers: Scores) -> bool:
+        """Whether these shares account for what the clause's verb acts on: a name, or a word that is no grammar."""
+        shares = zip(self.words, covers, strict=False)
+        things = [share for word, share in shares if not self._is_grammar(word)]
+        return max([*things, *covers[len(self.words) :]], default=1) >= _UNKNOWN_BELOW
+
     def is_left(self, word: str, share: float) -> bool:
         """Whether a word says something that a chain, which covers this share of it, does not."""
+        return share < _UNACCOUNTED_BELOW and not self._is_grammar(word)
+
+    def _is_grammar(self, word: str) -> bool:
         table = self._problem.catalogue.rules.table
-        is_grammar = word in table("related_word") or word in table("naming_word") or word == verb_of(self._part.written)
-        return share < _UNACCOUNTED_BELOW and not is_grammar
+        return word in table("related_word") or word in table("naming_word") or word == verb_of(self._part.written)
 
     def _nameless(self, call: Call, query: Port) -> Call:
         """With no capitals or quotes to go by, a search is for the last run of words that no tool knows."""
@@ -139,7 +152,11 @@ class Coverage:
 
     def _is_own(self, name: Literal) -> bool:
         """Whether the thing is the asker's, and so is listed among theirs, not searched for."""
-        return not self._problem.catalogue.rules.table("own_word").keys().isdisjoint([*name.before[:1], *words_of(name.text)[:1]])
+        return (
+            not self._problem.catalogue.rules.table("own_word")
+            .keys()
+            .isdisjoint([*name.before[:1], *words_of(name.text)[:1]])
+        )
 
     def _covered(self, weights: Mapping[str, float]) -> Scores:
         columns = [self._columns[word] for word in weights]
@@ -147,11 +164,15 @@ class Coverage:
         return found
 
     def _name_share(self, name: Literal, skill: str, kind: Iterable[str]) -> float:
-        """How surely a search finds a name as this kind of thing: by the word beside it ("the film Jaws"), or by the name."""
+        """How surely a search finds a name as this kind of thing: by a word beside it, or by the name itself."""
         before = [word for word in name.before if word not in self._problem.catalogue.rules.table("naming_word")]
         beside = self._vocabulary.likeness([*before[:1], name.after], list(kind)).max(initial=0)
         share = self._param("name_kind_share")
-        return float(1 - share + share * (beside + self._param("name_meaning_worth") * self._vocabulary.closeness(name.text, skill)))
+        return float(
+            1
+            - share
+            + share * (beside + self._param("name_meaning_worth") * self._vocabulary.closeness(name.text, skill))
+        )
 
 
 def names_in(problem: PlanningProblem, part: Part) -> list[Literal]:

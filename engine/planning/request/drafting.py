@@ -111,7 +111,9 @@ class StepWriter:
         allowed, matched = Matcher(self._problem).asked_for(changing)
         for at, skill in enumerate(skills):
             later = {port.kind for each in skills[at + 1 :] for port in catalogue.operator(each).inputs}
-            feeds = any(later.intersection(self._problem.fills(port.kind)) for port in catalogue.operator(skill).outputs)
+            feeds = any(
+                later.intersection(self._problem.fills(port.kind)) for port in catalogue.operator(skill).outputs
+            )
             if skill in changing and (skill not in allowed or (feeds and skill not in matched)):
                 reasons = "; ".join(catalogue.rules.texts("not_a_helper", skill))
                 raise ValueError(f"the request does not ask for {skill}, and {reasons}")

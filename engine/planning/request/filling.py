@@ -121,7 +121,7 @@ class SlotFiller:
         return self._fit(literal, port, operator, part) > 2
 
     def takes_the_request(self, operator: Operator, port: Port) -> bool:
-        """Whether the request's own text can stand in a slot. It is no enum's value, and no tool's `owner` or `path`."""
+        """Whether the request's own text can stand in a slot. It is no enum's value, and no tool's `path`."""
         info = operator.info(port.slot)
         return not info.choices and (not info.is_inferred or self.is_query(port))
 
@@ -132,7 +132,9 @@ class SlotFiller:
         return type_ in self._rules.table("takes_literal")
 
     def is_query(self, port: Port) -> bool:
-        return self.is_plain(port.kind.type) and all(word in self._rules.table("query_word") for word in name_words(port.slot))
+        return self.is_plain(port.kind.type) and all(
+            word in self._rules.table("query_word") for word in name_words(port.slot)
+        )
 
     def _given_for(self, port: Port) -> list[str]:
         """The items that name a slot, less files of another format."""
@@ -187,7 +189,10 @@ class SlotFiller:
         cued = set(name_words(port.slot))
         # "The genre of Jaws" does not make Jaws a genre, and "the second season" has its cue after it.
         before = takewhile(lambda word: word != "of" or literal.sort != "name", literal.before)
-        around = [*[literal.after] * (literal.sort in ("number", "ordinal")), *(before if literal.sort != "ordinal" else ())]
+        around = [
+            *[literal.after] * (literal.sort in ("number", "ordinal")),
+            *(before if literal.sort != "ordinal" else ()),
+        ]
         for distance, word in enumerate(around):
             cues = (cue for (cue,) in self._rules.table("slot_cue").get(word, ()))
             if not names.isdisjoint([word, *stems(word)]) or not cued.isdisjoint(cues):
@@ -226,5 +231,7 @@ def wrong_value(operator: Operator, port: Port, value: Any) -> Gap | None:
         if info.fixed is not None and text != info.fixed and item != converted(info.fixed, info):
             return Gap("parameter", f"`{port.slot}` of {operator.id} is always `{info.fixed}`", (operator.id,))
         if converted(text, info) is None and text not in (info.fixed, info.default):
-            return Gap("parameter", f"{operator.id} takes {info.expected} for `{port.slot}`, not `{text}`", (operator.id,))
+            return Gap(
+                "parameter", f"{operator.id} takes {info.expected} for `{port.slot}`, not `{text}`", (operator.id,)
+            )
     return None

@@ -10,7 +10,8 @@ Sort = OneOf["quote", "name", "number", "ordinal"]
 
 _CAPITALIZED = r"(?!I\b)[A-ZÀ-ÖØ-Þ][\w&-]*"
 _NAME = re.compile(
-    rf"(?<![\w'’./@-]){_CAPITALIZED}(?::? (?:(?:of|the|and the|of the|de|van|von) )?{_CAPITALIZED}| \d{{1,2}}\b(?!\.\d))*"
+    rf"(?<![\w'\u2019./@-]){_CAPITALIZED}"
+    rf"(?::? (?:(?:of|the|and the|of the|de|van|von) )?{_CAPITALIZED}| \d{{1,2}}\b(?!\.\d))*"
 )
 _NUMBER = re.compile(r"(?<![\w.-])(-?\d+(?:\.\d+)?)(st|nd|rd|th)?(?![\w-]|\.\w)")
 _WORD = re.compile(r"[^\W\d_]+")

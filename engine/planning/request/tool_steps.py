@@ -14,6 +14,7 @@ from .vocabulary import Vocabulary, type_words
 _LAST_STEPS = 40
 _MOST_WEIGHED = 120
 _GIVERS_OF_A_TYPE = 20
+_MOST_RIVALS = 3
 
 
 class ToolSteps:
@@ -36,7 +37,9 @@ class ToolSteps:
         about = self._matcher.rows(bare, fits, "part_score", "last_call_bonus", "asks_to_create", "cannot_end")
         for part, (scored, bonuses, created, barred) in zip(parts, about, strict=True):
             scores = {str(skill): float(score) for skill, score in scored}
-            usable = (skill for skill in scores if (skill,) not in barred and not self._catalogue.unusable_reasons(skill))
+            usable = (
+                skill for skill in scores if (skill,) not in barred and not self._catalogue.unusable_reasons(skill)
+            )
             last = dict.fromkeys(sorted(usable, key=lambda skill: -scores[skill])[:_LAST_STEPS], 0.0)
             for skill, _, amount in (row for row in bonuses if row[0] in last):
                 last[str(skill)] += float(amount)
@@ -49,41 +52,67 @@ class ToolSteps:
     def _answer(self, part: Part, last: Mapping[str, float], scores: Mapping[str, float], created: set[str]) -> bool:
         """Adds the clause's best chain, if that is worth enough. `created` are the writes that it asks to go first."""
         helpers = self._helpers(last, scores, created)
-        coverage = Coverage(self._problem, self._vocabulary, part, {each: scores.get(each, 0) for each in (*last, *helpers)})
+        coverage = Coverage(
+            self._problem, self._vocabulary, part, {each: scores.get(each, 0) for each in (*last, *helpers)}
+        )
         bonuses = {skill: self._rules.number("creation_worth") * (skill in created) for skill in helpers}
         found = ChainFinder(self._problem, coverage, bonuses, self._calls).ranked(last)
         least, words = self._rules.number("chain_threshold"), coverage.weights[: len(coverage.words)]
         enough = self._rules.number("chain_share") * words.sum()
-        found = [(chain, worth) for chain, worth in found if worth >= least and chain.covers[: len(words)] @ words >= enough]
+        found = [
+            (chain, worth) for chain, worth in found if worth >= least and chain.covers[: len(words)] @ words >= enough
+        ]
         if not found:
             return False
         chain = found[0][0]
-        self._refuse_a_guess(part, found)
-        if left := [word for word, share in zip(coverage.words, chain.covers, strict=False) if coverage.is_left(word, share)]:
+        self._refuse_a_guess(part, found, coverage)
+        if left := [
+            word for word, share in zip(coverage.words, chain.covers, strict=False) if coverage.is_left(word, share)
+        ]:
             self._problem.notes.append(f'no step accounts for "{" ".join(left)}" in "{part.written}"')
         new = [each for each in chain.calls() if not self._number(each)]
         searched = tuple(each.call.query[1] for each in new if each.call.query)
         # Searches go first and writes last, so that a name which is not found leaves nothing half done.
-        new.sort(key=lambda each: (not created.isdisjoint(each.skills) or each is chain, bool(each.feeds) or not each.call.query))
+        new.sort(
+            key=lambda each: (
+                not created.isdisjoint(each.skills) or each is chain,
+                bool(each.feeds) or not each.call.query,
+            )
+        )
         for each in new:
-            self._add(each, part._replace(spent=searched, values=tuple(self._values(each, new))), is_asked=each is chain or each.call.skill in created)
+            self._add(
+                each,
+                part._replace(spent=searched, values=tuple(self._values(each, new))),
+                is_asked=each is chain or each.call.skill in created,
+            )
         return True
 
-    def _refuse_a_guess(self, part: Part, ranked: Sequence[tuple[Chain, float]]) -> None:
-        """Raises NoPlan where the words fit two destructive calls about as well."""
-        least = ranked[0][1] - self._rules.number("destructive_margin")
-        close = dict.fromkeys(chain.call.skill for chain, worth in ranked if worth >= least)
-        rivals = [skill for skill in close if "destructive" in self._rules.texts("effect", skill)]
-        if len(rivals) > 1 and rivals[0] == ranked[0][0].call.skill:
-            message = f'"{part.written}" may mean {" or ".join(rivals[:3])}, which destroy; list the one meant as a step'
-            raise NoPlan(Gap("match", message, tuple(rivals[:3])))
+    def _refuse_a_guess(self, part: Part, ranked: Sequence[tuple[Chain, float]], coverage: Coverage) -> None:
+        """Raises NoPlan where the best chain destroys, and the words do not say what, or fit another as well."""
+        margin, (best, most) = self._rules.number("destructive_margin"), ranked[0]
+        if not self._destroys(best.call.skill):
+            return
+        if not coverage.has_object(best.covers):
+            raise NoPlan(Gap("match", f'no skill destroys what "{part.written}" speaks of'))
+        said = best.call.covers @ coverage.weights - margin
+        close = (each for each, worth in ranked if worth >= most - margin or each.call.covers @ coverage.weights >= said)
+        rivals = list(filter(self._destroys, dict.fromkeys(chain.call.skill for chain in close)))[:_MOST_RIVALS]
+        if len(rivals) > 1:
+            message = f'"{part.written}" may mean {" or ".join(rivals)}, which destroy; list the one meant as a step'
+            raise NoPlan(Gap("match", message, tuple(rivals)))
+
+    def _destroys(self, skill: str) -> bool:
+        return "destructive" in self._rules.texts("effect", skill)
 
     def _values(self, chain: Chain, calls: Sequence[Chain]) -> Iterator[tuple[str, object]]:
         """What a call searches for, and each required choice that the things which it hands on or takes decide."""
         operator = self._catalogue.operator(chain.call.skill)
         handed = {feed.output for each in calls for feed in each.feeds if feed.source is chain}
         taken = {feed.slot for feed in chain.feeds}
-        ports = [*(port for port in operator.outputs if port.slot in handed), *(port for port in operator.ports if port.slot in taken)]
+        ports = [
+            *(port for port in operator.outputs if port.slot in handed),
+            *(port for port in operator.ports if port.slot in taken),
+        ]
         things = set(stems(" ".join(word for port in ports for word in type_words(port.kind.type))))
         for port in operator.inputs:
             info = operator.info(port.slot)
@@ -99,7 +128,9 @@ class ToolSteps:
             for kind in (port.kind for port in catalogue.operator(skill).ports if port.kind not in seen):
                 seen.add(kind)
                 if len(helpers) < _MOST_WEIGHED and not self._problem.filler.takes_literals(kind.type):
-                    givers = (each for given in self._problem.filled_by(kind) for each in catalogue.producers.get(given, ()))
+                    givers = (
+                        each for given in self._problem.filled_by(kind) for each in catalogue.producers.get(given, ())
+                    )
                     ranked = sorted(givers, key=lambda each: (-scores.get(each, 0), catalogue.need_counts[each]))
                     allowed = list(self._allowed(ranked[: 2 * _GIVERS_OF_A_TYPE], created))[:_GIVERS_OF_A_TYPE]
                     waiting += [each for each in allowed if each not in helpers]

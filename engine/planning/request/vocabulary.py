@@ -18,7 +18,10 @@ _MOST_FIELD_WORDS = 80
 
 
 class ToolWords(NamedTuple):
-    """`weights` has every word of a tool, and `own` all but those of its answer. `title` are those that set it apart, and that a request for it would say."""
+    """`weights` has every word of a tool, and `own` all but those of its answer.
+
+    `title` are those that set it apart, and that a request for it would say.
+    """
 
     weights: Mapping[str, float]
     own: Mapping[str, float]
@@ -57,7 +60,9 @@ class Vocabulary:
                 self._vectors |= zip(new, embedder.embed(new), strict=True)
             rows, columns = (np.array([self._vectors[word] for word in words]) for words in (asked, known))
             least, same = self._rules.number("unrelated_cosine"), self._rules.number("synonym_cosine")
-            found = np.clip((rows @ columns.T - least) / max(same - least, 1e-6), 0, 1) * self._rules.number("synonym_share")
+            found = np.clip((rows @ columns.T - least) / max(same - least, 1e-6), 0, 1) * self._rules.number(
+                "synonym_share"
+            )
         known_stems = np.array([self._stem(word) or word for word in known], str)
         for row, word in enumerate(asked):
             found[row, [not (self._stem(word) and self._stem(other)) for other in known]] = 0
@@ -121,7 +126,12 @@ class Vocabulary:
         title = (word for word in self._content(own, ()) if self._stem(word) not in entities and self._stem(word))
         # A path that ends in a plural names what is changed, not how.
         verbs = (*name_words(heading.partition(" ")[0]), *(word for word in own[:1] if not word.endswith("s")))
-        return ToolWords(self._weighed(places), self._weighed(asked), tuple(word for word in title if word not in self._rules.table("generic_word")), verbs)
+        return ToolWords(
+            self._weighed(places),
+            self._weighed(asked),
+            tuple(word for word in title if word not in self._rules.table("generic_word")),
+            verbs,
+        )
 
     def _weighed(self, places: Mapping[str, Sequence[str]]) -> dict[str, float]:
         weights: dict[str, float] = {}

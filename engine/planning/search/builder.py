@@ -175,7 +175,9 @@ class PlanBuilder:
         if number is None:
             return self.partial.assume(port.kind)
         nodes = (node for node in self.partial.nodes if node.part and node.part.number == number)
-        return next((each for node in nodes for each in node.outputs if each.name == output and port.kind in each.fills), None)
+        return next(
+            (each for node in nodes for each in node.outputs if each.name == output and port.kind in each.fills), None
+        )
 
     def _required(self, operator: Operator, port: Port, spec: StepSpec | None, wires: Mapping[Port, Value]) -> Value:
         part, filler = spec.part if spec else None, self._problem.filler
@@ -184,7 +186,9 @@ class PlanBuilder:
         meant = [source.root for source in spec.sources if source.root not in taken] if spec else []
         names = part.names if part else ()
         values.sort(key=lambda value: meant.index(value.root) if value.root in meant else len(meant))
-        chosen = next(filter(None, (self._as_input(value, port.kind, operator, meant, names) for value in values)), None)
+        chosen = next(
+            filter(None, (self._as_input(value, port.kind, operator, meant, names) for value in values)), None
+        )
         if chosen and chosen.root in taken:
             chosen = self._made_by_same_steps(chosen, port.kind, taken)
         if chosen and chosen.origin == "ambient":
@@ -198,7 +202,11 @@ class PlanBuilder:
 
     def _optional(self, port: Port, spec: StepSpec | None, wires: Mapping[Port, Value]) -> Value | None:
         """A value that is there for this step and that nothing has used. Bare text and numbers are never meant."""
-        if not spec or (spec.part and spec.part.feeds and not spec.sources) or self._problem.filler.is_plain(port.kind.type):
+        if (
+            not spec
+            or (spec.part and spec.part.feeds and not spec.sources)
+            or self._problem.filler.is_plain(port.kind.type)
+        ):
             return None
         spent = {value.root for value in wires.values()}
         made = [value for value in spec.sources if value.root not in spent]

@@ -169,7 +169,9 @@ class Grounding:
         if not call.answers:
             price *= max([1.0, *(float(row[0]) for row in self._catalogue.rules.about("helper_factor", call.skill))])
             # What the request's own text cannot stand for is left to the caller, and so is a last resort.
-            lacking = sum(not problem.filler.takes_the_request(operator, port) for port in open_ports if port.kind == TEXT)
+            lacking = sum(
+                not problem.filler.takes_the_request(operator, port) for port in open_ports if port.kind == TEXT
+            )
             price += lacking * (problem.assumption_price(TEXT.type, "unstated") or 0)
         needs: list[Hashable] = [port.kind for port in open_ports]
         needs += [*map(Ran, operator.prerequisites), *(atom.bound(call.bindings) for atom in operator.requires)]

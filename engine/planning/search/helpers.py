@@ -14,7 +14,7 @@ def unasked_helper(skill: str, kind: Kind, reasons: Sequence[str]) -> Gap:
 
 
 def may_give_goal(problem: PlanningProblem, skill: str, goal: Kind) -> bool:
-    """Whether a goal asks for a skill that is no helper, as `receipt` asks for a payment where nothing else gives one."""
+    """Whether a goal asks for a skill that is no helper, as `receipt` asks for a payment that alone gives one."""
     rules, producers = problem.catalogue.rules, problem.catalogue.producers
     others = (other for kind in problem.filled_by(goal) for other in producers.get(kind, ()))
     return bool(rules.about("goal_may_ask_for", skill)) and all(rules.about("not_a_helper", each) for each in others)

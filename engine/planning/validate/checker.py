@@ -83,6 +83,7 @@ class PlanChecker:
                 value = wires.get(port) or self._problem.filler.default(operator, port)
             if value:
                 wires[port] = value
+        wires = {port: wires[port] for port in operator.ports if port in wires}
         wires = wires if step.sources else in_order_made(partial, wires)
         node = new_node(self._problem, SkillCall(skill, self._bindings(step, operator)), wires, step.role)
         node.part = Part(step.asked, "") if step.asked else None
@@ -92,7 +93,7 @@ class PlanChecker:
         partial.append(node)
 
     def _literals(self, step: WrittenStep, operator: Operator) -> dict[Port, Value]:
-        """The values that the step spells out, and those of the contract and the caller for slots that it leaves open."""
+        """The values that the step spells out, and for its other slots those of the contract and the caller."""
         given = self._problem.filler.for_step(operator, None, self.partial.used)
         wires = {port: value for port, value in given.items() if port.slot not in step.sources}
         for port in operator.ports:

@@ -102,7 +102,10 @@ def _sources(number: int, wires: Any) -> dict[str, tuple[int | None, str]]:
         return has_names and (wire.get("step") is None or type(wire["step"]) is int)
 
     if not _is_list(wires) or not all(map(is_wire, wires)):
-        raise BadInput(f'`inputs` of step {number} must be a list of objects with "slot", "source" and perhaps "step", or with "slot" and "value"')
+        raise BadInput(
+            f'`inputs` of step {number} must be a list of objects with "slot", "source" and perhaps "step"; '
+            'a literal has "value" in place of "source"'
+        )
     return {wire["slot"]: (wire.get("step"), wire.get("source", "")) for wire in wires}
 
 
