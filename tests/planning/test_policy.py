@@ -40,7 +40,7 @@ DEFAULT_CUP = {"front": "metadata:\n  default-thing: cup"}
         (DEFAULT_CUP, {"have": ["thing=mug", "near(cup)"]}, {"non_default_price": 0.5}, "mug", "cup"),
         (
             {},
-            {"steps": ["wash the mug"], "have": ["held(pan)", "thing=pan"]},
+            {"steps": ["wash the mug"], "have": ["held(pan)", "thing=pan", "thing=mug"]},
             {"unmentioned_value_price": 0},
             "mug",
             "pan",

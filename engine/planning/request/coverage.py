@@ -130,7 +130,8 @@ class Coverage:
 
     def _is_grammar(self, word: str) -> bool:
         table = self._problem.catalogue.rules.table
-        return word in table("related_word") or word in table("naming_word") or word == verb_of(self._part.written)
+        is_listed = any(word in table(name) for name in ("related_word", "naming_word", "number_word"))
+        return is_listed or word == verb_of(self._part.written)
 
     def _nameless(self, call: Call, query: Port) -> Call:
         """With no capitals or quotes to go by, a search is for the last run of words that no tool knows."""

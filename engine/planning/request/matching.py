@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skilllog.dsl import Row
 
+from ...repository import Skill
 from ...search import Relevance
+from ..catalogue import Catalogue
 from ..model import Role
 from ..terms import name_words
 from .parsing import Part, RequestSplitter, base_forms, roots_of, verb_of, without_refusals, words_of
@@ -29,6 +31,16 @@ class MatchedPart:
     listed: bool
     candidates: dict[str, float]
     role: Role = "requested"
+
+    def without(self, ruled_out: Collection[str], catalogue: Catalogue) -> "MatchedPart":
+        """The other candidates. If the best one has the part's verb and is ruled out, only one that does too, or that
+        has the same goal, takes its place: a mug that cannot be heated is not cooled."""
+        left = {skill: worth for skill, worth in self.candidates.items() if skill not in ruled_out}
+        best, verb = next(iter(self.candidates), None), roots_of(verb_of(self.part.text))
+        if best in ruled_out and best and _has_verb(catalogue.skills[best], verb):
+            same = {*catalogue.rules.texts("stands_in_for", best), *catalogue.rules.texts("alt", best)}
+            left = {each: left[each] for each in left if each in same or _has_verb(catalogue.skills[each], verb)}
+        return replace(self, candidates=left)
 
 
 class Matcher:
@@ -152,12 +164,16 @@ class Matcher:
         for skill, (by_words, by_meaning) in fits.items():
             about = self._skills[skill]
             yield "part_match", skill, by_words, by_words if by_meaning is None else by_meaning
-            if not verb.isdisjoint(roots_of(f"{about.name} {verb_of(about.description or '')}")):
+            if _has_verb(about, verb):
                 yield "part_verb", skill
             if not verb.isdisjoint(roots_of(" ".join([*name_words(about.name)[:1], verb_of(about.description or "")]))):
                 yield "part_action", skill
             if f" {' '.join(words_of(about.name))} " in said:
                 yield "part_names", skill
+
+
+def _has_verb(skill: Skill, verb: set[str]) -> bool:
+    return not verb.isdisjoint(roots_of(f"{skill.name} {verb_of(skill.description or '')}"))
 
 
 def _has_verbs(name: str, verbs: set[str]) -> bool:

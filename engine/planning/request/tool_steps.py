@@ -57,11 +57,7 @@ class ToolSteps:
         )
         bonuses = {skill: self._rules.number("creation_worth") * (skill in created) for skill in helpers}
         found = ChainFinder(self._problem, coverage, bonuses, self._calls).ranked(last)
-        least, words = self._rules.number("chain_threshold"), coverage.weights[: len(coverage.words)]
-        enough = self._rules.number("chain_share") * words.sum()
-        found = [
-            (chain, worth) for chain, worth in found if worth >= least and chain.covers[: len(words)] @ words >= enough
-        ]
+        found = [(chain, worth) for chain, worth in found if self._is_enough(chain, worth, coverage)]
         if not found:
             return False
         chain = found[0][0]
@@ -86,6 +82,13 @@ class ToolSteps:
                 is_asked=each is chain or each.call.skill in created,
             )
         return True
+
+    def _is_enough(self, chain: Chain, worth: float, coverage: Coverage) -> bool:
+        """Whether a chain answers its clause. An identifier that the caller must supply does not count against that."""
+        number, words = self._rules.number, coverage.weights[: len(coverage.words)]
+        worth += number("missing_key_price") * any(feed.source is None for feed in chain.feeds)
+        share = chain.covers[: len(words)] @ words >= number("chain_share") * words.sum()
+        return bool(worth >= number("chain_threshold") and share)
 
     def _refuse_a_guess(self, part: Part, ranked: Sequence[tuple[Chain, float]], coverage: Coverage) -> None:
         """Raises NoPlan where the best chain destroys, and the words do not say what, or fit another as well."""

@@ -1,7 +1,6 @@
 """Builds a plan from the best choice of skills, and backtracks: where one cannot be built, it chooses without it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ..model import Gap, NoPlan
 from ..partial_plan import PartialPlan
@@ -72,8 +71,8 @@ class Backtracker:
 
     def _narrowed(self, number: int) -> MatchedPart:
         match = self._matches[number]
-        left = {skill: worth for skill, worth in match.candidates.items() if not self._against(number, skill)}
-        return replace(match, candidates=left)
+        ruled_out = [skill for skill in match.candidates if self._against(number, skill)]
+        return match.without(ruled_out, self._problem.catalogue)
 
     def _refuse_unanswered(self, narrowed: Sequence[MatchedPart], chosen: list[Chosen]) -> None:
         missing: list[Gap] = []
