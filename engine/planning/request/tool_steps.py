@@ -40,7 +40,8 @@ class ToolSteps:
             usable = (
                 skill for skill in scores if (skill,) not in barred and not self._catalogue.unusable_reasons(skill)
             )
-            last = dict.fromkeys(sorted(usable, key=lambda skill: -scores[skill])[:_LAST_STEPS], 0.0)
+            ranked = sorted(usable, key=lambda skill: -scores[skill])[:_LAST_STEPS]
+            last = {skill: self._rules.number("last_fit_price") * (scores[skill] - scores[ranked[0]]) for skill in ranked}
             for skill, _, amount in (row for row in bonuses if row[0] in last):
                 last[str(skill)] += float(amount)
             if not (last and self._answer(part, last, scores, {str(skill) for (skill,) in created})):
@@ -98,7 +99,9 @@ class ToolSteps:
         if not coverage.has_object(best.covers):
             raise NoPlan(Gap("match", f'no skill destroys what "{part.written}" speaks of'))
         said = best.call.covers @ coverage.weights - margin
-        close = (each for each, worth in ranked if worth >= most - margin or each.call.covers @ coverage.weights >= said)
+        close = (
+            each for each, worth in ranked if worth >= most - margin or each.call.covers @ coverage.weights >= said
+        )
         rivals = list(filter(self._destroys, dict.fromkeys(chain.call.skill for chain in close)))[:_MOST_RIVALS]
         if len(rivals) > 1:
             message = f'"{part.written}" may mean {" or ".join(rivals)}, which destroy; list the one meant as a step'
