@@ -57,17 +57,20 @@ class ImportResult:
 
 
 class Exchange(LibraryBase):
-    def import_file(self, file: PathLike, *, name: str | None = None) -> ImportResult:
+    def import_file(self, file: PathLike, *, name: str | None = None, prompts: bool = False) -> ImportResult:
         """Logs all that a file holds, or nothing if that is refused. Importing it again changes nothing.
 
         Of another log, which may be a PostgreSQL URL, each entry that is refused is logged and rolled back.
         An OpenAPI file or an MCP tool list becomes skill folders, whose names start with `name` or the file's stem.
+        With `prompts`, a transcript's runs keep what the user typed, as their requests.
         """
-        return self.import_files([file], name=name)[0]
+        return self.import_files([file], name=name, prompts=prompts)[0]
 
-    def import_files(self, files: Iterable[PathLike], *, name: str | None = None) -> list[ImportResult]:
+    def import_files(
+        self, files: Iterable[PathLike], *, name: str | None = None, prompts: bool = False
+    ) -> list[ImportResult]:
         """Imports each file as `import_file` does. Tools are written last, once all the files have been read."""
-        read = [self._read_or_import(file) for file in files]
+        read = [self._read_or_import(file, prompts=prompts) for file in files]
         written = iter(self._import_tools([each for each in read if isinstance(each, exchange.ToolSet)], name))
         return [each if isinstance(each, ImportResult) else next(written) for each in read]
 
@@ -116,7 +119,7 @@ class Exchange(LibraryBase):
         except OSError as fault:
             raise BadInput(f"{path} cannot be written: {fault.strerror}") from None
 
-    def _read_or_import(self, file: PathLike) -> ImportResult | exchange.ToolSet:
+    def _read_or_import(self, file: PathLike, *, prompts: bool) -> ImportResult | exchange.ToolSet:
         if ws.holds_log(source := os.fspath(file)):
             self.require_skills()
             merged = ws.merge_log(self._workspace, ws.read_other_log(self._workspace, source), self.actor)
@@ -124,7 +127,7 @@ class Exchange(LibraryBase):
         path = Path(file)
         if upkeep.holds_usage(path):
             self.require_skills()
-            return ImportResult(*upkeep.import_usage(self._workspace, path, self.actor))
+            return ImportResult(*upkeep.import_usage(self._workspace, path, self.actor, prompts=prompts))
         if os.path.isdir(path):  # noqa: PTH112 - never raises
             return self._import_skillops(path)
         data = exchange.read_data(path)
@@ -149,7 +152,9 @@ class Exchange(LibraryBase):
             for tools in sets:
                 changes = exchange.write_tools(tools, self.roots[0], skills)
                 written = [each.skill for each in changes if each.change != "gone"]
-                results.append(ImportResult(tools.format, [], list(dict.fromkeys(tools.notes)), written, changes=changes))
+                results.append(
+                    ImportResult(tools.format, [], list(dict.fromkeys(tools.notes)), written, changes=changes)
+                )
         finally:
             self.reload()
         return results

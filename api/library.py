@@ -4,6 +4,9 @@ from .browsing import Browsing
 from .changes import Changes
 from .checking import Checking
 from .editing import Editing
+from .editor import Editor
+from .enforcing import Enforcing
+from .evaluating import Evaluating
 from .exchange import Exchange
 from .exploring import Exploring
 from .planning import Planning
@@ -19,6 +22,8 @@ class Library(
     Browsing,
     Changes,
     Checking,
+    Enforcing,
+    Evaluating,
     Exchange,
     Exploring,
     Planning,
@@ -28,6 +33,7 @@ class Library(
     Searching,
     Sharing,
     Upkeep,
+    Editor,
     RuleTools,
 ):
     """Skills, rules and the log, joined. Every command is a method; start with `Library.open`.

@@ -15,6 +15,7 @@ from ..repository import Skill
 from .arrays import Floats, Rows, best_rows
 from .diversity import diversify
 from .embedder import Embedder
+from .learning import UsageScorer
 from .postings import bm25_postings, bm25_query
 from .progress import Progress
 from .semantic import SemanticScorer
@@ -27,12 +28,16 @@ _FIELD_WEIGHTS, _USUAL_WORDS = (0.15, 0.45), 8
 
 
 class Ranked(NamedTuple):
-    """`overlap` is the whole text's BM25, scaled for the sizes of the request and the library."""
+    """`overlap` is the whole text's BM25, scaled for the sizes of the request and the library.
+
+    `served`, from 0 to 1, is how like the request is to one that the skill has served.
+    """
 
     row: int
     score: float
     overlap: float
     cosine: float | None
+    served: float
 
 
 class Ranker:
@@ -51,7 +56,7 @@ class Ranker:
         if vars(self).get("_semantic") and self._semantic:
             self._semantic.update(moves, summaries)
 
-    def best(self, text: str, count: int, hidden: Sequence[int] = ()) -> list[Ranked]:
+    def best(self, text: str, count: int, hidden: Sequence[int] = (), usage: UsageScorer | None = None) -> list[Ranked]:
         """Rows with their scores, best first, and none that is `hidden`."""
         query, pool = bm25_query(text), max(count, _POOL) + len(hidden)
         length = max(sum(weight**2 for weight in query.values()), 1)
@@ -61,10 +66,13 @@ class Ranker:
         by_words = units @ words
         sharing = np.flatnonzero(words.any(0))
         rows: Rows = sharing[best_rows(by_words[sharing], pool)]
+        learnt = usage and usage.adjustment(text, self._semantic.vector_of(text)[0] if self._semantic else None)
+        rows = learnt.widened(rows) if learnt else rows
         scores = by_words[rows]
         if self._semantic:
             rows, by_meaning = self._semantic.scores(text, rows, pool)
             scores = by_words[rows] + by_meaning
+        scores = learnt.applied(rows, scores) if learnt else scores
         if hidden:
             shown = ~np.isin(rows, hidden)
             rows, scores = rows[shown], scores[shown]
@@ -76,7 +84,8 @@ class Ranker:
         rows = rows[list(picked)]
         overlaps = words[1, rows] / (math.log(len(self._summaries) + 1) * math.sqrt(length))
         cosines = self._semantic.cosines_at(text, rows).tolist() if self._semantic else [None] * len(rows)
-        return list(map(Ranked, rows.tolist(), picked.values(), overlaps.tolist(), cosines))
+        served = learnt.served[rows].tolist() if learnt else [0.0] * len(rows)
+        return list(map(Ranked, rows.tolist(), picked.values(), overlaps.tolist(), cosines, served))
 
     def score_all(self, text: str) -> tuple[Floats, Floats | None]:
         """For every row, its words' score as a share of the best, and its cosine."""

@@ -37,7 +37,7 @@ class SemanticScorer:
 
     def scores(self, text: str, rows: Rows, count: int) -> tuple[Rows, Floats]:
         """The `rows` and the `count` nearest to the text or a piece of it, with a standard score for each."""
-        queries = self._vector_of(text)
+        queries = self.vector_of(text)
         if len(text.split()) > _SHORT_WORDS:
             queries = np.concatenate([queries, self._embedder.embed(pieces(text))])
         rows = np.array(sorted(set(np.concatenate([rows, *self._vectors.nearest(queries, count)]).tolist())))
@@ -49,14 +49,14 @@ class SemanticScorer:
         return rows, np.asarray((found[0] + by_clause) / 2, np.float32)
 
     def cosines_at(self, text: str, rows: Rows | slice) -> Floats:
-        cosines: Floats = self._vectors.matrix[rows] @ self._vector_of(text)[0]
+        cosines: Floats = self._vectors.matrix[rows] @ self.vector_of(text)[0]
         return cosines
 
     def cosines(self, texts: Sequence[str]) -> Floats:
         cosines: Floats = (self._vectors.matrix @ self._embedder.embed(texts).T).T
         return cosines
 
-    def _vector_of(self, text: str) -> Floats:
+    def vector_of(self, text: str) -> Floats:
         """The whole text's vector, as one row. One search asks for it several times."""
         last = self._last
         if not last or last[0] != text:

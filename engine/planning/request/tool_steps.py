@@ -41,7 +41,9 @@ class ToolSteps:
                 skill for skill in scores if (skill,) not in barred and not self._catalogue.unusable_reasons(skill)
             )
             ranked = sorted(usable, key=lambda skill: -scores[skill])[:_LAST_STEPS]
-            last = {skill: self._rules.number("last_fit_price") * (scores[skill] - scores[ranked[0]]) for skill in ranked}
+            last = {
+                skill: self._rules.number("last_fit_price") * (scores[skill] - scores[ranked[0]]) for skill in ranked
+            }
             for skill, _, amount in (row for row in bonuses if row[0] in last):
                 last[str(skill)] += float(amount)
             if not (last and self._answer(part, last, scores, {str(skill) for (skill,) in created})):
