@@ -236,9 +236,14 @@ def test_a_thing_that_is_not_there_gives_no_plan_for_another(household, task):
 def test_a_skill_that_cannot_run_gives_way_only_to_one_that_does_the_same(library_of):
     heat = {"about": "Heat the soup in the big pot.", "goal": "hot soup", "requires": ["lit"]}
     skills = {"heat-soup": heat, "cool-soup": {"about": "Cool the soup in the big pot.", "inputs": {}}}
-    assert "`lit`" in library_of(skills).plan("heat the soup in the big pot").missing[0].message
+
+    def plan():
+        # A wide margin makes every skill a candidate.
+        return library_of(skills, params={"score_margin": 1, "step_threshold": 0}).plan(steps="heat the soup")
+
+    assert "`lit`" in plan().missing[0].message
     skills["warm-soup"] = {"about": "Warm the soup in the big pot.", "goal": "hot soup"}
-    assert shape(library_of(skills).plan("heat the soup in the big pot")) == [("warm-soup",)]
+    assert shape(plan()) == [("warm-soup",)]
 
 
 def test_skills_that_depend_on_each_other_are_both_planned_and_the_one_asked_for_is_last(library_of):
