@@ -6,7 +6,7 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from skilllog.engine import planning, workspace as ws
+from skilllog.engine import llm, planning, workspace as ws
 
 from .editing import Editing
 
@@ -22,15 +22,22 @@ class Planning(Editing):
         self._planners: dict[ws.Workspace, planning.Planner] = {}
 
     def plan(
-        self, task: str | None = None, *, steps: Texts = None, have: Texts = None, goal: Texts = None
+        self,
+        task: str | None = None,
+        *,
+        steps: Texts = None,
+        have: Texts = None,
+        goal: Texts = None,
+        endpoint: llm.Endpoint | None = None,
     ) -> planning.Plan:
         """A plan for words, a list of steps, a goal, or a mix. Where there is none, `missing` says why.
 
-        `have` takes types, files, URLs, state and `parameter=value`. `goal` takes types and state.
+        `have` takes types, files, URLs, state and `name=value`. `goal` takes types and state. With an `endpoint`, a
+        language model writes the steps for the words, and the rules wire and check them.
         """
         request = planning.Request.of(task, steps, have, goal)
         with self._workspace.current():
-            return self._planner.plan(request)
+            return self._planner.plan(request, llm.Client(endpoint) if endpoint else None)
 
     def check_plan(
         self, plan: AnyPlan, task: str | None = None, *, have: Texts = None, goal: Texts = None
@@ -69,7 +76,29 @@ class Planning(Editing):
         """Calls `perform(step, inputs)` for each step, repairs the plan where one fails, and records each outcome.
 
         `values` are the things at hand or assumed, by name. `verify(sentence, step, outputs)` judges a step's checks.
+        Either function may be async. Inside a running event loop, await `execute_async` instead.
         """
+        return self._runner(perform, values, verify, task_id).run(plan)
+
+    async def execute_async(
+        self,
+        plan: planning.Plan,
+        perform: planning.Perform,
+        *,
+        values: Mapping[str, Any] | None = None,
+        verify: planning.Verify | None = None,
+        task_id: str | None = None,
+    ) -> planning.Execution:
+        """`execute` in the caller's event loop. A step that is cancelled is not recorded as failed."""
+        return await self._runner(perform, values, verify, task_id).run_async(plan)
+
+    def _runner(
+        self,
+        perform: planning.Perform,
+        values: Mapping[str, Any] | None,
+        verify: planning.Verify | None,
+        task_id: str | None,
+    ) -> planning.Runner:
         return planning.Runner(
             perform,
             verify,
@@ -78,7 +107,7 @@ class Planning(Editing):
                 plan, failed, done=done, trace=trace, task_id=task_id
             ),
             succeeded=lambda skill: self.record(skill, ok=True, task=task_id),
-        ).run(plan)
+        )
 
     @property
     def _planner(self) -> planning.Planner:

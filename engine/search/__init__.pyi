@@ -13,3 +13,4 @@ from .progress import Progress as Progress
 from .request_parts import request_parts as request_parts
 from .suggestions import Suggestion as Suggestion, suggest as suggest
 from .usage_history import PastRequest as PastRequest, UsageHistory as UsageHistory
+from .words import stems as stems

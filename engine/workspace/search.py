@@ -90,7 +90,7 @@ def search(
         fits = bool(found) and fit >= _number(workspace, "least_fit")
         producers = ProducerChooser(rows, cache(lambda: _closeness(relevance())), _number(workspace, "request_pull"))
         parts = (
-            _part_matches(workspace, text, unlisted) if any(rows("serves_a_part", each.id) for each in found) else {}
+            _part_matches(workspace, index, text, unlisted) if any(rows("serves_a_part", each.id) for each in found) else {}
         )
         bundle, left_out = BundleBuilder(workspace, rows, unlisted, budget).build(found[:k], parts, producers)
         around = _result(workspace, rows, found[:k], depth, relevance)
@@ -109,10 +109,10 @@ def _language_notice(index: Index, text: str, *, fits: bool) -> str | None:
     return f"the request does not look English, and {cause}, so this answer may be wrong: {cure}"
 
 
-def _part_matches(workspace: Workspace, text: str, unlisted: frozenset[str]) -> dict[str, list[Match]]:
+def _part_matches(workspace: Workspace, index: Index, text: str, unlisted: frozenset[str]) -> dict[str, list[Match]]:
     """For each part of a request that has several, the best skills that fit it."""
     most, least = _whole(workspace, "matches_per_part"), _number(workspace, "least_part_fit")
-    found = {part: workspace.index.search(part, most, unlisted) for part in request_parts(text)}
+    found = {part: index.search(part, most, unlisted) for part in request_parts(text)}
     return {part: [match for match in matches if match.fit >= least] for part, matches in found.items()}
 
 

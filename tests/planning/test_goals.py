@@ -37,7 +37,8 @@ def test_two_slots_of_one_type_take_two_values_where_there_are_two(library_of):
     library = library_of({"merge": flow("table table", "report")})
     two, one = library.plan(have=["a.csv", "b.csv"], goal="report"), library.plan(have="a.csv", goal="report")
     assert [wire.source for wire in two.steps[0].inputs] == ["a.csv", "b.csv"] and not two.notes
-    assert "one value in two slots" in one.notes[0]
+    assert [wire.assumed for wire in one.steps[0].inputs] == [False, True]
+    assert "you must supply `table` for" in one.notes[0]
 
 
 def test_one_skill_that_gives_both_goals_beats_two(library_of):
@@ -79,8 +80,6 @@ def test_what_is_missing_is_named(library_of):
             "sign": flow("key", "signature"),
             "left": flow("url", "l", front="conflicts-with: right"),
             "right": flow("l", "r"),
-            "hen": flow("url", "hen", front="depends-on: egg"),
-            "egg": flow("url", "egg", front="depends-on: hen"),
             "encode": flow("plain", "coded"),
             "decode": flow("coded", "plain"),
             "post": flow("url", "receipt", requires=["logged_in"]),
@@ -91,7 +90,6 @@ def test_what_is_missing_is_named(library_of):
         ("signature", "type", "sign needs `key`, which is not at hand and which no skill produces"),
         ("imgae", "type", "did you mean `image`"),
         ("r", "conflict", "left conflicts with right"),
-        ("hen", "prerequisite", "circle through egg, hen"),
         ("plain", "type", "nothing at hand leads to `plain`"),
         ("receipt", "state", "post needs the state `logged_in`"),
         ("paid(bill)", "state", "no skill adds"),

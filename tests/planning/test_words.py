@@ -47,7 +47,8 @@ def test_a_step_waits_for_a_later_clause_that_makes_its_input(office):
 
 def test_the_requests_own_text_is_at_hand(office):
     plan = office.plan("Translate 'sort the rows, and draw a chart' into French")
-    assert shape(plan) == [("translate",)] and plan.steps[0].inputs[0].source == "the request"
+    assert shape(plan) == [("translate",)] and plan.steps[0].inputs[0].value == "sort the rows, and draw a chart"
+    assert office.plan("Translate good morning into French").steps[0].inputs[0].source == "the request"
 
 
 def test_an_implied_input_is_assumed_at_a_price_and_said(office):
@@ -221,8 +222,46 @@ def test_a_skill_runs_once_for_each_thing_and_a_guessed_thing_is_said(household)
     plan = household.plan("heat the mug and heat the egg", have=have)
     assert [step.bindings["object"] for step in plan.steps if step.skill == "heat"] == ["mug", "egg"]
     assert not plan.notes
-    guessed = household.plan("heat the cup", have=have[:2])
+    guessed = household.plan("heat", have=have[:2])
     assert guessed.notes == ("the request does not give `object` of heat, so it is `mug`",)
+
+
+@pytest.mark.parametrize("task", ["heat the cup", "please heat my cup", "heat the mug and heat the cup"])
+def test_a_thing_that_is_not_there_gives_no_plan_for_another(household, task):
+    plan = household.plan(task, have=["free_hand", "loose(mug)", "receptacle(table)"])
+    assert not plan.ok and "cup" in plan.missing[0].message
+    assert not household.plan(task.replace("the ", ""), have=["free_hand", "loose(pan)"]).ok
+
+
+def test_a_skill_that_cannot_run_gives_way_only_to_one_that_does_the_same(library_of):
+    heat = {"about": "Heat the soup in the big pot.", "goal": "hot soup", "requires": ["lit"]}
+    skills = {"heat-soup": heat, "cool-soup": {"about": "Cool the soup in the big pot.", "inputs": {}}}
+
+    def plan():
+        # A wide margin makes every skill a candidate.
+        return library_of(skills, params={"score_margin": 1, "step_threshold": 0}).plan(steps="heat the soup")
+
+    assert "`lit`" in plan().missing[0].message
+    skills["warm-soup"] = {"about": "Warm the soup in the big pot.", "goal": "hot soup"}
+    assert shape(plan()) == [("warm-soup",)]
+
+
+def test_skills_that_depend_on_each_other_are_both_planned_and_the_one_asked_for_is_last(library_of):
+    library = library_of(
+        {
+            "hen": {"front": "depends-on: [egg, barn]"},
+            "egg": {"front": "depends-on: nest"},
+            "nest": {"front": "depends-on: hen"},
+            "barn": None,
+            "farm": {"front": "depends-on: egg"},
+        }
+    )
+    plan = library.plan(steps="hen")
+    assert shape(plan) == [("barn",), ("nest",), ("egg", 1), ("hen", 0, 2)]
+    assert "nest wants hen first, but runs before it" in plan.notes
+    assert [step.skill for step in library.plan(steps="farm").steps] == ["barn", "hen", "nest", "egg", "farm"]
+    assert library.check_plan(plan).ok
+    assert "acyclic" in {finding.rule for finding in library.check().findings}
 
 
 def test_of_too_few_things_only_the_verbs_object_is_bound(library_of):

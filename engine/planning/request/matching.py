@@ -1,19 +1,24 @@
 """Splits a request into parts, and asks the rules which skills may answer each."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from skilllog.dsl import Row
 
+from ...repository import Skill
 from ...search import Relevance
-from .parsing import Part, RequestSplitter, roots_of, verb_of, without_refusals, words_of
+from ..catalogue import Catalogue
+from ..model import Role
+from ..terms import name_words
+from .parsing import Part, RequestSplitter, base_forms, roots_of, verb_of, without_refusals, words_of
 from .problem import PlanningProblem
 
 _MATCHES_OF_A_PART = 8
 _MATCHES_OF_THE_WHOLE = 8
 # Reading a pasted document clause by clause would take long, and find little that its start does not ask for.
 _MOST_CLAUSES_READ = 48
+_FEWEST_WORDS_OF_A_CLAUSE = 2
 
 Fits = dict[str, Relevance]
 
@@ -25,6 +30,17 @@ class MatchedPart:
     part: Part
     listed: bool
     candidates: dict[str, float]
+    role: Role = "requested"
+
+    def without(self, ruled_out: Collection[str], catalogue: Catalogue) -> "MatchedPart":
+        """The other candidates. If the best one has the part's verb and is ruled out, only one that does too, or that
+        has the same goal, takes its place: a mug that cannot be heated is not cooled."""
+        left = {skill: worth for skill, worth in self.candidates.items() if skill not in ruled_out}
+        best, verb = next(iter(self.candidates), None), roots_of(verb_of(self.part.text))
+        if best in ruled_out and best and _has_verb(catalogue.skills[best], verb):
+            same = {*catalogue.rules.texts("stands_in_for", best), *catalogue.rules.texts("alt", best)}
+            left = {each: left[each] for each in left if each in same or _has_verb(catalogue.skills[each], verb)}
+        return replace(self, candidates=left)
 
 
 class Matcher:
@@ -39,6 +55,34 @@ class Matcher:
     def matches(self) -> list[MatchedPart]:
         request = self._problem.request
         return self._of_steps(request.steps) if request.steps else self._of_words(request.task) if request.task else []
+
+    def clauses(self) -> list[Part]:
+        """The request's clauses, with names kept whole. A lone word, or "name it X", joins the clause before."""
+        task, rules = self._problem.request.task, self._problem.catalogue.rules
+        names = [each.text for each in self._problem.filler.literals(task) if each.sort == "name" and " " in each.text]
+        parts: list[Part] = []
+        for part in self._splitter.clauses(task, names):
+            verb = verb_of(part.text)
+            gives_a_value = verb in rules.table("slot_cue") and verb not in rules.table("effect_verb")
+            if parts and (gives_a_value or len(part.written.split()) < _FEWEST_WORDS_OF_A_CLAUSE):
+                last = parts.pop()
+                part = Part(f"{last.written}, {part.written}", f"{last.text}, {part.text}", last.names + part.names)
+            parts.append(part)
+        return parts
+
+    def rows(self, parts: Sequence[Part], fits: Sequence[Fits], *relations: str) -> list[list[list[Row]]]:
+        """For each clause, the rows of each relation about it, without the clause's number."""
+        tables = self._problem.ask([(name, ()) for name in relations], self._part_facts(parts, fits, "clause"))
+        return [[[row[1:] for row in sorted(rows) if row[0] == at] for rows in tables] for at in range(len(parts))]
+
+    def asked_for(self, skills: Collection[str]) -> tuple[set[str], set[str]]:
+        """Of these skills, those that some clause may be asking for, and those that are a clause's best match."""
+        parts = self._splitter.clauses(self._problem.request.task)[:_MOST_CLAUSES_READ]
+        fits = self._fits(parts)
+        unscored = dict.fromkeys(skills, Relevance(0, 0))
+        (rows,) = self._problem.ask([("unasked", ())], self._part_facts(parts, [unscored] * len(parts), "clause"))
+        allowed = {skill for skill in skills if sum(row[1] == skill for row in rows) < len(parts)}
+        return allowed, {next(iter(found)) for found in self._candidates(parts, fits, "step") if found}
 
     def _of_steps(self, steps: Sequence[str]) -> list[MatchedPart]:
         """Matches listed steps. One that is a skill's id, name or path means that skill."""
@@ -92,12 +136,16 @@ class Matcher:
     def _fits(self, parts: Sequence[Part]) -> list[Fits]:
         return self._workspace.index.fits([part.text for part in parts], _MATCHES_OF_A_PART)
 
-    def _candidates(self, parts: Sequence[Part], fits: Sequence[Fits], kind: str) -> list[dict[str, float]]:
+    def _part_facts(self, parts: Sequence[Part], fits: Sequence[Fits], kind: str) -> dict[str, list[Row]]:
         facts: dict[str, list[Row]] = defaultdict(list)
         for number, (part, found) in enumerate(zip(parts, fits, strict=True)):
             facts["request_part"].append((float(number), kind))
             for relation, *row in self._facts(part, found) if part.text else ():
                 facts[str(relation)].append((float(number), *row))
+        return facts
+
+    def _candidates(self, parts: Sequence[Part], fits: Sequence[Fits], kind: str) -> list[dict[str, float]]:
+        facts = self._part_facts(parts, fits, kind)
         if kind != "step" and not all(self._skills[skill].contract for found in fits for skill in found):
             hits = self._workspace.index.search(self._problem.request.task, _MATCHES_OF_THE_WHOLE)
             facts["request_match"] = [(match.id,) for match in hits]
@@ -111,13 +159,21 @@ class Matcher:
 
     def _facts(self, part: Part, fits: Fits) -> Iterator[Row]:
         said, verb = f" {' '.join(words_of(part.text))} ", roots_of(verb_of(part.text))
+        yield from (("part_word", form, "any") for word in set(said.split()) for form in base_forms(word))
+        yield "part_word", verb_of(part.text), "verb"
         for skill, (by_words, by_meaning) in fits.items():
             about = self._skills[skill]
             yield "part_match", skill, by_words, by_words if by_meaning is None else by_meaning
-            if not verb.isdisjoint(roots_of(f"{about.name} {verb_of(about.description or '')}")):
+            if _has_verb(about, verb):
                 yield "part_verb", skill
+            if not verb.isdisjoint(roots_of(" ".join([*name_words(about.name)[:1], verb_of(about.description or "")]))):
+                yield "part_action", skill
             if f" {' '.join(words_of(about.name))} " in said:
                 yield "part_names", skill
+
+
+def _has_verb(skill: Skill, verb: set[str]) -> bool:
+    return not verb.isdisjoint(roots_of(f"{skill.name} {verb_of(skill.description or '')}"))
 
 
 def _has_verbs(name: str, verbs: set[str]) -> bool:

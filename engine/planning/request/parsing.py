@@ -1,8 +1,8 @@
 """Reads a request in English: the files and URLs that it names, what it says is there, and its clauses."""
 
 import re
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 _URL = re.compile(r"""(?:\b[a-z][a-z0-9+]{1,15}://|\bwww\.)[^\s'"<>`]*[^\s'"<>`.,;:!?)\]]""", re.IGNORECASE)
 _STEM = r"(?<![\w./\\~-])(?!e\.g\b|i\.e\b)(?:[a-z]:)?[\w./\\~-]*\w"
@@ -19,7 +19,7 @@ _DESTINATION = re.compile(
     r""" (?:as|to)|into|write|create|generate|produce)(?: an?(?: \w+)? file)?(?: named| called)? ['"`]?$""",
     re.IGNORECASE,
 )
-_QUOTED = re.compile(r"""(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w))*'(?!\w)|"[^"\n]*"|“[^“”\n]*”|```.*?```""", re.DOTALL)
+QUOTED = re.compile(r"""(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w))*'(?!\w)|"[^"\n]*"|“[^“”\n]*”|```.*?```""", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?;]+(?:\s+|$)|\n")
 _CLAUSE_END = re.compile(r"([,:](?:\s+|$)|\b(?:and|then|but|before|after)\b)", re.IGNORECASE)
 _POINTS_BACK = re.compile(r"\W*(?:which\b|(?:all )?(?:that|this)(?:\W*$| is done\b))", re.IGNORECASE)
@@ -89,6 +89,12 @@ class Part(NamedTuple):
     steps: tuple[int, ...] = ()
     # The clauses after it that ask for no skill.
     continuations: tuple["Part", ...] = ()
+    # Values that are settled for the step's slots.
+    values: tuple[tuple[str, Any], ...] = ()
+    # The slots whose source is settled: each with a step's number and output, or with None for the caller.
+    feeds: tuple[tuple[str, int | None, str], ...] = ()
+    # The literals in its words that are for another step.
+    spent: tuple[str, ...] = ()
 
     @property
     def with_continuations(self) -> str:
@@ -127,6 +133,12 @@ def roots_of(text: str) -> set[str]:
     return {_ENDING.sub("", word)[:_ROOT_LETTERS] for word in words_of(text)}
 
 
+def base_forms(word: str) -> set[str]:
+    """The word, and what it may be without "-ing". A past form is left as it is: "the deleted files" deletes none."""
+    stem = word.removesuffix("ing")
+    return {word} if stem == word else {word, stem, f"{stem}e", stem[:-1]}
+
+
 def verb_of(text: str) -> str:
     """The first word after any "I would like to", which in an order is the verb."""
     preamble = _PREAMBLE.match(text)
@@ -135,7 +147,7 @@ def verb_of(text: str) -> str:
 
 def owned_nouns(text: str) -> list[str]:
     """The words of phrases such as "my photo" and "from a table", which speak of something that exists already."""
-    plain = _QUOTED.sub(" , ", _FILE.sub(" , ", _URL.sub(" , ", text)))
+    plain = QUOTED.sub(" , ", _FILE.sub(" , ", _URL.sub(" , ", text)))
     words = [word for phrase in _OWNED.findall(plain) for word in phrase.lower().split()]
     return [*words, *(word[:-1] for word in words if word.endswith("s"))]
 
@@ -196,9 +208,12 @@ class RequestSplitter:
         steps = tuple(map(int, _STEP_NUMBER.findall(text)))
         return part._replace(text=_STEP_NUMBER.sub("", text), number=number, steps=steps)
 
-    def clauses(self, text: str) -> list[Part]:
-        """The clauses that may ask for something. "I have a table and a chart" does not, nor "do not send it"."""
-        masked, hidden = self._masked(text)
+    def clauses(self, text: str, names: Sequence[str] = ()) -> list[Part]:
+        """The clauses that may ask for something. "I have a table and a chart" does not, nor "do not send it".
+
+        No clause ends inside one of `names`.
+        """
+        masked, hidden = self._masked(text, names)
         found = []
         for sentence in _SENTENCE_END.split(masked):
             sentence = _ASIDE.sub(lambda aside: _CLAUSE_END.sub(" ", aside[0]), sentence)
@@ -215,7 +230,7 @@ class RequestSplitter:
                     found.append(self._part(clause, hidden))
         return found
 
-    def _masked(self, text: str) -> tuple[str, list[str]]:
+    def _masked(self, text: str, names: Sequence[str] = ()) -> tuple[str, list[str]]:
         """Replaces each name and quotation by one character, so that its punctuation ends no clause."""
         hidden: list[str] = []
 
@@ -223,11 +238,11 @@ class RequestSplitter:
             if len(hidden) == _MOST_HIDDEN:
                 return " "
             hidden.append(_MARK.sub(lambda mark: hidden[ord(mark[0]) - _FIRST_MARK], found[0]))
-            ends_sentence = found.re is _QUOTED and found[0][-2:-1] in (".", "!", "?")
+            ends_sentence = found.re is QUOTED and found[0][-2:-1] in (".", "!", "?")
             return chr(_FIRST_MARK + len(hidden) - 1) + "." * ends_sentence
 
         text = _MARK.sub(" ", text)
-        for pattern in (_URL, _FILE, _QUOTED):
+        for pattern in (_URL, _FILE, QUOTED, *(re.compile(rf"\b{re.escape(name)}\b") for name in names)):
             text = pattern.sub(hide, text)
         return text, hidden
 

@@ -1,7 +1,6 @@
 """Builds a plan from the best choice of skills, and backtracks: where one cannot be built, it chooses without it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ..model import Gap, NoPlan
 from ..partial_plan import PartialPlan
@@ -19,7 +18,7 @@ class Backtracker:
         self._solver, self._problem, self._matches = solver, solver.problem, matches
         request = solver.problem.request
         # With a goal and no list of steps, the goal says what is needed and the words only suggest.
-        self._optional = bool(request.goal and not request.steps)
+        self._optional = bool(request.goal) and not any(match.listed for match in matches)
         self._grounds = ("implied",) if self._optional else ("implied", "unstated")
         self._ruled_out: dict[tuple[int, str], Sequence[Gap]] = {}
 
@@ -41,7 +40,7 @@ class Backtracker:
         builder = PlanBuilder(self._solver, partial, reserved)
         for number, skill, part in chosen:
             try:
-                builder.add(StepSpec(skill, part), self._grounds)
+                builder.add(StepSpec(skill, part, self._matches[number].role), self._grounds)
             except NoPlan as fault:
                 if not self._ban_helper(fault, partial, reserved):
                     self._ruled_out[number, skill] = fault.gaps
@@ -72,8 +71,8 @@ class Backtracker:
 
     def _narrowed(self, number: int) -> MatchedPart:
         match = self._matches[number]
-        left = {skill: worth for skill, worth in match.candidates.items() if not self._against(number, skill)}
-        return replace(match, candidates=left)
+        ruled_out = [skill for skill in match.candidates if self._against(number, skill)]
+        return match.without(ruled_out, self._problem.catalogue)
 
     def _refuse_unanswered(self, narrowed: Sequence[MatchedPart], chosen: list[Chosen]) -> None:
         missing: list[Gap] = []
