@@ -31,6 +31,13 @@ from skilllog.engine.datalog import (
 )
 from skilllog.engine.llm import Endpoint as Endpoint
 from skilllog.engine.log import LogEntry as LogEntry
+from skilllog.engine.maps import (
+    EDGE_BASES as EDGE_BASES,
+    LibraryMap as LibraryMap,
+    MapEdge as MapEdge,
+    MapGroup as MapGroup,
+    MapNode as MapNode,
+)
 from skilllog.engine.planning import (
     Execution as Execution,
     Gap as Gap,

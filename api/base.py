@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import os
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
@@ -112,8 +112,14 @@ class LibraryBase:
         workspace.rules  # noqa: B018 - compiles now, so that a fault is raised where it was made
         return type(self)(workspace)
 
-    def reload(self) -> None:
-        """Reads the files again. If they cannot be used, it raises and the library stays as it was."""
+    def reload(self, changed: Collection[Path] = ()) -> None:
+        """Reads the files again. If they cannot be used, it raises and the library stays as it was.
+
+        Given all the paths that have `changed`, it reads only their folders, unless they hold rules or a manifest.
+        """
+        if changed and not self._workspace.files.changed_above() and (patched := ws.patch(self._workspace, changed)):
+            self._workspace = patched
+            return
         stale, self._workspace = self._workspace, self._workspace.reloaded()
         stale.close()
 
@@ -141,8 +147,8 @@ class LibraryBase:
         other.actor = actor
         return other
 
-    def changes(self, stop: threading.Event) -> Iterator[None]:
-        """Blocks, and yields each time that files have changed, until `stop` is set. Then call `reload`."""
+    def changes(self, stop: threading.Event) -> Iterator[set[Path]]:
+        """Blocks, and yields the paths each time that files have changed, until `stop` is set. `reload` takes them."""
         return ws.wait_for_changes(lambda: self._workspace, stop)
 
     def require_skills(self) -> None:

@@ -8,12 +8,17 @@ from pathlib import Path
 from typing import Self
 
 from skilllog.dsl import BadInput
-from skilllog.engine import workspace as ws
+from skilllog.engine import maps, workspace as ws
 
 from .base import LibraryBase, PathLike
 
 
 class Exploring(LibraryBase):
+    def map(self) -> maps.LibraryMap:
+        """Every part and edge, grouped by plugin, by folder or by the communities that their links form."""
+        with self._workspace.current():
+            return maps.map_of(self._workspace)
+
     def all_edges(self) -> list[ws.ShownEdge]:
         """Every typed edge that holds. A symmetric one is given once."""
         with self._workspace.current():

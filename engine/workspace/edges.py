@@ -45,7 +45,12 @@ def holds(workspace: Workspace, edge: Edge) -> bool:
 
 
 def edit_entry(workspace: Workspace, action: str, edge: Edge, to: str | None, evidence: Evidence) -> LogEntry:
-    return edge_edit(workspace.store, action, edge, to, evidence, partial(holds, workspace))
+    return edge_edit(workspace.store, action, edge, to, evidence, partial(_holds_or_is_read, workspace))
+
+
+def _holds_or_is_read(workspace: Workspace, edge: Edge) -> bool:
+    """Whether there is an edge to remove or retype. Removing one that is read from prose rejects the reading."""
+    return holds(workspace, edge) or bool(workspace.rows("prose_only_edge", *edge))
 
 
 def overruled(workspace: Workspace, entries: Iterable[LogEntry]) -> Iterator[str]:

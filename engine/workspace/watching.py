@@ -17,8 +17,8 @@ _SCRATCH_ENDINGS = ("~", ".swp", ".swx", ".tmp")
 _POLL_MILLISECONDS = 500
 
 
-def wait_for_changes(current: Callable[[], Workspace], stop: threading.Event) -> Iterator[None]:
-    """Yields after each change that is worth a reload, which an editor's scratch file is not.
+def wait_for_changes(current: Callable[[], Workspace], stop: threading.Event) -> Iterator[set[Path]]:
+    """Yields the paths of each change that is worth a reload, which an editor's scratch file is not.
 
     The few files above the roots are polled, since watching their folder would take in the whole repository.
     """
@@ -28,7 +28,7 @@ def wait_for_changes(current: Callable[[], Workspace], stop: threading.Event) ->
             above = current().files.changed_above()
             is_new, told = bool(above) and above != told, above
             if is_new or not all(path.name in _NOT_READ or path.name.endswith(_SCRATCH_ENDINGS) for path in batch):
-                yield
+                yield batch
 
 
 class Watcher:

@@ -1,6 +1,6 @@
 """A library under the definitions that were typed and the files that were loaded, with undo."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import accumulate
 from pathlib import Path
@@ -87,8 +87,8 @@ class Scratchpad:
         self._earlier.clear()
         return len(saved.definitions)
 
-    def reload(self) -> None:
-        self.opened.reload()
+    def reload(self, changed: Collection[Path] = ()) -> None:
+        self.opened.reload(changed)
         self._adopt(self.user_rules)
 
     def switch_engine(self, engine: str) -> None:

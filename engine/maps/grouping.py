@@ -1,0 +1,134 @@
+"""Divides parts into groups, and those again, until each fits a screen.
+
+The authors' own division comes first: by plugin, or by folder. Where there is none, links decide, and then names.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+
+from .model import WORKING_KINDS, MapGroup, MapNode
+
+_MOST_UNDIVIDED_AT_TOP, _MOST_UNDIVIDED = 10, 30
+_MOST_GROUPS = 40
+_FEWEST_MEMBERS = 3
+# A division that leaves more than this share in one group tells little.
+_LARGEST_SHARE = 0.7
+_DEEPEST_FOLDER = 4
+# Folders that say what kind a part is, and not what it is about.
+_KIND_FOLDERS = frozenset({"skills", "agents", "commands", "plugins", ".claude", ".agents", ".github"})
+_WORD = re.compile(r"[^\W_]{2,}")
+
+Nodes = Sequence[MapNode]
+Division = list[tuple[str, str, Nodes]]
+
+
+def grouped(name: str, nodes: Mapping[str, MapNode], pairs: Iterable[tuple[str, str]]) -> MapGroup:
+    """The group of the whole library. `pairs` are the parts that are linked."""
+    grouper = _Grouper(pairs)
+    working = [node for node in nodes.values() if node.is_working]
+    copies = [node for node in nodes.values() if node.is_copy]
+    others = [node for node in nodes.values() if not node.is_copy and node.kind not in WORKING_KINDS]
+    if len(nodes) <= _MOST_UNDIVIDED_AT_TOP:
+        return MapGroup(name, "library", tuple(nodes))
+    division = grouper.divide(working) if len(working) > _MOST_UNDIVIDED_AT_TOP else []
+    division = division or [("Skills, agents and commands", "kind", working)]
+    division += [("Manifests and configs", "kind", others), ("Copies and fixtures", "kind", copies)]
+    return MapGroup(name, "library", tuple(nodes), grouper.groups([each for each in division if each[2]]))
+
+
+class _Grouper:
+    def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
+        self._neighbours: dict[str, list[str]] = defaultdict(list)
+        for a, b in sorted(pairs):
+            self._neighbours[a].append(b)
+            self._neighbours[b].append(a)
+
+    def groups(self, division: Division) -> tuple[MapGroup, ...]:
+        seen, found = Counter[str](), []
+        for name, basis, nodes in division:
+            seen[name] += 1
+            inner = self.groups(self.divide(nodes)) if len(nodes) > _MOST_UNDIVIDED else ()
+            numbered = f"{name} ({seen[name]})" if seen[name] > 1 else name
+            found.append(MapGroup(numbered, basis, tuple(node.id for node in nodes), inner))
+        return tuple(found)
+
+    def divide(self, nodes: Nodes) -> Division:
+        """The first division that tells the parts apart, or none."""
+        return next((each for each in self._divisions(nodes) if len(each) > 1), [])
+
+    def _divisions(self, nodes: Nodes) -> Iterator[Division]:
+        yield _by_key(nodes, lambda node: node.plugin or "", "plugin", "In no plugin")
+        for depth in range(1, _DEEPEST_FOLDER + 1):
+            yield _by_folder(nodes, depth)
+        yield self._by_links(nodes)
+        yield _by_name(nodes)
+
+    def _by_links(self, nodes: Nodes) -> Division:
+        import igraph
+
+        by_id = {node.id: node for node in nodes}
+        pairs = [(a, b) for a in by_id for b in self._neighbours.get(a, ()) if a < b and b in by_id]
+        if not pairs:
+            return []
+        graph = igraph.Graph.TupleList(pairs)
+        ids = graph.vs["name"]
+        # Unlike Leiden's, this method has no randomness, so a library always gives the same map.
+        communities = [[by_id[ids[n]] for n in each] for each in graph.community_fastgreedy().as_clustering()]
+        words = _word_counts(nodes)
+        named = [(self._name(each, words), each) for each in communities]
+        unlinked = [by_id[id_] for id_ in sorted(by_id.keys() - ids)]
+        orphans = [node for node in unlinked if node.id not in self._neighbours]
+        outward = [node for node in unlinked if node.id in self._neighbours]
+        rest: Division = [("Linked only to other groups", "links", outward), ("Orphans", "links", orphans)]
+        return _largest_first(named, "community", "Small communities") + [each for each in rest if each[2]]
+
+    def _name(self, nodes: Nodes, all_words: Counter[str]) -> str:
+        """Names a community for the words that set its members' names apart, or else for its most linked member."""
+        counts = sorted(_word_counts(nodes).items(), key=lambda each: (-each[1], each[0]))
+        own = [word for word, n in counts if n >= max(2, len(nodes) / 4) and n > all_words[word] / 2]
+        hub = min(nodes, key=lambda node: (-len(self._neighbours[node.id]), node.id))
+        return ", ".join(own[:2]) or f"around {hub.name}"
+
+
+def _by_key(nodes: Nodes, key: Callable[[MapNode], str], basis: str, rest_name: str) -> Division:
+    buckets = _bucketed(nodes, key)
+    rest = buckets.pop("", [])
+    sizes = list(map(len, buckets.values()))
+    if len(rest) > len(nodes) / 2 or max(sizes) > _LARGEST_SHARE * len(nodes) or len(sizes) > len(nodes) / 2:
+        return []
+    named = sorted(buckets.items(), key=lambda each: (-len(each[1]), each[0]))
+    return [*((name, basis, each) for name, each in named), *[(rest_name, basis, rest)] * bool(rest)]
+
+
+def _by_folder(nodes: Nodes, depth: int) -> Division:
+    def folders(node: MapNode) -> list[str]:
+        above = node.file.split("/")[: -2 if node.kind == "skill" else -1]
+        return [each for each in above if each not in _KIND_FOLDERS]
+
+    return _by_key(nodes, lambda node: "".join(folders(node)[depth - 1 : depth]), "folder", "Elsewhere")
+
+
+def _by_name(nodes: Nodes) -> Division:
+    buckets = _bucketed(nodes, lambda node: "".join(_WORD.findall(node.name.lower())[:1]))
+    return _largest_first([(f"{word}…", each) for word, each in buckets.items()], "name", "Other names")
+
+
+def _largest_first(named: Collection[tuple[str, Nodes]], basis: str, rest_name: str) -> Division:
+    """The largest groups, and then one that holds the others."""
+    ordered = sorted(named, key=lambda each: (-len(each[1]), each[0]))
+    kept = [(name, basis, nodes) for name, nodes in ordered[:_MOST_GROUPS] if len(nodes) >= _FEWEST_MEMBERS]
+    rest = list(chain.from_iterable(nodes for _, nodes in ordered[len(kept) :]))
+    return [*kept, *[(rest_name, basis, rest)] * bool(rest)]
+
+
+def _bucketed(nodes: Nodes, key: Callable[[MapNode], str]) -> dict[str, list[MapNode]]:
+    buckets = defaultdict(list)
+    for node in nodes:
+        buckets[key(node)].append(node)
+    return dict(buckets)
+
+
+def _word_counts(nodes: Nodes) -> Counter[str]:
+    return Counter(word for node in nodes for word in set(_WORD.findall(node.name.lower())))
