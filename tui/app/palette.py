@@ -8,7 +8,7 @@ from skilllog import printable
 from skilllog.render import line
 
 from .state import State
-from .views import ShowSkill
+from .views.view import ShowSkill
 from .widgets.skill_list import matching_skills
 
 _MOST_HITS = 10

@@ -1,10 +1,12 @@
 """What the views show: a copy of the library's state, so that moving about never waits for a question."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
+from queue import SimpleQueue
 
-from skilllog import Finding, Library, LogEntry, Part, PartIndex, Report, Skill
+from skilllog import Finding, Library, LibraryMap, LogEntry, Part, PartIndex, Report, Skill
 
 from ..interpreter import Interpreter, Vocabulary
 from .graph.adjacency import Adjacency
@@ -22,16 +24,16 @@ class Snapshot:
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     warnings: list[str] = field(default_factory=list)
     parts: Mapping[str, Part] = field(default_factory=dict)
+    read_from: object = None
 
-    def renewed(self, library: Library) -> "Snapshot":
+    def renewed(self, library: Library, *, reloaded: bool = False) -> "Snapshot":
         """A snapshot of the library as it is now: this one, where nothing has changed."""
-        log = library.log()
-        if library is self.library and library.skills is self.skills and len(log) == len(self.log):
+        log, has_same_skills = library.log(), library.skills is self.read_from and not reloaded
+        if library is self.library and has_same_skills and len(log) == len(self.log):
             return self
-        adjacency = Adjacency(library.all_edges(), library.cyclic_edges())
-        return Snapshot(
-            library, library.skills, log, adjacency, Vocabulary.of(library), library.warnings, library.parts
-        )
+        skills = self.skills if has_same_skills else dict(library.skills)  # a reload may change its own in place
+        adjacency, vocabulary = Adjacency(library.all_edges(), library.cyclic_edges()), Vocabulary.of(library)
+        return Snapshot(library, skills, log, adjacency, vocabulary, library.warnings, library.parts, library.skills)
 
 
 class State:
@@ -44,8 +46,11 @@ class State:
         self.report: Report | None = None
         self.parts: PartIndex | None = None
         self.findings_of: Mapping[str, list[Finding]] = {}
-        self.check_problem = self.problem = ""
-        self._mentions_read_from: object = None
+        self.map: LibraryMap | None = None
+        self.findings_by_part: Mapping[str, list[Finding]] = {}
+        self.check_problem = self.map_problem = self.problem = ""
+        # The changes that no reload has taken in yet, since a later reload replaces one that waits.
+        self._unread: SimpleQueue[Collection[Path]] = SimpleQueue()
 
     @property
     def library(self) -> Library:
@@ -76,10 +81,19 @@ class State:
         title, failed = ("", lambda problem: None) if quietly else ("Updating", None)
         self.jobs.start(title, lambda: self.snapshot.renewed(self.library), self._take, failed, background=quietly)
 
-    def reload(self) -> None:
+    def reload(self, changed: Collection[Path] = ()) -> None:
+        """Reads the changed paths again, or with none, all files."""
+        self._unread.put(changed)
+
         def read() -> Snapshot:
-            self.interpreter.scratchpad.reload()
-            return self.snapshot.renewed(self.library)
+            batches = [self._unread.get() for _ in range(self._unread.qsize())]
+            try:
+                if batches:
+                    self.interpreter.scratchpad.reload(set().union(*batches) if all(batches) else ())
+            except Exception:
+                self._unread.put(())
+                raise
+            return self.snapshot.renewed(self.library, reloaded=True)
 
         def done(snapshot: Snapshot) -> None:
             self.problem = ""
@@ -94,19 +108,26 @@ class State:
             self.jobs.notify("\n".join(warning.partition("\n")[0] for warning in new[:_MOST_WARNINGS]), "warning")
         self.snapshot = snapshot
         self._changed()
-        if self._mentions_read_from is not snapshot.skills:
-            self.jobs.start("Reading mentions", self._read_mentions, self._take_mentions, background=True)
+        self.jobs.start("Reading links", self._read_map, self._take_map, self._lose_map, background=True)
         self.jobs.start("Checking", lambda: self.library.check(), self._take_report, self._lose_report, background=True)
 
     def _warn(self, problem: str) -> None:
         self.problem = problem
         self._changed()
 
-    def _read_mentions(self) -> tuple[object, Adjacency]:
-        return self.library.skills, Adjacency.of_texts(self.library.prose_edges(), self.library.all_mentions())
+    def _read_map(self) -> tuple[LibraryMap, Adjacency]:
+        return self.library.map(), Adjacency.of_texts(self.library.prose_edges(), self.library.all_mentions())
 
-    def _take_mentions(self, read: tuple[object, Adjacency]) -> None:
-        self._mentions_read_from, self.mentions = read
+    def _take_map(self, read: tuple[LibraryMap, Adjacency]) -> None:
+        self.map, self.mentions = read
+        self._place_findings()
+
+    def _lose_map(self, problem: str) -> None:
+        self.map_problem = f"{problem}\nCtrl-R tries again."
+        self._changed()
+
+    def _place_findings(self) -> None:
+        self.findings_by_part = self.map.findings_by_part(self.report.findings) if self.map and self.report else {}
         self._changed()
 
     def _take_report(self, report: Report) -> None:
@@ -115,12 +136,12 @@ class State:
             for skill in finding.skills:
                 findings_of[skill].append(finding)
         self.report, self.findings_of, self.check_problem = report, dict(findings_of), ""
-        self._changed()
+        self._place_findings()
         self._read_parts(report)
 
     def _lose_report(self, problem: str) -> None:
         self.report, self.findings_of, self.check_problem = None, {}, problem
-        self._changed()
+        self._place_findings()
         self._read_parts(Report(0, ()))
 
     def _read_parts(self, report: Report) -> None:

@@ -1,6 +1,7 @@
 """Tells the app when the library's files have changed."""
 
 import threading
+from pathlib import Path
 
 from textual.message import Message
 from textual.message_pump import MessagePump
@@ -11,7 +12,9 @@ _CLOSING_SECONDS = 2
 
 
 class FilesChanged(Message):
-    pass
+    def __init__(self, paths: set[Path]) -> None:
+        super().__init__()
+        self.paths = paths
 
 
 class WatchFailed(Message):
@@ -35,7 +38,7 @@ class FileWatch:
 
     def _watch(self) -> None:
         try:
-            for _ in self._library.changes(self._stop):
-                self._listener.post_message(FilesChanged())
+            for paths in self._library.changes(self._stop):
+                self._listener.post_message(FilesChanged(paths))
         except BadInput as fault:
             self._listener.post_message(WatchFailed(str(fault)))

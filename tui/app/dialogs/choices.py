@@ -72,9 +72,11 @@ class ConfirmDialog(Dialog[bool]):
 class TypesDialog(Dialog[frozenset[str]]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "apply", priority=True)]
 
-    def __init__(self, shown: Collection[str]) -> None:
-        super().__init__("Edge types to draw", "space toggles · enter applies")
-        choices = ((line((type_, TYPE_STYLES[type_])), type_, type_ in shown) for type_ in LINK_TYPES)
+    def __init__(
+        self, shown: Collection[str], types: Sequence[str] = LINK_TYPES, heading: str = "Edge types to draw"
+    ) -> None:
+        super().__init__(heading, "space toggles · enter applies")
+        choices = ((line((type_, TYPE_STYLES.get(type_, ""))), type_, type_ in shown) for type_ in types)
         self._list: SelectionList[str] = SelectionList(*choices, compact=True)
 
     def content(self) -> ComposeResult:

@@ -2,7 +2,7 @@
 
 from textual.message import Message
 
-from skilllog import ProseEdge, plural
+from skilllog import MapEdge, ProseEdge, plural
 from skilllog.render import line, prose_mark
 
 from ..state import State
@@ -21,6 +21,9 @@ _ROOM_FOR_TWO_STEPS = 130
 class Explorer(GraphView):
     class Arrived(Message):
         """The focused skill, or what is known of it, has changed."""
+
+    class Pointed(Message):
+        """The cursor has moved."""
 
     def __init__(self, state: State) -> None:
         super().__init__()
@@ -54,6 +57,23 @@ class Explorer(GraphView):
         if skill in self._state.skills:
             self._history.visit(skill, preview=preview)
             self._arrive()
+
+    def start_at(self, skill: str) -> None:
+        self._history = NavigationHistory()
+        self.visit(skill)
+
+    @property
+    def can_go_back(self) -> bool:
+        return bool(self._path_goal) or not self._history.is_at_start
+
+    @property
+    def edge(self) -> MapEdge | None:
+        """The edge at the cursor as the map has it, with its basis and its sentence."""
+        if not (self._state.map and self.cursor and (drawn := self.cursor.edge)):
+            return None
+        edges = (each for each in self._state.map.edges_at(drawn.source) if each.source == drawn.source)
+        same_ends = sorted((e for e in edges if e.target == drawn.target), key=lambda each: each.type != drawn.type)
+        return next(iter(same_ends), None)
 
     def back(self) -> None:
         if self._path_goal:
@@ -105,6 +125,7 @@ class Explorer(GraphView):
             self._state.jobs.notify(f"A rule names {spot.skill}, but there is no such skill.")
 
     def describe(self, spot: Hotspot | None) -> None:
+        self.post_message(self.Pointed())
         if spot and (edge := spot.edge):
             said = line(edge.source, (f" {edge.type} ", TYPE_STYLES.get(edge.type, "")), edge.target)
             said += line((" ↺ on a cycle" * ((edge.source, edge.target) in self._links.cyclic), "red"))

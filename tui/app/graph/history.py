@@ -1,6 +1,6 @@
 """The skills visited, for back, forward and the breadcrumb."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 from rich.text import Text
 
@@ -44,11 +44,20 @@ class NavigationHistory:
         self._behind = [skill for skill in self._behind if skill in skills]
         self._ahead = [skill for skill in self._ahead if skill in skills]
 
+    @property
+    def is_at_start(self) -> bool:
+        return len(self._behind) <= 1
+
     def breadcrumb(self, width: int) -> Text:
-        crumbs = line((shortened(self.current, max(width, 8)), "bold"))
-        for skill in reversed(self._behind[:-1]):
-            longer = line((shortened(skill, _LONGEST_CRUMB) + _SEPARATOR, "dim")) + crumbs
-            if longer.cell_len > width - len(_SEPARATOR) - 1:
-                return line((f"…{_SEPARATOR}", "dim")) + crumbs
-            crumbs = longer
-        return crumbs
+        return breadcrumb(self._behind, width)
+
+
+def breadcrumb(names: Sequence[str], width: int) -> Text:
+    """The way to the last name, with as many of those before it as fit."""
+    crumbs = line((shortened(names[-1], max(width, 8)), "bold"))
+    for name in reversed(names[:-1]):
+        longer = line((shortened(name, _LONGEST_CRUMB) + _SEPARATOR, "dim")) + crumbs
+        if longer.cell_len > width - len(_SEPARATOR) - 1:
+            return line((f"…{_SEPARATOR}", "dim")) + crumbs
+        crumbs = longer
+    return crumbs

@@ -1,24 +1,15 @@
 """The views. To add one, write a `View` and name it below: it gets a tab, a key, help and a place in the palette."""
 
-from .findings import FindingsView
-from .health import HealthView
-from .log import LogView
-from .parts import PartsView
-from .plan import PlanView
-from .query import QueryView
-from .rules import RulesView
-from .skills import SkillsView
-from .view import ShowSkill, View
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = ["VIEWS", "PartsView", "ShowSkill", "SkillsView", "View"]
+if TYPE_CHECKING:
+    from .view import View
 
-VIEWS: list[type[View]] = [
-    SkillsView,
-    QueryView,
-    FindingsView,
-    RulesView,
-    LogView,
-    HealthView,
-    PlanView,
-    PartsView,
-]
+# A view's key is its position. `Plan` is the class `PlanView` in plan.py, which is imported when it is first shown.
+VIEWS = ("Map", "Skills", "Query", "Findings", "Rules", "Log", "Health", "Plan", "Parts")
+
+
+def view_class(title: str) -> "type[View]":
+    found: type[View] = getattr(import_module(f".{title.lower()}", __package__), f"{title}View")
+    return found

@@ -1,6 +1,7 @@
 """The findings, by severity and rule."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import ClassVar, NamedTuple
 
 from rich.text import Text
@@ -13,6 +14,7 @@ from skilllog.render import SEVERITY_STYLES, finding_lines, line, summary
 
 from ..external_editor import open_in_editor
 from ..state import State
+from ..widgets.finding_table import FindingTable, source_lines
 from ..widgets.lines import Rows, TextPane
 from ..widgets.skill_list import SEVERITY_MARKS
 from .view import ShowSkill, View
@@ -68,6 +70,7 @@ class FindingsView(FindingActions):
         self._detail.can_focus = False
         self._report: Report | None = None
         self._groups: dict[Rule, list[Finding]] = {}
+        self._tables: dict[Rule, FindingTable] = {}
         self._unfolded: dict[Rule, bool] = {}
 
     def compose(self) -> ComposeResult:
@@ -83,13 +86,14 @@ class FindingsView(FindingActions):
         for finding in self._report.findings if self._report else ():
             groups[Rule(finding.severity, finding.rule)].append(finding)
         self._groups = dict(sorted(groups.items(), key=lambda group: (SEVERITIES.index(group[0].severity), group[0])))
+        self._tables = {}
         self._rows.border_title = summary(self._report) if self._report else "Findings"
         self._list()
 
     def on_rows_moved(self) -> None:
         current = self._rows.current
         if isinstance(current, Finding):
-            self._detail.show(finding_lines(current, self.state.library.roots[0]))
+            self._detail.show([*finding_lines(current, self.state.library.roots[0]), *self._source(current)])
         elif current:
             rules = (each for each in self.state.snapshot.vocabulary.definitions if each.name == current.name)
             self._detail.show(line(each.doc, (f"  {each.file}:{each.line}", "dim")) for each in rules)
@@ -121,9 +125,19 @@ class FindingsView(FindingActions):
         self._rows.show(items, self._rows.index, "Every invariant holds." if self._report else unchecked)
         self.on_rows_moved()
 
+    def _source(self, finding: Finding) -> Iterator[Text]:
+        texts = (self.state.skills.get(each) for each in finding.skills)
+        skill = next((each for each in texts if each and (each.root, each.file) == (finding.root, finding.path)), None)
+        return source_lines(skill, finding.line) if skill and finding.line else iter(())
+
+    def _table(self, rule: Rule) -> FindingTable:
+        if rule not in self._tables:
+            self._tables[rule] = FindingTable(self._groups[rule])
+        return self._tables[rule]
+
     def _draw(self, item: Rule | Finding) -> Text:
         if isinstance(item, Finding):
-            return finding_row(item, "    ")
+            return self._table(Rule(item.severity, item.rule)).row(item, self._rows.room)
         severity = (f"{SEVERITY_MARKS[item.severity]} {item.severity:8}", SEVERITY_STYLES[item.severity])
         fold = "▼ " if self._is_unfolded(item) else "▶ "
         return line((fold, "dim"), severity, (item.name, "bold"), (f"  {len(self._groups[item]):,}", "dim"))

@@ -57,7 +57,7 @@ class PartsView(View):
             self._index = self.state.parts
             self._filter()
 
-    def visit(self, part_id: str) -> None:
+    def visit(self, part_id: str, *, from_map: bool = False) -> None:
         with self._input.prevent(Input.Changed):
             self._wanted, self._input.value = part_id, ""
         self._filter()
@@ -71,7 +71,10 @@ class PartsView(View):
     def action_leave_filter(self) -> None:
         self.enter()
 
-    def action_settle(self) -> None:
+    async def action_settle(self) -> None:
+        if self._list.has_focus:
+            await self.show_map()
+            return
         if self._input.has_focus:
             self.visit(self._wanted)
         self.enter()
@@ -98,6 +101,7 @@ class PartsView(View):
             rows: list[Text | Link | Finding] = [line(("Findings", "bold")), *details.findings] * bool(details.findings)
             for title, links in part_sections(details).items():
                 rows += [line((f"{title} ({len(links):,})", "bold")), *links]
+            rows += self._sentences(details.id)
             self._links.show(rows, 1, "It names no other part, and none names it.")
             self._links.border_title = part_title(details)
             self._text.show_skill(details)
@@ -122,6 +126,11 @@ class PartsView(View):
         self._list.show(found, next((n for n, part in enumerate(found) if part.id == self._wanted), 0), empty)
         self._pane.border_title = f"{len(found):,} of {len(parts):,}" if text else plural(len(parts), "part")
         self._show_current()
+
+    def _sentences(self, part_id: str) -> list[Text | Link]:
+        edges = self.state.map.edges_at(part_id) if self.state.map else ()
+        said = [Link(e.source, line(f"  {e.sentence}")) for e in edges if e.target == part_id and e.sentence]
+        return [line(("In these words", "bold")), *said] if said else []
 
     def _is_copy(self, part: Part) -> bool:
         return bool(self._index and part.id in self._index.copies)

@@ -15,7 +15,7 @@ from ..dialogs.proof import ProofDialog
 from ..state import State
 from ..widgets.editor import Editor, RuleArea
 from ..widgets.lines import TextPane
-from .view import ShowSkill, View
+from .view import ShowSkill, ShowTable, View
 
 _RUNNING = "Running"
 _ROWS_AT_A_TIME = 200
@@ -30,6 +30,7 @@ class QueryView(View):
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("w", "why", "Why", tooltip="Open the proof of the row"),
+        Binding("g", "graph", "Graph", tooltip="Draw the rows as a graph, on the map"),
         Binding("escape", "switch", "Editor/results", tooltip="Move between the editor and the results"),
     ]
 
@@ -95,6 +96,10 @@ class QueryView(View):
             row = table.rows[self._grid.cursor_row] if table.rows and table.columns else ()
             self.prove(with_values(table.query, dict(zip(table.columns, row, strict=False))))
 
+    def action_graph(self) -> None:
+        if self._table and self._grid.display:
+            self.post_message(ShowTable(self._table))
+
     def action_switch(self) -> None:
         results = self._grid if self._grid.display else self._pane
         (results if self._editor.area.has_focus else self._editor.area).focus()
@@ -116,7 +121,7 @@ class QueryView(View):
         self._pane.border_subtitle = "esc, then w says why" if last.table else ""
         if last.table and has_grid:
             self._grid.add_columns(*map(line, last.table.columns))
-            self._grid.border_subtitle = "enter opens a skill · w says why · esc edits"
+            self._grid.border_subtitle = "enter opens a skill · w says why · g draws · esc edits"
             self._add_rows()
             self._grid.focus()
         else:

@@ -4,21 +4,23 @@ from collections import defaultdict
 from functools import partial
 from typing import ClassVar
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
-from textual.widgets import Input
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Input, Static
 
 from skilllog import EDGE_TYPES, LogEntry, ProseEdge, ShownEdge
-from skilllog.render import line, named_by_links, section_lines
+from skilllog.render import line
 
 from ..dialogs.choices import PickDialog, TypesDialog
 from ..dialogs.edits import EdgeDialog
 from ..external_editor import open_in_editor
 from ..graph.explorer import Explorer
+from ..readings import declare_reading, judge_reading
 from ..state import Snapshot, State
 from ..widgets.lines import TextPane
-from ..widgets.skill_facts import facts_lines, facts_title
+from ..widgets.skill_facts import SkillFacts, edge_lines
 from ..widgets.skill_list import SkillList, matching_skills
 from ..widgets.skill_text import SkillText
 from .view import View
@@ -34,16 +36,19 @@ class SkillsView(View):
         # With priority they act before the next key is routed, so that what is typed ahead is text.
         Binding("slash", "find(False)", "Filter", priority=True, tooltip="Filter the list by name and description"),
         Binding("s", "find(True)", show=False, priority=True, tooltip="Search for a task by meaning"),
-        Binding("b,backspace,alt+left", "back", "Back", tooltip="Back to the skill before"),
+        Binding("b,backspace,alt+left", "back", "Back", tooltip="Back to the skill before, and then to the map"),
         Binding("f,alt+right", "forward", show=False, tooltip="Forward again"),
         Binding("plus,equals_sign", "deepen(1)", show=False, tooltip="Draw one step further"),
         Binding("minus", "deepen(-1)", show=False, tooltip="Draw one step less"),
         Binding("t", "choose_types", show=False, tooltip="Choose the edge types to draw"),
         Binding("p", "find_path", "Path", tooltip="Find the path to another skill"),
-        Binding("c", "turn_details", show=False, tooltip="Show the contract, findings and history, or the text"),
+        Binding("c", "turn_details", show=False, tooltip="Show who names it, its files and findings, or its text"),
         Binding("z", "zoom", show=False, tooltip="Fill the screen with the pane, or bring the others back"),
         Binding("a", "add_edge", "Add", tooltip="Add an edge from this skill"),
         Binding("e", "edit_edge", show=False, tooltip="Remove or retype the edge at the cursor"),
+        Binding("y", "judge(True)", show=False, tooltip="Accept the edge that is read from prose, in the log"),
+        Binding("n", "judge(False)", show=False, tooltip="Reject the edge that is read from prose, in the log"),
+        Binding("Y", "declare", show=False, tooltip="Declare the edge at the cursor in its source's front matter"),
         Binding("o", "open", show=False, tooltip="Open SKILL.md in $EDITOR"),
         Binding("escape", "settle", show=False),
     ]
@@ -52,15 +57,15 @@ class SkillsView(View):
         super().__init__(state)
         self.explorer = Explorer(state)
         self._list, self._text, self._facts = SkillList(state), SkillText(), TextPane(id="facts")
+        self._edge = Static(id="edge")
         self._indexed: Snapshot | None = None
         self._history: dict[str, list[LogEntry]] = {}
 
     def compose(self) -> ComposeResult:
         yield self.explorer
-        with Horizontal(id="details"):
-            yield self._list
-            yield self._text
-            yield self._facts
+        with Vertical(id="below"):
+            yield self._edge
+            yield Horizontal(self._list, self._text, self._facts, id="details")
 
     def update(self) -> None:
         if self._indexed is not self.state.snapshot:
@@ -74,17 +79,27 @@ class SkillsView(View):
         self._list.update()
         self.explorer.update()
 
+    def visit(self, part_id: str, *, from_map: bool = False) -> None:
+        (self.explorer.start_at if from_map else self.explorer.visit)(part_id)
+
     def on_explorer_arrived(self) -> None:
         if skill := self.state.skills.get(self.explorer.skill):
-            known = (skill.contract, self.state.findings_of.get(skill.id, []), self._history.get(skill.id, []))
+            findings, history = self.state.findings_of.get(skill.id, []), self._history.get(skill.id, [])
+            facts = SkillFacts(skill, self.state.map, findings, history)
             self._list.point_at(skill.id)
             self._text.show_skill(skill)
-            self._facts.border_title = facts_title(*known)
-            self._text.border_subtitle = line(("c ", "bold"), facts_title(*known)) if self._is_narrow else ""
-            references = self.state.parts.named_by(skill.id) if self.state.parts else []
-            named_by = named_by_links([each for each in references if each.kind != "skill"], skill.id)
-            room = (self._facts if self._facts.size.width else self._text).room
-            self._facts.show([*facts_lines(*known, room), *section_lines("Named by", named_by)])
+            self._facts.border_title = facts.title
+            self._text.border_subtitle = line(("c ", "bold"), facts.title) if self._is_narrow else ""
+            self._facts.show(facts.lines((self._facts if self._facts.size.width else self._text).room))
+
+    def on_explorer_pointed(self) -> None:
+        edge, map_ = self.explorer.edge, self.state.map
+        self._edge.display = bool(edge)
+        if edge and map_:
+            said, sentence = edge_lines(edge, map_)
+            keys = line(("  y", "bold"), " accepts ", ("n", "bold"), " rejects") if self._reading else Text()
+            said.truncate(self.size.width - keys.cell_len - 2, overflow="ellipsis")
+            self._edge.update(said + keys + Text("\n") + sentence)
 
     def on_resize(self) -> None:
         self.call_after_refresh(self.on_explorer_arrived)
@@ -101,8 +116,11 @@ class SkillsView(View):
         self._restore_layout()
         self._list.start(by_meaning=by_meaning)
 
-    def action_back(self) -> None:
-        self.explorer.back()
+    async def action_back(self) -> None:
+        if self.explorer.can_go_back:
+            self.explorer.back()
+        else:
+            await self.show_map()
 
     def action_forward(self) -> None:
         self.explorer.forward()
@@ -132,9 +150,24 @@ class SkillsView(View):
         else:
             self.add_class("-zoom-graph" if self.explorer.has_focus else "-zoom-details")
 
-    def action_settle(self) -> None:
-        self._restore_layout()
-        self.explorer.focus()
+    async def action_settle(self) -> None:
+        if self.explorer.has_focus and not self.has_class("-zoom-graph"):
+            await self.action_back()
+        else:
+            self._restore_layout()
+            self.explorer.focus()
+
+    def action_judge(self, accept: bool) -> None:
+        if reading := self._reading:
+            judge_reading(self.state, reading, accept=accept)
+        else:
+            self.notify("Move the cursor to a typed edge on a dashed line first.")
+
+    def action_declare(self) -> None:
+        if (edge := self.explorer.edge) and edge.basis in ("read from prose", "logged"):
+            declare_reading(self.app, self.state, edge)
+        else:
+            self.notify("Move the cursor to an edge that is logged or read from prose first.")
 
     def action_add_edge(self) -> None:
         self.app.push_screen(EdgeDialog(self.state, "add", ShownEdge(self.explorer.skill, "depends_on", "", "")))
@@ -153,6 +186,11 @@ class SkillsView(View):
     def _restore_layout(self) -> None:
         self.remove_class("-zoom-graph", "-zoom-details")
         self.explorer.leave_path()
+
+    @property
+    def _reading(self) -> ProseEdge | None:
+        edge = self.explorer.cursor and self.explorer.cursor.edge
+        return edge if isinstance(edge, ProseEdge) else None
 
     @property
     def _is_narrow(self) -> bool:

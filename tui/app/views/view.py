@@ -5,6 +5,8 @@ from typing import ClassVar
 from textual.containers import Vertical
 from textual.message import Message
 
+from skilllog import Table
+
 from ..dialogs.proof import ProofDialog
 from ..state import State
 
@@ -12,9 +14,17 @@ from ..state import State
 class ShowSkill(Message):
     """A request to open a skill in the graph, or any other part in its view."""
 
-    def __init__(self, skill: str) -> None:
+    def __init__(self, skill: str, *, from_map: bool = False) -> None:
         super().__init__()
-        self.skill = skill
+        self.skill, self.from_map = skill, from_map
+
+
+class ShowTable(Message):
+    """A request to draw a query's rows on the map."""
+
+    def __init__(self, table: Table) -> None:
+        super().__init__()
+        self.table = table
 
 
 class View(Vertical):
@@ -33,6 +43,12 @@ class View(Vertical):
     def enter(self) -> None:
         """Takes the keyboard, before the next key is routed."""
         self.screen.set_focus(next(widget for widget in self.query("*") if widget.focusable))
+
+    def visit(self, part_id: str, *, from_map: bool = False) -> None:
+        """Shows one part, in a view that can. Going back from one that was opened `from_map` leads there."""
+
+    async def show_map(self) -> None:
+        await self.app.run_action("show_view(0)")
 
     @property
     def unsaved(self) -> str:

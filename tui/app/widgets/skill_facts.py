@@ -1,41 +1,77 @@
-"""What is known of a skill beside its text: its contract, findings and history."""
+"""What is known of a skill beside its text: its findings, who names it, its files, and any contract and history."""
 
 from collections.abc import Iterator, Sequence
 from textwrap import wrap
 
 from rich.text import Text
 
-from skilllog import Contract, Finding, LogEntry, plural
-from skilllog.render import SEVERITY_STYLES, entry_lines, heading, line, slot_text
+from skilllog import Contract, Finding, LibraryMap, LogEntry, MapEdge, Skill, plural
+from skilllog.render import SEVERITY_STYLES, entry_lines, line, slot_text
 
+from ..graph.canvas import TYPE_STYLES
 from .skill_list import SEVERITY_MARKS
 
 _MOST_LISTED = 20
 _LABEL_WIDTH = 15
+_LONGEST_VALUE = 200
 
 
-def facts_title(contract: Contract | None, findings: Sequence[Finding], history: Sequence[LogEntry]) -> str:
-    parts = ("Contract" if contract else "No contract", plural(len(findings), "finding"), f"{len(history):,} logged")
-    return " · ".join(parts)
+class SkillFacts:
+    """The sections that a skill has something for. The map's come once it is read."""
+
+    def __init__(
+        self, skill: Skill, map_: LibraryMap | None, findings: Sequence[Finding], history: Sequence[LogEntry]
+    ) -> None:
+        self._skill, self._map, self._findings, self._history = skill, map_, findings, history
+        self._named_by = [edge for edge in map_.edges_at(skill.id) if edge.target == skill.id] if map_ else []
+        self._files = map_.nodes[skill.id].files if map_ and skill.id in map_.nodes else ()
+
+    @property
+    def title(self) -> str:
+        counts = {
+            "Contract": self._skill.contract,
+            plural(len(self._findings), "finding"): self._findings,
+            f"named by {len({edge.source for edge in self._named_by}):,}": self._named_by,
+            plural(len(self._files) + 1, "file"): True,
+            f"{len(self._history):,} logged": self._history,
+        }
+        return " · ".join(text for text, has_any in counts.items() if has_any)
+
+    def lines(self, width: int) -> Iterator[Text]:
+        skill, map_, history = self._skill, self._map, self._history
+        named_by = (each for edge in self._named_by[:_MOST_LISTED] if map_ for each in edge_lines(edge, map_))
+        files = [line(file.removeprefix(f"{skill.path}/")) for file in (skill.file, *self._files)]
+        fields = [each for each in skill.fields if each.key not in ("name", "description")]
+        logged = (each for entry in history[: -_MOST_LISTED - 1 : -1] for each in entry_lines(entry))
+        sections = {
+            "Contract": list(contract_lines(skill.contract, width)) if skill.contract else [],
+            "Findings": list(findings_lines(self._findings)),
+            "Named by": [*named_by, *more_line(self._named_by)],
+            "Files": [*files[:_MOST_LISTED], *more_line(files)],
+            "Front matter": [
+                *(line((f"{key}: ", "dim"), value[:_LONGEST_VALUE]) for key, value, _ in fields[:_MOST_LISTED]),
+                *more_line(fields),
+            ],
+            "History": [*logged, *more_line(history)],
+        }
+        lines = [each for title, body in sections.items() if body for each in (line(), line((title, "bold")), *body)]
+        return iter(lines[1:])
 
 
-def facts_lines(
-    contract: Contract | None, findings: Sequence[Finding], history: Sequence[LogEntry], width: int
-) -> Iterator[Text]:
-    if contract:
-        yield from contract_lines(contract, width)
-    else:
-        yield line(("There is no contract.yaml beside this skill.", "dim"))
-    if findings:
-        yield from heading("Findings")
-        for finding in findings[:_MOST_LISTED]:
-            mark = (SEVERITY_MARKS[finding.severity], SEVERITY_STYLES[finding.severity])
-            yield line(mark, " ", finding.message, (f" [{finding.rule}]", "dim"))
-        yield from _rest(findings)
-    if history:
-        yield from heading("History")
-        yield from (each for entry in history[: -_MOST_LISTED - 1 : -1] for each in entry_lines(entry))
-        yield from _rest(history)
+def findings_lines(findings: Sequence[Finding]) -> Iterator[Text]:
+    for finding in findings[:_MOST_LISTED]:
+        mark = (SEVERITY_MARKS[finding.severity], SEVERITY_STYLES[finding.severity])
+        yield line(mark, " ", finding.message, (f" [{finding.rule}]", "dim"))
+    yield from more_line(findings)
+
+
+def edge_lines(edge: MapEdge, map_: LibraryMap) -> Iterator[Text]:
+    """An edge with how it is known, and below it the sentence that says so, with its place."""
+    source, target = (map_.nodes[end] for end in (edge.source, edge.target))
+    names = [node.id if node.is_copy else node.name for node in (source, target)]
+    basis = "" if edge.type == "mentions" else f"  {edge.basis}"
+    yield line(names[0], (f" {edge.type} ", TYPE_STYLES.get(edge.type, "")), names[1], (basis, "dim"))
+    yield line("  ", (edge.sentence and f"“{edge.sentence}” ", "italic"), (edge.origin, "dim"))
 
 
 def contract_lines(contract: Contract, width: int) -> Iterator[Text]:
@@ -65,6 +101,6 @@ def contract_lines(contract: Contract, width: int) -> Iterator[Text]:
         yield from (line(stem.ljust(_LABEL_WIDTH), row) for row in rows[1:])
 
 
-def _rest(listed: Sequence[object]) -> Iterator[Text]:
-    if len(listed) > _MOST_LISTED:
-        yield line((f"and {len(listed) - _MOST_LISTED:,} more", "dim"))
+def more_line(listed: Sequence[object], most: int = _MOST_LISTED) -> Iterator[Text]:
+    if len(listed) > most:
+        yield line((f"and {len(listed) - most:,} more", "dim"))

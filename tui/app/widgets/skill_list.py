@@ -10,7 +10,7 @@ from textual.containers import Vertical
 from textual.message import Message
 from textual.widgets import Input
 
-from skilllog import Part, SearchResult, Skill, plural
+from skilllog import MapNode, Part, SearchResult, Skill, plural
 from skilllog.render import SEVERITY_STYLES, line
 
 from ..graph.canvas import shortened
@@ -139,7 +139,7 @@ class SkillList(Vertical):
         return line(mark, " ", shortened(skill, max(self._rows.room - 2, 4)))
 
 
-def matching_skills(skills: Mapping[str, Skill | Part], text: str) -> list[str]:
+def matching_skills(skills: Mapping[str, Skill | Part | MapNode], text: str) -> list[str]:
     """The skills with every word in their id, the closest first, and then those with the words in their description."""
     words = text.lower().split()
     found = [(id_, f"{id_} {skill.description or ''}".lower()) for id_, skill in skills.items()]

@@ -19,8 +19,12 @@ _FRAME_SECONDS = 0.1
 
 class ViewTab(Static):
     def __init__(self, number: int, title: str) -> None:
-        super().__init__(line((f"{number} ", "dim"), title))
-        self.number = number
+        super().__init__()
+        self.number, self._title = number, title
+
+    def render(self) -> Text:
+        gap = "" if self.screen.has_class("-narrow") else " "
+        return line((f"{self.number}{gap}", "dim"), self._title)
 
     async def on_click(self) -> None:
         await self.run_action(f"app.show_view({self.number})")
@@ -30,7 +34,7 @@ class TopBar(Horizontal):
     def __init__(self, state: State, titles: Sequence[str]) -> None:
         super().__init__()
         self._state = state
-        self._tabs = [ViewTab(number, title) for number, title in enumerate(titles, 1)]
+        self._tabs = [ViewTab(number, title) for number, title in enumerate(titles)]
         self._status = Static(id="status")
         self._said, self._summary = Text(), Text()
 

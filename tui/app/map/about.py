@@ -1,0 +1,53 @@
+"""What the map says of the row at the cursor."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from rich.text import Text
+
+from skilllog import Finding, LibraryMap, plural
+from skilllog.render import line, some_of
+
+from ..graph.adjacency import other_end
+from ..widgets.skill_facts import edge_lines, findings_lines, more_line
+from .scenes import Row, Scene, size_of
+
+_MOST_EDGES, _MOST_NAMES, _MOST_RULES = 30, 12, 3
+_LONGEST_DESCRIPTION = 300
+
+
+def about_lines(map_: LibraryMap, scene: Scene, index: int, findings: Mapping[str, list[Finding]]) -> Iterator[Text]:
+    row = scene.rows[index]
+    if row.group:
+        return _group_lines(map_, scene, index, findings)
+    return _part_lines(map_, scene, row, findings) if row.members else iter([line(row.name)])
+
+
+def _group_lines(map_: LibraryMap, scene: Scene, index: int, findings: Mapping[str, list[Finding]]) -> Iterator[Text]:
+    members, linked = scene.rows[index].members, Counter[str]()
+    for link in scene.links:
+        if index in link[:2]:
+            linked[scene.rows[link.source + link.target - index].name] += link.weight
+    rules = Counter(finding.rule for part in members for finding in findings.get(part, ()))
+    orphans = len(map_.orphans(members))
+    yield line(size_of(map_, members), f"; {plural(orphans, 'orphan')}" * bool(orphans))
+    lists = {
+        "Holds": some_of([map_.nodes[part].name for part in map_.ranked(members)], _MOST_NAMES),
+        "Linked to": some_of([f"{name} ({count:,})" for name, count in linked.most_common()], _MOST_NAMES),
+        "Findings": some_of([f"{rule} ({count:,})" for rule, count in rules.most_common()], _MOST_RULES),
+    }
+    yield from (line((f"{title}: ", "bold"), text) for title, text in lists.items() if text)
+
+
+def _part_lines(map_: LibraryMap, scene: Scene, row: Row, findings: Mapping[str, list[Finding]]) -> Iterator[Text]:
+    """Its edges to the other rows come before the rest, since they are the ones that are drawn."""
+    node, shown = map_.nodes[row.key], {each.key for each in scene.rows}
+    edges = sorted(map_.edges_at(node.id), key=lambda edge: other_end(edge, node.id) not in shown)
+    description = " ".join(node.description.split())
+    if description and not scene.is_about_edges:
+        yield line((description[:_LONGEST_DESCRIPTION] + "…" * (len(description) > _LONGEST_DESCRIPTION), "italic"))
+    yield from findings_lines(findings.get(node.id, ()))
+    for edge in edges[:_MOST_EDGES]:
+        yield from edge_lines(edge, map_)
+    yield from more_line(edges, _MOST_EDGES)
+
