@@ -44,7 +44,7 @@ from .text import (
     heading as heading,
     line as line,
     paragraph as paragraph,
-    prose_mark as prose_mark,
+    prose_mark as prose_mark, some_of as some_of,
 )
 from .upkeep import (
     action_line as action_line,
