@@ -9,11 +9,13 @@ from pydantic import Field
 from skilllog import Library, Part, PartDetails, Reference, Step, to_data
 from skilllog.render import contract_parts, proof_lines
 
+from .skill_uris import SkillUris
 from .tools import Answer, Tool, clipped
 
 _LONGEST_DESCRIPTION = 300
 _LONGEST_CELL = 300
 _BODY_PAGE = 12_000
+_MOST_BUNDLED = 40
 _MOST_EDGES = 40
 _MOST_HISTORY = 5
 _MOST_PROOF_LINES = 60
@@ -26,14 +28,21 @@ def search(
     query: Annotated[str, Field(description="The task, in words.")],
     k: Annotated[int, Field(ge=1, le=25, description="How many matches.")] = 5,
     depth: Annotated[int, Field(ge=0, le=4, description="How many edges away a neighbour may be.")] = 2,
+    budget: Annotated[int | None, Field(ge=1, description="The most tokens in the bundle.")] = None,
 ) -> Answer:
-    """Find the skills for a task. Gives matches, neighbours that edges lead to, and conflicts: never use those too."""
-    result = library.search(query, k, depth)
+    """Find the skills for a task. Load `bundle`, best first, and none of `conflicts`. If not `fits`, none serves it."""
+    result = library.search(query, k, depth, budget=budget)
 
     def about(skill_id: str, most: int) -> str:
         return clipped(library.skills[skill_id].description or "", most)
 
+    lists = {"bundle": result.bundle, "left_out": result.left_out}
+    omitted = result.omitted | {name: len(each[_MOST_BUNDLED:]) for name, each in lists.items()}
     answer: Answer = {
+        "fits": result.fits,
+        "bundle": [
+            {"id": each.id, "reason": each.reason, "tokens": each.tokens} for each in result.bundle[:_MOST_BUNDLED]
+        ],
         "matches": [{**to_data(each), "description": about(each.id, _LONGEST_DESCRIPTION)} for each in result.matches],
         "neighbors": [
             {"id": each.id, "via": list(map(str, each.via)), "description": about(each.id, _LONGEST_DESCRIPTION // 2)}
@@ -43,10 +52,11 @@ def search(
         "conflicts": [{"id": each.id, "match": each.match} for each in result.conflicts],
     }
     optional = {
+        "left_out": [{"id": each.id, "reason": each.reason} for each in result.left_out[:_MOST_BUNDLED]],
         "edges": list(map(str, result.edges)),
         "prose_edges": list(map(str, result.prose_edges)),
         "mentions": [{"id": each.id, "match": each.match} for each in result.mentions],
-        "omitted": {name: count for name, count in result.omitted.items() if count},
+        "omitted": {name: count for name, count in omitted.items() if count},
         "notice": result.notice,
     }
     return answer | {key: value for key, value in optional.items() if value}
@@ -74,6 +84,10 @@ def show(
     history = library.log(found.id, limit=_MOST_HISTORY)
     if read := library.prose_edges(found.id)[:_MOST_EDGES]:
         answer["prose_edges"] = [f"{edge.source} {edge.type} {edge.target}" for edge in read]
+    if files := library.files(found.id):
+        answer["uri"] = SkillUris(library.skills).of(found.id, "SKILL.md")
+        others = [path for path in files if path != "SKILL.md"]
+        answer |= {"files": others[:_MOST_EDGES], "file_count": len(others)} if others else {}
     return answer | {
         "path": found.path,
         "folder": (found.root / found.path).absolute(),
@@ -91,6 +105,23 @@ def impact(library: Library, skill: PartName) -> Answer:
     found = library.impact(skill)
     lists = {name: getattr(found, name) for name in ("broken", "dangling", "starved", "takes_along")}
     return {"id": found.skill, "kind": found.kind} | _capped({**lists, "named_by": _places(found.named_by)})
+
+
+def select(
+    library: Library,
+    skills: Annotated[list[str], Field(min_length=1, description="Their ids. Of two that clash, the first wins.")],
+    budget: Annotated[int | None, Field(ge=0, description="The most characters of names and descriptions.")] = None,
+) -> Answer:
+    """Complete a set of skills with all that they need, prerequisites first and free of conflicts."""
+    found = library.select(skills, budget=budget)
+    chosen = [
+        {"id": each.id}
+        | ({} if each.picked else {"needed_by": each.needed_by[:_MOST_EDGES]})
+        | ({"from_prose": True} if each.from_prose else {})
+        for each in found.skills
+    ]
+    lists = {name: each for name in ("dropped", "missing", "given_up", "unmatched") if (each := getattr(found, name))}
+    return {"usable": found.is_usable, "size": found.size} | _capped({"skills": chosen, **lists})
 
 
 def query(
@@ -166,4 +197,12 @@ def proof_text(proof: Step, most: int = _MOST_PROOF_LINES) -> str:
     return "\n".join(lines[:most] + ["…"] * (len(lines) > most))
 
 
-TOOLS = (Tool(search), Tool(show), Tool(impact), Tool(query), Tool(why), Tool(suggest))
+TOOLS = (
+    Tool(search, routes=True),
+    Tool(show, routes=True),
+    Tool(impact),
+    Tool(select),
+    Tool(query),
+    Tool(why),
+    Tool(suggest),
+)

@@ -3,21 +3,24 @@
 import os
 import posixpath
 import re
-import shutil
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from skilllog.dsl import BadInput
 
 from ..graph import SkillGraph
-from ..repository import SKIPPED_FOLDERS, Skill, assign_ids
+from ..repository import SKIPPED_FOLDERS, Skill, assign_ids, folder_of
+from ..workspace import Workspace
+from .carrying import Carrier, copy_file
 from .edits import is_inside, read_file
+from .external_names import declare_external, left_behind
 from .references import ReferenceRewriter
 from .selection import Selection
+from .staging import discard_unfinished, staged
 
 _LEFT_OUT = SKIPPED_FOLDERS | {".skilllog"}
+_AGENTS_FOLDER = "agents"
 _UNSAFE = re.compile(r"[^\w.-]+|^\.+|\.+$")
 
 
@@ -31,8 +34,17 @@ def copy_skill(graph: SkillGraph, skill: Skill, target: Path) -> list[str]:
     return list(_copy(source, target, skill.path, allowed, {target.resolve()}))
 
 
-def copy_selection(graph: SkillGraph, selection: Selection, out: Path) -> Selection:
-    """Copies skills side by side, as clients want them. Each folder appears whole, and none is replaced."""
+def copy_selection(workspace: Workspace, selection: Selection, out: Path) -> Selection:
+    """Copies skills side by side, as clients want them, with all that they reach. Nothing is replaced."""
+    try:
+        discard_unfinished(out)
+        return _copy_selection(workspace, selection, out)
+    except OSError as fault:
+        raise BadInput(f"the skills cannot be copied to {out}: {fault.filename}: {fault.strerror}") from None
+
+
+def _copy_selection(workspace: Workspace, selection: Selection, out: Path) -> Selection:
+    graph = workspace.graph
     # What only prose asks for neither takes another skill's folder name nor stops the copy.
     ordered = sorted(selection.skills, key=lambda each: each.from_prose)
     names = _folder_names([graph.skills[each.id] for each in ordered])
@@ -47,18 +59,31 @@ def copy_selection(graph: SkillGraph, selection: Selection, out: Path) -> Select
     copies = [replace(each, id=each.name, plugin=None, root=out, path=names[each.id], aliases=()) for each in skills]
     becomes = dict(zip(names, assign_ids(copies, [])[0], strict=True))
     rewriter = ReferenceRewriter(graph.resolver, becomes, becomes.values())
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".skilllog-", dir=out) as partial:
-            for skill in skills:
-                folder = Path(partial, names[skill.id])
-                not_copied += copy_skill(graph, skill, folder)
-                _keep_edges(rewriter, skill, folder / posixpath.basename(skill.file))
-            for name in names.values():
-                Path(partial, name).rename(out / name)
-    except OSError as fault:
-        raise BadInput(f"the skills cannot be copied to {out}: {fault.filename}: {fault.strerror}") from None
-    return replace(selection, out=out, not_copied=tuple(not_copied))
+    with staged(out) as stage:
+        for skill in skills:
+            not_copied += copy_skill(graph, skill, stage / names[skill.id])
+            _keep_edges(rewriter, skill, stage / names[skill.id] / posixpath.basename(skill.file))
+        carrier = Carrier(workspace, stage, out, whole=False)
+        sources = {carrier.files.path(each.root, each.path): names[each.id] for each in skills}
+        carrier.layouts |= {folder_of(source): "." for source in sources if carrier.files.from_top(source) != "."}
+        carrier.take_skills(sources)
+        _carry_agents(graph, selection, carrier, stage)
+        carrier.finish()
+        external = left_behind(graph, carrier, set(names) | {each.id for each in selection.agents})
+    to_mend = (*carrier.not_respelt, *declare_external(out, external))
+    carried = sorted(place for place in set(carrier.places.values()) if (out / place).is_file())
+    not_copied = list(dict.fromkeys([*not_copied, *carrier.not_copied]))
+    return replace(selection, out=out, not_copied=tuple(not_copied), carried=tuple(carried), to_mend=to_mend)
+
+
+def _carry_agents(graph: SkillGraph, selection: Selection, carrier: Carrier, stage: Path) -> None:
+    for agent in (graph.layout.parts[each.id] for each in selection.agents):
+        source = carrier.files.path(agent.root, agent.file)
+        place = f"{_AGENTS_FOLDER}/{posixpath.basename(source)}"
+        if os.path.lexists(stage / place):
+            carrier.not_copied[f"{agent.file}, since another agent has its file's name"] = None
+        elif not carrier.carry(source, place):
+            carrier.not_copied[f"{agent.file}, {carrier.files.refusal(source)}"] = None
 
 
 def _keep_edges(rewriter: ReferenceRewriter, skill: Skill, copy: Path) -> None:
@@ -94,8 +119,7 @@ def _copy(source: Path, target: Path, shown: str, allowed: tuple[Path, ...], abo
         if entry.is_symlink() and (not is_inside(real, allowed) or ".git" in real.parts):
             yield f"{path}, a link that leaves the library"
         elif real.is_file():
-            shutil.copyfile(real, target / entry.name)
-            (target / entry.name).chmod(real.stat().st_mode & 0o777 | 0o200)
+            copy_file(real, target / entry.name)
         elif not real.is_dir():
             yield f"{path}, which is no file or folder"
         elif any(each.is_relative_to(real) for each in above):

@@ -1,9 +1,9 @@
-from .bundles import bundled_files as bundled_files, content_of as content_of
+from .bundles import NOT_BUNDLED as NOT_BUNDLED, bundled_files as bundled_files, content_of as content_of
 from .checkout import top_level as top_level, tracked_files as tracked_files
 from .contents import Contents as Contents
-from .discovery import SKIPPED_FOLDERS as SKIPPED_FOLDERS, discover as discover
+from .discovery import SKIPPED_FOLDERS as SKIPPED_FOLDERS, STAGE_PREFIX as STAGE_PREFIX, discover as discover
 from .edges import edge_type_of as edge_type_of, read_edges as read_edges
-from .folders import ListingCache as ListingCache, Listings as Listings
+from .folders import ListingCache as ListingCache, Listings as Listings, list_folder as list_folder
 from .forking import map_forked as map_forked, usable_cores as usable_cores
 from .identity import assign_ids as assign_ids, qualified_name as qualified_name
 from .inventory import Inventory as Inventory
@@ -34,11 +34,17 @@ from .model import (
     UnresolvedReference as UnresolvedReference,
 )
 from .originals import shared_lines as shared_lines
-from .paths import below as below, folder_of as folder_of, lineage as lineage
+from .paths import below as below, folder_of as folder_of, join as join, lineage as lineage
 from .placement import placement_of as placement_of
 from .quotes import find_shared_quotes as find_shared_quotes
 from .readers.json_file import JsonFile as JsonFile
 from .readers.markdown import read_prompt_file as read_prompt_file
+from .references.any_text import (
+    WrittenPath as WrittenPath,
+    implied_endings as implied_endings,
+    is_markdown as is_markdown,
+    written_paths as written_paths,
+)
 from .references.extraction import Reference as Reference, find_references as find_references
 from .references.mentions import (
     as_meant as as_meant,
@@ -57,6 +63,7 @@ from .roles import (
     is_generated as is_generated,
     precedence as precedence,
 )
+from .tree import FileTree as FileTree
 from .triggers import Overlap as Overlap, distinguishing_words as distinguishing_words, find_overlaps as find_overlaps
 from .versions import (
     CONTRACT_NAME as CONTRACT_NAME,

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .files import File, valid_unicode
+from .kinds import is_skill_file
 from .model import Excluded, Problem, ProblemKind
 
 _SKILL_NAME = "SKILL.md"
@@ -22,6 +23,7 @@ SKILL_FILE_NAMES = ("skill.md", *_CONTRACT_SPELLINGS)
 _MANIFEST_FOLDER = ".claude-plugin"
 _MANIFEST_NAMES = ("plugin.json", "marketplace.json")
 SKIPPED_FOLDERS = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
+STAGE_PREFIX = ".skilllog-partial-"  # an output that is not yet whole
 VIRTUAL_ENVIRONMENT_MARK = "pyvenv.cfg"
 _LEAVES_LIBRARY = "the file is a link that leaves the library, so it is not read"
 
@@ -123,7 +125,7 @@ class Walk:
                     self._take_manifests(place)
                 elif entry.name == ".gitignore" and entry.is_file(follow_symlinks=False):
                     self._found.ignore_files.append(File(place.root, *place.child(entry.name)[1:3]))
-                if entry.name in SKIPPED_FOLDERS:
+                if entry.name in SKIPPED_FOLDERS or entry.name.startswith(STAGE_PREFIX):
                     continue
                 if entry.is_dir(follow_symlinks=False) and not _is_junction(entry):
                     pending.append(place.child(entry.name))
@@ -146,7 +148,7 @@ class Walk:
         skill_files, contracts, others = [], [], []
         for entry in entries:
             name = entry.name.lower()
-            if name == "skill.md" and not entry.is_dir(follow_symlinks=False):
+            if name == "skill.md" and is_skill_file(place.path, entry.name) and not entry.is_dir(follow_symlinks=False):
                 skill_files.append(entry)
             elif name in _CONTRACT_SPELLINGS:
                 contracts.append(entry)
