@@ -11,7 +11,8 @@ from pathlib import Path
 from skilllog.dsl import BadInput
 from skilllog.engine import exchange, log as logs, upkeep, workspace as ws
 
-from .base import LibraryBase, PathLike
+from .base import PathLike
+from .checking import Checking
 from .editing import Proposal, Refused
 
 _MOST_IMPORT_MEBIBYTES = 256
@@ -35,11 +36,12 @@ _FORMAT_OF_SUFFIX = {
     "json": "skillgraph",
     "jsonl": "log",
     "gv": "dot",
+    "htm": "html",
     "mmd": "mermaid",
     "yaml": "skillops-yaml",
     "yml": "skillops-yaml",
 }
-EXPORT_FORMATS = tuple(dict.fromkeys(["skillgraph", *_DIAGRAMS, *_WRITERS]))
+EXPORT_FORMATS = tuple(dict.fromkeys(["skillgraph", *_DIAGRAMS, "html", *_WRITERS]))
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class ImportResult:
     refused: list[ws.RefusedEntry] = field(default_factory=list)
 
 
-class Exchange(LibraryBase):
+class Exchange(Checking):
     def import_file(self, file: PathLike, *, prompts: bool = False) -> ImportResult:
         """Logs all that a file holds, or nothing if that is refused. Importing it again changes nothing.
 
@@ -95,13 +97,15 @@ class Exchange(LibraryBase):
             raise BadInput(f"there is no format `{written}`; there are {', '.join(EXPORT_FORMATS)}")
         if around and format not in _DIAGRAMS:
             raise BadInput(f"only a diagram can be limited to some parts; choose one of {', '.join(_DIAGRAMS)}")
-        (self.require_parts if format in _DIAGRAMS else self.require_skills)()
+        (self.require_parts if format in (*_DIAGRAMS, "html") else self.require_skills)()
         with self._workspace.current():
             if format == "log" and out and not force and ws.is_exported_log(Path(out)):
                 text, force = ws.exported_log(self._workspace, Path(out)), True
             elif format in _DIAGRAMS:
                 names = [around] if isinstance(around, str) else around
                 text = _DIAGRAMS[format](exchange.drawing_of(self._workspace, names))
+            elif format == "html":
+                text = exchange.as_html(self._workspace, self.check().findings)
             else:
                 text = _WRITERS[format](self._workspace)
         if out:

@@ -88,6 +88,7 @@ class User:
         """For what no key starts, or what does not end."""
         async with asyncio.timeout(PATIENCE_SECONDS):
             while not condition():
+                assert self.app.is_running
                 await self.pilot.pause(POLL_SECONDS)
 
 
@@ -98,13 +99,15 @@ def use_app(monkeypatch):
         monkeypatch.setattr(module, "wait_for_idle", partial(module.wait_for_idle, max_sleep=POLL_SECONDS))
 
     @asynccontextmanager
-    async def use_app(root, size=(80, 24), watch_files=False):
+    async def use_app(root, size=(80, 24), watch_files=False, view="1"):
         library = Library.open(root, progress=report_progress, limits=Limits(seconds=PATIENCE_SECONDS))
         app = SkilllogApp(library, watch_files=watch_files)
         async with app.run_test(size=size, notifications=True) as pilot:
             user = User(pilot)
             await user.until(lambda: app.state.is_loaded)
             await user.settle()
+            if view != "0":  # the map is where it opens
+                await user.press(view)
             yield user
 
     return use_app

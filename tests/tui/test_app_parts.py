@@ -4,10 +4,12 @@ AGENTS = {
 }
 
 
-async def test_a_repository_with_only_agents_opens_on_them(use_app, make_library):
-    async with use_app(make_library({}, AGENTS)) as user:
+async def test_a_repository_with_only_agents_has_them_on_the_map(use_app, make_library):
+    async with use_app(make_library({}, AGENTS), view="0") as user:
+        assert "● clerk" in user.screen and "● lead" in user.screen
+        await user.press("enter")
         await user.until(lambda: "Count twice." in user.screen)
-        assert "2 parts" in user.screen and "8 Parts" in user.lines[0] and "Keeps [b]books." in user.screen
+        assert "2 parts" in user.screen and "8Parts" in user.lines[0] and "Keeps [b]books." in user.screen
         assert "`lost`" in user.pane("#links")
         await user.click("agents/lead.md  line 6")
         await user.press("enter")
@@ -21,7 +23,7 @@ async def test_a_repository_with_only_agents_opens_on_them(use_app, make_library
 
 async def test_parts_are_filtered_and_lead_to_skills_and_back(use_app, make_library):
     async with use_app(make_library({"skills/weigh": ""}, AGENTS), (140, 40)) as user:
-        assert "agents/lead.md  line 4" in user.pane("#facts")
+        assert "“skills: weigh” agents/lead.md:4" in user.pane("#facts")
         await user.press("8", "slash", *"lea", "enter")
         assert "1 of 2" in user.screen and "Leads." in user.screen
         await user.press("enter", "down", "enter")

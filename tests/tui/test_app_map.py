@@ -1,0 +1,112 @@
+import re
+import subprocess
+import sys
+
+from skilllog import Library
+from skilllog.engine import repository
+
+# Two communities of six with one edge between them, and an orphan.
+TEAMS = {
+    **{f"{team}-{n}": f"depends-on: {team}-base" for team in ("mail", "chart") for n in range(5)},
+    "mail-base": "depends-on: chart-base",
+    "chart-base": "",
+    "alone": "depends-on: gone",
+}
+SLIDES = {"slides/SKILL.md": "---\nname: slides\ndescription: Build a talk.\n---\nFirst use the `chart` skill.\n"}
+
+
+def test_groups_hubs_orphans_and_paths(make_library):
+    map_ = Library.open(make_library(TEAMS)).map()
+    assert [(each.name, len(each.members)) for each in map_.top.groups] == [("chart", 6), ("mail", 6), ("Orphans", 1)]
+    assert map_.links_between(map_.top.groups) == {(1, 0): 1}
+    assert map_.hubs(map_.nodes) == ["chart-base", "mail-base"] and map_.orphans(map_.nodes) == ["alone"]
+    assert [edge.target for edge in map_.path("mail-0", "chart-0")] == ["mail-base", "chart-base", "chart-base"]
+    assert not map_.without({"declared"}).edges
+
+
+def test_folders_divide_before_links_do(make_library):
+    root = make_library({f"skills/{folder}/{folder}{n}": "" for folder in ("web", "data") for n in range(6)})
+    groups = Library.open(root).map().top.groups
+    assert [(each.name, each.basis) for each in groups] == [("data", "folder"), ("web", "folder")]
+
+
+async def test_enter_goes_down_and_escape_comes_back(use_app, make_library):
+    async with use_app(make_library(TEAMS), view="0") as user:
+        assert re.search(r"╰─■ mail +──▶┘ .* 6 ▇", user.screen) and "✗1" in user.line_with("■ Orphans")
+        assert "6   6 chart-base" in user.pane("#hubs") and "alone" in user.pane("#orphans")
+        await user.press("down", "enter")
+        assert "> mail ─" in user.lines[1] and re.search(r"● mail-0 +──▶┤ depends_on", user.screen)
+        await user.press("enter")
+        assert "NEEDED BY" in user.screen and "Does mail-base." in user.screen
+        await user.press("escape")
+        assert "> mail ─" in user.lines[1]
+        await user.press("escape")
+        assert "mail · community" in user.screen
+        await user.press("t", "space", "enter")
+        assert "hiding depends_on" in user.screen and "13 orphans" in user.screen
+
+
+async def test_a_path_and_a_query_are_drawn(use_app, make_library):
+    async with use_app(make_library(TEAMS), view="0") as user:
+        await user.press("p")
+        await user.enter("mail-0")
+        await user.enter("chart-0")
+        assert re.findall(r"● (\S+)", user.screen) == ["mail-0", "mail-base", "chart-base", "chart-0"]
+        assert "mail-0 depends_on mail-base  declared" in user.screen
+        await user.press("2")
+        await user.enter('edge(A, T, B) and A = "mail-base"')
+        await user.press("g")
+        assert re.search(r"● chart-base +◀──┘ depends_on", user.screen) and "mail-0" not in user.pane("#chart")
+
+
+async def test_a_diff_is_marked(use_app, make_library):
+    root = make_library(TEAMS)
+    for words in ("init -q", "add .", "-c user.name=a -c user.email=a@example.org commit -qm start"):
+        subprocess.run(["git", *words.split()], cwd=root, check=True)
+    make_library({"mail-base": ""})
+    async with use_app(root, view="0") as user:
+        await user.press("d", "enter")
+        assert "edited" in user.line_with("● mail-base") and "- depends_on" in user.line_with("● chart-base")
+        await user.press("escape")
+        assert "Δ1 →5" in user.line_with("■ mail")
+
+
+async def test_a_reading_is_accepted_declared_or_rejected_for_good(use_app, make_library):
+    root = make_library({"chart": ""}, SLIDES)
+    async with use_app(root) as user:
+        await user.press("left")
+        assert "“First use the `chart` skill.” slides/SKILL.md:5" in user.pane("#edge")
+        await user.press("n")
+        assert "╌mentions╌" in user.screen and not Library.open(root).prose_edges()
+        assert not Library.open(root).adopt().files
+        Library.open(root).rollback(reason="it was right")
+        await user.until(lambda: "╌depends_on╌" in user.screen)
+        await user.press("y")
+        assert "depends_on chart  logged" in user.pane("#edge")
+        await user.press("Y", "y")
+        assert "depends_on chart  declared" in user.pane("#edge")
+        assert "depends-on" in (root / "slides/SKILL.md").read_text()
+
+
+async def test_a_changed_file_is_read_alone(use_app, make_library, monkeypatch):
+    root = make_library({"chart": "", "report": ""}, {"agents/lead.md": "---\nname: lead\ndescription: Leads.\n---\n"})
+    async with use_app(root, view="0", watch_files=True) as user:
+        monkeypatch.setattr(repository, "discover", None)  # a full load would fail
+        make_library({"report": "depends-on: chart"})
+        await user.until(lambda: "1   1 chart" in user.screen)
+        make_library({}, {"agents/lead.md": "---\nname: lead\ndescription: Leads.\nskills: chart\n---\n"})
+        await user.until(lambda: "1   2 chart" in user.screen)
+        make_library({"late": ""})
+        await user.until(lambda: "● late" in user.screen)
+
+
+async def test_findings_differ_at_80_columns(use_app, make_library):
+    names = {f"a-very-long-name-that-every-skill-here-starts-with-{n}": f"depends-on: gone-{n}" for n in range(3)}
+    async with use_app(make_library(names), view="3") as user:
+        assert all(f"gone-{n}" in user.line_with(f"with-{n}:4  ") for n in range(3))
+
+
+def test_the_first_frame_waits_for_no_view():
+    code = "import sys; from skilllog.tui.app import SkilllogApp; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not re.search(r"skilllog\.(engine|tui\.interpreter|tui\.app\.views\.)", loaded)
