@@ -19,9 +19,9 @@ from .upkeep import Upkeep
 class Library(
     Browsing,
     Changes,
-    Checking,
     Evaluating,
     Exchange,
+    Checking,  # after Browsing and Exchange, which build on it
     Exploring,
     Planning,
     Editing,  # after Planning, which builds on it
