@@ -19,6 +19,16 @@ import psutil
 STARTS, MOVES = 5, 60
 ROWS, COLUMNS = 50, 160
 ARROWS = {"down": "\x1b[B", "right": "\x1b[C", "left": "\x1b[D"}
+EMPTY_APP = """
+from textual.app import App
+from textual.widgets import Static
+
+class Empty(App):
+    def compose(self):
+        yield Static("Reading the library")
+
+Empty().run()
+"""
 
 
 def write_library(root: Path, size: int) -> None:
@@ -35,10 +45,11 @@ def write_library(root: Path, size: int) -> None:
         (folder / "SKILL.md").write_text(f"---\n{front}\n---\n# Job {number}\n\n{body}", encoding="utf-8")
 
 
-def start(root: Path) -> tuple[pexpect.spawn, float]:
-    """The app, and the seconds from starting Python to its first frame."""
+def start(root: Path | None) -> tuple[pexpect.spawn, float]:
+    """The app or, with no root, an empty Textual one, and the seconds from starting Python to its first frame."""
     environment = os.environ | {"TERM": "xterm-256color", "SKILLLOG_MODEL": "none"}
-    arguments, started = ["-m", "skilllog", "tui", "-L", str(root)], time.perf_counter()
+    arguments = ["-m", "skilllog", "tui", "-L", str(root)] if root else ["-c", EMPTY_APP]
+    started = time.perf_counter()
     app = pexpect.spawn(sys.executable, arguments, env=environment, dimensions=(ROWS, COLUMNS), timeout=600)
     app.delaybeforesend = app.delayafterread = None
     app.expect_exact("Reading the library")
@@ -65,23 +76,29 @@ def move(app: pexpect.spawn, chance: random.Random) -> float | None:
 
 
 def measure(name: str, root: Path) -> None:
-    frames, working = [], []
+    frames, working, empty_frames = [], [], []
     for _ in range(STARTS - 1):
+        app, seconds = start(None)
+        empty_frames.append(seconds)
+        app.close(force=True)
         app, seconds = start(root)
         frames.append(seconds)
         working.append(sum(psutil.Process(app.pid).cpu_times()[:2]))
         app.close(force=True)
     app, seconds = start(root)
     shown = time.perf_counter()
-    app.expect_exact("SKILL.md")
+    app.expect_exact("enter opens")
     loaded = seconds + time.perf_counter() - shown
     wait_for_quiet(app, 3)  # the spinner turns until the first check has ended
+    app.send("1")
+    wait_for_quiet(app, 1)
     chance = random.Random(0)
     moves = sorted(filter(None, (move(app, chance) for _ in range(MOVES))))
     app.close(force=True)
     cells = (
         name,
         f"{statistics.median([*frames, seconds]):.2f} s",
+        f"{statistics.median([*frames, seconds]) / statistics.median(empty_frames):.2f}",
         f"{statistics.median(working):.2f} s",
         f"{loaded:.1f} s",
         f"{statistics.median(moves):.0f} ms",
@@ -94,8 +111,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("libraries", nargs="*", default=["2000", "20000"], help="a folder, or a size to generate")
     libraries = parser.parse_args().libraries
-    print("| Library | First frame | Its CPU time | First graph | Move, median | Move, 95th percentile |")
-    print("|---" * 6 + "|")
+    print("| Library | First frame | Over an empty app | Its CPU time | Map | Move, median | Move, 95th percentile |")
+    print("|---" * 7 + "|")
     for library in libraries:
         with tempfile.TemporaryDirectory() as folder:
             if library.isdigit():

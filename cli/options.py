@@ -5,13 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from skilllog import BadInput, Engine, Library, Limits, Progress, Value
+from skilllog import BadInput, Engine, Limits, Progress, Value
 
 from .output import PROGRESS, tell
+
+if TYPE_CHECKING:
+    from skilllog import Library
 
 Format = Annotated[
     Literal["text", "json"], typer.Option("--format", case_sensitive=False, help="How to write the result.")
@@ -76,8 +79,10 @@ class OpenOptions:
         warn: bool = True,
         progress: Progress = PROGRESS.update,
         log: Literal["read", "needed", "written"] = "read",
-    ) -> Library:
+    ) -> "Library":
         """Opens the library. A missing `--store` is a warning, an error or neither, by the use of the `log`."""
+        from skilllog import Library
+
         library = Library.open(
             self.roots or (),
             rules=[*(self.rule_files or ()), *more_rules],

@@ -1,4 +1,4 @@
-"""Writes screenshot.svg beside this file: the terminal app on the example library.
+"""Writes screenshot.svg beside this file: the terminal app's map of the example library.
 
 python docs/screenshot.py
 """
@@ -13,7 +13,7 @@ from skilllog import Library
 from skilllog.tui.app import SkilllogApp
 
 DOCS = Path(__file__).parent
-SIZE = (140, 28)
+SIZE = (124, 26)
 
 
 async def settle(pilot: Pilot[str], app: SkilllogApp) -> None:
@@ -27,7 +27,7 @@ async def main() -> None:
     app = SkilllogApp(Library.open(DOCS.parent / "examples" / "library", model="none"), watch_files=False)
     async with app.run_test(size=SIZE) as pilot:
         await settle(pilot, app)
-        await pilot.press("slash", *"write-report", "enter", "slash", "escape", "right", "down", "enter", "right")
+        await pilot.press("down")
         await settle(pilot, app)
         picture = app.export_screenshot(title="skilllog tui")
     # Rich asks for a web font, and a picture in a README should fetch nothing.

@@ -1,6 +1,7 @@
 """The REPL and `tui`."""
 
 import sys
+from functools import partial
 
 import typer
 
@@ -28,7 +29,9 @@ def tui(options: OpenOptions, form: Format = "text") -> None:
     from skilllog.tui.work import report_progress
 
     # Warnings would need the rules compiled before the first frame, so the app shows them itself.
-    app = SkilllogApp(options.library(warn=False, progress=report_progress))
+    open_library = partial(options.library, warn=False, progress=report_progress)
+    # A missing store is warned of on standard error, which the app would hide.
+    app = SkilllogApp(open_library() if options.store else open_library)
     if problem := app.run():
         raise BadInput(problem.removeprefix("error: "))
     raise typer.Exit(app.return_code or 0)

@@ -10,7 +10,7 @@ from itertools import chain
 
 from .model import WORKING_KINDS, MapGroup, MapNode
 
-_MOST_UNDIVIDED_AT_TOP, _MOST_UNDIVIDED = 10, 30
+_MOST_UNDIVIDED_AT_TOP, _MOST_UNDIVIDED = 10, 45
 _MOST_GROUPS = 40
 _FEWEST_MEMBERS = 3
 # A division that leaves more than this share in one group tells little.

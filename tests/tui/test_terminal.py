@@ -83,3 +83,7 @@ def test_the_app_starts_and_leaves(make_library, tmp_path):
     child = spawn("tui", "-L", make_library({}, root="empty"))
     child.expect_exact("error: found no skill")
     assert status_of(child) == 2
+
+    child = spawn("tui", "-L", tmp_path / "missing")
+    child.expect_exact("error: there is no folder")
+    assert status_of(child) == 2

@@ -5,7 +5,7 @@ The first frame needs only Textual, so all else is imported and mounted after it
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
@@ -40,7 +40,10 @@ def _skill_hits() -> type[Provider]:
 
 
 class SkilllogApp(App[str]):
-    """The app, for a library opened with `report_progress`. If that cannot be read, the result says why."""
+    """The app, for a library opened with `report_progress`, or a function that opens one after the first frame.
+
+    If the library cannot be read, the result says why.
+    """
 
     TITLE = "skilllog"
     COMMANDS = App.COMMANDS | {_skill_hits}
@@ -55,7 +58,7 @@ class SkilllogApp(App[str]):
         Binding("q", "quit", "Quit", tooltip="Quit; in an editor, Ctrl-Q does"),
     ]
 
-    def __init__(self, library: Library, *, watch_files: bool = True) -> None:
+    def __init__(self, library: Library | Callable[[], Library], *, watch_files: bool = True) -> None:
         super().__init__()
         self._library, self._watches_files = library, watch_files
         self._file_watch: FileWatch | None = None
@@ -70,7 +73,7 @@ class SkilllogApp(App[str]):
         from .jobs import Jobs
         from .state import State
 
-        interpreter = Interpreter(self._library, most_rows=_MOST_ROWS)
+        interpreter = Interpreter(self._library() if callable(self._library) else self._library, most_rows=_MOST_ROWS)
         return State(interpreter, Jobs(self, JobQueue(interpreter.scratchpad.interrupt)), self._update)
 
     @property
@@ -89,23 +92,30 @@ class SkilllogApp(App[str]):
         if self._frame:
             self.state.jobs.queue.close()
 
-    async def _start(self) -> Frame:
+    async def _start(self) -> Frame | None:
         """Mounts the frame, loads the library and starts watching, unless a key that was typed ahead has done so."""
         if not self._frame:
+            from skilllog import BadInput
+
             from .watching import FileWatch
             from .widgets.frame import Frame
 
+            try:
+                state = self.state
+            except BadInput as fault:
+                self.exit(str(fault))
+                return None
             self.stylesheet.read(_STYLES)
             self.refresh_css(animate=False)
-            self._frame = Frame(self.state)
+            self._frame = Frame(state)
             with self.batch_update():
                 await self.screen_stack[0].query("#splash").remove()
                 await self.screen_stack[0].mount(self._frame)
                 await self.action_show_view(0)
-            self.state.load(self.exit)
+            state.load(self.exit)
             self.set_interval(_LOG_POLL_SECONDS, self._notice_other_writers)
             if self._watches_files:
-                self._file_watch = FileWatch(self._library, self)
+                self._file_watch = FileWatch(state.interpreter.scratchpad.opened, self)
         return self._frame
 
     def _notice_other_writers(self) -> None:
@@ -141,6 +151,8 @@ class SkilllogApp(App[str]):
 
     async def action_show_view(self, number: int) -> None:
         frame, title = await self._start(), VIEWS[number]
+        if not frame:
+            return
         if title not in self._views:
             self._views[title] = view_class(title)(self.state)
             await frame.stage.mount(self._views[title])
@@ -159,8 +171,8 @@ class SkilllogApp(App[str]):
         self.state.jobs.cancel_running()
 
     async def action_reload(self) -> None:
-        await self._start()
-        self.state.reload()
+        if await self._start():
+            self.state.reload()
 
     async def action_help(self) -> None:
         from .dialogs.help import HelpDialog

@@ -12,18 +12,22 @@ from ..graph.adjacency import other_end
 from ..widgets.skill_facts import edge_lines, findings_lines, more_line
 from .scenes import Row, Scene, size_of
 
-_MOST_EDGES, _MOST_NAMES, _MOST_RULES = 30, 12, 3
+_MOST_LISTED, _MOST_NAMES, _MOST_RULES = 30, 4, 3
 _LONGEST_DESCRIPTION = 300
 
 
-def about_lines(map_: LibraryMap, scene: Scene, index: int, findings: Mapping[str, list[Finding]]) -> Iterator[Text]:
+def about_lines(
+    map_: LibraryMap, scene: Scene, index: int, findings: Mapping[str, list[Finding]], width: int
+) -> Iterator[Text]:
     row = scene.rows[index]
     if row.group:
-        return _group_lines(map_, scene, index, findings)
+        return _group_lines(map_, scene, index, findings, width)
     return _part_lines(map_, scene, row, findings) if row.members else iter([line(row.name)])
 
 
-def _group_lines(map_: LibraryMap, scene: Scene, index: int, findings: Mapping[str, list[Finding]]) -> Iterator[Text]:
+def _group_lines(
+    map_: LibraryMap, scene: Scene, index: int, findings: Mapping[str, list[Finding]], width: int
+) -> Iterator[Text]:
     members, linked = scene.rows[index].members, Counter[str]()
     for link in scene.links:
         if index in link[:2]:
@@ -32,11 +36,16 @@ def _group_lines(map_: LibraryMap, scene: Scene, index: int, findings: Mapping[s
     orphans = len(map_.orphans(members))
     yield line(size_of(map_, members), f"; {plural(orphans, 'orphan')}" * bool(orphans))
     lists = {
-        "Holds": some_of([map_.nodes[part].name for part in map_.ranked(members)], _MOST_NAMES),
         "Linked to": some_of([f"{name} ({count:,})" for name, count in linked.most_common()], _MOST_NAMES),
         "Findings": some_of([f"{rule} ({count:,})" for rule, count in rules.most_common()], _MOST_RULES),
     }
     yield from (line((f"{title}: ", "bold"), text) for title, text in lists.items() if text)
+    for part in map_.ranked(members)[:_MOST_LISTED]:
+        node = map_.nodes[part]
+        said = line("● ", node.name, (f"  {' '.join(node.description[:_LONGEST_DESCRIPTION].split())}", "dim"))
+        said.truncate(width, overflow="ellipsis")
+        yield said
+    yield from more_line(members, _MOST_LISTED)
 
 
 def _part_lines(map_: LibraryMap, scene: Scene, row: Row, findings: Mapping[str, list[Finding]]) -> Iterator[Text]:
@@ -47,7 +56,6 @@ def _part_lines(map_: LibraryMap, scene: Scene, row: Row, findings: Mapping[str,
     if description and not scene.is_about_edges:
         yield line((description[:_LONGEST_DESCRIPTION] + "…" * (len(description) > _LONGEST_DESCRIPTION), "italic"))
     yield from findings_lines(findings.get(node.id, ()))
-    for edge in edges[:_MOST_EDGES]:
+    for edge in edges[:_MOST_LISTED]:
         yield from edge_lines(edge, map_)
-    yield from more_line(edges, _MOST_EDGES)
-
+    yield from more_line(edges, _MOST_LISTED)

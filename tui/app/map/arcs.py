@@ -69,6 +69,6 @@ class Arcs:
         sources = {link.source for link in links if link.label == first.label and not link.is_mutual}
         arrow = ("◀" if cursor in sources else stroke) + stroke + ("▶" if row in sources else stroke)
         count = sum(link.weight for link in links)
-        label = first.label or (plural(count, "link") if count > 1 else "")
+        label = first.label or plural(count, "link")
         style = TYPE_STYLES.get(first.label, _AT_CURSOR)
         return line((arrow, style), joint, (f" {label}", style))

@@ -94,7 +94,8 @@ class MapView(View):
             node = None if row.group else self._map.nodes.get(row.key)
             about = row.group.basis if row.group else node.file if node else ""
             self._about.border_title = line((row.name, "bold"), (about and f" · {about}", "dim"))
-            self._about.show(about_lines(self._map, self._chart.scene, self._chart.index, self.state.findings_by_part))
+            chart, findings = self._chart, self.state.findings_by_part
+            self._about.show(about_lines(self._map, chart.scene, chart.index, findings, self._about.room))
         else:
             self._about.border_title = ""
             self._about.show(())
