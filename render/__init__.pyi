@@ -45,7 +45,8 @@ from .text import (
     heading as heading,
     line as line,
     paragraph as paragraph,
-    prose_mark as prose_mark, some_of as some_of,
+    prose_mark as prose_mark,
+    some_of as some_of,
 )
 from .upkeep import (
     action_line as action_line,

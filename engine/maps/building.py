@@ -1,12 +1,13 @@
 """Gathers a map's nodes and edges from an open library."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
 
 from ..graph import is_copy
-from ..repository import Document, Edge
+from ..repository import Document, Edge, bundled_files
 from ..workspace import ShownEdge, Workspace, all_edges, prose_edges
 from .grouping import grouped
 from .library_map import LibraryMap, working_pairs
@@ -31,9 +32,14 @@ def map_of(workspace: Workspace) -> LibraryMap:
 
 
 def _nodes(workspace: Workspace) -> Iterator[MapNode]:
-    layout, files = workspace.graph.layout, defaultdict(list)
+    layout, files = workspace.graph.layout, defaultdict(set)
     for document in layout.documents.values():
-        files[document.owner].append(document.file)
+        files[document.owner].add(document.file)
+    folders = {(skill.root, skill.path) for skill in layout.skills}
+    for skill in layout.skills:
+        tree = layout.trees[skill.root]
+        paths = (posixpath.normpath(f"{skill.path}/{inner}") for inner in bundled_files(skill, folders))
+        files[skill.id].update(path for path in paths if not tree.ignore_rules.ignores(tree.from_top(path)))
     for id_, part in sorted(layout.parts.items()):
         own = tuple(sorted(file for file in files[id_] if file != part.file))
         where = part.root, part.file, part.line, part.plugin

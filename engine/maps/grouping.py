@@ -5,7 +5,7 @@ The authors' own division comes first: by plugin, or by folder. Where there is n
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import chain
 
 from .model import WORKING_KINDS, MapGroup, MapNode
@@ -24,8 +24,8 @@ Nodes = Sequence[MapNode]
 Division = list[tuple[str, str, Nodes]]
 
 
-def grouped(name: str, nodes: Mapping[str, MapNode], pairs: Iterable[tuple[str, str]]) -> MapGroup:
-    """The group of the whole library. `pairs` are the parts that are linked."""
+def grouped(name: str, nodes: Mapping[str, MapNode], pairs: Collection[tuple[str, str]]) -> MapGroup:
+    """The group of the whole library. `pairs` are the source and target of each link."""
     grouper = _Grouper(pairs)
     working = [node for node in nodes.values() if node.is_working]
     copies = [node for node in nodes.values() if node.is_copy]
@@ -39,9 +39,10 @@ def grouped(name: str, nodes: Mapping[str, MapNode], pairs: Iterable[tuple[str, 
 
 
 class _Grouper:
-    def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
+    def __init__(self, pairs: Collection[tuple[str, str]]) -> None:
+        self._named_by = Counter(target for _, target in pairs)
         self._neighbours: dict[str, list[str]] = defaultdict(list)
-        for a, b in sorted(pairs):
+        for a, b in sorted({(min(pair), max(pair)) for pair in pairs}):
             self._neighbours[a].append(b)
             self._neighbours[b].append(a)
 
@@ -85,10 +86,10 @@ class _Grouper:
         return _largest_first(named, "community", "Small communities") + [each for each in rest if each[2]]
 
     def _name(self, nodes: Nodes, all_words: Counter[str]) -> str:
-        """Names a community for the words that set its members' names apart, or else for its most linked member."""
+        """Names a community for the words that set its members' names apart, or else for its most named member."""
         counts = sorted(_word_counts(nodes).items(), key=lambda each: (-each[1], each[0]))
         own = [word for word, n in counts if n >= max(2, len(nodes) / 4) and n > all_words[word] / 2]
-        hub = min(nodes, key=lambda node: (-len(self._neighbours[node.id]), node.id))
+        hub = min(nodes, key=lambda node: (-self._named_by[node.id], node.id))
         return ", ".join(own[:2]) or f"around {hub.name}"
 
 

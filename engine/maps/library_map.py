@@ -10,6 +10,7 @@ from ..workspace import Finding
 from .model import FROM_PROSE, NAMED, MapEdge, MapGroup, MapNode
 
 _NEEDS = ("depends_on", "specializes")
+_NEED_WEIGHT = 4
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,8 @@ class LibraryMap:
         return self._pull.get(part, (0, 0))
 
     def ranked(self, parts: Iterable[str]) -> list[str]:
-        """The parts that most others need come first, and then those that most others name."""
-        return sorted(sorted(parts), key=self.pull, reverse=True)
+        """The parts that most others lead to come first. A need counts as several mentions."""
+        return sorted(parts, key=lambda part: (-_NEED_WEIGHT * self.pull(part)[0] - self.pull(part)[1], part))
 
     def hubs(self, parts: Iterable[str]) -> list[str]:
         """Those of the parts that one needs or several name, ranked."""
@@ -115,8 +116,8 @@ class LibraryMap:
 
 
 def working_pairs(nodes: Mapping[str, MapNode], edges: Iterable[MapEdge]) -> set[tuple[str, str]]:
-    """The pairs of original skills, agents and commands that an edge joins, each once."""
-    pairs = ((min(edge.source, edge.target), max(edge.source, edge.target)) for edge in edges)
+    """The pairs of original skills, agents and commands that an edge joins, from source to target."""
+    pairs = ((edge.source, edge.target) for edge in edges)
     return {(a, b) for a, b in pairs if a != b and nodes[a].is_working and nodes[b].is_working}
 
 

@@ -24,6 +24,11 @@ def test_groups_hubs_orphans_and_paths(make_library):
     assert not map_.without({"declared"}).edges
 
 
+def test_a_skill_has_its_files_but_not_the_ignored_ones(make_library):
+    root = make_library({"chart": ""}, {".gitignore": "*.key\n", "chart/a.key": "", "chart/assets/logo.png": b"\0"})
+    assert Library.open(root).map().nodes["chart"].files == ("chart/assets/logo.png",)
+
+
 def test_folders_divide_before_links_do(make_library):
     root = make_library({f"skills/{folder}/{folder}{n}": "" for folder in ("web", "data") for n in range(6)})
     groups = Library.open(root).map().top.groups

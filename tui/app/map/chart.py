@@ -53,7 +53,7 @@ class Chart(Rows[Row]):
         rows, is_wide = self.scene.rows, self.room >= _WIDE_FROM
         self._arcs = Arcs(self.scene, 9 if is_wide else 4)
         self._hubs: dict[str, str] = {}
-        self._largest = max((len(row.members) for row in rows), default=1)
+        self._largest = max((len(row.members) for row in rows if row.group and row.group.basis != "kind"), default=0)
         self._bar_width = 16 if is_wide else 5
         self._marks_width = max((marks.cell_len for marks in self._marks), default=0)
         size_width = self._bar_width + 7 if any(row.group for row in rows) else 8
@@ -68,7 +68,7 @@ class Chart(Rows[Row]):
         text = self._arcs.left(index, self.index) + line("■ " if row.group else "● " if node else "○ ")
         text += _cell(name, self._name_width + 1) + _cell(self._arcs.right(index, self.index), _LINK_WIDTH)
         if row.group:
-            bar = "▇" * ceil(self._bar_width * len(row.members) / self._largest)
+            bar = "▇" * ceil(self._bar_width * len(row.members) / self._largest) if row.group.basis != "kind" else ""
             text += line(f"{len(row.members):>6,} ", (bar.ljust(self._bar_width), "blue"))
         else:
             text += _cell(line((node.kind if node else "", "dim")), 8)

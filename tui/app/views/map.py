@@ -152,7 +152,7 @@ class MapView(View):
             self._draw()
         else:
             dialog = AskDialog("Changes since which commit?", "enter compares", "HEAD")
-            self.app.push_screen(dialog, lambda ref: ref and self._compare(ref, opens=True))
+            self.app.push_screen(dialog, lambda ref: self._compare(ref, opens=True) if ref else None)
 
     def action_open(self) -> None:
         if self._map and (part := self._part):
@@ -177,6 +177,7 @@ class MapView(View):
 
     def _push(self, level: Level) -> None:
         self._levels.append(level)
+        self._hubs.index = self._orphans.index = 0
         self._draw()
         self._chart.focus()
 
@@ -184,7 +185,7 @@ class MapView(View):
         def take(diff: Diff) -> None:
             self._diff = diff
             if opens and (diff.parts or diff.edges):
-                self._push(Level(f"since {ref}", lambda map_: self._diff and diff_scene(map_, self._diff)))
+                self._push(Level(f"since {ref}", lambda map_: diff_scene(map_, self._diff) if self._diff else None))
             elif opens:
                 self.state.jobs.notify(f"No part has changed since {ref}.")
             self._draw()
