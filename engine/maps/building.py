@@ -69,7 +69,9 @@ def _mentions(workspace: Workspace, nodes: Mapping[str, MapNode]) -> Iterator[Ma
 
 
 def _numbered_lines(document: Document) -> dict[int, str]:
-    front = {field.line: f"{field.key}: {field.value}" for field in document.fields}
+    front: dict[int, str] = {}
+    for key, value, line in document.fields:  # a list may have all of its items on one line
+        front[line] = f"{front[line]}, {value}" if line in front else f"{key}: {value}"
     return front | dict(enumerate(document.body.split("\n"), document.body_line))
 
 

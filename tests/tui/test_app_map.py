@@ -29,6 +29,11 @@ def test_a_skill_has_its_files_but_not_the_ignored_ones(make_library):
     assert Library.open(root).map().nodes["chart"].files == ("chart/assets/logo.png",)
 
 
+def test_the_sentence_of_a_list_has_all_of_its_items(make_library):
+    root = make_library({"a": "", "b": ""}, {"agents/lead.md": "---\nname: lead\nskills: [a, b]\n---\n"})
+    assert [edge.sentence for edge in Library.open(root).map().edges] == ["skills: a, b"] * 2
+
+
 def test_folders_divide_before_links_do(make_library):
     root = make_library({f"skills/{folder}/{folder}{n}": "" for folder in ("web", "data") for n in range(6)})
     groups = Library.open(root).map().top.groups

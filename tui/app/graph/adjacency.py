@@ -49,10 +49,11 @@ class Links:
         self._adjacencies = (edges, texts)
 
     def at(self, skill: str, direction: Direction) -> list[ShownEdge]:
-        """A reading stands in the place of its mention, and gives way to an edge that was added since it was made."""
+        """An edge or a reading stands in the place of its mention. A reading gives way to an edge added since."""
         edges, texts = self._adjacencies
         read = self._read_around(skill)
-        ends = {other_end(edge, skill) for edge in read}
+        typed = (edge for edge in edges.at(skill, direction) if edge.type in self.types)
+        ends = {other_end(edge, skill) for edge in (*read, *typed)}
         from_texts = (
             edge
             for edge in texts.at(skill, direction)
