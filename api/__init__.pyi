@@ -6,6 +6,7 @@ from skilllog.dsl import (
     RuleError as RuleError,
     Severity as Severity,
     Source as Source,
+    Span as Span,
     Value as Value,
     as_literal as as_literal,
     as_text as as_text,
@@ -23,11 +24,13 @@ from skilllog.engine.changes import (
 from skilllog.engine.datalog import (
     ENGINES as ENGINES,
     Cancelled as Cancelled,
+    Coverage as Coverage,
     Engine as Engine,
     LimitExceeded as LimitExceeded,
     Limits as Limits,
     Step as Step,
     TestResult as TestResult,
+    UnfiredRule as UnfiredRule,
 )
 from skilllog.engine.llm import Endpoint as Endpoint
 from skilllog.engine.log import LogEntry as LogEntry
@@ -101,6 +104,7 @@ from skilllog.engine.workspace import (
     Report as Report,
     SearchResult as SearchResult,
     ShownEdge as ShownEdge,
+    Target as Target,
 )
 
 from .browsing import SkillDetails as SkillDetails

@@ -4,6 +4,8 @@ from .browsing import Browsing
 from .changes import Changes
 from .checking import Checking
 from .editing import Editing
+from .editor import Editor
+from .enforcing import Enforcing
 from .evaluating import Evaluating
 from .exchange import Exchange
 from .exploring import Exploring
@@ -19,9 +21,10 @@ from .upkeep import Upkeep
 class Library(
     Browsing,
     Changes,
+    Enforcing,
     Evaluating,
     Exchange,
-    Checking,  # after Browsing and Exchange, which build on it
+    Checking,  # after those that build on it
     Exploring,
     Planning,
     Editing,  # after Planning, which builds on it
@@ -30,6 +33,7 @@ class Library(
     Searching,
     Sharing,
     Upkeep,
+    Editor,
     RuleTools,
 ):
     """Skills, rules and the log, joined. Every command is a method; start with `Library.open`.

@@ -31,7 +31,12 @@ from .refactoring import (
     selection_lines as selection_lines,
     selection_summary as selection_summary,
 )
-from .rules import catalogue_lines as catalogue_lines, definition_lines as definition_lines, test_lines as test_lines
+from .rules import (
+    catalogue_lines as catalogue_lines,
+    definition_lines as definition_lines,
+    test_lines as test_lines,
+    test_summary as test_summary,
+)
 from .search import search_lines as search_lines, suggestion_lines as suggestion_lines
 from .skills import (
     contract_parts as contract_parts,
@@ -39,7 +44,7 @@ from .skills import (
     skill_lines as skill_lines,
     slot_text as slot_text,
 )
-from .tables import as_csv as as_csv, columns as columns, table_lines as table_lines
+from .tables import as_csv as as_csv, columns as columns, table_lines as table_lines, table_rows as table_rows
 from .text import (
     SEVERITY_STYLES as SEVERITY_STYLES,
     Lines as Lines,
@@ -59,3 +64,4 @@ from .upkeep import (
     skill_health_lines as skill_health_lines,
     skill_score_line as skill_score_line,
 )
+from .wrapping import wrap as wrap
