@@ -21,10 +21,10 @@ from .upkeep import Upkeep
 class Library(
     Browsing,
     Changes,
-    Checking,
     Enforcing,
     Evaluating,
     Exchange,
+    Checking,  # after those that build on it
     Exploring,
     Planning,
     Editing,  # after Planning, which builds on it

@@ -53,6 +53,7 @@ from .text import (
     line as line,
     paragraph as paragraph,
     prose_mark as prose_mark,
+    some_of as some_of,
 )
 from .upkeep import (
     action_line as action_line,

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -53,6 +55,7 @@ class Vectors:
 
     def nearest(self, queries: Floats, count: int) -> list[Rows]:
         """The rows that are nearest to each query: exactly while that is fast, by HNSW beyond."""
+        _load_runtime_first()
         from usearch.index import search
 
         if len(queries) * len(self.matrix) > MAX_EXACT_COMPARISONS:
@@ -67,6 +70,7 @@ class Vectors:
 
     @cached_property
     def _graph(self) -> Index:
+        _load_runtime_first()
         import usearch
         from usearch.index import Index
 
@@ -93,3 +97,9 @@ def _rows(found: Matches | BatchMatches) -> list[Rows]:
         return [found.keys.astype(np.intp)]
     counts = cast("BatchMatches", found).counts
     return [keys[:count].astype(np.intp) for keys, count in zip(found.keys, counts, strict=True)]
+
+
+def _load_runtime_first() -> None:
+    """A process that loads onnxruntime after usearch crashes, and a later search may need it."""
+    with suppress(ImportError):
+        import_module("onnxruntime")

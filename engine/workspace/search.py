@@ -90,7 +90,9 @@ def search(
         fits = bool(found) and fit >= _number(workspace, "least_fit")
         producers = ProducerChooser(rows, cache(lambda: _closeness(relevance())), _number(workspace, "request_pull"))
         parts = (
-            _part_matches(workspace, index, text, unlisted) if any(rows("serves_a_part", each.id) for each in found) else {}
+            _part_matches(workspace, index, text, unlisted)
+            if any(rows("serves_a_part", each.id) for each in found)
+            else {}
         )
         bundle, left_out = BundleBuilder(workspace, rows, unlisted, budget).build(found[:k], parts, producers)
         around = _result(workspace, rows, found[:k], depth, relevance)

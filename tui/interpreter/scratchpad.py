@@ -1,6 +1,6 @@
 """A library under the definitions that were typed and the files that were loaded, with undo."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import accumulate
 from pathlib import Path
@@ -100,8 +100,8 @@ class Scratchpad:
             waiting += new
         return [each for each in self.user_rules.definitions if each in needed]
 
-    def reload(self) -> None:
-        self.opened.reload()
+    def reload(self, changed: Collection[Path] = ()) -> None:
+        self.opened.reload(changed)
         self._adopt(self.user_rules)
 
     def switch_engine(self, engine: str) -> None:
