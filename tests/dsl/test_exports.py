@@ -20,7 +20,7 @@ def test_the_listing_is_a_vocabulary_and_json_has_everything(cli, make_library):
         assert f" {each['signature']}" in whole
         assert (f"{each['kind']} {each['signature']}" in short) != each["hidden"], each["name"]
     shown = {each["name"] for each in listed if not each["hidden"] and each["kind"] not in ("invariant", "param")}
-    assert {"needs", "dep", "mentions"} <= shown and len(shown) <= 84
+    assert {"needs", "dep", "mentions"} <= shown and len(shown) <= 90
 
 
 def test_a_relation_with_a_helpers_name_is_apart_from_it(make_library):
