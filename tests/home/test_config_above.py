@@ -189,7 +189,7 @@ def test_the_app_hears_of_a_change_above(make_repository):
     library, stop = Library.open(top / "skills"), threading.Event()
     (top / "skilllog.toml").write_text("# changed")
     (giving_up := threading.Timer(60, stop.set)).start()
-    assert next(library.changes(stop), "stopped") is None
+    assert next(library.changes(stop), "stopped") == set()
     giving_up.cancel()
 
 
