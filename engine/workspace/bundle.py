@@ -37,7 +37,10 @@ class Bundled:
 
 @dataclass(frozen=True)
 class LeftOut:
-    """A match or a need that the bundle lacks. `kind` is "conflict", "copy", "redundant", "unlisted" or "budget"."""
+    """A match or a need that the bundle lacks.
+
+    `kind` is "conflict", "copy", "redundant", "unlisted", "budget" or "missing". A missing one's `id` is the name as
+    written, and no skill's."""
 
     id: str
     kind: str
@@ -92,7 +95,15 @@ class BundleBuilder:
                 chances[skill] += weight * link.certainty * self._decay**link.distance
         order = sorted(self._chosen, key=lambda skill: (skill != best, -chances[skill]))
         left_out = [each for each in self._left_out.values() if each.id not in self._chosen]
-        return list(map(self._entry, order)), left_out
+        return list(map(self._entry, order)), left_out + self._missing(order)
+
+    def _missing(self, skills: Sequence[str]) -> list[LeftOut]:
+        return [
+            LeftOut(str(written), "missing", f"{skill} depends on it, but the name fits no one skill")
+            for skill in skills
+            if self._skills[skill].edges
+            for _, written in self._about("lacks_prerequisite", skill, 1)
+        ]
 
     def _take_producers(self, weights: Mapping[str, float], producers: ProducerChooser) -> defaultdict[str, float]:
         """Adds the likeliest producer of each input, and others that are likely enough. Gives their chances."""

@@ -46,6 +46,13 @@ def test_a_match_brings_declared_logged_and_prose_needs_at_any_depth(library):
     assert [each.reason for each in bundle[:2]] == ["match 1", "top depends on it"]
 
 
+def test_a_dependency_that_the_library_lacks_is_named(library):
+    opened = library(top=("zebra", "depends-on: base"), base=("x", "depends-on: ghost\nrequires: ffmpeg"))
+    result = opened.search("zebra")
+    assert (ids(result.bundle), kinds(result)) == (["top", "base"], {"ghost": "missing"})
+    assert result.left_out[0].reason.startswith("base depends on it")
+
+
 def test_mutual_dependencies_are_listed_once(library):
     result = library(a=("zebra okapi", "depends-on: b"), b=("zebra", "depends-on: a, b")).search("zebra okapi")
     assert [(each.id, each.reason) for each in result.bundle] == [("a", "match 1"), ("b", "match 2; a depends on it")]

@@ -169,6 +169,27 @@ def test_a_common_word_changes_only_where_it_is_the_skill(make_library):
     assert left(rewrite) == {"README.md:1": "doubtful", "README.md:2": "doubtful"}
 
 
+def test_a_common_word_changes_where_it_is_called_a_skill_without_an_article(make_library):
+    files = {
+        "README.md": "Then use % skill.\n\nSee % skill for more.\n\nGood emails skill takes years.\n",
+        "skills/ads/evals/evals.json": '{"skill_name": "%", "evals": []}',
+    }
+    root = make_library(
+        {"skills/emails": "", "skills/ads": ""}, {k: v.replace("%", "emails") for k, v in files.items()}
+    )
+    assert left(Library.open(root).rename("emails", "mail", write=True)) == {"README.md:5": "doubtful"}
+    assert all((root / path).read_text() == text.replace("%", "mail") for path, text in files.items())
+
+
+def test_the_log_is_not_listed_as_a_file_that_stays(make_library):
+    root = make_library({"skills/tie-knot": ""}, {})
+    subprocess.run(["git", "init", "-q", root], check=True)
+    with Library.open(root) as library:
+        library.record("tie-knot", ok=True)
+    with Library.open(root) as library:
+        assert left(library.rename("tie-knot", "bend")) == {}
+
+
 def test_an_agent_or_a_package_of_the_same_name_keeps_its_references(make_library):
     text = "Ask the `tie-knot` agent.\nRun `pip install tie-knot`.\nBuilt on tie-knot.\nUse the `%` skill.\n"
     agent = {"agents/tie-knot.md": "---\nname: tie-knot\ndescription: Ties.\n---\n"}

@@ -34,7 +34,7 @@ class FileSearch:
             self._walk(root)
         for root, tree in self._layout.trees.items():
             for path in tree.files:
-                if file := tree.file(path):
+                if ".skilllog" not in path.split("/") and (file := tree.file(path)):
                     self.paths.setdefault(file.real_path, (root, file.path))
         # A skill's text may lie in a file of any name, behind a link.
         documents = sorted(self._layout.documents.values(), key=lambda each: not self._layout.copy_of(each))

@@ -15,7 +15,7 @@ _MARK = r"""[`*"'\u201c\u201d\u2018\u2019]*+"""
 _SIGN = rf"{_MARK}[/@$]?"
 _NAME = r"\w++(?:-\w++)*+"
 _JOIN = r"(?:\s*+(?:[,/+&\u2192\u2194\u3001]|-+>)\s*+(?:and\s|or\s)?|\s(?:and|or)\s)"
-_SKILLS_KEY = r"""(?<![\w-])["']?(?:[\w-]*[-_])?skills?["']?\s*+[:=]"""
+_SKILLS_KEY = r"""(?<![\w-])["']?(?:[\w-]*[-_])?(?:skills?|skill[-_]name)["']?\s*+[:=]"""
 _ITEM = r"^[\s>]*+(?:(?:[-*+]|\d++[.)]|#++|[\u2500-\u257f|][\u2500-\u257f\s|-]*+)\s*+)?"
 _ENDS_ITEM = r"[ \t]*+(?:$|[|:(,\u2013\u2014\u2192\uff1a\uff08]|(?:--?>?|#|\.\.+)\s)"
 
@@ -27,6 +27,7 @@ _WORDINGS = [
         ("skills_key", rf"""{_SKILLS_KEY}\s*+\[?(?:\s*+["']?[\w:/@.-]++["']?\s*+,)*+\s*+["']?""",
          r"""["']?[ \t]*+(?:[,\]}#]|$)"""),
         ("called_skill", rf"\bthe\s++{_SIGN}|[`*\"'/]", rf"{_MARK}\s++(?:sub-)?[Ss]kill\b(?!-)"),
+        ("called_skill", r"\b(?:use|see|run|invoke|call|load)s?\s++", r"\s++skill\b(?!-)"),
         ("called_skill", r"\bskill(?::| named| called)?\**+\s++[`*\"']++/?|--skills?[ =]", ""),
         ("beside_skill", "", rf"{_MARK}\s++[Ss]kills?\b"),
         ("beside_skill", r"\bskills?:?\s++", ""),
