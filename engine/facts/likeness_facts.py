@@ -18,13 +18,17 @@ _FLOOR = "likeness_floor"
 
 
 def likeness_inputs(graph: SkillGraph) -> dict[str, Input]:
+    def originals_first() -> list[Skill]:
+        """A skill is paired with the first of its like, and a pair with a mirror is not reported."""
+        return sorted(graph.skills.values(), key=lambda skill: repository.precedence(skill.file))
+
     @cache
     def overlaps(floor: float) -> list[repository.Overlap]:
-        return list(repository.find_overlaps(list(graph.skills.values()), floor))
+        return list(repository.find_overlaps(originals_first(), floor))
 
     @cache
     def copies(floor: float) -> list[_Pair]:
-        skills = list(graph.skills.values())
+        skills = originals_first()
         return [
             (skills[a], skills[b], share)
             for a, b, share in repository.find_alike([s.body for s in skills], least=floor)

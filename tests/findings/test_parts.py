@@ -379,3 +379,12 @@ def test_a_text_about_what_is_generated_is_checked(warnings, start, is_checked):
 def test_a_repository_with_only_agents_can_be_drawn(make_library):
     files = {"agents/a.md": skill("sower", "Ask the `reaper` agent."), "agents/b.md": skill("reaper")}
     assert "->" in Library.open(make_library({}, files)).export("dot")
+
+
+def test_a_mirror_hides_no_duplicate_and_keeps_its_original_from_being_merged_away(warnings, make_library):
+    files = {
+        f"{folder}/SKILL.md": skill("sow-corn", STEPS) for folder in (".agents/skills/sow-corn", "skills/sow-corn")
+    }
+    root = make_library({}, files | {"skills/sow/SKILL.md": skill("sow", STEPS)})
+    assert [place.split("/")[0] for rule, place, _ in warnings(root=root) if rule == "duplicate"] == ["skills"]
+    assert Library.open(root).query('merge("sow-corn@skills/sow-corn", _)') == []
