@@ -14,7 +14,7 @@ from ..repository import SKIPPED_FOLDERS, Skill, assign_ids, folder_of
 from ..workspace import Workspace
 from .carrying import Carrier, copy_file
 from .edits import is_inside, read_file
-from .external_names import declare_external, left_behind
+from .external_names import declare_external, left_behind, lost_prefixes
 from .references import ReferenceRewriter
 from .selection import Selection
 from .staging import discard_unfinished, staged
@@ -69,8 +69,9 @@ def _copy_selection(workspace: Workspace, selection: Selection, out: Path) -> Se
         carrier.take_skills(sources)
         _carry_agents(graph, selection, carrier, stage)
         carrier.finish()
-        external = left_behind(graph, carrier, set(names) | {each.id for each in selection.agents})
-    to_mend = (*carrier.not_respelt, *declare_external(out, external))
+        taken = set(names) | {each.id for each in selection.agents}
+        external, unprefixed = left_behind(graph, carrier, taken), list(lost_prefixes(graph, carrier, taken))
+    to_mend = (*carrier.not_respelt, *unprefixed, *declare_external(out, external))
     carried = sorted(place for place in set(carrier.places.values()) if (out / place).is_file())
     not_copied = list(dict.fromkeys([*not_copied, *carrier.not_copied]))
     return replace(selection, out=out, not_copied=tuple(not_copied), carried=tuple(carried), to_mend=to_mend)

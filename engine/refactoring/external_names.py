@@ -32,6 +32,15 @@ def left_behind(graph: SkillGraph, carrier: Carrier, taken: Container[str]) -> s
     return {name for name in names if "," not in name}
 
 
+def lost_prefixes(graph: SkillGraph, carrier: Carrier, taken: Container[str]) -> Iterator[str]:
+    """A note for each `plugin:name` whose part was copied, since the copies are no plugin."""
+    for document in graph.layout.documents.values():
+        if place := carrier.place_of(carrier.files.path(document.root, document.file)):
+            for each in graph.scanner.of(document).referrals:
+                if each.target in taken and ":" in each.written:
+                    yield f"{place}:{each.line} names `{each.written}`, whose copy has no plugin's prefix"
+
+
 def declare_external(out: Path, names: set[str]) -> Iterator[str]:
     """Lists the names under `external`. A config that someone has written or changed gets a note instead."""
     file = out / CONFIG_NAME

@@ -23,8 +23,14 @@ def served_files(workspace: Workspace, skill: Skill) -> dict[str, Path]:
     folder = Path(os.path.realpath(skill.root / skill.path))
     prefix, own_file = "" if skill.path == "." else f"{skill.path}/", skill.file.rpartition("/")[2]
     store = workspace.options.store and os.path.realpath(Path(workspace.options.store).expanduser())
+    tree = workspace.graph.layout.trees[skill.root]
+
+    def is_ignored(path: str) -> bool:
+        return tree.ignore_rules.ignores(tree.from_top(prefix + path))
 
     def is_served(path: str) -> bool:
+        if is_ignored(path) and not is_ignored(own_file):  # an installed skill is ignored as a whole
+            return False
         is_hidden = any(name in NOT_BUNDLED or _UNSERVED_NAME.search(name) for name in path.split("/"))
         return not (is_hidden or workspace.config.excludes(prefix + path, skill.root))
 

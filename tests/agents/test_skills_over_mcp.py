@@ -146,3 +146,9 @@ def test_the_failing_text_of_a_repaired_skill_is_not_served(make_library):
         assert [each.action for each in library.maintain(apply=True).actions] == ["repair"]
         host.refusal(host.read, "skill://a/SKILL.md")
         assert "fails" not in host.show("a")["body"]
+
+
+def test_an_ignored_file_is_not_served_unless_its_whole_skill_is_ignored(make_library):
+    files = {".gitignore": "secrets.json\n.claude/\n", "a/secrets.json": "{}", ".claude/skills/b/notes.md": "Text."}
+    library = Library.open(make_library({"a": "", ".claude/skills/b": ""}, files))
+    assert (set(library.files("a")), set(library.files("b"))) == ({"SKILL.md"}, {"SKILL.md", "notes.md"})

@@ -228,3 +228,11 @@ def test_a_run_that_is_still_writing_is_not_disturbed(make_library, cli, out):
         (stage / "theirs").write_text("")
         assert "another run is writing" in cli("select", "a", "--out", out, "-L", make_library({"a": ""})).err
     assert [each.name for each in out.iterdir()] == ["theirs"]
+
+
+def test_a_call_by_a_plugins_prefix_is_named_as_something_to_mend(make_library, tmp_path):
+    text = "---\nname: {}\ndescription: Does it.\n---\n{}\n"
+    files = {"skills/a/SKILL.md": text.format("a", 'Call Skill("kit:b").'), "skills/b/SKILL.md": text.format("b", "B.")}
+    library = Library.open(make_library({}, files | {".claude-plugin/plugin.json": '{"name": "kit"}'}))
+    selection = library.select("a", "b", out=tmp_path / "copies")
+    assert selection.to_mend == ("a/SKILL.md:5 names `kit:b`, whose copy has no plugin's prefix",)
