@@ -65,6 +65,16 @@ def test_an_id_at_hand_needs_no_search(shelf):
     assert calls(shelf.plan("show the reviews", have="book_id=b7")) == [("book-reviews", "b7")]
 
 
+@pytest.mark.parametrize("name", ["pet_id", "petId", "vet.pet_id"])
+def test_an_id_at_hand_reaches_an_imported_slot_of_its_type(write_skills, name):
+    tools = {
+        "list-pets": call("GET /pets", "List pets.", {}, {"[].id": listed("vet.pet_id")}),
+        "delete-pet": call("DELETE /pets/{id}", "Delete a pet.", {"id": "vet.pet_id"}, {}, "destructive"),
+    }
+    plan = Library.open(write_skills(tools)).plan("delete the pet", have=f"{name}=p7")
+    assert calls(plan) == [("delete-pet", "p7")]
+
+
 def test_a_thing_is_created_only_where_the_request_asks_for_a_new_one(shelf):
     new = shelf.plan("add the book Emma to a new list called 'Summer'")
     assert calls(new) == [("search-books", "Emma"), ("create-list", "Summer"), ("add-book", 1, 0)]

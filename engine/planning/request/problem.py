@@ -18,7 +18,7 @@ from .parsing import extension_of, is_url, named_in, owned_nouns
 ANY_TYPE = "*"
 MOST_CHARACTERS = 100_000
 
-_BINDING = re.compile(r"([\w -]+)=(.*)", re.DOTALL)
+_BINDING = re.compile(r"([\w .-]+)=(.*)", re.DOTALL)
 
 
 def no_type_for(file: str) -> str:
@@ -106,6 +106,7 @@ class PlanningProblem:
             self.given[key_of(binding[1])].append(item)
             if self._is_known_type(binding[1]):
                 self._facts["request_type"].append((item, *parse_kind(binding[1])))
+            self._facts["request_type"] += [(item, *Kind(type_)) for type_ in self._imported_types(binding[1])]
         elif (extension := extension_of(item)) and not self._is_known_type(item):
             self._facts["request_file"].append((item, extension))
         elif "(" in item or ")" in item:
@@ -140,6 +141,11 @@ class PlanningProblem:
     def _is_known_type(self, item: str) -> bool:
         type_ = item.lower().partition("/")[0].strip()
         return type_ in self.catalogue.formats or bool(self.catalogue.workspace.rows("taken_type", type_))
+
+    def _imported_types(self, name: str) -> list[str]:
+        """The types that have this name after their source's: `petId` names `vet.pet_id`."""
+        types = (str(type_) for (type_,) in self.catalogue.workspace.rows("taken_type", None))
+        return sorted(type_ for type_ in types if "." in type_ and key_of(type_.partition(".")[2]) == key_of(name))
 
     def _atom(self, item: str) -> Atom:
         predicate, args = split_call(item)
