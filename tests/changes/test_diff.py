@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from skilllog import Library, PartChange
 
-COOKBOOK = Path(__file__).parents[2] / "docs" / "cookbook.md"
+TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial.md"
 
 
 @pytest.fixture
@@ -158,9 +158,9 @@ def test_queries_and_proofs_see_the_change(changed, cli):
 
 
 @pytest.mark.parametrize("engine", ["memory", "duckdb"])
-def test_the_cookbook_keeps_a_stable_skill_from_being_removed(repo, since, engine):
+def test_the_tutorials_rule_keeps_a_stable_skill_from_being_removed(repo, since, engine):
     [rule] = [
-        each for each in re.findall(r"```skl\n(.*?)```", COOKBOOK.read_text(), re.DOTALL) if "removed_part" in each
+        each for each in re.findall(r"```skl\n(.*?)```", TUTORIAL.read_text(), re.DOTALL) if "removed_part" in each
     ]
     repo.write("team.skl", rule)
     repo.write("skilllog.toml", 'rules = "team.skl"')
