@@ -1,35 +1,44 @@
 """Writes reference.md from the bundled packs: `python docs/make_reference.py`."""
 
 import tempfile
+import textwrap
 from itertools import groupby
 from pathlib import Path
 
-from skilllog import Definition, Library, as_literal
+from skilllog import Definition, Library
 
 PAGE = Path(__file__).with_name("reference.md")
+# The packs that a first rule needs. The others follow by name.
+FIRST_PACKS = ("library", "parts", "edges", "prose", "text", "contracts", "slots", "effects", "entities", "changes")
 INTRODUCTION = """\
-# Relations, invariants and params
+# Relations
 
-`python docs/make_reference.py` writes this page from the packs. All of them are loaded over every library.
-`skilllog rules NAME` shows a definition with its rules, and `skilllog rules --all` lists the packs' helpers too. An
-`input` is filled by skilllog, and for an invariant the kind is its severity.
+These are the public relations and inputs, by pack. Every query and [rule](language.md) over a library can read them.
+`skilllog rules` also lists the invariants, params and maintenance actions, `skilllog rules NAME` shows one definition
+with its rules, and `skilllog rules --all` adds the packs' helpers.
+
+`python docs/make_reference.py` writes this page from the packs.
 """
 
 
 def reference() -> str:
     with tempfile.TemporaryDirectory() as empty:
-        definitions = [each for each in Library.open(empty).rules() if not each.hidden]
+        definitions = Library.open(empty).rules()
+    public = [each for each in definitions if each.kind in ("input", "relation") and not each.hidden]
     sections = [INTRODUCTION]
-    for file, group in groupby(definitions, lambda each: each.file):
-        rows = "".join(map(row_of, group))
-        sections.append(f"## [{Path(file).stem}](../{file})\n\n| Name | Kind | Meaning |\n|---|---|---|\n{rows}")
+    for file, group in groupby(sorted(public, key=place_of), lambda each: each.file):
+        sections.append(f"## [{Path(file).stem}](../{file})\n\n{''.join(map(item_of, group))}")
     return "\n".join(sections)
 
 
-def row_of(definition: Definition) -> str:
-    name = definition.signature + ("" if definition.value is None else f" = {as_literal(definition.value)}")
-    cells = f"`{name}`", definition.severity or definition.kind, definition.doc
-    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |\n"
+def place_of(definition: Definition) -> tuple[int, str]:
+    pack = Path(definition.file).stem
+    return FIRST_PACKS.index(pack) if pack in FIRST_PACKS else len(FIRST_PACKS), pack
+
+
+def item_of(definition: Definition) -> str:
+    item = f"- `{definition.signature}`: {definition.doc}"
+    return textwrap.fill(item, 120, subsequent_indent="  ", break_on_hyphens=False) + "\n"
 
 
 if __name__ == "__main__":
