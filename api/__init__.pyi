@@ -60,6 +60,7 @@ from skilllog.engine.refactoring import (
     Adoption as Adoption,
     Impact as Impact,
     Leftover as Leftover,
+    Loss as Loss,
     Rewrite as Rewrite,
     Selection as Selection,
 )

@@ -19,6 +19,11 @@ class Refactoring(LibraryBase):
         with workspace.current():
             return refactoring.impact_of(workspace, workspace.graph.find_part(skill))
 
+    def losses(self) -> list[refactoring.Loss]:
+        """The skills that others need or name, ranked by how much breaks without each."""
+        with self._workspace.current():
+            return refactoring.ranked_losses(self._workspace)
+
     def select(
         self, *skills: str | Iterable[str], budget: int | None = None, out: PathLike | None = None
     ) -> refactoring.Selection:

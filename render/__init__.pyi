@@ -26,6 +26,7 @@ from .refactoring import (
     adoption_lines as adoption_lines,
     adoption_summary as adoption_summary,
     impact_lines as impact_lines,
+    loss_lines as loss_lines,
     rewrite_lines as rewrite_lines,
     rewrite_summary as rewrite_summary,
     selection_lines as selection_lines,

@@ -1,28 +1,29 @@
 """Impacts, selections and rewrites as text."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
+from operator import attrgetter
 from textwrap import shorten
 
 from rich.text import Text
 
-from skilllog import Adoption, Impact, Leftover, Rewrite, Selection, plural, printable
+from skilllog import Adoption, Impact, Leftover, Loss, Rewrite, Selection, plural, printable
 
 from .parts import named_by_links
+from .tables import columns
 from .text import line, prose_mark, some_of
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _LEFTOVERS_SHOWN = 20
 _LINES_SHOWN = 8
+_LOSSES_SHOWN = 15
 _SENTENCE_SHOWN = 100
 
 
 def impact_lines(impact: Impact) -> Iterator[Text]:
     sections = {
         "Breaks": [(each.skill, f"depends on {each.via}{prose_mark(each.from_prose)}") for each in impact.broken],
-        "Dangles": [
-            (each.skill, f"{each.how}, at {each.origin}{prose_mark(each.from_prose)}") for each in impact.dangling
-        ],
+        "Dangles": list(_dangling_by_file(impact)),
         "Loses its only producer": [(each.skill, f"takes {each.type}") for each in impact.starved],
     }
     if not (any(sections.values()) or impact.named_by):
@@ -40,6 +41,25 @@ def impact_lines(impact: Impact) -> Iterator[Text]:
         yield line("  ", some_of(impact.takes_along))
     if impact.namesakes:
         yield line((f"This is for {impact.skill}, which shares its name with {some_of(impact.namesakes, 5)}.", "dim"))
+
+
+def _dangling_by_file(impact: Impact) -> Iterator[tuple[str, str]]:
+    """An entry for each reference, but one for all of a skill's mentions, which may be dozens."""
+    for (skill, how, from_prose), group in groupby(impact.dangling, attrgetter("skill", "how", "from_prose")):
+        origins = [each.origin for each in group]
+        if how == "mentions":
+            origins = [", ".join([origins[0], *(each.rpartition(":")[2] for each in origins[1:])])]
+        yield from ((skill, f"{how}, at {origin}{prose_mark(from_prose)}") for origin in origins)
+
+
+def loss_lines(losses: Sequence[Loss]) -> Iterator[Text]:
+    if not losses:
+        yield line("Nothing needs or names any skill.")
+        return
+    rows = [(f"{each.broken:,}", f"{each.named_by:,}", each.skill) for each in losses[:_LOSSES_SHOWN]]
+    yield from columns(("Skills broken", "Named by", "Skill that goes"), rows)
+    more = f"{len(losses) - len(rows):,} more are in the JSON. " * (len(losses) > len(rows))
+    yield line((f"{more}`impact SKILL` lists what breaks, and why.", "dim"))
 
 
 def selection_lines(selection: Selection) -> Iterator[Text]:

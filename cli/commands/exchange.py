@@ -88,7 +88,7 @@ def export(
         typer.Option(metavar="NAME", help="Draw only this skill, agent, command or plugin, and its neighbours."),
     ] = None,
 ) -> None:
-    """Write the graph for another tool, the learnt edges as rules, or the whole log as text."""
+    """Write the map as a web page, the graph for another tool, learnt edges as rules, or the log as text."""
     reports_in_json = bool(out and out.suffix) and (form or "").lower() == "json"
     text = options.library().export(None if reports_in_json else form, out, force=force, around=around or ())
     if reports_in_json:

@@ -9,6 +9,7 @@ from skilllog.render import (
     adoption_lines,
     adoption_summary,
     impact_lines,
+    loss_lines,
     rewrite_lines,
     rewrite_summary,
     selection_lines,
@@ -25,10 +26,16 @@ commands = typer.Typer()
 @with_options
 def impact(
     options: OpenOptions,
-    skill: Annotated[str, typer.Argument(help="The id, name or path of a skill, an agent or any other part.")],
+    skill: Annotated[
+        str | None, typer.Argument(help="The id, name or path of a skill, an agent or any other part.")
+    ] = None,
     form: Format = "text",
 ) -> None:
-    """Show what breaks or dangles if a skill or other part goes."""
+    """Show what breaks or dangles if a skill or other part goes. With none, rank the skills by that."""
+    if skill is None:
+        losses = options.library().losses()
+        emit(form, losses, loss_lines(losses))
+        return
     found = options.library().impact(skill)
     emit(form, found, impact_lines(found))
 

@@ -55,6 +55,22 @@ class Impact:
     kind: str = "skill"
 
 
+@dataclass(frozen=True)
+class Loss:
+    """How many skills break without this one, by declared or prose needs, and how many parts name it."""
+
+    skill: str
+    broken: int
+    named_by: int
+
+
+def ranked_losses(workspace: Workspace) -> list[Loss]:
+    """The skills that something needs or names, the greatest loss first."""
+    rows = workspace.rows("loss_without", None, None, None)
+    losses = (Loss(str(skill), int(broken), int(naming)) for skill, broken, naming in rows if broken or naming)
+    return sorted(losses, key=lambda each: (-each.broken, -each.named_by, each.skill))
+
+
 def impact_of(workspace: Workspace, part: Skill | Part) -> Impact:
     named_by = references(workspace, {row[1:] for row in workspace.rows("named_without", part.id, *[None] * 4)})
     others = tuple(namesakes(workspace.graph.layout, part))

@@ -1,13 +1,16 @@
 """Commands that say what a change to the library would do."""
 
-from skilllog.render import impact_lines, selection_lines, selection_summary
+from skilllog.render import impact_lines, loss_lines, selection_lines, selection_summary
 
 from ..reply import FAILED, Reply
 from .command import Command, Context, Kind
 from .defining import path_of
 
 
-def impact(context: Context, part: str) -> Reply:
+def impact(context: Context, part: str | None = None) -> Reply:
+    if part is None:
+        losses = context.library.losses()
+        return Reply(lines=list(loss_lines(losses)), data=losses)
     found = context.library.impact(part)
     return Reply(lines=list(impact_lines(found)), data=found)
 
@@ -19,7 +22,7 @@ def select(context: Context, skill: list[str], budget: int | None = None, out: s
 
 
 commands = [
-    Command("impact PART", "What breaks or dangles if a skill or other part goes", impact, {"PART": Kind.PART}),
+    Command("impact [PART]", "What breaks without a part; alone, whose loss breaks most", impact, {"PART": Kind.PART}),
     Command(
         "select SKILL... [--budget N] [--out FOLDER]",
         "The set to install: complete, and free of conflicts",
