@@ -6,10 +6,9 @@ from itertools import groupby
 from pathlib import Path
 
 from skilllog import Definition, Library
+from skilllog.render import in_reading_order
 
 PAGE = Path(__file__).with_name("reference.md")
-# The packs that a first rule needs. The others follow by name.
-FIRST_PACKS = ("library", "parts", "edges", "prose", "text", "contracts", "slots", "effects", "entities", "changes")
 INTRODUCTION = """\
 # Relations
 
@@ -26,14 +25,9 @@ def reference() -> str:
         definitions = Library.open(empty).rules()
     public = [each for each in definitions if each.kind in ("input", "relation") and not each.hidden]
     sections = [INTRODUCTION]
-    for file, group in groupby(sorted(public, key=place_of), lambda each: each.file):
+    for file, group in groupby(in_reading_order(public), lambda each: each.file):
         sections.append(f"## [{Path(file).stem}](../{file})\n\n{''.join(map(item_of, group))}")
     return "\n".join(sections)
-
-
-def place_of(definition: Definition) -> tuple[int, str]:
-    pack = Path(definition.file).stem
-    return FIRST_PACKS.index(pack) if pack in FIRST_PACKS else len(FIRST_PACKS), pack
 
 
 def item_of(definition: Definition) -> str:

@@ -35,6 +35,7 @@ from .refactoring import (
 from .rules import (
     catalogue_lines as catalogue_lines,
     definition_lines as definition_lines,
+    in_reading_order as in_reading_order,
     test_lines as test_lines,
     test_summary as test_summary,
 )

@@ -1,6 +1,6 @@
 """The catalogue of definitions, and the results of rule tests."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from rich.text import Text
@@ -10,9 +10,18 @@ from skilllog import Coverage, Definition, TestResult, as_literal, plural
 from .proofs import proof_lines
 from .text import line, paragraph
 
+# The packs that a first rule needs.
+_FIRST_PACKS = ("library", "parts", "edges", "prose", "text", "contracts", "slots", "effects", "entities", "changes")
+
+
+def in_reading_order(definitions: Iterable[Definition]) -> list[Definition]:
+    """The definitions with those first that a learner needs first. The other files keep their order."""
+    places = {f"rules/{pack}.skl": place for place, pack in enumerate(_FIRST_PACKS)}
+    return sorted(definitions, key=lambda each: places.get(each.file, len(places)))
+
 
 def catalogue_lines(definitions: Sequence[Definition]) -> Iterator[Text]:
-    for number, (file, group) in enumerate(groupby(definitions, lambda each: each.file)):
+    for number, (file, group) in enumerate(groupby(in_reading_order(definitions), lambda each: each.file)):
         if number:
             yield line()
         yield line((file, "bold underline"))
