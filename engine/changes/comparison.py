@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from skilllog.dsl import Invariant
 
 from .. import repository, workspace as ws
+from ..termination import cleaning_up_on_sigterm
 from .change_facts import CHANGE_INPUTS, change_inputs
 from .new_findings import FindingMatcher, merged
 from .pairing import Pairing
@@ -77,7 +78,7 @@ def compare(
 
     if only:
         new.files, new.rules = given.files, given.rules
-    with TemporaryDirectory(prefix="skilllog-", ignore_cleanup_errors=True) as scratch:
+    with cleaning_up_on_sigterm(), TemporaryDirectory(prefix="skilllog-", ignore_cleanup_errors=True) as scratch:
         # The old side is read second, so it finds nearly all of its files parsed in the cache.
         _, places = _side_by_side(scan_new, lambda: sides.write_old(scratch))
         after, (before, old_findings) = _side_by_side(read_new, read_old)

@@ -3,8 +3,6 @@
 import json
 import os
 import shutil
-import signal
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +12,7 @@ from typing import Any
 from skilllog.dsl import BadInput
 
 from ..repository import STAGE_PREFIX
+from ..termination import cleaning_up_on_sigterm
 
 _FILES, _JOURNAL, _LOCK = "files", "moves.json", "lock"
 
@@ -24,7 +23,7 @@ def staged(out: Path) -> Iterator[Path]:
 
     The folder above the one given is free for scratch files.
     """
-    with _cleaning_up_on_sigterm():
+    with cleaning_up_on_sigterm():
         is_new = not out.exists()
         out.mkdir(parents=True, exist_ok=True)
         scratch = Path(mkdtemp(prefix=STAGE_PREFIX, dir=out))
@@ -102,24 +101,3 @@ def _fingerprint(path: Path) -> list[int]:
     is_folder = path.is_dir() and not path.is_symlink()
     times = [each.lstat().st_mtime_ns for each in (files if is_folder else [path])]
     return [path.lstat().st_ino, len(times), sum(times)]
-
-
-@contextmanager
-def _cleaning_up_on_sigterm() -> Iterator[None]:
-    """Lets `finally` blocks run before SIGTERM ends the process. A program's own handler is left in place."""
-    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
-        yield
-        return
-    received = []
-
-    def stop(number: int, frame: object) -> None:
-        received.append(number)
-        raise SystemExit(128 + number)
-
-    signal.signal(signal.SIGTERM, stop)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        if received:
-            signal.raise_signal(signal.SIGTERM)

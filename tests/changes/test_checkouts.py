@@ -1,6 +1,10 @@
 """Comparing in every state that a checkout can be in."""
 
+import os
 import shlex
+import signal
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -31,6 +35,19 @@ def test_staged_unstaged_and_untracked_files_count_and_stay_as_they_are(repo, si
     before = state()
     assert since() == [("broken_link", "skills/fresh/SKILL.md"), ("broken_link", "skills/legacy/SKILL.md"), *LOST]
     assert state() == before and list(scratch.iterdir()) == []
+
+
+def test_sigterm_leaves_no_copy_of_the_commit(repo, tmp_path):
+    program = """
+import os, signal, sys
+from skilllog import Library
+from skilllog.engine.changes import comparison
+comparison.Pairing = lambda *_: os.kill(os.getpid(), signal.SIGTERM)
+Library.open(sys.argv[1]).diff("HEAD")
+"""
+    (scratch := tmp_path / "scratch").mkdir()
+    done = subprocess.run([sys.executable, "-c", program, repo.top], env=os.environ | {"TMPDIR": str(scratch)})
+    assert (done.returncode, list(scratch.iterdir())) == (-signal.SIGTERM, [])
 
 
 def test_what_git_ignores_is_no_part_of_the_change(repo, since):
