@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from skilllog import dsl
 from skilllog.dsl import BadInput, Value, did_you_mean
@@ -12,6 +12,8 @@ from .base import LibraryBase
 from .table import Table, table_of
 
 _MOST_MEANT = 5
+# The relations that a library fills only by declaring or logging edges, though prose may give the same types.
+_EDGE_RELATIONS = ("edge", "depends_on", "needs", "composes_with", "similar_to")
 # The columns that hold the id of any part.
 PART_COLUMNS = {"part": (0,), "part_name": (0,), "part_file": (0,), "refers": (0, 1), "file_owner": (1,), "ships": (1,)}
 
@@ -38,12 +40,17 @@ class Questions(LibraryBase):
             return workspace.evaluator.count(dsl.possible(compiled.rules))
 
     def hints(self, query: str) -> list[str]:
-        """Hints at the usual cause of an empty answer: each name in a query that stands for a part and is no id."""
+        """Hints at the usual causes of an empty answer: a part's name that is no id, and edges that only prose has."""
         workspace = self._workspace
         clauses = dsl.possible(workspace.rules.query(query).rules)
         named = [each for clause in clauses for each in _parts_named(clause, workspace.program)]
         hints = (self._hint(*each) for each in dict.fromkeys(named) if each[0] not in workspace.graph.skills)
-        return list(filter(None, hints))
+        return list(filter(None, hints)) or self._edge_hints(dsl.relations_read(clauses))
+
+    def rule_hints(self) -> list[str]:
+        """Hints at why your own invariants may never fire."""
+        invariants = self._workspace.program.invariants
+        return self._edge_hints(each.relation.id for each in invariants if not each.relation.pack)
 
     def why_empty(self, query: str) -> list[str]:
         """For each `or` branch of a query that has no answer, a sentence on the first condition that fails."""
@@ -58,6 +65,23 @@ class Questions(LibraryBase):
         compiled = workspace.rules.query(fact)
         with workspace.current():
             return datalog.explain(workspace.evaluator, compiled)
+
+    def _edge_hints(self, read: Iterable[str]) -> list[str]:
+        """What to say where these relations, or the user's own behind them, read edges and the library has none."""
+        workspace, program = self._workspace, self._workspace.program
+        read = set(read)
+        own = (program.relations[each] for each in program.upstream(read) if not program.relations[each].pack)
+        read.update(*(each.reads for each in own))
+        if not (names := [name for name in _EDGE_RELATIONS if program.bundled(name).id in read]):
+            return []
+        with workspace.current():
+            rows = workspace.evaluator.rows
+            if rows(program.bundled("edge"), limit=1) or not rows(program.bundled("mentions"), limit=1):
+                return []
+        return [
+            f"`{names[0]}` is empty, since this library declares no edges; those read from prose are in "
+            '`prose_edge(A, "depends_on", B)`, and `adopt` declares them'
+        ]
 
     def _hint(self, name: str, is_skill: bool) -> str:
         """What to say of a name that is no skill's id, in a column of skills or in one of any parts."""

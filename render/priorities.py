@@ -1,6 +1,6 @@
 """What to mend first."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from rich.text import Text
@@ -26,8 +26,16 @@ def concern_lines(concerns: Sequence[Concern], indent: str = "") -> Iterator[Tex
         yield line(indent, (place and f"{place}: ", "dim"), each.message)
 
 
+def _main_concern(item: Priority) -> list[Concern]:
+    """The heaviest concern of the kind that weighs most in all, so that one error does not hide twenty broken links."""
+    totals: dict[str, float] = defaultdict(float)
+    for each in item.concerns:
+        totals[each.kind] += each.weight
+    return sorted(item.concerns, key=lambda each: -totals[each.kind])[:1]
+
+
 def priority_lines(items: Sequence[Priority], limit: int) -> Iterator[Text]:
-    """The first items, each with its heaviest concern."""
+    """The first items, each with its main concern."""
     if not items:
         yield from (line(), line(("Nothing is known to need mending.", "green")))
     if not (first := items[:limit]):
@@ -36,6 +44,6 @@ def priority_lines(items: Sequence[Priority], limit: int) -> Iterator[Text]:
     width = len(str(len(first)))
     for rank, item in enumerate(first, 1):
         yield line((f"{rank:>{width}} ", "dim")) + priority_line(item)
-        yield from concern_lines(item.concerns[:1], " " * (width + 1))
+        yield from concern_lines(_main_concern(item), " " * (width + 1))
     more = f"and {len(items) - len(first):,} more; " if len(items) > len(first) else ""
     yield line((f"{more}`health NAME` lists all of one's concerns", "dim"))

@@ -58,7 +58,7 @@ def loss_lines(losses: Sequence[Loss]) -> Iterator[Text]:
         return
     rows = [(f"{each.broken:,}", f"{each.named_by:,}", each.skill) for each in losses[:_LOSSES_SHOWN]]
     yield from columns(("Skills broken", "Named by", "Skill that goes"), rows)
-    more = f"{len(losses) - len(rows):,} more are in the JSON. " * (len(losses) > len(rows))
+    more = f"{len(losses) - len(rows):,} more are in `--format json`. " * (len(losses) > len(rows))
     yield line((f"{more}`impact SKILL` lists what breaks, and why.", "dim"))
 
 

@@ -71,6 +71,9 @@ def check(
     else:
         _show(report, library, form, fold=not every)
     if form != "json":
+        # Only while rules are being tried, so that the config's own do not repeat it in every run of CI.
+        for hint in library.rule_hints() if options.rule_files else ():
+            tell(f"hint: {hint}")
         tell(render.summary(report))
     finish(failed=fail_on != "never" and report.fails_on(fail_on))
 

@@ -202,3 +202,18 @@ def test_a_type_from_a_team_stays_text_in_mermaid(write, tmp_path):
     (rules := tmp_path / "team.skl").write_text(r'extend wording("a\"|<b>", 9, "anywhere", "<skill>").')
     drawn = Library.open(write(frame="See `glass`.", glass=""), rules=[rules]).export("mermaid")
     assert drawn.endswith('n0 -.->|"a#34;#124;#60;b#62;, read from prose"| n1\n')
+
+
+def test_a_rule_on_declared_edges_is_pointed_to_prose_where_there_are_none(cli, make_library, tmp_path):
+    root = make_library({"base": ""}, {"top/SKILL.md": "---\nname: top\n---\nRequires `base`.\n"})
+    (rules := tmp_path / "team.skl").write_text(
+        'needed(S) if needs(_, S).\ninvariant is_needed(S) note if needed(S) message "{S} is needed".'
+    )
+
+    def hinted():
+        commands = ("check",), ("query", "needed(S)"), ("query", "depends_on(A, A)"), ("query", "mentions(A, A)")
+        return ["prose_edge(" in cli(*each, "--rules", rules, "-L", root).err for each in commands]
+
+    assert hinted() == [True, True, True, False]
+    cli("adopt", "--write", "-L", root)
+    assert not any(hinted())
