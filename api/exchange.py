@@ -138,7 +138,7 @@ class Exchange(Checking):
         if exchange.is_openapi(data):
             return exchange.read_openapi(data, path)
         if (listed := exchange.listed_tools(data)) is not None:
-            return exchange.read_mcp_tools(listed, path.stem)
+            return replace(exchange.read_mcp_tools(listed, path.stem), file=path)
         if exchange.is_skillops(data) or path.suffix.lower() in exchange.YAML_SUFFIXES:
             return self._import_skillops(path)
         self.require_skills()
@@ -152,6 +152,8 @@ class Exchange(Checking):
             raise BadInput(f"two files would both be called `{twice[0]}`; import each alone, with its own --name")
         self.reload()
         results, skills = [], list(self._workspace.graph.filed.values())
+        for tools in sets:
+            exchange.check_origin(tools, self.roots[0], skills, is_named=bool(name))
         try:
             for tools in sets:
                 changes = exchange.write_tools(tools, self.roots[0], skills)

@@ -15,4 +15,4 @@ from .tools.model import ToolChange as ToolChange, ToolSet as ToolSet
 from .tools.openapi import is_openapi as is_openapi, read_openapi as read_openapi
 from .tools.servers import read_server as read_server
 from .tools.skill_files import source_name as source_name
-from .tools.writing import write_tools as write_tools
+from .tools.writing import check_origin as check_origin, write_tools as write_tools

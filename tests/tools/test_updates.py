@@ -106,3 +106,40 @@ def test_two_files_of_one_name_are_refused(imports, bookshop):
     with pytest.raises(BadInput, match="--name"):
         Library.open(imports.root).import_files(both)
     assert not list(imports.root.iterdir())
+
+
+@pytest.mark.parametrize("stem", ["shop", "openapi"])
+@pytest.mark.parametrize("title", ["Shop", "shop!"])
+def test_another_api_of_the_same_name_is_refused_until_it_is_named(imports, stem, title):
+    def api(title, *paths):
+        return {"openapi": "3.0.3", "info": {"title": title}, "paths": {f"/{x}": imports.get(x) for x in paths}}
+
+    imports.run(api("Shop", "health", "books"), f"a/{stem}.json")
+    before = files(imports.root)
+    other = imports.write(api(title, "health", "pets" if title == "Shop" else "books"), f"b/{stem}.json")
+    with pytest.raises(BadInput, match=rf"`shop` already names the tools of \.\./sources/a/{stem}\.json"):
+        Library.open(imports.root).import_files([imports.write(api("Third", "x"), "third.json"), other])
+    assert files(imports.root) == before
+    result = Library.open(imports.root).import_file(other, name="b")
+    assert {each.change for each in result.changes} == {"added"}
+    assert before.items() <= files(imports.root).items()
+
+
+def test_another_tool_list_of_the_same_name_replaces_the_first_only_on_request(imports):
+    imports.run({"tools": [{"name": "get_host"}]}, "a/tools.json")
+    other = imports.write({"tools": [{"name": "get_pet"}]}, "b/tools.json")
+    with pytest.raises(BadInput, match="--name tools"):
+        Library.open(imports.root).import_file(other)
+    result = Library.open(imports.root).import_file(other, name="tools")
+    assert [(each.skill, each.change) for each in result.changes] == [
+        ("tools-get-pet", "added"),
+        ("tools-get-host", "gone"),
+    ]
+
+
+def test_a_file_that_has_moved_updates_its_skills_and_says_so(imports, bookshop, search):
+    search["summary"] = "New words"
+    result = imports.run(bookshop, "moved/shop.json")
+    assert result.skills == ["shop-search-books"]
+    assert result.notes == ["`shop` came from ../sources/shop.json, and now follows ../sources/moved/shop.json"]
+    assert imports.run(bookshop, "moved/shop.json").notes == []

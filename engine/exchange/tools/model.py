@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 Data = dict[str, Any]
@@ -41,6 +42,8 @@ class ToolSet:
     source: str
     tools: list[Tool]
     notes: list[str]
+    title: str = ""
+    file: Path | None = None
 
 
 @dataclass(frozen=True)

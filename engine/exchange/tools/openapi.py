@@ -53,8 +53,9 @@ def read_openapi(data: Data, file: Path) -> ToolSet:
     by_id = {tool.name: tool.operation for tool in tools}
     for tool, operation in zip(tools, operations, strict=True):
         _add_results(tool, operation.node, references, schemas, wanted, by_id)
-    source = _FORMAT_SUFFIX.sub("", file.stem) or one_line(mapping(data.get("info")).get("title")) or file.stem
-    return ToolSet("openapi", source, tools, references.notes)
+    title = one_line(mapping(data.get("info")).get("title"))
+    source = _FORMAT_SUFFIX.sub("", file.stem) or title or file.stem
+    return ToolSet("openapi", source, tools, references.notes, title, file)
 
 
 def _operations(references: References) -> Iterator[_Operation]:

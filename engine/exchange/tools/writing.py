@@ -15,6 +15,7 @@ from ...workspace import read_text, replace_file
 from ..data_files import read_data
 from .merging import UnreadableError, differences, merged_skill, merged_yaml
 from .model import Data, Tool, ToolChange, ToolSet, mapping
+from .origins import compare_origins, origin_of, origin_text, read_origin
 from .schemas import MOST_INPUTS
 from .skill_files import contract_text, skill_data, skill_name, skill_text, source_name
 
@@ -24,12 +25,19 @@ _MOST_FILE_MEBIBYTES = 8
 _NOTHING: Data = {"front": {}, "body": "", "contract": {}}
 
 
+def check_origin(tools: ToolSet, root: Path, skills: list[Skill], *, is_named: bool) -> None:
+    """Raises BadInput where another API's skills have the tools' source, unless the caller has named that source."""
+    source = source_name(tools.source)
+    old = read_origin(_origin_file(root, source))
+    compare_origins(tools, old, origin_of(tools, root), _of_source(source, skills), is_named=is_named)
+
+
 def write_tools(tools: ToolSet, root: Path, skills: list[Skill]) -> list[ToolChange]:
     """Brings the root up to date with the tools. Nothing is written until all of it has been worked out."""
     source = source_name(tools.source)
     record_file = _inside(root, root / RECORDS / f"{source}.json")
     before = _read_record(record_file)
-    present = {_field(skill, "operation"): skill for skill in skills if _field(skill, "source") == source}
+    present = _of_source(source, skills)
     listed = _distinct(tools)
     names = _names(source, listed, root, skills, present)
     record = {operation: skill_data(source, tool, names) for operation, tool in listed.items()}
@@ -54,6 +62,8 @@ def write_tools(tools: ToolSet, root: Path, skills: list[Skill]) -> list[ToolCha
     if record != before:
         lines = (f"{json.dumps(operation)}: {json.dumps(data)}" for operation, data in record.items())
         files[record_file] = ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+    if record and (origin := origin_of(tools, root)) != read_origin(origin_file := _origin_file(root, source)):
+        files[origin_file] = origin_text(origin)
     for file, content in files.items():
         try:
             file.parent.mkdir(exist_ok=True)
@@ -61,6 +71,14 @@ def write_tools(tools: ToolSet, root: Path, skills: list[Skill]) -> list[ToolCha
             raise BadInput(f"{file.parent} cannot be made: {fault.strerror}") from None
         replace_file(file, content)
     return changes
+
+
+def _of_source(source: str, skills: list[Skill]) -> dict[str, Skill]:
+    return {_field(skill, "operation"): skill for skill in skills if _field(skill, "source") == source}
+
+
+def _origin_file(root: Path, source: str) -> Path:
+    return _inside(root, root / RECORDS / f"{source}.origin.json")
 
 
 def _distinct(tools: ToolSet) -> dict[str, Tool]:
