@@ -97,6 +97,11 @@ def name_words(name: str) -> list[str]:
     return [word.lower() for word in _NAME_WORD.findall(name)]
 
 
+def type_words(type_: str) -> list[str]:
+    """The words of a type without its API's name: "movie" and "id" for `films.movie_id`."""
+    return name_words(type_.rpartition(".")[2])
+
+
 def placeholders(text: str) -> list[str]:
     return [name.strip().lower() for name in _PLACEHOLDER.findall(text)]
 

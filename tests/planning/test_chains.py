@@ -71,8 +71,10 @@ def test_an_id_at_hand_reaches_an_imported_slot_of_its_type(write_skills, name):
         "list-pets": call("GET /pets", "List pets.", {}, {"[].id": listed("vet.pet_id")}),
         "delete-pet": call("DELETE /pets/{id}", "Delete a pet.", {"id": "vet.pet_id"}, {}, "destructive"),
     }
-    plan = Library.open(write_skills(tools)).plan("delete the pet", have=f"{name}=p7")
-    assert calls(plan) == [("delete-pet", "p7")]
+    library = Library.open(write_skills(tools))
+    assert calls(library.plan("delete the pet", have=f"{name}=p7")) == [("delete-pet", "p7")]
+    plan = library.plan("list the pets and delete the pet", have=f"{name}=p7")
+    assert calls(plan) == [("list-pets",), ("delete-pet", "p7")]
 
 
 def test_a_thing_is_created_only_where_the_request_asks_for_a_new_one(shelf):

@@ -5,21 +5,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..catalogue import Port
-from ..terms import name_words
-from .literals import Literal
+from ...search import stems
+from ..catalogue import Operator, Port
+from ..partial_plan import Value
+from ..terms import name_words, type_words
+from .filling import FROM_CONTRACT
+from .literals import Literal, without
 from .parsing import Part, verb_of, words_of
 from .problem import PlanningProblem
-from .vocabulary import Scores, Vocabulary, type_words
+from .vocabulary import Scores, Vocabulary
 
 _MOST_WORDS = 40
 _MOST_NAMES = 4
-_UNKNOWN_BELOW = 0.5
-_UNACCOUNTED_BELOW = 0.2
+# The share of a word, or the likeness of two, where they have one stem.
+_SAME_WORD = 1
+_WORDS_OWNED = 2
+_PLAIN_STEP_PRICE = 1
 
 
 class Call(NamedTuple):
-    """One way to call a skill for a clause. `covers` has a share for each of the clause's words, names and numbers."""
+    """One way to call a skill for a clause. `covers` has a share for each of the clause's words and values."""
 
     skill: str
     covers: Scores
@@ -29,6 +34,8 @@ class Call(NamedTuple):
     filled: frozenset[Port]
     # The place in `covers` of the name that it searches for.
     name: int | None = None
+    # The values of the request that it takes.
+    texts: frozenset[str] = frozenset()
 
 
 class Coverage:
@@ -40,23 +47,28 @@ class Coverage:
         self.names = names_in(problem, part)
         said, own = words_of(without(part.written, self.names)), problem.catalogue.rules.table("own_word")
         self.words = vocabulary.asked(said)[:_MOST_WORDS]
-        self._owned = [each for at, word in enumerate(said) if word in own for each in said[at + 1 : at + 3]]
+        self._owned = [each for at, word in enumerate(said) if word in own for each in said[at + 1 :][:_WORDS_OWNED]]
         known = list(
             dict.fromkeys(word for skill in fits for word in (*vocabulary.of(skill).weights, *vocabulary.of(skill).own))
         )
         self._columns = {word: column for column, word in enumerate(known)}
         taken = {port.kind.type for skill in fits for port in problem.catalogue.operator(skill).inputs}
         kinds = {word for type_ in taken if not problem.filler.takes_literals(type_) for word in type_words(type_)}
-        self._is_entity = vocabulary.likeness(self.words, sorted(kinds)).max(1, initial=0) == 1
+        self._is_entity = vocabulary.likeness(self.words, sorted(kinds)).max(1, initial=0) == _SAME_WORD
         self._likeness = self._like(known)
         self._by_words = {skill: self._covered(vocabulary.of(skill).weights) for skill in fits}
         table = np.array(list(self._by_words.values()))
-        self._unknown = table.max(0) < _UNKNOWN_BELOW
+        self._unknown = table.max(0) < self._param("known_word_share")
         # A word that most of the skills share tells little between them.
         rarity = 1 - self._param("common_word_discount") * table.mean(0)
         self._numbers = [each for each in problem.filler.literals(part.written) if each.sort in ("number", "ordinal")]
         literals = [self._param("name_worth")] * len(self.names) + [self._param("number_worth")] * len(self._numbers)
+        self._identifiers = [each for each in problem.filler.identifiers(part.written) if each.before]
+        literals += [self._param("identifier_worth")] * len(self._identifiers)
         self.weights: Scores = np.concatenate([rarity, literals])
+        # What a chain that changes something must take. An ordinal picks from a list, which is left to the caller.
+        spelt = problem.filler.spelt_out(part.written)
+        self.values = [*self.names, *(each for each in spelt if each.sort in ("number", "identifier"))]
 
     def of_output(self, skill: str, port: Port, name: int | None) -> Scores:
         """What an output covers where it is handed on. `name` is the place of a name that the call searched for."""
@@ -65,7 +77,7 @@ class Coverage:
         found = np.concatenate([by_words * self._param("field_share"), np.zeros(len(self.weights) - len(self.words))])
         if name is not None:
             found[name] = self._name_share(self.names[name - len(self.words)], skill, kind)
-            if self._vocabulary.likeness(self._owned, kind).max(initial=0) == 1:
+            if self._vocabulary.likeness(self._owned, kind).max(initial=0) == _SAME_WORD:
                 found[name] *= self._param("owned_name_share")
         return found
 
@@ -77,7 +89,8 @@ class Coverage:
         filler, operator = self._problem.filler, self._problem.catalogue.operator(skill)
         filled = filler.for_step(operator, self._part)
         query = next((port for port in operator.inputs if filler.is_query(port)), None)
-        if query and query in filler.for_step(operator, None):
+        given = filler.for_step(operator, None)
+        if query in given:
             query = None
         slots = [
             next((port for port, value in filled.items() if port != query and value.literal == name.text), None)
@@ -89,44 +102,84 @@ class Coverage:
         ]
         by_words = self._by_words[skill] if is_last else self._covered(self._vocabulary.of(skill).own)
         required = [value.name for port, value in filled.items() if port in operator.inputs]
-        covers = np.concatenate([by_words, shares, [number.text in required for number in self._numbers]])
-        title = [self._columns[word] for word in self._vocabulary.of(skill).title if word in self._columns]
-        unsaid = 1 - self._likeness[:, title].max(0, initial=0)
-        price = self._param("call_price") + self._param("unsaid_price") * float(
-            (unsaid.mean() + unsaid.min()) / 2 if title else 0
-        )
-        if self._problem.catalogue.rules.about("not_a_helper", skill):
-            verbs = self._vocabulary.likeness(self.words, self._vocabulary.of(skill).verbs)
-            if max(verbs.max(initial=0), 1 - unsaid.min(initial=1)) < self._param("least_write_likeness"):
-                return
-            price += self._param("unsaid_verb_price") * (1 - float(verbs.max(initial=0)))
-            ordered = self._vocabulary.likeness([verb_of(self._part.written)], self._vocabulary.of(skill).verbs)
-            price -= self._param("own_verb_worth") * float(ordered.max(initial=0)) * is_last
-        price += self._problem.catalogue.price(skill) - 1 - self._param("fit_worth") * self._fits[skill]
-        price = price if is_last else max(price, self._param("least_call_price"))
-        call = Call(skill, covers, price, None, frozenset(filled))
+        keys = {text for port, value in filled.items() if filler.is_identifier(port) for text in _texts(value)}
+        numbers = [number.text in required for number in self._numbers]
+        covers = np.concatenate([by_words, shares, numbers, [each.text in keys for each in self._identifiers]])
+        if (price := self._price(skill, is_last)) is None:
+            return
+        if is_last and any(map(filler.is_identifier, given)):
+            price -= self._param("given_identifier_worth")
+        said = (value for port, value in filled.items() if port != query and value.name != FROM_CONTRACT)
+        texts = frozenset(text for value in said for text in _texts(value))
+        call = Call(skill, covers, price, None, frozenset(filled), texts=texts)
         if query is None:
             yield call
+            yield from self._filtered(call, operator, is_last)
             return
-        call = call._replace(filled=call.filled | {query})
-        for at, name in enumerate(self.names, len(self.words)):
-            if self._is_own(name):
-                continue
-            found = covers.copy()
-            found[at] = self._name_share(name, skill, self._vocabulary.of(skill).own) if is_last else 0
-            yield call._replace(covers=found, query=(query.slot, name.text), name=at)
+        yield from (self._searching(call, query, name, is_last) for name in self.names if not self._is_own(name))
         if not self.names:
-            yield self._nameless(call, query)
+            yield self._nameless(call._replace(filled=call.filled | {query}), query)
 
-    def has_object(self, covers: Scores) -> bool:
-        """Whether these shares account for what the clause's verb acts on: a name, or a word that is no grammar."""
-        shares = zip(self.words, covers, strict=False)
-        things = [share for word, share in shares if not self._is_grammar(word)]
-        return max([*things, *covers[len(self.words) :]], default=1) >= _UNKNOWN_BELOW
+    def singles_out(self, call: Call) -> bool:
+        """Whether the clause says which of a call's results it means: "the first", or "saved" for saved books."""
+        own, verb = self._problem.catalogue.rules.table("own_word"), verb_of(self._part.written)
+        title = self._vocabulary.likeness(self.words, self._vocabulary.of(call.skill).title).max(1, initial=0)
+        return any(each.sort == "ordinal" for each in self._numbers) or any(
+            word != verb and not is_entity and (like == _SAME_WORD or (word in own and share > 0))
+            for word, is_entity, like, share in zip(self.words, self._is_entity, title, call.covers, strict=False)
+        )
 
     def is_left(self, word: str, share: float) -> bool:
         """Whether a word says something that a chain, which covers this share of it, does not."""
-        return share < _UNACCOUNTED_BELOW and not self._is_grammar(word)
+        return share < self._param("accounted_share") and not self._is_grammar(word)
+
+    def _price(self, skill: str, is_last: bool) -> float | None:
+        """What a call costs, or None where it changes something and the clause has nothing like its verb."""
+        catalogue, words = self._problem.catalogue, self._vocabulary.of(skill)
+        title = [self._columns[word] for word in words.title if word in self._columns]
+        unsaid = 1 - self._likeness[:, title].max(0, initial=0)
+        mean_and_least = float((unsaid.mean() + unsaid.min()) / 2) if title else 0
+        price = self._param("call_price") + self._param("unsaid_price") * mean_and_least
+        is_no_helper = bool(catalogue.rules.about("not_a_helper", skill))
+        if is_no_helper or skill in catalogue.rules.table("acts_on_its_input"):
+            said = float(self._vocabulary.likeness(self.words, words.verbs).max(initial=0))
+            ordered = float(self._vocabulary.likeness([verb_of(self._part.written)], words.verbs).max(initial=0))
+            # Any other word than the clause's verb must be the tool's own. Of an unknown effect, only an order will do.
+            is_named = is_no_helper and max(said, 1 - unsaid.min(initial=1)) >= self._param("least_mention_likeness")
+            if ordered < self._param("least_write_likeness") and not is_named:
+                return None
+            price += self._param("unsaid_verb_price") * (1 - said) - self._param("own_verb_worth") * ordered * is_last
+        price += catalogue.price(skill) - _PLAIN_STEP_PRICE - self._param("fit_worth") * self._fits[skill]
+        return price if is_last else max(price, self._param("least_call_price"))
+
+    def _searching(self, call: Call, port: Port, name: Literal, is_last: bool) -> Call:
+        at, covers = len(self.words) + self.names.index(name), call.covers.copy()
+        covers[at] = self._name_share(name, call.skill, self._vocabulary.of(call.skill).own) if is_last else 0
+        filled = call.filled | {port}
+        texts = call.texts if self._is_another_kind(name, call.skill) else call.texts | {name.text}
+        return call._replace(covers=covers, query=(port.slot, name.text), filled=filled, name=at, texts=texts)
+
+    def _filtered(self, call: Call, operator: Operator, is_last: bool) -> Iterator[Call]:
+        """For a list that may be narrowed by name, a call for each name that may be of one of its items."""
+        slots = self._problem.catalogue.rules.table("name_filter").get(operator.id, ())
+        port = next((each for each in operator.optional if (each.slot,) in slots and each not in call.filled), None)
+        for name in self.names:
+            if port and not self._is_another_kind(name, operator.id):
+                yield self._searching(call, port, name, is_last)
+
+    def _is_another_kind(self, name: Literal, skill: str) -> bool:
+        """Whether the words rule out that a name is of a thing which the skill finds.
+
+        In "the pet Rex", Rex is no owner. In "the pets of Jane" and "Jane's pets", Jane is no pet.
+        """
+        outputs = self._problem.catalogue.operator(skill).outputs
+        kinds = {stem for port in outputs for stem in stems(" ".join(type_words(port.kind.type)))}
+        before = [word for word in name.before if word not in self._problem.catalogue.rules.table("naming_word")]
+        if before and self._problem.filler.is_entity(before[0]):
+            return kinds.isdisjoint(stems(before[0]))
+        owned = before[1:2] if before[:1] == ["of"] else []
+        owned += words_of(self._part.written[name.end :])[1:2] if name.after == "s" else []
+        return len({port.kind for port in outputs}) == 1 and not kinds.isdisjoint(stems(" ".join(owned)))
 
     def _is_grammar(self, word: str) -> bool:
         table = self._problem.catalogue.rules.table
@@ -143,12 +196,13 @@ class Coverage:
         covers = call.covers.copy()
         covers[start:end] = self._param("unknown_word_share")
         price = call.price + self._param("nameless_price") * (end < len(self.words))
-        return call._replace(covers=covers, price=price, query=(query.slot, " ".join(self.words[start:end])))
+        text = " ".join(self.words[start:end])
+        return call._replace(covers=covers, price=price, query=(query.slot, text), texts=call.texts | {text})
 
     def _like(self, known: Sequence[str]) -> Scores:
         """The likeness of the clause's words to these. A word that names an entity means that, and no synonym."""
         found = self._vocabulary.likeness(self.words, known)
-        found[self._is_entity[:, None] & (found < 1)] = 0
+        found[self._is_entity[:, None] & (found < _SAME_WORD)] = 0
         return found
 
     def _is_own(self, name: Literal) -> bool:
@@ -185,7 +239,5 @@ def names_in(problem: PlanningProblem, part: Part) -> list[Literal]:
     return [each for each in literals if each.text.lower() not in sources][:_MOST_NAMES]
 
 
-def without(text: str, literals: Sequence[Literal]) -> str:
-    for literal in reversed(literals):
-        text = f"{text[: literal.start]} {text[literal.end :]}"
-    return text
+def _texts(value: Value) -> list[str]:
+    return [str(each) for each in (value.literal if isinstance(value.literal, list) else [value.literal])]

@@ -14,7 +14,8 @@ from ...search import stems
 from ..catalogue import Catalogue, Operator, Port, SlotInfo
 from ..model import Gap
 from ..partial_plan import Value
-from ..terms import Kind, name_words
+from ..terms import Kind, name_words, type_words
+from .identifiers import identifiers_in
 from .literals import Literal, Sort, literals_in
 from .parsing import Part, extension_of, verb_of, words_of
 
@@ -22,6 +23,11 @@ from .parsing import Part, extension_of, verb_of, words_of
 FROM_CONTRACT, FROM_DEFAULT = "the contract", "the default"
 
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
+
+# How well a literal fits a slot. Only the order matters, and the nearer a cue is, the more it adds to `_CUED`.
+_NO_FIT, _SPARE, _SEARCHED, _DESCRIBED, _CUED = 0.0, 0.5, 1.0, 1.5, 2.0
+# Below a cue on either side of the literal: in "season 2", a slot `season` goes before `season_id`.
+_IDENTIFIED = _CUED + 0.4
 
 
 def key_of(name: str) -> str:
@@ -52,11 +58,27 @@ class SlotFiller:
         self._catalogue, self._rules, self._given = catalogue, catalogue.rules, given
         self._at_hand = {value.name: value for value in at_hand}
         self._found: dict[str, list[Literal]] = {}
+        self._identifiers: dict[str, list[Literal]] = {}
 
     def literals(self, text: str) -> list[Literal]:
         if text not in self._found:
             self._found[text] = literals_in(text, self._number_words)
         return self._found[text]
+
+    def identifiers(self, text: str) -> list[Literal]:
+        if text not in self._identifiers:
+            self._identifiers[text] = identifiers_in(text, self.literals(text))
+        return self._identifiers[text]
+
+    def spelt_out(self, text: str) -> list[Literal]:
+        """The literals, and the identifiers that overlap none of them."""
+        literals = self.literals(text)
+        others = (
+            each
+            for each in self.identifiers(text)
+            if not any(other.start < each.end and each.start < other.end for other in literals)
+        )
+        return [*literals, *others]
 
     def for_step(
         self, operator: Operator, part: Part | None, used: Collection[Value] = (), *, as_helper: bool = False
@@ -71,7 +93,7 @@ class SlotFiller:
                 filled[port] = self._value(port, info, [info.fixed], FROM_CONTRACT)
             elif port.slot in written:
                 filled[port] = literal_value(port, written[port.slot])
-            elif items := self._given_for(port):
+            elif items := self._given_for(port, operator):
                 items = items if info.is_list else sorted(items, key=lambda item: item in spent)[:1]
                 filled[port] = self._value(port, info, [item.partition("=")[2].strip() for item in items], items[0])
         if part and part.written:
@@ -101,7 +123,7 @@ class SlotFiller:
         """The gap where a value that the caller gave is not one that the skill's slot takes."""
         for port in (operator := self._catalogue.operator(skill)).ports if self._given else ():
             info = operator.info(port.slot)
-            for item in self._given_for(port):
+            for item in self._given_for(port, operator):
                 if info.fixed is None and converted(item.partition("=")[2].strip(), info) is None:
                     return Gap("parameter", f"{skill} takes {info.expected} for `{port.slot}`, not `{item}`", (skill,))
         return None
@@ -118,7 +140,7 @@ class SlotFiller:
 
     def is_cued(self, literal: Literal, port: Port, operator: Operator, part: Part) -> bool:
         """Whether a word beside the literal names the slot."""
-        return self._fit(literal, port, operator, part) > 2
+        return self._fit(literal, port, operator, part) > _CUED
 
     def takes_the_request(self, operator: Operator, port: Port) -> bool:
         """Whether the request's own text can stand in a slot. It is no enum's value, and no tool's `path`."""
@@ -131,14 +153,24 @@ class SlotFiller:
     def takes_literals(self, type_: str) -> bool:
         return type_ in self._rules.table("takes_literal")
 
+    def is_identifier(self, port: Port) -> bool:
+        return port.kind.type in self._rules.table("identifier_type")
+
+    def is_entity(self, noun: str) -> bool:
+        """Whether some skill takes the identifier of such a thing."""
+        return not self._entities.isdisjoint(stems(noun))
+
     def is_query(self, port: Port) -> bool:
         return self.is_plain(port.kind.type) and all(
             word in self._rules.table("query_word") for word in name_words(port.slot)
         )
 
-    def _given_for(self, port: Port) -> list[str]:
-        """The items that name a slot, less files of another format."""
-        items = self._given.get(key_of(port.slot), ())
+    def _given_for(self, port: Port, operator: Operator) -> list[str]:
+        """The items that name a slot, or the type of an identifier that only it takes, less files of another format."""
+        names = [port.slot]
+        if self._given and self.is_identifier(port) and sum(each.kind == port.kind for each in operator.ports) == 1:
+            names += [port.kind.type, port.kind.type.rpartition(".")[2]]
+        items = next(filter(None, (self._given.get(key_of(name)) for name in names)), ())
         is_open = port.kind.format == ANY_FORMAT
         return [item for item in items if is_open or extension_of(item) in (None, port.kind.format)]
 
@@ -158,6 +190,7 @@ class SlotFiller:
             if chosen := [each for each in info.choices if self._says_choice(text, each, port, operator)]:
                 filled[port] = self._value(port, info, chosen)
                 literals = [each for each in literals if each.text.lower() not in map(str.lower, chosen)]
+        literals += self.identifiers(text) if any(map(self.is_identifier, ports)) else ()
         pairs = sorted(
             (-fit, at, place)
             for at, literal in enumerate(literals)
@@ -166,8 +199,9 @@ class SlotFiller:
         )
         spent = set()
         for _, at, place in pairs:
-            if at not in spent and (port := ports[place]) not in filled:
-                spent.add(at)
+            # By its place in the text, since one word may be both a number and an identifier.
+            if literals[at].end not in spent and (port := ports[place]) not in filled:
+                spent.add(literals[at].end)
                 filled[port] = self._value(port, operator.info(port.slot), [literals[at].text])
         return filled
 
@@ -181,10 +215,14 @@ class SlotFiller:
         return bool(words) and not choice.isdigit() and said.issuperset(words) and is_meant
 
     def _fit(self, literal: Literal, port: Port, operator: Operator, part: Part) -> float:
-        """Above 1 for a slot that a nearby word names, 1 or less for one that only needs a value, and else 0."""
+        """How well a literal fits a slot: best where a nearby word names the slot."""
         info, takes = operator.info(port.slot), self._sorts(port.kind.type)
-        if literal.sort not in takes or converted(literal.text, info) is None:
-            return 0
+        if converted(literal.text, info) is None:
+            return _NO_FIT
+        if literal.sort == "identifier":
+            return _IDENTIFIED if self._identifies(literal, port, operator) else _NO_FIT
+        if literal.sort not in takes:
+            return _NO_FIT
         names = {port.slot.lower(), *stems(" ".join(name_words(port.slot)))}
         cued = set(name_words(port.slot))
         # "The genre of Jaws" does not make Jaws a genre, and "the second season" has its cue after it.
@@ -196,15 +234,25 @@ class SlotFiller:
         for distance, word in enumerate(around):
             cues = (cue for (cue,) in self._rules.table("slot_cue").get(word, ()))
             if not names.isdisjoint([word, *stems(word)]) or not cued.isdisjoint(cues):
-                return 2 + 1 / (1 + distance)
+                return _CUED + 1 / (1 + distance)
         if self.is_query(port) and literal.sort in ("quote", "name"):
-            return 1
+            return _SEARCHED
         if port not in operator.inputs or literal.sort in ("name", "ordinal"):
-            return 0
+            return _NO_FIT
         # In "translate it to 'French'", the text to translate is not the quotation.
         is_only_input = len(operator.inputs) == 1 and (part.references or part.steps or "it" in words_of(part.text))
         is_described = not set(stems(info.description)).isdisjoint(stems(" ".join(literal.before)))
-        return 0 if is_only_input and literal.sort == "quote" else 1.5 if is_described else 0.5
+        return _NO_FIT if is_only_input and literal.sort == "quote" else _DESCRIBED if is_described else _SPARE
+
+    def _identifies(self, literal: Literal, port: Port, operator: Operator) -> bool:
+        """Whether the noun before an identifier is the slot's entity or, with no noun, the skill needs no other."""
+        if not literal.before or not self.is_identifier(port):
+            return False
+        noun = literal.before[0]
+        if not set(stems(noun)).isdisjoint(_entity_of(port.kind.type)):
+            return True
+        is_only = list(filter(self.is_identifier, operator.inputs)) == [port]
+        return is_only and "" in literal.before and not self.is_entity(noun)
 
     def _sorts(self, type_: str) -> Collection[str]:
         return [str(sort) for (sort,) in self._rules.table("takes_literal").get(type_, ())]
@@ -213,9 +261,18 @@ class SlotFiller:
         return "-".join(words_of(text)) in self._catalogue.skills
 
     @cached_property
+    def _entities(self) -> set[str]:
+        return {stem for type_ in self._rules.table("identifier_type") for stem in _entity_of(str(type_))}
+
+    @cached_property
     def _number_words(self) -> dict[str, tuple[str, Sort]]:
         rows = self._rules.table("number_word").items()
         return {str(word): (str(n), "ordinal" if sort == "ordinal" else "number") for word, ((n, sort), *_) in rows}
+
+
+def _entity_of(identifier_type: str) -> list[str]:
+    """The stem of the noun that an identifier is for, if it has one: "pet" for `vet.pet_id`."""
+    return stems(" ".join(type_words(identifier_type)[-2:-1]))
 
 
 def literal_value(port: Port, literal: Any, name: str | None = None) -> Value:

@@ -1,12 +1,12 @@
 """Finds the values that a request spells out: quotations, proper names and numbers, each with the words around it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal as OneOf, NamedTuple
 
 from .parsing import QUOTED, is_url, named_in, words_of
 
-Sort = OneOf["quote", "name", "number", "ordinal"]
+Sort = OneOf["quote", "name", "number", "ordinal", "identifier"]
 
 _CAPITALIZED = r"(?!I\b)[A-ZÀ-ÖØ-Þ][\w&-]*"
 _NAME = re.compile(
@@ -50,6 +50,12 @@ def literals_in(text: str, number_words: Mapping[str, tuple[str, Sort]]) -> list
         for start, each in zip(starts, found, strict=False)
         if each.text and each.text not in named.files and not is_url(each.text)
     ]
+
+
+def without(text: str, literals: Iterable[Literal]) -> str:
+    for literal in sorted(literals, key=lambda each: -each.start):
+        text = f"{text[: literal.start]} {text[literal.end :]}"
+    return text
 
 
 def _candidates(text: str, number_words: Mapping[str, tuple[str, Sort]]) -> Iterator[Literal]:

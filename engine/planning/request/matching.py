@@ -1,5 +1,6 @@
 """Splits a request into parts, and asks the rules which skills may answer each."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +12,8 @@ from ...search import Relevance
 from ..catalogue import Catalogue
 from ..model import Role
 from ..terms import name_words
-from .parsing import Part, RequestSplitter, base_forms, roots_of, verb_of, without_refusals, words_of
+from .objects import acting_on_another_thing
+from .parsing import Part, RequestSplitter, after_verb, base_forms, roots_of, verb_of, without_refusals, words_of
 from .problem import PlanningProblem
 
 _MATCHES_OF_A_PART = 8
@@ -19,6 +21,7 @@ _MATCHES_OF_THE_WHOLE = 8
 # Reading a pasted document clause by clause would take long, and find little that its start does not ask for.
 _MOST_CLAUSES_READ = 48
 _FEWEST_WORDS_OF_A_CLAUSE = 2
+_PRONOUN = re.compile(r"\b(?:it|them)\b", re.IGNORECASE)
 
 Fits = dict[str, Relevance]
 
@@ -67,8 +70,20 @@ class Matcher:
             if parts and (gives_a_value or len(part.written.split()) < _FEWEST_WORDS_OF_A_CLAUSE):
                 last = parts.pop()
                 part = Part(f"{last.written}, {part.written}", f"{last.text}, {part.text}", last.names + part.names)
-            parts.append(part)
+            parts.append(self._with_antecedent(part))
         return parts
+
+    def _with_antecedent(self, part: Part) -> Part:
+        """Spells out an "it" that no earlier result stands for: the object of a refusal, or one such as "pet 7"."""
+        thing = part.antecedent
+        is_identified = any(
+            each.before and each.end == len(thing) and len(thing.removeprefix("the ").split()) <= 2
+            for each in self._problem.filler.identifiers(thing)
+        )
+        if not (thing and (part.follows_a_refusal or is_identified) and _PRONOUN.match(after_verb(part.written))):
+            return part
+        written, text = (_PRONOUN.sub(lambda _: thing, each, count=1) for each in (part.written, part.text))
+        return part._replace(written=written, text=text)
 
     def rows(self, parts: Sequence[Part], fits: Sequence[Fits], *relations: str) -> list[list[list[Row]]]:
         """For each clause, the rows of each relation about it, without the clause's number."""
@@ -161,6 +176,9 @@ class Matcher:
         said, verb = f" {' '.join(words_of(part.text))} ", roots_of(verb_of(part.text))
         yield from (("part_word", form, "any") for word in set(said.split()) for form in base_forms(word))
         yield "part_word", verb_of(part.text), "verb"
+        yield from (("part_word", word, "after verb") for word in words_of(after_verb(part.text))[:1])
+        if exacting := [skill for skill in fits if skill in self._problem.catalogue.rules.table("exacting")]:
+            yield from (("part_misses", skill) for skill in acting_on_another_thing(self._problem, part, exacting))
         for skill, (by_words, by_meaning) in fits.items():
             about = self._skills[skill]
             yield "part_match", skill, by_words, by_words if by_meaning is None else by_meaning

@@ -24,9 +24,12 @@ _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?;]+(?:\s+|$)|\n")
 _CLAUSE_END = re.compile(r"([,:](?:\s+|$)|\b(?:and|then|but|before|after)\b)", re.IGNORECASE)
 _POINTS_BACK = re.compile(r"\W*(?:which\b|(?:all )?(?:that|this)(?:\W*$| is done\b))", re.IGNORECASE)
 _REFUSAL = re.compile(
-    r"\b(?:do not|don['\u2019]t|never|no need to|without(?= \w+ing\b))\b(?! (?:forget|hesitate|know|understand)).*",
+    r"\b(?:do not|don['\u2019]t|never|no need to|rather than|(?:without|instead of)(?= \w+ing\b))\b"
+    r"(?! (?:forget|hesitate|know|understand))(.*)",
     re.IGNORECASE,
 )
+# In "do not stop, reboot or delete it", one refusal covers every verb.
+_REFUSED_VERBS = re.compile(r"\b(?:do not|don['\u2019]t|never) \w+(?:, \w+){0,8},? (?:and|n?or)\b", re.IGNORECASE)
 _ASIDE = re.compile(r"\([^()]*\)")
 _STATEMENT = re.compile(
     r"\W*(?:(?:i|we)(?:['\u2019]ve| (?:also |just |recently )?(?:have|had|got|found|took|recorded|received))(?! to\b)"
@@ -55,7 +58,8 @@ _BACK_REFERENCE = re.compile(
 _STEP_LABEL = re.compile(r"^(?:step ?)?\d{1,3}[.:)] ", re.IGNORECASE)
 _STEP_NUMBER = re.compile(r"\bstep (\d{1,3})\b", re.IGNORECASE)
 _PREAMBLE = re.compile(
-    r"(?:\W*\b(?:i|we|you|d|would|could|can|want|need|like|wish|to|please|also|first|next|finally|now|help|me|it|be)\b)*",
+    r"(?:\W*\b(?:(?:i|we|you)(?: must| should)?|d|would|could|can|want|need|like|wish|to|please|also|first|next|finally"
+    r"|now|help|me|it|be|let['\u2019]s|just|only|simply|kindly|instead|permanently|completely|immediately)\b)*",
     re.IGNORECASE,
 )
 _ENDING = re.compile(r"(?<=\w{3})(?:ed|ing|es|e|(?<!s)s)$")
@@ -95,6 +99,9 @@ class Part(NamedTuple):
     feeds: tuple[tuple[str, int | None, str], ...] = ()
     # The literals in its words that are for another step.
     spent: tuple[str, ...] = ()
+    # What follows the verb in the clause before, even a refused one: what an "it" may stand for.
+    antecedent: str = ""
+    follows_a_refusal: bool = False
 
     @property
     def with_continuations(self) -> str:
@@ -143,6 +150,12 @@ def verb_of(text: str) -> str:
     """The first word after any "I would like to", which in an order is the verb."""
     preamble = _PREAMBLE.match(text)
     return next(iter(words_of(text[preamble.end() if preamble else 0 :])), "")
+
+
+def after_verb(text: str) -> str:
+    preamble = _PREAMBLE.match(text)
+    verb = _WORD.search(text, preamble.end() if preamble else 0)
+    return text[verb.end() :].strip() if verb else ""
 
 
 def owned_nouns(text: str) -> list[str]:
@@ -214,7 +227,8 @@ class RequestSplitter:
         No clause ends inside one of `names`.
         """
         masked, hidden = self._masked(text, names)
-        found = []
+        masked = _REFUSED_VERBS.sub(lambda verbs: _CLAUSE_END.sub(" or ", verbs[0]), masked)
+        found, antecedent, was_refused = [], "", False
         for sentence in _SENTENCE_END.split(masked):
             sentence = _ASIDE.sub(lambda aside: _CLAUSE_END.sub(" ", aside[0]), sentence)
             stating = False
@@ -225,9 +239,13 @@ class RequestSplitter:
                     stating = False
                 if stating and (wish := _WISH.search(clause)):
                     stating, clause = False, clause[wish.start() :]
-                clause = _REFUSAL.sub("", clause)
-                if not stating and verb_of(clause):
-                    found.append(self._part(clause, hidden))
+                refusal, clause = _REFUSAL.search(clause), _REFUSAL.sub("", clause)
+                if verb_of(clause):
+                    part = self._part(clause, hidden)._replace(antecedent=antecedent, follows_a_refusal=was_refused)
+                    found += [] if stating else [part]
+                    antecedent, was_refused = after_verb(part.written), False
+                elif refusal:
+                    antecedent, was_refused = after_verb(self._part(refusal[1], hidden).written), True
         return found
 
     def _masked(self, text: str, names: Sequence[str] = ()) -> tuple[str, list[str]]:

@@ -4,17 +4,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ...search import stems
 from ..model import Gap, NoPlan
+from ..terms import type_words
 from .chains import Chain, ChainFinder
-from .coverage import Coverage, names_in, without
+from .changes import ChangeGuard
+from .coverage import Coverage, names_in
+from .literals import without
 from .matching import MatchedPart, Matcher
 from .parsing import Part
 from .problem import PlanningProblem
-from .vocabulary import Vocabulary, type_words
+from .vocabulary import Vocabulary
 
 _LAST_STEPS = 40
 _MOST_WEIGHED = 120
 _GIVERS_OF_A_TYPE = 20
-_MOST_RIVALS = 3
 
 
 class ToolSteps:
@@ -34,8 +36,9 @@ class ToolSteps:
         if not any(fits) or not all(self._rules.about("tool", next(iter(found))) for found in fits if found):
             return None
         unanswered = []
-        about = self._matcher.rows(bare, fits, "part_score", "last_call_bonus", "asks_to_create", "cannot_end")
-        for part, (scored, bonuses, created, barred) in zip(parts, about, strict=True):
+        relations = "part_score", "last_call_bonus", "asks_to_create", "cannot_end", "destroys_another_thing"
+        about = self._matcher.rows(bare, fits, *relations)
+        for part, (scored, bonuses, created, barred, missed) in zip(parts, about, strict=True):
             scores = {str(skill): float(score) for skill, score in scored}
             usable = (
                 skill for skill in scores if (skill,) not in barred and not self._catalogue.unusable_reasons(skill)
@@ -47,6 +50,8 @@ class ToolSteps:
             for skill, _, amount in (row for row in bonuses if row[0] in last):
                 last[str(skill)] += float(amount)
             if not (last and self._answer(part, last, scores, {str(skill) for (skill,) in created})):
+                if missed:
+                    raise NoPlan(Gap("match", f'no skill destroys what "{part.written}" speaks of'))
                 unanswered.append(f'"{part.written}"')
         if self._steps and unanswered:
             self._problem.notes.append(f"no step answers {', '.join(unanswered)}")
@@ -63,8 +68,7 @@ class ToolSteps:
         found = [(chain, worth) for chain, worth in found if self._is_enough(chain, worth, coverage)]
         if not found:
             return False
-        chain = found[0][0]
-        self._refuse_a_guess(part, found, coverage)
+        chain = ChangeGuard(self._problem, part, coverage, self._calls).choose(found)
         if left := [
             word for word, share in zip(coverage.words, chain.covers, strict=False) if coverage.is_left(word, share)
         ]:
@@ -92,25 +96,6 @@ class ToolSteps:
         worth += number("missing_key_price") * any(feed.source is None for feed in chain.feeds)
         share = chain.covers[: len(words)] @ words >= number("chain_share") * words.sum()
         return bool(worth >= number("chain_threshold") and share)
-
-    def _refuse_a_guess(self, part: Part, ranked: Sequence[tuple[Chain, float]], coverage: Coverage) -> None:
-        """Raises NoPlan where the best chain destroys, and the words do not say what, or fit another as well."""
-        margin, (best, most) = self._rules.number("destructive_margin"), ranked[0]
-        if not self._destroys(best.call.skill):
-            return
-        if not coverage.has_object(best.covers):
-            raise NoPlan(Gap("match", f'no skill destroys what "{part.written}" speaks of'))
-        said = best.call.covers @ coverage.weights - margin
-        close = (
-            each for each, worth in ranked if worth >= most - margin or each.call.covers @ coverage.weights >= said
-        )
-        rivals = list(filter(self._destroys, dict.fromkeys(chain.call.skill for chain in close)))[:_MOST_RIVALS]
-        if len(rivals) > 1:
-            message = f'"{part.written}" may mean {" or ".join(rivals)}, which destroy; list the one meant as a step'
-            raise NoPlan(Gap("match", message, tuple(rivals)))
-
-    def _destroys(self, skill: str) -> bool:
-        return "destructive" in self._rules.texts("effect", skill)
 
     def _values(self, chain: Chain, calls: Sequence[Chain]) -> Iterator[tuple[str, object]]:
         """What a call searches for, and each required choice that the things which it hands on or takes decide."""

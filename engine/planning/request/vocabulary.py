@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...search import stems
 from ..catalogue import Catalogue
-from ..terms import name_words
+from ..terms import name_words, type_words
 
 Scores = NDArray[np.float64]
 
@@ -27,11 +27,6 @@ class ToolWords(NamedTuple):
     own: Mapping[str, float]
     title: tuple[str, ...]
     verbs: tuple[str, ...]
-
-
-def type_words(type_: str) -> list[str]:
-    """The words of a type without its API's name: "movie" and "id" for `films.movie_id`."""
-    return name_words(type_.rpartition(".")[2])
 
 
 class Vocabulary:
