@@ -83,7 +83,7 @@ def test_a_destructive_tool_acts_only_on_the_verbs_own_object(library):
         "remove everything from owner 3",
     ):
         assert [gap.kind for gap in library.plan(task).missing] == ["match"], task
-    assert "delete-owner" not in calls(library.plan(steps="delete the email of the owner", have="owner_id=3"))
+    assert not library.plan(steps="delete the email of the owner", have="owner_id=3").ok
     assert calls(library.plan("cancel the visit of pet 7")) == "list-visits(7) cancel-visit(#0)"
     assert calls(library.plan("delete all of the pets of owner 3")) == "list-owner-pets(3) delete-pet(#0)"
 
