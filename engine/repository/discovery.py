@@ -1,12 +1,12 @@
-"""Finds the files that make up a library, and decides which links may be followed."""
+"""Walks the roots to find the files that make up a library."""
 
 # pathlib would cost several times as much as the walk itself.
-# ruff: noqa: PTH111, PTH112, PTH116, PTH118, PTH119, PTH120
+# ruff: noqa: PTH112, PTH116, PTH118, PTH119
 
 import os
 import stat
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from .files import File, valid_unicode
 from .kinds import is_skill_file
+from .link_policy import LinkPolicy, holds_skill_file, is_made_of_skills
 from .model import Excluded, Problem, ProblemKind
 
 _SKILL_NAME = "SKILL.md"
@@ -85,10 +86,7 @@ class Walk:
         self._visited: set[str] = set()
         self._links: deque[Place] = deque()
         self._skill_by_folder: dict[str, SkillFolder] = {}
-        self._real_roots = {root.real_path for root in self._roots}
-        self._followed: set[str] = set()
-        home = os.path.realpath(os.path.expanduser("~"))
-        self._too_wide = {home, *(parent for path in (home, *self._real_roots) for parent in _parents(path))}
+        self._policy = LinkPolicy(root.real_path for root in self._roots)
 
     def whole(self) -> Discovery:
         return self.below(self._roots)
@@ -206,7 +204,7 @@ class Walk:
         if status is None:
             return None
         target = os.path.realpath(place.real_path)
-        if not self._stays_inside(place, target):
+        if not self._policy.stays_inside(place.real_path, target):
             self._report("outside_link", place, _LEAVES_LIBRARY)
         elif not stat.S_ISREG(status.st_mode):
             self._report("unreadable", place, "the file cannot be read: it is not a regular file")
@@ -224,36 +222,26 @@ class Walk:
             self._report("dead_link", link, f"the link leads nowhere: {error.strerror}")
         return None
 
-    def _stays_inside(self, link: Place, target: str) -> bool:
-        """Whether the link leads into a root, or stays within the linked folder that it lies in."""
-        for folder in (target, *_parents(target)):
-            if folder in self._real_roots or (folder in self._followed and link.real_path.startswith(folder + os.sep)):
-                return True
-            # A checkout's own settings, which can hold a token, are the user's and not the library's.
-            if os.path.basename(folder) == ".git":
-                break
-        return False
-
     def _follow(self, link: Place) -> None:
         status = self._stat(link)
         if status is None:
             return
         target = link._replace(real_path=os.path.realpath(link.real_path))
         if not stat.S_ISDIR(status.st_mode):
-            if link.in_skill and not self._stays_inside(link, target.real_path):
+            if link.in_skill and not self._policy.stays_inside(link.real_path, target.real_path):
                 self._report("outside_link", link, _LEAVES_LIBRARY)
         elif target.real_path in self._visited:
             if skill := self._skill_by_folder.get(target.real_path):
                 skill.aliases.append(link.path)
-        elif self._stays_inside(link, target.real_path):
+        elif self._policy.stays_inside(link.real_path, target.real_path):
             self._walk(target)
         else:
             self._follow_outside(target)
 
     def _follow_outside(self, target: Place) -> None:
         """Follows a link out of the library, but only to what is plainly skills, so that it cannot crawl the disk."""
-        if target.real_path in self._too_wide:
-            if _holds_skill_file(target.real_path):
+        if self._policy.is_too_wide(target.real_path):
+            if holds_skill_file(target.real_path):
                 self._walk(target, descend=False)
             else:
                 self._report(
@@ -261,8 +249,8 @@ class Walk:
                     target,
                     "the link leads to a folder above the library or to the home folder, so it is not searched",
                 )
-        elif _is_made_of_skills(target.real_path):
-            self._followed.add(target.real_path)
+        elif is_made_of_skills(target.real_path):
+            self._policy.admit(target.real_path)
             self._walk(target)
         else:
             self._follow_collection(target)
@@ -270,10 +258,10 @@ class Walk:
     def _follow_collection(self, target: Place) -> None:
         self._visited.add(target.real_path)
         folders = [entry for entry in self._list(target) if os.path.isdir(entry.path)]
-        wanted = [entry for entry in folders if _is_made_of_skills(entry.path)]
+        wanted = [entry for entry in folders if is_made_of_skills(entry.path)]
         self._links.extend(target.child(entry.name) for entry in wanted)
         if wanted and os.path.isdir(manifests := os.path.join(target.real_path, _MANIFEST_FOLDER)):
-            self._followed.add(manifests)
+            self._policy.admit(manifests)
             self._take_manifests(target)
         if not wanted or sum(not entry.name.startswith(".") for entry in folders) > len(wanted):
             self._report(
@@ -299,23 +287,8 @@ class Walk:
         self._found.problems.append(Problem(kind, at.root, at.path, 1, message))
 
 
-def _parents(path: str) -> Iterator[str]:
-    while (parent := os.path.dirname(path)) != path:
-        yield (path := parent)
-
-
 def _has_linked_file(skill: SkillFolder) -> bool:
     return skill.file.real_path.rpartition(os.sep)[0] != skill.place.real_path
-
-
-def _holds_skill_file(folder: str) -> bool:
-    return any(
-        os.path.lexists(os.path.join(folder, name)) for name in (_SKILL_NAME, "skill.md", "Skill.md", "SKILL.MD")
-    )
-
-
-def _is_made_of_skills(folder: str) -> bool:
-    return os.path.basename(folder) == "skills" or _holds_skill_file(folder)
 
 
 def _is_manifest(folder: Place, name: str) -> bool:
