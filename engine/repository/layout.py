@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 
+from .component_reader import read_components
 from .components import Components
 from .contents import Contents
 from .files import read_text
@@ -39,7 +40,7 @@ class Layout:
         found = {}
         for root, tree in self.trees.items():
             skills = [(skill, self.document_of(skill)) for skill in self.skills if skill.root == root]
-            found[root] = Components(tree, skills, partial(self.file_id, root))
+            found[root] = read_components(tree, skills, partial(self.file_id, root))
             tree.ignore_rules  # noqa: B018 - what a forked process reads later is not recorded
         self.contents.release()
         return found
