@@ -10,7 +10,7 @@ from ..graph import SkillGraph
 from ..repository import Edge
 from .lost_references import Lost, LostReferences
 from .pairing import Pairing
-from .version import Text
+from .version import ResolvedDocument
 
 # A pack cannot mark its inputs, and the work that needs none of these can start before the old side is read.
 CHANGE_INPUTS = (
@@ -73,7 +73,7 @@ def _only_in(edges: set[Edge], others: set[Edge], symmetric: Container[str]) -> 
 def _edited(pairing: Pairing) -> set[str]:
     """The parts of both versions that have gained or lost a document, or whose documents say something else."""
 
-    def said(text: Text | None) -> object:
+    def said(text: ResolvedDocument | None) -> object:
         return text and (text.document.body, [each[:2] for each in text.document.fields if each.key != "name"])
 
     old, new = pairing.old.texts, pairing.new.texts

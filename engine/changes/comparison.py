@@ -15,7 +15,7 @@ from .change_facts import CHANGE_INPUTS, change_inputs
 from .new_findings import FindingMatcher, merged
 from .pairing import Pairing
 from .sides import Sides
-from .version import Found, Reader, Version
+from .version import FindingWithArgs, Version, VersionReader
 
 Result = TypeVar("Result")
 
@@ -26,7 +26,7 @@ class Comparison(NamedTuple):
     workspace: ws.Workspace
     commit: str | None
     pairing: Pairing
-    old_findings: list[Found]
+    old_findings: list[FindingWithArgs]
 
 
 def compare(
@@ -60,10 +60,10 @@ def compare(
                 new.evaluator.rows(invariant.relation)
         return _reader(new).version(with_edges=reads_edges())
 
-    def read_old() -> tuple[Version, list[Found]]:
+    def read_old() -> tuple[Version, list[FindingWithArgs]]:
         old, roots = sides.open_old(places)
         with closing(old):
-            reader = Reader(old, roots)
+            reader = VersionReader(old, roots)
             findings = reader.findings(invariants())
             return reader.version(with_edges=reads_edges()), findings
 
@@ -79,9 +79,9 @@ def compare(
         new.files, new.rules = given.files, given.rules
     with TemporaryDirectory(prefix="skilllog-", ignore_cleanup_errors=True) as scratch:
         # The old side is read second, so it finds nearly all of its files parsed in the cache.
-        _, places = _side_by_side(scan_new, lambda: sides.write_old(scratch))
-        after, (before, old_findings) = _side_by_side(read_new, read_old)
-        result: Result = _side_by_side(conclude, lambda: shutil.rmtree(scratch, ignore_errors=True))[0]
+        _, places = _in_parallel(scan_new, lambda: sides.write_old(scratch))
+        after, (before, old_findings) = _in_parallel(read_new, read_old)
+        result: Result = _in_parallel(conclude, lambda: shutil.rmtree(scratch, ignore_errors=True))[0]
     return result
 
 
@@ -104,10 +104,10 @@ def _report(comparison: Comparison, only: Sequence[Invariant] | None) -> ws.Repo
         return replace(report, existing=shown - len(new) + report.ignored)
 
 
-def _reader(workspace: ws.Workspace) -> Reader:
-    return Reader(workspace, {root: root for root in workspace.options.roots})
+def _reader(workspace: ws.Workspace) -> VersionReader:
+    return VersionReader(workspace, {root: root for root in workspace.options.roots})
 
 
-def _side_by_side(*jobs: Callable[[], Any]) -> list[Any]:
+def _in_parallel(*jobs: Callable[[], Any]) -> list[Any]:
     """The jobs' results. Only the first is sure to run in this process."""
     return repository.map_forked(operator.call, jobs) if repository.usable_cores() > 1 else [job() for job in jobs]

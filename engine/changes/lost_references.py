@@ -11,7 +11,7 @@ from .. import repository
 from ..graph import SkillGraph
 from ..repository import Document, Part, folder_of, lineage
 from .pairing import Pairing
-from .version import NAMED_KINDS, Text
+from .version import NAMED_KINDS, ResolvedDocument
 from .wording import cues_at, occurrences
 
 # A skill that has one of these may still mean the user's own.
@@ -54,7 +54,9 @@ class LostReferences:
                 is_new = not before or _line_at(text.document, lost.line) not in _all_text(before.document)
                 yield lost._replace(cues=lost.cues | {"new_line"}) if is_new else lost
 
-    def _once_resolved(self, file: str, text: Text, before: Text, *, has_moved: bool) -> Iterator[Lost]:
+    def _once_resolved(
+        self, file: str, text: ResolvedDocument, before: ResolvedDocument, *, has_moved: bool
+    ) -> Iterator[Lost]:
         """What the scanner resolved in the old text."""
         lost: dict[str, tuple[str, str, str]] = {}
         for written, target in before.paths.items():
@@ -71,7 +73,7 @@ class LostReferences:
                 cues = cues_at(_line_at(text.document, line), written) if not path else frozenset()
                 yield Lost(text.id, written, place, line, *lost[written], cues | {"resolved"})
 
-    def _is_lost(self, written: str, target: str, text: Text, *, has_moved: bool) -> bool:
+    def _is_lost(self, written: str, target: str, text: ResolvedDocument, *, has_moved: bool) -> bool:
         successor = self._pairing.parts.get(target)
         if now := text.names.get(written):
             return now != successor and self._is_stand_in(now, target)
@@ -103,7 +105,7 @@ class LostReferences:
             if skill.contract:
                 yield from ((each.text, skill.contract.file, each.line) for each in skill.contract.validators or ())
 
-    def _bare_names(self, file: str, text: Text) -> Iterator[Lost]:
+    def _bare_names(self, file: str, text: ResolvedDocument) -> Iterator[Lost]:
         """The names of parts that are gone, in a description or a sentence, where nothing marks them as names."""
         for name, line, cues in occurrences(text.document, self._gone_names):
             target = self._gone_names[name]
@@ -111,7 +113,7 @@ class LostReferences:
                 kind = (self._old.parts.get(target) or self._gone_outer_parts[target]).kind
                 yield Lost(text.id, name, file, line, kind, target, self._new_name(name, target), cues)
 
-    def _bare_files(self, file: str, text: Text) -> Iterator[Lost]:
+    def _bare_files(self, file: str, text: ResolvedDocument) -> Iterator[Lost]:
         """The files that a skill has lost, where its documents name them from their own folder or from its."""
         document = text.document
         folders = (self._graph.file_fact(document.root, each) for each in (document.path, document.home))

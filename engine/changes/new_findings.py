@@ -9,13 +9,13 @@ from skilllog.dsl import SEVERITIES, Row, Value
 
 from ..workspace import Finding
 from .pairing import Pairing
-from .version import Found
+from .version import FindingWithArgs
 
 LOST_REFERENCE = "lost_reference"
 _NUMBER = re.compile(r"\b\d[\d,]*+")
 
 
-def merged(found: Sequence[Found], reference_rules: Collection[str]) -> list[Found]:
+def merged(found: Sequence[FindingWithArgs], reference_rules: Collection[str]) -> list[FindingWithArgs]:
     """One finding for each lost reference. Where another rule warns of it, that keeps its name and its severity."""
     lost = {each.args: each.finding for each in found if each.finding.rule == LOST_REFERENCE}
     kept, told = [], set()
@@ -23,10 +23,12 @@ def merged(found: Sequence[Found], reference_rules: Collection[str]) -> list[Fou
         if finding.rule in reference_rules and (cause := lost.get(args)):
             if finding.severity != "note":
                 told.add(args)
-                kept.append(Found(replace(finding, message=cause.message, help=cause.help, fault=cause.fault), args))
+                kept.append(
+                    FindingWithArgs(replace(finding, message=cause.message, help=cause.help, fault=cause.fault), args)
+                )
         elif finding.rule != LOST_REFERENCE:
-            kept.append(Found(finding, args))
-    return kept + [Found(finding, args) for args, finding in lost.items() if args not in told]
+            kept.append(FindingWithArgs(finding, args))
+    return kept + [FindingWithArgs(finding, args) for args, finding in lost.items() if args not in told]
 
 
 class FindingMatcher:
@@ -35,9 +37,9 @@ class FindingMatcher:
     def __init__(self, pairing: Pairing, reference_rules: Collection[str], group_rules: Collection[str]) -> None:
         self._pairing, self._reference_rules, self._group_rules = pairing, reference_rules, group_rules
 
-    def new_findings(self, old: Sequence[Found], new: Sequence[Found]) -> list[Finding]:
+    def new_findings(self, old: Sequence[FindingWithArgs], new: Sequence[FindingWithArgs]) -> list[Finding]:
         groups = self._groups(old)
-        waiting = [Found(finding, tuple(map(self._as_before, args))) for finding, args in new]
+        waiting = [FindingWithArgs(finding, tuple(map(self._as_before, args))) for finding, args in new]
         waiting = [each for each in waiting if not self._is_in_old_group(each, groups)]
         unused = list(old)
         for key in (self._exact, self._loose):
@@ -51,10 +53,10 @@ class FindingMatcher:
             return value
         return pairing.old_parts.get(value) or pairing.old_files.get(value) or value
 
-    def _exact(self, found: Found) -> Hashable:
+    def _exact(self, found: FindingWithArgs) -> Hashable:
         return found.finding.rule, found.args
 
-    def _loose(self, found: Found) -> Hashable:
+    def _loose(self, found: FindingWithArgs) -> Hashable:
         rule = found.finding.rule
         return "" if rule in self._reference_rules else rule, *map(self._without_details, found.args)
 
@@ -68,7 +70,7 @@ class FindingMatcher:
             return old.originals.get(file, file)
         return _NUMBER.sub("", value) if " " in value else value
 
-    def _groups(self, old: Sequence[Found]) -> dict[tuple[str, Value], set[Value]]:
+    def _groups(self, old: Sequence[FindingWithArgs]) -> dict[tuple[str, Value], set[Value]]:
         groups: dict[tuple[str, Value], set[Value]] = {}
         for finding, args in old:
             if finding.rule in self._group_rules:
@@ -77,7 +79,7 @@ class FindingMatcher:
                 groups.update(((finding.rule, member), large) for member in small)
         return groups
 
-    def _is_in_old_group(self, found: Found, groups: dict[tuple[str, Value], set[Value]]) -> bool:
+    def _is_in_old_group(self, found: FindingWithArgs, groups: dict[tuple[str, Value], set[Value]]) -> bool:
         if found.finding.rule not in self._group_rules:
             return False
         first, last = _ends(found.args)
@@ -89,8 +91,8 @@ def _ends(args: Row) -> tuple[Value, Value]:
 
 
 def _unmatched(
-    old: Sequence[Found], new: Sequence[Found], key: Callable[[Found], Hashable]
-) -> tuple[list[Found], list[Found]]:
+    old: Sequence[FindingWithArgs], new: Sequence[FindingWithArgs], key: Callable[[FindingWithArgs], Hashable]
+) -> tuple[list[FindingWithArgs], list[FindingWithArgs]]:
     """What is left of each side, once each old finding has taken one new one with its key that is no graver."""
     by_key, left = defaultdict(list), []
     for each in old:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 
 from ..repository import Edge, Part, folder_of, lineage
-from .version import NAMED_KINDS, Text, Version
+from .version import NAMED_KINDS, ResolvedDocument, Version
 
 # As for git, a file is another's successor when half of the longer one is in both.
 _LEAST_LIKENESS = 0.5
@@ -115,5 +115,5 @@ def _same_key(old: Mapping[str, Hashable], new: Mapping[str, Hashable]) -> list[
     return [(name, by_key[key]) for name, key in old.items() if old_counts[key] == new_counts[key] == 1]
 
 
-def _lines(text: Text) -> set[str]:
+def _lines(text: ResolvedDocument) -> set[str]:
     return {line.strip() for line in (text.document.description or "", *text.document.body.split("\n"))} - {""}

@@ -100,7 +100,7 @@ class Snapshot:
     def _write_link(self, path: str, written: bytes) -> None:
         """A link to the snapshot's own file or, where no commit could hold its target, to the real one."""
         real_top, text = self._checkout.top, os.fsdecode(written)
-        if not text or "\0" in text or _holds(real_top / path, written):
+        if not text or "\0" in text or _is_plain_file_with(real_top / path, written):
             self._write_file(TreeEntry("", "", path), written)
             return
         target = Path(os.path.normpath((real_top / path).parent / text))
@@ -123,7 +123,7 @@ def _is_safe(path: str) -> bool:
     return all(step.rstrip(". ") not in ("", ".git", "git~1") for step in steps)
 
 
-def _holds(file: Path, content: bytes) -> bool:
+def _is_plain_file_with(file: Path, content: bytes) -> bool:
     """Whether a link is checked out as a plain file, as it is where `core.symlinks` is off."""
     with suppress(OSError):
         return (

@@ -14,7 +14,7 @@ from ..workspace import Finding, Workspace, find_all
 NAMED_KINDS = ("skill", "agent", "command")
 
 
-class Text(NamedTuple):
+class ResolvedDocument(NamedTuple):
     """A document. `names` are the parts that it names, and `paths` the files, by what is written."""
 
     id: str
@@ -23,7 +23,7 @@ class Text(NamedTuple):
     paths: dict[str, str]
 
 
-class Found(NamedTuple):
+class FindingWithArgs(NamedTuple):
     """A finding and the arguments of its fact. An argument that is its line's number is that line's text instead."""
 
     finding: Finding
@@ -36,7 +36,7 @@ class Version:
 
     parts: dict[str, Part]
     outer_parts: dict[str, Part]  # those outside the roots that can be named in them
-    texts: dict[str, Text]
+    texts: dict[str, ResolvedDocument]
     files: set[str]
     originals: dict[str, str]  # of each copy, by file
     secondary: set[str]
@@ -49,7 +49,7 @@ class Version:
         return qualified_name(part.plugin, part.name) if part.kind in NAMED_KINDS else part.name
 
 
-class Reader:
+class VersionReader:
     """Reads a side. `roots` gives today's root for each of its own."""
 
     def __init__(self, workspace: Workspace, roots: Mapping[Path, Path]) -> None:
@@ -82,7 +82,7 @@ class Reader:
             sum(int(size) for skill, size in sizes if self._file(skill.root, skill.file) not in secondary),
         )
 
-    def findings(self, invariants: Sequence[Invariant]) -> list[Found]:
+    def findings(self, invariants: Sequence[Invariant]) -> list[FindingWithArgs]:
         lines: dict[tuple[Path, str], list[str]] = {}
 
         def stable(value: Value, finding: Finding) -> Value:
@@ -95,11 +95,13 @@ class Reader:
             return "line " + "".join(lines[place][int(value) - 1 : int(value)]).strip()
 
         return [
-            Found(replace(finding, root=self._roots[finding.root]), tuple(stable(each, finding) for each in args))
+            FindingWithArgs(
+                replace(finding, root=self._roots[finding.root]), tuple(stable(each, finding) for each in args)
+            )
             for finding, args in find_all(self._workspace, invariants)
         ]
 
-    def _text(self, document: Document) -> Text:
+    def _text(self, document: Document) -> ResolvedDocument:
         graph, names, paths = self._graph, {}, {}
         if document.id in graph.scanner.scanned:
             facts, tree = graph.scanner.of(document), graph.layout.trees[document.root]
@@ -110,7 +112,9 @@ class Reader:
             for written in (*(edge.written for edge in skill.edges), *(each.text for each in validators or ())):
                 if len(found := graph.resolver.resolve(written, skill)) == 1 and found[0] != skill.id:
                     names[written] = found[0]
-        return Text(self._today(document.id), document._replace(root=self._roots[document.root]), names, paths)
+        return ResolvedDocument(
+            self._today(document.id), document._replace(root=self._roots[document.root]), names, paths
+        )
 
     def _edges(self, name: str) -> set[Edge]:
         return {Edge(self._today(str(a)), str(type_), self._today(str(b))) for a, type_, b in self._rows(name)}

@@ -27,7 +27,7 @@ from skilllog.dsl import (
 from .algorithms import IMPLEMENTATIONS, Network
 from .backends.lazy import LazyBackend
 from .backends.protocol import Table
-from .facts import Facts, legible, with_stray_bytes
+from .facts import Facts, escape_surrogates, with_surrogates
 from .fixpoint import Definition, evaluate_stratum
 from .limits import LimitExceeded, Limits, Stopped, Watchdog
 from .narrowing import can_explode, guarded, narrowing_for, rename_tables, specialise
@@ -93,7 +93,7 @@ class Evaluator:
 
     def rows(self, relation: Relation, pattern: Pattern | None = None, limit: int | None = None) -> list[Row]:
         """The rows that equal the pattern wherever it is not None."""
-        asked = [None if value is None else legible(value) for value in pattern or [None] * relation.arity]
+        asked = [None if value is None else escape_surrogates(value) for value in pattern or [None] * relation.arity]
         args = tuple(Var(f"_{i}") if value is None else value for i, value in enumerate(asked))
         return self.select([Clause(args, (Atom(relation.id, args, relation.span),), relation.span)], limit)
 
@@ -115,9 +115,9 @@ class Evaluator:
         if relation.kind == "input":
             is_keyed = bool(pattern) and self.facts.is_keyed(relation)
             given = self.facts.matching(relation, pattern) if is_keyed else self.facts.rows(relation)
-        if stray := {row: tuple(map(legible, row)) for row in with_stray_bytes(given)}:
-            self._as_given.update({mended: row for row, mended in stray.items()})
-            given = [stray.get(row, row) for row in given]
+        if escaped := {row: tuple(map(escape_surrogates, row)) for row in with_surrogates(given)}:
+            self._as_given.update({mended: row for row, mended in escaped.items()})
+            given = [escaped.get(row, row) for row in given]
         return [*given, *relation.facts] if relation.facts else given
 
     def origin(self, relation: Relation, row: Row) -> Location | str | None:

@@ -36,17 +36,17 @@ class NoFacts:
         return None
 
 
-def legible(value: Value) -> Value:
+def escape_surrogates(value: Value) -> Value:
     """Escapes lone surrogates, which come from file names that are not UTF-8 and can be neither stored nor printed."""
     return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
 
 
-def with_stray_bytes(rows: Collection[Row]) -> list[Row]:
-    """The rows that `legible` would change. Whole columns are tested first, since there are hardly ever any."""
+def with_surrogates(rows: Collection[Row]) -> list[Row]:
+    """The rows that `escape_surrogates` would change. Whole columns are tested first, since such rows are rare."""
     try:
         for position, value in enumerate(next(iter(rows), ())):
             if isinstance(value, str):
                 "".join(column_of(rows, position)).encode()
     except UnicodeEncodeError:
-        return [row for row in rows if tuple(map(legible, row)) != row]
+        return [row for row in rows if tuple(map(escape_surrogates, row)) != row]
     return []

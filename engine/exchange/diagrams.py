@@ -44,8 +44,8 @@ def as_dot(drawing: Drawing) -> str:
 
 def as_mermaid(drawing: Drawing) -> str:
     """The parts that have an arrow, in Mermaid. Where it would refuse so many, the least sure arrows are left out."""
-    edges = sorted(drawing.edges, key=lambda edge: _doubt(drawing, edge))
-    stated = sum(not _doubt(drawing, edge) for edge in edges)
+    edges = sorted(drawing.edges, key=lambda edge: _uncertainty(drawing, edge))
+    stated = sum(not _uncertainty(drawing, edge) for edge in edges)
     count = max(stated, min(len(edges), _MERMAID_EDGES))
     while len(text := _flowchart(drawing, set(edges[:count]))) > _MERMAID_CHARACTERS and count > stated:
         count = max(stated, count - 10)
@@ -81,7 +81,7 @@ def _label(edge: ShownEdge) -> str:
     return f"{edge.type}, read from prose" if isinstance(edge, ProseEdge) else edge.type
 
 
-def _doubt(drawing: Drawing, edge: ShownEdge) -> int:
+def _uncertainty(drawing: Drawing, edge: ShownEdge) -> int:
     """0 for a stated edge. Then come needs read from prose, arrows of other parts, other prose, and mentions."""
     if isinstance(edge, ProseEdge):
         return 1 if edge.type == "depends_on" else 3

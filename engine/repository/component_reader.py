@@ -185,13 +185,13 @@ class _ComponentReader:
             if (
                 path.lower().endswith((".md", ".toml"))
                 and path not in self._found.documents
-                and (at := self._placed(path))
+                and (at := self._classify(path))
             ):
                 found[path] = at
         paths = self._unlinked(found)
         prompts = [path for path in paths if found[path].container and path.lower().endswith(".md")]
         others = [path for path in paths if not found[path].container and self._tree.is_in_root(path)]
-        read, texts = self._read(read_prompt_file, prompts), self._read(_whole, others)
+        read, texts = self._read(read_prompt_file, prompts), self._read(_text_only, others)
         loose = []
         for path in (each for each in paths if found[each].container):
             (kind, container), (text, content) = found[path], read.get(path, ("", MarkdownFile()))
@@ -210,7 +210,7 @@ class _ComponentReader:
         for path, document in loose:
             self._take(path, self._as_linked(path, self._owned(path, document)))
 
-    def _placed(self, path: str) -> Prompt | None:
+    def _classify(self, path: str) -> Prompt | None:
         """The kind of a Markdown or TOML file by its place. Only agents and commands have a container."""
         name, is_toml = posixpath.basename(path).lower(), path.endswith(".toml")
         if name in kinds.INSTRUCTIONS and not self._is_bundled(path):
@@ -249,5 +249,5 @@ class _ComponentReader:
         return document._replace(path=self._tree.from_root(folder_of(target))) if target else document
 
 
-def _whole(text: str, report: Report) -> None:
+def _text_only(text: str, report: Report) -> None:
     """The reader of a file whose text is all that is needed."""

@@ -14,7 +14,7 @@ from ..repository import Skill
 _End = tuple[str, str]
 
 
-class Shift(NamedTuple):
+class PathShift(NamedTuple):
     """The folder that the other log's paths have at their start and this one's lack, or the other way round."""
 
     theirs: str = ""
@@ -26,20 +26,20 @@ class Shift(NamedTuple):
         return posixpath.normpath(posixpath.join(self.ours, path[len(self.theirs) :].lstrip("/")))
 
 
-def placed(entries: Sequence[LogEntry], skills: Collection[Skill]) -> tuple[list[LogEntry], Shift]:
+def placed(entries: Sequence[LogEntry], skills: Collection[Skill]) -> tuple[list[LogEntry], PathShift]:
     """The entries under the shift by which the most of their skills are found, which is most often none."""
     by_name: dict[str, list[Skill]] = defaultdict(list)
     for skill in skills:
         by_name[bare_name(skill.id)].append(skill)
-    matches: dict[Shift, dict[_End, Skill]] = defaultdict(dict)
+    matches: dict[PathShift, dict[_End, Skill]] = defaultdict(dict)
     for end in sorted({end for entry in entries for end in _ends(entry)}):
         for skill in by_name.get(bare_name(end[0]), ()):
             if (found := _shift_between(end[1], skill.path)) is not None:
                 matches[found][end] = skill
-    shift = max([Shift(), *matches], key=lambda each: len(matches[each]))
-    if shift == Shift():
+    shift = max([PathShift(), *matches], key=lambda each: len(matches[each]))
+    if shift == PathShift():
         return list(entries), shift
-    known = matches[Shift()] | matches[shift]
+    known = matches[PathShift()] | matches[shift]
     taken = {skill.id for skill in skills if shift.ours and not skill.path.startswith(f"{shift.ours}/")}
     # Only its neighbours tell which plugin a skill is in that is gone, renamed or made by maintenance.
     pairs = Counter((_plugin(logged), _plugin(skill.id)) for (logged, _), skill in known.items())
@@ -73,12 +73,12 @@ def _ends(entry: LogEntry) -> list[_End]:
     return [(logged, path) for logged, path in pairs if logged and path]
 
 
-def _shift_between(theirs: str, ours: str) -> Shift | None:
+def _shift_between(theirs: str, ours: str) -> PathShift | None:
     if theirs == ours:
-        return Shift()
+        return PathShift()
     if theirs.endswith(f"/{ours}"):
-        return Shift(theirs=theirs.removesuffix(f"/{ours}"))
-    return Shift(ours=ours.removesuffix(f"/{theirs}")) if ours.endswith(f"/{theirs}") else None
+        return PathShift(theirs=theirs.removesuffix(f"/{ours}"))
+    return PathShift(ours=ours.removesuffix(f"/{theirs}")) if ours.endswith(f"/{theirs}") else None
 
 
 def _plugin(skill_id: str) -> str:

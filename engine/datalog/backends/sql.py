@@ -158,7 +158,7 @@ class Statement:
                 case Check() if literal.function == "=":
                     conditions += self._check(literal, names)
                 case Check():
-                    conditions += [_naming(path, sql, names) for sql in self._check(literal, names)]
+                    conditions += [_with_join_path(path, sql, names) for sql in self._check(literal, names)]
                 case Absent():
                     conditions += [self._absent(branch, names, path) for branch in literal.branches]
                 case Compute(is_many_valued=True):
@@ -171,7 +171,7 @@ class Statement:
                         conditions.append(f"{value} = {self._term(literal.target, names)}")
                         continue
                     query.add_layer(literal.target, value, self._alias("s"))
-                    conditions.append(_naming(path, f"{names[literal.target]} IS NOT NULL", names))
+                    conditions.append(_with_join_path(path, f"{names[literal.target]} IS NOT NULL", names))
 
     def _match(self, atom: Atom, alias: str, names: dict[Var, str]) -> list[str]:
         conditions = []
@@ -197,7 +197,7 @@ class Statement:
         checks = [each for each in branch if isinstance(each, Check) and names.keys() >= set(variables_in(each.args))]
         if len(checks) == len(branch):
             all_hold = " AND ".join(sql for check in checks for sql in self._check(check, names))
-            return _naming(path, f"NOT ({all_hold})", names)
+            return _with_join_path(path, f"NOT ({all_hold})", names)
         return f"NOT EXISTS ({self._select((), branch, names)})"
 
     def _value(self, literal: Compute | Aggregate, names: Names) -> str:
@@ -246,7 +246,7 @@ class Statement:
         return f"{prefix}{next(self._aliases)}"
 
 
-def _naming(path: Sequence[Var], condition: str, names: Names) -> str:
+def _with_join_path(path: Sequence[Var], condition: str, names: Names) -> str:
     """The same condition, since no column is ever null."""
     return f"({condition} OR {' OR '.join(f'{names[key]} IS NULL' for key in path)})" if path else condition
 

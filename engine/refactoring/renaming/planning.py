@@ -131,7 +131,7 @@ class _Planner:
             if each.edit and each.cues in trusted:
                 edits.append(each.edit)
             else:
-                self._left.append(_Left(file.root, file.path, each.line, each.reason or _doubt(each.cues)))
+                self._left.append(_Left(file.root, file.path, each.line, each.reason or _reason_to_leave(each.cues)))
         if not (skill := self._skill_of(file)):
             after = edited(file.data, edits, file.path)
         else:
@@ -171,7 +171,7 @@ def _covers(edits: list[Edit], line: int, column: int) -> bool:
     return any(each.line == line and each.column <= column < each.column + len(each.old) for each in edits)
 
 
-def _doubt(cues: frozenset[str]) -> str:
+def _reason_to_leave(cues: frozenset[str]) -> str:
     if any(cue.startswith("namesake") for cue in cues):
         return "other_part"
     return "source" if "source" in cues else "doubtful"
