@@ -51,7 +51,7 @@ def _start_line(lines: list[str], gap: str, indent: int) -> None:
 
 
 def _file(statements: Iterable[Any]) -> Iterator[_Piece]:
-    """Several short facts may share a line."""
+    """The pieces of a whole file. Several short facts may share a line."""
     after_fact = False
     for tree in statements:
         is_fact = tree.data == "rule" and tree.children[2] is None

@@ -21,7 +21,10 @@ Result = TypeVar("Result")
 
 
 class Comparison(NamedTuple):
-    """`workspace` is the working tree's, with the facts on the change. `commit` is None before the first one."""
+    """The working tree compared with a commit.
+
+    `workspace` is the working tree's, with the facts on the change. `commit` is None before the first one.
+    """
 
     workspace: ws.Workspace
     commit: str | None
@@ -32,7 +35,7 @@ class Comparison(NamedTuple):
 def compare(
     given: ws.Workspace, ref: str, use: Callable[[Comparison], Result], only: Sequence[Invariant] | None = ()
 ) -> Result:
-    """What `use` makes of the comparison.
+    """Compares the library with a commit, and gives what `use` makes of the comparison.
 
     `only` are the invariants to check in the commit, and None stands for all. With none, all facts are given.
     """
@@ -109,5 +112,5 @@ def _reader(workspace: ws.Workspace) -> VersionReader:
 
 
 def _in_parallel(*jobs: Callable[[], Any]) -> list[Any]:
-    """The jobs' results. Only the first is sure to run in this process."""
+    """Runs the jobs at once where it can, and gives their results. Only the first is sure to run in this process."""
     return repository.map_forked(operator.call, jobs) if repository.usable_cores() > 1 else [job() for job in jobs]

@@ -16,7 +16,10 @@ _EDGE_RELATIONS = {"removed": "dropped_edge", "added": "gained_edge"}
 
 @dataclass(frozen=True)
 class PartChange:
-    """`change` is added, removed, renamed, moved or edited. A removed part has its old id and path."""
+    """A part that differs between the versions.
+
+    `change` is added, removed, renamed, moved or edited. A removed part has its old id and path.
+    """
 
     change: str
     kind: str
@@ -30,7 +33,9 @@ class PartChange:
 
 @dataclass(frozen=True)
 class EdgeChange:
-    """`change` is added or removed. The type is "refers" where one part only names the other.
+    """An edge that only one version has.
+
+    `change` is added or removed. The type is "refers" where one part only names the other.
 
     An edge `in_prose` is one that only the text gives, and no front matter or log.
     """
@@ -43,7 +48,7 @@ class EdgeChange:
 
     @property
     def is_typed_by_prose(self) -> bool:
-        """An edge that only refers has no type, and may as well come from a manifest."""
+        """Whether its type was read from prose. One that only refers has no type, and may come from a manifest."""
         return self.in_prose and self.type != "refers"
 
 

@@ -19,7 +19,10 @@ _PROJECT_FILES = re.compile(r"(readme|changelog|license|claude|agents|skill|pack
 
 
 class Lost(NamedTuple):
-    """`target` is the old part or file, `meant` what to write instead, if anything, and `cues` how it is worded."""
+    """A reference that no longer resolves.
+
+    `target` is the old part or file, `meant` what to write instead, if anything, and `cues` how it is worded.
+    """
 
     source: str
     written: str
@@ -32,7 +35,7 @@ class Lost(NamedTuple):
 
 
 class LostReferences:
-    """`graph` is the new version's."""
+    """Finds the references that a change has broken. `graph` is the new version's."""
 
     def __init__(self, pairing: Pairing, graph: SkillGraph) -> None:
         self._pairing, self._old, self._new, self._graph = pairing, pairing.old, pairing.new, graph
@@ -90,7 +93,7 @@ class LostReferences:
         return bool(before and before.file in secondary and self._old.parts[target].file not in secondary)
 
     def _places(self, document: Document) -> Iterator[tuple[str, str | None, int]]:
-        """All that is written as references are, with its line and, outside the document itself, its file."""
+        """Everything that has the form of a reference, with its line and, outside the document itself, its file."""
         facts = self._graph.scanner.of(document)
         for references in (facts.names, facts.paths, facts.referrals):
             yield from ((each.written, None, each.line) for each in references)

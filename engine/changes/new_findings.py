@@ -32,7 +32,10 @@ def merged(found: Sequence[FindingWithArgs], reference_rules: Collection[str]) -
 
 
 class FindingMatcher:
-    """`reference_rules` count as one rule. `group_rules` report each skill of a group against some other of it."""
+    """Matches the new version's findings with the old one's.
+
+    `reference_rules` count as one rule. `group_rules` report each skill of a group against some other of it.
+    """
 
     def __init__(self, pairing: Pairing, reference_rules: Collection[str], group_rules: Collection[str]) -> None:
         self._pairing, self._reference_rules, self._group_rules = pairing, reference_rules, group_rules

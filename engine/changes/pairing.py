@@ -14,7 +14,7 @@ _MOST_HOLDERS = 100
 
 
 class Pairing:
-    """`parts` and `files` give the new id or path for each old one that still has one."""
+    """Matches the old version with the new. `parts` and `files` map old ids and paths to new, where there is one."""
 
     def __init__(self, old: Version, new: Version) -> None:
         self.old, self.new = old, new

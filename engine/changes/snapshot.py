@@ -124,7 +124,7 @@ def _is_safe(path: str) -> bool:
 
 
 def _is_plain_file_with(file: Path, content: bytes) -> bool:
-    """Whether a link is checked out as a plain file, as it is where `core.symlinks` is off."""
+    """Whether it is no link and has this content, which is how git checks a link out where `core.symlinks` is off."""
     with suppress(OSError):
         return (
             not file.is_symlink()

@@ -32,7 +32,10 @@ class FindingWithArgs(NamedTuple):
 
 @dataclass(frozen=True)
 class Version:
-    """Ids and files are as rules see them, under today's roots. `texts` are by file, and `files` has folders too."""
+    """A library at one side of a comparison.
+
+    Ids and files are as rules see them, under today's roots. `texts` are by file, and `files` has folders too.
+    """
 
     parts: dict[str, Part]
     outer_parts: dict[str, Part]  # those outside the roots that can be named in them
@@ -61,7 +64,7 @@ class VersionReader:
         ]
 
     def version(self, *, with_edges: bool) -> Version:
-        """Typing the edges in prose takes time, which a check spends only if one of its rules reads them."""
+        """Reads the side into plain data. Typing the edges in prose is slow, so it is done only `with_edges`."""
         graph, layout, today = self._graph, self._graph.layout, self._today
         graph.scanner.scan_all()
         parts = (

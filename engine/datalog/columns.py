@@ -8,7 +8,7 @@ from skilllog.dsl import Row, Value
 
 
 class Columns(Collection[Row]):
-    """A row may stand more than once."""
+    """A table stored by column. A row may stand more than once."""
 
     def __init__(self, columns: Sequence[Sequence[Value]]) -> None:
         self.columns = columns

@@ -60,7 +60,7 @@ def read_table(name: str, text: str, columns: Sequence[Column]) -> CsvTable:
 
 
 def _are_plain(records: Sequence[list[str]], header: Sequence[str]) -> bool:
-    """Nearly all are, and a large table cannot afford a close look at each."""
+    """Whether the records need no check one by one: all have the header's width, and none is blank or repeats it."""
     if set(map(len, records)) != {len(header)}:
         return False
     firsts = "\n".join(map(itemgetter(0), records)).lower()
@@ -135,7 +135,7 @@ def _batches(name: str, text: str, separator: str, header_line: int) -> Iterator
 
 
 def _starts(first: int, records: Sequence[list[str]]) -> list[int]:
-    """Of each record and of the next, where a cell in quotes may hold line ends."""
+    """The line on which each record starts, and then the one after the last. A quoted cell may hold line ends."""
     heights = (1 + sum(cell.count("\n") + cell.count("\r") for cell in record) for record in records)
     return list(accumulate(heights, initial=first))
 

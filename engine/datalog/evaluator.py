@@ -38,6 +38,8 @@ GUARDED_FROM, GUARD_SHARE = 10_000, 0.1
 
 
 class Evaluator:
+    """Evaluates a program bottom-up, a stratum at a time, on one of the back ends."""
+
     def __init__(self, program: Program, facts: Facts, engine: str = "auto", limits: Limits | None = None) -> None:
         self.program, self.facts = program, facts
         self.watch = Watchdog(limits or Limits())
@@ -127,7 +129,7 @@ class Evaluator:
         return self.facts.origin(relation, self._as_given.get(row, row)) if relation.kind == "input" else None
 
     def forget(self, inputs: Iterable[str]) -> None:
-        """These relations' facts have changed."""
+        """Marks as stale all that was computed from these inputs, whose facts have changed."""
         with self._lock:
             self._computed -= self.program.downstream(inputs)
 
@@ -230,7 +232,7 @@ class Evaluator:
         return self._narrowed[key]
 
     def _compute_sources(self, goal: tuple[str, ...]) -> None:
-        """A loop, since a chain of relations can be longer than Python's stack."""
+        """Computes all that a stratum reads. It is a loop, since a chain of relations can outgrow Python's stack."""
         waiting = [(goal, self._sources(goal))]
         while waiting:
             stratum, sources = waiting[-1]

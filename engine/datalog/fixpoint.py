@@ -17,7 +17,7 @@ class Definition(NamedTuple):
 
 
 def evaluate_stratum(backend: Backend, stratum: Sequence[Definition], keep_rounds: bool) -> bool:
-    """Says whether each row now has its true round, which proofs need."""
+    """Computes a stratum's fixpoint, and says whether each row now has its true round, which proofs need."""
     has_rounds = _iterate(backend, stratum, keep_rounds)
     plain = [definition for definition in stratum if not definition.table.best]
     if plain and len(plain) < len(stratum):

@@ -82,7 +82,10 @@ def _label(edge: ShownEdge) -> str:
 
 
 def _uncertainty(drawing: Drawing, edge: ShownEdge) -> int:
-    """0 for a stated edge. Then come needs read from prose, arrows of other parts, other prose, and mentions."""
+    """Ranks an arrow, to choose which to leave out.
+
+    0 for a stated edge. Then come needs read from prose, arrows of other parts, other prose, and mentions.
+    """
     if isinstance(edge, ProseEdge):
         return 1 if edge.type == "depends_on" else 3
     if edge.type != MENTIONS:

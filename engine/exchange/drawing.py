@@ -13,7 +13,7 @@ MENTIONS, SHIPS = "mentions", "ships"
 
 
 class Node(NamedTuple):
-    """`plugin` names the smallest plugin that ships the part."""
+    """A part in a diagram. `plugin` names the smallest plugin that ships the part."""
 
     label: str
     kind: str = "skill"
@@ -24,7 +24,7 @@ class Node(NamedTuple):
 
 @dataclass(frozen=True)
 class Drawing:
-    """`edges` come surest first: those that are stated, those read from prose, then mentions."""
+    """What a diagram shows. `edges` come surest first: those that are stated, those read from prose, then mentions."""
 
     nodes: dict[str, Node]
     edges: Sequence[ShownEdge]

@@ -19,7 +19,10 @@ _FLOOR = "likeness_floor"
 
 def likeness_inputs(graph: SkillGraph) -> dict[str, Input]:
     def originals_first() -> list[Skill]:
-        """A skill is paired with the first of its like, and a pair with a mirror is not reported."""
+        """The skills with originals before copies, since each is paired with the first that is like it.
+
+        A pair with a mirror is not reported.
+        """
         return sorted(graph.skills.values(), key=lambda skill: repository.precedence(skill.file))
 
     @cache

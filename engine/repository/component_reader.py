@@ -24,7 +24,7 @@ _SHARED_FOLDERS = ("references", "reference", "shared", "_shared", "resources")
 
 
 class Prompt(NamedTuple):
-    """An agent's or a command's file, and the folder of those that it lies in."""
+    """A Markdown or TOML file's kind and, for an agent or a command, the folder of agents or commands that it is in."""
 
     kind: DocumentKind
     container: str
@@ -90,7 +90,7 @@ class _ComponentReader:
         return {path: file for path in paths if (file := self._tree.file(path))}
 
     def _unlinked(self, paths: Iterable[str]) -> list[str]:
-        """The paths, less the links to others among them, which are recorded."""
+        """Records which paths are links, and drops those that lead to another of the paths or to a known document."""
         wanted = dict.fromkeys(paths)
         targets = {path: self._tree.link_target(path) for path in wanted}
         self._found.links |= {path: target for path, target in targets.items() if target}
@@ -233,7 +233,7 @@ class _ComponentReader:
         return f"{name}/" if name in ("agents", "commands") and not self._tree.has(".", name) else ""
 
     def _owned(self, path: str, document: Document) -> Document:
-        """A bundled file belongs to the skill around it, else to the agent whose name its folder has, else a plugin."""
+        """Gives a bundled file its owner: the skill around it, else the agent its folder names, else a plugin."""
         if document.kind != "bundled":
             return document
         for folder in lineage(folder_of(path)):

@@ -71,7 +71,7 @@ class Contents:
 
 
 def _run_bit(path: str) -> str:
-    """Windows has no run bit, so there every file counts as having one."""
+    """Gives "x" for a file that may be run. Windows has no run bit, so there every file counts as having one."""
     try:
         return "x" if os.name == "nt" or os.stat(path).st_mode & 0o111 else ""  # noqa: PTH116
     except (OSError, ValueError):

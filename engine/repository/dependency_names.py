@@ -8,7 +8,10 @@ _OWNER = re.compile(r"\w[\w.-]*+/(?=[^/.:@][^/:@]*+\Z)(?!(?i:skill\.md)\Z)")
 
 
 class DependencyName(NamedTuple):
-    """Joined, the parts are what was written: `owner` ends with its `/`, and `version` starts with its `@`."""
+    """A dependency's name in its parts.
+
+    Joined, the parts are what was written: `owner` ends with its `/`, and `version` starts with its `@`.
+    """
 
     owner: str
     name: str
@@ -16,7 +19,7 @@ class DependencyName(NamedTuple):
 
 
 def split_dependency(written: str) -> DependencyName:
-    """Goes by form alone. A path looks like `owner/slug`, and a twin's id may look like `name@version`."""
+    """Splits a dependency by its form alone. A path looks like `owner/slug`, and a twin's id like `name@version`."""
     version = found[0] if (found := _VERSION.search(written)) else ""
     rest = written.removesuffix(version)
     owner = found[0] if (found := _OWNER.match(rest)) else ""

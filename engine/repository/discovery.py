@@ -80,6 +80,8 @@ def discover(roots: Sequence[Path], excluded: Excluded | None = None) -> Discove
 
 
 class Walk:
+    """One walk over the roots, or over some folders below them."""
+
     def __init__(self, roots: Sequence[Path], excluded: Excluded | None = None) -> None:
         self._roots = [Place(root, ".", os.path.realpath(root)) for root in roots]
         self._found = Discovery(excluded=excluded)
@@ -142,7 +144,7 @@ class Walk:
             return []
 
     def _take_skill(self, place: Place, entries: list[os.DirEntry[str]]) -> list[os.DirEntry[str]]:
-        """Record the skill that the folder holds, if any, and return the entries that are left to look at."""
+        """Records the skill that the folder holds, if any, and gives the entries that are left to look at."""
         skill_files, contracts, others = [], [], []
         for entry in entries:
             name = entry.name.lower()

@@ -26,7 +26,7 @@ class File(NamedTuple):
 
 
 def valid_unicode(text: str) -> str:
-    """Spell out the lone surrogates that file names and JSON escapes can hold."""
+    """Spells out the lone surrogates that file names and JSON escapes can hold."""
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode("utf-8")
 
 

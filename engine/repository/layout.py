@@ -17,7 +17,10 @@ from .tree import FileTree
 
 
 class Layout:
-    """`file_id` names a root's file as rules see it. `folders` and `contents` record all that was looked at."""
+    """The documents, parts and copies of all roots.
+
+    `file_id` names a root's file as rules see it. `folders` and `contents` record all that was looked at.
+    """
 
     def __init__(
         self, roots: Sequence[Path], skills: Collection[Skill], reading: Reading, file_id: Callable[[Path, str], str]

@@ -1,4 +1,4 @@
-"""What a stranger's file may cost. Each limit is far above real use."""
+"""Limits on what reading an untrusted file may cost. Each is far above real use."""
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
 MAX_YAML_CHARACTERS = 256 * 1024

@@ -14,7 +14,10 @@ _MOST_COMPARED = 50
 
 
 class Copy(NamedTuple):
-    """`original` is a path in the tree. It is None for a translation whose original is gone."""
+    """What a document repeats, and how.
+
+    `original` is a path in the tree. It is None for a translation whose original is gone.
+    """
 
     original: str | None
     why: str
@@ -104,7 +107,7 @@ def _as_copy(path: str, other: str, components: Components) -> Copy | None:
 
 
 def _of_bundled(path: str, copies: dict[str, Copy], components: Components) -> Copy | None:
-    """A copied skill's file repeats the original's file of that name."""
+    """The copy that a copied skill's bundled file is: of the original skill's file of that name."""
     if not (folder := nearest(folder_of(path), components.skills)):
         return None
     copy = copies.get(components.tree.from_top(components.skills[folder].file))

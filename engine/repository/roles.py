@@ -49,7 +49,7 @@ def client_folder(path: str) -> tuple[str, str] | None:
 
 
 def precedence(path: str) -> int:
-    """Among namesakes, the lowest is the original. From `SET_ASIDE` on, no client loads it."""
+    """Ranks files of one name: the lowest is the original. From `SET_ASIDE` on, no client loads it."""
     if translation_folder(path) or "fixture" in folder_roles(posixpath.dirname(path)):
         return SET_ASIDE
     client = client_folder(path)

@@ -7,7 +7,10 @@ _WORDS_WITH_MODEL, _WORDS_ALONE = 0.2, 1.6
 
 
 class ModelTraits(NamedTuple):
-    """`scale` and `shift` turn a model's cosine into the default model's. `multilingual` models match translations."""
+    """What calibration learns of a model.
+
+    `scale` and `shift` turn a model's cosine into the default model's. `multilingual` models match translations.
+    """
 
     scale: float = 1.0
     shift: float = 0.0
@@ -18,7 +21,10 @@ DEFAULT_TRAITS = ModelTraits()
 
 
 def fit(overlap: float, cosine: float | None, traits: ModelTraits) -> float:
-    """From 0 to 1. Neither part is relative to the other skills, so the best of a poor lot shows as poor."""
+    """Combines words and meaning into a score from 0 to 1.
+
+    Neither part is relative to the other skills, so a poor best match shows as poor.
+    """
     if cosine is None:
         return min(_WORDS_ALONE * overlap, 1.0)
     return min(max(traits.scale * cosine + traits.shift + _WORDS_WITH_MODEL * overlap, 0.0), 1.0)

@@ -20,7 +20,7 @@ _FOREIGN_WORDS = frozenset(
 
 
 def is_foreign(text: str, fewest_signs: int = 2) -> bool:
-    """A few keywords in Latin letters may pass as English, since they have no such sign."""
+    """Whether a text is not in English. A few keywords in Latin letters may pass as English, having no such sign."""
     words = _WORD.findall(_NOT_PROSE.sub(" ", text[:_SAMPLE_CHARACTERS]))
     foreign = sum(map(_is_sign, words)) + (bool(words) and words[0].istitle() and _is_sign(words[0].lower()))
     english = sum(len(word) > 2 and word.lower() in STOP_WORDS for word in words)
@@ -28,5 +28,5 @@ def is_foreign(text: str, fewest_signs: int = 2) -> bool:
 
 
 def _is_sign(word: str) -> bool:
-    """A capital marks a name, as in Los Angeles or São Paulo, unless the script is not Latin."""
+    """Whether a word suggests another language. In Latin script a capitalised one is a name, such as São Paulo."""
     return max(word) > "\u024f" or (word.islower() and (word in _FOREIGN_WORDS or not word.isascii()))

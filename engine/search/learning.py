@@ -51,7 +51,10 @@ class Adjustment(NamedTuple):
 
 
 class UsageScorer:
-    """`vectors` has a row for each summary and then one for each request, or is None where there is no model."""
+    """Adjusts skills' scores by their past requests.
+
+    `vectors` has a row for each summary and then one for each request, or is None where there is no model.
+    """
 
     def __init__(
         self, rows: Mapping[str, int], summaries: Sequence[str], history: UsageHistory, vectors: Floats | None

@@ -60,7 +60,7 @@ class Bm25(Postings):
         self._replaced: dict[int, dict[str, float]] = {}
 
     def update(self, sources: Rows, fresh: Mapping[int, str]) -> None:
-        """`sources` gives the row that each text had before, or -1 where it is in `fresh`."""
+        """Replaces some texts. `sources` gives the row that each text had before, or -1 where it is in `fresh`."""
         moved, kept = np.full(self._size, -1, np.int32), np.flatnonzero(sources >= 0)
         moved[sources[kept]] = kept
         rows = moved[self._rows]

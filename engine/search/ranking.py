@@ -27,7 +27,9 @@ _FIELD_WEIGHTS, _USUAL_WORDS = (0.15, 0.45), 8
 
 
 class Ranked(NamedTuple):
-    """`overlap` is the whole text's BM25, scaled for the sizes of the request and the library.
+    """A row with its scores.
+
+    `overlap` is the whole text's BM25, scaled for the sizes of the request and the library.
 
     `served`, from 0 to 1, is how like the request is to one that the skill has served.
     """
@@ -47,7 +49,7 @@ class Ranker:
         self._fields = [bm25_postings(texts, progress) for texts in (self._summaries, list(map(full_text, skills)))]
 
     def update(self, sources: Sequence[int], fresh: Mapping[int, Skill]) -> None:
-        """`sources` gives the row that each row had before, or -1 where `fresh` has its skill."""
+        """Replaces some skills. `sources` gives the row that each row had before, or -1 where `fresh` has its skill."""
         summaries = {row: summary(skill) for row, skill in fresh.items()}
         self._summaries = [summaries.get(row) or self._summaries[source] for row, source in enumerate(sources)]
         moves = np.array(sources, np.intp)

@@ -12,7 +12,7 @@ class PastRequest(NamedTuple):
 
 
 class UsageHistory(NamedTuple):
-    """`strength` scales all that is learnt from the requests."""
+    """The skills' past requests. `strength` scales all that is learnt from the requests."""
 
     requests: tuple[PastRequest, ...] = ()
     strength: float = 1.0

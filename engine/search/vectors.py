@@ -100,6 +100,6 @@ def _rows(found: Matches | BatchMatches) -> list[Rows]:
 
 
 def _load_runtime_first() -> None:
-    """A process that loads onnxruntime after usearch crashes, and a later search may need it."""
+    """Imports onnxruntime, which a later search may need, since loading it after usearch crashes the process."""
     with suppress(ImportError):
         import_module("onnxruntime")

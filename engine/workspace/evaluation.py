@@ -28,7 +28,7 @@ class EvalCase:
 
 @dataclass(frozen=True)
 class Confusion:
-    """`taken_by` came first for `count` requests that were meant for `skill`."""
+    """Two skills that search confuses. `taken_by` came first for `count` requests that were meant for `skill`."""
 
     skill: str
     taken_by: str
@@ -37,7 +37,7 @@ class Confusion:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`score` is the share of the cases that passed."""
+    """The results of all test requests. `score` is the share of the cases that passed."""
 
     score: float
     passed: int
@@ -48,7 +48,10 @@ class Evaluation:
 
 
 def evaluate(workspace: Workspace, cases: Sequence[RoutingCase], k: int, notes: list[str]) -> Evaluation:
-    """A request passes where its skill is among the first `k` matches, and one that is not for it where it is not."""
+    """Runs the test requests.
+
+    A request passes where its skill is among the first `k` matches, and one that is not for it where it is not.
+    """
     results = []
     for done, case in enumerate(cases):
         workspace.options.progress(_TASK, done, len(cases))

@@ -85,7 +85,7 @@ def _fact(name: str, row: Sequence[dsl.Value]) -> str:
 
 
 def _passes(workspace: Workspace, name: str, invariant: str, test: str) -> bool:
-    """Raises where the invariant itself does not compile."""
+    """Whether the invariant passes the test. Raises where the invariant itself does not compile."""
     source = Source(name, invariant + test)
     rules = workspace.with_rules([source], workspace.options.engine).rules
     try:

@@ -105,7 +105,7 @@ def _renamed(entry: LogEntry, renames: Renames, graph: SkillGraph, after: int) -
 
 
 def _refusals(workspace: Workspace, new: Sequence[LogEntry], actor: str | None) -> list[RefusedEntry]:
-    """Judges what the new entries come to, so that one which their own log took back is no obstacle."""
+    """The new entries that the gate refuses. Only their net effect counts, so one rolled back there is no obstacle."""
     ours, graph = workspace.store.history.entries, workspace.graph
     spelt = list(identified([*ours, *new]))
     net = [entry for entry in standing(spelt) if entry.number > len(ours) and (entry.undoes or 0) <= len(ours)]

@@ -52,7 +52,7 @@ def exported_log(workspace: Workspace, earlier: Path | None = None) -> str:
 
 
 def _check(entry: logs.LogEntry) -> None:
-    """Holds an entry to what this skilllog would write, since nothing that is appended can be taken out again."""
+    """Refuses an entry that this skilllog would not write, since nothing that is appended can be taken out again."""
     Evidence(entry.reason, entry.task, entry.trace, entry.actor)
     if entry.action == "run" and len(entry.details.get("request") or "") > MOST_REQUEST_CHARACTERS:
         raise BadInput(f"the request is over the limit of {MOST_REQUEST_CHARACTERS:,} characters")

@@ -27,7 +27,7 @@ class PathShift(NamedTuple):
 
 
 def placed(entries: Sequence[LogEntry], skills: Collection[Skill]) -> tuple[list[LogEntry], PathShift]:
-    """The entries under the shift by which the most of their skills are found, which is most often none."""
+    """The entries with the path prefixes changed so that the most of their skills are found. Most often none is."""
     by_name: dict[str, list[Skill]] = defaultdict(list)
     for skill in skills:
         by_name[bare_name(skill.id)].append(skill)

@@ -12,7 +12,10 @@ _MOST_PRODUCERS = 8
 
 
 class Supply(NamedTuple):
-    """`producer` gives a `type` that `consumer` takes. `chance` is that of the request needing it for this."""
+    """A link between two tools.
+
+    `producer` gives a `type` that `consumer` takes. `chance` is that of the request needing it for this.
+    """
 
     producer: str
     consumer: str
@@ -22,7 +25,10 @@ class Supply(NamedTuple):
 
 
 class ProducerChooser:
-    """`closeness` gives each skill's nearness to the request, in standard deviations."""
+    """Chooses the producers of a skill's inputs.
+
+    `closeness` gives each skill's nearness to the request, in standard deviations.
+    """
 
     def __init__(
         self, rows: Callable[..., list[Row]], closeness: Callable[[], Mapping[str, float]], pull: float

@@ -61,7 +61,7 @@ class RuleFiles:
         sources = []
         for path in paths:
             folder = path if path.is_dir() else Path(os.path.realpath(path)).parent
-            # A link inside the library is the library's word, not the user's.
+            # The library's author chose where its links lead, so naming one allows no further folder.
             if not (path.is_symlink() and self._is_allowed(Path(os.path.realpath(path.parent)), self._library)):
                 self._allowed.append(folder.resolve())
             sources += self._expand(path, path.as_posix())

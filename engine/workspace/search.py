@@ -48,7 +48,9 @@ class Related:
 
 @dataclass(frozen=True)
 class SearchResult:
-    """`edges` and `prose_edges` join matches to each other. `omitted` counts, for each list, what a cap left out.
+    """The matches of a search, and what stands around them.
+
+    `edges` and `prose_edges` join matches to each other. `omitted` counts, for each list, what a cap left out.
 
     `bundle` is what to load, best first. Where nothing `fits`, it and `matches` still hold the nearest skills.
     """

@@ -22,7 +22,7 @@ BUDGET = 1_500_000
 
 
 class Auto:
-    """After the hand-over, a table moves to DuckDB, with its rounds, when it is next used."""
+    """Starts in memory and hands over to DuckDB. After that, a table moves, with its rounds, when it is next used."""
 
     def __init__(self, watch: Watchdog) -> None:
         self._watch = watch

@@ -15,13 +15,16 @@ _UNKNOWN = -1.0
 
 
 class Coding:
-    """`columns` are those of each table that hold numbers for text, and `codes` gives each text's number."""
+    """Dictionary-encodes clauses.
+
+    `columns` are those of each table that hold numbers for text, and `codes` gives each text's number.
+    """
 
     def __init__(self, columns: Mapping[str, Set[int]], codes: Mapping[str, int]) -> None:
         self._columns, self._codes = columns, codes
 
     def clauses(self, clauses: Sequence[Clause], allowed: Collection[int] = ()) -> tuple[Sequence[Clause], set[int]]:
-        """Also gives those of the allowed columns in which every clause now yields numbers."""
+        """The clauses over numbers, and those of the allowed columns in which every clause now yields numbers."""
         return self._alternatives(clauses, allowed, frozenset(), frozenset()) if self._columns else (clauses, set())
 
     def row(self, table: str, terms: Sequence[Term]) -> tuple[Term, ...]:
@@ -31,7 +34,10 @@ class Coding:
     def _alternatives(
         self, clauses: Sequence[Clause], allowed: Collection[int], reads: Set[Var], outer: Set[Var]
     ) -> tuple[list[Clause], set[int]]:
-        """`reads` have their values from outside, and `outer` are those of them that have numbers there."""
+        """Encodes the branches of one rule, negation or aggregate.
+
+        `reads` have their values from outside, and `outer` are those of them that have numbers there.
+        """
         pairs = [(clause, {*outer, *self._coded_by(clause.body)}) for clause in clauses]
         columns = {i for i in allowed if all(clause.head[i] in coded for clause, coded in pairs)}
         rewritten = []

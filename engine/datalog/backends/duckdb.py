@@ -180,7 +180,7 @@ class DuckDB:
         return f"SELECT {', '.join(f'c{i}::{kind} AS c{i}' for i, kind in enumerate(types))} FROM {quoted('given#')}"
 
     def _store_codes(self) -> None:
-        """All of them again, so that a load which was interrupted leaves no text without its row."""
+        """Writes the table of symbols, whole, so that an interrupted load leaves no text without its row."""
         if (size := len(self._codes)) != self._stored_codes:
             self._connection.register("given#", {"c0": np.arange(size), "c1": np.fromiter(self._codes, object, size)})
             symbols = f"SELECT c0::INTEGER AS c0, c1::VARCHAR AS c1 FROM {quoted('given#')}"

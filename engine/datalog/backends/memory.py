@@ -19,7 +19,7 @@ class OverBudget(Exception):
 
 
 class Memory(RowBackend):
-    """`budget` is the most work for one question."""
+    """Runs clauses as generated Python. `budget` is the most work for one question."""
 
     def __init__(self, watch: Watchdog, budget: int = sys.maxsize) -> None:
         super().__init__(watch)

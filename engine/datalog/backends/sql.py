@@ -63,7 +63,7 @@ def _joined(*parts: str) -> str:
 
 
 def _exactly(bound: str, native: str, callback: str) -> str:
-    """DuckDB's own arithmetic serves while no step can pass the range in which doubles hold every whole number."""
+    """SQL that uses DuckDB's own arithmetic while `bound` keeps whole numbers exact, and the callback beyond that."""
     return _finite(f"(CASE WHEN {bound} < {LARGEST_EXACT} THEN {native} ELSE {callback} END)")
 
 
@@ -130,7 +130,7 @@ class Statement:
         return f"$v{len(self._values)}::{'VARCHAR' if isinstance(value, str) else 'DOUBLE'}"
 
     def parameters_of(self, sql: str) -> dict[str, Value]:
-        """Only those that it uses: DuckDB refuses any other, and `X = 3` leaves no trace where nothing reads X."""
+        """The parameters that the SQL uses. DuckDB refuses others, and `X = 3` leaves none where nothing reads X."""
         return {f"v{number}": self._values[int(number) - 1] for number in re.findall(r"\$v(\d+)", sql)}
 
     def _select(self, outputs: Sequence[Term], body: Body, outer: Names) -> str:
@@ -247,7 +247,7 @@ class Statement:
 
 
 def _with_join_path(path: Sequence[Var], condition: str, names: Names) -> str:
-    """The same condition, since no column is ever null."""
+    """Makes a condition name the columns on its join path. It means the same, since no column is ever null."""
     return f"({condition} OR {' OR '.join(f'{names[key]} IS NULL' for key in path)})" if path else condition
 
 

@@ -25,7 +25,7 @@ _WIDENED_SHARE = 0.25
 
 
 class Lookup:
-    """Gives the evaluator's answers, or raises TooMuchWork. Call it only inside `question`."""
+    """Answers on demand as the evaluator would, or raises TooMuchWork. Call it only inside `question`."""
 
     def __init__(self, program: Program, facts: Facts, shared: "Lookup | None" = None) -> None:
         self.program, self.facts = program, facts

@@ -175,7 +175,7 @@ class Plan:
         return [(first, i) for first, i in pairs if first not in (0, i)]
 
     def _getter(self, terms: Iterable[Term | None]) -> Callable[[Binding], Binding]:
-        """An unbound variable reads as None."""
+        """A function that reads these terms from a binding. An unbound variable reads as None."""
         return _picking([self._position.get(term, 0) for term in terms])
 
     def _compile(self, literal: Literal, used_later: set[Term | None]) -> Step:

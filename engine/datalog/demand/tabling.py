@@ -25,7 +25,9 @@ class Relations(Protocol):
 
 
 class Tabling:
-    """After `solve`, `answers` has each subgoal's rows.
+    """Solves the goals of one recursive stratum.
+
+    After `solve`, `answers` has each subgoal's rows.
 
     With `reuse`, it takes the look-up's cached subgoals. Without, `batches` has every row, after those that derive it.
     """
@@ -38,7 +40,7 @@ class Tabling:
         self._agenda: dict[_Continuation, list[Binding]] = defaultdict(list)
 
     def solve(self, id_: str, patterns: list[Pattern]) -> "Tabling":
-        """The patterns all give the same columns."""
+        """Solves these goals and all their subgoals. The patterns all give the same columns."""
         self._demand(id_, mask_of(patterns[0]), patterns)
         while self._agenda:
             continuation = next(iter(self._agenda))

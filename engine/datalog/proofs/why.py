@@ -143,7 +143,7 @@ class _Failures:
     def _with_result(self, result: object, condition: Condition, values: Values, span: Span) -> Values:
         """The values, with that of an aggregate in a comparison which failed."""
         aggregates = tuple(each for each in condition.literals if isinstance(each, Aggregate) and each.target == result)
-        values = {variable: value for variable, value in values.items() if variable != result}  # it was only hoped for
+        values = {variable: value for variable, value in values.items() if variable != result}  # wanted, not computed
         return next(iter(self._prover.solutions(aggregates, values, span, 1)), values)
 
     def _missing(self, step: Step, relation: Relation, pattern: Pattern, depth: int) -> str:

@@ -32,7 +32,10 @@ class AdoptedEdge:
 
 @dataclass(frozen=True)
 class Adoption:
-    """`refused` edges break an invariant or cannot be written. `skipped` ones wait to be chosen singly."""
+    """The edges to declare, and the changes that declare them.
+
+    `refused` edges break an invariant or cannot be written. `skipped` ones wait to be chosen singly.
+    """
 
     files: tuple[FileChange, ...]
     adopted: tuple[AdoptedEdge, ...]

@@ -13,7 +13,10 @@ from ..edits import PARTIAL_FILE, is_inside, is_text
 
 
 class FoundFile(NamedTuple):
-    """`barrier` says why the file cannot be changed. `data` is empty where it has no lines to point to."""
+    """A file that holds the name.
+
+    `barrier` says why the file cannot be changed. `data` is empty where it has no lines to point to.
+    """
 
     root: Path
     path: str

@@ -46,7 +46,10 @@ class Meaning(NamedTuple):
 
 
 class FileMeanings:
-    """`moved` are the real places of the folders and links that take the new name."""
+    """Interprets the occurrences in one file.
+
+    `moved` are the real places of the folders and links that take the new name.
+    """
 
     def __init__(self, graph: SkillGraph, subject: Subject, moved: Container[str], file: FoundFile) -> None:
         self._graph, self._subject, self._moved, self._file = graph, subject, moved, file

@@ -93,7 +93,7 @@ def word_pattern(words: Collection[str]) -> re.Pattern[str]:
 
 
 def find_occurrences(lines: Sequence[str], pattern: re.Pattern[str]) -> Iterator[Occurrence]:
-    """`lines` end in `\\n`. The lines above and below count as the text around a name, since prose is wrapped."""
+    """Finds a name in lines that end in `\\n`. Neighbouring lines count as its context, since prose is wrapped."""
     for number, line in enumerate(lines, 1):
         for match in pattern.finditer(line):
             start, end = match.span()

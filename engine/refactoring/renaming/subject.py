@@ -21,7 +21,10 @@ _LONGEST_NAME = 64
 
 @dataclass(frozen=True)
 class Subject:
-    """`skills` are by today's id, the named one last. `becomes` has every skill of the library as it will be."""
+    """The skills that a rename changes.
+
+    `skills` are by today's id, the named one last. `becomes` has every skill of the library as it will be.
+    """
 
     skill: Skill
     skills: dict[str, Skill]
@@ -105,7 +108,7 @@ def _require_valid(name: str) -> None:
 
 
 def _is_word(word: str) -> bool:
-    """Letters and digits of any script, and the marks that combine with them, as Hindi's and Thai's vowels do."""
+    """Whether it is all letters and digits, of any script, or marks that combine with them, as Hindi's vowels do."""
     return word[:1].isalnum() and all(each.isalnum() or unicodedata.category(each)[0] == "M" for each in word)
 
 
@@ -140,7 +143,7 @@ def _first_original(graph: SkillGraph, skill: Skill) -> str | None:
 
 
 def _folder_follows(skill: Skill, old: str, name: str) -> bool:
-    """A folder that is unlike the name on purpose stays, unless it is what the user named."""
+    """Whether the folder is renamed too. One that is unlike the name on purpose stays, unless the user named it."""
     last = posixpath.basename(skill.path)
     if last != name and skill.path != "." and last in (skill.name, _folder_in(old)):
         return True
@@ -161,7 +164,10 @@ def free_move(root: Path, path: str, name: str) -> Move:
 
 
 def _as_it_will_be(skill: Skill, named: Skill, name: str | None, moves: tuple[Move, ...]) -> Skill:
-    """Skills inside a folder move with it, and a translation that has a name of its own keeps it."""
+    """A skill after the rename.
+
+    Skills inside a folder move with it, and a translation that has a name of its own keeps it.
+    """
     path = skill.path
     for move in moves:
         path = move.applied_to(skill.root, path)

@@ -56,7 +56,7 @@ def end_before_prose(text: str, span: Span) -> Span:
 
 
 def _lines(text: str, start: int, end: int) -> Iterator[str]:
-    """One at a time, since front matter that is not closed may run into a body of millions."""
+    """Yields lines one at a time, since front matter that is not closed may run into a body of millions."""
     return (match[0] for match in _LINE.finditer(text, start, end))
 
 

@@ -109,7 +109,7 @@ def _fold(texts: list[str]) -> str:
 
 
 def _unquote(text: str) -> str:
-    """Drop quotes that wrap the whole value, but not those of `"this" or "that"`."""
+    """Drops quotes that wrap the whole value, but not those of `"this" or "that"`."""
     if len(text) < 2 or text[0] not in "\"'" or text[-1] != text[0]:
         return text
     quote, inner = text[0], text[1:-1]

@@ -201,7 +201,7 @@ class YamlReader:
         return self._anchors[name]
 
     def _charge(self, node: Node, depth: int, line: int) -> None:
-        """Count an alias as the copy that it stands for."""
+        """Counts an alias as the copy that it stands for."""
         check_depth(depth, line)
         self._aliased += 1
         if isinstance(node, Text):
