@@ -63,7 +63,7 @@ def _joined(*parts: str) -> str:
 
 
 def _exactly(bound: str, native: str, callback: str) -> str:
-    """DuckDB's own arithmetic serves while no step can pass the range in which doubles hold every whole number."""
+    """SQL that uses DuckDB's own arithmetic while `bound` keeps whole numbers exact, and the callback beyond that."""
     return _finite(f"(CASE WHEN {bound} < {LARGEST_EXACT} THEN {native} ELSE {callback} END)")
 
 
@@ -130,7 +130,7 @@ class Statement:
         return f"$v{len(self._values)}::{'VARCHAR' if isinstance(value, str) else 'DOUBLE'}"
 
     def parameters_of(self, sql: str) -> dict[str, Value]:
-        """Only those that it uses: DuckDB refuses any other, and `X = 3` leaves no trace where nothing reads X."""
+        """The parameters that the SQL uses. DuckDB refuses others, and `X = 3` leaves none where nothing reads X."""
         return {f"v{number}": self._values[int(number) - 1] for number in re.findall(r"\$v(\d+)", sql)}
 
     def _select(self, outputs: Sequence[Term], body: Body, outer: Names) -> str:
@@ -158,7 +158,7 @@ class Statement:
                 case Check() if literal.function == "=":
                     conditions += self._check(literal, names)
                 case Check():
-                    conditions += [_naming(path, sql, names) for sql in self._check(literal, names)]
+                    conditions += [_with_join_path(path, sql, names) for sql in self._check(literal, names)]
                 case Absent():
                     conditions += [self._absent(branch, names, path) for branch in literal.branches]
                 case Compute(is_many_valued=True):
@@ -171,7 +171,7 @@ class Statement:
                         conditions.append(f"{value} = {self._term(literal.target, names)}")
                         continue
                     query.add_layer(literal.target, value, self._alias("s"))
-                    conditions.append(_naming(path, f"{names[literal.target]} IS NOT NULL", names))
+                    conditions.append(_with_join_path(path, f"{names[literal.target]} IS NOT NULL", names))
 
     def _match(self, atom: Atom, alias: str, names: dict[Var, str]) -> list[str]:
         conditions = []
@@ -197,7 +197,7 @@ class Statement:
         checks = [each for each in branch if isinstance(each, Check) and names.keys() >= set(variables_in(each.args))]
         if len(checks) == len(branch):
             all_hold = " AND ".join(sql for check in checks for sql in self._check(check, names))
-            return _naming(path, f"NOT ({all_hold})", names)
+            return _with_join_path(path, f"NOT ({all_hold})", names)
         return f"NOT EXISTS ({self._select((), branch, names)})"
 
     def _value(self, literal: Compute | Aggregate, names: Names) -> str:
@@ -246,8 +246,8 @@ class Statement:
         return f"{prefix}{next(self._aliases)}"
 
 
-def _naming(path: Sequence[Var], condition: str, names: Names) -> str:
-    """The same condition, since no column is ever null."""
+def _with_join_path(path: Sequence[Var], condition: str, names: Names) -> str:
+    """Makes a condition name the columns on its join path. It means the same, since no column is ever null."""
     return f"({condition} OR {' OR '.join(f'{names[key]} IS NULL' for key in path)})" if path else condition
 
 
