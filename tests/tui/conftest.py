@@ -53,6 +53,9 @@ class User:
             f"no {text!r} in\n{self.screen}"
         )
 
+    def has_messages(self):
+        return any(node.message_queue_size for node in (self.app, *self.app.screen.walk_children(with_self=True)))
+
     async def settle(self):
         """A message can be on its way to start more work, so it takes two looks in a row that find none."""
         quiet_looks = 0
@@ -61,12 +64,16 @@ class User:
                 await self.pilot.pause(0)
                 busy = [worker for worker in self.app.workers if not worker.is_finished]
                 await asyncio.gather(*(worker.wait() for worker in busy), return_exceptions=True)
-                nodes = (self.app, *self.app.screen.walk_children(with_self=True))
-                quiet_looks = 0 if busy or any(node.message_queue_size for node in nodes) else quiet_looks + 1
+                quiet_looks = 0 if busy or self.has_messages() else quiet_looks + 1
             await self.pilot.pause()
 
     async def press(self, *keys):
-        await self.pilot.press(*keys)
+        for key in keys:
+            await self.pilot.press(key)
+            # A key may open a dialog, which must have the focus before the next one comes.
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                while self.has_messages():
+                    await self.pilot.pause(0)
         await self.settle()
 
     async def paste(self, text):
