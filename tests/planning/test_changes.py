@@ -155,3 +155,20 @@ def test_no_change_is_planned_unasked(library):
     }.items():
         assert calls(library.plan(task)) == expected, task
     assert calls(library.plan("do not delete the pet, just show it", have="pet_id=9")) == "get-pet(9)"
+
+
+def test_a_new_value_reaches_the_slot_that_the_clause_names(library):
+    for task, slot in {
+        "update the email of owner 3 to 'x'": "email",
+        "update the name of owner 3 to 'x'": "name",
+    }.items():
+        [step] = library.plan(task).steps
+        assert {wire.slot: wire.value for wire in step.inputs} == {"ownerId": 3, slot: "x"}
+    assert calls(library.plan("rename owner Jane Doe to 'Bob'")) == "list-owners('Jane Doe') update-owner(#0, 'Bob')"
+    assert "takes `123`" in library.plan("update the phone of owner Jane Doe to '123'").missing[0].message
+
+
+def test_a_write_that_can_be_undone_says_what_is_left_to_choose_from_a_list(library):
+    plan = library.plan("book a visit for pet Rex")
+    assert calls(plan) == "list-pets() book-visit(#0)"
+    assert any("no step takes `Rex`" in note for note in plan.notes)

@@ -25,12 +25,16 @@ class ChangeGuard:
         if not self._rules.about("changes_something", skill):
             return best
         self._refuse_rivals(ranked)
+        is_exacting = skill in self._rules.table("exacting")
         whole = [chain for chain, _ in ranked if chain.call.skill == skill and not self._dropped(chain)]
+        if not whole and not is_exacting and self._leaves_a_choice(best):
+            values = " and ".join(f"`{each}`" for each in self._dropped(best))
+            self._problem.notes.append(f"no step takes {values}; choose by that among the results that feed {skill}")
+            return best
         if not whole:
             values = " or ".join(f"`{each}`" for each in self._dropped(best))
             message = f'no input of {skill} takes {values} in "{written}"; give each value as `NAME=VALUE`'
             raise NoPlan(Gap("parameter", f"{message}, and leave out the rest", (skill,)))
-        is_exacting = skill in self._rules.table("exacting")
         for chain in whole:
             if not (is_exacting and any(map(self._is_arbitrary, chain.feeds))):
                 return chain
@@ -57,6 +61,13 @@ class ChangeGuard:
         """The clause's values that no call of the chain takes."""
         taken = {text.lower() for each in chain.calls() for text in each.call.texts}
         return list(dict.fromkeys(each.text for each in self._coverage.values if each.text.lower() not in taken))
+
+    def _leaves_a_choice(self, chain: Chain) -> bool:
+        """Whether a chain drops only names, which may pick among a list's results: that is the caller's job."""
+        if not {each.text for each in self._coverage.existing}.issuperset(self._dropped(chain)):
+            return False
+        feeds = (feed for call in chain.calls() for feed in call.feeds)
+        return any(feed.source and self._is_list(feed.source.call.skill, feed.output) for feed in feeds)
 
     def _is_arbitrary(self, feed: Feed) -> bool:
         """Whether a slot takes, however indirectly, an item of a list that nothing in the request narrows."""

@@ -45,6 +45,8 @@ class Coverage:
         self._problem, self._vocabulary, self._part, self._fits = problem, vocabulary, part, fits
         self._param = problem.catalogue.rules.number
         self.names = names_in(problem, part)
+        # The names of things that exist already, and so may be looked up.
+        self.existing = [each for each in self.names if not problem.filler.is_new_value(each, part)]
         said, own = words_of(without(part.written, self.names)), problem.catalogue.rules.table("own_word")
         self.words = vocabulary.asked(said)[:_MOST_WORDS]
         self._owned = [each for at, word in enumerate(said) if word in own for each in said[at + 1 :][:_WORDS_OWNED]]
@@ -116,7 +118,7 @@ class Coverage:
             yield call
             yield from self._filtered(call, operator, is_last)
             return
-        yield from (self._searching(call, query, name, is_last) for name in self.names if not self._is_own(name))
+        yield from (self._searching(call, query, name, is_last) for name in self.existing if not self._is_own(name))
         if not self.names:
             yield self._nameless(call._replace(filled=call.filled | {query}), query)
 
@@ -163,7 +165,7 @@ class Coverage:
         """For a list that may be narrowed by name, a call for each name that may be of one of its items."""
         slots = self._problem.catalogue.rules.table("name_filter").get(operator.id, ())
         port = next((each for each in operator.optional if (each.slot,) in slots and each not in call.filled), None)
-        for name in self.names:
+        for name in self.existing:
             if port and not self._is_another_kind(name, operator.id):
                 yield self._searching(call, port, name, is_last)
 

@@ -142,6 +142,10 @@ class SlotFiller:
         """Whether a word beside the literal names the slot."""
         return self._fit(literal, port, operator, part) > _CUED
 
+    def is_new_value(self, literal: Literal, part: Part) -> bool:
+        """Whether the clause sets something to the literal, which is then nothing to look up."""
+        return literal.before[:1] in (("to",), ("as",)) and verb_of(part.text) in self._rules.table("setting_verb")
+
     def takes_the_request(self, operator: Operator, port: Port) -> bool:
         """Whether the request's own text can stand in a slot. It is no enum's value, and no tool's `path`."""
         info = operator.info(port.slot)
@@ -221,7 +225,10 @@ class SlotFiller:
             return _NO_FIT
         if literal.sort == "identifier":
             return _IDENTIFIED if self._identifies(literal, port, operator) else _NO_FIT
-        if literal.sort not in takes:
+        is_new = self.is_new_value(literal, part) and not self.is_identifier(port)
+        if is_new and "read-only" in self._rules.texts("effect", operator.id):
+            return _NO_FIT
+        if literal.sort not in takes and not is_new:
             return _NO_FIT
         names = {port.slot.lower(), *stems(" ".join(name_words(port.slot)))}
         cued = set(name_words(port.slot))
@@ -231,10 +238,14 @@ class SlotFiller:
             *[literal.after] * (literal.sort in ("number", "ordinal")),
             *(before if literal.sort != "ordinal" else ()),
         ]
+        if is_new:
+            around += words_of(part.with_continuations[: literal.start])[::-1]
         for distance, word in enumerate(around):
             cues = (cue for (cue,) in self._rules.table("slot_cue").get(word, ()))
             if not names.isdisjoint([word, *stems(word)]) or not cued.isdisjoint(cues):
-                return _CUED + 1 / (1 + distance)
+                return _CUED + (1 if is_new else 0) + 1 / (1 + distance)
+        if literal.sort not in takes:
+            return _NO_FIT
         if self.is_query(port) and literal.sort in ("quote", "name"):
             return _SEARCHED
         if port not in operator.inputs or literal.sort in ("name", "ordinal"):
