@@ -36,11 +36,13 @@ from skilllog.engine.exchange import ToolChange as ToolChange
 from skilllog.engine.llm import Endpoint as Endpoint
 from skilllog.engine.log import LogEntry as LogEntry
 from skilllog.engine.maps import (
-    EDGE_BASES as EDGE_BASES,
+    MENTIONS as MENTIONS,
+    EdgeBasis as EdgeBasis,
     LibraryMap as LibraryMap,
     MapEdge as MapEdge,
     MapGroup as MapGroup,
     MapNode as MapNode,
+    other_end as other_end,
 )
 from skilllog.engine.planning import (
     Execution as Execution,

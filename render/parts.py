@@ -46,7 +46,7 @@ def front_matter_lines(fields: Iterable[tuple[str, str, int]]) -> Iterator[Text]
 
 
 def part_title(part: PartDetails) -> Text:
-    place = part.file + f":{part.line}" * (part.line > 1)
+    place = f"{part.file}:{part.line}" if part.line > 1 else part.file
     plugin = f"in the plugin {part.plugin}" if part.plugin and part.kind != "marketplace" else ""
     about = filter(None, [part.kind, place if part.name != part.file else "", plugin])
     return line((part.name, "bold"), (f"  {', '.join(about)}", "dim"))
@@ -70,7 +70,7 @@ def part_sections(part: PartDetails) -> dict[str, list[Link]]:
 def named_by_links(references: Sequence[Reference], part_id: str) -> list[Link]:
     """One link for each source. Where it names some other part than this, that is said."""
     return [
-        _link(source, f"names {target} at " * (target != part_id) + places)
+        _link(source, places if target == part_id else f"names {target} at {places}")
         for (source, target), places in _places(references).items()
     ]
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from xml.etree import ElementTree
 
+from ..maps import MENTIONS
 from ..printing import printable
 from ..workspace import ProseEdge, ShownEdge
-from .drawing import MENTIONS, Drawing, Node
+from .drawing import Drawing, Node
 
 _DOT_STYLES = {
     "specializes": "arrowhead=empty",

@@ -7,9 +7,10 @@ from typing import NamedTuple, Self
 
 from skilllog.dsl import BadInput
 
+from ..maps import MENTIONS
 from ..workspace import ProseEdge, ShownEdge, Workspace, all_edges, prose_edges
 
-MENTIONS, SHIPS = "mentions", "ships"
+SHIPS = "ships"
 
 
 class Node(NamedTuple):

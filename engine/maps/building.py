@@ -10,8 +10,8 @@ from ..graph import is_copy
 from ..repository import Document, Edge, bundled_files
 from ..workspace import ShownEdge, Workspace, all_edges, prose_edges
 from .grouping import grouped
-from .library_map import LibraryMap, working_pairs
-from .model import BY_RULE, DECLARED, FROM_PROSE, LOGGED, MENTIONS, NAMED, MapEdge, MapNode
+from .library_map import LibraryMap, linked_pairs
+from .model import MENTIONS, EdgeBasis, MapEdge, MapNode
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _LONGEST_SENTENCE = 240
@@ -21,14 +21,16 @@ def map_of(workspace: Workspace) -> LibraryMap:
     nodes = {node.id: node for node in _nodes(workspace)}
     mentions = list(_mentions(workspace, nodes))  # first, since its scan serves the prose too
     typed = [MapEdge(e.source, e.type, e.target, e.origin, _basis(workspace, e)) for e in all_edges(workspace)]
-    typed += [MapEdge(e.source, e.type, e.target, e.origin, FROM_PROSE, e.sentence) for e in prose_edges(workspace)]
+    typed += [
+        MapEdge(e.source, e.type, e.target, e.origin, EdgeBasis.FROM_PROSE, e.sentence) for e in prose_edges(workspace)
+    ]
     said = {(edge.source, edge.target): edge.sentence for edge in mentions}
     edges = [MapEdge(**vars(e) | {"sentence": e.sentence or said.get((e.source, e.target), "")}) for e in typed]
     joined = {(edge.source, edge.target) for edge in typed}
     edges += [edge for edge in mentions if (edge.source, edge.target) not in joined]
     edges = [edge for edge in edges if edge.source in nodes and edge.target in nodes]
     name = ", ".join(root.resolve().name for root in workspace.options.roots)
-    return LibraryMap(nodes, edges, grouped(name, nodes, working_pairs(nodes, edges)))
+    return LibraryMap(nodes, edges, grouped(name, nodes, linked_pairs(nodes, edges)))
 
 
 def _nodes(workspace: Workspace) -> Iterator[MapNode]:
@@ -46,11 +48,11 @@ def _nodes(workspace: Workspace) -> Iterator[MapNode]:
         yield MapNode(id_, part.kind, part.name, part.description or "", *where, is_copy(layout, part), own)
 
 
-def _basis(workspace: Workspace, edge: ShownEdge) -> str:
+def _basis(workspace: Workspace, edge: ShownEdge) -> EdgeBasis:
     graph, stated = workspace.graph, Edge(edge.source, edge.type, edge.target)
     if not workspace.store.history.is_present(stated):
-        return BY_RULE
-    return LOGGED if graph.spellings(stated).isdisjoint(graph.declared) else DECLARED
+        return EdgeBasis.BY_RULE
+    return EdgeBasis.LOGGED if graph.spellings(stated).isdisjoint(graph.declared) else EdgeBasis.DECLARED
 
 
 def _mentions(workspace: Workspace, nodes: Mapping[str, MapNode]) -> Iterator[MapEdge]:
@@ -65,7 +67,7 @@ def _mentions(workspace: Workspace, nodes: Mapping[str, MapNode]) -> Iterator[Ma
     for (source, target), found in sorted(places.items()):
         _, file, line = min(found)
         sentence = _sentence(lines_of(file).get(line, ""), nodes[target].name)
-        yield MapEdge(source, MENTIONS, target, f"{file}:{line}", NAMED, sentence)
+        yield MapEdge(source, MENTIONS, target, f"{file}:{line}", EdgeBasis.NAMED, sentence)
 
 
 def _numbered_lines(document: Document) -> dict[int, str]:

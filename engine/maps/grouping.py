@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import chain
 
-from .model import WORKING_KINDS, MapGroup, MapNode
+from .model import RUNNABLE_KINDS, MapGroup, MapNode
 
 _MOST_UNDIVIDED_AT_TOP, _MOST_UNDIVIDED = 10, 45
 _MOST_GROUPS = 40
@@ -27,13 +27,13 @@ Division = list[tuple[str, str, Nodes]]
 def grouped(name: str, nodes: Mapping[str, MapNode], pairs: Collection[tuple[str, str]]) -> MapGroup:
     """The group of the whole library. `pairs` are the source and target of each link."""
     grouper = _Grouper(pairs)
-    working = [node for node in nodes.values() if node.is_working]
+    runnable = [node for node in nodes.values() if node.is_runnable_original]
     copies = [node for node in nodes.values() if node.is_copy]
-    others = [node for node in nodes.values() if not node.is_copy and node.kind not in WORKING_KINDS]
+    others = [node for node in nodes.values() if not node.is_copy and node.kind not in RUNNABLE_KINDS]
     if len(nodes) <= _MOST_UNDIVIDED_AT_TOP:
         return MapGroup(name, "library", tuple(nodes))
-    division = grouper.divide(working) if len(working) > _MOST_UNDIVIDED_AT_TOP else []
-    division = division or [("Skills, agents and commands", "kind", working)]
+    division = grouper.divide(runnable) if len(runnable) > _MOST_UNDIVIDED_AT_TOP else []
+    division = division or [("Skills, agents and commands", "kind", runnable)]
     division += [("Manifests and configs", "kind", others), ("Copies and fixtures", "kind", copies)]
     return MapGroup(name, "library", tuple(nodes), grouper.groups([each for each in division if each[2]]))
 
@@ -48,11 +48,11 @@ class _Grouper:
 
     def groups(self, division: Division) -> tuple[MapGroup, ...]:
         seen, found = Counter[str](), []
-        for name, basis, nodes in division:
+        for name, grouped_by, nodes in division:
             seen[name] += 1
             inner = self.groups(self.divide(nodes)) if len(nodes) > _MOST_UNDIVIDED else ()
             numbered = f"{name} ({seen[name]})" if seen[name] > 1 else name
-            found.append(MapGroup(numbered, basis, tuple(node.id for node in nodes), inner))
+            found.append(MapGroup(numbered, grouped_by, tuple(node.id for node in nodes), inner))
         return tuple(found)
 
     def divide(self, nodes: Nodes) -> Division:
@@ -93,14 +93,16 @@ class _Grouper:
         return ", ".join(own[:2]) or f"around {hub.name}"
 
 
-def _by_key(nodes: Nodes, key: Callable[[MapNode], str], basis: str, rest_name: str) -> Division:
+def _by_key(nodes: Nodes, key: Callable[[MapNode], str], grouped_by: str, rest_name: str) -> Division:
     buckets = _bucketed(nodes, key)
     rest = buckets.pop("", [])
     sizes = list(map(len, buckets.values()))
     if len(rest) > len(nodes) / 2 or max(sizes) > _LARGEST_SHARE * len(nodes) or len(sizes) > len(nodes) / 2:
         return []
     named = sorted(buckets.items(), key=lambda each: (-len(each[1]), each[0]))
-    return [*((name, basis, each) for name, each in named), *[(rest_name, basis, rest)] * bool(rest)]
+    if rest:
+        named.append((rest_name, rest))
+    return [(name, grouped_by, each) for name, each in named]
 
 
 def _by_folder(nodes: Nodes, depth: int) -> Division:
@@ -116,12 +118,15 @@ def _by_name(nodes: Nodes) -> Division:
     return _largest_first([(f"{word}…", each) for word, each in buckets.items()], "name", "Other names")
 
 
-def _largest_first(named: Collection[tuple[str, Nodes]], basis: str, rest_name: str) -> Division:
+def _largest_first(named: Collection[tuple[str, Nodes]], grouped_by: str, rest_name: str) -> Division:
     """The largest groups, and then one that holds the others."""
     ordered = sorted(named, key=lambda each: (-len(each[1]), each[0]))
-    kept = [(name, basis, nodes) for name, nodes in ordered[:_MOST_GROUPS] if len(nodes) >= _FEWEST_MEMBERS]
-    rest = list(chain.from_iterable(nodes for _, nodes in ordered[len(kept) :]))
-    return [*kept, *[(rest_name, basis, rest)] * bool(rest)]
+    kept: Division = [
+        (name, grouped_by, nodes) for name, nodes in ordered[:_MOST_GROUPS] if len(nodes) >= _FEWEST_MEMBERS
+    ]
+    if rest := list(chain.from_iterable(nodes for _, nodes in ordered[len(kept) :])):
+        kept.append((rest_name, grouped_by, rest))
+    return kept
 
 
 def _bucketed(nodes: Nodes, key: Callable[[MapNode], str]) -> dict[str, list[MapNode]]:

@@ -7,10 +7,11 @@ from functools import cached_property
 from pathlib import Path
 
 from ..workspace import Finding
-from .model import FROM_PROSE, NAMED, MapEdge, MapGroup, MapNode
+from .model import EdgeBasis, InDegree, MapEdge, MapGroup, MapNode, other_end
 
 _NEEDS = ("depends_on", "specializes")
 _NEED_WEIGHT = 4
+_UNUSED_BY_TIER = ((EdgeBasis.FROM_PROSE, EdgeBasis.NAMED), (EdgeBasis.NAMED,), ())
 
 
 @dataclass(frozen=True)
@@ -31,25 +32,31 @@ class LibraryMap:
 
     def links_between(self, groups: Sequence[MapGroup]) -> Counter[tuple[int, int]]:
         """How many edges lead from one group to another, by their positions. Copies and manifests have none."""
-        position = {part: n for n, group in enumerate(groups) for part in group.members if self.nodes[part].is_working}
+        placed = ((part, n) for n, group in enumerate(groups) for part in group.members)
+        position = {part: n for part, n in placed if self.nodes[part].is_runnable_original}
         ends = ((position[edge.source], position[edge.target]) for edge in self.edges_among(position))
         return Counter((source, target) for source, target in ends if source != target)
 
-    def pull(self, part: str) -> tuple[int, int]:
-        """How many original skills, agents and commands need a part, and how many have any edge to it."""
-        return self._pull.get(part, (0, 0))
+    def in_degree(self, part: str) -> InDegree:
+        return self._in_degrees.get(part, InDegree())
 
     def ranked(self, parts: Iterable[str]) -> list[str]:
         """The parts that most others lead to come first. A need counts as several mentions."""
-        return sorted(parts, key=lambda part: (-_NEED_WEIGHT * self.pull(part)[0] - self.pull(part)[1], part))
+
+        def weight(part: str) -> int:
+            degree = self.in_degree(part)
+            return _NEED_WEIGHT * degree.needed_by + degree.named_by
+
+        return sorted(parts, key=lambda part: (-weight(part), part))
 
     def hubs(self, parts: Iterable[str]) -> list[str]:
         """Those of the parts that one needs or several name, ranked."""
-        return self.ranked(part for part in parts if self.pull(part) > (0, 1) and self.nodes[part].is_working)
+        degrees = {part: self.in_degree(part) for part in parts if self.nodes[part].is_runnable_original}
+        return self.ranked(part for part, degree in degrees.items() if degree.needed_by or degree.named_by > 1)
 
     def orphans(self, parts: Iterable[str]) -> list[str]:
         """The skills, agents and commands that have no edge to or from another."""
-        return [part for part in parts if self.nodes[part].is_working and part not in self._linked]
+        return [part for part in parts if self.nodes[part].is_runnable_original and part not in self._linked]
 
     def findings_by_part(self, findings: Iterable[Finding]) -> dict[str, list[Finding]]:
         """Each finding under one part: the one whose file it is in, or else the first that it is about."""
@@ -65,7 +72,7 @@ class LibraryMap:
 
     def path(self, start: str, goal: str) -> list[MapEdge]:
         """A shortest chain, followed in either direction. Prose, then mentions, serve where edges do not reach."""
-        tiers = (self._shortest(start, goal, unused) for unused in ((FROM_PROSE, NAMED), (NAMED,), ()))
+        tiers = (self._shortest(start, goal, unused) for unused in _UNUSED_BY_TIER)
         return next(filter(None, tiers), [])
 
     def without(self, hidden: Collection[str]) -> "LibraryMap":
@@ -85,14 +92,15 @@ class LibraryMap:
         while waiting and goal not in came_by:
             part = waiting.popleft()
             for edge in self.edges_at(part):
-                if edge.basis not in unused and (other := _other_end(edge, part)) not in came_by:
+                if edge.basis not in unused and (other := other_end(edge, part)) not in came_by:
                     came_by[other] = edge
                     # A manifest that lists both ends says nothing of why they are linked.
-                    waiting.extend([other] * self.nodes[other].is_working)
+                    if self.nodes[other].is_runnable_original:
+                        waiting.append(other)
         chain, part = [], goal
         while step := came_by.get(part):
             chain.append(step)
-            part = _other_end(step, part)
+            part = other_end(step, part)
         return chain[::-1]
 
     @cached_property
@@ -104,22 +112,18 @@ class LibraryMap:
         return dict(found)
 
     @cached_property
-    def _pull(self) -> dict[str, tuple[int, int]]:
-        edges = [edge for edge in self.edges if self.nodes[edge.source].is_working]
+    def _in_degrees(self) -> dict[str, InDegree]:
+        edges = [edge for edge in self.edges if self.nodes[edge.source].is_runnable_original]
         needed = Counter(target for _, target in {(edge.source, edge.target) for edge in edges if edge.type in _NEEDS})
         named = Counter(target for _, target in {(edge.source, edge.target) for edge in edges})
-        return {part: (needed[part], count) for part, count in named.items()}
+        return {part: InDegree(needed[part], count) for part, count in named.items()}
 
     @cached_property
     def _linked(self) -> set[str]:
-        return {end for pair in working_pairs(self.nodes, self.edges) for end in pair}
+        return {end for pair in linked_pairs(self.nodes, self.edges) for end in pair}
 
 
-def working_pairs(nodes: Mapping[str, MapNode], edges: Iterable[MapEdge]) -> set[tuple[str, str]]:
+def linked_pairs(nodes: Mapping[str, MapNode], edges: Iterable[MapEdge]) -> set[tuple[str, str]]:
     """The pairs of original skills, agents and commands that an edge joins, from source to target."""
     pairs = ((edge.source, edge.target) for edge in edges)
-    return {(a, b) for a, b in pairs if a != b and nodes[a].is_working and nodes[b].is_working}
-
-
-def _other_end(edge: MapEdge, part: str) -> str:
-    return edge.target if edge.source == part else edge.source
+    return {(a, b) for a, b in pairs if a != b and nodes[a].is_runnable_original and nodes[b].is_runnable_original}

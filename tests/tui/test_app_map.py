@@ -37,7 +37,7 @@ def test_the_sentence_of_a_list_has_all_of_its_items(make_library):
 def test_folders_divide_before_links_do(make_library):
     root = make_library({f"skills/{folder}/{folder}{n}": "" for folder in ("web", "data") for n in range(6)})
     groups = Library.open(root).map().top.groups
-    assert [(each.name, each.basis) for each in groups] == [("data", "folder"), ("web", "folder")]
+    assert [(each.name, each.grouped_by) for each in groups] == [("data", "folder"), ("web", "folder")]
 
 
 async def test_enter_goes_down_and_escape_comes_back(use_app, make_library):

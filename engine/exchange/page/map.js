@@ -3,13 +3,12 @@
 
 const ROW_HEIGHT = 28, ARCS_WIDTH = 170, MOST_HUBS = 12, MOST_FOUND = 200;
 const MARKS = { error: "✗", warning: "!", note: "·" };
-const IN_TEXT = ["read from prose", "named in text"];
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const nodes = new Map(data.nodes.map((node, index) => [node.id, { ...node, index }]));
-const edges = data.edges.map(([source, type, target, basis, origin, sentence]) => (
-  { source, type, target, basis, origin, sentence }
+const edges = data.edges.map(([source, type, target, basis, isInText, origin, sentence]) => (
+  { source, type, target, basis, isInText, origin, sentence }
 ));
 
 function element(tag, properties, ...children) {
@@ -78,7 +77,7 @@ function partsChart(ids) {
     return { size: 1, cells: [partLink(id), small(kind), findingMarks([id]), small(description)] };
   });
   const links = edges.filter(({ source, target }) => position.has(source) && position.has(target)).map((edge) => (
-    { from: position.get(edge.source), to: position.get(edge.target), weight: 1, isDashed: IN_TEXT.includes(edge.basis) }
+    { from: position.get(edge.source), to: position.get(edge.target), weight: 1, isDashed: edge.isInText }
   ));
   return chart(rows, links);
 }
@@ -111,7 +110,7 @@ function showGroup(steps) {
     way.push(step);
   }
   const hubs = group.hubs.slice(0, MOST_HUBS).map((id) => {
-    const [needed, named] = nodes.get(id).pull;
+    const [needed, named] = nodes.get(id).inDegree;
     return [partLink(id), small(` needed by ${needed}, named by ${named}`)];
   });
   const title = element("h1", {}, group.name, " ", small(`${group.members.length} parts`));

@@ -26,13 +26,16 @@ def as_html(workspace: Workspace, findings: Iterable[Finding]) -> str:
             "description": printable(node.description, keep="\n"),
             "files": [printable(file) for file in (node.file, *node.files)],
             # A config's text may hold secrets, and the page is made to be shared.
-            "text": _shown(documents[node.id].body) if node.is_working and node.id in documents else "",
-            "pull": map_.pull(node.id),
+            "text": _shown(documents[node.id].body) if node.is_runnable_original and node.id in documents else "",
+            "inDegree": map_.in_degree(node.id),
             "findings": [(each.severity, printable(each.message), each.rule) for each in found.get(node.id, ())],
         }
         for node in map_.nodes.values()
     ]
-    edges = [(e.source, e.type, e.target, e.basis, printable(e.origin), printable(e.sentence)) for e in map_.edges]
+    edges = [
+        (e.source, e.type, e.target, e.basis, e.basis.is_in_text, printable(e.origin), printable(e.sentence))
+        for e in map_.edges
+    ]
     data = json.dumps({"nodes": nodes, "edges": edges, "top": _group(map_, map_.top)}, separators=(",", ":"))
     template, style, script = (
         files(__package__).joinpath(f"map.{suffix}").read_text(encoding="utf-8") for suffix in ("html", "css", "js")
@@ -44,7 +47,6 @@ def as_html(workspace: Workspace, findings: Iterable[Finding]) -> str:
 def _group(map_: LibraryMap, group: MapGroup) -> dict[str, object]:
     return {
         "name": printable(group.name),
-        "basis": group.basis,
         "members": map_.ranked(group.members),
         "hubs": map_.hubs(group.members),
         "orphans": map_.orphans(group.members),

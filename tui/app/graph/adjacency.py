@@ -4,12 +4,10 @@ from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal
 
-from skilllog import EDGE_TYPES, SYMMETRIC_TYPES, ProseEdge, ShownEdge
+from skilllog import EDGE_TYPES, MENTIONS, SYMMETRIC_TYPES, EdgeBasis, ProseEdge, ShownEdge, other_end
 
-MENTIONS = "mentions"
-# Shown or hidden as a type is, though an edge that is read from prose has a type of its own.
-PROSE = "read from prose"
-LINK_TYPES = (*EDGE_TYPES, MENTIONS, PROSE)
+# What is read from prose is shown or hidden as a type is, though each such edge has a type of its own.
+LINK_TYPES = (*EDGE_TYPES, MENTIONS, EdgeBasis.FROM_PROSE)
 
 Direction = Literal["in", "out"]
 
@@ -49,7 +47,7 @@ class Links:
         self._adjacencies = (edges, texts)
 
     def at(self, skill: str, direction: Direction) -> list[ShownEdge]:
-        """An edge or a reading stands in the place of its mention. A reading gives way to an edge added since."""
+        """A typed edge stands in the place of its mention. One from prose gives way to an edge added since."""
         edges, texts = self._adjacencies
         read = self._read_around(skill)
         typed = (edge for edge in edges.at(skill, direction) if edge.type in self.types)
@@ -68,16 +66,19 @@ class Links:
     def path(self, start: str, goal: str) -> list[ShownEdge]:
         """A shortest chain, followed in either direction. Prose, then mentions, serve where edges do not reach."""
         tiers = (
-            Links(*self._adjacencies, set(self.types) - hidden) for hidden in ({PROSE, MENTIONS}, {MENTIONS}, set())
+            Links(*self._adjacencies, set(self.types) - hidden)
+            for hidden in ({EdgeBasis.FROM_PROSE, MENTIONS}, {MENTIONS}, set())
         )
         return next(filter(None, (tier._shortest(start, goal) for tier in tiers)), [])
 
     def _read_around(self, skill: str) -> set[ShownEdge]:
         """The edges read from prose that are drawn at a skill."""
+        if EdgeBasis.FROM_PROSE not in self.types:
+            return set()
         edges, texts = ((*each.at(skill, "in"), *each.at(skill, "out")) for each in self._adjacencies)
         joined = {other_end(edge, skill) for edge in edges}
         read = (edge for edge in texts if isinstance(edge, ProseEdge) and edge.type in self.types)
-        return {edge for edge in read if other_end(edge, skill) not in joined} if PROSE in self.types else set()
+        return {edge for edge in read if other_end(edge, skill) not in joined}
 
     def _shortest(self, start: str, goal: str) -> list[ShownEdge]:
         came_by: dict[str, ShownEdge | None] = {start: None}
@@ -93,7 +94,3 @@ class Links:
             chain.append(step)
             skill = other_end(step, skill)
         return chain[::-1]
-
-
-def other_end(edge: ShownEdge, skill: str) -> str:
-    return edge.target if edge.source == skill else edge.source

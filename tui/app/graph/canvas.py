@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from skilllog import ShownEdge, printable
+from skilllog import MENTIONS, EdgeBasis, ShownEdge, printable
 
 from .neighbourhood import Group
 
@@ -16,8 +16,8 @@ TYPE_STYLES = {
     "composes_with": "green",
     "similar_to": "yellow",
     "conflicts_with": "red",
-    "mentions": "dim",
-    "read from prose": "italic",
+    MENTIONS: "dim",
+    EdgeBasis.FROM_PROSE: "italic",
 }
 
 

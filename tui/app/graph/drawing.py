@@ -11,10 +11,9 @@ from itertools import accumulate
 
 from rich.cells import cell_len
 
-from skilllog import SYMMETRIC_TYPES, ProseEdge, ShownEdge
+from skilllog import MENTIONS, SYMMETRIC_TYPES, EdgeBasis, ProseEdge, ShownEdge, other_end
 from skilllog.render import prose_mark
 
-from .adjacency import MENTIONS, PROSE, other_end
 from .canvas import TYPE_STYLES, Canvas, Hotspot, shortened
 from .neighbourhood import Band, Branch, rows_of
 
@@ -45,8 +44,7 @@ def draw_neighbourhood(focus: str, bands: Sequence[Band], width: int) -> Canvas:
     for number, (band, (left, right)) in enumerate(lower, 1):
         for row in range(trunk_from, y + 1):
             canvas.put(0, row, "│", _LINES)
-        joints = ("┘└┴" if number == len(lower) else "┤├┼")[bool(left.rows) + 2 * bool(right.rows) - 1]
-        canvas.put(-1, y + 1, ("─" if left.rows else " ") + joints + ("─" if right.rows else " "), _LINES)
+        canvas.put(-1, y + 1, _fork(left, right, is_last=number == len(lower)), _LINES)
         for tree, side in zip(band, (left, right), strict=True):
             side.title(tree.title, y, 2)
             side.draw(y + 1, hangs=False)
@@ -79,6 +77,15 @@ def _box(canvas: Canvas, focus: str, name: str, walls: tuple[int, int], trunks: 
     canvas.put(right, 1, "│", _BOX)
     canvas.put(left, 2, f"╰{floor}╯", _BOX)
     canvas.spots.append(Hotspot(-(width // 2), 1, width, 0, focus))
+
+
+def _fork(left: "_Side", right: "_Side", *, is_last: bool) -> str:
+    """Where the middle trunk branches to the sides that have rows."""
+    if left.rows and right.rows:
+        return "─┴─" if is_last else "─┼─"
+    if left.rows:
+        return "─┘ " if is_last else "─┤ "
+    return " └─" if is_last else " ├─"
 
 
 def _fit(sides: Sequence[tuple["_Side", "_Side"]], width: int, least_half: int) -> None:
@@ -127,7 +134,8 @@ class _Side:
         start = self._starts[level]
         for number, branch in enumerate(branches, 1):
             is_last, rows = number == len(branches), rows_of(branch.branches) or 1
-            self._stroke(start, y, ("┬─" if number == 1 and not hangs else "├└")[is_last], _LINES)
+            joint, last_joint = ("┬", "─") if number == 1 and not hangs else ("├", "└")
+            self._stroke(start, y, last_joint if is_last else joint, _LINES)
             for row in () if is_last else range(y + 1, y + rows):
                 self._put(start, row, "│", _LINES)
             end = self._node(branch, level, y, self._edge(branch, level, y))
@@ -145,7 +153,7 @@ class _Side:
         near, far = (f"◀{stroke}", padding + stroke) if direction == "in" else (stroke, padding + stroke + tip)
         offset, style = self._starts[level] + 1, TYPE_STYLES[type_]
         self._stroke(offset, y, near, style)
-        self._put(offset + len(near), y, type_, f"{style} {TYPE_STYLES[PROSE]}" if is_read else style)
+        self._put(offset + len(near), y, type_, f"{style} {TYPE_STYLES[EdgeBasis.FROM_PROSE]}" if is_read else style)
         self._stroke(offset + len(near) + len(type_), y, far, style)
         return offset + len(near + type_ + far) + 1
 

@@ -128,7 +128,8 @@ class Explorer(GraphView):
         self.post_message(self.Pointed())
         if spot and (edge := spot.edge):
             said = line(edge.source, (f" {edge.type} ", TYPE_STYLES.get(edge.type, "")), edge.target)
-            said += line((" ↺ on a cycle" * ((edge.source, edge.target) in self._links.cyclic), "red"))
+            if (edge.source, edge.target) in self._links.cyclic:
+                said += line((" ↺ on a cycle", "red"))
             self.border_subtitle = said + line((f"{prose_mark(isinstance(edge, ProseEdge))} · {edge.origin}", "dim"))
         elif spot and spot.opens:
             self.border_subtitle = "Enter draws them all"

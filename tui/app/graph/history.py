@@ -27,9 +27,11 @@ class NavigationHistory:
         if skill != self.current:
             if preview and self._is_preview:
                 self._behind.pop()
-            self._behind += [skill] * (skill != self.current)
+            if skill != self.current:
+                self._behind.append(skill)
             self._ahead, self._is_preview = [], preview
-        self._is_preview &= preview
+        if not preview:
+            self._is_preview = False
 
     def back(self) -> None:
         if len(self._behind) > 1:

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from skilllog import SYMMETRIC_TYPES, ShownEdge
+from skilllog import MENTIONS, SYMMETRIC_TYPES, ShownEdge, other_end
 
-from .adjacency import MENTIONS, Direction, Links, other_end
+from .adjacency import Direction, Links
 
 # How many edges of one type are drawn at the focus, and how many further out. The first that fits is taken.
 _CAPS = ((20, 5), (12, 4), (8, 3), (6, 2), (4, 2), (6, 1), (4, 1), (3, 1), (2, 1))
@@ -78,14 +78,17 @@ def _height(bands: list[Band]) -> int:
 def _tree(links: Links, focus: str, side: Side, depth: int, caps: tuple[int, int], whole: Collection[Group]) -> Tree:
     """Builds one side, breadth first. A skill's edges are drawn only once, so that a cycle ends where it closes."""
     # A peer's peer says little about the focus, and mentions of mentions soon crowd out the edges.
-    depth = 1 if side.types[0] in SYMMETRIC_TYPES else depth - (MENTIONS in side.types)
+    if side.types[0] in SYMMETRIC_TYPES:
+        depth = 1
+    elif MENTIONS in side.types:
+        depth -= 1
     tree, seen = Tree(side.title, []), {focus}
     waiting = deque([(focus, tree.branches, 1)])
     while waiting:
         skill, branches, level = waiting.popleft()
         edges = links.at(skill, side.direction)
         for type_ in side.types:
-            group, cap = Group(skill, side.direction, type_), caps[level > 1]
+            group, cap = Group(skill, side.direction, type_), caps[0] if level == 1 else caps[1]
             found = [edge for edge in edges if edge.type == type_]
             if type_ == MENTIONS and level > 1:
                 found = [edge for edge in found if other_end(edge, skill) not in seen]

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping
 
 from rich.text import Text
 
-from skilllog import Finding, LibraryMap, plural
-from skilllog.render import line, some_of
+from skilllog import Finding, LibraryMap, other_end, plural
+from skilllog.render import line, some_of, wrap
 
-from ..graph.adjacency import other_end
 from ..widgets.skill_facts import edge_lines, findings_lines, more_line
 from .scenes import Row, Scene, size_of
 
@@ -30,11 +29,13 @@ def _group_lines(
 ) -> Iterator[Text]:
     members, linked = scene.rows[index].members, Counter[str]()
     for link in scene.links:
-        if index in link[:2]:
-            linked[scene.rows[link.source + link.target - index].name] += link.weight
+        if link.source == index:
+            linked[scene.rows[link.target].name] += link.weight
+        elif link.target == index:
+            linked[scene.rows[link.source].name] += link.weight
     rules = Counter(finding.rule for part in members for finding in findings.get(part, ()))
     orphans = len(map_.orphans(members))
-    yield line(size_of(map_, members), f"; {plural(orphans, 'orphan')}" * bool(orphans))
+    yield line(size_of(map_, members), f"; {plural(orphans, 'orphan')}" if orphans else "")
     lists = {
         "Linked to": some_of([f"{name} ({count:,})" for name, count in linked.most_common()], _MOST_NAMES),
         "Findings": some_of([f"{rule} ({count:,})" for rule, count in rules.most_common()], _MOST_RULES),
@@ -54,7 +55,7 @@ def _part_lines(map_: LibraryMap, scene: Scene, row: Row, findings: Mapping[str,
     edges = sorted(map_.edges_at(node.id), key=lambda edge: other_end(edge, node.id) not in shown)
     description = " ".join(node.description.split())
     if description and not scene.is_about_edges:
-        yield line((description[:_LONGEST_DESCRIPTION] + "…" * (len(description) > _LONGEST_DESCRIPTION), "italic"))
+        yield line((wrap(description, _LONGEST_DESCRIPTION, most_lines=1)[0], "italic"))
     yield from findings_lines(findings.get(node.id, ()))
     for edge in edges[:_MOST_LISTED]:
         yield from edge_lines(edge, map_)

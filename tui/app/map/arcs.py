@@ -49,7 +49,8 @@ class Arcs:
             arc = next((arc for arc in lane if arc[0] <= row <= arc[1]), None)
             style = _AT_CURSOR if arc and cursor in arc else _LINES
             if arc and row in arc:
-                cells.append((("┬┴" if across else "╭╰")[row == arc[1]], style))
+                top, bottom = ("┬", "┴") if across else ("╭", "╰")
+                cells.append((bottom if row == arc[1] else top, style))
                 across = _AT_CURSOR if _AT_CURSOR in (across, style) else _LINES
             else:
                 cells.append(("│", style) if arc else ("─" if across else " ", across))

@@ -53,7 +53,9 @@ class Chart(Rows[Row]):
         rows, is_wide = self.scene.rows, self.room >= _WIDE_FROM
         self._arcs = Arcs(self.scene, 9 if is_wide else 4)
         self._hubs: dict[str, str] = {}
-        self._largest = max((len(row.members) for row in rows if row.group and row.group.basis != "kind"), default=0)
+        self._largest = max(
+            (len(row.members) for row in rows if row.group and row.group.grouped_by != "kind"), default=0
+        )
         self._bar_width = 16 if is_wide else 5
         self._marks_width = max((marks.cell_len for marks in self._marks), default=0)
         size_width = self._bar_width + 7 if any(row.group for row in rows) else 8
@@ -64,11 +66,13 @@ class Chart(Rows[Row]):
     def _line(self, index: int) -> Text:
         row = self.scene.rows[index]
         node = self._map.nodes.get(row.key) if self._map and not row.group else None
-        name = line((shortened(row.name, self._name_width), "bold" * bool(row.group)))
+        name = line((shortened(row.name, self._name_width), "bold" if row.group else ""))
         text = self._arcs.left(index, self.index) + line("■ " if row.group else "● " if node else "○ ")
         text += _cell(name, self._name_width + 1) + _cell(self._arcs.right(index, self.index), _LINK_WIDTH)
         if row.group:
-            bar = "▇" * ceil(self._bar_width * len(row.members) / self._largest) if row.group.basis != "kind" else ""
+            bar = (
+                "▇" * ceil(self._bar_width * len(row.members) / self._largest) if row.group.grouped_by != "kind" else ""
+            )
             text += line(f"{len(row.members):>6,} ", (bar.ljust(self._bar_width), "blue"))
         else:
             text += _cell(line((node.kind if node else "", "dim")), 8)
@@ -92,9 +96,10 @@ def _change_marks(row: Row, changes: Mapping[str, str]) -> Text:
     if not row.group:
         change = changes.get(row.key, "")
         return line((change and f" {change}", CHANGE_STYLES.get(change, "magenta")))
-    counts = Counter(changes[part] == "reached" for part in row.members if part in changes)
-    marks = ((f" Δ{counts[False]:,}", "bold magenta"), (f" →{counts[True]:,}", CHANGE_STYLES["reached"]))
-    return line(*(mark for mark, is_reached in zip(marks, (False, True), strict=True) if counts[is_reached]))
+    counts = Counter(changes[part] for part in row.members if part in changes)
+    reached = counts.pop("reached", 0)
+    marks = (("Δ", counts.total(), "bold magenta"), ("→", reached, CHANGE_STYLES["reached"]))
+    return line(*((f" {mark}{count:,}", style) for mark, count, style in marks if count))
 
 
 def _cell(text: Text, width: int) -> Text:

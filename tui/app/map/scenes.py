@@ -5,11 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from skilllog import SYMMETRIC_TYPES, Diff, LibraryMap, MapEdge, MapGroup, Table, as_text, plural
-
-from ..graph.adjacency import other_end
-
-_IN_TEXT = ("read from prose", "named in text")
+from skilllog import MENTIONS, SYMMETRIC_TYPES, Diff, LibraryMap, MapEdge, MapGroup, Table, as_text, other_end, plural
 
 
 class Row(NamedTuple):
@@ -107,17 +103,18 @@ def changes_of(diff: Diff) -> dict[str, str]:
 def size_of(map_: LibraryMap, parts: Sequence[str]) -> str:
     kinds = [map_.nodes[part].kind for part in parts]
     counts = [plural(kinds.count(kind), kind) for kind in ("skill", "agent", "command") if kind in kinds]
-    others = sum(kind not in ("skill", "agent", "command") for kind in kinds)
-    return ", ".join([*counts, *[plural(others, "other part" if counts else "part")] * bool(others)]) or "no parts"
+    if others := sum(kind not in ("skill", "agent", "command") for kind in kinds):
+        counts.append(plural(others, "other part" if counts else "part"))
+    return ", ".join(counts) or "no parts"
 
 
 def _of_edges(map_: LibraryMap, parts: Sequence[str], edges: Iterable[MapEdge]) -> Scene:
     position = {part: n for n, part in enumerate(parts)}
 
     def link(edge: MapEdge) -> Link:
-        weight = 1 if edge.type == "mentions" else 2 if edge.type in SYMMETRIC_TYPES else 3
+        weight = 1 if edge.type == MENTIONS else 2 if edge.type in SYMMETRIC_TYPES else 3
         ends = position[edge.source], position[edge.target]
-        return Link(*ends, edge.type, weight, edge.basis in _IN_TEXT, edge.type in SYMMETRIC_TYPES)
+        return Link(*ends, edge.type, weight, edge.basis.is_in_text, edge.type in SYMMETRIC_TYPES)
 
     return Scene([_row(map_, part) for part in parts], list(map(link, edges)))
 

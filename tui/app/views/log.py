@@ -63,6 +63,6 @@ class LogView(View):
         return line(
             (f"{entry.number:>4}  ", "yellow"),
             (entry.summary, "dim" if is_undone else ""),
-            (" (rolled back)" * is_undone, "italic"),
+            (" (rolled back)" if is_undone else "", "italic"),
             (f"  {entry.reason[:200]}", "dim"),
         )

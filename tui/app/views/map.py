@@ -10,12 +10,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal
 
-from skilllog import EDGE_BASES, EDGE_TYPES, Diff, LibraryMap, Table, plural
+from skilllog import EDGE_TYPES, MENTIONS, Diff, EdgeBasis, LibraryMap, Table, plural
 from skilllog.render import line
 
 from ..dialogs.choices import AskDialog, PickDialog, TypesDialog
 from ..external_editor import open_in_editor
-from ..graph.adjacency import MENTIONS
 from ..graph.history import breadcrumb
 from ..map.about import about_lines
 from ..map.chart import Chart
@@ -92,7 +91,7 @@ class MapView(View):
         if self._map and (row := self._chart.current):
             self._levels[-1].cursor = row.key
             node = None if row.group else self._map.nodes.get(row.key)
-            about = row.group.basis if row.group else node.file if node else ""
+            about = row.group.grouped_by if row.group else node.file if node else ""
             self._about.border_title = line((row.name, "bold"), (about and f" · {about}", "dim"))
             chart, findings = self._chart, self.state.findings_by_part
             self._about.show(about_lines(self._map, chart.scene, chart.index, findings, self._about.room))
@@ -126,7 +125,8 @@ class MapView(View):
                 self._draw()
 
         kinds = sorted({node.kind for node in self._whole.nodes.values()}) if self._whole else []
-        choices = [*EDGE_TYPES, MENTIONS, *EDGE_BASES[:-1], *kinds]
+        bases = [basis for basis in EdgeBasis if basis != EdgeBasis.NAMED]  # which would hide what `MENTIONS` does
+        choices = [*EDGE_TYPES, MENTIONS, *bases, *kinds]
         self.app.push_screen(TypesDialog(set(choices) - self._hidden, choices, "Edges and parts to draw"), apply)
 
     def action_find_path(self) -> None:
@@ -209,7 +209,7 @@ class MapView(View):
         self._chart.border_title = breadcrumb(titles, self._chart.room - 6)
         notes = [
             size_of(map_, members),
-            f"hiding {', '.join(sorted(self._hidden))}" * bool(self._hidden),
+            f"hiding {', '.join(sorted(self._hidden))}" if self._hidden else "",
             f"since {self._diff.ref}, d clears" if self._diff else "",
             "esc goes up" if len(titles) > 1 else "enter opens",
         ]
@@ -228,5 +228,5 @@ class MapView(View):
         return self._map.nodes[part].name if self._map and part in self._map.nodes else part
 
     def _draw_hub(self, part: str) -> Text:
-        needed, named = self._map.pull(part) if self._map else (0, 0)
+        needed, named = self._map.in_degree(part) if self._map else (0, 0)
         return line((f"{needed:>3,}", "cyan" if needed else "dim"), (f" {named:>3,} ", "dim"), self._name_of(part))

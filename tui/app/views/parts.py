@@ -98,7 +98,9 @@ class PartsView(View):
         details = self._index.details(part.id) if self._index and part else None
         self._links.visible = self._text.visible = bool(details)
         if details and details != self._shown:
-            rows: list[Text | Link | Finding] = [line(("Findings", "bold")), *details.findings] * bool(details.findings)
+            rows: list[Text | Link | Finding] = []
+            if details.findings:
+                rows += [line(("Findings", "bold")), *details.findings]
             for title, links in part_sections(details).items():
                 rows += [line((f"{title} ({len(links):,})", "bold")), *links]
             rows += self._sentences(details.id)
@@ -138,8 +140,8 @@ class PartsView(View):
     def _draw_part(self, part: Part) -> Text:
         return line(
             (part.kind.ljust(_KIND_WIDTH), "dim"),
-            (part.name, "dim" * self._is_copy(part)),
-            (f"  {part.file}" * (part.name != part.file), "dim"),
+            (part.name, "dim" if self._is_copy(part) else ""),
+            (f"  {part.file}" if part.name != part.file else "", "dim"),
         )
 
 

@@ -159,7 +159,9 @@ class RulesView(FindingActions):
         self._faults.show(paragraph(problem, "red" if is_error else "yellow"))
 
     def _name_the_editor(self) -> None:
-        self._editor.border_title = line(self._buffer.name, (" · not saved" * self._buffer.is_changed, "yellow"))
+        self._editor.border_title = line(
+            self._buffer.name, (" · not saved" if self._buffer.is_changed else "", "yellow")
+        )
 
     def _vocabulary(self) -> Vocabulary:
         return self._check.vocabulary if self._check else self.state.snapshot.vocabulary

@@ -10,14 +10,14 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input, Static
 
-from skilllog import EDGE_TYPES, LogEntry, ProseEdge, ShownEdge
+from skilllog import EDGE_TYPES, EdgeBasis, LogEntry, ProseEdge, ShownEdge
 from skilllog.render import line
 
 from ..dialogs.choices import PickDialog, TypesDialog
 from ..dialogs.edits import EdgeDialog
 from ..external_editor import open_in_editor
 from ..graph.explorer import Explorer
-from ..readings import declare_reading, judge_reading
+from ..prose_edges import accept_or_reject, declare_edge
 from ..state import Snapshot, State
 from ..widgets.lines import TextPane
 from ..widgets.skill_facts import SkillFacts, edge_lines
@@ -46,8 +46,8 @@ class SkillsView(View):
         Binding("z", "zoom", show=False, tooltip="Fill the screen with the pane, or bring the others back"),
         Binding("a", "add_edge", "Add", tooltip="Add an edge from this skill"),
         Binding("e", "edit_edge", show=False, tooltip="Remove or retype the edge at the cursor"),
-        Binding("y", "judge(True)", show=False, tooltip="Accept the edge that is read from prose, in the log"),
-        Binding("n", "judge(False)", show=False, tooltip="Reject the edge that is read from prose, in the log"),
+        Binding("y", "accept(True)", show=False, tooltip="Accept the edge that is read from prose, in the log"),
+        Binding("n", "accept(False)", show=False, tooltip="Reject the edge that is read from prose, in the log"),
         Binding("Y", "declare", show=False, tooltip="Declare the edge at the cursor in its source's front matter"),
         Binding("o", "open", show=False, tooltip="Open SKILL.md in $EDITOR"),
         Binding("escape", "settle", show=False),
@@ -97,7 +97,7 @@ class SkillsView(View):
         self._edge.display = bool(edge)
         if edge and map_:
             said, sentence = edge_lines(edge, map_)
-            keys = line(("  y", "bold"), " accepts ", ("n", "bold"), " rejects") if self._reading else Text()
+            keys = line(("  y", "bold"), " accepts ", ("n", "bold"), " rejects") if self._prose_edge else Text()
             said.truncate(self.size.width - keys.cell_len - 2, overflow="ellipsis")
             self._edge.update(said + keys + Text("\n") + sentence)
 
@@ -157,15 +157,15 @@ class SkillsView(View):
             self._restore_layout()
             self.explorer.focus()
 
-    def action_judge(self, accept: bool) -> None:
-        if reading := self._reading:
-            judge_reading(self.state, reading, accept=accept)
+    def action_accept(self, is_accepted: bool) -> None:
+        if edge := self._prose_edge:
+            accept_or_reject(self.state, edge, accept=is_accepted)
         else:
             self.notify("Move the cursor to a typed edge on a dashed line first.")
 
     def action_declare(self) -> None:
-        if (edge := self.explorer.edge) and edge.basis in ("read from prose", "logged"):
-            declare_reading(self.app, self.state, edge)
+        if (edge := self.explorer.edge) and edge.basis in (EdgeBasis.FROM_PROSE, EdgeBasis.LOGGED):
+            declare_edge(self.app, self.state, edge)
         else:
             self.notify("Move the cursor to an edge that is logged or read from prose first.")
 
@@ -188,7 +188,7 @@ class SkillsView(View):
         self.explorer.leave_path()
 
     @property
-    def _reading(self) -> ProseEdge | None:
+    def _prose_edge(self) -> ProseEdge | None:
         edge = self.explorer.cursor and self.explorer.cursor.edge
         return edge if isinstance(edge, ProseEdge) else None
 

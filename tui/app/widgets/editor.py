@@ -128,7 +128,7 @@ class RuleArea(TextArea):
         elif key in ("enter", "ctrl+j", "shift+enter"):
             written = self.document.get_line(self.cursor_location[0])[: self.cursor_location[1]].strip()
             goes_on = written and not written.startswith("#") and not written.endswith((".", "}"))
-            self.replace("\n" + _INDENT * bool(goes_on), *self.selection, maintain_selection_offset=False)
+            self.replace(f"\n{_INDENT}" if goes_on else "\n", *self.selection, maintain_selection_offset=False)
         elif self._is_prompt and key == "up" and self.navigator.is_first_wrapped_line(self.cursor_location):
             self.post_message(self.Recalled(-1))
         elif self._is_prompt and key == "down" and self.navigator.is_last_wrapped_line(self.cursor_location):

@@ -5,7 +5,7 @@ from textwrap import wrap
 
 from rich.text import Text
 
-from skilllog import Contract, Finding, LibraryMap, LogEntry, MapEdge, Skill, plural
+from skilllog import MENTIONS, Contract, Finding, LibraryMap, LogEntry, MapEdge, Skill, plural
 from skilllog.render import SEVERITY_STYLES, entry_lines, line, slot_text
 
 from ..graph.canvas import TYPE_STYLES
@@ -69,7 +69,7 @@ def edge_lines(edge: MapEdge, map_: LibraryMap) -> Iterator[Text]:
     """An edge with how it is known, and below it the sentence that says so, with its place."""
     source, target = (map_.nodes[end] for end in (edge.source, edge.target))
     names = [node.id if node.is_copy else node.name for node in (source, target)]
-    basis = "" if edge.type == "mentions" else f"  {edge.basis}"
+    basis = "" if edge.type == MENTIONS else f"  {edge.basis}"
     yield line(names[0], (f" {edge.type} ", TYPE_STYLES.get(edge.type, "")), names[1], (basis, "dim"))
     yield line("  ", (edge.sentence and f"“{edge.sentence}” ", "italic"), (edge.origin, "dim"))
 

@@ -144,7 +144,7 @@ class SkillList(Vertical):
     def _draw(self, skill: str) -> Text:
         severity = next((finding.severity for finding in self._state.findings_of.get(skill, ())), None)
         mark = (SEVERITY_MARKS[severity], SEVERITY_STYLES[severity]) if severity else " "
-        indent = "└ " * (skill in self._needs)
+        indent = "└ " if skill in self._needs else ""
         return line(mark, " ", (indent, "dim"), shortened(skill, max(self._rows.room - 2 - len(indent), 4)))
 
 

@@ -10,7 +10,7 @@ from .dialogs.choices import ConfirmDialog
 from .state import State
 
 
-def judge_reading(state: State, edge: ProseEdge, *, accept: bool) -> None:
+def accept_or_reject(state: State, edge: ProseEdge, *, accept: bool) -> None:
     """Logs the edge as added or as removed. The log keeps either, and can roll it back."""
     action, verdict = ("add", "accepted") if accept else ("remove", "rejected")
 
@@ -31,7 +31,7 @@ def judge_reading(state: State, edge: ProseEdge, *, accept: bool) -> None:
     state.jobs.start(f"Logging {edge.source} {edge.type} {edge.target}", edit, done)
 
 
-def declare_reading(app: App[Any], state: State, edge: MapEdge) -> None:
+def declare_edge(app: App[Any], state: State, edge: MapEdge) -> None:
     """Writes the edge into its source's front matter, once the user agrees."""
 
     def adopt() -> Adoption:
