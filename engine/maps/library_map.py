@@ -23,7 +23,7 @@ class LibraryMap:
     top: MapGroup
 
     def edges_at(self, part: str) -> Sequence[MapEdge]:
-        """The edges to and from a part, the typed ones first."""
+        """The edges to and from a part, surest first: stated, then read from prose, then mentions."""
         return self._edges_at.get(part, ())
 
     def edges_among(self, parts: Collection[str]) -> list[MapEdge]:
@@ -71,7 +71,12 @@ class LibraryMap:
         return dict(found)
 
     def path(self, start: str, goal: str) -> list[MapEdge]:
-        """A shortest chain, followed in either direction. Prose, then mentions, serve where edges do not reach."""
+        """The surest edge that joins the two, be it only a mention. Failing that, a shortest chain.
+
+        Edges are followed in either direction. In a chain, prose and then mentions serve where others do not reach.
+        """
+        if start != goal and (direct := [edge for edge in self.edges_at(start) if other_end(edge, start) == goal]):
+            return direct[:1]
         tiers = (self._shortest(start, goal, unused) for unused in _UNUSED_BY_TIER)
         return next(filter(None, tiers), [])
 

@@ -69,6 +69,20 @@ async def test_a_path_and_a_query_are_drawn(use_app, make_library):
         assert re.search(r"● chart-base +◀──┘ depends_on", user.screen) and "mail-0" not in user.pane("#chart")
 
 
+async def test_a_direct_mention_comes_before_a_typed_chain(use_app, make_library):
+    text = "---\nname: chart\ndescription: Draws.\n---\nIt is called by `report`.\n"
+    root = make_library({"report": "depends-on: page", "page": "depends-on: chart"}, {"chart/SKILL.md": text})
+    path = Library.open(root).map().path("report", "chart")
+    assert [(edge.source, edge.type, edge.target) for edge in path] == [("chart", "mentions", "report")]
+    async with use_app(root) as user:
+        await user.press("slash")
+        await user.enter("report")
+        await user.press("p")
+        await user.enter("chart")
+        assert re.findall(r"[●▲▼] \w+", user.pane("Explorer")) == ["● report", "▲ mentions", "● chart"]
+        assert "It is called by `report`." in user.pane("#edge")
+
+
 async def test_a_diff_is_marked(use_app, make_library):
     root = make_library(TEAMS)
     for words in ("init -q", "add .", "-c user.name=a -c user.email=a@example.org commit -qm start"):

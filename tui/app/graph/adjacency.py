@@ -64,11 +64,14 @@ class Links:
         yield from self.at(skill, "in")
 
     def path(self, start: str, goal: str) -> list[ShownEdge]:
-        """A shortest chain, followed in either direction. Prose, then mentions, serve where edges do not reach."""
-        tiers = (
+        """As `LibraryMap.path`: the surest edge that joins the two, or else a shortest chain of the surest edges."""
+        tiers = [
             Links(*self._adjacencies, set(self.types) - hidden)
             for hidden in ({EdgeBasis.FROM_PROSE, MENTIONS}, {MENTIONS}, set())
-        )
+        ]
+        direct = (edge for tier in tiers for edge in tier.around(start) if other_end(edge, start) == goal)
+        if start != goal and (surest := next(direct, None)):
+            return [surest]
         return next(filter(None, (tier._shortest(start, goal) for tier in tiers)), [])
 
     def _read_around(self, skill: str) -> set[ShownEdge]:

@@ -100,9 +100,11 @@ class Explorer(GraphView):
     def show_path(self, goal: str | None) -> None:
         if not goal or goal == self.skill:
             return
-        if self._links.path(self.skill, goal):
+        if chain := self._links.path(self.skill, goal):
             self._path_goal = goal
             self._draw()
+            if len(chain) == 1:  # the cursor's edge is quoted, and here it is the whole answer
+                self.move_to(self.canvas.spots[-1])
             self.focus()
         else:
             self._state.jobs.notify(f"No chain of the edges that are drawn joins {self.skill} and {goal}.")
