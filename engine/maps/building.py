@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 
 from ..graph import is_copy
-from ..repository import Document, Edge, bundled_files
+from ..repository import Document, Edge, bundled_files, excerpt
 from ..workspace import ShownEdge, Workspace, all_edges, prose_edges
 from .grouping import grouped
 from .library_map import LibraryMap, linked_pairs
@@ -82,5 +82,4 @@ def _sentence(line: str, name: str) -> str:
     sentences = _SENTENCE_END.split(line) if len(line) > _LONGEST_SENTENCE // 2 else ()
     text = " ".join(next((each for each in sentences if name in each), line).split())
     start = max(0, min(text.find(name) - _LONGEST_SENTENCE // 2, len(text) - _LONGEST_SENTENCE))
-    end = start + _LONGEST_SENTENCE
-    return "…" * bool(start) + text[start:end] + "…" * (end < len(text))
+    return excerpt(text, start, start + _LONGEST_SENTENCE)

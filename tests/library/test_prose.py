@@ -202,3 +202,18 @@ def test_a_type_from_a_team_stays_text_in_mermaid(write, tmp_path):
     (rules := tmp_path / "team.skl").write_text(r'extend wording("a\"|<b>", 9, "anywhere", "<skill>").')
     drawn = Library.open(write(frame="See `glass`.", glass=""), rules=[rules]).export("mermaid")
     assert drawn.endswith('n0 -.->|"a#34;#124;#60;b#62;, read from prose"| n1\n')
+
+
+@pytest.mark.parametrize("form", ["{}", "| a | b |\n|---|---|\n| {} | c |"])
+def test_a_long_sentence_is_quoted_in_whole_words(write, form):
+    filler = "contradicts " * 30
+    root = write(glass="", frame=form.format(f"It {filler}and requires `glass` which {filler}it."))
+    (edge,) = Library.open(root).prose_edges()
+    assert edge.type == "depends_on"
+    assert edge.sentence == f"…{'contradicts ' * 15}and requires `glass` which{' contradicts' * 16}…"
+
+
+def test_a_long_mention_is_quoted_in_whole_words(write):
+    filler = "contradicts " * 30
+    (edge,) = Library.open(write(glass="", frame=f"It {filler}the `glass` skill {filler}it.")).map().edges
+    assert edge.sentence == f"…{'contradicts ' * 9}the `glass` skill{' contradicts' * 9}…"

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from ..excerpts import excerpt
 from ..markdown.prose import Passage, Prose
 from .extraction import Reference, find_references
 
@@ -93,27 +94,37 @@ class Wording:
     def _in_passage(self, spot: _Spot) -> Context:
         passage, start, end, is_call = spot
         text, line = passage.text, self._prose.line_at(passage.offsets[passage.piece_at(start)])
-        before = _SENTENCE_END.split(text[max(start - _REACH, 0) : start])[-1]
-        after = text[end : end + _REACH]
-        # All of an item is about the name at its head.
-        if _plain(_LISTED_BEFORE.sub("", text[: min(start, _REACH)])) or passage.group is None:
-            after = after[: stop.start() + 1] if (stop := _SENTENCE_END.search(after)) else after
-        if passage.cell is not None:
-            cells = _CELL_WALL.split(self._line(line).strip().strip("|").replace("*", ""))
-            before = " | ".join([*cells[: passage.cell], before])[-_REACH:]
-            after = " | ".join([after, *cells[passage.cell + 1 :]])[:_REACH]
-        sentence = " ".join((before + text[start:end] + after).split())
+        before, after = self._around(spot, line, _REACH)
+        # A look a little further shows whether the sentence goes on, and whether a word does.
+        head, tail = self._around(spot, line, _REACH + 2) if _REACH in (len(before), len(after)) else (before, after)
+        sentence = excerpt(head + text[start:end] + tail, len(head) - _REACH, len(head) + end - start + _REACH)
         before = _ARTICLE.sub("", _LISTED_BEFORE.sub("", before).lower(), 1)
         after = _LISTED_AFTER.sub("", after, 1)
         words = _plain(before + (f"skill({_MARK})" if is_call else _MARK) + after)
         title = _title(*passage.headings[-1:], passage.lead if passage.lead.endswith(":") else "", passage.column_title)
         return Context(line, sentence, words, self._layout(passage), title)
 
+    def _around(self, spot: _Spot, line: int, reach: int) -> tuple[str, str]:
+        """The sentence or the table's row before a name and after it, up to `reach` characters of each."""
+        passage, start, end, _ = spot
+        text = passage.text
+        before = _SENTENCE_END.split(text[max(start - reach, 0) : start])[-1]
+        after = text[end : end + reach]
+        # All of an item is about the name at its head.
+        if _plain(_LISTED_BEFORE.sub("", text[: min(start, _REACH)])) or passage.group is None:
+            after = after[: stop.start() + 1] if (stop := _SENTENCE_END.search(after)) else after
+        if passage.cell is not None:
+            cells = _CELL_WALL.split(self._line(line).strip().strip("|").replace("*", ""))
+            before = " | ".join([*cells[: passage.cell], before])[-reach:]
+            after = " | ".join([after, *cells[passage.cell + 1 :]])[:reach]
+        return before, after
+
     def _in_block(self, line: int) -> Context:
-        sentence, passages = " ".join(self._line(line).split())[: 2 * _REACH], self._prose.passages
+        text, passages = " ".join(self._line(line).split()), self._prose.passages
         number = bisect_left(passages, line, key=self._first_line)
         title = _title(*passages[number - 1].headings[-1:], passages[number - 1].text) if number else ""
-        return Context(line, sentence, _plain(_CALL.sub(f"skill({_MARK})", sentence)), "block", title)
+        words = _plain(_CALL.sub(f"skill({_MARK})", text[: 2 * _REACH]))
+        return Context(line, excerpt(text, 0, 2 * _REACH), words, "block", title)
 
     def _layout(self, passage: Passage) -> str:
         if passage.cell is not None:

@@ -1,12 +1,11 @@
 """What is known of a skill beside its text: its findings, who names it, its files, and any contract and history."""
 
 from collections.abc import Iterator, Sequence
-from textwrap import wrap
 
 from rich.text import Text
 
 from skilllog import MENTIONS, Contract, Finding, LibraryMap, LogEntry, MapEdge, Skill, plural
-from skilllog.render import SEVERITY_STYLES, entry_lines, line, slot_text
+from skilllog.render import SEVERITY_STYLES, entry_lines, line, slot_text, wrap
 
 from ..graph.canvas import TYPE_STYLES
 from .skill_list import SEVERITY_MARKS
@@ -49,7 +48,10 @@ class SkillFacts:
             "Named by": [*named_by, *more_line(self._named_by)],
             "Files": [*files[:_MOST_LISTED], *more_line(files)],
             "Front matter": [
-                *(line((f"{key}: ", "dim"), value[:_LONGEST_VALUE]) for key, value, _ in fields[:_MOST_LISTED]),
+                *(
+                    line((f"{key}: ", "dim"), *wrap(value, _LONGEST_VALUE, 1))
+                    for key, value, _ in fields[:_MOST_LISTED]
+                ),
                 *more_line(fields),
             ],
             "History": [*logged, *more_line(history)],
@@ -95,7 +97,7 @@ def contract_lines(contract: Contract, width: int) -> Iterator[Text]:
         ("(V) checked", "", "yellow", texts("validators")),
     )
     for label, stem, style, items in nodes:
-        rows = [row for item in items or () for row in wrap(item, max(width - _LABEL_WIDTH, 10))]
+        rows = [row for item in items or () for row in wrap(" ".join(item.split()), max(width - _LABEL_WIDTH, 10))]
         absent = "unknown" if items is None else "nothing" if style else ""
         yield line((label.ljust(_LABEL_WIDTH), style), rows[0] if rows else (absent, "dim italic"))
         yield from (line(stem.ljust(_LABEL_WIDTH), row) for row in rows[1:])
