@@ -9,12 +9,16 @@ from skilllog import Contract, PartDetails, ShownEdge, SkillDetails, Slot, SlotD
 from .log import entry_lines
 from .parts import front_matter_lines, named_by_links, part_lines, section_lines
 from .text import heading, line, paragraph, some_of
+from .wrapping import wrap_lines
 
 _MOST_ADDED = 20
 
 
-def details_lines(details: SkillDetails | PartDetails, *, body: bool = False) -> Iterator[Text]:
-    return skill_lines(details, body=body) if isinstance(details, SkillDetails) else part_lines(details, body=body)
+def details_lines(
+    details: SkillDetails | PartDetails, *, body: bool = False, width: int | None = None
+) -> Iterator[Text]:
+    lines = skill_lines(details, body=body) if isinstance(details, SkillDetails) else part_lines(details, body=body)
+    return wrap_lines(lines, width) if width else lines
 
 
 def skill_lines(skill: SkillDetails, *, body: bool = False) -> Iterator[Text]:
@@ -32,7 +36,8 @@ def skill_lines(skill: SkillDetails, *, body: bool = False) -> Iterator[Text]:
         yield from heading("Read from prose")
         for edge in skill.prose_edges:
             yield edge_line(edge, "  ")
-            yield from [line((f"    {edge.sentence}", "dim"))] if edge.sentence else ()
+            if edge.sentence:
+                yield line((f"    {edge.sentence}", "dim"))
     for title, names in (("Mentions", skill.mentions), ("Mentioned by", skill.mentioned_by)):
         if names:
             yield from heading(title)

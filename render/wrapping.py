@@ -1,10 +1,11 @@
 """Breaks text into lines of a width, counted in a terminal's cells."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from rich.cells import cell_len, chop_cells, set_cell_size
+from rich.text import Text
 
 # A line break shows as a picture, after which a line may end too.
 _WORD = re.compile(r"[^ ␊]*␊* *")
@@ -21,6 +22,20 @@ def wrap(text: str, width: int, most_lines: int | None = None) -> list[str]:
         fitting = last if cell_len(last) < width else last.rpartition(" ")[0] or set_cell_size(last, width - 1)
         lines[most_lines - 1 :] = [f"{fitting}…"]
     return lines
+
+
+def wrap_lines(lines: Iterable[Text], width: int) -> Iterator[Text]:
+    """Wraps styled lines as `wrap` does, each under its own indent."""
+    for line in lines:
+        if line.cell_len <= width:
+            yield line
+            continue
+        position = len(line) - len(line.plain.lstrip(" "))
+        indent = " " * min(position, width // 2)
+        for row in wrap(line.plain[position:], width - len(indent)):
+            start = line.plain.index(row, position)
+            position = start + len(row)
+            yield Text(indent) + line[start:position]
 
 
 def _lines(text: str, width: int) -> Iterator[str]:

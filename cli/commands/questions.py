@@ -72,7 +72,7 @@ def show_skill(
 ) -> None:
     """Show one skill or other part, and what it is joined to."""
     details = options.library().show(skill)
-    emit(form, details, render.details_lines(details, body=body))
+    emit(form, details, render.details_lines(details, body=body, width=terminal_width()))
 
 
 def _library(options: OpenOptions, since: str | None) -> Library:

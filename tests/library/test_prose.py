@@ -5,6 +5,7 @@ import pytest
 
 from skilllog import Library, ProseEdge, to_data
 from skilllog.engine.repository.references import wording
+from skilllog.render import details_lines
 
 
 @pytest.fixture
@@ -217,3 +218,9 @@ def test_a_long_mention_is_quoted_in_whole_words(write):
     filler = "contradicts " * 30
     (edge,) = Library.open(write(glass="", frame=f"It {filler}the `glass` skill {filler}it.")).map().edges
     assert edge.sentence == f"…{'contradicts ' * 9}the `glass` skill{' contradicts' * 9}…"
+
+
+def test_show_wraps_between_names_under_the_indent(write):
+    root = write(glass="", **{f"window_frame_{n}": "It is called by `glass`." for n in range(4)})
+    lines = [each.plain for each in details_lines(Library.open(root).show("glass"), width=40)]
+    assert lines[-3:] == ["Mentioned by", "  window-frame-0, window-frame-1,", "  window-frame-2, window-frame-3"]

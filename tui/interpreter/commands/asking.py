@@ -22,7 +22,7 @@ def search(context: Context, text: str, k: int = 5, depth: int = 2, budget: int 
 
 def show(context: Context, part: str, body: bool = False) -> Reply:
     details = context.library.show(part)
-    return Reply(lines=list(details_lines(details, body=body)), data=details)
+    return Reply(lines=list(details_lines(details, body=body, width=context.width)), data=details)
 
 
 def check(context: Context, rule: list[str] | None = None) -> Reply:
