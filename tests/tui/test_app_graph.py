@@ -184,3 +184,14 @@ async def test_a_search_lists_what_the_best_match_needs_or_says_that_nothing_fit
         await user.press("escape", "s")
         await user.enter("mail zebra okapi giraffe lion tiger puma lynx")
         assert "Nothing fits" in user.screen
+
+
+async def test_a_plugin_is_named_only_where_two_skills_share_a_name(use_app, make_library):
+    skills = {"kit/skills/report": "depends-on: [chart, init]", "kit/skills/chart": "", "kit/skills/init": ""}
+    plugins = {f"{name}/.claude-plugin/plugin.json": f'{{"name": "{name}"}}' for name in ("kit", "lab")}
+    async with use_app(make_library({**skills, "lab/skills/init": ""}, plugins)) as user:
+        listed = re.findall(r"[a-z:]{4,}", user.pane("SkillList Rows"))
+        assert listed == ["chart", "kit:init", "lab:init", "report"]
+        await go_to(user, "report")
+        assert sorted(re.findall(r"▶ (\S+)", user.pane("Explorer"))) == ["chart", "kit:init"]
+        assert "kit:report" not in user.screen

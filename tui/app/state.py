@@ -1,8 +1,9 @@
 """What the views show: a copy of the library's state, so that moving about never waits for a question."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from queue import SimpleQueue
 
@@ -25,6 +26,13 @@ class Snapshot:
     warnings: list[str] = field(default_factory=list)
     parts: Mapping[str, Part] = field(default_factory=dict)
     read_from: object = None
+
+    @cached_property
+    def short_names(self) -> dict[str, str]:
+        """Each skill's id less its plugin, where that is no other skill's too."""
+        names = {id_: id_.rpartition(":")[2] for id_ in self.skills}
+        counts = Counter(names.values())
+        return {id_: name for id_, name in names.items() if name and counts[name] == 1}
 
     def renewed(self, library: Library, *, reloaded: bool = False) -> "Snapshot":
         """A snapshot of the library as it is now: this one, where nothing has changed."""
@@ -64,6 +72,9 @@ class State:
     @property
     def is_loaded(self) -> bool:
         return self.snapshot.library is not None
+
+    def short_name(self, part_id: str) -> str:
+        return self.snapshot.short_names.get(part_id, part_id)
 
     def has_part(self, part_id: object) -> bool:
         """Whether there is a skill or another part to open."""

@@ -20,10 +20,12 @@ class PickDialog(Dialog[str]):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("up", "step(-1)"), Binding("down", "step(1)")]
 
-    def __init__(self, heading: str, matching: Callable[[str], Sequence[str]]) -> None:
+    def __init__(
+        self, heading: str, matching: Callable[[str], Sequence[str]], name_of: Callable[[str], str] = str
+    ) -> None:
         super().__init__(heading, "enter picks")
         self._matching = matching
-        self._rows: Rows[str] = Rows(line)
+        self._rows: Rows[str] = Rows(lambda choice: line(name_of(choice)))
         self._rows.can_focus = False
 
     def content(self) -> ComposeResult:

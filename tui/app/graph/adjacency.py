@@ -32,7 +32,7 @@ class Adjacency:
         for edge in prose:
             ends = (edge.source, edge.target)
             read.setdefault((edge.type, frozenset(ends) if edge.type in SYMMETRIC_TYPES else ends), edge)
-        named = (ShownEdge(source, MENTIONS, target, f"the text of {source}") for source, target in mentions)
+        named = (ShownEdge(source, MENTIONS, target, "in its text") for source, target in mentions)
         return cls((*read.values(), *named))
 
     def at(self, skill: str, direction: Direction) -> Sequence[ShownEdge]:

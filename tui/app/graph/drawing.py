@@ -6,7 +6,7 @@
 report ─depends_on▶┘   └─depends_on─▶ palette
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 
 from rich.cells import cell_len
@@ -28,10 +28,12 @@ _MIRRORED = str.maketrans("├└▶◀", "┤┘◀▶")
 _LINES, _TITLES, _BOX = "dim", "bold dim", "bold"
 
 
-def draw_neighbourhood(focus: str, bands: Sequence[Band], width: int) -> Canvas:
+def draw_neighbourhood(focus: str, bands: Sequence[Band], width: int, name_of: Callable[[str], str]) -> Canvas:
     canvas = Canvas()
-    sides = [(_Side(canvas, -1, left.branches), _Side(canvas, 1, right.branches)) for left, right in bands]
-    name = shortened(focus, _LONGEST_NAME)
+    sides = [
+        (_Side(canvas, -1, left.branches, name_of), _Side(canvas, 1, right.branches, name_of)) for left, right in bands
+    ]
+    name = shortened(name_of(focus), _LONGEST_NAME)
     walls = (min(-(cell_len(name) // 2) - 2, -_TRUNK - 2), max((cell_len(name) + 1) // 2 + 1, _TRUNK + 2))
     _fit(sides, width, walls[1] + 3)
     lower = [(band, pair) for band, pair in zip(bands[1:], sides[1:], strict=True) if any(side.rows for side in pair)]
@@ -52,7 +54,7 @@ def draw_neighbourhood(focus: str, bands: Sequence[Band], width: int) -> Canvas:
     return canvas
 
 
-def draw_path(start: str, chain: Sequence[ShownEdge]) -> Canvas:
+def draw_path(start: str, chain: Sequence[ShownEdge], name_of: Callable[[str], str]) -> Canvas:
     """Draws a path from top to bottom, with each arrow pointing as its edge does."""
     canvas, skill = Canvas(), start
     for step, edge in enumerate([None, *chain]):
@@ -61,7 +63,7 @@ def draw_path(start: str, chain: Sequence[ShownEdge]) -> Canvas:
             label = shortened(edge.type, _LONGEST_NAME) + prose_mark(isinstance(edge, ProseEdge))
             canvas.put(-10, 2 * step - 1, f"{arrow} {label}", TYPE_STYLES.get(edge.type, ""))
             skill = other_end(edge, skill)
-        name = shortened(skill, 2 * _LONGEST_NAME)
+        name = shortened(name_of(skill), 2 * _LONGEST_NAME)
         canvas.put(-10, 2 * step, "●", _LINES)
         canvas.put(-8, 2 * step, name, "bold" if step in (0, len(chain)) else "")
         canvas.spots.append(Hotspot(-8, 2 * step, cell_len(name), 0, skill, edge))
@@ -103,15 +105,15 @@ def _fit(sides: Sequence[tuple["_Side", "_Side"]], width: int, least_half: int) 
 class _Side:
     """One tree. It is laid out as on the right, by offsets from its trunk, and mirrored for the left."""
 
-    def __init__(self, canvas: Canvas, sign: int, branches: list[Branch]) -> None:
-        self.rows = rows_of(branches)
+    def __init__(self, canvas: Canvas, sign: int, branches: list[Branch], name_of: Callable[[str], str]) -> None:
+        self.rows, self._name_of = rows_of(branches), name_of
         self._canvas, self._sign, self._branches = canvas, sign, branches
         self._labels: list[int] = []
         self._names: list[int] = []
         level = branches
         while level:
             self._labels.append(max(len(branch.group.type) for branch in level))
-            self._names.append(max(cell_len(_name(branch, _LONGEST_NAME)) for branch in level))
+            self._names.append(max(cell_len(self._name(branch, _LONGEST_NAME)) for branch in level))
             level = [below for branch in level for below in branch.branches]
         self._most, self._starts = _LONGEST_NAME, [0]
 
@@ -158,7 +160,7 @@ class _Side:
         return offset + len(near + type_ + far) + 1
 
     def _node(self, branch: Branch, level: int, y: int, offset: int) -> int:
-        name = _name(branch, self._most)
+        name = self._name(branch, self._most)
         x = self._put(offset, y, name, "italic" if branch.more else "red" if branch.is_cyclic else "")
         opens = branch.group if branch.more else None
         self._canvas.spots.append(
@@ -174,8 +176,8 @@ class _Side:
         self._canvas.put(x, y, text, style)
         return x
 
-
-def _name(branch: Branch, most: int) -> str:
-    if branch.more:
-        return f"+{branch.more:,} more"
-    return f"{shortened(branch.skill, most - 2)} {CYCLE_MARK}" if branch.is_cyclic else shortened(branch.skill, most)
+    def _name(self, branch: Branch, most: int) -> str:
+        if branch.more:
+            return f"+{branch.more:,} more"
+        name = self._name_of(branch.skill)
+        return f"{shortened(name, most - 2)} {CYCLE_MARK}" if branch.is_cyclic else shortened(name, most)

@@ -107,7 +107,8 @@ class Explorer(GraphView):
                 self.move_to(self.canvas.spots[-1])
             self.focus()
         else:
-            self._state.jobs.notify(f"No chain of the edges that are drawn joins {self.skill} and {goal}.")
+            ends = " and ".join(map(self._state.short_name, (self.skill, goal)))
+            self._state.jobs.notify(f"No chain of the edges that are drawn joins {ends}.")
 
     def leave_path(self) -> None:
         if self._path_goal:
@@ -129,7 +130,8 @@ class Explorer(GraphView):
     def describe(self, spot: Hotspot | None) -> None:
         self.post_message(self.Pointed())
         if spot and (edge := spot.edge):
-            said = line(edge.source, (f" {edge.type} ", TYPE_STYLES.get(edge.type, "")), edge.target)
+            source, target = self._state.short_name(edge.source), self._state.short_name(edge.target)
+            said = line(source, (f" {edge.type} ", TYPE_STYLES.get(edge.type, "")), target)
             if (edge.source, edge.target) in self._links.cyclic:
                 said += line((" ↺ on a cycle", "red"))
             self.border_subtitle = said + line((f"{prose_mark(isinstance(edge, ProseEdge))} · {edge.origin}", "dim"))
@@ -162,15 +164,16 @@ class Explorer(GraphView):
         self.post_message(self.Arrived())
 
     def _draw(self, *, keep_cursor: bool = False) -> None:
-        self.border_title = self._history.breadcrumb(self.room - 6) if self.skill else "Graph"
+        name_of = self._state.short_name
+        self.border_title = self._history.breadcrumb(self.room - 6, name_of) if self.skill else "Graph"
         if chain := self._links.path(self.skill, self._path_goal) if self._path_goal else None:
-            canvas = draw_path(self.skill, chain)
+            canvas = draw_path(self.skill, chain, name_of)
             self.border_title = line(
-                f"Path to {self._path_goal}: {plural(len(chain), 'step')}", (" · esc leaves", "dim")
+                f"Path to {name_of(self._path_goal)}: {plural(len(chain), 'step')}", (" · esc leaves", "dim")
             )
         elif self.skill:
             bands = neighbourhood(self._links, self.skill, self.depth, self._opened, self.size.height - BOX_ROWS)
-            canvas = draw_neighbourhood(self.skill, bands, self.room)
+            canvas = draw_neighbourhood(self.skill, bands, self.room, name_of)
             if len(canvas.spots) == 1:
                 _remark(canvas, "No edges to draw. Press a to add one.")
         else:

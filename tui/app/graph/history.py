@@ -1,6 +1,6 @@
 """The skills visited, for back, forward and the breadcrumb."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from rich.text import Text
 
@@ -50,8 +50,8 @@ class NavigationHistory:
     def is_at_start(self) -> bool:
         return len(self._behind) <= 1
 
-    def breadcrumb(self, width: int) -> Text:
-        return breadcrumb(self._behind, width)
+    def breadcrumb(self, width: int, name_of: Callable[[str], str]) -> Text:
+        return breadcrumb([name_of(skill) for skill in self._behind], width)
 
 
 def breadcrumb(names: Sequence[str], width: int) -> Text:

@@ -132,7 +132,8 @@ class SkillsView(View):
         self.app.push_screen(TypesDialog(self.explorer.types), self.explorer.show_types)
 
     def action_find_path(self) -> None:
-        dialog = PickDialog(f"Path from {self.explorer.skill} to…", partial(matching_skills, self.state.skills))
+        name_of, matching = self.state.short_name, partial(matching_skills, self.state.skills)
+        dialog = PickDialog(f"Path from {name_of(self.explorer.skill)} to…", matching, name_of)
         self.app.push_screen(dialog, self.explorer.show_path)
 
     def action_turn_details(self) -> None:

@@ -112,7 +112,7 @@ class SkillList(Vertical):
     def _filter(self) -> None:
         skills, text = self._state.skills, self._input.value
         if not text.strip():
-            self._list(sorted(skills), plural(len(skills), "skill") if skills else "Skills")
+            self._list(sorted(skills, key=self._state.short_name), plural(len(skills), "skill") if skills else "Skills")
             self.point_at(self._focused_skill)
         elif self._by_meaning:
             self._list([], "Search", "Enter searches by meaning.")
@@ -145,18 +145,21 @@ class SkillList(Vertical):
         severity = next((finding.severity for finding in self._state.findings_of.get(skill, ())), None)
         mark = (SEVERITY_MARKS[severity], SEVERITY_STYLES[severity]) if severity else " "
         indent = "└ " if skill in self._needs else ""
-        return line(mark, " ", (indent, "dim"), shortened(skill, max(self._rows.room - 2 - len(indent), 4)))
+        name = shortened(self._state.short_name(skill), max(self._rows.room - 2 - len(indent), 4))
+        return line(mark, " ", (indent, "dim"), name)
 
 
 def matching_skills(skills: Mapping[str, Skill | Part | MapNode], text: str) -> list[str]:
-    """The skills with every word in their id, the closest first, and then those with the words in their description."""
+    """The skills with every word in their id, the closest names first, then those with them in their description."""
     words = text.lower().split()
     found = [(id_, f"{id_} {skill.description or ''}".lower()) for id_, skill in skills.items()]
     for word in words:
         found = [each for each in found if word in each[1]]
 
-    def rank(skill: str) -> tuple[bool, bool, str]:
+    def rank(skill: str) -> tuple[bool, bool, bool, str]:
         folded = skill.lower()
-        return not all(map(folded.__contains__, words)), not folded.startswith(tuple(words[:1])), folded
+        name = folded.rpartition(":")[2]
+        in_name, in_id = (all(word in each for word in words) for each in (name, folded))
+        return not in_name, not in_id, not name.startswith(tuple(words[:1])), name
 
     return sorted((id_ for id_, _ in found), key=rank)
