@@ -181,3 +181,10 @@ async def test_progress_stays_in_view_on_a_narrow_screen(use_app, library):
             assert "25%" in user.lines[0]
         finally:
             over.set()
+
+
+async def test_health_says_what_its_empty_pane_is_about(use_app, make_library):
+    async with use_app(make_library({"report": "depends-on: gone"}), view="6") as user:
+        said = " ".join(user.pane("#actions").replace("│", " ").split())
+        assert "report" in user.pane("#riskiest") and "Automatic actions: 0" in said
+        assert "`maintain` has no skill to merge" in said and "on the left is yours to mend." in said

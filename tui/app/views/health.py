@@ -1,5 +1,6 @@
 """What to mend first, the riskiest skills with the way risk reached them, and actions to accept or skip."""
 
+from dataclasses import replace
 from typing import ClassVar
 
 from rich.text import Text
@@ -24,11 +25,19 @@ from ..widgets.lines import Rows, TextPane
 from .view import ShowSkill, View
 
 _MARKS = {True: ("✓ ", "bold green"), False: ("✗ ", "red"), None: ("· ", "")}
+_ACTIONS = "Automatic actions"
+_NO_ACTIONS = (
+    "`maintain` has no skill to merge, repair or retire, and no validator or adapter to add."
+    " Anything on the left is yours to mend."
+)
 
 
 class HealthView(View):
     TITLE = "Health"
-    ABOUT = "Tab moves between what to mend and the actions. Nothing is logged until c applies those accepted."
+    ABOUT = (
+        "Tab moves between what to mend and the actions that `maintain` can take for you."
+        " Nothing is logged until c applies those accepted."
+    )
     DEFAULT_CSS = """
     HealthView #scores { height: 8; }
     HealthView #lists { height: 1fr; }
@@ -36,7 +45,7 @@ class HealthView(View):
     HealthView #lists > Rows:focus { border: round $primary; }
     HealthView #riskiest { width: 2fr; }
     HealthView #actions { width: 3fr; }
-    HealthView #actions.empty { width: 20; }
+    HealthView #actions.empty { width: 26; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "decide(True)", "Accept", tooltip="Accept the action"),
@@ -52,7 +61,7 @@ class HealthView(View):
         self._scores.can_focus = self._detail.can_focus = False
         self._riskiest: Rows[Priority | SkillHealth] = Rows(self._draw_item, id="riskiest")
         self._actions: Rows[Action | OpenWork] = Rows(self._draw_action, id="actions")
-        self._riskiest.border_title, self._actions.border_title = "Riskiest", "Actions"
+        self._riskiest.border_title, self._actions.border_title = "Riskiest", _ACTIONS
         self._health: Health | None = None
         self._decided: dict[tuple[str, tuple[str, ...]], bool] = {}
         self._made_from: object = None
@@ -157,9 +166,9 @@ class HealthView(View):
         change = (
             f", health {result.health_before:.2f} → {result.health_after:.2f}" if is_known and result.scored else ""
         )
-        self._actions.border_title = f"Actions: {len(result.actions):,}{change}"
+        self._actions.border_title = f"{_ACTIONS}: {len(result.actions):,}{change}"
         self._actions.set_class(not (result.actions or result.refused or result.open), "empty")
-        self._actions.show([*result.actions, *result.refused, *result.open], 0, "Nothing to do.")
+        self._actions.show([*result.actions, *result.refused, *result.open], 0, _NO_ACTIONS)
         self.on_rows_moved()
 
     def _fail(self, problem: str) -> None:
@@ -167,9 +176,10 @@ class HealthView(View):
         self._actions.show([], 0, f"{problem}\nCtrl-R tries again.")
 
     def _draw_item(self, item: Priority | SkillHealth) -> Text:
+        name = self.state.short_name(item.id)
         if isinstance(item, Priority):
-            return priority_line(item)
-        return score_bar(item.risk, is_good=False, width=5) + line(f" {item.id}")
+            return priority_line(replace(item, id=name))
+        return score_bar(item.risk, is_good=False, width=5) + line(f" {name}")
 
     def _draw_action(self, action: Action | OpenWork) -> Text:
         if isinstance(action, Action):
