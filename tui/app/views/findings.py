@@ -132,7 +132,7 @@ class FindingsView(FindingActions):
 
     def _table(self, rule: Rule) -> FindingTable:
         if rule not in self._tables:
-            self._tables[rule] = FindingTable(self._groups[rule])
+            self._tables[rule] = FindingTable(self._groups[rule], self.state.short_name)
         return self._tables[rule]
 
     def _draw(self, item: Rule | Finding) -> Text:
@@ -141,10 +141,3 @@ class FindingsView(FindingActions):
         severity = (f"{SEVERITY_MARKS[item.severity]} {item.severity:8}", SEVERITY_STYLES[item.severity])
         fold = "▼ " if self._is_unfolded(item) else "▶ "
         return line((fold, "dim"), severity, (item.name, "bold"), (f"  {len(self._groups[item]):,}", "dim"))
-
-
-def finding_row(finding: Finding, indent: str = "") -> Text:
-    """One line for a finding, led by its skill or path, since a message about a file often leaves that out."""
-    subject = finding.skills[0] if finding.skills else finding.path or ""
-    named = "" if subject in finding.message else f"{subject}: "
-    return line(indent, (named, "cyan"), finding.message[:400])

@@ -14,6 +14,7 @@ from skilllog.render import SEVERITY_STYLES, Link, line, part_sections, part_tit
 
 from ..external_editor import open_in_editor
 from ..state import State
+from ..widgets.finding_table import FindingTable
 from ..widgets.lines import Rows
 from ..widgets.skill_list import SEVERITY_MARKS, matching_skills
 from ..widgets.skill_text import SkillText
@@ -36,7 +37,8 @@ class PartsView(View):
         super().__init__(state)
         self._input = Input(placeholder="/ filter", compact=True)
         self._list: Rows[Part] = Rows(self._draw_part)
-        self._links: Rows[Text | Link | Finding] = Rows(_draw_link, id="links")
+        self._links: Rows[Text | Link | Finding] = Rows(self._draw_link, id="links")
+        self._findings = FindingTable((), state.short_name)
         self._pane, self._text = Vertical(self._input, self._list, id="parts"), SkillText()
         self._index: PartIndex | None = None
         self._shown: PartDetails | None = None
@@ -99,6 +101,7 @@ class PartsView(View):
         self._links.visible = self._text.visible = bool(details)
         if details and details != self._shown:
             rows: list[Text | Link | Finding] = []
+            self._findings = FindingTable(details.findings, self.state.short_name)
             if details.findings:
                 rows += [line(("Findings", "bold")), *details.findings]
             for title, links in part_sections(details).items():
@@ -144,8 +147,8 @@ class PartsView(View):
             (f"  {part.file}" if part.name != part.file else "", "dim"),
         )
 
-
-def _draw_link(row: Text | Link | Finding) -> Text:
-    if isinstance(row, Finding):
-        return line("  ", (SEVERITY_MARKS[row.severity], SEVERITY_STYLES[row.severity]), f" {row.message[:400]}")
-    return (row.text if isinstance(row, Link) else row).copy()
+    def _draw_link(self, row: Text | Link | Finding) -> Text:
+        if isinstance(row, Finding):
+            mark = (SEVERITY_MARKS[row.severity], SEVERITY_STYLES[row.severity])
+            return line("  ", mark, " ", self._findings.message(row, self._links.room - 4))
+        return (row.text if isinstance(row, Link) else row).copy()

@@ -17,12 +17,14 @@ from skilllog.render import SEVERITY_STYLES, line, paragraph
 from ...interpreter import Vocabulary
 from ..dialogs.choices import AskDialog, ConfirmDialog, PickDialog
 from ..dialogs.proof import ProofDialog
+from ..graph.canvas import shortened
 from ..rule_buffer import BufferCheck, RuleBuffer, rule_files
 from ..state import Snapshot, State
 from ..widgets.editor import Editor
+from ..widgets.finding_table import FindingTable
 from ..widgets.lines import Rows, TextPane
 from ..widgets.skill_list import SEVERITY_MARKS
-from .findings import FindingActions, finding_row
+from .findings import FindingActions
 
 _TRYING = "Trying the rule"
 _TYPING_PAUSE_SECONDS = 0.2
@@ -47,7 +49,8 @@ class RulesView(FindingActions):
         self._tried_on: Snapshot | None = None
         self._editor = Editor(self._vocabulary, self._buffer.text)
         self._editor.border_subtitle = "tab completes · F1 leaves"
-        self._rows = Rows(_violation_row)
+        self._rows = Rows(self._draw_violation)
+        self._table = FindingTable((), state.short_name)
         self._rows.border_title = "Violations"
         self._faults = TextPane(id="faults")
         self._faults.display = self._faults.can_focus = False
@@ -149,6 +152,7 @@ class RulesView(FindingActions):
         counts = ((f"  {sign}{len(facts):,}", style) for sign, facts, style in changes if facts)
         title = line(plural(len(check.findings), "violation"), *counts)
         self._check, self._rows.border_title = check, title
+        self._table = FindingTable(check.findings, self.state.short_name)
         self._rows.show(check.findings, empty="It holds." if check.has_invariant else "There is no invariant here yet.")
         self._show_problem("\n".join(check.warnings), is_error=False)
 
@@ -166,6 +170,10 @@ class RulesView(FindingActions):
     def _vocabulary(self) -> Vocabulary:
         return self._check.vocabulary if self._check else self.state.snapshot.vocabulary
 
-
-def _violation_row(finding: Finding) -> Text:
-    return line((SEVERITY_MARKS[finding.severity], SEVERITY_STYLES[finding.severity]), " ") + finding_row(finding)
+    def _draw_violation(self, finding: Finding) -> Text:
+        """A row is led by its skill or path, since a message about a file often leaves that out."""
+        subject = finding.skills[0] if finding.skills else finding.path or ""
+        name = shortened(self.state.short_name(subject), max(self._rows.room // 3, 2))
+        named = "" if subject in finding.message else f"{name}: "
+        lead = line((SEVERITY_MARKS[finding.severity], SEVERITY_STYLES[finding.severity]), " ", (named, "cyan"))
+        return lead + line(self._table.message(finding, self._rows.room - lead.cell_len))
