@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cache
 
 from ..graph import is_copy
@@ -25,7 +26,7 @@ def map_of(workspace: Workspace) -> LibraryMap:
         MapEdge(e.source, e.type, e.target, e.origin, EdgeBasis.FROM_PROSE, e.sentence) for e in prose_edges(workspace)
     ]
     said = {(edge.source, edge.target): edge.sentence for edge in mentions}
-    edges = [MapEdge(**vars(e) | {"sentence": e.sentence or said.get((e.source, e.target), "")}) for e in typed]
+    edges = [replace(e, sentence=e.sentence or said.get((e.source, e.target), "")) for e in typed]
     joined = {(edge.source, edge.target) for edge in typed}
     edges += [edge for edge in mentions if (edge.source, edge.target) not in joined]
     edges = [edge for edge in edges if edge.source in nodes and edge.target in nodes]

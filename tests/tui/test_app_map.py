@@ -56,6 +56,16 @@ async def test_enter_goes_down_and_escape_comes_back(use_app, make_library):
         assert "hiding depends_on" in user.screen and "13 orphans" in user.screen
 
 
+async def test_the_map_says_what_it_counts(use_app, make_library):
+    async with use_app(make_library(TEAMS), view="0") as user:
+        heading, row = user.lines[1], user.line_with("■ Orphans")
+        assert heading.index("parts") + 4 == row.index("1 ▇") and heading.index("findings") == row.index("✗1")
+        assert "✗ errors" in user.screen and "warnings" not in user.screen
+        assert "directly needed, named" in user.pane("#hubs") and "by skills, agents, commands" in user.pane("#hubs")
+        await user.pilot.resize_terminal(160, 50)
+        await user.until(lambda: "`skilllog impact` counts any depth" in user.pane("#hubs"))
+
+
 async def test_a_path_and_a_query_are_drawn(use_app, make_library):
     async with use_app(make_library(TEAMS), view="0") as user:
         await user.press("p")

@@ -3,6 +3,7 @@
 
 const ROW_HEIGHT = 28, ARCS_WIDTH = 170, MOST_HUBS = 12, MOST_FOUND = 200;
 const MARKS = { error: "✗", warning: "!", note: "·" };
+const HUBS_NOTE = "Direct links from skills, agents and commands. `skilllog impact` counts any depth and any part.";
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
@@ -67,7 +68,10 @@ function chart(rows, links) {
     });
     [...list.children].forEach((line, n) => line.classList.toggle("lit", linked.has(n)));
   }
-  return element("div", { className: "chart" }, svg, list);
+  const legend = Object.entries(MARKS).filter(([severity]) => list.querySelector(`.${severity}:not(:empty)`));
+  return element("div", {}, element("div", { className: "chart" }, svg, list), element("p", {}, ...legend.map(
+    ([severity, mark]) => element("small", { className: severity }, `${mark} ${severity}s `),
+  )));
 }
 
 function partsChart(ids) {
@@ -86,7 +90,7 @@ function groupsChart(group, way) {
   const rows = group.groups.map((inner, index) => {
     const hubs = inner.hubs.slice(0, 3).map((id) => nodes.get(id).name).join(", ");
     const size = inner.members.length;
-    return { size, cells: [groupLink(inner, [...way, index]), small(size), findingMarks(inner.members), small(hubs)] };
+    return { size, cells: [groupLink(inner, [...way, index]), small(size === 1 ? "1 part" : `${size} parts`), findingMarks(inner.members), small(hubs)] };
   });
   return chart(rows, group.links.map(([from, to, weight]) => ({ from, to, weight })));
 }
@@ -116,6 +120,7 @@ function showGroup(steps) {
   const title = element("h1", {}, group.name, " ", small(`${group.members.length} parts`));
   show(way, [], [title, group.groups.length ? groupsChart(group, way) : partsChart(group.members)], [
     ...section("Hubs", hubs),
+    hubs.length ? element("p", {}, small(HUBS_NOTE)) : "",
     ...section(`Orphans (${group.orphans.length})`, group.orphans.map((id) => [partLink(id)])),
   ]);
 }

@@ -54,9 +54,10 @@ def _part_lines(map_: LibraryMap, scene: Scene, row: Row, findings: Mapping[str,
     node, shown = map_.nodes[row.key], {each.key for each in scene.rows}
     edges = sorted(map_.edges_at(node.id), key=lambda edge: other_end(edge, node.id) not in shown)
     description = " ".join(node.description.split())
-    if description and not scene.is_about_edges:
-        yield line((wrap(description, _LONGEST_DESCRIPTION, most_lines=1)[0], "italic"))
-    yield from findings_lines(findings.get(node.id, ()))
+    if not scene.is_about_edges:
+        if description:
+            yield line((wrap(description, _LONGEST_DESCRIPTION, most_lines=1)[0], "italic"))
+        yield from findings_lines(findings.get(node.id, ()))
     for edge in edges[:_MOST_LISTED]:
         yield from edge_lines(edge, map_)
     yield from more_line(edges, _MOST_LISTED)

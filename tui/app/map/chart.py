@@ -6,11 +6,13 @@ from math import ceil
 
 from rich.cells import cell_len
 from rich.text import Text
+from textual.content import Content
 
 from skilllog import Finding, LibraryMap
 from skilllog.render import SEVERITY_STYLES, line
 
 from ..graph.canvas import shortened
+from ..graph.history import breadcrumb
 from ..widgets.lines import Rows
 from ..widgets.skill_list import SEVERITY_MARKS
 from .arcs import Arcs
@@ -45,6 +47,23 @@ class Chart(Rows[Row]):
         self._marks = [_change_marks(row, changes) + finding_marks(row.members, findings) for row in scene.rows]
         self._lay_out()
         self.show(scene.rows, self._positions.get(cursor, 0), "There is nothing to draw. t chooses what is hidden.")
+
+    def show_title(self, names: Sequence[str]) -> None:
+        """Puts the way here in the top border, and after it the headings of the groups' sizes and findings."""
+        room = self.room - 2
+        sizes_at = self._arcs.width + self._name_width + _LINK_WIDTH + 2  # a title starts one cell after a row
+        headings = []
+        if any(row.group for row in self.scene.rows):
+            headings.append((sizes_at, "parts"))
+            if self._marks_width:
+                headings.append((sizes_at + self._bar_width + 7, "findings"))
+        crumbs = breadcrumb(names, min(sizes_at - 2, room) if headings else room)
+        title = Content.from_rich_text(crumbs).stylize_before("$foreground")
+        for column, heading in headings:
+            if column + 1 + len(heading) <= room:
+                rule = "─" * (column - title.cell_length - 1)
+                title = Content.assemble(title, f" {rule} ", (heading, "$foreground"))
+        self.border_title = title
 
     def on_resize(self) -> None:
         self._lay_out()
@@ -90,6 +109,14 @@ class Chart(Rows[Row]):
 def finding_marks(parts: Sequence[str], findings: Mapping[str, Sequence[Finding]]) -> Text:
     counts = Counter[str](finding.severity for part in parts for finding in findings.get(part, ()))
     return line(*((f" {mark}{counts[s]:,}", SEVERITY_STYLES[s]) for s, mark in SEVERITY_MARKS.items() if counts[s]))
+
+
+def marks_legend(parts: Sequence[str], findings: Mapping[str, Sequence[Finding]]) -> Text:
+    """What the marks mean that these parts have."""
+    present = {finding.severity for part in parts for finding in findings.get(part, ())}
+    return Text("  ").join(
+        line((mark, SEVERITY_STYLES[s]), f" {s}s") for s, mark in SEVERITY_MARKS.items() if s in present
+    )
 
 
 def _change_marks(row: Row, changes: Mapping[str, str]) -> Text:

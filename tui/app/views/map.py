@@ -15,9 +15,8 @@ from skilllog.render import line
 
 from ..dialogs.choices import AskDialog, PickDialog, TypesDialog
 from ..external_editor import open_in_editor
-from ..graph.history import breadcrumb
 from ..map.about import about_lines
-from ..map.chart import Chart
+from ..map.chart import Chart, marks_legend
 from ..map.scenes import Row, Scene, changes_of, diff_scene, group_scene, path_scene, size_of, table_scene
 from ..state import State
 from ..widgets.lines import Rows, TextPane
@@ -42,7 +41,9 @@ class MapView(View):
     ABOUT = (
         "■ is a group and ● a part: Enter opens it. The arcs on the left are the strongest links, and the lines on the"
         " right all those of the cursor's row, dashed where they come from the text. ✗ ! · count errors, warnings and"
-        " notes. After a diff, Δ counts the changed parts and → those that they reach."
+        " notes. After a diff, Δ counts the changed parts and → those that they reach. A hub's two numbers are the"
+        " skills, agents and commands that need it directly, and that name it. `skilllog impact` counts what breaks at"
+        " any depth, and every part that names it."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,backspace,left,b", "back", "Back", tooltip="Go up one level"),
@@ -132,18 +133,20 @@ class MapView(View):
     def action_find_path(self) -> None:
         def ask_goal(start: str | None) -> None:
             if start:
-                self.app.push_screen(PickDialog(f"Path from {start} to…", self._matching), partial(show, start))
+                dialog = PickDialog(f"Path from {self._name_of(start)} to…", self._matching, self.state.short_name)
+                self.app.push_screen(dialog, partial(show, start))
 
         def show(start: str, goal: str | None) -> None:
             if self._map and goal and self._map.path(start, goal):
                 self._push(Level(f"path to {self._name_of(goal)}", partial(path_scene, start=start, goal=goal)))
             elif goal and goal != start:
-                self.state.jobs.notify(f"No chain of the edges that are drawn joins {start} and {goal}.")
+                ends = " and ".join(map(self._name_of, (start, goal)))
+                self.state.jobs.notify(f"No chain of the edges that are drawn joins {ends}.")
 
         if part := self._part:
             ask_goal(part)
         else:
-            self.app.push_screen(PickDialog("Path from…", self._matching), ask_goal)
+            self.app.push_screen(PickDialog("Path from…", self._matching, self.state.short_name), ask_goal)
 
     def action_diff(self) -> None:
         if self._diff:
@@ -206,7 +209,7 @@ class MapView(View):
         changes, members = changes_of(self._diff) if self._diff else {}, scene.members
         self._chart.show_scene(map_, scene, self._levels[-1].cursor, self.state.findings_by_part, changes)
         titles = [map_.top.name, *(level.title for level in self._levels[1:])]
-        self._chart.border_title = breadcrumb(titles, self._chart.room - 6)
+        self._chart.show_title(titles)
         notes = [
             size_of(map_, members),
             f"hiding {', '.join(sorted(self._hidden))}" if self._hidden else "",
@@ -215,10 +218,19 @@ class MapView(View):
         ]
         self._chart.border_subtitle = line(" · ".join(filter(None, notes)))
         self._hubs.show(map_.hubs(members), self._hubs.index, "No part here is needed, or named twice.")
-        self._hubs.border_title = "Hubs: needed by, named by"
+        self._label_hubs()
+        self._about.border_subtitle = marks_legend(members, self.state.findings_by_part)
         self._orphans.show(orphans := map_.orphans(members), self._orphans.index, "Each has a link.")
         self._orphans.border_title = plural(len(orphans), "orphan")
         self.on_rows_moved()
+
+    def _label_hubs(self) -> None:
+        title, counted = "Hubs: directly needed, named", "by skills, agents, commands"
+        if len(f"{title} {counted}") <= self._hubs.room - 2:
+            self._hubs.border_title = f"{title} {counted}"
+            self._hubs.border_subtitle = "`skilllog impact` counts any depth and any part"
+        else:
+            self._hubs.border_title, self._hubs.border_subtitle = title, counted
 
     def _matching(self, text: str) -> list[str]:
         nodes = self._map.nodes if self._map else {}
