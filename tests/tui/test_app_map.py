@@ -37,7 +37,7 @@ def test_the_sentence_of_a_list_has_all_of_its_items(make_library):
 def test_folders_divide_before_links_do(make_library):
     root = make_library({f"skills/{folder}/{folder}{n}": "" for folder in ("web", "data") for n in range(6)})
     groups = Library.open(root).map().top.groups
-    assert [(each.name, each.basis) for each in groups] == [("data", "folder"), ("web", "folder")]
+    assert [(each.name, each.grouped_by) for each in groups] == [("data", "folder"), ("web", "folder")]
 
 
 async def test_enter_goes_down_and_escape_comes_back(use_app, make_library):
@@ -56,6 +56,16 @@ async def test_enter_goes_down_and_escape_comes_back(use_app, make_library):
         assert "hiding depends_on" in user.screen and "13 orphans" in user.screen
 
 
+async def test_the_map_says_what_it_counts(use_app, make_library):
+    async with use_app(make_library(TEAMS), view="0") as user:
+        heading, row = user.lines[1], user.line_with("■ Orphans")
+        assert heading.index("parts") + 4 == row.index("1 ▇") and heading.index("findings") == row.index("✗1")
+        assert "✗ errors" in user.screen and "warnings" not in user.screen
+        assert "directly needed, named" in user.pane("#hubs") and "by skills, agents, commands" in user.pane("#hubs")
+        await user.pilot.resize_terminal(160, 50)
+        await user.until(lambda: "`skilllog impact` counts any depth" in user.pane("#hubs"))
+
+
 async def test_a_path_and_a_query_are_drawn(use_app, make_library):
     async with use_app(make_library(TEAMS), view="0") as user:
         await user.press("p")
@@ -67,6 +77,20 @@ async def test_a_path_and_a_query_are_drawn(use_app, make_library):
         await user.enter('edge(A, T, B) and A = "mail-base"')
         await user.press("g")
         assert re.search(r"● chart-base +◀──┘ depends_on", user.screen) and "mail-0" not in user.pane("#chart")
+
+
+async def test_a_direct_mention_comes_before_a_typed_chain(use_app, make_library):
+    text = "---\nname: chart\ndescription: Draws.\n---\nIt is called by `report`.\n"
+    root = make_library({"report": "depends-on: page", "page": "depends-on: chart"}, {"chart/SKILL.md": text})
+    path = Library.open(root).map().path("report", "chart")
+    assert [(edge.source, edge.type, edge.target) for edge in path] == [("chart", "mentions", "report")]
+    async with use_app(root) as user:
+        await user.press("slash")
+        await user.enter("report")
+        await user.press("p")
+        await user.enter("chart")
+        assert re.findall(r"[●▲▼] \w+", user.pane("Explorer")) == ["● report", "▲ mentions", "● chart"]
+        assert "It is called by `report`." in user.pane("#edge")
 
 
 async def test_a_diff_is_marked(use_app, make_library):

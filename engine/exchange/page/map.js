@@ -3,13 +3,13 @@
 
 const ROW_HEIGHT = 28, ARCS_WIDTH = 170, MOST_HUBS = 12, MOST_FOUND = 200;
 const MARKS = { error: "✗", warning: "!", note: "·" };
-const IN_TEXT = ["read from prose", "named in text"];
+const HUBS_NOTE = "Direct links from skills, agents and commands. `skilllog impact` counts any depth and any part.";
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const nodes = new Map(data.nodes.map((node, index) => [node.id, { ...node, index }]));
-const edges = data.edges.map(([source, type, target, basis, origin, sentence]) => (
-  { source, type, target, basis, origin, sentence }
+const edges = data.edges.map(([source, type, target, basis, isInText, origin, sentence]) => (
+  { source, type, target, basis, isInText, origin, sentence }
 ));
 
 function element(tag, properties, ...children) {
@@ -68,7 +68,10 @@ function chart(rows, links) {
     });
     [...list.children].forEach((line, n) => line.classList.toggle("lit", linked.has(n)));
   }
-  return element("div", { className: "chart" }, svg, list);
+  const legend = Object.entries(MARKS).filter(([severity]) => list.querySelector(`.${severity}:not(:empty)`));
+  return element("div", {}, element("div", { className: "chart" }, svg, list), element("p", {}, ...legend.map(
+    ([severity, mark]) => element("small", { className: severity }, `${mark} ${severity}s `),
+  )));
 }
 
 function partsChart(ids) {
@@ -78,7 +81,7 @@ function partsChart(ids) {
     return { size: 1, cells: [partLink(id), small(kind), findingMarks([id]), small(description)] };
   });
   const links = edges.filter(({ source, target }) => position.has(source) && position.has(target)).map((edge) => (
-    { from: position.get(edge.source), to: position.get(edge.target), weight: 1, isDashed: IN_TEXT.includes(edge.basis) }
+    { from: position.get(edge.source), to: position.get(edge.target), weight: 1, isDashed: edge.isInText }
   ));
   return chart(rows, links);
 }
@@ -87,7 +90,7 @@ function groupsChart(group, way) {
   const rows = group.groups.map((inner, index) => {
     const hubs = inner.hubs.slice(0, 3).map((id) => nodes.get(id).name).join(", ");
     const size = inner.members.length;
-    return { size, cells: [groupLink(inner, [...way, index]), small(size), findingMarks(inner.members), small(hubs)] };
+    return { size, cells: [groupLink(inner, [...way, index]), small(size === 1 ? "1 part" : `${size} parts`), findingMarks(inner.members), small(hubs)] };
   });
   return chart(rows, group.links.map(([from, to, weight]) => ({ from, to, weight })));
 }
@@ -111,12 +114,13 @@ function showGroup(steps) {
     way.push(step);
   }
   const hubs = group.hubs.slice(0, MOST_HUBS).map((id) => {
-    const [needed, named] = nodes.get(id).pull;
+    const [needed, named] = nodes.get(id).inDegree;
     return [partLink(id), small(` needed by ${needed}, named by ${named}`)];
   });
   const title = element("h1", {}, group.name, " ", small(`${group.members.length} parts`));
   show(way, [], [title, group.groups.length ? groupsChart(group, way) : partsChart(group.members)], [
     ...section("Hubs", hubs),
+    hubs.length ? element("p", {}, small(HUBS_NOTE)) : "",
     ...section(`Orphans (${group.orphans.length})`, group.orphans.map((id) => [partLink(id)])),
   ]);
 }

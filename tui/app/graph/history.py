@@ -1,6 +1,6 @@
 """The skills visited, for back, forward and the breadcrumb."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from rich.text import Text
 
@@ -27,9 +27,11 @@ class NavigationHistory:
         if skill != self.current:
             if preview and self._is_preview:
                 self._behind.pop()
-            self._behind += [skill] * (skill != self.current)
+            if skill != self.current:
+                self._behind.append(skill)
             self._ahead, self._is_preview = [], preview
-        self._is_preview &= preview
+        if not preview:
+            self._is_preview = False
 
     def back(self) -> None:
         if len(self._behind) > 1:
@@ -48,8 +50,8 @@ class NavigationHistory:
     def is_at_start(self) -> bool:
         return len(self._behind) <= 1
 
-    def breadcrumb(self, width: int) -> Text:
-        return breadcrumb(self._behind, width)
+    def breadcrumb(self, width: int, name_of: Callable[[str], str]) -> Text:
+        return breadcrumb([name_of(skill) for skill in self._behind], width)
 
 
 def breadcrumb(names: Sequence[str], width: int) -> Text:

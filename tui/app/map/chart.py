@@ -6,11 +6,13 @@ from math import ceil
 
 from rich.cells import cell_len
 from rich.text import Text
+from textual.content import Content
 
 from skilllog import Finding, LibraryMap
 from skilllog.render import SEVERITY_STYLES, line
 
 from ..graph.canvas import shortened
+from ..graph.history import breadcrumb
 from ..widgets.lines import Rows
 from ..widgets.skill_list import SEVERITY_MARKS
 from .arcs import Arcs
@@ -46,6 +48,23 @@ class Chart(Rows[Row]):
         self._lay_out()
         self.show(scene.rows, self._positions.get(cursor, 0), "There is nothing to draw. t chooses what is hidden.")
 
+    def show_title(self, names: Sequence[str]) -> None:
+        """Puts the way here in the top border, and after it the headings of the groups' sizes and findings."""
+        room = self.room - 2
+        sizes_at = self._arcs.width + self._name_width + _LINK_WIDTH + 2  # a title starts one cell after a row
+        headings = []
+        if any(row.group for row in self.scene.rows):
+            headings.append((sizes_at, "parts"))
+            if self._marks_width:
+                headings.append((sizes_at + self._bar_width + 7, "findings"))
+        crumbs = breadcrumb(names, min(sizes_at - 2, room) if headings else room)
+        title = Content.from_rich_text(crumbs).stylize_before("$foreground")
+        for column, heading in headings:
+            if column + 1 + len(heading) <= room:
+                rule = "─" * (column - title.cell_length - 1)
+                title = Content.assemble(title, f" {rule} ", (heading, "$foreground"))
+        self.border_title = title
+
     def on_resize(self) -> None:
         self._lay_out()
 
@@ -53,7 +72,9 @@ class Chart(Rows[Row]):
         rows, is_wide = self.scene.rows, self.room >= _WIDE_FROM
         self._arcs = Arcs(self.scene, 9 if is_wide else 4)
         self._hubs: dict[str, str] = {}
-        self._largest = max((len(row.members) for row in rows if row.group and row.group.basis != "kind"), default=0)
+        self._largest = max(
+            (len(row.members) for row in rows if row.group and row.group.grouped_by != "kind"), default=0
+        )
         self._bar_width = 16 if is_wide else 5
         self._marks_width = max((marks.cell_len for marks in self._marks), default=0)
         size_width = self._bar_width + 7 if any(row.group for row in rows) else 8
@@ -64,11 +85,13 @@ class Chart(Rows[Row]):
     def _line(self, index: int) -> Text:
         row = self.scene.rows[index]
         node = self._map.nodes.get(row.key) if self._map and not row.group else None
-        name = line((shortened(row.name, self._name_width), "bold" * bool(row.group)))
+        name = line((shortened(row.name, self._name_width), "bold" if row.group else ""))
         text = self._arcs.left(index, self.index) + line("■ " if row.group else "● " if node else "○ ")
         text += _cell(name, self._name_width + 1) + _cell(self._arcs.right(index, self.index), _LINK_WIDTH)
         if row.group:
-            bar = "▇" * ceil(self._bar_width * len(row.members) / self._largest) if row.group.basis != "kind" else ""
+            bar = (
+                "▇" * ceil(self._bar_width * len(row.members) / self._largest) if row.group.grouped_by != "kind" else ""
+            )
             text += line(f"{len(row.members):>6,} ", (bar.ljust(self._bar_width), "blue"))
         else:
             text += _cell(line((node.kind if node else "", "dim")), 8)
@@ -88,13 +111,22 @@ def finding_marks(parts: Sequence[str], findings: Mapping[str, Sequence[Finding]
     return line(*((f" {mark}{counts[s]:,}", SEVERITY_STYLES[s]) for s, mark in SEVERITY_MARKS.items() if counts[s]))
 
 
+def marks_legend(parts: Sequence[str], findings: Mapping[str, Sequence[Finding]]) -> Text:
+    """What the marks mean that these parts have."""
+    present = {finding.severity for part in parts for finding in findings.get(part, ())}
+    return Text("  ").join(
+        line((mark, SEVERITY_STYLES[s]), f" {s}s") for s, mark in SEVERITY_MARKS.items() if s in present
+    )
+
+
 def _change_marks(row: Row, changes: Mapping[str, str]) -> Text:
     if not row.group:
         change = changes.get(row.key, "")
         return line((change and f" {change}", CHANGE_STYLES.get(change, "magenta")))
-    counts = Counter(changes[part] == "reached" for part in row.members if part in changes)
-    marks = ((f" Δ{counts[False]:,}", "bold magenta"), (f" →{counts[True]:,}", CHANGE_STYLES["reached"]))
-    return line(*(mark for mark, is_reached in zip(marks, (False, True), strict=True) if counts[is_reached]))
+    counts = Counter(changes[part] for part in row.members if part in changes)
+    reached = counts.pop("reached", 0)
+    marks = (("Δ", counts.total(), "bold magenta"), ("→", reached, CHANGE_STYLES["reached"]))
+    return line(*((f" {mark}{count:,}", style) for mark, count, style in marks if count))
 
 
 def _cell(text: Text, width: int) -> Text:

@@ -10,15 +10,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal
 
-from skilllog import EDGE_BASES, EDGE_TYPES, Diff, LibraryMap, Table, plural
+from skilllog import EDGE_TYPES, MENTIONS, Diff, EdgeBasis, LibraryMap, Table, plural
 from skilllog.render import line
 
 from ..dialogs.choices import AskDialog, PickDialog, TypesDialog
 from ..external_editor import open_in_editor
-from ..graph.adjacency import MENTIONS
-from ..graph.history import breadcrumb
 from ..map.about import about_lines
-from ..map.chart import Chart
+from ..map.chart import Chart, marks_legend
 from ..map.scenes import Row, Scene, changes_of, diff_scene, group_scene, path_scene, size_of, table_scene
 from ..state import State
 from ..widgets.lines import Rows, TextPane
@@ -43,7 +41,9 @@ class MapView(View):
     ABOUT = (
         "■ is a group and ● a part: Enter opens it. The arcs on the left are the strongest links, and the lines on the"
         " right all those of the cursor's row, dashed where they come from the text. ✗ ! · count errors, warnings and"
-        " notes. After a diff, Δ counts the changed parts and → those that they reach."
+        " notes. After a diff, Δ counts the changed parts and → those that they reach. A hub's two numbers are the"
+        " skills, agents and commands that need it directly, and that name it. `skilllog impact` counts what breaks at"
+        " any depth, and every part that names it."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,backspace,left,b", "back", "Back", tooltip="Go up one level"),
@@ -92,7 +92,7 @@ class MapView(View):
         if self._map and (row := self._chart.current):
             self._levels[-1].cursor = row.key
             node = None if row.group else self._map.nodes.get(row.key)
-            about = row.group.basis if row.group else node.file if node else ""
+            about = row.group.grouped_by if row.group else node.file if node else ""
             self._about.border_title = line((row.name, "bold"), (about and f" · {about}", "dim"))
             chart, findings = self._chart, self.state.findings_by_part
             self._about.show(about_lines(self._map, chart.scene, chart.index, findings, self._about.room))
@@ -126,24 +126,27 @@ class MapView(View):
                 self._draw()
 
         kinds = sorted({node.kind for node in self._whole.nodes.values()}) if self._whole else []
-        choices = [*EDGE_TYPES, MENTIONS, *EDGE_BASES[:-1], *kinds]
+        bases = [basis for basis in EdgeBasis if basis != EdgeBasis.NAMED]  # which would hide what `MENTIONS` does
+        choices = [*EDGE_TYPES, MENTIONS, *bases, *kinds]
         self.app.push_screen(TypesDialog(set(choices) - self._hidden, choices, "Edges and parts to draw"), apply)
 
     def action_find_path(self) -> None:
         def ask_goal(start: str | None) -> None:
             if start:
-                self.app.push_screen(PickDialog(f"Path from {start} to…", self._matching), partial(show, start))
+                dialog = PickDialog(f"Path from {self._name_of(start)} to…", self._matching, self.state.short_name)
+                self.app.push_screen(dialog, partial(show, start))
 
         def show(start: str, goal: str | None) -> None:
             if self._map and goal and self._map.path(start, goal):
                 self._push(Level(f"path to {self._name_of(goal)}", partial(path_scene, start=start, goal=goal)))
             elif goal and goal != start:
-                self.state.jobs.notify(f"No chain of the edges that are drawn joins {start} and {goal}.")
+                ends = " and ".join(map(self._name_of, (start, goal)))
+                self.state.jobs.notify(f"No chain of the edges that are drawn joins {ends}.")
 
         if part := self._part:
             ask_goal(part)
         else:
-            self.app.push_screen(PickDialog("Path from…", self._matching), ask_goal)
+            self.app.push_screen(PickDialog("Path from…", self._matching, self.state.short_name), ask_goal)
 
     def action_diff(self) -> None:
         if self._diff:
@@ -206,19 +209,28 @@ class MapView(View):
         changes, members = changes_of(self._diff) if self._diff else {}, scene.members
         self._chart.show_scene(map_, scene, self._levels[-1].cursor, self.state.findings_by_part, changes)
         titles = [map_.top.name, *(level.title for level in self._levels[1:])]
-        self._chart.border_title = breadcrumb(titles, self._chart.room - 6)
+        self._chart.show_title(titles)
         notes = [
             size_of(map_, members),
-            f"hiding {', '.join(sorted(self._hidden))}" * bool(self._hidden),
+            f"hiding {', '.join(sorted(self._hidden))}" if self._hidden else "",
             f"since {self._diff.ref}, d clears" if self._diff else "",
             "esc goes up" if len(titles) > 1 else "enter opens",
         ]
         self._chart.border_subtitle = line(" · ".join(filter(None, notes)))
         self._hubs.show(map_.hubs(members), self._hubs.index, "No part here is needed, or named twice.")
-        self._hubs.border_title = "Hubs: needed by, named by"
+        self._label_hubs()
+        self._about.border_subtitle = marks_legend(members, self.state.findings_by_part)
         self._orphans.show(orphans := map_.orphans(members), self._orphans.index, "Each has a link.")
         self._orphans.border_title = plural(len(orphans), "orphan")
         self.on_rows_moved()
+
+    def _label_hubs(self) -> None:
+        title, counted = "Hubs: directly needed, named", "by skills, agents, commands"
+        if len(f"{title} {counted}") <= self._hubs.room - 2:
+            self._hubs.border_title = f"{title} {counted}"
+            self._hubs.border_subtitle = "`skilllog impact` counts any depth and any part"
+        else:
+            self._hubs.border_title, self._hubs.border_subtitle = title, counted
 
     def _matching(self, text: str) -> list[str]:
         nodes = self._map.nodes if self._map else {}
@@ -228,5 +240,5 @@ class MapView(View):
         return self._map.nodes[part].name if self._map and part in self._map.nodes else part
 
     def _draw_hub(self, part: str) -> Text:
-        needed, named = self._map.pull(part) if self._map else (0, 0)
+        needed, named = self._map.in_degree(part) if self._map else (0, 0)
         return line((f"{needed:>3,}", "cyan" if needed else "dim"), (f" {named:>3,} ", "dim"), self._name_of(part))
