@@ -48,17 +48,26 @@ def beside_agnix(libraries: list[Path], agnix: Path, runs: int, scratch: Path) -
 
 
 def growth(library: Path, counts: list[int], scratch: Path) -> None:
-    """Copies are the hard case: every name, body and description has that many twins."""
+    """Copies are the hard case, as every name has twins. Each text gains a line, so the cache cannot help."""
     seconds([*SKILLLOG, "check", "-L", library], scratch / "warm")
-    heading("Copies", "First, s", "Repeated, s", "First for each copy, as a ratio")
+    heading("Copies", "First check, s (ratio)", "MB (ratio)", "Repeated, s")
     grown, least = scratch / "library", None
+    check = [*SKILLLOG, "check", "-L", grown]
     for count in sorted(counts):
-        for number in range(count):
-            if not (grown / str(number)).exists():
-                shutil.copytree(library, grown / str(number), symlinks=True)
-        first, repeated = (seconds([*SKILLLOG, "check", "-L", grown], scratch / f"cache{count}") for _ in range(2))
-        least = least or first / count
-        row(count, f"{first:.2f}", f"{repeated:.2f}", f"{first / count / least:.2f}")
+        for copy in (grown / str(number) for number in range(count) if not (grown / str(number)).exists()):
+            shutil.copytree(library, copy, symlinks=True)
+            for file in (each for each in copy.rglob("*.md") if each.is_file() and not each.is_symlink()):
+                file.write_bytes(file.read_bytes() + f"\nCopy {copy.name}.\n".encode())
+        os.environ["SKILLLOG_CACHE_DIR"] = str(scratch / f"cache{count}")
+        first, repeated = run(check), run(check)
+        least = least or first
+        time, memory = first.seconds / least.seconds, first.megabytes / least.megabytes
+        row(
+            count,
+            f"{first.seconds:.2f} ({time:.1f})",
+            f"{first.megabytes:.0f} ({memory:.1f})",
+            f"{repeated.seconds:.2f}",
+        )
 
 
 def changed_copy(library: Path, scratch: Path) -> Path:
