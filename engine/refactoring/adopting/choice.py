@@ -66,7 +66,7 @@ def chosen_edges(workspace: Workspace, choice: Choice) -> list[AdoptedEdge]:
         # A symmetric edge goes into the file of the end that was asked for.
         ways = [each.edge, *(graph.spellings(each.edge) if each.origin == "log" or choice.edges else ())]
         edge = next((way for way in ways if _passes(way, choice)), None)
-        if edge and graph.spellings(edge).isdisjoint(graph.declared):
+        if edge and graph.declared.keys().isdisjoint(graph.spellings(edge)):
             found.setdefault(min(graph.spellings(edge)), replace(each, source=edge.source, target=edge.target))
     for edge in (each for each in choice.edges if _passes(each, choice)):
         if graph.spellings(edge).isdisjoint([*found, *graph.declared]):
