@@ -132,7 +132,7 @@ class Editing(LibraryBase):
         edge, supports = next(iter(history.edges_of(entry).items()))
         if history.is_present(edge) == supports and (supports or any(history.observations(edge))):
             return f"the edge {'exists' if supports else 'is removed'} already, so this is one more observation"
-        for declared in sorted(graph.spellings(edge) & graph.declared.keys()) if not supports else ():
+        for declared in graph.declared_spellings(edge) if not supports else ():
             place = graph.declaration_of(declared)
             return f"this overrides the edge declared at {place}; the file stays as it is"
         return None

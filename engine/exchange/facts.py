@@ -17,7 +17,7 @@ def as_facts(workspace: Workspace) -> str:
     reviewed, distrusted = (workspace.program.bundled(name).facts for name in ("reviewed_edge", "distrusted"))
     for edge in sorted(store.history.observed):
         observations = list(store.history.observations(edge))
-        declared = sorted(spelling for spelling in store.graph.spellings(edge) if spelling in store.graph.declared)
+        declared = store.graph.declared_spellings(edge)
         if not observations or not {edge.source, edge.target} <= store.graph.skills.keys():
             continue
         authored = declared + sorted(spelling for spelling in store.graph.spellings(edge) if spelling in reviewed)

@@ -54,7 +54,7 @@ def _edge_facts(edge: Edge, history: History, graph: SkillGraph) -> Iterator[tup
         yield from ((Fact("lost_skill", (*edge, skill_id)), origin) for skill_id in lost if is_present and not retired)
         return
     if is_present:
-        declared = {each: str(graph.declaration_of(each)) for each in graph.spellings(edge) if each in graph.declared}
+        declared = {each: str(graph.declaration_of(each)) for each in graph.declared_spellings(edge)}
         yield from ((Fact("stated_edge", each), place) for each, place in (declared or {edge: origin}).items())
     for spelling in graph.spellings(edge):
         for entry, supports in history.observations(edge):

@@ -174,9 +174,13 @@ class SkillGraph:
         """The ways to write an edge: two, where this library's rules make it symmetric."""
         return {edge, Edge(edge.target, edge.type, edge.source)} if edge.type in self.symmetric_types() else {edge}
 
+    def declared_spellings(self, edge: Edge) -> list[Edge]:
+        """The ways in which files write an edge, in order. Empty where no file declares it."""
+        return sorted(each for each in self.spellings(edge) if each in self.declared)
+
     def is_declared_unmerged(self, edge: Edge) -> bool:
         """Whether a file declares it between these very skills, and not by way of a copy of one."""
-        return any(each in self.declared and each not in self._moved for each in self.spellings(edge))
+        return any(each not in self._moved for each in self.declared_spellings(edge))
 
     def declaration_of(self, edge: Edge) -> Location:
         return self.location(self.skills[edge.source], self.declared[edge])

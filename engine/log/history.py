@@ -144,7 +144,7 @@ class History:
     def is_present(self, edge: Edge) -> bool:
         """Whether an edge is stated: by its newest observation or, with none, by the files."""
         last = next(self.observations(edge), None)
-        return last.supports if last else any(each in self._graph.declared for each in self._graph.spellings(edge))
+        return last.supports if last else bool(self._graph.declared_spellings(edge))
 
     def _rank(self, observation: Observation) -> Rank:
         entry = observation.entry

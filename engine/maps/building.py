@@ -53,7 +53,7 @@ def _basis(workspace: Workspace, edge: ShownEdge) -> EdgeBasis:
     graph, stated = workspace.graph, Edge(edge.source, edge.type, edge.target)
     if not workspace.store.history.is_present(stated):
         return EdgeBasis.BY_RULE
-    return EdgeBasis.LOGGED if graph.declared.keys().isdisjoint(graph.spellings(stated)) else EdgeBasis.DECLARED
+    return EdgeBasis.DECLARED if graph.declared_spellings(stated) else EdgeBasis.LOGGED
 
 
 def _mentions(workspace: Workspace, nodes: Mapping[str, MapNode]) -> Iterator[MapEdge]:

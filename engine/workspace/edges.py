@@ -138,7 +138,7 @@ def _overridden(workspace: Workspace, skill_id: str, other: str | None) -> list[
     graph, history = workspace.graph, workspace.store.history
     logged = {edge for entry in history.about(skill_id, other) for edge in history.edges_of(entry)}
     found = []
-    for edge in sorted(spelling for each in logged for spelling in graph.spellings(each) if spelling in graph.declared):
+    for edge in sorted(spelling for each in logged for spelling in graph.declared_spellings(each)):
         if not history.is_present(edge):
             declared = graph.declaration_of(edge)
             removal = origin_of(next(history.observations(edge)).entry)

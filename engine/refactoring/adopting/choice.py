@@ -66,10 +66,10 @@ def chosen_edges(workspace: Workspace, choice: Choice) -> list[AdoptedEdge]:
         # A symmetric edge goes into the file of the end that was asked for.
         ways = [each.edge, *(graph.spellings(each.edge) if each.origin == "log" or choice.edges else ())]
         edge = next((way for way in ways if _passes(way, choice)), None)
-        if edge and graph.declared.keys().isdisjoint(graph.spellings(edge)):
+        if edge and not graph.declared_spellings(edge):
             found.setdefault(min(graph.spellings(edge)), replace(each, source=edge.source, target=edge.target))
     for edge in (each for each in choice.edges if _passes(each, choice)):
-        if graph.spellings(edge).isdisjoint([*found, *graph.declared]):
+        if min(graph.spellings(edge)) not in found and not graph.declared_spellings(edge):
             where = " or ".join("the log" if each == "log" else each for each in choice.origins)
             raise BadInput(f"there is no edge {edge} in {where}; `skilllog edit-edge add` logs a new one")
     return list(found.values())
