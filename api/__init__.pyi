@@ -21,6 +21,7 @@ from skilllog.engine.changes import (
     Reached as Reached,
     diff_as_markdown as diff_as_markdown,
 )
+from skilllog.engine.check import Finding as Finding, Report as Report
 from skilllog.engine.datalog import (
     ENGINES as ENGINES,
     Cancelled as Cancelled,
@@ -32,18 +33,15 @@ from skilllog.engine.datalog import (
     TestResult as TestResult,
     UnfiredRule as UnfiredRule,
 )
+from skilllog.engine.edits import (
+    Breach as Breach,
+    ProseEdge as ProseEdge,
+    RefusedEntry as RefusedEntry,
+    ShownEdge as ShownEdge,
+)
 from skilllog.engine.exchange import ToolChange as ToolChange
 from skilllog.engine.llm import Endpoint as Endpoint
 from skilllog.engine.log import LogEntry as LogEntry
-from skilllog.engine.maps import (
-    MENTIONS as MENTIONS,
-    EdgeBasis as EdgeBasis,
-    LibraryMap as LibraryMap,
-    MapEdge as MapEdge,
-    MapGroup as MapGroup,
-    MapNode as MapNode,
-    other_end as other_end,
-)
 from skilllog.engine.planning import (
     Execution as Execution,
     Gap as Gap,
@@ -91,26 +89,29 @@ from skilllog.engine.upkeep import (
     Scores as Scores,
     SkillHealth as SkillHealth,
 )
+from skilllog.engine.views import (
+    MENTIONS as MENTIONS,
+    EdgeBasis as EdgeBasis,
+    LibraryMap as LibraryMap,
+    MapEdge as MapEdge,
+    MapGroup as MapGroup,
+    MapNode as MapNode,
+    PartDetails as PartDetails,
+    PartIndex as PartIndex,
+    Reference as Reference,
+    Target as Target,
+    other_end as other_end,
+)
 from skilllog.engine.workspace import (
-    Breach as Breach,
     Bundled as Bundled,
     Confusion as Confusion,
     EvalCase as EvalCase,
     Evaluation as Evaluation,
-    Finding as Finding,
     LeftOut as LeftOut,
     Neighbor as Neighbor,
-    PartDetails as PartDetails,
-    PartIndex as PartIndex,
     Progress as Progress,
-    ProseEdge as ProseEdge,
-    Reference as Reference,
-    RefusedEntry as RefusedEntry,
     Related as Related,
-    Report as Report,
     SearchResult as SearchResult,
-    ShownEdge as ShownEdge,
-    Target as Target,
 )
 
 from .browsing import SkillDetails as SkillDetails

@@ -12,7 +12,7 @@ from types import TracebackType
 from typing import Self
 
 from skilllog.dsl import BadInput, Source, Value, did_you_mean
-from skilllog.engine import log as logs, workspace as ws
+from skilllog.engine import check as checks, edits, log as logs, workspace as ws
 from skilllog.engine.datalog import Limits, known_engine
 
 PathLike = str | os.PathLike[str]
@@ -91,7 +91,10 @@ class LibraryBase:
         """The warnings about the rules and the config. None of them stops the library from being used."""
         workspace = self._workspace
         program = workspace.program if workspace.has_own_rules or workspace.config.severities else None
-        known = {ws.UNUSED_IGNORE, *(invariant.relation.name for invariant in (program.invariants if program else ()))}
+        known = {
+            checks.UNUSED_IGNORE,
+            *(invariant.relation.name for invariant in (program.invariants if program else ())),
+        }
         unknown = [
             f"{workspace.config.name}: warning: there is no rule `{name}` to give a severity; "
             + (did_you_mean(name, known) or "`skilllog rules` lists them")
@@ -163,8 +166,8 @@ class LibraryBase:
         """Checks that the roots hold a skill, an agent or any other part, and raises if not."""
         self._workspace.graph.require_parts()
 
-    def _evidence(self, reason: str, task: str | None = None, trace: str | None = None) -> ws.Evidence:
-        return ws.Evidence(reason, task, trace, self.actor)
+    def _evidence(self, reason: str, task: str | None = None, trace: str | None = None) -> edits.Evidence:
+        return edits.Evidence(reason, task, trace, self.actor)
 
     def cancel(self) -> None:
         """From any thread: makes the question in progress raise Cancelled."""

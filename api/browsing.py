@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from skilllog.engine import graph as graphs, log as logs, repository, workspace as ws
+from skilllog.engine import check as checks, edits, graph as graphs, log as logs, repository, views, workspace as ws
 
 from .checking import Checking
 
@@ -27,14 +27,14 @@ class SkillDetails:
     description: str | None
     fields: tuple[repository.Field, ...]
     contract: repository.Contract | None
-    edges: list[ws.ShownEdge]
-    overridden: list[ws.ShownEdge]
+    edges: list[edits.ShownEdge]
+    overridden: list[edits.ShownEdge]
     mentions: list[str]
     mentioned_by: list[str]
     history: list[logs.LogEntry]
     body: str
-    prose_edges: list[ws.ProseEdge] = field(default_factory=list)
-    named_by: list[ws.Reference] = field(default_factory=list)
+    prose_edges: list[edits.ProseEdge] = field(default_factory=list)
+    named_by: list[views.Reference] = field(default_factory=list)
     namesakes: list[str] = field(default_factory=list)
     kind: str = "skill"
 
@@ -62,35 +62,35 @@ class Browsing(Checking):
         """The one skill, or else the one other part, that an id, a name or a path means."""
         return self._workspace.graph.find_part(part)
 
-    def part_index(self, report: ws.Report | None = None) -> ws.PartIndex:
+    def part_index(self, report: checks.Report | None = None) -> views.PartIndex:
         """The details of all parts that are no skills, with the findings of this report or of a new check."""
         findings = (report or self.check()).findings
         with self._workspace.current():
-            return ws.PartIndex(self._workspace, findings)
+            return views.PartIndex(self._workspace, findings)
 
-    def edges(self, skill: str) -> list[ws.ShownEdge]:
+    def edges(self, skill: str) -> list[edits.ShownEdge]:
         """The typed edges to and from a skill. A symmetric one is given once, starting at the skill."""
         with self._workspace.current():
-            return ws.edges_of(self._workspace, self.skill(skill).id)[0]
+            return edits.edges_of(self._workspace, self.skill(skill).id)[0]
 
-    def prose_edges(self, skill: str | None = None) -> list[ws.ProseEdge]:
+    def prose_edges(self, skill: str | None = None) -> list[edits.ProseEdge]:
         """The edges read from a skill's words, or from every skill's, for the pairs that have no typed edge."""
         with self._workspace.current():
-            return ws.prose_edges(self._workspace, None if skill is None else self.skill(skill).id)
+            return edits.prose_edges(self._workspace, None if skill is None else self.skill(skill).id)
 
-    def path_between(self, source: str, target: str) -> list[ws.ShownEdge]:
+    def path_between(self, source: str, target: str) -> list[edits.ShownEdge]:
         """A shortest chain of typed edges, followed in either direction. It is empty where there is none."""
         with self._workspace.current():
-            return ws.path_between(self._workspace, self.skill(source).id, self.skill(target).id)
+            return edits.path_between(self._workspace, self.skill(source).id, self.skill(target).id)
 
-    def show(self, skill: str) -> SkillDetails | ws.PartDetails:
+    def show(self, skill: str) -> SkillDetails | views.PartDetails:
         """All that is known of a skill, or else of the other part that is meant."""
         workspace, found = self._workspace, self.part(skill)
         if isinstance(found, repository.Part):
             return self.part_index().details(found.id)
         with workspace.current():
-            named_by = ws.named_outside_skills(workspace, found.id)  # first, since its scan finds the mentions too
-            edges, overridden = ws.edges_of(workspace, found.id)
+            named_by = views.named_outside_skills(workspace, found.id)  # first, since its scan finds the mentions too
+            edges, overridden = edits.edges_of(workspace, found.id)
             return SkillDetails(
                 id=found.id,
                 name=found.name,
@@ -107,7 +107,7 @@ class Browsing(Checking):
                 mentioned_by=sorted(str(row[0]) for row in workspace.rows("mentions", None, found.id)),
                 history=list(workspace.store.history.about(found.id)),
                 body=found.body,
-                prose_edges=ws.prose_edges(workspace, found.id),
+                prose_edges=edits.prose_edges(workspace, found.id),
                 named_by=named_by,
                 namesakes=graphs.namesakes(workspace.graph.layout, found),
             )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from skilllog.dsl import BadInput
-from skilllog.engine import log as logs, repository, workspace as ws
+from skilllog.engine import edits, log as logs, repository, workspace as ws
 
 from .base import LibraryBase
 
@@ -15,9 +15,9 @@ class Proposal:
     """The result of an edit. `entries` were, or would be, appended. `history` and `edges` are the pair's, as of now."""
 
     accepted: bool
-    violations: list[ws.Breach]
+    violations: list[edits.Breach]
     history: list[logs.LogEntry]
-    edges: list[ws.ShownEdge]
+    edges: list[edits.ShownEdge]
     entries: list[logs.LogEntry]
     note: str | None = None
 
@@ -74,10 +74,12 @@ class Editing(LibraryBase):
         store, evidence = self._workspace.store, self._evidence(reason if dry_run else _required(reason))
         with self._workspace.current():
             verdict = self._submit(
-                lambda: ws.rollback_entries(store, evidence, steps=steps, task=task, entry=entry), dry_run
+                lambda: edits.rollback_entries(store, evidence, steps=steps, task=task, entry=entry), dry_run
             )
             undone = [store.history.entries[each.undoes - 1] for each in verdict.entries if each.undoes]
-            note = None if dry_run or verdict.breaches else next(ws.overruled(self._workspace, verdict.entries), None)
+            note = (
+                None if dry_run or verdict.breaches else next(edits.overruled(self._workspace, verdict.entries), None)
+            )
         proposal = Proposal(not verdict.breaches, verdict.breaches, undone, [], verdict.entries, note)
         return self._return_or_raise(proposal, dry_run)
 
@@ -96,24 +98,24 @@ class Editing(LibraryBase):
         self, skill: str, *, ok: bool, task: str | None = None, trace: str | None = None, request: str | None = None
     ) -> logs.LogEntry:
         """Logs how one use of a skill went. Search learns from the `request` that it was used for."""
-        workspace, evidence, text = self._workspace, self._evidence("", task, trace), ws.request_text(request)
+        workspace, evidence, text = self._workspace, self._evidence("", task, trace), edits.request_text(request)
         with workspace.current():
             found, outcome = workspace.graph.find(skill), "ok" if ok else "failed"
             kept = text if text and ws.keeps_requests(workspace) else None
-            return ws.observe(
-                workspace, lambda: [ws.RunEntries(workspace.store).of(found, outcome, evidence, request=kept)]
+            return edits.observe(
+                workspace, lambda: [edits.RunEntries(workspace.store).of(found, outcome, evidence, request=kept)]
             )[0]
 
-    def _submit(self, build: ws.EntryBuilder, dry_run: bool) -> ws.Verdict:
-        return (ws.judge if dry_run else ws.commit)(self._workspace, build)
+    def _submit(self, build: edits.EntryBuilder, dry_run: bool) -> edits.Verdict:
+        return (edits.judge if dry_run else edits.commit)(self._workspace, build)
 
     def _edit(
-        self, action: str, edge: repository.Edge, to: str | None, evidence: ws.Evidence, *, dry_run: bool
+        self, action: str, edge: repository.Edge, to: str | None, evidence: edits.Evidence, *, dry_run: bool
     ) -> Proposal:
         workspace, notes = self._workspace, []
 
         def build() -> list[logs.LogEntry]:
-            entry = ws.edit_entry(workspace, action, edge, to, evidence)
+            entry = edits.edit_entry(workspace, action, edge, to, evidence)
             notes.append(self._note(entry))
             return [entry]
 
@@ -121,8 +123,8 @@ class Editing(LibraryBase):
             entries, breaches = self._submit(build, dry_run)
             source, target = workspace.store.history.skills_of(entries[0])
             history = workspace.store.history.about(source, target)
-            holding, overridden = ws.edges_of(workspace, source, target)
-            note = notes[-1] if dry_run or breaches else next(ws.overruled(workspace, entries), notes[-1])
+            holding, overridden = edits.edges_of(workspace, source, target)
+            note = notes[-1] if dry_run or breaches else next(edits.overruled(workspace, entries), notes[-1])
         return self._return_or_raise(
             Proposal(not breaches, breaches, history, holding + overridden, entries, note), dry_run
         )

@@ -9,7 +9,7 @@ from typing import Self
 
 from skilllog import dsl
 from skilllog.dsl import BadInput, Diagnostic, RuleError, Source, Span, plain
-from skilllog.engine import datalog, repository, workspace as ws
+from skilllog.engine import datalog, repository, views
 from skilllog.rules import PACKS
 
 from .base import PathLike
@@ -75,12 +75,12 @@ class Editor(RuleTools):
     def names_from(self, file: PathLike) -> dict[str, repository.Part]:
         """The skills, agents and commands that a file can name, each by the shortest name that means it there."""
         with self._workspace.current():
-            return ws.names_from(self._workspace.graph, Path(file))
+            return views.names_from(self._workspace.graph, Path(file))
 
-    def follow(self, written: str, file: PathLike) -> list[ws.Target]:
+    def follow(self, written: str, file: PathLike) -> list[views.Target]:
         """What a name or a path leads to from a file. An ambiguous name has several targets."""
         with self._workspace.current():
-            return ws.targets_of(self._workspace.graph, Path(file), written)
+            return views.targets_of(self._workspace.graph, Path(file), written)
 
     @staticmethod
     def pack_file(name: str) -> Path | None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from skilllog.dsl import SEVERITIES, BadInput, Source
-from skilllog.engine import workspace as ws
+from skilllog.engine import check as checks, workspace as ws
 
 from .base import LibraryBase, PathLike
 
@@ -18,7 +18,7 @@ class Enforcing(LibraryBase):
         """Rule text: an invariant whose violations are the query's answers, and tests made from some of them."""
         if severity not in SEVERITIES:
             raise BadInput(f"there is no severity `{severity}`; write one of {', '.join(SEVERITIES)}")
-        return ws.invariant_text(self._workspace, query, name, severity, message)
+        return checks.invariant_text(self._workspace, query, name, severity, message)
 
     @property
     def main_rule_file(self) -> Path:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skilllog.dsl import BadInput
-from skilllog.engine import exchange, log as logs, upkeep, workspace as ws
+from skilllog.engine import edits, exchange, files as disk, log as logs, upkeep, workspace as ws
 
 from .base import PathLike
 from .checking import Checking
@@ -19,12 +19,12 @@ from .editing import Proposal, Refused
 _SIGNATURE_BYTES = 20
 
 _WRITERS: dict[str, Callable[[ws.Workspace], str]] = {
-    "skillgraph": lambda workspace: exchange.as_skillgraph(workspace.store, ws.all_edges(workspace)),
+    "skillgraph": lambda workspace: exchange.as_skillgraph(workspace.store, edits.all_edges(workspace)),
     "skl": lambda workspace: exchange.as_facts(workspace),
     "contracts": lambda workspace: upkeep.contract_file_text(workspace.graph),
     "skillops": lambda workspace: exchange.as_skillops(workspace.graph.skills.values()),
     "skillops-yaml": lambda workspace: exchange.as_skillops(workspace.graph.skills.values(), in_yaml=True),
-    "log": lambda workspace: ws.exported_log(workspace),
+    "log": lambda workspace: edits.exported_log(workspace),
 }
 _DIAGRAMS: dict[str, Callable[[exchange.Drawing], str]] = {
     "dot": lambda drawing: exchange.as_dot(drawing),
@@ -53,7 +53,7 @@ class ImportResult:
     # The folders that were written, where the file holds skills.
     skills: list[str] = field(default_factory=list)
     # Those of another log's `entries` that the gate refused.
-    refused: list[ws.RefusedEntry] = field(default_factory=list)
+    refused: list[edits.RefusedEntry] = field(default_factory=list)
     # Of an API's or a server's tools, those that were added, have changed or are gone.
     changes: list[exchange.ToolChange] = field(default_factory=list)
 
@@ -95,8 +95,8 @@ class Exchange(Checking):
             raise BadInput(f"only a diagram can be limited to some parts; choose one of {', '.join(_DIAGRAMS)}")
         (self.require_parts if format in (*_DIAGRAMS, "html") else self.require_skills)()
         with self._workspace.current():
-            if format == "log" and out and not force and ws.is_exported_log(Path(out)):
-                text, force = ws.exported_log(self._workspace, Path(out)), True
+            if format == "log" and out and not force and edits.is_exported_log(Path(out)):
+                text, force = edits.exported_log(self._workspace, Path(out)), True
             elif format in _DIAGRAMS:
                 names = [around] if isinstance(around, str) else around
                 text = _DIAGRAMS[format](exchange.drawing_of(self._workspace, names))
@@ -119,14 +119,14 @@ class Exchange(Checking):
             if path.exists() and not path.is_file():  # a pipe or a device is written to, not replaced
                 path.write_bytes(content)
             else:
-                ws.replace_file(path, content)
+                disk.replace_file(path, content)
         except OSError as fault:
             raise BadInput(f"{path} cannot be written: {fault.strerror}") from None
 
     def _read_or_import(self, file: PathLike, *, prompts: bool) -> ImportResult | exchange.ToolSet:
-        if ws.holds_log(source := os.fspath(file)):
+        if edits.holds_log(source := os.fspath(file)):
             self.require_skills()
-            merged = ws.merge_log(self._workspace, ws.read_other_log(self._workspace, source), self.actor)
+            merged = edits.merge_log(self._workspace, edits.read_other_log(self._workspace, source), self.actor)
             return ImportResult("log", merged.entries, merged.notes, refused=merged.refused)
         path = Path(file)
         if upkeep.holds_usage(path):
@@ -181,7 +181,7 @@ class Exchange(Checking):
                 raise BadInput(f"{path} cannot be imported as a skillgraph: {fault}") from None
             return entries
 
-        entries, breaches = ws.commit(self._workspace, build)
+        entries, breaches = edits.commit(self._workspace, build)
         if breaches:
             raise Refused(Proposal(False, breaches, [], [], entries))
         return ImportResult("skillgraph", entries, notes)

@@ -8,21 +8,21 @@ from pathlib import Path
 from typing import Self
 
 from skilllog.dsl import BadInput
-from skilllog.engine import maps, workspace as ws
+from skilllog.engine import edits, files as disk, views, workspace as ws
 
 from .base import LibraryBase, PathLike
 
 
 class Exploring(LibraryBase):
-    def map(self) -> maps.LibraryMap:
+    def map(self) -> views.LibraryMap:
         """Every part and edge, grouped by plugin, by folder or by the communities that their links form."""
         with self._workspace.current():
-            return maps.map_of(self._workspace)
+            return views.map_of(self._workspace)
 
-    def all_edges(self) -> list[ws.ShownEdge]:
+    def all_edges(self) -> list[edits.ShownEdge]:
         """Every typed edge that holds. A symmetric one is given once."""
         with self._workspace.current():
-            return ws.all_edges(self._workspace)
+            return edits.all_edges(self._workspace)
 
     def all_mentions(self) -> list[tuple[str, str]]:
         """Each skill with a skill that its text names."""
@@ -54,7 +54,7 @@ class Exploring(LibraryBase):
     def read_rules(file: PathLike) -> str | None:
         """A rule file's text, or None where there is no such file yet."""
         path = _rule_file(file)
-        return ws.read_text(path, path.as_posix(), ws.MOST_RULE_MEBIBYTES) if path.exists() else None
+        return disk.read_text(path, path.as_posix(), ws.MOST_RULE_MEBIBYTES) if path.exists() else None
 
     @staticmethod
     def write_rules(file: PathLike, text: str) -> None:
@@ -65,7 +65,7 @@ class Exploring(LibraryBase):
         with suppress(OSError):
             if path.is_file() and b"\r\n" in path.read_bytes():
                 text = text.replace("\n", "\r\n")
-        ws.replace_file(path, text.encode())
+        disk.replace_file(path, text.encode())
 
     def _pairs(self, relation: str, *pattern: None) -> list[tuple[str, str]]:
         with self._workspace.current():

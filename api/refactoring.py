@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from skilllog.dsl import BadInput
-from skilllog.engine import refactoring, workspace as ws
+from skilllog.engine import check as checks, edits, refactoring
 
 from .base import LibraryBase, PathLike
 
@@ -52,7 +52,7 @@ class Refactoring(LibraryBase):
 
             def log_renames() -> None:
                 for skill, later in renamed:
-                    ws.log_rename(workspace, skill, later.id, later.path)
+                    edits.log_rename(workspace, skill, later.id, later.path)
 
             rewrite = refactoring.apply_rewrite(rewrite, before=log_renames)
         self.reload()
@@ -85,9 +85,9 @@ class Refactoring(LibraryBase):
     def fix(self, *, only: Iterable[str] | None = None, write: bool = False) -> refactoring.Rewrite:
         """Mends the findings whose cure is certain, or those of the rules named. Files change only with `write`."""
         workspace = self._workspace
-        invariants = ws.invariants_named(workspace.program, only)
+        invariants = checks.invariants_named(workspace.program, only)
         with workspace.current():
-            rewrite = refactoring.plan_fixes(workspace, ws.check(workspace, invariants).findings)
+            rewrite = refactoring.plan_fixes(workspace, checks.check(workspace, invariants).findings)
             if not (write and rewrite.files):
                 return rewrite
             rewrite = refactoring.apply_rewrite(rewrite)

@@ -10,7 +10,7 @@ from typing import Literal
 
 from skilllog import dsl
 from skilllog.dsl import BadInput, Severity, Source, Value, did_you_mean, plain
-from skilllog.engine import datalog, workspace as ws
+from skilllog.engine import check as checks, datalog, workspace as ws
 from skilllog.engine.datalog import BACKENDS, Limits, known_engine
 
 from .base import LibraryBase, PathLike, Paths, as_paths
@@ -173,7 +173,7 @@ class RuleTools(LibraryBase):
             relation.pack,
             *relation.span.location,
             columns=relation.columns,
-            severity=ws.severity_of(invariant, workspace.config) if invariant else None,
+            severity=checks.severity_of(invariant, workspace.config) if invariant else None,
             rules=tuple(span.text for span in dict.fromkeys(rule.span for rule in relation.rules)),
             hidden=relation.hidden,
         )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from skilllog.dsl import BadInput
-from skilllog.engine import llm, log as logs, repository, search as retrieval, workspace as ws
+from skilllog.engine import edits, llm, log as logs, repository, search as retrieval, workspace as ws
 
 from .base import LibraryBase
 from .editing import Proposal
@@ -64,8 +64,8 @@ class Searching(LibraryBase):
         with workspace.current():
             self.require_skills()
             only = None if names is None else [workspace.graph.find(name).id for name in names]
-            index, known = workspace.index, ws.known_pairs(workspace)
-            from_prose = list(map(_as_suggestion, ws.prose_edges(workspace)))
+            index, known = workspace.index, edits.known_pairs(workspace)
+            from_prose = list(map(_as_suggestion, edits.prose_edges(workspace)))
         client = llm.Client(endpoint) if endpoint else None
         return retrieval.suggest(
             index,
@@ -83,9 +83,9 @@ class Searching(LibraryBase):
         task = task or f"suggest-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
 
         def build() -> list[logs.LogEntry]:
-            known = set(map(frozenset, ws.known_pairs(workspace)))
+            known = set(map(frozenset, edits.known_pairs(workspace)))
             return [
-                ws.edit_entry(
+                edits.edit_entry(
                     workspace,
                     "add",
                     repository.Edge(each.source, each.type, each.target),
@@ -98,11 +98,11 @@ class Searching(LibraryBase):
 
         if not any(each.type for each in suggestions):
             return Applied(task, [], [])
-        entries, refused = ws.commit_those_that_pass(workspace, build)
+        entries, refused = edits.commit_those_that_pass(workspace, build)
         return Applied(task, entries, [Proposal(False, each.breaches, [], [], each.entries) for each in refused])
 
 
-def _as_suggestion(edge: ws.ProseEdge) -> retrieval.Suggestion:
+def _as_suggestion(edge: edits.ProseEdge) -> retrieval.Suggestion:
     type_ = next((each for each in repository.EDGE_TYPES if each == edge.type), None)
     reason = f"read from prose at {edge.origin}: {edge.sentence}".removesuffix(": ")
     return retrieval.Suggestion(edge.source, edge.target, 1.0, type_, reason, from_prose=True)

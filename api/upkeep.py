@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from skilllog.dsl import BadInput
-from skilllog.engine import llm, upkeep, workspace as ws
+from skilllog.engine import edits, llm, upkeep, workspace as ws
 
 from .base import LibraryBase, PathLike
 from .editing import Proposal, Refused
@@ -37,7 +37,7 @@ class Upkeep(LibraryBase):
             self.require_skills()
             health = upkeep.diagnose(workspace, ranked=ranked)
             if record:
-                ws.observe(
+                edits.observe(
                     workspace, lambda: upkeep.health_entry(health.health, len(health.skills), self._evidence(""))
                 )
                 health = replace(health, trend=upkeep.trend(workspace))
@@ -120,7 +120,7 @@ class Upkeep(LibraryBase):
                 draft = logged
             elif apply:
                 entry = upkeep.draft_entry(found, draft, self._evidence(f"drafted by {draft.drafted_by}", task))
-                self._require_accepted(verdict := ws.commit(workspace, lambda: [entry]))
+                self._require_accepted(verdict := edits.commit(workspace, lambda: [entry]))
                 draft = replace(draft, entry=verdict.entries[0].number)
             return replace(draft, file=upkeep.write_contract(workspace.graph, draft)) if write else draft
 
@@ -130,7 +130,7 @@ class Upkeep(LibraryBase):
             return upkeep.type_names(self._workspace.graph)
 
     @staticmethod
-    def _require_accepted(verdict: ws.Verdict) -> None:
+    def _require_accepted(verdict: edits.Verdict) -> None:
         if verdict.breaches:
             raise Refused(Proposal(False, verdict.breaches, [], [], verdict.entries))
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from skilllog.dsl import Invariant
 
-from .. import repository, workspace as ws
+from .. import check as checks, repository, workspace as ws
 from ..termination import cleaning_up_on_sigterm
 from .change_facts import CHANGE_INPUTS, change_inputs
 from .new_findings import FindingMatcher, merged
@@ -44,16 +44,16 @@ def compare(
     new = sides.new
 
     def invariants() -> list[Invariant]:
-        return ws.active_invariants(new, only)
+        return checks.active_invariants(new, only)
 
     def reads_edges() -> bool:
         read = new.program.upstream(each.relation.id for each in invariants())
         return only == () or any(new.program.bundled(name).id in read for name in ("gained_edge", "dropped_edge"))
 
     def scan_new() -> None:
-        ws.warm_up(new)
+        checks.warm_up(new)
         sides.hide_uncommitted(new)
-        ws.prefetch(new, new.program.upstream(each.relation.id for each in invariants()))
+        checks.prefetch(new, new.program.upstream(each.relation.id for each in invariants()))
         new.graph.scanner.scan_all()
 
     def read_new() -> Version:
@@ -89,22 +89,24 @@ def compare(
     return result
 
 
-def check_since(given: ws.Workspace, ref: str, only: Sequence[Invariant] | None = None) -> ws.Report:
+def check_since(given: ws.Workspace, ref: str, only: Sequence[Invariant] | None = None) -> checks.Report:
     """The findings that the working tree has and the commit does not."""
     return compare(given, ref, lambda comparison: _report(comparison, only), only)
 
 
-def _report(comparison: Comparison, only: Sequence[Invariant] | None) -> ws.Report:
+def _report(comparison: Comparison, only: Sequence[Invariant] | None) -> checks.Report:
     workspace, _, pairing, old = comparison
     with closing(workspace):
         on_references, on_groups = (
             {str(rule) for (rule,) in workspace.rows(name)} for name in ("reference_rule", "group_rule")
         )
-        found = merged(_reader(workspace).findings(ws.active_invariants(workspace, only)), on_references)
+        found = merged(_reader(workspace).findings(checks.active_invariants(workspace, only)), on_references)
         new = FindingMatcher(pairing, on_references, on_groups).new_findings(old, found)
-        unused_before, unused = (ws.unused_ignores(workspace, (e.finding for e in side)) for side in (old, found))
-        report = ws.report_of(workspace, new, [each for each in unused if only is None and each not in unused_before])
-        shown = len(ws.report_of(workspace, [each.finding for each in found]).findings)
+        unused_before, unused = (checks.unused_ignores(workspace, (e.finding for e in side)) for side in (old, found))
+        report = checks.report_of(
+            workspace, new, [each for each in unused if only is None and each not in unused_before]
+        )
+        shown = len(checks.report_of(workspace, [each.finding for each in found]).findings)
         return replace(report, existing=shown - len(new) + report.ignored)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from .. import repository
+from .. import references, repository
 from ..graph import SkillGraph
 from ..repository import Document, Part, folder_of, lineage
 from .pairing import Pairing
@@ -84,7 +84,7 @@ class LostReferences:
         if written in text.paths or (is_same and not has_moved and not self._pairing.is_renamed(target)):
             return False
         # It may now be ambiguous, or the document's own name.
-        return not self._graph.resolver.resolve(repository.bare_name(written), text.document)
+        return not self._graph.resolver.resolve(references.bare_name(written), text.document)
 
     def _is_stand_in(self, now: str, target: str) -> bool:
         """Whether a part is only a copy or a fixture, which has come to answer to the name of one that was loaded."""
@@ -95,14 +95,14 @@ class LostReferences:
     def _places(self, document: Document) -> Iterator[tuple[str, str | None, int]]:
         """Everything that has the form of a reference, with its line and, outside the document itself, its file."""
         facts = self._graph.scanner.of(document)
-        for references in (facts.names, facts.paths, facts.referrals):
-            yield from ((each.written, None, each.line) for each in references)
+        for found in (facts.names, facts.paths, facts.referrals):
+            yield from ((each.written, None, each.line) for each in found)
         # Only a skill's own variable is left out of an unresolved path.
         for each in (each for each in facts.paths if "own_folder" in each.cues):
             whole = re.search(rf"[${{][\w{{}}\"]++/{re.escape(each.written)}", _line_at(document, each.line))
             yield (whole[0] if whole else each.written), None, each.line
         prose = repository.Prose(document.body, document.body_line)
-        yield from ((each.written, None, each.line(prose)) for each in repository.find_references(prose))
+        yield from ((each.written, None, each.line(prose)) for each in references.find_references(prose))
         if skill := self._graph.skills.get(document.id):
             yield from ((edge.written, None, edge.line) for edge in skill.edges)
             if skill.contract:
@@ -164,14 +164,14 @@ class LostReferences:
     def _new_name(self, written: str, target: str) -> str:
         if not (successor := self._pairing.parts.get(target)):
             return ""
-        sign = written.removesuffix(repository.bare_name(written))
+        sign = written.removesuffix(references.bare_name(written))
         return sign + (self._new.full_name(successor) if ":" in written else self._new.parts[successor].name)
 
     def _new_path(self, written: str, target: str, document: Document) -> str:
         """The way to the file's new place: from where the old path started, or else from the document."""
         if not (successor := self._pairing.files.get(target)):
             return ""
-        path = written.removesuffix(ending := repository.link_ending(written))
+        path = written.removesuffix(ending := references.link_ending(written))
         shared = len(posixpath.commonprefix([target.split("/"), successor.split("/")]))
         before, after = ("/".join(each.split("/")[shared:]) for each in (target, successor))
         if before and f"/{path}".endswith(f"/{before}"):

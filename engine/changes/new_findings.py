@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from skilllog.dsl import SEVERITIES, Row, Value
 
-from ..workspace import Finding
+from ..check import Finding
 from .pairing import Pairing
 from .version import FindingWithArgs
 

@@ -10,9 +10,9 @@ from tempfile import mkdtemp
 from skilllog.dsl import BadInput
 
 from .. import log as logs, repository
+from ..files.git import Checkout, top_of
 from ..workspace import Workspace
 from ..workspace.rebased_log import RebasedLog
-from .git import Checkout, top_of
 from .snapshot import Snapshot
 
 # The names of a top level and of the folders above it can say what lies there, as in `.claude/skills`.

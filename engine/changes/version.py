@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from skilllog.dsl import Invariant, Row, Value
 
+from ..check import Finding, find_all
 from ..repository import Document, Edge, Part, lineage, qualified_name
-from ..workspace import Finding, Workspace, find_all
+from ..workspace import Workspace
 
 # The parts that others call by name, with or without their plugin's.
 NAMED_KINDS = ("skill", "agent", "command")

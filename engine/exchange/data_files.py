@@ -8,7 +8,7 @@ from typing import Any
 
 from skilllog.dsl import BadInput
 
-from ..workspace import parse_fault, read_text
+from ..files import parse_fault, read_text
 
 YAML_SUFFIXES = (".yaml", ".yml")
 MOST_MEBIBYTES = 256

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from xml.etree import ElementTree
 
-from ..maps import MENTIONS
+from ..edits import ProseEdge, ShownEdge
 from ..printing import printable
-from ..workspace import ProseEdge, ShownEdge
+from ..views import MENTIONS
 from .drawing import Drawing, Node
 
 _DOT_STYLES = {

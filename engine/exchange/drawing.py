@@ -7,8 +7,9 @@ from typing import NamedTuple, Self
 
 from skilllog.dsl import BadInput
 
-from ..maps import MENTIONS
-from ..workspace import ProseEdge, ShownEdge, Workspace, all_edges, prose_edges
+from ..edits import ProseEdge, ShownEdge, all_edges, prose_edges
+from ..views import MENTIONS
+from ..workspace import Workspace
 
 SHIPS = "ships"
 

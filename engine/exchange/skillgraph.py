@@ -9,9 +9,10 @@ from datetime import UTC, datetime
 
 from skilllog.dsl import BadInput
 
+from ..edits import Evidence, ShownEdge, edge_entry
 from ..log import LogEntry
 from ..repository import Edge
-from ..workspace import Evidence, ShownEdge, Store, edge_entry
+from ..workspace import Store
 from .skillgraph_history import Record, edge_json, logged_records, member, read_edge, read_records, record_json
 
 SCHEMA = "skillgraph.v1"

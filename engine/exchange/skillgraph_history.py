@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from skilllog.dsl import BadInput
 
+from ..edits import edge_type
 from ..log import EDGE_ACTIONS, History
 from ..repository import Edge
-from ..workspace import edge_type
 
 Kind = TypeVar("Kind")
 Resolve = Callable[[str], str]

@@ -13,9 +13,9 @@ from typing import Any
 
 from skilllog.dsl import BadInput
 
-from ..cache import content_key
+from ..files import parse_fault, read_text, replace_file
+from ..files.cache import content_key
 from ..repository import Skill, contract_data
-from ..workspace import parse_fault, read_text, replace_file
 from .data_files import MOST_MEBIBYTES, YAML_SUFFIXES
 from .skillops_contracts import Record, as_contract, as_record_contract, checked_record
 

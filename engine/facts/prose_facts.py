@@ -5,7 +5,7 @@ from functools import cached_property
 
 from skilllog.dsl import Row
 
-from .. import repository
+from .. import references, repository
 from ..graph import SkillGraph
 from .inputs import Input, Lines, PerSkill
 
@@ -17,8 +17,8 @@ class _Namings(PerSkill):
         super().__init__(graph, self._of)
 
     @cached_property
-    def _reader(self) -> "repository.NamingReader":
-        return repository.NamingReader(self._graph.resolver)
+    def _reader(self) -> "references.NamingReader":
+        return references.NamingReader(self._graph.resolver)
 
     def rows(self) -> Collection[Row]:
         self._reader.read_all(self._graph.skills.values())

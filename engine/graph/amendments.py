@@ -12,17 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from ..log import LogEntry, in_clock_order, standing
-from ..repository import (
-    Field,
-    Referrer,
-    Resolver,
-    Skill,
-    bundled_files,
-    content_of,
-    contract_data,
-    version_of,
-    with_contract,
-)
+from ..references import Resolver
+from ..repository import Field, Referrer, Skill, bundled_files, content_of, contract_data, version_of, with_contract
 
 # Today's id of the skill that an entry, by its number, knew by an id and a path.
 Identify = Callable[[str, str | None, int], str]

@@ -8,8 +8,9 @@ from typing import Any, Literal, NamedTuple
 
 from skilllog.dsl import BadInput, Location, did_you_mean
 
-from .. import repository
-from ..repository import DeclaredEdge, Edge, Part, Reading, Resolver, Skill, lineage
+from .. import references, repository
+from ..references import Resolver
+from ..repository import DeclaredEdge, Edge, Part, Reading, Skill, lineage
 from . import part_names
 from .amendments import AmendedSkills, MergeResolver
 
@@ -56,8 +57,8 @@ class SkillGraph:
         self._by_folder = {(skill.root, skill.path): skill for skill in self.skills.values()}
 
     @cached_property
-    def scanner(self) -> "repository.ReferenceScanner":
-        return repository.ReferenceScanner(self.layout, self.resolver)
+    def scanner(self) -> "references.ReferenceScanner":
+        return references.ReferenceScanner(self.layout, self.resolver)
 
     @cached_property
     def layout(self) -> "repository.Layout":

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TypeVar
 
-from ..cache import Cache, content_key
+from ..files.cache import Cache, content_key
 from .endpoint import Chat, Endpoint, Message
 from .replies import BadReply, parse_json
 

@@ -9,4 +9,3 @@ from .impact import Impact as Impact, Loss as Loss, impact_of as impact_of, rank
 from .references import ReferenceRewriter as ReferenceRewriter
 from .renaming.planning import plan_rename as plan_rename
 from .selection import Selection as Selection, select as select
-from .staging import discard_unfinished as discard_unfinished, staged as staged

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ..repository import below, folder_of, is_markdown, join, lineage
+from ..references import is_markdown
+from ..repository import below, folder_of, join, lineage
 from ..workspace import Workspace
 from .reach import Reached, SourceFiles
 from .respelling import relative_path, respelt

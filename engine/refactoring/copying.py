@@ -9,6 +9,7 @@ from pathlib import Path
 
 from skilllog.dsl import BadInput
 
+from ..files.staging import discard_unfinished, staged
 from ..graph import SkillGraph
 from ..repository import SKIPPED_FOLDERS, Skill, assign_ids, folder_of
 from ..workspace import Workspace
@@ -17,7 +18,6 @@ from .edits import is_inside, read_file
 from .external_names import declare_external, left_behind, lost_prefixes
 from .references import ReferenceRewriter
 from .selection import Selection
-from .staging import discard_unfinished, staged
 
 _LEFT_OUT = SKIPPED_FOLDERS | {".skilllog"}
 _AGENTS_FOLDER = "agents"

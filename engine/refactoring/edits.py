@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from skilllog.dsl import BadInput
 
-from ..workspace import replace_file
+from ..files import replace_file
 
 BYTE_ORDER_MARK = "\ufeff"
 

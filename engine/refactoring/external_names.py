@@ -5,9 +5,10 @@ import tomllib
 from collections.abc import Container, Iterator
 from pathlib import Path
 
+from ..files import replace_file
 from ..graph import SkillGraph
-from ..repository import bare_name
-from ..workspace import CONFIG_NAME, replace_file
+from ..references import bare_name
+from ..workspace import CONFIG_NAME
 from .carrying import Carrier
 
 _HEADING = "# Written by `skilllog select`: what these skills name, and was not selected with them.\n"

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 
 from skilllog.dsl import BadInput
 
+from ..check import Finding
 from ..repository import Skill, read_document
-from ..workspace import Finding, Workspace
+from ..workspace import Workspace
 from .edits import BYTE_ORDER_MARK, Edit, Rewrite, changed_file, edited, is_inside, read_file, split_lines
 from .front_matter import as_read, edge_edits, require_read_back
 

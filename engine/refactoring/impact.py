@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from ..edits import prose_edges
 from ..graph import namesakes
 from ..repository import Part, Skill
-from ..workspace import Reference, Workspace, prose_edges, references
+from ..views import Reference, references
+from ..workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -10,18 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..graph import SkillGraph
-from ..repository import (
-    NOT_BUNDLED,
-    FileTree,
-    Skill,
-    WrittenPath,
-    below,
-    implied_endings,
-    is_markdown,
-    lineage,
-    tracked_files,
-    written_paths,
-)
+from ..references import WrittenPath, implied_endings, is_markdown, written_paths
+from ..repository import NOT_BUNDLED, FileTree, Skill, below, lineage, tracked_files
 
 LEAVES_LIBRARY = "a link that leaves the library"
 

@@ -5,13 +5,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from urllib.parse import quote, unquote
 
-from ..repository import (
-    DeclaredEdge,
-    Prose,
+from ..references import (
     Reference,
-    Referrer,
     Resolver,
-    Skill,
     as_meant,
     bare_name,
     find_references,
@@ -19,6 +15,7 @@ from ..repository import (
     link_ending,
     resolve_reference,
 )
+from ..repository import DeclaredEdge, Prose, Referrer, Skill
 from .edits import Edit, edited, split_lines
 from .front_matter import as_read, edge_edits, require_read_back, value_edits
 

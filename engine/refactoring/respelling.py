@@ -4,7 +4,7 @@ import posixpath
 import re
 from urllib.parse import quote
 
-from ..repository import WrittenPath
+from ..references import WrittenPath
 
 _VARIABLE = re.compile(r"[^\"/]+")
 _NEEDS_NO_QUOTES = re.compile(r"[\w.@%+/-]*")

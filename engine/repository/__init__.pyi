@@ -42,24 +42,6 @@ from .placement import placement_of as placement_of
 from .quotes import find_shared_quotes as find_shared_quotes
 from .readers.json_file import JsonFile as JsonFile
 from .readers.markdown import read_prompt_file as read_prompt_file
-from .references.any_text import (
-    WrittenPath as WrittenPath,
-    implied_endings as implied_endings,
-    is_markdown as is_markdown,
-    written_paths as written_paths,
-)
-from .references.extraction import Reference as Reference, find_references as find_references
-from .references.mentions import (
-    as_meant as as_meant,
-    bare_name as bare_name,
-    is_relative as is_relative,
-    link_ending as link_ending,
-    resolve_reference as resolve_reference,
-)
-from .references.model import DocumentFacts as DocumentFacts
-from .references.namings import NamingReader as NamingReader
-from .references.resolver import Resolver as Resolver
-from .references.scanner import ReferenceScanner as ReferenceScanner
 from .roles import (
     SET_ASIDE as SET_ASIDE,
     client_folder as client_folder,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..cache import Cache
+from ..files.cache import Cache
 
 Floats = NDArray[np.float32]
 Rows = NDArray[np.intp]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from ..cache import cache_folder
+from ..files.cache import cache_folder
 from .embedder import ModelUnavailable, first_line
 from .progress import Progress
 

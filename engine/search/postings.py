@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..cache import Cache, content_key
+from ..files.cache import Cache, content_key
 from .arrays import Floats, Rows, cached_arrays
 from .progress import Progress
 from .words import stems, stems_of_each

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..cache import content_key
+from ..files.cache import content_key
 from .arrays import Floats
 from .download import with_hub_token
 from .embedder import ModelUnavailable, encodable, first_line

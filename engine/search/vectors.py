@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from ..cache import Cache, content_key
+from ..files.cache import Cache, content_key
 from .arrays import Floats, Rows
 from .embedder import Embedder
 from .progress import Progress

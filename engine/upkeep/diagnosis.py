@@ -4,8 +4,9 @@ from collections import Counter
 from dataclasses import fields
 from statistics import fmean
 
+from ..edits import Evidence
 from ..log import LogEntry
-from ..workspace import Evidence, Workspace
+from ..workspace import Workspace
 from .model import Health, HealthReading, Scores, SkillHealth
 from .params import require_sound_params
 from .priorities import priorities

@@ -10,13 +10,15 @@ from typing import Any
 
 from skilllog.dsl import BadInput
 
+from ..edits import Evidence
+from ..files import replace_file
 from ..graph import SkillGraph
 from ..llm import Client
 from ..log import LogEntry
 from ..printing import printable
 from ..refactoring.edits import is_inside, read_file
 from ..repository import CONTRACT_NAME, Skill, contract_data, contract_text, parse_contract
-from ..workspace import Evidence, Workspace, replace_file
+from ..workspace import Workspace
 from .contract_files import with_keys
 from .llm_actions import is_vacuous, skill_for_prompt
 from .model import Draft

@@ -6,7 +6,7 @@ from typing import Any
 
 from skilllog.dsl import BadInput, did_you_mean
 
-from ..workspace import Evidence, request_text
+from ..edits import Evidence, request_text
 from .uses import Use, key_of, utc_time
 
 _OUTCOMES = {"true": "ok", "1": "ok", "false": "failed", "0": "failed", "none": "invoked"}

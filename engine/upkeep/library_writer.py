@@ -9,20 +9,12 @@ from pathlib import Path
 
 from skilllog.dsl import BadInput
 
-from ..refactoring import Carrier, ReferenceRewriter, copy_skill, discard_unfinished, staged
+from ..files import discard_unfinished, staged
+from ..refactoring import Carrier, ReferenceRewriter, copy_skill
 from ..refactoring.edits import edited, is_inside, is_utf8, read_file, split_lines
 from ..refactoring.front_matter import as_read, ignore_problem, read_back
-from ..repository import (
-    CONTRACT_NAME,
-    Prose,
-    Resolver,
-    Skill,
-    assign_ids,
-    contract_data,
-    qualified_name,
-    read_edges,
-    version_of,
-)
+from ..references import Resolver
+from ..repository import CONTRACT_NAME, Prose, Skill, assign_ids, contract_data, qualified_name, read_edges, version_of
 from ..workspace import Workspace
 from .contract_files import with_keys
 from .drafting import drafted_contracts, drafted_mark

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from ..edits import Breach, Evidence, Verdict, breaches_between, commit
 from ..llm import Client
 from ..log import LogEntry
-from ..workspace import Breach, Evidence, Verdict, Workspace, breaches_between, commit, fork
+from ..workspace import Workspace, fork
 from .actions import Actions
 from .diagnosis import health_entry
 from .llm_actions import LlmActions

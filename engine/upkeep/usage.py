@@ -11,9 +11,11 @@ from typing import Any
 
 from skilllog.dsl import BadInput, plural
 
+from ..edits import Evidence, RunEntries, observe, request_text
+from ..files import read_text
 from ..log import LogEntry
 from ..repository import SKIPPED_FOLDERS
-from ..workspace import Evidence, RunEntries, Workspace, keeps_requests, observe, read_text, request_text
+from ..workspace import Workspace, keeps_requests
 from .attribution import Attribution
 from .codex import codex_uses, is_codex
 from .jsonl_runs import is_jsonl_run, jsonl_uses

@@ -9,8 +9,8 @@ from pathlib import Path
 from skilllog.dsl import BadInput, Source, format_rules
 from skilllog.rules import STARTER
 
+from ..files.text_files import read_text, replace_file
 from .rule_files import MOST_RULE_MEBIBYTES, RULE_SUFFIXES
-from .text_files import read_text, replace_file
 
 _BYTE_ORDER_MARK = "\ufeff"
 

@@ -16,7 +16,7 @@ from skilllog import dsl
 from skilllog.dsl import BadInput, Compilation, Source, Value, compile_rules, statements_of
 from skilllog.rules import FOLDER
 
-from ..cache import Cache, content_key
+from ..files.cache import Cache, content_key
 from .rule_files import RuleFiles
 
 _CACHE_BYTES = 32 * 2**20

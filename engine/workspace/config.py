@@ -13,8 +13,8 @@ from typing import Any
 
 from skilllog.dsl import EXACT_RANGE, SEVERITIES, BadInput, Severity, Value, did_you_mean, is_too_large, parse_number
 
+from ..files.text_files import parse_fault, read_text
 from ..repository import lineage
-from .text_files import parse_fault, read_text
 
 CONFIG_NAME = "skilllog.toml"
 

@@ -12,7 +12,7 @@ from skilllog import dsl
 from skilllog.dsl import BadInput
 
 from .. import log as logs
-from ..cache import content_key
+from ..files.cache import content_key
 from ..repository import Skill
 from .config import Config
 from .home import Home

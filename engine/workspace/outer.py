@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from skilllog.dsl import BadInput
 
 from .. import repository
-from ..cache import Cache, code_version, content_key
+from ..files.cache import Cache, code_version, content_key
 from .config import path_from
 from .home import Home
 

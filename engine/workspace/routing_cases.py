@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from skilllog.dsl import BadInput
 
+from ..files.text_files import parse_fault, read_text
 from ..graph import SkillGraph
 from ..repository import Skill
-from .text_files import parse_fault, read_text
 
 _MOST_MEBIBYTES = 64
 _QUERY_KEYS = ("query", "prompt", "question")

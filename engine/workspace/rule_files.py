@@ -13,7 +13,7 @@ from skilllog.dsl import BadInput, Diagnostic, RuleError, Source, did_you_mean, 
 from skilllog.rules import PACKS
 
 from .. import datalog
-from .text_files import read_text
+from ..files.text_files import read_text
 
 RULE_SUFFIXES = (".skl",)
 MOST_RULE_MEBIBYTES = 8

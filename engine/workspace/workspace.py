@@ -205,7 +205,7 @@ class Workspace:
         from ..facts import BulkInput
 
         def rows() -> SourcedRows:
-            from .finding_facts import finding_rows
+            from ..check.finding_facts import finding_rows
 
             return finding_rows(self)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from skilllog import BadInput, Library, Refused, Source
-from skilllog.engine.workspace import log_rename
+from skilllog.engine.edits import log_rename
 
 CHAIN = {"a": "depends-on: b", "b": "depends-on: c", "c": "", "d": ""}
 

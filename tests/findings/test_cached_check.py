@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from skilllog import Library
-from skilllog.engine.cache import code_version
+from skilllog.engine.files.cache import code_version
 
 FILES = {
     "a/SKILL.md": "---\nname: a\ndescription: D.\n---\nSee [it](references/x.md) and [that](../../NOTES.md).\n",

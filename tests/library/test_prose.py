@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 
 from skilllog import Library, ProseEdge, to_data
-from skilllog.engine.repository.references import wording
+from skilllog.engine.references import wording
 from skilllog.render import details_lines
 
 

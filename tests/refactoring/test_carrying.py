@@ -222,7 +222,7 @@ def test_what_was_edited_after_a_kill_is_kept(make_library, cli, out):
 
 
 def test_a_run_that_is_still_writing_is_not_disturbed(make_library, cli, out):
-    from skilllog.engine.refactoring import staged
+    from skilllog.engine.files import staged
 
     with staged(out) as stage:
         (stage / "theirs").write_text("")

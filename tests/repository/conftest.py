@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from skilllog.engine.repository import Layout, Reading, ReferenceScanner, Resolver, read_library
+from skilllog.engine.references import ReferenceScanner, Resolver
+from skilllog.engine.repository import Layout, Reading, read_library
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
+from skilllog.engine.references import scanner
 from skilllog.engine.repository import forking
 from skilllog.engine.repository.forking import map_forked
-from skilllog.engine.repository.references import scanner
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="work is forked only on Linux")
 

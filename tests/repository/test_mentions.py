@@ -1,6 +1,7 @@
 import pytest
 
-from skilllog.engine.repository import Prose, find_references
+from skilllog.engine.references import find_references
+from skilllog.engine.repository import Prose
 
 LIBRARY = {
     "sea/knot/SKILL.md": "---\nname: knot\n---\n",

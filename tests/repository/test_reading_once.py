@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 
 from skilllog import Library
+from skilllog.engine.references import parsed_body
 from skilllog.engine.repository import contents, folders
 from skilllog.engine.repository.markdown import front_matter
-from skilllog.engine.repository.references import parsed_body
 
 FILES = {
     "a/SKILL.md": "---\nname: a\n---\nUse the `b` skill, then the `late-one` skill.\nSee [it](notes/gone.md).\n",

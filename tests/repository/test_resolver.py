@@ -1,6 +1,6 @@
 import pytest
 
-from skilllog.engine.repository import Resolver
+from skilllog.engine.references import Resolver
 
 NAMES = {
     "sea/knot": "knot",

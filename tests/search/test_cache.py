@@ -3,8 +3,8 @@ import random
 import subprocess
 import sys
 
-from skilllog.engine import cache as cache_module
-from skilllog.engine.cache import Cache, cache_folder, content_key
+from skilllog.engine.files import cache as cache_module
+from skilllog.engine.files.cache import Cache, cache_folder, content_key
 
 
 def test_entries_outlive_the_object_and_can_be_replaced(folder):

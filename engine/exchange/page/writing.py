@@ -10,9 +10,10 @@ from hashlib import sha256
 from importlib.resources import files
 from string import Template
 
-from ...maps import LibraryMap, MapGroup, map_of
+from ...check import Finding
 from ...printing import printable
-from ...workspace import Finding, Workspace
+from ...views import LibraryMap, MapGroup, map_of
+from ...workspace import Workspace
 
 
 def as_html(workspace: Workspace, findings: Iterable[Finding]) -> str:

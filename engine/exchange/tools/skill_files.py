@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from ...cache import content_key
+from ...files.cache import content_key
 from .model import Data, Tool, prose
 from .schemas import MOST_INPUTS
 

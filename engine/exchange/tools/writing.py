@@ -10,8 +10,8 @@ from pathlib import Path
 
 from skilllog.dsl import BadInput
 
+from ...files import read_text, replace_file
 from ...repository import CONTRACT_NAME, Skill
-from ...workspace import read_text, replace_file
 from ..data_files import read_data
 from .merging import UnreadableError, differences, merged_skill, merged_yaml
 from .model import Data, Tool, ToolChange, ToolSet, mapping

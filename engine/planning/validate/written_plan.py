@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, get_args
 
 from skilllog.dsl import BadInput
 
-from ...workspace import parse_fault, read_text
+from ...files import parse_fault, read_text
 from ..model import Plan, PlanStep, Request, Role, reject_misspelt_keys, texts
 
 MOST_STEPS = 2000

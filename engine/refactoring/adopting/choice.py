@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 from skilllog.dsl import BadInput
 
+from ...edits import edge_type
 from ...facts import origin_of
 from ...graph import SkillGraph
 from ...repository import EDGE_TYPES, Edge
-from ...workspace import Workspace, edge_type
+from ...workspace import Workspace
 from .model import AdoptedEdge
 
 _ORIGINS = ("log", "prose")

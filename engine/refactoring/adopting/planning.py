@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ...edits import breaches_if_declared
 from ...facts import origin_of
 from ...repository import Edge, Skill, qualified_name
-from ...workspace import Workspace, breaches_if_declared
+from ...workspace import Workspace
 from ..edits import FileChange, changed_file, is_inside, read_file
 from ..front_matter import is_marked_generated
 from .choice import Choice, chosen_edges

@@ -9,16 +9,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from ...graph import SkillGraph
-from ...repository import (
-    Document,
-    Prose,
-    as_meant,
-    client_folder,
-    find_references,
-    folder_of,
-    lineage,
-    resolve_reference,
-)
+from ...references import as_meant, find_references, resolve_reference
+from ...repository import Document, Prose, client_folder, folder_of, lineage
 from ..edits import Edit, split_lines
 from ..front_matter import as_read, read_back
 from ..references import quoted_path

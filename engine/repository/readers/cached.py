@@ -4,7 +4,7 @@ import pickle
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
-from ...cache import Cache, code_version
+from ...files.cache import Cache, code_version
 from ..contents import Contents
 from ..files import File, read_text
 from ..forking import map_forked, partition_work

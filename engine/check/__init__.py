@@ -1,0 +1,5 @@
+"""Findings: violations placed in files, the baseline, and the cached report."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,98 @@
+"""Keeps a check's report in the user's cache, under a key made of all that it depends on."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from skilllog import dsl
+
+from .. import repository
+from ..files.cache import Cache, code_version, content_key
+from ..repository import ListingCache, Listings
+from ..workspace.workspace import Workspace
+from .findings import Finding, Report, check
+from .prefetching import warm_up
+
+_CACHE_BYTES = 128 * 2**20
+
+
+def cached_check(workspace: Workspace, only: Sequence[dsl.Invariant] | None = None) -> Report:
+    """Checks the library, or gives the last report where nothing that it depends on has changed.
+
+    A library that is already in memory is checked as it was read, whatever the disk holds now.
+    """
+    if not _can_cache(workspace):
+        with workspace.current():
+            return check(workspace, only)
+    cache, context = Cache("checks", _CACHE_BYTES), _context_key(workspace)
+    # One entry for each question, so that a library under edit does not fill the cache.
+    key = content_key(code_version(), *_request_parts(workspace, only))
+    inventory = workspace.inventory
+    state = context + inventory.digest
+    if (saved := cache.get(key)) and (report := _restored(saved, state, inventory)):
+        del workspace.inventory  # nothing was loaded, so the next question starts from the disk
+        return report
+    del inventory
+    warm_up(workspace)
+    with workspace.current():
+        report = check(workspace, only)
+        if context == _context_key(workspace):
+            cache.put(key, _saved(report, state, workspace.graph.layout))
+    return report
+
+
+def _can_cache(workspace: Workspace) -> bool:
+    if workspace.typed or {"reading", "store"} & vars(workspace).keys() or "://" in (workspace.options.store or ""):
+        return False
+    if not workspace.has_own_rules:
+        return True
+    program = workspace.program
+    by_model = program.downstream([program.bundled("similarity").id])
+    return not any(invariant.relation.id in by_model for invariant in program.invariants)
+
+
+def _request_parts(workspace: Workspace, only: Sequence[dsl.Invariant] | None) -> Iterator[str]:
+    options = workspace.options
+    yield repr([(root.as_posix(), os.path.realpath(root)) for root in options.roots])
+    yield repr((Path.cwd(), os.path.expanduser("~"), options.rules, options.params, options.store, options.at))  # noqa: PTH111
+    yield repr((options.engine, options.limits, only if only is None else [each.relation.id for each in only]))
+
+
+def _context_key(workspace: Workspace) -> str:
+    """A key for all that a check depends on but the skills' own files."""
+    own = workspace.rules if workspace.has_own_rules else None  # the packs are part of the code's version
+    tables = [workspace.files.table(each) for each in (own.program.relations.values() if own else ()) if each.table]
+    return content_key(
+        repr((workspace.config, [(table.name, table.rows.lines) for table in tables])),
+        *(part for source in (own.sources if own else ()) for part in (source.name, source.text)),
+        *(entry.to_json() for entry in workspace.log.entries_from(1)),
+        workspace.outer_digest(),
+        code_version(),
+    )
+
+
+def _listing(listed: Listings) -> str:
+    return content_key(repr(listed))
+
+
+def _saved(report: Report, state: str, layout: repository.Layout) -> bytes:
+    listed, seen = layout.folders.listed, list(layout.contents.seen.items())
+    findings = [{**vars(finding), "root": os.fspath(finding.root)} for finding in report.findings]
+    return json.dumps([state, list(listed), _listing(listed), seen, {**vars(report), "findings": findings}]).encode()
+
+
+def _restored(saved: bytes, state: str, inventory: repository.Inventory) -> Report | None:
+    disk, contents = ListingCache(inventory.found.listings), inventory.contents
+    saved_state, folders, listing, seen, report = json.loads(saved)
+    if saved_state != state or listing != _listing({folder: disk.names_in(folder) for folder in folders}):
+        return None
+    if any(contents.probe(*probe) != answer for probe, answer in seen):
+        return None
+    roots = {name: Path(name) for name in {each["root"] for each in report["findings"]}}
+    findings = (
+        Finding(**{**each, "skills": tuple(each["skills"]), "root": roots[each["root"]]}) for each in report["findings"]
+    )
+    return Report(**{**report, "findings": tuple(findings)})

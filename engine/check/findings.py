@@ -1,0 +1,177 @@
+"""Turns violations into findings: placed in a file, with the config's severities and ignores applied."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import permutations
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from skilllog import dsl
+from skilllog.dsl import SEVERITIES, BadInput, Severity, as_literal, did_you_mean
+
+from .. import datalog
+from ..repository import Skill
+from ..workspace.config import CONFIG_NAME, Config, Ignore
+from ..workspace.workspace import Workspace
+from .prefetching import prefetch
+
+if TYPE_CHECKING:
+    from ..graph import SkillGraph
+
+UNUSED_IGNORE = "unused_ignore"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A violation in a file. `path` is below `root`; ask `why` of `fact`. Findings with one `fault` have one cure."""
+
+    rule: str
+    severity: Severity
+    message: str
+    help: str
+    path: str | None
+    line: int | None
+    skills: tuple[str, ...]
+    root: Path
+    fact: str | None
+    fault: str = ""
+
+
+@dataclass(frozen=True)
+class Report:
+    """A check's result. `baselined` counts findings that the baseline hides, `mended` its entries that match none.
+
+    Under `since`, `existing` counts the findings that the commit has too.
+    """
+
+    skills: int
+    findings: tuple[Finding, ...]
+    ignored: int = 0
+    baselined: int = 0
+    mended: int = 0
+    existing: int = 0
+
+    def fails_on(self, severity: Severity) -> bool:
+        return any(SEVERITIES.index(finding.severity) <= SEVERITIES.index(severity) for finding in self.findings)
+
+
+def severity_of(invariant: dsl.Invariant, config: Config) -> Severity | None:
+    """The invariant's severity under the config, or None where it is off."""
+    return config.severities.get(invariant.relation.name, invariant.severity)
+
+
+def ignores_of(finding: Finding, workspace: Workspace) -> list[Ignore]:
+    """The ignores that hide a finding. In a config above the root, a skill goes by its id from either place."""
+    config, skills = workspace.config, finding.skills
+    if not config.ignores:
+        return []
+    if config.is_above and any(ignore.skill for ignore in config.ignores) and (outer := workspace.outer_of_config()):
+        skills += tuple(map(outer.outer_id, skills))
+    path = finding.path and config.path_of(finding.root, finding.path)
+    return [ignore for ignore in config.ignores if ignore.covers(finding.rule, path, skills)]
+
+
+def invariants_named(program: dsl.Program, names: Iterable[str] | None) -> list[dsl.Invariant] | None:
+    """The invariants of these names. None, given or returned, stands for all."""
+    if names is None:
+        return None
+    wanted = {names} if isinstance(names, str) else set(names)
+    known = {invariant.relation.name for invariant in program.invariants}
+    for name in sorted(wanted - known):
+        hint = did_you_mean(name, known) or "`skilllog rules` lists them"
+        raise BadInput(f"there is no invariant `{name}`; {hint}")
+    return [invariant for invariant in program.invariants if invariant.relation.name in wanted]
+
+
+def check(workspace: Workspace, only: Sequence[dsl.Invariant] | None = None) -> Report:
+    workspace.graph.require_parts()
+    findings = [finding for finding, _ in find_all(workspace, active_invariants(workspace, only))]
+    return report_of(workspace, findings, unused_ignores(workspace, findings) if only is None else ())
+
+
+def active_invariants(workspace: Workspace, only: Sequence[dsl.Invariant] | None = None) -> list[dsl.Invariant]:
+    """All invariants, or those given, less those that the config turns off."""
+    invariants = workspace.program.invariants if only is None else only
+    return [each for each in invariants if severity_of(each, workspace.config)]
+
+
+def find_all(workspace: Workspace, invariants: Sequence[dsl.Invariant]) -> list[tuple[Finding, dsl.Row]]:
+    """Each finding, ignored or not, with the arguments of its fact."""
+    prefetch(workspace, workspace.program.upstream(each.relation.id for each in invariants))
+    findings: dict[tuple[str, str | None], tuple[Finding, dsl.Row]] = {}
+    for done, invariant in enumerate(invariants, 1):
+        for violation in datalog.violations_of(workspace.evaluator, invariant):
+            finding = finding_of(violation, workspace.graph, workspace.config)
+            findings.setdefault((invariant.relation.id, finding.fact), (finding, violation.args))
+        workspace.options.progress("Checking invariants", done, len(invariants))
+    return list(findings.values())
+
+
+def report_of(workspace: Workspace, findings: Sequence[Finding], unused: Iterable[Ignore] = ()) -> Report:
+    """The findings that no ignore hides, and one for each unused ignore, the gravest first."""
+    shown = [finding for finding in findings if not ignores_of(finding, workspace)]
+    ignored = len(findings) - len(shown)
+    shown += _findings_on(unused, workspace)
+    roots = workspace.graph.roots
+    shown.sort(key=lambda f: (SEVERITIES.index(f.severity), roots.index(f.root), f.path or "", f.line or 0, f.rule))
+    return Report(len(workspace.graph.skills), tuple(shown), ignored)
+
+
+def unused_ignores(workspace: Workspace, findings: Iterable[Finding]) -> list[Ignore]:
+    if workspace.config.is_above:  # it may hide what only a run from there finds
+        return []
+    used = {ignore for finding in findings for ignore in ignores_of(finding, workspace)}
+    return [ignore for ignore in workspace.config.ignores if ignore not in used]
+
+
+def finding_of(violation: datalog.Violation, graph: SkillGraph, config: Config) -> Finding:
+    relation = violation.invariant.relation
+    typed = zip(relation.columns, violation.args, strict=True)
+    named = dict.fromkeys(str(arg) for column, arg in typed if column.type == "Skill" and arg in graph.skills)
+    skills = [graph.skills[skill_id] for skill_id in named]
+    root, path, line = graph.roots[0], None, violation.line
+    if violation.file is not None:
+        root, path = graph.split_file_fact(violation.file)
+        skills = skills or list(filter(None, [graph.owner_of(root, path)]))
+    elif skills:
+        skill, line = _declaration(skills, violation, graph)
+        root, path = skill.root, skill.file
+    return Finding(
+        rule=relation.name,
+        severity=severity_of(violation.invariant, config) or violation.invariant.severity,
+        message=violation.message,
+        help=violation.help,
+        path=path,
+        line=line,
+        skills=tuple(skill.id for skill in skills),
+        root=root,
+        fact=f"{relation.name}({', '.join(map(as_literal, violation.args))})",
+        fault=violation.help if _help_is_specific(violation) else violation.message,
+    )
+
+
+def _help_is_specific(violation: datalog.Violation) -> bool:
+    """Whether findings may be grouped by their help. Errors never are, since each must be seen."""
+    invariant = violation.invariant
+    return invariant.severity != "error" and any(isinstance(part, dsl.Var) for part in invariant.help)
+
+
+def _declaration(skills: Sequence[Skill], violation: datalog.Violation, graph: SkillGraph) -> tuple[Skill, int]:
+    """The line that declares an edge between the first two skills, else the top of the first one's file."""
+    pairs = permutations(skills[:2], 2) if len(skills) > 1 else [(skills[0], skills[0])]
+    found = [(a, edge, line) for a, b in pairs for edge, line in graph.declared_by(a) if edge.target == b.id]
+    named = [each for each in found if each[1].type in violation.args]
+    return next(((skill, line) for skill, _, line in named + found if named or skill is skills[0]), (skills[0], 1))
+
+
+def _findings_on(unused: Iterable[Ignore], workspace: Workspace) -> Iterator[Finding]:
+    severity = workspace.config.severities.get(UNUSED_IGNORE, "warning")
+    for ignore in unused:
+        if severity:
+            patterns = {"rule": ignore.rule, "path": ignore.path, "skill": ignore.skill}
+            described = ", ".join(f"{key} `{pattern}`" for key, pattern in patterns.items() if pattern)
+            message, advice = f"the ignore for {described} hides nothing", "Remove it, or correct its patterns."
+            root = workspace.graph.roots[0]
+            yield Finding(UNUSED_IGNORE, severity, message, advice, CONFIG_NAME, ignore.line, (), root, None)

@@ -1,0 +1,95 @@
+"""Writes a query that has answers as an invariant, with a test made from the library's own facts."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from skilllog import dsl
+from skilllog.dsl import BadInput, Source, Var, as_literal
+
+from .. import datalog
+from ..workspace.workspace import Workspace
+
+_LONGEST_ARGUMENT = 200
+_LONGEST_LINE = 100
+_MOST_TRIED = 3
+_MOST_ROWS_READ = 10_000
+
+
+def invariant_text(workspace: Workspace, written: str, name: str, severity: str, message: str | None) -> str:
+    """The invariant and its test, formatted. The test has passed."""
+    if not re.fullmatch("[a-z][a-z0-9_]*", name):
+        raise BadInput(f"`{name}` cannot name an invariant; use lower-case letters, digits and `_`, as in no_orphans")
+    if taken := [each for each in workspace.rules.relations_named(name, None) if not (each.hidden and each.pack)]:
+        raise BadInput(f"`{name}` is defined at {taken[0].span.location}; choose another name")
+    query = workspace.rules.query(written)
+    with workspace.current():
+        if not (rows := workspace.evaluator.select(dsl.possible(query.rules), _MOST_ROWS_READ)):
+            raise BadInput("the query has no answer to make a test from; type the invariant, and `save` it")
+        hits, misses = datalog.examples_of(workspace.evaluator, query)
+    head, shown = _variables(query, rows)
+    place = [each for each in ("File", "Line") if each in query.columns and "File" in query.columns]
+    listed = ", ".join(f"{{{each}}}" for each in shown if each not in place or set(shown) <= set(place))
+    message = message or f"{name.replace('_', ' ')}: {listed}".removesuffix(": ")
+    invariant = f"invariant {name}({', '.join(head)})\n{severity} if {_body(query)}\nmessage {as_literal(message)}"
+    invariant += f"\nat {', '.join(place)}.\n" if place else ".\n"
+
+    def passing_test(title: str, verb: str, examples: Sequence[datalog.Example]) -> str:
+        for values, facts in examples[:_MOST_TRIED]:
+            stated = (_fact(workspace.program.relations[id_].name, row) for id_, row in facts)
+            lines = [*stated, f"{verb} {_fact(name, [values[Var(each)] for each in head])}"]
+            test = "\n".join([f'\ntest "{name} {title}" {{', *lines, "}\n"])
+            if _passes(workspace, name, invariant, test):
+                return test
+        return ""
+
+    if not (test := passing_test("finds a violation", "expect", hits)):
+        raise BadInput("no short test can be made from this query's answers; type the invariant, and `save` it")
+    return dsl.format_rules(Source(name, invariant + test + passing_test("allows a near miss", "expect not", misses)))
+
+
+def _variables(query: dsl.Query, rows: Sequence[dsl.Row]) -> tuple[list[str], list[str]]:
+    """The variables that identify a violation, and those that its message shows.
+
+    A count, a line or a long text is left out unless it must tell rows apart, so that a baseline survives its change.
+    """
+    atoms = [each for rule in query.rules for each in rule.clause.body if isinstance(each, dsl.Atom)]
+    stated = {arg.name for atom in atoms for arg in atom.args if isinstance(arg, Var)}
+    values = dict(zip(query.columns, zip(*rows, strict=True), strict=True))
+    prose = {name for name in query.columns if any(_is_prose(value) for value in values[name])}
+    counts = {
+        name for name in query.columns if name not in stated and not any(isinstance(v, str) for v in values[name])
+    }
+    counts |= {"Line"} if "File" in query.columns else set()
+    uses = Counter(re.findall(r"\w+", query.span.text))  # one that stands only once would draw a warning
+    head = [name for name in query.columns if name not in counts and (name not in prose or uses[name] == 1)]
+    if len(rows) > len({tuple(values[name][number] for name in head) for number in range(len(rows))}):
+        head = list(query.columns)
+    return head, [name for name in query.columns if name not in prose] or head
+
+
+def _is_prose(value: dsl.Value) -> bool:
+    return isinstance(value, str) and (len(value) > _LONGEST_ARGUMENT or value.count(" ") > 2)
+
+
+def _body(query: dsl.Query) -> str:
+    """The conditions on one line or, where that is long, with a line for each."""
+    text = dsl.one_line(query.span.text)
+    if len(text) <= _LONGEST_LINE:
+        return text
+    return re.sub(r'("(?:\\.|[^"\\])*")| (and|or) ', lambda found: found[1] or f"\n{found[2]} ", text)
+
+
+def _fact(name: str, row: Sequence[dsl.Value]) -> str:
+    return f"{name}({', '.join(map(as_literal, row))})."
+
+
+def _passes(workspace: Workspace, name: str, invariant: str, test: str) -> bool:
+    """Whether the invariant passes the test. Raises where the invariant itself does not compile."""
+    source = Source(name, invariant + test)
+    rules = workspace.with_rules([source], workspace.options.engine).rules
+    try:
+        tests = (each for each in rules.tests if each.span.source is source)
+        return datalog.run_test(rules, next(tests), ["memory"], workspace.options.limits).passed
+    except dsl.RuleError:  # such as a fact stated for another invariant
+        return False

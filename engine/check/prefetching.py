@@ -1,0 +1,51 @@
+"""Spreads the work that comes before a check's rules over several cores."""
+
+from __future__ import annotations
+
+import operator
+import sys
+from collections.abc import Callable, Collection
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, cast
+
+from .. import repository
+from ..workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from ..facts import BulkInput
+
+_LIKENESS_INPUTS = ("alike_body", "alike_description", "telling_word")
+# What every check goes on to import.
+_MODULES = (".store", ".matching", ".facts", "..repository.references.parsed_body", "..datalog.violations", "re2")
+# Above this, reading the cache a second time would cost more than the imports do.
+_MOST_SKILLS = 3_000
+
+
+def warm_up(workspace: Workspace) -> None:
+    """In a process that has just started, loads the rules and the code while another parses files into the cache."""
+
+    def load() -> None:
+        workspace.rules  # noqa: B018
+        for name in _MODULES:
+            import_module(name, __package__)
+
+    def parse() -> None:
+        repository.Repository(workspace.options.roots, workspace.inventory)
+
+    is_small = len(workspace.inventory.found.skills) <= _MOST_SKILLS
+    if is_small and "yaml" not in sys.modules and repository.usable_cores() > 1:
+        repository.map_forked(operator.call, [load, parse])
+
+
+def prefetch(workspace: Workspace, needed: Collection[str]) -> None:
+    """Works out the two costly kinds of input side by side. It goes first, since DuckDB's threads rule out a fork."""
+    relations = map(workspace.program.bundled, _LIKENESS_INPUTS)
+    alike = [cast("BulkInput", workspace.facts.input(each)) for each in relations if each.id in needed]
+    alike = [each for each in alike if "origins" not in vars(each)]
+    if workspace.program.bundled("cue").id in needed:
+        jobs: list[Callable[[], Any]] = [workspace.graph.scanner.scan_all]
+        if alike and repository.usable_cores() > 1:
+            jobs.append(lambda: [each.origins for each in alike])
+        for found in repository.map_forked(operator.call, jobs)[1:]:
+            for each, origins in zip(alike, found, strict=True):
+                each.origins = origins

@@ -1,0 +1,148 @@
+"""Turns what a user asks for into log entries, or says why it makes no sense."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from skilllog.dsl import BadInput, did_you_mean, plural
+
+from ..log import EDGE_ACTIONS, LogEntry, new_id
+from ..repository import EDGE_TYPES, Edge, Skill, text_of, version_of
+from ..workspace.store import Store
+
+MOST_LABEL_CHARACTERS = 500
+MOST_REASON_CHARACTERS = 10_000
+MOST_TRACE_CHARACTERS = 100_000
+MOST_REQUEST_CHARACTERS = 2_000
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Why an entry is made, and by whom."""
+
+    reason: str = ""
+    task: str | None = None
+    trace: str | None = None
+    actor: str | None = None
+
+    def __post_init__(self) -> None:
+        limits = {"reason": MOST_REASON_CHARACTERS, "trace": MOST_TRACE_CHARACTERS}
+        for name, text in vars(self).items():
+            if text is not None and not isinstance(text, str):
+                raise BadInput(f"the {name} must be text")
+            if len(text or "") > (most := limits.get(name, MOST_LABEL_CHARACTERS)):
+                raise BadInput(f"the {name} is over the limit of {most:,} characters")
+
+    def entry(self, action: str, **about: Any) -> LogEntry:
+        # What comes from another tool's record is known by what it says, so two logs that imported it agree.
+        if "time" not in about and "key" not in about.get("details", ()):
+            about.setdefault("id", new_id())
+        task, trace, actor = self.task or None, self.trace or None, self.actor or None
+        return LogEntry(action=action, reason=self.reason, task=task, trace=trace, actor=actor, **about)
+
+
+def request_text(written: object) -> str | None:
+    """A request as the log keeps it: its start, on one line. None where it is blank."""
+    if not isinstance(written, str | None):
+        raise BadInput("the request must be text")
+    words = (written or "").replace("\0", " ").split(maxsplit=MOST_REQUEST_CHARACTERS)
+    return " ".join(words)[:MOST_REQUEST_CHARACTERS].rstrip().encode(errors="replace").decode() or None
+
+
+def edge_type(written: str) -> str:
+    return _one_of(written, EDGE_TYPES, "edge type")
+
+
+def edge_edit(
+    store: Store, action: str, edge: Edge, to: str | None, evidence: Evidence, holds: Callable[[Edge], bool]
+) -> LogEntry:
+    """Validates an edit and builds its entry. `holds` says whether the rules conclude an edge, stated or not."""
+    action, type_ = _one_of(action, EDGE_ACTIONS, "action"), edge_type(edge.type)
+    if (action == "retype") != (to is not None):
+        raise BadInput("`retype` needs the new type, as `to`" if to is None else "only `retype` takes a type `to`")
+    to = to and edge_type(to)
+    if to == type_ or to == "":
+        raise BadInput(f"the edge is {type_} already; name another type")
+    edge = Edge(edge.source, type_, edge.target)
+    if not (action == "remove" and store.history.is_present(edge)):  # the log may hold an edge to a skill that is gone
+        edge = Edge(store.graph.find(edge.source).id, type_, store.graph.find(edge.target).id)
+    # Removing an edge again is one more observation against it.
+    was_removed = action == "remove" and any(store.history.observations(edge))
+    if action != "add" and not store.history.is_present(edge) and not was_removed and not holds(edge):
+        raise BadInput(f"there is no edge {edge}{_between(store, edge)}")
+    return edge_entry(store, action, edge, evidence, to=to)
+
+
+def edge_entry(store: Store, action: str, edge: Edge, evidence: Evidence, **more: Any) -> LogEntry:
+    source, target = (store.graph.skills.get(end) for end in (edge.source, edge.target))
+    paths = {"source_path": source and source.path, "target_path": target and target.path}
+    return evidence.entry(action, **edge._asdict(), **paths, **more)
+
+
+class RunEntries:
+    """Builds run entries, each with the version that ran. A version's first success keeps its text, for repairs."""
+
+    def __init__(self, store: Store) -> None:
+        self._kept = store.history.kept
+        self._newly_kept: set[str] = set()
+        self._versions: dict[str, str] = {}
+
+    def of(self, skill: Skill, outcome: str, evidence: Evidence, **details: str | None) -> LogEntry:
+        version = self._versions[skill.id] = self._versions.get(skill.id) or version_of(skill)
+        about: dict[str, Any] = {"outcome": outcome, "version": version}
+        about |= {name: value for name, value in details.items() if value is not None}
+        if outcome == "ok" and version not in self._kept and version not in self._newly_kept:
+            self._newly_kept.add(version)
+            about |= text_of(skill)
+        return evidence.entry("run", source=skill.id, source_path=skill.path, details=about)
+
+
+def rollback_entries(
+    store: Store, evidence: Evidence, *, steps: int | None, task: str | None, entry: int | None
+) -> list[LogEntry]:
+    """Builds rollbacks, newest first. Steps and tasks count standing edits; only `entry` undoes a run or a rollback."""
+    if sum(choice is not None for choice in (steps, task, entry)) > 1:
+        raise BadInput("roll back by steps, by task or by entry, not by several")
+    chosen = [_undoable(store, entry)] if entry is not None else _edits(store, steps, task)
+    return [evidence.entry("rollback", undoes=each.number) for each in chosen]
+
+
+def _edits(store: Store, steps: int | None, task: str | None) -> list[LogEntry]:
+    history = store.history
+    standing = [each for each in reversed(history.entries) if each.is_edit and history.stands(each)]
+    if task is not None:
+        if found := [each for each in standing if each.task == task]:
+            return found
+        hint = did_you_mean(task, {each.task for each in standing if each.task})
+        raise BadInput(f"no edit of the task `{task}` stands in the log" + (f"; {hint}" if hint else ""))
+    steps = 1 if steps is None else steps
+    if not 0 < steps <= len(standing):
+        raise BadInput(
+            f"cannot roll back {plural(steps, 'step')}: the log has {plural(len(standing), 'edit')} standing"
+        )
+    return standing[:steps]
+
+
+def _undoable(store: Store, number: int) -> LogEntry:
+    entries = store.history.entries
+    if not 0 < number <= len(entries):
+        raise BadInput(f"there is no entry {number}: the log has {len(entries):,}")
+    entry = entries[number - 1]
+    if entry.action == "rename":
+        raise BadInput(f"entry {number} is a rename, which changed files; rename the skill back instead")
+    if not store.history.stands(entry):
+        raise BadInput(f"entry {number} is rolled back already")
+    return entry
+
+
+def _between(store: Store, edge: Edge) -> str:
+    near = [*store.graph.edges_at(edge.source, "out"), *store.graph.edges_at(edge.source, "in")]
+    found = sorted({str(each) for each in near if {each.source, each.target} == {edge.source, edge.target}})
+    return f"; there is {' and '.join(found)}" if found else ""
+
+
+def _one_of(written: str, known: Sequence[str], noun: str) -> str:
+    word = written.strip().lower().replace("-", "_")
+    if word not in known:
+        raise BadInput(f"there is no {noun} `{written}`; there are {', '.join(known)}")
+    return word

@@ -1,0 +1,103 @@
+"""Exchanges entries with other logs. One that is read is never written to, and it may be a stranger's."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+from skilllog.dsl import BadInput
+
+from .. import log as logs
+from ..files.text_files import read_text
+from ..repository import EDGE_TYPES
+from ..workspace.logs import is_url
+from ..workspace.workspace import Workspace
+from .entries import MOST_LABEL_CHARACTERS, MOST_REQUEST_CHARACTERS, Evidence
+
+_MOST_MEBIBYTES = 256
+_MOST_DEPTH = 16
+_MOST_PATH_CHARACTERS = 4096
+_START_BYTES = 4096
+_SQLITE_SUFFIXES = (".sqlite", ".sqlite3", ".db")
+
+
+def holds_log(source: str) -> bool:
+    """Whether a path or a URL is for `read_other_log`."""
+    return is_url(source) or _is_sqlite(Path(source)) or is_exported_log(Path(source))
+
+
+def read_other_log(workspace: Workspace, source: str) -> list[logs.LogEntry]:
+    path = Path(source)
+    if is_url(source):
+        name, entries = "the other log", workspace.open_log(source).entries_from(1)
+    elif is_exported_log(path):
+        name, entries = source, logs.read_log_text(read_text(path, source, _MOST_MEBIBYTES), source)
+    elif path.stat().st_size > _MOST_MEBIBYTES * 2**20:
+        raise BadInput(f"{source} is over the file size limit of {_MOST_MEBIBYTES} MiB")
+    else:
+        name, entries = source, logs.SQLiteLog(path, read_only=True).entries_from(1)
+    for entry in entries:
+        try:
+            _check(entry)
+        except BadInput as fault:
+            raise BadInput(f"entry {entry.number} of {name} is unsound, so nothing was imported: {fault}") from None
+    return entries
+
+
+def exported_log(workspace: Workspace, earlier: Path | None = None) -> str:
+    """The log as text, with the ids that it stores. It extends an `earlier` export, and drops no line of it."""
+    entries = workspace.log.entries_from(1)[: workspace.store.at]
+    return logs.log_text(entries, read_text(earlier, str(earlier), _MOST_MEBIBYTES) if earlier else "", str(earlier))
+
+
+def _check(entry: logs.LogEntry) -> None:
+    """Refuses an entry that this skilllog would not write, since nothing that is appended can be taken out again."""
+    Evidence(entry.reason, entry.task, entry.trace, entry.actor)
+    if entry.action == "run" and len(entry.details.get("request") or "") > MOST_REQUEST_CHARACTERS:
+        raise BadInput(f"the request is over the limit of {MOST_REQUEST_CHARACTERS:,} characters")
+    for type_ in (entry.type, entry.to):
+        if type_ is not None and type_ not in EDGE_TYPES:
+            raise BadInput(f"there is no edge type `{type_[:MOST_LABEL_CHARACTERS]}`")
+    if entry.to is not None and (entry.action != "retype" or entry.to == entry.type):
+        raise BadInput("only `retype` takes a type `to`, and that must be another")
+    ends = (entry.source, entry.target, entry.source_path, entry.target_path)
+    if "" in ends[:2] or any(len(each or "") > _MOST_PATH_CHARACTERS for each in (entry.time, *ends)):
+        raise BadInput("a name, a path or its time is empty or too long")
+    if any(isinstance(each, float) and not math.isfinite(each) for each in _leaves(entry.details, 0)):
+        raise BadInput("a number is not finite")
+    if entry.action == "health" and not 0 <= entry.details["health"] <= 1:
+        raise BadInput("its health is not between 0 and 1")
+
+
+def _leaves(value: object, depth: int) -> Iterator[object]:
+    if depth > _MOST_DEPTH:
+        raise BadInput(f"it is over the nesting limit of {_MOST_DEPTH} levels")
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(each, depth + 1)
+    else:
+        yield value
+
+
+def _is_sqlite(path: Path) -> bool:
+    start = _start_of(path)
+    return start is not None and (start.startswith(logs.SQLITE_MAGIC) or path.suffix.lower() in _SQLITE_SUFFIXES)
+
+
+def is_exported_log(path: Path) -> bool:
+    start = _start_of(path) or b""
+    # UTF-16 counts, so that reading it names the encoding.
+    return not start.startswith(logs.SQLITE_MAGIC) and logs.is_log_text(
+        start.replace(b"\0", b"").decode("ascii", "ignore")
+    )
+
+
+def _start_of(path: Path) -> bytes | None:
+    try:
+        if not path.is_file():
+            return None
+        with path.open("rb") as file:
+            return file.read(_START_BYTES)
+    except OSError:
+        return None

@@ -1,0 +1,133 @@
+"""The skill that a wrong name was most likely meant to be, found without going through all names."""
+
+import posixpath
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from ..repository.model import Guess, Referrer
+
+_MOST_COMPARED = 24
+_LEAST_WORD_LIKENESS = 0.8
+_MOST_WORDS = 12
+_SEPARATORS = re.compile(r"[-_ ]")
+
+
+class Guesser:
+    def __init__(self, skills: Iterable[Referrer]) -> None:
+        self._by_name: dict[str, list[Referrer]] = defaultdict(list)
+        for skill in skills:
+            for name in dict.fromkeys((skill.name, posixpath.basename(skill.path))):
+                self._by_name[name].append(skill)
+        self._misspelt: dict[str, list[str]] = {}
+
+    def guess(self, written: str, source: Referrer) -> Guess | None:
+        head, sign, name = written.rpartition("/" if "/" in written else ":")
+        tiers = [
+            (slip, self._holders(names, source)) for slip, names in self._candidates(name, source, bool(sign)) if names
+        ]
+        near = [(slip, [pair for pair in pairs if _is_at(pair[1], head, sign, source)]) for slip, pairs in tiers]
+        # A name in the folder or plugin that was written beats the same name in another.
+        ranked = [*near, *tiers] if sign else [each for both in zip(near, tiers, strict=True) for each in both]
+        for rank, (slip, pairs) in enumerate(ranked):
+            if len({skill.id for _, skill in pairs}) == 1:
+                # A second difference makes any guess a weak one.
+                is_weak = sign and rank >= len(near) and slip != "moved"
+                kind = "resemblance" if is_weak else "plugin" if (slip, sign) == ("moved", ":") else slip
+                return Guess(_spelling(*pairs[0], head, sign), kind)
+        return None
+
+    def _holders(self, names: list[str], source: Referrer) -> list[tuple[str, Referrer]]:
+        skills = ((name, skill) for name in names[:_MOST_COMPARED] for skill in self._by_name[name][:_MOST_COMPARED])
+        return [pair for pair in skills if pair[1].id != source.id]
+
+    def has_name(self, name: str) -> bool:
+        return name in self._by_name
+
+    def _candidates(self, name: str, source: Referrer, is_qualified: bool) -> Iterator[tuple[str, list[str]]]:
+        if is_qualified and name in self._by_name:
+            yield "moved", [name]
+        if same := self._by_letters.get(_letters(name)):
+            yield "case", same
+        words = source.name.split("-")[:_MOST_WORDS]
+        prefixed = (f"{'-'.join(words[:count])}-{name}" for count in range(1, len(words)))
+        yield "own_prefix", [each for each in prefixed if each in self._by_name]
+        yield "spelling", self._respellings(name)
+        yield "prefix", self._by_part.get(f"-{name}", [])
+        yield "resemblance", self._by_part.get(f"{name}-", [])
+
+    def _respellings(self, name: str) -> list[str]:
+        if name not in self._misspelt:
+            scored = []
+            for key, word in _blanked(name):
+                others = self._by_blank.get(key, ())
+                middle = bisect_left(others, (word, ""))
+                for other_word, other in others[max(middle - _MOST_COMPARED, 0) : middle + _MOST_COMPARED]:
+                    if likeness := _likeness(word, other_word):
+                        scored.append((likeness, other))
+            self._misspelt[name] = [other for likeness, other in scored if likeness == max(scored)[0]]
+        return self._misspelt[name]
+
+    @cached_property
+    def _by_letters(self) -> dict[str, list[str]]:
+        return _grouped((_letters(name), name) for name in self._by_name)
+
+    @cached_property
+    def _by_part(self) -> dict[str, list[str]]:
+        cuts = ((name, cut.start()) for name in self._by_name for cut in list(re.finditer("-", name))[:_MOST_WORDS])
+        return _grouped((part, name) for name, at in cuts for part in (name[at:], name[: at + 1]))
+
+    @cached_property
+    def _by_blank(self) -> dict[str, list[tuple[str, str]]]:
+        index = defaultdict(list)
+        for name in self._by_name:
+            for key, word in _blanked(name):
+                index[key].append((word, name))
+        return {key: sorted(names) for key, names in index.items()}
+
+
+def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for key, name in pairs:
+        groups[key].append(name)
+    return groups
+
+
+def _letters(name: str) -> str:
+    return _SEPARATORS.sub("", name.lower())
+
+
+def _blanked(name: str) -> Iterator[tuple[str, str]]:
+    """The name with each word in turn left out, and that word."""
+    words = name.split("-", _MOST_WORDS)
+    for number, word in enumerate(words):
+        yield "-".join([*words[:number], "*", *words[number + 1 :]]), word
+
+
+def _likeness(word: str, other: str) -> float:
+    """How alike two words are: 0 unless one could be a slip for the other. Another number is another thing."""
+    if abs(len(word) - len(other)) > 2 or len(set(word) ^ set(other)) > 2 or not (word + other).isalpha():
+        return 0.0
+    likeness = SequenceMatcher(None, word, other).ratio()
+    is_swap = len(word) > 3 and sorted(word) == sorted(other) and likeness >= 0.75
+    return likeness if likeness >= _LEAST_WORD_LIKENESS or is_swap else 0.0
+
+
+def _is_at(skill: Referrer, head: str, sign: str, source: Referrer) -> bool:
+    """Whether the skill lies where the reference looked: in the named folder or plugin, or else beside the source."""
+    folder = posixpath.dirname(skill.path)
+    if sign == "/":
+        return f"/{head}/" in f"/{folder}/"
+    if sign == ":":
+        return skill.plugin == head
+    return skill.root == source.root and folder == posixpath.dirname(source.path)
+
+
+def _spelling(name: str, skill: Referrer, head: str, sign: str) -> str:
+    if sign == "/":
+        steps, first = skill.path.split("/"), head.partition("/")[0]
+        return "/".join(steps[steps.index(first) :] if first in steps[:-1] else steps[-2:])
+    return f"{skill.plugin}:{name}" if sign and skill.plugin else name

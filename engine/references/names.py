@@ -1,0 +1,163 @@
+"""Resolves the names that are no skill's against a library's other parts, and says what is known of the rest."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from ..repository import roles
+from ..repository.dependency_names import split_dependency
+from ..repository.layout import Layout
+from ..repository.model import Document, Guess, Part, Referrer
+from ..repository.paths import below, folder_of
+from .guesses import Guesser
+from .mentions import bare_name
+from .resolver import Resolver
+
+_SKILL_FILE = re.compile(r"/(?:SKILL\.md)?$")
+_NAME_SHAPE = re.compile(r"(?=.*[a-z])[a-z0-9][\w-]{0,99}(?:[:/][a-z0-9][\w-]{0,99}){0,3}", re.IGNORECASE)
+# Ways in which a client or an installer says what kind of thing a name is.
+_KIND_PREFIX = re.compile(r"(?:skills?|agents?|commands?|project|user|prompts):")
+_MOST_NAMESAKES = 50
+_PROMPTS = ("agent", "command")
+_PREFERRED = {"agent": "agent", "slash": "command"}
+
+
+class NameResolver:
+    def __init__(self, layout: Layout, resolver: Resolver) -> None:
+        self._layout, self._resolver = layout, resolver
+
+    def guess(self, written: str, source: Referrer, form: str = "") -> Guess | None:
+        """What to write in the place of a name that fits nothing."""
+        name = name_in(written.removesuffix(split_dependency(written).version))
+        guess = self._guesser.guess(name, source) if name and form != "agent" else None
+        if guess is None or len(self._resolver.resolve(guess.name, source)) != 1:
+            others = self._guessers.get(_PREFERRED.get(form, ""))
+            guess = others.guess(name, source) if others and name and ":" not in name else None
+        return guess and guess._replace(name=written.replace(name, guess.name, 1))
+
+    def part(self, written: str, form: str, source: Document) -> Part | None:
+        """The nearest agent, command or skill outside the roots that a name means, of those that the source can use."""
+        usable = [each for each in self._named(written) if self._is_usable(each, source)]
+
+        def nearness(part: Part) -> tuple[bool, int, int]:
+            shared = len(posixpath.commonprefix([part.file.split("/"), source.file.split("/")]))
+            return part.kind == _PREFERRED.get(form), shared, -roles.precedence(part.file)
+
+        return max(usable, key=nearness) if len(usable) > 1 else next(iter(usable), None)
+
+    def limits_start(self, part_id: str) -> bool:
+        """Whether a part says who may start it, so that it matters how a reference to it is worded."""
+        return part_id in self._limited
+
+    def could_be_a_name(self, written: str, form: str, source: Document, candidates: int) -> bool:
+        """Whether it may name a part. Most text with a slash, colon or backticks does not, and would swamp rules."""
+        name = name_in(written)
+        if not _NAME_SHAPE.fullmatch(name):
+            return False
+        if form in ("related", "phrase", "call", "agent", "slash", "description"):
+            return True
+        if form == "path" and written[0] == "/":  # a page's address
+            return False
+        if form == "path":
+            folder, _, last = name.rpartition("/")
+            return folder in self._categories or self._guesser.has_name(last) or written.endswith("/SKILL.md")
+        if form == "plugin":
+            plugin, _, last = name.partition(":")
+            return plugin in self._plugins or ("_" not in plugin and self._guesser.has_name(last))
+        return "-" in name and (form != "code" or bool(candidates or self.guess(name, source)))
+
+    def cues(self, written: str, guess: Guess | None) -> Iterator[str]:
+        name = name_in(written)
+        head, sign, last = name.rpartition("/" if "/" in name else ":")
+        if guess and guess.slip == "moved" and guess.name.startswith(f"{head}/"):
+            yield "shortened"
+        if "-" in last:
+            yield "compound"
+        if name.islower():
+            yield "lower_case"
+        if written.endswith("/SKILL.md"):
+            yield "skill_file"
+        if sign and self._guesser.has_name(last):
+            yield "name_exists"
+        if sign == "/" and head in self._categories:
+            yield "category"
+        if sign == ":":
+            yield "known_plugin" if head in self._plugins else "other_plugin"
+        if name in self._categories or name in self._plugins:
+            yield "other_kind"
+        if self._named(written):
+            yield "not_shipped"
+        if last in self._file_names and (head in self._plugins or not sign) and (written[0] != "/" or "-" in last):
+            yield "file_named"
+
+    def _named(self, written: str) -> list[Part]:
+        name = name_in(written)
+        found = self._layout.named(name) or self._layout.named(_KIND_PREFIX.sub("", name, count=1))
+        return found[:_MOST_NAMESAKES]
+
+    def _is_usable(self, part: Part, source: Document) -> bool:
+        """Whether a client that has loaded the source has the part too, or nothing says otherwise."""
+        components = self._layout.components[part.root]
+        path, own = components.tree.from_top(part.file), components.tree.from_top(source.file)
+        container = components.containers.get(path)
+        if not container or part.root != source.root or below(own, folder_of(container)) is not None:
+            return True
+        if client := roles.client_folder(path):
+            # Another client's folder counts for what is loaded by that client, or where it is the only one.
+            return client[1] == ".claude" or not self._ships(part)
+        is_aside = roles.precedence(path) >= roles.SET_ASIDE
+        return not is_aside and (any(components.packaging.covers(part.kind, path)) or not self._ships(part))
+
+    def _ships(self, part: Part) -> bool:
+        return (part.root, part.kind) in self._shipped_kinds
+
+    @cached_property
+    def _shipped_kinds(self) -> set[tuple[object, str]]:
+        return {
+            (root, each.documents[path].kind)
+            for root, each in self._layout.components.items()
+            for path in each.containers
+            if any(each.packaging.covers(each.documents[path].kind, path))
+        }
+
+    @cached_property
+    def _limited(self) -> set[str]:
+        documents = self._layout.documents.values()
+        return {each.id for each in documents for field in each.fields if field.key == "disable-model-invocation"}
+
+    @cached_property
+    def _guesser(self) -> Guesser:
+        return Guesser(self._layout.originals)
+
+    @cached_property
+    def _guessers(self) -> dict[str, Guesser]:
+        """Those for the names of agents and of commands."""
+        documents = [each for each in self._layout.documents.values() if not self._layout.copy_of(each)]
+        # A guesser takes a folder's name for a name too.
+        placed = [each._replace(path=f"{each.path}/{each.name}") for each in documents if each.kind in _PROMPTS]
+        return {kind: Guesser(each for each in placed if each.kind == kind) for kind in _PROMPTS}
+
+    @cached_property
+    def _plugins(self) -> set[str]:
+        described = (plugin.name for each in self._layout.components.values() for plugin in each.packaging.plugins)
+        return {*described, *(skill.plugin for skill in self._layout.skills if skill.plugin)}
+
+    @cached_property
+    def _categories(self) -> set[str]:
+        """The names of the folders that hold skills' folders, or a folder `skills` of those."""
+        folders = {posixpath.dirname(skill.path) for skill in self._layout.originals}
+        return {posixpath.basename(each) for folder in folders for each in (folder, folder.removesuffix("/skills"))} - {
+            ""
+        }
+
+    @cached_property
+    def _file_names(self) -> set[str]:
+        """The names, less their endings, of all files but those of agents and commands."""
+        roots = self._layout.components.values()
+        files = (path for each in roots for path in each.tree.files if path not in each.containers)
+        return {path.rpartition("/")[2].partition(".")[0] for path in files}
+
+
+def name_in(written: str) -> str:
+    return _SKILL_FILE.sub("", bare_name(written)) if written.endswith(("/", ".md")) else bare_name(written)

@@ -1,0 +1,88 @@
+"""What was most likely meant by a path that leads nowhere."""
+
+import posixpath
+from collections.abc import Container
+from urllib.parse import quote
+
+from ..repository.files import valid_unicode
+from ..repository.model import Guess
+from ..repository.paths import below, join, lineage
+from ..repository.tree import FileTree
+from .mentions import link_ending
+
+_MOST_NAMESAKES = 2000
+
+
+class PathGuesser:
+    """Guesses within one tree. `copies` are the paths that are never what was meant."""
+
+    def __init__(self, tree: FileTree, copies: Container[str]) -> None:
+        self._tree, self._copies = tree, copies
+        self._by_ending: dict[str, dict[str, list[str]]] = {}
+
+    def spelling(self, folder: str, path: str) -> str | None:
+        return self._tree.folders.spelling(self._tree.on_disk(folder), path)
+
+    def guess(self, folder: str, home: str, path: str, written: str, *, is_link: bool) -> Guess | None:
+        """What to write in the place of `written`, which holds the path."""
+        own, other = self._in_home(folder, home, path), self._relocated(folder, path, is_link=is_link)
+        # Three steps that agree say more than one name does.
+        guess = self._respelt(folder, path) or (other or own if path.count("/") > 1 else own or other)
+        if guess and path in written:
+            return guess._replace(name=written.replace(path, valid_unicode(guess.name), 1))
+        # A link may have escapes such as %20.
+        return guess and guess._replace(name=quote(guess.name, errors="surrogateescape") + link_ending(written))
+
+    def _respelt(self, folder: str, path: str) -> Guess | None:
+        if spelling := self.spelling(folder, path):
+            return Guess(spelling, "case")
+        if "\\" in path and (spelling := self.spelling(folder, path.replace("\\", "/"))):
+            return Guess(spelling, "backslash")
+        if path.startswith("../"):
+            depths = [f"../{path}", path.removeprefix("../")]
+            found = [e for e in depths if self._tree.has(folder, e) and below(join(folder, e), "..") is None]
+            return Guess(found[0], "depth") if len(found) == 1 and found[0].strip("./") else None
+        return None
+
+    def _in_home(self, folder: str, home: str, path: str) -> Guess | None:
+        if posixpath.basename(path).lower() in ("skill.md", "readme.md") or path.startswith("../"):
+            return None
+        found = self._tree.folders.namesakes(self._tree.on_disk(home), path)
+        if len(found) != 1:
+            return None
+        meant = _relative(join(home, found[0]), folder)
+        is_plural = meant.replace("s/", "/") == path.removeprefix("./").replace("s/", "/")
+        return Guess(meant, "plural" if is_plural else "moved")
+
+    def _relocated(self, folder: str, path: str, *, is_link: bool) -> Guess | None:
+        """The one file whose path has all the same steps, and others between or before them."""
+        steps = [step for step in path.split("/") if step not in ("", ".", "..")]
+        found = [each for each in self._in_like_folder(path) if each not in self._copies and _holds(each, steps)]
+        if len(found) != 1:
+            return None
+        if is_link or path.startswith("../"):
+            return Guess(_relative(found[0], folder), "relocated")
+        # Text keeps the folder that it starts from, where that can be told.
+        start = next((each for each in lineage(folder) if below(found[0], join(each, steps[0])) is not None), None)
+        if start and len(steps) > 2:
+            return Guess(below(found[0], start) or "", "relocated")
+        return Guess(_relative(found[0], folder), "other_folder")
+
+    def _in_like_folder(self, path: str) -> list[str]:
+        """The files with the path's name, in a folder with the name of the path's."""
+        folder, _, name = path.rpartition("/")
+        if name not in self._by_ending:
+            index: dict[str, list[str]] = {}
+            for each in self._tree.named(name):
+                index.setdefault(posixpath.basename(posixpath.dirname(each)), []).append(each)
+            self._by_ending[name] = index
+        return self._by_ending[name].get(posixpath.basename(folder), [])[:_MOST_NAMESAKES] if folder else []
+
+
+def _holds(path: str, steps: list[str]) -> bool:
+    rest = iter(path.split("/"))
+    return all(step in rest for step in steps)
+
+
+def _relative(path: str, folder: str) -> str:
+    return posixpath.relpath(f"/{path}", f"/{folder}")

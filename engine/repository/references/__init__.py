@@ -1,1 +1,0 @@
-"""Finds the names and paths in prose, and what each leads to."""

@@ -1,0 +1,18 @@
+from .building import map_of as map_of
+from .library_map import LibraryMap as LibraryMap
+from .model import (
+    MENTIONS as MENTIONS,
+    EdgeBasis as EdgeBasis,
+    MapEdge as MapEdge,
+    MapGroup as MapGroup,
+    MapNode as MapNode,
+    other_end as other_end,
+)
+from .navigation import Target as Target, names_from as names_from, targets_of as targets_of
+from .parts import (
+    PartDetails as PartDetails,
+    PartIndex as PartIndex,
+    Reference as Reference,
+    named_outside_skills as named_outside_skills,
+    references as references,
+)

@@ -1,0 +1,87 @@
+"""Gathers a map's nodes and edges from an open library."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+
+from ..edits import ShownEdge, all_edges, prose_edges
+from ..graph import is_copy
+from ..repository import Document, Edge, bundled_files, excerpt
+from ..workspace import Workspace
+from .grouping import grouped
+from .library_map import LibraryMap, linked_pairs
+from .model import MENTIONS, EdgeBasis, MapEdge, MapNode
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
+_LONGEST_SENTENCE = 240
+
+
+def map_of(workspace: Workspace) -> LibraryMap:
+    nodes = {node.id: node for node in _nodes(workspace)}
+    mentions = list(_mentions(workspace, nodes))  # first, since its scan serves the prose too
+    typed = [MapEdge(e.source, e.type, e.target, e.origin, _basis(workspace, e)) for e in all_edges(workspace)]
+    typed += [
+        MapEdge(e.source, e.type, e.target, e.origin, EdgeBasis.FROM_PROSE, e.sentence) for e in prose_edges(workspace)
+    ]
+    said = {(edge.source, edge.target): edge.sentence for edge in mentions}
+    edges = [replace(e, sentence=e.sentence or said.get((e.source, e.target), "")) for e in typed]
+    joined = {(edge.source, edge.target) for edge in typed}
+    edges += [edge for edge in mentions if (edge.source, edge.target) not in joined]
+    edges = [edge for edge in edges if edge.source in nodes and edge.target in nodes]
+    name = ", ".join(root.resolve().name for root in workspace.options.roots)
+    return LibraryMap(nodes, edges, grouped(name, nodes, linked_pairs(nodes, edges)))
+
+
+def _nodes(workspace: Workspace) -> Iterator[MapNode]:
+    layout, files = workspace.graph.layout, defaultdict(set)
+    for document in layout.documents.values():
+        files[document.owner].add(document.file)
+    folders = {(skill.root, skill.path) for skill in layout.skills}
+    for skill in layout.skills:
+        tree = layout.trees[skill.root]
+        paths = (posixpath.normpath(f"{skill.path}/{inner}") for inner in bundled_files(skill, folders))
+        files[skill.id].update(path for path in paths if not tree.ignore_rules.ignores(tree.from_top(path)))
+    for id_, part in sorted(layout.parts.items()):
+        own = tuple(sorted(file for file in files[id_] if file != part.file))
+        where = part.root, part.file, part.line, part.plugin
+        yield MapNode(id_, part.kind, part.name, part.description or "", *where, is_copy(layout, part), own)
+
+
+def _basis(workspace: Workspace, edge: ShownEdge) -> EdgeBasis:
+    graph, stated = workspace.graph, Edge(edge.source, edge.type, edge.target)
+    if not workspace.store.history.is_present(stated):
+        return EdgeBasis.BY_RULE
+    return EdgeBasis.DECLARED if graph.declared_spellings(stated) else EdgeBasis.LOGGED
+
+
+def _mentions(workspace: Workspace, nodes: Mapping[str, MapNode]) -> Iterator[MapEdge]:
+    """One edge for each part that another names, at the first line that does, in the source's own file if it can."""
+    graph = workspace.graph
+    documents = {graph.file_fact(each.root, each.file): each for each in graph.layout.documents.values()}
+    lines_of = cache(lambda file: _numbered_lines(documents[file]) if file in documents else {})
+    places = defaultdict(list)
+    for source, target, file, line in workspace.rows("refers", None, None, None, None):
+        if source != target and (node := nodes.get(str(source))) and target in nodes:
+            places[node.id, str(target)].append((file != graph.file_fact(node.root, node.file), str(file), int(line)))
+    for (source, target), found in sorted(places.items()):
+        _, file, line = min(found)
+        sentence = _sentence(lines_of(file).get(line, ""), nodes[target].name)
+        yield MapEdge(source, MENTIONS, target, f"{file}:{line}", EdgeBasis.NAMED, sentence)
+
+
+def _numbered_lines(document: Document) -> dict[int, str]:
+    front: dict[int, str] = {}
+    for key, value, line in document.fields:  # a list may have all of its items on one line
+        front[line] = f"{front[line]}, {value}" if line in front else f"{key}: {value}"
+    return front | dict(enumerate(document.body.split("\n"), document.body_line))
+
+
+def _sentence(line: str, name: str) -> str:
+    """The sentence of a line that holds a name, cut around the name where it is long."""
+    sentences = _SENTENCE_END.split(line) if len(line) > _LONGEST_SENTENCE // 2 else ()
+    text = " ".join(next((each for each in sentences if name in each), line).split())
+    start = max(0, min(text.find(name) - _LONGEST_SENTENCE // 2, len(text) - _LONGEST_SENTENCE))
+    return excerpt(text, start, start + _LONGEST_SENTENCE)

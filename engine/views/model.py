@@ -1,0 +1,80 @@
+"""What a map is made of."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from ..edits import ShownEdge
+
+MENTIONS = "mentions"
+
+# The parts that do work. The others list them, so what those name says nothing of what belongs together.
+RUNNABLE_KINDS = frozenset({"skill", "agent", "command"})
+
+
+class EdgeBasis(StrEnum):
+    """How an edge is known. A mention is `NAMED`, and no typed edge is."""
+
+    DECLARED = "declared"
+    LOGGED = "logged"
+    BY_RULE = "by a rule"
+    FROM_PROSE = "read from prose"
+    NAMED = "named in text"
+
+    @property
+    def is_in_text(self) -> bool:
+        return self in (EdgeBasis.FROM_PROSE, EdgeBasis.NAMED)
+
+
+class InDegree(NamedTuple):
+    """How many original skills, agents and commands need a part directly, and how many have any edge to it."""
+
+    needed_by: int = 0
+    named_by: int = 0
+
+
+@dataclass(frozen=True)
+class MapNode:
+    """A skill or another part. `files` are those that come with it, as paths from its root."""
+
+    id: str
+    kind: str
+    name: str
+    description: str
+    root: Path
+    file: str
+    line: int
+    plugin: str | None
+    is_copy: bool
+    files: tuple[str, ...]
+
+    @property
+    def is_runnable_original(self) -> bool:
+        """Whether it is an original skill, agent or command."""
+        return self.kind in RUNNABLE_KINDS and not self.is_copy
+
+
+@dataclass(frozen=True)
+class MapEdge(ShownEdge):
+    """A typed edge, or a mention of a part. `sentence` is the words at `origin`."""
+
+    basis: EdgeBasis
+    sentence: str = ""
+
+
+@dataclass(frozen=True)
+class MapGroup:
+    """Parts that belong together. `grouped_by` says what they share, such as a plugin, a folder or a community.
+
+    `members` are all the parts in it. A large group is divided whole into `groups`, whose names differ.
+    """
+
+    name: str
+    grouped_by: str
+    members: tuple[str, ...]
+    groups: tuple["MapGroup", ...] = ()
+
+
+def other_end(edge: ShownEdge, part: str) -> str:
+    return edge.target if edge.source == part else edge.source

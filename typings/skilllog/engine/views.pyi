@@ -1,0 +1,1 @@
+from engine.views import *
