@@ -16,7 +16,7 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 
 # Installing compiles the packs.
-$(INSTALLED): pyproject.toml $(wildcard dsl/*.py dsl/*.lark rules/*.skl)
+$(INSTALLED): pyproject.toml $(wildcard dsl/*.py dsl/*.lark rules/*.skl rules/*/*.skl)
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@

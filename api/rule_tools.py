@@ -155,7 +155,7 @@ class RuleTools(LibraryBase):
         self, suites: list[_Suite], engines: Iterable[str], tracker: datalog.CoverageTracker | None = None
     ) -> list[datalog.TestResult]:
         options, engines = self._workspace.options, [known_engine(engine) for engine in engines]
-        tests = [(rules, test) for rules, sources in suites for test in rules.tests if test.span.source in sources]
+        tests = [(rules, test) for rules, sources in suites for test in rules.tests if test.tested in sources]
         results = []
         for done, (rules, test) in enumerate(tests, 1):
             results.append(datalog.run_test(rules, test, engines, options.limits, tracker))

@@ -29,6 +29,10 @@ class RuleTest:
     _node: syntax.Test
     _module: Module
 
+    @property
+    def tested(self) -> Source:
+        return self._module.source
+
 
 def compile_rules(
     sources: Iterable[Source], loader: Loader, params: Mapping[str, Value] | None = None, parse: Parse = statements_of
@@ -86,7 +90,7 @@ class Compilation:
         return [
             RuleTest(node.name, node.span, node, module)
             for module in self._modules
-            for node in parse_file(module.source)
+            for node in parse_file(module.source.test_source)
             if isinstance(node, syntax.Test)
         ]
 

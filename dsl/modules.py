@@ -23,7 +23,7 @@ class Loader(Protocol):
 
 @dataclass(eq=False)
 class Module:
-    """A parsed file. Its tests are left out, since they are half of a pack and only one command reads them."""
+    """A parsed file. Its tests are left out, since only one command reads them."""
 
     source: Source
     statements: Statements

@@ -21,6 +21,14 @@ class Source:
     def line_starts(self) -> list[int]:
         return [0, *(newline.end() for newline in re.finditer("\n", self.text))]
 
+    @cached_property
+    def test_source(self) -> "Source":
+        """The source that holds this one's tests. A pack keeps them beside it, so that only `test` reads them."""
+        if self.pack and self.path and (file := self.path.with_suffix(".test.skl")).exists():
+            name = self.name.removesuffix(".skl") + ".test.skl"
+            return Source(name, file.read_text(encoding="utf-8"), file, self.pack)
+        return self
+
     def line_text(self, line: int) -> str:
         start = self.line_starts[line - 1]
         end = self.line_starts[line] if line < len(self.line_starts) else len(self.text)

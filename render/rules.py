@@ -16,8 +16,8 @@ _FIRST_PACKS = ("library", "parts", "edges", "prose", "text", "contracts", "slot
 
 def in_reading_order(definitions: Iterable[Definition]) -> list[Definition]:
     """The definitions with those first that a learner needs first. The other files keep their order."""
-    places = {f"rules/{pack}.skl": place for place, pack in enumerate(_FIRST_PACKS)}
-    return sorted(definitions, key=lambda each: places.get(each.file, len(places)))
+    places = {pack: place for place, pack in enumerate(_FIRST_PACKS)}
+    return sorted(definitions, key=lambda each: places.get(each.pack or "", len(places)))
 
 
 def catalogue_lines(definitions: Sequence[Definition]) -> Iterator[Text]:

@@ -1,4 +1,4 @@
-"""The facts on a change, which fill the inputs of rules/changes.skl."""
+"""The facts on a change, which fill the inputs of rules/changes/changes.skl."""
 
 from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cache

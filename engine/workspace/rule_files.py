@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from skilllog import dsl
 from skilllog.dsl import BadInput, Diagnostic, RuleError, Source, did_you_mean, unquote
-from skilllog.rules import PACKS
+from skilllog.rules import FOLDER, PACKS
 
 from .. import datalog
 from ..files.text_files import read_text
@@ -33,7 +33,8 @@ class TableFile(NamedTuple):
 
 @cache
 def _pack(name: str) -> Source:
-    return Source(f"rules/{name}.skl", PACKS[name].read_text(encoding="utf-8"), PACKS[name], name)
+    file = PACKS[name]
+    return Source(f"rules/{file.relative_to(FOLDER).as_posix()}", file.read_text(encoding="utf-8"), file, name)
 
 
 class RuleFiles:

@@ -136,7 +136,7 @@ def test_escapes_and_markup_stay_text(cli, make_library, command):
 def test_why_gives_files_and_lines(cli, make_library):
     root = make_library(CHAIN)
     out = cli("why", 'needs("a", "c")', "-L", root).out
-    assert "fact a/SKILL.md:4" in out and "fact b/SKILL.md:4" in out and "rule rules/edges.skl:" in out
+    assert "fact a/SKILL.md:4" in out and "fact b/SKILL.md:4" in out and "rule rules/library/edges.skl:" in out
     assert cli("why", 'needs("c", "a")', "-L", root, "--format", "json").json["holds"] is False
 
 
