@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _LIKENESS_INPUTS = ("alike_body", "alike_description", "telling_word")
 # What every check goes on to import.
-_MODULES = (".store", ".matching", ".facts", "..repository.references.parsed_body", "..datalog.violations", "re2")
+_MODULES = ("..workspace.store", "..workspace.matching", "..workspace.facts", "..references.parsed_body", "re2")
 # Above this, reading the cache a second time would cost more than the imports do.
 _MOST_SKILLS = 3_000
 
