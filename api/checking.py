@@ -20,25 +20,25 @@ class Checking(LibraryBase):
         Findings in the baseline file, by default the one that skilllog.toml names, are counted and not listed.
         With `since`, a git commit, so are those that the commit has too.
         """
-        invariants = None if only is None else checks.invariants_named(self._workspace.program, only)
+        invariants = None if only is None else checks.invariants_named(self._session.program, only)
         path = self._baseline(baseline)
         if since is not None:
             from skilllog.engine import changes
 
-            report = changes.check_since(self._workspace, since, invariants)
+            report = changes.check_since(self._session, since, invariants)
             # Old findings are left out, so the report cannot tell which entries are mended.
-            return checks.without_baseline(self._workspace, report, path, count_mended=False) if path else report
-        report = checks.cached_check(self._workspace, invariants)
-        return checks.without_baseline(self._workspace, report, path, invariants) if path else report
+            return checks.without_baseline(self._session, report, path, count_mended=False) if path else report
+        report = checks.cached_check(self._session, invariants)
+        return checks.without_baseline(self._session, report, path, invariants) if path else report
 
     def update_baseline(self, baseline: PathLike | None = None) -> checks.Report:
         """Writes every current finding to the baseline, and returns them."""
         path = self._baseline(baseline)
         if path is None:
             raise BadInput(f"name the baseline's file, with --baseline or as `baseline` in {ws.CONFIG_NAME}")
-        report = checks.cached_check(self._workspace)
-        checks.write_baseline(self._workspace, report, path)
+        report = checks.cached_check(self._session)
+        checks.write_baseline(self._session, report, path)
         return report
 
     def _baseline(self, given: PathLike | None) -> Path | None:
-        return self._workspace.config.baseline if given is None else Path(given)
+        return self._session.config.baseline if given is None else Path(given)

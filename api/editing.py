@@ -71,26 +71,24 @@ class Editing(LibraryBase):
         dry_run: bool = False,
     ) -> Proposal:
         """Undoes the last edits (one by default), a task's edits, or any one entry. It is checked like an edit."""
-        store, evidence = self._workspace.store, self._evidence(reason if dry_run else _required(reason))
-        with self._workspace.current():
+        store, evidence = self._session.store, self._evidence(reason if dry_run else _required(reason))
+        with self._session.current():
             verdict = self._submit(
                 lambda: edits.rollback_entries(store, evidence, steps=steps, task=task, entry=entry), dry_run
             )
             undone = [store.history.entries[each.undoes - 1] for each in verdict.entries if each.undoes]
-            note = (
-                None if dry_run or verdict.breaches else next(edits.overruled(self._workspace, verdict.entries), None)
-            )
+            note = None if dry_run or verdict.breaches else next(edits.overruled(self._session, verdict.entries), None)
         proposal = Proposal(not verdict.breaches, verdict.breaches, undone, [], verdict.entries, note)
         return self._return_or_raise(proposal, dry_run)
 
     def log(self, skill: str | None = None, task: str | None = None, limit: int | None = None) -> list[logs.LogEntry]:
         """The log's entries, oldest first. `limit` keeps the newest."""
-        history = self._workspace.store.history
-        with self._workspace.current():
+        history = self._session.store.history
+        with self._session.current():
             if skill is None:
                 entries = history.entries
             else:
-                entries = history.about(skill) or history.about(self._workspace.graph.find(skill).id)
+                entries = history.about(skill) or history.about(self._session.graph.find(skill).id)
             found = [entry for entry in entries if task is None or task in (entry.task, history.original(entry).task)]
         return found if limit is None else found[max(0, len(found) - limit) :]
 
@@ -98,39 +96,39 @@ class Editing(LibraryBase):
         self, skill: str, *, ok: bool, task: str | None = None, trace: str | None = None, request: str | None = None
     ) -> logs.LogEntry:
         """Logs how one use of a skill went. Search learns from the `request` that it was used for."""
-        workspace, evidence, text = self._workspace, self._evidence("", task, trace), edits.request_text(request)
-        with workspace.current():
-            found, outcome = workspace.graph.find(skill), "ok" if ok else "failed"
-            kept = text if text and ws.keeps_requests(workspace) else None
+        session, evidence, text = self._session, self._evidence("", task, trace), edits.request_text(request)
+        with session.current():
+            found, outcome = session.graph.find(skill), "ok" if ok else "failed"
+            kept = text if text and ws.keeps_requests(session) else None
             return edits.observe(
-                workspace, lambda: [edits.RunEntries(workspace.store).of(found, outcome, evidence, request=kept)]
+                session, lambda: [edits.RunEntries(session.store).of(found, outcome, evidence, request=kept)]
             )[0]
 
     def _submit(self, build: edits.EntryBuilder, dry_run: bool) -> edits.Verdict:
-        return (edits.judge if dry_run else edits.commit)(self._workspace, build)
+        return (edits.judge if dry_run else edits.commit)(self._session, build)
 
     def _edit(
         self, action: str, edge: repository.Edge, to: str | None, evidence: edits.Evidence, *, dry_run: bool
     ) -> Proposal:
-        workspace, notes = self._workspace, []
+        session, notes = self._session, []
 
         def build() -> list[logs.LogEntry]:
-            entry = edits.edit_entry(workspace, action, edge, to, evidence)
+            entry = edits.edit_entry(session, action, edge, to, evidence)
             notes.append(self._note(entry))
             return [entry]
 
-        with workspace.current():
+        with session.current():
             entries, breaches = self._submit(build, dry_run)
-            source, target = workspace.store.history.skills_of(entries[0])
-            history = workspace.store.history.about(source, target)
-            holding, overridden = edits.edges_of(workspace, source, target)
-            note = notes[-1] if dry_run or breaches else next(edits.overruled(workspace, entries), notes[-1])
+            source, target = session.store.history.skills_of(entries[0])
+            history = session.store.history.about(source, target)
+            holding, overridden = edits.edges_of(session, source, target)
+            note = notes[-1] if dry_run or breaches else next(edits.overruled(session, entries), notes[-1])
         return self._return_or_raise(
             Proposal(not breaches, breaches, history, holding + overridden, entries, note), dry_run
         )
 
     def _note(self, entry: logs.LogEntry) -> str | None:
-        graph, history = self._workspace.graph, self._workspace.store.history
+        graph, history = self._session.graph, self._session.store.history
         edge, supports = next(iter(history.edges_of(entry).items()))
         if history.is_present(edge) == supports and (supports or any(history.observations(edge))):
             return f"the edge {'exists' if supports else 'is removed'} already, so this is one more observation"
@@ -141,8 +139,8 @@ class Editing(LibraryBase):
 
     def _return_or_raise(self, proposal: Proposal, dry_run: bool) -> Proposal:
         if dry_run:
-            with self._workspace.current():
-                return replace(proposal, note=ws.why_out_of_sync(self._workspace.log) or proposal.note)
+            with self._session.current():
+                return replace(proposal, note=ws.why_out_of_sync(self._session.log) or proposal.note)
         if not proposal.accepted:
             raise Refused(proposal)
         return proposal

@@ -26,23 +26,23 @@ class Editor(RuleTools):
 
         A bundled pack is there already, so its text is only parsed.
         """
-        workspace = self._workspace
+        session = self._session
         if pack := _pack_at(source.path):
             dsl.statements_of(source)
-            source = workspace.files.pack(pack)
-        limits = replace(workspace.options.limits, seconds=_SECONDS_FOR_A_RELATION)
-        opened = workspace.with_open_file(source, others, limits)
+            source = session.files.pack(pack)
+        limits = replace(session.options.limits, seconds=_SECONDS_FOR_A_RELATION)
+        opened = session.with_open_file(source, others, limits)
         opened.facts  # noqa: B018 - compiles and reads the tables now, so that a fault is raised here
         return type(self)(opened)
 
     @property
     def rule_warnings(self) -> tuple[Diagnostic, ...]:
         """The compiler's warnings, with their places."""
-        return self._workspace.program.warnings
+        return self._session.program.warnings
 
     def test_faults(self, source: Source) -> Iterator[list[Diagnostic]]:
         """Runs a source's tests one at a time, and gives for each its errors, or a warning for each failure."""
-        rules, limits = self._workspace.rules, self._workspace.options.limits
+        rules, limits = self._session.rules, self._session.options.limits
         for test in (each for each in rules.tests if each.span.source is source):
             try:
                 failures = datalog.run_test(rules, test, ["memory"], limits).failures
@@ -56,31 +56,31 @@ class Editor(RuleTools):
 
     def meanings(self, name: str, file: PathLike) -> list[tuple[Definition, Span]]:
         """What a relation's or a `$param`'s name means in a rule file, and where that is defined."""
-        if param := name.startswith("$") and self._workspace.program.params.get(name[1:]):
+        if param := name.startswith("$") and self._session.program.params.get(name[1:]):
             return [(self.rules(name)[0], param.span)]
         return [(self._definition(each), each.span) for each in self._relations(name, file)]
 
     def sample(self, name: str, file: PathLike, limit: int) -> Table:
         """The first rows of the relation that a name means in a rule file. It never loads a model."""
-        workspace, found = self._workspace, self._relations(name, file)
+        session, found = self._session, self._relations(name, file)
         if len(found) != 1:
             raise BadInput(f"`{name}` means no one relation")
-        relation, program = found[0], workspace.program
+        relation, program = found[0], session.program
         if program.bundled("similarity").id in program.upstream([relation.id]):
             raise BadInput("its rows need the search index; ask for them with `skilllog query`")
-        with workspace.current(), workspace.evaluator.question():
-            rows = workspace.evaluator.rows(relation, None, limit)
+        with session.current(), session.evaluator.question():
+            rows = session.evaluator.rows(relation, None, limit)
         return Table(name, tuple(each.name for each in relation.columns), [tuple(map(plain, row)) for row in rows])
 
     def names_from(self, file: PathLike) -> dict[str, repository.Part]:
         """The skills, agents and commands that a file can name, each by the shortest name that means it there."""
-        with self._workspace.current():
-            return views.names_from(self._workspace.graph, Path(file))
+        with self._session.current():
+            return views.names_from(self._session.graph, Path(file))
 
     def follow(self, written: str, file: PathLike) -> list[views.Target]:
         """What a name or a path leads to from a file. An ambiguous name has several targets."""
-        with self._workspace.current():
-            return views.targets_of(self._workspace.graph, Path(file), written)
+        with self._session.current():
+            return views.targets_of(self._session.graph, Path(file), written)
 
     @staticmethod
     def pack_file(name: str) -> Path | None:
@@ -88,7 +88,7 @@ class Editor(RuleTools):
         return PACKS.get(name)
 
     def _relations(self, name: str, file: PathLike) -> list[dsl.Relation]:
-        rules, real = self._workspace.rules, Path(file).resolve()
+        rules, real = self._session.rules, Path(file).resolve()
         source = next((each for each in rules.sources if each.path and each.path.resolve() == real), None)
         return rules.relations_named(name, source)
 

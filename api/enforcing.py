@@ -18,12 +18,12 @@ class Enforcing(LibraryBase):
         """Rule text: an invariant whose violations are the query's answers, and tests made from some of them."""
         if severity not in SEVERITIES:
             raise BadInput(f"there is no severity `{severity}`; write one of {', '.join(SEVERITIES)}")
-        return checks.invariant_text(self._workspace, query, name, severity, message)
+        return checks.invariant_text(self._session, query, name, severity, message)
 
     @property
     def main_rule_file(self) -> Path:
         """Where a new rule goes: the config's first rule file, or team.skl in its first folder or beside it."""
-        first = self.config_folder / next(iter(self._workspace.config.rules), _DEFAULT_FILE).replace("\\", "/")
+        first = self.config_folder / next(iter(self._session.config.rules), _DEFAULT_FILE).replace("\\", "/")
         return first / _DEFAULT_FILE if first.is_dir() else first
 
     def is_configured(self, file: PathLike) -> bool:
@@ -49,5 +49,5 @@ class Enforcing(LibraryBase):
             raise BadInput(f'for `skilllog check` to enforce it, add "{written}" to `rules` in {config}')
         return config
 
-    def _configured(self, *sources: Source) -> ws.Workspace:
-        return ws.Workspace(replace(self._workspace.options, rules=()), sources)
+    def _configured(self, *sources: Source) -> ws.Session:
+        return ws.Session(replace(self._session.options, rules=()), sources)

@@ -19,11 +19,11 @@ class Evaluating(LibraryBase):
         """
         if k < 1:
             raise BadInput("k is at least 1")
-        workspace, paths = self._workspace, as_paths(files)
+        session, paths = self._session, as_paths(files)
         notes: list[str] = []
-        with workspace.current():
+        with session.current():
             self.require_skills()
-            graph = workspace.graph
+            graph = session.graph
             chosen = {each.id: each for each in map(graph.find, [skills] if isinstance(skills, str) else skills)}
             if paths:
                 cases = [case for path in paths for case in ws.file_cases(graph, path.expanduser(), notes)]
@@ -35,4 +35,4 @@ class Evaluating(LibraryBase):
             if not cases:
                 hint = 'write them in a skill\'s evals/evals.json, or name a file with lines of {"query", "skill"}'
                 raise BadInput(f"there is no request to run; {notes[0] if notes else hint}")
-            return ws.evaluate(workspace, cases, k, notes)
+            return ws.evaluate(session, cases, k, notes)

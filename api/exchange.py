@@ -18,13 +18,13 @@ from .editing import Proposal, Refused
 # All exports of one format start alike.
 _SIGNATURE_BYTES = 20
 
-_WRITERS: dict[str, Callable[[ws.Workspace], str]] = {
-    "skillgraph": lambda workspace: exchange.as_skillgraph(workspace.store, edits.all_edges(workspace)),
-    "skl": lambda workspace: exchange.as_facts(workspace),
-    "contracts": lambda workspace: upkeep.contract_file_text(workspace.graph),
-    "skillops": lambda workspace: exchange.as_skillops(workspace.graph.skills.values()),
-    "skillops-yaml": lambda workspace: exchange.as_skillops(workspace.graph.skills.values(), in_yaml=True),
-    "log": lambda workspace: edits.exported_log(workspace),
+_WRITERS: dict[str, Callable[[ws.Session], str]] = {
+    "skillgraph": lambda session: exchange.as_skillgraph(session.store, edits.all_edges(session)),
+    "skl": lambda session: exchange.as_facts(session),
+    "contracts": lambda session: upkeep.contract_file_text(session.graph),
+    "skillops": lambda session: exchange.as_skillops(session.graph.skills.values()),
+    "skillops-yaml": lambda session: exchange.as_skillops(session.graph.skills.values(), in_yaml=True),
+    "log": lambda session: edits.exported_log(session),
 }
 _DIAGRAMS: dict[str, Callable[[exchange.Drawing], str]] = {
     "dot": lambda drawing: exchange.as_dot(drawing),
@@ -94,22 +94,22 @@ class Exchange(Checking):
         if around and format not in _DIAGRAMS:
             raise BadInput(f"only a diagram can be limited to some parts; choose one of {', '.join(_DIAGRAMS)}")
         (self.require_parts if format in (*_DIAGRAMS, "html") else self.require_skills)()
-        with self._workspace.current():
+        with self._session.current():
             if format == "log" and out and not force and edits.is_exported_log(Path(out)):
-                text, force = edits.exported_log(self._workspace, Path(out)), True
+                text, force = edits.exported_log(self._session, Path(out)), True
             elif format in _DIAGRAMS:
                 names = [around] if isinstance(around, str) else around
-                text = _DIAGRAMS[format](exchange.drawing_of(self._workspace, names))
+                text = _DIAGRAMS[format](exchange.drawing_of(self._session, names))
             elif format == "html":
-                text = exchange.as_html(self._workspace, self.check().findings)
+                text = exchange.as_html(self._session, self.check().findings)
             else:
-                text = _WRITERS[format](self._workspace)
+                text = _WRITERS[format](self._session)
         if out:
             self._write(Path(out), text.encode(errors="replace"), may_be_edited=format == "skl", force=force)
         return text
 
     def _write(self, path: Path, content: bytes, *, may_be_edited: bool, force: bool) -> None:
-        if Path(os.path.realpath(path)) in self._workspace.files.read:
+        if Path(os.path.realpath(path)) in self._session.files.read:
             raise BadInput(f"the library's rules come from {path}; export to a new file, and list that one too")
         try:
             if path.is_file() and not force:
@@ -126,12 +126,12 @@ class Exchange(Checking):
     def _read_or_import(self, file: PathLike, *, prompts: bool) -> ImportResult | exchange.ToolSet:
         if edits.holds_log(source := os.fspath(file)):
             self.require_skills()
-            merged = edits.merge_log(self._workspace, edits.read_other_log(self._workspace, source), self.actor)
+            merged = edits.merge_log(self._session, edits.read_other_log(self._session, source), self.actor)
             return ImportResult("log", merged.entries, merged.notes, refused=merged.refused)
         path = Path(file)
         if upkeep.holds_usage(path):
             self.require_skills()
-            return ImportResult(*upkeep.import_usage(self._workspace, path, self.actor, prompts=prompts))
+            return ImportResult(*upkeep.import_usage(self._session, path, self.actor, prompts=prompts))
         if os.path.isdir(path):  # noqa: PTH112 - never raises
             return self._import_skillops(path)
         data = exchange.read_data(path)
@@ -151,7 +151,7 @@ class Exchange(Checking):
         if twice := [source for source, count in Counter(tools.source for tools in sets).items() if count > 1]:
             raise BadInput(f"two files would both be called `{twice[0]}`; import each alone, with its own --name")
         self.reload()
-        results, skills = [], list(self._workspace.graph.filed.values())
+        results, skills = [], list(self._session.graph.filed.values())
         for tools in sets:
             exchange.check_origin(tools, self.roots[0], skills, is_named=bool(name))
         try:
@@ -166,7 +166,7 @@ class Exchange(Checking):
         return results
 
     def _import_skillops(self, path: Path) -> ImportResult:
-        written = exchange.write_skills(exchange.read_skillops(path), self.roots[0], self._workspace.graph.skills)
+        written = exchange.write_skills(exchange.read_skillops(path), self.roots[0], self._session.graph.skills)
         self.reload()
         return ImportResult("skillops", [], [], written)
 
@@ -176,12 +176,12 @@ class Exchange(Checking):
         def build() -> list[logs.LogEntry]:
             evidence = self._evidence(f"listed in {path.name}", f"import-{path.stem}")
             try:
-                entries, notes[:] = exchange.skillgraph_entries(data, self._workspace.store, evidence)
+                entries, notes[:] = exchange.skillgraph_entries(data, self._session.store, evidence)
             except BadInput as fault:
                 raise BadInput(f"{path} cannot be imported as a skillgraph: {fault}") from None
             return entries
 
-        entries, breaches = edits.commit(self._workspace, build)
+        entries, breaches = edits.commit(self._session, build)
         if breaches:
             raise Refused(Proposal(False, breaches, [], [], entries))
         return ImportResult("skillgraph", entries, notes)

@@ -16,13 +16,13 @@ from .base import LibraryBase, PathLike
 class Exploring(LibraryBase):
     def map(self) -> views.LibraryMap:
         """Every part and edge, grouped by plugin, by folder or by the communities that their links form."""
-        with self._workspace.current():
-            return views.map_of(self._workspace)
+        with self._session.current():
+            return views.map_of(self._session)
 
     def all_edges(self) -> list[edits.ShownEdge]:
         """Every typed edge that holds. A symmetric one is given once."""
-        with self._workspace.current():
-            return edits.all_edges(self._workspace)
+        with self._session.current():
+            return edits.all_edges(self._session)
 
     def all_mentions(self) -> list[tuple[str, str]]:
         """Each skill with a skill that its text names."""
@@ -30,8 +30,8 @@ class Exploring(LibraryBase):
 
     def mentioned_in(self, skill_id: str) -> list[str]:
         """The skills that one skill's text names. No other skill's text is read."""
-        with self._workspace.current():
-            return sorted(str(row[1]) for row in self._workspace.rows("mentions", skill_id, None))
+        with self._session.current():
+            return sorted(str(row[1]) for row in self._session.rows("mentions", skill_id, None))
 
     def cyclic_edges(self) -> list[tuple[str, str]]:
         """The two ends of each depends_on or specializes edge that lies on a cycle."""
@@ -40,15 +40,15 @@ class Exploring(LibraryBase):
     @property
     def rule_files(self) -> list[Path]:
         """Your rule files that are in use, as real paths."""
-        return [source.path.resolve() for source in self._workspace.rules.sources if source.path and not source.pack]
+        return [source.path.resolve() for source in self._session.rules.sources if source.path and not source.pack]
 
     def with_rule_files(self, *files: PathLike) -> Self:
         """The same skills and log, as if these had been among `rules` when the library was opened."""
-        current = self._workspace
+        current = self._session
         options = replace(current.options, rules=(*current.options.rules, *map(Path, files)))
-        workspace = ws.Workspace(options, current.typed, base=current)
-        workspace.rules  # noqa: B018 - compiles now, so that a fault is raised where it was made
-        return type(self)(workspace)
+        session = ws.Session(options, current.typed, base=current)
+        session.rules  # noqa: B018 - compiles now, so that a fault is raised where it was made
+        return type(self)(session)
 
     @staticmethod
     def read_rules(file: PathLike) -> str | None:
@@ -68,8 +68,8 @@ class Exploring(LibraryBase):
         disk.replace_file(path, text.encode())
 
     def _pairs(self, relation: str, *pattern: None) -> list[tuple[str, str]]:
-        with self._workspace.current():
-            return sorted({(str(row[0]), str(row[1])) for row in self._workspace.rows(relation, *pattern)})
+        with self._session.current():
+            return sorted({(str(row[0]), str(row[1])) for row in self._session.rows(relation, *pattern)})
 
 
 def _rule_file(file: PathLike) -> Path:

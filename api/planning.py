@@ -16,10 +16,10 @@ AnyPlan: TypeAlias = "planning.Plan | Mapping[str, Any] | Sequence[Any]"
 
 
 class Planning(Editing):
-    def __init__(self, workspace: ws.Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, session: ws.Session) -> None:
+        super().__init__(session)
         # Copies of this library share the dict, and so the planner's indexes.
-        self._planners: dict[ws.Workspace, planning.Planner] = {}
+        self._planners: dict[ws.Session, planning.Planner] = {}
 
     def plan(
         self,
@@ -36,7 +36,7 @@ class Planning(Editing):
         language model writes the steps for the words, and the rules wire and check them.
         """
         request = planning.Request.of(task, steps, have, goal)
-        with self._workspace.current():
+        with self._session.current():
             return self._planner.plan(request, llm.Client(endpoint) if endpoint else None)
 
     def check_plan(
@@ -44,7 +44,7 @@ class Planning(Editing):
     ) -> planning.Plan:
         """Checks a written plan: wires its steps and lists in `missing` all that would stop them. No step is added."""
         written = planning.read_plan(plan, planning.Request.of(task, None, have, goal))
-        with self._workspace.current():
+        with self._session.current():
             return planning.check_plan(self._planner, written)
 
     def repair_plan(
@@ -58,7 +58,7 @@ class Planning(Editing):
     ) -> planning.Repair:
         """Records that a step failed, and replans the rest with an `alt` skill. By default, all before it are done."""
         written = planning.read_plan(plan)
-        with self._workspace.current():
+        with self._session.current():
             failure = planning.PlanRepairer(self._planner, written, failed, done)
             repair = failure.repair_step(trace)
         self.record(failure.skill, ok=False, task=task_id, trace=trace or None)
@@ -111,7 +111,7 @@ class Planning(Editing):
 
     @property
     def _planner(self) -> planning.Planner:
-        if self._workspace not in self._planners:
+        if self._session not in self._planners:
             self._planners.clear()
-            self._planners[self._workspace] = planning.Planner(self._workspace)
-        return self._planners[self._workspace]
+            self._planners[self._session] = planning.Planner(self._session)
+        return self._planners[self._session]

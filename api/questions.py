@@ -27,55 +27,55 @@ class Questions(LibraryBase):
         """The answers of `query`, with their columns."""
         if limit is not None and limit < 0:
             raise BadInput("a limit cannot be negative")
-        workspace = self._workspace
-        compiled = workspace.rules.query(query)
-        with workspace.current():
-            return table_of(workspace.evaluator, compiled, limit)
+        session = self._session
+        compiled = session.rules.query(query)
+        with session.current():
+            return table_of(session.evaluator, compiled, limit)
 
     def count(self, query: str) -> int:
         """How many answers there are, without listing them."""
-        workspace = self._workspace
-        compiled = workspace.rules.query(query)
-        with workspace.current():
-            return workspace.evaluator.count(dsl.possible(compiled.rules))
+        session = self._session
+        compiled = session.rules.query(query)
+        with session.current():
+            return session.evaluator.count(dsl.possible(compiled.rules))
 
     def hints(self, query: str) -> list[str]:
         """Hints at the usual causes of an empty answer: a part's name that is no id, and edges that only prose has."""
-        workspace = self._workspace
-        clauses = dsl.possible(workspace.rules.query(query).rules)
-        named = [each for clause in clauses for each in _parts_named(clause, workspace.program)]
-        hints = (self._hint(*each) for each in dict.fromkeys(named) if each[0] not in workspace.graph.skills)
+        session = self._session
+        clauses = dsl.possible(session.rules.query(query).rules)
+        named = [each for clause in clauses for each in _parts_named(clause, session.program)]
+        hints = (self._hint(*each) for each in dict.fromkeys(named) if each[0] not in session.graph.skills)
         return list(filter(None, hints)) or self._edge_hints(dsl.relations_read(clauses))
 
     def rule_hints(self) -> list[str]:
         """Hints at why your own invariants may never fire."""
-        invariants = self._workspace.program.invariants
+        invariants = self._session.program.invariants
         return self._edge_hints(each.relation.id for each in invariants if not each.relation.pack)
 
     def why_empty(self, query: str) -> list[str]:
         """For each `or` branch of a query that has no answer, a sentence on the first condition that fails."""
-        workspace = self._workspace
-        compiled = workspace.rules.query(query)
-        with workspace.current():
-            return datalog.why_empty(workspace.evaluator, compiled)
+        session = self._session
+        compiled = session.rules.query(query)
+        with session.current():
+            return datalog.why_empty(session.evaluator, compiled)
 
     def why(self, fact: str) -> datalog.Step:
         """A proof down to facts or, where `holds` is false, how far each rule got."""
-        workspace = self._workspace
-        compiled = workspace.rules.query(fact)
-        with workspace.current():
-            return datalog.explain(workspace.evaluator, compiled)
+        session = self._session
+        compiled = session.rules.query(fact)
+        with session.current():
+            return datalog.explain(session.evaluator, compiled)
 
     def _edge_hints(self, read: Iterable[str]) -> list[str]:
         """What to say where these relations, or the user's own behind them, read edges and the library has none."""
-        workspace, program = self._workspace, self._workspace.program
+        session, program = self._session, self._session.program
         read = set(read)
         own = (program.relations[each] for each in program.upstream(read) if not program.relations[each].pack)
         read.update(*(each.reads for each in own))
         if not (names := [name for name in _EDGE_RELATIONS if program.bundled(name).id in read]):
             return []
-        with workspace.current():
-            rows = workspace.evaluator.rows
+        with session.current():
+            rows = session.evaluator.rows
             if rows(program.bundled("edge"), limit=1) or not rows(program.bundled("mentions"), limit=1):
                 return []
         return [
@@ -85,7 +85,7 @@ class Questions(LibraryBase):
 
     def _hint(self, name: str, is_skill: bool) -> str:
         """What to say of a name that is no skill's id, in a column of skills or in one of any parts."""
-        graph = self._workspace.graph
+        graph = self._session.graph
         if not is_skill and name in graph.layout.parts:
             return ""
         unknown = f"no {'skill' if is_skill else 'part'} has the id `{name}`"

@@ -15,14 +15,14 @@ from .base import LibraryBase, PathLike
 class Refactoring(LibraryBase):
     def impact(self, skill: str) -> refactoring.Impact:
         """What breaks, directly or through others, and what dangles if a skill or another part goes."""
-        workspace = self._workspace
-        with workspace.current():
-            return refactoring.impact_of(workspace, workspace.graph.find_part(skill))
+        session = self._session
+        with session.current():
+            return refactoring.impact_of(session, session.graph.find_part(skill))
 
     def losses(self) -> list[refactoring.Loss]:
         """The skills that others need or name, ranked by how much breaks without each."""
-        with self._workspace.current():
-            return refactoring.ranked_losses(self._workspace)
+        with self._session.current():
+            return refactoring.ranked_losses(self._session)
 
     def select(
         self, *skills: str | Iterable[str], budget: int | None = None, out: PathLike | None = None
@@ -33,26 +33,24 @@ class Refactoring(LibraryBase):
         """
         if budget is not None and budget < 0:
             raise BadInput("a budget cannot be negative")
-        workspace = self._workspace
+        session = self._session
         written = [each for given in skills for each in ([given] if isinstance(given, str) else given)]
-        with workspace.current():
-            selection = refactoring.select(workspace, [workspace.graph.find(each).id for each in written], budget)
-            return (
-                refactoring.copy_selection(workspace, selection, Path(out)) if out and selection.skills else selection
-            )
+        with session.current():
+            selection = refactoring.select(session, [session.graph.find(each).id for each in written], budget)
+            return refactoring.copy_selection(session, selection, Path(out)) if out and selection.skills else selection
 
     def rename(self, old: str, new: str, *, write: bool = False) -> refactoring.Rewrite:
         """Changes a skill's name and folder, its copies' too, and every reference. Files change only with `write`."""
-        workspace = self._workspace
-        with workspace.current():
-            renamed, rewrite = refactoring.plan_rename(workspace, old, new)
+        session = self._session
+        with session.current():
+            renamed, rewrite = refactoring.plan_rename(session, old, new)
             if not write:
                 return rewrite
-            workspace.store.require_writable()
+            session.store.require_writable()
 
             def log_renames() -> None:
                 for skill, later in renamed:
-                    edits.log_rename(workspace, skill, later.id, later.path)
+                    edits.log_rename(session, skill, later.id, later.path)
 
             rewrite = refactoring.apply_rewrite(rewrite, before=log_renames)
         self.reload()
@@ -70,24 +68,24 @@ class Refactoring(LibraryBase):
 
         `origin` is "prose" or "log". `edges` are single ones, each as (source, type, target) or as those three words.
         """
-        workspace = self._workspace
+        session = self._session
         written = [each for given in skills for each in ([given] if isinstance(given, str) else given)]
-        with workspace.current():
-            choice = refactoring.Choice.of(workspace.graph, written, types, origin, edges)
-            adoption = refactoring.plan_adoption(workspace, choice)
+        with session.current():
+            choice = refactoring.Choice.of(session.graph, written, types, origin, edges)
+            adoption = refactoring.plan_adoption(session, choice)
             if not (write and adoption.files):
                 return adoption
-            workspace.store.require_writable()
+            session.store.require_writable()
             refactoring.apply_rewrite(refactoring.Rewrite(adoption.files))
         self.reload()
         return replace(adoption, written=True)
 
     def fix(self, *, only: Iterable[str] | None = None, write: bool = False) -> refactoring.Rewrite:
         """Mends the findings whose cure is certain, or those of the rules named. Files change only with `write`."""
-        workspace = self._workspace
-        invariants = checks.invariants_named(workspace.program, only)
-        with workspace.current():
-            rewrite = refactoring.plan_fixes(workspace, checks.check(workspace, invariants).findings)
+        session = self._session
+        invariants = checks.invariants_named(session.program, only)
+        with session.current():
+            rewrite = refactoring.plan_fixes(session, checks.check(session, invariants).findings)
             if not (write and rewrite.files):
                 return rewrite
             rewrite = refactoring.apply_rewrite(rewrite)

@@ -53,7 +53,7 @@ class RunResult:
 class RuleTools(LibraryBase):
     def rules(self, name: str | None = None) -> list[Definition]:
         """All that the loaded rules define, or what they define under one name."""
-        program = self._workspace.program
+        program = self._session.program
         found = [self._definition(relation) for relation in program.relations.values()]
         for param, (value, span, hidden) in program.params.items():
             written, (file, line) = f"${param}", span.location
@@ -94,10 +94,10 @@ class RuleTools(LibraryBase):
         """Your rules, lowered. The packs are included if `bundled`, by default where you have no rules."""
         if to.lower() not in ("datalog", "sql"):
             raise BadInput(f"rules are lowered to datalog or sql, not `{to}`")
-        workspace = self._workspace
-        program = workspace.program
+        session = self._session
+        program = session.program
         relations = [program.relations[id_] for stratum in program.strata for id_ in stratum]
-        if not bundled and (bundled is False or not all(source.pack for source in workspace.rules.sources)):
+        if not bundled and (bundled is False or not all(source.pack for source in session.rules.sources)):
             relations = [each for each in relations if not each.pack or _is_extended(each)]
         return (datalog.as_sql if to.lower() == "sql" else dsl.as_datalog)(program, relations)
 
@@ -139,22 +139,22 @@ class RuleTools(LibraryBase):
         return ws.write_starter(Path(folder))
 
     def _suites(self, only: Paths, bundled: bool | None) -> list[_Suite]:
-        workspace = self._workspace
-        named = set(workspace.files.named(workspace.options.rules))
-        own = {source for source in workspace.rules.sources if not source.pack or source in named}
+        session = self._session
+        named = set(session.files.named(session.options.rules))
+        own = {source for source in session.rules.sources if not source.pack or source in named}
         if chosen := as_paths(only):
-            own &= set(workspace.files.named(chosen))
-        suites = [(workspace.rules, own)]
+            own &= set(session.files.named(chosen))
+        suites = [(session.rules, own)]
         if bundled or (bundled is None and not own):
             # The packs' tests hold for the packs as shipped, not under a team's params and extensions.
-            packs = ws.compile_cached([workspace.files.pack("core")], workspace.files, {})
+            packs = ws.compile_cached([session.files.pack("core")], session.files, {})
             suites.append((packs, set(packs.sources) - own))
         return suites
 
     def _run_tests(
         self, suites: list[_Suite], engines: Iterable[str], tracker: datalog.CoverageTracker | None = None
     ) -> list[datalog.TestResult]:
-        options, engines = self._workspace.options, [known_engine(engine) for engine in engines]
+        options, engines = self._session.options, [known_engine(engine) for engine in engines]
         tests = [(rules, test) for rules, sources in suites for test in rules.tests if test.tested in sources]
         results = []
         for done, (rules, test) in enumerate(tests, 1):
@@ -163,8 +163,8 @@ class RuleTools(LibraryBase):
         return results
 
     def _definition(self, relation: dsl.Relation) -> Definition:
-        workspace = self._workspace
-        invariant = next((each for each in workspace.program.invariants if each.relation is relation), None)
+        session = self._session
+        invariant = next((each for each in session.program.invariants if each.relation is relation), None)
         return Definition(
             relation.name,
             relation.kind,
@@ -173,7 +173,7 @@ class RuleTools(LibraryBase):
             relation.pack,
             *relation.span.location,
             columns=relation.columns,
-            severity=checks.severity_of(invariant, workspace.config) if invariant else None,
+            severity=checks.severity_of(invariant, session.config) if invariant else None,
             rules=tuple(span.text for span in dict.fromkeys(rule.span for rule in relation.rules)),
             hidden=relation.hidden,
         )

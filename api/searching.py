@@ -41,31 +41,31 @@ class Searching(LibraryBase):
             raise BadInput("k is at least 1, and depth at least 0")
         if budget is not None and budget < 1:
             raise BadInput("the budget is at least 1 token")
-        with self._workspace.current():
+        with self._session.current():
             self.require_skills()
-            return ws.search(self._workspace, text, k, depth, budget, wait=wait)
+            return ws.search(self._session, text, k, depth, budget, wait=wait)
 
     def prepare_search(self) -> None:
         """Starts to load the model and embed the skills in the background."""
-        with self._workspace.current():
-            self._workspace.matching.prepare()
+        with self._session.current():
+            self._session.matching.prepare()
 
     @property
     def model_notice(self) -> str | None:
         """Why matching has gone by words alone, where the model could not be had."""
-        return self._workspace.matching.notice
+        return self._session.matching.notice
 
     def suggest(
         self, skills: Iterable[str] | None = None, *, endpoint: llm.Endpoint | None = None, workers: int = 4
     ) -> list[retrieval.Suggestion]:
         """Pairs that have no edge and look related, best first. Prose types some; with an endpoint, a model all."""
-        workspace = self._workspace
+        session = self._session
         names = [skills] if isinstance(skills, str) else skills
-        with workspace.current():
+        with session.current():
             self.require_skills()
-            only = None if names is None else [workspace.graph.find(name).id for name in names]
-            index, known = workspace.index, edits.known_pairs(workspace)
-            from_prose = list(map(_as_suggestion, edits.prose_edges(workspace)))
+            only = None if names is None else [session.graph.find(name).id for name in names]
+            index, known = session.index, edits.known_pairs(session)
+            from_prose = list(map(_as_suggestion, edits.prose_edges(session)))
         client = llm.Client(endpoint) if endpoint else None
         return retrieval.suggest(
             index,
@@ -73,20 +73,20 @@ class Searching(LibraryBase):
             known=known,
             only=only,
             workers=workers,
-            progress=workspace.options.progress,
+            progress=session.options.progress,
             from_prose=from_prose,
         )
 
     def apply_suggestions(self, suggestions: Sequence[retrieval.Suggestion], *, task: str | None = None) -> Applied:
         """Adds the typed suggestions that pass the invariants, as one task."""
-        workspace = self._workspace
+        session = self._session
         task = task or f"suggest-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
 
         def build() -> list[logs.LogEntry]:
-            known = set(map(frozenset, edits.known_pairs(workspace)))
+            known = set(map(frozenset, edits.known_pairs(session)))
             return [
                 edits.edit_entry(
-                    workspace,
+                    session,
                     "add",
                     repository.Edge(each.source, each.type, each.target),
                     None,
@@ -98,7 +98,7 @@ class Searching(LibraryBase):
 
         if not any(each.type for each in suggestions):
             return Applied(task, [], [])
-        entries, refused = edits.commit_those_that_pass(workspace, build)
+        entries, refused = edits.commit_those_that_pass(session, build)
         return Applied(task, entries, [Proposal(False, each.breaches, [], [], each.entries) for each in refused])
 
 

@@ -24,7 +24,7 @@ class Upkeep(LibraryBase):
     def health_id(self, name: str) -> str:
         """The id under which `health` lists the part that a name or a path means, or a file or folder of no part."""
         try:
-            return self._workspace.graph.find_part(name).id
+            return self._session.graph.find_part(name).id
         except BadInput:
             listed = (each.id for each in self.health().priorities if each.id.rstrip("/") == name.rstrip("/"))
             if found := next(listed, None):
@@ -32,15 +32,15 @@ class Upkeep(LibraryBase):
             raise
 
     def _health(self, *, record: bool, ranked: bool) -> upkeep.Health:
-        workspace = self._workspace
-        with workspace.current():
+        session = self._session
+        with session.current():
             self.require_skills()
-            health = upkeep.diagnose(workspace, ranked=ranked)
+            health = upkeep.diagnose(session, ranked=ranked)
             if record:
                 edits.observe(
-                    workspace, lambda: upkeep.health_entry(health.health, len(health.skills), self._evidence(""))
+                    session, lambda: upkeep.health_entry(health.health, len(health.skills), self._evidence(""))
                 )
-                health = replace(health, trend=upkeep.trend(workspace))
+                health = replace(health, trend=upkeep.trend(session))
             return health
 
     def maintain(
@@ -57,19 +57,19 @@ class Upkeep(LibraryBase):
         With `if_dropped`, it logs a reading of health and goes on only after a drop. With an endpoint, a language model
         is asked for what the library has no material for. The skills' own files are never changed.
         """
-        workspace, folder = self._workspace, None if out is None else Path(out).expanduser()
+        session, folder = self._session, None if out is None else Path(out).expanduser()
         if folder:
             upkeep.require_usable_folder(folder, self.roots)
-        with workspace.current():
+        with session.current():
             self.require_skills()
             if apply:
-                workspace.store.require_writable()
+                session.store.require_writable()
             if if_dropped and not (health := self._health(record=True, ranked=False)).dropped:
                 size, note = len(health.skills), _why_not_now(health)
                 same = health.health, health.health, size, size
                 return upkeep.Maintenance([], [], [], *same, notes=(note,), scored=health.scored)
-            workspace.drop_stale_rows()
-            result, after = upkeep.propose(workspace, llm.Client(endpoint) if endpoint else None, most_questions)
+            session.drop_stale_rows()
+            result, after = upkeep.propose(session, llm.Client(endpoint) if endpoint else None, most_questions)
             after.close()
             if folder:
                 result = replace(result, out=folder, notes=(*result.notes, *upkeep.write_library(after, folder)))
@@ -78,17 +78,17 @@ class Upkeep(LibraryBase):
 
     def apply_actions(self, actions: Sequence[upkeep.Action]) -> str | None:
         """Logs some of `maintain`'s actions through the gate. Gives their task, or None if none still applies."""
-        task, verdict = upkeep.apply(self._workspace, actions, self.actor)
+        task, verdict = upkeep.apply(self._session, actions, self.actor)
         self._require_accepted(verdict)
         return task
 
     def maintained(self, *, endpoint: llm.Endpoint | None = None, most_questions: int = MOST_QUESTIONS) -> Self:
         """A new library, as maintenance would leave this one. It lives in memory, its log included, until `reload`."""
-        workspace = self._workspace
-        with workspace.current():
+        session = self._session
+        with session.current():
             self.require_skills()
-            _, after = upkeep.propose(workspace, llm.Client(endpoint) if endpoint else None, most_questions)
-            return type(self)(ws.fork(after, []) if after is workspace else after)
+            _, after = upkeep.propose(session, llm.Client(endpoint) if endpoint else None, most_questions)
+            return type(self)(ws.fork(after, []) if after is session else after)
 
     def draft(
         self,
@@ -104,14 +104,14 @@ class Upkeep(LibraryBase):
 
         `apply` logs it through the gate, and `write` puts it in the skill's contract.yaml.
         """
-        workspace = self._workspace
-        with workspace.current():
-            found = workspace.graph.find(skill)
-            logged = upkeep.drafted_contracts(workspace.graph).get(found.id)
+        session = self._session
+        with session.current():
+            found = session.graph.find(skill)
+            logged = upkeep.drafted_contracts(session.graph).get(found.id)
             if contract is not None:
-                draft = upkeep.given_draft(workspace, found, contract, self.actor or "the caller")
+                draft = upkeep.given_draft(session, found, contract, self.actor or "the caller")
             elif endpoint:
-                draft = upkeep.draft_contract(workspace, found, llm.Client(endpoint), endpoint.model)
+                draft = upkeep.draft_contract(session, found, llm.Client(endpoint), endpoint.model)
             elif logged:
                 draft = logged
             else:
@@ -120,14 +120,14 @@ class Upkeep(LibraryBase):
                 draft = logged
             elif apply:
                 entry = upkeep.draft_entry(found, draft, self._evidence(f"drafted by {draft.drafted_by}", task))
-                self._require_accepted(verdict := edits.commit(workspace, lambda: [entry]))
+                self._require_accepted(verdict := edits.commit(session, lambda: [entry]))
                 draft = replace(draft, entry=verdict.entries[0].number)
-            return replace(draft, file=upkeep.write_contract(workspace.graph, draft)) if write else draft
+            return replace(draft, file=upkeep.write_contract(session.graph, draft)) if write else draft
 
     def type_names(self) -> dict[str, list[str]]:
         """The types that contracts use most, each with its formats."""
-        with self._workspace.current():
-            return upkeep.type_names(self._workspace.graph)
+        with self._session.current():
+            return upkeep.type_names(self._session.graph)
 
     @staticmethod
     def _require_accepted(verdict: edits.Verdict) -> None:

@@ -20,7 +20,7 @@ def lsp(
     stdio: Annotated[bool, typer.Option("--stdio", help="Changes nothing; some editors always pass it.")] = False,
     form: Format = "text",
 ) -> None:
-    """Serve an editor over standard input and output. The library is the editor's workspace, unless -L names one."""
+    """Serve an editor over standard input and output. The library is the editor's session, unless -L names one."""
     from ..lsp import serve_editor
 
     def open_library(folders: list[Path]) -> Library:

@@ -24,17 +24,17 @@ Result = TypeVar("Result")
 class Comparison(NamedTuple):
     """The working tree compared with a commit.
 
-    `workspace` is the working tree's, with the facts on the change. `commit` is None before the first one.
+    `session` is the working tree's, with the facts on the change. `commit` is None before the first one.
     """
 
-    workspace: ws.Workspace
+    session: ws.Session
     commit: str | None
     pairing: Pairing
     old_findings: list[FindingWithArgs]
 
 
 def compare(
-    given: ws.Workspace, ref: str, use: Callable[[Comparison], Result], only: Sequence[Invariant] | None = ()
+    given: ws.Session, ref: str, use: Callable[[Comparison], Result], only: Sequence[Invariant] | None = ()
 ) -> Result:
     """Compares the library with a commit, and gives what `use` makes of the comparison.
 
@@ -89,29 +89,27 @@ def compare(
     return result
 
 
-def check_since(given: ws.Workspace, ref: str, only: Sequence[Invariant] | None = None) -> checks.Report:
+def check_since(given: ws.Session, ref: str, only: Sequence[Invariant] | None = None) -> checks.Report:
     """The findings that the working tree has and the commit does not."""
     return compare(given, ref, lambda comparison: _report(comparison, only), only)
 
 
 def _report(comparison: Comparison, only: Sequence[Invariant] | None) -> checks.Report:
-    workspace, _, pairing, old = comparison
-    with closing(workspace):
+    session, _, pairing, old = comparison
+    with closing(session):
         on_references, on_groups = (
-            {str(rule) for (rule,) in workspace.rows(name)} for name in ("reference_rule", "group_rule")
+            {str(rule) for (rule,) in session.rows(name)} for name in ("reference_rule", "group_rule")
         )
-        found = merged(_reader(workspace).findings(checks.active_invariants(workspace, only)), on_references)
+        found = merged(_reader(session).findings(checks.active_invariants(session, only)), on_references)
         new = FindingMatcher(pairing, on_references, on_groups).new_findings(old, found)
-        unused_before, unused = (checks.unused_ignores(workspace, (e.finding for e in side)) for side in (old, found))
-        report = checks.report_of(
-            workspace, new, [each for each in unused if only is None and each not in unused_before]
-        )
-        shown = len(checks.report_of(workspace, [each.finding for each in found]).findings)
+        unused_before, unused = (checks.unused_ignores(session, (e.finding for e in side)) for side in (old, found))
+        report = checks.report_of(session, new, [each for each in unused if only is None and each not in unused_before])
+        shown = len(checks.report_of(session, [each.finding for each in found]).findings)
         return replace(report, existing=shown - len(new) + report.ignored)
 
 
-def _reader(workspace: ws.Workspace) -> VersionReader:
-    return VersionReader(workspace, {root: root for root in workspace.options.roots})
+def _reader(session: ws.Session) -> VersionReader:
+    return VersionReader(session, {root: root for root in session.options.roots})
 
 
 def _in_parallel(*jobs: Callable[[], Any]) -> list[Any]:

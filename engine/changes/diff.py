@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from skilllog.dsl import plural
 
 from ..repository import Edge
-from ..workspace import Workspace
+from ..workspace import Session
 from .comparison import Comparison, compare
 from .pairing import Pairing
 
@@ -80,17 +80,17 @@ class Diff:
         return f"{changed}, {len({each.id for each in self.reached}):,} reached; the catalogue takes {sizes}"
 
 
-def diff_since(given: Workspace, ref: str) -> Diff:
+def diff_since(given: Session, ref: str) -> Diff:
     return compare(given, ref, lambda comparison: _diff(comparison, ref))
 
 
 def _diff(comparison: Comparison, ref: str) -> Diff:
-    workspace, commit, pairing, _ = comparison
+    session, commit, pairing, _ = comparison
 
     def rows(name: str) -> list[tuple[str, ...]]:
-        return sorted(tuple(map(str, row)) for row in workspace.evaluator.rows(workspace.program.bundled(name)))
+        return sorted(tuple(map(str, row)) for row in session.evaluator.rows(session.program.bundled(name)))
 
-    with closing(workspace):
+    with closing(session):
         parts = tuple(_parts(pairing, {id_ for (id_,) in rows("edited_part")}))
         stated = _stated_edges(pairing)
         edges = tuple(

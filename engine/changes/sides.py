@@ -11,7 +11,7 @@ from skilllog.dsl import BadInput
 
 from .. import log as logs, repository
 from ..files.git import Checkout, top_of
-from ..workspace import Workspace
+from ..workspace import Session
 from ..workspace.rebased_log import RebasedLog
 from .snapshot import Snapshot
 
@@ -25,8 +25,8 @@ class Sides:
     A later root that git does not keep is the same on both sides.
     """
 
-    def __init__(self, workspace: Workspace, ref: str) -> None:
-        self._given, self._roots = workspace, workspace.options.roots
+    def __init__(self, session: Session, ref: str) -> None:
+        self._given, self._roots = session, session.options.roots
         tops = {root: top_of(root) for root in self._roots}
         if not tops[self._roots[0]]:
             cure = "name a folder of a clone with -L, or run `git init` and commit it"
@@ -40,14 +40,14 @@ class Sides:
         self._ignored = {path for checkout in self._commits for path in checkout.ignored}
         self.new = self._open_new()
 
-    def _open_new(self) -> Workspace:
+    def _open_new(self) -> Session:
         given, real = self._given, {root: os.path.realpath(root) for root in self._checkouts}
 
         def is_excluded(path: str, root: Path) -> bool:
             is_ignored = root in real and f"{real[root]}/{path}" in self._ignored
             return is_ignored or bool(given.config.exclude and given.config.excludes(path, root))
 
-        new = Workspace(given.options, given.typed, config=given.config)
+        new = Session(given.options, given.typed, config=given.config)
         found = repository.discover(self._roots, is_excluded if self._ignored or given.config.exclude else None)
         new.inventory = repository.Inventory(found)
         return new
@@ -66,12 +66,12 @@ class Sides:
                 raise BadInput(f"the old commit cannot be written to {scratch}: {fault.strerror}; {cure}") from None
         return places
 
-    def open_old(self, places: Mapping[Path, Path]) -> tuple[Workspace, dict[Path, Path]]:
+    def open_old(self, places: Mapping[Path, Path]) -> tuple[Session, dict[Path, Path]]:
         """The library that `write_old` wrote, and today's root for each of its roots."""
         new, config = self.new, self.new.config
         roots = {self._old_path(root, root.resolve(), places) or root: root for root in self._roots}
         options = replace(new.options, roots=tuple(roots), at=None, progress=lambda task, done, total: None)
-        old = Workspace(options, new.typed, config=config)
+        old = Session(options, new.typed, config=config)
         old.files, old.rules = new.files, new.rules
         excluded = (lambda path, root: config.excludes(path, roots[root])) if config.exclude else None
         old.inventory = repository.Inventory(repository.discover(tuple(roots), excluded))
@@ -79,14 +79,14 @@ class Sides:
         self.hide_uncommitted(old)
         return old, roots
 
-    def hide_uncommitted(self, workspace: Workspace) -> None:
+    def hide_uncommitted(self, session: Session) -> None:
         """Makes paths lead nowhere that no commit could hold: ignored files, and folders with nothing else in them."""
-        folders, walked = workspace.graph.layout.folders, workspace.reading.listings
+        folders, walked = session.graph.layout.folders, session.reading.listings
         hidden = set(self._ignored)
         for folder in sorted(walked, reverse=True):
             if all(f"{folder}/{name}" in hidden for name in walked[folder]):
                 hidden.add(folder)
-        hidden -= {os.path.realpath(root) for root in workspace.options.roots}
+        hidden -= {os.path.realpath(root) for root in session.options.roots}
         for folder in {os.path.dirname(path) for path in hidden}:  # noqa: PTH120
             names = folders.names_in(folder).items()
             folders.listed[folder] = {name: is_folder for name, is_folder in names if f"{folder}/{name}" not in hidden}

@@ -9,7 +9,7 @@ from skilllog.dsl import Invariant, Row, Value
 
 from ..check import Finding, find_all
 from ..repository import Document, Edge, Part, lineage, qualified_name
-from ..workspace import Workspace
+from ..workspace import Session
 
 # The parts that others call by name, with or without their plugin's.
 NAMED_KINDS = ("skill", "agent", "command")
@@ -56,8 +56,8 @@ class Version:
 class VersionReader:
     """Reads a side. `roots` gives today's root for each of its own."""
 
-    def __init__(self, workspace: Workspace, roots: Mapping[Path, Path]) -> None:
-        self._workspace, self._graph, self._roots = workspace, workspace.graph, roots
+    def __init__(self, session: Session, roots: Mapping[Path, Path]) -> None:
+        self._session, self._graph, self._roots = session, session.graph, roots
         moved = [(old.as_posix(), new) for old, new in roots.items() if old != new]
         self._spellings = [
             *((f"{old}//", f"{new.as_posix()}//") for old, new in moved),
@@ -102,7 +102,7 @@ class VersionReader:
             FindingWithArgs(
                 replace(finding, root=self._roots[finding.root]), tuple(stable(each, finding) for each in args)
             )
-            for finding, args in find_all(self._workspace, invariants)
+            for finding, args in find_all(self._session, invariants)
         ]
 
     def _text(self, document: Document) -> ResolvedDocument:
@@ -129,7 +129,7 @@ class VersionReader:
             yield from (self._file(root, tree.from_root(path)) for path in paths)
 
     def _rows(self, name: str) -> list[Row]:
-        return list(self._workspace.evaluator.rows(self._workspace.program.bundled(name)))
+        return list(self._session.evaluator.rows(self._session.program.bundled(name)))
 
     def _file(self, root: Path, path: str) -> str:
         return path if root is self._graph.roots[0] else self._today(self._graph.file_fact(root, path))

@@ -9,7 +9,7 @@ from pathlib import Path
 from skilllog.dsl import BadInput, Invariant
 
 from ..files.text_files import parse_fault, read_text, replace_file
-from ..workspace.workspace import Workspace
+from ..workspace.session import Session
 from .baseline_entries import Entries, OuterEntries
 from .findings import Report
 
@@ -19,7 +19,7 @@ _MOST_MEBIBYTES = 256
 
 
 def without_baseline(
-    workspace: Workspace,
+    session: Session,
     report: Report,
     path: Path,
     checked: Iterable[Invariant] | None = None,
@@ -33,24 +33,24 @@ def without_baseline(
     if checked is not None:
         prefixes = tuple(f"{each.relation.name}(" for each in checked)
         accepted = {entry for entry in accepted if entry.startswith(prefixes)}
-    entries = _entries(workspace)
+    entries = _entries(session)
     new = tuple(finding for finding in report.findings if accepted.isdisjoint(entries.spellings(finding)))
     mended = entries.mended(accepted, report) if count_mended else ()
     return replace(report, findings=new, baselined=len(report.findings) - len(new), mended=len(mended))
 
 
-def write_baseline(workspace: Workspace, report: Report, path: Path) -> None:
+def write_baseline(session: Session, report: Report, path: Path) -> None:
     """Writes the report's findings, and keeps the entries about the rest of the repository."""
     accepted = _read(path) if os.path.lexists(path) else set()  # a file of another kind is not ours to replace
-    entries = _entries(workspace)
+    entries = _entries(session)
     spellings = list(map(entries.spellings, report.findings))
     kept = accepted.difference(entries.mended(accepted, report), *spellings)
     content = {_FORMAT_KEY: _FORMAT, "findings": sorted(kept | {each[0] for each in spellings})}
     replace_file(path, f"{json.dumps(content, indent=2)}\n".encode())
 
 
-def _entries(workspace: Workspace) -> Entries:
-    outer = workspace.outer_of_config()
+def _entries(session: Session) -> Entries:
+    outer = session.outer_of_config()
     return OuterEntries(outer) if outer else Entries()
 
 

@@ -12,64 +12,64 @@ from skilllog import dsl
 from .. import repository
 from ..files.cache import Cache, code_version, content_key
 from ..repository import ListingCache, Listings
-from ..workspace.workspace import Workspace
+from ..workspace.session import Session
 from .findings import Finding, Report, check
 from .prefetching import warm_up
 
 _CACHE_BYTES = 128 * 2**20
 
 
-def cached_check(workspace: Workspace, only: Sequence[dsl.Invariant] | None = None) -> Report:
+def cached_check(session: Session, only: Sequence[dsl.Invariant] | None = None) -> Report:
     """Checks the library, or gives the last report where nothing that it depends on has changed.
 
     A library that is already in memory is checked as it was read, whatever the disk holds now.
     """
-    if not _can_cache(workspace):
-        with workspace.current():
-            return check(workspace, only)
-    cache, context = Cache("checks", _CACHE_BYTES), _context_key(workspace)
+    if not _can_cache(session):
+        with session.current():
+            return check(session, only)
+    cache, context = Cache("checks", _CACHE_BYTES), _context_key(session)
     # One entry for each question, so that a library under edit does not fill the cache.
-    key = content_key(code_version(), *_request_parts(workspace, only))
-    inventory = workspace.inventory
+    key = content_key(code_version(), *_request_parts(session, only))
+    inventory = session.inventory
     state = context + inventory.digest
     if (saved := cache.get(key)) and (report := _restored(saved, state, inventory)):
-        del workspace.inventory  # nothing was loaded, so the next question starts from the disk
+        del session.inventory  # nothing was loaded, so the next question starts from the disk
         return report
     del inventory
-    warm_up(workspace)
-    with workspace.current():
-        report = check(workspace, only)
-        if context == _context_key(workspace):
-            cache.put(key, _saved(report, state, workspace.graph.layout))
+    warm_up(session)
+    with session.current():
+        report = check(session, only)
+        if context == _context_key(session):
+            cache.put(key, _saved(report, state, session.graph.layout))
     return report
 
 
-def _can_cache(workspace: Workspace) -> bool:
-    if workspace.typed or {"reading", "store"} & vars(workspace).keys() or "://" in (workspace.options.store or ""):
+def _can_cache(session: Session) -> bool:
+    if session.typed or {"reading", "store"} & vars(session).keys() or "://" in (session.options.store or ""):
         return False
-    if not workspace.has_own_rules:
+    if not session.has_own_rules:
         return True
-    program = workspace.program
+    program = session.program
     by_model = program.downstream([program.bundled("similarity").id])
     return not any(invariant.relation.id in by_model for invariant in program.invariants)
 
 
-def _request_parts(workspace: Workspace, only: Sequence[dsl.Invariant] | None) -> Iterator[str]:
-    options = workspace.options
+def _request_parts(session: Session, only: Sequence[dsl.Invariant] | None) -> Iterator[str]:
+    options = session.options
     yield repr([(root.as_posix(), os.path.realpath(root)) for root in options.roots])
     yield repr((Path.cwd(), os.path.expanduser("~"), options.rules, options.params, options.store, options.at))  # noqa: PTH111
     yield repr((options.engine, options.limits, only if only is None else [each.relation.id for each in only]))
 
 
-def _context_key(workspace: Workspace) -> str:
+def _context_key(session: Session) -> str:
     """A key for all that a check depends on but the skills' own files."""
-    own = workspace.rules if workspace.has_own_rules else None  # the packs are part of the code's version
-    tables = [workspace.files.table(each) for each in (own.program.relations.values() if own else ()) if each.table]
+    own = session.rules if session.has_own_rules else None  # the packs are part of the code's version
+    tables = [session.files.table(each) for each in (own.program.relations.values() if own else ()) if each.table]
     return content_key(
-        repr((workspace.config, [(table.name, table.rows.lines) for table in tables])),
+        repr((session.config, [(table.name, table.rows.lines) for table in tables])),
         *(part for source in (own.sources if own else ()) for part in (source.name, source.text)),
-        *(entry.to_json() for entry in workspace.log.entries_from(1)),
-        workspace.outer_digest(),
+        *(entry.to_json() for entry in session.log.entries_from(1)),
+        session.outer_digest(),
         code_version(),
     )
 

@@ -14,7 +14,7 @@ from skilllog.dsl import SEVERITIES, BadInput, Severity, as_literal, did_you_mea
 from .. import datalog
 from ..repository import Skill
 from ..workspace.config import CONFIG_NAME, Config, Ignore
-from ..workspace.workspace import Workspace
+from ..workspace.session import Session
 from .prefetching import prefetch
 
 if TYPE_CHECKING:
@@ -62,12 +62,12 @@ def severity_of(invariant: dsl.Invariant, config: Config) -> Severity | None:
     return config.severities.get(invariant.relation.name, invariant.severity)
 
 
-def ignores_of(finding: Finding, workspace: Workspace) -> list[Ignore]:
+def ignores_of(finding: Finding, session: Session) -> list[Ignore]:
     """The ignores that hide a finding. In a config above the root, a skill goes by its id from either place."""
-    config, skills = workspace.config, finding.skills
+    config, skills = session.config, finding.skills
     if not config.ignores:
         return []
-    if config.is_above and any(ignore.skill for ignore in config.ignores) and (outer := workspace.outer_of_config()):
+    if config.is_above and any(ignore.skill for ignore in config.ignores) and (outer := session.outer_of_config()):
         skills += tuple(map(outer.outer_id, skills))
     path = finding.path and config.path_of(finding.root, finding.path)
     return [ignore for ignore in config.ignores if ignore.covers(finding.rule, path, skills)]
@@ -85,45 +85,45 @@ def invariants_named(program: dsl.Program, names: Iterable[str] | None) -> list[
     return [invariant for invariant in program.invariants if invariant.relation.name in wanted]
 
 
-def check(workspace: Workspace, only: Sequence[dsl.Invariant] | None = None) -> Report:
-    workspace.graph.require_parts()
-    findings = [finding for finding, _ in find_all(workspace, active_invariants(workspace, only))]
-    return report_of(workspace, findings, unused_ignores(workspace, findings) if only is None else ())
+def check(session: Session, only: Sequence[dsl.Invariant] | None = None) -> Report:
+    session.graph.require_parts()
+    findings = [finding for finding, _ in find_all(session, active_invariants(session, only))]
+    return report_of(session, findings, unused_ignores(session, findings) if only is None else ())
 
 
-def active_invariants(workspace: Workspace, only: Sequence[dsl.Invariant] | None = None) -> list[dsl.Invariant]:
+def active_invariants(session: Session, only: Sequence[dsl.Invariant] | None = None) -> list[dsl.Invariant]:
     """All invariants, or those given, less those that the config turns off."""
-    invariants = workspace.program.invariants if only is None else only
-    return [each for each in invariants if severity_of(each, workspace.config)]
+    invariants = session.program.invariants if only is None else only
+    return [each for each in invariants if severity_of(each, session.config)]
 
 
-def find_all(workspace: Workspace, invariants: Sequence[dsl.Invariant]) -> list[tuple[Finding, dsl.Row]]:
+def find_all(session: Session, invariants: Sequence[dsl.Invariant]) -> list[tuple[Finding, dsl.Row]]:
     """Each finding, ignored or not, with the arguments of its fact."""
-    prefetch(workspace, workspace.program.upstream(each.relation.id for each in invariants))
+    prefetch(session, session.program.upstream(each.relation.id for each in invariants))
     findings: dict[tuple[str, str | None], tuple[Finding, dsl.Row]] = {}
     for done, invariant in enumerate(invariants, 1):
-        for violation in datalog.violations_of(workspace.evaluator, invariant):
-            finding = finding_of(violation, workspace.graph, workspace.config)
+        for violation in datalog.violations_of(session.evaluator, invariant):
+            finding = finding_of(violation, session.graph, session.config)
             findings.setdefault((invariant.relation.id, finding.fact), (finding, violation.args))
-        workspace.options.progress("Checking invariants", done, len(invariants))
+        session.options.progress("Checking invariants", done, len(invariants))
     return list(findings.values())
 
 
-def report_of(workspace: Workspace, findings: Sequence[Finding], unused: Iterable[Ignore] = ()) -> Report:
+def report_of(session: Session, findings: Sequence[Finding], unused: Iterable[Ignore] = ()) -> Report:
     """The findings that no ignore hides, and one for each unused ignore, the gravest first."""
-    shown = [finding for finding in findings if not ignores_of(finding, workspace)]
+    shown = [finding for finding in findings if not ignores_of(finding, session)]
     ignored = len(findings) - len(shown)
-    shown += _findings_on(unused, workspace)
-    roots = workspace.graph.roots
+    shown += _findings_on(unused, session)
+    roots = session.graph.roots
     shown.sort(key=lambda f: (SEVERITIES.index(f.severity), roots.index(f.root), f.path or "", f.line or 0, f.rule))
-    return Report(len(workspace.graph.skills), tuple(shown), ignored)
+    return Report(len(session.graph.skills), tuple(shown), ignored)
 
 
-def unused_ignores(workspace: Workspace, findings: Iterable[Finding]) -> list[Ignore]:
-    if workspace.config.is_above:  # it may hide what only a run from there finds
+def unused_ignores(session: Session, findings: Iterable[Finding]) -> list[Ignore]:
+    if session.config.is_above:  # it may hide what only a run from there finds
         return []
-    used = {ignore for finding in findings for ignore in ignores_of(finding, workspace)}
-    return [ignore for ignore in workspace.config.ignores if ignore not in used]
+    used = {ignore for finding in findings for ignore in ignores_of(finding, session)}
+    return [ignore for ignore in session.config.ignores if ignore not in used]
 
 
 def finding_of(violation: datalog.Violation, graph: SkillGraph, config: Config) -> Finding:
@@ -166,12 +166,12 @@ def _declaration(skills: Sequence[Skill], violation: datalog.Violation, graph: S
     return next(((skill, line) for skill, _, line in named + found if named or skill is skills[0]), (skills[0], 1))
 
 
-def _findings_on(unused: Iterable[Ignore], workspace: Workspace) -> Iterator[Finding]:
-    severity = workspace.config.severities.get(UNUSED_IGNORE, "warning")
+def _findings_on(unused: Iterable[Ignore], session: Session) -> Iterator[Finding]:
+    severity = session.config.severities.get(UNUSED_IGNORE, "warning")
     for ignore in unused:
         if severity:
             patterns = {"rule": ignore.rule, "path": ignore.path, "skill": ignore.skill}
             described = ", ".join(f"{key} `{pattern}`" for key, pattern in patterns.items() if pattern)
             message, advice = f"the ignore for {described} hides nothing", "Remove it, or correct its patterns."
-            root = workspace.graph.roots[0]
+            root = session.graph.roots[0]
             yield Finding(UNUSED_IGNORE, severity, message, advice, CONFIG_NAME, ignore.line, (), root, None)

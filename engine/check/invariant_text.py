@@ -8,7 +8,7 @@ from skilllog import dsl
 from skilllog.dsl import BadInput, Source, Var, as_literal
 
 from .. import datalog
-from ..workspace.workspace import Workspace
+from ..workspace.session import Session
 
 _LONGEST_ARGUMENT = 200
 _LONGEST_LINE = 100
@@ -16,17 +16,17 @@ _MOST_TRIED = 3
 _MOST_ROWS_READ = 10_000
 
 
-def invariant_text(workspace: Workspace, written: str, name: str, severity: str, message: str | None) -> str:
+def invariant_text(session: Session, written: str, name: str, severity: str, message: str | None) -> str:
     """The invariant and its test, formatted. The test has passed."""
     if not re.fullmatch("[a-z][a-z0-9_]*", name):
         raise BadInput(f"`{name}` cannot name an invariant; use lower-case letters, digits and `_`, as in no_orphans")
-    if taken := [each for each in workspace.rules.relations_named(name, None) if not (each.hidden and each.pack)]:
+    if taken := [each for each in session.rules.relations_named(name, None) if not (each.hidden and each.pack)]:
         raise BadInput(f"`{name}` is defined at {taken[0].span.location}; choose another name")
-    query = workspace.rules.query(written)
-    with workspace.current():
-        if not (rows := workspace.evaluator.select(dsl.possible(query.rules), _MOST_ROWS_READ)):
+    query = session.rules.query(written)
+    with session.current():
+        if not (rows := session.evaluator.select(dsl.possible(query.rules), _MOST_ROWS_READ)):
             raise BadInput("the query has no answer to make a test from; type the invariant, and `save` it")
-        hits, misses = datalog.examples_of(workspace.evaluator, query)
+        hits, misses = datalog.examples_of(session.evaluator, query)
     head, shown = _variables(query, rows)
     place = [each for each in ("File", "Line") if each in query.columns and "File" in query.columns]
     listed = ", ".join(f"{{{each}}}" for each in shown if each not in place or set(shown) <= set(place))
@@ -36,10 +36,10 @@ def invariant_text(workspace: Workspace, written: str, name: str, severity: str,
 
     def passing_test(title: str, verb: str, examples: Sequence[datalog.Example]) -> str:
         for values, facts in examples[:_MOST_TRIED]:
-            stated = (_fact(workspace.program.relations[id_].name, row) for id_, row in facts)
+            stated = (_fact(session.program.relations[id_].name, row) for id_, row in facts)
             lines = [*stated, f"{verb} {_fact(name, [values[Var(each)] for each in head])}"]
             test = "\n".join([f'\ntest "{name} {title}" {{', *lines, "}\n"])
-            if _passes(workspace, name, invariant, test):
+            if _passes(session, name, invariant, test):
                 return test
         return ""
 
@@ -84,12 +84,12 @@ def _fact(name: str, row: Sequence[dsl.Value]) -> str:
     return f"{name}({', '.join(map(as_literal, row))})."
 
 
-def _passes(workspace: Workspace, name: str, invariant: str, test: str) -> bool:
+def _passes(session: Session, name: str, invariant: str, test: str) -> bool:
     """Whether the invariant passes the test. Raises where the invariant itself does not compile."""
     source = Source(name, invariant + test)
-    rules = workspace.with_rules([source], workspace.options.engine).rules
+    rules = session.with_rules([source], session.options.engine).rules
     try:
         tests = (each for each in rules.tests if each.span.source is source)
-        return datalog.run_test(rules, next(tests), ["memory"], workspace.options.limits).passed
+        return datalog.run_test(rules, next(tests), ["memory"], session.options.limits).passed
     except dsl.RuleError:  # such as a fact stated for another invariant
         return False

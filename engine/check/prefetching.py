@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast
 
 from .. import repository
-from ..workspace.workspace import Workspace
+from ..workspace.session import Session
 
 if TYPE_CHECKING:
     from ..facts import BulkInput
@@ -21,29 +21,29 @@ _MODULES = ("..workspace.store", "..workspace.matching", "..workspace.facts", ".
 _MOST_SKILLS = 3_000
 
 
-def warm_up(workspace: Workspace) -> None:
+def warm_up(session: Session) -> None:
     """In a process that has just started, loads the rules and the code while another parses files into the cache."""
 
     def load() -> None:
-        workspace.rules  # noqa: B018
+        session.rules  # noqa: B018
         for name in _MODULES:
             import_module(name, __package__)
 
     def parse() -> None:
-        repository.Repository(workspace.options.roots, workspace.inventory)
+        repository.Repository(session.options.roots, session.inventory)
 
-    is_small = len(workspace.inventory.found.skills) <= _MOST_SKILLS
+    is_small = len(session.inventory.found.skills) <= _MOST_SKILLS
     if is_small and "yaml" not in sys.modules and repository.usable_cores() > 1:
         repository.map_forked(operator.call, [load, parse])
 
 
-def prefetch(workspace: Workspace, needed: Collection[str]) -> None:
+def prefetch(session: Session, needed: Collection[str]) -> None:
     """Works out the two costly kinds of input side by side. It goes first, since DuckDB's threads rule out a fork."""
-    relations = map(workspace.program.bundled, _LIKENESS_INPUTS)
-    alike = [cast("BulkInput", workspace.facts.input(each)) for each in relations if each.id in needed]
+    relations = map(session.program.bundled, _LIKENESS_INPUTS)
+    alike = [cast("BulkInput", session.facts.input(each)) for each in relations if each.id in needed]
     alike = [each for each in alike if "origins" not in vars(each)]
-    if workspace.program.bundled("cue").id in needed:
-        jobs: list[Callable[[], Any]] = [workspace.graph.scanner.scan_all]
+    if session.program.bundled("cue").id in needed:
+        jobs: list[Callable[[], Any]] = [session.graph.scanner.scan_all]
         if alike and repository.usable_cores() > 1:
             jobs.append(lambda: [each.origins for each in alike])
         for found in repository.map_forked(operator.call, jobs)[1:]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..log import LogEntry
 from ..repository import Skill
-from ..workspace.workspace import Workspace
+from ..workspace.session import Session
 from .entries import Evidence
 from .gate import MOST_BREACHES, Breach, Preview, breaches_outside, preview
 
@@ -19,79 +19,77 @@ class Verdict(NamedTuple):
     breaches: list[Breach]
 
 
-def judge(workspace: Workspace, build: EntryBuilder) -> Verdict:
+def judge(session: Session, build: EntryBuilder) -> Verdict:
     """Checks entries without appending them."""
-    with workspace.current():
-        workspace.forget_stale_outer()
-        entries, checked = _check(workspace, build())
+    with session.current():
+        session.forget_stale_outer()
+        entries, checked = _check(session, build())
     return Verdict(entries, checked.breaches)
 
 
-def commit(workspace: Workspace, build: EntryBuilder) -> Verdict:
+def commit(session: Session, build: EntryBuilder) -> Verdict:
     """Appends all the entries, or none where there is a breach."""
-    workspace.store.require_writable()
-    with workspace.current():
-        workspace.forget_stale_outer()
+    session.store.require_writable()
+    with session.current():
+        session.forget_stale_outer()
         # Checked before the write lock is taken, so that other writers wait only when they have raced this one.
-        entries, checked = _check(workspace, build())
+        entries, checked = _check(session, build())
         if entries and not checked.breaches:
-            with workspace.store.writing() as is_behind:
+            with session.store.writing() as is_behind:
                 if is_behind:
-                    workspace.drop_stale_rows()
-                    entries, checked = _check(workspace, build())
+                    session.drop_stale_rows()
+                    entries, checked = _check(session, build())
                 if not checked.breaches:
-                    _apply(workspace, entries, checked)
+                    _apply(session, entries, checked)
     return Verdict(entries, checked.breaches)
 
 
-def commit_those_that_pass(workspace: Workspace, build: EntryBuilder) -> tuple[list[LogEntry], list[Verdict]]:
+def commit_those_that_pass(session: Session, build: EntryBuilder) -> tuple[list[LogEntry], list[Verdict]]:
     """Appends the entries that pass, and gives them with a verdict for each one refused. Earlier entries win."""
     accepted: list[LogEntry] = []
     refused: list[Verdict] = []
-    with workspace.current(), workspace.store.writing():
-        workspace.drop_stale_rows()
-        workspace.forget_stale_outer()
+    with session.current(), session.store.writing():
+        session.drop_stale_rows()
+        session.forget_stale_outer()
         proposed = list(build())
         waiting = [proposed] if proposed else []
         while waiting:
             batch = waiting.pop()
-            entries, checked = _check(workspace, batch, most=1)
+            entries, checked = _check(session, batch, most=1)
             if not checked.breaches:
-                _apply(workspace, entries, checked)
+                _apply(session, entries, checked)
                 accepted += entries
             elif len(batch) == 1:
                 refused.append(Verdict(entries, checked.breaches))
             else:
                 waiting += [batch[len(batch) // 2 :], batch[: len(batch) // 2]]
-            workspace.options.progress("Checking edits", len(accepted) + len(refused), len(proposed))
+            session.options.progress("Checking edits", len(accepted) + len(refused), len(proposed))
     return accepted, refused
 
 
-def observe(workspace: Workspace, build: EntryBuilder) -> list[LogEntry]:
+def observe(session: Session, build: EntryBuilder) -> list[LogEntry]:
     """Appends run records and renames without checking invariants."""
-    store = workspace.store
-    with workspace.current(), store.writing():
+    store = session.store
+    with session.current(), store.writing():
         entries = store.numbered(build())
         store.apply(entries)
     return entries
 
 
-def log_rename(workspace: Workspace, skill: Skill, new_id: str, new_path: str) -> None:
+def log_rename(session: Session, skill: Skill, new_id: str, new_path: str) -> None:
     """Logs a rename, if the log knows the skill. Call it first: the entry takes effect once the files change."""
-    with workspace.current():
-        if workspace.store.history.about(skill.id):
+    with session.current():
+        if session.store.history.about(skill.id):
             ends = {"source": skill.id, "source_path": skill.path, "target": new_id, "target_path": new_path}
-            observe(workspace, lambda: [Evidence(actor=workspace.options.actor).entry("rename", **ends)])
+            observe(session, lambda: [Evidence(actor=session.options.actor).entry("rename", **ends)])
 
 
-def _check(
-    workspace: Workspace, proposed: Sequence[LogEntry], most: int = MOST_BREACHES
-) -> tuple[list[LogEntry], Preview]:
-    entries = workspace.store.numbered(proposed)
-    checked = preview(workspace, entries, most)
-    return entries, checked._replace(breaches=checked.breaches or breaches_outside(workspace, entries, most))
+def _check(session: Session, proposed: Sequence[LogEntry], most: int = MOST_BREACHES) -> tuple[list[LogEntry], Preview]:
+    entries = session.store.numbered(proposed)
+    checked = preview(session, entries, most)
+    return entries, checked._replace(breaches=checked.breaches or breaches_outside(session, entries, most))
 
 
-def _apply(workspace: Workspace, entries: Sequence[LogEntry], checked: Preview) -> None:
-    workspace.store.apply(entries, checked.changes)
-    workspace.drop_stale_rows(checked.after)
+def _apply(session: Session, entries: Sequence[LogEntry], checked: Preview) -> None:
+    session.store.apply(entries, checked.changes)
+    session.drop_stale_rows(checked.after)

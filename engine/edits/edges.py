@@ -11,7 +11,7 @@ from ..datalog import Answers
 from ..facts import origin_of
 from ..log import LogEntry
 from ..repository import EDGE_TYPES, Edge
-from ..workspace.workspace import Workspace
+from ..workspace.session import Session
 from .entries import Evidence, edge_edit
 
 
@@ -32,47 +32,47 @@ class ProseEdge(ShownEdge):
     sentence: str
 
 
-def edges_of(workspace: Workspace, skill_id: str, other: str | None = None) -> tuple[list[ShownEdge], list[ShownEdge]]:
+def edges_of(session: Session, skill_id: str, other: str | None = None) -> tuple[list[ShownEdge], list[ShownEdge]]:
     """The edges that hold, then the declared ones that the log has removed. `other` keeps those of one pair."""
-    outward = _edges(workspace, skill_id, other)
-    inward = {edge for edge in _edges(workspace, other, skill_id) if edge.type not in workspace.symmetric_types}
-    holding = [_shown(workspace, edge) for edge in sorted(outward | inward, key=_reading_order)]
-    return holding, _overridden(workspace, skill_id, other)
+    outward = _edges(session, skill_id, other)
+    inward = {edge for edge in _edges(session, other, skill_id) if edge.type not in session.symmetric_types}
+    holding = [_shown(session, edge) for edge in sorted(outward | inward, key=_reading_order)]
+    return holding, _overridden(session, skill_id, other)
 
 
-def holds(workspace: Workspace, edge: Edge) -> bool:
-    return edge in _edges(workspace, edge.source, edge.target)
+def holds(session: Session, edge: Edge) -> bool:
+    return edge in _edges(session, edge.source, edge.target)
 
 
-def edit_entry(workspace: Workspace, action: str, edge: Edge, to: str | None, evidence: Evidence) -> LogEntry:
-    return edge_edit(workspace.store, action, edge, to, evidence, partial(_holds_or_is_read, workspace))
+def edit_entry(session: Session, action: str, edge: Edge, to: str | None, evidence: Evidence) -> LogEntry:
+    return edge_edit(session.store, action, edge, to, evidence, partial(_holds_or_is_read, session))
 
 
-def _holds_or_is_read(workspace: Workspace, edge: Edge) -> bool:
+def _holds_or_is_read(session: Session, edge: Edge) -> bool:
     """Whether there is an edge to remove or retype. Removing one that is read from prose rejects the reading."""
-    return holds(workspace, edge) or bool(workspace.rows("prose_only_edge", *edge))
+    return holds(session, edge) or bool(session.rows("prose_only_edge", *edge))
 
 
-def overruled(workspace: Workspace, entries: Iterable[LogEntry]) -> Iterator[str]:
+def overruled(session: Session, entries: Iterable[LogEntry]) -> Iterator[str]:
     """A note for each edge of these entries on which the rules and the log disagree."""
-    history, skills = workspace.store.history, workspace.graph.skills
+    history, skills = session.store.history, session.graph.skills
     for edge in dict.fromkeys(edge for entry in entries for edge in history.edges_of(entry)):
-        if edge.source in skills and edge.target in skills and history.is_present(edge) != holds(workspace, edge):
+        if edge.source in skills and edge.target in skills and history.is_present(edge) != holds(session, edge):
             state = (
                 "does not count yet, since a rule distrusts it" if history.is_present(edge) else "still holds by a rule"
             )
             yield f"{edge} {state}; ask why of edge({', '.join(map(as_literal, edge))})"
 
 
-def all_edges(workspace: Workspace) -> list[ShownEdge]:
+def all_edges(session: Session) -> list[ShownEdge]:
     """Every edge that holds. A symmetric one is given once."""
-    edges = set(map(workspace.store.history.key_of, _edges(workspace, None, None)))
-    return [_shown(workspace, edge) for edge in sorted(edges)]
+    edges = set(map(session.store.history.key_of, _edges(session, None, None)))
+    return [_shown(session, edge) for edge in sorted(edges)]
 
 
-def prose_edges(workspace: Workspace, source: str | None = None, target: str | None = None) -> list[ProseEdge]:
+def prose_edges(session: Session, source: str | None = None, target: str | None = None) -> list[ProseEdge]:
     """The edges that only prose gives, the strongest type first. Given a source, no other skill is read."""
-    graph, bundled = workspace.graph, workspace.program.bundled
+    graph, bundled = session.graph, session.program.bundled
 
     def question(answers: Answers) -> list[ProseEdge]:
         edges = (Edge(*map(str, row)) for row in answers.rows(bundled("prose_only_edge"), (source, None, target)))
@@ -90,33 +90,33 @@ def prose_edges(workspace: Workspace, source: str | None = None, target: str | N
         return ProseEdge(*edge, str(graph.location(graph.skills[edge.source], int(place[0]))), str(place[1]))
 
     if source or target:
-        return workspace.ask(question)
-    with workspace.evaluator.question():
-        return question(workspace.evaluator)
+        return session.ask(question)
+    with session.evaluator.question():
+        return question(session.evaluator)
 
 
-def known_pairs(workspace: Workspace) -> set[tuple[str, str]]:
+def known_pairs(session: Session) -> set[tuple[str, str]]:
     """The pairs not to suggest: those with an edge, and those that the log has observations of, removals included."""
-    history = workspace.store.history
+    history = session.store.history
     logged = (edge for edge in history.observed if any(history.observations(edge)))
-    return {(edge.source, edge.target) for edge in (*_edges(workspace, None, None), *workspace.graph.edges(), *logged)}
+    return {(edge.source, edge.target) for edge in (*_edges(session, None, None), *session.graph.edges(), *logged)}
 
 
-def path_between(workspace: Workspace, source: str, target: str) -> list[ShownEdge]:
+def path_between(session: Session, source: str, target: str) -> list[ShownEdge]:
     import igraph
 
-    by_ends = {(edge.source, edge.target): edge for edge in sorted(_edges(workspace, None, None), key=_reading_order)}
+    by_ends = {(edge.source, edge.target): edge for edge in sorted(_edges(session, None, None), key=_reading_order)}
     graph = igraph.Graph.TupleList([(source, source), (target, target), *by_ends])
     if graph.vs.find(target).index not in graph.subcomponent(source):
         return []
     way = graph.vs[graph.get_shortest_path(source, target)]["name"]
-    return [_shown(workspace, by_ends.get(ends) or by_ends[ends[::-1]]) for ends in pairwise(way)]
+    return [_shown(session, by_ends.get(ends) or by_ends[ends[::-1]]) for ends in pairwise(way)]
 
 
-def _edges(workspace: Workspace, source: str | None, target: str | None) -> set[Edge]:
-    conflicts = workspace.rows("conflicts_with", source, target)
+def _edges(session: Session, source: str | None, target: str | None) -> set[Edge]:
+    conflicts = session.rows("conflicts_with", source, target)
     rows: Iterable[Row] = (
-        *workspace.rows("positive_edge", source, None, target),
+        *session.rows("positive_edge", source, None, target),
         *((a, "conflicts_with", b) for a, b in conflicts),
     )
     return {Edge(*map(str, row)) for row in rows}
@@ -126,16 +126,16 @@ def _reading_order(edge: Edge) -> tuple[int, Edge]:
     return EDGE_TYPES.index(edge.type) if edge.type in EDGE_TYPES else len(EDGE_TYPES), edge
 
 
-def _shown(workspace: Workspace, edge: Edge) -> ShownEdge:
-    stated = workspace.store.inputs["stated_edge"]
+def _shown(session: Session, edge: Edge) -> ShownEdge:
+    stated = session.store.inputs["stated_edge"]
     origins: Iterable[Location | str | None] = (
-        stated.origin(spelling) for spelling in sorted(workspace.graph.spellings(edge))
+        stated.origin(spelling) for spelling in sorted(session.graph.spellings(edge))
     )
     return ShownEdge(*edge, str(next(filter(None, origins), "a rule")))
 
 
-def _overridden(workspace: Workspace, skill_id: str, other: str | None) -> list[ShownEdge]:
-    graph, history = workspace.graph, workspace.store.history
+def _overridden(session: Session, skill_id: str, other: str | None) -> list[ShownEdge]:
+    graph, history = session.graph, session.store.history
     logged = {edge for entry in history.about(skill_id, other) for edge in history.edges_of(entry)}
     found = []
     for edge in sorted(spelling for each in logged for spelling in graph.declared_spellings(each)):

@@ -12,7 +12,7 @@ from ..check.findings import Finding, finding_of, ignores_of, severity_of
 from ..datalog import Answers, Changes, HypotheticalLookup, Prover, Step, consequences, from_details, results
 from ..log import LogEntry, MemoryLog
 from ..workspace.forks import fork
-from ..workspace.workspace import Workspace
+from ..workspace.session import Session
 
 MOST_BREACHES = 10
 
@@ -32,60 +32,60 @@ class Preview(NamedTuple):
     after: HypotheticalLookup | None = None
 
 
-def preview(workspace: Workspace, entries: Sequence[LogEntry], most: int = MOST_BREACHES) -> Preview:
+def preview(session: Session, entries: Sequence[LogEntry], most: int = MOST_BREACHES) -> Preview:
     """Checks numbered entries without applying them. Breaches about the edited skills come first."""
-    if workspace.store.amends(entries):
-        with closing(fork(workspace, entries)) as amended:
-            return Preview(breaches_between(workspace, amended, most))
+    if session.store.amends(entries):
+        with closing(fork(session, entries)) as amended:
+            return Preview(breaches_between(session, amended, most))
     ends = [(entry.source, entry.target) for entry in entries if entry.source]
-    return preview_changes(workspace, workspace.store.preview(entries), ends, most)
+    return preview_changes(session, session.store.preview(entries), ends, most)
 
 
 def preview_changes(
-    workspace: Workspace, changes: Changes, ends: Sequence[tuple[str, str | None]], most: int = MOST_BREACHES
+    session: Session, changes: Changes, ends: Sequence[tuple[str, str | None]], most: int = MOST_BREACHES
 ) -> Preview:
     """Checks changes to the inputs without making them. `ends` are the edited pairs of skills."""
-    affected = workspace.program.downstream(changes)
-    guards = [guard for guard in _guards(workspace) if guard.relation.id in affected]
+    affected = session.program.downstream(changes)
+    guards = [guard for guard in _guards(session) if guard.relation.id in affected]
     sources, edited = {source for source, _ in ends}, {end for pair in ends for end in pair}
 
     def question(after: Answers) -> Preview:
-        new = _new_violations(workspace, after, guards)
+        new = _new_violations(session, after, guards)
         new.sort(key=lambda each: (-len(edited.intersection(each[1])), sources.isdisjoint(each[1][:1]), str(each[1])))
-        breaches = list(islice(_breaches(workspace, after, new), most))
+        breaches = list(islice(_breaches(session, after, new), most))
         return Preview(breaches, changes, after if isinstance(after, HypotheticalLookup) else None)
 
-    return workspace.ask(question, assuming=changes)
+    return session.ask(question, assuming=changes)
 
 
-def breaches_outside(workspace: Workspace, entries: Sequence[LogEntry], most: int = MOST_BREACHES) -> list[Breach]:
+def breaches_outside(session: Session, entries: Sequence[LogEntry], most: int = MOST_BREACHES) -> list[Breach]:
     """Checks numbered entries as a run from the log's folder would, where that lies above the root."""
-    if not entries or not (outer := workspace.rebased_log.outer()):
+    if not entries or not (outer := session.rebased_log.outer()):
         return []
-    whole, stored = outer.workspace, workspace.rebased_log.stored
+    whole, stored = outer.session, session.rebased_log.stored
     # From memory, since entries that a transaction has accepted so far are not in the file yet.
-    whole.store.catch_up(MemoryLog(stored(workspace.store.history.entries)))
+    whole.store.catch_up(MemoryLog(stored(session.store.history.entries)))
     whole.drop_stale_rows()
     return [
-        replace(each, root=workspace.options.roots[0], path=each.path and outer.from_root(each.path))
+        replace(each, root=session.options.roots[0], path=each.path and outer.from_root(each.path))
         if each.root == outer.folder
         else each
         for each in preview(whole, stored(entries), most).breaches
     ]
 
 
-def breaches_between(before: Workspace, after: Workspace, most: int | None = MOST_BREACHES) -> list[Breach]:
+def breaches_between(before: Session, after: Session, most: int | None = MOST_BREACHES) -> list[Breach]:
     """Compares two workspaces whole, for changes to the skills themselves, which can touch any input."""
     new = _new_violations(before, after.evaluator, _guards(after))
     with after.evaluator.question():
         return list(islice(_breaches(after, after.evaluator, new), most))
 
 
-def _guards(workspace: Workspace) -> list[Invariant]:
-    return [each for each in workspace.program.invariants if severity_of(each, workspace.config) == "error"]
+def _guards(session: Session) -> list[Invariant]:
+    return [each for each in session.program.invariants if severity_of(each, session.config) == "error"]
 
 
-def _new_violations(before: Workspace, after: Answers, guards: Sequence[Invariant]) -> list[tuple[Invariant, Row]]:
+def _new_violations(before: Session, after: Answers, guards: Sequence[Invariant]) -> list[tuple[Invariant, Row]]:
     if isinstance(after, HypotheticalLookup):
         changes = consequences(after, (guard.relation.id for guard in guards))
         return [(guard, row) for guard in guards for row in changes[guard.relation.id].added]
@@ -97,7 +97,7 @@ def _new_violations(before: Workspace, after: Answers, guards: Sequence[Invarian
     return new
 
 
-def _breaches(workspace: Workspace, after: Answers, new: Sequence[tuple[Invariant, Row]]) -> Iterator[Breach]:
+def _breaches(session: Session, after: Answers, new: Sequence[tuple[Invariant, Row]]) -> Iterator[Breach]:
     prover = Prover(after)
     for invariant, row in new:
         # There are no details where the row comes from another invariant of the same name.
@@ -108,6 +108,6 @@ def _breaches(workspace: Workspace, after: Answers, new: Sequence[tuple[Invarian
             for found in results(after, clause, values, 1)
         ]
         for violation in from_details(invariant, sorted(details)):
-            finding = finding_of(violation, workspace.graph, workspace.config)
-            if not ignores_of(finding, workspace):
+            finding = finding_of(violation, session.graph, session.config)
+            if not ignores_of(finding, session):
                 yield Breach(**vars(finding), proof=prover.prove(invariant.relation, row))

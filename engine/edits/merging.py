@@ -18,8 +18,8 @@ from ..check.findings import Finding
 from ..graph import SkillGraph
 from ..log import Identities, LogEntry, Renames, digest, identified, standing
 from ..workspace.forks import fork
+from ..workspace.session import Session
 from ..workspace.store import Store
-from ..workspace.workspace import Workspace
 from .commits import commit_those_that_pass
 from .entries import MOST_REASON_CHARACTERS, Evidence
 from .placing import placed
@@ -42,11 +42,11 @@ class MergedLog(NamedTuple):
     notes: list[str]
 
 
-def merge_log(workspace: Workspace, other: Sequence[LogEntry], actor: str | None) -> MergedLog:
+def merge_log(session: Session, other: Sequence[LogEntry], actor: str | None) -> MergedLog:
     """Appends what this log lacks of another, in one transaction, as a run from the log's own folder would."""
-    workspace.store.require_writable()
+    session.store.require_writable()
     theirs = list(identified(other))
-    with _at_log_folder(workspace) as whole, whole.current():
+    with _at_log_folder(session) as whole, whole.current():
         store = whole.store
         if Identities(store.history.entries).numbers.keys() >= {entry.id for entry in theirs}:
             return MergedLog([], [], [])
@@ -64,12 +64,12 @@ def merge_log(workspace: Workspace, other: Sequence[LogEntry], actor: str | None
 
 
 @contextmanager
-def _at_log_folder(workspace: Workspace) -> Iterator[Workspace]:
-    if outer := workspace.outer_of_log():
+def _at_log_folder(session: Session) -> Iterator[Session]:
+    if outer := session.outer_of_log():
         with closing(outer.open()) as whole:
             yield whole
     else:
-        yield workspace
+        yield session
 
 
 def _new_entries(ours: Sequence[LogEntry], theirs: Sequence[LogEntry], graph: SkillGraph) -> Iterator[LogEntry]:
@@ -104,9 +104,9 @@ def _renamed(entry: LogEntry, renames: Renames, graph: SkillGraph, after: int) -
     return replace(entry, source=source, source_path=source_path, target=target, target_path=target_path)
 
 
-def _refusals(workspace: Workspace, new: Sequence[LogEntry], actor: str | None) -> list[RefusedEntry]:
+def _refusals(session: Session, new: Sequence[LogEntry], actor: str | None) -> list[RefusedEntry]:
     """The new entries that the gate refuses. Only their net effect counts, so one rolled back there is no obstacle."""
-    ours, graph = workspace.store.history.entries, workspace.graph
+    ours, graph = session.store.history.entries, session.graph
     spelt = list(identified([*ours, *new]))
     net = [entry for entry in standing(spelt) if entry.number > len(ours) and (entry.undoes or 0) <= len(ours)]
     renames = [entry for entry in net if entry.action == "rename"]
@@ -114,7 +114,7 @@ def _refusals(workspace: Workspace, new: Sequence[LogEntry], actor: str | None) 
     if not renames and not edits:
         return []
     observations = [entry for entry in net if entry.action in ("run", "health")]
-    with closing(fork(workspace, workspace.store.numbered(observations))) as trial:
+    with closing(fork(session, session.store.numbered(observations))) as trial:
         violations = _violations(trial, renames)
         later = Renames(graph, (entry for entry in renames if entry.id not in violations))
         violations |= _violations(trial, [_renamed(entry, later, graph, entry.number) for entry in edits])
@@ -129,7 +129,7 @@ def _refusals(workspace: Workspace, new: Sequence[LogEntry], actor: str | None) 
     return refused
 
 
-def _violations(trial: Workspace, entries: Sequence[LogEntry]) -> dict[str | None, list[Finding]]:
+def _violations(trial: Session, entries: Sequence[LogEntry]) -> dict[str | None, list[Finding]]:
     """Applies the entries that pass, and gives what each other one breaks, by its id."""
     while entries:
         accepted, refused = commit_those_that_pass(trial, partial(list, entries))

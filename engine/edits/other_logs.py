@@ -12,7 +12,7 @@ from .. import log as logs
 from ..files.text_files import read_text
 from ..repository import EDGE_TYPES
 from ..workspace.logs import is_url
-from ..workspace.workspace import Workspace
+from ..workspace.session import Session
 from .entries import MOST_LABEL_CHARACTERS, MOST_REQUEST_CHARACTERS, Evidence
 
 _MOST_MEBIBYTES = 256
@@ -27,10 +27,10 @@ def holds_log(source: str) -> bool:
     return is_url(source) or _is_sqlite(Path(source)) or is_exported_log(Path(source))
 
 
-def read_other_log(workspace: Workspace, source: str) -> list[logs.LogEntry]:
+def read_other_log(session: Session, source: str) -> list[logs.LogEntry]:
     path = Path(source)
     if is_url(source):
-        name, entries = "the other log", workspace.open_log(source).entries_from(1)
+        name, entries = "the other log", session.open_log(source).entries_from(1)
     elif is_exported_log(path):
         name, entries = source, logs.read_log_text(read_text(path, source, _MOST_MEBIBYTES), source)
     elif path.stat().st_size > _MOST_MEBIBYTES * 2**20:
@@ -45,9 +45,9 @@ def read_other_log(workspace: Workspace, source: str) -> list[logs.LogEntry]:
     return entries
 
 
-def exported_log(workspace: Workspace, earlier: Path | None = None) -> str:
+def exported_log(session: Session, earlier: Path | None = None) -> str:
     """The log as text, with the ids that it stores. It extends an `earlier` export, and drops no line of it."""
-    entries = workspace.log.entries_from(1)[: workspace.store.at]
+    entries = session.log.entries_from(1)[: session.store.at]
     return logs.log_text(entries, read_text(earlier, str(earlier), _MOST_MEBIBYTES) if earlier else "", str(earlier))
 
 

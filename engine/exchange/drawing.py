@@ -9,7 +9,7 @@ from skilllog.dsl import BadInput
 
 from ..edits import ProseEdge, ShownEdge, all_edges, prose_edges
 from ..views import MENTIONS
-from ..workspace import Workspace
+from ..workspace import Session
 
 SHIPS = "ships"
 
@@ -44,35 +44,35 @@ class Drawing:
         return replace(self, nodes=nodes, edges=inner(self.edges), shipments=inner(self.shipments))
 
 
-def drawing_of(workspace: Workspace, around: Sequence[str] = ()) -> Drawing:
+def drawing_of(session: Session, around: Sequence[str] = ()) -> Drawing:
     """The whole library, or the parts named in `around` with those one arrow away."""
-    drawn = {str(id_) for id_, _ in workspace.rows("drawn_part", None, None)}
-    shipped = sorted((f"plugin/{plugin}", str(id_)) for plugin, id_ in workspace.rows("ships", None, None))
+    drawn = {str(id_) for id_, _ in session.rows("drawn_part", None, None)}
+    shipped = sorted((f"plugin/{plugin}", str(id_)) for plugin, id_ in session.rows("ships", None, None))
     shipments = [ShownEdge(plugin, SHIPS, id_, "") for plugin, id_ in shipped if {plugin, id_} <= drawn]
-    edges = _edges(workspace, drawn)
-    nodes = _nodes(workspace, drawn, shipments)
+    edges = _edges(session, drawn)
+    nodes = _nodes(session, drawn, shipments)
     nodes |= {end: Node(end) for edge in edges for end in (edge.source, edge.target) if end not in nodes}
-    whole = Drawing(nodes, edges, shipments, workspace.symmetric_types)
+    whole = Drawing(nodes, edges, shipments, session.symmetric_types)
     if not around:
         return whole
-    centre = {id_ for written in around for id_ in _meant(workspace, whole, written)}
+    centre = {id_ for written in around for id_ in _meant(session, whole, written)}
     edges = [each for each in edges if each.source in centre or each.target in centre]
     return replace(whole, edges=edges).with_only(centre.union(*((each.source, each.target) for each in edges)))
 
 
-def _edges(workspace: Workspace, drawn: set[str]) -> list[ShownEdge]:
-    needs = sorted(workspace.rows("drawn_need", None, None))
-    edges = [*all_edges(workspace), *(ShownEdge(str(a), "depends_on", str(b), "") for a, b in needs)]
-    edges += [each for each in prose_edges(workspace) if each.source in drawn]
+def _edges(session: Session, drawn: set[str]) -> list[ShownEdge]:
+    needs = sorted(session.rows("drawn_need", None, None))
+    edges = [*all_edges(session), *(ShownEdge(str(a), "depends_on", str(b), "") for a, b in needs)]
+    edges += [each for each in prose_edges(session) if each.source in drawn]
     joined = {frozenset((edge.source, edge.target)) for edge in edges}
-    named = [(str(a), str(b)) for a, b in workspace.rows("drawn_mention", None, None) if {a, b} not in joined]
+    named = [(str(a), str(b)) for a, b in session.rows("drawn_mention", None, None) if {a, b} not in joined]
     # Prose edges join only skills, so a mention is all that shows an agent or a command.
-    named.sort(key=lambda pair: (all(each in workspace.graph.skills for each in pair), pair))
+    named.sort(key=lambda pair: (all(each in session.graph.skills for each in pair), pair))
     return edges + [ShownEdge(source, MENTIONS, target, "") for source, target in named]
 
 
-def _nodes(workspace: Workspace, drawn: set[str], shipments: Sequence[ShownEdge]) -> dict[str, Node]:
-    graph, sizes = workspace.graph, Counter(each.source for each in shipments)
+def _nodes(session: Session, drawn: set[str], shipments: Sequence[ShownEdge]) -> dict[str, Node]:
+    graph, sizes = session.graph, Counter(each.source for each in shipments)
     by_size = sorted(shipments, key=lambda each: sizes[each.source], reverse=True)
     plugin = {each.target: each.source.removeprefix("plugin/") for each in by_size}
     nodes = {id_: Node(id_, "skill", e.path, e.description or "", plugin.get(id_)) for id_, e in graph.skills.items()}
@@ -84,11 +84,11 @@ def _nodes(workspace: Workspace, drawn: set[str], shipments: Sequence[ShownEdge]
     return nodes
 
 
-def _meant(workspace: Workspace, drawing: Drawing, written: str) -> list[str]:
+def _meant(session: Session, drawing: Drawing, written: str) -> list[str]:
     """The parts that a name means. A plugin stands for all that it ships."""
-    if skills := workspace.graph.resolver.resolve(written):
+    if skills := session.graph.resolver.resolve(written):
         return list(skills)
-    named = [written, f"plugin/{written}", *(part.id for part in workspace.graph.layout.named(written.lstrip("/")))]
+    named = [written, f"plugin/{written}", *(part.id for part in session.graph.layout.named(written.lstrip("/")))]
     if not (found := [id_ for id_ in named if id_ in drawing.nodes]):
         raise BadInput(f"there is no skill, agent, command or plugin `{written}`")
     return found + [each.target for each in drawing.shipments if each.source in found]

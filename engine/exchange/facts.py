@@ -4,17 +4,17 @@ from skilllog.dsl import as_literal
 
 from ..printing import printable
 from ..repository import Edge
-from ..workspace import Workspace
+from ..workspace import Session
 
 _HEADER = """\
 # Edges from skilllog's log. Delete those that you do not want, and list this file under `rules` in skilllog.toml.
 """
 
 
-def as_facts(workspace: Workspace) -> str:
+def as_facts(session: Session) -> str:
     """The log's edges as rules, less what the loaded rules say, so each export adds to the earlier ones."""
-    store, blocks = workspace.store, [_HEADER]
-    reviewed, distrusted = (workspace.program.bundled(name).facts for name in ("reviewed_edge", "distrusted"))
+    store, blocks = session.store, [_HEADER]
+    reviewed, distrusted = (session.program.bundled(name).facts for name in ("reviewed_edge", "distrusted"))
     for edge in sorted(store.history.observed):
         observations = list(store.history.observations(edge))
         declared = store.graph.declared_spellings(edge)

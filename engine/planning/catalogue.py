@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..repository import SlotDetail, ToolContract
-from ..workspace import Workspace
+from ..workspace import Session
 from .rulebook import Rulebook
 from .terms import Atom, Kind, grouped, parse_atom, placeholders
 
@@ -68,14 +68,14 @@ class Operator:
 
 
 class Catalogue:
-    def __init__(self, workspace: Workspace, rules: Rulebook | None = None) -> None:
-        self.workspace, self.skills = workspace, workspace.graph.skills
-        self.rules = rules or Rulebook(workspace)
+    def __init__(self, session: Session, rules: Rulebook | None = None) -> None:
+        self.session, self.skills = session, session.graph.skills
+        self.rules = rules or Rulebook(session)
         self._operators: dict[str, Operator] = {}
 
     def refreshed(self) -> "Catalogue":
         """An up-to-date catalogue: this one, unless the log has changed what it was made from."""
-        return Catalogue(self.workspace, self.rules) if self.rules.refresh() & STRUCTURE else self
+        return Catalogue(self.session, self.rules) if self.rules.refresh() & STRUCTURE else self
 
     def operator(self, skill: str) -> Operator:
         if skill not in self._operators:

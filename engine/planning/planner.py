@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from skilllog.dsl import BadInput
 
 from .. import llm
-from ..workspace import Workspace
+from ..workspace import Session
 from .catalogue import Catalogue
 from .formatter import PlanFormatter, results_of
 from .model import Gap, NoPlan, Plan, Request
@@ -31,10 +31,10 @@ MOST_LISTED = 200
 
 
 class Planner:
-    """Plans requests over one library, keeping its indexes between them. Use it inside `workspace.current()`."""
+    """Plans requests over one library, keeping its indexes between them. Use it inside `session.current()`."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._catalogue = Catalogue(workspace)
+    def __init__(self, session: Session) -> None:
+        self._catalogue = Catalogue(session)
         self._vocabulary: Vocabulary | None = None
 
     def solver(self, request: Request) -> Solver:

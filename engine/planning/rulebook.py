@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from skilllog.dsl import BadInput, Pattern, Row, Value
 
 from ..datalog import Change, Lookup
-from ..workspace import Workspace
+from ..workspace import Session
 
 # Rows of inputs that hold for one request, by the relation's name.
 AssumedFacts = Mapping[str, Iterable[Row]]
@@ -16,23 +16,23 @@ _MOST_SKILLS_FOR_LOOKUP = 5000
 
 
 class Rulebook:
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
+    def __init__(self, session: Session) -> None:
+        self.session = session
         self._tables: dict[str, dict[Value, list[Row]]] = {}
         # The relations that proved too much work to look up by key.
         self._deep: set[str] = set()
-        self._seen: Counter[str] = workspace.store.revisions.copy()
+        self._seen: Counter[str] = session.store.revisions.copy()
 
     def refresh(self) -> set[str]:
         """Drops the relations that the log has made stale, and gives their names."""
-        program, revisions = self.workspace.program, self.workspace.store.revisions
+        program, revisions = self.session.program, self.session.store.revisions
         changed, self._seen = revisions - self._seen, revisions.copy()
         stale = {program.relations[id_].name for id_ in program.downstream(changed)} if changed else set()
         self._tables = {name: table for name, table in self._tables.items() if name not in stale}
         return stale
 
     def number(self, param: str) -> float:
-        value = self.workspace.program.params[param].value
+        value = self.session.program.params[param].value
         if isinstance(value, str) or value < 0:
             raise BadInput(f"the param {param} must be a number, 0 or more")
         return value
@@ -49,9 +49,9 @@ class Rulebook:
     def about(self, name: str, key: Value) -> list[Row]:
         """The rest of each row that starts with the key. A relation that cannot be looked into is read whole, once."""
         if name not in self._tables and name not in self._deep:
-            relation = self.workspace.program.bundled(name)
+            relation = self.session.program.bundled(name)
             pattern = (key, *[None] * (relation.arity - 1))
-            rows = self.workspace.ask(
+            rows = self.session.ask(
                 lambda source: source.rows(relation, pattern) if isinstance(source, Lookup) else None
             )
             if rows is not None:
@@ -60,17 +60,17 @@ class Rulebook:
         return self.table(name).get(key, [])
 
     def _all_rows(self, name: str) -> Collection[Row]:
-        workspace, relation = self.workspace, self.workspace.program.bundled(name)
-        is_large = relation.clauses and len(workspace.graph.skills) > _MOST_SKILLS_FOR_LOOKUP
-        return workspace.evaluator.rows(relation) if is_large or name in self._deep else workspace.rows(name)
+        session, relation = self.session, self.session.program.bundled(name)
+        is_large = relation.clauses and len(session.graph.skills) > _MOST_SKILLS_FOR_LOOKUP
+        return session.evaluator.rows(relation) if is_large or name in self._deep else session.rows(name)
 
     def texts(self, name: str, key: Value) -> list[str]:
         return [str(row[0]) for row in self.about(name, key)]
 
     def supposing(self, facts: AssumedFacts, questions: Sequence[tuple[str, Pattern]]) -> list[Collection[Row]]:
         """The rows that fit each pattern, if these facts held too. An empty pattern asks for all."""
-        bundled = self.workspace.program.bundled
+        bundled = self.session.program.bundled
         changes = {bundled(name).id: Change(dict.fromkeys(rows, "the request")) for name, rows in facts.items()}
-        return self.workspace.ask(
+        return self.session.ask(
             lambda source: [source.rows(bundled(name), pattern) for name, pattern in questions], changes
         )

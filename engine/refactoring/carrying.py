@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..references import is_markdown
 from ..repository import below, folder_of, join, lineage
-from ..workspace import Workspace
+from ..workspace import Session
 from .reach import Reached, SourceFiles
 from .respelling import relative_path, respelt
 
@@ -27,8 +27,8 @@ class Carrier:
     `whole` says that the output is the library itself, with its plugins. Otherwise it is skills for another project.
     """
 
-    def __init__(self, workspace: Workspace, stage: Path, out: Path, *, whole: bool) -> None:
-        self.files = SourceFiles(workspace.graph)
+    def __init__(self, session: Session, stage: Path, out: Path, *, whole: bool) -> None:
+        self.files = SourceFiles(session.graph)
         self.skill_places: dict[str, str] = {}  # of the skills' folders, which the caller writes
         self.layouts: dict[str, str] = {}  # of the folders whose files keep their paths where they can
         self.aliases: set[str] = set()  # links to skills, which the caller makes
@@ -37,7 +37,7 @@ class Carrier:
         self.not_copied: dict[str, None] = {}
         self.not_respelt: dict[str, None] = {}
         self._stage, self._out, self._whole = stage, out, whole
-        self._project_folder = re.compile(str(workspace.program.params["project_folders"].value))
+        self._project_folder = re.compile(str(session.program.params["project_folders"].value))
         self._waiting: deque[tuple[str, str]] = deque()
         self._folders: set[str] = set()  # the places of those that were carried whole
         self._licensed: set[str] = set()

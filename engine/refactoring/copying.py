@@ -12,7 +12,7 @@ from skilllog.dsl import BadInput
 from ..files.staging import discard_unfinished, staged
 from ..graph import SkillGraph
 from ..repository import SKIPPED_FOLDERS, Skill, assign_ids, folder_of
-from ..workspace import Workspace
+from ..workspace import Session
 from .carrying import Carrier, copy_file
 from .edits import is_inside, read_file
 from .external_names import declare_external, left_behind, lost_prefixes
@@ -34,17 +34,17 @@ def copy_skill(graph: SkillGraph, skill: Skill, target: Path) -> list[str]:
     return list(_copy(source, target, skill.path, allowed, {target.resolve()}))
 
 
-def copy_selection(workspace: Workspace, selection: Selection, out: Path) -> Selection:
+def copy_selection(session: Session, selection: Selection, out: Path) -> Selection:
     """Copies skills side by side, as clients want them, with all that they reach. Nothing is replaced."""
     try:
         discard_unfinished(out)
-        return _copy_selection(workspace, selection, out)
+        return _copy_selection(session, selection, out)
     except OSError as fault:
         raise BadInput(f"the skills cannot be copied to {out}: {fault.filename}: {fault.strerror}") from None
 
 
-def _copy_selection(workspace: Workspace, selection: Selection, out: Path) -> Selection:
-    graph = workspace.graph
+def _copy_selection(session: Session, selection: Selection, out: Path) -> Selection:
+    graph = session.graph
     # What only prose asks for neither takes another skill's folder name nor stops the copy.
     ordered = sorted(selection.skills, key=lambda each: each.from_prose)
     names = _folder_names([graph.skills[each.id] for each in ordered])
@@ -63,7 +63,7 @@ def _copy_selection(workspace: Workspace, selection: Selection, out: Path) -> Se
         for skill in skills:
             not_copied += copy_skill(graph, skill, stage / names[skill.id])
             _keep_edges(rewriter, skill, stage / names[skill.id] / posixpath.basename(skill.file))
-        carrier = Carrier(workspace, stage, out, whole=False)
+        carrier = Carrier(session, stage, out, whole=False)
         sources = {carrier.files.path(each.root, each.path): names[each.id] for each in skills}
         carrier.layouts |= {folder_of(source): "." for source in sources if carrier.files.from_top(source) != "."}
         carrier.take_skills(sources)

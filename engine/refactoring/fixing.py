@@ -9,7 +9,7 @@ from skilllog.dsl import BadInput
 
 from ..check import Finding
 from ..repository import Skill, read_document
-from ..workspace import Workspace
+from ..workspace import Session
 from .edits import BYTE_ORDER_MARK, Edit, Rewrite, changed_file, edited, is_inside, read_file, split_lines
 from .front_matter import as_read, edge_edits, require_read_back
 
@@ -19,19 +19,19 @@ _UNQUOTED_DESCRIPTION = re.compile(r"description:[ \t]++([^\"'|>].*?)\s*$")
 _Corrections = dict[tuple[str, int], str]
 
 
-def plan_fixes(workspace: Workspace, findings: Iterable[Finding]) -> Rewrite:
-    graph = workspace.graph
+def plan_fixes(session: Session, findings: Iterable[Finding]) -> Rewrite:
+    graph = session.graph
     rules: dict[str, set[str]] = defaultdict(set)
     for finding in findings:
         for skill in (graph.skills[each] for each in finding.skills[:1]):
             if (finding.root, finding.path) == (skill.root, skill.file):
                 rules[skill.id].add(finding.rule)
     corrections: dict[str, _Corrections] = defaultdict(dict)
-    for rule, skill_id, written, line, meant in workspace.evaluator.rows(workspace.program.bundled("certain_fix")):
+    for rule, skill_id, written, line, meant in session.evaluator.rows(session.program.bundled("certain_fix")):
         if rule in rules.get(str(skill_id), ()):
             corrections[str(skill_id)][str(written), int(line)] = str(meant)
     file_fixes: dict[str, list[Callable[[Skill, bytes], bytes]]] = defaultdict(list)
-    for rule, skill_id, fix in workspace.evaluator.rows(workspace.program.bundled("certain_file_fix")):
+    for rule, skill_id, fix in session.evaluator.rows(session.program.bundled("certain_file_fix")):
         if fix not in _FILE_FIXES:
             raise BadInput(f"certain_file_fix has no fix `{fix}`; there are {', '.join(_FILE_FIXES)}")
         if rule in rules.get(str(skill_id), ()):
@@ -39,7 +39,7 @@ def plan_fixes(workspace: Workspace, findings: Iterable[Finding]) -> Rewrite:
     files, leftovers = [], []
     for skill in (graph.skills[each] for each in rules if each in corrections or each in file_fixes):
         before = read_file(skill.root / skill.file)
-        after = _corrected(workspace, skill, before, corrections[skill.id])
+        after = _corrected(session, skill, before, corrections[skill.id])
         for rewrite in file_fixes[skill.id]:
             after = rewrite(skill, after)
         if after != before and is_inside(skill.root / skill.file, graph.roots):
@@ -49,18 +49,18 @@ def plan_fixes(workspace: Workspace, findings: Iterable[Finding]) -> Rewrite:
     return Rewrite(tuple(files), leftovers=tuple(leftovers))
 
 
-def _corrected(workspace: Workspace, skill: Skill, data: bytes, corrections: _Corrections) -> bytes:
+def _corrected(session: Session, skill: Skill, data: bytes, corrections: _Corrections) -> bytes:
     lines = split_lines(data)
     changes = {edge: meant for edge in skill.edges if (meant := corrections.get((edge.written, edge.line)))}
-    edits = [*edge_edits(skill, lines, changes), *_body_edits(workspace, skill, lines, corrections)]
+    edits = [*edge_edits(skill, lines, changes), *_body_edits(session, skill, lines, corrections)]
     after = edited(data, edits, skill.file)
     if changes:
         require_read_back(skill, after, changes)
     return after
 
 
-def _body_edits(workspace: Workspace, skill: Skill, lines: list[str], corrections: _Corrections) -> Iterator[Edit]:
-    facts = workspace.graph.scanner.of(skill)
+def _body_edits(session: Session, skill: Skill, lines: list[str], corrections: _Corrections) -> Iterator[Edit]:
+    facts = session.graph.scanner.of(skill)
     for end in (*facts.names, *facts.paths):
         if meant := corrections.get((end.written, end.line)):
             text = "".join(lines[end.line - 1 : end.line])

@@ -8,7 +8,7 @@ from ..edits import prose_edges
 from ..graph import namesakes
 from ..repository import Part, Skill
 from ..views import Reference, references
-from ..workspace import Workspace
+from ..workspace import Session
 
 
 @dataclass(frozen=True)
@@ -66,37 +66,37 @@ class Loss:
     named_by: int
 
 
-def ranked_losses(workspace: Workspace) -> list[Loss]:
+def ranked_losses(session: Session) -> list[Loss]:
     """The skills that something needs or names, the greatest loss first."""
-    rows = workspace.rows("loss_without", None, None, None)
+    rows = session.rows("loss_without", None, None, None)
     losses = (Loss(str(skill), int(broken), int(naming)) for skill, broken, naming in rows if broken or naming)
     return sorted(losses, key=lambda each: (-each.broken, -each.named_by, each.skill))
 
 
-def impact_of(workspace: Workspace, part: Skill | Part) -> Impact:
-    named_by = references(workspace, {row[1:] for row in workspace.rows("named_without", part.id, *[None] * 4)})
-    others = tuple(namesakes(workspace.graph.layout, part))
+def impact_of(session: Session, part: Skill | Part) -> Impact:
+    named_by = references(session, {row[1:] for row in session.rows("named_without", part.id, *[None] * 4)})
+    others = tuple(namesakes(session.graph.layout, part))
     if isinstance(part, Part):
-        along = sorted(str(row[1]) for row in workspace.rows("goes_with", part.id, None) if row[1] != part.id)
+        along = sorted(str(row[1]) for row in session.rows("goes_with", part.id, None) if row[1] != part.id)
         return Impact(part.id, (), (), (), tuple(named_by), tuple(along), others, part.kind)
-    impact = _impact_on_skills(workspace, part)
+    impact = _impact_on_skills(session, part)
     listed = {each.origin for each in impact.dangling}
     unlisted = tuple(each for each in named_by if f"{each.file}:{each.line}" not in listed)
     return replace(impact, named_by=unlisted, namesakes=others)
 
 
-def _impact_on_skills(workspace: Workspace, skill: Skill) -> Impact:
-    broken = list(_nearest_first(workspace, "breaks_without", skill.id))
+def _impact_on_skills(session: Session, skill: Skill) -> Impact:
+    broken = list(_nearest_first(session, "breaks_without", skill.id))
     sure = {each.skill for each in broken}
-    likely = _nearest_first(workspace, "may_break_without", skill.id)
+    likely = _nearest_first(session, "may_break_without", skill.id)
     broken += [replace(each, from_prose=True) for each in likely if each.skill not in sure]
-    naming = sorted(workspace.rows("dangles_without", skill.id, None, None))
-    dangling = [each for _, source, how in naming for each in _placed(workspace, str(source), str(how), skill.id)]
+    naming = sorted(session.rows("dangles_without", skill.id, None, None))
+    dangling = [each for _, source, how in naming for each in _placed(session, str(source), str(how), skill.id)]
     # Prose adds the names that are no mentions, such as those in descriptions.
     listed = {each.origin for each in dangling}
-    read = (edge for edge in prose_edges(workspace, None, skill.id) if edge.origin not in listed)
+    read = (edge for edge in prose_edges(session, None, skill.id) if edge.origin not in listed)
     dangling += [Dangling(edge.source, edge.type, edge.origin, from_prose=True) for edge in read]
-    starved = sorted(workspace.rows("starves_without", skill.id, None, None))
+    starved = sorted(session.rows("starves_without", skill.id, None, None))
     return Impact(
         skill.id,
         tuple(broken),
@@ -105,9 +105,9 @@ def _impact_on_skills(workspace: Workspace, skill: Skill) -> Impact:
     )
 
 
-def _nearest_first(workspace: Workspace, relation: str, gone: str) -> Iterator[Broken]:
+def _nearest_first(session: Session, relation: str, gone: str) -> Iterator[Broken]:
     dependents = defaultdict(list)
-    for _, skill, via in sorted(workspace.rows(relation, gone, None, None)):
+    for _, skill, via in sorted(session.rows(relation, gone, None, None)):
         dependents[str(via)].append(str(skill))
     depths, waiting = {gone: 0}, [gone]
     for via in waiting:
@@ -118,10 +118,10 @@ def _nearest_first(workspace: Workspace, relation: str, gone: str) -> Iterator[B
                 yield Broken(skill, via, depths[skill])
 
 
-def _placed(workspace: Workspace, source: str, how: str, gone: str) -> Iterator[Dangling]:
-    graph, inputs = workspace.graph, workspace.store.inputs
+def _placed(session: Session, source: str, how: str, gone: str) -> Iterator[Dangling]:
+    graph, inputs = session.graph, session.store.inputs
     if how == "mentions":
-        lines = sorted(int(row[2]) for row in workspace.rows("mention_line", source, gone, None))
+        lines = sorted(int(row[2]) for row in session.rows("mention_line", source, gone, None))
         origins = [str(graph.location(graph.skills[source], line)) for line in lines]
     elif how == "validator":
         origins = [str(inputs[how].origin((source, gone)) or "a rule")]

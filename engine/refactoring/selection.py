@@ -8,7 +8,7 @@ from pathlib import Path
 from skilllog.dsl import Row
 
 from ..repository import Skill
-from ..workspace import Workspace
+from ..workspace import Session
 
 
 @dataclass(frozen=True)
@@ -78,8 +78,8 @@ class Selection:
         return bool(self.skills) and not self.missing
 
 
-def select(workspace: Workspace, picks: Sequence[str], budget: int | None = None) -> Selection:
-    selector, picks = _Selector(workspace, budget), list(dict.fromkeys(picks))
+def select(session: Session, picks: Sequence[str], budget: int | None = None) -> Selection:
+    selector, picks = _Selector(session, budget), list(dict.fromkeys(picks))
     kept, dropped = selector.choose(picks)
     sure = selector.brought_by(kept)
     chosen, given_up = selector.add_prose_needs(kept)
@@ -92,7 +92,7 @@ def select(workspace: Workspace, picks: Sequence[str], budget: int | None = None
                 needed_by.setdefault(skill, []).extend({pick} - {skill})
     # A skill reaches more than any of its prerequisites does, unless the two lie on a cycle.
     order = sorted(needed_by, key=lambda skill: (len(reach(skill)), len(selector.brings(skill))))
-    skills = workspace.graph.skills
+    skills = session.graph.skills
     missing = tuple(Missing(id_, str(row[1])) for id_ in order for row in selector.about("lacks_prerequisite", id_))
     return Selection(
         tuple(
@@ -110,13 +110,13 @@ def select(workspace: Workspace, picks: Sequence[str], budget: int | None = None
 
 
 class _Selector:
-    def __init__(self, workspace: Workspace, budget: int | None) -> None:
-        self._workspace, self._budget = workspace, budget
+    def __init__(self, session: Session, budget: int | None) -> None:
+        self._session, self._budget = session, budget
         self.about: Callable[[str, str], list[Row]] = cache(self._rows)
         self.size: Callable[[str], int] = cache(self._size)
 
     def brings(self, pick: str) -> list[str]:
-        return [str(row[1]) for row in self.about("brings", pick) if row[1] in self._workspace.graph.skills]
+        return [str(row[1]) for row in self.about("brings", pick) if row[1] in self._session.graph.skills]
 
     def choose(self, picks: Sequence[str]) -> tuple[list[str], dict[str, Dropped]]:
         """The picks kept and dropped. One made redundant by a later pick goes, if that one stays without it."""
@@ -163,11 +163,11 @@ class _Selector:
         for skill in skills:
             for _, agent in self.about("brings_agent", skill):
                 users.setdefault(str(agent), []).append(skill)
-        parts = self._workspace.graph.layout.parts if users else {}
+        parts = self._session.graph.layout.parts if users else {}
         return tuple(SelectedAgent(id_, parts[id_].name, tuple(each)) for id_, each in users.items() if id_ in parts)
 
     def unmatched(self, skill: Skill) -> list[Missing]:
-        resolver, agents = self._workspace.graph.resolver, {each.name for each in self.agents([skill.id])}
+        resolver, agents = self._session.graph.resolver, {each.name for each in self.agents([skill.id])}
         names = [edge.written for edge in skill.edges if edge.optional and not resolver.resolve(edge.written, skill)]
         names += [str(row[1]) for row in self.about("lacks_part", skill.id)]
         return [Missing(skill.id, name) for name in dict.fromkeys(names) if name not in agents]
@@ -229,5 +229,5 @@ class _Selector:
         return None
 
     def _rows(self, relation: str, skill: str) -> list[Row]:
-        blanks = [None] * (self._workspace.program.bundled(relation).arity - 1)
-        return sorted(self._workspace.rows(relation, skill, *blanks))
+        blanks = [None] * (self._session.program.bundled(relation).arity - 1)
+        return sorted(self._session.rows(relation, skill, *blanks))

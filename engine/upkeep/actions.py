@@ -11,7 +11,7 @@ from skilllog.dsl import plural
 
 from ..log import LogEntry
 from ..repository import Skill, contract_data, qualified_name, text_of, version_of
-from ..workspace import Workspace
+from ..workspace import Session
 from .model import Action, ActionName
 from .tables import by_first, grouped, rows
 
@@ -22,8 +22,8 @@ _LONGEST_NAME = 60
 class Actions:
     """Builds the actions. Users may extend any, so rows that name no skill or clash with earlier ones are skipped."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._skills = workspace, workspace.graph.skills
+    def __init__(self, session: Session) -> None:
+        self._session, self._skills = session, session.graph.skills
         self._changed: set[str] = set()
         self._survivors: set[str] = set()
         self._new_names: set[str] = set()
@@ -71,16 +71,16 @@ class Actions:
         return Action("add_adapter", tuple(filter(None, (entry.source, entry.target))), reason, entry)
 
     def _merges(self) -> Iterator[Action]:
-        found = rows(self._workspace, "merge")
-        likeness = {(a, b): share for a, b, share in rows(self._workspace, "same_purpose")} if found else {}
-        merits = grouped(self._workspace, "merit_part") if found else {}
+        found = rows(self._session, "merge")
+        likeness = {(a, b): share for a, b, share in rows(self._session, "same_purpose")} if found else {}
+        merits = grouped(self._session, "merit_part") if found else {}
         for skill, survivor in found:
             can_survive = survivor in self._skills and survivor != skill and survivor not in self._changed
             if can_survive and skill not in self._survivors and self._claim(skill):
                 self._survivors.add(survivor)
                 alike = f"{share:.0%} the same text" if (share := likeness.get((skill, survivor))) else "a clone"
                 why = self._advantage(skill, survivor, *(dict(merits.get(each, ())) for each in (skill, survivor)))
-                seal = self._workspace.graph.amended.seal(skill)
+                seal = self._session.graph.amended.seal(skill)
                 yield self._action("merge", skill, survivor, f"{alike}; {why}", {"seal": seal})
 
     def _advantage(self, skill: str, survivor: str, own: dict[str, float], theirs: dict[str, float]) -> str:
@@ -93,8 +93,8 @@ class Actions:
         return f"in favour of {survivor}: {part}" if theirs.get(part, 0) > 0 else f"against {skill}: {part}"
 
     def _repairs(self) -> Iterator[Action]:
-        kept = self._workspace.store.history.kept
-        for skill, source, origin in rows(self._workspace, "repair"):
+        kept = self._session.store.history.kept
+        for skill, source, origin in rows(self._session, "repair"):
             failing = self.record_of(skill)
             if source == "version" and origin in kept and self._claim(skill):
                 text = {key: kept[origin].details.get(key) for key in ("body", "contract")}
@@ -106,14 +106,14 @@ class Actions:
                 yield self.repair(skill, text_of(self._skills[origin]), reason, origin)
 
     def _retirements(self) -> Iterator[Action]:
-        reasons = by_first(self._workspace, "obsolete")
-        for (skill,) in rows(self._workspace, "retire"):
+        reasons = by_first(self._session, "obsolete")
+        for (skill,) in rows(self._session, "retire"):
             if skill not in self._survivors and self._claim(skill):
                 reason = f"{reasons.get(skill, 'a rule retires it')} ({self.record_of(skill)})"
                 yield self._action("retire", skill, None, reason)
 
     def _validators(self) -> Iterator[Action]:
-        for skill, found in grouped(self._workspace, "add_validator").items():
+        for skill, found in grouped(self._session, "add_validator").items():
             if self._claim(skill):
                 checks, source = list(dict.fromkeys(check for check, _ in found)), found[0][1]
                 origin = "checks its output's type" if checks == [source] else f"has `{'`, `'.join(checks)}`"
@@ -121,7 +121,7 @@ class Actions:
                 yield self.add_validator(skill, checks, reason, source if source in self._skills else None)
 
     def _adapters(self) -> Iterator[Action]:
-        for type_, have, want, converter in rows(self._workspace, "add_adapter"):
+        for type_, have, want, converter in rows(self._session, "add_adapter"):
             if (like := self._skills.get(converter)) and have != want:
                 # A skill that checks the converter's own type would not take this one.
                 checks = (contract_data(like.contract) or {}).get("validators", ())
@@ -152,7 +152,7 @@ class Actions:
 
     def _new_name(self, wanted: str) -> str:
         base = _NOT_IN_A_NAME.sub("-", wanted)[:_LONGEST_NAME].strip("-")
-        resolver = self._workspace.graph.unmerged_resolver
+        resolver = self._session.graph.unmerged_resolver
         names = (base if number == 1 else f"{base}-{number}" for number in count(1))
         name = next(each for each in names if each not in self._new_names and not resolver.resolve(each))
         self._new_names.add(name)
@@ -160,8 +160,8 @@ class Actions:
 
     @cached_property
     def _records(self) -> dict[str, list[Any]]:
-        return grouped(self._workspace, "track_record")
+        return grouped(self._session, "track_record")
 
     @cached_property
     def _result_checks(self) -> dict[str, list[Any]]:
-        return grouped(self._workspace, "result_check")
+        return grouped(self._session, "result_check")

@@ -18,7 +18,7 @@ from ..log import LogEntry
 from ..printing import printable
 from ..refactoring.edits import is_inside, read_file
 from ..repository import CONTRACT_NAME, Skill, contract_data, contract_text, parse_contract
-from ..workspace import Workspace
+from ..workspace import Session
 from .contract_files import with_keys
 from .llm_actions import is_vacuous, skill_for_prompt
 from .model import Draft
@@ -35,15 +35,15 @@ _INSTRUCTIONS = (
 )
 
 
-def draft_contract(workspace: Workspace, skill: Skill, client: Client, model: str) -> Draft:
-    about = {**skill_for_prompt(skill), "types": type_names(workspace.graph, besides=skill.id)}
-    return client.ask(_INSTRUCTIONS, about, lambda reply: _checked(workspace, skill, reply, model))
+def draft_contract(session: Session, skill: Skill, client: Client, model: str) -> Draft:
+    about = {**skill_for_prompt(skill), "types": type_names(session.graph, besides=skill.id)}
+    return client.ask(_INSTRUCTIONS, about, lambda reply: _checked(session, skill, reply, model))
 
 
-def given_draft(workspace: Workspace, skill: Skill, contract: str | Mapping[str, Any], author: str) -> Draft:
+def given_draft(session: Session, skill: Skill, contract: str | Mapping[str, Any], author: str) -> Draft:
     """Validates a contract that an agent or a person wrote, as YAML text or as data."""
     try:
-        return _checked(workspace, skill, contract, author)
+        return _checked(session, skill, contract, author)
     except ValueError as fault:
         raise BadInput(f"the contract for {skill.id} cannot be used: {fault}") from None
 
@@ -105,7 +105,7 @@ def drafted_mark(author: str) -> str:
     return f"# Drafted by {printable(author)}, and not yet reviewed.\n"
 
 
-def _checked(workspace: Workspace, skill: Skill, given: object, author: str) -> Draft:
+def _checked(session: Session, skill: Skill, given: object, author: str) -> Draft:
     """Validates a drafted contract. Raises ValueError, in words that a model can act on."""
     try:
         text = given if isinstance(given, str) else contract_text(json.loads(json.dumps(given)))
@@ -116,9 +116,9 @@ def _checked(workspace: Workspace, skill: Skill, given: object, author: str) -> 
     contract, faults = parse_contract(text.removeprefix("\ufeff").replace("\r\n", "\n"))
     if faults:
         raise ValueError("; ".join(faults))
-    graph, data = workspace.graph, contract_data(contract) or {}
+    graph, data = session.graph, contract_data(contract) or {}
     for check in data.get("validators", ()):
-        if is_vacuous(check, str(workspace.program.params["vacuous"].value)):
+        if is_vacuous(check, str(session.program.params["vacuous"].value)):
             raise ValueError(f"the validator `{check}` can never fail")
     if not (data := {key: value for key, value in data.items() if key not in _own(graph, skill)}):
         raise ValueError("it gives no key that the skill's own contract lacks")

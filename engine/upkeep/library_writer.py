@@ -15,7 +15,7 @@ from ..refactoring.edits import edited, is_inside, is_utf8, read_file, split_lin
 from ..refactoring.front_matter import as_read, ignore_problem, read_back
 from ..references import Resolver
 from ..repository import CONTRACT_NAME, Prose, Skill, assign_ids, contract_data, qualified_name, read_edges, version_of
-from ..workspace import Workspace
+from ..workspace import Session
 from .contract_files import with_keys
 from .drafting import drafted_contracts, drafted_mark
 from .log_copy import copy_log
@@ -34,22 +34,22 @@ def require_usable_folder(out: Path, roots: tuple[Path, ...]) -> None:
         raise BadInput(f"{out} cannot be used: {getattr(fault, 'strerror', fault)}") from None
 
 
-def write_library(workspace: Workspace, out: Path) -> list[str]:
+def write_library(session: Session, out: Path) -> list[str]:
     """Writes the library to `out`, staged whole before any of it appears. Gives notes on what falls short."""
-    require_usable_folder(out, workspace.graph.roots)
+    require_usable_folder(out, session.graph.roots)
     try:
         with staged(out) as stage:
-            return _Writer(workspace, stage).write(out)
+            return _Writer(session, stage).write(out)
     except OSError as fault:
         raise BadInput(f"the library cannot be written to {out}: {fault.filename}: {fault.strerror}") from None
 
 
 class _Writer:
-    def __init__(self, workspace: Workspace, stage: Path) -> None:
-        self._workspace, self._graph, self._scratch = workspace, workspace.graph, stage.parent
+    def __init__(self, session: Session, stage: Path) -> None:
+        self._session, self._graph, self._scratch = session, session.graph, stage.parent
         self.stage = stage
         self.left_out: list[str] = []
-        self._placed = _placed(workspace)
+        self._placed = _placed(session)
         self._drafts = drafted_contracts(self._graph)
         amended, placed = self._graph.amended, self._placed
         becomes = {id_: new for id_, new in placed.items() if new.path != amended.skills[id_].path}
@@ -66,10 +66,10 @@ class _Writer:
             body = self._write_skill(skill, self.stage / self._placed[skill.id].path)
             written = version_of(replace(skill, body=body))
             versions |= {(skill.id, old): written for old in self._graph.amended.versions(skill) - {written}}
-            self._workspace.options.progress("Writing skills", done, len(skills))
-        carrier = copy_shared_files(self._workspace, self._placed, self.stage, out)
+            self._session.options.progress("Writing skills", done, len(skills))
+        carrier = copy_shared_files(self._session, self._placed, self.stage, out)
         self._redirect_names(carrier)
-        copy_log(self._workspace.store, self._placed, versions, self.stage)
+        copy_log(self._session.store, self._placed, versions, self.stage)
         self._link_aliases()
         left_out = dict.fromkeys([*self.left_out, *carrier.not_copied])
         return [*(f"not copied: {each}" for each in left_out), *(f"to mend: {each}" for each in carrier.not_respelt)]
@@ -167,9 +167,9 @@ class _Writer:
                     link.symlink_to(os.path.relpath(self.stage / skill.path, link.parent), target_is_directory=True)
 
 
-def _placed(workspace: Workspace) -> dict[str, Skill]:
+def _placed(session: Session) -> dict[str, Skill]:
     """Each skill as it will be. Of two roots' skills at one path, the later goes below its root's name."""
-    graph, taken, later = workspace.graph, set(), []
+    graph, taken, later = session.graph, set(), []
     for skill in graph.skills.values():
         path, number = skill.path, 1
         while path.casefold() in taken or (path == "." and len(graph.roots) > 1):

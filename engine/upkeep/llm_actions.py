@@ -10,7 +10,7 @@ from skilllog.dsl import FUNCTIONS
 
 from ..llm import BadReply, Client
 from ..repository import Skill, contract_data, text_of
-from ..workspace import Workspace
+from ..workspace import Session
 from .actions import Actions
 from .model import Action
 from .tables import rows
@@ -47,15 +47,13 @@ class LlmActions:
         self._asked: set[object] = set()
         self.notes: list[str] = []
 
-    def with_answers(self, workspace: Workspace, found: list[Action]) -> list[Action]:
+    def with_answers(self, session: Session, found: list[Action]) -> list[Action]:
         """The next round's actions: the library's own material first, and a model's repair before any retirement."""
         if sooner := [each for each in found if each.action in ("merge", "repair")]:
             return sooner
-        actions = Actions(workspace)
+        actions = Actions(session)
         return (
-            self._answers(self._repairs(workspace, actions))
-            or found
-            or self._answers(self._additions(workspace, actions))
+            self._answers(self._repairs(session, actions)) or found or self._answers(self._additions(session, actions))
         )
 
     def _answers(self, questions: Iterator[_Question]) -> list[Action]:
@@ -75,20 +73,20 @@ class LlmActions:
                 self.notes.append(str(fault))
         return list(filter(None, answers))
 
-    def _repairs(self, workspace: Workspace, actions: Actions) -> Iterator[_Question]:
-        kept, history = {skill for (skill,) in rows(workspace, "keep")}, workspace.store.history
-        failures = {int(entry) for _, outcome, entry in rows(workspace, "own_run") if outcome == "failed"}
-        for (skill,) in rows(workspace, "wants_repair"):
+    def _repairs(self, session: Session, actions: Actions) -> Iterator[_Question]:
+        kept, history = {skill for (skill,) in rows(session, "keep")}, session.store.history
+        failures = {int(entry) for _, outcome, entry in rows(session, "own_run") if outcome == "failed"}
+        for (skill,) in rows(session, "wants_repair"):
             traced = (each.trace for each in reversed(history.about(skill)) if each.number in failures and each.trace)
             traces = [trace[-_LONGEST_TRACE:] for trace in islice(dict.fromkeys(traced), _MOST_TRACES)]
             if traces and skill not in kept:
-                yield ("repair", skill), partial(self._repair, actions, workspace.graph.skills[skill], traces)
+                yield ("repair", skill), partial(self._repair, actions, session.graph.skills[skill], traces)
 
-    def _additions(self, workspace: Workspace, actions: Actions) -> Iterator[_Question]:
-        skills, vacuous = workspace.graph.skills, str(workspace.program.params["vacuous"].value)
-        for *gap, producer in rows(workspace, "wants_adapter"):
+    def _additions(self, session: Session, actions: Actions) -> Iterator[_Question]:
+        skills, vacuous = session.graph.skills, str(session.program.params["vacuous"].value)
+        for *gap, producer in rows(session, "wants_adapter"):
             yield tuple(gap), partial(self._adapter, actions, gap, skills[producer], vacuous)
-        for skill, risk in sorted(rows(workspace, "wants_validator"), key=lambda row: -row[1]):
+        for skill, risk in sorted(rows(session, "wants_validator"), key=lambda row: -row[1]):
             yield ("validator", skill), partial(self._validator, actions, skills[skill], risk, vacuous)
 
     def _repair(self, actions: Actions, skill: Skill, traces: list[str]) -> Action | None:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from ..edits import Breach, Evidence, Verdict, breaches_between, commit
 from ..llm import Client
 from ..log import LogEntry
-from ..workspace import Workspace, fork
+from ..workspace import Session, fork
 from .actions import Actions
 from .diagnosis import health_entry
 from .llm_actions import LlmActions
@@ -22,16 +22,16 @@ _MOST_ROUNDS = 50
 _MOST_RETRIES = 24
 
 
-def propose(workspace: Workspace, client: Client | None, most_questions: int) -> tuple[Maintenance, Workspace]:
-    """What maintenance would do, and the library as it would be then. Call it inside `workspace.current()`."""
-    require_sound_params(workspace)
-    before, gate = number(workspace, "library_health"), _ActionGate(workspace)
-    scored = bool(rows(workspace, "library_scored"))
+def propose(session: Session, client: Client | None, most_questions: int) -> tuple[Maintenance, Session]:
+    """What maintenance would do, and the library as it would be then. Call it inside `session.current()`."""
+    require_sound_params(session)
+    before, gate = number(session, "library_health"), _ActionGate(session)
+    scored = bool(rows(session, "library_scored"))
     llm = LlmActions(client, most_questions) if client else None
     tried: set[object] = set()
     notes = []
     for round_ in range(_MOST_ROUNDS):
-        workspace.options.progress("Rounds of maintenance", round_, None)
+        session.options.progress("Rounds of maintenance", round_, None)
         found = [each for each in Actions(gate.current).concluded() if _key(each) not in tried]
         if not (found := llm.with_answers(gate.current, found) if llm else found):
             break
@@ -41,13 +41,13 @@ def propose(workspace: Workspace, client: Client | None, most_questions: int) ->
         notes.append(f"the rules still call for actions after {_MOST_ROUNDS} rounds")
     after = gate.current
     health = before, number(after, "library_health")
-    sizes = len(workspace.graph.skills), len(after.graph.skills)
+    sizes = len(session.graph.skills), len(after.graph.skills)
     notes += llm.notes if llm else []
     work = gate.accepted, open_work(after), gate.refused
     return Maintenance(*work, *health, *sizes, notes=tuple(notes), scored=scored), after
 
 
-def apply(workspace: Workspace, actions: Sequence[Action], actor: str | None) -> tuple[str | None, Verdict]:
+def apply(session: Session, actions: Sequence[Action], actor: str | None) -> tuple[str | None, Verdict]:
     """Logs actions as one task, with the health that results. Nothing is logged where there is a breach."""
     task = f"maintain-{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{os.urandom(2).hex()}"
 
@@ -55,7 +55,7 @@ def apply(workspace: Workspace, actions: Sequence[Action], actor: str | None) ->
         """The entries, less those that another process has made pointless or that rest on a skipped one."""
         now = Evidence().entry("health").time
         unnumbered = [replace(each.entry, task=task, actor=actor, time=now) for each in actions]
-        after = fork(workspace, entries := workspace.store.numbered(unnumbered))
+        after = fork(session, entries := session.store.numbered(unnumbered))
         try:
             in_effect = {entry.number for _, entry in after.graph.amended.in_effect}
             kept = [entry for entry in entries if entry.number in in_effect]
@@ -64,7 +64,7 @@ def apply(workspace: Workspace, actions: Sequence[Action], actor: str | None) ->
         finally:
             after.close()
 
-    verdict = commit(workspace, make_entries) if actions else Verdict([], [])
+    verdict = commit(session, make_entries) if actions else Verdict([], [])
     return task if verdict.entries and not verdict.breaches else None, verdict
 
 
@@ -75,8 +75,8 @@ def _key(action: Action) -> object:
 class _ActionGate:
     """Tries actions on a fork, bisecting to find those that break an invariant. `current` has all that passed."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self.current = workspace
+    def __init__(self, session: Session) -> None:
+        self.current = session
         self.accepted: list[Action] = []
         self.refused: list[OpenWork] = []
         self._retries = _MOST_RETRIES

@@ -4,7 +4,7 @@ from typing import get_args
 
 from skilllog.dsl import BadInput
 
-from ..workspace import Workspace
+from ..workspace import Session
 from .model import ActionName
 
 _ACTIONS: tuple[str, ...] = get_args(ActionName)
@@ -13,8 +13,8 @@ _WEIGHTS = ("utility_weight", "redundancy_weight", "compatibility_weight", "fail
 _AMOUNTS = ("recent_days", "reworded_words", "least_failures", "retire_failures", "most_tokens", "most_lines")
 
 
-def require_sound_params(workspace: Workspace) -> None:
-    params = {name: param.value for name, param in workspace.program.params.items()}
+def require_sound_params(session: Session) -> None:
+    params = {name: param.value for name, param in session.program.params.items()}
     if not 0 <= float(params["alpha"]) < 1:
         raise BadInput("the param alpha must be 0 or more, and below 1")
     for name in (*_SHARES, "resemblance_floor", "least_scored", "bundled_share"):

@@ -1,20 +1,20 @@
 """Gathers what the rules conclude should be mended first."""
 
-from ..workspace import Workspace
+from ..workspace import Session
 from .model import Concern, Priority
 from .tables import by_first, grouped, rows
 
 
-def priorities(workspace: Workspace) -> list[Priority]:
+def priorities(session: Session) -> list[Priority]:
     # Checked before the rules start, so that it may fork and is not charged to a rule's time limit.
-    workspace.finding_input.rows()
+    session.finding_input.rows()
     concerns, reliance, kinds = (
-        grouped(workspace, "concern"),
-        grouped(workspace, "reliance"),
-        by_first(workspace, "part"),
+        grouped(session, "concern"),
+        grouped(session, "reliance"),
+        by_first(session, "part"),
     )
     found = []
-    for part, value in rows(workspace, "priority"):
+    for part, value in rows(session, "priority"):
         own = [_concern(*row) for row in concerns.get(part, ()) if row[-1] > 0]
         own.sort(key=lambda each: (-each.weight, each.path or "", each.line or 0, each.message))
         dependents, uses = reliance.get(part, [(0, 0)])[0]

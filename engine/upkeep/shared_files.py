@@ -9,16 +9,16 @@ from typing import Any
 from ..refactoring import Carrier
 from ..refactoring.reach import LEAVES_LIBRARY
 from ..repository import Skill, folder_of, lineage
-from ..workspace import CONFIG_NAME, Workspace
+from ..workspace import CONFIG_NAME, Session
 
 _MANIFESTS = ".claude-plugin"
 _PLUGIN_PARTS = (_MANIFESTS, "agents", "commands", "hooks", "scripts", ".mcp.json")
 _LISTING_KINDS = ("plugin", "marketplace", "package")
 
 
-def copy_shared_files(workspace: Workspace, placed: Mapping[str, Skill], stage: Path, out: Path) -> Carrier:
+def copy_shared_files(session: Session, placed: Mapping[str, Skill], stage: Path, out: Path) -> Carrier:
     """Completes a stage that holds the `placed` skills."""
-    graph, carrier = workspace.graph, Carrier(workspace, stage, out, whole=True)
+    graph, carrier = session.graph, Carrier(session, stage, out, whole=True)
     path = carrier.files.path
     carrier.layouts |= {path(root, "."): "." for root in graph.roots}
     carrier.aliases |= {path(skill.root, alias) for skill in graph.filed.values() for alias in skill.aliases}
@@ -28,7 +28,7 @@ def copy_shared_files(workspace: Workspace, placed: Mapping[str, Skill], stage: 
     carrier.take_skills({path(each.root, each.path): placed[id_].path for id_, each in graph.skills.items()})
     manifests = [each for each in graph.layout.documents.values() if each.kind in _LISTING_KINDS]
     carrier.manifests |= {path(each.root, each.file) for each in manifests}
-    for source in dict.fromkeys(path(*each) for each in (*_settings(workspace), *_parts(workspace))):
+    for source in dict.fromkeys(path(*each) for each in (*_settings(session), *_parts(session))):
         if carrier.files.skill_at(source) or not carrier.aliases.isdisjoint(lineage(source)):
             continue
         if not carrier.carry(source) and carrier.files.refusal(source) == LEAVES_LIBRARY:
@@ -43,20 +43,20 @@ def copy_shared_files(workspace: Workspace, placed: Mapping[str, Skill], stage: 
     return carrier
 
 
-def _settings(workspace: Workspace) -> Iterator[tuple[Path, str]]:
-    config, first = workspace.config, workspace.graph.roots[0]
+def _settings(session: Session) -> Iterator[tuple[Path, str]]:
+    config, first = session.config, session.graph.roots[0]
     yield first, CONFIG_NAME
-    tables = [each.table for each in workspace.program.relations.values() if each.table and each.table.source.path]
+    tables = [each.table for each in session.program.relations.values() if each.table and each.table.source.path]
     beside = [Path(span.source.path or "").parent / span.text.strip('"') for span in tables]
     listed = [first / each for each in config.rules]
-    for file in filter(None, (*listed, config.baseline, *(each.path for each in workspace.rules.sources), *beside)):
+    for file in filter(None, (*listed, config.baseline, *(each.path for each in session.rules.sources), *beside)):
         if file.resolve().is_relative_to(first.resolve()) and file.resolve() != first.resolve():
             yield first, file.resolve().relative_to(first.resolve()).as_posix()
 
 
-def _parts(workspace: Workspace) -> Iterator[tuple[Path, str]]:
+def _parts(session: Session) -> Iterator[tuple[Path, str]]:
     """Every document and link to one, what manifests and hooks list, and a plugin's default folders."""
-    graph = workspace.graph
+    graph = session.graph
     for root, components in graph.layout.components.items():
         tree = components.tree
         paths = [*components.links, *(path for path, _ in components.own())]

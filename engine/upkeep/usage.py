@@ -15,7 +15,7 @@ from ..edits import Evidence, RunEntries, observe, request_text
 from ..files import read_text
 from ..log import LogEntry
 from ..repository import SKIPPED_FOLDERS
-from ..workspace import Workspace, keeps_requests
+from ..workspace import Session, keeps_requests
 from .attribution import Attribution
 from .codex import codex_uses, is_codex
 from .jsonl_runs import is_jsonl_run, jsonl_uses
@@ -44,7 +44,7 @@ def holds_usage(path: Path) -> bool:
 
 
 def import_usage(
-    workspace: Workspace, path: Path, actor: str | None, *, prompts: bool = False
+    session: Session, path: Path, actor: str | None, *, prompts: bool = False
 ) -> tuple[str, list[LogEntry], list[str]]:
     """Logs each use that the log does not hold yet. A fault in a file of runs stops it all.
 
@@ -62,19 +62,19 @@ def import_usage(
             _require_empty(file)
         elif file.suffix.lower() in _LINES_SUFFIXES:
             notes.append(f"{file} holds neither runs nor a transcript")
-    if any(use.request for use in uses) and not keeps_requests(workspace):
+    if any(use.request for use in uses) and not keeps_requests(session):
         uses = [use._replace(request=None) for use in uses]
         notes.append("requests are not kept, so these runs have none")
     remarks: list[str] = []
-    entries = observe(workspace, lambda: _new_entries(workspace, uses, actor, remarks)) if uses else []
+    entries = observe(session, lambda: _new_entries(session, uses, actor, remarks)) if uses else []
     return ", ".join(sorted(formats)) or "runs", entries, notes + remarks
 
 
-def _new_entries(workspace: Workspace, uses: list[Use], actor: str | None, notes: list[str]) -> list[LogEntry]:
-    logged = {entry.details.get("key") for entry in workspace.store.history.entries}
+def _new_entries(session: Session, uses: list[Use], actor: str | None, notes: list[str]) -> list[LogEntry]:
+    logged = {entry.details.get("key") for entry in session.store.history.entries}
     earlier = logged - {None}
-    attribution = Attribution(workspace.graph)
-    runs, entries, repeats = RunEntries(workspace.store), [], 0
+    attribution = Attribution(session.graph)
+    runs, entries, repeats = RunEntries(session.store), [], 0
     unknown: Counter[str] = Counter()
     for use in uses:
         if use.key in logged or use.bare_key in earlier:

@@ -10,7 +10,7 @@ from functools import cache
 from ..edits import ShownEdge, all_edges, prose_edges
 from ..graph import is_copy
 from ..repository import Document, Edge, bundled_files, excerpt
-from ..workspace import Workspace
+from ..workspace import Session
 from .grouping import grouped
 from .library_map import LibraryMap, linked_pairs
 from .model import MENTIONS, EdgeBasis, MapEdge, MapNode
@@ -19,24 +19,24 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _LONGEST_SENTENCE = 240
 
 
-def map_of(workspace: Workspace) -> LibraryMap:
-    nodes = {node.id: node for node in _nodes(workspace)}
-    mentions = list(_mentions(workspace, nodes))  # first, since its scan serves the prose too
-    typed = [MapEdge(e.source, e.type, e.target, e.origin, _basis(workspace, e)) for e in all_edges(workspace)]
+def map_of(session: Session) -> LibraryMap:
+    nodes = {node.id: node for node in _nodes(session)}
+    mentions = list(_mentions(session, nodes))  # first, since its scan serves the prose too
+    typed = [MapEdge(e.source, e.type, e.target, e.origin, _basis(session, e)) for e in all_edges(session)]
     typed += [
-        MapEdge(e.source, e.type, e.target, e.origin, EdgeBasis.FROM_PROSE, e.sentence) for e in prose_edges(workspace)
+        MapEdge(e.source, e.type, e.target, e.origin, EdgeBasis.FROM_PROSE, e.sentence) for e in prose_edges(session)
     ]
     said = {(edge.source, edge.target): edge.sentence for edge in mentions}
     edges = [replace(e, sentence=e.sentence or said.get((e.source, e.target), "")) for e in typed]
     joined = {(edge.source, edge.target) for edge in typed}
     edges += [edge for edge in mentions if (edge.source, edge.target) not in joined]
     edges = [edge for edge in edges if edge.source in nodes and edge.target in nodes]
-    name = ", ".join(root.resolve().name for root in workspace.options.roots)
+    name = ", ".join(root.resolve().name for root in session.options.roots)
     return LibraryMap(nodes, edges, grouped(name, nodes, linked_pairs(nodes, edges)))
 
 
-def _nodes(workspace: Workspace) -> Iterator[MapNode]:
-    layout, files = workspace.graph.layout, defaultdict(set)
+def _nodes(session: Session) -> Iterator[MapNode]:
+    layout, files = session.graph.layout, defaultdict(set)
     for document in layout.documents.values():
         files[document.owner].add(document.file)
     folders = {(skill.root, skill.path) for skill in layout.skills}
@@ -50,20 +50,20 @@ def _nodes(workspace: Workspace) -> Iterator[MapNode]:
         yield MapNode(id_, part.kind, part.name, part.description or "", *where, is_copy(layout, part), own)
 
 
-def _basis(workspace: Workspace, edge: ShownEdge) -> EdgeBasis:
-    graph, stated = workspace.graph, Edge(edge.source, edge.type, edge.target)
-    if not workspace.store.history.is_present(stated):
+def _basis(session: Session, edge: ShownEdge) -> EdgeBasis:
+    graph, stated = session.graph, Edge(edge.source, edge.type, edge.target)
+    if not session.store.history.is_present(stated):
         return EdgeBasis.BY_RULE
     return EdgeBasis.DECLARED if graph.declared_spellings(stated) else EdgeBasis.LOGGED
 
 
-def _mentions(workspace: Workspace, nodes: Mapping[str, MapNode]) -> Iterator[MapEdge]:
+def _mentions(session: Session, nodes: Mapping[str, MapNode]) -> Iterator[MapEdge]:
     """One edge for each part that another names, at the first line that does, in the source's own file if it can."""
-    graph = workspace.graph
+    graph = session.graph
     documents = {graph.file_fact(each.root, each.file): each for each in graph.layout.documents.values()}
     lines_of = cache(lambda file: _numbered_lines(documents[file]) if file in documents else {})
     places = defaultdict(list)
-    for source, target, file, line in workspace.rows("refers", None, None, None, None):
+    for source, target, file, line in session.rows("refers", None, None, None, None):
         if source != target and (node := nodes.get(str(source))) and target in nodes:
             places[node.id, str(target)].append((file != graph.file_fact(node.root, node.file), str(file), int(line)))
     for (source, target), found in sorted(places.items()):

@@ -10,7 +10,7 @@ from skilllog.dsl import Row
 from ..check.findings import Finding
 from ..graph import is_copy, namesakes, other_parts
 from ..repository import Field, Part
-from ..workspace.workspace import Workspace
+from ..workspace.session import Session
 
 
 @dataclass(frozen=True, order=True)
@@ -55,9 +55,9 @@ class PartDetails:
     body: str
 
 
-def references(workspace: Workspace, rows: Iterable[Row]) -> list[Reference]:
+def references(session: Session, rows: Iterable[Row]) -> list[Reference]:
     """Rows in the shape of `refers`, in order."""
-    graph = workspace.graph
+    graph = session.graph
     kinds = {graph.file_fact(each.root, each.file): each.kind for each in graph.layout.documents.values()}
     return sorted(
         Reference(str(source), str(target), str(file), int(line), kinds.get(str(file), "bundled"))
@@ -65,17 +65,17 @@ def references(workspace: Workspace, rows: Iterable[Row]) -> list[Reference]:
     )
 
 
-def named_outside_skills(workspace: Workspace, skill_id: str) -> list[Reference]:
+def named_outside_skills(session: Session, skill_id: str) -> list[Reference]:
     """Where a skill is named in any file but a SKILL.md."""
-    found = references(workspace, workspace.rows("refers", None, skill_id, None, None))
+    found = references(session, session.rows("refers", None, skill_id, None, None))
     return [each for each in found if each.kind != "skill"]
 
 
 class PartIndex:
     """The details of every part. Once it is made it asks nothing of the library, so any thread may read it."""
 
-    def __init__(self, workspace: Workspace, findings: Iterable[Finding]) -> None:
-        graph = workspace.graph
+    def __init__(self, session: Session, findings: Iterable[Finding]) -> None:
+        graph = session.graph
         self._layout, self._skills = graph.layout, graph.skills
         self.parts = other_parts(self._layout)
         self.copies = {part.id for part in self.parts.values() if is_copy(self._layout, part)}
@@ -85,14 +85,14 @@ class PartIndex:
             self._defined_in[part.root, part.file].append(part)
         self._from: dict[str, list[Reference]] = defaultdict(list)
         self._to: dict[str, list[Reference]] = defaultdict(list)
-        for reference in references(workspace, workspace.rows("refers", None, None, None, None)):
+        for reference in references(session, session.rows("refers", None, None, None, None)):
             self._from[reference.source].append(reference)
             self._to[reference.target].append(reference)
         self._shipped: dict[str, list[str]] = defaultdict(list)
-        for plugin, shipped in sorted(workspace.rows("ships", None, None)):
+        for plugin, shipped in sorted(session.rows("ships", None, None)):
             self._shipped[f"plugin/{plugin}"].append(str(shipped))
         self._copies: dict[str, list[FileCopy]] = defaultdict(list)
-        for row in sorted(workspace.rows("file_copy", None, None, None)):
+        for row in sorted(session.rows("file_copy", None, None, None)):
             for file in row[:2]:
                 self._copies[str(file)].append(FileCopy(*map(str, row)))
         self._findings: dict[str, list[Finding]] = defaultdict(list)

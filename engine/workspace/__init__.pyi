@@ -22,6 +22,6 @@ from .rule_files import (
 )
 from .search import Neighbor as Neighbor, Related as Related, SearchResult as SearchResult, search as search
 from .served_files import served_files as served_files
+from .session import Session as Session
 from .store import Store as Store
 from .watching import Watcher as Watcher, wait_for_changes as wait_for_changes
-from .workspace import Workspace as Workspace

@@ -12,7 +12,7 @@ from skilllog.dsl import Row
 
 from ..search import Match
 from .producers import ProducerChooser
-from .workspace import Workspace
+from .session import Session
 
 # A bundled relation's rows, by its name and a pattern.
 Rows = Callable[..., list[Row]]
@@ -59,9 +59,9 @@ class _Link(NamedTuple):
 class BundleBuilder:
     """Takes matches best first, each with all that it certainly needs or not at all."""
 
-    def __init__(self, workspace: Workspace, rows: Rows, unlisted: Collection[str], budget: int | None) -> None:
-        self._skills, self._rows, self._unlisted, self._budget = workspace.graph.skills, rows, unlisted, budget
-        self._params = workspace.program.params
+    def __init__(self, session: Session, rows: Rows, unlisted: Collection[str], budget: int | None) -> None:
+        self._skills, self._rows, self._unlisted, self._budget = session.graph.skills, rows, unlisted, budget
+        self._params = session.program.params
         self._floor, self._decay = self._param("least_certainty"), self._param("need_decay")
         self._matched: dict[str, str] = {}
         self._asked: dict[tuple[str, str], list[Row]] = {}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from .routing_cases import RoutingCase
 from .search import search
-from .workspace import Workspace
+from .session import Session
 
 _TASK = "Running requests"
 # How far down the right skill is looked for.
@@ -47,16 +47,16 @@ class Evaluation:
     notes: list[str]
 
 
-def evaluate(workspace: Workspace, cases: Sequence[RoutingCase], k: int, notes: list[str]) -> Evaluation:
+def evaluate(session: Session, cases: Sequence[RoutingCase], k: int, notes: list[str]) -> Evaluation:
     """Runs the test requests.
 
     A request passes where its skill is among the first `k` matches, and one that is not for it where it is not.
     """
     results = []
     for done, case in enumerate(cases):
-        workspace.options.progress(_TASK, done, len(cases))
-        results.append(_run(workspace, case, k))
-    workspace.options.progress(_TASK, len(cases), len(cases))
+        session.options.progress(_TASK, done, len(cases))
+        results.append(_run(session, case, k))
+    session.options.progress(_TASK, len(cases), len(cases))
     taken = Counter(
         (each.skill, each.found)
         for each in results
@@ -68,8 +68,8 @@ def evaluate(workspace: Workspace, cases: Sequence[RoutingCase], k: int, notes: 
     return Evaluation(passed / len(results), passed, len(results) - passed, confusions, results, notes)
 
 
-def _run(workspace: Workspace, case: RoutingCase, k: int) -> EvalCase:
-    result = search(workspace, case.query, max(k, _DEEPEST_RANK), 0)
+def _run(session: Session, case: RoutingCase, k: int) -> EvalCase:
+    result = search(session, case.query, max(k, _DEEPEST_RANK), 0)
     ids = [match.id for match in result.matches]
     rank = ids.index(case.skill) + 1 if case.skill in ids else None
     is_offered = bool(ids) if case.skill is None else rank is not None and rank <= k

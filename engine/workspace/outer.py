@@ -20,7 +20,7 @@ from .home import Home
 if TYPE_CHECKING:
     from ..graph import SkillGraph
     from ..repository import Skill
-    from .workspace import Workspace
+    from .session import Session
 
 _CACHE_BYTES = 32 * 2**20
 
@@ -28,18 +28,18 @@ _CACHE_BYTES = 32 * 2**20
 class OuterLibrary:
     """The library of `folder`, which holds that of `inner`. A skill is in both where its real folder is the same."""
 
-    def __init__(self, folder: Path, inner: Workspace) -> None:
+    def __init__(self, folder: Path, inner: Session) -> None:
         self.folder, self._inner = folder, inner
         self._real_roots = {root: root.resolve() for root in inner.options.roots}
         self._root = self._real_roots[inner.options.roots[0]]
         self._digest_when_read: str | None = None
 
     @cached_property
-    def workspace(self) -> Workspace:
+    def session(self) -> Session:
         self._digest_when_read = self.digest()
         return self.open()
 
-    def open(self) -> Workspace:
+    def open(self) -> Session:
         """What a run from the folder opens. A root that lies outside the folder is one of its roots too."""
         inner = self._inner
         others = (root for root, real in self._real_roots.items() if not real.is_relative_to(self.folder))
@@ -50,7 +50,7 @@ class OuterLibrary:
         """Its skills as their files have them, without the cost of its rules and its log."""
         from ..graph import SkillGraph
 
-        return SkillGraph(self.workspace.options.roots, self.workspace.reading, lambda: repository.SYMMETRIC_TYPES)
+        return SkillGraph(self.session.options.roots, self.session.reading, lambda: repository.SYMMETRIC_TYPES)
 
     def digest(self) -> str:
         """A hash of its files outside the roots, as they are now."""

@@ -12,46 +12,46 @@ from .. import search
 
 if TYPE_CHECKING:
     from ..datalog import Answers
-    from .workspace import Workspace
+    from .session import Session
 
 _SWITCH = "SKILLLOG_KEEP_REQUESTS"
 _ON, _OFF = ("", "1", "true", "yes", "on"), ("0", "false", "no", "off")
 _AMOUNTS = ("learning_weight", "invoked_weight", "most_requests")
 
 
-def keeps_requests(workspace: Workspace) -> bool:
+def keeps_requests(session: Session) -> bool:
     """Whether a run's request goes into the log. The user's environment and the library's param can each say no."""
     word = os.environ.get(_SWITCH, "").strip().lower()
     if word not in (*_ON, *_OFF):
         raise BadInput(f"{_SWITCH} is 0 or 1, and not `{word}`")
-    return word in _ON and float(workspace.program.params["keep_requests"].value) > 0
+    return word in _ON and float(session.program.params["keep_requests"].value) > 0
 
 
 class PastRequests:
     """What the rules say that each skill was used for, worked out again only when a fact has changed."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, session: Session) -> None:
+        self._session = session
         self._seen: Counter[str] | None = None
         self._history = search.UsageHistory()
 
     def current(self, source: Answers) -> search.UsageHistory:
-        revisions = self._workspace.store.revisions
+        revisions = self._session.store.revisions
         if revisions != self._seen:
             self._history, self._seen = self._derive(source), revisions.copy()
         return self._history
 
     def _derive(self, source: Answers) -> search.UsageHistory:
-        workspace = self._workspace
-        params = {name: float(workspace.program.params[name].value) for name in _AMOUNTS}
+        session = self._session
+        params = {name: float(session.program.params[name].value) for name in _AMOUNTS}
         if negative := next((name for name, value in params.items() if value < 0), None):
             raise BadInput(f"the param {negative} cannot be negative")
-        may_have_some = workspace.has_own_rules or any("request" in e.details for e in workspace.store.history.entries)
+        may_have_some = session.has_own_rules or any("request" in e.details for e in session.store.history.entries)
         if not (params["learning_weight"] and may_have_some):
             return search.UsageHistory()
         taken: Counter[tuple[str, bool]] = Counter()
         weights: dict[tuple[str, str, bool], float] = {}
-        rows = source.rows(workspace.program.bundled("used_for"), (None, None, None, None))
+        rows = source.rows(session.program.bundled("used_for"), (None, None, None, None))
         for skill, request, weight, _ in sorted(rows, key=lambda row: (-float(row[3]), row)):
             side = str(skill), float(weight) > 0
             if weight and str(request).strip() and taken[side] < params["most_requests"]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from .workspace import Workspace
+from .session import Session
 
 _MOST_FILES = 200
 # Names that the rules, the config or the plugins come from.
@@ -13,21 +13,21 @@ _CONFIGURATION_NAME = re.compile(
 )
 
 
-def patch(workspace: Workspace, changed: Collection[Path]) -> Workspace | None:
-    """The workspace after the change, which is another where skills came or went. None where all must be read again."""
-    if len(changed) > _MOST_FILES or "parsed" not in vars(workspace) or any(_is_config(workspace, e) for e in changed):
+def patch(session: Session, changed: Collection[Path]) -> Session | None:
+    """The session after the change, which is another where skills came or went. None where all must be read again."""
+    if len(changed) > _MOST_FILES or "parsed" not in vars(session) or any(_is_config(session, e) for e in changed):
         return None
-    with workspace.current():
-        if not (parsed := workspace.parsed.updated(changed)):
+    with session.current():
+        if not (parsed := session.parsed.updated(changed)):
             return None
-        if not workspace.store.replace_skills(parsed.reading):
-            return workspace.with_files(parsed)
-        workspace.use_files(parsed)
-    return workspace
+        if not session.store.replace_skills(parsed.reading):
+            return session.with_files(parsed)
+        session.use_files(parsed)
+    return session
 
 
-def _is_config(workspace: Workspace, path: Path) -> bool:
-    read = workspace.files.read
+def _is_config(session: Session, path: Path) -> bool:
+    read = session.files.read
     return bool(_CONFIGURATION_NAME.fullmatch(path.name)) or any(
         each.is_relative_to(path) or path.is_relative_to(each) for each in read
     )

@@ -14,7 +14,7 @@ from ..repository import Edge
 from ..search import MULTILINGUAL_MODEL, Index, Match, Relevance, is_foreign, request_parts
 from .bundle import BundleBuilder, Bundled, LeftOut, Rows
 from .producers import ProducerChooser
-from .workspace import Workspace
+from .session import Session
 
 # Whether anything fits is judged on this many matches, however many are asked for.
 _JUDGED = 5
@@ -76,32 +76,32 @@ class _Step(NamedTuple):
 
 
 def search(
-    workspace: Workspace, text: str, k: int, depth: int, budget: int | None = None, *, wait: bool = True
+    session: Session, text: str, k: int, depth: int, budget: int | None = None, *, wait: bool = True
 ) -> SearchResult:
     """Finds the matches and what stands around them, in one question to the rules."""
-    index, notice = workspace.matching.available_index(wait=wait)
+    index, notice = session.matching.available_index(wait=wait)
     ranked, relevance = cache(partial(index.search, text)), cache(partial(index.relevance, text))
 
     def question(source: Answers) -> SearchResult:
         def rows(name: str, *pattern: Value | None) -> list[Row]:
-            return source.rows(workspace.program.bundled(name), pattern)
+            return source.rows(session.program.bundled(name), pattern)
 
         unlisted = frozenset(str(row[0]) for row in rows("unlisted"))
-        found = ranked(max(k, _JUDGED), unlisted, workspace.past_requests.current(source))
+        found = ranked(max(k, _JUDGED), unlisted, session.past_requests.current(source))
         fit = max((each.fit for each in found[:_JUDGED]), default=0.0)
-        fits = bool(found) and fit >= _number(workspace, "least_fit")
-        producers = ProducerChooser(rows, cache(lambda: _closeness(relevance())), _number(workspace, "request_pull"))
+        fits = bool(found) and fit >= _number(session, "least_fit")
+        producers = ProducerChooser(rows, cache(lambda: _closeness(relevance())), _number(session, "request_pull"))
         parts = (
-            _part_matches(workspace, index, text, unlisted)
+            _part_matches(session, index, text, unlisted)
             if any(rows("serves_a_part", each.id) for each in found)
             else {}
         )
-        bundle, left_out = BundleBuilder(workspace, rows, unlisted, budget).build(found[:k], parts, producers)
-        around = _result(workspace, rows, found[:k], depth, relevance)
+        bundle, left_out = BundleBuilder(session, rows, unlisted, budget).build(found[:k], parts, producers)
+        around = _result(session, rows, found[:k], depth, relevance)
         notices = "; ".join(filter(None, (notice, _language_notice(index, text, fits=fits))))
         return replace(around, notice=notices or None, fits=fits, fit=fit, bundle=bundle, left_out=left_out)
 
-    return workspace.ask(question)
+    return session.ask(question)
 
 
 def _language_notice(index: Index, text: str, *, fits: bool) -> str | None:
@@ -113,9 +113,9 @@ def _language_notice(index: Index, text: str, *, fits: bool) -> str | None:
     return f"the request does not look English, and {cause}, so this answer may be wrong: {cure}"
 
 
-def _part_matches(workspace: Workspace, index: Index, text: str, unlisted: frozenset[str]) -> dict[str, list[Match]]:
+def _part_matches(session: Session, index: Index, text: str, unlisted: frozenset[str]) -> dict[str, list[Match]]:
     """For each part of a request that has several, the best skills that fit it."""
-    most, least = _whole(workspace, "matches_per_part"), _number(workspace, "least_part_fit")
+    most, least = _whole(session, "matches_per_part"), _number(session, "least_part_fit")
     found = {part: index.search(part, most, unlisted) for part in request_parts(text)}
     return {part: [match for match in matches if match.fit >= least] for part, matches in found.items()}
 
@@ -128,33 +128,33 @@ def _closeness(relevance: Mapping[str, Relevance]) -> dict[str, float]:
     return {skill: (fit - mean) / deviation for skill, fit in fits.items()}
 
 
-def _result(workspace: Workspace, rows: Rows, matches: list[Match], depth: int, relevance: _Fits) -> SearchResult:
+def _result(session: Session, rows: Rows, matches: list[Match], depth: int, relevance: _Fits) -> SearchResult:
     ids = [match.id for match in matches]
-    neighbors, unreached = _neighbors(workspace, rows, ids, depth, relevance)
+    neighbors, unreached = _neighbors(session, rows, ids, depth, relevance)
     shown = {*ids, *(neighbor.id for neighbor in neighbors)}
     # A conflict with something else in the answer is the one that the reader could walk into.
-    conflicts = sorted(_related(workspace, rows, "search_conflict", ids), key=lambda each: each.id not in shown)
-    mentioned = _related(workspace, rows, "search_mention", ids)
+    conflicts = sorted(_related(session, rows, "search_conflict", ids), key=lambda each: each.id not in shown)
+    mentioned = _related(session, rows, "search_mention", ids)
     mentions = []
     for mention in mentioned:
         if mention.id not in shown:
             shown.add(mention.id)
             mentions.append(mention)
-    most = _whole(workspace, "most_listed")
+    most = _whole(session, "most_listed")
     omitted = {"neighbors": unreached, "conflicts": len(conflicts[most:]), "mentions": len(mentions[most:])}
     within = set(ids)
     among = (Edge(*map(str, row)) for id_ in ids for row in rows("positive_edge", id_, None, None) if row[2] in within)
-    edges = sorted({workspace.store.history.key_of(edge) for edge in among})
+    edges = sorted({session.store.history.key_of(edge) for edge in among})
     read = [edge for id_ in ids for _, edge, _ in _prose_steps(rows, id_).values() if edge.target in within]
     return SearchResult(matches, neighbors, conflicts[:most], mentions[:most], edges, omitted, None, read)
 
 
 def _neighbors(
-    workspace: Workspace, rows: Rows, matches: Sequence[str], depth: int, relevance: _Fits
+    session: Session, rows: Rows, matches: Sequence[str], depth: int, relevance: _Fits
 ) -> tuple[list[Neighbor], int]:
     """Walks best-first from the matches. Gives the neighbours taken, and how many more it saw."""
-    skills, decay = workspace.graph.skills, _number(workspace, "rank_decay")
-    most, most_each = _whole(workspace, "most_neighbors"), _whole(workspace, "most_neighbors_each")
+    skills, decay = session.graph.skills, _number(session, "rank_decay")
+    most, most_each = _whole(session, "most_neighbors"), _whole(session, "most_neighbors_each")
     taken: list[Neighbor] = []
     seen: set[str] = set()
     nearest = dict.fromkeys(matches, 0)
@@ -200,8 +200,8 @@ def _prose_steps(rows: Rows, skill_id: str) -> dict[str, _Step]:
     }
 
 
-def _related(workspace: Workspace, rows: Rows, relation: str, matches: Sequence[str]) -> list[Related]:
-    skills = workspace.graph.skills
+def _related(session: Session, rows: Rows, relation: str, matches: Sequence[str]) -> list[Related]:
+    skills = session.graph.skills
     pairs = ((match, str(row[1])) for match in matches for row in rows(relation, match, None))
     return [Related(other, skills[other].path, match) for match, other in pairs if other in skills]
 
@@ -210,9 +210,9 @@ def _fit(relevance: Relevance) -> float:
     return relevance.bm25 + (relevance.cosine or 0)
 
 
-def _number(workspace: Workspace, param: str) -> float:
-    return float(workspace.program.params[param].value)
+def _number(session: Session, param: str) -> float:
+    return float(session.program.params[param].value)
 
 
-def _whole(workspace: Workspace, param: str) -> int:
-    return max(0, int(workspace.program.params[param].value))
+def _whole(session: Session, param: str) -> int:
+    return max(0, int(session.program.params[param].value))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..repository import NOT_BUNDLED, Skill, list_folder
-from .workspace import Workspace
+from .session import Session
 
 SKILL_FILE = "SKILL.md"
 
@@ -16,14 +16,14 @@ _UNSERVED_NAME = re.compile(r"^\.|[\\\x00-\x1f\ud800-\udfff]")
 _REWRITING = ("repair", "add_adapter")
 
 
-def served_files(workspace: Workspace, skill: Skill) -> dict[str, Path]:
+def served_files(session: Session, skill: Skill) -> dict[str, Path]:
     """Each file's real path, by its path from the skill's folder. A nested skill's files are among them."""
-    if any(id_ == skill.id and entry.action in _REWRITING for id_, entry in workspace.graph.amended.in_effect):
+    if any(id_ == skill.id and entry.action in _REWRITING for id_, entry in session.graph.amended.in_effect):
         return {}
     folder = Path(os.path.realpath(skill.root / skill.path))
     prefix, own_file = "" if skill.path == "." else f"{skill.path}/", skill.file.rpartition("/")[2]
-    store = workspace.options.store and os.path.realpath(Path(workspace.options.store).expanduser())
-    tree = workspace.graph.layout.trees[skill.root]
+    store = session.options.store and os.path.realpath(Path(session.options.store).expanduser())
+    tree = session.graph.layout.trees[skill.root]
 
     def is_ignored(path: str) -> bool:
         return tree.ignore_rules.ignores(tree.from_top(prefix + path))
@@ -32,7 +32,7 @@ def served_files(workspace: Workspace, skill: Skill) -> dict[str, Path]:
         if is_ignored(path) and not is_ignored(own_file):  # an installed skill is ignored as a whole
             return False
         is_hidden = any(name in NOT_BUNDLED or _UNSERVED_NAME.search(name) for name in path.split("/"))
-        return not (is_hidden or workspace.config.excludes(prefix + path, skill.root))
+        return not (is_hidden or session.config.excludes(prefix + path, skill.root))
 
     def walk() -> Iterator[tuple[str, Path]]:
         waiting = [""]

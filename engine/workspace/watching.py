@@ -10,14 +10,14 @@ from skilllog.dsl import BadInput
 
 from ..log import DEFAULT_LOG
 from ..repository import SKIPPED_FOLDERS
-from .workspace import Workspace
+from .session import Session
 
 _NOT_READ = SKIPPED_FOLDERS | {".venv", DEFAULT_LOG.parts[0]}
 _SCRATCH_ENDINGS = ("~", ".swp", ".swx", ".tmp")
 _POLL_MILLISECONDS = 500
 
 
-def wait_for_changes(current: Callable[[], Workspace], stop: threading.Event) -> Iterator[set[Path]]:
+def wait_for_changes(current: Callable[[], Session], stop: threading.Event) -> Iterator[set[Path]]:
     """Yields the paths of each change that is worth a reload, which an editor's scratch file is not.
 
     The few files above the roots are polled, since watching their folder would take in the whole repository.
@@ -34,10 +34,10 @@ def wait_for_changes(current: Callable[[], Workspace], stop: threading.Event) ->
 class Watcher:
     """Polls for the changes made since it was created, for a server that asks before each request."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._roots = workspace.options.roots
+    def __init__(self, session: Session) -> None:
+        self._roots = session.options.roots
         self._places = self._places_now()
-        self._batches = _watch(workspace, step=1, rust_timeout=1, yield_on_timeout=True)
+        self._batches = _watch(session, step=1, rust_timeout=1, yield_on_timeout=True)
         self.changed()
 
     def changed(self) -> set[Path]:
@@ -49,14 +49,14 @@ class Watcher:
         return [(os.path.realpath(root), root.stat().st_ino) if root.is_dir() else None for root in self._roots]
 
 
-def _watch(workspace: Workspace, **timing: object) -> Iterator[set[Path]]:
+def _watch(session: Session, **timing: object) -> Iterator[set[Path]]:
     import watchfiles
 
-    roots = [root.resolve() for root in workspace.options.roots]
+    roots = [root.resolve() for root in session.options.roots]
     # Editors replace a file, so it is its folder that must be watched.
-    named = [path if path.is_dir() else path.parent for path in map(Path.resolve, workspace.options.rules)]
+    named = [path if path.is_dir() else path.parent for path in map(Path.resolve, session.options.rules)]
     outer = {folder for folder in named if not any(folder.is_relative_to(root) for root in roots)}
-    log = os.path.realpath(workspace.options.store) if workspace.options.store else None
+    log = os.path.realpath(session.options.store) if session.options.store else None
 
     def matters(_: object, name: str) -> bool:
         path = Path(name)

@@ -6,7 +6,7 @@ import pytest
 from skilllog import EDGE_TYPES, Library, Refused, Source, Suggestion
 from skilllog.engine.datalog.demand import solver
 from skilllog.engine.search import ModelUnavailable
-from skilllog.engine.workspace import Workspace, matching
+from skilllog.engine.workspace import Session, matching
 
 
 def ids(found):
@@ -33,8 +33,8 @@ def test_neighbours_carry_their_way_and_mentions_stand_apart(example):
 
 
 def test_a_search_is_one_question_with_the_same_answer_from_the_evaluator(example, monkeypatch):
-    asked, ask = [], Workspace.ask
-    monkeypatch.setattr(Workspace, "ask", lambda self, question: asked.append(1) or ask(self, question))
+    asked, ask = [], Session.ask
+    monkeypatch.setattr(Session, "ask", lambda self, question: asked.append(1) or ask(self, question))
     result = Library.open(example).search("table elements of an HTML page")
     assert result.neighbors and len(asked) == 1
     monkeypatch.setattr(solver, "MOST_STEPS", 5)

@@ -39,7 +39,7 @@ def test_a_skill_that_comes_meanwhile_is_found_by_both(make_library, go_on):
     library.search("mail", wait=False)
     (root / "car").mkdir()
     (root / "car" / "SKILL.md").write_text("---\nname: car\ndescription: Does car.\n---\n")
-    library._workspace = workspace.patch(library._workspace, [root.resolve() / "car"])
+    library._session = workspace.patch(library._session, [root.resolve() / "car"])
     assert library.search("car", wait=False).matches[0].id == "car"
     go_on.set()
     assert library.search("automobile").matches[0].id == "car"

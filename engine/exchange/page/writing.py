@@ -13,11 +13,11 @@ from string import Template
 from ...check import Finding
 from ...printing import printable
 from ...views import LibraryMap, MapGroup, map_of
-from ...workspace import Workspace
+from ...workspace import Session
 
 
-def as_html(workspace: Workspace, findings: Iterable[Finding]) -> str:
-    map_, documents = map_of(workspace), workspace.graph.layout.documents
+def as_html(session: Session, findings: Iterable[Finding]) -> str:
+    map_, documents = map_of(session), session.graph.layout.documents
     found = map_.findings_by_part(findings)
     nodes = [
         {

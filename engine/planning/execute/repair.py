@@ -51,7 +51,7 @@ class PlanRepairer:
         failed = tuple(dict.fromkeys([*self._plan.failed, self.skill]))
         banned = {skill: gaps.unusable(skill, ["it has failed in this task"]) for skill in failed}
         catalogue, reasons = self._problem.catalogue, list[Gap]()
-        others = sorted(str(row[1]) for row in catalogue.workspace.rows("alt", self.skill, None))
+        others = sorted(str(row[1]) for row in catalogue.session.rows("alt", self.skill, None))
         others.sort(key=lambda each: (each in banned, catalogue.price(each)))
         for other in others[:_MOST_ALTERNATIVES_TRIED]:
             solver = Solver(self._problem, banned)

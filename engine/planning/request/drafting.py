@@ -40,7 +40,7 @@ class StepWriter:
     def _shown(self) -> list[str]:
         """The skills that match the request, and some that give their inputs."""
         catalogue, problem = self._catalogue, self._problem
-        matches = [match.id for match in catalogue.workspace.index.search(problem.request.task, _MATCHES_SHOWN)]
+        matches = [match.id for match in catalogue.session.index.search(problem.request.task, _MATCHES_SHOWN)]
         shown = dict.fromkeys(matches)
         for kind in dict.fromkeys(port.kind for skill in matches for port in catalogue.operator(skill).inputs):
             givers = [each for given in problem.filled_by(kind) for each in catalogue.producers.get(given, ())]

@@ -50,8 +50,8 @@ class Matcher:
     """Finds the candidate skills for each part, and sets the problem's discounts for skills that the words hint at."""
 
     def __init__(self, problem: PlanningProblem) -> None:
-        self._problem, self._workspace = problem, problem.catalogue.workspace
-        self._skills = self._workspace.graph.skills
+        self._problem, self._session = problem, problem.catalogue.session
+        self._skills = self._session.graph.skills
         types = {each.name: each.kind.type for each in problem.values if each.origin != "ambient"}
         self._splitter = RequestSplitter(types)
 
@@ -102,7 +102,7 @@ class Matcher:
     def _of_steps(self, steps: Sequence[str]) -> list[MatchedPart]:
         """Matches listed steps. One that is a skill's id, name or path means that skill."""
         parts = [self._splitter.step(*each) for each in enumerate(steps, 1)]
-        called = [self._workspace.graph.resolver.resolve(part.written) for part in parts]
+        called = [self._session.graph.resolver.resolve(part.written) for part in parts]
         worded = [part for part, skills in zip(parts, called, strict=True) if len(skills) != 1]
         found = iter(self._candidates(worded, self._fits(worded), "step") if worded else ())
         return [
@@ -149,7 +149,7 @@ class Matcher:
         return joined
 
     def _fits(self, parts: Sequence[Part]) -> list[Fits]:
-        return self._workspace.index.fits([part.text for part in parts], _MATCHES_OF_A_PART)
+        return self._session.index.fits([part.text for part in parts], _MATCHES_OF_A_PART)
 
     def _part_facts(self, parts: Sequence[Part], fits: Sequence[Fits], kind: str) -> dict[str, list[Row]]:
         facts: dict[str, list[Row]] = defaultdict(list)
@@ -162,7 +162,7 @@ class Matcher:
     def _candidates(self, parts: Sequence[Part], fits: Sequence[Fits], kind: str) -> list[dict[str, float]]:
         facts = self._part_facts(parts, fits, kind)
         if kind != "step" and not all(self._skills[skill].contract for found in fits for skill in found):
-            hits = self._workspace.index.search(self._problem.request.task, _MATCHES_OF_THE_WHOLE)
+            hits = self._session.index.search(self._problem.request.task, _MATCHES_OF_THE_WHOLE)
             facts["request_match"] = [(match.id,) for match in hits]
         rows, discounts = self._problem.ask([("candidate", ()), ("discount", ())], facts)
         self._problem.discounts = {str(skill): float(share) for skill, share in discounts}

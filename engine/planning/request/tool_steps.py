@@ -32,7 +32,7 @@ class ToolSteps:
         if len(parts) > self._rules.number("most_clauses"):
             return None
         bare = [part._replace(text=without(part.written, names_in(self._problem, part))) for part in parts]
-        fits = self._catalogue.workspace.index.fits([part.text for part in bare], _MOST_WEIGHED)
+        fits = self._catalogue.session.index.fits([part.text for part in bare], _MOST_WEIGHED)
         if not any(fits) or not all(self._rules.about("tool", next(iter(found))) for found in fits if found):
             return None
         unanswered = []

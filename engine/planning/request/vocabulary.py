@@ -50,7 +50,7 @@ class Vocabulary:
     def likeness(self, asked: Sequence[str], known: Sequence[str]) -> Scores:
         """From 0 to 1, for each pair of an asked and a known word."""
         found = np.zeros((len(asked), len(known)))
-        if asked and known and (embedder := self.catalogue.workspace.index.embedder):
+        if asked and known and (embedder := self.catalogue.session.index.embedder):
             if new := [word for word in dict.fromkeys([*asked, *known]) if word not in self._vectors]:
                 self._vectors |= zip(new, embedder.embed(new), strict=True)
             rows, columns = (np.array([self._vectors[word] for word in words]) for words in (asked, known))
@@ -69,7 +69,7 @@ class Vocabulary:
 
     def closeness(self, name: str, skill: str) -> float:
         """The cosine of a name and a skill's description, which hints at what kind of thing is named."""
-        if not (embedder := self.catalogue.workspace.index.embedder):
+        if not (embedder := self.catalogue.session.index.embedder):
             return 0
         texts = [name, self.catalogue.skills[skill].description or skill]
         if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:

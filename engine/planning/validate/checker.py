@@ -52,7 +52,7 @@ class PlanChecker:
         skills, faults = [], []
         for number, step in enumerate(steps):
             try:
-                skills.append(self._catalogue.workspace.graph.find(step.skill).id)
+                skills.append(self._catalogue.session.graph.find(step.skill).id)
             except BadInput as fault:
                 faults.append(Gap("wiring", f"step {number}: {fault}"))
             for earlier in [*(step.after or ()), *(source for source, _ in step.sources.values())]:

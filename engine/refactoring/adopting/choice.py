@@ -9,7 +9,7 @@ from ...edits import edge_type
 from ...facts import origin_of
 from ...graph import SkillGraph
 from ...repository import EDGE_TYPES, Edge
-from ...workspace import Workspace
+from ...workspace import Session
 from .model import AdoptedEdge
 
 _ORIGINS = ("log", "prose")
@@ -59,11 +59,11 @@ def original_of(graph: SkillGraph, skill_id: str) -> str:
     return document.id
 
 
-def chosen_edges(workspace: Workspace, choice: Choice) -> list[AdoptedEdge]:
+def chosen_edges(session: Session, choice: Choice) -> list[AdoptedEdge]:
     """Those that no file declares yet, each once: the log's first, then prose's with the strongest type first."""
-    graph, found = workspace.graph, dict[Edge, AdoptedEdge]()
+    graph, found = session.graph, dict[Edge, AdoptedEdge]()
     sources = {"log": _logged, "prose": _from_prose}
-    for each in (each for origin in choice.origins for each in sources[origin](workspace, choice)):
+    for each in (each for origin in choice.origins for each in sources[origin](session, choice)):
         # A symmetric edge goes into the file of the end that was asked for.
         ways = [each.edge, *(graph.spellings(each.edge) if each.origin == "log" or choice.edges else ())]
         edge = next((way for way in ways if _passes(way, choice)), None)
@@ -81,8 +81,8 @@ def _passes(edge: Edge, choice: Choice) -> bool:
     return all(not allowed or value in allowed for value, allowed in parts)
 
 
-def _logged(workspace: Workspace, choice: Choice) -> Iterator[AdoptedEdge]:
-    graph, history = workspace.graph, workspace.store.history
+def _logged(session: Session, choice: Choice) -> Iterator[AdoptedEdge]:
+    graph, history = session.graph, session.store.history
     last = filter(None, (next(history.observations(edge), None) for edge in list(history.observed)))
     for entry in sorted((each.entry for each in last if each.supports), key=lambda entry: entry.number):
         if all(end in graph.skills for end in history.skills_of(entry)):
@@ -91,8 +91,8 @@ def _logged(workspace: Workspace, choice: Choice) -> Iterator[AdoptedEdge]:
                 yield AdoptedEdge(source, entry.to or entry.type or "", target, "log", origin_of(entry))
 
 
-def _from_prose(workspace: Workspace, choice: Choice) -> Iterator[AdoptedEdge]:
-    graph, evaluator, bundled = workspace.graph, workspace.evaluator, workspace.program.bundled
+def _from_prose(session: Session, choice: Choice) -> Iterator[AdoptedEdge]:
+    graph, evaluator, bundled = session.graph, session.evaluator, session.program.bundled
     said = {row[:3]: row[3:] for row in sorted(evaluator.rows(bundled("sentence_type")), reverse=True)}
     # A copy's words are its original's, and a fixture's are no one's.
     checked = {row[0] for row in evaluator.rows(bundled("checked_skill"))}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...edits import breaches_if_declared
 from ...facts import origin_of
 from ...repository import Edge, Skill, qualified_name
-from ...workspace import Workspace
+from ...workspace import Session
 from ..edits import FileChange, changed_file, is_inside, read_file
 from ..front_matter import is_marked_generated
 from .choice import Choice, chosen_edges
@@ -14,23 +14,23 @@ from .declaring import CannotDeclare, with_edge
 from .model import AdoptedEdge, Adoption
 
 
-def plan_adoption(workspace: Workspace, choice: Choice) -> Adoption:
-    return _Planner(workspace, choice).plan()
+def plan_adoption(session: Session, choice: Choice) -> Adoption:
+    return _Planner(session, choice).plan()
 
 
 class _Planner:
-    def __init__(self, workspace: Workspace, choice: Choice) -> None:
-        self._workspace, self._graph, self._choice = workspace, workspace.graph, choice
+    def __init__(self, session: Session, choice: Choice) -> None:
+        self._session, self._graph, self._choice = session, session.graph, choice
         self._adopted: list[AdoptedEdge] = []
         self._refused: list[AdoptedEdge] = []
         self._skipped: list[AdoptedEdge] = []
         self._before: dict[str, bytes] = {}
-        self._distrusted = set(workspace.evaluator.rows(workspace.program.bundled("distrusted")))
-        workspace.forget_stale_outer()
+        self._distrusted = set(session.evaluator.rows(session.program.bundled("distrusted")))
+        session.forget_stale_outer()
 
     def plan(self) -> Adoption:
-        waiting = list(filter(self._is_open, chosen_edges(self._workspace, self._choice)))
-        holding = self._workspace.evaluator.rows(self._workspace.program.bundled("edge"))
+        waiting = list(filter(self._is_open, chosen_edges(self._session, self._choice)))
+        holding = self._session.evaluator.rows(self._session.program.bundled("edge"))
         settled = {frozenset(row[::2]) for row in (*holding, *self._graph.declared)}
         # Prose gives a pair one edge, and the next gets its turn only if that is refused.
         while True:
@@ -51,7 +51,7 @@ class _Planner:
 
     def _is_open(self, each: AdoptedEdge) -> bool:
         """Whether an edge can go before the gate. If not, it is noted with the reason."""
-        last = next(self._workspace.store.history.observations(each.edge), None)
+        last = next(self._session.store.history.observations(each.edge), None)
         if last and not last.supports:
             # The log's removal would override the declaration.
             noted = self._refused if self._choice.edges else self._skipped
@@ -88,7 +88,7 @@ class _Planner:
         waiting = [edges] if edges else []
         while waiting:
             batch = waiting.pop()
-            breaches = breaches_if_declared(self._workspace, [each.edge for each in (*self._adopted, *batch)], most=1)
+            breaches = breaches_if_declared(self._session, [each.edge for each in (*self._adopted, *batch)], most=1)
             if not breaches:
                 yield batch
             elif len(batch) == 1:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from skilllog.dsl import BadInput
 
 from ...repository import Skill
-from ...workspace import Workspace
+from ...workspace import Session
 from ..edits import Edit, FileChange, Leftover, Move, Rewrite, changed_file, edited, split_lines
 from ..front_matter import read_back, value_edits
 from ..references import ReferenceRewriter, quoted_path
@@ -45,15 +45,15 @@ class _Left(NamedTuple):
     reason: str
 
 
-def plan_rename(workspace: Workspace, old: str, new: str) -> tuple[list[tuple[Skill, Skill]], Rewrite]:
+def plan_rename(session: Session, old: str, new: str) -> tuple[list[tuple[Skill, Skill]], Rewrite]:
     """Plans a rename, and writes nothing. Gives each skill that is renamed with what it will be, and the changes."""
-    subject = subject_of(workspace.graph, old, new)
-    return [(each, subject.becomes[id_]) for id_, each in subject.skills.items()], _Planner(workspace, subject).plan()
+    subject = subject_of(session.graph, old, new)
+    return [(each, subject.becomes[id_]) for id_, each in subject.skills.items()], _Planner(session, subject).plan()
 
 
 class _Planner:
-    def __init__(self, workspace: Workspace, subject: Subject) -> None:
-        self._workspace, self._graph, self._subject = workspace, workspace.graph, subject
+    def __init__(self, session: Session, subject: Subject) -> None:
+        self._session, self._graph, self._subject = session, session.graph, subject
         skills = self._graph.skills
         changed = {id_: each for id_, each in subject.becomes.items() if each != skills[id_]}
         self._rewriter = ReferenceRewriter(self._graph.resolver, changed, subject.becomes.values(), repeatable=True)
@@ -76,7 +76,7 @@ class _Planner:
         if any("package" in each.cues for _, _, meanings in read for each in meanings):
             for _, _, meanings in read:
                 meanings[:] = (each._replace(cues=each.cues | {"also_package"}) for each in meanings)
-        trusted = trusted_cues(self._workspace, {each.cues for _, _, meanings in read for each in meanings})
+        trusted = trusted_cues(self._session, {each.cues for _, _, meanings in read for each in meanings})
         # Until its own file changes the skill answers to its old name, so a rename that was cut short can be repeated.
         read.sort(key=lambda each: self._skill_of(each[0]) is subject.skill)
         changes = (self._change(file, edits, meanings, trusted) for file, edits, meanings in read)
@@ -91,7 +91,7 @@ class _Planner:
         # A reference to another skill must change too, if the new name would capture it.
         files = list(self._search.holding({*self._words, self._subject.renamed.name}))
         facts = [self._graph.file_fact(each.root, each.document.file if each.document else each.path) for each in files]
-        spared = spared_files(self._workspace, {fact: file.data for file, fact in zip(files, facts, strict=True)})
+        spared = spared_files(self._session, {fact: file.data for file, fact in zip(files, facts, strict=True)})
         for file, fact in zip(files, facts, strict=True):
             is_subject = bool(file.document and file.document.id in self._subject.skills)
             if not (reason := file.barrier or (not is_subject and spared.get(fact))):

@@ -39,7 +39,7 @@ Answer = TypeVar("Answer")
 FINDING_INPUT = "finding"
 
 
-class Workspace:
+class Session:
     """An open library. `typed` are rules that have no file, or stand in for one. `base` lends its store.
 
     `config` stands in for the roots' own.
@@ -49,7 +49,7 @@ class Workspace:
         self,
         options: Options,
         typed: Sequence[Source] = (),
-        base: Workspace | None = None,
+        base: Session | None = None,
         config: Config | None = None,
     ) -> None:
         self.options = replace(options, roots=_existing(options.roots))
@@ -264,19 +264,19 @@ class Workspace:
         with closing(evaluator), evaluator.question():
             return question(evaluator)
 
-    def with_rules(self, sources: Sequence[Source], engine: str) -> Workspace:
-        return Workspace(replace(self.options, engine=engine), (*self.typed, *sources), base=self)
+    def with_rules(self, sources: Sequence[Source], engine: str) -> Session:
+        return Session(replace(self.options, engine=engine), (*self.typed, *sources), base=self)
 
-    def with_open_file(self, source: Source, others: Sequence[Source], limits: datalog.Limits) -> Workspace:
+    def with_open_file(self, source: Source, others: Sequence[Source], limits: datalog.Limits) -> Session:
         """Adds a rule file as an editor has it. The `others` stand in for their files only where those are used."""
         named = (*self.options.rules, *filter(None, [source.path]))
-        other = Workspace(replace(self.options, rules=named, limits=limits), (source,), base=self)
+        other = Session(replace(self.options, rules=named, limits=limits), (source,), base=self)
         other.files = RuleFiles(self.options.roots, (*others, source), other.config.file)
         return other
 
-    def reloaded(self) -> Workspace:
-        """A new workspace from the files as they are now. Raises where they cannot be used."""
-        fresh = Workspace(self.options, self.typed)
+    def reloaded(self) -> Session:
+        """A new session from the files as they are now. Raises where they cannot be used."""
+        fresh = Session(self.options, self.typed)
         fresh.facts  # noqa: B018 - loads the rules and the store
         return fresh
 
@@ -288,9 +288,9 @@ class Workspace:
         self.matching.follow(self.graph)
         self.drop_stale_rows()
 
-    def with_files(self, parsed: repository.Repository) -> Workspace:
-        """The same rules, log and search index, over other skills. This workspace is of no use afterwards."""
-        other = Workspace(self.options, self.typed)
+    def with_files(self, parsed: repository.Repository) -> Session:
+        """The same rules, log and search index, over other skills. This session is of no use afterwards."""
+        other = Session(self.options, self.typed)
         other.config, other.files, other.rules = self.config, self.files, self.rules
         other.parsed, other.matching = parsed, self.matching
         other.store.lock = self.store.lock  # a request that is waiting for this one shares the index too
