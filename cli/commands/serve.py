@@ -38,12 +38,13 @@ def serve(
     form: Format = "text",
 ) -> None:
     """Serve the library to agents by MCP, over standard input and output or HTTP."""
-    from ..server import Tokens, authority_of, build_server, listen, serve_http
+    from ..server import Tokens, authority_of, build_server, listen, serve_http, take_standard_streams
 
     read_only = read_only or options.at is not None
     if not http:
         if any(option is not None for option in (host, port, tokens, origins or None)):
             raise BadInput("--host, --port, --tokens and --allow-origin need --http")
+        take_standard_streams()
         build_server(_watched_library(options), read_only=read_only, routing_only=routing_only).run()
         return
     known = Tokens(tokens)

@@ -3,5 +3,6 @@
 from .access import Tokens
 from .app import build_server
 from .http import authority_of, listen, serve_http
+from .stdio import take_standard_streams
 
-__all__ = ["Tokens", "authority_of", "build_server", "listen", "serve_http"]
+__all__ = ["Tokens", "authority_of", "build_server", "listen", "serve_http", "take_standard_streams"]

@@ -3,7 +3,8 @@
 import json
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import Any, BinaryIO, cast
+from functools import cache
+from typing import Any, BinaryIO, TextIO, cast
 
 import anyio
 from mcp.server.lowlevel import Server
@@ -17,18 +18,26 @@ async def serve_stdio(server: Server[Any]) -> None:
     async def refuse(error: JSONRPCError) -> None:
         await replies.send(SessionMessage(error))
 
+    source, sink = take_standard_streams()
     # The SDK only iterates over what it is given as its input.
-    lines = cast("anyio.AsyncFile[str]", _sound_lines(_own_input(), refuse))
-    async with stdio_server(stdin=lines) as (requests, replies):
+    lines = cast("anyio.AsyncFile[str]", _sound_lines(source, refuse))
+    async with stdio_server(stdin=lines, stdout=anyio.wrap_file(sink)) as (requests, replies):
         await server.run(requests, replies, server.create_initialization_options())
 
 
-def _own_input() -> BinaryIO:
-    """Takes standard input for the protocol alone, so that no child process can read a request."""
-    own = os.fdopen(os.dup(0), "rb", closefd=False)
+@cache
+def take_standard_streams() -> tuple[BinaryIO, TextIO]:
+    """Keeps standard input and output for the protocol alone, until the process ends.
+
+    No child process can then read a request, and what a library prints goes to standard error. The SDK does this only
+    while it serves, but the model is loaded by a thread that starts earlier and may end later.
+    """
+    source = os.fdopen(os.dup(0), "rb", closefd=False)
+    sink = os.fdopen(os.dup(1), "w", encoding="utf-8", newline="\n", closefd=False)
     os.dup2(empty := os.open(os.devnull, os.O_RDONLY), 0)
     os.close(empty)
-    return own
+    os.dup2(2, 1)
+    return source, sink
 
 
 async def _sound_lines(source: BinaryIO, refuse: Callable[[JSONRPCError], Awaitable[None]]) -> AsyncIterator[str]:

@@ -50,7 +50,7 @@ class PostgresLog:
         try:
             import psycopg  # noqa: F401
         except ImportError:
-            raise LogError("a PostgreSQL store needs `pip install 'skilllog[postgres]'`") from None
+            raise LogError("a PostgreSQL store needs `pip install 'psycopg[binary]'`") from None
         self._url, self._fingerprint = url, fingerprint
         self._name = re.sub(r"(?<=://).*@", "", url).partition("?")[0]  # a password is in one of those parts
         self._connection: Connection[Any] | None = None

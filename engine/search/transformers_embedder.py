@@ -18,7 +18,7 @@ _PROBE = "Extract the tables from a PDF, résumé 42, and plot them."
 class TransformersEmbedder:
     def __init__(self, model: str, progress: Progress) -> None:
         if find_spec("sentence_transformers") is None:
-            raise ModelUnavailable(f"the model {model} needs sentence-transformers: pip install 'skilllog[models]'")
+            raise ModelUnavailable(f"the model {model} needs `pip install sentence-transformers`")
         if not model.strip():
             raise ModelUnavailable("the name of the model is empty")
         task = f"Loading {model}"

@@ -13,14 +13,16 @@ jobs:
   check:
     runs-on: ubuntu-latest
     permissions:
+      # The upload reads its own run, which a private repository shows only with this.
+      actions: read
       contents: read
       security-events: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           # A pull request is checked out as a merge, whose first parent, HEAD^, is the branch that it goes into.
           fetch-depth: 2
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: pip install "$SKILLLOG_SOURCE"
@@ -36,6 +38,6 @@ jobs:
       - if: ${{ !cancelled() && github.event_name == 'push' }}
         run: skilllog check --format sarif --fail-on never > skills.sarif
       - if: ${{ !cancelled() && github.event_name == 'push' }}
-        uses: github/codeql-action/upload-sarif@v3
+        uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: skills.sarif
