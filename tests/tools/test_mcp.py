@@ -1,5 +1,6 @@
 """MCP tool lists, saved and from a running server."""
 
+import json
 import shlex
 import socket
 import subprocess
@@ -67,6 +68,30 @@ def test_a_command_is_started_and_asked(imports):
     command = shlex.join([sys.executable, str(imports.write(SERVER, "my server.py"))])
     Library.open(imports.root).import_server(command)
     assert imports.rows("dep(A, B)") == {("note-book-search-notes", "note-book-read-note")}
+
+
+PAGED = """
+import json, sys
+pages = json.loads(sys.argv[1])
+for line in sys.stdin:
+    asked = json.loads(line)
+    if asked["method"] == "initialize":
+        about = {"protocolVersion": asked["params"]["protocolVersion"], "serverInfo": {"name": "s", "version": "1"}}
+        answer = {"result": about | {"capabilities": {"tools": {}}}}
+    elif asked["method"] == "tools/list":
+        name, more = pages[(asked.get("params") or {}).get("cursor", "first")]
+        answer = {"result": {"tools": [{"name": name, "inputSchema": {"type": "object"}}], **more}}
+    else:
+        answer = {"error": {"code": -32601, "message": "unknown"}}
+    if "id" in asked:
+        print(json.dumps({"jsonrpc": "2.0", "id": asked["id"], **answer}), flush=True)
+"""
+
+
+@pytest.mark.parametrize(("second", "names"), [(["b", {}], ["a", "b"]), (["a", {"nextCursor": ""}], ["a"])])
+def test_an_empty_cursor_asks_for_another_page(second, names):
+    pages = json.dumps({"first": ["a", {"nextCursor": ""}], "": second})
+    assert [tool.name for tool in read_server(shlex.join([sys.executable, "-c", PAGED, pages])).tools] == names
 
 
 def test_a_url_is_asked_and_not_recorded(imports):

@@ -54,6 +54,92 @@ def test_a_body_gives_inputs(imports):
     }
 
 
+def body_inputs(imports, schema, parameters=()):
+    body = {"content": {"application/json": {"schema": schema}}}
+    imports.paths({"/a": {"post": {"operationId": "a", "parameters": parameters, "requestBody": body}}})
+    return imports.contract("shop-a")["inputs"]
+
+
+def test_branches_require_what_all_require_and_allow_what_any_allows(imports):
+    def branch(kind, own, size):
+        return {
+            "required": ["email", "kind", own],
+            "properties": {"email": {}, "kind": {"const": kind}, own: {}, **size},
+        }
+
+    schema = {
+        "properties": {"size": {"enum": ["s", "m"]}},
+        "oneOf": [branch("a", "team", {"size": {"const": "s"}}), {"anyOf": [branch("b", "org", {})] * 2}],
+    }
+    assert body_inputs(imports, schema) == {
+        "size": {"json": "string", "optional": True, "enum": ["s", "m"]},
+        "email": {"json": "string"},
+        "kind": {"json": "string", "enum": ["a", "b"]},
+        "team": {"json": "string", "optional": True},
+        "org": {"json": "string", "optional": True},
+    }
+
+
+def test_all_of_allows_only_the_choices_that_every_part_does(imports):
+    wide, narrow = {"enum": ["a", "b", "c"]}, {"enum": ["b", "c", "d"]}
+    many = {"oneOf": [{"const": f"c{n}"} for n in range(300)]}
+    parts = [{"properties": {"x": wide, "y": {"allOf": [wide, narrow]}, "z": many}}, {"properties": {"x": narrow}}]
+    enums = {name: slot.get("enum") for name, slot in body_inputs(imports, {"allOf": parts}).items()}
+    assert enums == {"x": ["b", "c"], "y": ["b", "c"], "z": None}
+
+
+def test_a_wrapper_gives_way_to_what_it_holds(imports):
+    state = {"properties": {"name": {"enum": ["open", "shut"], "default": "open"}}}
+    task = {"properties": {"title": {}, "state": state}, "required": ["title"]}
+    assert body_inputs(imports, {"properties": {"data": task}}) == {
+        "data.title": {"json": "string"},
+        "data.state.name": {"json": "string", "optional": True, "enum": ["open", "shut"], "default": "open"},
+    }
+
+
+@pytest.mark.parametrize(("required", "other"), [(False, "query.name"), (True, "body.name")])
+def test_a_query_parameter_hides_no_required_field(imports, required, other):
+    query = {"name": "name", "in": "query", "required": required}
+    inputs = body_inputs(imports, {"properties": {"name": {}}, "required": ["name"]}, [query])
+    assert inputs == {"name": {"json": "string"}, other: {"json": "string"} | ({} if required else {"optional": True})}
+
+
+def test_swagger_2_is_read(imports):
+    book = {"$ref": "#/definitions/Book"}
+    key = {"name": "id", "in": "path", "type": "integer"}
+    tags = {"name": "tags", "in": "formData", "required": True, "type": "array", "items": {"enum": ["a", "b"]}}
+    add = {"operationId": "add", "parameters": [{"name": "book", "in": "body", "schema": book}]}
+    paths = {
+        "/books": {"post": add | {"responses": {"201": {"schema": book}}}},
+        "/books/{id}": {"parameters": [key], "put": {"operationId": "tag", "parameters": [tags]}},
+    }
+    properties = {"id": {"type": "integer", "readOnly": True}, "title": {"type": "string"}}
+    imports.run({"swagger": "2.0", "paths": paths, "definitions": {"Book": {"properties": properties}}})
+    assert imports.contract("shop-add")["inputs"] == {"title": {"json": "string", "optional": True}}
+    assert imports.contract("shop-tag")["inputs"] == {
+        "id": {"json": "integer"},
+        "tags": {"json": "string", "list": True, "enum": ["a", "b"]},
+    }
+    assert imports.rows("dep(A, B)") == {("shop-add", "shop-tag")}
+
+
+def test_openapi_3_2_is_read(imports):
+    form = {"application/x-www-form-urlencoded": {"schema": {"properties": {"q": {}}, "required": ["q"]}}}
+    stream = {"application/jsonl": {"itemSchema": {"properties": {"id": {}}}}}
+    find = {"parameters": [{"name": "all", "in": "querystring", "content": form}]}
+    item = {
+        "query": find | {"operationId": "find", "responses": {"200": {"content": stream}}},
+        "additionalOperations": {"COPY": {"operationId": "copy"}},
+    }
+    imports.run({"openapi": "3.2.0", "paths": {"/books": item}})
+    assert imports.contract("shop-find") == {
+        "effect": "read-only",
+        "inputs": {"q": {"json": "string"}},
+        "outputs": {"[].id": {"json": "string", "list": True}},
+    }
+    assert imports.rows('field(S, "metadata.operation", "COPY /books") and effect(S, E)') == {("shop-copy", "writing")}
+
+
 def test_yaml_words_stay_text(imports):
     parameter = "{name: on, in: query, schema: {enum: [no, yes, 010], default: no}}"
     imports.run(f"openapi: 3.0\npaths:\n  /a:\n    get:\n      parameters: [{parameter}]\n", "shop.yml")
@@ -64,7 +150,7 @@ def test_circular_references_end(imports):
     node = {"allOf": [ref("Node")], "properties": {"id": {"type": "string"}, "parent": ref("Node")}}
     paths = {"/a": imports.get("a", ref("Node")), "/b": imports.get("b", ref("Loop"))}
     result = imports.paths(paths, Node=node, Loop=ref("Loop"))
-    assert "parent.id" in imports.contract("shop-a")["outputs"]
+    assert list(imports.contract("shop-a")["outputs"]) == ["id", "parent"]
     assert result.notes == ["$ref `#/components/schemas/Loop` is not followed: it leads only to other references"]
 
 
@@ -128,7 +214,7 @@ def test_text_stays_text(imports):
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("a.json", '{"swagger": "2.0"}', "convert it to 3.0"),
+        ("a.json", '{"swagger": "1.2"}', "only 2.0 and 3.0 to 3.2"),
         ("a.json", '{"openapi": "3.1.0", "paths": []}', "no operation"),
         ("a.yaml", "openapi: [", "is not YAML"),
         ("a.yaml", "openapi: !!bool maybe", "is not YAML"),

@@ -1,4 +1,4 @@
-"""Reads the operations of an OpenAPI 3.0 or 3.1 document."""
+"""Reads the operations of a Swagger 2.0 or OpenAPI 3.0 to 3.2 document."""
 
 import re
 from collections.abc import Iterator
@@ -13,10 +13,13 @@ from .references import Node, References
 from .schemas import Schemas, slot_name, wanted_words
 
 _EFFECTS = {
-    **dict.fromkeys(("get", "head", "options", "trace"), "read-only"),
+    **dict.fromkeys(("get", "head", "options", "trace", "query"), "read-only"),
     **dict.fromkeys(("post", "put", "patch"), "writing"),
     "delete": "destructive",
 }
+# Where a parameter goes, by its `in`. A whole place has one schema for all of its fields.
+_PLACES = {"path": "path", "query": "query", "header": "header", "cookie": "cookie", "formData": "body"}
+_WHOLE_PLACES = {"body": "body", "querystring": "query"}
 # The specification has parameters with these names ignored.
 _RESERVED_HEADERS = ("accept", "content-type", "authorization")
 _FORMAT_SUFFIX = re.compile(r"(?:^|[._-])(?:openapi|swagger|oas|api|spec|schema|index)\d*$", re.IGNORECASE)
@@ -37,8 +40,8 @@ def is_openapi(data: object) -> bool:
 def read_openapi(data: Data, file: Path) -> ToolSet:
     version = data.get("openapi", data.get("swagger"))
     version = one_line(str(version))[:20] if isinstance(version, str | int | float) else "unknown"
-    if not re.match(r"3(\.[01]\b|$)", version):
-        raise BadInput(f"{file} has OpenAPI version {version}; convert it to 3.0 or 3.1")
+    if not re.match(r"2(\.0)?$|3(\.[012]\b|$)", version):
+        raise BadInput(f"{file} has OpenAPI version {version}; only 2.0 and 3.0 to 3.2 can be read")
     references = References(data, file)
     schemas = Schemas(references)
     operations: list[_Operation] = []
@@ -66,6 +69,9 @@ def _operations(references: References) -> Iterator[_Operation]:
             for method in item.data:
                 if method in _EFFECTS and isinstance(item.data[method], dict):
                     yield _Operation(method, one_line(path), item, references.child(item, method))
+            others = references.child(item, "additionalOperations")
+            for method in filter(one_line, others.data):
+                yield _Operation(one_line(method).lower(), one_line(path), item, references.child(others, method))
 
 
 def _tool(operation: _Operation, references: References, schemas: Schemas) -> Tool:
@@ -76,17 +82,21 @@ def _tool(operation: _Operation, references: References, schemas: Schemas) -> To
         one_line(data.get("operationId")) or call,
         prose(summary, 200),
         description if isinstance(description, str) else "",
-        _EFFECTS[operation.method],
+        _EFFECTS.get(operation.method, "writing"),
         {},
         None,
         deprecated=is_true(data.get("deprecated")),
     )
-    for place, name, slot in (*_parameters(operation, references, schemas), *_body(operation, references, schemas)):
+    for place, name, slot in _parameters(operation, references, schemas):
         if name in tool.inputs:
             # An API may take one value in the query or in the body; a path's `name` and a body's are two values.
-            if tool.places[name] == "query" and place == "body":
+            if tool.places[name] == "query" and place == "body" and "optional" in slot:
                 continue
-            name = f"{place}.{name}"
+            if "optional" in tool.inputs[name] and "optional" not in slot:
+                moved = f"{tool.places[name]}.{name}"
+                tool.inputs[moved], tool.places[moved] = tool.inputs[name], tool.places[name]
+            else:
+                name = f"{place}.{name}"
         tool.inputs[name], tool.places[name] = slot, place
     return tool
 
@@ -98,29 +108,37 @@ def _parameters(operation: _Operation, references: References, schemas: Schemas)
             nodes[one_line(node.data.get("in")), slot_name(node.data.get("name"))] = node
     for (place, name), node in nodes.items():
         is_reserved = place == "header" and name.lower() in _RESERVED_HEADERS
-        if name and place in ("path", "query", "header", "cookie") and not is_reserved:
-            schema = _content(node, references) or references.child(node, "schema")
-            required = place == "path" or is_true(node.data.get("required"))
-            yield place, name, schemas.input([schema], required=required, description=node.data.get("description"))
+        if place in _WHOLE_PLACES:
+            yield from _fields(_WHOLE_PLACES[place], node, references, schemas)
+        elif name and place in _PLACES and not is_reserved:
+            # In Swagger 2.0 a parameter is its own schema.
+            schema = _schema(node, references) or node
+            required, description = place == "path" or is_true(node.data.get("required")), node.data.get("description")
+            yield _PLACES[place], name, schemas.input(schema, required=required, description=description)
+    yield from _fields("body", references.child(operation.node, "requestBody"), references, schemas)
 
 
-def _body(operation: _Operation, references: References, schemas: Schemas) -> Iterator[tuple[str, str, Data]]:
-    body = references.child(operation.node, "requestBody")
-    if (schema := _content(body, references)) is None:
+def _fields(place: str, whole: Node, references: References, schemas: Schemas) -> Iterator[tuple[str, str, Data]]:
+    """The inputs of a body, or of a query string that one schema describes."""
+    if (schema := _schema(whole, references)) is None:
         return
     # Most files leave `required` off a body whose properties are required, so the properties decide.
-    if not schemas.shape([schema]).is_list and (slots := schemas.inputs(schema)):
-        yield from (("body", name, slot) for name, slot in slots.items())
+    if not schemas.shape(schema).is_list and (slots := schemas.inputs(schema)):
+        yield from ((place, name, slot) for name, slot in slots.items())
     else:
-        required, description = is_true(body.data.get("required")), body.data.get("description")
-        yield "body", "body", schemas.input([schema], required=required, description=description)
+        required, description = is_true(whole.data.get("required")), whole.data.get("description")
+        yield place, place, schemas.input(schema, required=required, description=description)
 
 
-def _content(owner: Node, references: References) -> Node | None:
-    """The schema of a body or a response, in JSON where there is a choice."""
+def _schema(owner: Node, references: References) -> Node | None:
+    """The schema of a parameter, a body or a response, in JSON where there is a choice."""
     content = references.child(owner, "content")
-    media = min(content.data, key=lambda each: "json" not in str(each), default=None)
-    return None if media is None else references.child(references.child(content, media), "schema")
+    if not content.data:
+        return references.child(owner, "schema") if "schema" in owner.data else None
+    media = references.child(content, min(content.data, key=lambda each: "json" not in str(each)))
+    if "itemSchema" in media.data and "schema" not in media.data:
+        return Node({"items": media.data["itemSchema"]}, media.base)
+    return references.child(media, "schema")
 
 
 def _add_results(
@@ -130,7 +148,7 @@ def _add_results(
     codes = sorted(code for code in responses.data if str(code).startswith("2")) or {"default"} & responses.data.keys()
     for code in codes:
         response = references.child(responses, code)
-        if (schema := _content(response, references)) is not None and not tool.outputs:
+        if (schema := _schema(response, references)) is not None and not tool.outputs:
             tool.outputs = schemas.outputs(schema, wanted)
         elif code == "204" and tool.outputs is None:
             tool.outputs = {}

@@ -2,8 +2,10 @@
 
 import json
 from collections import deque
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import count
+from typing import NamedTuple
 
 from ...repository import name_words
 from .model import Data, is_true, mapping, one_line, prose, sequence
@@ -14,7 +16,7 @@ MOST_INPUTS = 200
 _MOST_OUTPUTS = 80
 _MOST_OBJECTS = 200
 _MOST_DEPTH = 3
-_MOST_PARTS = 64
+_MOST_PARTS = 128
 _MOST_PROPERTIES = 500
 _MOST_CHOICES = 100
 _MOST_NAMES = 30
@@ -22,6 +24,19 @@ _LONGEST_NAME = 100
 _LONGEST_LITERAL = 200
 _LONGEST_DESCRIPTION = 240
 _JSON_TYPES = ("string", "integer", "number", "boolean", "object")
+_KEYWORDS = ("description", "default", "readOnly", "writeOnly")
+# The property in which many APIs put a whole body or answer.
+_ENVELOPE = "data"
+
+
+class Combined(NamedTuple):
+    """Several schemas for one property. A value must fit all of them, or else any one."""
+
+    parts: tuple["Schema", ...]
+    needs_all: bool
+
+
+Schema = Node | Combined
 
 
 @dataclass
@@ -30,33 +45,34 @@ class Shape:
 
     json: str | None = None
     is_list: bool = False
-    # For each property its schemas, and the names of the schemas that give it.
-    properties: dict[str, list[Node]] = field(default_factory=dict)
+    properties: dict[str, Schema] = field(default_factory=dict)
+    # For each property, the names of the schemas that give it.
     owners: dict[str, list[str]] = field(default_factory=dict)
+    # The properties of which some branch says nothing.
+    conditional: set[str] = field(default_factory=set)
     required: set[str] = field(default_factory=set)
-    choices: list[str] = field(default_factory=list)
-    is_open: bool = False
+    # None where any value will do.
+    choices: list[str] | None = None
     keywords: Data = field(default_factory=dict)
 
 
 class Schemas:
     def __init__(self, references: References) -> None:
         self._references = references
-        # Each entry holds its nodes, so that no other object can come to have their ids.
-        self._shapes: dict[tuple[object, ...], tuple[Shape, list[Node]]] = {}
+        # Each entry holds its schema, so that no other object can come to have its id.
+        self._shapes: dict[object, tuple[Shape, Schema]] = {}
 
-    def shape(self, nodes: list[Node]) -> Shape:
-        key = tuple((id(node.data), node.names) for node in nodes)
-        if key not in self._shapes:
-            self._shapes[key] = self._joined(nodes), nodes
+    def shape(self, schema: Schema) -> Shape:
+        if (key := _identity(schema)) not in self._shapes:
+            self._shapes[key] = self._read(schema, (), (), count()), schema
         return self._shapes[key][0]
 
-    def input(self, nodes: list[Node], *, required: bool, description: object = None) -> Data:
-        shape = self.shape(nodes)
+    def input(self, schema: Schema, *, required: bool, description: object = None) -> Data:
+        shape = self.shape(schema)
         slot = _slot(shape)
         if not required:
             slot["optional"] = True
-        choices = [] if shape.is_open else list(dict.fromkeys(shape.choices))
+        choices = shape.choices or []
         if len(choices) == 1 and required:
             slot["value"] = choices[0]
         elif 0 < len(choices) <= _MOST_CHOICES:
@@ -67,23 +83,27 @@ class Schemas:
             slot["description"] = text
         return slot
 
-    def inputs(self, node: Node) -> dict[str, Data]:
-        """A slot for each property of an object that a caller may set."""
-        holder, slots = self.shape([node]), {}
-        for name, nodes in holder.properties.items():
-            if is_true((shape := self.shape(nodes)).keywords.get("readOnly")):
-                continue
-            slot = self.input(nodes, required=name in holder.required)
-            # An object of one property, as in `tracks: [{uri: ...}]`, only wraps it.
-            if len(shape.properties) == 1 and (inner := self.shape(*shape.properties.values())).json != "object":
-                name += ("[]." if shape.is_list else ".") + next(iter(shape.properties))
-                slot |= _slot(inner, is_list=shape.is_list)
-            slots[name] = slot
+    def inputs(self, schema: Schema, depth: int = 0) -> dict[str, Data]:
+        """A slot for each property of an object that a caller may set. A wrapper gives way to what it holds."""
+        holder, slots = self.shape(schema), {}
+        for name, each in (settable := self._settable(holder)).items():
+            shape, required = self.shape(each), name in holder.required
+            inner = self._settable(shape)
+            if len(inner) == 1 and self.shape(only := next(iter(inner.values()))).json != "object":
+                # As in `tracks: [{uri: ...}]`.
+                slot = self.input(only, required=required, description=shape.keywords.get("description"))
+                path = name + ("[]." if shape.is_list else ".") + next(iter(inner))
+                slots[path] = slot | ({"list": True} if shape.is_list else {})
+            elif inner and not shape.is_list and depth < _MOST_DEPTH and (len(settable) == 1 or name == _ENVELOPE):
+                optional = {} if required or len(settable) == 1 else {"optional": True}
+                slots |= {f"{name}.{path}": slot | optional for path, slot in self.inputs(each, depth + 1).items()}
+            else:
+                slots[name] = self.input(each, required=required)
         return slots
 
     def outputs(self, node: Node, wanted: Collection[str]) -> dict[str, Data]:
         """The properties of a result, and below them those whose name ends in a `wanted` word, nearest first."""
-        root = self.shape([node])
+        root = self.shape(node)
         if not root.properties:
             return {"result": _slot(root)}
         slots: dict[str, Data] = {}
@@ -93,59 +113,121 @@ class Schemas:
             if not queue:
                 break
             prefix, holder, above = queue.popleft()
-            for name, nodes in holder.properties.items():
-                shape, path = self.shape(nodes), prefix + name
+            for name, schema in holder.properties.items():
+                shape, path = self.shape(schema), prefix + name
                 if is_true(shape.keywords.get("writeOnly")):
                     continue
                 if shape.properties and len(above) <= _MOST_DEPTH and id(shape) not in above:
                     queue.append((path + ("[]." if shape.is_list else "."), shape, (*above, id(shape))))
                 if shape.json not in ("object", "boolean") and not shape.choices and last_word(name) in wanted:
                     slots[path] = _slot(shape, is_list="[]" in prefix) | _origin(holder, name, is_nested=bool(prefix))
-                elif holder is root:
-                    slots[path] = _slot(shape, is_list=root.is_list)
+                elif holder is root or prefix in (f"{_ENVELOPE}.", f"{_ENVELOPE}[]."):
+                    slots[path] = _slot(shape, is_list="[]" in prefix)
                     others.append(path)
         # Where there are too many, those that can feed no call make room for up to half.
         for path in others[_MOST_OUTPUTS // 2 :] if len(slots) > _MOST_OUTPUTS else ():
             slots.pop(path, None)
         return dict(list(slots.items())[:_MOST_OUTPUTS])
 
-    def _joined(self, nodes: list[Node]) -> Shape:
-        shape, references = Shape(), self._references
-        # Each part, the names above it, and whether it holds for certain, which one of several branches does not.
-        queue = deque((node, node.names, True) for node in nodes[:_MOST_PARTS])
-        for _ in range(_MOST_PARTS):
-            if not queue:
-                break
-            node, names, is_certain = queue.popleft()
-            data = node.data
-            shape.keywords = {key: data[key] for key in _KEYWORDS if key in data} | shape.keywords
-            kinds = [each for each in sequence(data.get("type")) or [data.get("type")] if isinstance(each, str)]
-            if "array" in kinds or "items" in data:
-                shape.is_list = True
-                items = references.child(node, "items")
-                queue.append((items, items.names, is_certain))
-            kind = "object" if "properties" in data else next((each for each in kinds if each in _JSON_TYPES), None)
-            shape.json = shape.json or kind
-            values = [data["const"]] if "const" in data else sequence(data.get("enum"))[: _MOST_CHOICES + 1]
-            shape.choices += [text for text in map(_literal, values) if text is not None]
-            shape.is_open |= bool(kind and not values and not is_certain)
-            if is_certain:
-                shape.required.update(one_line(name) for name in sequence(data.get("required")))
-            self._add_properties(shape, node, names)
-            for key in ("allOf", "oneOf", "anyOf"):
-                parts = [each for each in references.children(node, key) if each.data.get("type") != "null"]
-                holds = is_certain and (key == "allOf" or len(parts) == 1)
-                queue.extend((part, names + part.names, holds) for part in parts[:_MOST_PARTS])
-        return shape
+    def _settable(self, holder: Shape) -> dict[str, Schema]:
+        properties = holder.properties.items()
+        return {name: each for name, each in properties if not is_true(self.shape(each).keywords.get("readOnly"))}
 
-    def _add_properties(self, shape: Shape, node: Node, names: Iterable[str]) -> None:
-        for written, value in mapping(node.data.get("properties")).items():
-            if (name := slot_name(written)) and (name in shape.properties or len(shape.properties) < _MOST_PROPERTIES):
-                shape.properties.setdefault(name, []).append(self._references.resolved(value, node.base))
-                shape.owners.setdefault(name, []).extend(each[:_LONGEST_NAME] for each in names if each)
+    def _read(self, schema: Schema, names: tuple[str, ...], above: tuple[int, ...], visits: Iterator[int]) -> Shape:
+        """Joins a schema's parts. One that is circular, or past the limit on `visits`, allows any value."""
+        if next(visits) >= _MOST_PARTS:
+            return Shape()
+        if isinstance(schema, Combined):
+            shapes = [self._read(part, names, above, visits) for part in schema.parts]
+            return _all_of(shapes) if schema.needs_all else _any_of(shapes)
+        if id(schema.data) in above:
+            return Shape()
+        references, names, above = self._references, names + schema.names, (*above, id(schema.data))
+        shapes = [self._own(schema, names)]
+        if shapes[0].is_list:
+            shapes.append(self._read(references.child(schema, "items"), (), above, visits))
+        for key in ("allOf", "oneOf", "anyOf"):
+            parts = [each for each in references.children(schema, key) if each.data.get("type") != "null"]
+            if parts:
+                shapes.append(self._read(Combined(tuple(parts), key == "allOf"), names, above, visits))
+        return _all_of(shapes)
+
+    def _own(self, node: Node, names: Iterable[str]) -> Shape:
+        """What a schema says itself, apart from its items and branches."""
+        data = node.data
+        kinds = [each for each in sequence(data.get("type")) or [data.get("type")] if isinstance(each, str)]
+        values = [data["const"]] if "const" in data else sequence(data.get("enum"))
+        choices = list(dict.fromkeys(_literal(each) for each in values[: _MOST_CHOICES + 1] if each is not None))
+        is_closed = bool(values) and len(values) <= _MOST_CHOICES and None not in choices
+        written = list(mapping(data.get("properties")).items())[:_MOST_PROPERTIES]
+        properties: dict[str, Schema] = {
+            slot_name(name): self._references.resolved(value, node.base) for name, value in written if slot_name(name)
+        }
+        return Shape(
+            json="object" if "properties" in data else next((each for each in kinds if each in _JSON_TYPES), None),
+            is_list="array" in kinds or "items" in data,
+            properties=properties,
+            owners={name: [each[:_LONGEST_NAME] for each in names if each] for name in properties},
+            required=set(map(slot_name, sequence(data.get("required")))),
+            choices=list(map(str, choices)) if is_closed else None,
+            keywords={key: data[key] for key in _KEYWORDS if key in data},
+        )
 
 
-_KEYWORDS = ("description", "default", "readOnly", "writeOnly")
+def _all_of(shapes: Sequence[Shape]) -> Shape:
+    """The shape of a value that fits all of these: it has what any requires, and the choices that all allow."""
+    if len(shapes) == 1:
+        return shapes[0]
+    joined = _merged(shapes)
+    joined.required = set().union(*(shape.required for shape in shapes))
+    if enums := [shape.choices for shape in shapes if shape.choices is not None]:
+        joined.choices = [choice for choice in enums[0] if all(choice in enum for enum in enums)]
+    for name in joined.owners:
+        givers = [shape for shape in shapes if name in shape.properties]
+        # What only some branch says of a property does not narrow it.
+        certain = [shape for shape in givers if name not in shape.conditional]
+        joined.properties[name] = _combined([shape.properties[name] for shape in certain or givers], bool(certain))
+        if not certain:
+            joined.conditional.add(name)
+    return joined
+
+
+def _any_of(shapes: Sequence[Shape]) -> Shape:
+    """The shape of a value that fits one of these: it has what all require, and the choices that any allows."""
+    joined = _merged(shapes)
+    joined.required = set.intersection(*(shape.required for shape in shapes))
+    if all(shape.choices is not None for shape in shapes):
+        joined.choices = list(dict.fromkeys(choice for shape in shapes for choice in shape.choices or ()))
+    for key in ("readOnly", "writeOnly"):
+        joined.keywords[key] = all(is_true(shape.keywords.get(key)) for shape in shapes) or None
+    joined.keywords = {key: value for key, value in joined.keywords.items() if value is not None}
+    for name in joined.owners:
+        joined.properties[name] = _combined(
+            [each.properties[name] for each in shapes if name in each.properties], False
+        )
+        if any(name not in shape.properties or name in shape.conditional for shape in shapes):
+            joined.conditional.add(name)
+    return joined
+
+
+def _merged(shapes: Sequence[Shape]) -> Shape:
+    """What `allOf` and `anyOf` join in the same way. The first shape that has a type or a keyword gives it."""
+    joined = Shape()
+    for shape in shapes:
+        joined.json, joined.is_list = joined.json or shape.json, joined.is_list or shape.is_list
+        joined.keywords = shape.keywords | joined.keywords
+        for name, owners in shape.owners.items():
+            if name in joined.owners or len(joined.owners) < _MOST_PROPERTIES:
+                joined.owners[name] = list(dict.fromkeys([*joined.owners.get(name, ()), *owners]))
+    return joined
+
+
+def _combined(parts: Sequence[Schema], needs_all: bool) -> Schema:
+    return parts[0] if len(parts) == 1 else Combined(tuple(parts), needs_all)
+
+
+def _identity(schema: Schema) -> object:
+    return (id(schema.data), schema.names) if isinstance(schema, Node) else id(schema)
 
 
 def slot_name(written: object) -> str:

@@ -53,10 +53,15 @@ async def _listed(target: Any, seconds: float) -> tuple[str | None, list[Any]]:
     tools: list[Any] = []
     with anyio.fail_after(seconds):
         async with Client(target) as client:
-            cursor = None
+            cursor, seen = None, set[str]()
             for _ in range(_MOST_PAGES):
                 page = await client.list_tools(cursor=cursor)
-                tools += [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in page.tools]
-                if not (cursor := page.next_cursor) or len(tools) > MOST_TOOLS:
+                listed = [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in page.tools]
+                # A cursor is opaque, so an empty one asks for a page too. Some servers mean the end by it, and answer
+                # with their first page again.
+                is_repeated = cursor == "" and seen.issuperset(tool["name"] for tool in listed)
+                tools += [] if is_repeated else listed
+                seen.update(tool["name"] for tool in listed)
+                if (cursor := page.next_cursor) is None or is_repeated or len(tools) > MOST_TOOLS:
                     return client.server_info.name if client.server_info else None, tools
     raise ValueError(f"its list is over the limit of {_MOST_PAGES:,} pages")
