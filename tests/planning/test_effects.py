@@ -60,6 +60,24 @@ def test_a_declared_prerequisite_or_state_may_write(library_of):
     assert sorted(skills(library.plan(steps="build"))) == ["build", "clear-cache", "create-folder"]
 
 
+@pytest.mark.parametrize(
+    ("name", "more", "is_added"),
+    [
+        ("create-epics", {}, True),
+        ("epics", {"front": "allowed-tools: Read, Write"}, True),
+        ("update-epics", {"effect": "writing", "outputs": {"out": "epic/md"}}, True),
+        ("create-epics", {"effect": "writing"}, False),
+        ("publish-epics", {"outputs": {"out": "epic/md"}}, False),
+        ("create-epics", {"outputs": {"out": "epic", "id": "epic_id"}, "inputs": {"in": "design_id"}}, False),
+    ],
+)
+def test_a_skill_that_makes_a_document_is_added_for_it(library_of, name, more, is_added):
+    stories = {"inputs": {"in": "epic"}, "outputs": {"out": "story"}}
+    epics = {"inputs": {"in": "design"}, "outputs": {"out": "epic"}, **more}
+    plan = library_of({name: epics, "create-stories": stories}).plan(have=["design", "design_id"], goal="story")
+    assert [step.skill for step in plan.steps] == ([name, "create-stories"] if is_added else [])
+
+
 def test_a_team_can_forbid_a_helper(library_of):
     library = library_of(ACCOUNTS | READER, 'extend not_a_helper("get-user", "it reads personal data").')
     assert skills(library.plan("send a welcome message", have="user_id")) == ["send-welcome"]
