@@ -59,6 +59,7 @@ from .text import (
 )
 from .upkeep import (
     action_line as action_line,
+    action_lines as action_lines,
     health_lines as health_lines,
     health_summary_lines as health_summary_lines,
     maintenance_lines as maintenance_lines,

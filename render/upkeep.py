@@ -23,6 +23,7 @@ _SCORES = (
 _SPARKS = "▁▂▃▄▅▆▇█"
 _MOST_READINGS = 30
 _MOST_OPEN_OF_A_KIND = 5
+_MOST_LOST_LINES = 10
 _WIDEST_NAME = 36
 
 
@@ -119,6 +120,16 @@ def action_line(action: Action | OpenWork) -> Text:
     return line((f"{action.action} ", "cyan"), (joint.join(action.skills), "bold"), ": ", action.reason)
 
 
+def action_lines(action: Action | OpenWork, most: int | None = None) -> Iterator[Text]:
+    """An action with the lines that it would lose, up to `most` of them."""
+    yield action_line(action)
+    lost = action.lost if isinstance(action, Action) else ()
+    for each in lost[:most]:
+        yield line((f"  loses line {each.line}: ", "red"), each.text)
+    if most and len(lost) > most:
+        yield line((f"  and {plural(len(lost) - most, 'more line')}, which --all lists", "dim"))
+
+
 def maintenance_lines(result: Maintenance, limit: int | None = 50) -> Iterator[Text]:
     """A round of maintenance as text. `limit` is for each kind of action."""
     yield from _some(result.actions, limit)
@@ -152,7 +163,7 @@ def _some(actions: Sequence[Action | OpenWork], most: int | None) -> Iterator[Te
     for action in actions:
         seen[action.action] += 1
         if most is None or seen[action.action] <= most:
-            yield action_line(action)
+            yield from action_lines(action, most and _MOST_LOST_LINES)
     for name, count in seen.items():
         if most is not None and count > most:
             yield line((f"and {count - most:,} more of {name}, which --all lists", "dim"))

@@ -65,6 +65,15 @@ class CloneDetector:
                 if lacking := files(skill.id) - files(other.id):
                     yield (skill.id, other.id, min(lacking)[0]), graph.location(skill)
 
+    def lines_lacking(self) -> SourcedRows:
+        lines = cache(lambda skill_id: repository.distinct_lines(self._graph.skills[skill_id]))
+        for first, second, _ in self._pairs:
+            for skill, other in ((first, second), (second, first)):
+                own = lines(skill.id)
+                lacking = sorted((own[text] for text in own.keys() - lines(other.id).keys()), reverse=True)
+                for kind, line in {each.kind: each for each in lacking}.items():
+                    yield (skill.id, other.id, kind, line.text), self._graph.location(skill, line.number)
+
     def _compare(self, cluster: list[Skill]) -> None:
         # Neighbours are as alike as can be, and otherwise in an order that has nothing to do with their rank.
         cluster.sort(key=lambda s: (sorted(_words(s)), version_of(s), crc32(s.id.encode(errors="replace"))))

@@ -9,6 +9,7 @@ from itertools import permutations
 from .. import repository
 from ..graph import SkillGraph
 from ..repository import Skill
+from .copies import CloneDetector
 from .inputs import BulkInput, Input, ParamInput, SourcedRows
 
 _Pair = tuple[Skill, Skill, float]
@@ -37,11 +38,16 @@ def likeness_inputs(graph: SkillGraph) -> dict[str, Input]:
             for a, b, share in repository.find_alike([s.body for s in skills], least=floor)
         ]
 
+    clones = cache(lambda floor: CloneDetector(graph, floor))
     return {
         "alike_body": ParamInput(_FLOOR, lambda floor: _alike_bodies(graph, copies(floor))),
         "alike_description": ParamInput(_FLOOR, lambda floor: _alike_descriptions(graph, overlaps(floor))),
         "telling_word": ParamInput(_FLOOR, lambda at: _distinguishing_words(graph, [*copies(at), *overlaps(at)])),
         "quoted_phrase": BulkInput(lambda: _shared_quotes(graph)),
+        "resembles": ParamInput("resemblance_floor", lambda floor: clones(floor).resemblances()),
+        "copy_trait": ParamInput("resemblance_floor", lambda floor: clones(floor).traits()),
+        "file_lacking": ParamInput("resemblance_floor", lambda floor: clones(floor).files_lacking()),
+        "line_lacking": ParamInput("resemblance_floor", lambda floor: clones(floor).lines_lacking()),
     }
 
 

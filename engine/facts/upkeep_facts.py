@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from skilllog.dsl import Row
 
 from .. import repository
 from ..graph import SkillGraph
 from ..repository import Skill
-from .copies import CloneDetector
-from .inputs import Input, ParamInput, PerSkill
+from .inputs import Input, PerSkill
 
 _HEADING_SIGN = re.compile(r"#|^[=-]+[ \t]*$", re.MULTILINE)
 _NAMED_CONVERSION = re.compile(r"(?:convert[-_])?([a-z0-9]+?)(?:[-_]to[-_]|2)([a-z0-9]+)(?:[-_]convert[eo]r)?")
@@ -18,16 +16,12 @@ _DESCRIBED_CONVERSION = re.compile(r"converts? (?:an? |any )?(\w+)(?: files?| da
 
 
 def upkeep_inputs(graph: SkillGraph) -> dict[str, Input]:
-    copies = cache(lambda floor: CloneDetector(graph, floor))
     return {
         "version": PerSkill(
             graph, lambda skill: [((each,), skill.body_line) for each in graph.amended.versions(skill)]
         ),
         "body_section": PerSkill(graph, _sections),
         "names_conversion": PerSkill(graph, _conversions),
-        "resembles": ParamInput("resemblance_floor", lambda floor: copies(floor).resemblances()),
-        "copy_trait": ParamInput("resemblance_floor", lambda floor: copies(floor).traits()),
-        "file_lacking": ParamInput("resemblance_floor", lambda floor: copies(floor).files_lacking()),
     }
 
 

@@ -86,8 +86,8 @@ class ReferenceRewriter:
                 yield from self._link_text_edit(prose, reference, targets)
             elif not targets:
                 yield from _edit(prose, reference, self._through_folder(written, skill))
-            # In its own text, a one-word name in backticks is most often the tool that the skill is about.
-            elif not (targets == (skill.id,) and reference.form == "code" and written.isalnum()):
+            # One word in backticks may as well be a field, a tool or a value.
+            elif not (reference.form == "code" and written.isalnum()):
                 name = bare_name(written)
                 meant = as_meant(name, skill)
                 new = self._new_name_for(meant, skill)

@@ -10,7 +10,7 @@ from .identity import assign_ids as assign_ids, qualified_name as qualified_name
 from .inventory import Inventory as Inventory
 from .layout import Layout as Layout
 from .library import Repository as Repository, read_library as read_library
-from .likeness import find_alike as find_alike
+from .likeness import distinct_lines as distinct_lines, find_alike as find_alike
 from .limits import MAX_FILE_BYTES as MAX_FILE_BYTES
 from .markdown.front_matter import FrontMatter as FrontMatter, flatten as flatten, read_document as read_document
 from .markdown.prose import Prose as Prose

@@ -1,11 +1,13 @@
 """Finds the texts that are nearly the same, by MinHash, in time that grows with their number and not its square."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 from zlib import crc32
 
+from .model import Skill
 from .words import batches
 
 if TYPE_CHECKING:
@@ -22,6 +24,29 @@ _MOST_VERIFIED = 3
 # An estimate from 128 samples is seldom further than this below the truth.
 _ESTIMATE_ERROR = 0.12
 _ODD_MULTIPLIER = 0x9E3779B97F4A7C15
+# What prose seldom has: code, a table's cell, a path, an address, an option, a variable or an assignment.
+_CODE = re.compile(r"^(?: {4}|\t)|[`|$=]|\w[/\\_]\w|://|(?<!\S)--?[A-Za-z]")
+
+
+class BodyLine(NamedTuple):
+    """A line of a skill's body. Its kind is "code" or "prose"."""
+
+    number: int
+    text: str
+    kind: str
+
+
+def distinct_lines(skill: Skill) -> dict[str, BodyLine]:
+    """A body's lines, by their text with single spaces. Fences and a title that repeats the name are left out."""
+    lines: dict[str, BodyLine] = {}
+    title, fence = re.split(r"\W+", f"#{skill.name.lower()}"), ""
+    for number, line in enumerate(skill.body.split("\n"), skill.body_line):
+        text = " ".join(line.split())
+        if text.startswith(fence or ("```", "~~~")) and (not fence or not text.strip(fence[0])):
+            fence = "" if fence else text[: len(text) - len(text.lstrip(text[0]))]
+        elif text and not (text.startswith("# ") and re.split(r"\W+", text.lower()) == title):
+            lines.setdefault(text, BodyLine(number, text, "code" if fence or _CODE.search(line) else "prose"))
+    return lines
 
 
 class NearDuplicate(NamedTuple):

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -10,9 +11,9 @@ from typing import Any
 from skilllog.dsl import plural
 
 from ..log import LogEntry
-from ..repository import Skill, contract_data, qualified_name, text_of, version_of
+from ..repository import Skill, contract_data, distinct_lines, edge_type_of, qualified_name, text_of, version_of
 from ..workspace import Session
-from .model import Action, ActionName
+from .model import Action, ActionName, LostLine
 from .tables import by_first, grouped, rows
 
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9]+")
@@ -81,7 +82,8 @@ class Actions:
                 alike = f"{share:.0%} the same text" if (share := likeness.get((skill, survivor))) else "a clone"
                 why = self._advantage(skill, survivor, *(dict(merits.get(each, ())) for each in (skill, survivor)))
                 seal = self._session.graph.amended.seal(skill)
-                yield self._action("merge", skill, survivor, f"{alike}; {why}", {"seal": seal})
+                action = self._action("merge", skill, survivor, f"{alike}; {why}", {"seal": seal})
+                yield replace(action, lost=tuple(_lost_lines(self._skills[skill], self._skills[survivor])))
 
     def _advantage(self, skill: str, survivor: str, own: dict[str, float], theirs: dict[str, float]) -> str:
         gains = {part: theirs.get(part, 0) - own.get(part, 0) for part in sorted(own.keys() | theirs.keys())}
@@ -165,3 +167,13 @@ class Actions:
     @cached_property
     def _result_checks(self) -> dict[str, list[Any]]:
         return grouped(self._session, "result_check")
+
+
+def _lost_lines(skill: Skill, survivor: Skill) -> Iterator[LostLine]:
+    """What only the merged skill's file says. Its name and its edges go to the survivor."""
+    fields = {(field.key, field.value) for field in survivor.fields}
+    for key, value, line in skill.fields:
+        if (key, value) not in fields and key != "name" and not edge_type_of(key.removeprefix("metadata.")):
+            yield LostLine(line, f"{key}: {value}")
+    kept = distinct_lines(survivor)
+    yield from (LostLine(each.number, text) for text, each in distinct_lines(skill).items() if text not in kept)

@@ -126,6 +126,14 @@ class Health:
 
 
 @dataclass(frozen=True)
+class LostLine:
+    """A line of a merged skill's file that its survivor lacks."""
+
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
 class Action:
     """One maintenance change. `skills` has the one that goes, changes or is made, then its survivor or source."""
 
@@ -133,6 +141,7 @@ class Action:
     skills: tuple[str, ...]
     reason: str
     _entry: LogEntry = field(repr=False, compare=False)
+    lost: tuple[LostLine, ...] = ()
 
     @property
     def entry(self) -> LogEntry:

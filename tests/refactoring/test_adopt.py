@@ -25,20 +25,21 @@ def declared(root):
 def test_it_is_a_diff_until_written_and_then_there_is_no_more_to_do(cli, root, snapshot):
     before = snapshot(root / "skills")
     outcome = cli("adopt", "-L", root)
-    assert "+metadata:\n+  depends-on: rig\n+  similar-to: row\n" in outcome.out
+    assert "+metadata:\n+  depends-on: rig\n" in outcome.out
     assert "sail depends_on rig, from skills/sail/SKILL.md:5: Requires" in outcome.err
     assert outcome.status == 0 and snapshot(root / "skills") == before
     written = cli("adopt", "-L", root, "--write", "--format", "json").json
-    assert written["written"] and [each["origin"] for each in written["adopted"]] == ["log", "prose", "prose"]
-    assert declared(root) == {"sail depends_on rig", "sail similar_to row", "row composes_with rig"}
-    assert cli("adopt", "-L", root, "--write").err == "nothing to adopt\n"
+    assert written["written"] and [each["origin"] for each in written["adopted"]] == ["log", "prose"]
+    assert [(each["type"], each["reason"]) for each in written["skipped"]] == [("similar_to", "unsure")]
+    assert declared(root) == {"sail depends_on rig", "row composes_with rig"}
+    assert cli("adopt", "-L", root, "--write").err.endswith("nothing to adopt\n")
     assert cli("adopt", "-L", root, "--edge", "sail depends_on rig").status == 0
 
 
 @pytest.mark.parametrize(
     ("arguments", "edges"),
     [
-        (["sail"], {"sail depends_on rig", "sail similar_to row"}),
+        (["sail"], {"sail depends_on rig"}),
         (["rig"], {"rig composes_with row"}),
         (["--type", "similar-to"], {"sail similar_to row"}),
         (["--origin", "log"], {"row composes_with rig"}),
@@ -69,10 +70,10 @@ def test_an_edge_that_the_gate_refuses_is_named_and_the_rest_are_written(cli, ma
 
 
 def test_a_teams_error_on_declarations_refuses_too(cli, root):
-    rule = 'invariant no_alternatives(A) error if declared_edge(A, "similar_to", _) message "{A} has an alternative".'
+    rule = 'invariant no_needs(A) error if declared_edge(A, "depends_on", _) message "{A} has a need".'
     (root / "team.skl").write_text(rule)
     refused = cli("adopt", "-L", root, "--rules", root / "team.skl", "--format", "json").json["refused"]
-    assert [(each["target"], each["reason"]) for each in refused] == [("row", "no_alternatives")]
+    assert [(each["target"], each["reason"]) for each in refused] == [("rig", "no_needs")]
 
 
 def test_a_pair_gets_one_edge_from_prose_unless_another_is_chosen(make_library):
@@ -157,3 +158,9 @@ def test_a_twin_is_written_by_its_path(make_library):
         assert "+  depends-on: q/twin\n" in library.adopt().files[0].diff
         with pytest.raises(BadInput, match="could be"):
             library.adopt("twin")
+
+
+def test_words_that_send_the_reader_elsewhere_never_cost_a_pick(root):
+    with Library.open(root) as library:
+        assert library.adopt(types="similar_to", write=True).adopted
+        assert {each.id for each in library.select("sail", "row").skills} == {"sail", "row", "rig"}

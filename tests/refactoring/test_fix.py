@@ -96,3 +96,13 @@ def test_a_fixed_dependency_keeps_its_version(cli, make_library):
     root = make_library({"knot": "", "user": keys.replace("%", "Knot")})
     assert cli("check", "--fix", "--write", "-L", root).status == 0
     assert keys.replace("%", "knot") in (root / "user/SKILL.md").read_text()
+
+
+@pytest.mark.parametrize("written", ["@acme/sdk", "acme:sdk", "acme/sdk", "acme:Acme-SDK", "readme.md"])
+def test_what_may_be_a_package_a_metric_or_the_users_file_stays(cli, make_library, snapshot, written):
+    text = f"---\nname: acme-cli\ndescription: Builds.\n---\nThis feeds `{written}` with data.\n"
+    files = {"acme/.claude-plugin/plugin.json": '{"name": "acme"}', "acme/skills/acme-cli/SKILL.md": text}
+    root = make_library({"acme/skills/acme-sdk": ""}, files | {"acme/skills/acme-cli/README.md": "Hello."})
+    before = snapshot(root)
+    cli("check", "--fix", "--write", "-L", root)
+    assert snapshot(root) == before

@@ -75,8 +75,9 @@ def test_the_name_is_followed_into_every_part(repository, old):
     rewrite = Library.open(root).rename(old, "bend", write=True)
     expected = state(repository("bend", "expected"))
     differing = {path for path, content in state(root).items() if expected.get(path) != content}
-    # In its own text, one word in backticks may be the tool that the skill is about.
-    assert differing == (set() if "-" in old else {"docs/ja-JP/skills/bend/SKILL.md"})
+    # One word, in backticks or after "see", may be a tool or a term.
+    unsure = {"docs/ja-JP/skills/bend/SKILL.md", "skills/sail/SKILL.md", ".agents/skills/sail/SKILL.md"}
+    assert differing == (set() if "-" in old else unsure)
     assert {each.path for each in rewrite.left_alone} == differing
 
 
@@ -247,3 +248,26 @@ def test_a_plugin_that_is_its_skills_folder_moves_and_keeps_its_name(make_librar
     root = make_library({}, {k.replace("%", "tie-knot"): v.replace("%", "tie-knot") for k, v in files.items()})
     Library.open(root).rename("tie-knot", "bend", write=True)
     assert all((root / k.replace("%", "bend")).read_text() == v.replace("%", "bend") for k, v in files.items())
+
+
+@pytest.mark.parametrize(
+    ("old", "said"),
+    [
+        ("email", "Properties are strings, such as `amount`, `email` and `crm`."),
+        ("linear", "For the easing, use linear."),
+        ("linear", "Pass `linear` as the curve."),
+        ("code-review", "Nothing ships until code-review is over."),
+    ],
+)
+def test_a_field_or_a_plain_word_stays_and_is_listed(make_library, old, said):
+    text = f"---\nname: user\ndescription: Does.\n---\n{said}\n\nThen use the `%` skill.\n"
+    root = make_library({old: "", "crm": ""}, {"user/SKILL.md": text.replace("%", old)})
+    assert left(Library.open(root).rename(old, "bend", write=True))["user/SKILL.md:5"] == "doubtful"
+    assert (root / "user/SKILL.md").read_text() == text.replace("%", "bend")
+
+
+@pytest.mark.parametrize("kind", ["command", "agent"])
+def test_a_name_that_another_part_answers_to_is_refused(make_library, kind):
+    other = {f".claude/{kind}s/deploy.md": "---\nname: deploy\ndescription: Deploys.\n---\n"}
+    with pytest.raises(BadInput, match=f"taken by the {kind} in .claude/{kind}s/deploy.md"):
+        Library.open(make_library({".claude/skills/ship": ""}, other)).rename("ship", "deploy", write=True)

@@ -196,6 +196,28 @@ def test_open_work_says_what_holds_an_action_back(shelf):
 
 
 def test_clones_below_the_resemblance_floor_are_not_looked_for(shelf):
-    shelf.add("a", "pdf").add("b", "pdf", body=shelf.text("pdf", 20) + shelf.text("ink", 10))
+    shelf.add("a", "pdf").add("b", "pdf", body=shelf.text("pdf", 15))
     assert shelf.actions(params={"merge_likeness": 0.4}) == []
     assert [each[0] for each in shelf.actions(params={"merge_likeness": 0.4, "resemblance_floor": 0.4})] == ["merge"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Run `kubectl --context staging apply`.", "Run `kubectl --context prod apply`."),
+        ("Send it to the team.", "Send it to all customers."),
+        ("```\nmake test\n```", "```\nmake release\n```"),
+    ],
+)
+@pytest.mark.parametrize("failures", [0, 4])
+def test_skills_that_differ_in_a_value_neither_merge_nor_repair_each_other(shelf, first, second, failures):
+    shelf.add("a", "job", body=shelf.text("job") + first).add("b", "job", body=shelf.text("job") + second)
+    assert shelf.ran("a", ok=9).ran("b", failed=failures).actions() == []
+
+
+def test_a_merge_never_loses_code_and_shows_what_it_does_lose(shelf, cli):
+    shelf.add("a", "job", body="# A\n" + shelf.text("job")).ran("a", ok=30).add("same", "job")
+    shelf.add("b-2", "job", body=f"# B 2\n{shelf.text('job')}Be brief.\n", front="license: MIT")
+    shelf.add("c", "job", body=f"{shelf.text('job')}```\nmake release\n```\n")
+    assert shelf.actions() == [("merge", "b-2", "a"), ("merge", "same", "a")]
+    assert "  loses line 4: license: MIT\n  loses line 37: Be brief.\nmerge" in cli("maintain", "-L", shelf.root).out

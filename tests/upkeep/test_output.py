@@ -11,7 +11,7 @@ from skilllog import BadInput, Library
 def test_folders_references_edges_and_history_are_written(shelf, out):
     shelf.add("tools/a", "job", files={"run.sh": "echo"}, validators=["it has rows"]).add("base").add("other")
     shelf.add("old/copy", "job", front="depends-on: base", files={"run.sh": "echo"}).ran("copy", ok=2)
-    body = "Use `copy`, [its script](../old/copy/run.sh) and [the guide](../docs/guide.md).\r\n"
+    body = "Use the `copy` skill, [its script](../old/copy/run.sh) and [the guide](../docs/guide.md).\r\n"
     shelf.add("user", front="# first\ndepends-on: [copy]  # always", body=body, validators=["copy"])
     shelf.write("docs/guide.md", "Guide")
     shelf.write("skilllog.toml", 'rules = ["team.skl"]')

@@ -58,6 +58,9 @@ class _Planner:
             noted.append(replace(each, reason="removed", message=f"it was removed by {origin_of(last.entry)}"))
         elif not self._choice.edges and not self._distrusted.isdisjoint(self._graph.spellings(each.edge)):
             self._skipped.append(replace(each, reason="distrusted", message="a rule distrusts it"))
+        elif each.origin == "prose" and each.type == "similar_to" and not (self._choice.edges or self._choice.types):
+            message = "it would say to pick only one of the two, and the words may speak of another job"
+            self._skipped.append(replace(each, reason="unsure", message=message))
         elif obstacle := self._obstacle(each.edge):
             self._refused.append(replace(each, reason=obstacle[0], message=obstacle[1]))
         else:

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -56,10 +56,8 @@ def subject_of(graph: SkillGraph, old: str, new: str) -> Subject:
     for each in skills.values():
         if not is_text(read_file(each.root / each.file)):
             raise BadInput(f"the name in {each.file} cannot be read; save the file as UTF-8 first")
-    # A skill that has the name already takes it from no other.
-    for other in (each for each in graph.skills.values() if each.id not in skills and skill.name != name):
-        if qualified_name(other.plugin, other.name) == qualified_name(skill.plugin, name):
-            raise BadInput(f"the name `{name}` is taken by {other.path}")
+    if skill.name != name:  # a skill that has the name already takes it from no other
+        _require_free(graph, skill, name, skills)
     moving = skills.values() if _folder_follows(skill, old, name) else ()
     moves = tuple(free_move(each.root, each.path, name) for each in moving)
     later = (_as_it_will_be(each, skill, name if each.id in skills else None, moves) for each in graph.skills.values())
@@ -105,6 +103,17 @@ def _require_valid(name: str) -> None:
         )
     if (node := yaml.compose(name)) and node.tag != yaml.resolver.Resolver.DEFAULT_SCALAR_TAG:
         raise BadInput(f"YAML reads `{name}` as {node.tag.rpartition(':')[2]} and not as text; choose another name")
+
+
+def _require_free(graph: SkillGraph, skill: Skill, name: str, renamed: Container[str]) -> None:
+    """Refuses a name that another part answers to. Each plugin's skills have names of their own."""
+    for other in graph.skills.values():
+        if other.id not in renamed and other.plugin == skill.plugin and name == other.name:
+            raise BadInput(f"the name `{name}` is taken by {other.path}")
+    for part in graph.layout.named(name):
+        is_apart = part.plugin and skill.plugin and part.plugin != skill.plugin
+        if part.kind != "skill" and not is_apart:
+            raise BadInput(f"the name `{name}` is taken by the {part.kind} in {part.file}")
 
 
 def _is_word(word: str) -> bool:

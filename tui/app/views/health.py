@@ -11,6 +11,7 @@ from textual.containers import Horizontal
 from skilllog import Action, Health, Maintenance, OpenWork, Priority, Refused, SkillHealth, as_literal, plural
 from skilllog.render import (
     action_line,
+    action_lines,
     concern_lines,
     health_summary_lines,
     line,
@@ -90,7 +91,7 @@ class HealthView(View):
         elif isinstance(current, Priority):
             self._detail.show([priority_line(current), *concern_lines(current.concerns)])
         else:
-            self._detail.show([action_line(current)] if isinstance(current, Action | OpenWork) else ())
+            self._detail.show(action_lines(current) if isinstance(current, Action | OpenWork) else ())
 
     def on_rows_chosen(self) -> None:
         if current := self._current:
