@@ -75,6 +75,7 @@ from skilllog.engine.repository import (
     Slot as Slot,
     SlotDetail as SlotDetail,
     ToolContract as ToolContract,
+    withhold as withhold,
 )
 from skilllog.engine.search import Match as Match, Suggestion as Suggestion
 from skilllog.engine.upkeep import (

@@ -49,8 +49,7 @@ def serve(
         return
     known = Tokens(tokens)
     listener = listen(_HOST if host is None else host, _PORT if port is None else port, known)
-    withheld = [tokens] if tokens else []
-    server = build_server(_watched_library(options), read_only=read_only, routing_only=routing_only, withheld=withheld)
+    server = build_server(_watched_library(options), read_only=read_only, routing_only=routing_only)
     url = f"http://{authority_of(listener)}/mcp"
     emit(form, {"url": url}, [line(f"serving {url}")])
     serve_http(server, listener, known, origins or ())

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mcp.server.auth.provider import AccessToken
 
-from skilllog import BadInput
+from skilllog import BadInput, withhold
 
 WRITE = "write"
 
@@ -44,6 +44,7 @@ def _from_environment() -> Iterator[tuple[str, str, str, str]]:
 
 
 def _from_file(file: Path) -> Iterator[tuple[str, str, str, str]]:
+    withhold(file)  # or a read token could fetch the write token
     try:
         lines = file.read_text(encoding="utf-8-sig").splitlines()
     except (OSError, UnicodeDecodeError) as fault:

@@ -3,10 +3,9 @@
 import inspect
 import json
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import wraps
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from mcp.server.mcpserver import Context, MCPServer
@@ -54,10 +53,7 @@ class _StrictServer(MCPServer[Any]):
         await serve_stdio(self._lowlevel_server)
 
 
-def build_server(
-    library: Library, *, read_only: bool = False, routing_only: bool = False, withheld: Collection[Path] = ()
-) -> MCPServer[Any]:
-    """`withheld` are files that are never served, even from a skill's folder."""
+def build_server(library: Library, *, read_only: bool = False, routing_only: bool = False) -> MCPServer[Any]:
     turn = threading.Lock()  # a reload must not happen under another call
     instructions = [_HOW_TO_ROUTE, *[_HOW_TO_EDIT] * (not read_only and not routing_only), _CAUTION]
     server = _StrictServer(
@@ -65,7 +61,7 @@ def build_server(
         instructions=" ".join(instructions),
         version=version("skilllog"),
         log_level=None,
-        extensions=[LibrarySkills(library, turn, withheld)],
+        extensions=[LibrarySkills(library, turn)],
     )
     for tool in _TOOLS:
         if not (tool.writes and read_only) and (tool.routes or not routing_only):

@@ -4,7 +4,6 @@ import base64
 import hashlib
 import logging
 import mimetypes
-from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -28,10 +27,8 @@ _MIME_TYPES = mimetypes.MimeTypes().types_map[True] | {".md": "text/markdown"}
 
 
 class SkillFiles:
-    """`withheld` are real paths that are never served, wherever they lie."""
-
-    def __init__(self, library: Library, withheld: Collection[Path]) -> None:
-        self._library, self._withheld = library, withheld
+    def __init__(self, library: Library) -> None:
+        self._library, self._files = library, library.files
         self._uris = SkillUris(library.skills)
 
     def page(self, cursor: str | None) -> ListSkillsResult:
@@ -113,9 +110,6 @@ class SkillFiles:
             description=_sendable(skill.description or ""),
             mime_type=_mime_type(path),
         )
-
-    def _files(self, skill_id: str) -> dict[str, Path]:
-        return {path: file for path, file in self._library.files(skill_id).items() if file not in self._withheld}
 
     def _located(self, uri: str) -> tuple[str, str]:
         if not (found := self._uris.locate(uri)):

@@ -1,8 +1,7 @@
 """Joins Skills over MCP (SEP-2640) to a library that follows its files."""
 
 import threading
-from collections.abc import Callable, Collection, Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import anyio.to_thread
@@ -24,10 +23,9 @@ _Answer = TypeVar("_Answer")
 class LibrarySkills(Skills):
     """The SDK's own catalogue would hold every file in memory, and refuse a whole library for one faulty skill."""
 
-    def __init__(self, library: Library, turn: threading.Lock, withheld: Collection[Path]) -> None:
+    def __init__(self, library: Library, turn: threading.Lock) -> None:
         super().__init__(list_skills=self._list, get_skill=self._get, read_directory=self._directory)
         self._library, self._turn = library, turn
-        self._withheld = {path.resolve() for path in withheld}
 
     async def list_resources(self, ctx: _Context) -> Sequence[Resource]:
         return await self._ask(SkillFiles.resources)
@@ -51,7 +49,7 @@ class LibrarySkills(Skills):
             with self._turn:
                 self._library.refresh()
                 with self._library.unchanged():
-                    return question(SkillFiles(self._library, self._withheld))
+                    return question(SkillFiles(self._library))
 
         try:
             return await anyio.to_thread.run_sync(ask)

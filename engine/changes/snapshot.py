@@ -45,8 +45,7 @@ class Snapshot:
             self._write_files(checkout, entries, commit)
         for path, target in self._links.items():
             self._write_link(path, target)
-        if any(root != "." for root in self._roots):
-            self._track([entry.path for entry in trees[0][1]] if trees else [])
+        self._track([entry.path for entry in trees[0][1]] if trees else [])
 
     def _trees(self, checkout: Checkout, commit: str, prefix: str) -> Iterator[tuple[Checkout, list[TreeEntry]]]:
         """The files of the commit, then those of each submodule, by their paths from the top."""
@@ -110,7 +109,7 @@ class Snapshot:
             (self._top / path).symlink_to(target)
 
     def _track(self, paths: Sequence[str]) -> None:
-        """Makes the folder a repository, since a root below a top level may refer to all that is tracked there."""
+        """Makes the folder a repository, since what git tracks decides which files are read."""
         run_git(self._top, "init", "--quiet", "--template=", "--object-format=sha1")
         records = os.fsencode("".join(f"100644 {_EMPTY_BLOB}\t{path}\0" for path in paths))
         if (answer := run_git(self._top, "--git-dir=.git", "update-index", "-z", "--index-info", given=records)).status:

@@ -1,28 +1,33 @@
-"""The lines and settings of any text file, for a team's own rules. A file is read only when a rule asks for it."""
+"""The facts about any file: its size, lines and settings. A file is read only when a rule asks for it."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
+from typing import TYPE_CHECKING
 
-from skilllog.dsl import BadInput, Location, Pattern, Row
+from skilllog.dsl import Absent, BadInput, Check, Location, Pattern, Program, Row, atoms_of, possible
 
 from .. import repository
 from ..datalog import RowSet
 from ..graph import SkillGraph
-from .inputs import Input, Lines, Origin, matching
+from .inputs import BulkInput, Input, Lines, Origin, SourcedRows, matching
+
+if TYPE_CHECKING:
+    from ..repository.readers.settings import Setting
 
 _MOST_ROWS = 1_000_000
+_SETTING_ENDINGS = (".json", ".jsonc", ".yaml", ".yml", ".toml", ".md", ".mdc", ".mdx")
+_SETTING_RELATIONS = ("setting", "setting_line", "setting_key", "setting_length")
+_TEXT_RELATIONS = ("line",)
 
 
 class PerFile:
     """Rows that start with a file, so that a rule that names its file reads no other."""
 
-    def __init__(
-        self, graph: SkillGraph, name: str, stated: Callable[[str, str], Lines], endings: tuple[str, ...] = ("",)
-    ) -> None:
-        self._graph, self._name, self._stated, self._endings = graph, name, stated, endings
+    def __init__(self, files: Files, name: str, stated: Callable[[str], Lines], endings: tuple[str, ...] = ("",)):
+        self._files, self._name, self._stated, self._endings = files, name, stated, endings
         self._read: dict[str, dict[Row, int]] = {}
 
     @cached_property
@@ -30,10 +35,7 @@ class PerFile:
         return RowSet(self.rows())
 
     def rows(self) -> Collection[Row]:
-        trees = self._graph.layout.trees.values()
-        files = (
-            self._graph.file_fact(e.root, e.from_root(path)) for e in trees for path in e.files if e.is_in_root(path)
-        )
+        files = (file for file in self._files.all() if file.lower().endswith(self._endings))
         rows = list(islice((row for file in files for row in self._of(file)), _MOST_ROWS + 1))
         if len(rows) > _MOST_ROWS:
             cure = f'name the file, as in {self._name}("README.md", ...), or `exclude` some in skilllog.toml'
@@ -49,28 +51,116 @@ class PerFile:
 
     def _of(self, file: str) -> dict[Row, int]:
         if file not in self._read:
-            root, path = self._graph.split_file_fact(file)
-            text = self._graph.layout.text_of(root, path) if path.lower().endswith(self._endings) else None
-            stated = list(self._stated(path, text)) if text else []
-            self._read[file] = {(file, *rest): line for rest, line in reversed(stated)}
+            self._read[file] = {(file, *rest): line for rest, line in reversed(list(self._stated(file)))}
         return self._read[file]
 
 
+class Files:
+    """The files of a library, by the names that rules know them by."""
+
+    def __init__(self, graph: SkillGraph) -> None:
+        self._graph = graph
+        self.settings = cache(self._settings)
+
+    def all(self) -> Iterator[str]:
+        """Those in the roots. A file of the repository around them is read only where a rule names it."""
+        for root, tree in self._graph.layout.trees.items():
+            yield from (self._graph.file_fact(root, tree.from_root(e)) for e in tree.files if tree.is_in_root(e))
+
+    def locate(self, file: str) -> tuple[repository.FileTree, str]:
+        root, path = self._graph.split_file_fact(file)
+        tree = self._graph.layout.trees[root]
+        return tree, tree.from_top(path)
+
+    def text(self, file: str) -> str:
+        """A file's text, which is empty where it cannot be read."""
+        return self._graph.layout.text_of(*self._graph.split_file_fact(file)) or ""
+
+    def faults(self, file: str) -> Lines:
+        """Why a file gives no rows, and whether that concerns all its "text" or only its "settings"."""
+        tree, path = self.locate(file)
+        try:
+            tree.text(path)
+        except OSError as error:
+            return [((aspect, error.strerror or str(error)), 1) for aspect in ("text", "settings")]
+        fault = self.settings(file)[1]
+        return [(("settings", fault), 1)] if fault else []
+
+    def _settings(self, file: str) -> tuple[list[Setting], str | None]:
+        from ..repository.readers.settings import UnparsedError, read_settings
+
+        try:
+            return read_settings(file, self.text(file)), None
+        except UnparsedError as error:
+            return [], str(error)
+
+
 def text_inputs(graph: SkillGraph) -> dict[str, Input]:
+    files = Files(graph)
+
+    def where(holds: Callable[[repository.FileTree, str], bool]) -> Callable[[str], Lines]:
+        def stated(file: str) -> Lines:
+            tree, path = files.locate(file)
+            return [((), 1)] if path in tree.paths and holds(tree, path) else []
+
+        return stated
+
+    def size(file: str) -> Lines:
+        found = repository.FileTree.size(*files.locate(file))
+        return [] if found is None else [((float(found),), 1)]
+
+    def lines(file: str) -> Lines:
+        text = files.text(file)
+        numbered = enumerate(text.removesuffix("\n").split("\n"), 1) if text else ()
+        return (((float(number), line), number) for number, line in numbered)
+
+    def per_setting(name: str, stated: Callable[[Setting], Row | None]) -> PerFile:
+        def rows(file: str) -> Lines:
+            return ((row, each.line) for each in files.settings(file)[0] if (row := stated(each)))
+
+        return PerFile(files, name, rows, _SETTING_ENDINGS)
+
     return {
-        "line": PerFile(graph, "line", _lines),
-        "setting": PerFile(graph, "setting", _settings, (".json", ".md", ".mdc", ".mdx")),
+        "on_disk": PerFile(files, "on_disk", where(lambda tree, path: True)),
+        "tracked": PerFile(files, "tracked", where(lambda tree, path: tree.secrecy.is_tracked(tree.on_disk(path)))),
+        "executable": PerFile(files, "executable", where(repository.FileTree.is_executable)),
+        "file_size": PerFile(files, "file_size", size),
+        "file_fault": PerFile(files, "file_fault", files.faults),
+        "line": PerFile(files, "line", lines),
+        "setting": per_setting("setting", lambda e: None if e.value is None else (e.key, e.value)),
+        "setting_line": per_setting(
+            "setting_line", lambda e: None if e.value is None else (e.key, e.value, float(e.line))
+        ),
+        "setting_key": per_setting("setting_key", lambda e: None if e.is_item else (e.key, e.type, float(e.line))),
+        "setting_length": per_setting(
+            "setting_length", lambda e: None if e.is_item or e.length is None else (e.key, float(e.length))
+        ),
     }
 
 
-def _lines(path: str, text: str) -> Lines:
-    return (((float(number), line), number) for number, line in enumerate(text.removesuffix("\n").split("\n"), 1))
+def unread_files(program: Program, faults: Input) -> Input:
+    """The files that the user's own rules name, and that give those rules nothing to read."""
+
+    def rows() -> SourcedRows:
+        for file, aspect, is_optional, place in _named_files(program):
+            for _, _, fault in faults.matching((file, aspect, None)):
+                if not (is_optional and fault == repository.NO_SUCH_FILE):
+                    yield (file, fault, place.file, float(place.line)), place
+
+    return BulkInput(rows)
 
 
-def _settings(path: str, text: str) -> Iterator[tuple[Row, int]]:
-    fields: Iterable[repository.Field] = ()
-    if path.lower().endswith(".json"):
-        fields = repository.JsonFile(text, lambda *fault: None, "invalid_config").fields()
-    elif text.lstrip().startswith("---"):
-        fields = repository.read_prompt_file(text, lambda *fault: None).fields
-    return (((key, value), line) for key, value, line in fields)
+def _named_files(program: Program) -> Iterable[tuple[str, str, bool, Location]]:
+    """Each file that a rule reads by its name. One that it denies, or asks `on_disk` about, may be absent."""
+    aspects = dict.fromkeys(_SETTING_RELATIONS, "settings") | dict.fromkeys(_TEXT_RELATIONS, "text")
+    by_id = {program.bundled(name).id: aspect for name, aspect in aspects.items()}
+    clauses = [clause for relation in program.relations.values() for clause in relation.clauses]
+    clauses += [clause for invariant in program.invariants for clause in possible(invariant.details.rules)]
+    for clause in (each for each in clauses if not each.span.source.pack):
+        atoms = [(atom, around) for atom, around in atoms_of(clause.body) if atom.args]
+        tested = {atom.args[0] for atom, _ in atoms if atom.relation == program.bundled("on_disk").id}
+        equal = {e.args[0]: e.args[1] for e in clause.body if isinstance(e, Check) and e.function == "="}
+        for atom, around in atoms:
+            if atom.relation in by_id and isinstance(file := equal.get(atom.args[0], atom.args[0]), str):
+                is_optional = atom.args[0] in tested or isinstance(around, Absent)
+                yield file, by_id[atom.relation], is_optional, atom.span.location

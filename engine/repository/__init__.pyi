@@ -48,8 +48,9 @@ from .roles import (
     is_generated as is_generated,
     precedence as precedence,
 )
+from .secrecy import withhold as withhold
 from .terms import name_words as name_words, normal_form as normal_form
-from .tree import FileTree as FileTree
+from .tree import NO_SUCH_FILE as NO_SUCH_FILE, FileTree as FileTree
 from .triggers import Overlap as Overlap, distinguishing_words as distinguishing_words, find_overlaps as find_overlaps
 from .versions import (
     CONTRACT_NAME as CONTRACT_NAME,

@@ -55,6 +55,21 @@ def tracked_files(top: Path) -> list[str]:
     return [each[2:] for each in tagged if each[2:] not in deleted]
 
 
+def exclude_files(folder: Path) -> tuple[str, str, str]:
+    """Whether patterns ignore letter case ("" for no), the repository's own file of them, and the user's.
+
+    Where git does not answer, they are its defaults.
+    """
+    answer = run_git(folder, "config", "-z", "--get-regexp", r"^core\.(excludesfile|ignorecase)$")
+    settings = dict(each.partition("\n")[::2] for each in answer.names)
+    ignores_case = settings.get("core.ignorecase", "false").lower() not in ("false", "no", "off", "0")
+    default = f"{os.environ.get('XDG_CONFIG_HOME') or '~/.config'}/git/ignore"
+    users = os.path.expanduser(settings.get("core.excludesfile", default))  # noqa: PTH111 - never raises
+    # In a worktree or a submodule, `.git` is a file that says where the folder is.
+    own = run_git(folder, "rev-parse", "--git-path", "info/exclude").text if (folder / ".git").is_file() else ""
+    return "yes" if ignores_case else "", str(folder / (own or ".git/info/exclude")), str(folder / users)
+
+
 def run_git(folder: Path, *arguments: str, given: bytes = b"", into: IO[bytes] | None = None) -> GitAnswer:
     """Runs a git command that reads no file of the working tree through a filter. `into` takes a large output."""
     import subprocess

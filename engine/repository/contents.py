@@ -1,11 +1,11 @@
 """Reads each file once, and records all that was seen, so that a cached result can be checked against the disk."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from hashlib import sha256
 from pathlib import Path
 
-from .checkout import top_level, tracked_files
+from .checkout import exclude_files, top_level, tracked_files
 from .files import File, read_bytes
 
 # What was asked, and of which path.
@@ -18,7 +18,7 @@ class Contents:
     def __init__(self, known: Mapping[str, bytes | OSError] | None = None) -> None:
         self.seen: dict[Probe, str] = {}
         self._bytes = dict(known or {})
-        self._tracked: dict[str, list[str]] = {}
+        self._tracked: dict[str, dict[str, None]] = {}
 
     def read(self, file: File) -> bytes:
         """The bytes that were hashed. Raises what reading them did."""
@@ -45,6 +45,13 @@ class Contents:
     def real_path(self, path: str) -> str:
         return self.probe("target", path)
 
+    def exists(self, path: str) -> bool:
+        return bool(self.probe("exists", path))
+
+    def git_excludes(self, folder: str) -> list[str]:
+        """Whether git ignores letter case there ("" for no), then its other files of patterns, the strongest first."""
+        return self.probe("excludes", folder).split("\0")
+
     def is_executable(self, path: str) -> bool:
         return bool(self.probe("run bit", path))
 
@@ -52,7 +59,7 @@ class Contents:
         """The git repository above a root, or "" where there is none."""
         return self.probe("top", root)
 
-    def tracked_files(self, top: str) -> list[str]:
+    def tracked_files(self, top: str) -> Collection[str]:
         self.probe("tracked", top)
         return self._tracked[top]
 
@@ -66,8 +73,15 @@ class Contents:
         return repr(content) if isinstance(content, OSError) else sha256(content).hexdigest()
 
     def _tracking(self, top: str) -> str:
-        self._tracked[top] = tracked_files(Path(top))
+        self._tracked[top] = dict.fromkeys(tracked_files(Path(top)))
         return sha256(ascii(self._tracked[top]).encode()).hexdigest()
+
+
+def _size(path: str) -> str:
+    try:
+        return str(os.lstat(path).st_size)
+    except (OSError, ValueError):
+        return ""
 
 
 def _run_bit(path: str) -> str:
@@ -81,6 +95,9 @@ def _run_bit(path: str) -> str:
 _ANSWERS: dict[str, Callable[[Contents, str], str]] = {
     "hash": Contents._hash,
     "target": lambda _, path: os.path.realpath(path),
+    "exists": lambda _, path: "yes" if os.path.lexists(path) else "",
+    "excludes": lambda _, folder: "\0".join(exclude_files(Path(folder))),
+    "size": lambda _, path: _size(path),
     "run bit": lambda _, path: _run_bit(path),
     "top": lambda _, root: os.fspath(top_level(Path(root)) or ""),
     "tracked": Contents._tracking,

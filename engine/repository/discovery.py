@@ -16,6 +16,7 @@ from .files import File, valid_unicode
 from .kinds import is_skill_file
 from .link_policy import LinkPolicy, holds_skill_file, is_made_of_skills
 from .model import Excluded, Problem, ProblemKind
+from .secrecy import is_key_file
 
 _SKILL_NAME = "SKILL.md"
 _CONTRACT_NAME = "contract.yaml"
@@ -208,6 +209,8 @@ class Walk:
         target = os.path.realpath(place.real_path)
         if not self._policy.stays_inside(place.real_path, target):
             self._report("outside_link", place, _LEAVES_LIBRARY)
+        elif is_key_file(target) or not target.lower().endswith(_endings_like(place.name)):
+            self._report("unreadable", place, "the file is a link to another kind of file, so it is not read")
         elif not stat.S_ISREG(status.st_mode):
             self._report("unreadable", place, "the file cannot be read: it is not a regular file")
         else:
@@ -291,6 +294,12 @@ class Walk:
 
 def _has_linked_file(skill: SkillFolder) -> bool:
     return skill.file.real_path.rpartition(os.sep)[0] != skill.place.real_path
+
+
+def _endings_like(name: str) -> tuple[str, ...]:
+    """What the target of a link with this name may end in. Any other file could be a secret."""
+    ending = name[name.rfind(".") :].lower()
+    return (".yaml", ".yml") if ending in (".yaml", ".yml") else (ending,)
 
 
 def _is_manifest(folder: Place, name: str) -> bool:

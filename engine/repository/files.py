@@ -52,6 +52,13 @@ def read_text(file: File, read: Callable[[File], bytes], report: Report, *, repo
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def decode(data: bytes) -> str:
+    """Any file as text. A byte that is not UTF-8 becomes U+FFFD, so that it does not hide the rest."""
+    if b"\0" in data:
+        raise OSError("it holds a NUL byte, as UTF-16 and binary files do")
+    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
 def read_bytes(path: str) -> bytes:
     descriptor = os.open(path, _OPEN_FLAGS)
     try:

@@ -42,13 +42,13 @@ class IgnoreRules:
     def _compile(self, folder: str) -> Any:
         from pathspec import GitIgnoreSpec
 
-        return GitIgnoreSpec(list(_patterns(self._files[folder].decode("utf-8-sig", "replace"))))
+        return GitIgnoreSpec(list(compile_patterns(self._files[folder])))
 
 
-def _patterns(text: str) -> Iterator[Any]:
+def compile_patterns(content: bytes) -> Iterator[Any]:
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-    for line in text.splitlines():
+    for line in content.decode("utf-8-sig", "surrogateescape").splitlines():
         with suppress(ValueError, re.error):  # git passes over a pattern that it cannot read
             yield GitIgnoreSpecPattern(line)
 

@@ -1,13 +1,14 @@
 """A whole library beyond its skills: each root's documents, parts and copies, read when they are first needed."""
 
+import os
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 
 from .component_reader import read_components
 from .components import Components
 from .contents import Contents
-from .files import read_text
 from .folders import ListingCache
 from .model import Document, Part, Problem, Reading, Skill
 from .originals import Copy, find_copies
@@ -81,17 +82,22 @@ class Layout:
     def named(self, name: str) -> list[Part]:
         return [part for each in self.components.values() for part in each.named(name)]
 
+    def withheld(self, path: str | Path) -> str | None:
+        """Why a file or folder on disk may not be read out, as in "git ignores it", or None where it may."""
+        place = Path(path).absolute()
+        for root, tree in self.trees.items():
+            for home in (root.absolute(), root.resolve()):
+                if place.is_relative_to(home):
+                    return tree.withheld(tree.from_top(place.relative_to(home).as_posix()), is_folder=place.is_dir())
+        tree = next((each for each in self.trees.values() if place.is_relative_to(each.top)), self.trees[self.roots[0]])
+        return tree.withheld(Path(os.path.relpath(place, tree.top)).as_posix(), is_folder=place.is_dir())
+
     def text_of(self, root: Path, path: str) -> str | None:
-        """Any file's text. None where it is not text, or is ignored and no document: such files hold secrets."""
+        """Any file's text. None where it is not text, or is withheld."""
         tree = self.trees[root]
-        path = tree.from_top(path)
-        if path not in tree.paths or not (file := tree.file(path)):
-            return None
-        if tree.ignore_rules.ignores(tree.link_target(path) or path) and path not in self.components[root].documents:
-            return None
-        text = read_text(file, self.contents.read, lambda *fault: None)
-        self.contents.release()
-        return text
+        with suppress(OSError):
+            return tree.text(tree.from_top(path))
+        return None
 
     def copy_of(self, document: Document) -> Copy | None:
         return self.copies[document.root].get(self.trees[document.root].from_top(document.file))

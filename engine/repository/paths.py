@@ -1,7 +1,13 @@
 """Paths inside a root, written with `/`. The root itself is `.`."""
 
+import os
 import posixpath
 from collections.abc import Container, Iterator
+
+
+def real_path(path: str | os.PathLike[str]) -> str:
+    """Where a path leads on disk, written with `/` on every system."""
+    return os.path.realpath(path).replace(os.sep, "/")
 
 
 def lineage(path: str) -> Iterator[str]:

@@ -9,11 +9,15 @@ from pathlib import Path
 
 from .contents import Contents
 from .discovery import SKIPPED_FOLDERS
-from .files import File, valid_unicode
+from .files import File, decode, valid_unicode
 from .folders import ListingCache
 from .ignoring import IgnoreRules
+from .kinds import manifest_of, prompt_of
 from .model import Reading
-from .paths import join, lineage
+from .paths import folder_of, join, lineage, nearest
+from .secrecy import SECRET, Secrecy
+
+NO_SUCH_FILE = "there is no such file"
 
 
 class FileTree:
@@ -25,6 +29,7 @@ class FileTree:
         self.top = contents.top_level(self._real_root) or self._real_root
         self._prefix = Path(self._real_root).relative_to(self.top).as_posix()
         self._links = set(reading.links)
+        self.secrecy = Secrecy(self._real_root, reading.listings, contents)
         self._outer_skills: list[str] = []
         self.files = list(self._own_files())
         if self._prefix != ".":
@@ -42,21 +47,67 @@ class FileTree:
         return self._prefix == "." or f"{path}/".startswith(f"{self._prefix}/")
 
     def on_disk(self, path: str) -> str:
+        if path.startswith("../"):
+            return join(self.top, path)
         return self.top if path == "." else f"{self.top.rstrip('/')}/{path}"
 
     def has(self, folder: str, path: str) -> bool:
         return self.folders.has(self.on_disk(folder), path)
 
     def file(self, path: str) -> File | None:
-        """The file to read for a path. None for a link that leads nowhere, out of the library or into `.git`."""
+        """The file to read for a path. None if it is withheld, or a link that leads nowhere or out of the library."""
         real = self.on_disk(path)
         if real in self._links or posixpath.dirname(real) not in self._reading.listings:
             real = self.contents.real_path(real)
             homes = [self.top, *(self.contents.real_path(self.on_disk(e)) for e in self._outer_skills if e in path)]
             inner = next((real[len(home) :] for home in homes if real.startswith(home + os.sep)), None)
-            if inner is None or ".git" in Path(inner).parts or not self.folders.has(*os.path.split(real)):
+            if inner is None or not self.folders.has(*os.path.split(real)):
                 return None
-        return File(self.root, self.from_root(path), real)
+        return None if self._reason(path, real) else File(self.root, self.from_root(path), real)
+
+    def withheld(self, path: str, *, is_folder: bool = False) -> str | None:
+        """Why a file or folder may not be read out, or None where it may."""
+        real = self.on_disk(path)
+        if real in self._links or posixpath.dirname(real) not in self._reading.listings:
+            real = self.contents.real_path(real)
+        # Such a config is still checked, since no finding quotes its keys.
+        return self._reason(path, real, is_folder=is_folder) or (SECRET if self.secrecy.holds_key(real) else None)
+
+    def text(self, path: str) -> str:
+        """A file's text, with `\\n` for every line ending. Raises OSError with the reason why there is none."""
+        if path not in self.paths:
+            raise OSError(NO_SUCH_FILE)
+        if (reason := self.withheld(path)) or not (file := self.file(path)):
+            raise OSError(reason or "it is a link that leads nowhere, or out of the library")
+        try:
+            return decode(self.contents.read(file))
+        finally:
+            self.contents.release()
+
+    def size(self, path: str) -> int | None:
+        size = self.contents.probe("size", self.on_disk(path)) if path in self.paths else ""
+        return int(size) if size else None
+
+    def is_executable(self, path: str) -> bool:
+        return self.contents.is_executable(self.on_disk(path))
+
+    def _reason(self, path: str, real: str, *, is_folder: bool = False) -> str | None:
+        """A link is withheld where either it or its target is."""
+        folder = nearest(path, self._skill_files)
+        main = path if _is_installed_alone(path) and folder in (None, ".") else folder and self._skill_files[folder]
+        installed = main and self.on_disk(main)
+        reason = self.secrecy.reason(self.on_disk(path), installed, is_folder=is_folder)
+        if reason or real == self.on_disk(path):
+            return reason
+        # A link in the place of an agent must not make the file behind it count as one.
+        is_alike = main != path or posixpath.splitext(real)[1] == posixpath.splitext(path)[1]
+        installed = self.contents.real_path(installed) if installed and is_alike else None
+        return self.secrecy.reason(real, installed, is_folder=is_folder)
+
+    @cached_property
+    def _skill_files(self) -> dict[str, str]:
+        files = (self.from_top(skill.file) for skill in self._reading.skills if skill.root == self.root)
+        return {folder_of(file): file for file in files}
 
     def link_target(self, path: str) -> str | None:
         """Where in the tree a linked file really lies."""
@@ -74,10 +125,10 @@ class FileTree:
 
     @cached_property
     def ignore_rules(self) -> IgnoreRules:
-        files = {posixpath.dirname(path) or ".": self.file(path) for path in self.named(".gitignore")}
-        for file in filter(None, files.values()):
-            self.contents.hash_of(file.real_path)
-        return IgnoreRules({folder: self.contents.held(file.real_path) for folder, file in files.items() if file})
+        files = {folder_of(path): self.on_disk(path) for path in self.named(".gitignore")}
+        for file in files.values():
+            self.contents.hash_of(file)
+        return IgnoreRules({folder: self.contents.held(file) for folder, file in files.items()})
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -111,3 +162,10 @@ class FileTree:
 
     def _is_excluded(self, path: str) -> bool:
         return bool(self._reading.excluded and self._reading.excluded(path, self.root))
+
+
+def _is_installed_alone(path: str) -> bool:
+    """Whether it is the main file of an agent, a command, a skill or a plugin."""
+    if path.endswith(".json"):
+        return bool(manifest_of(path, lambda folder: False))
+    return path.endswith("/SKILL.md") or (path.endswith((".md", ".toml")) and bool(prompt_of(path)))

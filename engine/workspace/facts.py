@@ -1,12 +1,13 @@
 """Connects a program's inputs to what fills them."""
 
+from collections import ChainMap
 from collections.abc import Collection
 from functools import cached_property
 
 from skilllog.dsl import Location, Pattern, Program, Relation, Row
 
 from ..datalog import RowSet
-from ..facts import BulkInput, Input, Inputs, Origin, ParamInput, PerFile
+from ..facts import BulkInput, Input, Inputs, Origin, ParamInput, PerFile, unread_files
 from .rule_files import RuleFiles, TableFile
 
 _NOTHING = BulkInput(tuple)
@@ -16,7 +17,8 @@ class ProgramFacts:
     """A program's input rows: a pack's come from the source of that name, and a user's from its table, if any."""
 
     def __init__(self, program: Program, files: RuleFiles, bundled: Inputs) -> None:
-        self._bundled, self._params = bundled, program.params
+        self._params = program.params
+        self._bundled = ChainMap({"unread_file": unread_files(program, bundled.get("file_fault", _NOTHING))}, bundled)  # type: ignore[arg-type]
         # Tables are read at once, so that a bad one is an error whether or not a question reads it.
         self._tables = {id_: _Table(files.table(each)) for id_, each in program.relations.items() if each.table}
 

@@ -23,24 +23,22 @@ def served_files(session: Session, skill: Skill) -> dict[str, Path]:
     folder = Path(os.path.realpath(skill.root / skill.path))
     prefix, own_file = "" if skill.path == "." else f"{skill.path}/", skill.file.rpartition("/")[2]
     store = session.options.store and os.path.realpath(Path(session.options.store).expanduser())
-    tree = session.graph.layout.trees[skill.root]
-
-    def is_ignored(path: str) -> bool:
-        return tree.ignore_rules.ignores(tree.from_top(prefix + path))
 
     def is_served(path: str) -> bool:
-        if is_ignored(path) and not is_ignored(own_file):  # an installed skill is ignored as a whole
-            return False
         is_hidden = any(name in NOT_BUNDLED or _UNSERVED_NAME.search(name) for name in path.split("/"))
-        return not (is_hidden or session.config.excludes(prefix + path, skill.root))
+        if is_hidden or session.config.excludes(prefix + path, skill.root):
+            return False
+        return not session.graph.layout.withheld(skill.root / skill.path / path)
 
     def walk() -> Iterator[tuple[str, Path]]:
         waiting = [""]
         for inner in waiting:
             for name, is_folder in list_folder(f"{folder}/{inner}").items():
-                if is_served(path := inner + name) and is_folder:
+                if not is_served(path := inner + name):
+                    continue
+                if is_folder:
                     waiting.append(f"{path}/")
-                elif is_served(path):
+                else:
                     yield path, Path(os.path.realpath(folder / path))
 
     return {

@@ -11,7 +11,7 @@ from mcp import Client
 from mcp.extensions.skills import types
 from mcp.shared.exceptions import MCPError
 
-from skilllog import Library
+from skilllog import Library, withhold
 from skilllog.cli.server import build_server
 
 FILES = {"pdf/references/my forms.md": "\ufeffé\r\n", "pdf/logo.png": b"\x89PNG\0\xff", "pdf/100%.txt": ""}
@@ -50,8 +50,8 @@ class Host:
 
 
 @contextmanager
-def hosted(root, withheld=(), **options):
-    server = build_server(Library.open(root, **options), withheld=withheld)
+def hosted(root, **options):
+    server = build_server(Library.open(root, **options))
     with (
         anyio.from_thread.start_blocking_portal() as portal,
         portal.wrap_async_context_manager(Client(server)) as client,
@@ -92,7 +92,8 @@ def test_no_uri_leaves_a_skills_folder(make_library, tmp_path):
     Library.open(root, store=root / "a/log.sqlite").record("a", ok=True, request="private")
     paths = [*links, "pipe", "log.sqlite", "up/note.txt", *(each[2:] for each in private[2:])]
     paths += ["../note.txt", "../b/note.txt", "%2e%2e/note.txt", "..%2fnote.txt", "..\\note.txt", f"/{root}/note.txt"]
-    with hosted(root, [root / "a/tokens"], store=root / "a/log.sqlite") as host:
+    withhold(root / "a/tokens")
+    with hosted(root, store=root / "a/log.sqlite") as host:
         for uri in (*(f"skill://a/{path}" for path in paths), "skill://../note.txt", (root / "note.txt").as_uri()):
             host.refusal(host.read, uri)
             host.refusal(host.directory, uri)

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Any
 
 from ..files import valid_unicode
-from ..limits import MAX_JSON_DEPTH, MAX_KEY_CHARACTERS
-from ..model import Entry, Field, ProblemKind, Report
+from ..limits import MAX_JSON_DEPTH
+from ..model import Entry, ProblemKind, Report
 
-_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"(\s*+:)?|[^\s,:\[\]{}"]++')
+_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s,:\[\]{}"]++')
 _TEXT_OR_COMMENT = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|//.*+|/\*[\s\S]*?(?:\*/|\Z)')
 
 
@@ -19,6 +19,12 @@ class Scalar(str):
 
     line: int
     is_text: bool
+
+
+class Object(dict[str, Any]):
+    """A JSON object, with the line of each key."""
+
+    lines: dict[str, int]
 
 
 class JsonFile:
@@ -40,15 +46,16 @@ class JsonFile:
             self._report(self._kind, 1, "the file does not hold a JSON object")
         return self.value if isinstance(self.value, dict) else None
 
-    def fields(self) -> Iterator[Field]:
-        """Each value under its dotted key. An object in a list has its place in the key, counted from 0."""
-        return _fields("", self.value)
-
     def _placed(self, value: object, depth: int) -> Any:
         if depth > MAX_JSON_DEPTH:
             raise RecursionError
         if isinstance(value, tuple):
-            return {valid_unicode(key): self._placed(each, depth + 1) for key, each in value}
+            found = Object()
+            found.lines = {}
+            for key, each in value:
+                found.lines[valid_unicode(key)] = next(self._tokens)[0]
+                found[valid_unicode(key)] = self._placed(each, depth + 1)
+            return found
         if isinstance(value, list):
             return [self._placed(each, depth + 1) for each in value]
         line, token = next(self._tokens)
@@ -58,12 +65,11 @@ class JsonFile:
 
     @cached_property
     def _tokens(self) -> Iterator[tuple[int, str]]:
-        """The values as written, in the order in which the parser gives them, which keeps no positions."""
+        """The keys and values as written, in the order in which the parser gives them, which keeps no positions."""
         line, counted = 1, 0
         for match in _TOKEN.finditer(self._text):
-            if not match[1]:
-                line, counted = line + self._text.count("\n", counted, match.start()), match.start()
-                yield line, match[0]
+            line, counted = line + self._text.count("\n", counted, match.start()), match.start()
+            yield line, match[0]
 
 
 def without_comments(text: str) -> str:
@@ -79,17 +85,3 @@ def text_entry(value: object) -> Entry | None:
 def text_entries(value: object) -> list[Entry]:
     """The texts of a list, or a lone one."""
     return list(filter(None, map(text_entry, value if isinstance(value, list) else [value])))
-
-
-def _fields(key: str, value: object) -> Iterator[Field]:
-    prefix = key and f"{key}."
-    if len(key) > MAX_KEY_CHARACTERS:
-        return
-    if isinstance(value, Scalar):
-        yield Field(key, str(value), value.line)
-    elif isinstance(value, dict):
-        for name, each in value.items():
-            yield from _fields(prefix + name, each)
-    elif isinstance(value, list):
-        for place, each in enumerate(value):
-            yield from _fields(key if isinstance(each, Scalar) else f"{prefix}{place}", each)

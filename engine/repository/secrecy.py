@@ -1,0 +1,165 @@
+"""The one rule on which files may be read out: into facts and findings, by the server, or to an output folder."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Any, NamedTuple
+
+from .contents import Contents
+from .folders import Listings
+from .ignoring import compile_patterns
+from .paths import real_path
+
+IGNORED = "git ignores it"
+SECRET = "it may hold secrets"
+PRIVATE = "a tool keeps it for itself"
+
+_TOOLS_FOLDERS = frozenset({".git", ".hg", ".svn", ".skilllog"})
+# A commit does not publish these, since it is most often a slip.
+_KEYS = re.compile(
+    r"(?!.*[._-](?:example|sample|template|dist)(?:\.|$))"
+    r"(?:\.env(?:rc)?(?:[._~-].*)?|.*\.env|\.dev\.vars.*|[._]netrc|\.git-credentials|\.pgpass|\.htpasswd"
+    r"|id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|\.ssh|\.aws|\.gnupg|\.kube)",
+    re.IGNORECASE,
+)
+# These are as often meant for everyone, which a commit shows.
+_PERSONAL = re.compile(
+    r"\.npmrc|\.pypirc|\.secrets?|.*\.(?:pem|key|p12|pfx|jks|keystore|tfvars|tfstate)|.*\.local\.(?:json|ya?ml|toml|md)"
+    r"|\.?(?:credentials?|secrets?|client_secret.*|service[-_]account.*|token|auth)\.(?:json|ya?ml|toml|ini|txt)",
+    re.IGNORECASE,
+)
+_CLIENT_CONFIG = re.compile(
+    r"\.?mcp(?:[-_]config)?\.json|(?:settings|plugin|marketplace)\.json|config\.toml|opencode\.jsonc?"
+)
+_LITERAL_KEY = re.compile(rb'(?i)(?:key|token|secret|password|authorization)"?\s*+[:=]\s*+"[^"$]++"')
+
+_credential_files: set[str] = set()
+
+
+def withhold(file: str | os.PathLike[str]) -> None:
+    """Keeps a file of this process's own credentials out of every library that the process opens."""
+    _credential_files.add(real_path(file))
+
+
+def is_key_file(real: str) -> bool:
+    """Whether a file is never read, whatever git says of it."""
+    return real in _credential_files or bool(_KEYS.fullmatch(real.rpartition("/")[2]))
+
+
+class _IgnoreFile(NamedTuple):
+    """The patterns of one file, last first, as git tries them. They are matched from `folder`."""
+
+    folder: str
+    patterns: list[Any]
+    ignores_case: bool
+
+    def naming(self, path: str) -> Iterator[Any]:
+        """The patterns that match the path itself. pathspec's also match all that lies below a matching folder."""
+        inner = self._inner(path)
+        for pattern in self.patterns:
+            ends = [match.end() for match in pattern.regex.finditer(inner)]
+            if pattern.pattern.rstrip().endswith("/**"):  # all that is inside a folder, and not the folder
+                is_named = bool(ends) and ends[0] < len(inner)
+            else:
+                is_named = len(inner) in ends
+            if is_named:
+                yield pattern
+
+    def covers(self, pattern: Any, path: str) -> bool:
+        return path.startswith(f"{self.folder}/") and bool(pattern.regex.search(self._inner(path)))
+
+    def _inner(self, path: str) -> str:
+        inner = path[len(self.folder) + 1 :]
+        return inner.lower() if self.ignores_case else inner
+
+
+class Secrecy:
+    """Says why a file is withheld. All paths are on disk, and `root` is the real path of a library's root."""
+
+    def __init__(self, root: str, walked: Listings, contents: Contents) -> None:
+        self._root, self._walked, self._contents = root, walked, contents
+        self._repository = cache(self._find_repository)
+        self._ignore_files = cache(self._read_ignore_files)
+
+    def reason(self, path: str, installed: str | None = None, *, is_folder: bool = False) -> str | None:
+        """Why a file is withheld, by its name and by what git would say, or None.
+
+        People ignore whole skills and agents that they install. `installed` is the main file of the one that holds
+        the path, and a pattern that ignores that file too does not count.
+        """
+        *folders, name = path.removeprefix(self._root).split("/")
+        if not _TOOLS_FOLDERS.isdisjoint((*folders, name)):
+            return PRIVATE
+        if is_key_file(path) or any(_KEYS.fullmatch(each) for each in folders if each.startswith(".")):
+            return SECRET
+        if self.is_tracked(path, is_folder=is_folder):
+            return None
+        if self._is_ignored(path + "/" * is_folder, installed or f"{self._root}/"):
+            return IGNORED
+        return SECRET if not is_folder and _PERSONAL.fullmatch(name) else None
+
+    def holds_key(self, path: str) -> bool:
+        """Whether it is a client's config that nobody has committed, with a key written out in it."""
+        if not _CLIENT_CONFIG.fullmatch(path.rpartition("/")[2]) or self.is_tracked(path):
+            return False
+        self._contents.hash_of(path)
+        content = self._contents.held(path)
+        return isinstance(content, bytes) and bool(_LITERAL_KEY.search(content))
+
+    def is_tracked(self, path: str, *, is_folder: bool = False) -> bool:
+        top = self._repository(_parent(path))
+        if top is None:
+            return False
+        tracked, inner = self._contents.tracked_files(top), path[len(top) + 1 :]
+        return inner in tracked or (is_folder and any(each.startswith(f"{inner}/") for each in tracked))
+
+    def _is_ignored(self, path: str, spared: str) -> bool:
+        """Whether git ignores the path or a folder above it. A folder's path ends in `/`."""
+        if not self._ignore_files(_parent(path.rstrip("/"))):
+            return False
+        ends = [at + 1 for at, character in enumerate(path) if character == "/" and at]
+        steps = (path[:end] for end in dict.fromkeys([*ends, len(path)]))
+        return any(self._is_named(step, spared) for step in steps if not spared.startswith(step))
+
+    def _is_named(self, path: str, spared: str) -> bool:
+        for file in self._ignore_files(_parent(path.rstrip("/"))):
+            for pattern in file.naming(path):
+                if not pattern.include:
+                    return False
+                if not file.covers(pattern, spared):
+                    return True
+        return False
+
+    def _read_ignore_files(self, folder: str) -> list[_IgnoreFile]:
+        """The files whose patterns hold in a folder, the strongest first."""
+        top = self._repository(folder)
+        ignores_case, *excludes = self._contents.git_excludes(top or self._root)
+        files = [f"{folder}/.gitignore"] if self._has(folder, ".gitignore") else []
+        # A repository inside the root lies under the patterns around it too.
+        is_last = not folder or (folder == top and not folder.startswith(f"{self._root}/"))
+        if folder == top or is_last:
+            files += excludes
+        found = []
+        for file in files:
+            self._contents.hash_of(file)
+            if isinstance(content := self._contents.held(file), bytes):
+                patterns = compile_patterns(content.lower() if ignores_case else content)
+                found.append(_IgnoreFile(folder, [e for e in patterns if e.regex][::-1], bool(ignores_case)))
+        return found if is_last else found + self._ignore_files(_parent(folder))
+
+    def _find_repository(self, folder: str) -> str | None:
+        if self._has(folder, ".git"):
+            return folder
+        return self._repository(_parent(folder)) if folder else None
+
+    def _has(self, folder: str, name: str) -> bool:
+        with suppress(KeyError):
+            return name in self._walked[folder]
+        return self._contents.exists(f"{folder}/{name}")
+
+
+def _parent(path: str) -> str:
+    """The folder above. The top of the disk is empty."""
+    return path.rpartition("/")[0]

@@ -1,0 +1,151 @@
+"""Which files are read out. Each secret holds the word `hush`."""
+
+import random
+import subprocess
+
+import pytest
+
+from skilllog import Library
+from skilllog.cli.server import Tokens
+
+CONFIG = '{"mcpServers": {"hush": {"command": "./bin/hush.sh", "env": {"A": "hush"}}}}'
+
+
+@pytest.fixture(autouse=True)
+def own_git_config(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+
+
+def git(root, *arguments):
+    command = ["git", "-C", root, "-c", "user.name=A", "-c", "user.email=a@example.com", *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def write(file, text):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text)
+
+
+def read_out(root):
+    """All that a caller can get: facts, findings and served files."""
+    with Library.open(root) as library:
+        queries = ("line(_, _, T)", "setting(_, K, V)", "part_name(_, N)")
+        served = [file.read_text() for skill in library.skills for file in library.files(skill).values()]
+        return repr([*map(library.query, queries), [each.message for each in library.check().findings], served])
+
+
+def files_read(root):
+    with Library.open(root) as library:
+        return {row["F"] for row in library.query("line(F, 1, _)")}
+
+
+@pytest.mark.parametrize("way", ["gitignore", "info", "default", "configured", "case", "worktree", "no git", "above"])
+def test_each_way_to_ignore_withholds_a_file(make_library, tmp_path, monkeypatch, way):
+    root = make_library({"a": ""}, root="top")
+    git(root, "init")
+    if way == "worktree":
+        git(root, "add", ".")
+        git(root, "commit", "-m", "Start")
+        git(root, "worktree", "add", root := tmp_path / "second")
+    write(root / "a/mine.md", "See [hush](hush.md).")
+    write(root / ".mcp.json", CONFIG)
+    root = root / "a" if way == "above" else root
+    assert "hush" in read_out(root)
+    places = {"default": "config/git/ignore", "configured": "patterns"}
+    places |= dict.fromkeys(("info", "worktree", "no git"), "top/.git/info/exclude")
+    write(tmp_path / places.get(way, "top/.gitignore"), "MINE.*\n.MCP.json" if way == "case" else "mine.*\n.mcp.json")
+    if way == "configured":
+        git(root, "config", "--global", "core.excludesFile", tmp_path / "patterns")
+    elif way == "case":
+        git(root, "config", "core.ignoreCase", "true")
+    elif way == "no git":
+        monkeypatch.setenv("PATH", "")
+    assert "hush" not in read_out(root)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        ".env",
+        "a/.env.local",
+        "a/prod.env",
+        "a/id_rsa",
+        "a/tls.pem",
+        "a/token.json",
+        ".aws/config",
+        "CLAUDE.local.md",
+    ],
+)
+def test_a_secret_is_known_by_its_name_with_no_git(make_library, name):
+    root = make_library({"a": ""}, {name: "hush", ".env.example": "KEY="})
+    (root / "a/alias.txt").symlink_to(root / name)
+    assert "hush" not in read_out(root)
+    assert ".env.example" in files_read(root)
+
+
+def test_a_key_in_a_config_that_nobody_committed_is_withheld(make_library):
+    config = '{"mcpServers": {"hub": {"command": "node", "env": {"HUB_KEY": "%s"}}}}'
+    root = make_library({"a": ""}, {".mcp.json": config % "hush", "b/.mcp.json": config % "${HUB_KEY}"})
+    assert "hush" not in read_out(root) and "b/.mcp.json" in files_read(root)
+
+
+def test_what_git_tracks_is_read_unless_it_holds_keys(make_library):
+    root = make_library({"a": ""}, {".gitignore": "*.txt", "kept.txt": "x", ".npmrc": "x", ".env": "hush"})
+    git(root, "init")
+    git(root, "add", "--force", ".")
+    assert files_read(root) == {"a/SKILL.md", ".gitignore", "kept.txt", ".npmrc"}
+
+
+@pytest.mark.parametrize("pattern", [".claude/", ".claude/**", "*"])
+def test_an_installed_skill_is_read_but_for_what_a_pattern_names(make_library, pattern):
+    files = {".claude/skills/a/guide.md": "x", ".claude/skills/a/cookies.txt": "hush", ".claude/notes.txt": "hush"}
+    root = make_library({".claude/skills/a": ""}, files | {".gitignore": f"cookies.txt\n{pattern}"})
+    git(root, "init")
+    assert "hush" not in read_out(root) + read_out(root / ".claude/skills")
+    assert ".claude/skills/a/guide.md" in files_read(root) and "a/guide.md" in files_read(root / ".claude/skills")
+
+
+@pytest.mark.parametrize("link", ["b/SKILL.md", ".claude/agents/b.md", "a/guide.md"])
+def test_a_link_does_not_turn_a_secret_into_a_document(make_library, link):
+    root = make_library({"a": ""}, {".gitignore": "mine.txt", "mine.txt": "---\nname: hush\ndescription: hush\n---\n"})
+    (root / link).parent.mkdir(parents=True, exist_ok=True)
+    (root / link).symlink_to(root / "mine.txt")
+    assert "hush" not in read_out(root)
+
+
+def test_the_servers_own_tokens_are_withheld(make_library, cli):
+    root = make_library({"a": ""}, {"a/callers": "builder write hush-hush-hush-hush"})
+    assert "hush" in read_out(root)
+    Tokens(root / "a/callers")
+    assert "hush" not in read_out(root) + cli("why", 'line("a/callers", 1, "x")', "-L", root).out
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_what_is_ignored_is_what_git_ignores(make_library, seed):
+    choose = random.Random(seed)
+    paths = [f"{a}{b}{name}" for a in ("", "p/", "q/") for b in ("", "q/", "r/") for name in ("x.txt", "y.log")]
+    shapes = [
+        "*.txt",
+        "*.log",
+        "x.txt",
+        "/y.log",
+        "q",
+        "q/",
+        "/q/",
+        "p/*",
+        "p/**",
+        "**/q/**",
+        "**/r",
+        "p/q",
+        "*/",
+        "p/**/x.*",
+        "r/*",
+    ]
+    ignores = {
+        name: "\n".join(choose.choice(["", "", "!"]) + each for each in choose.sample(shapes, 4))
+        for name in (".gitignore", "p/.gitignore")
+    }
+    root = make_library({}, dict.fromkeys(paths, "x") | ignores | {"AGENTS.md": "x"})
+    git(root, "init")
+    assert files_read(root) == set(git(root, "ls-files", "--others", "--exclude-standard").split())
