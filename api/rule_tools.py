@@ -55,7 +55,7 @@ class RuleTools(LibraryBase):
         """All that the loaded rules define, or what they define under one name."""
         program = self._session.program
         found = [self._definition(relation) for relation in program.relations.values()]
-        for param, (value, span, hidden) in program.params.items():
+        for param, (value, span, hidden, _) in program.params.items():
             written, (file, line) = f"${param}", span.location
             doc, pack = span.comment_above, span.source.pack
             found.append(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from .functions import ARITHMETIC, COMPARISONS, FUNCTIONS, MANY_VALUED, finite
+from .functions import ARITHMETIC, CALLABLES, COMPARISONS, FUNCTIONS, MANY_VALUED, finite
 from .source import Span
 from .values import Value
 
@@ -37,6 +37,13 @@ class Apply:
 
 
 @dataclass(frozen=True)
+class OneOf(Apply):
+    """A list of constants, as a many-valued function of nothing."""
+
+    values: frozenset[Value]
+
+
+@dataclass(frozen=True)
 class Atom:
     """A relation applied to terms. `rounds` (from, to) narrows a recursive one to the rows that appeared in them."""
 
@@ -65,7 +72,7 @@ class Compute:
 
     @property
     def is_many_valued(self) -> bool:
-        return self.value.function in MANY_VALUED
+        return self.value.function in MANY_VALUED or isinstance(self.value, OneOf)
 
 
 @dataclass(frozen=True)
@@ -125,6 +132,10 @@ def variables_of(body: Iterable[Literal]) -> set[Var]:
     return found
 
 
+def is_equation(literal: Literal) -> bool:
+    return isinstance(literal, Check) and literal.function == "="
+
+
 def many_valued_in(body: Iterable[Literal]) -> list[Compute]:
     """The computations that can turn one binding into several."""
     return [literal for literal in body if isinstance(literal, Compute) and literal.is_many_valued]
@@ -148,12 +159,14 @@ def evaluate(expression: Apply, values: Mapping[Var, Value]) -> Value | None:
     if expression.function in ARITHMETIC:
         return finite(_calculate(expression, values))
     args = (values[arg] if isinstance(arg, Var) else arg for arg in expression.args)
-    result: Value | None = FUNCTIONS[expression.function].apply(*args)
+    result: Value | None = CALLABLES[expression.function].apply(*args)
     return result
 
 
 def evaluate_many(expression: Apply, values: Mapping[Var, Value]) -> Iterator[Value | None]:
     """What each search of a many-valued function finds."""
+    if isinstance(expression, OneOf):
+        return iter(expression.values)
     args = (values[arg] if isinstance(arg, Var) else arg for arg in expression.args)
     results: Iterator[Value | None] = FUNCTIONS[expression.function].apply(*args)
     return results
@@ -188,8 +201,16 @@ def _passes(check: Check, values: Mapping[Var, Value]) -> bool:
 
 def is_impossible(body: Body) -> bool:
     """Whether a body can never hold because a check of constants fails, as in a branch that a param switches off."""
-    checks = (literal for literal in body if isinstance(literal, Check))
-    return any(not any(variables_in(check.args)) and not _passes(check, {}) for check in checks)
+    return any(map(_always_fails, body))
+
+
+def _always_fails(literal: Literal) -> bool:
+    match literal:
+        case Check():
+            return not any(variables_in(literal.args)) and not _passes(literal, {})
+        case Compute(value=OneOf(values=values)):
+            return not values if isinstance(literal.target, Var) else literal.target not in values
+    return False
 
 
 def substitute_terms(terms: Iterable[Term], values: Mapping[Var, Term]) -> tuple[Term, ...]:
@@ -215,7 +236,7 @@ def _substitute(literal: Literal, values: Mapping[Var, Term]) -> Literal:
 
 def _apply(expression: Apply, values: Mapping[Var, Term]) -> Apply:
     args = (_apply(a, values) if isinstance(a, Apply) else substitute_terms([a], values)[0] for a in expression.args)
-    return Apply(expression.function, tuple(args))
+    return replace(expression, args=tuple(args))
 
 
 def unify(terms: Iterable[Term], row: Iterable[Value | None]) -> dict[Var, Value] | None:

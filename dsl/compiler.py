@@ -14,10 +14,10 @@ from .names import Names
 from .params import Params
 from .program import Algorithm, Invariant, Program, Query, Relation, relations_read
 from .source import Source, Span
-from .statements import check_size, lower_invariant, lower_query, lower_rule
+from .statements import check_size, lower_invariant, lower_query, lower_rule, lower_table
 from .strata import stratify
 from .typecheck import TypeChecker
-from .values import Value
+from .values import Setting
 
 _PLACE_KINDS: tuple[Kind, ...] = ("text", "number")
 
@@ -35,7 +35,7 @@ class RuleTest:
 
 
 def compile_rules(
-    sources: Iterable[Source], loader: Loader, params: Mapping[str, Value] | None = None, parse: Parse = statements_of
+    sources: Iterable[Source], loader: Loader, params: Mapping[str, Setting] | None = None, parse: Parse = statements_of
 ) -> "Compilation":
     """Compiles sources and all that they use. Raises RuleError with every fault that it finds."""
     return Compilation(load_modules(sources, loader, parse), params or {})
@@ -44,7 +44,9 @@ def compile_rules(
 class Compilation:
     """A program, with the names that later queries are read against."""
 
-    def __init__(self, modules: Sequence[Module], settings: Mapping[str, Value], test: RuleTest | None = None) -> None:
+    def __init__(
+        self, modules: Sequence[Module], settings: Mapping[str, Setting], test: RuleTest | None = None
+    ) -> None:
         self._modules, self._settings = modules, settings
         self._faults = faults = Diagnostics()
         self._names = Names(modules, faults)
@@ -71,7 +73,13 @@ class Compilation:
             self._check_test(test)
         faults.raise_errors()
         self.program = Program(
-            relations, strata, tuple(self._invariants), tuple(self._queries), self._params.settled, faults.warnings
+            relations,
+            strata,
+            tuple(self._invariants),
+            tuple(self._queries),
+            self._params.settled,
+            faults.warnings,
+            tuple(self._names.enumerations.values()),
         )
 
     @property
@@ -134,6 +142,9 @@ class Compilation:
             lowering = self._lowering(module, faults)
             with suppress(LoweringError):
                 match node:
+                    case syntax.Declaration(origin=syntax.List() | syntax.ParamRef() as table):
+                        if (relation := self._names.declared.get(node)) and relation not in replaced:
+                            lower_table(table, relation, lowering, faults)
                     case syntax.Declaration():
                         self._attach_origin(node, module)
                     case syntax.Rule():
@@ -155,7 +166,7 @@ class Compilation:
     def _attach_origin(self, node: syntax.Declaration, module: Module) -> None:
         relation = self._names.declared.get(node)
         origin, faults = node.origin, self._faults
-        if relation is None or origin is None:
+        if relation is None or not isinstance(origin, syntax.Constant | syntax.Call):
             return
         if isinstance(origin, syntax.Constant):
             if node.kind != "input":

@@ -10,7 +10,7 @@ _LOOK_BACK = 200
 _LONGEST_SIGN = 4  # in tokens, up to the fault
 _FOREIGN = "`{}` is not used here"
 _RULE = "a rule reads `head(X) if condition(X).`"
-_CHOICE = "a relation lists values, as in `p(X)`; or write `(X = 1 or X = 2)`"
+_LIST = "write `X in [1, 2]`, or `X not in [1, 2]`"
 _NO_NULL = "nothing is null: write `not p(X, _)` where a row is missing"
 _AGGREGATE = "an aggregate reads `count(X for p(X))`"
 _LINE_START = r"(?m:^)\s*"
@@ -38,8 +38,8 @@ _IDIOMS = [
     _Idiom(r"(?i:is\s+(not\s+)?(null|none))\b", _FOREIGN, _NO_NULL),
     _Idiom(r"(?i:is\s+not)\b", _FOREIGN, "write `!=`"),
     _Idiom(r"is\b|:=", _FOREIGN, "write `=`, as in `Y = X + 1`"),
-    _Idiom(r"(?i:(not\s+)?in)\b", _FOREIGN, _CHOICE),
-    _Idiom(r"\[", "there are no lists", _CHOICE),
+    _Idiom(r"(NOT\s+)?IN\b", "keywords are lower case", _LIST),
+    _Idiom(r",", "a list stands in square brackets", _LIST, after=r"\bin\s*\([^(),]*"),
     _Idiom(r"(?i:(not\s+)?i?like)\b|[=!]~", _FOREIGN, 'write `starts_with(X, "a")`, `contains` or `matches`'),
     _Idiom(r"(?i:exists)\s+\S", "`exists` is not used here", "write `p(X, _)`, or `not p(X, _)`"),
     _Idiom(r"\*|(?i:distinct)\s+\w", "an aggregate names a value, then `for`", _AGGREGATE, after=r"count\(\s*"),
@@ -52,7 +52,7 @@ _IDIOMS = [
     ),
     _Idiom(r"\}", "a set is written with `for`", "as in `{X for p(X)}`; for none, `not p(_)`", after=r"[=t]\s*\{[^{]*"),
     _Idiom(r"\*\*|\^", "there is no power operator", "write `X * X`", after=r"[\w)]\s*"),
-    _Idiom(r"%|mod\b", "there is no remainder operator", "write `X - N * floor(X / N)`", after=r"\b[A-Z]\w*[ \t]*"),
+    _Idiom(r"%|mod\b", "there is no remainder operator", "write `mod(X, N)`", after=r"\b[A-Z]\w*[ \t]*"),
     _Idiom(r"\d+([,_]\d{3})+\b", "a number has no separators", "write only its digits, as in 1000"),
     _Idiom(r"[a-z]\w*(\s*=|: )", "arguments have no names", "give them in order, with `_` for any", after=r"[(,]\s*"),
     _Idiom(r"_\w+", "a name cannot start with `_`", "write `_` alone for anything, or a Capitalised variable"),

@@ -9,7 +9,7 @@ from .parser import parse_file, parse_statements
 from .source import Source
 
 _INDENT = "    "
-_OPENERS, _CLOSERS = ("(", "{"), (")", "}")
+_OPENERS, _CLOSERS = ("(", "{", "["), (")", "}", "]")
 
 
 class _Piece(NamedTuple):
@@ -73,6 +73,9 @@ def _statement(tree: Any, indent: int, may_follow: bool) -> Iterator[_Piece]:
     is_invariant = tree.data == "invariant"
     clauses = [tree.children[i] for i in (2, 5, 7, 9) if tree.children[i]] if is_invariant else []
     starts = {next(_tokens(clause))[0].start_pos for clause in clauses}
+    # The rows of a table, and the items of a param's or a type's list, stand one level in.
+    ends_in_list = getattr(tree.children[-2], "data", None) == "list"
+    hanging = 0 if ends_in_list and tree.data != "rule" else 1 + is_invariant
     depth, previous, after_sign = 0, None, False
     for token, parent in _tokens(tree):
         depth -= token in _CLOSERS
@@ -81,10 +84,12 @@ def _statement(tree: Any, indent: int, may_follow: bool) -> Iterator[_Piece]:
         elif token.start_pos in starts:
             yield _Piece(token, indent + 1, breaks=True, joins=False, spaced=True)
         else:
-            is_call = token == "(" and parent != "group"
+            is_call = token == "(" and parent not in ("group", "row")
             tight = is_call or token in (",", ".", ":", *_CLOSERS) or previous in _OPENERS or after_sign
             joins = is_call or token in (",", ".", ":")
-            yield _Piece(token, indent + 1 + is_invariant + depth, breaks=False, joins=joins, spaced=not tight)
+            yield _Piece(
+                token, indent + max(hanging + depth, token != "]"), breaks=False, joins=joins, spaced=not tight
+            )
         depth += token in _OPENERS
         previous, after_sign = token, token == "-" and parent == "minus"
 

@@ -2,12 +2,14 @@
 
 import math
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from decimal import ROUND_HALF_UP
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import reduce
 from typing import Any, Literal
 
+from . import notations, patterns
 from .diagnostics import BadInput
 from .values import EXACT_RANGE, LARGEST_EXACT, Value, as_text, decimal_of, is_too_large, parse_number
 
@@ -17,6 +19,7 @@ LONGEST_TEXT = 100_000
 TEXT_TOO_LONG = f"it builds a text of more than {LONGEST_TEXT:,} characters"
 JOIN_SEPARATOR = ", "
 _LONGEST_NUMBER_SHOWN = 40
+_MOST_DIGITS = 400  # past what a double has, on either side of the point
 
 
 class ValueRefused(BadInput):
@@ -31,15 +34,21 @@ class Inexact(ValueRefused):
 class Function:
     """A built-in function, or a condition where `result` is None. A variadic one repeats its last parameter.
 
+    A parameter that is None takes both kinds. `defaults` stand in for the last arguments where those are left out.
+
     A many-valued one gives a row for each distinct value. Its `apply` yields after every search, None where that found
     no value, so that its caller can look at the limits: one search is linear, but all of a text's together may not be.
     """
 
-    parameters: tuple[Kind, ...]
+    parameters: tuple[Kind | None, ...]
     result: Kind | None
     apply: Callable[..., Any]
     variadic: bool = False
     many_valued: bool = False
+    defaults: tuple[Value, ...] = ()
+
+    def kind_of(self, position: int) -> Kind | None:
+        return self.parameters[min(position, len(self.parameters) - 1)]
 
 
 @dataclass(frozen=True)
@@ -57,48 +66,31 @@ def finite(number: float | None) -> float | None:
     return number + 0.0 if number is not None and math.isfinite(number) else None
 
 
-@lru_cache(maxsize=256)
-def compile_pattern(pattern: str, *, with_groups: bool = False) -> Any:
-    """RE2's pattern, which matches in linear time, or the reason why there is none."""
-    import re2
-
-    options = re2.Options()
-    options.log_errors = False
-    options.never_capture = not with_groups
-    try:
-        return re2.compile(pattern, options)
-    except re2.error as fault:
-        reason = fault.args[0]
-        return reason.decode(errors="replace") if isinstance(reason, bytes) else str(reason)
-
-
-def _matches(text: str, pattern: str) -> bool:
-    compiled = compile_pattern(pattern)
-    return not isinstance(compiled, str) and compiled.search(text) is not None
-
-
-def _capture(text: str, pattern: str) -> Iterator[str | None]:
-    """For each match, the first group that took part in it, or all of it where the pattern has no group."""
-    compiled = compile_pattern(pattern, with_groups=True)
-    for match in () if isinstance(compiled, str) else compiled.finditer(text):
-        yield next((group for group in match.groups() or [match[0]] if group is not None), None)
-
-
-def _split(text: str, pattern: str) -> Iterator[str | None]:
-    """The pieces between the matches, but for empty ones."""
-    if isinstance(compiled := compile_pattern(pattern), str):
-        return
-    start = 0
-    for match in compiled.finditer(text):
-        yield text[start : match.start()] or None
-        start = match.end()
-    yield text[start:] or None
-
-
 def _joined(parts: Sequence[str], separator: str = "") -> str:
     if sum(map(len, parts)) + len(separator) * (len(parts) - 1) > LONGEST_TEXT:
         raise ValueRefused(TEXT_TOO_LONG)
     return separator.join(parts)
+
+
+def _regex_replace(text: str, pattern: str, replacement: str) -> str | None:
+    if patterns.replacement_fault(pattern, replacement):
+        return None
+    if len(text) > LONGEST_TEXT:
+        raise ValueRefused(TEXT_TOO_LONG)
+    pieces, length = [], 0
+    for piece in patterns.replaced(text, pattern, replacement):
+        pieces.append(piece)
+        if (length := length + len(piece)) > LONGEST_TEXT:
+            raise ValueRefused(TEXT_TOO_LONG)
+    return "".join(pieces)
+
+
+def _round(number: float, digits: float) -> float | None:
+    """Rounds the decimal that a number is shown as, a half away from zero, as a spreadsheet does."""
+    if digits != int(digits) or abs(digits) > _MOST_DIGITS:
+        return None
+    whole = decimal_of(float(number)).scaleb(int(digits)).to_integral_value(ROUND_HALF_UP)
+    return finite(float(whole.scaleb(-int(digits))))
 
 
 def _number(text: str) -> float | None:
@@ -158,9 +150,13 @@ FUNCTIONS: dict[str, Function] = {
     "contains": Function(("text", "text"), None, operator.contains),
     "starts_with": Function(("text", "text"), None, str.startswith),
     "ends_with": Function(("text", "text"), None, str.endswith),
-    "matches": Function(("text", "text"), None, _matches),
-    "capture": Function(("text", "text"), "text", _capture, many_valued=True),
-    "split": Function(("text", "text"), "text", _split, many_valued=True),
+    "matches": Function(("text", "text"), None, patterns.matches),
+    "matches_glob": Function(
+        ("text", "text"), None, lambda path, glob: patterns.matches(path, patterns.glob_pattern(glob))
+    ),
+    "inside": Function(("text", "text"), None, notations.inside),
+    "capture": Function(("text", "text"), "text", patterns.capture, many_valued=True),
+    "split": Function(("text", "text"), "text", patterns.split, many_valued=True),
     "length": Function(("text",), "number", lambda text: float(len(text))),
     "lower": Function(("text",), "text", str.lower),
     "upper": Function(("text",), "text", str.upper),
@@ -169,16 +165,50 @@ FUNCTIONS: dict[str, Function] = {
     "substitute": Function(
         ("text", "text", "text"), "text", lambda text, old, new: _joined(text.split(old), new) if old else text
     ),
+    "strip_prefix": Function(
+        ("text", "text"), "text", lambda text, start: text.removeprefix(start) if text.startswith(start) else None
+    ),
+    "strip_suffix": Function(
+        ("text", "text"), "text", lambda text, end: text.removesuffix(end) if text.endswith(end) else None
+    ),
+    "trim_prefix": Function(("text", "text"), "text", str.removeprefix),
+    "trim_suffix": Function(("text", "text"), "text", str.removesuffix),
+    "regex_replace": Function(("text", "text", "text"), "text", _regex_replace),
+    "regex_escape": Function(("text",), "text", lambda text: _joined([patterns.escape(text)])),
+    "dirname": Function(("text",), "text", notations.dirname),
+    "basename": Function(("text",), "text", notations.basename),
+    "stem": Function(("text",), "text", notations.stem),
+    "extension": Function(("text",), "text", notations.extension),
+    "join_path": Function(
+        ("text", "text"), "text", lambda *parts: _joined([notations.join_path(*parts)]), variadic=True
+    ),
+    "relative_path": Function(
+        ("text", "text"), "text", lambda *paths: (way := notations.relative_path(*paths)) and _joined([way])
+    ),
+    "today": Function((), "text", notations.today),
+    "days_between": Function(("text", "text"), "number", notations.days_between),
+    "add_days": Function(("text", "number"), "text", notations.add_days),
+    "semver": Function(("text",), "text", notations.semver),
     "text": Function(("number",), "text", as_text),
     "number": Function(("text",), "number", _number),
     "abs": Function(("number",), "number", abs),
     "floor": Function(("number",), "number", lambda number: float(math.floor(number))),
+    "ceil": Function(("number",), "number", lambda number: float(math.ceil(number))),
+    "round": Function(("number", "number"), "number", _round, defaults=(0.0,)),
+    "mod": Function(
+        ("number", "number"), "number", lambda number, divisor: finite(number % divisor) if divisor else None
+    ),
     "least": Function(("number", "number"), "number", min),
     "greatest": Function(("number", "number"), "number", max),
 }
 MANY_VALUED = frozenset(name for name, function in FUNCTIONS.items() if function.many_valued)
+# What text with a `{Variable}` in it lowers to. No rule can write its name.
+INTERPOLATE = "Interpolate"
+CALLABLES = FUNCTIONS | {
+    INTERPOLATE: Function((None,), "text", lambda *parts: _joined(list(map(as_text, parts))), variadic=True)
+}
 # Those whose second argument is a pattern.
-PATTERN_FUNCTIONS = frozenset({"matches", "capture", "split"})
+PATTERN_FUNCTIONS = frozenset({"matches", "capture", "split", "regex_replace"})
 
 AGGREGATORS: dict[str, Aggregator] = {
     "count": Aggregator(None, "number", lambda values: float(len(values))),
@@ -191,7 +221,8 @@ AGGREGATORS: dict[str, Aggregator] = {
     "join": Aggregator("text", "text", lambda values: _joined(sorted(values), JOIN_SEPARATOR)),
 }
 
-FUNCTION_NAMES = (*AGGREGATORS, *FUNCTIONS)
+CHOICE = "first"
+FUNCTION_NAMES = (*AGGREGATORS, *FUNCTIONS, CHOICE)
 
 # The columns that each graph algorithm gives; "node" has the type of the graph's two columns.
 ALGORITHMS: dict[str, tuple[Kind | Literal["node"], ...]] = {

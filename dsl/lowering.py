@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, product
 
@@ -15,6 +15,7 @@ from .clauses import (
     Check,
     Compute,
     Literal,
+    OneOf,
     Term,
     Var,
     evaluate,
@@ -23,11 +24,21 @@ from .clauses import (
     variables_of,
 )
 from .diagnostics import Code, Diagnostics, did_you_mean, plural
-from .functions import AGGREGATORS, FUNCTIONS, MANY_VALUED, PATTERN_FUNCTIONS, ValueRefused, compile_pattern
+from .functions import (
+    AGGREGATORS,
+    CALLABLES,
+    CHOICE,
+    FUNCTIONS,
+    INTERPOLATE,
+    MANY_VALUED,
+    PATTERN_FUNCTIONS,
+    ValueRefused,
+)
 from .modules import Module
 from .names import Names
 from .params import Params
-from .program import Branch, Condition, Members, literals_of
+from .patterns import compile_pattern, glob_pattern, replacement_fault
+from .program import Branch, Condition, Members, Param, literals_of
 from .source import Span
 from .values import Value
 
@@ -45,8 +56,14 @@ class LoweringError(Exception):
 
 @dataclass
 class Scope:
+    """The variables that a part of a rule sees. `arms` numbers the scopes of the choices that stand directly in it."""
+
     number: int
     variables: dict[str, Var]
+    arms: set[int] = field(default_factory=set)
+
+    def owns(self, variable: Var) -> bool:
+        return variable.scope == self.number or variable.scope in self.arms
 
 
 @dataclass
@@ -57,14 +74,15 @@ class _PartialCondition:
     literals: list[Literal] = field(default_factory=list)
     members: list[Members] = field(default_factory=list)
     inclusions: list[Absent] = field(default_factory=list)
+    choices: list[list[Branch]] = field(default_factory=list)  # for each choice in it, the ways to give its value
 
 
 def own_variables(nodes: Iterable[syntax.Node]) -> Iterator[syntax.Variable]:
-    """The variables of this scope: those outside any comprehension or `not (... and ...)`, which have their own."""
+    """The variables of this scope: those outside any comprehension, choice or `not (... and ...)`."""
     for node in nodes:
         if isinstance(node, syntax.Variable):
             yield node
-        elif not isinstance(node, syntax.Comprehension) and not _denies_a_conjunction(node):
+        elif not isinstance(node, syntax.Comprehension | syntax.Choice) and not _denies_a_conjunction(node):
             yield from own_variables(node.parts)
 
 
@@ -86,35 +104,51 @@ class Lowering:
 
     def branches(self, node: syntax.Node, scope: Scope) -> list[Branch]:
         node = syntax.ungrouped(node)
-        if not isinstance(node, syntax.And | syntax.Or):
-            condition = self._condition(node, scope)
-            # Equal sets are lowered in both directions, and `or` repeats what stands beside it, at each level.
-            if size_of(condition.literals) > MOST_NESTED_LITERALS:
-                raise self._too_large("this condition is too large", node.span)
-            return [(condition,)]
-        parts = [self.branches(operand, scope) for operand in node.operands]
-        if (sum if isinstance(node, syntax.Or) else math.prod)([len(part) for part in parts]) > MOST_BRANCHES:
-            raise self._too_large(f"this spreads into more than {MOST_BRANCHES} alternatives", node.span)
-        if isinstance(node, syntax.Or):
-            return [branch for part in parts for branch in part]
-        if sum(max(len(literals_of(branch)) for branch in part) for part in parts) > MOST_LITERALS:
-            raise self._too_large(f"this has more than {MOST_LITERALS} conditions and steps", node.span)
-        return [tuple(condition for branch in choice for condition in branch) for choice in product(*parts)]
+        if isinstance(node, syntax.And):
+            parts = [self.branches(operand, scope) for operand in node.operands]
+            if sum(max(len(literals_of(branch)) for branch in part) for part in parts) > MOST_LITERALS:
+                raise self._too_large(f"this has more than {MOST_LITERALS} conditions and steps", node.span)
+            return self.joined(parts, node.span)
+        if alternatives := _alternatives(node):
+            return self.joined([[each for part in alternatives for each in self.branches(part, scope)]], node.span)
+        partial = _PartialCondition(scope)
+        condition = self._condition(node, partial)
+        self._limit_size(condition)
+        return self.joined([*partial.choices, [(condition,)]], node.span)
 
-    def outputs(self, nodes: Iterable[syntax.Node], scope: Scope) -> tuple[tuple[Term, ...], Branch]:
-        """The terms of a head, and the conditions that compute them."""
-        terms, conditions = [], []
+    def joined(self, parts: Sequence[list[Branch]], span: Span) -> list[Branch]:
+        """Each way to take one branch of every part."""
+        if math.prod(map(len, parts)) > MOST_BRANCHES:
+            raise self._too_large(f"this spreads into more than {MOST_BRANCHES} alternatives", span)
+        return [tuple(condition for branch in taken for condition in branch) for taken in product(*parts)]
+
+    def outputs(self, nodes: Iterable[syntax.Node], scope: Scope) -> tuple[tuple[Term, ...], list[Branch]]:
+        """The terms of a head, and the branches that compute them. There are several only where it has a choice."""
+        terms, branches = [], list[Branch]([()])
         for node in nodes:
             partial = _PartialCondition(scope)
             terms.append(self._term(node, partial))
-            if partial.literals:
-                conditions.append(Condition(node, tuple(partial.literals), tuple(partial.members), result=terms[-1]))
-        return tuple(terms), tuple(conditions)
+            computing = Condition(node, tuple(partial.literals), tuple(partial.members), result=terms[-1])
+            branches = self.joined([branches, *partial.choices, [(computing,) if partial.literals else ()]], node.span)
+        return tuple(terms), branches
 
-    def constant(self, node: syntax.Node) -> Value | None:
-        """A param's value."""
+    def items(self, node: syntax.Node) -> tuple[Value, ...]:
+        """The values of a list, with those of the lists in it in their places. Any other constant is a list of one."""
+        if not isinstance(node, syntax.List):
+            value = self.constant(node)
+            return value if isinstance(value, tuple) else () if value is None else (value,)
+        values = tuple(value for item in node.operands for value in self.items(item))
+        if len({isinstance(value, str) for value in values}) > 1:
+            self._fault("a list holds texts or numbers, not both", node.span, code="type")
+        return tuple(dict.fromkeys(values))
+
+    def constant(self, node: syntax.Node, allow_list: bool = True) -> Value | tuple[Value, ...] | None:
+        """The value of a param, or of a cell in a table."""
+        if allow_list and self._is_list(node):
+            items = self._param(node).items if isinstance(node, syntax.ParamRef) else self.items(node)
+            return None if self.faulty else items
         for part in node.walk():
-            if isinstance(part, syntax.Variable | syntax.Comprehension):
+            if isinstance(part, syntax.Variable | syntax.Comprehension) or _is_choice(part):
                 self._fault("a param's value is made of text, numbers and other params", part.span)
                 return None
             if isinstance(part, syntax.Call) and part.name in MANY_VALUED:
@@ -125,24 +159,34 @@ class Lowering:
         values: dict[Var, Value] = {}
         for literal in () if self.faulty else partial.literals:
             assert isinstance(literal, Compute) and isinstance(literal.target, Var)
-            try:
-                value = evaluate(literal.value, values) if _is_well_typed(literal.value, values) else None
-            except ValueRefused as reason:
-                self._fault(str(reason), literal.span)
-                return None
-            if value is None:
-                self._fault("this has no value", literal.span, "check its types, and that nothing divides by zero")
+            if (value := self._folded(literal.value, values, literal.span)) is None:
                 return None
             values[literal.target] = value
         return None if self.faulty else values[term] if isinstance(term, Var) else term
 
-    def param(self, node: syntax.ParamRef) -> Value:
-        value = self._params.read(node, self.constant, self._diagnostics)
-        self.faulty |= value is None
-        return "" if value is None else value
+    def placeholder(self, name: str, span: Span, scope: Scope) -> Term:
+        """What `{Name}` or `{$name}` stands for in a text."""
+        if name.startswith("$"):
+            return self._param(syntax.ParamRef(span, name[1:])).value
+        return self._term(syntax.Variable(span, name), _PartialCondition(scope))
 
-    def _condition(self, node: syntax.Node, scope: Scope) -> Condition:
-        partial = _PartialCondition(scope)
+    def _param(self, node: syntax.ParamRef) -> Param:
+        param = self._params.read(node, self.constant, self._diagnostics)
+        self.faulty |= param is None
+        return param or Param("", node.span, hidden=False)
+
+    def _is_list(self, node: syntax.Node) -> bool:
+        return (
+            self._param(node).items is not None if isinstance(node, syntax.ParamRef) else isinstance(node, syntax.List)
+        )
+
+    def _limit_size(self, condition: Condition) -> None:
+        # Equal sets are lowered in both directions, and `or` repeats what stands beside it, at each level.
+        if size_of(condition.literals) > MOST_NESTED_LITERALS:
+            raise self._too_large("this condition is too large", condition.node.span)
+
+    def _condition(self, node: syntax.Node, partial: _PartialCondition) -> Condition:
+        scope = partial.scope
         match node:
             case syntax.Not(operands=[operand]):
                 inner = self._inner(scope, [operand])
@@ -152,6 +196,8 @@ class Lowering:
                 self._set_test(node, partial)
             case syntax.Comparison():
                 self._comparison(node, partial)
+            case syntax.Membership():
+                self._membership(node, partial)
             case syntax.Call() if node.name in FUNCTIONS and not self._names.candidates(node.name, self._module):
                 self._text_test(node, partial)
             case syntax.Call():
@@ -177,6 +223,67 @@ class Lowering:
             partial.literals[-1] = Compute(left if last.target == right else right, last.value, node.span)
         else:
             partial.literals.append(Check(node.operator, (left, right), node.span))
+
+    def _membership(self, node: syntax.Membership, partial: _PartialCondition) -> None:
+        value, listed = node.operands
+        target = self._term(value, partial)
+        if self._is_list(listed):
+            partial.literals.append(Compute(target, OneOf("in", (), frozenset(self.items(listed))), node.span))
+        elif not self.faulty:
+            hint = 'write `X in ["a", "b"]`, or `contains(Text, Part)` to look in a text'
+            self._fault("`in` needs a list, or a param that is one", listed.span, hint)
+
+    def _choice(self, node: syntax.Compound, partial: _PartialCondition) -> Term:
+        """Lowers a choice to a branch for each arm, which also denies the arms before it."""
+        result, ways, passed = self._intermediate(partial), list[Branch](), list[Condition]()
+        if not node.operands:
+            self._fault(f"`{CHOICE}` needs something to choose from", node.span, code="arity")
+        for arm in node.operands:
+            value, *conditions = arm.operands if isinstance(arm, syntax.Arm) else [arm]
+            inner = self._inner(partial.scope, [value, *conditions])
+            (term,), computing = self.outputs([value], inner)
+            branches = self.joined([*(self.branches(each, inner) for each in conditions), computing], arm.span)
+            taken = Condition(value, (Check("=", (result, term), value.span),), result=term)
+            ways += [(*passed, *branch, taken) for branch in branches]
+            if arm is not node.operands[-1]:
+                denied = (conditions or [value])[0]
+                absent = _absent(map(literals_of, branches), inner, arm.span)
+                passed.append(Condition(syntax.PassedOver(denied.span, (denied,)), (absent,), denies=tuple(branches)))
+                self._limit_size(passed[-1])
+            if branches == [()] and arm is not node.operands[-1]:
+                self._fault("this always has a value, so nothing after it is chosen", arm.span, "give it an `if`")
+            partial.scope.arms |= {inner.number, *inner.arms}
+        partial.choices.append(ways or [()])
+        return result
+
+    def _interpolated(self, text: str, span: Span, partial: _PartialCondition) -> Term:
+        """Fills in the variables and params that a text names. Text that names none stays whole, braces and all."""
+        pieces, variables = syntax.PLACEHOLDER.split(text), partial.scope.variables
+        parts, is_filled = list[Term](pieces), False
+        for position in range(1, len(pieces), 2):
+            piece = pieces[position]
+            if not (name := piece[1:-1]):
+                parts[position] = piece[0]
+            elif name in variables or (name[0] == "$" and name[1:] in self._params):
+                parts[position], is_filled = self.placeholder(name, span.part(piece), partial.scope), True
+            elif not pieces[position - 1].endswith("$") and (hint := did_you_mean(name, variables)):
+                self._diagnostics.warn("name", f"{piece} stays as it is, since there is no such variable", span, hint)
+        if not is_filled:
+            return text
+        filled = Apply(INTERPOLATE, tuple(part for part in parts if part != ""))
+        if any(isinstance(part, Var) for part in parts):
+            return self._computed(filled, span, partial)
+        return self._folded(filled, {}, span) or ""
+
+    def _folded(self, call: Apply, values: dict[Var, Value], span: Span) -> Value | None:
+        try:
+            value = evaluate(call, values) if call.function == INTERPOLATE or _is_well_typed(call, values) else None
+        except ValueRefused as reason:
+            self._fault(str(reason), span)
+            return None
+        if value is None:
+            self._fault("this has no value", span, "check its types, and that nothing divides by zero")
+        return value
 
     def _text_test(self, node: syntax.Call, partial: _PartialCondition) -> None:
         if FUNCTIONS[node.name].result:
@@ -206,20 +313,32 @@ class Lowering:
     def _members(self, node: syntax.Comprehension, scope: Scope, result: Var | None = None) -> tuple[Members, Scope]:
         inner = self._inner(scope, node.parts)
         terms, computing = self.outputs(node.terms, inner)
-        branches = tuple(branch + computing for branch in self.branches(node.body, inner))
+        branches = tuple(self.joined([self.branches(node.body, inner), computing], node.span))
         return Members(node, terms, branches, result), inner
 
     def _term(self, node: syntax.Node, partial: _PartialCondition, allow_wildcard: bool = False) -> Term:
         node = syntax.ungrouped(node)
         match node:
+            case syntax.Constant(value=str(text)) if "{" in text:
+                return self._interpolated(text, node.span, partial)
             case syntax.Constant():
                 return node.value
             case syntax.Variable():
                 variable = partial.scope.variables[node.name]
                 self.places.setdefault(variable, {})[node.span] = None
                 return variable
-            case syntax.ParamRef():
-                return self.param(node)
+            case syntax.ParamRef() if not self._is_list(node):
+                return self._param(node).value
+            case syntax.ParamRef() | syntax.List():
+                self._fault("this is a list, not one value", node.span, "take its values with `X in ...`")
+            case syntax.TableRow():
+                self._fault("only a table has rows", node.span, "as in `relation pair(a: Text, b: Text) from [...]`")
+            case syntax.Choice() | syntax.Call() if node.name == CHOICE:
+                return self._choice(node, partial)
+            case syntax.Choice():
+                self._fault(f"only `{CHOICE}` takes an `if`", node.span, f'as in `{CHOICE}("a" if p(X), "b")`')
+            case syntax.Call(name="today", operands=[]):
+                return str(FUNCTIONS["today"].apply())  # once, so that all rules see one date
             case syntax.Wildcard() if allow_wildcard:
                 return Var(f"_{next(self._numbers)}", partial.scope.number)
             case syntax.Wildcard():
@@ -269,17 +388,28 @@ class Lowering:
 
     def _arguments(self, node: syntax.Call, partial: _PartialCondition) -> tuple[Term, ...]:
         function, given = FUNCTIONS[node.name], len(node.operands)
-        if given < len(function.parameters) or (given > len(function.parameters) and not function.variadic):
-            wanted = plural(len(function.parameters), "argument") + (" or more" if function.variadic else "")
+        most, fewest = len(function.parameters), len(function.parameters) - len(function.defaults)
+        if given < fewest or (given > most and not function.variadic):
+            wanted = plural(most, "argument") + (" or more" if function.variadic else "")
+            wanted = f"{fewest} or {wanted}" if function.defaults else wanted
             self._fault(f"`{node.name}` takes {wanted}, not {given}", node.span, code="arity")
         if given > MOST_ARGUMENTS:
             raise self._too_large(f"a function takes at most {MOST_ARGUMENTS} arguments", node.span)
         args = tuple(self._term(operand, partial) for operand in node.operands)
-        is_fixed_pattern = node.name in PATTERN_FUNCTIONS and len(args) == 2 and isinstance(args[1], str)
-        if is_fixed_pattern and isinstance(reason := compile_pattern(args[1]), str):
-            hint = "patterns follow RE2, which has no look-around and no back references"
-            self._fault(f"this is no regular expression: {reason}", node.operands[1].span, hint)
-        return args
+        self._check_pattern(node, args)
+        return args + function.defaults[given - fewest :]
+
+    def _check_pattern(self, node: syntax.Call, args: tuple[Term, ...]) -> None:
+        """Reports a fixed pattern that could never match."""
+        match args:
+            case [_, str(glob)] if node.name == "matches_glob" and isinstance(compile_pattern(glob_pattern(glob)), str):
+                self._fault("this is no glob", node.operands[1].span, "check its braces and brackets")
+            case [_, str(pattern), *rest] if node.name in PATTERN_FUNCTIONS:
+                if isinstance(reason := compile_pattern(pattern), str):
+                    hint = "patterns follow RE2, which has no look-around and no back references"
+                    self._fault(f"this is no regular expression: {reason}", node.operands[1].span, hint)
+                elif rest and isinstance(rest[0], str) and (reason := replacement_fault(pattern, rest[0])):
+                    self._fault(reason, node.operands[2].span)
 
     def _aggregate(self, node: syntax.Comprehension, partial: _PartialCondition) -> Term:
         if node.function not in AGGREGATORS:
@@ -292,10 +422,12 @@ class Lowering:
         members, inner = self._members(node, partial.scope, target)
         bodies = tuple(map(literals_of, members.branches))
         variables = {term for term in members.terms if isinstance(term, Var)}.union(*map(variables_of, bodies))
-        local = {variable for variable in variables if variable.scope == inner.number}
+        local = set(filter(inner.owns, variables))
         # Each piece of a text is a binding, whether or not it has a name.
         pieces = {each.target for body in bodies for each in many_valued_in(body)}
-        bindings = [each for each in local if not each.is_intermediate or each in pieces]
+        bindings = [
+            each for each in local if each.scope == inner.number and (not each.is_intermediate or each in pieces)
+        ]
         per = bindings if AGGREGATORS[node.function].per_binding else []
         reads = frozenset(variables - local)
         partial.literals.append(
@@ -327,13 +459,38 @@ class Lowering:
 
 def _is_well_typed(expression: Apply, values: dict[Var, Value]) -> bool:
     """Type-checks a param's expression, which needs its value before the type checker runs."""
-    kinds = FUNCTIONS[expression.function].parameters if expression.function in FUNCTIONS else ("number",)
+    function = CALLABLES.get(expression.function, FUNCTIONS["abs"])  # arithmetic takes numbers, as `abs` does
     return all(
         _is_well_typed(arg, values)
         if isinstance(arg, Apply)
-        else isinstance(values[arg] if isinstance(arg, Var) else arg, str) == (kinds[min(i, len(kinds) - 1)] == "text")
+        else isinstance(values[arg] if isinstance(arg, Var) else arg, str) == (function.kind_of(i) == "text")
         for i, arg in enumerate(expression.args)
     )
+
+
+def _alternatives(node: syntax.Node) -> Sequence[syntax.Node]:
+    """The operands of an `or`. `X in [A, B]` is one too, where the list is not known before the rule runs."""
+    match node:
+        case syntax.Or():
+            return node.operands
+        case syntax.Membership(operands=[value, syntax.List() as listed]) if any(map(_may_vary, listed.walk())):
+            return [
+                syntax.Membership(node.span, (value, syntax.List(listed.span, (item,))))
+                if isinstance(item, syntax.ParamRef)
+                else syntax.Comparison(node.span, (value, item), "=")
+                for item in listed.operands
+            ]
+    return ()
+
+
+def _may_vary(node: syntax.Node) -> bool:
+    if isinstance(node, syntax.Constant):
+        return any(piece[1].isupper() for piece in syntax.PLACEHOLDER.findall(str(node.value)))
+    return isinstance(node, syntax.Variable | syntax.Comprehension | syntax.Call | syntax.Choice)
+
+
+def _is_choice(node: syntax.Node) -> bool:
+    return isinstance(node, syntax.Choice | syntax.Call) and node.name == CHOICE
 
 
 def _is_set(node: syntax.Node) -> bool:
@@ -350,7 +507,7 @@ def _looks_like_text(node: syntax.Node) -> bool:
 def _absent(bodies: Iterable[tuple[Literal, ...]], scope: Scope | None, span: Span) -> Absent:
     branches = tuple(bodies)
     variables = set().union(*map(variables_of, branches))
-    return Absent(branches, frozenset(each for each in variables if not scope or each.scope != scope.number), span)
+    return Absent(branches, frozenset(each for each in variables if not scope or not scope.owns(each)), span)
 
 
 def _subset(small: Members, small_scope: Scope, large: Members, large_scope: Scope, span: Span) -> Absent:

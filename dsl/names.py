@@ -7,7 +7,7 @@ from . import syntax
 from .diagnostics import Diagnostics, did_you_mean, plural
 from .functions import AGGREGATORS, FUNCTIONS
 from .modules import Module
-from .program import COLUMN_TYPES, Best, Column, Relation
+from .program import COLUMN_TYPES, Best, Column, Enumeration, Relation
 from .source import Span
 
 _MODIFIERS = ("extend", "replace")
@@ -23,10 +23,16 @@ class Names:
     def __init__(self, modules: Sequence[Module], diagnostics: Diagnostics) -> None:
         self.relations: dict[str, Relation] = {}
         self.declared: dict[syntax.Declaration, Relation] = {}
+        # By whether a pack declares it, then by name.
+        self.enumerations: dict[tuple[bool, str], Enumeration] = {}
         self._diagnostics = diagnostics
         self._defined: dict[str, dict[Module, Relation]] = defaultdict(dict)
         self._bundled: dict[str, Relation] = {}
         self._near = {module: [near for near in module.reachable() if not near.source.pack] for module in modules}
+        for module in modules:
+            for statement in module.statements:
+                if isinstance(statement, syntax.Enumeration):
+                    self._enumerate(statement, module)
         # Declarations go first, so that a file's facts can fill an input that a later file declares.
         for group in ([m for m in modules if m.source.pack], [m for m in modules if not m.source.pack]):
             for module in group:
@@ -130,7 +136,7 @@ class Names:
         relation = self._add(name, node.kind, node.span, len(node.columns), module, node.name.span)
         relation.declared = True
         self.declared[node] = relation
-        relation.columns = tuple(self._column(column) for column in node.columns)
+        relation.columns = tuple(self._column(column, module) for column in node.columns)
         for position, column in enumerate(node.columns):
             if any(earlier.name == column.name for earlier in node.columns[:position]):
                 self._diagnostics.error("name", f"two columns are called `{column.name}`", column.span)
@@ -143,11 +149,26 @@ class Names:
             else:
                 relation.best = Best(position, "min" if column.keep.name == "min" else "max")
 
-    def _column(self, column: syntax.Column) -> Column:
+    def _enumerate(self, node: syntax.Enumeration, module: Module) -> None:
+        name, values = node.name.name, []
+        for item in node.values.operands:
+            if isinstance(item, syntax.Constant) and isinstance(item.value, str):
+                values.append(item.value)
+            else:
+                self._diagnostics.error("type", "a type's values are texts in quotes", item.span)
+        new = Enumeration(name, tuple(values), node.span)
+        if name in COLUMN_TYPES or self.enumerations.setdefault((bool(module.source.pack), name), new) is not new:
+            self._diagnostics.error("name", f"there is already a type `{name}`", node.name.span)
+
+    def _column(self, column: syntax.Column, module: Module) -> Column:
         for known in COLUMN_TYPES:
             if column.type.name == known:
                 return Column(column.name, known)
-        hint = f"the types are {', '.join(COLUMN_TYPES)}"
+        for is_bundled in (bool(module.source.pack), True):
+            if enumeration := self.enumerations.get((is_bundled, column.type.name)):
+                return Column(column.name, "Text", enumeration)
+        hint = did_you_mean(column.type.name, (name for _, name in self.enumerations))
+        hint = hint or f"the types are {', '.join(COLUMN_TYPES)}, and those that `type` declares"
         self._diagnostics.error("type", f"there is no type `{column.type.name}`", column.type.span, hint)
         return Column(column.name, "Text")
 

@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 
 from . import syntax
 from .diagnostics import BadInput, Diagnostics, did_you_mean
+from .functions import JOIN_SEPARATOR
 from .modules import Module
 from .program import Param
-from .values import EXACT_RANGE, Value, as_literal, is_too_large, parse_number
+from .values import EXACT_RANGE, Setting, Value, as_literal, as_text, is_too_large, parse_number
 
-Evaluate = Callable[[syntax.Node], Value | None]
+Evaluate = Callable[[syntax.Node], Value | tuple[Value, ...] | None]
 
 _LONGEST_CHAIN = 16
 
@@ -18,7 +19,7 @@ class Params:
     def __init__(
         self,
         modules: Sequence[Module],
-        settings: Mapping[str, Value],
+        settings: Mapping[str, Setting],
         in_test: Sequence[syntax.Param],
         diagnostics: Diagnostics,
     ) -> None:
@@ -50,9 +51,12 @@ class Params:
         for name, node in self._chosen.items():
             self._value(syntax.ParamRef(node.span, name), evaluate, self._diagnostics)
 
-    def read(self, reference: syntax.ParamRef, evaluate: Evaluate, faults: Diagnostics) -> Value | None:
+    def read(self, reference: syntax.ParamRef, evaluate: Evaluate, faults: Diagnostics) -> Param | None:
         self._unread.pop(reference.name, None)
         return self._value(reference, evaluate, faults)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._chosen
 
     def refuse_unread(self) -> None:
         """Reports a test's params that no rule reads, since a misspelt one would leave the default in force."""
@@ -60,10 +64,10 @@ class Params:
             hint = did_you_mean(f"${name}", (f"${each}" for each in self._chosen if each not in self._unread))
             self._diagnostics.error("name", f"no rule reads `${name}`", node.span, hint)
 
-    def _value(self, reference: syntax.ParamRef, evaluate: Evaluate, faults: Diagnostics) -> Value | None:
+    def _value(self, reference: syntax.ParamRef, evaluate: Evaluate, faults: Diagnostics) -> Param | None:
         name = reference.name
         if name in self.settled:
-            return self.settled[name].value
+            return self.settled[name]
         if name in self._faulty:
             return None
         if name not in self._chosen:
@@ -81,14 +85,20 @@ class Params:
         if default is None or value is None:
             self._faulty.add(name)
             return None
-        if isinstance(value, str) != isinstance(default, str):
-            message = f"`${name}` is {'text' if isinstance(default, str) else 'a number'}"
-            faults.error("type", message, chosen.value.span, f"see {first.span.location}")
+        if isinstance(default, tuple) and isinstance(value, str):
+            value = _coerced(name, value, default)
+        if _kind(value) != _kind(default):
+            faults.error("type", f"`${name}` is {_kind(default)}", chosen.value.span, f"see {first.span.location}")
             value = default
         if name in self._settings:
             value = _coerced(name, self._settings[name], default)
-        self.settled[name] = Param(value, first.span, name in self._hidden)
-        return value
+        if isinstance(value, tuple):
+            self.settled[name] = Param(
+                JOIN_SEPARATOR.join(map(as_text, value)), first.span, name in self._hidden, value
+            )
+        else:
+            self.settled[name] = Param(value, first.span, name in self._hidden)
+        return self.settled[name]
 
     def _choose(self, node: syntax.Param, module: Module, owner: Module | None) -> None:
         if owner and not owner.source.pack:
@@ -105,8 +115,23 @@ class Params:
         return did_you_mean(f"${name}", known) or f"a rule file defines one with `param ${name} = 1.`"
 
 
-def _coerced(name: str, setting: Value, default: Value) -> Value:
-    """Converts a setting to its default's type. A command line has only text, so text may spell a number."""
+def _kind(value: Setting) -> str:
+    return "text" if isinstance(value, str) else "a list" if isinstance(value, Sequence) else "a number"
+
+
+def _coerced(name: str, setting: Setting, default: Value | tuple[Value, ...]) -> Value | tuple[Value, ...]:
+    """Converts a setting to its default's type. A command line has only text, which may spell a number or a list."""
+    if not isinstance(default, tuple):
+        return _coerced_value(name, setting, default)
+    if isinstance(setting, str):
+        setting = [item.strip() for item in setting.split(",") if item.strip()]
+    items = setting if isinstance(setting, Sequence) else [setting]
+    return tuple(_coerced_value(name, item, (*default, *items)[0]) for item in items)
+
+
+def _coerced_value(name: str, setting: Setting, default: Value) -> Value:
+    if not isinstance(setting, str | int | float):
+        raise BadInput(f"the param `{name}` takes {_kind(default)}, not a list")
     if isinstance(default, str):
         if isinstance(setting, str):
             if re.search("[\ud800-\udfff]", setting):
@@ -116,5 +141,4 @@ def _coerced(name: str, setting: Value, default: Value) -> Value:
         return number
     elif is_too_large(str(setting)):
         raise BadInput(f"the value of the param `{name}` is too large; {EXACT_RANGE}")
-    kind = "text" if isinstance(default, str) else "a number"
-    raise BadInput(f"the param `{name}` takes {kind}, not {as_literal(setting)}")
+    raise BadInput(f"the param `{name}` takes {_kind(default)}, not {as_literal(setting)}")

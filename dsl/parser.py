@@ -147,6 +147,9 @@ class _Builder:
     def _param(self, span: Span, *parts: Any) -> syntax.Node:
         return syntax.Param(span, parts[1][1:], parts[3])
 
+    def _enumeration(self, span: Span, *parts: Any) -> syntax.Node:
+        return syntax.Enumeration(span, syntax.Variable(self._span(parts[1]), str(parts[1])), parts[3])
+
     def _relation(self, span: Span, kind: Token, name: Token, *rest: Any) -> syntax.Node:
         columns = tuple(part for part in rest if isinstance(part, syntax.Column))
         return syntax.Declaration(span, str(kind), self._leaf(name), columns, self._leaf(rest[-2]))
@@ -186,6 +189,22 @@ class _Builder:
 
     def _compare(self, span: Span, *parts: Any) -> syntax.Node:
         return syntax.Comparison(span, _nodes(parts), str(parts[1]))
+
+    def _membership(self, span: Span, *parts: Any) -> syntax.Node:
+        membership = syntax.Membership(span, _nodes(parts))
+        return syntax.Not(span, (membership,)) if parts[1] else membership
+
+    def _list(self, span: Span, *parts: Any) -> syntax.Node:
+        return syntax.List(span, _nodes(parts))
+
+    def _row(self, span: Span, *parts: Any) -> syntax.Node:
+        return syntax.TableRow(span, _nodes(parts))
+
+    def _choice(self, span: Span, name: Token, *parts: Any) -> syntax.Node:
+        return syntax.Choice(span, _nodes(parts), str(name))
+
+    def _arm(self, span: Span, *parts: Any) -> syntax.Node:
+        return syntax.Arm(span, _nodes(parts))
 
     def _arithmetic(self, span: Span, *parts: Any) -> syntax.Node:
         return syntax.Arithmetic(span, _nodes(parts), str(parts[1]))

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from . import syntax
-from .clauses import Absent, Aggregate, Apply, Atom, Body, Check, Clause, Compute, Literal, Term, Var
+from .clauses import Absent, Aggregate, Apply, Atom, Body, Check, Clause, Compute, Literal, OneOf, Term, Var
 from .functions import ARITHMETIC, COMPARISONS
 from .program import Program, Relation, possible
-from .values import Value, as_literal
+from .values import Value, as_literal, as_text
 
 _LONGEST_SHOWN = 100
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # a terminal would obey an escape
@@ -34,10 +34,20 @@ def filled_in(node: syntax.Node, values: Mapping[str, Value]) -> str:
     """The author's text, with each variable or `$param` that has a value replaced by it."""
     text, position, pieces = node.span.source.text, node.span.start, []
     for part in node.walk():
-        if isinstance(part, syntax.Variable | syntax.ParamRef) and part.span.text in values:
-            pieces += [text[position : part.span.start], shown(values[part.span.text])]
+        if (value := _value_of(part, values)) is not None:
+            pieces += [text[position : part.span.start], shown(value)]
             position = part.span.end
-    return one_line("".join([*pieces, text[position : node.span.end]]))
+    written = one_line("".join([*pieces, text[position : node.span.end]]))
+    if not isinstance(node, syntax.PassedOver):
+        return written
+    return f"not ({written})" if isinstance(node.operands[0], syntax.And | syntax.Or | syntax.Not) else f"not {written}"
+
+
+def _value_of(node: syntax.Node, values: Mapping[str, Value]) -> Value | None:
+    if isinstance(node, syntax.Constant) and isinstance(node.value, str):
+        text = syntax.PLACEHOLDER.sub(lambda found: as_text(values.get(found[0][1:-1], found[0])), node.value)
+        return None if text == node.value else text
+    return values.get(node.span.text) if isinstance(node, syntax.Variable | syntax.ParamRef) else None
 
 
 def as_datalog(program: Program, relations: Iterable[Relation]) -> str:
@@ -75,6 +85,8 @@ def _literal(literal: Literal) -> str:
             return f" {literal.function} ".join(map(_term, literal.args))
         case Check():
             return f"{literal.function}({_terms(literal.args)})"
+        case Compute(value=OneOf(values=values)):
+            return f"{_term(literal.target)} in [{_terms(sorted(values))}]"
         case Compute():
             return f"{_term(literal.target)} = {_term(literal.value)}"
         case Absent(branches=[[Atom() as atom]]):

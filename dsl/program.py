@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple, get_args
 
 from . import syntax
 from .clauses import Absent, Body, Clause, Term, Var, atoms_of, is_impossible
-from .diagnostics import Diagnostic, Severity
+from .diagnostics import Diagnostic, Severity, did_you_mean
 from .source import Span
-from .values import Row, Value, as_text
+from .values import Row, Value, as_literal, as_text
 
 ColumnType = Literal["Text", "Skill", "Number"]
 COLUMN_TYPES: tuple[ColumnType, ...] = get_args(ColumnType)
@@ -63,9 +63,21 @@ class Rule:
         return Clause(self.head, literals_of(self.conditions), self.span)
 
 
+class Enumeration(NamedTuple):
+    """A declared type of text, with all the values that it has."""
+
+    name: str
+    values: tuple[str, ...]
+    span: Span
+
+    def hint(self, stranger: str) -> str:
+        return did_you_mean(stranger, self.values) or f"its values are {', '.join(map(as_literal, self.values))}"
+
+
 class Column(NamedTuple):
     name: str
     type: ColumnType
+    enumeration: Enumeration | None = None
 
 
 class Best(NamedTuple):
@@ -109,7 +121,10 @@ class Relation:
     @property
     def signature(self) -> str:
         keep = {self.best.column: f"{self.best.keep} "} if self.best else {}
-        columns = (f"{name}: {keep.get(i, '')}{kind}" for i, (name, kind) in enumerate(self.columns))
+        columns = (
+            f"{name}: {keep.get(i, '')}{enumeration.name if enumeration else kind}"
+            for i, (name, kind, enumeration) in enumerate(self.columns)
+        )
         return f"{self.name}({', '.join(columns)})"
 
     @cached_property
@@ -155,9 +170,12 @@ class Invariant:
 
 
 class Param(NamedTuple):
+    """A param's setting. A list has `items`, and its `value` is their text with commas between."""
+
     value: Value
     span: Span
     hidden: bool
+    items: tuple[Value, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,6 +188,7 @@ class Program:
     queries: tuple[Query, ...]
     params: Mapping[str, Param]
     warnings: tuple[Diagnostic, ...]
+    enumerations: tuple[Enumeration, ...]
 
     def bundled(self, name: str) -> Relation:
         """The packs' relation of this name, whatever the user's files call theirs."""

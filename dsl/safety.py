@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from .clauses import Absent, Aggregate, Check, Literal, Term, Var, variables_in, variables_of
+from .clauses import Absent, Aggregate, Term, Var, is_equation, variables_in, variables_of
 from .diagnostics import Diagnostics, did_you_mean
 from .ordering import inputs_of, schedule
 from .program import Branch, literals_of
@@ -26,7 +26,7 @@ def check_safety(
         needed = set(variables_in(outputs)).union(*map(inputs_of, stuck))
         # What only waits for another variable is not to blame.
         missing = sorted(variable for variable in needed - bound if variable.is_named)
-        causes = {each for literal in stuck if not _is_equation(literal) for each in inputs_of(literal)} & set(missing)
+        causes = {each for literal in stuck if not is_equation(literal) for each in inputs_of(literal)} & set(missing)
         waiting = schedule(body, {*given, *causes}).bound - causes
         for variable in (variable for variable in missing if variable not in waiting):
             _report(variable, branch, len(branches) > 1, bound, places, diagnostics)
@@ -38,10 +38,6 @@ def check_safety(
             for members in condition.members:
                 is_safe &= check_safety(members.terms, members.branches, places, diagnostics, known)
     return is_safe
-
-
-def _is_equation(literal: Literal) -> bool:
-    return isinstance(literal, Check) and literal.function == "="
 
 
 def _report(

@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from .notations import today
+
 
 @dataclass(frozen=True, eq=False)
 class Source:
@@ -28,6 +30,11 @@ class Source:
             name = self.name.removesuffix(".skl") + ".test.skl"
             return Source(name, file.read_text(encoding="utf-8"), file, self.pack)
         return self
+
+    @property
+    def fingerprint(self) -> str:
+        """All that its meaning depends on, for the key of a cache: its text, and the date if it reads that."""
+        return self.text + (today() if not self.pack and re.search(r"today\s*\(", self.text) else "")
 
     def line_text(self, line: int) -> str:
         start = self.line_starts[line - 1]
@@ -63,6 +70,11 @@ class Span(NamedTuple):
     @property
     def location(self) -> Location:
         return Location(self.source.name, self.line)
+
+    def part(self, text: str) -> "Span":
+        """The first place in it that has this text."""
+        start = self.start + max(self.text.find(text), 0)
+        return Span(self.source, start, start + len(text))
 
     @property
     def comment_above(self) -> str:

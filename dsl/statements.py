@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from . import syntax
 from .clauses import Aggregate, Term, Var, size_of
-from .diagnostics import SEVERITIES, Diagnostics, did_you_mean
+from .diagnostics import SEVERITIES, Diagnostics, did_you_mean, plural
 from .lowering import Lowering, LoweringError, Scope
 from .program import Branch, Invariant, Query, Relation, Rule
 from .safety import check_safety, warn_of_single_use
@@ -14,29 +14,48 @@ from .source import Span
 # A relation's rules become one SQL statement, and DuckDB cannot be interrupted while it plans that.
 MOST_LITERALS_TOGETHER = 10_000
 
-_PLACEHOLDER = re.compile(r"(\{\{|\}\}|\{(?:[A-Z]\w*|\$\w+)\})")
-
 
 def lower_rule(node: syntax.Rule, relation: Relation | None, lowering: Lowering, diagnostics: Diagnostics) -> None:
     """Adds a fact or a rule to its relation. Without one, it only looks for more faults."""
-    constants = [operand.value for operand in node.head.operands if isinstance(operand, syntax.Constant)]
+    written = (operand.value for operand in node.head.operands if isinstance(operand, syntax.Constant))
+    constants = [value for value in written if "{" not in str(value)]
     if node.body is None and len(constants) == len(node.head.operands):
         if relation:
             relation.facts.setdefault(tuple(constants), node.span)
         return
     scope = lowering.top_scope([node.head, *([node.body] if node.body else [])])
     head, computing = lowering.outputs(node.head.operands, scope)
-    branches = lowering.branches(node.body, scope) if node.body else [()]
-    rules = _rules(head, branches, computing, node.span, lowering, diagnostics)
-    warn_of_single_use(lowering.places, _group_keys(branches, computing), diagnostics)
-    if relation:
+    branches = lowering.joined([lowering.branches(node.body, scope) if node.body else [()], computing], node.span)
+    rules = _rules(head, branches, node.span, lowering, diagnostics)
+    warn_of_single_use(lowering.places, _group_keys(branches), diagnostics)
+    if relation and branches == [()]:
+        relation.facts.setdefault(tuple(term for term in head if not isinstance(term, Var)), node.span)
+    elif relation:
         relation.rules += rules
+
+
+def lower_table(node: syntax.Node, relation: Relation, lowering: Lowering, faults: Diagnostics) -> None:
+    """Adds the rows of a list to the relation that is declared from it, as facts."""
+    for item in node.operands if isinstance(node, syntax.List) else [node]:
+        if isinstance(item, syntax.TableRow):
+            cells = [lowering.constant(cell, allow_list=False) for cell in item.operands]
+            rows = [tuple(cell for cell in cells if isinstance(cell, str | float))]
+        else:
+            rows = [(value,) for value in lowering.items(item)]
+        if lowering.faulty:
+            raise LoweringError
+        for row in rows:
+            if len(row) == relation.arity:
+                relation.facts.setdefault(row, item.span)
+            else:
+                message = f"this row has {plural(len(row), 'value')}, and `{relation.name}` has {relation.arity}"
+                faults.error("arity", message, item.span, f"see {relation.signature}")
 
 
 def lower_query(node: syntax.Query, lowering: Lowering, diagnostics: Diagnostics) -> Query:
     scope = lowering.top_scope([node.body])
     branches = lowering.branches(node.body, scope)
-    rules = _rules(tuple(scope.variables.values()), branches, (), node.span, lowering, diagnostics)
+    rules = _rules(tuple(scope.variables.values()), branches, node.span, lowering, diagnostics)
     return Query(tuple(scope.variables), rules, node.body.span)
 
 
@@ -49,12 +68,13 @@ def lower_invariant(node: syntax.Invariant, relation: Relation, lowering: Loweri
     scope = lowering.top_scope([node.head, node.body, *place_nodes])
     head, computing = lowering.outputs(node.head.operands, scope)
     place, placing = lowering.outputs(place_nodes, scope)
-    branches = lowering.branches(node.body, scope)
-    text, advice = (_template(part, scope, lowering, faults) for part in (node.message, node.help))
+    branches = lowering.joined([lowering.branches(node.body, scope), computing], node.span)
+    placed = lowering.joined([branches, placing], node.span)
+    text, advice = (_message(part, scope, lowering, faults) for part in (node.message, node.help))
     shown = tuple(dict.fromkeys(part for part in text + advice if isinstance(part, Var)))
-    details = _rules(head + place + shown, branches, computing + placing, node.span, lowering, faults)
-    warn_of_single_use(lowering.places, _group_keys(branches, computing), faults)
-    relation.rules += [Rule(head, branch + computing, node.span) for branch in branches]
+    details = _rules(head + place + shown, placed, node.span, lowering, faults)
+    warn_of_single_use(lowering.places, _group_keys(branches), faults)
+    relation.rules += [Rule(head, branch, node.span) for branch in branches]
     query = Query(tuple(map(str, range(len(head + place + shown)))), details, node.head.span)
     return Invariant(relation, severity or "error", text, advice, len(place), shown, query)
 
@@ -66,46 +86,36 @@ def check_size(rules: Iterable[Rule], span: Span, faults: Diagnostics) -> None:
 
 
 def _rules(
-    head: tuple[Term, ...],
-    branches: Sequence[Branch],
-    computing: Branch,
-    span: Span,
-    lowering: Lowering,
-    faults: Diagnostics,
+    head: tuple[Term, ...], branches: Sequence[Branch], span: Span, lowering: Lowering, faults: Diagnostics
 ) -> tuple[Rule, ...]:
-    whole = [branch + computing for branch in branches]
-    if lowering.faulty or not check_safety(head, whole, lowering.places, faults):
+    if lowering.faulty or not check_safety(head, branches, lowering.places, faults):
         raise LoweringError
-    rules = tuple(Rule(head, branch, span) for branch in whole)
+    rules = tuple(Rule(head, branch, span) for branch in branches)
     check_size(rules, span, faults)
     return rules
 
 
-def _group_keys(branches: Iterable[Branch], computing: Branch = ()) -> set[Var]:
+def _group_keys(branches: Iterable[Branch]) -> set[Var]:
     """The variables that have a job although they may stand only once, such as S in `sum(X for score(S, X))`."""
     found: set[Var] = set()
-    for condition in {condition for branch in (*branches, computing) for condition in branch}:
+    for condition in {condition for branch in branches for condition in branch}:
         found.update(*(literal.per for literal in condition.literals if isinstance(literal, Aggregate)))
         found.update(_group_keys(condition.denies), *(_group_keys(each.branches) for each in condition.members))
     return found
 
 
-def _template(node: syntax.Constant | None, scope: Scope, lowering: Lowering, faults: Diagnostics) -> tuple[Term, ...]:
+def _message(node: syntax.Constant | None, scope: Scope, lowering: Lowering, faults: Diagnostics) -> tuple[Term, ...]:
     if node is None:
         return ()
     parts: list[Term] = []
-    for position, piece in enumerate(_PLACEHOLDER.split(str(node.value))):
+    for position, piece in enumerate(syntax.PLACEHOLDER.split(str(node.value))):
         if position % 2 == 0 or piece in ("{{", "}}"):
             parts.append(piece[0] if position % 2 else piece)
             _warn_of_near_misses(piece, node.span, scope, faults)
             continue
-        start = node.span.start + node.span.text.find(piece)
-        name, span = piece[1:-1], Span(node.span.source, start, start + len(piece))
-        if name.startswith("$"):
-            parts.append(lowering.param(syntax.ParamRef(span, name[1:])))
-        elif name in scope.variables:
-            parts.append(scope.variables[name])
-            lowering.places.setdefault(scope.variables[name], {})[span] = None
+        name, span = piece[1:-1], node.span.part(piece)
+        if name.startswith("$") or name in scope.variables:
+            parts.append(lowering.placeholder(name, span, scope))
         else:
             hint = did_you_mean(name, scope.variables) or "one inside a set or an aggregate is not seen outside it"
             faults.error("name", f"this invariant has no variable {name}", span, hint)

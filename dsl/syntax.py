@@ -1,11 +1,15 @@
 """A rule file as it was written. Every node knows its place in the text."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeVar, dataclass_transform
 
 from .source import Span
 from .values import Value
+
+# What has a meaning in text: a doubled brace, a variable or a param. `\p{L}` and `\x{FF}` belong to patterns.
+PLACEHOLDER = re.compile(r"(\{\{|\}\}|(?<!\\[pPx])\{(?:[A-Z]\w*|\$\w+)\})")
 
 _Kind = TypeVar("_Kind")
 
@@ -85,8 +89,35 @@ class Comparison(Compound):
     operator: str
 
 
+class Membership(Compound):
+    """`Value in List`."""
+
+
+class List(Compound):
+    """`[a, b]`."""
+
+
+class TableRow(Compound):
+    """`(a, b)`, in the list that a relation is declared `from`."""
+
+
+class Arm(Compound):
+    """A value, then the condition under which a choice takes it."""
+
+
+@_node
+class Choice(Compound):
+    """`first(a if condition, b)`. An operand is an arm, or a value with no condition."""
+
+    name: str
+
+
 class Not(Compound):
     pass
+
+
+class PassedOver(Not):
+    """Says that an arm of a choice does not apply. It is not written, and has the place of what it denies."""
 
 
 class And(Compound):
@@ -130,6 +161,14 @@ class Param(Node):
 
 
 @_node
+class Enumeration(Node):
+    """`type Name = ["a", "b"].`"""
+
+    name: Variable
+    values: List
+
+
+@_node
 class Column(Node):
     name: str
     keep: Word | None
@@ -141,7 +180,7 @@ class Declaration(Node):
     kind: str
     name: Word
     columns: tuple[Column, ...]
-    origin: Call | Constant | None
+    origin: Call | Constant | List | ParamRef | None
 
 
 @_node

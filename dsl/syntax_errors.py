@@ -20,14 +20,20 @@ _DESCRIPTIONS = {
     "RPAR": "`)`",
     "LBRACE": "`{`",
     "RBRACE": "`}`",
+    "LSQB": "`[`",
+    "RSQB": "`]`",
     "EQUAL": "`=`",
     "NAME": "a lower-case name",
     "VAR": "a capitalised name",
     "PARAM": "a `$param`",
     "STRING": "text in quotes",
-    **{word.upper(): f"`{word}`" for word in ("if", "and", "or", "for", "from", "message", "help", "at", "expect")},
+    **{
+        word.upper(): f"`{word}`"
+        for word in ("if", "and", "or", "in", "for", "from", "message", "help", "at", "expect")
+    },
 }
 _STATEMENT_WORDS = {"use", "param", "input", "relation", "action", "invariant", "test", "expect"}
+_AFTER_CONDITIONS = {"DOT", "MESSAGE", "RPAR", "RBRACE", "OR"}
 _INVARIANT = 'an invariant reads: invariant name(S) error if condition message "text".'
 
 
@@ -50,7 +56,7 @@ def explain_syntax_error(source: Source, fault: UnexpectedInput, start: int) -> 
     expected: set[str] = parser.accepts() if parser else set()
     on_new_line = at_end or "\n" in text[end:position]
 
-    if word == "," and "AND" in expected:
+    if word == "," and ("AND" in expected or expected <= _AFTER_CONDITIONS):
         return Diagnostic("syntax", "a comma does not join conditions", here, "write `and`")
     if word in (",", "and", "or") and "IF" in expected:
         return Diagnostic(

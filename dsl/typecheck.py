@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
-from .clauses import Absent, Aggregate, Apply, Atom, Body, Check, Compute, Term, Var
+from .clauses import Absent, Aggregate, Apply, Atom, Body, Check, Compute, OneOf, Term, Var, is_equation
 from .diagnostics import Diagnostics
-from .functions import AGGREGATORS, ALGORITHM_INPUTS, ALGORITHMS, ARITHMETIC, COMPARISONS, FUNCTIONS, Kind
-from .program import Column, ColumnType, Query, Relation, Rule
+from .functions import AGGREGATORS, ALGORITHM_INPUTS, ALGORITHMS, ARITHMETIC, CALLABLES, COMPARISONS, Kind
+from .program import Column, ColumnType, Enumeration, Query, Relation, Rule
 from .source import Span
 from .values import as_literal
 
@@ -43,9 +44,13 @@ class TypeChecker:
     def check_relation(self, relation: Relation) -> None:
         for row, span in relation.facts.items():
             self._atom(Atom(relation.id, row, span))
+            self._check_values((Atom(relation.id, row, span),), {})
         for rule in relation.rules:
             self._check_rule(rule)
             self._atom(Atom(relation.id, rule.head, rule.span))
+            if any(column.enumeration for column in relation.columns):
+                giving = (each for each in rule.clause.body if isinstance(each, Compute) or is_equation(each))
+                self._check_values((Atom(relation.id, rule.head, rule.span), *giving), {})
         if relation.algorithm:
             self._algorithm(relation, *relation.algorithm)
 
@@ -99,6 +104,37 @@ class TypeChecker:
     def _check_rule(self, rule: Rule) -> None:
         self._variables = {}
         self._body(rule.clause.body)
+        self._check_values(rule.clause.body, {})
+
+    def _check_values(self, body: Body, outer: Mapping[Term, Enumeration]) -> None:
+        """Reports each constant that meets a column of a declared type, and is none of that type's values."""
+        types = dict(outer)
+        for atom in (literal for literal in body if isinstance(literal, Atom)):
+            for arg, column in zip(atom.args, self._relations[atom.relation].columns, strict=False):
+                if isinstance(arg, Var) and column.enumeration:
+                    types.setdefault(arg, column.enumeration)
+                self._require_member(arg, column.enumeration, atom.span)
+        # Backwards, since the arms of a choice stand before the condition that reads its value.
+        for literal in reversed(body):
+            match literal:
+                case Check(function="=" | "!=") if types:
+                    for term, other in (literal.args, literal.args[::-1]):
+                        self._require_member(other, types.get(term), literal.span)
+                        if term in types and isinstance(other, Var) and other.is_intermediate:
+                            types[other] = types[term]
+                case Compute(value=OneOf(values=values)):
+                    for value in values:
+                        self._require_member(value, types.get(literal.target), literal.span)
+                case Absent() | Aggregate():
+                    for branch in literal.branches:
+                        self._check_values(branch, types)
+
+    def _require_member(self, term: Term, enumeration: Enumeration | None, span: Span) -> None:
+        if enumeration and isinstance(term, str) and term not in enumeration.values:
+            # A pack may drop a value, which must not stop a user's rules.
+            is_foreign = enumeration.span.source.pack and not span.source.pack
+            report = self._diagnostics.warn if is_foreign else self._diagnostics.error
+            report("type", f"{as_literal(term)} is no `{enumeration.name}`", span, enumeration.hint(term))
 
     def _body(self, body: Body) -> None:
         # Atoms go first, so that the blame falls on the comparison and not on the relation.
@@ -110,6 +146,9 @@ class TypeChecker:
                     self._same(literal.args[0], self._of(literal.args[1]), literal.span)
                 case Check():
                     self._apply(Apply(literal.function, literal.args), literal.span)
+                case Compute(value=OneOf(values=values)):
+                    for value in islice(values, 1):
+                        self._same(literal.target, self._of(value), literal.span)
                 case Compute():
                     self._same(literal.target, _TypeVar(self._apply(literal.value, literal.span)), literal.span)
                 case Absent() | Aggregate():
@@ -131,12 +170,11 @@ class TypeChecker:
                 self._clash(message, atom.span, f"`{relation.name}` is defined at {relation.span.location}")
 
     def _apply(self, expression: Apply, span: Span) -> Kind | None:
-        function = None if expression.function in ARITHMETIC else FUNCTIONS[expression.function]
+        function = None if expression.function in ARITHMETIC else CALLABLES[expression.function]
         for position, arg in enumerate(expression.args):
             if isinstance(arg, Apply):
                 self._apply(arg, span)
-            else:
-                kind = function.parameters[min(position, len(function.parameters) - 1)] if function else "number"
+            elif kind := function.kind_of(position) if function else "number":
                 self._expect(arg, kind, f"`{expression.function}`", span)
         return function.result if function else "number"
 

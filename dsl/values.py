@@ -2,9 +2,12 @@
 
 import math
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 
 Value = str | float
+# What a param can be set to.
+Setting = Value | Sequence[Value]
 Row = tuple[Value, ...]
 # A row in which None matches any value.
 Pattern = tuple[Value | None, ...]

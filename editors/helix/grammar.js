@@ -11,6 +11,6 @@ module.exports = grammar({
     param: () => /\$\w*/,
     name: () => /[a-z]\w*/,
     operator: () => /[<>!]=|[-+*\/=<>?]/,
-    punctuation: () => /[(){},.:]/,
+    punctuation: () => /[(){}\[\],.:]/,
   },
 });

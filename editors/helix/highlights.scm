@@ -8,4 +8,4 @@
 (name) @function
 
 ((name) @keyword
-  (#match? @keyword "^(if|and|or|not|for|from|subset|message|help|at|expect|input|relation|action|param|use|export|invariant|test|extend|replace|error|warning|note)$"))
+  (#match? @keyword "^(if|and|or|not|in|for|from|subset|message|help|at|expect|input|relation|action|param|type|use|export|invariant|test|extend|replace|error|warning|note)$"))

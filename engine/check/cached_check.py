@@ -67,7 +67,7 @@ def _context_key(session: Session) -> str:
     tables = [session.files.table(each) for each in (own.program.relations.values() if own else ()) if each.table]
     return content_key(
         repr((session.config, [(table.name, table.rows.lines) for table in tables])),
-        *(part for source in (own.sources if own else ()) for part in (source.name, source.text)),
+        *(part for source in (own.sources if own else ()) for part in (source.name, source.fingerprint)),
         *(entry.to_json() for entry in session.log.entries_from(1)),
         session.outer_digest(),
         code_version(),

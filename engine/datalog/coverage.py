@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
 
-from skilllog.dsl import Program, Relation, Rule, Source, Span, one_line, possible, relations_read
+from skilllog.dsl import Program, Relation, Rule, Source, Span, filled_in, possible, relations_read
 
 from .evaluator import Evaluator
 from .facts import NoFacts
@@ -61,5 +61,5 @@ def _rules_of(relation: Relation) -> Iterator[tuple[_Key, Rule, list[Rule]]]:
 
 
 def _what_sets_apart(rule: Rule, branches: list[Rule]) -> str:
-    shared = set.intersection(*({each.node.span for each in branch.conditions} for branch in branches))
-    return " and ".join(one_line(each.node.span.text) for each in rule.conditions if each.node.span not in shared)
+    shared = set.intersection(*(set(branch.conditions) for branch in branches))
+    return " and ".join(filled_in(each.node, {}) for each in rule.conditions if each not in shared)

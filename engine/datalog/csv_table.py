@@ -84,7 +84,7 @@ def _is_data(record: Sequence[str], place: str, header: Sequence[str], last_need
 
 
 def _column(cells: list[str], column: Column, separator: str, name: str, lines: Sequence[int]) -> Sequence[Value]:
-    if column.type == "Text" or (column.type == "Skill" and all(cells)):
+    if (column.type == "Text" and not column.enumeration) or (column.type == "Skill" and all(cells)):
         return list(map(sys.intern, cells))  # a join then compares addresses, and a repeated name is held once
     first_lines = dict(zip(reversed(cells), reversed(lines), strict=True))
     values = {cell: _value(cell, column, separator, f"{name}:{first_lines[cell]}") for cell in dict.fromkeys(cells)}
@@ -148,6 +148,8 @@ def _value(cell: str, column: Column, separator: str, place: str) -> Value:
     # A spreadsheet saves merged cells so: the first has the value, and the others are empty.
     if column.type == "Skill" and not cell:
         raise BadInput(f"{place}: `{column.name}` takes a skill, not an empty cell; fill it in, or delete the row")
+    if (declared := column.enumeration) and cell not in declared.values:
+        raise BadInput(f'{place}: "{cell}" in `{column.name}` is no `{declared.name}`; {declared.hint(cell)}')
     if column.type != "Number":
         return cell
     # Spreadsheets that separate with `;` write a thousand as 1.000.

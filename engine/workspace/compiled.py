@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from skilllog import dsl
-from skilllog.dsl import BadInput, Compilation, Source, Value, compile_rules, statements_of
+from skilllog.dsl import BadInput, Compilation, Setting, Source, compile_rules, statements_of
 from skilllog.rules import FOLDER
 
 from ..files.cache import Cache, content_key
@@ -23,7 +23,7 @@ _CACHE_BYTES = 32 * 2**20
 _PRECOMPILED = FOLDER / "core.pickle"
 
 
-def compile_cached(sources: Sequence[Source], files: RuleFiles, params: Mapping[str, Value]) -> Compilation:
+def compile_cached(sources: Sequence[Source], files: RuleFiles, params: Mapping[str, Setting]) -> Compilation:
     """Compiles the sources, or restores what they compiled to. Every file is read and checked in either case."""
     if not params and list(sources) == [files.pack("core")] and (packs := _precompiled()):
         return packs
@@ -37,7 +37,7 @@ def compile_cached(sources: Sequence[Source], files: RuleFiles, params: Mapping[
     return rules
 
 
-def compile_uncached(sources: Sequence[Source], loader: dsl.Loader, params: Mapping[str, Value]) -> Compilation:
+def compile_uncached(sources: Sequence[Source], loader: dsl.Loader, params: Mapping[str, Setting]) -> Compilation:
     """Compiles the sources, and parses only those that are no packs."""
 
     def parse(source: Source) -> dsl.Statements:
@@ -123,7 +123,7 @@ def _restored(saved: bytes, loader: _RecordingLoader) -> Compilation | None:
 
 def _identity(sources: Sequence[Source]) -> str:
     """A key for the sources' names, places and texts. A pack is the same wherever it is installed."""
-    parts = ((each.name, each.pack or str(each.path), each.text) for each in dict.fromkeys(sources))
+    parts = ((each.name, each.pack or str(each.path), each.fingerprint) for each in dict.fromkeys(sources))
     return content_key(*(part for each in parts for part in each))
 
 

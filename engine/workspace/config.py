@@ -11,7 +11,17 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from skilllog.dsl import EXACT_RANGE, SEVERITIES, BadInput, Severity, Value, did_you_mean, is_too_large, parse_number
+from skilllog.dsl import (
+    EXACT_RANGE,
+    SEVERITIES,
+    BadInput,
+    Setting,
+    Severity,
+    Value,
+    did_you_mean,
+    is_too_large,
+    parse_number,
+)
 
 from ..files.text_files import parse_fault, read_text
 from ..repository import lineage
@@ -49,7 +59,7 @@ def _fits(path: str, pattern: str) -> bool:
 @dataclass(frozen=True)
 class Config:
     rules: tuple[str, ...] = ()
-    params: Mapping[str, Value] = field(default_factory=dict)
+    params: Mapping[str, Setting] = field(default_factory=dict)
     severities: Mapping[str, Severity | None] = field(default_factory=dict)  # None is off
     ignores: tuple[Ignore, ...] = ()
     baseline: Path | None = None
@@ -160,14 +170,18 @@ def _baseline(written: object, root: Path) -> Path:
     return path
 
 
-def _param(name: str, value: object) -> Value:
+def _param(name: str, value: object) -> Setting:
+    return tuple(_param_value(name, item) for item in value) if isinstance(value, list) else _param_value(name, value)
+
+
+def _param_value(name: str, value: object) -> Value:
     if isinstance(value, str):
         return value
     if isinstance(value, int | Decimal) and (number := parse_number(str(value))) is not None:
         return number
     if is_too_large(str(value)):
         raise _Fault(f"the param `{name}` is too large; {EXACT_RANGE}")
-    raise _Fault(f"the param `{name}` must be text or a number{_misplaced(name)}")
+    raise _Fault(f"the param `{name}` must be text, a number or a list of them{_misplaced(name)}")
 
 
 def _severity(rule: str, word: object) -> Severity | None:

@@ -66,7 +66,7 @@ def fingerprint_of(
     )
     return logs.Fingerprint(
         content_key(*sorted(content_key(repr(replace(skill, root=Path(), aliases=()))) for skill in skills)),
-        content_key(*sorted(source.text for source in rules.sources), repr(tables), repr(settings)),
+        content_key(*sorted(source.fingerprint for source in rules.sources), repr(tables), repr(settings)),
     )
 
 

@@ -52,7 +52,7 @@ def test_error():
 
 def test_declarations():
     written = re.findall(r"^\| `((?:input|action|relation) .*?)` \|", MANUAL, re.MULTILINE)
-    assert len(compiled("\n".join([*written, 'link("a", "b").'])).program.relations) == 6
+    assert len(compiled("\n".join([*written, 'link("a", "b").'])).program.relations) == 7
 
 
 def test_every_built_in_is_documented():

@@ -16,9 +16,11 @@ from skilllog.dsl import (
     Body,
     Check,
     Clause,
+    Compute,
     Inexact,
     Literal,
     Row,
+    is_impossible,
     relations_read,
 )
 
@@ -134,6 +136,8 @@ class LazyBackend:
         kept: list[Literal] = []
         for literal in body:
             if isinstance(literal, Atom) and self.is_empty(literal.relation):
+                return None
+            if isinstance(literal, Compute) and is_impossible((literal,)):
                 return None
             if not isinstance(literal, Absent | Aggregate):
                 kept.append(literal)

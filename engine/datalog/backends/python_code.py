@@ -14,7 +14,7 @@ from typing import Any
 from skilllog.dsl import (
     AGGREGATORS,
     ARITHMETIC,
-    FUNCTIONS,
+    CALLABLES,
     Absent,
     Aggregate,
     Apply,
@@ -23,6 +23,7 @@ from skilllog.dsl import (
     Check,
     Clause,
     Compute,
+    OneOf,
     Row,
     Term,
     Var,
@@ -136,9 +137,12 @@ class ClauseCode:
 
     def _each_value(self, literal: Compute, names: Names) -> str:
         """A loop over a many-valued function's values, or a test that a known target is one of them."""
-        apply, watch = FUNCTIONS[literal.value.function].apply, self._watch
-        function = cache(lambda *args: watch.collect(apply(*args)))  # a join may come to one text many times
-        values = f"{self._value(function)}({self._arguments(literal.value, names)})"
+        if isinstance(literal.value, OneOf):
+            values = self._value(literal.value.values)
+        else:
+            apply, watch = CALLABLES[literal.value.function].apply, self._watch
+            function = cache(lambda *args: watch.collect(apply(*args)))  # a join may come to one text many times
+            values = f"{self._value(function)}({self._arguments(literal.value, names)})"
         if not isinstance(literal.target, Var) or literal.target in names:
             return f"if {self._term(literal.target, names)} in {values}"
         names[literal.target] = self._variable()
@@ -167,8 +171,8 @@ class ClauseCode:
         return f"{self._value(cache(function))}({arguments})"
 
     def _call(self, call: Apply, names: Names) -> str:
-        function = ARITHMETIC.get(call.function) or FUNCTIONS[call.function].apply
-        if call.function in FUNCTIONS or self._watch.skips_inexact:
+        function = ARITHMETIC.get(call.function) or CALLABLES[call.function].apply
+        if call.function in CALLABLES or self._watch.skips_inexact:
             function = partial(self._watch.call, function)
         return f"{self._value(function)}({self._arguments(call, names)})"
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
 from itertools import count
 from typing import NamedTuple
 
 from skilllog.dsl import (
     ARITHMETIC,
     COMPARISONS,
+    INTERPOLATE,
     JOIN_SEPARATOR,
     LARGEST_EXACT,
     LONGEST_TEXT,
@@ -20,6 +22,7 @@ from skilllog.dsl import (
     Check,
     Clause,
     Compute,
+    OneOf,
     Program,
     Relation,
     Term,
@@ -60,6 +63,11 @@ def _finite(number: str) -> str:
 def _joined(*parts: str) -> str:
     length = " + ".join(f"length({part})" for part in parts)
     return f"CASE WHEN {length} > {LONGEST_TEXT} THEN error('{TEXT_TOO_LONG}') ELSE {' || '.join(parts)} END"
+
+
+def _as_text(value: str) -> str:
+    """A clause does not say which kind a variable has, but DuckDB knows before it runs the query."""
+    return f"CASE WHEN typeof({value}) = 'VARCHAR' THEN {value}::VARCHAR ELSE skl_text(TRY_CAST({value} AS DOUBLE)) END"
 
 
 def _exactly(bound: str, native: str, callback: str) -> str:
@@ -161,6 +169,8 @@ class Statement:
                     conditions += [_with_join_path(path, sql, names) for sql in self._check(literal, names)]
                 case Absent():
                     conditions += [self._absent(branch, names, path) for branch in literal.branches]
+                case Compute(value=OneOf() as listed) if not isinstance(literal.target, Var) or literal.target in names:
+                    conditions.append(f"{self._term(literal.target, names)} IN {self._call(listed, names)}")
                 case Compute(is_many_valued=True):
                     piece = Var(f"%{self._alias('piece')}")
                     query.add_layer(piece, f"unnest({self._call(literal.value, names)})", self._alias("s"))
@@ -231,12 +241,21 @@ class Statement:
         return _exactly(*spelt(tree))
 
     def _call(self, call: Apply, names: Names) -> str:
+        if isinstance(call, OneOf):
+            return f"[{', '.join(map(self.parameter, sorted(call.values)))}]"
         args = [self._call(arg, names) if isinstance(arg, Apply) else self._term(arg, names) for arg in call.args]
+        if call.function == INTERPOLATE:
+            self.callbacks.add("text")
+            return _joined(
+                *(sql if isinstance(arg, str) else _as_text(sql) for arg, sql in zip(call.args, args, strict=True))
+            )
         if call.function == "concat":
             return _joined(*args)
         if call.function in _NATIVE:
             return _NATIVE[call.function].format(", ".join(args))
         self.callbacks.add(call.function)
+        if call.function == "join_path":  # a callback has a fixed number of arguments
+            return reduce("skl_join_path({}, {})".format, args)
         return f"skl_{call.function}({', '.join(args)})"
 
     def _term(self, term: Term, names: Names) -> str:
@@ -253,7 +272,7 @@ def _with_join_path(path: Sequence[Var], condition: str, names: Names) -> str:
 
 def _stages(body: Body, given: Iterable[Var]) -> list[Body]:
     """The body, cut after each many-valued function, so that a text is split before its pieces are joined."""
-    if not (cuts := many_valued_in(body)):
+    if not (cuts := [each for each in many_valued_in(body) if not isinstance(each.value, OneOf)]):
         return [body]
     stages: list[Body] = [()]
     for literal in schedule(body, given).order:

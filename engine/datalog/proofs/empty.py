@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from skilllog.dsl import Atom, Clause, Condition, Query, Rule, literals_of, one_line, plural, variables_of
+from skilllog.dsl import Atom, Clause, Condition, Query, Rule, filled_in, literals_of, plural, variables_of
 
 from ..evaluator import Evaluator
 from .answers import results
@@ -42,4 +42,4 @@ def _clause(conditions: Sequence[Condition], rule: Rule) -> Clause:
 
 
 def _text(conditions: Sequence[Condition]) -> str:
-    return " and ".join(one_line(each.node.span.text) for each in conditions)
+    return " and ".join(filled_in(each.node, {}) for each in conditions)

@@ -16,7 +16,6 @@ from skilllog.dsl import (
     fact_text,
     filled_in,
     literals_of,
-    one_line,
     shown,
     variables_of,
 )
@@ -34,7 +33,9 @@ class Prover:
     def __init__(self, answers: Answers) -> None:
         self._answers = answers
         self._relations = answers.program.relations
-        self._params = {f"${name}": param.value for name, param in answers.program.params.items()}
+        self._params = {
+            f"${name}": param.value for name, param in answers.program.params.items() if param.items is None
+        }
         self._unproved: dict[Step, Claim] = {}
         self._derivations = Derivations(answers)
         self._fact_text, self._origin = cache(fact_text), cache(answers.origin)
@@ -58,7 +59,7 @@ class Prover:
             step = self.fact(self._relations[atom.relation], row_of(atom.args, values))
             step.because += members
             return step
-        text, written = self.text(condition, values), one_line(condition.node.span.text)
+        text, written = self.text(condition, values), filled_in(condition.node, {})
         if condition.result is not None:
             text += f" = {shown(row_of([condition.result], values)[0])}"
         if condition.denies:

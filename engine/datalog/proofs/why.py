@@ -17,6 +17,7 @@ from skilllog.dsl import (
     Span,
     Var,
     fact_text,
+    filled_in,
     literals_of,
     one_line,
     schedule,
@@ -108,7 +109,7 @@ class _Failures:
                 self._prover.members(each, self._with_result(each.result, condition, values, span))
                 for each in condition.members
             ]
-            if not step.because and (written := one_line(condition.node.span.text)) != step.text:
+            if not step.because and (written := filled_in(condition.node, {})) != step.text:
                 notes.insert(0, written)
             notes += [self._prover.difference(condition, values), self._calculation(condition, values)]
         step.note = "; ".join(filter(None, notes))
@@ -129,7 +130,7 @@ class _Failures:
     def _calculation(self, condition: Condition, values: Values) -> str:
         """What a function or arithmetic gave, where the condition needed something else."""
         steps = condition.literals
-        last = max((i for i, each in enumerate(steps) if isinstance(each, Compute)), default=None)
+        last = max((i for i, each in enumerate(steps) if isinstance(each, Compute) and each.value.args), default=None)
         if last is None or not isinstance(compute := steps[last], Compute):
             return ""
         result = Var("%result")
