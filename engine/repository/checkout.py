@@ -48,11 +48,11 @@ def top_level(root: Path) -> Path | None:
     return top if answer.status == 1 else None
 
 
-def tracked_files(top: Path) -> list[str]:
-    """The files that git tracks, less those that have been deleted since."""
-    tagged = run_git(top, "ls-files", "-z", "-t", "--cached", "--deleted").names
-    deleted = {each[2:] for each in tagged if each[0] == "R"}
-    return [each[2:] for each in tagged if each[2:] not in deleted]
+def tracked_files(top: Path) -> dict[str, bool]:
+    """The files that git tracks, less those that have been deleted since, and whether each has the run bit there."""
+    records = [each.partition("\t") for each in run_git(top, "ls-files", "-z", "-t", "--stage", "--deleted").names]
+    deleted = {path for state, _, path in records if state[0] == "R"}
+    return {path: state[2:8] == "100755" for state, _, path in records if path not in deleted}
 
 
 def exclude_files(folder: Path) -> tuple[str, str, str]:

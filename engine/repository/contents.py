@@ -1,12 +1,13 @@
 """Reads each file once, and records all that was seen, so that a cached result can be checked against the disk."""
 
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from hashlib import sha256
 from pathlib import Path
 
 from .checkout import exclude_files, top_level, tracked_files
 from .files import File, read_bytes
+from .paths import real_path
 
 # What was asked, and of which path.
 Probe = tuple[str, str]
@@ -18,7 +19,7 @@ class Contents:
     def __init__(self, known: Mapping[str, bytes | OSError] | None = None) -> None:
         self.seen: dict[Probe, str] = {}
         self._bytes = dict(known or {})
-        self._tracked: dict[str, dict[str, None]] = {}
+        self._tracked: dict[str, dict[str, bool]] = {}
 
     def read(self, file: File) -> bytes:
         """The bytes that were hashed. Raises what reading them did."""
@@ -59,7 +60,7 @@ class Contents:
         """The git repository above a root, or "" where there is none."""
         return self.probe("top", root)
 
-    def tracked_files(self, top: str) -> Collection[str]:
+    def tracked_files(self, top: str) -> Mapping[str, bool]:
         self.probe("tracked", top)
         return self._tracked[top]
 
@@ -73,7 +74,7 @@ class Contents:
         return repr(content) if isinstance(content, OSError) else sha256(content).hexdigest()
 
     def _tracking(self, top: str) -> str:
-        self._tracked[top] = dict.fromkeys(tracked_files(Path(top)))
+        self._tracked[top] = tracked_files(Path(top))
         return sha256(ascii(self._tracked[top]).encode()).hexdigest()
 
 
@@ -85,20 +86,19 @@ def _size(path: str) -> str:
 
 
 def _run_bit(path: str) -> str:
-    """Gives "x" for a file that may be run. Windows has no run bit, so there every file counts as having one."""
     try:
-        return "x" if os.name == "nt" or os.stat(path).st_mode & 0o111 else ""  # noqa: PTH116
+        return "x" if os.stat(path).st_mode & 0o111 else ""  # noqa: PTH116
     except (OSError, ValueError):
         return ""
 
 
 _ANSWERS: dict[str, Callable[[Contents, str], str]] = {
     "hash": Contents._hash,
-    "target": lambda _, path: os.path.realpath(path),
+    "target": lambda _, path: real_path(path),
     "exists": lambda _, path: "yes" if os.path.lexists(path) else "",
     "excludes": lambda _, folder: "\0".join(exclude_files(Path(folder))),
     "size": lambda _, path: _size(path),
     "run bit": lambda _, path: _run_bit(path),
-    "top": lambda _, root: os.fspath(top_level(Path(root)) or ""),
+    "top": lambda _, root: top.as_posix() if (top := top_level(Path(root))) else "",
     "tracked": Contents._tracking,
 }

@@ -1,7 +1,7 @@
 """Walks the roots to find the files that make up a library."""
 
 # pathlib would cost several times as much as the walk itself.
-# ruff: noqa: PTH112, PTH116, PTH118, PTH119
+# ruff: noqa: PTH112, PTH116, PTH119
 
 import os
 import stat
@@ -16,6 +16,7 @@ from .files import File, valid_unicode
 from .kinds import is_skill_file
 from .link_policy import LinkPolicy, holds_skill_file, is_made_of_skills
 from .model import Excluded, Problem, ProblemKind
+from .paths import real_path
 from .secrecy import is_key_file
 
 _SKILL_NAME = "SKILL.md"
@@ -45,7 +46,7 @@ class Place(NamedTuple):
     def child(self, name: str) -> "Place":
         shown = valid_unicode(name)
         path = shown if self.path == "." else f"{self.path}/{shown}"
-        return Place(self.root, path, self.real_path.rstrip(os.sep) + os.sep + name, self.in_skill)
+        return Place(self.root, path, f"{self.real_path.rstrip('/')}/{name}", self.in_skill)
 
 
 class SkillFolder(NamedTuple):
@@ -84,7 +85,7 @@ class Walk:
     """One walk over the roots, or over some folders below them."""
 
     def __init__(self, roots: Sequence[Path], excluded: Excluded | None = None) -> None:
-        self._roots = [Place(root, ".", os.path.realpath(root)) for root in roots]
+        self._roots = [Place(root, ".", real_path(root)) for root in roots]
         self._found = Discovery(excluded=excluded)
         self._visited: set[str] = set()
         self._links: deque[Place] = deque()
@@ -206,7 +207,7 @@ class Walk:
         status = self._stat(place)
         if status is None:
             return None
-        target = os.path.realpath(place.real_path)
+        target = real_path(place.real_path)
         if not self._policy.stays_inside(place.real_path, target):
             self._report("outside_link", place, _LEAVES_LIBRARY)
         elif is_key_file(target) or not target.lower().endswith(_endings_like(place.name)):
@@ -231,7 +232,7 @@ class Walk:
         status = self._stat(link)
         if status is None:
             return
-        target = link._replace(real_path=os.path.realpath(link.real_path))
+        target = link._replace(real_path=real_path(link.real_path))
         if not stat.S_ISDIR(status.st_mode):
             if link.in_skill and not self._policy.stays_inside(link.real_path, target.real_path):
                 self._report("outside_link", link, _LEAVES_LIBRARY)
@@ -265,7 +266,7 @@ class Walk:
         folders = [entry for entry in self._list(target) if os.path.isdir(entry.path)]
         wanted = [entry for entry in folders if is_made_of_skills(entry.path)]
         self._links.extend(target.child(entry.name) for entry in wanted)
-        if wanted and os.path.isdir(manifests := os.path.join(target.real_path, _MANIFEST_FOLDER)):
+        if wanted and os.path.isdir(manifests := f"{target.real_path}/{_MANIFEST_FOLDER}"):
             self._policy.admit(manifests)
             self._take_manifests(target)
         if not wanted or sum(not entry.name.startswith(".") for entry in folders) > len(wanted):
@@ -293,7 +294,7 @@ class Walk:
 
 
 def _has_linked_file(skill: SkillFolder) -> bool:
-    return skill.file.real_path.rpartition(os.sep)[0] != skill.place.real_path
+    return skill.file.real_path.rpartition("/")[0] != skill.place.real_path
 
 
 def _endings_like(name: str) -> tuple[str, ...]:
@@ -313,4 +314,4 @@ def _is_virtual_environment(entries: list[os.DirEntry[str]]) -> bool:
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:
     """Whether it is a Windows junction, with which installers link folders and which looks like a plain folder."""
-    return os.name == "nt" and os.path.realpath(entry.path) != entry.path
+    return os.name == "nt" and real_path(entry.path) != entry.path.replace(os.sep, "/")

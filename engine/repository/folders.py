@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
+from .paths import real_path
+
 # By each folder's path: its names, and whether each is a folder and no link.
 Listings = Mapping[str, Mapping[str, bool]]
 
@@ -39,7 +41,7 @@ class ListingCache:
     def real_path(self, root: Path, path: str) -> str:
         """A folder of a root, spelt as the walk has it."""
         if root not in self._real_roots:
-            self._real_roots[root] = os.path.realpath(root)
+            self._real_roots[root] = real_path(root)
         return self._real_roots[root] if path == "." else f"{self._real_roots[root]}/{path}"
 
     def take(self, listed: Listings) -> None:
@@ -75,7 +77,7 @@ class ListingCache:
 
     def _parent(self, folder: str) -> str:
         """The folder above, under one name: every skill's `..` is one folder, which must not be listed for each."""
-        return os.path.dirname(folder) if folder in self._walked else os.path.realpath(f"{folder}/..")  # noqa: PTH120
+        return os.path.dirname(folder) if folder in self._walked else real_path(f"{folder}/..")  # noqa: PTH120
 
     def _folded(self, folder: str) -> Mapping[str, list[str]]:
         if folder not in self._by_folded:

@@ -2,7 +2,6 @@
 
 import copy
 import gc
-import os
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -87,7 +86,7 @@ class Repository:
                 aliases=tuple(sorted(aliases)),
             )
             skills.append(skill)
-            is_link = file.real_path.rpartition(os.sep)[0] != place.real_path
+            is_link = file.real_path.rpartition("/")[0] != place.real_path
             if is_link and (real := Path(file.real_path)).is_relative_to(real_root := place.root.resolve()):
                 self._real_files[place.root, file.path] = valid_unicode(real.relative_to(real_root).as_posix())
         return skills

@@ -6,6 +6,8 @@
 import os
 from collections.abc import Iterable, Iterator
 
+from .paths import real_path
+
 
 class LinkPolicy:
     """Knows the folders that count as the library's. All paths are on disk."""
@@ -13,7 +15,7 @@ class LinkPolicy:
     def __init__(self, real_roots: Iterable[str]) -> None:
         self._real_roots = set(real_roots)
         self._followed: set[str] = set()
-        home = os.path.realpath(os.path.expanduser("~"))
+        home = real_path(os.path.expanduser("~"))
         self._too_wide = {home, *(parent for path in (home, *self._real_roots) for parent in _parents(path))}
 
     def admit(self, folder: str) -> None:
@@ -27,7 +29,7 @@ class LinkPolicy:
     def stays_inside(self, link: str, target: str) -> bool:
         """Whether the link leads into a root, or stays within the linked folder that it lies in."""
         for folder in (target, *_parents(target)):
-            if folder in self._real_roots or (folder in self._followed and link.startswith(folder + os.sep)):
+            if folder in self._real_roots or (folder in self._followed and link.startswith(f"{folder}/")):
                 return True
             # A checkout's own settings, which can hold a token, are the user's and not the library's.
             if os.path.basename(folder) == ".git":

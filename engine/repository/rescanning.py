@@ -1,6 +1,5 @@
 """Walks again only the folders that some changed paths lie in, where that gives what a whole walk would."""
 
-import os
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from .discovery import SKILL_FILE_NAMES, SKIPPED_FOLDERS, VIRTUAL_ENVIRONMENT_MARK, Discovery, Place, Walk
 from .files import valid_unicode
 from .folders import list_folder
+from .paths import real_path
 
 
 class Rescan(NamedTuple):
@@ -25,8 +25,8 @@ def rescan(roots: Sequence[Path], before: Discovery, changed: Collection[Path]) 
     real_roots = {root: root.resolve() for root in roots}
     tops = {_top(path, before) for path in changed}
     tops = {top for top in tops if tops.isdisjoint(top.parents)}
-    links = [*before.links, *map(os.path.realpath, before.links), *(each.real_path for each in before.ignore_files)]
-    if _any_within([*map(str, real_roots.values()), *links], tops):
+    links = [*before.links, *map(real_path, before.links), *(each.real_path for each in before.ignore_files)]
+    if _any_within([*map(Path.as_posix, real_roots.values()), *links], tops):
         return None
     walk, places = Walk(roots, before.excluded), []
     listings = dict(before.listings)
@@ -37,16 +37,16 @@ def rescan(roots: Sequence[Path], before: Discovery, changed: Collection[Path]) 
         inner = top.relative_to(real_roots[holders[0]])
         if top.name == VIRTUAL_ENVIRONMENT_MARK or not SKIPPED_FOLDERS.isdisjoint(inner.parts):
             return None
-        places.append(Place(holders[0], valid_unicode(inner.as_posix()), str(top)))
-        gone = [str(top)]
+        places.append(Place(holders[0], valid_unicode(inner.as_posix()), top.as_posix()))
+        gone = [top.as_posix()]
         for folder in gone:
-            gone += [f"{folder}{os.sep}{name}" for name, is_folder in listings.pop(folder, {}).items() if is_folder]
-        listings[str(top.parent)] = list_folder(str(top.parent))
+            gone += [f"{folder}/{name}" for name, is_folder in listings.pop(folder, {}).items() if is_folder]
+        listings[top.parent.as_posix()] = list_folder(top.parent.as_posix())
     found = walk.below([place for place in places if Path(place.real_path).is_dir()])
     if (
         found.links
         or found.ignore_files
-        or any(VIRTUAL_ENVIRONMENT_MARK in found.listings.get(str(top), ()) for top in tops)
+        or any(VIRTUAL_ENVIRONMENT_MARK in found.listings.get(top.as_posix(), ()) for top in tops)
     ):
         return None
     found.listings = listings | found.listings
@@ -55,11 +55,11 @@ def rescan(roots: Sequence[Path], before: Discovery, changed: Collection[Path]) 
 
 def _top(path: Path, before: Discovery) -> Path:
     """What to walk for a changed path: the highest folder that is new, or the folder of a skill's own file."""
-    while str(path.parent) not in before.listings and path.parent != path:
+    while path.parent.as_posix() not in before.listings and path.parent != path:
         path = path.parent
     return path.parent if path.name.lower() in SKILL_FILE_NAMES else path
 
 
 def _any_within(paths: Iterable[str], tops: Iterable[Path]) -> bool:
-    prefixes = tuple(str(top).rstrip(os.sep) + os.sep for top in tops)
-    return any((path + os.sep).startswith(prefixes) for path in paths)
+    prefixes = tuple(top.as_posix().rstrip("/") + "/" for top in tops)
+    return any(f"{path}/".startswith(prefixes) for path in paths)

@@ -79,7 +79,7 @@ class Secrecy:
     """Says why a file is withheld. All paths are on disk, and `root` is the real path of a library's root."""
 
     def __init__(self, root: str, walked: Listings, contents: Contents) -> None:
-        self._root, self._walked, self._contents = root, walked, contents
+        self._root, self._walked, self._contents = root.rstrip("/"), walked, contents
         self._repository = cache(self._find_repository)
         self._ignore_files = cache(self._read_ignore_files)
 
@@ -135,7 +135,7 @@ class Secrecy:
     def _read_ignore_files(self, folder: str) -> list[_IgnoreFile]:
         """The files whose patterns hold in a folder, the strongest first."""
         top = self._repository(folder)
-        ignores_case, *excludes = self._contents.git_excludes(top or self._root)
+        ignores_case, *excludes = self._contents.git_excludes(top or self._root or "/")
         files = [f"{folder}/.gitignore"] if self._has(folder, ".gitignore") else []
         # A repository inside the root lies under the patterns around it too.
         is_last = not folder or (folder == top and not folder.startswith(f"{self._root}/"))

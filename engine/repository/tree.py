@@ -14,7 +14,7 @@ from .folders import ListingCache
 from .ignoring import IgnoreRules
 from .kinds import manifest_of, prompt_of
 from .model import Reading
-from .paths import folder_of, join, lineage, nearest
+from .paths import folder_of, join, lineage, nearest, real_path
 from .secrecy import SECRET, Secrecy
 
 NO_SUCH_FILE = "there is no such file"
@@ -25,7 +25,7 @@ class FileTree:
 
     def __init__(self, root: Path, reading: Reading, folders: ListingCache, contents: Contents) -> None:
         self.root, self.folders, self.contents = root, folders, contents
-        self._reading, self._real_root = reading, os.path.realpath(root)
+        self._reading, self._real_root = reading, real_path(root)
         self.top = contents.top_level(self._real_root) or self._real_root
         self._prefix = Path(self._real_root).relative_to(self.top).as_posix()
         self._links = set(reading.links)
@@ -60,7 +60,7 @@ class FileTree:
         if real in self._links or posixpath.dirname(real) not in self._reading.listings:
             real = self.contents.real_path(real)
             homes = [self.top, *(self.contents.real_path(self.on_disk(e)) for e in self._outer_skills if e in path)]
-            inner = next((real[len(home) :] for home in homes if real.startswith(home + os.sep)), None)
+            inner = next((real[len(home) :] for home in homes if real.startswith(f"{home}/")), None)
             if inner is None or not self.folders.has(*os.path.split(real)):
                 return None
         return None if self._reason(path, real) else File(self.root, self.from_root(path), real)
@@ -89,6 +89,9 @@ class FileTree:
         return int(size) if size else None
 
     def is_executable(self, path: str) -> bool:
+        """Whether a file has the run bit. Windows has none, so there git's counts, and an untracked file has it."""
+        if os.name == "nt":
+            return self.contents.tracked_files(self.top).get(path, True)
         return self.contents.is_executable(self.on_disk(path))
 
     def _reason(self, path: str, real: str, *, is_folder: bool = False) -> str | None:
@@ -114,7 +117,7 @@ class FileTree:
         link = self.on_disk(path)
         if link not in self._links or (real := self.contents.real_path(link)) == link:
             return None
-        return Path(real).relative_to(self.top).as_posix() if real.startswith(self.top + os.sep) else None
+        return Path(real).relative_to(self.top).as_posix() if real.startswith(f"{self.top}/") else None
 
     def named(self, name: str) -> list[str]:
         return self._by_name.get(name, [])

@@ -1,6 +1,7 @@
 """Asks a running MCP server for its tools. No tool is called."""
 
 import asyncio
+import os
 import shlex
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -25,7 +26,7 @@ def read_server(server: str, seconds: float = _SECONDS) -> ToolSet:
             target: Any = server
             label = urlsplit(server).hostname or "the server"
         else:
-            label, *arguments = shlex.split(server) or [""]
+            label, *arguments = split_command(server) or [""]
             target = StdioServerParameters(command=label, args=arguments)
     except ValueError as fault:
         raise BadInput(f"the server is neither a URL nor a command: {fault}") from None
@@ -44,6 +45,14 @@ def read_server(server: str, seconds: float = _SECONDS) -> ToolSet:
             f"{label} gave no list of tools: {said.replace(server, label)[:300] or type(cause).__name__}"
         ) from None
     return read_mcp_tools(tools, one_line(name) or label)
+
+
+def split_command(command: str) -> list[str]:
+    """A command's words. On Windows a backslash separates folders, and escapes nothing."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    words.escape = "" if os.sep == "\\" else "\\"
+    return list(words)
 
 
 async def _listed(target: Any, seconds: float) -> tuple[str | None, list[Any]]:
