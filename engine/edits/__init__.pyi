@@ -7,6 +7,7 @@ from .commits import (
     log_rename as log_rename,
     observe as observe,
 )
+from .conflicts import RefusedEntry as RefusedEntry
 from .declarations import breaches_if_declared as breaches_if_declared
 from .edges import (
     ProseEdge as ProseEdge,
@@ -28,7 +29,7 @@ from .entries import (
     rollback_entries as rollback_entries,
 )
 from .gate import Breach as Breach, breaches_between as breaches_between
-from .merging import RefusedEntry as RefusedEntry, merge_log as merge_log
+from .merging import merge_log as merge_log
 from .other_logs import (
     exported_log as exported_log,
     holds_log as holds_log,

@@ -1,10 +1,12 @@
 """Appends to the log: edits once the gate has checked them, and observations unchecked."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..log import LogEntry
 from ..repository import Skill
+from ..workspace.past_requests import keeps_requests
 from ..workspace.session import Session
 from .entries import Evidence
 from .gate import MOST_BREACHES, Breach, Preview, breaches_outside, preview
@@ -71,7 +73,7 @@ def observe(session: Session, build: EntryBuilder) -> list[LogEntry]:
     """Appends run records and renames without checking invariants."""
     store = session.store
     with session.current(), store.writing():
-        entries = store.numbered(build())
+        entries = store.numbered(as_kept(session, build()))
         store.apply(entries)
     return entries
 
@@ -84,8 +86,18 @@ def log_rename(session: Session, skill: Skill, new_id: str, new_path: str) -> No
             observe(session, lambda: [Evidence(actor=session.options.actor).entry("rename", **ends)])
 
 
+def as_kept(session: Session, entries: Sequence[LogEntry]) -> Sequence[LogEntry]:
+    """The entries without their requests and traces, where the user has asked that none be kept."""
+    if not any(entry.trace or "request" in entry.details for entry in entries) or keeps_requests(session):
+        return entries
+    return [
+        replace(entry, trace=None, details={key: value for key, value in entry.details.items() if key != "request"})
+        for entry in entries
+    ]
+
+
 def _check(session: Session, proposed: Sequence[LogEntry], most: int = MOST_BREACHES) -> tuple[list[LogEntry], Preview]:
-    entries = session.store.numbered(proposed)
+    entries = session.store.numbered(as_kept(session, proposed))
     checked = preview(session, entries, most)
     return entries, checked._replace(breaches=checked.breaches or breaches_outside(session, entries, most))
 

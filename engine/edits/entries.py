@@ -130,7 +130,8 @@ def _undoable(store: Store, number: int) -> LogEntry:
     entry = entries[number - 1]
     if entry.action == "rename":
         raise BadInput(f"entry {number} is a rename, which changed files; rename the skill back instead")
-    if not store.history.stands(entry):
+    # A refused entry counts again once it passes, unless somebody rolls it back too.
+    if any(store.history.stands(each) and not each.is_refusal for each in store.history.rollbacks_of(entry)):
         raise BadInput(f"entry {number} is rolled back already")
     return entry
 

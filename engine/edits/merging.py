@@ -1,39 +1,26 @@
 """Merges another log into this one.
 
-Every entry that this log lacks is appended. One that the gate refuses is followed by a rollback that says why, so it
-stays on record, is not offered again, and can be reinstated like any other.
+Every entry that this log lacks is appended. Where entries then conflict, `conflicts` says which of them count.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, fields, replace
-from functools import partial
+from dataclasses import replace
 from typing import NamedTuple
 
 from skilllog.dsl import plural
 
-from ..check.findings import Finding
 from ..graph import SkillGraph
-from ..log import Identities, LogEntry, Renames, digest, identified, standing
-from ..workspace.forks import fork
+from ..log import Identities, LogEntry, Renames, identified, standing
 from ..workspace.session import Session
 from ..workspace.store import Store
-from .commits import commit_those_that_pass
-from .entries import MOST_REASON_CHARACTERS, Evidence
+from .commits import as_kept
+from .conflicts import RefusedEntry, open_refusals, settle
 from .placing import placed
 
 _MOST_NAMED = 5
-
-
-@dataclass(frozen=True)
-class RefusedEntry:
-    """An imported entry that would have broken an invariant, and the `rollback` that keeps it from counting."""
-
-    entry: LogEntry
-    rollback: LogEntry
-    violations: list[Finding]
 
 
 class MergedLog(NamedTuple):
@@ -48,17 +35,18 @@ def merge_log(session: Session, other: Sequence[LogEntry], actor: str | None) ->
     theirs = list(identified(other))
     with _at_log_folder(session) as whole, whole.current():
         store = whole.store
-        if Identities(store.history.entries).numbers.keys() >= {entry.id for entry in theirs}:
+        has_all = Identities(store.history.entries).numbers.keys() >= {entry.id for entry in theirs}
+        if has_all and not open_refusals(store.history):
             return MergedLog([], [], [])
-        theirs, shift = placed(theirs, store.graph.filed.values())
+        theirs, shift = placed(as_kept(whole, theirs), store.graph.filed.values())
         with store.writing():
             whole.drop_stale_rows()
-            ours = list(store.history.entries)
-            new = list(_new_entries(ours, theirs, store.graph))
-            refused = _refusals(whole, new, actor)
-            store.apply([*new, *(each.rollback for each in refused)])
+            new = list(_new_entries(list(store.history.entries), theirs, store.graph))
+            refused, reinstating = settle(whole, new, actor)
+            store.apply([*new, *reinstating, *(each.rollback for each in refused)])
         notes = [f"the other log's paths are taken to start at {shift.ours}"] if shift.ours else []
         notes += [f"the other log's folder {shift.theirs} is taken to be this library"] if shift.theirs else []
+        notes += _reversals(store, new, reinstating)
         notes += [*_disagreements(store, new, {entry.id for entry in theirs}), *_missing_skills(store, new)]
     return MergedLog(new, refused, notes)
 
@@ -85,14 +73,14 @@ def _new_entries(ours: Sequence[LogEntry], theirs: Sequence[LogEntry], graph: Sk
         elif entry.undoes:
             yield known.adopt(replace(entry, undoes=known.numbers[theirs[entry.undoes - 1].id or ""]))
         else:
-            yield known.adopt(entry if entry.action == "rename" else _renamed(entry, renames, graph, 0))
+            yield known.adopt(entry if entry.action == "rename" else _renamed(entry, renames, graph))
 
 
-def _renamed(entry: LogEntry, renames: Renames, graph: SkillGraph, after: int) -> LogEntry:
+def _renamed(entry: LogEntry, renames: Renames, graph: SkillGraph) -> LogEntry:
     """The entry with the names that later renames, which the files show, gave its skills."""
 
     def end(logged: str | None, path: str | None) -> tuple[str | None, str | None]:
-        skill = graph.filed.get(renames.followed(logged, path, after)) if logged else None
+        skill = graph.filed.get(renames.followed(logged, path, 0)) if logged else None
         return (
             (skill.id, skill.path)
             if logged and skill and skill.id != graph.current_id(logged, path)
@@ -104,46 +92,15 @@ def _renamed(entry: LogEntry, renames: Renames, graph: SkillGraph, after: int) -
     return replace(entry, source=source, source_path=source_path, target=target, target_path=target_path)
 
 
-def _refusals(session: Session, new: Sequence[LogEntry], actor: str | None) -> list[RefusedEntry]:
-    """The new entries that the gate refuses. Only their net effect counts, so one rolled back there is no obstacle."""
-    ours, graph = session.store.history.entries, session.graph
-    spelt = list(identified([*ours, *new]))
-    net = [entry for entry in standing(spelt) if entry.number > len(ours) and (entry.undoes or 0) <= len(ours)]
-    renames = [entry for entry in net if entry.action == "rename"]
-    edits = [entry for entry in net if entry.is_edit or entry.undoes]
-    if not renames and not edits:
-        return []
-    observations = [entry for entry in net if entry.action in ("run", "health")]
-    with closing(fork(session, session.store.numbered(observations))) as trial:
-        violations = _violations(trial, renames)
-        later = Renames(graph, (entry for entry in renames if entry.id not in violations))
-        violations |= _violations(trial, [_renamed(entry, later, graph, entry.number) for entry in edits])
-    refused: list[RefusedEntry] = []
-    for entry in net:
-        if found := violations.get(entry.id):
-            reason = "refused on import: " + "; ".join(f"{each.message} [{each.rule}]" for each in found)
-            rollback = Evidence(reason[:MOST_REASON_CHARACTERS], actor=actor).entry(
-                "rollback", undoes=entry.number, number=len(spelt) + len(refused) + 1, id=digest("refusal", entry.id)
-            )
-            refused.append(RefusedEntry(new[entry.number - len(ours) - 1], rollback, found))
-    return refused
-
-
-def _violations(trial: Session, entries: Sequence[LogEntry]) -> dict[str | None, list[Finding]]:
-    """Applies the entries that pass, and gives what each other one breaks, by its id."""
-    while entries:
-        accepted, refused = commit_those_that_pass(trial, partial(list, entries))
-        if not accepted:
-            # A proof would cite the trial's numbers, which are not the log's.
-            return {
-                verdict.entries[0].id: [
-                    Finding(**{field.name: getattr(each, field.name) for field in fields(Finding)})
-                    for each in verdict.breaches
-                ]
-                for verdict in refused
-            }
-        entries = [verdict.entries[0] for verdict in refused]  # a later entry may have made room for one
-    return {}
+def _reversals(store: Store, new: Sequence[LogEntry], reinstating: Sequence[LogEntry]) -> Iterator[str]:
+    """Names each entry of this log that the other has refused, and each refused one that counts again."""
+    history = store.history
+    for refusal in new:
+        entry = history.original(refusal)
+        if refusal.is_refusal and history.stands(refusal) and entry.number < new[0].number:
+            yield f"entry {entry.number}, {entry.summary}, no longer counts: the other log {refusal.reason}"
+    for entry in filter(history.stands, map(history.original, reinstating)):
+        yield f"entry {entry.number}, {entry.summary}, was refused once, and counts now that nothing conflicts with it"
 
 
 def _disagreements(store: Store, new: Sequence[LogEntry], their_ids: set[str | None]) -> Iterator[str]:

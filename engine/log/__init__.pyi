@@ -1,6 +1,7 @@
 from .entries import (
     EDGE_ACTIONS as EDGE_ACTIONS,
     OUTCOMES as OUTCOMES,
+    REFUSAL as REFUSAL,
     EdgeAction as EdgeAction,
     LogEntry as LogEntry,
     new_id as new_id,

@@ -19,6 +19,8 @@ EDGE_ACTIONS: tuple[EdgeAction, ...] = get_args(EdgeAction)
 OUTCOMES = ("ok", "failed", "invoked")
 # The entries that change the skills themselves.
 AMENDMENTS = frozenset({"merge", "repair", "retire", "add_validator", "add_adapter", "draft"})
+# How the reason starts of a rollback that an import has made, and no person.
+REFUSAL = "refused on import: "
 
 _TEXT_KEYS = (
     "time",
@@ -128,6 +130,10 @@ class LogEntry:
     @property
     def is_amendment(self) -> bool:
         return self.action in AMENDMENTS
+
+    @property
+    def is_refusal(self) -> bool:
+        return self.action == "rollback" and self.reason.startswith(REFUSAL)
 
     @property
     def is_elsewhere(self) -> bool:

@@ -97,6 +97,10 @@ class History:
     def stands(self, entry: LogEntry) -> bool:
         return entry.number not in self._voided
 
+    def rollbacks_of(self, entry: LogEntry) -> list[LogEntry]:
+        """The rollbacks that name an entry, whether or not they stand."""
+        return [self.entries[number - 1] for number in self._undone_by.get(entry.number, ())]
+
     def original(self, entry: LogEntry) -> LogEntry:
         """The entry itself, or the one at the end of a chain of rollbacks."""
         while entry.undoes:

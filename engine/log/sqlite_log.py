@@ -8,7 +8,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +65,8 @@ class SQLiteLog:
             raise LogError(f"the log {self._path} is not a regular file")
         if mode == "rwc":
             real.parent.mkdir(parents=True, exist_ok=True)
+            if self._path.parent.name == DEFAULT_LOG.parent.name:
+                _hide_from_git(self._path.parent)
         if self._read_only:
             mode = "ro&immutable=1" if _is_at_rest_in_wal(real) else "ro"
         uri = f"{real.as_uri()}?mode={mode}"
@@ -93,6 +95,12 @@ class SQLiteLog:
         except (sqlite3.Error, OSError) as fault:
             reason = fault.strerror if isinstance(fault, OSError) else fault
             raise LogError(f"the log {self._path} could not be {verb}, and nothing was changed: {reason}") from None
+
+
+def _hide_from_git(folder: Path) -> None:
+    """Keeps requests and traces out of `git add -A`. A log that git tracks already stays tracked."""
+    with suppress(FileExistsError), (folder / ".gitignore").open("x", encoding="utf-8") as file:
+        file.write("# The log can hold requests and traces. To share it, see `skilllog export`.\n*\n")
 
 
 def _is_at_rest_in_wal(path: Path) -> bool:

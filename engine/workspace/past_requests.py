@@ -20,7 +20,7 @@ _AMOUNTS = ("learning_weight", "invoked_weight", "most_requests")
 
 
 def keeps_requests(session: Session) -> bool:
-    """Whether a run's request goes into the log. The user's environment and the library's param can each say no."""
+    """Whether requests and traces go into the log. The user's environment and the library's param can each say no."""
     word = os.environ.get(_SWITCH, "").strip().lower()
     if word not in (*_ON, *_OFF):
         raise BadInput(f"{_SWITCH} is 0 or 1, and not `{word}`")

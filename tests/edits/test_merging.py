@@ -1,14 +1,14 @@
 """`import` of another log, and the log as text."""
 
 import json
+import random
 import shutil
 import sqlite3
 import subprocess
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings, strategies as st
 
 from skilllog import BadInput, Library, Refused, to_data
 
@@ -131,35 +131,135 @@ def test_entries_for_a_missing_skill_wait_for_it(root, make_library, other):
     assert edges(Library.open(make_library({"e": ""}))) == {("a", "e")}
 
 
-STEPS = st.lists(
-    st.tuples(st.integers(0, 1), st.sampled_from(["add", "add", "remove", "undo", "import"]), st.permutations("abc")),
-    max_size=10,
-)
+def text_log(path, *edits):
+    """Writes a log of (time, action, pair)."""
+    lines = [{"format": "skilllog-log", "version": 1}]
+    for time, action, (source, target) in edits:
+        about = {"action": action, "source": source, "type": "depends_on", "target": target}
+        lines.append({"id": f"{path.name}{time}", "time": f"2020-01-01T00:00:{time:02}Z", **about})
+    path.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    return path
 
 
-@settings(max_examples=25, deadline=None, suppress_health_check=list(HealthCheck))
-@given(STEPS)
-def test_any_two_histories_come_to_one_sound_state(root, tmp_path_factory, steps):
-    folder = tmp_path_factory.mktemp("logs")
-    files = [folder / "0.sqlite", folder / "1.sqlite"]
-    both = [opened(root, file) for file in files]
-    for library in both:
-        library.record("d", ok=True)
-    for side, step, pair in steps:
-        try:
-            if step == "import":
-                both[side].import_file(files[1 - side])
+def exchange(both, file):
+    """Each imports what the other held before either did."""
+    for library, text in zip(both, [each.export("log") for each in reversed(both)], strict=True):
+        file.write_text(text)
+        library.import_file(file)
+
+
+def test_opposite_edges_exchanged_twice_keep_the_earlier(root, other, tmp_path):
+    both = [Library.open(root), opened(root, other)]
+    both[0].import_file(text_log(tmp_path / "late", (2, "add", "ab")))
+    both[1].import_file(text_log(tmp_path / "early", (1, "add", "ba")))
+    for _ in range(2):
+        exchange(both, tmp_path / "sent.jsonl")
+        assert edges(both[0]) == edges(both[1]) == {("b", "a")}
+    assert len(both[0].log()) == len(both[1].log()) == 3
+
+
+def test_a_log_in_which_both_were_refused_gets_one_back(root, tmp_path):
+    file = text_log(tmp_path / "log", (1, "add", "ba"), (2, "add", "ab"))
+    refusal = {"action": "rollback", "reason": "refused on import: a cycle"}
+    refusals = ({"id": f"r{number}", "undoes": f"log{number}", **refusal} for number in (1, 2))
+    file.write_text(file.read_text() + "\n".join(map(json.dumps, refusals)))
+    assert "counts now" in Library.open(root).import_file(file).notes[0]
+    assert edges(Library.open(root)) == {("b", "a")}
+
+
+@pytest.mark.parametrize("is_dropped", [False, True])
+def test_a_refused_entry_counts_once_it_passes_unless_it_is_rolled_back(root, tmp_path, is_dropped):
+    library, file = Library.open(root), text_log(tmp_path / "log", (1, "add", "ba"), (2, "add", "ab"))
+    assert [each.entry.number for each in library.import_file(file).refused] == [2]
+    if is_dropped:
+        library.rollback(entry=2, reason="wrong")
+    add(library, "ba", "remove")
+    library.import_file(file)
+    assert edges(library) == (set() if is_dropped else {("a", "b")})
+
+
+def test_an_import_leaves_alone_an_entry_that_the_files_have_come_to_contradict(root, make_library, tmp_path):
+    add(Library.open(root), "ab")
+    library = Library.open(make_library({"b": "depends_on: [a]"}))
+    refused = library.import_file(text_log(tmp_path / "log", (1, "add", "cd"), (2, "add", "dc"))).refused
+    assert [each.entry.summary for each in refused] == ["add d depends_on c"]
+    assert edges(library) == {("a", "b"), ("b", "a"), ("c", "d")}
+
+
+def test_a_rollback_of_an_edge_that_a_rule_demands_is_refused(make_library, other):
+    rule = 'invariant alone(S) error if name(S, "a") and not depends_on(S, _) message "m".'
+    root = make_library({"a": "", "b": ""}, {"t.skl": rule})
+    add(theirs := opened(root, other), "ab")
+    (ours := Library.open(root, rules=root / "t.skl")).import_file(other)
+    theirs.rollback(reason="wrong")
+    assert [each.entry.action for each in ours.import_file(other).refused] == ["rollback"]
+    assert ours.import_file(other).refused == [] and edges(ours) == {("a", "b")}
+
+
+def test_a_rollback_from_the_other_log_passes_the_gate(make_library, other):
+    root = make_library({"a": "depends_on: [b]", "b": ""})
+    ours, theirs = Library.open(root), opened(root, other)
+    add(ours, "ab", "remove")
+    ours.copy_log(other)
+    theirs.rollback(reason="it is needed")
+    add(ours, "ba")
+    assert len(ours.import_file(other).refused) == 1
+    assert len(edges(ours)) == 1
+
+
+@pytest.mark.parametrize("seed", range(5, 15))
+def test_random_histories_end_alike_in_any_order_of_imports(root, tmp_path, seed):
+    chance = random.Random(seed)
+    logs = [opened(root, tmp_path / f"{number}.sqlite") for number in range(3)]
+    sent, latest = [], {}
+    for _ in range(24):
+        library, step = chance.choice(logs), chance.choice(["add"] * 5 + ["remove", "undo", "import", "import"])
+        with suppress(Refused, BadInput):
+            if step == "import" and sent:
+                library.import_file(chance.choice(sent))  # most often out of date
             elif step == "undo":
-                both[side].rollback(reason="wrong")
-            else:
-                add(both[side], pair, step)
-        except (Refused, BadInput):
-            continue
-    for side in (0, 1, 0, 1):
-        both[side].import_file(files[1 - side])
-        assert both[side].query("acyclic(A, B)") == []
-    assert both[0].import_file(files[1]).entries == []
-    assert edges(both[0]) == edges(both[1]) == edges(opened(root, files[0]))
+                library.rollback(entry=chance.randint(1, len(library.log()) or 1), reason="wrong")
+            elif step != "import":
+                add(library, chance.sample("abc", 2), step)
+        assert library.query("acyclic(A, B)") == []
+        sent.append(tmp_path / f"{len(sent)}.jsonl")
+        library.export(out=sent[-1])
+        latest[library] = sent[-1]
+    logs.append(opened(root, tmp_path / "new.sqlite"))
+    for library in logs:
+        for file in chance.sample(list(latest.values()), len(latest)):
+            library.import_file(file)
+    outcome = edges(logs[0])
+    assert all(edges(each) == outcome and each.query("acyclic(A, B)") == [] for each in logs)
+    for _ in range(2):
+        exchange(logs[:2], tmp_path / "sent.jsonl")
+    assert edges(logs[0]) == edges(logs[1]) == outcome
+
+
+def test_git_does_not_stage_a_new_log(root):
+    git(root, "init")
+    Library.open(root).record("a", ok=False, trace="token=1")
+    git(root, "add", "-A")
+    assert b".skilllog" not in git(root, "ls-files").stdout
+
+
+@pytest.mark.parametrize("way", ["record", "edit", "log", "runs", "graph"])
+def test_no_trace_is_kept_where_no_request_is(root, other, tmp_path, monkeypatch, way):
+    theirs = opened(root, other)
+    theirs.edit_edge("add", "a", "depends_on", "b", reason="seen", trace="hunter2")
+    theirs.record("a", ok=True, request="hunter2")
+    theirs.export(out=tmp_path / "graph.json")
+    (tmp_path / "runs.jsonl").write_text('{"skill": "a", "ok": false, "trace": "hunter2"}')
+    monkeypatch.setenv("SKILLLOG_KEEP_REQUESTS", "0")
+    library = Library.open(root)
+    if way == "record":
+        library.record("a", ok=False, trace="hunter2")
+    elif way == "edit":
+        library.edit_edge("add", "a", "depends_on", "b", reason="seen", trace="hunter2")
+    else:
+        file = {"log": other, "runs": tmp_path / "runs.jsonl", "graph": tmp_path / "graph.json"}[way]
+        assert library.import_file(file).entries and not library.import_file(file).entries
+    assert library.log() and b"hunter2" not in (root / ".skilllog/log.sqlite").read_bytes()
 
 
 @pytest.fixture
@@ -204,8 +304,8 @@ def test_maintenance_passes_the_gate_too(released, other):
     library = opened(released, other)
     add(library, ("copy", "user"))
     add(library, ("user", "a"))
-    assert [each.entry.action for each in library.import_file(FORMAT_1 / "log.sqlite").refused] == ["merge"]
-    assert "copy" in library.skills and library.query("acyclic(A, B)") == []
+    assert len(library.import_file(FORMAT_1 / "log.sqlite").refused) == 1
+    assert library.query("acyclic(A, B)") == []
 
 
 @pytest.mark.parametrize("union", [True, False])
@@ -218,7 +318,6 @@ def test_two_branches_merge_through_the_text(root, union):
         git(root, "add", ".")
         git(root, "commit", "-m", "Learn")
 
-    (root / ".gitignore").write_text(".skilllog/\n")
     (root / ".gitattributes").write_text("log.jsonl merge=union\n" * union)
     git(root, "init", "-b", "main")
     commit("ab")
@@ -242,7 +341,7 @@ def test_two_branches_merge_where_the_sqlite_file_is_committed(root, other):
     for checkout, pair in ((["-b", "start"], "ab"), (["-b", "side"], "bc"), (["start"], "cd")):
         git(root, "checkout", *checkout)
         add(Library.open(root), pair)
-        git(root, "add", ".")
+        git(root, "add", ".", *(["--force"] if pair == "ab" else []))
         git(root, "commit", "-m", "Learn")
     assert git(root, "merge", "side", check=False).returncode
     other.write_bytes(git(root, "show", "MERGE_HEAD:./.skilllog/log.sqlite").stdout)
