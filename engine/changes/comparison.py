@@ -13,6 +13,7 @@ from skilllog.dsl import Invariant
 from .. import check as checks, repository, workspace as ws
 from ..termination import cleaning_up_on_sigterm
 from .change_facts import CHANGE_INPUTS, change_inputs
+from .changed_files import changed_file_inputs
 from .new_findings import FindingMatcher, merged
 from .pairing import Pairing
 from .sides import Sides
@@ -75,7 +76,7 @@ def compare(
         pairing = Pairing(before, after)
         if not before.parts:
             new.graph.require_parts()
-        new.change_inputs.update(change_inputs(pairing, new.graph, ref))
+        new.change_inputs.update(change_inputs(pairing, new.graph, ref) | changed_file_inputs(new.graph, sides.commits))
         new.evaluator.forget(CHANGE_INPUTS)
         return use(Comparison(new, sides.commit, pairing, old_findings))
 

@@ -37,6 +37,7 @@ class Sides:
             raise BadInput(f"git ignores {self._roots[0]}, so no commit holds it; name a tracked folder with -L")
         self._commits = {checkout: checkout.commit(ref) for checkout in dict.fromkeys(self._checkouts.values())}
         self.commit = self._commits[self._checkouts[self._roots[0]]]
+        self.commits = {root: (each, self._commits[each]) for root, each in self._checkouts.items()}
         self._ignored = {path for checkout in self._commits for path in checkout.ignored}
         self.new = self._open_new()
 

@@ -35,7 +35,7 @@ class Snapshot:
         self._bytes = 0
 
     def write(self, commit: str | None) -> None:
-        trees = list(self._trees(self._checkout, commit, "")) if commit else []
+        trees = list(trees_of(self._checkout, commit, "")) if commit else []
         paths = [entry.path for _, entries in trees for entry in entries]
         # All folders come first and all links last, so nothing is written through a link.
         for folder in sorted({".git", *self._roots, *map(folder_of, paths)}):
@@ -46,18 +46,6 @@ class Snapshot:
         for path, target in self._links.items():
             self._write_link(path, target)
         self._track([entry.path for entry in trees[0][1]] if trees else [])
-
-    def _trees(self, checkout: Checkout, commit: str, prefix: str) -> Iterator[tuple[Checkout, list[TreeEntry]]]:
-        """The files of the commit, then those of each submodule, by their paths from the top."""
-        entries = [each for each in checkout.entries(commit) if _is_safe(each.path)]
-        entries = [each for each in entries if each.path not in checkout.left_out]
-        yield checkout, [each._replace(path=prefix + each.path) for each in entries if each.mode != SUBMODULE]
-        for _, inner_commit, path in (each for each in entries if each.mode == SUBMODULE):
-            if inner := checkout.submodule(path):
-                if not inner.has(inner_commit):
-                    cure = "run `git fetch` there, with `--unshallow` if it is shallow"
-                    raise BadInput(f"the submodule {prefix}{path} lacks its old commit {inner_commit[:12]}; {cure}")
-                yield from self._trees(inner, inner_commit, f"{prefix}{path}/")
 
     def _write_files(self, checkout: Checkout, entries: Sequence[TreeEntry], commit: str | None) -> None:
         sizes = checkout.sizes({entry.object for entry in entries if self._is_read(entry)})
@@ -114,6 +102,19 @@ class Snapshot:
         records = os.fsencode("".join(f"100644 {_EMPTY_BLOB}\t{path}\0" for path in paths))
         if (answer := run_git(self._top, "--git-dir=.git", "update-index", "-z", "--index-info", given=records)).status:
             raise BadInput(f"git cannot list the old commit's files: {answer.complaint}")
+
+
+def trees_of(checkout: Checkout, commit: str, prefix: str) -> Iterator[tuple[Checkout, list[TreeEntry]]]:
+    """The files of the commit, then those of each submodule, by their paths from the top."""
+    entries = [each for each in checkout.entries(commit) if _is_safe(each.path)]
+    entries = [each for each in entries if each.path not in checkout.left_out]
+    yield checkout, [each._replace(path=prefix + each.path) for each in entries if each.mode != SUBMODULE]
+    for _, inner_commit, path in (each for each in entries if each.mode == SUBMODULE):
+        if inner := checkout.submodule(path):
+            if not inner.has(inner_commit):
+                cure = "run `git fetch` there, with `--unshallow` if it is shallow"
+                raise BadInput(f"the submodule {prefix}{path} lacks its old commit {inner_commit[:12]}; {cure}")
+            yield from trees_of(inner, inner_commit, f"{prefix}{path}/")
 
 
 def _is_safe(path: str) -> bool:

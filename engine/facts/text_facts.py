@@ -109,6 +109,17 @@ def text_inputs(graph: SkillGraph) -> dict[str, Input]:
         found = repository.FileTree.size(*files.locate(file))
         return [] if found is None else [((float(found),), 1)]
 
+    return {
+        "on_disk": PerFile(files, "on_disk", where(lambda tree, path: True)),
+        "tracked": PerFile(files, "tracked", where(lambda tree, path: tree.secrecy.is_tracked(tree.on_disk(path)))),
+        "executable": PerFile(files, "executable", where(repository.FileTree.is_executable)),
+        "file_size": PerFile(files, "file_size", size),
+        "file_fault": PerFile(files, "file_fault", files.faults),
+        **content_inputs(files),
+    }
+
+
+def content_inputs(files: Files) -> dict[str, Input]:
     def lines(file: str) -> Lines:
         text = files.text(file)
         numbered = enumerate(text.removesuffix("\n").split("\n"), 1) if text else ()
@@ -121,11 +132,6 @@ def text_inputs(graph: SkillGraph) -> dict[str, Input]:
         return PerFile(files, name, rows, _SETTING_ENDINGS)
 
     return {
-        "on_disk": PerFile(files, "on_disk", where(lambda tree, path: True)),
-        "tracked": PerFile(files, "tracked", where(lambda tree, path: tree.secrecy.is_tracked(tree.on_disk(path)))),
-        "executable": PerFile(files, "executable", where(repository.FileTree.is_executable)),
-        "file_size": PerFile(files, "file_size", size),
-        "file_fault": PerFile(files, "file_fault", files.faults),
         "line": PerFile(files, "line", lines),
         "setting": per_setting("setting", lambda e: None if e.value is None else (e.key, e.value)),
         "setting_line": per_setting(

@@ -163,6 +163,10 @@ class FileTree:
     def _was_walked(self, folder: str, *, is_linked: bool) -> bool:
         return (self.contents.real_path(folder) if is_linked else folder) in self._reading.listings
 
+    def is_excluded(self, path: str) -> bool:
+        """Whether the config leaves out a path from the root, or a folder above it."""
+        return any(self._is_excluded(each) for each in lineage(path) if each != ".")
+
     def _is_excluded(self, path: str) -> bool:
         return bool(self._reading.excluded and self._reading.excluded(path, self.root))
 
