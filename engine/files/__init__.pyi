@@ -1,2 +1,16 @@
 from .staging import discard_unfinished as discard_unfinished, staged as staged
-from .text_files import parse_fault as parse_fault, read_text as read_text, replace_file as replace_file
+from .text_files import (
+    as_saved as as_saved,
+    is_inside as is_inside,
+    parse_fault as parse_fault,
+    read_file as read_file,
+    read_text as read_text,
+    replace_file as replace_file,
+    write_files as write_files,
+)
+from .yaml_edits import (
+    YamlEditError as YamlEditError,
+    edit_yaml as edit_yaml,
+    load_yaml as load_yaml,
+    split_front_matter as split_front_matter,
+)

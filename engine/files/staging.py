@@ -19,11 +19,11 @@ _FILES, _JOURNAL, _LOCK = "files", "moves.json", "lock"
 
 @contextmanager
 def staged(out: Path) -> Iterator[Path]:
-    """Gives an empty folder, whose files move to `out` at the end. What `out` has already stays. Raises OSError.
+    """Gives an empty folder, whose files move to `out` at the end. What `out` has already stays.
 
     The folder above the one given is free for scratch files.
     """
-    with cleaning_up_on_sigterm():
+    with cleaning_up_on_sigterm(), _writing_to(out):
         is_new = not out.exists()
         out.mkdir(parents=True, exist_ok=True)
         scratch = Path(mkdtemp(prefix=STAGE_PREFIX, dir=out))
@@ -40,17 +40,24 @@ def staged(out: Path) -> Iterator[Path]:
 
 
 def discard_unfinished(out: Path) -> None:
-    """Removes all that killed runs left in `out`. Raises OSError."""
-    from filelock import Timeout
-
-    for scratch in out.glob(f"{STAGE_PREFIX}*"):
-        if scratch.is_dir() and not scratch.is_symlink():
-            try:
+    """Removes all that killed runs left in `out`."""
+    with _writing_to(out):
+        for scratch in out.glob(f"{STAGE_PREFIX}*"):
+            if scratch.is_dir() and not scratch.is_symlink():
                 with _lock(scratch):
                     pass
-            except Timeout:
-                raise BadInput(f"another run is writing to {out}, so nothing was written") from None
-            _discard(scratch, out)
+                _discard(scratch, out)
+
+
+@contextmanager
+def _writing_to(out: Path) -> Iterator[None]:
+    """Turns the system's refusals into messages."""
+    try:
+        yield
+    except TimeoutError:  # the lock is held
+        raise BadInput(f"another run is writing to {out}, so nothing was written") from None
+    except OSError as fault:
+        raise BadInput(f"nothing was written to {out}: {fault.filename}: {fault.strerror}") from None
 
 
 def _lock(scratch: Path) -> Any:

@@ -1,13 +1,24 @@
-"""Reads configuration files, and writes any file so that it is never left in part."""
+"""Reads text files, and writes any file so that it is never left in part."""
 
 import os
+import re
 import shutil
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from skilllog.dsl import BadInput
 
+PARTIAL_FILE = re.compile(r"\.skilllog-[0-9a-f]{12}\.tmp")
+
 _MEBIBYTE = 2**20
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as fault:
+        raise BadInput(f"{path} cannot be read: {fault.strerror}") from None
 
 
 def read_text(path: Path, name: str, most_mebibytes: int) -> str:
@@ -35,9 +46,53 @@ def parse_fault(fault: Exception) -> str:
     )
 
 
+def is_inside(path: Path, roots: Iterable[Path]) -> bool:
+    """Whether a write to the path stays in the roots, wherever links lead."""
+    real = Path(os.path.realpath(path))
+    return any(real.is_relative_to(root.resolve()) for root in roots)
+
+
+def as_saved(text: str, original: bytes) -> bytes:
+    """Encodes a text of `\\n` lines with the line endings and the byte order mark of the file that it replaces."""
+    mark = "\ufeff" if original.startswith("\ufeff".encode()) else ""
+    return (mark + text).replace("\n", "\r\n" if b"\r\n" in original else "\n").encode("utf-8", "surrogateescape")
+
+
+def require_writable(paths: Iterable[Path]) -> None:
+    """Raises BadInput unless each path can be written to, or is not there yet."""
+    for path in paths:
+        if path.exists() and not os.access(path, os.W_OK):
+            raise BadInput(f"{path} is read-only, so nothing was written")
+
+
+def write_files(files: Mapping[Path, bytes]) -> None:
+    """Writes files in order, with their folders, or none if one is read-only. It clears up after a killed run."""
+    folders = dict.fromkeys(path.parent for path in files)
+    require_writable([*files, *folders])
+    for folder in folders:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            remove_partial_files(folder)
+        except OSError as fault:
+            raise BadInput(f"{folder} cannot be made: {fault.strerror}") from None
+    for path, content in files.items():
+        replace_file(path, content)
+
+
+def partial_file(path: Path) -> Path:
+    """A free name beside a path, under which what replaces it is made."""
+    return path.with_name(f".skilllog-{os.urandom(6).hex()}.tmp")
+
+
+def remove_partial_files(folder: Path) -> None:
+    for file in folder.glob(".skilllog-*.tmp"):
+        if PARTIAL_FILE.fullmatch(file.name):
+            file.unlink(missing_ok=True)
+
+
 def replace_file(path: Path, content: bytes) -> None:
     """Writes a file atomically, keeping its permissions. A link at `path` is replaced, not followed."""
-    partial = path.with_name(f".skilllog-{os.urandom(6).hex()}.tmp")
+    partial = partial_file(path)
     try:
         with partial.open("xb") as file:
             file.write(content)

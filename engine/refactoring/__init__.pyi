@@ -1,6 +1,4 @@
-from .adopting.choice import Choice as Choice
-from .adopting.model import AdoptedEdge as AdoptedEdge, Adoption as Adoption
-from .adopting.planning import plan_adoption as plan_adoption
+from .adopting import AdoptedEdge as AdoptedEdge, Adoption as Adoption, Choice as Choice, plan_adoption as plan_adoption
 from .carrying import Carrier as Carrier
 from .copying import copy_selection as copy_selection, copy_skill as copy_skill
 from .edits import Leftover as Leftover, Rewrite as Rewrite, apply_rewrite as apply_rewrite

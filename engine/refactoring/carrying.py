@@ -8,13 +8,15 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote
 
-from ..references import is_markdown
+from ..references import WrittenPath, is_markdown
 from ..repository import below, folder_of, join, lineage
 from ..workspace import Session
 from .reach import Reached, SourceFiles
-from .respelling import relative_path, respelt
 
+_VARIABLE = re.compile(r"[^\"/]+")
+_NEEDS_NO_QUOTES = re.compile(r"[\w.@%+/-]*")
 SHARED_FOLDER = "_shared"
 # Under this name a skill that is only linked to can be read, and no client loads it.
 _UNLOADED_SKILL_FILE = "INSTRUCTIONS.md"
@@ -140,8 +142,8 @@ class Carrier:
         if any(join(start, path) == target for start in starts):
             return None
         if reached.is_near or (is_markdown(source) and not self._may_be_projects(source, reached)):
-            new = relative_path(target.removesuffix(reached.ending), starts[0] if reached.is_near else folder)
-            if spelling := respelt(
+            new = _relative_path(target.removesuffix(reached.ending), starts[0] if reached.is_near else folder)
+            if spelling := _respelt(
                 written, text, new, in_skill_file=place.lower().endswith("skill.md"), near=reached.is_near
             ):
                 return spelling
@@ -209,7 +211,7 @@ class Carrier:
             target = self.carry(os.path.realpath(source))
             if target and target != place and not (self._stage / target).is_symlink():
                 link = self._stage.parent / "link"
-                link.symlink_to(relative_path(target, folder_of(place)))
+                link.symlink_to(_relative_path(target, folder_of(place)))
                 link.replace(self._stage / place)
                 return True
         return False
@@ -240,3 +242,33 @@ def copy_file(source: Path, target: Path) -> None:
     """Copies a file's bytes and run bits. The copy can be written to."""
     shutil.copyfile(source, target)
     target.chmod(source.stat().st_mode & 0o777 | 0o200)
+
+
+def _relative_path(path: str, folder: str) -> str:
+    return posixpath.relpath(f"/{path}", f"/{folder}")
+
+
+def _respelt(written: WrittenPath, text: str, path: str, *, in_skill_file: bool, near: bool) -> str | None:
+    """The text for the written path's span, or None where code builds the path.
+
+    `path` starts where the written one did if that is `near`, and else at the file's folder.
+    """
+    old = text[written.start : written.end]
+    path += "/" * old.endswith("/")
+    if written.form == "link":
+        return re.sub(r"[\s()<>%#?\"']", lambda found: quote(found[0]), path)
+    if written.form == "joined" and near and written.path.startswith("../") and _NEEDS_NO_QUOTES.fullmatch(path):
+        return (", " if "," in old else " / ").join(f"{old[0]}{step}{old[0]}" for step in path.split("/"))
+    if written.form in ("joined", "import") or (written.form == "computed" and not near):
+        return None
+    if not _NEEDS_NO_QUOTES.fullmatch(path) and " " not in old:
+        return None
+    if written.form in ("skill", "plugin"):
+        variable = old.removesuffix(written.path)
+        if written.form == "skill":
+            return variable + path
+        # Clients fill in the skill's folder only in its own file.
+        if in_skill_file:
+            return _VARIABLE.sub("${CLAUDE_SKILL_DIR}", variable, count=1) + path
+        return path if '"' not in variable else f'."/{path}'
+    return f"./{path}" if old.startswith(".") and not path.startswith(".") else path

@@ -1,24 +1,28 @@
-"""Copies skills' folders, so that no name and no link makes a write leave the target or a read leave the library."""
+"""Copies a selection to a folder. No name and no link makes a write leave that folder, or a read leave the library."""
 
+import json
 import os
 import posixpath
 import re
-from collections.abc import Iterator
+import tomllib
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from skilllog.dsl import BadInput
 
+from ..files import is_inside, read_file, replace_file
 from ..files.staging import discard_unfinished, staged
 from ..graph import SkillGraph
+from ..references import bare_name
 from ..repository import SKIPPED_FOLDERS, Skill, assign_ids, folder_of
-from ..workspace import Session
+from ..workspace import CONFIG_NAME, Session
 from .carrying import Carrier, copy_file
-from .edits import is_inside, read_file
-from .external_names import declare_external, left_behind, lost_prefixes
+from .reach import LEAVES_LIBRARY
 from .references import ReferenceRewriter
 from .selection import Selection
 
+_HEADING = "# Written by `skilllog select`: what these skills name, and was not selected with them.\n"
 _LEFT_OUT = SKIPPED_FOLDERS | {".skilllog"}
 _AGENTS_FOLDER = "agents"
 _UNSAFE = re.compile(r"[^\w.-]+|^\.+|\.+$")
@@ -29,21 +33,36 @@ def copy_skill(graph: SkillGraph, skill: Skill, target: Path) -> list[str]:
 
     Gives the files that were not copied, each with the reason. Raises OSError.
     """
-    source = skill.root / skill.path
-    allowed = (*graph.roots, source)
-    return list(_copy(source, target, skill.path, allowed, {target.resolve()}))
+    allowed = (*graph.roots, skill.root / skill.path)
+
+    def copy(folder: str, target: Path, above: set[Path]) -> Iterator[str]:
+        target.mkdir(parents=True)
+        above = above | {(skill.root / folder).resolve()}
+        for entry in sorted((skill.root / folder).iterdir()):
+            path, real = posixpath.normpath(f"{folder}/{entry.name}"), Path(os.path.realpath(entry))
+            if entry.name in _LEFT_OUT or entry.name.startswith(".skilllog-"):
+                continue
+            if entry.is_symlink() and (not is_inside(real, allowed) or ".git" in real.parts):
+                yield f"{path}, {LEAVES_LIBRARY}"
+            elif reason := graph.layout.withheld(entry):
+                yield f"{path}, since {reason}"
+            elif real.is_file():
+                copy_file(real, target / entry.name)
+            elif not real.is_dir():
+                yield f"{path}, which is no file or folder"
+            elif any(each.is_relative_to(real) for each in above):
+                yield f"{path}, which holds the folder being copied"
+            elif any(inner.name.lower() == "skill.md" for inner in real.iterdir()):
+                yield f"{path}, which is a skill of its own"
+            else:
+                yield from copy(path, target / entry.name, above)
+
+    return list(copy(skill.path, target, {target.resolve()}))
 
 
 def copy_selection(session: Session, selection: Selection, out: Path) -> Selection:
     """Copies skills side by side, as clients want them, with all that they reach. Nothing is replaced."""
-    try:
-        discard_unfinished(out)
-        return _copy_selection(session, selection, out)
-    except OSError as fault:
-        raise BadInput(f"the skills cannot be copied to {out}: {fault.filename}: {fault.strerror}") from None
-
-
-def _copy_selection(session: Session, selection: Selection, out: Path) -> Selection:
+    discard_unfinished(out)
     graph = session.graph
     # What only prose asks for neither takes another skill's folder name nor stops the copy.
     ordered = sorted(selection.skills, key=lambda each: each.from_prose)
@@ -70,8 +89,8 @@ def _copy_selection(session: Session, selection: Selection, out: Path) -> Select
         _carry_agents(graph, selection, carrier, stage)
         carrier.finish()
         taken = set(names) | {each.id for each in selection.agents}
-        external, unprefixed = left_behind(graph, carrier, taken), list(lost_prefixes(graph, carrier, taken))
-    to_mend = (*carrier.not_respelt, *unprefixed, *declare_external(out, external))
+        external, unprefixed = _left_behind(graph, carrier, taken), list(_lost_prefixes(graph, carrier, taken))
+    to_mend = (*carrier.not_respelt, *unprefixed, *_declare_external(out, external))
     carried = sorted(place for place in set(carrier.places.values()) if (out / place).is_file())
     not_copied = list(dict.fromkeys([*not_copied, *carrier.not_copied]))
     return replace(selection, out=out, not_copied=tuple(not_copied), carried=tuple(carried), to_mend=to_mend)
@@ -110,22 +129,53 @@ def _folder_names(skills: list[Skill]) -> dict[str, str]:
     return names
 
 
-def _copy(source: Path, target: Path, shown: str, allowed: tuple[Path, ...], above: set[Path]) -> Iterator[str]:
-    target.mkdir(parents=True)
-    above = above | {source.resolve()}
-    for entry in sorted(source.iterdir()):
-        path, real = posixpath.normpath(f"{shown}/{entry.name}"), Path(os.path.realpath(entry))
-        if entry.name in _LEFT_OUT or entry.name.startswith(".skilllog-"):
-            continue
-        if entry.is_symlink() and (not is_inside(real, allowed) or ".git" in real.parts):
-            yield f"{path}, a link that leaves the library"
-        elif real.is_file():
-            copy_file(real, target / entry.name)
-        elif not real.is_dir():
-            yield f"{path}, which is no file or folder"
-        elif any(each.is_relative_to(real) for each in above):
-            yield f"{path}, which holds the folder being copied"
-        elif not any(inner.name.lower() == "skill.md" for inner in real.iterdir()):
-            yield from _copy(entry, target / entry.name, path, allowed, above)
-        else:
-            yield f"{path}, which is a skill of its own"
+def _left_behind(graph: SkillGraph, carrier: Carrier, taken: Container[str]) -> set[str]:
+    """The names in the copied documents that lead to a part in the library, and to none among the copies."""
+    names = set()
+    for document in graph.layout.documents.values():
+        if carrier.place_of(carrier.files.path(document.root, document.file)):
+            facts = graph.scanner.of(document)
+            # A plugin's prefix or a category's folder is lost even where the skill was taken.
+            names |= {
+                bare_name(e.written) for e in facts.referrals if e.target not in taken or _is_qualified(e.written)
+            }
+            names |= {bare_name(each.written) for each in facts.names if "shortened" in each.cues}
+            own = (document.home, f"{document.home}/") if "/" in document.home else ()
+            names |= {each for each in own if f"`{each}`" in document.body}
+            if document.id in taken and (skill := graph.skills.get(document.id)):
+                edges = ((each, graph.resolver.resolve(each.written, skill)) for each in skill.edges)
+                names |= {each.written for each, found in edges if found and found[0] not in taken}
+    return {name for name in names if "," not in name}
+
+
+def _lost_prefixes(graph: SkillGraph, carrier: Carrier, taken: Container[str]) -> Iterator[str]:
+    """A note for each `plugin:name` whose part was copied, since the copies are no plugin."""
+    for document in graph.layout.documents.values():
+        if place := carrier.place_of(carrier.files.path(document.root, document.file)):
+            for each in graph.scanner.of(document).referrals:
+                if each.target in taken and ":" in each.written:
+                    yield f"{place}:{each.line} names `{each.written}`, whose copy has no plugin's prefix"
+
+
+def _declare_external(out: Path, names: set[str]) -> Iterator[str]:
+    """Lists the names under `external`. A config that someone has written or changed gets a note instead."""
+    file = out / CONFIG_NAME
+    if not names:
+        return
+    text = file.read_text("utf-8", "replace") if file.is_file() else _config([])
+    try:
+        known = list(map(str, tomllib.loads(text).get("external", ())))
+    except (ValueError, TypeError):
+        known = []
+    if text == _config(known):
+        replace_file(file, _config(sorted(names.union(known))).encode(errors="replace"))
+    elif new := sorted(names.difference(known)):
+        yield f"{file} does not list under `external` what was not selected: {', '.join(new)}"
+
+
+def _is_qualified(written: str) -> bool:
+    return not {":", "/"}.isdisjoint(bare_name(written))
+
+
+def _config(names: list[str]) -> str:
+    return _HEADING + "external = [\n" + "".join(f"    {json.dumps(e, ensure_ascii=False)},\n" for e in names) + "]\n"

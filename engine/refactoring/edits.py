@@ -1,6 +1,5 @@
 """Changes to files that touch no other byte: planned in memory, shown as a diff, and written whole."""
 
-import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,11 +9,9 @@ from typing import NamedTuple
 
 from skilllog.dsl import BadInput
 
-from ..files import replace_file
+from ..files.text_files import partial_file, read_file, remove_partial_files, require_writable, write_files
 
 BYTE_ORDER_MARK = "\ufeff"
-
-PARTIAL_FILE = re.compile(r"\.skilllog-[0-9a-f]{12}\.tmp")
 
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 
@@ -95,13 +92,6 @@ class Rewrite:
         return replace(self.leaving(self._left_once_moved) if self._left_once_moved else self, written=True)
 
 
-def read_file(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as fault:
-        raise BadInput(f"{path} cannot be read: {fault.strerror}") from None
-
-
 def is_utf8(data: bytes) -> bool:
     return data.decode(errors="ignore").encode() == data
 
@@ -140,29 +130,16 @@ def changed_file(root: Path, path: str, before: bytes, after: bytes) -> FileChan
     return FileChange(root, path, diff, before, after)
 
 
-def is_inside(path: Path, roots: Sequence[Path]) -> bool:
-    """Whether a write to the path stays in the roots, wherever links lead."""
-    real = Path(os.path.realpath(path))
-    return any(real.is_relative_to(root.resolve()) for root in roots)
-
-
 def apply_rewrite(rewrite: Rewrite, before: Callable[[], None] = lambda: None) -> Rewrite:
     """Writes the changes, calling `before` after all checks. The folder moves last, so a rerun ends one cut short."""
     for change in rewrite.files:
         change.require_unchanged()
-    touched = [(each.root / each.path).resolve() for each in rewrite.files]
+    files = {(each.root / each.path).resolve(): each.after for each in rewrite.files}
     moved = [each.root / each.path for each in (*rewrite.other_moves, *rewrite.links, rewrite.move) if each]
-    # A link's folder may not have its new name yet.
-    folders = [folder for folder in dict.fromkeys(each.parent for each in (*touched, *moved)) if folder.exists()]
-    for path in (*touched, *folders):
-        if not os.access(path, os.W_OK):
-            raise BadInput(f"{path} is read-only, so nothing was written")
+    require_writable([*files, *(each.parent for each in (*files, *moved))])
     before()
+    write_files(files)
     try:
-        for folder in folders:
-            _remove_partial_files(folder)
-        for path, change in zip(touched, rewrite.files, strict=True):
-            replace_file(path, change.after)
         for move in rewrite.other_moves:
             _move(move)
         for link in rewrite.links:
@@ -174,19 +151,13 @@ def apply_rewrite(rewrite: Rewrite, before: Callable[[], None] = lambda: None) -
     return rewrite.as_written()
 
 
-def _remove_partial_files(folder: Path) -> None:
-    """Removes what a killed run left. That lies beside a file which it did not get to replace."""
-    for file in folder.glob(".skilllog-*.tmp"):
-        if PARTIAL_FILE.fullmatch(file.name):
-            file.unlink(missing_ok=True)
-
-
 def _move(move: Move) -> None:
     (move.root / move.path).rename(move.root / move.target)
 
 
 def _relink(link: Path, target: str) -> None:
-    partial = link.with_name(f".skilllog-{os.urandom(6).hex()}.tmp")
+    remove_partial_files(link.parent)
+    partial = partial_file(link)
     try:
         partial.symlink_to(target, target_is_directory=not link.suffix)
         partial.replace(link)

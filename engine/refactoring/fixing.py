@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable, Iterator
 from skilllog.dsl import BadInput
 
 from ..check import Finding
+from ..files import is_inside, read_file
 from ..repository import Skill, read_document
 from ..workspace import Session
-from .edits import BYTE_ORDER_MARK, Edit, Rewrite, changed_file, edited, is_inside, read_file, split_lines
-from .front_matter import as_read, edge_edits, require_read_back
+from .edits import BYTE_ORDER_MARK, Edit, Rewrite, changed_file, edited, split_lines
+from .front_matter import as_read, edge_edits
 
 _UNQUOTED_DESCRIPTION = re.compile(r"description:[ \t]++([^\"'|>].*?)\s*$")
 
@@ -52,11 +53,8 @@ def plan_fixes(session: Session, findings: Iterable[Finding]) -> Rewrite:
 def _corrected(session: Session, skill: Skill, data: bytes, corrections: _Corrections) -> bytes:
     lines = split_lines(data)
     changes = {edge: meant for edge in skill.edges if (meant := corrections.get((edge.written, edge.line)))}
-    edits = [*edge_edits(skill, lines, changes), *_body_edits(session, skill, lines, corrections)]
-    after = edited(data, edits, skill.file)
-    if changes:
-        require_read_back(skill, after, changes)
-    return after
+    edits = [*edge_edits(skill, data, changes), *_body_edits(session, skill, lines, corrections)]
+    return edited(data, edits, skill.file)
 
 
 def _body_edits(session: Session, skill: Skill, lines: list[str], corrections: _Corrections) -> Iterator[Edit]:

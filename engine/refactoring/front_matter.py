@@ -1,57 +1,22 @@
-"""Edits inside YAML, which are read back to prove that they changed only what was meant."""
+"""Changes the names and edges in a skill's files. Each change is read back as `check` would read it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
+from typing import Any
 
 from skilllog.dsl import BadInput
 
-from ..repository import DeclaredEdge, FrontMatter, Skill, is_generated, read_document, read_edges
+from ..files import YamlEditError, edit_yaml, load_yaml, split_front_matter
+from ..repository import DeclaredEdge, FrontMatter, Skill, edge_type_of, is_generated, read_document, read_edges
 from .edits import Edit, edited, is_text, split_lines
 
-_KEY = re.compile(r"""\s*+["']?[\w.-]++["']?\s*+:(?=\s|$)""")
+# An edge as it is declared: its type, and the name that is written.
+Declaration = tuple[str, str]
 
-
-def name_pattern(name: str, flags: re.RegexFlag = re.NOFLAG) -> re.Pattern[str]:
-    """A pattern for the name where it is not part of a longer one."""
-    return re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])", flags)
-
-
-def value_edits(lines: list[str], line: int, last_line: int, old: str, new: str) -> list[Edit]:
-    """Replaces a YAML value that starts on or below a line."""
-    pattern = re.compile(rf"(?<![\w/@.-])(?<!\w:){re.escape(old)}(?![\w/@-]|[.:]\w)")
-    for number in range(line, min(last_line, len(lines)) + 1):
-        key = _KEY.match(lines[number - 1])
-        if found := pattern.search(lines[number - 1], key.end() if key else 0):
-            return [Edit(number, found.start(), old, new)]
-    return []
-
-
-def edge_edits(skill: Skill, lines: list[str], changes: Mapping[DeclaredEdge, str]) -> Iterator[Edit]:
-    """Renames edges. Each place is tried, since one line of JSON may give a name as a tool, a key and a skill."""
-    head = lines[: skill.body_line - 1]
-    for edge, new in changes.items():
-        pattern = name_pattern(edge.written)
-        places = (
-            Edit(number, match.start(), edge.written, new)
-            for number, line in enumerate(head[edge.line - 1 :], edge.line)
-            for match in pattern.finditer(line)
-        )
-        yield from islice((each for each in places if _renames(each, edge, skill, head)), skill.edges.count(edge))
-
-
-def _renames(edit: Edit, edge: DeclaredEdge, skill: Skill, head: list[str]) -> bool:
-    after = edited("".join(head).encode("utf-8", "surrogateescape"), [edit], skill.file)
-    edges = read_edges(read_back(after).pairs, ignore_problem)
-    return any(old == edge and new.written == edit.new for old, new in zip(skill.edges, edges, strict=False))
-
-
-def require_read_back(skill: Skill, after: bytes, changes: Mapping[DeclaredEdge, str]) -> None:
-    edges = [edge.written for edge in read_edges(read_back(after).pairs, ignore_problem)]
-    if edges != [changes.get(edge, edge.written) for edge in skill.edges]:
-        raise BadInput(
-            f"the front matter of {skill.file} is written in a way that cannot be changed safely; edit it by hand"
-        )
+# The end of a list that is written out inside a text, since `metadata` holds only text.
+_LIST_END = re.compile(r"""(\[|["'])?\s*+\]\s*+\Z""")
 
 
 def as_read(lines: Iterable[str]) -> str:
@@ -61,7 +26,11 @@ def as_read(lines: Iterable[str]) -> str:
 
 def read_back(data: bytes) -> FrontMatter:
     """Parses a SKILL.md's bytes as the reader would, leaving its faults for `check` to report."""
-    return read_document(as_read(split_lines(data)), ignore_problem)
+    return read_document(as_read(split_lines(data)), lambda *fault: None)
+
+
+def edges_in(data: bytes) -> tuple[DeclaredEdge, ...]:
+    return read_edges(read_back(data).pairs, lambda *fault: None)
 
 
 def is_marked_generated(data: bytes) -> bool:
@@ -70,5 +39,112 @@ def is_marked_generated(data: bytes) -> bool:
     return is_generated(text) or (text.startswith("---") and is_text(data) and is_generated(read_back(data).body))
 
 
-def ignore_problem(*problem: object) -> None:
-    """The callback for a parse whose faults are not wanted."""
+def name_edits(lines: list[str], line: int, old: str, new: str, is_right: Callable[[bytes], bool]) -> Iterator[Edit]:
+    """The places, from a line on, where a name can be replaced so that the text reads back right.
+
+    Each place is tried, since one line of JSON may give a name as a tool, a key and a skill. That works in front
+    matter that is not valid YAML too, which lenient clients load.
+    """
+    data = "".join(lines).encode("utf-8", "surrogateescape")
+    for number, text in enumerate(lines[line - 1 :], line):
+        for match in re.finditer(rf"(?<![\w-]){re.escape(old)}(?![\w-])", text):
+            edit = Edit(number, match.start(), old, new)
+            if is_right(edited(data, [edit], "")):
+                yield edit
+
+
+def edge_edits(skill: Skill, data: bytes, changes: Mapping[DeclaredEdge, str]) -> list[Edit]:
+    """The edits that give edges new names."""
+    head, edits = split_lines(data)[: skill.body_line - 1], list[Edit]()
+    for edge, new in changes.items():
+
+        def renames(after: bytes, change: tuple[DeclaredEdge, str] = (edge, new)) -> bool:
+            return change in zip(skill.edges, (each.written for each in edges_in(after)), strict=False)
+
+        edits += islice(name_edits(head, edge.line, edge.written, new, renames), skill.edges.count(edge))
+    wanted = [changes.get(edge, edge.written) for edge in skill.edges]
+    if changes and [each.written for each in edges_in(edited(data, edits, skill.file))] != wanted:
+        raise BadInput(
+            f"the front matter of {skill.file} is written in a way that cannot be changed safely; edit it by hand"
+        )
+    return edits
+
+
+def with_edges(data: bytes, added: Iterable[Declaration], removed: Iterable[Declaration] = ()) -> bytes:
+    """A SKILL.md with more or fewer edges, and no other change. Raises YamlEditError."""
+    if not is_text(data):
+        raise YamlEditError("it is not UTF-8 text")
+    opening, text, rest = split_front_matter(data.decode())
+    front, wanted = load_yaml(text), _declarations(data)
+    for edge in removed:
+        _remove_edge(front, *edge)
+        wanted[edge] -= 1
+    for edge in added:
+        _add_edge(front, *edge)
+        wanted[edge] += 1
+    after = (opening + edit_yaml(text, front) + rest).encode()
+    if _declarations(after) != wanted:
+        raise YamlEditError("its edges are written in a way that cannot be changed safely")
+    return after
+
+
+def _declarations(data: bytes) -> Counter[Declaration]:
+    return Counter((each.type, each.written) for each in edges_in(data))
+
+
+def _edge_keys(front: dict[Any, Any]) -> list[tuple[dict[Any, Any], str]]:
+    """Each key that lists only skills, with the mapping that holds it."""
+    mappings = [each for each in (front, front.get(_metadata_key(front))) if isinstance(each, dict)]
+    return [(mapping, key) for mapping in mappings for key in mapping if edge_type_of(str(key))]
+
+
+def _metadata_key(front: dict[Any, Any]) -> str:
+    return next((key for key in map(str, front) if key.lower() == "metadata"), "metadata")
+
+
+def _add_edge(front: dict[Any, Any], edge_type: str, name: str) -> None:
+    """Adds to the type's key, or else makes one beside the other edges, or else under `metadata`."""
+    keys = _edge_keys(front)
+    for mapping, key in keys:
+        if edge_type_of(key) == edge_type:
+            mapping[key] = _extended(mapping[key], name)
+            return
+    new_key = edge_type if any("_" in key for _, key in keys) else edge_type.replace("_", "-")
+    if keys:
+        mapping, model = keys[0]
+        mapping[new_key] = [name] if isinstance(mapping[model], list) else name
+    elif isinstance(metadata := front.get(_metadata_key(front)) or {}, dict):
+        front[_metadata_key(front)] = metadata | {new_key: name}
+    else:
+        raise YamlEditError("its `metadata` is not a mapping")
+
+
+def _extended(names: Any, name: str) -> Any:
+    if isinstance(names, list):
+        return [*names, name]
+    if not isinstance(names, str | None):
+        raise YamlEditError("it gives such edges as neither a text nor a list")
+    if not names or not names.strip():
+        return name
+    if end := _LIST_END.search(names):
+        quote, position = end[1] or "", end.start() + len(end[1] or "")
+        return names[:position] + (name if quote == "[" else f", {quote}{name}{quote}") + names[position:]
+    return f"{names.rstrip()}, {name}{names[len(names.rstrip()) :]}"
+
+
+def _remove_edge(front: dict[Any, Any], edge_type: str, name: str) -> None:
+    item = rf"""["']?{re.escape(name)}["']?"""
+    for mapping, key in _edge_keys(front):
+        names = kept = mapping[key]
+        if isinstance(names, list):
+            listed = [each.get("skill") or each.get("name") if isinstance(each, dict) else each for each in names]
+            kept = [each for place, each in enumerate(names) if name not in listed or place != listed.index(name)]
+        elif isinstance(names, str):
+            kept = re.sub(rf",\s*{item}(?=\s*(?:[,\]]|$))|(?:^|(?<=\[)){item}\s*(?:,\s*|$|(?=\]))", "", names, count=1)
+        if edge_type_of(key) == edge_type and kept != names:
+            mapping[key] = kept
+            if not kept:
+                del mapping[key]
+            if not mapping:
+                front.pop(_metadata_key(front), None)
+            return

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..graph import SkillGraph
 from ..references import WrittenPath, implied_endings, is_markdown, written_paths
-from ..repository import NOT_BUNDLED, FileTree, Skill, below, lineage, tracked_files
+from ..repository import NOT_BUNDLED, FileTree, Skill, below, lineage
 
 LEAVES_LIBRARY = "a link that leaves the library"
 
@@ -20,7 +20,6 @@ _LICENCE = re.compile(
     r"(?:[-_.](?!.*\.(?:py|sh|[cm]?[jt]sx?)$).*)?",
     re.IGNORECASE,
 )
-_SECRETS = re.compile(r"\.env(?!.*\.(?:example|sample|template)$)(?:\..*)?|\.netrc|\.npmrc|\.pypirc")
 
 
 class Reached(NamedTuple):
@@ -44,7 +43,6 @@ class SourceFiles:
         self.skills = {self.path(each.root, each.path): each for each in graph.filed.values()}
         self._real_folders = {os.path.realpath(each) for each in (*map(str, graph.roots), *self.skills)}
         self._exists = cache(os.path.exists)
-        self._committed = cache(_committed)
 
     def path(self, root: Path, path: str) -> str:
         tree = self._graph.layout.trees[root]
@@ -73,16 +71,9 @@ class SourceFiles:
         real = os.path.realpath(path)
         if self._real_folders.isdisjoint(lineage(real)) and not self._is_tracked(real):
             return LEAVES_LIBRARY if real != path else "which lies outside the library"
-        for each in {path, real}:
-            tree, inner = self._tree(each), self.from_top(each)
-            if not NOT_BUNDLED.isdisjoint(inner.split("/")):
-                return "which a tool keeps for itself"
-            if _SECRETS.fullmatch(posixpath.basename(each)):
-                return "which may hold secrets"
-            # Ignored files hold secrets and build output. Installed skills are often ignored too.
-            if tree and inner != "." and tree.ignore_rules.ignores(inner) and not self._is_published(tree, each):
-                return "which git ignores"
-        return None
+        if any(not NOT_BUNDLED.isdisjoint(self.from_top(each).split("/")) for each in (path, real)):
+            return "which a tool keeps for itself"
+        return f"since {reason}" if (reason := self._graph.layout.withheld(path)) else None
 
     def files_in(self, folder: str) -> Iterator[str]:
         """The files below a folder that may be copied, less those of the skills inside it."""
@@ -149,18 +140,3 @@ class SourceFiles:
         if not tree or inner in tree.paths:
             return bool(tree)
         return Path(path).is_dir() and any(below(each, inner) for each in tree.files)
-
-    def _is_published(self, tree: FileTree, path: str) -> bool:
-        """Whether an ignored file is tracked all the same, comes with an ignored skill, or is an agent or a command."""
-        if self.from_top(path) in self._committed(tree.top):
-            return True
-        if (skill := self.skill_at(path)) and tree.ignore_rules.ignored_folder(self.from_top(skill[0])):
-            return True
-        document = self._graph.layout.components[tree.root].documents.get(self.from_top(path))
-        return bool(document and document.kind in ("agent", "command"))
-
-
-def _committed(top: str) -> set[str]:
-    """The files that git tracks in a folder, and the folders above them."""
-    files = tracked_files(Path(top)) if os.path.lexists(f"{top}/.git") else []
-    return {each for file in files for each in lineage(file)}

@@ -15,9 +15,9 @@ from ..references import (
     link_ending,
     resolve_reference,
 )
-from ..repository import DeclaredEdge, Prose, Referrer, Skill
+from ..repository import DeclaredEdge, Prose, Referrer, Skill, parse_contract
 from .edits import Edit, edited, split_lines
-from .front_matter import as_read, edge_edits, require_read_back, value_edits
+from .front_matter import as_read, edge_edits, name_edits
 
 _AFTER_NAME = re.compile(r"(?:/(?:skill\.md)?)?$", re.IGNORECASE)
 
@@ -39,24 +39,25 @@ class ReferenceRewriter:
 
     def skill_file(self, skill: Skill, data: bytes, more: Iterable[Edit] = (), *, body: bool = True) -> bytes:
         """A SKILL.md with its edges, and the references in its description and body, led to the same skills."""
-        lines, changes = split_lines(data), self._edge_changes(skill)
-        edits = [*more, *edge_edits(skill, lines, changes)]
+        lines, edits = split_lines(data), [*more, *self.edge_edits(skill, data)]
         if body:
             edits += self.prose_edits(skill, Prose(as_read(lines[skill.body_line - 1 :]), skill.body_line))
             edits += self._description_edits(skill, lines)
-        after = edited(data, edits, skill.file)
-        if changes:
-            require_read_back(skill, after, changes)
-        return after
+        return edited(data, edits, skill.file)
 
-    def edge_edits(self, skill: Skill, lines: list[str]) -> Iterator[Edit]:
-        return edge_edits(skill, lines, self._edge_changes(skill))
+    def edge_edits(self, skill: Skill, data: bytes) -> list[Edit]:
+        return edge_edits(skill, data, self._edge_changes(skill))
 
-    def validator_edits(self, skill: Skill, lines: list[str]) -> Iterator[Edit]:
+    def validator_edits(self, skill: Skill, data: bytes) -> Iterator[Edit]:
         assert skill.contract
-        changes = ((entry, self._new_name_for(entry.text, skill)) for entry in skill.contract.validators or ())
-        edits = (value_edits(lines, entry.line, entry.line, entry.text, new) for entry, new in changes if new)
-        return (edit for each in edits for edit in each)
+        for place, entry in enumerate(skill.contract.validators or ()):
+            if new := self._new_name_for(entry.text, skill):
+
+                def renames(after: bytes, place: int = place, new: str = new) -> bool:
+                    contract = parse_contract(as_read(split_lines(after)))[0]
+                    return bool(contract and contract.validators and contract.validators[place].text == new)
+
+                yield from name_edits(split_lines(data), entry.line, entry.text, new, renames)
 
     def _edge_changes(self, skill: Skill) -> dict[DeclaredEdge, str]:
         # The skill `pandas` that lists `pandas` under `dependencies` means the package.

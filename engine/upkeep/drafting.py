@@ -2,6 +2,7 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
@@ -11,15 +12,13 @@ from typing import Any
 from skilllog.dsl import BadInput
 
 from ..edits import Evidence
-from ..files import replace_file
+from ..files import YamlEditError, edit_yaml, is_inside, load_yaml, read_file, write_files
 from ..graph import SkillGraph
 from ..llm import Client
 from ..log import LogEntry
 from ..printing import printable
-from ..refactoring.edits import is_inside, read_file
 from ..repository import CONTRACT_NAME, Skill, contract_data, contract_text, parse_contract
 from ..workspace import Session
-from .contract_files import with_keys
 from .llm_actions import is_vacuous, skill_for_prompt
 from .model import Draft
 
@@ -83,8 +82,27 @@ def write_contract(graph: SkillGraph, draft: Draft) -> Path:
     on_disk, _ = parse_contract(before.decode("utf-8-sig", "replace"))
     if before and contract_data(on_disk) != contract_data(skill.contract):
         raise BadInput(f"{_place(skill)} has changed since it was read, so nothing was written")
-    replace_file(file, with_keys(before, _own(graph, skill) | dict(draft.contract), drafted_mark(draft.drafted_by)))
+    wanted = _own(graph, skill) | dict(draft.contract)
+    try:
+        write_files({file: with_keys(before, wanted, drafted_mark(draft.drafted_by))})
+    except YamlEditError as fault:
+        raise BadInput(f"{_place(skill)} cannot take the draft: {fault}; nothing was written") from None
     return file
+
+
+def with_keys(before: bytes, wanted: Mapping[str, Any], mark: str = "") -> bytes:
+    """A contract.yaml changed to hold `wanted`, with `mark` as its first line. Raises YamlEditError."""
+    text = before.decode("utf-8-sig", "surrogateescape")
+    given = contract_data(parse_contract(text)[0]) or {}
+    data = load_yaml(text)
+    spelt = {str(key).lower().replace("-", "_"): key for key in data}
+    for key in given.keys() - wanted.keys():
+        del data[spelt[key]]
+    data |= {spelt.get(key, key): value for key, value in wanted.items() if given.get(key) != value}
+    text = edit_yaml(text, data) if before else contract_text(wanted)
+    mark = mark.replace("\n", "\r\n") if "\r\n" in text else mark
+    text = mark + text.removeprefix(mark)
+    return text.encode("utf-8-sig" if before.startswith(BOM_UTF8) else "utf-8", "surrogateescape")
 
 
 def type_names(

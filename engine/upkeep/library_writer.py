@@ -1,26 +1,35 @@
 """Writes a maintained library as ordinary skill folders, at the paths that they had."""
 
+import json
 import os
 import posixpath
 import shutil
-from collections import defaultdict
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from skilllog.dsl import BadInput
 
-from ..files import discard_unfinished, staged
+from ..files import YamlEditError, as_saved, discard_unfinished, is_inside, read_file, staged
+from ..log import DEFAULT_LOG, LogEntry, SQLiteLog
 from ..refactoring import Carrier, ReferenceRewriter, copy_skill
-from ..refactoring.edits import edited, is_inside, is_utf8, read_file, split_lines
-from ..refactoring.front_matter import as_read, ignore_problem, read_back
+from ..refactoring.edits import edited, is_utf8, split_lines
+from ..refactoring.front_matter import Declaration, as_read, edges_in, read_back, with_edges
 from ..references import Resolver
-from ..repository import CONTRACT_NAME, Prose, Skill, assign_ids, contract_data, qualified_name, read_edges, version_of
-from ..workspace import Session
-from .contract_files import with_keys
-from .drafting import drafted_contracts, drafted_mark
-from .log_copy import copy_log
+from ..repository import (
+    CONTRACT_NAME,
+    Prose,
+    Skill,
+    assign_ids,
+    contract_data,
+    contract_text,
+    qualified_name,
+    version_of,
+)
+from ..workspace import Session, Store
+from .drafting import drafted_contracts, drafted_mark, with_keys
 from .shared_files import copy_shared_files
-from .skill_files import new_skill_file, with_body, with_edges
 
 
 def require_usable_folder(out: Path, roots: tuple[Path, ...]) -> None:
@@ -37,11 +46,8 @@ def require_usable_folder(out: Path, roots: tuple[Path, ...]) -> None:
 def write_library(session: Session, out: Path) -> list[str]:
     """Writes the library to `out`, staged whole before any of it appears. Gives notes on what falls short."""
     require_usable_folder(out, session.graph.roots)
-    try:
-        with staged(out) as stage:
-            return _Writer(session, stage).write(out)
-    except OSError as fault:
-        raise BadInput(f"the library cannot be written to {out}: {fault.filename}: {fault.strerror}") from None
+    with staged(out) as stage:
+        return _Writer(session, stage).write(out)
 
 
 class _Writer:
@@ -49,6 +55,7 @@ class _Writer:
         self._session, self._graph, self._scratch = session, session.graph, stage.parent
         self.stage = stage
         self.left_out: list[str] = []
+        self._to_mend: list[str] = []
         self._placed = _placed(session)
         self._drafts = drafted_contracts(self._graph)
         amended, placed = self._graph.amended, self._placed
@@ -69,10 +76,11 @@ class _Writer:
             self._session.options.progress("Writing skills", done, len(skills))
         carrier = copy_shared_files(self._session, self._placed, self.stage, out)
         self._redirect_names(carrier)
-        copy_log(self._session.store, self._placed, versions, self.stage)
+        _copy_log(self._session.store, self._placed, versions, self.stage)
         self._link_aliases()
         left_out = dict.fromkeys([*self.left_out, *carrier.not_copied])
-        return [*(f"not copied: {each}" for each in left_out), *(f"to mend: {each}" for each in carrier.not_respelt)]
+        to_mend = [*self._to_mend, *carrier.not_respelt]
+        return [*(f"not copied: {each}" for each in left_out), *(f"to mend: {each}" for each in to_mend)]
 
     def _write_skill(self, skill: Skill, folder: Path) -> str:
         """Writes one skill's folder, and gives its body as written."""
@@ -84,13 +92,17 @@ class _Writer:
         folder.mkdir(parents=True, exist_ok=True)
         if filed and not file.exists():
             return skill.body  # it is a link that leaves the library
-        before = data = read_file(file) if filed else new_skill_file(skill)
+        before = data = read_file(file) if filed else _new_skill_file(skill)
         if filed and filed.body != skill.body:
-            data = with_body(data, skill)
+            head = as_read(split_lines(data)[: skill.body_line - 1])
+            data = as_saved((head.removesuffix("\n") + "\n" if head else "") + skill.body, data)
         if self._rewriter and (skill.body or skill.edges):
             data = self._rewriter.skill_file(skill, data)
-        if (edges := self._changed_edges(skill, data)) is not None:
-            data = with_edges(data, skill, edges)
+        if any(changes := self._edge_changes(skill, data)):
+            try:
+                data = with_edges(data, *changes)
+            except YamlEditError as fault:
+                self._to_mend.append(f"{skill.file} keeps its old edges, since {fault}")
         if data != before or not filed:
             file.write_bytes(data)
         self._write_contract(skill, filed, folder)
@@ -121,28 +133,24 @@ class _Writer:
                     edits = self._rewriter.prose_edits(document, Prose(as_read(split_lines(data))))
                     file.write_bytes(edited(data, edits, document.file))
 
-    def _changed_edges(self, skill: Skill, data: bytes) -> dict[str, list[str]] | None:
-        """All of a skill's edges if it gained or lost one, else None. A changed name alone is rewritten in place."""
+    def _edge_changes(self, skill: Skill, data: bytes) -> tuple[list[Declaration], list[Declaration]]:
+        """The edges that a skill's file must gain from a merge, and those that lead to itself or to a retired skill."""
         if not self._resolver:
-            return None
-        graph = self._graph
-        wanted = [(edge.type, edge.target) for edge, _ in graph.declared_by(skill)]
-        written = [(edge, graph.resolver.resolve(edge.written, skill)) for edge in skill.edges]
-        optional = {(edge.type, found[0]) for edge, found in written if edge.optional and len(found) == 1}
-        loose = [(each.type, each.written) for each, _ in graph.unresolved.get(skill.id, ()) if not each.optional]
-        own = [(e.type, found[0] if len(found) == 1 else e.written) for e, found in written if not e.optional]
-        loose += [each for each in own if graph.resolver.is_registry_name(each[1], skill)]
-        wanted = [each for each in wanted if each not in optional or each in own]
-        was_repeated = len({(e.type, e.written) for e in skill.edges}) < len(skill.edges)
-        if set(own) == {*wanted, *loose} and (len(set(own)) == len(own) or was_repeated):
-            return None
-        # A name that is still good keeps its spelling, and so its version or owner.
-        later = replace(self._placed[skill.id], edges=read_edges(read_back(data).pairs, ignore_problem))
-        spelt = {(e.type, *self._resolver.resolve(e.written, later)): e.written for e in later.edges if not e.optional}
-        edges = defaultdict(list)
-        for type_, name in (*((type_, self._placed[target].id) for type_, target in wanted), *loose):
-            edges[type_].append(spelt.get((type_, name), name))
-        return edges
+            return [], []
+        graph, later = self._graph, self._placed[skill.id]
+        wanted = {(edge.type, self._placed[edge.target].id) for edge, _ in graph.declared_by(skill)}
+        wanted |= {(each.type, each.written) for each, _ in graph.unresolved.get(skill.id, ()) if not each.optional}
+        present: set[Declaration] = set()
+        removed: list[Declaration] = []
+        repeated = {each for each, count in Counter(edge[:2] for edge in skill.edges).items() if count > 1}
+        for edge in edges_in(data):
+            found = self._resolver.resolve(edge.written, later)
+            meant = edge.type, found[0] if len(found) == 1 else edge.written
+            is_foreign = edge.optional or graph.resolver.is_registry_name(meant[1], skill)
+            if not is_foreign and (meant not in wanted or (meant in present and edge[:2] not in repeated)):
+                removed.append((edge.type, edge.written))
+            present.add(meant)
+        return sorted(wanted - present), removed
 
     def _write_contract(self, skill: Skill, filed: Skill | None, folder: Path) -> None:
         wanted, given = contract_data(skill.contract), contract_data(filed.contract) if filed else None
@@ -155,7 +163,11 @@ class _Writer:
             file.unlink(missing_ok=True)
         else:
             mark = drafted_mark(self._drafts[skill.id].drafted_by) if skill.id in self._drafts else ""
-            file.write_bytes(with_keys(read_file(file) if file.is_file() else b"", wanted, mark))
+            try:
+                file.write_bytes(with_keys(read_file(file) if file.is_file() else b"", wanted, mark))
+            except YamlEditError as fault:
+                file.write_bytes((mark + contract_text(wanted)).encode())
+                self._to_mend.append(f"the contract of {skill.id} is written anew, without comments, since {fault}")
 
     def _link_aliases(self) -> None:
         """Creates the symbolic links of aliases. It runs last, so that nothing is ever written through a link."""
@@ -165,6 +177,12 @@ class _Writer:
                 if is_direct and not os.path.lexists(link):
                     link.parent.mkdir(parents=True, exist_ok=True)
                     link.symlink_to(os.path.relpath(self.stage / skill.path, link.parent), target_is_directory=True)
+
+
+def _new_skill_file(skill: Skill) -> bytes:
+    description = json.dumps(skill.description, ensure_ascii=False)
+    text = f"---\nname: {json.dumps(skill.name)}\ndescription: {description}\n---\n{skill.body}"
+    return text.encode(errors="replace")
 
 
 def _placed(session: Session) -> dict[str, Skill]:
@@ -178,3 +196,33 @@ def _placed(session: Session) -> dict[str, Skill]:
         taken.add(path.casefold())
         later.append(replace(skill, id=qualified_name(skill.plugin, skill.name), path=path))
     return dict(zip(graph.skills, assign_ids(later, [])[0], strict=True))
+
+
+def _copy_log(store: Store, placed: Mapping[str, Skill], versions: Mapping[tuple[str, str], str], root: Path) -> None:
+    """Writes the new library's log. `versions` gives the new version of each drafted or rewritten skill."""
+    if entries := list(_copied_entries(store, placed, versions)):
+        with SQLiteLog(root / DEFAULT_LOG, inside=root).writing() as transaction:
+            transaction.append([replace(entry, number=number) for number, entry in enumerate(entries, 1)])
+
+
+def _copied_entries(
+    store: Store, placed: Mapping[str, Skill], versions: Mapping[tuple[str, str], str]
+) -> Iterator[LogEntry]:
+    history = store.history
+    for entry in history.entries:
+        if entry.undoes or not history.stands(entry) or not (entry.action == "run" or history.edges_of(entry)):
+            continue
+        ends = history.skills_of(entry)
+        if not all(each in placed for each in ends):
+            continue
+        source, target = placed[ends[0]], placed[ends[-1]]
+        if entry.action != "run":
+            yield replace(entry, source=source.id, source_path=source.path, target=target.id, target_path=target.path)
+            continue
+        details, version = dict(entry.details), entry.details.get("version") or ""
+        is_of_a_copy = "body" in details and history.before_merges(entry) != ends and version != version_of(source)
+        if is_of_a_copy or (ends[0], version) in versions:
+            details = {key: value for key, value in details.items() if key not in ("body", "contract")}
+        if (ends[0], version) in versions:
+            details["version"] = versions[ends[0], version]
+        yield replace(entry, source=source.id, source_path=source.path, details=details)

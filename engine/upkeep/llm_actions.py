@@ -12,8 +12,8 @@ from ..llm import BadReply, Client
 from ..repository import Skill, contract_data, text_of
 from ..workspace import Session
 from .actions import Actions
+from .diagnosis import rows
 from .model import Action
-from .tables import rows
 
 LONGEST_BODY_SENT = 12_000
 

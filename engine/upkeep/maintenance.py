@@ -9,13 +9,10 @@ from ..edits import Breach, Evidence, Verdict, breaches_between, commit
 from ..llm import Client
 from ..log import LogEntry
 from ..workspace import Session, fork
-from .actions import Actions
-from .diagnosis import health_entry
+from .actions import Actions, open_work
+from .diagnosis import health_entry, number, require_sound_params, rows
 from .llm_actions import LlmActions
 from .model import Action, Maintenance, OpenWork
-from .open_work import open_work
-from .params import require_sound_params
-from .tables import number, rows
 
 _MOST_ROUNDS = 50
 # Each trial evaluates the whole library, so only this many are spent on finding which action broke an invariant.

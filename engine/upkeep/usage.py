@@ -18,9 +18,8 @@ from ..repository import SKIPPED_FOLDERS
 from ..workspace import Session, keeps_requests
 from .attribution import Attribution
 from .codex import codex_uses, is_codex
-from .jsonl_runs import is_jsonl_run, jsonl_uses
 from .transcripts import claude_uses, gemini_uses, is_claude, is_gemini
-from .uses import Use
+from .uses import Use, is_jsonl_run, jsonl_uses
 
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _RECORDS_SNIFFED = 20

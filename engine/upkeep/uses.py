@@ -1,8 +1,19 @@
-"""One use of a skill, as any record of usage tells it."""
+"""One use of a skill, and the plain record of them: JSON Lines of `{"task", "skill", "ok"}`."""
 
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from skilllog.dsl import BadInput, did_you_mean
+
+from ..edits import Evidence, request_text
+
+_OUTCOMES = {"true": "ok", "1": "ok", "false": "failed", "0": "failed", "none": "invoked"}
+_MISTAKEN_FOR_OK = ("success", "succeeded", "outcome", "status", "result", "passed", "failed")
+_KEYS = frozenset({"skill", "ok", "task", "time", "timestamp", "trace", "id", "request"})
+_MOST_KEYS_NAMED = 5
 
 
 class Use(NamedTuple):
@@ -36,3 +47,53 @@ def utc_time(written: object) -> str | None:
         return f"{moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if moment else None
     except (ValueError, OverflowError):
         return None
+
+
+def is_jsonl_run(record: dict[str, Any]) -> bool:
+    return "skill" in _by_key(record)
+
+
+def jsonl_uses(records: Iterable[tuple[int, dict[str, Any]]], file: str, notes: list[str]) -> Iterator[Use]:
+    """Reads one use from each line. Equal lines are told apart by order, so a grown file gives only its new lines."""
+    seen: Counter[str] = Counter()
+    unread: set[str] = set()
+    for line, written in records:
+        record = _by_key(written)
+        try:
+            use = _use(record)
+        except BadInput as fault:
+            raise BadInput(f"{file}:{line}: {fault}; nothing was imported") from None
+        unread |= record.keys() - _KEYS
+        has_id = record.get("id") not in (None, "")
+        keys = [use.key, key_of(use.key, use.request)] if use.request and not has_id else [use.key]
+        seen.update(keys)
+        keys = keys if has_id else [key_of(key, seen[key]) for key in keys]
+        yield use._replace(key=keys[-1], bare_key=keys[0])
+    if unread:  # one of them may be the outcome or the time, by another name
+        named = ", ".join(f"`{key}`" for key in sorted(unread)[:_MOST_KEYS_NAMED])
+        more = " and more" * (len(unread) > _MOST_KEYS_NAMED)
+        known = "`skill`, `ok`, `request`, `task`, `time`, `trace` and `id`"
+        notes.append(f"{file}: passed over {named}{more}; a run has {known}")
+
+
+def _use(record: dict[str, Any]) -> Use:
+    skill, task, trace = record.get("skill"), record.get("task"), record.get("trace")
+    if not isinstance(skill, str) or not skill.strip():
+        hint = did_you_mean("skill", record.keys() - {"skill"})
+        raise BadInput("`skill` must be a skill's name" + (f"; {hint}" if hint else ""))
+    if "ok" not in record and (other := next((key for key in _MISTAKEN_FOR_OK if key in record), None)):
+        raise BadInput(f"the outcome goes under `ok`, as true or false, and not under `{other}`")
+    if not (outcome := _OUTCOMES.get(str(record.get("ok")).strip().lower())):
+        raise BadInput("`ok` must be true, false, or null where nobody saw how the run ended")
+    written = record.get("timestamp") if record.get("time") in (None, "") else record["time"]
+    if not (time := utc_time(written)) and written not in (None, ""):
+        raise BadInput("`time` must be in ISO 8601, as in 2026-01-31T09:30:00Z")
+    task = str(task) if isinstance(task, int) else task
+    Evidence(task=task, trace=trace)  # raises where either is not text, or too long
+    skill = skill.strip()
+    key = key_of(record.get("id"), skill, outcome, task, time, trace)
+    return Use(skill, outcome, key, task, time, trace, request=request_text(record.get("request")))
+
+
+def _by_key(record: dict[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in record.items()}

@@ -1,7 +1,7 @@
 import pytest
 
 from skilllog import BadInput, Library
-from skilllog.engine.refactoring import edits
+from skilllog.engine.files import text_files
 
 # `%` stands where the name must change.
 USER = """---
@@ -67,7 +67,7 @@ def test_without_write_it_is_a_diff(cli, make_library, snapshot):
 @pytest.mark.parametrize("writes", range(5))
 def test_a_rename_that_is_cut_short_leaves_whole_files_and_can_be_repeated(make_library, snapshot, monkeypatch, writes):
     root = make_library({}, files("tie-knot"))
-    replace_file, done = edits.replace_file, []
+    replace_file, done = text_files.replace_file, []
 
     def dying(path, content):
         if len(done) == writes:
@@ -75,7 +75,7 @@ def test_a_rename_that_is_cut_short_leaves_whole_files_and_can_be_repeated(make_
         done.append(replace_file(path, content))
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(edits, "replace_file", dying)
+        patch.setattr(text_files, "replace_file", dying)
         Library.open(root).rename("tie-knot", "bend", write=True)
     assert set(snapshot(root).values()) <= {*files("tie-knot").values(), *files("bend").values()}
     Library.open(root).rename("tie-knot", "bend", write=True)

@@ -93,3 +93,14 @@ def test_no_name_or_link_takes_a_copy_outside(cli, make_library, snapshot, tmp_p
     outcome = cli("select", "p/a", "q/a", "--out", tmp_path / "out", "-L", root)
     assert "not copied: p/a/leak.txt" in outcome.err
     assert snapshot(tmp_path).keys() - before.keys() == {"out/a/SKILL.md", "out/a/shared.md", "out/--down/SKILL.md"}
+
+
+@pytest.mark.parametrize("command", [["select", "ship"], ["maintain"]])
+def test_what_may_not_be_read_out_stays_behind_and_is_named(cli, make_library, snapshot, tmp_path, command):
+    files = {".gitignore": "token.json\ncache/\n", "ship/token.json": "{}", "ship/cache/a": "", "ship/lib/.env": "A=1"}
+    root = make_library({"ship": ""}, files | {"ship/lib/run.sh": "cat ../token.json"})
+    (root / "ship/keys").symlink_to("lib/.env")
+    outcome = cli(*command, "--out", tmp_path / "out", "-L", root)
+    assert snapshot(tmp_path / "out/ship").keys() == {"SKILL.md", "lib/run.sh"}
+    for path in ("token.json", "cache", "lib/.env", "keys"):
+        assert f"not copied: ship/{path}, since " in outcome.out + outcome.err

@@ -68,7 +68,7 @@ def test_a_contract_keeps_its_comments(shelf, out):
     shelf.add("a", goal="parse").add("b", goal="parse", validators=["it has rows"])
     shelf.write("a/contract.yaml", "# mine\nvalidators: []\ngoal: parse  # it\n")
     shelf.open().maintain(out=out)
-    assert (out / "a/contract.yaml").read_text() == "# mine\ngoal: parse  # it\nvalidators: [it has rows]\n"
+    assert (out / "a/contract.yaml").read_text() == "# mine\nvalidators: [it has rows]\ngoal: parse  # it\n"
 
 
 def test_plugins_inner_skills_aliases_and_further_roots_survive(shelf, out, make_library):

@@ -1,18 +1,11 @@
 """Brings what changed between two imports into files that a person may have edited, key by key."""
 
-import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from io import StringIO
 from typing import Any
 
+from ...files import edit_yaml, load_yaml, split_front_matter
 from .model import Data
-
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)---[ \t]*\n(.*)", re.DOTALL)
-
-
-class UnreadableError(Exception):
-    """An edited file is not YAML of the shape that was written."""
 
 
 def differences(old: Data, new: Data, above: str = "") -> Iterator[str]:
@@ -28,28 +21,18 @@ def differences(old: Data, new: Data, above: str = "") -> Iterator[str]:
 
 def merged_yaml(text: str, old: Data, new: Data, kept: list[str]) -> str:
     """The text with the changes from `old` to `new`, and its comments. `kept` gains the keys that both changed."""
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
-
     if old == new:
         return text
-    yaml, out = YAML(), StringIO()
-    yaml.preserve_quotes, yaml.width = True, 2**20
-    try:
-        if not isinstance(own := yaml.load(text), dict):
-            raise UnreadableError
-        _merge(own, old, new, "", kept)
-        yaml.dump(own, out)
-    except (YAMLError, RecursionError, ValueError):
-        raise UnreadableError from None
-    return out.getvalue()
+    own = load_yaml(text)
+    _merge(own, old, new, "", kept)
+    return edit_yaml(text, own)
 
 
 def merged_skill(text: str, old: Data, new: Data, kept: list[str]) -> str:
-    if not (parts := _FRONT_MATTER.fullmatch(text)):
-        raise UnreadableError
-    front = merged_yaml(parts[1], old["front"], new["front"], kept)
-    return f"---\n{front}---\n{_merged_lines(parts[2], old['body'], new['body'], kept)}"
+    opening, front, rest = split_front_matter(text)
+    closing, _, body = rest.partition("\n")
+    front = merged_yaml(front, old["front"], new["front"], kept)
+    return f"{opening}{front}{closing}\n{_merged_lines(body, old['body'], new['body'], kept)}"
 
 
 def _merge(own: Any, old: Data, new: Data, above: str, kept: list[str]) -> None:

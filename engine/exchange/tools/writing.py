@@ -10,10 +10,10 @@ from pathlib import Path
 
 from skilllog.dsl import BadInput
 
-from ...files import read_text, replace_file
+from ...files import YamlEditError, as_saved, is_inside, read_file, read_text, write_files
 from ...repository import CONTRACT_NAME, Skill
 from ..data_files import read_data
-from .merging import UnreadableError, differences, merged_skill, merged_yaml
+from .merging import differences, merged_skill, merged_yaml
 from .model import Data, Tool, ToolChange, ToolSet, mapping
 from .origins import compare_origins, origin_of, origin_text, read_origin
 from .schemas import MOST_INPUTS
@@ -64,12 +64,7 @@ def write_tools(tools: ToolSet, root: Path, skills: list[Skill]) -> list[ToolCha
         files[record_file] = ("{\n" + ",\n".join(lines) + "\n}\n").encode()
     if record and (origin := origin_of(tools, root)) != read_origin(origin_file := _origin_file(root, source)):
         files[origin_file] = origin_text(origin)
-    for file, content in files.items():
-        try:
-            file.parent.mkdir(exist_ok=True)
-        except OSError as fault:
-            raise BadInput(f"{file.parent} cannot be made: {fault.strerror}") from None
-        replace_file(file, content)
+    write_files(files)
     return changes
 
 
@@ -120,11 +115,12 @@ def _update(
             file = _inside(skill.root, skill.root / name)
             text = read_text(file, name, _MOST_FILE_MEBIBYTES)
             after = written(new) if text in (was, written(new)) else merged(text)
-        except (BadInput, UnreadableError) as fault:
-            notes.append(f"{skill.id} is not updated: {str(fault) or f'{name} is not valid YAML'}")
+        except (BadInput, YamlEditError) as fault:
+            cause = fault if isinstance(fault, BadInput) else f"{name} cannot be changed, since {fault}"
+            notes.append(f"{skill.id} is not updated: {cause}")
             return None, False
         if after != text:
-            updated[file] = after.replace("\n", "\r\n" if b"\r\n" in file.read_bytes() else "\n").encode()
+            updated[file] = as_saved(after, read_file(file))
     files |= updated
     if not updated and not kept:
         return None, True
@@ -154,6 +150,6 @@ def _field(skill: Skill, key: str) -> str:
 
 
 def _inside(root: Path, file: Path) -> Path:
-    if not Path(os.path.realpath(file)).is_relative_to(os.path.realpath(root)):
+    if not is_inside(file, [root]):
         raise BadInput(f"{file} is behind a link that leaves the library")
     return file

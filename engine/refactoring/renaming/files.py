@@ -7,9 +7,10 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from ...files.text_files import PARTIAL_FILE, is_inside
 from ...graph import SkillGraph
 from ...repository import MAX_FILE_BYTES, SKIPPED_FOLDERS, Document
-from ..edits import PARTIAL_FILE, is_inside, is_text
+from ..edits import is_text
 
 
 class FoundFile(NamedTuple):
@@ -64,7 +65,7 @@ class FileSearch:
             return "outside"
         if document:
             return None
-        if tree.ignore_rules.ignores(tree.from_top(path)):
+        if self._layout.withheld(root / path):
             return "ignored"
         return None if tree.from_top(path) in tree.paths else "excluded"
 

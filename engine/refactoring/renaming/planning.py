@@ -10,7 +10,7 @@ from skilllog.dsl import BadInput
 from ...repository import Skill
 from ...workspace import Session
 from ..edits import Edit, FileChange, Leftover, Move, Rewrite, changed_file, edited, split_lines
-from ..front_matter import read_back, value_edits
+from ..front_matter import name_edits, read_back
 from ..references import ReferenceRewriter, quoted_path
 from .files import FileSearch, FoundFile
 from .links import plan_links, real_place
@@ -30,7 +30,7 @@ _REASONS = {
     "history": "the file is a record of the past",
     "generated": "the file is generated; change its source and generate it again",
     "fixture": "the file is a test's data",
-    "ignored": "git ignores the file",
+    "ignored": "git ignores the file, or it may hold secrets",
     "excluded": "the file is no part of the library",
     "outside": "the file lies outside the library's roots",
     "not_text": "the file is not UTF-8 text, or is over the size limit",
@@ -114,12 +114,13 @@ class _Planner:
         """The edits that need no weighing: a name, edges, validators, and what the new name would capture."""
         lines = split_lines(file.data)
         if owner := self._by_contract.get((file.root, file.path)):
-            yield from self._rewriter.validator_edits(owner, lines)
+            yield from self._rewriter.validator_edits(owner, file.data)
         if skill := self._skill_of(file):
-            yield from self._rewriter.edge_edits(skill, lines)
+            yield from self._rewriter.edge_edits(skill, file.data)
             name = self._subject.becomes[skill.id].name
             for field in (each for each in skill.fields if each.key == "name" and each.value and skill.name != name):
-                yield from value_edits(lines, field.line, skill.body_line - 1, field.value, name)
+                head = lines[: skill.body_line - 1]
+                yield from name_edits(head, field.line, field.value, name, lambda after: read_back(after).name == name)
         if meanings.is_markdown and meanings.captures:
             edits = self._rewriter.prose_edits(meanings.source, meanings.prose)
             yield from (each for each in edits if not self._pattern.search(each.old))

@@ -12,9 +12,10 @@ import yaml
 
 from skilllog.dsl import BadInput
 
+from ...files import is_inside, read_file
 from ...graph import SkillGraph
 from ...repository import Skill, assign_ids, qualified_name
-from ..edits import Move, is_inside, is_text, read_file
+from ..edits import Move, is_text
 
 _LONGEST_NAME = 64
 

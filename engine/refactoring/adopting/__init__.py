@@ -1,1 +1,0 @@
-"""Turns the edges that prose or the log gives into declarations in front matter."""
