@@ -1,42 +1,736 @@
 """`Library`, the entry point of the Python API."""
 
-from .browsing import Browsing
-from .changes import Changes
-from .checking import Checking
-from .editing import Editing
-from .editor import Editor
-from .enforcing import Enforcing
-from .evaluating import Evaluating
-from .exchange import Exchange
-from .exploring import Exploring
-from .planning import Planning
-from .questions import Questions
-from .refactoring import Refactoring
-from .rule_tools import RuleTools
-from .searching import Searching
-from .sharing import Sharing
-from .upkeep import Upkeep
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Literal, Self, TypeAlias
+
+from skilllog import dsl
+from skilllog.dsl import BadInput, Source, Value, did_you_mean
+from skilllog.engine import (
+    changes,
+    check as checks,
+    datalog,
+    edits,
+    exchange,
+    graph as graphs,
+    llm,
+    log as logs,
+    planning,
+    refactoring,
+    repository,
+    search as retrieval,
+    upkeep,
+    views,
+    workspace as ws,
+)
+
+from . import operations
+
+PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
+Texts = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
+# A `Plan`, its JSON as data, or a list of steps, each a skill's id or an object with "skill".
+AnyPlan: TypeAlias = "planning.Plan | Mapping[str, Any] | Sequence[Any]"
+
+_MOST_QUESTIONS = 25
 
 
-class Library(
-    Browsing,
-    Changes,
-    Enforcing,
-    Evaluating,
-    Exchange,
-    Checking,  # after those that build on it
-    Exploring,
-    Planning,
-    Editing,  # after Planning, which builds on it
-    Questions,
-    Refactoring,
-    Searching,
-    Sharing,
-    Upkeep,
-    Editor,
-    RuleTools,
-):
+class Library:
     """Skills, rules and the log, joined. Every command is a method; start with `Library.open`.
 
     Methods raise `BadInput`, whose message is fit to show. They may be called from several threads, and take turns.
     """
+
+    def __init__(self, session: ws.Session) -> None:
+        # The front ends reach the engine through this. It is no part of the public API.
+        self.session = session
+        self.actor = session.options.actor
+        self._watcher: ws.Watcher | None = None
+        self._is_stale = False
+        # Copies of this library share the dict, and so the planner's indexes.
+        self._planners: dict[ws.Session, planning.Planner] = {}
+
+    # Opening and closing
+
+    @classmethod
+    def open(
+        cls,
+        *roots: Paths,
+        rules: Paths = (),
+        params: Mapping[str, Value] | None = None,
+        engine: str = "auto",
+        limits: datalog.Limits | None = None,
+        store: PathLike | None = None,
+        at: int | None = None,
+        actor: str | None = None,
+        model: str | None = None,
+        progress: ws.Progress | None = None,
+    ) -> Self:
+        """Opens the skills below the roots, by default the current folder. Each part is read when first needed.
+
+        `rules` are files or folders beyond those in skilllog.toml, `store` is where the log is kept, `at` opens the
+        graph as it stood after that log entry, and `actor` is who the log says made each edit.
+        """
+        options = ws.Options(
+            roots=tuple(path for root in roots for path in _paths(root)),
+            rules=_paths(rules),
+            params=dict(params or {}),
+            engine=datalog.known_engine(engine),
+            limits=limits or datalog.Limits(),
+            store=None if store is None else os.fspath(store),
+            at=at,
+            actor=actor,
+            model=model,
+            progress=progress or (lambda task, done, total: None),
+        )
+        return cls(ws.Session(options))
+
+    @property
+    def roots(self) -> tuple[Path, ...]:
+        return self.session.options.roots
+
+    @property
+    def engine(self) -> str:
+        return self.session.options.engine
+
+    @property
+    def warnings(self) -> list[str]:
+        """The warnings about the rules and the config. None of them stops the library from being used."""
+        session = self.session
+        program = session.program if session.has_own_rules or session.config.severities else None
+        known = {
+            checks.UNUSED_IGNORE,
+            *(invariant.relation.name for invariant in (program.invariants if program else ())),
+        }
+        unknown = [
+            f"{session.config.name}: warning: there is no rule `{name}` to give a severity; "
+            + (did_you_mean(name, known) or "`skilllog rules` lists them")
+            for name in session.config.severities
+            if name not in known
+        ]
+        unused_logs = [
+            f"warning: {root / logs.DEFAULT_LOG} is not read, since the log is the first root's; --store names another"
+            for root in self.roots[1:]
+            if not session.options.store and os.path.lexists(root / logs.DEFAULT_LOG)
+            if root.resolve() != session.home.log_folder
+        ]
+        return [*map(str, program.warnings if program else ()), *unknown, *unused_logs]
+
+    def with_rules(self, *sources: Source, engine: str | None = None) -> Self:
+        """The same skills and log, under these rules as well. A source with a path stands in for that file."""
+        session = self.session.with_rules(sources, datalog.known_engine(engine or self.engine))
+        session.rules  # noqa: B018 - compiles now, so that a fault is raised where it was made
+        return type(self)(session)
+
+    def reload(self, changed: Collection[Path] = ()) -> None:
+        """Reads the files again. If they cannot be used, it raises and the library stays as it was.
+
+        Given all the paths that have `changed`, it reads only their folders, unless they hold rules or a manifest.
+        """
+        if changed and not self.session.files.changed_above() and (patched := ws.patch(self.session, changed)):
+            self.session = patched
+            return
+        stale, self.session = self.session, self.session.reloaded()
+        stale.close()
+
+    def follow_files(self) -> None:
+        """Starts watching the files, so that `refresh` knows whether one has changed."""
+        self._watcher = ws.Watcher(self.session)
+
+    def refresh(self) -> None:
+        """Reloads if a file has changed since `follow_files`. It keeps raising while the files cannot be used."""
+        if self._watcher and self.session.files.changed_above():
+            self._is_stale = True
+        if self._watcher and (changed := self._watcher.changed()) and not self._is_stale:
+            self._is_stale = True  # until the patch is known to have worked
+            if patched := ws.patch(self.session, changed):
+                self.session, self._is_stale = patched, False
+        if self._is_stale:
+            with suppress(BadInput):  # then the old watch goes on
+                self.follow_files()  # anew, since the change may have brought a link or replaced a root
+            self.reload()
+            self._is_stale = False
+
+    def cancel(self) -> None:
+        """From any thread: makes the question in progress raise Cancelled."""
+        self.session.cancel()
+
+    def close(self) -> None:
+        self.session.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, fault: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.close()
+
+    # Questions
+
+    @property
+    def skills(self) -> Mapping[str, repository.Skill]:
+        """Every skill as its files have it, by id."""
+        return self.session.graph.skills
+
+    def skill(self, skill: str) -> repository.Skill:
+        """The one skill that an id, a name or a path means."""
+        return self.session.graph.find(skill)
+
+    @property
+    def parts(self) -> Mapping[str, repository.Part]:
+        """Every agent, command, plugin and other part that is no skill, by id."""
+        return graphs.other_parts(self.session.graph.layout)
+
+    def part(self, part: str) -> repository.Skill | repository.Part:
+        """The one skill, or else the one other part, that an id, a name or a path means."""
+        return self.session.graph.find_part(part)
+
+    def edges(self, skill: str) -> list[edits.ShownEdge]:
+        """The typed edges to and from a skill. A symmetric one is given once, starting at the skill."""
+        with self.session.current():
+            return edits.edges_of(self.session, self.skill(skill).id)[0]
+
+    def prose_edges(self, skill: str | None = None) -> list[edits.ProseEdge]:
+        """The edges read from a skill's words, or from every skill's, for the pairs that have no typed edge."""
+        with self.session.current():
+            return edits.prose_edges(self.session, None if skill is None else self.skill(skill).id)
+
+    def show(self, skill: str) -> operations.SkillDetails | views.PartDetails:
+        """All that is known of a skill, or else of the other part that is meant."""
+        session, found = self.session, self.part(skill)
+        if not isinstance(found, repository.Part):
+            return operations.skill_details(session, found)
+        findings = self.check().findings
+        with session.current():
+            return views.PartIndex(session, findings).details(found.id)
+
+    def path(self, start: str, goal: str) -> list[views.MapEdge]:
+        """The surest link between two parts, or else a shortest chain of links in either direction. It may be empty."""
+        with self.session.current():
+            return views.map_of(self.session).path(self.part(start).id, self.part(goal).id)
+
+    def query(self, query: str, *, limit: int | None = None) -> list[dict[str, Value]]:
+        """Answers a query with a dict per row, keyed by variable. With no variable: `[{}]` if it holds, else `[]`."""
+        return self.table(query, limit=limit).dicts()
+
+    def table(self, query: str, *, limit: int | None = None) -> operations.Table:
+        """The answers of `query`, with their columns."""
+        if limit is not None and limit < 0:
+            raise BadInput("a limit cannot be negative")
+        session = self.session
+        compiled = session.rules.query(query)
+        with session.current():
+            return operations.table_of(session.evaluator, compiled, limit)
+
+    def count(self, query: str) -> int:
+        """How many answers there are, without listing them."""
+        session = self.session
+        compiled = session.rules.query(query)
+        with session.current():
+            return session.evaluator.count(dsl.possible(compiled.rules))
+
+    def why(self, fact: str) -> datalog.Step:
+        """A proof down to facts or, where `holds` is false, how far each rule got."""
+        session = self.session
+        compiled = session.rules.query(fact)
+        with session.current():
+            return datalog.explain(session.evaluator, compiled)
+
+    # Findings and changes
+
+    def check(
+        self, *, only: Iterable[str] | None = None, baseline: PathLike | None = None, since: str | None = None
+    ) -> checks.Report:
+        """The findings of all invariants, or of those named. A library with no skill is an error.
+
+        Findings in the baseline file, by default the one that skilllog.toml names, are counted and not listed.
+        With `since`, a git commit, so are those that the commit has too.
+        """
+        invariants = None if only is None else checks.invariants_named(self.session.program, only)
+        path = self._baseline(baseline)
+        if since is not None:
+            report = changes.check_since(self.session, since, invariants)
+            # Old findings are left out, so the report cannot tell which entries are mended.
+            return checks.without_baseline(self.session, report, path, count_mended=False) if path else report
+        report = checks.cached_check(self.session, invariants)
+        return checks.without_baseline(self.session, report, path, invariants) if path else report
+
+    def update_baseline(self, baseline: PathLike | None = None) -> checks.Report:
+        """Writes every current finding to the baseline, and returns them."""
+        path = self._baseline(baseline)
+        if path is None:
+            raise BadInput(f"name the baseline's file, with --baseline or as `baseline` in {ws.CONFIG_NAME}")
+        report = checks.cached_check(self.session)
+        checks.write_baseline(self.session, report, path)
+        return report
+
+    def fix(self, *, only: Iterable[str] | None = None, write: bool = False) -> refactoring.Rewrite:
+        """Mends the findings whose cure is certain, or those of the rules named. Files change only with `write`."""
+        session = self.session
+        invariants = checks.invariants_named(session.program, only)
+        with session.current():
+            rewrite = refactoring.plan_fixes(session, checks.check(session, invariants).findings)
+            if not (write and rewrite.files):
+                return rewrite
+            rewrite = refactoring.apply_rewrite(rewrite)
+        self.reload()
+        return rewrite
+
+    def diff(self, ref: str) -> changes.Diff:
+        """The parts and edges that have changed since a git commit, and what they reach."""
+        return changes.diff_since(self.session, ref)
+
+    def compared_with(self, ref: str) -> Self:
+        """The library as its files are now, with the facts on what has changed since a git commit."""
+        return type(self)(changes.compare(self.session, ref, lambda comparison: comparison.session))
+
+    def impact(self, skill: str) -> refactoring.Impact:
+        """What breaks, directly or through others, and what dangles if a skill or another part goes."""
+        session = self.session
+        with session.current():
+            return refactoring.impact_of(session, session.graph.find_part(skill))
+
+    def losses(self) -> list[refactoring.Loss]:
+        """The skills that others need or name, ranked by how much breaks without each."""
+        with self.session.current():
+            return refactoring.ranked_losses(self.session)
+
+    def select(
+        self, *skills: str | Iterable[str], budget: int | None = None, out: PathLike | None = None
+    ) -> refactoring.Selection:
+        """Chooses a set to install: the picks and all they need. Of two that clash the first wins; the other is named.
+
+        `budget` is the most characters of names and descriptions, and `out` is a folder to copy the set to.
+        """
+        if budget is not None and budget < 0:
+            raise BadInput("a budget cannot be negative")
+        session = self.session
+        with session.current():
+            selection = refactoring.select(session, [session.graph.find(each).id for each in _names(*skills)], budget)
+            return refactoring.copy_selection(session, selection, Path(out)) if out and selection.skills else selection
+
+    def rename(self, old: str, new: str, *, write: bool = False) -> refactoring.Rewrite:
+        """Changes a skill's name and folder, its copies' too, and every reference. Files change only with `write`."""
+        session = self.session
+        with session.current():
+            renamed, rewrite = refactoring.plan_rename(session, old, new)
+            if not write:
+                return rewrite
+            session.store.require_writable()
+
+            def log_renames() -> None:
+                for skill, later in renamed:
+                    edits.log_rename(session, skill, later.id, later.path)
+
+            rewrite = refactoring.apply_rewrite(rewrite, before=log_renames)
+        self.reload()
+        return rewrite
+
+    def adopt(
+        self,
+        *skills: str | Iterable[str],
+        types: str | Iterable[str] = (),
+        origin: str | None = None,
+        edges: Iterable[str | Sequence[str]] = (),
+        write: bool = False,
+    ) -> refactoring.Adoption:
+        """Declares in front matter the edges that prose or the log gives. Files change only with `write`.
+
+        `origin` is "prose" or "log". `edges` are single ones, each as (source, type, target) or as those three words.
+        """
+        session = self.session
+        with session.current():
+            choice = refactoring.Choice.of(session.graph, _names(*skills), types, origin, edges)
+            adoption = refactoring.plan_adoption(session, choice)
+            if not (write and adoption.files):
+                return adoption
+            session.store.require_writable()
+            refactoring.apply_rewrite(refactoring.Rewrite(adoption.files))
+        self.reload()
+        return replace(adoption, written=True)
+
+    # The log
+
+    def propose_edge(
+        self,
+        action: str,
+        source: str,
+        type: str,
+        target: str,
+        *,
+        to: str | None = None,
+        reason: str = "",
+        task: str | None = None,
+    ) -> operations.Proposal:
+        """What `edit_edge` would do. Nothing is written."""
+        return operations.edit_edge(
+            self.session, action, repository.Edge(source, type, target), to, self._evidence(reason, task), dry_run=True
+        )
+
+    def edit_edge(
+        self,
+        action: str,
+        source: str,
+        type: str,
+        target: str,
+        *,
+        reason: str,
+        to: str | None = None,
+        task: str | None = None,
+        trace: str | None = None,
+    ) -> operations.Proposal:
+        """Logs an add, a remove, or a retype with `to`. Adding an edge that exists is one more observation of it."""
+        evidence = self._evidence(operations.required_reason(reason), task, trace)
+        return operations.edit_edge(
+            self.session, action, repository.Edge(source, type, target), to, evidence, dry_run=False
+        )
+
+    def rollback(
+        self,
+        *,
+        reason: str,
+        steps: int | None = None,
+        task: str | None = None,
+        entry: int | None = None,
+        dry_run: bool = False,
+    ) -> operations.Proposal:
+        """Undoes the last edits (one by default), a task's edits, or any one entry. It is checked like an edit."""
+        evidence = self._evidence(reason if dry_run else operations.required_reason(reason))
+        return operations.rollback(self.session, evidence, steps=steps, task=task, entry=entry, dry_run=dry_run)
+
+    def log(self, skill: str | None = None, task: str | None = None, limit: int | None = None) -> list[logs.LogEntry]:
+        """The log's entries, oldest first. `limit` keeps the newest."""
+        history = self.session.store.history
+        with self.session.current():
+            if skill is None:
+                entries = history.entries
+            else:
+                entries = history.about(skill) or history.about(self.session.graph.find(skill).id)
+            found = [entry for entry in entries if task is None or task in (entry.task, history.original(entry).task)]
+        return found if limit is None else found[max(0, len(found) - limit) :]
+
+    def record(
+        self, skill: str, *, ok: bool, task: str | None = None, trace: str | None = None, request: str | None = None
+    ) -> logs.LogEntry:
+        """Logs how one use of a skill went. Search learns from the `request` that it was used for."""
+        session, evidence, text = self.session, self._evidence("", task, trace), edits.request_text(request)
+        with session.current():
+            found, outcome = session.graph.find(skill), "ok" if ok else "failed"
+            kept = text if text and ws.keeps_requests(session) else None
+            return edits.observe(
+                session, lambda: [edits.RunEntries(session.store).of(found, outcome, evidence, request=kept)]
+            )[0]
+
+    def import_file(self, file: PathLike, *, prompts: bool = False, name: str | None = None) -> operations.ImportResult:
+        """Logs all that a file holds, or nothing if that is refused. Importing it again changes nothing.
+
+        Of another log, which may be a PostgreSQL URL, each entry that is refused is logged and rolled back. With
+        `prompts`, a transcript's runs keep what the user typed, as their requests.
+        An OpenAPI file or an MCP tool list becomes skill folders, whose names start with `name` or the file's stem.
+        """
+        return self.import_files([file], prompts=prompts, name=name)[0]
+
+    def import_files(
+        self, files: Iterable[PathLike], *, prompts: bool = False, name: str | None = None
+    ) -> list[operations.ImportResult]:
+        """Imports each file as `import_file` does. Tools are written last, once all the files have been read."""
+        return self._importer.import_files([os.fspath(each) for each in files], prompts=prompts, name=name)
+
+    def import_server(self, server: str, *, name: str | None = None) -> operations.ImportResult:
+        """Writes a skill folder for each tool of the MCP server at a URL, or of the one that a command line starts."""
+        return self._importer.import_tools([exchange.read_server(server)], name)[0]
+
+    def export(
+        self, format: str | None = None, out: PathLike | None = None, *, force: bool = False, around: Sequence[str] = ()
+    ) -> str:
+        """The graph as text, which is also written to `out`. Without a format, the suffix of `out` chooses.
+
+        Only an earlier export is overwritten, unless `force`. `around` limits a diagram to these skills, agents,
+        commands or plugins, and their neighbours.
+        """
+        path = Path(out) if out else None
+        return operations.export(self.session, format, path, force=force, around=around, check=self.check)
+
+    def sync(self) -> None:
+        """Makes these skills and rules the ones that a PostgreSQL store takes edits from."""
+        self.session.graph.require_skills()
+        if not isinstance(log := self.session.log, logs.PostgresLog):
+            raise BadInput("only a PostgreSQL store is synced; name one with --store")
+        with self.session.current():
+            log.sync()
+
+    def copy_log(self, to: PathLike) -> int:
+        """Copies the whole log to another file or PostgreSQL URL, and gives how many entries were new there."""
+        session = self.session
+        self.session.graph.require_skills()
+        with session.current():
+            return ws.copy_log(session.rebased_log, session.open_log(os.fspath(to)))
+
+    # Search
+
+    def search(
+        self, text: str, k: int = 5, depth: int = 2, *, budget: int | None = None, wait: bool = True
+    ) -> ws.SearchResult:
+        """The best `k` matches, their neighbours within `depth` edges, and what conflicts with them.
+
+        `fits` says whether any skill serves the text. `bundle` is what to load, within `budget` tokens if given.
+        Without `wait`, it answers by words while vectors are made in the background, and `notice` says so.
+        """
+        return operations.search(self.session, text, k, depth, budget=budget, wait=wait)
+
+    def suggest(
+        self, skills: Iterable[str] | None = None, *, endpoint: llm.Endpoint | None = None, workers: int = 4
+    ) -> list[retrieval.Suggestion]:
+        """Pairs that have no edge and look related, best first. Prose types some; with an endpoint, a model all."""
+        return operations.suggest(self.session, None if skills is None else _names(skills), endpoint, workers)
+
+    def apply_suggestions(
+        self, suggestions: Sequence[retrieval.Suggestion], *, task: str | None = None
+    ) -> operations.Applied:
+        """Adds the typed suggestions that pass the invariants, as one task."""
+        return operations.apply_suggestions(self.session, suggestions, task, self.actor)
+
+    def eval(self, files: Paths = (), *, skills: Iterable[str] = (), k: int = 1) -> ws.Evaluation:
+        """Runs the test requests in `files`, by default each skill's evals/evals.json, and tells who takes whose.
+
+        `skills` keeps only their requests. One passes where its skill is among the first `k` matches.
+        """
+        return operations.evaluate(self.session, _paths(files), _names(skills), k)
+
+    # Planning
+
+    def plan(
+        self,
+        task: str | None = None,
+        *,
+        steps: Texts = None,
+        have: Texts = None,
+        goal: Texts = None,
+        endpoint: llm.Endpoint | None = None,
+    ) -> planning.Plan:
+        """A plan for words, a list of steps, a goal, or a mix. Where there is none, `missing` says why.
+
+        `have` takes types, files, URLs, state and `name=value`. `goal` takes types and state. With an `endpoint`, a
+        language model writes the steps for the words, and the rules wire and check them.
+        """
+        request = planning.Request.of(task, steps, have, goal)
+        with self.session.current():
+            return self._planner.plan(request, llm.Client(endpoint) if endpoint else None)
+
+    def check_plan(
+        self, plan: AnyPlan, task: str | None = None, *, have: Texts = None, goal: Texts = None
+    ) -> planning.Plan:
+        """Checks a written plan: wires its steps and lists in `missing` all that would stop them. No step is added."""
+        written = planning.read_plan(plan, planning.Request.of(task, None, have, goal))
+        with self.session.current():
+            return planning.check_plan(self._planner, written)
+
+    def repair_plan(
+        self,
+        plan: AnyPlan,
+        failed: int,
+        *,
+        done: Collection[int] | None = None,
+        trace: str = "",
+        task_id: str | None = None,
+    ) -> planning.Repair:
+        """Records that a step failed, and replans the rest with an `alt` skill. By default, all before it are done."""
+        written = planning.read_plan(plan)
+        with self.session.current():
+            failure = planning.PlanRepairer(self._planner, written, failed, done)
+            repair = failure.repair_step(trace)
+        self.record(failure.skill, ok=False, task=task_id, trace=trace or None)
+        return repair
+
+    def execute(
+        self,
+        plan: planning.Plan,
+        perform: planning.Perform,
+        *,
+        values: Mapping[str, Any] | None = None,
+        verify: planning.Verify | None = None,
+        task_id: str | None = None,
+    ) -> planning.Execution:
+        """Calls `perform(step, inputs)` for each step, repairs the plan where one fails, and records each outcome.
+
+        `values` are the things at hand or assumed, by name. `verify(sentence, step, outputs)` judges a step's checks.
+        Either function may be async. Inside a running event loop, await `execute_async` instead.
+        """
+        return self._runner(perform, values, verify, task_id).run(plan)
+
+    async def execute_async(
+        self,
+        plan: planning.Plan,
+        perform: planning.Perform,
+        *,
+        values: Mapping[str, Any] | None = None,
+        verify: planning.Verify | None = None,
+        task_id: str | None = None,
+    ) -> planning.Execution:
+        """`execute` in the caller's event loop. A step that is cancelled is not recorded as failed."""
+        return await self._runner(perform, values, verify, task_id).run_async(plan)
+
+    # Upkeep
+
+    def health(self, *, record: bool = False) -> upkeep.Health:
+        """What to mend first, and each skill's five scores and risk. `record` logs the library's health too."""
+        return operations.health_of(self.session, self.actor, record=record, ranked=True)
+
+    def maintain(
+        self,
+        *,
+        apply: bool = False,
+        out: PathLike | None = None,
+        if_dropped: bool = False,
+        endpoint: llm.Endpoint | None = None,
+        most_questions: int = _MOST_QUESTIONS,
+    ) -> upkeep.Maintenance:
+        """Proposes actions. `apply` logs them as one task, and `out` is a new folder for the maintained library.
+
+        With `if_dropped`, it logs a reading of health and goes on only after a drop. With an endpoint, a language model
+        is asked for what the library has no material for. The skills' own files are never changed.
+        """
+        folder = None if out is None else Path(out).expanduser()
+        return operations.maintain(
+            self.session,
+            self.actor,
+            apply=apply,
+            folder=folder,
+            if_dropped=if_dropped,
+            endpoint=endpoint,
+            most_questions=most_questions,
+        )
+
+    def apply_actions(self, actions: Sequence[upkeep.Action]) -> str | None:
+        """Logs some of `maintain`'s actions through the gate. Gives their task, or None if none still applies."""
+        return operations.apply_actions(self.session, actions, self.actor)
+
+    def maintained(self, *, endpoint: llm.Endpoint | None = None, most_questions: int = _MOST_QUESTIONS) -> Self:
+        """A new library, as maintenance would leave this one. It lives in memory, its log included, until `reload`."""
+        session = self.session
+        with session.current():
+            self.session.graph.require_skills()
+            _, after = upkeep.propose(session, llm.Client(endpoint) if endpoint else None, most_questions)
+            return type(self)(ws.fork(after, []) if after is session else after)
+
+    def draft(
+        self,
+        skill: str,
+        *,
+        endpoint: llm.Endpoint | None = None,
+        contract: str | Mapping[str, Any] | None = None,
+        apply: bool = False,
+        write: bool = False,
+        task: str | None = None,
+    ) -> upkeep.Draft:
+        """A checked contract: the one given, else the endpoint's model's, else the draft that the log holds.
+
+        `apply` logs it through the gate, and `write` puts it in the skill's contract.yaml.
+        """
+        return operations.draft(
+            self.session, skill, self.actor, endpoint=endpoint, contract=contract, apply=apply, write=write, task=task
+        )
+
+    # Rules
+
+    def rules(self, name: str | None = None) -> list[operations.Definition]:
+        """All that the loaded rules define, or what they define under one name."""
+        return operations.definitions(self.session, name)
+
+    def test(
+        self, *, only: Paths = (), bundled: bool | None = None, engines: Iterable[str] = datalog.BACKENDS
+    ) -> list[datalog.TestResult]:
+        """Runs the tests in your rule files, or in `only` those of them.
+
+        The packs' run too if `bundled`, by default where you have no rules.
+        """
+        return operations.run_tests(self.session, operations.test_suites(self.session, _paths(only), bundled), engines)
+
+    def coverage(
+        self, *, only: Paths = (), bundled: bool | None = None, engines: Iterable[str] = datalog.BACKENDS
+    ) -> datalog.Coverage:
+        """Runs the tests as `test` does, and finds the rules of the same files that none of them fires."""
+        suites = operations.test_suites(self.session, _paths(only), bundled)
+        tracker = datalog.CoverageTracker((rules.program, sources) for rules, sources in suites)
+        results = operations.run_tests(self.session, suites, engines, tracker)
+        return datalog.Coverage(results, tracker.total, tracker.unfired())
+
+    def compile(self, to: Literal["datalog", "sql"] = "datalog", *, bundled: bool | None = None) -> str:
+        """Your rules, lowered. The packs are included if `bundled`, by default where you have no rules."""
+        return operations.lowered(self.session, to, bundled)
+
+    @staticmethod
+    def run(
+        file: PathLike,
+        *,
+        params: Mapping[str, Value] | None = None,
+        engine: str = "auto",
+        limits: datalog.Limits | None = None,
+    ) -> operations.RunResult:
+        """Runs a rule file alone, with no library."""
+        return operations.run_file(Path(file), params or {}, engine, limits)
+
+    @staticmethod
+    def fmt(paths: Paths, *, write: bool = True) -> list[Path]:
+        """Formats rule files, and those in folders. Gives the ones that were not formatted already."""
+        files = ws.rule_files_in(_paths(paths))
+        unformatted = [file for file in files if ws.format_file(file, write=False)]  # all parse before one is written
+        return [file for file in unformatted if not write or ws.format_file(file, write=True)]
+
+    @staticmethod
+    def init(folder: PathLike = ".") -> list[Path]:
+        """Writes a starter config and rule file, and overwrites nothing."""
+        return ws.write_starter(Path(folder))
+
+    def _evidence(self, reason: str, task: str | None = None, trace: str | None = None) -> edits.Evidence:
+        return edits.Evidence(reason, task, trace, self.actor)
+
+    def _baseline(self, given: PathLike | None) -> Path | None:
+        return self.session.config.baseline if given is None else Path(given)
+
+    @property
+    def _importer(self) -> operations.Importer:
+        def reloaded() -> ws.Session:
+            self.reload()
+            return self.session
+
+        return operations.Importer(self.session, self.actor, reloaded)
+
+    def _runner(
+        self,
+        perform: planning.Perform,
+        values: Mapping[str, Any] | None,
+        verify: planning.Verify | None,
+        task_id: str | None,
+    ) -> planning.Runner:
+        return planning.Runner(
+            perform,
+            verify,
+            values or {},
+            repair=lambda plan, failed, done, trace: self.repair_plan(
+                plan, failed, done=done, trace=trace, task_id=task_id
+            ),
+            succeeded=lambda skill: self.record(skill, ok=True, task=task_id),
+        )
+
+    @property
+    def _planner(self) -> planning.Planner:
+        if self.session not in self._planners:
+            self._planners.clear()
+            self._planners[self.session] = planning.Planner(self.session)
+        return self._planners[self.session]
+
+
+def _paths(given: Paths) -> tuple[Path, ...]:
+    return (Path(given),) if isinstance(given, str | os.PathLike) else tuple(map(Path, given))
+
+
+def _names(*given: str | Iterable[str]) -> list[str]:
+    return [name for each in given for name in ([each] if isinstance(each, str) else each)]

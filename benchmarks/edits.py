@@ -16,7 +16,8 @@ from pathlib import Path
 
 from measuring import heading, row
 
-from skilllog import EDGE_TYPES, BadInput, Library, Refused
+from skilllog import BadInput, Library, Refused
+from skilllog.engine.repository import EDGE_TYPES
 
 WARM_UP = 20
 

@@ -16,7 +16,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from skilllog import Library, Skill
+from skilllog import Library
+from skilllog.engine.repository import Skill
 
 REQUESTS = 60
 WARM_UP = 10

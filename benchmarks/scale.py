@@ -20,7 +20,8 @@ from pathlib import Path
 
 from measuring import SKILLLOG, Run, heading, row, run
 
-from skilllog import Library, as_literal
+from skilllog import Library
+from skilllog.dsl import as_literal
 
 COMMANDS = ("check", "health", "maintain", "plan")
 CHANGES = 5

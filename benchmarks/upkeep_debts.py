@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from skilllog import Library, Skill
-from skilllog.engine.repository import contract_data, contract_text
+from skilllog import Library
+from skilllog.engine.repository import Skill, contract_data, contract_text
 
 SEEDS = (42, 7, 123)
 SOUND = ("sound", "redundant")

@@ -22,7 +22,8 @@ import numpy as np
 from measuring import heading, row
 from upkeep_debts import SEEDS, Truth, ablations, variants, wilson, write_degraded
 
-from skilllog import Library, Skill
+from skilllog import Library
+from skilllog.engine.repository import Skill
 from skilllog.engine.search import open_embedder
 
 RETRIEVERS = ("BM25", "Dense", "Hybrid")

@@ -1,92 +1,33 @@
-"""Joins the commands, and turns faults into messages and exit statuses."""
+"""Finds the command that is meant, runs it, and turns its reply or its fault into output and an exit status."""
 
 import atexit
 import gc
 import io
 import os
 import sys
-from importlib import import_module
-from typing import Annotated, Any, Literal
+from collections.abc import Sequence
+from typing import Literal
 
-import typer
-from typer.core import TyperGroup
+from skilllog.data import to_json
+from skilllog.dsl import BadInput, did_you_mean
 
-from skilllog import BadInput
+from .commands import BAD_INPUT, COMMANDS, TASKS, Arg, Command, Context, Reply
+from .commands.command import Parameter, Syntax, parameters_of
+from .commands.context import OpenOptions
+from .output import PROGRESS, show, tell, terminal_width, write
 
-from .options import OpenOptions, with_options
-from .output import PROGRESS, tell
+_HELP = {"-h", "--help"}
+_REPL = Command("repl", "..services", formats=("text", "json", "csv"))
+_INTRODUCTION = """\
+usage: skilllog [COMMAND] [OPTIONS]
 
-_BAD_INPUT = 2
-# The commands in each module of `commands`, in the order of the help.
-_AREAS = {
-    "check": "check",
-    "changes": "diff",
-    "questions": "query why show",
-    "search": "search suggest",
-    "evaluation": "eval",
-    "edits": "propose-edge edit-edge log rollback record",
-    "refactoring": "impact select rename adopt",
-    "planning": "plan",
-    "upkeep": "health maintain draft",
-    "rules": "run test fmt compile rules init",
-    "exchange": "import export",
-    "terminal": "tui",
-    "lsp": "lsp",
-    "serve": "serve sync copy-log",
-}
-_AREA_OF = {name: area for area, names in _AREAS.items() for name in names.split()}
-
-
-class _LazyGroup(TyperGroup):
-    """Imports and builds only the command that is run."""
-
-    def list_commands(self, ctx: object) -> list[str]:
-        return list(_AREA_OF)
-
-    def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if cmd_name not in self.commands:
-            # A mistyped name needs them all, for its hint.
-            for area in [_AREA_OF[cmd_name]] if cmd_name in _AREA_OF else _AREAS:
-                parent = typer.Typer(rich_markup_mode=None)
-                parent.add_typer(import_module(f".commands.{area}", __package__).commands)
-                self.commands.update(typer.main.get_group(parent).commands)
-        return self.commands.get(cmd_name)
-
-
-app = typer.Typer(
-    cls=_LazyGroup,
-    name="skilllog",
-    help="Turns a library of agent skills into a graph of facts that rules can check, query and explain."
-    "\n\nWith no command it starts the REPL, which also reads statements from a pipe.",
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    add_completion=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-
-
-@app.callback(invoke_without_command=True)
-@with_options
-def start(
-    options: OpenOptions,
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-    form: Annotated[
-        Literal["text", "json", "csv"],
-        typer.Option("--format", case_sensitive=False, help="How the REPL writes results."),
-    ] = "text",
-) -> None:
-    if version:
-        from importlib.metadata import version as version_of
-
-        print(f"skilllog {version_of('skilllog')}")
-        raise typer.Exit
-    context.obj = options
-    context.default_map = {context.invoked_subcommand or "": {} if form == "text" else {"form": form}}
-    if context.invoked_subcommand is None:
-        from .commands.terminal import start_repl
-
-        start_repl(options, form)
+Turns a library of agent skills into a graph of facts that rules can check,
+query and explain. With no command it starts the REPL, which also reads a pipe.
+"""
+_CLOSING = """
+`skilllog COMMAND --help` lists a command's options. The library is the current
+folder, unless -L FOLDER names another.
+"""
 
 
 def run() -> None:
@@ -97,14 +38,75 @@ def run() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(prog_name="skilllog")
+        status = _run(sys.argv[1:])
     except BadInput as fault:
-        message = str(fault)
-        tell(message if ": error: " in message.partition("\n")[0] else f"error: {message}")
-        sys.exit(_BAD_INPUT)
-    except OSError as fault:  # such as a full disk behind standard output
-        tell(f"error: {fault}")
+        tell(Reply.of_fault(fault).error)
+        status = BAD_INPUT
+    except OSError as fault:  # such as a full disk behind standard output, or `head` that has had enough
+        is_closed = isinstance(fault, BrokenPipeError)
+        tell(None if is_closed else f"error: {fault}")
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it flushes
-        sys.exit(_BAD_INPUT)
+        status = 1 if is_closed else BAD_INPUT
     finally:
         PROGRESS.clear()
+    sys.exit(status)
+
+
+def syntax_of(command: Command) -> Syntax:
+    """A command's arguments on the command line."""
+    own = [] if command is _REPL else command.parameters
+    form = Parameter("form", Arg("--format FORMAT", "How to write the result."), Literal[command.formats])
+    common = [each for each in parameters_of(OpenOptions) if command.common is None or each.flags[0] in command.common]
+    program = "skilllog" if command is _REPL else f"skilllog {command.name}"
+    return Syntax(program, [*own, form] if command.formats else own, common)
+
+
+def _run(words: Sequence[str]) -> int:
+    top = syntax_of(_REPL)
+    leading, rest = top.options_of(words, leading=True)
+    if "--version" in leading:
+        from importlib.metadata import version
+
+        write(f"skilllog {version('skilllog')}\n")
+        return 0
+    command = _command_named(rest.pop(0)) if rest else _REPL
+    syntax = top if command is _REPL else syntax_of(command)
+    if _HELP.intersection([*leading, *syntax.options_of(rest)[0]]):
+        write(_overview() if command is _REPL else syntax.help(command.about))
+        return 0
+    # An alias may give -L before any command, and so before one that opens no library.
+    unused = tuple(f"{flag}=" for flag in top.options if flag not in syntax.options)
+    values = syntax.from_words([*(each for each in leading if not each.startswith(unused)), *rest])
+    options = OpenOptions(**{each.name: values.pop(each.name) for each in syntax.common if each.name in values})
+    context = Context(options, values.pop("form", "text") if command.formats else "text", terminal_width())
+    reply = context.call(command.action, values)
+    _print(reply, context)
+    return reply.status
+
+
+def _command_named(name: str) -> Command:
+    if name not in COMMANDS:
+        raise BadInput(f"there is no command `{name}`; {did_you_mean(name, COMMANDS) or '--help lists them'}")
+    return COMMANDS[name]
+
+
+def _overview() -> str:
+    width = max(map(len, COMMANDS)) + 2
+    sections = (
+        f"\n{task}\n" + "".join(f"  {each.name:<{width}}{each.about.splitlines()[0]}\n" for each in commands)
+        for task, commands in TASKS.items()
+    )
+    return _INTRODUCTION + "".join(sections) + _CLOSING
+
+
+def _print(reply: Reply, context: Context) -> None:
+    if reply.text is not None:
+        write(reply.text)
+    elif context.form != "json":
+        show(reply.lines)
+    elif reply.data is not None:
+        write(to_json(reply.data, indent=2 if sys.stdout.isatty() else None) + "\n")
+    for warning in reply.warnings:
+        tell(warning)
+    if reply.note and context.form != "json":
+        tell(reply.note)

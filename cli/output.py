@@ -2,25 +2,15 @@
 
 import shutil
 import sys
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING
 
-import typer
-
-from skilllog import printable, to_json
+from skilllog.engine.printing import printable
 from skilllog.render import ProgressLine
 
 if TYPE_CHECKING:
     from skilllog.render import Lines
 
 PROGRESS = ProgressLine()
-
-
-def emit(form: str, result: object, lines: "Lines") -> None:
-    """Writes a result as JSON or as lines. `lines` should be a generator, so that it costs nothing for JSON."""
-    if form == "json":
-        write(to_json(result, indent=2 if sys.stdout.isatty() else None) + "\n")
-    else:
-        show(lines)
 
 
 def show(lines: "Lines") -> None:
@@ -52,8 +42,3 @@ def tell(message: str | None) -> None:
 
 def terminal_width() -> int | None:
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
-
-
-def finish(*, failed: bool) -> NoReturn:
-    """Ends the command, with exit status 1 for findings, a refusal or no plan."""
-    raise typer.Exit(int(failed))

@@ -5,7 +5,8 @@ import textwrap
 from itertools import groupby
 from pathlib import Path
 
-from skilllog import Definition, Library
+from skilllog import Library
+from skilllog.operations import Definition
 from skilllog.render import in_reading_order
 
 PAGE = Path(__file__).with_name("reference.md")

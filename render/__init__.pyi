@@ -43,6 +43,7 @@ from .search import search_lines as search_lines, suggestion_lines as suggestion
 from .skills import (
     contract_parts as contract_parts,
     details_lines as details_lines,
+    path_lines as path_lines,
     skill_lines as skill_lines,
     slot_text as slot_text,
     tool_change_lines as tool_change_lines,

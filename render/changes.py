@@ -11,7 +11,7 @@ from rich.text import Text
 from .text import line
 
 if TYPE_CHECKING:
-    from skilllog import Diff
+    from skilllog.engine.changes import Diff
 
 _STYLES = {"added": "green", "removed": "red", "renamed": "yellow", "moved": "yellow", "edited": "blue"}
 

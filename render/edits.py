@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from skilllog import Proposal
+from skilllog.operations import Proposal
 
 from .log import entry_lines
 from .proofs import proof_lines

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from skilllog import EvalCase, Evaluation, plural
+from skilllog.dsl import plural
+from skilllog.engine.workspace import EvalCase, Evaluation
 
 from .text import line
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from rich.text import Text
 
-from skilllog import SEVERITIES, Finding, Report, plural
+from skilllog import Finding, Report
+from skilllog.dsl import SEVERITIES, plural
 
 from .text import SEVERITY_STYLES, line
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from rich.text import Text
 
-from skilllog import LogEntry, RefusedEntry
+from skilllog.engine.edits import RefusedEntry
+from skilllog.engine.log import LogEntry
 
 from .text import line
 

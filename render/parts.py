@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from skilllog import PartDetails, Reference
+from skilllog.engine.views import PartDetails, Reference
 
 from .findings import finding_lines
 from .text import heading, line, paragraph, some_of

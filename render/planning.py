@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from skilllog import Plan, PlanStep, Repair, Wire, plural
+from skilllog import Plan, PlanStep
+from skilllog.dsl import plural
+from skilllog.engine.planning import Repair, Wire
 
 from .text import SEVERITY_STYLES, line, paragraph
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from skilllog import Concern, Priority, plural
+from skilllog.dsl import plural
+from skilllog.engine.upkeep import Concern, Priority
 
 from .text import heading, line
 

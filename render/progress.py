@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 
-from skilllog import printable
+from skilllog.engine.printing import printable
 
 _QUIET_SECONDS = 1.0
 _FRAME_SECONDS = 0.1

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from skilllog import Step
+from skilllog.engine.datalog import Step
 
 from .text import line
 

@@ -7,7 +7,9 @@ from textwrap import shorten
 
 from rich.text import Text
 
-from skilllog import Adoption, Impact, Leftover, Loss, Rewrite, Selection, plural, printable
+from skilllog.dsl import plural
+from skilllog.engine.printing import printable
+from skilllog.engine.refactoring import Adoption, Impact, Leftover, Loss, Rewrite, Selection
 
 from .parts import named_by_links
 from .tables import columns

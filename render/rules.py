@@ -5,7 +5,9 @@ from itertools import groupby
 
 from rich.text import Text
 
-from skilllog import Coverage, Definition, TestResult, as_literal, plural
+from skilllog.dsl import as_literal, plural
+from skilllog.engine.datalog import Coverage, TestResult
+from skilllog.operations import Definition
 
 from .proofs import proof_lines
 from .text import line, paragraph

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from skilllog import SearchResult, Suggestion, plural
+from skilllog.dsl import plural
+from skilllog.engine.search import Suggestion
+from skilllog.engine.workspace import SearchResult
 
 from .tables import columns
 from .text import heading, line, prose_mark

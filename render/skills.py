@@ -1,10 +1,14 @@
 """One skill: its front matter, contract, edges and history."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.text import Text
 
-from skilllog import Contract, PartDetails, ShownEdge, SkillDetails, Slot, SlotDetail, ToolChange, ToolContract
+from skilllog.engine.edits import ShownEdge
+from skilllog.engine.exchange import ToolChange
+from skilllog.engine.repository import Contract, Slot, SlotDetail, ToolContract
+from skilllog.engine.views import MapEdge, PartDetails
+from skilllog.operations import SkillDetails
 
 from .log import entry_lines
 from .parts import front_matter_lines, named_by_links, part_lines, section_lines
@@ -106,3 +110,12 @@ def tool_change_lines(changes: Sequence[ToolChange]) -> Iterator[Text]:
 
 def slot_text(slot: Slot) -> str:
     return f"{slot.name}: {slot.type}" + ("" if slot.format == "*" else f"/{slot.format}")
+
+
+def path_lines(chain: Iterable[MapEdge]) -> Iterator[Text]:
+    for edge in chain:
+        yield line(
+            (edge.source, "bold"), f" {edge.type} ", (edge.target, "bold"), (f"  {edge.basis}, {edge.origin}", "dim")
+        )
+        if edge.sentence:
+            yield line(f"    {edge.sentence}")

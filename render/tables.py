@@ -8,7 +8,9 @@ from itertools import chain, zip_longest
 from rich.cells import cell_len
 from rich.text import Text
 
-from skilllog import Table, Value, as_text, printable
+from skilllog import Table
+from skilllog.dsl import Value, as_text
+from skilllog.engine.printing import printable
 
 from .text import line
 from .wrapping import wrap

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rich.text import Span, Text
 
-from skilllog import printable
+from skilllog.engine.printing import printable
 
 Lines = Iterable[Text]
 

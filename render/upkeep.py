@@ -7,7 +7,9 @@ from statistics import fmean
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from skilllog import Action, Health, Maintenance, OpenWork, SkillHealth, plural, printable
+from skilllog.dsl import plural
+from skilllog.engine.printing import printable
+from skilllog.engine.upkeep import Action, Health, Maintenance, OpenWork, SkillHealth
 
 from .priorities import concern_lines, priority_line, priority_lines
 from .text import heading, line

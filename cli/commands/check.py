@@ -1,93 +1,87 @@
-"""`check`, with its baseline and its fixes."""
+"""`check`, with its baseline and its fixes, and `diff`."""
 
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
-import typer
+from skilllog import operations, render
+from skilllog.data import to_data
+from skilllog.dsl import BadInput, plural
+from skilllog.engine import changes
 
-from skilllog import BadInput, Library, Report, plural, render, to_data
-
-from ..options import OpenOptions, with_options
-from ..output import emit, finish, tell, write
-
-commands = typer.Typer()
+from . import FAILED, Arg, Context, Kind, Reply
 
 
-@commands.command()
-@with_options
 def check(
-    options: OpenOptions,
+    context: Context,
+    only: Annotated[
+        list[str] | None, Arg("--only RULE", "Check this invariant alone. May repeat.", Kind.INVARIANT, is_bare=True)
+    ] = None,
+    since: Annotated[str | None, Arg("--since REF", "Report only what has broken since this git commit.")] = None,
+    every: Annotated[bool, Arg("--all", "List each finding of a repeated fault.")] = False,
     fail_on: Annotated[
         Literal["error", "warning", "note", "never"],
-        typer.Option(case_sensitive=False, help="The mildest severity that makes the exit status 1."),
+        Arg("--fail-on SEVERITY", "The mildest severity that makes the exit status 1.", in_repl=False),
     ] = "error",
-    since: Annotated[
-        str | None,
-        typer.Option(metavar="REF", help="Report only what has broken since this git commit, such as HEAD."),
-    ] = None,
-    only: Annotated[
-        list[str] | None, typer.Option(metavar="RULE", help="Check this invariant alone. May repeat.")
-    ] = None,
     clients: Annotated[
         list[str] | None,
-        typer.Option("--client", metavar="NAME", help="Check this client's limits too, such as codex. May repeat."),
+        Arg("--client NAME", "Check this client's limits too, such as codex. May repeat.", in_repl=False),
     ] = None,
-    every: Annotated[bool, typer.Option("--all", help="List each finding of a repeated fault.")] = False,
     baseline: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Report only the findings that this file lacks.")
+        Path | None, Arg("--baseline FILE", "Report only the findings that this file lacks.", in_repl=False)
     ] = None,
     update_baseline: Annotated[
-        bool, typer.Option("--update-baseline", help="Write every finding of today to the baseline.")
+        bool, Arg("--update-baseline", "Write every finding of today to the baseline.", in_repl=False)
     ] = False,
-    fix: Annotated[bool, typer.Option("--fix", help="Show the fixes that are certain, as a diff.")] = False,
-    write_fixes: Annotated[bool, typer.Option("--write", help="With --fix, change the files.")] = False,
-    form: Annotated[
-        Literal["text", "json", "sarif", "github"],
-        typer.Option("--format", case_sensitive=False, help="How to write the result."),
-    ] = "text",
-) -> None:
-    """Report every violation of an invariant."""
-    if write_fixes and not fix:
+    fix: Annotated[bool, Arg("--fix", "Show the fixes that are certain, as a diff.", in_repl=False)] = False,
+    write: Annotated[bool, Arg("--write", "With --fix, change the files.", in_repl=False)] = False,
+) -> Reply:
+    """Report what is broken: every violation of an invariant."""
+    if write and not fix:
         raise BadInput("--write goes with --fix")
     if update_baseline and (fix or only):
         raise BadInput("--update-baseline records all findings as they are, so it takes neither --fix nor --only")
     if since is not None and (fix or update_baseline):
         raise BadInput("--fix and --update-baseline are about all findings, so they do not go with --since")
-    if fix and form not in ("text", "json"):
+    if fix and context.form not in ("text", "json"):
         raise BadInput("--fix shows a diff, so its format is text or json")
     if clients:
-        options = replace(options, params=[*(options.params or ()), f"clients={','.join(clients)}"])
-    library = options.library()
+        context.options = replace(context.options, params=[*context.options.params, f"clients={','.join(clients)}"])
+    library, told = context.open(), list[str | None]()
     if update_baseline:
-        tell(f"the baseline now holds {plural(len(library.update_baseline(baseline).findings), 'finding')}")
+        told.append(f"the baseline now holds {plural(len(library.update_baseline(baseline).findings), 'finding')}")
     # A baseline that cannot be read must stop the run before any file changes.
-    report = library.check(only=only or None, baseline=baseline, since=since)
+    report = library.check(only=only, baseline=baseline, since=since)
     if fix:
-        rewrite = library.fix(only=only or None, write=write_fixes)
-        report = library.check(only=only or None, baseline=baseline) if rewrite.written else report
-        emit(form, {**to_data(report), "fix": rewrite}, render.rewrite_lines(rewrite))
-        tell(render.rewrite_summary(rewrite))
+        rewrite = library.fix(only=only, write=write)
+        report = library.check(only=only, baseline=baseline) if rewrite.written else report
+        told.append(render.rewrite_summary(rewrite))
+        reply = Reply(data={**to_data(report), "fix": rewrite}, lines=render.rewrite_lines(rewrite))
+    elif context.form == "json":
+        reply = Reply(data=report)
+    elif context.form in ("sarif", "github"):
+        from ..reports import as_annotations, as_sarif
+
+        text, warning = as_sarif(report, library) if context.form == "sarif" else (as_annotations(report), None)
+        told.append(warning and f"warning: {warning}")
+        reply = Reply(text=text)
     else:
-        _show(report, library, form, fold=not every)
-    if form != "json":
+        reply = Reply(lines=render.report_lines(report, library.roots[0], fold=not every, hint=" (--all lists them)"))
+    if context.form != "json":
         # Only while rules are being tried, so that the config's own do not repeat it in every run of CI.
-        for hint in library.rule_hints() if options.rule_files else ():
-            tell(f"hint: {hint}")
-        tell(render.summary(report))
-    finish(failed=fail_on != "never" and report.fails_on(fail_on))
+        told += (
+            [f"hint: {hint}" for hint in operations.rule_hints(library.session)] if context.options.rule_files else []
+        )
+        reply = replace(reply, note=render.summary(report))
+    return replace(reply, warnings=told, status=FAILED * (fail_on != "never" and report.fails_on(fail_on)))
 
 
-def _show(report: Report, library: Library, form: str, *, fold: bool) -> None:
-    if form in ("text", "json"):
-        emit(form, report, render.report_lines(report, library.roots[0], fold=fold, hint=" (--all lists them)"))
-        return
-    from ..reports import as_annotations, as_sarif
-
-    if form == "github":
-        write(as_annotations(report))
-    else:
-        text, warning = as_sarif(report, library)
-        write(text)
-        if warning:
-            tell(f"warning: {warning}")
+def diff(
+    context: Context,
+    ref: Annotated[str, Arg("REF", "A git commit: HEAD by default. `main...` is where HEAD left main.")] = "HEAD",
+) -> Reply:
+    """List what has changed since a git commit, and what that reaches."""
+    found = context.open().diff(ref)
+    if context.form == "markdown":
+        return Reply(text=changes.diff_as_markdown(found))
+    return Reply(data=found, lines=render.diff_lines(found), note=found.summary)

@@ -1,57 +1,89 @@
-"""`import` and `export`."""
+"""`import` and `export`, and `sync` and `copy-log` for a store that several servers share."""
 
 import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from skilllog import render
+from skilllog.dsl import BadInput, plural
+from skilllog.engine.printing import printable
+from skilllog.operations import EXPORT_FORMATS, ImportResult
 
-from skilllog import EXPORT_FORMATS, BadInput, ImportResult, Refused, plural, printable
-from skilllog.render import line, proposal_lines, refused_lines, tool_change_lines
-
-from ..options import Format, OpenOptions, with_options
-from ..output import emit, finish, tell, write
-
-commands = typer.Typer()
+from . import FAILED, Arg, Context, Reply
 
 _MOST_NOTES = 20
+_FILES_HELP = (
+    "OpenAPI files or MCP tool lists; other logs, as files or URLs; runs, transcripts or SkillOps skills; "
+    "skillgraph.v1 files."
+)
+_FORMAT_HELP = f"One of {', '.join(EXPORT_FORMATS)}. By default the file's suffix chooses; json is skillgraph."
 
 
-@commands.command("import")
-@with_options
-def import_file(
-    options: OpenOptions,
-    files: Annotated[
-        list[str] | None,
-        typer.Argument(
-            help="OpenAPI files or MCP tool lists; other logs, as files or URLs; runs, transcripts or SkillOps skills; "
-            "skillgraph.v1 files."
-        ),
-    ] = None,
+def import_(
+    context: Context,
+    files: Annotated[list[str] | None, Arg("FILE", _FILES_HELP)] = None,
     server: Annotated[
-        str | None,
-        typer.Option("--server", metavar="URL|COMMAND", help="An MCP server to ask for its tools. A command is run."),
+        str | None, Arg("--server URL|COMMAND", "An MCP server to ask for its tools. A command is run.")
     ] = None,
     name: Annotated[
-        str | None, typer.Option("--name", help="What to call the API or server: the file's stem by default.")
+        str | None, Arg("--name NAME", "What to call the API or server: the file's stem by default.")
     ] = None,
     prompts: Annotated[
-        bool, typer.Option("--prompts", help="Keep what was typed in a transcript, so that search learns from it.")
+        bool, Arg("--prompts", "Keep what was typed in a transcript, so that search learns from it.")
     ] = False,
-    form: Format = "text",
-) -> None:
-    """Bring tools or skills into the first root, or another log, usage or another tool's edges into the log."""
+) -> Reply:
+    """Bring in tools, skills, runs, edges or another log.
+
+    Tools and skills become folders in the first root, and all else goes into the log.
+    """
     if not (sources := len(files or ()) + (server is not None)):
         raise BadInput("name a file to import, or an MCP server with --server")
     if name and sources > 1:
         raise BadInput("--name names one API or server, so import them one at a time")
-    library = options.library(log="written")
-    try:
-        results = library.import_files(dict.fromkeys(files or ()), prompts=prompts, name=name)
-        result = _joined(results + ([] if server is None else [library.import_server(server, name=name)]))
-    except Refused as refusal:
-        emit(form, refusal.proposal, proposal_lines(refusal.proposal))
-        finish(failed=True)
+    library = context.open(log="written")
+    results = library.import_files(dict.fromkeys(files or ()), prompts=prompts, name=name)
+    result = _joined(results + ([] if server is None else [library.import_server(server, name=name)]))
+    refusals = (each for refused in result.refused for each in render.refused_lines(refused))
+    lines = [*refusals, *render.tool_change_lines(result.changes), render.line(_summary(result))]
+    notes = result.notes[:_MOST_NOTES]
+    if more := len(result.notes[_MOST_NOTES:]):
+        notes.append(f"and {more:,} more, which --format json lists")
+    return Reply(data=result, lines=lines, warnings=notes, status=FAILED * bool(result.refused))
+
+
+def export(
+    context: Context,
+    out: Annotated[Path | None, Arg("FILE", "The file to write: standard output by default.")] = None,
+    form: Annotated[str | None, Arg("--format FORMAT", _FORMAT_HELP)] = None,
+    force: Annotated[bool, Arg("--force", "Overwrite a file that is not an earlier export.")] = False,
+    around: Annotated[
+        list[str] | None, Arg("--around NAME", "Draw only this skill, agent, command or plugin, and its neighbours.")
+    ] = None,
+) -> Reply:
+    """Write the map as a web page, a diagram, rules or a text log."""
+    if out and out.suffix and (form or "").lower() == "json":  # the suffix chooses, and JSON is for the report
+        context.form, form = "json", None
+    text = context.open().export(form, out, force=force, around=around or ())
+    if out:
+        return Reply(data={"file": out}, note=f"wrote {out}")
+    return Reply(text=printable(text, keep="\n\t") if sys.stdout.isatty() else text)
+
+
+def sync(context: Context) -> Reply:
+    """Have a PostgreSQL store take edits from these skills and rules."""
+    library = context.open()
+    library.sync()
+    count = len(library.skills)
+    return Reply(data={"skills": count}, lines=[render.line(f"synced to {plural(count, 'skill')} and their rules")])
+
+
+def copy_log(context: Context, to: Annotated[str, Arg("TO", "A file, or a postgresql:// URL.")]) -> Reply:
+    """Copy the whole log to another store."""
+    copied = context.open(log="needed").copy_log(to)
+    return Reply(data={"copied": copied}, lines=[render.line(f"entries copied: {copied:,}")])
+
+
+def _summary(result: ImportResult) -> str:
     noun = "run" if {entry.action for entry in result.entries} == {"run"} else "change"
     is_skills = result.skills or result.format in ("openapi", "mcp")
     count = plural(len(result.skills), "skill") if is_skills else plural(len(result.entries), noun)
@@ -59,44 +91,7 @@ def import_file(
         summary = f"entries imported: {len(result.entries):,}"
     else:
         summary = f"imported {count}" + ("" if result.format == "runs" else f" ({result.format})")
-    summary += f", of which refused: {len(result.refused):,}" if result.refused else ""
-    refusals = (each for refused in result.refused for each in refused_lines(refused))
-    emit(form, result, [*refusals, *tool_change_lines(result.changes), line(summary)])
-    for note in result.notes[:_MOST_NOTES]:
-        tell(note)
-    if more := len(result.notes[_MOST_NOTES:]):
-        tell(f"and {more:,} more, which --format json lists")
-    finish(failed=bool(result.refused))
-
-
-@commands.command()
-@with_options
-def export(
-    options: OpenOptions,
-    out: Annotated[Path | None, typer.Argument(help="The file to write: standard output by default.")] = None,
-    form: Annotated[
-        str | None,
-        typer.Option(
-            "--format",
-            metavar="FORMAT",
-            help=f"One of {', '.join(EXPORT_FORMATS)}. By default the file's suffix chooses; json is skillgraph.",
-        ),
-    ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Overwrite a file that is not an earlier export.")] = False,
-    around: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="Draw only this skill, agent, command or plugin, and its neighbours."),
-    ] = None,
-) -> None:
-    """Write the map as a web page, the graph for another tool, learnt edges as rules, or the log as text."""
-    reports_in_json = bool(out and out.suffix) and (form or "").lower() == "json"
-    text = options.library().export(None if reports_in_json else form, out, force=force, around=around or ())
-    if reports_in_json:
-        emit("json", {"file": out}, ())
-    elif out:
-        tell(f"wrote {out}")
-    else:
-        write(printable(text, keep="\n\t") if sys.stdout.isatty() else text)
+    return summary + (f", of which refused: {len(result.refused):,}" if result.refused else "")
 
 
 def _joined(results: list[ImportResult]) -> ImportResult:

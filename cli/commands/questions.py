@@ -1,85 +1,87 @@
-"""`query`, `why` and `show`."""
+"""`query`, `why`, `show` and `path`."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
-import typer
+from skilllog import operations, render
+from skilllog.dsl import plural
 
-from skilllog import Library, plural, render
+from . import FAILED, Arg, Context, Kind, Reply
 
-from ..options import Format, OpenOptions, Since, with_options
-from ..output import emit, show, tell, terminal_width, write
+if TYPE_CHECKING:
+    from skilllog import Library
 
-commands = typer.Typer()
+PART_HELP = "The id, name or path of a skill, an agent or any other part."
+
+Since = Annotated[
+    str | None, Arg("--since REF", "Give the rules the facts on the change since this commit.", in_repl=False)
+]
 
 
-@commands.command()
-@with_options
 def query(
-    options: OpenOptions,
-    query: Annotated[str, typer.Argument(help='Conditions, as in needs("report", X).')],
-    count: Annotated[bool, typer.Option("--count", help="Give only the number of rows.")] = False,
-    limit: Annotated[int | None, typer.Option(metavar="N", min=0, help="Give only the first rows.")] = None,
-    form: Annotated[
-        Literal["text", "json", "csv"], typer.Option("--format", case_sensitive=False, help="How to write the rows.")
-    ] = "text",
+    context: Context,
+    query: Annotated[str, Arg("QUERY", 'Conditions, as in needs("report", X).')],
+    count: Annotated[bool, Arg("--count", "Give only the number of rows.")] = False,
+    limit: Annotated[int | None, Arg("--limit N", "Give only the first rows.", least=0)] = None,
     since: Since = None,
-) -> None:
+) -> Reply:
     """List the rows that answer a query."""
-    library = _library(options, since)
+    library = _library(context, since)
     if count:
-        write(f"{(rows := library.count(query))}\n")
-        if not rows:
-            _hint(library, query)
-        return
+        rows = library.count(query)
+        return Reply(text=f"{rows}\n", warnings=() if rows else hints_for(library, query))
     table = library.table(query, limit=limit)
-    if form == "json":
-        emit(form, table.dicts(), ())
-    elif form == "csv":
-        write(render.as_csv(table))
-    else:
-        show(render.table_lines(table, terminal_width()))
-        if table.columns:
-            tell(plural(len(table.rows), "row"))
     if not library.skills and not library.parts:
-        tell(f"warning: found no skill in {', '.join(map(str, library.roots))}; -L names a library")
-    elif not table.rows:
-        _hint(library, query)
+        warnings = [f"warning: found no skill in {', '.join(map(str, library.roots))}; -L names a library"]
+    else:
+        warnings = [] if table.rows else hints_for(library, query)
+    if context.form == "json":
+        return Reply(data=table.dicts(), warnings=warnings)
+    if context.form == "csv":
+        return Reply(text=render.as_csv(table), warnings=warnings)
+    note = plural(len(table.rows), "row") if table.columns else ""
+    return Reply(lines=render.table_lines(table, context.width), note=note, warnings=warnings)
 
 
-@commands.command()
-@with_options
 def why(
-    options: OpenOptions,
-    fact: Annotated[str, typer.Argument(help='A fact, as in needs("report", "chart").')],
-    form: Format = "text",
+    context: Context,
+    fact: Annotated[str, Arg("FACT", 'A fact, as in needs("report", "chart").', is_text=True)],
     since: Since = None,
-) -> None:
+) -> Reply:
     """Prove a fact, or show why it does not hold."""
-    library = _library(options, since)
+    library = _library(context, since)
     proof = library.why(fact)
-    emit(form, proof, render.proof_lines(proof))
-    if not proof.holds:
-        _hint(library, fact)
+    return Reply(data=proof, lines=render.proof_lines(proof), warnings=() if proof.holds else hints_for(library, fact))
 
 
-@commands.command("show")
-@with_options
-def show_skill(
-    options: OpenOptions,
-    skill: Annotated[str, typer.Argument(help="The id, name or path of a skill, an agent or any other part.")],
-    body: Annotated[bool, typer.Option("--body", help="Print the text of its file too.")] = False,
-    form: Format = "text",
-) -> None:
+def show(
+    context: Context,
+    part: Annotated[str, Arg("PART", PART_HELP, Kind.PART)],
+    body: Annotated[bool, Arg("--body", "Print the text of its file too.")] = False,
+) -> Reply:
     """Show one skill or other part, and what it is joined to."""
-    details = options.library().show(skill)
-    emit(form, details, render.details_lines(details, body=body, width=terminal_width()))
+    details = context.open().show(part)
+    return Reply(data=details, lines=render.details_lines(details, body=body, width=context.width))
 
 
-def _library(options: OpenOptions, since: str | None) -> Library:
-    library = options.library()
+def path(
+    context: Context,
+    start: Annotated[str, Arg("FROM", PART_HELP, Kind.PART)],
+    goal: Annotated[str, Arg("TO", "The part to reach.", Kind.PART)],
+) -> Reply:
+    """Show how two parts are linked, with the line behind each step."""
+    library = context.open()
+    chain, ends = library.path(start, goal), [library.part(each).id for each in (start, goal)]
+    note = plural(len(chain), "step") if chain or ends[0] == ends[1] else f"nothing links {ends[0]} and {ends[1]}"
+    return Reply(
+        data=chain, lines=render.path_lines(chain), note=note, status=FAILED * (not chain and ends[0] != ends[1])
+    )
+
+
+def hints_for(library: "Library", query: str) -> list[str]:
+    """The warnings that go with an empty answer, or with a fact that does not hold."""
+    return [f"hint: {hint}" for hint in operations.hints(library.session, query)]
+
+
+def _library(context: Context, since: str | None) -> "Library":
+    library = context.open()
     return library if since is None else library.compared_with(since)
-
-
-def _hint(library: Library, query: str) -> None:
-    for hint in library.hints(query):
-        tell(f"hint: {hint}")

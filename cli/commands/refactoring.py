@@ -3,96 +3,58 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from skilllog import render
 
-from skilllog.render import (
-    adoption_lines,
-    adoption_summary,
-    impact_lines,
-    loss_lines,
-    rewrite_lines,
-    rewrite_summary,
-    selection_lines,
-    selection_summary,
-)
+from . import FAILED, Arg, Context, Kind, Reply
+from .questions import PART_HELP
 
-from ..options import Format, OpenOptions, with_options
-from ..output import emit, finish, tell
-
-commands = typer.Typer()
+Write = Annotated[bool, Arg("--write", "Change the files. Without it, show the diff.")]
 
 
-@commands.command()
-@with_options
-def impact(
-    options: OpenOptions,
-    skill: Annotated[
-        str | None, typer.Argument(help="The id, name or path of a skill, an agent or any other part.")
-    ] = None,
-    form: Format = "text",
-) -> None:
-    """Show what breaks or dangles if a skill or other part goes. With none, rank the skills by that."""
-    if skill is None:
-        losses = options.library().losses()
-        emit(form, losses, loss_lines(losses))
-        return
-    found = options.library().impact(skill)
-    emit(form, found, impact_lines(found))
+def impact(context: Context, part: Annotated[str | None, Arg("PART", PART_HELP, Kind.PART)] = None) -> Reply:
+    """Show what breaks or dangles if a skill or other part goes.
+
+    With none, rank the skills by that.
+    """
+    if part is None:
+        losses = context.open().losses()
+        return Reply(data=losses, lines=render.loss_lines(losses))
+    found = context.open().impact(part)
+    return Reply(data=found, lines=render.impact_lines(found))
 
 
-@commands.command()
-@with_options
 def select(
-    options: OpenOptions,
-    skills: Annotated[list[str], typer.Argument(help="The skills to install. Of two that clash, the first wins.")],
-    budget: Annotated[
-        int | None, typer.Option(metavar="N", min=0, help="The most characters of names and descriptions.")
-    ] = None,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Copy the set's folders to here.")] = None,
-    form: Format = "text",
-) -> None:
+    context: Context,
+    skills: Annotated[list[str], Arg("SKILL", "The skills to install. Of two that clash, the first wins.", Kind.SKILL)],
+    budget: Annotated[int | None, Arg("--budget N", "The most characters of names and descriptions.", least=0)] = None,
+    out: Annotated[Path | None, Arg("--out FOLDER", "Copy the set's folders to here.", Kind.FILE)] = None,
+) -> Reply:
     """Choose the set to install: complete, and free of conflicts."""
-    selection = options.library().select(skills, budget=budget, out=out)
-    emit(form, selection, selection_lines(selection))
-    if form == "text":
-        tell(selection_summary(selection))
-    finish(failed=not selection.is_usable)
+    selection = context.open().select(skills, budget=budget, out=out)
+    lines, note = render.selection_lines(selection), render.selection_summary(selection)
+    return Reply(data=selection, lines=lines, note=note, status=FAILED * (not selection.is_usable))
 
 
-@commands.command()
-@with_options
 def rename(
-    options: OpenOptions,
-    old: Annotated[str, typer.Argument(help="An id, a name or a path.")],
-    new: Annotated[str, typer.Argument(help="The new name.")],
-    write: Annotated[bool, typer.Option("--write", help="Change the files. Without it, show the diff.")] = False,
-    form: Format = "text",
-) -> None:
+    context: Context,
+    old: Annotated[str, Arg("OLD", "An id, a name or a path.")],
+    new: Annotated[str, Arg("NEW", "The new name.")],
+    write: Write = False,
+) -> Reply:
     """Rename a skill, with its folder and every reference to it."""
-    rewrite = options.library().rename(old, new, write=write)
-    emit(form, rewrite, rewrite_lines(rewrite))
-    if form == "text":
-        tell(rewrite_summary(rewrite))
+    rewrite = context.open().rename(old, new, write=write)
+    return Reply(data=rewrite, lines=render.rewrite_lines(rewrite), note=render.rewrite_summary(rewrite))
 
 
-@commands.command()
-@with_options
 def adopt(
-    options: OpenOptions,
-    skills: Annotated[list[str] | None, typer.Argument(help="Only the edges that start at these skills.")] = None,
-    types: Annotated[
-        list[str] | None, typer.Option("--type", metavar="TYPE", help="Only edges of this type. It may repeat.")
-    ] = None,
-    origin: Annotated[str | None, typer.Option(metavar="prose|log", help="Only edges from here.")] = None,
-    edges: Annotated[
-        list[str] | None, typer.Option("--edge", metavar="'A TYPE B'", help="Only this edge. It may repeat.")
-    ] = None,
-    write: Annotated[bool, typer.Option("--write", help="Change the files. Without it, show the diff.")] = False,
-    form: Format = "text",
-) -> None:
+    context: Context,
+    skills: Annotated[list[str] | None, Arg("SKILL", "Only the edges that start at these skills.")] = None,
+    types: Annotated[list[str] | None, Arg("--type TYPE", "Only edges of this type. May repeat.")] = None,
+    origin: Annotated[str | None, Arg("--origin prose|log", "Only edges from here.")] = None,
+    edges: Annotated[list[str] | None, Arg("--edge 'A TYPE B'", "Only this edge. May repeat.")] = None,
+    write: Write = False,
+) -> Reply:
     """Declare in front matter the edges that prose or the log gives."""
-    adoption = options.library().adopt(skills or (), types=types or (), origin=origin, edges=edges or (), write=write)
-    emit(form, adoption, adoption_lines(adoption))
-    if form == "text":
-        tell(adoption_summary(adoption))
-    finish(failed=bool(adoption.refused))
+    adoption = context.open().adopt(skills or (), types=types or (), origin=origin, edges=edges or (), write=write)
+    lines, note = render.adoption_lines(adoption), render.adoption_summary(adoption)
+    return Reply(data=adoption, lines=lines, note=note, status=FAILED * bool(adoption.refused))

@@ -5,146 +5,127 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
-import typer
+from skilllog import Library, dsl, operations, render
+from skilllog.dsl import BadInput, Source, plural
+from skilllog.engine.datalog import BACKENDS
+from skilllog.engine.printing import printable
 
-from skilllog import ENGINES, BadInput, Library, Table, plural, printable, render
-
-from ..options import EngineName, Format, MemoryLimit, OpenOptions, Params, TimeLimit, with_options
-from ..output import PROGRESS, emit, finish, tell, terminal_width, write
-
-commands = typer.Typer()
+from ..output import PROGRESS
+from . import FAILED, Arg, Context, Reply
 
 RuleFiles = Annotated[
-    list[Path] | None, typer.Argument(help="Rule files or folders: those in skilllog.toml by default.")
+    list[Path] | None, Arg("FILE", "Rule files or folders: those in skilllog.toml by default.", in_repl=False)
 ]
-Bundled = Annotated[bool, typer.Option("--bundled", help="Include the bundled packs, as where you have no rules.")]
+Bundled = Annotated[bool, Arg("--bundled", "Include the bundled packs, as where you have no rules.")]
 
 
-@commands.command()
-def run(
-    context: typer.Context,
-    file: Annotated[Path, typer.Argument(help="A rule file with `?` queries.")],
-    params: Params = None,
-    engine: EngineName = None,
-    time_limit: TimeLimit = None,
-    memory_limit: MemoryLimit = None,
-    form: Format = "text",
-) -> None:
+def run(context: Context, file: Annotated[Path, Arg("FILE", "A rule file with `?` queries.")]) -> Reply:
     """Answer the queries of a rule file, with no library."""
-    given = OpenOptions(params=params, engine=engine, time_limit=time_limit, memory_limit=memory_limit).after(
-        context.obj
-    )
     PROGRESS.update("Running", 0, None)
-    result = Library.run(file, params=given.settings, engine=given.engine or "auto", limits=given.limits)
-    for warning in result.warnings:
-        tell(warning)
-    emit(form, [table.dicts() for table in result.tables], _tables(result.tables))
-    for severity, message in result.violations:
-        tell(f"{severity}: {message}")
+    options = context.options
+    result = Library.run(file, params=options.settings, engine=options.engine or "auto", limits=options.limits)
+    warnings = [*result.warnings, *(f"{severity}: {message}" for severity, message in result.violations)]
     if not result.tables and not result.violations:
-        tell(f"{file} has no query; add one, as in `? reach(X, Y).`")
-    finish(failed=any(severity == "error" for severity, _ in result.violations))
+        warnings.append(f"{file} has no query; add one, as in `? reach(X, Y).`")
+    return Reply(
+        data=[table.dicts() for table in result.tables],
+        lines=_table_lines(result.tables, context.width),
+        warnings=warnings,
+        status=FAILED * any(severity == "error" for severity, _ in result.violations),
+    )
 
 
-@commands.command()
-@with_options
 def test(
-    options: OpenOptions,
+    context: Context,
     files: RuleFiles = None,
     bundled: Bundled = False,
-    coverage: Annotated[bool, typer.Option("--coverage", help="Name the rules that no test fires.")] = False,
-    form: Format = "text",
-) -> None:
+    coverage: Annotated[bool, Arg("--coverage", "Name the rules that no test fires.")] = False,
+) -> Reply:
     """Run the tests in rule files, on every back end."""
-    engines = [options.engine] if options.engine else [each for each in ENGINES if each != "auto"]
-    library, only = options.library(*files or ()), files or ()
-    covered = library.coverage(only=only, bundled=bundled or None, engines=engines) if coverage else None
-    results = covered.tests if covered else library.test(only=only, bundled=bundled or None, engines=engines)
-    failed = sum(not result.passed for result in results)
-    emit(form, covered or results, render.test_lines(results, covered))
-    tell(render.test_summary(results, covered))
-    finish(failed=failed > 0)
+    engines = [context.options.engine] if context.options.engine else BACKENDS
+    library, only = context.open(*files or ()), files or ()
+    with_packs = bundled if context.is_repl else bundled or None
+    covered = library.coverage(only=only, bundled=with_packs, engines=engines) if coverage else None
+    results = covered.tests if covered else library.test(only=only, bundled=with_packs, engines=engines)
+    return Reply(
+        data=covered or results,
+        lines=render.test_lines(results, covered),
+        note=render.test_summary(results, covered),
+        status=FAILED * any(not result.passed for result in results),
+    )
 
 
-@commands.command()
 def fmt(
+    context: Context,
     paths: Annotated[
-        list[Path] | None, typer.Argument(help="Rule files or folders: here by default. `-` is standard input.")
+        list[Path] | None, Arg("FILE", "Rule files or folders: here by default. `-` is standard input.")
     ] = None,
-    check: Annotated[bool, typer.Option("--check", help="Change nothing, and fail if a file would change.")] = False,
-    form: Format = "text",
-) -> None:
+    check: Annotated[bool, Arg("--check", "Change nothing, and fail if a file would change.")] = False,
+) -> Reply:
     """Lay rule files out in the standard way, in place."""
     if paths == [Path("-")]:
         text = _standard_input()
-        formatted = Library.format_text(text)
-        if not check:
-            write(printable(formatted, keep="\n\t") if sys.stdout.isatty() else formatted)
-        finish(failed=check and formatted != text)
+        formatted = dsl.format_rules(Source("input", text))
+        if check:
+            return Reply(status=FAILED * (formatted != text))
+        return Reply(text=printable(formatted, keep="\n\t") if sys.stdout.isatty() else formatted)
     changed = Library.fmt(paths or ".", write=not check)
-    emit(form, changed, (render.line(path.as_posix()) for path in changed))
-    tell(f"{plural(len(changed), 'file')} {'would change' if check else 'changed'}")
-    finish(failed=check and bool(changed))
-
-
-@commands.command("compile")
-@with_options
-def lower(
-    options: OpenOptions,
-    files: RuleFiles = None,
-    to: Annotated[Literal["datalog", "sql"], typer.Option(case_sensitive=False, help="What to lower to.")] = "datalog",
-    bundled: Bundled = False,
-    form: Format = "text",
-) -> None:
-    """Print rules as the Datalog or the SQL that they become."""
-    text = options.library(*files or ()).compile(to, bundled=bundled or None)
-    emit(form, {"language": to, "text": text}, render.paragraph(text))
-
-
-@commands.command()
-@with_options
-def rules(
-    options: OpenOptions,
-    name: Annotated[str | None, typer.Argument(help="Show this one alone, with its rules.")] = None,
-    every: Annotated[bool, typer.Option("--all", help="List the packs' helpers too. JSON always has them.")] = False,
-    form: Format = "text",
-) -> None:
-    """List the relations, invariants, actions and params."""
-    found = options.library().rules(name)
-    shown = [each for each in found if every or not each.hidden]
-    emit(
-        form,
-        found,
-        (each for one in found for each in render.definition_lines(one)) if name else render.catalogue_lines(shown),
+    return Reply(
+        data=changed,
+        lines=[render.line(path.as_posix()) for path in changed],
+        note=f"{plural(len(changed), 'file')} {'would change' if check else 'changed'}",
+        status=FAILED * (check and bool(changed)),
     )
-    if form == "text" and not name and len(shown) < len(found):
-        tell(f"{plural(len(found) - len(shown), 'helper')} hidden; --all lists them")
 
 
-@commands.command()
-@with_options
+def compile_(
+    context: Context,
+    files: RuleFiles = None,
+    to: Annotated[Literal["datalog", "sql"], Arg("--to LANGUAGE", "What to lower to.")] = "datalog",
+    bundled: Bundled = False,
+) -> Reply:
+    """Print rules as the Datalog or the SQL that they become."""
+    text = context.open(*files or ()).compile(to, bundled=bundled or None)
+    return Reply(data={"language": to, "text": text}, lines=render.paragraph(text))
+
+
+def rules(
+    context: Context,
+    name: Annotated[str | None, Arg("NAME", "Show this one alone, with its rules.")] = None,
+    every: Annotated[bool, Arg("--all", "List the packs' helpers too. JSON always has them.")] = False,
+) -> Reply:
+    """List the relations, invariants, actions and params."""
+    found = context.open().rules(name)
+    if name:
+        return Reply(data=found, lines=(each for one in found for each in render.definition_lines(one)))
+    shown = [each for each in found if every or not each.hidden]
+    note = f"{plural(len(found) - len(shown), 'helper')} hidden; --all lists them" if len(shown) < len(found) else ""
+    return Reply(data=found, lines=render.catalogue_lines(shown), note=note)
+
+
 def init(
-    options: OpenOptions,
-    folder: Annotated[Path | None, typer.Argument(help="Where to write: the first root by default.")] = None,
-    form: Format = "text",
-) -> None:
-    """Write a starter skilllog.toml and rule file."""
-    folder, above = folder or next(iter(options.roots or ()), Path()), []
+    context: Context, folder: Annotated[Path | None, Arg("FOLDER", "Where to write: the first root by default.")] = None
+) -> Reply:
+    """Write a starter skilllog.toml and a first rule of your own."""
+    folder, above = folder or next(iter(context.options.roots), Path()), []
     with suppress(BadInput):  # the folder may not exist yet
-        above = Library.open(folder).files_above
+        above = operations.files_above(Library.open(folder).session)
     written = Library.init(folder)
-    for file in above:
-        tell(f"warning: this folder now has a config and a log of its own, and no longer uses {file}")
-    emit(form, written, (render.line(path.as_posix()) for path in written))
-    tell("Edit the rule, then run `skilllog test` and `skilllog check`.")
+    warning = "warning: this folder now has a config and a log of its own, and no longer uses"
+    return Reply(
+        data=written,
+        lines=[render.line(path.as_posix()) for path in written],
+        warnings=[f"{warning} {file}" for file in above],
+        note="Edit the rule, then run `skilllog test` and `skilllog check`.",
+    )
 
 
-def _tables(tables: list[Table]) -> "render.Lines":
+def _table_lines(tables: "list[operations.Table]", width: int | None) -> "render.Lines":
     for number, table in enumerate(tables):
         if number:
             yield render.line()
         yield render.line((table.query, "dim"))
-        yield from render.table_lines(table, terminal_width())
+        yield from render.table_lines(table, width)
 
 
 def _standard_input() -> str:

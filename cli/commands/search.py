@@ -1,78 +1,93 @@
-"""`search` and `suggest`."""
+"""`search`, `suggest` and `eval`."""
 
+from pathlib import Path
 from types import NoneType
 from typing import Annotated, Any
 
-import typer
-
-from skilllog import BadInput, Library, SearchResult, plural
-from skilllog.render import search_lines, suggestion_lines
+from skilllog import Library, render
+from skilllog.dsl import BadInput, plural
+from skilllog.engine import workspace as ws
 
 from ..batch import answer_batch
-from ..endpoint import LlmModel, LlmUrl, endpoint_of
-from ..options import Format, OpenOptions, with_options
-from ..output import emit, tell, terminal_width
-
-commands = typer.Typer()
-
-_NOTHING = SearchResult([], [], [], [], [], {}, None)
+from . import FAILED, Arg, Context, Reply
+from .context import LlmModel, LlmUrl, endpoint_of
 
 
-@commands.command()
-@with_options
 def search(
-    options: OpenOptions,
-    text: Annotated[list[str] | None, typer.Argument(help="The task, in words.")] = None,
-    k: Annotated[int, typer.Option("-k", metavar="N", min=1, help="How many matches.")] = 5,
-    depth: Annotated[int, typer.Option(metavar="N", min=0, help="How many edges away a neighbour may be.")] = 2,
-    budget: Annotated[int | None, typer.Option(metavar="N", min=1, help="The most tokens in the bundle.")] = None,
-    batch: Annotated[bool, typer.Option("--batch", help='Answer a {"query": ...} on each line of input.')] = False,
-    form: Format = "text",
-) -> None:
-    """Find the skills for a task, with all that they need, or learn that none fits."""
-    if batch == bool(text):
-        raise BadInput("give either the text to search for or --batch")
-    library = options.library()
-    if batch:
-        library.require_skills()
-        answer_batch(lambda request: _answer(library, request, k, depth, budget), vars(_NOTHING))
-        tell(library.model_notice)
-    else:
-        result = library.search(" ".join(text or ()), k, depth, budget=budget)
-        emit(form, result, search_lines(result, terminal_width()))
-        tell(result.notice)
+    context: Context,
+    text: Annotated[str | None, Arg("TEXT", "The task, in words.", is_text=True)] = None,
+    k: Annotated[int, Arg("-k N", "How many matches.", least=1)] = 5,
+    depth: Annotated[int, Arg("--depth N", "How many edges away a neighbour may be.", least=0)] = 2,
+    budget: Annotated[int | None, Arg("--budget N", "The most tokens in the bundle.", least=1)] = None,
+    batch: Annotated[bool, Arg("--batch", 'Answer a {"query": ...} on each line of input.', in_repl=False)] = False,
+) -> Reply:
+    """Find the skills for a task, with all that they need."""
+    if batch == (text is not None):
+        raise BadInput(
+            "give the text to search for" if context.is_repl else "give either the text to search for or --batch"
+        )
+    library = context.open()
+    if text is None:
+        library.session.graph.require_skills()
+        nothing = vars(ws.SearchResult([], [], [], [], [], {}, None))
+        answer_batch(lambda request: _answer(library, request, k, depth, budget), nothing)
+        return Reply(warnings=[library.session.matching.notice])
+    result = library.search(text, k, depth, budget=budget)
+    return Reply(data=result, lines=render.search_lines(result, context.width), warnings=[result.notice])
 
 
-@commands.command()
-@with_options
 def suggest(
-    options: OpenOptions,
-    skills: Annotated[list[str] | None, typer.Argument(help="Keep only the pairs that touch these skills.")] = None,
-    apply: Annotated[bool, typer.Option("--apply", help="Log the typed edges that pass, as one task.")] = False,
-    task: Annotated[str | None, typer.Option(metavar="ID", help="The name of that task.")] = None,
+    context: Context,
+    skills: Annotated[list[str] | None, Arg("SKILL", "Keep only the pairs that touch these skills.")] = None,
+    apply: Annotated[bool, Arg("--apply", "Log the typed edges that pass, as one task.")] = False,
+    task: Annotated[str | None, Arg("--task ID", "The name of that task.")] = None,
     llm_url: LlmUrl = None,
     llm_model: LlmModel = None,
-    workers: Annotated[int, typer.Option(metavar="N", min=1, max=64, help="Requests to the model at once.")] = 4,
-    form: Format = "text",
-) -> None:
+    workers: Annotated[int, Arg("--workers N", "Requests to the model at once.", least=1, most=64)] = 4,
+) -> Reply:
     """List pairs of skills that may deserve an edge."""
     endpoint = endpoint_of(llm_url, llm_model)
     if apply and not endpoint:
         raise BadInput("--apply needs --llm-url and --llm-model, since only the types that a model gives are logged")
-    library = options.library()
-    found = library.suggest(skills or None, endpoint=endpoint, workers=workers)
-    applied = library.apply_suggestions(found, task=task) if apply else None
-    emit(form, found, suggestion_lines(found, terminal_width()))
-    tell(library.model_notice)
-    tell(f"{plural(len(found), 'pair')}, {sum(each.type is not None for each in found):,} typed")
-    for refusal in applied.refused if applied else ():
-        tell(f"refused: {refusal.entries[0].summary}: {refusal.violations[0].message} [{refusal.violations[0].rule}]")
-    if applied:
+    library = context.open()
+    found = library.suggest(skills, endpoint=endpoint, workers=workers)
+    told = [
+        library.session.matching.notice,
+        f"{plural(len(found), 'pair')}, {sum(each.type is not None for each in found):,} typed",
+    ]
+    if apply:
+        applied = library.apply_suggestions(found, task=task)
+        for refusal in applied.refused:
+            first = refusal.violations[0]
+            told.append(f"refused: {refusal.entries[0].summary}: {first.message} [{first.rule}]")
         undo = f"; `skilllog rollback --task {applied.task} --reason ...` undoes them" if applied.entries else ""
-        tell(f"added {plural(len(applied.entries), 'edge')}{undo}")
+        told.append(f"added {plural(len(applied.entries), 'edge')}{undo}")
+    return Reply(data=found, lines=render.suggestion_lines(found, context.width), warnings=told)
 
 
-def _answer(library: Library, request: dict[str, Any], k: int, depth: int, budget: int | None) -> SearchResult:
+def eval_(
+    context: Context,
+    files: Annotated[
+        list[Path] | None, Arg("FILE", 'Lines of {"query", "skill"}. By default, each evals/evals.json.')
+    ] = None,
+    skills: Annotated[list[str] | None, Arg("--skill NAME", "Run only its requests. May repeat.")] = None,
+    k: Annotated[int, Arg("-k N", "Pass a skill that is among this many matches.", least=1)] = 1,
+    fail_under: Annotated[
+        float, Arg("--fail-under SHARE", "Exit 1 if less than this share passes.", least=0, most=1)
+    ] = 1.0,
+) -> Reply:
+    """Run test requests through search, to see who takes whose."""
+    library = context.open()
+    result = library.eval(files or (), skills=skills or (), k=k)
+    return Reply(
+        data=result,
+        lines=render.evaluation_lines(result, context.width),
+        warnings=[*result.notes, library.session.matching.notice],
+        status=FAILED * (result.score < fail_under),
+    )
+
+
+def _answer(library: Library, request: dict[str, Any], k: int, depth: int, budget: int | None) -> "ws.SearchResult":
     text, k, depth = request.get("query"), request.get("k", k), request.get("depth", depth)
     budget = request.get("budget", budget)
     if not isinstance(text, str) or type(k) is not int or type(depth) is not int or type(budget) not in (int, NoneType):

@@ -1,102 +1,101 @@
-"""`health`, `maintain` and `draft`."""
+"""`record`, `health`, `maintain` and `draft`."""
 
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated
 
-import typer
+from skilllog import operations, render
+from skilllog.data import to_data
+from skilllog.dsl import BadInput
 
-from skilllog import Refused, to_data
-from skilllog.render import health_lines, maintenance_lines, paragraph, proposal_lines, skill_health_lines
-
-from ..endpoint import LlmModel, LlmUrl, endpoint_of
-from ..options import Format, OpenOptions, with_options
-from ..output import emit, finish, tell
-
-commands = typer.Typer()
+from . import Arg, Context, Kind, Reply
+from .context import LlmModel, LlmUrl, endpoint_of
+from .edits import Task, Trace
 
 
-@commands.command()
-@with_options
-def health(
-    options: OpenOptions,
-    skill: Annotated[
-        str | None, typer.Argument(help="One skill or other part, with its concerns and its risk.")
+def record(
+    context: Context,
+    skill: Annotated[str, Arg("SKILL", "The skill that was used.", Kind.SKILL)],
+    ok: Annotated[bool, Arg("--ok", "It did its job.")] = False,
+    failed: Annotated[bool, Arg("--failed", "It did not.")] = False,
+    task: Task = None,
+    trace: Trace = None,
+    request: Annotated[
+        str | None, Arg("--request TEXT", "What it was used for. The log keeps it, and search learns.", is_text=True)
     ] = None,
-    limit: Annotated[
-        int, typer.Option("-n", "--limit", metavar="N", min=0, help="How many items the text lists.")
-    ] = 10,
-    record: Annotated[bool, typer.Option("--record", help="Log the library's health, for the trend.")] = False,
-    form: Format = "text",
-) -> None:
+) -> Reply:
+    """Log how one use of a skill went."""
+    if ok == failed:
+        raise BadInput("give either --ok or --failed")
+    entry = context.open(log="written").record(skill, ok=ok, task=task, trace=trace, request=request)
+    return Reply(data=entry, lines=render.entry_lines(entry))
+
+
+def health(
+    context: Context,
+    part: Annotated[
+        str | None, Arg("PART", "One skill or other part, with its concerns and its risk.", Kind.PART)
+    ] = None,
+    limit: Annotated[int, Arg("-n --limit N", "How many items the text lists.", least=0)] = 10,
+    record: Annotated[bool, Arg("--record", "Log the library's health, for the trend.")] = False,
+) -> Reply:
     """List what to mend first, and score the library and its skills."""
-    library = options.library()
-    only = None if skill is None else library.health_id(skill)
+    library = context.open()
+    only = None if part is None else operations.health_id(library.session, part)
     result = library.health(record=record)
     if only is None:
-        emit(form, result, health_lines(result, limit))
-    else:
-        own = result.about(only)
-        way = {"risk_path": [step.id for each in own.skills for step in result.risk_path(each.id)]}
-        emit(form, to_data(own) | way, skill_health_lines(result, only))
+        return Reply(data=result, lines=render.health_lines(result, limit))
+    own = result.about(only)
+    way = {"risk_path": [step.id for each in own.skills for step in result.risk_path(each.id)]}
+    return Reply(data=to_data(own) | way, lines=render.skill_health_lines(result, only))
 
 
-@commands.command()
-@with_options
 def maintain(
-    options: OpenOptions,
-    apply: Annotated[bool, typer.Option("--apply", help="Log the actions, as one task.")] = False,
+    context: Context,
+    apply: Annotated[bool, Arg("--apply", "Log the actions, as one task.")] = False,
     out: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Write the maintained library to this new folder.")
+        Path | None, Arg("--out FOLDER", "Write the maintained library to this new folder.", Kind.FILE)
     ] = None,
     if_dropped: Annotated[
-        bool, typer.Option("--if-dropped", help="Log a reading of health, and go on only if it has dropped.")
+        bool, Arg("--if-dropped", "Log a reading of health, and go on only if it has dropped.")
     ] = False,
-    everything: Annotated[bool, typer.Option("--all", help="List every action and all open work.")] = False,
+    every: Annotated[bool, Arg("--all", "List every action and all open work.")] = False,
     llm_url: LlmUrl = None,
     llm_model: LlmModel = None,
-    most_questions: Annotated[int, typer.Option(metavar="N", min=0, help="The most that the model is asked.")] = 25,
-    form: Format = "text",
-) -> None:
-    """Propose merges, repairs, retirements, validators and adapters. The skills' files are never changed."""
-    library, endpoint = options.library(), endpoint_of(llm_url, llm_model)
-    try:
-        result = library.maintain(
-            apply=apply, out=out, if_dropped=if_dropped, endpoint=endpoint, most_questions=most_questions
-        )
-    except Refused as refusal:
-        _report(refusal, form)
-    emit(form, result, maintenance_lines(result, None) if everything else maintenance_lines(result))
-    if result.actions and not (apply or out):
-        tell("nothing was changed; --apply logs these actions, and --out writes the maintained library")
+    most_questions: Annotated[
+        int, Arg("--most-questions N", "The most that the model is asked.", least=0, in_repl=False)
+    ] = 25,
+) -> Reply:
+    """Propose merges, repairs, retirements, validators and adapters.
+
+    The skills' files are never changed.
+    """
+    library, endpoint = context.open(), endpoint_of(llm_url, llm_model)
+    result = library.maintain(
+        apply=apply, out=out, if_dropped=if_dropped, endpoint=endpoint, most_questions=most_questions
+    )
+    lines = render.maintenance_lines(result, None) if every else render.maintenance_lines(result)
+    note = "nothing was changed; --apply logs these actions, and --out writes the maintained library"
+    return Reply(data=result, lines=lines, warnings=[note] if result.actions and not (apply or out) else ())
 
 
-@commands.command()
-@with_options
 def draft(
-    options: OpenOptions,
-    skill: Annotated[str, typer.Argument(help="The skill that lacks a contract, or part of one.")],
-    apply: Annotated[bool, typer.Option("--apply", help="Log the draft, so that it counts.")] = False,
-    write: Annotated[bool, typer.Option("--write", help="Write it to the skill's contract.yaml.")] = False,
+    context: Context,
+    skill: Annotated[str, Arg("SKILL", "The skill that lacks a contract, or part of one.")],
+    apply: Annotated[bool, Arg("--apply", "Log the draft, so that it counts.")] = False,
+    write: Annotated[bool, Arg("--write", "Write it to the skill's contract.yaml.")] = False,
     llm_url: LlmUrl = None,
     llm_model: LlmModel = None,
-    form: Format = "text",
-) -> None:
-    """Have a language model draft a skill's contract. With no model, give the draft that the log holds."""
-    try:
-        result = options.library().draft(skill, endpoint=endpoint_of(llm_url, llm_model), apply=apply, write=write)
-    except Refused as refusal:
-        _report(refusal, form)
-    emit(form, result, paragraph(result.text))
-    if result.new_types:
-        tell(f"types that no other skill uses: {', '.join(result.new_types)}")
+) -> Reply:
+    """Have a language model draft a skill's contract.
+
+    With no model, give the draft that the log holds.
+    """
+    result = context.open().draft(skill, endpoint=endpoint_of(llm_url, llm_model), apply=apply, write=write)
+    told = [f"types that no other skill uses: {', '.join(result.new_types)}"] if result.new_types else []
     if result.file:
-        tell(f"wrote {result.file}")
+        told.append(f"wrote {result.file}")
     elif result.entry:
-        tell(f"this is log entry {result.entry}; --write puts it in the skill's folder")
+        told.append(f"this is log entry {result.entry}; --write puts it in the skill's folder")
     else:
-        tell("nothing was changed; --apply logs the draft, and --write puts it in the skill's folder")
-
-
-def _report(refusal: Refused, form: str) -> NoReturn:
-    emit(form, refusal.proposal, proposal_lines(refusal.proposal))
-    finish(failed=True)
+        told.append("nothing was changed; --apply logs the draft, and --write puts it in the skill's folder")
+    return Reply(data=result, lines=render.paragraph(result.text), warnings=told)

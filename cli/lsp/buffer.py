@@ -7,7 +7,8 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from skilllog import Source, Span
+from skilllog import Source
+from skilllog.dsl import Span
 
 
 class Buffer:

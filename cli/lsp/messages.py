@@ -5,7 +5,9 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from skilllog import Severity, Target, printable
+from skilllog.dsl import Severity
+from skilllog.engine.printing import printable
+from skilllog.engine.views import Target
 
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,

@@ -7,7 +7,11 @@ from urllib.parse import unquote
 
 from lsprotocol import types
 
-from skilllog import Finding, Library, Part, Span, Target, printable
+from skilllog import Finding, Library
+from skilllog.dsl import Span
+from skilllog.engine.printing import printable
+from skilllog.engine.repository import Part
+from skilllog.engine.views import Target, targets_of
 
 from . import messages
 from .buffer import Buffer
@@ -74,7 +78,7 @@ def _followed(library: Library, buffer: Buffer, offset: int) -> tuple[types.Rang
             if found.start() <= offset <= found.end():
                 written = (found[1] or found[2]) if pattern is _LINK else found[0].rstrip(".:")
                 for spelling in filter(None, dict.fromkeys([written, unquote(written.partition("#")[0])])):
-                    if targets := library.follow(spelling, buffer.path):
+                    if targets := targets_of(library.session, buffer.path, spelling):
                         return buffer.range(*found.span()), targets
     return messages.START, []
 

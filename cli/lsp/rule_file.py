@@ -7,7 +7,11 @@ from dataclasses import replace
 
 from lsprotocol import types
 
-from skilllog import BadInput, Definition, Diagnostic, Library, RuleError, Source, Span, Target, as_literal, render
+from skilllog import BadInput, Library, RuleError, Source, operations, render
+from skilllog.dsl import Diagnostic, Span, as_literal, format_rules
+from skilllog.engine.views import Target, targets_of
+from skilllog.operations import Definition
+from skilllog.rules import PACKS
 from skilllog.tui.interpreter import Token, Vocabulary, code_of, complete, split
 
 from . import messages
@@ -32,7 +36,7 @@ class RuleFile:
         self._fault: BadInput | None = None
         self._library: Library | None = None
         try:
-            self._library = base.with_open_file(buffer.source, others)
+            self._library = Library(operations.with_open_file(base.session, buffer.source, others))
         except BadInput as fault:
             self._fault = fault
 
@@ -48,7 +52,7 @@ class RuleFile:
             if self._library is None:
                 source = replace(source, text=_without_faulty(source, fault) if tries_left else "")
                 try:
-                    self._library = self.base.with_open_file(source, self.others)
+                    self._library = Library(operations.with_open_file(self.base.session, source, self.others))
                 except BadInput as another:
                     fault = another
         self._library = self._library or self.base
@@ -63,12 +67,14 @@ class RuleFile:
             return self._shown(self._fault.diagnostics)
         if self._fault:
             return [messages.diagnostic(messages.START, "error", "file", str(self._fault))]
-        return self._shown(each for each in self.library.rule_warnings if each.span.source is self.buffer.source)
+        return self._shown(
+            each for each in self.library.session.program.warnings if each.span.source is self.buffer.source
+        )
 
     def test_diagnostics(self) -> Iterator[list[types.Diagnostic]]:
         """Those of each test in turn."""
         if self.compiles:
-            yield from map(self._shown, self.library.test_faults(self.buffer.source))
+            yield from map(self._shown, operations.test_faults(self.library.session, self.buffer.source))
 
     def hover(self, offset: int) -> types.Hover | None:
         if not (token := self._token_at(offset)):
@@ -96,19 +102,19 @@ class RuleFile:
         is_column = text.startswith(":", token.end)
         if token.kind == "string" or is_column or text[: token.start].split()[-1:] == ["use"]:
             return []
-        return self.library.meanings(token.text, self.buffer.path)
+        return operations.meanings(self.library.session, token.text, self.buffer.path)
 
     def _targets(self, token: Token) -> list[Target]:
         """The pack that a `use` names, or the part or file that a text does."""
         if token.kind == "string":
-            return self.base.follow(token.text.strip('"'), self.buffer.path)
+            return targets_of(self.base.session, self.buffer.path, token.text.strip('"'))
         is_used = self.buffer.text[: token.start].split()[-1:] == ["use"]
-        pack = Library.pack_file(token.text) if is_used else None
+        pack = PACKS.get(token.text) if is_used else None
         return [Target(pack)] if pack else []
 
     def _sample(self, name: str) -> str:
         try:
-            table = self.library.sample(name, self.buffer.path, _SAMPLE_ROWS + 1)
+            table = operations.sample(self.library.session, name, self.buffer.path, _SAMPLE_ROWS + 1)
         except BadInput as fault:
             return messages.escaped(f"No sample: {str(fault).splitlines()[0]}")
         if not table.rows:
@@ -151,7 +157,7 @@ def completions(buffer: Buffer, offset: int, vocabulary: Vocabulary) -> list[typ
 
 def formatting(buffer: Buffer) -> list[types.TextEdit]:
     with suppress(RuleError):  # which is shown already
-        return buffer.replaced_by(Library.format_text(buffer.text))
+        return buffer.replaced_by(format_rules(buffer.source))
     return []
 
 

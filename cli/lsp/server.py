@@ -14,6 +14,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from skilllog import BadInput, Library
+from skilllog.engine.workspace import wait_for_changes
 from skilllog.tui.interpreter import Vocabulary
 
 from . import part_file, rule_file
@@ -72,7 +73,8 @@ class EditorServer(LanguageServer):
     def watch(self, loop: asyncio.AbstractEventLoop) -> None:
         """Follows what other programs change. Where that cannot be done, saving a file still reads all again."""
         with suppress(BadInput, RuntimeError):
-            for _ in self.open_library().changes(self.stop):
+            session = self.open_library().session
+            for _ in wait_for_changes(lambda: session, self.stop):
                 loop.call_soon_threadsafe(self.read_again)
 
     async def _check(self, uri: str) -> None:

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from skilllog import BadInput, Finding, Library, Part, RuleError
+from skilllog import BadInput, Finding, Library, RuleError, operations
+from skilllog.engine.repository import Part
+from skilllog.engine.views import names_from
 from skilllog.tui.interpreter import Vocabulary
 
 from . import messages, part_file
@@ -67,12 +69,14 @@ class Session:
         """Copies what completion offers. A rule file with errors keeps the names that it had."""
         with suppress(BadInput):
             if not buffer.is_rules:
-                self.names[buffer.path] = self.library.names_from(buffer.path) if self._is_inside(buffer.path) else {}
+                self.names[buffer.path] = (
+                    names_from(self.library.session, buffer.path) if self._is_inside(buffer.path) else {}
+                )
             elif (compiled := self.rule_file(buffer, open_files)).compiles or buffer.path not in self.vocabularies:
                 self.vocabularies[buffer.path] = Vocabulary.of(compiled.library)
 
     def _is_inside(self, path: Path) -> bool:
-        folders = [*self.library.roots, self.library.config_folder]
+        folders = [*self.library.roots, operations.config_folder(self.library.session)]
         return any(
             path.is_relative_to(root.absolute()) or path.resolve().is_relative_to(root.resolve()) for root in folders
         )

@@ -1,6 +1,7 @@
 """GitHub's workflow commands, which it shows as annotations on a pull request."""
 
-from skilllog import Finding, Report, printable
+from skilllog import Finding, Report
+from skilllog.engine.printing import printable
 
 from .places import checkout_path
 

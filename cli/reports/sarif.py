@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from skilllog import Definition, Finding, Library, Report, printable
+from skilllog import Finding, Library, Report, operations
+from skilllog.engine.printing import printable
+from skilllog.operations import Definition
 
 from .places import checkout_path, path_in_checkout
 
@@ -69,7 +71,7 @@ def _placed(finding: Finding, rule: Definition | None, library: Library) -> Find
     """GitHub refuses a file in which one result has no place, so such a finding takes its rule's, or the config's."""
     if finding.path:
         return finding
-    places = [(library.config_folder / "skilllog.toml", 1)]
+    places = [(operations.config_folder(library.session) / "skilllog.toml", 1)]
     if rule and not rule.pack:
         files = (folder / rule.file for folder in (*library.roots, Path()))
         places[:0] = [(file, rule.line) for file in files if path_in_checkout(file)]

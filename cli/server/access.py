@@ -8,7 +8,8 @@ from pathlib import Path
 
 from mcp.server.auth.provider import AccessToken
 
-from skilllog import BadInput, withhold
+from skilllog import BadInput
+from skilllog.engine.repository import withhold
 
 WRITE = "write"
 

@@ -1,5 +1,6 @@
 """Joins the tools to a library that follows its files."""
 
+import copy
 import inspect
 import json
 import threading
@@ -96,7 +97,9 @@ def _bound(tool: Tool, library: Library, turn: threading.Lock) -> Callable[..., 
             actor = _actor(context, library.actor, tool)
             with turn:
                 library.refresh()
-                return _result(tool.function(library.as_actor(actor), **arguments))
+                as_caller = copy.copy(library)
+                as_caller.actor = actor
+                return _result(tool.function(as_caller, **arguments))
         except BadInput as fault:
             return CallToolResult(content=[TextContent(type="text", text=error_text(fault))], is_error=True)
 

@@ -5,7 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from skilllog import EdgeType, Library, LogEntry, Proposal, Refused
+from skilllog import Library, Refused
+from skilllog.engine.log import LogEntry
+from skilllog.engine.repository import EdgeType
+from skilllog.operations import Proposal
 
 from .questions import proof_text
 from .tools import Answer, Reason, SkillName, Task, Tool, Trace, clipped

@@ -6,7 +6,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from skilllog import Library, Part, PartDetails, Reference, Step, to_data
+from skilllog import Library, operations, to_data
+from skilllog.engine.datalog import Step
+from skilllog.engine.repository import Part
+from skilllog.engine.views import PartDetails, Reference
+from skilllog.engine.workspace import served_files
 from skilllog.render import contract_parts, proof_lines
 
 from .skill_uris import SkillUris
@@ -70,7 +74,7 @@ def show(
 ) -> Answer:
     """Read one skill or other part: its instructions, the folder of its files, its contract and its edges."""
     meant = library.part(skill)
-    found = library.part_index().details(meant.id) if isinstance(meant, Part) else meant
+    found = library.show(meant.id) if isinstance(meant, Part) else meant
     answer: Answer = {"id": found.id, "body": found.body[offset : offset + _BODY_PAGE]}
     if len(found.body) > offset + _BODY_PAGE:
         answer["next_offset"] = offset + _BODY_PAGE
@@ -84,7 +88,7 @@ def show(
     history = library.log(found.id, limit=_MOST_HISTORY)
     if read := library.prose_edges(found.id)[:_MOST_EDGES]:
         answer["prose_edges"] = [f"{edge.source} {edge.type} {edge.target}" for edge in read]
-    if files := library.files(found.id):
+    if files := served_files(library.session, library.skill(found.id)):
         answer["uri"] = SkillUris(library.skills).of(found.id, "SKILL.md")
         others = [path for path in files if path != "SKILL.md"]
         answer |= {"files": others[:_MOST_EDGES], "file_count": len(others)} if others else {}
@@ -141,13 +145,13 @@ def query(
         for row in rows[:limit]
     ]
     answer = {"rows": shown, "count": library.count(query) if len(rows) > limit else len(rows)}
-    return answer | ({"hints": hints} if not rows and (hints := library.hints(query)) else {})
+    return answer | ({"hints": hints} if not rows and (hints := operations.hints(library.session, query)) else {})
 
 
 def why(library: Library, fact: Annotated[str, Field(description='As in needs("report", "chart").')]) -> Answer:
     """Prove a fact down to files and log entries, or show which conditions fail."""
     proof = library.why(fact)
-    if not proof.holds and (hints := library.hints(fact)):
+    if not proof.holds and (hints := operations.hints(library.session, fact)):
         return {"holds": False, "proof": proof_text(proof, 1), "hints": hints}
     return {"holds": proof.holds, "proof": proof_text(proof)}
 

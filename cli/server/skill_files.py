@@ -13,7 +13,9 @@ from mcp.extensions.skills.types import MAX_RESOURCES_PER_SKILL, MAX_TOTAL_SIZE,
 from mcp.shared.exceptions import MCPError
 from mcp.types import INVALID_PARAMS, BlobResourceContents, Resource, TextResourceContents
 
-from skilllog import Library, printable
+from skilllog import Library
+from skilllog.engine.printing import printable
+from skilllog.engine.workspace import served_files
 
 from .skill_uris import SkillUris
 from .tools import clipped
@@ -28,7 +30,7 @@ _MIME_TYPES = mimetypes.MimeTypes().types_map[True] | {".md": "text/markdown"}
 
 class SkillFiles:
     def __init__(self, library: Library) -> None:
-        self._library, self._files = library, library.files
+        self._library = library
         self._uris = SkillUris(library.skills)
 
     def page(self, cursor: str | None) -> ListSkillsResult:
@@ -110,6 +112,9 @@ class SkillFiles:
             description=_sendable(skill.description or ""),
             mime_type=_mime_type(path),
         )
+
+    def _files(self, skill_id: str) -> dict[str, Path]:
+        return served_files(self._library.session, self._library.skills[skill_id])
 
     def _located(self, uri: str) -> tuple[str, str]:
         if not (found := self._uris.locate(uri)):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from hashlib import blake2b
 from urllib.parse import quote, unquote
 
-from skilllog import Skill
+from skilllog.engine.repository import Skill
 
 SCHEME = "skill://"
 

@@ -48,7 +48,7 @@ class LibrarySkills(Skills):
         def ask() -> _Answer:
             with self._turn:
                 self._library.refresh()
-                with self._library.unchanged():
+                with self._library.session.current():
                     return question(SkillFiles(self._library))
 
         try:

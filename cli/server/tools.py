@@ -5,7 +5,8 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
-from skilllog import BadInput, printable
+from skilllog import BadInput
+from skilllog.engine.printing import printable
 
 Answer = dict[str, Any]
 

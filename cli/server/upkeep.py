@@ -6,7 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from skilllog import Action, Library, Maintenance, OpenWork, Priority, Refused, to_data
+from skilllog import Library, Refused, operations, to_data
+from skilllog.engine import upkeep
+from skilllog.engine.upkeep import Action, Maintenance, OpenWork, Priority
 
 from .tools import Answer, SkillName, Task, Tool, clipped
 
@@ -21,7 +23,7 @@ Contract = Annotated[dict[str, Any] | str, Field(description="The contract, as a
 
 def health(library: Library, skill: SkillName | None = None, limit: Limit = 5) -> Answer:
     """What to mend first, with scores from 0 to 1. Null is unknown, as are health and risk where `scored` is false."""
-    only = None if skill is None else library.health_id(skill)
+    only = None if skill is None else operations.health_id(library.session, skill)
     found = library.health()
     shown, most = (found.about(only), 1) if only else (found, limit)
     skills = [
@@ -49,7 +51,8 @@ def apply_maintenance(library: Library) -> Answer:
 
 def type_names(library: Library) -> Answer:
     """The types that the library's contracts use, with their formats. Reuse them in `draft`."""
-    return {"types": library.type_names()}
+    with library.session.current():
+        return {"types": upkeep.type_names(library.session.graph)}
 
 
 def draft(library: Library, skill: SkillName, contract: Contract, task: Task = None) -> Answer:

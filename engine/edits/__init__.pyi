@@ -17,7 +17,6 @@ from .edges import (
     edit_entry as edit_entry,
     known_pairs as known_pairs,
     overruled as overruled,
-    path_between as path_between,
     prose_edges as prose_edges,
 )
 from .entries import (

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 
 from skilllog.dsl import Location, Row, as_literal
 
@@ -100,17 +99,6 @@ def known_pairs(session: Session) -> set[tuple[str, str]]:
     history = session.store.history
     logged = (edge for edge in history.observed if any(history.observations(edge)))
     return {(edge.source, edge.target) for edge in (*_edges(session, None, None), *session.graph.edges(), *logged)}
-
-
-def path_between(session: Session, source: str, target: str) -> list[ShownEdge]:
-    import igraph
-
-    by_ends = {(edge.source, edge.target): edge for edge in sorted(_edges(session, None, None), key=_reading_order)}
-    graph = igraph.Graph.TupleList([(source, source), (target, target), *by_ends])
-    if graph.vs.find(target).index not in graph.subcomponent(source):
-        return []
-    way = graph.vs[graph.get_shortest_path(source, target)]["name"]
-    return [_shown(session, by_ends.get(ends) or by_ends[ends[::-1]]) for ends in pairwise(way)]
 
 
 def _edges(session: Session, source: str | None, target: str | None) -> set[Edge]:

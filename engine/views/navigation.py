@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..graph import SkillGraph, is_copy, other_parts
 from ..repository import Document, Part
+from ..workspace import Session
 
 
 class Target(NamedTuple):
@@ -17,8 +18,9 @@ class Target(NamedTuple):
     part: Part | None = None
 
 
-def names_from(graph: SkillGraph, file: Path) -> dict[str, Part]:
+def names_from(session: Session, file: Path) -> dict[str, Part]:
     """The skills, agents and commands that a file can name, each by the shortest name that means it there."""
+    graph = session.graph
     source, layout = _document_at(graph, file), graph.layout
     names: dict[str, Part] = {}
     for skill in layout.originals:
@@ -32,8 +34,9 @@ def names_from(graph: SkillGraph, file: Path) -> dict[str, Part]:
     return {name: part for name, part in sorted(names.items()) if not source or part.id != source.owner}
 
 
-def targets_of(graph: SkillGraph, file: Path, written: str) -> list[Target]:
+def targets_of(session: Session, file: Path, written: str) -> list[Target]:
     """What a name or a path in a file leads to. Text that is not saved yet is resolved as a name, then as a path."""
+    graph = session.graph
     source = _document_at(graph, file)
     found = list(_scanned(graph, source, written)) if source else []
     return list(dict.fromkeys(found or _named(graph, source, written) or _beside(graph, file, written)))

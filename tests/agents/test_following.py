@@ -20,7 +20,7 @@ def state(library):
 def following(root):
     library = Library.open(root)
     library.follow_files()
-    library.require_skills()
+    library.session.graph.require_skills()
     return library
 
 
@@ -55,8 +55,8 @@ def test_a_patched_library_equals_a_fresh_one(make_library):
     for _ in range(14):
         path, text = random_file(chance)
         make_library({}, {path: text})
-        if after := workspace.patch(library._session, [root.resolve() / path]):
-            library._session, patched = after, patched + 1
+        if after := workspace.patch(library.session, [root.resolve() / path]):
+            library.session, patched = after, patched + 1
         else:
             library.reload()
         assert state(library) == state(Library.open(root)), path
@@ -79,7 +79,7 @@ def test_skills_that_come_go_and_move_are_patched_in(make_library):
             name, text = random_file(chance)
             changed = [folder / name.partition("/")[2]]
             make_library({}, {changed[0].relative_to(root): text})
-        library._session = workspace.patch(library._session, changed)
+        library.session = workspace.patch(library.session, changed)
         fresh = Library.open(root)
         assert (library.skills, state(library)) == (fresh.skills, state(fresh)), changed
 

@@ -3,9 +3,10 @@ import random
 
 import pytest
 
-from skilllog import EDGE_TYPES, Library, Refused, Source, Suggestion
+from skilllog import Library, Refused, Source
 from skilllog.engine.datalog.demand import solver
-from skilllog.engine.search import ModelUnavailable
+from skilllog.engine.repository import EDGE_TYPES
+from skilllog.engine.search import ModelUnavailable, Suggestion
 from skilllog.engine.workspace import Session, matching
 
 

@@ -13,6 +13,7 @@ from mcp.shared.exceptions import MCPError
 
 from skilllog import Library, withhold
 from skilllog.cli.server import build_server
+from skilllog.engine.workspace import served_files
 
 FILES = {"pdf/references/my forms.md": "\ufeffé\r\n", "pdf/logo.png": b"\x89PNG\0\xff", "pdf/100%.txt": ""}
 
@@ -152,4 +153,7 @@ def test_the_failing_text_of_a_repaired_skill_is_not_served(make_library):
 def test_an_ignored_file_is_not_served_unless_its_whole_skill_is_ignored(make_library):
     files = {".gitignore": "secrets.json\n.claude/\n", "a/secrets.json": "{}", ".claude/skills/b/notes.md": "Text."}
     library = Library.open(make_library({"a": "", ".claude/skills/b": ""}, files))
-    assert (set(library.files("a")), set(library.files("b"))) == ({"SKILL.md"}, {"SKILL.md", "notes.md"})
+    assert (
+        set(served_files(library.session, library.skill("a"))),
+        set(served_files(library.session, library.skill("b"))),
+    ) == ({"SKILL.md"}, {"SKILL.md", "notes.md"})

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from skilllog import Library, PartChange
+from skilllog import Library
+from skilllog.engine.changes import PartChange
 
 TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial.md"
 

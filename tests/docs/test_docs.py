@@ -11,10 +11,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-import typer.main
 
 from skilllog import Library, Source
-from skilllog.cli.app import app
+from skilllog.cli.commands import COMMANDS
 
 REPOSITORY = Path(__file__).parents[2]
 PAGES = [REPOSITORY / "README.md", REPOSITORY / "examples" / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
@@ -76,12 +75,9 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[2:] if f"docs/{page.name}" not in readme] == []
 
 
-def test_every_command_has_help_and_is_in_the_manual():
-    listed = (REPOSITORY / "docs" / "commands.md").read_text()
-    group = typer.main.get_command(app)
-    assert group.get_command(None, "mistyped") is None  # which loads them all
-    assert list(group.commands) == group.list_commands(None)
-    for name, command in group.commands.items():
-        assert command.help and re.search(rf"`{name}\b", listed), name
-        assert any("--format" in parameter.opts for parameter in command.params), name
-        assert all(getattr(parameter, "help", None) for parameter in command.params), name
+def test_every_command_has_help_and_is_in_the_manual(cli):
+    listed, overview = (REPOSITORY / "docs" / "commands.md").read_text(), cli("--help").out
+    for name, command in COMMANDS.items():
+        assert command.about and re.search(rf"`{name}\b", listed) and f"\n  {name} " in overview, name
+        assert "--format" in cli(name, "--help").out, name
+    assert max(map(len, overview.splitlines())) <= 80

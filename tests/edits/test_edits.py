@@ -208,7 +208,7 @@ def test_an_edge_to_a_deleted_skill_is_reported_and_can_be_dropped(opened, libra
 def test_a_rename_counts_only_once_the_files_show_it(opened, library, root, make_library):
     edit(library, "add c depends_on d")
     library.record("d", ok=False)
-    log_rename(library._session, library.skill("d"), "e", "e")
+    log_rename(library.session, library.skill("d"), "e", "e")
     assert "cd" in pairs(opened(root))
     make_library({"e": ""})  # and a new skill has taken the old name
     renamed = opened(root)

@@ -43,7 +43,7 @@ def proxy(postgres):
 def test_a_call_ends_at_the_deadline_and_the_next_one_works(make_library, proxy, monkeypatch, statement, message):
     library = Library.open(make_library({"a": ""}), store=proxy.url)
     library.record("a", ok=True)
-    library._session.log.close()  # a prepared statement is sent without its text
+    library.session.log.close()  # a prepared statement is sent without its text
     with monkeypatch.context() as patch:
         patch.setattr(postgres_connection, "STATEMENT_SECONDS", 2)
         proxy.freezes_at = statement

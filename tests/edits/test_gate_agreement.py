@@ -4,8 +4,9 @@ import random
 
 import pytest
 
-from skilllog import EDGE_TYPES, BadInput, Library, Refused
+from skilllog import BadInput, Library, Refused
 from skilllog.engine.datalog.demand import solver
+from skilllog.engine.repository import EDGE_TYPES
 
 TEAM = """
 invariant busy(S) error if skill(S) and count(U for needs(U, S)) > 3 message "busy".

@@ -39,7 +39,7 @@ def run(script, *arguments):
     return subprocess.run(command, capture_output=True, text=True, timeout=90, check=False)
 
 
-@pytest.mark.parametrize("module", ["lazy_loader", "typer", "yaml"])
+@pytest.mark.parametrize("module", ["lazy_loader", "argparse", "yaml"])
 def test_while_starting(make_library, module):
     done = run(AT_IMPORT, module, "check", "-L", make_library({"a": "tags: [x]"}))
     assert (done.returncode, done.stderr.strip()) == (128 + signal.SIGINT, "")

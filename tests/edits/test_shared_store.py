@@ -4,6 +4,7 @@ import psycopg
 import pytest
 
 from skilllog import BadInput, Library
+from skilllog.engine.workspace import why_out_of_sync
 
 SKILLS = {"a": "depends-on: b", "b": "", "c": ""}
 FILES = {"skilllog.toml": 'rules = "t.skl"', "t.skl": 'input k(n: Number) from "k.csv".\n', "k.csv": "n\n1\n"}
@@ -48,10 +49,10 @@ def test_a_host_with_other_files_reads_but_does_not_edit(make_library, url, skil
         add(other, "a", "b")
     assert f"the {differs} here differ" in other.propose_edge("add", "a", "depends_on", "b").note
     assert f"the {differs} here differ" in other.rollback(reason="", dry_run=True).note
-    assert len(other.log()) == 1 and first.why_out_of_sync() is None
+    assert len(other.log()) == 1 and why_out_of_sync(first.session.log) is None
     other.sync()
     assert add(other, "a", "b").accepted
-    assert differs in first.why_out_of_sync()
+    assert differs in why_out_of_sync(first.session.log)
 
 
 @pytest.mark.parametrize("encoding", ["SQL_ASCII", "LATIN1"])

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from skilllog import SYMMETRIC_TYPES, Edge, Library, Source
+from skilllog import SYMMETRIC_TYPES, Library, Source
+from skilllog.engine.repository import Edge
 
 BACKBONE = "replace backbone(A, B) if depends_on(A, B)."
 TEAM = f'extend symmetric("specializes"). {BACKBONE}'

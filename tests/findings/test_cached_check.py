@@ -92,4 +92,4 @@ def test_check_loads_no_model_or_database_and_a_repeated_one_no_parser(example, 
     banned |= (
         {"lark", "igraph", "numpy", "yaml", "pyromark", "skilllog.engine.datalog.evaluator"} if runs > 1 else set()
     )
-    assert "typer" in loaded.stdout.split() and not banned & set(loaded.stdout.split())
+    assert "argparse" in loaded.stdout.split() and not banned & set(loaded.stdout.split())

@@ -6,7 +6,8 @@ import threading
 
 import pytest
 
-from skilllog import BadInput, Library
+from skilllog import BadInput, Library, operations
+from skilllog.engine.workspace import wait_for_changes
 
 BROKEN = {"skills/a": "depends-on: gone", "skills/b": "depends-on: lost", "other/c": "depends-on: missing"}
 TEAM = (
@@ -28,7 +29,7 @@ def test_rules_and_tables_are_relative_to_the_config(cli, make_repository, monke
     monkeypatch.chdir(top / "skills")
     assert cli("check").out.splitlines() == ["a/SKILL.md:1: error: m [unowned]"]
     assert Library.open().rules("unowned")[0].file == "../team/t.skl"
-    assert Library.open().config_folder == top
+    assert operations.config_folder(Library.open().session) == top
 
 
 def test_the_nearest_config_wins_and_a_bad_one_is_named(make_repository):
@@ -169,7 +170,7 @@ def test_a_repeated_check_parses_nothing(make_repository):
 def test_finding_the_config_and_the_log_runs_no_git_where_there_is_neither(make_repository, monkeypatch):
     top = make_repository({"skills/a": ""})
     monkeypatch.setattr(subprocess, "run", lambda *given, **options: pytest.fail("a process was run"))
-    assert Library.open(top / "skills")._session.log.entries_from(1) == []
+    assert Library.open(top / "skills").session.log.entries_from(1) == []
 
 
 def test_a_server_follows_the_config_and_rules_above(make_repository):
@@ -189,11 +190,11 @@ def test_the_app_hears_of_a_change_above(make_repository):
     library, stop = Library.open(top / "skills"), threading.Event()
     (top / "skilllog.toml").write_text("# changed")
     (giving_up := threading.Timer(60, stop.set)).start()
-    assert next(library.changes(stop), "stopped") == set()
+    assert next(wait_for_changes(lambda: library.session, stop), "stopped") == set()
     giving_up.cancel()
 
 
 def test_init_says_what_the_folder_stops_using(cli, make_repository):
     top = make_repository({"skills/a": ""}, {"skilllog.toml": ""})
     assert f"no longer uses {top / 'skilllog.toml'}" in cli("init", top / "skills").err
-    assert Library.open(top / "skills").files_above == []
+    assert operations.files_above(Library.open(top / "skills").session) == []

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from skilllog import BadInput, Library, Refused
+from skilllog import BadInput, Library, Refused, operations
 
 SKILLS = {"skills/a": "", "skills/b": "", "other/c": ""}
 TEXT = "---\nname: {}\ndescription: Does it.\n---\n" + "Fetch the page, then read each of its tables with care. " * 9
@@ -49,7 +49,7 @@ def test_rollback_from_the_other_place(make_repository, made, undone):
 def test_the_tops_ids_are_accepted_and_a_skill_outside_is_placed(make_repository):
     library = Library.open(make_repository(SKILLS) / "skills")
     assert library.skill("kit:a").id == "a"
-    assert library.hints('needs("kit:a", X)') == ["no skill has the id `kit:a`; did you mean `a`?"]
+    assert operations.hints(library.session, 'needs("kit:a", X)') == ["no skill has the id `kit:a`; did you mean `a`?"]
     with pytest.raises(BadInput, match=r"`c` is at \.\./other/c, outside the root"):
         library.edit_edge("add", "a", "depends_on", "c", reason="seen")
 

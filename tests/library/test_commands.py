@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import skilllog
-from skilllog import ENGINES
+from skilllog.engine.datalog import ENGINES
 
 CHAIN = {"a": "depends-on: b", "b": "depends-on: c", "c": ""}
 NO_C = 'invariant no_c(S) error if needs(S, "c") message "{S} needs c".\n'
@@ -214,7 +214,7 @@ def test_heavy_libraries_load_only_where_used(example, arguments, also_absent):
     command = [sys.executable, "-c", script, *(each.format(example=example) for each in arguments)]
     loaded = set(subprocess.run(command, capture_output=True, text=True).stderr.split())
     heavy = {"torch", "textual", "onnxruntime", "mcp", "openai", "prompt_toolkit", "pyDatalog", *also_absent}
-    assert "typer" in loaded and not loaded & heavy
+    assert "argparse" in loaded and not loaded & heavy
 
 
 def test_a_mistyped_skill_gets_a_hint(cli, example):

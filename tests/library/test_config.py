@@ -101,11 +101,11 @@ def test_a_failed_reload_leaves_the_library_as_it_was(make_library):
     assert library.query("p(X) and skill(S)") == [{"X": 2, "S": "a"}, {"X": 2, "S": "b"}]
 
 
-def test_path_between(example):
+def test_path(example):
     library = Library.open(example)
-    way = [(edge.source, edge.target) for edge in library.path_between("render-page", "write-report")]
+    way = [(edge.source, edge.target) for edge in library.path("render-page", "write-report")]
     assert way == [("render-page", "fetch-page"), ("extract-tables", "fetch-page"), ("write-report", "extract-tables")]
-    assert library.path_between("render-page", "csv-to-json") == []
+    assert library.path("render-page", "csv-to-json") == []
 
 
 def test_compiled_rules_are_reused_until_a_used_file_changes(make_library, monkeypatch):

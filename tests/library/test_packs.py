@@ -30,6 +30,6 @@ def test_rule_files_are_formatted(example, folder):
 
 
 def test_the_packs_are_as_a_repeated_check_takes_them_to_be_without_loading_them(tmp_path):
-    program = Library.open(tmp_path)._session.program
+    program = Library.open(tmp_path).session.program
     assert program.warnings == () and not any(each.table for each in program.relations.values())
     assert program.downstream(["similarity"]).isdisjoint(each.relation.id for each in program.invariants)

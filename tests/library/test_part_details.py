@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from skilllog import BadInput, Library
+from skilllog import BadInput, Library, operations
 from skilllog.tui.interpreter import Vocabulary, complete, starter_queries
 
 
@@ -111,9 +111,13 @@ def test_a_plugin_takes_along_what_it_ships(kit):
 
 
 def test_an_agent_is_never_called_an_unknown_skill(kit):
-    assert "is no skill, but the agent `kit/agents/clerk.md`" in kit.hints('mentions("clerk", X)')[0]
-    assert kit.hints('refers("clerk", X, _, _)') == ["no part has the id `clerk`; did you mean `kit/agents/clerk.md`?"]
-    assert not kit.hints('refers("kit/agents/send.md", X, _, _)')
+    assert (
+        "is no skill, but the agent `kit/agents/clerk.md`" in operations.hints(kit.session, 'mentions("clerk", X)')[0]
+    )
+    assert operations.hints(kit.session, 'refers("clerk", X, _, _)') == [
+        "no part has the id `clerk`; did you mean `kit/agents/clerk.md`?"
+    ]
+    assert not operations.hints(kit.session, 'refers("kit/agents/send.md", X, _, _)')
     with pytest.raises(BadInput, match="that is the agent"):
         kit.select("clerk")
 

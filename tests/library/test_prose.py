@@ -3,8 +3,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from skilllog import Library, ProseEdge, to_data
+from skilllog import Library, to_data
+from skilllog.engine.edits import ProseEdge
 from skilllog.engine.references import wording
+from skilllog.engine.views import map_of
 from skilllog.render import details_lines
 
 
@@ -231,7 +233,7 @@ def test_a_long_sentence_is_quoted_in_whole_words(write, form):
 
 def test_a_long_mention_is_quoted_in_whole_words(write):
     filler = "contradicts " * 30
-    (edge,) = Library.open(write(glass="", frame=f"It {filler}the `glass` skill {filler}it.")).map().edges
+    (edge,) = map_of(Library.open(write(glass="", frame=f"It {filler}the `glass` skill {filler}it.")).session).edges
     assert edge.sentence == f"…{'contradicts ' * 9}the `glass` skill{' contradicts' * 9}…"
 
 

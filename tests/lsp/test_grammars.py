@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from skilllog import SEVERITIES
+from skilllog.dsl import SEVERITIES
 from skilllog.tui.interpreter.tokens import CONNECTIVES, OPENERS
 
 EDITORS = Path(__file__).parents[2] / "editors"

@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from skilllog import Library
+from skilllog.rules import PACKS
 
 RULES = """\
 use "shared.skl".
@@ -30,10 +30,10 @@ def test_a_rule_file(make_library, in_editor):
         assert await editor.follow(file, 'use "sha') == [("shared.skl", 1)]
         assert await editor.follow(file, '"cha') == [("chart/SKILL.md", 1)]
         [(pack, line)] = await editor.follow(file, "if ski")
-        assert pack == Library.pack_file("library").as_uri()
-        editor.type(Library.pack_file("library"))
-        assert editor.texts[Library.pack_file("library")].split("\n")[line - 1].startswith("input skill(")
-        await editor.diagnostics(Library.pack_file("library"), 0)
+        assert pack == PACKS["library"].as_uri()
+        editor.type(PACKS["library"])
+        assert editor.texts[PACKS["library"]].split("\n")[line - 1].startswith("input skill(")
+        await editor.diagnostics(PACKS["library"], 0)
 
         # Neither an emoji, nor CRLF, nor a character that Python takes for a line break moves a place.
         broken = (RULES + '# \u2028\x0c\nodd(S) if S != "😀😀" and skil(S).\n').replace("\n", "\r\n")

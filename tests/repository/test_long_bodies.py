@@ -39,7 +39,7 @@ def test_windows_give_what_the_whole_gives(make_library, monkeypatch, tmp_path, 
     def read(cache):
         monkeypatch.setenv("SKILLLOG_CACHE_DIR", str(tmp_path / cache))
         library = Library.open(root)
-        sections = library._session.store.inputs["body_section"]
+        sections = library.session.store.inputs["body_section"]
         return library.check().findings, library.query("mentions(A, B)"), list(map(tuple, sections.rows()))
 
     whole = read("whole")

@@ -7,6 +7,7 @@ import pytest
 
 from skilllog import Library
 from skilllog.cli.server import Tokens
+from skilllog.engine.workspace import served_files
 
 CONFIG = '{"mcpServers": {"hush": {"command": "./bin/hush.sh", "env": {"A": "hush"}}}}'
 
@@ -31,7 +32,11 @@ def read_out(root):
     """All that a caller can get: facts, findings and served files."""
     with Library.open(root) as library:
         queries = ("line(_, _, T)", "setting(_, K, V)", "part_name(_, N)")
-        served = [file.read_text() for skill in library.skills for file in library.files(skill).values()]
+        served = [
+            file.read_text()
+            for skill in library.skills.values()
+            for file in served_files(library.session, skill).values()
+        ]
         return repr([*map(library.query, queries), [each.message for each in library.check().findings], served])
 
 

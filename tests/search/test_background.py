@@ -39,7 +39,7 @@ def test_a_skill_that_comes_meanwhile_is_found_by_both(make_library, go_on):
     library.search("mail", wait=False)
     (root / "car").mkdir()
     (root / "car" / "SKILL.md").write_text("---\nname: car\ndescription: Does car.\n---\n")
-    library._session = workspace.patch(library._session, [root.resolve() / "car"])
+    library.session = workspace.patch(library.session, [root.resolve() / "car"])
     assert library.search("car", wait=False).matches[0].id == "car"
     go_on.set()
     assert library.search("automobile").matches[0].id == "car"
@@ -51,7 +51,7 @@ def test_a_model_that_fails_in_the_background_is_reported(make_library, monkeypa
 
     monkeypatch.setattr("skilllog.engine.search.open_embedder", unavailable)
     library = Library.open(make_library({"car": ""}), model="mine")
-    library.prepare_search()
+    library.session.matching.prepare()
     with pytest.raises(BadInput, match="it is not here"):
         library.search("car")
 

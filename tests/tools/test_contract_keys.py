@@ -2,8 +2,7 @@
 
 import pytest
 
-from skilllog import Contract, Slot
-from skilllog.engine.repository import contract_data, contract_text, name_words, parse_contract
+from skilllog.engine.repository import Contract, Slot, contract_data, contract_text, name_words, parse_contract
 
 FULL = """
 effect: Read_Only

@@ -4,6 +4,7 @@ import sys
 
 from skilllog import Library
 from skilllog.engine import repository
+from skilllog.engine.views import map_of
 
 # Two communities of six with one edge between them, and an orphan.
 TEAMS = {
@@ -16,7 +17,7 @@ SLIDES = {"slides/SKILL.md": "---\nname: slides\ndescription: Build a talk.\n---
 
 
 def test_groups_hubs_orphans_and_paths(make_library):
-    map_ = Library.open(make_library(TEAMS)).map()
+    map_ = map_of(Library.open(make_library(TEAMS)).session)
     assert [(each.name, len(each.members)) for each in map_.top.groups] == [("chart", 6), ("mail", 6), ("Orphans", 1)]
     assert map_.links_between(map_.top.groups) == {(1, 0): 1}
     assert map_.hubs(map_.nodes) == ["chart-base", "mail-base"] and map_.orphans(map_.nodes) == ["alone"]
@@ -26,17 +27,17 @@ def test_groups_hubs_orphans_and_paths(make_library):
 
 def test_a_skill_has_its_files_but_not_the_ignored_ones(make_library):
     root = make_library({"chart": ""}, {".gitignore": "*.key\n", "chart/a.key": "", "chart/assets/logo.png": b"\0"})
-    assert Library.open(root).map().nodes["chart"].files == ("chart/assets/logo.png",)
+    assert map_of(Library.open(root).session).nodes["chart"].files == ("chart/assets/logo.png",)
 
 
 def test_the_sentence_of_a_list_has_all_of_its_items(make_library):
     root = make_library({"a": "", "b": ""}, {"agents/lead.md": "---\nname: lead\nskills: [a, b]\n---\n"})
-    assert [edge.sentence for edge in Library.open(root).map().edges] == ["skills: a, b"] * 2
+    assert [edge.sentence for edge in map_of(Library.open(root).session).edges] == ["skills: a, b"] * 2
 
 
 def test_folders_divide_before_links_do(make_library):
     root = make_library({f"skills/{folder}/{folder}{n}": "" for folder in ("web", "data") for n in range(6)})
-    groups = Library.open(root).map().top.groups
+    groups = map_of(Library.open(root).session).top.groups
     assert [(each.name, each.grouped_by) for each in groups] == [("data", "folder"), ("web", "folder")]
 
 
@@ -82,7 +83,7 @@ async def test_a_path_and_a_query_are_drawn(use_app, make_library):
 async def test_a_direct_mention_comes_before_a_typed_chain(use_app, make_library):
     text = "---\nname: chart\ndescription: Draws.\n---\nIt is called by `report`.\n"
     root = make_library({"report": "depends-on: page", "page": "depends-on: chart"}, {"chart/SKILL.md": text})
-    path = Library.open(root).map().path("report", "chart")
+    path = map_of(Library.open(root).session).path("report", "chart")
     assert [(edge.source, edge.type, edge.target) for edge in path] == [("chart", "mentions", "report")]
     async with use_app(root) as user:
         await user.press("slash")

@@ -55,7 +55,7 @@ def test_a_list_of_rules_is_left_to_its_author(cli, make_library):
         ("mentions(A, B)\nenforce x", "has no answer"),
         ("skill(S)\nenforce needs", "choose another name"),
         ("skill(S)\nenforce X(", "cannot name an invariant"),
-        ("skill(S)\nenforce x --severity fatal", "no severity"),
+        ("skill(S)\nenforce x --severity fatal", "invalid choice: 'fatal'"),
         ("skill(S)\nenforce x --message {T}", "no variable T"),
         ("mine(S)\nenforce x", "name that file with --file"),
     ],

@@ -104,13 +104,13 @@ def test_impact_and_select(repl, make_library, tmp_path):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("show", "PART is missing"),
-        ("select --budget 5", "SKILL is missing"),
+        ("show", "required: PART"),
+        ("select --budget 5", "required: SKILL"),
         ("show a b", "`b` is one word too many"),
         ('show "a', "a quote is not closed"),
         ("show a --bdy", "did you mean `--body`?"),
-        ("log -n x", "-n takes a whole number"),
-        ("rollback --reason", "--reason needs a value"),
+        ("log -n x", "takes a whole number from 0, not `x`"),
+        ("rollback --reason", "--reason: expected one argument"),
         ("engine x", "there is no engine `x`"),
         ("needs", "as in needs(Skill, Prerequisite)"),
         ("load nowhere.skl", "there is no file"),

@@ -4,7 +4,7 @@ import runpy
 
 import pytest
 
-from skilllog import BadInput, Library, Source, run_maintenance
+from skilllog import BadInput, Library, Source
 
 JOB = {"goal": "parse", "inputs": {"x": "page/html"}, "outputs": {"y": "table/csv"}, "validators": ["it has rows"]}
 
@@ -84,12 +84,12 @@ def test_a_large_family_shrinks_to_one(shelf):
     for number in range(40):
         shelf.add(f"copy{number}", "job", **JOB)
         shelf.add(f"narrow{number}", "job", requires=[f"project({number})"], **JOB)
-    assert list(run_maintenance(shelf.open()).skills) == ["copy0"]
+    assert list(shelf.open().maintained().skills) == ["copy0"]
 
 
 def test_the_failures_of_a_merged_copy_move_but_do_not_condemn_the_survivor(shelf):
     shelf.add("good", "job").add("stale", "job", body=shelf.text("job", 28)).ran("good", ok=1).ran("stale", failed=8)
-    library = run_maintenance(shelf.open())
+    library = shelf.open().maintained()
     assert library.count('run("good", _, _, Entry)') == 9
     assert (library.health().of("good").failure_rate, library.maintain().actions) == (0, [])
 
@@ -128,20 +128,20 @@ def test_a_team_s_rules_and_params_steer_it(shelf):
 
 def test_rules_that_merge_in_a_circle_leave_a_survivor(shelf):
     rules = 'extend merge("a", "b"). extend merge("b", "a"). extend merge("a", "nobody").'
-    assert list(run_maintenance(shelf.add("a").add("b").open().with_rules(Source("team.skl", rules))).skills) == ["b"]
+    assert list(shelf.add("a").add("b").open().with_rules(Source("team.skl", rules)).maintained().skills) == ["b"]
 
 
 def test_repair_goes_back_to_the_version_that_worked(shelf):
     shelf.add("parse", **JOB).ran("parse", ok=3)
     shelf.add("parse", body="Guess the rows.\n", **JOB).ran("parse", failed=5)
-    library = run_maintenance(shelf.open())
+    library = shelf.open().maintained()
     assert library.skills["parse"].body == shelf.text("parse")
     assert (library.health().of("parse").failure_rate, library.maintain().actions) == (0, [])
 
 
 def test_a_lucky_copy_neither_survives_nor_counts_as_an_earlier_version(shelf):
     shelf.add("a", "job").add("b", "job").add("lucky", "job", body=shelf.text("job") + "Only for project 7.\n")
-    library = run_maintenance(shelf.ran("a", ok=8, failed=2).ran("lucky", ok=2).open())
+    library = shelf.ran("a", ok=8, failed=2).ran("lucky", ok=2).open().maintained()
     for _ in range(10):
         library.record("a", ok=False)
     assert list(library.skills) == ["a"] and library.query("failing(S) and not repair(S, _, _)") == [{"S": "a"}]
@@ -160,7 +160,7 @@ def test_nothing_is_made_up(shelf):
 
 def test_every_distinct_tool_survives(shared, tmp_path):
     runpy.run_path(str(shared / "tools" / "workloads"))["tools"](tmp_path / "tools")
-    assert len(run_maintenance(Library.open(tmp_path / "tools")).skills) == 40
+    assert len(Library.open(tmp_path / "tools").maintained().skills) == 40
 
 
 @pytest.mark.parametrize("title", ["Troubleshooting", "Verification"])
@@ -175,7 +175,7 @@ def test_a_repair_keeps_the_skill_s_checks_of_its_result_and_its_failure_modes(s
     shelf.add(source, **JOB).ran(source, ok=3)
     own = {"validators": ["no row is empty", "contains_action:Guess"], "failure_modes": ["it needs a login"]}
     shelf.add("parse", body="Guess the rows.\n", **JOB | own).ran("parse", failed=3)
-    library = run_maintenance(shelf.open())
+    library = shelf.open().maintained()
     assert library.skills["parse"].body == shelf.text(source)
     assert {row["V"] for row in library.query('validator("parse", V)')} == {"it has rows", "no row is empty"}
     assert library.query('failure_mode("parse", F)') == [{"F": "it needs a login"}]

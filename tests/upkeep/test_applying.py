@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-from skilllog import BadInput, LogEntry, Refused, run_maintenance
+from skilllog import BadInput, Refused
+from skilllog.engine.log import LogEntry
 
 
 @pytest.fixture
@@ -36,9 +37,9 @@ def test_references_edges_and_history_move_and_a_rollback_brings_all_back(clones
     assert "copy" not in library.skills
 
 
-def test_proposing_and_run_maintenance_change_nothing(clones):
+def test_proposing_and_maintained_change_nothing(clones):
     library = clones.open()
-    proposed, after = library.maintain(), run_maintenance(library)
+    proposed, after = library.maintain(), library.maintained()
     assert after.health().health == proposed.health_after > proposed.health_before
     after.record("a", ok=True)
     assert "copy" in library.skills and "copy" not in after.skills

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from skilllog import BadInput, Library, run_maintenance
+from skilllog import BadInput, Library
 
 CONTRACT = {"goal": "plot", "inputs": {"rows": "Tables/CSV"}, "outputs": {"picture": "chart"}}
 
@@ -18,7 +18,7 @@ def test_a_failing_skill_is_repaired_from_its_traces_and_not_retired(shelf, stub
     shelf.ran("parse", failed=5, trace="unknown flag --old")
     edit = {"cause": "a flag is gone", "edits": [{"old": "--old", "new": "--new"}]}
     stub.script = [{**edit, "edits": [{"old": "nowhere", "new": "x"}]}, edit]
-    library = run_maintenance(shelf.open(), endpoint=endpoint)
+    library = shelf.open().maintained(endpoint=endpoint)
     assert library.skills["parse"].body == "Open the file.\nRun `parse --new` on it.\n"
     assert question(stub.requests[0])["traces"] == ["unknown flag --old"]
     assert library.maintain(endpoint=endpoint).actions == []
@@ -27,7 +27,7 @@ def test_a_failing_skill_is_repaired_from_its_traces_and_not_retired(shelf, stub
 def test_a_skill_that_the_model_cannot_repair_is_retired(shelf, stub, endpoint):
     shelf.add("parse").add("other", validators=["it has rows"]).ran("parse", failed=5, trace="?")
     stub.script = [{"edits": []}]
-    assert list(run_maintenance(shelf.open(), endpoint=endpoint).skills) == ["other"]
+    assert list(shelf.open().maintained(endpoint=endpoint).skills) == ["other"]
 
 
 def test_an_empty_validator_or_adapter_is_not_accepted(shelf, stub, endpoint):

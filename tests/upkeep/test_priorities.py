@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from skilllog import BadInput, Source
+from skilllog import BadInput, Source, operations
 from skilllog.cli.server import build_server
 
 TESTS = Path(__file__).parent.parent
@@ -103,7 +103,7 @@ def test_every_item_can_be_asked_about(prose, cli):
         assert text in cli("health", name, "-L", prose.root).out
         assert text in cli("-L", prose.root, stdin=f"health {name}\n").out
     with pytest.raises(BadInput, match="nobody"):
-        prose.open().health_id("nobody")
+        operations.health_id(prose.open().session, "nobody")
 
 
 def test_an_agent_gets_the_priorities(prose):

@@ -9,7 +9,7 @@ from typing import Any
 
 from textual.app import App, SuspendNotSupported
 
-from skilllog import printable
+from skilllog.engine.printing import printable
 
 _TAKE_GOTO = {"code", "code-insiders", "codium", "cursor", "windsurf"}
 _TAKE_COLON = {"subl", "zed", "hx", "helix"}

@@ -7,9 +7,10 @@ from typing import Any
 from textual.app import App
 from textual.notifications import SeverityLevel
 
-from skilllog import Cancelled, printable
+from skilllog import Cancelled
+from skilllog.cli.commands.context import fault_text
+from skilllog.engine.printing import printable
 
-from ..interpreter import fault_text
 from ..work import Job, JobQueue, Result
 
 

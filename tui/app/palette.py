@@ -4,7 +4,7 @@ from functools import partial
 
 from textual.command import Hit, Hits, Provider
 
-from skilllog import printable
+from skilllog.engine.printing import printable
 from skilllog.render import line
 
 from .state import State

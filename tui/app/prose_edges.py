@@ -4,7 +4,11 @@ from typing import Any
 
 from textual.app import App
 
-from skilllog import Adoption, MapEdge, Proposal, ProseEdge, Refused
+from skilllog import Refused
+from skilllog.engine.edits import ProseEdge
+from skilllog.engine.refactoring import Adoption
+from skilllog.engine.views import MapEdge
+from skilllog.operations import Proposal
 
 from .dialogs.choices import ConfirmDialog
 from .state import State

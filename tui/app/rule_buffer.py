@@ -4,9 +4,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from skilllog import BadInput, Finding, Library, Source, Step
+from skilllog import BadInput, Finding, Library, Source, operations
+from skilllog.cli.commands.command import path_of
+from skilllog.engine.datalog import Step
 
-from ..interpreter import Scratchpad, Vocabulary, path_of
+from ..interpreter import Scratchpad, Vocabulary
 
 _STARTER = """\
 # Change the 80, or anything else.
@@ -36,7 +38,7 @@ class RuleBuffer:
 
     @classmethod
     def of_file(cls, file: str) -> "RuleBuffer":
-        if (text := Library.read_rules(file)) is None:
+        if (text := operations.read_rules(Path(file))) is None:
             raise BadInput(f"there is no file {file}")
         return cls(text, text, Path(file))
 
@@ -66,12 +68,12 @@ class RuleBuffer:
     def saved(self, scratchpad: Scratchpad, file: str) -> tuple["RuleBuffer", bool]:
         """Saves the text, overwriting only what it has read. Also says whether the library loads the file by itself."""
         saved = RuleBuffer(self.text, self.text, path := path_of(file))
-        if (on_disk := Library.read_rules(path)) is not None and (path, on_disk) != (self.file, self.original):
+        if (on_disk := operations.read_rules(path)) is not None and (path, on_disk) != (self.file, self.original):
             problem = "has changed since it was opened" if path == self.file else "exists already"
             raise BadInput(f"{file} {problem}, so nothing was written")
         scratchpad.library.with_rules(saved._source())  # a file that does not compile would stop every command
-        Library.write_rules(path, self.text)
-        is_in_use = path.resolve() in scratchpad.opened.with_rules().rule_files
+        operations.write_rules(path, self.text)
+        is_in_use = path.resolve() in operations.rule_files_in_use(scratchpad.opened.with_rules().session)
         scratchpad.load(path)
         return saved, is_in_use
 
@@ -81,4 +83,7 @@ class RuleBuffer:
 
 def rule_files(library: Library) -> list[str]:
     here = Path.cwd()
-    return [str(file.relative_to(here) if file.is_relative_to(here) else file) for file in library.rule_files]
+    return [
+        str(file.relative_to(here) if file.is_relative_to(here) else file)
+        for file in operations.rule_files_in_use(library.session)
+    ]

@@ -7,7 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from queue import SimpleQueue
 
-from skilllog import Finding, Library, LibraryMap, LogEntry, Part, PartIndex, Report, Skill
+from skilllog import Finding, Library, Report
+from skilllog.engine.edits import all_edges
+from skilllog.engine.log import LogEntry
+from skilllog.engine.repository import Part, Skill
+from skilllog.engine.views import LibraryMap, PartIndex, map_of
 
 from ..interpreter import Interpreter, Vocabulary
 from .graph.adjacency import Adjacency
@@ -40,7 +44,9 @@ class Snapshot:
         if library is self.library and has_same_skills and len(log) == len(self.log):
             return self
         skills = self.skills if has_same_skills else dict(library.skills)  # a reload may change its own in place
-        adjacency, vocabulary = Adjacency(library.all_edges(), library.cyclic_edges()), Vocabulary.of(library)
+        with library.session.current():
+            cyclic = [(str(a), str(b)) for a, b, _ in library.session.rows("backbone_cycle", None, None, None)]
+            adjacency, vocabulary = Adjacency(all_edges(library.session), cyclic), Vocabulary.of(library)
         return Snapshot(library, skills, log, adjacency, vocabulary, library.warnings, library.parts, library.skills)
 
 
@@ -82,7 +88,7 @@ class State:
 
     def load(self, failed: Callable[[str], object]) -> None:
         def read() -> Snapshot:
-            self.library.require_parts()
+            self.library.session.graph.require_parts()
             return self.snapshot.renewed(self.library)
 
         self.jobs.start("Reading skills", read, self._take, failed)
@@ -127,7 +133,9 @@ class State:
         self._changed()
 
     def _read_map(self) -> tuple[LibraryMap, Adjacency]:
-        return self.library.map(), Adjacency.of_texts(self.library.prose_edges(), self.library.all_mentions())
+        with self.library.session.current():
+            mentions = sorted((str(a), str(b)) for a, b in self.library.session.rows("mentions", None, None))
+            return map_of(self.library.session), Adjacency.of_texts(self.library.prose_edges(), mentions)
 
     def _take_map(self, read: tuple[LibraryMap, Adjacency]) -> None:
         self.map, self.mentions = read
@@ -160,4 +168,8 @@ class State:
             self.parts = parts
             self._changed()
 
-        self.jobs.start("Reading parts", lambda: self.library.part_index(report), take, background=True)
+        def read() -> PartIndex:
+            with self.library.session.current():
+                return PartIndex(self.library.session, report.findings)
+
+        self.jobs.start("Reading parts", read, take, background=True)

@@ -7,6 +7,7 @@ from textual.message import Message
 from textual.message_pump import MessagePump
 
 from skilllog import BadInput, Library
+from skilllog.engine.workspace import wait_for_changes
 
 _CLOSING_SECONDS = 2
 
@@ -38,7 +39,7 @@ class FileWatch:
 
     def _watch(self) -> None:
         try:
-            for paths in self._library.changes(self._stop):
+            for paths in wait_for_changes(lambda: self._library.session, self._stop):
                 self._listener.post_message(FilesChanged(paths))
         except BadInput as fault:
             self._listener.post_message(WatchFailed(str(fault)))

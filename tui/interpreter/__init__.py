@@ -1,10 +1,8 @@
 """Reads and carries out what is typed. It needs no terminal, and both the REPL and the app's query view use it."""
 
-from .commands.defining import path_of as path_of
 from .completion import Candidate as Candidate, Vocabulary as Vocabulary, complete as complete
 from .execution import Interpreter as Interpreter
 from .highlighting import highlighted as highlighted, highlights as highlights
-from .reply import Reply as Reply, fault_text as fault_text
 from .scratchpad import Scratchpad as Scratchpad
 from .starters import starter_queries as starter_queries
 from .statements import (

@@ -9,27 +9,19 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from skilllog import (
-    EDGE_TYPES,
-    FUNCTION_NAMES,
-    PART_COLUMNS,
-    SEVERITIES,
-    Definition,
-    Library,
-    Part,
-    as_literal,
-    printable,
-)
+from skilllog import Library
+from skilllog.cli.commands import Command, Kind
+from skilllog.cli.commands.command import TYPED_WORD, path_of
+from skilllog.dsl import FUNCTION_NAMES, SEVERITIES, as_literal
+from skilllog.engine.printing import printable
+from skilllog.engine.repository import EDGE_TYPES, Part
+from skilllog.operations import PART_COLUMNS, Definition
 
-from .commands import COMMANDS, Command, Kind
-from .commands.asking import prominence
-from .commands.defining import path_of
+from .commands import COMMANDS, prominence
 from .statements import command_in
 from .tokens import CONNECTIVES, OPENERS, Token, code_of, depth_change, tokens_of
 
 MOST_CANDIDATES = 200
-
-_WORD = re.compile(r'(?:"[^"]*"?|[^\s"])+')
 
 
 class Candidate(NamedTuple):
@@ -77,7 +69,7 @@ def complete(before: str, after: str, vocabulary: Vocabulary, *, commands: bool 
     word = "" if last.kind == "mark" else last.text
     if commands and re.fullmatch(r"\s*[a-z-]*", before):
         word = before.lstrip()
-        verbs = [Candidate(f"{name} ", name, each.about) for name, each in COMMANDS.items()]
+        verbs = [Candidate(f"{name} ", name, each.about.partition("\n")[0]) for name, each in COMMANDS.items()]
         return _matching(word, [*verbs, *_names(after, vocabulary)])
     return _matching(word, _names(after, vocabulary))
 
@@ -134,7 +126,7 @@ def _call_around(tokens: list[Token]) -> tuple[str, int]:
 
 def _argument_at_end(command: Command, before: str, vocabulary: Vocabulary) -> list[Candidate]:
     """A name or a path with a space in it comes in quotes, as the command must be given it."""
-    *earlier, typed = _WORD.findall(f"{before}_")  # the mark stands for a word that is not begun
+    *earlier, typed = TYPED_WORD.findall(f"{before}_")  # the mark stands for a word that is not begun
     word = typed[:-1].replace('"', "")
     found = _matching(word, _arguments(command, earlier[1:], word, vocabulary))
     return [
@@ -145,8 +137,9 @@ def _argument_at_end(command: Command, before: str, vocabulary: Vocabulary) -> l
 
 def _arguments(command: Command, earlier: list[str], word: str, vocabulary: Vocabulary) -> Iterable[Candidate]:
     if word.startswith("-"):
-        return (Candidate(f"{option} ", option) for option in command.options)
-    kind = command.kind_after(earlier)
+        return (Candidate(f"{option} ", option) for option in command.typed.options)
+    parameter = command.typed.parameter_at_end(" ".join(earlier))
+    kind = parameter.choices or parameter.arg.completes if parameter else ()
     if kind is Kind.FILE:
         folder = word.removesuffix(os.path.basename(word))  # noqa: PTH119 - the path stays as it was typed
         paths = sorted(glob.glob(f"{glob.escape(word.removeprefix(folder))}*", root_dir=path_of(folder)))  # noqa: PTH207

@@ -4,11 +4,14 @@ import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
-from skilllog import BadInput, Cancelled, Library, LimitExceeded, RuleError, Table, did_you_mean, plural
+from skilllog import BadInput, Cancelled, Library, LimitExceeded, RuleError, Table, operations
+from skilllog.cli.commands import Reply
+from skilllog.cli.commands.questions import hints_for
+from skilllog.dsl import did_you_mean, plural
 
-from .commands import COMMANDS, Context
-from .reply import Reply, hints_for
+from .commands import COMMANDS, ReplContext
 from .scratchpad import Scratchpad, name_of
 from .statements import Statement, command_in
 from .tokens import OPENERS, code_of
@@ -16,11 +19,11 @@ from .tokens import OPENERS, code_of
 _MOST_NAMED = 5
 
 
-class Interpreter(Context):
+class Interpreter(ReplContext):
     """Runs statements on a library. `most_rows` bounds a text table; JSON and CSV are always whole."""
 
     def __init__(self, library: Library, form: str = "text", most_rows: int | None = None) -> None:
-        super().__init__(Scratchpad(library), form)
+        super().__init__(scratchpad=Scratchpad(library), form=form)
         self._most_rows = most_rows
 
     @staticmethod
@@ -42,10 +45,15 @@ class Interpreter(Context):
             if step[0].kind == "definition":
                 return self._define([each.text for each in step])
             if command := command_in(step[0].text):
-                return [COMMANDS[command[0]].run(self, command[1])]
+                return [self.run_command(*command)]
             return [self._ask(step[0].text)]
         except (BadInput, Cancelled) as fault:
             return [Reply.of_fault(fault)]
+
+    def run_command(self, name: str, typed: str) -> Reply:
+        """Runs a command on the rest of its line. The lines are made now, since they may be shown by another thread."""
+        reply = self.call(COMMANDS[name].action, COMMANDS[name].typed.from_line(typed))
+        return replace(reply, lines=list(reply.lines))
 
     def _ask(self, query: str) -> Reply:
         library, started = self.library, time.perf_counter()
@@ -69,7 +77,7 @@ class Interpreter(Context):
             return hints
         with suppress(LimitExceeded):
             if table.columns or any(token.text in ("and", "or") for token in code_of(query)):
-                return self.library.why_empty(query)
+                return operations.why_empty(self.library.session, query)
         return []
 
     def _refuse_unknown_command(self, text: str) -> None:

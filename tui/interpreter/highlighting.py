@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from skilllog import SEVERITIES, printable
+from skilllog.dsl import SEVERITIES
+from skilllog.engine.printing import printable
 
 from .statements import command_in
 from .tokens import CONNECTIVES, OPENERS, tokens_of

@@ -6,7 +6,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from skilllog import BadInput, Diagnostic, Library, RuleError, Source
+from skilllog import BadInput, Library, RuleError, Source, operations
+from skilllog.dsl import Diagnostic
 
 from .tokens import code_of
 
@@ -86,7 +87,7 @@ class Scratchpad:
         """Writes a file whose text now holds some of the definitions, and loads it in their place."""
         files, kept = self.user_rules.files, tuple(each for each in self.user_rules.definitions if each not in moved)
         self._built(UserRules((), files)).with_rules(Source(file.as_posix(), text, file))
-        Library.write_rules(file, text)
+        operations.write_rules(file, text)
         self._adopt(UserRules(kept, tuple(dict.fromkeys((*files, file)))))
         self._earlier.clear()
 
@@ -132,7 +133,7 @@ class Scratchpad:
     def _built(self, user_rules: UserRules, engine: str | None = None) -> Library:
         library, engine = self.opened, engine or self.library.engine
         if user_rules.files:
-            library = library.with_rule_files(*user_rules.files)
+            library = Library(operations.with_rule_files(library.session, *user_rules.files))
         if user_rules.definitions or engine != library.engine:
             library = library.with_rules(Source(TYPED, user_rules.text), engine=engine)
             _reject_name_clashes(library)
@@ -141,7 +142,7 @@ class Scratchpad:
 
 def with_added(file: Path, *texts: str) -> str:
     """A rule file's text, if it has any, with more after it."""
-    parts = (each.rstrip().lstrip("\n") for each in (Library.read_rules(file) or "", *texts))
+    parts = (each.rstrip().lstrip("\n") for each in (operations.read_rules(file) or "", *texts))
     return "\n\n".join(filter(None, parts)) + "\n"
 
 

@@ -4,7 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from skilllog import Library, Skill, as_literal, printable
+from skilllog import Library
+from skilllog.dsl import as_literal
+from skilllog.engine.printing import printable
+from skilllog.engine.repository import Skill
 
 _OFFERED = 3
 # How much text is read for the first screen: all of a small library's, or else that of a few skills.
@@ -54,7 +57,9 @@ def _on_mentions(library: Library, skills: list[Skill]) -> Iterator[tuple[str, s
     is_small = sum(len(skill.body) for skill in skills) <= _MOST_CHARACTERS
     spread = skills if is_small else skills[:: len(skills) // _MOST_PROBED + 1]
     probed = (skill for skill in spread if len(skill.body) <= _MOST_CHARACTERS // (1 if is_small else _MOST_PROBED))
-    named = Counter(target for skill in probed for target in library.mentioned_in(skill.id))
+    with library.session.current():
+        rows = [row for skill in probed for row in sorted(library.session.rows("mentions", skill.id, None))]
+    named = Counter(str(target) for _, target in rows)
     for target, _ in named.most_common(1):
         yield f"mention_line(S, {as_literal(target)}, Line)", "who names one skill, and where"
         if is_small and len(named) < len(skills):

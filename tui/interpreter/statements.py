@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from skilllog import Value, as_literal
+from skilllog.dsl import Value, as_literal
 
 from .commands import COMMANDS
 from .tokens import CONNECTIVES, OPENERS, Token, code_of, depth_change

@@ -8,10 +8,12 @@ from concurrent.futures import wait
 from contextlib import closing
 from functools import partial
 
-from skilllog import Library, plural
+from skilllog import Library
+from skilllog.cli.commands import Reply
+from skilllog.dsl import plural
 from skilllog.render import ProgressLine
 
-from ..interpreter import Interpreter, Reply, Statement, Vocabulary, read_statements, split, starter_queries
+from ..interpreter import Interpreter, Statement, Vocabulary, read_statements, split, starter_queries
 from ..work import Job, JobQueue, Result
 from .printer import Printer
 from .welcome import welcome_lines

@@ -6,10 +6,10 @@ from collections import deque
 from rich.console import Console
 from rich.text import Text
 
-from skilllog import plural, to_json
+from skilllog import to_json
+from skilllog.cli.commands import Reply
+from skilllog.dsl import plural
 from skilllog.render import Lines, as_csv, paragraph, table_lines, table_rows, wrap
-
-from ..interpreter import Reply
 
 _ROWS_AROUND_A_PAGE = 4
 
@@ -42,7 +42,7 @@ class Printer:
             self._header = self._header if rows or not self._pages else []
         else:
             self._waiting, self._unit = deque([each] for each in (table_lines(table) if table else reply.lines)), "line"
-        for warning in reply.warnings:
+        for warning in filter(None, reply.warnings):
             self._tell(warning, "yellow")
         self._note = reply.note
         self.turn_page(to_the_end=not self._pages)

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from skilllog import Library, plural
+from skilllog import Library
+from skilllog.dsl import plural
 from skilllog.render import line
 
 from ..interpreter import highlighted

@@ -9,7 +9,12 @@ from textual.suggester import SuggestFromList
 from textual.widget import Widget
 from textual.widgets import Input, Label, Select
 
-from skilllog import EDGE_TYPES, Library, LogEntry, Proposal, Refused, ShownEdge, printable
+from skilllog import Library, Refused
+from skilllog.engine.edits import ShownEdge
+from skilllog.engine.log import LogEntry
+from skilllog.engine.printing import printable
+from skilllog.engine.repository import EDGE_TYPES
+from skilllog.operations import Proposal
 from skilllog.render import line, paragraph, proposal_lines
 
 from ..state import State

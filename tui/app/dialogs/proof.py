@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Tree
 
-from skilllog import Step
+from skilllog.engine.datalog import Step
 from skilllog.render import line, step_label
 
 from ..widgets.lines import TextPane

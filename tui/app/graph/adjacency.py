@@ -4,7 +4,10 @@ from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal
 
-from skilllog import EDGE_TYPES, MENTIONS, SYMMETRIC_TYPES, EdgeBasis, ProseEdge, ShownEdge, other_end
+from skilllog import SYMMETRIC_TYPES
+from skilllog.engine.edits import ProseEdge, ShownEdge
+from skilllog.engine.repository import EDGE_TYPES
+from skilllog.engine.views import MENTIONS, EdgeBasis, other_end
 
 # What is read from prose is shown or hidden as a type is, though each such edge has a type of its own.
 LINK_TYPES = (*EDGE_TYPES, MENTIONS, EdgeBasis.FROM_PROSE)

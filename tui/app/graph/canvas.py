@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from skilllog import MENTIONS, EdgeBasis, ShownEdge, printable
+from skilllog.engine.edits import ShownEdge
+from skilllog.engine.printing import printable
+from skilllog.engine.views import MENTIONS, EdgeBasis
 
 from .neighbourhood import Group
 

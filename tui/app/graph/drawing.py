@@ -11,7 +11,9 @@ from itertools import accumulate
 
 from rich.cells import cell_len
 
-from skilllog import MENTIONS, SYMMETRIC_TYPES, EdgeBasis, ProseEdge, ShownEdge, other_end
+from skilllog import SYMMETRIC_TYPES
+from skilllog.engine.edits import ProseEdge, ShownEdge
+from skilllog.engine.views import MENTIONS, EdgeBasis, other_end
 from skilllog.render import prose_mark
 
 from .canvas import TYPE_STYLES, Canvas, Hotspot, shortened

@@ -2,7 +2,9 @@
 
 from textual.message import Message
 
-from skilllog import MapEdge, ProseEdge, plural
+from skilllog.dsl import plural
+from skilllog.engine.edits import ProseEdge
+from skilllog.engine.views import MapEdge
 from skilllog.render import line, prose_mark
 
 from ..state import State

@@ -5,7 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from skilllog import MENTIONS, SYMMETRIC_TYPES, ShownEdge, other_end
+from skilllog import SYMMETRIC_TYPES
+from skilllog.engine.edits import ShownEdge
+from skilllog.engine.views import MENTIONS, other_end
 
 from .adjacency import Direction, Links
 

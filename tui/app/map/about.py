@@ -5,7 +5,9 @@ from collections.abc import Iterator, Mapping
 
 from rich.text import Text
 
-from skilllog import Finding, LibraryMap, other_end, plural
+from skilllog import Finding
+from skilllog.dsl import plural
+from skilllog.engine.views import LibraryMap, other_end
 from skilllog.render import line, some_of, wrap
 
 from ..widgets.skill_facts import edge_lines, findings_lines, more_line

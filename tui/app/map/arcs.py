@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 
 from rich.text import Text
 
-from skilllog import plural
+from skilllog.dsl import plural
 from skilllog.render import line
 
 from ..graph.canvas import TYPE_STYLES

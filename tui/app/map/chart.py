@@ -8,7 +8,8 @@ from rich.cells import cell_len
 from rich.text import Text
 from textual.content import Content
 
-from skilllog import Finding, LibraryMap
+from skilllog import Finding
+from skilllog.engine.views import LibraryMap
 from skilllog.render import SEVERITY_STYLES, line
 
 from ..graph.canvas import shortened

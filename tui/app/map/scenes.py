@@ -5,7 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from skilllog import MENTIONS, SYMMETRIC_TYPES, Diff, LibraryMap, MapEdge, MapGroup, Table, as_text, other_end, plural
+from skilllog import SYMMETRIC_TYPES, Table
+from skilllog.dsl import as_text, plural
+from skilllog.engine.changes import Diff
+from skilllog.engine.views import MENTIONS, LibraryMap, MapEdge, MapGroup, other_end
 
 
 class Row(NamedTuple):

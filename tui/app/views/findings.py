@@ -9,7 +9,8 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from skilllog import SEVERITIES, Finding, Report, Severity
+from skilllog import Finding, Report
+from skilllog.dsl import SEVERITIES, Severity
 from skilllog.render import SEVERITY_STYLES, finding_lines, line, summary
 
 from ..external_editor import open_in_editor

@@ -8,7 +8,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
-from skilllog import Action, Health, Maintenance, OpenWork, Priority, Refused, SkillHealth, as_literal, plural
+from skilllog import Refused
+from skilllog.dsl import as_literal, plural
+from skilllog.engine.upkeep import Action, Health, Maintenance, OpenWork, Priority, SkillHealth
 from skilllog.render import (
     action_line,
     action_lines,

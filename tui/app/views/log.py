@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from skilllog import LogEntry
+from skilllog.engine.log import LogEntry
 from skilllog.render import entry_lines, line, paragraph
 
 from ..dialogs.edits import RollbackDialog

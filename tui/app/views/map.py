@@ -10,7 +10,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal
 
-from skilllog import EDGE_TYPES, MENTIONS, Diff, EdgeBasis, LibraryMap, Table, plural
+from skilllog import Table
+from skilllog.dsl import plural
+from skilllog.engine.changes import Diff
+from skilllog.engine.repository import EDGE_TYPES
+from skilllog.engine.views import MENTIONS, EdgeBasis, LibraryMap
 from skilllog.render import line
 
 from ..dialogs.choices import AskDialog, PickDialog, TypesDialog

@@ -9,7 +9,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input
 
-from skilllog import Finding, Part, PartDetails, PartIndex, plural
+from skilllog import Finding
+from skilllog.dsl import plural
+from skilllog.engine.repository import Part
+from skilllog.engine.views import PartDetails, PartIndex
 from skilllog.render import SEVERITY_STYLES, Link, line, part_sections, part_title
 
 from ..external_editor import open_in_editor

@@ -7,10 +7,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
-from skilllog import Plan, as_literal
+from skilllog import Plan
+from skilllog.cli.commands import COMMANDS
+from skilllog.dsl import as_literal
 from skilllog.render import SEVERITY_STYLES, line, paragraph, plan_remarks, plan_rows, plan_summary, step_details
 
-from ...interpreter.commands.planning import plan_for
 from ..state import State
 from ..widgets.lines import Rows, TextPane
 from .view import ShowSkill, View
@@ -70,13 +71,16 @@ class PlanView(View):
             self.prove(f"step_price({as_literal(self.plan.steps[self._rows.index].skill)}, _)")
 
     def _start(self, *, then_focus: bool = False) -> None:
+        def work() -> Plan:
+            return self.state.library.plan(**COMMANDS["plan"].typed.from_line(asked))
+
         def done(plan: Plan) -> None:
             self._show(plan)
             if then_focus and plan.steps and self._request.has_focus:
                 self._rows.focus()
 
         asked, self._planned_on = self._asked, self.state.snapshot
-        self.state.jobs.start("Planning", lambda: plan_for(self.state.library, asked), done, self._show_fault)
+        self.state.jobs.start("Planning", work, done, self._show_fault)
 
     def _show(self, plan: Plan | None) -> None:
         self.plan = plan

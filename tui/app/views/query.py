@@ -7,10 +7,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import DataTable
 
-from skilllog import Step, Table, Value, as_text
+from skilllog import Table
+from skilllog.cli.commands import Reply
+from skilllog.dsl import Value, as_text
+from skilllog.engine.datalog import Step
 from skilllog.render import line, paragraph, table_lines
 
-from ...interpreter import Reply, highlighted, split, starter_queries, with_values
+from ...interpreter import highlighted, split, starter_queries, with_values
 from ..dialogs.proof import ProofDialog
 from ..state import State
 from ..widgets.editor import Editor, RuleArea
@@ -129,7 +132,7 @@ class QueryView(View):
             if not any(reply.error or reply.table for reply in replies):
                 self._editor.area.set_text("")
         if isinstance(last.data, Step):
-            self.app.push_screen(ProofDialog(last.data, last.warnings))
+            self.app.push_screen(ProofDialog(last.data, list(filter(None, last.warnings))))
         self.state.refresh()
         if self.state.interpreter.is_over:
             self.state.interpreter.is_over = False
@@ -156,7 +159,7 @@ def _lines(reply: Reply) -> list[Text]:
     lines = [*(table_lines(reply.table) if reply.table else reply.lines)]
     if reply.table and reply.table.columns and not reply.table.rows:
         lines = [line("Nothing matches.")]
-    lines += [each for warning in reply.warnings for each in paragraph(warning, "yellow")]
+    lines += [each for warning in filter(None, reply.warnings) for each in paragraph(warning, "yellow")]
     if reply.error:
         lines += paragraph(reply.error, "red")
     return lines or [line(reply.note)]

@@ -11,7 +11,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 
-from skilllog import Finding, plural
+from skilllog import Finding, operations
+from skilllog.dsl import plural
 from skilllog.render import SEVERITY_STYLES, line, paragraph
 
 from ...interpreter import Vocabulary
@@ -93,7 +94,7 @@ class RulesView(FindingActions):
         if self._buffer.file:
             self._save(str(self._buffer.file))
         else:
-            suggested = self._buffer.suggested_file(self.state.library.config_folder)
+            suggested = self._buffer.suggested_file(operations.config_folder(self.state.library.session))
             self.app.push_screen(AskDialog("Save the rules as", "enter saves", suggested), self._save)
 
     def action_pick_file(self) -> None:

@@ -10,7 +10,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input, Static
 
-from skilllog import EDGE_TYPES, EdgeBasis, LogEntry, ProseEdge, ShownEdge
+from skilllog.engine.edits import ProseEdge, ShownEdge
+from skilllog.engine.log import LogEntry
+from skilllog.engine.repository import EDGE_TYPES
+from skilllog.engine.views import EdgeBasis
 from skilllog.render import line
 
 from ..dialogs.choices import PickDialog, TypesDialog

@@ -8,7 +8,8 @@ from functools import cached_property
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from skilllog import Finding, Skill
+from skilllog import Finding
+from skilllog.engine.repository import Skill
 from skilllog.render import line
 
 from ..graph.canvas import shortened

@@ -4,7 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from skilllog import MENTIONS, Contract, Finding, LibraryMap, LogEntry, MapEdge, Skill, plural
+from skilllog import Finding
+from skilllog.dsl import plural
+from skilllog.engine.log import LogEntry
+from skilllog.engine.repository import Contract, Skill
+from skilllog.engine.views import MENTIONS, LibraryMap, MapEdge
 from skilllog.render import SEVERITY_STYLES, entry_lines, line, slot_text, wrap
 
 from ..graph.canvas import TYPE_STYLES

@@ -10,7 +10,10 @@ from textual.containers import Vertical
 from textual.message import Message
 from textual.widgets import Input
 
-from skilllog import MapNode, Part, SearchResult, Skill, plural
+from skilllog.dsl import plural
+from skilllog.engine.repository import Part, Skill
+from skilllog.engine.views import MapNode
+from skilllog.engine.workspace import SearchResult
 from skilllog.render import SEVERITY_STYLES, line
 
 from ..graph.canvas import shortened

@@ -8,7 +8,9 @@ from rich.console import Console
 from rich.text import Text
 from rich.theme import Theme
 
-from skilllog import PartDetails, Skill, printable
+from skilllog.engine.printing import printable
+from skilllog.engine.repository import Skill
+from skilllog.engine.views import PartDetails
 from skilllog.render import line, paragraph
 
 from .lines import TextPane

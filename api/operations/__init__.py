@@ -1,0 +1,5 @@
+"""What `Library`'s longer methods do, and the helpers that the front ends share. None of it is public."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

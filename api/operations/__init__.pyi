@@ -1,0 +1,52 @@
+from .details import SkillDetails as SkillDetails, skill_details as skill_details
+from .editing import (
+    Applied as Applied,
+    Proposal as Proposal,
+    Refused as Refused,
+    apply_suggestions as apply_suggestions,
+    edit_edge as edit_edge,
+    require_accepted as require_accepted,
+    required_reason as required_reason,
+    rollback as rollback,
+)
+from .editor import meanings as meanings, sample as sample, test_faults as test_faults, with_open_file as with_open_file
+from .exporting import EXPORT_FORMATS as EXPORT_FORMATS, export as export
+from .importing import Importer as Importer, ImportResult as ImportResult
+from .questions import (
+    PART_COLUMNS as PART_COLUMNS,
+    Table as Table,
+    hints as hints,
+    rule_hints as rule_hints,
+    table_of as table_of,
+    why_empty as why_empty,
+)
+from .rule_files import (
+    add_to_config as add_to_config,
+    compiles_under_config as compiles_under_config,
+    config_folder as config_folder,
+    files_above as files_above,
+    is_configured as is_configured,
+    main_rule_file as main_rule_file,
+    read_rules as read_rules,
+    rule_files_in_use as rule_files_in_use,
+    with_rule_files as with_rule_files,
+    write_rules as write_rules,
+)
+from .rule_tools import (
+    Definition as Definition,
+    RunResult as RunResult,
+    definition_of as definition_of,
+    definitions as definitions,
+    lowered as lowered,
+    run_file as run_file,
+    run_tests as run_tests,
+    test_suites as test_suites,
+)
+from .searching import evaluate as evaluate, search as search, suggest as suggest
+from .upkeep import (
+    apply_actions as apply_actions,
+    draft as draft,
+    health_id as health_id,
+    health_of as health_of,
+    maintain as maintain,
+)

@@ -1,0 +1,62 @@
+"""All that is known of one skill."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from skilllog.engine import edits, graph as graphs, log as logs, repository, views, workspace as ws
+
+
+@dataclass(frozen=True)
+class SkillDetails:
+    """All that is known of a skill. `overridden` are edges that the files declare and the log has removed.
+
+    `named_by` are the lines outside any SKILL.md that name it, and `namesakes` the other parts that go by its name.
+    """
+
+    id: str
+    name: str
+    root: Path
+    path: str
+    file: str
+    plugin: str | None
+    description: str | None
+    fields: tuple[repository.Field, ...]
+    contract: repository.Contract | None
+    edges: list[edits.ShownEdge]
+    overridden: list[edits.ShownEdge]
+    mentions: list[str]
+    mentioned_by: list[str]
+    history: list[logs.LogEntry]
+    body: str
+    prose_edges: list[edits.ProseEdge] = field(default_factory=list)
+    named_by: list[views.Reference] = field(default_factory=list)
+    namesakes: list[str] = field(default_factory=list)
+    kind: str = "skill"
+
+
+def skill_details(session: ws.Session, found: repository.Skill) -> SkillDetails:
+    with session.current():
+        named_by = views.named_outside_skills(session, found.id)  # first, since its scan finds the mentions too
+        edges, overridden = edits.edges_of(session, found.id)
+        return SkillDetails(
+            id=found.id,
+            name=found.name,
+            root=found.root,
+            path=found.path,
+            file=found.file,
+            plugin=found.plugin,
+            description=found.description,
+            fields=found.fields,
+            contract=found.contract,
+            edges=edges,
+            overridden=overridden,
+            mentions=sorted(str(row[1]) for row in session.rows("mentions", found.id, None)),
+            mentioned_by=sorted(str(row[0]) for row in session.rows("mentions", None, found.id)),
+            history=list(session.store.history.about(found.id)),
+            body=found.body,
+            prose_edges=edits.prose_edges(session, found.id),
+            named_by=named_by,
+            namesakes=graphs.namesakes(session.graph.layout, found),
+        )

@@ -1,0 +1,75 @@
+"""Searching, testing search on a library's own requests, and suggesting edges."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from skilllog.dsl import BadInput
+from skilllog.engine import edits, llm, repository, search as retrieval, workspace as ws
+
+MOST_QUERY_CHARACTERS = 100_000
+
+
+def search(session: ws.Session, text: str, k: int, depth: int, *, budget: int | None, wait: bool) -> ws.SearchResult:
+    """Searches, once the arguments are known to be usable."""
+    if not text.strip():
+        raise BadInput("the query is empty")
+    if len(text) > MOST_QUERY_CHARACTERS:
+        raise BadInput(f"the query is over the limit of {MOST_QUERY_CHARACTERS:,} characters")
+    if k < 1 or depth < 0:
+        raise BadInput("k is at least 1, and depth at least 0")
+    if budget is not None and budget < 1:
+        raise BadInput("the budget is at least 1 token")
+    with session.current():
+        session.graph.require_skills()
+        return ws.search(session, text, k, depth, budget, wait=wait)
+
+
+def evaluate(session: ws.Session, paths: Sequence[Path], skills: Iterable[str], k: int) -> ws.Evaluation:
+    """Runs the test requests in the files, or else those in the skills' own."""
+    if k < 1:
+        raise BadInput("k is at least 1")
+    notes: list[str] = []
+    with session.current():
+        session.graph.require_skills()
+        graph = session.graph
+        chosen = {each.id: each for each in map(graph.find, skills)}
+        if paths:
+            cases = [case for path in paths for case in ws.file_cases(graph, path.expanduser(), notes)]
+            cases = [case for case in cases if not chosen or case.skill in chosen]
+        else:
+            cases = list(ws.own_cases(graph, list((chosen or graph.skills).values()), notes))
+        if long := next((case for case in cases if len(case.query) > MOST_QUERY_CHARACTERS), None):
+            raise BadInput(f"{long.origin}: the request is over the limit of {MOST_QUERY_CHARACTERS:,} characters")
+        if not cases:
+            hint = 'write them in a skill\'s evals/evals.json, or name a file with lines of {"query", "skill"}'
+            raise BadInput(f"there is no request to run; {notes[0] if notes else hint}")
+        return ws.evaluate(session, cases, k, notes)
+
+
+def suggest(
+    session: ws.Session, names: Iterable[str] | None, endpoint: llm.Endpoint | None, workers: int
+) -> list[retrieval.Suggestion]:
+    """Pairs that have no edge and look related, best first. Prose types some; with an endpoint, a model all."""
+    with session.current():
+        session.graph.require_skills()
+        only = None if names is None else [session.graph.find(name).id for name in names]
+        index, known = session.index, edits.known_pairs(session)
+        from_prose = list(map(_as_suggestion, edits.prose_edges(session)))
+    client = llm.Client(endpoint) if endpoint else None
+    return retrieval.suggest(
+        index,
+        client,
+        known=known,
+        only=only,
+        workers=workers,
+        progress=session.options.progress,
+        from_prose=from_prose,
+    )
+
+
+def _as_suggestion(edge: edits.ProseEdge) -> retrieval.Suggestion:
+    type_ = next((each for each in repository.EDGE_TYPES if each == edge.type), None)
+    reason = f"read from prose at {edge.origin}: {edge.sentence}".removesuffix(": ")
+    return retrieval.Suggestion(edge.source, edge.target, 1.0, type_, reason, from_prose=True)
