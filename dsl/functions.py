@@ -202,10 +202,11 @@ FUNCTIONS: dict[str, Function] = {
     "greatest": Function(("number", "number"), "number", max),
 }
 MANY_VALUED = frozenset(name for name, function in FUNCTIONS.items() if function.many_valued)
-# What text with a `{Variable}` in it lowers to. No rule can write its name.
-INTERPOLATE = "Interpolate"
+# No rule can write these two names. The first is what text with a `{Variable}` in it lowers to.
+INTERPOLATE, REQUIRED_TEXT = "Interpolate", "RequiredText"
 CALLABLES = FUNCTIONS | {
-    INTERPOLATE: Function((None,), "text", lambda *parts: _joined(list(map(as_text, parts))), variadic=True)
+    INTERPOLATE: Function((None,), "text", lambda *parts: _joined(list(map(as_text, parts))), variadic=True),
+    REQUIRED_TEXT: Function(("text",), "text", patterns.required_text),
 }
 # Those whose second argument is a pattern.
 PATTERN_FUNCTIONS = frozenset({"matches", "capture", "split", "regex_replace"})

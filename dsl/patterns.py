@@ -8,7 +8,8 @@ from typing import Any
 # A rule may try a pattern for each word or name on each line, in either order.
 _PATTERNS_KEPT = 4096
 
-_GLOB_PART = re.compile(r"\\.|(?<![^/{,])\*\*(?:/|(?=[,}]|$))|\*+|\[[!^]?\]?[^\]/]*\]|.", re.DOTALL)
+_ANCHORED_TEXT = r"(?:\\b|\^)*((?:[^\\.+*?()|\[\]{}^$]|\\[^\w\s])+)(?:\\b|\$)*"
+_GLOB_PART = r"(?s)\\.|(?<![^/{,])\*\*/|\*+|\[[!^]?\]?[^\]/]*\]|."
 _GLOB_WILDCARDS = {"**/": "(?:.*/)?", "?": "[^/]", "{": "(?:"}
 
 
@@ -28,8 +29,18 @@ def compile_pattern(pattern: str, *, with_groups: bool = False) -> Any:
 
 
 def matches(text: str, pattern: str) -> bool:
+    if required_text(pattern) not in text:
+        return False
     compiled = compile_pattern(pattern)
-    return not isinstance(compiled, str) and compiled.search(text) is not None
+    # With bytes, RE2's wrapper need not work out at which characters the match is.
+    return not isinstance(compiled, str) and compiled.search(text.encode()) is not None
+
+
+@lru_cache(maxsize=_PATTERNS_KEPT)
+def required_text(pattern: str) -> str:
+    """Text that every match holds, where the pattern is only that and anchors. Looking for it first is far quicker."""
+    found = re.fullmatch(_ANCHORED_TEXT, pattern)
+    return re.sub(r"\\(.)", r"\1", found[1]) if found else ""
 
 
 def capture(text: str, pattern: str) -> Iterator[str | None]:
@@ -77,7 +88,7 @@ def escape(text: str) -> str:
 def glob_pattern(glob: str) -> str:
     """The regular expression for a glob, in which only `**` crosses a slash, and `{a,b}` is a choice."""
     parts, open_braces = [], 0
-    for found in _GLOB_PART.finditer(glob):
+    for found in re.finditer(_GLOB_PART, glob):
         part = found[0]
         open_braces += part == "{"
         if part in _GLOB_WILDCARDS:

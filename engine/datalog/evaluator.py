@@ -1,9 +1,10 @@
 """The driver: computes the relations that a question needs, and keeps them until an input changes."""
 
+import sys
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import count
 from threading import RLock
 
@@ -16,11 +17,13 @@ from skilllog.dsl import (
     Relation,
     Row,
     Span,
+    Value,
     ValueRefused,
     Var,
     atoms_of,
     one_line,
     relations_read,
+    schedule,
     unify,
 )
 
@@ -30,7 +33,7 @@ from .backends.protocol import Table
 from .facts import Facts, escape_surrogates, with_surrogates
 from .fixpoint import Definition, evaluate_stratum
 from .limits import LimitExceeded, Limits, Stopped, Watchdog
-from .narrowing import can_explode, guarded, narrowing_for, rename_tables, specialise
+from .narrowing import can_explode, guarded, key_queries, narrowing_for, rename_tables, specialise
 
 _DEEPEST_NARROWING = 8
 # A guard pays where a relation is made from this many rows, and the guard has at most this share of them.
@@ -144,17 +147,20 @@ class Evaluator:
     def _over_tables(self, clauses: Sequence[Clause], depth: int, own: tuple[str, str] | None = None) -> list[Clause]:
         """Computes what the clauses read, and points their atoms at it. `own` is the table that is being made."""
 
-        def table_for(clause: Clause, atom: Atom) -> str:
+        @cache
+        def table_for(position: int, atom: Atom) -> str:
             if own and atom.relation == own[0]:
                 return own[1]
-            return self._guarded_table(clause, atom, depth) or self._table_for(atom, depth)
+            return self._table_in(clauses[position], atom, own[:1] if own else (), depth) or self._table_for(
+                atom, depth
+            )
 
-        def is_live(clause: Clause) -> bool:
-            atoms = (atom for atom in self._cheapest_first(clause) if not (own and atom.relation == own[0]))
-            return not any(self._backend.is_empty(table_for(clause, atom)) for atom in atoms)
+        def is_live(position: int) -> bool:
+            atoms = (atom for atom in self._cheapest_first(clauses[position]) if not (own and atom.relation == own[0]))
+            return not any(self._backend.is_empty(table_for(position, atom)) for atom in atoms)
 
-        live = filter(is_live, clauses)
-        return [replace(clause, body=rename_tables(clause.body, partial(table_for, clause))) for clause in live]
+        live = filter(is_live, range(len(clauses)))
+        return [replace(clauses[i], body=rename_tables(clauses[i].body, partial(table_for, i))) for i in live]
 
     def _cheapest_first(self, clause: Clause) -> list[Atom]:
         """The atoms that must match. Once one of them reads an empty table, the others need not be computed."""
@@ -167,11 +173,10 @@ class Evaluator:
     def _table_for(self, atom: Atom, depth: int) -> str:
         relation, needs_rounds = self.program.relations[atom.relation], atom.rounds is not None
         stratum = self.stratum_of[relation.id]
+        if self._is_keyed(atom) and not isinstance(atom.args[0], Var):
+            return self._table_of_keys(relation, frozenset(atom.args[:1]))
         if relation.id in self._computed and not (needs_rounds and relation.id in self._without_rounds):
             return relation.id
-        if self._is_keyed(atom):
-            key_only = (str(atom.args[0]), *(None for _ in atom.args[1:]))
-            return self._narrow((relation.id, key_only, needs_rounds), relation, key_only, [], needs_rounds, depth)
         if depth and self._can_narrow(relation):
             pattern, clauses = narrowing_for(relation, atom, may_turn=not needs_rounds)
             if pattern:
@@ -182,15 +187,55 @@ class Evaluator:
         return relation.id
 
     def _is_keyed(self, atom: Atom) -> bool:
-        """Whether the atom names the one part of an input that it needs, such as a file."""
+        """Whether the atom reads an input a part at a time, such as a file, which its first argument names."""
         relation = self.program.relations[atom.relation]
-        is_stated = relation.kind == "input" and not relation.clauses
-        return is_stated and bool(atom.args) and isinstance(atom.args[0], str) and self.facts.is_keyed(relation)
+        return relation.kind == "input" and not relation.clauses and bool(atom.args) and self.facts.is_keyed(relation)
+
+    def _keyed_table(self, clause: Clause, atom: Atom, unfinished: Collection[str]) -> str | None:
+        """The parts of an input whose keys the rest of the clause allows, or None where it allows all."""
+        relation, keys = self.program.relations[atom.relation], set[Value]()
+        queries = list(key_queries(clause, atom, unfinished, self._is_keyed))
+        if not all(query.body for query in queries):
+            return None
+        for query in queries:
+            listing: tuple[Atom, ...] = ()
+            if atom.args[0] not in schedule(query.body).bound:
+                listing = (Atom(self._key_listing(relation), query.head, atom.span),)
+            usable = tuple(each for each in schedule(query.body + listing).order if each not in listing)
+            if live := self._over_tables([replace(query, body=usable)], _DEEPEST_NARROWING):
+                with self._limited(_describe(clause.span)):
+                    rows = self._backend.select([replace(live[0], body=live[0].body + listing)], sys.maxsize)
+                keys.update(key for (key,) in rows)
+        return self._table_of_keys(relation, frozenset(keys))
+
+    def _key_listing(self, relation: Relation) -> str:
+        assert self._narrowed is not None
+        if (name := f"{relation.id}#keys") not in self._narrowed:
+            self._narrowed[name] = name
+            keys = [(escape_surrogates(key),) for key in self.facts.keys(relation)]
+            keys += [(row[0],) for row in relation.facts]
+            self._backend.create(Table(name, (False,), None), keys, ())
+        return name
+
+    def _table_of_keys(self, relation: Relation, keys: frozenset[Value]) -> str:
+        assert self._narrowed is not None
+        if (relation.id, keys) not in self._narrowed:
+            rows, most = list[Row](), self.watch.limits.rows
+            for key in keys:
+                rows += self.stated_rows(relation, (key, *[None] * (relation.arity - 1)))
+                if len(rows) > most:
+                    raise LimitExceeded(f"stopped {_name([relation])}: a rule reads more than {most:,} of its rows")
+            self._narrowed[relation.id, keys] = name = f"{relation.id}#{next(self._serial)}"
+            self._backend.create(Table.of(relation, name), rows, ())
+        return self._narrowed[relation.id, keys]
 
     def _can_narrow(self, relation: Relation) -> bool:
         return relation.id in self._explosive and len(self.stratum_of[relation.id]) == 1 and not relation.algorithm
 
-    def _guarded_table(self, clause: Clause, atom: Atom, depth: int) -> str | None:
+    def _table_in(self, clause: Clause, atom: Atom, unfinished: Collection[str], depth: int) -> str | None:
+        """A table with only those rows for the atom that the rest of its clause can use, where that pays."""
+        if self._is_keyed(atom) and isinstance(atom.args[0], Var):
+            return self._keyed_table(clause, atom, unfinished)
         if not (depth and (clauses := self._guarded_clauses(clause, atom))):
             return None
         relation = self.program.relations[atom.relation]
@@ -255,14 +300,14 @@ class Evaluator:
                         break
 
     def _is_dead(self, clause: Clause, stratum: tuple[str, ...]) -> bool:
-        read = {literal.relation for literal in clause.body if isinstance(literal, Atom)}
+        read = {each.relation for each in clause.body if isinstance(each, Atom) and not self._is_keyed(each)}
         return any(map(self._backend.is_empty, read.intersection(self._computed).difference(stratum)))
 
     def _under_guards(self, clause: Clause, stratum: tuple[str, ...]) -> Clause:
         def table_for(atom: Atom) -> str:
             if atom.relation in stratum:
                 return atom.relation
-            return self._guarded_table(clause, atom, _DEEPEST_NARROWING) or self._table_for(atom, 0)
+            return self._table_in(clause, atom, stratum, _DEEPEST_NARROWING) or self._table_for(atom, 0)
 
         return clause if self._is_dead(clause, stratum) else replace(clause, body=rename_tables(clause.body, table_for))
 

@@ -1,6 +1,6 @@
 """Where a program's inputs come from."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Protocol
 
 from skilllog.dsl import Location, Pattern, Relation, Row, Value
@@ -15,6 +15,9 @@ class Facts(Protocol):
     def is_keyed(self, relation: Relation) -> bool:
         """Whether the rows for one value of the first column cost far less than all, so that `matching` pays."""
 
+    def keys(self, relation: Relation) -> Iterable[str]:
+        """The values that the first column of a keyed input may have."""
+
     def matching(self, relation: Relation, pattern: Pattern) -> Collection[Row]:
         """The rows that equal the pattern wherever it is not None."""
 
@@ -28,6 +31,9 @@ class NoFacts:
 
     def is_keyed(self, relation: Relation) -> bool:
         return False
+
+    def keys(self, relation: Relation) -> Iterable[str]:
+        return ()
 
     def matching(self, relation: Relation, pattern: Pattern) -> Collection[Row]:
         return ()

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from time import monotonic
+from time import monotonic, process_time, thread_time
 from typing import Any
 
 from skilllog import dsl
@@ -17,7 +17,7 @@ _UNMEASURED_SECONDS = 0.25
 
 @dataclass(frozen=True)
 class Limits:
-    """`seconds` is for one relation, or one group that recurses together. `rows` is for an answer that is listed."""
+    """`seconds` of processor time are for one relation, or a group that recurses together. `rows` is for an answer."""
 
     seconds: float = 20
     megabytes: int = 1400
@@ -25,7 +25,7 @@ class Limits:
 
     @property
     def too_slow(self) -> str:
-        return f"it ran for more than {self.seconds:g} seconds (--time-limit raises that)"
+        return f"it ran for more than {self.seconds:g} seconds of processor time (--time-limit raises that)"
 
     @property
     def too_large(self) -> str:
@@ -45,13 +45,17 @@ class Stopped(Exception):
 
 
 class Watchdog:
-    """Holds a question to its limits. It needs no thread: whatever works for long calls `check` now and then."""
+    """Holds a question to its limits. It needs no thread: whatever works for long calls `check` now and then.
+
+    The wall clock only says when to look. What counts is processor time, so that a busy machine changes no result.
+    """
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.questions = 0
         self.skips_inexact = False  # while set, a number that would be rounded gives no row
         self._is_cancelled = False
+        self._clock: Callable[[], float] = thread_time
         self._deadline = self._next_poll = math.inf
         self._seconds_worked = 0.0
         self._baseline: int | None = None
@@ -64,21 +68,33 @@ class Watchdog:
     def timing(self) -> Iterator[None]:
         """Spans the work on one relation."""
         start, unmeasured = monotonic(), min(_UNMEASURED_SECONDS - self._seconds_worked, self.limits.seconds)
-        self._deadline, self._next_poll = start + self.limits.seconds, start + max(unmeasured, 0)
+        self._deadline, self._next_poll = self._clock() + self.limits.seconds, start + max(unmeasured, 0)
         try:
             self.check()
             yield
             self.check()  # or the next relation would get the blame
         finally:
-            self._deadline = self._next_poll = math.inf
             self._seconds_worked += monotonic() - start
+            self._deadline = self._next_poll = math.inf
+
+    @contextmanager
+    def on_other_threads(self) -> Iterator[None]:
+        """Spans work that a back end does on threads of its own, whose time only the process's clock has."""
+        self._change_clock(process_time)
+        try:
+            yield
+        finally:
+            self._change_clock(thread_time)
+
+    def _change_clock(self, clock: Callable[[], float]) -> None:
+        self._deadline, self._clock = self._deadline - self._clock() + clock(), clock
 
     def check(self) -> None:
         """Raises Cancelled or Stopped where the work must end."""
         if self._is_cancelled:
             raise Cancelled
         if (now := monotonic()) >= self._next_poll:
-            if now > self._deadline:
+            if self._clock() > self._deadline:
                 raise Stopped(self.limits.too_slow)
             used = _resident_bytes()
             self._baseline = self._baseline or used

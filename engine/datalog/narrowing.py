@@ -3,7 +3,7 @@
 Nor does `needs(A, X) and deprecated(A)`, where the small table is the *guard* of the large one.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from skilllog.dsl import (
@@ -13,14 +13,17 @@ from skilllog.dsl import (
     Body,
     Clause,
     Compute,
+    Literal,
     Pattern,
     Relation,
     Var,
+    is_equation,
     is_impossible,
     substitute,
     substitute_terms,
     unify,
     variables_in,
+    variables_of,
 )
 
 
@@ -74,6 +77,38 @@ def guarded(relation: Relation, atom: Atom, guard: Atom, tag: int) -> list[Claus
         return replace(clause, body=(*clause.body, *substitute([guard], own)))
 
     return [clause if _atoms(clause, relation.id) else with_guard(clause) for clause in clauses]
+
+
+def key_queries(
+    clause: Clause, atom: Atom, unfinished: Collection[str], is_keyed: Callable[[Atom], bool]
+) -> Iterator[Clause]:
+    """For each place of the atom in the clause, a query for the values that its first argument can have there."""
+
+    def can_narrow(other: Atom, sought: set[Var]) -> bool:
+        if other.relation in unfinished or other.rounds or sought.isdisjoint(other.args):
+            return False
+        # Two inputs that only share their key would each ask the other first.
+        shares_key = is_keyed(other) and sought.isdisjoint(other.args[1:])
+        return not shares_key or len(other.args) == 1 < len(atom.args)
+
+    for others in _surroundings(clause.body, atom, ()):
+        sought = set(variables_in(atom.args[:1]))
+        builtins = [each for each in others if not isinstance(each, Atom | Absent | Aggregate)]
+        for _ in builtins:  # a chain of computations is at most this long
+            giving = (each for each in builtins if isinstance(each, Compute) or is_equation(each))
+            sought |= variables_of([each for each in giving if sought & variables_of([each])])
+        atoms = [each for each in others if isinstance(each, Atom) and can_narrow(each, sought)]
+        is_narrowed = atoms or sought & variables_of(builtins)
+        yield Clause(atom.args[:1], (*atoms, *builtins) if is_narrowed else (), clause.span)
+
+
+def _surroundings(body: Body, atom: Atom, outer: Body) -> Iterator[list[Literal]]:
+    """For each place of the atom, the literals that hold beside it and around it."""
+    if atom in body:
+        yield [each for each in (*outer, *body) if each != atom]
+    for literal in body:
+        for branch in literal.branches if isinstance(literal, Absent | Aggregate) else ():
+            yield from _surroundings(branch, atom, (*outer, *body))
 
 
 def rename_tables(body: Body, table_for: Callable[[Atom], str]) -> Body:

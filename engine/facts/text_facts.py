@@ -34,9 +34,11 @@ class PerFile:
     def _index(self) -> RowSet:
         return RowSet(self.rows())
 
+    def files(self) -> list[str]:
+        return [file for file in self._files.all() if file.lower().endswith(self._endings)]
+
     def rows(self) -> Collection[Row]:
-        files = (file for file in self._files.all() if file.lower().endswith(self._endings))
-        rows = list(islice((row for file in files for row in self._of(file)), _MOST_ROWS + 1))
+        rows = list(islice((row for file in self.files() for row in self._of(file)), _MOST_ROWS + 1))
         if len(rows) > _MOST_ROWS:
             cure = f'name the file, as in {self._name}("README.md", ...), or `exclude` some in skilllog.toml'
             raise BadInput(f"`{self._name}` has more than {_MOST_ROWS:,} rows; {cure}")

@@ -28,6 +28,9 @@ class ProgramFacts:
     def is_keyed(self, relation: Relation) -> bool:
         return isinstance(self.input(relation), PerFile)
 
+    def keys(self, relation: Relation) -> Collection[str]:
+        return found.files() if isinstance(found := self.input(relation), PerFile) else ()
+
     def matching(self, relation: Relation, pattern: Pattern) -> Collection[Row]:
         return self.input(relation).matching(pattern)
 

@@ -4,9 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from skilllog.engine.datalog import ENGINES, Evaluator, Limits
+from skilllog.engine.datalog import ENGINES, Evaluator, Limits, NoFacts
 
-from ..dsl.written import compiled
+from ..dsl.written import answer, compiled
 from .given import Given
 
 PROGRAM = compiled("""
@@ -46,3 +46,51 @@ def test_a_change_reaches_what_reads_it(evaluator):
 def test_a_constant_is_pushed_into_recursion(evaluator):
     evaluator.facts.tables["mark"] = [(0,), (2,)]  # the rows that start at 0 have no end
     assert rows(evaluator, "count_from", (2, None)) == [(2, 2), (2, 3)]
+
+
+class ByFile(Given):
+    """Gives `line` a file at a time, and notes which files were read."""
+
+    def is_keyed(self, relation):
+        return relation.name == "line"
+
+    def keys(self, relation):
+        return {row[0] for row in self.tables["line"]}
+
+    def matching(self, relation, pattern):
+        self.asked.append(pattern[0])
+        return [row for row in self.tables["line"] if row[0] == pattern[0]]
+
+
+FILES = (
+    'input line(file: Text, text: Text). chosen("a"). folder("d"). again(F) if chosen(F) or again(G) and line(G, F).'
+)
+
+
+@pytest.mark.parametrize(
+    ("query", "rows", "read"),
+    [
+        ("chosen(F) and line(F, T)", [("a", "b")], {"a"}),
+        ('line(F, T) and ends_with(F, ".sh")', [("d/c.sh", "y")], {"d/c.sh"}),
+        ("line(F, _) and folder(dirname(F))", ["d/c.sh"], {"d/c.sh"}),
+        ('folder(D) and not line("{D}/README", _)', ["d"], {"d/README"}),
+        ('line(F, T) and line("a", F)', [("b", "x")], {"a", "b"}),
+        ('F in ["a", "b"] and N = count(T for line(F, T))', [("a", 1), ("b", 1)], {"a", "b"}),
+        ('line(F, "x")', ["b"], {"line"}),
+        ("again(F)", ["a", "b", "x"], {"line"}),
+    ],
+)
+def test_only_the_files_that_a_rule_can_use_are_read(query, rows, read):
+    facts = ByFile({"line": [("a", "b"), ("b", "x"), ("d/c.sh", "y")]})
+    assert answer(FILES, query, facts) == rows
+    assert set(facts.asked) == read
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_conditions_that_share_no_variable_with_the_rest_multiply_nothing(engine):
+    digits = f"relation d(n: Number) from {list(range(200))}."
+    program = compiled(
+        f"{digits} p(X) if d(X) and X < 2 and d(_) and d(_) and d(A) and A > 3 and d(B) and B > 4."
+    ).program
+    with closing(Evaluator(program, NoFacts(), engine)) as evaluator:
+        assert evaluator.rows(program.relations["p"]) == [(0,), (1,)]

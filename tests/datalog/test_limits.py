@@ -3,12 +3,15 @@
 import json
 import subprocess
 import sys
+import time
 from contextlib import closing
+from dataclasses import replace
 from itertools import repeat
 from threading import Timer
 
 import pytest
 
+from skilllog.dsl import CALLABLES
 from skilllog.engine.datalog import ENGINES, Cancelled, Evaluator, LimitExceeded, Limits, NoFacts, explain, run_test
 from skilllog.engine.datalog.algorithms import IMPLEMENTATIONS, Algorithm
 
@@ -42,6 +45,19 @@ def stopped(text, engine, limits):
 def test_time(name, engine):
     message = stopped(ENDLESS[name], engine, Limits(seconds=0.3))
     assert message.startswith("stopped `n` (main.skl:2): it ran for more than 0.3 seconds")
+
+
+def test_time_spent_waiting_for_the_processor_does_not_count(engine, monkeypatch):
+    def held_up(text):
+        time.sleep(1.2)
+        return text
+
+    monkeypatch.setitem(CALLABLES, "trim", replace(CALLABLES["trim"], apply=held_up))
+    program = compiled('word("a"). n(trim(X)) if word(X).').program
+    with closing(Evaluator(program, NoFacts(), engine)) as evaluator:
+        evaluator.rows(program.relations["word"])  # starts the back end
+        evaluator.watch.limits = Limits(seconds=1)
+        assert evaluator.rows(program.relations["n"]) == [("a",)]
 
 
 def test_memory(engine):

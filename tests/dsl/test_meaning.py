@@ -16,6 +16,9 @@ reach(A, C) if reach(A, B) and link(B, C).
 YES, NO = [()], []
 
 CONDITIONS = {
+    r'link(W, _) and link(A, "d") and T = "{A} b.a" and matches(T, "\b{W}$")': [("a", "c", "c b.a")],
+    r'score(W, _) and not (link(_, T) and matches(T, "^{W}") and T != "b")': ["b"],
+    r'matches("a.b", "^a\.b$") and matches("b", "a?b") and matches("b", "a|b") and matches("A", "\x41")': YES,
     'inside("a/b/c", "a/") and inside("a", "") and not (inside("ab/c", "a") or inside("a", "a"))': YES,
     'inside("a/../b", "a") or inside("../a", "") or inside("/a", "")': NO,
     'matches_glob("a.md", "**/*.md") and matches_glob("a/b/.c.md", "a/**") and matches_glob("a/b", "a/**/b")': YES,

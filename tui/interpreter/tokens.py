@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-OPENERS = ("input", "relation", "action", "param", "use", "export", "invariant", "test", "extend", "replace")
-CONNECTIVES = ("if", "and", "or", "not", "for", "from", "subset", "message", "help", "at", "expect")
+OPENERS = ("input", "relation", "action", "param", "type", "use", "export", "invariant", "test", "extend", "replace")
+CONNECTIVES = ("if", "and", "or", "not", "in", "for", "from", "subset", "message", "help", "at", "expect")
 
 _TOKEN = re.compile(
     r"""(?P<comment>\#[^\n]*)
@@ -34,4 +34,4 @@ def code_of(text: str) -> list[Token]:
 
 
 def depth_change(token: Token) -> int:
-    return (token.text in ("(", "{")) - (token.text in (")", "}"))
+    return (token.text in ("(", "{", "[")) - (token.text in (")", "}", "]"))

@@ -11,7 +11,7 @@ from typing import Any, cast
 import duckdb
 import numpy as np
 
-from skilllog.dsl import AGGREGATORS, ARITHMETIC, FUNCTIONS, TEXT_TOO_LONG, Clause, Row, Value, ValueRefused
+from skilllog.dsl import AGGREGATORS, ARITHMETIC, CALLABLES, TEXT_TOO_LONG, Clause, Row, Value, ValueRefused
 
 from ..columns import column_of
 from ..limits import Stopped, Watchdog
@@ -20,19 +20,6 @@ from .protocol import TOLERANCE, Table
 from .sql import OPERATIONS, Statement, column_list, quoted
 
 _SQL_TYPES = {"text": "VARCHAR", "number": "DOUBLE", None: "BOOLEAN"}
-# What SQL can call in Python, with the types of its parameters and its result.
-_CALLBACKS: dict[str, tuple[Callable[..., Any], list[str], str]] = {
-    **{
-        name: (
-            each.apply,
-            [_SQL_TYPES[kind] for kind in each.parameters],
-            _SQL_TYPES[each.result] + ("[]" if each.many_valued else ""),
-        )
-        for name, each in FUNCTIONS.items()
-    },
-    **{name: (ARITHMETIC[sign], ["DOUBLE", "DOUBLE"], "DOUBLE") for sign, name in OPERATIONS.items()},
-    **{name: (AGGREGATORS[name].apply, ["DOUBLE[]"], "DOUBLE") for name in ("sum", "mean")},
-}
 _ARRAY_TYPES: dict[str, type] = {"VARCHAR": object, "DOUBLE": float, "INTEGER": np.int32}
 _SO_FAR = quoted("so far")
 
@@ -193,7 +180,8 @@ class DuckDB:
             self._add_callback(name)
         self._refusal = None
         try:
-            return self._interruptibly(sql, statement.parameters_of(sql))
+            with self._watch.on_other_threads():
+                return self._interruptibly(sql, statement.parameters_of(sql))
         except duckdb.OutOfMemoryException:
             raise Stopped(self._watch.limits.too_large) from None
         except duckdb.Error as fault:
@@ -225,7 +213,7 @@ class DuckDB:
         return rows
 
     def _add_callback(self, name: str) -> None:
-        apply, parameters, result = _CALLBACKS[name]
+        apply, parameters, result = _callback(name)
         is_list = result.endswith("[]")
 
         def callback(*args: Any) -> Any:
@@ -243,6 +231,17 @@ class DuckDB:
         create: Callable[..., object] = self._connection.create_function
         create(f"skl_{name}", callback, parameters, result, null_handling="special")
         self._callbacks.add(name)
+
+
+def _callback(name: str) -> tuple[Callable[..., Any], list[str], str]:
+    """What SQL calls in Python by this name, with the types of its parameters and its result."""
+    if name in AGGREGATORS:
+        return AGGREGATORS[name].apply, ["DOUBLE[]"], "DOUBLE"
+    if function := CALLABLES.get(name):
+        result = _SQL_TYPES[function.result] + ("[]" if function.many_valued else "")
+        return function.apply, [_SQL_TYPES[kind] for kind in function.parameters], result
+    sign = next(sign for sign in OPERATIONS if OPERATIONS[sign] == name)
+    return ARITHMETIC[sign], ["DOUBLE", "DOUBLE"], "DOUBLE"
 
 
 def _keys(table: Table) -> set[int]:

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from importlib import import_module
 from typing import TypeVar
 
@@ -20,8 +19,11 @@ from skilllog.dsl import (
     Inexact,
     Literal,
     Row,
+    Term,
+    Var,
     is_impossible,
     relations_read,
+    variables_of,
 )
 
 from ..limits import Watchdog
@@ -44,6 +46,7 @@ class LazyBackend:
         self._unloaded: dict[str, tuple[Table, Collection[Row]]] = {}
         self._loaded: set[str] = set()
         self._by_rounds: set[str] = set()
+        self._opened: Backend | None = None
 
     def is_empty(self, table: str) -> bool:
         return self._sizes.get(table) == 0
@@ -72,7 +75,7 @@ class LazyBackend:
         return added
 
     def saturate(self, table: Table, clauses: Sequence[Clause]) -> bool:
-        live = self._prepared(clauses)
+        live = self._prepared(clauses, growing=table.name)
         try:
             return table.name not in self._by_rounds and (not live or self._backend.saturate(table, live))
         except Inexact:  # only a single round's clauses can tell whether that number is needed
@@ -99,14 +102,15 @@ class LazyBackend:
             self._loaded.discard(table)
 
     def close(self) -> None:
-        if "_backend" in vars(self):
-            self._backend.close()
+        if self._opened:
+            self._opened.close()
 
-    @cached_property
+    @property
     def _backend(self) -> Backend:
-        module = import_module(f".{self._engine}", __package__)
-        backend: Backend = getattr(module, _CLASSES[self._engine])(self._watch)
-        return backend
+        if not self._opened:
+            module = import_module(f".{self._engine}", __package__)
+            self._opened = getattr(module, _CLASSES[self._engine])(self._watch)
+        return self._opened
 
     def _exactly(self, clauses: Sequence[Clause], operation: Callable[..., Result], *args: object) -> Result:
         """Runs an operation, which fails on a number that would be rounded only where its clauses need that number."""
@@ -119,8 +123,12 @@ class LazyBackend:
         finally:
             self._watch.skips_inexact = False
 
-    def _prepared(self, clauses: Iterable[Clause]) -> list[Clause]:
-        live = [replace(each, body=body) for each in clauses if (body := self._simplified(each.body)) is not None]
+    def _prepared(self, clauses: Iterable[Clause], growing: str = "") -> list[Clause]:
+        live = [
+            replace(each, body=_with_existence_tests(body, each.head, growing))
+            for each in clauses
+            if (body := self._simplified(each.body)) is not None
+        ]
         self._load(relations_read(live))
         return live
 
@@ -144,9 +152,34 @@ class LazyBackend:
             elif branches := tuple(each for each in map(self._simplified, literal.branches) if each is not None):
                 if isinstance(literal, Absent) and () in branches:
                     return None
-                kept.append(replace(literal, branches=branches))
+                outputs = (*literal.reads, *((literal.term, *literal.per) if isinstance(literal, Aggregate) else ()))
+                kept.append(replace(literal, branches=tuple(_with_existence_tests(b, outputs) for b in branches)))
             elif isinstance(literal, Aggregate):
                 if (of_nothing := AGGREGATORS[literal.function].apply([])) is None:
                     return None
                 kept.append(Check("=", (literal.target, of_nothing), literal.span))
         return tuple(kept)
+
+
+def _with_existence_tests(body: Body, outputs: Iterable[Term], growing: str = "") -> Body:
+    """Turns each part of a body that shares no variable with the rest into a test, so that it multiplies nothing."""
+    if sum(isinstance(literal, Atom) for literal in body) < 2:
+        return body
+    parts: list[tuple[set[Var], list[Literal]]] = []
+    for literal in body:
+        variables = variables_of([literal])
+        joined = [part for part in parts if not variables.isdisjoint(part[0])]
+        parts = [part for part in parts if variables.isdisjoint(part[0])]
+        literals = [each for part in joined for each in part[1]]
+        parts.append((variables.union(*(part[0] for part in joined)), [*literals, literal]))
+    if len(parts) == 1:
+        return body
+    needed, rewritten = set(outputs), list[Literal]()
+    for variables, literals in parts:
+        atoms = [each for each in literals if isinstance(each, Atom)]
+        is_recursive = any(atom.rounds or atom.relation == growing for atom in atoms)
+        if atoms and variables and variables.isdisjoint(needed) and not is_recursive:
+            none = Absent((tuple(literals),), frozenset(), atoms[0].span)
+            literals[:] = [Absent(((none,),), frozenset(), atoms[0].span)]
+        rewritten += literals
+    return tuple(rewritten)

@@ -15,6 +15,7 @@ from skilllog.dsl import (
     AGGREGATORS,
     ARITHMETIC,
     CALLABLES,
+    INTERPOLATE,
     Absent,
     Aggregate,
     Apply,
@@ -42,6 +43,9 @@ Names = dict[Var, str]
 Meter = Callable[[Collection[Any]], Collection[Any]]
 
 _OPERATORS = {"=": "==", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
+# These build patterns, often from an inner loop's rows, and so are called again and again with the same arguments.
+_BUILDING = ("concat", "regex_escape", INTERPOLATE)
+_TEXTS_KEPT = 2048
 
 
 @lru_cache(maxsize=4096)
@@ -174,6 +178,8 @@ class ClauseCode:
         function = ARITHMETIC.get(call.function) or CALLABLES[call.function].apply
         if call.function in CALLABLES or self._watch.skips_inexact:
             function = partial(self._watch.call, function)
+        if call.function in _BUILDING:
+            function = lru_cache(_TEXTS_KEPT)(function)
         return f"{self._value(function)}({self._arguments(call, names)})"
 
     def _arguments(self, call: Apply, names: Names) -> str:

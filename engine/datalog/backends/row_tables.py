@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property
 from heapq import nsmallest
 
 from skilllog.dsl import Clause, Row
@@ -21,11 +20,14 @@ class RowTable:
         self.by_round: dict[int, RowSet] = {}
         self.last_round = 0
         self._best_by_key: dict[Row, Row] = {}
+        self._round_of: dict[Row, int] | None = None
 
-    @cached_property
+    @property
     def round_of(self) -> dict[Row, int]:
         """Each row's round, but for round 0. Linear recursion never asks, and is spared keeping it."""
-        return {row: round_ for round_, rows in self.by_round.items() for row in rows}
+        if self._round_of is None:
+            self._round_of = {row: round_ for round_, rows in self.by_round.items() for row in rows}
+        return self._round_of
 
     def within(self, rounds: tuple[int, int] | None) -> tuple[RowSet, bool]:
         """A set that has the rows of these rounds, and whether it has others too."""
@@ -41,8 +43,8 @@ class RowTable:
         self.rows.update(new)
         if new and round_:
             self.by_round[round_], self.last_round = RowSet(new), round_
-            if "round_of" in vars(self):
-                self.round_of.update(dict.fromkeys(new, round_))
+            if self._round_of is not None:
+                self._round_of.update(dict.fromkeys(new, round_))
         return len(new)
 
     def _improving(self, results: Iterable[Row]) -> Collection[Row]:

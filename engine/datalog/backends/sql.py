@@ -13,6 +13,7 @@ from skilllog.dsl import (
     JOIN_SEPARATOR,
     LARGEST_EXACT,
     LONGEST_TEXT,
+    REQUIRED_TEXT,
     TEXT_TOO_LONG,
     Absent,
     Aggregate,
@@ -29,10 +30,12 @@ from skilllog.dsl import (
     Value,
     Var,
     as_literal,
+    inputs_of,
     many_valued_in,
     possible,
     schedule,
     variables_in,
+    variables_of,
 )
 
 from .join_paths import join_paths
@@ -196,7 +199,10 @@ class Statement:
 
     def _check(self, check: Check, names: dict[Var, str]) -> list[str]:
         if check.function not in COMPARISONS:
-            return [self._call(Apply(check.function, check.args), names)]
+            test, (text, pattern) = self._call(Apply(check.function, check.args), names), check.args
+            if check.function == "matches" and (required := names.get(_required_by(pattern))):
+                return [f"CASE WHEN contains({self._term(text, names)}, {required}) THEN {test} ELSE false END"]
+            return [test]
         for new, known in (check.args, check.args[::-1]):
             if isinstance(new, Var) and new not in names:
                 names[new] = self._term(known, names)
@@ -272,6 +278,9 @@ def _with_join_path(path: Sequence[Var], condition: str, names: Names) -> str:
 
 def _stages(body: Body, given: Iterable[Var]) -> list[Body]:
     """The body, cut after each many-valued function, so that a text is split before its pieces are joined."""
+    if first := _pattern_stage(body, given):
+        rest = tuple(literal for literal in body if literal not in first)
+        return [first, *_stages(rest, {*given, *variables_of(first)})]
     if not (cuts := [each for each in many_valued_in(body) if not isinstance(each.value, OneOf)]):
         return [body]
     stages: list[Body] = [()]
@@ -280,6 +289,26 @@ def _stages(body: Body, given: Iterable[Var]) -> list[Body]:
         if literal in cuts:
             stages.append(())
     return stages
+
+
+def _pattern_stage(body: Body, given: Iterable[Var]) -> Body:
+    """The literals that give a search its pattern. Run first, they build it once, and not once for each text."""
+    sources: dict[Term, Atom | Compute] = {arg: each for each in body if isinstance(each, Atom) for arg in each.args}
+    sources = {each.target: each for each in body if isinstance(each, Compute) and not each.is_many_valued} | sources
+    for search in (each for each in body if isinstance(each, Check) and each.function == "matches"):
+        (text, pattern), stage = search.args, dict[Atom | Compute, None]()
+        sought = list(variables_in([pattern]))
+        for variable in sought:
+            if (source := sources.get(variable)) and source not in stage:
+                stage[source] = None
+                sought += inputs_of(source)
+        if stage and pattern not in given and text not in variables_of(stage) and not schedule(stage, given).stuck:
+            return (*stage, Compute(_required_by(pattern), Apply(REQUIRED_TEXT, (pattern,)), search.span))
+    return ()
+
+
+def _required_by(pattern: Term) -> Var:
+    return Var(f"%required by {pattern!r}")
 
 
 def as_sql(program: Program, relations: Iterable[Relation]) -> str:

@@ -1,6 +1,6 @@
 """Lays a change over a program's facts, without making it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import cast
@@ -48,6 +48,10 @@ class OverlayFacts:
 
     def is_keyed(self, relation: Relation) -> bool:
         return self._facts.is_keyed(relation)
+
+    def keys(self, relation: Relation) -> Iterable[str]:
+        added = self._changes.get(relation.id, Change()).added
+        return {*self._facts.keys(relation), *(str(row[0]) for row in added)}
 
     def matching(self, relation: Relation, pattern: Pattern) -> Collection[Row]:
         rows, change = self._facts.matching(relation, pattern), self._changes.get(relation.id)
