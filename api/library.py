@@ -214,7 +214,7 @@ class Library:
     def path(self, start: str, goal: str) -> list[views.MapEdge]:
         """The surest link between two parts, or else a shortest chain of links in either direction. It may be empty."""
         with self.session.current():
-            return views.map_of(self.session).path(self.part(start).id, self.part(goal).id)
+            return views.graph_of(self.session).path(self.part(start).id, self.part(goal).id)
 
     def query(self, query: str, *, limit: int | None = None) -> list[dict[str, Value]]:
         """Answers a query with a dict per row, keyed by variable. With no variable: `[{}]` if it holds, else `[]`."""

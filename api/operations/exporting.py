@@ -20,11 +20,7 @@ _WRITERS: dict[str, Callable[[ws.Session], str]] = {
     "skillops-yaml": lambda session: exchange.as_skillops(session.graph.skills.values(), in_yaml=True),
     "log": lambda session: edits.exported_log(session),
 }
-_DIAGRAMS: dict[str, Callable[[exchange.Drawing], str]] = {
-    "dot": lambda drawing: exchange.as_dot(drawing),
-    "graphml": lambda drawing: exchange.as_graphml(drawing),
-    "mermaid": lambda drawing: exchange.as_mermaid(drawing),
-}
+_DIAGRAMS = ("dot", "graphml", "mermaid")
 _FORMAT_OF_SUFFIX = {
     "json": "skillgraph",
     "jsonl": "log",
@@ -58,7 +54,7 @@ def export(
             text, force = edits.exported_log(session, out), True
         elif format in _DIAGRAMS:
             names = [around] if isinstance(around, str) else around
-            text = _DIAGRAMS[format](exchange.drawing_of(session, names))
+            text = getattr(exchange.Diagram(session, names), f"as_{format}")()
         elif format == "html":
             text = exchange.as_html(session, check().findings)
         else:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ..exchange.diagrams import mermaid_text
 from ..printing import printable
+from ..views import Flowchart
 from .diff import Diff
 
 # GitHub takes 65,536 characters in a comment, and a larger picture cannot be read.
@@ -64,18 +64,15 @@ def _picture(diff: Diff) -> Iterator[str]:
     arrows += dict.fromkeys((e.id, e.via, "kept", "") for e in diff.reached if (e.id, e.via) not in joined)
     drawn = arrows[:_MOST_ARROWS]
     ids = dict.fromkeys([*list(changed)[:_MOST_NODES], *(end for arrow in drawn for end in arrow[:2])])
-    if not (nodes := {id_: f"n{number}" for number, id_ in enumerate(ids)}):
+    if not ids:
         return
-    yield from ("", "```mermaid", "flowchart LR")
-    for id_, node in nodes.items():
-        part = changed.get(id_)
-        label = mermaid_text(_shortened(id_) + (f" ({part.change})" if part else ""))
-        yield f'    {node}["{label}"]' + (f":::{part.change}" if part else "")
-    for source, target, change, type_ in drawn:
-        label = f'|"{change} {mermaid_text(type_)}"|' if type_ else ""
-        yield f"    {nodes[source]} {_ARROWS[change]}{label} {nodes[target]}"
-    yield from (f"    classDef {change} {style}" for change, style in _STYLES.items())
-    yield "```"
+    chart = Flowchart("LR", _STYLES)
+    for id_ in ids:
+        change = changed[id_].change if id_ in changed else ""
+        chart.node(id_, _shortened(id_) + (change and f" ({change})"), style=change)
+    for source, target, kept_or_not, type_ in drawn:
+        chart.arrow(source, target, _ARROWS[kept_or_not], type_ and f"{kept_or_not} {type_}")
+    yield from ("", f"```mermaid\n{chart}```")
     if len(arrows) > _MOST_ARROWS or len(changed) > _MOST_NODES:
         yield from ("", "The picture shows only the start of each list.")
 

@@ -1,6 +1,5 @@
 from .data_files import YAML_SUFFIXES as YAML_SUFFIXES, read_data as read_data
-from .diagrams import as_dot as as_dot, as_graphml as as_graphml, as_mermaid as as_mermaid, mermaid_text as mermaid_text
-from .drawing import Drawing as Drawing, drawing_of as drawing_of
+from .diagrams import Diagram as Diagram
 from .facts import as_facts as as_facts
 from .page import as_html as as_html
 from .skillgraph import as_skillgraph as as_skillgraph, skillgraph_entries as skillgraph_entries

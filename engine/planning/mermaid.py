@@ -1,26 +1,24 @@
 """A plan as a Mermaid flowchart."""
 
-from ..exchange import mermaid_text
+from ..views import Flowchart
 from .model import Plan
 
-_SHAPES = {"adapter": ('[/"', '"/]'), "validator": ('{{"', '"}}')}
+_SHAPES = {"adapter": "parallelogram", "validator": "hexagon"}
 
 
 def plan_as_mermaid(plan: Plan) -> str:
-    lines: list[str] = []
-    things: dict[str, str] = {}
+    chart = Flowchart("TD")
     for number, step in enumerate(plan.steps):
-        opening, closing = _SHAPES.get(step.role, ('["', '"]'))
         label = " ".join([f"{number}:", step.skill, *step.bindings.values(), *["(unverified)"] * step.unverified])
-        lines.append(f"s{number}{opening}{mermaid_text(label)}{closing}")
+        chart.node(number, label, _SHAPES.get(step.role, "box"))
+    for number, step in enumerate(plan.steps):
         for wire in step.inputs:
-            name = wire.source + " (assumed)" * wire.assumed
-            if wire.step is None and name not in things:
-                things[name] = f"h{len(things)}"
-                lines.append(f'{things[name]}(["{mermaid_text(name)}"])')
-            source = things[name] if wire.step is None else f"s{wire.step}"
-            lines.append(f'{source} -->|"{mermaid_text(wire.type)}"| s{number}')
+            source = wire.source + " (assumed)" * wire.assumed if wire.step is None else wire.step
+            chart.node(source, str(source), "stadium")
+            chart.arrow(source, number, label=wire.type)
         wired = {wire.step for wire in step.inputs}
-        lines += [f"s{earlier} -.-> s{number}" for earlier in step.after if earlier not in wired]
-    lines += [f'm{number}>"{mermaid_text(gap.message)}"]' for number, gap in enumerate(plan.missing)]
-    return "flowchart TD\n" + "".join(f"    {line}\n" for line in lines)
+        for earlier in (each for each in step.after if each not in wired):
+            chart.arrow(earlier, number, "-.->")
+    for gap in plan.missing:
+        chart.node(("gap", gap.message), gap.message, "flag")
+    return str(chart)

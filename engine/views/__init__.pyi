@@ -1,5 +1,6 @@
-from .building import map_of as map_of
+from .building import graph_of as graph_of, map_of as map_of, stated_edges as stated_edges
 from .library_map import LibraryMap as LibraryMap
+from .mermaid import Flowchart as Flowchart
 from .model import (
     MENTIONS as MENTIONS,
     EdgeBasis as EdgeBasis,

@@ -12,7 +12,7 @@ from ..graph import is_copy
 from ..repository import Document, Edge, bundled_files, excerpt
 from ..workspace import Session
 from .grouping import grouped
-from .library_map import LibraryMap, linked_pairs
+from .library_map import LibraryMap
 from .model import MENTIONS, EdgeBasis, MapEdge, MapNode
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
@@ -20,19 +20,37 @@ _LONGEST_SENTENCE = 240
 
 
 def map_of(session: Session) -> LibraryMap:
+    """The graph, with its parts in groups."""
+    graph, name = graph_of(session), ", ".join(root.resolve().name for root in session.options.roots)
+    return replace(graph, top=grouped(name, graph.nodes, graph.linked_pairs))
+
+
+def graph_of(session: Session) -> LibraryMap:
+    """Every part, and every link between two: stated, read from prose, or a mention."""
     nodes = {node.id: node for node in _nodes(session)}
     mentions = list(_mentions(session, nodes))  # first, since its scan serves the prose too
-    typed = [MapEdge(e.source, e.type, e.target, e.origin, _basis(session, e)) for e in all_edges(session)]
+    typed = stated_edges(session)
+    typed += [
+        MapEdge(f"plugin/{plugin}", "depends_on", f"plugin/{other}", nodes[f"plugin/{plugin}"].file, EdgeBasis.DECLARED)
+        for plugin, other in sorted(session.rows("plugin_needs", None, None))
+        if f"plugin/{plugin}" in nodes
+    ]
     typed += [
         MapEdge(e.source, e.type, e.target, e.origin, EdgeBasis.FROM_PROSE, e.sentence) for e in prose_edges(session)
     ]
     said = {(edge.source, edge.target): edge.sentence for edge in mentions}
-    edges = [replace(e, sentence=e.sentence or said.get((e.source, e.target), "")) for e in typed]
-    joined = {(edge.source, edge.target) for edge in typed}
-    edges += [edge for edge in mentions if (edge.source, edge.target) not in joined]
-    edges = [edge for edge in edges if edge.source in nodes and edge.target in nodes]
-    name = ", ".join(root.resolve().name for root in session.options.roots)
-    return LibraryMap(nodes, edges, grouped(name, nodes, linked_pairs(nodes, edges)))
+    typed = [replace(e, sentence=e.sentence or said.get((e.source, e.target), "")) for e in typed]
+    # The line that declares an edge is no mention as well.
+    stated = {(e.source, e.target) for e in typed if not e.is_from_prose}
+    stated |= {(e.target, e.source) for e in typed if not e.is_from_prose and e.type in session.symmetric_types}
+    mentions = [edge for edge in mentions if (edge.source, edge.target) not in stated]
+    links = [edge for edge in (*typed, *mentions) if edge.source in nodes and edge.target in nodes]
+    return LibraryMap(nodes, links, session.symmetric_types)
+
+
+def stated_edges(session: Session) -> list[MapEdge]:
+    """The typed edges between skills. No text is scanned for them."""
+    return [MapEdge(e.source, e.type, e.target, e.origin, _basis(session, e)) for e in all_edges(session)]
 
 
 def _nodes(session: Session) -> Iterator[MapNode]:

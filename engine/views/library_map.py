@@ -1,9 +1,10 @@
-"""A map, and the questions that browsing it raises."""
+"""The one view of the graph, which the app, `path`, the diagrams and the web page all show."""
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 from ..check import Finding
@@ -11,19 +12,44 @@ from .model import EdgeBasis, InDegree, MapEdge, MapGroup, MapNode, other_end
 
 _NEEDS = ("depends_on", "specializes")
 _NEED_WEIGHT = 4
+_NO_GROUP = MapGroup("", "library", ())
 _UNUSED_BY_TIER = ((EdgeBasis.FROM_PROSE, EdgeBasis.NAMED), (EdgeBasis.NAMED,), ())
 
 
 @dataclass(frozen=True)
 class LibraryMap:
-    """Every part and edge, with the groups below `top`. It asks nothing of the library, so any thread may read it."""
+    """Parts and their links, with the groups below `top`. It asks nothing of the library, so any thread may read it.
+
+    `links` come surest first: stated, then read from prose, then mentions. The `symmetric` types have no direction.
+    """
 
     nodes: Mapping[str, MapNode]
-    edges: Sequence[MapEdge]
-    top: MapGroup
+    links: Sequence[MapEdge]
+    symmetric: Collection[str]
+    top: MapGroup = _NO_GROUP
+
+    @cached_property
+    def edges(self) -> list[MapEdge]:
+        """The links that are shown. A mention gives way to a typed edge, and a reading to a stated one."""
+        stated, typed, shown = set[tuple[str, str]](), set[tuple[str, str]](), []
+        for edge in self.links:
+            pair, back = (edge.source, edge.target), (edge.target, edge.source)
+            if not edge.basis.is_in_text:
+                stated |= {pair, back}
+            elif pair in (typed if edge.basis is EdgeBasis.NAMED else stated):
+                continue
+            typed |= {pair, back} if edge.type in self.symmetric else {pair}
+            shown.append(edge)
+        return shown
+
+    @cached_property
+    def linked_pairs(self) -> set[tuple[str, str]]:
+        """The pairs of original skills, agents and commands that a link joins, from source to target."""
+        runnable = {id_ for id_, node in self.nodes.items() if node.is_runnable_original}
+        return {(e.source, e.target) for e in self.links if e.source != e.target and runnable >= {e.source, e.target}}
 
     def edges_at(self, part: str) -> Sequence[MapEdge]:
-        """The edges to and from a part, surest first: stated, then read from prose, then mentions."""
+        """The edges to and from a part, surest first."""
         return self._edges_at.get(part, ())
 
     def edges_among(self, parts: Collection[str]) -> list[MapEdge]:
@@ -83,30 +109,30 @@ class LibraryMap:
     def without(self, hidden: Collection[str]) -> "LibraryMap":
         """The same groups, less the parts of these kinds and the edges of these types and bases."""
         nodes = {id_: node for id_, node in self.nodes.items() if node.kind not in hidden}
-        edges = (edge for edge in self.edges if edge.type not in hidden and edge.basis not in hidden)
+        gone = self.nodes.keys() - nodes.keys()
+        links = [
+            e for e in self.links if e.type not in hidden and e.basis not in hidden and not gone & {e.source, e.target}
+        ]
 
         def thinned(group: MapGroup) -> MapGroup:
             groups = tuple(each for each in map(thinned, group.groups) if each.members)
             return replace(group, members=tuple(filter(nodes.__contains__, group.members)), groups=groups)
 
-        return LibraryMap(nodes, [e for e in edges if e.source in nodes and e.target in nodes], thinned(self.top))
+        return LibraryMap(nodes, links, self.symmetric, thinned(self.top))
 
     def _shortest(self, start: str, goal: str, unused: Collection[str]) -> list[MapEdge]:
-        came_by: dict[str, MapEdge | None] = {start: None}
-        waiting = deque([start])
-        while waiting and goal not in came_by:
-            part = waiting.popleft()
-            for edge in self.edges_at(part):
-                if edge.basis not in unused and (other := other_end(edge, part)) not in came_by:
-                    came_by[other] = edge
-                    # A manifest that lists both ends says nothing of why they are linked.
-                    if self.nodes[other].is_runnable_original:
-                        waiting.append(other)
-        chain, part = [], goal
-        while step := came_by.get(part):
-            chain.append(step)
-            part = other_end(step, part)
-        return chain[::-1]
+        import igraph
+
+        # A manifest that lists both ends says nothing of why they are linked.
+        barred = {id_ for id_, node in self.nodes.items() if not node.is_runnable_original} - {start, goal}
+        surest: dict[frozenset[str], MapEdge] = {}
+        for edge in self.edges:
+            if edge.basis not in unused and edge.source not in barred and edge.target not in barred:
+                surest.setdefault(frozenset((edge.source, edge.target)), edge)
+        graph = igraph.Graph.TupleList([(start, start), (goal, goal), *((e.source, e.target) for e in surest.values())])
+        if graph.vs.find(goal).index not in graph.subcomponent(start):
+            return []
+        return [surest[frozenset(ends)] for ends in pairwise(graph.vs[graph.get_shortest_path(start, goal)]["name"])]
 
     @cached_property
     def _edges_at(self) -> dict[str, list[MapEdge]]:
@@ -118,17 +144,11 @@ class LibraryMap:
 
     @cached_property
     def _in_degrees(self) -> dict[str, InDegree]:
-        edges = [edge for edge in self.edges if self.nodes[edge.source].is_runnable_original]
+        edges = [edge for edge in self.links if self.nodes[edge.source].is_runnable_original]
         needed = Counter(target for _, target in {(edge.source, edge.target) for edge in edges if edge.type in _NEEDS})
         named = Counter(target for _, target in {(edge.source, edge.target) for edge in edges})
         return {part: InDegree(needed[part], count) for part, count in named.items()}
 
     @cached_property
     def _linked(self) -> set[str]:
-        return {end for pair in linked_pairs(self.nodes, self.edges) for end in pair}
-
-
-def linked_pairs(nodes: Mapping[str, MapNode], edges: Iterable[MapEdge]) -> set[tuple[str, str]]:
-    """The pairs of original skills, agents and commands that an edge joins, from source to target."""
-    pairs = ((edge.source, edge.target) for edge in edges)
-    return {(a, b) for a, b in pairs if a != b and nodes[a].is_runnable_original and nodes[b].is_runnable_original}
+        return {end for pair in self.linked_pairs for end in pair}

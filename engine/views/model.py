@@ -62,6 +62,10 @@ class MapEdge(ShownEdge):
     basis: EdgeBasis
     sentence: str = ""
 
+    @property
+    def is_from_prose(self) -> bool:
+        return self.basis is EdgeBasis.FROM_PROSE
+
 
 @dataclass(frozen=True)
 class MapGroup:

@@ -127,7 +127,7 @@ def test_markdown_has_tables_and_a_picture(changed, cli):
     assert "| renamed | skill | `archive` | `legacy` |" in text
     picture = text.split("```mermaid\n")[1].split("```")[0]
     nodes = {label: node for node, label in re.findall(r'(n\d+)\["(\w+)', picture)}
-    assert f'{nodes["report"]} -.->|"removed depends#95;on"| {nodes["chart"]}' in picture
+    assert f'{nodes["report"]} -.->|"removed depends_on"| {nodes["chart"]}' in picture
     assert f"{nodes['memo']} --> {nodes['report']}" in picture
 
 

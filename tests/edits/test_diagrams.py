@@ -51,5 +51,5 @@ def test_mermaid_gives_up_mentions_to_stay_within_its_limits(make_library):
     files = {f"{name}/SKILL.md": part(name, body) for name in names}
     library = Library.open(make_library({}, files | {"z/SKILL.md": part("z", front="depends-on: s-0\n")}))
     drawn = library.export("mermaid")
-    assert drawn.count("->|") == 500 and "-->|depends_on|" in drawn and "Arrows left out: 161." in drawn
+    assert drawn.count("->|") == 500 and '-->|"depends_on"|' in drawn and "161 arrows are left out." in drawn
     assert library.export("dot").count("->") == 661

@@ -39,7 +39,7 @@ def test_show_and_the_exports_give_a_team_s_type_once(root, tmp_path):
     library = Library.open(root)
     assert [(each.source, each.target, each.origin) for each in library.edges("a")] == [("a", "b", "b/SKILL.md:4")]
     assert library.export("dot").count("dir=none") == library.export("dot").count("->") == 1
-    assert library.export("mermaid").count("---|specializes|") == 1
+    assert library.export("mermaid").count('---|"specializes"|') == 1
     assert library.export("graphml").count('<data key="symmetric">true') == 1
     library.edit_edge("remove", "a", "specializes", "b", reason="r")
     library.edit_edge("add", "c", "specializes", "a", reason="r")

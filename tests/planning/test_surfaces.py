@@ -70,7 +70,7 @@ def test_users_text_stays_text(cli, write_skills):
     asked = ("plan", "--have", HOSTILE, "--goal", "gift", "-L", root)
     assert "<b>[red]␛[31m" in cli(*asked).out
     header, step, thing, link = cli(*asked, "--format", "mermaid").out.splitlines()
-    assert header == "flowchart TD" and step.strip().startswith('s0["0#58; wrap')
+    assert header == "flowchart TD" and step.strip().startswith('n0["0#58; wrap')
     assert thing.count('"') == link.count('"') == 2 and link.count("-->") == 1 and "<" not in thing + link
 
 

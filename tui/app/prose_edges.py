@@ -5,7 +5,6 @@ from typing import Any
 from textual.app import App
 
 from skilllog import Refused
-from skilllog.engine.edits import ProseEdge
 from skilllog.engine.refactoring import Adoption
 from skilllog.engine.views import MapEdge
 from skilllog.operations import Proposal
@@ -14,7 +13,7 @@ from .dialogs.choices import ConfirmDialog
 from .state import State
 
 
-def accept_or_reject(state: State, edge: ProseEdge, *, accept: bool) -> None:
+def accept_or_reject(state: State, edge: MapEdge, *, accept: bool) -> None:
     """Logs the edge as added or as removed. The log keeps either, and can roll it back."""
     action, verdict = ("add", "accepted") if accept else ("remove", "rejected")
 

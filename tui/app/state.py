@@ -8,13 +8,11 @@ from pathlib import Path
 from queue import SimpleQueue
 
 from skilllog import Finding, Library, Report
-from skilllog.engine.edits import all_edges
 from skilllog.engine.log import LogEntry
 from skilllog.engine.repository import Part, Skill
-from skilllog.engine.views import LibraryMap, PartIndex, map_of
+from skilllog.engine.views import LibraryMap, PartIndex, map_of, stated_edges
 
 from ..interpreter import Interpreter, Vocabulary
-from .graph.adjacency import Adjacency
 from .jobs import Jobs
 
 _MOST_WARNINGS = 3
@@ -25,7 +23,9 @@ class Snapshot:
     library: Library | None = None
     skills: Mapping[str, Skill] = field(default_factory=dict)
     log: list[LogEntry] = field(default_factory=list)
-    adjacency: Adjacency = field(default_factory=Adjacency)
+    # The stated edges, which are there before any text is scanned, and the ends of those that lie on a cycle.
+    stated: LibraryMap = field(default_factory=lambda: LibraryMap({}, [], ()))
+    cyclic: Collection[tuple[str, str]] = ()
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     warnings: list[str] = field(default_factory=list)
     parts: Mapping[str, Part] = field(default_factory=dict)
@@ -44,10 +44,13 @@ class Snapshot:
         if library is self.library and has_same_skills and len(log) == len(self.log):
             return self
         skills = self.skills if has_same_skills else dict(library.skills)  # a reload may change its own in place
-        with library.session.current():
-            cyclic = [(str(a), str(b)) for a, b, _ in library.session.rows("backbone_cycle", None, None, None)]
-            adjacency, vocabulary = Adjacency(all_edges(library.session), cyclic), Vocabulary.of(library)
-        return Snapshot(library, skills, log, adjacency, vocabulary, library.warnings, library.parts, library.skills)
+        session, vocabulary = library.session, Vocabulary.of(library)
+        with session.current():
+            stated = LibraryMap({}, stated_edges(session), session.symmetric_types)
+            cyclic = {(str(a), str(b)) for a, b, _ in session.rows("backbone_cycle", None, None, None)}
+        return Snapshot(
+            library, skills, log, stated, cyclic, vocabulary, library.warnings, library.parts, library.skills
+        )
 
 
 class State:
@@ -56,7 +59,6 @@ class State:
     def __init__(self, interpreter: Interpreter, jobs: Jobs, changed: Callable[[], None]) -> None:
         self.interpreter, self.jobs, self._changed = interpreter, jobs, changed
         self.snapshot = Snapshot()
-        self.mentions = Adjacency()
         self.report: Report | None = None
         self.parts: PartIndex | None = None
         self.findings_of: Mapping[str, list[Finding]] = {}
@@ -132,13 +134,12 @@ class State:
         self.problem = problem
         self._changed()
 
-    def _read_map(self) -> tuple[LibraryMap, Adjacency]:
+    def _read_map(self) -> LibraryMap:
         with self.library.session.current():
-            mentions = sorted((str(a), str(b)) for a, b in self.library.session.rows("mentions", None, None))
-            return map_of(self.library.session), Adjacency.of_texts(self.library.prose_edges(), mentions)
+            return map_of(self.library.session)
 
-    def _take_map(self, read: tuple[LibraryMap, Adjacency]) -> None:
-        self.map, self.mentions = read
+    def _take_map(self, map_: LibraryMap) -> None:
+        self.map = map_
         self._place_findings()
 
     def _lose_map(self, problem: str) -> None:

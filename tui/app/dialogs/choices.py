@@ -9,8 +9,8 @@ from textual.widgets import Input, SelectionList, Static
 
 from skilllog.render import line
 
-from ..graph.adjacency import LINK_TYPES
 from ..graph.canvas import TYPE_STYLES
+from ..graph.neighbourhood import LINK_TYPES
 from ..widgets.lines import Rows
 from .dialog import Dialog
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from skilllog.engine.edits import ShownEdge
 from skilllog.engine.printing import printable
-from skilllog.engine.views import MENTIONS, EdgeBasis
+from skilllog.engine.views import MENTIONS, EdgeBasis, MapEdge
 
 from .neighbourhood import Group
 
@@ -32,7 +31,7 @@ class Hotspot:
     width: int
     column: int
     skill: str = ""
-    edge: ShownEdge | None = None
+    edge: MapEdge | None = None
     opens: Group | None = None
 
 

@@ -12,8 +12,7 @@ from itertools import accumulate
 from rich.cells import cell_len
 
 from skilllog import SYMMETRIC_TYPES
-from skilllog.engine.edits import ProseEdge, ShownEdge
-from skilllog.engine.views import MENTIONS, EdgeBasis, other_end
+from skilllog.engine.views import MENTIONS, EdgeBasis, MapEdge, other_end
 from skilllog.render import prose_mark
 
 from .canvas import TYPE_STYLES, Canvas, Hotspot, shortened
@@ -56,13 +55,13 @@ def draw_neighbourhood(focus: str, bands: Sequence[Band], width: int, name_of: C
     return canvas
 
 
-def draw_path(start: str, chain: Sequence[ShownEdge], name_of: Callable[[str], str]) -> Canvas:
+def draw_path(start: str, chain: Sequence[MapEdge], name_of: Callable[[str], str]) -> Canvas:
     """Draws a path from top to bottom, with each arrow pointing as its edge does."""
     canvas, skill = Canvas(), start
     for step, edge in enumerate([None, *chain]):
         if edge:
             arrow = "│" if edge.type in SYMMETRIC_TYPES else "▼" if edge.source == skill else "▲"
-            label = shortened(edge.type, _LONGEST_NAME) + prose_mark(isinstance(edge, ProseEdge))
+            label = shortened(edge.type, _LONGEST_NAME) + prose_mark(edge.is_from_prose)
             canvas.put(-10, 2 * step - 1, f"{arrow} {label}", TYPE_STYLES.get(edge.type, ""))
             skill = other_end(edge, skill)
         name = shortened(name_of(skill), 2 * _LONGEST_NAME)
@@ -150,7 +149,7 @@ class _Side:
 
     def _edge(self, branch: Branch, level: int, y: int) -> int:
         _, direction, type_ = branch.group
-        is_read = isinstance(branch.edge, ProseEdge)
+        is_read = bool(branch.edge and branch.edge.is_from_prose)
         stroke = "╌" if is_read or type_ == MENTIONS else "═" if type_ == "conflicts_with" else "─"
         tip = "✗" if type_ == "conflicts_with" else stroke if type_ in SYMMETRIC_TYPES else "▶"
         padding = stroke * (self._labels[level] - len(type_))

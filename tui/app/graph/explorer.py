@@ -1,18 +1,20 @@
 """The graph pane: where the user is, how they came there, and how much is drawn."""
 
+from collections import Counter
+from dataclasses import replace
+from operator import is_
+
 from textual.message import Message
 
 from skilllog.dsl import plural
-from skilllog.engine.edits import ProseEdge
 from skilllog.engine.views import MapEdge
 from skilllog.render import line, prose_mark
 
 from ..state import State
-from .adjacency import LINK_TYPES, Links
 from .canvas import TYPE_STYLES, Canvas, Hotspot
 from .drawing import BOX_ROWS, draw_neighbourhood, draw_path
 from .history import NavigationHistory
-from .neighbourhood import Group, neighbourhood
+from .neighbourhood import LINK_TYPES, Group, Links, neighbourhood
 from .widget import GraphView
 
 DEEPEST = 4
@@ -35,6 +37,8 @@ class Explorer(GraphView):
         self._opened: set[Group] = set()
         self._path_goal = ""
         self._has_moved = False
+        self._links = Links(state.snapshot.stated, ())
+        self._links_from: tuple[object, ...] = ()
 
     @property
     def skill(self) -> str:
@@ -46,12 +50,13 @@ class Explorer(GraphView):
 
     def update(self) -> None:
         skills = self._state.skills
+        self._gather_links()
         self._history.keep_only(skills)
         # Mentions come later than edges, and in many libraries they are all that there is to see.
-        is_isolated = not self._has_moved and not any(self._links.around(self.skill))
+        is_isolated = not self._has_moved and not self._links.graph.edges_at(self.skill)
         if skills and (not self.skill or is_isolated):
             self._history = NavigationHistory()
-            self._history.visit(max(sorted(skills), key=self._start_score))
+            self._history.visit(self._best_start())
         self._draw(keep_cursor=True)
         self.post_message(self.Arrived())
 
@@ -97,12 +102,13 @@ class Explorer(GraphView):
     def show_types(self, types: frozenset[str] | None) -> None:
         if types is not None:
             self.types = types
+            self._gather_links()
             self._draw(keep_cursor=True)
 
     def show_path(self, goal: str | None) -> None:
         if not goal or goal == self.skill:
             return
-        if chain := self._links.path(self.skill, goal):
+        if chain := self._links.graph.path(self.skill, goal):
             self._path_goal = goal
             self._draw()
             if len(chain) == 1:  # the cursor's edge is quoted, and here it is the whole answer
@@ -136,7 +142,7 @@ class Explorer(GraphView):
             said = line(source, (f" {edge.type} ", TYPE_STYLES.get(edge.type, "")), target)
             if (edge.source, edge.target) in self._links.cyclic:
                 said += line((" ↺ on a cycle", "red"))
-            self.border_subtitle = said + line((f"{prose_mark(isinstance(edge, ProseEdge))} · {edge.origin}", "dim"))
+            self.border_subtitle = said + line((f"{prose_mark(edge.is_from_prose)} · {edge.origin}", "dim"))
         elif spot and spot.opens:
             self.border_subtitle = "Enter draws them all"
         else:
@@ -148,17 +154,29 @@ class Explorer(GraphView):
                 f"hiding {', '.join(hidden)}" if hidden else "all types",
             )
 
-    @property
-    def _links(self) -> Links:
-        return Links(self._state.snapshot.adjacency, self._state.mentions, self.types)
-
-    def _start_score(self, skill: str) -> tuple[int, int]:
-        """Rates a skill as the first focus: a good one has edges on both sides."""
-        adjacencies = (self._state.snapshot.adjacency, self._state.mentions)
-        typed, named = (
-            min(len(each.at(skill, "in")) + 1, 5) * min(len(each.at(skill, "out")) + 1, 5) for each in adjacencies
+    def _gather_links(self) -> None:
+        """Joins the stated edges, which an edit changes at once, with what the last map has read in the texts."""
+        snapshot, map_, skills = self._state.snapshot, self._state.map, self._state.skills
+        if self._links_from and all(map(is_, self._links_from, (snapshot, map_, self.types))):
+            return
+        in_text = (
+            e for e in (map_.links if map_ else ()) if e.basis.is_in_text and e.source in skills and e.target in skills
         )
-        return typed, named
+        graph = replace(snapshot.stated, links=[*snapshot.stated.links, *in_text])
+        self._links = Links(graph.without(set(LINK_TYPES) - self.types), snapshot.cyclic)
+        self._links_from = snapshot, map_, self.types
+
+    def _best_start(self) -> str:
+        """The skill to show first: a good one has edges on both sides, and stated ones count most."""
+        outward, inward = Counter[tuple[str, bool]](), Counter[tuple[str, bool]]()
+        for edge in self._links.graph.links:
+            outward[edge.source, edge.basis.is_in_text] += 1
+            (outward if edge.type in self._links.graph.symmetric else inward)[edge.target, edge.basis.is_in_text] += 1
+
+        def score(skill: str) -> list[int]:
+            return [min(inward[skill, read] + 1, 5) * min(outward[skill, read] + 1, 5) for read in (False, True)]
+
+        return max(sorted(self._state.skills), key=score)
 
     def _arrive(self) -> None:
         self._opened, self._path_goal, self._has_moved = set(), "", True
@@ -168,7 +186,7 @@ class Explorer(GraphView):
     def _draw(self, *, keep_cursor: bool = False) -> None:
         name_of = self._state.short_name
         self.border_title = self._history.breadcrumb(self.room - 6, name_of) if self.skill else "Graph"
-        if chain := self._links.path(self.skill, self._path_goal) if self._path_goal else None:
+        if chain := self._links.graph.path(self.skill, self._path_goal) if self._path_goal else None:
             canvas = draw_path(self.skill, chain, name_of)
             self.border_title = line(
                 f"Path to {name_of(self._path_goal)}: {plural(len(chain), 'step')}", (" · esc leaves", "dim")

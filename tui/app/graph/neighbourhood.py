@@ -3,16 +3,36 @@
 from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from skilllog import SYMMETRIC_TYPES
-from skilllog.engine.edits import ShownEdge
-from skilllog.engine.views import MENTIONS, other_end
-
-from .adjacency import Direction, Links
+from skilllog.engine.repository import EDGE_TYPES
+from skilllog.engine.views import MENTIONS, EdgeBasis, LibraryMap, MapEdge, other_end
 
 # How many edges of one type are drawn at the focus, and how many further out. The first that fits is taken.
 _CAPS = ((20, 5), (12, 4), (8, 3), (6, 2), (4, 2), (6, 1), (4, 1), (3, 1), (2, 1))
+
+
+# What is read from prose is shown or hidden as a type is, though each such edge has a type of its own.
+LINK_TYPES = (*EDGE_TYPES, MENTIONS, EdgeBasis.FROM_PROSE)
+
+Direction = Literal["in", "out"]
+
+
+class Links(NamedTuple):
+    """The edges to draw from, and the ends of those that lie on a cycle."""
+
+    graph: LibraryMap
+    cyclic: Collection[tuple[str, str]]
+
+    def at(self, skill: str, direction: Direction) -> list[MapEdge]:
+        """The edges on one side of a skill. A peer's leads out of both its ends, and is given once."""
+        found: dict[tuple[str, str], MapEdge] = {}
+        for edge in self.graph.edges_at(skill):
+            is_peer = edge.type in SYMMETRIC_TYPES
+            if (is_peer or edge.source == skill) if direction == "out" else (not is_peer and edge.target == skill):
+                found.setdefault((edge.type, other_end(edge, skill)), edge)
+        return list(found.values())
 
 
 class Side(NamedTuple):
@@ -41,7 +61,7 @@ class Branch:
     """A neighbour or, with no `edge`, the `more` neighbours of a group that are left out."""
 
     group: Group
-    edge: ShownEdge | None = None
+    edge: MapEdge | None = None
     skill: str = ""
     more: int = 0
     is_cyclic: bool = False

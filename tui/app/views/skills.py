@@ -10,10 +10,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input, Static
 
-from skilllog.engine.edits import ProseEdge, ShownEdge
+from skilllog.engine.edits import ShownEdge
 from skilllog.engine.log import LogEntry
 from skilllog.engine.repository import EDGE_TYPES
-from skilllog.engine.views import EdgeBasis
+from skilllog.engine.views import EdgeBasis, MapEdge
 from skilllog.render import line
 
 from ..dialogs.choices import PickDialog, TypesDialog
@@ -179,7 +179,7 @@ class SkillsView(View):
     def action_edit_edge(self) -> None:
         edge = self.explorer.cursor and self.explorer.cursor.edge
         if edge and edge.type in EDGE_TYPES:
-            self.app.push_screen(EdgeDialog(self.state, "add" if isinstance(edge, ProseEdge) else "remove", edge))
+            self.app.push_screen(EdgeDialog(self.state, "add" if edge.is_from_prose else "remove", edge))
         else:
             self.notify("Move the cursor to the end of a typed edge first, or press a to add one.")
 
@@ -192,9 +192,9 @@ class SkillsView(View):
         self.explorer.leave_path()
 
     @property
-    def _prose_edge(self) -> ProseEdge | None:
+    def _prose_edge(self) -> MapEdge | None:
         edge = self.explorer.cursor and self.explorer.cursor.edge
-        return edge if isinstance(edge, ProseEdge) else None
+        return edge if edge and edge.is_from_prose else None
 
     @property
     def _is_narrow(self) -> bool:
