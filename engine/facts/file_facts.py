@@ -7,10 +7,10 @@ from ..repository import Skill
 from .client_facts import client_inputs
 from .contract_facts import contract_inputs
 from .inputs import BulkInput, Input, Lines, PerSkill, SourcedRows
-from .likeness_facts import likeness_inputs
 from .part_facts import part_inputs
 from .prose_facts import prose_inputs
 from .reference_facts import reference_inputs
+from .similarity_facts import similarity_inputs
 from .text_facts import text_inputs
 
 
@@ -28,7 +28,7 @@ def file_inputs(graph: SkillGraph) -> dict[str, Input]:
         **part_inputs(graph),
         **text_inputs(graph),
         **reference_inputs(graph),
-        **likeness_inputs(graph),
+        **similarity_inputs(graph),
         **client_inputs(graph),
         **prose_inputs(graph),
         **contract_inputs(graph),

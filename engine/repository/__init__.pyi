@@ -10,7 +10,6 @@ from .identity import assign_ids as assign_ids, qualified_name as qualified_name
 from .inventory import Inventory as Inventory
 from .layout import Layout as Layout
 from .library import Repository as Repository, read_library as read_library
-from .likeness import distinct_lines as distinct_lines, find_alike as find_alike
 from .limits import MAX_FILE_BYTES as MAX_FILE_BYTES
 from .markdown.front_matter import FrontMatter as FrontMatter, flatten as flatten, read_document as read_document
 from .markdown.prose import Prose as Prose
@@ -49,9 +48,14 @@ from .roles import (
     precedence as precedence,
 )
 from .secrecy import withhold as withhold
+from .similarity import (
+    distinct_lines as distinct_lines,
+    find_similar as find_similar,
+    jaccard as jaccard,
+    shingles as shingles,
+)
 from .terms import name_words as name_words, normal_form as normal_form
 from .tree import NO_SUCH_FILE as NO_SUCH_FILE, FileTree as FileTree
-from .triggers import Overlap as Overlap, distinguishing_words as distinguishing_words, find_overlaps as find_overlaps
 from .versions import (
     CONTRACT_NAME as CONTRACT_NAME,
     contract_data as contract_data,
@@ -61,4 +65,11 @@ from .versions import (
     version_of as version_of,
     with_contract as with_contract,
 )
-from .words import batches as batches, single_spaced as single_spaced, word_count as word_count
+from .words import (
+    batches as batches,
+    distinct_words as distinct_words,
+    distinguishing_words as distinguishing_words,
+    single_spaced as single_spaced,
+    trigger_words as trigger_words,
+    word_count as word_count,
+)

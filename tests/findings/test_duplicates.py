@@ -1,3 +1,5 @@
+import pytest
+
 from skilllog import Library, Source
 
 BODY = " ".join(f"step{number}" for number in range(150))
@@ -59,3 +61,25 @@ def test_the_floor_decides_which_pairs_are_looked_for(found, make_library, skill
     library = Library.open(make_library({}, files))
     typed = library.with_rules(Source("typed", "param $likeness_floor = 0.3."))
     assert [each.count("alike_body(A, B, _, _, _)") for each in (library, typed, library)] == [0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("names", "severities"),
+    [
+        ({"s/a": "a", "s/a-copy": "a", "s/b": "b"}, ["warning"]),
+        ({"cli/a": "a", "web/a": "a"}, ["note"]),
+        ({"cli/a": "a", "web/a": "a", "web/b": "a"}, ["note", "warning"]),
+        ({"s/a": "a", "s/a-zh": "a", "s/b": "b", "s/b-zh": "b"}, ["note", "note"]),
+    ],
+)
+def test_only_the_odd_name_among_neighbours_is_a_warning(found, skill_text, names, severities):
+    files = {f"{path}/SKILL.md": skill_text(name) for path, name in names.items()}
+    assert sorted(each.severity for each in found({}, files, ["duplicate_name"])) == severities
+
+
+@pytest.mark.parametrize(("folder", "severity"), [("s", "warning"), ("other", "note")])
+@pytest.mark.parametrize(("body", "rule"), [(BODY, "duplicate"), ("Do it anew.", "overlapping_description")])
+def test_a_whole_copy_is_a_warning_only_beside_its_original(found, skill_text, folder, severity, body, rule):
+    said = REVIEW.format("aws")
+    files = {"s/a/SKILL.md": skill_text("a", BODY, said), f"{folder}/b/SKILL.md": skill_text("b", body, said)}
+    assert [each.severity for each in found({}, files, [rule])] == [severity]

@@ -381,10 +381,10 @@ def test_a_repository_with_only_agents_can_be_drawn(make_library):
     assert "->" in Library.open(make_library({}, files)).export("dot")
 
 
-def test_a_mirror_hides_no_duplicate_and_keeps_its_original_from_being_merged_away(warnings, make_library):
+def test_a_mirror_hides_no_duplicate_and_keeps_its_original_from_being_merged_away(make_library):
     files = {
         f"{folder}/SKILL.md": skill("sow-corn", STEPS) for folder in (".agents/skills/sow-corn", "skills/sow-corn")
     }
     root = make_library({}, files | {"skills/sow/SKILL.md": skill("sow", STEPS)})
-    assert [place.split("/")[0] for rule, place, _ in warnings(root=root) if rule == "duplicate"] == ["skills"]
+    assert [each.path.split("/")[0] for each in Library.open(root).check(only=["duplicate"]).findings] == ["skills"]
     assert Library.open(root).query('merge("sow-corn@skills/sow-corn", _)') == []

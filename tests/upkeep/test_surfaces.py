@@ -28,7 +28,7 @@ def test_the_commands(root, cli, out, tmp_path):
     assert "Risk came by fetch" in cli("health", "parse", "-L", root).out
     assert "merge a into a-copy" in cli("maintain", "-L", root).out
     done = cli("maintain", "--apply", "--out", out, "-L", root, "--format", "json").json
-    assert {"action", "skills", "reason"} == done["actions"][0].keys() and done["out"] == out.as_posix()
+    assert {"action", "skills", "reason", "lost"} == done["actions"][0].keys() and done["out"] == out.as_posix()
     assert "nothing to do" in cli("maintain", "-L", root).out
     assert cli("rollback", "--task", done["task"], "--reason", "no", "-L", root).status == 0
     assert cli("health", "nobody", "-L", root).status == cli("maintain", "-L", tmp_path / "none").status == 2

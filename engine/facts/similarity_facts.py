@@ -1,43 +1,99 @@
-"""Compares the skills that may be copies of each other. Which of them are, and which stays, is for the rules to say."""
+"""The facts on which bodies and descriptions are alike: a few pairs for `check`, and whole families for upkeep."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import chain, groupby, islice, product, tee
+from itertools import groupby, permutations, product
 from zlib import crc32
 
 from .. import repository
 from ..graph import SkillGraph
 from ..repository import Skill, version_of
-from .inputs import SourcedRows
+from ..repository.similarity import find_similar, jaccard, shingles
+from ..repository.words import distinct_words, trigger_words
+from .inputs import BulkInput, Input, ParamInput, SourcedRows
 
-_SHINGLE_WORDS = 3
+_Pair = tuple[Skill, Skill, float]
+
+_MAX_WORDS_SHOWN = 12
+_FLOOR, _CLONE_FLOOR = "likeness_floor", "resemblance_floor"
+_BODY_RUN, _CLONE_RUN = 5, 3
 # Every pair of a small cluster is compared. In a large one each skill meets only a few others, so that the work stays
 # linear; repeated merging then shrinks the cluster until it is small.
 _SMALL_CLUSTER = 24
 _NEIGHBOURS = 3
 _TYPICAL = 4
-_WORD = re.compile(r"\w+")
 _CLIENT_FOLDER = re.compile(r"(?:.*/)?\.[^/.][^/]*(?=/)")
 
 
-class CloneDetector:
+def similarity_inputs(graph: SkillGraph) -> dict[str, Input]:
+    bodies = cache(lambda floor: _similar(graph, lambda skill: skill.body, _BODY_RUN, floor))
+    triggers = cache(lambda floor: _similar(graph, lambda skill: " ".join(trigger_words(skill.description)), 1, floor))
+    clones = cache(lambda floor: _Clones(graph, floor))
+    return {
+        "alike_body": ParamInput(_FLOOR, lambda floor: _body_rows(graph, bodies(floor))),
+        "alike_description": ParamInput(_FLOOR, lambda floor: _description_rows(graph, triggers(floor))),
+        "telling_word": ParamInput(_FLOOR, lambda at: _distinguishing_words(graph, [*bodies(at), *triggers(at)])),
+        "quoted_phrase": BulkInput(lambda: _shared_quotes(graph)),
+        "resembles": ParamInput(_CLONE_FLOOR, lambda floor: clones(floor).resemblances()),
+        "copy_trait": ParamInput(_CLONE_FLOOR, lambda floor: clones(floor).traits()),
+        "file_lacking": ParamInput(_CLONE_FLOOR, lambda floor: clones(floor).files_lacking()),
+        "line_lacking": ParamInput(_CLONE_FLOOR, lambda floor: clones(floor).lines_lacking()),
+    }
+
+
+def _similar(graph: SkillGraph, text_of: Callable[[Skill], str], run: int, floor: float) -> list[_Pair]:
+    # Originals go first, since each skill is paired with the first that is like it, and a mirror is not reported.
+    skills = sorted(graph.skills.values(), key=lambda skill: repository.precedence(skill.file))
+    pairs = find_similar(list(map(text_of, skills)), run=run, least=floor)
+    return [(skills[later], skills[earlier], share) for later, earlier, share in pairs]
+
+
+def _body_rows(graph: SkillGraph, pairs: list[_Pair]) -> SourcedRows:
+    for skill, other, share in pairs:
+        row = skill.id, other.id, share, float(repository.word_count(skill.body)), float(skill.body_line)
+        yield row, graph.location(skill, skill.body_line)
+
+
+def _description_rows(graph: SkillGraph, pairs: list[_Pair]) -> SourcedRows:
+    for skill, other, share in pairs:
+        others = set(trigger_words(other.description))
+        shared = [word for word in trigger_words(skill.description) if word in others]
+        shown = ", ".join(shared[:_MAX_WORDS_SHOWN]) + (", ..." if len(shared) > _MAX_WORDS_SHOWN else "")
+        yield (skill.id, other.id, share, float(len(shared)), shown), graph.location(skill)
+
+
+def _shared_quotes(graph: SkillGraph) -> SourcedRows:
+    for skill, field, phrase, before, after in repository.find_shared_quotes(graph.skills.values()):
+        yield (skill.id, phrase, field.key, float(field.line), before, after), graph.location(skill, field.line)
+
+
+def _distinguishing_words(graph: SkillGraph, pairs: Iterable[_Pair]) -> SourcedRows:
+    for first, second, _ in pairs:
+        for skill, other in permutations((first, second)) if first.description != second.description else ():
+            for word, sign in repository.distinguishing_words(skill, other):
+                yield (skill.id, other.id, word, sign), graph.location(skill)
+
+
+class _Clones:
+    """Compares the skills that may be copies. Which of them are, and which stays, is for the rules to say."""
+
     def __init__(self, graph: SkillGraph, floor: float) -> None:
         self._graph = graph
-        self._pairs: list[tuple[Skill, Skill, float]] = []
+        self._pairs: list[_Pair] = []
         self._agreement: dict[str, float] = {}
         for cluster in _clusters(list(graph.skills.values()), floor):
             self._compare(cluster)
 
     def resemblances(self) -> SourcedRows:
-        for first, second, likeness in self._pairs:
+        for first, second, share in self._pairs:
             for skill, other in ((first, second), (second, first)):
                 own = _words(skill) - _words(other)
                 telling = set(repository.distinguishing_words(skill, other)) if own else ()
-                yield (skill.id, other.id, likeness, float(len(own)), float(len(telling))), self._graph.location(skill)
+                yield (skill.id, other.id, share, float(len(own)), float(len(telling))), self._graph.location(skill)
 
     def traits(self) -> SourcedRows:
         for skill_id, agreement in self._agreement.items():
@@ -77,14 +133,14 @@ class CloneDetector:
     def _compare(self, cluster: list[Skill]) -> None:
         # Neighbours are as alike as can be, and otherwise in an order that has nothing to do with their rank.
         cluster.sort(key=lambda s: (sorted(_words(s)), version_of(s), crc32(s.id.encode(errors="replace"))))
-        by_body = {body: _shingles(body) for body in {skill.body for skill in cluster}}
+        by_body = {body: shingles(body, _CLONE_RUN) for body in {skill.body for skill in cluster}}
         runs = [by_body[skill.body] for skill in cluster]
         counts = Counter(run for each in runs for run in each)
         common = frozenset(run for run, count in counts.items() if 2 * count >= len(cluster))
-        agreements = [_jaccard(each, common) for each in runs]
+        agreements = [round(jaccard(each, common), 4) for each in runs]
         self._agreement |= {skill.id: agreement for skill, agreement in zip(cluster, agreements, strict=True)}
         pairs = sorted({(min(pair), max(pair)) for pair in _pairs(cluster, agreements) if pair[0] != pair[1]})
-        self._pairs += [(cluster[a], cluster[b], _jaccard(runs[a], runs[b])) for a, b in pairs]
+        self._pairs += [(cluster[a], cluster[b], round(jaccard(runs[a], runs[b]), 4)) for a, b in pairs]
 
 
 def _pairs(cluster: list[Skill], agreements: list[float]) -> Iterator[tuple[int, int]]:
@@ -107,7 +163,7 @@ def _clusters(skills: list[Skill], floor: float) -> Iterator[list[Skill]]:
     """Groups joined by like bodies, or by the same steps in their contracts."""
     import igraph
 
-    alike = repository.find_alike([skill.body for skill in skills], run=_SHINGLE_WORDS, least=floor)
+    alike = find_similar([skill.body for skill in skills], run=_CLONE_RUN, least=floor)
     links = [(later, earlier) for later, earlier, _ in alike]
     first_with: dict[object, int] = {}
     for number, skill in enumerate(skills):
@@ -117,16 +173,5 @@ def _clusters(skills: list[Skill], floor: float) -> Iterator[list[Skill]]:
     return ([skills[number] for number in group] for group in groups if len(group) > 1)
 
 
-def _shingles(body: str) -> frozenset[int]:
-    words = chain.from_iterable(batch.lower().split() for batch in repository.batches(body))
-    runs = zip(*(islice(each, step, None) for step, each in enumerate(tee(words, _SHINGLE_WORDS))), strict=False)
-    return frozenset(map(hash, runs)) or frozenset(hash(each) for each in [tuple(body.lower().split())] if each)
-
-
-def _jaccard(first: frozenset[int], second: frozenset[int]) -> float:
-    shared = len(first) if first is second else len(first & second)
-    return round(shared / (len(first) + len(second) - shared), 4) if shared else 0.0
-
-
 def _words(skill: Skill) -> set[str]:
-    return set(_WORD.findall((skill.description or "").lower()))
+    return set(distinct_words(skill.description))
