@@ -13,9 +13,9 @@ PAGE = Path(__file__).with_name("reference.md")
 INTRODUCTION = """\
 # Relations
 
-These are the public relations and inputs, by pack. Every query and [rule](language.md) over a library can read them.
-`skilllog rules` also lists the invariants, params and maintenance actions, `skilllog rules NAME` shows one definition
-with its rules, and `skilllog rules --all` adds the packs' helpers.
+These are the public relations, inputs and types, by pack. Every query and [rule](language.md) over a library can
+read them. `skilllog rules` also lists the invariants, params and maintenance actions, `skilllog rules NAME` shows one
+definition with its rules, and `skilllog rules --all` adds the packs' helpers.
 
 `python docs/make_reference.py` writes this page from the packs.
 """
@@ -24,7 +24,7 @@ with its rules, and `skilllog rules --all` adds the packs' helpers.
 def reference() -> str:
     with tempfile.TemporaryDirectory() as empty:
         definitions = Library.open(empty).rules()
-    public = [each for each in definitions if each.kind in ("input", "relation") and not each.hidden]
+    public = [each for each in definitions if each.kind in ("input", "relation", "type") and not each.hidden]
     sections = [INTRODUCTION]
     for file, group in groupby(in_reading_order(public), lambda each: each.file):
         sections.append(f"## [{Path(file).stem}](../{file})\n\n{''.join(map(item_of, group))}")
@@ -33,6 +33,8 @@ def reference() -> str:
 
 def item_of(definition: Definition) -> str:
     item = f"- `{definition.signature}`: {definition.doc}"
+    if isinstance(values := definition.value, tuple):
+        item = f"- The type `{definition.name}` is one of {', '.join(f'`{each}`' for each in values)}. {definition.doc}"
     return textwrap.fill(item, 120, subsequent_indent="  ", break_on_hyphens=False) + "\n"
 
 

@@ -59,7 +59,9 @@ from .printer import (
     as_datalog as as_datalog,
     fact_text as fact_text,
     filled_in as filled_in,
+    filled_text as filled_text,
     one_line as one_line,
+    printable as printable,
     shown as shown,
 )
 from .program import (

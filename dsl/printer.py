@@ -17,8 +17,11 @@ _SPACING = re.compile(r'("(?:\\.|[^"\\])*")|(,)(?:\s|#[^\n]*)*|(?:\s|#[^\n]*)+')
 def shown(value: Value) -> str:
     """A value as a proof shows it: cut short, since a whole description would bury the argument."""
     is_long = isinstance(value, str) and len(value) > _LONGEST_SHOWN
-    literal = as_literal(f"{str(value)[: _LONGEST_SHOWN - 1]}…" if is_long else value)
-    return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", literal)
+    return printable(as_literal(f"{str(value)[: _LONGEST_SHOWN - 1]}…" if is_long else value))
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
 
 
 def fact_text(name: str, row: Iterable[Value]) -> str:
@@ -45,9 +48,18 @@ def filled_in(node: syntax.Node, values: Mapping[str, Value]) -> str:
 
 def _value_of(node: syntax.Node, values: Mapping[str, Value]) -> Value | None:
     if isinstance(node, syntax.Constant) and isinstance(node.value, str):
-        text = syntax.PLACEHOLDER.sub(lambda found: as_text(values.get(found[0][1:-1], found[0])), node.value)
-        return None if text == node.value else text
+        return filled_text(node.value, values)
     return values.get(node.span.text) if isinstance(node, syntax.Variable | syntax.ParamRef) else None
+
+
+def filled_text(text: str, values: Mapping[str, Value]) -> str | None:
+    """The text with these values filled in, or None where it names none of them."""
+
+    def filling(found: re.Match[str]) -> str:
+        return as_text(values.get(name, found[0])) if (name := found[0][1:-1]) else found[0][0]
+
+    names_one = any(piece[1:-1] in values for piece in syntax.PLACEHOLDER.findall(text))
+    return syntax.PLACEHOLDER.sub(filling, text) if names_one else None
 
 
 def as_datalog(program: Program, relations: Iterable[Relation]) -> str:

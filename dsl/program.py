@@ -45,6 +45,18 @@ class Condition:
         is_equation = isinstance(self.node, syntax.Comparison) and self.node.operator == "="
         return is_equation and {type(part) for part in self.node.parts} == {syntax.Variable, syntax.Comprehension}
 
+    @property
+    def is_trivial(self) -> bool:
+        """Whether it only compares values for equality, so that filled in it reads `"a" = "a"` or `"a" != "b"`."""
+        return all(map(_is_plain, self.node.walk()))
+
+
+def _is_plain(node: syntax.Node) -> bool:
+    if isinstance(node, syntax.Comparison):
+        return node.operator in ("=", "!=")
+    telling = syntax.Call | syntax.Arithmetic | syntax.Comprehension | syntax.ParamRef
+    return not isinstance(node, telling)
+
 
 def literals_of(conditions: Iterable[Condition]) -> Body:
     return tuple(literal for condition in conditions for literal in condition.literals)

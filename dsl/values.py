@@ -60,10 +60,12 @@ def as_text(value: Value) -> str:
     return f"{value:.12g}" if isinstance(value, float) and not value.is_integer() else str(value)
 
 
-def as_literal(value: Value) -> str:
-    """A value as it is written in a rule."""
+def as_literal(value: Setting) -> str:
+    """A value or a list as it is written in a rule."""
     if isinstance(value, str):
         return f'"{value.translate(_ESCAPED)}"'
+    if isinstance(value, Sequence):
+        return f"[{', '.join(map(as_literal, value))}]"
     return repr(plain(value)).replace("e+", "e")
 
 

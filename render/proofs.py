@@ -13,6 +13,8 @@ _MARK_STYLES = {True: "green", False: "bold red", None: "dim"}
 
 def step_label(step: Step, indent: str = "") -> Text:
     remark = f"  [{step.remark}]" if step.remark else ""
+    if step.kind == "quote":
+        return line(indent, (f"{step.mark} ", "dim"), (step.text, "italic"))
     return line(indent, (step.mark, _MARK_STYLES[step.holds]), " ", step.text, (remark, "dim"))
 
 

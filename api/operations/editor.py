@@ -48,9 +48,11 @@ def test_faults(session: ws.Session, source: Source) -> Iterator[list[Diagnostic
 
 
 def meanings(session: ws.Session, name: str, file: Path) -> list[tuple[Definition, Span]]:
-    """What a relation's or a `$param`'s name means in a rule file, and where that is defined."""
+    """What a relation's, a type's or a `$param`'s name means in a rule file, and where that is defined."""
     if param := name.startswith("$") and session.program.params.get(name[1:]):
         return [(definitions(session, name)[0], param.span)]
+    if declared := [each.span for each in session.program.enumerations if each.name == name]:
+        return list(zip(definitions(session, name), declared, strict=True))
     return [(definition_of(session, each), each.span) for each in _relations(session, name, file)]
 
 

@@ -19,7 +19,7 @@ _Suite = tuple[dsl.Compilation, set[Source]]
 
 @dataclass(frozen=True)
 class Definition:
-    """A relation, an invariant, an action or a param. An invariant that is turned off has no severity.
+    """A relation, an invariant, an action, a param or a type. An invariant that is turned off has no severity.
 
     A `hidden` one is a helper that its file does not export.
     """
@@ -33,7 +33,7 @@ class Definition:
     line: int
     columns: tuple[dsl.Column, ...] = ()
     severity: Severity | None = None
-    value: Value | None = None
+    value: dsl.Setting | None = None
     rules: tuple[str, ...] = ()
     hidden: bool = False
 
@@ -51,10 +51,16 @@ def definitions(session: ws.Session, name: str | None) -> list[Definition]:
     """All that the loaded rules define, or what they define under one name."""
     program = session.program
     found = [definition_of(session, relation) for relation in program.relations.values()]
-    for param, (value, span, hidden, _) in program.params.items():
+    for param, (value, span, hidden, items) in program.params.items():
         written, (file, line) = f"${param}", span.location
         doc, pack = span.comment_above, span.source.pack
-        found.append(Definition(written, "param", written, doc, pack, file, line, value=plain(value), hidden=hidden))
+        setting = plain(value) if items is None else tuple(map(plain, items))
+        found.append(Definition(written, "param", written, doc, pack, file, line, value=setting, hidden=hidden))
+    shown = {column.enumeration for each in found if not each.hidden for column in each.columns}
+    for declared in program.enumerations:
+        (type_, values, span), hidden = declared, declared not in shown
+        doc, pack = span.comment_above, span.source.pack
+        found.append(Definition(type_, "type", type_, doc, pack, *span.location, value=values, hidden=hidden))
     found.sort(key=lambda each: (each.pack is None, each.file, each.line))
     if name is None:
         return found

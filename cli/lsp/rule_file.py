@@ -82,7 +82,7 @@ class RuleFile:
         blocks = [messages.about(each) for each in self._targets(token)]
         for definition, _ in self._meanings(token):
             blocks += [messages.fenced(_heading(definition), "skl"), messages.escaped(definition.doc)]
-            blocks += [self._sample(definition.name)] if definition.kind != "param" else []
+            blocks += [self._sample(definition.name)] if definition.value is None else []
         return messages.hover(self.buffer.range(token.start, token.end), *blocks) if any(blocks) else None
 
     def definitions(self, offset: int) -> list[types.Location]:
@@ -95,12 +95,16 @@ class RuleFile:
     def _token_at(self, offset: int) -> Token | None:
         """The token under the cursor, or else the one that ends there."""
         touching = (each for each in code_of(self.buffer.text) if each.start <= offset <= each.end)
-        return next((each for each in reversed(list(touching)) if each.kind in ("name", "param", "string")), None)
+        return next(
+            (each for each in reversed(list(touching)) if each.kind in ("name", "param", "string", "variable")), None
+        )
 
     def _meanings(self, token: Token) -> list[tuple[Definition, Span]]:
         text = self.buffer.text
         is_column = text.startswith(":", token.end)
-        if token.kind == "string" or is_column or text[: token.start].split()[-1:] == ["use"]:
+        before = text[: token.start].rstrip()
+        is_variable = token.kind == "variable" and not before.endswith((":", "type"))
+        if token.kind == "string" or is_column or is_variable or before.split()[-1:] == ["use"]:
             return []
         return operations.meanings(self.library.session, token.text, self.buffer.path)
 

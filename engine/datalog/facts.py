@@ -24,6 +24,9 @@ class Facts(Protocol):
     def origin(self, relation: Relation, row: Row) -> Location | str | None:
         """Where a row was stated, in words if that is no file; None if it is not one of these rows."""
 
+    def quote(self, relation: Relation, place: Location) -> str:
+        """The line that an input's row was read from, where that may be shown and tells more than the row."""
+
 
 class NoFacts:
     def rows(self, relation: Relation) -> Collection[Row]:
@@ -40,6 +43,9 @@ class NoFacts:
 
     def origin(self, relation: Relation, row: Row) -> None:
         return None
+
+    def quote(self, relation: Relation, place: Location) -> str:
+        return ""
 
 
 def escape_surrogates(value: Value) -> Value:

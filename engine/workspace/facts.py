@@ -37,6 +37,13 @@ class ProgramFacts:
     def origin(self, relation: Relation, row: Row) -> Origin | None:
         return self.input(relation).origin(row)
 
+    def quote(self, relation: Relation, place: Location) -> str:
+        # Line 1 is where a fact about a whole file is placed. Going through `line` keeps withheld files unread.
+        if not relation.pack or relation.name == "line" or place.line == 1:
+            return ""
+        rows = self._bundled.get("line", _NOTHING).matching((place.file, float(place.line), None))
+        return next((str(text).strip() for _, _, text in rows), "")
+
     def input(self, relation: Relation) -> Input:
         found = self._bundled.get(relation.name, _NOTHING) if relation.pack else self._tables.get(relation.id, _NOTHING)
         return found.given(self._params[found.param].value) if isinstance(found, ParamInput) else found

@@ -1,7 +1,8 @@
 from skilllog.dsl import Location
+from skilllog.engine.datalog import NoFacts
 
 
-class Given:
+class Given(NoFacts):
     """Inputs from a dict. Each row comes from its own line of a file named after the relation."""
 
     def __init__(self, tables):
@@ -10,9 +11,6 @@ class Given:
     def rows(self, relation):
         self.asked.append(relation.name)
         return self.tables.get(relation.name, [])
-
-    def is_keyed(self, relation):
-        return False
 
     def origin(self, relation, row):
         rows = self.tables.get(relation.name, [])

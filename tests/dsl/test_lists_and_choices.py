@@ -1,9 +1,11 @@
 """Lists, tables, declared values, filled-in text and choices, on every back end and on demand."""
 
+from contextlib import closing
+
 import pytest
 
 from skilllog.dsl import BadInput, Source, format_rules, possible
-from skilllog.engine.datalog import NoFacts
+from skilllog.engine.datalog import Evaluator, NoFacts, explain
 from skilllog.engine.datalog.csv_table import read_table
 from skilllog.engine.datalog.demand.lookup import Lookup
 from skilllog.engine.datalog.proofs.answers import results
@@ -79,6 +81,13 @@ def test_meaning(query):
     with lookup.question():
         rows = {row for clause in possible(rules.query(query).rules) for row in results(lookup, clause, {}, None)}
     assert [row[0] if len(row) == 1 else row for row in sorted(rows)] == CASES[query]
+
+
+def test_a_proof_shows_why_an_arm_was_taken_and_nothing_trivial():
+    rules = compiled(WORLD + 'good(S) if grade(S, G) and G != "low" and S in ["b"] and "{S}!" = "b!".')
+    with closing(Evaluator(rules.program, NoFacts())) as evaluator:
+        steps = [step.text for _, step in explain(evaluator, rules.query('good("b")')).outline()]
+    assert steps == ['good("b")', 'grade("b", "linked to c")', 'score("b", 2)', "not 2 < 2", 'link("b", "c")']
 
 
 def test_the_layout_is_kept_and_nothing_is_warned_of():

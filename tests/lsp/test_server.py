@@ -67,6 +67,31 @@ def test_a_rule_file(make_library, in_editor):
     in_editor(root, steps)
 
 
+def test_lists_and_declared_types(make_library, in_editor):
+    rules = """\
+type Tier = ["free", "paid"].
+param $open = ["free"].
+relation tier(skill: Skill, tier: Tier) from [
+    ("chart", "free"),
+].
+open(S) if tier(S, T) and T in $open and not tier(S, "paid").
+"""
+
+    async def steps(editor):
+        editor.type("team.skl", rules)
+        await editor.diagnostics("team.skl", 0)
+        assert 'type Tier = ["free", "paid"]' in await editor.hover("team.skl", ": Ti")
+        assert '$open = ["free"]' in await editor.hover("team.skl", "in $op")
+        assert await editor.follow("team.skl", ": Ti") == [("team.skl", 1)]
+        assert list(await editor.complete("team.skl", 'tier(S, "')) == ['free"', 'paid"']
+        assert await editor.format("team.skl") == []
+        editor.type("team.skl", rules.replace('S, "paid"', 'S, "payd"'))
+        [fault] = await editor.diagnostics("team.skl", 1)
+        assert "did you mean `paid`?" in fault.message
+
+    in_editor(make_library({"chart": ""}), steps)
+
+
 def test_a_skill(make_library, in_editor):
     front = "---\nname: report\ndescription: Writes reports.\ndepends-on: chrt\n---\n"
     body = "😀 Use `chart`, ask @clerk, and read [the notes](notes%20one.md#top) or docs/more.md.\n"

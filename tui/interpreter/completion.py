@@ -86,7 +86,7 @@ def _matching(word: str, candidates: Iterable[Candidate]) -> list[Candidate]:
 def _names(after: str, vocabulary: Vocabulary) -> list[Candidate]:
     bracket = "" if after.startswith("(") else "("
     defined = [
-        Candidate(each.name + ("" if each.kind == "param" else bracket), _heading(each), each.doc)
+        Candidate(each.name + ("" if each.value is not None else bracket), _heading(each), each.doc)
         for each in vocabulary.definitions
     ]
     functions = [Candidate(name + bracket, name, "function") for name in FUNCTION_NAMES]
@@ -95,7 +95,7 @@ def _names(after: str, vocabulary: Vocabulary) -> list[Candidate]:
 
 def _heading(definition: Definition) -> str:
     columns = ", ".join(column.name for column in definition.columns)
-    return definition.name if definition.kind == "param" else f"{definition.name}({columns})"
+    return definition.name if definition.value is not None else f"{definition.name}({columns})"
 
 
 def _texts(tokens: list[Token], after: str, vocabulary: Vocabulary) -> list[Candidate]:
@@ -108,6 +108,8 @@ def _texts(tokens: list[Token], after: str, vocabulary: Vocabulary) -> list[Cand
     texts = vocabulary.skills
     if position in PART_COLUMNS.get(name, ()):
         texts = [*texts, *(part.id for part in vocabulary.parts)]
+    elif position < len(columns) and (declared := columns[position].enumeration):
+        texts = declared.values
     elif position < len(columns) and columns[position].type != "Skill":
         texts = EDGE_TYPES if names[:3] == ["source", "type", "target"] else ()
     quote = "" if after.startswith('"') else '"'

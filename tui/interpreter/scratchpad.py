@@ -154,7 +154,7 @@ def name_of(definition: str) -> str:
 
 def _reject_name_clashes(library: Library) -> None:
     """Raises where a typed name is also defined in a user's file, since a query could then mean either."""
-    own = [each for each in library.rules() if not each.pack and each.kind != "param"]
+    own = [each for each in library.rules() if not each.pack and each.value is None]
     typed = {each.name: each for each in own if each.file == TYPED}
     for other in own:
         if other.file != TYPED and other.name in typed:

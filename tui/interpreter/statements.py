@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from skilllog.dsl import Value, as_literal
+from skilllog.dsl import Value, as_literal, filled_text, unquote
 
 from .commands import COMMANDS
 from .tokens import CONNECTIVES, OPENERS, Token, code_of, depth_change
 
 _FIRST_WORD = re.compile(r"[:.\\]?([a-z][a-z-]*)(?=\s|$|\.\s*$)")
-_WANTS_MORE = {"and", "or", "not", "for", "subset", "?", ",", "=", "<", ">", "+", "-", "*", "/"}
+_WANTS_MORE = {"and", "or", "not", "in", "for", "subset", "?", ",", "=", "<", ">", "+", "-", "*", "/"}
 _GOES_ON = re.compile(r"\s*(?:if|and|or)\b|\s+\S")
 
 
@@ -82,6 +83,8 @@ def with_values(query: str, values: Mapping[str, Value]) -> str:
     for token in reversed(code_of(query)):
         if token.kind == "variable" and token.text in values:
             query = query[: token.start] + as_literal(values[token.text]) + query[token.end :]
+        elif token.kind == "string" and (text := filled_text(unquote(token.text), values)) is not None:
+            query = query[: token.start] + as_literal(text) + query[token.end :]
     return query
 
 
@@ -105,18 +108,21 @@ def _statement_at(code: list[Token], position: int, text: str) -> tuple[list[Tok
 
 def _starts_anew(before: list[Token], line: str) -> bool:
     """Whether a line starts a statement, though the one before has no dot. One slip then costs one statement."""
-    if _GOES_ON.match(line) or line.startswith((")", "}", "{", ".")):
+    if _GOES_ON.match(line) or line.startswith((")", "}", "]", "{", ".")):
         return False
     if before[0].text == "invariant" and re.match(r'(error|warning|note|message|at)\b|help\s+"', line):
         return False
-    return bool(command_in(line)) or line.startswith("?") or before[-1].text not in {*_WANTS_MORE, "if", "(", "{"}
+    return bool(command_in(line)) or line.startswith("?") or before[-1].text not in {*_WANTS_MORE, "if", "(", "{", "["}
 
 
 def _is_definition(tokens: list[Token]) -> bool:
     words = [token.text for token in tokens]
+    # An `if` inside parentheses belongs to a choice.
+    depths = accumulate(map(depth_change, tokens))
+    outermost = [word for word, depth in zip(words, depths, strict=True) if depth <= 0 or "first" not in words]
     if words[0] == "?":
         return False
-    if (words[0] in OPENERS and words[1:2] != ["("]) or "if" in words or ":-" in words:
+    if (words[0] in OPENERS and words[1:2] != ["("]) or "if" in outermost or ":-" in words:
         return True
     # A fact is one call with a dot and no variable. Anything else that has no `if` can only be a question.
     is_call = tokens[0].kind == "name" and words[1:2] == ["("] and words[-2:] == [")", "."]

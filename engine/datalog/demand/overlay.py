@@ -57,6 +57,9 @@ class OverlayFacts:
         rows, change = self._facts.matching(relation, pattern), self._changes.get(relation.id)
         return change.applied(rows, pattern) if change else rows
 
+    def quote(self, relation: Relation, place: Location) -> str:
+        return self._facts.quote(relation, place)
+
     def origin(self, relation: Relation, row: Row) -> Location | str | None:
         change = self._changes.get(relation.id, Change())
         if row in change.added:

@@ -16,6 +16,7 @@ from skilllog.dsl import (
     fact_text,
     filled_in,
     literals_of,
+    printable,
     shown,
     variables_of,
 )
@@ -27,6 +28,7 @@ from .steps import Step
 
 DEEPEST_PROOF = 150
 MOST_MEMBERS = 10
+_LONGEST_QUOTE = 160
 
 
 class Prover:
@@ -49,8 +51,11 @@ class Prover:
         """The steps of the first branch that holds."""
         for branch in branches:
             for solution in self.solutions(literals_of(branch), values, span, 1):
-                return [self.condition(condition, solution) for condition in branch]
+                return self._telling(branch, solution) or [self.condition(each, solution) for each in branch]
         return None
+
+    def _telling(self, branch: Branch, values: Values) -> list[Step]:
+        return [self.condition(condition, values) for condition in branch if not condition.is_trivial]
 
     def condition(self, condition: Condition, values: Values) -> Step:
         """The step for a condition that holds. The facts in it are proved by `finish`."""
@@ -116,6 +121,7 @@ class Prover:
     def finish(self, root: Step) -> Step:
         """Proves each fact where it first appears. It is a loop, since proofs can be deeper than Python's stack."""
         seen: set[Claim] = set()
+        quoted: set[Location] = set()
         above: list[Claim | None] = []
         waiting = [(0, root)]
         while waiting:
@@ -132,6 +138,9 @@ class Prover:
                 else:
                     seen.add(claim)
                     self._derive(step, *claim)
+            elif claim and isinstance(place := self._origin(*claim), Location) and place not in quoted:
+                quoted.add(place)
+                step.because += self._quote(claim, place)
             waiting += [(depth + 1, below) for below in reversed(step.because)]
         return root
 
@@ -143,11 +152,20 @@ class Prover:
             step.kind, step.note = "fact", stated
         return bool(stated)
 
+    def _quote(self, claim: Claim, place: Location) -> list[Step]:
+        """The line that a fact was read from. A long one is cut to the part around a value that the fact has."""
+        if claim.row in claim.relation.facts or not (text := self._answers.facts.quote(claim.relation, place)):
+            return []
+        focus = next((text.find(each) for each in claim.row[1:] if isinstance(each, str) and each in text), 0)
+        start = max(min(focus - _LONGEST_QUOTE // 2, len(text) - _LONGEST_QUOTE), 0)
+        end = start + _LONGEST_QUOTE
+        return [Step(printable("…" * (start > 0) + text[start:end] + "…" * (end < len(text))), True, "quote")]
+
     def _derive(self, step: Step, relation: Relation, row: Row) -> None:
         if derivation := self._derivations.of(Claim(relation, row)):
             rule, values = derivation
             step.kind, step.file, step.line = "rule", *rule.span.location
-            step.because += [self.condition(condition, values) for condition in rule.conditions]
+            step.because += self._telling(rule.conditions, values)
             if relation.best:
                 step.note = f"the {'least' if relation.best.keep == 'min' else 'greatest'} value"
         elif relation.algorithm:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-Kind = Literal["rule", "fact", "algorithm", "condition", "members", "more"]
+Kind = Literal["rule", "fact", "algorithm", "condition", "members", "more", "quote"]
 
 _MARKS = {True: "✓", False: "✗", None: "·"}
 
@@ -23,7 +23,7 @@ class Step:
 
     @property
     def mark(self) -> str:
-        return _MARKS[self.holds]
+        return ">" if self.kind == "quote" else _MARKS[self.holds]
 
     @property
     def remark(self) -> str:
