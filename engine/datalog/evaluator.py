@@ -173,8 +173,8 @@ class Evaluator:
     def _table_for(self, atom: Atom, depth: int) -> str:
         relation, needs_rounds = self.program.relations[atom.relation], atom.rounds is not None
         stratum = self.stratum_of[relation.id]
-        if self._is_keyed(atom) and not isinstance(atom.args[0], Var):
-            return self._table_of_keys(relation, frozenset(atom.args[:1]))
+        if self._is_keyed(atom) and not isinstance(key := atom.args[0], Var):
+            return self._table_of_keys(relation, frozenset([key]))
         if relation.id in self._computed and not (needs_rounds and relation.id in self._without_rounds):
             return relation.id
         if depth and self._can_narrow(relation):
@@ -214,7 +214,7 @@ class Evaluator:
             self._narrowed[name] = name
             keys = [(escape_surrogates(key),) for key in self.facts.keys(relation)]
             keys += [(row[0],) for row in relation.facts]
-            self._backend.create(Table(name, (False,), None), keys, ())
+            self._backend.create(Table(name, Table.of(relation).numeric[:1], None), keys, ())
         return name
 
     def _table_of_keys(self, relation: Relation, keys: frozenset[Value]) -> str:

@@ -15,6 +15,7 @@ from skilllog.engine.datalog import (
     Evaluator,
     HypotheticalLookup,
     Lookup,
+    NoFacts,
     Prover,
     RowSet,
     TooMuchWork,
@@ -39,7 +40,7 @@ relation p7(a: Skill, n: max Number). p7(A, N) if p3(A, B) and N = count(C for p
 """
 
 
-class Stated:
+class Stated(NoFacts):
     def __init__(self):
         self.tables = defaultdict(RowSet)
 
@@ -51,6 +52,9 @@ class Stated:
 
     def is_keyed(self, relation):
         return True
+
+    def keys(self, relation):
+        return {row[0] for row in self.tables[relation.id]}
 
     def origin(self, relation, row):
         return Location("facts.csv", 1) if row in self.tables[relation.id] else None

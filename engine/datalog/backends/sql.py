@@ -1,7 +1,7 @@
 """Writes clauses as DuckDB's SQL. Values travel as parameters, never as text."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import reduce
 from itertools import count
 from typing import NamedTuple
@@ -276,7 +276,7 @@ def _with_join_path(path: Sequence[Var], condition: str, names: Names) -> str:
     return f"({condition} OR {' OR '.join(f'{names[key]} IS NULL' for key in path)})" if path else condition
 
 
-def _stages(body: Body, given: Iterable[Var]) -> list[Body]:
+def _stages(body: Body, given: Collection[Var]) -> list[Body]:
     """The body, cut after each many-valued function, so that a text is split before its pieces are joined."""
     if first := _pattern_stage(body, given):
         rest = tuple(literal for literal in body if literal not in first)
@@ -291,7 +291,7 @@ def _stages(body: Body, given: Iterable[Var]) -> list[Body]:
     return stages
 
 
-def _pattern_stage(body: Body, given: Iterable[Var]) -> Body:
+def _pattern_stage(body: Body, given: Collection[Var]) -> Body:
     """The literals that give a search its pattern. Run first, they build it once, and not once for each text."""
     sources: dict[Term, Atom | Compute] = {arg: each for each in body if isinstance(each, Atom) for arg in each.args}
     sources = {each.target: each for each in body if isinstance(each, Compute) and not each.is_many_valued} | sources
