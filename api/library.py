@@ -556,14 +556,16 @@ class Library:
         *,
         values: Mapping[str, Any] | None = None,
         verify: planning.Verify | None = None,
+        pick: planning.Pick | None = None,
         task_id: str | None = None,
     ) -> planning.Execution:
         """Calls `perform(step, inputs)` for each step, repairs the plan where one fails, and records each outcome.
 
         `values` are the things at hand or assumed, by name. `verify(sentence, step, outputs)` judges a step's checks.
-        Either function may be async. Inside a running event loop, await `execute_async` instead.
+        `pick(step, slot, items, answer)` chooses where a slot takes one item of a list.
+        Each function may be async. Inside a running event loop, await `execute_async` instead.
         """
-        return self._runner(perform, values, verify, task_id).run(plan)
+        return self._runner(perform, values, verify, pick, task_id).run(plan)
 
     async def execute_async(
         self,
@@ -572,10 +574,11 @@ class Library:
         *,
         values: Mapping[str, Any] | None = None,
         verify: planning.Verify | None = None,
+        pick: planning.Pick | None = None,
         task_id: str | None = None,
     ) -> planning.Execution:
         """`execute` in the caller's event loop. A step that is cancelled is not recorded as failed."""
-        return await self._runner(perform, values, verify, task_id).run_async(plan)
+        return await self._runner(perform, values, verify, pick, task_id).run_async(plan)
 
     # Upkeep
 
@@ -708,11 +711,13 @@ class Library:
         perform: planning.Perform,
         values: Mapping[str, Any] | None,
         verify: planning.Verify | None,
+        pick: planning.Pick | None,
         task_id: str | None,
     ) -> planning.Runner:
         return planning.Runner(
             perform,
             verify,
+            pick,
             values or {},
             repair=lambda plan, failed, done, trace: self.repair_plan(
                 plan, failed, done=done, trace=trace, task_id=task_id

@@ -36,11 +36,14 @@ def plan_rows(plan: Plan) -> list[Text]:
 
 
 def plan_remarks(plan: Plan) -> Iterator[Text]:
-    yield from (line(("missing: ", SEVERITY_STYLES["error"]), gap.message) for gap in plan.missing)
+    for gap in plan.missing:
+        yield line(("unsure: " if gap.kind == "unsure" else "missing: ", SEVERITY_STYLES["error"]), gap.message)
     yield from (line(("note: ", SEVERITY_STYLES["note"]), note) for note in plan.notes)
 
 
 def plan_summary(plan: Plan) -> str:
+    if plan.missing and all(gap.kind == "unsure" for gap in plan.missing):
+        return "a draft, which cannot run as it stands"
     if not plan.ok:
         return "the plan cannot run" if plan.steps else "no plan" + " within the bound" * plan.bound_hit
     if not plan.steps:

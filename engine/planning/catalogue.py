@@ -35,6 +35,7 @@ class SlotInfo(NamedTuple):
     choices: tuple[str, ...] = ()
     is_list: bool = False
     is_inferred: bool = False
+    is_credential: bool = False
 
     @property
     def expected(self) -> str:
@@ -85,6 +86,9 @@ class Catalogue:
     def price(self, skill: str) -> float:
         return max([LEAST_PRICE, *(float(row[0]) for row in self.rules.about("step_price", skill))])
 
+    def effect(self, skill: str) -> str:
+        return next(iter(self.rules.texts("effect", skill)), "unknown")
+
     def unusable_reasons(self, skill: str) -> list[str]:
         return self.rules.texts("unusable", skill)
 
@@ -123,6 +127,16 @@ class Catalogue:
 
     def output_details(self, skill: str) -> dict[str, SlotDetail]:
         return self._details(skill, "outputs")
+
+    def is_inferred(self, skill: str, output: str) -> bool:
+        """Whether an output is a field of a tool's answer, or is only implied by the tool's name."""
+        return any(slot == output for slot, _ in self.rules.table("inferred_output").get(skill, ()))
+
+    def gives_many(self, skill: str, output: str) -> bool:
+        """Whether an output may have several values. One that is only implied may, unless the tool makes the thing."""
+        if detail := self.output_details(skill).get(output):
+            return detail.list
+        return self.is_inferred(skill, output) and self.effect(skill) != "writing"
 
     @cached_property
     def feeds(self) -> Mapping[Kind, list[Kind]]:
@@ -209,6 +223,7 @@ class Catalogue:
             choices=tuple(stated("input_choice")),
             is_list=detail.list,
             is_inferred=not detail.is_typed,
+            is_credential=(port.slot,) in self.rules.table("credential").get(skill, ()),
         )
 
     def _read(self, skill: str) -> Operator:

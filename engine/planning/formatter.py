@@ -4,15 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from .catalogue import Port
-from .model import Plan, PlanStep, Wire
+from .model import Gap, Plan, PlanStep, Wire
 from .partial_plan import Node, PartialPlan, Value
-from .request.filling import converted, key_of
+from .request.filling import converted
 from .request.parsing import mentions, words_of
 from .request.problem import PlanningProblem, no_type_for
 from .terms import Atom, placeholders, substitute
 from .validate.validators import is_declarative
 
 _MOST_REASONS = 2
+_MOST_QUOTED = 3
 
 
 def results_of(problem: PlanningProblem, partial: PartialPlan) -> dict[Value, str]:
@@ -36,13 +37,15 @@ class PlanFormatter:
         self._link_data()
         self._link_state()
 
-    def plan(self) -> Plan:
+    def plan(self, missing: Sequence[Gap] = ()) -> Plan:
         nodes = self._partial.nodes
+        notes = dict.fromkeys([*self._problem.notes, *self._notes(nodes)])
         return Plan(
-            ok=True,
+            ok=not missing,
             request=self._problem.request,
             steps=tuple(map(self._step, nodes)),
-            notes=tuple(dict.fromkeys([*self._problem.notes, *self._notes(nodes)])),
+            missing=tuple(dict.fromkeys(missing)),
+            notes=tuple(note for note in notes if note not in (gap.message for gap in missing)),
             cost=round(sum(self._catalogue.price(node.skill) for node in nodes) + self._price_of_assumptions(), 3),
             types_checked=all(node.operator.typed for node in nodes),
         )
@@ -101,26 +104,26 @@ class PlanFormatter:
             checked_by=tuple(validators),
             unverified=not (written or validators or node.subject),
             asked=node.asked,
+            effect=self._catalogue.effect(node.skill),
         )
 
     def _wire(self, node: Node, port: Port, value: Value) -> Wire:
         step, info = self._numbers[value.node] if value.node else None, node.operator.info(port.slot)
-        detail = self._catalogue.output_details(value.node.skill).get(value.name) if value.node else None
         literal = value.literal
         if value.origin == "given" and literal is not None:
             literal = literal if (typed := converted(literal, info)) is None else typed
             literal = [literal] if info.is_list else literal
-        one_of = bool(detail and detail.list and not info.is_list)
+        one_of = bool(value.node and self._catalogue.gives_many(value.node.skill, value.name) and not info.is_list)
         return Wire(port.slot, str(port.kind), value.name, step, value.origin == "assumed", literal, one_of)
 
     def _outputs(self, node: Node) -> dict[str, str]:
         """What a step must give. Of the many fields of a tool's answer, that is only those which the plan uses."""
-        details = self._catalogue.output_details(node.skill)
-        return {
-            value.name: str(value.kind)
-            for value in node.outputs
-            if value.name not in details or details[value.name].is_typed or value in self._wanted
-        }
+        needed = (
+            each
+            for each in node.outputs
+            if each in self._wanted or not self._catalogue.is_inferred(node.skill, each.name)
+        )
+        return {value.name: str(value.kind) for value in needed}
 
     def _reason(self, node: Node) -> str:
         if node.asked:
@@ -137,9 +140,12 @@ class PlanFormatter:
             whole = len(untyped) == len(self._partial.ran)
             which = "" if whole else f" for {', '.join(untyped)}"
             yield f"types were not checked{which}: no contract says what is taken"
-        else:
-            yield from self._notes_on_files()
-        yield from self._notes_on_values(nodes)
+        elif self._assumptions():
+            yield from map(no_type_for, self._problem.untyped_files)
+        if unanswered := [f'"{clause}"' for clause in self._problem.unanswered]:
+            more = f" and {len(unanswered) - _MOST_QUOTED} more" * (len(unanswered) > _MOST_QUOTED)
+            yield f"no step answers {', '.join(unanswered[:_MOST_QUOTED])}{more}"
+        yield from (f"no step takes `{item}`" for item in self._problem.untaken(self._partial))
         for value in self._assumptions():
             is_implied = self._problem.assumption_price(value.kind.type, "implied") is not None
             slots = (
@@ -178,22 +184,6 @@ class PlanFormatter:
             return " ".join([request.task, *request.steps, *request.have, *request.goal])
         earlier = [request.task, *request.steps] if "it" in words_of(part.written) else []
         return " ".join([part.with_continuations, *earlier, *request.goal])
-
-    def _notes_on_values(self, nodes: Sequence[Node]) -> Iterator[str]:
-        taken = {key_of(value.name.partition("=")[0]) for value in self._partial.used}
-        taken |= {key_of(name) for node in nodes for name in (*node.bindings, *(port.slot for port in node.wires))}
-        for key, items in self._problem.given.items():
-            if key not in taken and key not in map(key_of, self._catalogue.predicates):
-                yield from (f"no step takes `{item}`" for item in items)
-
-    def _notes_on_files(self) -> Iterator[str]:
-        problem = self._problem
-        if self._assumptions():
-            yield from map(no_type_for, problem.untyped_files)
-        for value in problem.values:
-            is_wanted = value.origin == "given" and not value.fills.isdisjoint(problem.goal_kinds)
-            if value.name in problem.files_and_urls and value not in self._partial.used and not is_wanted:
-                yield f"no step takes `{value.name}`"
 
     def _assumptions(self) -> list[Value]:
         return [value for value in self._partial.values if value.origin == "assumed" and value in self._partial.used]

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from functools import reduce
 from typing import Any, Literal
 
 from skilllog.dsl import BadInput, did_you_mean
@@ -19,6 +20,7 @@ GapKind = Literal[
     "unusable",  # the rules forbid a skill, or it has failed
     "check",  # a declarative validator does not pass
     "wiring",  # a written plan names a step or a skill that is not there
+    "unsure",  # the steps are only a draft, since one rests on a guess
     "bound",  # the search stopped, so a plan may yet exist
 ]
 
@@ -87,11 +89,25 @@ class PlanStep:
     checked_by: tuple[int, ...]
     unverified: bool
     asked: str | None = None
+    effect: str = "unknown"
+
+    def arguments(self, inputs: Mapping[str, Any]) -> dict[str, Any]:
+        """Inputs by slot as the JSON that a tool takes: the slot `data.title` is `{"data": {"title": ...}}`."""
+        nested: dict[str, Any] = {}
+        for slot, value in inputs.items():
+            path, is_list, key = slot.partition("[].")
+            *above, last = path.split(".")
+            holder = reduce(lambda outer, name: outer.setdefault(name, {}), above, nested)
+            holder[last] = [{key: item} for item in value] if is_list else value
+        return nested
 
 
 @dataclass(frozen=True)
 class Plan:
-    """The planner's answer: steps in an order in which they can run or, if `ok` is false, what is `missing`."""
+    """The planner's answer: steps in an order in which they can run or, if `ok` is false, what is `missing`.
+
+    A plan with steps and no `ok` is a draft, or a written plan with faults.
+    """
 
     ok: bool
     request: Request

@@ -13,6 +13,8 @@ from .terms import Atom, Bindings, Kind
 
 # "given" by the caller, "named" in the words, or "ambient" like the words themselves. A "literal" is for one slot.
 Origin = Literal["given", "named", "ambient", "literal", "assumed", "step"]
+# The names of the literals that the request did not give.
+FROM_CONTRACT, FROM_DEFAULT = "the contract", "the default"
 
 
 @dataclass(eq=False, slots=True)
@@ -29,10 +31,23 @@ class Value:
     others: tuple[Kind, ...] = ()
     # The value itself, where the request or the contract spells it out.
     literal: Any = None
+    # A literal from the words that another slot might have taken as well.
+    is_guess: bool = False
 
     @property
     def root(self) -> Value:
         return self.original or self
+
+    @property
+    def is_specific(self) -> bool:
+        """Whether it comes from the request or from a step, and so is not the same in every call."""
+        return self.name not in (FROM_CONTRACT, FROM_DEFAULT)
+
+    @property
+    def texts(self) -> list[str]:
+        """What the request spelt out for it, in lower case."""
+        items = self.literal if isinstance(self.literal, list) else [self.literal]
+        return [str(item).lower() for item in items if item is not None and self.is_specific]
 
     def has_type(self, type_: str) -> bool:
         return self.kind.type == type_ or any(kind.type == type_ for kind in self.others)

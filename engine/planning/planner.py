@@ -1,9 +1,6 @@
 """From a request to a plan: match, choose, build, validate."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from skilllog.dsl import BadInput
 
@@ -16,16 +13,15 @@ from .partial_plan import Node, PartialPlan
 from .request.drafting import StepWriter
 from .request.matching import MatchedPart, Matcher
 from .request.problem import PlanningProblem
+from .request.vocabulary import Vocabulary
 from .search import gaps
 from .search.backtracking import Backtracker
 from .search.best_first import OutOfEffort
 from .search.builder import PlainAdapters
 from .search.helpers import forbidden_helpers
 from .search.solver import Solver
+from .validate.audit import doubts
 from .validate.validators import ValidatorInserter, failed_checks
-
-if TYPE_CHECKING:
-    from .request.vocabulary import Vocabulary
 
 MOST_LISTED = 200
 
@@ -35,11 +31,13 @@ class Planner:
 
     def __init__(self, session: Session) -> None:
         self._catalogue = Catalogue(session)
-        self._vocabulary: Vocabulary | None = None
+        self._vocabulary = Vocabulary(self._catalogue)
 
     def solver(self, request: Request) -> Solver:
         self._catalogue = self._catalogue.refreshed()
-        return Solver(PlanningProblem(self._catalogue, request), {})
+        if self._vocabulary.catalogue is not self._catalogue:
+            self._vocabulary = Vocabulary(self._catalogue)
+        return Solver(PlanningProblem(self._catalogue, self._vocabulary, request), {})
 
     def plan(self, request: Request, client: llm.Client | None = None) -> Plan:
         """With a `client`, a language model writes the steps for a request that has words and lists none."""
@@ -62,13 +60,10 @@ class Planner:
     def _chains(self, problem: PlanningProblem) -> list[MatchedPart] | None:
         if not self._catalogue.rules.table("tool"):
             return None
-        # These import numpy, which a plan for a goal or for named steps does without.
+        # This imports numpy, which a plan for a goal or for named steps does without.
         from .request.tool_steps import ToolSteps
-        from .request.vocabulary import Vocabulary
 
-        if self._vocabulary is None or self._vocabulary.catalogue is not self._catalogue:
-            self._vocabulary = Vocabulary(self._catalogue)
-        return ToolSteps(problem, self._vocabulary).steps()
+        return ToolSteps(problem).steps()
 
     def _of_drafted(self, request: Request, steps: Sequence[MatchedPart]) -> Plan:
         solver = self.solver(request)
@@ -82,9 +77,10 @@ class Planner:
 
 def _built(solver: Solver, matches: Sequence[MatchedPart]) -> Plan:
     try:
-        return PlanFormatter(solver.problem, build_validated(solver, Backtracker(solver, matches).build)).plan()
+        partial = build_validated(solver, Backtracker(solver, matches).build)
     except (NoPlan, OutOfEffort) as fault:
         return no_plan(solver.problem, fault)
+    return PlanFormatter(solver.problem, partial).plan(doubts(solver.problem, partial))
 
 
 def no_plan(problem: PlanningProblem, fault: NoPlan | OutOfEffort) -> Plan:

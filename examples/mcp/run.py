@@ -19,7 +19,7 @@ async def carry_out(library: Library, client: Client, task: str) -> None:
 
     async def perform(step: PlanStep, inputs: Mapping[str, Any]) -> Any:
         print(f"{tools[step.skill]}({dict(inputs)})")
-        result = await client.call_tool(tools[step.skill], dict(inputs))
+        result = await client.call_tool(tools[step.skill], step.arguments(inputs))
         if result.is_error:
             raise RuntimeError(" ".join(each.text for each in result.content if isinstance(each, TextContent)))
         return result.structured_content

@@ -94,7 +94,10 @@ def test_a_destructive_call_needs_its_verb_and_a_clear_object(shelf):
     assert not shelf.plan("remove my account").ok
 
 
-def test_what_the_tools_cannot_do_gets_no_plan_or_a_note(shelf):
+def test_what_the_tools_cannot_do_gets_no_plan_or_a_draft(shelf):
     assert not shelf.plan("what is the weather in Oslo").ok
     assert not shelf.plan("publish the book Emma").ok
-    assert 'no step accounts for "spoilers"' in shelf.plan("show reviews with spoilers of the book Emma").notes[0]
+    assert (
+        'no step accounts for "spoilers"'
+        in shelf.plan("show reviews with spoilers of the book Emma").missing[0].message
+    )

@@ -1,10 +1,11 @@
 """A step that changes something is the one asked for, on the thing that the request names. The tools are imported."""
 
 import json
+from dataclasses import asdict
 
 import pytest
 
-from skilllog import Library
+from skilllog import BadInput, Library
 
 TEXT = {"type": "string"}
 
@@ -69,6 +70,7 @@ def calls(plan):
     def shown(wire):
         return "?" if wire.assumed else f"#{wire.step}" if wire.value is None else repr(wire.value)
 
+    assert plan.ok, plan.missing
     return " ".join(f"{step.skill.partition('-')[2]}({', '.join(map(shown, step.inputs))})" for step in plan.steps)
 
 
@@ -104,29 +106,78 @@ def test_an_identifier_or_a_name_in_the_words_reaches_its_slot(library):
         assert calls(library.plan(task)) == expected, task
 
 
-def test_a_change_that_would_drop_a_value_is_refused(library):
+def doubts(plan):
+    assert plan.steps and not plan.ok and {gap.kind for gap in plan.missing} == {"unsure"}, plan
+    return " ".join(gap.message for gap in plan.missing)
+
+
+def test_a_change_that_would_drop_a_value_is_a_draft(library):
     for task, have, value in [
         ("delete pet Rex", (), "Rex"),
+        ("book a visit for pet Rex", (), "Rex"),
         ("delete pets 7 and 8", (), "8"),
         ("delete 3 pets", (), "3"),
         ("delete pet 7", "pet_id=9", "7"),
         ("book a visit for pet p-7", (), "p-7"),
+        ("update owner 3", "emial=x", "emial=x"),
     ]:
-        (gap,) = library.plan(task, have=have).missing
-        assert gap.kind == "parameter" and f"takes `{value}`" in gap.message, task
+        assert f"takes `{value}`" in doubts(library.plan(task, have=have)), task
+        assert f"takes `{value}`" in doubts(library.plan(steps=task, have=have)), task
     assert not library.plan("cancel the visit 3 days from now").ok
 
 
 def test_no_item_of_an_unfiltered_list_is_destroyed(library):
-    for task, expected in {
-        "delete the pet": "delete-pet(?)",
-        "cancel the visit": "cancel-visit(?)",
-        "terminate a host": "terminate-host(?)",
-        "reboot the host": "reboot-host(?)",
-        "list pets and delete the pet": "list-pets() delete-pet(?)",
-        "delete the first pet": "list-pets() delete-pet(#0)",
-    }.items():
-        assert calls(library.plan(task)) == expected, task
+    for task in ("delete the pet", "cancel the visit", "terminate a host", "reboot the host", "delete my pet"):
+        assert "=VALUE" in doubts(library.plan(task)) and "=VALUE" in doubts(library.plan(steps=task)), task
+    assert "nothing picks one out" in doubts(library.plan("list pets and delete the pet"))
+    assert "nothing picks one out" in doubts(library.plan(steps="clinic-delete-pet"))
+    assert calls(library.plan("delete the first pet")) == "list-pets() delete-pet(#0)"
+    assert calls(library.plan(steps=["clinic-list-pets", "clinic-delete-pet"])) == "list-pets() delete-pet(#0)"
+    assert calls(library.plan(steps="clinic-delete-pet", have="petId=7")) == "delete-pet(7)"
+
+
+def test_a_draft_is_not_run_or_passed_by_a_check_until_its_doubts_are_deleted(library):
+    draft = library.plan("delete pet Rex")
+    with pytest.raises(BadInput, match="the plan is a draft"):
+        library.repair_plan(draft, 0)
+    with pytest.raises(BadInput, match="the plan is a draft"):
+        library.execute(draft, lambda step, inputs: pytest.fail(step.skill))
+    assert doubts(library.check_plan(draft)) == doubts(draft)
+    assert library.check_plan(asdict(draft) | {"missing": []}).ok
+
+
+def tools(tmp_path, **schemas):
+    listed = [
+        {"name": name, "inputSchema": {"properties": dict.fromkeys([*needed, *rest], TEXT), "required": needed}}
+        for name, (needed, rest) in schemas.items()
+    ]
+    (tmp_path / "chat.json").write_text(json.dumps({"tools": listed}), encoding="utf-8")
+    (root := tmp_path / "chat").mkdir()
+    (library := Library.open(root)).import_files([tmp_path / "chat.json"])
+    return library
+
+
+@pytest.mark.parametrize("secret", ["token", "apiKey", "X-Api-Key", "client_secret", "password"])
+def test_a_credential_is_never_filled_from_words(tmp_path, secret):
+    library = tools(tmp_path, send_ping=([secret], []))
+    for task in ("send a ping 'hello'", f"send a ping with the {secret} 'hello'"):
+        plan = library.plan(task)
+        assert "`hello` in" in doubts(plan) and plan.steps[0].inputs[0].assumed
+    assert calls(library.plan("send a ping")) == "send-ping(?)"
+    assert calls(library.plan("send a ping", have=f"{secret}=s3")) == "send-ping('s3')"
+
+
+def test_a_value_that_two_slots_could_take_is_a_guess(tmp_path):
+    library = tools(tmp_path, send_ping=(["room"], ["label"]))
+    assert "`hi` may not be meant for `room`" in doubts(library.plan("send a ping 'hi'"))
+    assert calls(library.plan("send a ping to room 'hi'")) == "send-ping('hi')"
+
+
+def test_a_write_needs_its_own_verb_and_every_word(tmp_path):
+    library = tools(tmp_path, submit_order=(["order_id"], []))
+    assert "may not ask for chat-submit-order" in doubts(library.plan(steps="refund the submitted order 7"))
+    assert 'accounts for "courier"' in doubts(library.plan("submit order 7 by courier"))
+    assert calls(library.plan("submit order 7")) == "submit-order('7')"
 
 
 def test_no_change_is_planned_unasked(library):
@@ -140,6 +191,7 @@ def test_no_change_is_planned_unasked(library):
         "should I delete pet 7?",
         "I can't update host web1",
         "you must not delete pet 7",
+        "update me on host web1",
         "delete no pets",
         "delete all pets except pet 7",
         "do not reboot and terminate host web1",
@@ -148,7 +200,6 @@ def test_no_change_is_planned_unasked(library):
         verbs = {step.skill.split("-")[1] for step in library.plan(task).steps}
         assert verbs <= {"get", "list", "host"}, task
     for task, expected in {
-        "update me on host web1": "get-host('web1')",
         "update host web1": "update-host('web1')",
         "what is the uptime of host web1": "host-uptime('web1')",
         "do not delete pet 7, just show it": "get-pet(7)",
@@ -168,7 +219,39 @@ def test_a_new_value_reaches_the_slot_that_the_clause_names(library):
     assert "takes `123`" in library.plan("update the phone of owner Jane Doe to '123'").missing[0].message
 
 
-def test_a_write_that_can_be_undone_says_what_is_left_to_choose_from_a_list(library):
-    plan = library.plan("book a visit for pet Rex")
-    assert calls(plan) == "list-pets() book-visit(#0)"
-    assert any("no step takes `Rex`" in note for note in plan.notes)
+def test_a_run_reads_a_tools_own_json_and_has_the_caller_pick(library):
+    plan, done = library.plan("delete owner Jane Doe"), []
+
+    def run(found, pick=lambda step, slot, items, answer: next(x["id"] for x in answer["result"] if x["email"])):
+        return library.execute(plan, lambda step, inputs: done.append(inputs) if step.after else found, pick=pick)
+
+    with pytest.raises(BadInput, match="give `pick`"):
+        run([], pick=None)
+    assert "clinic-list-owners found none" in run([]).stopped
+    assert "none was picked" in run([{"id": 1}], lambda step, slot, items, answer: None).stopped
+    assert not done and not library.query('run(_, "failed", _, _)')
+    assert run([{"id": 1, "email": ""}, {"id": 2, "email": "j"}]).ok and done == [{"ownerId": 2}]
+
+
+@pytest.mark.parametrize(("task", "tries"), [("show pet 7", 2), ("delete pet 7", 1)])
+def test_a_passing_fault_is_retried_only_on_a_step_that_reads(library, task, tries):
+    seen = []
+
+    def perform(step, inputs):
+        seen.append(inputs)
+        if len(seen) == 1:
+            raise TimeoutError
+
+    assert library.execute(library.plan(task), perform).ok == (tries == 2) and len(seen) == tries
+
+
+def test_a_mistake_in_the_callers_function_is_not_logged_against_the_tool(library):
+    with pytest.raises(KeyError):
+        library.execute(library.plan("show pet 7"), lambda step, inputs: inputs["pet"])
+    assert not library.query("run(_, _, _, _)")
+
+
+def test_arguments_nest_as_the_slots_say(library):
+    inputs = {"data.title": "a", "data.tags[].name": ["b"], "id": 1}
+    nested = {"data": {"title": "a", "tags": [{"name": "b"}]}, "id": 1}
+    assert library.plan("show pet 7").steps[0].arguments(inputs) == nested

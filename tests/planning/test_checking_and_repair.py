@@ -121,11 +121,11 @@ def test_a_failing_validator_blames_the_step_it_checks_and_the_run_goes_on(pipel
 def test_a_run_that_cannot_be_repaired_ends_with_a_request(pipeline, plan, fault):
     def perform(step, inputs):
         if step.skill == "total-sales" and fault != "fails its check":
-            return {}["region"] if fault == "raises" else None
+            return int("region") if fault == "raises" else None
         return dict.fromkeys(step.outputs, "data")
 
     execution = pipeline.execute(plan, perform, verify=lambda sentence, step, outputs: "region" not in sentence)
-    expected = {"raises": "KeyError: 'region'", "gives nothing": "gave no `report`", "fails its check": "does not pass"}
+    expected = {"raises": "ValueError", "gives nothing": "gave no `report`", "fails its check": "does not pass"}
     assert not execution.ok and expected[fault] in execution.request.trace
     assert list(execution.outputs) == [0, 1, 2]
 

@@ -59,7 +59,8 @@ def test_a_helper_gets_its_values_too(travel):
 
 def test_a_value_may_be_named_by_its_type_and_a_quotation_is_no_identifier(travel):
     assert values(travel.plan("show the ticket", have="ticket_id=T7")) == {"id": "T7"}
-    assert values(travel.plan('show the ticket "to the moon"')) == {"id": "?"}
+    draft = travel.plan('show the ticket "to the moon"')
+    assert draft.steps[0].inputs[0].assumed and "takes `to the moon`" in draft.missing[0].message
 
 
 @pytest.mark.parametrize(

@@ -11,12 +11,13 @@ from ..formatter import PlanFormatter
 from ..model import Gap, NoPlan, Repair, RepairRequest
 from ..partial_plan import Node, PartialPlan
 from ..planner import Planner, build_validated
-from ..request.filling import FROM_CONTRACT, FROM_DEFAULT, wrong_value
+from ..request.filling import wrong_value
 from ..request.parsing import Part
 from ..search import gaps
 from ..search.best_first import OutOfEffort
 from ..search.builder import PlanBuilder, StepSpec
 from ..search.solver import Solver
+from ..validate.audit import doubts
 from ..validate.checker import PlanChecker
 from ..validate.written_plan import WrittenPlan
 
@@ -35,6 +36,8 @@ class PlanRepairer:
         for number in (failed, *(done or ())):
             if type(number) is not int or not 0 <= number < len(plan.steps):
                 raise BadInput(f"the plan has no step {number}; its steps are 0 to {len(plan.steps) - 1}")
+        if plan.unsure:
+            raise BadInput(f"the plan is a draft: {plan.unsure[0].message}")
         solver = planner.solver(plan.request)
         self._problem, self._plan = solver.problem, plan
         try:
@@ -59,6 +62,9 @@ class PlanRepairer:
                 partial = build_validated(solver, functools.partial(self._rebuilt, solver, other), len(self._done))
             except (NoPlan, OutOfEffort) as fault:
                 reasons += [_against(other, gap, failed) for gap in gaps.of(fault)]
+                continue
+            if unsure := doubts(self._problem, partial, len(self._done)):
+                reasons += unsure
                 continue
             plan = replace(PlanFormatter(self._problem, partial).plan(), done=len(self._done), failed=failed)
             return Repair(self.skill, other, plan, kept={old: new for new, old in enumerate(self._done)})
@@ -121,9 +127,7 @@ class PlanRepairer:
     def _literals(self, node: Node, operator: Operator) -> Iterator[tuple[str, object]]:
         """The step's literals for the skill in its place: by the slot's name, else for a required slot of the type."""
         left = {
-            port: value.literal
-            for port, value in node.wires.items()
-            if value.literal is not None and value.name not in (FROM_CONTRACT, FROM_DEFAULT)
+            port: value.literal for port, value in node.wires.items() if value.literal is not None and value.is_specific
         }
         slots = {port.slot for port in operator.ports}
         for port in operator.ports:

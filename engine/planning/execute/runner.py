@@ -2,10 +2,11 @@
 
 import asyncio
 import inspect
+import time
 import traceback
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 from skilllog.dsl import BadInput
@@ -13,20 +14,32 @@ from skilllog.dsl import BadInput
 from ..model import Plan, PlanStep, Repair, RepairRequest, Wire
 
 Values = Mapping[str, Any]
-# Takes a step and its inputs by slot, and gives its outputs by slot. It fails by raising; a validator may return False.
-Perform = Callable[[PlanStep, Values], Values | bool | Awaitable[Values | bool | None] | None]
+# Takes a step and its inputs by slot, and gives its outputs by slot or the tool's own JSON. It fails by raising; a
+# validator may return False.
+Perform = Callable[[PlanStep, Values], Any]
+# Takes a step, a slot that takes one item, the items, and the whole answer that they are from. None picks none.
+Pick = Callable[[PlanStep, str, list[Any], Values], Any]
 # Takes a sentence of a contract's `validators`, with the step and its outputs.
 Verify = Callable[[str, PlanStep, Values], bool | Awaitable[bool]]
 # Gives the value of what one of those functions returned.
 _Resolve = Callable[[object], Awaitable[object]]
+_Sleep = Callable[[float], object]
 
 # The name that request.skl gives to the request's own text.
 _THE_REQUEST = "the request"
+# Faults that may pass, and the seconds to wait before each further try of a step that only reads.
+_PASSING_FAULTS = (TimeoutError, ConnectionError)
+_PAUSES = (0.2, 1.0)
+# Faults that come of a mistake in the caller's own code, and so say nothing of a skill.
+_MISTAKES = (TypeError, LookupError, AttributeError, NameError, ImportError, SyntaxError, NotImplementedError)
 
 
 @dataclass(frozen=True)
 class Execution:
-    """A run's outcome. `plan` is the last followed, `outputs` are by its steps, `unchecked` are unjudged checks."""
+    """A run's outcome. `plan` is the last followed, `outputs` are by its steps, `unchecked` are unjudged checks.
+
+    A run that is not `ok` has a `request` to mend a skill, or says why it `stopped` though no skill failed.
+    """
 
     ok: bool
     plan: Plan
@@ -34,10 +47,15 @@ class Execution:
     repairs: tuple[Repair, ...]
     request: RepairRequest | None
     unchecked: tuple[str, ...]
+    stopped: str | None = None
 
 
 class _Rejected(Exception):
-    """A step's result failed a check."""
+    """A step failed, or its result failed a check."""
+
+
+class _NothingPicked(Exception):
+    """A slot takes one item of a list, and got none."""
 
 
 class _NeedsAwait(BadInput):
@@ -69,6 +87,7 @@ def _require_function(name: str, function: Callable[..., object], *arguments: st
 class Runner:
     perform: Perform
     verify: Verify | None
+    pick: Pick | None
     values: Values
     # Records the failure of a step, given the steps done and the trace, and replans.
     repair: Callable[[Plan, int, list[int], str], Repair]
@@ -90,15 +109,15 @@ class Runner:
         # Nothing in it suspends, so one `send` runs it to its end, and plain functions run outside any loop.
         with closing(loop):
             try:
-                self._run(plan, blocking).send(None)
+                self._run(plan, blocking, time.sleep).send(None)
             except StopIteration as end:
                 return cast(Execution, end.value)
         raise AssertionError("a blocking run was suspended")
 
     async def run_async(self, plan: Plan) -> Execution:
-        return await self._run(plan, _awaited)
+        return await self._run(plan, _awaited, asyncio.sleep)
 
-    async def _run(self, plan: Plan, resolve: _Resolve) -> Execution:
+    async def _run(self, plan: Plan, resolve: _Resolve, sleep: _Sleep) -> Execution:
         """Performs each step, and repairs the plan where one fails. It ends, as no failed skill is tried again."""
         self._require_runnable(plan)
         outputs: dict[int, Values] = {}
@@ -106,12 +125,12 @@ class Runner:
         while (number := len(outputs)) < len(plan.steps):
             step = plan.steps[number]
             try:
-                outputs[number] = await self._performed(step, self._inputs(plan, step, outputs), resolve)
-            except _NeedsAwait:
-                raise
-            except Exception as fault:  # the caller's function may raise anything
-                trace = str(fault) if isinstance(fault, _Rejected) else "".join(traceback.format_exception(fault))
-                repairs.append(repair := self.repair(plan, number, list(outputs), trace))
+                inputs = {wire.slot: await self._input(plan, step, wire, outputs, resolve) for wire in step.inputs}
+                outputs[number] = await self._checked(step, await self._answer(step, inputs, resolve, sleep), resolve)
+            except _NothingPicked as fault:
+                return replace(self._ended(plan, outputs, repairs, None), ok=False, stopped=str(fault))
+            except _Rejected as fault:
+                repairs.append(repair := self.repair(plan, number, list(outputs), str(fault)))
                 if repair.plan is None:
                     return self._ended(plan, outputs, repairs, repair.request)
                 plan, outputs = repair.plan, {new: outputs[old] for old, new in repair.kept.items()}
@@ -132,27 +151,52 @@ class Runner:
         if not isinstance(self.values, Mapping):
             raise BadInput("`values` must map names to values")
         if not plan.ok:
-            raise BadInput(f"there is no plan to run: {'; '.join(gap.message for gap in plan.missing)}")
+            what = "the plan is a draft" if plan.steps else "there is no plan to run"
+            raise BadInput(f"{what}: {'; '.join(gap.message for gap in plan.missing)}")
         if plan.done:
             raise BadInput("the plan is partly done, and what its first steps gave is not known here")
-        wires = (wire for step in plan.steps for wire in step.inputs)
+        wires = [wire for step in plan.steps for wire in step.inputs]
+        if self.pick is not None:
+            _require_function("pick", self.pick, "step", "slot", "items", "answer")
+        elif slot := next((wire.slot for wire in wires if wire.one_of), None):
+            raise BadInput(f"`{slot}` takes one item of a list; give `pick`, a function that chooses it")
         if lacking := sorted({wire.source for wire in wires if wire.assumed} - self.values.keys()):
             raise BadInput(f"the plan assumes {', '.join(f'`{name}`' for name in lacking)}; give each in `values`")
 
-    def _inputs(self, plan: Plan, step: PlanStep, outputs: Mapping[int, Values]) -> Values:
-        """A step's inputs by slot. A file or a URL stands for itself, unless the caller gave a value for it."""
-        at_hand = {_THE_REQUEST: plan.request.task or "\n".join(plan.request.steps), **self.values}
-
-        def value_of(wire: Wire) -> object:
-            if wire.step is not None:
-                return outputs[wire.step][wire.source]
+    async def _input(
+        self, plan: Plan, step: PlanStep, wire: Wire, outputs: Mapping[int, Values], resolve: _Resolve
+    ) -> object:
+        """The value for a slot. A file or a URL stands for itself, unless the caller gave a value for it."""
+        if wire.step is None:
+            at_hand = {_THE_REQUEST: plan.request.task or "\n".join(plan.request.steps), **self.values}
             return at_hand.get(wire.source, wire.source) if wire.value is None else wire.value
+        value = outputs[wire.step][wire.source]
+        if not wire.one_of:
+            return value
+        items = value if isinstance(value, list) else [value]
+        picked = await resolve(self.pick(step, wire.slot, items, outputs[wire.step])) if items and self.pick else None
+        if picked is None:
+            what = "none was picked" if items else f"{plan.steps[wire.step].skill} found none"
+            raise _NothingPicked(f"{step.skill} needs one item for `{wire.slot}`, and {what}")
+        if picked not in items:
+            raise BadInput(f"`pick` must give one of the items for `{wire.slot}`, or None")
+        return picked
 
-        return {wire.slot: value_of(wire) for wire in step.inputs}
+    async def _answer(self, step: PlanStep, inputs: Values, resolve: _Resolve, sleep: _Sleep) -> object:
+        """What `perform` gives. Only a step that reads is tried again, since a write may have gone through."""
+        pauses = list(_PAUSES) if step.effect == "read-only" else []
+        while True:
+            try:
+                return await resolve(self.perform(step, inputs))
+            except (_NeedsAwait, *_MISTAKES):
+                raise
+            except Exception as fault:  # a tool may fail in any way
+                if not (pauses and isinstance(fault, _PASSING_FAULTS)):
+                    raise _Rejected("".join(traceback.format_exception(fault))) from None
+            await resolve(sleep(pauses.pop(0)))
 
-    async def _performed(self, step: PlanStep, inputs: Values, resolve: _Resolve) -> Values:
-        result = await resolve(self.perform(step, inputs))
-        given = result if isinstance(result, Mapping) else {}
+    async def _checked(self, step: PlanStep, result: object, resolve: _Resolve) -> Values:
+        given = _by_slot(step, result)
         if result is False or (step.role == "validator" and any(value is False for value in given.values())):
             raise _Rejected(f"{step.skill} returned False")
         if step.role == "validator":
@@ -169,3 +213,27 @@ class Runner:
     ) -> Execution:
         unchecked = () if self.verify else tuple(check for number in outputs for check in plan.steps[number].checks)
         return Execution(request is None, plan, outputs, tuple(repairs), request, unchecked)
+
+
+def _by_slot(step: PlanStep, result: object) -> Values:
+    """A step's result with a key for each output that it has. A tool's own JSON is read by the outputs' paths."""
+    given = dict(result) if isinstance(result, Mapping) else {"result": result} if isinstance(result, list) else {}
+    for slot in step.outputs.keys() - given.keys():
+        found = list(_at_path(result, slot.replace("[]", ".[]").strip(".").split(".")))
+        # An empty list is an answer, and a list whose items lack the field is none.
+        if "[]" in slot and (found or [] in _at_path(result, slot.partition("[]")[0].split("."))):
+            given[slot] = found
+        elif found:
+            given[slot] = found[0]
+    return given
+
+
+def _at_path(data: object, path: list[str]) -> Iterator[object]:
+    key, *rest = path or [""]
+    if not key:
+        yield data
+    elif key == "[]" and isinstance(data, list):
+        for item in data:
+            yield from _at_path(item, rest)
+    elif isinstance(data, Mapping) and key in data:
+        yield from _at_path(data[key], rest)

@@ -5,15 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...search import stems
 from ..catalogue import Operator, Port
-from ..partial_plan import Value
 from ..terms import name_words, type_words
-from .filling import FROM_CONTRACT
 from .literals import Literal, without
+from .objects import is_another_kind, names_in
 from .parsing import Part, verb_of, words_of
 from .problem import PlanningProblem
-from .vocabulary import Scores, Vocabulary
+from .vocabulary import Scores
 
 _MOST_WORDS = 40
 _MOST_NAMES = 4
@@ -34,17 +32,16 @@ class Call(NamedTuple):
     filled: frozenset[Port]
     # The place in `covers` of the name that it searches for.
     name: int | None = None
-    # The values of the request that it takes.
-    texts: frozenset[str] = frozenset()
 
 
 class Coverage:
     """`fits` gives the skills to weigh, each with its score for the clause as a whole."""
 
-    def __init__(self, problem: PlanningProblem, vocabulary: Vocabulary, part: Part, fits: Mapping[str, float]) -> None:
+    def __init__(self, problem: PlanningProblem, part: Part, fits: Mapping[str, float]) -> None:
+        vocabulary = problem.vocabulary
         self._problem, self._vocabulary, self._part, self._fits = problem, vocabulary, part, fits
         self._param = problem.catalogue.rules.number
-        self.names = names_in(problem, part)
+        self.names = names_in(problem, part)[:_MOST_NAMES]
         # The names of things that exist already, and so may be looked up.
         self.existing = [each for each in self.names if not problem.filler.is_new_value(each, part)]
         said, own = words_of(without(part.written, self.names)), problem.catalogue.rules.table("own_word")
@@ -68,9 +65,6 @@ class Coverage:
         self._identifiers = [each for each in problem.filler.identifiers(part.written) if each.before]
         literals += [self._param("identifier_worth")] * len(self._identifiers)
         self.weights: Scores = np.concatenate([rarity, literals])
-        # What a chain that changes something must take. An ordinal picks from a list, which is left to the caller.
-        spelt = problem.filler.spelt_out(part.written)
-        self.values = [*self.names, *(each for each in spelt if each.sort in ("number", "identifier"))]
 
     def of_output(self, skill: str, port: Port, name: int | None) -> Scores:
         """What an output covers where it is handed on. `name` is the place of a name that the call searched for."""
@@ -103,17 +97,19 @@ class Coverage:
             for name, port in zip(self.names, slots, strict=True)
         ]
         by_words = self._by_words[skill] if is_last else self._covered(self._vocabulary.of(skill).own)
+        # A choice that fills a slot accounts for its word, and for the slot's name in the tool's.
+        chosen = [port for port, value in filled.items() if operator.info(port.slot).choices and value.texts]
+        if choices := [word for port in chosen for text in filled[port].texts for word in name_words(text)]:
+            by_words = np.maximum(by_words, self._like(choices).max(1, initial=0) == _SAME_WORD)
         required = [value.name for port, value in filled.items() if port in operator.inputs]
-        keys = {text for port, value in filled.items() if filler.is_identifier(port) for text in _texts(value)}
+        keys = {text for port, value in filled.items() if filler.is_identifier(port) for text in value.texts}
         numbers = [number.text in required for number in self._numbers]
-        covers = np.concatenate([by_words, shares, numbers, [each.text in keys for each in self._identifiers]])
-        if (price := self._price(skill, is_last)) is None:
+        covers = np.concatenate([by_words, shares, numbers, [each.text.lower() in keys for each in self._identifiers]])
+        if (price := self._price(skill, is_last, name_words(" ".join(port.slot for port in chosen)))) is None:
             return
         if is_last and any(map(filler.is_identifier, given)):
             price -= self._param("given_identifier_worth")
-        said = (value for port, value in filled.items() if port != query and value.name != FROM_CONTRACT)
-        texts = frozenset(text for value in said for text in _texts(value))
-        call = Call(skill, covers, price, None, frozenset(filled), texts=texts)
+        call = Call(skill, covers, price, None, frozenset(filled))
         if query is None:
             yield call
             yield from self._filtered(call, operator, is_last)
@@ -122,23 +118,10 @@ class Coverage:
         if not self.names:
             yield self._nameless(call._replace(filled=call.filled | {query}), query)
 
-    def singles_out(self, call: Call) -> bool:
-        """Whether the clause says which of a call's results it means: "the first", or "saved" for saved books."""
-        own, verb = self._problem.catalogue.rules.table("own_word"), verb_of(self._part.written)
-        title = self._vocabulary.likeness(self.words, self._vocabulary.of(call.skill).title).max(1, initial=0)
-        return any(each.sort == "ordinal" for each in self._numbers) or any(
-            word != verb and not is_entity and (like == _SAME_WORD or (word in own and share > 0))
-            for word, is_entity, like, share in zip(self.words, self._is_entity, title, call.covers, strict=False)
-        )
-
-    def is_left(self, word: str, share: float) -> bool:
-        """Whether a word says something that a chain, which covers this share of it, does not."""
-        return share < self._param("accounted_share") and not self._is_grammar(word)
-
-    def _price(self, skill: str, is_last: bool) -> float | None:
+    def _price(self, skill: str, is_last: bool, implied: Sequence[str]) -> float | None:
         """What a call costs, or None where it changes something and the clause has nothing like its verb."""
         catalogue, words = self._problem.catalogue, self._vocabulary.of(skill)
-        title = [self._columns[word] for word in words.title if word in self._columns]
+        title = [self._columns[word] for word in words.title if word in self._columns and word not in implied]
         unsaid = 1 - self._likeness[:, title].max(0, initial=0)
         mean_and_least = float((unsaid.mean() + unsaid.min()) / 2) if title else 0
         price = self._param("call_price") + self._param("unsaid_price") * mean_and_least
@@ -158,35 +141,15 @@ class Coverage:
         at, covers = len(self.words) + self.names.index(name), call.covers.copy()
         covers[at] = self._name_share(name, call.skill, self._vocabulary.of(call.skill).own) if is_last else 0
         filled = call.filled | {port}
-        texts = call.texts if self._is_another_kind(name, call.skill) else call.texts | {name.text}
-        return call._replace(covers=covers, query=(port.slot, name.text), filled=filled, name=at, texts=texts)
+        return call._replace(covers=covers, query=(port.slot, name.text), filled=filled, name=at)
 
     def _filtered(self, call: Call, operator: Operator, is_last: bool) -> Iterator[Call]:
         """For a list that may be narrowed by name, a call for each name that may be of one of its items."""
         slots = self._problem.catalogue.rules.table("name_filter").get(operator.id, ())
         port = next((each for each in operator.optional if (each.slot,) in slots and each not in call.filled), None)
         for name in self.existing:
-            if port and not self._is_another_kind(name, operator.id):
+            if port and not is_another_kind(self._problem, self._part, name, operator.id):
                 yield self._searching(call, port, name, is_last)
-
-    def _is_another_kind(self, name: Literal, skill: str) -> bool:
-        """Whether the words rule out that a name is of a thing which the skill finds.
-
-        In "the pet Rex", Rex is no owner. In "the pets of Jane" and "Jane's pets", Jane is no pet.
-        """
-        outputs = self._problem.catalogue.operator(skill).outputs
-        kinds = {stem for port in outputs for stem in stems(" ".join(type_words(port.kind.type)))}
-        before = [word for word in name.before if word not in self._problem.catalogue.rules.table("naming_word")]
-        if before and self._problem.filler.is_entity(before[0]):
-            return kinds.isdisjoint(stems(before[0]))
-        owned = before[1:2] if before[:1] == ["of"] else []
-        owned += words_of(self._part.written[name.end :])[1:2] if name.after == "s" else []
-        return len({port.kind for port in outputs}) == 1 and not kinds.isdisjoint(stems(" ".join(owned)))
-
-    def _is_grammar(self, word: str) -> bool:
-        table = self._problem.catalogue.rules.table
-        is_listed = any(word in table(name) for name in ("related_word", "naming_word", "number_word"))
-        return is_listed or word == verb_of(self._part.written)
 
     def _nameless(self, call: Call, query: Port) -> Call:
         """With no capitals or quotes to go by, a search is for the last run of words that no tool knows."""
@@ -199,7 +162,7 @@ class Coverage:
         covers[start:end] = self._param("unknown_word_share")
         price = call.price + self._param("nameless_price") * (end < len(self.words))
         text = " ".join(self.words[start:end])
-        return call._replace(covers=covers, price=price, query=(query.slot, text), texts=call.texts | {text})
+        return call._replace(covers=covers, price=price, query=(query.slot, text))
 
     def _like(self, known: Sequence[str]) -> Scores:
         """The likeness of the clause's words to these. A word that names an entity means that, and no synonym."""
@@ -230,16 +193,3 @@ class Coverage:
             - share
             + share * (beside + self._param("name_meaning_worth") * self._vocabulary.closeness(name.text, skill))
         )
-
-
-def names_in(problem: PlanningProblem, part: Part) -> list[Literal]:
-    """The names and quotations of a clause, less the name of an API itself."""
-    sources = problem.catalogue.rules.table("source_name")
-    literals = (each for each in problem.filler.literals(part.written) if each.sort in ("name", "quote"))
-    own = problem.catalogue.rules.table("own_word")
-    literals = (each for each in literals if each.sort == "quote" or words_of(each.text)[0] not in own)
-    return [each for each in literals if each.text.lower() not in sources][:_MOST_NAMES]
-
-
-def _texts(value: Value) -> list[str]:
-    return [str(each) for each in (value.literal if isinstance(value.literal, list) else [value.literal])]

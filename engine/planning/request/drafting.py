@@ -58,7 +58,7 @@ class StepWriter:
         return {
             "id": operator.id,
             "description": (self._catalogue.skills[operator.id].description or "")[:_LONGEST_DESCRIPTION],
-            "effect": next(iter(self._catalogue.rules.texts("effect", operator.id)), "unknown"),
+            "effect": self._catalogue.effect(operator.id),
             "inputs": {port.slot: slot(port) for port in operator.ports if operator.info(port.slot).fixed is None},
             "gives": sorted({str(port.kind) for port in operator.outputs}),
         }
@@ -85,7 +85,8 @@ class StepWriter:
         written = words if isinstance(words, str) and words and words.lower() in task.lower() else task
         names = tuple(name for name in self._problem.files_and_urls if name in written)
         spent = tuple(each.text for each in self._problem.filler.literals(written) if settled)
-        return MatchedPart(Part(written, written, names, number=number, values=settled, spent=spent), True, {skill: 0})
+        part = Part(written, written, names, number=number, values=settled, spent=spent, is_picked=True)
+        return MatchedPart(part, True, {skill: 0})
 
     def _value(self, operator: Operator, slot: str, value: Any) -> Any:
         port = next((each for each in operator.ports if each.slot == slot), None)
@@ -94,6 +95,8 @@ class StepWriter:
         if gap := wrong_value(operator, port, value):
             raise ValueError(gap.message)
         info, items = operator.info(slot), value if isinstance(value, list) else [value]
+        if info.is_credential:
+            raise ValueError(f"`{slot}` of {operator.id} is a credential, which only the caller gives")
         said = " ".join([self._problem.text, *self._problem.request.have]).lower()
         is_made_up = any(str(item).lower() not in said for item in items)
         if port.kind.type in self._catalogue.rules.table("identifier_type") and is_made_up:

@@ -13,14 +13,11 @@ from ...repository import ANY_FORMAT
 from ...search import stems
 from ..catalogue import Catalogue, Operator, Port, SlotInfo
 from ..model import Gap
-from ..partial_plan import Value
+from ..partial_plan import FROM_CONTRACT, FROM_DEFAULT, Value
 from ..terms import Kind, name_words, type_words
 from .identifiers import identifiers_in
 from .literals import Literal, Sort, literals_in
 from .parsing import Part, extension_of, verb_of, words_of
-
-# The names of the literals that the request did not give.
-FROM_CONTRACT, FROM_DEFAULT = "the contract", "the default"
 
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
@@ -98,6 +95,7 @@ class SlotFiller:
                 filled[port] = self._value(port, info, [item.partition("=")[2].strip() for item in items], items[0])
         if part and part.written:
             ports = [port for port in (operator.inputs if as_helper else operator.ports) if port not in filled]
+            ports = [port for port in ports if not operator.info(port.slot).is_credential]
             filled |= self._from_words(operator, part, ports)
         return filled
 
@@ -113,11 +111,15 @@ class SlotFiller:
             return None
         return self._value(port, info, [info.default], FROM_DEFAULT)
 
-    def spare_quote(self, text: str, port: Port, taken: Collection[Value]) -> Value | None:
+    def spare_quote(self, text: str, operator: Operator, port: Port, taken: Collection[Value]) -> Value | None:
         """The first quotation of the text that no slot has taken."""
-        spent = [value.literal for value in taken]
-        quotes = (each.text for each in self.literals(text) if each.sort == "quote" and each.text not in spent)
-        return next((literal_value(port, each) for each in quotes if not self._is_a_skill(each)), None)
+        info, spent = operator.info(port.slot), [value.literal for value in taken]
+        for quote in self.literals(text) if not (info.choices or info.is_credential) else ():
+            if quote.sort == "quote" and quote.text not in spent and not self._is_a_skill(quote.text):
+                value = literal_value(port, quote.text)
+                value.is_guess = any(self._may_take(quote, each, operator) for each in operator.ports if each != port)
+                return value
+        return None
 
     def misfit(self, skill: str) -> Gap | None:
         """The gap where a value that the caller gave is not one that the skill's slot takes."""
@@ -149,7 +151,7 @@ class SlotFiller:
     def takes_the_request(self, operator: Operator, port: Port) -> bool:
         """Whether the request's own text can stand in a slot. It is no enum's value, and no tool's `path`."""
         info = operator.info(port.slot)
-        return not info.choices and (not info.is_inferred or self.is_query(port))
+        return not (info.choices or info.is_credential) and (not info.is_inferred or self.is_query(port))
 
     def is_plain(self, type_: str) -> bool:
         return type_ in self._rules.table("literal_type")
@@ -172,6 +174,10 @@ class SlotFiller:
     def _given_for(self, port: Port, operator: Operator) -> list[str]:
         """The items that name a slot, or the type of an identifier that only it takes, less files of another format."""
         names = [port.slot]
+        # `title=` reaches `data.title`, unless another slot is called that.
+        last = port.slot.rpartition(".")[2]
+        if self._given and sum(each.slot.rpartition(".")[2] == last for each in operator.ports) == 1:
+            names.append(last)
         if self._given and self.is_identifier(port) and sum(each.kind == port.kind for each in operator.ports) == 1:
             names += [port.kind.type, port.kind.type.rpartition(".")[2]]
         items = next(filter(None, (self._given.get(key_of(name)) for name in names)), ())
@@ -188,6 +194,8 @@ class SlotFiller:
         """Gives each literal to the slot that its cue names, and the rest to required slots, in order."""
         text, filled = part.with_continuations, dict[Port, Value]()
         literals = [each for each in self.literals(text) if not self._is_a_skill(each.text)]
+        sources = self._rules.table("source_name")
+        literals = [each for each in literals if each.sort != "name" or each.text.lower() not in sources]
         literals = [each for each in literals if each.text not in part.spent]
         for port in ports:
             info = operator.info(port.slot)
@@ -202,12 +210,23 @@ class SlotFiller:
             if (fit := self._fit(literal, port, operator, part))
         )
         spent = set()
-        for _, at, place in pairs:
+        for rank, at, place in pairs:
             # By its place in the text, since one word may be both a number and an identifier.
             if literals[at].end not in spent and (port := ports[place]) not in filled:
                 spent.add(literals[at].end)
                 filled[port] = self._value(port, operator.info(port.slot), [literals[at].text])
+                others = (each for each in ports if each not in filled)
+                filled[port].is_guess = any(
+                    ((rank, at, ports.index(each)) in pairs and (each in operator.inputs or port in operator.optional))
+                    or (-rank in (_SPARE, _DESCRIBED) and self._may_take(literals[at], each, operator))
+                    for each in others
+                )
         return filled
+
+    def _may_take(self, literal: Literal, port: Port, operator: Operator) -> bool:
+        info = operator.info(port.slot)
+        is_open = info.fixed is None and not info.is_credential
+        return is_open and literal.sort in self._sorts(port.kind.type) and converted(literal.text, info) is not None
 
     def _says_choice(self, text: str, choice: str, port: Port, operator: Operator) -> bool:
         """An optional slot takes a choice from the words only if they name the slot too, or it has a default."""
@@ -246,6 +265,9 @@ class SlotFiller:
                 return _CUED + (1 if is_new else 0) + 1 / (1 + distance)
         if literal.sort not in takes:
             return _NO_FIT
+        is_object = literal.sort == "quote" and literal.before[:1] == (verb_of(part.text),)
+        if is_object and not cued.isdisjoint(map(str, self._rules.table("content_word"))):
+            return _CUED
         if self.is_query(port) and literal.sort in ("quote", "name"):
             return _SEARCHED
         if port not in operator.inputs or literal.sort in ("name", "ordinal"):

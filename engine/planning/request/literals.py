@@ -13,6 +13,7 @@ _NAME = re.compile(
     rf"(?<![\w'\u2019./@-]){_CAPITALIZED}"
     rf"(?::? (?:(?:of|the|and the|of the|de|van|von) )?{_CAPITALIZED}| \d{{1,2}}\b(?!\.\d))*"
 )
+_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _NUMBER = re.compile(r"(?<![\w.-])(-?\d+(?:\.\d+)?)(st|nd|rd|th)?(?![\w-]|\.\w)")
 _WORD = re.compile(r"[^\W\d_]+")
 _STARTS_SENTENCE = re.compile(r"(?:^|[.!?:\n])\W*$")
@@ -62,6 +63,8 @@ def _candidates(text: str, number_words: Mapping[str, tuple[str, Sort]]) -> Iter
     for found in QUOTED.finditer(text):
         marks = 3 if found[0].startswith("```") else 1
         yield Literal(found[0][marks:-marks].strip(), "quote", *found.span())
+    for found in _EMAIL.finditer(text):
+        yield Literal(found[0], "quote", *found.span())
     for found in _NAME.finditer(text):
         start, name = found.start(), found[0]
         if _STARTS_SENTENCE.search(text[max(0, start - _LONGEST_CUE) : start]):

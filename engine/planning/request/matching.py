@@ -12,7 +12,7 @@ from ...search import Relevance
 from ..catalogue import Catalogue
 from ..model import Role
 from ..terms import name_words
-from .objects import acting_on_another_thing
+from .objects import acts_on
 from .parsing import Part, RequestSplitter, after_verb, base_forms, roots_of, verb_of, without_refusals, words_of
 from .problem import PlanningProblem
 
@@ -106,7 +106,9 @@ class Matcher:
         worded = [part for part, skills in zip(parts, called, strict=True) if len(skills) != 1]
         found = iter(self._candidates(worded, self._fits(worded), "step") if worded else ())
         return [
-            MatchedPart(part, True, {skills[0]: 0.0} if len(skills) == 1 else next(found))
+            MatchedPart(Part(part.written, "", number=part.number, is_picked=True), True, {skills[0]: 0.0})
+            if len(skills) == 1
+            else MatchedPart(part, True, next(found))
             for part, skills in zip(parts, called, strict=True)
         ]
 
@@ -177,8 +179,8 @@ class Matcher:
         yield from (("part_word", form, "any") for word in set(said.split()) for form in base_forms(word))
         yield "part_word", verb_of(part.text), "verb"
         yield from (("part_word", word, "after verb") for word in words_of(after_verb(part.text))[:1])
-        if exacting := [skill for skill in fits if skill in self._problem.catalogue.rules.table("exacting")]:
-            yield from (("part_misses", skill) for skill in acting_on_another_thing(self._problem, part, exacting))
+        exacting = (skill for skill in fits if skill in self._problem.catalogue.rules.table("exacting"))
+        yield from (("part_misses", skill) for skill in exacting if not acts_on(self._problem, part, skill))
         for skill, (by_words, by_meaning) in fits.items():
             about = self._skills[skill]
             yield "part_match", skill, by_words, by_words if by_meaning is None else by_meaning

@@ -1,28 +1,71 @@
 """Compares what a clause acts on with what a tool acts on, so that "delete the owner's email" deletes no owner."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
+from itertools import dropwhile, takewhile
+from typing import NamedTuple
 
 from ...search import stems
-from ..terms import name_words
-from .literals import without
+from ..rulebook import Rulebook
+from ..terms import name_words, type_words
+from .literals import Literal, without
 from .parsing import Part, after_verb, words_of
-from .phrases import direct_object
 from .problem import PlanningProblem
 
 
-def acting_on_another_thing(problem: PlanningProblem, part: Part, skills: Iterable[str]) -> Iterator[str]:
-    """Those of the skills whose object is not the part's."""
+class DirectObject(NamedTuple):
+    """`nouns` has the last noun of each alternative, and none for a pronoun. `rest` are the words after the phrase."""
+
+    nouns: list[str]
+    rest: list[str]
+
+
+def direct_object(words: Sequence[str], rules: Rulebook) -> DirectObject:
+    """The phrase that opens these words, which are those after a verb, less any names and numbers."""
+    joints, fillers = rules.table("joining_word"), rules.table("filler_word")
+    # No noun precedes the joint in "unsubscribe from the list" or "all of the pets".
+    words = list(words[1:] if words and words[0] in ("from", "that") else words)
+    if (unfilled := list(dropwhile(lambda word: word in fillers, words)))[:1] == ["of"]:
+        words = unfilled[1:]
+    phrase = list(takewhile(lambda word: word not in joints, words))
+    rest = words[len(phrase) :]
+    said = [word for word in phrase if word not in fillers]
+    if len(said) > 1 and said[-1].endswith("ed") and not said[-1].endswith("eed"):
+        said.pop()  # "the pets owned by"
+    alternatives = (each.split() for each in " ".join(said).split(" or "))
+    return DirectObject([each[-1] for each in alternatives if each], rest)
+
+
+def names_in(problem: PlanningProblem, part: Part) -> list[Literal]:
+    """The names and quotations of a clause, less the name of an API itself."""
+    sources, own = map(problem.catalogue.rules.table, ("source_name", "own_word"))
+    literals = (each for each in problem.filler.literals(part.written) if each.sort in ("name", "quote"))
+    literals = (each for each in literals if each.sort == "quote" or words_of(each.text)[0] not in own)
+    return [each for each in literals if each.text.lower() not in sources]
+
+
+def is_another_kind(problem: PlanningProblem, part: Part, name: Literal, skill: str) -> bool:
+    """Whether the words rule out that a name is of a thing which the skill finds.
+
+    In "the pet Rex", Rex is no owner. In "the pets of Jane" and "Jane's pets", Jane is no pet.
+    """
+    outputs = problem.catalogue.operator(skill).outputs
+    kinds = {stem for port in outputs for stem in stems(" ".join(type_words(port.kind.type)))}
+    before = [word for word in name.before if word not in problem.catalogue.rules.table("naming_word")]
+    if before and problem.filler.is_entity(before[0]):
+        return kinds.isdisjoint(stems(before[0]))
+    owned = before[1:2] if before[:1] == ["of"] else []
+    owned += words_of(part.written[name.end :])[1:2] if name.after == "s" else []
+    return len({port.kind for port in outputs}) == 1 and not kinds.isdisjoint(stems(" ".join(owned)))
+
+
+def acts_on(problem: PlanningProblem, part: Part, skill: str, fields: Sequence[str] | None = None) -> bool:
+    """Whether the object of a part's verb may be the skill's, or one of the `fields` that a write sets."""
     said = without(part.written, problem.filler.spelt_out(part.written))
-    asked = direct_object(words_of(after_verb(said)), problem.catalogue.rules)
-    for skill in skills:
-        if not (own := _objects(problem, skill)):
-            continue
-        if asked.nouns:
-            if not any(_is_one_of(problem, noun, own) for noun in asked.nouns):
-                yield skill
-        elif not set(stems(" ".join(own))).isdisjoint(stems(" ".join(asked.rest))):
-            # In "remove it from the pet", whatever "it" is, it is not the pet.
-            yield skill
+    asked, own = direct_object(words_of(after_verb(said)), problem.catalogue.rules), _objects(problem, skill)
+    if own and asked.nouns:
+        return any(_is_one_of(problem, noun, [*own, *(fields or ())]) for noun in asked.nouns)
+    # In "remove it from the pet", whatever "it" is, it is not the pet.
+    return fields is not None or set(stems(" ".join(own))).isdisjoint(stems(" ".join(asked.rest)))
 
 
 def _objects(problem: PlanningProblem, skill: str) -> list[str]:
@@ -43,10 +86,4 @@ def _is_one_of(problem: PlanningProblem, noun: str, nouns: list[str]) -> bool:
     """Whether the noun is one of these, or means the same and names no entity of its own."""
     if not set(stems(noun)).isdisjoint(stems(" ".join(nouns))):
         return True
-    if problem.filler.is_entity(noun):
-        return False
-    # This imports numpy, which most plans do without.
-    from .vocabulary import Vocabulary
-
-    likeness = Vocabulary(problem.catalogue).likeness([noun], nouns)
-    return bool(likeness.max() >= problem.catalogue.rules.number("least_object_likeness"))
+    return not problem.filler.is_entity(noun) and bool(problem.vocabulary.matched([noun], nouns))

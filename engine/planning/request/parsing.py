@@ -102,6 +102,10 @@ class Part(NamedTuple):
     # What follows the verb in the clause before, even a refused one: what an "it" may stand for.
     antecedent: str = ""
     follows_a_refusal: bool = False
+    # Whether the caller or a model named the skill, so that the words did not choose it.
+    is_picked: bool = False
+    # The skills that the words might have chosen.
+    rivals: tuple[str, ...] = ()
 
     @property
     def with_continuations(self) -> str:

@@ -9,11 +9,12 @@ from skilllog.dsl import BadInput, Pattern, Row
 
 from ..catalogue import Catalogue
 from ..model import Request
-from ..partial_plan import Value
+from ..partial_plan import PartialPlan, Value
 from ..rulebook import AssumedFacts
 from ..terms import Atom, Kind, grouped, guess_kind, guess_name, parse_atom, parse_kind, split_call
 from .filling import SlotFiller, key_of
 from .parsing import extension_of, is_url, named_in, owned_nouns
+from .vocabulary import Vocabulary
 
 ANY_TYPE = "*"
 MOST_CHARACTERS = 100_000
@@ -26,8 +27,8 @@ def no_type_for(file: str) -> str:
 
 
 class PlanningProblem:
-    def __init__(self, catalogue: Catalogue, request: Request) -> None:
-        self.catalogue, self.request = catalogue, request
+    def __init__(self, catalogue: Catalogue, vocabulary: Vocabulary, request: Request) -> None:
+        self.catalogue, self.vocabulary, self.request = catalogue, vocabulary, request
         self.state: list[Atom] = []
         self.goal_state: list[Atom] = []
         self.goal_kinds: list[Kind] = []
@@ -35,6 +36,8 @@ class PlanningProblem:
         self.spelling: dict[str, str] = {}
         self.discounts: dict[str, float] = {}
         self.notes: list[str] = []
+        # The clauses that ask for something and get no step.
+        self.unanswered: list[str] = []
         self._facts: dict[str, list[Row]] = defaultdict(list)
         self._feeds: dict[Kind, list[Kind]] = defaultdict(list)
         # Each `name=value`, by the name's key.
@@ -69,6 +72,19 @@ class PlanningProblem:
 
     def assumption_price(self, type_: str, ground: str) -> float | None:
         return self._prices.get((type_, ground), self._prices.get((ANY_TYPE, ground)))
+
+    def untaken(self, partial: PartialPlan) -> Iterator[str]:
+        """The files, URLs and `name=value` items of the request that no step of a plan takes."""
+        nodes = partial.nodes
+        for value in self.values if all(node.operator.typed for node in nodes) else ():
+            is_wanted = value.origin == "given" and not value.fills.isdisjoint(self.goal_kinds)
+            if value.name in self.files_and_urls and value not in partial.used and not is_wanted:
+                yield value.name
+        taken = {key_of(value.name.partition("=")[0]) for value in partial.used}
+        taken |= {key_of(name) for node in nodes for name in (*node.bindings, *(port.slot for port in node.wires))}
+        for key, items in self.given.items():
+            if key not in taken and key not in map(key_of, self.catalogue.predicates):
+                yield from items
 
     @cached_property
     def implied_kinds(self) -> list[Kind]:

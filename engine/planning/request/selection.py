@@ -60,7 +60,8 @@ class SkillSelector:
                         choice, worth = trial, gained
             if worth == before:
                 break
-        return [Chosen(at, skill, matches[at].part) for at, skill in self._arranged(self._distinct(choice))[0]]
+        parts = [each.part._replace(rivals=each.part.rivals or tuple(each.candidates)) for each in matches]
+        return [Chosen(at, skill, parts[at]) for at, skill in self._arranged(self._distinct(choice))[0]]
 
     def _distinct(self, choice: Choice) -> list[tuple[int, str]]:
         """Merges two clauses that match one skill into one step, unless each has a file or a thing of its own."""

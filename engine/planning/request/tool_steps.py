@@ -6,13 +6,12 @@ from ...search import stems
 from ..model import Gap, NoPlan
 from ..terms import type_words
 from .chains import Chain, ChainFinder
-from .changes import ChangeGuard
-from .coverage import Coverage, names_in
+from .coverage import Coverage
 from .literals import without
 from .matching import MatchedPart, Matcher
+from .objects import names_in
 from .parsing import Part
 from .problem import PlanningProblem
-from .vocabulary import Vocabulary
 
 _LAST_STEPS = 40
 _MOST_WEIGHED = 120
@@ -20,8 +19,8 @@ _GIVERS_OF_A_TYPE = 20
 
 
 class ToolSteps:
-    def __init__(self, problem: PlanningProblem, vocabulary: Vocabulary) -> None:
-        self._problem, self._catalogue, self._vocabulary = problem, problem.catalogue, vocabulary
+    def __init__(self, problem: PlanningProblem) -> None:
+        self._problem, self._catalogue = problem, problem.catalogue
         self._rules, self._matcher = problem.catalogue.rules, Matcher(problem)
         self._calls: list[Chain] = []
         self._steps: list[MatchedPart] = []
@@ -35,7 +34,6 @@ class ToolSteps:
         fits = self._catalogue.session.index.fits([part.text for part in bare], _MOST_WEIGHED)
         if not any(fits) or not all(self._rules.about("tool", next(iter(found))) for found in fits if found):
             return None
-        unanswered = []
         relations = "part_score", "last_call_bonus", "asks_to_create", "cannot_end", "destroys_another_thing"
         about = self._matcher.rows(bare, fits, *relations)
         for part, (scored, bonuses, created, barred, missed) in zip(parts, about, strict=True):
@@ -52,27 +50,18 @@ class ToolSteps:
             if not (last and self._answer(part, last, scores, {str(skill) for (skill,) in created})):
                 if missed:
                     raise NoPlan(Gap("match", f'no skill destroys what "{part.written}" speaks of'))
-                unanswered.append(f'"{part.written}"')
-        if self._steps and unanswered:
-            self._problem.notes.append(f"no step answers {', '.join(unanswered)}")
+                self._problem.unanswered.append(part.written)
         return self._steps
 
     def _answer(self, part: Part, last: Mapping[str, float], scores: Mapping[str, float], created: set[str]) -> bool:
         """Adds the clause's best chain, if that is worth enough. `created` are the writes that it asks to go first."""
         helpers = self._helpers(last, scores, created)
-        coverage = Coverage(
-            self._problem, self._vocabulary, part, {each: scores.get(each, 0) for each in (*last, *helpers)}
-        )
+        coverage = Coverage(self._problem, part, {each: scores.get(each, 0) for each in (*last, *helpers)})
         bonuses = {skill: self._rules.number("creation_worth") * (skill in created) for skill in helpers}
         found = ChainFinder(self._problem, coverage, bonuses, self._calls).ranked(last)
-        found = [(chain, worth) for chain, worth in found if self._is_enough(chain, worth, coverage)]
-        if not found:
+        chain = next((chain for chain, worth in found if self._is_enough(chain, worth, coverage)), None)
+        if chain is None:
             return False
-        chain = ChangeGuard(self._problem, part, coverage, self._calls).choose(found)
-        if left := [
-            word for word, share in zip(coverage.words, chain.covers, strict=False) if coverage.is_left(word, share)
-        ]:
-            self._problem.notes.append(f'no step accounts for "{" ".join(left)}" in "{part.written}"')
         new = [each for each in chain.calls() if not self._number(each)]
         searched = tuple(each.call.query[1] for each in new if each.call.query)
         # Searches go first and writes last, so that a name which is not found leaves nothing half done.
@@ -85,7 +74,7 @@ class ToolSteps:
         for each in new:
             self._add(
                 each,
-                part._replace(spent=searched, values=tuple(self._values(each, new))),
+                part._replace(spent=searched, rivals=tuple(last), values=tuple(self._values(each, new))),
                 is_asked=each is chain or each.call.skill in created,
             )
         return True

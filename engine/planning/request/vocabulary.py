@@ -1,16 +1,19 @@
 """The words by which a tool is known, and how well they account for the words of a request."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Container, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from ...search import stems
 from ..catalogue import Catalogue
 from ..terms import name_words, type_words
 
-Scores = NDArray[np.float64]
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Scores: TypeAlias = "NDArray[np.float64]"
 
 _DESCRIPTION_WORDS = 24
 _HEADING_WORDS = 5
@@ -20,13 +23,16 @@ _MOST_FIELD_WORDS = 80
 class ToolWords(NamedTuple):
     """`weights` has every word of a tool, and `own` all but those of its answer.
 
-    `title` are those that set it apart, and that a request for it would say.
+    `title` are those that set it apart, and that a request for it would say. `actions` are those by which an
+    order may ask for it: its verbs, and the words of its `name` that name no entity.
     """
 
     weights: Mapping[str, float]
     own: Mapping[str, float]
     title: tuple[str, ...]
     verbs: tuple[str, ...]
+    name: tuple[str, ...]
+    actions: tuple[str, ...]
 
 
 class Vocabulary:
@@ -49,6 +55,8 @@ class Vocabulary:
 
     def likeness(self, asked: Sequence[str], known: Sequence[str]) -> Scores:
         """From 0 to 1, for each pair of an asked and a known word."""
+        import numpy as np  # a plan for a goal or for named steps does without it
+
         found = np.zeros((len(asked), len(known)))
         if asked and known and (embedder := self.catalogue.session.index.embedder):
             if new := [word for word in dict.fromkeys([*asked, *known]) if word not in self._vectors]:
@@ -66,6 +74,24 @@ class Vocabulary:
                 found[row, is_other] = np.maximum(found[row, is_other], float(share))
             found[row, known_stems == (self._stem(word) or word)] = 1
         return found
+
+    def matched(self, asked: Sequence[str], known: Sequence[str]) -> set[str]:
+        """Those of the asked words that mean one of the known ones."""
+        best = self.likeness(asked, list(dict.fromkeys(known))).max(1, initial=0)
+        least = self._rules.number("least_object_likeness")
+        return {word for word, likeness in zip(asked, best, strict=True) if likeness >= least}
+
+    def ordered(self, verbs: Sequence[str], skill: str) -> bool:
+        """Whether one of the verbs asks for a skill. By meaning "enable" is near "disable", so a synonym must be of
+        the same family."""
+        actions, families = self.of(skill).actions, self._rules.table("verb_family")
+        own = {self._stem(word) or word for word in actions}
+        for verb in verbs:
+            related = (str(other) for other, _ in self._rules.table("related_word").get(verb, ()))
+            kin = [word for word in actions if word in families and families[word] == families.get(verb)]
+            if any((self._stem(word) or word) in own for word in (verb, *related)) or self.matched([verb], kin):
+                return True
+        return False
 
     def closeness(self, name: str, skill: str) -> float:
         """The cosine of a name and a skill's description, which hints at what kind of thing is named."""
@@ -126,6 +152,8 @@ class Vocabulary:
             self._weighed(asked),
             tuple(word for word in title if word not in self._rules.table("generic_word")),
             verbs,
+            tuple(self._content(name, ())),
+            (*verbs, *(word for word in name_words(about.name) if self._stem(word) not in entities)),
         )
 
     def _weighed(self, places: Mapping[str, Sequence[str]]) -> dict[str, float]:

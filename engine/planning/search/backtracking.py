@@ -10,8 +10,6 @@ from ..request.selection import Chosen, SkillSelector
 from .builder import PlanBuilder, StepSpec
 from .solver import Solver
 
-_MOST_QUOTED = 3
-
 
 class Backtracker:
     def __init__(self, solver: Solver, matches: Sequence[MatchedPart]) -> None:
@@ -93,10 +91,8 @@ class Backtracker:
             elif partial.ran.keys().isdisjoint(match.candidates):
                 unanswered.append(match.part)
             unanswered += match.part.continuations
-        quoted = [f'"{part.written}"' for part in unanswered if not _is_accounted_for(part, partial)]
-        if quoted and not self._optional:
-            more = f" and {len(quoted) - _MOST_QUOTED} more" * (len(quoted) > _MOST_QUOTED)
-            notes.append(f"no step answers {', '.join(quoted[:_MOST_QUOTED])}{more}")
+        left = [part.written for part in unanswered if not _is_accounted_for(part, partial)]
+        self._problem.unanswered = list(dict.fromkeys([*self._problem.unanswered, *([] if self._optional else left)]))
 
     def _reason_against(self, number: int, skill: str, partial: PartialPlan) -> str | None:
         if against := self._against(number, skill):

@@ -159,7 +159,7 @@ class PlanBuilder:
         wires = filler.for_step(operator, served.part if served else None, self.partial.used, as_helper=not is_asked)
         feeds = {slot: (number, output) for slot, number, output in spec.part.feeds} if spec and spec.part else {}
         for port in operator.ports:
-            if port not in wires and port.slot in feeds and (value := self._settled(port, *feeds[port.slot])):
+            if port not in wires and port.slot in feeds and (value := self._settled(operator, port, *feeds[port.slot])):
                 wires[port] = value
         for port in operator.inputs:
             if port not in wires:
@@ -171,9 +171,12 @@ class PlanBuilder:
         is_explicit = spec and (spec.sources or (spec.part and (spec.part.references or spec.part.steps or feeds)))
         return wires if is_explicit else in_order_made(self.partial, wires)
 
-    def _settled(self, port: Port, number: int | None, output: str) -> Value | None:
+    def _settled(self, operator: Operator, port: Port, number: int | None, output: str) -> Value | None:
         if number is None:
-            return self.partial.assume(port.kind)
+            # One credential serves every call of its API.
+            is_shared = operator.info(port.slot).is_credential and not self._problem.filler.is_plain(port.kind.type)
+            assumed = (each for each in self.partial.values if each.origin == "assumed" and each.kind == port.kind)
+            return next(assumed if is_shared else iter(()), None) or self.partial.assume(port.kind)
         nodes = (node for node in self.partial.nodes if node.part and node.part.number == number)
         return next(
             (each for node in nodes for each in node.outputs if each.name == output and port.kind in each.fills), None
@@ -192,9 +195,9 @@ class PlanBuilder:
         if chosen and chosen.root in taken:
             chosen = self._made_by_same_steps(chosen, port.kind, taken)
         if chosen and chosen.origin == "ambient":
-            if not operator.info(port.slot).choices and (
-                quote := filler.spare_quote(self._problem.text, port, [*self.partial.used, *taken])
-            ):
+            if quote := filler.spare_quote(self._problem.text, operator, port, [*self.partial.used, *taken]):
+                # The step's own words did not give it, so it may be for another step.
+                quote.is_guess |= bool(part and part.text)
                 return quote
             has_literal = any(value.literal is not None and value.kind == port.kind for value in wires.values())
             chosen = chosen if filler.takes_the_request(operator, port) and not has_literal else None

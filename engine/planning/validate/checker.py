@@ -27,7 +27,7 @@ from .written_plan import WrittenPlan, WrittenStep
 def check_plan(planner: Planner, plan: WrittenPlan) -> Plan:
     solver = planner.solver(plan.request)
     try:
-        return PlanChecker(solver, plan.steps).plan()
+        return PlanChecker(solver, plan.steps).plan(plan.unsure)
     except (NoPlan, OutOfEffort) as fault:
         return no_plan(solver.problem, fault)
 
@@ -44,9 +44,8 @@ class PlanChecker:
         self._find_validators(steps)
         self.missing += [*self._unmet_goals(), *failed_checks(self._catalogue, self.partial.nodes)]
 
-    def plan(self) -> Plan:
-        missing = tuple(dict.fromkeys(self.missing))
-        return replace(PlanFormatter(self._problem, self.partial).plan(), ok=not missing, missing=missing)
+    def plan(self, unsure: Sequence[Gap]) -> Plan:
+        return PlanFormatter(self._problem, self.partial).plan([*self.missing, *unsure])
 
     def _skills(self, steps: Sequence[WrittenStep]) -> list[str]:
         skills, faults = [], []

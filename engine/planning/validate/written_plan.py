@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, get_args
 from skilllog.dsl import BadInput
 
 from ...files import parse_fault, read_text
-from ..model import Plan, PlanStep, Request, Role, reject_misspelt_keys, texts
+from ..model import Gap, Plan, PlanStep, Request, Role, reject_misspelt_keys, texts
 
 MOST_STEPS = 2000
 _MOST_MEBIBYTES = 16
@@ -35,6 +35,8 @@ class WrittenPlan(NamedTuple):
     request: Request
     steps: list[WrittenStep]
     failed: tuple[str, ...]
+    # What made it a draft. It stays one until these are deleted from `missing`.
+    unsure: tuple[Gap, ...]
 
 
 def load_plan(file: str | os.PathLike[str]) -> Any:
@@ -64,7 +66,9 @@ def read_plan(plan: object, more: Request | None = None) -> WrittenPlan:
     own, more = Request.read(asked), more or Request()
     request = Request(more.task or own.task, own.steps, own.have + more.have, own.goal + more.goal)
     steps = [_step(number, step) for number, step in enumerate(data["steps"])]
-    return WrittenPlan(request, steps, texts("failed", data.get("failed")))
+    missing = (gap for gap in data["missing"] if isinstance(gap, Mapping)) if _is_list(data.get("missing")) else ()
+    unsure = (Gap("unsure", str(gap.get("message"))) for gap in missing if gap.get("kind") == "unsure")
+    return WrittenPlan(request, steps, texts("failed", data.get("failed")), tuple(unsure))
 
 
 def _step_numbers(given: Any, what: str) -> tuple[int, ...]:

@@ -1,0 +1,211 @@
+"""Tells a finished plan from a draft: a step that calls a service or changes something must rest on no guess.
+
+It looks only at the plan that was built, so words, listed steps, a language model and a repair all meet the same test.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from ...search import stems
+from ..catalogue import Port
+from ..model import Gap
+from ..partial_plan import Node, PartialPlan, Value
+from ..request.literals import Literal, without
+from ..request.objects import acts_on, is_another_kind, names_in
+from ..request.parsing import Part, verb_of, words_of
+from ..request.problem import PlanningProblem
+from ..terms import name_words
+
+_MOST_RIVALS = 2
+_GRAMMAR = ("related_word", "naming_word", "number_word", "filler_word", "joining_word", "question_word")
+
+
+def doubts(problem: PlanningProblem, partial: PartialPlan, done: int = 0) -> tuple[Gap, ...]:
+    """All that is unsure in the steps after the first `done`."""
+    audited = [node for node in partial.nodes[done:] if problem.catalogue.rules.about("audited", node.skill)]
+    audits = [_StepAudit(problem, partial, node) for node in audited]
+    found = [Gap("unsure", message, (audit.skill,)) for audit in audits for message in audit.doubts()]
+    if any(audit.is_call for audit in audits):
+        found += [Gap("unsure", f'no step answers "{clause}"') for clause in problem.unanswered]
+    if any(audit.is_change for audit in audits):
+        found += [Gap("unsure", f"no step takes `{item}`") for item in problem.untaken(partial)]
+    return tuple({gap.message: gap for gap in found}.values())
+
+
+class _StepAudit:
+    def __init__(self, problem: PlanningProblem, partial: PartialPlan, node: Node) -> None:
+        self._problem, self._catalogue, self._rules = problem, problem.catalogue, problem.catalogue.rules
+        self._node, self.skill = node, node.skill
+        self._part = node.part or Part("", "")
+        self._words = self._part.with_continuations if self._part.text else ""
+        reasons = self._rules.texts("audited", node.skill)
+        self.is_call, self.is_change = "call" in reasons, "change" in reasons
+        siblings = [each for each in partial.nodes if each.part and each.part.written == self._part.written]
+        # The steps for the same words, and all that feed them.
+        self._chain = _with_sources([node, *siblings])
+        self._is_last = not siblings or siblings[-1] is node
+
+    def doubts(self) -> Iterator[str]:
+        for port, value in self._node.wires.items():
+            yield from self._of_input(port, value)
+        if self._words and self._is_last and (dropped := self._dropped()):
+            values = " or ".join(f"`{each}`" for each in dropped)
+            yield f'no input of {self.skill} takes {values} in "{self._words}"; give each value as `NAME=VALUE`'
+        if self._words and not self._part.is_picked:
+            yield from self._of_tool()
+
+    def _of_input(self, port: Port, value: Value) -> Iterator[str]:
+        slot, cure = f"`{port.slot}` of {self.skill}", f"give it as `{port.slot}=VALUE`"
+        if value.is_guess:
+            yield f"`{value.literal}` may not be meant for {slot}; {cure}"
+        elif not self.is_change:
+            return
+        elif value.origin == "ambient" and self._words:
+            yield f"{slot} would get the whole request; {cure}"
+        elif value.origin == "assumed" and self._words and self._problem.filler.is_identifier(port):
+            yield f'"{self._words}" does not say which one {self.skill} is to act on; {cure}'
+        elif source := self._blind_source(value):
+            yield f"{slot} comes from all that {source.skill} lists, and nothing picks one out; {cure}"
+        elif self._takes_every_result(port, value):
+            yield f"{slot} would get every result of an earlier step; {cure}"
+
+    def _blind_source(self, value: Value) -> Node | None:
+        """The step, however far back, that lists things with nothing in the request to narrow them."""
+        if (source := value.node) is None:
+            return None
+        inputs = (each for port, each in source.wires.items() if not source.operator.info(port.slot).is_credential)
+        is_narrowed = any(each.is_specific for each in inputs)
+        is_open = self._catalogue.gives_many(source.skill, value.name) and not is_narrowed
+        if is_open and not self._is_wired_by_the_caller(source) and not self._singles_out(source):
+            return source
+        return next(filter(None, map(self._blind_source, source.wires.values())), None)
+
+    def _takes_every_result(self, port: Port, value: Value) -> bool:
+        """Whether a step destroys all that a search finds, which may be more than was meant."""
+        source, is_list = value.node, self._node.operator.info(port.slot).is_list
+        if not (source and is_list and self._catalogue.effect(self.skill) == "destructive"):
+            return False
+        return self._catalogue.gives_many(source.skill, value.name) and not self._is_wired_by_the_caller(source)
+
+    def _is_wired_by_the_caller(self, source: Node) -> bool:
+        return source.role == "requested" and not self._words
+
+    def _singles_out(self, source: Node) -> bool:
+        """Whether the words say which of a list they mean: "the first", or "saved" for the saved books."""
+        if any(each.sort == "ordinal" for each in self._problem.filler.literals(self._words)):
+            return True
+        vocabulary, filler = self._problem.vocabulary, self._problem.filler
+        said = [word for word in self._said if word != verb_of(self._words) and not filler.is_entity(word)]
+        words = vocabulary.of(source.skill)
+        is_own = any(word in self._rules.table("own_word") for word in vocabulary.matched(said, list(words.own)))
+        return source.role == "support" and (is_own or bool(vocabulary.matched(said, words.title)))
+
+    def _dropped(self) -> list[str]:
+        """The values in the words that no step takes. An ordinal picks from a list, which is left to the caller."""
+        part = self._part._replace(written=self._words)
+        counted = (each for each in self._literals if each.sort in ("number", "identifier"))
+        if not self._node.operator.typed:
+            return []
+        return list(
+            dict.fromkeys(
+                literal.text
+                for literal in (*names_in(self._problem, part), *counted)
+                if not any(self._takes(node, literal, part) for node in self._chain)
+            )
+        )
+
+    def _takes(self, node: Node, literal: Literal, part: Part) -> bool:
+        filler, text = self._problem.filler, literal.text.lower()
+        ports = [port for port, value in node.wires.items() if text in value.texts]
+        if ports and node is not self._node and all(map(filler.is_query, ports)):
+            return not is_another_kind(self._problem, part, literal, node.skill)
+        return bool(ports) or text in node.bindings.values()
+
+    def _of_tool(self) -> Iterator[str]:
+        """Whether the words ask for this skill, for no other as well, and for nothing more."""
+        problem, vocabulary, cure = self._problem, self._problem.vocabulary, "list the skill that is meant as a step"
+        unasked = f'"{self._words}" may not ask for {self.skill}; {cure}'
+        # The verb is that of the last step. One before it, such as the making of a new list, has another word.
+        said = [verb_of(self._words)] if self._is_last else words_of(self._words)
+        if self.is_change and not vocabulary.ordered(said, self.skill):
+            yield unasked
+        elif not (self.is_call and self._is_last):
+            return
+        elif self.is_change and not acts_on(problem, self._part, self.skill, self._filled):
+            yield unasked
+        elif left := self._unaccounted():
+            yield f'no step accounts for "{" ".join(left)}" in "{self._words}"'
+        elif rivals := self._rivals():
+            yield f'"{self._words}" may mean {" or ".join([self.skill, *rivals])}; {cure}'
+
+    def _unaccounted(self) -> list[str]:
+        vocabulary = self._problem.vocabulary
+        known = [word for node in self._chain for word in vocabulary.of(node.skill).weights]
+        taken = [text for node in self._chain for value in node.wires.values() for text in value.texts]
+        # A word may be about a value that the caller is asked to supply.
+        asked = (
+            node.operator.info(port.slot)
+            for node in self._chain
+            for port, value in node.wires.items()
+            if value.origin == "assumed"
+        )
+        taken += [info.description for info in asked if not info.is_credential]
+        accounted = vocabulary.matched(self._said, [*known, *words_of(" ".join([*taken, *self._part.names]))])
+        left = [word for word in self._said if word not in accounted and not self._is_grammar(word)]
+        plain = words_of(without(self._words, self._literals))
+        left += [word for word in plain if word in self._rules.table("exception_word") and word not in left]
+        return [word for word in left if not (self.is_change and word == verb_of(self._words))]
+
+    def _rivals(self) -> list[str]:
+        """The skills of the same effect that account for the words as well, and whose names say no more."""
+        vocabulary, effect = self._problem.vocabulary, self._catalogue.effect
+
+        # A text to send is a message, whether or not the words call it one.
+        content = [str(word) for word in self._rules.table("content_word")]
+        implied = content if any(word in content for word in self._filled) else []
+
+        def fit(skill: str) -> tuple[set[str], int]:
+            words = vocabulary.of(skill)
+            unsaid = set(words.name) - vocabulary.matched(words.name, [*self._said, verb_of(self._words), *implied])
+            return vocabulary.matched(self._said, list(words.own)), len(unsaid)
+
+        def is_rival(skill: str) -> bool:
+            if effect(skill) != effect(self.skill) or any(node.skill == skill for node in self._chain):
+                return False
+            if self.is_change and not vocabulary.ordered([verb_of(self._words)], skill):
+                return False
+            words, more = fit(skill)
+            return words >= said and more <= unsaid and taken(skill) >= taken(self.skill)
+
+        def taken(skill: str) -> set[str]:
+            values = self._problem.filler.for_step(self._catalogue.operator(skill), self._part).values()
+            return {text for value in values for text in value.texts}
+
+        said, unsaid = fit(self.skill)
+        return list(filter(is_rival, self._part.rivals))[:_MOST_RIVALS]
+
+    def _is_grammar(self, word: str) -> bool:
+        is_source = word in self._rules.table("source_name")
+        return is_source or not stems(word) or any(word in self._rules.table(name) for name in _GRAMMAR)
+
+    @cached_property
+    def _filled(self) -> list[str]:
+        """The words of the slots that get a value from the request or from a step."""
+        ports = (port for port, value in self._node.wires.items() if value.is_specific and value.origin != "assumed")
+        return name_words(" ".join(port.slot for port in ports))
+
+    @cached_property
+    def _literals(self) -> list[Literal]:
+        return self._problem.filler.spelt_out(self._words)
+
+    @cached_property
+    def _said(self) -> list[str]:
+        """The words that say what is wanted, less the values."""
+        return self._problem.vocabulary.asked(words_of(without(self._words, self._literals)))
+
+
+def _with_sources(nodes: Iterable[Node]) -> Sequence[Node]:
+    found = list(dict.fromkeys(nodes))
+    for node in found:
+        found += {value.node: None for value in node.wires.values() if value.node and value.node not in found}
+    return found
