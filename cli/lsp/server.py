@@ -1,6 +1,7 @@
 """Connects the protocol to a session. The library is used on one other thread, so typing never waits for it."""
 
 import asyncio
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -117,7 +118,9 @@ def serve_editor(open_library: OpenLibrary) -> int:
     _follow_files(server)
     _answer_questions(server)
     try:
-        server.start_io()
+        # pygls closes the stream that it is given.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
+            server.start_io(stdout=stdout)
     finally:
         server.stop.set()
         server.worker.shutdown(cancel_futures=True)
