@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from .. import references, repository
+from .. import references
 from ..graph import SkillGraph
 from ..repository import Document, Part, folder_of, lineage
 from .pairing import Pairing
@@ -97,12 +97,7 @@ class LostReferences:
         facts = self._graph.scanner.of(document)
         for found in (facts.names, facts.paths, facts.referrals):
             yield from ((each.written, None, each.line) for each in found)
-        # Only a skill's own variable is left out of an unresolved path.
-        for each in (each for each in facts.paths if "own_folder" in each.cues):
-            whole = re.search(rf"[${{][\w{{}}\"]++/{re.escape(each.written)}", _line_at(document, each.line))
-            yield (whole[0] if whole else each.written), None, each.line
-        prose = repository.Prose(document.body, document.body_line)
-        yield from ((each.written, None, each.line(prose)) for each in references.find_references(prose))
+        yield from ((each.written, None, each.line) for each in self._graph.scanner.scan(document).mentions)
         if skill := self._graph.skills.get(document.id):
             yield from ((edge.written, None, edge.line) for edge in skill.edges)
             if skill.contract:

@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterator
-from itertools import islice
 
 from ..repository import Document
-from ..repository.limits import MAX_UNRESOLVED
 
 # A name that is no piece of a longer name, of a path or of an address.
 _BEFORE, _AFTER = re.compile(r"(?<![\w/.:@$=#-])(?:[/@]|\./)?\Z"), re.compile(r"(?![\w/@=-]|[.:]\w)")
@@ -29,7 +27,7 @@ def occurrences(document: Document, names: Collection[str]) -> Iterator[tuple[st
         present = [name for name in names if name in text]
         blocks = [found.span() for found in _FENCE.finditer(text)] if present else []
         for name in present:
-            for found in islice(re.finditer(re.escape(name), text), MAX_UNRESOLVED):
+            for found in re.finditer(re.escape(name), text):
                 start, end = found.span()
                 before = text[max(start - _CONTEXT, 0) : start].rpartition("\n")[2]
                 if _BEFORE.search(before) and _AFTER.match(text, end):

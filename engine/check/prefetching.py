@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _LIKENESS_INPUTS = ("alike_body", "alike_description", "telling_word")
 # What every check goes on to import.
-_MODULES = ("..workspace.store", "..workspace.matching", "..workspace.facts", "..references.parsed_body", "re2")
+_MODULES = ("..workspace.store", "..workspace.matching", "..workspace.facts", "..references.evidence", "re2")
 # Above this, reading the cache a second time would cost more than the imports do.
 _MOST_SKILLS = 3_000
 
@@ -42,7 +42,7 @@ def prefetch(session: Session, needed: Collection[str]) -> None:
     relations = map(session.program.bundled, _LIKENESS_INPUTS)
     alike = [cast("BulkInput", session.facts.input(each)) for each in relations if each.id in needed]
     alike = [each for each in alike if "origins" not in vars(each)]
-    if session.program.bundled("cue").id in needed:
+    if session.program.bundled("trait").id in needed:
         jobs: list[Callable[[], Any]] = [session.graph.scanner.scan_all]
         if alike and repository.usable_cores() > 1:
             jobs.append(lambda: [each.origins for each in alike])

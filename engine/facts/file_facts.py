@@ -8,7 +8,6 @@ from .client_facts import client_inputs
 from .contract_facts import contract_inputs
 from .inputs import BulkInput, Input, Lines, PerSkill, SourcedRows
 from .part_facts import part_inputs
-from .prose_facts import prose_inputs
 from .reference_facts import reference_inputs
 from .similarity_facts import similarity_inputs
 from .text_facts import text_inputs
@@ -30,7 +29,6 @@ def file_inputs(graph: SkillGraph) -> dict[str, Input]:
         **reference_inputs(graph),
         **similarity_inputs(graph),
         **client_inputs(graph),
-        **prose_inputs(graph),
         **contract_inputs(graph),
         "skill": PerSkill(graph, lambda skill: [((), 1)]),
         "name": PerSkill(graph, lambda skill: [((skill.name,), _line_of(skill, "name"))]),

@@ -83,9 +83,9 @@ def _lacking(graph: SkillGraph) -> SourcedRows:
         if copy.kind == "skill" and original.id in graph.scanner.scanned:
             tree, place = graph.layout.trees[copy.root], _place(graph, copy)
             named = {each.written for each in graph.scanner.of(copy).paths}
-            for target, written, _, _ in graph.scanner.of(original).files if named else ():
-                if written in named and repository.below(target, tree.from_top(original.home)):
-                    yield (place.file, written), place
+            for each in graph.scanner.of(original).files if named else ():
+                if each.written in named and repository.below(each.target, tree.from_top(original.home)):
+                    yield (place.file, each.written), place
 
 
 def _covers(graph: SkillGraph) -> SourcedRows:

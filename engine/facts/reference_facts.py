@@ -3,23 +3,30 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, cached_property
 
 from skilllog.dsl import Location, Pattern, Row
 
+from .. import references
 from ..datalog import RowSet
 from ..graph import SkillGraph
-from ..repository import Document, Mention, Skill, UnresolvedReference, below
+from ..repository import Document, Skill, below
 from .inputs import BulkInput, Input, Lines, Origin, PerSkill, SourcedRows, matching
 
 # A server's tool is `mcp__SERVER__tool`, or `mcp__plugin_PLUGIN_SERVER__tool` where a plugin brings the server.
 _SERVER_TOOL = re.compile(r"mcp__(?:plugin_[^\W_][a-zA-Z0-9-]*+_)?((?:[a-zA-Z0-9-]|_(?!_))++)")
+_STARTS = re.compile(
+    r"\b(?:invokes?|calls?|runs?|launch|spawn|dispatch|(?:delegates?|hands? off) to)(?: the)? \**$", re.I
+)
+# A text that names a skill more often than this has long since said what it is.
+_MAX_NAMINGS = 40
+_SHORT_COMMIT = 7
 
 
 class _Mentions(PerSkill):
-    """Rows from the skills' bodies. Where all are asked for, all bodies are scanned together."""
+    """Rows from the skills' texts. Where all are asked for, all are scanned together."""
 
     def rows(self) -> Collection[Row]:
         self._graph.scanner.scan_all(whole=False)
@@ -54,47 +61,41 @@ class _PerDocument:
 
 
 def reference_inputs(graph: SkillGraph) -> dict[str, Input]:
-    def mentions(skill: Skill) -> tuple[Mention, ...]:
-        return graph.scanner.of(skill, whole=False).mentions
+    """The facts on mentions that lead somewhere."""
 
-    def unresolved(document: Document) -> tuple[UnresolvedReference, ...]:
-        return (*graph.scanner.of(document).names, *graph.scanner.of(document).paths)
+    def mentions(skill: Skill) -> Lines:
+        return {((each.target, float(each.line)), each.line): None for each in graph.scanner.skills_named(skill)}
 
-    def names(document: Document) -> Lines:
-        found = graph.scanner.of(document).names
-        return [((each.written, float(each.line), each.form, float(each.candidates)), each.line) for each in found]
-
-    def paths(document: Document) -> Lines:
-        return [((each.written, float(each.line), each.form), each.line) for each in graph.scanner.of(document).paths]
-
-    def cues(document: Document) -> Lines:
-        return [
-            ((each.written, float(each.line), cue), each.line) for each in unresolved(document) for cue in each.cues
-        ]
-
-    def guesses(document: Document) -> Lines:
-        found = {each.written: (each.guess, each.line) for each in reversed(unresolved(document))}
-        for edge, candidates in graph.unresolved.get(document.id, ()):
-            found[edge.written] = None if candidates else graph.scanner.names.guess(edge.written, document), edge.line
-        return [((written, *guess), line) for written, (guess, line) in found.items() if guess]
+    def namings(skill: Skill) -> Lines:
+        uses = Counter[str]()
+        for each in graph.scanner.skills_named(skill):
+            uses[each.target] += 1
+            if uses[each.target] <= _MAX_NAMINGS and (each.form != "link" or each.label):
+                yield (each.target, float(each.line), *references.wording_of(each)), each.line
 
     def starts(document: Document) -> Lines:
-        for target, written, form, line, found in graph.scanner.of(document).referrals:
-            if graph.scanner.names.limits_start(target):
-                yield from (((target, written, float(line), cue), line) for cue in (form, *found))
+        for each in graph.scanner.of(document).referrals:
+            if each.target in limited():
+                yield (each.target, each.written, float(each.line), each.form, each.before), each.line
+
+    @cache
+    def limited() -> set[str]:
+        documents = graph.layout.documents.values()
+        return {each.id for each in documents for field in each.fields if field.key == "disable-model-invocation"}
 
     @cache
     def bundles() -> dict[str, list[Document]]:
         found: dict[str, list[Document]] = defaultdict(list)
         for each in graph.scanner.scanned.values():
-            found[each.owner] += [each] * (each.kind == "bundled")
+            if each.kind == "bundled":
+                found[each.owner].append(each)
         return found
 
     def calls(document: Document) -> Lines:
         components = graph.layout.components[document.root]
         for each in (document, *bundles().get(document.id, ())):
             facts = graph.scanner.of(each)
-            found = [(e.target, "invoked" if "invoked" in e.cues else e.form, e.line) for e in facts.referrals]
+            found = [(e.target, _how(e), e.line) for e in facts.referrals]
             found += [(components.part_at(e.target) or "", "file", e.line) for e in facts.files]
             yield from (((to, how), line if each is document else 1) for to, how, line in found if to)
         for edge in graph.skills[document.id].edges if document.id in graph.skills else ():
@@ -104,37 +105,100 @@ def reference_inputs(graph: SkillGraph) -> dict[str, Input]:
 
     def exits(document: Document) -> Lines:
         components = graph.layout.components[document.root]
-        if plugin := components.packaging.around(components.tree.from_top(document.file)):
-            for target, written, form, line in graph.scanner.of(document).files:
-                if "../" in written and (below(target, plugin.folder) is None or target.startswith("../")):
-                    yield (written, float(line), form, plugin.name), line
+        climbing = [each for each in graph.scanner.of(document).files if "../" in each.written]
+        if plugin := climbing and components.packaging.around(components.tree.from_top(document.file)):
+            for each in climbing:
+                is_outside = below(each.target, plugin.folder) is None or each.target.startswith("../")
+                if is_outside and (each.markup != "block" or each.form == "command" or "$" in each.written):
+                    yield (each.written, float(each.line), each.form, plugin.name), each.line
 
     def direct_scripts(document: Document) -> Lines:
         tree = graph.layout.trees[document.root]
-        for target, written, form, line in graph.scanner.of(document).files:
-            if form.startswith("direct"):
-                mode = "executable" if tree.contents.is_executable(tree.on_disk(target)) else "plain"
-                yield (written, float(line), mode), line
+        for each in graph.scanner.of(document).files:
+            if each.form.startswith("direct"):
+                mode = "executable" if tree.contents.is_executable(tree.on_disk(each.target)) else "plain"
+                yield (each.written, float(each.line), mode), each.line
 
     return {
-        "mentions": _Mentions(graph, lambda skill: [((target,), line) for target, line in mentions(skill)]),
-        "mention_line": _Mentions(graph, lambda skill: [((to, float(line)), line) for to, line in mentions(skill)]),
-        "unresolved_name": _PerDocument(graph, names),
-        "unresolved_path": _PerDocument(graph, paths),
-        "cue": _PerDocument(graph, cues),
-        "guess": _PerDocument(graph, guesses),
-        "start_cue": _PerDocument(graph, starts),
+        "mentions": _Mentions(graph, lambda skill: [(row[:1], line) for row, line in mentions(skill)]),
+        "mention_line": _Mentions(graph, mentions),
+        "naming": _Mentions(graph, lambda skill: dict.fromkeys(namings(skill))),
+        "names_user_only": _PerDocument(graph, starts),
         "names_part": _PerDocument(graph, calls),
         "path_out_of_plugin": _PerDocument(graph, exits),
         "direct_script": _PerDocument(graph, direct_scripts),
+        "guide": BulkInput(lambda: (((id_,), Location(id_, 1)) for id_ in graph.scanner.guides)),
         "refers": BulkInput(lambda: _referrals(graph)),
         "other_part_edge": BulkInput(lambda: _edges_to_other_parts(graph)),
+        **_evidence_inputs(graph),
     }
+
+
+def _evidence_inputs(graph: SkillGraph) -> dict[str, Input]:
+    """The facts on mentions that lead nowhere."""
+    evidence = cache(lambda: references.Evidence(graph.scanner))
+
+    def per_miss(kinds: tuple[str, ...], rows: Callable[[references.Miss], Iterable[Row]]) -> Input:
+        """Rows that start with a source, what it has written, and the line."""
+
+        def stated(document: Document) -> Lines:
+            misses = evidence().of(document)
+            for each in (miss for kind in kinds for miss in getattr(misses, kind)):
+                line = each.mention.line
+                yield from (((each.written, float(line), *rest), line) for rest in rows(each))
+
+        return _PerDocument(graph, stated)
+
+    def guesses(document: Document) -> Lines:
+        misses = [each for kind in evidence().of(document) for each in kind]
+        found = {each.written: (each.guess, each.mention.line) for each in reversed(misses)}
+        for edge, candidates in graph.unresolved.get(document.id, ()):
+            found[edge.written] = None if candidates else graph.scanner.names.guess(edge.written, document), edge.line
+        return [((written, *guess), line) for written, (guess, line) in found.items() if guess]
+
+    def removals() -> SourcedRows:
+        graph.scanner.scan_all()
+        for document, miss, removal, age in evidence().removals():
+            path = graph.file_fact(document.root, graph.layout.trees[document.root].from_root(removal.path))
+            row = document.id, miss.written, float(miss.mention.line), path, removal.commit[:_SHORT_COMMIT], age
+            yield row, "git's history"
+
+    def habits() -> SourcedRows:
+        graph.scanner.scan_all()
+        return (((prefix, *map(float, counts)), "all documents") for prefix, *counts in evidence().habits())
+
+    def shallow_clones() -> SourcedRows:
+        return [((".git/shallow",), "git") for history in evidence().histories.values() if history.is_shallow]
+
+    everything = "names", "paths", "anchors"
+    return {
+        "unresolved_name": per_miss(("names",), lambda miss: [(miss.form, float(miss.mention.candidates))]),
+        "unresolved_path": per_miss(("paths",), lambda miss: [(miss.form,)]),
+        "unresolved_anchor": per_miss(("anchors",), lambda _: [()]),
+        "trait": per_miss(everything, lambda miss: [(each,) for each in sorted(miss.traits)]),
+        "surroundings": per_miss(everything, lambda miss: [miss.surroundings]),
+        "peers": per_miss(everything, lambda miss: [(e.scope, float(e.found), float(e.missed)) for e in miss.peers]),
+        "prefix": per_miss(everything, lambda miss: [(miss.prefix,)] if miss.prefix else []),
+        "guess": _PerDocument(graph, guesses),
+        "removed": BulkInput(removals),
+        "habit": BulkInput(habits),
+        "shallow_clone": BulkInput(shallow_clones),
+    }
+
+
+def _how(mention: references.Mention) -> str:
+    return (
+        "agent"
+        if mention.form == "spawn"
+        else "invoked"
+        if mention.form != "call" and _STARTS.search(mention.before)
+        else mention.form
+    )
 
 
 def _referrals(graph: SkillGraph) -> SourcedRows:
     graph.scanner.scan_all()
-    for document in graph.scanner.scanned.values():
+    for document in (each for each in graph.scanner.scanned.values() if each.kind != "guide"):
         file = graph.file_fact(document.root, document.file)
         for target, line in _targets(graph, document):
             if target != document.owner and target in graph.layout.parts:

@@ -5,12 +5,10 @@ from collections.abc import Iterator
 
 from skilllog.dsl import Row
 
-from .. import repository
 from ..graph import SkillGraph
 from ..repository import Skill
 from .inputs import Input, PerSkill
 
-_HEADING_SIGN = re.compile(r"#|^[=-]+[ \t]*$", re.MULTILINE)
 _NAMED_CONVERSION = re.compile(r"(?:convert[-_])?([a-z0-9]+?)(?:[-_]to[-_]|2)([a-z0-9]+)(?:[-_]convert[eo]r)?")
 _DESCRIBED_CONVERSION = re.compile(r"converts? (?:an? |any )?(\w+)(?: files?| data)? (?:in)?to (?:an? )?(\w+)")
 
@@ -20,38 +18,18 @@ def upkeep_inputs(graph: SkillGraph) -> dict[str, Input]:
         "version": PerSkill(
             graph, lambda skill: [((each,), skill.body_line) for each in graph.amended.versions(skill)]
         ),
-        "body_section": PerSkill(graph, _sections),
+        "body_section": PerSkill(graph, lambda skill: _sections(graph, skill)),
         "names_conversion": PerSkill(graph, _conversions),
     }
 
 
-def _sections(skill: Skill) -> Iterator[tuple[Row, int]]:
+def _sections(graph: SkillGraph, skill: Skill) -> Iterator[tuple[Row, int]]:
     """The title and line of each section of a body. A heading with nothing under it is no section."""
-    if not _HEADING_SIGN.search(skill.body):
-        return
-    above: dict[str, tuple[str, int]] = {}  # by level, "H1" to "H6"
-    filled: dict[str, int] = {}
-    title: list[str] | None = None
-    is_first = True
-    for event, offset in repository.events_of(skill.body):
-        kind, content = next(iter(event.items())) if isinstance(event, dict) else (event, None)
-        if kind in ("Text", "Code") and title is not None:
-            title.append(str(content))
-        elif kind in ("Text", "Code") and above:
-            for name, start in above.values():
-                filled.setdefault(name, start)
-            above = {}
-        elif kind == "Start" and isinstance(content, dict) and "Heading" in content:
-            title = []
-        elif kind == "End" and title is not None and isinstance(content, dict) and (level := content.get("Heading")):
-            above = {outer: each for outer, each in above.items() if outer < level}
-            # The title of the whole skill says what it does, as in "Data validation".
-            above |= {level: ("".join(title).lower(), offset)} if level != "H1" or not is_first else {}
-            title, is_first = None, False
-    source, line, counted = skill.body.encode(), skill.body_line, 0
-    for name, start in filled.items():
-        line, counted = line + source.count(b"\n", counted, start), start
-        yield (name,), line
+    headings = graph.scanner.scan(skill).headings
+    # The title of the whole skill says what it does, as in "Data validation".
+    sections = headings[1:] if headings and headings[0].level == 1 else headings
+    lines = {each.title.lower(): each.line for each in reversed(sections) if not each.is_empty}
+    return (((title,), line) for title, line in reversed(lines.items()))
 
 
 def _conversions(skill: Skill) -> Iterator[tuple[Row, int]]:

@@ -9,17 +9,20 @@ import sqlite3
 import sys
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
+from ..repository.forking import map_forked, partition_work
+
 DEFAULT_MAX_BYTES = 256 * 2**20
 
 _CODE = ("skilllog.engine", "skilllog.dsl", "skilllog.rules")
 _LIBRARIES = ("yaml", "pyromark", "duckdb", "igraph", "re2", "pathspec")
+_CHARACTERS_PER_PROCESS = 200_000
 _LOCK_WAIT_SECONDS = 2.0
 # Noting every use would turn each read into a write.
 _USE_RESOLUTION_SECONDS = 3600
@@ -77,6 +80,25 @@ def code_version() -> str:
             files += [f"{folder}/{name}" for name in names if name.endswith((".py", ".skl"))]
     statuses = ((file, os.stat(file)) for file in sorted(files))  # noqa: PTH116 - pathlib would triple the cost
     return content_key(sys.version, repr([(file, each.st_size, each.st_mtime_ns) for file, each in statuses]))
+
+
+def cached_map(name: str, compute: Callable[[str], bytes], texts: Collection[str]) -> dict[str, bytes]:
+    """What a pure function gives for each text: from the cache where it can, and on several cores where that pays."""
+
+    def compute_all(share: list[str]) -> dict[str, bytes]:
+        return {keys[text]: compute(text) for text in share}
+
+    if not texts:
+        return {}
+    store, version = Cache("documents"), code_version()
+    keys = {text: content_key(version, name, text) for text in texts}
+    saved = store.get_many(keys.values())
+    unread = [text for text, key in keys.items() if key not in saved]
+    shares = partition_work(unread, sum(map(len, unread)) // _CHARACTERS_PER_PROCESS)
+    fresh = {key: value for found in map_forked(compute_all, shares) for key, value in found.items()}
+    store.put_many(fresh)
+    saved |= fresh
+    return {text: saved[key] for text, key in keys.items()}
 
 
 class Cache:

@@ -1,10 +1,11 @@
-"""What a comparison asks of git. Only plumbing is run, which obeys no attributes and so starts no filter."""
+"""What a comparison and a check ask of git. Only plumbing is run, which obeys no attributes and so starts no filter."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
@@ -14,6 +15,7 @@ from skilllog.dsl import BadInput
 from ..repository.checkout import GitAnswer, run_git
 
 LINK, SUBMODULE, EXECUTABLE = "120000", "160000", "100755"
+_MAX_COMMITS = 5_000
 _MERGE_BASE = "..."
 _DEEPEN = "the clone is shallow: run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
 
@@ -82,6 +84,33 @@ class Checkout:
                 yield name, stream.read(int(stream.readline().split()[2]))
                 stream.readline()
 
+    def read(self, names: Collection[str]) -> Iterator[tuple[str, bytes]]:
+        """The bytes of each `commit:path` that is a file."""
+        wanted = [name for name in names if "\n" not in name]
+        stream = BytesIO(self._run("cat-file", "--batch", "--buffer", given=_lines(wanted)).output)
+        for name in wanted:
+            kind, size = [b"", b"", *stream.readline().split()][-2:]
+            if size.isdigit():
+                data = stream.read(int(size) + 1)[:-1]
+                if kind == b"blob":
+                    yield name, data
+
+    def deletions(self) -> dict[str, str]:
+        """The last commit that deleted or moved each path, on HEAD's own line of commits. The latest come first."""
+        commits = self._output("rev-list", "--first-parent", "--parents", f"--max-count={_MAX_COMMITS}", "HEAD").text
+        pairs = _lines([" ".join(line.split()[:2]) for line in commits.splitlines()])
+        answer = self._run(
+            "diff-tree", "--stdin", "-r", "-z", "--no-renames", "--diff-filter=D", "--name-status", given=pairs
+        )
+        found: dict[str, str] = {}
+        records, commit = iter(answer.names), ""
+        for record in records:
+            if record == "D":
+                found.setdefault(next(records, ""), commit)
+            else:
+                commit = record
+        return found
+
     def submodule(self, path: str) -> Checkout | None:
         """The repository of a submodule that is checked out, or that has been removed since it was."""
         folder = self.top / path
@@ -129,4 +158,4 @@ class Checkout:
 
 
 def _lines(objects: Collection[str]) -> bytes:
-    return "".join(f"{each}\n" for each in objects).encode()
+    return "".join(f"{each}\n" for each in objects).encode(errors="surrogateescape")

@@ -139,7 +139,8 @@ def _left_behind(graph: SkillGraph, carrier: Carrier, taken: Container[str]) -> 
             names |= {
                 bare_name(e.written) for e in facts.referrals if e.target not in taken or _is_qualified(e.written)
             }
-            names |= {bare_name(each.written) for each in facts.names if "shortened" in each.cues}
+            paths = (each.written for each in facts.names if "/" in each.written)
+            names |= {bare_name(each) for each in paths if graph.scanner.names.guess(each, document)}
             own = (document.home, f"{document.home}/") if "/" in document.home else ()
             names |= {each for each in own if f"`{each}`" in document.body}
             if document.id in taken and (skill := graph.skills.get(document.id)):

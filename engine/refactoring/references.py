@@ -5,17 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from urllib.parse import quote, unquote
 
-from ..references import (
-    Reference,
-    Resolver,
-    as_meant,
-    bare_name,
-    find_references,
-    is_relative,
-    link_ending,
-    resolve_reference,
-)
-from ..repository import DeclaredEdge, Prose, Referrer, Skill, parse_contract
+from ..references import Mention, Resolver, Scan, as_meant, bare_name, is_relative, link_ending, resolve_reference, scan
+from ..repository import DeclaredEdge, Referrer, Skill, parse_contract
 from .edits import Edit, edited, split_lines
 from .front_matter import as_read, edge_edits, name_edits
 
@@ -41,7 +32,7 @@ class ReferenceRewriter:
         """A SKILL.md with its edges, and the references in its description and body, led to the same skills."""
         lines, edits = split_lines(data), [*more, *self.edge_edits(skill, data)]
         if body:
-            edits += self.prose_edits(skill, Prose(as_read(lines[skill.body_line - 1 :]), skill.body_line))
+            edits += self.prose_edits(skill, scan(as_read(lines[skill.body_line - 1 :]), skill.body_line))
             edits += self._description_edits(skill, lines)
         return edited(data, edits, skill.file)
 
@@ -76,31 +67,28 @@ class ReferenceRewriter:
         first = next((field.line for field in skill.fields if field.key == "description"), skill.body_line)
         for number in range(first, next((each for each in starts if each > first), first)):
             text = lines[number - 1].lstrip()
-            for edit in self.prose_edits(skill, Prose(as_read([text]), number)):
+            for edit in self.prose_edits(skill, scan(as_read([text]), number)):
                 yield edit._replace(column=edit.column + len(lines[number - 1]) - len(text))
 
-    def prose_edits(self, skill: Referrer, prose: Prose) -> Iterator[Edit]:
-        for reference in find_references(prose):
+    def prose_edits(self, skill: Referrer, prose: Scan) -> Iterator[Edit]:
+        for reference in prose.mentions:
+            if reference.markup == "block" or (
+                reference.form in ("word", "item") and reference.written.isalnum() and not reference.markup
+            ):
+                continue
             written, targets = reference.written, resolve_reference(reference, skill, self._before)
             if is_relative(reference):
-                yield from _edit(prose, reference, self._new_path_for(written, skill, skill.path))
-                yield from self._link_text_edit(prose, reference, targets)
+                yield from _edit(reference, self._new_path_for(written, skill, skill.path))
             elif not targets:
-                yield from _edit(prose, reference, self._through_folder(written, skill))
+                yield from _edit(reference, self._through_folder(written, skill))
             # One word in backticks may as well be a field, a tool or a value.
-            elif not (reference.form == "code" and written.isalnum()):
+            elif not (reference.form in ("code", "item") and written.isalnum()):
                 name = bare_name(written)
                 meant = as_meant(name, skill)
                 new = self._new_name_for(meant, skill)
                 if new and meant != name:
                     new = new.removeprefix(f"{skill.plugin}:")
-                yield from _edit(prose, reference, new and written.removesuffix(name) + new)
-
-    def _link_text_edit(self, prose: Prose, link: Reference, targets: tuple[str, ...]) -> Iterator[Edit]:
-        if link.link and len(targets) == 1 and targets[0] in self._becomes:
-            old, new = self._before.skill(targets[0]).name, self._becomes[targets[0]].name
-            if old != new and link.passage.pieces[link.link.piece : link.link.piece + 1] == [old]:
-                yield from _edit(prose, Reference(old, "code", link.passage, link.start), new)
+                yield from _edit(reference, new and written.removesuffix(name) + new)
 
     def _new_name_for(self, written: str, source: Referrer) -> str | None:
         """What to write in the place of a name, where it must change."""
@@ -182,8 +170,8 @@ def _last_steps(path: str, written: str) -> str:
     return "/".join([*given[: -len(own)], *own[-len(given) :]])
 
 
-def _edit(prose: Prose, reference: Reference, new: str | None) -> Iterator[Edit]:
+def _edit(reference: Mention, new: str | None) -> Iterator[Edit]:
     if new and new != reference.written:
-        line, column = reference.position(prose)
+        line, column = reference.line, reference.column
         if column is not None:
             yield Edit(line, column, reference.written, new)

@@ -4,15 +4,15 @@ from .any_text import (
     is_markdown as is_markdown,
     written_paths as written_paths,
 )
-from .extraction import Reference as Reference, find_references as find_references
-from .mentions import (
+from .evidence import Evidence as Evidence, Miss as Miss
+from .resolver import (
+    Resolver as Resolver,
     as_meant as as_meant,
     bare_name as bare_name,
     is_relative as is_relative,
     link_ending as link_ending,
     resolve_reference as resolve_reference,
 )
-from .model import DocumentFacts as DocumentFacts
-from .namings import NamingReader as NamingReader
-from .resolver import Resolver as Resolver
-from .scanner import ReferenceScanner as ReferenceScanner
+from .scanner import DocumentFacts as DocumentFacts, ReferenceScanner as ReferenceScanner
+from .scanning import CodeBlock as CodeBlock, Heading as Heading, Mention as Mention, Scan as Scan, scan as scan
+from .wording import wording_of as wording_of

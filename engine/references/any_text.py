@@ -5,7 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from .variables import PLUGIN, SKILL
+# The variables by which clients let a path start at a skill's, a plugin's or a project's folder.
+SKILL = r"\{baseDir\}|\$\{?(?:CLAUDE_)?SKILL_(?:DIR|ROOT|PATH)\}?"
+PLUGIN = r"\$\{?(?:(?:CLAUDE_|CURSOR_|CODEX_|COPILOT_)?PLUGIN_ROOT|extensionPath)\}?"
+PROJECT = r"\$\{?(?:CLAUDE|GEMINI|CURSOR)_PROJECT_DIR\}?"
+_ANCHOR = re.compile(rf"(?:(?P<skill>{SKILL})|(?P<plugin>{PLUGIN})|(?P<project>{PROJECT}))\"?/")
 
 _STEP = r"[\w.@%+-]++"
 _PATH = re.compile(
@@ -67,6 +71,12 @@ def written_paths(text: str, name: str) -> Iterator[WrittenPath]:
                 yield WrittenPath("/".join(steps), "joined", *match.span(group))
     if name.endswith(".py") or (text.startswith("#!") and "python" in text.partition("\n")[0]):
         yield from _imports(text)
+
+
+def split_anchor(written: str) -> tuple[str | None, str]:
+    """What a path's variable stands for, "skill", "plugin" or "project", and the rest of the path."""
+    match = _ANCHOR.match(written)
+    return (match.lastgroup, written[match.end() :]) if match else (None, written)
 
 
 def is_markdown(name: str) -> bool:

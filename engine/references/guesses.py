@@ -7,13 +7,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import cached_property
+from typing import NamedTuple
 
-from ..repository.model import Guess, Referrer
+from ..repository.model import Referrer
 
 _MOST_COMPARED = 24
 _LEAST_WORD_LIKENESS = 0.8
 _MOST_WORDS = 12
 _SEPARATORS = re.compile(r"[-_ ]")
+
+
+class Guess(NamedTuple):
+    """A likely correction: `name` can stand in the place of what was written, and `slip` says how the two differ."""
+
+    name: str
+    slip: str
 
 
 class Guesser:
@@ -44,9 +52,6 @@ class Guesser:
         skills = ((name, skill) for name in names[:_MOST_COMPARED] for skill in self._by_name[name][:_MOST_COMPARED])
         return [pair for pair in skills if pair[1].id != source.id]
 
-    def has_name(self, name: str) -> bool:
-        return name in self._by_name
-
     def _candidates(self, name: str, source: Referrer, is_qualified: bool) -> Iterator[tuple[str, list[str]]]:
         if is_qualified and name in self._by_name:
             yield "moved", [name]
@@ -56,6 +61,8 @@ class Guesser:
         prefixed = (f"{'-'.join(words[:count])}-{name}" for count in range(1, len(words)))
         yield "own_prefix", [each for each in prefixed if each in self._by_name]
         yield "spelling", self._respellings(name)
+        if (rest := name.partition("-")[2]) in self._by_name and "-" in rest:
+            yield "extra_word", [rest]
         yield "prefix", self._by_part.get(f"-{name}", [])
         yield "resemblance", self._by_part.get(f"{name}-", [])
 
@@ -107,9 +114,16 @@ def _blanked(name: str) -> Iterator[tuple[str, str]]:
         yield "-".join([*words[:number], "*", *words[number + 1 :]]), word
 
 
+def is_typo(name: str, other: str) -> bool:
+    """Whether two names differ in one word alone, and in that by a slip."""
+    words, others = _SEPARATORS.split(name.lower()), _SEPARATORS.split(other.lower())
+    pairs = [pair for pair in zip(words, others, strict=False) if pair[0] != pair[1]]
+    return len(words) == len(others) and len(pairs) <= 1 and all(_likeness(*pair) for pair in pairs)
+
+
 def _likeness(word: str, other: str) -> float:
     """How alike two words are: 0 unless one could be a slip for the other. Another number is another thing."""
-    if abs(len(word) - len(other)) > 2 or len(set(word) ^ set(other)) > 2 or not (word + other).isalpha():
+    if abs(len(word) - len(other)) > 2 or len(set(word) ^ set(other)) > 3 or not (word + other).isalpha():
         return 0.0
     likeness = SequenceMatcher(None, word, other).ratio()
     is_swap = len(word) > 3 and sorted(word) == sorted(other) and likeness >= 0.75

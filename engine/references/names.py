@@ -8,11 +8,10 @@ from functools import cached_property
 from ..repository import roles
 from ..repository.dependency_names import split_dependency
 from ..repository.layout import Layout
-from ..repository.model import Document, Guess, Part, Referrer
+from ..repository.model import Document, Part, Referrer
 from ..repository.paths import below, folder_of
-from .guesses import Guesser
-from .mentions import bare_name
-from .resolver import Resolver
+from .guesses import Guess, Guesser
+from .resolver import Resolver, bare_name
 
 _SKILL_FILE = re.compile(r"/(?:SKILL\.md)?$")
 _NAME_SHAPE = re.compile(r"(?=.*[a-z])[a-z0-9][\w-]{0,99}(?:[:/][a-z0-9][\w-]{0,99}){0,3}", re.IGNORECASE)
@@ -20,7 +19,7 @@ _NAME_SHAPE = re.compile(r"(?=.*[a-z])[a-z0-9][\w-]{0,99}(?:[:/][a-z0-9][\w-]{0,
 _KIND_PREFIX = re.compile(r"(?:skills?|agents?|commands?|project|user|prompts):")
 _MOST_NAMESAKES = 50
 _PROMPTS = ("agent", "command")
-_PREFERRED = {"agent": "agent", "slash": "command"}
+_PREFERRED = {"agent": "agent", "spawn": "agent", "slash": "command"}
 
 
 class NameResolver:
@@ -30,15 +29,15 @@ class NameResolver:
     def guess(self, written: str, source: Referrer, form: str = "") -> Guess | None:
         """What to write in the place of a name that fits nothing."""
         name = name_in(written.removesuffix(split_dependency(written).version))
-        guess = self._guesser.guess(name, source) if name and form != "agent" else None
+        guess = self._guesser.guess(name, source) if name and _PREFERRED.get(form) != "agent" else None
         if guess is None or len(self._resolver.resolve(guess.name, source)) != 1:
-            others = self._guessers.get(_PREFERRED.get(form, ""))
-            guess = others.guess(name, source) if others and name and ":" not in name else None
+            others = self._guessers[_PREFERRED.get(form, "agent")]
+            guess = others.guess(name, source) if name and ":" not in name else None
         return guess and guess._replace(name=written.replace(name, guess.name, 1))
 
     def part(self, written: str, form: str, source: Document) -> Part | None:
         """The nearest agent, command or skill outside the roots that a name means, of those that the source can use."""
-        usable = [each for each in self._named(written) if self._is_usable(each, source)]
+        usable = [each for each in self.named(written) if self._is_usable(each, source)]
 
         def nearness(part: Part) -> tuple[bool, int, int]:
             shared = len(posixpath.commonprefix([part.file.split("/"), source.file.split("/")]))
@@ -46,55 +45,26 @@ class NameResolver:
 
         return max(usable, key=nearness) if len(usable) > 1 else next(iter(usable), None)
 
-    def limits_start(self, part_id: str) -> bool:
-        """Whether a part says who may start it, so that it matters how a reference to it is worded."""
-        return part_id in self._limited
-
-    def could_be_a_name(self, written: str, form: str, source: Document, candidates: int) -> bool:
-        """Whether it may name a part. Most text with a slash, colon or backticks does not, and would swamp rules."""
-        name = name_in(written)
-        if not _NAME_SHAPE.fullmatch(name):
-            return False
-        if form in ("related", "phrase", "call", "agent", "slash", "description"):
-            return True
-        if form == "path" and written[0] == "/":  # a page's address
-            return False
-        if form == "path":
-            folder, _, last = name.rpartition("/")
-            return folder in self._categories or self._guesser.has_name(last) or written.endswith("/SKILL.md")
-        if form == "plugin":
-            plugin, _, last = name.partition(":")
-            return plugin in self._plugins or ("_" not in plugin and self._guesser.has_name(last))
-        return "-" in name and (form != "code" or bool(candidates or self.guess(name, source)))
-
-    def cues(self, written: str, guess: Guess | None) -> Iterator[str]:
-        name = name_in(written)
-        head, sign, last = name.rpartition("/" if "/" in name else ":")
-        if guess and guess.slip == "moved" and guess.name.startswith(f"{head}/"):
-            yield "shortened"
-        if "-" in last:
-            yield "compound"
-        if name.islower():
-            yield "lower_case"
-        if written.endswith("/SKILL.md"):
-            yield "skill_file"
-        if sign and self._guesser.has_name(last):
-            yield "name_exists"
-        if sign == "/" and head in self._categories:
-            yield "category"
-        if sign == ":":
-            yield "known_plugin" if head in self._plugins else "other_plugin"
-        if name in self._categories or name in self._plugins:
-            yield "other_kind"
-        if self._named(written):
-            yield "not_shipped"
-        if last in self._file_names and (head in self._plugins or not sign) and (written[0] != "/" or "-" in last):
-            yield "file_named"
-
-    def _named(self, written: str) -> list[Part]:
+    def named(self, written: str) -> list[Part]:
+        """The parts that have a name, whether or not a given document can use them."""
         name = name_in(written)
         found = self._layout.named(name) or self._layout.named(_KIND_PREFIX.sub("", name, count=1))
         return found[:_MOST_NAMESAKES]
+
+    def traits(self, written: str) -> Iterator[str]:
+        """What the library shows about a name that fits no part."""
+        name = name_in(written)
+        head, sign, last = name.rpartition("/" if "/" in name else ":")
+        if "-" in last:
+            yield "compound"
+        if sign:
+            yield "known_prefix" if head in (self._categories if sign == "/" else self._plugins) else "other_prefix"
+        if sign and any(map(self._layout.named, respellings(name))):
+            yield "fits_otherwise"
+        if self.named(written):
+            yield "not_shipped"
+        elif name in self._categories or name in self._plugins or (not sign and last in self._file_names):
+            yield "other_thing"
 
     def _is_usable(self, part: Part, source: Document) -> bool:
         """Whether a client that has loaded the source has the part too, or nothing says otherwise."""
@@ -120,11 +90,6 @@ class NameResolver:
             for path in each.containers
             if any(each.packaging.covers(each.documents[path].kind, path))
         }
-
-    @cached_property
-    def _limited(self) -> set[str]:
-        documents = self._layout.documents.values()
-        return {each.id for each in documents for field in each.fields if field.key == "disable-model-invocation"}
 
     @cached_property
     def _guesser(self) -> Guesser:
@@ -153,11 +118,26 @@ class NameResolver:
 
     @cached_property
     def _file_names(self) -> set[str]:
-        """The names, less their endings, of all files but those of agents and commands."""
+        """The names of all folders, and those of all files but agents' and commands', less their endings."""
         roots = self._layout.components.values()
-        files = (path for each in roots for path in each.tree.files if path not in each.containers)
-        return {path.rpartition("/")[2].partition(".")[0] for path in files}
+        files = [path for each in roots for path in each.tree.files if path not in each.containers]
+        folders = {step for folder in {folder_of(path) for path in files} for step in folder.split("/")}
+        return folders | {path.rpartition("/")[2].partition(".")[0] for path in files}
 
 
 def name_in(written: str) -> str:
     return _SKILL_FILE.sub("", bare_name(written)) if written.endswith(("/", ".md")) else bare_name(written)
+
+
+def is_name(written: str, form: str) -> bool:
+    """Whether a mention has the shape of a part's name."""
+    if form == "preload":
+        return True
+    is_address = written[0] in "/@" and "/" in written[1:]  # of a page, or of a package
+    return bool(_NAME_SHAPE.fullmatch(name_in(written))) and not is_address
+
+
+def respellings(name: str) -> list[str]:
+    """What a qualified name may stand for where a house drops or joins prefixes: `git:push` for `git-push`."""
+    head, sign, last = name.rpartition("/" if "/" in name else ":")
+    return [last, f"{head}-{last}"] if sign else []

@@ -1,16 +1,19 @@
 """What was most likely meant by a path that leads nowhere."""
 
 import posixpath
+import re
 from collections.abc import Container
+from itertools import islice
 from urllib.parse import quote
 
 from ..repository.files import valid_unicode
-from ..repository.model import Guess
 from ..repository.paths import below, join, lineage
 from ..repository.tree import FileTree
-from .mentions import link_ending
+from .guesses import Guess, is_typo
+from .resolver import link_ending
 
-_MOST_NAMESAKES = 2000
+_CLIMB = re.compile(r"^(?:\.\./)++")
+_MAX_NAMESAKES = 2000
 
 
 class PathGuesser:
@@ -28,6 +31,7 @@ class PathGuesser:
         own, other = self._in_home(folder, home, path), self._relocated(folder, path, is_link=is_link)
         # Three steps that agree say more than one name does.
         guess = self._respelt(folder, path) or (other or own if path.count("/") > 1 else own or other)
+        guess = guess or self._misspelt(folder, path)
         if guess and path in written:
             return guess._replace(name=written.replace(path, valid_unicode(guess.name), 1))
         # A link may have escapes such as %20.
@@ -38,11 +42,21 @@ class PathGuesser:
             return Guess(spelling, "case")
         if "\\" in path and (spelling := self.spelling(folder, path.replace("\\", "/"))):
             return Guess(spelling, "backslash")
-        if path.startswith("../"):
-            depths = [f"../{path}", path.removeprefix("../")]
+        if path.startswith("../") and (rest := _CLIMB.sub("", path)):
+            depths = ["../" * count + rest for count in range(folder.count("/") + 2)]
             found = [e for e in depths if self._tree.has(folder, e) and below(join(folder, e), "..") is None]
             return Guess(found[0], "depth") if len(found) == 1 and found[0].strip("./") else None
         return None
+
+    def _misspelt(self, folder: str, path: str) -> Guess | None:
+        """The one file in the path's folder whose name is a slip away."""
+        inner, slash, name = path.rpartition("/")
+        stem, extension = posixpath.splitext(name)
+        if not extension or not self._tree.has(folder, inner or ".") or below(join(folder, inner), "..") is not None:
+            return None
+        names = islice(self._tree.folders.names_in(self._tree.on_disk(join(folder, inner))), _MAX_NAMESAKES)
+        found = [each for each in names if each.endswith(extension) and is_typo(stem, each.removesuffix(extension))]
+        return Guess(inner + slash + found[0], "spelling") if len(found) == 1 else None
 
     def _in_home(self, folder: str, home: str, path: str) -> Guess | None:
         if posixpath.basename(path).lower() in ("skill.md", "readme.md") or path.startswith("../"):
@@ -76,7 +90,7 @@ class PathGuesser:
             for each in self._tree.named(name):
                 index.setdefault(posixpath.basename(posixpath.dirname(each)), []).append(each)
             self._by_ending[name] = index
-        return self._by_ending[name].get(posixpath.basename(folder), [])[:_MOST_NAMESAKES] if folder else []
+        return self._by_ending[name].get(posixpath.basename(folder), [])[:_MAX_NAMESAKES] if folder else []
 
 
 def _holds(path: str, steps: list[str]) -> bool:

@@ -1,11 +1,14 @@
-"""From a skill's name as someone wrote it to the skills that it can mean."""
+"""From a skill's name or a link, as someone wrote it, to the skills that it can mean."""
 
+import html
 import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import Protocol
+from urllib.parse import unquote
 
 from ..repository.dependency_names import DependencyName, split_dependency
 from ..repository.identity import qualified_name
@@ -14,6 +17,7 @@ from ..repository.paths import join, lineage
 from ..repository.roles import SET_ASIDE, precedence
 
 _SKILL_FILE = re.compile(r"/(?:skill\.md)?$", re.IGNORECASE)
+_ESCAPE = re.compile(r"\\([_*()\[\]#~ ])")
 _MAX_PATH_CHARACTERS = 4096
 
 # A folder of a root; `None` stands for all roots together.
@@ -143,3 +147,53 @@ def _folder_names(skill: Skill, root_name: str) -> Iterator[str]:
         while suffix:
             yield suffix
             suffix = suffix.partition("/")[2]
+
+
+class WrittenReference(Protocol):
+    """A reference as its author wrote it."""
+
+    @property
+    def written(self) -> str: ...
+
+    @property
+    def form(self) -> str: ...
+
+
+def link_path(destination: str) -> str:
+    """The path that a link's destination spells."""
+    path = destination.removesuffix(link_ending(destination))
+    return unquote(_ESCAPE.sub(r"\1", html.unescape(path) if ";" in path else path))
+
+
+def link_ending(destination: str) -> str:
+    """A link's query and fragment."""
+    return destination[len(destination.partition("#")[0].partition("?")[0]) :]
+
+
+def is_relative(reference: WrittenReference) -> bool:
+    return reference.form == "link" or reference.written.startswith(("./", "../"))
+
+
+def bare_name(written: str) -> str:
+    """A name without the `@`, `/` or `$` that invokes it."""
+    return written[1:] if written[0] in "@/$" else written
+
+
+def as_meant(name: str, source: Referrer) -> str:
+    """The name to resolve. A plugin skill's own name in prose means itself; in a declared edge, its namesake."""
+    return source.id if source.id == qualified_name(source.plugin, name) else name
+
+
+def resolve_reference(reference: WrittenReference, source: Referrer, resolver: Resolver) -> tuple[str, ...]:
+    """The skills that a mention means: none where it is no skill's name, several where it is ambiguous."""
+    if is_relative(reference):
+        path = link_path(reference.written)
+        return resolver.resolve_link(path, source) if path and path[0] != "/" else ()
+    name = bare_name(reference.written)
+    targets = resolver.resolve(as_meant(name, source), source)
+    if reference.form in ("code", "slash", "agent", "item", "word") and name.isalnum() and len(targets) == 1:
+        # `setup` or /docs is most often a command or a path, whatever some distant skill's folder is called.
+        target = resolver.skill(targets[0])
+        if target.name != name and posixpath.dirname(target.path) != posixpath.dirname(source.path):
+            return ()
+    return targets

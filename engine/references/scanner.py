@@ -1,100 +1,205 @@
-"""Scans a library's documents, from cached readings and on several cores where that pays."""
+"""Scans a library's documents, and resolves what each mentions to a part or a file."""
 
-from collections.abc import Mapping
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, cached_property
-from pathlib import Path
+from typing import NamedTuple
 
-from ..files.cache import Cache, code_version, content_key
-from ..repository.folders import Listings
-from ..repository.forking import map_forked, partition_work
+from ..files.cache import cached_map
+from ..repository import roles
 from ..repository.layout import Layout
 from ..repository.model import Document, Skill
-from .body import CachedBody
-from .mentions import bare_name
-from .model import DocumentFacts
-from .names import NameResolver
-from .path_guesses import PathGuesser
-from .paths import PathResolver
-from .resolver import Resolver
-from .scan import DocumentScan, Resolved
+from ..repository.paths import folder_of
+from .names import NameResolver, is_name
+from .paths import PathResolver, is_file_path
+from .resolver import Resolver, bare_name, is_relative, resolve_reference
+from .scanning import Mention, Scan, is_local, scan_data
 
-_CHARACTERS_PER_PROCESS = 100_000
+_EXACT_FORMS = ("call", "spawn", "preload")
+_ABOUT_SKILLS = re.compile(r"skill|agent|related|see also|(?:well|best|pairs) with", re.IGNORECASE)
+_FRONT_MATTER = re.compile(r"---\r?\n.*?\n---[ \t\r]*+\n", re.DOTALL)
+
+
+class DocumentFacts(NamedTuple):
+    """A document's mentions, by where they lead. A link into another skill is in both `skills` and `files`."""
+
+    skills: list[Mention]  # the names of, and the links into, other skills
+    referrals: list[Mention]  # the names of any part
+    files: list[Mention]
+    names: list[Mention]  # those that fit no part, or several skills
+    paths: list[Mention]  # those that fit no file
 
 
 class ReferenceScanner:
-    """Without `whole`, a method finds only the mentions in skills, which needs no other file and no cue."""
-
     def __init__(self, layout: Layout, resolver: Resolver) -> None:
-        self.layout, self.names, self._resolver = layout, NameResolver(layout, resolver), resolver
-        self._facts: dict[bool, dict[str, DocumentFacts]] = {False: {}, True: {}}
-        self._may_matter = {False: cache(self._may_name_skill), True: cache(self._may_refer)}
-
-    def of(self, source: Skill | Document, *, whole: bool = True) -> DocumentFacts:
-        if source.id not in self._facts[whole]:
-            document = self.layout.document_of(source) if isinstance(source, Skill) else source
-            self._keep({source.id: self._scan(document, CachedBody(source.body), whole)}, whole)
-        return self._facts[whole][source.id]
+        self.layout, self.resolver, self.names = layout, resolver, NameResolver(layout, resolver)
+        self._data: dict[str, bytes] = {}
+        self._facts: dict[str, DocumentFacts] = {}
+        self._skills: dict[str, list[Mention]] = {}
+        self._may_name_skill = cache(self._has_known_word)
+        self._may_name_part = cache(lambda written: bool(self.names.named(written)))
 
     @cached_property
     def scanned(self) -> dict[str, Document]:
         """The documents that are read for references: all but the copies of those that are no skill's."""
         documents = self.layout.documents.values()
-        return {each.id: each for each in documents if each.kind == "skill" or not self.layout.copy_of(each)}
-
-    def scan_all(self, *, whole: bool = True) -> None:
-        """Does for every document what `of` would."""
-
-        def scan(documents: list[Document]) -> tuple[dict[str, DocumentFacts], dict[str, bytes], Listings]:
-            facts: dict[str, DocumentFacts] = {}
-            fresh: dict[str, bytes] = {}
-            for document in documents:
-                key = keys[document.id]
-                body = CachedBody(document.body, fresh.get(key) or saved.get(key))
-                facts[document.id] = self._scan(document, body, whole)
-                if data := body.to_save():
-                    fresh[key] = data
-            return facts, fresh, self.layout.folders.listed
-
-        everything = self.scanned.values() if whole else map(self.layout.document_of, self.layout.skills)
-        if not (waiting := [each for each in everything if each.id not in self._facts[whole]]):
-            return
-        store, keys = Cache("bodies"), {each.id: content_key(code_version(), each.body) for each in waiting}
-        saved = store.get_many(keys.values())
-        unread = sum(len(each.body) for each in waiting if keys[each.id] not in saved)
-        for facts, fresh, listed in map_forked(scan, partition_work(waiting, unread // _CHARACTERS_PER_PROCESS)):
-            self._keep(facts, whole)
-            self.layout.folders.take(listed)
-            store.put_many(fresh)
-
-    def _keep(self, facts: Mapping[str, DocumentFacts], whole: bool) -> None:
-        for kind in {False, whole}:
-            self._facts[kind].update(facts)
-
-    def _scan(self, document: Document, body: CachedBody, whole: bool) -> DocumentFacts:
-        def folder_of_skill(id_: str) -> str | None:
-            skill = self._resolver.skill(id_)
-            return components.tree.from_top(skill.path) if skill.root == document.root else None
-
-        resolved = Resolved(document, body, self._resolver, self._may_matter[whole])
-        if not whole:
-            return DocumentFacts(resolved.mentions)
-        components = self.layout.components[document.root]
-        paths = PathResolver(document, body, components, self._guessers[document.root])
-        return DocumentScan(document, body, self._resolver, self.names, paths).facts(resolved, folder_of_skill)
-
-    def _may_name_skill(self, written: str, form: str) -> bool:
-        """A quick filter against `and/or`, `key:value` and `variable`, which are most of what is found."""
-        if form == "link" or written.startswith("."):
-            return True
-        return not self._resolver.known_words.isdisjoint(bare_name(written).replace(":", "/").split("/"))
-
-    def _may_refer(self, written: str, form: str) -> bool:
-        if form not in ("path", "plugin", "code", "at") or (form == "path" and "." in written):
-            return True
-        if form in ("code", "at") and ("-" in written or written[-3:].lower() == ".md"):
-            return True
-        return self._may_name_skill(written, form) or bool(self.layout.named(bare_name(written)))
+        return {
+            each.id: each for each in documents if each.kind == "skill" or not self.layout.copy_of(each)
+        } | self.guides
 
     @cached_property
-    def _guessers(self) -> dict[Path, PathGuesser]:
-        return {root: PathGuesser(tree, self.layout.copies[root]) for root, tree in self.layout.trees.items()}
+    def guides(self) -> dict[str, Document]:
+        """The Markdown files that belong to no part, such as a README, less samples, fixtures and old notes."""
+        found = {}
+        for root, components in self.layout.components.items():
+            tree = components.tree
+            for path in tree.files:
+                is_other = path.endswith(".md") and path not in components.documents and tree.is_in_root(path)
+                if not is_other or not _is_guide(file := tree.from_root(path)) or tree.link_target(path):
+                    continue
+                if text := self.layout.text_of(root, file):
+                    id_, folder = self.layout.file_id(root, file), folder_of(file)
+                    plugin, front = components.packaging.around(path), _FRONT_MATTER.match(text)
+                    body, line = (text[front.end() :], front[0].count("\n") + 1) if front else (text, 1)
+                    said = "", plugin.name if plugin else None, None, (), body, line
+                    found[id_] = Document(id_, "guide", root, file, folder, id_, folder, *said)
+        return found
+
+    def scan(self, document: Skill | Document) -> Scan:
+        """The scan of a document's body."""
+        self._read([document.body, document.description or ""])
+        return Scan(document.body, self._data[document.body], document.body_line)
+
+    def scan_texts(self, texts: Collection[str]) -> list[Scan]:
+        """The scans of any Markdown texts."""
+        self._read(texts)
+        return [Scan(text, self._data[text]) for text in texts]
+
+    def scan_all(self, *, whole: bool = True) -> None:
+        """Scans all documents together, or only the skills, which is faster than one by one."""
+        documents = self.scanned.values() if whole else self.layout.skills
+        self._read(text for each in documents for text in (each.body, each.description or ""))
+
+    def scans(self, document: Skill | Document) -> list[Scan]:
+        """The scans of a document's description and of its body."""
+        body, text = self.scan(document), document.description
+        line = next((field.line for field in document.fields if field.key == "description"), 1)
+        return [Scan(text, self._data[text], line, "description"), body] if text else [body]
+
+    def skills_named(self, skill: Skill) -> list[Mention]:
+        """What `of` gives as `skills`, for which no other file is read."""
+        if skill.id in self._facts:
+            return self._facts[skill.id].skills
+        if skill.id not in self._skills:
+            document = self.layout.document_of(skill)
+            hits = ((scan, hit) for scan in self.scans(skill) for hit in scan.hits)
+            mentions = [Mention(scan, hit) for scan, hit in hits if self._may_name_skill(hit[1], hit[2])]
+            self._skills[skill.id] = _other_skills(self._with_skills(document, mentions), document)
+        return self._skills[skill.id]
+
+    def of(self, source: Skill | Document) -> DocumentFacts:
+        if source.id not in self._facts:
+            self._facts[source.id] = self._resolve(
+                self.layout.document_of(source) if isinstance(source, Skill) else source
+            )
+        return self._facts[source.id]
+
+    def _read(self, texts: Iterable[str]) -> None:
+        self._data |= cached_map("scan", scan_data, {text: None for text in texts if text not in self._data})
+
+    def _resolve(self, document: Document) -> DocumentFacts:
+        hits = ((scan, hit) for scan in self.scans(document) for hit in scan.hits)
+        mentions = [*_in_fields(document), *(Mention(scan, hit) for scan, hit in hits if self._may_matter(*hit[1:3]))]
+        named = self._with_skills(document, [e for e in mentions if self._may_name_skill(e.written, e.form)])
+        skill_of = {id(mention): skill for mention, skill in named}
+        paths = PathResolver(document, self.layout.components[document.root], self._folders_named(document, named))
+        referrals, names = [], []
+        for each in mentions:
+            if not is_relative(each) and (part := self._part(each, skill_of.get(id(each), ""), document)):
+                referrals.append(each.leading_to(part))
+            elif each.form == "link" or is_file_path(each.written):
+                paths.follow(each)
+            elif is_name(each.written, each.form) and not paths.is_folder(each):
+                names.append(each)
+        paths.follow_configuration()
+        return DocumentFacts(_other_skills(named, document), referrals, paths.found, names, paths.missing)
+
+    def _with_skills(self, document: Document, mentions: list[Mention]) -> list[tuple[Mention, str]]:
+        """The mentions that mean one skill, with that skill."""
+        found = []
+        for each in mentions:
+            targets = resolve_reference(each, document, self.resolver)
+            if len(targets) == 1:
+                found.append((each, targets[0]))
+            each.candidates = len(targets) if len(targets) > 1 else 0
+        return [(each, skill) for each, skill in found if _is_meant(each)]
+
+    def _part(self, mention: Mention, skill: str, document: Document) -> str:
+        """The part that a name means. Where a skill and an agent share a name, its form decides."""
+        if (skill and mention.form not in ("agent", "spawn")) or not self._may_name_part(mention.written):
+            return skill
+        part = self.names.part(mention.written, mention.form, document)
+        if part is None or not _is_meant(mention):
+            return skill
+        if part.kind == "skill":
+            return skill or ("" if mention.candidates else part.id if part.file.startswith("../") else "")
+        return part.id
+
+    def _folders_named(self, document: Document, named: list[tuple[Mention, str]]) -> dict[int, list[str]]:
+        """By line: the folders of the other skills that are named there, whose files a path nearby may mean."""
+        found, tree = defaultdict(list), self.layout.trees[document.root]
+        for mention, id_ in named:
+            if id_ != document.owner and (skill := self.resolver.skill(id_)).root == document.root:
+                found[mention.line].append(tree.from_top(skill.path))
+        return found
+
+    def _has_known_word(self, written: str, form: str) -> bool:
+        """A quick filter against `and/or`, `key:value` and `variable`, which are most of what is found."""
+        if form == "link" or written.startswith(("./", "../")):
+            return is_local(written)
+        return not self.resolver.known_words.isdisjoint(bare_name(written).replace(":", "/").split("/"))
+
+    @cached_property
+    def _may_matter(self) -> Callable[[str, str], bool]:
+        @cache
+        def may_matter(written: str, form: str) -> bool:
+            if form == "link":
+                return is_local(written)
+            if is_file_path(written) or (is_name(written, form) and (form != "code" or "-" in written)):
+                return True
+            return self._may_name_skill(written, form) or self._may_name_part(written)
+
+        return may_matter
+
+
+def _is_meant(mention: Mention) -> bool:
+    """Whether what has a part's name means the part. A plain word that heads an item needs a title to say so."""
+    if mention.markup == "block":
+        return mention.form in ("slash", *_EXACT_FORMS)
+    if mention.form != "item" or mention.markup in ("code", "link_text") or "-" in mention.written:
+        return True
+    return bool(
+        _ABOUT_SKILLS.search(mention.column_title or " ".join((*mention.headings, mention.lead, mention.before)))
+    )
+
+
+def _other_skills(named: list[tuple[Mention, str]], document: Document) -> list[Mention]:
+    return [each.leading_to(skill) for each, skill in named if skill != document.owner and each.layout != "field"]
+
+
+def _in_fields(document: Document) -> Iterator[Mention]:
+    for key, value, line in document.fields:
+        if key == "skills" and document.kind == "agent":
+            names = filter(None, (each.strip("[]'\" ") for each in value.split(",")))
+            yield from (Mention.in_field(name, "preload", line) for name in names)
+        elif key == "agent" and value and document.kind != "agent":
+            yield Mention.in_field(value, "spawn", line)
+
+
+def _is_guide(file: str) -> bool:
+    other_roles = {*roles.folder_roles(folder_of(file), in_skill=True), *roles.name_roles(file)} - {"readme"}
+    return not other_roles and not roles.translation_folder(file) and not _DATED.search(file)
+
+
+_DATED = re.compile(r"\b20\d\d-?\d\d-?\d\d")

@@ -12,8 +12,6 @@ from .layout import Layout as Layout
 from .library import Repository as Repository, read_library as read_library
 from .limits import MAX_FILE_BYTES as MAX_FILE_BYTES
 from .markdown.front_matter import FrontMatter as FrontMatter, flatten as flatten, read_document as read_document
-from .markdown.prose import Prose as Prose
-from .markdown.windows import events_of as events_of
 from .model import (
     ANY_FORMAT as ANY_FORMAT,
     EDGE_TYPES as EDGE_TYPES,
@@ -25,7 +23,6 @@ from .model import (
     EdgeType as EdgeType,
     Entry as Entry,
     Field as Field,
-    Mention as Mention,
     Part as Part,
     Reading as Reading,
     Referrer as Referrer,
@@ -33,7 +30,6 @@ from .model import (
     Slot as Slot,
     SlotDetail as SlotDetail,
     ToolContract as ToolContract,
-    UnresolvedReference as UnresolvedReference,
 )
 from .originals import shared_lines as shared_lines
 from .paths import below as below, folder_of as folder_of, join as join, lineage as lineage, real_path as real_path

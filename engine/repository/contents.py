@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from hashlib import sha256
 from pathlib import Path
 
-from .checkout import exclude_files, top_level, tracked_files
+from .checkout import exclude_files, run_git, top_level, tracked_files
 from .files import File, read_bytes
 from .paths import real_path
 
@@ -101,4 +101,5 @@ _ANSWERS: dict[str, Callable[[Contents, str], str]] = {
     "run bit": lambda _, path: _run_bit(path),
     "top": lambda _, root: top.as_posix() if (top := top_level(Path(root))) else "",
     "tracked": Contents._tracking,
+    "head": lambda _, top: run_git(Path(top), "rev-parse", "--is-shallow-repository", "--verify", "-q", "HEAD").text,
 }

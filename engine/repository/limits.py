@@ -8,5 +8,3 @@ MAX_JSON_DEPTH = 64
 MAX_KEY_CHARACTERS = 1024
 # Of all that a file's aliases stand for, each value counting one more than its length.
 MAX_ALIASED_CHARACTERS = 100_000
-# Of the names and paths in one body that lead nowhere.
-MAX_UNRESOLVED = 1000

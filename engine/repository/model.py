@@ -16,7 +16,17 @@ SYMMETRIC_TYPES = frozenset(re.findall(r'^symmetric\("(\w+)"\)\.', PACKS["edges"
 ANY_FORMAT = "*"
 
 DocumentKind = Literal[
-    "skill", "agent", "command", "bundled", "instructions", "plugin", "marketplace", "hooks", "servers", "package"
+    "skill",
+    "agent",
+    "command",
+    "bundled",
+    "instructions",
+    "plugin",
+    "marketplace",
+    "hooks",
+    "servers",
+    "package",
+    "guide",
 ]
 
 ProblemKind = Literal[
@@ -239,27 +249,3 @@ class Part(NamedTuple):
     line: int = 1
     plugin: str | None = None
     description: str | None = None
-
-
-class Guess(NamedTuple):
-    """A likely correction: `name` can stand in the place of what was written, and `slip` says how the two differ."""
-
-    name: str
-    slip: str
-
-
-class UnresolvedReference(NamedTuple):
-    """A name in a body that fits no skill or several, or a path that fits no file."""
-
-    written: str
-    form: str
-    line: int
-    column: int | None
-    cues: frozenset[str]
-    guess: Guess | None
-    candidates: int = 0
-
-
-class Mention(NamedTuple):
-    target: str
-    line: int

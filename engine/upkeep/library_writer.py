@@ -16,17 +16,8 @@ from ..log import DEFAULT_LOG, LogEntry, SQLiteLog
 from ..refactoring import Carrier, ReferenceRewriter, copy_skill
 from ..refactoring.edits import edited, is_utf8, split_lines
 from ..refactoring.front_matter import Declaration, as_read, edges_in, read_back, with_edges
-from ..references import Resolver
-from ..repository import (
-    CONTRACT_NAME,
-    Prose,
-    Skill,
-    assign_ids,
-    contract_data,
-    contract_text,
-    qualified_name,
-    version_of,
-)
+from ..references import Resolver, scan
+from ..repository import CONTRACT_NAME, Skill, assign_ids, contract_data, contract_text, qualified_name, version_of
 from ..workspace import Session, Store
 from .drafting import drafted_contracts, drafted_mark, with_keys
 from .shared_files import copy_shared_files
@@ -130,7 +121,7 @@ class _Writer:
             if document.kind != "skill" and document.file.lower().endswith(".md"):
                 place = carrier.place_of(carrier.files.path(document.root, document.file))
                 if place and not (file := self.stage / place).is_symlink() and is_utf8(data := read_file(file)):
-                    edits = self._rewriter.prose_edits(document, Prose(as_read(split_lines(data))))
+                    edits = self._rewriter.prose_edits(document, scan(as_read(split_lines(data))))
                     file.write_bytes(edited(data, edits, document.file))
 
     def _edge_changes(self, skill: Skill, data: bytes) -> tuple[list[Declaration], list[Declaration]]:

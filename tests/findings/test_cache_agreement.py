@@ -12,6 +12,7 @@ def markdown(chance, path):
     other = chance.choice(NAMES)
     sentences = [
         f"Use the `{other}` skill.",
+        f"Use the `{other}s` skill.",
         f"Run `/{other}`.",
         f"Ask the `{other}` agent.",
         "See [it](references/notes.md).",
@@ -56,14 +57,14 @@ def change(chance, root, path):
         file.chmod(chance.choice([0o644, 0o755]))
 
 
-def test_a_cached_report_equals_a_fresh_one(make_library):
+def test_a_cached_report_equals_a_fresh_one(make_library, monkeypatch, tmp_path_factory):
     chance, root = random.Random(0), make_library({"base": ""}, {"skilllog.toml": 'rules = "t.skl"', "t.skl": RULES})
     rules = set()
     for path in chance.sample([*FILES, *FILES, "bin/run.sh", "bin/run.sh"], 2 * len(FILES) + 2):
         change(chance, root, path)
-        fresh = Library.open(root)
-        assert fresh.skills  # a library that is in memory takes no report from the cache
-        report = fresh.check()
+        with monkeypatch.context() as patch:  # with no cache of any kind: of reports, files or scans
+            patch.setenv("SKILLLOG_CACHE_DIR", str(tmp_path_factory.mktemp("empty")))
+            report = Library.open(root).check()
         assert Library.open(root).check() == report, path
         rules |= {each.rule for each in report.findings}
     assert {"dangling_reference", "broken_link", "missing_file", "invalid_plugin", "invalid_config"} <= rules

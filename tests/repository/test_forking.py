@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from skilllog.engine.references import scanner
+from skilllog.engine.files import cache
 from skilllog.engine.repository import forking
 from skilllog.engine.repository.forking import map_forked
 
@@ -40,13 +40,11 @@ print(usable_cores())
     ]
 
 
-def test_a_forked_scan_finds_and_depends_on_the_same(scanner_of, monkeypatch):
-    files = {f"s{n}/SKILL.md": f"Use the `s{n + 1}` skill and [it](x{n}/y.md)." for n in range(6)}
-    alone, forked = (scanner_of(files)[0] for _ in range(2))
-    skills = alone.layout.skills
-    expected = list(map(alone.of, skills))
-    monkeypatch.setattr(scanner, "_CHARACTERS_PER_PROCESS", 1)
+def test_a_forked_map_gives_each_text_its_own_value(monkeypatch):
+    monkeypatch.setattr(cache, "_CHARACTERS_PER_PROCESS", 1)
     monkeypatch.setattr(forking, "usable_cores", lambda: 3)
-    forked.scan_all()
-    assert forked.layout.folders.listed == alone.layout.folders.listed
-    assert list(map(forked.of, skills)) == expected
+    texts = ["a", "bb", "cc", "d"]
+    found = cache.cached_map("test", lambda text: f"{text} {os.getpid()}".encode(), texts)
+    assert [found[text].split()[0].decode() for text in texts] == texts
+    assert len({value.split()[1] for value in found.values()}) == 3
+    assert cache.cached_map("test", lambda text: b"not cached", texts) == found

@@ -1,4 +1,4 @@
-"""A long body is read in windows, with the same result and in little memory."""
+"""A long body is read whole, and in little memory."""
 
 import subprocess
 import sys
@@ -7,45 +7,12 @@ import pytest
 
 from skilllog import Library
 from skilllog.engine.repository import single_spaced, word_count
-from skilllog.engine.repository.markdown import windows
-
-SECTION = """
-## Étape {n}
-
-First run the `other` skill, then read [the notes](notes/{n}.md) and [the guide][guide].
-
-Related skills:
-
-- `other`, for tables
-  - see [more](more/{n}.md)
-- /gone-{n}
-
-| Skill | Use |
-|---|---|
-| `other` | Rows |
-
-```bash
-python scripts/run{n}.py
-echo "[no link](fenced/{n}.md)"
-```
-"""
-BODY = "# Big\n" + "".join(SECTION.format(n=n) for n in range(40)) + "\n[guide]: guide.md\n"
 
 
-@pytest.mark.parametrize("marks", [150, 233, 1000])
-def test_windows_give_what_the_whole_gives(make_library, monkeypatch, tmp_path, marks):
-    root = make_library({"other": ""}, {"big/SKILL.md": f"---\nname: big\ndescription: Big.\n---\n{BODY}"})
-
-    def read(cache):
-        monkeypatch.setenv("SKILLLOG_CACHE_DIR", str(tmp_path / cache))
-        library = Library.open(root)
-        sections = library.session.store.inputs["body_section"]
-        return library.check().findings, library.query("mentions(A, B)"), list(map(tuple, sections.rows()))
-
-    whole = read("whole")
-    monkeypatch.setattr(windows, "MOST_MARKS", marks)
-    assert len(list(windows.windows(BODY))) > 2 and all(whole)
-    assert read("windows") == whole
+def test_no_name_of_a_long_body_is_skipped(make_library):
+    body = "".join(f"See [it](gone-{n}.md).\n\n" for n in range(1500))
+    root = make_library({}, {"big/SKILL.md": f"---\nname: big\ndescription: Big.\n---\n{body}"})
+    assert Library.open(root).count("unresolved_path(S, Written, Line, Form)") == 1500
 
 
 def test_words_are_counted_across_batches():

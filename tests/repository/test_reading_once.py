@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from skilllog import Library
-from skilllog.engine.references import parsed_body
+from skilllog.engine.references import scanning
 from skilllog.engine.repository import contents, folders
 from skilllog.engine.repository.markdown import front_matter
 
@@ -28,18 +28,18 @@ def work(monkeypatch):
     counting(contents, "read_bytes")
     counting(folders, "list_folder")
     counting(front_matter, "read_document")
-    counting(parsed_body, "Prose")
+    counting(scanning, "Walk")
     return counts
 
 
 def test_a_check_reads_each_file_once_and_parses_only_what_changed(make_library, work):
     root = make_library({}, FILES)
     first = Library.open(root).check()
-    assert (work["read_bytes"], work["read_document"], work["Prose"]) == (3, 2, 2)
+    assert (work["read_bytes"], work["read_document"], work["Walk"]) == (3, 2, 2)
     work.clear()
     make_library({}, {"b/SKILL.md": FILES["b/SKILL.md"] + "More.\n"})
     assert Library.open(root).check() == first
-    assert work == {"read_bytes": 3, "read_document": 1, "Prose": 1}
+    assert work == {"read_bytes": 3, "read_document": 1, "Walk": 1}
 
 
 def test_a_repeated_query_parses_nothing_even_where_the_files_have_moved(make_library, work):

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from ...graph import SkillGraph
-from ...references import as_meant, find_references, resolve_reference
-from ...repository import Document, Prose, client_folder, folder_of, lineage
+from ...references import Scan, as_meant, resolve_reference, scan
+from ...repository import Document, client_folder, folder_of, lineage
 from ..edits import Edit, split_lines
 from ..front_matter import as_read, read_back
 from ..references import quoted_path
@@ -80,8 +80,8 @@ class FileMeanings:
         return read_back(self._file.data).body_line if self.is_markdown else 1
 
     @cached_property
-    def prose(self) -> Prose:
-        return Prose("".join(self.lines[self.body_line - 1 :]), self.body_line)
+    def prose(self) -> Scan:
+        return scan("".join(self.lines[self.body_line - 1 :]), self.body_line)
 
     def _as_path(self, found: Occurrence) -> Meaning | None:
         """The meaning of a step of a path. None where no folder shows that it is one, as in `and/or`."""
@@ -167,9 +167,13 @@ class FileMeanings:
     def _references(self) -> dict[tuple[int, int], str]:
         """The form of each reference that the reader of prose takes for the skill, by where its name ends."""
         found, words = {}, tuple(self._subject.stale_words)
-        for each in find_references(self.prose):
-            if each.written.rstrip("/").endswith(words) and not each.link:
-                line, column = each.position(self.prose)
+        for each in self.prose.mentions:
+            if (
+                each.written.rstrip("/").endswith(words)
+                and each.form not in ("link", "word")
+                and each.markup != "block"
+            ):
+                line, column = each.line, each.column
                 if column is not None and self._is_subject(resolve_reference(each, self.source, self._graph.resolver)):
                     found[line, column + len(each.written.rstrip("/"))] = str(each.form)
         return found
@@ -179,7 +183,8 @@ class FileMeanings:
         """Whether each path that a manifest lists goes through a moved folder. It starts at its plugin's folder."""
         found: dict[tuple[int, str], list[bool]] = {}
         if self.source.kind in ("plugin", "marketplace"):
-            for target, written, _, line in self._graph.scanner.of(self.source).files:
+            for each in self._graph.scanner.of(self.source).files:
+                target, written, line = each.target, each.written, each.line
                 steps = list(lineage(target))[: written.strip("./").count("/") + 1]
                 is_moved = any(real_place(self._tree.on_disk(step)) in self._moved for step in steps)
                 found.setdefault((line, written), []).append(is_moved)

@@ -1,0 +1,346 @@
+"""What a repository shows about each name and path that leads nowhere. How much that weighs is for the rules to say."""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from difflib import get_close_matches
+from functools import cache, cached_property
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from ..repository.model import Document
+from ..repository.paths import below, folder_of, join, lineage
+from .any_text import is_markdown, split_anchor
+from .guesses import Guess
+from .history import History, Removal
+from .names import is_name, name_in, respellings
+from .path_guesses import PathGuesser
+from .resolver import link_path
+from .scanner import DocumentFacts, ReferenceScanner
+from .scanning import Mention, Scan, anchor_of
+
+_PLACEHOLDER = re.compile(r"[{}<>$*\[\]|\u2026]|\.\.\.|\b(?:N{3,}|X{3,}|YYYY)|xxx|path/to/")
+_PLACEHOLDER_NEXT = re.compile(r"[-_.:/]?\{|[-_.:/](?:[<$\[]|\*(?!\*))")
+_LINE_FRAGMENT = re.compile(r"L\d++(?:-L?\d++)?|top|readme|:~:.*+|")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]")
+_PREFIX = re.compile(r".*[:/]|[@$]|")
+_MIN_ANCHOR_SIMILARITY = 0.6
+_MAX_ANCHORS_COMPARED = 300
+_REACH = 120
+
+
+class Peers(NamedTuple):
+    """How many distinct names or paths resolve, and how many do not, among those that are written as one miss is."""
+
+    scope: str
+    found: int
+    missed: int
+
+
+class Miss(NamedTuple):
+    """A mention that leads nowhere, with the evidence on it. `written` is what a finding quotes.
+
+    `prefix` is what it shares with others all over the repository, such as `/`, `kit:` or `references/`.
+    """
+
+    written: str
+    form: str
+    mention: Mention
+    traits: set[str]
+    guess: Guess | None
+    removal: Removal | None = None
+    peers: tuple[Peers, ...] = ()
+    prefix: str = ""
+
+    @property
+    def surroundings(self) -> tuple[str, str, str]:
+        """The sentence before it and after it, and the titles that it stands under."""
+        mention = self.mention
+        titles = mention.tag and f"<{mention.tag}>", mention.heading, mention.lead[-_REACH:], mention.column_title
+        return mention.before[-_REACH:], mention.after[:_REACH], " > ".join(filter(None, titles))
+
+
+class Misses(NamedTuple):
+    names: list[Miss]
+    paths: list[Miss]
+    anchors: list[Miss]
+
+
+class Evidence:
+    def __init__(self, scanner: ReferenceScanner) -> None:
+        self._scanner, self._layout = scanner, scanner.layout
+        self._misses: dict[str, Misses] = {}
+        self._traits_of_name = cache(lambda written: frozenset(scanner.names.traits(written)))
+        self._scans: dict[tuple[Path, str], Scan | None] = {}
+
+    def of(self, document: Document) -> Misses:
+        if document.id not in self._misses:
+            facts = self._scanner.of(document)
+            found = self._names(document, facts), self._paths(document, facts), self._anchors(document, facts)
+            self._misses[document.id] = Misses(*map(list, found))
+        return self._misses[document.id]
+
+    @cached_property
+    def histories(self) -> dict[Path, History]:
+        return {root: History(tree) for root, tree in self._layout.trees.items()}
+
+    def habits(self) -> Iterator[tuple[str, int, int]]:
+        """For each prefix: how many of the repository's mentions that have it resolve, and how many do not.
+
+        A document's repeats count once. A skill's whole path is a prefix too, since other skills may have that file.
+        """
+        found, missed = Counter[str](), Counter[str]()
+        for document in self._scanner.scanned.values():
+            if self._layout.copy_of(document):
+                continue
+            facts = self._scanner.of(document)
+            for counts, names, paths in ((found, facts.referrals, facts.files), (missed, facts.names, facts.paths)):
+                counts.update(prefix for prefix, _ in {(_name_prefix(e), e.written) for e in names if _is_distinct(e)})
+                own = {e.written for e in paths if "/" in e.written} if document.kind == "skill" else ()
+                counts.update(each for written in own for each in (written, _path_prefix(written)))
+        return ((prefix, found[prefix], missed[prefix]) for prefix in missed if prefix)
+
+    def removals(self) -> Iterator[tuple[Document, Miss, Removal, str]]:
+        """Each miss that once led somewhere, with the widest thing that went, and the age of its own words.
+
+        They are "older" than the removal or "newer", or stand in a "new_file".
+        """
+        for root, history in self.histories.items():
+            tree, documents = self._layout.trees[root], (e for e in self._scanner.scanned.values() if e.root == root)
+            stale = [
+                (document, miss, miss.removal, (miss.removal.commit, tree.from_top(document.file)))
+                for document in documents
+                for miss in (*self.of(document).names, *self.of(document).paths)
+                if miss.removal
+            ]
+            texts = history.texts_before({key for *_, key in stale}) if stale else {}
+            for document, miss, removal, key in stale:
+                text, start, end = miss.mention.scan.text, miss.mention.start, miss.mention.end
+                # A sentence that the removal rewrote may now tell of it, so the words before it count too.
+                words = text[max(start - _REACH // 4, 0) : end].rpartition("\n")[2]
+                age = "new_file" if key not in texts else "older" if words in texts[key] else "newer"
+                yield document, miss, history.widest(removal), age
+
+    def _names(self, document: Document, facts: DocumentFacts) -> Iterator[Miss]:
+        history, lists = self.histories[document.root], _Lists(facts, self._traits_of_name)
+        for each in facts.names:
+            name, traits = name_in(each.written), {*self._traits_of_name(each.written), *_traits_of(each)}
+            if not name.islower() and each.form not in ("call", "spawn", "preload"):
+                continue
+            peers = tuple(lists.peers_of_name(each)) if facts.referrals else ()
+            is_marked = each.form not in ("word", "item", "path", "plugin", "at") or each.markup in ("code", "bold")
+            is_plain_word = each.form in ("item", "word") and "compound" not in traits
+            is_other_words = each.form == "path" and traits.isdisjoint(("known_prefix", "fits_otherwise"))
+            if (is_plain_word and not peers) or is_other_words:
+                continue
+            removal = next(filter(None, map(history.of_name, (name, *respellings(name)))), None)
+            if is_marked or peers or removal or each.form != "word" or each.scan.field:
+                guess = None if each.candidates else self._scanner.names.guess(each.written, document, each.form)
+                yield Miss(each.written, each.form, each, traits, guess, removal, peers, _name_prefix(each))
+
+    def _paths(self, document: Document, facts: DocumentFacts) -> Iterator[Miss]:
+        tree, history = self._layout.trees[document.root], self.histories[document.root]
+        folder, home = tree.from_top(document.path), tree.from_top(document.home)
+        guesser, lists = self._guessers[document.root], _Lists(facts, self._traits_of_name)
+        for each in facts.paths:
+            is_link = each.form == "link"
+            anchor, path = split_anchor(link_path(each.written) if is_link else each.written.removeprefix("@"))
+            is_text = each.form in ("path", "command") and not anchor
+            start = folder if is_text or (is_link and not anchor and path[0] != "/") else _start_of(each.target, path)
+            path = path.lstrip("/")
+            # A path in a text may have started at the skill's folder, or at any above it.
+            starts = dict.fromkeys([start, *([home, *lineage(folder)] if is_text and "/" in path else ())])
+            removal = next(filter(None, (history.of_path(join(e, path)) for e in starts)), None)
+            peers = tuple(lists.peers_of_path(each)) if facts.files else ()
+            if is_text and "/" not in path:
+                # A bare name is most often one of the user's files, so only another letter case is a guess.
+                spelling = guesser.spelling(folder, path) if path.lower().endswith(".md") else None
+                guess = Guess(spelling, "case") if spelling else None
+                if not (guess or peers or removal):
+                    continue
+            else:
+                guess = guesser.guess(start, home, path, each.written, is_link=is_link)
+            traits = {*_traits_of(each), *self._traits_of_path(document, each, start, path)}
+            if anchor:
+                traits.add(f"{anchor}_folder")
+            if removal and below(removal.path, home) and document.kind in ("skill", "bundled"):
+                traits.add("was_own")
+            # What follows a skill's own variable is quoted alone, as baselines have it.
+            written = path if anchor == "skill" else each.written
+            yield Miss(written, each.form, each, traits, guess, removal, peers, _path_prefix(written))
+
+    def _traits_of_path(self, document: Document, mention: Mention, start: str, path: str) -> Iterator[str]:
+        tree = self._layout.trees[document.root]
+        target, home = mention.target, tree.from_top(document.home)
+        if _PLACEHOLDER.search(path):
+            yield "placeholder"
+        if below(target, "..") is not None:
+            yield "outside"
+            return
+        if any(tree.ignore_rules.ignores(each) for each in {target, join(home, path)} if below(each, "..") is None):
+            yield "ignored"
+        if "/" in path and any(tree.has(each, folder_of(path)) for each in (start, home)):
+            yield "folder_exists"
+        if mention.form == "link":
+            if any(tree.has(each, path) for each in lineage(start)) and not path.startswith("../"):
+                yield "from_home" if tree.has(home, path) else "from_above"
+            # Git keeps no empty folder, but for a submodule that was not fetched.
+            nearest = next(each for each in lineage(target) if tree.has(".", each))
+            if not tree.folders.names_in(tree.on_disk(nearest)):
+                yield "unfetched"
+        if inner := document.kind in ("skill", "bundled") and below(target, home):
+            twins = self._layout.named(posixpath.basename(home))
+            if any(tree.has(tree.from_top(folder_of(e.file)), inner) for e in twins if e.root == document.root):
+                yield "twin_has"
+
+    def _anchors(self, document: Document, facts: DocumentFacts) -> Iterator[Miss]:
+        links = [each for each in facts.files if each.form == "link" and "#" in each.written]
+        judged = []
+        for each in links:
+            fragment = unquote(each.written.partition("#")[2]).removeprefix("user-content-")
+            if not _LINE_FRAGMENT.fullmatch(fragment) and (scan := self._scan_at(document, each)):
+                is_there = fragment.lower() in scan.anchors or anchor_of(fragment) in scan.anchors
+                judged.append((each, fragment, scan, is_there and " " not in fragment))
+        counts = Counter(is_there for _, is_there in {(each[0].written, each[3]) for each in judged})
+        peers = (Peers("document", counts[True], counts[False]),)
+        for each, fragment, scan, is_there in judged:
+            if not is_there:
+                traits = {*_traits_of(each), *(["placeholder"] if _PLACEHOLDER.search(fragment) else [])}
+                guess = _near_anchor(fragment, scan.anchors)
+                meant = guess and guess._replace(name=f"{each.written.partition('#')[0]}#{guess.name}")
+                yield Miss(each.written, "link", each, traits, meant, None, peers)
+
+    def _scan_at(self, document: Document, link: Mention) -> Scan | None:
+        """The scan of the Markdown file that a link leads to."""
+        if link.written[0] == "#":
+            return link.scan
+        if (key := (document.root, link.target)) not in self._scans:
+            components, scan = self._layout.components[document.root], None
+            if known := components.documents.get(link.target):
+                scan = self._scanner.scan(known) if known.body else None
+            elif is_markdown(link.target):
+                text = self._layout.text_of(document.root, components.tree.from_root(link.target))
+                scan = self._scanner.scan_texts([text])[0] if text else None
+            self._scans[key] = scan
+        return self._scans[key]
+
+    @cached_property
+    def _guessers(self) -> dict[Path, PathGuesser]:
+        return {root: PathGuesser(tree, self._layout.copies[root]) for root, tree in self._layout.trees.items()}
+
+
+class _Lists:
+    """Counts, for a miss, the mentions of its document that stand beside it and are written as it is."""
+
+    def __init__(self, facts: DocumentFacts, traits_of: Callable[[str], frozenset[str]]) -> None:
+        self._facts, self._traits_of = facts, traits_of
+
+    def peers_of_name(self, mention: Mention) -> Iterator[Peers]:
+        return _peers(_name_keys(mention), *self._names)
+
+    def peers_of_path(self, mention: Mention) -> Iterator[Peers]:
+        return _peers(_path_keys(mention), *self._paths)
+
+    @cached_property
+    def _names(self) -> tuple[dict[Hashable, set[str]], dict[Hashable, set[str]]]:
+        facts = self._facts
+        shorthand = [each for each in facts.names if "fits_otherwise" in self._traits_of(each.written)]
+        found = _by_key([*facts.referrals, *shorthand], _name_keys)
+        known = {each.written for each in (*facts.referrals, *shorthand)}
+        # Any word that stands as the names do counts against them, though it is too plain to be reported itself.
+        scans = {id(each.scan): each.scan for each in facts.names}.values()
+        others = (
+            Mention(scan, hit)
+            for scan in scans
+            for hit in scan.hits
+            if hit[1] not in known and hit[2] != "link" and is_name(hit[1], hit[2])
+        )
+        return found, _by_key(others, _name_keys)
+
+    @cached_property
+    def _paths(self) -> tuple[dict[Hashable, set[str]], dict[Hashable, set[str]]]:
+        return _by_key(self._facts.files, _path_keys), _by_key(self._facts.paths, _path_keys)
+
+
+def _by_key(mentions: Iterable[Mention], keys: "Callable[[Mention], _Keys]") -> dict[Hashable, set[str]]:
+    found: dict[Hashable, set[str]] = defaultdict(set)
+    for each in mentions:
+        for key in keys(each):
+            found[key].add(each.written)
+    return dict(found)
+
+
+_Keys = list[tuple[str, Hashable]]
+
+
+def _peers(keys: _Keys, found: dict[Hashable, set[str]], missed: dict[Hashable, set[str]]) -> Iterator[Peers]:
+    return (Peers(key[0], len(found[key]), len(missed.get(key, ()))) for key in keys if key in found)
+
+
+def _name_keys(mention: Mention) -> _Keys:
+    prefix = _name_prefix(mention)
+    shape = mention.markup, prefix[:1] == "/", ":" in prefix, "/" in prefix[1:], mention.scan.field
+    scope, place = _place_of(mention)
+    return [(scope, (place, shape)), *([("document", prefix)] if prefix else [])]
+
+
+def _path_keys(mention: Mention) -> _Keys:
+    if mention.form == "link" and mention.written[0] == "#":
+        return []
+    scope, place = _place_of(mention)
+    folder = mention.written.removeprefix("./").rpartition("/")[0]
+    is_link = mention.form == "link"
+    keys: _Keys = [(scope, (place, is_link, "" if is_link else folder))]
+    return [*keys, ("document", "link")] if is_link else [*keys, ("document", folder)] if folder else keys
+
+
+def _place_of(mention: Mention) -> tuple[str, Hashable]:
+    """The list or column that a mention is an entry of, or else its passage."""
+    group = mention.group
+    if group is not None and (mention.is_head or mention.layout == "row"):
+        return "list", group
+    return "passage", mention.passage
+
+
+def _name_prefix(mention: Mention) -> str:
+    """What a name's writing shares with others: its sign and its plugin or folder."""
+    written = mention.written.removesuffix("/SKILL.md").removesuffix("/")
+    prefix = _PREFIX.match(written)
+    return prefix[0] if prefix else ""
+
+
+def _path_prefix(written: str) -> str:
+    first, slash, _ = written.removeprefix("./").partition("/")
+    return first + slash if slash else ""
+
+
+def _is_distinct(mention: Mention) -> bool:
+    """Whether a name could be taken for nothing else, as `/tmp` could."""
+    return "-" in mention.written or ":" in mention.written or mention.form == "path"
+
+
+def _traits_of(mention: Mention) -> Iterator[str]:
+    if mention.markup:
+        yield mention.markup
+    if mention.scan.field == "description":
+        yield "description"
+    if mention.form != "link" and _PLACEHOLDER_NEXT.match(mention.scan.text, mention.end):
+        yield "placeholder"
+
+
+def _start_of(target: str, path: str) -> str:
+    """The folder from which a path led to its target."""
+    rest = posixpath.normpath(path.lstrip("/"))
+    return (target.removesuffix(rest).rstrip("/") or ".") if f"/{target}".endswith(f"/{rest}") else folder_of(target)
+
+
+def _near_anchor(fragment: str, anchors: set[str]) -> Guess | None:
+    letters = _NOT_ALPHANUMERIC.sub("", fragment.lower())
+    same = [each for each in anchors if _NOT_ALPHANUMERIC.sub("", each) == letters]
+    if len(same) == 1:
+        return Guess(same[0], "punctuation")
+    near = get_close_matches(fragment.lower(), sorted(anchors)[:_MAX_ANCHORS_COMPARED], 1, _MIN_ANCHOR_SIMILARITY)
+    longer = [each for each in anchors if each.startswith(f"{fragment.lower()}-")]
+    return Guess((longer if len(longer) == 1 else near)[0], "resemblance") if near or len(longer) == 1 else None

@@ -1,0 +1,107 @@
+"""What a repository once had and has no more, by git's history."""
+
+import marshal
+import os
+import posixpath
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from skilllog.dsl import BadInput
+
+from ..files.cache import Cache, code_version, content_key
+from ..files.git import Checkout
+from ..repository import roles
+from ..repository.paths import below, folder_of, lineage
+from ..repository.tree import FileTree
+
+_PROMPT_FOLDERS = ("agents", "commands")
+
+
+class Removal(NamedTuple):
+    """A file or folder that is gone. `commit` is empty where its removal is not committed yet."""
+
+    path: str
+    commit: str
+
+
+class History:
+    """The removals on the way to the commit that is checked out. There are none where there is no git."""
+
+    def __init__(self, tree: FileTree) -> None:
+        self._tree, self._checkout = tree, Checkout(Path(tree.top))
+
+    def of_path(self, path: str) -> Removal | None:
+        commit = self._removed.get(path, self._folders.get(path))
+        return None if commit is None or self._tree.has(".", path) else Removal(path, commit)
+
+    def of_name(self, name: str) -> Removal | None:
+        """The last skill, agent or command of this name."""
+        return next(filter(None, map(self.of_path, self._parts.get(name, ()))), None)
+
+    def widest(self, removal: Removal) -> Removal:
+        """The outermost folder that went with a file, or else the file."""
+        gone = [each for each in lineage(removal.path) if self.of_path(each) == (each, removal.commit)]
+        return Removal(gone[-1], removal.commit)
+
+    def texts_before(self, wanted: Collection[tuple[str, str]]) -> dict[tuple[str, str], str]:
+        """By a removal's commit and a file: the file's text just before it, if it was there."""
+        names = {f"{commit}^:{file}" if commit else f"HEAD:{file}": (commit, file) for commit, file in wanted}
+        return {names[name]: data.decode(errors="replace") for name, data in self._checkout.read(names)}
+
+    @cached_property
+    def is_shallow(self) -> bool:
+        return self._head.startswith("true")
+
+    @cached_property
+    def _head(self) -> str:
+        is_repository = self._tree.has(".", ".git")
+        return self._tree.contents.probe("head", self._tree.top) if is_repository else ""
+
+    @cached_property
+    def _removed(self) -> dict[str, str]:
+        """Each path that a commit deleted, the latest first. Before them are HEAD's own, which the disk may lack."""
+        try:
+            return self._read() if self._head else {}
+        except BadInput:  # history is optional evidence, so a damaged repository gives none
+            return {}
+
+    def _read(self) -> dict[str, str]:
+        cache, key = Cache("history"), content_key(code_version(), self._head)
+        if saved := cache.get(key):
+            tracked, deleted = marshal.loads(saved)
+        else:
+            tracked, deleted = {each.path for each in self._checkout.entries("HEAD")}, self._checkout.deletions()
+            cache.put(key, marshal.dumps((tracked, deleted)))
+        on_disk = self._tree.paths
+        lacking = [each for each in tracked if each not in on_disk and not os.path.lexists(self._tree.on_disk(each))]
+        if lacking:
+            lacking = [each for each in lacking if each not in self._checkout.left_out]
+        return dict.fromkeys(lacking, "") | {path: commit for path, commit in deleted.items() if path not in tracked}
+
+    @cached_property
+    def _folders(self) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for path, commit in self._removed.items():
+            for folder in lineage(folder_of(path)):
+                if folder in found:
+                    break
+                found[folder] = commit
+        return found
+
+    @cached_property
+    def _parts(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self._removed:
+            folder, name = posixpath.split(path)
+            if not name.endswith(".md") or roles.precedence(path) >= roles.SET_ASIDE:
+                continue
+            if name.upper() == "SKILL.MD":
+                found[posixpath.basename(folder)].append(path)
+            elif holder := next((e for e in lineage(folder) if posixpath.basename(e) in _PROMPT_FOLDERS), None):
+                steps = (below(path, holder) or "").removesuffix(".md").split("/")
+                for each in {steps[-1], ":".join(steps)} if len(steps) <= 2 else ():
+                    found[each].append(path)
+        return found

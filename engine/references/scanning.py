@@ -1,0 +1,413 @@
+"""The scan of one text: each name, path and link that it mentions, and its headings and code blocks.
+
+A scan depends on the text alone, so it is cached under the text's hash. It holds only offsets. Few mentions matter, so
+what stands around one is read from the text when it is asked for.
+"""
+
+import marshal
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Collection, Hashable
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from .forms import Hit, find_hits
+from .markdown import Passage, Walk
+
+# How much of a sentence is kept on each side of a mention.
+_REACH = 400
+_SENTENCE_END = re.compile(
+    r"[.!?](?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\d\.)[\"')*]*+\s++|[\u3002\uff01\uff1f]"
+)
+_MARKER = re.compile(r"\A[\s>]*+(?:(?:[-*+]|\d++[.)]|#++)\s++)?(?:\[[ x]\] )?")
+_LINE_BREAK = re.compile(r"\s*\n[\s>]*+")
+_HEAD = re.compile(r"[\s>]*+(?:(?:[-*+]|\d++[.)]) )?\W{0,8}")
+_HEADING_MARKS = re.compile(r"\A\s*+#++\s*+|\s#++\s*+\Z|\n\s*+[=-]++\s*+\Z")
+_INLINE_MARKUP = re.compile(r"[`*_\[<&\\]")
+_OWN_ID = re.compile(r"\s*\{\s*#([^\s{}]++)\s*\}\s*$")
+_HTML_ID = re.compile(r"<[A-Za-z][^<>]{0,300}?\b(?:id|name)=[\"']?([^\"'\s>]++)")
+_NOT_IN_ANCHOR = re.compile(r"[^\w -]")
+_TAG_LINE = re.compile(r"^[ \t]*+<(/?)([A-Za-z][\w-]*+)(?:\s[^<>\n]*+)?>", re.MULTILINE)
+_LATIN = r"[0-9A-Za-z_\u00c0-\u024f-]"
+
+
+class Heading(NamedTuple):
+    """`anchor` is the `#fragment` that leads to it. An empty one has no text under it or its subheadings."""
+
+    level: int
+    title: str
+    line: int
+    anchor: str
+    is_empty: bool
+
+
+class CodeBlock(NamedTuple):
+    """`line` is that of the first line of code."""
+
+    language: str
+    text: str
+    line: int
+
+
+class Mention:
+    """A name, a path or a link as it is written in a text, and what it leads to once it is resolved.
+
+    Its `form` is one of:
+    - "link", "path", or "command" for a path that follows an interpreter;
+    - "call" in `Skill("x")`, "spawn" after `subagent_type` or `agent:`, "preload" in an agent's `skills`;
+    - "slash", "at" or "plugin" for `/x`, `@x` and `a:x`;
+    - "phrase" or "agent" beside the word "skill" or "agent";
+    - "item" at the head of an item or a cell, "code" in backticks, and "word" with no mark at all.
+    Its `markup` is "code", "bold", "block", "link_text" or "".
+    """
+
+    __slots__ = ("_line", "_outer", "candidates", "form", "markup", "scan", "start", "target", "written")
+
+    def __init__(self, scan: "Scan", hit: Hit) -> None:
+        self.scan = scan
+        self.start, self.written, self.form, self.markup = hit[:4]
+        self._outer = hit[4:]
+        self._line = -1
+        self.target = ""  # a part's id, or a file's path from the top
+        self.candidates = 0  # how many skills an ambiguous name fits
+
+    @classmethod
+    def in_field(cls, written: str, form: str, line: int) -> "Mention":
+        """One that is the whole value of a key, in front matter or a manifest."""
+        return cls(Scan(written, _NO_STRUCTURE, line, "field"), (0, written, form, "", 0, len(written)))
+
+    def leading_to(self, target: str) -> "Mention":
+        """A copy with a target, since a link into a skill leads both to the skill and to a file."""
+        copy = Mention(self.scan, (self.start, self.written, self.form, self.markup, *self._outer))
+        copy.target, copy._line = target, self.line
+        return copy
+
+    def __repr__(self) -> str:
+        return f"<{self.form} {self.written!r} on line {self.line}>"
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.written)
+
+    @property
+    def line(self) -> int:
+        if self._line < 0:
+            self._line = self.scan.line_at(self.start)
+        return self._line
+
+    @property
+    def column(self) -> int | None:
+        """Counted from 0. None in a field, whose value may be spelt otherwise in the file."""
+        return None if self.scan.field else self.start - self.scan.text.rfind("\n", 0, self.start) - 1
+
+    @property
+    def layout(self) -> str:
+        """One of "paragraph", "item", "step", "row", "heading", "block", "comment", "description" and "field"."""
+        return self.scan.field or self._passage[2]
+
+    @property
+    def label(self) -> str:
+        """The text of a link."""
+        link = self.scan.text[slice(*self._outer)].removeprefix("!")
+        return link[1 : max(link.rfind("]("), link.rfind("][")) if link.count("]") > 1 or "](" in link else -1]
+
+    @property
+    def is_head(self) -> bool:
+        """Whether it is the first thing in an item or a cell."""
+        start, _, _, group, _ = self._passage
+        return group >= 0 and bool(_HEAD.fullmatch(self.scan.text, start, self._outer[0]))
+
+    @property
+    def group(self) -> Hashable | None:
+        """A key for the list, or the column of a table, that it stands in."""
+        passage = self._passage
+        return passage[3:] if passage[3] >= 0 else None
+
+    @property
+    def passage(self) -> int:
+        """A key for its paragraph, item, cell or block."""
+        return self._passage[0]
+
+    @property
+    def before(self) -> str:
+        """The Markdown of its sentence, up to its backticks or its link. In a row or a block, that of its line."""
+        text, start, (first, _, layout, _, _) = self.scan.text, self._outer[0], self._passage
+        reach = max(start - _REACH, 0)
+        if layout in ("row", "block"):
+            return text[reach:start].rpartition("\n")[2].lstrip("| \t")
+        lead = text[reach:start] if reach > first else _MARKER.sub("", text[first:start], 1)
+        return _LINE_BREAK.sub(" ", _SENTENCE_END.split(lead)[-1])
+
+    @property
+    def after(self) -> str:
+        """The rest of its sentence or line. All of an item is about the name at its head."""
+        end, (_, last, layout, _, _) = self._outer[1], self._passage
+        if layout in ("row", "block"):
+            return self.scan.text[end : end + _REACH].partition("\n")[0].rstrip("| \t\r")
+        rest = self.scan.text[end : min(last, end + _REACH)]
+        if (stop := _SENTENCE_END.search(rest)) and not self.is_head:
+            rest = rest[: stop.end()]
+        return _LINE_BREAK.sub(" ", rest.rstrip())
+
+    @property
+    def marked(self) -> str:
+        """What is written, with the backticks, the call or the link around it."""
+        return self.scan.text[slice(*self._outer)]
+
+    @property
+    def sentence(self) -> str:
+        return self.before + self.marked + self.after
+
+    @property
+    def heading(self) -> str:
+        """The nearest heading above it, unless that is the document's title."""
+        above = self.headings
+        return above[-1] if above else ""
+
+    @property
+    def headings(self) -> list[str]:
+        """The headings that it stands under, the outermost first, less the document's title."""
+        opened = self.scan.opened
+        number = bisect_right(opened.headings, opened.number_at(self._outer[0]), key=itemgetter(0))
+        return [opened.text_of(passage) for passage in opened.trails[number - 1]] if number else []
+
+    @property
+    def lead(self) -> str:
+        """The paragraph that introduces its list or table, or the passage before its code block."""
+        opened, (_, _, layout, group, _) = self.scan.opened, self._passage
+        if layout == "block":
+            return opened.text_of(opened.number_at(self.start) - 1)
+        return opened.text_of(opened.groups[group][0]) if group >= 0 else ""
+
+    @property
+    def column_title(self) -> str:
+        opened, (_, _, _, group, column) = self.scan.opened, self._passage
+        return opened.text_of(opened.groups[group][1] + column) if column >= 0 else ""
+
+    @property
+    def tag(self) -> str:
+        """The name of the nearest tag around it, such as "example"."""
+        tags = self.scan.opened.tags
+        number = bisect_right(tags, self.start, key=itemgetter(0))
+        return tags[number - 1][1] if number else ""
+
+    @property
+    def _passage(self) -> Passage:
+        return self.scan.opened.passage_at(self._outer[0])
+
+
+class Scan:
+    """One text, scanned. `data` is what `scan_data` gave for it. `field` names the key whose value it is, if any."""
+
+    def __init__(self, text: str, data: bytes, first_line: int = 1, field: str = "") -> None:
+        self.text, self.first_line, self.field, self._data = text, first_line, field, data
+
+    @property
+    def opened(self) -> "_Structure":
+        return _opened(self.text, self._data)
+
+    @property
+    def hits(self) -> list[Hit]:
+        """The mentions as plain tuples, for a caller that will drop most of them."""
+        return self.opened.hits
+
+    @property
+    def mentions(self) -> list[Mention]:
+        """All but the links to other sites."""
+        return [Mention(self, hit) for hit in self.hits if hit[2] != "link" or is_local(hit[1])]
+
+    @property
+    def links(self) -> list[Mention]:
+        return [Mention(self, hit) for hit in self.hits if hit[2] == "link"]
+
+    @property
+    def blocks(self) -> list[CodeBlock]:
+        spans = self.opened.blocks
+        return [CodeBlock(language, self.text[start:end], self.line_at(start)) for language, start, end in spans]
+
+    @property
+    def headings(self) -> list[Heading]:
+        opened, uses, found = self.opened, Counter[str](), []
+        marks = [*opened.headings, (len(opened.passages), 0)]
+        for number, (passage, level) in enumerate(opened.headings):
+            title = _plain(_OWN_ID.sub("", opened.text_of(passage)))
+            slug = anchor_of(title)
+            anchor = f"{slug}-{uses[slug]}" if uses[slug] else slug
+            uses[slug] += 1
+            end = next(later for later in range(number + 1, len(marks)) if marks[later][1] <= level)
+            is_empty = all(each[2] in ("heading", "comment") for each in opened.passages[passage : marks[end][0]])
+            found.append(Heading(level, title.strip(), self.line_at(opened.passages[passage][0]), anchor, is_empty))
+        return found
+
+    @cached_property
+    def anchors(self) -> set[str]:
+        """The fragments that lead somewhere in it: to a heading, as GitHub spells them, or to an id."""
+        own = (_OWN_ID.search(self.opened.text_of(passage)) for passage, _ in self.opened.headings)
+        ids = (*(each[1] for each in own if each), *_HTML_ID.findall(self.text))
+        return {*(each.anchor for each in self.headings), *(each.lower() for each in ids)}
+
+    def line_at(self, offset: int) -> int:
+        return self.first_line + (0 if self.field else bisect_right(self.opened.line_starts, offset))
+
+    def find(self, names: Collection[str]) -> list[Mention]:
+        """Every place that has one of these names as a whole word: in plain words, code, comments and paths too.
+
+        It has the form of the mention that it is, with or without a sign or a plugin before it, and else "word".
+        """
+        if not (present := sorted((name for name in names if name and name in self.text), key=len, reverse=True)):
+            return []
+        found, hits = [], self.hits
+        for word in re.finditer("|".join(map(_whole_word, present)), self.text):
+            start, end = word.span()
+            number = bisect_left(hits, start + 1, key=itemgetter(0))
+            hit = hits[number - 1] if number else None
+            if hit and start < hit[0] + len(hit[1]):
+                is_same = end == hit[0] + len(hit[1]) and (
+                    start == hit[0] or hit[2] in ("slash", "at", "plugin", "call")
+                )
+                found.append(Mention(self, (start, word[0], hit[2] if is_same else "word", *hit[3:])))
+            else:
+                markup = "block" if self.opened.passage_at(start)[2] == "block" else ""
+                found.append(Mention(self, (start, word[0], "word", markup, start, end)))
+        return found
+
+
+def scan(text: str, first_line: int = 1, *, markdown: bool = True) -> Scan:
+    """Scans a text. One that is not Markdown, such as a script, is one code block."""
+    if markdown:
+        return Scan(text, scan_data(text), first_line)
+    walk = Walk("")
+    walk.masked += text.encode("ascii", "replace")
+    walk.passages, walk.blocks = [(0, len(text), "block", -1, -1)], [("", 0, len(text))]
+    return Scan(text, _packed(text, walk), first_line)
+
+
+def scan_data(text: str) -> bytes:
+    """All that a scan finds in a text, as the cache keeps it."""
+    return _packed(text, Walk(text)) if text.strip() else _NO_STRUCTURE
+
+
+def is_local(destination: str) -> bool:
+    """Whether a link leads to a file, or to a place in its own."""
+    return not _URL.match(destination)
+
+
+def anchor_of(title: str) -> str:
+    return _NOT_IN_ANCHOR.sub("", title.lower()).replace(" ", "-")
+
+
+_URL = re.compile(r"[A-Za-z][\w+.-]*+:|//|$")
+_NO_STRUCTURE = marshal.dumps(([], marshal.dumps(([], {}, [])), []))
+
+
+def _packed(text: str, walk: Walk) -> bytes:
+    return marshal.dumps(
+        (find_hits(text, walk), marshal.dumps((walk.passages, walk.groups, walk.headings)), walk.blocks)
+    )
+
+
+class _Structure:
+    """A scan's data, unpacked. It is many times the size of the text, so only the last few are kept."""
+
+    def __init__(self, text: str, data: bytes) -> None:
+        self._text = text
+        self.hits: list[Hit]
+        self.blocks: list[tuple[str, int, int]]
+        self.hits, self._outline, self.blocks = marshal.loads(data)
+
+    @cached_property
+    def _unpacked(self) -> tuple[list[Passage], dict[int, tuple[int, int]], list[tuple[int, int]]]:
+        found: Any = marshal.loads(self._outline)
+        return found[0], found[1], found[2]
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        return self._unpacked[0]
+
+    @property
+    def groups(self) -> dict[int, tuple[int, int]]:
+        return self._unpacked[1]
+
+    @property
+    def headings(self) -> list[tuple[int, int]]:
+        return self._unpacked[2]
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return list(accumulate(len(line) + 1 for line in self._text.split("\n")))
+
+    @cached_property
+    def trails(self) -> list[list[int]]:
+        """For each heading: its passage, after those of the headings that it stands under."""
+        found, above = [], dict[int, int]()
+        for passage, level in self.headings:
+            above = {outer: each for outer, each in above.items() if outer < level} | {level: passage}
+            found.append([each for outer, each in above.items() if outer > 1])
+        return found
+
+    @cached_property
+    def tags(self) -> list[tuple[int, str]]:
+        """Each offset at which the nearest open tag changes, and its name from there on."""
+        found, open_tags = [], [""]
+        for tag in _TAG_LINE.finditer(self._text):
+            if self.passage_at(tag.start(2))[2] == "block":
+                continue
+            if tag[1] and tag[2] == open_tags[-1]:
+                open_tags.pop()
+            elif not tag[1] and tag[2] in self._closed_tags:
+                open_tags.append(tag[2])
+                found.append((tag.end(), tag[2]))
+                if (closing := self._text.find(f"</{tag[2]}>", tag.end(), self._line_end(tag.end()))) >= 0:
+                    open_tags.pop()
+                    found.append((closing, open_tags[-1]))
+                continue
+            found.append((tag.end(), open_tags[-1]))
+        return found
+
+    @cached_property
+    def _closed_tags(self) -> set[str]:
+        return set(re.findall(r"</([\w-]++)>", self._text))
+
+    def _line_end(self, offset: int) -> int:
+        return self.line_starts[bisect_right(self.line_starts, offset)]
+
+    def number_at(self, offset: int) -> int:
+        return bisect_right(self.passages, offset, key=itemgetter(0)) - 1
+
+    def passage_at(self, offset: int) -> Passage:
+        """The passage that holds an offset. An item ends where a list or a block inside it starts."""
+        number, passages = self.number_at(offset), self.passages
+        following = passages[number + 1][0] if number + 1 < len(passages) else len(self._text)
+        if number < 0 or offset > passages[number][1]:
+            return offset, following, "paragraph", -1, -1
+        passage = passages[number]
+        return passage if passage[1] <= following else (passage[0], following, *passage[2:])
+
+    def text_of(self, number: int) -> str:
+        if number < 0:
+            return ""
+        start, end, layout, _, _ = self.passage_at(self.passages[number][0])
+        text = self._text[max(start, end - 2 * _REACH) : end]
+        return _LINE_BREAK.sub(" ", (_HEADING_MARKS if layout == "heading" else _MARKER).sub("", text).strip())
+
+
+_opened = lru_cache(maxsize=16)(_Structure)
+
+
+def _whole_word(name: str) -> str:
+    """A pattern for a name that is no part of a longer one. Chinese puts no space around a name."""
+    letter = _LATIN if name.isascii() else r"[\w-]"
+    return rf"(?<!{letter}){re.escape(name)}(?!{letter})"
+
+
+def _plain(title: str) -> str:
+    """A heading as it is shown."""
+    if not _INLINE_MARKUP.search(title):
+        return title
+    import pyromark
+
+    events: Any = pyromark.events(f"# {title}")
+    return "".join(each.get("Text") or each.get("Code") or "" for each in events if isinstance(each, dict))
