@@ -9,7 +9,7 @@ from typing import Annotated
 from skilllog import Library
 from skilllog.data import to_json
 from skilllog.dsl import BadInput
-from skilllog.engine import workspace as ws
+from skilllog.engine import repository, views, workspace as ws
 
 from .commands import Arg, Context, Reply
 from .output import PROGRESS, tell, write
@@ -28,14 +28,25 @@ def tui(context: Context) -> Reply:
     """Explore the library's map, skills and findings in the terminal."""
     if context.form != "text" or not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise BadInput("`tui` draws on a terminal; for a pipe or JSON, give statements to `skilllog` alone")
-    from skilllog.tui.app import SkilllogApp
     from skilllog.tui.work import report_progress
 
     # Warnings would need the rules compiled before the first frame, so the app shows them itself.
     open_library = partial(context.options.library, warn=False, progress=report_progress)
-    # A missing store is warned of on standard error, which the app would hide.
-    app = SkilllogApp(open_library() if context.options.store else open_library)
-    if problem := app.run():
+    if context.options.store:
+        open_library()  # a missing store is warned of on standard error, which the app would hide
+
+    def first_map() -> "views.LibraryMap":
+        session = open_library(log="written").session
+        with session.current():
+            return views.map_of(session)
+
+    # Once the app has threads it cannot fork, and would scan on one core. This scans while Textual is imported.
+    with repository.forked(first_map) as wait_for_map:
+        from skilllog.tui.app import SkilllogApp
+
+        app = SkilllogApp(partial(open_library, log="written"), first_map=wait_for_map)
+        problem = app.run()
+    if problem:
         raise BadInput(problem.removeprefix("error: "))
     return Reply(status=app.return_code or 0)
 

@@ -1,12 +1,13 @@
 """Shares work among forked processes, which need no copy of the library, where forking is safe."""
 
+import operator
 import os
 import pickle
 import signal
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from typing import BinaryIO, TypeVar
 
 Item = TypeVar("Item")
@@ -37,6 +38,25 @@ def map_forked(work: Callable[[Item], Result], shares: Sequence[Item]) -> list[R
             for number in range(1, len(shares)):
                 pipes[number] = _fork(work, shares[number], children)
         return [_received(pipes.get(number), work, share) for number, share in enumerate(shares)]
+
+
+@contextmanager
+def forked(work: Callable[[], Result]) -> Iterator[Callable[[], Result | None] | None]:
+    """Does work in another process, which ends with the block. Gives None where there is no core or fork for it.
+
+    Otherwise it gives a function that waits for the result, which is None if the work failed. Any thread may call it.
+    """
+    with ExitStack() as child:
+        pipe = None
+        with suppress(OSError):
+            # A copy of its own, since closing a file waits for the thread that is reading it.
+            pipe = os.fdopen(os.dup(_fork(operator.call, work, child).fileno()), "rb") if usable_cores() > 1 else None
+
+        def result() -> Result | None:
+            with pipe or nullcontext():
+                return _received(pipe, lambda _: None, None)
+
+        yield result if pipe else None
 
 
 def _fork(work: Callable[[Item], Result], share: Item, children: ExitStack) -> BinaryIO:

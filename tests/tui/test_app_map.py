@@ -1,10 +1,14 @@
+import asyncio
 import re
 import subprocess
 import sys
 
+import pytest
+
 from skilllog import Library
 from skilllog.engine import repository
 from skilllog.engine.views import map_of
+from skilllog.tui.app import SkilllogApp
 
 # Two communities of six with one edge between them, and an orphan.
 TEAMS = {
@@ -145,3 +149,18 @@ def test_the_first_frame_waits_for_no_view():
     code = "import sys; from skilllog.tui.app import SkilllogApp; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not re.search(r"skilllog\.(engine|tui\.interpreter|tui\.app\.views\.)", loaded)
+
+
+@pytest.mark.parametrize("is_made", [True, False])
+async def test_a_map_from_another_process_comes_first_and_the_library_follows(make_library, is_made):
+    root = make_library({"report": "depends-on: chart", "chart": ""})
+    first = map_of(Library.open(root).session) if is_made else None
+    make_library({"late": ""})
+    app = SkilllogApp(Library.open(root), watch_files=False, first_map=lambda: first)
+    seen, take = [], app.state._take_map
+    app.state._take_map = lambda map_: (seen.append(map_), take(map_))
+    async with app.run_test() as pilot, asyncio.timeout(60):
+        while not app.state.report:
+            await pilot.pause(0.01)
+        assert sorted(app.state.map.nodes) == ["chart", "late", "report"]
+    assert [len(each.nodes) for each in seen] == ([2, 3] if is_made else [3])

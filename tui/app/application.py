@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from textual.screen import Screen
 
     from skilllog import Library
+    from skilllog.engine.views import LibraryMap
 
     from .state import State
     from .views.view import ShowSkill, ShowTable, View
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 
 _MOST_ROWS = 100_000
 _LOG_POLL_SECONDS = 2
+# For so long, the first map has the cores to itself.
+_MAP_FIRST_SECONDS = 1.5
 _WIDE_FROM = 120
 _STYLES = Path(__file__).with_name("app.tcss")
 
@@ -42,7 +45,7 @@ def _skill_hits() -> type[Provider]:
 class SkilllogApp(App[str]):
     """The app, for a library opened with `report_progress`, or a function that opens one after the first frame.
 
-    If the library cannot be read, the result says why.
+    `first_map` waits for a map that is being made elsewhere. If the library cannot be read, the result says why.
     """
 
     TITLE = "skilllog"
@@ -58,13 +61,20 @@ class SkilllogApp(App[str]):
         Binding("q", "quit", "Quit", tooltip="Quit; in an editor, Ctrl-Q does"),
     ]
 
-    def __init__(self, library: Library | Callable[[], Library], *, watch_files: bool = True) -> None:
+    def __init__(
+        self,
+        library: Library | Callable[[], Library],
+        *,
+        watch_files: bool = True,
+        first_map: Callable[[], LibraryMap | None] | None = None,
+    ) -> None:
         super().__init__()
-        self._library, self._watches_files = library, watch_files
+        self._library, self._watches_files, self._first_map = library, watch_files, first_map
         self._file_watch: FileWatch | None = None
         self._frame: Frame | None = None
         self._views: dict[str, View] = {}
         self._shown = VIEWS[0]
+        self._has_started_loading = False
 
     @cached_property
     def state(self) -> State:
@@ -97,7 +107,6 @@ class SkilllogApp(App[str]):
         if not self._frame:
             from skilllog import BadInput
 
-            from .watching import FileWatch
             from .widgets.frame import Frame
 
             try:
@@ -112,11 +121,22 @@ class SkilllogApp(App[str]):
                 await self.screen_stack[0].query("#splash").remove()
                 await self.screen_stack[0].mount(self._frame)
                 await self.action_show_view(0)
-            state.load(self.exit)
+            if self._first_map:
+                state.expect_map(self._first_map, lambda: self.call_after_refresh(self._load))
+                self.set_timer(_MAP_FIRST_SECONDS, self._load)
+            else:
+                self._load()
+        return self._frame
+
+    def _load(self) -> None:
+        from .watching import FileWatch
+
+        if not self._has_started_loading:
+            self._has_started_loading = True
+            self.state.load(self.exit)
             self.set_interval(_LOG_POLL_SECONDS, self._notice_other_writers)
             if self._watches_files:
-                self._file_watch = FileWatch(state.interpreter.scratchpad.opened, self)
-        return self._frame
+                self._file_watch = FileWatch(self.state.interpreter.scratchpad.opened, self)
 
     def _notice_other_writers(self) -> None:
         if not self.state.jobs.is_busy:
@@ -157,6 +177,8 @@ class SkilllogApp(App[str]):
             self._views[title] = view_class(title)(self.state)
             await frame.stage.mount(self._views[title])
         self._shown = title
+        if number:
+            self._load()
         for view in self._views.values():
             view.display = view is self.view
         frame.top_bar.mark(number)

@@ -1,7 +1,9 @@
 """Starts work on the library as Textual workers. The work never touches a widget; its callbacks may."""
 
 import asyncio
+import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any
 
 from textual.app import App
@@ -32,6 +34,17 @@ class Jobs:
         self.drop(title)
         job = self._latest[title] = self.queue.submit(Job(title, work, background=background))
         self._app.run_worker(self._follow(job, done, failed), title)
+
+    def wait_apart(self, wait: Callable[[], Result], done: Callable[[Result], object]) -> None:
+        """Waits for what does not use the library, in a thread that holds up neither the queue nor leaving."""
+        future: Future[Result] = Future()
+        future.set_running_or_notify_cancel()
+        threading.Thread(target=lambda: future.set_result(wait()), daemon=True).start()
+
+        async def follow() -> None:
+            done(await asyncio.wrap_future(future))
+
+        self._app.run_worker(follow())
 
     def drop(self, title: str) -> None:
         if job := self._latest.pop(title, None):

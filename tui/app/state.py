@@ -65,6 +65,7 @@ class State:
         self.map: LibraryMap | None = None
         self.findings_by_part: Mapping[str, list[Finding]] = {}
         self.check_problem = self.map_problem = self.problem = ""
+        self._expects_map = False
         # The changes that no reload has taken in yet, since a later reload replaces one that waits.
         self._unread: SimpleQueue[Collection[Path]] = SimpleQueue()
 
@@ -87,6 +88,20 @@ class State:
     def has_part(self, part_id: object) -> bool:
         """Whether there is a skill or another part to open."""
         return part_id in self.skills or part_id in self.snapshot.parts
+
+    def expect_map(self, wait: Callable[[], LibraryMap | None], then: Callable[[], object]) -> None:
+        """Shows a map that another process is making. Our own scan waits for it, and then finds the cache filled."""
+
+        def take(map_: LibraryMap | None) -> None:
+            self._expects_map = False
+            if map_ and map_.nodes:
+                self._take_map(map_)
+            if self.is_loaded:
+                self._read_texts()
+            then()
+
+        self._expects_map = True
+        self.jobs.wait_apart(wait, take)
 
     def load(self, failed: Callable[[str], object]) -> None:
         def read() -> Snapshot:
@@ -127,6 +142,10 @@ class State:
             self.jobs.notify("\n".join(warning.partition("\n")[0] for warning in new[:_MOST_WARNINGS]), "warning")
         self.snapshot = snapshot
         self._changed()
+        if not self._expects_map:
+            self._read_texts()
+
+    def _read_texts(self) -> None:
         self.jobs.start("Reading links", self._read_map, self._take_map, self._lose_map, background=True)
         self.jobs.start("Checking", lambda: self.library.check(), self._take_report, self._lose_report, background=True)
 
