@@ -1,7 +1,8 @@
 """Runs the manual's examples, in a copy of the example files.
 
-In a `console` block, each line below a command must start a line of its output, in that order. A block marked
-`file=NAME` is saved first. A `skl` block must compile and pass its tests, and a `python` block must run.
+In a `console` block, each line below a command must start a line of its output, in that order. The command must exit
+with 0, or as its comment says: `# exit status 1`. A block marked `file=NAME` is saved first.
+A `skl` block must compile and pass its tests, and a `python` block must run.
 """
 
 import re
@@ -46,9 +47,10 @@ def test_examples(cli, tmp_path, monkeypatch, page):
             exec(compile(text, name_of(page), "exec"), {})
         elif kind == "console":
             for command, *expected in (part.splitlines() for part in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]):
+                command, _, status = command.partition("  # exit status ")
                 program, *arguments = shlex.split(command)
                 done = cli(*arguments)
-                assert program == "skilllog" and done.status in (0, 1), (command, done.err)
+                assert (program, done.status) == ("skilllog", int(status or 0)), (command, done.err)
                 printed = iter((done.out + done.err).splitlines())
                 for line in expected:
                     assert any(each.startswith(line) for each in printed), (command, line, done.out)
