@@ -89,7 +89,7 @@ class Library:
             model=model,
             progress=progress or (lambda task, done, total: None),
         )
-        return cls(ws.Session(options))
+        return cls(ws.Session.open(options, findings=checks.finding_rows))
 
     @property
     def roots(self) -> tuple[Path, ...]:
@@ -103,7 +103,7 @@ class Library:
     def warnings(self) -> list[str]:
         """The warnings about the rules and the config. None of them stops the library from being used."""
         session = self.session
-        program = session.program if session.has_own_rules or session.config.severities else None
+        program = session.program if not session.rules.are_bundled or session.config.severities else None
         known = {
             checks.UNUSED_IGNORE,
             *(invariant.relation.name for invariant in (program.invariants if program else ())),
@@ -118,14 +118,16 @@ class Library:
             f"warning: {root / logs.DEFAULT_LOG} is not read, since the log is the first root's; --store names another"
             for root in self.roots[1:]
             if not session.options.store and os.path.lexists(root / logs.DEFAULT_LOG)
-            if root.resolve() != session.home.log_folder
+            if root.resolve() != session.project.log_folder
         ]
         return [*map(str, program.warnings if program else ()), *unknown, *unused_logs]
 
     def with_rules(self, *sources: Source, engine: str | None = None) -> Self:
         """The same skills and log, under these rules as well. A source with a path stands in for that file."""
-        session = self.session.with_rules(sources, datalog.known_engine(engine or self.engine))
-        session.rules  # noqa: B018 - compiles now, so that a fault is raised where it was made
+        session = self.session.with_rules(
+            sources, replace(self.session.options, engine=datalog.known_engine(engine or self.engine))
+        )
+        session.program  # noqa: B018 - compiles now, so that a fault is raised where it was made
         return type(self)(session)
 
     def reload(self, changed: Collection[Path] = ()) -> None:
@@ -133,7 +135,7 @@ class Library:
 
         Given all the paths that have `changed`, it reads only their folders, unless they hold rules or a manifest.
         """
-        if changed and not self.session.files.changed_above() and (patched := ws.patch(self.session, changed)):
+        if changed and not self.session.rules.files.changed_above() and (patched := self.session.patched(changed)):
             self.session = patched
             return
         stale, self.session = self.session, self.session.reloaded()
@@ -145,11 +147,11 @@ class Library:
 
     def refresh(self) -> None:
         """Reloads if a file has changed since `follow_files`. It keeps raising while the files cannot be used."""
-        if self._watcher and self.session.files.changed_above():
+        if self._watcher and self.session.rules.files.changed_above():
             self._is_stale = True
         if self._watcher and (changed := self._watcher.changed()) and not self._is_stale:
             self._is_stale = True  # until the patch is known to have worked
-            if patched := ws.patch(self.session, changed):
+            if patched := self.session.patched(changed):
                 self.session, self._is_stale = patched, False
         if self._is_stale:
             with suppress(BadInput):  # then the old watch goes on
@@ -225,21 +227,21 @@ class Library:
         if limit is not None and limit < 0:
             raise BadInput("a limit cannot be negative")
         session = self.session
-        compiled = session.rules.query(query)
+        compiled = session.rules.compiled.query(query)
         with session.current():
             return operations.table_of(session.evaluator, compiled, limit)
 
     def count(self, query: str) -> int:
         """How many answers there are, without listing them."""
         session = self.session
-        compiled = session.rules.query(query)
+        compiled = session.rules.compiled.query(query)
         with session.current():
             return session.evaluator.count(dsl.possible(compiled.rules))
 
     def why(self, fact: str) -> datalog.Step:
         """A proof down to facts or, where `holds` is false, how far each rule got."""
         session = self.session
-        compiled = session.rules.query(fact)
+        compiled = session.rules.compiled.query(fact)
         with session.current():
             return datalog.explain(session.evaluator, compiled)
 
@@ -471,7 +473,7 @@ class Library:
         session = self.session
         self.session.graph.require_skills()
         with session.current():
-            return ws.copy_log(session.rebased_log, session.open_log(os.fspath(to)))
+            return ws.copy_log(session.store.log, session.view(session.open_log(os.fspath(to)), is_store=True))
 
     # Search
 
@@ -621,7 +623,7 @@ class Library:
         with session.current():
             self.session.graph.require_skills()
             _, after = upkeep.propose(session, llm.Client(endpoint) if endpoint else None, most_questions)
-            return type(self)(ws.fork(after, []) if after is session else after)
+            return type(self)(after.fork() if after is session else after)
 
     def draft(
         self,

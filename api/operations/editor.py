@@ -25,16 +25,17 @@ def with_open_file(session: ws.Session, source: Source, others: Sequence[Source]
     """
     if pack := _pack_at(source.path):
         dsl.statements_of(source)
-        source = session.files.pack(pack)
+        source = session.rules.files.pack(pack)
     limits = replace(session.options.limits, seconds=_SECONDS_FOR_A_RELATION)
-    opened = session.with_open_file(source, others, limits)
+    named = (*session.options.rules, *filter(None, [source.path]))
+    opened = session.with_rules([source], replace(session.options, rules=named, limits=limits), others)
     opened.facts  # noqa: B018 - compiles and reads the tables now, so that a fault is raised here
     return opened
 
 
 def test_faults(session: ws.Session, source: Source) -> Iterator[list[Diagnostic]]:
     """Runs a source's tests one at a time, and gives for each its errors, or a warning for each failure."""
-    rules, limits = session.rules, session.options.limits
+    rules, limits = session.rules.compiled, session.options.limits
     for test in (each for each in rules.tests if each.span.source is source):
         try:
             failures = datalog.run_test(rules, test, ["memory"], limits).failures
@@ -70,7 +71,7 @@ def sample(session: ws.Session, name: str, file: Path, limit: int) -> Table:
 
 
 def _relations(session: ws.Session, name: str, file: Path) -> list[dsl.Relation]:
-    rules, real = session.rules, file.resolve()
+    rules, real = session.rules.compiled, file.resolve()
     source = next((each for each in rules.sources if each.path and each.path.resolve() == real), None)
     return rules.relations_named(name, source)
 

@@ -65,7 +65,7 @@ def export(
 
 
 def _write(session: ws.Session, path: Path, content: bytes, *, may_be_edited: bool, force: bool) -> None:
-    if Path(os.path.realpath(path)) in session.files.read:
+    if Path(os.path.realpath(path)) in session.rules.files.read:
         raise BadInput(f"the library's rules come from {path}; export to a new file, and list that one too")
     try:
         if path.is_file() and not force:

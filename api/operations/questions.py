@@ -36,7 +36,7 @@ def table_of(evaluator: datalog.Evaluator, query: dsl.Query, limit: int | None =
 
 def hints(session: ws.Session, query: str) -> list[str]:
     """Hints at the usual causes of an empty answer: a part's name that is no id, and edges that only prose has."""
-    clauses = dsl.possible(session.rules.query(query).rules)
+    clauses = dsl.possible(session.rules.compiled.query(query).rules)
     named = [each for clause in clauses for each in _parts_named(clause, session.program)]
     hints = (_hint(session, *each) for each in dict.fromkeys(named) if each[0] not in session.graph.skills)
     return list(filter(None, hints)) or _edge_hints(session, dsl.relations_read(clauses))
@@ -50,7 +50,7 @@ def rule_hints(session: ws.Session) -> list[str]:
 
 def why_empty(session: ws.Session, query: str) -> list[str]:
     """For each `or` branch of a query that has no answer, a sentence on the first condition that fails."""
-    compiled = session.rules.query(query)
+    compiled = session.rules.compiled.query(query)
     with session.current():
         return datalog.why_empty(session.evaluator, compiled)
 
@@ -80,7 +80,7 @@ def _hint(session: ws.Session, name: str, is_skill: bool) -> str:
         return ""
     unknown = f"no {'skill' if is_skill else 'part'} has the id `{name}`"
     try:
-        found = graph.resolver.resolve(name) or [each for each in [graph.find_elsewhere(name)] if each]
+        found = graph.resolver.resolve(name) or [each.id for each in [graph.find_from_top(name)] if each]
     except BadInput as outside:
         return f"{unknown}; {outside}"
     others = graphs.parts_meant(graph.layout, name)

@@ -21,23 +21,23 @@ def config_folder(session: ws.Session) -> Path:
 
 def files_above(session: ws.Session) -> list[Path]:
     """The config and the log that are in use from folders above the first root."""
-    home = session.home
+    project = session.project
     config = [session.config.file] if session.config.file and session.config.is_above else []
-    log = home.log_folder / logs.DEFAULT_LOG
-    is_used = not session.options.store and home.log_folder != home.root and os.path.lexists(log)
+    log = project.log_folder / logs.DEFAULT_LOG
+    is_used = not session.options.store and project.log_folder != project.root and os.path.lexists(log)
     return [*config, *[log] * is_used]
 
 
 def rule_files_in_use(session: ws.Session) -> list[Path]:
     """Your rule files that are in use, as real paths."""
-    return [source.path.resolve() for source in session.rules.sources if source.path and not source.pack]
+    return [source.path.resolve() for source in session.rules.compiled.sources if source.path and not source.pack]
 
 
 def with_rule_files(session: ws.Session, *files: Path) -> ws.Session:
     """The same skills and log, as if these had been among `rules` when the library was opened."""
     options = replace(session.options, rules=(*session.options.rules, *files))
-    other = ws.Session(options, session.typed, base=session)
-    other.rules  # noqa: B018 - compiles now, so that a fault is raised where it was made
+    other = session.with_rules(options=options)
+    other.program  # noqa: B018 - compiles now, so that a fault is raised where it was made
     return other
 
 
@@ -67,7 +67,7 @@ def main_rule_file(session: ws.Session) -> Path:
 def is_configured(session: ws.Session, file: Path) -> bool:
     """Whether the config, as it is on disk now, loads a rule file."""
     real = file.resolve()
-    return any(each.path and each.path.resolve() == real for each in _configured(session).rules.sources)
+    return any(each.path and each.path.resolve() == real for each in _configured(session).rules.compiled.sources)
 
 
 def compiles_under_config(session: ws.Session, file: Path, text: str) -> bool:
@@ -91,7 +91,7 @@ def add_to_config(session: ws.Session, file: Path) -> Path:
 
 
 def _configured(session: ws.Session, *sources: Source) -> ws.Session:
-    return ws.Session(replace(session.options, rules=()), sources)
+    return ws.Session.open(replace(session.options, rules=()), sources)
 
 
 def _rule_file(path: Path) -> Path:

@@ -95,7 +95,7 @@ def lowered(session: ws.Session, to: str, bundled: bool | None) -> str:
         raise BadInput(f"rules are lowered to datalog or sql, not `{to}`")
     program = session.program
     relations = [program.relations[id_] for stratum in program.strata for id_ in stratum]
-    if not bundled and (bundled is False or not all(source.pack for source in session.rules.sources)):
+    if not bundled and (bundled is False or not all(source.pack for source in session.rules.compiled.sources)):
         relations = [each for each in relations if not each.pack or _is_extended(each)]
     return (datalog.as_sql if to.lower() == "sql" else dsl.as_datalog)(program, relations)
 
@@ -116,14 +116,14 @@ def run_file(file: Path, params: Mapping[str, Value], engine: str, limits: datal
 
 
 def test_suites(session: ws.Session, only: Sequence[Path], bundled: bool | None) -> list[_Suite]:
-    named = set(session.files.named(session.options.rules))
-    own = {source for source in session.rules.sources if not source.pack or source in named}
+    named = set(session.rules.files.named(session.options.rules))
+    own = {source for source in session.rules.compiled.sources if not source.pack or source in named}
     if only:
-        own &= set(session.files.named(only))
-    suites = [(session.rules, own)]
+        own &= set(session.rules.files.named(only))
+    suites = [(session.rules.compiled, own)]
     if bundled or (bundled is None and not own):
         # The packs' tests hold for the packs as shipped, not under a team's params and extensions.
-        packs = ws.compile_cached([session.files.pack("core")], session.files, {})
+        packs = ws.compile_cached([session.rules.files.pack("core")], session.rules.files, {})
         suites.append((packs, set(packs.sources) - own))
     return suites
 

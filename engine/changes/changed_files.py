@@ -14,7 +14,7 @@ from ..files.git import EXECUTABLE, LINK, Checkout, TreeEntry
 from ..graph import SkillGraph
 from ..repository import MAX_FILE_BYTES, SKIPPED_FOLDERS, FileTree, real_path
 from ..repository.files import decode
-from .snapshot import trees_of
+from .commit_files import trees_of
 
 _LARGE_FILE_POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize {}\n"
 

@@ -80,8 +80,6 @@ def compare(
         new.evaluator.forget(CHANGE_INPUTS)
         return use(Comparison(new, sides.commit, pairing, old_findings))
 
-    if only:
-        new.files, new.rules = given.files, given.rules
     with cleaning_up_on_sigterm(), TemporaryDirectory(prefix="skilllog-", ignore_cleanup_errors=True) as scratch:
         # The old side is read second, so it finds nearly all of its files parsed in the cache.
         _, places = _in_parallel(scan_new, lambda: sides.write_old(scratch))

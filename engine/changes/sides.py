@@ -9,11 +9,10 @@ from tempfile import mkdtemp
 
 from skilllog.dsl import BadInput
 
-from .. import log as logs, repository
+from .. import log as logs
 from ..files.git import Checkout, top_of
-from ..workspace import Session
-from ..workspace.rebased_log import RebasedLog
-from .snapshot import Snapshot
+from ..workspace import Project, Session, Snapshot
+from .commit_files import CommitFiles
 
 # The names of a top level and of the folders above it can say what lies there, as in `.claude/skills`.
 _FOLDERS_KEPT = 3
@@ -48,10 +47,7 @@ class Sides:
             is_ignored = root in real and f"{real[root]}/{path}" in self._ignored
             return is_ignored or bool(given.config.exclude and given.config.excludes(path, root))
 
-        new = Session(given.options, given.typed, config=given.config)
-        found = repository.discover(self._roots, is_excluded if self._ignored or given.config.exclude else None)
-        new.inventory = repository.Inventory(found)
-        return new
+        return given.with_snapshot(Snapshot(given.project, is_excluded if self._ignored else None))
 
     def write_old(self, scratch: str) -> dict[Path, Path]:
         """Writes each repository's commit below a folder, and gives the place of each top level."""
@@ -61,7 +57,7 @@ class Sides:
             place = places[top] = Path(mkdtemp(dir=scratch), *top.parts[1:][-_FOLDERS_KEPT:]).resolve()
             own = (root for root, each in self._checkouts.items() if each is checkout)
             try:
-                Snapshot(checkout, place, [root.resolve().relative_to(top).as_posix() for root in own]).write(commit)
+                CommitFiles(checkout, place, [root.resolve().relative_to(top).as_posix() for root in own]).write(commit)
             except OSError as fault:
                 cure = "TMPDIR names the folder to use"
                 raise BadInput(f"the old commit cannot be written to {scratch}: {fault.strerror}; {cure}") from None
@@ -72,17 +68,15 @@ class Sides:
         new, config = self.new, self.new.config
         roots = {self._old_path(root, root.resolve(), places) or root: root for root in self._roots}
         options = replace(new.options, roots=tuple(roots), at=None, progress=lambda task, done, total: None)
-        old = Session(options, new.typed, config=config)
-        old.files, old.rules = new.files, new.rules
+        project = Project(options, config)
         excluded = (lambda path, root: config.excludes(path, roots[root])) if config.exclude else None
-        old.inventory = repository.Inventory(repository.discover(tuple(roots), excluded))
-        old.rebased_log = RebasedLog(logs.MemoryLog(self._old_entries(places)), lambda: None)
+        old = Session(project, new.rules, Snapshot(project, excluded), log=logs.MemoryLog(self._old_entries(places)))
         self.hide_uncommitted(old)
         return old, roots
 
     def hide_uncommitted(self, session: Session) -> None:
         """Makes paths lead nowhere that no commit could hold: ignored files, and folders with nothing else in them."""
-        folders, walked = session.graph.layout.folders, session.reading.listings
+        folders, walked = session.graph.layout.folders, session.snapshot.reading.listings
         hidden = set(self._ignored)
         for folder in sorted(walked, reverse=True):
             if all(f"{folder}/{name}" in hidden for name in walked[folder]):
@@ -95,12 +89,12 @@ class Sides:
     def _old_entries(self, places: Mapping[Path, Path]) -> list[logs.LogEntry]:
         """The log that the commit holds. One that is not committed is no part of the change, so both sides have it."""
         new = self.new
-        if not new.options.store and new.home.may_have_log():
-            folder = self._old_path(self._roots[0], new.home.log_folder, places)
+        if not new.options.store and new.project.has_log():
+            folder = self._old_path(self._roots[0], new.project.log_folder, places)
             if folder and os.path.lexists(folder / logs.DEFAULT_LOG):
                 with suppress(BadInput):  # such as a pointer to a large file's store
                     log = logs.SQLiteLog(folder / logs.DEFAULT_LOG, inside=folder)
-                    return RebasedLog(log, new.outer_of_log).entries_from(1)
+                    return new.view(log).entries_from(1)
         return list(new.store.history.entries)
 
     def _old_path(self, root: Path, real: Path, places: Mapping[Path, Path]) -> Path | None:

@@ -1,5 +1,4 @@
 from .baseline import without_baseline as without_baseline, write_baseline as write_baseline
-from .cached_check import cached_check as cached_check
 from .findings import (
     UNUSED_IGNORE as UNUSED_IGNORE,
     Finding as Finding,
@@ -7,6 +6,7 @@ from .findings import (
     active_invariants as active_invariants,
     check as check,
     find_all as find_all,
+    finding_rows as finding_rows,
     invariants_named as invariants_named,
     report_of as report_of,
     severity_of as severity_of,
@@ -14,3 +14,4 @@ from .findings import (
 )
 from .invariant_text import invariant_text as invariant_text
 from .prefetching import prefetch as prefetch, warm_up as warm_up
+from .report_cache import cached_check as cached_check

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import permutations
 from pathlib import Path
@@ -12,12 +13,13 @@ from skilllog import dsl
 from skilllog.dsl import SEVERITIES, BadInput, Severity, as_literal, did_you_mean
 
 from .. import datalog
-from ..repository import Skill
+from ..repository import Skill, qualified_name
 from ..workspace.config import CONFIG_NAME, Config, Ignore
-from ..workspace.session import Session
+from ..workspace.session import FINDING_INPUT, Session
 from .prefetching import prefetch
 
 if TYPE_CHECKING:
+    from ..facts import SourcedRows
     from ..graph import SkillGraph
 
 UNUSED_IGNORE = "unused_ignore"
@@ -63,12 +65,14 @@ def severity_of(invariant: dsl.Invariant, config: Config) -> Severity | None:
 
 
 def ignores_of(finding: Finding, session: Session) -> list[Ignore]:
-    """The ignores that hide a finding. In a config above the root, a skill goes by its id from either place."""
+    """The ignores that hide a finding. Below the top of a repository, a skill also goes by its short name."""
     config, skills = session.config, finding.skills
     if not config.ignores:
         return []
-    if config.is_above and any(ignore.skill for ignore in config.ignores) and (outer := session.outer_of_config()):
-        skills += tuple(map(outer.outer_id, skills))
+    if session.project.tops:
+        for skill in filter(None, map(session.graph.skills.get, finding.skills)):
+            names = skill.name, qualified_name(skill.plugin, skill.name)
+            skills += (*names, *(f"{name}@{config.path_of(skill.root, skill.path)}" for name in names))
     path = finding.path and config.path_of(finding.root, finding.path)
     return [ignore for ignore in config.ignores if ignore.covers(finding.rule, path, skills)]
 
@@ -117,6 +121,18 @@ def report_of(session: Session, findings: Sequence[Finding], unused: Iterable[Ig
     roots = session.graph.roots
     shown.sort(key=lambda f: (SEVERITIES.index(f.severity), roots.index(f.root), f.path or "", f.line or 0, f.rule))
     return Report(len(session.graph.skills), tuple(shown), ignored)
+
+
+def finding_rows(session: Session) -> SourcedRows:
+    """The rows of `finding`. They are read in the middle of a question, so the check has an evaluator of its own."""
+    program, graph = session.program, session.graph
+    circular = program.downstream([program.bundled(FINDING_INPUT).id])
+    invariants = [each for each in active_invariants(session) if each.relation.id not in circular]
+    with closing(Session(session.project, session.rules, session.snapshot, base=session)) as checking:
+        report = report_of(session, [finding for finding, _ in find_all(checking, invariants)])
+    for each in report.findings:
+        file, line = graph.file_fact(each.root, each.path) if each.path else "", each.line or 0
+        yield (each.rule, each.severity, file, float(line), each.message), dsl.Location(file, line) if line else "check"
 
 
 def unused_ignores(session: Session, findings: Iterable[Finding]) -> list[Ignore]:

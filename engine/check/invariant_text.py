@@ -20,9 +20,11 @@ def invariant_text(session: Session, written: str, name: str, severity: str, mes
     """The invariant and its test, formatted. The test has passed."""
     if not re.fullmatch("[a-z][a-z0-9_]*", name):
         raise BadInput(f"`{name}` cannot name an invariant; use lower-case letters, digits and `_`, as in no_orphans")
-    if taken := [each for each in session.rules.relations_named(name, None) if not (each.hidden and each.pack)]:
+    if taken := [
+        each for each in session.rules.compiled.relations_named(name, None) if not (each.hidden and each.pack)
+    ]:
         raise BadInput(f"`{name}` is defined at {taken[0].span.location}; choose another name")
-    query = session.rules.query(written)
+    query = session.rules.compiled.query(written)
     with session.current():
         if not (rows := session.evaluator.select(dsl.possible(query.rules), _MOST_ROWS_READ)):
             raise BadInput("the query has no answer to make a test from; type the invariant, and `save` it")
@@ -87,7 +89,7 @@ def _fact(name: str, row: Sequence[dsl.Value]) -> str:
 def _passes(session: Session, name: str, invariant: str, test: str) -> bool:
     """Whether the invariant passes the test. Raises where the invariant itself does not compile."""
     source = Source(name, invariant + test)
-    rules = session.with_rules([source], session.options.engine).rules
+    rules = session.with_rules([source]).rules
     try:
         tests = (each for each in rules.tests if each.span.source is source)
         return datalog.run_test(rules, next(tests), ["memory"], session.options.limits).passed

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _LIKENESS_INPUTS = ("alike_body", "alike_description", "telling_word")
 # What every check goes on to import.
-_MODULES = ("..workspace.store", "..workspace.matching", "..workspace.facts", "..references.evidence", "re2")
+_MODULES = ("..workspace.store", "..search.matching", "..workspace.facts", "..references.evidence", "re2")
 # Above this, reading the cache a second time would cost more than the imports do.
 _MOST_SKILLS = 3_000
 
@@ -25,14 +25,14 @@ def warm_up(session: Session) -> None:
     """In a process that has just started, loads the rules and the code while another parses files into the cache."""
 
     def load() -> None:
-        session.rules  # noqa: B018
+        session.program  # noqa: B018
         for name in _MODULES:
             import_module(name, __package__)
 
     def parse() -> None:
-        repository.Repository(session.options.roots, session.inventory)
+        repository.Repository(session.options.roots, session.snapshot.inventory)
 
-    is_small = len(session.inventory.found.skills) <= _MOST_SKILLS
+    is_small = len(session.snapshot.inventory.found.skills) <= _MOST_SKILLS
     if is_small and "yaml" not in sys.modules and repository.usable_cores() > 1:
         repository.map_forked(operator.call, [load, parse])
 
@@ -41,7 +41,7 @@ def prefetch(session: Session, needed: Collection[str]) -> None:
     """Works out the two costly kinds of input side by side. It goes first, since DuckDB's threads rule out a fork."""
     relations = map(session.program.bundled, _LIKENESS_INPUTS)
     alike = [cast("BulkInput", session.facts.input(each)) for each in relations if each.id in needed]
-    alike = [each for each in alike if "origins" not in vars(each)]
+    alike = [each for each in alike if not each.is_computed]
     if session.program.bundled("trait").id in needed:
         jobs: list[Callable[[], Any]] = [session.graph.scanner.scan_all]
         if alike and repository.usable_cores() > 1:

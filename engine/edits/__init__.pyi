@@ -8,7 +8,6 @@ from .commits import (
     observe as observe,
 )
 from .conflicts import RefusedEntry as RefusedEntry
-from .declarations import breaches_if_declared as breaches_if_declared
 from .edges import (
     ProseEdge as ProseEdge,
     ShownEdge as ShownEdge,
@@ -27,7 +26,7 @@ from .entries import (
     request_text as request_text,
     rollback_entries as rollback_entries,
 )
-from .gate import Breach as Breach, breaches_between as breaches_between
+from .gate import Breach as Breach, breaches_between as breaches_between, breaches_if_declared as breaches_if_declared
 from .merging import merge_log as merge_log
 from .other_logs import (
     exported_log as exported_log,

@@ -24,7 +24,6 @@ class Verdict(NamedTuple):
 def judge(session: Session, build: EntryBuilder) -> Verdict:
     """Checks entries without appending them."""
     with session.current():
-        session.forget_stale_outer()
         entries, checked = _check(session, build())
     return Verdict(entries, checked.breaches)
 
@@ -33,7 +32,6 @@ def commit(session: Session, build: EntryBuilder) -> Verdict:
     """Appends all the entries, or none where there is a breach."""
     session.store.require_writable()
     with session.current():
-        session.forget_stale_outer()
         # Checked before the write lock is taken, so that other writers wait only when they have raced this one.
         entries, checked = _check(session, build())
         if entries and not checked.breaches:
@@ -52,7 +50,6 @@ def commit_those_that_pass(session: Session, build: EntryBuilder) -> tuple[list[
     refused: list[Verdict] = []
     with session.current(), session.store.writing():
         session.drop_stale_rows()
-        session.forget_stale_outer()
         proposed = list(build())
         waiting = [proposed] if proposed else []
         while waiting:

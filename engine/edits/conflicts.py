@@ -13,7 +13,6 @@ from itertools import count, takewhile
 
 from ..check.findings import Finding
 from ..log import REFUSAL, History, LogEntry, digest, identified
-from ..workspace.forks import fork
 from ..workspace.session import Session
 from .commits import commit_those_that_pass, observe
 from .entries import MOST_REASON_CHARACTERS, Evidence
@@ -42,7 +41,7 @@ def settle(session: Session, new: Sequence[LogEntry], actor: str | None) -> tupl
     history = session.store.history
     if not open_refusals(history) and all(entry.action in ("run", "health") for entry in new):
         return [], []
-    with closing(fork(session, new)) as merged:
+    with closing(session.fork(new)) as merged:
         entries, refusals = list(merged.store.history.entries), open_refusals(merged.store.history)
         kept = {entry.number for entry in history.entries if merged.store.history.stands(entry)}
     violations = _conflicts(session, session.store.numbered([*new, *map(_rollback, refusals)]), kept)
@@ -99,7 +98,7 @@ def _conflicts(session: Session, more: list[LogEntry], kept: set[int]) -> _Viola
 
 def _replayed(session: Session, more: Sequence[LogEntry], chosen: Callable[[History], list[LogEntry]]) -> _Violations:
     """Takes back some entries in a copy of the log with `more`, and then lets each through the gate in turn."""
-    with closing(fork(session, more)) as trial:
+    with closing(session.fork(more)) as trial:
         history = trial.store.history
         edits = chosen(history)
         waiting = list(map(_rollback, observe(trial, lambda: list(map(_rollback, edits)))))

@@ -34,7 +34,7 @@ class ProseEdge(ShownEdge):
 def edges_of(session: Session, skill_id: str, other: str | None = None) -> tuple[list[ShownEdge], list[ShownEdge]]:
     """The edges that hold, then the declared ones that the log has removed. `other` keeps those of one pair."""
     outward = _edges(session, skill_id, other)
-    inward = {edge for edge in _edges(session, other, skill_id) if edge.type not in session.symmetric_types}
+    inward = {edge for edge in _edges(session, other, skill_id) if edge.type not in session.graph.symmetric_types}
     holding = [_shown(session, edge) for edge in sorted(outward | inward, key=_reading_order)]
     return holding, _overridden(session, skill_id, other)
 

@@ -1,18 +1,21 @@
 """Finds the violations of error invariants that log entries would create. Old violations never count."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from skilllog.dsl import Invariant, Row, possible, unify
 
 from ..check.findings import Finding, finding_of, ignores_of, severity_of
-from ..datalog import Answers, Changes, HypotheticalLookup, Prover, Step, consequences, from_details, results
+from ..datalog import Answers, Change, Changes, HypotheticalLookup, Prover, Step, consequences, from_details, results
 from ..log import LogEntry, MemoryLog
-from ..workspace.forks import fork
+from ..repository import Edge
 from ..workspace.session import Session
+from .entries import Evidence, edge_entry
 
 MOST_BREACHES = 10
 
@@ -35,7 +38,7 @@ class Preview(NamedTuple):
 def preview(session: Session, entries: Sequence[LogEntry], most: int = MOST_BREACHES) -> Preview:
     """Checks numbered entries without applying them. Breaches about the edited skills come first."""
     if session.store.amends(entries):
-        with closing(fork(session, entries)) as amended:
+        with closing(session.fork(entries)) as amended:
             return Preview(breaches_between(session, amended, most))
     ends = [(entry.source, entry.target) for entry in entries if entry.source]
     return preview_changes(session, session.store.preview(entries), ends, most)
@@ -60,22 +63,45 @@ def preview_changes(
 
 def breaches_outside(session: Session, entries: Sequence[LogEntry], most: int = MOST_BREACHES) -> list[Breach]:
     """Checks numbered entries as a run from the log's folder would, where that lies above the root."""
-    if not entries or not (outer := session.rebased_log.outer()):
+    if not entries or not (whole := session.whole()):
         return []
-    whole, stored = outer.session, session.rebased_log.stored
+
+    def as_there(own: Sequence[LogEntry]) -> list[LogEntry]:
+        return whole.view(whole.log).shown(session.view(session.log).stored(own))
+
     # From memory, since entries that a transaction has accepted so far are not in the file yet.
-    whole.store.catch_up(MemoryLog(stored(session.store.history.entries)))
+    whole.store.catch_up(MemoryLog(as_there(session.store.history.entries)))
     whole.drop_stale_rows()
+    folder, root = whole.project.root, session.project.root
     return [
-        replace(each, root=session.options.roots[0], path=each.path and outer.from_root(each.path))
-        if each.root == outer.folder
+        replace(
+            each,
+            root=session.options.roots[0],
+            path=each.path and Path(os.path.relpath(folder / each.path, root)).as_posix(),
+        )
+        if each.root == folder
         else each
-        for each in preview(whole, stored(entries), most).breaches
+        for each in preview(whole, as_there(entries), most).breaches
     ]
 
 
+def breaches_if_declared(session: Session, edges: Sequence[Edge], most: int) -> list[Breach]:
+    """The new violations of error invariants, if files declared these edges. Those about the last edge come first."""
+    store, bundled = session.store, session.program.bundled
+    new = [edge for edge in edges if not store.history.is_present(edge)]
+    added = {"declared_edge": edges, "stated_edge": new}
+    changes = {
+        bundled(name).id: Change({tuple(edge): "to be declared" for edge in rows})
+        for name, rows in added.items()
+        if rows
+    }
+    if breaches := preview_changes(session, changes, [edges[-1][::2]], most).breaches:
+        return breaches
+    return breaches_outside(session, store.numbered([edge_entry(store, "add", each, Evidence()) for each in new]), most)
+
+
 def breaches_between(before: Session, after: Session, most: int | None = MOST_BREACHES) -> list[Breach]:
-    """Compares two workspaces whole, for changes to the skills themselves, which can touch any input."""
+    """Compares two sessions whole, for changes to the skills themselves, which can touch any input."""
     new = _new_violations(before, after.evaluator, _guards(after))
     with after.evaluator.question():
         return list(islice(_breaches(after, after.evaluator, new), most))

@@ -6,7 +6,6 @@ Every entry that this log lacks is appended. Where entries then conflict, `confl
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -33,12 +32,13 @@ def merge_log(session: Session, other: Sequence[LogEntry], actor: str | None) ->
     """Appends what this log lacks of another, in one transaction, as a run from the log's own folder would."""
     session.store.require_writable()
     theirs = list(identified(other))
-    with _at_log_folder(session) as whole, whole.current():
+    whole = session.whole() or session
+    with whole.current():
         store = whole.store
         has_all = Identities(store.history.entries).numbers.keys() >= {entry.id for entry in theirs}
         if has_all and not open_refusals(store.history):
             return MergedLog([], [], [])
-        theirs, shift = placed(as_kept(whole, theirs), store.graph.filed.values())
+        theirs, shift = placed(whole.view(whole.log).shown(as_kept(whole, theirs)), store.graph.filed.values())
         with store.writing():
             whole.drop_stale_rows()
             new = list(_new_entries(list(store.history.entries), theirs, store.graph))
@@ -49,15 +49,6 @@ def merge_log(session: Session, other: Sequence[LogEntry], actor: str | None) ->
         notes += _reversals(store, new, reinstating)
         notes += [*_disagreements(store, new, {entry.id for entry in theirs}), *_missing_skills(store, new)]
     return MergedLog(new, refused, notes)
-
-
-@contextmanager
-def _at_log_folder(session: Session) -> Iterator[Session]:
-    if outer := session.outer_of_log():
-        with closing(outer.open()) as whole:
-            yield whole
-    else:
-        yield session
 
 
 def _new_entries(ours: Sequence[LogEntry], theirs: Sequence[LogEntry], graph: SkillGraph) -> Iterator[LogEntry]:

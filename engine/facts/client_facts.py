@@ -6,7 +6,7 @@ from skilllog.dsl import Location
 
 from .. import repository
 from ..graph import SkillGraph
-from ..repository import Skill
+from ..repository import Skill, qualified_name
 from .inputs import BulkInput, Input, SourcedRows
 
 
@@ -24,7 +24,7 @@ def _files(graph: SkillGraph) -> Iterator[tuple[str, Skill]]:
 
 def _placements(graph: SkillGraph) -> SourcedRows:
     for file, skill in _files(graph):
-        name, size = skill.id.removesuffix(f"@{skill.path}"), float(len(skill.description or ""))
+        name, size = qualified_name(skill.plugin, skill.name), float(len(skill.description or ""))
         for path in (skill.path, *skill.aliases):
             folder, depth, scope, _ = repository.placement_of(skill.root, path)
             yield (file, name, size, folder, float(depth), scope), file

@@ -37,18 +37,31 @@ class BulkInput:
 
     def __init__(self, stated: Callable[[], SourcedRows]) -> None:
         self._stated = stated
+        self._origins: dict[Row, Origin] | None = None
+        self._rows: RowSet | None = None
 
-    @cached_property
+    @property
+    def is_computed(self) -> bool:
+        return self._origins is not None
+
+    @property
     def origins(self) -> dict[Row, Origin]:
-        return dict(self._stated())
+        if self._origins is None:
+            self._origins = dict(self._stated())
+        return self._origins
 
-    @cached_property
+    @origins.setter
+    def origins(self, computed: dict[Row, Origin]) -> None:
+        self._origins, self._rows = computed, None
+
+    @property
     def _index(self) -> RowSet:
-        return RowSet(self.origins)
+        if self._rows is None:
+            self._rows = RowSet(self.origins)
+        return self._rows
 
     def forget(self) -> None:
-        for name in ("origins", "_index"):
-            vars(self).pop(name, None)
+        self._origins = self._rows = None
 
     def rows(self) -> Collection[Row]:
         return self.origins.keys()

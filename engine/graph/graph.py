@@ -1,6 +1,7 @@
 """The current skills and typed edges, in igraph."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+import os
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 from skilllog.dsl import BadInput, Location, did_you_mean
 
 from .. import references, repository
+from ..log import plain_id
 from ..references import Resolver
 from ..repository import DeclaredEdge, Edge, Part, Reading, Skill, lineage
 from . import part_names
@@ -27,13 +29,17 @@ class Unresolved(NamedTuple):
 class SkillGraph:
     """The skills and their edges. `filed` are as their files have them, and `skills` as the log has maintained them.
 
-    `symmetric_types` asks the rules which edges hold both ways. It is called only once that matters.
+    `symmetric_types` are the edges that hold both ways, and `surroundings` the repository around each root.
     """
 
-    def __init__(self, roots: Sequence[Path], reading: Reading, symmetric_types: Callable[[], Container[str]]) -> None:
-        self.roots, self.symmetric_types = tuple(roots), symmetric_types
-        # The id of a skill that is named as a run from a folder above the roots would name it.
-        self.find_elsewhere: Callable[[str], str | None] = lambda written: None
+    def __init__(
+        self,
+        roots: Sequence[Path],
+        reading: Reading,
+        symmetric_types: Container[str],
+        surroundings: Mapping[Path, repository.Surroundings],
+    ) -> None:
+        self.roots, self.symmetric_types, self._surroundings = tuple(roots), symmetric_types, surroundings
         self.filed = {skill.id: skill for skill in reading.skills}
         self.shadowed, self._reading = reading.shadowed, reading
         self._filed_problems, self._filed_resolver = reading.problems, Resolver(reading.skills)
@@ -46,8 +52,10 @@ class SkillGraph:
         everyone = (*self.filed.values(), *amended.added.values())
         self.unmerged_resolver = Resolver(everyone) if amended.added else self._filed_resolver
         self.resolver = MergeResolver(self.unmerged_resolver, amended) if amended.in_effect else self.unmerged_resolver
-        for name in ("layout", "scanner", "_graph", "_vertex"):
-            vars(self).pop(name, None)
+        self._layout: repository.Layout | None = None
+        self._scanner: references.ReferenceScanner | None = None
+        self._igraph: Any = None
+        self._vertex = {skill_id: number for number, skill_id in enumerate(self.skills)}
         self.declared: dict[Edge, int] = {}  # with the line that declares each
         self._declared_by: dict[str, list[Edge]] = {}
         self._moved: set[Edge] = set()
@@ -56,27 +64,29 @@ class SkillGraph:
             self._resolve_edges(skill)
         self._by_folder = {(skill.root, skill.path): skill for skill in self.skills.values()}
 
-    @cached_property
+    @property
     def scanner(self) -> "references.ReferenceScanner":
-        return references.ReferenceScanner(self.layout, self.resolver)
+        if self._scanner is None:
+            self._scanner = references.ReferenceScanner(self.layout, self.resolver)
+        return self._scanner
 
-    @cached_property
+    @property
     def layout(self) -> "repository.Layout":
-        return repository.Layout(self.roots, tuple(self.skills.values()), self._reading, self.file_fact)
+        if self._layout is None:
+            self._layout = repository.Layout(self.roots, tuple(self.skills.values()), self._reading, self.file_fact)
+        return self._layout
 
-    @cached_property
-    def _vertex(self) -> dict[str, int]:
-        return {skill_id: number for number, skill_id in enumerate(self.skills)}
-
-    @cached_property
+    @property
     def _graph(self) -> Any:
         """The igraph graph, made when an edge is first changed or walked: its import costs more than a small check."""
-        import igraph
+        if self._igraph is None:
+            import igraph
 
-        graph = igraph.Graph(len(self.skills), directed=True)
-        graph.es["edge"] = []
-        self._add(graph, list(self.declared))
-        return graph
+            graph = igraph.Graph(len(self.skills), directed=True)
+            graph.es["edge"] = []
+            self._add(graph, list(self.declared))
+            self._igraph = graph
+        return self._igraph
 
     def changed_in(self, reading: Reading) -> list[Skill] | None:
         """The skills that differ in a later reading. None where one has come, gone, moved or taken another name."""
@@ -87,7 +97,6 @@ class SkillGraph:
 
     def replace_skills(self, skills: Iterable[Skill], reading: Reading) -> bool:
         """Takes in `changed_in(reading)`, where no amendment is in effect. Says whether declared edges changed."""
-        is_built = "_graph" in vars(self)
         added: list[Edge] = []
         removed: list[Edge] = []
         for skill in skills:
@@ -99,12 +108,11 @@ class SkillGraph:
             self._resolve_edges(skill)
             added += [edge for edge in self._declared_by.get(skill.id, ()) if edge not in before]
             removed += [edge for edge in before if edge not in self.declared]
-        if is_built:
+        if self._igraph is not None:
             self.change(added, removed)
         self.problems = self._filed_problems = reading.problems
         self._reading = reading
-        for name in ("layout", "scanner"):
-            vars(self).pop(name, None)
+        self._layout = self._scanner = None
         return bool(added or removed)
 
     def require_skills(self) -> None:
@@ -155,14 +163,29 @@ class SkillGraph:
         for gone in self.unmerged_resolver.resolve(written):
             if entry := self.amended.retired.get(self.amended.survivor(gone)):
                 raise BadInput(f"`{written}` was retired by log entry {entry.number}: {entry.reason}")
-        return self.skills.get(self.find_elsewhere(written) or "")
+        return self.find_from_top(written)
+
+    def find_from_top(self, written: str) -> Skill | None:
+        """The skill that a name means from the top of the repository. Raises where that lies outside the roots."""
+        if not (around := self._surroundings.get(self.roots[0])):
+            return None
+        resolver = Resolver(around.skills)
+        if len(found := resolver.resolve(written)) != 1:
+            return None
+        if found[0] not in self.filed:
+            place = Path(
+                os.path.relpath(around.top / resolver.skill(found[0]).path, self.roots[0].resolve())
+            ).as_posix()
+            raise BadInput(f"`{written}` is at {place}, outside the root; to reach it, use -L {around.top}")
+        return self.skills.get(found[0])
 
     def current_id(self, logged_id: str, path: str | None) -> str:
         """Today's id for a logged one, which gains or loses `@path` as a twin comes or goes. An unknown id stays."""
-        plain = logged_id.removesuffix(f"@{path}")
-        if (twin := f"{plain}@{path}") in self.filed:
-            return twin
-        return plain if plain in self.filed and self.filed[plain].path == path else logged_id
+        return self._by_place.get((path, plain_id(logged_id)), logged_id)
+
+    @cached_property
+    def _by_place(self) -> dict[tuple[str | None, str], str]:
+        return {(skill.path, plain_id(skill.id)): skill.id for skill in self.filed.values()}
 
     def owner_of(self, root: Path, path: str) -> Skill | None:
         """The skill in whose folder a file lies."""
@@ -173,7 +196,7 @@ class SkillGraph:
 
     def spellings(self, edge: Edge) -> set[Edge]:
         """The ways to write an edge: two, where this library's rules make it symmetric."""
-        return {edge, Edge(edge.target, edge.type, edge.source)} if edge.type in self.symmetric_types() else {edge}
+        return {edge, Edge(edge.target, edge.type, edge.source)} if edge.type in self.symmetric_types else {edge}
 
     def declared_spellings(self, edge: Edge) -> list[Edge]:
         """The ways in which files write an edge, in order. Empty where no file declares it."""
@@ -187,10 +210,10 @@ class SkillGraph:
         return self.location(self.skills[edge.source], self.declared[edge])
 
     def edges(self) -> list[Edge]:
-        return list(self._graph.es["edge"] if "_graph" in vars(self) else self.declared)
+        return list(self.declared if self._igraph is None else self._igraph.es["edge"])
 
     def edges_at(self, skill_id: str, direction: Literal["in", "out"]) -> list[Edge]:
-        if skill_id not in self.skills or not (self.declared or "_graph" in vars(self)):
+        if skill_id not in self.skills or (not self.declared and self._igraph is None):
             return []
         edges = self._graph.es
         return [edges[number]["edge"] for number in self._graph.incident(self._vertex[skill_id], direction)]
@@ -235,7 +258,7 @@ class SkillGraph:
             current = self.resolver.resolve(declared.written, skill) if self.amended.in_effect else found
             if len(current) == 1:
                 self._declare(skill, declared, current[0], is_moved=found != current or skill.id not in self.skills)
-            elif found and not current and declared.type in self.symmetric_types():
+            elif found and not current and declared.type in self.symmetric_types:
                 continue  # an edge to a retired skill goes with it, unless it says that the skill is needed
             elif not found and self.resolver.is_registry_name(declared.written, skill):
                 continue

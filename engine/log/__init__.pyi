@@ -6,18 +6,17 @@ from .entries import (
     LogEntry as LogEntry,
     new_id as new_id,
 )
-from .history import History as History
+from .history import History as History, Renames as Renames
 from .identity import (
     Identities as Identities,
     bare_name as bare_name,
     digest as digest,
     identified as identified,
     in_clock_order as in_clock_order,
+    plain_id as plain_id,
     standing as standing,
 )
-from .memory_log import MemoryLog as MemoryLog
 from .postgres_log import Fingerprint as Fingerprint, PostgresLog as PostgresLog
-from .protocol import Log as Log, LogError as LogError, Transaction as Transaction
-from .renames import Renames as Renames
+from .protocol import Log as Log, LogError as LogError, MemoryLog as MemoryLog, Transaction as Transaction
 from .sqlite_log import DEFAULT_LOG as DEFAULT_LOG, SQLITE_MAGIC as SQLITE_MAGIC, SQLiteLog as SQLiteLog
 from .text_log import is_log_text as is_log_text, log_text as log_text, read_log_text as read_log_text

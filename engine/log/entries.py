@@ -72,11 +72,6 @@ _DETAILS: dict[str, dict[str, type | UnionType]] = {
 }
 
 
-def is_outside(skill_id: str) -> bool:
-    """Whether an id is that of a skill outside the roots, which is shown as `id@../path`."""
-    return "@../" in skill_id or skill_id.endswith("@..")
-
-
 def _is_inner_path(path: str) -> bool:
     return {"", ".", ".."}.isdisjoint(path.replace("\\", "/").split("/"))
 
@@ -139,7 +134,7 @@ class LogEntry:
     def is_elsewhere(self) -> bool:
         """Whether it is about a skill outside the roots, or is another folder's health, in a log that they share."""
         is_of_a_folder = self.action == "health" and "folder" in self.details
-        return is_of_a_folder or any(map(is_outside, filter(None, (self.source, self.target))))
+        return is_of_a_folder or any(f"{path}/".startswith("../") for path in (self.source_path, self.target_path))
 
     @property
     def summary(self) -> str:

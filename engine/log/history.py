@@ -2,15 +2,69 @@
 
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from ..repository import Edge
-from .entries import EDGE_ACTIONS, Clock, LogEntry, is_outside
-from .graph_view import GraphView
-from .identity import START, Rank, clock_of, rank
-from .renames import Renames
+from .entries import EDGE_ACTIONS, Clock, LogEntry
+from .identity import START, Rank, clock_of, plain_id, rank, standing
+
+
+class Merges(Protocol):
+    @property
+    def in_effect(self) -> Sized: ...
+
+    def survivor(self, skill_id: str) -> str: ...
+
+
+class GraphView(Protocol):
+    """What replaying the log needs to know of the graph, which is itself built on the log."""
+
+    @property
+    def filed(self) -> Container[str]: ...
+
+    @property
+    def amended(self) -> Merges: ...
+
+    def current_id(self, logged_id: str, path: str | None) -> str: ...
+
+    def spellings(self, edge: Edge) -> set[Edge]: ...
+
+    def declared_spellings(self, edge: Edge) -> list[Edge]: ...
+
+    def is_declared_unmerged(self, edge: Edge) -> bool: ...
+
+
+class Renames:
+    """Finds today's id of a skill that an old entry names. A rename counts only if the files show it."""
+
+    def __init__(self, graph: GraphView, entries: Iterable[LogEntry]) -> None:
+        self._graph = graph
+        self.index(entries)
+
+    def index(self, entries: Iterable[LogEntry]) -> None:
+        """Starts again from these entries. A rename that an import refused is rolled back, and does not count."""
+        self._from: dict[str, list[LogEntry]] = defaultdict(list)
+        for entry in standing(entries):
+            if entry.action == "rename" and entry.source:
+                self._from[plain_id(entry.source)].append(entry)
+
+    def current_id(self, logged_id: str, path: str | None, number: int) -> str:
+        """Today's id of a skill in the entry of that number. One with no number yet is of today."""
+        return self.followed(logged_id, path, number) if number else self._graph.current_id(logged_id, path)
+
+    def followed(self, logged_id: str, path: str | None, number: int) -> str:
+        """Follows renames to the last id that exists, so one that was cut short or undone by hand changes nothing."""
+        ids = [self._graph.current_id(logged_id, path)]
+        while rename := self._next(logged_id, path, number):
+            logged_id, path, number = rename.target or "", rename.target_path, rename.number
+            ids.append(self._graph.current_id(logged_id, path))
+        return next((each for each in reversed(ids) if each in self._graph.filed), ids[-1])
+
+    def _next(self, logged_id: str, path: str | None, after: int) -> LogEntry | None:
+        later = (each for each in self._from.get(plain_id(logged_id), ()) if each.number > after)
+        return next((each for each in later if each.source == logged_id or each.source_path == path), None)
 
 
 class Observation(NamedTuple):
@@ -123,7 +177,7 @@ class History:
         if entry.action not in EDGE_ACTIONS or not entry.type:
             return {}
         source, target = self.skills_of(entry)
-        if any(is_outside(end) and end not in self._graph.filed for end in (source, target)):
+        if entry.is_elsewhere and not (source in self._graph.filed and target in self._graph.filed):
             return {}
         said = {entry.type: entry.action == "add"} | ({entry.to: True} if entry.to else {})
         edges = {self.key_of(Edge(source, type_, target)): supports for type_, supports in said.items()}

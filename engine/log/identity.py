@@ -22,8 +22,13 @@ def digest(*parts: object) -> str:
     return blake2b(json.dumps(parts, sort_keys=True).encode(), digest_size=ID_BYTES).hexdigest()
 
 
+def plain_id(skill_id: str) -> str:
+    """An id without the path that it has for as long as the skill has a twin."""
+    return skill_id[:1] + skill_id[1:].partition("@")[0]
+
+
 def bare_name(skill_id: str) -> str:
-    """An id without its plugin and its path, which depend on the folder that the library is opened from."""
+    """An id without its plugin and its path, which can differ between two copies of a library."""
     return skill_id.partition("@")[0].rpartition(":")[2]
 
 

@@ -1,7 +1,7 @@
 """What the store asks of a log, wherever that is kept."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from typing import Protocol
 
 from skilllog.dsl import BadInput
@@ -26,6 +26,23 @@ class Log(Protocol):
 
     def writing(self) -> AbstractContextManager[Transaction]:
         """Opens a transaction that shuts out other writers. It is durable once the block ends without an error."""
+
+
+class MemoryLog:
+    """A log in memory, for a fork of a library."""
+
+    def __init__(self, entries: Iterable[LogEntry]) -> None:
+        self._entries = list(entries)
+
+    def entries_from(self, number: int) -> list[LogEntry]:
+        return self._entries[max(number - 1, 0) :]
+
+    def append(self, entries: Sequence[LogEntry]) -> None:
+        self._entries += entries
+
+    @contextmanager
+    def writing(self) -> Iterator["MemoryLog"]:
+        yield self
 
 
 def decoded(where: object, first: int, rows: Iterable[tuple[int, str]]) -> list[LogEntry]:

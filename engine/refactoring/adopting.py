@@ -159,7 +159,6 @@ class _Planner:
         self._skipped: list[AdoptedEdge] = []
         self._before: dict[str, bytes] = {}
         self._distrusted = set(session.evaluator.rows(session.program.bundled("distrusted")))
-        session.forget_stale_outer()
 
     def plan(self) -> Adoption:
         waiting = list(filter(self._is_open, _chosen_edges(self._session, self._choice)))

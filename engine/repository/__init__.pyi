@@ -6,7 +6,7 @@ from .edges import edge_type_of as edge_type_of, read_edges as read_edges
 from .excerpts import excerpt as excerpt
 from .folders import ListingCache as ListingCache, Listings as Listings, list_folder as list_folder
 from .forking import forked as forked, map_forked as map_forked, usable_cores as usable_cores
-from .identity import assign_ids as assign_ids, qualified_name as qualified_name
+from .identity import Surroundings as Surroundings, assign_ids as assign_ids, qualified_name as qualified_name
 from .inventory import Inventory as Inventory
 from .layout import Layout as Layout
 from .library import Repository as Repository, read_library as read_library

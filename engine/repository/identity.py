@@ -1,16 +1,56 @@
-"""Gives each skill its id: twins within a root, shadowing across roots."""
+"""Gives each skill its id: twins within a repository, shadowing across roots."""
 
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
+from .discovery import Place
 from .files import valid_unicode
 from .model import Problem, Skill
+from .paths import below, join, real_path
+from .plugins import Plugins
+
+
+class Surroundings:
+    """The skills of a whole repository, which decide the ids in a root below its `top`."""
+
+    def __init__(self, top: Path, skills: Sequence[Skill], plugins: Plugins) -> None:
+        self.top, self.skills, self._plugins = top, skills, plugins
+        self._real_top = real_path(top)
+        self._prefixes: dict[Path, str] = {}
+        self._namesakes: dict[str, list[Skill]] = defaultdict(list)
+        for skill in skills:
+            self._namesakes[qualified_name(skill.plugin, skill.name)].append(skill)
+
+    def plugin_at(self, path: str) -> str | None:
+        return self._plugins.of(Place(self.top, path, ""))
+
+    def path_of(self, root: Path, path: str, real_folder: str) -> str:
+        """Where a walk from the top finds a root's folder: at its real place, unless that lies outside."""
+        inside = below(real_folder, self._real_top)
+        return join(self._prefix(root), path) if inside is None else valid_unicode(inside) or "."
+
+    def has_twin_outside(self, skill: Skill) -> bool:
+        others = self._namesakes.get(skill.id, ())
+        if len(others) == 1 and others[0].path == join(self._prefix(skill.root), skill.path):
+            return False
+        outside = (each for each in others if below(each.path, self._prefix(skill.root)) is None)
+        return any(real_path(self.top / each.file) != real_path(skill.root / skill.file) for each in outside)
+
+    def _prefix(self, root: Path) -> str:
+        if root not in self._prefixes:
+            self._prefixes[root] = below(real_path(root), self._real_top) or "."
+        return self._prefixes[root]
 
 
 def qualified_name(plugin: str | None, name: str) -> str:
     return name if plugin is None or name.startswith(f"{plugin}:") else f"{plugin}:{name}"
 
 
-def assign_ids(skills: list[Skill], problems: list[Problem]) -> tuple[list[Skill], list[Skill]]:
+def assign_ids(
+    skills: list[Skill], problems: list[Problem], surroundings: Mapping[Path, Surroundings] | None = None
+) -> tuple[list[Skill], list[Skill]]:
     """Gives final ids and sets the shadowed apart. Skills must come in root order, with qualified names for ids."""
     namesakes: dict[str, list[Skill]] = {}
     kept, shadowed = [], []
@@ -25,11 +65,16 @@ def assign_ids(skills: list[Skill], problems: list[Problem]) -> tuple[list[Skill
             message = f"`{skill.id}` is not loaded from here, because {winner} has the same name in an earlier root"
             problems.append(Problem("shadowed", skill.root, skill.file, 1, message))
     taken = set(namesakes)
-    return [skill if len(namesakes[skill.id]) == 1 else _as_twin(skill, taken) for skill in kept], shadowed
+    for number, skill in enumerate(kept):
+        around = surroundings.get(skill.root) if surroundings else None
+        if len(namesakes[skill.id]) > 1 or (around and around.has_twin_outside(skill)):
+            path = around.path_of(skill.root, skill.path, real_path(skill.root / skill.path)) if around else skill.path
+            kept[number] = _as_twin(skill, path, taken)
+    return kept, shadowed
 
 
-def _as_twin(skill: Skill, taken: set[str]) -> Skill:
-    twin_id = f"{skill.id}@{skill.path}"
+def _as_twin(skill: Skill, path: str, taken: set[str]) -> Skill:
+    twin_id = f"{skill.id}@{path}"
     # Another skill may be named exactly that.
     while twin_id in taken:
         twin_id += "~"

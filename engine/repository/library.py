@@ -2,15 +2,15 @@
 
 import copy
 import gc
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from .discovery import discover
+from .discovery import Place, discover
 from .files import valid_unicode
-from .identity import assign_ids, qualified_name
+from .identity import Surroundings, assign_ids, qualified_name
 from .ignoring import IgnoreRules, ignored_copies
 from .inventory import Inventory
 from .model import Problem, Reading, Skill
@@ -29,7 +29,10 @@ def read_library(roots: Sequence[Path]) -> Reading:
 class Repository:
     """A parsed library that can be updated in part. `reading` is the result; the rest is what `updated` starts from."""
 
-    def __init__(self, roots: Sequence[Path], inventory: Inventory) -> None:
+    def __init__(
+        self, roots: Sequence[Path], inventory: Inventory, surroundings: Mapping[Path, Surroundings] | None = None
+    ) -> None:
+        self._surroundings = surroundings or {}
         self._order = {root: number for number, root in enumerate(dict.fromkeys(roots))}
         self._found, self._problems = replace(inventory.found, skills=[]), [*inventory.found.problems]
         self._settings = {file.real_path: inventory.contents.held(file.real_path) for file in inventory.settings}
@@ -58,6 +61,14 @@ class Repository:
         new.reading = new._assembled()
         return new
 
+    def as_surroundings(self) -> Surroundings:
+        """This library as a root below its own first one sees it."""
+        return Surroundings(next(iter(self._order)), self.reading.skills, self._plugins)
+
+    def _plugin_of(self, place: Place) -> str | None:
+        around = self._surroundings.get(place.root)
+        return (around and around.plugin_at(around.path_of(*place[:3]))) or self._plugins.of(place)
+
     def _read(self, inventory: Inventory) -> list[Skill]:
         """Parses an inventory's skills, with their qualified names for ids."""
         folders = inventory.found.skills
@@ -69,7 +80,7 @@ class Repository:
             # A skill whose text cannot be read keeps its place, or every edge to it would be one more finding.
             text, content = files.get(file, ("", MarkdownFile()))
             contract = contracts[contract_file][1] if contract_file in contracts else None
-            name, plugin = content.name or place.name, self._plugins.of(place)
+            name, plugin = content.name or place.name, self._plugin_of(place)
             skill = Skill(
                 id=qualified_name(plugin, name),
                 name=name,
@@ -96,7 +107,7 @@ class Repository:
         if left_out := ignored_copies(skills, self._ignore_rules):
             skills = [each for each in skills if not _lies_in(each.root, each.path, left_out)]
             problems = [each for each in problems if not _lies_in(each.root, each.file, left_out)]
-        skills, shadowed = assign_ids(skills, problems)
+        skills, shadowed = assign_ids(skills, problems, self._surroundings)
         problems.sort(key=lambda problem: (self._order[problem.root], problem.file, problem.line))
         found = self._found
         return Reading(

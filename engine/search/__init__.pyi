@@ -4,6 +4,7 @@ from .embedder import Embedder as Embedder, ModelUnavailable as ModelUnavailable
 from .fit import ModelTraits as ModelTraits
 from .index import Index as Index, Match as Match, Relevance as Relevance
 from .language import is_foreign as is_foreign
+from .matching import Matching as Matching
 from .models import (
     DEFAULT_MODEL as DEFAULT_MODEL,
     MULTILINGUAL_MODEL as MULTILINGUAL_MODEL,

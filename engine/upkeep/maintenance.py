@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from ..edits import Breach, Evidence, Verdict, breaches_between, commit
 from ..llm import Client
 from ..log import LogEntry
-from ..workspace import Session, fork
+from ..workspace import Session
 from .actions import Actions, open_work
 from .diagnosis import health_entry, number, require_sound_params, rows
 from .llm_actions import LlmActions
@@ -52,7 +52,7 @@ def apply(session: Session, actions: Sequence[Action], actor: str | None) -> tup
         """The entries, less those that another process has made pointless or that rest on a skipped one."""
         now = Evidence().entry("health").time
         unnumbered = [replace(each.entry, task=task, actor=actor, time=now) for each in actions]
-        after = fork(session, entries := session.store.numbered(unnumbered))
+        after = session.fork(entries := session.store.numbered(unnumbered))
         try:
             in_effect = {entry.number for _, entry in after.graph.amended.in_effect}
             kept = [entry for entry in entries if entry.number in in_effect]
@@ -102,7 +102,7 @@ class _ActionGate:
         """Tries a batch and gives its breaches. Where there are none, the batch is accepted."""
         entries = self.current.store.numbered([each.entry for each in batch])
         self.current.close()  # two sets of tables would double the memory
-        after = fork(self.current, entries)
+        after = self.current.fork(entries)
         breaches = breaches_between(self.current, after, most=None)
         (after if breaches else self.current).close()
         if not breaches:

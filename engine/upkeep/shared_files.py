@@ -49,7 +49,9 @@ def _settings(session: Session) -> Iterator[tuple[Path, str]]:
     tables = [each.table for each in session.program.relations.values() if each.table and each.table.source.path]
     beside = [Path(span.source.path or "").parent / span.text.strip('"') for span in tables]
     listed = [first / each for each in config.rules]
-    for file in filter(None, (*listed, config.baseline, *(each.path for each in session.rules.sources), *beside)):
+    for file in filter(
+        None, (*listed, config.baseline, *(each.path for each in session.rules.compiled.sources), *beside)
+    ):
         if file.resolve().is_relative_to(first.resolve()) and file.resolve() != first.resolve():
             yield first, file.resolve().relative_to(first.resolve()).as_posix()
 

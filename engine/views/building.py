@@ -42,10 +42,10 @@ def graph_of(session: Session) -> LibraryMap:
     typed = [replace(e, sentence=e.sentence or said.get((e.source, e.target), "")) for e in typed]
     # The line that declares an edge is no mention as well.
     stated = {(e.source, e.target) for e in typed if not e.is_from_prose}
-    stated |= {(e.target, e.source) for e in typed if not e.is_from_prose and e.type in session.symmetric_types}
+    stated |= {(e.target, e.source) for e in typed if not e.is_from_prose and e.type in session.rules.symmetric_types}
     mentions = [edge for edge in mentions if (edge.source, edge.target) not in stated]
     links = [edge for edge in (*typed, *mentions) if edge.source in nodes and edge.target in nodes]
-    return LibraryMap(nodes, links, session.symmetric_types)
+    return LibraryMap(nodes, links, session.rules.symmetric_types)
 
 
 def stated_edges(session: Session) -> list[MapEdge]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from skilllog.dsl import BadInput
 
@@ -18,6 +19,8 @@ _SWITCH = "SKILLLOG_KEEP_REQUESTS"
 _ON, _OFF = ("", "1", "true", "yes", "on"), ("0", "false", "no", "off")
 _AMOUNTS = ("learning_weight", "invoked_weight", "most_requests")
 
+_derived: WeakKeyDictionary[Session, tuple[Counter[str], search.UsageHistory]] = WeakKeyDictionary()
+
 
 def keeps_requests(session: Session) -> bool:
     """Whether requests and traces go into the log. The user's environment and the library's param can each say no."""
@@ -27,36 +30,29 @@ def keeps_requests(session: Session) -> bool:
     return word in _ON and float(session.program.params["keep_requests"].value) > 0
 
 
-class PastRequests:
+def past_requests(session: Session, source: Answers) -> search.UsageHistory:
     """What the rules say that each skill was used for, worked out again only when a fact has changed."""
+    revisions = session.store.revisions
+    if session not in _derived or _derived[session][0] != revisions:
+        _derived[session] = revisions.copy(), _derive(session, source)
+    return _derived[session][1]
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._seen: Counter[str] | None = None
-        self._history = search.UsageHistory()
 
-    def current(self, source: Answers) -> search.UsageHistory:
-        revisions = self._session.store.revisions
-        if revisions != self._seen:
-            self._history, self._seen = self._derive(source), revisions.copy()
-        return self._history
-
-    def _derive(self, source: Answers) -> search.UsageHistory:
-        session = self._session
-        params = {name: float(session.program.params[name].value) for name in _AMOUNTS}
-        if negative := next((name for name, value in params.items() if value < 0), None):
-            raise BadInput(f"the param {negative} cannot be negative")
-        may_have_some = session.has_own_rules or any("request" in e.details for e in session.store.history.entries)
-        if not (params["learning_weight"] and may_have_some):
-            return search.UsageHistory()
-        taken: Counter[tuple[str, bool]] = Counter()
-        weights: dict[tuple[str, str, bool], float] = {}
-        rows = source.rows(session.program.bundled("used_for"), (None, None, None, None))
-        for skill, request, weight, _ in sorted(rows, key=lambda row: (-float(row[3]), row)):
-            side = str(skill), float(weight) > 0
-            if weight and str(request).strip() and taken[side] < params["most_requests"]:
-                taken[side] += 1
-                key = side[0], str(request), side[1]
-                weights[key] = weights.get(key, 0) + float(weight)
-        found = sorted(search.PastRequest(skill, request, weight) for (skill, request, _), weight in weights.items())
-        return search.UsageHistory(tuple(found), params["learning_weight"])
+def _derive(session: Session, source: Answers) -> search.UsageHistory:
+    params = {name: float(session.program.params[name].value) for name in _AMOUNTS}
+    if negative := next((name for name, value in params.items() if value < 0), None):
+        raise BadInput(f"the param {negative} cannot be negative")
+    may_have_some = not session.rules.are_bundled or any("request" in e.details for e in session.store.history.entries)
+    if not (params["learning_weight"] and may_have_some):
+        return search.UsageHistory()
+    taken: Counter[tuple[str, bool]] = Counter()
+    weights: dict[tuple[str, str, bool], float] = {}
+    rows = source.rows(session.program.bundled("used_for"), (None, None, None, None))
+    for skill, request, weight, _ in sorted(rows, key=lambda row: (-float(row[3]), row)):
+        side = str(skill), float(weight) > 0
+        if weight and str(request).strip() and taken[side] < params["most_requests"]:
+            taken[side] += 1
+            key = side[0], str(request), side[1]
+            weights[key] = weights.get(key, 0) + float(weight)
+    found = sorted(search.PastRequest(skill, request, weight) for (skill, request, _), weight in weights.items())
+    return search.UsageHistory(tuple(found), params["learning_weight"])

@@ -13,6 +13,7 @@ from ..datalog import Answers
 from ..repository import Edge
 from ..search import MULTILINGUAL_MODEL, Index, Match, Relevance, is_foreign, request_parts
 from .bundle import BundleBuilder, Bundled, LeftOut, Rows
+from .past_requests import past_requests
 from .producers import ProducerChooser
 from .session import Session
 
@@ -87,7 +88,7 @@ def search(
             return source.rows(session.program.bundled(name), pattern)
 
         unlisted = frozenset(str(row[0]) for row in rows("unlisted"))
-        found = ranked(max(k, _JUDGED), unlisted, session.past_requests.current(source))
+        found = ranked(max(k, _JUDGED), unlisted, past_requests(session, source))
         fit = max((each.fit for each in found[:_JUDGED]), default=0.0)
         fits = bool(found) and fit >= _number(session, "least_fit")
         producers = ProducerChooser(rows, cache(lambda: _closeness(relevance())), _number(session, "request_pull"))

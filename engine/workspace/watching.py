@@ -25,7 +25,7 @@ def wait_for_changes(current: Callable[[], Session], stop: threading.Event) -> I
     told: Mapping[Path, object] = {}
     with _watch_errors():
         for batch in _watch(current(), stop_event=stop, rust_timeout=_POLL_MILLISECONDS, yield_on_timeout=True):
-            above = current().files.changed_above()
+            above = current().rules.files.changed_above()
             is_new, told = bool(above) and above != told, above
             if is_new or not all(path.name in _NOT_READ or path.name.endswith(_SCRATCH_ENDINGS) for path in batch):
                 yield batch

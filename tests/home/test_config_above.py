@@ -71,7 +71,9 @@ def test_a_config_above_reads_nothing_outside_its_folder(make_repository):
 @pytest.mark.parametrize("ignore", ['path = "skills/a"', 'skill = "kit:a"', 'skill = "a"'])
 def test_ignores_apply_and_those_for_other_parts_are_not_unused(make_repository, ignore):
     config = f'[[ignore]]\n{ignore}\n[[ignore]]\npath = "other"\n[[ignore]]\npath = "b"'
-    assert facts(make_repository(BROKEN, {"skilllog.toml": config}) / "skills") == ['dangling_reference("b", "lost")']
+    assert facts(make_repository(BROKEN, {"skilllog.toml": config}) / "skills") == [
+        'dangling_reference("kit:b", "lost")'
+    ]
 
 
 def test_exclude_is_relative_to_the_config_in_every_root(make_repository):
@@ -123,7 +125,7 @@ def test_a_baseline_from_the_top_serves_a_subfolder(make_repository, config):
 
     make_repository({"skills/b": "depends-on: new", "other/c": ""})
     report = Library.open(top / "skills").check(**named)
-    assert ([each.fact for each in report.findings], report.mended) == (['dangling_reference("b", "new")'], 1)
+    assert ([each.fact for each in report.findings], report.mended) == (['dangling_reference("kit:b", "new")'], 1)
     Library.open(top / "skills").update_baseline(**named)
     assert set(baseline_of(top)) ^ set(whole) == {f'dangling_reference("kit:b", "{each}")' for each in ("new", "lost")}
     assert facts(top, **named) == []
@@ -145,7 +147,7 @@ def test_an_entry_about_a_namesake_elsewhere_hides_nothing(make_repository):
     top = make_repository(skills, files, plugin=False)
     Library.open(top).update_baseline()
     make_repository({"kit/skills/a": "depends-on: gone"}, plugin=False)
-    assert facts(top / "kit/skills") == ['dangling_reference("a", "gone")']
+    assert facts(top / "kit/skills") == ['dangling_reference("kit:a", "gone")']
 
 
 def test_a_cached_check_follows_what_lies_above(make_repository):

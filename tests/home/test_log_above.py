@@ -30,26 +30,26 @@ def logs_in(top):
 def test_an_edit_from_a_subfolder_is_logged_as_from_the_top(cli, make_repository, monkeypatch):
     top = make_repository(SKILLS)
     monkeypatch.chdir(top / "skills")
-    assert cli("edit-edge", "add", "a", "depends_on", "b", "--reason", "seen").out.startswith("accepted: add a dep")
+    assert cli("edit-edge", "add", "a", "depends_on", "b", "--reason", "seen").out.startswith("accepted: add kit:a")
     assert logs_in(top) == [top]
-    assert (edges(top), edges(".")) == ({("kit:a", "kit:b")}, {("a", "b")})
+    assert edges(top) == edges(".") == {("kit:a", "kit:b")}
     ends = [(each.source, each.source_path) for root in (top, ".") for each in Library.open(root).log()]
-    assert ends == [("kit:a", "skills/a"), ("a", "a")]
+    assert ends == [("kit:a", "skills/a"), ("kit:a", "a")]
 
 
 @pytest.mark.parametrize(("made", "undone"), [(".", "skills"), ("skills", ".")])
 def test_rollback_from_the_other_place(make_repository, made, undone):
     top = make_repository(SKILLS | {"other/a": ""}, plugin=False)
     add(top / made, "a@skills/a", "b")
-    assert (edges(top), edges(top / "skills"), edges(top / "other")) == ({("a@skills/a", "b")}, {("a", "b")}, set())
+    assert edges(top) == edges(top / "skills") == {("a@skills/a", "b")} and edges(top / "other") == set()
     Library.open(top / undone).rollback(reason="wrong")
     assert edges(top) == edges(top / "skills") == set()
 
 
 def test_the_tops_ids_are_accepted_and_a_skill_outside_is_placed(make_repository):
     library = Library.open(make_repository(SKILLS) / "skills")
-    assert library.skill("kit:a").id == "a"
-    assert operations.hints(library.session, 'needs("kit:a", X)') == ["no skill has the id `kit:a`; did you mean `a`?"]
+    assert {library.skill(each).id for each in ("a", "kit:a", "skills/a")} == {"kit:a"}
+    assert operations.hints(library.session, 'needs("a", X)') == ["no skill has the id `a`; did you mean `kit:a`?"]
     with pytest.raises(BadInput, match=r"`c` is at \.\./other/c, outside the root"):
         library.edit_edge("add", "a", "depends_on", "c", reason="seen")
 
@@ -62,7 +62,7 @@ def test_entries_about_other_skills_are_listed_and_state_nothing(make_repository
     assert "orphaned_edge" in rules_broken(top)
     library = Library.open(top / "skills")
     assert library.check().findings == ()
-    assert [each.summary for each in library.log("a")] == ["add a depends_on kit:c@../other/c"]
+    assert [each.summary for each in library.log("a")] == ["add kit:a depends_on kit:c"]
     assert library.query("edge(A, T, B)") == library.query("run(S, O, T, N)") == []
     library.rollback(reason="wrong", steps=2)
     assert edges(top) == rules_broken(top) == set()
@@ -73,7 +73,7 @@ def test_an_edge_to_a_deleted_skill_of_the_root_is_reported_and_can_be_removed(m
     add(top, "a", "b")
     shutil.rmtree(top / "skills/b")
     assert rules_broken(top / "skills") == {"orphaned_edge"}
-    Library.open(top / "skills").edit_edge("remove", "a", "depends_on", "b", reason="gone")
+    Library.open(top / "skills").edit_edge("remove", "kit:a", "depends_on", "kit:b", reason="gone")
     assert rules_broken(top / "skills") == rules_broken(top) == set()
 
 
@@ -82,7 +82,7 @@ def test_edges_follow_a_skill_in_and_out_of_the_root(make_repository):
     add(top, "a", "b"), add(top, "a", "c")
     (top / "skills/b").rename(top / "other/b")
     (top / "other/c").rename(top / "skills/c")
-    assert (edges(top / "skills"), rules_broken(top / "skills")) == ({("a", "c")}, set())
+    assert (edges(top / "skills"), rules_broken(top / "skills")) == ({("kit:a", "kit:c")}, set())
 
 
 @pytest.mark.parametrize("root", [".", "skills"])
@@ -90,7 +90,7 @@ def test_edges_follow_a_rename(make_repository, root):
     top = make_repository(SKILLS)
     add(top, "a", "b"), add(top, "c", "b")
     Library.open(top / root).rename("b", "z", write=True)
-    assert (edges(top), edges(top / "skills")) == ({("kit:a", "kit:z"), ("kit:c", "kit:z")}, {("a", "z")})
+    assert (edges(top), edges(top / "skills")) == ({("kit:a", "kit:z"), ("kit:c", "kit:z")}, {("kit:a", "kit:z")})
 
 
 def test_the_gate_sees_skills_outside_the_root(make_repository):
@@ -111,7 +111,7 @@ def test_an_open_library_sees_later_changes_outside(make_repository):
         "conflicting_needs"
     ]
     add(top, "a", "b")
-    assert library.query("depends_on(A, B)") == [{"A": "a", "B": "b"}]
+    assert library.query("depends_on(A, B)") == [{"A": "kit:a", "B": "kit:b"}]
     assert logs_in(top) == [top]
 
 
@@ -121,7 +121,7 @@ def test_a_log_that_exists_in_the_root_stays_in_use(make_library, make_repositor
     make_repository({}, {"skilllog.toml": '[severity]\nsingle_observation = "error"'})
     Library.open(top).record("c", ok=True)
     Library.open(top / "skills").record("a", ok=True)
-    assert [each.source for each in Library.open(top / "skills").log()] == ["a", "a"]
+    assert [each.source for each in Library.open(top / "skills").log()] == ["kit:a", "kit:a"]
     assert rules_broken(top / "skills") == {"single_observation"}
 
 
@@ -148,8 +148,7 @@ def test_linked_skills_and_several_roots(make_library, make_repository):
     add(top / "linked", "a", "b")
     roots = [top / "skills", top / "other", mine]
     add(roots, "b", "c"), add(roots, "c", "m")
-    assert edges(roots) == {("a", "b"), ("b", "c"), ("c", "m")}
-    assert edges(top, mine) == {("kit:a", "kit:b"), ("kit:b", "kit:c"), ("kit:c", "m")}
+    assert edges(roots) == edges(top, mine) == {("kit:a", "kit:b"), ("kit:b", "kit:c"), ("kit:c", "m")}
 
 
 def test_maintenance_and_health_stay_with_their_folder(make_repository):
@@ -158,7 +157,7 @@ def test_maintenance_and_health_stay_with_their_folder(make_repository):
     assert [each.action for each in Library.open(top / "skills").maintain(apply=True).actions] == ["merge"]
     assert len(Library.open(top / "skills").skills) == 1 and len(Library.open(top).skills) == 2
     other = Library.open(top / "other")
-    assert other.skills.keys() == {"c"} and other.query("amended(S, A, N)") == []
+    assert other.skills.keys() == {"kit:c"} and other.query("amended(S, A, N)") == []
     assert [len(Library.open(top / root).health().trend) for root in (".", "skills", "other")] == [0, 1, 0]
 
 
@@ -169,15 +168,16 @@ def test_an_adapter_is_seen_from_both_places(make_repository):
     library = Library.open(top / "skills")
     assert "add_adapter" in {each.action for each in library.maintain(apply=True).actions}
     library.record("table-csv-to-json", ok=True)
-    for root, adapter in (("skills", "table-csv-to-json"), (".", "kit:table-csv-to-json")):
-        assert Library.open(top / root).query("run(S, _, _, _)") == [{"S": adapter}]
-    assert Library.open(top / "other").skills.keys() == {"c"}
+    for root in ("skills", "."):
+        assert Library.open(top / root).query("run(S, _, _, _)") == [{"S": "kit:table-csv-to-json"}]
+    assert Library.open(top / "other").skills.keys() == {"kit:c"}
 
 
-def test_a_named_store_is_in_the_roots_own_ids(make_repository, tmp_path):
+def test_a_named_store_opens_from_any_folder(make_repository, tmp_path):
     top, store = make_repository(SKILLS), tmp_path / "copy.sqlite"
     add(top, "a", "b"), add(top, "a", "c")
     assert Library.open(top / "skills").copy_log(store) == 2
     copied = Library.open(top / "skills", store=store)
-    assert copied.query("depends_on(A, B)") == [{"A": "a", "B": "b"}]
+    assert copied.query("depends_on(A, B)") == [{"A": "kit:a", "B": "kit:b"}]
     assert not copied.check().fails_on("warning")
+    assert Library.open(top, store=store).log() == Library.open(top).log()

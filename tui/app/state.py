@@ -46,7 +46,7 @@ class Snapshot:
         skills = self.skills if has_same_skills else dict(library.skills)  # a reload may change its own in place
         session, vocabulary = library.session, Vocabulary.of(library)
         with session.current():
-            stated = LibraryMap({}, stated_edges(session), session.symmetric_types)
+            stated = LibraryMap({}, stated_edges(session), session.rules.symmetric_types)
             cyclic = {(str(a), str(b)) for a, b, _ in session.rows("backbone_cycle", None, None, None)}
         return Snapshot(
             library, skills, log, stated, cyclic, vocabulary, library.warnings, library.parts, library.skills

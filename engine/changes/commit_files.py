@@ -26,7 +26,7 @@ _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 _LOG = Path(DEFAULT_LOG).as_posix()
 
 
-class Snapshot:
+class CommitFiles:
     """A commit in the empty folder `top`. `roots` are the paths from there of the folders that will be read."""
 
     def __init__(self, checkout: Checkout, top: Path, roots: Collection[str]) -> None:
@@ -85,7 +85,7 @@ class Snapshot:
                     file.truncate(size)
 
     def _write_link(self, path: str, written: bytes) -> None:
-        """A link to the snapshot's own file or, where no commit could hold its target, to the real one."""
+        """A link to the folder's own file or, where no commit could hold its target, to the real one."""
         real_top, text = self._checkout.top, os.fsdecode(written)
         if not text or "\0" in text or _is_plain_file_with(real_top / path, written):
             self._write_file(TreeEntry("", "", path), written)

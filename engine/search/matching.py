@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 
-from .. import search
 from ..facts import BulkInput, SourcedRows
 from ..graph import SkillGraph
 from ..repository import Skill
-from .options import Options
+from .background import BackgroundIndex
+from .calibration import measure_traits
+from .embedder import Embedder, ModelUnavailable
+from .fit import ModelTraits
+from .index import Index
+from .models import DEFAULT_MODEL, open_embedder
+from .progress import Progress
 
 NO_MODEL = "none"
 
@@ -19,39 +24,45 @@ _SIMILAR_EACH = 10
 _MOST_AWAITED = 100
 
 # A model outlives a reload of the files.
-_embedders: dict[str, search.Embedder] = {}
+_embedders: dict[str, Embedder] = {}
 
 
 class Matching:
     """The search index, built on demand. `notice` says why it goes by words alone, if the user did not ask for that."""
 
-    def __init__(self, graph: SkillGraph, options: Options) -> None:
-        self._graph, self._options = graph, options
+    def __init__(self, graph: SkillGraph, model: str | None, progress: Progress) -> None:
+        self._graph, self._progress = graph, progress
+        self._model = model or os.environ.get("SKILLLOG_MODEL") or DEFAULT_MODEL
+        self._index: Index | None = None
+        self._by_words: Index | None = None
         self.notice: str | None = None
         self.similarities = BulkInput(self.similarity)
-        self._background: search.BackgroundIndex | None = None
+        self._background: BackgroundIndex | None = None
 
-    @cached_property
-    def index(self) -> search.Index:
-        skills = list(self._graph.skills.values())
-        background, self._background = self._background, None
-        vars(self).pop("_by_words", None)
-        if not (background and skills):
-            return self._build(skills, self._options.progress)
-        index = background.result()
-        index.update(skills)
-        return index
+    @property
+    def index(self) -> Index:
+        if self._index is None:
+            skills = list(self._graph.skills.values())
+            background, self._background, self._by_words = self._background, None, None
+            if background and skills:
+                index = background.result()
+                index.update(skills)
+            else:
+                index = self._build(skills, self._progress)
+            self._index = index
+        return self._index
 
     def prepare(self) -> None:
         """Starts to build the index in the background, unless it is built or needs no model."""
-        if not (self._background or "index" in vars(self) or self._model.lower() == NO_MODEL) and self._graph.skills:
-            self._background = search.BackgroundIndex(partial(self._build, list(self._graph.skills.values())))
+        if not (self._background or self._index or self._model.lower() == NO_MODEL) and self._graph.skills:
+            self._background = BackgroundIndex(partial(self._build, list(self._graph.skills.values())))
 
-    def available_index(self, *, wait: bool) -> tuple[search.Index, str | None]:
+    def available_index(self, *, wait: bool) -> tuple[Index, str | None]:
         """The index with its notice. Without `wait`, one by words alone stands in while vectors are being made."""
         if not wait:
             self.prepare()
             if self._background and not self._background.is_ready():
+                self._by_words = self._by_words or Index(list(self._graph.skills.values()), None)
                 return self._by_words, f"matching by words alone until the model is ready ({self._background.status})"
         return self.index, self.notice
 
@@ -59,43 +70,35 @@ class Matching:
         """Takes in the skills that have come, gone or changed."""
         self._graph = graph
         self.similarities.forget()
-        if "_by_words" in vars(self):
+        if self._by_words:
             self._by_words.update(list(graph.skills.values()))
-        if "index" in vars(self) and graph.skills and self.index.skills and not self._has_grown():
+        if self._index and graph.skills and self.index.skills and not self._has_grown():
             self.index.update(list(graph.skills.values()))
         else:
-            vars(self).pop("index", None)
+            self._index = None
 
     def similarity(self) -> SourcedRows:
         origin = "the embedding model" if self.index.embedder else "shared words"
         for source, target, score in self.index.similar_pairs(_SIMILAR_EACH):
             yield from (((source, target, score), origin), ((target, source, score), origin))
 
-    @cached_property
-    def _by_words(self) -> search.Index:
-        return search.Index(list(self._graph.skills.values()), None)
-
-    @property
-    def _model(self) -> str:
-        return self._options.model or os.environ.get("SKILLLOG_MODEL") or search.DEFAULT_MODEL
-
     def _has_grown(self) -> bool:
         return len(self._graph.skills) - len(self.index.skills) > _MOST_AWAITED
 
-    def _build(self, skills: Sequence[Skill], progress: search.Progress) -> search.Index:
+    def _build(self, skills: Sequence[Skill], progress: Progress) -> Index:
         embedder = self._embedder(progress) if skills else None
-        is_other = self._model != search.DEFAULT_MODEL
-        traits = search.measure_traits(embedder) if embedder and is_other else search.ModelTraits()
-        return search.Index(skills, embedder, progress, traits)
+        is_other = self._model != DEFAULT_MODEL
+        traits = measure_traits(embedder) if embedder and is_other else ModelTraits()
+        return Index(skills, embedder, progress, traits)
 
-    def _embedder(self, progress: search.Progress) -> search.Embedder | None:
+    def _embedder(self, progress: Progress) -> Embedder | None:
         if (model := self._model).lower() == NO_MODEL:
             return None
         if model not in _embedders:
             try:
-                _embedders[model] = search.open_embedder(model, progress)
-            except search.ModelUnavailable as fault:
-                if model != search.DEFAULT_MODEL:
+                _embedders[model] = open_embedder(model, progress)
+            except ModelUnavailable as fault:
+                if model != DEFAULT_MODEL:
                     raise
                 self.notice = f"matching by words alone: {fault}"
         return _embedders.get(model)

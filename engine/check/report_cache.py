@@ -30,12 +30,11 @@ def cached_check(session: Session, only: Sequence[dsl.Invariant] | None = None) 
     cache, context = Cache("checks", _CACHE_BYTES), _context_key(session)
     # One entry for each question, so that a library under edit does not fill the cache.
     key = content_key(code_version(), *_request_parts(session, only))
-    inventory = session.inventory
-    state = context + inventory.digest
-    if (saved := cache.get(key)) and (report := _restored(saved, state, inventory)):
-        del session.inventory  # nothing was loaded, so the next question starts from the disk
+    snapshot = session.snapshot
+    state = context + snapshot.digest()
+    if (saved := cache.get(key)) and (report := _restored(saved, state, snapshot.inventory)):
+        snapshot.forget()
         return report
-    del inventory
     warm_up(session)
     with session.current():
         report = check(session, only)
@@ -45,9 +44,9 @@ def cached_check(session: Session, only: Sequence[dsl.Invariant] | None = None) 
 
 
 def _can_cache(session: Session) -> bool:
-    if session.typed or {"reading", "store"} & vars(session).keys() or "://" in (session.options.store or ""):
+    if session.rules.unsaved or session.snapshot.is_parsed or "://" in (session.options.store or ""):
         return False
-    if not session.has_own_rules:
+    if session.rules.are_bundled:
         return True
     program = session.program
     by_model = program.downstream([program.bundled("similarity").id])
@@ -63,13 +62,12 @@ def _request_parts(session: Session, only: Sequence[dsl.Invariant] | None) -> It
 
 def _context_key(session: Session) -> str:
     """A key for all that a check depends on but the skills' own files."""
-    own = session.rules if session.has_own_rules else None  # the packs are part of the code's version
-    tables = [session.files.table(each) for each in (own.program.relations.values() if own else ()) if each.table]
+    own = None if session.rules.are_bundled else session.rules.compiled  # the packs are part of the code's version
+    tables = [session.rules.files.table(each) for each in (own.program.relations.values() if own else ()) if each.table]
     return content_key(
         repr((session.config, [(table.name, table.rows.lines) for table in tables])),
         *(part for source in (own.sources if own else ()) for part in (source.name, source.fingerprint)),
         *(entry.to_json() for entry in session.log.entries_from(1)),
-        session.outer_digest(),
         code_version(),
     )
 
