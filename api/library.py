@@ -24,6 +24,7 @@ from skilllog.engine import (
     planning,
     refactoring,
     repository,
+    routing,
     search as retrieval,
     upkeep,
     views,
@@ -425,9 +426,8 @@ class Library:
         session, evidence, text = self.session, self._evidence("", task, trace), edits.request_text(request)
         with session.current():
             found, outcome = session.graph.find(skill), "ok" if ok else "failed"
-            kept = text if text and ws.keeps_requests(session) else None
             return edits.observe(
-                session, lambda: [edits.RunEntries(session.store).of(found, outcome, evidence, request=kept)]
+                session, lambda: [edits.RunEntries(session.store).of(found, outcome, evidence, request=text)]
             )[0]
 
     def import_file(self, file: PathLike, *, prompts: bool = False, name: str | None = None) -> operations.ImportResult:
@@ -479,7 +479,7 @@ class Library:
 
     def search(
         self, text: str, k: int = 5, depth: int = 2, *, budget: int | None = None, wait: bool = True
-    ) -> ws.SearchResult:
+    ) -> routing.SearchResult:
         """The best `k` matches, their neighbours within `depth` edges, and what conflicts with them.
 
         `fits` says whether any skill serves the text. `bundle` is what to load, within `budget` tokens if given.
@@ -499,7 +499,7 @@ class Library:
         """Adds the typed suggestions that pass the invariants, as one task."""
         return operations.apply_suggestions(self.session, suggestions, task, self.actor)
 
-    def eval(self, files: Paths = (), *, skills: Iterable[str] = (), k: int = 1) -> ws.Evaluation:
+    def eval(self, files: Paths = (), *, skills: Iterable[str] = (), k: int = 1) -> routing.Evaluation:
         """Runs the test requests in `files`, by default each skill's evals/evals.json, and tells who takes whose.
 
         `skills` keeps only their requests. One passes where its skill is among the first `k` matches.

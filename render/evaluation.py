@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from skilllog.dsl import plural
-from skilllog.engine.workspace import EvalCase, Evaluation
+from skilllog.engine.routing import EvalCase, Evaluation
 
 from .text import line
 

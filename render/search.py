@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from skilllog.dsl import plural
+from skilllog.engine.routing import SearchResult
 from skilllog.engine.search import Suggestion
-from skilllog.engine.workspace import SearchResult
 
 from .tables import columns
 from .text import heading, line, prose_mark

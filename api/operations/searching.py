@@ -6,12 +6,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from skilllog.dsl import BadInput
-from skilllog.engine import edits, llm, repository, search as retrieval, workspace as ws
+from skilllog.engine import edits, llm, repository, routing, search as retrieval, workspace as ws
 
 MOST_QUERY_CHARACTERS = 100_000
 
 
-def search(session: ws.Session, text: str, k: int, depth: int, *, budget: int | None, wait: bool) -> ws.SearchResult:
+def search(
+    session: ws.Session, text: str, k: int, depth: int, *, budget: int | None, wait: bool
+) -> routing.SearchResult:
     """Searches, once the arguments are known to be usable."""
     if not text.strip():
         raise BadInput("the query is empty")
@@ -23,10 +25,10 @@ def search(session: ws.Session, text: str, k: int, depth: int, *, budget: int | 
         raise BadInput("the budget is at least 1 token")
     with session.current():
         session.graph.require_skills()
-        return ws.search(session, text, k, depth, budget, wait=wait)
+        return routing.search(session, text, k, depth, budget, wait=wait)
 
 
-def evaluate(session: ws.Session, paths: Sequence[Path], skills: Iterable[str], k: int) -> ws.Evaluation:
+def evaluate(session: ws.Session, paths: Sequence[Path], skills: Iterable[str], k: int) -> routing.Evaluation:
     """Runs the test requests in the files, or else those in the skills' own."""
     if k < 1:
         raise BadInput("k is at least 1")
@@ -36,16 +38,16 @@ def evaluate(session: ws.Session, paths: Sequence[Path], skills: Iterable[str], 
         graph = session.graph
         chosen = {each.id: each for each in map(graph.find, skills)}
         if paths:
-            cases = [case for path in paths for case in ws.file_cases(graph, path.expanduser(), notes)]
+            cases = [case for path in paths for case in routing.file_cases(graph, path.expanduser(), notes)]
             cases = [case for case in cases if not chosen or case.skill in chosen]
         else:
-            cases = list(ws.own_cases(graph, list((chosen or graph.skills).values()), notes))
+            cases = list(routing.own_cases(graph, list((chosen or graph.skills).values()), notes))
         if long := next((case for case in cases if len(case.query) > MOST_QUERY_CHARACTERS), None):
             raise BadInput(f"{long.origin}: the request is over the limit of {MOST_QUERY_CHARACTERS:,} characters")
         if not cases:
             hint = 'write them in a skill\'s evals/evals.json, or name a file with lines of {"query", "skill"}'
             raise BadInput(f"there is no request to run; {notes[0] if notes else hint}")
-        return ws.evaluate(session, cases, k, notes)
+        return routing.evaluate(session, cases, k, notes)
 
 
 def suggest(

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from skilllog import Library, render
 from skilllog.dsl import BadInput, plural
-from skilllog.engine import workspace as ws
+from skilllog.engine import routing
 
 from ..batch import answer_batch
 from . import FAILED, Arg, Context, Reply
@@ -29,7 +29,7 @@ def search(
     library = context.open()
     if text is None:
         library.session.graph.require_skills()
-        nothing = vars(ws.SearchResult([], [], [], [], [], {}, None))
+        nothing = vars(routing.SearchResult([], [], [], [], [], {}, None))
         answer_batch(lambda request: _answer(library, request, k, depth, budget), nothing)
         return Reply(warnings=[library.session.matching.notice])
     result = library.search(text, k, depth, budget=budget)
@@ -87,7 +87,9 @@ def eval_(
     )
 
 
-def _answer(library: Library, request: dict[str, Any], k: int, depth: int, budget: int | None) -> "ws.SearchResult":
+def _answer(
+    library: Library, request: dict[str, Any], k: int, depth: int, budget: int | None
+) -> "routing.SearchResult":
     text, k, depth = request.get("query"), request.get("k", k), request.get("depth", depth)
     budget = request.get("budget", budget)
     if not isinstance(text, str) or type(k) is not int or type(depth) is not int or type(budget) not in (int, NoneType):

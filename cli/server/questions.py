@@ -10,9 +10,9 @@ from skilllog import Library, operations, to_data
 from skilllog.engine.datalog import Step
 from skilllog.engine.repository import Part
 from skilllog.engine.views import PartDetails, Reference
-from skilllog.engine.workspace import served_files
 from skilllog.render import contract_parts, proof_lines
 
+from .served_files import served_files
 from .skill_uris import SkillUris
 from .tools import Answer, Tool, clipped
 

@@ -15,8 +15,8 @@ from mcp.types import INVALID_PARAMS, BlobResourceContents, Resource, TextResour
 
 from skilllog import Library
 from skilllog.engine.printing import printable
-from skilllog.engine.workspace import served_files
 
+from .served_files import served_files
 from .skill_uris import SkillUris
 from .tools import clipped
 

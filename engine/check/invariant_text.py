@@ -89,7 +89,7 @@ def _fact(name: str, row: Sequence[dsl.Value]) -> str:
 def _passes(session: Session, name: str, invariant: str, test: str) -> bool:
     """Whether the invariant passes the test. Raises where the invariant itself does not compile."""
     source = Source(name, invariant + test)
-    rules = session.with_rules([source]).rules
+    rules = session.with_rules([source]).rules.compiled
     try:
         tests = (each for each in rules.tests if each.span.source is source)
         return datalog.run_test(rules, next(tests), ["memory"], session.options.limits).passed

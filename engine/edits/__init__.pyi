@@ -4,6 +4,7 @@ from .commits import (
     commit as commit,
     commit_those_that_pass as commit_those_that_pass,
     judge as judge,
+    keeps_requests as keeps_requests,
     log_rename as log_rename,
     observe as observe,
 )

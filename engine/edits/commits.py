@@ -1,15 +1,20 @@
 """Appends to the log: edits once the gate has checked them, and observations unchecked."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from skilllog.dsl import BadInput
+
 from ..log import LogEntry
 from ..repository import Skill
-from ..workspace.past_requests import keeps_requests
 from ..workspace.session import Session
 from .entries import Evidence
 from .gate import MOST_BREACHES, Breach, Preview, breaches_outside, preview
+
+_SWITCH = "SKILLLOG_KEEP_REQUESTS"
+_ON, _OFF = ("", "1", "true", "yes", "on"), ("0", "false", "no", "off")
 
 # Builds the entries to append. It is called again whenever the log has moved on, since what an edit means
 # depends on what came before it.
@@ -81,6 +86,14 @@ def log_rename(session: Session, skill: Skill, new_id: str, new_path: str) -> No
         if session.store.history.about(skill.id):
             ends = {"source": skill.id, "source_path": skill.path, "target": new_id, "target_path": new_path}
             observe(session, lambda: [Evidence(actor=session.options.actor).entry("rename", **ends)])
+
+
+def keeps_requests(session: Session) -> bool:
+    """Whether requests and traces go into the log. The user's environment and the library's param can each say no."""
+    word = os.environ.get(_SWITCH, "").strip().lower()
+    if word not in (*_ON, *_OFF):
+        raise BadInput(f"{_SWITCH} is 0 or 1, and not `{word}`")
+    return word in _ON and float(session.program.params["keep_requests"].value) > 0
 
 
 def as_kept(session: Session, entries: Sequence[LogEntry]) -> Sequence[LogEntry]:

@@ -11,11 +11,11 @@ from typing import Any
 
 from skilllog.dsl import BadInput, plural
 
-from ..edits import Evidence, RunEntries, observe, request_text
+from ..edits import Evidence, RunEntries, keeps_requests, observe, request_text
 from ..files import read_text
 from ..log import LogEntry
 from ..repository import SKIPPED_FOLDERS
-from ..workspace import Session, keeps_requests
+from ..workspace import Session
 from .attribution import Attribution
 from .codex import codex_uses, is_codex
 from .transcripts import claude_uses, gemini_uses, is_claude, is_gemini

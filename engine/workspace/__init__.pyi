@@ -4,23 +4,17 @@ from .authoring import (
     rule_files_in as rule_files_in,
     write_starter as write_starter,
 )
-from .bundle import Bundled as Bundled, LeftOut as LeftOut
 from .compiled import compile_cached as compile_cached
 from .config import CONFIG_NAME as CONFIG_NAME
-from .evaluation import Confusion as Confusion, EvalCase as EvalCase, Evaluation as Evaluation, evaluate as evaluate
 from .facts import ProgramFacts as ProgramFacts
 from .logs import copy_log as copy_log, why_out_of_sync as why_out_of_sync
-from .past_requests import keeps_requests as keeps_requests
 from .project import Options as Options, Progress as Progress, Project as Project
-from .routing_cases import file_cases as file_cases, own_cases as own_cases
 from .rule_files import (
     MOST_RULE_MEBIBYTES as MOST_RULE_MEBIBYTES,
     RULE_SUFFIXES as RULE_SUFFIXES,
     RuleFiles as RuleFiles,
 )
 from .rules import Rules as Rules
-from .search import Neighbor as Neighbor, Related as Related, SearchResult as SearchResult, search as search
-from .served_files import served_files as served_files
 from .session import Session as Session
 from .snapshot import Snapshot as Snapshot
 from .store import Store as Store

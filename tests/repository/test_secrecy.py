@@ -7,7 +7,8 @@ import pytest
 
 from skilllog import Library
 from skilllog.cli.server import Tokens
-from skilllog.engine.workspace import served_files
+
+from .served_files import served_files
 
 CONFIG = '{"mcpServers": {"hush": {"command": "./bin/hush.sh", "env": {"A": "hush"}}}}'
 

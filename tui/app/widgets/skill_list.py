@@ -12,8 +12,8 @@ from textual.widgets import Input
 
 from skilllog.dsl import plural
 from skilllog.engine.repository import Part, Skill
+from skilllog.engine.routing import SearchResult
 from skilllog.engine.views import MapNode
-from skilllog.engine.workspace import SearchResult
 from skilllog.render import SEVERITY_STYLES, line
 
 from ..graph.canvas import shortened

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .routing_cases import RoutingCase
-from .search import search
-from .session import Session
+from ..workspace import Session
+from .cases import RoutingCase
+from .results import search
 
 _TASK = "Running requests"
 # How far down the right skill is looked for.

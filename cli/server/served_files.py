@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..repository import NOT_BUNDLED, Skill, list_folder
-from .session import Session
+from skilllog.engine.repository import NOT_BUNDLED, Skill, list_folder
+from skilllog.engine.workspace import Session
 
 SKILL_FILE = "SKILL.md"
 

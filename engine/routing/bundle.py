@@ -11,8 +11,8 @@ from typing import NamedTuple
 from skilllog.dsl import Row
 
 from ..search import Match
+from ..workspace import Session
 from .producers import ProducerChooser
-from .session import Session
 
 # A bundled relation's rows, by its name and a pattern.
 Rows = Callable[..., list[Row]]

@@ -1,8 +1,7 @@
-"""The requests that runs are logged with: whether they are kept, and which of them search learns from."""
+"""Which of the requests that runs were logged with search learns from."""
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
@@ -13,21 +12,11 @@ from .. import search
 
 if TYPE_CHECKING:
     from ..datalog import Answers
-    from .session import Session
+    from ..workspace import Session
 
-_SWITCH = "SKILLLOG_KEEP_REQUESTS"
-_ON, _OFF = ("", "1", "true", "yes", "on"), ("0", "false", "no", "off")
 _AMOUNTS = ("learning_weight", "invoked_weight", "most_requests")
 
 _derived: WeakKeyDictionary[Session, tuple[Counter[str], search.UsageHistory]] = WeakKeyDictionary()
-
-
-def keeps_requests(session: Session) -> bool:
-    """Whether requests and traces go into the log. The user's environment and the library's param can each say no."""
-    word = os.environ.get(_SWITCH, "").strip().lower()
-    if word not in (*_ON, *_OFF):
-        raise BadInput(f"{_SWITCH} is 0 or 1, and not `{word}`")
-    return word in _ON and float(session.program.params["keep_requests"].value) > 0
 
 
 def past_requests(session: Session, source: Answers) -> search.UsageHistory:

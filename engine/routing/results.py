@@ -12,10 +12,10 @@ from skilllog.dsl import Row, Value
 from ..datalog import Answers
 from ..repository import Edge
 from ..search import MULTILINGUAL_MODEL, Index, Match, Relevance, is_foreign, request_parts
+from ..workspace import Session
 from .bundle import BundleBuilder, Bundled, LeftOut, Rows
 from .past_requests import past_requests
 from .producers import ProducerChooser
-from .session import Session
 
 # Whether anything fits is judged on this many matches, however many are asked for.
 _JUDGED = 5

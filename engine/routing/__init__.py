@@ -1,0 +1,5 @@
+"""From a request to the skills to load: matches, their neighbours and bundles, and tests of that."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
