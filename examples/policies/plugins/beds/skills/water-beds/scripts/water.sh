@@ -1,0 +1,2 @@
+#!/bin/sh
+garden water "$1" --log /home/user/garden.log

@@ -1,0 +1,2 @@
+#!/bin/sh
+garden pond drain --log /home/builder/pond.log
