@@ -4,10 +4,13 @@ from skilllog.dsl import Location
 
 from ..graph import SkillGraph
 from ..repository import Skill
+from .bundle_facts import bundle_inputs
+from .catalogue_facts import catalogue_inputs
 from .client_facts import client_inputs
 from .contract_facts import contract_inputs
 from .inputs import BulkInput, Input, Lines, PerSkill, SourcedRows
 from .part_facts import part_inputs
+from .portability_facts import portability_inputs
 from .reference_facts import reference_inputs
 from .similarity_facts import similarity_inputs
 from .text_facts import text_inputs
@@ -29,6 +32,9 @@ def file_inputs(graph: SkillGraph) -> dict[str, Input]:
         **reference_inputs(graph),
         **similarity_inputs(graph),
         **client_inputs(graph),
+        **catalogue_inputs(graph),
+        **bundle_inputs(graph),
+        **portability_inputs(graph),
         **contract_inputs(graph),
         "skill": PerSkill(graph, lambda skill: [((), 1)]),
         "name": PerSkill(graph, lambda skill: [((skill.name,), _line_of(skill, "name"))]),

@@ -15,12 +15,14 @@ from ..graph import SkillGraph
 from .inputs import BulkInput, Input, Lines, Origin, SourcedRows, matching
 
 if TYPE_CHECKING:
+    from ..references.scanning import Scan
     from ..repository.readers.settings import Setting
 
 _MOST_ROWS = 1_000_000
 _SETTING_ENDINGS = (".json", ".jsonc", ".yaml", ".yml", ".toml", ".md", ".mdc", ".mdx")
 _SETTING_RELATIONS = ("setting", "setting_line", "setting_key", "setting_length")
-_TEXT_RELATIONS = ("line",)
+_TEXT_RELATIONS = ("line", "heading", "code_block", "code_line", "link")
+_MARKDOWN_ENDINGS = (".md", ".mdc", ".mdx", ".markdown")
 
 
 class PerFile:
@@ -78,6 +80,16 @@ class Files:
         """A file's text, which is empty where it cannot be read."""
         return self._graph.layout.text_of(*self._graph.split_file_fact(file)) or ""
 
+    def scan(self, file: str) -> Scan:
+        """The scan of a Markdown file, less its front matter. Any other file's is empty."""
+        from ..repository.markdown.fences import find_front_matter
+
+        text = self.text(file) if file.lower().endswith(_MARKDOWN_ENDINGS) else ""
+        start = span.body_start if text.startswith("---") and (span := find_front_matter(text)) else 0
+        (found,) = self._graph.scanner.scan_texts([text[start:]])
+        found.first_line += text.count("\n", 0, start)
+        return found
+
     def faults(self, file: str) -> Lines:
         """Why a file gives no rows, and whether that concerns all its "text" or only its "settings"."""
         tree, path = self.locate(file)
@@ -118,6 +130,7 @@ def text_inputs(graph: SkillGraph) -> dict[str, Input]:
         "file_size": PerFile(files, "file_size", size),
         "file_fault": PerFile(files, "file_fault", files.faults),
         **content_inputs(files),
+        **_markdown_inputs(files),
     }
 
 
@@ -144,6 +157,27 @@ def content_inputs(files: Files) -> dict[str, Input]:
             "setting_length", lambda e: None if e.is_item or e.length is None else (e.key, float(e.length))
         ),
     }
+
+
+def _markdown_inputs(files: Files) -> dict[str, Input]:
+    def headings(file: str) -> Lines:
+        return (((float(e.level), e.title, float(e.line)), e.line) for e in files.scan(file).headings)
+
+    def links(file: str) -> Lines:
+        return (((e.written, e.label, float(e.line)), e.line) for e in files.scan(file).links)
+
+    def spans(file: str) -> Iterator[tuple[str, range]]:
+        for language, text, line in files.scan(file).blocks:
+            yield language, range(line, line + text.removesuffix("\n").count("\n") + bool(text))
+
+    def blocks(file: str) -> Lines:
+        return (((language, float(lines.start), float(lines.stop - 1)), lines.start) for language, lines in spans(file))
+
+    def code_lines(file: str) -> Lines:
+        return (((float(line),), line) for _, lines in spans(file) for line in lines)
+
+    stated = {"heading": headings, "link": links, "code_block": blocks, "code_line": code_lines}
+    return {name: PerFile(files, name, rows, _MARKDOWN_ENDINGS) for name, rows in stated.items()}
 
 
 def unread_files(program: Program, faults: Input) -> Input:

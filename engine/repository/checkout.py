@@ -11,6 +11,7 @@ _SAFE_ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 # A hook's environment points git at the repository that ran the hook.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR")
 _MOST_SECONDS = 60
+_MOST_COMMITS = 500
 
 
 class GitAnswer(NamedTuple):
@@ -53,6 +54,14 @@ def tracked_files(top: Path) -> dict[str, bool]:
     records = [each.partition("\t") for each in run_git(top, "ls-files", "-z", "-t", "--stage", "--deleted").names]
     deleted = {path for state, _, path in records if state[0] == "R"}
     return {path: state[2:8] == "100755" for state, _, path in records if path not in deleted}
+
+
+def author_names(top: Path) -> list[str]:
+    """What the authors of the latest commits may be called on their own machines, in plain lower case."""
+    lines = run_git(top, "log", "-n", str(_MOST_COMMITS), "--no-show-signature", "--format=%an%n%ae").text.lower()
+    names = {line.partition("@")[0].rpartition("+")[2] for line in lines.splitlines() if "noreply@" not in line}
+    spellings = {each for name in names for each in (name, *name.split()[:1])}
+    return sorted({"".join(filter(str.isalnum, each)) for each in spellings})
 
 
 def exclude_files(folder: Path) -> tuple[str, str, str]:

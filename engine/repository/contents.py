@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from hashlib import sha256
 from pathlib import Path
 
-from .checkout import exclude_files, run_git, top_level, tracked_files
+from .checkout import author_names, exclude_files, run_git, top_level, tracked_files
 from .files import File, read_bytes
 from .paths import real_path
 
@@ -48,6 +48,9 @@ class Contents:
 
     def exists(self, path: str) -> bool:
         return bool(self.probe("exists", path))
+
+    def authors(self, top: str) -> list[str]:
+        return self.probe("authors", top).split()
 
     def git_excludes(self, folder: str) -> list[str]:
         """Whether git ignores letter case there ("" for no), then its other files of patterns, the strongest first."""
@@ -98,6 +101,7 @@ _ANSWERS: dict[str, Callable[[Contents, str], str]] = {
     "exists": lambda _, path: "yes" if os.path.lexists(path) else "",
     "excludes": lambda _, folder: "\0".join(exclude_files(Path(folder))),
     "size": lambda _, path: _size(path),
+    "authors": lambda _, top: " ".join(author_names(Path(top))),
     "run bit": lambda _, path: _run_bit(path),
     "top": lambda _, root: top.as_posix() if (top := top_level(Path(root))) else "",
     "tracked": Contents._tracking,

@@ -101,3 +101,14 @@ def test_a_rule_that_reads_nothing_is_a_finding(make_library, condition, files, 
 )
 def test_a_file_that_is_empty_or_may_be_absent_is_no_finding(make_library, condition):
     assert unread(make_library, condition, {"empty.md": ""}) == []
+
+
+def test_markdown_has_headings_code_and_links(make_library):
+    text = (
+        "---\n# a: comment\nb: c\n---\n# The *top*\n````md\n```sh\n# no [x](y)\n```\n````\nSub\n---\n[a page](b.md#c)\n"
+    )
+    root = make_library({"s": ""}, {"docs/a.md": text, "a.py": "# comment"})
+    assert rows(root, "heading(F, Level, Title, N)") == {("docs/a.md", 1, "The top", 5), ("docs/a.md", 2, "Sub", 11)}
+    assert rows(root, 'code_block("docs/a.md", Language, First, Last)') == {("md", 7, 9)}
+    assert rows(root, 'code_line("docs/a.md", N)') == {(7,), (8,), (9,)}
+    assert rows(root, 'link("docs/a.md", Target, Label, N)') == {("b.md#c", "a page", 13)}

@@ -1,0 +1,300 @@
+"""The facts on catalogues: the tables and lists of parts in a README or a guide, and the counts that texts give."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+from skilllog.dsl import Location, Row
+
+from ..graph import SkillGraph
+from ..references.scanning import Heading, Mention
+from ..repository import Document, Part, below, folder_of, join
+from .inputs import BulkInput, Input, SourcedRows
+
+if TYPE_CHECKING:
+    from ..repository.packaging import Plugin
+
+_KINDS = ("skill", "agent", "command", "plugin")
+_FEWEST_ENTRIES = 3
+_NAME_FORMS = ("item", "code", "slash", "at", "plugin", "word", "phrase", "agent", "link")
+_KIND = r"(?:sub-?)?(?P<kind>skill|agent|command|plugin)"
+_NUMBER = r"(?P<number>\d{1,4})"
+_COUNTS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"(?<![\w.,+~<>#/$:\u2013-]){_NUMBER}\**+ (?:[a-z][\w.-]*+(?<!\.) ){{0,3}}?{_KIND}s\b(?![/-])",
+        rf"\b{_KIND}s \({_NUMBER}(?: total)?\)",
+        rf"/badge/{_KIND}s-{_NUMBER}-",
+    )
+]
+_FOLDER_LINE = re.compile(rf"\W*+{_KIND}s/\s\W*+{_NUMBER} (?:\S++ ){{0,3}}?{_KIND.replace('?P<kind>', '?:')}")
+_DIGIT = re.compile(r"\d")
+_WORDS_BEFORE = 40
+_STEP = re.compile(
+    r"(?P<word>[^\W\d]++ ?)?(?P<number>\d{1,2}+[a-z]?+(?:\.\d++[a-z]?+)*+)(?:[.:)\uff1a\u3001]| [-\u2013\u2014]) ?\S"
+)
+_NUMBERED_LINE = re.compile(r"\n(#++ \W*+(?:[^\W\d]++ ?)?\d[\d.]*+[a-z]?)")
+_COUNT_COLUMN = re.compile(r"\W*+(?P<kind>skill|agent|command)s\W*+", re.IGNORECASE)
+
+
+class Entry(NamedTuple):
+    """The name at the head of a row, an item or a heading, and the parts that it can mean."""
+
+    mention: Mention
+    parts: list[Part]
+
+
+class Claim(NamedTuple):
+    """A count of parts: the words that give it, and those before them on their line."""
+
+    written: str
+    kind: str
+    number: float
+    before: str = ""
+    is_beside_folder: bool = False
+
+
+class Catalogues:
+    def __init__(self, graph: SkillGraph) -> None:
+        self._graph, self._layout = graph, graph.layout
+
+    def members(self) -> SourcedRows:
+        for part in self._parts:
+            file = self._graph.file_fact(part.root, part.file)
+            shelf = self._shelf_of(part)[1]
+            yield (part.id, part.kind, part.name, shelf), Location(file, part.line)
+
+    def entries(self) -> SourcedRows:
+        for document, lists in self._lists:
+            for entries in lists:
+                for mention, parts in entries:
+                    place = self._location(document, mention.line)
+                    yield from (((place.file, float(entries[0].mention.line), part.id), place) for part in parts)
+
+    def omissions(self) -> SourcedRows:
+        for document, lists in self._lists:
+            listed = {part for entries in lists for entry in entries for part in entry.parts}
+            shelves = [self._shelves[each] for each, n in Counter(map(self._shelf_of, listed)).items() if n > 1]
+            text, place = _key(document.body), self._location(document, 1)
+            for part in (each for shelf in shelves for each in shelf if each not in listed):
+                is_own = below(document.file, self._place_of(part)) is not None
+                if not is_own and not any(_has_word(text, key) for key in self._keys(part)):
+                    yield (place.file, part.id), place
+
+    def counts(self) -> SourcedRows:
+        for document in self._documents:
+            yield from self._counts_in_text(document)
+        for components in self._layout.components.values():
+            for plugin in components.packaging.plugins:
+                if components.tree.is_in_root(plugin.manifest):
+                    yield from self._counts_in_manifest(components.documents[plugin.manifest], plugin)
+        yield from self._counts_in_columns()
+
+    def scopes(self) -> SourcedRows:
+        for part in self._parts:
+            if part.plugin:
+                yield (f"plugin/{part.plugin}", part.id), self._location(part, part.line)
+
+    def _counts_in_text(self, document: Document) -> SourcedRows:
+        claims = [
+            (line, claim)
+            for line, text in enumerate(document.body.split("\n"), document.body_line)
+            if ("kills" in text or "gents" in text or "ommands" in text or "lugins" in text) and _DIGIT.search(text)
+            for claim in _claims(text)
+        ]
+        headings = self._graph.scanner.scan(document).headings if claims else []
+        for line, claim in claims:
+            above = [each.title for each in headings if each.line <= line][1:]
+            is_lead = not above and self._is_front_page(document)
+            where = "tree" if claim.is_beside_folder else "lead" if is_lead else "text"
+            yield self._count(document, line, claim, self._scope_of(document), where, above[-1] if above else "")
+
+    def _counts_in_manifest(self, document: Document, plugin: Plugin) -> SourcedRows:
+        for claim in _claims(plugin.entry.description or ""):
+            start = plugin.entry.line if plugin.is_listing else 1
+            lines = enumerate((self._layout.text_of(document.root, document.file) or "").split("\n"), 1)
+            line = next((number for number, text in lines if number >= start and claim.written in text), start)
+            yield self._count(document, line, claim, f"plugin/{plugin.name}", "lead")
+
+    def _count(
+        self, document: Document, line: int, claim: Claim, scope: str, where: str, heading: str = ""
+    ) -> tuple[Row, Location]:
+        place = self._location(document, line)
+        said = claim.written, claim.before, heading, claim.kind, claim.number
+        return (place.file, float(line), *said, scope, where), place
+
+    def _counts_in_columns(self) -> SourcedRows:
+        """The numbers in a table of plugins, under a title such as "Skills"."""
+        for document, lists in self._lists:
+            lines = document.body.split("\n")
+            for entries in (each for each in lists if each[0].mention.layout == "row"):
+                first = entries[0].mention.line - document.body_line
+                rule = next((n for n in range(first, 0, -1) if not lines[n].strip("|-: ")), 0)
+                titles = [_COUNT_COLUMN.fullmatch(each) for each in lines[rule - 1].split("|")]
+                for mention, parts in entries:
+                    cells = lines[mention.line - document.body_line].split("|")
+                    for title, cell in zip(titles, cells, strict=False):
+                        if title and cell.strip().isdecimal():
+                            kind = title["kind"].lower()
+                            claim = Claim(f"{cell.strip()} {kind}s", kind, float(cell))
+                            plugins = (each.id for each in parts if each.kind == "plugin")
+                            yield from (self._count(document, mention.line, claim, id_, "column") for id_ in plugins)
+
+    @cached_property
+    def _parts(self) -> list[Part]:
+        """The parts that a catalogue could list: no copies."""
+        documents = self._layout.documents
+        parts = (part for part in self._layout.parts.values() if part.kind in _KINDS)
+        return [part for part in parts if part.kind == "plugin" or not self._layout.copy_of(documents[part.id])]
+
+    @cached_property
+    def _documents(self) -> list[Document]:
+        """Those that describe the repository to its readers."""
+        documents = self._graph.scanner.scanned.values()
+        return [each for each in documents if each.kind in ("guide", "instructions") or each.file == "README.md"]
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[Part]]:
+        found = defaultdict(list)
+        for part in self._parts:
+            for key in self._keys(part):
+                found[key].append(part)
+        return found
+
+    @cached_property
+    def _by_place(self) -> dict[str, list[Part]]:
+        found = defaultdict(list)
+        for part in self._parts:
+            for place in {part.file, self._place_of(part)}:
+                found[self._graph.file_fact(part.root, place)].append(part)
+        return found
+
+    @cached_property
+    def _lists(self) -> list[tuple[Document, list[list[Entry]]]]:
+        """Each document that lists parts, with the entries of each list, column and run of headings."""
+        found = []
+        for document in self._documents:
+            scan = self._graph.scanner.scan(document)
+            hits = (hit for hit in scan.hits if hit[2] in _NAME_FORMS and hit[3] != "block")
+            named = [Entry(Mention(scan, hit), parts) for hit in hits if (parts := self._meant(*hit[1:3], document))]
+            lists = defaultdict(list)
+            for entry in named if len(named) >= _FEWEST_ENTRIES else ():
+                if group := _group_of(entry.mention):
+                    lists[group].append(entry)
+            if lists:
+                found.append((document, list(lists.values())))
+        return found
+
+    def _meant(self, written: str, form: str, document: Document) -> list[Part]:
+        if form == "link":
+            target = join(document.path, written.partition("#")[0]).removesuffix("/README.md")
+            return self._by_place.get(self._graph.file_fact(document.root, target), [])
+        parts = self._by_key.get(_key(written.lstrip("/@$"))) or self._by_key.get(_key(written.rpartition(":")[2]), [])
+        return [part for part in parts if part.plugin == document.plugin] or parts
+
+    def _keys(self, part: Part) -> set[str]:
+        """The ways in which a catalogue may spell a part."""
+        own = self._place_of(part).rpartition("/")[2].removesuffix(".md")
+        names = {part.name, part.name.rpartition(":")[2], own} - {"", "."}
+        return {_key(key) for name in names for key in (name, f"{part.plugin or ''}-{name}".lstrip("-"))}
+
+    def _place_of(self, part: Part) -> str:
+        """A skill's or a plugin's folder, or another part's file."""
+        if part.kind == "plugin":
+            return self._plugin_folders.get(part.name, part.file)
+        return folder_of(part.file) if part.kind == "skill" else part.file
+
+    def _shelf_of(self, part: Part) -> tuple[str, str]:
+        return part.kind, self._graph.file_fact(part.root, folder_of(self._place_of(part)))
+
+    @cached_property
+    def _shelves(self) -> dict[tuple[str, str], list[Part]]:
+        found = defaultdict(list)
+        for part in self._parts:
+            found[self._shelf_of(part)].append(part)
+        return found
+
+    @cached_property
+    def _plugin_folders(self) -> dict[str, str]:
+        return {
+            plugin.name: components.tree.from_root(plugin.folder)
+            for components in self._layout.components.values()
+            for plugin in reversed(components.packaging.plugins)
+        }
+
+    def _scope_of(self, document: Document) -> str:
+        """The plugin that a document describes, or "" for the whole repository."""
+        return f"plugin/{document.plugin}" if self._plugin_folders.get(document.plugin or "", ".") != "." else ""
+
+    def _is_front_page(self, document: Document) -> bool:
+        return document.path in (".", self._plugin_folders.get(document.plugin or ""))
+
+    def _location(self, document: Document | Part, line: int) -> Location:
+        return Location(self._graph.file_fact(document.root, document.file), line)
+
+
+def catalogue_inputs(graph: SkillGraph) -> dict[str, Input]:
+    catalogues = Catalogues(graph)
+    return {
+        "repeated_step": BulkInput(lambda: _repeated_steps(graph)),
+        "shelved": BulkInput(catalogues.members),
+        "plugin_holds": BulkInput(catalogues.scopes),
+        "catalogue_entry": BulkInput(catalogues.entries),
+        "never_names": BulkInput(catalogues.omissions),
+        "stated_count": BulkInput(catalogues.counts),
+    }
+
+
+def _repeated_steps(graph: SkillGraph) -> SourcedRows:
+    for document in graph.scanner.scanned.values():
+        numbers = _NUMBERED_LINE.findall(document.body)
+        if document.kind == "guide" or len(set(numbers)) == len(numbers):
+            continue
+        for steps in _runs_of_steps(graph.scanner.scan(document).headings):
+            pairs = [(earlier, later) for earlier, later in pairwise(steps) if earlier[0] == later[0]]
+            counts = float(len({number for number, _ in steps})), float(len(pairs))
+            for (_, earlier), (number, later) in pairs:
+                place = Location(graph.file_fact(document.root, document.file), later.line)
+                yield (place.file, float(later.line), number, later.title, earlier.title, *counts), place
+
+
+def _runs_of_steps(headings: list[Heading]) -> Iterable[list[tuple[str, Heading]]]:
+    """The numbered headings under each heading, with their numbers. "Phase 2" and "Step 2" are in different runs."""
+    runs: dict[Hashable, list[tuple[str, Heading]]] = defaultdict(list)
+    parents: dict[int, int] = {}
+    for heading in headings:
+        parents = {level: line for level, line in parents.items() if level < heading.level}
+        if match := _STEP.match(heading.title):
+            runs[heading.level, *parents.values(), match["word"]].append((match["number"], heading))
+        parents[heading.level] = heading.line
+    return runs.values()
+
+
+def _key(text: str) -> str:
+    """Catalogues write `git:commit` for `git-commit`, and the other way round."""
+    return text.lower().replace(":", "-").replace("_", "-")
+
+
+def _group_of(mention: Mention) -> Hashable | None:
+    if mention.layout == "heading":
+        return None if mention.before.strip("#*[ ") else tuple(mention.headings[:-1]) or "top"
+    return mention.group if mention.is_head else None
+
+
+def _has_word(text: str, word: str) -> bool:
+    return word in text and bool(re.search(rf"(?<![a-z0-9-]){re.escape(word)}(?![a-z0-9]|-[a-z0-9])", text))
+
+
+def _claims(line: str) -> Iterator[Claim]:
+    if match := _FOLDER_LINE.match(line):
+        written = " ".join(line[match.start("number") :].partition("(")[0].split())
+        yield Claim(written, match["kind"], float(match["number"]), is_beside_folder=True)
+        return
+    for match in (each for pattern in _COUNTS for each in pattern.finditer(line)):
+        written = match[0].replace("*", "").removeprefix("/badge/").rstrip("-")
+        yield Claim(written, match["kind"].lower(), float(match["number"]), line[: match.start()][-_WORDS_BEFORE:])
