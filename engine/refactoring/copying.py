@@ -18,6 +18,7 @@ from ..references import bare_name
 from ..repository import SKIPPED_FOLDERS, Skill, assign_ids, folder_of
 from ..workspace import CONFIG_NAME, Session
 from .carrying import Carrier, copy_file
+from .edits import edited
 from .reach import LEAVES_LIBRARY
 from .references import ReferenceRewriter
 from .selection import Selection
@@ -77,7 +78,7 @@ def copy_selection(session: Session, selection: Selection, out: Path) -> Selecti
             raise BadInput(f"{out} is inside {skill.path}, which is to be copied")
     copies = [replace(each, id=each.name, plugin=None, root=out, path=names[each.id], aliases=()) for each in skills]
     becomes = dict(zip(names, assign_ids(copies, [])[0], strict=True))
-    rewriter = ReferenceRewriter(graph.resolver, becomes, becomes.values())
+    rewriter = ReferenceRewriter(graph, graph.resolver, becomes, becomes.values())
     with staged(out) as stage:
         for skill in skills:
             not_copied += copy_skill(graph, skill, stage / names[skill.id])
@@ -109,8 +110,8 @@ def _carry_agents(graph: SkillGraph, selection: Selection, carrier: Carrier, sta
 def _keep_edges(rewriter: ReferenceRewriter, skill: Skill, copy: Path) -> None:
     """Rewrites a copy's edges, since one to `category/folder` or `plugin:name` would dangle among the copies."""
     data = read_file(copy)
-    if (after := rewriter.skill_file(skill, data, body=False)) != data:
-        copy.write_bytes(after)
+    if edits := rewriter.edge_edits(skill, data):
+        copy.write_bytes(edited(data, edits, skill.file))
 
 
 def _folder_names(skills: list[Skill]) -> dict[str, str]:

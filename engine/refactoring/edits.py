@@ -92,12 +92,8 @@ class Rewrite:
         return replace(self.leaving(self._left_once_moved) if self._left_once_moved else self, written=True)
 
 
-def is_utf8(data: bytes) -> bool:
-    return data.decode(errors="ignore").encode() == data
-
-
 def is_text(data: bytes) -> bool:
-    return b"\0" not in data and is_utf8(data)
+    return b"\0" not in data and data.decode(errors="ignore").encode() == data
 
 
 def split_lines(data: bytes) -> list[str]:

@@ -1,16 +1,21 @@
-"""Keeps references true while skills change their names or folders, or give way to others."""
+"""Keeps names true while skills are renamed, or give way to others."""
 
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from urllib.parse import quote, unquote
 
-from ..references import Mention, Resolver, Scan, as_meant, bare_name, is_relative, link_ending, resolve_reference, scan
+from ..graph import SkillGraph
+from ..references import Mention, Resolver, as_meant
 from ..repository import DeclaredEdge, Referrer, Skill, parse_contract
-from .edits import Edit, edited, split_lines
+from .edits import Edit, split_lines
 from .front_matter import as_read, edge_edits, name_edits
+from .mentions import Place, ScannedFile, around
 
 _AFTER_NAME = re.compile(r"(?:/(?:skill\.md)?)?$", re.IGNORECASE)
+# A plugin's name. The others are ways to say what kind of thing a name is.
+_QUALIFIER = re.compile(r"(?<![\w-])(?!(?:skills?|project|user):\Z)[\w-]++:\Z")
+_QUALIFIES = re.compile(r":\w|@[A-Za-z]")
+_IN_PATH = re.compile(r"[\w.}~][/\\]++\Z"), re.compile(r"[/\\]++(?![nt]\b)\w|\.[A-Za-z]\w{0,9}\b")
 
 
 class ReferenceRewriter:
@@ -21,20 +26,45 @@ class ReferenceRewriter:
     """
 
     def __init__(
-        self, before: Resolver, becomes: Mapping[str, Skill], after: Iterable[Skill], *, repeatable: bool = False
+        self,
+        graph: SkillGraph,
+        before: Resolver,
+        becomes: Mapping[str, Skill],
+        after: Iterable[Skill],
+        *,
+        repeatable: bool = False,
     ) -> None:
-        self._repeatable = repeatable
+        self._layout, self._repeatable = graph.layout, repeatable
         self._before, self._becomes, self._after = before, becomes, Resolver(after)
-        pairs = [(before.skill(id_), new) for id_, new in becomes.items()]
-        self._moved = {(old.root, old.path): new for old, new in pairs if old.path != new.path}
 
-    def skill_file(self, skill: Skill, data: bytes, more: Iterable[Edit] = (), *, body: bool = True) -> bytes:
-        """A SKILL.md with its edges, and the references in its description and body, led to the same skills."""
-        lines, edits = split_lines(data), [*more, *self.edge_edits(skill, data)]
-        if body:
-            edits += self.prose_edits(skill, scan(as_read(lines[skill.body_line - 1 :]), skill.body_line))
-            edits += self._description_edits(skill, lines)
-        return edited(data, edits, skill.file)
+    def place_of(self, file: ScannedFile, mention: Mention) -> Place:
+        """What becomes of a word in a text, taken as a name. Its reason is "other_skill" where it needs no change."""
+        source, word, (before, after) = file.source, mention.written, around(mention)
+        if _QUALIFIES.match(after) and f"plugin/{word}" in self._layout.parts:
+            return Place(mention, "other_part")
+        qualifier = found[0] if (found := _QUALIFIER.search(before)) else ""
+        written = qualifier + word
+        if not (new := self._new_mention_of(written, source)):
+            is_anothers = self._before.resolve(written, source) or mention.form == "slash"
+            return Place(mention, "other_skill" if is_anothers else "doubtful")
+        if _IN_PATH[0].search(before) or _IN_PATH[1].match(after):
+            return Place(mention, "doubtful")
+        edit = Edit(mention.line, (mention.column or 0) - len(qualifier), written, new)
+        traits = {"qualified"} if qualifier else set()
+        if source.owner in self._before.resolve(as_meant(written, source), source):
+            traits.add("own_skill")
+        return file.place(mention, edit, traits)
+
+    def _new_mention_of(self, written: str, source: Referrer) -> str | None:
+        meant = as_meant(written, source)
+        if len(targets := self._before.resolve(meant, source)) == 1:
+            new = self._new_name_for(meant, source)
+            return new.removeprefix(f"{source.plugin}:") if new and meant != written else new
+        # It may fit a skill and its copies, or have the prefix of another manifest than the one that gives ids.
+        targets = targets or tuple(each.id for each in self._layout.named(written) if each.kind == "skill")
+        names = {self._becomes[each].name if each in self._becomes else "" for each in targets}
+        prefix, colon, word = written.rpartition(":")
+        return prefix + colon + names.pop() if len(names) == 1 and names.isdisjoint(("", word)) else None
 
     def edge_edits(self, skill: Skill, data: bytes) -> list[Edit]:
         return edge_edits(skill, data, self._edge_changes(skill))
@@ -62,38 +92,8 @@ class ReferenceRewriter:
         # Only a bare name can follow an owner.
         return new and ("" if set(new) & set("/:@") else owner) + new + version
 
-    def _description_edits(self, skill: Skill, lines: list[str]) -> Iterator[Edit]:
-        starts = sorted({field.line for field in skill.fields} | {skill.body_line - 1})
-        first = next((field.line for field in skill.fields if field.key == "description"), skill.body_line)
-        for number in range(first, next((each for each in starts if each > first), first)):
-            text = lines[number - 1].lstrip()
-            for edit in self.prose_edits(skill, scan(as_read([text]), number)):
-                yield edit._replace(column=edit.column + len(lines[number - 1]) - len(text))
-
-    def prose_edits(self, skill: Referrer, prose: Scan) -> Iterator[Edit]:
-        for reference in prose.mentions:
-            if reference.markup == "block" or (
-                reference.form in ("word", "item") and reference.written.isalnum() and not reference.markup
-            ):
-                continue
-            written, targets = reference.written, resolve_reference(reference, skill, self._before)
-            if is_relative(reference):
-                yield from _edit(reference, self._new_path_for(written, skill, skill.path))
-            elif not targets:
-                yield from _edit(reference, self._through_folder(written, skill))
-            # One word in backticks may as well be a field, a tool or a value.
-            elif not (reference.form in ("code", "item") and written.isalnum()):
-                name = bare_name(written)
-                meant = as_meant(name, skill)
-                new = self._new_name_for(meant, skill)
-                if new and meant != name:
-                    new = new.removeprefix(f"{skill.plugin}:")
-                yield from _edit(reference, new and written.removesuffix(name) + new)
-
     def _new_name_for(self, written: str, source: Referrer) -> str | None:
         """What to write in the place of a name, where it must change."""
-        if written.startswith(("./", "../")) and source.id not in self._becomes:
-            return self._new_path_for(written, source, source.path)
         targets = self._before.resolve(written, source)
         if len(targets) != 1:
             return None
@@ -101,6 +101,8 @@ class ReferenceRewriter:
         new, later_source = self._becomes.get(old.id, old), self._becomes.get(source.id, source)
         name = _AFTER_NAME.sub("", written, count=1)
         spellings = list(_spellings(name, old, new))
+        if name.startswith("."):
+            spellings.insert(1, posixpath.relpath(f"/{new.path}", f"/{later_source.path}"))
         if self._repeatable and new.plugin and new.name != old.name:
             spellings.sort(key=lambda each: each == new.name and self._is_anothers(each, source))
         for spelling in spellings:
@@ -112,35 +114,6 @@ class ReferenceRewriter:
         """Whether a name leads today to a skill that stays where it is."""
         found = map(self._before.skill, self._before.resolve(name, source))
         return any(self._becomes.get(each.id, each).path == each.path for each in found)
-
-    def _new_path_for(self, written: str, source: Referrer, folder: str) -> str | None:
-        ending = link_ending(written)
-        steps = written.removesuffix(ending).split("/")
-        for number, step in enumerate(steps, 1):
-            here = posixpath.normpath(posixpath.join(folder, unquote("/".join(steps[:number]))))
-            if step not in ("", ".", "..") and (new := self._moved.get((source.root, here))):
-                if new.root == source.root and posixpath.dirname(new.path) == posixpath.dirname(here):
-                    start = [*steps[: number - 1], quoted_path(posixpath.basename(new.path))]
-                else:
-                    start = [
-                        quoted_path(
-                            posixpath.relpath((new.root / new.path).as_posix(), (source.root / folder).as_posix())
-                        )
-                    ]
-                return "/".join([*start, *steps[number:]]) + ending
-        return None
-
-    def _through_folder(self, written: str, source: Referrer) -> str | None:
-        """Rewrites a path such as `skills/old/scripts/run.py`, from the library's top or from beside the skill."""
-        steps = bare_name(written).split("/")
-        for number in range(1, len(steps)):
-            head, rest = "/".join(steps[:number]), "/".join(steps[number:])
-            for target in self._before.resolve(head, source):
-                old = self._before.skill(target)
-                new = self._moved.get((old.root, old.path))
-                if new and steps[number - 1] == posixpath.basename(old.path) and (old.root / old.path / rest).exists():
-                    return f"{written.removesuffix(f'{head}/{rest}')}{_last_steps(new.path, head)}/{rest}"
-        return None
 
 
 def _spellings(name: str, old: Skill, new: Skill) -> Iterator[str]:
@@ -159,19 +132,7 @@ def _spellings(name: str, old: Skill, new: Skill) -> Iterator[str]:
     yield from (new.name, new.id) if "@" not in new.id else (new.name, _last_steps(new.path, "a/b"), new.path, new.id)
 
 
-def quoted_path(path: str) -> str:
-    """A path fit for a link. Other scripts' letters stay as they are, since an edge's path is never decoded."""
-    return "".join(each if each.isprintable() and not each.isascii() else quote(each) for each in path)
-
-
 def _last_steps(path: str, written: str) -> str:
     """As many of the path's last steps as were written, after those written steps that lie above the root."""
     own, given = path.split("/"), written.split("/")
     return "/".join([*given[: -len(own)], *own[-len(given) :]])
-
-
-def _edit(reference: Mention, new: str | None) -> Iterator[Edit]:
-    if new and new != reference.written:
-        line, column = reference.line, reference.column
-        if column is not None:
-            yield Edit(line, column, reference.written, new)

@@ -27,6 +27,7 @@ _SKETCH_MARGIN = 0.5
 # Content-defined chunking: one byte value in sixteen ends a chunk, so equal passages give equal chunks anywhere.
 _CHUNK_ENDS = bytes(ord(" ") if byte % 16 == 6 else byte for byte in range(256))
 _MIN_CHUNK_BYTES = 8
+_FENCE = re.compile(r"(```++|~~~++) ?([^`]*+)")
 # What prose seldom has: code, a table's cell, a path, an address, an option, a variable or an assignment.
 _CODE = re.compile(r"^(?: {4}|\t)|[`|$=]|\w[/\\_]\w|://|(?<!\S)--?[A-Za-z]")
 
@@ -124,8 +125,8 @@ def distinct_lines(skill: Skill) -> dict[str, BodyLine]:
     title, fence = re.split(r"\W+", f"#{skill.name.lower()}"), ""
     for number, line in enumerate(skill.body.split("\n"), skill.body_line):
         text = " ".join(line.split())
-        if text.startswith(fence or ("```", "~~~")) and (not fence or not text.strip(fence[0])):
-            fence = "" if fence else text[: len(text) - len(text.lstrip(text[0]))]
+        if mark := _FENCE.fullmatch(text):
+            fence = mark[1] if not fence else "" if text.startswith(fence) and not mark[2] else fence
         elif text and not (text.startswith("# ") and re.split(r"\W+", text.lower()) == title):
             lines.setdefault(text, BodyLine(number, text, "code" if fence or _CODE.search(line) else "prose"))
     return lines

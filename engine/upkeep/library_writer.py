@@ -14,9 +14,10 @@ from skilllog.dsl import BadInput
 from ..files import YamlEditError, as_saved, discard_unfinished, is_inside, read_file, staged
 from ..log import DEFAULT_LOG, LogEntry, SQLiteLog
 from ..refactoring import Carrier, ReferenceRewriter, copy_skill
-from ..refactoring.edits import edited, is_utf8, split_lines
+from ..refactoring.edits import edited, is_text, split_lines
 from ..refactoring.front_matter import Declaration, as_read, edges_in, read_back, with_edges
-from ..references import Resolver, scan
+from ..refactoring.mentions import ScannedFile, weigh
+from ..references import Resolver, is_markdown
 from ..repository import CONTRACT_NAME, Skill, assign_ids, contract_data, contract_text, qualified_name, version_of
 from ..workspace import Session, Store
 from .drafting import drafted_contracts, drafted_mark, with_keys
@@ -54,27 +55,26 @@ class _Writer:
         for id_, old in amended.absorbed.items():
             if survivor := placed.get(amended.survivor(id_)):
                 becomes[id_] = replace(survivor, root=old.root)
-        self._rewriter = ReferenceRewriter(self._graph.unmerged_resolver, becomes, placed.values()) if becomes else None
+        self._rewriter = ReferenceRewriter(self._graph, self._graph.unmerged_resolver, becomes, placed.values())
+        self._merged_names = {
+            name for old in amended.absorbed.values() for name in (old.name, posixpath.basename(old.path))
+        }
         self._resolver = Resolver(placed.values()) if amended.merged or amended.retired else None
 
     def write(self, out: Path) -> list[str]:
         skills = sorted(self._graph.skills.values(), key=lambda each: self._placed[each.id].path.strip(".").split("/"))
-        versions: dict[tuple[str, str], str] = {}
         for done, skill in enumerate(skills, 1):
-            body = self._write_skill(skill, self.stage / self._placed[skill.id].path)
-            written = version_of(replace(skill, body=body))
-            versions |= {(skill.id, old): written for old in self._graph.amended.versions(skill) - {written}}
+            self._write_skill(skill, self.stage / self._placed[skill.id].path)
             self._session.options.progress("Writing skills", done, len(skills))
         carrier = copy_shared_files(self._session, self._placed, self.stage, out)
         self._redirect_names(carrier)
-        _copy_log(self._session.store, self._placed, versions, self.stage)
+        _copy_log(self._session.store, self._placed, dict(self._new_versions()), self.stage)
         self._link_aliases()
         left_out = dict.fromkeys([*self.left_out, *carrier.not_copied])
         to_mend = [*self._to_mend, *carrier.not_respelt]
         return [*(f"not copied: {each}" for each in left_out), *(f"to mend: {each}" for each in to_mend)]
 
-    def _write_skill(self, skill: Skill, folder: Path) -> str:
-        """Writes one skill's folder, and gives its body as written."""
+    def _write_skill(self, skill: Skill, folder: Path) -> None:
         filed, file = self._graph.filed.get(skill.id), folder / posixpath.basename(skill.file)
         if filed:
             self._copy(filed, folder, with_own_files=True)
@@ -82,13 +82,12 @@ class _Writer:
             self._copy(donor, folder, with_own_files=False)
         folder.mkdir(parents=True, exist_ok=True)
         if filed and not file.exists():
-            return skill.body  # it is a link that leaves the library
+            return  # it is a link that leaves the library
         before = data = read_file(file) if filed else _new_skill_file(skill)
         if filed and filed.body != skill.body:
             head = as_read(split_lines(data)[: skill.body_line - 1])
             data = as_saved((head.removesuffix("\n") + "\n" if head else "") + skill.body, data)
-        if self._rewriter and (skill.body or skill.edges):
-            data = self._rewriter.skill_file(skill, data)
+        data = edited(data, self._rewriter.edge_edits(skill, data), skill.file)
         if any(changes := self._edge_changes(skill, data)):
             try:
                 data = with_edges(data, *changes)
@@ -97,7 +96,14 @@ class _Writer:
         if data != before or not filed:
             file.write_bytes(data)
         self._write_contract(skill, filed, folder)
-        return skill.body if data == before else read_back(data).body
+
+    def _new_versions(self) -> Iterator[tuple[tuple[str, str], str]]:
+        """By a skill and a version that it had: the one that its written files have, where that is another."""
+        for skill in self._graph.skills.values():
+            file = self.stage / self._placed[skill.id].path / posixpath.basename(skill.file)
+            data = read_file(file) if file.exists() else b""
+            written = version_of(replace(skill, body=read_back(data).body) if data and is_text(data) else skill)
+            yield from (((skill.id, old), written) for old in self._graph.amended.versions(skill) - {written})
 
     def _copy(self, skill: Skill, folder: Path, *, with_own_files: bool) -> None:
         if skill.id not in self._graph.filed:
@@ -114,15 +120,22 @@ class _Writer:
             shutil.rmtree(target)
 
     def _redirect_names(self, carrier: Carrier) -> None:
-        """Makes the other documents name each survivor. The carrier has done so for their paths."""
-        if not self._rewriter:
-            return
-        for document in self._graph.layout.documents.values():
-            if document.kind != "skill" and document.file.lower().endswith(".md"):
-                place = carrier.place_of(carrier.files.path(document.root, document.file))
-                if place and not (file := self.stage / place).is_symlink() and is_utf8(data := read_file(file)):
-                    edits = self._rewriter.prose_edits(document, scan(as_read(split_lines(data))))
-                    file.write_bytes(edited(data, edits, document.file))
+        """Makes the texts name each survivor where they surely mean the skill. The carrier has mended their paths."""
+        read = []
+        for document in self._graph.layout.documents.values() if self._merged_names else ():
+            path = carrier.place_of(carrier.files.path(document.root, document.file))
+            is_merged = document.owner in self._graph.amended.absorbed
+            if is_merged or not path or not is_markdown(path) or (self.stage / path).is_symlink():
+                continue
+            if is_text(data := read_file(self.stage / path)):
+                file = ScannedFile(self._graph, document, data)
+                read.append((path, file, [self._rewriter.place_of(file, e) for e in file.find(self._merged_names)]))
+        weigh(self._session, (place for *_, places in read for place in places))
+        for path, file, places in read:
+            if edits := [each.edit for each in places if each.edit and not each.reason]:
+                (self.stage / path).write_bytes(edited(file.data, edits, path))
+            doubtful = (each.mention for each in places if each.reason and "scanned" in each.traits)
+            self._to_mend += (f"{path}:{each.line} may mean `{each.written}`, which is merged" for each in doubtful)
 
     def _edge_changes(self, skill: Skill, data: bytes) -> tuple[list[Declaration], list[Declaration]]:
         """The edges that a skill's file must gain from a merge, and those that lead to itself or to a retired skill."""

@@ -271,3 +271,32 @@ def test_a_name_that_another_part_answers_to_is_refused(make_library, kind):
     other = {f".claude/{kind}s/deploy.md": "---\nname: deploy\ndescription: Deploys.\n---\n"}
     with pytest.raises(BadInput, match=f"taken by the {kind} in .claude/{kind}s/deploy.md"):
         Library.open(make_library({".claude/skills/ship": ""}, other)).rename("ship", "deploy", write=True)
+
+
+@pytest.mark.parametrize(
+    ("old", "said"),
+    [
+        ("health", "The server has `/health`, `/metrics` and `/version`."),
+        ("health", "Poll the `/health` endpoint."),
+        ("email", "| Field | Type |\n|---|---|\n| `email` | text |\n| `crm` | text |\n| `id` | number |"),
+        ("dry-run", "The modes are `read-only`, `dry-run` and `no-cache`."),
+        ("dry-run", "---\ntags:\n  - dry-run\n---"),
+    ],
+)
+def test_a_name_among_routes_fields_or_tags_stays(make_library, old, said):
+    root = make_library({old: "", "crm": ""}, {"README.md": f"{said}\n"})
+    assert "README.md" in {each.path for each in Library.open(root).rename(old, "bend", write=True).left_alone}
+    assert (root / "README.md").read_text() == f"{said}\n"
+
+
+def test_every_command_reads_a_bare_name_alike(make_library, cli):
+    text = "---\nname: brew\ndescription: Brews.\n---\nFor details see warm-pot.\n"
+    root = make_library({"warm-pot": ""}, {"brew/SKILL.md": text})
+    with Library.open(root) as library:
+        assert library.query('mentions(S, "warm-pot")') == [{"S": "brew"}]
+        assert [each.origin for each in library.impact("warm-pot").dangling] == ["brew/SKILL.md:5"]
+        assert "+For details see heat-pot." in library.rename("warm-pot", "heat-pot").files[0].diff
+    commit = ["-c", "user.name=a", "-c", "user.email=a@example.org", "commit", "-qm", "all"]
+    for command in (["init", "-q"], ["add", "."], commit, ["rm", "-qr", "warm-pot"]):
+        subprocess.run(["git", *command], cwd=root, check=True)
+    assert [(each.rule, each.line) for each in Library.open(root).check().findings] == [("dangling_reference", 5)]

@@ -144,3 +144,10 @@ def test_other_parts_come_along_and_follow_a_merge(shelf, out):
     assert not [each for each in out.rglob("*") if each.is_file() and b"fold-copy" in each.read_bytes()]
     assert (out / "CLAUDE.md").is_symlink() and (out / "s/user/go.sh").read_text() == "sh ../fold/run.sh"
     assert [each.message for each in Library.open(out).check().findings if each.severity != "note"] == []
+
+
+def test_a_word_that_may_not_mean_the_merged_skill_stays_and_is_listed(shelf, out):
+    body = "Fill in `email` and `phone`.\n\nThen use the `email` skill.\n"
+    notes = shelf.add("mail", "job").add("email", "job").add("user", body=body).open().maintain(out=out).notes
+    assert (out / "user/SKILL.md").read_text().endswith(body.replace("the `email`", "the `mail`"))
+    assert notes == ("to mend: user/SKILL.md:5 may mean `email`, which is merged",)

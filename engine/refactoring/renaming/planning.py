@@ -4,19 +4,18 @@ import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from skilllog.dsl import BadInput
 
-from ...repository import Skill
+from ...repository import Document, Skill, folder_of
 from ...workspace import Session
 from ..edits import Edit, FileChange, Leftover, Move, Rewrite, changed_file, edited, split_lines
-from ..front_matter import name_edits, read_back
-from ..references import ReferenceRewriter, quoted_path
+from ..front_matter import is_marked_generated, name_edits, read_back
+from ..mentions import Place, ScannedFile, conclude, weigh
+from ..references import ReferenceRewriter
 from .files import FileSearch, FoundFile
-from .links import plan_links, real_place
-from .meanings import FileMeanings, Meaning
-from .occurrences import find_occurrences, word_pattern
-from .policy import spared_files, trusted_cues
+from .paths import PathSteps, plan_links, quoted_path, real_place
 from .subject import Subject, subject_of
 
 _REASONS = {
@@ -56,32 +55,26 @@ class _Planner:
         self._session, self._graph, self._subject = session, session.graph, subject
         skills = self._graph.skills
         changed = {id_: each for id_, each in subject.becomes.items() if each != skills[id_]}
-        self._rewriter = ReferenceRewriter(self._graph.resolver, changed, subject.becomes.values(), repeatable=True)
+        self._rewriter = ReferenceRewriter(
+            self._graph, self._graph.resolver, changed, subject.becomes.values(), repeatable=True
+        )
         self._search = FileSearch(self._graph)
         self._links, self._moves = plan_links(subject, self._search.links)
         self._words = {*subject.stale_words, *map(quoted_path, subject.stale_words)}
-        self._pattern = word_pattern(self._words)
-        self._other_names = {each.name for each in skills.values()} - subject.stale_words - {subject.renamed.name}
+        self._moved = {real_place(each.root / each.path) for each in self._moves}
         self._by_contract = {(each.root, each.contract.file): each for each in skills.values() if each.contract}
         self._left: list[_Left] = []
 
     def plan(self) -> Rewrite:
-        subject, moved = self._subject, {real_place(each.root / each.path) for each in self._moves}
         read = []
         for file in self._open_files():
-            reader = FileMeanings(self._graph, subject, moved, file)
-            edits = list(self._declared_edits(file, reader))
-            found = (each for each in find_occurrences(reader.lines, self._pattern) if not _covers(edits, *each[:2]))
-            read.append((file, edits, [reader.of(each, self._other_names) for each in found]))
-        if any("package" in each.cues for _, _, meanings in read for each in meanings):
-            for _, _, meanings in read:
-                meanings[:] = (each._replace(cues=each.cues | {"also_package"}) for each in meanings)
-        trusted = trusted_cues(self._session, {each.cues for _, _, meanings in read for each in meanings})
+            edits = list(self._declared_edits(file))
+            read.append((file, edits, list(self._places(file, edits))))
+        weigh(self._session, (place for *_, places in read for place in places))
         # Until its own file changes the skill answers to its old name, so a rename that was cut short can be repeated.
-        read.sort(key=lambda each: self._skill_of(each[0]) is subject.skill)
-        changes = (self._change(file, edits, meanings, trusted) for file, edits, meanings in read)
-        files = tuple(filter(None, changes))
-        self._note_names(moved)
+        read.sort(key=lambda each: self._skill_of(each[0]) is self._subject.skill)
+        files = tuple(filter(None, (self._change(*each) for each in read)))
+        self._note_names()
         move = self._moves[-1] if self._moves else None
         rewrite = Rewrite(files, move, tuple(self._links), other_moves=tuple(self._moves[:-1]))
         return rewrite.leaving(self._leftovers([]), once_moved=self._leftovers(self._moves))
@@ -91,27 +84,56 @@ class _Planner:
         # A reference to another skill must change too, if the new name would capture it.
         files = list(self._search.holding({*self._words, self._subject.renamed.name}))
         facts = [self._graph.file_fact(each.root, each.document.file if each.document else each.path) for each in files]
-        spared = spared_files(self._session, {fact: file.data for file, fact in zip(files, facts, strict=True)})
+        marked = [(fact,) for file, fact in zip(files, facts, strict=True) if is_marked_generated(file.data)]
+        rows = conclude(self._session, "spared_by_rename", holds_old_name=zip(facts), marked_generated=marked)
+        spared = {str(file): str(reason) for file, reason in sorted(rows, reverse=True)}
         for file, fact in zip(files, facts, strict=True):
             is_subject = bool(file.document and file.document.id in self._subject.skills)
             if not (reason := file.barrier or (not is_subject and spared.get(fact))):
                 yield file
             elif file.data:
-                self._left += (_Left(file.root, file.path, line, reason) for line in self._lines_with_name(file.data))
+                self._left += (_Left(file.root, file.path, line, reason) for line in self._lines_with_name(file))
             else:
                 self._left.append(_Left(file.root, file.path, None, reason))
 
-    def _lines_with_name(self, data: bytes) -> Iterator[int | None]:
-        is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-        data = data.decode("utf-16", "replace").encode() if is_wide else data
-        lines = (number for number, line in enumerate(split_lines(data), 1) if self._pattern.search(line))
-        return (None if b"\0" in data else number for number in lines)
+    def _lines_with_name(self, file: FoundFile) -> Iterator[int | None]:
+        is_wide = file.data.startswith((b"\xff\xfe", b"\xfe\xff"))
+        data = file.data.decode("utf-16" if is_wide else "utf-8", "replace").encode()
+        found = ScannedFile(self._graph, self._source(file), data).find(self._words)
+        return (None if b"\0" in data else each.line for each in found)
+
+    def _source(self, file: FoundFile) -> Document:
+        """The file as the place from which a name is resolved."""
+        root, path, folder = file.root, file.path, folder_of(file.path)
+        if file.document:
+            return file.document
+        if owner := self._graph.owner_of(root, path):
+            return Document(path, "bundled", root, path, folder, owner.id, owner.path, owner.name, owner.plugin)
+        components = self._graph.layout.components[root]
+        plugin = components.packaging.around(components.tree.from_top(path))
+        return Document(path, "bundled", root, path, folder, path, folder, plugin=plugin and plugin.name)
+
+    def _places(self, file: FoundFile, declared: list[Edit]) -> Iterator[Place]:
+        """Each mention of the old name, and each that the new name would capture, less those that are dealt with."""
+        scanned = ScannedFile(self._graph, self._source(file), file.data)
+        steps = PathSteps(self._graph, self._subject, self._moved, scanned.source)
+        for each in scanned.find({*self._words, self._subject.renamed.name}):
+            if any(
+                edit.line == each.line and 0 <= (each.column or 0) - edit.column < len(edit.old) for edit in declared
+            ):
+                continue
+            if unquote(each.written) in self._subject.stale_words:
+                yield steps.place_of(each) or self._rewriter.place_of(scanned, each)
+            elif each.written.lower() != self._subject.renamed.name:
+                yield Place(each, "doubtful")
+            elif scanned.is_scanned(each) and (place := self._rewriter.place_of(scanned, each)).edit:
+                yield place
 
     def _skill_of(self, file: FoundFile) -> Skill | None:
         return self._graph.skills.get(file.document.id) if file.document else None
 
-    def _declared_edits(self, file: FoundFile, meanings: FileMeanings) -> Iterator[Edit]:
-        """The edits that need no weighing: a name, edges, validators, and what the new name would capture."""
+    def _declared_edits(self, file: FoundFile) -> Iterator[Edit]:
+        """The edits that need no weighing: a name, edges and validators."""
         lines = split_lines(file.data)
         if owner := self._by_contract.get((file.root, file.path)):
             yield from self._rewriter.validator_edits(owner, file.data)
@@ -121,41 +143,24 @@ class _Planner:
             for field in (each for each in skill.fields if each.key == "name" and each.value and skill.name != name):
                 head = lines[: skill.body_line - 1]
                 yield from name_edits(head, field.line, field.value, name, lambda after: read_back(after).name == name)
-        if meanings.is_markdown and meanings.captures:
-            edits = self._rewriter.prose_edits(meanings.source, meanings.prose)
-            yield from (each for each in edits if not self._pattern.search(each.old))
 
-    def _change(
-        self, file: FoundFile, edits: list[Edit], meanings: list[Meaning], trusted: set[frozenset[str]]
-    ) -> FileChange | None:
-        for each in meanings:
-            if each.edit and each.cues in trusted:
-                edits.append(each.edit)
-            else:
-                self._left.append(_Left(file.root, file.path, each.line, each.reason or _reason_to_leave(each.cues)))
-        if not (skill := self._skill_of(file)):
-            after = edited(file.data, edits, file.path)
-        else:
-            after = self._rewriter.skill_file(skill, file.data, edits, body=False)
-            if (name := self._subject.becomes[skill.id].name) != skill.name and read_back(after).name not in (
-                name,
-                None,
-            ):
-                raise BadInput(
-                    f"the name in {skill.file} is written in a way that cannot be changed safely; put it on one line"
-                )
-        # A qualifier that is the old name too, as in `old:old`, stays in an edge that changes.
-        self._left += (
-            _Left(file.root, file.path, each.line, "other_part") for each in edits if self._pattern.search(each.new)
-        )
+    def _change(self, file: FoundFile, declared: list[Edit], places: list[Place]) -> FileChange | None:
+        self._left += (_Left(file.root, file.path, each.mention.line, each.reason) for each in places if each.reason)
+        after = edited(file.data, [*declared, *(e.edit for e in places if e.edit and not e.reason)], file.path)
+        skill = self._skill_of(file)
+        name = skill and self._subject.becomes[skill.id].name
+        if skill and name != skill.name and read_back(after).name not in (name, None):
+            raise BadInput(
+                f"the name in {skill.file} is written in a way that cannot be changed safely; put it on one line"
+            )
         return changed_file(file.root, file.path, file.data, after) if after != file.data else None
 
-    def _note_names(self, moved: set[str]) -> None:
+    def _note_names(self) -> None:
         """Notes the folders that were not searched, and the files and links that are called as the skill was."""
         self._left += (_Left(root, path, None, "unreadable") for root, path in self._search.closed_folders)
         for root, path in (*self._search.paths.values(), *self._search.links):
             stem = posixpath.basename(path).partition(".")[0]
-            if stem in self._subject.stale_words and real_place(root / path) not in moved:
+            if stem in self._subject.stale_words and real_place(root / path) not in self._moved:
                 self._left.append(_Left(root, path, None, "file_name"))
 
     def _leftovers(self, moves: list[Move]) -> list[Leftover]:
@@ -166,13 +171,3 @@ class _Planner:
             shown = path if root == self._graph.roots[0] else (root / path).as_posix()
             found.append(Leftover(shown, line, reason, _REASONS.get(reason, reason)))
         return sorted(set(found), key=lambda each: (each.path, each.line or 0, each.reason))
-
-
-def _covers(edits: list[Edit], line: int, column: int) -> bool:
-    return any(each.line == line and each.column <= column < each.column + len(each.old) for each in edits)
-
-
-def _reason_to_leave(cues: frozenset[str]) -> str:
-    if any(cue.startswith("namesake") for cue in cues):
-        return "other_part"
-    return "source" if "source" in cues else "doubtful"

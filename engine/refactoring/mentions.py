@@ -1,0 +1,166 @@
+"""Finds where a file mentions a name that is about to change, and asks the rules where the skill is surely meant."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from skilllog.dsl import Row
+
+from ..datalog import Change
+from ..graph import SkillGraph
+from ..references import Mention, Scan, bare_name, scan
+from ..repository import Document, client_folder, flatten
+from ..repository.readers.settings import UnparsedError, read_settings
+from ..workspace import Session
+from .edits import Edit, split_lines
+from .front_matter import as_read, read_back
+
+_PROSE_ENDINGS = (".md", ".mdx", ".mdc", ".markdown", ".txt", ".rst", ".tmpl")
+_WORD = re.compile(r"[0-9A-Za-z_-]++")
+_REACH = 200
+
+
+@dataclass
+class Place:
+    """A mention with the reason why it stays, or else with the edit that it gets if the rules trust its `traits`."""
+
+    mention: Mention
+    reason: str | None = None
+    edit: Edit | None = None
+    traits: set[str] = field(default_factory=set)
+    key: str = ""
+    peers: tuple[int, int] = (0, 0)
+
+
+def around(mention: Mention) -> tuple[str, str]:
+    """The text on each side of a mention, as it is written. Prose is wrapped, so it does not end with the line."""
+    text = mention.scan.text
+    return text[max(mention.start - _REACH, 0) : mention.start], text[mention.end : mention.end + _REACH]
+
+
+class ScannedFile:
+    """A file of any kind, scanned. `source` is the document from which its names are resolved."""
+
+    def __init__(self, graph: SkillGraph, source: Document, data: bytes) -> None:
+        self._graph, self.source, self.data = graph, source, data
+        self._is_prose = source.file.lower().endswith(_PROSE_ENDINGS) or source.kind in ("skill", "agent", "command")
+        self._lines = split_lines(data)
+
+    def find(self, words: Collection[str]) -> list[Mention]:
+        """Every place that has one of the words. `PDF` is seldom the skill `pdf`, but `PDF-Tools` is `pdf-tools`."""
+        own = set(_WORD.findall(text := as_read(self._lines)))
+        present = {word for word in words if word in own or (not _WORD.fullmatch(word) and word in text)}
+        present |= {word for word in own if "-" in word and word.lower() in words}
+        return [mention for each in self._scans for mention in each.find(present)] if present else []
+
+    def place(self, mention: Mention, edit: Edit, traits: Iterable[str] = ()) -> Place:
+        """A place where a name would change, with what the rules weigh."""
+        traits = {*traits, *self._traits(mention), *self._namesakes(mention.written)}
+        return Place(mention, None, edit, traits, self._key(mention), self._peers(mention))
+
+    def is_scanned(self, mention: Mention) -> bool:
+        """Whether the scan takes it for a name, as `check` and `impact` do."""
+        return mention.end in self._names[mention.scan]
+
+    @cached_property
+    def _body_line(self) -> int:
+        return read_back(self.data).body_line if self._is_prose else 1
+
+    @cached_property
+    def _scans(self) -> list[Scan]:
+        # Without its fences, front matter reads as one paragraph.
+        head = as_read("\n" if line.strip() == "---" else line for line in self._lines[: self._body_line - 1])
+        body = as_read(self._lines[self._body_line - 1 :])
+        return [scan(head), scan(body, self._body_line, markdown=self._is_prose)]
+
+    @cached_property
+    def _names(self) -> dict[Scan, dict[int, Mention]]:
+        """Each scan's mentions that are no paths, by where they end."""
+        return {s: {e.end: e for e in s.mentions if e.form not in ("link", "path", "command")} for s in self._scans}
+
+    def _traits(self, mention: Mention) -> Iterator[str]:
+        yield "source" if not self._is_prose else "front_matter" if mention.line < self._body_line else "prose"
+        if self.is_scanned(mention):
+            yield "scanned"
+        if re.search(r"\w[-_:]\w", mention.written):
+            yield "compound"
+
+    def _namesakes(self, word: str) -> Iterator[str]:
+        if f"plugin/{word}" in self._graph.layout.parts:
+            yield "namesake_plugin"
+        for part in (each for each in self._graph.layout.named(word) if each.kind != "skill"):
+            # What lies in one client's folder is unknown to the others.
+            client = client_folder(part.file)
+            if client and client[1] != ".claude":
+                if client != client_folder(self.source.file):
+                    continue
+                yield "namesakes_client"
+            yield f"namesake_{part.kind}"
+            if part.id == self.source.owner:
+                yield "namesakes_file"
+
+    def _key(self, mention: Mention) -> str:
+        """The key of the setting whose value holds the mention, where that can be told."""
+        if self._is_prose and mention.line >= self._body_line:
+            return ""
+        holding = [(line, key) for key, value, line in self._settings if mention.written in value]
+        nearest = max((line for line, _ in holding if line <= mention.line), default=0)
+        keys = {key for line, key in holding if line == nearest}
+        return keys.pop() if len(keys) == 1 else ""
+
+    @cached_property
+    def _settings(self) -> Sequence[tuple[str, str, int]]:
+        if self._is_prose:
+            return flatten(read_back(self.data).pairs)
+        with suppress(UnparsedError):
+            return [(e.key, e.value or "", e.line) for e in read_settings(self.source.file, as_read(self._lines))]
+        return []
+
+    def _peers(self, mention: Mention) -> tuple[int, int]:
+        """Of the other names that are set as this one is, how many are parts and how many are not."""
+        own = self._names[mention.scan].get(mention.end)
+        others = self._peer_groups[_peer_group(own)] - {bare_name(own.written)} if own else set()
+        found = sum(bool(self._graph.resolver.resolve(name) or self._graph.layout.named(name)) for name in others)
+        return found, len(others) - found
+
+    @cached_property
+    def _peer_groups(self) -> dict[Hashable, set[str]]:
+        found = defaultdict(set)
+        for names in self._names.values():
+            for each in names.values():
+                found[_peer_group(each)].add(bare_name(each.written))
+        return found
+
+
+def _peer_group(mention: Mention) -> Hashable:
+    """What a name's peers share with it: the slash before them, the list that they head, or their passage and marks."""
+    if mention.form == "slash":
+        return "slash"
+    return (mention.scan, mention.group) if mention.is_head else (mention.scan, mention.passage, mention.markup)
+
+
+def weigh(session: Session, places: Iterable[Place]) -> None:
+    """Gives a reason to each place that the rules do not trust."""
+    waiting = {float(number): each for number, each in enumerate(places) if not each.reason}
+    rows = conclude(
+        session,
+        "follows_rename",
+        old_name=[(n, e.mention.written, e.mention.form, e.mention.markup, e.key) for n, e in waiting.items()],
+        old_name_text=[(n, *around(e.mention)) for n, e in waiting.items()],
+        old_name_peers=[(n, *map(float, e.peers)) for n, e in waiting.items()],
+        old_name_trait=[(n, trait) for n, e in waiting.items() for trait in e.traits],
+    )
+    trusted = {row[0] for row in rows}
+    for place in (each for number, each in waiting.items() if number not in trusted):
+        has_namesake = any(each.startswith("namesake") for each in place.traits)
+        place.reason = "other_part" if has_namesake else "source" if "source" in place.traits else "doubtful"
+
+
+def conclude(session: Session, wanted: str, **given: Iterable[Row]) -> Collection[Row]:
+    """A relation's rows, with these rows in the inputs that only a rename fills."""
+    bundled = session.program.bundled
+    changes = {bundled(name).id: Change(dict.fromkeys(rows, "the rename")) for name, rows in given.items()}
+    return session.ask(lambda answers: list(answers.rows(bundled(wanted))), assuming=changes)
