@@ -154,7 +154,14 @@ def _evidence_inputs(graph: SkillGraph) -> dict[str, Input]:
         found = {each.written: (each.guess, each.mention.line) for each in reversed(misses)}
         for edge, candidates in graph.unresolved.get(document.id, ()):
             found[edge.written] = None if candidates else graph.scanner.names.guess(edge.written, document), edge.line
-        return [((written, *guess), line) for written, (guess, line) in found.items() if guess]
+        return [((written, guess.name, guess.slip), line) for written, (guess, line) in found.items() if guess]
+
+    def displacements(document: Document) -> Lines:
+        tree = graph.layout.trees[document.root]
+        for each in evidence().of(document).paths:
+            if each.guess and (move := each.guess.move):
+                folders = (graph.file_fact(document.root, tree.from_root(folder)) for folder in move)
+                yield (each.written, *folders), each.mention.line
 
     def removals() -> SourcedRows:
         graph.scanner.scan_all()
@@ -180,6 +187,7 @@ def _evidence_inputs(graph: SkillGraph) -> dict[str, Input]:
         "peers": per_miss(everything, lambda miss: [(e.scope, float(e.found), float(e.missed)) for e in miss.peers]),
         "prefix": per_miss(everything, lambda miss: [(miss.prefix,)] if miss.prefix else []),
         "guess": _PerDocument(graph, guesses),
+        "displaced": _PerDocument(graph, displacements),
         "removed": BulkInput(removals),
         "habit": BulkInput(habits),
         "shallow_clone": BulkInput(shallow_clones),

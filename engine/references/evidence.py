@@ -15,7 +15,7 @@ from ..repository.paths import below, folder_of, join, lineage
 from .any_text import is_markdown, split_anchor
 from .guesses import Guess
 from .history import History, Removal
-from .names import is_name, name_in, respellings
+from .names import is_name, name_in
 from .path_guesses import PathGuesser
 from .resolver import link_path
 from .scanner import DocumentFacts, ReferenceScanner
@@ -23,8 +23,11 @@ from .scanning import Mention, Scan, anchor_of
 
 _PLACEHOLDER = re.compile(r"[{}<>$*\[\]|\u2026]|\.\.\.|\b(?:N{3,}|X{3,}|YYYY)|xxx|path/to/")
 _PLACEHOLDER_NEXT = re.compile(r"[-_.:/]?\{|[-_.:/](?:[<$\[]|\*(?!\*))")
+# What follows an entry of a list or a column, and not the first word of a sentence.
+_ENTRY_END = re.compile(r"\**+\s*+(?:$|[^\w\s]|(?:and|or)\s)")
 _LINE_FRAGMENT = re.compile(r"L\d++(?:-L?\d++)?|top|readme|:~:.*+|")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]")
+_ALPHANUMERIC = re.compile(r"[^\W_]")
 _PREFIX = re.compile(r".*[:/]|[@$]|")
 _MIN_ANCHOR_SIMILARITY = 0.6
 _MAX_ANCHORS_COMPARED = 300
@@ -121,30 +124,32 @@ class Evidence:
                 # A sentence that the removal rewrote may now tell of it, so the words before it count too.
                 words = text[max(start - _REACH // 4, 0) : end].rpartition("\n")[2]
                 age = "new_file" if key not in texts else "older" if words in texts[key] else "newer"
-                yield document, miss, history.widest(removal), age
+                yield document, miss, history.widest(removal) if miss.mention.target else removal, age
 
     def _names(self, document: Document, facts: DocumentFacts) -> Iterator[Miss]:
         history, lists = self.histories[document.root], _Lists(facts, self._traits_of_name)
         for each in facts.names:
-            name, traits = name_in(each.written), {*self._traits_of_name(each.written), *_traits_of(each)}
-            if not name.islower() and each.form not in ("call", "spawn", "preload"):
+            name = name_in(each.written)
+            is_exact, is_bare = each.form in ("call", "spawn", "preload"), each.markup not in ("code", "bold")
+            if each.markup == "link_text" or not (name.islower() or is_exact):
+                continue
+            traits = {*self._traits_of_name(each.written), *_traits_of(each)}
+            if each.form == "path" and traits.isdisjoint(("known_prefix", "fits_otherwise")):  # such as `and/or`
+                continue
+            removal = history.of_name(name, is_invoked=each.form == "slash")
+            if each.form == "word" and not (removal or each.scan.field):
                 continue
             peers = tuple(lists.peers_of_name(each)) if facts.referrals else ()
-            is_marked = each.form not in ("word", "item", "path", "plugin", "at") or each.markup in ("code", "bold")
-            is_plain_word = each.form in ("item", "word") and "compound" not in traits
-            is_other_words = each.form == "path" and traits.isdisjoint(("known_prefix", "fits_otherwise"))
-            if (is_plain_word and not peers) or is_other_words:
+            if each.form == "item" and is_bare and not (peers or "compound" in traits):
                 continue
-            removal = next(filter(None, map(history.of_name, (name, *respellings(name)))), None)
-            if is_marked or peers or removal or each.form != "word" or each.scan.field:
-                guess = None if each.candidates else self._scanner.names.guess(each.written, document, each.form)
-                yield Miss(each.written, each.form, each, traits, guess, removal, peers, _name_prefix(each))
+            guess = None if each.candidates else self._scanner.names.guess(each.written, document, each.form)
+            yield Miss(each.written, each.form, each, traits, guess, removal, peers, _name_prefix(each))
 
     def _paths(self, document: Document, facts: DocumentFacts) -> Iterator[Miss]:
         tree, history = self._layout.trees[document.root], self.histories[document.root]
         folder, home = tree.from_top(document.path), tree.from_top(document.home)
         guesser, lists = self._guessers[document.root], _Lists(facts, self._traits_of_name)
-        for each in facts.paths:
+        for each in (each for each in facts.paths if each.markup != "link_text"):
             is_link = each.form == "link"
             anchor, path = split_anchor(link_path(each.written) if is_link else each.written.removeprefix("@"))
             is_text = each.form in ("path", "command") and not anchor
@@ -161,10 +166,12 @@ class Evidence:
                 if not (guess or peers or removal):
                     continue
             else:
-                guess = guesser.guess(start, home, path, each.written, is_link=is_link)
+                guess = guesser.guess(start, home, path, each.written, is_link=is_link and not anchor)
             traits = {*_traits_of(each), *self._traits_of_path(document, each, start, path)}
             if anchor:
                 traits.add(f"{anchor}_folder")
+            if guess and guess.slip == "case":
+                removal = None
             if removal and below(removal.path, home) and document.kind in ("skill", "bundled"):
                 traits.add("was_own")
             # What follows a skill's own variable is quoted alone, as baselines have it.
@@ -174,7 +181,7 @@ class Evidence:
     def _traits_of_path(self, document: Document, mention: Mention, start: str, path: str) -> Iterator[str]:
         tree = self._layout.trees[document.root]
         target, home = mention.target, tree.from_top(document.home)
-        if _PLACEHOLDER.search(path):
+        if _PLACEHOLDER.search(path) or path[0] == "~":
             yield "placeholder"
         if below(target, "..") is not None:
             yield "outside"
@@ -184,47 +191,62 @@ class Evidence:
         if "/" in path and any(tree.has(each, folder_of(path)) for each in (start, home)):
             yield "folder_exists"
         if mention.form == "link":
-            if any(tree.has(each, path) for each in lineage(start)) and not path.startswith("../"):
-                yield "from_home" if tree.has(home, path) else "from_above"
             # Git keeps no empty folder, but for a submodule that was not fetched.
             nearest = next(each for each in lineage(target) if tree.has(".", each))
             if not tree.folders.names_in(tree.on_disk(nearest)):
                 yield "unfetched"
-        if inner := document.kind in ("skill", "bundled") and below(target, home):
-            twins = self._layout.named(posixpath.basename(home))
-            if any(tree.has(tree.from_top(folder_of(e.file)), inner) for e in twins if e.root == document.root):
+        inner = below(target, home)
+        for twin in self._twins(document):
+            is_named = any(each.written == mention.written for each in self._scanner.of(twin).files)
+            if is_named or (inner and twin.kind == "skill" and tree.has(tree.from_top(twin.home), inner)):
                 yield "twin_has"
+
+    def _twins(self, document: Document) -> list[Document]:
+        """The other parts with the name and kind of a document's own. It may be built from one, or laid over it."""
+        if not (owner := self._layout.documents.get(document.owner)) or not owner.name:
+            return []
+        others = (self._layout.documents.get(each.id) for each in self._scanner.names.named(owner.name))
+        return [e for e in others if e and e.id != owner.id and (e.kind, e.root) == (owner.kind, owner.root)]
 
     def _anchors(self, document: Document, facts: DocumentFacts) -> Iterator[Miss]:
         links = [each for each in facts.files if each.form == "link" and "#" in each.written]
         judged = []
         for each in links:
             fragment = unquote(each.written.partition("#")[2]).removeprefix("user-content-")
-            if not _LINE_FRAGMENT.fullmatch(fragment) and (scan := self._scan_at(document, each)):
+            if not _LINE_FRAGMENT.fullmatch(fragment) and (scan := self._scan_of(document, each)):
                 is_there = fragment.lower() in scan.anchors or anchor_of(fragment) in scan.anchors
                 judged.append((each, fragment, scan, is_there and " " not in fragment))
         counts = Counter(is_there for _, is_there in {(each[0].written, each[3]) for each in judged})
         peers = (Peers("document", counts[True], counts[False]),)
         for each, fragment, scan, is_there in judged:
-            if not is_there:
+            # A link with no word for its text is the mark that a site puts beside a heading.
+            if not is_there and _ALPHANUMERIC.search(each.label):
                 traits = {*_traits_of(each), *(["placeholder"] if _PLACEHOLDER.search(fragment) else [])}
+                if any(fragment.lower() in other.anchors for other in self._twin_scans(document, each.target)):
+                    traits.add("twin_has")
                 guess = _near_anchor(fragment, scan.anchors)
                 meant = guess and guess._replace(name=f"{each.written.partition('#')[0]}#{guess.name}")
                 yield Miss(each.written, "link", each, traits, meant, None, peers)
 
-    def _scan_at(self, document: Document, link: Mention) -> Scan | None:
-        """The scan of the Markdown file that a link leads to."""
-        if link.written[0] == "#":
-            return link.scan
-        if (key := (document.root, link.target)) not in self._scans:
-            components, scan = self._layout.components[document.root], None
-            if known := components.documents.get(link.target):
+    def _twin_scans(self, document: Document, target: str) -> Iterator[Scan]:
+        tree = self._layout.trees[document.root]
+        if inner := below(target, tree.from_top(document.home)):
+            paths = (join(tree.from_top(twin.home), inner) for twin in self._twins(document))
+            yield from filter(None, (self._scan_at(document.root, path) for path in paths))
+
+    def _scan_of(self, document: Document, link: Mention) -> Scan | None:
+        return link.scan if link.written[0] == "#" else self._scan_at(document.root, link.target)
+
+    def _scan_at(self, root: Path, path: str) -> Scan | None:
+        """The scan of a Markdown file."""
+        if (root, path) not in self._scans:
+            components, scan = self._layout.components[root], None
+            if known := components.documents.get(path):
                 scan = self._scanner.scan(known) if known.body else None
-            elif is_markdown(link.target):
-                text = self._layout.text_of(document.root, components.tree.from_root(link.target))
-                scan = self._scanner.scan_texts([text])[0] if text else None
-            self._scans[key] = scan
-        return self._scans[key]
+            elif is_markdown(path) and (text := self._layout.text_of(root, components.tree.from_root(path))):
+                scan = self._scanner.scan_texts([text])[0]
+            self._scans[root, path] = scan
+        return self._scans[root, path]
 
     @cached_property
     def _guessers(self) -> dict[Path, PathGuesser]:
@@ -298,9 +320,9 @@ def _path_keys(mention: Mention) -> _Keys:
 
 def _place_of(mention: Mention) -> tuple[str, Hashable]:
     """The list or column that a mention is an entry of, or else its passage."""
-    group = mention.group
-    if group is not None and (mention.is_head or mention.layout == "row"):
-        return "list", group
+    if mention.is_head or (mention.layout == "row" and mention.form in ("item", "slash")):
+        # Headings of one level are a list too.
+        return "list", mention.group or mention.scan.text[mention.passage : mention.start].count("#")
     return "passage", mention.passage
 
 
@@ -326,6 +348,8 @@ def _traits_of(mention: Mention) -> Iterator[str]:
         yield mention.markup
     if mention.scan.field == "description":
         yield "description"
+    elif mention.is_head and _ENTRY_END.match(mention.after):
+        yield "entry"
     if mention.form != "link" and _PLACEHOLDER_NEXT.match(mention.scan.text, mention.end):
         yield "placeholder"
 

@@ -18,10 +18,14 @@ _SEPARATORS = re.compile(r"[-_ ]")
 
 
 class Guess(NamedTuple):
-    """A likely correction: `name` can stand in the place of what was written, and `slip` says how the two differ."""
+    """A likely correction: `name` can stand in the place of what was written, and `slip` says how the two differ.
+
+    For a path, `move` is the folder in which it looks for something, and the one in which that lies.
+    """
 
     name: str
     slip: str
+    move: tuple[str, str] | None = None
 
 
 class Guesser:

@@ -37,9 +37,12 @@ class History:
         commit = self._removed.get(path, self._folders.get(path))
         return None if commit is None or self._tree.has(".", path) else Removal(path, commit)
 
-    def of_name(self, name: str) -> Removal | None:
-        """The last skill, agent or command of this name."""
-        return next(filter(None, map(self.of_path, self._parts.get(name, ()))), None)
+    def of_name(self, name: str, *, is_invoked: bool) -> Removal | None:
+        """The last skill or agent of this name, or for `/name` the last command too. `a:b` may be `b` or `a-b`."""
+        head, _, last = name.rpartition(":")
+        names = (name, last, f"{head}-{last}") if head else (name,)
+        keys = (*names, *(f"/{each}" for each in names if is_invoked))
+        return next(filter(None, (self.of_path(path) for key in keys for path in self._parts.get(key, ()))), None)
 
     def widest(self, removal: Removal) -> Removal:
         """The outermost folder that went with a file, or else the file."""
@@ -99,9 +102,11 @@ class History:
             if not name.endswith(".md") or roles.precedence(path) >= roles.SET_ASIDE:
                 continue
             if name.upper() == "SKILL.MD":
-                found[posixpath.basename(folder)].append(path)
+                for count in (1, 2):
+                    found["/".join(folder.split("/")[-count:])].append(path)
             elif holder := next((e for e in lineage(folder) if posixpath.basename(e) in _PROMPT_FOLDERS), None):
                 steps = (below(path, holder) or "").removesuffix(".md").split("/")
+                sign = "/" if holder.endswith("commands") else ""
                 for each in {steps[-1], ":".join(steps)} if len(steps) <= 2 else ():
-                    found[each].append(path)
+                    found[sign + each].append(path)
         return found

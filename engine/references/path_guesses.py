@@ -30,8 +30,10 @@ class PathGuesser:
         """What to write in the place of `written`, which holds the path."""
         own, other = self._in_home(folder, home, path), self._relocated(folder, path, is_link=is_link)
         # Three steps that agree say more than one name does.
-        guess = self._respelt(folder, path) or (other or own if path.count("/") > 1 else own or other)
-        guess = guess or self._misspelt(folder, path)
+        guess = self._respelt(folder, path) or (self._from_above(folder, path) if is_link else None)
+        guess = guess or (other or own if path.count("/") > 1 else own or other) or self._misspelt(folder, path)
+        if guess and guess.slip in ("moved", "relocated") and is_link:
+            guess = guess._replace(move=_move(join(folder, path), join(folder, guess.name)))
         if guess and path in written:
             return guess._replace(name=written.replace(path, valid_unicode(guess.name), 1))
         # A link may have escapes such as %20.
@@ -47,6 +49,12 @@ class PathGuesser:
             found = [e for e in depths if self._tree.has(folder, e) and below(join(folder, e), "..") is None]
             return Guess(found[0], "depth") if len(found) == 1 and found[0].strip("./") else None
         return None
+
+    def _from_above(self, folder: str, path: str) -> Guess | None:
+        """The way to a file that a link would reach from one folder above its own."""
+        starts = (each for each in lineage(folder) if self._tree.has(each, path))
+        found = [] if path.startswith("../") else [join(each, path) for each in starts]
+        return Guess(_relative(found[0], folder), "start") if len(found) == 1 else None
 
     def _misspelt(self, folder: str, path: str) -> Guess | None:
         """The one file in the path's folder whose name is a slip away."""
@@ -91,6 +99,13 @@ class PathGuesser:
                 index.setdefault(posixpath.basename(posixpath.dirname(each)), []).append(each)
             self._by_ending[name] = index
         return self._by_ending[name].get(posixpath.basename(folder), [])[:_MAX_NAMESAKES] if folder else []
+
+
+def _move(sought: str, found: str) -> tuple[str, str]:
+    """Two paths, less the steps that they end in together."""
+    old, new = sought.split("/"), found.split("/")
+    shared = len(posixpath.commonprefix([old[::-1], new[::-1]]))
+    return "/".join(old[: len(old) - shared]) or ".", "/".join(new[: len(new) - shared]) or "."
 
 
 def _holds(path: str, steps: list[str]) -> bool:

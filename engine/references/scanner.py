@@ -18,6 +18,8 @@ from .scanning import Mention, Scan, is_local, scan_data
 
 _EXACT_FORMS = ("call", "spawn", "preload")
 _ABOUT_SKILLS = re.compile(r"skill|agent|related|see also|(?:well|best|pairs) with", re.IGNORECASE)
+# A dated note tells of its own day, and a hidden folder that is no client's holds a tool's state.
+_NO_GUIDE = re.compile(r"\b20\d\d-?\d\d-?\d\d|(?:^|/)(?:\.(?!claude/|github/|\./)[^/]++|generated|dist|vendor)/")
 _FRONT_MATTER = re.compile(r"---\r?\n.*?\n---[ \t\r]*+\n", re.DOTALL)
 
 
@@ -58,7 +60,7 @@ class ReferenceScanner:
                 is_other = path.endswith(".md") and path not in components.documents and tree.is_in_root(path)
                 if not is_other or not _is_guide(file := tree.from_root(path)) or tree.link_target(path):
                     continue
-                if text := self.layout.text_of(root, file):
+                if (text := self.layout.text_of(root, file)) and not roles.is_generated(text):
                     id_, folder = self.layout.file_id(root, file), folder_of(file)
                     plugin, front = components.packaging.around(path), _FRONT_MATTER.match(text)
                     body, line = (text[front.end() :], front[0].count("\n") + 1) if front else (text, 1)
@@ -199,7 +201,5 @@ def _in_fields(document: Document) -> Iterator[Mention]:
 
 def _is_guide(file: str) -> bool:
     other_roles = {*roles.folder_roles(folder_of(file), in_skill=True), *roles.name_roles(file)} - {"readme"}
-    return not other_roles and not roles.translation_folder(file) and not _DATED.search(file)
-
-
-_DATED = re.compile(r"\b20\d\d-?\d\d-?\d\d")
+    is_translation = roles.translation_folder(file) or roles.untranslated_name(file) != file
+    return not (other_roles or is_translation or _NO_GUIDE.search(file))

@@ -24,7 +24,7 @@ _SENTENCE_END = re.compile(
 )
 _MARKER = re.compile(r"\A[\s>]*+(?:(?:[-*+]|\d++[.)]|#++)\s++)?(?:\[[ x]\] )?")
 _LINE_BREAK = re.compile(r"\s*\n[\s>]*+")
-_HEAD = re.compile(r"[\s>]*+(?:(?:[-*+]|\d++[.)]) )?\W{0,8}")
+_HEAD = re.compile(r"[\s>]*+(?:(?:[-*+]|\d++[.)]|#++) )?\W{0,8}")
 _HEADING_MARKS = re.compile(r"\A\s*+#++\s*+|\s#++\s*+\Z|\n\s*+[=-]++\s*+\Z")
 _INLINE_MARKUP = re.compile(r"[`*_\[<&\\]")
 _OWN_ID = re.compile(r"\s*\{\s*#([^\s{}]++)\s*\}\s*$")
@@ -116,9 +116,9 @@ class Mention:
 
     @property
     def is_head(self) -> bool:
-        """Whether it is the first thing in an item or a cell."""
-        start, _, _, group, _ = self._passage
-        return group >= 0 and bool(_HEAD.fullmatch(self.scan.text, start, self._outer[0]))
+        """Whether it is the first thing in an item, a cell or a heading."""
+        start, _, layout, group, _ = self._passage
+        return (group >= 0 or layout == "heading") and bool(_HEAD.fullmatch(self.scan.text, start, self._outer[0]))
 
     @property
     def group(self) -> Hashable | None:

@@ -1,4 +1,6 @@
-"""Each case is a skill of one library, which is checked once."""
+"""Each small case is a skill of one library, which is checked once."""
+
+import subprocess
 
 import pytest
 
@@ -17,57 +19,57 @@ OTHERS = {
 }
 BUNDLED = ("references/Guide.md", "scripts/run.py", "forms.md", "assets/a b.png")
 
+LISTED = "- `tie-knot`\n- `take-honey`\n- `crew-scrub-deck`\n"
+
 FAULTS = [
-    ("Use the `gone` skill.", "dangling_reference", "no skill `gone`"),
+    ("Use the `long-gone` skill.", "dangling_reference", "no skill `long-gone`"),
     ("Use the long-gone skill.", "dangling_reference", "`long-gone`"),
     ("Load the skill `long-gone`.", "dangling_reference", "`long-gone`"),
-    ("## Related Skills\n\n- **gone**: why", "dangling_reference", "`gone`"),
-    ("## Related\n\n- tie-knot\n- long-gone", "dangling_reference", "`long-gone`"),
-    ("## Related Skills\n\nWorks well with: `tie-knot`, `gone`", "dangling_reference", "`gone`"),
-    ("## Related Skills\n\n- `@long-gone`", "dangling_reference", "`@long-gone`"),
+    ("次に `long-gone` スキルを実行する。", "dangling_reference", "`long-gone`"),
+    ('Then `Skill("gone")`.', "dangling_reference", "`gone`"),
+    (f"## Verwandtes\n\n{LISTED}- `long-gone`", "dangling_reference", "`long-gone`, though the 3 others"),
     ("## Related Skills\n\n- scrub-deck", "dangling_reference", "did you mean `crew-scrub-deck`?"),
-    ("See `sea/gone`.", "dangling_reference", "`sea/gone`"),
-    ("For that, see sea/long-gone.", "dangling_reference", "`sea/long-gone`"),
-    ("It lives in `land/tie-knot`.", "dangling_reference", "did you mean `sea/tie-knot`?"),
     ("Use `tie-knto` first.", "dangling_reference", "did you mean `tie-knot`?"),
-    ("Ask @tie-knott.", "dangling_reference", "did you mean `@tie-knot`?"),
     ("Run /tie-knott now.", "dangling_reference", "did you mean `/tie-knot`?"),
-    ("Then pond:gone does it.", "dangling_reference", "`pond:gone`"),
-    ("Then apiary:take-honey does it.", "dangling_reference", "did you mean `hive:take-honey`?"),
+    ("Then use apiary:take-honey.", "dangling_reference", "did you mean `hive:take-honey`?"),
     ("Use the `apiary:inspect` skill.", "dangling_reference", "`apiary:inspect`"),
     ("Use the `inspect` skill.", "ambiguous_reference", "any of 2"),
-    ("Run /long-gone now.", "doubtful_reference", "`/long-gone`"),
-    ("## See also\n\n- some_thing\n- left-pad", "doubtful_reference", "`left-pad`"),
-    ("## Related skills (optional)\n\n- `far-away`", "doubtful_reference", "`far-away`"),
+    ("Use the `gone` skill.", "doubtful_reference", "`gone`"),
+    ("Run /far-gone now.", "doubtful_reference", "`/far-gone`"),
+    ("## Related Skills\n\n- **gone**: why", "doubtful_reference", "`gone`"),
+    ("Install and use the `far-away` skill.", "doubtful_reference", "`far-away`"),
     ("See [it](../gone/SKILL.md).", "broken_link", "`../gone/SKILL.md`"),
     ("See [it](../tie-knot/references/gone.md).", "broken_link", "gone.md`"),
     ("![a picture](assets/gone.png)", "broken_link", "`assets/gone.png`"),
+    ("<steps>\nSee [it](gone.md).", "broken_link", "`gone.md`"),
     ("See [it](references/guide.md#top).", "broken_link", "on disk is `references/Guide.md#top`"),
     ("See [it](reference/Guide.md).", "broken_link", "did you mean `references/Guide.md`?"),
-    ("Open `references/gone.md`.", "missing_file", "`references/gone.md`"),
-    ("- **assets/gone.csv**: the data", "missing_file", "`assets/gone.csv`"),
+    ("## Slow warming up\n\nSee [it](#slow-warming).", "broken_anchor", "did you mean `#slow-warming-up`?"),
+    ("## 🔥 Firing\n\nSee [it](#firing).", "doubtful_anchor", "did you mean `#-firing`?"),
     ("Read FORMS.md and `FORMS.md`.", "missing_file", "on disk is `forms.md`"),
-    ("Run `python scripts/gone.py --all`.", "missing_file", "`scripts/gone.py`"),
+    ("| File | Has |\n|-|-|\n| **Forms.md** | all |", "missing_file", "on disk is `forms.md`"),
+    ("Open `references/Giude.md`.", "missing_file", "did you mean `references/Guide.md`?"),
     ("Run `bash ${CLAUDE_SKILL_DIR}/bin/gone.sh`.", "missing_file", "`bin/gone.sh`"),
+    ("Open `references/gone.md`.", "doubtful_file", "`references/gone.md`"),
+    ("把图表保存到 `assets/monthly.svg`。", "doubtful_file", "`assets/monthly.svg`"),
     ("```sh\ncd x\npython scripts/gone.py", "doubtful_file", "`scripts/gone.py`"),
 ]
 NO_FAULTS = [
     "Use `tie-knot`, sea/tie-knot, hive:take-honey and [it](../tie-knot/SKILL.md#top).",
-    "```\nUse the `gone` skill, [it](gone.md) and `references/gone.md`.\n```",
+    "```md\nUse the `long-gone` skill, [it](gone.md) and `references/gone.md`.\n```",
     "Write `[it](gone.md)` for a link.",
     "<!-- [it](gone.md) -->",
+    "Tides follow the moon.[^1]\n\n[^1]: Almanac",
     "See [it]({url}), [it](path/to/file.md), `references/<topic>.md` and `scripts/*.py`.",
-    "### [Persona Name]\n\n[What they do]\n\n- [Next page](./next.md)",
-    "When building a `pdf-editor` skill, ask what the pdf-editor skill should do.",
-    "**Example**: `scripts/rotate.py` turns pages.\n\nKeep `scripts/rotate.py` short.",
-    "Mind the sea/land border, input/output, and sea/fresh-water fish.",
-    "Read the whole skill, and use the domain-specific skill.",
-    "Use `left-pad`, @some-person and chr1:100-200.",
+    "When building a `pdf-editor` skill, ask what it should do.",
+    "Turn on the `auto-load` skill option, and check the skill `argument-hint` field.",
+    "Mind the sea/land border and input/output.",
+    "Read the whole skill.",
+    "Use `left-pad`, @some-person, `pond:max_depth` and chr1:100-200.",
     "Hand it to `pond:net-keeper`.",
-    "## Related agents\n\n- `tie-knot`\n- `project-planner`",
-    "Save the result to `assets/out.png`, then edit `src/main.py`.",
-    "Match the pipeline's `assets/schema.json`.",
+    "Then edit `src/main.py`.",
     "The `tie-knot` skill has `references/ends.md`.",
+    "## Übung `1` & mehr\n\n<a id='own'></a>See [it](#%C3%BCbung-1--mehr), [it](#own) and [it](forms.md#L3).",
     "See [it](assets/a%20b.png), [it](<assets/a b.png>), [it](references/), [it](#top) and [it](https://example.org/a.md).",
 ]
 BODIES = [body for body, _, _ in FAULTS] + NO_FAULTS
@@ -114,3 +116,61 @@ def test_windows_files_give_the_same_lines(found, skill_text):
     text = skill_text("a", "Café.\n\nSee [it](gone.md).")
     [finding] = found({}, {"a/SKILL.md": ("\ufeff" + text).replace("\n", "\r\n")}, only="broken_link")
     assert finding.line == 7
+
+
+def git(root, *words):
+    command = ["git", "-C", root, "-c", "user.name=t", "-c", "user.email=t@example.org", *words]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+
+def commit(root):
+    git(root, "add", "-A")
+    git(root, "commit", "-m", "next")
+    return git(root, "rev-parse", "HEAD")[:7]
+
+
+def warnings_in(root, rule):
+    return [each for each in Library.open(root).check().findings if each.rule == rule]
+
+
+def test_history_is_evidence_until_the_words_tell_of_the_removal(make_library, skill_text):
+    files = {
+        "brew/SKILL.md": skill_text("brew", "For details see warm-pot.\n\nPuis `notes/eau.md`."),
+        "brew/notes/eau.md": "",
+    }
+    root = make_library({"warm-pot": ""}, files)
+    git(root, "init")
+    commit(root)
+    assert Library.open(root).query("mentions(A, B)") == [{"A": "brew", "B": "warm-pot"}]
+    git(root, "rm", "-r", "warm-pot", "brew/notes")
+    assert "removed since the last commit" in warnings_in(root, "dangling_reference")[0].message
+    removal = commit(root)
+    assert f"warm-pot/SKILL.md was removed in {removal}" in warnings_in(root, "dangling_reference")[0].message
+    assert f"brew/notes was removed in {removal}" in warnings_in(root, "missing_file")[0].message
+    make_library({}, {"brew/SKILL.md": skill_text("brew", "Do not look to use warm-pot.")})
+    assert warnings_in(root, "dangling_reference") == []
+
+
+def test_links_are_checked_in_guides_and_at_any_depth(make_library, skill_text):
+    files = {
+        "README.md": "[a](grow/SKILL.md), [b](gone/SKILL.md) and [c](grow/references/soil.md#clay).",
+        "grow/SKILL.md": skill_text("grow", "See [soil](references/soil.md)."),
+        "grow/references/soil.md": "# Soil\n\nSee [water](references/water.md) and [more](deep/more.md).",
+        "grow/references/water.md": "",
+        "grow/references/deep/more.md": "See [rain](rain.md).",
+        "tests/fixtures/README.md": "[a](gone.md)",
+    }
+    root = make_library({}, files)
+    links = {each.path: each.message for each in warnings_in(root, "broken_link")}
+    assert links.keys() == {"README.md", "grow/references/soil.md", "grow/references/deep/more.md"}
+    assert links["grow/references/soil.md"].endswith("did you mean `water.md`?")
+    assert [each.path for each in warnings_in(root, "broken_anchor")] == ["README.md"]
+
+
+def test_links_that_one_move_broke_share_a_cause_and_have_sure_targets(make_library, skill_text):
+    body = "See [a](../old/b/notes/a.md) and [b](../old/b/notes/b.md)."
+    files = {"a/SKILL.md": skill_text("a", body), "new/old/b/notes/a.md": "", "new/old/b/notes/b.md": ""}
+    library = Library.open(make_library({}, files))
+    assert library.query('cause("broken_link", _, _, Cause)') == [{"Cause": "what these look for in . is in new"}]
+    targets = [row["Meant"] for row in library.query("sure_target(_, _, _, Meant)")]
+    assert sorted(targets) == ["../new/old/b/notes/a.md", "../new/old/b/notes/b.md"]
