@@ -33,7 +33,6 @@ from .model import (
 )
 from .originals import shared_lines as shared_lines
 from .paths import below as below, folder_of as folder_of, join as join, lineage as lineage, real_path as real_path
-from .placement import placement_of as placement_of
 from .quotes import find_shared_quotes as find_shared_quotes
 from .readers.json_file import JsonFile as JsonFile
 from .readers.markdown import read_prompt_file as read_prompt_file

@@ -15,16 +15,17 @@ from .readers.apm import read_apm
 from .readers.cached import Content, read_files
 from .readers.hooks import Launches, read_commented_hooks, read_hooks, read_servers
 from .readers.manifests import read_marketplace, read_plugin
-from .readers.markdown import MarkdownFile, read_prompt_file
+from .readers.markdown import MarkdownFile, read_prompt_file, read_toml_command, read_workflow
 from .tree import FileTree
 
 _MANIFEST_NAMES = ("plugin.json", "marketplace.json", "gemini-extension.json")
 # Beside its parts, a plugin's Markdown in these folders is for its agents to read.
 _SHARED_FOLDERS = ("references", "reference", "shared", "_shared", "resources")
+_PROMPT_READERS = {".md": read_prompt_file, ".mdc": read_prompt_file, ".toml": read_toml_command, ".js": read_workflow}
 
 
 class Prompt(NamedTuple):
-    """A Markdown or TOML file's kind and, for an agent or a command, the folder of agents or commands that it is in."""
+    """A file's kind and, for an agent, a command or a rule, the folder of those that it is in."""
 
     kind: DocumentKind
     container: str
@@ -47,10 +48,10 @@ class _ComponentReader:
             self._take_skill(self._tree.from_top(skill.file), document)
             self._found.aliases[skill.id] = list(map(self._tree.from_top, skill.aliases))
         self._read_outer_skills()
-        self._found.packaging = Packaging(self._read_manifests())
+        self._found.packaging = Packaging(self._read_manifests(), self._found.skills)
         self._take_plugins()
         self._read_configs()
-        self._read_markdown()
+        self._read_prompts()
         self._found.problems = [
             each for each in self._found.problems if self._tree.is_in_root(self._tree.from_top(each.file))
         ]
@@ -179,47 +180,55 @@ class _ComponentReader:
         plugin = self._found.packaging.around(path)
         return not (folder == "." or (plugin and below(plugin.folder, folder) is not None))
 
-    def _read_markdown(self) -> None:
+    def _read_prompts(self) -> None:
         found: dict[str, Prompt] = {}
         for path in self._tree.files:
             if (
-                path.lower().endswith((".md", ".toml"))
+                path.lower().endswith(tuple(_PROMPT_READERS))
                 and path not in self._found.documents
                 and (at := self._classify(path))
             ):
                 found[path] = at
         paths = self._unlinked(found)
-        prompts = [path for path in paths if found[path].container and path.lower().endswith(".md")]
-        others = [path for path in paths if not found[path].container and self._tree.is_in_root(path)]
-        read, texts = self._read(read_prompt_file, prompts), self._read(_text_only, others)
+        read: dict[str, tuple[str, MarkdownFile]] = {}
+        for ending, reader in _PROMPT_READERS.items():
+            read |= self._read(reader, (e for e in paths if found[e].container and e.lower().endswith(ending)))
+        texts = self._read(_text_only, (e for e in paths if not found[e].container and self._tree.is_in_root(e)))
         loose = []
         for path in (each for each in paths if found[each].container):
             (kind, container), (text, content) = found[path], read.get(path, ("", MarkdownFile()))
             document = self._document(path, kind, text, content)
-            is_agent = bool(content.description or content.name) or path not in read
-            if "readme" in roles.name_roles(path) or (kind == "agent" and not is_agent) or path.endswith("/SKILL.md"):
-                loose.append((path, document._replace(kind="bundled")))
-            else:
-                name = (kind == "agent" and content.name) or kinds.prompt_stem(path)
-                self._take(path, self._as_linked(path, document._replace(name=name)))
+            if self._is_loaded(path, kind, content) or path not in read:
+                name = content.name if kind == "agent" or path.endswith(".js") else None
+                self._take(path, self._as_linked(path, document._replace(name=name or kinds.prompt_stem(path))))
                 self._found.containers[path] = container
-                if kind == "agent" and content.name and not content.description:
-                    message = f"the agent `{name}` has no `description`"
-                    self._found.problems.append(Problem("undescribed_agent", document.root, document.file, 1, message))
+            elif not path.endswith(".js"):
+                loose.append((path, document._replace(kind="bundled")))
         loose += [(path, self._document(path, found[path].kind, text)) for path, (text, _) in texts.items()]
         for path, document in loose:
             self._take(path, self._as_linked(path, self._owned(path, document)))
 
+    def _is_loaded(self, path: str, kind: DocumentKind, content: MarkdownFile) -> bool:
+        """Whether a file among agents, commands or rules is one itself, and not a README or a text that they share."""
+        if "readme" in roles.name_roles(path) or path.endswith("/SKILL.md"):
+            return False
+        if path.endswith(".js"):
+            return bool(content.name)
+        if kind != "agent" or content.name or content.description or path.endswith(".toml"):
+            return True
+        covers = self._found.packaging.covers(kind, path)
+        return any(plugin.client == "claude-code" and depth <= 1 for plugin, depth in covers)
+
     def _classify(self, path: str) -> Prompt | None:
-        """The kind of a Markdown or TOML file by its place. Only agents and commands have a container."""
-        name, is_toml = posixpath.basename(path).lower(), path.endswith(".toml")
+        """The kind of a file by its place. Only agents, commands and rules have a container."""
+        name = posixpath.basename(path).lower()
         if name in kinds.INSTRUCTIONS and not self._is_bundled(path):
             return Prompt("instructions", "")
         if listed := self._found.packaging.listed_kind(path):
             return Prompt(cast("DocumentKind", listed[0]), folder_of(path) if listed[1] == path else listed[1])
         if not self._is_bundled(path) and (prompt := kinds.prompt_of(f"{self._above}{path}")):
             return Prompt(prompt[0], prompt[1][len(self._above) :] or ".")
-        if is_toml or kinds.is_skill_file(*posixpath.split(path)):
+        if not name.endswith(".md") or kinds.is_skill_file(*posixpath.split(path)):
             return None
         plugin = self._found.packaging.around(path)
         first = (below(path, plugin.folder) or "").partition("/")[0] if plugin else ""

@@ -39,7 +39,7 @@ class Components:
 
     def named(self, name: str) -> list[Part]:
         """The skills, agents and commands that have this name, with or without their plugin's."""
-        return self._by_name.get(name, [])
+        return self.by_name.get(name, [])
 
     def part_at(self, path: str) -> str | None:
         """The id of the part that a file or folder belongs to."""
@@ -72,7 +72,8 @@ class Components:
         return nearest(folder_of(path), self.skills) if self.documents[path].kind in ("skill", "bundled") else None
 
     @cached_property
-    def _by_name(self) -> dict[str, list[Part]]:
+    def by_name(self) -> dict[str, list[Part]]:
+        """The skills, agents and commands under each name by which a client or a text may call them."""
         found = defaultdict(list)
         for path, document in self.documents.items():
             if document.kind in ("skill", "agent", "command"):

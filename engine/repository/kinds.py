@@ -16,6 +16,10 @@ _HOOKS = re.compile(
     r"|\.github/hooks/[^/]+\.json)$"
 )
 _PROMPTS = re.compile(r"(?:^|/)(?:(?P<agent>agents|(?<=\.opencode/)agent)|commands|(?<=\.opencode/)command)/")
+_RULES = re.compile(
+    r"(?:^|/)(?:(\.(?:claude|cursor|windsurf|agents?)/rules)/.+\.mdc?|(\.github/instructions)/.+\.instructions\.md)$"
+)
+_WORKFLOWS = re.compile(r"(?:^|/)\.claude/workflows/[^/]+\.js$")
 # Folders with these names hold a program's source or a site's pages, whatever lies below them.
 _NOT_LOADED = frozenset({"src", "lib", "docs", "doc", "documentation", "website", "site", "content", "pages", "wiki"})
 # Other clients' marketplaces have formats of their own.
@@ -52,7 +56,11 @@ def allows_comments(path: str) -> bool:
 
 
 def prompt_of(path: str) -> tuple[DocumentKind, str] | None:
-    """Whether a file lies where agents or commands do, and the folder of those."""
+    """Whether a file lies where agents, commands or rules do, and the folder of those."""
+    if rules := _RULES.search(path):
+        return "rule", path[: rules.end(rules.lastindex or 0)]
+    if path.endswith((".js", ".mdc")):
+        return ("command", folder_of(path)) if _WORKFLOWS.search(path) else None
     if path.endswith((".agent.md", ".prompt.md")):
         return "agent" if path.endswith(".agent.md") else "command", folder_of(path)
     match = _PROMPTS.search(path)
@@ -72,4 +80,5 @@ def is_skill_file(folder: str, name: str) -> bool:
 
 
 def prompt_stem(path: str) -> str:
-    return path.rpartition("/")[2].rpartition(".")[0].removesuffix(".agent").removesuffix(".prompt")
+    stem = path.rpartition("/")[2].rpartition(".")[0]
+    return stem.removesuffix(".agent").removesuffix(".prompt").removesuffix(".instructions")

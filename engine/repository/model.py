@@ -19,6 +19,7 @@ DocumentKind = Literal[
     "skill",
     "agent",
     "command",
+    "rule",
     "bundled",
     "instructions",
     "plugin",
@@ -36,12 +37,15 @@ ProblemKind = Literal[
     "front_matter_key",  # a key that is repeated, or in another letter case
     "front_matter_limit",  # too large or too deep to read
     "invalid_front_matter",
+    "unquoted_value",  # not YAML, but Claude Code and Codex both add the quotes that it lacks
+    "unquoted_symbol",  # the same, where only Claude Code does
+    "unquoted_nested_value",  # the same, where only Codex does
+    "inner_fence",  # a `---` inside the front matter, at which Claude Code ends it
     "truncated_description",
     "invalid_edge",  # an edge key that is misspelt, or whose value is no list of names
     "invalid_contract",
     "invalid_plugin",
     "invalid_config",  # of hooks, MCP servers or a package
-    "undescribed_agent",
     "unreadable_document",  # any other file that could not be read, so it is not checked
     "dead_link",
     "outside_link",  # a linked file that leaves the roots, or a linked folder outside them that is no skill

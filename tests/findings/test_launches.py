@@ -39,7 +39,8 @@ def missing(make_library):
     ],
 )
 def test_only_a_file_that_is_run_must_be_there(missing, hook, expected):
-    files = {".claude/settings.json": json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}}), "tools/here.js": ""}
+    hooks = {"Stop": [{"hooks": [{"type": "command"} | hook]}]}
+    files = {".claude/settings.json": json.dumps({"hooks": hooks}), "tools/here.js": ""}
     assert missing(files) == [(1, each) for each in expected]
 
 

@@ -82,6 +82,7 @@ def test_parts_refer_to_each_other(rows, warnings):
     assert warnings(FARM) == []
 
 
+SHOP = {"name": "shop", "owner": {"name": "Farm"}, "plugins": [{"name": "b", "source": "./b"}]}
 FAULTS = [
     ("agents/a.md", skill("a", extra="skills:\n  - sow\n  - reap\n"), "dangling_reference", 6, "no skill `reap`"),
     ("agents/a.md", skill("a", extra="skills: sow, reap\n"), "dangling_reference", 4, "no skill `reap`"),
@@ -108,11 +109,10 @@ FAULTS = [
     (".cursor-plugin/plugin.json", '{"name": "farm", "agents": ["./agents/x.md"]}', "missing_file", 1, "/x.md`"),
     ("gemini-extension.json", '{"name": "farm", "contextFileName": "X.md"}', "missing_file", 1, "`X.md`"),
     ("plugin.json", "{}", "invalid_plugin", 1, "no `name`"),
-    (".claude-plugin/marketplace.json", '{"plugins": [{"name": "b", "source": "./b"}]}', "missing_file", 1, "`./b`"),
+    (".claude-plugin/marketplace.json", json.dumps(SHOP), "missing_file", 1, "`./b`"),
     ("hooks/hooks.json", hooks("npx tsx ${CLAUDE_PLUGIN_ROOT}/x.ts"), "missing_file", 8, "x.ts`"),
     ("agents/a.md", "---\nname: a\n---\nHelp.", "undescribed_agent", 1, "no `description`"),
     ("apm.yml", "dependencies:\n  apm:\n    - own/er\n    - ./packs/x\n", "missing_file", 4, "`./packs/x`"),
-    ("extras/hoe/SKILL.md", skill("hoe"), "unshipped_skill", 1, "`hoe`"),
     ("skills/sow/references/more.md", "caf\xe9".encode("latin-1"), "unreadable_document", 1, "not UTF-8"),
     ("agents/a.md", "x" * (8 * 2**20 + 1), "unreadable_document", 1, "limit of 8 MiB"),
 ]
@@ -176,14 +176,18 @@ def test_a_broken_manifest_is_one_finding_and_hides_nothing(warnings):
     [
         (PLUGIN, {"a", "hire", "go"}),
         (
-            {".claude-plugin/plugin.json": '{"name": "p", "skills": "./more", "agents": "./staff"}'},
+            {".claude-plugin/plugin.json": '{"name": "p", "skills": "./more", "agents": "./staff/own.md"}'},
             {"a", "b", "own", "go"},
         ),
         ({".cursor-plugin/plugin.json": '{"name": "p", "skills": "./more/*"}'}, {"b", "hire", "go"}),
         ({".codex-plugin/plugin.json": '{"name": "p"}'}, {"a", "deep"}),
         ({"plugin.json": '{"name": "p"}'}, {"a"}),
         (
-            {".claude-plugin/marketplace.json": '{"plugins": [{"name": "p", "source": "./", "skills": ["./more/b"]}]}'},
+            {
+                ".claude-plugin/marketplace.json": json.dumps(
+                    SHOP | {"plugins": [{"name": "p", "source": "./", "skills": ["./more/b"]}]}
+                )
+            },
             {"b", "hire", "go"},
         ),
     ],

@@ -1,5 +1,6 @@
 """Parses a SKILL.md to its name, description, fields and body."""
 
+import json
 import re
 from typing import NamedTuple
 
@@ -8,10 +9,20 @@ from .fences import Span, end_before_prose, find_front_matter
 from .loose_yaml import LooseReader, as_text, split_lines
 from .yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, YamlLimitError, YamlReader, check_size
 
-_SKIPPED = "so strict clients skip the skill"
+SKIPPED = "so strict clients skip the skill"
 # A comment on a value's last line, or an indented `#1` below it, where the value was wrapped.
 _COMMENT = re.compile(r"(?:.*?[ \t]|.*+\n[ \t]++(?=#\S))(#.*)")
 _QUOTED_CHARACTERS = 60
+# Where front matter is not YAML, a client puts these values in quotes and tries again.
+_CLAUDE_CODE_QUOTES = re.compile(
+    r"""^([A-Za-z_-]++:) ++(?!".*" *$|'.*' *$)(?=.*?(?:[{}\[\]*&#!|>%@`]|: ))(.++)""", re.MULTILINE
+)
+_CODEX_QUOTES = re.compile(r"""^([^:\n]++:) ++(?=[\[{@`]|[^|>"'\n].*?: )(.++)""", re.MULTILINE)
+_UNQUOTED: dict[tuple[bool, bool], ProblemKind] = {
+    (True, True): "unquoted_value",
+    (True, False): "unquoted_symbol",
+    (False, True): "unquoted_nested_value",
+}
 
 
 class FrontMatter(NamedTuple):
@@ -32,22 +43,26 @@ def read_document(text: str, report: Report) -> FrontMatter:
     span = find_front_matter(text)
     if span is None:
         cause = "the file has no front matter between `---` lines" if text.strip() else "the file is empty"
-        report("no_front_matter", 1, f"{cause}, {_SKIPPED}")
+        report("no_front_matter", 1, f"{cause}, {SKIPPED}")
         return FrontMatter(None, None, {}, text, 1)
     faults: list[_Fault] = []
     first_line = text.count("\n", 0, span.start) + 1
     pairs, span = _parse(text, span, first_line, faults)
     if span.fault:
-        faults.insert(0, _Fault(1, f"{span.fault}, {_SKIPPED}", "front_matter_fence"))
+        faults.insert(0, _Fault(1, f"{span.fault}, {SKIPPED}", "front_matter_fence"))
     elif not pairs and not faults:
-        faults.append(_Fault(1, f"the front matter is empty, {_SKIPPED}", "no_front_matter"))
+        faults.append(_Fault(1, f"the front matter is empty, {SKIPPED}", "no_front_matter"))
     source = text[span.start : span.end]
     name = _text_value("name", pairs, source, first_line, faults)
     description = _text_value("description", pairs, source, first_line, faults)
     if description and "#" in source:
         _report_cut(description, source, first_line, report)
     if faults:
-        report(faults[0].kind, faults[0].line, "; ".join(fault.message for fault in faults))
+        gravest = min(faults, key=lambda fault: fault.kind in _UNQUOTED.values())
+        report(gravest.kind, gravest.line, "; ".join(fault.message for fault in faults))
+    if pairs and not span.fault and (dashes := source.find("---")) >= 0:
+        message = "Claude Code ends the front matter at this `---`"
+        report("inner_fence", first_line + source.count("\n", 0, dashes), message)
     return FrontMatter(
         (name and " ".join(name.text.split())) or None,
         (description and description.text.strip()) or None,
@@ -96,15 +111,33 @@ def _parse(text: str, span: Span, first_line: int, faults: list[_Fault]) -> tupl
             message = f"part of the front matter is not read: {refusal.cause}"
             faults.append(_Fault(refusal.line, message, "front_matter_limit"))
         elif error.line < first_line + source.count("\n"):
-            faults.append(_Fault(error.line, f"the front matter is not valid YAML ({error.cause}), {_SKIPPED}"))
+            message = f"the front matter is not valid YAML ({error.cause}), {SKIPPED}"
+            faults.append(_Fault(error.line, message, _kind_of_error(source)))
         if not tree.pairs and not refusal:
             # With no key in it, this was body text between two rules.
             span = span._replace(body_start=0)
     if reader.repeated_keys:
         pair = reader.repeated_keys[0]
-        message = f"`{pair.key}` is given twice and only the last counts, {_SKIPPED}"
+        message = f"`{pair.key}` is given twice and only the last counts, {SKIPPED}"
         faults.append(_Fault(pair.line, message, "front_matter_key"))
     return tree.pairs, span
+
+
+def _kind_of_error(source: str) -> ProblemKind:
+    """Tells front matter that a client repairs from front matter that none reads."""
+
+    def parses(text: str, unquoted: re.Pattern[str]) -> bool:
+        repaired = unquoted.sub(lambda pair: f"{pair[1]} {json.dumps(pair[2], ensure_ascii=False)}", text)
+        try:
+            return isinstance(YamlReader(repaired).parse(repaired), Pairs)
+        except YamlError:
+            return False
+
+    # Clients take a leading `!word` or `&word` for valid YAML, and so drop the word.
+    if re.search(r"^description: ++[!&]", source, re.MULTILINE):
+        return "invalid_front_matter"
+    repairs = parses(source.expandtabs(2), _CLAUDE_CODE_QUOTES), parses(source, _CODEX_QUOTES)
+    return _UNQUOTED.get(repairs, "invalid_front_matter")
 
 
 def _text_value(key: str, pairs: dict[str, Pair], source: str, first_line: int, faults: list[_Fault]) -> Text | None:
@@ -114,12 +147,12 @@ def _text_value(key: str, pairs: dict[str, Pair], source: str, first_line: int, 
         pair = next((pair for pair in pairs.values() if pair.key.lower() == key), None)
         if pair is None:
             return None
-        faults.append(_Fault(pair.line, f"`{pair.key}` is not spelt `{key}`, {_SKIPPED}", "front_matter_key"))
+        faults.append(_Fault(pair.line, f"`{pair.key}` is not spelt `{key}`, {SKIPPED}", "front_matter_key"))
         del pairs[pair.key]
         pair = pairs[key] = Pair(key, pair.value, pair.line)
     if not isinstance(pair.value, Text):
         shape = "list" if isinstance(pair.value, Items) else "mapping"
-        faults.append(_Fault(pair.line, f"YAML reads `{key}` as a {shape} and not as text, {_SKIPPED}"))
+        faults.append(_Fault(pair.line, f"YAML reads `{key}` as a {shape} and not as text, {SKIPPED}"))
         pair.value = _as_written(pair, pairs, source, first_line)
     return pair.value
 

@@ -15,7 +15,10 @@ _PATH_KEYS = (
 
 
 class PluginEntry(NamedTuple):
-    """What a manifest says of one plugin. `source` leads from the manifest's folder; it is None for a remote plugin."""
+    """What a manifest says of one plugin. `source` leads from the manifest's folder; it is None for a remote plugin.
+
+    `prefix` starts the dotted key of each of its settings. `emptied` are the keys of paths that are given as `[]`.
+    """
 
     name: str
     line: int
@@ -24,6 +27,8 @@ class PluginEntry(NamedTuple):
     dependencies: tuple[str, ...] = ()
     launches: Launches = Launches()
     description: str | None = None
+    prefix: str = ""
+    emptied: tuple[str, ...] = ()
 
 
 def read_plugin(text: str, report: Report) -> tuple[PluginEntry, ...]:
@@ -39,16 +44,16 @@ def read_marketplace(text: str, report: Report) -> tuple[PluginEntry, ...]:
         return ()
     plugins, metadata = content.get("plugins"), content.get("metadata")
     listed = plugins if isinstance(plugins, list) else []
-    named = [each for each in listed if isinstance(each, dict) and text_entry(each.get("name"))]
-    if plugins != named:
+    named = {at: each for at, each in enumerate(listed) if isinstance(each, dict) and text_entry(each.get("name"))}
+    if plugins != list(named.values()):
         report("invalid_plugin", 1, "`plugins` is not a list of objects with a `name`; what has none is not read")
     base = text_entry(metadata.get("pluginRoot")) if isinstance(metadata, dict) else None
-    return tuple(_entry(each, _source(each.get("source"), base)) for each in named)
+    return tuple(_entry(each, _source(each.get("source"), base), f"plugins.{at}.") for at, each in named.items())
 
 
 def _source(value: object, base: Entry | None) -> Entry | None:
-    if isinstance(value, dict) and value.get("source") == "local":
-        value = value.get("path")
+    if isinstance(value, dict) and (value.get("source") == "local" or str(value.get("url")).startswith("./")):
+        value = value.get("path") or value.get("url")
     source = text_entry(value)
     if source is None or ":" in source.text:
         return None
@@ -56,9 +61,9 @@ def _source(value: object, base: Entry | None) -> Entry | None:
     return source._replace(text=posixpath.join(base.text, source.text)) if base and is_bare else source
 
 
-def _entry(content: dict[str, Any], source: Entry | None) -> PluginEntry:
+def _entry(content: dict[str, Any], source: Entry | None, prefix: str = "") -> PluginEntry:
     name, description = text_entry(content.get("name")) or Entry("", 1), text_entry(content.get("description"))
-    paths = (Field(key, *each) for key in _PATH_KEYS for each in text_entries(content.get(key)))
+    paths = (Field(key, *each) for key in _PATH_KEYS for each in _paths(key, content.get(key)))
     servers = servers_in(content.get("mcpServers"))
     return PluginEntry(
         " ".join(name.text.split()),
@@ -68,7 +73,15 @@ def _entry(content: dict[str, Any], source: Entry | None) -> PluginEntry:
         tuple(_dependencies(content.get("dependencies"))),
         servers._replace(scripts=(*servers.scripts, *scripts_in(content.get("hooks")))),
         description.text if description else None,
+        prefix,
+        tuple(key for key in _PATH_KEYS if content.get(key) == []),
     )
+
+
+def _paths(key: str, value: object) -> list[Entry]:
+    if key == "commands" and isinstance(value, dict):  # {name: {"source": path}}
+        value = [each.get("source") for each in value.values() if isinstance(each, dict)]
+    return text_entries(value)
 
 
 def _dependencies(value: object) -> Iterator[str]:
