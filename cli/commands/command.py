@@ -12,12 +12,9 @@ from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, Union, get_args, get_origin
+from typing import Any, Literal, NoReturn, Union, get_args, get_origin
 
 from skilllog.dsl import BadInput, did_you_mean
-
-if TYPE_CHECKING:
-    from .context import Reply
 
 _OPTION = re.compile(r"--?[A-Za-z][\w-]*(=|$)")
 # A quotation is matched only so that an option inside one is passed over.
@@ -126,18 +123,18 @@ class Command:
     """
 
     name: str
-    source: "str | Callable[..., Reply]"
+    source: str | Callable[..., Any]
     in_repl: bool = False
     formats: tuple[str, ...] = ("text", "json")
     common: Collection[str] | None = None
 
     @cached_property
-    def action(self) -> "Callable[..., Reply]":
+    def action(self) -> Callable[..., Any]:
         if callable(self.source):
             return self.source
         module, name = import_module(self.source, __package__), self.name.replace("-", "_")
         # `import_` stands for a name that Python has taken.
-        found: Callable[..., Reply] = getattr(module, f"{name}_", None) or getattr(module, name)
+        found: Callable[..., Any] = getattr(module, f"{name}_", None) or getattr(module, name)
         return found
 
     @property

@@ -27,7 +27,8 @@ class Evidence:
 
     def __post_init__(self) -> None:
         limits = {"reason": MOST_REASON_CHARACTERS, "trace": MOST_TRACE_CHARACTERS}
-        for name, text in vars(self).items():
+        for name in ("reason", "task", "trace", "actor"):
+            text = getattr(self, name)
             if text is not None and not isinstance(text, str):
                 raise BadInput(f"the {name} must be text")
             if len(text or "") > (most := limits.get(name, MOST_LABEL_CHARACTERS)):

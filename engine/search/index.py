@@ -67,6 +67,8 @@ class Index:
         self.embedder, self.traits = embedder, traits
         self._progress = progress
         self._changed: set[str] = set()
+        self._built_ranker: Ranker | None = None
+        self._built_neighbours: NeighbourIndex | None = None
         self._learnt: tuple[UsageHistory, UsageScorer | None] | None = None
 
     def update(self, skills: Sequence[Skill]) -> None:
@@ -80,13 +82,13 @@ class Index:
             self.skills = tuple(skills)
             self._changed |= changed
             self._learnt = None
-            vars(self).pop("_neighbours", None)
+            self._built_neighbours = None
             del self._rows
             if len(self._changed) > _MOST_SHARE_CHANGED * len(skills):
                 self._changed.clear()
-                vars(self).pop("_ranker", None)
-            elif "_ranker" in vars(self):
-                self._ranker.update(sources, fresh)
+                self._built_ranker = None
+            elif self._built_ranker is not None:
+                self._built_ranker.update(sources, fresh)
 
     def prepare(self) -> None:
         """Does now all the work that the first search would."""
@@ -147,14 +149,18 @@ class Index:
     def _rows(self) -> dict[str, int]:
         return {skill.id: row for row, skill in enumerate(self.skills)}
 
-    @cached_property
+    @property
     def _ranker(self) -> Ranker:
-        from .ranking import Ranker
+        if self._built_ranker is None:
+            from .ranking import Ranker
 
-        return Ranker(self.skills, self.embedder, self._progress)
+            self._built_ranker = Ranker(self.skills, self.embedder, self._progress)
+        return self._built_ranker
 
-    @cached_property
+    @property
     def _neighbours(self) -> NeighbourIndex:
-        from .neighbours import NeighbourIndex
+        if self._built_neighbours is None:
+            from .neighbours import NeighbourIndex
 
-        return NeighbourIndex(list(map(summary, self.skills)), self.embedder, self._progress)
+            self._built_neighbours = NeighbourIndex(list(map(summary, self.skills)), self.embedder, self._progress)
+        return self._built_neighbours
