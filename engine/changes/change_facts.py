@@ -15,7 +15,7 @@ from .version import ResolvedDocument
 # A pack cannot mark its inputs, and the work that needs none of these can start before the old side is read.
 CHANGE_INPUTS = (
     *("added_part", "removed_part", "renamed_part", "moved_part", "edited_part", "gained_edge", "dropped_edge"),
-    *("old_edge", "old_part", "old_field", "catalogue_change", "lost", "lost_cue"),
+    *("old_edge", "old_part", "old_field", "catalogue_change", "lost", "lost_cue", "lost_sentence"),
     *("changed_file", "old_line", "old_setting"),
 )
 
@@ -37,13 +37,18 @@ def change_inputs(pairing: Pairing, graph: SkillGraph, ref: str) -> dict[str, In
         return list(LostReferences(pairing, graph))
 
     def lost_rows() -> SourcedRows:
-        for source, written, file, line, kind, target, meant, _ in lost():
+        for source, written, file, line, kind, target, meant, *_ in lost():
             yield (source, written, file, float(line), kind, target, meant), Location(file, line)
 
     def lost_cues() -> SourcedRows:
         for each in lost():
             place = Location(each.file, each.line)
             yield from (((each.source, each.written, float(each.line), cue), place) for cue in sorted(each.cues))
+
+    def lost_sentences() -> SourcedRows:
+        for each in lost():
+            row = each.source, each.written, float(each.line), each.mention.before, each.mention.after
+            yield row, Location(each.file, each.line)
 
     moves = ((now, old.parts[then].file) for then, now in pairs.items() if old.parts[then].file != new.parts[now].file)
     return {
@@ -60,6 +65,7 @@ def change_inputs(pairing: Pairing, graph: SkillGraph, ref: str) -> dict[str, In
         "catalogue_change": stated(lambda: [(float(old.catalogue), float(new.catalogue))]),
         "lost": BulkInput(lost_rows),
         "lost_cue": BulkInput(lost_cues),
+        "lost_sentence": BulkInput(lost_sentences),
     }
 
 

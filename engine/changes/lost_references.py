@@ -3,25 +3,29 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from .. import references
 from ..graph import SkillGraph
+from ..references import Mention, Scan
 from ..repository import Document, Part, folder_of, lineage
 from .pairing import Pairing
 from .version import NAMED_KINDS, ResolvedDocument
-from .wording import cues_at, occurrences
 
 # A skill that has one of these may still mean the user's own.
 _PROJECT_FILES = re.compile(r"(readme|changelog|license|claude|agents|skill|package|requirements)\b", re.IGNORECASE)
+_TAG_KEYS = ("tags", "keywords", "category", "triggers")
+# What makes a name a piece of a longer name, of a path or of an address.
+_JOINED_BEFORE, _JOINED_AFTER = re.compile(r"(?:[\w}>~)-][/.:@]|\.\./|//|[$=#])\Z"), re.compile(r"[/@=]|[.:]\w")
+_IN_PARTS_FOLDER = re.compile(r"\b(?:skills|agents|commands)/\Z")
 
 
 class Lost(NamedTuple):
     """A reference that no longer resolves.
 
-    `target` is the old part or file, `meant` what to write instead, if anything, and `cues` how it is worded.
+    `target` is the old part or file, `meant` what to write instead, if anything, and `cues` how it is written.
     """
 
     source: str
@@ -32,6 +36,7 @@ class Lost(NamedTuple):
     target: str
     meant: str
     cues: frozenset[str]
+    mention: Mention
 
 
 class LostReferences:
@@ -54,8 +59,10 @@ class LostReferences:
                 if not any(each.written in other.written and each.line == other.line for other in resolved)
             )
             for lost in (*resolved, *bare):
-                is_new = not before or _line_at(text.document, lost.line) not in _all_text(before.document)
-                yield lost._replace(cues=lost.cues | {"new_line"}) if is_new else lost
+                mention = lost.mention
+                is_new = not before or _line_of(mention) not in _all_text(before.document)
+                cues = {mention.form, mention.markup, mention.scan.field, "new_line" if is_new else ""} - {""}
+                yield lost._replace(cues=lost.cues | cues)
 
     def _once_resolved(
         self, file: str, text: ResolvedDocument, before: ResolvedDocument, *, has_moved: bool
@@ -70,11 +77,10 @@ class LostReferences:
                 lost[written] = self._old.parts[target].kind, target, self._new_name(written, target)
             elif target in self._gone_outer_parts and written not in text.names:
                 lost[written] = self._gone_outer_parts[target].kind, target, ""
-        for written, path, line in self._places(text.document) if lost else ():
-            if written in lost:
+        for mention, path in self._places(text.document) if lost else ():
+            if (written := mention.written) in lost:
                 place = self._graph.file_fact(text.document.root, path) if path else file
-                cues = cues_at(_line_at(text.document, line), written) if not path else frozenset()
-                yield Lost(text.id, written, place, line, *lost[written], cues | {"resolved"})
+                yield Lost(text.id, written, place, mention.line, *lost[written], frozenset({"resolved"}), mention)
 
     def _is_lost(self, written: str, target: str, text: ResolvedDocument, *, has_moved: bool) -> bool:
         successor = self._pairing.parts.get(target)
@@ -92,34 +98,55 @@ class LostReferences:
         secondary = self._old.secondary
         return bool(before and before.file in secondary and self._old.parts[target].file not in secondary)
 
-    def _places(self, document: Document) -> Iterator[tuple[str, str | None, int]]:
-        """Everything that has the form of a reference, with its line and, outside the document itself, its file."""
-        facts = self._graph.scanner.of(document)
-        for found in (facts.names, facts.paths, facts.referrals):
-            yield from ((each.written, None, each.line) for each in found)
-        yield from ((each.written, None, each.line) for each in self._graph.scanner.scan(document).mentions)
+    def _places(self, document: Document) -> Iterator[tuple[Mention, str | None]]:
+        """Everything that has the form of a reference and, outside the document itself, its file."""
+        facts, scans = self._graph.scanner.of(document), self._graph.scanner.scans(document)
+        mentions = (*facts.names, *facts.paths, *facts.referrals, *(each for scan in scans for each in scan.mentions))
+        yield from ((each, None) for each in mentions)
         if skill := self._graph.skills.get(document.id):
-            yield from ((edge.written, None, edge.line) for edge in skill.edges)
-            if skill.contract:
-                yield from ((each.text, skill.contract.file, each.line) for each in skill.contract.validators or ())
+            yield from ((Mention.in_field(edge.written, "edge", edge.line), None) for edge in skill.edges)
+            if contract := skill.contract:
+                yield from (
+                    (Mention.in_field(e.text, "edge", e.line), contract.file) for e in contract.validators or ()
+                )
 
     def _bare_names(self, file: str, text: ResolvedDocument) -> Iterator[Lost]:
-        """The names of parts that are gone, in a description or a sentence, where nothing marks them as names."""
-        for name, line, cues in occurrences(text.document, self._gone_names):
-            target = self._gone_names[name]
+        """The names of parts that are gone, wherever they stand as whole words."""
+        for mention, cues in self._occurrences(text.document, self._gone_names):
+            name, target = mention.written, self._gone_names[mention.written]
             if self._pairing.parts.get(target) != text.document.owner:
                 kind = (self._old.parts.get(target) or self._gone_outer_parts[target]).kind
-                yield Lost(text.id, name, file, line, kind, target, self._new_name(name, target), cues)
+                yield Lost(text.id, name, file, mention.line, kind, target, self._new_name(name, target), cues, mention)
 
     def _bare_files(self, file: str, text: ResolvedDocument) -> Iterator[Lost]:
         """The files that a skill has lost, where its documents name them from their own folder or from its."""
         document = text.document
         folders = (self._graph.file_fact(document.root, each) for each in (document.path, document.home))
         gone = {name: path for folder in folders for name, path in self._gone_files.get(folder, {}).items()}
-        for name, line, cues in occurrences(document, gone):
-            if name not in text.paths:
+        for mention, cues in self._occurrences(document, gone):
+            if (name := mention.written) not in text.paths and "joined" not in cues:
                 meant = self._new_path(name, gone[name], document)
-                yield Lost(text.id, name, file, line, "file", gone[name], meant, cues | {"own_file"})
+                yield Lost(text.id, name, file, mention.line, "file", gone[name], meant, cues | {"own_file"}, mention)
+
+    def _occurrences(self, document: Document, names: Collection[str]) -> Iterator[tuple[Mention, frozenset[str]]]:
+        """Each place that has one of the names, in the body or in a value of the front matter."""
+        if not names:
+            return
+        scans: list[Scan] = self._graph.scanner.scans(document)
+        for key, value, line in document.fields:
+            if key not in ("name", "description") and any(name in value for name in names):
+                scans.append(Mention.in_field(value, "word", line).scan)
+                scans[-1].field = "tag" if key.endswith(_TAG_KEYS) else "field"
+        for mention in (each for scan in scans for each in scan.find(names)):
+            before, after = (
+                mention.scan.text[max(mention.start - 20, 0) : mention.start],
+                mention.scan.text[mention.end : mention.end + 2],
+            )
+            if _IN_PARTS_FOLDER.search(before):
+                yield mention, frozenset({"folder"})
+            else:
+                is_joined = _JOINED_BEFORE.search(before) or _JOINED_AFTER.match(after)
+                yield mention, frozenset({"joined"} if is_joined else ())
 
     @cached_property
     def _gone_names(self) -> dict[str, str]:
@@ -175,11 +202,10 @@ class LostReferences:
         return posixpath.relpath(f"/{successor}", f"/{folder}") + ending
 
 
-def _line_at(document: Document, line: int) -> str:
-    if line < document.body_line:
-        return " ".join(field.value for field in document.fields if field.line == line)
-    number = line - document.body_line
-    return "".join(document.body.split("\n", number + 1)[number : number + 1])
+def _line_of(mention: Mention) -> str:
+    text = mention.scan.text
+    end = text.find("\n", mention.end)
+    return text[text.rfind("\n", 0, mention.start) + 1 : end if end >= 0 else None].strip()
 
 
 def _all_text(document: Document) -> str:

@@ -39,15 +39,26 @@ class FindingMatcher:
 
     def __init__(self, pairing: Pairing, reference_rules: Collection[str], group_rules: Collection[str]) -> None:
         self._pairing, self._reference_rules, self._group_rules = pairing, reference_rules, group_rules
+        self._files: dict[Value, str] = {text.id: file for file, text in pairing.new.texts.items()}
 
     def new_findings(self, old: Sequence[FindingWithArgs], new: Sequence[FindingWithArgs]) -> list[Finding]:
         groups = self._groups(old)
         waiting = [FindingWithArgs(finding, tuple(map(self._as_before, args))) for finding, args in new]
+        waiting = [each for each, found in zip(waiting, new, strict=True) if not self._led_nowhere_before(found)]
         waiting = [each for each in waiting if not self._is_in_old_group(each, groups)]
         unused = list(old)
         for key in (self._exact, self._loose):
             unused, waiting = _unmatched(unused, waiting, key)
         return [each.finding for each in waiting]
+
+    def _led_nowhere_before(self, found: FindingWithArgs) -> bool:
+        """Whether its reference was no better before. Then all that is new is the evidence for a fault."""
+        if found.finding.rule not in self._reference_rules or not (file := self._files.get(found.args[0])):
+            return False
+        text, written = self._pairing.new.texts[file], str(found.args[-1])
+        now = {each for each in text.unresolved if each[0] == written or each[0].endswith(f"/{written}")}
+        before = self._pairing.old.texts.get(self._pairing.old_files.get(file, ""))
+        return bool(now and before and now <= before.unresolved)
 
     def _as_before(self, value: Value) -> Value:
         """An id or a file as the old version has it."""

@@ -16,12 +16,16 @@ NAMED_KINDS = ("skill", "agent", "command")
 
 
 class ResolvedDocument(NamedTuple):
-    """A document. `names` are the parts that it names, and `paths` the files, by what is written."""
+    """A document. `names` are the parts that it names, and `paths` the files, by what is written.
+
+    `unresolved` is what leads nowhere, as it is written and with its form.
+    """
 
     id: str
     document: Document
     names: dict[str, str]
     paths: dict[str, str]
+    unresolved: set[tuple[str, str]]
 
 
 class FindingWithArgs(NamedTuple):
@@ -77,7 +81,10 @@ class VersionReader:
         return Version(
             {part.id: part for part in parts},
             {today(part.id): part for part in layout.outer_parts() if part.kind in NAMED_KINDS},
-            {self._file(each.root, each.file): self._text(each) for each in layout.documents.values()},
+            {
+                self._file(each.root, each.file): self._text(each)
+                for each in (layout.documents | graph.scanner.guides).values()
+            },
             set(self._files()),
             {today(str(file)): today(str(original)) for file, original, _ in self._rows("file_copy")},
             secondary,
@@ -106,18 +113,20 @@ class VersionReader:
         ]
 
     def _text(self, document: Document) -> ResolvedDocument:
-        graph, names, paths = self._graph, {}, {}
+        graph, names, paths, unresolved = self._graph, {}, {}, set()
         if document.id in graph.scanner.scanned:
             facts, tree = graph.scanner.of(document), graph.layout.trees[document.root]
             names = {each.written: self._today(each.target) for each in facts.referrals}
             paths = {each.written: self._file(tree.root, tree.from_root(each.target)) for each in facts.files}
+            unresolved = {(each.written, each.form) for each in (*facts.names, *facts.paths)}
         if skill := graph.skills.get(document.id):
+            unresolved |= {(each.declared.written, "edge") for each in graph.unresolved.get(skill.id, ())}
             validators = skill.contract.validators if skill.contract else None
             for written in (*(edge.written for edge in skill.edges), *(each.text for each in validators or ())):
                 if len(found := graph.resolver.resolve(written, skill)) == 1 and found[0] != skill.id:
                     names[written] = found[0]
         return ResolvedDocument(
-            self._today(document.id), document._replace(root=self._roots[document.root]), names, paths
+            self._today(document.id), document._replace(root=self._roots[document.root]), names, paths, unresolved
         )
 
     def _edges(self, name: str) -> set[Edge]:
