@@ -228,21 +228,21 @@ class Library:
         if limit is not None and limit < 0:
             raise BadInput("a limit cannot be negative")
         session = self.session
-        compiled = session.rules.compiled.query(query)
+        compiled = operations.compiled_query(session, query)
         with session.current():
             return operations.table_of(session.evaluator, compiled, limit)
 
     def count(self, query: str) -> int:
         """How many answers there are, without listing them."""
         session = self.session
-        compiled = session.rules.compiled.query(query)
+        compiled = operations.compiled_query(session, query)
         with session.current():
             return session.evaluator.count(dsl.possible(compiled.rules))
 
     def why(self, fact: str) -> datalog.Step:
         """A proof down to facts or, where `holds` is false, how far each rule got."""
         session = self.session
-        compiled = session.rules.compiled.query(fact)
+        compiled = operations.compiled_query(session, fact)
         with session.current():
             return datalog.explain(session.evaluator, compiled)
 

@@ -1,3 +1,4 @@
+from . import syntax as syntax
 from .clauses import (
     Absent as Absent,
     Aggregate as Aggregate,
@@ -54,7 +55,7 @@ from .functions import (
 )
 from .modules import Loader as Loader, Statements as Statements, statements_of as statements_of
 from .ordering import inputs_of as inputs_of, schedule as schedule
-from .parser import save_parser_tables as save_parser_tables
+from .parser import parse_query as parse_query, save_parser_tables as save_parser_tables
 from .printer import (
     as_datalog as as_datalog,
     fact_text as fact_text,

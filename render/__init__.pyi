@@ -1,7 +1,14 @@
 from .changes import diff_lines as diff_lines
 from .edits import proposal_lines as proposal_lines
 from .evaluation import evaluation_lines as evaluation_lines
-from .findings import finding_lines as finding_lines, report_lines as report_lines, summary as summary
+from .findings import (
+    SEVERITY_STYLES as SEVERITY_STYLES,
+    by_cause as by_cause,
+    finding_parts as finding_parts,
+    plain_text as plain_text,
+    report_parts as report_parts,
+    summary as summary,
+)
 from .log import entry_lines as entry_lines, log_lines as log_lines, refused_lines as refused_lines
 from .parts import (
     Link as Link,
@@ -50,7 +57,6 @@ from .skills import (
 )
 from .tables import as_csv as as_csv, columns as columns, table_lines as table_lines, table_rows as table_rows
 from .text import (
-    SEVERITY_STYLES as SEVERITY_STYLES,
     Lines as Lines,
     heading as heading,
     line as line,

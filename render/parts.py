@@ -10,7 +10,7 @@ from rich.text import Text
 
 from skilllog.engine.views import PartDetails, Reference
 
-from .findings import finding_lines
+from .findings import finding_parts
 from .text import heading, line, paragraph, some_of
 
 _SHOWN_ABOVE = ("name", "description")
@@ -33,7 +33,7 @@ def part_lines(part: PartDetails, *, body: bool = False) -> Iterator[Text]:
         yield from section_lines(title, links)
     if part.findings:
         yield from heading("Findings")
-        yield from (line("  ") + each for finding in part.findings for each in finding_lines(finding, part.root))
+        yield from (line("  ", *each) for finding in part.findings for each in finding_parts(finding, part.root))
     if body and part.body:
         yield line()
         yield from paragraph(part.body.strip("\n"))

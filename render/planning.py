@@ -8,7 +8,8 @@ from skilllog import Plan, PlanStep
 from skilllog.dsl import plural
 from skilllog.engine.planning import Repair, Wire
 
-from .text import SEVERITY_STYLES, line, paragraph
+from .findings import SEVERITY_STYLES
+from .text import line, paragraph
 
 # Past this many lines side by side, the numbers are easier to follow.
 _MOST_LANES = 12

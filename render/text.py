@@ -8,8 +8,6 @@ from skilllog.engine.printing import printable
 
 Lines = Iterable[Text]
 
-SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
-
 
 def prose_mark(from_prose: bool) -> str:
     """What follows anything that rests on an edge read from prose."""

@@ -15,10 +15,12 @@ from .importing import Importer as Importer, ImportResult as ImportResult
 from .questions import (
     PART_COLUMNS as PART_COLUMNS,
     Table as Table,
+    compiled_query as compiled_query,
     hints as hints,
     rule_hints as rule_hints,
     table_of as table_of,
     why_empty as why_empty,
+    with_ids as with_ids,
 )
 from .rule_files import (
     add_to_config as add_to_config,

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from skilllog import dsl
-from skilllog.dsl import BadInput, Row, Value, did_you_mean, plain
+from skilllog.dsl import BadInput, Row, Value, did_you_mean, plain, syntax
 from skilllog.engine import datalog, graph as graphs, workspace as ws
 
 _MOST_MEANT = 5
@@ -34,10 +34,28 @@ def table_of(evaluator: datalog.Evaluator, query: dsl.Query, limit: int | None =
     return Table(dsl.one_line(query.span.text), query.columns, rows)
 
 
+def compiled_query(session: ws.Session, query: str) -> dsl.Query:
+    as_written = session.rules.compiled.query(query)  # first, so that a fault is shown in the user's own words
+    return as_written if (full := with_ids(session, query)) == query else session.rules.compiled.query(full)
+
+
+def with_ids(session: ws.Session, query: str) -> str:
+    """A query in which each name that means just one part, and stands where an id belongs, is that part's id."""
+    for constant, is_skill in sorted(_part_constants(session, query), key=lambda each: -each[0].span.start):
+        name, graph = str(constant.value), session.graph
+        if name not in graph.skills and name not in graph.layout.parts:
+            meant = graph.resolver.resolve(name) or (
+                [] if is_skill else [each.id for each in graphs.parts_meant(graph.layout, name)]
+            )
+            if len(meant) == 1:
+                query = query[: constant.span.start] + dsl.as_literal(meant[0]) + query[constant.span.end :]
+    return query
+
+
 def hints(session: ws.Session, query: str) -> list[str]:
     """Hints at the usual causes of an empty answer: a part's name that is no id, and edges that only prose has."""
-    clauses = dsl.possible(session.rules.compiled.query(query).rules)
-    named = [each for clause in clauses for each in _parts_named(clause, session.program)]
+    clauses, query = dsl.possible(compiled_query(session, query).rules), with_ids(session, query)
+    named = [(str(constant.value), is_skill) for constant, is_skill in _part_constants(session, query)]
     hints = (_hint(session, *each) for each in dict.fromkeys(named) if each[0] not in session.graph.skills)
     return list(filter(None, hints)) or _edge_hints(session, dsl.relations_read(clauses))
 
@@ -50,7 +68,7 @@ def rule_hints(session: ws.Session) -> list[str]:
 
 def why_empty(session: ws.Session, query: str) -> list[str]:
     """For each `or` branch of a query that has no answer, a sentence on the first condition that fails."""
-    compiled = session.rules.compiled.query(query)
+    compiled = compiled_query(session, query)
     with session.current():
         return datalog.why_empty(session.evaluator, compiled)
 
@@ -92,12 +110,29 @@ def _hint(session: ws.Session, name: str, is_skill: bool) -> str:
     return f"{unknown}; {near}".removesuffix("; ")
 
 
-def _parts_named(clause: dsl.Clause, program: dsl.Program) -> Iterator[tuple[str, bool]]:
-    """The texts that stand in a part's column, or that `=` gives to a variable there, and whether it is a skill's."""
-    of_parts = {(program.bundled(name).id, place) for name, places in PART_COLUMNS.items() for place in places}
-    equal = [each.args for each in clause.body if isinstance(each, dsl.Check) and each.function == "="]
-    for atom, _ in dsl.atoms_of(clause.body):
-        for place, (arg, column) in enumerate(zip(atom.args, program.relations[atom.relation].columns, strict=True)):
-            if column.type == "Skill" or (atom.relation, place) in of_parts:
-                terms = (arg, *(term for sides in equal if arg in sides for term in sides))
-                yield from ((term, column.type == "Skill") for term in terms if isinstance(term, str))
+def _part_constants(session: ws.Session, query: str) -> list[tuple[syntax.Constant, bool]]:
+    """The texts that stand in a part's column, or are compared with a variable there, and whether it is a skill's."""
+    rules, nodes = session.rules.compiled, list(dsl.parse_query(dsl.Source("query", query)).body.walk())
+    found: dict[syntax.Node, bool] = {}
+    for call in (each for each in nodes if isinstance(each, syntax.Call)):
+        for relation in rules.relations_named(call.name, None)[:1]:
+            for place, (operand, column) in enumerate(zip(call.operands, relation.columns, strict=False)):
+                # The user's own facts may hold the very name, and the query then asks for those.
+                is_stated = isinstance(operand, syntax.Constant) and any(
+                    row[place] == operand.value for row in relation.facts
+                )
+                is_of_parts = column.type == "Skill" or (relation.pack and place in PART_COLUMNS.get(call.name, ()))
+                if is_of_parts and not is_stated:
+                    found[operand] = column.type == "Skill"
+    variables = {each.name: is_skill for each, is_skill in found.items() if isinstance(each, syntax.Variable)}
+    for node in nodes:
+        if isinstance(node, syntax.Membership) or (
+            isinstance(node, syntax.Comparison) and node.operator in ("=", "!=")
+        ):
+            sides = [
+                item for each in node.operands for item in (each.operands if isinstance(each, syntax.List) else [each])
+            ]
+            for variable in (each for each in sides if isinstance(each, syntax.Variable) and each.name in variables):
+                found |= dict.fromkeys(sides, variables[variable.name])
+    constants = ((each, is_skill) for each, is_skill in found.items() if isinstance(each, syntax.Constant))
+    return [(each, is_skill) for each, is_skill in constants if isinstance(each.value, str)]

@@ -8,6 +8,7 @@ from skilllog import operations, render
 from skilllog.data import to_data
 from skilllog.dsl import BadInput, plural
 from skilllog.engine import changes
+from skilllog.engine.check import Report
 
 from . import FAILED, Arg, Context, Kind, Reply
 
@@ -18,7 +19,8 @@ def check(
         list[str] | None, Arg("--only RULE", "Check this invariant alone. May repeat.", Kind.INVARIANT, is_bare=True)
     ] = None,
     since: Annotated[str | None, Arg("--since REF", "Report only what has broken since this git commit.")] = None,
-    every: Annotated[bool, Arg("--all", "List each finding of a repeated fault.")] = False,
+    notes: Annotated[bool, Arg("--notes", "Show the notes, which are otherwise only counted.")] = False,
+    every: Annotated[bool, Arg("--all", "Show every finding on its own, notes included.")] = False,
     fail_on: Annotated[
         Literal["error", "warning", "note", "never"],
         Arg("--fail-on SEVERITY", "The mildest severity that makes the exit status 1.", in_repl=False),
@@ -66,13 +68,13 @@ def check(
         told.append(warning and f"warning: {warning}")
         reply = Reply(text=text)
     else:
-        reply = Reply(lines=render.report_lines(report, library.roots[0], fold=not every, hint=" (--all lists them)"))
+        reply = _text(context, report, library.roots[0], notes=notes or bool(only) or fail_on == "note", every=every)
     if context.form != "json":
         # Only while rules are being tried, so that the config's own do not repeat it in every run of CI.
         told += (
             [f"hint: {hint}" for hint in operations.rule_hints(library.session)] if context.options.rule_files else []
         )
-        reply = replace(reply, note=render.summary(report))
+        reply = replace(reply, note=render.summary(report) + reply.note)
     return replace(reply, warnings=told, status=FAILED * (fail_on != "never" and report.fails_on(fail_on)))
 
 
@@ -85,3 +87,17 @@ def diff(
     if context.form == "markdown":
         return Reply(text=changes.diff_as_markdown(found))
     return Reply(data=found, lines=render.diff_lines(found), note=found.summary)
+
+
+def _text(context: Context, report: Report, first_root: Path, *, notes: bool, every: bool) -> Reply:
+    """The report by cause. The reply's note says what is left out, and how to see it."""
+    shown = [each for each in report.findings if notes or every or each.severity != "note"]
+    groups = [[each] for each in shown] if every else render.by_cause(shown)
+    left_out = (
+        [f"Shown as {plural(len(groups), 'cause')}; --all shows each finding."] if len(groups) < len(shown) else []
+    )
+    left_out += ["--notes shows the notes."] if len(shown) < len(report.findings) else []
+    parts, note = render.report_parts(groups, first_root), f"\n{' '.join(left_out)}".rstrip()
+    if context.width or context.is_repl:
+        return Reply(data=report, lines=(render.line(*each) for each in parts), note=note)
+    return Reply(text=render.plain_text(parts), note=note)

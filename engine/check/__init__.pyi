@@ -8,6 +8,7 @@ from .findings import (
     find_all as find_all,
     finding_rows as finding_rows,
     invariants_named as invariants_named,
+    quoted_span as quoted_span,
     report_of as report_of,
     severity_of as severity_of,
     unused_ignores as unused_ignores,

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import permutations
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +15,7 @@ from skilllog import dsl
 from skilllog.dsl import SEVERITIES, BadInput, Severity, as_literal, did_you_mean
 
 from .. import datalog
-from ..repository import Skill, qualified_name
+from ..repository import Skill, excerpt, qualified_name
 from ..workspace.config import CONFIG_NAME, Config, Ignore
 from ..workspace.session import FINDING_INPUT, Session
 from .prefetching import prefetch
@@ -24,10 +26,15 @@ if TYPE_CHECKING:
 
 UNUSED_IGNORE = "unused_ignore"
 
+_LONGEST_EXCERPT = 110
+
 
 @dataclass(frozen=True)
 class Finding:
-    """A violation in a file. `path` is below `root`; ask `why` of `fact`. Findings with one `fault` have one cure."""
+    """A violation in a file. `path` is below `root`; ask `why` of `fact`. Findings with one `fault` have one cure.
+
+    `excerpt` is the text of its line, cut short where that is long. It is empty where the file may not be read out.
+    """
 
     rule: str
     severity: Severity
@@ -39,6 +46,7 @@ class Finding:
     root: Path
     fact: str | None
     fault: str = ""
+    excerpt: str = ""
 
 
 @dataclass(frozen=True)
@@ -106,8 +114,12 @@ def find_all(session: Session, invariants: Sequence[dsl.Invariant]) -> list[tupl
     prefetch(session, session.program.upstream(each.relation.id for each in invariants))
     findings: dict[tuple[str, str | None], tuple[Finding, dsl.Row]] = {}
     for done, invariant in enumerate(invariants, 1):
-        for violation in datalog.violations_of(session.evaluator, invariant):
+        violations = list(datalog.violations_of(session.evaluator, invariant))
+        causes = _causes(session, invariant) if violations else {}
+        for violation in violations:
             finding = finding_of(violation, session.graph, session.config)
+            if cause := causes.get((finding.rule, *violation.args[:2])):
+                finding = replace(finding, fault=str(cause))
             findings.setdefault((invariant.relation.id, finding.fact), (finding, violation.args))
         session.options.progress("Checking invariants", done, len(invariants))
     return list(findings.values())
@@ -120,7 +132,7 @@ def report_of(session: Session, findings: Sequence[Finding], unused: Iterable[Ig
     shown += _findings_on(unused, session)
     roots = session.graph.roots
     shown.sort(key=lambda f: (SEVERITIES.index(f.severity), roots.index(f.root), f.path or "", f.line or 0, f.rule))
-    return Report(len(session.graph.skills), tuple(shown), ignored)
+    return Report(len(session.graph.skills), tuple(_with_excerpts(shown, session.graph)), ignored)
 
 
 def finding_rows(session: Session) -> SourcedRows:
@@ -166,6 +178,40 @@ def finding_of(violation: datalog.Violation, graph: SkillGraph, config: Config) 
         fact=f"{relation.name}({', '.join(map(as_literal, violation.args))})",
         fault=violation.help if _help_is_specific(violation) else violation.message,
     )
+
+
+def quoted_span(message: str, text: str) -> tuple[int, int] | None:
+    """Where a line has the first thing that a message quotes of it."""
+    for quoted in re.findall(r"`([^`]+)`", message):
+        start = text.find(quoted)
+        while start >= 0:
+            end = start + len(quoted)
+            if not re.search("[A-Za-z0-9]", text[start - 1 : start] + text[end : end + 1]):
+                return start, end
+            start = text.find(quoted, start + 1)
+    return None
+
+
+def _with_excerpts(findings: Iterable[Finding], graph: SkillGraph) -> Iterator[Finding]:
+    lines_of = cache(lambda root, path: (graph.layout.text_of(root, path) or "").split("\n"))
+    for finding in findings:
+        number = finding.line if finding.path and finding.line else 0
+        text = (
+            " ".join("".join(lines_of(finding.root, finding.path)[number - 1 : number]).split()) if number > 0 else ""
+        )
+        if len(text) > _LONGEST_EXCERPT:
+            first, last = quoted_span(finding.message, text) or (0, 0)
+            start = max(0, min((first + last - _LONGEST_EXCERPT) // 2, first, len(text) - _LONGEST_EXCERPT))
+            text = excerpt(text, start, start + _LONGEST_EXCERPT)
+        # A finding on a whole file lies on its first line, which says nothing of it.
+        yield replace(finding, excerpt=text) if number > 1 or quoted_span(finding.message, text) else finding
+
+
+def _causes(session: Session, invariant: dsl.Invariant) -> dict[dsl.Row, dsl.Value]:
+    """What the rules' `cause` says that an invariant's findings share, by its name and their first two arguments."""
+    with session.evaluator.question():
+        rows = session.evaluator.rows(session.program.bundled("cause"), (invariant.relation.name, None, None, None))
+    return {row[:3]: row[3] for row in sorted(rows, reverse=True)}
 
 
 def _help_is_specific(violation: datalog.Violation) -> bool:

@@ -134,11 +134,11 @@ def test_what_is_read_from_prose_is_marked(make_library):
         assert agent("suggest")["suggestions"][0].items() >= {"type": "depends_on", "from_prose": True}.items()
 
 
-def test_a_bare_name_of_a_plugins_skill_gets_a_hint(make_library):
+def test_a_mistyped_name_gets_a_hint(make_library):
     root = make_library(CHAIN, {".claude-plugin/plugin.json": '{"name": "kit"}'})
     with connected(build_server(Library.open(root))) as agent:
-        answers = agent("query", query='mentions("zebra", X)'), agent("why", fact='needs("zebra", "kit:b")')
-    assert [each["hints"] for each in answers] == [["no skill has the id `zebra`; did you mean `kit:zebra`?"]] * 2
+        answers = agent("query", query='mentions("kit:zebr", X)'), agent("why", fact='needs("kit:zebr", "b")')
+    assert [each["hints"] for each in answers] == [["no skill has the id `kit:zebr`; did you mean `kit:zebra`?"]] * 2
 
 
 def test_a_repository_with_only_agents_is_served(make_library):

@@ -21,13 +21,15 @@ def outside_a_workflow(monkeypatch):
 
 
 def test_a_repeated_fault_is_one_entry_in_text_only(cli, make_library, skill_text):
-    body = "## Related skills\n\n- set-price\n- plan-launch\n\nOpen `references/gone.md`."
+    body = "## Related skills\n\n- set-price\n- plan-launch\n\nOpen [it](references/gone.md)."
     files = {f"gtm-{name}/SKILL.md": skill_text(f"gtm-{name}", f"{name}\n\n{body}") for name in "abc"}
     files["skilllog.toml"] = '[severity]\nsimilar_body = "off"\nduplicate = "off"'
     root = make_library({"gtm-set-price": "", "gtm-plan-launch": ""}, files)
     out = cli("check", "-L", root).out
-    assert out.count("[dangling_reference]") == out.count("[missing_file]") == 1
-    assert "Write the prefix `gtm-` too.\n    5 more like it: gtm-a/SKILL.md:10, gtm-b/SKILL.md:9" in out
+    assert out.count("[dangling_reference]") == out.count("[broken_link]") == 1
+    assert (
+        "Write the prefix `gtm-` too.\n    5 more like it:\n      gtm-a/SKILL.md:10\n      gtm-b/SKILL.md:9, 10" in out
+    )
     assert cli("check", "-L", root, "--all").out.count("warning") == 9
     assert len(cli("check", "-L", root, "--format", "json").json["findings"]) == 9
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from skilllog import BadInput, Library, Refused, operations
+from skilllog import BadInput, Library, Refused
 
 SKILLS = {"skills/a": "", "skills/b": "", "other/c": ""}
 TEXT = "---\nname: {}\ndescription: Does it.\n---\n" + "Fetch the page, then read each of its tables with care. " * 9
@@ -49,7 +49,7 @@ def test_rollback_from_the_other_place(make_repository, made, undone):
 def test_the_tops_ids_are_accepted_and_a_skill_outside_is_placed(make_repository):
     library = Library.open(make_repository(SKILLS) / "skills")
     assert {library.skill(each).id for each in ("a", "kit:a", "skills/a")} == {"kit:a"}
-    assert operations.hints(library.session, 'needs("a", X)') == ["no skill has the id `a`; did you mean `kit:a`?"]
+    assert library.query('skill("a")') == library.query('skill("kit:a")') == [{}]
     with pytest.raises(BadInput, match=r"`c` is at \.\./other/c, outside the root"):
         library.edit_edge("add", "a", "depends_on", "c", reason="seen")
 

@@ -85,6 +85,13 @@ def test_reading_writes_nothing(cli, make_library):
         (["run", "none.skl"], "there is no file"),
         (["fmt", "a/SKILL.md"], "neither a folder nor a .skl file"),
         (["query", "skill(S)", "--at", "3"], "there is no entry 3"),
+        (["chek"], "did you mean `check`"),
+        (["check", "--fixx"], "did you mean `--fix`"),
+        (["check", "a"], "`a` is one word too many"),
+        (["check", "--format", "xml"], "invalid choice"),
+        (["check", "--time-limit", "nan"], "takes a number from 0.1"),
+        (["check", "-L"], "expected one argument"),
+        (["fmt", "-L", "."], "there is no option -L"),
         (["export", "graph.png"], "there is no format `png`"),
     ],
 )
@@ -261,3 +268,10 @@ def test_type_checkers_are_shown_the_names_that_the_package_offers():
     stub = ast.parse(Path(skilllog.__file__).with_suffix(".pyi").read_text())
     assert sorted(name.name for line in stub.body for name in line.names) == skilllog.__all__
     assert all(getattr(skilllog, name) is not None for name in skilllog.__all__)
+
+
+def test_a_value_may_start_with_a_dash_and_options_may_stand_between_arguments(cli, make_library):
+    root = make_library({"a": "", "b": ""})
+    done = cli("edit-edge", "add", "a", f"-L{root}", "similar_to", "--reason", "--help", "b", "--format=JSON")
+    assert done.json["entries"][0]["reason"] == "--help"
+    assert cli("query", "-1 < 2", "-L", root).out == "true\n"

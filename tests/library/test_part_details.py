@@ -114,9 +114,7 @@ def test_an_agent_is_never_called_an_unknown_skill(kit):
     assert (
         "is no skill, but the agent `kit/agents/clerk.md`" in operations.hints(kit.session, 'mentions("clerk", X)')[0]
     )
-    assert operations.hints(kit.session, 'refers("clerk", X, _, _)') == [
-        "no part has the id `clerk`; did you mean `kit/agents/clerk.md`?"
-    ]
+    assert kit.query('part("clerk", Kind)') == [{"Kind": "agent"}]
     assert not operations.hints(kit.session, 'refers("kit/agents/send.md", X, _, _)')
     with pytest.raises(BadInput, match="that is the agent"):
         kit.select("clerk")

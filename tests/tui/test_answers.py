@@ -46,7 +46,10 @@ def test_a_long_cell_among_many_is_cut():
         ("skill(S) and mentions(S, _)", ["`mentions(S, _)` fails, since `mentions` has no rows in this library"]),
         ("length(S) > 9 and skill(S)", ["`skill(S)` has 2 rows, and `length(S) > 9` fails for each"]),
         ("needs(A, B) and needs(B, _)", ["`needs(A, B)` has 1 row, and `needs(B, _)` fails for it"]),
-        ('needs("chart", S) or S = "a" and 1 > 2', ['nothing matches `needs("chart", S)`', "`1 > 2` does not hold"]),
+        (
+            'needs("chart", S) or S = "chart" and 1 > 2',
+            ['nothing matches `needs("chart", S)`', "`1 > 2` does not hold"],
+        ),
         ('needs("chrt", S)', ["hint: no skill has the id `chrt`; did you mean `chart`?"]),
     ],
 )

@@ -64,11 +64,11 @@ async def test_endless_work_shows_progress_and_can_be_stopped(use_app, make_libr
         assert "n(Y) if n(X)" in user.screen
 
 
-async def test_a_bare_name_of_a_plugins_skill_gets_a_hint(use_app, make_library):
+async def test_a_mistyped_name_gets_a_hint(use_app, make_library):
     async with use_app(make_library({"a": ""}, {".claude-plugin/plugin.json": '{"name": "kit"}'})) as user:
         await user.press("f2")
-        await user.enter('why mentions("a", X)')
+        await user.enter('why mentions("kit:aa", X)')
         assert "Why it does not hold" in user.screen and "did you mean `kit:a`?" in user.screen
         await user.press("escape")
-        await user.enter('mentions("a", X)')
+        await user.enter('mentions("kit:aa", X)')
         assert "Nothing matches" in user.screen and "did you mean `kit:a`?" in user.screen

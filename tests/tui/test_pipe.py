@@ -138,8 +138,35 @@ def test_a_pipe_loads_neither_terminal_library(example):
     assert done.stdout == "true\nset()\n"
 
 
-@pytest.mark.parametrize("text", ['mentions("a", X)', 'S = "a" and needs(S, X)', 'why needs("a", "kit:b")'])
-def test_a_bare_name_of_a_plugins_skill_gets_a_hint(repl, make_library, text):
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ('depends_on("a", X)', "X\nkit:b\n"),
+        ('S = "b" and needs(S, X)', "S      X\nkit:b  kit:c\n"),
+        ('skill(S) and S not in ["a", "b"]', "S\nkit:c\n"),
+        ('N = count(X for needs("a", X))', "N\n2\n"),
+        ('name("a", "a")', "true\n"),
+        ('relation mine(skill: Skill).\nmine("a").\nmine("a")', "true\n"),
+    ],
+)
+def test_a_short_name_stands_for_the_id(repl, make_library, text, answer):
     make_library({}, {".claude-plugin/plugin.json": '{"name": "kit"}'})
-    assert "hint: no skill has the id `a`; did you mean `kit:a`?" in repl(text).err
-    assert "hint" not in repl(text.replace('"a"', '"kit:a"')).err
+    assert repl(text).out == answer
+
+
+def test_a_short_name_is_saved_as_the_id_and_an_ambiguous_one_is_not_guessed(cli, make_library):
+    plugins = {f"{name}/.claude-plugin/plugin.json": f'{{"name": "{name}"}}' for name in ("kit", "lab")}
+    root = make_library({"kit/skills/a": "depends-on: b", "kit/skills/b": "", "lab/skills/b": ""}, plugins)
+    assert 'error if needs("kit:a", X)' in cli("-L", root, stdin='needs("a", X)\nenforce alone').out
+    outcome = cli("query", 'needs(X, "b")', "-L", root)
+    assert outcome.out == "X\n" and "did you mean `kit:b` or `lab:b`?" in outcome.err
+
+
+def test_path_gives_each_step_with_its_line(repl, make_library):
+    make_library({"apart": ""})
+    assert repl("path c a").out.splitlines()[::2] == [
+        "b depends_on c  declared, b/SKILL.md:4",
+        "a depends_on b  declared, a/SKILL.md:4",
+    ]
+    outcome = repl("path a apart")
+    assert (outcome.status, outcome.out, outcome.err) == (1, "", "nothing links a and apart\n")

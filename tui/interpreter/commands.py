@@ -133,7 +133,7 @@ def enforce(
         raise BadInput("first ask a query whose rows are what must not be; `enforce` saves that query")
     scratchpad, session, name = context.scratchpad, context.library.session, name.replace("-", "_")
     path = file or operations.main_rule_file(session)
-    written = invariant_text(session, context.last_query, name, severity, message)
+    written = invariant_text(session, operations.with_ids(session, context.last_query), name, severity, message)
     invariant = written.partition("\n\n")[0]
     needed = scratchpad.needed_by(invariant)
     text = with_added(path, "\n".join(needed), written)

@@ -11,7 +11,7 @@ from textual.binding import Binding, BindingType
 
 from skilllog import Finding, Report
 from skilllog.dsl import SEVERITIES, Severity
-from skilllog.render import SEVERITY_STYLES, finding_lines, line, summary
+from skilllog.render import SEVERITY_STYLES, finding_parts, line, summary
 
 from ..external_editor import open_in_editor
 from ..state import State
@@ -94,7 +94,8 @@ class FindingsView(FindingActions):
     def on_rows_moved(self) -> None:
         current = self._rows.current
         if isinstance(current, Finding):
-            self._detail.show([*finding_lines(current, self.state.library.roots[0]), *self._source(current)])
+            told = finding_parts(current, self.state.library.roots[0])
+            self._detail.show([*(line(*each) for each in told), *self._source(current)])
         elif current:
             rules = (each for each in self.state.snapshot.vocabulary.definitions if each.name == current.name)
             self._detail.show(line(each.doc, (f"  {each.file}:{each.line}", "dim")) for each in rules)
