@@ -57,24 +57,23 @@ class Watchdog:
         self._is_cancelled = False
         self._clock: Callable[[], float] = thread_time
         self._deadline = self._next_poll = math.inf
-        self._seconds_worked = 0.0
+        self._measured_from = math.inf
         self._baseline: int | None = None
 
     def start_question(self) -> None:
         self.questions += 1
-        self._is_cancelled, self._seconds_worked, self._baseline = False, 0.0, None
+        self._is_cancelled, self._baseline = False, None
+        self._measured_from = process_time() + _UNMEASURED_SECONDS
 
     @contextmanager
     def timing(self) -> Iterator[None]:
         """Spans the work on one relation."""
-        start, unmeasured = monotonic(), min(_UNMEASURED_SECONDS - self._seconds_worked, self.limits.seconds)
-        self._deadline, self._next_poll = self._clock() + self.limits.seconds, start + max(unmeasured, 0)
+        self._deadline, self._next_poll = self._clock() + self.limits.seconds, monotonic() + _POLL_SECONDS
         try:
             self.check()
             yield
             self.check()  # or the next relation would get the blame
         finally:
-            self._seconds_worked += monotonic() - start
             self._deadline = self._next_poll = math.inf
 
     @contextmanager
@@ -96,10 +95,11 @@ class Watchdog:
         if (now := monotonic()) >= self._next_poll:
             if self._clock() > self._deadline:
                 raise Stopped(self.limits.too_slow)
-            used = _resident_bytes()
-            self._baseline = self._baseline or used
-            if used - self._baseline > self.limits.megabytes * 1_000_000:
-                raise Stopped(self.limits.too_large)
+            if process_time() > self._measured_from:
+                used = _resident_bytes()
+                self._baseline = self._baseline or used
+                if used - self._baseline > self.limits.megabytes * 1_000_000:
+                    raise Stopped(self.limits.too_large)
             self._next_poll = now + _POLL_SECONDS
 
     def call(self, function: Callable[..., Any], *args: object) -> Any:

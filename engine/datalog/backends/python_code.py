@@ -46,6 +46,8 @@ _OPERATORS = {"=": "==", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 # These build patterns, often from an inner loop's rows, and so are called again and again with the same arguments.
 _BUILDING = ("concat", "regex_escape", INTERPOLATE)
 _TEXTS_KEPT = 2048
+# Fewer matches than this for a row of the outermost loop are not counted as work of their own.
+_FEW_ROWS = 8
 
 
 @lru_cache(maxsize=4096)
@@ -58,7 +60,7 @@ class ClauseCode:
 
     def __init__(self, tables: Mapping[str, RowTable], meter: Meter, watch: Watchdog) -> None:
         self._tables, self._watch = tables, watch
-        self._namespace: dict[str, Any] = {"__builtins__": {}, "any": any, "finite": finite, "meter": meter}
+        self._namespace: dict[str, Any] = {"__builtins__": {}, "any": any, "len": len, "finite": finite, "meter": meter}
         self._numbers = count()
 
     def results(self, clause: Clause) -> set[Row]:
@@ -82,7 +84,7 @@ class ClauseCode:
         for literal in schedule(body, names, self._size).order:
             match literal:
                 case Atom():
-                    parts += self._atom(literal, names, uses)
+                    parts += self._atom(literal, names, uses, is_second=sum("meter(" in each for each in parts) == 1)
                 case Check(function="=", args=[left, right]):
                     new, known = (right, left) if _is_known(left, names) else (left, right)
                     parts.append(self._bind(new, self._term(known, names), names))
@@ -101,7 +103,7 @@ class ClauseCode:
                     parts.append(self._bind(literal.target, result, names))
         return " ".join(parts)
 
-    def _atom(self, atom: Atom, names: Names, uses: Mapping[Var, int]) -> list[str]:
+    def _atom(self, atom: Atom, names: Names, uses: Mapping[Var, int], *, is_second: bool) -> list[str]:
         new = {i: arg for i, arg in enumerate(atom.args) if isinstance(arg, Var) and arg not in names}
         if all(uses[each] == 1 for each in new.values()) and (test := self._membership(atom, names)):
             return [f"if {test}"]
@@ -111,6 +113,11 @@ class ClauseCode:
         source = f"{self._value(rows.index(columns).get)}({key}, ())" if columns else self._value(rows.rows)
         cells = [self._variable() for _ in atom.args]
         parts = [f"for {_tuple(cells)} in meter({source})"]
+        if columns and is_second:
+            # A call for each row of the outer loop would take longer than a few matches do.
+            found = self._variable()
+            few = f"{found} if len({found}) < {_FEW_ROWS:d} else meter({found})"
+            parts = [f"for {found} in [{source}] if {found} for {_tuple(cells)} in ({few})"]
         if atom.rounds and has_other_rounds:
             first, last = map(self._value, atom.rounds)
             parts.append(f"if {first} <= {self._value(table.round_of.get)}({_tuple(cells)}, 0) <= {last}")
