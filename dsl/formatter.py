@@ -73,11 +73,13 @@ def _statement(tree: Any, indent: int, may_follow: bool) -> Iterator[_Piece]:
     is_invariant = tree.data == "invariant"
     clauses = [tree.children[i] for i in (2, 5, 7, 9) if tree.children[i]] if is_invariant else []
     starts = {next(_tokens(clause))[0].start_pos for clause in clauses}
-    # The rows of a table, and the items of a param's or a type's list, stand one level in.
-    ends_in_list = getattr(tree.children[-2], "data", None) == "list"
-    hanging = 0 if ends_in_list and tree.data != "rule" else 1 + is_invariant
+    # A list that runs from a statement's first line to its end has its items just one level in.
+    tokens = list(_tokens(tree))
+    opener = next((token for token, _ in tokens if token == "["), None)
+    is_one_list = tokens[-2][0] == "]" and opener is not None and opener.line == tokens[0][0].line
+    hanging = 0 if is_one_list and not is_invariant else 1 + is_invariant
     depth, previous, after_sign = 0, None, False
-    for token, parent in _tokens(tree):
+    for token, parent in tokens:
         depth -= token in _CLOSERS
         if previous is None:
             yield _Piece(token, indent, breaks=not may_follow, joins=False, spaced=True)

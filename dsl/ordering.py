@@ -74,4 +74,5 @@ def _selectivity(atom: Atom, bound: set[Var], awaited: set[Var]) -> tuple[bool, 
     joined = sum(variable in bound for variable in variables)
     is_newest_round = atom.rounds is not None and atom.rounds[0] == atom.rounds[1]
     known = joined + len(atom.args) - len(variables)
-    return joined == len(variables), joined > 0, awaited.isdisjoint(variables), is_newest_round, known
+    is_test = joined == len(variables) or all(each.name[0] == "_" for each in variables)
+    return is_test, joined > 0, awaited.isdisjoint(variables), is_newest_round, known
