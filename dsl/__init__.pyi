@@ -70,7 +70,6 @@ from .program import (
     Branch as Branch,
     Column as Column,
     Condition as Condition,
-    Enumeration as Enumeration,
     Invariant as Invariant,
     Members as Members,
     Program as Program,

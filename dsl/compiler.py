@@ -79,7 +79,7 @@ class Compilation:
             tuple(self._queries),
             self._params.settled,
             faults.warnings,
-            tuple(self._names.enumerations.values()),
+            self._names.enumerations,
         )
 
     @property

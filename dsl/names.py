@@ -23,8 +23,8 @@ class Names:
     def __init__(self, modules: Sequence[Module], diagnostics: Diagnostics) -> None:
         self.relations: dict[str, Relation] = {}
         self.declared: dict[syntax.Declaration, Relation] = {}
-        # By whether a pack declares it, then by name.
-        self.enumerations: dict[tuple[bool, str], Enumeration] = {}
+        self.enumerations: dict[Enumeration, Span] = {}
+        self._types: dict[tuple[bool, str], Enumeration] = {}  # by whether a pack declares it, then by name
         self._diagnostics = diagnostics
         self._defined: dict[str, dict[Module, Relation]] = defaultdict(dict)
         self._bundled: dict[str, Relation] = {}
@@ -156,8 +156,9 @@ class Names:
                 values.append(item.value)
             else:
                 self._diagnostics.error("type", "a type's values are texts in quotes", item.span)
-        new = Enumeration(name, tuple(values), node.span)
-        if name in COLUMN_TYPES or self.enumerations.setdefault((bool(module.source.pack), name), new) is not new:
+        new = Enumeration(name, tuple(values), module.source.pack)
+        self.enumerations[new] = node.span
+        if name in COLUMN_TYPES or self._types.setdefault((bool(module.source.pack), name), new) is not new:
             self._diagnostics.error("name", f"there is already a type `{name}`", node.name.span)
 
     def _column(self, column: syntax.Column, module: Module) -> Column:
@@ -165,9 +166,9 @@ class Names:
             if column.type.name == known:
                 return Column(column.name, known)
         for is_bundled in (bool(module.source.pack), True):
-            if enumeration := self.enumerations.get((is_bundled, column.type.name)):
+            if enumeration := self._types.get((is_bundled, column.type.name)):
                 return Column(column.name, "Text", enumeration)
-        hint = did_you_mean(column.type.name, (name for _, name in self.enumerations))
+        hint = did_you_mean(column.type.name, (each.name for each in self.enumerations))
         hint = hint or f"the types are {', '.join(COLUMN_TYPES)}, and those that `type` declares"
         self._diagnostics.error("type", f"there is no type `{column.type.name}`", column.type.span, hint)
         return Column(column.name, "Text")

@@ -80,7 +80,7 @@ class Enumeration(NamedTuple):
 
     name: str
     values: tuple[str, ...]
-    span: Span
+    pack: str | None
 
     def hint(self, stranger: str) -> str:
         return did_you_mean(stranger, self.values) or f"its values are {', '.join(map(as_literal, self.values))}"
@@ -200,7 +200,7 @@ class Program:
     queries: tuple[Query, ...]
     params: Mapping[str, Param]
     warnings: tuple[Diagnostic, ...]
-    enumerations: tuple[Enumeration, ...]
+    enumerations: Mapping[Enumeration, Span]
 
     def bundled(self, name: str) -> Relation:
         """The packs' relation of this name, whatever the user's files call theirs."""
@@ -209,6 +209,10 @@ class Program:
     @cached_property
     def _bundled(self) -> dict[str, Relation]:
         return {relation.name: relation for relation in self.relations.values() if relation.pack}
+
+    @cached_property
+    def stratum_of(self) -> Mapping[str, tuple[str, ...]]:
+        return {id_: stratum for stratum in self.strata for id_ in stratum}
 
     def upstream(self, ids: Iterable[str]) -> set[str]:
         """These relations and all that they read, however indirectly."""

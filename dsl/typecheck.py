@@ -132,7 +132,7 @@ class TypeChecker:
     def _require_member(self, term: Term, enumeration: Enumeration | None, span: Span) -> None:
         if enumeration and isinstance(term, str) and term not in enumeration.values:
             # A pack may drop a value, which must not stop a user's rules.
-            is_foreign = enumeration.span.source.pack and not span.source.pack
+            is_foreign = enumeration.pack and not span.source.pack
             report = self._diagnostics.warn if is_foreign else self._diagnostics.error
             report("type", f"{as_literal(term)} is no `{enumeration.name}`", span, enumeration.hint(term))
 

@@ -52,7 +52,7 @@ def meanings(session: ws.Session, name: str, file: Path) -> list[tuple[Definitio
     """What a relation's, a type's or a `$param`'s name means in a rule file, and where that is defined."""
     if param := name.startswith("$") and session.program.params.get(name[1:]):
         return [(definitions(session, name)[0], param.span)]
-    if declared := [each.span for each in session.program.enumerations if each.name == name]:
+    if declared := [span for each, span in session.program.enumerations.items() if each.name == name]:
         return list(zip(definitions(session, name), declared, strict=True))
     return [(definition_of(session, each), each.span) for each in _relations(session, name, file)]
 

@@ -57,8 +57,8 @@ def definitions(session: ws.Session, name: str | None) -> list[Definition]:
         setting = plain(value) if items is None else tuple(map(plain, items))
         found.append(Definition(written, "param", written, doc, pack, file, line, value=setting, hidden=hidden))
     shown = {column.enumeration for each in found if not each.hidden for column in each.columns}
-    for declared in program.enumerations:
-        (type_, values, span), hidden = declared, declared not in shown
+    for declared, span in program.enumerations.items():
+        (type_, values, _), hidden = declared, declared not in shown
         doc, pack = span.comment_above, span.source.pack
         found.append(Definition(type_, "type", type_, doc, pack, *span.location, value=values, hidden=hidden))
     found.sort(key=lambda each: (each.pack is None, each.file, each.line))

@@ -11,7 +11,7 @@ from operator import itemgetter
 
 from skilllog.dsl import EXACT_RANGE, BadInput, Column, Row, Value, is_too_large, parse_number, plural
 
-from .columns import Columns
+from .row_set import Columns
 
 _SEPARATORS = ",;\t|"
 _LAST_HEADER_LINE = 50

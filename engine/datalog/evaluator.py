@@ -7,10 +7,12 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import count
 from threading import RLock
+from typing import NamedTuple
 
 from skilllog.dsl import (
     Atom,
     Clause,
+    Invariant,
     Location,
     Pattern,
     Program,
@@ -22,6 +24,7 @@ from skilllog.dsl import (
     Var,
     atoms_of,
     one_line,
+    possible,
     relations_read,
     schedule,
     unify,
@@ -46,7 +49,7 @@ class Evaluator:
     def __init__(self, program: Program, facts: Facts, engine: str = "auto", limits: Limits | None = None) -> None:
         self.program, self.facts = program, facts
         self.watch = Watchdog(limits or Limits())
-        self.stratum_of = {id_: stratum for stratum in program.strata for id_ in stratum}
+        self.stratum_of = program.stratum_of
         self._backend = LazyBackend(engine, self.watch)
         self._lock = RLock()
         self._height = {id_: height for height, stratum in enumerate(program.strata) for id_ in stratum}
@@ -363,3 +366,28 @@ def _name(relations: Sequence[Relation]) -> str:
 def _describe(span: Span) -> str:
     text = one_line(span.text)
     return f"`{text if len(text) <= 60 else text[:59] + '…'}` ({span.location})"
+
+
+class Violation(NamedTuple):
+    invariant: Invariant
+    args: Row
+    message: str
+    help: str
+    file: str | None
+    line: int | None
+
+
+def violations_of(evaluator: Evaluator, invariant: Invariant) -> Iterator[Violation]:
+    return from_details(invariant, evaluator.select(possible(invariant.details.rules), narrow=False))
+
+
+def from_details(invariant: Invariant, rows: Iterable[Row]) -> Iterator[Violation]:
+    """One violation for each distinct set of arguments, worded from its first row."""
+    arity, seen = invariant.relation.arity, set()
+    for row in rows:
+        if row[:arity] not in seen:
+            seen.add(row[:arity])
+            place = row[arity : arity + invariant.place_size]
+            file, line = str(place[0]) if place else None, int(place[1]) if len(place) > 1 else None
+            message, advice = invariant.fill(invariant.message, row), invariant.fill(invariant.help, row)
+            yield Violation(invariant, row[:arity], message, advice, file, line)

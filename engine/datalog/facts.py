@@ -5,7 +5,7 @@ from typing import Protocol
 
 from skilllog.dsl import Location, Pattern, Relation, Row, Value
 
-from .columns import column_of
+from .row_set import column_of
 
 
 class Facts(Protocol):

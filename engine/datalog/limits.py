@@ -1,14 +1,25 @@
-"""Stops a rule that takes too long or too much, and lets another thread cancel one."""
+"""How rules are run: on which back end, and within which limits. Another thread can cancel a rule."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from time import monotonic, process_time, thread_time
-from typing import Any
+from typing import Any, Literal, get_args
 
 from skilllog import dsl
 from skilllog.dsl import BadInput, Value
+
+Engine = Literal["auto", "memory", "duckdb", "pydatalog"]
+ENGINES: tuple[Engine, ...] = get_args(Engine)
+BACKENDS = ENGINES[1:]
+
+
+def known_engine(written: str) -> str:
+    if written.lower() not in ENGINES:
+        raise BadInput(f"there is no engine `{written}`; there are {', '.join(ENGINES)}")
+    return written.lower()
+
 
 _POLL_SECONDS = 0.05
 # Most questions end sooner than this, and are spared the import that measures memory.

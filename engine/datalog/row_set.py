@@ -1,8 +1,9 @@
-"""Rows in memory, indexed on whichever columns they are looked up by."""
+"""Rows in memory: indexed on whichever columns they are looked up by, or kept by column."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
+from typing import Any
 
 from skilllog.dsl import Pattern, Row, Value
 
@@ -63,3 +64,23 @@ class RowSet(Collection[Row]):
             index[key(row)].append(row)
         # Only now, so that Ctrl-C leaves no half of an index.
         self._indexes[columns] = index
+
+
+class Columns(Collection[Row]):
+    """A table stored by column, so that it reaches DuckDB without a tuple for each row. A row may stand twice."""
+
+    def __init__(self, columns: Sequence[Sequence[Value]]) -> None:
+        self.columns = columns
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def __iter__(self) -> Iterator[Row]:
+        return zip(*self.columns, strict=True)
+
+    def __contains__(self, row: object) -> bool:
+        return any(row == each for each in self)
+
+
+def column_of(rows: Collection[Row], position: int) -> Iterable[Any]:
+    return rows.columns[position] if isinstance(rows, Columns) else map(itemgetter(position), rows)

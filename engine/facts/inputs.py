@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Protocol
 
 from skilllog.dsl import Location, Pattern, Row
 
+from .. import repository
 from ..datalog import Change, RowSet
-from ..repository import Edge, Skill
 
 if TYPE_CHECKING:
     from ..graph import SkillGraph
@@ -103,7 +103,11 @@ class PerSkill:
     """
 
     def __init__(
-        self, graph: SkillGraph, stated: Callable[[Skill], Iterable[tuple[Row, int]]], *, in_contract: bool = False
+        self,
+        graph: SkillGraph,
+        stated: Callable[[repository.Skill], Iterable[tuple[Row, int]]],
+        *,
+        in_contract: bool = False,
     ) -> None:
         self._graph, self._stated, self._in_contract = graph, stated, in_contract
 
@@ -131,7 +135,7 @@ class PerSkill:
 class GraphEdges:
     """The graph's own edges. `logged` says where the log added one."""
 
-    def __init__(self, graph: SkillGraph, logged: Callable[[Edge], str | None]) -> None:
+    def __init__(self, graph: SkillGraph, logged: Callable[[repository.Edge], str | None]) -> None:
         self._graph, self._logged = graph, logged
 
     def rows(self) -> Collection[Row]:
@@ -144,7 +148,7 @@ class GraphEdges:
         return matching(self.rows() if target is None else self._graph.edges_at(str(target), "in"), pattern)
 
     def origin(self, row: Row) -> Origin | None:
-        edge = Edge(*map(str, row))
+        edge = repository.Edge(*map(str, row))
         if not self._graph.has(edge):
             return None
         return self._graph.declaration_of(edge) if edge in self._graph.declared else self._logged(edge)

@@ -11,10 +11,10 @@ from skilllog.dsl import Absent, BadInput, Check, Location, Pattern, Program, Ro
 
 from .. import repository
 from ..datalog import RowSet
-from ..graph import SkillGraph
 from .inputs import BulkInput, Input, Lines, Origin, SourcedRows, matching
 
 if TYPE_CHECKING:
+    from ..graph import SkillGraph
     from ..references.scanning import Scan
     from ..repository.readers.settings import Setting
 

@@ -8,7 +8,7 @@ import pytest
 
 from skilllog.dsl import as_literal
 from skilllog.engine.datalog import Limits
-from skilllog.engine.datalog.backends import python_code
+from skilllog.engine.datalog.backends import memory
 from skilllog.engine.datalog.backends.duckdb import DuckDB
 from skilllog.engine.datalog.limits import Watchdog
 
@@ -82,8 +82,8 @@ def test_only_the_languages_own_functions_can_be_called(call):
 
 
 def test_generated_python_holds_no_word_of_the_rules_or_facts(monkeypatch):
-    sources, compiled = [], python_code.compiled
-    monkeypatch.setattr(python_code, "compiled", lambda source: sources.append(source) or compiled(source))
+    sources, compiled = [], memory.compiled
+    monkeypatch.setattr(memory, "compiled", lambda source: sources.append(source) or compiled(source))
     rules = "input exec(text: Text). " + " ".join(
         f"""lambda(Import, N) if exec(Import) and Import != {as_literal(text)} and not exec(concat(Import, "!"))
             and N = 1.5 * count(Os for exec(Os) and (Os = {as_literal(text)} or contains(Os, Import))) + 7."""

@@ -8,7 +8,7 @@ from skilllog.dsl import BadInput, Source, format_rules, possible
 from skilllog.engine.datalog import Evaluator, NoFacts, explain
 from skilllog.engine.datalog.csv_table import read_table
 from skilllog.engine.datalog.demand.lookup import Lookup
-from skilllog.engine.datalog.proofs.answers import results
+from skilllog.engine.datalog.proofs.derivations import results
 
 from .written import answer, compiled, errors
 

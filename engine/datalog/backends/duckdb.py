@@ -13,8 +13,8 @@ import numpy as np
 
 from skilllog.dsl import AGGREGATORS, ARITHMETIC, CALLABLES, TEXT_TOO_LONG, Clause, Row, Value, ValueRefused
 
-from ..columns import column_of
 from ..limits import Stopped, Watchdog
+from ..row_set import column_of
 from .coding import SYMBOLS, Coding
 from .protocol import TOLERANCE, Table
 from .sql import OPERATIONS, Statement, column_list, quoted

@@ -1,6 +1,7 @@
 """Spares the back end all work whose result is known. Most relations are empty, and each statement costs time."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -20,16 +21,19 @@ from skilllog.dsl import (
     Literal,
     Row,
     Term,
+    Value,
     Var,
+    evaluate,
+    inputs_of,
     is_impossible,
+    many_valued_in,
     relations_read,
+    schedule,
     variables_of,
 )
 
-from ..limits import Watchdog
-from .engines import known_engine
+from ..limits import Watchdog, known_engine
 from .protocol import Backend, Table
-from .refusals import raise_if_needed
 
 Result = TypeVar("Result")
 
@@ -118,7 +122,8 @@ class LazyBackend:
             return operation(*args)
         self._watch.skips_inexact = True
         try:
-            raise_if_needed(clauses, lambda clause: self._backend.select([clause], sys.maxsize))
+            for clause in clauses:
+                _raise_if_needed(clause.body, (), lambda query: self._backend.select([query], sys.maxsize))
             return operation(*args)
         finally:
             self._watch.skips_inexact = False
@@ -183,3 +188,33 @@ def _with_existence_tests(body: Body, outputs: Iterable[Term], growing: str = ""
             literals[:] = [Absent(((none,),), frozenset(), atoms[0].span)]
         rewritten += literals
     return tuple(rewritten)
+
+
+def _raise_if_needed(body: Body, outer: Body, select: Callable[[Clause], list[Row]]) -> None:
+    """Does each calculation on just the values that reach it. `select` must skip the rows that it cannot calculate.
+
+    A back end may calculate before it filters, and so meet a number that would be rounded on a row that the rule
+    excludes. It counts only where all the other conditions hold, so that no order of joins changes the outcome.
+    """
+    for position, literal in enumerate(body):
+        if not isinstance(literal, Compute | Absent | Aggregate) or many_valued_in([literal]):
+            continue
+        others, bound, _ = schedule((*outer, *body[:position], *body[position + 1 :]))
+        reads = tuple(inputs_of(literal))
+        if not bound.issuperset(reads):
+            continue
+        if isinstance(literal, Compute):
+            for row in select(Clause(reads, tuple(others), literal.span)):
+                evaluate(literal.value, dict(zip(reads, row, strict=True)))
+            continue
+        for branch in literal.branches:
+            _raise_if_needed(branch, tuple(others), select)
+        if isinstance(literal, Aggregate) and AGGREGATORS[literal.function].takes == "number":
+            members: dict[Row, dict[object, Value]] = defaultdict(dict)
+            for branch in literal.branches:
+                within = Clause((), (*others, *branch), literal.span)
+                per = tuple(each for each in literal.per if each in schedule(within.body).bound)
+                for row in select(replace(within, head=(*reads, literal.term, *per))):
+                    members[row[: len(reads)]][per, row] = row[len(reads)]
+            for values in members.values():
+                AGGREGATORS[literal.function].apply(list(values.values()))

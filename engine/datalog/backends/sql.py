@@ -1,7 +1,8 @@
 """Writes clauses as DuckDB's SQL. Values travel as parameters, never as text."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import deque
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from functools import reduce
 from itertools import count
 from typing import NamedTuple
@@ -23,6 +24,7 @@ from skilllog.dsl import (
     Check,
     Clause,
     Compute,
+    Literal,
     OneOf,
     Program,
     Relation,
@@ -38,7 +40,6 @@ from skilllog.dsl import (
     variables_of,
 )
 
-from .join_paths import join_paths
 from .protocol import can_repeat
 
 Names = Mapping[Var, str]
@@ -162,7 +163,7 @@ class Statement:
             conditions += self._match(atom, alias, names)
             keys.append(Var(f"%{alias}.c0"))
         order = schedule((each for each in body if not isinstance(each, Atom)), names).order
-        between = [[keys[i] for i in sorted(each)] for each in join_paths(atoms, order, given)]
+        between = [[keys[i] for i in sorted(each)] for each in _join_paths(atoms, order, given)]
         names |= {key: key.name[1:] for each in between for key in each}
         for literal, path in zip(order, between, strict=True):
             match literal:
@@ -321,3 +322,33 @@ def as_sql(program: Program, relations: Iterable[Relation]) -> str:
         values = [f"-- ${key} = {as_literal(value)}" for key, value in statement.parameters_of(sql).items()]
         lines += ["", f"-- {name}, {span.location}", *values, f"{sql};"]
     return "\n".join(lines[1:]) + "\n"
+
+
+def _join_paths(atoms: Sequence[Atom], conditions: Iterable[Literal], given: Set[Var]) -> list[set[int]]:
+    """For each condition, in the order in which they run, the positions of the atoms between those that it reads.
+
+    DuckDB takes a condition on two tables for a way to join them, and may then pair all their rows, though other tables
+    link the two by keys. It does not when the condition names those tables too.
+    """
+    variables = [set(variables_in(atom.args)) - given for atom in atoms]
+    sources = {each: {position} for position in reversed(range(len(atoms))) for each in variables[position]}
+    found = []
+    for condition in conditions:
+        used = variables_of([condition]) - given
+        ends = {position for each in used for position in sources.get(each, ())}
+        sources |= dict.fromkeys(used - sources.keys(), ends)
+        found.append(_linking(ends, variables) - ends if len(ends) > 1 else set())
+    return found
+
+
+def _linking(ends: Set[int], variables: Sequence[Set[Var]]) -> set[int]:
+    """The atoms on the shortest ways from the first end to the others."""
+    first = min(ends)
+    ways, waiting = {first: {first}}, deque([first])
+    while waiting:
+        here = waiting.popleft()
+        for there, shared in enumerate(variables):
+            if there not in ways and shared & variables[here]:
+                ways[there] = ways[here] | {there}
+                waiting.append(there)
+    return {position for end in ends for position in ways.get(end, ())}

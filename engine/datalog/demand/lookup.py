@@ -1,7 +1,7 @@
 """Demand-driven evaluation: derives only the rows that a question touches, and caches them until an input changes."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, count
@@ -30,9 +30,7 @@ class Lookup:
     def __init__(self, program: Program, facts: Facts, shared: "Lookup | None" = None) -> None:
         self.program, self.facts = program, facts
         self.solver: Solver = shared.solver if shared else Solver()
-        self.stratum_of: Mapping[str, tuple[str, ...]] = (
-            shared.stratum_of if shared else {id_: stratum for stratum in program.strata for id_ in stratum}
-        )
+        self.stratum_of = program.stratum_of
         self._plans: dict[tuple[str, Mask], list[Plan]] = shared._plans if shared else {}
         self._written: dict[str, RowSet] = shared._written if shared else {}
         self._tables: dict[str, Table] = {}

@@ -11,11 +11,39 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from skilllog.dsl import Atom, Body, Check, Clause, Relation, Row, Rule, Span, Value, Var, unify, variables_of
+from skilllog.dsl import (
+    Atom,
+    Body,
+    Check,
+    Clause,
+    Relation,
+    Row,
+    Rule,
+    Span,
+    Value,
+    Var,
+    is_impossible,
+    substitute,
+    substitute_terms,
+    unify,
+    variables_of,
+)
 
 from ..backends.protocol import TOLERANCE
 from ..demand.lookup import Lookup
-from .answers import Answers, results
+from ..evaluator import Evaluator
+
+Answers = Lookup | Evaluator
+
+
+def results(answers: Answers, clause: Clause, values: dict[Var, Value], limit: int | None) -> list[Row]:
+    """A clause's first distinct results, in order, with some of its variables given."""
+    if isinstance(answers, Lookup):
+        plan = answers.solver.plan(tuple(values), clause.body, clause.head)
+        return sorted(plan.run(answers.table, [tuple(values.values())]))[:limit]
+    special = Clause(substitute_terms(clause.head, values), substitute(clause.body, values), clause.span)
+    return [] if is_impossible(special.body) else answers.select([special], limit)
+
 
 Values = dict[Var, Value]
 

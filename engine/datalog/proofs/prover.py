@@ -22,8 +22,7 @@ from skilllog.dsl import (
 )
 
 from ..algorithms import IMPLEMENTATIONS
-from .answers import Answers
-from .derivations import MOST_FACTS, Claim, Derivations, Values, row_of
+from .derivations import MOST_FACTS, Answers, Claim, Derivations, Values, row_of
 from .steps import Step
 
 DEEPEST_PROOF = 150

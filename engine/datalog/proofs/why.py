@@ -8,6 +8,7 @@ from skilllog.dsl import (
     Aggregate,
     Atom,
     Branch,
+    Clause,
     Compute,
     Condition,
     Pattern,
@@ -20,14 +21,15 @@ from skilllog.dsl import (
     filled_in,
     literals_of,
     one_line,
+    plural,
     schedule,
     shown,
     unify,
     variables_of,
 )
 
-from .answers import Answers
-from .derivations import Values
+from ..evaluator import Evaluator
+from .derivations import Answers, Values, results
 from .prover import Prover
 from .steps import Step
 
@@ -66,7 +68,7 @@ class _Failures:
         failed: dict[Condition, Step] = {}
         waiting = list(branch)
         example = given
-        while condition := next_condition(waiting, met, given):
+        while condition := _next_condition(waiting, met, given):
             waiting.remove(condition)
             if solutions := self._prover.solutions(literals_of([*met, condition]), given, span, 1):
                 met.append(condition)
@@ -180,7 +182,7 @@ class _Failures:
         return Step(text, False, "rule", *rule.span.location, note=note, because=steps)
 
 
-def next_condition(waiting: Sequence[Condition], met: Sequence[Condition], given: Values) -> Condition | None:
+def _next_condition(waiting: Sequence[Condition], met: Sequence[Condition], given: Values) -> Condition | None:
     """The next condition that can be tried, preferring one that shares a variable with what is known."""
     known = variables_of(literals_of(met)) | given.keys()
     ready = [condition for condition in waiting if not schedule(condition.literals, known).stuck]
@@ -196,3 +198,39 @@ def _listed(variables: Sequence[Var], tried: Sequence[Values]) -> str:
     rows = [f"({row})" for row in rows] if len(variables) > 1 else rows
     more = ", …" if len(tried) > _MOST_TRIED else ""
     return ", ".join(rows) + more
+
+
+def why_empty(evaluator: Evaluator, query: Query) -> list[str]:
+    """One sentence for each `or` branch that fails. Conditions are tried in the order that `explain` has."""
+    with evaluator.question():
+        return list(dict.fromkeys(filter(None, (_first_failure(evaluator, rule) for rule in query.rules))))
+
+
+def _first_failure(evaluator: Evaluator, rule: Rule) -> str:
+    met: list[Condition] = []
+    waiting = list(rule.conditions)
+    while condition := _next_condition(waiting, met, {}):
+        waiting.remove(condition)
+        if not results(evaluator, _clause([*met, condition], rule), {}, 1):
+            return _sentence(evaluator, condition, met, rule)
+        met.append(condition)
+    return ""
+
+
+def _sentence(evaluator: Evaluator, failed: Condition, met: Sequence[Condition], rule: Rule) -> str:
+    text, atom = _text([failed]), failed.literals[-1]
+    if isinstance(atom, Atom) and not evaluator.rows(relation := evaluator.program.relations[atom.relation], None, 1):
+        return f"`{text}` fails, since `{relation.name}` has no rows in this library"
+    if not variables_of(literals_of(met)) & variables_of(failed.literals):
+        return f"nothing matches `{text}`" if isinstance(atom, Atom) else f"`{text}` does not hold"
+    count = evaluator.count([_clause(met, rule)])
+    return f"`{_text(met)}` has {plural(count, 'row')}, and `{text}` fails for {'it' if count == 1 else 'each'}"
+
+
+def _clause(conditions: Sequence[Condition], rule: Rule) -> Clause:
+    body = literals_of(conditions)
+    return Clause(tuple(sorted(each for each in variables_of(body) if each.is_named)), body, rule.span)
+
+
+def _text(conditions: Sequence[Condition]) -> str:
+    return " and ".join(filled_in(each.node, {}) for each in conditions)
