@@ -176,8 +176,8 @@ class Evaluator:
     def _table_for(self, atom: Atom, depth: int) -> str:
         relation, needs_rounds = self.program.relations[atom.relation], atom.rounds is not None
         stratum = self.stratum_of[relation.id]
-        if self._is_keyed(atom) and not isinstance(key := atom.args[0], Var):
-            return self._table_of_keys(relation, frozenset([key]))
+        if self._is_keyed(atom) and not isinstance(named := atom.args[0], Var):
+            return self._table_of_keys(relation, frozenset([named]))
         if relation.id in self._computed and not (needs_rounds and relation.id in self._without_rounds):
             return relation.id
         if depth and self._can_narrow(relation):

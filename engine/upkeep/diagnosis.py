@@ -99,7 +99,7 @@ def require_sound_params(session: Session) -> None:
     for name in (*_WEIGHTS, *_AMOUNTS):
         if float(params[name]) < 0:
             raise BadInput(f"the param {name} cannot be negative")
-    for name in session.program.params["skip"].items or ():
+    for name in map(str, session.program.params["skip"].items or ()):
         if name not in _ACTIONS:
             raise BadInput(f"there is no action `{name}` to skip; there are {', '.join(_ACTIONS)}")
 
