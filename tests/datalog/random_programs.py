@@ -154,8 +154,8 @@ class RandomProgram:
             conditions.append(self.test(lower, bound, depth - 1))
         if self.random.random() < 0.15:
             conditions.append(self.alias(bound))
-        if self.random.random() < 0.1:
-            conditions.append(self.pieces(lower, bound))
+        if self.random.random() < 0.25:
+            conditions.append(self.random.choice([self.pieces, self.listed, self.choice])(lower, bound))
         body, terms = self.all_of(conditions), [self.term(bound[len(outer) :] or bound, 1) for _ in range(width)]
 
         def members(tables, binding):
@@ -172,10 +172,37 @@ class RandomProgram:
         bound.append(name)
         return one if self.random.random() < 0.5 else either(one, other)
 
+    def listed(self, lower, bound):
+        """A new variable from a list, perhaps with an atom that may read it or give it too."""
+        name, values = self.fresh(), self.random.sample(DOMAIN, self.random.choice([0, 1, 2, 3, 3, 4]))
+        ranging = Piece(f"{name} in {values}", lambda tables, binding: [binding | {name: each} for each in values])
+        bound.append(name)
+        return self.all_of([ranging, self.atom(lower, bound)]) if self.random.random() < 0.5 else ranging
+
+    def choice(self, lower, bound):
+        """A new variable from the first arm that applies. An arm may have variables of its own."""
+        arms, texts = [], []
+        for _ in range(self.random.choice([1, 2])):
+            inner = list(bound)
+            condition = self.atom(lower, inner) if self.random.random() < 0.6 else self.test(lower, inner, 0)
+            arms.append((self.term(inner), condition))
+            texts.append(f"{arms[-1][0].text} if {condition.text}")
+        if self.random.random() < 0.7:
+            arms.append((self.term(bound), check("", lambda *state: True)))
+            texts.append(arms[-1][0].text)
+        name = self.fresh()
+
+        def run(tables, binding):
+            found = ({value.run(tables, each) for each in condition.run(tables, binding)} for value, condition in arms)
+            return [binding | {name: each} for each in next(filter(None, found), ())]
+
+        bound.append(name)
+        return Piece(f"{name} = first({', '.join(texts)})", run)
+
     def pieces(self, lower, bound):
         """A new variable that ranges over the pieces of a text, perhaps with an atom that may look them up."""
         form, parts = self.random.choice(list(PIECES)), [self.term(bound) for _ in range(3)]
-        joined = ', ",", '.join(f"text({part.text})" for part in parts)
+        joined = ', ",", '.join(f'"{{{p.text}}}"' if p.text[0] == "V" else f"text({p.text})" for p in parts)
         piece, name = self.fresh(), self.fresh()
 
         def run(tables, binding):
@@ -192,8 +219,12 @@ class RandomProgram:
 
     def test(self, lower, bound, depth):
         """A condition that binds nothing."""
-        kinds = ["compare", "not", *(["or", "not all", "aggregate", "sets"] if depth > 0 else [])]
+        kinds = ["compare", "in", "not", *(["or", "not all", "aggregate", "sets"] if depth > 0 else [])]
         kind = self.random.choice(kinds)
+        if kind == "in":
+            (value, *items), word = (self.term(bound) for _ in range(4)), self.random.choice(["in", "not in"])
+            text = f"{value.text} {word} [{', '.join(item.text for item in items)}]"
+            return check(text, lambda *s: (value.run(*s) in [item.run(*s) for item in items]) == (word == "in"))
         if kind == "or":
             return either(self.test(lower, bound, depth - 1), self.test(lower, bound, 0))
         if kind in ("not", "not all"):
@@ -230,8 +261,8 @@ class RandomProgram:
             conditions.append(assignment(bound[-1], small))
         if self.random.random() < 0.2:
             conditions.append(self.alias(bound))
-        if self.random.random() < 0.15:
-            conditions.append(self.pieces(lower, bound))
+        if self.random.random() < 0.4:
+            conditions.append(self.random.choice([self.pieces, self.listed, self.choice])(lower, bound))
         conditions += [self.test(lower, bound, 2) for _ in range(self.random.choice([0, 0, 1, 1, 2]))]
         return name, [self.term(bound) for _ in range(self.arity[name])], self.all_of(conditions)
 

@@ -21,7 +21,10 @@ BROKEN = "Read [the guide](guide.md) first.\n"
 def prose(shelf):
     shelf.add("skills/leaf", body=BROKEN).add("skills/top-hub", body=f"{shelf.text('hub')}{BROKEN}")
     shelf.add("skills/sound", body="Use the `top-hub` skill.\n")
-    shelf.write(".claude/agents/helper.md", "---\nname: helper\ndescription: Helps.\n---\nSee [it](gone.md) and [that](helper.md).\n")
+    shelf.write(
+        ".claude/agents/helper.md",
+        "---\nname: helper\ndescription: Helps.\n---\nSee [it](gone.md) and [that](helper.md).\n",
+    )
     return shelf
 
 
