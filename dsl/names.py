@@ -125,6 +125,10 @@ class Names:
             self._diagnostics.error("name", message, _name_span(head), "give the invariant another name")
         elif not module.source.pack:
             self._defined[head.name][module] = existing
+        elif kind != "invariant" and existing.span.source is not module.source:
+            # The packs share their names, so two helpers of one name would become one relation.
+            message = f"`{head.name}` belongs to another pack, at {existing.span.location}"
+            self._diagnostics.error("name", message, _name_span(head), "rename it, or start the rule with `extend`")
 
     def _declare(self, node: syntax.Declaration, module: Module) -> None:
         name = node.name.name
