@@ -148,3 +148,9 @@ def test_a_failed_expectation_has_its_line_and_its_reason_on_each_back_end():
 def test_a_test_that_could_not_fail_is_an_error(body, message):
     with pytest.raises(RuleError, match=message):
         results(f'param $most = 2. input size(n: Number). test "t" {{ {body} }}')
+
+
+def test_a_pack_adds_to_another_s_relation_only_by_saying_so():
+    [clash] = errors("use one. use two.", {"one": "p(1).", "two": "p(2)."})
+    assert clash.message == "`p` belongs to another pack, at one:1"
+    assert answer(compiled("use one. use two.", {"one": "p(1).", "two": "extend p(2)."}), "p(X)") == [1, 2]
