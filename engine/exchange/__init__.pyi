@@ -9,9 +9,8 @@ from .skillops import (
     read_skillops as read_skillops,
     write_skills as write_skills,
 )
-from .tools.mcp_tools import listed_tools as listed_tools, read_mcp_tools as read_mcp_tools
+from .tools.mcp_tools import listed_tools as listed_tools, read_mcp_tools as read_mcp_tools, read_server as read_server
 from .tools.model import ToolChange as ToolChange, ToolSet as ToolSet
 from .tools.openapi import is_openapi as is_openapi, read_openapi as read_openapi
-from .tools.servers import read_server as read_server
 from .tools.skill_files import source_name as source_name
 from .tools.writing import check_origin as check_origin, write_tools as write_tools

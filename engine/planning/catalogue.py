@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from ..repository import SlotDetail, ToolContract
-from ..workspace import Session
+from ..repository import Skill, SlotDetail, ToolContract
 from .rulebook import Rulebook
 from .terms import Atom, Kind, grouped, parse_atom, placeholders
 
 # What the operators and the indexes are made from.
 STRUCTURE = frozenset(
     {"requires_slot", "produces_slot", "parameter", "default_value", "precondition", "adds", "removes"}
-    | {"prerequisite", "feeds", "optional_input", "input_default", "input_value", "input_choice"}
+    | {"prerequisite", "feeds", "optional_input", "input_default", "input_value", "input_choice", "credential"}
 )
 # No rule can make a step free, or the search could repeat it for ever.
 LEAST_PRICE = 0.01
@@ -69,14 +68,9 @@ class Operator:
 
 
 class Catalogue:
-    def __init__(self, session: Session, rules: Rulebook | None = None) -> None:
-        self.session, self.skills = session, session.graph.skills
-        self.rules = rules or Rulebook(session)
+    def __init__(self, skills: Mapping[str, Skill], rules: Rulebook) -> None:
+        self.skills, self.rules = skills, rules
         self._operators: dict[str, Operator] = {}
-
-    def refreshed(self) -> "Catalogue":
-        """An up-to-date catalogue: this one, unless the log has changed what it was made from."""
-        return Catalogue(self.session, self.rules) if self.rules.refresh() & STRUCTURE else self
 
     def operator(self, skill: str) -> Operator:
         if skill not in self._operators:

@@ -6,7 +6,7 @@ from skilllog.dsl import BadInput
 
 from .. import llm
 from ..workspace import Session
-from .catalogue import Catalogue
+from .catalogue import STRUCTURE, Catalogue
 from .formatter import PlanFormatter, results_of
 from .model import Gap, NoPlan, Plan, Request
 from .partial_plan import Node, PartialPlan
@@ -14,11 +14,12 @@ from .request.drafting import StepWriter
 from .request.matching import MatchedPart, Matcher
 from .request.problem import PlanningProblem
 from .request.vocabulary import Vocabulary
+from .rulebook import Rulebook
 from .search import gaps
 from .search.backtracking import Backtracker
 from .search.best_first import OutOfEffort
 from .search.builder import PlainAdapters
-from .search.helpers import forbidden_helpers
+from .search.grounding import forbidden_helpers
 from .search.solver import Solver
 from .validate.audit import doubts
 from .validate.validators import ValidatorInserter, failed_checks
@@ -30,13 +31,17 @@ class Planner:
     """Plans requests over one library, keeping its indexes between them. Use it inside `session.current()`."""
 
     def __init__(self, session: Session) -> None:
-        self._catalogue = Catalogue(session)
-        self._vocabulary = Vocabulary(self._catalogue)
+        self.session, self._rules = session, Rulebook(session)
+        self._index()
+
+    def _index(self) -> None:
+        self._catalogue = Catalogue(self.session.graph.skills, self._rules)
+        self._vocabulary = Vocabulary(self._catalogue, lambda: self.session.index.embedder)
 
     def solver(self, request: Request) -> Solver:
-        self._catalogue = self._catalogue.refreshed()
-        if self._vocabulary.catalogue is not self._catalogue:
-            self._vocabulary = Vocabulary(self._catalogue)
+        """Reads a request. What comes of it knows the catalogue, and nothing of the session."""
+        if self._rules.refresh() & STRUCTURE:
+            self._index()
         return Solver(PlanningProblem(self._catalogue, self._vocabulary, request), {})
 
     def plan(self, request: Request, client: llm.Client | None = None) -> Plan:
@@ -46,24 +51,22 @@ class Planner:
         if len(request.steps) > MOST_LISTED:
             raise BadInput(f"a request may list at most {MOST_LISTED} steps")
         solver = self.solver(request)
+        matcher = Matcher(solver.problem, self.session)
         if client and request.task and not request.steps:
             try:
-                return StepWriter(solver.problem, client).ask(lambda steps: self._of_drafted(request, steps))
+                return StepWriter(matcher, client).ask(lambda steps: self._of_drafted(request, steps))
             except llm.BadReply as fault:
                 solver.problem.notes.append(f"planned without the language model: {fault}")
-        try:
-            steps = self._chains(solver.problem) if request.task and not (request.steps or request.goal) else None
-        except NoPlan as fault:
-            return no_plan(solver.problem, fault)
-        return _built(solver, Matcher(solver.problem).matches() if steps is None else steps)
+        chained = None
+        if request.task and not (request.steps or request.goal) and self._rules.table("tool"):
+            # This imports numpy, which a plan for a goal or for named steps does without.
+            from .request.tool_steps import ToolSteps
 
-    def _chains(self, problem: PlanningProblem) -> list[MatchedPart] | None:
-        if not self._catalogue.rules.table("tool"):
-            return None
-        # This imports numpy, which a plan for a goal or for named steps does without.
-        from .request.tool_steps import ToolSteps
-
-        return ToolSteps(problem).steps()
+            try:
+                chained = ToolSteps(matcher).steps()
+            except NoPlan as fault:
+                return no_plan(solver.problem, fault)
+        return _built(solver, matcher.matches() if chained is None else chained)
 
     def _of_drafted(self, request: Request, steps: Sequence[MatchedPart]) -> Plan:
         solver = self.solver(request)

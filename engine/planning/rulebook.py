@@ -1,4 +1,4 @@
-"""The planner's access to the rules: asks for rows as they are needed, and caches them until an input changes."""
+"""The rules' conclusions for the planner. Each is asked for once, and kept until an input that it rests on changes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -17,22 +17,26 @@ _MOST_SKILLS_FOR_LOOKUP = 5000
 
 class Rulebook:
     def __init__(self, session: Session) -> None:
-        self.session = session
+        self._session = session
         self._tables: dict[str, dict[Value, list[Row]]] = {}
+        # The rows of a relation for the keys that were asked for, where it has not been read whole.
+        self._keyed: dict[str, dict[Value, list[Row]]] = defaultdict(dict)
         # The relations that proved too much work to look up by key.
         self._deep: set[str] = set()
         self._seen: Counter[str] = session.store.revisions.copy()
 
     def refresh(self) -> set[str]:
         """Drops the relations that the log has made stale, and gives their names."""
-        program, revisions = self.session.program, self.session.store.revisions
+        program, revisions = self._session.program, self._session.store.revisions
         changed, self._seen = revisions - self._seen, revisions.copy()
         stale = {program.relations[id_].name for id_ in program.downstream(changed)} if changed else set()
-        self._tables = {name: table for name, table in self._tables.items() if name not in stale}
+        for name in stale:
+            self._tables.pop(name, None)
+            self._keyed.pop(name, None)
         return stale
 
     def number(self, param: str) -> float:
-        value = self.session.program.params[param].value
+        value = self._session.program.params[param].value
         if isinstance(value, str) or value < 0:
             raise BadInput(f"the param {param} must be a number, 0 or more")
         return value
@@ -48,19 +52,21 @@ class Rulebook:
 
     def about(self, name: str, key: Value) -> list[Row]:
         """The rest of each row that starts with the key. A relation that cannot be looked into is read whole, once."""
+        if key in self._keyed[name]:
+            return self._keyed[name][key]
         if name not in self._tables and name not in self._deep:
-            relation = self.session.program.bundled(name)
+            relation = self._session.program.bundled(name)
             pattern = (key, *[None] * (relation.arity - 1))
-            rows = self.session.ask(
+            rows = self._session.ask(
                 lambda source: source.rows(relation, pattern) if isinstance(source, Lookup) else None
             )
             if rows is not None:
-                return [row[1:] for row in rows]
+                return self._keyed[name].setdefault(key, [row[1:] for row in rows])
             self._deep.add(name)
         return self.table(name).get(key, [])
 
     def _all_rows(self, name: str) -> Collection[Row]:
-        session, relation = self.session, self.session.program.bundled(name)
+        session, relation = self._session, self._session.program.bundled(name)
         is_large = relation.clauses and len(session.graph.skills) > _MOST_SKILLS_FOR_LOOKUP
         return session.evaluator.rows(relation) if is_large or name in self._deep else session.rows(name)
 
@@ -69,8 +75,8 @@ class Rulebook:
 
     def supposing(self, facts: AssumedFacts, questions: Sequence[tuple[str, Pattern]]) -> list[Collection[Row]]:
         """The rows that fit each pattern, if these facts held too. An empty pattern asks for all."""
-        bundled = self.session.program.bundled
+        bundled = self._session.program.bundled
         changes = {bundled(name).id: Change(dict.fromkeys(rows, "the request")) for name, rows in facts.items()}
-        return self.session.ask(
+        return self._session.ask(
             lambda source: [source.rows(bundled(name), pattern) for name, pattern in questions], changes
         )

@@ -41,7 +41,7 @@ class PlanRepairer:
         solver = planner.solver(plan.request)
         self._problem, self._plan = solver.problem, plan
         try:
-            self._partial = PlanChecker(solver, plan.steps).partial
+            self._partial = PlanChecker(solver, plan.steps, planner.session.graph).partial
         except NoPlan as fault:
             raise BadInput(f"the plan cannot be read: {fault}") from None
         self._node = self._partial.nodes[failed].subject or self._partial.nodes[failed]
@@ -54,7 +54,7 @@ class PlanRepairer:
         failed = tuple(dict.fromkeys([*self._plan.failed, self.skill]))
         banned = {skill: gaps.unusable(skill, ["it has failed in this task"]) for skill in failed}
         catalogue, reasons = self._problem.catalogue, list[Gap]()
-        others = sorted(str(row[1]) for row in catalogue.session.rows("alt", self.skill, None))
+        others = sorted(catalogue.rules.texts("alt", self.skill))
         others.sort(key=lambda each: (each in banned, catalogue.price(each)))
         for other in others[:_MOST_ALTERNATIVES_TRIED]:
             solver = Solver(self._problem, banned)

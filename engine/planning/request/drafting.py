@@ -10,7 +10,6 @@ from ..catalogue import Operator, Port
 from .filling import converted, wrong_value
 from .matching import MatchedPart, Matcher
 from .parsing import Part
-from .problem import PlanningProblem
 
 T = TypeVar("T")
 
@@ -27,8 +26,9 @@ is asked, reply {"steps": []}."""
 
 
 class StepWriter:
-    def __init__(self, problem: PlanningProblem, client: llm.Client) -> None:
-        self._problem, self._catalogue, self._client = problem, problem.catalogue, client
+    def __init__(self, matcher: Matcher, client: llm.Client) -> None:
+        self._matcher, self._client = matcher, client
+        self._problem, self._catalogue = matcher.problem, matcher.problem.catalogue
 
     def ask(self, build: Callable[[list[MatchedPart]], T]) -> T:
         """What `build` makes of the model's steps. It refuses with a ValueError, and the model then tries again."""
@@ -40,7 +40,7 @@ class StepWriter:
     def _shown(self) -> list[str]:
         """The skills that match the request, and some that give their inputs."""
         catalogue, problem = self._catalogue, self._problem
-        matches = [match.id for match in catalogue.session.index.search(problem.request.task, _MATCHES_SHOWN)]
+        matches = self._matcher.search(_MATCHES_SHOWN)
         shown = dict.fromkeys(matches)
         for kind in dict.fromkeys(port.kind for skill in matches for port in catalogue.operator(skill).inputs):
             givers = [each for given in problem.filled_by(kind) for each in catalogue.producers.get(given, ())]
@@ -111,7 +111,7 @@ class StepWriter:
         catalogue = self._catalogue
         if not (changing := [skill for skill in skills if catalogue.rules.about("not_a_helper", skill)]):
             return
-        allowed, matched = Matcher(self._problem).asked_for(changing)
+        allowed, matched = self._matcher.asked_for(changing)
         for at, skill in enumerate(skills):
             later = {port.kind for each in skills[at + 1 :] for port in catalogue.operator(each).inputs}
             feeds = any(

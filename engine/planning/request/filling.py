@@ -15,8 +15,7 @@ from ..catalogue import Catalogue, Operator, Port, SlotInfo
 from ..model import Gap
 from ..partial_plan import FROM_CONTRACT, FROM_DEFAULT, Value
 from ..terms import Kind, name_words, type_words
-from .identifiers import identifiers_in
-from .literals import Literal, Sort, literals_in
+from .literals import Literal, Sort, identifiers_in, literals_in
 from .parsing import Part, extension_of, verb_of, words_of
 
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}

@@ -1,10 +1,11 @@
-"""Finds the values that a request spells out: quotations, proper names and numbers, each with the words around it."""
+"""Finds the values that a request spells out: quotations, names, numbers and identifiers, with their cues."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal as OneOf, NamedTuple
 
-from .parsing import QUOTED, is_url, named_in, words_of
+from ...search import stems
+from .parsing import QUOTED, is_url, named_in, verb_of, words_of
 
 Sort = OneOf["quote", "name", "number", "ordinal", "identifier"]
 
@@ -17,6 +18,12 @@ _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _NUMBER = re.compile(r"(?<![\w.-])(-?\d+(?:\.\d+)?)(st|nd|rd|th)?(?![\w-]|\.\w)")
 _WORD = re.compile(r"[^\W\d_]+")
 _STARTS_SENTENCE = re.compile(r"(?:^|[.!?:\n])\W*$")
+_TOKEN = re.compile(r"(?<![\w./@:-])\w+(?:[.:-]\w+)*(?![\w/@])")
+_ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
+_LABEL = re.compile(r"(?:\b(?:(?:with|by) )?(?:the )?(?:id|number|no\.)\W*|\W*)$", re.IGNORECASE)
+_NEXT_WORD = re.compile(r" ([^\W\d_]+)")
+_DETERMINERS = ("the", "a", "an", "my", "our", "this", "that", "each", "every")
+_LONGEST_LEAD = 80
 _CUE_WORDS = 3
 _LONGEST_CUE = 60
 _LONGEST_ACRONYM = 3
@@ -80,3 +87,42 @@ def _candidates(text: str, number_words: Mapping[str, tuple[str, Sort]]) -> Iter
     for found in _WORD.finditer(text):
         if number := number_words.get(found[0].lower()):
             yield Literal(*number, *found.span())
+
+
+def identifiers_in(text: str, literals: Sequence[Literal]) -> list[Literal]:
+    """Each word with a digit in it, unless it is part of a longer literal.
+
+    `before` has the noun that it identifies, or "" where it follows the verb. It is empty where the word may count or
+    measure something, as in "the visit 3 days ago".
+    """
+    found: list[Literal] = []
+    for each in _tokens(text):
+        around = [other for other in literals if other.start <= each.start < other.end]
+        if all(other.text == each.text for other in around):
+            start, end = (around[0].start, around[0].end) if around else (each.start, each.end)
+            found.append(Literal(each.text, "identifier", start, end, _identified(text, start, end)))
+        if len(found) == _MOST_LITERALS:
+            break
+    return found
+
+
+def _tokens(text: str) -> Iterator[Literal]:
+    named = named_in(text)
+    for found in _TOKEN.finditer(text):
+        is_resource = found[0] in named.files or any(found[0] in url for url in named.urls if not found[0].isdigit())
+        if any(map(str.isdigit, found[0])) and not _ORDINAL.fullmatch(found[0]) and not is_resource:
+            yield Literal(found[0], "identifier", *found.span())
+
+
+def _identified(text: str, start: int, end: int) -> tuple[str, ...]:
+    lead = text[max(0, start - _LONGEST_LEAD) : start]
+    words = words_of(_LABEL.sub("", lead, count=1))
+    if not words or lead.rstrip().endswith(","):
+        return ()
+    following = _NEXT_WORD.match(text, end)
+    may_count = bool(following and stems(following[1]))
+    if words[-1] == verb_of(lead):
+        # The first word is a noun in "pet 7".
+        return () if may_count else (words[-1], "")
+    is_bare = not words[-1].endswith("s") and not any(word in _DETERMINERS for word in words[-2:-1])
+    return () if may_count and not is_bare and text[start:end].isdigit() else (words[-1],)

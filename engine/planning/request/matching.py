@@ -9,6 +9,7 @@ from skilllog.dsl import Row
 
 from ...repository import Skill
 from ...search import Relevance
+from ...workspace import Session
 from ..catalogue import Catalogue
 from ..model import Role
 from ..terms import name_words
@@ -49,20 +50,19 @@ class MatchedPart:
 class Matcher:
     """Finds the candidate skills for each part, and sets the problem's discounts for skills that the words hint at."""
 
-    def __init__(self, problem: PlanningProblem) -> None:
-        self._problem, self._session = problem, problem.catalogue.session
-        self._skills = self._session.graph.skills
+    def __init__(self, problem: PlanningProblem, session: Session) -> None:
+        self.problem, self._session, self._skills = problem, session, problem.catalogue.skills
         types = {each.name: each.kind.type for each in problem.values if each.origin != "ambient"}
         self._splitter = RequestSplitter(types)
 
     def matches(self) -> list[MatchedPart]:
-        request = self._problem.request
+        request = self.problem.request
         return self._of_steps(request.steps) if request.steps else self._of_words(request.task) if request.task else []
 
     def clauses(self) -> list[Part]:
         """The request's clauses, with names kept whole. A lone word, or "name it X", joins the clause before."""
-        task, rules = self._problem.request.task, self._problem.catalogue.rules
-        names = [each.text for each in self._problem.filler.literals(task) if each.sort == "name" and " " in each.text]
+        task, rules = self.problem.request.task, self.problem.catalogue.rules
+        names = [each.text for each in self.problem.filler.literals(task) if each.sort == "name" and " " in each.text]
         parts: list[Part] = []
         for part in self._splitter.clauses(task, names):
             verb = verb_of(part.text)
@@ -78,7 +78,7 @@ class Matcher:
         thing = part.antecedent
         is_identified = any(
             each.before and each.end == len(thing) and len(thing.removeprefix("the ").split()) <= 2
-            for each in self._problem.filler.identifiers(thing)
+            for each in self.problem.filler.identifiers(thing)
         )
         if not (thing and (part.follows_a_refusal or is_identified) and _PRONOUN.match(after_verb(part.written))):
             return part
@@ -87,15 +87,15 @@ class Matcher:
 
     def rows(self, parts: Sequence[Part], fits: Sequence[Fits], *relations: str) -> list[list[list[Row]]]:
         """For each clause, the rows of each relation about it, without the clause's number."""
-        tables = self._problem.ask([(name, ()) for name in relations], self._part_facts(parts, fits, "clause"))
+        tables = self.problem.ask([(name, ()) for name in relations], self._part_facts(parts, fits, "clause"))
         return [[[row[1:] for row in sorted(rows) if row[0] == at] for rows in tables] for at in range(len(parts))]
 
     def asked_for(self, skills: Collection[str]) -> tuple[set[str], set[str]]:
         """Of these skills, those that some clause may be asking for, and those that are a clause's best match."""
-        parts = self._splitter.clauses(self._problem.request.task)[:_MOST_CLAUSES_READ]
-        fits = self._fits(parts)
+        parts = self._splitter.clauses(self.problem.request.task)[:_MOST_CLAUSES_READ]
+        fits = self.fits(parts)
         unscored = dict.fromkeys(skills, Relevance(0, 0))
-        (rows,) = self._problem.ask([("unasked", ())], self._part_facts(parts, [unscored] * len(parts), "clause"))
+        (rows,) = self.problem.ask([("unasked", ())], self._part_facts(parts, [unscored] * len(parts), "clause"))
         allowed = {skill for skill in skills if sum(row[1] == skill for row in rows) < len(parts)}
         return allowed, {next(iter(found)) for found in self._candidates(parts, fits, "step") if found}
 
@@ -104,7 +104,7 @@ class Matcher:
         parts = [self._splitter.step(*each) for each in enumerate(steps, 1)]
         called = [self._session.graph.resolver.resolve(part.written) for part in parts]
         worded = [part for part, skills in zip(parts, called, strict=True) if len(skills) != 1]
-        found = iter(self._candidates(worded, self._fits(worded), "step") if worded else ())
+        found = iter(self._candidates(worded, self.fits(worded), "step") if worded else ())
         return [
             MatchedPart(Part(part.written, "", number=part.number, is_picked=True), True, {skills[0]: 0.0})
             if len(skills) == 1
@@ -115,18 +115,18 @@ class Matcher:
     def _of_words(self, task: str) -> list[MatchedPart]:
         parts = self._splitter.clauses(task)
         if len(parts) > _MOST_CLAUSES_READ:
-            self._problem.notes.append(f"only the first {_MOST_CLAUSES_READ} clauses of the request were read")
+            self.problem.notes.append(f"only the first {_MOST_CLAUSES_READ} clauses of the request were read")
             del parts[_MOST_CLAUSES_READ:]
-        fits = self._fits(parts)
+        fits = self.fits(parts)
         if len(joined := self._joined(parts, fits)) < len(parts):
-            parts, fits = joined, self._fits(joined)
+            parts, fits = joined, self.fits(joined)
         candidates = self._candidates(parts, fits, "clause")
         if not any(candidates):
             wanted, several = without_refusals(task), len(parts) > 1
             parts = [Part(" ".join(task.split()), wanted if verb_of(wanted) else "")]
-            candidates = self._candidates(parts, self._fits(parts), "whole")
+            candidates = self._candidates(parts, self.fits(parts), "whole")
             if several and any(candidates):
-                self._problem.notes.append("no clause matches a skill, so the request was matched as a whole")
+                self.problem.notes.append("no clause matches a skill, so the request was matched as a whole")
         matches: list[MatchedPart] = []
         for part, found in zip(parts, candidates, strict=True):
             if found or not matches:
@@ -150,8 +150,12 @@ class Matcher:
             joined.append(part)
         return joined
 
-    def _fits(self, parts: Sequence[Part]) -> list[Fits]:
-        return self._session.index.fits([part.text for part in parts], _MATCHES_OF_A_PART)
+    def fits(self, parts: Sequence[Part], most: int = _MATCHES_OF_A_PART) -> list[Fits]:
+        return self._session.index.fits([part.text for part in parts], most)
+
+    def search(self, most: int) -> list[str]:
+        """The skills that match the request as a whole."""
+        return [match.id for match in self._session.index.search(self.problem.request.task, most)]
 
     def _part_facts(self, parts: Sequence[Part], fits: Sequence[Fits], kind: str) -> dict[str, list[Row]]:
         facts: dict[str, list[Row]] = defaultdict(list)
@@ -164,10 +168,9 @@ class Matcher:
     def _candidates(self, parts: Sequence[Part], fits: Sequence[Fits], kind: str) -> list[dict[str, float]]:
         facts = self._part_facts(parts, fits, kind)
         if kind != "step" and not all(self._skills[skill].contract for found in fits for skill in found):
-            hits = self._session.index.search(self._problem.request.task, _MATCHES_OF_THE_WHOLE)
-            facts["request_match"] = [(match.id,) for match in hits]
-        rows, discounts = self._problem.ask([("candidate", ()), ("discount", ())], facts)
-        self._problem.discounts = {str(skill): float(share) for skill, share in discounts}
+            facts["request_match"] = [(skill,) for skill in self.search(_MATCHES_OF_THE_WHOLE)]
+        rows, discounts = self.problem.ask([("candidate", ()), ("discount", ())], facts)
+        self.problem.discounts = {str(skill): float(share) for skill, share in discounts}
         candidates: list[dict[str, float]] = [{} for _ in parts]
         for place, skill, worth in sorted(rows, key=lambda row: (-float(row[2]), row[1])):
             if 0 <= int(place) < len(parts) and skill in self._skills:
@@ -179,8 +182,8 @@ class Matcher:
         yield from (("part_word", form, "any") for word in set(said.split()) for form in base_forms(word))
         yield "part_word", verb_of(part.text), "verb"
         yield from (("part_word", word, "after verb") for word in words_of(after_verb(part.text))[:1])
-        exacting = (skill for skill in fits if skill in self._problem.catalogue.rules.table("exacting"))
-        yield from (("part_misses", skill) for skill in exacting if not acts_on(self._problem, part, skill))
+        exacting = (skill for skill in fits if skill in self.problem.catalogue.rules.table("exacting"))
+        yield from (("part_misses", skill) for skill in exacting if not acts_on(self.problem, part, skill))
         for skill, (by_words, by_meaning) in fits.items():
             about = self._skills[skill]
             yield "part_match", skill, by_words, by_words if by_meaning is None else by_meaning

@@ -92,8 +92,8 @@ class PlanningProblem:
         types = [type_ for type_, ground in self._prices if ground == "implied"]
         if ANY_TYPE in types:
             return list(self.catalogue.consumers)
-        rows = (row for type_ in types for row in self.catalogue.session.rows("known_kind", "inputs", type_, None))
-        return [Kind(str(type_), str(format_)) for _, type_, format_ in rows]
+        formats = self.catalogue.rules.texts
+        return [Kind(str(type_), format_) for type_ in types for format_ in formats("taken_kind", type_)]
 
     @cached_property
     def literal_kinds(self) -> set[Kind]:
@@ -156,11 +156,11 @@ class PlanningProblem:
 
     def _is_known_type(self, item: str) -> bool:
         type_ = item.lower().partition("/")[0].strip()
-        return type_ in self.catalogue.formats or bool(self.catalogue.session.rows("taken_type", type_))
+        return type_ in self.catalogue.formats or bool(self.catalogue.rules.about("taken_type", type_))
 
     def _imported_types(self, name: str) -> list[str]:
         """The types that have this name after their source's: `petId` names `vet.pet_id`."""
-        types = (str(type_) for (type_,) in self.catalogue.session.rows("taken_type", None))
+        types = map(str, self.catalogue.rules.table("taken_type"))
         return sorted(type_ for type_ in types if "." in type_ and key_of(type_.partition(".")[2]) == key_of(name))
 
     def _atom(self, item: str) -> Atom:

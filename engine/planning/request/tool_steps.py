@@ -11,7 +11,6 @@ from .literals import without
 from .matching import MatchedPart, Matcher
 from .objects import names_in
 from .parsing import Part
-from .problem import PlanningProblem
 
 _LAST_STEPS = 40
 _MOST_WEIGHED = 120
@@ -19,9 +18,9 @@ _GIVERS_OF_A_TYPE = 20
 
 
 class ToolSteps:
-    def __init__(self, problem: PlanningProblem) -> None:
-        self._problem, self._catalogue = problem, problem.catalogue
-        self._rules, self._matcher = problem.catalogue.rules, Matcher(problem)
+    def __init__(self, matcher: Matcher) -> None:
+        self._matcher, self._problem = matcher, matcher.problem
+        self._catalogue, self._rules = self._problem.catalogue, self._problem.catalogue.rules
         self._calls: list[Chain] = []
         self._steps: list[MatchedPart] = []
 
@@ -31,7 +30,7 @@ class ToolSteps:
         if len(parts) > self._rules.number("most_clauses"):
             return None
         bare = [part._replace(text=without(part.written, names_in(self._problem, part))) for part in parts]
-        fits = self._catalogue.session.index.fits([part.text for part in bare], _MOST_WEIGHED)
+        fits = self._matcher.fits(bare, _MOST_WEIGHED)
         if not any(fits) or not all(self._rules.about("tool", next(iter(found))) for found in fits if found):
             return None
         relations = "part_score", "last_call_bonus", "asks_to_create", "cannot_end", "destroys_another_thing"

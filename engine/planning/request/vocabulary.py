@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from ...search import stems
@@ -12,6 +12,8 @@ from ..terms import name_words, type_words
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+    from ...search import Embedder
 
 Scores: TypeAlias = "NDArray[np.float64]"
 
@@ -38,8 +40,8 @@ class ToolWords(NamedTuple):
 class Vocabulary:
     """Compares words by stem, by `related_word` and, with a model, by meaning. It lasts as long as its catalogue."""
 
-    def __init__(self, catalogue: Catalogue) -> None:
-        self.catalogue, self._rules = catalogue, catalogue.rules
+    def __init__(self, catalogue: Catalogue, embedder: Callable[[], Embedder | None]) -> None:
+        self.catalogue, self._rules, self._embedder = catalogue, catalogue.rules, embedder
         self._tools: dict[str, ToolWords] = {}
         self._vectors: dict[str, NDArray[np.float32]] = {}
         self._stems: dict[str, str] = {}
@@ -58,7 +60,7 @@ class Vocabulary:
         import numpy as np  # a plan for a goal or for named steps does without it
 
         found = np.zeros((len(asked), len(known)))
-        if asked and known and (embedder := self.catalogue.session.index.embedder):
+        if asked and known and (embedder := self._embedder()):
             if new := [word for word in dict.fromkeys([*asked, *known]) if word not in self._vectors]:
                 self._vectors |= zip(new, embedder.embed(new), strict=True)
             rows, columns = (np.array([self._vectors[word] for word in words]) for words in (asked, known))
@@ -95,7 +97,7 @@ class Vocabulary:
 
     def closeness(self, name: str, skill: str) -> float:
         """The cosine of a name and a skill's description, which hints at what kind of thing is named."""
-        if not (embedder := self.catalogue.session.index.embedder):
+        if not (embedder := self._embedder()):
             return 0
         texts = [name, self.catalogue.skills[skill].description or skill]
         if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from skilllog.dsl import BadInput
 
+from ...graph import SkillGraph
 from ..catalogue import Operator, Port
 from ..formatter import PlanFormatter
 from ..model import Gap, NoPlan, Plan
@@ -27,7 +28,7 @@ from .written_plan import WrittenPlan, WrittenStep
 def check_plan(planner: Planner, plan: WrittenPlan) -> Plan:
     solver = planner.solver(plan.request)
     try:
-        return PlanChecker(solver, plan.steps).plan(plan.unsure)
+        return PlanChecker(solver, plan.steps, planner.session.graph).plan(plan.unsure)
     except (NoPlan, OutOfEffort) as fault:
         return no_plan(solver.problem, fault)
 
@@ -35,11 +36,11 @@ def check_plan(planner: Planner, plan: WrittenPlan) -> Plan:
 class PlanChecker:
     """Simulates a written plan and lists its faults in `missing`. Raises NoPlan where it is not a plan at all."""
 
-    def __init__(self, solver: Solver, steps: Sequence[WrittenStep]) -> None:
+    def __init__(self, solver: Solver, steps: Sequence[WrittenStep], graph: SkillGraph) -> None:
         self._solver, self._problem, self._catalogue = solver, solver.problem, solver.catalogue
         self.partial = PartialPlan(self._problem.values, self._problem.state)
         self.missing: list[Gap] = []
-        for step, skill in zip(steps, self._skills(steps), strict=True):
+        for step, skill in zip(steps, self._skills(steps, graph), strict=True):
             self._check_step(step, self._catalogue.operator(skill))
         self._find_validators(steps)
         self.missing += [*self._unmet_goals(), *failed_checks(self._catalogue, self.partial.nodes)]
@@ -47,11 +48,11 @@ class PlanChecker:
     def plan(self, unsure: Sequence[Gap]) -> Plan:
         return PlanFormatter(self._problem, self.partial).plan([*self.missing, *unsure])
 
-    def _skills(self, steps: Sequence[WrittenStep]) -> list[str]:
+    def _skills(self, steps: Sequence[WrittenStep], graph: SkillGraph) -> list[str]:
         skills, faults = [], []
         for number, step in enumerate(steps):
             try:
-                skills.append(self._catalogue.session.graph.find(step.skill).id)
+                skills.append(graph.find(step.skill).id)
             except BadInput as fault:
                 faults.append(Gap("wiring", f"step {number}: {fault}"))
             for earlier in [*(step.after or ()), *(source for source, _ in step.sources.values())]:
