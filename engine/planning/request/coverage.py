@@ -15,7 +15,7 @@ from .vocabulary import Scores
 
 _MOST_WORDS = 40
 _MOST_NAMES = 4
-# The share of a word, or the likeness of two, where they have one stem.
+# The share of a word, or the similarity of two, where they have one stem.
 _SAME_WORD = 1
 _WORDS_OWNED = 2
 _PLAIN_STEP_PRICE = 1
@@ -53,8 +53,8 @@ class Coverage:
         self._columns = {word: column for column, word in enumerate(known)}
         taken = {port.kind.type for skill in fits for port in problem.catalogue.operator(skill).inputs}
         kinds = {word for type_ in taken if not problem.filler.takes_literals(type_) for word in type_words(type_)}
-        self._is_entity = vocabulary.likeness(self.words, sorted(kinds)).max(1, initial=0) == _SAME_WORD
-        self._likeness = self._like(known)
+        self._is_entity = vocabulary.similarity(self.words, sorted(kinds)).max(1, initial=0) == _SAME_WORD
+        self._similarity = self._like(known)
         self._by_words = {skill: self._covered(vocabulary.of(skill).weights) for skill in fits}
         table = np.array(list(self._by_words.values()))
         self._unknown = table.max(0) < self._param("known_word_share")
@@ -73,7 +73,7 @@ class Coverage:
         found = np.concatenate([by_words * self._param("field_share"), np.zeros(len(self.weights) - len(self.words))])
         if name is not None:
             found[name] = self._name_share(self.names[name - len(self.words)], skill, kind)
-            if self._vocabulary.likeness(self._owned, kind).max(initial=0) == _SAME_WORD:
+            if self._vocabulary.similarity(self._owned, kind).max(initial=0) == _SAME_WORD:
                 found[name] *= self._param("owned_name_share")
         return found
 
@@ -122,16 +122,16 @@ class Coverage:
         """What a call costs, or None where it changes something and the clause has nothing like its verb."""
         catalogue, words = self._problem.catalogue, self._vocabulary.of(skill)
         title = [self._columns[word] for word in words.title if word in self._columns and word not in implied]
-        unsaid = 1 - self._likeness[:, title].max(0, initial=0)
+        unsaid = 1 - self._similarity[:, title].max(0, initial=0)
         mean_and_least = float((unsaid.mean() + unsaid.min()) / 2) if title else 0
         price = self._param("call_price") + self._param("unsaid_price") * mean_and_least
         is_no_helper = bool(catalogue.rules.about("not_a_helper", skill))
         if is_no_helper or skill in catalogue.rules.table("acts_on_its_input"):
-            said = float(self._vocabulary.likeness(self.words, words.verbs).max(initial=0))
-            ordered = float(self._vocabulary.likeness([verb_of(self._part.written)], words.verbs).max(initial=0))
+            said = float(self._vocabulary.similarity(self.words, words.verbs).max(initial=0))
+            ordered = float(self._vocabulary.similarity([verb_of(self._part.written)], words.verbs).max(initial=0))
             # Any other word than the clause's verb must be the tool's own. Of an unknown effect, only an order will do.
-            is_named = is_no_helper and max(said, 1 - unsaid.min(initial=1)) >= self._param("least_mention_likeness")
-            if ordered < self._param("least_write_likeness") and not is_named:
+            is_named = is_no_helper and max(said, 1 - unsaid.min(initial=1)) >= self._param("least_mention_similarity")
+            if ordered < self._param("least_write_similarity") and not is_named:
                 return None
             price += self._param("unsaid_verb_price") * (1 - said) - self._param("own_verb_worth") * ordered * is_last
         price += catalogue.price(skill) - _PLAIN_STEP_PRICE - self._param("fit_worth") * self._fits[skill]
@@ -165,8 +165,8 @@ class Coverage:
         return call._replace(covers=covers, price=price, query=(query.slot, text))
 
     def _like(self, known: Sequence[str]) -> Scores:
-        """The likeness of the clause's words to these. A word that names an entity means that, and no synonym."""
-        found = self._vocabulary.likeness(self.words, known)
+        """The similarity of the clause's words to these. A word that names an entity means that, and no synonym."""
+        found = self._vocabulary.similarity(self.words, known)
         found[self._is_entity[:, None] & (found < _SAME_WORD)] = 0
         return found
 
@@ -180,13 +180,13 @@ class Coverage:
 
     def _covered(self, weights: Mapping[str, float]) -> Scores:
         columns = [self._columns[word] for word in weights]
-        found: Scores = (self._likeness[:, columns] * list(weights.values())).max(1, initial=0)
+        found: Scores = (self._similarity[:, columns] * list(weights.values())).max(1, initial=0)
         return found
 
     def _name_share(self, name: Literal, skill: str, kind: Iterable[str]) -> float:
         """How surely a search finds a name as this kind of thing: by a word beside it, or by the name itself."""
         before = [word for word in name.before if word not in self._problem.catalogue.rules.table("naming_word")]
-        beside = self._vocabulary.likeness([*before[:1], name.after], list(kind)).max(initial=0)
+        beside = self._vocabulary.similarity([*before[:1], name.after], list(kind)).max(initial=0)
         share = self._param("name_kind_share")
         return float(
             1

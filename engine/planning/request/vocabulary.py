@@ -55,7 +55,7 @@ class Vocabulary:
             self._tools[skill] = self._read(skill)
         return self._tools[skill]
 
-    def likeness(self, asked: Sequence[str], known: Sequence[str]) -> Scores:
+    def similarity(self, asked: Sequence[str], known: Sequence[str]) -> Scores:
         """From 0 to 1, for each pair of an asked and a known word."""
         import numpy as np  # a plan for a goal or for named steps does without it
 
@@ -79,9 +79,9 @@ class Vocabulary:
 
     def matched(self, asked: Sequence[str], known: Sequence[str]) -> set[str]:
         """Those of the asked words that mean one of the known ones."""
-        best = self.likeness(asked, list(dict.fromkeys(known))).max(1, initial=0)
-        least = self._rules.number("least_object_likeness")
-        return {word for word, likeness in zip(asked, best, strict=True) if likeness >= least}
+        best = self.similarity(asked, list(dict.fromkeys(known))).max(1, initial=0)
+        least = self._rules.number("least_word_similarity")
+        return {word for word, similarity in zip(asked, best, strict=True) if similarity >= least}
 
     def ordered(self, verbs: Sequence[str], skill: str) -> bool:
         """Whether one of the verbs asks for a skill. By meaning "enable" is near "disable", so a synonym must be of
