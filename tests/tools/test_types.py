@@ -1,5 +1,7 @@
 """The types that rules infer for imported tools, and how a team corrects them."""
 
+import pytest
+
 from skilllog import Library
 
 ID = {"type": "integer"}
@@ -62,3 +64,29 @@ def test_rules_correct_the_inference(imports):
     assert imports.rows("produces_slot(_, Slot, _, _)") == {("user_id",)}
     rules = imports.write('extend entity_alias("maker", "user").\nextend not_a_key("shop-film", "user_id").', "a.skl")
     assert imports.rows("produces_slot(_, Slot, _, _)", rules=[rules]) == {("maker.id",)}
+
+
+@pytest.mark.parametrize("word", ["gid", "uuid", "key", "sid"])
+@pytest.mark.parametrize("parameter", ["{entity}_{word}", "{word}"])
+def test_an_apis_own_word_for_an_id_is_found_inside_data(imports, word, parameter):
+    thing = {"properties": {word: {"type": "string"}, "title": {"type": "string"}}}
+    one, many = ({"properties": {"data": each}} for each in (thing, {"type": "array", "items": thing}))
+    paths = {}
+    for entity in ("task", "project"):
+        paths[f"/{entity}s"] = imports.get(f"list-{entity}s", many)
+        paths[f"/{entity}s/{{{parameter.format(entity=entity, word=word)}}}"] = imports.get(f"get-{entity}", one)
+    fields = {"title": {}, "project": {"description": f"The {word} of the project."}}
+    body = {"content": {"application/json": {"schema": {"properties": {"data": {"properties": fields}}}}}}
+    paths["/tasks"]["post"] = imports.get("add-task", one)["get"] | {"requestBody": body}
+    imports.paths(paths)
+    assert {(a.removeprefix("shop-"), b.removeprefix("shop-")) for a, b in imports.rows("dep(A, B)")} == {
+        ("list-tasks", "get-task"),
+        ("add-task", "get-task"),
+        ("list-projects", "get-project"),
+        ("list-projects", "add-task"),
+    }
+    plan = Library.open(imports.root).plan(steps="shop-add-task", have=["title=Wash", "project=p1"])
+    assert plan.ok and {wire.slot: wire.value for wire in plan.steps[0].inputs} == {
+        "data.title": "Wash",
+        "data.project": "p1",
+    }

@@ -242,7 +242,7 @@ def wanted_words(inputs: Iterable[dict[str, Data]]) -> set[str]:
     """The words in which the name of a result's field must end, for some call to take it."""
     required = ((name, slot) for slots in inputs for name, slot in slots.items() if "optional" not in slot)
     names = {name for name, slot in required if not slot.keys() & {"enum", "value", "list"}}
-    return {"id", "uuid", "guid", "uri", "name", "email", *map(last_word, names)}
+    return {"id", "uuid", "guid", "gid", "uri", "name", "email", *map(last_word, names)}
 
 
 def _slot(shape: Shape, *, is_list: bool = False) -> Data:
