@@ -157,6 +157,12 @@ def tools(tmp_path, **schemas):
     return library
 
 
+def test_a_caller_may_list_operations_and_give_each_its_own_values(library):
+    have = ["clinic-list-owners.name=Jane", "name=Jo"]
+    plan = library.plan(steps=["GET /owners", "PUT /owners/{ownerId}"], have=have)
+    assert calls(plan) == "list-owners('Jane') update-owner(#0, 'Jo')"
+
+
 @pytest.mark.parametrize("secret", ["token", "apiKey", "X-Api-Key", "client_secret", "password"])
 def test_a_credential_is_never_filled_from_words(tmp_path, secret):
     library = tools(tmp_path, send_ping=([secret], []))

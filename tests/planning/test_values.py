@@ -52,6 +52,12 @@ def test_values_reach_their_slots_with_defaults_for_the_rest(travel, task, have,
     assert values(travel.check_plan(plan)) == values(plan)
 
 
+def test_a_list_may_be_given_item_by_item_or_as_json(library_of):
+    library = library_of({"tag": {"inputs": {"sizes": {"json": "integer", "list": True}}}})
+    for have in (["sizes=1", "sizes=2"], "sizes=[1, 2]"):
+        assert values(library.plan(steps="tag", have=have)) == {"sizes": [1, 2]}
+
+
 def test_a_helper_gets_its_values_too(travel):
     for plan in (travel.plan(goal="checklist", have="city=Oslo"), travel.plan('suggest luggage for "Oslo"')):
         assert values(plan, 0)["city"] == "Oslo" and plan.steps[1].after == (0,)

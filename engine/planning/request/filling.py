@@ -91,7 +91,9 @@ class SlotFiller:
                 filled[port] = literal_value(port, written[port.slot])
             elif items := self._given_for(port, operator):
                 items = items if info.is_list else sorted(items, key=lambda item: item in spent)[:1]
-                filled[port] = self._value(port, info, [item.partition("=")[2].strip() for item in items], items[0])
+                filled[port] = self._value(
+                    port, info, [text for item in items for text in _texts(item, info)], items[0]
+                )
         if part and part.written:
             ports = [port for port in (operator.inputs if as_helper else operator.ports) if port not in filled]
             ports = [port for port in ports if not operator.info(port.slot).is_credential]
@@ -125,7 +127,7 @@ class SlotFiller:
         for port in (operator := self._catalogue.operator(skill)).ports if self._given else ():
             info = operator.info(port.slot)
             for item in self._given_for(port, operator):
-                if info.fixed is None and converted(item.partition("=")[2].strip(), info) is None:
+                if info.fixed is None and any(converted(text, info) is None for text in _texts(item, info)):
                     return Gap("parameter", f"{skill} takes {info.expected} for `{port.slot}`, not `{item}`", (skill,))
         return None
 
@@ -172,7 +174,7 @@ class SlotFiller:
 
     def _given_for(self, port: Port, operator: Operator) -> list[str]:
         """The items that name a slot, or the type of an identifier that only it takes, less files of another format."""
-        names = [port.slot]
+        names = [f"{operator.id}.{port.slot}", port.slot]
         # `title=` reaches `data.title`, unless another slot is called that.
         last = port.slot.rpartition(".")[2]
         if self._given and sum(each.slot.rpartition(".")[2] == last for each in operator.ports) == 1:
@@ -300,6 +302,15 @@ class SlotFiller:
     def _number_words(self) -> dict[str, tuple[str, Sort]]:
         rows = self._rules.table("number_word").items()
         return {str(word): (str(n), "ordinal" if sort == "ordinal" else "number") for word, ((n, sort), *_) in rows}
+
+
+def _texts(item: str, info: SlotInfo) -> list[str]:
+    """The value of a `name=value`. For a slot that takes a list, a JSON list gives each of its items."""
+    text = item.partition("=")[2].strip()
+    with suppress(ValueError, RecursionError):
+        if info.is_list and isinstance(items := json.loads(text), list):
+            return [each if isinstance(each, str) else json.dumps(each) for each in items]
+    return [text]
 
 
 def _entity_of(identifier_type: str) -> list[str]:

@@ -100,9 +100,10 @@ class Matcher:
         return allowed, {next(iter(found)) for found in self._candidates(parts, fits, "step") if found}
 
     def _of_steps(self, steps: Sequence[str]) -> list[MatchedPart]:
-        """Matches listed steps. One that is a skill's id, name or path means that skill."""
+        """Matches listed steps. One that is a skill's id, name, path or operation means that skill."""
         parts = [self._splitter.step(*each) for each in enumerate(steps, 1)]
-        called = [self._session.graph.resolver.resolve(part.written) for part in parts]
+        resolve, operations = self._session.graph.resolver.resolve, self.problem.catalogue.rules.texts
+        called = [resolve(part.written) or operations("operation_of", part.written) for part in parts]
         worded = [part for part, skills in zip(parts, called, strict=True) if len(skills) != 1]
         found = iter(self._candidates(worded, self.fits(worded), "step") if worded else ())
         return [
