@@ -139,9 +139,7 @@ class ChainFinder:
             # A thing that has just been made has nothing in it yet.
             ports = [port for port in ports if "[]" not in port.slot]
         nested = self._param("nesting_price")
-        found = [
-            (port.slot, self._coverage.of_output(skill, port, name), nested * _nesting(port.slot)) for port in ports
-        ]
+        found = [(port.slot, self._coverage.of_output(port, name), nested * _nesting(port.slot)) for port in ports]
         return heapq.nlargest(1, found, key=lambda each: self._worth(*each[1:]))
 
 

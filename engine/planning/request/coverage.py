@@ -17,7 +17,6 @@ _MOST_WORDS = 40
 _MOST_NAMES = 4
 # The share of a word, or the similarity of two, where they have one stem.
 _SAME_WORD = 1
-_WORDS_OWNED = 2
 _PLAIN_STEP_PRICE = 1
 
 
@@ -44,9 +43,7 @@ class Coverage:
         self.names = names_in(problem, part)[:_MOST_NAMES]
         # The names of things that exist already, and so may be looked up.
         self.existing = [each for each in self.names if not problem.filler.is_new_value(each, part)]
-        said, own = words_of(without(part.written, self.names)), problem.catalogue.rules.table("own_word")
-        self.words = vocabulary.asked(said)[:_MOST_WORDS]
-        self._owned = [each for at, word in enumerate(said) if word in own for each in said[at + 1 :][:_WORDS_OWNED]]
+        self.words = vocabulary.asked(words_of(without(part.written, self.names)))[:_MOST_WORDS]
         known = list(
             dict.fromkeys(word for skill in fits for word in (*vocabulary.of(skill).weights, *vocabulary.of(skill).own))
         )
@@ -66,15 +63,13 @@ class Coverage:
         literals += [self._param("identifier_worth")] * len(self._identifiers)
         self.weights: Scores = np.concatenate([rarity, literals])
 
-    def of_output(self, skill: str, port: Port, name: int | None) -> Scores:
+    def of_output(self, port: Port, name: int | None) -> Scores:
         """What an output covers where it is handed on. `name` is the place of a name that the call searched for."""
         kind = type_words(port.kind.type)
         by_words = self._like([*name_words(port.slot), *kind]).max(1, initial=0)
-        found = np.concatenate([by_words * self._param("field_share"), np.zeros(len(self.weights) - len(self.words))])
+        found = np.concatenate([by_words, np.zeros(len(self.weights) - len(self.words))])
         if name is not None:
-            found[name] = self._name_share(self.names[name - len(self.words)], skill, kind)
-            if self._vocabulary.similarity(self._owned, kind).max(initial=0) == _SAME_WORD:
-                found[name] *= self._param("owned_name_share")
+            found[name] = self._name_share(self.names[name - len(self.words)], kind)
         return found
 
     def calls(self, skill: str, is_last: bool) -> Iterator[Call]:
@@ -133,13 +128,12 @@ class Coverage:
             is_named = is_no_helper and max(said, 1 - unsaid.min(initial=1)) >= self._param("least_mention_similarity")
             if ordered < self._param("least_write_similarity") and not is_named:
                 return None
-            price += self._param("unsaid_verb_price") * (1 - said) - self._param("own_verb_worth") * ordered * is_last
         price += catalogue.price(skill) - _PLAIN_STEP_PRICE - self._param("fit_worth") * self._fits[skill]
         return price if is_last else max(price, self._param("least_call_price"))
 
     def _searching(self, call: Call, port: Port, name: Literal, is_last: bool) -> Call:
         at, covers = len(self.words) + self.names.index(name), call.covers.copy()
-        covers[at] = self._name_share(name, call.skill, self._vocabulary.of(call.skill).own) if is_last else 0
+        covers[at] = self._name_share(name, self._vocabulary.of(call.skill).own) if is_last else 0
         filled = call.filled | {port}
         return call._replace(covers=covers, query=(port.slot, name.text), filled=filled, name=at)
 
@@ -183,13 +177,8 @@ class Coverage:
         found: Scores = (self._similarity[:, columns] * list(weights.values())).max(1, initial=0)
         return found
 
-    def _name_share(self, name: Literal, skill: str, kind: Iterable[str]) -> float:
-        """How surely a search finds a name as this kind of thing: by a word beside it, or by the name itself."""
+    def _name_share(self, name: Literal, kind: Iterable[str]) -> float:
+        """How surely a search finds a name as this kind of thing, by a word beside it."""
         before = [word for word in name.before if word not in self._problem.catalogue.rules.table("naming_word")]
         beside = self._vocabulary.similarity([*before[:1], name.after], list(kind)).max(initial=0)
-        share = self._param("name_kind_share")
-        return float(
-            1
-            - share
-            + share * (beside + self._param("name_meaning_worth") * self._vocabulary.closeness(name.text, skill))
-        )
+        return float(1 - self._param("name_kind_share") * (1 - beside))

@@ -40,10 +40,7 @@ class ToolSteps:
             usable = (
                 skill for skill in scores if (skill,) not in barred and not self._catalogue.unusable_reasons(skill)
             )
-            ranked = sorted(usable, key=lambda skill: -scores[skill])[:_LAST_STEPS]
-            last = {
-                skill: self._rules.number("last_fit_price") * (scores[skill] - scores[ranked[0]]) for skill in ranked
-            }
+            last = dict.fromkeys(sorted(usable, key=lambda skill: -scores[skill])[:_LAST_STEPS], 0.0)
             for skill, _, amount in (row for row in bonuses if row[0] in last):
                 last[str(skill)] += float(amount)
             if not (last and self._answer(part, last, scores, {str(skill) for (skill,) in created})):

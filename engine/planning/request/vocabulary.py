@@ -95,15 +95,6 @@ class Vocabulary:
                 return True
         return False
 
-    def closeness(self, name: str, skill: str) -> float:
-        """The cosine of a name and a skill's description, which hints at what kind of thing is named."""
-        if not (embedder := self._embedder()):
-            return 0
-        texts = [name, self.catalogue.skills[skill].description or skill]
-        if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
-            self._vectors |= zip(new, embedder.embed(new), strict=True)
-        return float(self._vectors[texts[0]] @ self._vectors[texts[1]])
-
     def _content(self, words: Iterable[str], kept: Container[object]) -> list[str]:
         idle = self._rules.table("idle_word")
         found = (word for word in words if word in kept or (word not in idle and word.isalpha() and self._stem(word)))

@@ -214,6 +214,11 @@ class PlanBuilder:
         spent = {value.root for value in wires.values()}
         made = [value for value in spec.sources if value.root not in spent]
         given = [each for each in self.partial.values if _is_meant(each) and each not in {*self.partial.used, *spent}]
+        if not self._problem.filler.is_identifier(port):
+            # A field that an answer happens to have, such as an email, is not meant for the next call.
+            given = [
+                each for each in given if not (each.node and self._catalogue.is_inferred(each.node.skill, each.name))
+            ]
         return next((value for value in (*made, *given) if port.kind in value.fills), None)
 
     def _made_by_same_steps(self, first: Value, kind: Kind, taken: Collection[Value]) -> Value | None:
