@@ -515,14 +515,16 @@ class Library:
         steps: Texts = None,
         have: Texts = None,
         goal: Texts = None,
+        project: str | os.PathLike[str] | None = None,
         endpoint: llm.Endpoint | None = None,
     ) -> planning.Plan:
         """A plan for words, a list of steps, a goal, or a mix. Where there is none, `missing` says why.
 
-        `have` takes types, files, URLs, state and `name=value`. `goal` takes types and state. With an `endpoint`, a
-        language model writes the steps for the words, and the rules wire and check them.
+        `have` takes types, files, URLs, state and `name=value`. `goal` takes types, paths and state. The files
+        in the folder `project` are at hand too. With an `endpoint`, a language model writes the steps for the words,
+        and the rules wire and check them.
         """
-        request = planning.Request.of(task, steps, have, goal)
+        request = planning.Request.of(task, steps, have, goal, project)
         with self.session.current():
             return self._planner.plan(request, llm.Client(endpoint) if endpoint else None)
 

@@ -24,7 +24,10 @@ def plan(
     have: Annotated[
         list[str] | None, Arg("--have X", "A type, file, URL, state or name=value at hand. May repeat.", is_text=True)
     ] = None,
-    goal: Annotated[list[str] | None, Arg("--goal X", "A type or state to reach. May repeat.", is_text=True)] = None,
+    goal: Annotated[
+        list[str] | None, Arg("--goal X", "A type, path or state to reach. May repeat.", is_text=True)
+    ] = None,
+    project: Annotated[Path | None, Arg("--project FOLDER", "A folder whose files are at hand.")] = None,
     batch: Annotated[bool, Arg("--batch", _BATCH_HELP, in_repl=False)] = False,
     check: Annotated[Path | None, Arg("--check FILE", "Check this plan; - is standard input.", in_repl=False)] = None,
     repair: Annotated[Path | None, Arg("--repair FILE", "Go on with this plan after a failure.", in_repl=False)] = None,
@@ -40,7 +43,7 @@ def plan(
     """Make a plan that can run, check one, or repair one."""
     if batch + bool(check) + bool(repair) > 1:
         raise BadInput("give only one of --batch, --check and --repair")
-    if ((batch or repair) and (task or steps or have or goal)) or (check and steps):
+    if ((batch or repair) and (task or steps or have or goal or project)) or (check and (steps or project)):
         raise BadInput("the request comes from the input here, so give none on the command line")
     if (repair and failed is None) or (not repair and (failed is not None or done or trace or task_id)):
         raise BadInput("--repair needs --failed, and --failed, --done, --trace and --task-id need --repair")
@@ -58,7 +61,7 @@ def plan(
     if check:
         found = library.check_plan(planning.load_plan(check), task, have=have, goal=goal)
     else:
-        found = library.plan(task, steps=steps, have=have, goal=goal, endpoint=endpoint)
+        found = library.plan(task, steps=steps, have=have, goal=goal, project=project, endpoint=endpoint)
     return Reply(
         data=found,
         lines=render.plan_lines(found),

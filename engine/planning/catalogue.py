@@ -12,7 +12,7 @@ from .terms import Atom, Kind, grouped, parse_atom, placeholders
 
 # What the operators and the indexes are made from.
 STRUCTURE = frozenset(
-    {"requires_slot", "produces_slot", "parameter", "default_value", "precondition", "adds", "removes"}
+    {"step_input", "step_output", "parameter", "default_value", "precondition", "adds", "removes"}
     | {"prerequisite", "feeds", "optional_input", "input_default", "input_value", "input_choice", "credential"}
 )
 # No rule can make a step free, or the search could repeat it for ever.
@@ -117,7 +117,7 @@ class Catalogue:
 
     def required_ports(self, skill: str) -> list[Port]:
         optional = self.rules.table("optional_input").get(skill, ())
-        return [port for port in self.ports("requires_slot", skill) if (port.slot,) not in optional]
+        return [port for port in self.ports("step_input", skill) if (port.slot,) not in optional]
 
     def output_details(self, skill: str) -> dict[str, SlotDetail]:
         return self._details(skill, "outputs")
@@ -144,7 +144,7 @@ class Catalogue:
 
     @cached_property
     def producers(self) -> Mapping[Kind, list[str]]:
-        return self._by_kind(lambda skill: self.ports("produces_slot", skill))
+        return self._by_kind(lambda skill: self.ports("step_output", skill))
 
     @cached_property
     def consumers(self) -> Mapping[Kind, list[str]]:
@@ -172,6 +172,11 @@ class Catalogue:
     def formats(self) -> Mapping[str, list[Kind]]:
         """The kinds in which skills give each type."""
         return grouped((kind.type, kind) for kind in self.producers)
+
+    @cached_property
+    def files(self) -> list[Kind]:
+        """The kinds that are paths: first those that some skill makes, then those that are only needed."""
+        return [kind for kind in {**self.producers, **self.consumers} if kind.is_path]
 
     @cached_property
     def adders(self) -> Mapping[str, list[tuple[str, Atom]]]:
@@ -222,7 +227,7 @@ class Catalogue:
 
     def _read(self, skill: str) -> Operator:
         contract = self.skills[skill].contract
-        inputs, outputs = self.ports("requires_slot", skill), self.ports("produces_slot", skill)
+        inputs, outputs = self.ports("step_input", skill), self.ports("step_output", skill)
         requires, adds, removes = (self._atoms(name, skill) for name in ("precondition", "adds", "removes"))
         # Rows have no order, and a contract's has a meaning.
         written = [entry.text.lower() for entry in contract.params or ()] if contract else []
@@ -247,5 +252,11 @@ class Catalogue:
             removes=removes,
             prerequisites=self.prerequisites(skill),
             actions=tuple(step.words for step in contract.operation or ()) if contract else (),
-            typed=bool(inputs or requires or adds or (contract and contract.inputs is not None)),
+            typed=bool(
+                inputs
+                or self.rules.table("made_file").get(skill)
+                or requires
+                or adds
+                or (contract and contract.inputs is not None)
+            ),
         )

@@ -142,6 +142,8 @@ class PlanFormatter:
             yield f"types were not checked{which}: no contract says what is taken"
         elif self._assumptions():
             yield from map(no_type_for, self._problem.untyped_files)
+        if guessed := [skill for skill in self._partial.ran if skill in self._catalogue.rules.table("guessed_step")]:
+            yield f"the files of {', '.join(guessed)} are read from their text, and not confirmed"
         if unanswered := [f'"{clause}"' for clause in self._problem.unanswered]:
             more = f" and {len(unanswered) - _MOST_QUOTED} more" * (len(unanswered) > _MOST_QUOTED)
             yield f"no step answers {', '.join(unanswered[:_MOST_QUOTED])}{more}"

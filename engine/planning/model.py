@@ -31,13 +31,20 @@ class Request:
     steps: tuple[str, ...] = ()
     have: tuple[str, ...] = ()
     goal: tuple[str, ...] = ()
+    # The user's folder, whose files are at hand.
+    project: str | None = None
 
     @classmethod
-    def of(cls, task: Any = None, steps: Any = None, have: Any = None, goal: Any = None) -> "Request":
+    def of(
+        cls, task: Any = None, steps: Any = None, have: Any = None, goal: Any = None, project: Any = None
+    ) -> "Request":
         """Validates what a caller or a JSON line gave. A lone text is a list of one."""
         if task is not None and not isinstance(task, str):
             raise BadInput("`task` must be text")
-        return cls((task or "").strip(), texts("steps", steps), texts("have", have), texts("goal", goal))
+        if not isinstance(project, str | os.PathLike | None):
+            raise BadInput("`project` must be a folder's path")
+        folder = None if project is None else os.fsdecode(project)
+        return cls((task or "").strip(), texts("steps", steps), texts("have", have), texts("goal", goal), folder)
 
     @classmethod
     def read(cls, data: Mapping[str, Any]) -> "Request":

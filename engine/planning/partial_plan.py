@@ -12,7 +12,8 @@ from .request.parsing import Part
 from .terms import Atom, Bindings, Kind
 
 # "given" by the caller, "named" in the words, or "ambient" like the words themselves. A "literal" is for one slot.
-Origin = Literal["given", "named", "ambient", "literal", "assumed", "step"]
+# A file is "found" in the project, or the words say that it is there.
+Origin = Literal["given", "named", "found", "ambient", "literal", "assumed", "step"]
 # The names of the literals that the request did not give.
 FROM_CONTRACT, FROM_DEFAULT = "the contract", "the default"
 

@@ -24,7 +24,14 @@ class Kind(NamedTuple):
     type: str
     format: str = ANY_FORMAT
 
+    @property
+    def is_path(self) -> bool:
+        """Whether the type is the pattern of a file's path, and the format its extension."""
+        return "/" in self.type
+
     def __str__(self) -> str:
+        if self.is_path:
+            return self.type.removeprefix("./") + ("" if self.format == ANY_FORMAT else f".{self.format}")
         return self.type if self.format == ANY_FORMAT else f"{self.type}/{self.format}"
 
 

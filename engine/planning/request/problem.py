@@ -12,6 +12,7 @@ from ..model import Request
 from ..partial_plan import PartialPlan, Value
 from ..rulebook import AssumedFacts
 from ..terms import Atom, Kind, grouped, guess_kind, guess_name, parse_atom, parse_kind, split_call
+from . import files
 from .filling import SlotFiller, key_of
 from .parsing import extension_of, is_url, named_in, owned_nouns
 from .vocabulary import Vocabulary
@@ -48,6 +49,7 @@ class PlanningProblem:
             self._read_have(item)
         for item in request.goal:
             self._read_goal(item)
+        self._found = self._find_files()
         at_hand, prices = self.ask([("at_hand", ()), ("assumption_price", ())])
         self._prices = {(type_, ground): float(price) for type_, ground, price in sorted(prices, reverse=True)}
         self.values = self._values(at_hand)
@@ -125,6 +127,8 @@ class PlanningProblem:
             self._facts["request_type"] += [(item, *Kind(type_)) for type_ in self._imported_types(binding[1])]
         elif (extension := extension_of(item)) and not self._is_known_type(item):
             self._facts["request_file"].append((item, extension))
+            if kind := files.best_fit(item, self.catalogue.files):
+                self._facts["request_type"].append((item, *kind))
         elif "(" in item or ")" in item:
             self.state.append(self._atom(item))
         else:
@@ -132,6 +136,16 @@ class PlanningProblem:
             repeats = sum(row[1:] == parse_kind(item) for row in self._facts["request_type"])
             self._facts["request_type"].append((f"{item} #{repeats + 1}" if repeats else item, *parse_kind(item)))
             self.state.append(parse_atom(item))
+
+    def _find_files(self) -> set[str]:
+        """Puts at hand the files that the words speak of or that the project has, and gives their names."""
+        kinds, project = self.catalogue.files, self.request.project
+        named = [(str(name), files.best_fit(str(name), kinds)) for name, _ in self._facts["request_file"]]
+        found = [*named, *files.spoken_of(self.text, kinds), *(files.in_project(project, kinds) if project else ())]
+        known = {row[1:] for row in self._facts["request_type"]}
+        new = {kind: name for name, kind in reversed(found) if kind and kind not in known}
+        self._facts["request_type"] += [(name, *kind) for kind, name in new.items()]
+        return set(new.values())
 
     def _typo_notes(self) -> Iterator[str]:
         """Notes for each `have` item that no contract speaks of, but that is nearly something that one does."""
@@ -150,9 +164,12 @@ class PlanningProblem:
         is_state = parse_atom(item).predicate in self.catalogue.predicates and not self._is_known_type(item)
         if is_state or "(" in item or ")" in item:
             self.goal_state.append(self._atom(item))
-        else:
-            self.goal_kinds.append(parse_kind(item))
-            self._facts["request_goal"].append(self.goal_kinds[-1])
+            return
+        made = [kind for kind in self.catalogue.files if kind in self.catalogue.producers]
+        is_path = made and (extension_of(item) or ("/" in item and not self._is_known_type(item)))
+        kind = (files.best_fit(item, made) or files.kind_of_path(item)) if is_path else parse_kind(item)
+        self.goal_kinds.append(kind)
+        self._facts["request_goal"].append(kind)
 
     def _is_known_type(self, item: str) -> bool:
         type_ = item.lower().partition("/")[0].strip()
@@ -191,7 +208,13 @@ class PlanningProblem:
                 name,
                 kinds[name][0],
                 frozenset(wanted for kind in kinds[name] for wanted in self.fills(kind)),
-                "given" if name in given else "named" if name in names else "ambient",
+                "found"
+                if name in self._found
+                else "given"
+                if name in given
+                else "named"
+                if name in names
+                else "ambient",
                 others=tuple(kinds[name][1:]),
                 literal=name.partition("=")[2].strip() if name in given and _BINDING.fullmatch(name) else None,
             )

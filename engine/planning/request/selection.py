@@ -42,7 +42,9 @@ class SkillSelector:
         self._gap_price, self._unused_price = rules.number("gap_price"), rules.number("unused_price")
         self._repeat_price, self._most = rules.number("repeat_price"), rules.number("most_clauses")
         self._at_hand = {kind.type for value in problem.values for kind in (value.kind, *value.others, *value.fills)}
-        self._named = [value for value in problem.values if value.origin != "ambient" and value.literal is None]
+        self._named = [
+            value for value in problem.values if value.origin in ("given", "named") and value.literal is None
+        ]
         self._profile = cache(self._read_profile)
 
     def best(self) -> list[Chosen]:
@@ -128,7 +130,7 @@ class SkillSelector:
     def _read_profile(self, skill: str) -> _Profile:
         catalogue, problem = self._catalogue, self._problem
         members = catalogue.with_prerequisites([skill])
-        outputs = [port.kind for each in members for port in catalogue.ports("produces_slot", each)]
+        outputs = [port.kind for each in members for port in catalogue.ports("step_output", each)]
         rivals = {rival for each in members for rival in catalogue.conflicts(each)}
         if not self._matches[0].listed:
             rivals |= set(catalogue.rules.texts("stands_in_for", skill)) - {*members}

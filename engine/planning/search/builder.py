@@ -118,6 +118,8 @@ class PlanBuilder:
         meant = {value.kind.type for value in self.partial.values if _is_meant(value)}
 
         def price(kind: Kind) -> float | None:
+            if kind.is_path and kind in catalogue.producers:
+                return None  # however long the way, a file comes from its maker
             usable = [ground for ground in grounds if ground != "unstated" or kind in own]
             prices = (self._problem.assumption_price(kind.type, ground) for ground in usable)
             return None if kind.type in meant else min((each for each in prices if each is not None), default=None)

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from ..catalogue import Catalogue
 from ..model import Gap, GapKind, NoPlan
 from ..partial_plan import PartialPlan, Value
+from ..request.files import nearest
 from ..request.parsing import extension_of
 from ..request.problem import PlanningProblem
 from ..terms import Atom, Kind, guess_kind, guess_name
@@ -63,6 +64,9 @@ def only_named(want: Kind, values: Iterable[Value]) -> Gap | None:
 def _hint_for_goal(catalogue: Catalogue, want: Kind) -> str | None:
     if not (catalogue.producers or catalogue.adders):
         return "no contract says what a skill gives, so ask in words or list the steps"
+    if want.is_path:
+        made = [kind for kind in catalogue.producers if kind.is_path]
+        return f"the nearest that are made are {', '.join(f'`{each}`' for each in nearest(want, made))}"
     is_file = extension_of(str(want))
     return guess_kind(want, catalogue.producers) or ("a goal is a type, not a file" if is_file else None)
 

@@ -117,7 +117,9 @@ class PlanChecker:
             feeders = partial.nodes if step.after is None else [partial.nodes[number] for number in step.after]
             allowed = [value for value in values if value.node is None or value.node in feeders]
         fitting = next((value for value in allowed if port.kind in value.fills), None)
-        is_assumed = port.kind.type in {parse_kind(each).type for each in step.assumed}
+        is_assumed = port.kind.type in step.assumed or port.kind.type in {
+            parse_kind(each).type for each in step.assumed
+        }
         if fitting and not (is_assumed and fitting in taken):
             return fitting
         if is_assumed:

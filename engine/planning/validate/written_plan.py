@@ -64,7 +64,7 @@ def read_plan(plan: object, more: Request | None = None) -> WrittenPlan:
         raise BadInput(f"a plan may have at most {MOST_STEPS:,} steps")
     asked = _mapping(data.get("request"), "`request`") or {**data, "steps": None}
     own, more = Request.read(asked), more or Request()
-    request = Request(more.task or own.task, own.steps, own.have + more.have, own.goal + more.goal)
+    request = Request(more.task or own.task, own.steps, own.have + more.have, own.goal + more.goal, own.project)
     steps = [_step(number, step) for number, step in enumerate(data["steps"])]
     missing = (gap for gap in data["missing"] if isinstance(gap, Mapping)) if _is_list(data.get("missing")) else ()
     unsure = (Gap("unsure", str(gap.get("message"))) for gap in missing if gap.get("kind") == "unsure")

@@ -1,0 +1,56 @@
+"""Finds which of the files that skills hand on a request means: by a path, in its words, or in the user's project."""
+
+from collections.abc import Collection, Iterator
+from difflib import SequenceMatcher, get_close_matches
+from itertools import islice
+from pathlib import Path
+
+from skilllog.dsl import BadInput
+
+from ...references import fit_of, type_and_format
+from ...repository import ANY_FORMAT
+from ..terms import Kind, name_words
+from .parsing import extension_of, owned_nouns
+
+_FITS = ("same", "ending", "wildcard")
+_MOST_SUGGESTED = 3
+
+
+def kind_of_path(path: str) -> Kind:
+    """A path or a pattern as a kind. One with no extension may have any, and a folder stands for its files."""
+    type_, format_ = type_and_format(path if extension_of(path) else path + "*" * path.endswith("/") + ".*")
+    return Kind(type_ if "/" in type_ else f"./{type_}", format_)
+
+
+def best_fit(path: str, kinds: Collection[Kind]) -> Kind | None:
+    """The kind that a path is of: by the closest fit of the patterns, then by the most text in common."""
+    asked, ranked = kind_of_path(path), []
+    for kind in kinds:
+        fit = fit_of(asked.type.removeprefix("./"), kind.type.removeprefix("./"))
+        if fit and (asked.format == kind.format or ANY_FORMAT in (asked.format, kind.format)):
+            ranked.append((_FITS.index(fit), -SequenceMatcher(None, asked.type, kind.type).ratio(), kind))
+    return min(ranked)[-1] if ranked else None
+
+
+def nearest(kind: Kind, kinds: Collection[Kind]) -> list[str]:
+    return get_close_matches(str(kind), list(map(str, kinds)), _MOST_SUGGESTED, cutoff=0)
+
+
+def spoken_of(text: str, kinds: Collection[Kind]) -> Iterator[tuple[str, Kind]]:
+    """The files that the words say are there, as "my game concept" does of game-concept.md."""
+    owned = set(owned_nouns(text))
+    for kind in kinds:
+        if (words := name_words(kind.type.rpartition("/")[2])) and owned.issuperset(words):
+            yield str(kind), kind
+
+
+def in_project(folder: str, kinds: Collection[Kind]) -> Iterator[tuple[str, Kind]]:
+    """Each kind of which the folder has a file, with that file or, for several, their pattern. None is opened."""
+    if not Path(folder).is_dir():
+        raise BadInput(f"the project {folder} is not a folder")
+    for kind in kinds:
+        # `**` is a whole step of a pattern, so it cannot stand before an extension.
+        pattern = f"{kind.type}.{kind.format}".replace("[", "[[]").replace("**.", "**/*.").lstrip("/")
+        found = list(islice(Path(folder).glob(pattern), 2))
+        if found:
+            yield found[0].relative_to(folder).as_posix() if len(found) == 1 else str(kind), kind
