@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import Literal, get_args
 
 from .source import Span
@@ -84,6 +83,8 @@ class Diagnostics:
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A hint that names the closest known word, or nothing."""
+    from difflib import get_close_matches
+
     by_folded = {name.lower(): name for name in known}
     close = get_close_matches(word.lower(), by_folded, n=1, cutoff=0.7)
     return f"did you mean `{by_folded[close[0]]}`?" if close else ""

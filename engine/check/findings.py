@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 from skilllog import dsl
 from skilllog.dsl import SEVERITIES, BadInput, Severity, as_literal, did_you_mean
 
-from .. import datalog
-from ..repository import Skill, excerpt, qualified_name
+from .. import datalog, repository
+from ..repository import Skill
 from ..workspace.config import CONFIG_NAME, Config, Ignore
 from ..workspace.session import FINDING_INPUT, Session
 from .prefetching import prefetch
@@ -79,7 +79,7 @@ def ignores_of(finding: Finding, session: Session) -> list[Ignore]:
         return []
     if session.project.tops:
         for skill in filter(None, map(session.graph.skills.get, finding.skills)):
-            names = skill.name, qualified_name(skill.plugin, skill.name)
+            names = skill.name, repository.qualified_name(skill.plugin, skill.name)
             skills += (*names, *(f"{name}@{config.path_of(skill.root, skill.path)}" for name in names))
     path = finding.path and config.path_of(finding.root, finding.path)
     return [ignore for ignore in config.ignores if ignore.covers(finding.rule, path, skills)]
@@ -202,7 +202,7 @@ def _with_excerpts(findings: Iterable[Finding], graph: SkillGraph) -> Iterator[F
         if len(text) > _LONGEST_EXCERPT:
             first, last = quoted_span(finding.message, text) or (0, 0)
             start = max(0, min((first + last - _LONGEST_EXCERPT) // 2, first, len(text) - _LONGEST_EXCERPT))
-            text = excerpt(text, start, start + _LONGEST_EXCERPT)
+            text = repository.excerpt(text, start, start + _LONGEST_EXCERPT)
         # A finding on a whole file lies on its first line, which says nothing of it.
         yield replace(finding, excerpt=text) if number > 1 or quoted_span(finding.message, text) else finding
 

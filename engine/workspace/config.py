@@ -3,7 +3,6 @@
 import os
 import posixpath
 import re
-import tomllib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -117,6 +116,8 @@ def read_config(file: Path, roots: Sequence[Path]) -> Config:
 
 
 def _parse(text: str, root: Path) -> Config:
+    import tomllib
+
     try:
         data = tomllib.loads(text, parse_float=Decimal)
     except (ValueError, RecursionError) as fault:

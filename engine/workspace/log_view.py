@@ -14,8 +14,9 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from .. import repository
 from ..log import Log, LogEntry, Transaction, plain_id
-from ..repository import Skill, qualified_name
+from ..repository import Skill
 from .config import path_from
 from .project import Project
 from .snapshot import Snapshot
@@ -109,7 +110,7 @@ class LogView:
             return logged
         name, path = plain_id(logged), _way(around.top, place)
         suffix = f"@{path}" if name != logged else ""
-        return (name if ":" in name else qualified_name(around.plugin_at(path), name)) + suffix
+        return (name if ":" in name else repository.qualified_name(around.plugin_at(path), name)) + suffix
 
     @cached_property
     def _skills(self) -> dict[str, Skill]:
