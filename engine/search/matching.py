@@ -6,14 +6,12 @@ import os
 from collections.abc import Sequence
 from functools import partial
 
+from .. import search  # lazily, since a check has no use for the index or for numpy
 from ..facts import BulkInput, SourcedRows
 from ..graph import SkillGraph
 from ..repository import Skill
-from .background import BackgroundIndex
-from .calibration import measure_traits
 from .embedder import Embedder, ModelUnavailable
 from .fit import ModelTraits
-from .index import Index
 from .models import DEFAULT_MODEL, open_embedder
 from .progress import Progress
 
@@ -33,14 +31,14 @@ class Matching:
     def __init__(self, graph: SkillGraph, model: str | None, progress: Progress) -> None:
         self._graph, self._progress = graph, progress
         self._model = model or os.environ.get("SKILLLOG_MODEL") or DEFAULT_MODEL
-        self._index: Index | None = None
-        self._by_words: Index | None = None
+        self._index: search.Index | None = None
+        self._by_words: search.Index | None = None
         self.notice: str | None = None
         self.similarities = BulkInput(self.similarity)
-        self._background: BackgroundIndex | None = None
+        self._background: search.BackgroundIndex | None = None
 
     @property
-    def index(self) -> Index:
+    def index(self) -> search.Index:
         if self._index is None:
             skills = list(self._graph.skills.values())
             background, self._background, self._by_words = self._background, None, None
@@ -55,14 +53,14 @@ class Matching:
     def prepare(self) -> None:
         """Starts to build the index in the background, unless it is built or needs no model."""
         if not (self._background or self._index or self._model.lower() == NO_MODEL) and self._graph.skills:
-            self._background = BackgroundIndex(partial(self._build, list(self._graph.skills.values())))
+            self._background = search.BackgroundIndex(partial(self._build, list(self._graph.skills.values())))
 
-    def available_index(self, *, wait: bool) -> tuple[Index, str | None]:
+    def available_index(self, *, wait: bool) -> tuple[search.Index, str | None]:
         """The index with its notice. Without `wait`, one by words alone stands in while vectors are being made."""
         if not wait:
             self.prepare()
             if self._background and not self._background.is_ready():
-                self._by_words = self._by_words or Index(list(self._graph.skills.values()), None)
+                self._by_words = self._by_words or search.Index(list(self._graph.skills.values()), None)
                 return self._by_words, f"matching by words alone until the model is ready ({self._background.status})"
         return self.index, self.notice
 
@@ -85,11 +83,11 @@ class Matching:
     def _has_grown(self) -> bool:
         return len(self._graph.skills) - len(self.index.skills) > _MOST_AWAITED
 
-    def _build(self, skills: Sequence[Skill], progress: Progress) -> Index:
+    def _build(self, skills: Sequence[Skill], progress: Progress) -> search.Index:
         embedder = self._embedder(progress) if skills else None
         is_other = self._model != DEFAULT_MODEL
-        traits = measure_traits(embedder) if embedder and is_other else ModelTraits()
-        return Index(skills, embedder, progress, traits)
+        traits = search.measure_traits(embedder) if embedder and is_other else ModelTraits()
+        return search.Index(skills, embedder, progress, traits)
 
     def _embedder(self, progress: Progress) -> Embedder | None:
         if (model := self._model).lower() == NO_MODEL:

@@ -88,8 +88,8 @@ def test_check_loads_no_model_or_database_and_a_repeated_one_no_parser(example, 
     code = "import sys\nfrom skilllog.cli import main\ntry: main()\nfinally: print(*sys.modules)"
     for _ in range(runs):
         loaded = subprocess.run([sys.executable, "-c", code, "check", "-L", example], capture_output=True, text=True)
-    banned = {"onnxruntime", "tokenizers", "torch", "textual", "duckdb", "pydantic", "rich.text"}
+    banned = {"onnxruntime", "tokenizers", "torch", "textual", "duckdb", "pydantic", "rich.text", "numpy"}
     if runs > 1:
-        banned |= {"lark", "igraph", "numpy", "yaml", "pyromark"}
+        banned |= {"lark", "igraph", "yaml", "pyromark"}
         banned |= {"skilllog.engine.datalog.evaluator", "skilllog.engine.repository.plugins"}
     assert "argparse" in loaded.stdout.split() and not banned & set(loaded.stdout.split())

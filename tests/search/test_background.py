@@ -6,8 +6,7 @@ import pytest
 
 from skilllog import BadInput, Library
 from skilllog.engine import workspace
-from skilllog.engine.search import ModelUnavailable, background
-from skilllog.engine.workspace import matching
+from skilllog.engine.search import ModelUnavailable, background, matching
 
 
 @pytest.fixture

@@ -5,9 +5,8 @@ import pytest
 
 from skilllog import Library
 from skilllog.engine.repository.model import Field
-from skilllog.engine.search import Index, calibration, is_foreign, measure_traits
+from skilllog.engine.search import Index, calibration, is_foreign, matching, measure_traits
 from skilllog.engine.search.texts import purpose
-from skilllog.engine.workspace import matching
 
 
 @pytest.mark.parametrize(
