@@ -73,27 +73,30 @@ def _statement(tree: Any, indent: int, may_follow: bool) -> Iterator[_Piece]:
     is_invariant = tree.data == "invariant"
     clauses = [tree.children[i] for i in (2, 5, 7, 9) if tree.children[i]] if is_invariant else []
     starts = {next(_tokens(clause))[0].start_pos for clause in clauses}
-    # A list that runs from a statement's first line to its end has its items just one level in.
-    tokens = list(_tokens(tree))
-    opener = next((token for token, _ in tokens if token == "["), None)
-    is_one_list = tokens[-2][0] == "]" and opener is not None and opener.line == tokens[0][0].line
-    hanging = 0 if is_one_list and not is_invariant else 1 + is_invariant
-    depth, previous, after_sign = 0, None, False
-    for token, parent in tokens:
-        depth -= token in _CLOSERS
+    # For each open bracket, the indent of what is in it and of its end. `line` is that of the line being written.
+    line, open_brackets = indent, [(indent + 1 + is_invariant, 0)]
+    previous, after_sign, opens_block = None, False, False
+    for token, parent in _tokens(tree):
+        is_first_on_line = previous is not None and token.line != previous.line
+        if opens_block and is_first_on_line:
+            # A list or a choice whose bracket ends a line has its items one level in from that line.
+            open_brackets[-1] = line + 1, line
+        level = open_brackets.pop()[1] if token in _CLOSERS else open_brackets[-1][0]
         if previous is None:
-            yield _Piece(token, indent, breaks=not may_follow, joins=False, spaced=True)
+            piece = _Piece(token, indent, breaks=not may_follow, joins=False, spaced=True)
         elif token.start_pos in starts:
-            yield _Piece(token, indent + 1, breaks=True, joins=False, spaced=True)
+            piece = _Piece(token, indent + 1, breaks=True, joins=False, spaced=True)
         else:
             is_call = token == "(" and parent not in ("group", "row")
             tight = is_call or token in (",", ".", ":", *_CLOSERS) or previous in _OPENERS or after_sign
-            joins = is_call or token in (",", ".", ":")
-            yield _Piece(
-                token, indent + max(hanging + depth, token != "]"), breaks=False, joins=joins, spaced=not tight
-            )
-        depth += token in _OPENERS
+            piece = _Piece(token, level, breaks=False, joins=is_call or token in (",", ".", ":"), spaced=not tight)
+        yield piece
+        if piece.breaks or (is_first_on_line and not piece.joins):
+            line = piece.indent
+        if token in _OPENERS:
+            open_brackets.append((level + 1, level))
         previous, after_sign = token, token == "-" and parent == "minus"
+        opens_block = token in _OPENERS and parent in ("list", "choice")
 
 
 def _tokens(tree: Any, parent: str = "") -> Iterator[tuple[Token, str]]:

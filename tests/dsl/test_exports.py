@@ -19,7 +19,9 @@ def test_the_listing_is_a_vocabulary_and_json_has_everything(cli, make_library):
     for each in listed:
         assert f" {each['signature']}" in whole
         assert (f"{each['kind']} {each['signature']}" in short) != each["hidden"], each["name"]
-    shown = {each["name"] for each in listed if not each["hidden"] and each["kind"] not in ("invariant", "param")}
+    shown = {
+        each["name"] for each in listed if not each["hidden"] and each["kind"] not in ("invariant", "param", "type")
+    }
     assert {"needs", "dep", "mentions"} <= shown and len(shown) <= 90
 
 

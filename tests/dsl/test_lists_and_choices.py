@@ -30,7 +30,11 @@ relation score(name: Text, points: Number) from [
 
 link("a", "b"). link("a", "c"). link("b", "c").
 label("limit {$limit}").
-grade(S, first("low" if N < 2, "linked to {T}" if link(S, T), "other")) if score(S, N).
+grade(S, first(
+    "low" if N < 2,
+    "linked to {T}" if link(S, T),
+    "other"
+)) if score(S, N).
 """
 YES = [()]
 
