@@ -116,7 +116,7 @@ def reference_inputs(graph: SkillGraph) -> dict[str, Input]:
         tree = graph.layout.trees[document.root]
         for each in graph.scanner.of(document).files:
             if each.form.startswith("direct"):
-                mode = "executable" if tree.contents.is_executable(tree.on_disk(each.target)) else "plain"
+                mode = "executable" if tree.is_executable(each.target) else "plain"
                 yield (each.written, float(each.line), mode), each.line
 
     return {
@@ -172,7 +172,10 @@ def _evidence_inputs(graph: SkillGraph) -> dict[str, Input]:
 
     def habits() -> SourcedRows:
         graph.scanner.scan_all()
-        return (((prefix, *map(float, counts)), "all documents") for prefix, *counts in evidence().habits())
+        return (
+            ((prefix, *map(float, counts)), "all documents")
+            for prefix, *counts in references.prefix_habits(graph.scanner)
+        )
 
     def shallow_clones() -> SourcedRows:
         return [((".git/shallow",), "git") for history in evidence().histories.values() if history.is_shallow]

@@ -5,6 +5,7 @@ from .any_text import (
     written_paths as written_paths,
 )
 from .evidence import Evidence as Evidence, Miss as Miss
+from .habits import prefix_habits as prefix_habits
 from .path_patterns import fit_of as fit_of, fitting as fitting, type_and_format as type_and_format
 from .resolver import (
     Resolver as Resolver,

@@ -2,20 +2,23 @@
 
 import posixpath
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence, Set
 from difflib import get_close_matches
 from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from ..repository.forking import map_forked, partition_work
 from ..repository.model import Document
 from ..repository.paths import below, folder_of, join, lineage
 from .any_text import is_markdown, split_anchor
+from .forms import EXACT_FORMS, kind_named
 from .guesses import Guess
+from .habits import Peers, name_prefix, path_prefix, peers_of_names, peers_of_paths
 from .history import History, Removal
-from .names import is_name, name_in
+from .names import is_under_skills, name_in
 from .path_guesses import PathGuesser
 from .resolver import link_path
 from .scanner import DocumentFacts, ReferenceScanner
@@ -28,18 +31,10 @@ _ENTRY_END = re.compile(r"\**+\s*+(?:$|[^\w\s]|(?:and|or)\s)")
 _LINE_FRAGMENT = re.compile(r"L\d++(?:-L?\d++)?|top|readme|:~:.*+|")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
-_PREFIX = re.compile(r".*[:/]|[@$]|")
 _MIN_ANCHOR_SIMILARITY = 0.6
 _MAX_ANCHORS_COMPARED = 300
 _REACH = 120
-
-
-class Peers(NamedTuple):
-    """How many distinct names or paths resolve, and how many do not, among those that are written as one miss is."""
-
-    scope: str
-    found: int
-    missed: int
+_CHARACTERS_PER_PROCESS = 300_000
 
 
 class Miss(NamedTuple):
@@ -51,18 +46,12 @@ class Miss(NamedTuple):
     written: str
     form: str
     mention: Mention
-    traits: set[str]
+    surroundings: tuple[str, str, str]
+    traits: Set[str]
     guess: Guess | None
     removal: Removal | None = None
-    peers: tuple[Peers, ...] = ()
+    peers: Sequence[Peers] = ()
     prefix: str = ""
-
-    @property
-    def surroundings(self) -> tuple[str, str, str]:
-        """The sentence before it and after it, and the titles that it stands under."""
-        mention = self.mention
-        titles = mention.tag and f"<{mention.tag}>", mention.heading, mention.lead[-_REACH:], mention.column_title
-        return mention.before[-_REACH:], mention.after[:_REACH], " > ".join(filter(None, titles))
 
 
 class Misses(NamedTuple):
@@ -76,6 +65,7 @@ class Evidence:
         self._scanner, self._layout = scanner, scanner.layout
         self._misses: dict[str, Misses] = {}
         self._traits_of_name = cache(lambda written: frozenset(scanner.names.traits(written)))
+        self._is_near_a_name = cache(scanner.names.is_near)
         self._scans: dict[tuple[Path, str], Scan | None] = {}
 
     def of(self, document: Document) -> Misses:
@@ -85,25 +75,28 @@ class Evidence:
             self._misses[document.id] = Misses(*map(list, found))
         return self._misses[document.id]
 
+    def gather_all(self) -> None:
+        """Does for every document what `of` would, on several cores where that pays."""
+
+        def gather(share: list[Document]) -> tuple[Any, ...]:
+            misses = {each.id: self.of(each) for each in share}
+            return misses, {each.id: scanner.of(each) for each in share}, layout.folders.listed, layout.contents.seen
+
+        scanner, layout = self._scanner, self._layout
+        if not (waiting := [each for each in scanner.scanned.values() if each.id not in self._misses]):
+            return
+        scanner.scan_all()
+        size = sum(len(each.body) for each in waiting)
+        for misses, facts, listed, seen in map_forked(gather, partition_work(waiting, size // _CHARACTERS_PER_PROCESS)):
+            self._misses |= misses
+            scanner.resolved |= facts
+            # A cached report must depend on all that the other processes looked at.
+            layout.folders.take(listed)
+            layout.contents.seen |= seen | layout.contents.seen
+
     @cached_property
     def histories(self) -> dict[Path, History]:
         return {root: History(tree) for root, tree in self._layout.trees.items()}
-
-    def habits(self) -> Iterator[tuple[str, int, int]]:
-        """For each prefix: how many of the repository's mentions that have it resolve, and how many do not.
-
-        A document's repeats count once. A skill's whole path is a prefix too, since other skills may have that file.
-        """
-        found, missed = Counter[str](), Counter[str]()
-        for document in self._scanner.scanned.values():
-            if self._layout.copy_of(document):
-                continue
-            facts = self._scanner.of(document)
-            for counts, names, paths in ((found, facts.referrals, facts.files), (missed, facts.names, facts.paths)):
-                counts.update(prefix for prefix, _ in {(_name_prefix(e), e.written) for e in names if _is_distinct(e)})
-                own = {e.written for e in paths if "/" in e.written} if document.kind == "skill" else ()
-                counts.update(each for written in own for each in (written, _path_prefix(written)))
-        return ((prefix, found[prefix], missed[prefix]) for prefix in missed if prefix)
 
     def removals(self) -> Iterator[tuple[Document, Miss, Removal, str]]:
         """Each miss that once led somewhere, with the widest thing that went, and the age of its own words.
@@ -127,43 +120,55 @@ class Evidence:
                 yield document, miss, history.widest(removal) if miss.mention.target else removal, age
 
     def _names(self, document: Document, facts: DocumentFacts) -> Iterator[Miss]:
-        history, lists = self.histories[document.root], _Lists(facts, self._traits_of_name)
+        history, names = self.histories[document.root], self._scanner.names
+        shorthand = [each for each in facts.names if "fits_otherwise" in self._traits_of_name(each.written)]
+        all_peers = peers_of_names([*facts.referrals, *shorthand], facts.names)
         for each in facts.names:
-            name = name_in(each.written)
-            is_exact, is_bare = each.form in ("call", "spawn", "preload"), each.markup not in ("code", "bold")
-            if each.markup == "link_text" or not (name.islower() or is_exact):
+            name, form, peers = name_in(each.written), each.form, all_peers.get(each, ())
+            traits = self._traits_of_name(each.written)
+            if each.markup == "link_text" or not (name.islower() or form in EXACT_FORMS):
                 continue
-            traits = {*self._traits_of_name(each.written), *_traits_of(each)}
-            if each.form == "path" and traits.isdisjoint(("known_prefix", "fits_otherwise")):  # such as `and/or`
+            if form == "path" and traits.isdisjoint(("known_prefix", "fits_otherwise")):  # such as `and/or`
                 continue
-            removal = history.of_name(name, is_invoked=each.form == "slash")
-            if each.form == "word" and not (removal or each.scan.field):
-                continue
-            peers = tuple(lists.peers_of_name(each)) if facts.referrals else ()
-            if each.form == "item" and is_bare and not (peers or "compound" in traits):
-                continue
-            guess = None if each.candidates else self._scanner.names.guess(each.written, document, each.form)
-            yield Miss(each.written, each.form, each, traits, guess, removal, peers, _name_prefix(each))
+            removal = history.of_name(name, is_invoked=form == "slash")
+            if removal or peers or self._may_be_part(each, name, traits):
+                guess = None if each.candidates else names.guess(each.written, document, form)
+                traits = traits.union(_traits_of(each), _traits_of_name(each))
+                yield Miss(each.written, form, each, _surroundings(each), traits, guess, removal, peers, name_prefix(each.written))
+
+    def _may_be_part(self, mention: Mention, name: str, traits: Set[str]) -> bool:
+        """Whether anything speaks for a name being a part's. Most are keys, values and tools, and would swamp rules."""
+        if mention.form == "word":
+            return bool(mention.scan.field)
+        if mention.form in (*EXACT_FORMS, "phrase", "agent", "path") or "not_shipped" in traits:
+            return True
+        if mention.form == "slash":
+            return "compound" in traits or ":" in name
+        if mention.form == "plugin":
+            return "other_prefix" not in traits or "fits_otherwise" in traits
+        return self._is_near_a_name(name) or (mention.form != "code" and is_under_skills(mention))
 
     def _paths(self, document: Document, facts: DocumentFacts) -> Iterator[Miss]:
         tree, history = self._layout.trees[document.root], self.histories[document.root]
         folder, home = tree.from_top(document.path), tree.from_top(document.home)
-        guesser, lists = self._guessers[document.root], _Lists(facts, self._traits_of_name)
+        guesser, all_peers = self._guessers[document.root], peers_of_paths(facts.files, facts.paths)
+        above = list(dict.fromkeys([folder, home, *lineage(folder)]))
         for each in (each for each in facts.paths if each.markup != "link_text"):
-            is_link = each.form == "link"
+            is_link, peers = each.form == "link", all_peers.get(each, ())
             anchor, path = split_anchor(link_path(each.written) if is_link else each.written.removeprefix("@"))
             is_text = each.form in ("path", "command") and not anchor
             start = folder if is_text or (is_link and not anchor and path[0] != "/") else _start_of(each.target, path)
             path = path.lstrip("/")
             # A path in a text may have started at the skill's folder, or at any above it.
-            starts = dict.fromkeys([start, *([home, *lineage(folder)] if is_text and "/" in path else ())])
-            removal = next(filter(None, (history.of_path(join(e, path)) for e in starts)), None)
-            peers = tuple(lists.peers_of_path(each)) if facts.files else ()
+            starts = above if is_text and "/" in path else [start]
+            removal = history.of_path_from(starts, path)
+            if is_text and document.kind == "guide" and not (removal or peers):
+                continue
             if is_text and "/" not in path:
                 # A bare name is most often one of the user's files, so only another letter case is a guess.
                 spelling = guesser.spelling(folder, path) if path.lower().endswith(".md") else None
-                guess = Guess(spelling, "case") if spelling else None
-                if not (guess or peers or removal):
+                guess = Guess(spelling, "case") if spelling and spelling not in each.sentence else None
+                if not (guess or removal):
                     continue
             else:
                 guess = guesser.guess(start, home, path, each.written, is_link=is_link and not anchor)
@@ -176,7 +181,7 @@ class Evidence:
                 traits.add("was_own")
             # What follows a skill's own variable is quoted alone, as baselines have it.
             written = path if anchor == "skill" else each.written
-            yield Miss(written, each.form, each, traits, guess, removal, peers, _path_prefix(written))
+            yield Miss(written, each.form, each, _surroundings(each), traits, guess, removal, peers, path_prefix(written))
 
     def _traits_of_path(self, document: Document, mention: Mention, start: str, path: str) -> Iterator[str]:
         tree = self._layout.trees[document.root]
@@ -226,7 +231,7 @@ class Evidence:
                     traits.add("twin_has")
                 guess = _near_anchor(fragment, scan.anchors)
                 meant = guess and guess._replace(name=f"{each.written.partition('#')[0]}#{guess.name}")
-                yield Miss(each.written, "link", each, traits, meant, None, peers)
+                yield Miss(each.written, "link", each, _surroundings(each), traits, meant, None, peers)
 
     def _twin_scans(self, document: Document, target: str) -> Iterator[Scan]:
         tree = self._layout.trees[document.root]
@@ -253,94 +258,11 @@ class Evidence:
         return {root: PathGuesser(tree, self._layout.copies[root]) for root, tree in self._layout.trees.items()}
 
 
-class _Lists:
-    """Counts, for a miss, the mentions of its document that stand beside it and are written as it is."""
-
-    def __init__(self, facts: DocumentFacts, traits_of: Callable[[str], frozenset[str]]) -> None:
-        self._facts, self._traits_of = facts, traits_of
-
-    def peers_of_name(self, mention: Mention) -> Iterator[Peers]:
-        return _peers(_name_keys(mention), *self._names)
-
-    def peers_of_path(self, mention: Mention) -> Iterator[Peers]:
-        return _peers(_path_keys(mention), *self._paths)
-
-    @cached_property
-    def _names(self) -> tuple[dict[Hashable, set[str]], dict[Hashable, set[str]]]:
-        facts = self._facts
-        shorthand = [each for each in facts.names if "fits_otherwise" in self._traits_of(each.written)]
-        found = _by_key([*facts.referrals, *shorthand], _name_keys)
-        known = {each.written for each in (*facts.referrals, *shorthand)}
-        # Any word that stands as the names do counts against them, though it is too plain to be reported itself.
-        scans = {id(each.scan): each.scan for each in facts.names}.values()
-        others = (
-            Mention(scan, hit)
-            for scan in scans
-            for hit in scan.hits
-            if hit[1] not in known and hit[2] != "link" and is_name(hit[1], hit[2])
-        )
-        return found, _by_key(others, _name_keys)
-
-    @cached_property
-    def _paths(self) -> tuple[dict[Hashable, set[str]], dict[Hashable, set[str]]]:
-        return _by_key(self._facts.files, _path_keys), _by_key(self._facts.paths, _path_keys)
-
-
-def _by_key(mentions: Iterable[Mention], keys: "Callable[[Mention], _Keys]") -> dict[Hashable, set[str]]:
-    found: dict[Hashable, set[str]] = defaultdict(set)
-    for each in mentions:
-        for key in keys(each):
-            found[key].add(each.written)
-    return dict(found)
-
-
-_Keys = list[tuple[str, Hashable]]
-
-
-def _peers(keys: _Keys, found: dict[Hashable, set[str]], missed: dict[Hashable, set[str]]) -> Iterator[Peers]:
-    return (Peers(key[0], len(found[key]), len(missed.get(key, ()))) for key in keys if key in found)
-
-
-def _name_keys(mention: Mention) -> _Keys:
-    prefix = _name_prefix(mention)
-    shape = mention.markup, prefix[:1] == "/", ":" in prefix, "/" in prefix[1:], mention.scan.field
-    scope, place = _place_of(mention)
-    return [(scope, (place, shape)), *([("document", prefix)] if prefix else [])]
-
-
-def _path_keys(mention: Mention) -> _Keys:
-    if mention.form == "link" and mention.written[0] == "#":
-        return []
-    scope, place = _place_of(mention)
-    folder = mention.written.removeprefix("./").rpartition("/")[0]
-    is_link = mention.form == "link"
-    keys: _Keys = [(scope, (place, is_link, "" if is_link else folder))]
-    return [*keys, ("document", "link")] if is_link else [*keys, ("document", folder)] if folder else keys
-
-
-def _place_of(mention: Mention) -> tuple[str, Hashable]:
-    """The list or column that a mention is an entry of, or else its passage."""
-    if mention.is_head or (mention.layout == "row" and mention.form in ("item", "slash")):
-        # Headings of one level are a list too.
-        return "list", mention.group or mention.scan.text[mention.passage : mention.start].count("#")
-    return "passage", mention.passage
-
-
-def _name_prefix(mention: Mention) -> str:
-    """What a name's writing shares with others: its sign and its plugin or folder."""
-    written = mention.written.removesuffix("/SKILL.md").removesuffix("/")
-    prefix = _PREFIX.match(written)
-    return prefix[0] if prefix else ""
-
-
-def _path_prefix(written: str) -> str:
-    first, slash, _ = written.removeprefix("./").partition("/")
-    return first + slash if slash else ""
-
-
-def _is_distinct(mention: Mention) -> bool:
-    """Whether a name could be taken for nothing else, as `/tmp` could."""
-    return "-" in mention.written or ":" in mention.written or mention.form == "path"
+def _surroundings(mention: Mention) -> tuple[str, str, str]:
+    """The sentence before it and after it, and the titles that it stands under."""
+    tag = mention.tag
+    titles = tag and f"<{tag}>", mention.heading, mention.lead[-_REACH:]
+    return mention.before[-_REACH:], mention.after[:_REACH], " > ".join(filter(None, titles))
 
 
 def _traits_of(mention: Mention) -> Iterator[str]:
@@ -348,10 +270,17 @@ def _traits_of(mention: Mention) -> Iterator[str]:
         yield mention.markup
     if mention.scan.field == "description":
         yield "description"
-    elif mention.is_head and _ENTRY_END.match(mention.after):
-        yield "entry"
     if mention.form != "link" and _PLACEHOLDER_NEXT.match(mention.scan.text, mention.end):
         yield "placeholder"
+
+
+def _traits_of_name(mention: Mention) -> Iterator[str]:
+    if mention.is_head and _ENTRY_END.match(mention.after):
+        yield "entry"
+    if (mention.form == "item" or mention.is_head) and is_under_skills(mention):
+        yield "under_skills"
+    if kind := {"phrase": "skill", "agent": "agent"}.get(mention.form) or kind_named(mention.scan.text, mention.end):
+        yield f"called_{kind}"
 
 
 def _start_of(target: str, path: str) -> str:

@@ -9,10 +9,15 @@ from .markdown import Walk
 # Its start, its text, its form, its markup, and the span of the code or link that holds it (else its own).
 Hit = tuple[int, str, str, str, int, int]
 
+# The forms in which a client itself looks a name up.
+EXACT_FORMS = ("call", "spawn", "preload")
+
 # Chinese, Japanese and Korean put no space around a name, so outside backticks their letters end one.
 _LETTER = r"[0-9A-Za-z_\u00c0-\u024f\u0370-\u052f]"
 _WORD = r"\w++(?:[-.]++\w++)*+"
 _NAME = re.compile(rf"[@/$]?{_WORD}(?::{_WORD})*+")
+_PLAIN_NAME = re.compile(r"[\w-]++")
+_MAY_HOLD_MORE = re.compile(r"/|\.[A-Za-z]|\A\w*+[-:@]")
 _EXTENSION = (
     r"md|mdx|mdc|txt|rst|json[lc5]?|ya?ml|toml|ini|cfg|conf|env|lock|log|xml|csv|tsv|sql|db|html?|s?css|svg|png|jpe?g"
     r"|gif|pdf|docx|xlsx|pptx|ipynb|py|[cm]?[jt]s|[jt]sx|sh|ps1|rb|go|rs|java|kt|swift|cs|cpp|php|r|tf|tex|bib|tmpl|zip"
@@ -35,12 +40,24 @@ _POINTED = [
     re.compile(rf"{end} (?<=\b{verb} )\**+([a-z][a-z0-9]++)(?=\**+(?:\s*+(?:$|[;)]|\.(?!\w))| instead\b))", re.M)
     for end, verb in (("ee", "[Ss]ee"), ("se", "[Uu]se"))
 ]
+# The word for a kind of part, in the main languages. A search for a pattern that starts with plain letters is fast.
 _KIND_WORDS = {
-    "phrase": re.compile(r"kill(?<=\s[Ss]kill)\b(?!-)"),
-    "agent": re.compile(r"gent(?:(?<=\s[Aa]gent)|(?<=\s[Ss]ubagent)|(?<=\s[Ss]ub-agent))\b(?!-)"),
+    "skill": (r"kill(?<=\s[Ss]kill)\b(?!-)", "スキル", "技能", "스킬", "навык"),
+    "agent": (
+        r"gent(?:(?<=\s[Aa]gent)|(?<=\s[Ss]ubagent)|(?<=\s[Ss]ub-agent))\b(?!-)",
+        "エージェント",
+        "智能体",
+        "에이전트",
+    ),
 }
+_KIND_PATTERNS = [(kind, re.compile(word)) for kind, words in _KIND_WORDS.items() for word in words]
+_KIND_AFTER = re.compile(
+    r"[`*\"'\u201d]*+ ?の?[\w-]{0,5}?(?:" + "|".join(f"(?P<{k}>{'|'.join(w)})" for k, w in _KIND_WORDS.items()) + ")"
+)
+_NAME_BEFORE = re.compile(
+    r"(?<![\w-])(?P<the>[Tt]he\s++)?[`*\"'\u201c]*+(?P<name>[a-z0-9][\w-]*+)[`*\"'\u201d]*+\s*+\Z", re.ASCII
+)
 _NAMED_NEXT = re.compile(r"(?: named| called)? `")
-_MARKS = "`*\"'\u201c\u201d\u2018\u2019"
 _CALLS = {
     "call": re.compile(
         r"Skill\((?<![\w-]Skill\()\s*+(?:\{\s*+)?(?:(?:skill|name|command)\s*+[=:]\s*+)?[\"']?/?"
@@ -60,6 +77,7 @@ _INTERPRETER = re.compile(r"(?:^|[\s;&|(`])(?:python3?|bash|sh|node|Rscript|ruby
 _SLASH_LINE = re.compile(r"/(?:(?<![^\n]/)|(?<=\n> /))[a-z][\w-]*+(?::[\w-]++)?(?=\s|$)")
 _FILE_IN_FOLDER = re.compile(rb"/[^ /]*?[^ /.]\.[A-Za-z]\w{0,9}\b[^ ]*+")
 _COMMAND_LANGUAGES = frozenset({"", "text", "txt", "bash", "sh", "shell", "console", "zsh", "powershell"})
+_LONGEST_NAME = 100
 _LONGEST_TOKEN = 400
 _MOST_REMEMBERED = 2**15
 
@@ -67,6 +85,11 @@ _MOST_REMEMBERED = 2**15
 def find_hits(text: str, walk: Walk) -> list[Hit]:
     """All that may be a name, a path or a link, in the order of the text."""
     return _Finder(text, walk).hits()
+
+
+def kind_named(text: str, offset: int) -> str | None:
+    """The kind of part, "skill" or "agent", whose word follows a name that ends at this offset."""
+    return found.lastgroup if (found := _KIND_AFTER.match(text, offset)) else None
 
 
 class _Finder:
@@ -89,8 +112,8 @@ class _Finder:
         self._links()
         self._in_words()
         self._listed()
-        for form, pattern in _KIND_WORDS.items():
-            self._called(form, pattern)
+        for kind, pattern in _KIND_PATTERNS:
+            self._called("phrase" if kind == "skill" else kind, pattern)
         self._found.update((hit[0], hit) for hit in calls)
         self._in_link_texts()
         return sorted(self._found.values())
@@ -170,12 +193,18 @@ class _Finder:
                 continue
             if (named := _NAMED_NEXT.match(text, word.end())) and named.end() in self._found:
                 self._mark(named.end(), self._found[named.end()][1], form)
-            reach = max(word.start() - _LONGEST_TOKEN // 3, 0)
-            article, marked, _ = ["", "", *text[reach : word.end()].rsplit(None, 3)][-3:]
-            name = marked.strip(_MARKS)
-            start = text.rfind(name, reach, word.start())
-            if _NAME.fullmatch(name) and (start in self._found or article.lower() == "the" or "-" in name):
-                self._mark(start, name, form)
+            # An English pattern starts inside its word, and Japanese may put a particle before it.
+            end = (
+                text.rfind(" ", 0, word.start())
+                if word[0].isascii()
+                else word.start() - (text[word.start() - 1] == "の")
+            )
+            end = max(end, text.rfind("\n", max(end, 0), word.start()))
+            reach = text.rfind(" ", max(end - _LONGEST_NAME, 0), end - 1)
+            if before := _NAME_BEFORE.search(text, max(reach - len("the"), end - _LONGEST_NAME, 0), max(end, 0)):
+                start, name = before.start("name"), before["name"]
+                if start in self._found or before["the"] or "-" in name:
+                    self._mark(start, name, form)
 
     def _mark(self, start: int, written: str, form: str) -> None:
         """Gives a plain name a form that says more. A sign such as `/` or `:` says more still."""
@@ -201,9 +230,13 @@ def _in_code(span: str) -> tuple[tuple[int, str, str], ...]:
         content = content[2:-1]
     first = span.find(content)
     if _NAME.fullmatch(content):
-        return ((first, content, _form(content) or "code"),)
+        return ((first, content, "code" if _PLAIN_NAME.fullmatch(content) else _form(content) or "code"),)
+    if not _MAY_HOLD_MORE.search(content):
+        return ()
     found = []
     for token in _IN_CODE.finditer(content):
+        if token.start() and "." not in token[0] and "/" not in token[0]:
+            continue
         written = token[0].rstrip(":") if token[0].endswith("..") else token[0].rstrip(".:")
         form = _form(written)
         if form == "path" and _INTERPRETER.search(content[max(token.start() - 12, 0) : token.start()]):
@@ -220,6 +253,8 @@ def _in_code(span: str) -> tuple[tuple[int, str, str], ...]:
 @lru_cache(maxsize=_MOST_REMEMBERED)
 def _in_word(word: str) -> tuple[tuple[int, str, str], ...]:
     """The same for a run of prose with no space in it."""
+    if _COMPOUND.fullmatch(word):
+        return ((0, word, "word"),)
     found = []
     for token in _IN_PROSE.finditer(word) if "://" not in word else ():
         written = token[0].rstrip(".:-")

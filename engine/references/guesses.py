@@ -52,6 +52,10 @@ class Guesser:
                 return Guess(_spelling(*pairs[0], head, sign), kind)
         return None
 
+    def is_near(self, name: str) -> bool:
+        is_known = _letters(name) in self._by_letters or f"-{name}" in self._by_part
+        return is_known or name.partition("-")[2] in self._by_name or bool(self._respellings(name))
+
     def _holders(self, names: list[str], source: Referrer) -> list[tuple[str, Referrer]]:
         skills = ((name, skill) for name in names[:_MOST_COMPARED] for skill in self._by_name[name][:_MOST_COMPARED])
         return [pair for pair in skills if pair[1].id != source.id]

@@ -3,6 +3,7 @@
 import marshal
 import os
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
@@ -14,10 +15,11 @@ from skilllog.dsl import BadInput
 from ..files.cache import Cache, code_version, content_key
 from ..files.git import Checkout
 from ..repository import roles
-from ..repository.paths import below, folder_of, lineage
+from ..repository.paths import below, folder_of, join, lineage
 from ..repository.tree import FileTree
 
 _PROMPT_FOLDERS = ("agents", "commands")
+_PART_FILE = re.compile(r"/(?:SKILL|skill)\.md$|(?:agents|commands)/(?:[^/]++/)?[^/]+\.md$")
 
 
 class Removal(NamedTuple):
@@ -37,9 +39,17 @@ class History:
         commit = self._removed.get(path, self._folders.get(path))
         return None if commit is None or self._tree.has(".", path) else Removal(path, commit)
 
+    def of_path_from(self, folders: list[str], path: str) -> Removal | None:
+        """What a path led to from the first folder from which it led anywhere."""
+        if path.rstrip("/").rpartition("/")[2] not in self._last_steps:
+            return None
+        return next(filter(None, (self.of_path(join(each, path)) for each in folders)), None)
+
     def of_name(self, name: str, *, is_invoked: bool) -> Removal | None:
         """The last skill or agent of this name, or for `/name` the last command too. `a:b` may be `b` or `a-b`."""
         head, _, last = name.rpartition(":")
+        if not head and name not in self._parts and not is_invoked:
+            return None
         names = (name, last, f"{head}-{last}") if head else (name,)
         keys = (*names, *(f"/{each}" for each in names if is_invoked))
         return next(filter(None, (self.of_path(path) for key in keys for path in self._parts.get(key, ()))), None)
@@ -95,11 +105,15 @@ class History:
         return found
 
     @cached_property
+    def _last_steps(self) -> set[str]:
+        return {path.rpartition("/")[2] for path in (*self._removed, *self._folders)}
+
+    @cached_property
     def _parts(self) -> dict[str, list[str]]:
         found = defaultdict(list)
         for path in self._removed:
             folder, name = posixpath.split(path)
-            if not name.endswith(".md") or roles.precedence(path) >= roles.SET_ASIDE:
+            if not _PART_FILE.search(path) or roles.precedence(path) >= roles.SET_ASIDE:
                 continue
             if name.upper() == "SKILL.MD":
                 for count in (1, 2):

@@ -12,12 +12,14 @@ from ..repository.model import Document, Part, Referrer
 from ..repository.paths import below, folder_of
 from .guesses import Guess, Guesser
 from .resolver import Resolver, bare_name
+from .scanning import Mention
 
 _SKILL_FILE = re.compile(r"/(?:SKILL\.md)?$")
 _NAME_SHAPE = re.compile(r"(?=.*[a-z])[a-z0-9][\w-]{0,99}(?:[:/][a-z0-9][\w-]{0,99}){0,3}", re.IGNORECASE)
 # Ways in which a client or an installer says what kind of thing a name is.
 _KIND_PREFIX = re.compile(r"(?:skills?|agents?|commands?|project|user|prompts):")
-_MOST_NAMESAKES = 50
+_MAX_NAMESAKES = 50
+_ABOUT_SKILLS = re.compile(r"skills\b|\Askill\Z|related|see also|(?:well|best|pairs) with", re.IGNORECASE)
 _PROMPTS = ("agent", "command")
 _PREFERRED = {"agent": "agent", "spawn": "agent", "slash": "command"}
 
@@ -35,6 +37,10 @@ class NameResolver:
             guess = others.guess(name, source) if name and ":" not in name else None
         return guess and guess._replace(name=written.replace(name, guess.name, 1))
 
+    def is_near(self, name: str) -> bool:
+        """Whether a hyphenated name is a slip away from a part's, wherever it is written."""
+        return "-" in name and any(each.is_near(name) for each in (self._guesser, self._guessers["agent"]))
+
     def part(self, written: str, form: str, source: Document) -> Part | None:
         """The nearest agent, command or skill outside the roots that a name means, of those that the source can use."""
         usable = [each for each in self.named(written) if self._is_usable(each, source)]
@@ -48,8 +54,10 @@ class NameResolver:
     def named(self, written: str) -> list[Part]:
         """The parts that have a name, whether or not a given document can use them."""
         name = name_in(written)
+        if name.rpartition(":")[2] not in self._last_words:
+            return []
         found = self._layout.named(name) or self._layout.named(_KIND_PREFIX.sub("", name, count=1))
-        return found[:_MOST_NAMESAKES]
+        return found[:_MAX_NAMESAKES]
 
     def traits(self, written: str) -> Iterator[str]:
         """What the library shows about a name that fits no part."""
@@ -104,6 +112,10 @@ class NameResolver:
         return {kind: Guesser(each for each in placed if each.kind == kind) for kind in _PROMPTS}
 
     @cached_property
+    def _last_words(self) -> set[str]:
+        return {name.rpartition(":")[2] for each in self._layout.components.values() for name in each.by_name}
+
+    @cached_property
     def _plugins(self) -> set[str]:
         described = (plugin.name for each in self._layout.components.values() for plugin in each.packaging.plugins)
         return {*described, *(skill.plugin for skill in self._layout.skills if skill.plugin)}
@@ -141,3 +153,12 @@ def respellings(name: str) -> list[str]:
     """What a qualified name may stand for where a house drops or joins prefixes: `git:push` for `git-push`."""
     head, sign, last = name.rpartition("/" if "/" in name else ":")
     return [last, f"{head}-{last}"] if sign else []
+
+
+def is_under_skills(mention: Mention) -> bool:
+    """Whether the title of its column, or else of its list, announces skills."""
+    if title := mention.column_title:
+        return bool(_ABOUT_SKILLS.search(title.strip("* ")))
+    return bool(
+        _ABOUT_SKILLS.search(f"{' '.join(mention.headings)} {mention.lead if mention.group else mention.before}")
+    )

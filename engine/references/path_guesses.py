@@ -69,10 +69,11 @@ class PathGuesser:
     def _in_home(self, folder: str, home: str, path: str) -> Guess | None:
         if posixpath.basename(path).lower() in ("skill.md", "readme.md") or path.startswith("../"):
             return None
-        found = self._tree.folders.namesakes(self._tree.on_disk(home), path)
+        namesakes = self._tree.named(posixpath.basename(path))[:_MAX_NAMESAKES]
+        found = [each for each in namesakes if below(each, home)]
         if len(found) != 1:
             return None
-        meant = _relative(join(home, found[0]), folder)
+        meant = _relative(found[0], folder)
         is_plural = meant.replace("s/", "/") == path.removeprefix("./").replace("s/", "/")
         return Guess(meant, "plural" if is_plural else "moved")
 

@@ -129,9 +129,11 @@ class PathResolver:
 
     def _holder(self, folders: Iterable[str], path: str) -> str | None:
         depth = path.count("../")
-        # From a folder above, `../` would leave the tree.
-        inside = (each for each in folders if not depth or each in self._bases or each.count("/") + 1 > depth)
-        return next((folder for folder in inside if self._tree.has(folder, path)), None)
+        for folder in folders:
+            # From a folder above, `../` would leave the tree.
+            if (not depth or folder in self._bases or folder.count("/") >= depth) and self._tree.has(folder, path):
+                return folder
+        return None
 
     def _settle(self, mention: Mention, folders: list[str], path: str) -> bool:
         """Looks for a path from each folder in turn. With no folder to start from, nothing can be said of it."""

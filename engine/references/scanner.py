@@ -11,13 +11,12 @@ from ..repository import roles
 from ..repository.layout import Layout
 from ..repository.model import Document, Skill
 from ..repository.paths import folder_of
-from .names import NameResolver, is_name
+from .forms import EXACT_FORMS
+from .names import NameResolver, is_name, is_under_skills
 from .paths import PathResolver, is_file_path
 from .resolver import Resolver, bare_name, is_relative, resolve_reference
 from .scanning import Mention, Scan, is_local, scan_data
 
-_EXACT_FORMS = ("call", "spawn", "preload")
-_ABOUT_SKILLS = re.compile(r"skill|agent|related|see also|(?:well|best|pairs) with", re.IGNORECASE)
 # A dated note tells of its own day, and a hidden folder that is no client's holds a tool's state.
 _NO_GUIDE = re.compile(r"\b20\d\d-?\d\d-?\d\d|(?:^|/)(?:\.(?!claude/|github/|\./)[^/]++|generated|dist|vendor)/")
 _FRONT_MATTER = re.compile(r"---\r?\n.*?\n---[ \t\r]*+\n", re.DOTALL)
@@ -37,7 +36,7 @@ class ReferenceScanner:
     def __init__(self, layout: Layout, resolver: Resolver) -> None:
         self.layout, self.resolver, self.names = layout, resolver, NameResolver(layout, resolver)
         self._data: dict[str, bytes] = {}
-        self._facts: dict[str, DocumentFacts] = {}
+        self.resolved: dict[str, DocumentFacts] = {}
         self._skills: dict[str, list[Mention]] = {}
         self._may_name_skill = cache(self._has_known_word)
         self._may_name_part = cache(lambda written: bool(self.names.named(written)))
@@ -70,7 +69,8 @@ class ReferenceScanner:
 
     def scan(self, document: Skill | Document) -> Scan:
         """The scan of a document's body."""
-        self._read([document.body, document.description or ""])
+        if document.body not in self._data or (document.description or "") not in self._data:
+            self._read([document.body, document.description or ""])
         return Scan(document.body, self._data[document.body], document.body_line)
 
     def scan_texts(self, texts: Collection[str]) -> list[Scan]:
@@ -91,8 +91,8 @@ class ReferenceScanner:
 
     def skills_named(self, skill: Skill) -> list[Mention]:
         """What `of` gives as `skills`, for which no other file is read."""
-        if skill.id in self._facts:
-            return self._facts[skill.id].skills
+        if skill.id in self.resolved:
+            return self.resolved[skill.id].skills
         if skill.id not in self._skills:
             document = self.layout.document_of(skill)
             hits = ((scan, hit) for scan in self.scans(skill) for hit in scan.hits)
@@ -101,18 +101,19 @@ class ReferenceScanner:
         return self._skills[skill.id]
 
     def of(self, source: Skill | Document) -> DocumentFacts:
-        if source.id not in self._facts:
-            self._facts[source.id] = self._resolve(
+        if source.id not in self.resolved:
+            self.resolved[source.id] = self._resolve(
                 self.layout.document_of(source) if isinstance(source, Skill) else source
             )
-        return self._facts[source.id]
+        return self.resolved[source.id]
 
     def _read(self, texts: Iterable[str]) -> None:
         self._data |= cached_map("scan", scan_data, {text: None for text in texts if text not in self._data})
 
     def _resolve(self, document: Document) -> DocumentFacts:
-        hits = ((scan, hit) for scan in self.scans(document) for hit in scan.hits)
-        mentions = [*_in_fields(document), *(Mention(scan, hit) for scan, hit in hits if self._may_matter(*hit[1:3]))]
+        mentions, may_matter = list(_in_fields(document)), self._may_matter
+        for scan in self.scans(document):
+            mentions += [Mention(scan, hit) for hit in scan.hits if may_matter(hit[1], hit[2])]
         named = self._with_skills(document, [e for e in mentions if self._may_name_skill(e.written, e.form)])
         skill_of = {id(mention): skill for mention, skill in named}
         paths = PathResolver(document, self.layout.components[document.root], self._folders_named(document, named))
@@ -168,7 +169,11 @@ class ReferenceScanner:
         def may_matter(written: str, form: str) -> bool:
             if form == "link":
                 return is_local(written)
-            if is_file_path(written) or (is_name(written, form) and (form != "code" or "-" in written)):
+            if (
+                is_file_path(written)
+                if "." in written
+                else (form != "code" or "-" in written) and is_name(written, form)
+            ):
                 return True
             return self._may_name_skill(written, form) or self._may_name_part(written)
 
@@ -178,12 +183,10 @@ class ReferenceScanner:
 def _is_meant(mention: Mention) -> bool:
     """Whether what has a part's name means the part. A plain word that heads an item needs a title to say so."""
     if mention.markup == "block":
-        return mention.form in ("slash", *_EXACT_FORMS)
+        return mention.form in ("slash", *EXACT_FORMS)
     if mention.form != "item" or mention.markup in ("code", "link_text") or "-" in mention.written:
         return True
-    return bool(
-        _ABOUT_SKILLS.search(mention.column_title or " ".join((*mention.headings, mention.lead, mention.before)))
-    )
+    return is_under_skills(mention)
 
 
 def _other_skills(named: list[tuple[Mention, str]], document: Document) -> list[Mention]:

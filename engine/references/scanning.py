@@ -23,7 +23,7 @@ _SENTENCE_END = re.compile(
     r"[.!?](?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\d\.)[\"')*]*+\s++|[\u3002\uff01\uff1f]"
 )
 _MARKER = re.compile(r"\A[\s>]*+(?:(?:[-*+]|\d++[.)]|#++)\s++)?(?:\[[ x]\] )?")
-_LINE_BREAK = re.compile(r"\s*\n[\s>]*+")
+_LINE_BREAK = re.compile(r"[ \t\r]?\n[\s>]*+")
 _HEAD = re.compile(r"[\s>]*+(?:(?:[-*+]|\d++[.)]|#++) )?\W{0,8}")
 _HEADING_MARKS = re.compile(r"\A\s*+#++\s*+|\s#++\s*+\Z|\n\s*+[=-]++\s*+\Z")
 _INLINE_MARKUP = re.compile(r"[`*_\[<&\\]")
@@ -64,15 +64,16 @@ class Mention:
     Its `markup` is "code", "bold", "block", "link_text" or "".
     """
 
-    __slots__ = ("_line", "_outer", "candidates", "form", "markup", "scan", "start", "target", "written")
+    __slots__ = ("_line", "_outer", "_place", "candidates", "form", "markup", "scan", "start", "target", "written")
 
-    def __init__(self, scan: "Scan", hit: Hit) -> None:
+    def __init__(self, scan: "Scan", hit: Hit, target: str = "", line: int = -1, candidates: int = 0) -> None:
         self.scan = scan
         self.start, self.written, self.form, self.markup = hit[:4]
         self._outer = hit[4:]
-        self._line = -1
-        self.target = ""  # a part's id, or a file's path from the top
-        self.candidates = 0  # how many skills an ambiguous name fits
+        self._line = line
+        self._place: Passage | None = None
+        self.target = target  # a part's id, or a file's path from the top
+        self.candidates = candidates  # how many skills an ambiguous name fits
 
     @classmethod
     def in_field(cls, written: str, form: str, line: int) -> "Mention":
@@ -81,9 +82,11 @@ class Mention:
 
     def leading_to(self, target: str) -> "Mention":
         """A copy with a target, since a link into a skill leads both to the skill and to a file."""
-        copy = Mention(self.scan, (self.start, self.written, self.form, self.markup, *self._outer))
-        copy.target, copy._line = target, self.line
-        return copy
+        return Mention(self.scan, (self.start, self.written, self.form, self.markup, *self._outer), target, self.line)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        hit = self.start, self.written, self.form, self.markup, *self._outer
+        return Mention, (self.scan, hit, self.target, self._line, self.candidates)
 
     def __repr__(self) -> str:
         return f"<{self.form} {self.written!r} on line {self.line}>"
@@ -164,15 +167,18 @@ class Mention:
     @property
     def heading(self) -> str:
         """The nearest heading above it, unless that is the document's title."""
-        above = self.headings
-        return above[-1] if above else ""
+        return "".join(map(self.scan.opened.text_of, self._trail[-1:]))
 
     @property
     def headings(self) -> list[str]:
         """The headings that it stands under, the outermost first, less the document's title."""
+        return list(map(self.scan.opened.text_of, self._trail))
+
+    @property
+    def _trail(self) -> list[int]:
         opened = self.scan.opened
         number = bisect_right(opened.headings, opened.number_at(self._outer[0]), key=itemgetter(0))
-        return [opened.text_of(passage) for passage in opened.trails[number - 1]] if number else []
+        return opened.trails[number - 1] if number else []
 
     @property
     def lead(self) -> str:
@@ -196,7 +202,9 @@ class Mention:
 
     @property
     def _passage(self) -> Passage:
-        return self.scan.opened.passage_at(self._outer[0])
+        if self._place is None:
+            self._place = self.scan.opened.passage_at(self._outer[0])
+        return self._place
 
 
 class Scan:
@@ -204,6 +212,7 @@ class Scan:
 
     def __init__(self, text: str, data: bytes, first_line: int = 1, field: str = "") -> None:
         self.text, self.first_line, self.field, self._data = text, first_line, field, data
+        self._counted = 0, first_line
 
     @property
     def opened(self) -> "_Structure":
@@ -250,7 +259,13 @@ class Scan:
         return {*(each.anchor for each in self.headings), *(each.lower() for each in ids)}
 
     def line_at(self, offset: int) -> int:
-        return self.first_line + (0 if self.field else bisect_right(self.opened.line_starts, offset))
+        if self.field:
+            return self.first_line
+        # Lines are mostly asked for in order, so the count goes on from the last.
+        last, line = self._counted
+        line += self.text.count("\n", last, offset) - self.text.count("\n", offset, last)
+        self._counted = offset, line
+        return line
 
     def find(self, names: Collection[str]) -> list[Mention]:
         """Every place that has one of these names as a whole word: in plain words, code, comments and paths too.
@@ -313,7 +328,7 @@ class _Structure:
     """A scan's data, unpacked. It is many times the size of the text, so only the last few are kept."""
 
     def __init__(self, text: str, data: bytes) -> None:
-        self._text = text
+        self._text, self._titles = text, {-1: ""}
         self.hits: list[Hit]
         self.blocks: list[tuple[str, int, int]]
         self.hits, self._outline, self.blocks = marshal.loads(data)
@@ -336,10 +351,6 @@ class _Structure:
         return self._unpacked[2]
 
     @cached_property
-    def line_starts(self) -> list[int]:
-        return list(accumulate(len(line) + 1 for line in self._text.split("\n")))
-
-    @cached_property
     def trails(self) -> list[list[int]]:
         """For each heading: its passage, after those of the headings that it stands under."""
         found, above = [], dict[int, int]()
@@ -352,7 +363,7 @@ class _Structure:
     def tags(self) -> list[tuple[int, str]]:
         """Each offset at which the nearest open tag changes, and its name from there on."""
         found, open_tags = [], [""]
-        for tag in _TAG_LINE.finditer(self._text):
+        for tag in _TAG_LINE.finditer(self._text) if self._closed_tags else ():
             if self.passage_at(tag.start(2))[2] == "block":
                 continue
             if tag[1] and tag[2] == open_tags[-1]:
@@ -360,7 +371,7 @@ class _Structure:
             elif not tag[1] and tag[2] in self._closed_tags:
                 open_tags.append(tag[2])
                 found.append((tag.end(), tag[2]))
-                if (closing := self._text.find(f"</{tag[2]}>", tag.end(), self._line_end(tag.end()))) >= 0:
+                if (closing := self._text.find(f"</{tag[2]}>", tag.end(), self._text.find("\n", tag.end()))) >= 0:
                     open_tags.pop()
                     found.append((closing, open_tags[-1]))
                 continue
@@ -370,9 +381,6 @@ class _Structure:
     @cached_property
     def _closed_tags(self) -> set[str]:
         return set(re.findall(r"</([\w-]++)>", self._text))
-
-    def _line_end(self, offset: int) -> int:
-        return self.line_starts[bisect_right(self.line_starts, offset)]
 
     def number_at(self, offset: int) -> int:
         return bisect_right(self.passages, offset, key=itemgetter(0)) - 1
@@ -387,11 +395,12 @@ class _Structure:
         return passage if passage[1] <= following else (passage[0], following, *passage[2:])
 
     def text_of(self, number: int) -> str:
-        if number < 0:
-            return ""
-        start, end, layout, _, _ = self.passage_at(self.passages[number][0])
-        text = self._text[max(start, end - 2 * _REACH) : end]
-        return _LINE_BREAK.sub(" ", (_HEADING_MARKS if layout == "heading" else _MARKER).sub("", text).strip())
+        if number not in self._titles:
+            start, end, layout, _, _ = self.passage_at(self.passages[number][0])
+            marks = _HEADING_MARKS if layout == "heading" else _MARKER
+            text = marks.sub("", self._text[max(start, end - 2 * _REACH) : end])
+            self._titles[number] = _LINE_BREAK.sub(" ", text.strip())
+        return self._titles[number]
 
 
 _opened = lru_cache(maxsize=16)(_Structure)

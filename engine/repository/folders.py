@@ -52,7 +52,9 @@ class ListingCache:
                 self.listed[folder] = {**own, "": False}
 
     def has(self, folder: str, path: str) -> bool:
-        return self.spelling(folder, path) == path
+        first = path.partition("/")[0]
+        # Most paths that are asked about fail at their first step.
+        return (first in ("", ".", "..") or first in self.names_in(folder)) and self.spelling(folder, path) == path
 
     def spelling(self, folder: str, path: str) -> str | None:
         """The path in the letter case that it has on disk, if it is there in any."""
