@@ -42,8 +42,8 @@ def prefetch(session: Session, needed: Collection[str]) -> None:
     relations = map(session.program.bundled, _LIKENESS_INPUTS)
     alike = [cast("BulkInput", session.facts.input(each)) for each in relations if each.id in needed]
     alike = [each for each in alike if not each.is_computed]
-    if session.program.bundled("trait").id in needed:
-        jobs: list[Callable[[], Any]] = [session.graph.scanner.scan_all]
+    if (guess := session.program.bundled("guess")).id in needed:
+        jobs: list[Callable[[], Any]] = [session.facts.input(guess).rows]
         if alike and repository.usable_cores() > 1:
             jobs.append(lambda: [each.origins for each in alike])
         for found in repository.map_forked(operator.call, jobs)[1:]:

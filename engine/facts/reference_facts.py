@@ -36,8 +36,10 @@ class _Mentions(PerSkill):
 class _PerDocument:
     """Rows that start with a document's id, so that a question about one document scans no other."""
 
-    def __init__(self, graph: SkillGraph, stated: Callable[[Document], Lines]) -> None:
-        self._graph, self._stated = graph, stated
+    def __init__(
+        self, graph: SkillGraph, stated: Callable[[Document], Lines], prepare: Callable[[], None] | None = None
+    ) -> None:
+        self._graph, self._stated, self._prepare = graph, stated, prepare
 
     @cached_property
     def _index(self) -> RowSet:
@@ -45,7 +47,7 @@ class _PerDocument:
 
     def rows(self) -> Collection[Row]:
         scanner = self._graph.scanner
-        scanner.scan_all()
+        (self._prepare or scanner.scan_all)()
         return list({(id_, *rest): None for id_, each in scanner.scanned.items() for rest, _ in self._stated(each)})
 
     def matching(self, pattern: Pattern) -> Collection[Row]:
@@ -138,6 +140,9 @@ def _evidence_inputs(graph: SkillGraph) -> dict[str, Input]:
     """The facts on mentions that lead nowhere."""
     evidence = cache(lambda: references.Evidence(graph.scanner))
 
+    def gather_all() -> None:
+        evidence().gather_all()
+
     def per_miss(kinds: tuple[str, ...], rows: Callable[[references.Miss], Iterable[Row]]) -> Input:
         """Rows that start with a source, what it has written, and the line."""
 
@@ -147,7 +152,7 @@ def _evidence_inputs(graph: SkillGraph) -> dict[str, Input]:
                 line = each.mention.line
                 yield from (((each.written, float(line), *rest), line) for rest in rows(each))
 
-        return _PerDocument(graph, stated)
+        return _PerDocument(graph, stated, gather_all)
 
     def guesses(document: Document) -> Lines:
         misses = [each for kind in evidence().of(document) for each in kind]
@@ -164,14 +169,14 @@ def _evidence_inputs(graph: SkillGraph) -> dict[str, Input]:
                 yield (each.written, *folders), each.mention.line
 
     def removals() -> SourcedRows:
-        graph.scanner.scan_all()
+        gather_all()
         for document, miss, removal, age in evidence().removals():
             path = graph.file_fact(document.root, graph.layout.trees[document.root].from_root(removal.path))
             row = document.id, miss.written, float(miss.mention.line), path, removal.commit[:_SHORT_COMMIT], age
             yield row, "git's history"
 
     def habits() -> SourcedRows:
-        graph.scanner.scan_all()
+        gather_all()
         return (
             ((prefix, *map(float, counts)), "all documents")
             for prefix, *counts in references.prefix_habits(graph.scanner)
@@ -189,8 +194,8 @@ def _evidence_inputs(graph: SkillGraph) -> dict[str, Input]:
         "surroundings": per_miss(everything, lambda miss: [miss.surroundings]),
         "peers": per_miss(everything, lambda miss: [(e.scope, float(e.found), float(e.missed)) for e in miss.peers]),
         "prefix": per_miss(everything, lambda miss: [(miss.prefix,)] if miss.prefix else []),
-        "guess": _PerDocument(graph, guesses),
-        "displaced": _PerDocument(graph, displacements),
+        "guess": _PerDocument(graph, guesses, gather_all),
+        "displaced": _PerDocument(graph, displacements, gather_all),
         "removed": BulkInput(removals),
         "habit": BulkInput(habits),
         "shallow_clone": BulkInput(shallow_clones),

@@ -95,21 +95,23 @@ class Checkout:
                 if kind == b"blob":
                     yield name, data
 
-    def deletions(self) -> dict[str, str]:
-        """The last commit that deleted or moved each path, on HEAD's own line of commits. The latest come first."""
+    def deletions(self) -> tuple[dict[str, str], dict[str, str]]:
+        """By path: the last commit on HEAD's own line that took it away, latest first, and where it went as it was."""
         commits = self._output("rev-list", "--first-parent", "--parents", f"--max-count={_MAX_COMMITS}", "HEAD").text
         pairs = _lines([" ".join(line.split()[:2]) for line in commits.splitlines()])
-        answer = self._run(
-            "diff-tree", "--stdin", "-r", "-z", "--no-renames", "--diff-filter=D", "--name-status", given=pairs
-        )
-        found: dict[str, str] = {}
-        records, commit = iter(answer.names), ""
+        # Only exact moves are looked for, since those need no file to be read.
+        options = "--stdin", "-r", "-z", "-M100%", "--diff-filter=DR", "--name-status"
+        deleted: dict[str, str] = {}
+        moved: dict[str, str] = {}
+        records, commit = iter(self._run("diff-tree", *options, given=pairs).names), ""
         for record in records:
-            if record == "D":
-                found.setdefault(next(records, ""), commit)
-            else:
+            if record not in ("D", "R100"):
                 commit = record
-        return found
+                continue
+            path, new = next(records, ""), next(records, "") if record == "R100" else ""
+            if deleted.setdefault(path, commit) == commit and new:
+                moved[path] = new
+        return deleted, moved
 
     def submodule(self, path: str) -> Checkout | None:
         """The repository of a submodule that is checked out, or that has been removed since it was."""

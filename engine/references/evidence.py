@@ -92,7 +92,7 @@ class Evidence:
             scanner.resolved |= facts
             # A cached report must depend on all that the other processes looked at.
             layout.folders.take(listed)
-            layout.contents.seen |= seen | layout.contents.seen
+            layout.contents.seen = seen | layout.contents.seen
 
     @cached_property
     def histories(self) -> dict[Path, History]:
@@ -134,7 +134,17 @@ class Evidence:
             if removal or peers or self._may_be_part(each, name, traits):
                 guess = None if each.candidates else names.guess(each.written, document, form)
                 traits = traits.union(_traits_of(each), _traits_of_name(each))
-                yield Miss(each.written, form, each, _surroundings(each), traits, guess, removal, peers, name_prefix(each.written))
+                yield Miss(
+                    each.written,
+                    form,
+                    each,
+                    _surroundings(each),
+                    traits,
+                    guess,
+                    removal,
+                    peers,
+                    name_prefix(each.written),
+                )
 
     def _may_be_part(self, mention: Mention, name: str, traits: Set[str]) -> bool:
         """Whether anything speaks for a name being a part's. Most are keys, values and tools, and would swamp rules."""
@@ -171,7 +181,9 @@ class Evidence:
                 if not (guess or removal):
                     continue
             else:
-                guess = guesser.guess(start, home, path, each.written, is_link=is_link and not anchor)
+                now = history.successor(removal.path) if removal else None
+                origin = _start_of(removal.path, path) if removal and now and is_text and path[0] != "." else start
+                guess = guesser.guess(origin, home, path, each.written, is_link=is_link and not anchor, now=now)
             traits = {*_traits_of(each), *self._traits_of_path(document, each, start, path)}
             if anchor:
                 traits.add(f"{anchor}_folder")
@@ -181,7 +193,9 @@ class Evidence:
                 traits.add("was_own")
             # What follows a skill's own variable is quoted alone, as baselines have it.
             written = path if anchor == "skill" else each.written
-            yield Miss(written, each.form, each, _surroundings(each), traits, guess, removal, peers, path_prefix(written))
+            yield Miss(
+                written, each.form, each, _surroundings(each), traits, guess, removal, peers, path_prefix(written)
+            )
 
     def _traits_of_path(self, document: Document, mention: Mention, start: str, path: str) -> Iterator[str]:
         tree = self._layout.trees[document.root]

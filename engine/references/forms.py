@@ -41,21 +41,16 @@ _POINTED = [
     for end, verb in (("ee", "[Ss]ee"), ("se", "[Uu]se"))
 ]
 # The word for a kind of part, in the main languages. A search for a pattern that starts with plain letters is fast.
+_AGENT = r"gent(?:(?<=\s[Aa]gent)|(?<=\s[Ss]ubagent)|(?<=\s[Ss]ub-agent))\b(?!-)"
 _KIND_WORDS = {
     "skill": (r"kill(?<=\s[Ss]kill)\b(?!-)", "スキル", "技能", "스킬", "навык"),
-    "agent": (
-        r"gent(?:(?<=\s[Aa]gent)|(?<=\s[Ss]ubagent)|(?<=\s[Ss]ub-agent))\b(?!-)",
-        "エージェント",
-        "智能体",
-        "에이전트",
-    ),
+    "agent": (_AGENT, "エージェント", "智能体", "에이전트", "агент"),
 }
 _KIND_PATTERNS = [(kind, re.compile(word)) for kind, words in _KIND_WORDS.items() for word in words]
-_KIND_AFTER = re.compile(
-    r"[`*\"'\u201d]*+ ?の?[\w-]{0,5}?(?:" + "|".join(f"(?P<{k}>{'|'.join(w)})" for k, w in _KIND_WORDS.items()) + ")"
-)
+_ANY_KIND = "|".join(f"(?P<{kind}>{'|'.join(words)})" for kind, words in _KIND_WORDS.items())
+_KIND_AFTER = re.compile(rf"[`*\"'\u201d]*+ ?の?[A-Za-z-]{{0,5}}?(?:{_ANY_KIND})")
 _NAME_BEFORE = re.compile(
-    r"(?<![\w-])(?P<the>[Tt]he\s++)?[`*\"'\u201c]*+(?P<name>[a-z0-9][\w-]*+)[`*\"'\u201d]*+\s*+\Z", re.ASCII
+    r"(?<![\w-])(?P<the>[Tt]he\s++)?[`*\"'\u201c]*+(?P<name>[a-z0-9][\w-]*+)[`*\"'\u201d]*+\s*+の?\Z", re.ASCII
 )
 _NAMED_NEXT = re.compile(r"(?: named| called)? `")
 _CALLS = {
@@ -193,15 +188,11 @@ class _Finder:
                 continue
             if (named := _NAMED_NEXT.match(text, word.end())) and named.end() in self._found:
                 self._mark(named.end(), self._found[named.end()][1], form)
-            # An English pattern starts inside its word, and Japanese may put a particle before it.
-            end = (
-                text.rfind(" ", 0, word.start())
-                if word[0].isascii()
-                else word.start() - (text[word.start() - 1] == "の")
-            )
-            end = max(end, text.rfind("\n", max(end, 0), word.start()))
-            reach = text.rfind(" ", max(end - _LONGEST_NAME, 0), end - 1)
-            if before := _NAME_BEFORE.search(text, max(reach - len("the"), end - _LONGEST_NAME, 0), max(end, 0)):
+            reach, end = max(word.start() - _LONGEST_NAME, 0), word.start()
+            if word[0].isascii():  # its pattern starts inside the word
+                end = max(text.rfind(" ", reach, end), text.rfind("\n", reach, end), reach)
+            reach = max(text.rfind(" ", reach, max(end - 1, 0)) - len("the"), reach)
+            if before := _NAME_BEFORE.search(text, reach, end):
                 start, name = before.start("name"), before["name"]
                 if start in self._found or before["the"] or "-" in name:
                     self._mark(start, name, form)

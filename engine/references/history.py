@@ -15,9 +15,10 @@ from skilllog.dsl import BadInput
 from ..files.cache import Cache, code_version, content_key
 from ..files.git import Checkout
 from ..repository import roles
-from ..repository.paths import below, folder_of, join, lineage
+from ..repository.paths import below, folder_of, join, lineage, nearest
 from ..repository.tree import FileTree
 
+_MAX_MOVES = 8
 _PROMPT_FOLDERS = ("agents", "commands")
 _PART_FILE = re.compile(r"/(?:SKILL|skill)\.md$|(?:agents|commands)/(?:[^/]++/)?[^/]+\.md$")
 
@@ -54,6 +55,16 @@ class History:
         keys = (*names, *(f"/{each}" for each in names if is_invoked))
         return next(filter(None, (self.of_path(path) for key in keys for path in self._parts.get(key, ()))), None)
 
+    def successor(self, path: str) -> str | None:
+        """Where a removed file or folder is today, by the moves that git records."""
+        for _ in range(_MAX_MOVES):
+            if (moved := nearest(path, self._moves)) is None:
+                return None
+            path = join(self._moves[moved], below(path, moved) or ".")
+            if self._tree.has(".", path):
+                return path
+        return None
+
     def widest(self, removal: Removal) -> Removal:
         """The outermost folder that went with a file, or else the file."""
         gone = [each for each in lineage(removal.path) if self.of_path(each) == (each, removal.commit)]
@@ -74,24 +85,39 @@ class History:
         return self._tree.contents.probe("head", self._tree.top) if is_repository else ""
 
     @cached_property
-    def _removed(self) -> dict[str, str]:
-        """Each path that a commit deleted, the latest first. Before them are HEAD's own, which the disk may lack."""
-        try:
-            return self._read() if self._head else {}
-        except BadInput:  # history is optional evidence, so a damaged repository gives none
-            return {}
-
-    def _read(self) -> dict[str, str]:
+    def _log(self) -> tuple[set[str], dict[str, str], dict[str, str]]:
+        """HEAD's files, the commit that deleted each other path, and the new place of each that was moved."""
+        if not self._head:
+            return set(), {}, {}
         cache, key = Cache("history"), content_key(code_version(), self._head)
-        if saved := cache.get(key):
-            tracked, deleted = marshal.loads(saved)
-        else:
-            tracked, deleted = {each.path for each in self._checkout.entries("HEAD")}, self._checkout.deletions()
-            cache.put(key, marshal.dumps((tracked, deleted)))
+        try:
+            data = cache.get(key)
+            if data is None:
+                tracked = {each.path for each in self._checkout.entries("HEAD")}
+                cache.put(key, data := marshal.dumps((tracked, *self._checkout.deletions())))
+        except BadInput:  # history is optional evidence, so a damaged repository gives none
+            return set(), {}, {}
+        tracked, deleted, moved = marshal.loads(data)
+        return tracked, deleted, moved
+
+    @cached_property
+    def _moves(self) -> dict[str, str]:
+        """The moves of files, and those of their folders, which took along the files that changed on the way."""
+        moves = dict(self._log[2])
+        for old, new in self._log[2].items():
+            while "/" in old and posixpath.basename(old) == posixpath.basename(new):
+                old, new = folder_of(old), folder_of(new)
+                if old not in moves and not self._tree.has(".", old):
+                    moves[old] = new
+        return moves
+
+    @cached_property
+    def _removed(self) -> dict[str, str]:
+        """The commit that removed each path, the latest first. Before them are HEAD's own that the disk lacks."""
+        tracked, deleted, _ = self._log
         on_disk = self._tree.paths
         lacking = [each for each in tracked if each not in on_disk and not os.path.lexists(self._tree.on_disk(each))]
-        if lacking:
-            lacking = [each for each in lacking if each not in self._checkout.left_out]
+        lacking = sorted(each for each in lacking if each not in self._checkout.left_out)
         return dict.fromkeys(lacking, "") | {path: commit for path, commit in deleted.items() if path not in tracked}
 
     @cached_property

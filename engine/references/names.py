@@ -159,6 +159,5 @@ def is_under_skills(mention: Mention) -> bool:
     """Whether the title of its column, or else of its list, announces skills."""
     if title := mention.column_title:
         return bool(_ABOUT_SKILLS.search(title.strip("* ")))
-    return bool(
-        _ABOUT_SKILLS.search(f"{' '.join(mention.headings)} {mention.lead if mention.group else mention.before}")
-    )
+    titles = *mention.headings, mention.lead if mention.group else mention.before
+    return bool(_ABOUT_SKILLS.search(" ".join(titles)))

@@ -26,18 +26,28 @@ class PathGuesser:
     def spelling(self, folder: str, path: str) -> str | None:
         return self._tree.folders.spelling(self._tree.on_disk(folder), path)
 
-    def guess(self, folder: str, home: str, path: str, written: str, *, is_link: bool) -> Guess | None:
-        """What to write in the place of `written`, which holds the path."""
-        own, other = self._in_home(folder, home, path), self._relocated(folder, path, is_link=is_link)
-        # Three steps that agree say more than one name does.
-        guess = self._respelt(folder, path) or (self._from_above(folder, path) if is_link else None)
-        guess = guess or (other or own if path.count("/") > 1 else own or other) or self._misspelt(folder, path)
-        if guess and guess.slip in ("moved", "relocated") and is_link:
+    def guess(self, folder: str, home: str, path: str, written: str, *, is_link: bool, now: str | None) -> Guess | None:
+        """What to write in the place of `written`, which holds the path. `now` is where git says its file went."""
+        guess = self._respelt(folder, path)
+        if now and not guess:
+            slash = "/" if path.endswith("/") else ""
+            guess = Guess(_relative(now, folder) + slash, "renamed")
+        guess = (
+            guess
+            or (self._from_above(folder, path) if is_link else None)
+            or self._namesake(folder, home, path, is_link)
+        )
+        if guess and guess.slip in ("renamed", "moved", "relocated") and is_link:
             guess = guess._replace(move=_move(join(folder, path), join(folder, guess.name)))
         if guess and path in written:
             return guess._replace(name=written.replace(path, valid_unicode(guess.name), 1))
         # A link may have escapes such as %20.
         return guess and guess._replace(name=quote(guess.name, errors="surrogateescape") + link_ending(written))
+
+    def _namesake(self, folder: str, home: str, path: str, is_link: bool) -> Guess | None:
+        own, other = self._in_home(folder, home, path), self._relocated(folder, path, is_link=is_link)
+        # Three steps that agree say more than one name does.
+        return (other or own if path.count("/") > 1 else own or other) or self._misspelt(folder, path)
 
     def _respelt(self, folder: str, path: str) -> Guess | None:
         if spelling := self.spelling(folder, path):

@@ -169,11 +169,9 @@ class ReferenceScanner:
         def may_matter(written: str, form: str) -> bool:
             if form == "link":
                 return is_local(written)
-            if (
-                is_file_path(written)
-                if "." in written
-                else (form != "code" or "-" in written) and is_name(written, form)
-            ):
+            if "." in written and is_file_path(written):
+                return True
+            if (form != "code" or "-" in written) and is_name(written, form):
                 return True
             return self._may_name_skill(written, form) or self._may_name_part(written)
 

@@ -10,7 +10,6 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Hashable
 from functools import cached_property, lru_cache
-from itertools import accumulate
 from operator import itemgetter
 from typing import Any, NamedTuple
 

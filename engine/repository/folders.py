@@ -1,9 +1,7 @@
 """Which files are on disk, by their exact names, on file systems that ignore letter case too."""
 
 import os
-import posixpath
-from collections.abc import Iterator, Mapping
-from itertools import islice
+from collections.abc import Mapping
 from pathlib import Path
 
 from .paths import real_path
@@ -11,7 +9,6 @@ from .paths import real_path
 # By each folder's path: its names, and whether each is a folder and no link.
 Listings = Mapping[str, Mapping[str, bool]]
 
-_MOST_FOLDERS_SEARCHED = 200
 _MOST_STEPS = 64
 
 
@@ -71,12 +68,6 @@ class ListingCache:
                 folder = self._parent(folder) if step == ".." else f"{folder}/{steps[number]}"
         return "/".join(steps)
 
-    def namesakes(self, folder: str, path: str) -> list[str]:
-        """The files and folders below `folder` that have the path's last name."""
-        wanted = posixpath.basename(path.rstrip("/")).casefold()
-        below = islice(self._folders_below(folder), _MOST_FOLDERS_SEARCHED)
-        return [inner + name for inner in below for name in self._inner(folder, inner) if name.casefold() == wanted]
-
     def _parent(self, folder: str) -> str:
         """The folder above, under one name: every skill's `..` is one folder, which must not be listed for each."""
         return os.path.dirname(folder) if folder in self._walked else real_path(f"{folder}/..")  # noqa: PTH120
@@ -87,13 +78,3 @@ class ListingCache:
             for name in self.names_in(folder):
                 names.setdefault(name.casefold(), []).append(name)
         return self._by_folded[folder]
-
-    def _inner(self, folder: str, inner: str) -> Mapping[str, bool]:
-        return self.names_in(f"{folder}/{inner}".rstrip("/"))
-
-    def _folders_below(self, folder: str) -> Iterator[str]:
-        waiting = [""]
-        for inner in waiting:
-            yield inner
-            names = self._inner(folder, inner).items()
-            waiting += [f"{inner}{name}/" for name, is_folder in names if is_folder and not name.startswith(".")]

@@ -174,3 +174,16 @@ def test_links_that_one_move_broke_share_a_cause_and_have_sure_targets(make_libr
     assert library.query('cause("broken_link", _, _, Cause)') == [{"Cause": "what these look for in . is in new"}]
     targets = [row["Meant"] for row in library.query("sure_target(_, _, _, Meant)")]
     assert sorted(targets) == ["../new/old/b/notes/a.md", "../new/old/b/notes/b.md"]
+
+
+def test_a_link_follows_the_move_that_git_records_and_not_a_namesake(make_library, skill_text):
+    files = {"a/SKILL.md": skill_text("a", "See [it](notes/deep/x.md) and [it](notes/y.md)."), "a/notes/y.md": "Why."}
+    root = make_library({"b": ""}, files | {"a/notes/deep/x.md": "One.", "b/notes/deep/x.md": "Other."})
+    git(root, "init")
+    commit(root)
+    git(root, "mv", "a/notes", "a/docs")
+    (root / "a/docs/deep/x.md").write_text("Changed on the way.")
+    commit(root)
+    library = Library.open(root)
+    assert {row["Meant"] for row in library.query("sure_target(_, _, _, Meant)")} == {"docs/deep/x.md", "docs/y.md"}
+    assert library.query('cause("broken_link", _, _, C)') == [{"C": "what these look for in a/notes is in a/docs"}]
