@@ -18,8 +18,24 @@ _PROMPTS = ("skill", "agent", "command", "rule")
 # Claude Code runs these wherever they stand, even in a code block.
 _LOAD_COMMAND = re.compile(r"(?<!\S)!`([^`\n]++)`|^```!\n([^`]++)```", re.MULTILINE)
 _TOOL_KEYS = ("tools", "disallowedTools", "allowed-tools")
-_TOOL = re.compile(
-    r"\b(?:Read|Write|Edit|NotebookEdit|Bash|Grep|Glob|WebFetch|WebSearch|Skill|Agent|Task|mcp__\w[\w-]*__\w[\w-]*)\b"
+# A pattern that starts with fixed text is many times faster than one of alternatives.
+_TOOLS = (
+    "Read",
+    "Write",
+    "Edit",
+    "NotebookEdit",
+    "Bash",
+    "Grep",
+    "Glob",
+    "WebFetch",
+    "WebSearch",
+    "Skill",
+    "Agent",
+    "Task",
+)
+_TOOL_PATTERNS = [re.compile(rf"{tool}\b") for tool in (*_TOOLS, r"mcp__\w[\w-]*__\w[\w-]*")]
+_VERB_OF_USE = re.compile(
+    r"\b(?:us(?:e|ing)|call|invoke|run|with|via|through)\s(?:the\s|your\s)?[`*]*\Z", re.IGNORECASE
 )
 _GLOB_KEYS = ("paths", "globs", "applyTo")
 # A comma between braces is a part of the glob.
@@ -156,15 +172,18 @@ def _rule_globs(graph: SkillGraph) -> SourcedRows:
 def _tool_mentions(graph: SkillGraph) -> SourcedRows:
     for file, document in _prompts(graph):
         limits = [field for field in document.fields if field.key in _TOOL_KEYS]
-        given = {tool for field in limits if field.key != "disallowedTools" for tool in _TOOL.findall(field.value)}
-        if limits and (tools := set(_TOOL.findall(document.body)) - given):
-            for each in graph.scanner.scan(document).find(tools):
-                if each.layout != "block" and (each.markup == "code" or _may_name_tool(each.before, each.after)):
-                    before = f"{each.before}`" if each.markup == "code" else each.before
-                    row = file, each.written, float(each.line), before, each.after, f"{each.heading} {each.lead}"
-                    yield row, Location(file, each.line)
+        given = " ".join(field.value for field in limits if field.key != "disallowedTools")
+        used = _tools_used(document.body, set(re.findall(r"[\w-]+", given))) if limits else {}
+        for each in graph.scanner.scan(document).find(set(used.values())) if used else ():
+            if each.layout != "block":
+                form = "named" if each.start not in used else "used as code" if each.markup == "code" else "used"
+                row = file, each.written, float(each.line), form, each.before, each.after, f"{each.heading} {each.lead}"
+                yield row, Location(file, each.line)
 
 
-def _may_name_tool(before: str, after: str) -> bool:
-    """Whether a word such as "Read" is more than the verb that starts a sentence, which most are."""
-    return any(map(str.isalpha, before)) or after.lstrip("* ").startswith("tool")
+def _tools_used(body: str, given: set[str]) -> dict[int, str]:
+    """The tools, other than those given, that follow a verb such as "use", by their offsets."""
+    found = (match for pattern in _TOOL_PATTERNS for match in pattern.finditer(body) if match[0] not in given)
+    return {
+        each.start(): each[0] for each in found if _VERB_OF_USE.search(body, max(each.start() - 24, 0), each.start())
+    }
