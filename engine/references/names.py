@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ..repository import roles
-from ..repository.dependency_names import split_dependency
+from ..repository.identity import split_dependency
 from ..repository.layout import Layout
 from ..repository.model import Document, Part, Referrer
 from ..repository.paths import below, folder_of

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Protocol
 from urllib.parse import unquote
 
-from ..repository.dependency_names import DependencyName, split_dependency
-from ..repository.identity import qualified_name
+from ..repository.identity import DependencyName, qualified_name, split_dependency
 from ..repository.model import Referrer, Skill
 from ..repository.paths import join, lineage
 from ..repository.roles import SET_ASIDE, precedence

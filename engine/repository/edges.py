@@ -6,7 +6,7 @@ from contextlib import suppress
 from difflib import get_close_matches
 from functools import lru_cache
 
-from .dependency_names import split_dependency
+from .identity import split_dependency
 from .markdown.yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, YamlReader, is_null
 from .model import EDGE_TYPES, DeclaredEdge, EdgeType, Report
 

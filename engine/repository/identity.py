@@ -1,15 +1,20 @@
-"""Gives each skill its id: twins within a repository, shadowing across roots."""
+"""Skills' names and ids: twins within a repository, shadowing across roots, and a dependency's owner and version."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from .discovery import Place
 from .files import valid_unicode
 from .model import Problem, Skill
 from .paths import below, join, real_path
 from .plugins import Plugins
+
+_VERSION = re.compile(r"(?<=.)@(?:latest|(?:[~^<>=!*]|v?\d)[^/@]*+)\Z")
+_OWNER = re.compile(r"\w[\w.-]*+/(?=[^/.:@][^/:@]*+\Z)(?!(?i:skill\.md)\Z)")
 
 
 class Surroundings:
@@ -80,3 +85,22 @@ def _as_twin(skill: Skill, path: str, taken: set[str]) -> Skill:
         twin_id += "~"
     taken.add(twin_id)
     return replace(skill, id=twin_id)
+
+
+class DependencyName(NamedTuple):
+    """A dependency's name in its parts.
+
+    Joined, the parts are what was written: `owner` ends with its `/`, and `version` starts with its `@`.
+    """
+
+    owner: str
+    name: str
+    version: str
+
+
+def split_dependency(written: str) -> DependencyName:
+    """Splits a dependency by its form alone. A path looks like `owner/slug`, and a twin's id like `name@version`."""
+    version = found[0] if (found := _VERSION.search(written)) else ""
+    rest = written.removesuffix(version)
+    owner = found[0] if (found := _OWNER.match(rest)) else ""
+    return DependencyName(owner, rest.removeprefix(owner), version)
