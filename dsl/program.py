@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 from . import syntax
-from .clauses import Absent, Body, Clause, Term, Var, atoms_of, is_impossible
+from .clauses import Absent, Body, Clause, Term, Var, atoms_of, is_equation, is_impossible
 from .diagnostics import Diagnostic, Severity, did_you_mean
 from .source import Span
 from .values import Row, Value, as_literal, as_text
@@ -46,9 +46,14 @@ class Condition:
         return is_equation and {type(part) for part in self.node.parts} == {syntax.Variable, syntax.Comprehension}
 
     @property
+    def takes_an_arm(self) -> bool:
+        """Whether it only makes an arm's value that of its choice."""
+        return self.result is not None and is_equation(self.literals[-1])
+
+    @property
     def is_trivial(self) -> bool:
         """Whether it only compares values for equality, so that filled in it reads `"a" = "a"` or `"a" != "b"`."""
-        return all(map(_is_plain, self.node.walk()))
+        return self.takes_an_arm or all(map(_is_plain, self.node.walk()))
 
 
 def _is_plain(node: syntax.Node) -> bool:

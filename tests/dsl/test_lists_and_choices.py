@@ -94,6 +94,14 @@ def test_a_proof_shows_why_an_arm_was_taken_and_nothing_trivial():
     assert steps == ['good("b")', 'grade("b", "linked to c")', 'score("b", 2)', "not 2 < 2", 'link("b", "c")']
 
 
+def test_a_failed_proof_shows_which_arm_was_taken_instead():
+    rules = compiled(WORLD)
+    with closing(Evaluator(rules.program, NoFacts())) as evaluator:
+        steps = [step for _, step in explain(evaluator, rules.query('grade("c", "low")')).outline()]
+    assert [step.text for step in steps if "is chosen" in step.note] == ['"other"']
+    assert [step.text for step in steps if step.holds and " = " in step.text] == []
+
+
 def test_the_layout_is_kept_and_nothing_is_warned_of():
     assert format_rules(Source("main.skl", WORLD)) == WORLD
     assert compiled(WORLD).program.warnings == ()

@@ -77,7 +77,8 @@ class _Failures:
                 # One failure is enough to fail the rule, so only the first is followed further down.
                 failed[condition] = self._failure(condition, met, given, span, 0 if failed else depth)
         steps = {condition: self._met(condition, example) for condition in met} | failed
-        return [steps.get(each) or Step(self._prover.text(each, given), None, note="not tried") for each in branch]
+        listed = (each for each in branch if each in failed or not each.takes_an_arm)
+        return [steps.get(each) or Step(self._prover.text(each, given), None, note="not tried") for each in listed]
 
     def _met(self, condition: Condition, values: Values) -> Step:
         step = self._prover.condition(condition, values)
@@ -98,6 +99,8 @@ class _Failures:
             )
         if condition.denies:
             step.because = self._prover.first_branch(condition.denies, values, span) or []
+        elif condition.takes_an_arm:
+            notes.append("this is chosen, and is not the value asked for")
         elif atom and len(tried) == 1:
             notes.append(self._unmatched(step, condition, atom, values, depth))
         elif atom and self._answers.program.relations[atom.relation].rules:
