@@ -78,9 +78,11 @@ def _namesakes(components: Components) -> Iterator[list[str]]:
     return (paths for paths in groups.values() if len(paths) > 1)
 
 
-def _rank(path: str, components: Components) -> tuple[int, bool, int, str]:
-    tree = components.tree
-    return roles.precedence(path), tree.ignore_rules.ignores(path), path.count("/"), path
+def _rank(path: str, components: Components) -> tuple[bool, bool, int, bool, int, str]:
+    """The lowest is the original. What says that it is generated is none, though it lies under `src`."""
+    standing, is_marked = roles.precedence(path), roles.is_generated(components.documents[path].body)
+    is_ignored = components.tree.ignore_rules.ignores(path)
+    return standing >= roles.SET_ASIDE, is_marked, standing, is_ignored, path.count("/"), path
 
 
 def _as_copy(path: str, other: str, components: Components) -> Copy | None:

@@ -187,3 +187,10 @@ def test_a_link_follows_the_move_that_git_records_and_not_a_namesake(make_librar
     library = Library.open(root)
     assert {row["Meant"] for row in library.query("sure_target(_, _, _, Meant)")} == {"docs/deep/x.md", "docs/y.md"}
     assert library.query('cause("broken_link", _, _, C)') == [{"C": "what these look for in a/notes is in a/docs"}]
+
+
+def test_a_fault_is_reported_in_the_source_of_a_generated_tree(make_library, skill_text):
+    body = "See [it](gone.md)."
+    files = {".claude/skills/a/SKILL.md": body, "src/skills/a/SKILL.md": f"<!-- Generated. Do not edit. -->\n\n{body}"}
+    root = make_library({}, {path: skill_text("a", text) for path, text in files.items()})
+    assert [each.path for each in warnings_in(root, "broken_link")] == [".claude/skills/a/SKILL.md"]
