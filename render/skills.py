@@ -6,7 +6,7 @@ from rich.text import Text
 
 from skilllog.engine.edits import ShownEdge
 from skilllog.engine.exchange import ToolChange
-from skilllog.engine.repository import Contract, Slot, SlotDetail, ToolContract
+from skilllog.engine.repository import Contract, Slot, SlotDetail
 from skilllog.engine.views import MapEdge, PartDetails
 from skilllog.operations import SkillDetails
 
@@ -67,10 +67,9 @@ def contract_parts(contract: Contract) -> Iterator[tuple[str, str]]:
     """Each key that the contract has, with its value in words."""
     if contract.goal is not None:
         yield "goal", contract.goal
-    tool = contract if isinstance(contract, ToolContract) else ToolContract(contract.file, {})
-    if tool.effect is not None:
-        yield "effect", tool.effect
-    details: dict[tuple[str, str], SlotDetail] = {(each.side, each.slot): each for each in tool.details}
+    if contract.effect is not None:
+        yield "effect", contract.effect
+    details: dict[tuple[str, str], SlotDetail] = {(each.side, each.slot): each for each in contract.details}
     for key, slots in (("inputs", contract.inputs), ("outputs", contract.outputs)):
         if slots is not None:
             yield key, ", ".join(slot_text(slot) + _remarks(details.get((key, slot.name))) for slot in slots) or "none"
@@ -79,8 +78,8 @@ def contract_parts(contract: Contract) -> Iterator[tuple[str, str]]:
     for key in ("params", "requires", "adds", "removes", "validators", "failure_modes"):
         if (entries := getattr(contract, key)) is not None:
             yield key, "; ".join(entry.text for entry in entries) or "none"
-    if tool.wants is not None:
-        yield "wants", "; ".join(entry.text for entry in tool.wants) or "none"
+    if contract.wants is not None:
+        yield "wants", "; ".join(entry.text for entry in contract.wants) or "none"
 
 
 def _remarks(detail: SlotDetail | None) -> str:

@@ -6,7 +6,7 @@ from hashlib import blake2b
 from skilllog.dsl import Location, Row
 
 from ..graph import SkillGraph
-from ..repository import Contract, Entry, SlotDetail, ToolContract, normal_form, single_spaced
+from ..repository import Contract, Entry, SlotDetail, normal_form, single_spaced
 from .inputs import BulkInput, Input, Lines, PerSkill, SourcedRows
 
 
@@ -14,18 +14,20 @@ def contract_inputs(graph: SkillGraph) -> dict[str, Input]:
     def in_contract(stated: Callable[[Contract], Lines]) -> PerSkill:
         return PerSkill(graph, lambda skill: stated(skill.contract) if skill.contract else (), in_contract=True)
 
-    def in_tool(stated: Callable[[ToolContract], Lines]) -> PerSkill:
-        return in_contract(lambda contract: stated(contract) if isinstance(contract, ToolContract) else ())
-
     def per_slot(stated: Callable[[SlotDetail], Iterable[Row]]) -> PerSkill:
-        return in_tool(
-            lambda tool: (((each.side, each.slot, *row), each.line) for each in tool.details for row in stated(each))
+        return in_contract(
+            lambda contract: (
+                ((each.side, each.slot, *row), each.line) for each in contract.details for row in stated(each)
+            )
         )
 
     def per_input(stated: Callable[[SlotDetail], Iterable[Row]]) -> PerSkill:
-        return in_tool(
-            lambda tool: (
-                ((each.slot, *row), each.line) for each in tool.details if each.side == "inputs" for row in stated(each)
+        return in_contract(
+            lambda contract: (
+                ((each.slot, *row), each.line)
+                for each in contract.details
+                if each.side == "inputs"
+                for row in stated(each)
             )
         )
 
@@ -41,8 +43,10 @@ def contract_inputs(graph: SkillGraph) -> dict[str, Input]:
         "validator": in_contract(lambda contract: _entries(contract.validators)),
         "failure_mode": in_contract(lambda contract: _entries(contract.failure_modes)),
         "operation": BulkInput(lambda: _operations(graph)),
-        "declared_effect": in_tool(lambda tool: [((tool.effect,), tool.key_lines["effect"])] if tool.effect else ()),
-        "wanted_name": in_tool(lambda tool: _entries(tool.wants)),
+        "declared_effect": in_contract(
+            lambda contract: [((contract.effect,), contract.key_lines["effect"])] if contract.effect else ()
+        ),
+        "wanted_name": in_contract(lambda contract: _entries(contract.wants)),
         "untyped_slot": per_slot(lambda slot: () if slot.is_typed else [(slot.json or "string",)]),
         "slot_description": per_slot(lambda slot: _present(slot.description)),
         "list_slot": per_slot(lambda slot: [()] if slot.list else ()),
@@ -64,7 +68,7 @@ def _present(*values: str | None) -> list[Row]:
 def _normal_forms(graph: SkillGraph) -> SourcedRows:
     texts: set[str] = set()
     for skill in graph.skills.values():
-        if isinstance(skill.contract, ToolContract):
+        if skill.contract and skill.contract.details:
             texts |= {skill.name, *(field.value for field in skill.fields if field.key == "metadata.operation")}
             for each in skill.contract.details:
                 texts.update(() if each.is_typed else (each.slot, each.description or "", *each.of))
@@ -76,8 +80,7 @@ def _known_keys(contract: Contract) -> Lines:
 
 
 def _typed_slots(contract: Contract, side: str) -> Lines:
-    details = contract.details if isinstance(contract, ToolContract) else ()
-    untyped = {each.slot for each in details if each.side == side and not each.is_typed}
+    untyped = {each.slot for each in contract.details if each.side == side and not each.is_typed}
     slots = contract.inputs if side == "inputs" else contract.outputs
     return (((slot.name, slot.type, slot.format), slot.line) for slot in slots or () if slot.name not in untyped)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from ..repository import Skill, SlotDetail, ToolContract
+from ..repository import Skill, SlotDetail
 from .rulebook import Rulebook
 from .terms import Atom, Kind, grouped, parse_atom, placeholders
 
@@ -206,7 +206,7 @@ class Catalogue:
 
     def _details(self, skill: str, side: str) -> dict[str, SlotDetail]:
         contract = self.skills[skill].contract
-        details = contract.details if isinstance(contract, ToolContract) else ()
+        details = contract.details if contract else ()
         return {each.slot: each for each in details if each.side == side}
 
     def _info(self, skill: str, port: Port, detail: SlotDetail | None) -> SlotInfo:

@@ -99,6 +99,9 @@ class Contract:
     operation: tuple[Operation, ...] | None = None
     validators: tuple[Entry, ...] | None = None
     failure_modes: tuple[Entry, ...] | None = None
+    effect: str | None = None
+    wants: tuple[Entry, ...] | None = None
+    details: tuple["SlotDetail", ...] = ()
 
 
 class SlotDetail(NamedTuple):
@@ -119,15 +122,6 @@ class SlotDetail(NamedTuple):
     of: tuple[str, ...] = ()
     beside: tuple[str, ...] = ()
     links: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class ToolContract(Contract):
-    """A contract that gives an effect, soft dependencies or details of slots. `Contract` keeps its released fields."""
-
-    effect: str | None = None
-    wants: tuple[Entry, ...] | None = None
-    details: tuple[SlotDetail, ...] = ()
 
 
 class Edge(NamedTuple):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from hashlib import blake2b
 from typing import Any
 
-from .model import ANY_FORMAT, Contract, Skill, Slot, SlotDetail, ToolContract
+from .model import ANY_FORMAT, Contract, Skill, Slot, SlotDetail
 from .words import single_spaced
 
 CONTRACT_NAME = "contract.yaml"
@@ -32,10 +32,9 @@ def contract_data(contract: Contract | None) -> ContractData | None:
     if contract is None:
         return None
     data: ContractData = {} if contract.goal is None else {"goal": contract.goal}
-    tool = contract if isinstance(contract, ToolContract) else ToolContract(contract.file, {})
-    if tool.effect is not None:
-        data["effect"] = tool.effect
-    details: dict[tuple[str, str], SlotDetail] = {(each.side, each.slot): each for each in tool.details}
+    if contract.effect is not None:
+        data["effect"] = contract.effect
+    details: dict[tuple[str, str], SlotDetail] = {(each.side, each.slot): each for each in contract.details}
     for key, slots in (("inputs", contract.inputs), ("outputs", contract.outputs)):
         if slots is not None:
             data[key] = {slot.name: _slot_data(slot, details.get((key, slot.name))) for slot in slots}
@@ -44,8 +43,8 @@ def contract_data(contract: Contract | None) -> ContractData | None:
     for key in _LISTS:
         if (entries := getattr(contract, key)) is not None:
             data[key] = [entry.text for entry in entries]
-    if tool.wants is not None:
-        data["wants"] = [entry.text for entry in tool.wants]
+    if contract.wants is not None:
+        data["wants"] = [entry.text for entry in contract.wants]
     return data
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..markdown.loose_yaml import KEY, LooseReader
 from ..markdown.yaml_tree import Items, Node, Pair, Pairs, YamlError, YamlReader, check_size, is_null
-from ..model import Contract, Entry, Operation, Report, ToolContract
+from ..model import Contract, Entry, Operation, Report
 from .shapes import ShapeError, items_in, text_in
 from .slots import read_slots
 
@@ -41,9 +41,7 @@ def read_contract(text: str, file: str, report: Report) -> Contract | None:
         if side in values:
             values[side], more = values[side]
             details += more
-    if details or "effect" in values or "wants" in values:
-        return ToolContract(file, key_lines, **values, details=tuple(details))
-    return Contract(file, key_lines, **values)
+    return Contract(file, key_lines, **values, details=tuple(details))
 
 
 def _parse(text: str, report: Report) -> dict[str, Pair] | None:
