@@ -12,8 +12,8 @@ from .request.problem import PlanningProblem, no_type_for
 from .terms import Atom, placeholders, substitute
 from .validate.validators import is_declarative
 
-_MOST_REASONS = 2
-_MOST_QUOTED = 3
+_MAX_REASONS = 2
+_MAX_QUOTED = 3
 
 
 def results_of(problem: PlanningProblem, partial: PartialPlan) -> dict[Value, str]:
@@ -130,7 +130,7 @@ class PlanFormatter:
             return f'asked for by "{node.asked}"'
         if node.subject:
             return f"checks {node.subject.skill}"
-        uses = "; ".join(list(dict.fromkeys(self._uses[node]))[:_MOST_REASONS])
+        uses = "; ".join(list(dict.fromkeys(self._uses[node]))[:_MAX_REASONS])
         if node.role == "adapter":
             return f"converts {node.operator.inputs[0].kind}, and {uses}" if uses else "converts a format"
         return uses or "is part of the plan as given"
@@ -145,8 +145,8 @@ class PlanFormatter:
         if guessed := [skill for skill in self._partial.ran if skill in self._catalogue.rules.table("guessed_step")]:
             yield f"the files of {', '.join(guessed)} are read from their text, and not confirmed"
         if unanswered := [f'"{clause}"' for clause in self._problem.unanswered]:
-            more = f" and {len(unanswered) - _MOST_QUOTED} more" * (len(unanswered) > _MOST_QUOTED)
-            yield f"no step answers {', '.join(unanswered[:_MOST_QUOTED])}{more}"
+            more = f" and {len(unanswered) - _MAX_QUOTED} more" * (len(unanswered) > _MAX_QUOTED)
+            yield f"no step answers {', '.join(unanswered[:_MAX_QUOTED])}{more}"
         yield from (f"no step takes `{item}`" for item in self._problem.untaken(self._partial))
         for value in self._assumptions():
             is_implied = self._problem.assumption_price(value.kind.type, "implied") is not None
@@ -181,11 +181,11 @@ class PlanFormatter:
 
     def _words_for(self, node: Node) -> str:
         """The text that can give a step's values. For a requested step, state is not: "heat the cup" gives no mug."""
-        request, part = self._problem.request, node.part
-        if not (part and part.text):
+        request, clause = self._problem.request, node.clause
+        if not (clause and clause.text):
             return " ".join([request.task, *request.steps, *request.have, *request.goal])
-        earlier = [request.task, *request.steps] if "it" in words_of(part.written) else []
-        return " ".join([part.with_continuations, *earlier, *request.goal])
+        earlier = [request.task, *request.steps] if "it" in words_of(clause.written) else []
+        return " ".join([clause.with_continuations, *earlier, *request.goal])
 
     def _assumptions(self) -> list[Value]:
         return [value for value in self._partial.values if value.origin == "assumed" and value in self._partial.used]

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from .catalogue import Operator, Port
 from .model import Role
-from .request.parsing import Part
+from .request.parsing import Clause
 from .terms import Atom, Bindings, Kind
 
 # "given" by the caller, "named" in the words, or "ambient" like the words themselves. A "literal" is for one slot.
@@ -56,13 +56,13 @@ class Value:
 
 @dataclass(eq=False, slots=True)
 class Node:
-    """One step of a partial plan. `part` has the words that asked for it, and `subject` the step that it checks."""
+    """One step of a partial plan. `clause` has the words that asked for it, and `subject` the step that it checks."""
 
     operator: Operator
     bindings: Bindings
     wires: Mapping[Port, Value]
     role: Role
-    part: Part | None = None
+    clause: Clause | None = None
     subject: Node | None = None
     outputs: list[Value] = field(default_factory=list)
 
@@ -72,7 +72,7 @@ class Node:
 
     @property
     def asked(self) -> str | None:
-        return (self.part.written or None) if self.part and self.role != "support" else None
+        return (self.clause.written or None) if self.clause and self.role != "support" else None
 
     def ground(self, atoms: Iterable[Atom]) -> list[Atom]:
         return [atom.bound(self.bindings) for atom in atoms]

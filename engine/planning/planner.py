@@ -11,7 +11,7 @@ from .formatter import PlanFormatter, results_of
 from .model import Gap, NoPlan, Plan, Request
 from .partial_plan import Node, PartialPlan
 from .request.drafting import StepWriter
-from .request.matching import MatchedPart, Matcher
+from .request.matching import MatchedClause, Matcher
 from .request.problem import PlanningProblem
 from .request.vocabulary import Vocabulary
 from .rulebook import Rulebook
@@ -24,7 +24,7 @@ from .search.solver import Solver
 from .validate.audit import doubts
 from .validate.validators import ValidatorInserter, failed_checks
 
-MOST_LISTED = 200
+MAX_LISTED = 200
 
 
 class Planner:
@@ -48,8 +48,8 @@ class Planner:
         """With a `client`, a language model writes the steps for a request that has words and lists none."""
         if not (request.task or request.steps or request.goal):
             raise BadInput("give a task, steps or a goal to plan for")
-        if len(request.steps) > MOST_LISTED:
-            raise BadInput(f"a request may list at most {MOST_LISTED} steps")
+        if len(request.steps) > MAX_LISTED:
+            raise BadInput(f"a request may list at most {MAX_LISTED} steps")
         solver = self.solver(request)
         matcher = Matcher(solver.problem, self.session)
         if client and request.task and not request.steps:
@@ -68,7 +68,7 @@ class Planner:
                 return no_plan(solver.problem, fault)
         return _built(solver, matcher.matches() if chained is None else chained)
 
-    def _of_drafted(self, request: Request, steps: Sequence[MatchedPart]) -> Plan:
+    def _of_drafted(self, request: Request, steps: Sequence[MatchedClause]) -> Plan:
         solver = self.solver(request)
         if not steps:
             return no_plan(solver.problem, NoPlan(Gap("match", "the language model finds no skill for the request")))
@@ -78,7 +78,7 @@ class Planner:
         return plan
 
 
-def _built(solver: Solver, matches: Sequence[MatchedPart]) -> Plan:
+def _built(solver: Solver, matches: Sequence[MatchedClause]) -> Plan:
     try:
         partial = build_validated(solver, Backtracker(solver, matches).build)
     except (NoPlan, OutOfEffort) as fault:

@@ -12,7 +12,7 @@ from ..workspace import Session
 AssumedFacts = Mapping[str, Iterable[Row]]
 
 # Beyond this, the evaluator derives a whole relation sooner than look-ups do.
-_MOST_SKILLS_FOR_LOOKUP = 5000
+_MAX_SKILLS_FOR_LOOKUP = 5000
 
 
 class Rulebook:
@@ -67,7 +67,7 @@ class Rulebook:
 
     def _all_rows(self, name: str) -> Collection[Row]:
         session, relation = self._session, self._session.program.bundled(name)
-        is_large = relation.clauses and len(session.graph.skills) > _MOST_SKILLS_FOR_LOOKUP
+        is_large = relation.clauses and len(session.graph.skills) > _MAX_SKILLS_FOR_LOOKUP
         return session.evaluator.rows(relation) if is_large or name in self._deep else session.rows(name)
 
     def texts(self, name: str, key: Value) -> list[str]:

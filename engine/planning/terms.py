@@ -17,7 +17,7 @@ Item = TypeVar("Item")
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _CALL = re.compile(r"([^()]+)\((.*)\)", re.DOTALL)
 _NAME_WORD = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
-_MOST_NAMES_TO_GUESS_FROM = 2000
+_MAX_NAMES_TO_GUESS_FROM = 2000
 
 
 class Kind(NamedTuple):
@@ -77,7 +77,7 @@ def parse_kind(written: str) -> Kind:
 
 
 def guess_name(name: str, known: Collection[str]) -> str | None:
-    return did_you_mean(name, known) if len(known) <= _MOST_NAMES_TO_GUESS_FROM else None
+    return did_you_mean(name, known) if len(known) <= _MAX_NAMES_TO_GUESS_FROM else None
 
 
 def guess_kind(kind: Kind, known: Collection[Kind]) -> str | None:

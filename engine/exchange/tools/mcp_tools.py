@@ -9,12 +9,12 @@ from urllib.parse import urlsplit
 
 from skilllog.dsl import BadInput
 
-from .model import MOST_TOOLS, Data, Tool, ToolSet, is_true, mapping, one_line, prose
+from .model import MAX_TOOLS, Data, Tool, ToolSet, is_true, mapping, one_line, prose
 from .references import References
 from .schemas import Schemas, wanted_words
 
 _SECONDS = 60
-_MOST_PAGES = 1_000
+_MAX_PAGES = 1_000
 
 
 def listed_tools(data: object) -> list[Any] | None:
@@ -26,8 +26,8 @@ def listed_tools(data: object) -> list[Any] | None:
 
 
 def read_mcp_tools(listed: list[Any], server: str) -> ToolSet:
-    if len(listed) > MOST_TOOLS:
-        raise BadInput(f"{server} is over the limit of {MOST_TOOLS:,} tools")
+    if len(listed) > MAX_TOOLS:
+        raise BadInput(f"{server} is over the limit of {MAX_TOOLS:,} tools")
     notes, tools, results = [], [], []
     for number, data in enumerate(map(mapping, listed), 1):
         if not (name := one_line(data.get("name"))):
@@ -110,7 +110,7 @@ async def _listed(target: Any, seconds: float) -> tuple[str | None, list[Any]]:
     with anyio.fail_after(seconds):
         async with Client(target) as client:
             cursor, seen = None, set[str]()
-            for _ in range(_MOST_PAGES):
+            for _ in range(_MAX_PAGES):
                 page = await client.list_tools(cursor=cursor)
                 listed = [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in page.tools]
                 # A cursor is opaque, so an empty one asks for a page too. Some servers mean the end by it, and answer
@@ -118,6 +118,6 @@ async def _listed(target: Any, seconds: float) -> tuple[str | None, list[Any]]:
                 is_repeated = cursor == "" and seen.issuperset(tool["name"] for tool in listed)
                 tools += [] if is_repeated else listed
                 seen.update(tool["name"] for tool in listed)
-                if (cursor := page.next_cursor) is None or is_repeated or len(tools) > MOST_TOOLS:
+                if (cursor := page.next_cursor) is None or is_repeated or len(tools) > MAX_TOOLS:
                     return client.server_info.name if client.server_info else None, tools
-    raise ValueError(f"its list is over the limit of {_MOST_PAGES:,} pages")
+    raise ValueError(f"its list is over the limit of {_MAX_PAGES:,} pages")

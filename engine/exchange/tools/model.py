@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 Data = dict[str, Any]
 
-MOST_TOOLS = 20_000
+MAX_TOOLS = 20_000
 
 _LINK = re.compile(r"!?\[([^\[\]]*+)\]\([^()]*+\)")
 # Backticks go too: some clients run !`command` in a skill's body.

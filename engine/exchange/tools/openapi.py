@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from skilllog.dsl import BadInput
 
-from .model import MOST_TOOLS, Data, Tool, ToolSet, is_true, mapping, one_line, prose
+from .model import MAX_TOOLS, Data, Tool, ToolSet, is_true, mapping, one_line, prose
 from .references import Node, References
 from .schemas import Schemas, slot_name, wanted_words
 
@@ -46,8 +46,8 @@ def read_openapi(data: Data, file: Path) -> ToolSet:
     schemas = Schemas(references)
     operations: list[_Operation] = []
     for operation in _operations(references):
-        if len(operations) == MOST_TOOLS:
-            raise BadInput(f"{file} is over the limit of {MOST_TOOLS:,} operations")
+        if len(operations) == MAX_TOOLS:
+            raise BadInput(f"{file} is over the limit of {MAX_TOOLS:,} operations")
         operations.append(operation)
     if not operations:
         raise BadInput("; ".join([f"{file} has no operation under `paths`", *references.notes[:1]]))

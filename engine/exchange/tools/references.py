@@ -14,8 +14,8 @@ from skilllog.dsl import BadInput
 from ..data_files import YAML_SUFFIXES, read_data
 from .model import Data, mapping, one_line, sequence
 
-_MOST_HOPS = 32
-_MOST_FILES = 5_000
+_MAX_HOPS = 32
+_MAX_FILES = 5_000
 _IN_MEMORY = "file:///document"
 
 
@@ -45,7 +45,7 @@ class References:
     def resolved(self, value: object, base: str) -> Node:
         """What a value stands for. It is empty where a reference cannot be followed, and a note says why."""
         node = Node(mapping(value), base)
-        for _ in range(_MOST_HOPS):
+        for _ in range(_MAX_HOPS):
             if not isinstance(reference := node.data.get("$ref"), str):
                 return node
             if (key := (node.base, reference)) not in self._targets:
@@ -86,8 +86,8 @@ class References:
             raise BadInput("it leaves the file's folder")
         if path.suffix.lower() not in (".json", *YAML_SUFFIXES):
             raise BadInput("it is neither a .json nor a .yaml file")
-        if len(self._registry) > _MOST_FILES:
-            raise BadInput(f"the limit is {_MOST_FILES:,} files")
+        if len(self._registry) > _MAX_FILES:
+            raise BadInput(f"the limit is {_MAX_FILES:,} files")
         return read_data(path)
 
     def _note(self, reference: str, cause: str) -> None:

@@ -11,15 +11,15 @@ from ...repository import name_words
 from .model import Data, is_true, mapping, one_line, prose, sequence
 from .references import Node, References
 
-MOST_INPUTS = 200
+MAX_INPUTS = 200
 
-_MOST_OUTPUTS = 80
-_MOST_OBJECTS = 200
-_MOST_DEPTH = 3
-_MOST_PARTS = 128
-_MOST_PROPERTIES = 500
-_MOST_CHOICES = 100
-_MOST_NAMES = 30
+_MAX_OUTPUTS = 80
+_MAX_OBJECTS = 200
+_MAX_DEPTH = 3
+_MAX_PARTS = 128
+_MAX_PROPERTIES = 500
+_MAX_CHOICES = 100
+_MAX_NAMES = 30
 _LONGEST_NAME = 100
 _LONGEST_LITERAL = 200
 _LONGEST_DESCRIPTION = 240
@@ -75,7 +75,7 @@ class Schemas:
         choices = shape.choices or []
         if len(choices) == 1 and required:
             slot["value"] = choices[0]
-        elif 0 < len(choices) <= _MOST_CHOICES:
+        elif 0 < len(choices) <= _MAX_CHOICES:
             slot["enum"] = choices
         if (default := _literal(shape.keywords.get("default"))) is not None and "value" not in slot:
             slot["default"] = default
@@ -94,7 +94,7 @@ class Schemas:
                 slot = self.input(only, required=required, description=shape.keywords.get("description"))
                 path = name + ("[]." if shape.is_list else ".") + next(iter(inner))
                 slots[path] = slot | ({"list": True} if shape.is_list else {})
-            elif inner and not shape.is_list and depth < _MOST_DEPTH and (len(settable) == 1 or name == _ENVELOPE):
+            elif inner and not shape.is_list and depth < _MAX_DEPTH and (len(settable) == 1 or name == _ENVELOPE):
                 optional = {} if required or len(settable) == 1 else {"optional": True}
                 slots |= {f"{name}.{path}": slot | optional for path, slot in self.inputs(each, depth + 1).items()}
             else:
@@ -109,7 +109,7 @@ class Schemas:
         slots: dict[str, Data] = {}
         others = []
         queue: deque[tuple[str, Shape, tuple[int, ...]]] = deque([("[]." if root.is_list else "", root, (id(root),))])
-        for _ in range(_MOST_OBJECTS):
+        for _ in range(_MAX_OBJECTS):
             if not queue:
                 break
             prefix, holder, above = queue.popleft()
@@ -117,7 +117,7 @@ class Schemas:
                 shape, path = self.shape(schema), prefix + name
                 if is_true(shape.keywords.get("writeOnly")):
                     continue
-                if shape.properties and len(above) <= _MOST_DEPTH and id(shape) not in above:
+                if shape.properties and len(above) <= _MAX_DEPTH and id(shape) not in above:
                     queue.append((path + ("[]." if shape.is_list else "."), shape, (*above, id(shape))))
                 if shape.json not in ("object", "boolean") and not shape.choices and last_word(name) in wanted:
                     slots[path] = _slot(shape, is_list="[]" in prefix) | _origin(holder, name, is_nested=bool(prefix))
@@ -125,9 +125,9 @@ class Schemas:
                     slots[path] = _slot(shape, is_list="[]" in prefix)
                     others.append(path)
         # Where there are too many, those that can feed no call make room for up to half.
-        for path in others[_MOST_OUTPUTS // 2 :] if len(slots) > _MOST_OUTPUTS else ():
+        for path in others[_MAX_OUTPUTS // 2 :] if len(slots) > _MAX_OUTPUTS else ():
             slots.pop(path, None)
-        return dict(list(slots.items())[:_MOST_OUTPUTS])
+        return dict(list(slots.items())[:_MAX_OUTPUTS])
 
     def _settable(self, holder: Shape) -> dict[str, Schema]:
         properties = holder.properties.items()
@@ -135,7 +135,7 @@ class Schemas:
 
     def _read(self, schema: Schema, names: tuple[str, ...], above: tuple[int, ...], visits: Iterator[int]) -> Shape:
         """Joins a schema's parts. One that is circular, or past the limit on `visits`, allows any value."""
-        if next(visits) >= _MOST_PARTS:
+        if next(visits) >= _MAX_PARTS:
             return Shape()
         if isinstance(schema, Combined):
             shapes = [self._read(part, names, above, visits) for part in schema.parts]
@@ -157,9 +157,9 @@ class Schemas:
         data = node.data
         kinds = [each for each in sequence(data.get("type")) or [data.get("type")] if isinstance(each, str)]
         values = [data["const"]] if "const" in data else sequence(data.get("enum"))
-        choices = list(dict.fromkeys(_literal(each) for each in values[: _MOST_CHOICES + 1] if each is not None))
-        is_closed = bool(values) and len(values) <= _MOST_CHOICES and None not in choices
-        written = list(mapping(data.get("properties")).items())[:_MOST_PROPERTIES]
+        choices = list(dict.fromkeys(_literal(each) for each in values[: _MAX_CHOICES + 1] if each is not None))
+        is_closed = bool(values) and len(values) <= _MAX_CHOICES and None not in choices
+        written = list(mapping(data.get("properties")).items())[:_MAX_PROPERTIES]
         properties: dict[str, Schema] = {
             slot_name(name): self._references.resolved(value, node.base) for name, value in written if slot_name(name)
         }
@@ -217,7 +217,7 @@ def _merged(shapes: Sequence[Shape]) -> Shape:
         joined.json, joined.is_list = joined.json or shape.json, joined.is_list or shape.is_list
         joined.keywords = shape.keywords | joined.keywords
         for name, owners in shape.owners.items():
-            if name in joined.owners or len(joined.owners) < _MOST_PROPERTIES:
+            if name in joined.owners or len(joined.owners) < _MAX_PROPERTIES:
                 joined.owners[name] = list(dict.fromkeys([*joined.owners.get(name, ()), *owners]))
     return joined
 
@@ -252,15 +252,15 @@ def _slot(shape: Shape, *, is_list: bool = False) -> Data:
 def _origin(holder: Shape, name: str, *, is_nested: bool) -> Data:
     """What tells whose field this is: the names of its schemas, or for an id with none, the fields beside it."""
     if owners := list(dict.fromkeys(holder.owners[name])):
-        return {"of": owners[:_MOST_NAMES]}
-    beside = [each for each in holder.properties if each != name][:_MOST_NAMES]
+        return {"of": owners[:_MAX_NAMES]}
+    beside = [each for each in holder.properties if each != name][:_MAX_NAMES]
     return {"beside": beside} if is_nested and beside and name.lower() == "id" else {}
 
 
 def _literal(value: object) -> str | None:
     """A scalar, or a short list of them, as text."""
     items = value if isinstance(value, list) else [value]
-    if len(items) > _MOST_CHOICES or not all(isinstance(each, str | int | float) for each in items):
+    if len(items) > _MAX_CHOICES or not all(isinstance(each, str | int | float) for each in items):
         return None
     text = value if isinstance(value, str) else json.dumps(value)
     return text if len(text) <= _LONGEST_LITERAL and text.isprintable() else None

@@ -8,7 +8,7 @@ import yaml
 
 from ...files.cache import content_key
 from .model import Data, Tool, prose
-from .schemas import MOST_INPUTS
+from .schemas import MAX_INPUTS
 
 _LONGEST_NAME = 64
 _LONGEST_SOURCE = 24
@@ -54,7 +54,7 @@ def skill_data(source: str, tool: Tool, names: Mapping[str, str]) -> Data:
     description = prose(summary + opening, _LONGEST_DESCRIPTION) or prose(tool.operation, _LONGEST_DESCRIPTION)
     metadata = {"source": source, "operation": tool.operation} | ({"deprecated": "true"} if tool.deprecated else {})
     # The required come first, so that the limit cuts only the optional.
-    inputs = dict(sorted(tool.inputs.items(), key=lambda each: "optional" in each[1])[:MOST_INPUTS])
+    inputs = dict(sorted(tool.inputs.items(), key=lambda each: "optional" in each[1])[:MAX_INPUTS])
     contract: Data = ({"effect": tool.effect} if tool.effect else {}) | {"inputs": inputs}
     if tool.outputs is not None:
         contract["outputs"] = outputs = {name: dict(slot) for name, slot in tool.outputs.items()}

@@ -16,7 +16,7 @@ from ..data_files import read_data
 from .merging import differences, merged_skill, merged_yaml
 from .model import Data, Tool, ToolChange, ToolSet, mapping
 from .origins import compare_origins, origin_of, origin_text, read_origin
-from .schemas import MOST_INPUTS
+from .schemas import MAX_INPUTS
 from .skill_files import contract_text, skill_data, skill_name, skill_text, source_name
 
 RECORDS = ".skilllog-imports"
@@ -81,8 +81,8 @@ def _distinct(tools: ToolSet) -> dict[str, Tool]:
     for tool in tools.tools:
         if listed.setdefault(tool.operation, tool) is not tool:
             tools.notes.append(f"`{tool.operation}` is listed twice, and only the first is read")
-        elif len(tool.inputs) > MOST_INPUTS:
-            tools.notes.append(f"`{tool.operation}` is over the limit of {MOST_INPUTS} inputs; the rest are left out")
+        elif len(tool.inputs) > MAX_INPUTS:
+            tools.notes.append(f"`{tool.operation}` is over the limit of {MAX_INPUTS} inputs; the rest are left out")
     return listed
 
 

@@ -12,7 +12,7 @@ from ..model import Gap, NoPlan, Repair, RepairRequest
 from ..partial_plan import Node, PartialPlan
 from ..planner import Planner, build_validated
 from ..request.filling import wrong_value
-from ..request.parsing import Part
+from ..request.parsing import Clause
 from ..search import gaps
 from ..search.best_first import OutOfEffort
 from ..search.builder import PlanBuilder, StepSpec
@@ -21,8 +21,8 @@ from ..validate.audit import doubts
 from ..validate.checker import PlanChecker
 from ..validate.written_plan import WrittenPlan
 
-_MOST_ALTERNATIVES_TRIED = 20
-_MOST_REASONS = 5
+_MAX_ALTERNATIVES_TRIED = 20
+_MAX_REASONS = 5
 
 
 class PlanRepairer:
@@ -56,7 +56,7 @@ class PlanRepairer:
         catalogue, reasons = self._problem.catalogue, list[Gap]()
         others = sorted(catalogue.rules.texts("alt", self.skill))
         others.sort(key=lambda each: (each in banned, catalogue.price(each)))
-        for other in others[:_MOST_ALTERNATIVES_TRIED]:
+        for other in others[:_MAX_ALTERNATIVES_TRIED]:
             solver = Solver(self._problem, banned)
             try:
                 partial = build_validated(solver, functools.partial(self._rebuilt, solver, other), len(self._done))
@@ -75,7 +75,7 @@ class PlanRepairer:
             trace=trace,
             bindings=self._steps[self._number].bindings,
             failure_modes=tuple(catalogue.rules.texts("failure_mode", self.skill)),
-            reasons=tuple(dict.fromkeys(reasons))[:_MOST_REASONS],
+            reasons=tuple(dict.fromkeys(reasons))[:_MAX_REASONS],
         )
         return Repair(self.skill, request=request)
 
@@ -121,8 +121,8 @@ class PlanRepairer:
         ]
         bindings = {name: value for name, value in node.bindings.items() if name in parameters}
         values = tuple(self._literals(node, self._problem.catalogue.operator(skill)))
-        part = (node.part or Part("", ""))._replace(values=values) if values else node.part
-        return StepSpec(skill, part, node.role, bindings, tuple(sources))
+        clause = (node.clause or Clause("", ""))._replace(values=values) if values else node.clause
+        return StepSpec(skill, clause, node.role, bindings, tuple(sources))
 
     def _literals(self, node: Node, operator: Operator) -> Iterator[tuple[str, object]]:
         """The step's literals for the skill in its place: by the slot's name, else for a required slot of the type."""

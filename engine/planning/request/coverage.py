@@ -9,12 +9,12 @@ from ..catalogue import Operator, Port
 from ..terms import name_words, type_words
 from .literals import Literal, without
 from .objects import is_another_kind, names_in
-from .parsing import Part, verb_of, words_of
+from .parsing import Clause, verb_of, words_of
 from .problem import PlanningProblem
 from .vocabulary import Scores
 
-_MOST_WORDS = 40
-_MOST_NAMES = 4
+_MAX_WORDS = 40
+_MAX_NAMES = 4
 # The share of a word, or the similarity of two, where they have one stem.
 _SAME_WORD = 1
 _PLAIN_STEP_PRICE = 1
@@ -36,14 +36,14 @@ class Call(NamedTuple):
 class Coverage:
     """`fits` gives the skills to weigh, each with its score for the clause as a whole."""
 
-    def __init__(self, problem: PlanningProblem, part: Part, fits: Mapping[str, float]) -> None:
+    def __init__(self, problem: PlanningProblem, clause: Clause, fits: Mapping[str, float]) -> None:
         vocabulary = problem.vocabulary
-        self._problem, self._vocabulary, self._part, self._fits = problem, vocabulary, part, fits
+        self._problem, self._vocabulary, self._clause, self._fits = problem, vocabulary, clause, fits
         self._param = problem.catalogue.rules.number
-        self.names = names_in(problem, part)[:_MOST_NAMES]
+        self.names = names_in(problem, clause)[:_MAX_NAMES]
         # The names of things that exist already, and so may be looked up.
-        self.existing = [each for each in self.names if not problem.filler.is_new_value(each, part)]
-        self.words = vocabulary.asked(words_of(without(part.written, self.names)))[:_MOST_WORDS]
+        self.existing = [each for each in self.names if not problem.filler.is_new_value(each, clause)]
+        self.words = vocabulary.asked(words_of(without(clause.written, self.names)))[:_MAX_WORDS]
         known = list(
             dict.fromkeys(word for skill in fits for word in (*vocabulary.of(skill).weights, *vocabulary.of(skill).own))
         )
@@ -57,9 +57,9 @@ class Coverage:
         self._unknown = table.max(0) < self._param("known_word_share")
         # A word that most of the skills share tells little between them.
         rarity = 1 - self._param("common_word_discount") * table.mean(0)
-        self._numbers = [each for each in problem.filler.literals(part.written) if each.sort in ("number", "ordinal")]
+        self._numbers = [each for each in problem.filler.literals(clause.written) if each.sort in ("number", "ordinal")]
         literals = [self._param("name_worth")] * len(self.names) + [self._param("number_worth")] * len(self._numbers)
-        self._identifiers = [each for each in problem.filler.identifiers(part.written) if each.before]
+        self._identifiers = [each for each in problem.filler.identifiers(clause.written) if each.before]
         literals += [self._param("identifier_worth")] * len(self._identifiers)
         self.weights: Scores = np.concatenate([rarity, literals])
 
@@ -78,7 +78,7 @@ class Coverage:
         Only the last call of a chain answers with all its fields.
         """
         filler, operator = self._problem.filler, self._problem.catalogue.operator(skill)
-        filled = filler.for_step(operator, self._part)
+        filled = filler.for_step(operator, self._clause)
         query = next((port for port in operator.inputs if filler.is_query(port)), None)
         given = filler.for_step(operator, None)
         if query in given:
@@ -88,7 +88,7 @@ class Coverage:
             for name in self.names
         ]
         shares = [
-            0 if not port else 1 if filler.is_cued(name, port, operator, self._part) else self._param("uncued_share")
+            0 if not port else 1 if filler.is_cued(name, port, operator, self._clause) else self._param("uncued_share")
             for name, port in zip(self.names, slots, strict=True)
         ]
         by_words = self._by_words[skill] if is_last else self._covered(self._vocabulary.of(skill).own)
@@ -123,7 +123,7 @@ class Coverage:
         is_no_helper = bool(catalogue.rules.about("not_a_helper", skill))
         if is_no_helper or skill in catalogue.rules.table("acts_on_its_input"):
             said = float(self._vocabulary.similarity(self.words, words.verbs).max(initial=0))
-            ordered = float(self._vocabulary.similarity([verb_of(self._part.written)], words.verbs).max(initial=0))
+            ordered = float(self._vocabulary.similarity([verb_of(self._clause.written)], words.verbs).max(initial=0))
             # Any other word than the clause's verb must be the tool's own. Of an unknown effect, only an order will do.
             is_named = is_no_helper and max(said, 1 - unsaid.min(initial=1)) >= self._param("least_mention_similarity")
             if ordered < self._param("least_write_similarity") and not is_named:
@@ -142,14 +142,14 @@ class Coverage:
         slots = self._problem.catalogue.rules.table("name_filter").get(operator.id, ())
         port = next((each for each in operator.optional if (each.slot,) in slots and each not in call.filled), None)
         for name in self.existing:
-            if port and not is_another_kind(self._problem, self._part, name, operator.id):
+            if port and not is_another_kind(self._problem, self._clause, name, operator.id):
                 yield self._searching(call, port, name, is_last)
 
     def _nameless(self, call: Call, query: Port) -> Call:
         """With no capitals or quotes to go by, a search is for the last run of words that no tool knows."""
         end = max(np.flatnonzero(self._unknown), default=-1) + 1
         start = max(np.flatnonzero(~self._unknown[:end]), default=-1) + 1
-        start += start == 0 and self.words[:1] == [verb_of(self._part.written)]
+        start += start == 0 and self.words[:1] == [verb_of(self._clause.written)]
         if start >= end:
             return call._replace(price=call.price + self._param("missing_key_price"))
         covers = call.covers.copy()

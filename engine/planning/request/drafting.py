@@ -8,14 +8,14 @@ from typing import Any, TypeVar
 from ... import llm
 from ..catalogue import Operator, Port
 from .filling import converted, wrong_value
-from .matching import MatchedPart, Matcher
-from .parsing import Part
+from .matching import MatchedClause, Matcher
+from .parsing import Clause
 
 T = TypeVar("T")
 
-_MATCHES_SHOWN, _PRODUCERS_SHOWN, _MOST_SHOWN = 25, 3, 50
+_MATCHES_SHOWN, _PRODUCERS_SHOWN, _MAX_SHOWN = 25, 3, 50
 _LONGEST_DESCRIPTION, _LONGEST_SLOT_DESCRIPTION = 400, 120
-_MOST_STEPS = 20
+_MAX_STEPS = 20
 
 _INSTRUCTIONS = """\
 Write the steps that carry out `request` with the skills under `skills`, in the order in which they run.
@@ -30,7 +30,7 @@ class StepWriter:
         self._matcher, self._client = matcher, client
         self._problem, self._catalogue = matcher.problem, matcher.problem.catalogue
 
-    def ask(self, build: Callable[[list[MatchedPart]], T]) -> T:
+    def ask(self, build: Callable[[list[MatchedClause]], T]) -> T:
         """What `build` makes of the model's steps. It refuses with a ValueError, and the model then tries again."""
         request = self._problem.request
         skills = [self._described(self._catalogue.operator(skill)) for skill in self._shown()]
@@ -46,7 +46,7 @@ class StepWriter:
             givers = [each for given in problem.filled_by(kind) for each in catalogue.producers.get(given, ())]
             givers.sort(key=lambda skill: catalogue.need_counts[skill])
             shown |= dict.fromkeys([each for each in givers if each not in shown][:_PRODUCERS_SHOWN])
-        return [skill for skill in list(shown)[:_MOST_SHOWN] if not catalogue.unusable_reasons(skill)]
+        return [skill for skill in list(shown)[:_MAX_SHOWN] if not catalogue.unusable_reasons(skill)]
 
     def _described(self, operator: Operator) -> dict[str, object]:
         def slot(port: Port) -> dict[str, object]:
@@ -63,15 +63,15 @@ class StepWriter:
             "gives": sorted({str(port.kind) for port in operator.outputs}),
         }
 
-    def _read(self, reply: object) -> list[MatchedPart]:
+    def _read(self, reply: object) -> list[MatchedClause]:
         steps = reply.get("steps") if isinstance(reply, Mapping) else None
-        if not isinstance(steps, list) or len(steps) > _MOST_STEPS:
-            raise ValueError(f"`steps` must be a list of at most {_MOST_STEPS} steps")
+        if not isinstance(steps, list) or len(steps) > _MAX_STEPS:
+            raise ValueError(f"`steps` must be a list of at most {_MAX_STEPS} steps")
         matches = [self._step(number, step) for number, step in enumerate(steps, 1)]
         self._refuse_unasked([next(iter(each.candidates)) for each in matches])
         return matches
 
-    def _step(self, number: int, step: object) -> MatchedPart:
+    def _step(self, number: int, step: object) -> MatchedClause:
         if not isinstance(step, Mapping) or not isinstance(skill := step.get("skill"), str):
             raise ValueError(f"step {number} must be an object with a `skill`")
         if skill not in self._catalogue.skills:
@@ -85,8 +85,8 @@ class StepWriter:
         written = words if isinstance(words, str) and words and words.lower() in task.lower() else task
         names = tuple(name for name in self._problem.files_and_urls if name in written)
         spent = tuple(each.text for each in self._problem.filler.literals(written) if settled)
-        part = Part(written, written, names, number=number, values=settled, spent=spent, is_picked=True)
-        return MatchedPart(part, True, {skill: 0})
+        clause = Clause(written, written, names, number=number, values=settled, spent=spent, is_picked=True)
+        return MatchedClause(clause, True, {skill: 0})
 
     def _value(self, operator: Operator, slot: str, value: Any) -> Any:
         port = next((each for each in operator.ports if each.slot == slot), None)

@@ -13,7 +13,7 @@ from ..terms import Kind, name_words
 from .parsing import extension_of, owned_nouns
 
 _FITS = ("same", "ending", "wildcard")
-_MOST_SUGGESTED = 3
+_MAX_SUGGESTED = 3
 
 
 def kind_of_path(path: str) -> Kind:
@@ -33,7 +33,7 @@ def best_fit(path: str, kinds: Collection[Kind]) -> Kind | None:
 
 
 def nearest(kind: Kind, kinds: Collection[Kind]) -> list[str]:
-    return get_close_matches(str(kind), list(map(str, kinds)), _MOST_SUGGESTED, cutoff=0)
+    return get_close_matches(str(kind), list(map(str, kinds)), _MAX_SUGGESTED, cutoff=0)
 
 
 def spoken_of(text: str, kinds: Collection[Kind]) -> Iterator[tuple[str, Kind]]:

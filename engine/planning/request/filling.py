@@ -16,7 +16,7 @@ from ..model import Gap
 from ..partial_plan import FROM_CONTRACT, FROM_DEFAULT, Value
 from ..terms import Kind, name_words, type_words
 from .literals import Literal, Sort, identifiers_in, literals_in
-from .parsing import Part, extension_of, verb_of, words_of
+from .parsing import Clause, extension_of, verb_of, words_of
 
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
@@ -77,11 +77,11 @@ class SlotFiller:
         return [*literals, *others]
 
     def for_step(
-        self, operator: Operator, part: Part | None, used: Collection[Value] = (), *, as_helper: bool = False
+        self, operator: Operator, clause: Clause | None, used: Collection[Value] = (), *, as_helper: bool = False
     ) -> dict[Port, Value]:
-        """The slots that need no other step, defaults aside. A helper of the part's step reads only required ones."""
+        """The slots that need no other step, defaults aside. A helper reads only its required ones."""
         filled: dict[Port, Value] = {}
-        written = dict(part.values if part and not as_helper else ())
+        written = dict(clause.values if clause and not as_helper else ())
         spent = {value.name for value in used} if self._given else ()
         for port in operator.ports:
             info = operator.info(port.slot)
@@ -94,16 +94,16 @@ class SlotFiller:
                 filled[port] = self._value(
                     port, info, [text for item in items for text in _texts(item, info)], items[0]
                 )
-        if part and part.written:
+        if clause and clause.written:
             ports = [port for port in (operator.inputs if as_helper else operator.ports) if port not in filled]
             ports = [port for port in ports if not operator.info(port.slot).is_credential]
-            filled |= self._from_words(operator, part, ports)
+            filled |= self._from_words(operator, clause, ports)
         return filled
 
-    def open_inputs(self, operator: Operator, part: Part | None, *, as_helper: bool = False) -> list[Port]:
+    def open_inputs(self, operator: Operator, clause: Clause | None, *, as_helper: bool = False) -> list[Port]:
         """The required inputs that a search must find a value for."""
-        literals = self.for_step(operator, part, as_helper=as_helper)
-        left = {slot for slot, number, _ in part.feeds if number is None} if part and not as_helper else ()
+        literals = self.for_step(operator, clause, as_helper=as_helper)
+        left = {slot for slot, number, _ in clause.feeds if number is None} if clause and not as_helper else ()
         return [port for port in operator.inputs if port not in literals and port.slot not in left]
 
     def default(self, operator: Operator, port: Port) -> Value | None:
@@ -141,13 +141,13 @@ class SlotFiller:
             rows = self._rules.table("literal_type").items()
             yield from (Kind(str(type_)) for type_, takes in rows if any(sort in sorts for (sort,) in takes))
 
-    def is_cued(self, literal: Literal, port: Port, operator: Operator, part: Part) -> bool:
+    def is_cued(self, literal: Literal, port: Port, operator: Operator, clause: Clause) -> bool:
         """Whether a word beside the literal names the slot."""
-        return self._fit(literal, port, operator, part) > _CUED
+        return self._fit(literal, port, operator, clause) > _CUED
 
-    def is_new_value(self, literal: Literal, part: Part) -> bool:
+    def is_new_value(self, literal: Literal, clause: Clause) -> bool:
         """Whether the clause sets something to the literal, which is then nothing to look up."""
-        return literal.before[:1] in (("to",), ("as",)) and verb_of(part.text) in self._rules.table("setting_verb")
+        return literal.before[:1] in (("to",), ("as",)) and verb_of(clause.text) in self._rules.table("setting_verb")
 
     def takes_the_request(self, operator: Operator, port: Port) -> bool:
         """Whether the request's own text can stand in a slot. It is no enum's value, and no tool's `path`."""
@@ -191,13 +191,13 @@ class SlotFiller:
         made.original = self._at_hand.get(made.name)
         return made
 
-    def _from_words(self, operator: Operator, part: Part, ports: list[Port]) -> dict[Port, Value]:
+    def _from_words(self, operator: Operator, clause: Clause, ports: list[Port]) -> dict[Port, Value]:
         """Gives each literal to the slot that its cue names, and the rest to required slots, in order."""
-        text, filled = part.with_continuations, dict[Port, Value]()
+        text, filled = clause.with_continuations, dict[Port, Value]()
         literals = [each for each in self.literals(text) if not self._is_a_skill(each.text)]
         sources = self._rules.table("source_name")
         literals = [each for each in literals if each.sort != "name" or each.text.lower() not in sources]
-        literals = [each for each in literals if each.text not in part.spent]
+        literals = [each for each in literals if each.text not in clause.spent]
         for port in ports:
             info = operator.info(port.slot)
             if chosen := [each for each in info.choices if self._says_choice(text, each, port, operator)]:
@@ -208,7 +208,7 @@ class SlotFiller:
             (-fit, at, place)
             for at, literal in enumerate(literals)
             for place, port in enumerate(ports)
-            if (fit := self._fit(literal, port, operator, part))
+            if (fit := self._fit(literal, port, operator, clause))
         )
         spent = set()
         for rank, at, place in pairs:
@@ -238,14 +238,14 @@ class SlotFiller:
         is_meant = is_open or not said.isdisjoint(stems(" ".join(name_words(port.slot))))
         return bool(words) and not choice.isdigit() and said.issuperset(words) and is_meant
 
-    def _fit(self, literal: Literal, port: Port, operator: Operator, part: Part) -> float:
+    def _fit(self, literal: Literal, port: Port, operator: Operator, clause: Clause) -> float:
         """How well a literal fits a slot: best where a nearby word names the slot."""
         info, takes = operator.info(port.slot), self._sorts(port.kind.type)
         if converted(literal.text, info) is None:
             return _NO_FIT
         if literal.sort == "identifier":
             return _IDENTIFIED if self._identifies(literal, port, operator) else _NO_FIT
-        is_new = self.is_new_value(literal, part) and not self.is_identifier(port)
+        is_new = self.is_new_value(literal, clause) and not self.is_identifier(port)
         if is_new and "read-only" in self._rules.texts("effect", operator.id):
             return _NO_FIT
         if literal.sort not in takes and not is_new:
@@ -259,14 +259,14 @@ class SlotFiller:
             *(before if literal.sort != "ordinal" else ()),
         ]
         if is_new:
-            around += words_of(part.with_continuations[: literal.start])[::-1]
+            around += words_of(clause.with_continuations[: literal.start])[::-1]
         for distance, word in enumerate(around):
             cues = (cue for (cue,) in self._rules.table("slot_cue").get(word, ()))
             if not names.isdisjoint([word, *stems(word)]) or not cued.isdisjoint(cues):
                 return _CUED + (1 if is_new else 0) + 1 / (1 + distance)
         if literal.sort not in takes:
             return _NO_FIT
-        is_object = literal.sort == "quote" and literal.before[:1] == (verb_of(part.text),)
+        is_object = literal.sort == "quote" and literal.before[:1] == (verb_of(clause.text),)
         if is_object and not cued.isdisjoint(map(str, self._rules.table("content_word"))):
             return _CUED
         if self.is_query(port) and literal.sort in ("quote", "name"):
@@ -274,7 +274,9 @@ class SlotFiller:
         if port not in operator.inputs or literal.sort in ("name", "ordinal"):
             return _NO_FIT
         # In "translate it to 'French'", the text to translate is not the quotation.
-        is_only_input = len(operator.inputs) == 1 and (part.references or part.steps or "it" in words_of(part.text))
+        is_only_input = len(operator.inputs) == 1 and (
+            clause.references or clause.steps or "it" in words_of(clause.text)
+        )
         is_described = not set(stems(info.description)).isdisjoint(stems(" ".join(literal.before)))
         return _NO_FIT if is_only_input and literal.sort == "quote" else _DESCRIBED if is_described else _SPARE
 

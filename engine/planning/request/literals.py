@@ -27,7 +27,7 @@ _LONGEST_LEAD = 80
 _CUE_WORDS = 3
 _LONGEST_CUE = 60
 _LONGEST_ACRONYM = 3
-_MOST_LITERALS = 50
+_MAX_LITERALS = 50
 
 
 class Literal(NamedTuple):
@@ -45,7 +45,7 @@ def literals_in(text: str, number_words: Mapping[str, tuple[str, Sort]]) -> list
     """The literals in the order written, less files and URLs, which are at hand by their type."""
     found: list[Literal] = []
     for each in _candidates(text, number_words):
-        if len(found) < _MOST_LITERALS and not any(each.start < old.end and old.start < each.end for old in found):
+        if len(found) < _MAX_LITERALS and not any(each.start < old.end and old.start < each.end for old in found):
             found.append(each)
     found.sort(key=lambda each: each.start)
     named = named_in(text)
@@ -101,7 +101,7 @@ def identifiers_in(text: str, literals: Sequence[Literal]) -> list[Literal]:
         if all(other.text == each.text for other in around):
             start, end = (around[0].start, around[0].end) if around else (each.start, each.end)
             found.append(Literal(each.text, "identifier", start, end, _identified(text, start, end)))
-        if len(found) == _MOST_LITERALS:
+        if len(found) == _MAX_LITERALS:
             break
     return found
 

@@ -8,7 +8,7 @@ from ...search import stems
 from ..rulebook import Rulebook
 from ..terms import name_words, type_words
 from .literals import Literal, without
-from .parsing import Part, after_verb, words_of
+from .parsing import Clause, after_verb, words_of
 from .problem import PlanningProblem
 
 
@@ -35,15 +35,15 @@ def direct_object(words: Sequence[str], rules: Rulebook) -> DirectObject:
     return DirectObject([each[-1] for each in alternatives if each], rest)
 
 
-def names_in(problem: PlanningProblem, part: Part) -> list[Literal]:
+def names_in(problem: PlanningProblem, clause: Clause) -> list[Literal]:
     """The names and quotations of a clause, less the name of an API itself."""
     sources, own = map(problem.catalogue.rules.table, ("source_name", "own_word"))
-    literals = (each for each in problem.filler.literals(part.written) if each.sort in ("name", "quote"))
+    literals = (each for each in problem.filler.literals(clause.written) if each.sort in ("name", "quote"))
     literals = (each for each in literals if each.sort == "quote" or words_of(each.text)[0] not in own)
     return [each for each in literals if each.text.lower() not in sources]
 
 
-def is_another_kind(problem: PlanningProblem, part: Part, name: Literal, skill: str) -> bool:
+def is_another_kind(problem: PlanningProblem, clause: Clause, name: Literal, skill: str) -> bool:
     """Whether the words rule out that a name is of a thing which the skill finds.
 
     In "the pet Rex", Rex is no owner. In "the pets of Jane" and "Jane's pets", Jane is no pet.
@@ -54,13 +54,13 @@ def is_another_kind(problem: PlanningProblem, part: Part, name: Literal, skill: 
     if before and problem.filler.is_entity(before[0]):
         return kinds.isdisjoint(stems(before[0]))
     owned = before[1:2] if before[:1] == ["of"] else []
-    owned += words_of(part.written[name.end :])[1:2] if name.after == "s" else []
+    owned += words_of(clause.written[name.end :])[1:2] if name.after == "s" else []
     return len({port.kind for port in outputs}) == 1 and not kinds.isdisjoint(stems(" ".join(owned)))
 
 
-def acts_on(problem: PlanningProblem, part: Part, skill: str, fields: Sequence[str] | None = None) -> bool:
-    """Whether the object of a part's verb may be the skill's, or one of the `fields` that a write sets."""
-    said = without(part.written, problem.filler.spelt_out(part.written))
+def acts_on(problem: PlanningProblem, clause: Clause, skill: str, fields: Sequence[str] | None = None) -> bool:
+    """Whether the object of a clause's verb may be the skill's, or one of the `fields` that a write sets."""
+    said = without(clause.written, problem.filler.spelt_out(clause.written))
     asked, own = direct_object(words_of(after_verb(said)), problem.catalogue.rules), _objects(problem, skill)
     if own and asked.nouns:
         return any(_is_one_of(problem, noun, [*own, *(fields or ())]) for noun in asked.nouns)

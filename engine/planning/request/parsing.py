@@ -66,7 +66,7 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ed|ing|es|e|(?<!s)s)$")
 _ROOT_LETTERS = 5
 _WORD = re.compile(r"[^\W_]+")
 _MARK = re.compile("[\ue000-\uf8ff]")
-_FIRST_MARK, _MOST_HIDDEN = 0xE000, 6400
+_FIRST_MARK, _MAX_HIDDEN = 0xE000, 6400
 _ITEM_OF_A_LIST = re.compile(rf"\W*(?:an?|another|some|two|its?|{_MARK.pattern})(?!\w)", re.IGNORECASE)
 _LONGEST_LEAD = 80
 _LONGEST_QUOTED_NAME = 3
@@ -80,7 +80,7 @@ class NamedResources(NamedTuple):
     addresses: list[str]
 
 
-class Part(NamedTuple):
+class Clause(NamedTuple):
     """A clause or listed step. In `text`, for matching, each file or URL becomes its type, and is kept in `names`."""
 
     written: str
@@ -92,7 +92,7 @@ class Part(NamedTuple):
     number: int | None = None
     steps: tuple[int, ...] = ()
     # The clauses after it that ask for no skill.
-    continuations: tuple["Part", ...] = ()
+    continuations: tuple["Clause", ...] = ()
     # Values that are settled for the step's slots.
     values: tuple[tuple[str, Any], ...] = ()
     # The slots whose source is settled: each with a step's number and output, or with None for the caller.
@@ -213,19 +213,19 @@ def _in_order_of_time(sentence: str) -> list[str]:
 
 
 class RequestSplitter:
-    """Splits a request's text into parts. `types` gives a type for each file or URL at hand."""
+    """Splits a request's text into clauses. `types` gives a type for each file or URL at hand."""
 
     def __init__(self, types: Mapping[str, str]) -> None:
         self._types = types
 
-    def step(self, number: int, text: str) -> Part:
+    def step(self, number: int, text: str) -> Clause:
         masked, hidden = self._masked(text)
         part = self._part(masked, hidden)
         text = _STEP_LABEL.sub("", part.text)
         steps = tuple(map(int, _STEP_NUMBER.findall(text)))
         return part._replace(text=_STEP_NUMBER.sub("", text), number=number, steps=steps)
 
-    def clauses(self, text: str, names: Sequence[str] = ()) -> list[Part]:
+    def clauses(self, text: str, names: Sequence[str] = ()) -> list[Clause]:
         """The clauses that may ask for something. "I have a table and a chart" does not, nor "do not send it".
 
         No clause ends inside one of `names`.
@@ -257,7 +257,7 @@ class RequestSplitter:
         hidden: list[str] = []
 
         def hide(found: re.Match[str]) -> str:
-            if len(hidden) == _MOST_HIDDEN:
+            if len(hidden) == _MAX_HIDDEN:
                 return " "
             hidden.append(_MARK.sub(lambda mark: hidden[ord(mark[0]) - _FIRST_MARK], found[0]))
             ends_sentence = found.re is QUOTED and found[0][-2:-1] in (".", "!", "?")
@@ -268,7 +268,7 @@ class RequestSplitter:
             text = pattern.sub(hide, text)
         return text, hidden
 
-    def _part(self, masked: str, hidden: list[str]) -> Part:
+    def _part(self, masked: str, hidden: list[str]) -> Clause:
         names = []
 
         def as_type(mark: re.Match[str]) -> str:
@@ -284,4 +284,4 @@ class RequestSplitter:
         text = _MARK.sub(as_type, masked)
         references = tuple(word for found in _BACK_REFERENCE.finditer(text) for word in words_of(found[2]))
         text = _BACK_REFERENCE.sub(r"\1", text)
-        return Part(" ".join(written.split()), " ".join(text.split()), tuple(names), references)
+        return Clause(" ".join(written.split()), " ".join(text.split()), tuple(names), references)

@@ -18,7 +18,7 @@ from .parsing import extension_of, is_url, named_in, owned_nouns
 from .vocabulary import Vocabulary
 
 ANY_TYPE = "*"
-MOST_CHARACTERS = 100_000
+MAX_CHARACTERS = 100_000
 
 _BINDING = re.compile(r"([\w .-]+)=(.*)", re.DOTALL)
 
@@ -104,8 +104,8 @@ class PlanningProblem:
 
     def _read_words(self) -> None:
         request, facts, text = self.request, self._facts, self.text
-        if len(text) > MOST_CHARACTERS:
-            raise BadInput(f"the request is over {MOST_CHARACTERS:,} characters; name a file in place of its text")
+        if len(text) > MAX_CHARACTERS:
+            raise BadInput(f"the request is over {MAX_CHARACTERS:,} characters; name a file in place of its text")
         if text:
             named = named_in(text)
             facts["request_text"].append((text,))

@@ -1,4 +1,4 @@
-"""Chooses one skill, or none, for each part of a request, so that together they are worth most, and orders them."""
+"""Chooses one skill, or none, for each clause of a request, so that together they are worth most, and orders them."""
 
 import math
 from collections.abc import Sequence
@@ -6,13 +6,13 @@ from functools import cache
 from typing import NamedTuple
 
 from ..terms import Kind
-from .matching import MatchedPart
-from .parsing import Part, things_in
+from .matching import MatchedClause
+from .parsing import Clause, things_in
 from .problem import PlanningProblem
 
 Choice = list[str | None]
 
-_MOST_ROUNDS = 4
+_MAX_ROUNDS = 4
 # More than any match is worth, and finite, so that fewer conflicts are better than more.
 _CONFLICT = 1e6
 
@@ -20,7 +20,7 @@ _CONFLICT = 1e6
 class Chosen(NamedTuple):
     position: int
     skill: str
-    part: Part
+    clause: Clause
 
 
 class _Profile(NamedTuple):
@@ -36,7 +36,7 @@ class _Profile(NamedTuple):
 class SkillSelector:
     """A local search over the candidates. It weighs types, and leaves formats and state to the plan search."""
 
-    def __init__(self, problem: PlanningProblem, matches: Sequence[MatchedPart]) -> None:
+    def __init__(self, problem: PlanningProblem, matches: Sequence[MatchedClause]) -> None:
         self._problem, self._catalogue, self._matches = problem, problem.catalogue, matches
         rules = self._catalogue.rules
         self._gap_price, self._unused_price = rules.number("gap_price"), rules.number("unused_price")
@@ -48,12 +48,12 @@ class SkillSelector:
         self._profile = cache(self._read_profile)
 
     def best(self) -> list[Chosen]:
-        """Hill climbing: from each part's best match, it changes one skill at a time for as long as that gains."""
+        """Hill climbing: from each clause's best match, it changes one skill at a time for as long as that gains."""
         matches = self._matches
         choice: Choice = [next(iter(each.candidates), None) if each.listed else None for each in matches]
         worth = self._worth(choice)
         strongest_first = sorted(range(len(matches)), key=lambda at: -max(matches[at].candidates.values(), default=0))
-        for _ in range(_MOST_ROUNDS):
+        for _ in range(_MAX_ROUNDS):
             before = worth
             for at in strongest_first:
                 for skill in [*matches[at].candidates, *[None] * (not matches[at].listed)]:
@@ -62,8 +62,8 @@ class SkillSelector:
                         choice, worth = trial, gained
             if worth == before:
                 break
-        parts = [each.part._replace(rivals=each.part.rivals or tuple(each.candidates)) for each in matches]
-        return [Chosen(at, skill, parts[at]) for at, skill in self._arranged(self._distinct(choice))[0]]
+        clauses = [each.clause._replace(rivals=each.clause.rivals or tuple(each.candidates)) for each in matches]
+        return [Chosen(at, skill, clauses[at]) for at, skill in self._arranged(self._distinct(choice))[0]]
 
     def _distinct(self, choice: Choice) -> list[tuple[int, str]]:
         """Merges two clauses that match one skill into one step, unless each has a file or a thing of its own."""
@@ -81,15 +81,15 @@ class SkillSelector:
         return kept
 
     def _is_again(self, skill: str, earlier: int, later: int) -> bool:
-        if self._matches[later].listed or "again" in self._matches[later].part.text.split():
+        if self._matches[later].listed or "again" in self._matches[later].clause.text.split():
             return True
-        first, second = (self._subjects(skill, self._matches[at].part) for at in (earlier, later))
+        first, second = (self._subjects(skill, self._matches[at].clause) for at in (earlier, later))
         return bool(first and second and first.isdisjoint(second))
 
-    def _subjects(self, skill: str, part: Part) -> set[str]:
+    def _subjects(self, skill: str, clause: Clause) -> set[str]:
         """The files that a clause names, or else the thing that it would bind a parameter to."""
         has_parameters = self._catalogue.operator(skill).parameters
-        return set(part.names or (things_in(part.text.lower())[:1] if has_parameters else ()))
+        return set(clause.names or (things_in(clause.text.lower())[:1] if has_parameters else ()))
 
     def _worth(self, choice: Choice) -> float:
         chosen = self._distinct(choice)

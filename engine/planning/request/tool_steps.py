@@ -8,12 +8,12 @@ from ..terms import type_words
 from .chains import Chain, ChainFinder
 from .coverage import Coverage
 from .literals import without
-from .matching import MatchedPart, Matcher
+from .matching import MatchedClause, Matcher
 from .objects import names_in
-from .parsing import Part
+from .parsing import Clause
 
 _LAST_STEPS = 40
-_MOST_WEIGHED = 120
+_MAX_WEIGHED = 120
 _GIVERS_OF_A_TYPE = 20
 
 
@@ -22,20 +22,20 @@ class ToolSteps:
         self._matcher, self._problem = matcher, matcher.problem
         self._catalogue, self._rules = self._problem.catalogue, self._problem.catalogue.rules
         self._calls: list[Chain] = []
-        self._steps: list[MatchedPart] = []
+        self._steps: list[MatchedClause] = []
 
-    def steps(self) -> list[MatchedPart] | None:
+    def steps(self) -> list[MatchedClause] | None:
         """The steps in order. None where a clause is for a skill that is no tool, so that chains do not apply."""
-        parts = self._matcher.clauses()
-        if len(parts) > self._rules.number("most_clauses"):
+        clauses = self._matcher.clauses()
+        if len(clauses) > self._rules.number("most_clauses"):
             return None
-        bare = [part._replace(text=without(part.written, names_in(self._problem, part))) for part in parts]
-        fits = self._matcher.fits(bare, _MOST_WEIGHED)
+        bare = [clause._replace(text=without(clause.written, names_in(self._problem, clause))) for clause in clauses]
+        fits = self._matcher.fits(bare, _MAX_WEIGHED)
         if not any(fits) or not all(self._rules.about("tool", next(iter(found))) for found in fits if found):
             return None
         relations = "part_score", "last_call_bonus", "asks_to_create", "cannot_end", "destroys_another_thing"
         about = self._matcher.rows(bare, fits, *relations)
-        for part, (scored, bonuses, created, barred, missed) in zip(parts, about, strict=True):
+        for clause, (scored, bonuses, created, barred, missed) in zip(clauses, about, strict=True):
             scores = {str(skill): float(score) for skill, score in scored}
             usable = (
                 skill for skill in scores if (skill,) not in barred and not self._catalogue.unusable_reasons(skill)
@@ -43,16 +43,18 @@ class ToolSteps:
             last = dict.fromkeys(sorted(usable, key=lambda skill: -scores[skill])[:_LAST_STEPS], 0.0)
             for skill, _, amount in (row for row in bonuses if row[0] in last):
                 last[str(skill)] += float(amount)
-            if not (last and self._answer(part, last, scores, {str(skill) for (skill,) in created})):
+            if not (last and self._answer(clause, last, scores, {str(skill) for (skill,) in created})):
                 if missed:
-                    raise NoPlan(Gap("match", f'no skill destroys what "{part.written}" speaks of'))
-                self._problem.unanswered.append(part.written)
+                    raise NoPlan(Gap("match", f'no skill destroys what "{clause.written}" speaks of'))
+                self._problem.unanswered.append(clause.written)
         return self._steps
 
-    def _answer(self, part: Part, last: Mapping[str, float], scores: Mapping[str, float], created: set[str]) -> bool:
+    def _answer(
+        self, clause: Clause, last: Mapping[str, float], scores: Mapping[str, float], created: set[str]
+    ) -> bool:
         """Adds the clause's best chain, if that is worth enough. `created` are the writes that it asks to go first."""
         helpers = self._helpers(last, scores, created)
-        coverage = Coverage(self._problem, part, {each: scores.get(each, 0) for each in (*last, *helpers)})
+        coverage = Coverage(self._problem, clause, {each: scores.get(each, 0) for each in (*last, *helpers)})
         bonuses = {skill: self._rules.number("creation_worth") * (skill in created) for skill in helpers}
         found = ChainFinder(self._problem, coverage, bonuses, self._calls).ranked(last)
         chain = next((chain for chain, worth in found if self._is_enough(chain, worth, coverage)), None)
@@ -70,7 +72,7 @@ class ToolSteps:
         for each in new:
             self._add(
                 each,
-                part._replace(spent=searched, rivals=tuple(last), values=tuple(self._values(each, new))),
+                clause._replace(spent=searched, rivals=tuple(last), values=tuple(self._values(each, new))),
                 is_asked=each is chain or each.call.skill in created,
             )
         return True
@@ -105,7 +107,7 @@ class ToolSteps:
         for skill in waiting:
             for kind in (port.kind for port in catalogue.operator(skill).ports if port.kind not in seen):
                 seen.add(kind)
-                if len(helpers) < _MOST_WEIGHED and not self._problem.filler.takes_literals(kind.type):
+                if len(helpers) < _MAX_WEIGHED and not self._problem.filler.takes_literals(kind.type):
                     givers = (
                         each for given in self._problem.filled_by(kind) for each in catalogue.producers.get(given, ())
                     )
@@ -124,11 +126,11 @@ class ToolSteps:
     def _number(self, chain: Chain | None) -> int | None:
         return next((number for number, each in enumerate(self._calls, 1) if each is chain), None)
 
-    def _add(self, chain: Chain, part: Part, *, is_asked: bool) -> None:
+    def _add(self, chain: Chain, clause: Clause, *, is_asked: bool) -> None:
         call = chain.call
         self._calls.append(chain)
-        part = part._replace(
+        clause = clause._replace(
             number=len(self._calls),
             feeds=tuple((feed.slot, self._number(feed.source), feed.output) for feed in chain.feeds),
         )
-        self._steps.append(MatchedPart(part, True, {call.skill: 0}, "requested" if is_asked else "support"))
+        self._steps.append(MatchedClause(clause, True, {call.skill: 0}, "requested" if is_asked else "support"))

@@ -19,7 +19,7 @@ Scores: TypeAlias = "NDArray[np.float64]"
 
 _DESCRIPTION_WORDS = 24
 _HEADING_WORDS = 5
-_MOST_FIELD_WORDS = 80
+_MAX_FIELD_WORDS = 80
 
 
 class ToolWords(NamedTuple):
@@ -120,11 +120,11 @@ class Vocabulary:
         places = {
             "title": [*name, *name_words(heading)[:_DESCRIPTION_WORDS]],
             "description": name_words(rest.partition(". ")[0])[:_DESCRIPTION_WORDS],
-            "output": [words[0] for words in top if len(words) == 1][:_MOST_FIELD_WORDS],
-            "output part": [word for words in top for word in words][:_MOST_FIELD_WORDS],
-            "nested output": list(dict.fromkeys(name_words(" ".join(given))))[:_MOST_FIELD_WORDS],
-            "input": list(dict.fromkeys(name_words(" ".join(taken))))[:_MOST_FIELD_WORDS],
-            "choice": name_words(" ".join(required))[:_MOST_FIELD_WORDS],
+            "output": [words[0] for words in top if len(words) == 1][:_MAX_FIELD_WORDS],
+            "output part": [word for words in top for word in words][:_MAX_FIELD_WORDS],
+            "nested output": list(dict.fromkeys(name_words(" ".join(given))))[:_MAX_FIELD_WORDS],
+            "input": list(dict.fromkeys(name_words(" ".join(taken))))[:_MAX_FIELD_WORDS],
+            "choice": name_words(" ".join(required))[:_MAX_FIELD_WORDS],
             "type": [word for port in (*operator.inputs, *operator.outputs) for word in type_words(port.kind.type)],
         }
         places = {place: [word for word in words if word not in source] for place, words in places.items()}

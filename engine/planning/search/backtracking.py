@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from ..model import Gap, NoPlan
 from ..partial_plan import PartialPlan
-from ..request.matching import MatchedPart
-from ..request.parsing import Part, mentions
+from ..request.matching import MatchedClause
+from ..request.parsing import Clause, mentions
 from ..request.selection import Chosen, SkillSelector
 from .builder import PlanBuilder, StepSpec
 from .solver import Solver
 
 
 class Backtracker:
-    def __init__(self, solver: Solver, matches: Sequence[MatchedPart]) -> None:
+    def __init__(self, solver: Solver, matches: Sequence[MatchedClause]) -> None:
         self._solver, self._problem, self._matches = solver, solver.problem, matches
         request = solver.problem.request
         # With a goal and no list of steps, the goal says what is needed and the words only suggest.
@@ -36,9 +36,9 @@ class Backtracker:
         partial = PartialPlan(problem.values, problem.state)
         reserved = problem.catalogue.with_prerequisites(each.skill for each in chosen)
         builder = PlanBuilder(self._solver, partial, reserved)
-        for number, skill, part in chosen:
+        for number, skill, clause in chosen:
             try:
-                builder.add(StepSpec(skill, part, self._matches[number].role), self._grounds)
+                builder.add(StepSpec(skill, clause, self._matches[number].role), self._grounds)
             except NoPlan as fault:
                 if not self._ban_helper(fault, partial, reserved):
                     self._ruled_out[number, skill] = fault.gaps
@@ -67,31 +67,31 @@ class Backtracker:
         ban_reason = self._solver.ban_reason(skill)
         return [ban_reason] if ban_reason else self._ruled_out.get((number, skill), ())
 
-    def _narrowed(self, number: int) -> MatchedPart:
+    def _narrowed(self, number: int) -> MatchedClause:
         match = self._matches[number]
         ruled_out = [skill for skill in match.candidates if self._against(number, skill)]
         return match.without(ruled_out, self._problem.catalogue)
 
-    def _refuse_unanswered(self, narrowed: Sequence[MatchedPart], chosen: list[Chosen]) -> None:
+    def _refuse_unanswered(self, narrowed: Sequence[MatchedClause], chosen: list[Chosen]) -> None:
         missing: list[Gap] = []
         for number, match in enumerate(self._matches):
             if match.candidates and not narrowed[number].candidates:
                 missing += self._against(number, next(iter(match.candidates)))
             elif match.listed and not match.candidates:
-                missing.append(Gap("match", f'no skill matches the step "{match.part.written}"'))
+                missing.append(Gap("match", f'no skill matches the step "{match.clause.written}"'))
         if missing or not chosen:
             raise NoPlan(*dict.fromkeys(missing or [Gap("match", "no skill matches the request")]))
 
     def _note_left_out(self, partial: PartialPlan) -> None:
-        notes, unanswered = self._problem.notes, list[Part]()
+        notes, unanswered = self._problem.notes, list[Clause]()
         for number, match in enumerate(self._matches):
             best = next(iter(match.candidates), None)
             if best and best not in partial.ran and (reason := self._reason_against(number, best, partial)):
-                notes.append(f'{best} matches "{match.part.written}" best, but is left out: {reason}')
+                notes.append(f'{best} matches "{match.clause.written}" best, but is left out: {reason}')
             elif partial.ran.keys().isdisjoint(match.candidates):
-                unanswered.append(match.part)
-            unanswered += match.part.continuations
-        left = [part.written for part in unanswered if not _is_accounted_for(part, partial)]
+                unanswered.append(match.clause)
+            unanswered += match.clause.continuations
+        left = [clause.written for clause in unanswered if not _is_accounted_for(clause, partial)]
         self._problem.unanswered = list(dict.fromkeys([*self._problem.unanswered, *([] if self._optional else left)]))
 
     def _reason_against(self, number: int, skill: str, partial: PartialPlan) -> str | None:
@@ -102,8 +102,8 @@ class Backtracker:
         return next((f"it would bring a conflict with {rival}" for rival in rivals if rival in partial.ran), None)
 
 
-def _is_accounted_for(part: Part, partial: PartialPlan) -> bool:
+def _is_accounted_for(clause: Clause, partial: PartialPlan) -> bool:
     """Whether a clause needs no step: it names a file, gives a value, or is a lone word ("by name and date")."""
-    continued = (node for node in partial.nodes if node.part and part in node.part.continuations)
+    continued = (node for node in partial.nodes if node.clause and clause in node.clause.continuations)
     values = (value for node in continued for value in node.bindings.values())
-    return len(part.text.split()) < 2 or any(mentions(part.written, value) for value in values)
+    return len(clause.text.split()) < 2 or any(mentions(clause.written, value) for value in values)

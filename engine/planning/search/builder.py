@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from ..catalogue import Catalogue, Operator, Port
 from ..model import NoPlan, Role
 from ..partial_plan import Node, PartialPlan, Value
-from ..request.parsing import Part, things_in, with_it_as
+from ..request.parsing import Clause, things_in, with_it_as
 from ..request.problem import PlanningProblem
 from ..terms import Bindings, Kind
 from .grounding import Delivered, Label, SkillCall, Subgoal
@@ -21,7 +21,7 @@ class StepSpec:
     """A step to add: one run of a skill. Its inputs come from `sources` wherever one is of the right type."""
 
     skill: str
-    part: Part | None = None
+    clause: Clause | None = None
     role: Role = "requested"
     bindings: Bindings = field(default_factory=dict)
     sources: tuple[Value, ...] = ()
@@ -67,7 +67,7 @@ class PlanBuilder:
     def add(self, spec: StepSpec, grounds: Collection[str] = (), within: Container[str] | None = None) -> Node:
         """Adds a step and what it needs, assuming inputs only on these `grounds`. On NoPlan it has added nothing."""
         assumable = self._assumable(spec.skill, grounds)
-        subgoal = Subgoal((), spec.skill, spec.bindings, self._words(spec.part), assumable, spec.part)
+        subgoal = Subgoal((), spec.skill, spec.bindings, self._words(spec.clause), assumable, spec.clause)
         if within is None:
             labels = self._solver.solve(self.partial, subgoal, self._reserved)
             labels = self._from_what_is_named(spec, subgoal, labels) or labels
@@ -85,7 +85,7 @@ class PlanBuilder:
 
     def _from_what_is_named(self, spec: StepSpec, subgoal: Subgoal, labels: list[Label]) -> list[Label] | None:
         """A dearer way that uses what the step names: "chart the table at URL" must not assume a table."""
-        names = spec.part.names if spec.part else ()
+        names = spec.clause.names if spec.clause else ()
         named = [value for value in self.partial.values if value.name in names and value not in self.partial.used]
 
         def takes_one(way: list[Label]) -> bool:
@@ -100,15 +100,15 @@ class PlanBuilder:
             return None
         return longer if takes_one(longer) else None
 
-    def _words(self, part: Part | None) -> str:
+    def _words(self, clause: Clause | None) -> str:
         """The words that give a step its values. "It" is the first value of the step that was asked for before."""
-        if part is None:
+        if clause is None:
             return ""
-        earlier = (node for node in reversed(self.partial.nodes) if node.part and node.bindings)
+        earlier = (node for node in reversed(self.partial.nodes) if node.clause and node.bindings)
         thing = next((node.bindings.get(node.operator.parameters[0]) for node in earlier), None)
-        starts_with_a_thing = things_in(part.written.lower().partition(" it")[0])
-        written = with_it_as(part.written, thing) if thing and not starts_with_a_thing else part.written
-        return part._replace(written=written).with_continuations
+        starts_with_a_thing = things_in(clause.written.lower().partition(" it")[0])
+        written = with_it_as(clause.written, thing) if thing and not starts_with_a_thing else clause.written
+        return clause._replace(written=written).with_continuations
 
     def _assumable(self, skill: str | None, grounds: Collection[str]) -> Callable[[Kind], float | None]:
         catalogue = self._catalogue
@@ -136,7 +136,7 @@ class PlanBuilder:
             answered = spec if label.answers else None
             wires = self._wires(self._catalogue.operator(label.skill), spec, is_asked=label.answers)
             node = new_node(self._problem, label, wires, answered.role if answered else "support")
-            node.part = answered.part if answered else None
+            node.clause = answered.clause if answered else None
             self.partial.append(node)
 
     def _add_wanted(self, skill: str) -> None:
@@ -158,8 +158,8 @@ class PlanBuilder:
     def _wires(self, operator: Operator, served: StepSpec | None, *, is_asked: bool) -> dict[Port, Value]:
         """Fills the slots of the step that `served` asks for, or of a helper for it. No two get one value."""
         spec, filler = served if is_asked else None, self._problem.filler
-        wires = filler.for_step(operator, served.part if served else None, self.partial.used, as_helper=not is_asked)
-        feeds = {slot: (number, output) for slot, number, output in spec.part.feeds} if spec and spec.part else {}
+        wires = filler.for_step(operator, served.clause if served else None, self.partial.used, as_helper=not is_asked)
+        feeds = {slot: (number, output) for slot, number, output in spec.clause.feeds} if spec and spec.clause else {}
         for port in operator.ports:
             if port not in wires and port.slot in feeds and (value := self._settled(operator, port, *feeds[port.slot])):
                 wires[port] = value
@@ -170,7 +170,9 @@ class PlanBuilder:
             if port not in wires and (value := self._optional(port, spec, wires) or filler.default(operator, port)):
                 wires[port] = value
         wires = {port: wires[port] for port in operator.ports if port in wires}
-        is_explicit = spec and (spec.sources or (spec.part and (spec.part.references or spec.part.steps or feeds)))
+        is_explicit = spec and (
+            spec.sources or (spec.clause and (spec.clause.references or spec.clause.steps or feeds))
+        )
         return wires if is_explicit else in_order_made(self.partial, wires)
 
     def _settled(self, operator: Operator, port: Port, number: int | None, output: str) -> Value | None:
@@ -179,17 +181,17 @@ class PlanBuilder:
             is_shared = operator.info(port.slot).is_credential and not self._problem.filler.is_plain(port.kind.type)
             assumed = (each for each in self.partial.values if each.origin == "assumed" and each.kind == port.kind)
             return next(assumed if is_shared else iter(()), None) or self.partial.assume(port.kind)
-        nodes = (node for node in self.partial.nodes if node.part and node.part.number == number)
+        nodes = (node for node in self.partial.nodes if node.clause and node.clause.number == number)
         return next(
             (each for node in nodes for each in node.outputs if each.name == output and port.kind in each.fills), None
         )
 
     def _required(self, operator: Operator, port: Port, spec: StepSpec | None, wires: Mapping[Port, Value]) -> Value:
-        part, filler = spec.part if spec else None, self._problem.filler
-        values = by_preference(self._catalogue.rules, self.partial, port.kind, part, wires.values())
+        clause, filler = spec.clause if spec else None, self._problem.filler
+        values = by_preference(self._catalogue.rules, self.partial, port.kind, clause, wires.values())
         taken = {value.root for value in wires.values()}
         meant = [source.root for source in spec.sources if source.root not in taken] if spec else []
-        names = part.names if part else ()
+        names = clause.names if clause else ()
         values.sort(key=lambda value: meant.index(value.root) if value.root in meant else len(meant))
         chosen = next(
             filter(None, (self._as_input(value, port.kind, operator, meant, names) for value in values)), None
@@ -199,7 +201,7 @@ class PlanBuilder:
         if chosen and chosen.origin == "ambient":
             if quote := filler.spare_quote(self._problem.text, operator, port, [*self.partial.used, *taken]):
                 # The step's own words did not give it, so it may be for another step.
-                quote.is_guess |= bool(part and part.text)
+                quote.is_guess |= bool(clause and clause.text)
                 return quote
             has_literal = any(value.literal is not None and value.kind == port.kind for value in wires.values())
             chosen = chosen if filler.takes_the_request(operator, port) and not has_literal else None
@@ -209,7 +211,7 @@ class PlanBuilder:
         """A value that is there for this step and that nothing has used. Bare text and numbers are never meant."""
         if (
             not spec
-            or (spec.part and spec.part.feeds and not spec.sources)
+            or (spec.clause and spec.clause.feeds and not spec.sources)
             or self._problem.filler.is_plain(port.kind.type)
         ):
             return None

@@ -14,7 +14,7 @@ from .best_first import Action, OutOfEffort, Search
 from .grounding import Delivered, Grounding, Label, Ran, SkillCall
 from .reachability import Reachability
 
-_MOST_GAPS = 5
+_MAX_GAPS = 5
 _WAYS_REPORTED = 2
 
 BOUND = Gap("bound", "the search stopped at its bound, so a plan may yet exist; the param search_effort raises it")
@@ -107,7 +107,7 @@ class GapFinder:
                 assert isinstance(way.label, SkillCall)
                 waiting += [(need, way.label.skill) for need in lacks if need not in seen]
                 seen.update(lacks)
-        return list(dict.fromkeys(found))[:_MOST_GAPS] or [self._cycle_gap(waiting)]
+        return list(dict.fromkeys(found))[:_MAX_GAPS] or [self._cycle_gap(waiting)]
 
     def _may_hold(self, fact: Hashable) -> bool:
         if isinstance(fact, Ran):
@@ -146,14 +146,14 @@ class GapFinder:
             for fact in action.removes
             if fact in needed and isinstance(action.label, SkillCall)
         }
-        reported = list(undoing)[:_MOST_GAPS]
+        reported = list(undoing)[:_MAX_GAPS]
         message = "each part can be reached, but no order of steps keeps all the state that is needed: "
         return Gap("state", message + ", ".join(reported), tuple(dict.fromkeys(map(undoing.__getitem__, reported))))
 
     def _cycle_gap(self, unreached: list[tuple[Hashable, str | None]]) -> Gap:
         skills = tuple(fact.skill for fact, _ in unreached if isinstance(fact, Ran))
         facts = [fact.kind if isinstance(fact, Delivered) else fact for fact, _ in unreached]
-        wanted = [fact for fact in dict.fromkeys(facts) if isinstance(fact, Kind | Atom)][: _MOST_GAPS + 1]
+        wanted = [fact for fact in dict.fromkeys(facts) if isinstance(fact, Kind | Atom)][: _MAX_GAPS + 1]
         if not wanted:
             return Gap("prerequisite", f"the prerequisites {', '.join(skills)} cannot run", skills)
         sources = ", ".join(f"`{each}`" for each in wanted[1:] or wanted)

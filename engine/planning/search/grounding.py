@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..catalogue import LEAST_PRICE
 from ..model import Gap
 from ..partial_plan import Node, PartialPlan
-from ..request.parsing import Part
+from ..request.parsing import Clause
 from ..request.problem import PlanningProblem
 from ..terms import TEXT, Atom, Bindings, Kind
 from .best_first import Action, Effort
@@ -53,7 +53,7 @@ class Subgoal:
     bindings: Bindings = field(default_factory=dict)
     words: str = ""
     assumable: Callable[[Kind], float | None] | None = None
-    part: Part | None = None
+    clause: Clause | None = None
 
     @property
     def goal(self) -> list[Hashable]:
@@ -164,7 +164,7 @@ class Grounding:
         problem, operator = self._problem, self._catalogue.operator(call.skill)
         price = self._catalogue.price(call.skill) * (1 - problem.discounts.get(call.skill, 0))
         filled = [wanted for port in operator.outputs for wanted in problem.fills(port.kind)]
-        open_ports = problem.filler.open_inputs(operator, self._subgoal.part, as_helper=not call.answers)
+        open_ports = problem.filler.open_inputs(operator, self._subgoal.clause, as_helper=not call.answers)
         if not call.answers:
             price *= max([1.0, *(float(row[0]) for row in self._catalogue.rules.about("helper_factor", call.skill))])
             # What the request's own text cannot stand for is left to the caller, and so is a last resort.

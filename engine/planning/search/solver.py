@@ -7,7 +7,7 @@ from itertools import count
 
 from ..model import Gap, NoPlan
 from ..partial_plan import PartialPlan, Value
-from ..request.parsing import Part
+from ..request.parsing import Clause
 from ..request.problem import PlanningProblem
 from ..terms import Kind
 from . import gaps
@@ -63,7 +63,7 @@ class Solver:
     def _widening(self, partial: PartialPlan, subgoal: Subgoal, refusal: Refusal) -> Iterator[Grounding]:
         """Grounds ever larger parts of the library. The last holds every skill that could help."""
         ground = functools.partial(Grounding, self.problem, partial, subgoal, refusal, self.effort)
-        if subgoal.skill and self._is_ready(subgoal.skill, subgoal.part, partial):
+        if subgoal.skill and self._is_ready(subgoal.skill, subgoal.clause, partial):
             yield ground({subgoal.skill})
         reach = self._reach(partial, subgoal)
         if not subgoal.skill and all(isinstance(fact, Delivered) for fact in subgoal.facts):
@@ -77,9 +77,9 @@ class Solver:
                 return
         yield ground(reach)
 
-    def _is_ready(self, skill: str, part: Part | None, partial: PartialPlan) -> bool:
+    def _is_ready(self, skill: str, clause: Clause | None, partial: PartialPlan) -> bool:
         operator = self.catalogue.operator(skill)
-        is_fed = partial.fillable.issuperset(port.kind for port in self.problem.filler.open_inputs(operator, part))
+        is_fed = partial.fillable.issuperset(port.kind for port in self.problem.filler.open_inputs(operator, clause))
         return is_fed and not operator.requires and all(each in partial.ran for each in operator.prerequisites)
 
     def _without_conflicts(self, grounding: Grounding, subgoal: Subgoal, clashes: list[Gap]) -> list[Label] | None:

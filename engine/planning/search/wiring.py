@@ -6,18 +6,18 @@ from skilllog.dsl import BadInput
 
 from ..catalogue import Port
 from ..partial_plan import PartialPlan, Value
-from ..request.parsing import Part, roots_of
+from ..request.parsing import Clause, roots_of
 from ..rulebook import Rulebook
 from ..terms import Kind
 
 
 def by_preference(
-    rules: Rulebook, partial: PartialPlan, kind: Kind, part: Part | None, taken: Collection[Value]
+    rules: Rulebook, partial: PartialPlan, kind: Kind, clause: Clause | None, taken: Collection[Value]
 ) -> list[Value]:
     """The values of the type, in any format, ranked by `wiring_preference`. `taken` fill the step's other slots."""
     places = {value: place for place, value in enumerate(partial.values)}
-    roots, part = {value.root for value in taken}, part or Part("", "")
-    references = roots_of(" ".join(part.references))
+    roots, clause = {value.root for value in taken}, clause or Clause("", "")
+    references = roots_of(" ".join(clause.references))
     means_original = not references.isdisjoint(roots_of(" ".join(map(str, rules.table("original_word")))))
     is_second = any(value.has_type(kind.type) for value in taken)
     priorities = rules.table("wiring_preference")
@@ -27,10 +27,10 @@ def by_preference(
         root, node = value.root, value.root.node
         is_unused, is_specific = root not in partial.used, root.origin != "ambient"
         if node:
-            is_named = node.part is not None and node.part.number in part.steps
-            is_meant = not references.isdisjoint(roots_of(f"{node.skill} {node.part.text if node.part else ''}"))
+            is_named = node.clause is not None and node.clause.number in clause.steps
+            is_meant = not references.isdisjoint(roots_of(f"{node.skill} {node.clause.text if node.clause else ''}"))
         else:
-            is_named, is_meant = is_unused and root.name in part.names, is_unused and is_specific and means_original
+            is_named, is_meant = is_unused and root.name in clause.names, is_unused and is_specific and means_original
         traits = {
             "distinct": root not in roots,
             "named": is_named,

@@ -12,11 +12,11 @@ from ..model import Gap
 from ..partial_plan import Node, PartialPlan, Value
 from ..request.literals import Literal, without
 from ..request.objects import acts_on, is_another_kind, names_in
-from ..request.parsing import Part, verb_of, words_of
+from ..request.parsing import Clause, verb_of, words_of
 from ..request.problem import PlanningProblem
 from ..terms import name_words
 
-_MOST_RIVALS = 2
+_MAX_RIVALS = 2
 _GRAMMAR = ("related_word", "naming_word", "number_word", "filler_word", "joining_word", "question_word")
 
 
@@ -36,11 +36,11 @@ class _StepAudit:
     def __init__(self, problem: PlanningProblem, partial: PartialPlan, node: Node) -> None:
         self._problem, self._catalogue, self._rules = problem, problem.catalogue, problem.catalogue.rules
         self._node, self.skill = node, node.skill
-        self._part = node.part or Part("", "")
-        self._words = self._part.with_continuations if self._part.text else ""
+        self._clause = node.clause or Clause("", "")
+        self._words = self._clause.with_continuations if self._clause.text else ""
         reasons = self._rules.texts("audited", node.skill)
         self.is_call, self.is_change = "call" in reasons, "change" in reasons
-        siblings = [each for each in partial.nodes if each.part and each.part.written == self._part.written]
+        siblings = [each for each in partial.nodes if each.clause and each.clause.written == self._clause.written]
         # The steps for the same words, and all that feed them.
         self._chain = _with_sources([node, *siblings])
         self._is_last = not siblings or siblings[-1] is node
@@ -51,7 +51,7 @@ class _StepAudit:
         if self._words and self._is_last and (dropped := self._dropped()):
             values = " or ".join(f"`{each}`" for each in dropped)
             yield f'no input of {self.skill} takes {values} in "{self._words}"; give each value as `NAME=VALUE`'
-        if self._words and not self._part.is_picked:
+        if self._words and not self._clause.is_picked:
             yield from self._of_tool()
 
     def _of_input(self, port: Port, value: Value) -> Iterator[str]:
@@ -102,23 +102,23 @@ class _StepAudit:
 
     def _dropped(self) -> list[str]:
         """The values in the words that no step takes. An ordinal picks from a list, which is left to the caller."""
-        part = self._part._replace(written=self._words)
+        clause = self._clause._replace(written=self._words)
         counted = (each for each in self._literals if each.sort in ("number", "identifier"))
         if not self._node.operator.typed:
             return []
         return list(
             dict.fromkeys(
                 literal.text
-                for literal in (*names_in(self._problem, part), *counted)
-                if not any(self._takes(node, literal, part) for node in self._chain)
+                for literal in (*names_in(self._problem, clause), *counted)
+                if not any(self._takes(node, literal, clause) for node in self._chain)
             )
         )
 
-    def _takes(self, node: Node, literal: Literal, part: Part) -> bool:
+    def _takes(self, node: Node, literal: Literal, clause: Clause) -> bool:
         filler, text = self._problem.filler, literal.text.lower()
         ports = [port for port, value in node.wires.items() if text in value.texts]
         if ports and node is not self._node and all(map(filler.is_query, ports)):
-            return not is_another_kind(self._problem, part, literal, node.skill)
+            return not is_another_kind(self._problem, clause, literal, node.skill)
         return bool(ports) or text in node.bindings.values()
 
     def _of_tool(self) -> Iterator[str]:
@@ -131,7 +131,7 @@ class _StepAudit:
             yield unasked
         elif not (self.is_call and self._is_last):
             return
-        elif self.is_change and not acts_on(problem, self._part, self.skill, self._filled):
+        elif self.is_change and not acts_on(problem, self._clause, self.skill, self._filled):
             yield unasked
         elif left := self._unaccounted():
             yield f'no step accounts for "{" ".join(left)}" in "{self._words}"'
@@ -150,7 +150,7 @@ class _StepAudit:
             if value.origin == "assumed"
         )
         taken += [info.description for info in asked if not info.is_credential]
-        accounted = vocabulary.matched(self._said, [*known, *words_of(" ".join([*taken, *self._part.names]))])
+        accounted = vocabulary.matched(self._said, [*known, *words_of(" ".join([*taken, *self._clause.names]))])
         left = [word for word in self._said if word not in accounted and not self._is_grammar(word)]
         plain = words_of(without(self._words, self._literals))
         left += [word for word in plain if word in self._rules.table("exception_word") and word not in left]
@@ -178,11 +178,11 @@ class _StepAudit:
             return words >= said and more <= unsaid and taken(skill) >= taken(self.skill)
 
         def taken(skill: str) -> set[str]:
-            values = self._problem.filler.for_step(self._catalogue.operator(skill), self._part).values()
+            values = self._problem.filler.for_step(self._catalogue.operator(skill), self._clause).values()
             return {text for value in values for text in value.texts}
 
         said, unsaid = fit(self.skill)
-        return list(filter(is_rival, self._part.rivals))[:_MOST_RIVALS]
+        return list(filter(is_rival, self._clause.rivals))[:_MAX_RIVALS]
 
     def _is_grammar(self, word: str) -> bool:
         is_source = word in self._rules.table("source_name")

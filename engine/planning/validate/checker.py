@@ -12,7 +12,7 @@ from ..model import Gap, NoPlan, Plan
 from ..partial_plan import Node, PartialPlan, Value
 from ..planner import Planner, no_plan
 from ..request.filling import literal_value, wrong_value
-from ..request.parsing import Part
+from ..request.parsing import Clause
 from ..search import gaps
 from ..search.best_first import OutOfEffort
 from ..search.binding import Binder
@@ -86,7 +86,7 @@ class PlanChecker:
         wires = {port: wires[port] for port in operator.ports if port in wires}
         wires = wires if step.sources else in_order_made(partial, wires)
         node = new_node(self._problem, SkillCall(skill, self._bindings(step, operator)), wires, step.role)
-        node.part = Part(step.asked, "") if step.asked else None
+        node.clause = Clause(step.asked, "") if step.asked else None
         self.missing += [
             self._no_state(atom, skill) for atom in node.ground(operator.requires) if atom not in partial.state
         ]

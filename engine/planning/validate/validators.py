@@ -10,7 +10,7 @@ from ..search.builder import PlainAdapters, PlanBuilder, StepSpec
 from ..search.solver import Solver
 from ..terms import grouped, substitute
 
-_MOST_VALIDATORS_TRIED = 5
+_MAX_VALIDATORS_TRIED = 5
 _DECLARATIVE = ("contains_action", "arg_in_plan")
 
 
@@ -75,7 +75,7 @@ class ValidatorInserter:
             found = sorted(
                 self._checkers.get(type_, ()), key=lambda each: (not self._takes(each, node), catalogue.price(each))
             )
-            yield found[:_MOST_VALIDATORS_TRIED]
+            yield found[:_MAX_VALIDATORS_TRIED]
 
     def _takes(self, validator: str, node: Node) -> bool:
         inputs = self._catalogue.operator(validator).inputs

@@ -13,8 +13,8 @@ from skilllog.dsl import BadInput
 from ...files import parse_fault, read_text
 from ..model import Gap, Plan, PlanStep, Request, Role, reject_misspelt_keys, texts
 
-MOST_STEPS = 2000
-_MOST_MEBIBYTES = 16
+MAX_STEPS = 2000
+_MAX_MEBIBYTES = 16
 
 
 class WrittenStep(NamedTuple):
@@ -45,8 +45,8 @@ def load_plan(file: str | os.PathLike[str]) -> Any:
     name = "the input" if str(path) == "-" else str(path)
     try:
         if str(path) == "-":
-            return json.loads(sys.stdin.buffer.read(_MOST_MEBIBYTES * 2**20))
-        return json.loads(read_text(path, name, _MOST_MEBIBYTES))
+            return json.loads(sys.stdin.buffer.read(_MAX_MEBIBYTES * 2**20))
+        return json.loads(read_text(path, name, _MAX_MEBIBYTES))
     except (ValueError, RecursionError) as fault:
         raise (
             fault if isinstance(fault, BadInput) else BadInput(f"{name} is not JSON: {parse_fault(fault)}")
@@ -60,8 +60,8 @@ def read_plan(plan: object, more: Request | None = None) -> WrittenPlan:
         data = data.get("plan")  # as a repair gives it
     if not isinstance(data, Mapping) or not _is_list(data.get("steps")):
         raise BadInput('a plan is a list of steps, or an object with "steps"')
-    if len(data["steps"]) > MOST_STEPS:
-        raise BadInput(f"a plan may have at most {MOST_STEPS:,} steps")
+    if len(data["steps"]) > MAX_STEPS:
+        raise BadInput(f"a plan may have at most {MAX_STEPS:,} steps")
     asked = _mapping(data.get("request"), "`request`") or {**data, "steps": None}
     own, more = Request.read(asked), more or Request()
     request = Request(more.task or own.task, own.steps, own.have + more.have, own.goal + more.goal, own.project)
