@@ -104,6 +104,7 @@ class PlanFormatter:
             checked_by=tuple(validators),
             unverified=not (written or validators or node.subject),
             asked=node.asked,
+            name=self._catalogue.skills[node.skill].name,
             effect=self._catalogue.effect(node.skill),
         )
 

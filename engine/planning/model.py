@@ -97,6 +97,8 @@ class PlanStep:
     unverified: bool
     asked: str | None = None
     effect: str = "unknown"
+    # The skill's own name. Its id, in `skill`, is longer where it is in a plugin or has a twin.
+    name: str = ""
 
     def arguments(self, inputs: Mapping[str, Any]) -> dict[str, Any]:
         """Inputs by slot as the JSON that a tool takes: the slot `data.title` is `{"data": {"title": ...}}`."""

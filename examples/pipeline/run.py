@@ -39,8 +39,8 @@ ACTIONS: dict[str, Callable[..., Any]] = {
 
 
 def perform(step: PlanStep, inputs: Mapping[str, Any]) -> Any:
-    print(f"{step.skill}: {step.reason}")
-    return ACTIONS[step.skill](**inputs)
+    print(f"{step.name}: {step.reason}")
+    return ACTIONS[step.name](**inputs)
 
 
 def main() -> None:
