@@ -88,8 +88,15 @@ def test_check_loads_no_model_or_database_and_a_repeated_one_no_parser(example, 
     code = "import sys\nfrom skilllog.cli import main\ntry: main()\nfinally: print(*sys.modules)"
     for _ in range(runs):
         loaded = subprocess.run([sys.executable, "-c", code, "check", "-L", example], capture_output=True, text=True)
-    banned = {"onnxruntime", "tokenizers", "torch", "textual", "duckdb", "pydantic", "rich.text", "numpy"}
+    banned = {"onnxruntime", "tokenizers", "torch", "textual", "duckdb", "pydantic", "rich.text"}
     if runs > 1:
-        banned |= {"lark", "igraph", "yaml", "pyromark"}
+        banned |= {"lark", "igraph", "numpy", "yaml", "pyromark"}
         banned |= {"skilllog.engine.datalog.evaluator", "skilllog.engine.repository.plugins"}
     assert "argparse" in loaded.stdout.split() and not banned & set(loaded.stdout.split())
+
+
+def test_a_first_check_of_a_small_library_with_no_cycle_loads_no_numpy(make_library):
+    code = "import sys\nfrom skilllog.cli import main\ntry: main()\nfinally: print(*sys.modules)"
+    root = make_library({"a": "depends-on: b", "b": ""})
+    done = subprocess.run([sys.executable, "-c", code, "check", "-L", root], capture_output=True, text=True)
+    assert done.returncode == 0 and {"yaml", "numpy"} & set(done.stdout.split()) == {"yaml"}

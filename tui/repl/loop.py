@@ -3,20 +3,21 @@
 import io
 import shutil
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import wait
 from contextlib import closing
 from functools import partial
 
+from rich.text import Text
+
 from skilllog import Library
 from skilllog.cli.commands import Reply
 from skilllog.dsl import plural
-from skilllog.render import ProgressLine
+from skilllog.render import ProgressLine, line
 
-from ..interpreter import Interpreter, Statement, Vocabulary, read_statements, split, starter_queries
+from ..interpreter import Interpreter, Statement, Vocabulary, highlighted, read_statements, split, starter_queries
 from ..work import Job, JobQueue, Result
 from .printer import Printer
-from .welcome import welcome_lines
 
 _MOST_ROWS = 10_000
 _POLL_SECONDS = 0.1
@@ -48,7 +49,7 @@ class _Repl:
 
         interpreter = self._interpreter
         starters = self._wait_for(lambda: starter_queries(interpreter.library), is_safe_to_leave=True)
-        self._printer.lines(welcome_lines(interpreter.library, starters, shutil.get_terminal_size().columns))
+        self._printer.lines(_welcome_lines(interpreter.library, starters, shutil.get_terminal_size().columns))
         prompt = Prompt([query for query, _ in starters])
         while not interpreter.is_over:
             try:
@@ -100,3 +101,19 @@ class _Repl:
         finally:
             progress.clear()
         return job.future.result()
+
+
+def _welcome_lines(library: Library, starters: Sequence[tuple[str, str]], width: int) -> Iterator[Text]:
+    roots = ", ".join(str(root.resolve() if str(root) == "." else root) for root in library.roots)
+    others = f" and {plural(len(library.parts), 'other part')}" if library.parts else ""
+    yield line(("skilllog", "bold"), f"  {plural(len(library.skills), 'skill')}{others} in {roots}")
+    if not library.skills and not others:
+        yield line(("A skill is a folder with a SKILL.md, and -L names a library. Rules work without any.", "yellow"))
+    yield line()
+    yield line("Try one of these; the up arrow brings them to the prompt.")
+    for query, about in starters:
+        typed, remark = line("  ") + highlighted(query), line((f"  # {about}", "dim"))
+        yield from [typed + remark] if typed.cell_len + remark.cell_len <= width else [typed, line("  ") + remark]
+    yield line()
+    yield line(("`enforce NAME` saves the last query as a rule that `skilllog check` enforces.", "dim"))
+    yield line(("Tab completes, `list` shows the relations, `help` the rest. Ctrl-D leaves.", "dim"))

@@ -1,6 +1,7 @@
-"""SARIF 2.1.0, within the limits that GitHub's code scanning sets. Editors read it too."""
+"""Reports for CI: GitHub's annotations, and SARIF 2.1.0 within the limits of its code scanning."""
 
 import json
+import os
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,8 +14,6 @@ from skilllog import Finding, Library, Report, operations
 from skilllog.engine.printing import printable
 from skilllog.operations import Definition
 
-from .places import checkout_path, path_in_checkout
-
 # GitHub refuses a whole file that is over either of the first two.
 MOST_RESULTS = 25_000
 MOST_ZIPPED_BYTES = 10_000_000
@@ -22,6 +21,22 @@ _MOST_DESCRIBED = 1_000
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 # In a message, braces mark a placeholder and brackets a link.
 _AS_TEXT = str.maketrans({"{": "{{", "}": "}}", "[": "\\[", "]": "\\]", "\\": "\\\\"})
+
+_COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
+_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def as_annotations(report: Report) -> str:
+    return "".join(map(_annotation, report.findings))
+
+
+def _annotation(finding: Finding) -> str:
+    file = checkout_path(finding) or (finding.path and (finding.root / finding.path).as_posix())
+    given = {"file": file, "line": file and finding.line, "title": finding.rule}
+    properties = ",".join(f"{key}={str(value).translate(_IN_PROPERTY)}" for key, value in given.items() if value)
+    message = "\n".join(filter(None, (finding.message, finding.help))).translate(_IN_MESSAGE)
+    return printable(f"::{_COMMANDS[finding.severity]} {properties}::{message}") + "\n"
 
 
 def as_sarif(report: Report, library: Library) -> tuple[str, str | None]:
@@ -116,3 +131,15 @@ def _description(text: str) -> dict[str, str]:
 
 def _message(*lines: str) -> dict[str, str]:
     return {"text": "\n".join(printable(line).translate(_AS_TEXT) for line in lines if line)}
+
+
+def checkout_path(finding: Finding) -> str | None:
+    """A finding's path from the checkout's top, or None where it has no file or the file is outside."""
+    return path_in_checkout(finding.root.resolve() / finding.path) if finding.path else None
+
+
+def path_in_checkout(file: Path) -> str | None:
+    """GitHub shows nothing at a path through a link, so this is the real file's, unless only the link is inside."""
+    tops = [Path(top).resolve() for top in (os.environ.get("GITHUB_WORKSPACE"), ".") if top]
+    paths = (Path(os.path.realpath(file)), Path(os.path.normpath(file.absolute())))
+    return next((path.relative_to(top).as_posix() for path in paths for top in tops if path.is_relative_to(top)), None)
