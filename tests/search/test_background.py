@@ -5,7 +5,6 @@ import threading
 import pytest
 
 from skilllog import BadInput, Library
-from skilllog.engine import workspace
 from skilllog.engine.search import ModelUnavailable, background, matching
 
 
@@ -38,7 +37,7 @@ def test_a_skill_that_comes_meanwhile_is_found_by_both(make_library, go_on):
     library.search("mail", wait=False)
     (root / "car").mkdir()
     (root / "car" / "SKILL.md").write_text("---\nname: car\ndescription: Does car.\n---\n")
-    library.session = workspace.patch(library.session, [root.resolve() / "car"])
+    library.session = library.session.patched([root.resolve() / "car"])
     assert library.search("car", wait=False).matches[0].id == "car"
     go_on.set()
     assert library.search("automobile").matches[0].id == "car"
@@ -48,7 +47,7 @@ def test_a_model_that_fails_in_the_background_is_reported(make_library, monkeypa
     def unavailable(model, progress):
         raise ModelUnavailable("it is not here")
 
-    monkeypatch.setattr("skilllog.engine.search.open_embedder", unavailable)
+    monkeypatch.setattr(matching, "open_embedder", unavailable)
     library = Library.open(make_library({"car": ""}), model="mine")
     library.session.matching.prepare()
     with pytest.raises(BadInput, match="it is not here"):
