@@ -110,9 +110,9 @@ class Catalogues:
         headings = self._graph.scanner.scan(document).headings if claims else []
         for line, claim in claims:
             above = [each.title for each in headings if each.line <= line][1:]
-            is_lead = not above and self._is_front_page(document)
-            where = "tree" if claim.is_beside_folder else "lead" if is_lead else "text"
-            yield self._count(document, line, claim, self._scope_of(document), where, above[-1] if above else "")
+            if claim.is_beside_folder or self._is_front_page(document):
+                where = "tree" if claim.is_beside_folder else "text" if above else "lead"
+                yield self._count(document, line, claim, self._scope_of(document), where, above[-1] if above else "")
 
     def _counts_in_manifest(self, document: Document, plugin: Plugin) -> SourcedRows:
         for claim in _claims(plugin.entry.description or ""):
@@ -232,7 +232,9 @@ class Catalogues:
         return f"plugin/{document.plugin}" if self._plugin_folders.get(document.plugin or "", ".") != "." else ""
 
     def _is_front_page(self, document: Document) -> bool:
-        return document.path in (".", self._plugin_folders.get(document.plugin or ""))
+        """Whether it is the README, or the instructions for agents, of the repository or of a plugin."""
+        is_named_so = document.kind == "instructions" or document.file.rpartition("/")[2].lower().startswith("readme")
+        return is_named_so and document.path in (".", self._plugin_folders.get(document.plugin or ""))
 
     def _location(self, document: Document | Part, line: int) -> Location:
         return Location(self._graph.file_fact(document.root, document.file), line)
