@@ -13,7 +13,7 @@ from skilllog.dsl import Location, Row
 
 from ..graph import SkillGraph
 from ..references.scanning import Heading, Mention
-from ..repository import Document, Part, below, folder_of, join
+from ..repository import Document, Part, below, folder_of, join, lineage
 from .inputs import BulkInput, Input, SourcedRows
 
 if TYPE_CHECKING:
@@ -96,9 +96,12 @@ class Catalogues:
         yield from self._counts_in_columns()
 
     def scopes(self) -> SourcedRows:
-        for part in self._parts:
-            if part.plugin:
-                yield (f"plugin/{part.plugin}", part.id), self._location(part, part.line)
+        plugins = defaultdict(list)
+        for name, folder in self._plugin_folders.items():
+            plugins[folder].append(f"plugin/{name}")
+        for part in self._layout.parts.values():
+            around = (plugin for folder in lineage(part.file) for plugin in plugins.get(folder, ()))
+            yield from (((plugin, part.id), self._location(part, part.line)) for plugin in around)
 
     def _counts_in_text(self, document: Document) -> SourcedRows:
         claims = [

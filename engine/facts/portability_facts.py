@@ -9,7 +9,7 @@ from functools import cached_property
 from skilllog.dsl import Location
 
 from ..graph import SkillGraph
-from ..repository import Document, join
+from ..repository import Document, folder_of, join
 from .inputs import BulkInput, Input, SourcedRows
 
 _REST = r"(?P<rest>[\w.@+/\\-]*+)(?P<placeholder>[<{\[$*\u2026])?"
@@ -22,6 +22,7 @@ _HOMES = [
 _OWN_HOME = [re.compile(rf"~/{_REST}"), re.compile(rf"\$\{{?HOME\}}?\"?/{_REST}")]
 _VARIABLE = re.compile(rf"(?P<written>\$\{{?(?P<name>[A-Z][A-Z_]*+)\}}?)\"?/{_REST}")
 _NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]|[. ]$|^(?i:con|prn|aux|nul|com[1-9]|lpt[1-9])(?:\.|$)')
+_OWN_FOLDERS = ("CLAUDE_PLUGIN_ROOT", "CLAUDE_SKILL_DIR")
 _CONFIGS = ("hooks", "servers", "plugin")
 _SHELLS = ("bash", "sh", "shell", "zsh", "console", "powershell")
 _SHORTEST_NAME = 4
@@ -57,16 +58,17 @@ class OutsidePaths:
             components, rest = self._layout.components[document.root], match["rest"].rstrip(".")
             tree = components.tree
             plugin = components.packaging.around(tree.from_top(document.file))
-            if not (plugin and rest.startswith(".claude/")):
+            is_fallback = text.endswith(":-", 0, match.start()) or any(name in text for name in _OWN_FOLDERS)
+            if not plugin or not rest.startswith(".claude/") or is_fallback:
                 continue
-            inner = rest.removeprefix(".claude/")
-            folder, name, below = f"{inner}//".split("/", 2)
+            folder, name, below = f"{rest.removeprefix('.claude/')}//".split("/", 2)
             skills = (each for each in components.named(name) if each.kind == "skill" and each.plugin == plugin.name)
-            homes = [tree.from_top(each.file).rpartition("/")[0] for each in skills] if folder == "skills" else []
-            targets = [join(plugin.folder, inner), *(join(home, below) for home in homes)]
-            if target := next((each for each in targets if each in tree.paths and "/" in inner), None):
+            homes = [folder_of(tree.from_top(each.file)) for each in skills] if folder == "skills" else []
+            targets = (join(home, below.strip("/")) for home in (*homes, join(plugin.folder, f"{folder}/{name}")))
+            if name and (target := next((each for each in targets if each in tree.paths), None)):
                 place, written = self._location(document, text, match), text[match.start() : match.start("rest")] + rest
-                yield (place.file, float(place.line), written, target.removeprefix(f"{plugin.folder}/")), place
+                meant = target.removeprefix(f"{plugin.folder}/")
+                yield (place.file, float(place.line), written, meant, self._where(document, place)), place
 
     def at_variables(self) -> SourcedRows:
         for document, text, match in self._matches([_VARIABLE]):

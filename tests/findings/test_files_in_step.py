@@ -82,6 +82,7 @@ def test_a_plugins_count_is_its_own(found):
         "README.md:4 this says `2 skills`, but oats has 1",
         "rye/.claude-plugin/plugin.json:2 this says `4 skills`, but rye has 3",
     ]
+    assert len(found("wrong_count", {"README.md": table.replace("| 1 |", "| 7 |")}, skills=skills)) == 1
 
 
 @pytest.mark.parametrize(
@@ -171,6 +172,7 @@ def test_a_plugin_looks_for_its_own_file_in_the_home_folder(found):
     assert found("installed_path", PLUGIN, body=body) == [
         "skills/sow/SKILL.md:5 a plugin is not installed where `$HOME/.claude/skills/sow/a.py` leads"
     ]
+    assert found("installed_path", body="Run `${DRILL:-$HOME/.claude/skills/sow/a.py}`.") == []
     assert found("installed_path", body=f"{body} In a plugin, run `${{CLAUDE_SKILL_DIR}}/a.py`.") == []
 
 
