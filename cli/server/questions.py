@@ -13,7 +13,7 @@ from skilllog.engine.views import PartDetails, Reference
 from skilllog.render import contract_parts, proof_lines
 
 from .served_files import served_files
-from .skill_uris import SkillUris
+from .skill_files import SkillUris
 from .tools import Answer, Tool, clipped
 
 _LONGEST_DESCRIPTION = 300

@@ -4,9 +4,11 @@ import base64
 import hashlib
 import logging
 import mimetypes
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path, PurePosixPath
+from urllib.parse import quote, unquote
 
 from mcp.extensions.skills.catalog import SkillCatalog
 from mcp.extensions.skills.types import MAX_RESOURCES_PER_SKILL, MAX_TOTAL_SIZE, ListSkillsResult, Skill, SkillResource
@@ -14,18 +16,43 @@ from mcp.shared.exceptions import MCPError
 from mcp.types import INVALID_PARAMS, BlobResourceContents, Resource, TextResourceContents
 
 from skilllog import Library
+from skilllog.engine import repository
 from skilllog.engine.printing import printable
 
 from .served_files import served_files
-from .skill_uris import SkillUris
 from .tools import clipped
 
 SKILL_FILE = "SKILL.md"
 
+_SCHEME = "skill://"
+# What a URI's path may hold as it is. Clients also build URIs from the links in a SKILL.md, so no more is escaped.
+_PLAIN = "!$&'()*+,;="
 _PAGE = 100
 _LONGEST_TEXT = 1024
 # Python's own table, since the system's differs between machines.
 _MIME_TYPES = mimetypes.MimeTypes().types_map[True] | {".md": "text/markdown"}
+
+
+class SkillUris:
+    """A skill's folder is `skill://name`, or `skill://plugin/name`. Where that is ambiguous, it gets a digest."""
+
+    def __init__(self, skills: Mapping[str, repository.Skill]) -> None:
+        self._folders = {skill.id: _folder(skill, skills) for skill in skills.values()}
+        self._ids = {folder: skill_id for skill_id, folder in self._folders.items()}
+
+    def of(self, skill_id: str, path: str = "") -> str:
+        """The URI of a skill's folder, or of a path in it."""
+        folder = "/".join(quote(step, safe=_PLAIN) for step in self._folders[skill_id])
+        return _SCHEME + folder + (path and "/" + quote(path, safe=f"{_PLAIN}/:@"))
+
+    def locate(self, uri: str) -> tuple[str, str] | None:
+        """The id of the skill that a URI leads into, and the path there. That is only a name, for looking up."""
+        steps = [unquote(step) for step in uri.removeprefix(_SCHEME).split("/")]
+        if uri.startswith(_SCHEME) and all(steps):
+            for length in (1, 2):
+                if skill_id := self._ids.get(tuple(steps[:length])):
+                    return skill_id, "/".join(steps[length:])
+        return None
 
 
 class SkillFiles:
@@ -35,7 +62,7 @@ class SkillFiles:
 
     def page(self, cursor: str | None) -> ListSkillsResult:
         """The skills that conform, in the order of their URIs. A cursor is the last URI that was looked at."""
-        if cursor is not None and not cursor.startswith("skill://"):
+        if cursor is not None and not cursor.startswith(_SCHEME):
             raise MCPError(code=INVALID_PARAMS, message="the cursor is not one that this server gave")
         left = sorted((uri, each) for each in self._library.skills if (uri := self._uris.of(each)) > (cursor or ""))
         entries = []
@@ -120,6 +147,17 @@ class SkillFiles:
         if not (found := self._uris.locate(uri)):
             raise _refusal(uri, "there is no such skill")
         return found
+
+
+def _folder(skill: repository.Skill, skills: Mapping[str, repository.Skill]) -> tuple[str, ...]:
+    if skill.id == skill.name:
+        steps: tuple[str, ...] = (skill.name,)
+    elif skill.plugin and skill.id == f"{skill.plugin}:{skill.name}" and skill.plugin not in skills:
+        steps = skill.plugin, skill.name
+    else:
+        digest = hashlib.blake2b(ascii(skill.id).encode(), digest_size=4).hexdigest()
+        steps = f"{skill.plugin or 'skills'}~{digest}", skill.name
+    return tuple(step.encode(errors="replace").decode() for step in steps)
 
 
 def _read(file: Path, most: int) -> bytes:

@@ -91,7 +91,8 @@ class CommitFiles:
             self._write_file(TreeEntry("", "", path), written)
             return
         target = Path(os.path.normpath((real_top / path).parent / text))
-        if target.is_relative_to(real_top) and self._checkout.ignored.isdisjoint(map(str, (target, *target.parents))):
+        is_kept = self._checkout.ignored.isdisjoint(map(Path.as_posix, (target, *target.parents)))
+        if target.is_relative_to(real_top) and is_kept:
             target = self._top / target.relative_to(real_top)
         with suppress(OSError):
             (self._top / path).symlink_to(target)

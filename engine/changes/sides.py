@@ -11,6 +11,7 @@ from skilllog.dsl import BadInput
 
 from .. import log as logs
 from ..files.git import Checkout, top_of
+from ..repository import real_path
 from ..workspace import Project, Session, Snapshot
 from .commit_files import CommitFiles
 
@@ -41,7 +42,7 @@ class Sides:
         self.new = self._open_new()
 
     def _open_new(self) -> Session:
-        given, real = self._given, {root: os.path.realpath(root) for root in self._checkouts}
+        given, real = self._given, {root: real_path(root) for root in self._checkouts}
 
         def is_excluded(path: str, root: Path) -> bool:
             is_ignored = root in real and f"{real[root]}/{path}" in self._ignored
@@ -81,7 +82,7 @@ class Sides:
         for folder in sorted(walked, reverse=True):
             if all(f"{folder}/{name}" in hidden for name in walked[folder]):
                 hidden.add(folder)
-        hidden -= {os.path.realpath(root) for root in session.options.roots}
+        hidden -= {real_path(root) for root in session.options.roots}
         for folder in {os.path.dirname(path) for path in hidden}:  # noqa: PTH120
             names = folders.names_in(folder).items()
             folders.listed[folder] = {name: is_folder for name, is_folder in names if f"{folder}/{name}" not in hidden}
@@ -104,4 +105,4 @@ class Sides:
 
 def _keeps(checkout: Checkout, root: Path) -> bool:
     real = root.resolve()
-    return checkout.ignored.isdisjoint(map(str, (real, *real.parents)))
+    return checkout.ignored.isdisjoint(map(Path.as_posix, (real, *real.parents)))

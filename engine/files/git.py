@@ -126,7 +126,7 @@ class Checkout:
         """The paths on disk of the untracked files and folders that git ignores, in submodules too."""
         names = self._output("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory").names
         inner = (path for _, mode, path in self._index if mode == SUBMODULE and self._is_checked_out(path))
-        found = {f"{self.top}/{name.rstrip('/')}" for name in names}
+        found = {f"{self.top.as_posix()}/{name.rstrip('/')}" for name in names}
         return found.union(*(Checkout(self.top / path).ignored for path in inner))
 
     @cached_property

@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ..references import WrittenPath, is_markdown
-from ..repository import below, folder_of, join, lineage
+from ..repository import below, folder_of, join, lineage, real_path
 from ..workspace import Session
 from .reach import Reached, SourceFiles
 
@@ -208,7 +208,7 @@ class Carrier:
         with suppress(OSError):
             if not Path(source).is_symlink() or Path(source).read_bytes() != data:
                 return False
-            target = self.carry(os.path.realpath(source))
+            target = self.carry(real_path(source))
             if target and target != place and not (self._stage / target).is_symlink():
                 link = self._stage.parent / "link"
                 link.symlink_to(_relative_path(target, folder_of(place)))

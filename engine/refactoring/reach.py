@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..graph import SkillGraph
 from ..references import WrittenPath, implied_endings, is_markdown, written_paths
-from ..repository import NOT_BUNDLED, FileTree, Skill, below, lineage
+from ..repository import NOT_BUNDLED, FileTree, Skill, below, lineage, real_path
 
 LEAVES_LIBRARY = "a link that leaves the library"
 
@@ -41,7 +41,7 @@ class SourceFiles:
     def __init__(self, graph: SkillGraph) -> None:
         self._graph, self._trees = graph, list(graph.layout.trees.values())
         self.skills = {self.path(each.root, each.path): each for each in graph.filed.values()}
-        self._real_folders = {os.path.realpath(each) for each in (*map(str, graph.roots), *self.skills)}
+        self._real_folders = {real_path(each) for each in (*map(str, graph.roots), *self.skills)}
         self._exists = cache(os.path.exists)
 
     def path(self, root: Path, path: str) -> str:
@@ -68,7 +68,7 @@ class SourceFiles:
 
     def refusal(self, path: str) -> str | None:
         """Why a file or folder that is named may not be copied."""
-        real = os.path.realpath(path)
+        real = real_path(path)
         if self._real_folders.isdisjoint(lineage(real)) and not self._is_tracked(real):
             return LEAVES_LIBRARY if real != path else "which lies outside the library"
         if any(not NOT_BUNDLED.isdisjoint(self.from_top(each).split("/")) for each in (path, real)):
@@ -89,7 +89,7 @@ class SourceFiles:
 
     def named_by(self, file: str, text: str) -> Iterator[Reached]:
         """What the text of a file names. A linked file's paths start where it really lies."""
-        folder, real = posixpath.dirname(file), posixpath.dirname(os.path.realpath(file))
+        folder, real = posixpath.dirname(file), posixpath.dirname(real_path(file))
         home = skill[0] if (skill := self.skill_at(folder)) else folder
         own, above = list(dict.fromkeys([real, folder, home])), self.above(folder)
         searched: list[str] = []  # the folders that a script names, which it may import from

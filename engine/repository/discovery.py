@@ -8,10 +8,13 @@ import stat
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from .contents import Contents
 from .files import File, valid_unicode
 from .kinds import is_skill_file
 from .link_policy import LinkPolicy, holds_skill_file, is_made_of_skills
@@ -74,6 +77,28 @@ class Discovery:
     links: list[str] = field(default_factory=list)
     listings: dict[str, Mapping[str, bool]] = field(default_factory=dict)
     excluded: Excluded | None = None
+
+
+class Inventory:
+    """A library's files as they are on disk: one walk, and one read of each skill's files, with nothing parsed yet."""
+
+    def __init__(self, found: Discovery) -> None:
+        self.found, self.contents = found, Contents()
+        self.settings = [*(each.file for each in found.manifests), *found.ignore_files]
+        for file in (
+            *self.settings,
+            *(file for skill in found.skills for file in (skill.file, skill.contract) if file),
+        ):
+            self.contents.hash_of(file.real_path)
+
+    @cached_property
+    def digest(self) -> str:
+        """One hash of the names of all files, and of all that the library's skills and problems depend on."""
+        found = self.found
+        places = [(str(each.place.root), each.place.path, each.file[1:], each.aliases) for each in found.skills]
+        files = [each.contract and each.contract[1:] for each in found.skills], [each[1:] for each in self.settings]
+        parts = places, files, found.problems, found.listings, found.links, self.contents.seen
+        return sha256(ascii(parts).encode()).hexdigest()
 
 
 def discover(roots: Sequence[Path], excluded: Excluded | None = None) -> Discovery:

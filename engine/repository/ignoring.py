@@ -1,11 +1,11 @@
-"""What a repository's .gitignore files leave out. That is only a cue, since people also ignore skills that they use."""
+"""Git's patterns of files to ignore, applied without git, and the copies of skills that lie in ignored folders."""
 
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,42 +15,77 @@ from .paths import lineage
 _INSTALLED = re.compile(r"(?:(.*?)/)?\.[^/]++/skills/")
 
 
+class IgnoreFile:
+    """One file of patterns. They are matched against what follows `prefix` in a path, where a folder ends in `/`."""
+
+    def __init__(self, prefix: str, content: bytes, *, ignores_case: bool = False) -> None:
+        self._prefix, self._content, self._ignores_case = prefix, content, ignores_case
+
+    def naming(self, path: str) -> Iterator[Any]:
+        """The patterns that match the path itself, the last first. pathspec's also match all below a folder."""
+        inner = self._inner(path)
+        for pattern in (each for each in self._patterns if each.regex.search(inner)):
+            ends = [match.end() for match in pattern.regex.finditer(inner)]
+            is_for_contents = pattern.pattern.rstrip().endswith("/**")
+            if ends[0] < len(inner) if is_for_contents else len(inner) in ends:
+                yield pattern
+
+    def covers(self, pattern: Any, path: str) -> bool:
+        return path.startswith(self._prefix) and bool(pattern.regex.search(self._inner(path)))
+
+    def _inner(self, path: str) -> str:
+        inner = path[len(self._prefix) :]
+        return inner.lower() if self._ignores_case else inner
+
+    @cached_property
+    def _patterns(self) -> list[Any]:
+        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+        text, patterns = self._content.decode("utf-8-sig", "surrogateescape"), []
+        for line in (text.lower() if self._ignores_case else text).splitlines():
+            with suppress(ValueError, re.error):  # git passes over a pattern that it cannot read
+                patterns.append(GitIgnoreSpecPattern(line))
+        return [each for each in reversed(patterns) if each.regex]
+
+
 class IgnoreRules:
-    """The .gitignore files of one tree, as their bytes by their folders."""
+    """What is ignored in a tree. `files_for` gives the files of patterns that hold in a folder, the strongest first."""
 
-    def __init__(self, files: Mapping[str, bytes | OSError]) -> None:
-        self._files = {folder: data for folder, data in files.items() if isinstance(data, bytes)}
-        self._patterns, self.ignored_folder = cache(self._compile), cache(self._ignored_folder)
+    def __init__(self, files_for: Callable[[str], Sequence[IgnoreFile]]) -> None:
+        self._files_for = cache(files_for)
+        self._highest = cache(self._highest_ignored)
 
-    def ignores(self, path: str) -> bool:
-        return bool(self.ignored_folder(posixpath.dirname(path) or ".")) or self._matches(path, "")
+    @classmethod
+    def of(cls, files: Mapping[str, bytes | OSError]) -> "IgnoreRules":
+        """By .gitignore files alone, given by their folders, so that a finding is the same on every machine."""
+        read = {
+            folder: IgnoreFile("" if folder == "." else f"{folder}/", content)
+            for folder, content in files.items()
+            if isinstance(content, bytes)
+        }
+        return cls(lambda folder: [read[each] for each in lineage(folder) if each in read])
 
-    def _ignored_folder(self, folder: str) -> str | None:
+    def ignores(self, path: str, spared: str = "") -> bool:
+        """Whether a file, or a folder that ends in `/`, is ignored. What ignores `spared` too does not count."""
+        return bool(self._highest(path, spared))
+
+    def ignored_folder(self, folder: str) -> str | None:
         """The highest ignored folder at or above this one."""
-        if folder == "." or not self._files:
+        return None if folder == "." else self._highest(f"{folder}/", "")
+
+    def _highest_ignored(self, path: str, spared: str) -> str | None:
+        folder = path.rstrip("/").rpartition("/")[0]
+        if spared.startswith(path) or not (files := self._files_for(folder)):
             return None
-        return self.ignored_folder(posixpath.dirname(folder) or ".") or (folder if self._matches(folder, "/") else None)
-
-    def _matches(self, path: str, ending: str) -> bool:
-        for folder in lineage(posixpath.dirname(path)):
-            if folder in self._files:
-                inner = path if folder == "." else path[len(folder) + 1 :]
-                if (verdict := self._patterns(folder).check_file(inner + ending).include) is not None:
-                    return bool(verdict)
-        return False
-
-    def _compile(self, folder: str) -> Any:
-        from pathspec import GitIgnoreSpec
-
-        return GitIgnoreSpec(list(compile_patterns(self._files[folder])))
-
-
-def compile_patterns(content: bytes) -> Iterator[Any]:
-    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
-    for line in content.decode("utf-8-sig", "surrogateescape").splitlines():
-        with suppress(ValueError, re.error):  # git passes over a pattern that it cannot read
-            yield GitIgnoreSpecPattern(line)
+        if folder and (above := self._highest(f"{folder}/", spared)):
+            return above
+        for file in files:
+            for pattern in file.naming(path):
+                if not pattern.include:
+                    return None
+                if not (spared and file.covers(pattern, spared)):
+                    return path.rstrip("/")
+        return None
 
 
 def ignored_copies(skills: Sequence[Skill], rules: Mapping[Path, IgnoreRules]) -> set[tuple[Path, str]]:

@@ -8,11 +8,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from .discovery import Place, discover
+from .discovery import Inventory, Place, discover
 from .files import valid_unicode
 from .identity import Surroundings, assign_ids, qualified_name
 from .ignoring import IgnoreRules, ignored_copies
-from .inventory import Inventory
 from .model import Problem, Reading, Skill
 from .paths import folder_of, lineage
 from .plugins import Plugins
@@ -37,7 +36,7 @@ class Repository:
         self._found, self._problems = replace(inventory.found, skills=[]), [*inventory.found.problems]
         self._settings = {file.real_path: inventory.contents.held(file.real_path) for file in inventory.settings}
         self._ignore_rules = {
-            root: IgnoreRules({folder_of(file.path): self._settings[file.real_path] for file in files})
+            root: IgnoreRules.of({folder_of(file.path): self._settings[file.real_path] for file in files})
             for root in roots
             if (files := [file for file in inventory.found.ignore_files if file.root == root])
         }

@@ -3,8 +3,7 @@
 import posixpath
 from pathlib import Path
 
-from .discovery import Place
-from .inventory import Inventory
+from .discovery import Inventory, Place
 from .model import Problem
 from .paths import lineage
 from .readers.cached import read_files

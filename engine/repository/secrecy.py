@@ -2,14 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from typing import Any, NamedTuple
 
 from .contents import Contents
 from .folders import Listings
-from .ignoring import compile_patterns
+from .ignoring import IgnoreFile, IgnoreRules
 from .paths import real_path
 
 IGNORED = "git ignores it"
@@ -48,33 +46,6 @@ def is_key_file(real: str) -> bool:
     return real in _credential_files or bool(_KEYS.fullmatch(real.rpartition("/")[2]))
 
 
-class _IgnoreFile(NamedTuple):
-    """The patterns of one file, last first, as git tries them. They are matched from `folder`."""
-
-    folder: str
-    patterns: list[Any]
-    ignores_case: bool
-
-    def naming(self, path: str) -> Iterator[Any]:
-        """The patterns that match the path itself. pathspec's also match all that lies below a matching folder."""
-        inner = self._inner(path)
-        for pattern in self.patterns:
-            ends = [match.end() for match in pattern.regex.finditer(inner)]
-            if pattern.pattern.rstrip().endswith("/**"):  # all that is inside a folder, and not the folder
-                is_named = bool(ends) and ends[0] < len(inner)
-            else:
-                is_named = len(inner) in ends
-            if is_named:
-                yield pattern
-
-    def covers(self, pattern: Any, path: str) -> bool:
-        return path.startswith(f"{self.folder}/") and bool(pattern.regex.search(self._inner(path)))
-
-    def _inner(self, path: str) -> str:
-        inner = path[len(self.folder) + 1 :]
-        return inner.lower() if self.ignores_case else inner
-
-
 class Secrecy:
     """Says why a file is withheld. All paths are on disk, and `root` is the real path of a library's root."""
 
@@ -82,6 +53,7 @@ class Secrecy:
         self._root, self._walked, self._contents = root.rstrip("/"), walked, contents
         self._repository = cache(self._find_repository)
         self._ignore_files = cache(self._read_ignore_files)
+        self._rules = IgnoreRules(self._ignore_files)
 
     def reason(self, path: str, installed: str | None = None, *, is_folder: bool = False) -> str | None:
         """Why a file is withheld, by its name and by what git would say, or None.
@@ -96,7 +68,7 @@ class Secrecy:
             return SECRET
         if self.is_tracked(path, is_folder=is_folder):
             return None
-        if self._is_ignored(path + "/" * is_folder, installed or f"{self._root}/"):
+        if self._rules.ignores(path + "/" * is_folder, installed or f"{self._root}/"):
             return IGNORED
         return SECRET if not is_folder and _PERSONAL.fullmatch(name) else None
 
@@ -115,24 +87,7 @@ class Secrecy:
         tracked, inner = self._contents.tracked_files(top), path[len(top) + 1 :]
         return inner in tracked or (is_folder and any(each.startswith(f"{inner}/") for each in tracked))
 
-    def _is_ignored(self, path: str, spared: str) -> bool:
-        """Whether git ignores the path or a folder above it. A folder's path ends in `/`."""
-        if not self._ignore_files(_parent(path.rstrip("/"))):
-            return False
-        ends = [at + 1 for at, character in enumerate(path) if character == "/" and at]
-        steps = (path[:end] for end in dict.fromkeys([*ends, len(path)]))
-        return any(self._is_named(step, spared) for step in steps if not spared.startswith(step))
-
-    def _is_named(self, path: str, spared: str) -> bool:
-        for file in self._ignore_files(_parent(path.rstrip("/"))):
-            for pattern in file.naming(path):
-                if not pattern.include:
-                    return False
-                if not file.covers(pattern, spared):
-                    return True
-        return False
-
-    def _read_ignore_files(self, folder: str) -> list[_IgnoreFile]:
+    def _read_ignore_files(self, folder: str) -> list[IgnoreFile]:
         """The files whose patterns hold in a folder, the strongest first."""
         top = self._repository(folder)
         ignores_case, *excludes = self._contents.git_excludes(top or self._root or "/")
@@ -145,8 +100,7 @@ class Secrecy:
         for file in files:
             self._contents.hash_of(file)
             if isinstance(content := self._contents.held(file), bytes):
-                patterns = compile_patterns(content.lower() if ignores_case else content)
-                found.append(_IgnoreFile(folder, [e for e in patterns if e.regex][::-1], bool(ignores_case)))
+                found.append(IgnoreFile(f"{folder}/", content, ignores_case=bool(ignores_case)))
         return found if is_last else found + self._ignore_files(_parent(folder))
 
     def _find_repository(self, folder: str) -> str | None:

@@ -131,7 +131,7 @@ class FileTree:
         files = {folder_of(path): self.on_disk(path) for path in self.named(".gitignore")}
         for file in files.values():
             self.contents.hash_of(file)
-        return IgnoreRules({folder: self.contents.held(file) for folder, file in files.items()})
+        return IgnoreRules.of({folder: self.contents.held(file) for folder, file in files.items()})
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

@@ -82,6 +82,8 @@ def test_a_byte_that_is_not_utf8_hides_no_line(make_library):
     [
         ('line("a.md", _, "x")', {}, "`a.md`: there is no such file"),
         ('F = "a.md" and line(F, _, "x")', {}, "`a.md`: there is no such file"),
+        ('F in ["a.md", "s/SKILL.md"] and line(F, _, "x")', {}, "`a.md`: there is no such file"),
+        ('heading("a.md", _, "x", _)', {}, "`a.md`: there is no such file"),
         ('count(N for line("a.md", N, _)) > 9', {}, "`a.md`: there is no such file"),
         ('line("a.txt", _, "x")', {"a.txt": "x".encode("utf-16")}, "UTF-16"),
         ('line(".env", _, "x")', {".env": "x"}, "it may hold secrets"),

@@ -7,8 +7,7 @@ import pytest
 
 from skilllog import Library
 from skilllog.cli.server import Tokens
-
-from .served_files import served_files
+from skilllog.cli.server.served_files import served_files
 
 CONFIG = '{"mcpServers": {"hush": {"command": "./bin/hush.sh", "env": {"A": "hush"}}}}'
 
@@ -155,3 +154,15 @@ def test_what_is_ignored_is_what_git_ignores(make_library, seed):
     root = make_library({}, dict.fromkeys(paths, "x") | ignores | {"AGENTS.md": "x"})
     git(root, "init")
     assert files_read(root) == set(git(root, "ls-files", "--others", "--exclude-standard").split())
+
+
+def test_no_finding_or_proof_quotes_a_line_that_holds_a_key(make_library, cli):
+    config = '{"mcpServers":\n{"hub": {"command": "./bin/gone.sh", "env": {"HUB_KEY": "hush"}}}}'
+    rules = 'invariant seen() warning if on_disk(".env") message "there is one" at ".env", 2.'
+    root = make_library({"a": ""}, {".mcp.json": config, ".env": "\nKEY=hush", "team.skl": rules})
+    options = "-L", root, "--rules", root / "team.skl"
+    findings = cli("check", "--format", "json", *options).json["findings"]
+    assert {each["path"] for each in findings} == {".mcp.json", ".env"}
+    outcomes = [cli("check", "--format", form, *options) for form in ("text", "json", "sarif")]
+    outcomes += [cli("why", each["fact"], *options) for each in findings] + [cli("show", ".mcp.json", *options)]
+    assert "hush" not in repr(outcomes)
