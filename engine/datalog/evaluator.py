@@ -196,6 +196,11 @@ class Evaluator:
 
     def _keyed_table(self, clause: Clause, atom: Atom, unfinished: Collection[str]) -> str | None:
         """The parts of an input whose keys the rest of the clause allows, or None where it allows all."""
+        keys = self.keys_asked(clause, atom, unfinished)
+        return None if keys is None else self._table_of_keys(self.program.relations[atom.relation], keys)
+
+    def keys_asked(self, clause: Clause, atom: Atom, unfinished: Collection[str]) -> frozenset[Value] | None:
+        """Within a question: those keys themselves, as far as they follow without the `unfinished` relations."""
         relation, keys = self.program.relations[atom.relation], set[Value]()
         queries = list(key_queries(clause, atom, unfinished, self._is_keyed))
         if not all(query.body for query in queries):
@@ -209,7 +214,7 @@ class Evaluator:
                 with self._limited(_describe(clause.span)):
                     rows = self._backend.select([replace(live[0], body=live[0].body + listing)], sys.maxsize)
                 keys.update(key for (key,) in rows)
-        return self._table_of_keys(relation, frozenset(keys))
+        return frozenset(keys)
 
     def _key_listing(self, relation: Relation) -> str:
         assert self._narrowed is not None

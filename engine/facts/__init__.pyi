@@ -10,6 +10,7 @@ from .inputs import (
     SourcedRows as SourcedRows,
 )
 from .log_facts import LOG_RELATIONS as LOG_RELATIONS, Fact as Fact, facts_about as facts_about, origin_of as origin_of
+from .rule_facts import unread_files as unread_files
 from .run_facts import RUN_INPUTS as RUN_INPUTS
-from .text_facts import PerFile as PerFile, unread_files as unread_files
+from .text_facts import PerFile as PerFile
 from .upkeep_facts import upkeep_inputs as upkeep_inputs

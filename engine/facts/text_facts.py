@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache, cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from skilllog.dsl import Absent, BadInput, Check, Location, Pattern, Program, Row, atoms_of, possible
+from skilllog.dsl import BadInput, Location, Pattern, Row
 
 from .. import repository
 from ..datalog import RowSet
-from .inputs import BulkInput, Input, Lines, Origin, SourcedRows, matching
+from .inputs import Input, Lines, Origin, matching
 
 if TYPE_CHECKING:
     from ..graph import SkillGraph
@@ -19,9 +19,7 @@ if TYPE_CHECKING:
     from ..repository.readers.settings import Setting
 
 _MOST_ROWS = 1_000_000
-_SETTING_ENDINGS = (".json", ".jsonc", ".yaml", ".yml", ".toml", ".md", ".mdc", ".mdx")
-_SETTING_RELATIONS = ("setting", "setting_line", "setting_key", "setting_length")
-_TEXT_RELATIONS = ("line", "heading", "code_block", "code_line", "link")
+SETTING_ENDINGS = (".json", ".jsonc", ".yaml", ".yml", ".toml", ".md", ".mdc", ".mdx")
 _MARKDOWN_ENDINGS = (".md", ".mdc", ".mdx", ".markdown")
 
 
@@ -144,7 +142,7 @@ def content_inputs(files: Files) -> dict[str, Input]:
         def rows(file: str) -> Lines:
             return ((row, each.line) for each in files.settings(file)[0] if (row := stated(each)))
 
-        return PerFile(files, name, rows, _SETTING_ENDINGS)
+        return PerFile(files, name, rows, SETTING_ENDINGS)
 
     return {
         "line": PerFile(files, "line", lines),
@@ -178,31 +176,3 @@ def _markdown_inputs(files: Files) -> dict[str, Input]:
 
     stated = {"heading": headings, "link": links, "code_block": blocks, "code_line": code_lines}
     return {name: PerFile(files, name, rows, _MARKDOWN_ENDINGS) for name, rows in stated.items()}
-
-
-def unread_files(program: Program, faults: Input) -> Input:
-    """The files that the user's own rules name, and that give those rules nothing to read."""
-
-    def rows() -> SourcedRows:
-        for file, aspect, is_optional, place in _named_files(program):
-            for _, _, fault in faults.matching((file, aspect, None)):
-                if not (is_optional and fault == repository.NO_SUCH_FILE):
-                    yield (file, fault, place.file, float(place.line)), place
-
-    return BulkInput(rows)
-
-
-def _named_files(program: Program) -> Iterable[tuple[str, str, bool, Location]]:
-    """Each file that a rule reads by its name. One that it denies, or asks `on_disk` about, may be absent."""
-    aspects = dict.fromkeys(_SETTING_RELATIONS, "settings") | dict.fromkeys(_TEXT_RELATIONS, "text")
-    by_id = {program.bundled(name).id: aspect for name, aspect in aspects.items()}
-    clauses = [clause for relation in program.relations.values() for clause in relation.clauses]
-    clauses += [clause for invariant in program.invariants for clause in possible(invariant.details.rules)]
-    for clause in (each for each in clauses if not each.span.source.pack):
-        atoms = [(atom, around) for atom, around in atoms_of(clause.body) if atom.args]
-        tested = {atom.args[0] for atom, _ in atoms if atom.relation == program.bundled("on_disk").id}
-        equal = {e.args[0]: e.args[1] for e in clause.body if isinstance(e, Check) and e.function == "="}
-        for atom, around in atoms:
-            if atom.relation in by_id and isinstance(file := equal.get(atom.args[0], atom.args[0]), str):
-                is_optional = atom.args[0] in tested or isinstance(around, Absent)
-                yield file, by_id[atom.relation], is_optional, atom.span.location

@@ -1,6 +1,5 @@
 """Connects a program's inputs to what fills them."""
 
-from collections import ChainMap
 from collections.abc import Collection
 from functools import cached_property
 
@@ -18,7 +17,7 @@ class ProgramFacts:
 
     def __init__(self, program: Program, files: RuleFiles, bundled: Inputs) -> None:
         self._params = program.params
-        self._bundled = ChainMap({"unread_file": unread_files(program, bundled.get("file_fault", _NOTHING))}, bundled)  # type: ignore[arg-type]
+        self._bundled, self._unread = bundled, BulkInput(lambda: unread_files(program, self))
         # Tables are read at once, so that a bad one is an error whether or not a question reads it.
         self._tables = {id_: _Table(files.table(each)) for id_, each in program.relations.items() if each.table}
 
@@ -45,6 +44,8 @@ class ProgramFacts:
         return next((str(text).strip() for _, _, text in rows), "")
 
     def input(self, relation: Relation) -> Input:
+        if relation.pack and relation.name == "unread_file":
+            return self._unread
         found = self._bundled.get(relation.name, _NOTHING) if relation.pack else self._tables.get(relation.id, _NOTHING)
         return found.given(self._params[found.param].value) if isinstance(found, ParamInput) else found
 

@@ -84,6 +84,7 @@ def test_a_byte_that_is_not_utf8_hides_no_line(make_library):
         ('F = "a.md" and line(F, _, "x")', {}, "`a.md`: there is no such file"),
         ('F in ["a.md", "s/SKILL.md"] and line(F, _, "x")', {}, "`a.md`: there is no such file"),
         ('heading("a.md", _, "x", _)', {}, "`a.md`: there is no such file"),
+        ('path(_, D) and setting("{D}/a.json", _, "x")', {"s/a.json": "[", "b.json": "["}, "`s/a.json`: at line 1"),
         ('count(N for line("a.md", N, _)) > 9', {}, "`a.md`: there is no such file"),
         ('line("a.txt", _, "x")', {"a.txt": "x".encode("utf-16")}, "UTF-16"),
         ('line(".env", _, "x")', {".env": "x"}, "it may hold secrets"),
@@ -99,7 +100,13 @@ def test_a_rule_that_reads_nothing_is_a_finding(make_library, condition, files, 
 
 
 @pytest.mark.parametrize(
-    "condition", ['line("empty.md", _, "x")', 'not line("a.md", 1, _)', 'on_disk("a.md") and line("a.md", _, "x")']
+    "condition",
+    [
+        'line("empty.md", _, "x")',
+        'not line("a.md", 1, _)',
+        'path(_, D) and setting("{D}/a.json", _, "x")',
+        'on_disk("a.md") and line("a.md", _, "x")',
+    ],
 )
 def test_a_file_that_is_empty_or_may_be_absent_is_no_finding(make_library, condition):
     assert unread(make_library, condition, {"empty.md": ""}) == []
