@@ -165,7 +165,9 @@ class Syntax:
         return " ".join([self.program, *(each.usage for each in ordered)])
 
     def help(self, about: str) -> str:
-        return self._parser(about).format_help()
+        parser = self._parser(about)
+        parser.add_argument("-h", "--help", action="store_true", help="Show this help.")
+        return parser.format_help()
 
     def from_words(self, words: Sequence[str]) -> dict[str, Any]:
         """The values that a shell's words, or else the environment, give. What is not given is left out."""

@@ -81,5 +81,5 @@ def test_every_command_has_help_and_is_in_the_manual(cli):
     listed, overview = (REPOSITORY / "docs" / "commands.md").read_text(), cli("--help").out
     for name, command in COMMANDS.items():
         assert command.about and re.search(rf"`{name}\b", listed) and f"\n  {name} " in overview, name
-        assert "--format" in cli(name, "--help").out, name
+        assert {"--format", "--help"} <= set(cli(name, "--help").out.split()), name
     assert max(map(len, overview.splitlines())) <= 80
