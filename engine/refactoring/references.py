@@ -14,8 +14,11 @@ from .mentions import Place, ScannedFile, around
 _AFTER_NAME = re.compile(r"(?:/(?:skill\.md)?)?$", re.IGNORECASE)
 # A plugin's name. The others are ways to say what kind of thing a name is.
 _QUALIFIER = re.compile(r"(?<![\w-])(?!(?:skills?|project|user):\Z)[\w-]++:\Z")
+# As installers write it: `owner/repository@skill`.
+_REPOSITORY = re.compile(r"/([\w-]++)@\Z")
 _QUALIFIES = re.compile(r":\w|@[A-Za-z]")
-_IN_PATH = re.compile(r"[\w.}~][/\\]++\Z"), re.compile(r"[/\\]++(?![nt]\b)\w|\.[A-Za-z]\w{0,9}\b")
+_PATH_BEFORE = re.compile(r"[\w.}~][/\\]++\Z")
+_PATH_AFTER = re.compile(r"[/\\]++(?![nt]\b)\w|\.[A-Za-z]\w{0,9}\b")
 
 
 class ReferenceRewriter:
@@ -47,10 +50,11 @@ class ReferenceRewriter:
         if not (new := self._new_mention_of(written, source)):
             is_anothers = self._before.resolve(written, source) or mention.form == "slash"
             return Place(mention, "other_skill" if is_anothers else "doubtful")
-        if _IN_PATH[0].search(before) or _IN_PATH[1].match(after):
+        if _PATH_BEFORE.search(before) or _PATH_AFTER.match(after):
             return Place(mention, "doubtful")
         edit = Edit(mention.line, (mention.column or 0) - len(qualifier), written, new)
-        traits = {"qualified"} if qualifier else set()
+        is_installed = (home := _REPOSITORY.search(before)) and self._before.resolve(f"{home[1]}:{word}", source)
+        traits = {"qualified"} if qualifier or is_installed else set()
         if source.owner in self._before.resolve(as_meant(written, source), source):
             traits.add("own_skill")
         return file.place(mention, edit, traits)
