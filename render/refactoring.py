@@ -47,11 +47,11 @@ def impact_lines(impact: Impact) -> Iterator[Text]:
 
 def _dangling_by_file(impact: Impact) -> Iterator[tuple[str, str]]:
     """An entry for each reference, but one for all of a skill's mentions, which may be dozens."""
-    for (skill, how, from_prose), group in groupby(impact.dangling, attrgetter("skill", "how", "from_prose")):
+    for (skill, how), group in groupby(impact.dangling, attrgetter("skill", "how")):
         origins = [each.origin for each in group]
         if how == "mentions":
             origins = [", ".join([origins[0], *(each.rpartition(":")[2] for each in origins[1:])])]
-        yield from ((skill, f"{how}, at {origin}{prose_mark(from_prose)}") for origin in origins)
+        yield from ((skill, f"{how}, at {origin}") for origin in origins)
 
 
 def loss_lines(losses: Sequence[Loss]) -> Iterator[Text]:
@@ -107,19 +107,13 @@ def rewrite_lines(rewrite: Rewrite) -> Iterator[Text]:
 
 
 def rewrite_summary(rewrite: Rewrite) -> str:
-    lines = list(map(printable, _left_alone(rewrite.left_alone) if rewrite.left_alone else _leftovers(rewrite)))
+    lines = list(map(printable, _left_alone(rewrite.left_alone)))
     if not (rewrite.files or rewrite.move):
         return "\n".join([*lines, "nothing to change"])
     moves = f"{len(rewrite.other_moves) + 1:,} folders' names" if rewrite.other_moves else "a folder's name"
     parts = (plural(len(rewrite.files), "file") if rewrite.files else "", moves if rewrite.move else "")
     changes = " and ".join(filter(None, parts))
     return "\n".join([*lines, f"changed {changes}" if rewrite.written else f"--write would change {changes}"])
-
-
-def _leftovers(rewrite: Rewrite) -> Iterator[str]:
-    yield from (f"left as it is: {each}" for each in rewrite.leftovers[:_LEFTOVERS_SHOWN])
-    if more := rewrite.leftovers[_LEFTOVERS_SHOWN:]:
-        yield f"and {len(more):,} more, which --format json lists"
 
 
 def _left_alone(places: Iterable[Leftover]) -> Iterator[str]:

@@ -23,9 +23,9 @@ _SCORES = (
     ("validation_gap", "G", False),
 )
 _SPARKS = "▁▂▃▄▅▆▇█"
-_MOST_READINGS = 30
-_MOST_OPEN_OF_A_KIND = 5
-_MOST_LOST_LINES = 10
+_MAX_READINGS = 30
+_MAX_OPEN_OF_A_KIND = 5
+_MAX_LOST_LINES = 10
 _WIDEST_NAME = 36
 
 
@@ -50,7 +50,7 @@ def health_summary_lines(health: Health) -> Iterator[Text]:
             yield _score_line(name, letter, fmean(known) if known else None, is_good) + line((share, "dim"))
         if unscored:
             yield line((f"Health and risk are unknown for {plural(unscored, 'skill')} with no contract or run.", "dim"))
-    if readings := health.trend[-_MOST_READINGS:]:
+    if readings := health.trend[-_MAX_READINGS:]:
         values = [each.health for each in readings]
         low, span = min(values), max(max(values) - min(values), 0.05)
         sparks = "".join(_SPARKS[round((value - low) / span * (len(_SPARKS) - 1))] for value in values)
@@ -135,7 +135,7 @@ def action_lines(action: Action | OpenWork, most: int | None = None) -> Iterator
 def maintenance_lines(result: Maintenance, limit: int | None = 50) -> Iterator[Text]:
     """A round of maintenance as text. `limit` is for each kind of action."""
     yield from _some(result.actions, limit)
-    for title, work, most in (("Refused", result.refused, limit), ("Open work", result.open, _MOST_OPEN_OF_A_KIND)):
+    for title, work, most in (("Refused", result.refused, limit), ("Open work", result.open, _MAX_OPEN_OF_A_KIND)):
         if work:
             yield from heading(title)
             yield from _some(work, limit and most)
@@ -165,7 +165,7 @@ def _some(actions: Sequence[Action | OpenWork], most: int | None) -> Iterator[Te
     for action in actions:
         seen[action.action] += 1
         if most is None or seen[action.action] <= most:
-            yield from action_lines(action, most and _MOST_LOST_LINES)
+            yield from action_lines(action, most and _MAX_LOST_LINES)
     for name, count in seen.items():
         if most is not None and count > most:
             yield line((f"and {count - most:,} more of {name}, which --all lists", "dim"))

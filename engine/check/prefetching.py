@@ -14,7 +14,7 @@ from ..workspace.session import Session
 if TYPE_CHECKING:
     from ..facts import BulkInput
 
-_LIKENESS_INPUTS = ("alike_body", "alike_description", "telling_word")
+_SIMILARITY_INPUTS = ("body_similarity", "description_similarity", "distinguishing_word")
 # What every check goes on to import.
 _MODULES = ("..workspace.store", "..search.matching", "..workspace.facts", "..references.evidence", "re2")
 # Above this, reading the cache a second time would cost more than the imports do.
@@ -39,7 +39,7 @@ def warm_up(session: Session) -> None:
 
 def prefetch(session: Session, needed: Collection[str]) -> None:
     """Works out the two costly kinds of input side by side. It goes first, since DuckDB's threads rule out a fork."""
-    relations = map(session.program.bundled, _LIKENESS_INPUTS)
+    relations = map(session.program.bundled, _SIMILARITY_INPUTS)
     alike = [cast("BulkInput", session.facts.input(each)) for each in relations if each.id in needed]
     alike = [each for each in alike if not each.is_computed]
     if (guess := session.program.bundled("guess")).id in needed:

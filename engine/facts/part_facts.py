@@ -73,7 +73,7 @@ def _mirrors(graph: SkillGraph) -> Iterator[tuple[Document, Document]]:
 def _likenesses(graph: SkillGraph) -> SourcedRows:
     for copy, original in _mirrors(graph):
         if copy.body and original.body:
-            likeness, line = (1.0, 1) if copy.body == original.body else repository.shared_lines(copy, original)
+            likeness, line = (1.0, 1) if copy.body == original.body else repository.drift(copy, original)
             place = _place(graph, copy, line)
             yield (place.file, likeness, float(line)), place
 

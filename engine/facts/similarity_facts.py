@@ -34,9 +34,11 @@ def similarity_inputs(graph: SkillGraph) -> dict[str, Input]:
     triggers = cache(lambda floor: _similar(graph, lambda skill: " ".join(trigger_words(skill.description)), 1, floor))
     clones = cache(lambda floor: _Clones(graph, floor))
     return {
-        "alike_body": ParamInput(_FLOOR, lambda floor: _body_rows(graph, bodies(floor))),
-        "alike_description": ParamInput(_FLOOR, lambda floor: _description_rows(graph, triggers(floor))),
-        "telling_word": ParamInput(_FLOOR, lambda at: _distinguishing_words(graph, [*bodies(at), *triggers(at)])),
+        "body_similarity": ParamInput(_FLOOR, lambda floor: _body_rows(graph, bodies(floor))),
+        "description_similarity": ParamInput(_FLOOR, lambda floor: _description_rows(graph, triggers(floor))),
+        "distinguishing_word": ParamInput(
+            _FLOOR, lambda at: _distinguishing_words(graph, [*bodies(at), *triggers(at)])
+        ),
         "quoted_phrase": BulkInput(lambda: _shared_quotes(graph)),
         "resembles": ParamInput(_CLONE_FLOOR, lambda floor: clones(floor).resemblances()),
         "copy_trait": ParamInput(_CLONE_FLOOR, lambda floor: clones(floor).traits()),

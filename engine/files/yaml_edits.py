@@ -29,7 +29,7 @@ class _Span(NamedTuple):
 
 class _Loader(yaml.SafeLoader):
     def compose_node(self, parent: Any, index: Any) -> Any:
-        if self.check_event(yaml.AliasEvent):  # type: ignore[no-untyped-call]
+        if self.check_event(yaml.AliasEvent):
             raise YamlEditError("it has an alias, so that one change would show in two places")
         return super().compose_node(parent, index)
 

@@ -4,15 +4,18 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 
 from skilllog.dsl import BadInput
 
 from ..check import Finding
 from ..files import is_inside, read_file
-from ..repository import Skill, read_document
+from ..graph import SkillGraph
+from ..references.any_text import split_anchor
+from ..repository import Document, Skill, read_document
 from ..workspace import Session
-from .edits import BYTE_ORDER_MARK, Edit, Rewrite, changed_file, edited, split_lines
-from .front_matter import as_read, edge_edits
+from .edits import BYTE_ORDER_MARK, Edit, Leftover, Rewrite, changed_file, edited, is_text, split_lines
+from .front_matter import as_read, edge_edits, is_marked_generated
 
 _UNQUOTED_DESCRIPTION = re.compile(r"description:[ \t]++([^\"'|>].*?)\s*$")
 
@@ -21,51 +24,74 @@ _Corrections = dict[tuple[str, int], str]
 
 
 def plan_fixes(session: Session, findings: Iterable[Finding]) -> Rewrite:
-    graph = session.graph
-    rules: dict[str, set[str]] = defaultdict(set)
-    for finding in findings:
-        for skill in (graph.skills[each] for each in finding.skills[:1]):
-            if (finding.root, finding.path) == (skill.root, skill.file):
-                rules[skill.id].add(finding.rule)
+    graph, documents = session.graph, session.graph.scanner.scanned
+    lines = {(each.rule, each.root, each.path, each.line) for each in findings}
+    reported = {each[:3] for each in lines}
     corrections: dict[str, _Corrections] = defaultdict(dict)
-    for rule, skill_id, written, line, meant in session.evaluator.rows(session.program.bundled("certain_fix")):
-        if rule in rules.get(str(skill_id), ()):
-            corrections[str(skill_id)][str(written), int(line)] = str(meant)
+    rows = [row for row in session.evaluator.rows(session.program.bundled("certain_fix")) if row[1] in documents]
+    # What is written on several lines is reported at one of them.
+    faults = {row[:3] for row in rows if (row[0], *_place_of(documents[str(row[1])]), row[3]) in lines}
+    for _, source, written, line, meant in (row for row in rows if row[:3] in faults):
+        corrections[str(source)][str(written), int(line)] = str(meant)
     file_fixes: dict[str, list[Callable[[Skill, bytes], bytes]]] = defaultdict(list)
-    for rule, skill_id, fix in session.evaluator.rows(session.program.bundled("certain_file_fix")):
+    for rule, source, fix in session.evaluator.rows(session.program.bundled("certain_file_fix")):
         if fix not in _FILE_FIXES:
             raise BadInput(f"certain_file_fix has no fix `{fix}`; there are {', '.join(_FILE_FIXES)}")
-        if rule in rules.get(str(skill_id), ()):
-            file_fixes[str(skill_id)].append(_FILE_FIXES[str(fix)])
-    files, leftovers = [], []
-    for skill in (graph.skills[each] for each in rules if each in corrections or each in file_fixes):
-        before = read_file(skill.root / skill.file)
-        after = _corrected(session, skill, before, corrections[skill.id])
-        for rewrite in file_fixes[skill.id]:
-            after = rewrite(skill, after)
-        if after != before and is_inside(skill.root / skill.file, graph.roots):
-            files.append(changed_file(skill.root, skill.file, before, after))
-        elif after != before:
-            leftovers.append(f"{skill.file}, which is a link that leaves the library")
-    return Rewrite(tuple(files), leftovers=tuple(leftovers))
+        if (skill := graph.filed.get(str(source))) and (rule, skill.root, skill.file) in reported:
+            file_fixes[skill.id].append(_FILE_FIXES[str(fix)])
+    files, left = [], list[Leftover]()
+    for document in (documents[each] for each in sorted({*corrections, *file_fixes})):
+        before, own = read_file(document.root / document.file), corrections[document.id]
+        if obstacle := _obstacle(graph, document, before):
+            left += [Leftover(document.file, line, *obstacle) for _, line in own] or [
+                Leftover(document.file, None, *obstacle)
+            ]
+            continue
+        after = edited(before, _edits(graph, document, before, own, left), document.file)
+        for rewrite in file_fixes[document.id]:
+            after = rewrite(graph.filed[document.id], after)
+        if after != before:
+            files.append(changed_file(document.root, document.file, before, after))
+    return Rewrite(tuple(files)).leaving(left)
 
 
-def _corrected(session: Session, skill: Skill, data: bytes, corrections: _Corrections) -> bytes:
-    lines = split_lines(data)
-    changes = {edge: meant for edge in skill.edges if (meant := corrections.get((edge.written, edge.line)))}
-    edits = [*edge_edits(skill, data, changes), *_body_edits(session, skill, lines, corrections)]
-    return edited(data, edits, skill.file)
+def _place_of(document: Document) -> tuple[Path, str]:
+    return document.root, document.file
 
 
-def _body_edits(session: Session, skill: Skill, lines: list[str], corrections: _Corrections) -> Iterator[Edit]:
-    facts = session.graph.scanner.of(skill)
-    for end in (*facts.names, *facts.paths):
-        if meant := corrections.get((end.written, end.line)):
-            text = "".join(lines[end.line - 1 : end.line])
-            if end.column is not None:
-                yield Edit(end.line, end.column, end.written, meant)
-            elif text.count(end.written) == 1:
-                yield Edit(end.line, text.index(end.written), end.written, meant)
+def _obstacle(graph: SkillGraph, document: Document, data: bytes) -> tuple[str, str] | None:
+    if not is_inside(document.root / document.file, graph.roots):
+        return "outside", "the file is reached through a link that leaves the library"
+    if not is_text(data):
+        return "not_text", "the file is not UTF-8 text"
+    if document.kind == "guide" and is_marked_generated(data):
+        return "generated", "the file is generated; change its source and generate it again"
+    return None
+
+
+def _edits(
+    graph: SkillGraph, document: Document, data: bytes, corrections: _Corrections, left: list[Leftover]
+) -> Iterator[Edit]:
+    """The edits that make the corrections. One whose place in its line cannot be told goes to `left`."""
+    if skill := graph.filed.get(document.id):
+        changes = {edge: meant for edge in skill.edges if (meant := corrections.get((edge.written, edge.line)))}
+        yield from edge_edits(skill, data, changes)
+    facts, lines = graph.scanner.of(document), split_lines(data)
+    # A correction is for a line, on which the same letters may be plain words too.
+    marked = {(each.written, each.line) for each in facts.names if each.form != "word"}
+    names = (each for each in facts.names if each.form != "word" or (each.written, each.line) not in marked)
+    for each in (*names, *facts.paths):
+        # A finding quotes a path without the variable for its skill's folder.
+        written = each.written if (each.written, each.line) in corrections else split_anchor(each.written)[1]
+        if not (meant := corrections.get((written, each.line))):
+            continue
+        text = "".join(lines[each.line - 1 : each.line])
+        if each.column is not None:
+            yield Edit(each.line, each.column + len(each.written) - len(written), written, meant)
+        elif text.count(written) == 1:
+            yield Edit(each.line, text.index(written), written, meant)
+        else:
+            left.append(Leftover(document.file, each.line, "unplaced", "the value is not written as it is read"))
 
 
 def _with_quoted_description(skill: Skill, data: bytes) -> bytes:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ..edits import prose_edges
 from ..graph import namesakes
 from ..repository import Part, Skill
 from ..views import Reference, references
@@ -31,7 +30,6 @@ class Dangling:
     skill: str
     how: str
     origin: str
-    from_prose: bool = False
 
 
 @dataclass(frozen=True)
@@ -92,10 +90,6 @@ def _impact_on_skills(session: Session, skill: Skill) -> Impact:
     broken += [replace(each, from_prose=True) for each in likely if each.skill not in sure]
     naming = sorted(session.rows("dangles_without", skill.id, None, None))
     dangling = [each for _, source, how in naming for each in _placed(session, str(source), str(how), skill.id)]
-    # Prose adds the names that are no mentions, such as those in descriptions.
-    listed = {each.origin for each in dangling}
-    read = (edge for edge in prose_edges(session, None, skill.id) if edge.origin not in listed)
-    dangling += [Dangling(edge.source, edge.type, edge.origin, from_prose=True) for edge in read]
     starved = sorted(session.rows("starves_without", skill.id, None, None))
     return Impact(
         skill.id,

@@ -35,7 +35,6 @@ from .model import (
     SlotDetail as SlotDetail,
     ToolContract as ToolContract,
 )
-from .originals import shared_lines as shared_lines
 from .paths import below as below, folder_of as folder_of, join as join, lineage as lineage, real_path as real_path
 from .quotes import find_shared_quotes as find_shared_quotes
 from .readers.json_file import JsonFile as JsonFile
@@ -49,6 +48,7 @@ from .roles import (
 from .secrecy import withhold as withhold
 from .similarity import (
     distinct_lines as distinct_lines,
+    drift as drift,
     find_similar as find_similar,
     jaccard as jaccard,
     shingles as shingles,

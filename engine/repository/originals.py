@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from . import kinds, roles
 from .components import Components
-from .model import Document
 from .paths import below, folder_of, join, nearest
 
 _MOST_COMPARED = 50
@@ -46,17 +45,6 @@ def find_copies(components: Components) -> dict[str, Copy]:
         elif languages and roles.translation_folder(path) in languages:
             copies[path] = Copy(None, "translation")
     return copies
-
-
-def shared_lines(copy: Document, original: Document) -> tuple[float, int]:
-    """The share of their bodies' lines that two documents have in common, and the copy's first line that differs."""
-    lines, others = ([line.strip() for line in each.body.split("\n")] for each in (copy, original))
-    own, theirs = set(lines) - {""}, set(others) - {""}
-    pairs = zip((each for each in enumerate(lines) if each[1]), filter(None, others), strict=False)
-    first = next((number for (number, line), other in pairs if line != other), len(copy.body.rstrip().split("\n")) - 1)
-    words, their_words = (sum(len(line) for line in each) for each in (own, theirs))
-    shared = sum(map(len, own & theirs))
-    return round(shared / (words + their_words - shared), 4) if own or theirs else 1.0, copy.body_line + first
 
 
 def _before(path: str, ranked: Iterator[str]) -> Iterator[str]:

@@ -8,11 +8,11 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import NamedTuple
 from zlib import crc32
 
-from .model import Skill
+from .model import Document, Skill
 from .words import batches
 
 Shingles = frozenset[int]
@@ -27,6 +27,7 @@ _SKETCH_MARGIN = 0.5
 # Content-defined chunking: one byte value in sixteen ends a chunk, so equal passages give equal chunks anywhere.
 _CHUNK_ENDS = bytes(ord(" ") if byte % 16 == 6 else byte for byte in range(256))
 _MIN_CHUNK_BYTES = 8
+_MIRROR_RUN = 3
 _FENCE = re.compile(r"(```++|~~~++) ?([^`]*+)")
 # What prose seldom has: code, a table's cell, a path, an address, an option, a variable or an assignment.
 _CODE = re.compile(r"^(?: {4}|\t)|[`|$=]|\w[/\\_]\w|://|(?<!\S)--?[A-Za-z]")
@@ -130,3 +131,17 @@ def distinct_lines(skill: Skill) -> dict[str, BodyLine]:
         elif text and not (text.startswith("# ") and re.split(r"\W+", text.lower()) == title):
             lines.setdefault(text, BodyLine(number, text, "code" if fence or _CODE.search(line) else "prose"))
     return lines
+
+
+def drift(copy: Document, original: Document) -> tuple[float, int]:
+    """How alike two bodies are, and the copy's first line that differs. Only spacing leaves them wholly alike."""
+    lines = [
+        (number, line.split()) for number, line in enumerate(copy.body.split("\n"), copy.body_line) if line.strip()
+    ]
+    others = filter(None, map(str.split, original.body.split("\n")))
+    last = lines[-1][0] if lines else copy.body_line
+    for own, other in zip_longest(lines, others):
+        if not own or own[1] != other:
+            share = jaccard(shingles(copy.body, _MIRROR_RUN), shingles(original.body, _MIRROR_RUN))
+            return min(round(share, 4), 0.9999), own[0] if own else last
+    return 1.0, last

@@ -23,7 +23,7 @@ from .llm_actions import is_vacuous, skill_for_prompt
 from .model import Draft
 
 _LONGEST_CONTRACT = 20_000
-_MOST_TYPES = 200
+_MAX_TYPES = 200
 _INSTRUCTIONS = (
     "Write the contract of an agent's skill, from its text alone. Keys, each left out where the text does not say: "
     "`goal`, a few words in lower case; `inputs` and `outputs`, objects from a slot's name to `type` or `type/format`; "
@@ -105,9 +105,7 @@ def with_keys(before: bytes, wanted: Mapping[str, Any], mark: str = "") -> bytes
     return text.encode("utf-8-sig" if before.startswith(BOM_UTF8) else "utf-8", "surrogateescape")
 
 
-def type_names(
-    graph: SkillGraph, *, besides: str | None = None, most: int | None = _MOST_TYPES
-) -> dict[str, list[str]]:
+def type_names(graph: SkillGraph, *, besides: str | None = None, most: int | None = _MAX_TYPES) -> dict[str, list[str]]:
     """Each type with its formats, the most used first. `besides` leaves one skill's contract out."""
     uses: Counter[str] = Counter()
     formats: dict[str, set[str]] = defaultdict(set)

@@ -17,7 +17,7 @@ from .model import Action
 
 LONGEST_BODY_SENT = 12_000
 
-_MOST_TRACES = 5
+_MAX_TRACES = 5
 _LONGEST_TRACE = 1_500
 _FEWEST_WORDS = 3
 _FEWEST_ADAPTER_WORDS = 12
@@ -78,7 +78,7 @@ class LlmActions:
         failures = {int(entry) for _, outcome, entry in rows(session, "own_run") if outcome == "failed"}
         for (skill,) in rows(session, "wants_repair"):
             traced = (each.trace for each in reversed(history.about(skill)) if each.number in failures and each.trace)
-            traces = [trace[-_LONGEST_TRACE:] for trace in islice(dict.fromkeys(traced), _MOST_TRACES)]
+            traces = [trace[-_LONGEST_TRACE:] for trace in islice(dict.fromkeys(traced), _MAX_TRACES)]
             if traces and skill not in kept:
                 yield ("repair", skill), partial(self._repair, actions, session.graph.skills[skill], traces)
 

@@ -14,9 +14,9 @@ from .diagnosis import health_entry, number, require_sound_params, rows
 from .llm_actions import LlmActions
 from .model import Action, Maintenance, OpenWork
 
-_MOST_ROUNDS = 50
+_MAX_ROUNDS = 50
 # Each trial evaluates the whole library, so only this many are spent on finding which action broke an invariant.
-_MOST_RETRIES = 24
+_MAX_RETRIES = 24
 
 
 def propose(session: Session, client: Client | None, most_questions: int) -> tuple[Maintenance, Session]:
@@ -27,7 +27,7 @@ def propose(session: Session, client: Client | None, most_questions: int) -> tup
     llm = LlmActions(client, most_questions) if client else None
     tried: set[object] = set()
     notes = []
-    for round_ in range(_MOST_ROUNDS):
+    for round_ in range(_MAX_ROUNDS):
         session.options.progress("Rounds of maintenance", round_, None)
         found = [each for each in Actions(gate.current).concluded() if _key(each) not in tried]
         if not (found := llm.with_answers(gate.current, found) if llm else found):
@@ -35,7 +35,7 @@ def propose(session: Session, client: Client | None, most_questions: int) -> tup
         tried.update(map(_key, found))
         gate.admit(found)
     else:
-        notes.append(f"the rules still call for actions after {_MOST_ROUNDS} rounds")
+        notes.append(f"the rules still call for actions after {_MAX_ROUNDS} rounds")
     after = gate.current
     health = before, number(after, "library_health")
     sizes = len(session.graph.skills), len(after.graph.skills)
@@ -76,7 +76,7 @@ class _ActionGate:
         self.current = session
         self.accepted: list[Action] = []
         self.refused: list[OpenWork] = []
-        self._retries = _MOST_RETRIES
+        self._retries = _MAX_RETRIES
 
     def admit(self, actions: list[Action]) -> None:
         waiting: list[tuple[list[Action], Breach | None]] = [(actions, None)]

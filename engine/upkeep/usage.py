@@ -23,7 +23,7 @@ from .uses import Use, is_jsonl_run, jsonl_uses
 
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _RECORDS_SNIFFED = 20
-_MOST_MEBIBYTES = 256
+_MAX_MEBIBYTES = 256
 _CLIENTS = "Claude Code, Codex or Gemini CLI"
 
 _FORMATS = {"gemini-cli": is_gemini, "runs": is_jsonl_run, "codex": is_codex, "claude-code": is_claude}
@@ -122,7 +122,7 @@ def _format_of(file: Path) -> str | None:
 def _require_empty(file: Path) -> None:
     for number, record in _lines(file):
         if record is None:
-            read_text(file, str(file), _MOST_MEBIBYTES)  # names a wrong encoding
+            read_text(file, str(file), _MAX_MEBIBYTES)  # names a wrong encoding
         fault = "is not a JSON object" if record is None else "has no `skill`"
         raise BadInput(f"{file}:{number}: the line {fault}, and the file is no transcript of {_CLIENTS}")
 
@@ -145,7 +145,7 @@ def _lines(file: Path) -> Iterator[_Line]:
 
 def _whole(file: Path) -> list[dict[str, Any] | None] | None:
     try:
-        data = json.loads(read_text(file, str(file), _MOST_MEBIBYTES))
+        data = json.loads(read_text(file, str(file), _MAX_MEBIBYTES))
     except (BadInput, ValueError, RecursionError):
         return None
     return [each if isinstance(each, dict) else None for each in (data if isinstance(data, list) else [data])]

@@ -13,7 +13,7 @@ from ..edits import Evidence, request_text
 _OUTCOMES = {"true": "ok", "1": "ok", "false": "failed", "0": "failed", "none": "invoked"}
 _MISTAKEN_FOR_OK = ("success", "succeeded", "outcome", "status", "result", "passed", "failed")
 _KEYS = frozenset({"skill", "ok", "task", "time", "timestamp", "trace", "id", "request"})
-_MOST_KEYS_NAMED = 5
+_MAX_KEYS_NAMED = 5
 
 
 class Use(NamedTuple):
@@ -70,8 +70,8 @@ def jsonl_uses(records: Iterable[tuple[int, dict[str, Any]]], file: str, notes: 
         keys = keys if has_id else [key_of(key, seen[key]) for key in keys]
         yield use._replace(key=keys[-1], bare_key=keys[0])
     if unread:  # one of them may be the outcome or the time, by another name
-        named = ", ".join(f"`{key}`" for key in sorted(unread)[:_MOST_KEYS_NAMED])
-        more = " and more" * (len(unread) > _MOST_KEYS_NAMED)
+        named = ", ".join(f"`{key}`" for key in sorted(unread)[:_MAX_KEYS_NAMED])
+        more = " and more" * (len(unread) > _MAX_KEYS_NAMED)
         known = "`skill`, `ok`, `request`, `task`, `time`, `trace` and `id`"
         notes.append(f"{file}: passed over {named}{more}; a run has {known}")
 

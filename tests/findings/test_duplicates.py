@@ -60,7 +60,7 @@ def test_the_floor_decides_which_pairs_are_looked_for(found, make_library, skill
 
     library = Library.open(make_library({}, files))
     typed = library.with_rules(Source("typed", "param $likeness_floor = 0.3."))
-    assert [each.count("alike_body(A, B, _, _, _)") for each in (library, typed, library)] == [0, 1, 0]
+    assert [each.count("body_similarity(A, B, _, _, _)") for each in (library, typed, library)] == [0, 1, 0]
 
 
 @pytest.mark.parametrize(

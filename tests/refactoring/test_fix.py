@@ -3,13 +3,13 @@ import pytest
 TEMPLATE = """{mark}---
 name: gtm-a
 description: {description}
-depends-on: {prefix}launch, gtm-lanch
+depends-on: {prefix}go-live, gtm-go-liev
 ---
 See [it](references/{guide}.md#top), [that]({folder}/more.md) and [the lost](gone.md).
 
 ## Related skills
 
-- **{prefix}launch**: to launch
+- **{prefix}go-live**: to go-live
 - {plugin}:inspect
 """
 BROKEN = {"mark": "\ufeff", "description": 'Sell. Use when: "asked"', "prefix": ""}
@@ -26,12 +26,12 @@ def text(parts):
 def root(make_library):
     files = {f"{name}/.claude-plugin/plugin.json": f'{{"name": "{name}"}}' for name in ("pond", "hive")}
     files |= {"gtm-a/SKILL.md": text(BROKEN), "gtm-a/references/Guide.md": "", "gtm-a/references/more.md": ""}
-    return make_library({"gtm-launch": "", "hive/skills/inspect": "", "pond/skills/fish": ""}, files)
+    return make_library({"gtm-go-live": "", "hive/skills/inspect": "", "pond/skills/fish": ""}, files)
 
 
 def test_only_certain_fixes_are_made_and_only_with_write(cli, root, snapshot):
     before = snapshot(root)
-    assert "+depends-on: gtm-launch, gtm-lanch\n" in cli("check", "--fix", "-L", root).out
+    assert "+depends-on: gtm-go-live, gtm-go-liev\n" in cli("check", "--fix", "-L", root).out
     assert snapshot(root) == before
     outcome = cli("check", "--fix", "--write", "-L", root, "--format", "json")
     assert snapshot(root) == before | {"gtm-a/SKILL.md": text(MENDED)}
@@ -106,3 +106,17 @@ def test_what_may_be_a_package_a_metric_or_the_users_file_stays(cli, make_librar
     before = snapshot(root)
     cli("check", "--fix", "--write", "-L", root)
     assert snapshot(root) == before
+
+
+def test_links_with_one_sure_target_are_mended_in_every_kind_of_file(cli, make_library):
+    texts = {
+        "README.md": "See [it](%) and [it again](%#top), but not [this](skills/a/gone.md).\n",
+        "agents/helper.md": "---\nname: helper\ndescription: Helps.\n---\nRead [it](../%).\n",
+        "skills/b/notes/more.md": "Read [it](../../../%).\n\nRead [it](../../../%) again.\n",
+    }
+    files = {path: text.replace("%", "skills/a/guide.md") for path, text in texts.items()}
+    root = make_library({"skills/a": "", "skills/b": ""}, files | {"skills/a/Guide.md": "# Top\n"})
+    (root / "latin.md").write_bytes("É [it](skills/a/guide.md)".encode("latin-1"))
+    cli("check", "--fix", "--write", "-L", root)
+    assert all((root / path).read_text() == text.replace("%", "skills/a/Guide.md") for path, text in texts.items())
+    assert (root / "latin.md").read_bytes() == "É [it](skills/a/guide.md)".encode("latin-1")

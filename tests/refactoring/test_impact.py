@@ -12,7 +12,7 @@ def test_what_breaks_dangles_and_starves(cli, make_library):
     with Library.open(root) as library:
         library.edit_edge("add", "logged", "composes_with", "gone", reason="they go well together")
     impact = cli("impact", "gone", "-L", root, "--format", "json").json
-    assert {each.pop("from_prose") for each in impact["broken"] + impact["dangling"]} == {False}
+    assert {each.pop("from_prose") for each in impact["broken"]} == {False}
     assert [tuple(each.values()) for each in impact["broken"]] == [("middle", "gone", 1), ("top", "middle", 2)]
     assert [tuple(each.values()) for each in impact["dangling"]] == [
         ("logged", "composes_with", "log entry 1: they go well together"),

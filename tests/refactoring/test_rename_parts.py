@@ -300,3 +300,10 @@ def test_every_command_reads_a_bare_name_alike(make_library, cli):
     for command in (["init", "-q"], ["add", "."], commit, ["rm", "-qr", "warm-pot"]):
         subprocess.run(["git", *command], cwd=root, check=True)
     assert [(each.rule, each.line) for each in Library.open(root).check().findings] == [("dangling_reference", 5)]
+
+
+def test_a_generated_original_changes_and_its_generator_is_called_for(make_library):
+    made = "---\nname: sail\n---\n<!-- Auto-generated. Do not edit. -->\n\nUse the `knot` skill.\n"
+    root = make_library({"knot": ""}, {"sail/SKILL.md": made})
+    assert left(Library.open(root).rename("knot", "bend", write=True))["sail/SKILL.md"] == "generator"
+    assert "`bend`" in (root / "sail/SKILL.md").read_text()

@@ -14,7 +14,7 @@ _LONGEST_NAME = 64
 _LONGEST_SOURCE = 24
 _LONGEST_DESCRIPTION = 1024
 _LONGEST_PARAGRAPH = 2_000
-_MOST_PARAGRAPHS = 20
+_MAX_PARAGRAPHS = 20
 
 
 class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
@@ -48,7 +48,7 @@ def skill_name(source: str, tool: Tool, taken: Container[str]) -> str:
 def skill_data(source: str, tool: Tool, names: Mapping[str, str]) -> Data:
     """A skill's front matter, body and contract. `names` gives the skill of each operation."""
     paragraphs = [prose(each, _LONGEST_PARAGRAPH) for each in re.split(r"\n\s*\n", tool.description.strip())]
-    paragraphs = [each.lstrip("#~ ") for each in paragraphs if each.strip("#~ ")][:_MOST_PARAGRAPHS]
+    paragraphs = [each.lstrip("#~ ") for each in paragraphs if each.strip("#~ ")][:_MAX_PARAGRAPHS]
     opening = paragraphs[0] if paragraphs else ""
     summary = "" if tool.summary.lower().rstrip(".") in opening.lower() else f"{tool.summary.rstrip('.')}. "
     description = prose(summary + opening, _LONGEST_DESCRIPTION) or prose(tool.operation, _LONGEST_DESCRIPTION)

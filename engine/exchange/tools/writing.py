@@ -21,7 +21,7 @@ from .skill_files import contract_text, skill_data, skill_name, skill_text, sour
 
 RECORDS = ".skilllog-imports"
 
-_MOST_FILE_MEBIBYTES = 8
+_MAX_FILE_MEBIBYTES = 8
 _NOTHING: Data = {"front": {}, "body": "", "contract": {}}
 
 
@@ -113,7 +113,7 @@ def _update(
             continue
         try:
             file = _inside(skill.root, skill.root / name)
-            text = read_text(file, name, _MOST_FILE_MEBIBYTES)
+            text = read_text(file, name, _MAX_FILE_MEBIBYTES)
             after = written(new) if text in (was, written(new)) else merged(text)
         except (BadInput, YamlEditError) as fault:
             cause = fault if isinstance(fault, BadInput) else f"{name} cannot be changed, since {fault}"

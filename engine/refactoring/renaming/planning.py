@@ -28,6 +28,7 @@ _REASONS = {
     "address": "it is in a web address",
     "history": "the file is a record of the past",
     "generated": "the file is generated; change its source and generate it again",
+    "generator": "what generates the file was not changed with it",
     "fixture": "the file is a test's data",
     "ignored": "git ignores the file, or it may hold secrets",
     "excluded": "the file is no part of the library",
@@ -117,14 +118,17 @@ class _Planner:
         """Each mention of the old name, and each that the new name would capture, less those that are dealt with."""
         scanned = ScannedFile(self._graph, self._source(file), file.data)
         steps = PathSteps(self._graph, self._subject, self._moved, scanned.source)
-        for each in scanned.find({*self._words, self._subject.renamed.name}):
+        name = self._subject.renamed.name
+        # After a rename that was cut short, the new name leads to a copy that has it already.
+        captures = set(self._graph.resolver.resolve(name, scanned.source)) - self._subject.skills.keys()
+        for each in scanned.find({*self._words, name} if captures else self._words):
             if any(
                 edit.line == each.line and 0 <= (each.column or 0) - edit.column < len(edit.old) for edit in declared
             ):
                 continue
             if unquote(each.written) in self._subject.stale_words:
                 yield steps.place_of(each) or self._rewriter.place_of(scanned, each)
-            elif each.written.lower() != self._subject.renamed.name:
+            elif each.written.lower() != name:
                 yield Place(each, "doubtful")
             elif scanned.is_scanned(each) and (place := self._rewriter.place_of(scanned, each)).edit:
                 yield place
@@ -153,6 +157,8 @@ class _Planner:
             raise BadInput(
                 f"the name in {skill.file} is written in a way that cannot be changed safely; put it on one line"
             )
+        if after != file.data and is_marked_generated(file.data):
+            self._left.append(_Left(file.root, file.path, None, "generator"))
         return changed_file(file.root, file.path, file.data, after) if after != file.data else None
 
     def _note_names(self) -> None:
