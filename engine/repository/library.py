@@ -10,11 +10,10 @@ from pathlib import Path
 
 from .discovery import Inventory, Place, discover
 from .files import valid_unicode
-from .identity import Surroundings, assign_ids, qualified_name
+from .identity import Plugins, Surroundings, assign_ids, qualified_name
 from .ignoring import IgnoreRules, ignored_copies
 from .model import Problem, Reading, Skill
 from .paths import folder_of, lineage
-from .plugins import Plugins
 from .readers.cached import read_files
 from .readers.markdown import MarkdownFile, read_contract_file, read_skill_file
 from .rescanning import rescan
