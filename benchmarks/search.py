@@ -23,7 +23,7 @@ from typing import NamedTuple
 from measuring import heading, row
 
 from skilllog import BadInput, Library, Refused
-from skilllog.engine.repository import Skill, read_library
+from skilllog.engine.repository import Inventory, Repository, Skill, discover
 from skilllog.engine.search import DEFAULT_MODEL, Embedder, Index, open_embedder
 
 SIZES = (200, 500, 1000)
@@ -153,7 +153,8 @@ def main() -> None:
         tasks, embedder = read_tasks(arguments.tasks), open_embedder()
     except (BadInput, OSError, ValueError, KeyError) as error:
         parser.error(str(error))
-    skills = read_library([arguments.library]).skills
+    roots = [arguments.library]
+    skills = Repository(roots, Inventory(discover(roots))).reading.skills
     if not (skills and tasks):
         parser.error("there must be at least one skill and one task")
     if absent := {path for task in tasks for copies in task.gold for path in copies} - {each.path for each in skills}:

@@ -13,7 +13,7 @@ from .folders import ListingCache as ListingCache, Listings as Listings, list_fo
 from .forking import forked as forked, map_forked as map_forked, usable_cores as usable_cores
 from .identity import Surroundings as Surroundings, assign_ids as assign_ids, qualified_name as qualified_name
 from .layout import Layout as Layout
-from .library import Repository as Repository, read_library as read_library
+from .library import Repository as Repository
 from .limits import MAX_FILE_BYTES as MAX_FILE_BYTES
 from .markdown.front_matter import FrontMatter as FrontMatter, flatten as flatten, read_document as read_document
 from .model import (

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from .discovery import Inventory, Place, discover
+from .discovery import Inventory, Place
 from .files import valid_unicode
 from .identity import Plugins, Surroundings, assign_ids, qualified_name
 from .ignoring import IgnoreRules, ignored_copies
@@ -17,11 +17,6 @@ from .paths import folder_of, lineage
 from .readers.cached import read_files
 from .readers.markdown import MarkdownFile, read_contract_file, read_skill_file
 from .rescanning import rescan
-
-
-def read_library(roots: Sequence[Path]) -> Reading:
-    """Reads all skills and problems, ordered by root, then by path. Nothing that the roots hold raises."""
-    return Repository(roots, Inventory(discover(roots))).reading
 
 
 class Repository:

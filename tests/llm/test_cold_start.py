@@ -3,7 +3,7 @@ import json
 import pytest
 
 from skilllog.engine.llm import EndpointError
-from skilllog.engine.repository import read_library
+from skilllog.engine.repository import Inventory, Repository, discover
 from skilllog.engine.search import Index, suggest
 
 DESCRIPTIONS = {
@@ -19,7 +19,7 @@ def index(tmp_path):
     for name, description in DESCRIPTIONS.items():
         (tmp_path / name).mkdir()
         (tmp_path / name / "SKILL.md").write_text(f"---\nname: {name}\ndescription: {description}\n---\n")
-    return Index(read_library([tmp_path]).skills, None)
+    return Index(Repository([tmp_path], Inventory(discover([tmp_path]))).reading.skills, None)
 
 
 def model(relation, reason="They fit."):

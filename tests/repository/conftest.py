@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from skilllog.engine.references import ReferenceScanner, Resolver
-from skilllog.engine.repository import Layout, Reading, read_library
+from skilllog.engine.repository import Inventory, Layout, Reading, Repository, discover
 
 
 @pytest.fixture
@@ -29,7 +29,8 @@ def write(tmp_path: Path) -> Callable[..., Path]:
 def read(write: Callable[..., Path]) -> Callable[..., Reading]:
     def read(files, links=None, roots=(".",)) -> Reading:
         folder = write(files, links)
-        return read_library([folder / root for root in roots])
+        paths = [folder / root for root in roots]
+        return Repository(paths, Inventory(discover(paths))).reading
 
     return read
 

@@ -4,8 +4,6 @@ import sys
 
 import pytest
 
-from skilllog.engine.repository import read_library
-
 TEXT = "---\ndescription: A skill.\n---\n"
 
 
@@ -110,11 +108,11 @@ def test_following_a_skill_does_not_open_its_other_files(read):
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
-def test_a_pipe_is_not_opened(write):
+def test_a_pipe_is_not_opened(write, read):
     root = write(skills("a") | {"b/notes.md": ""})
     os.mkfifo(root / "a/contract.yaml")
     os.mkfifo(root / "b/SKILL.md")
-    assert problems(read_library([root])) == [("unreadable", "a/contract.yaml"), ("unreadable", "b/SKILL.md")]
+    assert problems(read({})) == [("unreadable", "a/contract.yaml"), ("unreadable", "b/SKILL.md")]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs file names that are not Unicode")
@@ -122,10 +120,9 @@ def test_a_folder_name_that_is_not_unicode(read):
     assert paths(read(skills(os.fsdecode(b"caf\xe9")))) == {"caf\\udce9": "caf\\udce9"}
 
 
-def test_shared_cases(write, shared):
+def test_shared_cases(read, shared):
     for line in (shared / "data" / "cases.jsonl").read_text(encoding="utf-8").splitlines():
         case = json.loads(line)
         files, links = ({f"{case['name']}/{path}": x for path, x in case[key].items()} for key in ("files", "links"))
-        folder = write(files, links) / case["name"]
-        reading = read_library([folder / root for root in case["roots"]])
+        reading = read(files, links, [f"{case['name']}/{root}" for root in case["roots"]])
         assert {skill.id: skill.description for skill in reading.skills} == case["descriptions"], case["name"]

@@ -8,7 +8,7 @@ from typing import Any
 from ..markdown.loose_yaml import KEY, LooseReader
 from ..markdown.yaml_tree import Items, Node, Pair, Pairs, YamlError, YamlReader, check_size, is_null
 from ..model import Contract, Entry, Operation, Report
-from .slots import ShapeError, items_in, text_in, read_slots
+from .slots import ShapeError, items_in, read_slots, text_in
 
 _EFFECTS = {"readonly": "read-only", "writing": "writing", "destructive": "destructive"}
 _FENCE = re.compile(r"(?:(?P<markdown>```|~~~)[`~]*+[ \t]*+\w*+|-{3,}+|\.\.\.)[ \t]*+")
