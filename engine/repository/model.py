@@ -11,7 +11,8 @@ from skilllog.rules import PACKS
 EdgeType = Literal["depends_on", "specializes", "composes_with", "similar_to", "conflicts_with"]
 EDGE_TYPES: tuple[EdgeType, ...] = get_args(EdgeType)
 # The bundled `symmetric` facts, read as text so that an import compiles no rules. A library's rules may add to them.
-SYMMETRIC_TYPES = frozenset(re.findall(r'^symmetric\("(\w+)"\)\.', PACKS["edges"].read_text("utf-8"), re.MULTILINE))
+_SYMMETRIC_TABLE = PACKS["edges"].read_text("utf-8").partition("relation symmetric(")[2].partition("]")[0]
+SYMMETRIC_TYPES = frozenset(re.findall(r'"(\w+)"', _SYMMETRIC_TABLE))
 
 ANY_FORMAT = "*"
 

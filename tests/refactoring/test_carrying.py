@@ -128,7 +128,8 @@ def test_a_root_below_its_repository_reaches_only_tracked_files(make_library, wr
     (top / "mine.md").write_text("private")
     notes, _ = write(top / "skills")
     assert len(notes) == 1 and "../mine.md, which lies outside the library" in notes[0]
-    assert problems(out) == ["the link to `../../mine.md` leads nowhere"] and list(out.rglob("LICENSE"))
+    assert "(../../mine.md)" in (out / "a/SKILL.md").read_text() and not list(out.rglob("mine.md"))
+    assert list(out.rglob("guide.md")) and list(out.rglob("LICENSE"))
 
 
 def test_secrets_and_ignored_files_stay_behind(make_library, write, out):

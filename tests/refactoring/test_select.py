@@ -68,7 +68,9 @@ def test_the_copy_is_a_sound_library_of_just_the_set(cli, make_library, snapshot
     (root / "y/b/scripts/run.sh").chmod(0o755)
     out = tmp_path / "out"
     assert cli("select", "a", "--out", out, "-L", root).status == 0
-    assert snapshot(out) == {
+    copied = snapshot(out)
+    assert b'"y/b"' in copied.pop("skilllog.toml")  # a description names the skill by its old folder
+    assert copied == {
         "a/SKILL.md": (root / "x/a/SKILL.md").read_bytes().replace(b"y/b", b"b"),
         "b/SKILL.md": (root / "y/b/SKILL.md").read_bytes(),
         "b/scripts/run.sh": b"\xff\r\n",
