@@ -33,7 +33,6 @@ from .model import (
     Skill as Skill,
     Slot as Slot,
     SlotDetail as SlotDetail,
-    ToolContract as ToolContract,
 )
 from .paths import below as below, folder_of as folder_of, join as join, lineage as lineage, real_path as real_path
 from .quotes import find_shared_quotes as find_shared_quotes
