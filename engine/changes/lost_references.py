@@ -10,7 +10,7 @@ from typing import NamedTuple
 from .. import references
 from ..graph import SkillGraph
 from ..references import Mention, Scan
-from ..repository import Document, Part, folder_of, lineage
+from ..repository import Document, Part, below, folder_of, lineage
 from .pairing import Pairing
 from .version import NAMED_KINDS, ResolvedDocument
 
@@ -19,7 +19,10 @@ _PROJECT_FILES = re.compile(r"(readme|changelog|license|claude|agents|skill|pack
 _TAG_KEYS = ("tags", "keywords", "category", "triggers")
 # What makes a name a piece of a longer name, of a path or of an address.
 _JOINED_BEFORE, _JOINED_AFTER = re.compile(r"(?:[\w}>~)-][/.:@]|\.\./|//|[$=#])\Z"), re.compile(r"[/@=]|[.:]\w")
-_IN_PARTS_FOLDER = re.compile(r"\b(?:skills|agents|commands)/\Z")
+_QUALIFIER = re.compile(r"([\w-]+)[/:@]\Z")
+_SCRIPT = re.compile(r"\.(?:py|sh|[cm]?[jt]s|ps1|rb)\Z")
+_COMMENT = re.compile(r"#|//|/?\*")
+_REACH = 80
 
 
 class Lost(NamedTuple):
@@ -46,6 +49,7 @@ class LostReferences:
         self._pairing, self._old, self._new, self._graph = pairing, pairing.old, pairing.new, graph
 
     def __iter__(self) -> Iterator[Lost]:
+        yield from self._in_scripts()
         for file, text in self._new.texts.items():
             if text.id not in self._graph.scanner.scanned:
                 continue
@@ -80,7 +84,8 @@ class LostReferences:
         for mention, path in self._places(text.document) if lost else ():
             if (written := mention.written) in lost:
                 place = self._graph.file_fact(text.document.root, path) if path else file
-                yield Lost(text.id, written, place, mention.line, *lost[written], frozenset({"resolved"}), mention)
+                cues = frozenset({"resolved"})
+                yield Lost(text.id, written, place, mention.line, *lost[written], cues, mention)
 
     def _is_lost(self, written: str, target: str, text: ResolvedDocument, *, has_moved: bool) -> bool:
         successor = self._pairing.parts.get(target)
@@ -91,6 +96,11 @@ class LostReferences:
             return False
         # It may now be ambiguous, or the document's own name.
         return not self._graph.resolver.resolve(references.bare_name(written), text.document)
+
+    def _is_namesake(self, now: str, target: str) -> bool:
+        """Whether one is a skill and the other an agent that had the same name all along."""
+        before = self._old.parts.get(self._pairing.old_parts.get(now, ""))
+        return bool(before and {before.kind, self._old.parts[target].kind} == {"agent", "skill"})
 
     def _is_stand_in(self, now: str, target: str) -> bool:
         """Whether a part is only a copy or a fixture, which has come to answer to the name of one that was loaded."""
@@ -112,52 +122,65 @@ class LostReferences:
 
     def _bare_names(self, file: str, text: ResolvedDocument) -> Iterator[Lost]:
         """The names of parts that are gone, wherever they stand as whole words."""
-        for mention, cues in self._occurrences(text.document, self._gone_names):
+        for mention in self._occurrences(text.document, self._gone_names):
             name, target = mention.written, self._gone_names[mention.written]
             if self._pairing.parts.get(target) != text.document.owner:
-                kind = (self._old.parts.get(target) or self._gone_outer_parts[target]).kind
-                yield Lost(text.id, name, file, mention.line, kind, target, self._new_name(name, target), cues, mention)
+                part = self._old.parts.get(target) or self._gone_outer_parts[target]
+                qualifier = _QUALIFIER.search(_just_before(mention))
+                is_qualified = qualifier and qualifier[1] in (part.plugin, *folder_of(part.file).split("/"))
+                cues = frozenset({"qualified"} if is_qualified else {"joined"} if _is_joined(mention) else ())
+                if target in self._old.parts and any(self._is_namesake(e, target) for e in self._parts_named(name)):
+                    cues |= {"namesake"}
+                yield Lost(
+                    text.id, name, file, mention.line, part.kind, target, self._new_name(name, target), cues, mention
+                )
 
     def _bare_files(self, file: str, text: ResolvedDocument) -> Iterator[Lost]:
         """The files that a skill has lost, where its documents name them from their own folder or from its."""
         document = text.document
         folders = (self._graph.file_fact(document.root, each) for each in (document.path, document.home))
         gone = {name: path for folder in folders for name, path in self._gone_files.get(folder, {}).items()}
-        for mention, cues in self._occurrences(document, gone):
-            if (name := mention.written) not in text.paths and "joined" not in cues:
-                meant = self._new_path(name, gone[name], document)
-                yield Lost(text.id, name, file, mention.line, "file", gone[name], meant, cues | {"own_file"}, mention)
+        for mention in self._occurrences(document, gone.keys() | self._gone_scripts.keys()):
+            if (name := mention.written) not in text.paths and not _is_joined(mention):
+                target, cue = (gone[name], "own_file") if name in gone else (self._gone_scripts[name], "script")
+                meant = self._new_path(name, target, document)
+                yield Lost(text.id, name, file, mention.line, "file", target, meant, frozenset({cue}), mention)
 
-    def _occurrences(self, document: Document, names: Collection[str]) -> Iterator[tuple[Mention, frozenset[str]]]:
+    def _in_scripts(self) -> Iterator[Lost]:
+        """The scripts that a skill has lost, where its other scripts name them."""
+        graph = self._graph
+        for skill in graph.skills.values():
+            home = graph.file_fact(skill.root, skill.path)
+            gone = {name: path for name, path in self._gone_files.get(home, {}).items() if _SCRIPT.search(name)}
+            scripts = (each for each in self._new.files if below(each, home) and _SCRIPT.search(each)) if gone else ()
+            for file in sorted(scripts):
+                text = graph.layout.text_of(*graph.split_file_fact(file)) or ""
+                for mention in references.scan(text, markdown=False).find(gone):
+                    name, cues = mention.written, frozenset({"own_file"})
+                    if not _is_joined(mention) and not _COMMENT.match(_line_of(mention)):
+                        yield Lost(skill.id, name, file, mention.line, "file", gone[name], "", cues, mention)
+
+    def _occurrences(self, document: Document, names: Collection[str]) -> list[Mention]:
         """Each place that has one of the names, in the body or in a value of the front matter."""
         if not names:
-            return
+            return []
         scans: list[Scan] = self._graph.scanner.scans(document)
         for key, value, line in document.fields:
             if key not in ("name", "description") and any(name in value for name in names):
                 scans.append(Mention.in_field(value, "word", line).scan)
                 scans[-1].field = "tag" if key.endswith(_TAG_KEYS) else "field"
-        for mention in (each for scan in scans for each in scan.find(names)):
-            before, after = (
-                mention.scan.text[max(mention.start - 20, 0) : mention.start],
-                mention.scan.text[mention.end : mention.end + 2],
-            )
-            if _IN_PARTS_FOLDER.search(before):
-                yield mention, frozenset({"folder"})
-            else:
-                is_joined = _JOINED_BEFORE.search(before) or _JOINED_AFTER.match(after)
-                yield mention, frozenset({"joined"} if is_joined else ())
+        return [each for scan in scans for each in scan.find(names)]
 
     @cached_property
     def _gone_names(self) -> dict[str, str]:
-        """The old part for each name that no part has now, or only a stand-in."""
+        """The old part for each name that no part has now, or only a stand-in or a namesake."""
         found = {part.name: id_ for id_, part in self._gone_outer_parts.items()}
         for id_, part in self._old.parts.items():
             is_gone = id_ not in self._pairing.parts or self._pairing.is_renamed(id_)
             if is_gone and part.kind in NAMED_KINDS and part.file not in self._old.secondary:
-                for name in {part.name, self._old.full_name(id_)}:
-                    others = {*self._graph.resolver.resolve(name), *(e.id for e in self._graph.layout.named(name))}
-                    if all(self._is_stand_in(other, id_) for other in others):
+                folder = posixpath.basename(folder_of(part.file)) if part.kind == "skill" else part.name
+                for name in {part.name, folder, self._old.full_name(id_)} - {"."}:
+                    if all(self._is_stand_in(e, id_) or self._is_namesake(e, id_) for e in self._parts_named(name)):
                         found[name] = id_
         return found
 
@@ -170,7 +193,7 @@ class LostReferences:
 
     @cached_property
     def _gone_files(self) -> dict[str, dict[str, str]]:
-        """For each folder of a skill: the files that were below it, by their paths from it."""
+        """For each folder of a skill: the files that were below it, by their paths from it and by names of their own."""
         homes = {folder_of(part.file) for part in self._old.parts.values() if part.kind == "skill"} - {"."}
         found: dict[str, dict[str, str]] = defaultdict(dict)
         for path in self._old.files - self._new.files:
@@ -178,10 +201,25 @@ class LostReferences:
             depth = next((number for number, folder in enumerate(folders, 1) if folder in homes), 0)
             for folder in folders[:depth]:
                 name, now = path[len(folder) + 1 :], self._pairing.files.get(folder)
-                is_file = "." in posixpath.basename(name)[1:] and not _PROJECT_FILES.match(name)
+                is_file = "." in posixpath.basename(name)[1:] and not _PROJECT_FILES.match(posixpath.basename(name))
                 if now and is_file and f"{now}/{name}" not in self._new.files:
                     found[now][name] = path
+                    if posixpath.basename(path) not in self._file_names:
+                        found[now][posixpath.basename(path)] = path
         return found
+
+    @cached_property
+    def _gone_scripts(self) -> dict[str, str]:
+        """The scripts, by their names, that are gone from anywhere and leave no file of that name."""
+        gone = {posixpath.basename(path): path for path in self._old.files - self._new.files if _SCRIPT.search(path)}
+        return {name: path for name, path in gone.items() if name not in self._file_names}
+
+    @cached_property
+    def _file_names(self) -> set[str]:
+        return set(map(posixpath.basename, self._new.files))
+
+    def _parts_named(self, name: str) -> set[str]:
+        return {*self._graph.resolver.resolve(name), *(each.id for each in self._graph.layout.named(name))}
 
     def _new_name(self, written: str, target: str) -> str:
         if not (successor := self._pairing.parts.get(target)):
@@ -200,6 +238,14 @@ class LostReferences:
             return path.removesuffix(before) + after + ending
         folder = self._graph.file_fact(document.root, document.path)
         return posixpath.relpath(f"/{successor}", f"/{folder}") + ending
+
+
+def _just_before(mention: Mention) -> str:
+    return mention.scan.text[max(mention.start - _REACH, 0) : mention.start]
+
+
+def _is_joined(mention: Mention) -> bool:
+    return bool(_JOINED_BEFORE.search(_just_before(mention)) or _JOINED_AFTER.match(mention.scan.text, mention.end))
 
 
 def _line_of(mention: Mention) -> str:

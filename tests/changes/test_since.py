@@ -54,6 +54,58 @@ def test_a_removed_file_or_agent_is_reported_in_any_part(repo, since):
     assert [path for _, path in since()] == [".claude/commands/publish.md", REPORT]
 
 
+@pytest.mark.parametrize(
+    ("words", "is_lost"),
+    [
+        ("See `acme/kit@bar-chart` for more.", True),
+        ("Copy ~/.claude/skills/bar-chart/axes.txt.", True),
+        ("See `other/tools@bar-chart` for more.", False),
+        ("See https://example.org/bar-chart for more.", False),
+    ],
+)
+def test_a_name_counts_after_its_own_plugin_or_folder(repo, since, words, is_lost):
+    repo.write(".claude-plugin/plugin.json", '{"name": "kit"}')
+    repo.skill("bar-chart")
+    repo.skill("report", words)
+    repo.commit()
+    repo.remove("skills/bar-chart")
+    assert [path for _, path in since()] == ([REPORT] if is_lost else [])
+
+
+@pytest.mark.parametrize(("removed", "told"), [("skills/bar-chart", "report"), (".claude/agents/bar-chart.md", "memo")])
+def test_a_skill_and_an_agent_of_one_name_are_told_apart(repo, since, removed, told):
+    repo.skill("bar-chart")
+    repo.write(".claude/agents/bar-chart.md", "---\nname: bar-chart\ndescription: Draws.\n---\n")
+    repo.skill("report", "Hand over to `bar-chart` for figures.")
+    repo.skill("memo", "Spawn the bar-chart agent.")
+    repo.commit()
+    repo.remove(removed)
+    assert [path for _, path in since()] == [f"skills/{told}/SKILL.md"]
+
+
+def test_a_removed_file_is_reported_by_its_bare_name_in_guides_and_scripts_too(repo, since):
+    repo.write("skills/report/references/tone.md", "Be brief.")
+    repo.skill("report", "| Voice | `tone.md` |")
+    repo.write("skills/chart/scripts/axes.py", "")
+    repo.write("skills/chart/scripts/run.sh", 'python "$(dirname "$0")"/axes.py')
+    repo.write("tools/make_index.py", "")
+    repo.write("README.md", "```sh\nkit run make_index.py\n```")
+    repo.commit()
+    for path in ("skills/report/references/tone.md", "skills/chart/scripts/axes.py", "tools/make_index.py"):
+        repo.remove(path)
+    assert [path for _, path in since()] == ["README.md", "skills/chart/scripts/run.sh", REPORT]
+
+
+def test_a_reference_that_led_nowhere_before_is_not_new_for_the_history_that_tells_so(repo, since):
+    repo.skill("bar-chart")
+    repo.skill("report", "Hand over to `bar-chart` for figures.")
+    repo.commit()
+    repo.remove("skills/bar-chart")
+    repo.commit()
+    assert any("bar-chart" in each.message for each in Library.open(".").check().findings if each.severity == "warning")
+    assert since() == []
+
+
 def test_a_new_cycle_is_an_error(repo, cli):
     repo.skill("report", extra="depends-on: [chart]")
     repo.commit()
