@@ -193,7 +193,7 @@ class LostReferences:
 
     @cached_property
     def _gone_files(self) -> dict[str, dict[str, str]]:
-        """For each folder of a skill: the files that were below it, by their paths from it and by names of their own."""
+        """For each folder of a skill: the files that were below it, by their paths from it and their own names."""
         homes = {folder_of(part.file) for part in self._old.parts.values() if part.kind == "skill"} - {"."}
         found: dict[str, dict[str, str]] = defaultdict(dict)
         for path in self._old.files - self._new.files:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+import operator
 import os
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -12,11 +14,14 @@ from skilllog import dsl
 from .. import repository
 from ..files.cache import Cache, code_version, content_key
 from ..repository import ListingCache, Listings
-from ..workspace.session import Session
+from ..repository.contents import Contents
+from ..workspace import Session, Snapshot
 from .findings import Finding, Report, check
 from .prefetching import warm_up
 
 _CACHE_BYTES = 128 * 2**20
+# The coarsest times that a disk keeps. A file that is written twice within this may keep its stamp.
+_TIMESTAMP_NANOSECONDS = 2 * 10**9
 
 
 def cached_check(session: Session, only: Sequence[dsl.Invariant] | None = None) -> Report:
@@ -30,16 +35,16 @@ def cached_check(session: Session, only: Sequence[dsl.Invariant] | None = None) 
     cache, context = Cache("checks", _CACHE_BYTES), _context_key(session)
     # One entry for each question, so that a library under edit does not fill the cache.
     key = content_key(code_version(), *_request_parts(session, only))
-    snapshot = session.snapshot
-    state = context + snapshot.digest()
-    if (saved := cache.get(key)) and (report := _restored(saved, state, snapshot.inventory)):
+    snapshot, started = session.snapshot, time.time_ns()
+    if (saved := cache.get(key)) and (report := _restored(saved, context, snapshot)):
         snapshot.forget()
         return report
+    state = context + snapshot.digest()
     warm_up(session)
     with session.current():
         report = check(session, only)
         if context == _context_key(session):
-            cache.put(key, _saved(report, state, session.graph.layout))
+            cache.put(key, _saved(report, state, session.graph.layout, started))
     return report
 
 
@@ -76,18 +81,43 @@ def _listing(listed: Listings) -> str:
     return content_key(repr(listed))
 
 
-def _saved(report: Report, state: str, layout: repository.Layout) -> bytes:
-    listed, seen = layout.folders.listed, list(layout.contents.seen.items())
+def _stamp(path: str, before: int | None = None) -> list[int] | None:
+    """What tells that a file is unchanged without reading it, as git does. None if it has changed since `before`."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 - pathlib would triple the cost
+    except (OSError, ValueError):
+        return None
+    times = [status.st_mtime_ns, status.st_ctime_ns]
+    return [status.st_ino, status.st_size, *times] if before is None or max(times) < before else None
+
+
+def _saved(report: Report, state: str, layout: repository.Layout, started: int) -> bytes:
+    listed, before = layout.folders.listed, started - _TIMESTAMP_NANOSECONDS
+    seen = [
+        (question, path, answer, _stamp(path, before) if question == "hash" else None)
+        for (question, path), answer in layout.contents.seen.items()
+    ]
     findings = [{**vars(finding), "root": os.fspath(finding.root)} for finding in report.findings]
     return json.dumps([state, list(listed), _listing(listed), seen, {**vars(report), "findings": findings}]).encode()
 
 
-def _restored(saved: bytes, state: str, inventory: repository.Inventory) -> Report | None:
-    disk, contents = ListingCache(inventory.found.listings), inventory.contents
-    saved_state, folders, listing, seen, report = json.loads(saved)
-    if saved_state != state or listing != _listing({folder: disk.names_in(folder) for folder in folders}):
-        return None
-    if any(contents.probe(*probe) != answer for probe, answer in seen):
+def _restored(saved: bytes, context: str, snapshot: Snapshot) -> Report | None:
+    state, folders, listing, seen, report = json.loads(saved)
+
+    def has_same_folders() -> bool:
+        disk = ListingCache(snapshot.inventory.found.listings)
+        return state == context + snapshot.digest() and listing == _listing({e: disk.names_in(e) for e in folders})
+
+    def has_same_files() -> bool:
+        probe = Contents().probe
+        return all(
+            (stamp and stamp == _stamp(path)) or probe(asked, path) == answer for asked, path, answer, stamp in seen
+        )
+
+    jobs = has_same_folders, has_same_files
+    if not all(
+        repository.map_forked(operator.call, jobs) if repository.usable_cores() > 1 else (job() for job in jobs)
+    ):
         return None
     roots = {name: Path(name) for name in {each["root"] for each in report["findings"]}}
     findings = (
