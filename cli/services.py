@@ -9,7 +9,7 @@ from typing import Annotated
 from skilllog import Library
 from skilllog.data import to_json
 from skilllog.dsl import BadInput
-from skilllog.engine import repository, views, workspace as ws
+from skilllog.engine import files, views, workspace as ws
 
 from .commands import Arg, Context, Reply
 from .output import PROGRESS, tell, write
@@ -41,7 +41,7 @@ def tui(context: Context) -> Reply:
             return views.map_of(session)
 
     # Once the app has threads it cannot fork, and would scan on one core. This scans while Textual is imported.
-    with repository.forked(first_map) as wait_for_map:
+    with files.forked(first_map) as wait_for_map:
         from skilllog.tui.app import SkilllogApp
 
         app = SkilllogApp(partial(open_library, log="written"), first_map=wait_for_map)

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from skilllog.dsl import BadInput
 
+from ..files.checkout import run_git
 from ..files.git import EXECUTABLE, LINK, SUBMODULE, Checkout, TreeEntry
 from ..log import DEFAULT_LOG
 from ..repository import SKIPPED_FOLDERS, below, folder_of
-from ..repository.checkout import run_git
 from ..repository.limits import MAX_FILE_BYTES
 
 # Outside the roots, only these are ever read. Inside, a rule may read any text.

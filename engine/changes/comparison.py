@@ -1,16 +1,16 @@
 """Reads a commit and the working tree side by side, and gives the working tree's rules the facts on the change."""
 
-import operator
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from skilllog.dsl import Invariant
 
-from .. import check as checks, repository, workspace as ws
+from .. import check as checks, workspace as ws
+from ..files.forking import side_by_side
 from ..termination import cleaning_up_on_sigterm
 from .change_facts import CHANGE_INPUTS, change_inputs
 from .changed_files import changed_file_inputs
@@ -82,9 +82,9 @@ def compare(
 
     with cleaning_up_on_sigterm(), TemporaryDirectory(prefix="skilllog-", ignore_cleanup_errors=True) as scratch:
         # The old side is read second, so it finds nearly all of its files parsed in the cache.
-        _, places = _in_parallel(scan_new, lambda: sides.write_old(scratch))
-        after, (before, old_findings) = _in_parallel(read_new, read_old)
-        result: Result = _in_parallel(conclude, lambda: shutil.rmtree(scratch, ignore_errors=True))[0]
+        _, places = side_by_side(scan_new, lambda: sides.write_old(scratch))
+        after, (before, old_findings) = side_by_side(read_new, read_old)
+        result: Result = side_by_side(conclude, lambda: shutil.rmtree(scratch, ignore_errors=True))[0]
     return result
 
 
@@ -109,8 +109,3 @@ def _report(comparison: Comparison, only: Sequence[Invariant] | None) -> checks.
 
 def _reader(session: ws.Session) -> VersionReader:
     return VersionReader(session, {root: root for root in session.options.roots})
-
-
-def _in_parallel(*jobs: Callable[[], Any]) -> list[Any]:
-    """Runs the jobs at once where it can, and gives their results. Only the first is sure to run in this process."""
-    return repository.map_forked(operator.call, jobs) if repository.usable_cores() > 1 else [job() for job in jobs]

@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast
 
 from .. import repository
+from ..files.forking import map_forked, usable_cores
 from ..workspace.session import Session
 
 if TYPE_CHECKING:
@@ -33,8 +34,8 @@ def warm_up(session: Session) -> None:
         repository.Repository(session.options.roots, session.snapshot.inventory)
 
     is_small = len(session.snapshot.inventory.found.skills) <= _MOST_SKILLS
-    if is_small and "yaml" not in sys.modules and repository.usable_cores() > 1:
-        repository.map_forked(operator.call, [load, parse])
+    if is_small and "yaml" not in sys.modules and usable_cores() > 1:
+        map_forked(operator.call, [load, parse])
 
 
 def prefetch(session: Session, needed: Collection[str]) -> None:
@@ -44,8 +45,8 @@ def prefetch(session: Session, needed: Collection[str]) -> None:
     alike = [each for each in alike if not each.is_computed]
     if (guess := session.program.bundled("guess")).id in needed:
         jobs: list[Callable[[], Any]] = [session.facts.input(guess).rows]
-        if alike and repository.usable_cores() > 1:
+        if alike and usable_cores() > 1:
             jobs.append(lambda: [each.origins for each in alike])
-        for found in repository.map_forked(operator.call, jobs)[1:]:
+        for found in map_forked(operator.call, jobs)[1:]:
             for each, origins in zip(alike, found, strict=True):
                 each.origins = origins

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import operator
 import os
 import time
 from collections.abc import Iterator, Sequence
@@ -13,6 +12,7 @@ from skilllog import dsl
 
 from .. import repository
 from ..files.cache import Cache, code_version, content_key
+from ..files.forking import side_by_side
 from ..repository import ListingCache, Listings
 from ..repository.contents import Contents
 from ..workspace import Session, Snapshot
@@ -106,7 +106,9 @@ def _restored(saved: bytes, context: str, snapshot: Snapshot) -> Report | None:
 
     def has_same_folders() -> bool:
         disk = ListingCache(snapshot.inventory.found.listings)
-        return state == context + snapshot.digest() and listing == _listing({e: disk.names_in(e) for e in folders})
+        return bool(
+            state == context + snapshot.digest() and listing == _listing({e: disk.names_in(e) for e in folders})
+        )
 
     def has_same_files() -> bool:
         probe = Contents().probe
@@ -114,10 +116,7 @@ def _restored(saved: bytes, context: str, snapshot: Snapshot) -> Report | None:
             (stamp and stamp == _stamp(path)) or probe(asked, path) == answer for asked, path, answer, stamp in seen
         )
 
-    jobs = has_same_folders, has_same_files
-    if not all(
-        repository.map_forked(operator.call, jobs) if repository.usable_cores() > 1 else (job() for job in jobs)
-    ):
+    if not all(side_by_side(has_same_folders, has_same_files)):
         return None
     roots = {name: Path(name) for name in {each["root"] for each in report["findings"]}}
     findings = (

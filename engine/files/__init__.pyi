@@ -1,3 +1,4 @@
+from .forking import forked as forked
 from .staging import discard_unfinished as discard_unfinished, staged as staged
 from .text_files import (
     as_saved as as_saved,

@@ -16,7 +16,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..repository.forking import map_forked, partition_work
+from .forking import map_forked, partition_work
 
 DEFAULT_MAX_BYTES = 256 * 2**20
 

@@ -12,7 +12,7 @@ from typing import IO, NamedTuple
 
 from skilllog.dsl import BadInput
 
-from ..repository.checkout import GitAnswer, run_git
+from .checkout import GitAnswer, run_git
 
 LINK, SUBMODULE, EXECUTABLE = "120000", "160000", "100755"
 _MAX_COMMITS = 5_000

@@ -11,8 +11,8 @@ from typing import Any
 
 from skilllog.dsl import BadInput
 
-from ..repository import STAGE_PREFIX
 from ..termination import cleaning_up_on_sigterm
+from .text_files import STAGE_PREFIX
 
 _FILES, _JOURNAL, _LOCK = "files", "moves.json", "lock"
 

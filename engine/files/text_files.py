@@ -9,6 +9,7 @@ from pathlib import Path
 
 from skilllog.dsl import BadInput
 
+STAGE_PREFIX = ".skilllog-partial-"  # an output that is not yet whole
 PARTIAL_FILE = re.compile(r"\.skilllog-[0-9a-f]{12}\.tmp")
 
 _MEBIBYTE = 2**20

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from ..repository.forking import map_forked, partition_work
+from ..files.forking import map_forked, partition_work
 from ..repository.model import Document
 from ..repository.paths import below, folder_of, join, lineage
 from .any_text import is_markdown, split_anchor

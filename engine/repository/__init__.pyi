@@ -1,16 +1,9 @@
 from .bundles import NOT_BUNDLED as NOT_BUNDLED, bundled_files as bundled_files, content_of as content_of
-from .checkout import top_level as top_level, tracked_files as tracked_files
 from .contents import Contents as Contents
-from .discovery import (
-    SKIPPED_FOLDERS as SKIPPED_FOLDERS,
-    STAGE_PREFIX as STAGE_PREFIX,
-    Inventory as Inventory,
-    discover as discover,
-)
+from .discovery import SKIPPED_FOLDERS as SKIPPED_FOLDERS, Inventory as Inventory, discover as discover
 from .edges import edge_type_of as edge_type_of, read_edges as read_edges
 from .excerpts import excerpt as excerpt
 from .folders import ListingCache as ListingCache, Listings as Listings, list_folder as list_folder
-from .forking import forked as forked, map_forked as map_forked, usable_cores as usable_cores
 from .identity import Surroundings as Surroundings, assign_ids as assign_ids, qualified_name as qualified_name
 from .layout import Layout as Layout
 from .library import Repository as Repository

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from hashlib import sha256
 from pathlib import Path
 
-from .checkout import author_names, exclude_files, run_git, top_level, tracked_files
+from ..files.checkout import author_names, exclude_files, run_git, top_level, tracked_files
 from .files import File, read_bytes
 from .paths import real_path
 

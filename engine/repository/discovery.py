@@ -14,6 +14,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from ..files.text_files import STAGE_PREFIX
 from .contents import Contents
 from .files import File, valid_unicode
 from .kinds import is_skill_file
@@ -29,7 +30,6 @@ SKILL_FILE_NAMES = ("skill.md", *_CONTRACT_SPELLINGS)
 _MANIFEST_FOLDER = ".claude-plugin"
 _MANIFEST_NAMES = ("plugin.json", "marketplace.json")
 SKIPPED_FOLDERS = frozenset({".git", ".hg", ".svn", "node_modules", "__pycache__"})
-STAGE_PREFIX = ".skilllog-partial-"  # an output that is not yet whole
 VIRTUAL_ENVIRONMENT_MARK = "pyvenv.cfg"
 _LEAVES_LIBRARY = "the file is a link that leaves the library, so it is not read"
 

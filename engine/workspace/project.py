@@ -10,9 +10,9 @@ from pathlib import Path
 from skilllog.dsl import BadInput, Value
 
 from ..datalog import Limits
+from ..files.checkout import folders_above, top_level
 from ..log import DEFAULT_LOG
 from ..repository import SKIPPED_FOLDERS
-from ..repository.checkout import folders_above, top_level
 from .config import Config, config_file, read_config
 
 # What is being done, how much of it is done, and how much there is, if that is known.

@@ -9,8 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from .. import repository
+from ..files.checkout import run_git
 from ..repository import Inventory, discover, lineage
-from ..repository.checkout import run_git
 from ..repository.model import Excluded
 from .config import Config
 from .project import Project

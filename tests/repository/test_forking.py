@@ -4,9 +4,8 @@ import sys
 
 import pytest
 
-from skilllog.engine.files import cache
-from skilllog.engine.repository import forking
-from skilllog.engine.repository.forking import map_forked
+from skilllog.engine.files import cache, forking
+from skilllog.engine.files.forking import map_forked
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="work is forked only on Linux")
 
@@ -25,7 +24,7 @@ def test_the_share_of_a_process_that_dies_is_done_here():
 def test_only_a_process_with_no_thread_but_its_progress_line_forks():
     script = """
 import os, sys, threading
-from skilllog.engine.repository import usable_cores
+from skilllog.engine.files.forking import usable_cores
 from skilllog.render import ProgressLine
 os.sched_getaffinity, sys.stderr.isatty = lambda _: {0, 1}, lambda: True
 ProgressLine().update("Working", 0, None)

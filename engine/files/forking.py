@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
-from typing import BinaryIO, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -57,6 +57,11 @@ def forked(work: Callable[[], Result]) -> Iterator[Callable[[], Result | None] |
                 return _received(pipe, lambda _: None, None)
 
         yield result if pipe else None
+
+
+def side_by_side(*jobs: Callable[[], Any]) -> list[Any]:
+    """Runs the jobs at once where it can, and gives their results. Only the first is sure to run in this process."""
+    return map_forked(operator.call, jobs) if usable_cores() > 1 else [job() for job in jobs]
 
 
 def _fork(work: Callable[[Item], Result], share: Item, children: ExitStack) -> BinaryIO:
