@@ -33,7 +33,7 @@ ACTIONS: dict[str, Callable[..., Any]] = {
     "read-mirror": lambda address: {"rows": MIRROR},
     "check-rows": lambda rows: len({len(row) for row in csv.reader(rows.splitlines())}) == 1,
     "tsv-to-csv": tsv_to_csv,
-    "csv-to-json": lambda rows: {"rows": list(csv.DictReader(rows.splitlines()))},
+    "rows-to-json": lambda rows: {"rows": list(csv.DictReader(rows.splitlines()))},
     "total-sales": total_sales,
 }
 

@@ -19,7 +19,7 @@ def runs(library):
 @pytest.fixture
 def plan(pipeline):
     plan = pipeline.plan(have=URL, goal="document")
-    assert [step.skill for step in plan.steps] == ["download-export", "check-rows", "csv-to-json", "total-sales"]
+    assert [step.skill for step in plan.steps] == ["download-export", "check-rows", "rows-to-json", "total-sales"]
     return plan
 
 
@@ -28,7 +28,7 @@ def test_the_planners_own_plan_passes_unchanged(pipeline, plan):
 
 
 def test_a_bare_list_is_wired_and_its_validator_recognised(pipeline):
-    checked = pipeline.check_plan(["download-export", "check-rows", "csv-to-json"], have="url", goal="table/json")
+    checked = pipeline.check_plan(["download-export", "check-rows", "rows-to-json"], have="url", goal="table/json")
     assert checked.ok and [step.after for step in checked.steps] == [(), (0,), (0,)]
     assert checked.steps[0].checked_by == (1,)
 
@@ -37,14 +37,16 @@ def test_each_fault_of_a_written_plan_is_explained(pipeline):
     def faults(*steps, **request):
         return messages(pipeline.check_plan({"steps": steps, **request}))
 
-    assert "would close the gap: add tsv-to-csv, then csv-to-json" in faults("read-mirror", "total-sales", have=["url"])
+    assert "would close the gap: add tsv-to-csv, then rows-to-json" in faults(
+        "read-mirror", "total-sales", have=["url"]
+    )
     assert "needs `url`, which is not at hand and which no skill produces" in faults("read-mirror")
-    assert "no earlier step gives; csv-to-json produces it" in faults("total-sales")
-    unwired = faults("download-export", {"skill": "csv-to-json", "after": []}, have=["url"])
+    assert "no earlier step gives; rows-to-json produces it" in faults("total-sales")
+    unwired = faults("download-export", {"skill": "rows-to-json", "after": []}, have=["url"])
     assert "step 0 would give it, but is not wired to it" in unwired
     assert "the goal needs `document`" in faults("download-export", have=["url"], goal=["document"])
     assert "did you mean `total-sales`" in faults("total-sale")
-    assert "step 0 is fed by step 1" in faults({"skill": "csv-to-json", "after": [1]}, "download-export")
+    assert "step 0 is fed by step 1" in faults({"skill": "rows-to-json", "after": [1]}, "download-export")
     assert faults({"skill": "read-mirror", "assumed": ["url"]}) == ""
 
 
@@ -69,7 +71,7 @@ def test_repair_swaps_in_an_alt_with_the_adapter_that_it_needs(pipeline, plan):
     repair = pipeline.repair_plan(plan, 0, trace="timeout", task_id="t1")
     assert (repair.failed, repair.replacement, repair.request) == ("download-export", "read-mirror", None)
     skills = [step.skill for step in repair.plan.steps]
-    assert skills == ["read-mirror", "tsv-to-csv", "check-rows", "csv-to-json", "total-sales"]
+    assert skills == ["read-mirror", "tsv-to-csv", "check-rows", "rows-to-json", "total-sales"]
     assert pipeline.check_plan(repair.plan).ok
     assert [(entry.source, entry.task, entry.trace) for entry in pipeline.log()] == [
         ("download-export", "t1", "timeout")
@@ -112,7 +114,7 @@ def test_a_failing_validator_blames_the_step_it_checks_and_the_run_goes_on(pipel
 
     execution = pipeline.execute(plan, perform)
     assert execution.ok and [each.replacement for each in execution.repairs] == ["read-mirror"]
-    assert execution.outputs[4] == {"report": f"total-sales(csv-to-json(tsv-to-csv(read-mirror({URL}))))"}
+    assert execution.outputs[4] == {"report": f"total-sales(rows-to-json(tsv-to-csv(read-mirror({URL}))))"}
     assert ("download-export", "ok") not in runs(pipeline) and runs(pipeline)[0] == ("download-export", "failed")
     assert len(runs(pipeline)) == 6 and "no row is lost" in execution.unchecked
 
@@ -146,12 +148,12 @@ def test_an_assumed_input_must_be_given_before_a_run(pipeline):
 
 def test_a_written_plan_is_held_to_what_it_claims(pipeline):
     def faults(first):
-        return messages(pipeline.check_plan([{"skill": "download-export", **first}, "csv-to-json"], have="url"))
+        return messages(pipeline.check_plan([{"skill": "download-export", **first}, "rows-to-json"], have="url"))
 
     assert "lists step 1 under `checked_by`, which does not check it" in faults({"checked_by": [1]})
     assert "lists step 7 under `checked_by`" in faults({"checked_by": [7]})
     assert "has no input `link`" in faults({"inputs": [{"slot": "link", "source": "url"}]})
-    misnamed = {"skill": "csv-to-json", "inputs": [{"slot": "rows", "source": "table", "step": 0}]}
+    misnamed = {"skill": "rows-to-json", "inputs": [{"slot": "rows", "source": "table", "step": 0}]}
     assert "has no output `table`" in messages(pipeline.check_plan(["download-export", misnamed], have="url"))
     with pytest.raises(BadInput, match="did you mean `after`"):
         faults({"afer": []})

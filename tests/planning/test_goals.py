@@ -51,11 +51,11 @@ def test_one_skill_that_gives_both_goals_beats_two(library_of):
 def test_a_chain_of_adapters_is_inserted_and_one_that_does_not_fit_is_not(library_of):
     adapters = {
         "xml-to-csv": flow("table/xml", "table/csv"),
-        "csv-to-json": flow("table/csv", "table/json"),
+        "rows-to-json": flow("table/csv", "table/json"),
         "xml-to-yaml": flow("table/xml", "table/yaml"),
     }
     plan = library_of(SOURCE_AND_SINK | adapters).plan(have="url", goal="image")
-    assert skills(plan) == ["scrape", "xml-to-csv", "csv-to-json", "chart"]
+    assert skills(plan) == ["scrape", "xml-to-csv", "rows-to-json", "chart"]
     assert [step.role for step in plan.steps] == ["support", "adapter", "adapter", "support"]
 
 

@@ -22,7 +22,7 @@ def test_the_diagram_shows_what_feeds_what(plan):
     assert [line for line in outcome.out.splitlines() if "●" in line] == [
         "●   0 download-export",
         "├─● 1 check-rows  [validator]",
-        "●   2 csv-to-json  [adapter]",
+        "●   2 rows-to-json  [adapter]",
         "●   3 total-sales",
     ]
     assert "in    rows: table/json from step 2" in outcome.out
@@ -43,7 +43,7 @@ def test_a_batch_answers_every_line(plan):
     answers = list(map(json.loads, outcome.out.splitlines()))
     assert outcome.status == 0
     assert [(step["skill"], step["after"], step["assumed"]) for step in answers[0]["steps"]] == [
-        ("csv-to-json", [], []),
+        ("rows-to-json", [], []),
         ("total-sales", [0], []),
     ]
     assert [("error" in each, each["steps"]) for each in answers[1:]] == [
