@@ -52,7 +52,7 @@ class Library:
         # The front ends reach the engine through this. It is no part of the public API.
         self.session = session
         self.actor = session.options.actor
-        self._watcher: ws.Watcher | None = None
+        self._watcher: operations.Watcher | None = None
         self._is_stale = False
         # Copies of this library share the dict, and so the planner's indexes.
         self._planners: dict[ws.Session, planning.Planner] = {}
@@ -144,7 +144,7 @@ class Library:
 
     def follow_files(self) -> None:
         """Starts watching the files, so that `refresh` knows whether one has changed."""
-        self._watcher = ws.Watcher(self.session)
+        self._watcher = operations.Watcher(self.session)
 
     def refresh(self) -> None:
         """Reloads if a file has changed since `follow_files`. It keeps raising while the files cannot be used."""

@@ -52,3 +52,4 @@ from .upkeep import (
     health_of as health_of,
     maintain as maintain,
 )
+from .watching import Watcher as Watcher, wait_for_changes as wait_for_changes

@@ -15,7 +15,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from skilllog import BadInput, Library
-from skilllog.engine.workspace import wait_for_changes
+from skilllog.operations import wait_for_changes
 from skilllog.tui.interpreter import Vocabulary
 
 from . import part_file, rule_file

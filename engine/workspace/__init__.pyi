@@ -18,4 +18,3 @@ from .rules import Rules as Rules
 from .session import Session as Session
 from .snapshot import Snapshot as Snapshot
 from .store import Store as Store
-from .watching import Watcher as Watcher, wait_for_changes as wait_for_changes

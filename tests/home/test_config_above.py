@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from skilllog import BadInput, Library, operations
-from skilllog.engine.workspace import wait_for_changes
+from skilllog.operations import wait_for_changes
 
 BROKEN = {"skills/a": "depends-on: gone", "skills/b": "depends-on: lost", "other/c": "depends-on: missing"}
 TEAM = (

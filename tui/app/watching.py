@@ -7,7 +7,7 @@ from textual.message import Message
 from textual.message_pump import MessagePump
 
 from skilllog import BadInput, Library
-from skilllog.engine.workspace import wait_for_changes
+from skilllog.operations import wait_for_changes
 
 _CLOSING_SECONDS = 2
 

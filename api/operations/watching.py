@@ -7,10 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from skilllog.dsl import BadInput
-
-from ..log import DEFAULT_LOG
-from ..repository import SKIPPED_FOLDERS
-from .session import Session
+from skilllog.engine.log import DEFAULT_LOG
+from skilllog.engine.repository import SKIPPED_FOLDERS
+from skilllog.engine.workspace import Session
 
 _NOT_READ = SKIPPED_FOLDERS | {".venv", DEFAULT_LOG.parts[0]}
 _SCRATCH_ENDINGS = ("~", ".swp", ".swx", ".tmp")
