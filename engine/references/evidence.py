@@ -25,6 +25,7 @@ from .scanner import DocumentFacts, ReferenceScanner
 from .scanning import Mention, Scan, anchor_of
 
 _PLACEHOLDER = re.compile(r"[{}<>$*\[\]|\u2026]|\.\.\.|\b(?:N{3,}|X{3,}|YYYY)|xxx|path/to/")
+_MADE_UP = re.compile(r"\b(?:foo|my|your|some|other|(?:skill|agent|command|plugin|file)[-_]?name)\b")
 _PLACEHOLDER_NEXT = re.compile(r"[-_.:/]?\{|[-_.:/](?:[<$\[]|\*(?!\*))")
 # What follows an entry of a list or a column, and not the first word of a sentence.
 _ENTRY_END = re.compile(r"\**+\s*+(?:$|[^\w\s]|(?:and|or)\s)")
@@ -134,6 +135,8 @@ class Evidence:
             if removal or peers or self._may_be_part(each, name, traits):
                 guess = None if each.candidates else names.guess(each.written, document, form)
                 traits = traits.union(_traits_of(each), _traits_of_name(each))
+                if _MADE_UP.search(name) and not removal:
+                    traits |= {"placeholder"}
                 yield Miss(
                     each.written,
                     form,
@@ -187,6 +190,8 @@ class Evidence:
             traits = {*_traits_of(each), *self._traits_of_path(document, each, start, path)}
             if anchor:
                 traits.add(f"{anchor}_folder")
+            if _MADE_UP.search(path) and not (removal or guess):
+                traits.add("placeholder")
             if guess and guess.slip == "case":
                 removal = None
             if removal and below(removal.path, home) and document.kind in ("skill", "bundled"):

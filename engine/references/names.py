@@ -35,7 +35,9 @@ class NameResolver:
         if guess is None or len(self._resolver.resolve(guess.name, source)) != 1:
             others = self._guessers[_PREFERRED.get(form, "agent")]
             guess = others.guess(name, source) if name and ":" not in name else None
-        return guess and guess._replace(name=written.replace(name, guess.name, 1))
+        if guess is None or guess.name == name:
+            return None
+        return guess._replace(name=written.replace(name, guess.name, 1))
 
     def is_near(self, name: str) -> bool:
         """Whether a hyphenated name is a slip away from a part's, wherever it is written."""

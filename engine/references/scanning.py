@@ -28,7 +28,8 @@ _HEADING_MARKS = re.compile(r"\A\s*+#++\s*+|\s#++\s*+\Z|\n\s*+[=-]++\s*+\Z")
 _INLINE_MARKUP = re.compile(r"[`*_\[<&\\]")
 _OWN_ID = re.compile(r"\s*\{\s*#([^\s{}]++)\s*\}\s*$")
 _HTML_ID = re.compile(r"<[A-Za-z][^<>]{0,300}?\b(?:id|name)=[\"']?([^\"'\s>]++)")
-_NOT_IN_ANCHOR = re.compile(r"[^\w -]")
+# Python counts superscripts, fractions and circled numbers as digits, and GitHub does not.
+_NOT_IN_ANCHOR = re.compile(r"[^\w -]|[\u00b2\u00b3\u00b9\u00bc-\u00be\u2070-\u2089\u2150-\u215f\u2460-\u249b]")
 _TAG_LINE = re.compile(r"^[ \t]*+<(/?)([A-Za-z][\w-]*+)(?:\s[^<>\n]*+)?>", re.MULTILINE)
 _LATIN = r"[0-9A-Za-z_\u00c0-\u024f-]"
 

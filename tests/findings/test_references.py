@@ -23,7 +23,7 @@ LISTED = "- `tie-knot`\n- `take-honey`\n- `crew-scrub-deck`\n"
 
 FAULTS = [
     ("Use the `long-gone` skill.", "dangling_reference", "no skill `long-gone`"),
-    ("Use the long-gone skill.", "dangling_reference", "`long-gone`"),
+    ("Use the long-gone skill.", "doubtful_reference", "`long-gone`"),
     ("Load the skill `long-gone`.", "dangling_reference", "`long-gone`"),
     ("次に `long-gone` スキルを実行する。", "dangling_reference", "`long-gone`"),
     ('Then `Skill("gone")`.', "dangling_reference", "`gone`"),
@@ -64,7 +64,7 @@ NO_FAULTS = [
     "When building a `pdf-editor` skill, ask what it should do.",
     "Turn on the `auto-load` skill option, and check the skill `argument-hint` field.",
     "Mind the sea/land border and input/output.",
-    "Read the whole skill.",
+    "Read the whole skill, then run `/skill-name` and see [it](your-notes.md).",
     "Use `left-pad`, @some-person, `pond:max_depth` and chr1:100-200.",
     "Hand it to `pond:net-keeper`.",
     "Then edit `src/main.py`.",
