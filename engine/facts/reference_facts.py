@@ -182,6 +182,10 @@ def _evidence_inputs(graph: SkillGraph) -> dict[str, Input]:
             for prefix, *counts in references.prefix_habits(graph.scanner)
         )
 
+    def repositories() -> SourcedRows:
+        trees = (graph.layout.trees[root] for root, history in evidence().histories.items() if history.exists)
+        return [((graph.file_fact(tree.root, tree.from_root(".")),), "git") for tree in trees]
+
     def shallow_clones() -> SourcedRows:
         return [((".git/shallow",), "git") for history in evidence().histories.values() if history.is_shallow]
 
@@ -198,6 +202,7 @@ def _evidence_inputs(graph: SkillGraph) -> dict[str, Input]:
         "displaced": _PerDocument(graph, displacements, gather_all),
         "removed": BulkInput(removals),
         "habit": BulkInput(habits),
+        "git_repository": BulkInput(repositories),
         "shallow_clone": BulkInput(shallow_clones),
     }
 

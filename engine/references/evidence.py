@@ -25,14 +25,14 @@ from .scanner import DocumentFacts, ReferenceScanner
 from .scanning import Mention, Scan, anchor_of
 
 _PLACEHOLDER = re.compile(r"[{}<>$*\[\]|\u2026]|\.\.\.|\b(?:N{3,}|X{3,}|YYYY)|xxx|path/to/")
-_MADE_UP = re.compile(r"\b(?:foo|my|your|some|other|(?:skill|agent|command|plugin|file)[-_]?name)\b")
+_MADE_UP = re.compile(r"\b(?:foo|my|your|some|other|(?:skill|agent|command|plugin|file)[-_]?name)\b|^name$")
 _PLACEHOLDER_NEXT = re.compile(r"[-_.:/]?\{|[-_.:/](?:[<$\[]|\*(?!\*))")
 # What follows an entry of a list or a column, and not the first word of a sentence.
 _ENTRY_END = re.compile(r"\**+\s*+(?:$|[^\w\s]|(?:and|or)\s)")
 _LINE_FRAGMENT = re.compile(r"L\d++(?:-L?\d++)?|top|readme|:~:.*+|")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
-_MIN_ANCHOR_SIMILARITY = 0.6
+_MIN_ANCHOR_SIMILARITY = 0.75
 _MAX_ANCHORS_COMPARED = 300
 _REACH = 120
 _CHARACTERS_PER_PROCESS = 300_000
@@ -287,14 +287,18 @@ def _surroundings(mention: Mention) -> tuple[str, str, str]:
 def _traits_of(mention: Mention) -> Iterator[str]:
     if mention.markup:
         yield mention.markup
-    if mention.scan.field == "description":
-        yield "description"
+    if mention.scan.field:
+        yield mention.scan.field
+    if mention.markup == "code" and mention.marked.strip("` ").partition("#")[0] != mention.written:
+        yield "in_command"
+    elif mention.is_head and _ENTRY_END.match(mention.after):
+        yield "entry"
     if mention.form != "link" and _PLACEHOLDER_NEXT.match(mention.scan.text, mention.end):
         yield "placeholder"
 
 
 def _traits_of_name(mention: Mention) -> Iterator[str]:
-    if mention.is_head and _ENTRY_END.match(mention.after):
+    if mention.form == "slash" and mention.is_head:  # it may have its arguments
         yield "entry"
     if (mention.form == "item" or mention.is_head) and is_under_skills(mention):
         yield "under_skills"

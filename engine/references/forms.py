@@ -264,4 +264,6 @@ def _form(written: str) -> str:
         return "path"
     if not _NAME.fullmatch(written):
         return ""
+    if written[0] == "$":  # Codex's sign for a skill, unless it is a shell's variable
+        return "slash" if _COMPOUND.fullmatch(written[1:].replace(":", "-")) else ""
     return "at" if written[0] == "@" else "slash" if written[0] == "/" else "plugin" if ":" in written else ""

@@ -133,6 +133,8 @@ def _likeness(word: str, other: str) -> float:
     """How alike two words are: 0 unless one could be a slip for the other. Another number is another thing."""
     if abs(len(word) - len(other)) > 2 or len(set(word) ^ set(other)) > 3 or not (word + other).isalpha():
         return 0.0
+    if max(word, other, key=len) in (f"{min(word, other, key=len)}{ending}" for ending in ("r", "er", "or")):
+        return 0.0  # a reviewer is another part than a review
     likeness = SequenceMatcher(None, word, other).ratio()
     is_swap = len(word) > 3 and sorted(word) == sorted(other) and likeness >= 0.75
     return likeness if likeness >= _LEAST_WORD_LIKENESS or is_swap else 0.0

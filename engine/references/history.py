@@ -75,7 +75,11 @@ class History:
         names = {f"{commit}^:{file}" if commit else f"HEAD:{file}": (commit, file) for commit, file in wanted}
         return {names[name]: data.decode(errors="replace") for name, data in self._checkout.read(names)}
 
-    @cached_property
+    @property
+    def exists(self) -> bool:
+        return bool(self._head)
+
+    @property
     def is_shallow(self) -> bool:
         return self._head.startswith("true")
 

@@ -145,8 +145,9 @@ class ReferenceScanner:
         part = self.names.part(mention.written, mention.form, document)
         if part is None or not _is_meant(mention):
             return skill
-        if part.kind == "skill":
-            return skill or ("" if mention.candidates else part.id if part.file.startswith("../") else "")
+        if part.kind == "skill":  # one outside the roots, or after a client's prefix such as `skill:`
+            is_elsewhere = part.file.startswith("../")
+            return skill or ("" if mention.candidates else part.id if is_elsewhere or ":" in mention.written else "")
         return part.id
 
     def _folders_named(self, document: Document, named: list[tuple[Mention, str]]) -> dict[int, list[str]]:

@@ -58,7 +58,7 @@ class Mention:
     Its `form` is one of:
     - "link", "path", or "command" for a path that follows an interpreter;
     - "call" in `Skill("x")`, "spawn" after `subagent_type` or `agent:`, "preload" in an agent's `skills`;
-    - "slash", "at" or "plugin" for `/x`, `@x` and `a:x`;
+    - "slash", "at" or "plugin" for `/x` or `$x-y`, `@x` and `a:x`;
     - "phrase" or "agent" beside the word "skill" or "agent";
     - "item" at the head of an item or a cell, "code" in backticks, and "word" with no mark at all.
     Its `markup` is "code", "bold", "block", "link_text" or "".

@@ -50,7 +50,7 @@ FARM = PLUGIN | {
     "hooks/hooks.json": hooks("echo done"),
     ".mcp.json": '{"mcpServers": {"weather": {"url": "https://example.org"}}}',
     "CLAUDE.md": 'Start with Skill("sow").',
-    "README.md": "[gone](gone.md)",
+    "README.md": "[sow](skills/sow/SKILL.md)",
 }
 
 
@@ -96,7 +96,7 @@ FAULTS = [
     ("commands/c.md", '```sh\nsh "${CLAUDE_PLUGIN_ROOT}/bin/x.sh"\n```', "missing_file", 2, "/bin/x.sh`"),
     ("commands/c.md", "See [it](${CLAUDE_PLUGIN_ROOT}/x.md).", "broken_link", 1, "/x.md`"),
     ("skills/sow/references/more.md", "\nSee [it](dept.md).", "broken_link", 2, "`dept.md`"),
-    ("skills/sow/references/more.md", "Use the `reap-corn` skill.", "dangling_reference", 1, "`reap-corn`"),
+    ("skills/sow/references/more.md", "Use `/water-bed`.", "dangling_reference", 1, "`/water-bed`"),
     ("skills/fork/SKILL.md", skill("fork", extra="agent: weeder\n"), "dangling_reference", 4, "no agent `weeder`"),
     ("AGENTS.md", "@docs/style.md", "missing_file", 1, "`@docs/style.md`"),
     ("hooks/hooks.json", hooks("node ${CLAUDE_PLUGIN_ROOT}/bin/x.js"), "missing_file", 8, "/bin/x.js`"),
@@ -200,9 +200,9 @@ def test_what_a_plugin_ships_follows_its_manifest(rows, manifests, shipped):
     assert {name for _, name in rows(files | manifests, "ships(_, Id) and part_name(Id, Name)")} == shipped
 
 
-def test_a_command_that_is_not_shipped_is_missing(warnings):
-    [(_, place, message)] = warnings(FARM | {"old/commands/dig.md": "Dig.", "AGENTS.md": "Then /dig."})
-    assert (place, message) == ("AGENTS.md:1", "there is no command `/dig` among those that are shipped")
+def test_a_command_that_is_not_shipped_is_doubtful(rows):
+    files = FARM | {"old/commands/dig.md": "Dig.", "AGENTS.md": "Then /dig."}
+    assert rows(files, "doubtful_reference(S, Written)") == {("AGENTS.md", "/dig")}
 
 
 def test_a_link_that_leaves_its_plugin_breaks_on_install(warnings):
@@ -316,20 +316,20 @@ def test_an_ignored_worktree_is_left_alone_and_installed_skills_load(rows, warni
 def test_the_config_names_what_comes_from_elsewhere(warnings):
     files = {
         "a/SKILL.md": skill(
-            "a", "Use the `far-away` skill, the `kit:a` skill and the `lost` skill.", "depends-on: kit:b\n"
+            "a", "Use the `far-away` skill, the `kit:a` skill and the `long-lost` skill.", "depends-on: kit:b\n"
         ),
         "skilllog.toml": 'external = ["far-away", "kit"]',
     }
-    assert [each[2] for each in warnings(files)] == ["there is no skill `lost`"]
+    assert [each[2] for each in warnings(files)] == ["there is no skill `long-lost`"]
 
 
 def test_from_a_subfolder_references_resolve_in_the_whole_repository(warnings, make_library):
-    body = "Use the `seed-picker` agent, the `far` skill, `${CLAUDE_PLUGIN_ROOT}/a.txt` and the `lost` skill."
+    body = "Use the `seed-picker` agent, the `far` skill, `${CLAUDE_PLUGIN_ROOT}/a.txt`, the `long-lost` skill."
     files = {"skills/b/SKILL.md": skill("b", body, "depends-on: far\n"), "more/far/SKILL.md": skill("far", "[it](x)")}
     root = make_library({}, FARM | files | {"a.txt": ""})
     for command in (["init", "--quiet"], ["add", "."]):
         subprocess.run(["git", "-C", root, *command], check=True)
-    assert warnings(root=root / "skills") == [("dangling_reference", "b/SKILL.md:6", "there is no skill `lost`")]
+    assert warnings(root=root / "skills") == [("dangling_reference", "b/SKILL.md:6", "there is no skill `long-lost`")]
 
 
 @pytest.mark.parametrize("engine", ["memory", "duckdb"])

@@ -27,11 +27,13 @@ FAULTS = [
     ("Load the skill `long-gone`.", "dangling_reference", "`long-gone`"),
     ("次に `long-gone` スキルを実行する。", "dangling_reference", "`long-gone`"),
     ('Then `Skill("gone")`.', "dangling_reference", "`gone`"),
-    (f"## Verwandtes\n\n{LISTED}- `long-gone`", "dangling_reference", "`long-gone`, though the 3 others"),
+    (f"## Related skills\n\n{LISTED}- `long-gone`", "dangling_reference", "`long-gone`, though the 3 others"),
     ("## Related Skills\n\n- scrub-deck", "dangling_reference", "did you mean `crew-scrub-deck`?"),
     ("Use `tie-knto` first.", "dangling_reference", "did you mean `tie-knot`?"),
     ("Run /tie-knott now.", "dangling_reference", "did you mean `/tie-knot`?"),
-    ("Then use apiary:take-honey.", "dangling_reference", "did you mean `hive:take-honey`?"),
+    ("Use $tie-knott now.", "dangling_reference", "did you mean `$tie-knot`?"),
+    ("Then use pond:take-honey.", "dangling_reference", "did you mean `hive:take-honey`?"),
+    ("Then use apiary:take-honey.", "doubtful_reference", "did you mean `hive:take-honey`?"),
     ("Use the `apiary:inspect` skill.", "dangling_reference", "`apiary:inspect`"),
     ("Use the `inspect` skill.", "ambiguous_reference", "any of 2"),
     ("Use the `gone` skill.", "doubtful_reference", "`gone`"),
@@ -147,7 +149,9 @@ def test_history_is_evidence_until_the_words_tell_of_the_removal(make_library, s
     removal = commit(root)
     assert f"warm-pot/SKILL.md was removed in {removal}" in warnings_in(root, "dangling_reference")[0].message
     assert f"brew/notes was removed in {removal}" in warnings_in(root, "missing_file")[0].message
-    make_library({}, {"brew/SKILL.md": skill_text("brew", "Do not look to use warm-pot.")})
+    body = "Do not look to use warm-pot.\n\nUse the `never-here` skill."
+    make_library({}, {"brew/SKILL.md": skill_text("brew", body)})
+    assert len(warnings_in(root, "doubtful_reference")) == 1
     assert warnings_in(root, "dangling_reference") == []
 
 
