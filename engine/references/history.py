@@ -85,8 +85,10 @@ class History:
 
     @cached_property
     def _head(self) -> str:
+        """Whether the clone is shallow, and its commit, on a line each."""
         is_repository = self._tree.has(".", ".git")
-        return self._tree.contents.probe("head", self._tree.top) if is_repository else ""
+        answer = self._tree.contents.probe("head", self._tree.top) if is_repository else ""
+        return answer if "\n" in answer else ""  # before the first commit, there is no second line
 
     @cached_property
     def _log(self) -> tuple[set[str], dict[str, str], dict[str, str]]:
