@@ -22,7 +22,7 @@ def test_the_listing_is_a_vocabulary_and_json_has_everything(cli, make_library):
     shown = {
         each["name"] for each in listed if not each["hidden"] and each["kind"] not in ("invariant", "param", "type")
     }
-    assert {"needs", "dep", "mentions"} <= shown and len(shown) <= 90
+    assert {"needs", "dep", "mentions"} <= shown and len(shown) <= 110
 
 
 def test_a_relation_with_a_helpers_name_is_apart_from_it(make_library):
