@@ -1,5 +1,6 @@
 """`check`, with its baseline and its fixes, and `diff`."""
 
+import gc
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
@@ -47,6 +48,8 @@ def check(
         raise BadInput("--fix and --update-baseline are about all findings, so they do not go with --since")
     if fix and context.form not in ("text", "json"):
         raise BadInput("--fix shows a diff, so its format is text or json")
+    if not context.is_repl:
+        gc.disable()  # the process soon ends, and a check keeps nearly all that it makes
     if clients:
         context.options = replace(context.options, params=[*context.options.params, f"clients={','.join(clients)}"])
     library, told = context.open(), list[str | None]()

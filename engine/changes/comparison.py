@@ -54,7 +54,7 @@ def compare(
     def scan_new() -> None:
         checks.warm_up(new)
         sides.hide_uncommitted(new)
-        checks.prefetch(new, new.program.upstream(each.relation.id for each in invariants()))
+        checks.prefetch(new, invariants())
         new.graph.scanner.scan_all()
 
     def read_new() -> Version:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import permutations
+from itertools import chain, permutations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,7 +18,7 @@ from .. import datalog, repository
 from ..repository import Skill
 from ..workspace.config import CONFIG_NAME, Config, Ignore
 from ..workspace.session import FINDING_INPUT, Session
-from .prefetching import prefetch
+from .prefetching import prefetch, share_out
 
 if TYPE_CHECKING:
     from ..facts import SourcedRows
@@ -97,9 +97,10 @@ def invariants_named(program: dsl.Program, names: Iterable[str] | None) -> list[
     return [invariant for invariant in program.invariants if invariant.relation.name in wanted]
 
 
-def check(session: Session, only: Sequence[dsl.Invariant] | None = None) -> Report:
+def check(session: Session, only: Sequence[dsl.Invariant] | None = None, *, may_fork: bool = False) -> Report:
+    """Checks the library as it was read. A fork is faster once, but what it derives is lost to later questions."""
     session.graph.require_parts()
-    findings = [finding for finding, _ in find_all(session, active_invariants(session, only))]
+    findings = [finding for finding, _ in find_all(session, active_invariants(session, only), may_fork=may_fork)]
     return report_of(session, findings, unused_ignores(session, findings) if only is None else ())
 
 
@@ -109,20 +110,37 @@ def active_invariants(session: Session, only: Sequence[dsl.Invariant] | None = N
     return [each for each in invariants if severity_of(each, session.config)]
 
 
-def find_all(session: Session, invariants: Sequence[dsl.Invariant]) -> list[tuple[Finding, dsl.Row]]:
+def find_all(
+    session: Session, invariants: Sequence[dsl.Invariant], *, may_fork: bool = False
+) -> list[tuple[Finding, dsl.Row]]:
     """Each finding, ignored or not, with the arguments of its fact."""
-    prefetch(session, session.program.upstream(each.relation.id for each in invariants))
+
+    def find(share: Sequence[dsl.Invariant]) -> list[list[tuple[Finding, dsl.Row]]]:
+        found = []
+        for invariant in share:
+            found.append(list(_findings_of(invariant, session)))
+            if share is shares[0]:
+                session.options.progress("Checking invariants", len(found), len(share))
+        return found
+
+    prefetch(session, invariants)
+    shares = share_out(session, invariants) if may_fork else [invariants]
+    found = dict(zip(chain(*shares), chain(*session.graph.layout.map_forked(find, shares)), strict=True))
     findings: dict[tuple[str, str | None], tuple[Finding, dsl.Row]] = {}
-    for done, invariant in enumerate(invariants, 1):
-        violations = list(datalog.violations_of(session.evaluator, invariant))
-        causes = _causes(session, invariant) if violations else {}
-        for violation in violations:
-            finding = finding_of(violation, session.graph, session.config)
-            if cause := causes.get((finding.rule, *violation.args[:2])):
-                finding = replace(finding, fault=str(cause))
-            findings.setdefault((invariant.relation.id, finding.fact), (finding, violation.args))
-        session.options.progress("Checking invariants", done, len(invariants))
+    for invariant in invariants:
+        for finding, args in found[invariant]:
+            findings.setdefault((invariant.relation.id, finding.fact), (finding, args))
     return list(findings.values())
+
+
+def _findings_of(invariant: dsl.Invariant, session: Session) -> Iterator[tuple[Finding, dsl.Row]]:
+    violations = list(datalog.violations_of(session.evaluator, invariant))
+    causes = _causes(session, invariant) if violations else {}
+    for violation in violations:
+        finding = finding_of(violation, session.graph, session.config)
+        if cause := causes.get((finding.rule, *violation.args[:2])):
+            finding = replace(finding, fault=str(cause))
+        yield finding, violation.args
 
 
 def report_of(session: Session, findings: Sequence[Finding], unused: Iterable[Ignore] = ()) -> Report:

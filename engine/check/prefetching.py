@@ -1,21 +1,20 @@
-"""Spreads the work that comes before a check's rules over several cores."""
+"""Spreads a check's work over several cores."""
 
 from __future__ import annotations
 
 import operator
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING
 
 from .. import repository
 from ..files.forking import map_forked, usable_cores
 from ..workspace.session import Session
 
 if TYPE_CHECKING:
-    from ..facts import BulkInput
+    from skilllog.dsl import Invariant
 
-_SIMILARITY_INPUTS = ("body_similarity", "description_similarity", "distinguishing_word")
 # What every check goes on to import.
 _MODULES = ("..workspace.store", "..search.matching", "..workspace.facts", "..references.evidence", "re2")
 # Above this, reading the cache a second time would cost more than the imports do.
@@ -38,15 +37,20 @@ def warm_up(session: Session) -> None:
         map_forked(operator.call, [load, parse])
 
 
-def prefetch(session: Session, needed: Collection[str]) -> None:
-    """Works out the two costly kinds of input side by side. It goes first, since DuckDB's threads rule out a fork."""
-    relations = map(session.program.bundled, _SIMILARITY_INPUTS)
-    alike = [cast("BulkInput", session.facts.input(each)) for each in relations if each.id in needed]
-    alike = [each for each in alike if not each.is_computed]
-    if (guess := session.program.bundled("guess")).id in needed:
-        jobs: list[Callable[[], Any]] = [session.facts.input(guess).rows]
-        if alike and usable_cores() > 1:
-            jobs.append(lambda: [each.origins for each in alike])
-        for found in map_forked(operator.call, jobs)[1:]:
-            for each, origins in zip(alike, found, strict=True):
-                each.origins = origins
+def prefetch(session: Session, invariants: Sequence[Invariant]) -> None:
+    """Resolves all references, if these rules read them. It goes first, since DuckDB's threads rule out a fork."""
+    program = session.program
+    if (guess := program.bundled("guess")).id in program.upstream(each.relation.id for each in invariants):
+        session.facts.input(guess).rows()
+
+
+def share_out(session: Session, invariants: Sequence[Invariant]) -> list[Sequence[Invariant]]:
+    """The invariants for each process. Those on references take about as long as the packs' others, and share little.
+
+    A user's own stay in this process, as they may load a model or run into a limit.
+    """
+    program = session.program
+    on_references = program.downstream([program.bundled("guess").id])
+    own = [each for each in invariants if each.relation.id in on_references or not each.relation.pack]
+    others = [each for each in invariants if each not in own]
+    return [own, others] if own and others and "duckdb" not in sys.modules and usable_cores() > 1 else [invariants]

@@ -42,7 +42,7 @@ def cached_check(session: Session, only: Sequence[dsl.Invariant] | None = None) 
     state = context + snapshot.digest()
     warm_up(session)
     with session.current():
-        report = check(session, only)
+        report = check(session, only, may_fork=True)
         if context == _context_key(session):
             cache.put(key, _saved(report, state, session.graph.layout, started))
     return report

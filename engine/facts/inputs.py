@@ -50,10 +50,6 @@ class BulkInput:
             self._origins = dict(self._stated())
         return self._origins
 
-    @origins.setter
-    def origins(self, computed: dict[Row, Origin]) -> None:
-        self._origins, self._rows = computed, None
-
     @property
     def _index(self) -> RowSet:
         if self._rows is None:

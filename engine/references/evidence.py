@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence, Set
 from difflib import get_close_matches
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote
 
-from ..files.forking import map_forked, partition_work
+from ..files.forking import partition_work
 from ..repository.model import Document
 from ..repository.paths import below, folder_of, join, lineage
 from .any_text import is_markdown, split_anchor
@@ -79,21 +79,17 @@ class Evidence:
     def gather_all(self) -> None:
         """Does for every document what `of` would, on several cores where that pays."""
 
-        def gather(share: list[Document]) -> tuple[Any, ...]:
-            misses = {each.id: self.of(each) for each in share}
-            return misses, {each.id: scanner.of(each) for each in share}, layout.folders.listed, layout.contents.seen
+        def gather(share: list[Document]) -> tuple[dict[str, Misses], dict[str, DocumentFacts]]:
+            return {each.id: self.of(each) for each in share}, {each.id: scanner.of(each) for each in share}
 
         scanner, layout = self._scanner, self._layout
         if not (waiting := [each for each in scanner.scanned.values() if each.id not in self._misses]):
             return
         scanner.scan_all()
         size = sum(len(each.body) for each in waiting)
-        for misses, facts, listed, seen in map_forked(gather, partition_work(waiting, size // _CHARACTERS_PER_PROCESS)):
+        for misses, facts in layout.map_forked(gather, partition_work(waiting, size // _CHARACTERS_PER_PROCESS)):
             self._misses |= misses
             scanner.resolved |= facts
-            # A cached report must depend on all that the other processes looked at.
-            layout.folders.take(listed)
-            layout.contents.seen = seen | layout.contents.seen
 
     @cached_property
     def histories(self) -> dict[Path, History]:

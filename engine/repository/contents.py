@@ -64,7 +64,8 @@ class Contents:
         return self.probe("top", root)
 
     def tracked_files(self, top: str) -> Mapping[str, bool]:
-        self.probe("tracked", top)
+        if top not in self._tracked:  # though another process may have seen them
+            self.seen.setdefault(("tracked", top), self._tracking(top))
         return self._tracked[top]
 
     def probe(self, question: str, path: str) -> str:

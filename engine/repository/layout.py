@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 
+from ..files.forking import Item, Result, map_forked
 from .component_reader import read_components
 from .components import Components
 from .contents import Contents
@@ -78,6 +79,14 @@ class Layout:
     @property
     def problems(self) -> Iterator[Problem]:
         return (problem for each in self.components.values() for problem in each.problems)
+
+    def map_forked(self, work: Callable[[Item], Result], shares: Sequence[Item]) -> list[Result]:
+        """Maps work over several processes, and records what each looked at, since a cached report depends on it."""
+        done = map_forked(lambda share: (work(share), self.folders.listed, self.contents.seen), shares)
+        for _, listed, seen in done[1:]:
+            self.folders.take(listed)
+            self.contents.seen = seen | self.contents.seen
+        return [result for result, _, _ in done]
 
     def named(self, name: str) -> list[Part]:
         return [part for each in self.components.values() for part in each.named(name)]
