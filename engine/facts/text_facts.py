@@ -84,9 +84,7 @@ class Files:
 
         text = self.text(file) if file.lower().endswith(_MARKDOWN_ENDINGS) else ""
         start = span.body_start if text.startswith("---") and (span := find_front_matter(text)) else 0
-        (found,) = self._graph.scanner.scan_texts([text[start:]])
-        found.first_line += text.count("\n", 0, start)
-        return found
+        return self._graph.scanner.scan_text(text[start:], text.count("\n", 0, start) + 1)
 
     def faults(self, file: str) -> Lines:
         """Why a file gives no rows, and whether that concerns all its "text" or only its "settings"."""

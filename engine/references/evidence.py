@@ -264,7 +264,7 @@ class Evidence:
             if known := components.documents.get(path):
                 scan = self._scanner.scan(known) if known.body else None
             elif is_markdown(path) and (text := self._layout.text_of(root, components.tree.from_root(path))):
-                scan = self._scanner.scan_texts([text])[0]
+                scan = self._scanner.scan_text(text)
             self._scans[root, path] = scan
         return self._scans[root, path]
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -73,10 +73,10 @@ class ReferenceScanner:
             self._read([document.body, document.description or ""])
         return Scan(document.body, self._data[document.body], document.body_line)
 
-    def scan_texts(self, texts: Collection[str]) -> list[Scan]:
-        """The scans of any Markdown texts."""
-        self._read(texts)
-        return [Scan(text, self._data[text]) for text in texts]
+    def scan_text(self, text: str, first_line: int = 1) -> Scan:
+        """The scan of any Markdown text."""
+        self._read([text])
+        return Scan(text, self._data[text], first_line)
 
     def scan_all(self, *, whole: bool = True) -> None:
         """Scans all documents together, or only the skills, which is faster than one by one."""
