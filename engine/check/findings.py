@@ -27,6 +27,11 @@ if TYPE_CHECKING:
 UNUSED_IGNORE = "unused_ignore"
 
 _LONGEST_EXCERPT = 110
+_FILE_INPUTS = (
+    *("on_disk", "tracked", "executable", "file_size", "file_fault", "line"),
+    *("heading", "link", "code_block", "code_line"),
+    *("setting", "setting_line", "setting_key", "setting_length"),
+)
 
 
 @dataclass(frozen=True)
@@ -100,8 +105,47 @@ def invariants_named(program: dsl.Program, names: Iterable[str] | None) -> list[
 def check(session: Session, only: Sequence[dsl.Invariant] | None = None, *, may_fork: bool = False) -> Report:
     """Checks the library as it was read. A fork is faster once, but what it derives is lost to later questions."""
     session.graph.require_parts()
-    findings = [finding for finding, _ in find_all(session, active_invariants(session, only), may_fork=may_fork)]
+    invariants = active_invariants(session, only)
+    above = file_policies_above(session, invariants)
+    here = [each for each in invariants if each not in above]
+    findings = [finding for finding, _ in find_all(session, here, may_fork=may_fork)]
+    if above:
+        findings = [each for each in findings if not _is_on_a_rule_above(each)]
+        findings += _found_from_above(session, {each.relation.name for each in above})
     return report_of(session, findings, unused_ignores(session, findings) if only is None else ())
+
+
+def file_policies_above(session: Session, invariants: Iterable[dsl.Invariant]) -> list[dsl.Invariant]:
+    """Those of a config above the root that read files by their paths, which their author wrote from its folder."""
+    if not (session.config.is_above and session.config.rules):
+        return []
+    program, rules = session.program, session.rules
+    inputs = {program.bundled(name).id for name in _FILE_INPUTS}
+    given = {*rules.files.named(session.options.rules), *rules.unsaved}
+
+    def reads_files(relation: dsl.Relation) -> bool:
+        upstream = (program.relations[each] for each in program.upstream([relation.id]))
+        return any(not each.pack and not inputs.isdisjoint(each.reads) for each in upstream)
+
+    own = (each for each in invariants if not each.relation.pack and each.relation.span.source not in given)
+    return [each for each in own if reads_files(each.relation)]
+
+
+def _found_from_above(session: Session, names: set[str]) -> Iterator[Finding]:
+    """What these invariants find in the roots, when they are run from the config's folder."""
+    project = session.project
+    whole = Session.open(project.at(project.config_folder).options, findings=finding_rows)
+    with closing(whole), whole.current():
+        found = find_all(whole, [each for each in whole.program.invariants if each.relation.name in names])
+    for finding, _ in found:
+        for root, prefix in session.config.prefixes.items():
+            if finding.path and finding.path.startswith(f"{prefix}/"):
+                yield replace(finding, root=root, path=finding.path.removeprefix(f"{prefix}/"))
+                break
+
+
+def _is_on_a_rule_above(finding: Finding) -> bool:
+    return finding.rule == "rule_reads_nothing" and (finding.path or "").startswith("../")
 
 
 def active_invariants(session: Session, only: Sequence[dsl.Invariant] | None = None) -> list[dsl.Invariant]:

@@ -16,7 +16,7 @@ from ..files.forking import side_by_side
 from ..repository import ListingCache, Listings
 from ..repository.contents import Contents
 from ..workspace import Session, Snapshot
-from .findings import Finding, Report, check
+from .findings import Finding, Report, check, file_policies_above
 from .prefetching import warm_up
 
 _CACHE_BYTES = 128 * 2**20
@@ -54,6 +54,8 @@ def _can_cache(session: Session) -> bool:
     if session.rules.are_bundled:
         return True
     program = session.program
+    if file_policies_above(session, program.invariants):  # the key knows nothing of the files that they read
+        return False
     by_model = program.downstream([program.bundled("similarity").id])
     return not any(invariant.relation.id in by_model for invariant in program.invariants)
 

@@ -121,3 +121,23 @@ def test_markdown_has_headings_code_and_links(make_library):
     assert rows(root, 'code_block("docs/a.md", Language, First, Last)') == {("md", 7, 9)}
     assert rows(root, 'code_line("docs/a.md", N)') == {(7,), (8,), (9,)}
     assert rows(root, 'link("docs/a.md", Target, Label, N)') == {("b.md#c", "a page", 13)}
+
+
+def test_from_a_subfolder_the_configs_rules_read_files_by_the_paths_that_they_have_from_its_folder(make_library):
+    rules = """
+    invariant unlisted(File) error if on_disk(File) and matches_glob(File, "kits/*/*.txt")
+        and not line("allowed.txt", _, File) message "not listed" at File, 1.
+    invariant misnamed() error if setting("kit.json", "name", "bad") message "misnamed" at "kit.json", 1.
+    """
+    files = {"team.skl": rules, "skilllog.toml": 'rules = ["team.skl"]', "kit.json": '{"name": "bad"}'}
+    files |= {"allowed.txt": "kits/a/ok.txt", "kits/a/ok.txt": "", "kits/a/new.txt": "", "kits/b/new.txt": ""}
+    root = make_library({"kits/a/s": "", "kits/b/t": ""}, files)
+    subprocess.run(["git", "init", "-q"], cwd=root, check=True)
+
+    def found():
+        with Library.open(root / "kits/a") as library:
+            return [(each.rule, each.path) for each in library.check().findings if each.severity != "note"]
+
+    assert found() == [("unlisted", "new.txt")]
+    (root / "allowed.txt").write_text("kits/a/ok.txt\nkits/a/new.txt\n")
+    assert found() == []
