@@ -172,6 +172,8 @@ def _baseline(written: object, root: Path) -> Path:
 
 
 def _param(name: str, value: object) -> Setting:
+    if isinstance(value, list) and name in ("rules", "exclude"):
+        raise _Fault(f'`{name}` stands in [params]{_misplaced(name)}, and a param of that name is written "${name}"')
     return tuple(_param_value(name, item) for item in value) if isinstance(value, list) else _param_value(name, value)
 
 

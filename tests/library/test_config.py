@@ -34,6 +34,7 @@ def test_severities_and_ignores(make_library, config, found):
         ('rule = ["a.skl"]', "did you mean `rules`"),
         ('[severity]\nacyclic = "fatal"', "must be one of"),
         ('[params]\nrules = ["a.skl"]', "goes above"),
+        ('[params]\nexclude = ["old"]', "goes above"),
         ('llm_url = "http://localhost:1"', "there is no key"),
         ("x = 1".encode("utf-16"), "UTF-8"),
     ],
