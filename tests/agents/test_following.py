@@ -6,7 +6,6 @@ import shutil
 import pytest
 
 from skilllog import BadInput, Library
-from skilllog.engine import workspace
 
 QUERIES = ["edge(A, T, B)", "description(S, D)", "dep(A, B)", "mentions(A, B)", "problem(K, F, L, M)", "body(S, B)"]
 NAMES = "abcdef"
@@ -55,7 +54,7 @@ def test_a_patched_library_equals_a_fresh_one(make_library):
     for _ in range(14):
         path, text = random_file(chance)
         make_library({}, {path: text})
-        if after := workspace.patch(library.session, [root.resolve() / path]):
+        if after := library.session.patched([root.resolve() / path]):
             library.session, patched = after, patched + 1
         else:
             library.reload()
@@ -79,7 +78,7 @@ def test_skills_that_come_go_and_move_are_patched_in(make_library):
             name, text = random_file(chance)
             changed = [folder / name.partition("/")[2]]
             make_library({}, {changed[0].relative_to(root): text})
-        library.session = workspace.patch(library.session, changed)
+        library.session = library.session.patched(changed)
         fresh = Library.open(root)
         assert (library.skills, state(library)) == (fresh.skills, state(fresh)), changed
 

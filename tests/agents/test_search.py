@@ -6,8 +6,8 @@ import pytest
 from skilllog import Library, Refused, Source
 from skilllog.engine.datalog.demand import solver
 from skilllog.engine.repository import EDGE_TYPES
-from skilllog.engine.search import ModelUnavailable, Suggestion
-from skilllog.engine.workspace import Session, matching
+from skilllog.engine.search import ModelUnavailable, Suggestion, matching
+from skilllog.engine.workspace import Session
 
 
 def ids(found):
@@ -94,7 +94,7 @@ def test_without_the_model_search_says_so_and_goes_by_words(cli, example, monkey
     def unavailable(model, progress):
         raise ModelUnavailable("it is not here")
 
-    monkeypatch.setattr("skilllog.engine.search.open_embedder", unavailable)
+    monkeypatch.setattr(matching, "open_embedder", unavailable)
     monkeypatch.setattr(matching, "_embedders", {})
     monkeypatch.delenv("SKILLLOG_MODEL")
     done = cli("search", "bar chart", "-L", example, "--format", "json")

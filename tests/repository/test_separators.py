@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from skilllog import Library
-from skilllog.engine.exchange.tools import servers
+from skilllog.engine.exchange.tools import mcp_tools
 from skilllog.engine.repository import tree
 
 HOOKS = '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "${CLAUDE_PLUGIN_ROOT}/bin/stop.sh"}]}]}}'
@@ -75,7 +75,7 @@ def test_where_there_is_no_run_bit_gits_counts(make_library, monkeypatch):
 
 
 def test_a_servers_command_keeps_its_backslashes(monkeypatch):
-    assert servers.split_command(r"node my\ server.js") == ["node", "my server.js"]
-    monkeypatch.setattr(servers, "os", SimpleNamespace(sep="\\"))
-    words = servers.split_command(r'C:\bin\node.exe "C:\My Tools\server.js" --dir="C:\x\" #1')
+    assert mcp_tools.split_command(r"node my\ server.js") == ["node", "my server.js"]
+    monkeypatch.setattr(mcp_tools, "os", SimpleNamespace(sep="\\"))
+    words = mcp_tools.split_command(r'C:\bin\node.exe "C:\My Tools\server.js" --dir="C:\x\" #1')
     assert words == [r"C:\bin\node.exe", r"C:\My Tools\server.js", "--dir=C:\\x\\", "#1"]
