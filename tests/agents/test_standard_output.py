@@ -7,10 +7,10 @@ from subprocess import PIPE, Popen
 # As a library does when its import fails in the thread that loads the model: before serving starts, or after it ends.
 NOISY_SERVER = """
 import atexit, sys
-from skilllog import Library
 from skilllog.cli import main
+from skilllog.engine.search.matching import Matching
 
-Library.prepare_search = lambda library: print("early noise", flush=True)
+Matching.prepare = lambda matching: print("early noise", flush=True)
 atexit.register(print, "late noise")
 sys.argv[1:1] = ["serve", "-L"]
 main()

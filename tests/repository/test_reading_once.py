@@ -1,4 +1,4 @@
-"""A file is read once a run, and parsed once for as long as its content stays."""
+"""A file is read once a run, or twice if a finding quotes it, and parsed once for as long as its content stays."""
 
 from collections import Counter
 
@@ -32,14 +32,24 @@ def work(monkeypatch):
     return counts
 
 
-def test_a_check_reads_each_file_once_and_parses_only_what_changed(make_library, work):
-    root = make_library({}, FILES)
-    first = Library.open(root).check()
-    assert (work["read_bytes"], work["read_document"], work["Walk"]) == (3, 2, 2)
-    work.clear()
+def test_a_check_reads_each_file_once_and_parses_only_what_changed(make_library, work, monkeypatch):
+    root = make_library({}, FILES | {"sound/SKILL.md": "---\nname: sound\ndescription: Has no fault.\n---\nText.\n"})
+    reads, read_bytes = Counter(), contents.read_bytes
+    monkeypatch.setattr(contents, "read_bytes", lambda path: reads.update([path]) or read_bytes(path))
+    quoted = {(root / file).resolve().as_posix(): 2 for file in FILES}
+
+    def check():
+        work.clear()
+        reads.clear()
+        report = Library.open(root).check()
+        assert reads[(root / "sound/SKILL.md").resolve().as_posix()] == 1
+        assert {path: count for path, count in reads.items() if count > 1} == quoted
+        return report, work["read_document"], work["Walk"]
+
+    first, *parsed = check()
+    assert parsed == [3, 4]  # three bodies and a description
     make_library({}, {"b/SKILL.md": FILES["b/SKILL.md"] + "More.\n"})
-    assert Library.open(root).check() == first
-    assert work == {"read_bytes": 3, "read_document": 1, "Walk": 1}
+    assert check() == (first, 1, 1)
 
 
 def test_a_repeated_query_parses_nothing_even_where_the_files_have_moved(make_library, work):
