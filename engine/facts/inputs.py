@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 from skilllog.dsl import Location, Pattern, Row
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Origin = Location | str
 SourcedRows = Iterable[tuple[Row, Origin]]
 Lines = Iterable[tuple[Row, int]]  # rows, each with the line that states it
+Source = TypeVar("Source", bound="repository.Skill | repository.Document")
 
 
 class Input(Protocol):
@@ -92,40 +93,56 @@ class MutableInput(BulkInput):
         self.origins.update(change.added)
 
 
-class PerSkill:
-    """Rows that start with a skill's id, so that a question about one skill reads no other.
+class PerDocument(Generic[Source]):
+    """Rows that start with the id of a skill or another document, so that a question about one reads no other.
 
-    `stated` gives the rest of each row, and its line in SKILL.md or, for `in_contract`, in the contract.
+    `stated` gives the rest of each row, and its line. `prepare` is called where all are asked for.
     """
 
     def __init__(
         self,
         graph: SkillGraph,
-        stated: Callable[[repository.Skill], Iterable[tuple[Row, int]]],
-        *,
-        in_contract: bool = False,
+        sources: Callable[[], Mapping[str, Source]],
+        stated: Callable[[Source], Lines],
+        prepare: Callable[[], object] = lambda: None,
     ) -> None:
-        self._graph, self._stated, self._in_contract = graph, stated, in_contract
+        self._graph, self._stated, self._prepare = graph, stated, prepare
+        self._sources: Callable[[], Mapping[str, Source]] = sources
 
     @cached_property
     def _index(self) -> RowSet:
         return RowSet(self.rows())
 
     def rows(self) -> Collection[Row]:
-        return [(id_, *rest) for id_, skill in self._graph.skills.items() for rest, _ in self._stated(skill)]
+        self._prepare()
+        return list({(id_, *rest): None for id_, each in self._sources().items() for rest, _ in self._stated(each)})
 
     def matching(self, pattern: Pattern) -> Collection[Row]:
         if pattern[0] is None:
             return self._index.matching(pattern)
-        skill = self._graph.skills.get(str(pattern[0]))
-        return matching({(skill.id, *rest) for rest, _ in self._stated(skill)} if skill else (), pattern)
+        source = self._sources().get(str(pattern[0]))
+        return matching({(source.id, *rest) for rest, _ in self._stated(source)} if source else (), pattern)
 
     def origin(self, row: Row) -> Origin | None:
-        skill = self._graph.skills.get(str(row[0]))
-        line = next((line for rest, line in self._stated(skill) if rest == row[1:]), None) if skill else None
-        if not skill or line is None:
-            return None
-        return self._graph.location(skill, line, skill.contract.file if self._in_contract and skill.contract else None)
+        source = self._sources().get(str(row[0]))
+        line = next((line for rest, line in self._stated(source) if rest == row[1:]), None) if source else None
+        return Location(self._graph.file_fact(source.root, self._file_of(source)), line) if source and line else None
+
+    def _file_of(self, source: Source) -> str:
+        return source.file
+
+
+class PerSkill(PerDocument["repository.Skill"]):
+    """The same for skills. With `in_contract`, the lines are the contract's."""
+
+    def __init__(
+        self, graph: SkillGraph, stated: Callable[[repository.Skill], Lines], *, in_contract: bool = False
+    ) -> None:
+        super().__init__(graph, lambda: graph.skills, stated)
+        self._in_contract = in_contract
+
+    def _file_of(self, source: repository.Skill) -> str:
+        return source.contract.file if self._in_contract and source.contract else source.file
 
 
 class GraphEdges:

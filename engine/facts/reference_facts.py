@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
-from skilllog.dsl import Location, Pattern, Row
+from skilllog.dsl import Location, Row
 
 from .. import references
-from ..datalog import RowSet
 from ..graph import SkillGraph
 from ..repository import Document, Skill, below
-from .inputs import BulkInput, Input, Lines, Origin, PerSkill, SourcedRows, matching
+from .inputs import BulkInput, Input, Lines, PerDocument, SourcedRows
 
 # A server's tool is `mcp__SERVER__tool`, or `mcp__plugin_PLUGIN_SERVER__tool` where a plugin brings the server.
 _SERVER_TOOL = re.compile(r"mcp__(?:plugin_[^\W_][a-zA-Z0-9-]*+_)?((?:[a-zA-Z0-9-]|_(?!_))++)")
@@ -25,48 +24,21 @@ _MAX_NAMINGS = 40
 _SHORT_COMMIT = 7
 
 
-class _Mentions(PerSkill):
-    """Rows from the skills' texts. Where all are asked for, all are scanned together."""
-
-    def rows(self) -> Collection[Row]:
-        self._graph.scanner.scan_all(whole=False)
-        return super().rows()
+def _per_skill(graph: SkillGraph, stated: Callable[[Skill], Lines]) -> Input:
+    return PerDocument(graph, lambda: graph.skills, stated, lambda: graph.scanner.scan_all(whole=False))
 
 
-class _PerDocument:
-    """Rows that start with a document's id, so that a question about one document scans no other."""
-
-    def __init__(
-        self, graph: SkillGraph, stated: Callable[[Document], Lines], prepare: Callable[[], None] | None = None
-    ) -> None:
-        self._graph, self._stated, self._prepare = graph, stated, prepare
-
-    @cached_property
-    def _index(self) -> RowSet:
-        return RowSet(self.rows())
-
-    def rows(self) -> Collection[Row]:
-        scanner = self._graph.scanner
-        (self._prepare or scanner.scan_all)()
-        return list({(id_, *rest): None for id_, each in scanner.scanned.items() for rest, _ in self._stated(each)})
-
-    def matching(self, pattern: Pattern) -> Collection[Row]:
-        if pattern[0] is None:
-            return self._index.matching(pattern)
-        document = self._graph.scanner.scanned.get(str(pattern[0]))
-        return matching({(document.id, *rest) for rest, _ in self._stated(document)} if document else (), pattern)
-
-    def origin(self, row: Row) -> Origin | None:
-        document = self._graph.scanner.scanned.get(str(row[0]))
-        line = next((line for rest, line in self._stated(document) if rest == row[1:]), None) if document else None
-        return Location(self._graph.file_fact(document.root, document.file), line) if document and line else None
+def _per_document(
+    graph: SkillGraph, stated: Callable[[Document], Lines], prepare: Callable[[], None] | None = None
+) -> Input:
+    return PerDocument(graph, lambda: graph.scanner.scanned, stated, prepare or (lambda: graph.scanner.scan_all()))
 
 
 def reference_inputs(graph: SkillGraph) -> dict[str, Input]:
     """The facts on mentions that lead somewhere."""
 
     def mentions(skill: Skill) -> Lines:
-        return {((each.target, float(each.line)), each.line): None for each in graph.scanner.skills_named(skill)}
+        return (((each.target, float(each.line)), each.line) for each in graph.scanner.skills_named(skill))
 
     def namings(skill: Skill) -> Lines:
         uses = Counter[str]()
@@ -122,13 +94,13 @@ def reference_inputs(graph: SkillGraph) -> dict[str, Input]:
                 yield (each.written, float(each.line), mode), each.line
 
     return {
-        "mentions": _Mentions(graph, lambda skill: [(row[:1], line) for row, line in mentions(skill)]),
-        "mention_line": _Mentions(graph, mentions),
-        "naming": _Mentions(graph, lambda skill: dict.fromkeys(namings(skill))),
-        "names_user_only": _PerDocument(graph, starts),
-        "names_part": _PerDocument(graph, calls),
-        "path_out_of_plugin": _PerDocument(graph, exits),
-        "direct_script": _PerDocument(graph, direct_scripts),
+        "mentions": _per_skill(graph, lambda skill: [(row[:1], line) for row, line in mentions(skill)]),
+        "mention_line": _per_skill(graph, mentions),
+        "naming": _per_skill(graph, namings),
+        "names_user_only": _per_document(graph, starts),
+        "names_part": _per_document(graph, calls),
+        "path_out_of_plugin": _per_document(graph, exits),
+        "direct_script": _per_document(graph, direct_scripts),
         "guide": BulkInput(lambda: (((id_,), Location(id_, 1)) for id_ in graph.scanner.guides)),
         "refers": BulkInput(lambda: _referrals(graph)),
         "other_part_edge": BulkInput(lambda: _edges_to_other_parts(graph)),
@@ -152,7 +124,7 @@ def _evidence_inputs(graph: SkillGraph) -> dict[str, Input]:
                 line = each.mention.line
                 yield from (((each.written, float(line), *rest), line) for rest in rows(each))
 
-        return _PerDocument(graph, stated, gather_all)
+        return _per_document(graph, stated, gather_all)
 
     def guesses(document: Document) -> Lines:
         misses = [each for kind in evidence().of(document) for each in kind]
@@ -198,8 +170,8 @@ def _evidence_inputs(graph: SkillGraph) -> dict[str, Input]:
         "surroundings": per_miss(everything, lambda miss: [miss.surroundings]),
         "peers": per_miss(everything, lambda miss: [(e.scope, float(e.found), float(e.missed)) for e in miss.peers]),
         "prefix": per_miss(everything, lambda miss: [(miss.prefix,)] if miss.prefix else []),
-        "guess": _PerDocument(graph, guesses, gather_all),
-        "displaced": _PerDocument(graph, displacements, gather_all),
+        "guess": _per_document(graph, guesses, gather_all),
+        "displaced": _per_document(graph, displacements, gather_all),
         "removed": BulkInput(removals),
         "habit": BulkInput(habits),
         "git_repository": BulkInput(repositories),
@@ -208,13 +180,9 @@ def _evidence_inputs(graph: SkillGraph) -> dict[str, Input]:
 
 
 def _how(mention: references.Mention) -> str:
-    return (
-        "agent"
-        if mention.form == "spawn"
-        else "invoked"
-        if mention.form != "call" and _STARTS.search(mention.before)
-        else mention.form
-    )
+    if mention.form == "spawn":
+        return "agent"
+    return "invoked" if mention.form != "call" and _STARTS.search(mention.before) else mention.form
 
 
 def _referrals(graph: SkillGraph) -> SourcedRows:
