@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -52,10 +51,7 @@ def write_rules(file: Path, text: str) -> None:
     path = _rule_file(file)
     if not path.parent.is_dir():
         raise BadInput(f"there is no folder {path.parent}")
-    with suppress(OSError):
-        if path.is_file() and b"\r\n" in path.read_bytes():
-            text = text.replace("\n", "\r\n")
-    disk.replace_file(path, text.encode())
+    disk.replace_file(path, disk.as_saved(text, disk.read_file(path) if path.is_file() else b""))
 
 
 def main_rule_file(session: ws.Session) -> Path:

@@ -10,7 +10,8 @@ from tempfile import mkdtemp
 from skilllog.dsl import BadInput
 
 from .. import log as logs
-from ..files.git import Checkout, top_of
+from ..files.checkout import top_of
+from ..files.git import Checkout
 from ..repository import real_path
 from ..workspace import Project, Session, Snapshot
 from .commit_files import CommitFiles

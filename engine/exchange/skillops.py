@@ -13,7 +13,7 @@ from typing import Any
 
 from skilllog.dsl import BadInput
 
-from ..files import parse_fault, read_text, replace_file
+from ..files import parse_fault, read_text, write_files
 from ..files.cache import content_key
 from ..repository import Skill, contract_data
 from .data_files import MOST_MEBIBYTES, YAML_SUFFIXES
@@ -72,13 +72,7 @@ def write_skills(records: list[Record], root: Path, existing: Mapping[str, Skill
             folders[name] = files
         elif not all(_holds(root / name / file, content) for file, content in files.items()):
             raise BadInput(f"{root / name} is there already and differs; move it away to import it anew")
-    for name, files in folders.items():
-        try:
-            (root / name).mkdir()
-        except OSError as fault:
-            raise BadInput(f"{root / name} cannot be made: {fault.strerror}") from None
-        for file, content in files.items():
-            replace_file(root / name / file, content)
+    write_files({root / name / file: content for name, files in folders.items() for file, content in files.items()})
     return list(folders)
 
 

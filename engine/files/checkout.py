@@ -31,12 +31,16 @@ class GitAnswer(NamedTuple):
         return os.fsdecode(self.output).split("\0")[:-1]
 
 
-def folders_above(root: Path) -> list[Path]:
-    """The real folders above a root, nearest first, up to the first with a `.git`. It does not run git."""
+def top_of(root: Path) -> Path | None:
+    """The top level of the repository that holds a folder. It does not run git."""
     real = root.resolve()
-    folders = (real, *real.parents)
-    top = next((number for number, folder in enumerate(folders) if os.path.lexists(folder / ".git")), 0)
-    return list(folders[1 : top + 1])
+    return next((folder for folder in (real, *real.parents) if os.path.lexists(folder / ".git")), None)
+
+
+def folders_above(root: Path) -> list[Path]:
+    """The real folders above a root, nearest first, up to its repository's top level."""
+    top = top_of(root)
+    return [folder for folder in root.resolve().parents if top and folder.is_relative_to(top)]
 
 
 def top_level(root: Path) -> Path | None:

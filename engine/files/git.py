@@ -26,12 +26,6 @@ class TreeEntry(NamedTuple):
     path: str
 
 
-def top_of(root: Path) -> Path | None:
-    """The top level of the repository that holds a folder."""
-    real = root.resolve()
-    return next((folder for folder in (real, *real.parents) if os.path.lexists(folder / ".git")), None)
-
-
 class Checkout:
     """A git repository and its working tree. `git_folder` is for a submodule that is no longer checked out."""
 

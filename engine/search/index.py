@@ -118,7 +118,7 @@ class Index:
         found = self._ranker.fits(texts, k)
         return [{self.skills[row].id: Relevance(words, cosine) for row, words, cosine in rows} for rows in found]
 
-    def similar_pairs(self, neighbors: int = 10, min_score: float = 0.0) -> list[SimilarPair]:
+    def similar_pairs(self, neighbors: int = 10) -> list[SimilarPair]:
         """Each skill with its closest `neighbors`, by the cosine of their summaries.
 
         A pair is listed once, with its ids in order, so there are at most `neighbors` pairs for each skill in all.
@@ -130,7 +130,7 @@ class Index:
             for row, cosine in zip(rows.tolist(), cosines.tolist(), strict=True):
                 source, target = sorted((skill.id, self.skills[row].id))
                 scores.setdefault((source, target), round(cosine, 4))
-        return sorted(SimilarPair(*pair, score) for pair, score in scores.items() if score >= min_score)
+        return sorted(SimilarPair(*pair, score) for pair, score in scores.items() if score >= 0)
 
     def _usage(self, history: UsageHistory | None) -> UsageScorer | None:
         if not (history and history.requests):

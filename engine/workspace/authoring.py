@@ -9,7 +9,7 @@ from pathlib import Path
 from skilllog.dsl import BadInput, Source, format_rules
 from skilllog.rules import STARTER
 
-from ..files.text_files import read_text, replace_file
+from ..files.text_files import as_saved, read_file, read_text, replace_file, write_files
 from .rule_files import MOST_RULE_MEBIBYTES, RULE_SUFFIXES
 
 _BYTE_ORDER_MARK = "\ufeff"
@@ -24,8 +24,7 @@ def write_starter(folder: Path) -> list[Path]:
             raise BadInput(f"{file} exists already, so nothing was written")
     except OSError as fault:
         raise BadInput(f"{folder} cannot be written to: {fault.strerror}") from None
-    for starter in starters:
-        replace_file(folder / starter.name, starter.read_bytes())
+    write_files({folder / starter.name: starter.read_bytes() for starter in starters})
     return [folder / starter.name for starter in starters]
 
 
@@ -64,8 +63,5 @@ def format_file(path: Path, *, write: bool) -> bool:
     text = read_text(path, path.as_posix(), MOST_RULE_MEBIBYTES)
     formatted = format_rules(Source(path.as_posix(), text, path))
     if write and formatted != text:
-        saved = path.read_bytes().decode()
-        formatted = formatted.replace("\n", "\r\n") if "\r\n" in saved else formatted
-        replace_file(path.resolve(), (_BYTE_ORDER_MARK * saved.startswith(_BYTE_ORDER_MARK) + formatted).encode())
-        return True
+        replace_file(path.resolve(), as_saved(formatted, read_file(path)))
     return formatted != text
