@@ -1,16 +1,24 @@
-"""Writes a command's output: data to standard output, and all else to standard error."""
+"""A command's streams: data goes to standard output, all else to standard error, and `--batch` reads the input."""
 
+import json
 import shutil
 import sys
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
+from skilllog import BadInput, to_json
 from skilllog.engine.printing import printable
 from skilllog.render import ProgressLine
 
 if TYPE_CHECKING:
     from skilllog.render import Lines
 
+
 PROGRESS = ProgressLine()
+
+
+MOST_REQUEST_BYTES = 1_000_000
+TOO_LARGE = f"the request is over the size limit of {MOST_REQUEST_BYTES:,} bytes"
 
 
 def show(lines: "Lines") -> None:
@@ -42,3 +50,37 @@ def tell(message: str | None) -> None:
 
 def terminal_width() -> int | None:
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+
+
+def answer_batch(answer: Callable[[dict[str, Any]], object], empty: Mapping[str, object]) -> None:
+    """Answers each request on standard input. A failed one gets `empty` and an `error`, so answers stay in step."""
+    for line in _lines():
+        try:
+            result = answer(_request(line))
+        except BadInput as fault:
+            result = {**empty, "error": str(fault)}
+        write(to_json(result) + "\n")
+
+
+def _lines() -> Iterator[bytes]:
+    """The lines of standard input that are not empty. Of one over the limit, only the start is kept."""
+    while line := sys.stdin.buffer.readline(MOST_REQUEST_BYTES + 1):
+        rest = line
+        while len(rest) > MOST_REQUEST_BYTES and not rest.endswith(b"\n"):
+            rest = sys.stdin.buffer.readline(MOST_REQUEST_BYTES + 1)
+        if line.strip():
+            yield line
+
+
+def _request(line: bytes) -> dict[str, Any]:
+    if len(line) > MOST_REQUEST_BYTES:
+        raise BadInput(TOO_LARGE)
+    try:
+        request = json.loads(line.decode("utf-8-sig"))
+    except RecursionError:
+        raise BadInput("the request is over the reader's nesting limit") from None
+    except ValueError as fault:
+        raise BadInput(f"the request is not JSON in UTF-8: {fault}") from None
+    if not isinstance(request, dict):
+        raise BadInput("a request is a JSON object")
+    return request

@@ -7,7 +7,7 @@ from skilllog import render
 from skilllog.dsl import BadInput
 from skilllog.engine import planning
 
-from ..batch import answer_batch
+from ..output import answer_batch
 from . import FAILED, Arg, Context, Reply
 from .context import LlmModel, LlmUrl, endpoint_of
 

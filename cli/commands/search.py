@@ -8,7 +8,7 @@ from skilllog import Library, render
 from skilllog.dsl import BadInput, plural
 from skilllog.engine import routing
 
-from ..batch import answer_batch
+from ..output import answer_batch
 from . import FAILED, Arg, Context, Reply
 from .context import LlmModel, LlmUrl, endpoint_of
 

@@ -17,7 +17,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from skilllog import BadInput
 
-from ..batch import MOST_REQUEST_BYTES, TOO_LARGE
+from ..output import MOST_REQUEST_BYTES, TOO_LARGE
 from .access import Tokens
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")

@@ -11,7 +11,7 @@ from skilllog.dsl import Invariant
 
 from .. import check as checks, workspace as ws
 from ..files.forking import side_by_side
-from ..termination import cleaning_up_on_sigterm
+from ..files.staging import cleaning_up_on_sigterm
 from .change_facts import CHANGE_INPUTS, change_inputs
 from .changed_files import changed_file_inputs
 from .new_findings import FindingMatcher, merged

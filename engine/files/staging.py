@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import signal
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,7 +13,6 @@ from typing import Any
 
 from skilllog.dsl import BadInput
 
-from ..termination import cleaning_up_on_sigterm
 from .text_files import STAGE_PREFIX
 
 _FILES, _JOURNAL, _LOCK = "files", "moves.json", "lock"
@@ -108,3 +109,24 @@ def _fingerprint(path: Path) -> list[int]:
     is_folder = path.is_dir() and not path.is_symlink()
     times = [each.lstat().st_mtime_ns for each in (files if is_folder else [path])]
     return [path.lstat().st_ino, len(times), sum(times)]
+
+
+@contextmanager
+def cleaning_up_on_sigterm() -> Iterator[None]:
+    """Lets `finally` blocks run before SIGTERM, as from CI, ends the process. A program's own handler stays."""
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    received = []
+
+    def stop(number: int, frame: object) -> None:
+        received.append(number)
+        raise SystemExit(128 + number)
+
+    signal.signal(signal.SIGTERM, stop)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(signal.SIGTERM)

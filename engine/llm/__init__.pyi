@@ -1,3 +1,2 @@
 from .client import Client as Client
-from .endpoint import Endpoint as Endpoint, EndpointError as EndpointError
-from .replies import BadReply as BadReply
+from .endpoint import BadReply as BadReply, Endpoint as Endpoint, EndpointError as EndpointError

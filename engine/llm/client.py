@@ -6,8 +6,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from ..files.cache import Cache, content_key
-from .endpoint import Chat, Endpoint, Message
-from .replies import BadReply, parse_json
+from .endpoint import BadReply, Chat, Endpoint, Message
 
 T = TypeVar("T")
 
@@ -64,3 +63,17 @@ class Client:
                 self._cache.put(key, encoded)
                 return answer
         raise BadReply(f"{self._endpoint.model} gave no usable reply in {self._attempts} attempts: {fault}")
+
+
+def parse_json(reply: str) -> object:
+    """Parses the object in a reply, skipping code fences, remarks and reasoning around it. Raises `ValueError`."""
+    text = reply if reply.lstrip().startswith("{") else reply.rpartition("</think>")[2]
+    start = text.find("{")
+    if start < 0:
+        raise ValueError("it holds no JSON object")
+    try:
+        return json.JSONDecoder().raw_decode(text, start)[0]
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not JSON ({error.msg})") from error
+    except RecursionError as error:
+        raise ValueError("it is nested too deeply") from error

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import re
 import threading
 from collections.abc import Mapping, Sequence
@@ -9,15 +10,13 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from skilllog.dsl import BadInput
 
-from .connection import is_openai, open_client
-from .replies import BadReply
-
 if TYPE_CHECKING:
     from openai import OpenAI
+
 
 _LEAST_DEADLINE_SECONDS = 600.0
 # OpenAI has deprecated the first, but many other servers ignore the second and would then write without limit.
@@ -33,6 +32,16 @@ _QUESTION_REFUSED = re.compile(
 _CUT_OFF = ("length", "model_length", "max_tokens", "error", "abort", "insufficient_system_resource")
 _FILTERED = ("content_filter", "refusal")
 _QUOTED_ERROR_CHARACTERS = 300
+
+
+_OPENAI_URL = "https://api.openai.com/v1"
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+_Origin = tuple[str, str, int | None]
+
+
+class BadReply(BadInput):
+    """The model gave no usable answer to one question. It may well answer others."""
 
 
 class EndpointError(BadInput):
@@ -179,3 +188,47 @@ def _options_after(refusal: str, options: tuple[str, ...], tried: set[str]) -> t
         return ()
     untried = [name for name in _TOKEN_LIMITS if refused in _TOKEN_LIMITS and name not in tried]
     return (*(name for name in options if name != refused), *untried)
+
+
+def open_client(url: str, key: str | None, timeout: float, retries: int) -> "OpenAI":
+    """Sets up OpenAI's client so that credentials and text reach only the server that they are meant for."""
+    import openai
+
+    client = openai.OpenAI(
+        base_url=url,
+        api_key=key or "none",  # or it would take OPENAI_API_KEY
+        timeout=timeout,
+        max_retries=retries,
+        http_client=openai.DefaultHttpxClient(event_hooks={"response": [_stop_redirect_elsewhere]}),
+    )
+    # The client takes these from the environment whatever its URL is, and has no option against it.
+    is_meant = _origin(url) == _origin(os.environ.get("OPENAI_BASE_URL") or _OPENAI_URL)
+    headers = client._custom_headers.items() if is_meant else ()
+    client._custom_headers = {name: value for name, value in headers if not key or name.lower() != "authorization"}
+    if not is_meant and not is_openai(url):
+        client.organization = client.project = None
+    return client
+
+
+def is_openai(url: str) -> bool:
+    """Whether a URL is OpenAI's own, or that of one of its regions."""
+    scheme, host, _ = _origin(url)
+    return scheme == "https" and f".{host}".endswith(".api.openai.com")
+
+
+def _stop_redirect_elsewhere(response: Any) -> None:
+    """Leaves a redirect only where it stays on the server, or moves it from http to https."""
+    if response.has_redirect_location:
+        url = str(response.request.url)
+        here = _origin(url)
+        allowed = [here, ("https", here[1], 443)] if here[2] == _DEFAULT_PORTS["http"] else [here]
+        if _origin(response.headers["Location"], url) not in allowed:
+            del response.headers["Location"]
+
+
+def _origin(url: str, base: str = "") -> _Origin:
+    try:
+        parts = urlsplit(urljoin(base, url))
+        return parts.scheme, parts.hostname or "", parts.port or _DEFAULT_PORTS.get(parts.scheme)
+    except ValueError:
+        return "", "", None

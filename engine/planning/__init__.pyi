@@ -1,6 +1,6 @@
 from .execute.repair import PlanRepairer as PlanRepairer
 from .execute.runner import Execution as Execution, Perform as Perform, Pick as Pick, Runner as Runner, Verify as Verify
-from .mermaid import plan_as_mermaid as plan_as_mermaid
+from .formatter import plan_as_mermaid as plan_as_mermaid
 from .model import (
     Gap as Gap,
     Plan as Plan,

@@ -1,8 +1,9 @@
-"""Turns a finished `PartialPlan` into a `Plan`: numbered steps, with what feeds each and the reason for it."""
+"""Turns a finished `PartialPlan` into a `Plan` of numbered steps with their reasons, and that into a flowchart."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from ..views import Flowchart
 from .catalogue import Port
 from .model import Gap, Plan, PlanStep, Wire
 from .partial_plan import Node, PartialPlan, Value
@@ -14,6 +15,9 @@ from .validate.validators import is_declarative
 
 _MAX_REASONS = 2
 _MAX_QUOTED = 3
+
+
+_SHAPES = {"adapter": "parallelogram", "validator": "hexagon"}
 
 
 def results_of(problem: PlanningProblem, partial: PartialPlan) -> dict[Value, str]:
@@ -197,3 +201,21 @@ class PlanFormatter:
 
     def _as_written(self, atom: Atom) -> str:
         return str(Atom(atom.predicate, tuple(self._problem.spelling.get(arg, arg) for arg in atom.args)))
+
+
+def plan_as_mermaid(plan: Plan) -> str:
+    chart = Flowchart("TD")
+    for number, step in enumerate(plan.steps):
+        label = " ".join([f"{number}:", step.skill, *step.bindings.values(), *["(unverified)"] * step.unverified])
+        chart.node(number, label, _SHAPES.get(step.role, "box"))
+    for number, step in enumerate(plan.steps):
+        for wire in step.inputs:
+            source = wire.source + " (assumed)" * wire.assumed if wire.step is None else wire.step
+            chart.node(source, str(source), "stadium")
+            chart.arrow(source, number, label=wire.type)
+        wired = {wire.step for wire in step.inputs}
+        for earlier in (each for each in step.after if each not in wired):
+            chart.arrow(earlier, number, "-.->")
+    for gap in plan.missing:
+        chart.node(("gap", gap.message), gap.message, "flag")
+    return str(chart)

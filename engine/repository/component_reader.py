@@ -11,10 +11,9 @@ from .files import File
 from .model import Document, DocumentKind, Entry, Part, Problem, Report, Skill
 from .packaging import Packaging, Plugin
 from .paths import below, folder_of, join, lineage, nearest
-from .readers.apm import read_apm
 from .readers.cached import Content, read_files
 from .readers.hooks import Launches, read_commented_hooks, read_hooks, read_servers
-from .readers.manifests import read_marketplace, read_plugin
+from .readers.manifests import read_apm, read_marketplace, read_plugin
 from .readers.markdown import MarkdownFile, read_prompt_file, read_toml_command, read_workflow
 from .tree import FileTree
 

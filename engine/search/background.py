@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 
+from .embedder import Progress
 from .index import Index
-from .progress import Progress
 
 # How long after the start a search still waits. Enough to load a model and cached vectors.
 PATIENCE_SECONDS = 5.0

@@ -3,9 +3,8 @@
 import numpy as np
 
 from .arrays import Floats
-from .embedder import Embedder
-from .fit import ModelTraits
-from .progress import no_progress
+from .embedder import Embedder, no_progress
+from .index import ModelTraits
 from .vectors import embed_cached
 
 # A skill's summary, a request that it serves, and that request in another language.

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from .arrays import best_rows
-from .embedder import Embedder
+from .embedder import Embedder, Progress
 from .neighbours import NeighbourIndex
-from .progress import Progress
 
 _MOST, _LEAST = 12, 3
 # Prerequisites mostly list programs to install, so they get only some of a skill's places.

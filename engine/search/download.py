@@ -9,8 +9,7 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from ..files.cache import cache_folder
-from .embedder import ModelUnavailable, first_line
-from .progress import Progress
+from .embedder import ModelUnavailable, Progress, first_line
 
 Result = TypeVar("Result")
 

@@ -1,14 +1,18 @@
-"""What search needs of an embedding model."""
+"""What search needs of an embedding model, and how its slow work tells the caller where it stands."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from skilllog.dsl import BadInput
 
 if TYPE_CHECKING:
     from .arrays import Floats
+
+
+# The task, how much of it is done, and how much there is in all, if that is known.
+Progress = Callable[[str, int, int | None], None]
 
 
 class ModelUnavailable(BadInput):
@@ -31,3 +35,7 @@ def first_line(error: BaseException) -> str:
 def encodable(text: str) -> str:
     """Replaces lone surrogates, which a JSON request or a command line can hold and tokenizers refuse."""
     return text.encode("utf-8", "replace").decode()
+
+
+def no_progress(task: str, done: int, total: int | None) -> None:
+    """Ignores progress: the default, for callers that show nothing."""

@@ -8,18 +8,44 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..repository import Skill
-from .embedder import Embedder
-from .fit import DEFAULT_TRAITS, ModelTraits, fit
-from .progress import Progress, no_progress
+from .embedder import Embedder, Progress, no_progress
 from .texts import summary
-from .usage_history import UsageHistory
 
 if TYPE_CHECKING:
-    from .learning import UsageScorer
+    from .learning import UsageHistory, UsageScorer
     from .neighbours import NeighbourIndex
     from .ranking import Ranked, Ranker
 
+
+# What shared words add to the cosine, and what they are worth where there is no model.
+_WORDS_WITH_MODEL, _WORDS_ALONE = 0.2, 1.6
+
+
 _MOST_SHARE_CHANGED = 0.01
+
+
+class ModelTraits(NamedTuple):
+    """What calibration learns of a model.
+
+    `scale` and `shift` turn a model's cosine into the default model's. `multilingual` models match translations.
+    """
+
+    scale: float = 1.0
+    shift: float = 0.0
+    multilingual: bool = False
+
+
+DEFAULT_TRAITS = ModelTraits()
+
+
+def fit(overlap: float, cosine: float | None, traits: ModelTraits) -> float:
+    """Combines words and meaning into a score from 0 to 1.
+
+    Neither part is relative to the other skills, so a poor best match shows as poor.
+    """
+    if cosine is None:
+        return min(_WORDS_ALONE * overlap, 1.0)
+    return min(max(traits.scale * cosine + traits.shift + _WORDS_WITH_MODEL * overlap, 0.0), 1.0)
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,11 +13,9 @@ import numpy as np
 
 from ..repository import Skill
 from .arrays import Floats, Rows
-from .embedder import Embedder
+from .embedder import Embedder, Progress
 from .postings import TfIdf
-from .progress import Progress
 from .texts import summary
-from .usage_history import UsageHistory
 from .vectors import embed_cached
 from .words import stems
 
@@ -33,6 +31,21 @@ _MARGIN, _GAIN = 1.25, 6
 _LEAST_DEVIATION, _HIGHEST_USUAL = 0.04, 0.6
 # How far from the usual similarity to the highest two requests must be, to count as the same need at all.
 _SAME_NEED = 0.4
+
+
+class PastRequest(NamedTuple):
+    """A request that a skill served or, with a weight below 0, failed."""
+
+    skill: str
+    text: str
+    weight: float
+
+
+class UsageHistory(NamedTuple):
+    """The skills' past requests. `strength` scales all that is learnt from the requests."""
+
+    requests: tuple[PastRequest, ...] = ()
+    strength: float = 1.0
 
 
 class Adjustment(NamedTuple):

@@ -10,10 +10,8 @@ from .. import search  # lazily, since a check has no use for the index or for n
 from ..facts import BulkInput, SourcedRows
 from ..graph import SkillGraph
 from ..repository import Skill
-from .embedder import Embedder, ModelUnavailable
-from .fit import ModelTraits
+from .embedder import Embedder, ModelUnavailable, Progress
 from .models import DEFAULT_MODEL, open_embedder
-from .progress import Progress
 
 NO_MODEL = "none"
 
@@ -86,7 +84,7 @@ class Matching:
     def _build(self, skills: Sequence[Skill], progress: Progress) -> search.Index:
         embedder = self._embedder(progress) if skills else None
         is_other = self._model != DEFAULT_MODEL
-        traits = search.measure_traits(embedder) if embedder and is_other else ModelTraits()
+        traits = search.measure_traits(embedder) if embedder and is_other else search.ModelTraits()
         return search.Index(skills, embedder, progress, traits)
 
     def _embedder(self, progress: Progress) -> Embedder | None:

@@ -1,7 +1,6 @@
 """Chooses the route by which a model is run."""
 
-from .embedder import Embedder
-from .progress import Progress, no_progress
+from .embedder import Embedder, Progress, no_progress
 
 DEFAULT_MODEL = "all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "paraphrase-multilingual-MiniLM-L12-v2"

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Floats, Rows, best_rows
-from .embedder import Embedder
+from .embedder import Embedder, Progress
 from .postings import TfIdf
-from .progress import Progress
 from .vectors import Vectors, embed_cached
 
 _SAMPLE = 256

@@ -9,8 +9,7 @@ import numpy as np
 
 from .arrays import Floats, unit_rows
 from .download import MODEL_FILE, REPOSITORY, REVISION, TOKENIZER_FILE, download_model, downloaded_model
-from .embedder import ModelUnavailable, encodable, first_line
-from .progress import Progress
+from .embedder import ModelUnavailable, Progress, encodable, first_line
 
 # What sentence-transformers sets for this model. The tokenizer's file says 128, and pads.
 _MAX_TOKENS = 256

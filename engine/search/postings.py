@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..files.cache import Cache, content_key
 from .arrays import Floats, Rows, cached_arrays
-from .progress import Progress
+from .embedder import Progress
 from .words import stems, stems_of_each
 
 # Change this whenever the same texts would give other weights.

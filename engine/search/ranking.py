@@ -12,11 +12,9 @@ import numpy as np
 
 from ..repository import Skill
 from .arrays import Floats, Rows, best_rows, deviations
-from .diversity import diversify
-from .embedder import Embedder
+from .embedder import Embedder, Progress
 from .learning import UsageScorer
 from .postings import bm25_postings, bm25_query
-from .progress import Progress
 from .semantic import SemanticScorer
 from .texts import full_text, summary
 
@@ -24,6 +22,10 @@ from .texts import full_text, summary
 _POOL = 100
 # What BM25 on the summary and on the whole text is worth, in deviations of meaning, for a request of the usual length.
 _FIELD_WEIGHTS, _USUAL_WORDS = (0.15, 0.45), 8
+
+
+# What a word loses of its worth once an earlier match has answered it.
+_DISCOUNT = 0.5
 
 
 class Ranked(NamedTuple):
@@ -119,3 +121,18 @@ class Ranker:
 
 def _share_of_best(scores: Floats) -> Floats:
     return np.asarray(scores / max(scores.max(), 1e-12), np.float32)
+
+
+def diversify(scores: Floats, shares: Floats, count: int) -> Iterator[tuple[int, float]]:
+    """Picks matches greedily, discounting words already covered, so that each of a request's needs gets a skill.
+
+    Gives positions in `scores` with falling scores.
+    `shares[word, position]` is the part of a score that is owed to a word of the query.
+    """
+    left, answered = scores.copy(), np.zeros((len(shares), 1), np.float32)
+    for _ in range(min(count, len(scores))):
+        discounted = left - _DISCOUNT * np.minimum(shares, answered).sum(0)
+        best = int(discounted.argmax())
+        yield best, float(discounted[best])
+        left[best] = -np.inf
+        answered = np.maximum(answered, shares[:, best : best + 1])

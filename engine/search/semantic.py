@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from .arrays import Floats, Rows, standard_scores
-from .embedder import Embedder
-from .progress import Progress
+from .embedder import Embedder, Progress
 from .vectors import Vectors, embed_cached
 
 _CLAUSE_END = re.compile(r"(?<=[.!?;:,])\s+|\n")

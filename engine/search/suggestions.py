@@ -8,8 +8,8 @@ from skilllog.dsl import BadInput
 
 from ..llm import BadReply, Client
 from ..repository import EdgeType, Skill
+from .embedder import Progress, no_progress
 from .index import Index
-from .progress import Progress, no_progress
 from .prompts import Verdict, ask_needs, ask_relation
 from .texts import what_it_does, what_it_needs
 

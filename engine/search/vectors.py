@@ -12,8 +12,7 @@ import numpy as np
 
 from ..files.cache import Cache, content_key
 from .arrays import Floats, Rows
-from .embedder import Embedder
-from .progress import Progress
+from .embedder import Embedder, Progress
 
 if TYPE_CHECKING:
     from usearch.index import BatchMatches, Index, Matches

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from skilllog.engine.llm import BadReply, Client, Endpoint, EndpointError
-from skilllog.engine.llm.connection import is_openai
+from skilllog.engine.llm.endpoint import is_openai
 
 GOOD = {"n": 7}
 

@@ -1,6 +1,6 @@
 import pytest
 
-from skilllog.engine.repository.readers.apm import read_apm
+from skilllog.engine.repository.readers.manifests import read_apm
 
 MANIFEST = """name: boat
 dependencies:

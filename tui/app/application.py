@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from .state import State
     from .views.view import ShowSkill, ShowTable, View
     from .watching import FilesChanged, FileWatch, WatchFailed
-    from .widgets.frame import Frame
+    from .widgets.top_bar import Frame
 
 _MOST_ROWS = 100_000
 _LOG_POLL_SECONDS = 2
@@ -107,7 +107,7 @@ class SkilllogApp(App[str]):
         if not self._frame:
             from skilllog import BadInput
 
-            from .widgets.frame import Frame
+            from .widgets.top_bar import Frame
 
             try:
                 state = self.state
@@ -197,7 +197,7 @@ class SkilllogApp(App[str]):
             self.state.reload()
 
     async def action_help(self) -> None:
-        from .dialogs.help import HelpDialog
+        from .dialogs.dialog import HelpDialog
 
         await self._start()
         everywhere = (

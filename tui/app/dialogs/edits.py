@@ -1,9 +1,10 @@
-"""Edge edits and rollbacks. Each shows what it would break before it is made."""
+"""Edge edits and rollbacks, which show what they would break, and verdicts on the edges that are read from prose."""
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.containers import Horizontal
 from textual.suggester import SuggestFromList
 from textual.widget import Widget
@@ -13,12 +14,15 @@ from skilllog import Library, Refused
 from skilllog.engine.edits import ShownEdge
 from skilllog.engine.log import LogEntry
 from skilllog.engine.printing import printable
+from skilllog.engine.refactoring import Adoption
 from skilllog.engine.repository import EDGE_TYPES
+from skilllog.engine.views import MapEdge
 from skilllog.operations import Proposal
 from skilllog.render import line, paragraph, proposal_lines
 
 from ..state import State
 from ..widgets.lines import TextPane
+from .choices import ConfirmDialog
 from .dialog import Dialog
 
 _PREVIEWING = "Trying the edit"
@@ -167,3 +171,41 @@ def _select(choices: tuple[str, ...], chosen: str) -> Select[str]:
 
 def _field(label: str, widget: Widget) -> Horizontal:
     return Horizontal(Label(label), widget, classes="field")
+
+
+def accept_or_reject(state: State, edge: MapEdge, *, accept: bool) -> None:
+    """Logs the edge as added or as removed. The log keeps either, and can roll it back."""
+    action, verdict = ("add", "accepted") if accept else ("remove", "rejected")
+
+    def edit() -> Proposal:
+        reason = f"{verdict} as read from {edge.origin}"
+        try:
+            return state.library.edit_edge(action, edge.source, edge.type, edge.target, reason=reason)
+        except Refused as refusal:
+            return refusal.proposal
+
+    def done(proposal: Proposal) -> None:
+        if proposal.accepted:
+            state.jobs.notify(f"{verdict.capitalize()}, as entry {proposal.entries[-1].number}. 5, then r undoes it.")
+            state.refresh()
+        else:
+            state.jobs.notify(f"Refused: {Refused(proposal)}", "error")
+
+    state.jobs.start(f"Logging {edge.source} {edge.type} {edge.target}", edit, done)
+
+
+def declare_edge(app: App[Any], state: State, edge: MapEdge) -> None:
+    """Writes the edge into its source's front matter, once the user agrees."""
+
+    def adopt() -> Adoption:
+        return state.library.adopt(edges=[(edge.source, edge.type, edge.target)], write=True)
+
+    def done(adoption: Adoption) -> None:
+        if adoption.written:
+            state.reload()
+        else:
+            reasons = "; ".join(each.message or "" for each in (*adoption.refused, *adoption.skipped))
+            state.jobs.notify(f"Not declared: {reasons or 'a file has it already'}", "warning")
+
+    dialog = ConfirmDialog("Declare the edge", f"Write `{edge.type}: {edge.target}` in the file of {edge.source}?")
+    app.push_screen(dialog, lambda agreed: state.jobs.start("Declaring", adopt, done) if agreed else None)

@@ -14,7 +14,7 @@ from skilllog.engine.datalog import Step
 from skilllog.render import line, paragraph, table_lines
 
 from ...interpreter import highlighted, split, starter_queries, with_values
-from ..dialogs.proof import ProofDialog
+from ..dialogs.dialog import ProofDialog
 from ..state import State
 from ..widgets.editor import Editor, RuleArea
 from ..widgets.lines import TextPane

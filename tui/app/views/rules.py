@@ -17,7 +17,7 @@ from skilllog.render import SEVERITY_STYLES, line, paragraph
 
 from ...interpreter import Vocabulary
 from ..dialogs.choices import AskDialog, ConfirmDialog, PickDialog
-from ..dialogs.proof import ProofDialog
+from ..dialogs.dialog import ProofDialog
 from ..graph.canvas import shortened
 from ..rule_buffer import BufferCheck, RuleBuffer, rule_files
 from ..state import Snapshot, State

@@ -17,10 +17,9 @@ from skilllog.engine.views import EdgeBasis, MapEdge
 from skilllog.render import line
 
 from ..dialogs.choices import PickDialog, TypesDialog
-from ..dialogs.edits import EdgeDialog
+from ..dialogs.edits import EdgeDialog, accept_or_reject, declare_edge
 from ..external_editor import open_in_editor
 from ..graph.explorer import Explorer
-from ..prose_edges import accept_or_reject, declare_edge
 from ..state import Snapshot, State
 from ..widgets.lines import TextPane
 from ..widgets.skill_facts import SkillFacts, edge_lines

@@ -7,7 +7,7 @@ from textual.message import Message
 
 from skilllog import Table
 
-from ..dialogs.proof import ProofDialog
+from ..dialogs.dialog import ProofDialog
 from ..state import State
 
 

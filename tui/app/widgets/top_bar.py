@@ -1,16 +1,17 @@
-"""The row of views, and what the app is working on."""
+"""What surrounds every view: the row of views, what the app is working on, any problem with the files, and the keys."""
 
 import time
 from collections.abc import Sequence
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import Horizontal
-from textual.widgets import Static
+from textual.containers import Container, Horizontal, Vertical
+from textual.widgets import Footer, Static
 
 from skilllog.render import SEVERITY_STYLES, line
 
 from ..state import State
+from ..views import VIEWS
 from .skill_list import SEVERITY_MARKS
 
 _FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
@@ -75,3 +76,17 @@ class TopBar(Horizontal):
         if said != self._said:
             self._said = said
             self._status.update(said, layout=False)
+
+
+class Frame(Vertical):
+    def __init__(self, state: State) -> None:
+        self._state, self._problem = state, Static(id="problem")
+        self.top_bar, self.stage = TopBar(state, VIEWS), Container(id="stage")
+        super().__init__(self.top_bar, self._problem, self.stage, Footer())
+        self._problem.display = False
+
+    def update(self) -> None:
+        problem = self._state.problem.partition("\n")[0]
+        self._problem.display = bool(problem)
+        self._problem.update(line(("Not reloaded: ", "bold"), problem))
+        self.top_bar.update()
