@@ -12,6 +12,9 @@ from typing import NamedTuple
 
 SKILLLOG = (sys.executable, "-m", "skilllog")
 
+# An installed package has its bytecode, and a checkout must be allowed to write it.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 
 class Run(NamedTuple):
     seconds: float
@@ -21,11 +24,9 @@ class Run(NamedTuple):
 
 def run(command: Sequence[str | Path], folder: Path | None = None, limit: float | None = None) -> Run | None:
     """None where it ran past the limit. Findings and "no plan" are answers, so only a status above 1 is a failure."""
-    # An installed package has its bytecode, and a checkout must be allowed to write it.
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=out, stderr=errors)
+        process = subprocess.Popen(command, cwd=folder, stdout=out, stderr=errors)
         timer = threading.Timer(limit or 0, process.kill)
         if limit:
             timer.start()
@@ -35,7 +36,8 @@ def run(command: Sequence[str | Path], folder: Path | None = None, limit: float 
         out.seek(0), errors.seek(0)
         if limit and seconds >= limit:
             return None
-        if process.returncode not in (0, 1) or not (printed := out.read()):
+        printed = out.read()
+        if process.returncode not in ((0, 1) if printed else (0,)):  # a traceback has status 1 too
             sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read().decode(errors='replace')}")
         return Run(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024), printed)
 

@@ -1,6 +1,6 @@
 """How soon the terminal app answers, as a user sees it: from outside, through a pseudo-terminal.
 
-python benchmarks/terminal.py [SIZE_OR_LIBRARY]...
+python benchmarks/terminal.py [SIZE_OR_LIBRARY]... [--runs 3] [--moves 60]
 """
 
 import argparse
@@ -14,9 +14,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import pexpect
-import psutil
+from measuring import SKILLLOG, heading, row, run
 
-STARTS, MOVES = 5, 60
 ROWS, COLUMNS = 50, 160
 ARROWS = {"down": "\x1b[B", "right": "\x1b[C", "left": "\x1b[D"}
 EMPTY_APP = """
@@ -75,51 +74,58 @@ def move(app: pexpect.spawn, chance: random.Random) -> float | None:
     return elapsed if has_moved else None
 
 
-def measure(name: str, root: Path) -> None:
-    frames, working, empty_frames = [], [], []
-    for _ in range(STARTS - 1):
-        app, seconds = start(None)
-        empty_frames.append(seconds)
+def empty_cache(scratch: Path) -> None:
+    os.environ["SKILLLOG_CACHE_DIR"] = tempfile.mkdtemp(dir=scratch)
+
+
+def measure(name: str, root: Path, runs: int, most_moves: int, scratch: Path) -> None:
+    """The first map and the first check take turns, and each starts with an empty cache."""
+    empty_cache(scratch)
+    run([*SKILLLOG, "check", "-L", root])  # only warms the disk's cache and the bytecode
+    turns = []
+    for turn in range(1, runs + 1):
+        app, empty_frame = start(None)
         app.close(force=True)
-        app, seconds = start(root)
-        frames.append(seconds)
-        working.append(sum(psutil.Process(app.pid).cpu_times()[:2]))
-        app.close(force=True)
-    app, seconds = start(root)
-    shown = time.perf_counter()
-    app.expect_exact("enter opens")
-    loaded = seconds + time.perf_counter() - shown
+        empty_cache(scratch)
+        check = run([*SKILLLOG, "check", "-L", root]).seconds
+        empty_cache(scratch)
+        app, frame = start(root)
+        shown = time.perf_counter()
+        app.expect_exact("enter opens")
+        turns.append((empty_frame, frame, check, frame + time.perf_counter() - shown))
+        if turn < runs:
+            app.close(force=True)
     wait_for_quiet(app, 3)  # the spinner turns until the first check has ended
     app.send("1")
     wait_for_quiet(app, 1)
     chance = random.Random(0)
-    moves = sorted(filter(None, (move(app, chance) for _ in range(MOVES))))
+    moves = sorted(filter(None, (move(app, chance) for _ in range(most_moves))))
     app.close(force=True)
-    cells = (
+    empty_frame, frame, check, first_map = map(statistics.median, zip(*turns, strict=True))
+    row(
         name,
-        f"{statistics.median([*frames, seconds]):.2f} s",
-        f"{statistics.median([*frames, seconds]) / statistics.median(empty_frames):.2f}",
-        f"{statistics.median(working):.2f} s",
-        f"{loaded:.1f} s",
-        f"{statistics.median(moves):.0f} ms",
-        f"{moves[len(moves) * 95 // 100]:.0f} ms",
+        f"{frame:.2f} s ({frame / empty_frame:.2f})",
+        f"{check:.2f} s",
+        f"{first_map:.2f} s ({first_map / check:.2f})",
+        *([f"{statistics.median(moves):.0f} ms", f"{moves[len(moves) * 95 // 100]:.0f} ms"] if moves else "--"),
     )
-    print("|", " | ".join(cells), "|", flush=True)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("libraries", nargs="*", default=["2000", "20000"], help="a folder, or a size to generate")
-    libraries = parser.parse_args().libraries
-    print("| Library | First frame | Over an empty app | Its CPU time | Map | Move, median | Move, 95th percentile |")
-    print("|---" * 7 + "|")
-    for library in libraries:
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--moves", type=int, default=60)
+    arguments = parser.parse_args()
+    firsts = "First frame (ratio to an empty Textual app)", "First check", "First map (ratio to the check)"
+    heading("Library", *firsts, "Move to a neighbour, median", "95th percentile")
+    for library in arguments.libraries:
         with tempfile.TemporaryDirectory() as folder:
+            scratch, root, name = Path(folder), Path(library), Path(library).name
             if library.isdigit():
-                write_library(Path(folder), int(library))
-                measure(f"{int(library):,} generated", Path(folder))
-            else:
-                measure(Path(library).name, Path(library))
+                root, name = scratch / "library", f"{int(library):,} generated"
+                write_library(root, int(library))
+            measure(name, root, arguments.runs, arguments.moves, scratch)
 
 
 if __name__ == "__main__":
