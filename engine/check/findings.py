@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import chain, permutations
+from itertools import permutations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,7 +18,7 @@ from .. import datalog, repository
 from ..repository import Skill
 from ..workspace.config import CONFIG_NAME, Config, Ignore
 from ..workspace.session import FINDING_INPUT, Session
-from .prefetching import prefetch, share_out
+from .prefetching import map_invariants, prefetch
 
 if TYPE_CHECKING:
     from ..facts import SourcedRows
@@ -159,21 +159,17 @@ def find_all(
 ) -> list[tuple[Finding, dsl.Row]]:
     """Each finding, ignored or not, with the arguments of its fact."""
 
-    def find(share: Sequence[dsl.Invariant]) -> list[list[tuple[Finding, dsl.Row]]]:
-        found = []
-        for invariant in share:
-            found.append(list(_findings_of(invariant, session)))
-            if share is shares[0]:
-                session.options.progress("Checking invariants", len(found), len(share))
-        return found
+    def find(invariant: dsl.Invariant) -> list[tuple[Finding, dsl.Row]]:
+        return list(_findings_of(invariant, session))
 
     prefetch(session, invariants)
-    shares = share_out(session, invariants) if may_fork else [invariants]
-    found = dict(zip(chain(*shares), chain(*session.graph.layout.map_forked(find, shares)), strict=True))
+    session.options.progress("Checking invariants", 0, len(invariants))
+    found = map_invariants(find, invariants, session) if may_fork else {}
     findings: dict[tuple[str, str | None], tuple[Finding, dsl.Row]] = {}
-    for invariant in invariants:
-        for finding, args in found[invariant]:
+    for done, invariant in enumerate(invariants, 1):
+        for finding, args in found[invariant] if invariant in found else find(invariant):
             findings.setdefault((invariant.relation.id, finding.fact), (finding, args))
+        session.options.progress("Checking invariants", done, len(invariants))
     return list(findings.values())
 
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import operator
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from .. import repository
-from ..files.forking import map_forked, usable_cores
+from ..files.cache import cached_map
+from ..files.forking import Result, map_forked, tickets, usable_cores
 from ..workspace.session import Session
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ _MOST_SKILLS = 3_000
 
 
 def warm_up(session: Session) -> None:
-    """In a process that has just started, loads the rules and the code while another parses files into the cache."""
+    """In a process that has just started, loads the rules and the code while another scans into the cache."""
 
     def load() -> None:
         session.program  # noqa: B018
@@ -30,7 +31,10 @@ def warm_up(session: Session) -> None:
             import_module(name, __package__)
 
     def parse() -> None:
-        repository.Repository(session.options.roots, session.snapshot.inventory)
+        from ..references.scanning import scan_data
+
+        skills = repository.Repository(session.options.roots, session.snapshot.inventory).reading.skills
+        cached_map("scan", scan_data, {text for each in skills for text in (each.body, each.description or "")})
 
     is_small = len(session.snapshot.inventory.found.skills) <= _MOST_SKILLS
     if is_small and "yaml" not in sys.modules and usable_cores() > 1:
@@ -44,13 +48,23 @@ def prefetch(session: Session, invariants: Sequence[Invariant]) -> None:
         session.facts.input(guess).rows()
 
 
-def share_out(session: Session, invariants: Sequence[Invariant]) -> list[Sequence[Invariant]]:
-    """The invariants for each process. Those on references take about as long as the packs' others, and share little.
+def map_invariants(
+    work: Callable[[Invariant], Result], invariants: Sequence[Invariant], session: Session
+) -> dict[Invariant, Result]:
+    """Does the work for as many invariants as two processes can share. The rest is left to the caller.
 
-    A user's own stay in this process, as they may load a model or run into a limit.
+    This one starts with those on references, which have most of their rules in common. Then the two take the packs'
+    others from opposite ends. A user's own are left, as they may load a model or run into a limit.
     """
-    program = session.program
-    on_references = program.downstream([program.bundled("guess").id])
-    own = [each for each in invariants if each.relation.id in on_references or not each.relation.pack]
-    others = [each for each in invariants if each not in own]
-    return [own, others] if own and others and "duckdb" not in sys.modules and usable_cores() > 1 else [invariants]
+
+    def work_through(share: Iterable[Invariant]) -> dict[int, Result]:
+        return {invariants.index(each): work(each) for each in share if each in first or take()}
+
+    on_references = session.program.downstream([session.program.bundled("guess").id])
+    first = [each for each in invariants if each.relation.pack and each.relation.id in on_references]
+    others = [each for each in invariants if each.relation.pack and each not in first]
+    if not others or "duckdb" in sys.modules or usable_cores() < 2:
+        return {}
+    with tickets(len(others)) as take:
+        done = session.graph.layout.map_forked(work_through, [first + others[::-1], others])
+    return {invariants[number]: result for share in done for number, result in share.items()}

@@ -93,7 +93,8 @@ def cached_map(name: str, compute: Callable[[str], bytes], texts: Collection[str
     store, version = Cache("documents"), code_version()
     keys = {text: content_key(version, name, text) for text in texts}
     saved = store.get_many(keys.values())
-    unread = [text for text, key in keys.items() if key not in saved]
+    # By length, so that the shares are even.
+    unread = sorted((text for text, key in keys.items() if key not in saved), key=len)
     shares = partition_work(unread, sum(map(len, unread)) // _CHARACTERS_PER_PROCESS)
     fresh = {key: value for found in map_forked(compute_all, shares) for key, value in found.items()}
     store.put_many(fresh)

@@ -13,6 +13,7 @@ from typing import Any, BinaryIO, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _MOST_PROCESSES = 8
+_PIPE_BYTES = 4096  # what any pipe holds
 
 
 def usable_cores() -> int:
@@ -62,6 +63,16 @@ def forked(work: Callable[[], Result]) -> Iterator[Callable[[], Result | None] |
 def side_by_side(*jobs: Callable[[], Any]) -> list[Any]:
     """Runs the jobs at once where it can, and gives their results. Only the first is sure to run in this process."""
     return map_forked(operator.call, jobs) if usable_cores() > 1 else [job() for job in jobs]
+
+
+@contextmanager
+def tickets(count: int) -> Iterator[Callable[[], bool]]:
+    """Gives a function that is true `count` times in all, whichever of the forked processes call it."""
+    reading, writing = os.pipe()
+    with os.fdopen(reading, "rb", buffering=0) as reader:
+        with os.fdopen(writing, "wb") as writer:
+            writer.write(bytes(min(count, _PIPE_BYTES)))
+        yield lambda: bool(reader.read(1))
 
 
 def _fork(work: Callable[[Item], Result], share: Item, children: ExitStack) -> BinaryIO:

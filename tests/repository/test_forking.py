@@ -47,3 +47,8 @@ def test_a_forked_map_gives_each_text_its_own_value(monkeypatch):
     assert [found[text].split()[0].decode() for text in texts] == texts
     assert len({value.split()[1] for value in found.values()}) == 3
     assert cache.cached_map("test", lambda text: b"not cached", texts) == found
+
+
+def test_processes_share_the_tickets():
+    with forking.tickets(50) as take:
+        assert sum(map_forked(lambda _: sum(iter(take, False)), "abc")) == 50
