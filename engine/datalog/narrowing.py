@@ -115,7 +115,7 @@ def rename_tables(body: Body, table_for: Callable[[Atom], str]) -> Body:
     renamed = list(body)
     for position, literal in enumerate(body):
         if isinstance(literal, Atom):
-            renamed[position] = replace(literal, relation=table_for(literal))
+            renamed[position] = Atom(table_for(literal), literal.args, literal.span, literal.rounds)
         elif isinstance(literal, Absent | Aggregate):
             branches = tuple(rename_tables(branch, table_for) for branch in literal.branches)
             renamed[position] = replace(literal, branches=branches)

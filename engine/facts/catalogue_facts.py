@@ -34,6 +34,7 @@ _COUNTS = [
 ]
 _FOLDER_LINE = re.compile(rf"\W*+{_KIND}s/\s\W*+{_NUMBER} (?:\S++ ){{0,3}}?{_KIND.replace('?P<kind>', '?:')}")
 _DIGIT = re.compile(r"\d")
+_WORD_START, _WORD_END = re.compile(r"(?<![a-z0-9-])"), re.compile(r"(?!-?[a-z0-9])")
 _WORDS_BEFORE = 40
 _STEP = re.compile(
     r"(?P<word>[^\W\d]++ ?)?(?P<number>\d{1,2}+[a-z]?+(?:\.\d++[a-z]?+)*+)(?:[.:)\uff1a\u3001]| [-\u2013\u2014]) ?\S"
@@ -101,7 +102,8 @@ class Catalogues:
             plugins[folder].append(f"plugin/{name}")
         for part in self._layout.parts.values():
             around = (plugin for folder in lineage(part.file) for plugin in plugins.get(folder, ()))
-            yield from (((plugin, part.id), self._location(part, part.line)) for plugin in around)
+            place = self._location(part, part.line)
+            yield from (((plugin, part.id), place) for plugin in around)
 
     def _counts_in_text(self, document: Document) -> SourcedRows:
         claims = [
@@ -292,7 +294,10 @@ def _group_of(mention: Mention) -> Hashable | None:
 
 
 def _has_word(text: str, word: str) -> bool:
-    return word in text and bool(re.search(rf"(?<![a-z0-9-]){re.escape(word)}(?![a-z0-9]|-[a-z0-9])", text))
+    start = text.find(word)
+    while start >= 0 and not (_WORD_START.match(text, start) and _WORD_END.match(text, start + len(word))):
+        start = text.find(word, start + 1)
+    return start >= 0
 
 
 def _claims(line: str) -> Iterator[Claim]:

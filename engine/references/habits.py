@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from .scanner import ReferenceScanner
@@ -44,6 +45,7 @@ def prefix_habits(scanner: ReferenceScanner) -> Iterator[tuple[str, int, int]]:
     return ((prefix, found[prefix], missed[prefix]) for prefix in missed if prefix)
 
 
+@lru_cache(maxsize=2**15)
 def name_prefix(written: str) -> str:
     """What a name's writing shares with others: its sign, and its plugin or folder."""
     prefix = _PREFIX.match(written.removesuffix("/SKILL.md").removesuffix("/"))

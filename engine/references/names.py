@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ..repository import roles
 from ..repository.identity import split_dependency
@@ -139,10 +139,12 @@ class NameResolver:
         return folders | {path.rpartition("/")[2].partition(".")[0] for path in files}
 
 
+@lru_cache(maxsize=2**15)
 def name_in(written: str) -> str:
     return _SKILL_FILE.sub("", bare_name(written)) if written.endswith(("/", ".md")) else bare_name(written)
 
 
+@lru_cache(maxsize=2**15)
 def is_name(written: str, form: str) -> bool:
     """Whether a mention has the shape of a part's name."""
     if form == "preload":

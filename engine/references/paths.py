@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ..repository import roles
 from ..repository.components import Components
@@ -21,6 +21,7 @@ _HOOK_COMMAND = re.compile(r"hooks\..*\bcommand")
 _LINES_ABOVE = 12
 
 
+@lru_cache(maxsize=2**15)
 def is_file_path(written: str) -> bool:
     """Whether a mention names one file, with no placeholder but a client's variable at its start."""
     path = split_anchor(written)[1]

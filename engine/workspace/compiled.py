@@ -49,9 +49,12 @@ def compile_uncached(sources: Sequence[Source], loader: dsl.Loader, params: Mapp
 
 def precompile(package: Path) -> None:
     """Writes the compiled packs and the parser's tables into a package that is being built."""
+    from pickletools import optimize  # slow, but the result loads a fifth faster
+
     dsl.save_parser_tables(package / "dsl")
     loader = _core_loader()
-    (package / "rules" / _PRECOMPILED.name).write_bytes(_saved(compile_rules(list(loader.sources), loader), loader))
+    head, _, rules = _saved(compile_rules(list(loader.sources), loader), loader).partition(b"\n")
+    (package / "rules" / _PRECOMPILED.name).write_bytes(head + b"\n" + optimize(rules))
 
 
 @cache
