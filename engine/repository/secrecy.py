@@ -25,13 +25,35 @@ _KEYS = re.compile(
 # These are as often meant for everyone, which a commit shows.
 _PERSONAL = re.compile(
     r"\.npmrc|\.pypirc|\.secrets?|.*\.(?:pem|key|p12|pfx|jks|keystore|tfvars|tfstate)|.*\.local\.(?:json|ya?ml|toml|md)"
-    r"|\.?(?:credentials?|secrets?|client_secret.*|service[-_]account.*|token|auth)\.(?:json|ya?ml|toml|ini|txt)",
+    r"|\.?(?:credentials?|secrets?|client_secret.*|service[-_]account.*|token|auth|oauth_creds)"
+    r"\.(?:json|ya?ml|toml|ini|txt|csv)",
     re.IGNORECASE,
 )
-_CLIENT_CONFIG = re.compile(
-    r"\.?mcp(?:[-_]config)?\.json|(?:settings|plugin|marketplace)\.json|config\.toml|opencode\.jsonc?"
+# What a client or a shell records of its user's work. A root such as `~/.claude` holds it beside the skills.
+_RECORDS = re.compile(
+    r"/\.(?:claude|codex|gemini)/(?:history\.jsonl|(?:projects|sessions|shell[-_]snapshots|file-history|tmp)/.*)$"
+    r"|/\.\w+_history$"
 )
-_LITERAL_KEY = re.compile(rb'(?i)(?:key|token|secret|password|authorization)"?\s*+[:=]\s*+"[^"$]++"')
+_CLIENT_CONFIG = re.compile(
+    r"(?:(?:.*[._-])?mcp(?:[-_](?:config|servers))?|(?:.*_)?settings|plugin|marketplace|opencode|\.claude"
+    r"|claude_desktop_config)\.jsonc?|config\.toml"
+)
+# Settings, and files with no suffix, as keys often have.
+_SETTINGS = re.compile(r".*\.(?:jsonc?|ya?ml|toml|ini|cfg|conf|properties|txt)|\.?[^.]+", re.IGNORECASE)
+_BACKUP_ENDING = re.compile(r"(?:~|\.(?:bak|backup|old|orig|save)(?:[.-]?\d+)?)$")
+# A key that is plain to see in any file: a private key, or a long value with a digit under a credential's name.
+_EVIDENT_KEY = re.compile(
+    rb"(?i)PRIVATE KEY-----(?:\s|\\n)++[\w+/]{16}"
+    rb"""|(?:(?:api|access|secret|private).?key|token|secret|password|\bauth|_pat)["']?\s*+[:=]\s*+["']?"""
+    rb"(?=[\w.+/-]{0,64}\d)[\w.+/-]{16}"
+)
+# In a client's config any value counts that is no variable: under such a name, after such an option, or in a URL.
+_CREDENTIAL = rb"(?:key|token|secret|pass(?:word|wd)?|authorization|cookie|credentials?|_pat|_pwd)"
+_CONFIGURED_KEY = re.compile(
+    rb"""(?i)%b["']?\s*+[:=]\s*+(?:"[^"$]++"|'[^'$]++')""" % _CREDENTIAL
+    + rb"""|-%b(?:["']\s*+,\s*+["']| )[^\s"'$-]""" % _CREDENTIAL
+    + rb"""|%b=[^\s"'$&]|\bBearer [^\s"'$]|://[^\s"'/:@]*+:[^\s"'/@$]++@""" % _CREDENTIAL
+)
 
 _credential_files: set[str] = set()
 
@@ -44,6 +66,12 @@ def withhold(file: str | os.PathLike[str]) -> None:
 def is_key_file(real: str) -> bool:
     """Whether a file is never read, whatever git says of it."""
     return real in _credential_files or bool(_KEYS.fullmatch(real.rpartition("/")[2]))
+
+
+def why_table_is_withheld(table: str, rule_file: str, root: str) -> str | None:
+    """Why a rule file may not read a table. One that is ignored along with a user's own rule file is read."""
+    secrecy = Secrecy(root, {}, Contents())
+    return secrecy.reason(table, None if secrecy.is_tracked(rule_file) else rule_file)
 
 
 class Secrecy:
@@ -70,15 +98,19 @@ class Secrecy:
             return None
         if self._rules.ignores(path + "/" * is_folder, installed or f"{self._root}/"):
             return IGNORED
-        return SECRET if not is_folder and _PERSONAL.fullmatch(name) else None
+        is_personal = _PERSONAL.fullmatch(_BACKUP_ENDING.sub("", name)) or _RECORDS.search(path)
+        return SECRET if is_personal and not is_folder else None
 
     def holds_key(self, path: str) -> bool:
-        """Whether it is a client's config that nobody has committed, with a key written out in it."""
-        if not _CLIENT_CONFIG.fullmatch(path.rpartition("/")[2]) or self.is_tracked(path):
+        """Whether it is a file of settings that nobody has committed, with a key written out in it."""
+        name = _BACKUP_ENDING.sub("", path.rpartition("/")[2])
+        if not _SETTINGS.fullmatch(name) or self.is_tracked(path):
             return False
         self._contents.hash_of(path)
         content = self._contents.held(path)
-        return isinstance(content, bytes) and bool(_LITERAL_KEY.search(content))
+        self._contents.release()
+        patterns = [_EVIDENT_KEY, _CONFIGURED_KEY] if _CLIENT_CONFIG.fullmatch(name) else [_EVIDENT_KEY]
+        return isinstance(content, bytes) and any(pattern.search(content) for pattern in patterns)
 
     def is_tracked(self, path: str, *, is_folder: bool = False) -> bool:
         top = self._repository(_parent(path))

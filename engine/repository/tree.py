@@ -70,8 +70,10 @@ class FileTree:
         real = self.on_disk(path)
         if real in self._links or posixpath.dirname(real) not in self._reading.listings:
             real = self.contents.real_path(real)
+        if reason := self._reason(path, real, is_folder=is_folder):
+            return reason
         # Such a config is still checked, since no finding quotes its keys.
-        return self._reason(path, real, is_folder=is_folder) or (SECRET if self.secrecy.holds_key(real) else None)
+        return SECRET if not is_folder and self.secrecy.holds_key(real) else None
 
     def text(self, path: str) -> str:
         """A file's text, with `\\n` for every line ending. Raises OSError with the reason why there is none."""

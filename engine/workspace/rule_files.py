@@ -14,6 +14,7 @@ from skilllog.rules import FOLDER, PACKS
 
 from .. import datalog
 from ..files.text_files import read_text
+from ..repository.secrecy import why_table_is_withheld
 
 RULE_SUFFIXES = (".skl",)
 MOST_RULE_MEBIBYTES = 8
@@ -78,11 +79,20 @@ class RuleFiles:
         try:
             path = self._checked(_beside(written, relation.table.source), written, _TABLE_SUFFIXES)
             name = self._name(path)
+            if reason := self._why_withheld(path, relation.table.source):
+                raise BadInput(f"{written} is not read, since {reason}; add it to git if it holds no secret")
             text = read_text(path, name, _MOST_TABLE_MEBIBYTES)
         except BadInput as fault:
             raise RuleError([Diagnostic("file", str(fault), relation.table)]) from None
         self._note(path)
         return TableFile(name, datalog.read_table(name, text, relation.columns))
+
+    def _why_withheld(self, table: Path, source: Source) -> str | None:
+        """A table in the library is one of its files. One outside it lies beside a rule file that the user named."""
+        home = next((folder for folder in (*self._roots, *self._library) if table.is_relative_to(folder)), None)
+        if home is None or not table.exists():
+            return None
+        return why_table_is_withheld(table.as_posix(), (source.path or home).resolve().as_posix(), home.as_posix())
 
     def stamp(self, paths: Iterable[Path]) -> None:
         """Remembers the state of files above the roots, for `changed_above`."""

@@ -166,3 +166,58 @@ def test_no_finding_or_proof_quotes_a_line_that_holds_a_key(make_library, cli):
     outcomes = [cli("check", "--format", form, *options) for form in ("text", "json", "sarif")]
     outcomes += [cli("why", each["fact"], *options) for each in findings] + [cli("show", ".mcp.json", *options)]
     assert "hush" not in repr(outcomes)
+
+
+LONG = "hush0123456789abcdef"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (".cursor/mcp.json", '{"args": ["--api-key", "hush"]}'),
+        (".mcp.json", '{"args": ["-e", "HUB_TOKEN=hush"]}'),
+        (".mcp.json", '{"args": ["--header", "Authorization: Bearer hush"]}'),
+        (".vscode/mcp.json", '{"url": "https://example.com/mcp?api_key=hush"}'),
+        (".gemini/settings.json", '{"args": ["postgresql://me:hush@db.example/a"]}'),
+        (".codex/config.toml", "HUB_PAT = 'hush'"),
+        (".claude.json", '{"primaryApiKey": "hush"}'),
+        (".mcp.json.bak", '{"HUB_KEY": "hush"}'),
+        ("a/token.json~", "hush"),
+        ("a/config.yaml", f"api_key: {LONG}"),
+        (".docker/config.json", f'{{"auth": "{LONG}"}}'),
+        ("a/deploy", f"-----BEGIN OPENSSH PRIVATE KEY-----\n{LONG}"),
+        (".claude/history.jsonl", "hush"),
+        (".claude/projects/a/1.jsonl", "hush"),
+    ],
+)
+def test_a_key_is_withheld_however_it_is_written(make_library, name, text):
+    assert "hush" not in read_out(make_library({"a": ""}, {name: text}))
+
+
+def test_settings_that_only_name_a_key_are_read(make_library):
+    files = {
+        ".mcp.json": '{"args": ["--api-key", "${KEY}", "TOKEN=$TOKEN", "Bearer ${T}", "db://me:${PASS}@db.example"]}',
+        "a/config.yaml": "api_key: YOUR_API_KEY_GOES_HERE\nkey: column_0123456789_name\nmax_token: 4096",
+    }
+    assert files_read(make_library({"a": ""}, files)) >= set(files)
+
+
+@pytest.mark.parametrize(("table", "ignored"), [("pay.csv", "*.csv"), ("credentials.csv", ""), ("own/a.csv", "own/")])
+def test_a_librarys_rule_cannot_read_a_withheld_table(make_library, cli, table, ignored):
+    name = table.rpartition("/")[2]
+    rules = table.replace(name, "team.skl")
+    files = {rules: f'input pay(name: Text) from "{name}".', "skilllog.toml": f'rules = ["{rules}"]'}
+    root = make_library({"a": ""}, files | {table: "name\nhush\n", ".gitignore": ignored})
+    git(root, "init")
+    git(root, "add", "--force", rules)
+    outcome = cli("query", "pay(N)", "-L", root)
+    assert "hush" not in repr(outcome) and f"{name} is not read, since" in outcome.err
+    git(root, "add", "--force", table)
+    assert "hush" in cli("query", "pay(N)", "-L", root).out
+
+
+def test_a_table_that_is_ignored_along_with_its_rule_file_is_read(make_library, cli):
+    files = {"own/a.skl": 'input pay(name: Text) from "a.csv".', "own/a.csv": "name\nAda\n", ".gitignore": "own/"}
+    root = make_library({"a": ""}, files)
+    git(root, "init")
+    assert "Ada" in cli("query", "pay(N)", "-L", root, "--rules", root / "own/a.skl").out
