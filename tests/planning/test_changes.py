@@ -261,3 +261,47 @@ def test_arguments_nest_as_the_slots_say(library):
     inputs = {"data.title": "a", "data.tags[].name": ["b"], "id": 1}
     nested = {"data": {"title": "a", "tags": [{"name": "b"}]}, "id": 1}
     assert library.plan("show pet 7").steps[0].arguments(inputs) == nested
+
+
+@pytest.mark.parametrize("task", ["delete pets before pet 7", "delete the pets above pet 7", "delete pets since pet 7"])
+def test_a_change_does_not_take_the_bound_of_a_range_for_its_object(library, task):
+    assert not library.plan(task).ok and not library.plan(steps=task).ok
+
+
+def with_tool(tmp_path, name, *slots):
+    schema = {"properties": dict.fromkeys(slots, TEXT), "required": slots}
+    tool = {"name": name, "description": name.replace("_", " "), "inputSchema": schema}
+    (tmp_path / "box.json").write_text(json.dumps({"tools": [tool]}), encoding="utf-8")
+    (tmp_path / "box").mkdir()
+    library = Library.open(tmp_path / "box")
+    library.import_files([tmp_path / "box.json"])
+    return library
+
+
+@pytest.mark.parametrize(
+    ("slots", "task", "is_ok"),
+    [
+        (("source", "destination"), "move the file from a.txt to b.txt", True),
+        (("source", "destination"), "move to b.txt the file a.txt", False),
+        (("destination", "source"), "move the file a.txt to b.txt", False),
+        (("new", "old"), "move the file a.txt to b.txt", False),
+    ],
+)
+def test_two_files_reach_a_change_by_their_cues_and_not_by_their_order(tmp_path, slots, task, is_ok):
+    plan = with_tool(tmp_path, "move_file", *slots).plan(task)
+    if is_ok:
+        assert plan.missing == ()
+    else:
+        assert "may not be meant for" in doubts(plan)
+
+
+def test_a_file_is_not_deleted_for_what_lies_in_it(tmp_path):
+    library = with_tool(tmp_path, "delete_file", "path")
+    assert library.plan(steps="delete the file called a.txt").missing == ()
+    assert "`a.txt` itself" in doubts(library.plan(steps="delete the files in a.txt"))
+
+
+@pytest.mark.parametrize("slot", ["otp", "passcode", "github_pat", "license_key"])
+def test_no_kind_of_credential_is_filled_from_words(tmp_path, slot):
+    plan = with_tool(tmp_path, "send_report", slot).plan(steps="send the report 'hush'")
+    assert [wire.value for wire in plan.steps[0].inputs] == [None]

@@ -241,3 +241,16 @@ def test_a_value_of_any_shape_anywhere_is_no_crash(imports, bookshop, wrong):
         holder[key], was = wrong, holder[key]
         assert len(read_openapi(bookshop, imports.sources / "shop.json").tools) >= 3
         holder[key] = was
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "name", "effect"),
+    [
+        ("get", "/books", "deleteBooks", "destructive"),
+        ("post", "/books.delete", "go", "destructive"),
+        ("get", "/books/deleted", "deletedBooks", "read-only"),
+    ],
+)
+def test_an_operation_that_deletes_is_destructive_by_any_method(imports, method, path, name, effect):
+    imports.paths({path: {method: {"operationId": name}}})
+    assert [each for _, each in imports.rows("effect(S, E)")] == [effect]

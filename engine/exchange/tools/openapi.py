@@ -17,6 +17,8 @@ _EFFECTS = {
     **dict.fromkeys(("post", "put", "patch"), "writing"),
     "delete": "destructive",
 }
+_DELETING_NAME = re.compile(r"(?i:delete|destroy|purge)(?![a-z])")
+_DELETING_PATH = re.compile(r"[/.:](?:delete|destroy|purge)/?$")
 # Where a parameter goes, by its `in`. A whole place has one schema for all of its fields.
 _PLACES = {"path": "path", "query": "query", "header": "header", "cookie": "cookie", "formData": "body"}
 _WHOLE_PLACES = {"body": "body", "querystring": "query"}
@@ -74,6 +76,13 @@ def _operations(references: References) -> Iterator[_Operation]:
                 yield _Operation(one_line(method).lower(), one_line(path), item, references.child(others, method))
 
 
+def _effect(operation: _Operation) -> str:
+    """The method's effect, unless the operation's name says worse: many APIs delete by POST, and some by GET."""
+    if _DELETING_NAME.match(one_line(operation.node.data.get("operationId"))) or _DELETING_PATH.search(operation.path):
+        return "destructive"
+    return _EFFECTS.get(operation.method, "writing")
+
+
 def _tool(operation: _Operation, references: References, schemas: Schemas) -> Tool:
     data, call = operation.node.data, f"{operation.method.upper()} {operation.path}"
     summary, description = (data.get(key) or operation.item.data.get(key) for key in ("summary", "description"))
@@ -82,7 +91,7 @@ def _tool(operation: _Operation, references: References, schemas: Schemas) -> To
         one_line(data.get("operationId")) or call,
         prose(summary, 200),
         description if isinstance(description, str) else "",
-        _EFFECTS.get(operation.method, "writing"),
+        _effect(operation),
         {},
         None,
         deprecated=is_true(data.get("deprecated")),

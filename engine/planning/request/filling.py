@@ -285,7 +285,7 @@ class SlotFiller:
         if not literal.before or not self.is_identifier(port):
             return False
         noun = literal.before[0]
-        if not set(stems(noun)).isdisjoint(_entity_of(port.kind.type)):
+        if not set(stems(noun)).isdisjoint(entity_of(port.kind.type)):
             return True
         is_only = list(filter(self.is_identifier, operator.inputs)) == [port]
         return is_only and "" in literal.before and not self.is_entity(noun)
@@ -298,7 +298,7 @@ class SlotFiller:
 
     @cached_property
     def _entities(self) -> set[str]:
-        return {stem for type_ in self._rules.table("identifier_type") for stem in _entity_of(str(type_))}
+        return {stem for type_ in self._rules.table("identifier_type") for stem in entity_of(str(type_))}
 
     @cached_property
     def _number_words(self) -> dict[str, tuple[str, Sort]]:
@@ -315,7 +315,7 @@ def _texts(item: str, info: SlotInfo) -> list[str]:
     return [text]
 
 
-def _entity_of(identifier_type: str) -> list[str]:
+def entity_of(identifier_type: str) -> list[str]:
     """The stem of the noun that an identifier is for, if it has one: "pet" for `vet.pet_id`."""
     return stems(" ".join(type_words(identifier_type)[-2:-1]))
 

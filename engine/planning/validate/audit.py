@@ -3,6 +3,7 @@
 It looks only at the plan that was built, so words, listed steps, a language model and a repair all meet the same test.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from ...search import stems
 from ..catalogue import Port
 from ..model import Gap
 from ..partial_plan import Node, PartialPlan, Value
+from ..request.filling import entity_of
 from ..request.literals import Literal, without
 from ..request.objects import acts_on, is_another_kind, names_in
 from ..request.parsing import Clause, verb_of, words_of
@@ -17,6 +19,7 @@ from ..request.problem import PlanningProblem
 from ..terms import name_words
 
 _MAX_RIVALS = 2
+_MAX_CUE_WORDS = 3
 _GRAMMAR = ("related_word", "naming_word", "number_word", "filler_word", "joining_word", "question_word")
 
 
@@ -64,10 +67,46 @@ class _StepAudit:
             yield f"{slot} would get the whole request; {cure}"
         elif value.origin == "assumed" and self._words and self._problem.filler.is_identifier(port):
             yield f'"{self._words}" does not say which one {self.skill} is to act on; {cure}'
+        elif self.is_call and self._may_be_swapped(port, value):
+            yield f"`{value.name}` may not be meant for {slot}; {cure}"
+        elif self.is_call and self._only_locates(port, value):
+            yield f'"{self._words}" may not be about `{value.literal or value.name}` itself; {cure}'
         elif source := self._blind_source(value):
             yield f"{slot} comes from all that {source.skill} lists, and nothing picks one out; {cure}"
         elif self._takes_every_result(port, value):
             yield f"{slot} would get every result of an earlier step; {cure}"
+
+    def _only_locates(self, port: Port, value: Value) -> bool:
+        """Whether what would be destroyed only tells where others are: "the rows in a.csv", "orders since order 7"."""
+        if self._catalogue.effect(self.skill) != "destructive" or self._clause.is_picked:
+            return False
+        if value.origin == "named" and sum(each.is_specific for each in self._node.wires.values()) == 1:
+            lead = words_of(self._words.partition(value.name)[0])
+            return any(word in self._rules.table("container_word") for word in lead)
+        if value.origin != "literal" or not self._problem.filler.is_identifier(port):
+            return False
+        nouns = stems(re.sub(r"(?i)\w+[ _]id\b", "", self._words))
+        slots = sum(each.kind == port.kind for each in self._node.wires)
+        return any(nouns.count(noun) > slots for noun in entity_of(port.kind.type))
+
+    def _may_be_swapped(self, port: Port, value: Value) -> bool:
+        """Whether a file or URL might as well go where another does. All but one need a cue for their own slot."""
+        alike = {
+            each: other
+            for each, other in self._node.wires.items()
+            if other.origin == "named" and each.kind == port.kind and other.name in self._words
+        }
+        uncued = [each for each, other in alike.items() if each not in self._cued(other, alike)]
+        return port in uncued and (len(uncued) > 1 or bool(self._cued(value, alike)))
+
+    def _cued(self, value: Value, ports: Iterable[Port]) -> list[Port]:
+        """The slots that the nearest telling word before a file names, as "to" names `destination`."""
+        lead = re.split(r"\S[./]\S+", self._words.partition(value.name)[0])[-1]
+        for word in words_of(lead)[::-1][:_MAX_CUE_WORDS]:
+            cues = {word, *(str(cue) for (cue,) in self._rules.table("slot_cue").get(word, ()))}
+            if named := [port for port in ports if not cues.isdisjoint(name_words(port.slot))]:
+                return named
+        return []
 
     def _blind_source(self, value: Value) -> Node | None:
         """The step, however far back, that lists things with nothing in the request to narrow them."""
@@ -154,6 +193,8 @@ class _StepAudit:
         left = [word for word in self._said if word not in accounted and not self._is_grammar(word)]
         plain = words_of(without(self._words, self._literals))
         left += [word for word in plain if word in self._rules.table("exception_word") and word not in left]
+        if self.is_change:
+            left += [word for word in plain if word in self._rules.table("scope_word") and word not in self._filled]
         return [word for word in left if not (self.is_change and word == verb_of(self._words))]
 
     def _rivals(self) -> list[str]:
