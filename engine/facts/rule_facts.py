@@ -12,7 +12,7 @@ from .text_facts import SETTING_ENDINGS
 
 _ASPECTS = {
     **dict.fromkeys(("setting", "setting_line", "setting_key", "setting_length"), "settings"),
-    **dict.fromkeys(("line", "heading", "code_block", "code_line", "link"), "text"),
+    **dict.fromkeys(("line", "heading", "code_block", "code_line", "link", "file_size"), "text"),
 }
 # These rest on a whole check, which this is a part of, or on a model.
 _NOT_AT_HAND = ("finding", "unread_file", "similarity")
@@ -26,6 +26,7 @@ def unread_files(program: Program, facts: Facts) -> SourcedRows:
 
     aspects = {program.bundled(name).id: aspect for name, aspect in _ASPECTS.items()}
     on_disk, file_fault = program.bundled("on_disk").id, program.bundled("file_fault").id
+    file_size = program.bundled("file_size").id
     for clause in _own_clauses(program):
         atoms = [(atom, around) for atom, around in atoms_of(clause.body) if atom.args]
         asked = {(atom.relation, atom.args[0]) for atom, _ in atoms}
@@ -38,7 +39,10 @@ def unread_files(program: Program, facts: Facts) -> SourcedRows:
             if not files and aspect == "settings":
                 files = [each for each in _computed(program, facts, clause, atom) if not fault(each, "text")]
             for file in files:
-                if (reason := fault(file, aspect)) and not (may_be_absent and reason == NO_SUCH_FILE):
+                reason = fault(file, aspect)
+                # A file that cannot be read has a size all the same.
+                is_spared = may_be_absent if reason == NO_SUCH_FILE else atom.relation == file_size
+                if reason and not is_spared:
                     yield (file, reason, place.file, float(place.line)), place
 
 

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import groupby, permutations, product
+from itertools import groupby, islice, permutations, product
 from zlib import crc32
 
 from .. import repository
@@ -129,6 +129,10 @@ class _Clones:
             for skill, other in ((first, second), (second, first)):
                 own = lines(skill.id)
                 lacking = sorted((own[text] for text in own.keys() - lines(other.id).keys()), reverse=True)
+                # The same commands in another order are another program.
+                theirs = iter(lines(other.id))
+                moved = (line for text, line in own.items() if line.kind == "code" and text not in theirs)
+                lacking = [*islice(moved, 1), *lacking]
                 for kind, line in {each.kind: each for each in lacking}.items():
                     yield (skill.id, other.id, kind, line.text), self._graph.location(skill, line.number)
 

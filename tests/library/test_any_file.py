@@ -141,3 +141,8 @@ def test_from_a_subfolder_the_configs_rules_read_files_by_the_paths_that_they_ha
     assert found() == [("unlisted", "new.txt")]
     (root / "allowed.txt").write_text("kits/a/ok.txt\nkits/a/new.txt\n")
     assert found() == []
+
+
+def test_only_an_absent_file_has_no_size(make_library):
+    [message] = unread(make_library, 'file_size("a.bin", N) and file_size("gone.bin", N)', {"a.bin": b"\0"})
+    assert "`gone.bin`" in message

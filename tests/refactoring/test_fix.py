@@ -120,3 +120,10 @@ def test_links_with_one_sure_target_are_mended_in_every_kind_of_file(cli, make_l
     cli("check", "--fix", "--write", "-L", root)
     assert all((root / path).read_text() == text.replace("%", "skills/a/Guide.md") for path, text in texts.items())
     assert (root / "latin.md").read_bytes() == "É [it](skills/a/guide.md)".encode("latin-1")
+
+
+def test_a_path_that_the_agent_is_to_write_is_not_turned_into_a_bundled_file(make_library, cli):
+    body = "---\nname: a\ndescription: A.\n---\nRead `reference/api.md`.\n\nWrite the output to `reference/api.md`.\n"
+    root = make_library({}, {"a/SKILL.md": body, "a/references/api.md": ""})
+    cli("check", "--fix", "--write", "-L", root)
+    assert (root / "a/SKILL.md").read_text() == body.replace("Read `reference/", "Read `references/")

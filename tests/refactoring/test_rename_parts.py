@@ -281,6 +281,9 @@ def test_a_name_that_another_part_answers_to_is_refused(make_library, kind):
         ("email", "| Field | Type |\n|---|---|\n| `email` | text |\n| `crm` | text |\n| `id` | number |"),
         ("dry-run", "The modes are `read-only`, `dry-run` and `no-cache`."),
         ("dry-run", "---\ntags:\n  - dry-run\n---"),
+        ("chat", "The route `/chat` takes webhooks."),
+        ("sign-in", "Endpoint: `/sign-in`"),
+        ("chat", "Get theirs with `npx skills add other/repo --skill chat`."),
     ],
 )
 def test_a_name_among_routes_fields_or_tags_stays(make_library, old, said):

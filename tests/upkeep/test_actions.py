@@ -207,6 +207,7 @@ def test_clones_below_the_resemblance_floor_are_not_looked_for(shelf):
         ("Run `kubectl --context staging apply`.", "Run `kubectl --context prod apply`."),
         ("Send it to the team.", "Send it to all customers."),
         ("```\nmake test\n```", "```\nmake release\n```"),
+        ("```\nmake backup\nmake clean\n```", "```\nmake clean\nmake backup\n```"),
     ],
 )
 @pytest.mark.parametrize("failures", [0, 4])
