@@ -38,6 +38,8 @@ Paths = PathLike | Iterable[PathLike]
 Texts = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
 # A `Plan`, its JSON as data, or a list of steps, each a skill's id or an object with "skill".
 AnyPlan: TypeAlias = "planning.Plan | Mapping[str, Any] | Sequence[Any]"
+# A choice for each question's id, or the values of a file of answers with their places.
+Answers = Mapping[str, str] | Sequence[tuple[str, object]]
 
 _MOST_QUESTIONS = 25
 
@@ -342,15 +344,17 @@ class Library:
         types: str | Iterable[str] = (),
         origin: str | None = None,
         edges: Iterable[str | Sequence[str]] = (),
+        files: Iterable[str] = (),
         write: bool = False,
     ) -> refactoring.Adoption:
-        """Declares in front matter the edges that prose or the log gives. Files change only with `write`.
+        """Declares what is logged or confirmed, in front matter and contracts. Files change only with `write`.
 
-        `origin` is "prose" or "log". `edges` are single ones, each as (source, type, target) or as those three words.
+        `origin` is "prose" or "log". `edges` are single ones, each as (source, type, target) or as those three words,
+        and `files` single paths, each as "skill path". What is named so need not be confirmed.
         """
         session = self.session
         with session.current():
-            choice = refactoring.Choice.of(session.graph, _names(*skills), types, origin, edges)
+            choice = refactoring.Choice.of(session.graph, _names(*skills), types, origin, edges, files)
             adoption = refactoring.plan_adoption(session, choice)
             if not (write and adoption.files):
                 return adoption
@@ -505,6 +509,30 @@ class Library:
         `skills` keeps only their requests. One passes where its skill is among the first `k` matches.
         """
         return operations.evaluate(self.session, _paths(files), _names(skills), k)
+
+    # Review
+
+    def review(self, *, all: bool = False) -> list[edits.Question]:
+        """The readings that are in doubt, those that matter most first. With `all`, every other one follows."""
+        return edits.questions(self.session, everything=all)
+
+    def save_answers(self, answers: Answers = ()) -> int:
+        """Writes answers, a choice for each question's id, into skilllog-answers.tsv, and with them the log's."""
+        with self.session.current():
+            saved = edits.write_answers(self.session, edits.checked_answers(self.session, answers))
+        self.reload()
+        return saved
+
+    def log_answers(self, answers: Answers, *, task: str | None = None) -> int:
+        """Puts answers in the log, where they count at once. No file of the user's is touched."""
+        with self.session.current():
+            checked = edits.checked_answers(self.session, answers)
+            edits.log_answers(self.session, checked, edits.Evidence(task=task, actor=self.actor))
+        return len(checked)
+
+    def model_answers(self, questions: Sequence[edits.Question], endpoint: llm.Endpoint) -> dict[str, str]:
+        """A language model's answers to questions. Nothing is saved."""
+        return edits.ask_model(llm.Client(endpoint), questions, self.session.options.progress)
 
     # Planning
 

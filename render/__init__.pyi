@@ -39,6 +39,7 @@ from .refactoring import (
     selection_lines as selection_lines,
     selection_summary as selection_summary,
 )
+from .review import evidence_lines as evidence_lines, question_lines as question_lines, question_title as question_title
 from .rules import (
     catalogue_lines as catalogue_lines,
     definition_lines as definition_lines,

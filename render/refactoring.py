@@ -26,7 +26,9 @@ def impact_lines(impact: Impact) -> Iterator[Text]:
     sections = {
         "Breaks": [(each.skill, f"depends on {each.via}{prose_mark(each.from_prose)}") for each in impact.broken],
         "Dangles": list(_dangling_by_file(impact)),
-        "Loses its only producer": [(each.skill, f"takes {each.type}") for each in impact.starved],
+        "Loses its only producer": [
+            (each.skill, f"takes {each.type}{prose_mark(each.from_prose)}") for each in impact.starved
+        ],
     }
     if not (any(sections.values()) or impact.named_by):
         yield line(f"Nothing breaks or dangles without {impact.skill}.")
@@ -140,9 +142,17 @@ def adoption_summary(adoption: Adoption) -> str:
     for each in adoption.adopted:
         said = f": {shorten(each.sentence, _SENTENCE_SHOWN, placeholder='...')}" if each.sentence else ""
         lines.append(f"{each}, from {each.place}{said}")
-    lines += (f"refused: {each}: {each.message}" for each in adoption.refused)
-    if adoption.skipped:
-        lines.append(f"skipped {plural(len(adoption.skipped), 'edge')}, which --format json lists with the reasons")
-    total = f"{plural(len(adoption.adopted), 'edge')} in {plural(len(adoption.files), 'file')}"
+    contracts = adoption.contracts
+    lines += map(str, contracts.adopted)
+    lines += (f"no longer counts, unless it is confirmed first: {each}" for each in contracts.displaced)
+    lines += (f"refused: {each}: {each.message}" for each in (*adoption.refused, *contracts.refused))
+    if unconfirmed := sum(each.reason == "unconfirmed" for each in adoption.skipped):
+        lines.append(
+            f"{plural(unconfirmed, 'edge')} only read from prose: confirm in `skilllog review --all`, or use --edge"
+        )
+    if skipped := len(adoption.skipped) - unconfirmed:
+        lines.append(f"skipped {plural(skipped, 'edge')}, which --format json lists with the reasons")
+    paths = f" and {plural(len(contracts.adopted), 'path')}" if contracts.adopted else ""
+    total = f"{plural(len(adoption.adopted), 'edge')}{paths} in {plural(len(adoption.files), 'file')}"
     verb = "declared" if adoption.written else "--write would declare"
-    return "\n".join(map(printable, [*lines, f"{verb} {total}" if adoption.adopted else "nothing to adopt"]))
+    return "\n".join(map(printable, [*lines, f"{verb} {total}" if adoption.files else "nothing to adopt"]))

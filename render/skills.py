@@ -17,6 +17,8 @@ from .wrapping import wrap_lines
 
 _MOST_ADDED = 20
 
+_CONFIRMED = "  confirmed"
+
 
 def details_lines(
     details: SkillDetails | PartDetails, *, body: bool = False, width: int | None = None
@@ -36,12 +38,15 @@ def skill_lines(skill: SkillDetails, *, body: bool = False) -> Iterator[Text]:
         if edges:
             yield from heading(title)
             yield from (edge_line(edge, "  ") for edge in edges)
-    if skill.prose_edges:
+    if skill.prose_edges or skill.file_uses:
         yield from heading("Read from prose")
         for edge in skill.prose_edges:
-            yield edge_line(edge, "  ")
+            yield edge_line(edge, "  ") + line((_CONFIRMED if edge.confirmed else "", "green"))
             if edge.sentence:
                 yield line((f"    {edge.sentence}", "dim"))
+        for each in skill.file_uses:
+            mark = _CONFIRMED if each.confirmed else ""
+            yield line((f"  {each.use} ", "cyan"), each.path, (f"  [{each.origin}]", "dim"), (mark, "green"))
     for title, names in (("Mentions", skill.mentions), ("Mentioned by", skill.mentioned_by)):
         if names:
             yield from heading(title)

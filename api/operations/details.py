@@ -9,6 +9,16 @@ from skilllog.engine import edits, graph as graphs, log as logs, repository, vie
 
 
 @dataclass(frozen=True)
+class FileUse:
+    """A path that a skill "reads" or "writes", by its text at `origin`."""
+
+    use: str
+    path: str
+    origin: str
+    confirmed: bool
+
+
+@dataclass(frozen=True)
 class SkillDetails:
     """All that is known of a skill. `overridden` are edges that the files declare and the log has removed.
 
@@ -34,6 +44,7 @@ class SkillDetails:
     named_by: list[views.Reference] = field(default_factory=list)
     namesakes: list[str] = field(default_factory=list)
     kind: str = "skill"
+    file_uses: list[FileUse] = field(default_factory=list)
 
 
 def skill_details(session: ws.Session, found: repository.Skill) -> SkillDetails:
@@ -59,4 +70,13 @@ def skill_details(session: ws.Session, found: repository.Skill) -> SkillDetails:
             prose_edges=edits.prose_edges(session, found.id),
             named_by=named_by,
             namesakes=graphs.namesakes(session.graph.layout, found),
+            file_uses=_file_uses(session, found.id),
         )
+
+
+def _file_uses(session: ws.Session, skill: str) -> list[FileUse]:
+    answered = {row[2] for row in session.rows("answered", "file", skill, None, None, None, None, None)}
+    return [
+        FileUse(str(use), str(path), f"{file}:{int(line)}", path in answered)
+        for _, use, path, file, line in sorted(session.rows("file_use", skill, None, None, None, None))
+    ]

@@ -48,13 +48,20 @@ def rename(
 
 def adopt(
     context: Context,
-    skills: Annotated[list[str] | None, Arg("SKILL", "Only the edges that start at these skills.")] = None,
+    skills: Annotated[list[str] | None, Arg("SKILL", "Only what these skills have.")] = None,
     types: Annotated[list[str] | None, Arg("--type TYPE", "Only edges of this type. May repeat.")] = None,
     origin: Annotated[str | None, Arg("--origin prose|log", "Only edges from here.")] = None,
-    edges: Annotated[list[str] | None, Arg("--edge 'A TYPE B'", "Only this edge. May repeat.")] = None,
+    edges: Annotated[
+        list[str] | None, Arg("--edge 'A TYPE B'", "Only this edge, confirmed or not. May repeat.")
+    ] = None,
+    files: Annotated[list[str] | None, Arg("--file 'SKILL PATH'", "Only this file, likewise. May repeat.")] = None,
     write: Write = False,
 ) -> Reply:
-    """Declare in front matter the edges that prose or the log gives."""
-    adoption = context.open().adopt(skills or (), types=types or (), origin=origin, edges=edges or (), write=write)
+    """Declare what is logged or confirmed: edges in front matter, and files in contracts."""
+    adoption = context.open().adopt(
+        skills or (), types=types or (), origin=origin, edges=edges or (), files=files or (), write=write
+    )
     lines, note = render.adoption_lines(adoption), render.adoption_summary(adoption)
-    return Reply(data=adoption, lines=lines, note=note, status=FAILED * bool(adoption.refused))
+    return Reply(
+        data=adoption, lines=lines, note=note, status=FAILED * bool(adoption.refused or adoption.contracts.refused)
+    )

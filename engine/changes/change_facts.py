@@ -16,7 +16,7 @@ from .version import ResolvedDocument
 CHANGE_INPUTS = (
     *("added_part", "removed_part", "renamed_part", "moved_part", "edited_part", "gained_edge", "dropped_edge"),
     *("old_edge", "old_part", "old_field", "catalogue_change", "lost", "lost_cue", "lost_sentence"),
-    *("changed_file", "old_line", "old_setting"),
+    *("changed_file", "old_line", "old_setting", "old_path"),
 )
 
 

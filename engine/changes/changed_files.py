@@ -12,7 +12,8 @@ from ..facts.inputs import Lines
 from ..facts.text_facts import Files, content_inputs
 from ..files.git import EXECUTABLE, LINK, Checkout, TreeEntry
 from ..graph import SkillGraph
-from ..repository import MAX_FILE_BYTES, SKIPPED_FOLDERS, FileTree, real_path
+from ..references import scan
+from ..repository import MAX_FILE_BYTES, SKIPPED_FOLDERS, FileTree, is_data_file, real_path, type_and_format
 from ..repository.files import decode
 from .commit_files import trees_of
 
@@ -38,6 +39,10 @@ class OldFiles(Files):
         with suppress(OSError):
             return decode(dict(checkout.blobs([entry.object]))[entry.object])
         return ""
+
+    def paths(self, file: str) -> Lines:
+        named = (each for each in scan(self.text(file)).paths if is_data_file(each.written))
+        return [((each.written, *type_and_format(each.written)), each.line) for each in named]
 
     def change(self, file: str) -> Lines:
         tree, path = self.locate(file)
@@ -81,6 +86,7 @@ def changed_file_inputs(graph: SkillGraph, commits: Mapping[Path, tuple[Checkout
     return {
         "changed_file": PerFile(_EitherSide(graph, old), "changed_file", old.change),
         "old_line": contents["line"],
+        "old_path": PerFile(old, "old_path", old.paths),
         "old_setting": contents["setting"],
     }
 

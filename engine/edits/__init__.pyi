@@ -35,3 +35,13 @@ from .other_logs import (
     is_exported_log as is_exported_log,
     read_other_log as read_other_log,
 )
+from .review import (
+    MEANINGS as MEANINGS,
+    Question as Question,
+    ask_model as ask_model,
+    checked_answers as checked_answers,
+    log_answers as log_answers,
+    questions as questions,
+    read_answers as read_answers,
+    write_answers as write_answers,
+)

@@ -29,6 +29,7 @@ class ProseEdge(ShownEdge):
     """An edge that is read from the source's own words, in the `sentence` at `origin`. Nothing is refused for one."""
 
     sentence: str
+    confirmed: bool = False
 
 
 def edges_of(session: Session, skill_id: str, other: str | None = None) -> tuple[list[ShownEdge], list[ShownEdge]]:
@@ -75,18 +76,19 @@ def prose_edges(session: Session, source: str | None = None, target: str | None 
 
     def question(answers: Answers) -> list[ProseEdge]:
         edges = (Edge(*map(str, row)) for row in answers.rows(bundled("prose_only_edge"), (source, None, target)))
-        said = answers.rows(bundled("sentence_type"), (source, None, target, None, None))
+        said = answers.rows(bundled("prose_sentence"), (source, None, target, None, None, None))
         first = {row[:3]: row[3:] for row in sorted(said, reverse=True)}
+        confirmed = set(answers.rows(bundled("confirmed_edge"), (source, None, target)))
         return [
-            placed(edge, first.get(edge))
+            placed(edge, first.get(edge), edge in confirmed)
             for edge in sorted(edges, key=_reading_order)
             if edge.source in graph.skills and edge.target in graph.skills
         ]
 
-    def placed(edge: Edge, place: Row | None) -> ProseEdge:
+    def placed(edge: Edge, place: Row | None, is_confirmed: bool) -> ProseEdge:
         if place is None:
             return ProseEdge(*edge, "a rule", "")
-        return ProseEdge(*edge, str(graph.location(graph.skills[edge.source], int(place[0]))), str(place[1]))
+        return ProseEdge(*edge, str(Location(str(place[0]), int(place[1]))), str(place[2]), is_confirmed)
 
     if source or target:
         return session.ask(question)

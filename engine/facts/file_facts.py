@@ -11,6 +11,7 @@ from .contract_facts import contract_inputs
 from .inputs import BulkInput, Input, Lines, PerSkill, SourcedRows
 from .part_facts import part_inputs
 from .portability_facts import portability_inputs
+from .reading_facts import reading_inputs
 from .reference_facts import reference_inputs
 from .similarity_facts import similarity_inputs
 from .text_facts import text_inputs
@@ -36,6 +37,7 @@ def file_inputs(graph: SkillGraph) -> dict[str, Input]:
         **bundle_inputs(graph),
         **portability_inputs(graph),
         **contract_inputs(graph),
+        **reading_inputs(graph),
         "skill": PerSkill(graph, lambda skill: [((), 1)]),
         "name": PerSkill(graph, lambda skill: [((skill.name,), _line_of(skill, "name"))]),
         "description": PerSkill(graph, _description),

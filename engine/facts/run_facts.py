@@ -7,6 +7,7 @@ from ..graph import SkillGraph
 from ..log import History
 from .inputs import SourcedRows
 from .log_facts import origin_of
+from .reading_facts import answer_rows
 
 _SECONDS_A_DAY = 86_400
 
@@ -57,5 +58,6 @@ RUN_INPUTS: dict[str, tuple[Callable[[History, SkillGraph], SourcedRows], str]] 
     "run_request": (_run_requests, "run"),
     "kept_version": (_kept_versions, "run"),
     "health_reading": (_readings, "log_entry"),
+    "answered": (answer_rows, "log_entry"),
     "amended": (_amendments, "skill"),
 }

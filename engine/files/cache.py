@@ -77,7 +77,7 @@ def code_version() -> str:
     for top in (top for name in _CODE for top in import_module(name).__path__):
         for folder, inner, names in os.walk(top):
             inner[:] = [name for name in inner if name != "__pycache__"]
-            files += [f"{folder}/{name}" for name in names if name.endswith((".py", ".skl"))]
+            files += [f"{folder}/{name}" for name in names if name.endswith((".py", ".skl", ".json"))]
     statuses = ((file, os.stat(file)) for file in sorted(files))  # noqa: PTH116 - pathlib would triple the cost
     return content_key(sys.version, repr([(file, each.st_size, each.st_mtime_ns) for file, each in statuses]))
 

@@ -54,6 +54,7 @@ class SkillGraph:
         self.resolver = MergeResolver(self.unmerged_resolver, amended) if amended.in_effect else self.unmerged_resolver
         self._layout: repository.Layout | None = None
         self._scanner: references.ReferenceScanner | None = None
+        self._reader: references.Reader | None = None
         self._igraph: Any = None
         self._vertex = {skill_id: number for number, skill_id in enumerate(self.skills)}
         self.declared: dict[Edge, int] = {}  # with the line that declares each
@@ -69,6 +70,12 @@ class SkillGraph:
         if self._scanner is None:
             self._scanner = references.ReferenceScanner(self.layout, self.resolver)
         return self._scanner
+
+    @property
+    def reader(self) -> "references.Reader":
+        if self._reader is None or self._reader.scanner is not self.scanner:
+            self._reader = references.Reader(self.scanner)
+        return self._reader
 
     @property
     def layout(self) -> "repository.Layout":

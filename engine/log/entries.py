@@ -52,6 +52,7 @@ _REQUIRED_KEYS: dict[str, tuple[str, ...]] = {
     "add_adapter": ("source", "source_path"),
     "draft": ("source",),
     "health": (),
+    "answer": (),
 }
 # Other details may be present, and are passed over. A key that may be None may be absent.
 _DETAILS: dict[str, dict[str, type | UnionType]] = {
@@ -69,11 +70,19 @@ _DETAILS: dict[str, dict[str, type | UnionType]] = {
     "add_adapter": {"description": str, "body": str, "contract": dict},
     "draft": {"contract": dict},
     "health": {"health": int | float, "skills": int},
+    "answer": {"answers": list},
 }
 
 
 def _is_inner_path(path: str) -> bool:
     return {"", ".", ".."}.isdisjoint(path.replace("\\", "/").split("/"))
+
+
+def _is_answer(value: object) -> bool:
+    match value:
+        case [str(), str(), str(), str(), str()]:
+            return True
+    return False
 
 
 def new_id() -> str:
@@ -144,6 +153,8 @@ class LogEntry:
             return f"rename {self.source} to {self.target}"
         if self.action == "rollback":
             return f"rollback of entry {self.undoes}"
+        if self.action == "answer":
+            return f"answers to {len(self.details['answers'])} of the questions of review"
         if self.action == "health":
             folder = self.details.get("folder")
             return f"health {self.details['health']:.3f}" + (f" of {folder}" if folder else "")
@@ -193,6 +204,8 @@ class LogEntry:
                 raise ValueError(f"its {name} is missing or of the wrong kind")
         if entry.action == "add_validator" and not all(isinstance(each, str) for each in entry.details["validators"]):
             raise ValueError("a validator is not text")
+        if entry.action == "answer" and not all(map(_is_answer, entry.details["answers"])):
+            raise ValueError("an answer is not five texts")
         if entry.action == "add_adapter" and not _is_inner_path(entry.source_path or ""):
             raise ValueError("its path leaves the library")
         if entry.action != "rollback" and entry.undoes is not None:

@@ -1,9 +1,9 @@
 """Turns the edges that prose or the log gives into declarations in front matter."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from skilllog.dsl import BadInput
+from skilllog.dsl import BadInput, Location
 
 from ..edits import breaches_if_declared, edge_type
 from ..facts import origin_of
@@ -11,6 +11,7 @@ from ..files import YamlEditError, is_inside, read_file
 from ..graph import SkillGraph
 from ..repository import EDGE_TYPES, Edge, Skill, qualified_name
 from ..workspace import Session
+from .adopting_files import FileAdoption, plan_file_adoption
 from .edits import FileChange, changed_file
 from .front_matter import is_marked_generated, with_edges
 
@@ -53,6 +54,7 @@ class Adoption:
     refused: tuple[AdoptedEdge, ...]
     skipped: tuple[AdoptedEdge, ...]
     written: bool = False
+    contracts: FileAdoption = field(default_factory=FileAdoption)
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class Choice:
     types: frozenset[str]
     origins: Sequence[str]
     edges: tuple[Edge, ...]
+    paths: tuple[tuple[str, str], ...]
 
     @classmethod
     def of(
@@ -72,6 +75,7 @@ class Choice:
         types: str | Iterable[str],
         origin: str | None,
         edges: Iterable[str | Sequence[str]],
+        paths: Iterable[str] = (),
     ) -> "Choice":
         def find(written: str) -> str:
             return _original_of(graph, graph.find(written).id)
@@ -85,7 +89,11 @@ class Choice:
                 raise BadInput(f"`{' '.join(words)}` is no edge: write a skill, a type and a skill")
             single.append(Edge(find(words[0]), edge_type(words[1]), find(words[2])))
         kinds = frozenset(map(edge_type, [types] if isinstance(types, str) else types))
-        return cls(frozenset(map(find, skills)), kinds, (origin,) if origin else _ORIGINS, tuple(single))
+        named = [each.strip().partition(" ") for each in ([paths] if isinstance(paths, str) else paths)]
+        if alone := next((skill for skill, _, path in named if not path), None):
+            raise BadInput(f"`{alone}` names no file: write a skill and a path")
+        files = tuple((find(skill), path.strip()) for skill, _, path in named)
+        return cls(frozenset(map(find, skills)), kinds, (origin,) if origin else _ORIGINS, tuple(single), files)
 
 
 def _original_of(graph: SkillGraph, skill_id: str) -> str:
@@ -133,7 +141,7 @@ def _logged(session: Session, choice: Choice) -> Iterator[AdoptedEdge]:
 
 def _from_prose(session: Session, choice: Choice) -> Iterator[AdoptedEdge]:
     graph, evaluator, bundled = session.graph, session.evaluator, session.program.bundled
-    said = {row[:3]: row[3:] for row in sorted(evaluator.rows(bundled("sentence_type")), reverse=True)}
+    said = {row[:3]: row[3:] for row in sorted(evaluator.rows(bundled("prose_sentence")), reverse=True)}
     # A copy's words are its original's, and a fixture's are no one's.
     checked = {row[0] for row in evaluator.rows(bundled("checked_skill"))}
     checked |= {*choice.skills, *(edge.source for edge in choice.edges)}
@@ -142,13 +150,18 @@ def _from_prose(session: Session, choice: Choice) -> Iterator[AdoptedEdge]:
     for edge in sorted(usable, key=lambda edge: (EDGE_TYPES.index(edge.type), edge)):
         target = _original_of(graph, edge.target)
         if edge.source in checked and target != edge.source:
-            line, sentence = said.get(edge, (0, ""))
-            place = str(graph.location(graph.skills[edge.source], int(line))) if line else "a rule"
+            file, line, sentence = said.get(edge, ("", 0, ""))
+            place = str(Location(str(file), int(line))) if line else "a rule"
             yield AdoptedEdge(edge.source, edge.type, target, "prose", place, str(sentence))
 
 
 def plan_adoption(session: Session, choice: Choice) -> Adoption:
-    return _Planner(session, choice).plan()
+    """Whatever is named singly is all that is adopted."""
+    adoption = Adoption((), (), (), ()) if choice.paths and not choice.edges else _Planner(session, choice).plan()
+    if not choice.paths and (choice.edges or choice.types or "prose" not in choice.origins):
+        return adoption
+    contracts = plan_file_adoption(session, choice.skills, choice.paths)
+    return replace(adoption, files=(*adoption.files, *contracts.changes), contracts=replace(contracts, changes=()))
 
 
 class _Planner:
@@ -158,6 +171,7 @@ class _Planner:
         self._refused: list[AdoptedEdge] = []
         self._skipped: list[AdoptedEdge] = []
         self._before: dict[str, bytes] = {}
+        self._confirmed = set(session.evaluator.rows(session.program.bundled("confirmed_edge")))
         self._distrusted = set(session.evaluator.rows(session.program.bundled("distrusted")))
 
     def plan(self) -> Adoption:
@@ -190,6 +204,9 @@ class _Planner:
             noted.append(replace(each, reason="removed", message=f"it was removed by {origin_of(last.entry)}"))
         elif not self._choice.edges and not self._distrusted.isdisjoint(self._graph.spellings(each.edge)):
             self._skipped.append(replace(each, reason="distrusted", message="a rule distrusts it"))
+        elif each.origin == "prose" and each.edge not in self._confirmed and not self._choice.edges:
+            message = "it is only read from the text: confirm it in `skilllog review`, or name it with --edge"
+            self._skipped.append(replace(each, reason="unconfirmed", message=message))
         elif each.origin == "prose" and each.type == "similar_to" and not (self._choice.edges or self._choice.types):
             message = "it would say to pick only one of the two, and the words may speak of another job"
             self._skipped.append(replace(each, reason="unsure", message=message))

@@ -1,5 +1,6 @@
 """Changes to files that touch no other byte: planned in memory, shown as a diff, and written whole."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -30,7 +31,7 @@ class FileChange:
     root: Path
     path: str
     diff: str
-    _before: bytes = field(repr=False)
+    _before: bytes | None = field(repr=False)
     _after: bytes = field(repr=False)
 
     @property
@@ -38,7 +39,8 @@ class FileChange:
         return self._after
 
     def require_unchanged(self) -> None:
-        if read_file(self.root / self.path) != self._before:
+        file = self.root / self.path
+        if (read_file(file) if os.path.lexists(file) else None) != self._before:
             raise changed_meanwhile(self.path)
 
 
@@ -119,9 +121,10 @@ def edited(data: bytes, edits: Iterable[Edit], path: str) -> bytes:
     return (mark + "".join(lines)).encode("utf-8", "surrogateescape")
 
 
-def changed_file(root: Path, path: str, before: bytes, after: bytes) -> FileChange:
-    old, new = (_LINE.findall(data.decode("utf-8", "surrogateescape")) for data in (before, after))
-    lines = unified_diff(old, new, f"a/{path}", f"b/{path}", n=1)
+def changed_file(root: Path, path: str, before: bytes | None, after: bytes) -> FileChange:
+    """The change from one content to another. A new file has no `before`."""
+    old, new = (_LINE.findall(data.decode("utf-8", "surrogateescape")) for data in (before or b"", after))
+    lines = unified_diff(old, new, "/dev/null" if before is None else f"a/{path}", f"b/{path}", n=1)
     diff = "".join(each if each.endswith("\n") else f"{each}\n\\ No newline at end of file\n" for each in lines)
     return FileChange(root, path, diff, before, after)
 

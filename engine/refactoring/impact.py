@@ -36,6 +36,7 @@ class Dangling:
 class Starved:
     skill: str
     type: str
+    from_prose: bool = False
 
 
 @dataclass(frozen=True)
@@ -91,11 +92,12 @@ def _impact_on_skills(session: Session, skill: Skill) -> Impact:
     naming = sorted(session.rows("dangles_without", skill.id, None, None))
     dangling = [each for _, source, how in naming for each in _placed(session, str(source), str(how), skill.id)]
     starved = sorted(session.rows("starves_without", skill.id, None, None))
+    read = {row[1] for row in session.rows("read_handoff", skill.id, None, None)} if starved else set()
     return Impact(
         skill.id,
         tuple(broken),
         tuple(dangling),
-        tuple(Starved(str(consumer), str(type_)) for _, consumer, type_ in starved),
+        tuple(Starved(str(consumer), str(type_), consumer in read) for _, consumer, type_ in starved),
     )
 
 

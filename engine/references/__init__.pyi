@@ -1,3 +1,12 @@
+from .answers import (
+    ANSWERS_FILE as ANSWERS_FILE,
+    Answer as Answer,
+    answer_fault as answer_fault,
+    answer_to as answer_to,
+    answers_text as answers_text,
+    holding as holding,
+    parse_answers as parse_answers,
+)
 from .any_text import (
     WrittenPath as WrittenPath,
     implied_endings as implied_endings,
@@ -6,7 +15,12 @@ from .any_text import (
 )
 from .evidence import Evidence as Evidence, Miss as Miss
 from .habits import prefix_habits as prefix_habits
-from .path_patterns import fit_of as fit_of, fitting as fitting, type_and_format as type_and_format
+from .reader import (
+    ANSWERS as ANSWERS,
+    Reader as Reader,
+    paths_beside_skills as paths_beside_skills,
+    weightiest_words as weightiest_words,
+)
 from .resolver import (
     Resolver as Resolver,
     as_meant as as_meant,
@@ -17,4 +31,5 @@ from .resolver import (
 )
 from .scanner import DocumentFacts as DocumentFacts, ReferenceScanner as ReferenceScanner
 from .scanning import CodeBlock as CodeBlock, Heading as Heading, Mention as Mention, Scan as Scan, scan as scan
-from .wording import wording_of as wording_of
+from .subjects import Place as Place, Subject as Subject
+from .wording import sentence_of as sentence_of, wording_of as wording_of

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import lru_cache
 
 from .markdown import Walk
@@ -23,6 +24,7 @@ _EXTENSION = (
     r"|gif|pdf|docx|xlsx|pptx|ipynb|py|[cm]?[jt]s|[jt]sx|sh|ps1|rb|go|rs|java|kt|swift|cs|cpp|php|r|tf|tex|bib|tmpl|zip"
 )
 _FILE_NAME = re.compile(rf"[^.]\.(?:{_EXTENSION})$", re.IGNORECASE)
+_FILE_ENDING = re.compile(rf"\.(?:{_EXTENSION})(?![\w(]|\.\w)")
 _PLACEHOLDER = r"\$?\{\{?[^{}\n`]{1,60}\}\}?|<[\w .|-]{1,60}>|\[[\w .|-]{1,60}\]|\$\w++"
 _TOKEN = r"(?:{0}++|[-./~@%+:\\]|{1}|\*++(?=[/.-])|(?<=[/.-])\*++{2}|(?<=[\w}}])\"(?=/))++"
 _IN_CODE = re.compile(_TOKEN.format(r"\w", _PLACEHOLDER, ""))
@@ -85,6 +87,18 @@ def find_hits(text: str, walk: Walk) -> list[Hit]:
 def kind_named(text: str, offset: int) -> str | None:
     """The kind of part, "skill" or "agent", whose word follows a name that ends at this offset."""
     return found.lastgroup if (found := _KIND_AFTER.match(text, offset)) else None
+
+
+def paths_in_block(text: str, start: int, end: int) -> Iterator[Hit]:
+    """Every path in a code block of any language, with a folder or without."""
+    position = start
+    for ending in _FILE_ENDING.finditer(text, start, end):
+        if ending.start() >= position:
+            first = max(text.rfind(" ", position, ending.start()), text.rfind("\n", position, ending.start())) + 1
+            first, position = max(first, position, ending.start() - _LONGEST_TOKEN // 2), ending.end()
+            for offset, written, form in _in_code(text[first:position]):
+                if form == "path":
+                    yield first + offset, written, form, "block", first + offset, first + offset + len(written)
 
 
 class _Finder:

@@ -19,6 +19,13 @@ from .scanning import Mention, Scan, is_local, scan_data
 
 # A dated note tells of its own day, and a hidden folder that is no client's holds a tool's state.
 _NO_GUIDE = re.compile(r"\b20\d\d-?\d\d-?\d\d|(?:^|/)(?:\.(?!claude/|github/|\./)[^/]++|generated|dist|vendor)/")
+_COMPOUND = re.compile(r"[a-z0-9]++(?:-[a-z0-9]++)++")
+_QUALIFIED = re.compile(rf"[@/:]({_COMPOUND.pattern})(?![\w/]|\.\w)")
+_LONGEST_QUALIFIER = 200
+# Keys whose values label a part, and name no other.
+_LABELS = re.compile(
+    r"name|description|tag|keyword|categor|topic|domain|group|type|trigger|tool|url|home|source|repo|hint|hook", re.I
+)
 _FRONT_MATTER = re.compile(r"---\r?\n.*?\n---[ \t\r]*+\n", re.DOTALL)
 
 
@@ -89,16 +96,39 @@ class ReferenceScanner:
         line = next((field.line for field in document.fields if field.key == "description"), 1)
         return [Scan(text, self._data[text], line, "description"), body] if text else [body]
 
-    def skills_named(self, skill: Skill) -> list[Mention]:
-        """What `of` gives as `skills`, for which no other file is read."""
-        if skill.id in self.resolved:
-            return self.resolved[skill.id].skills
-        if skill.id not in self._skills:
-            document = self.layout.document_of(skill)
-            hits = ((scan, hit) for scan in self.scans(skill) for hit in scan.hits)
+    def skills_named(self, source: Skill | Document) -> list[Mention]:
+        """What `of` gives as `skills`, and the names that are skills' in no known form. No other file is read."""
+        if source.id not in self._skills:
+            document = self.layout.document_of(source) if isinstance(source, Skill) else source
+            hits = ((scan, hit) for scan in self.scans(source) for hit in scan.hits)
             mentions = [Mention(scan, hit) for scan, hit in hits if self._may_name_skill(hit[1], hit[2])]
-            self._skills[skill.id] = _other_skills(self._with_skills(document, mentions), document)
-        return self._skills[skill.id]
+            marked = self._with_skills(document, mentions)
+            taken = {(skill, each.line) for each, skill in marked}
+            others = [(each, skill) for each, skill in self._whole_names(document) if (skill, each.line) not in taken]
+            self._skills[source.id] = _other_skills([*marked, *others], document)
+        return self._skills[source.id]
+
+    def _whole_names(self, document: Document) -> Iterator[tuple[Mention, str]]:
+        """A skill's hyphenated name after any qualifier, as in `owner/repo@a-b`, or under a key of the house's own."""
+        known, found = self.resolver.known_words, list[Mention]()
+        for text in self.scans(document):
+            names = known.intersection(_QUALIFIED.findall(text.text))
+            for each in text.find(names):
+                token = text.text[max(each.start - _LONGEST_QUALIFIER, 0) : each.start].rpartition(" ")[2]
+                if _QUALIFIED.match(text.text, each.start - 1) and "://" not in token:
+                    found += [each] if each.layout not in ("block", "comment") else []
+        declared = {edge.line for edge in self.resolver.skill(document.id).edges} if document.kind == "skill" else ()
+        for key, value, line in document.fields:
+            if (
+                (names := known.intersection(_COMPOUND.findall(value)))
+                and line not in declared
+                and not _LABELS.search(key)
+            ):
+                said = f"{key.rpartition('.')[2].replace('_', ' ')}: {value}"
+                found += Scan(said, scan_data(said), line, "description").find(names)
+        for each in found:
+            if len(targets := self.resolver.resolve(each.written, document)) == 1:
+                yield each, targets[0]
 
     def of(self, source: Skill | Document) -> DocumentFacts:
         if source.id not in self.resolved:

@@ -13,7 +13,7 @@ from functools import cached_property, lru_cache
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from .forms import Hit, find_hits
+from .forms import Hit, find_hits, paths_in_block
 from .markdown import Passage, Walk
 
 # How much of a sentence is kept on each side of a mention.
@@ -231,6 +231,13 @@ class Scan:
     @property
     def links(self) -> list[Mention]:
         return [Mention(self, hit) for hit in self.hits if hit[2] == "link"]
+
+    @property
+    def paths(self) -> list[Mention]:
+        """Its paths and local links. In code blocks, also the bare names of files, which no check asks for."""
+        hits = {hit[0]: hit for _, start, end in self.opened.blocks for hit in paths_in_block(self.text, start, end)}
+        hits |= {hit[0]: hit for hit in self.hits if hit[2] == "path" or (hit[2] == "link" and is_local(hit[1]))}
+        return [Mention(self, hits[start]) for start in sorted(hits)]
 
     @property
     def blocks(self) -> list[CodeBlock]:

@@ -15,7 +15,8 @@ _JOINT = r"(?:,? (?:and|or|&|\+|/) |, )(?:the )?"
 _LISTED_BEFORE = re.compile(rf"(?<![\w-])(?:{_NAME}(?: skill)?{_JOINT})++$")
 _LISTED_AFTER = re.compile(rf"(?:(?: skill)?{_JOINT}{_NAME})*+(?: (?:sub-?)?skills?\b)?", re.IGNORECASE)
 _ARTICLE = re.compile(r"\b(?:the )?(?:(?:sub-?)?skill )?$|\bthe \"$")
-_LINK = re.compile(r"!?\[([^\[\]]*+)\]\([^()]*+\)|\*++")
+# A star in code or in a path is a wildcard, and no emphasis.
+_LINK = re.compile(r"!?\[([^\[\]]*+)\]\([^()]*+\)|(`[^`]*+`|[/-]\*++(?=[./]))|\*++")
 _MARKUP = re.compile(r"`|^[^\w<(]++")
 _SENTENCES = re.compile(r".*[.!?]\s", re.DOTALL)
 
@@ -33,20 +34,25 @@ class Wording(NamedTuple):
     title: str
 
 
-def wording_of(mention: Mention) -> Wording:
+def sentence_of(mention: Mention) -> str:
+    """A mention's sentence as it is quoted."""
     before, marked, after = map(_shown, (mention.before, mention.marked, mention.after))
-    sentence = excerpt(before + marked + after, len(before) - _REACH, len(before) + len(marked) + _REACH)
+    return excerpt(before + marked + after, len(before) - _REACH, len(before) + len(marked) + _REACH)
+
+
+def wording_of(mention: Mention) -> Wording:
+    before, after = _shown(mention.before), _shown(mention.after)
     before = _ARTICLE.sub("", _LISTED_BEFORE.sub("", before[-_REACH:]).lower(), 1)
     after = _LISTED_AFTER.sub("", after[:_REACH], 1)
     words = _plain(before + (f"skill({_MARK})" if mention.form == "call" else _MARK) + after)
     lead = _shown(mention.lead)
     titles = mention.heading, lead if lead.endswith(":") or mention.layout == "block" else "", mention.column_title
     title = " > ".join(_plain(_SENTENCES.sub("", _shown(each)[-_REACH:], 1)) for each in titles if each)
-    return Wording(sentence, words, mention.layout, title)
+    return Wording(sentence_of(mention), words, mention.layout, title)
 
 
 def _shown(markdown: str) -> str:
-    return _LINK.sub(lambda found: found[1] or "", markdown)
+    return _LINK.sub(lambda found: found[1] or found[2] or "", markdown)
 
 
 def _plain(text: str) -> str:

@@ -27,6 +27,13 @@ from .model import (
     Slot as Slot,
     SlotDetail as SlotDetail,
 )
+from .path_patterns import (
+    DATA_EXTENSION as DATA_EXTENSION,
+    fit_of as fit_of,
+    fitting as fitting,
+    is_data_file as is_data_file,
+    type_and_format as type_and_format,
+)
 from .paths import below as below, folder_of as folder_of, join as join, lineage as lineage, real_path as real_path
 from .quotes import find_shared_quotes as find_shared_quotes
 from .readers.json_file import JsonFile as JsonFile

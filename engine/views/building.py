@@ -25,8 +25,8 @@ def map_of(session: Session) -> LibraryMap:
     return replace(graph, top=grouped(name, graph.nodes, graph.linked_pairs))
 
 
-def graph_of(session: Session) -> LibraryMap:
-    """Every part, and every link between two: stated, read from prose, or a mention."""
+def graph_of(session: Session, *, with_handoffs: bool = False) -> LibraryMap:
+    """Every part, and every link between two: stated, read from prose, or a mention. Handoffs take longer to read."""
     nodes = {node.id: node for node in _nodes(session)}
     mentions = list(_mentions(session, nodes))  # first, since its scan serves the prose too
     typed = stated_edges(session)
@@ -38,6 +38,7 @@ def graph_of(session: Session) -> LibraryMap:
     typed += [
         MapEdge(e.source, e.type, e.target, e.origin, EdgeBasis.FROM_PROSE, e.sentence) for e in prose_edges(session)
     ]
+    typed += handoff_edges(session) if with_handoffs else ()
     said = {(edge.source, edge.target): edge.sentence for edge in mentions}
     typed = [replace(e, sentence=e.sentence or said.get((e.source, e.target), "")) for e in typed]
     # The line that declares an edge is no mention as well.
@@ -46,6 +47,17 @@ def graph_of(session: Session) -> LibraryMap:
     mentions = [edge for edge in mentions if (edge.source, edge.target) not in stated]
     links = [edge for edge in (*typed, *mentions) if edge.source in nodes and edge.target in nodes]
     return LibraryMap(nodes, links, session.rules.symmetric_types)
+
+
+def handoff_edges(session: Session) -> list[MapEdge]:
+    """An edge from each skill to one whose file it takes, where that is read from their texts."""
+    paths = defaultdict(list)
+    for producer, consumer, path in sorted(session.rows("read_handoff", None, None, None)):
+        paths[str(consumer), str(producer)].append(str(path))
+    return [
+        MapEdge(a, "takes_from", b, session.graph.skills[a].file, EdgeBasis.FROM_PROSE, ", ".join(handed))
+        for (a, b), handed in paths.items()
+    ]
 
 
 def stated_edges(session: Session) -> list[MapEdge]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from skilllog.dsl import Location, Pattern, Program, Relation, Row
 
 from ..datalog import RowSet
-from ..facts import BulkInput, Input, Inputs, Origin, ParamInput, PerFile, unread_files
+from ..facts import BulkInput, Input, Inputs, Origin, ParamInput, PerFile, PerPart, unread_files
 from .rule_files import RuleFiles, TableFile
 
 _NOTHING = BulkInput(tuple)
@@ -25,10 +25,11 @@ class ProgramFacts:
         return self.input(relation).rows()
 
     def is_keyed(self, relation: Relation) -> bool:
-        return isinstance(self.input(relation), PerFile)
+        return isinstance(self.input(relation), PerFile | PerPart)
 
     def keys(self, relation: Relation) -> Collection[str]:
-        return found.files() if isinstance(found := self.input(relation), PerFile) else ()
+        found = self.input(relation)
+        return found.files() if isinstance(found, PerFile) else found.parts() if isinstance(found, PerPart) else ()
 
     def matching(self, relation: Relation, pattern: Pattern) -> Collection[Row]:
         return self.input(relation).matching(pattern)

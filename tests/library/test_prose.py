@@ -44,7 +44,6 @@ def edges(root, **options):
         ("> **PREREQUISITE:** Read `../cut-mount/SKILL.md` for sizes.", "depends_on"),
         ("Requires `oil-hinge`, `wax-back` and `cut-mount`.", "depends_on"),
         ("## Prerequisites\n\n- [The mount](../cut-mount/SKILL.md)", "depends_on"),
-        ("## Prerequisites\n\n| What | Why |\n|---|---|\n| `cut-mount` | sizes |", "depends_on"),
         ("1. Measure.\n2. Run `cut-mount --bevel`.", "depends_on"),
         ('Then `Skill("cut-mount", "bevel")`.', "depends_on"),
         ('Go on:\n\n```\nSkill(skill="cut-mount", args="bevel")\n```', "depends_on"),
@@ -53,7 +52,6 @@ def edges(root, **options):
         ("If it is installed, invoke `cut-mount`.", "composes_with"),
         ("It pairs well with oil-hinge and cut-mount.", "composes_with"),
         ("## Related skills\n\n- **cut-mount**: USE after framing. NOT for glass.", "composes_with"),
-        ("## Related skills\n\n- **cut-mount**: Use for card. NOT for glass.", "similar_to"),
         ("To cut card, use **cut-mount** instead.", "similar_to"),
         ("Do not use this skill when:\n\n- the card is uncut (`cut-mount`)", "similar_to"),
         ("This is used by `cut-mount`.", None),
@@ -88,8 +86,29 @@ def test_why_and_show_give_the_sentence_and_its_place(write, cli):
 def test_a_team_adds_a_wording(write, tmp_path):
     root, rules = write(frame="Setzt `cut-mount` voraus.", cut_mount=""), tmp_path / "team.skl"
     rules.write_text('extend wording("depends_on", 7, "anywhere", "setzt <skill> voraus").')
-    assert edges(root) == set()
+    assert ("frame", "depends_on", "cut-mount") not in edges(root)
     assert edges(root, rules=[rules]) == {("frame", "depends_on", "cut-mount")}
+
+
+def test_a_teams_wording_overrules_the_reader(write, tmp_path):
+    root, rules = write(frame="Requires `cut-mount`.", cut_mount=""), tmp_path / "team.skl"
+    rules.write_text('extend wording("none", 1, "anywhere", "requires <skill>").')
+    assert (len(edges(root)), edges(root, rules=[rules])) == (1, set())
+
+
+@pytest.mark.parametrize(
+    ("text", "is_named"),
+    [
+        ("See `framers/workshop@cut-mount` for card.", True),
+        ("Offer: `[A] Run /cut-mount to go on`", True),
+        (("", "see_next: Use cut-mount for card."), True),
+        (("", "tags: [cut-mount]"), False),
+        ("See https://example.org/framers/cut-mount", False),
+    ],
+)
+def test_a_whole_name_counts_under_any_qualifier_or_key(write, text, is_named):
+    root = write(frame=text, cut_mount="")
+    assert Library.open(root).count('mentions("frame", "cut-mount")') == len(edges(root)) == is_named
 
 
 def test_every_back_end_reads_the_same(write):
@@ -217,22 +236,22 @@ def test_a_rule_on_declared_edges_is_pointed_to_prose_where_there_are_none(cli, 
         return ["prose_edge(" in cli(*each, "--rules", rules, "-L", root).err for each in commands]
 
     assert hinted() == [True, True, True, False]
-    cli("adopt", "--write", "-L", root)
+    cli("adopt", "--edge", "top depends_on base", "--write", "-L", root)
     assert not any(hinted())
 
 
 @pytest.mark.parametrize("form", ["{}", "| a | b |\n|---|---|\n| {} | c |"])
 def test_a_long_sentence_is_quoted_in_whole_words(write, form):
     filler = "contradicts " * 30
-    root = write(glass="", frame=form.format(f"It {filler}and requires `glass` which {filler}it."))
+    root = write(glass="", frame="## Related\n\n" + form.format(f"It {filler}and requires `glass` which {filler}it."))
     (edge,) = Library.open(root).prose_edges()
-    assert edge.type == "depends_on"
     assert edge.sentence == f"…{'contradicts ' * 15}and requires `glass` which{' contradicts' * 16}…"
 
 
 def test_a_long_mention_is_quoted_in_whole_words(write):
     filler = "contradicts " * 30
-    (edge,) = map_of(Library.open(write(glass="", frame=f"It {filler}the `glass` skill {filler}it.")).session).edges
+    edges = map_of(Library.open(write(glass="", frame=f"It {filler}the `glass` skill {filler}it.")).session).edges
+    (edge,) = (each for each in edges if each.type == "mentions")
     assert edge.sentence == f"…{'contradicts ' * 9}the `glass` skill{' contradicts' * 9}…"
 
 

@@ -9,6 +9,18 @@ def skill(name, body="", keys=""):
     return f"---\nname: {name}\ndescription: Does {name}.\n{keys}---\n{body}"
 
 
+def confirmed(root):
+    """The root, once its owner has confirmed every edge as it is read."""
+    with Library.open(root) as library:
+        library.save_answers({each.id: each.reading for each in library.review(all=True) if each.kind == "edge"})
+    return root
+
+
+@pytest.fixture
+def make_library(make_library):
+    return lambda *skills, **files: confirmed(make_library(*skills, **files))
+
+
 @pytest.fixture
 def root(make_library):
     bodies = {"sail": NEEDS.format("rig") + "For a lake, use the `row` skill instead.\n", "rig": "", "row": ""}
@@ -34,6 +46,14 @@ def test_it_is_a_diff_until_written_and_then_there_is_no_more_to_do(cli, root, s
     assert declared(root) == {"sail depends_on rig", "row composes_with rig"}
     assert cli("adopt", "-L", root, "--write").err.endswith("nothing to adopt\n")
     assert cli("adopt", "-L", root, "--edge", "sail depends_on rig").status == 0
+
+
+def test_an_unconfirmed_edge_is_written_only_when_it_is_named(cli, root):
+    (root / "skilllog-answers.tsv").unlink()
+    assert "2 edges only read from prose" in cli("adopt", "--origin", "prose", "-L", root, "--write").err
+    assert not declared(root)
+    cli("adopt", "--edge", "sail depends_on rig", "-L", root, "--write")
+    assert declared(root) == {"sail depends_on rig"}
 
 
 @pytest.mark.parametrize(

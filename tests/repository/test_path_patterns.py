@@ -1,6 +1,6 @@
 import pytest
 
-from skilllog.engine.references import fit_of, fitting, type_and_format
+from skilllog.engine.repository import fit_of, fitting, type_and_format
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from skilllog.dsl import BadInput
 
-from ...references import fit_of, type_and_format
-from ...repository import ANY_FORMAT
+from ...repository import ANY_FORMAT, fit_of, type_and_format
 from ..terms import Kind, name_words
 from .parsing import extension_of, owned_nouns
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from ..markdown.yaml_tree import Items, Node, Pair, Pairs, Text, is_null
 from ..model import ANY_FORMAT, Slot, SlotDetail
+from ..path_patterns import is_data_file, type_and_format
 
 Side = Literal["inputs", "outputs"]
 
@@ -57,6 +58,8 @@ def read_slots(node: Node, side: Side) -> tuple[tuple[Slot, ...], list[SlotDetai
 
 def _typed(pair: Pair, node: Node) -> Slot:
     written = text_in(node, "a mapping of slots to `type` or `type/format`")
+    if is_data_file(written) and "," not in written and (path := type_and_format(written))[0]:
+        return Slot(pair.key, *path, pair.line)
     type_name, slash, format_name = (part.strip() for part in written.lower().partition("/"))
     if not type_name or (slash and not format_name) or "," in written:
         raise ShapeError(f"has `{written}` for `{pair.key}`, which is not one `type` or `type/format`", pair.line)

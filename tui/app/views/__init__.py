@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from .view import View
 
 # A view's key is its position. `Plan` is the class `PlanView` in plan.py, which is imported when it is first shown.
-VIEWS = ("Map", "Skills", "Query", "Findings", "Rules", "Log", "Health", "Plan", "Parts")
+VIEWS = ("Map", "Skills", "Query", "Findings", "Rules", "Log", "Health", "Plan", "Parts", "Review")
 
 
 def view_class(title: str) -> "type[View]":

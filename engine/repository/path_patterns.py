@@ -6,12 +6,20 @@ from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+# Skills hand each other documents and data. Source code is what they work on.
+DATA_EXTENSION = "md|txt|tex|bib|jsonl?|ya?ml|toml|xml|[ct]sv|sql|log|html|svg|png|pdf|docx|xlsx|pptx"
+
+_DATA_FILE = re.compile(rf"[^/.]\.(?:{DATA_EXTENSION})\Z", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"\$?\{+[^{}]*\}+|<[^<>]*>|\[[^\[\]]*\]|\$\w+|YYYY(?:-?MM)?(?:-?DD)?|\b(?:N{2,}|X{2,}|N)\b")
 _WILD_RUN = re.compile(r"\*(?:[-_]\*)+|(?<=[^/*])\*{2,}|\*{2,}(?=[^/*])|\*{3,}")
 # A path that starts at a variable may start anywhere.
 _UNKNOWN_START = re.compile(r"^(?:[@/]|\.{1,3}/|\*+/)+")
 _WORD = re.compile(r"[^\W\d_]{3,}")
-_MOST_REMEMBERED = 2**14
+_MAX_REMEMBERED = 2**14
+
+
+def is_data_file(path: str) -> bool:
+    return bool(_DATA_FILE.search(path))
 
 
 def type_and_format(path: str) -> tuple[str, str]:
@@ -54,12 +62,12 @@ def _keys(type_: str) -> list[str]:
     return [f"name {name}", *(f"word {word}" for word in _words(name)), *(f"folder {each}" for each in nearest)]
 
 
-@lru_cache(maxsize=_MOST_REMEMBERED)
+@lru_cache(maxsize=_MAX_REMEMBERED)
 def _words(type_: str) -> frozenset[str]:
     return frozenset(_WORD.findall(type_))
 
 
-@lru_cache(maxsize=_MOST_REMEMBERED)
+@lru_cache(maxsize=_MAX_REMEMBERED)
 def _steps_fit(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
     """They are compared from their ends, since either may leave out the folders that it starts in."""
     if not first or not second:

@@ -1,0 +1,208 @@
+"""The questions that the reader leaves open, and the saving of their answers."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+
+from skilllog.dsl import BadInput
+
+from .. import llm, references
+from ..facts import filed_answers, logged_answers, where
+from ..files import as_saved, read_file, replace_file
+from ..log import LogEntry
+from ..repository.contents import Contents
+from ..workspace.session import Session
+from .commits import observe
+from .entries import Evidence
+
+# What each answer means. A person, an agent and a model are all told the same.
+MEANINGS = {
+    "depends_on": "the source would break without the target: a prerequisite, or a step that it runs itself",
+    "composes_with": "the target is a next step, an optional call or a related skill",
+    "similar_to": "the target is to be used instead, for a neighbouring need",
+    "none": "the target is the source's caller, an example, or no skill at all",
+    "reads": "the source reads the file when it runs",
+    "writes": "the source creates or changes the file when it runs",
+    "both": "the source reads the file and changes it",
+    "neither": "the file is an example, a document of the library itself, or only spoken of",
+    "missing": "it should be in this repository, and is not",
+    "external": "it comes from elsewhere, or is a file in the user's project",
+    "no_reference": "it is an example or a plain word",
+}
+
+_ID_LENGTH = 10
+_MAX_SENTENCES = 4
+_MAX_FAULTS = 10
+_QUESTIONS_A_REQUEST = 10
+_INSTRUCTIONS = (
+    "You are given questions on the skills of an AI agent. Each quotes the sentences in which a source names a target. "
+    'Pick one of its choices for each, and reply as {"ID": "choice", ...}. Leave out those that you cannot tell.\n'
+) + "\n".join(f"{answer}: {meaning}" for answer, meaning in MEANINGS.items())
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A sentence, with the heading and the lead-in that it stands `under`."""
+
+    file: str
+    line: int
+    text: str
+    under: str
+
+
+@dataclass(frozen=True)
+class Question:
+    """`reading` is what holds now, with a `confidence` of 1 once answered. The `id` changes with the sentences."""
+
+    id: str
+    kind: str
+    source: str
+    target: str
+    reading: str
+    confidence: float
+    choices: tuple[str, ...]
+    evidence: tuple[Quote, ...]
+
+
+def questions(session: Session, *, everything: bool = False) -> list[Question]:
+    """The open questions, those that matter most first. With `everything`, the sure and the answered ones follow."""
+    with session.current(), session.evaluator.question():
+        read, answered, unsure = (
+            session.evaluator.rows(session.program.bundled(name))
+            for name in ("best_reading", "answered", "open_question")
+        )
+    readings = {row[:3]: (str(row[3]), float(row[4])) for row in read} | {e[:3]: (str(e[3]), 1.0) for e in answered}
+    priorities = {row[:3]: float(row[3]) for row in unsure}
+    found = []
+    for key in sorted(readings if everything else priorities, key=lambda key: (-priorities.get(key, 0), key)):
+        kind, source, target = map(str, key)
+        if subject := session.graph.reader.subjects(kind, source).get(target):
+            found.append(_question(session, subject, *readings[key]))
+    return found
+
+
+def read_answers(text: str, name: str) -> list[tuple[str, object]]:
+    """The values in a file of JSON lines, or of one JSON list, each with where it stands."""
+    if text.lstrip().startswith("["):
+        try:
+            return [(f"{name}: item {number}", each) for number, each in enumerate(json.loads(text), 1)]
+        except (json.JSONDecodeError, RecursionError) as fault:
+            raise BadInput(f"{name} is no JSON list: {fault}") from None
+    found: list[tuple[str, object]] = []
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            found += [(f"{name}:{number}", json.loads(line))] if line.strip() else []
+        except (json.JSONDecodeError, RecursionError):
+            found.append((f"{name}:{number}", None))
+    return found
+
+
+def checked_answers(
+    session: Session, given: Mapping[str, str] | Sequence[tuple[str, object]]
+) -> list[references.Answer]:
+    """Takes answers by id, or as `read_answers` finds them. If any is faulty, it raises and says where."""
+    if isinstance(given, Mapping):
+        given = [(id_, {"id": id_, "answer": answer}) for id_, answer in given.items()]
+    if not given:
+        return []
+    asked, reader = {each.id: each for each in questions(session, everything=True)}, session.graph.reader
+    answers, faults = {}, []
+    for place, value in given:
+        match value:
+            case {"id": str(id_), "answer": str(written)} if question := asked.get(id_.strip().lower()):
+                if fault := references.answer_fault(question.kind, answer := written.strip().lower()):
+                    faults.append(f"{place}: {fault}")
+                else:
+                    subject = reader.subjects(question.kind, question.source)[question.target]
+                    answers[question.id] = references.answer_to(subject, answer, reader)
+            case {"id": str(id_), "answer": str()}:
+                faults.append(f"{place}: there is no question `{id_}`; its sentences may have changed")
+            case _:
+                faults.append(f'{place}: an answer is written {{"id": "...", "answer": "..."}}')
+    if faults:
+        more = [f"and {len(faults) - _MAX_FAULTS:,} more"] if len(faults) > _MAX_FAULTS else []
+        raise BadInput("\n".join(["no answer was saved:", *faults[:_MAX_FAULTS], *more]))
+    return list(answers.values())
+
+
+def log_answers(session: Session, answers: Sequence[references.Answer], evidence: Evidence) -> list[LogEntry]:
+    """Puts answers in the log, as one entry. No file of the user's is touched."""
+    details = {"answers": [list(each) for each in answers]}
+    return observe(session, lambda: [evidence.entry("answer", details=details)]) if answers else []
+
+
+def write_answers(session: Session, answers: Sequence[references.Answer]) -> int:
+    """Writes these answers, and those that only the log has, into the file. Gives how many that is."""
+    graph, reader = session.graph, session.graph.reader
+    name, filed, faults = filed_answers(graph, Contents())  # as it is now, since others may have added to it
+    for line, reason in faults:
+        raise BadInput(f"{name}:{line}: {reason}; mend that first, since saving would lose the line")
+    # One that has followed a rename is written under today's names. One that holds no more is kept, and does no harm.
+    renamed = {
+        each: each._replace(source=to.source, target=to.target) for each, to in references.holding(filed, reader)
+    }
+    holding = {each[:3] for each in renamed.values()}
+    logged = references.holding((each for each, _ in logged_answers(session.store.history)), reader)
+    new = {to[:3]: references.answer_to(to, each.answer, reader) for each, to in logged if to[:3] not in holding}
+    new |= {each[:3]: each for each in answers}
+    if new:
+        kept = (each for each in filed if renamed.get(each, each)[:3] not in new)
+        text = references.answers_text({*new.values(), *(_as_kept(session, each, renamed) for each in kept)})
+        path = Path(graph.layout.trees[graph.roots[0]].on_disk(references.ANSWERS_FILE))
+        replace_file(path, as_saved(text, read_file(path) if path.exists() else b""))
+    return len(new)
+
+
+def ask_model(
+    client: llm.Client, asked: Sequence[Question], progress: Callable[[str, int, int | None], None]
+) -> dict[str, str]:
+    """A language model's answers, by id. It leaves a question open where it gives no usable reply."""
+    chosen: dict[str, str] = {}
+    for start in range(0, len(asked), _QUESTIONS_A_REQUEST):
+        progress("Asking the model", start, len(asked))
+        some = {each.id: each for each in asked[start : start + _QUESTIONS_A_REQUEST]}
+        # The reading is left out, so that it cannot sway the model.
+        shown = ("id", "source", "target", "choices", "evidence")
+        data = [{key: value for key, value in asdict(each).items() if key in shown} for each in some.values()]
+        with suppress(llm.BadReply):
+            chosen |= client.ask(_INSTRUCTIONS, data, partial(_model_choices, some))
+    progress("Asking the model", len(asked), len(asked))
+    return chosen
+
+
+def _model_choices(asked: Mapping[str, Question], reply: object) -> dict[str, str]:
+    if not isinstance(reply, dict):
+        raise ValueError("it is no JSON object")
+    for id_, answer in reply.items():
+        if id_ not in asked or answer not in asked[id_].choices:
+            raise ValueError(f"{id_} is no question's id, or its answer is none of its choices")
+    return reply
+
+
+def _as_kept(
+    session: Session, answer: references.Answer, renamed: Mapping[references.Answer, references.Answer]
+) -> references.Answer:
+    """From a subfolder, a skill that seems to be gone may only be out of sight, so its answers keep their names."""
+    return renamed.get(answer, answer) if session.project.top == session.project.root else answer
+
+
+def _question(session: Session, subject: references.Subject, reading: str, confidence: float) -> Question:
+    graph = session.graph
+    key = "\t".join(references.answer_to(subject, "", graph.reader))
+    # Each answer's most telling sentence goes first, so that a long list can be cut.
+    telling = [each.place for each in graph.reader.read(subject).values()] if subject.kind != "reference" else []
+    places = sorted(list(dict.fromkeys([*telling, *subject.places]))[:_MAX_SENTENCES], key=subject.places.index)
+    return Question(
+        id=sha256(key.encode(errors="replace")).hexdigest()[:_ID_LENGTH],
+        kind=subject.kind,
+        source=subject.source,
+        target=subject.target,
+        reading=reading,
+        confidence=round(confidence, 2),
+        choices=references.ANSWERS[subject.kind],
+        evidence=tuple(Quote(*where(graph, each), references.wording_of(each.mention).title) for each in places),
+    )

@@ -1,0 +1,144 @@
+"""What the trained reader sees of a mention: the words around it, its heading and its layout."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from Stemmer import Stemmer
+
+from .scanning import Mention
+
+# Code, links and compound names differ from one repository to the next, so each is read as one sign.
+_TOKEN = re.compile(
+    r"(?P<path>`[^`]*[\w*\]>}][/.][\w*\[<{][^`]*`|[\w*\[\]<>{}$~.-]*[\w*\]>}/]\.[a-z]{2,5}\b)"
+    r"|(?P<name>`/?[\w:-]+`|\[[^\]]*\]\([^)]*\)|(?<![\w-])/?\w+(?::?-\w+)++)"
+    r"|(?P<number>\d++)|(?P<arrow>--?>|→|=>)|(?P<dash>\s--?\s|[\u2013\u2014])"
+    r"|--\w++|[\u2e80-\u9fff\uac00-\ud7af]|[^\W\d_]++(?:'[a-z]++)?|>>|[:(),;|>=?←├└]"
+)
+_PLACEHOLDER = re.compile(r"[<\[{$*]|YYYY|NNN")
+_NAME_WORD = re.compile(r"[a-z]{2,}")
+# How many words are read on each side, and how many of those count as near.
+_REACH = 16
+_NEAR = 4
+_TITLE_WORDS = 8
+_MAX_REMEMBERED = 2**12
+_GLUE = frozenset("the a an to of in at and or for as with from is are be it this that on by into file skill".split())  # noqa: SIM905
+_SHOWN = {
+    **dict.fromkeys(("preceded", "opens", "before", "close_before", "last_word", "first_word"), "before it"),
+    **dict.fromkeys(("followed", "after", "close_after", "next_word"), "after it"),
+    **dict.fromkeys(("heading", "title", "chapter"), "in the heading"),
+    **dict.fromkeys(("lead", "lead_opens"), "in the lead-in"),
+    "column": "over the column",
+}
+
+
+def mention_features(mention: Mention) -> set[str]:
+    """Each feature is a place, a space, and the words or the value that stand there."""
+    before, after, layout = words_of(mention.before), words_of(mention.after), mention.layout
+    before, after = _unlisted(before[::-1])[::-1], _unlisted(after)
+    found = {f"layout {layout}", f"form {mention.form} {mention.markup}", f"tag {mention.tag.lower()}"}
+    found.add(f"lengths {rounded(len(before))} {rounded(len(after))}")
+    if mention.is_head:
+        found.add(f"head_of {layout}")
+    found.update(_in_sentence(before, after, layout), _above(mention, has_own_words=bool(_telling(before))))
+    return found
+
+
+def _unlisted(words: tuple[str, ...]) -> tuple[str, ...]:
+    """The words that lead away from a mention, less the names and paths that are listed with it."""
+    end = 0
+    for number, word in enumerate(words):
+        if word in ("<name>", "<path>") and number > end:
+            end = number + 1
+        elif word not in (",", "and", "or"):
+            break
+    return words[end:]
+
+
+def _in_sentence(before: Sequence[str], after: Sequence[str], layout: str) -> Iterator[str]:
+    opening, closing = ("^", *before), (*after, "$")
+    yield from (f"preceded {' '.join(opening[-size:])}" for size in (1, 2, 3))
+    yield from (f"followed {' '.join(closing[:size])}" for size in (1, 2, 3))
+    yield from (f"opens {' '.join(before[:size])}" for size in (1, 2))
+    yield from (f"between {opening[-1]} … {closing[0]}", f"layout {layout} after {opening[-1]}")
+    yield from (*_grams("before", before[-_REACH:]), *_grams("after", after[:_REACH]))
+    yield from (f"close_before {word}" for word in before[-_NEAR:])
+    yield from (f"close_after {word}" for word in after[:_NEAR])
+    if layout == "description":
+        yield from (f"description {word}" for word in before[-_NEAR:])
+    # The verb is most often the first or the last word that tells anything.
+    if telling := _telling(before):
+        yield from (f"first_word {telling[0]}", f"first_word_in_{layout} {telling[0]}", f"last_word {telling[-1]}")
+        yield from (f"last_words {word}" for word in telling[-_NEAR + 1 :])
+        yield from (f"anywhere {word}" for word in telling[-_TITLE_WORDS:])
+    yield from (f"next_word {word}" for word in _telling(after)[:1])
+
+
+def _above(mention: Mention, *, has_own_words: bool) -> Iterator[str]:
+    """The heading, the lead-in and the column. They say more of a mention that has no words of its own before it."""
+    headings = [words_of(each)[:_TITLE_WORDS] for each in mention.headings]
+    heading = headings[-1] if headings else ()
+    lead, column = words_of(mention.lead), words_of(mention.column_title)[:_NEAR]
+    yield from (f"title {' '.join(heading)}", f"heading_depth {len(headings)}", *_grams("heading", heading))
+    yield from (f"heading_of_{mention.layout} {word}" for word in heading)
+    yield from (f"chapter {_stem(word)}" for title in headings[:-1] for word in title)
+    yield from (*_grams("lead", lead[-_TITLE_WORDS:]), *(f"lead_opens {word}" for word in lead[:1]))
+    yield from (f"column {word}" for word in (" ".join(column), *column) if word)
+    for word in _telling((*heading, *lead[-_REACH:], *column)):
+        yield f"anywhere {word}"
+        if not has_own_words:
+            yield f"bare {word}"
+
+
+def path_features(path: str) -> set[str]:
+    """What a path's own shape says of its use."""
+    *folders, name = path.lower().split("/")
+    stem, _, extension = name.rpartition(".")
+    found = {f"extension {extension}", f"file {name}", f"depth {min(len(folders), _NEAR)}"}
+    found.update(f"file_word {word}" for word in _NAME_WORD.findall(stem))
+    found.update(f"folder {word}" for folder in folders for word in _NAME_WORD.findall(folder))
+    found.update(f"top_folder {folder}" for folder in folders[:1])
+    found.update(f"placeholder {sign}" for sign in _PLACEHOLDER.findall(path))
+    if _PLACEHOLDER.search(path.rpartition("/")[2]):
+        found.add("placeholder in the name")
+    return found
+
+
+def as_evidence(features: Iterable[str], mention: Mention) -> Iterator[str]:
+    """The features that have words, as a person would point to them."""
+    around = (mention.before, mention.after, *mention.headings, mention.lead)
+    spellings = {_stem(word): word for text in around for word in words_of(text)}
+    for place, *words in map(str.split, features):
+        if place in _SHOWN and (plain := " ".join(spellings.get(word, word) for word in words if word.isalpha())):
+            yield f"'{plain}' {_SHOWN[place]}"
+
+
+def name_words(name: str) -> list[str]:
+    return _NAME_WORD.findall(name.lower())
+
+
+def rounded(count: int) -> int:
+    """A count as the power of two below it, since 11 and 12 say the same."""
+    return 1 << count.bit_length() >> 1
+
+
+@lru_cache(maxsize=_MAX_REMEMBERED)
+def words_of(markdown: str) -> tuple[str, ...]:
+    return tuple(f"<{token.lastgroup}>" if token.lastgroup else token[0] for token in _TOKEN.finditer(markdown.lower()))
+
+
+def _grams(place: str, words: Sequence[str]) -> Iterator[str]:
+    stems = list(map(_stem, words))
+    yield from (f"{place} {stem}" for stem in stems)
+    yield from (f"{place} {first} {second}" for first, second in pairwise(stems))
+
+
+def _telling(words: Sequence[str]) -> list[str]:
+    return [_stem(word) for word in words if word.isalpha() and word not in _GLUE]
+
+
+@lru_cache(maxsize=_MAX_REMEMBERED * 4)
+def _stem(word: str) -> str:
+    # A stemmer must not be shared between threads.
+    return str(Stemmer("english", 0).stemWord(word))

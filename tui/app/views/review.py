@@ -1,0 +1,98 @@
+"""The readings that are in doubt, each answered with a key."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from skilllog.engine.edits import MEANINGS, Question
+from skilllog.engine.references import ANSWERS_FILE
+from skilllog.render import evidence_lines, line, question_title
+
+from ..state import Snapshot, State
+from ..widgets.lines import Rows, TextPane
+from .view import View
+
+_KEYS = "abcd"
+
+
+class ReviewView(View):
+    TITLE = "Review"
+    ABOUT = f"What is read from the texts and is in doubt, with what matters most first. Answers go to {ANSWERS_FILE}."
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "confirm", "Confirm", tooltip="Confirm the reading"),
+        *(Binding(key, f"choose({number})", show=False) for number, key in enumerate(_KEYS)),
+    ]
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._rows = Rows(self._draw)
+        self._detail = TextPane(id="question")
+        self._detail.can_focus = False
+        self._asked_of: Snapshot | None = None
+        # An answered question leaves the list at once, while its answer is saved in the background.
+        self._answered: set[str] = set()
+        self._questions: list[Question] | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self._rows
+        yield self._detail
+
+    def update(self) -> None:
+        if self.state.is_loaded and self._asked_of is not self.state.snapshot:
+            self._asked_of = self.state.snapshot
+            self.state.jobs.start("Finding questions", lambda: self.state.library.review(), self._take, background=True)
+        self._show()
+
+    def on_rows_moved(self) -> None:
+        if not (question := self._rows.current):
+            self._detail.show(())
+            return
+        choices = (
+            line(
+                (f"{key} ", "bold"), (each, "green" if each == question.reading else ""), (f": {MEANINGS[each]}", "dim")
+            )
+            for key, each in zip(_KEYS, question.choices, strict=False)
+        )
+        self._detail.show([*choices, line(), *evidence_lines(question)])
+
+    def action_confirm(self) -> None:
+        if question := self._rows.current:
+            self._answer(question, question.reading)
+
+    def action_choose(self, number: int) -> None:
+        if (question := self._rows.current) and number < len(question.choices):
+            self._answer(question, question.choices[number])
+
+    def _answer(self, question: Question, choice: str) -> None:
+        def failed(problem: str) -> None:
+            self._answered.discard(question.id)
+            self.state.jobs.notify(problem, "error")
+            self._show()
+
+        self._answered.add(question.id)
+        self._show()
+        self.state.jobs.start(
+            f"Saving answer {len(self._answered)}",
+            lambda: self.state.library.save_answers({question.id: choice}),
+            lambda _: self.state.refresh(quietly=True),
+            failed,
+        )
+
+    def _take(self, questions: list[Question]) -> None:
+        self._questions = questions
+        self._show()
+
+    def _show(self) -> None:
+        # The order may change with each answer, and the question under the cursor must not.
+        current = self._rows.current
+        waiting = [each for each in self._questions or () if each.id not in self._answered]
+        index = next((n for n, each in enumerate(waiting) if current and each.id == current.id), self._rows.index)
+        empty = "Reading the texts…" if self._questions is None else "No reading is in doubt."
+        self._rows.show(waiting, min(index, max(len(waiting) - 1, 0)), empty)
+        self._rows.border_title = f"Questions: {len(waiting):,}"
+        self.on_rows_moved()
+
+    def _draw(self, question: Question) -> Text:
+        return question_title(question) + line((f"  {question.reading} {question.confidence:.0%}", "dim"))
