@@ -41,7 +41,7 @@ AnyPlan: TypeAlias = "planning.Plan | Mapping[str, Any] | Sequence[Any]"
 # A choice for each question's id, or the values of a file of answers with their places.
 Answers = Mapping[str, str] | Sequence[tuple[str, object]]
 
-_MOST_QUESTIONS = 25
+_MAX_QUESTIONS = 25
 
 
 class Library:
@@ -625,7 +625,7 @@ class Library:
         out: PathLike | None = None,
         if_dropped: bool = False,
         endpoint: llm.Endpoint | None = None,
-        most_questions: int = _MOST_QUESTIONS,
+        most_questions: int = _MAX_QUESTIONS,
     ) -> upkeep.Maintenance:
         """Proposes actions. `apply` logs them as one task, and `out` is a new folder for the maintained library.
 
@@ -647,7 +647,7 @@ class Library:
         """Logs some of `maintain`'s actions through the gate. Gives their task, or None if none still applies."""
         return operations.apply_actions(self.session, actions, self.actor)
 
-    def maintained(self, *, endpoint: llm.Endpoint | None = None, most_questions: int = _MOST_QUESTIONS) -> Self:
+    def maintained(self, *, endpoint: llm.Endpoint | None = None, most_questions: int = _MAX_QUESTIONS) -> Self:
         """A new library, as maintenance would leave this one. It lives in memory, its log included, until `reload`."""
         session = self.session
         with session.current():

@@ -17,7 +17,7 @@ from skilllog.operations import Definition
 # GitHub refuses a whole file that is over either of the first two.
 MOST_RESULTS = 25_000
 MOST_ZIPPED_BYTES = 10_000_000
-_MOST_DESCRIBED = 1_000
+_MAX_DESCRIBED = 1_000
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 # In a message, braces mark a placeholder and brackets a link.
 _AS_TEXT = str.maketrans({"{": "{{", "}": "}}", "[": "\\[", "]": "\\]", "\\": "\\\\"})
@@ -123,8 +123,8 @@ def _root_uri(root: Path) -> str:
 
 def _description(text: str) -> dict[str, str]:
     """The text, cut where it would be too long, but not inside an escape."""
-    kept = text[:_MOST_DESCRIBED]
-    while len((message := _message(kept + "..." * (kept != text)))["text"]) > _MOST_DESCRIBED:
+    kept = text[:_MAX_DESCRIBED]
+    while len((message := _message(kept + "..." * (kept != text)))["text"]) > _MAX_DESCRIBED:
         kept = kept[:-10]
     return message
 

@@ -8,7 +8,7 @@ from .source import Span
 
 MOST_DIAGNOSTICS = 20
 # A hint searches all known names, so a huge broken file is not read to its end.
-_MOST_ERRORS_SOUGHT = 500
+_MAX_ERRORS_SOUGHT = 500
 _EXCERPT_WIDTH = 120
 
 Severity = Literal["error", "warning", "note"]
@@ -62,7 +62,7 @@ class Diagnostics:
     def error(self, code: Code, message: str, span: Span, hint: str = "") -> None:
         self._found[Diagnostic(code, message, span, hint)] = None
         self._errors += 1
-        if self._errors > _MOST_ERRORS_SOUGHT:
+        if self._errors > _MAX_ERRORS_SOUGHT:
             self.raise_errors()
 
     def warn(self, code: Code, message: str, span: Span, hint: str = "") -> None:

@@ -19,7 +19,7 @@ LONGEST_TEXT = 100_000
 TEXT_TOO_LONG = f"it builds a text of more than {LONGEST_TEXT:,} characters"
 JOIN_SEPARATOR = ", "
 _LONGEST_NUMBER_SHOWN = 40
-_MOST_DIGITS = 400  # past what a double has, on either side of the point
+_MAX_DIGITS = 400  # past what a double has, on either side of the point
 
 
 class ValueRefused(BadInput):
@@ -87,7 +87,7 @@ def _regex_replace(text: str, pattern: str, replacement: str) -> str | None:
 
 def _round(number: float, digits: float) -> float | None:
     """Rounds the decimal that a number is shown as, a half away from zero, as a spreadsheet does."""
-    if digits != int(digits) or abs(digits) > _MOST_DIGITS:
+    if digits != int(digits) or abs(digits) > _MAX_DIGITS:
         return None
     whole = decimal_of(float(number)).scaleb(int(digits)).to_integral_value(ROUND_HALF_UP)
     return finite(float(whole.scaleb(-int(digits))))

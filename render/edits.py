@@ -11,7 +11,7 @@ from .proofs import proof_lines
 from .skills import edge_line
 from .text import heading, line
 
-_MOST_ENTRIES = 20
+_MAX_ENTRIES = 20
 
 
 def proposal_lines(proposal: Proposal, *, dry_run: bool = False) -> Iterator[Text]:
@@ -21,9 +21,9 @@ def proposal_lines(proposal: Proposal, *, dry_run: bool = False) -> Iterator[Tex
     else:
         verdict = ("would be refused" if dry_run else "refused", "bold red")
     is_logged = proposal.accepted and not dry_run
-    for entry in entries[:_MOST_ENTRIES]:
+    for entry in entries[:_MAX_ENTRIES]:
         yield line(verdict, f": {entry.summary}", (f"  [log entry {entry.number}]" if is_logged else "", "dim"))
-    if more := len(entries[_MOST_ENTRIES:]):
+    if more := len(entries[_MAX_ENTRIES:]):
         yield line(verdict, f": {more:,} more")
     if proposal.note and proposal.accepted:
         yield line("  ", (proposal.note, "yellow"))
@@ -36,6 +36,6 @@ def proposal_lines(proposal: Proposal, *, dry_run: bool = False) -> Iterator[Tex
     if proposal.edges:
         yield from heading("Edges of the pair")
         yield from (edge_line(edge, "  ") for edge in proposal.edges)
-    if earlier := [entry for entry in proposal.history if entry not in entries][-_MOST_ENTRIES:]:
+    if earlier := [entry for entry in proposal.history if entry not in entries][-_MAX_ENTRIES:]:
         yield from heading("History")
         yield from (each for entry in earlier for each in entry_lines(entry, "  "))

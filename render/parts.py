@@ -14,8 +14,8 @@ from .findings import finding_parts
 from .text import heading, line, paragraph, some_of
 
 _SHOWN_ABOVE = ("name", "description")
-_MOST_PLACES = 3
-_MOST_LINKS = 40
+_MAX_PLACES = 3
+_MAX_LINKS = 40
 
 
 class Link(NamedTuple):
@@ -78,8 +78,8 @@ def named_by_links(references: Sequence[Reference], part_id: str) -> list[Link]:
 def section_lines(title: str, links: Sequence[Link]) -> Iterator[Text]:
     if links:
         yield from heading(f"{title} ({len(links):,})")
-        yield from (link.text for link in links[:_MOST_LINKS])
-    if more := links[_MOST_LINKS:]:
+        yield from (link.text for link in links[:_MAX_LINKS])
+    if more := links[_MAX_LINKS:]:
         yield line((f"  and {len(more):,} more", "dim"))
 
 
@@ -90,7 +90,7 @@ def _places(references: Iterable[Reference]) -> dict[tuple[str, str], str]:
         first, *others = (str(each.line) for each in group)
         lead = f"{file}:" if file != source else "lines " if others else "line "
         places[source, target] += [lead + first, *others]
-    return {pair: some_of(found, _MOST_PLACES) for pair, found in places.items()}
+    return {pair: some_of(found, _MAX_PLACES) for pair, found in places.items()}
 
 
 def _link(part_id: str, about: str = "") -> Link:

@@ -12,7 +12,7 @@ from .findings import SEVERITY_STYLES
 from .text import line, paragraph
 
 # Past this many lines side by side, the numbers are easier to follow.
-_MOST_LANES = 12
+_MAX_LANES = 12
 _ROLE_STYLES = {"adapter": "magenta", "validator": "green"}
 
 
@@ -108,7 +108,7 @@ def _gutter(steps: Sequence[PlanStep]) -> list[tuple[str, str]]:
         lanes = [None if owner is None or last_user[owner] == number else owner for owner in lanes]
         own = next((lane for lane in (*sorted(feeding), *range(len(lanes))) if lanes[lane] is None), len(lanes))
         lanes += [None] * (own == len(lanes))
-        if len(lanes) > _MOST_LANES:
+        if len(lanes) > _MAX_LANES:
             return [("", "")] * len(steps)
         joint = _joint(lanes, feeding, own)
         lanes[own] = number if number in last_user else None

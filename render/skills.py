@@ -15,7 +15,7 @@ from .parts import front_matter_lines, named_by_links, part_lines, section_lines
 from .text import heading, line, paragraph, some_of
 from .wrapping import wrap_lines
 
-_MOST_ADDED = 20
+_MAX_ADDED = 20
 
 _CONFIRMED = "  confirmed"
 
@@ -103,7 +103,7 @@ def _remarks(detail: SlotDetail | None) -> str:
 
 def tool_change_lines(changes: Sequence[ToolChange]) -> Iterator[Text]:
     """What an import did to each tool. New tools are listed only where there are few."""
-    are_few = sum(each.change == "added" for each in changes) <= _MOST_ADDED
+    are_few = sum(each.change == "added" for each in changes) <= _MAX_ADDED
     for each in changes:
         if each.change != "added" or are_few:
             details = ["its folder is left for you to delete"] if each.change == "gone" else each.details

@@ -18,7 +18,7 @@ from .wrapping import wrap
 _GAP = "  "
 _NARROWEST = 12
 _LONGEST_WORD = 60
-_MOST_LINES = 6
+_MAX_LINES = 6
 _WIDEST_PADDING = 60
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
@@ -63,7 +63,7 @@ def _rows(
         yield from ([_joined(row, widths, is_header=not number)] for number, row in enumerate(cells))
         return
     # One row is what was asked for, so it is shown whole.
-    most_lines = most_lines or (_MOST_LINES if len(rows) > 1 else None)
+    most_lines = most_lines or (_MAX_LINES if len(rows) > 1 else None)
     room = width - len(_GAP) * (len(widths) - 1)
     if sum(min(each, _NARROWEST) for each in widths) > room:
         yield from _records(cells, width, most_lines)

@@ -9,7 +9,7 @@ from skilllog import dsl
 from skilllog.dsl import BadInput, Row, Value, did_you_mean, plain, syntax
 from skilllog.engine import datalog, graph as graphs, workspace as ws
 
-_MOST_MEANT = 5
+_MAX_MEANT = 5
 # The relations that a library fills only by declaring or logging edges, though prose may give the same types.
 _EDGE_RELATIONS = ("edge", "depends_on", "needs", "composes_with", "similar_to")
 # The columns that hold the id of any part.
@@ -105,7 +105,7 @@ def _hint(session: ws.Session, name: str, is_skill: bool) -> str:
     if is_skill and others and not found:
         return f"`{name}` is no skill, but {graphs.described(others[0])}; `refers` and `part` hold every part"
     ids = [*found, *(part.id for part in others if not is_skill)]
-    meant = " or ".join(f"`{each}`" for each in ids[:_MOST_MEANT])
+    meant = " or ".join(f"`{each}`" for each in ids[:_MAX_MEANT])
     near = f"did you mean {meant}?" if ids else did_you_mean(name, graph.skills if is_skill else graph.layout.parts)
     return f"{unknown}; {near}".removesuffix("; ")
 

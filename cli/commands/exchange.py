@@ -11,7 +11,7 @@ from skilllog.operations import EXPORT_FORMATS, ImportResult
 
 from . import FAILED, Arg, Context, Reply
 
-_MOST_NOTES = 20
+_MAX_NOTES = 20
 _FILES_HELP = (
     "OpenAPI files or MCP tool lists; other logs, as files or URLs; runs, transcripts or SkillOps skills; "
     "skillgraph.v1 files."
@@ -45,8 +45,8 @@ def import_(
     result = _joined(results + ([] if server is None else [library.import_server(server, name=name)]))
     refusals = (each for refused in result.refused for each in render.refused_lines(refused))
     lines = [*refusals, *render.tool_change_lines(result.changes), render.line(_summary(result))]
-    notes = result.notes[:_MOST_NOTES]
-    if more := len(result.notes[_MOST_NOTES:]):
+    notes = result.notes[:_MAX_NOTES]
+    if more := len(result.notes[_MAX_NOTES:]):
         notes.append(f"and {more:,} more, which --format json lists")
     return Reply(data=result, lines=lines, warnings=notes, status=FAILED * bool(result.refused))
 

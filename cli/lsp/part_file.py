@@ -16,7 +16,7 @@ from skilllog.engine.views import Target, targets_of
 from . import messages
 from .buffer import Buffer
 
-_MOST_NAMES = 200
+_MAX_NAMES = 200
 _REFERENCE = re.compile(r"(?:\$\{\w+\}|[\w@$/.:~%-])+")
 _LINK = re.compile(r"\[[^\[\]]*\]\((?:<([^<>]+)>|([^\s()]+))[^()]*\)")
 _NAME_BEGUN = re.compile(r"(?:(?<![\w:-])\w[\w:-]*)?\Z")
@@ -55,7 +55,7 @@ def completions(buffer: Buffer, offset: int, names: Mapping[str, Part]) -> list[
             sort_text=f"{number:04}",
             text_edit=types.TextEdit(buffer.range(offset - len(word), offset), name),
         )
-        for number, name in enumerate(found[:_MOST_NAMES])
+        for number, name in enumerate(found[:_MAX_NAMES])
         if name == printable(name)
     ]
 

@@ -20,7 +20,7 @@ from .buffer import Buffer
 _SAMPLE_ROWS = 5
 _SAMPLE_WIDTH = 76
 _LINES_OF_A_CELL = 2
-_MOST_RETRIES = 3
+_MAX_RETRIES = 3
 _KINDS = {
     "variable": types.CompletionItemKind.Variable,
     "keyword": types.CompletionItemKind.Keyword,
@@ -48,7 +48,7 @@ class RuleFile:
     def library(self) -> Library:
         """The library under this file or, while that has errors, under the statements that have none."""
         source, fault = self.buffer.source, self._fault
-        for tries_left in reversed(range(_MOST_RETRIES + 1)):
+        for tries_left in reversed(range(_MAX_RETRIES + 1)):
             if self._library is None:
                 source = replace(source, text=_without_faulty(source, fault) if tries_left else "")
                 try:

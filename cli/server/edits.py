@@ -13,8 +13,8 @@ from skilllog.operations import Proposal
 from .questions import proof_text
 from .tools import Answer, Reason, SkillName, Task, Tool, Trace, clipped
 
-_MOST_VIOLATIONS = 3
-_MOST_ENTRIES = 10
+_MAX_VIOLATIONS = 3
+_MAX_ENTRIES = 10
 _PROOF_LINES = 25
 _LONGEST_TEXT = 300
 
@@ -76,14 +76,14 @@ def verdict(edit: Callable[[], Proposal]) -> Answer:
         proposal = refusal.proposal
     violations = [
         {"rule": each.rule, "message": clipped(each.message, _LONGEST_TEXT), "help": clipped(each.help, _LONGEST_TEXT)}
-        for each in proposal.violations[:_MOST_VIOLATIONS]
+        for each in proposal.violations[:_MAX_VIOLATIONS]
     ]
     if violations:
         violations[0]["proof"] = proof_text(proposal.violations[0].proof, _PROOF_LINES)
     answer = {
         "accepted": proposal.accepted,
         "violations": violations,
-        "history": list(map(_entry, proposal.history[-_MOST_ENTRIES:])),
+        "history": list(map(_entry, proposal.history[-_MAX_ENTRIES:])),
         "edges": [
             clipped(f"{each.source} {each.type} {each.target} [{each.origin}]", _LONGEST_TEXT)
             for each in proposal.edges

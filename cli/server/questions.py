@@ -19,10 +19,10 @@ from .tools import Answer, Tool, clipped
 _LONGEST_DESCRIPTION = 300
 _LONGEST_CELL = 300
 _BODY_PAGE = 12_000
-_MOST_BUNDLED = 40
-_MOST_EDGES = 40
-_MOST_HISTORY = 5
-_MOST_PROOF_LINES = 60
+_MAX_BUNDLED = 40
+_MAX_EDGES = 40
+_MAX_HISTORY = 5
+_MAX_PROOF_LINES = 60
 
 PartName = Annotated[str, Field(description="A skill's id, or the name or id of an agent, command or other part.")]
 
@@ -41,11 +41,11 @@ def search(
         return clipped(library.skills[skill_id].description or "", most)
 
     lists: dict[str, Sequence[object]] = {"bundle": result.bundle, "left_out": result.left_out}
-    omitted = result.omitted | {name: len(each[_MOST_BUNDLED:]) for name, each in lists.items()}
+    omitted = result.omitted | {name: len(each[_MAX_BUNDLED:]) for name, each in lists.items()}
     answer: Answer = {
         "fits": result.fits,
         "bundle": [
-            {"id": each.id, "reason": each.reason, "tokens": each.tokens} for each in result.bundle[:_MOST_BUNDLED]
+            {"id": each.id, "reason": each.reason, "tokens": each.tokens} for each in result.bundle[:_MAX_BUNDLED]
         ],
         "matches": [{**to_data(each), "description": about(each.id, _LONGEST_DESCRIPTION)} for each in result.matches],
         "neighbors": [
@@ -56,7 +56,7 @@ def search(
         "conflicts": [{"id": each.id, "match": each.match} for each in result.conflicts],
     }
     optional = {
-        "left_out": [{"id": each.id, "reason": each.reason} for each in result.left_out[:_MOST_BUNDLED]],
+        "left_out": [{"id": each.id, "reason": each.reason} for each in result.left_out[:_MAX_BUNDLED]],
         "edges": list(map(str, result.edges)),
         "prose_edges": list(map(str, result.prose_edges)),
         "mentions": [{"id": each.id, "match": each.match} for each in result.mentions],
@@ -85,20 +85,20 @@ def show(
     if named_by:
         answer |= _capped({"named_by": _places(library.show(found.id).named_by)})
     edges = [f"{edge.source} {edge.type} {edge.target}" for edge in library.edges(found.id)]
-    history = library.log(found.id, limit=_MOST_HISTORY)
-    if read := library.prose_edges(found.id)[:_MOST_EDGES]:
+    history = library.log(found.id, limit=_MAX_HISTORY)
+    if read := library.prose_edges(found.id)[:_MAX_EDGES]:
         answer["prose_edges"] = [f"{edge.source} {edge.type} {edge.target}" for edge in read]
     if files := served_files(library.session, library.skill(found.id)):
         answer["uri"] = SkillUris(library.skills).of(found.id, "SKILL.md")
         others = [path for path in files if path != "SKILL.md"]
-        answer |= {"files": others[:_MOST_EDGES], "file_count": len(others)} if others else {}
+        answer |= {"files": others[:_MAX_EDGES], "file_count": len(others)} if others else {}
     return answer | {
         "path": found.path,
         "folder": (found.root / found.path).absolute(),
         "description": clipped(found.description or "", _BODY_PAGE),
         "contract": found.contract
         and {key: clipped(text, _LONGEST_CELL) for key, text in contract_parts(found.contract)},
-        "edges": edges[:_MOST_EDGES],
+        "edges": edges[:_MAX_EDGES],
         "edge_count": len(edges),
         "history": [f"{entry.summary}: {clipped(entry.reason, _LONGEST_CELL)}".removesuffix(": ") for entry in history],
     }
@@ -120,7 +120,7 @@ def select(
     found = library.select(skills, budget=budget)
     chosen = [
         {"id": each.id}
-        | ({} if each.picked else {"needed_by": each.needed_by[:_MOST_EDGES]})
+        | ({} if each.picked else {"needed_by": each.needed_by[:_MAX_EDGES]})
         | ({"from_prose": True} if each.from_prose else {})
         for each in found.skills
     ]
@@ -192,11 +192,11 @@ def _places(references: Sequence[Reference]) -> list[str]:
 
 
 def _capped(lists: Mapping[str, Sequence[object]]) -> Answer:
-    omitted = {name: len(each) - _MOST_EDGES for name, each in lists.items() if len(each) > _MOST_EDGES}
-    return {name: each[:_MOST_EDGES] for name, each in lists.items()} | ({"omitted": omitted} if omitted else {})
+    omitted = {name: len(each) - _MAX_EDGES for name, each in lists.items() if len(each) > _MAX_EDGES}
+    return {name: each[:_MAX_EDGES] for name, each in lists.items()} | ({"omitted": omitted} if omitted else {})
 
 
-def proof_text(proof: Step, most: int = _MOST_PROOF_LINES) -> str:
+def proof_text(proof: Step, most: int = _MAX_PROOF_LINES) -> str:
     lines = [clipped(line.plain, _LONGEST_CELL) for line in islice(proof_lines(proof), most + 1)]
     return "\n".join(lines[:most] + ["…"] * (len(lines) > most))
 

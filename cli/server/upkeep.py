@@ -12,9 +12,9 @@ from skilllog.engine.upkeep import Action, Maintenance, OpenWork, Priority
 
 from .tools import Answer, SkillName, Task, Tool, clipped
 
-_MOST_LISTED = 20
-_MOST_CONCERNS = 2
-_MOST_READINGS = 10
+_MAX_LISTED = 20
+_MAX_CONCERNS = 2
+_MAX_READINGS = 10
 _LONGEST_TEXT = 300
 
 Limit = Annotated[int, Field(ge=0, le=50, description="How many priorities and skills to list.")]
@@ -30,8 +30,8 @@ def health(library: Library, skill: SkillName | None = None, limit: Limit = 5) -
         _brief(to_data(each)) | {"risk_path": [step.id for step in found.risk_path(each.id)]}
         for each in sorted(shown.skills, key=lambda each: (each.secondary, not each.scored))[:most]
     ]
-    priorities = [_priority(each, _MOST_LISTED if only else _MOST_CONCERNS) for each in shown.priorities[:most]]
-    trend = [[each.time, round(each.health, 3)] for each in found.trend[-_MOST_READINGS:]]
+    priorities = [_priority(each, _MAX_LISTED if only else _MAX_CONCERNS) for each in shown.priorities[:most]]
+    trend = [[each.time, round(each.health, 3)] for each in found.trend[-_MAX_READINGS:]]
     whole = {"health": found.health, "scored": found.scored, "scores": to_data(found.scores), "dropped": found.dropped}
     return {**_brief(whole), "priorities": priorities, "trend": trend, "skills": skills}
 
@@ -85,7 +85,7 @@ def _maintenance(result: Maintenance) -> Answer:
         **_brief(change),
         "scored": result.scored,
         "counts": counts,
-        **{name: _brief(to_data(work[:_MOST_LISTED])) for name, work in lists.items()},
+        **{name: _brief(to_data(work[:_MAX_LISTED])) for name, work in lists.items()},
     }
 
 
@@ -99,7 +99,7 @@ def _brief(data: Any) -> Any:
     if isinstance(data, dict):
         return {key: _brief(value) for key, value in data.items()}
     if isinstance(data, list):
-        return list(map(_brief, data[:_MOST_LISTED]))
+        return list(map(_brief, data[:_MAX_LISTED]))
     return (
         round(data, 3) if isinstance(data, float) else clipped(data, _LONGEST_TEXT) if isinstance(data, str) else data
     )

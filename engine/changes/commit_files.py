@@ -20,7 +20,7 @@ _NEVER_READ = (
     *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".mp3", ".mp4", ".mov", ".wav", ".ttf", ".otf", ".woff"),
     *(".woff2", ".pdf", ".docx", ".pptx", ".xlsx", ".zip", ".gz", ".tgz", ".jar", ".wasm", ".so", ".exe"),
 )
-_MOST_GIBIBYTES = 4
+_MAX_GIBIBYTES = 4
 _EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 _LOG = Path(DEFAULT_LOG).as_posix()
@@ -60,8 +60,8 @@ class CommitFiles:
             else:
                 by_object[entry.object].append(entry)
                 self._bytes += sizes[entry.object]
-        if self._bytes > _MOST_GIBIBYTES * 2**30:
-            raise BadInput(f"the commit has over {_MOST_GIBIBYTES} GiB of text; name the folder of skills with -L")
+        if self._bytes > _MAX_GIBIBYTES * 2**30:
+            raise BadInput(f"the commit has over {_MAX_GIBIBYTES} GiB of text; name the folder of skills with -L")
         for name, content in checkout.blobs(by_object):
             for entry in by_object[name]:
                 if entry.mode == LINK:

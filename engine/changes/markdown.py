@@ -8,10 +8,10 @@ from ..views import Flowchart
 from .diff import Diff
 
 # GitHub takes 65,536 characters in a comment, and a larger picture cannot be read.
-_MOST_ROWS = 50
-_MOST_ARROWS = 40
-_MOST_NODES = 40
-_MOST_CHARACTERS = 100
+_MAX_ROWS = 50
+_MAX_ARROWS = 40
+_MAX_NODES = 40
+_MAX_CHARACTERS = 100
 _STYLES = {
     "added": "stroke:#2da44e,stroke-width:3px",
     "removed": "stroke:#cf222e,stroke-width:3px,stroke-dasharray:4",
@@ -52,9 +52,9 @@ def diff_as_markdown(diff: Diff) -> str:
 def _table(title: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
     if rows:
         yield from ("", f"### {title}", "")
-        yield from (f"| {' | '.join(row)} |" for row in (headings, ["---"] * len(headings), *rows[:_MOST_ROWS]))
-    if len(rows) > _MOST_ROWS:
-        yield from ("", f"And {len(rows) - _MOST_ROWS:,} more, which `skilllog diff` lists.")
+        yield from (f"| {' | '.join(row)} |" for row in (headings, ["---"] * len(headings), *rows[:_MAX_ROWS]))
+    if len(rows) > _MAX_ROWS:
+        yield from ("", f"And {len(rows) - _MAX_ROWS:,} more, which `skilllog diff` lists.")
 
 
 def _picture(diff: Diff) -> Iterator[str]:
@@ -62,8 +62,8 @@ def _picture(diff: Diff) -> Iterator[str]:
     arrows = [(each.source, each.target, each.change, each.type) for each in diff.edges]
     joined = {arrow[:2] for arrow in arrows}
     arrows += dict.fromkeys((e.id, e.via, "kept", "") for e in diff.reached if (e.id, e.via) not in joined)
-    drawn = arrows[:_MOST_ARROWS]
-    ids = dict.fromkeys([*list(changed)[:_MOST_NODES], *(end for arrow in drawn for end in arrow[:2])])
+    drawn = arrows[:_MAX_ARROWS]
+    ids = dict.fromkeys([*list(changed)[:_MAX_NODES], *(end for arrow in drawn for end in arrow[:2])])
     if not ids:
         return
     chart = Flowchart("LR", _STYLES)
@@ -73,13 +73,13 @@ def _picture(diff: Diff) -> Iterator[str]:
     for source, target, kept_or_not, type_ in drawn:
         chart.arrow(source, target, _ARROWS[kept_or_not], type_ and f"{kept_or_not} {type_}")
     yield from ("", f"```mermaid\n{chart}```")
-    if len(arrows) > _MOST_ARROWS or len(changed) > _MOST_NODES:
+    if len(arrows) > _MAX_ARROWS or len(changed) > _MAX_NODES:
         yield from ("", "The picture shows only the start of each list.")
 
 
 def _shortened(text: str) -> str:
-    half = _MOST_CHARACTERS // 2
-    return text if len(text) <= _MOST_CHARACTERS else f"{text[:half]}...{text[-half:]}"
+    half = _MAX_CHARACTERS // 2
+    return text if len(text) <= _MAX_CHARACTERS else f"{text[:half]}...{text[-half:]}"
 
 
 def _code(text: str) -> str:

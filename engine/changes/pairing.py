@@ -10,7 +10,7 @@ from .version import NAMED_KINDS, ResolvedDocument, Version
 # As for git, a file is another's successor when half of the longer one is in both.
 _LEAST_LIKENESS = 0.5
 # A line that more of the candidates have says nothing of any.
-_MOST_HOLDERS = 100
+_MAX_HOLDERS = 100
 
 
 class Pairing:
@@ -90,7 +90,7 @@ class Pairing:
         for path in gone if sizes else ():
             lines, shared = _lines(self.old.texts[path]), Counter[str]()
             for line in lines:
-                for other in holders[line] if len(holders[line]) <= _MOST_HOLDERS else ():
+                for other in holders[line] if len(holders[line]) <= _MAX_HOLDERS else ():
                     shared[other] += len(line)
             size, steps = sum(map(len, lines)), set(path.split("/"))
             for other, length in shared.items():

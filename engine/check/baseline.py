@@ -19,7 +19,7 @@ from .report_cache import cached_check
 
 _FORMAT_KEY = "skilllog_baseline"
 _FORMAT = 1
-_MOST_MEBIBYTES = 256
+_MAX_MEBIBYTES = 256
 _TEXT = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 
@@ -156,7 +156,7 @@ def _respelt(fact: str, values: dict[str, str]) -> str:
 
 
 def _read(path: Path) -> set[str]:
-    text = read_text(path, f"the baseline {path}", _MOST_MEBIBYTES)
+    text = read_text(path, f"the baseline {path}", _MAX_MEBIBYTES)
     if not text.strip():
         return set()
     try:

@@ -12,8 +12,8 @@ from ..workspace.session import Session
 
 _LONGEST_ARGUMENT = 200
 _LONGEST_LINE = 100
-_MOST_TRIED = 3
-_MOST_ROWS_READ = 10_000
+_MAX_TRIED = 3
+_MAX_ROWS_READ = 10_000
 
 
 def invariant_text(session: Session, written: str, name: str, severity: str, message: str | None) -> str:
@@ -26,7 +26,7 @@ def invariant_text(session: Session, written: str, name: str, severity: str, mes
         raise BadInput(f"`{name}` is defined at {taken[0].span.location}; choose another name")
     query = session.rules.compiled.query(written)
     with session.current():
-        if not (rows := session.evaluator.select(dsl.possible(query.rules), _MOST_ROWS_READ)):
+        if not (rows := session.evaluator.select(dsl.possible(query.rules), _MAX_ROWS_READ)):
             raise BadInput("the query has no answer to make a test from; type the invariant, and `save` it")
         hits, misses = datalog.examples_of(session.evaluator, query)
     head, shown = _variables(query, rows)
@@ -37,7 +37,7 @@ def invariant_text(session: Session, written: str, name: str, severity: str, mes
     invariant += f"\nat {', '.join(place)}.\n" if place else ".\n"
 
     def passing_test(title: str, verb: str, examples: Sequence[datalog.Example]) -> str:
-        for values, facts in examples[:_MOST_TRIED]:
+        for values, facts in examples[:_MAX_TRIED]:
             stated = (_fact(session.program.relations[id_].name, row) for id_, row in facts)
             lines = [*stated, f"{verb} {_fact(name, [values[Var(each)] for each in head])}"]
             test = "\n".join([f'\ntest "{name} {title}" {{', *lines, "}\n"])

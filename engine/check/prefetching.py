@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 # What every check goes on to import.
 _MODULES = ("..workspace.store", "..search.matching", "..workspace.facts", "..references.evidence", "re2")
 # Above this, reading the cache a second time would cost more than the imports do.
-_MOST_SKILLS = 3_000
+_MAX_SKILLS = 3_000
 
 
 def warm_up(session: Session) -> None:
@@ -36,7 +36,7 @@ def warm_up(session: Session) -> None:
         skills = repository.Repository(session.options.roots, session.snapshot.inventory).reading.skills
         cached_map("scan", scan_data, {text for each in skills for text in (each.body, each.description or "")})
 
-    is_small = len(session.snapshot.inventory.found.skills) <= _MOST_SKILLS
+    is_small = len(session.snapshot.inventory.found.skills) <= _MAX_SKILLS
     if is_small and "yaml" not in sys.modules and usable_cores() > 1:
         map_forked(operator.call, [load, parse])
 

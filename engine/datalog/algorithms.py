@@ -13,7 +13,7 @@ from .spread import spread, spread_path
 # A shortest cycle for every edge of a component takes edges x edges steps; past this a cycle is only sketched.
 _LARGEST_TRACED_COMPONENT = 5_000
 _LONGEST_CYCLE_SHOWN = 12
-_MOST_EDGES_SORTED = 10_000
+_MAX_EDGES_SORTED = 10_000
 
 
 class Network:
@@ -53,7 +53,7 @@ class Network:
 
 def _is_plainly_acyclic(edges: list[Row]) -> bool:
     """Whether a graph is small and acyclic. Nearly every check finds that, and is spared the import of igraph."""
-    if len(edges) > _MOST_EDGES_SORTED:
+    if len(edges) > _MAX_EDGES_SORTED:
         return False
     sorter: TopologicalSorter[Value] = TopologicalSorter()
     for source, target in edges:

@@ -21,7 +21,7 @@ from .evaluator import Evaluator
 from .proofs.derivations import Derivations, Values, row_of
 
 MOST_FACTS = 200
-_MOST_TRIED = 20
+_MAX_TRIED = 20
 
 
 class Example(NamedTuple):
@@ -58,7 +58,7 @@ def _examples(finder: Derivations, bodies: list[tuple[Rule, Body]]) -> list[Exam
         Example(values, list(dict.fromkeys(_support(finder, body, values))))
         for rule, body in bodies
         if not is_impossible(body)
-        for values in finder.solutions(body, {}, rule.span, _MOST_TRIED)
+        for values in finder.solutions(body, {}, rule.span, _MAX_TRIED)
     ]
     return sorted((each for each in found if len(each.facts) <= MOST_FACTS), key=lambda each: len(str(each.facts)))
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _TOLERANCE = 1e-12
 _DIGITS = 10
-_MOST_DOUBLINGS = 60
+_MAX_DOUBLINGS = 60
 _LONGEST_PATH = 5
 
 
@@ -82,7 +82,7 @@ def _best_parents(values: "Numbers", gives: "Indexes", takes: "Indexes", channel
 def _values(own: "Numbers", share: "Numbers", parents: "Indexes") -> "Numbers":
     """The values under these parents, by pointer doubling until what lies further upstream weighs nothing."""
     total, weight = (1 - share) * own, share
-    for _ in range(_MOST_DOUBLINGS):
+    for _ in range(_MAX_DOUBLINGS):
         if weight.max(initial=0) < _TOLERANCE**1.5:
             break
         total, weight, parents = total + weight * total[parents], weight * weight[parents], parents[parents]

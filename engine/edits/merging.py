@@ -19,7 +19,7 @@ from .commits import as_kept
 from .conflicts import RefusedEntry, open_refusals, settle
 from .placing import placed
 
-_MOST_NAMED = 5
+_MAX_NAMED = 5
 
 
 class MergedLog(NamedTuple):
@@ -113,5 +113,5 @@ def _missing_skills(store: Store, new: Sequence[LogEntry]) -> Iterator[str]:
     graph, history = store.graph, store.history
     named = {skill for entry in new if history.stands(entry) for skill in history.before_merges(entry)}
     if missing := sorted(named - graph.filed.keys() - graph.amended.added.keys()):
-        shown = ", ".join(missing[:_MOST_NAMED]) + (", ..." if missing[_MOST_NAMED:] else "")
+        shown = ", ".join(missing[:_MAX_NAMED]) + (", ..." if missing[_MAX_NAMED:] else "")
         yield f"the library lacks {plural(len(missing), 'skill')} whose entries count once it has them: {shown}"

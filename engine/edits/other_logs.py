@@ -15,9 +15,9 @@ from ..workspace.logs import is_url
 from ..workspace.session import Session
 from .entries import MOST_LABEL_CHARACTERS, MOST_REQUEST_CHARACTERS, Evidence
 
-_MOST_MEBIBYTES = 256
-_MOST_DEPTH = 16
-_MOST_PATH_CHARACTERS = 4096
+_MAX_MEBIBYTES = 256
+_MAX_DEPTH = 16
+_MAX_PATH_CHARACTERS = 4096
 _START_BYTES = 4096
 _SQLITE_SUFFIXES = (".sqlite", ".sqlite3", ".db")
 
@@ -32,9 +32,9 @@ def read_other_log(session: Session, source: str) -> list[logs.LogEntry]:
     if is_url(source):
         name, entries = "the other log", session.open_log(source).entries_from(1)
     elif is_exported_log(path):
-        name, entries = source, logs.read_log_text(read_text(path, source, _MOST_MEBIBYTES), source)
-    elif path.stat().st_size > _MOST_MEBIBYTES * 2**20:
-        raise BadInput(f"{source} is over the file size limit of {_MOST_MEBIBYTES} MiB")
+        name, entries = source, logs.read_log_text(read_text(path, source, _MAX_MEBIBYTES), source)
+    elif path.stat().st_size > _MAX_MEBIBYTES * 2**20:
+        raise BadInput(f"{source} is over the file size limit of {_MAX_MEBIBYTES} MiB")
     else:
         name, entries = source, logs.SQLiteLog(path, read_only=True).entries_from(1)
     for entry in entries:
@@ -48,7 +48,7 @@ def read_other_log(session: Session, source: str) -> list[logs.LogEntry]:
 def exported_log(session: Session, earlier: Path | None = None) -> str:
     """The log as text, with the ids that it stores. It extends an `earlier` export, and drops no line of it."""
     entries = session.log.entries_from(1)[: session.store.at]
-    return logs.log_text(entries, read_text(earlier, str(earlier), _MOST_MEBIBYTES) if earlier else "", str(earlier))
+    return logs.log_text(entries, read_text(earlier, str(earlier), _MAX_MEBIBYTES) if earlier else "", str(earlier))
 
 
 def _check(entry: logs.LogEntry) -> None:
@@ -62,7 +62,7 @@ def _check(entry: logs.LogEntry) -> None:
     if entry.to is not None and (entry.action != "retype" or entry.to == entry.type):
         raise BadInput("only `retype` takes a type `to`, and that must be another")
     ends = (entry.source, entry.target, entry.source_path, entry.target_path)
-    if "" in ends[:2] or any(len(each or "") > _MOST_PATH_CHARACTERS for each in (entry.time, *ends)):
+    if "" in ends[:2] or any(len(each or "") > _MAX_PATH_CHARACTERS for each in (entry.time, *ends)):
         raise BadInput("a name, a path or its time is empty or too long")
     if any(isinstance(each, float) and not math.isfinite(each) for each in _leaves(entry.details, 0)):
         raise BadInput("a number is not finite")
@@ -71,8 +71,8 @@ def _check(entry: logs.LogEntry) -> None:
 
 
 def _leaves(value: object, depth: int) -> Iterator[object]:
-    if depth > _MOST_DEPTH:
-        raise BadInput(f"it is over the nesting limit of {_MOST_DEPTH} levels")
+    if depth > _MAX_DEPTH:
+        raise BadInput(f"it is over the nesting limit of {_MAX_DEPTH} levels")
     if isinstance(value, dict | list):
         for each in value.values() if isinstance(value, dict) else value:
             yield from _leaves(each, depth + 1)

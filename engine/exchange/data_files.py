@@ -13,8 +13,8 @@ from ..files import parse_fault, read_text
 YAML_SUFFIXES = (".yaml", ".yml")
 MOST_MEBIBYTES = 256
 
-_MOST_YAML_DEPTH = 200
-_MOST_MERGED_KEYS = 1_000_000
+_MAX_YAML_DEPTH = 200
+_MAX_MERGED_KEYS = 1_000_000
 
 
 def read_data(file: Path) -> Any:
@@ -34,7 +34,7 @@ def _from_yaml(text: str) -> Any:
         depth = 0
         for event in yaml.parse(text, _loader()):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > _MOST_YAML_DEPTH:
+            if depth > _MAX_YAML_DEPTH:
                 raise RecursionError
         return yaml.load(text, _loader())
     except KeyError as fault:
@@ -54,7 +54,7 @@ def _loader() -> Any:
             before = len(node.value)
             super().flatten_mapping(node)
             self.merged += len(node.value) - before
-            if self.merged > _MOST_MERGED_KEYS:
+            if self.merged > _MAX_MERGED_KEYS:
                 raise ValueError("its aliases repeat too much")
 
     Loader.yaml_implicit_resolvers = {}

@@ -23,7 +23,7 @@ _LONGEST_FOLDER = 64
 _PLAIN_NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]*", re.IGNORECASE)
 _KEPT_KEYS = ("skill_id", "name", "is_synthetic", "parent_skill_id", "degradation_tag", "metadata")
 # SkillOps caps a skill's alternatives at this. Here it caps every kind of edge, so that the file stays linear.
-_MOST_EDGES_EACH = 5
+_MAX_EDGES_EACH = 5
 
 
 def is_skillops(data: object) -> bool:
@@ -205,7 +205,7 @@ def _edges(records: list[Record]) -> Iterator[dict[str, Any]]:
     for record in records:
         skill, artifact = record["skill_id"], record["contract"]["artifact"]
         for pair in _pairs(artifact):
-            for taker in takers.get(pair, [])[:_MOST_EDGES_EACH]:
+            for taker in takers.get(pair, [])[:_MAX_EDGES_EACH]:
                 if taker != skill:
                     yield edge(skill, taker, "dependency", via_key=pair[0], value=artifact[pair[0]])
     for record in records:
@@ -216,4 +216,4 @@ def _edges(records: list[Record]) -> Iterator[dict[str, Any]]:
 def _near_pairs(groups: Iterable[list[str]]) -> Iterator[tuple[str, str]]:
     for group in groups:
         for place, first in enumerate(group, 1):
-            yield from ((first, second) for second in group[place : place + _MOST_EDGES_EACH])
+            yield from ((first, second) for second in group[place : place + _MAX_EDGES_EACH])

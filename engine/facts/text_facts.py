@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ..references.scanning import Scan
     from ..repository.readers.settings import Setting
 
-_MOST_ROWS = 1_000_000
+_MAX_ROWS = 1_000_000
 SETTING_ENDINGS = (".json", ".jsonc", ".yaml", ".yml", ".toml", ".md", ".mdc", ".mdx")
 _MARKDOWN_ENDINGS = (".md", ".mdc", ".mdx", ".markdown")
 
@@ -38,10 +38,10 @@ class PerFile:
         return [file for file in self._files.all() if file.lower().endswith(self._endings)]
 
     def rows(self) -> Collection[Row]:
-        rows = list(islice((row for file in self.files() for row in self._of(file)), _MOST_ROWS + 1))
-        if len(rows) > _MOST_ROWS:
+        rows = list(islice((row for file in self.files() for row in self._of(file)), _MAX_ROWS + 1))
+        if len(rows) > _MAX_ROWS:
             cure = f'name the file, as in {self._name}("README.md", ...), or `exclude` some in skilllog.toml'
-            raise BadInput(f"`{self._name}` has more than {_MOST_ROWS:,} rows; {cure}")
+            raise BadInput(f"`{self._name}` has more than {_MAX_ROWS:,} rows; {cure}")
         return rows
 
     def matching(self, pattern: Pattern) -> Collection[Row]:

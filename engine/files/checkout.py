@@ -10,8 +10,8 @@ _SAFE_OPTIONS = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnul
 _SAFE_ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 # A hook's environment points git at the repository that ran the hook.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR")
-_MOST_SECONDS = 60
-_MOST_COMMITS = 500
+_MAX_SECONDS = 60
+_MAX_COMMITS = 500
 
 
 class GitAnswer(NamedTuple):
@@ -62,7 +62,7 @@ def tracked_files(top: Path) -> dict[str, bool]:
 
 def author_names(top: Path) -> list[str]:
     """What the authors of the latest commits may be called on their own machines, in plain lower case."""
-    lines = run_git(top, "log", "-n", str(_MOST_COMMITS), "--no-show-signature", "--format=%an%n%ae").text.lower()
+    lines = run_git(top, "log", "-n", str(_MAX_COMMITS), "--no-show-signature", "--format=%an%n%ae").text.lower()
     names = {line.partition("@")[0].rpartition("+")[2] for line in lines.splitlines() if "noreply@" not in line}
     spellings = {each for name in names for each in (name, *name.split()[:1])}
     return sorted({"".join(filter(str.isalnum, each)) for each in spellings})
@@ -96,11 +96,11 @@ def run_git(folder: Path, *arguments: str, given: bytes = b"", into: IO[bytes] |
             stdout=into or subprocess.PIPE,
             stderr=subprocess.PIPE,
             env=environment,
-            timeout=_MOST_SECONDS,
+            timeout=_MAX_SECONDS,
             check=False,
         )
     except OSError as fault:
         return GitAnswer(None, b"", f"git cannot be run ({fault.strerror}); install it, and put it on the PATH")
     except subprocess.TimeoutExpired:
-        return GitAnswer(None, b"", f"git did not end in {_MOST_SECONDS} seconds")
+        return GitAnswer(None, b"", f"git did not end in {_MAX_SECONDS} seconds")
     return GitAnswer(done.returncode, done.stdout or b"", os.fsdecode(done.stderr).strip())

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_MOST_PROCESSES = 8
+_MAX_PROCESSES = 8
 _PIPE_BYTES = 4096  # what any pipe holds
 
 
@@ -21,7 +21,7 @@ def usable_cores() -> int:
     others = [each for each in threading.enumerate() if each is not threading.current_thread()]
     # The thread that draws progress locks only standard error, which no forked process writes to.
     if sys.platform == "linux" and all(each.name == "skilllog-progress" for each in others):
-        return min(len(os.sched_getaffinity(0)), _MOST_PROCESSES)
+        return min(len(os.sched_getaffinity(0)), _MAX_PROCESSES)
     return 1
 
 

@@ -17,7 +17,7 @@ from . import part_names
 from .amendments import AmendedSkills, MergeResolver
 
 _ROOT_SEPARATOR = "//"
-_MOST_CANDIDATES_SHOWN = 10
+_MAX_CANDIDATES_SHOWN = 10
 _place = attrgetter("id", "name", "root", "path", "file", "plugin", "aliases")
 
 
@@ -287,5 +287,5 @@ class SkillGraph:
 
 
 def _ambiguous(written: str, ids: Sequence[str]) -> BadInput:
-    more = " and more" if len(ids) > _MOST_CANDIDATES_SHOWN else ""
-    return BadInput(f"`{written}` could be {', '.join(ids[:_MOST_CANDIDATES_SHOWN])}{more}")
+    more = " and more" if len(ids) > _MAX_CANDIDATES_SHOWN else ""
+    return BadInput(f"`{written}` could be {', '.join(ids[:_MAX_CANDIDATES_SHOWN])}{more}")

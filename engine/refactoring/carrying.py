@@ -20,7 +20,7 @@ _NEEDS_NO_QUOTES = re.compile(r"[\w.@%+/-]*")
 SHARED_FOLDER = "_shared"
 # Under this name a skill that is only linked to can be read, and no client loads it.
 _UNLOADED_SKILL_FILE = "INSTRUCTIONS.md"
-_MOST_SCANNED_BYTES = 8 << 20
+_MAX_SCANNED_BYTES = 8 << 20
 
 
 class Carrier:
@@ -95,7 +95,7 @@ class Carrier:
 
     def _follow(self, source: str, place: str) -> None:
         file = self._stage / place
-        if file.is_symlink() or file.stat().st_size > _MOST_SCANNED_BYTES or b"\0" in (data := file.read_bytes()):
+        if file.is_symlink() or file.stat().st_size > _MAX_SCANNED_BYTES or b"\0" in (data := file.read_bytes()):
             return
         if self._whole and source.endswith((".md", ".json")) and self._kept_as_link(source, place, data):
             return

@@ -76,7 +76,7 @@ _FILE_IN_FOLDER = re.compile(rb"/[^ /]*?[^ /.]\.[A-Za-z]\w{0,9}\b[^ ]*+")
 _COMMAND_LANGUAGES = frozenset({"", "text", "txt", "bash", "sh", "shell", "console", "zsh", "powershell"})
 _LONGEST_NAME = 100
 _LONGEST_TOKEN = 400
-_MOST_REMEMBERED = 2**15
+_MAX_REMEMBERED = 2**15
 
 
 def find_hits(text: str, walk: Walk) -> list[Hit]:
@@ -227,7 +227,7 @@ class _Finder:
                     self._found[offset] = offset, hit[1], hit[2], "link_text", start, end
 
 
-@lru_cache(maxsize=_MOST_REMEMBERED)
+@lru_cache(maxsize=_MAX_REMEMBERED)
 def _in_code(span: str) -> tuple[tuple[int, str, str], ...]:
     """The offset, the text and the form of each name or path in a piece of code, which may have its backticks."""
     content = span.strip("` \n")
@@ -255,7 +255,7 @@ def _in_code(span: str) -> tuple[tuple[int, str, str], ...]:
     return tuple(found)
 
 
-@lru_cache(maxsize=_MOST_REMEMBERED)
+@lru_cache(maxsize=_MAX_REMEMBERED)
 def _in_word(word: str) -> tuple[tuple[int, str, str], ...]:
     """The same for a run of prose with no space in it."""
     if _COMPOUND.fullmatch(word):

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from ..repository.model import Referrer
 
-_MOST_COMPARED = 24
+_MAX_COMPARED = 24
 _LEAST_WORD_LIKENESS = 0.8
-_MOST_WORDS = 12
+_MAX_WORDS = 12
 _SEPARATORS = re.compile(r"[-_ ]")
 
 
@@ -57,7 +57,7 @@ class Guesser:
         return is_known or name.partition("-")[2] in self._by_name or bool(self._respellings(name))
 
     def _holders(self, names: list[str], source: Referrer) -> list[tuple[str, Referrer]]:
-        skills = ((name, skill) for name in names[:_MOST_COMPARED] for skill in self._by_name[name][:_MOST_COMPARED])
+        skills = ((name, skill) for name in names[:_MAX_COMPARED] for skill in self._by_name[name][:_MAX_COMPARED])
         return [pair for pair in skills if pair[1].id != source.id]
 
     def _candidates(self, name: str, source: Referrer, is_qualified: bool) -> Iterator[tuple[str, list[str]]]:
@@ -65,7 +65,7 @@ class Guesser:
             yield "moved", [name]
         if same := self._by_letters.get(_letters(name)):
             yield "case", same
-        words = source.name.split("-")[:_MOST_WORDS]
+        words = source.name.split("-")[:_MAX_WORDS]
         prefixed = (f"{'-'.join(words[:count])}-{name}" for count in range(1, len(words)))
         yield "own_prefix", [each for each in prefixed if each in self._by_name]
         yield "spelling", self._respellings(name)
@@ -80,7 +80,7 @@ class Guesser:
             for key, word in _blanked(name):
                 others = self._by_blank.get(key, ())
                 middle = bisect_left(others, (word, ""))
-                for other_word, other in others[max(middle - _MOST_COMPARED, 0) : middle + _MOST_COMPARED]:
+                for other_word, other in others[max(middle - _MAX_COMPARED, 0) : middle + _MAX_COMPARED]:
                     if likeness := _likeness(word, other_word):
                         scored.append((likeness, other))
             self._misspelt[name] = [other for likeness, other in scored if likeness == max(scored)[0]]
@@ -92,7 +92,7 @@ class Guesser:
 
     @cached_property
     def _by_part(self) -> dict[str, list[str]]:
-        cuts = ((name, cut.start()) for name in self._by_name for cut in list(re.finditer("-", name))[:_MOST_WORDS])
+        cuts = ((name, cut.start()) for name in self._by_name for cut in list(re.finditer("-", name))[:_MAX_WORDS])
         return _grouped((part, name) for name, at in cuts for part in (name[at:], name[: at + 1]))
 
     @cached_property
@@ -117,7 +117,7 @@ def _letters(name: str) -> str:
 
 def _blanked(name: str) -> Iterator[tuple[str, str]]:
     """The name with each word in turn left out, and that word."""
-    words = name.split("-", _MOST_WORDS)
+    words = name.split("-", _MAX_WORDS)
     for number, word in enumerate(words):
         yield "-".join([*words[:number], "*", *words[number + 1 :]]), word
 

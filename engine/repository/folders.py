@@ -9,7 +9,7 @@ from .paths import real_path
 # By each folder's path: its names, and whether each is a folder and no link.
 Listings = Mapping[str, Mapping[str, bool]]
 
-_MOST_STEPS = 64
+_MAX_STEPS = 64
 
 
 def list_folder(folder: str) -> dict[str, bool]:
@@ -56,7 +56,7 @@ class ListingCache:
     def spelling(self, folder: str, path: str) -> str | None:
         """The path in the letter case that it has on disk, if it is there in any."""
         steps = path.split("/")
-        if len(steps) > _MOST_STEPS:
+        if len(steps) > _MAX_STEPS:
             return None
         for number, step in enumerate(steps):
             if step not in ("", ".", "..") and step not in self.names_in(folder):

@@ -9,7 +9,7 @@ from . import kinds, roles
 from .components import Components
 from .paths import below, folder_of, join, nearest
 
-_MOST_COMPARED = 50
+_MAX_COMPARED = 50
 
 
 class Copy(NamedTuple):
@@ -28,7 +28,7 @@ def find_copies(components: Components) -> dict[str, Copy]:
     for paths in _namesakes(components):
         ranked = sorted(paths, key=lambda path: _rank(path, components))
         for path in ranked[1:]:
-            originals = (each for each in ranked[:_MOST_COMPARED] if each not in copies)
+            originals = (each for each in ranked[:_MAX_COMPARED] if each not in copies)
             found = next(filter(None, (_as_copy(path, each, components) for each in _before(path, originals))), None)
             if found:
                 copies[path] = found

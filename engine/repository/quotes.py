@@ -19,7 +19,7 @@ _QUOTE = re.compile(
 _SENTENCE_END = re.compile(r"[.!?]\s++(?=[A-Z])|\u3002")
 _PUNCTUATION = " ,.;:!?\u2026\u3001\u3002\uff01\uff0c\uff1f"
 _BLANK = '""'
-_MOST_CONTEXT = 300
+_MAX_CONTEXT = 300
 
 
 class Quote(NamedTuple):
@@ -45,8 +45,8 @@ def find_shared_quotes(skills: Iterable[Skill]) -> Iterator[Quote]:
         for skill, field, number in found if phrase and found[0][0] is not found[-1][0] else ():
             text, starts = emptied(field.value)
             start, end = starts[number], starts[number] + len(_BLANK)
-            before = _SENTENCE_END.split(text[max(start - _MOST_CONTEXT, 0) : start])[-1]
-            after = _SENTENCE_END.split(text[end : end + _MOST_CONTEXT], maxsplit=1)[0]
+            before = _SENTENCE_END.split(text[max(start - _MAX_CONTEXT, 0) : start])[-1]
+            after = _SENTENCE_END.split(text[end : end + _MAX_CONTEXT], maxsplit=1)[0]
             yield Quote(skill, field, phrase, " ".join(before.split()), " ".join(after.split()))
 
 

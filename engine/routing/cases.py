@@ -12,7 +12,7 @@ from ..files.text_files import parse_fault, read_text
 from ..graph import SkillGraph
 from ..repository import Skill
 
-_MOST_MEBIBYTES = 64
+_MAX_MEBIBYTES = 64
 _QUERY_KEYS = ("query", "prompt", "question")
 _SKILL_KEYS = ("skill", "expected_skill")
 _LIST_KEYS = ("evals", "cases")
@@ -57,7 +57,7 @@ def _named(folder: Path, *steps: str) -> list[Path]:
 
 
 def _cases(graph: SkillGraph, file: Path, name: str, owner: Skill | None, notes: list[str]) -> Iterator[RoutingCase]:
-    about, records = _records(read_text(file, name, _MOST_MEBIBYTES), name)
+    about, records = _records(read_text(file, name, _MAX_MEBIBYTES), name)
     if not records:
         notes.append(f"{name} holds no request")
     for origin, record in records:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from skilllog.dsl import Row
 
-_MOST_STEPS = 4
+_MAX_STEPS = 4
 # Of each type, so that a popular one costs no more to follow than a rare one.
-_MOST_PRODUCERS = 8
+_MAX_PRODUCERS = 8
 
 
 class Supply(NamedTuple):
@@ -44,14 +44,14 @@ class ProducerChooser:
     def _behind(
         self, chain: tuple[str, ...], sought: frozenset[str], chance: float, least: float, *, is_likeliest: bool
     ) -> Iterator[Supply]:
-        for type_, need in self._inputs_of(chain[-1]).items() if len(chain) <= _MOST_STEPS else ():
+        for type_, need in self._inputs_of(chain[-1]).items() if len(chain) <= _MAX_STEPS else ():
             # A producer that itself takes what is being sought is no way to get it.
             barred = sought | {type_}
             options = [
                 (producer, weight)
                 for producer, weight in self._producers_of(type_)
                 if producer not in chain and not any(self._inputs_of(producer).get(each, 0) >= 1 for each in barred)
-            ][:_MOST_PRODUCERS]
+            ][:_MAX_PRODUCERS]
             total = sum(weight for _, weight in options)
             for place, (producer, weight) in enumerate(options):
                 share, is_first = chance * need * weight / total, is_likeliest and place == 0 and need >= 1

@@ -9,7 +9,7 @@ from .neighbours import NeighbourIndex
 
 _MOST, _LEAST = 12, 3
 # Prerequisites mostly list programs to install, so they get only some of a skill's places.
-_MOST_BY_NEEDS = 4
+_MAX_BY_NEEDS = 4
 _POOL = 3 * _MOST
 _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.35, 0.75
 _SHARED_NEIGHBOUR_WEIGHT = 0.2
@@ -40,7 +40,7 @@ def find_candidates(
     needed = dict(_view(neighbours, needs, "Embedding needs", clip)) if needs else {}
     found: list[Candidate] = []
     for source, hits in alike.items():
-        by_need = [hit for hit in needed.get(source, ()) if hit.above_threshold][:_MOST_BY_NEEDS]
+        by_need = [hit for hit in needed.get(source, ()) if hit.above_threshold][:_MAX_BY_NEEDS]
         chosen = {hit.row: Candidate(source, hit.row, hit.score, "needs") for hit in by_need}
         for hit in hits:
             if len(chosen) < (_MOST if hit.above_threshold else _LEAST):

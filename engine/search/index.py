@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _WORDS_WITH_MODEL, _WORDS_ALONE = 0.2, 1.6
 
 
-_MOST_SHARE_CHANGED = 0.01
+_MAX_SHARE_CHANGED = 0.01
 
 
 class ModelTraits(NamedTuple):
@@ -110,7 +110,7 @@ class Index:
             self._learnt = None
             self._built_neighbours = None
             del self._rows
-            if len(self._changed) > _MOST_SHARE_CHANGED * len(skills):
+            if len(self._changed) > _MAX_SHARE_CHANGED * len(skills):
                 self._changed.clear()
                 self._built_ranker = None
             elif self._built_ranker is not None:

@@ -17,7 +17,7 @@ NO_MODEL = "none"
 
 _SIMILAR_EACH = 10
 # More new skills than this are worth embedding in the background.
-_MOST_AWAITED = 100
+_MAX_AWAITED = 100
 
 # A model outlives a reload of the files.
 _embedders: dict[str, Embedder] = {}
@@ -79,7 +79,7 @@ class Matching:
             yield from (((source, target, score), origin), ((target, source, score), origin))
 
     def _has_grown(self) -> bool:
-        return len(self._graph.skills) - len(self.index.skills) > _MOST_AWAITED
+        return len(self._graph.skills) - len(self.index.skills) > _MAX_AWAITED
 
     def _build(self, skills: Sequence[Skill], progress: Progress) -> search.Index:
         embedder = self._embedder(progress) if skills else None

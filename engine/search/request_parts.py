@@ -2,8 +2,8 @@
 
 import re
 
-_MOST_PARTS = 12
-_MOST_CHARACTERS = 4_000
+_MAX_PARTS = 12
+_MAX_CHARACTERS = 4_000
 _FEWEST_WORDS = 2
 
 _URL = re.compile(r"\bhttps?://\S*[^\s.,;:!?]")
@@ -17,12 +17,12 @@ _WRITING = re.compile(
 def request_parts(text: str) -> list[str]:
     """A request's clauses, and the reading or writing of each path that it names. Where that is one thing, none."""
     clauses, files = [], []
-    for clause in _PART_END.split(_URL.sub("a URL", text[:_MOST_CHARACTERS])):
+    for clause in _PART_END.split(_URL.sub("a URL", text[:_MAX_CHARACTERS])):
         files += [_use_of(path[0], clause[: path.start()]) for path in _PATH.finditer(clause)]
         # The names of a path's folders would mislead.
         if len(words := _PATH.sub("", clause).split()) >= _FEWEST_WORDS:
             clauses.append(" ".join(words))
-    parts = list(dict.fromkeys([*files, *clauses]))[:_MOST_PARTS]
+    parts = list(dict.fromkeys([*files, *clauses]))[:_MAX_PARTS]
     return parts if len(parts) > 1 else []
 
 

@@ -10,11 +10,11 @@ from .embedder import Embedder, Progress
 from .vectors import Vectors, embed_cached
 
 _CLAUSE_END = re.compile(r"(?<=[.!?;:,])\s+|\n")
-_FEWEST_WORDS, _MOST_WORDS = 3, 20
+_FEWEST_WORDS, _MAX_WORDS = 3, 20
 # Up to this many words a request is only read whole, which takes half the time.
 _SHORT_WORDS = 24
 # A pasted file would take minutes to embed. The word indexes still read all of it.
-_MOST_PIECES = 128
+_MAX_PIECES = 128
 # Enough skills to tell the mean and deviation of a score to within a few per cent.
 _SAMPLE = 512
 _TASK = "Embedding skills"
@@ -74,10 +74,10 @@ def pieces(text: str) -> list[str]:
         words = clause.split()
         if found and len(found[-1]) < _FEWEST_WORDS:
             words = found.pop() + words
-        found += [words[start : start + _MOST_WORDS] for start in range(0, len(words), _MOST_WORDS)]
+        found += [words[start : start + _MAX_WORDS] for start in range(0, len(words), _MAX_WORDS)]
     if len(found) > 1 and len(found[-1]) < _FEWEST_WORDS:
         found[-2:] = [found[-2] + found[-1]]
-    return list(dict.fromkeys(map(" ".join, found)))[:_MOST_PIECES]
+    return list(dict.fromkeys(map(" ".join, found)))[:_MAX_PIECES]
 
 
 def _best_and_mean(by_piece: Floats) -> Floats:

@@ -10,8 +10,8 @@ from itertools import chain
 
 from .model import RUNNABLE_KINDS, MapGroup, MapNode
 
-_MOST_UNDIVIDED_AT_TOP, _MOST_UNDIVIDED = 10, 45
-_MOST_GROUPS = 40
+_MAX_UNDIVIDED_AT_TOP, _MAX_UNDIVIDED = 10, 45
+_MAX_GROUPS = 40
 _FEWEST_MEMBERS = 3
 # A division that leaves more than this share in one group tells little.
 _LARGEST_SHARE = 0.7
@@ -30,9 +30,9 @@ def grouped(name: str, nodes: Mapping[str, MapNode], pairs: Collection[tuple[str
     runnable = [node for node in nodes.values() if node.is_runnable_original]
     copies = [node for node in nodes.values() if node.is_copy]
     others = [node for node in nodes.values() if not node.is_copy and node.kind not in RUNNABLE_KINDS]
-    if len(nodes) <= _MOST_UNDIVIDED_AT_TOP:
+    if len(nodes) <= _MAX_UNDIVIDED_AT_TOP:
         return MapGroup(name, "library", tuple(nodes))
-    division = grouper.divide(runnable) if len(runnable) > _MOST_UNDIVIDED_AT_TOP else []
+    division = grouper.divide(runnable) if len(runnable) > _MAX_UNDIVIDED_AT_TOP else []
     division = division or [("Skills, agents and commands", "kind", runnable)]
     division += [("Manifests and configs", "kind", others), ("Copies and fixtures", "kind", copies)]
     return MapGroup(name, "library", tuple(nodes), grouper.groups([each for each in division if each[2]]))
@@ -50,7 +50,7 @@ class _Grouper:
         seen, found = Counter[str](), []
         for name, grouped_by, nodes in division:
             seen[name] += 1
-            inner = self.groups(self.divide(nodes)) if len(nodes) > _MOST_UNDIVIDED else ()
+            inner = self.groups(self.divide(nodes)) if len(nodes) > _MAX_UNDIVIDED else ()
             numbered = f"{name} ({seen[name]})" if seen[name] > 1 else name
             found.append(MapGroup(numbered, grouped_by, tuple(node.id for node in nodes), inner))
         return tuple(found)
@@ -122,7 +122,7 @@ def _largest_first(named: Collection[tuple[str, Nodes]], grouped_by: str, rest_n
     """The largest groups, and then one that holds the others."""
     ordered = sorted(named, key=lambda each: (-len(each[1]), each[0]))
     kept: Division = [
-        (name, grouped_by, nodes) for name, nodes in ordered[:_MOST_GROUPS] if len(nodes) >= _FEWEST_MEMBERS
+        (name, grouped_by, nodes) for name, nodes in ordered[:_MAX_GROUPS] if len(nodes) >= _FEWEST_MEMBERS
     ]
     if rest := list(chain.from_iterable(nodes for _, nodes in ordered[len(kept) :])):
         kept.append((rest_name, grouped_by, rest))

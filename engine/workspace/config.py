@@ -29,7 +29,7 @@ CONFIG_NAME = "skilllog.toml"
 
 _KEYS = ("rules", "params", "severity", "ignore", "clients", "baseline", "exclude", "external")
 _IGNORE_KEYS = ("rule", "path", "skill", "reason")
-_MOST_MEBIBYTES = 1
+_MAX_MEBIBYTES = 1
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ def read_config(file: Path, roots: Sequence[Path]) -> Config:
     try:
         if not Path(os.path.realpath(file)).is_relative_to(folder):
             raise _Fault("it is a link that leaves the library")
-        config = _parse(read_text(file, name, _MOST_MEBIBYTES), file.parent)
+        config = _parse(read_text(file, name, _MAX_MEBIBYTES), file.parent)
     except _Fault as fault:
         raise BadInput(f"{name}: {fault}") from None
     below = {root: real for root, real in real_roots.items() if steps and real.is_relative_to(folder)}

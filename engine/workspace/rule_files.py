@@ -20,7 +20,7 @@ RULE_SUFFIXES = (".skl",)
 MOST_RULE_MEBIBYTES = 8
 
 _TABLE_SUFFIXES = (".csv", ".tsv")
-_MOST_TABLE_MEBIBYTES = 256
+_MAX_TABLE_MEBIBYTES = 256
 
 
 # What tells that a file has changed. None is a file that is not there.
@@ -81,7 +81,7 @@ class RuleFiles:
             name = self._name(path)
             if reason := self._why_withheld(path, relation.table.source):
                 raise BadInput(f"{written} is not read, since {reason}; add it to git if it holds no secret")
-            text = read_text(path, name, _MOST_TABLE_MEBIBYTES)
+            text = read_text(path, name, _MAX_TABLE_MEBIBYTES)
         except BadInput as fault:
             raise RuleError([Diagnostic("file", str(fault), relation.table)]) from None
         self._note(path)

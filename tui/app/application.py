@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from .watching import FilesChanged, FileWatch, WatchFailed
     from .widgets.top_bar import Frame
 
-_MOST_ROWS = 100_000
+_MAX_ROWS = 100_000
 _LOG_POLL_SECONDS = 2
 # For so long, the first map has the cores to itself.
 _MAP_FIRST_SECONDS = 1.5
@@ -83,7 +83,7 @@ class SkilllogApp(App[str]):
         from .jobs import Jobs
         from .state import State
 
-        interpreter = Interpreter(self._library() if callable(self._library) else self._library, most_rows=_MOST_ROWS)
+        interpreter = Interpreter(self._library() if callable(self._library) else self._library, most_rows=_MAX_ROWS)
         return State(interpreter, Jobs(self, JobQueue(interpreter.scratchpad.interrupt)), self._update)
 
     @property

@@ -11,7 +11,7 @@ from .state import State
 from .views.view import ShowSkill
 from .widgets.skill_list import matching_skills
 
-_MOST_HITS = 10
+_MAX_HITS = 10
 # Below any command that matches well.
 _SCORE = 0.5
 
@@ -21,12 +21,12 @@ class SkillHits(Provider):
 
     async def search(self, query: str) -> Hits:
         state: State = self.app.state  # type: ignore[attr-defined]
-        for rank, skill in enumerate(matching_skills(state.skills, query)[:_MOST_HITS]):
+        for rank, skill in enumerate(matching_skills(state.skills, query)[:_MAX_HITS]):
             go = partial(self.app.post_message, ShowSkill(skill))
             yield Hit(_SCORE / (rank + 1), line(("Skill ", "dim"), skill), go, printable(skill))
         parts, copies = state.snapshot.parts, state.parts.copies if state.parts else ()
         found = sorted(matching_skills(parts, query), key=lambda part: (part in copies, parts[part].name != query))
-        for rank, part in enumerate(found[:_MOST_HITS]):
+        for rank, part in enumerate(found[:_MAX_HITS]):
             go, kind = partial(self.app.post_message, ShowSkill(part)), parts[part].kind.capitalize()
             is_exact = parts[part].name == query and query not in state.skills
             yield Hit(

@@ -15,7 +15,7 @@ from skilllog.engine.views import LibraryMap, PartIndex, map_of, stated_edges
 from ..interpreter import Interpreter, Vocabulary
 from .jobs import Jobs
 
-_MOST_WARNINGS = 3
+_MAX_WARNINGS = 3
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ class State:
         if snapshot is self.snapshot:
             return
         if new := [warning for warning in snapshot.warnings if warning not in self.snapshot.warnings]:
-            self.jobs.notify("\n".join(warning.partition("\n")[0] for warning in new[:_MOST_WARNINGS]), "warning")
+            self.jobs.notify("\n".join(warning.partition("\n")[0] for warning in new[:_MAX_WARNINGS]), "warning")
         self.snapshot = snapshot
         self._changed()
         if not self._expects_map:

@@ -16,7 +16,7 @@ from .scratchpad import Scratchpad, name_of
 from .statements import Statement, command_in
 from .tokens import OPENERS, code_of
 
-_MOST_NAMED = 5
+_MAX_NAMED = 5
 
 
 class Interpreter(ReplContext):
@@ -96,7 +96,7 @@ class Interpreter(ReplContext):
         replies = list(map(Reply.of_fault, faults))
         if taken:
             names = list(dict.fromkeys(map(name_of, taken)))
-            note = f"defined {', '.join(names) if len(names) <= _MOST_NAMED else plural(len(names), 'name')}"
+            note = f"defined {', '.join(names) if len(names) <= _MAX_NAMED else plural(len(names), 'name')}"
             if invariants := [
                 each.name for each in self.library.rules() if each.kind == "invariant" and each.name in names
             ]:

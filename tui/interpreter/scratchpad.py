@@ -14,7 +14,7 @@ from .tokens import code_of
 TYPED = "typed"
 
 # Of a long run of definitions, such as a table of facts, the rest are undone at once.
-_MOST_UNDONE_SINGLY = 50
+_MAX_UNDONE_SINGLY = 50
 
 
 class UserRules(NamedTuple):
@@ -48,7 +48,7 @@ class Scratchpad:
                 blamed = _blamed(fault, wanted)
                 kept = [each for number, each in enumerate(taken, len(before.definitions)) if number not in blamed]
                 taken = kept if len(kept) < len(taken) else []
-        stops = [n for n in range(len(taken)) if not n or n >= len(taken) - _MOST_UNDONE_SINGLY]
+        stops = [n for n in range(len(taken)) if not n or n >= len(taken) - _MAX_UNDONE_SINGLY]
         self._earlier += [before._replace(definitions=(*before.definitions, *taken[:n])) for n in stops]
         return taken, faults
 

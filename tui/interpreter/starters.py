@@ -11,8 +11,8 @@ from skilllog.engine.repository import Skill
 
 _OFFERED = 3
 # How much text is read for the first screen: all of a small library's, or else that of a few skills.
-_MOST_CHARACTERS = 300_000
-_MOST_PROBED = 12
+_MAX_CHARACTERS = 300_000
+_MAX_PROBED = 12
 
 
 def starter_queries(library: Library) -> list[tuple[str, str]]:
@@ -54,9 +54,9 @@ def _offers(library: Library) -> Iterator[tuple[str, str]]:
 
 def _on_mentions(library: Library, skills: list[Skill]) -> Iterator[tuple[str, str]]:
     """Most libraries declare no edge, so their links are the names in their text."""
-    is_small = sum(len(skill.body) for skill in skills) <= _MOST_CHARACTERS
-    spread = skills if is_small else skills[:: len(skills) // _MOST_PROBED + 1]
-    probed = (skill for skill in spread if len(skill.body) <= _MOST_CHARACTERS // (1 if is_small else _MOST_PROBED))
+    is_small = sum(len(skill.body) for skill in skills) <= _MAX_CHARACTERS
+    spread = skills if is_small else skills[:: len(skills) // _MAX_PROBED + 1]
+    probed = (skill for skill in spread if len(skill.body) <= _MAX_CHARACTERS // (1 if is_small else _MAX_PROBED))
     with library.session.current():
         rows = [row for skill in probed for row in sorted(library.session.rows("mentions", skill.id, None))]
     named = Counter(str(target) for _, target in rows)

@@ -19,7 +19,7 @@ from ..interpreter import Interpreter, Statement, Vocabulary, highlighted, read_
 from ..work import Job, JobQueue, Result
 from .printer import Printer
 
-_MOST_ROWS = 10_000
+_MAX_ROWS = 10_000
 _POLL_SECONDS = 0.1
 _INTERRUPTED = 130
 
@@ -27,7 +27,7 @@ _INTERRUPTED = 130
 def run_repl(library: Library, form: str) -> int:
     """Runs the REPL, and gives the exit status: from a pipe that of the worst statement, and on a terminal 0."""
     is_interactive = sys.stdin.isatty() and sys.stdout.isatty()
-    interpreter = Interpreter(library, form, _MOST_ROWS if is_interactive else None)
+    interpreter = Interpreter(library, form, _MAX_ROWS if is_interactive else None)
     with closing(JobQueue(interpreter.scratchpad.interrupt)) as queue:
         repl = _Repl(interpreter, queue, Printer(pages=is_interactive))
         return repl.run_interactive() if is_interactive else repl.run_piped()

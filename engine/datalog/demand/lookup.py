@@ -19,7 +19,7 @@ from .tabling import Tabling
 # A node's rows depend only on its strong component, which can be found by walking from the node.
 LOCAL_ALGORITHMS = frozenset({"cycles", "strong_components"})
 
-_MOST_GOALS_KEPT = 500_000
+_MAX_GOALS_KEPT = 500_000
 # A batch of goals is widened where that leaves at most this share of them.
 _WIDENED_SHARE = 0.25
 
@@ -44,7 +44,7 @@ class Lookup:
     def question(self) -> Iterator[None]:
         """Spans one question, whose look-ups share a budget."""
         if not self._depth:
-            if self.solver.steps and sum(len(table.cached) for table in self._tables.values()) > _MOST_GOALS_KEPT:
+            if self.solver.steps and sum(len(table.cached) for table in self._tables.values()) > _MAX_GOALS_KEPT:
                 self.forget(self.program.relations)
             self.solver.steps = 0
         self._depth += 1

@@ -41,7 +41,7 @@ Tables = Callable[[str], "Table"]
 
 # Past this, working on whole tables is quicker.
 MOST_STEPS = 400_000
-_MOST_PLANS = 20_000
+_MAX_PLANS = 20_000
 # A search may read all of its text, and this much of it takes about as long as a step.
 _CHARACTERS_PER_STEP = 1_000
 
@@ -124,7 +124,7 @@ class Solver:
     def plan(self, given: Terms, body: Body, head: Terms) -> "Plan":
         key = given, head, *map(id, body)
         if (plan := self._plans.get(key)) is None:
-            if len(self._plans) > _MOST_PLANS:
+            if len(self._plans) > _MAX_PLANS:
                 self._plans.clear()
             plan = self._plans[key] = Plan(self, given, body, head)
         return plan

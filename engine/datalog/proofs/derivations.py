@@ -48,7 +48,7 @@ def results(answers: Answers, clause: Clause, values: dict[Var, Value], limit: i
 Values = dict[Var, Value]
 
 MOST_FACTS = 1_000
-_MOST_ALTERNATIVES = 50
+_MAX_ALTERNATIVES = 50
 
 
 class Claim(NamedTuple):
@@ -146,7 +146,7 @@ class Derivations:
                     Check(">=", (rule.head[column], float(row[column]) - TOLERANCE), rule.span),
                     Check("<=", (rule.head[column], float(row[column]) + TOLERANCE), rule.span),
                 )
-            yield from self._solved(rule, body, head, _MOST_ALTERNATIVES)
+            yield from self._solved(rule, body, head, _MAX_ALTERNATIVES)
 
     def _solved(self, rule: Rule, body: Body, head: Iterable[Value | None], limit: int | None) -> list[Derivation]:
         given = unify(rule.head, head)

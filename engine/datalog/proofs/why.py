@@ -35,7 +35,7 @@ from .steps import Step
 
 # How many rules down a failure is followed, and how many values are listed as having been tried.
 _DEEPEST_FAILURE = 4
-_MOST_TRIED = 5
+_MAX_TRIED = 5
 _LONGEST_RULE_SHOWN = 100
 
 
@@ -87,7 +87,7 @@ class _Failures:
 
     def _failure(self, condition: Condition, met: Sequence[Condition], given: Values, span: Span, depth: int) -> Step:
         shared = variables_of(literals_of(met)) & variables_of(condition.literals) - given.keys()
-        tried = self._prover.solutions(literals_of(met), given, span, _MOST_TRIED + 1, shared)
+        tried = self._prover.solutions(literals_of(met), given, span, _MAX_TRIED + 1, shared)
         atom = last if isinstance(last := condition.literals[-1], Atom) else None
         values = given if atom and len(tried) > 1 else tried[0]
         step = Step(self._prover.text(condition, values), False)
@@ -140,7 +140,7 @@ class _Failures:
             return ""
         result = Var("%result")
         body = (*steps[:last], replace(compute, target=result))
-        found = self._prover.solutions(body, values, compute.span, _MOST_TRIED + 1, [result])
+        found = self._prover.solutions(body, values, compute.span, _MAX_TRIED + 1, [result])
         if not found:
             return "the calculation has no value"
         is_whole = compute.span == condition.node.span
@@ -197,9 +197,9 @@ def _next_condition(waiting: Sequence[Condition], met: Sequence[Condition], give
 
 
 def _listed(variables: Sequence[Var], tried: Sequence[Values]) -> str:
-    rows = [", ".join(shown(values[variable]) for variable in variables) for values in tried[:_MOST_TRIED]]
+    rows = [", ".join(shown(values[variable]) for variable in variables) for values in tried[:_MAX_TRIED]]
     rows = [f"({row})" for row in rows] if len(variables) > 1 else rows
-    more = ", …" if len(tried) > _MOST_TRIED else ""
+    more = ", …" if len(tried) > _MAX_TRIED else ""
     return ", ".join(rows) + more
 
 

@@ -13,7 +13,7 @@ from skilllog.render import line, some_of, wrap
 from ..widgets.skill_facts import edge_lines, findings_lines, more_line
 from .scenes import Row, Scene, size_of
 
-_MOST_LISTED, _MOST_NAMES, _MOST_RULES = 30, 4, 3
+_MAX_LISTED, _MAX_NAMES, _MAX_RULES = 30, 4, 3
 _LONGEST_DESCRIPTION = 300
 
 
@@ -39,16 +39,16 @@ def _group_lines(
     orphans = len(map_.orphans(members))
     yield line(size_of(map_, members), f"; {plural(orphans, 'orphan')}" if orphans else "")
     lists = {
-        "Linked to": some_of([f"{name} ({count:,})" for name, count in linked.most_common()], _MOST_NAMES),
-        "Findings": some_of([f"{rule} ({count:,})" for rule, count in rules.most_common()], _MOST_RULES),
+        "Linked to": some_of([f"{name} ({count:,})" for name, count in linked.most_common()], _MAX_NAMES),
+        "Findings": some_of([f"{rule} ({count:,})" for rule, count in rules.most_common()], _MAX_RULES),
     }
     yield from (line((f"{title}: ", "bold"), text) for title, text in lists.items() if text)
-    for part in map_.ranked(members)[:_MOST_LISTED]:
+    for part in map_.ranked(members)[:_MAX_LISTED]:
         node = map_.nodes[part]
         said = line("● ", node.name, (f"  {' '.join(node.description[:_LONGEST_DESCRIPTION].split())}", "dim"))
         said.truncate(width, overflow="ellipsis")
         yield said
-    yield from more_line(members, _MOST_LISTED)
+    yield from more_line(members, _MAX_LISTED)
 
 
 def _part_lines(map_: LibraryMap, scene: Scene, row: Row, findings: Mapping[str, list[Finding]]) -> Iterator[Text]:
@@ -60,6 +60,6 @@ def _part_lines(map_: LibraryMap, scene: Scene, row: Row, findings: Mapping[str,
         if description:
             yield line((wrap(description, _LONGEST_DESCRIPTION, most_lines=1)[0], "italic"))
         yield from findings_lines(findings.get(node.id, ()))
-    for edge in edges[:_MOST_LISTED]:
+    for edge in edges[:_MAX_LISTED]:
         yield from edge_lines(edge, map_)
-    yield from more_line(edges, _MOST_LISTED)
+    yield from more_line(edges, _MAX_LISTED)

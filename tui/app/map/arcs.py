@@ -15,7 +15,7 @@ from skilllog.render import line
 from ..graph.canvas import TYPE_STYLES
 from .scenes import Link, Scene
 
-_MOST_TRIED = 300
+_MAX_TRIED = 300
 _LINES, _AT_CURSOR = "dim", "cyan"
 
 
@@ -30,7 +30,7 @@ class Arcs:
                 weights[min(link[:2]), max(link[:2])] += link.weight
         # The first lane is the one next to the rows.
         self._lanes: list[list[tuple[int, int]]] = []
-        for top, bottom in sorted(weights, key=lambda arc: (-weights[arc], arc[1] - arc[0]))[:_MOST_TRIED]:
+        for top, bottom in sorted(weights, key=lambda arc: (-weights[arc], arc[1] - arc[0]))[:_MAX_TRIED]:
             free = (lane for lane in self._lanes if all(bottom < start or end < top for start, end in lane))
             if lane := next(free, None):
                 lane.append((top, bottom))

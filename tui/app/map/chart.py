@@ -23,7 +23,7 @@ CHANGE_STYLES = {"added": "green", "removed": "red", "reached": "cyan"}
 
 _LINK_WIDTH, _SHORTEST_NAME, _LONGEST_NAME = 19, 16, 44
 _WIDE_FROM = 110
-_MOST_HUBS = 3
+_MAX_HUBS = 3
 
 
 class Chart(Rows[Row]):
@@ -102,7 +102,7 @@ class Chart(Rows[Row]):
 
     def _hubs_of(self, row: Row) -> str:
         if self._map and row.key not in self._hubs:
-            hubs = self._map.hubs(row.members)[:_MOST_HUBS]
+            hubs = self._map.hubs(row.members)[:_MAX_HUBS]
             self._hubs[row.key] = ", ".join(self._map.nodes[hub].name for hub in hubs)
         return self._hubs[row.key]
 

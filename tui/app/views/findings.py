@@ -20,7 +20,7 @@ from ..widgets.lines import Rows, TextPane
 from ..widgets.skill_list import SEVERITY_MARKS
 from .view import ShowSkill, View
 
-_MOST_UNFOLDED = 5
+_MAX_UNFOLDED = 5
 
 
 class Rule(NamedTuple):
@@ -117,7 +117,7 @@ class FindingsView(FindingActions):
             self._list()
 
     def _is_unfolded(self, rule: Rule) -> bool:
-        return self._unfolded.get(rule, len(self._groups[rule]) <= _MOST_UNFOLDED or len(self._groups) == 1)
+        return self._unfolded.get(rule, len(self._groups[rule]) <= _MAX_UNFOLDED or len(self._groups) == 1)
 
     def _list(self) -> None:
         items: list[Rule | Finding] = []

@@ -14,7 +14,7 @@ from skilllog.render import SEVERITY_STYLES, entry_lines, line, slot_text, wrap
 from ..graph.canvas import TYPE_STYLES
 from .skill_list import SEVERITY_MARKS
 
-_MOST_LISTED = 20
+_MAX_LISTED = 20
 _LABEL_WIDTH = 15
 _LONGEST_VALUE = 200
 
@@ -42,20 +42,17 @@ class SkillFacts:
 
     def lines(self, width: int) -> Iterator[Text]:
         skill, map_, history = self._skill, self._map, self._history
-        named_by = (each for edge in self._named_by[:_MOST_LISTED] if map_ for each in edge_lines(edge, map_))
+        named_by = (each for edge in self._named_by[:_MAX_LISTED] if map_ for each in edge_lines(edge, map_))
         files = [line(file.removeprefix(f"{skill.path}/")) for file in (skill.file, *self._files)]
         fields = [each for each in skill.fields if each.key not in ("name", "description")]
-        logged = (each for entry in history[: -_MOST_LISTED - 1 : -1] for each in entry_lines(entry))
+        logged = (each for entry in history[: -_MAX_LISTED - 1 : -1] for each in entry_lines(entry))
         sections = {
             "Contract": list(contract_lines(skill.contract, width)) if skill.contract else [],
             "Findings": list(findings_lines(self._findings)),
             "Named by": [*named_by, *more_line(self._named_by)],
-            "Files": [*files[:_MOST_LISTED], *more_line(files)],
+            "Files": [*files[:_MAX_LISTED], *more_line(files)],
             "Front matter": [
-                *(
-                    line((f"{key}: ", "dim"), *wrap(value, _LONGEST_VALUE, 1))
-                    for key, value, _ in fields[:_MOST_LISTED]
-                ),
+                *(line((f"{key}: ", "dim"), *wrap(value, _LONGEST_VALUE, 1)) for key, value, _ in fields[:_MAX_LISTED]),
                 *more_line(fields),
             ],
             "History": [*logged, *more_line(history)],
@@ -65,7 +62,7 @@ class SkillFacts:
 
 
 def findings_lines(findings: Sequence[Finding]) -> Iterator[Text]:
-    for finding in findings[:_MOST_LISTED]:
+    for finding in findings[:_MAX_LISTED]:
         mark = (SEVERITY_MARKS[finding.severity], SEVERITY_STYLES[finding.severity])
         yield line(mark, " ", finding.message, (f" [{finding.rule}]", "dim"))
     yield from more_line(findings)
@@ -107,6 +104,6 @@ def contract_lines(contract: Contract, width: int) -> Iterator[Text]:
         yield from (line(stem.ljust(_LABEL_WIDTH), row) for row in rows[1:])
 
 
-def more_line(listed: Sequence[object], most: int = _MOST_LISTED) -> Iterator[Text]:
+def more_line(listed: Sequence[object], most: int = _MAX_LISTED) -> Iterator[Text]:
     if len(listed) > most:
         yield line((f"and {len(listed) - most:,} more", "dim"))

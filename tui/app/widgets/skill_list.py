@@ -24,7 +24,7 @@ SEVERITY_MARKS = {"error": "✗", "warning": "!", "note": "·"}
 
 _AT_REST = "/ filter   s search"
 _SEARCHING = "Searching"
-_MOST_MATCHES = 30
+_MAX_MATCHES = 30
 
 
 class SkillList(Vertical):
@@ -97,7 +97,7 @@ class SkillList(Vertical):
             self._list([], "Searching…", "Searching…")
             self._state.jobs.start(
                 _SEARCHING,
-                lambda: self._state.library.search(text, _MOST_MATCHES, depth=0),
+                lambda: self._state.library.search(text, _MAX_MATCHES, depth=0),
                 self._take_matches,
                 lambda problem: self._list([], "Skills", problem),
             )

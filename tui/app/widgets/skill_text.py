@@ -15,7 +15,7 @@ from skilllog.render import line, paragraph
 
 from .lines import TextPane
 
-_MOST_RENDERED = 200_000
+_MAX_RENDERED = 200_000
 # Rich puts code on black, which a light theme cannot use.
 _THEME = Theme({"markdown.code": "cyan", "markdown.code_block": "cyan"})
 # While a key is held down, only the skill at which it stops is rendered.
@@ -55,7 +55,7 @@ def markdown_lines(text: str, width: int, is_dark: bool) -> list[Text]:
     from markdown_it import MarkdownIt
     from rich.markdown import Markdown
 
-    source = printable(text[:_MOST_RENDERED].replace("\r\n", "\n"), keep="\n\t")
+    source = printable(text[:_MAX_RENDERED].replace("\r\n", "\n"), keep="\n\t")
     markdown = Markdown("", code_theme="ansi_dark" if is_dark else "ansi_light", hyperlinks=False)
     markdown.parsed = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"]).parse(source)
     console = Console(width=max(width, 10), theme=_THEME)
@@ -65,7 +65,7 @@ def markdown_lines(text: str, width: int, is_dark: bool) -> list[Text]:
         for row in console.render_lines(markdown, pad=False)
     ]
     notice = line(("The rest is too long to show here; o opens the file.", "dim"))
-    return [*lines, notice] if len(text) > _MOST_RENDERED else lines
+    return [*lines, notice] if len(text) > _MAX_RENDERED else lines
 
 
 def _opening(skill: Skill | PartDetails) -> Iterator[Text]:
