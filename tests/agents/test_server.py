@@ -215,3 +215,13 @@ def test_a_faulty_line_gets_one_error_and_the_server_goes_on(make_library):
             "result": {},
         }
     assert server.returncode == 0
+
+
+def test_an_agent_answers_questions_into_the_log(make_library):
+    root = make_library({}, {"frame/SKILL.md": "---\nname: frame\n---\nKeep `references/card.md` in mind.\n"})
+    with connected(build_server(Library.open(root))) as agent:
+        asked = agent("review")
+        assert "external" in asked["choices"]["reference"]
+        assert agent("answer", answers={asked["questions"][0]["id"]: "external"}) == {"logged": 1, "open": 0}
+    assert [each.action for each in Library.open(root).log()] == ["answer"]
+    assert not (root / "skilllog-answers.tsv").exists()

@@ -250,8 +250,9 @@ def test_a_long_sentence_is_quoted_in_whole_words(write, form):
 
 def test_a_long_mention_is_quoted_in_whole_words(write):
     filler = "contradicts " * 30
-    edges = map_of(Library.open(write(glass="", frame=f"It {filler}the `glass` skill {filler}it.")).session).edges
-    (edge,) = (each for each in edges if each.type == "mentions")
+    library = Library.open(write(glass="", frame=f"It {filler}the `glass` skill {filler}it."))
+    library.save_answers({each.id: "none" for each in library.review(all=True)})
+    (edge,) = map_of(library.session).edges
     assert edge.sentence == f"…{'contradicts ' * 9}the `glass` skill{' contradicts' * 9}…"
 
 

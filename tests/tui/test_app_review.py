@@ -1,0 +1,15 @@
+from skilllog import Library
+
+SKILL = "---\nname: {0}\ndescription: Does {0}.\n---\nKeep `references/{0}.md` in mind.\n"
+
+
+async def test_a_key_answers_a_question_and_the_next_one_comes(use_app, make_library):
+    root = make_library({}, {f"{name}/SKILL.md": SKILL.format(name) for name in ("frame", "glass")})
+    async with use_app(root, view="9") as user:
+        await user.until(lambda: "Questions: 2" in user.screen)
+        assert "Keep `references/frame.md` in mind." in user.screen
+        await user.press("b", "y")
+        await user.until(lambda: "No reading is in doubt" in user.screen)
+        await user.until(lambda: not Library.open(root).review())
+    lines = (root / "skilllog-answers.tsv").read_text().splitlines()[1:]
+    assert [line.split("\t")[-1] for line in lines] == ["external", "missing"]
