@@ -145,7 +145,8 @@ def adoption_summary(adoption: Adoption) -> str:
     contracts = adoption.contracts
     lines += map(str, contracts.adopted)
     lines += (f"no longer counts, unless it is confirmed first: {each}" for each in contracts.displaced)
-    lines += (f"refused: {each}: {each.message}" for each in (*adoption.refused, *contracts.refused))
+    lines += (f"refused: {each}: {each.message}" for each in adoption.refused)
+    lines += (f"refused: {each}: {each.message}" for each in contracts.refused)
     if unconfirmed := sum(each.reason == "unconfirmed" for each in adoption.skipped):
         lines.append(
             f"{plural(unconfirmed, 'edge')} only read from prose: confirm in `skilllog review --all`, or use --edge"

@@ -43,12 +43,12 @@ class FileAdoption:
 
 def plan_file_adoption(session: Session, skills: Collection[str], named: Collection[tuple[str, str]]) -> FileAdoption:
     """States the `named` paths of skills or, with none, the confirmed ones of `skills`, or of every skill."""
-    rows = sorted(session.evaluator.rows(session.program.bundled("adoptable_file")))
+    rows = sorted(tuple(map(str, row)) for row in session.evaluator.rows(session.program.bundled("adoptable_file")))
     for skill, written in set(named) - {(row[0], row[2]) for row in rows}:
         raise BadInput(f"{skill} is not read to take or give `{written}`; `skilllog show {skill}` lists its files")
     chosen, others = defaultdict(list), set()
     for skill, side, written, path, need, grade in rows:
-        each = AdoptedFile(str(skill), str(side), str(path), need == "optional")
+        each = AdoptedFile(skill, side, path, need == "optional")
         is_chosen = (skill, written) in named if named else grade == "confirmed" and (not skills or skill in skills)
         if not is_chosen:
             others.add(each)
