@@ -59,12 +59,15 @@ def change(chance, root, path):
 
 def test_a_cached_report_equals_a_fresh_one(make_library, monkeypatch, tmp_path_factory):
     chance, root = random.Random(0), make_library({"base": ""}, {"skilllog.toml": 'rules = "t.skl"', "t.skl": RULES})
-    rules = set()
+    rules, apart = set(), tmp_path_factory.mktemp("cache")
     for path in chance.sample([*FILES, *FILES, "bin/run.sh", "bin/run.sh"], 2 * len(FILES) + 2):
         change(chance, root, path)
-        with monkeypatch.context() as patch:  # with no cache of any kind: of reports, files or scans
-            patch.setenv("SKILLLOG_CACHE_DIR", str(tmp_path_factory.mktemp("empty")))
+        with monkeypatch.context() as patch:
+            patch.setenv("SKILLLOG_CACHE_DIR", str(apart))
             report = Library.open(root).check()
+        # Only the compiled rules are kept, which no file of the library changes.
+        for name in ("checks", "documents"):
+            (apart / f"{name}.sqlite").unlink()
         assert Library.open(root).check() == report, path
         rules |= {each.rule for each in report.findings}
     assert {"dangling_reference", "broken_link", "missing_file", "invalid_plugin", "invalid_config"} <= rules
