@@ -63,7 +63,8 @@ class Components:
         outer = nearest(folder_of(self.tree.from_top(document.home)), self.skills) if self._skill_of(path) else None
         for home in filter(None, {outer, self._skill_of(path)}):
             inner = folder_of(below(path, home) or ".")
-            is_nested = home == outer and home != self._skill_of(path)
+            # A nested skill's own folder is its name, unless that is the outer skill's folder of templates.
+            is_nested = home == outer and home != self._skill_of(path) and not inner.startswith("templates")
             yield from roles.folder_roles(folder_of(inner) if is_nested else inner, in_skill=home != ".")
         if roles.is_generated(document.body):
             yield "generated"

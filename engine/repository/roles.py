@@ -18,7 +18,9 @@ _FIXTURES = re.compile(r"_*+(?:(?:test[-_])?fixtures?|test[-_]?data|mocks|snapsh
 _TESTS = re.compile(r"_*+(?:tests?|evals?)_*+")
 _TEMPLATES = re.compile(r"[._]*+(?:(?:skill[-_])?templates?|scaffolds?|boilerplates?|skeletons?)|.*\{\{.*")
 _SAMPLES = re.compile(r"assets|examples?|samples?|expected[-_]outputs?|.*[-_]templates?")
-_TEMPLATE_FILE = re.compile(r"(?:^|[-_.])(?:template|tmpl|tpl|sample|example)s?\.md$|^(?:template|sample|example)[-_.]")
+_TEMPLATE_FILE = re.compile(
+    r"(?:^|[-_.])(?:(?:template|tmpl|tpl|sample|example)s?\.md$|(?:template|sample|example)[-_.])"
+)
 _HISTORY = re.compile(r"change[-_]?log|history|release[-_]notes|versions|todo|plans?|archived?|deprecated|\.changeset")
 _FOR_PEOPLE = re.compile(r"(?:readme|contributing|install(?:ation)?|license|notice|code_of_conduct)\b")
 _GENERATED = re.compile(
