@@ -132,7 +132,8 @@ class PathResolver:
         depth = path.count("../")
         for folder in folders:
             # From a folder above, `../` would leave the tree.
-            if (not depth or folder in self._bases or folder.count("/") >= depth) and self._tree.has(folder, path):
+            is_inside = not depth or folder in self._bases or (folder != "." and folder.count("/") + 1 >= depth)
+            if is_inside and self._tree.has(folder, path):
                 return folder
         return None
 

@@ -19,7 +19,7 @@ OTHERS = {
 }
 BUNDLED = ("references/Guide.md", "scripts/run.py", "forms.md", "assets/a b.png")
 
-LISTED = "- `tie-knot`\n- `take-honey`\n- `crew-scrub-deck`\n"
+LISTED = "".join(f"- `{name}`\n" for name in ("tie-knot", "take-honey", "crew-scrub-deck", "crew-0", "crew-1"))
 
 FAULTS = [
     ("Use the `long-gone` skill.", "dangling_reference", "no skill `long-gone`"),
@@ -27,7 +27,7 @@ FAULTS = [
     ("Load the skill `long-gone`.", "dangling_reference", "`long-gone`"),
     ("次に `long-gone` スキルを実行する。", "dangling_reference", "`long-gone`"),
     ('Then `Skill("gone")`.', "dangling_reference", "`gone`"),
-    (f"## Related skills\n\n{LISTED}- `long-gone`", "dangling_reference", "`long-gone`, though the 3 others"),
+    (f"## Verwandtes\n\n{LISTED}- `long-gone`", "dangling_reference", "`long-gone`, though the 5 others"),
     ("## Related Skills\n\n- scrub-deck", "dangling_reference", "did you mean `crew-scrub-deck`?"),
     ("Use `tie-knto` first.", "dangling_reference", "did you mean `tie-knot`?"),
     ("Run /tie-knott now.", "dangling_reference", "did you mean `/tie-knot`?"),

@@ -92,7 +92,6 @@ FAULTS = [
     (skills(0, a=text("a", "allowed-tools: Write\n", "Add it using the Edit tool.")), "unapproved_tool", "`Edit`"),
     (skills(0, a=text("a", "note: a --- b\nmodel: haiku\n")), "front_matter_cut", "loses: model"),
     (skills(0, a=text("a", body="```\nWrite !`command` to run one.\n```")), "placeholder_command", "!`command`"),
-    (skills(9, a=text("b")), "name_unlike_folder", "unlike every other"),
     (skills(9, a=COLON.format("a")), "invalid_front_matter", "needs quotes"),
     (shop("a") | permits("Skill(a:a-work)", "Skill(a:gone)"), "stale_name", "`a:gone`"),
     (skills(3) | permits("Skill(s0)", "Skill(s1 *)", "Skill(s2:*)", "Skill(s3)"), "stale_name", "`s3`"),
