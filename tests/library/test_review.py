@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from skilllog import BadInput, Library
+from skilllog.engine.references import reader
 
 SURVEY = "Walk each slope and note the cracked tiles.\n\nSave the findings to `site/roof-survey.md`."
 PRICE = "Read `site/roof-survey.md`. Stop if it is missing.\n\nSave the total to `office/estimate.json`."
@@ -240,3 +241,12 @@ def test_adopt_writes_what_is_confirmed_or_named(roofs):
     assert rows(roofs, "requires_slot(S, _, Type, Format)") == {("make-estimate", "site/roof-survey", "md")}
     steps = Library.open(roofs).plan(goal="office/acme/letter.md").steps
     assert [step.skill for step in steps] == ["survey-roof", "make-estimate", "send-letter"]
+
+
+def test_a_check_reads_no_file_that_no_finding_needs(roofs, monkeypatch):
+    read, real = [], reader._read
+    monkeypatch.setattr(reader, "_read", lambda subject: (read.append(subject), real(subject))[1])
+    library = Library.open(roofs)
+    library.check()
+    assert not read
+    assert library.count("file_use(S, Use, Path, _, _)") == len(read) == 5
