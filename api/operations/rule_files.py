@@ -69,7 +69,7 @@ def is_configured(session: ws.Session, file: Path) -> bool:
 def compiles_under_config(session: ws.Session, file: Path, text: str) -> bool:
     """Whether a rule file with this text compiles with the config's rules alone, as `check` would have it."""
     try:
-        return bool(_configured(session, Source(file.as_posix(), text, file)).rules)
+        return bool(_configured(session, Source(file.as_posix(), text, file)).rules.compiled)
     except BadInput:
         return False
 
