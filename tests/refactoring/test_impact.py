@@ -20,7 +20,7 @@ def test_what_breaks_dangles_and_starves(cli, make_library):
         ("reader", "validator", "reader/contract.yaml:2"),
         ("talker", "mentions", "talker/SKILL.md:5"),
     ]
-    assert impact["starved"] == [{"skill": "reader", "type": "html"}]
+    assert impact["starved"] == [{"skill": "reader", "type": "html", "from_prose": False}]
     assert "top  depends on middle" in cli("impact", "gone", "-L", root).out
     assert cli("impact", "top", "-L", root).out == "Nothing breaks or dangles without top.\n"
     assert "did you mean `gone`" in cli("impact", "gnoe", "-L", root).err

@@ -71,7 +71,8 @@ def test_the_longest_unused_entries_go_and_the_file_stops_growing(monkeypatch):
 
 
 def test_processes_write_at_once():
-    code = "from skilllog.engine.cache import Cache\nfor n in range(20): Cache('things').put(f'{0}{{n}}', b'{0}' * 999)"
+    code = f"from {Cache.__module__} import Cache\n"
+    code += "for n in range(20): Cache('things').put(f'{0}{{n}}', b'{0}' * 999)"
     writers = [subprocess.Popen([sys.executable, "-c", code.format(name)]) for name in "abc"]
     assert [writer.wait() for writer in writers] == [0, 0, 0]
     found = Cache("things").get_many(f"{name}{n}" for name in "abc" for n in range(20))

@@ -134,7 +134,8 @@ def test_relevance_scores_every_skill(skills, embedder):
 
 
 def test_similar_pairs_are_listed_once(skills, embedder):
-    assert [pair[:2] for pair in Index(skills, embedder).similar_pairs(3, 0.4)] == [("ocr", "pdf")]
+    pairs = Index(skills, embedder).similar_pairs(3)
+    assert [(source, target) for source, target, score in pairs if score >= 0.4] == [("ocr", "pdf")]
 
 
 def test_importing_loads_no_heavy_library():

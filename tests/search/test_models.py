@@ -62,9 +62,9 @@ def test_a_folder_with_no_model_is_refused(extra_model, tmp_path):
         open_embedder(str(tmp_path))
 
 
-def test_another_model_asks_for_the_extra(monkeypatch):
+def test_another_model_names_the_package_that_it_needs(monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    with pytest.raises(ModelUnavailable, match=r"skilllog\[models\]"):
+    with pytest.raises(ModelUnavailable, match="pip install sentence-transformers"):
         open_embedder("some/model")
 
 
