@@ -85,6 +85,8 @@ def _edits(
         written = each.written if (each.written, each.line) in corrections else split_anchor(each.written)[1]
         if not (meant := corrections.get((written, each.line))):
             continue
+        if written != each.written:  # the variable stays where it is
+            meant = split_anchor(meant)[1]
         text = "".join(lines[each.line - 1 : each.line])
         if each.column is not None:
             yield Edit(each.line, each.column + len(each.written) - len(written), written, meant)

@@ -110,7 +110,7 @@ def test_what_may_be_a_package_a_metric_or_the_users_file_stays(cli, make_librar
 
 def test_links_with_one_sure_target_are_mended_in_every_kind_of_file(cli, make_library):
     texts = {
-        "README.md": "See [it](%) and [it again](%#top), but not [this](skills/a/gone.md).\n",
+        "README.md": "See [it](%) and [it again](%#top). Then [this](skills/a/gone.md).\n",
         "agents/helper.md": "---\nname: helper\ndescription: Helps.\n---\nRead [it](../%).\n",
         "skills/b/notes/more.md": "Read [it](../../../%).\n\nRead [it](../../../%) again.\n",
     }
@@ -122,8 +122,30 @@ def test_links_with_one_sure_target_are_mended_in_every_kind_of_file(cli, make_l
     assert (root / "latin.md").read_bytes() == "É [it](skills/a/guide.md)".encode("latin-1")
 
 
-def test_a_path_that_the_agent_is_to_write_is_not_turned_into_a_bundled_file(make_library, cli):
-    body = "---\nname: a\ndescription: A.\n---\nRead `reference/api.md`.\n\nWrite the output to `reference/api.md`.\n"
-    root = make_library({}, {"a/SKILL.md": body, "a/references/api.md": ""})
+def test_only_a_path_that_surely_means_the_skills_own_file_is_mended(make_library, cli):
+    left = [
+        "Run `script/build.sh` in the target repository.",
+        "Im Zielprojekt:\n\n```sh\nbash script/build.sh\n```",
+        "Read `reference/api.md`.",
+        "Write the output to `${CLAUDE_SKILL_DIR}/reference/api.md`.",
+        "A link such as [api](reference/api.md) fails on Linux.",
+        "Schlecht: [api](references/API.md)",
+        "[api](references/API.md) fails on Linux.",
+        "Vorher:\n\n- [api](references/API.md)\n\nNachher:\n\n- [api](references/api.md)",
+        "## Bad\n\n- [api](references/API.md)",
+        "See [api](references/API.md) for how not to link.",
+    ]
+    mended = [
+        "Run `${CLAUDE_SKILL_DIR}/script/build.sh`.",
+        "- [api](reference/api.md): calls",
+        "[api](reference/api.md)",
+    ]
+    texts = {f"s{n}": f"---\nname: s{n}\ndescription: A.\n---\n{body}\n" for n, body in enumerate(left + mended)}
+    files = {f"{name}/SKILL.md": text for name, text in texts.items()}
+    files |= {f"{name}/{file}": "" for name in texts for file in ("references/api.md", "scripts/build.sh")}
+    root = make_library({}, files)
     cli("check", "--fix", "--write", "-L", root)
-    assert (root / "a/SKILL.md").read_text() == body.replace("Read `reference/", "Read `references/")
+    bodies = [(root / name / "SKILL.md").read_text().split("---\n")[2].strip() for name in texts]
+    assert bodies == left + [
+        each.replace("script/", "scripts/").replace("reference/", "references/") for each in mended
+    ]
