@@ -301,7 +301,10 @@ def test_a_file_is_not_deleted_for_what_lies_in_it(tmp_path):
     assert "`a.txt` itself" in doubts(library.plan(steps="delete the files in a.txt"))
 
 
-@pytest.mark.parametrize("slot", ["otp", "passcode", "github_pat", "license_key"])
+@pytest.mark.parametrize(
+    "slot",
+    ["otp", "passcode", "github_pat", "license_key", "pin", "PIN", "cardPin", "pin_number", "pass_code", "mfaCode"],
+)
 def test_no_kind_of_credential_is_filled_from_words(tmp_path, slot):
     plan = with_tool(tmp_path, "send_report", slot).plan(steps="send the report 'hush'")
     assert [wire.value for wire in plan.steps[0].inputs] == [None]

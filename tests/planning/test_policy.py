@@ -2,7 +2,7 @@
 
 import pytest
 
-from skilllog import BadInput
+from skilllog import BadInput, Library
 
 TABLES = {name: {"inputs": {"rows": "table"}, "outputs": {"out": "table"}} for name in ("dedupe", "sort")}
 
@@ -59,3 +59,10 @@ def test_each_binding_price_decides_a_value(library_of, more, asked, param, usua
         return library_of(skills, params=params).plan(goal="washed", **asked).steps[-1].bindings["thing"]
 
     assert (thing(), thing(**param)) == (usual, overridden)
+
+
+@pytest.mark.parametrize(("name", "value"), [("thing", "sesame"), ("pin", "{pin}"), ("passcode", "{passcode}")])
+@pytest.mark.parametrize("contract", ["params: [%s]", "adds: ['open({%s})']"])
+def test_a_parameter_that_is_a_credential_is_not_bound_by_words(make_library, contract, name, value):
+    library = Library.open(make_library({"unlock": ""}, {"unlock/contract.yaml": contract % name}))
+    assert library.plan(steps="unlock the sesame").steps[0].bindings.get(name, f"{{{name}}}") == value

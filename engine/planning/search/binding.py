@@ -79,7 +79,7 @@ class Binder:
             self._problem.spelling.setdefault(value.lower(), value)
         preferred = dict.fromkeys((value.lower() for value in chosen), 0.0)
         left_open = {f"{{{name}}}": self._param("unbound_price")}
-        if any(name in atom.parameters for atom in operator.requires):
+        if any(name in atom.parameters for atom in operator.requires) and name not in self._credentials(operator):
             others = dict.fromkeys(self._problem.catalogue.constants, self._param("contract_value_price"))
             return others | dict.fromkeys(self._things, self._param("request_value_price")) | left_open | preferred
         return preferred or left_open
@@ -102,4 +102,8 @@ class Binder:
         rest = [name for name in operator.parameters if name not in said and not self._offered(name)]
         if len(rest) > len(things):
             things = things[:1] if rest[0] == operator.parameters[0] and object_of(words) in things else []
-        return said | dict(zip(rest, things, strict=False))
+        credentials = self._credentials(operator)
+        return said | {name: thing for name, thing in zip(rest, things, strict=False) if name not in credentials}
+
+    def _credentials(self, operator: Operator) -> set[str]:
+        return {str(name).lower() for (name,) in self._problem.catalogue.rules.table("credential").get(operator.id, ())}
