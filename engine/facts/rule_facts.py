@@ -8,11 +8,12 @@ from skilllog.dsl import Absent, Atom, Check, Clause, Compute, OneOf, Program, V
 from ..datalog import Evaluator, Facts
 from ..repository import NO_SUCH_FILE
 from .inputs import SourcedRows
-from .text_facts import SETTING_ENDINGS
+from .text_facts import MARKDOWN_ENDINGS, SETTING_ENDINGS
 
+_OF_MARKDOWN = ("heading", "code_block", "code_line", "link")
 _ASPECTS = {
     **dict.fromkeys(("setting", "setting_line", "setting_key", "setting_length"), "settings"),
-    **dict.fromkeys(("line", "heading", "code_block", "code_line", "link", "file_size"), "text"),
+    **dict.fromkeys(("line", "file_size", *_OF_MARKDOWN), "text"),
 }
 # These rest on a whole check, which this is a part of, or on a model.
 _NOT_AT_HAND = ("finding", "unread_file", "similarity")
@@ -27,15 +28,23 @@ def unread_files(program: Program, facts: Facts) -> SourcedRows:
     aspects = {program.bundled(name).id: aspect for name, aspect in _ASPECTS.items()}
     on_disk, file_fault = program.bundled("on_disk").id, program.bundled("file_fault").id
     file_size = program.bundled("file_size").id
+    of_markdown = {program.bundled(name).id: name for name in _OF_MARKDOWN}
     for clause in _own_clauses(program):
         atoms = [(atom, around) for atom, around in atoms_of(clause.body) if atom.args]
         asked = {(atom.relation, atom.args[0]) for atom, _ in atoms}
         for atom, around in atoms:
-            if atom.relation not in aspects or (file_fault, atom.args[0]) in asked:
+            if atom.relation not in aspects:
                 continue
             aspect, place = aspects[atom.relation], atom.span.location
             may_be_absent = (on_disk, atom.args[0]) in asked or isinstance(around, Absent)
             files = _named(clause, atom)
+            if name := of_markdown.get(atom.relation):
+                others = [each for each in files if not str(each).lower().endswith(MARKDOWN_ENDINGS)]
+                files = [each for each in files if each not in others]
+                why = f"`{name}` reads only Markdown ({', '.join(MARKDOWN_ENDINGS)}), and `line` reads any text"
+                yield from (((each, why, place.file, float(place.line)), place) for each in others)
+            if (file_fault, atom.args[0]) in asked:
+                continue
             if not files and aspect == "settings":
                 files = [each for each in _computed(program, facts, clause, atom) if not fault(each, "text")]
             for file in files:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _MAX_ROWS = 1_000_000
 SETTING_ENDINGS = (".json", ".jsonc", ".yaml", ".yml", ".toml", ".md", ".mdc", ".mdx")
-_MARKDOWN_ENDINGS = (".md", ".mdc", ".mdx", ".markdown")
+MARKDOWN_ENDINGS = (".md", ".mdc", ".mdx", ".markdown")
 
 
 class PerFile:
@@ -82,7 +82,7 @@ class Files:
         """The scan of a Markdown file, less its front matter. Any other file's is empty."""
         from ..repository.markdown.fences import find_front_matter
 
-        text = self.text(file) if file.lower().endswith(_MARKDOWN_ENDINGS) else ""
+        text = self.text(file) if file.lower().endswith(MARKDOWN_ENDINGS) else ""
         start = span.body_start if text.startswith("---") and (span := find_front_matter(text)) else 0
         return self._graph.scanner.scan_text(text[start:], text.count("\n", 0, start) + 1)
 
@@ -173,4 +173,4 @@ def _markdown_inputs(files: Files) -> dict[str, Input]:
         return (((float(line),), line) for _, lines in spans(file) for line in lines)
 
     stated = {"heading": headings, "link": links, "code_block": blocks, "code_line": code_lines}
-    return {name: PerFile(files, name, rows, _MARKDOWN_ENDINGS) for name, rows in stated.items()}
+    return {name: PerFile(files, name, rows, MARKDOWN_ENDINGS) for name, rows in stated.items()}

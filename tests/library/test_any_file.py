@@ -146,3 +146,11 @@ def test_from_a_subfolder_the_configs_rules_read_files_by_the_paths_that_they_ha
 def test_only_an_absent_file_has_no_size(make_library):
     [message] = unread(make_library, 'file_size("a.bin", N) and file_size("gone.bin", N)', {"a.bin": b"\0"})
     assert "`gone.bin`" in message
+
+
+def test_a_rule_that_asks_for_the_outline_of_another_kind_of_file_is_told(make_library):
+    asked = 'heading("a.rst", _, _, _) or code_block("b.txt", _, _, _) or code_line("c.py", _) or link("a.MD", _, _, _)'
+    files = dict.fromkeys(("a.rst", "b.txt", "c.py", "README", "a.MD"), "# Title")
+    found = unread(make_library, f'({asked} or line("b.txt", _, _)) and not link("README", _, _, _)', files)
+    assert sorted(each.split("`")[1] for each in found) == ["README", "a.rst", "b.txt", "c.py"]
+    assert all("reads only Markdown" in each for each in found)
