@@ -59,8 +59,11 @@ def show(
     body: Annotated[bool, Arg("--body", "Print the text of its file too.")] = False,
 ) -> Reply:
     """Show one skill or other part, and what it is joined to."""
-    details = context.open().show(part)
-    return Reply(data=details, lines=render.details_lines(details, body=body, width=context.width))
+    library = context.open()
+    details = library.show(part)
+    problems = (each for each in library.session.graph.problems if each.skill == details.id)
+    note = "\n".join(f"{each.file}: {each.message}" for each in problems if each.kind == "unreadable_document")
+    return Reply(data=details, lines=render.details_lines(details, body=body, width=context.width), note=note)
 
 
 def path(

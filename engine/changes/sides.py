@@ -72,7 +72,8 @@ class Sides:
         options = replace(new.options, roots=tuple(roots), at=None, progress=lambda task, done, total: None)
         project = Project(options, config)
         excluded = (lambda path, root: config.excludes(path, roots[root])) if config.exclude else None
-        old = Session(project, new.rules, Snapshot(project, excluded), log=logs.MemoryLog(self._old_entries(places)))
+        snapshot = Snapshot(project, excluded, is_committed=True)
+        old = Session(project, new.rules, snapshot, log=logs.MemoryLog(self._old_entries(places)))
         self.hide_uncommitted(old)
         return old, roots
 

@@ -46,7 +46,7 @@ def plan_file_adoption(session: Session, skills: Collection[str], named: Collect
     rows = sorted(tuple(map(str, row)) for row in session.evaluator.rows(session.program.bundled("adoptable_file")))
     for skill, written in set(named) - {(row[0], row[2]) for row in rows}:
         raise BadInput(f"{skill} is not read to take or give `{written}`; `skilllog show {skill}` lists its files")
-    chosen, others = defaultdict(list), set()
+    chosen, others = defaultdict[str, list[AdoptedFile]](list), set[AdoptedFile]()
     for skill, side, written, path, need, grade in rows:
         each = AdoptedFile(skill, side, path, need == "optional")
         is_chosen = (skill, written) in named if named else grade == "confirmed" and (not skills or skill in skills)
@@ -73,6 +73,9 @@ def _contract_change(session: Session, skill: Skill, files: Collection[AdoptedFi
     if not is_inside(skill.root / path, session.graph.roots):
         raise YamlEditError("it is reached through a link that leaves the library")
     before = read_file(skill.root / path) if (skill.root / path).exists() else None
+    tree = session.graph.layout.trees[skill.root]
+    if before is not None and (reason := tree.withheld(tree.from_top(path))):
+        raise YamlEditError(f"it is not read, because {reason}")
     text = (before or b"").decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
     wanted = load_yaml(text)
     for side in sorted({each.side for each in files}):

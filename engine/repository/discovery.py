@@ -7,8 +7,8 @@ import os
 import stat
 from collections import deque
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from hashlib import sha256
 from operator import attrgetter
 from pathlib import Path
@@ -21,7 +21,7 @@ from .kinds import is_skill_file
 from .link_policy import LinkPolicy, holds_skill_file, is_made_of_skills
 from .model import Excluded, Problem, ProblemKind
 from .paths import real_path
-from .secrecy import is_key_file
+from .secrecy import SECRET, Secrecy, is_key_file
 
 _SKILL_NAME = "SKILL.md"
 _CONTRACT_NAME = "contract.yaml"
@@ -82,8 +82,9 @@ class Discovery:
 class Inventory:
     """A library's files as they are on disk: one walk, and one read of each skill's files, with nothing parsed yet."""
 
-    def __init__(self, found: Discovery) -> None:
-        self.found, self.contents = found, Contents()
+    def __init__(self, found: Discovery, *, is_committed: bool = False) -> None:
+        self.contents = Contents()
+        self.found = found = found if is_committed else _without_withheld_contracts(found, self.contents)
         self.settings = [*(each.file for each in found.manifests), *found.ignore_files]
         for file in (
             *self.settings,
@@ -99,6 +100,32 @@ class Inventory:
         files = [each.contract and each.contract[1:] for each in found.skills], [each[1:] for each in self.settings]
         parts = places, files, found.problems, found.listings, found.links, self.contents.seen
         return sha256(ascii(parts).encode()).hexdigest()
+
+
+def _without_withheld_contracts(found: Discovery, contents: Contents) -> Discovery:
+    """What a walk found, with a problem in the place of each contract that may not be read out."""
+    real_root = cache(real_path)
+    secrecy_of = cache(lambda root: Secrecy(root, found.listings, contents))
+    skills, problems = [], [*found.problems]
+    for skill in found.skills:
+        contract, root = skill.contract, real_root(skill.place.root)
+        if contract and (reason := _why_withheld(contract, skill.file, root, secrecy_of(root))):
+            cure = "commit it, or keep keys out of it" if reason == SECRET else "add it to git to have it read"
+            message = f"the contract is not read, because {reason}; {cure}"
+            problems.append(Problem("unreadable_document", contract.root, contract.path, 1, message))
+            skills.append(skill._replace(contract=None))
+        else:
+            skills.append(skill)
+    return replace(found, skills=skills, problems=problems)
+
+
+def _why_withheld(contract: File, skill_file: File, root: str, secrecy: Secrecy) -> str | None:
+    """A link is withheld where either it or its target is."""
+    path = f"{root.rstrip('/')}/{contract.path}"
+    reason = secrecy.reason(path, f"{root.rstrip('/')}/{skill_file.path}")
+    if not reason and path != contract.real_path:
+        reason = secrecy.reason(contract.real_path, skill_file.real_path)
+    return reason or (SECRET if secrecy.holds_key(contract.real_path) else None)
 
 
 def discover(roots: Sequence[Path], excluded: Excluded | None = None) -> Discovery:

@@ -192,3 +192,18 @@ def test_a_faulty_body_gets_an_error_and_the_tokens_file_is_never_a_skills_file(
             for uri in ("skill://a/notes.txt", "skill://a/tokens.txt")
         )
         assert notes.json()["result"]["contents"][0]["text"] == "hi" and tokens.json()["error"]["code"] == -32602
+
+
+def test_the_tokens_file_is_given_out_by_no_link_and_no_query(make_library):
+    body = "---\nname: a\ndescription: A.\n---\nRead [who](who.md) and [it](link.md).\n"
+    root = make_library({}, {"a/SKILL.md": body, "a/who.md": f"reader read {READ}\nwriter write {WRITE}\n"})
+    (root / "a/link.md").symlink_to("who.md")
+    (root / "a/contract.yaml").symlink_to("who.md")
+    with serving("-L", root, "--tokens", root / "a/link.md") as server:
+        queries = ("line(F, _, T)", 'line("a/who.md", _, T)', 'line("a/link.md", _, T)', "problem(_, _, _, T)")
+        answers = [call(server.url, READ, "query", query=each) for each in queries]
+        assert not any(each.is_error for each in answers) and "name: a" in repr(answers[0])
+        for name in ("who.md", "link.md", "contract.yaml"):
+            asking = {**PING, "method": "resources/read", "params": {"uri": f"skill://a/{name}"}}
+            answers.append(post(server.url, asking, Authorization=f"Bearer {READ}").json()["error"])
+        assert WRITE not in repr(answers)

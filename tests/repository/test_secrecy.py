@@ -221,3 +221,41 @@ def test_a_table_that_is_ignored_along_with_its_rule_file_is_read(make_library, 
     root = make_library({"a": ""}, files)
     git(root, "init")
     assert "Ada" in cli("query", "pay(N)", "-L", root, "--rules", root / "own/a.skl").out
+
+
+CONTRACT = "inputs:\n  host: {type: text, default: hush}\n"
+
+
+@pytest.mark.parametrize("way", ["name", "link", "key"])
+def test_a_withheld_contract_is_not_read_and_the_user_is_told(make_library, cli, way):
+    root = make_library({"a": ""}, {".gitignore": {"name": "contract.yaml", "link": "mine.yaml", "key": ""}[way]})
+    text = CONTRACT + "# api_key: hush0123456789abcdef\n" * (way == "key")
+    write(root / ("mine.yaml" if way == "link" else "a/contract.yaml"), text)
+    if way == "link":
+        (root / "a/contract.yaml").symlink_to("../mine.yaml")
+    shown = cli("show", "a", "-L", root)
+    assert "hush" not in shown.out and "the contract is not read" in shown.err
+    assert "the contract is not read" in cli("check", "-L", root).out
+    git(root, "init")
+    git(root, "add", "--force", ".")
+    assert "hush" in cli("show", "a", "-L", root).out
+    git(root, "commit", "-m", "Start")
+    assert cli("diff", "-L", root).err.startswith("0 parts")
+
+
+def test_a_contract_that_is_ignored_with_its_skill_is_read(make_library):
+    root = make_library({"a": ""}, {".gitignore": "a/", "a/contract.yaml": CONTRACT})
+    assert Library.open(root).skills["a"].contract
+
+
+def test_no_export_holds_a_withheld_file(make_library, cli):
+    from skilllog.operations.exporting import EXPORT_FORMATS
+
+    body = "---\nname: a\ndescription: A.\n---\nRead [mine](mine.md), `.env` and `token.json`.\n"
+    files = {"a/SKILL.md": body, "a/mine.md": "# hush\nSee [hush](hush.md).", "a/.env": "A=hush", ".mcp.json": CONFIG}
+    files |= {"a/token.json": '{"a": "hush"}', "a/contract.yaml": CONTRACT, ".claude/settings.local.json": CONFIG}
+    files |= {".gitignore": "mine.md\n.mcp.json\n/a/contract.yaml", "b/contract.yaml": "inputs: {host: text}"}
+    root = make_library({"b": "depends-on: a"}, files)
+    for format_ in EXPORT_FORMATS:
+        outcome = cli("export", "--format", format_, "-L", root)
+        assert outcome.status == 0 and "hush" not in outcome.out + outcome.err, format_
