@@ -8,6 +8,7 @@ import json
 import math
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -77,7 +78,7 @@ class Reader:
 
 
 def paths_beside_skills(reader: Reader, skill: str) -> Iterator[tuple[str, str, int]]:
-    """Each path in a sentence that names one other skill, whose text lacks the file's name; that skill; and the line.
+    """Each path in a sentence that names one other skill, whose files lack its name; that skill; and the line.
 
     It takes no reading, so that a check reads only the few skills that it finds.
     """
@@ -85,10 +86,20 @@ def paths_beside_skills(reader: Reader, skill: str) -> Iterator[tuple[str, str, 
     named = scanner.of(document).skills
     for mention in named:
         for path in _DATA_FILE.findall(f"{mention.before} {mention.after}"):
-            texts = (f"{each.description} {each.body}" for each in reader.instructions.get(mention.target, ()))
             is_alone = all(each.target == mention.target for each in named if each.line == mention.line)
-            if is_alone and not any(path.rpartition("/")[2] in text for text in texts):
+            if is_alone and not any(path.rpartition("/")[2] in text for text in _texts_of(scanner, mention.target)):
                 yield path, mention.target, mention.line
+
+
+def _texts_of(scanner: ReferenceScanner, skill: str) -> Iterator[str]:
+    """A skill's own file, and then all that it bundles, since a script may be what writes a file."""
+    found = scanner.resolver.skill(skill)
+    yield f"{found.description} {found.body}"
+    tree = scanner.layout.trees[found.root]
+    folder = f"{tree.from_top(found.path)}/"
+    for path in (each for each in tree.files if each.startswith(folder)):
+        with suppress(OSError):
+            yield tree.text(path)
 
 
 def weightiest_words(kind: str, answer: str, place: Place) -> str:

@@ -250,3 +250,21 @@ def test_a_check_reads_no_file_that_no_finding_needs(roofs, monkeypatch):
     library.check()
     assert not read
     assert library.count("file_use(S, Use, Path, _, _)") == len(read) == 5
+
+
+def test_a_file_that_the_producers_script_names_is_no_mismatch(write):
+    root = write(survey_roof=SURVEY, make_estimate="Read `site/roof-faults.md`, which the `survey-roof` skill writes.")
+    (root / "survey-roof/walk.py").write_text('open("site/roof-faults.md", "w")\n')
+    assert "mismatched_handoff" not in [each.rule for each in Library.open(root).check().findings]
+
+
+@pytest.mark.parametrize(("count", "severity"), [(1, "warning"), (3, "note")])
+def test_many_links_beside_a_skill_are_the_users_files(write, count, severity):
+    root = write(survey_roof=" ".join(f"[part {n}](./part-{n}.md)" for n in range(count)))
+    assert {each.severity for each in Library.open(root).check().findings if "part-" in each.message} == {severity}
+
+
+def test_another_word_in_a_placeholder_is_no_mismatch(write):
+    reader_text = "Read `site/<roof>.md`, which the `survey-roof` skill writes."
+    root = write(survey_roof="Save the findings to `site/<slug>.md`.", make_estimate=reader_text)
+    assert "mismatched_handoff" not in [each.rule for each in Library.open(root).check().findings]
