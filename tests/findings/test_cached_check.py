@@ -91,7 +91,7 @@ def test_check_loads_no_model_or_database_and_a_repeated_one_no_parser(example, 
     banned = {"onnxruntime", "tokenizers", "torch", "textual", "duckdb", "pydantic", "rich.text"}
     if runs > 1:
         banned |= {"lark", "igraph", "numpy", "yaml", "pyromark"}
-        banned |= {"skilllog.engine.datalog.evaluator", "skilllog.engine.repository.plugins"}
+        banned |= {"skilllog.engine.datalog.evaluator", "skilllog.engine.repository.identity"}
     assert "argparse" in loaded.stdout.split() and not banned & set(loaded.stdout.split())
 
 
