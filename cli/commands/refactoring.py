@@ -57,7 +57,7 @@ def adopt(
     files: Annotated[list[str] | None, Arg("--file 'SKILL PATH'", "Only this file, likewise. May repeat.")] = None,
     write: Write = False,
 ) -> Reply:
-    """Declare what is logged or confirmed: edges in front matter, and files in contracts."""
+    """Declare what is logged or confirmed in the skills' files."""
     adoption = context.open().adopt(
         skills or (), types=types or (), origin=origin, edges=edges or (), files=files or (), write=write
     )

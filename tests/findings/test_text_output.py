@@ -48,9 +48,10 @@ def test_a_long_line_is_cut_around_the_fault_and_controls_stay_text(check):
 
 @pytest.mark.parametrize("request_", [["--notes"], ["--all"], ["--only", "banned"], ["--fail-on", "note"]])
 def test_notes_are_counted_and_shown_on_request(check, request_):
-    done = check({"a/notes.md": "foo"}, severity="note")
+    files = {"a/notes.md": "foo", "a/more.md": ""}
+    done = check(files, severity="note")
     assert done.out == "" and " note" in done.err and "--notes shows" in done.err
-    assert "note: `foo` is banned" in check({"a/notes.md": "foo"}, *request_, severity="note").out
+    assert "note: `foo` is banned" in check(files, *request_, severity="note").out
 
 
 @pytest.mark.parametrize("file", [".env", "a/private.md"])
