@@ -29,6 +29,8 @@ _PLACEHOLDER = r"\$?\{\{?[^{}\n`]{1,60}\}\}?|<[\w .|-]{1,60}>|\[[\w .|-]{1,60}\]
 _TOKEN = r"(?:{0}++|[-./~@%+:\\]|{1}|\*++(?=[/.-])|(?<=[/.-])\*++{2}|(?<=[\w}}])\"(?=/))++"
 _IN_CODE = re.compile(_TOKEN.format(r"\w", _PLACEHOLDER, ""))
 _IN_PROSE = re.compile(_TOKEN.format(_LETTER, rf"(?:{_PLACEHOLDER})(?:(?=[/.-]\w|/)|(?<=/.)|(?=\.\w))", r"(?=\.\w)"))
+# Stars before `.github/x.md` or `./x.md` open emphasis. Those of `*.md` and `**/x.md` are wildcards.
+_EMPHASIS = re.compile(r"(?<![^(\[\"'])\*++(?=\.[\w.-]*+/)")
 _SIGN = re.compile(rb"[-/:@.][\w{<\[$][^ ]*+")
 _SPACES = bytes.maketrans(b"\n\r\t|", b"    ")
 _ADDRESS = re.compile(r"://|^www\.|\w@\w|^//")
@@ -261,6 +263,7 @@ def _in_word(word: str) -> tuple[tuple[int, str, str], ...]:
     if _COMPOUND.fullmatch(word):
         return ((0, word, "word"),)
     found = []
+    word = _EMPHASIS.sub(lambda stars: " " * len(stars[0]), word)
     for token in _IN_PROSE.finditer(word) if "://" not in word else ():
         written = token[0].rstrip(".:-")
         if word.endswith("<", 0, token.start()):  # a closing tag

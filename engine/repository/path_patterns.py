@@ -10,7 +10,11 @@ from functools import lru_cache
 DATA_EXTENSION = "md|txt|tex|bib|jsonl?|ya?ml|toml|xml|[ct]sv|sql|log|html|svg|png|pdf|docx|xlsx|pptx"
 
 _DATA_FILE = re.compile(rf"[^/.]\.(?:{DATA_EXTENSION})\Z", re.IGNORECASE)
-_PLACEHOLDER = re.compile(r"\$?\{+[^{}]*\}+|<[^<>]*>|\[[^\[\]]*\]|\$\w+|YYYY(?:-?MM)?(?:-?DD)?|\b(?:N{2,}|X{2,}|N)\b")
+# A date or a time as its format is written, such as `YYYY-MM-DD-HH.mm` or `dd_mm_yyyy`.
+_TIME_FORMAT = (
+    r"(?i:(?:YYYY|(?<![A-Z])(?:YY|DD|MM|HH)[-_.:]?(?:MM|DD))(?:[-_.:T]?(?:YY|MM|DD|HH|SS)){0,8}(?![A-Z])|YYYY)"
+)
+_PLACEHOLDER = re.compile(rf"\$?\{{+[^{{}}]*\}}+|<[^<>]*>|\[[^\[\]]*\]|\$\w+|{_TIME_FORMAT}|\b(?:N{{2,}}|X{{2,}}|N)\b")
 _WILD_RUN = re.compile(r"\*(?:[-_]\*)+|(?<=[^/*])\*{2,}|\*{2,}(?=[^/*])|\*{3,}")
 # A path that starts at a variable may start anywhere.
 _UNKNOWN_START = re.compile(r"^(?:[@/]|\.{1,3}/|\*+/)+")

@@ -38,6 +38,14 @@ def test_a_path_is_a_goal_and_a_thing_at_hand(studio):
     assert skills(studio.plan(goal="SYSTEMS.md")) == CHAIN[:2]
 
 
+def test_a_path_is_of_the_pattern_that_says_most_about_it(library_of):
+    made = {"bare": "quote", "full": "jobs/*/quote", "folder": "jobs/roof/*"}
+    rules = "".join(f'extend made_file("{skill}", "{type_}", "md").\n' for skill, type_ in made.items())
+    library = library_of({name: {} for name in made}, f"use planning.\n{rules}")
+    for goal, maker in [("jobs/roof/quote.md", "full"), ("quote.md", "bare"), ("jobs/roof/bill.md", "folder")]:
+        assert skills(library.plan(goal=goal)) == [maker]
+
+
 def test_a_path_that_nobody_makes_is_answered_with_the_nearest(studio):
     (gap,) = studio.plan(goal="design/game-concepts.md").missing
     assert "the nearest that are made are `design/game-concept.md`" in gap.message

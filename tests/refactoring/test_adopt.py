@@ -184,3 +184,17 @@ def test_words_that_send_the_reader_elsewhere_never_cost_a_pick(root):
     with Library.open(root) as library:
         assert library.adopt(types="similar_to", write=True).adopted
         assert {each.id for each in library.select("sail", "row").skills} == {"sail", "row", "rig"}
+
+
+def test_adopting_after_a_whole_review_drops_no_file_that_plans_use(make_library):
+    text = "---\nname: survey\ndescription: Surveys.\n---\nSave the findings to `site/survey.md`.\n\nSave the list to `site/parts.csv`.\n"
+    root = make_library({}, {"survey/SKILL.md": text})
+    library = Library.open(root, params={"sure_confidence": 0.5})
+    assert not library.review()
+    first, second = library.review(all=True)
+    library.save_answers({first.id: "writes"})
+    assert [each.id for each in library.review()] == [second.id]
+    library.save_answers({second.id: "writes"})
+    assert not library.review()
+    library.adopt(write=True)
+    assert library.plan(goal="site/survey.md").ok and library.plan(goal="site/parts.csv").ok

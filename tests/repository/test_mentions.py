@@ -132,3 +132,16 @@ def test_a_plugin_skill_that_says_its_own_name_does_not_mention_its_namesake(sca
     source = resolver.skill("boat:row")
     assert [each.target for each in scanner.of(source).skills] == ["knot"]
     assert resolver.resolve("row", source) == ("row",)
+
+
+@pytest.mark.parametrize(
+    ("text", "path"),
+    [
+        ("**.site/plan.md for short jobs** comes first.", ".site/plan.md"),
+        ("Save it (*./site/plan.md*) now.", "./site/plan.md"),
+        ("Read **/plan.md now.", "**/plan.md"),
+        ("Read site/*.d/plan.md now.", "site/*.d/plan.md"),
+    ],
+)
+def test_the_stars_of_emphasis_are_no_part_of_a_path(text, path):
+    assert [each.written for each in scan(text).paths] == [path]

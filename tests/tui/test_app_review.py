@@ -13,3 +13,15 @@ async def test_a_key_answers_a_question_and_the_next_one_comes(use_app, make_lib
         await user.until(lambda: not Library.open(root).review())
     lines = (root / "skilllog-answers.tsv").read_text().splitlines()[1:]
     assert [line.split("\t")[-1] for line in lines] == ["external", "missing"]
+
+
+async def test_the_keys_reach_evidence_that_does_not_fit(use_app, make_library):
+    said = "".join(f"\nKeep `references/frame.md` in mind {'at length, ' * 16}part{n}.\n" for n in range(3))
+    root = make_library({}, {"frame/SKILL.md": SKILL.format("frame") + said})
+    async with use_app(root, view="9") as user:
+        await user.until(lambda: "Questions: 1" in user.screen)
+        assert "part2" not in user.screen
+        await user.press("tab", "end")
+        assert "part2" in user.screen
+        await user.press("b")
+        await user.until(lambda: not Library.open(root).review())

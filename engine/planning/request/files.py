@@ -11,7 +11,6 @@ from ...repository import ANY_FORMAT, fit_of, type_and_format
 from ..terms import Kind, name_words
 from .parsing import extension_of, owned_nouns
 
-_FITS = ("same", "ending", "wildcard")
 _MAX_SUGGESTED = 3
 
 
@@ -22,12 +21,13 @@ def kind_of_path(path: str) -> Kind:
 
 
 def best_fit(path: str, kinds: Collection[Kind]) -> Kind | None:
-    """The kind that a path is of: by the closest fit of the patterns, then by the most text in common."""
+    """The kind that a path is of: one with its name before one with a wildcard, then by the most text in common."""
     asked, ranked = kind_of_path(path), []
     for kind in kinds:
         fit = fit_of(asked.type.removeprefix("./"), kind.type.removeprefix("./"))
         if fit and (asked.format == kind.format or ANY_FORMAT in (asked.format, kind.format)):
-            ranked.append((_FITS.index(fit), -SequenceMatcher(None, asked.type, kind.type).ratio(), kind))
+            is_other_name = asked.type.rpartition("/")[2] != kind.type.rpartition("/")[2]
+            ranked.append((is_other_name, -SequenceMatcher(None, asked.type, kind.type).ratio(), kind))
     return min(ranked)[-1] if ranked else None
 
 

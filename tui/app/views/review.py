@@ -29,7 +29,6 @@ class ReviewView(View):
         super().__init__(state)
         self._rows = Rows(self._draw)
         self._detail = TextPane(id="question")
-        self._detail.can_focus = False
         self._asked_of: Snapshot | None = None
         # An answered question leaves the list at once, while its answer is saved in the background.
         self._answered: set[str] = set()
