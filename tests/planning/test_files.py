@@ -2,7 +2,7 @@
 
 import pytest
 
-from skilllog import BadInput
+from skilllog import BadInput, Library
 
 CHAIN = ["brainstorm", "map-systems", "create-epics", "create-stories"]
 RULES = """
@@ -65,3 +65,13 @@ def test_a_plan_starts_after_the_files_that_the_project_has(studio, tmp_path):
 def test_words_get_their_files_from_the_makers_unless_they_have_them(studio):
     assert skills(studio.plan("create stories")) == CHAIN
     assert skills(studio.plan("create stories from my game concept")) == CHAIN[1:]
+
+
+@pytest.mark.parametrize(("lead", "tied"), [("It follows the `survey-roof` skill.", 1), ("It prices a roof.", 0)])
+def test_a_bare_name_ties_two_plugins_where_the_reader_names_the_writer(make_library, lead, tied):
+    bodies = {"survey-roof": "Save the findings to `survey.md`.", "price-roof": f"{lead}\n\nRead `survey.md` first."}
+    files = {}
+    for name, body in bodies.items():
+        files[f"{name}/.claude-plugin/plugin.json"] = f'{{"name": "{name}"}}'
+        files[f"{name}/skills/{name}/SKILL.md"] = f"---\nname: {name}\ndescription: Does {name}.\n---\n{body}\n"
+    assert Library.open(make_library({}, files)).count("dep(A, B)") == tied

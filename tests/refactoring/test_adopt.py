@@ -187,7 +187,7 @@ def test_words_that_send_the_reader_elsewhere_never_cost_a_pick(root):
 
 
 def test_adopting_after_a_whole_review_drops_no_file_that_plans_use(make_library):
-    text = "---\nname: survey\ndescription: Surveys.\n---\nSave the findings to `site/survey.md`.\n\nSave the list to `site/parts.csv`.\n"
+    text = skill("survey", "Save the findings to `site/survey.md`.\n\nSave the list to `site/parts.csv`.\n")
     root = make_library({}, {"survey/SKILL.md": text})
     library = Library.open(root, params={"sure_confidence": 0.5})
     assert not library.review()
