@@ -108,7 +108,6 @@ class Secrecy:
             return False
         self._contents.hash_of(path)
         content = self._contents.held(path)
-        self._contents.release()
         patterns = [_EVIDENT_KEY, _CONFIGURED_KEY] if _CLIENT_CONFIG.fullmatch(name) else [_EVIDENT_KEY]
         return isinstance(content, bytes) and any(pattern.search(content) for pattern in patterns)
 

@@ -67,6 +67,12 @@ class FileTree:
 
     def withheld(self, path: str, *, is_folder: bool = False) -> str | None:
         """Why a file or folder may not be read out, or None where it may."""
+        try:
+            return self._withheld(path, is_folder=is_folder)
+        finally:
+            self.contents.release()
+
+    def _withheld(self, path: str, *, is_folder: bool = False) -> str | None:
         real = self.on_disk(path)
         if real in self._links or posixpath.dirname(real) not in self._reading.listings:
             real = self.contents.real_path(real)
@@ -79,9 +85,9 @@ class FileTree:
         """A file's text, with `\\n` for every line ending. Raises OSError with the reason why there is none."""
         if path not in self.paths:
             raise OSError(NO_SUCH_FILE)
-        if (reason := self.withheld(path)) or not (file := self.file(path)):
-            raise OSError(reason or "it is a link that leads nowhere, or out of the library")
         try:
+            if (reason := self._withheld(path)) or not (file := self.file(path)):
+                raise OSError(reason or "it is a link that leads nowhere, or out of the library")
             return decode(self.contents.read(file))
         finally:
             self.contents.release()

@@ -14,6 +14,7 @@ FILES = {
     "b/SKILL.md": "---\nname: b\n---\nRun `python scripts/gone.py`.\n",
     "b/contract.yaml": "gaol: x",
 }
+GIT_LISTS = ("/git/ignore", "/.git/info/exclude")  # no files of the library
 
 
 @pytest.fixture
@@ -23,7 +24,13 @@ def work(monkeypatch):
 
     def counting(module, name):
         original = getattr(module, name)
-        monkeypatch.setattr(module, name, lambda *args: counts.update([name]) or original(*args))
+
+        def counted(*args):
+            if not str(args[0]).endswith(GIT_LISTS):
+                counts[name] += 1
+            return original(*args)
+
+        monkeypatch.setattr(module, name, counted)
 
     counting(contents, "read_bytes")
     counting(folders, "list_folder")
@@ -43,7 +50,7 @@ def test_a_check_reads_each_file_once_and_parses_only_what_changed(make_library,
         reads.clear()
         report = Library.open(root).check()
         assert reads[(root / "sound/SKILL.md").resolve().as_posix()] == 1
-        assert {path: count for path, count in reads.items() if count > 1} == quoted
+        assert {path: count for path, count in reads.items() if count > 1 and not path.endswith(GIT_LISTS)} == quoted
         return report, work["read_document"], work["Walk"]
 
     first, *parsed = check()
