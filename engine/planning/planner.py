@@ -1,6 +1,7 @@
 """From a request to a plan: match, choose, build, validate."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from skilllog.dsl import BadInput
 
@@ -11,6 +12,7 @@ from .formatter import PlanFormatter, results_of
 from .model import Gap, NoPlan, Plan, Request
 from .partial_plan import Node, PartialPlan
 from .request.drafting import StepWriter
+from .request.files import asked_for
 from .request.matching import MatchedClause, Matcher
 from .request.problem import PlanningProblem
 from .request.vocabulary import Vocabulary
@@ -57,8 +59,11 @@ class Planner:
                 return StepWriter(matcher, client).ask(lambda steps: self._of_drafted(request, steps))
             except llm.BadReply as fault:
                 solver.problem.notes.append(f"planned without the language model: {fault}")
+        is_words_alone = request.task and not (request.steps or request.goal)
+        if is_words_alone and (goal := asked_for(request.task, self._catalogue.files)):
+            return _built(self.solver(replace(request, goal=(str(goal),))), [])
         chained = None
-        if request.task and not (request.steps or request.goal) and self._rules.table("tool"):
+        if is_words_alone and self._rules.table("tool"):
             # This imports numpy, which a plan for a goal or for named steps does without.
             from .request.tool_steps import ToolSteps
 

@@ -268,3 +268,8 @@ def test_another_word_in_a_placeholder_is_no_mismatch(write):
     reader_text = "Read `site/<roof>.md`, which the `survey-roof` skill writes."
     root = write(survey_roof="Save the findings to `site/<slug>.md`.", make_estimate=reader_text)
     assert "mismatched_handoff" not in [each.rule for each in Library.open(root).check().findings]
+
+
+def test_words_that_go_from_one_file_to_another_find_their_goal(roofs):
+    plan = Library.open(roofs).plan("turn my roof survey into letters")
+    assert [step.skill for step in plan.steps] == ["make-estimate", "send-letter"]

@@ -8,11 +8,11 @@ async def test_a_key_answers_a_question_and_the_next_one_comes(use_app, make_lib
     async with use_app(root, view="9") as user:
         await user.until(lambda: "Questions: 2" in user.screen)
         assert "Keep `references/frame.md` in mind." in user.screen
-        await user.press("b", "y")
+        await user.press("a", "y")
         await user.until(lambda: "No reading is in doubt" in user.screen)
         await user.until(lambda: not Library.open(root).review())
     lines = (root / "skilllog-answers.tsv").read_text().splitlines()[1:]
-    assert [line.split("\t")[-1] for line in lines] == ["external", "missing"]
+    assert [line.split("\t")[-1] for line in lines] == ["missing", "external"]
 
 
 async def test_the_keys_reach_evidence_that_does_not_fit(use_app, make_library):

@@ -5,6 +5,8 @@ from difflib import SequenceMatcher, get_close_matches
 from itertools import islice
 from pathlib import Path
 
+from Stemmer import Stemmer
+
 from skilllog.dsl import BadInput
 
 from ...repository import ANY_FORMAT, fit_of, type_and_format
@@ -41,6 +43,18 @@ def spoken_of(text: str, kinds: Collection[Kind]) -> Iterator[tuple[str, Kind]]:
     for kind in kinds:
         if (words := name_words(kind.type.rpartition("/")[2])) and owned.issuperset(words):
             yield str(kind), kind
+
+
+def asked_for(text: str, kinds: Collection[Kind]) -> Kind | None:
+    """The file to make, where the words start from one file and end at another: "my survey into an estimate"."""
+    stems, at_hand = Stemmer("english").stemWords, {kind for _, kind in spoken_of(text, kinds)}
+    said = stems(name_words(text))
+    ranked = []
+    for kind in set(kinds) - at_hand if at_hand else ():
+        words = stems(name_words(kind.type.rpartition("/")[2]))
+        if said[-1] in words and set(words) <= set(said):
+            ranked.append((-len(words), kind))
+    return min(ranked)[1] if ranked else None
 
 
 def in_project(folder: str, kinds: Collection[Kind]) -> Iterator[tuple[str, Kind]]:
