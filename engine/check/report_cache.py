@@ -12,7 +12,7 @@ from skilllog import dsl
 
 from .. import repository
 from ..files.cache import Cache, code_version, content_key
-from ..files.forking import side_by_side
+from ..files.forking import side_by_side, usable_cores
 from ..repository import ListingCache, Listings
 from ..repository.contents import Contents
 from ..workspace import Session, Snapshot
@@ -118,7 +118,9 @@ def _restored(saved: bytes, context: str, snapshot: Snapshot) -> Report | None:
             (stamp and stamp == _stamp(path)) or probe(asked, path) == answer for asked, path, answer, stamp in seen
         )
 
-    if not all(side_by_side(has_same_folders, has_same_files)):
+    # On one core, a change that the walk finds spares reading the files again.
+    tests = has_same_folders, has_same_files
+    if not all(side_by_side(*tests) if usable_cores() > 1 else (test() for test in tests)):
         return None
     roots = {name: Path(name) for name in {each["root"] for each in report["findings"]}}
     findings = (
