@@ -9,7 +9,7 @@ from skilllog import Library
 from skilllog.engine.check import report_cache
 
 FILES = {
-    "a/SKILL.md": "---\nname: a\ndescription: Does a.\n---\nHand over to `bar-chart` for figures.\n",
+    "a/SKILL.md": "---\nname: a\ndescription: Does a.\n---\nSee `bar-chart` for figures.\n",
     "README.md": "See [a](a/SKILL.md).",
     "run.sh": "",
     "skilllog.toml": 'rules = "t.skl"',
