@@ -183,7 +183,8 @@ def test_tools_that_can_undo_are_marked_destructive(make_library):
         hints = {name: tool.annotations for name, tool in agent.tools().items()}
     destructive = {name for name, each in hints.items() if each.destructive_hint}
     assert destructive == {"edit_edge", "rollback", "apply_maintenance", "draft"}
-    assert {name for name, each in hints.items() if not each.read_only_hint} == destructive | {"record", "repair_plan"}
+    writing = {name for name, each in hints.items() if not each.read_only_hint}
+    assert writing == destructive | {"record", "repair_plan", "answer"}
 
 
 def test_a_faulty_line_gets_one_error_and_the_server_goes_on(make_library):
