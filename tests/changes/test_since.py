@@ -98,7 +98,7 @@ def test_a_removed_file_is_reported_by_its_bare_name_in_guides_and_scripts_too(r
 
 def test_a_reference_that_led_nowhere_before_is_not_new_for_the_history_that_tells_so(repo, since):
     repo.skill("bar-chart")
-    repo.skill("report", "Hand over to `bar-chart` for figures.")
+    repo.skill("report", "See `bar-chart` for figures.")
     repo.commit()
     repo.remove("skills/bar-chart")
     repo.commit()

@@ -22,6 +22,6 @@ async def test_the_keys_reach_evidence_that_does_not_fit(use_app, make_library):
         await user.until(lambda: "Questions: 1" in user.screen)
         assert "part2" not in user.screen
         await user.press("tab", "end")
-        assert "part2" in user.screen
+        await user.until(lambda: "part2" in user.screen)  # the scroll is animated
         await user.press("b")
         await user.until(lambda: not Library.open(root).review())

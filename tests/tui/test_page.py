@@ -56,7 +56,7 @@ def test_markup_stays_text_and_nothing_is_fetched(browser, make_library, tmp_pat
     Library.open(root).export("html", tmp_path / "map.html")
     browser.get((tmp_path / "map.html").as_uri())
     browser.find_element("link text", "odd<b>").click()
-    assert text_once(browser, "odd<b>").count(MARKUP) == 2
+    assert text_once(browser, "odd<b>").count(MARKUP) == 3  # the description, the body and the quoted sentence
     assert browser.execute_script("return document.querySelectorAll('img, b, script').length") == 2
     assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
     assert browser.title == "odd<b> · skilllog map" and browser.get_log("browser") == []

@@ -134,7 +134,7 @@ def test_the_app_lists_proves_and_follows_them(prose, use_app):
 
 
 def test_one_error_does_not_hide_many_broken_links(cli, shelf):
-    shelf.add("leaky", body="".join(f"Read [part {n}](part{n}.md) first.\n\n" for n in range(5)))
+    shelf.add("leaky", body="".join(f"Read [part {n}](references/part{n}.md) first.\n\n" for n in range(5)))
     shelf.write("team.skl", 'invariant unowned(S) error if skill(S) message "{S} has no owner".')
     root = shelf.open().roots[0]
-    assert "the link to `part0.md`" in cli("health", "-L", root, "--rules", root / "team.skl").out
+    assert "the link to `references/part0.md`" in cli("health", "-L", root, "--rules", root / "team.skl").out
