@@ -51,7 +51,7 @@ _EVIDENT_KEY = re.compile(
 _CREDENTIAL = rb"(?:key|token|secret|pass(?:word|wd)?|authorization|cookie|credentials?|_pat|_pwd)"
 _CONFIGURED_KEY = re.compile(
     rb"""(?i)%b["']?\s*+[:=]\s*+(?:"[^"$]++"|'[^'$]++')""" % _CREDENTIAL
-    + rb"""|-%b(?:["']\s*+,\s*+["']| )[^\s"'$-]""" % _CREDENTIAL
+    + rb"""|(?<![\w-])-[\w-]{0,40}?%b(?:["']\s*+,\s*+["']| )[^\s"'$-]""" % _CREDENTIAL
     + rb"""|%b=[^\s"'$&]|\bBearer [^\s"'$]|://[^\s"'/:@]*+:[^\s"'/@$]++@""" % _CREDENTIAL
 )
 

@@ -158,3 +158,10 @@ def test_rules_toml_commands_and_workflows_are_parts(make_library):
     with Library.open(make_library({}, files)) as library:
         found = {(row["Kind"], row["Name"]) for row in library.query("part(Id, Kind) and part_name(Id, Name)")}
     assert found == {("rule", "r0"), ("rule", "style"), ("rule", "tests"), ("command", "ship"), ("command", "sweep")}
+
+
+def test_a_name_that_ends_as_an_option_for_a_key_hides_no_manifest(make_library):
+    entry = '{"name": "design-token", "source": "./design-token", "author": "Someone"}'
+    listing = f'{{"name": "shop", "owner": {{"name": "Shop"}}, "plugins": [{entry}]}}'
+    root = make_library({"design-token/skills/one": ""}, {".claude-plugin/marketplace.json": listing})
+    assert "refused_manifest" in [each.rule for each in Library.open(root).check().findings]
