@@ -34,7 +34,7 @@ _EMPHASIS = re.compile(r"(?<![^(\[\"'])\*++(?=\.[\w.-]*+/)")
 _SIGN = re.compile(rb"[-/:@.][\w{<\[$][^ ]*+")
 _SPACES = bytes.maketrans(b"\n\r\t|", b"    ")
 _ADDRESS = re.compile(r"://|^www\.|\w@\w|^//")
-_COMPOUND = re.compile(r"[a-z0-9]++(?:-[a-z0-9]++)++")
+COMPOUND = re.compile(r"[a-z0-9]++(?:-[a-z0-9]++)++")
 # A word with no markup is a name only where no noun follows it: "see code-review", but not "a code-review tool".
 _ENDS_NAME = re.compile(
     r"\*++|[\"']?\s*+(?:$|[,;)\]|(\u2013-\U0010ffff]|[.:](?!\w))"
@@ -249,7 +249,7 @@ def _in_code(span: str) -> tuple[tuple[int, str, str], ...]:
         if form == "path" and _INTERPRETER.search(content[max(token.start() - 12, 0) : token.start()]):
             form = "command"
         elif not token.start() and content.startswith(" ", token.end()):  # a name with its arguments
-            form = form or ("word" if _COMPOUND.fullmatch(written) else "")
+            form = form or ("word" if COMPOUND.fullmatch(written) else "")
         elif form != "path":
             continue
         if form:
@@ -260,7 +260,7 @@ def _in_code(span: str) -> tuple[tuple[int, str, str], ...]:
 @lru_cache(maxsize=_MAX_REMEMBERED)
 def _in_word(word: str) -> tuple[tuple[int, str, str], ...]:
     """The same for a run of prose with no space in it."""
-    if _COMPOUND.fullmatch(word):
+    if COMPOUND.fullmatch(word):
         return ((0, word, "word"),)
     found = []
     word = _EMPHASIS.sub(lambda stars: " " * len(stars[0]), word)
@@ -268,7 +268,7 @@ def _in_word(word: str) -> tuple[tuple[int, str, str], ...]:
         written = token[0].rstrip(".:-")
         if word.endswith("<", 0, token.start()):  # a closing tag
             continue
-        if form := _form(written) or ("word" if _COMPOUND.fullmatch(written) else ""):
+        if form := _form(written) or ("word" if COMPOUND.fullmatch(written) else ""):
             found.append((token.start(), written, form))
     return tuple(found)
 
@@ -282,5 +282,5 @@ def _form(written: str) -> str:
     if not _NAME.fullmatch(written):
         return ""
     if written[0] == "$":  # Codex's sign for a skill, unless it is a shell's variable
-        return "slash" if _COMPOUND.fullmatch(written[1:].replace(":", "-")) else ""
+        return "slash" if COMPOUND.fullmatch(written[1:].replace(":", "-")) else ""
     return "at" if written[0] == "@" else "slash" if written[0] == "/" else "plugin" if ":" in written else ""

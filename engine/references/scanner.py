@@ -11,7 +11,7 @@ from ..repository import roles
 from ..repository.layout import Layout
 from ..repository.model import Document, Skill
 from ..repository.paths import folder_of
-from .forms import EXACT_FORMS
+from .forms import COMPOUND, EXACT_FORMS
 from .names import NameResolver, is_name, is_under_skills
 from .paths import PathResolver, is_file_path
 from .resolver import Resolver, bare_name, is_relative, resolve_reference
@@ -19,8 +19,7 @@ from .scanning import Mention, Scan, is_local, scan_data
 
 # A dated note tells of its own day, and a hidden folder that is no client's holds a tool's state.
 _NO_GUIDE = re.compile(r"\b20\d\d-?\d\d-?\d\d|(?:^|/)(?:\.(?!claude/|github/|\./)[^/]++|generated|dist|vendor)/")
-_COMPOUND = re.compile(r"[a-z0-9]++(?:-[a-z0-9]++)++")
-_QUALIFIED = re.compile(rf"[@/:]({_COMPOUND.pattern})(?![\w/]|\.\w)")
+_QUALIFIED = re.compile(rf"[@/:]({COMPOUND.pattern})(?![\w/]|\.\w)")
 _LONGEST_QUALIFIER = 200
 # Keys whose values label a part, and name no other.
 _LABELS = re.compile(
@@ -120,7 +119,7 @@ class ReferenceScanner:
         declared = {edge.line for edge in self.resolver.skill(document.id).edges} if document.kind == "skill" else ()
         for key, value, line in document.fields:
             if (
-                (names := known.intersection(_COMPOUND.findall(value)))
+                (names := known.intersection(COMPOUND.findall(value)))
                 and line not in declared
                 and not _LABELS.search(key)
             ):

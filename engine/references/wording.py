@@ -4,13 +4,14 @@ import re
 from typing import NamedTuple
 
 from ..repository.excerpts import excerpt
+from .forms import COMPOUND
 from .scanning import Mention
 
 _MARK = "<skill>"
 # How much of a sentence is kept on each side of a name.
 _REACH = 200
 
-_NAME = r"(?:`[^`]{1,80}`|[/@]?(?:[\w-]++[:/])?[a-z0-9]++(?:-[a-z0-9]++)++)"
+_NAME = rf"(?:`[^`]{{1,80}}`|[/@]?(?:[\w-]++[:/])?{COMPOUND.pattern})"
 _JOINT = r"(?:,? (?:and|or|&|\+|/) |, )(?:the )?"
 _LISTED_BEFORE = re.compile(rf"(?<![\w-])(?:{_NAME}(?: skill)?{_JOINT})++$")
 _LISTED_AFTER = re.compile(rf"(?:(?: skill)?{_JOINT}{_NAME})*+(?: (?:sub-?)?skills?\b)?", re.IGNORECASE)
