@@ -44,6 +44,16 @@ def edges(root, **options):
         ("> **PREREQUISITE:** Read `../cut-mount/SKILL.md` for sizes.", "depends_on"),
         ("Requires `oil-hinge`, `wax-back` and `cut-mount`.", "depends_on"),
         ("## Prerequisites\n\n- [The mount](../cut-mount/SKILL.md)", "depends_on"),
+        pytest.param(
+            "## Prerequisites\n\n| What | Why |\n|---|---|\n| `cut-mount` | sizes |",
+            "depends_on",
+            marks=pytest.mark.xfail(strict=True, reason="the reader misses a need that only a table states"),
+        ),
+        pytest.param(
+            "## Related skills\n\n- **cut-mount**: Use for card. NOT for glass.",
+            "similar_to",
+            marks=pytest.mark.xfail(strict=True, reason="the reader lets the heading outweigh the words"),
+        ),
         ("1. Measure.\n2. Run `cut-mount --bevel`.", "depends_on"),
         ('Then `Skill("cut-mount", "bevel")`.', "depends_on"),
         pytest.param(
