@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 PROGRESS = ProgressLine()
 
 
-MOST_REQUEST_BYTES = 1_000_000
-TOO_LARGE = f"the request is over the size limit of {MOST_REQUEST_BYTES:,} bytes"
+MAX_REQUEST_BYTES = 1_000_000
+TOO_LARGE = f"the request is over the size limit of {MAX_REQUEST_BYTES:,} bytes"
 
 
 def show(lines: "Lines") -> None:
@@ -64,16 +64,16 @@ def answer_batch(answer: Callable[[dict[str, Any]], object], empty: Mapping[str,
 
 def _lines() -> Iterator[bytes]:
     """The lines of standard input that are not empty. Of one over the limit, only the start is kept."""
-    while line := sys.stdin.buffer.readline(MOST_REQUEST_BYTES + 1):
+    while line := sys.stdin.buffer.readline(MAX_REQUEST_BYTES + 1):
         rest = line
-        while len(rest) > MOST_REQUEST_BYTES and not rest.endswith(b"\n"):
-            rest = sys.stdin.buffer.readline(MOST_REQUEST_BYTES + 1)
+        while len(rest) > MAX_REQUEST_BYTES and not rest.endswith(b"\n"):
+            rest = sys.stdin.buffer.readline(MAX_REQUEST_BYTES + 1)
         if line.strip():
             yield line
 
 
 def _request(line: bytes) -> dict[str, Any]:
-    if len(line) > MOST_REQUEST_BYTES:
+    if len(line) > MAX_REQUEST_BYTES:
         raise BadInput(TOO_LARGE)
     try:
         request = json.loads(line.decode("utf-8-sig"))

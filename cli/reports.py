@@ -15,8 +15,8 @@ from skilllog.engine.printing import printable
 from skilllog.operations import Definition
 
 # GitHub refuses a whole file that is over either of the first two.
-MOST_RESULTS = 25_000
-MOST_ZIPPED_BYTES = 10_000_000
+MAX_RESULTS = 25_000
+MAX_ZIPPED_BYTES = 10_000_000
 _MAX_DESCRIBED = 1_000
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 # In a message, braces mark a placeholder and brackets a link.
@@ -42,12 +42,12 @@ def _annotation(finding: Finding) -> str:
 def as_sarif(report: Report, library: Library) -> tuple[str, str | None]:
     """A report as a SARIF log, and a warning if its mildest findings did not fit."""
     definitions = {each.name: each for each in library.rules() if each.kind == "invariant"}
-    findings = [_placed(each, definitions.get(each.rule), library) for each in report.findings[:MOST_RESULTS]]
+    findings = [_placed(each, definitions.get(each.rule), library) for each in report.findings[:MAX_RESULTS]]
     while True:
         counts = f"the {len(findings):,} gravest of {len(report.findings):,} findings"
         warning = f"the SARIF holds {counts}, since GitHub takes no more" if report.findings[len(findings) :] else None
         text = _log(findings, definitions, warning)
-        if len(text) <= MOST_ZIPPED_BYTES or len(zlib.compress(text.encode())) <= MOST_ZIPPED_BYTES or not findings:
+        if len(text) <= MAX_ZIPPED_BYTES or len(zlib.compress(text.encode())) <= MAX_ZIPPED_BYTES or not findings:
             return text, warning
         findings = findings[: len(findings) // 2]
 

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from .source import Span
 
-MOST_DIAGNOSTICS = 20
+MAX_DIAGNOSTICS = 20
 # A hint searches all known names, so a huge broken file is not read to its end.
 _MAX_ERRORS_SOUGHT = 500
 _EXCERPT_WIDTH = 120
@@ -74,7 +74,7 @@ class Diagnostics:
 
     def raise_errors(self) -> None:
         if errors := self._of("error"):
-            raise RuleError(errors[:MOST_DIAGNOSTICS])
+            raise RuleError(errors[:MAX_DIAGNOSTICS])
 
     def _of(self, severity: str) -> tuple[Diagnostic, ...]:
         found = (diagnostic for diagnostic in self._found if diagnostic.severity == severity)

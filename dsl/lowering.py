@@ -42,10 +42,10 @@ from .program import Branch, Condition, Members, Param, literals_of
 from .source import Span
 from .values import Value
 
-MOST_ARGUMENTS = 64
-MOST_BRANCHES = 256
-MOST_LITERALS = 128
-MOST_NESTED_LITERALS = 2_000
+MAX_ARGUMENTS = 64
+MAX_BRANCHES = 256
+MAX_LITERALS = 128
+MAX_NESTED_LITERALS = 2_000
 
 _OF_TWO = {"min": "least", "max": "greatest"}
 
@@ -106,8 +106,8 @@ class Lowering:
         node = syntax.ungrouped(node)
         if isinstance(node, syntax.And):
             parts = [self.branches(operand, scope) for operand in node.operands]
-            if sum(max(len(literals_of(branch)) for branch in part) for part in parts) > MOST_LITERALS:
-                raise self._too_large(f"this has more than {MOST_LITERALS} conditions and steps", node.span)
+            if sum(max(len(literals_of(branch)) for branch in part) for part in parts) > MAX_LITERALS:
+                raise self._too_large(f"this has more than {MAX_LITERALS} conditions and steps", node.span)
             return self.joined(parts, node.span)
         if alternatives := _alternatives(node):
             return self.joined([[each for part in alternatives for each in self.branches(part, scope)]], node.span)
@@ -118,8 +118,8 @@ class Lowering:
 
     def joined(self, parts: Sequence[list[Branch]], span: Span) -> list[Branch]:
         """Each way to take one branch of every part."""
-        if math.prod(map(len, parts)) > MOST_BRANCHES:
-            raise self._too_large(f"this spreads into more than {MOST_BRANCHES} alternatives", span)
+        if math.prod(map(len, parts)) > MAX_BRANCHES:
+            raise self._too_large(f"this spreads into more than {MAX_BRANCHES} alternatives", span)
         return [tuple(condition for branch in taken for condition in branch) for taken in product(*parts)]
 
     def outputs(self, nodes: Iterable[syntax.Node], scope: Scope) -> tuple[tuple[Term, ...], list[Branch]]:
@@ -182,7 +182,7 @@ class Lowering:
 
     def _limit_size(self, condition: Condition) -> None:
         # Equal sets are lowered in both directions, and `or` repeats what stands beside it, at each level.
-        if size_of(condition.literals) > MOST_NESTED_LITERALS:
+        if size_of(condition.literals) > MAX_NESTED_LITERALS:
             raise self._too_large("this condition is too large", condition.node.span)
 
     def _condition(self, node: syntax.Node, partial: _PartialCondition) -> Condition:
@@ -393,8 +393,8 @@ class Lowering:
             wanted = plural(most, "argument") + (" or more" if function.variadic else "")
             wanted = f"{fewest} or {wanted}" if function.defaults else wanted
             self._fault(f"`{node.name}` takes {wanted}, not {given}", node.span, code="arity")
-        if given > MOST_ARGUMENTS:
-            raise self._too_large(f"a function takes at most {MOST_ARGUMENTS} arguments", node.span)
+        if given > MAX_ARGUMENTS:
+            raise self._too_large(f"a function takes at most {MAX_ARGUMENTS} arguments", node.span)
         args = tuple(self._term(operand, partial) for operand in node.operands)
         self._check_pattern(node, args)
         return args + function.defaults[given - fewest :]

@@ -14,7 +14,7 @@ from lark import Lark, Token, UnexpectedInput
 from lark.utils import TextSlice
 
 from . import syntax
-from .diagnostics import MOST_DIAGNOSTICS, Diagnostic, RuleError
+from .diagnostics import MAX_DIAGNOSTICS, Diagnostic, RuleError
 from .source import Source, Span
 from .syntax_errors import explain_syntax_error
 from .values import EXACT_RANGE, parse_number, unquote
@@ -73,7 +73,7 @@ def parse_statements(source: Source) -> list[Any]:
     _require_unicode(source)
     faults: list[Diagnostic] = []
     start = 0
-    while len(faults) < MOST_DIAGNOSTICS:
+    while len(faults) < MAX_DIAGNOSTICS:
         try:
             tree = _parser().parse(TextSlice(source.text, start, len(source.text)), start="start")
         except UnexpectedInput as fault:

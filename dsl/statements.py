@@ -12,7 +12,7 @@ from .safety import check_safety, warn_of_single_use
 from .source import Span
 
 # A relation's rules become one SQL statement, and DuckDB cannot be interrupted while it plans that.
-MOST_LITERALS_TOGETHER = 10_000
+MAX_LITERALS_TOGETHER = 10_000
 
 
 def lower_rule(node: syntax.Rule, relation: Relation | None, lowering: Lowering, diagnostics: Diagnostics) -> None:
@@ -80,8 +80,8 @@ def lower_invariant(node: syntax.Invariant, relation: Relation, lowering: Loweri
 
 
 def check_size(rules: Iterable[Rule], span: Span, faults: Diagnostics) -> None:
-    if sum(size_of(rule.clause.body) for rule in rules) > MOST_LITERALS_TOGETHER:
-        message = f"this has more than {MOST_LITERALS_TOGETHER:,} conditions, over all its rules and alternatives"
+    if sum(size_of(rule.clause.body) for rule in rules) > MAX_LITERALS_TOGETHER:
+        message = f"this has more than {MAX_LITERALS_TOGETHER:,} conditions, over all its rules and alternatives"
         faults.error("limit", message, span, "name a part of it in a rule of its own, or state cases as facts")
 
 

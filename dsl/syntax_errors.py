@@ -1,4 +1,4 @@
-"""Turns a parser's complaint into the slip that the author probably made."""
+"""Turns a parser's complaint into the mistake that the author probably made."""
 
 import re
 from typing import Any

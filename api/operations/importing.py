@@ -71,7 +71,7 @@ class Importer:
         if twice := [source for source, count in Counter(tools.source for tools in sets).items() if count > 1]:
             raise BadInput(f"two files would both be called `{twice[0]}`; import each alone, with its own --name")
         self.session = self.reload()
-        results, skills = [], list(self.session.graph.filed.values())
+        results, skills = [], list(self.session.graph.on_disk.values())
         for tools in sets:
             exchange.check_origin(tools, self.session.options.roots[0], skills, is_named=bool(name))
         try:

@@ -43,7 +43,7 @@ def with_rule_files(session: ws.Session, *files: Path) -> ws.Session:
 def read_rules(file: Path) -> str | None:
     """A rule file's text, or None where there is no such file yet."""
     path = _rule_file(file)
-    return disk.read_text(path, path.as_posix(), ws.MOST_RULE_MEBIBYTES) if path.exists() else None
+    return disk.read_text(path, path.as_posix(), ws.MAX_RULE_MEBIBYTES) if path.exists() else None
 
 
 def write_rules(file: Path, text: str) -> None:

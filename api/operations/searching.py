@@ -8,7 +8,7 @@ from pathlib import Path
 from skilllog.dsl import BadInput
 from skilllog.engine import edits, llm, repository, routing, search as retrieval, workspace as ws
 
-MOST_QUERY_CHARACTERS = 100_000
+MAX_QUERY_CHARACTERS = 100_000
 
 
 def search(
@@ -17,8 +17,8 @@ def search(
     """Searches, once the arguments are known to be usable."""
     if not text.strip():
         raise BadInput("the query is empty")
-    if len(text) > MOST_QUERY_CHARACTERS:
-        raise BadInput(f"the query is over the limit of {MOST_QUERY_CHARACTERS:,} characters")
+    if len(text) > MAX_QUERY_CHARACTERS:
+        raise BadInput(f"the query is over the limit of {MAX_QUERY_CHARACTERS:,} characters")
     if k < 1 or depth < 0:
         raise BadInput("k is at least 1, and depth at least 0")
     if budget is not None and budget < 1:
@@ -42,8 +42,8 @@ def evaluate(session: ws.Session, paths: Sequence[Path], skills: Iterable[str], 
             cases = [case for case in cases if not chosen or case.skill in chosen]
         else:
             cases = list(routing.own_cases(graph, list((chosen or graph.skills).values()), notes))
-        if long := next((case for case in cases if len(case.query) > MOST_QUERY_CHARACTERS), None):
-            raise BadInput(f"{long.origin}: the request is over the limit of {MOST_QUERY_CHARACTERS:,} characters")
+        if long := next((case for case in cases if len(case.query) > MAX_QUERY_CHARACTERS), None):
+            raise BadInput(f"{long.origin}: the request is over the limit of {MAX_QUERY_CHARACTERS:,} characters")
         if not cases:
             hint = 'write them in a skill\'s evals/evals.json, or name a file with lines of {"query", "skill"}'
             raise BadInput(f"there is no request to run; {notes[0] if notes else hint}")

@@ -17,7 +17,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from skilllog import BadInput
 
-from ..output import MOST_REQUEST_BYTES, TOO_LARGE
+from ..output import MAX_REQUEST_BYTES, TOO_LARGE
 from .access import Tokens
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
@@ -47,7 +47,7 @@ def serve_http(server: MCPServer[Any], listener: socket.socket, tokens: Tokens, 
         allowed_origins=origins,
     )
     routes = server.streamable_http_app(
-        stateless_http=True, json_response=True, max_request_body_size=MOST_REQUEST_BYTES, transport_security=security
+        stateless_http=True, json_response=True, max_request_body_size=MAX_REQUEST_BYTES, transport_security=security
     )
     app = _with_limit_message(_authenticated(routes, tokens) if tokens else routes)
     if origins:  # outermost, since a browser asks for leave without the token

@@ -8,7 +8,7 @@ from ..repository import Edge, Part, folder_of, lineage
 from .version import NAMED_KINDS, ResolvedDocument, Version
 
 # As for git, a file is another's successor when half of the longer one is in both.
-_LEAST_LIKENESS = 0.5
+_MIN_SIMILARITY = 0.5
 # A line that more of the candidates have says nothing of any.
 _MAX_HOLDERS = 100
 
@@ -94,8 +94,10 @@ class Pairing:
                     shared[other] += len(line)
             size, steps = sum(map(len, lines)), set(path.split("/"))
             for other, length in shared.items():
-                if (likeness := length / max(size, sizes[other])) >= _LEAST_LIKENESS:
-                    scored.append((-round(likeness, 1), len(steps.symmetric_difference(other.split("/"))), path, other))
+                if (similarity := length / max(size, sizes[other])) >= _MIN_SIMILARITY:
+                    scored.append(
+                        (-round(similarity, 1), len(steps.symmetric_difference(other.split("/"))), path, other)
+                    )
         taken: set[str] = set()
         for _, _, path, other in sorted(scored):
             if path not in taken and other not in taken:

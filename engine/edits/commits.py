@@ -11,7 +11,7 @@ from ..log import LogEntry
 from ..repository import Skill
 from ..workspace.session import Session
 from .entries import Evidence
-from .gate import MOST_BREACHES, Breach, Preview, breaches_outside, preview
+from .gate import MAX_BREACHES, Breach, Preview, breaches_outside, preview
 
 _SWITCH = "SKILLLOG_KEEP_REQUESTS"
 _ON, _OFF = ("", "1", "true", "yes", "on"), ("0", "false", "no", "off")
@@ -106,7 +106,7 @@ def as_kept(session: Session, entries: Sequence[LogEntry]) -> Sequence[LogEntry]
     ]
 
 
-def _check(session: Session, proposed: Sequence[LogEntry], most: int = MOST_BREACHES) -> tuple[list[LogEntry], Preview]:
+def _check(session: Session, proposed: Sequence[LogEntry], most: int = MAX_BREACHES) -> tuple[list[LogEntry], Preview]:
     entries = session.store.numbered(as_kept(session, proposed))
     checked = preview(session, entries, most)
     return entries, checked._replace(breaches=checked.breaches or breaches_outside(session, entries, most))

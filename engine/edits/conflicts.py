@@ -15,7 +15,7 @@ from ..check.findings import Finding
 from ..log import REFUSAL, History, LogEntry, digest, identified
 from ..workspace.session import Session
 from .commits import commit_those_that_pass, observe
-from .entries import MOST_REASON_CHARACTERS, Evidence
+from .entries import MAX_REASON_CHARACTERS, Evidence
 from .gate import preview
 
 # What each entry breaks, by its number.
@@ -57,7 +57,7 @@ def settle(session: Session, new: Sequence[LogEntry], actor: str | None) -> tupl
     refused = []
     for number in sorted(violations.keys() - {each.undoes for each in refusals}):
         reason = REFUSAL + "; ".join(f"{each.message} [{each.rule}]" for each in violations[number])
-        rollback = Evidence(reason[:MOST_REASON_CHARACTERS], actor=actor).entry(
+        rollback = Evidence(reason[:MAX_REASON_CHARACTERS], actor=actor).entry(
             "rollback", undoes=number, number=next(numbers), id=_refusal_id(ids[number - 1], ids)
         )
         refused.append(RefusedEntry(entries[number - 1], rollback, violations[number]))

@@ -10,10 +10,10 @@ from ..log import EDGE_ACTIONS, LogEntry, new_id
 from ..repository import EDGE_TYPES, Edge, Skill, text_of, version_of
 from ..workspace.store import Store
 
-MOST_LABEL_CHARACTERS = 500
-MOST_REASON_CHARACTERS = 10_000
-MOST_TRACE_CHARACTERS = 100_000
-MOST_REQUEST_CHARACTERS = 2_000
+MAX_LABEL_CHARACTERS = 500
+MAX_REASON_CHARACTERS = 10_000
+MAX_TRACE_CHARACTERS = 100_000
+MAX_REQUEST_CHARACTERS = 2_000
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,12 @@ class Evidence:
     actor: str | None = None
 
     def __post_init__(self) -> None:
-        limits = {"reason": MOST_REASON_CHARACTERS, "trace": MOST_TRACE_CHARACTERS}
+        limits = {"reason": MAX_REASON_CHARACTERS, "trace": MAX_TRACE_CHARACTERS}
         for name in ("reason", "task", "trace", "actor"):
             text = getattr(self, name)
             if text is not None and not isinstance(text, str):
                 raise BadInput(f"the {name} must be text")
-            if len(text or "") > (most := limits.get(name, MOST_LABEL_CHARACTERS)):
+            if len(text or "") > (most := limits.get(name, MAX_LABEL_CHARACTERS)):
                 raise BadInput(f"the {name} is over the limit of {most:,} characters")
 
     def entry(self, action: str, **about: Any) -> LogEntry:
@@ -46,8 +46,8 @@ def request_text(written: object) -> str | None:
     """A request as the log keeps it: its start, on one line. None where it is blank."""
     if not isinstance(written, str | None):
         raise BadInput("the request must be text")
-    words = (written or "").replace("\0", " ").split(maxsplit=MOST_REQUEST_CHARACTERS)
-    return " ".join(words)[:MOST_REQUEST_CHARACTERS].rstrip().encode(errors="replace").decode() or None
+    words = (written or "").replace("\0", " ").split(maxsplit=MAX_REQUEST_CHARACTERS)
+    return " ".join(words)[:MAX_REQUEST_CHARACTERS].rstrip().encode(errors="replace").decode() or None
 
 
 def edge_type(written: str) -> str:

@@ -17,7 +17,7 @@ from ..repository import Edge
 from ..workspace.session import Session
 from .entries import Evidence, edge_entry
 
-MOST_BREACHES = 10
+MAX_BREACHES = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +35,7 @@ class Preview(NamedTuple):
     after: HypotheticalLookup | None = None
 
 
-def preview(session: Session, entries: Sequence[LogEntry], most: int = MOST_BREACHES) -> Preview:
+def preview(session: Session, entries: Sequence[LogEntry], most: int = MAX_BREACHES) -> Preview:
     """Checks numbered entries without applying them. Breaches about the edited skills come first."""
     if session.store.amends(entries):
         with closing(session.fork(entries)) as amended:
@@ -45,7 +45,7 @@ def preview(session: Session, entries: Sequence[LogEntry], most: int = MOST_BREA
 
 
 def preview_changes(
-    session: Session, changes: Changes, ends: Sequence[tuple[str, str | None]], most: int = MOST_BREACHES
+    session: Session, changes: Changes, ends: Sequence[tuple[str, str | None]], most: int = MAX_BREACHES
 ) -> Preview:
     """Checks changes to the inputs without making them. `ends` are the edited pairs of skills."""
     affected = session.program.downstream(changes)
@@ -61,7 +61,7 @@ def preview_changes(
     return session.ask(question, assuming=changes)
 
 
-def breaches_outside(session: Session, entries: Sequence[LogEntry], most: int = MOST_BREACHES) -> list[Breach]:
+def breaches_outside(session: Session, entries: Sequence[LogEntry], most: int = MAX_BREACHES) -> list[Breach]:
     """Checks numbered entries as a run from the log's folder would, where that lies above the root."""
     if not entries or not (whole := session.whole()):
         return []
@@ -100,7 +100,7 @@ def breaches_if_declared(session: Session, edges: Sequence[Edge], most: int) -> 
     return breaches_outside(session, store.numbered([edge_entry(store, "add", each, Evidence()) for each in new]), most)
 
 
-def breaches_between(before: Session, after: Session, most: int | None = MOST_BREACHES) -> list[Breach]:
+def breaches_between(before: Session, after: Session, most: int | None = MAX_BREACHES) -> list[Breach]:
     """Compares two sessions whole, for changes to the skills themselves, which can touch any input."""
     new = _new_violations(before, after.evaluator, _guards(after))
     with after.evaluator.question():

@@ -38,7 +38,7 @@ def merge_log(session: Session, other: Sequence[LogEntry], actor: str | None) ->
         has_all = Identities(store.history.entries).numbers.keys() >= {entry.id for entry in theirs}
         if has_all and not open_refusals(store.history):
             return MergedLog([], [], [])
-        theirs, shift = placed(whole.view(whole.log).shown(as_kept(whole, theirs)), store.graph.filed.values())
+        theirs, shift = placed(whole.view(whole.log).shown(as_kept(whole, theirs)), store.graph.on_disk.values())
         with store.writing():
             whole.drop_stale_rows()
             new = list(_new_entries(list(store.history.entries), theirs, store.graph))
@@ -71,7 +71,7 @@ def _renamed(entry: LogEntry, renames: Renames, graph: SkillGraph) -> LogEntry:
     """The entry with the names that later renames, which the files show, gave its skills."""
 
     def end(logged: str | None, path: str | None) -> tuple[str | None, str | None]:
-        skill = graph.filed.get(renames.followed(logged, path, 0)) if logged else None
+        skill = graph.on_disk.get(renames.followed(logged, path, 0)) if logged else None
         return (
             (skill.id, skill.path)
             if logged and skill and skill.id != graph.current_id(logged, path)
@@ -112,6 +112,6 @@ def _disagreements(store: Store, new: Sequence[LogEntry], their_ids: set[str | N
 def _missing_skills(store: Store, new: Sequence[LogEntry]) -> Iterator[str]:
     graph, history = store.graph, store.history
     named = {skill for entry in new if history.stands(entry) for skill in history.before_merges(entry)}
-    if missing := sorted(named - graph.filed.keys() - graph.amended.added.keys()):
+    if missing := sorted(named - graph.on_disk.keys() - graph.amended.added.keys()):
         shown = ", ".join(missing[:_MAX_NAMED]) + (", ..." if missing[_MAX_NAMED:] else "")
         yield f"the library lacks {plural(len(missing), 'skill')} whose entries count once it has them: {shown}"

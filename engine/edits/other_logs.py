@@ -13,7 +13,7 @@ from ..files.text_files import read_text
 from ..repository import EDGE_TYPES
 from ..workspace.logs import is_url
 from ..workspace.session import Session
-from .entries import MOST_LABEL_CHARACTERS, MOST_REQUEST_CHARACTERS, Evidence
+from .entries import MAX_LABEL_CHARACTERS, MAX_REQUEST_CHARACTERS, Evidence
 
 _MAX_MEBIBYTES = 256
 _MAX_DEPTH = 16
@@ -54,11 +54,11 @@ def exported_log(session: Session, earlier: Path | None = None) -> str:
 def _check(entry: logs.LogEntry) -> None:
     """Refuses an entry that this skilllog would not write, since nothing that is appended can be taken out again."""
     Evidence(entry.reason, entry.task, entry.trace, entry.actor)
-    if entry.action == "run" and len(entry.details.get("request") or "") > MOST_REQUEST_CHARACTERS:
-        raise BadInput(f"the request is over the limit of {MOST_REQUEST_CHARACTERS:,} characters")
+    if entry.action == "run" and len(entry.details.get("request") or "") > MAX_REQUEST_CHARACTERS:
+        raise BadInput(f"the request is over the limit of {MAX_REQUEST_CHARACTERS:,} characters")
     for type_ in (entry.type, entry.to):
         if type_ is not None and type_ not in EDGE_TYPES:
-            raise BadInput(f"there is no edge type `{type_[:MOST_LABEL_CHARACTERS]}`")
+            raise BadInput(f"there is no edge type `{type_[:MAX_LABEL_CHARACTERS]}`")
     if entry.to is not None and (entry.action != "retype" or entry.to == entry.type):
         raise BadInput("only `retype` takes a type `to`, and that must be another")
     ends = (entry.source, entry.target, entry.source_path, entry.target_path)

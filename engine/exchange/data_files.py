@@ -11,7 +11,7 @@ from skilllog.dsl import BadInput
 from ..files import parse_fault, read_text
 
 YAML_SUFFIXES = (".yaml", ".yml")
-MOST_MEBIBYTES = 256
+MAX_MEBIBYTES = 256
 
 _MAX_YAML_DEPTH = 200
 _MAX_MERGED_KEYS = 1_000_000
@@ -19,7 +19,7 @@ _MAX_MERGED_KEYS = 1_000_000
 
 def read_data(file: Path) -> Any:
     """A file's data. In YAML only null, true and false are more than text, and an alias is shared, not copied."""
-    text, is_yaml = read_text(file, str(file), MOST_MEBIBYTES), file.suffix.lower() in YAML_SUFFIXES
+    text, is_yaml = read_text(file, str(file), MAX_MEBIBYTES), file.suffix.lower() in YAML_SUFFIXES
     try:
         return _from_yaml(text) if is_yaml else json.loads(text)
     except (ValueError, RecursionError) as fault:

@@ -16,7 +16,7 @@ from skilllog.dsl import BadInput
 from ..files import parse_fault, read_text, write_files
 from ..files.cache import content_key
 from ..repository import Skill, contract_data
-from .data_files import MOST_MEBIBYTES, YAML_SUFFIXES
+from .data_files import MAX_MEBIBYTES, YAML_SUFFIXES
 from .skillops_contracts import Record, as_contract, as_record_contract, checked_record
 
 _LONGEST_FOLDER = 64
@@ -89,7 +89,7 @@ def _is_data_file(path: Path) -> bool:
 def _parsed(file: Path) -> Any:
     import yaml
 
-    text, is_yaml = read_text(file, str(file), MOST_MEBIBYTES), file.suffix.lower() in YAML_SUFFIXES
+    text, is_yaml = read_text(file, str(file), MAX_MEBIBYTES), file.suffix.lower() in YAML_SUFFIXES
     try:
         if not is_yaml:
             return json.loads(text)

@@ -106,7 +106,7 @@ class _Clones:
 
     def files_lacking(self) -> SourcedRows:
         graph = self._graph
-        folders = {(skill.root, skill.path) for skill in graph.filed.values()}
+        folders = {(skill.root, skill.path) for skill in graph.on_disk.values()}
 
         @cache
         def files(skill_id: str) -> set[tuple[str, bytes]]:

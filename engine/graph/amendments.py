@@ -22,8 +22,8 @@ Identify = Callable[[str, str | None, int], str]
 class AmendedSkills:
     """The skills after the log's maintenance. `files_from` gives the skill whose bundled files another took over."""
 
-    def __init__(self, filed: Mapping[str, Skill], root: Path) -> None:
-        self.skills = dict(filed)
+    def __init__(self, on_disk: Mapping[str, Skill], root: Path) -> None:
+        self.skills = dict(on_disk)
         self.merged: dict[str, str] = {}
         self.absorbed: dict[str, Skill] = {}
         self.retired: dict[str, LogEntry] = {}
@@ -31,7 +31,7 @@ class AmendedSkills:
         self.files_from: dict[str, Skill] = {}
         self.in_effect: list[tuple[str, LogEntry]] = []
         self._undrafted: dict[str, set[str]] = {}
-        self._filed, self._root = filed, root
+        self._on_disk, self._root = on_disk, root
 
     def replay(self, entries: Iterable[LogEntry], identify: Identify) -> "AmendedSkills":
         for entry in entries:
@@ -55,7 +55,7 @@ class AmendedSkills:
 
     def seal(self, skill_id: str) -> str | None:
         """A digest of what its folder holds besides its name and body. A merge would hide any later work on that."""
-        if not (skill := self._filed.get(skill_id)):
+        if not (skill := self._on_disk.get(skill_id)):
             return None
         fields = sorted((each.key, each.value) for each in skill.fields if each.key != "name")
         files = sorted(bundled_files(skill, self._folders))
@@ -65,7 +65,7 @@ class AmendedSkills:
 
     @cached_property
     def _folders(self) -> set[tuple[Path, str]]:
-        return {(skill.root, skill.path) for skill in self._filed.values()}
+        return {(skill.root, skill.path) for skill in self._on_disk.values()}
 
     def is_gone(self, skill_id: str) -> bool:
         return skill_id in self.merged or skill_id in self.retired
@@ -98,7 +98,7 @@ class AmendedSkills:
 
     def _draft(self, skill: Skill, drafted: Mapping[str, Any]) -> bool:
         """Fills in a contract from a draft. A key that the skill's own file gives wins."""
-        own = contract_data(self._filed[skill.id].contract) or {} if skill.id in self._filed else {}
+        own = contract_data(self._on_disk[skill.id].contract) or {} if skill.id in self._on_disk else {}
         known = contract_data(skill.contract) or {}
         # The draft may have been written to the file since.
         before = {key: value for key, value in known.items() if drafted.get(key) != value}
@@ -161,8 +161,8 @@ class AmendedSkills:
 class MergeResolver(Resolver):
     """A resolver by which a merged skill's names lead to its survivor, and a retired one's lead nowhere."""
 
-    def __init__(self, filed: Resolver, amended: AmendedSkills) -> None:
-        vars(self).update(vars(filed))
+    def __init__(self, on_disk: Resolver, amended: AmendedSkills) -> None:
+        vars(self).update(vars(on_disk))
         self._amended = amended
 
     def resolve(self, written: str, source: Referrer | None = None) -> tuple[str, ...]:

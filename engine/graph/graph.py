@@ -27,7 +27,7 @@ class Unresolved(NamedTuple):
 
 
 class SkillGraph:
-    """The skills and their edges. `filed` are as their files have them, and `skills` as the log has maintained them.
+    """The skills and their edges. `on_disk` are as their files have them, and `skills` as the log has maintained them.
 
     `symmetric_types` are the edges that hold both ways, and `surroundings` the repository around each root.
     """
@@ -40,17 +40,17 @@ class SkillGraph:
         surroundings: Mapping[Path, repository.Surroundings],
     ) -> None:
         self.roots, self.symmetric_types, self._surroundings = tuple(roots), symmetric_types, surroundings
-        self.filed = {skill.id: skill for skill in reading.skills}
+        self.on_disk = {skill.id: skill for skill in reading.skills}
         self.shadowed, self._reading = reading.shadowed, reading
-        self._filed_problems, self._filed_resolver = reading.problems, Resolver(reading.skills)
-        self.reset(AmendedSkills(self.filed, self.roots[0]))
+        self._on_disk_problems, self._on_disk_resolver = reading.problems, Resolver(reading.skills)
+        self.reset(AmendedSkills(self.on_disk, self.roots[0]))
 
     def reset(self, amended: AmendedSkills) -> None:
         """Starts again from these skills and the edges that they declare. Nothing that a copy shares is changed."""
         self.amended, self.skills = amended, amended.skills
-        self.problems = tuple(each for each in self._filed_problems if not amended.is_gone(each.skill or ""))
-        everyone = (*self.filed.values(), *amended.added.values())
-        self.unmerged_resolver = Resolver(everyone) if amended.added else self._filed_resolver
+        self.problems = tuple(each for each in self._on_disk_problems if not amended.is_gone(each.skill or ""))
+        everyone = (*self.on_disk.values(), *amended.added.values())
+        self.unmerged_resolver = Resolver(everyone) if amended.added else self._on_disk_resolver
         self.resolver = MergeResolver(self.unmerged_resolver, amended) if amended.in_effect else self.unmerged_resolver
         self._layout: repository.Layout | None = None
         self._scanner: references.ReferenceScanner | None = None
@@ -97,9 +97,9 @@ class SkillGraph:
 
     def changed_in(self, reading: Reading) -> list[Skill] | None:
         """The skills that differ in a later reading. None where one has come, gone, moved or taken another name."""
-        if len(reading.skills) != len(self.filed) or reading.shadowed != self.shadowed:
+        if len(reading.skills) != len(self.on_disk) or reading.shadowed != self.shadowed:
             return None
-        pairs = [pair for pair in zip(self.filed.values(), reading.skills, strict=True) if pair[0] is not pair[1]]
+        pairs = [pair for pair in zip(self.on_disk.values(), reading.skills, strict=True) if pair[0] is not pair[1]]
         return [new for old, new in pairs if old != new] if all(_place(a) == _place(b) for a, b in pairs) else None
 
     def replace_skills(self, skills: Iterable[Skill], reading: Reading) -> bool:
@@ -107,7 +107,7 @@ class SkillGraph:
         added: list[Edge] = []
         removed: list[Edge] = []
         for skill in skills:
-            self.filed[skill.id] = self.skills[skill.id] = self._by_folder[skill.root, skill.path] = skill
+            self.on_disk[skill.id] = self.skills[skill.id] = self._by_folder[skill.root, skill.path] = skill
             before = self._declared_by.pop(skill.id, [])
             for edge in before:
                 del self.declared[edge]
@@ -117,13 +117,13 @@ class SkillGraph:
             removed += [edge for edge in before if edge not in self.declared]
         if self._igraph is not None:
             self.change(added, removed)
-        self.problems = self._filed_problems = reading.problems
+        self.problems = self._on_disk_problems = reading.problems
         self._reading = reading
         self._layout = self._scanner = None
         return bool(added or removed)
 
     def require_skills(self) -> None:
-        if self.filed and not self.skills:
+        if self.on_disk and not self.skills:
             raise BadInput("maintenance has retired every skill; `skilllog rollback` undoes that")
         if not self.skills:
             message = f"found no skill in {', '.join(map(str, self.roots))}: a skill is a folder with a SKILL.md"
@@ -132,7 +132,7 @@ class SkillGraph:
 
     def require_parts(self) -> None:
         """Checks that there is something to check, which an agent or a manifest is too."""
-        if self.filed or not self.layout.documents:
+        if self.on_disk or not self.layout.documents:
             self.require_skills()
 
     def find(self, written: str) -> Skill:
@@ -179,7 +179,7 @@ class SkillGraph:
         resolver = Resolver(around.skills)
         if len(found := resolver.resolve(written)) != 1:
             return None
-        if found[0] not in self.filed:
+        if found[0] not in self.on_disk:
             place = Path(
                 os.path.relpath(around.top / resolver.skill(found[0]).path, self.roots[0].resolve())
             ).as_posix()
@@ -192,7 +192,7 @@ class SkillGraph:
 
     @cached_property
     def _by_place(self) -> dict[tuple[str | None, str], str]:
-        return {(skill.path, plain_id(skill.id)): skill.id for skill in self.filed.values()}
+        return {(skill.path, plain_id(skill.id)): skill.id for skill in self.on_disk.values()}
 
     def owner_of(self, root: Path, path: str) -> Skill | None:
         """The skill in whose folder a file lies."""

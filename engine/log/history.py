@@ -22,7 +22,7 @@ class GraphView(Protocol):
     """What replaying the log needs to know of the graph, which is itself built on the log."""
 
     @property
-    def filed(self) -> Container[str]: ...
+    def on_disk(self) -> Container[str]: ...
 
     @property
     def amended(self) -> Merges: ...
@@ -60,7 +60,7 @@ class Renames:
         while rename := self._next(logged_id, path, number):
             logged_id, path, number = rename.target or "", rename.target_path, rename.number
             ids.append(self._graph.current_id(logged_id, path))
-        return next((each for each in reversed(ids) if each in self._graph.filed), ids[-1])
+        return next((each for each in reversed(ids) if each in self._graph.on_disk), ids[-1])
 
     def _next(self, logged_id: str, path: str | None, after: int) -> LogEntry | None:
         later = (each for each in self._from.get(plain_id(logged_id), ()) if each.number > after)
@@ -177,7 +177,7 @@ class History:
         if entry.action not in EDGE_ACTIONS or not entry.type:
             return {}
         source, target = self.skills_of(entry)
-        if entry.is_elsewhere and not (source in self._graph.filed and target in self._graph.filed):
+        if entry.is_elsewhere and not (source in self._graph.on_disk and target in self._graph.on_disk):
             return {}
         said = {entry.type: entry.action == "add"} | ({entry.to: True} if entry.to else {})
         edges = {self.key_of(Edge(source, type_, target)): supports for type_, supports in said.items()}

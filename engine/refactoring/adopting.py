@@ -219,7 +219,7 @@ class _Planner:
     def _obstacle(self, edge: Edge) -> tuple[str, str] | None:
         """Why the source's file cannot take an edge."""
         graph, skill = self._graph, self._graph.skills[edge.source]
-        if absent := next((end for end in (edge.source, edge.target) if end not in graph.filed), None):
+        if absent := next((end for end in (edge.source, edge.target) if end not in graph.on_disk), None):
             return "no_file", f"{absent} is only in the log, and has no file"
         if not is_inside(skill.root / skill.file, graph.roots):
             return "outside", f"{skill.file} is reached through a link that leaves the library"

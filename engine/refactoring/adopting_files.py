@@ -68,7 +68,7 @@ def plan_file_adoption(session: Session, skills: Collection[str], named: Collect
 
 def _contract_change(session: Session, skill: Skill, files: Collection[AdoptedFile]) -> FileChange:
     path = skill.contract.file if skill.contract else f"{skill.path}/{_CONTRACT}".removeprefix("./")
-    if skill.id not in session.graph.filed or skill.contract != session.graph.filed[skill.id].contract:
+    if skill.id not in session.graph.on_disk or skill.contract != session.graph.on_disk[skill.id].contract:
         raise YamlEditError("the log has changed the skill, and its files do not show that yet")
     if not is_inside(skill.root / path, session.graph.roots):
         raise YamlEditError("it is reached through a link that leaves the library")

@@ -37,7 +37,7 @@ def plan_fixes(session: Session, findings: Iterable[Finding]) -> Rewrite:
     for rule, source, fix in session.evaluator.rows(session.program.bundled("certain_file_fix")):
         if fix not in _FILE_FIXES:
             raise BadInput(f"certain_file_fix has no fix `{fix}`; there are {', '.join(_FILE_FIXES)}")
-        if (skill := graph.filed.get(str(source))) and (rule, skill.root, skill.file) in reported:
+        if (skill := graph.on_disk.get(str(source))) and (rule, skill.root, skill.file) in reported:
             file_fixes[skill.id].append(_FILE_FIXES[str(fix)])
     files, left = [], list[Leftover]()
     for document in (documents[each] for each in sorted({*corrections, *file_fixes})):
@@ -49,7 +49,7 @@ def plan_fixes(session: Session, findings: Iterable[Finding]) -> Rewrite:
             continue
         after = edited(before, _edits(graph, document, before, own, left), document.file)
         for rewrite in file_fixes[document.id]:
-            after = rewrite(graph.filed[document.id], after)
+            after = rewrite(graph.on_disk[document.id], after)
         if after != before:
             files.append(changed_file(document.root, document.file, before, after))
     return Rewrite(tuple(files)).leaving(left)
@@ -73,7 +73,7 @@ def _edits(
     graph: SkillGraph, document: Document, data: bytes, corrections: _Corrections, left: list[Leftover]
 ) -> Iterator[Edit]:
     """The edits that make the corrections. One whose place in its line cannot be told goes to `left`."""
-    if skill := graph.filed.get(document.id):
+    if skill := graph.on_disk.get(document.id):
         changes = {edge: meant for edge in skill.edges if (meant := corrections.get((edge.written, edge.line)))}
         yield from edge_edits(skill, data, changes)
     facts, lines = graph.scanner.of(document), split_lines(data)

@@ -40,7 +40,7 @@ class SourceFiles:
 
     def __init__(self, graph: SkillGraph) -> None:
         self._graph, self._trees = graph, list(graph.layout.trees.values())
-        self.skills = {self.path(each.root, each.path): each for each in graph.filed.values()}
+        self.skills = {self.path(each.root, each.path): each for each in graph.on_disk.values()}
         self._real_folders = {real_path(each) for each in (*map(str, graph.roots), *self.skills)}
         self._exists = cache(os.path.exists)
 

@@ -73,13 +73,13 @@ class Actions:
 
     def _merges(self) -> Iterator[Action]:
         found = rows(self._session, "merge")
-        likeness = {(a, b): share for a, b, share in rows(self._session, "same_purpose")} if found else {}
+        similarity = {(a, b): share for a, b, share in rows(self._session, "same_purpose")} if found else {}
         merits = grouped(self._session, "merit_part") if found else {}
         for skill, survivor in found:
             can_survive = survivor in self._skills and survivor != skill and survivor not in self._changed
             if can_survive and skill not in self._survivors and self._claim(skill):
                 self._survivors.add(survivor)
-                alike = f"{share:.0%} the same text" if (share := likeness.get((skill, survivor))) else "a clone"
+                alike = f"{share:.0%} the same text" if (share := similarity.get((skill, survivor))) else "a clone"
                 why = self._advantage(skill, survivor, *(dict(merits.get(each, ())) for each in (skill, survivor)))
                 seal = self._session.graph.amended.seal(skill)
                 action = self._action("merge", skill, survivor, f"{alike}; {why}", {"seal": seal})

@@ -29,7 +29,7 @@ class Attribution:
         if not scope:
             return self._at(f".claude/skills/{folder}", in_plugins=False)
         path = f"{scope}/.claude/skills/{folder}"
-        return [] if name in self._graph.filed else self._at(path, in_plugins=False, least=path.count("/") + 1)
+        return [] if name in self._graph.on_disk else self._at(path, in_plugins=False, least=path.count("/") + 1)
 
     def _at(self, folder: str, *, in_plugins: bool = True, least: int = 1) -> list[Skill]:
         """The skills whose paths end in the most steps of this one, which may be from another machine."""
@@ -55,7 +55,7 @@ class Attribution:
     def _by_folder_name(self) -> dict[str, list[tuple[list[str], Skill]]]:
         found = defaultdict(list)
         roots = {root: root.resolve().as_posix() for root in self._graph.roots}
-        for filed in self._graph.filed.values():
+        for filed in self._graph.on_disk.values():
             for path in (filed.path, *filed.aliases):
                 steps = posixpath.normpath(f"{roots[filed.root]}/{path}").split("/")[::-1]
                 found[steps[0]].append((steps, self._graph.skills.get(filed.id, filed)))

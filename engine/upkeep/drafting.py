@@ -70,7 +70,7 @@ def contract_file_text(graph: SkillGraph) -> str:
 
 
 def write_contract(graph: SkillGraph, draft: Draft) -> Path:
-    skill = graph.filed.get(draft.skill)
+    skill = graph.on_disk.get(draft.skill)
     if skill is None:
         raise BadInput(f"{draft.skill} has no folder yet; `maintain --out` writes one")
     file = skill.root / _place(skill)
@@ -156,7 +156,7 @@ def _draft(graph: SkillGraph, skill: Skill, drafted: Mapping[str, Any], author: 
 
 
 def _own(graph: SkillGraph, skill: Skill) -> dict[str, Any]:
-    return contract_data(graph.filed[skill.id].contract) or {} if skill.id in graph.filed else {}
+    return contract_data(graph.on_disk[skill.id].contract) or {} if skill.id in graph.on_disk else {}
 
 
 def _place(skill: Skill) -> str:

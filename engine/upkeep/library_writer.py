@@ -75,16 +75,16 @@ class _Writer:
         return [*(f"not copied: {each}" for each in left_out), *(f"to mend: {each}" for each in to_mend)]
 
     def _write_skill(self, skill: Skill, folder: Path) -> None:
-        filed, file = self._graph.filed.get(skill.id), folder / posixpath.basename(skill.file)
-        if filed:
-            self._copy(filed, folder, with_own_files=True)
+        on_disk, file = self._graph.on_disk.get(skill.id), folder / posixpath.basename(skill.file)
+        if on_disk:
+            self._copy(on_disk, folder, with_own_files=True)
         if donor := self._graph.amended.files_from.get(skill.id):
             self._copy(donor, folder, with_own_files=False)
         folder.mkdir(parents=True, exist_ok=True)
-        if filed and not file.exists():
+        if on_disk and not file.exists():
             return  # it is a link that leaves the library
-        before = data = read_file(file) if filed else _new_skill_file(skill)
-        if filed and filed.body != skill.body:
+        before = data = read_file(file) if on_disk else _new_skill_file(skill)
+        if on_disk and on_disk.body != skill.body:
             head = as_read(split_lines(data)[: skill.body_line - 1])
             data = as_saved((head.removesuffix("\n") + "\n" if head else "") + skill.body, data)
         data = edited(data, self._rewriter.edge_edits(skill, data), skill.file)
@@ -93,9 +93,9 @@ class _Writer:
                 data = with_edges(data, *changes)
             except YamlEditError as fault:
                 self._to_mend.append(f"{skill.file} keeps its old edges, since {fault}")
-        if data != before or not filed:
+        if data != before or not on_disk:
             file.write_bytes(data)
-        self._write_contract(skill, filed, folder)
+        self._write_contract(skill, on_disk, folder)
 
     def _new_versions(self) -> Iterator[tuple[tuple[str, str], str]]:
         """By a skill and a version that it had: the one that its written files have, where that is another."""
@@ -106,14 +106,14 @@ class _Writer:
             yield from (((skill.id, old), written) for old in self._graph.amended.versions(skill) - {written})
 
     def _copy(self, skill: Skill, folder: Path, *, with_own_files: bool) -> None:
-        if skill.id not in self._graph.filed:
+        if skill.id not in self._graph.on_disk:
             return
         target = folder if with_own_files and not folder.exists() else self._scratch / "borrowed"
         # A skill inside it is written separately.
         self.left_out += [e for e in copy_skill(self._graph, skill, target) if "skill of its own" not in e]
         if target != folder:
-            filed = self._graph.filed[skill.id]
-            own_files = [filed.file, filed.contract.file] if filed.contract else [filed.file]
+            on_disk = self._graph.on_disk[skill.id]
+            own_files = [on_disk.file, on_disk.contract.file] if on_disk.contract else [on_disk.file]
             for own in () if with_own_files else own_files:
                 (target / posixpath.basename(own)).unlink(missing_ok=True)
             shutil.copytree(target, folder, dirs_exist_ok=True)
@@ -156,13 +156,13 @@ class _Writer:
             present.add(meant)
         return sorted(wanted - present), removed
 
-    def _write_contract(self, skill: Skill, filed: Skill | None, folder: Path) -> None:
-        wanted, given = contract_data(skill.contract), contract_data(filed.contract) if filed else None
+    def _write_contract(self, skill: Skill, on_disk: Skill | None, folder: Path) -> None:
+        wanted, given = contract_data(skill.contract), contract_data(on_disk.contract) if on_disk else None
         if wanted and "validators" in wanted:
             wanted["validators"] = [self._placed[c].id if c in self._placed else c for c in wanted["validators"]]
         if wanted == given:
             return
-        file = folder / (posixpath.basename(filed.contract.file) if filed and filed.contract else CONTRACT_NAME)
+        file = folder / (posixpath.basename(on_disk.contract.file) if on_disk and on_disk.contract else CONTRACT_NAME)
         if wanted is None:
             file.unlink(missing_ok=True)
         else:

@@ -21,7 +21,7 @@ def copy_shared_files(session: Session, placed: Mapping[str, Skill], stage: Path
     graph, carrier = session.graph, Carrier(session, stage, out, whole=True)
     path = carrier.files.path
     carrier.layouts |= {path(root, "."): "." for root in graph.roots}
-    carrier.aliases |= {path(skill.root, alias) for skill in graph.filed.values() for alias in skill.aliases}
+    carrier.aliases |= {path(skill.root, alias) for skill in graph.on_disk.values() for alias in skill.aliases}
     for id_, old in graph.amended.absorbed.items():
         if survivor := placed.get(graph.amended.survivor(id_)):
             carrier.skill_places[path(old.root, old.path)] = survivor.path

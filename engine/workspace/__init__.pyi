@@ -9,11 +9,7 @@ from .config import CONFIG_NAME as CONFIG_NAME
 from .facts import ProgramFacts as ProgramFacts
 from .logs import copy_log as copy_log, why_out_of_sync as why_out_of_sync
 from .project import Options as Options, Progress as Progress, Project as Project
-from .rule_files import (
-    MOST_RULE_MEBIBYTES as MOST_RULE_MEBIBYTES,
-    RULE_SUFFIXES as RULE_SUFFIXES,
-    RuleFiles as RuleFiles,
-)
+from .rule_files import MAX_RULE_MEBIBYTES as MAX_RULE_MEBIBYTES, RULE_SUFFIXES as RULE_SUFFIXES, RuleFiles as RuleFiles
 from .rules import Rules as Rules
 from .session import Session as Session
 from .snapshot import Snapshot as Snapshot

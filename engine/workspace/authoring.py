@@ -10,7 +10,7 @@ from skilllog.dsl import BadInput, Source, format_rules
 from skilllog.rules import STARTER
 
 from ..files.text_files import as_saved, read_file, read_text, replace_file, write_files
-from .rule_files import MOST_RULE_MEBIBYTES, RULE_SUFFIXES
+from .rule_files import MAX_RULE_MEBIBYTES, RULE_SUFFIXES
 
 _BYTE_ORDER_MARK = "\ufeff"
 
@@ -60,7 +60,7 @@ def rule_files_in(paths: Iterable[Path]) -> list[Path]:
 
 def format_file(path: Path, *, write: bool) -> bool:
     """Formats a file if `write`, and says whether its layout was off. Line endings and byte order mark stay."""
-    text = read_text(path, path.as_posix(), MOST_RULE_MEBIBYTES)
+    text = read_text(path, path.as_posix(), MAX_RULE_MEBIBYTES)
     formatted = format_rules(Source(path.as_posix(), text, path))
     if write and formatted != text:
         replace_file(path.resolve(), as_saved(formatted, read_file(path)))

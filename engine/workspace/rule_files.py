@@ -17,7 +17,7 @@ from ..files.text_files import read_text
 from ..repository.secrecy import why_table_is_withheld
 
 RULE_SUFFIXES = (".skl",)
-MOST_RULE_MEBIBYTES = 8
+MAX_RULE_MEBIBYTES = 8
 
 _TABLE_SUFFIXES = (".csv", ".tsv")
 _MAX_TABLE_MEBIBYTES = 256
@@ -122,7 +122,7 @@ class RuleFiles:
         if path not in self._sources:
             self._note(path)
             name = self._name(path)
-            text = read_text(path, name, MOST_RULE_MEBIBYTES)
+            text = read_text(path, name, MAX_RULE_MEBIBYTES)
             is_pack = path.stem in PACKS and text == _pack(path.stem).text
             self._sources[path] = _pack(path.stem) if is_pack else Source(name, text, path)
         return self._sources[path]

@@ -153,7 +153,7 @@ class Store:
         """Rebuilds the history and the inputs from these entries. A fresh graph shows the files alone."""
         graph, amendments = self.graph, [each for each in standing_amendments(entries) if not each.is_elsewhere]
         if amendments or not is_fresh:
-            graph.reset(AmendedSkills(graph.filed, graph.roots[0]).replay(amendments, self._renames.current_id))
+            graph.reset(AmendedSkills(graph.on_disk, graph.roots[0]).replay(amendments, self._renames.current_id))
         self.history.clear()
         self._logged = {relation: MutableInput() for relation in LOG_RELATIONS}
         self._listed = {name: BulkInput(partial(rows, self.history, graph)) for name, (rows, _) in RUN_INPUTS.items()}

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from skilllog.dsl import AGGREGATORS, ALGORITHMS, FUNCTIONS, LONGEST_TEXT, Source, as_literal, format_rules
-from skilllog.dsl.lowering import MOST_ARGUMENTS, MOST_BRANCHES, MOST_LITERALS, MOST_NESTED_LITERALS
+from skilllog.dsl.lowering import MAX_ARGUMENTS, MAX_BRANCHES, MAX_LITERALS, MAX_NESTED_LITERALS
 from skilllog.dsl.parser import DEEPEST_NESTING
-from skilllog.dsl.statements import MOST_LITERALS_TOGETHER
+from skilllog.dsl.statements import MAX_LITERALS_TOGETHER
 from skilllog.engine.datalog import ENGINES, Evaluator, Limits, NoFacts, explain, run_test
 from skilllog.engine.datalog.proofs.prover import DEEPEST_PROOF
 from skilllog.rules import PACKS
@@ -62,5 +62,5 @@ def test_every_built_in_is_documented():
 def test_the_stated_limits_are_the_real_ones():
     stated = re.findall(r"\| ([\d,]+)[^|]*\|$", MANUAL[MANUAL.index("## Limits") :], re.MULTILINE)
     running = [Limits().seconds, Limits().megabytes, Limits().rows, LONGEST_TEXT]
-    size = [DEEPEST_NESTING, MOST_BRANCHES, MOST_LITERALS, MOST_NESTED_LITERALS, MOST_LITERALS_TOGETHER, MOST_ARGUMENTS]
+    size = [DEEPEST_NESTING, MAX_BRANCHES, MAX_LITERALS, MAX_NESTED_LITERALS, MAX_LITERALS_TOGETHER, MAX_ARGUMENTS]
     assert stated == [f"{limit:,}" for limit in [*running, *size, DEEPEST_PROOF]]

@@ -120,8 +120,8 @@ def test_sarif_keeps_the_gravest_findings_where_github_would_refuse_all(cli, mak
     [run] = outcome.json["runs"]
     assert (len(run["results"]), run["results"][0]["ruleId"]) == (25_000, "worst")
     assert "the 25,000 gravest of 25,282 findings" in outcome.err
-    monkeypatch.setattr(reports, "MOST_RESULTS", 400)
-    monkeypatch.setattr(reports, "MOST_ZIPPED_BYTES", 9_000)
+    monkeypatch.setattr(reports, "MAX_RESULTS", 400)
+    monkeypatch.setattr(reports, "MAX_ZIPPED_BYTES", 9_000)
     run, told = sarif_of(cli, root)
     assert len(run["results"]) == 100
     assert run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"] in told

@@ -21,7 +21,7 @@ from .commands import COMMANDS, prominence
 from .statements import command_in
 from .tokens import CONNECTIVES, OPENERS, Token, code_of, depth_change, tokens_of
 
-MOST_CANDIDATES = 200
+MAX_CANDIDATES = 200
 
 
 class Candidate(NamedTuple):
@@ -80,7 +80,7 @@ def _matching(word: str, candidates: Iterable[Candidate]) -> list[Candidate]:
     holding = [each for each in candidates if folded in each.text.lower()]
     starting = [each for each in holding if each.text.lower().startswith(folded) or each.name.startswith(word)]
     safe = (each for each in starting or holding if each.text == printable(each.text))
-    return [each._replace(about=printable(each.about), replaces=len(word)) for each in islice(safe, MOST_CANDIDATES)]
+    return [each._replace(about=printable(each.about), replaces=len(word)) for each in islice(safe, MAX_CANDIDATES)]
 
 
 def _names(after: str, vocabulary: Vocabulary) -> list[Candidate]:

@@ -107,7 +107,7 @@ def _statement_at(code: list[Token], position: int, text: str) -> tuple[list[Tok
 
 
 def _starts_anew(before: list[Token], line: str) -> bool:
-    """Whether a line starts a statement, though the one before has no dot. One slip then costs one statement."""
+    """Whether a line starts a statement, though the one before has no dot. One typo then costs one statement."""
     if _GOES_ON.match(line) or line.startswith((")", "}", "]", "{", ".")):
         return False
     if before[0].text == "invariant" and re.match(r'(error|warning|note|message|at)\b|help\s+"', line):
