@@ -1,5 +1,20 @@
-from .changes import diff_lines as diff_lines
-from .edits import proposal_lines as proposal_lines
+from .changes import (
+    adoption_lines as adoption_lines,
+    adoption_summary as adoption_summary,
+    diff_lines as diff_lines,
+    impact_lines as impact_lines,
+    loss_lines as loss_lines,
+    rewrite_lines as rewrite_lines,
+    rewrite_summary as rewrite_summary,
+    selection_lines as selection_lines,
+    selection_summary as selection_summary,
+)
+from .edits import (
+    entry_lines as entry_lines,
+    log_lines as log_lines,
+    proposal_lines as proposal_lines,
+    refused_lines as refused_lines,
+)
 from .evaluation import evaluation_lines as evaluation_lines
 from .findings import (
     SEVERITY_STYLES as SEVERITY_STYLES,
@@ -9,14 +24,19 @@ from .findings import (
     report_parts as report_parts,
     summary as summary,
 )
-from .log import entry_lines as entry_lines, log_lines as log_lines, refused_lines as refused_lines
 from .parts import (
     Link as Link,
+    contract_parts as contract_parts,
+    details_lines as details_lines,
     named_by_links as named_by_links,
     part_lines as part_lines,
     part_sections as part_sections,
     part_title as part_title,
+    path_lines as path_lines,
     section_lines as section_lines,
+    skill_lines as skill_lines,
+    slot_text as slot_text,
+    tool_change_lines as tool_change_lines,
 )
 from .planning import (
     plan_lines as plan_lines,
@@ -26,36 +46,18 @@ from .planning import (
     repair_lines as repair_lines,
     step_details as step_details,
 )
-from .priorities import concern_lines as concern_lines, priority_line as priority_line
 from .progress import ProgressLine as ProgressLine
-from .proofs import proof_lines as proof_lines, step_label as step_label
-from .refactoring import (
-    adoption_lines as adoption_lines,
-    adoption_summary as adoption_summary,
-    impact_lines as impact_lines,
-    loss_lines as loss_lines,
-    rewrite_lines as rewrite_lines,
-    rewrite_summary as rewrite_summary,
-    selection_lines as selection_lines,
-    selection_summary as selection_summary,
-)
 from .review import evidence_lines as evidence_lines, question_lines as question_lines, question_title as question_title
 from .rules import (
     catalogue_lines as catalogue_lines,
     definition_lines as definition_lines,
     in_reading_order as in_reading_order,
+    proof_lines as proof_lines,
+    step_label as step_label,
     test_lines as test_lines,
     test_summary as test_summary,
 )
 from .search import search_lines as search_lines, suggestion_lines as suggestion_lines
-from .skills import (
-    contract_parts as contract_parts,
-    details_lines as details_lines,
-    path_lines as path_lines,
-    skill_lines as skill_lines,
-    slot_text as slot_text,
-    tool_change_lines as tool_change_lines,
-)
 from .tables import as_csv as as_csv, columns as columns, table_lines as table_lines, table_rows as table_rows
 from .text import (
     Lines as Lines,
@@ -64,16 +66,18 @@ from .text import (
     paragraph as paragraph,
     prose_mark as prose_mark,
     some_of as some_of,
+    wrap as wrap,
 )
 from .upkeep import (
     action_line as action_line,
     action_lines as action_lines,
+    concern_lines as concern_lines,
     health_lines as health_lines,
     health_summary_lines as health_summary_lines,
     maintenance_lines as maintenance_lines,
+    priority_line as priority_line,
     risk_path_lines as risk_path_lines,
     score_bar as score_bar,
     skill_health_lines as skill_health_lines,
     skill_score_line as skill_score_line,
 )
-from .wrapping import wrap as wrap

@@ -1,17 +1,43 @@
-"""An edit's verdict: what it does, or the proof of what it would break."""
+"""The log's entries, and an edit's verdict: what it does, or the proof of what it would break."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rich.text import Text
 
+from skilllog.engine.edits import RefusedEntry, ShownEdge
+from skilllog.engine.log import LogEntry
 from skilllog.operations import Proposal
 
-from .log import entry_lines
-from .proofs import proof_lines
-from .skills import edge_line
+from .rules import proof_lines
 from .text import heading, line
 
 _MAX_ENTRIES = 20
+
+
+def entry_lines(entry: LogEntry, indent: str = "") -> Iterator[Text]:
+    context = "".join(f"  {key} {value}" for key, value in (("task", entry.task), ("by", entry.actor)) if value)
+    yield line(indent, (f"{entry.number}  ", "yellow"), entry.summary, (f"  {entry.time}{context}", "dim"))
+    if entry.reason:
+        yield line(f"{indent}    ", entry.reason)
+    if entry.action == "run" and (request := entry.details.get("request")):
+        yield line(f"{indent}    ", ("for ", "dim"), request)
+
+
+def refused_lines(refused: RefusedEntry) -> Iterator[Text]:
+    entry, rollback = refused.entry, refused.rollback
+    kept = f"  [log entry {entry.number}, rolled back by {rollback.number}]"
+    yield line(("refused", "bold red"), f": {entry.summary}", (kept, "dim"))
+    yield from (line("  ", each.message, (f" [{each.rule}]", "dim")) for each in refused.violations)
+
+
+def log_lines(entries: Iterable[LogEntry]) -> Iterator[Text]:
+    for entry in entries:
+        yield from entry_lines(entry)
+
+
+def edge_line(edge: ShownEdge, indent: str = "") -> Text:
+    style = "red" if edge.type == "conflicts_with" else "cyan"
+    return line(indent, edge.source, (f" {edge.type} ", style), edge.target, (f"  [{edge.origin}]", "dim"))
 
 
 def proposal_lines(proposal: Proposal, *, dry_run: bool = False) -> Iterator[Text]:

@@ -1,4 +1,4 @@
-"""The catalogue of definitions, and the results of rule tests."""
+"""Rules: the catalogue of definitions, proofs as indented trees, and the results of tests."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -6,14 +6,26 @@ from itertools import groupby
 from rich.text import Text
 
 from skilllog.dsl import as_literal, plural
-from skilllog.engine.datalog import Coverage, TestResult
+from skilllog.engine.datalog import Coverage, Step, TestResult
 from skilllog.operations import Definition
 
-from .proofs import proof_lines
 from .text import line, paragraph
 
+_MARK_STYLES = {True: "green", False: "bold red", None: "dim"}
 # The packs that a first rule needs.
 _FIRST_PACKS = ("library", "parts", "edges", "prose", "text", "contracts", "slots", "effects", "entities", "changes")
+
+
+def step_label(step: Step, indent: str = "") -> Text:
+    remark = f"  [{step.remark}]" if step.remark else ""
+    if step.kind == "quote":
+        return line(indent, (f"{step.mark} ", "dim"), (step.text, "italic"))
+    return line(indent, (step.mark, _MARK_STYLES[step.holds]), " ", step.text, (remark, "dim"))
+
+
+def proof_lines(proof: Step, indent: str = "") -> Iterator[Text]:
+    for depth, step in proof.outline():
+        yield step_label(step, indent + "  " * depth)
 
 
 def in_reading_order(definitions: Iterable[Definition]) -> list[Definition]:

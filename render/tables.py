@@ -12,8 +12,7 @@ from skilllog import Table
 from skilllog.dsl import Value, as_text
 from skilllog.engine.printing import printable
 
-from .text import line
-from .wrapping import wrap
+from .text import line, wrap
 
 _GAP = "  "
 _NARROWEST = 12

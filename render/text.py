@@ -1,12 +1,18 @@
-"""The one way from a user's text to a terminal: no markup is read in it, and no control gets through."""
+"""Makes and wraps styled lines. No markup is read in a user's text, and no control gets through to the terminal."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
+from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.text import Span, Text
 
 from skilllog.engine.printing import printable
 
 Lines = Iterable[Text]
+# A line break shows as a picture, after which a line may end too.
+_WORD = re.compile(r"[^ ␊]*␊* *")
+_PIECE = re.compile(r"[^/:_-]*[/:_-]* *")
 
 
 def prose_mark(from_prose: bool) -> str:
@@ -39,3 +45,47 @@ def heading(title: str) -> Iterator[Text]:
 def some_of(names: Sequence[str], most: int = 30) -> str:
     more = len(names) - most
     return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def wrap(text: str, width: int, most_lines: int | None = None) -> list[str]:
+    """Breaks between words, and a longer word after `/`, `:`, `_` or `-`. What is left out is marked with `…`."""
+    if cell_len(text) <= width:
+        return [text]
+    lines = list(islice(_lines(text, max(width, 2)), most_lines and most_lines + 1))
+    if most_lines and len(lines) > most_lines:
+        last = lines[most_lines - 1]
+        fitting = last if cell_len(last) < width else last.rpartition(" ")[0] or set_cell_size(last, width - 1)
+        lines[most_lines - 1 :] = [f"{fitting}…"]
+    return lines
+
+
+def wrap_lines(lines: Iterable[Text], width: int) -> Iterator[Text]:
+    """Wraps styled lines as `wrap` does, each under its own indent."""
+    for line in lines:
+        if line.cell_len <= width:
+            yield line
+            continue
+        position = len(line) - len(line.plain.lstrip(" "))
+        indent = " " * min(position, width // 2)
+        for row in wrap(line.plain[position:], width - len(indent)):
+            start = line.plain.index(row, position)
+            position = start + len(row)
+            yield Text(indent) + line[start:position]
+
+
+def _lines(text: str, width: int) -> Iterator[str]:
+    current, used = "", 0
+    for piece in _pieces(text, width):
+        if current and used + cell_len(piece.rstrip(" ")) > width:
+            yield current.rstrip(" ")
+            current, used = "", 0
+        current, used = current + piece, used + cell_len(piece)
+    yield current.rstrip(" ")
+
+
+def _pieces(text: str, width: int) -> Iterator[str]:
+    for word in (found[0] for found in _WORD.finditer(text) if found[0]):
+        for piece in [word] if cell_len(word.rstrip(" ")) <= width else filter(None, _PIECE.findall(word)):
+            bare = piece.rstrip(" ")
+            *whole, last = chop_cells(bare, width) if cell_len(bare) > width else [bare]
+            yield from (*whole, last + piece[len(bare) :])

@@ -13,8 +13,8 @@ from skilllog.engine.printing import printable
 from skilllog.engine.repository import Part
 from skilllog.engine.views import Target, targets_of
 
-from . import messages
-from .buffer import Buffer
+from . import protocol
+from .protocol import Buffer
 
 _MAX_NAMES = 200
 _REFERENCE = re.compile(r"(?:\$\{\w+\}|[\w@$/.:~%-])+")
@@ -28,7 +28,7 @@ def diagnostics(buffer: Buffer, findings: Iterable[Finding]) -> list[types.Diagn
     real = os.path.realpath(buffer.path)
     placed = (each for each in findings if each.path and each.path.lower().endswith(buffer.path.name.lower()))
     return [
-        messages.diagnostic(_range_of(each, buffer), each.severity, each.rule, each.message, each.help)
+        protocol.diagnostic(_range_of(each, buffer), each.severity, each.rule, each.message, each.help)
         for each in placed
         if os.path.realpath(each.root / str(each.path)) == real
     ]
@@ -62,12 +62,12 @@ def completions(buffer: Buffer, offset: int, names: Mapping[str, Part]) -> list[
 
 def hover(library: Library, buffer: Buffer, offset: int) -> types.Hover | None:
     where, targets = _followed(library, buffer, offset)
-    blocks = list(map(messages.about, targets))
-    return messages.hover(where, *blocks) if any(blocks) else None
+    blocks = list(map(protocol.about, targets))
+    return protocol.hover(where, *blocks) if any(blocks) else None
 
 
 def definitions(library: Library, buffer: Buffer, offset: int) -> list[types.Location]:
-    return list(map(messages.location_of, _followed(library, buffer, offset)[1]))
+    return list(map(protocol.location_of, _followed(library, buffer, offset)[1]))
 
 
 def _followed(library: Library, buffer: Buffer, offset: int) -> tuple[types.Range, list[Target]]:
@@ -80,7 +80,7 @@ def _followed(library: Library, buffer: Buffer, offset: int) -> tuple[types.Rang
                 for spelling in filter(None, dict.fromkeys([written, unquote(written.partition("#")[0])])):
                     if targets := targets_of(library.session, buffer.path, spelling):
                         return buffer.range(*found.span()), targets
-    return messages.START, []
+    return protocol.START, []
 
 
 def _line_at(buffer: Buffer, offset: int) -> Span:

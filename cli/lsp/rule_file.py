@@ -14,8 +14,8 @@ from skilllog.operations import Definition
 from skilllog.rules import PACKS
 from skilllog.tui.interpreter import Token, Vocabulary, code_of, complete, split
 
-from . import messages
-from .buffer import Buffer
+from . import protocol
+from .protocol import Buffer
 
 _SAMPLE_ROWS = 5
 _SAMPLE_WIDTH = 76
@@ -66,7 +66,7 @@ class RuleFile:
         if isinstance(self._fault, RuleError):
             return self._shown(self._fault.diagnostics)
         if self._fault:
-            return [messages.diagnostic(messages.START, "error", "file", str(self._fault))]
+            return [protocol.diagnostic(protocol.START, "error", "file", str(self._fault))]
         return self._shown(
             each for each in self.library.session.program.warnings if each.span.source is self.buffer.source
         )
@@ -79,18 +79,18 @@ class RuleFile:
     def hover(self, offset: int) -> types.Hover | None:
         if not (token := self._token_at(offset)):
             return None
-        blocks = [messages.about(each) for each in self._targets(token)]
+        blocks = [protocol.about(each) for each in self._targets(token)]
         for definition, _ in self._meanings(token):
-            blocks += [messages.fenced(_heading(definition), "skl"), messages.escaped(definition.doc)]
+            blocks += [protocol.fenced(_heading(definition), "skl"), protocol.escaped(definition.doc)]
             blocks += [self._sample(definition.name)] if definition.value is None else []
-        return messages.hover(self.buffer.range(token.start, token.end), *blocks) if any(blocks) else None
+        return protocol.hover(self.buffer.range(token.start, token.end), *blocks) if any(blocks) else None
 
     def definitions(self, offset: int) -> list[types.Location]:
         if not (token := self._token_at(offset)):
             return []
         spans = (span for _, span in self._meanings(token))
-        defined = [messages.location(s.source.path, self.buffer.range_of(s)) for s in spans if s.source.path]
-        return [*defined, *map(messages.location_of, self._targets(token))]
+        defined = [protocol.location(s.source.path, self.buffer.range_of(s)) for s in spans if s.source.path]
+        return [*defined, *map(protocol.location_of, self._targets(token))]
 
     def _token_at(self, offset: int) -> Token | None:
         """The token under the cursor, or else the one that ends there."""
@@ -120,21 +120,21 @@ class RuleFile:
         try:
             table = operations.sample(self.library.session, name, self.buffer.path, _SAMPLE_ROWS + 1)
         except BadInput as fault:
-            return messages.escaped(f"No sample: {str(fault).splitlines()[0]}")
+            return protocol.escaped(f"No sample: {str(fault).splitlines()[0]}")
         if not table.rows:
             return "No rows in this library."
         shown = replace(table, rows=table.rows[:_SAMPLE_ROWS])
         lines = [each.plain for each in render.table_lines(shown, _SAMPLE_WIDTH, _LINES_OF_A_CELL)]
-        return messages.fenced("\n".join([*lines, *["…"] * (len(table.rows) > _SAMPLE_ROWS)]))
+        return protocol.fenced("\n".join([*lines, *["…"] * (len(table.rows) > _SAMPLE_ROWS)]))
 
     def _shown(self, found: Iterable[Diagnostic]) -> list[types.Diagnostic]:
         """An error in another file stops this one from compiling, so it is shown at the top."""
         shown = []
         for each in found:
             is_own = each.span.source is self.buffer.source
-            where = self.buffer.range_of(each.span) if is_own else messages.START
+            where = self.buffer.range_of(each.span) if is_own else protocol.START
             message = each.message if is_own else f"{each.span.location}: {each.message}"
-            shown.append(messages.diagnostic(where, each.severity, each.code, message, each.hint))
+            shown.append(protocol.diagnostic(where, each.severity, each.code, message, each.hint))
         return shown
 
 

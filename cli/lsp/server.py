@@ -19,7 +19,7 @@ from skilllog.operations import wait_for_changes
 from skilllog.tui.interpreter import Vocabulary
 
 from . import part_file, rule_file
-from .buffer import Buffer
+from .protocol import Buffer
 from .session import Session
 
 Result = TypeVar("Result")

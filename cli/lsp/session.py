@@ -11,8 +11,8 @@ from skilllog.engine.repository import Part
 from skilllog.engine.views import names_from
 from skilllog.tui.interpreter import Vocabulary
 
-from . import messages, part_file
-from .buffer import Buffer
+from . import part_file, protocol
+from .protocol import Buffer
 from .rule_file import RuleFile
 
 
@@ -63,7 +63,7 @@ class Session:
         except BadInput as fault:
             first = fault.diagnostics[0] if isinstance(fault, RuleError) else None
             cause = f"{first.span.location}: {first.message}" if first else str(fault)
-            return [messages.diagnostic(messages.START, "error", "file", f"the library cannot be checked: {cause}")]
+            return [protocol.diagnostic(protocol.START, "error", "file", f"the library cannot be checked: {cause}")]
 
     def learn_names(self, buffer: Buffer, open_files: list[Buffer]) -> None:
         """Copies what completion offers. A rule file with errors keeps the names that it had."""

@@ -16,8 +16,8 @@ from mcp.types import CallToolResult, TextContent, Tool as ListedTool, ToolAnnot
 from skilllog import BadInput, Library, to_data
 
 from . import edits, planning, questions, review, upkeep
-from .access import WRITE
-from .skills_extension import LibrarySkills
+from .http import WRITE
+from .skill_files import LibrarySkills
 from .stdio import serve_stdio
 from .tools import Answer, Tool, error_text
 

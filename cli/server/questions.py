@@ -12,8 +12,7 @@ from skilllog.engine.repository import Part
 from skilllog.engine.views import PartDetails, Reference
 from skilllog.render import contract_parts, proof_lines
 
-from .served_files import served_files
-from .skill_files import SkillUris
+from .skill_files import SkillUris, served_files
 from .tools import Answer, Tool, clipped
 
 _LONGEST_DESCRIPTION = 300

@@ -1,29 +1,50 @@
-"""Answers the questions of Skills over MCP (SEP-2640) from a library's files, which are read at each request."""
+"""Serves a library's files by Skills over MCP (SEP-2640), as they are at each request."""
 
 import base64
 import hashlib
 import logging
 import mimetypes
-from collections.abc import Mapping
+import os
+import re
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path, PurePosixPath
+from typing import Any, TypeVar
 from urllib.parse import quote, unquote
 
+import anyio.to_thread
+from mcp.extensions.skills import types
 from mcp.extensions.skills.catalog import SkillCatalog
+from mcp.extensions.skills.server import Skills
 from mcp.extensions.skills.types import MAX_RESOURCES_PER_SKILL, MAX_TOTAL_SIZE, ListSkillsResult, Skill, SkillResource
+from mcp.server.context import ServerRequestContext
 from mcp.shared.exceptions import MCPError
-from mcp.types import INVALID_PARAMS, BlobResourceContents, Resource, TextResourceContents
+from mcp.types import (
+    INTERNAL_ERROR,
+    INVALID_PARAMS,
+    BlobResourceContents,
+    ReadResourceRequestParams,
+    ReadResourceResult,
+    Resource,
+    TextResourceContents,
+)
 
-from skilllog import Library
+from skilllog import BadInput, Library
 from skilllog.engine import repository
 from skilllog.engine.printing import printable
+from skilllog.engine.repository import NOT_BUNDLED, list_folder
+from skilllog.engine.workspace import Session
 
-from .served_files import served_files
-from .tools import clipped
+from .tools import clipped, error_text
 
 SKILL_FILE = "SKILL.md"
 
+# Hidden files hold secrets as often as not. The rest cannot be spelt in a URI that clients accept.
+_UNSERVED_NAME = re.compile(r"^\.|[\\\x00-\x1f\ud800-\udfff]")
+# The skills whose instructions are in the log, so that their folders say something else.
+_REWRITING = ("repair", "add_adapter")
 _SCHEME = "skill://"
 # What a URI's path may hold as it is. Clients also build URIs from the links in a SKILL.md, so no more is escaped.
 _PLAIN = "!$&'()*+,;="
@@ -31,6 +52,41 @@ _PAGE = 100
 _LONGEST_TEXT = 1024
 # Python's own table, since the system's differs between machines.
 _MIME_TYPES = mimetypes.MimeTypes().types_map[True] | {".md": "text/markdown"}
+_Context = ServerRequestContext[Any, Any]
+_Answer = TypeVar("_Answer")
+
+
+def served_files(session: Session, skill: repository.Skill) -> dict[str, Path]:
+    """The real path of each file that a client may have, by its path from the skill's folder. None lies outside it."""
+    if any(id_ == skill.id and entry.action in _REWRITING for id_, entry in session.graph.amended.in_effect):
+        return {}
+    folder = Path(os.path.realpath(skill.root / skill.path))
+    prefix, own_file = "" if skill.path == "." else f"{skill.path}/", skill.file.rpartition("/")[2]
+    store = session.options.store and os.path.realpath(Path(session.options.store).expanduser())
+
+    def is_served(path: str) -> bool:
+        is_hidden = any(name in NOT_BUNDLED or _UNSERVED_NAME.search(name) for name in path.split("/"))
+        if is_hidden or session.config.excludes(prefix + path, skill.root):
+            return False
+        return not session.graph.layout.withheld(skill.root / skill.path / path)
+
+    def walk() -> Iterator[tuple[str, Path]]:
+        waiting = [""]
+        for inner in waiting:
+            for name, is_folder in list_folder(f"{folder}/{inner}").items():
+                if not is_served(path := inner + name):
+                    continue
+                if is_folder:
+                    waiting.append(f"{path}/")
+                else:
+                    yield path, Path(os.path.realpath(folder / path))
+
+    return {
+        SKILL_FILE if path == own_file else path: real
+        for path, real in walk()
+        if real.is_relative_to(folder) and is_served(real.relative_to(folder).as_posix())
+        if os.path.isfile(real) and not (store and str(real).startswith(store))  # noqa: PTH113 - never raises
+    }
 
 
 class SkillUris:
@@ -187,3 +243,40 @@ def _refusal(uri: str, cause: str) -> MCPError:
 @cache
 def _warn_once(message: str) -> None:
     logging.getLogger(__name__).warning("%s", printable(_sendable(" ".join(message.split()))))
+
+
+class LibrarySkills(Skills):
+    """The SDK's own catalogue would hold every file in memory, and refuse a whole library for one faulty skill."""
+
+    def __init__(self, library: Library, turn: threading.Lock) -> None:
+        super().__init__(list_skills=self._list, get_skill=self._get, read_directory=self._directory)
+        self._library, self._turn = library, turn
+
+    async def list_resources(self, ctx: _Context) -> Sequence[Resource]:
+        return await self._ask(SkillFiles.resources)
+
+    async def read_resource(self, ctx: _Context, params: ReadResourceRequestParams) -> ReadResourceResult:
+        return ReadResourceResult(contents=[await self._ask(lambda files: files.contents(params.uri))])
+
+    async def _list(self, ctx: _Context, params: types.ListSkillsRequestParams) -> types.ListSkillsResult:
+        return await self._ask(lambda files: files.page(params.cursor))
+
+    async def _get(self, ctx: _Context, params: types.GetSkillRequestParams) -> types.GetSkillResult:
+        return types.GetSkillResult(skill=await self._ask(lambda files: files.entry(params.uri)))
+
+    async def _directory(
+        self, ctx: _Context, params: types.ReadResourceDirectoryRequestParams
+    ) -> types.ReadResourceDirectoryResult:
+        return types.ReadResourceDirectoryResult(resources=await self._ask(lambda files: files.directory(params.uri)))
+
+    async def _ask(self, question: Callable[[SkillFiles], _Answer]) -> _Answer:
+        def ask() -> _Answer:
+            with self._turn:
+                self._library.refresh()
+                with self._library.session.current():
+                    return question(SkillFiles(self._library))
+
+        try:
+            return await anyio.to_thread.run_sync(ask)
+        except BadInput as fault:
+            raise MCPError(code=INTERNAL_ERROR, message=error_text(fault)) from None

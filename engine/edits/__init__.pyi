@@ -1,14 +1,3 @@
-from .commits import (
-    EntryBuilder as EntryBuilder,
-    Verdict as Verdict,
-    commit as commit,
-    commit_those_that_pass as commit_those_that_pass,
-    judge as judge,
-    keeps_requests as keeps_requests,
-    log_rename as log_rename,
-    observe as observe,
-)
-from .conflicts import RefusedEntry as RefusedEntry
 from .edges import (
     ProseEdge as ProseEdge,
     ShownEdge as ShownEdge,
@@ -27,8 +16,20 @@ from .entries import (
     request_text as request_text,
     rollback_entries as rollback_entries,
 )
-from .gate import Breach as Breach, breaches_between as breaches_between, breaches_if_declared as breaches_if_declared
-from .merging import merge_log as merge_log
+from .gate import (
+    Breach as Breach,
+    EntryBuilder as EntryBuilder,
+    Verdict as Verdict,
+    breaches_between as breaches_between,
+    breaches_if_declared as breaches_if_declared,
+    commit as commit,
+    commit_those_that_pass as commit_those_that_pass,
+    judge as judge,
+    keeps_requests as keeps_requests,
+    log_rename as log_rename,
+    observe as observe,
+)
+from .merging import RefusedEntry as RefusedEntry, merge_log as merge_log
 from .other_logs import (
     exported_log as exported_log,
     holds_log as holds_log,

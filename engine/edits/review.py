@@ -16,8 +16,8 @@ from ..files import as_saved, read_file, replace_file
 from ..log import LogEntry
 from ..repository.contents import Contents
 from ..workspace.session import Session
-from .commits import observe
 from .entries import Evidence
+from .gate import observe
 
 # What each answer means. A person, an agent and a model are all told the same.
 MEANINGS = {

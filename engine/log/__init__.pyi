@@ -3,7 +3,11 @@ from .entries import (
     OUTCOMES as OUTCOMES,
     REFUSAL as REFUSAL,
     EdgeAction as EdgeAction,
+    Log as Log,
     LogEntry as LogEntry,
+    LogError as LogError,
+    MemoryLog as MemoryLog,
+    Transaction as Transaction,
     new_id as new_id,
 )
 from .history import History as History, Renames as Renames
@@ -17,6 +21,5 @@ from .identity import (
     standing as standing,
 )
 from .postgres_log import Fingerprint as Fingerprint, PostgresLog as PostgresLog
-from .protocol import Log as Log, LogError as LogError, MemoryLog as MemoryLog, Transaction as Transaction
 from .sqlite_log import DEFAULT_LOG as DEFAULT_LOG, SQLITE_MAGIC as SQLITE_MAGIC, SQLiteLog as SQLiteLog
 from .text_log import is_log_text as is_log_text, log_text as log_text, read_log_text as read_log_text

@@ -1,12 +1,18 @@
-"""What the log holds. An entry's JSON is the stored format, so its keys never change meaning."""
+"""What the log holds, and what is asked of a log wherever it is kept.
+
+An entry's JSON is the stored format, so its keys never change meaning.
+"""
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from types import UnionType
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Protocol, get_args
+
+from skilllog.dsl import BadInput
 
 FORMAT_VERSION = 1
 ID_BYTES = 10
@@ -213,3 +219,53 @@ class LogEntry:
         if entry.action == "rollback" and not (type(entry.undoes) is int and 0 < entry.undoes < number):
             raise ValueError("it rolls back no earlier entry")
         return entry
+
+
+class LogError(BadInput):
+    """The log could not be read or written. Nothing was changed."""
+
+
+class Transaction(Protocol):
+    def entries_from(self, number: int) -> list[LogEntry]: ...
+
+    def append(self, entries: Sequence[LogEntry]) -> None: ...
+
+
+class Log(Protocol):
+    """Stores entries, which are numbered from 1 with no gap and never change."""
+
+    def entries_from(self, number: int) -> list[LogEntry]: ...
+
+    def writing(self) -> AbstractContextManager[Transaction]:
+        """Opens a transaction that shuts out other writers. It is durable once the block ends without an error."""
+
+
+class MemoryLog:
+    """A log in memory, for a fork of a library."""
+
+    def __init__(self, entries: Iterable[LogEntry]) -> None:
+        self._entries = list(entries)
+
+    def entries_from(self, number: int) -> list[LogEntry]:
+        return self._entries[max(number - 1, 0) :]
+
+    def append(self, entries: Sequence[LogEntry]) -> None:
+        self._entries += entries
+
+    @contextmanager
+    def writing(self) -> Iterator["MemoryLog"]:
+        yield self
+
+
+def decoded(where: object, first: int, rows: Iterable[tuple[int, str]]) -> list[LogEntry]:
+    entries = []
+    for expected, (number, text) in enumerate(rows, max(first, 1)):
+        try:
+            if number != expected:
+                raise ValueError("it is missing")
+            entries.append(LogEntry.from_json(number, text))
+        except (ValueError, TypeError, RecursionError) as fault:
+            raise LogError(
+                f"entry {expected} of the log {where} is damaged or from a newer skilllog: {fault}"
+            ) from None
+    return entries

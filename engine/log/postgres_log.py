@@ -9,8 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from .entries import FORMAT_VERSION, LogEntry
-from .protocol import LogError, decoded
+from .entries import FORMAT_VERSION, LogEntry, LogError, decoded
 
 if TYPE_CHECKING:
     from psycopg import Connection

@@ -12,8 +12,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from .entries import FORMAT_VERSION, LogEntry
-from .protocol import LogError, decoded
+from .entries import FORMAT_VERSION, LogEntry, LogError, decoded
 
 DEFAULT_LOG = Path(".skilllog", "log.sqlite")
 SQLITE_MAGIC = b"SQLite format 3\0"

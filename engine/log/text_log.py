@@ -10,9 +10,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from .entries import FORMAT_VERSION, LogEntry
+from .entries import FORMAT_VERSION, LogEntry, LogError
 from .identity import identified
-from .protocol import LogError
 
 _NAME = "skilllog-log"
 _HEADER = re.compile(rf'\{{\s*"format"\s*:\s*"{_NAME}"')

@@ -1,23 +1,34 @@
-"""Chooses where the log is kept, and moves it."""
+"""Chooses where the log is kept, and shows it with paths from the roots.
+
+The default log's paths start at its own folder, and those of a `--store` at the top of the repository. Ids are the same
+everywhere. Earlier releases gave them as seen from the log's folder or from the roots, so a skill is found by its
+place.
+"""
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from skilllog.dsl import BadInput
 
-from .. import log as logs
+from .. import log as logs, repository
 from ..files.cache import content_key
+from ..log import Log, LogEntry, Transaction, plain_id
 from ..repository import Skill
-from .config import Config
+from .config import Config, path_from
 from .project import Project
 from .rules import Rules
+from .snapshot import Snapshot
 
 _SCHEME = re.compile(r"([\w+]+)://")
+# One end of an entry: a skill's id and its path.
+_End = tuple[str | None, str | None]
 
 
 class _DefaultLog:
@@ -85,3 +96,122 @@ def copy_log(source: logs.Log, target: logs.Log) -> int:
             )
         transaction.append(entries[len(present) :])
     return len(entries) - len(present)
+
+
+class LogView:
+    """Translates entries as they are read and appended. The path of a skill outside the roots starts with `..`."""
+
+    def __init__(self, log: Log, project: Project, snapshot: Snapshot, *, is_store: bool) -> None:
+        self._log, self._project, self._snapshot, self._is_store = log, project, snapshot, is_store
+        self._shown_ends: dict[_End, _End] = {}
+        self._shown_ids: dict[str, str] = {}
+
+    def entries_from(self, number: int) -> list[LogEntry]:
+        return self.shown(self._log.entries_from(number))
+
+    @contextmanager
+    def writing(self) -> Iterator[Transaction]:
+        with self._log.writing() as transaction:
+            yield _Translating(self, transaction)
+
+    def shown(self, entries: Sequence[LogEntry]) -> list[LogEntry]:
+        if not entries or self._project.top == self._folder == self._project.root:
+            return list(entries)
+        return [self._shown(entry) for entry in entries]
+
+    def stored(self, entries: Sequence[LogEntry]) -> Sequence[LogEntry]:
+        if not entries or self._folder == self._project.root:
+            return entries
+        return [self._stored(entry) for entry in entries]
+
+    @cached_property
+    def _folder(self) -> Path:
+        """Where the stored paths start."""
+        return self._project.top if self._is_store else self._project.log_folder
+
+    def _shown(self, entry: LogEntry) -> LogEntry:
+        if entry.action == "health":
+            folder = self._folder / str(entry.details.get("folder") or ".")
+            return entry if self._is_store else _of_folder(entry, _way(self._project.root, folder))
+        source, source_path = self._shown_end(entry.source, entry.source_path)
+        target, target_path = self._shown_end(entry.target, entry.target_path)
+        return replace(entry, source=source, source_path=source_path, target=target, target_path=target_path)
+
+    def _stored(self, entry: LogEntry) -> LogEntry:
+        if entry.action == "health":
+            folder = self._project.root / str(entry.details.get("folder") or ".")
+            return entry if self._is_store else _of_folder(entry, _way(self._folder, folder))
+        # A new name or an adapter lies in the root of the skill that it comes from.
+        source, target = self._skills.get(entry.source or ""), self._skills.get(entry.target or "")
+        source_path = self._stored_path(entry.source_path, source or target)
+        return replace(
+            entry, source_path=source_path, target_path=self._stored_path(entry.target_path, target or source)
+        )
+
+    def _stored_path(self, path: str | None, skill: Skill | None) -> str | None:
+        is_in_a_root = skill and skill.root in self._project.roots and not (path or "").startswith("..")
+        return path and path_from(self._folder, skill.root if skill and is_in_a_root else self._project.root, path)
+
+    def _shown_end(self, logged: str | None, path: str | None) -> _End:
+        if logged is None or path is None:
+            return logged and self._shown_ids.get(logged, logged), path
+        if (logged, path) not in self._shown_ends:
+            end = self._shown_ends[logged, path] = self._found(logged, path)
+            self._shown_ids[logged] = end[0]
+        return self._shown_ends[logged, path]
+
+    def _found(self, logged: str, path: str) -> tuple[str, str]:
+        starts = [self._folder, *(root.resolve() for root in self._project.roots if self._is_store)]
+        places = {start: Path(os.path.realpath(start / path)) for start in starts}
+        ids = {start: self._id_from_top(logged, start, place) for start, place in places.items()}
+        found = (self._by_place.get((place, plain_id(ids[start]))) for start, place in places.items())
+        # It has moved, or it is gone, renamed or made by maintenance.
+        start = next(
+            (each for each in reversed(starts[:2]) if os.path.lexists(each / path.partition("/")[0])), starts[-1]
+        )
+        if skill := next(filter(None, found), None) or self._skills.get(ids[start]):
+            is_in_a_root = skill.root in self._project.roots
+            return skill.id, skill.path if is_in_a_root else _way(self._project.root, skill.root / skill.path)
+        roots = (root.resolve() for root in self._project.roots)
+        root = next((each for each in roots if places[start].is_relative_to(each)), self._project.root)
+        return ids[start], _way(root, places[start])
+
+    def _id_from_top(self, logged: str, start: Path, place: Path) -> str:
+        """An id with the plugin that could not be seen from `start`, and a twin's path from the top."""
+        around = next((e for e in self._snapshot.surroundings.values() if place.is_relative_to(e.top)), None)
+        if around is None or start == around.top:
+            return logged
+        name, path = plain_id(logged), _way(around.top, place)
+        suffix = f"@{path}" if name != logged else ""
+        return (name if ":" in name else repository.qualified_name(around.plugin_at(path), name)) + suffix
+
+    @cached_property
+    def _skills(self) -> dict[str, Skill]:
+        """Every skill of the repository, as the roots have it where they do."""
+        outer = (skill for around in self._snapshot.surroundings.values() for skill in around.skills)
+        return {skill.id: skill for skill in (*outer, *self._snapshot.reading.skills)}
+
+    @cached_property
+    def _by_place(self) -> dict[tuple[Path, str], Skill]:
+        return {(Path(os.path.realpath(e.root / e.path)), plain_id(e.id)): e for e in self._skills.values()}
+
+
+class _Translating:
+    def __init__(self, view: LogView, transaction: Transaction) -> None:
+        self._view, self._transaction = view, transaction
+
+    def entries_from(self, number: int) -> list[LogEntry]:
+        return self._view.shown(self._transaction.entries_from(number))
+
+    def append(self, entries: Sequence[LogEntry]) -> None:
+        self._transaction.append(self._view.stored(entries))
+
+
+def _way(start: Path, place: Path) -> str:
+    return Path(os.path.relpath(place, start)).as_posix()
+
+
+def _of_folder(entry: LogEntry, folder: str) -> LogEntry:
+    """A health reading with the folder that it is of, which is left out where that is the reader's own."""
+    details = {key: value for key, value in entry.details.items() if key != "folder"}
+    return replace(entry, details=details if folder == "." else {**details, "folder": folder})

@@ -15,8 +15,7 @@ from skilllog import dsl
 from skilllog.dsl import Row, Source, Value
 
 from .. import datalog
-from .log_view import LogView
-from .logs import fingerprint_of, open_log
+from .logs import LogView, fingerprint_of, open_log
 from .project import Options, Project
 from .rules import Rules
 from .snapshot import Snapshot

@@ -13,7 +13,7 @@ from mcp.shared.exceptions import MCPError
 
 from skilllog import Library
 from skilllog.cli.server import build_server
-from skilllog.cli.server.served_files import served_files
+from skilllog.cli.server.skill_files import served_files
 from skilllog.engine.repository import withhold
 
 FILES = {"pdf/references/my forms.md": "\ufeffé\r\n", "pdf/logo.png": b"\x89PNG\0\xff", "pdf/100%.txt": ""}

@@ -7,7 +7,7 @@ import pytest
 
 from skilllog import Library
 from skilllog.cli.server import Tokens
-from skilllog.cli.server.served_files import served_files
+from skilllog.cli.server.skill_files import served_files
 
 CONFIG = '{"mcpServers": {"hush": {"command": "./bin/hush.sh", "env": {"A": "hush"}}}}'
 

@@ -2,11 +2,12 @@
 
 from .completion import Candidate as Candidate, Vocabulary as Vocabulary, complete as complete
 from .execution import Interpreter as Interpreter
-from .highlighting import highlighted as highlighted, highlights as highlights
 from .scratchpad import Scratchpad as Scratchpad
 from .starters import starter_queries as starter_queries
 from .statements import (
     Statement as Statement,
+    highlighted as highlighted,
+    highlights as highlights,
     is_complete as is_complete,
     read_statements as read_statements,
     split as split,

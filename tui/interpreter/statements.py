@@ -1,18 +1,24 @@
-"""Tells commands, queries and definitions apart, and finds where each ends."""
+"""Tells commands, queries and definitions apart, finds where each ends, and colours them."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from skilllog.dsl import Value, as_literal, filled_text, unquote
+from rich.text import Text
+
+from skilllog.dsl import SEVERITIES, Value, as_literal, filled_text, unquote
+from skilllog.engine.printing import printable
 
 from .commands import COMMANDS
-from .tokens import CONNECTIVES, OPENERS, Token, code_of, depth_change
+from .tokens import CONNECTIVES, OPENERS, Token, code_of, depth_change, tokens_of
 
 _FIRST_WORD = re.compile(r"[:.\\]?([a-z][a-z-]*)(?=\s|$|\.\s*$)")
 _WANTS_MORE = {"and", "or", "not", "in", "for", "subset", "?", ",", "=", "<", ">", "+", "-", "*", "/"}
 _GOES_ON = re.compile(r"\s*(?:if|and|or)\b|\s+\S")
+_STYLES = {"comment": "italic", "string": "green", "number": "yellow", "param": "yellow", "variable": "cyan"}
+_KEYWORD = "bold magenta"
+_KEYWORDS = {*OPENERS, *CONNECTIVES, *SEVERITIES}
 
 
 class Statement(NamedTuple):
@@ -140,3 +146,24 @@ def _ends_in_empty_line(text: str) -> bool:
 def _comment_above(text: str, start: int, first: Token) -> str:
     found = re.search(r"(?:^[ \t]*#.*\n)+\Z", text[: first.start][max(start - 1, 0) :], re.MULTILINE)
     return found[0] if found else ""
+
+
+def highlights(line: str, *, commands: bool = True) -> Iterator[tuple[int, int, str]]:
+    """The start, end and style of each coloured part of a line. No token spans two lines."""
+    start = 0
+    if commands and not line[:1].isspace() and (command := command_in(line)):
+        start = line.index(command[0]) + len(command[0])
+        yield 0, start, _KEYWORD
+        if command[0] != "why":
+            return
+    for token in tokens_of(line):
+        is_keyword = token.text in _KEYWORDS and (token.text in CONNECTIVES or not line.startswith("(", token.end))
+        if token.start >= start and (style := _KEYWORD if is_keyword else _STYLES.get(token.kind)):
+            yield token.start, token.end, style
+
+
+def highlighted(line: str, *, commands: bool = True) -> Text:
+    text = Text(printable(line, keep="\t"))
+    for start, end, style in highlights(line, commands=commands):
+        text.stylize(style, start, end)
+    return text
