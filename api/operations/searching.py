@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from skilllog.dsl import BadInput
 from skilllog.engine import edits, llm, repository, routing, search as retrieval, workspace as ws
 
 MAX_QUERY_CHARACTERS = 100_000
+
+_TURNED_ROUND = {"needed_by": "depends_on", "specialized_by": "specializes"}
 
 
 def search(
@@ -59,19 +62,37 @@ def suggest(
         only = None if names is None else [session.graph.find(name).id for name in names]
         index, known = session.index, edits.known_pairs(session)
         from_prose = list(map(_as_suggestion, edits.prose_edges(session)))
-    client = llm.Client(endpoint) if endpoint else None
-    return retrieval.suggest(
-        index,
-        client,
-        known=known,
-        only=only,
-        workers=workers,
-        progress=session.options.progress,
-        from_prose=from_prose,
-    )
+    progress = session.options.progress
+    found = retrieval.suggest(index, known=known, only=only, progress=progress, from_prose=from_prose)
+    if endpoint is None:
+        return found
+    skills = {each.id: each for each in index.skills}
+    asked = [_question_on(each, skills[each.source], skills[each.target]) for each in found]
+    answers = edits.ask_model(llm.Client(endpoint), asked, progress, workers)
+    answered = ((pair, answers.get(question.id)) for pair, question in zip(found, asked, strict=True))
+    return [_typed(pair, answer, endpoint.model) for pair, answer in answered if answer != "none"]
+
+
+def _question_on(pair: retrieval.Suggestion, source: repository.Skill, target: repository.Skill) -> edits.Question:
+    said = [(source, f"{source.id} says", pair.reason)] if pair.from_prose else []
+    for each in (source, target):
+        said.append((each, f"{each.id} does", retrieval.what_it_does(each)))
+        said.append((each, f"{each.id} needs", retrieval.what_it_needs(each)))
+    return edits.pair_question(source, target, said)
+
+
+def _typed(pair: retrieval.Suggestion, answer: str | None, model: str) -> retrieval.Suggestion:
+    if answer is None:
+        return replace(pair, type=None, reason=f"{pair.reason}; {model} gave no usable answer")
+    source, target = (pair.target, pair.source) if answer in _TURNED_ROUND else (pair.source, pair.target)
+    type_ = _edge_type(_TURNED_ROUND.get(answer, answer))
+    return retrieval.Suggestion(source, target, pair.score, type_, f"typed by {model}; {pair.reason}")
 
 
 def _as_suggestion(edge: edits.ProseEdge) -> retrieval.Suggestion:
-    type_ = next((each for each in repository.EDGE_TYPES if each == edge.type), None)
     reason = f"read from prose at {edge.origin}: {edge.sentence}".removesuffix(": ")
-    return retrieval.Suggestion(edge.source, edge.target, 1.0, type_, reason, from_prose=True)
+    return retrieval.Suggestion(edge.source, edge.target, 1.0, _edge_type(edge.type), reason, from_prose=True)
+
+
+def _edge_type(name: str) -> repository.EdgeType | None:
+    return next((each for each in repository.EDGE_TYPES if each == name), None)

@@ -42,6 +42,7 @@ from .review import (
     ask_model as ask_model,
     checked_answers as checked_answers,
     log_answers as log_answers,
+    pair_question as pair_question,
     questions as questions,
     read_answers as read_answers,
     write_answers as write_answers,

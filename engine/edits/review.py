@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import partial
 from hashlib import sha256
@@ -14,6 +13,7 @@ from .. import llm, references
 from ..facts import filed_answers, logged_answers, where
 from ..files import as_saved, read_file, replace_file
 from ..log import LogEntry
+from ..repository import Skill
 from ..repository.contents import Contents
 from ..workspace.session import Session
 from .entries import Evidence
@@ -34,14 +34,25 @@ MEANINGS = {
     "no_reference": "it is an example or a plain word",
 }
 
-_ID_LENGTH = 10
+# A pair that is only suggested has no direction yet. A conflict is learnt from a failed run, never guessed from text.
+_PAIR_MEANINGS = {
+    "needed_by": "the target would break without the source",
+    "specializes": "the source does the target's job for a narrower case, and is preferred there",
+    "specialized_by": "the target does the source's job for a narrower case, and is preferred there",
+}
+
+# An id opens with a hash of its source, so that an answer finds its subject without reading the others.
+_SOURCE_DIGITS = 4
+_SUBJECT_DIGITS = 8
 _MAX_SENTENCES = 4
+_MAX_QUOTED_CHARACTERS = 1200
 _MAX_FAULTS = 10
 _QUESTIONS_A_REQUEST = 10
 _INSTRUCTIONS = (
-    "You are given questions on the skills of an AI agent. Each quotes the sentences in which a source names a target. "
+    "You are given questions on the skills of an AI agent. Each quotes the sentences in which a source names a target, "
+    "or what each of two skills does and needs. Skills that only share a topic have `none`. "
     'Pick one of its choices for each, and reply as {"ID": "choice", ...}. Leave out those that you cannot tell.\n'
-) + "\n".join(f"{answer}: {meaning}" for answer, meaning in MEANINGS.items())
+) + "\n".join(f"{answer}: {meaning}" for answer, meaning in (MEANINGS | _PAIR_MEANINGS).items())
 
 
 @dataclass(frozen=True)
@@ -85,6 +96,15 @@ def questions(session: Session, *, everything: bool = False) -> list[Question]:
     return found
 
 
+def pair_question(source: Skill, target: Skill, said: Sequence[tuple[Skill, str, str]]) -> Question:
+    """The question on two skills that may deserve an edge. `said` has whose each text is, its title and the text."""
+    evidence = tuple(Quote(skill.file, 1, text[:_MAX_QUOTED_CHARACTERS], title) for skill, title, text in said if text)
+    choices = (*references.ANSWERS["edge"], *_PAIR_MEANINGS)
+    return Question(
+        _digits(_SUBJECT_DIGITS, source.id, target.id), "edge", source.id, target.id, "none", 0, choices, evidence
+    )
+
+
 def read_answers(text: str, name: str) -> list[tuple[str, object]]:
     """The values in a file of JSON lines, or of one JSON list, each with where it stands."""
     if text.lstrip().startswith("["):
@@ -107,18 +127,19 @@ def checked_answers(
     """Takes answers by id, or as `read_answers` finds them. If any is faulty, it raises and says where."""
     if isinstance(given, Mapping):
         given = [(id_, {"id": id_, "answer": answer}) for id_, answer in given.items()]
-    if not given:
-        return []
-    asked, reader = {each.id: each for each in questions(session, everything=True)}, session.graph.reader
+    reader = session.graph.reader
+    ids = {str(value.get("id")).strip().lower()[:_SOURCE_DIGITS] for _, value in given if isinstance(value, dict)}
+    sources = ((kind, each) for kind in references.ANSWERS for each in reader.sources(kind) if ids)
+    subjects = (reader.subjects(*each).values() for each in sources if _digits(_SOURCE_DIGITS, *each) in ids)
+    asked = {_question_id(each, reader): each for own in subjects for each in own}
     answers, faults = {}, []
     for place, value in given:
         match value:
-            case {"id": str(id_), "answer": str(written)} if question := asked.get(id_.strip().lower()):
-                if fault := references.answer_fault(question.kind, answer := written.strip().lower()):
+            case {"id": str(id_), "answer": str(written)} if subject := asked.get(id_.strip().lower()):
+                if fault := references.answer_fault(subject.kind, answer := written.strip().lower()):
                     faults.append(f"{place}: {fault}")
                 else:
-                    subject = reader.subjects(question.kind, question.source)[question.target]
-                    answers[question.id] = references.answer_to(subject, answer, reader)
+                    answers[subject[:3]] = references.answer_to(subject, answer, reader)
             case {"id": str(id_), "answer": str()}:
                 faults.append(f"{place}: there is no question `{id_}`; its sentences may have changed")
             case _:
@@ -158,20 +179,35 @@ def write_answers(session: Session, answers: Sequence[references.Answer]) -> int
 
 
 def ask_model(
-    client: llm.Client, asked: Sequence[Question], progress: Callable[[str, int, int | None], None]
+    client: llm.Client, asked: Sequence[Question], progress: Callable[[str, int, int | None], None], workers: int = 1
 ) -> dict[str, str]:
     """A language model's answers, by id. It leaves a question open where it gives no usable reply."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    batches = {
+        start: asked[start : start + _QUESTIONS_A_REQUEST] for start in range(0, len(asked), _QUESTIONS_A_REQUEST)
+    }
     chosen: dict[str, str] = {}
-    for start in range(0, len(asked), _QUESTIONS_A_REQUEST):
-        progress("Asking the model", start, len(asked))
-        some = {each.id: each for each in asked[start : start + _QUESTIONS_A_REQUEST]}
-        # The reading is left out, so that it cannot sway the model.
-        shown = ("id", "source", "target", "choices", "evidence")
-        data = [{key: value for key, value in asdict(each).items() if key in shown} for each in some.values()]
-        with suppress(llm.BadReply):
-            chosen |= client.ask(_INSTRUCTIONS, data, partial(_model_choices, some))
-    progress("Asking the model", len(asked), len(asked))
+    progress("Asking the model", 0, len(asked))
+    pool = ThreadPoolExecutor(max(1, workers))
+    try:
+        for start, answers in zip(batches, pool.map(partial(_ask, client), batches.values()), strict=True):
+            chosen |= answers
+            progress("Asking the model", start + len(batches[start]), len(asked))
+    finally:
+        # After an error or an interrupt, only the questions already sent are seen out.
+        pool.shutdown(cancel_futures=True)
     return chosen
+
+
+def _ask(client: llm.Client, asked: Sequence[Question]) -> dict[str, str]:
+    # The reading is left out, so that it cannot sway the model.
+    shown = ("id", "source", "target", "choices", "evidence")
+    data = [{key: value for key, value in asdict(each).items() if key in shown} for each in asked]
+    try:
+        return client.ask(_INSTRUCTIONS, data, partial(_model_choices, {each.id: each for each in asked}))
+    except llm.BadReply:
+        return {}
 
 
 def _model_choices(asked: Mapping[str, Question], reply: object) -> dict[str, str]:
@@ -190,14 +226,21 @@ def _as_kept(
     return renamed.get(answer, answer) if session.project.top == session.project.root else answer
 
 
+def _question_id(subject: references.Subject, reader: references.Reader) -> str:
+    return _digits(_SOURCE_DIGITS, *subject[:2]) + _digits(_SUBJECT_DIGITS, *references.answer_to(subject, "", reader))
+
+
+def _digits(count: int, *texts: str) -> str:
+    return sha256("\t".join(texts).encode(errors="replace")).hexdigest()[:count]
+
+
 def _question(session: Session, subject: references.Subject, reading: str, confidence: float) -> Question:
     graph = session.graph
-    key = "\t".join(references.answer_to(subject, "", graph.reader))
     # Each answer's most telling sentence goes first, so that a long list can be cut.
     telling = [each.place for each in graph.reader.read(subject).values()] if subject.kind != "reference" else []
     places = sorted(list(dict.fromkeys([*telling, *subject.places]))[:_MAX_SENTENCES], key=subject.places.index)
     return Question(
-        id=sha256(key.encode(errors="replace")).hexdigest()[:_ID_LENGTH],
+        id=_question_id(subject, graph.reader),
         kind=subject.kind,
         source=subject.source,
         target=subject.target,

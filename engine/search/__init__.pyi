@@ -11,4 +11,5 @@ from .models import (
 )
 from .request_parts import request_parts as request_parts
 from .suggestions import Suggestion as Suggestion, suggest as suggest
+from .texts import what_it_does as what_it_does, what_it_needs as what_it_needs
 from .words import is_foreign as is_foreign, stems as stems
