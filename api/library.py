@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
-from types import TracebackType
 from typing import Any, Literal, Self, TypeAlias
 
 from skilllog import dsl
@@ -172,9 +172,7 @@ class Library:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, fault: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
     # Questions
@@ -229,24 +227,18 @@ class Library:
         """The answers of `query`, with their columns."""
         if limit is not None and limit < 0:
             raise BadInput("a limit cannot be negative")
-        session = self.session
-        compiled = operations.compiled_query(session, query)
-        with session.current():
-            return operations.table_of(session.evaluator, compiled, limit)
+        with self.session.current() as session:
+            return operations.table_of(session.evaluator, operations.compiled_query(session, query), limit)
 
     def count(self, query: str) -> int:
         """How many answers there are, without listing them."""
-        session = self.session
-        compiled = operations.compiled_query(session, query)
-        with session.current():
-            return session.evaluator.count(dsl.possible(compiled.rules))
+        with self.session.current() as session:
+            return session.evaluator.count(dsl.possible(operations.compiled_query(session, query).rules))
 
     def why(self, fact: str) -> datalog.Step:
         """A proof down to facts or, where `holds` is false, how far each rule got."""
-        session = self.session
-        compiled = operations.compiled_query(session, fact)
-        with session.current():
-            return datalog.explain(session.evaluator, compiled)
+        with self.session.current() as session:
+            return datalog.explain(session.evaluator, operations.compiled_query(session, fact))
 
     # Findings and changes
 
@@ -298,8 +290,7 @@ class Library:
 
     def impact(self, skill: str) -> refactoring.Impact:
         """What breaks, directly or through others, and what dangles if a skill or another part goes."""
-        session = self.session
-        with session.current():
+        with self.session.current() as session:
             return refactoring.impact_of(session, session.graph.find_part(skill))
 
     def losses(self) -> list[refactoring.Loss]:
@@ -316,15 +307,13 @@ class Library:
         """
         if budget is not None and budget < 0:
             raise BadInput("a budget cannot be negative")
-        session = self.session
-        with session.current():
+        with self.session.current() as session:
             selection = refactoring.select(session, [session.graph.find(each).id for each in _names(*skills)], budget)
             return refactoring.copy_selection(session, selection, Path(out)) if out and selection.skills else selection
 
     def rename(self, old: str, new: str, *, write: bool = False) -> refactoring.Rewrite:
         """Changes a skill's name and folder, its copies' too, and every reference. Files change only with `write`."""
-        session = self.session
-        with session.current():
+        with self.session.current() as session:
             renamed, rewrite = refactoring.plan_rename(session, old, new)
             if not write:
                 return rewrite
@@ -352,8 +341,7 @@ class Library:
         `origin` is "prose" or "log". `edges` are single ones, each as (source, type, target) or as those three words,
         and `files` single paths, each as "skill path". What is named so need not be confirmed.
         """
-        session = self.session
-        with session.current():
+        with self.session.current() as session:
             choice = refactoring.Choice.of(session.graph, _names(*skills), types, origin, edges, files)
             adoption = refactoring.plan_adoption(session, choice)
             if not (write and adoption.files):
@@ -410,7 +398,12 @@ class Library:
     ) -> operations.Proposal:
         """Undoes the last edits (one by default), a task's edits, or any one entry. It is checked like an edit."""
         evidence = self._evidence(reason if dry_run else operations.required_reason(reason))
-        return operations.rollback(self.session, evidence, steps=steps, task=task, entry=entry, dry_run=dry_run)
+        with self.session.whole().current() as session:
+            verdict = (edits.judge if dry_run else edits.commit)(
+                session, lambda: edits.rollback_entries(session.store, evidence, steps=steps, task=task, entry=entry)
+            )
+            undone = [session.store.history.entries[each.undoes - 1] for each in verdict.entries if each.undoes]
+            return operations.proposal_of(session, verdict, undone, [], None, dry_run)
 
     def log(self, skill: str | None = None, task: str | None = None, limit: int | None = None) -> list[logs.LogEntry]:
         """The log's entries, oldest first. `limit` keeps the newest."""
@@ -466,17 +459,14 @@ class Library:
 
     def sync(self) -> None:
         """Makes these skills and rules the ones that a PostgreSQL store takes edits from."""
-        self.session.graph.require_skills()
-        if not isinstance(log := self.session.log, logs.PostgresLog):
-            raise BadInput("only a PostgreSQL store is synced; name one with --store")
-        with self.session.current():
-            log.sync()
+        with self._with_skills() as session:
+            if not isinstance(session.log, logs.PostgresLog):
+                raise BadInput("only a PostgreSQL store is synced; name one with --store")
+            session.log.sync()
 
     def copy_log(self, to: PathLike) -> int:
         """Copies the whole log to another file or PostgreSQL URL, and gives how many entries were new there."""
-        session = self.session
-        self.session.graph.require_skills()
-        with session.current():
+        with self._with_skills() as session:
             return ws.copy_log(session.store.log, session.view(session.open_log(os.fspath(to)), is_store=True))
 
     # Search
@@ -501,7 +491,16 @@ class Library:
         self, suggestions: Sequence[retrieval.Suggestion], *, task: str | None = None
     ) -> operations.Applied:
         """Adds the typed suggestions that pass the invariants, as one task."""
-        return operations.apply_suggestions(self.session, suggestions, task, self.actor)
+        session, task = self.session, task or f"suggest-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
+        typed = [(repository.Edge(e.source, e.type, e.target), e.reason) for e in suggestions if e.type]
+
+        def build() -> list[logs.LogEntry]:
+            known = set(map(frozenset, edits.known_pairs(session)))
+            new = ((edge, reason) for edge, reason in typed if frozenset(edge[::2]) not in known)
+            return [edits.edit_entry(session, "add", edge, None, self._evidence(reason, task)) for edge, reason in new]
+
+        entries, refused = edits.commit_those_that_pass(session, build) if typed else ([], [])
+        return operations.Applied(task, entries, list(map(operations.Proposal.refusing, refused)))
 
     def eval(self, files: Paths = (), *, skills: Iterable[str] = (), k: int = 1) -> routing.Evaluation:
         """Runs the test requests in `files`, by default each skill's evals/evals.json, and tells who takes whose.
@@ -616,7 +615,9 @@ class Library:
 
     def health(self, *, record: bool = False) -> upkeep.Health:
         """What to mend first, and each skill's five scores and risk. `record` logs the library's health too."""
-        return operations.health_of(self.session, self.actor, record=record, ranked=True)
+        with self._with_skills() as session:
+            health = upkeep.diagnose(session)
+            return upkeep.recorded(session, health, self.actor) if record else health
 
     def maintain(
         self,
@@ -632,26 +633,32 @@ class Library:
         With `if_dropped`, it logs a reading of health and goes on only after a drop. With an endpoint, a language model
         is asked for what the library has no material for. The skills' own files are never changed.
         """
-        folder = None if out is None else Path(out).expanduser()
-        return operations.maintain(
-            self.session,
-            self.actor,
-            apply=apply,
-            folder=folder,
-            if_dropped=if_dropped,
-            endpoint=endpoint,
-            most_questions=most_questions,
-        )
+        if folder := None if out is None else Path(out).expanduser():
+            upkeep.require_usable_folder(folder, self.roots)
+        with self._with_skills() as session:
+            if apply:
+                session.store.require_writable()
+            if if_dropped:
+                health = upkeep.recorded(session, upkeep.diagnose(session, ranked=False), self.actor)
+                if not health.dropped:
+                    return upkeep.not_now(health)
+                session.drop_stale_rows()
+            result, after = upkeep.propose(session, llm.Client(endpoint) if endpoint else None, most_questions)
+            after.close()
+            if folder:
+                result = replace(result, out=folder, notes=(*result.notes, *upkeep.write_library(after, folder)))
+            del after  # applying makes its own fork
+            return replace(result, task=self.apply_actions(result.actions)) if apply else result
 
     def apply_actions(self, actions: Sequence[upkeep.Action]) -> str | None:
         """Logs some of `maintain`'s actions through the gate. Gives their task, or None if none still applies."""
-        return operations.apply_actions(self.session, actions, self.actor)
+        task, verdict = upkeep.apply(self.session, actions, self.actor)
+        operations.require_accepted(verdict)
+        return task
 
     def maintained(self, *, endpoint: llm.Endpoint | None = None, most_questions: int = _MAX_QUESTIONS) -> Self:
         """A new library, as maintenance would leave this one. It lives in memory, its log included, until `reload`."""
-        session = self.session
-        with session.current():
-            self.session.graph.require_skills()
+        with self._with_skills() as session:
             _, after = upkeep.propose(session, llm.Client(endpoint) if endpoint else None, most_questions)
             return type(self)(after.fork() if after is session else after)
 
@@ -669,9 +676,24 @@ class Library:
 
         `apply` logs it through the gate, and `write` puts it in the skill's contract.yaml.
         """
-        return operations.draft(
-            self.session, skill, self.actor, endpoint=endpoint, contract=contract, apply=apply, write=write, task=task
-        )
+        with self.session.current() as session:
+            found = session.graph.find(skill)
+            logged = upkeep.drafted_contracts(session.graph).get(found.id)
+            if contract is not None:
+                draft = upkeep.given_draft(session, found, contract, self.actor or "the caller")
+            elif endpoint:
+                draft = upkeep.draft_contract(session, found, llm.Client(endpoint), endpoint.model)
+            elif logged:
+                draft = logged
+            else:
+                raise BadInput(f"the log has no draft for {found.id}; name a language model to write one")
+            if apply and logged and logged.contract == draft.contract:
+                draft = logged
+            elif apply:
+                entry = upkeep.draft_entry(found, draft, self._evidence(f"drafted by {draft.drafted_by}", task))
+                operations.require_accepted(verdict := edits.commit(session, lambda: [entry]))
+                draft = replace(draft, entry=verdict.entries[0].number)
+            return replace(draft, file=upkeep.write_contract(session.graph, draft)) if write else draft
 
     # Rules
 
@@ -699,7 +721,12 @@ class Library:
 
     def compile(self, to: Literal["datalog", "sql"] = "datalog", *, bundled: bool | None = None) -> str:
         """Your rules, lowered. The packs are included if `bundled`, by default where you have no rules."""
-        return operations.lowered(self.session, to, bundled)
+        if not (write := {"datalog": dsl.as_datalog, "sql": datalog.as_sql}.get(to.lower())):
+            raise BadInput(f"rules are lowered to datalog or sql, not `{to}`")
+        program, sources = self.session.program, self.session.rules.compiled.sources
+        with_packs = all(source.pack for source in sources) if bundled is None else bundled
+        relations = (program.relations[id_] for stratum in program.strata for id_ in stratum)
+        return write(program, [each for each in relations if with_packs or operations.is_own(each)])
 
     @staticmethod
     def run(
@@ -710,7 +737,17 @@ class Library:
         limits: datalog.Limits | None = None,
     ) -> operations.RunResult:
         """Runs a rule file alone, with no library."""
-        return operations.run_file(Path(file), params or {}, engine, limits)
+        files = ws.RuleFiles()
+        program = ws.compile_cached(files.named([Path(file)]), files, params or {}).program
+        facts = ws.ProgramFacts(program, files, {})
+        with closing(datalog.Evaluator(program, facts, datalog.known_engine(engine), limits)) as evaluator:
+            violations = [
+                (invariant.severity, f"{violation.message} [{invariant.relation.name}]")
+                for invariant in program.invariants
+                for violation in datalog.violations_of(evaluator, invariant)
+            ]
+            tables = [operations.table_of(evaluator, query) for query in program.queries]
+        return operations.RunResult(tables, violations, list(map(str, program.warnings)))
 
     @staticmethod
     def fmt(paths: Paths, *, write: bool = True) -> list[Path]:
@@ -723,6 +760,13 @@ class Library:
     def init(folder: PathLike = ".") -> list[Path]:
         """Writes a starter config and rule file, and overwrites nothing."""
         return ws.write_starter(Path(folder))
+
+    @contextmanager
+    def _with_skills(self) -> Iterator[ws.Session]:
+        """The current session, for work that makes no sense without a skill."""
+        with self.session.current() as session:
+            session.graph.require_skills()
+            yield session
 
     def _evidence(self, reason: str, task: str | None = None, trace: str | None = None) -> edits.Evidence:
         return edits.Evidence(reason, task, trace, self.actor)

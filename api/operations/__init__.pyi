@@ -3,11 +3,10 @@ from .editing import (
     Applied as Applied,
     Proposal as Proposal,
     Refused as Refused,
-    apply_suggestions as apply_suggestions,
     edit_edge as edit_edge,
+    proposal_of as proposal_of,
     require_accepted as require_accepted,
     required_reason as required_reason,
-    rollback as rollback,
 )
 from .editor import meanings as meanings, sample as sample, test_faults as test_faults, with_open_file as with_open_file
 from .exporting import EXPORT_FORMATS as EXPORT_FORMATS, export as export
@@ -16,6 +15,7 @@ from .questions import (
     PART_COLUMNS as PART_COLUMNS,
     Table as Table,
     compiled_query as compiled_query,
+    health_id as health_id,
     hints as hints,
     rule_hints as rule_hints,
     table_of as table_of,
@@ -39,17 +39,9 @@ from .rule_tools import (
     RunResult as RunResult,
     definition_of as definition_of,
     definitions as definitions,
-    lowered as lowered,
-    run_file as run_file,
+    is_own as is_own,
     run_tests as run_tests,
     test_suites as test_suites,
 )
 from .searching import evaluate as evaluate, search as search, suggest as suggest
-from .upkeep import (
-    apply_actions as apply_actions,
-    draft as draft,
-    health_id as health_id,
-    health_of as health_of,
-    maintain as maintain,
-)
 from .watching import Watcher as Watcher, wait_for_changes as wait_for_changes

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from dataclasses import dataclass
 
 from skilllog.dsl import BadInput
-from skilllog.engine import edits, log as logs, repository, search as retrieval, workspace as ws
+from skilllog.engine import edits, log as logs, repository, workspace as ws
 
 
 @dataclass(frozen=True)
@@ -20,6 +18,10 @@ class Proposal:
     edges: list[edits.ShownEdge]
     entries: list[logs.LogEntry]
     note: str | None = None
+
+    @classmethod
+    def refusing(cls, verdict: edits.Verdict) -> Proposal:
+        return cls(False, verdict.breaches, [], [], verdict.entries)
 
 
 class Refused(Exception):
@@ -44,73 +46,45 @@ def edit_edge(
 ) -> Proposal:
     """Logs one edit of an edge, or with `dry_run` only judges it."""
     notes = []
+    with session.whole().current() as whole:
 
-    def build() -> list[logs.LogEntry]:
-        entry = edits.edit_entry(session, action, edge, to, evidence)
-        notes.append(_note(session, entry))
-        return [entry]
+        def build() -> list[logs.LogEntry]:
+            entry = edits.edit_entry(whole, action, edge, to, evidence)
+            notes.append(_note(whole, entry))
+            return [entry]
 
-    with session.current():
-        entries, breaches = (edits.judge if dry_run else edits.commit)(session, build)
-        source, target = session.store.history.skills_of(entries[0])
-        history = session.store.history.about(source, target)
-        holding, overridden = edits.edges_of(session, source, target)
-        note = notes[-1] if dry_run or breaches else next(edits.overruled(session, entries), notes[-1])
-    return _return_or_raise(
-        session, Proposal(not breaches, breaches, history, holding + overridden, entries, note), dry_run
-    )
+        verdict = (edits.judge if dry_run else edits.commit)(whole, build)
+        pair = whole.store.history.skills_of(verdict.entries[0])
+        holding, overridden = edits.edges_of(whole, *pair)
+        return proposal_of(whole, verdict, whole.store.history.about(*pair), holding + overridden, notes[-1], dry_run)
 
 
-def rollback(
+def proposal_of(
     session: ws.Session,
-    evidence: edits.Evidence,
-    *,
-    steps: int | None,
-    task: str | None,
-    entry: int | None,
+    verdict: edits.Verdict,
+    history: list[logs.LogEntry],
+    edges: list[edits.ShownEdge],
+    note: str | None,
     dry_run: bool,
 ) -> Proposal:
-    """Undoes entries by logging new ones."""
-    store = session.store
-    with session.current():
-        verdict = (edits.judge if dry_run else edits.commit)(
-            session, lambda: edits.rollback_entries(store, evidence, steps=steps, task=task, entry=entry)
-        )
-        undone = [store.history.entries[each.undoes - 1] for each in verdict.entries if each.undoes]
-        note = None if dry_run or verdict.breaches else next(edits.overruled(session, verdict.entries), None)
-    proposal = Proposal(not verdict.breaches, verdict.breaches, undone, [], verdict.entries, note)
-    return _return_or_raise(session, proposal, dry_run)
+    """What to tell of a verdict, with paths from where the user stands. Raises where an edit was refused."""
 
+    def shown(entries: list[logs.LogEntry]) -> list[logs.LogEntry]:
+        return [each.with_ends(lambda id_, path: (id_, path and session.project.shown(path))) for each in entries]
 
-def apply_suggestions(
-    session: ws.Session, suggestions: Sequence[retrieval.Suggestion], task: str | None, actor: str | None
-) -> Applied:
-    """Adds the typed suggestions that pass the invariants, as one task."""
-    task = task or f"suggest-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
-
-    def build() -> list[logs.LogEntry]:
-        known = set(map(frozenset, edits.known_pairs(session)))
-        return [
-            edits.edit_entry(
-                session,
-                "add",
-                repository.Edge(each.source, each.type, each.target),
-                None,
-                edits.Evidence(each.reason, task, None, actor),
-            )
-            for each in suggestions
-            if each.type and frozenset((each.source, each.target)) not in known
-        ]
-
-    if not any(each.type for each in suggestions):
-        return Applied(task, [], [])
-    entries, refused = edits.commit_those_that_pass(session, build)
-    return Applied(task, entries, [Proposal(False, each.breaches, [], [], each.entries) for each in refused])
+    if dry_run:
+        note = ws.why_out_of_sync(session.log) or note
+    elif not verdict.breaches:
+        note = next(edits.overruled(session, verdict.entries), note)
+    proposal = Proposal(not verdict.breaches, verdict.breaches, shown(history), edges, shown(verdict.entries), note)
+    if verdict.breaches and not dry_run:
+        raise Refused(proposal)
+    return proposal
 
 
 def require_accepted(verdict: edits.Verdict) -> None:
     if verdict.breaches:
-        raise Refused(Proposal(False, verdict.breaches, [], [], verdict.entries))
+        raise Refused(Proposal.refusing(verdict))
 
 
 def required_reason(reason: str) -> str:
@@ -125,15 +99,5 @@ def _note(session: ws.Session, entry: logs.LogEntry) -> str | None:
     if history.is_present(edge) == supports and (supports or any(history.observations(edge))):
         return f"the edge {'exists' if supports else 'is removed'} already, so this is one more observation"
     for declared in graph.declared_spellings(edge) if not supports else ():
-        place = graph.declaration_of(declared)
-        return f"this overrides the edge declared at {place}; the file stays as it is"
+        return f"this overrides the edge declared at {edits.declared_at(session, declared)}; the file stays as it is"
     return None
-
-
-def _return_or_raise(session: ws.Session, proposal: Proposal, dry_run: bool) -> Proposal:
-    if dry_run:
-        with session.current():
-            return replace(proposal, note=ws.why_out_of_sync(session.log) or proposal.note)
-    if not proposal.accepted:
-        raise Refused(proposal)
-    return proposal

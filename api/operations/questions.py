@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from skilllog import dsl
 from skilllog.dsl import BadInput, Row, Value, did_you_mean, plain, syntax
-from skilllog.engine import datalog, graph as graphs, workspace as ws
+from skilllog.engine import datalog, graph as graphs, upkeep, workspace as ws
 
 _MAX_MEANT = 5
 # The relations that a library fills only by declaring or logging edges, though prose may give the same types.
@@ -71,6 +71,18 @@ def why_empty(session: ws.Session, query: str) -> list[str]:
     compiled = compiled_query(session, query)
     with session.current():
         return datalog.why_empty(session.evaluator, compiled)
+
+
+def health_id(session: ws.Session, name: str) -> str:
+    """The id under which `health` lists the part that a name or a path means, or a file or folder of no part."""
+    try:
+        return session.graph.find_part(name).id
+    except BadInput:
+        with session.current():
+            for each in upkeep.diagnose(session).priorities:
+                if each.id.rstrip("/") == name.rstrip("/"):
+                    return each.id
+        raise
 
 
 def _edge_hints(session: ws.Session, read: Iterable[str]) -> list[str]:

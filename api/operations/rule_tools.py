@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from skilllog import dsl
-from skilllog.dsl import BadInput, Severity, Source, Value, did_you_mean, plain
+from skilllog.dsl import BadInput, Severity, Source, did_you_mean, plain
 from skilllog.engine import check as checks, datalog, workspace as ws
 
-from .questions import Table, table_of
+from .questions import Table
 
 # A program, and those of its sources whose tests are run.
 _Suite = tuple[dsl.Compilation, set[Source]]
@@ -89,32 +88,6 @@ def definition_of(session: ws.Session, relation: dsl.Relation) -> Definition:
     )
 
 
-def lowered(session: ws.Session, to: str, bundled: bool | None) -> str:
-    """Your rules, lowered. The packs are included if `bundled`, by default where you have no rules."""
-    if to.lower() not in ("datalog", "sql"):
-        raise BadInput(f"rules are lowered to datalog or sql, not `{to}`")
-    program = session.program
-    relations = [program.relations[id_] for stratum in program.strata for id_ in stratum]
-    if not bundled and (bundled is False or not all(source.pack for source in session.rules.compiled.sources)):
-        relations = [each for each in relations if not each.pack or _is_extended(each)]
-    return (datalog.as_sql if to.lower() == "sql" else dsl.as_datalog)(program, relations)
-
-
-def run_file(file: Path, params: Mapping[str, Value], engine: str, limits: datalog.Limits | None) -> RunResult:
-    """Runs a rule file alone, with no library."""
-    files = ws.RuleFiles()
-    program = ws.compile_cached(files.named([file]), files, params).program
-    facts = ws.ProgramFacts(program, files, {})
-    with closing(datalog.Evaluator(program, facts, datalog.known_engine(engine), limits)) as evaluator:
-        violations = [
-            (invariant.severity, f"{violation.message} [{invariant.relation.name}]")
-            for invariant in program.invariants
-            for violation in datalog.violations_of(evaluator, invariant)
-        ]
-        tables = [table_of(evaluator, query) for query in program.queries]
-    return RunResult(tables, violations, list(map(str, program.warnings)))
-
-
 def test_suites(session: ws.Session, only: Sequence[Path], bundled: bool | None) -> list[_Suite]:
     named = set(session.rules.files.named(session.options.rules))
     own = {source for source in session.rules.compiled.sources if not source.pack or source in named}
@@ -140,5 +113,7 @@ def run_tests(
     return results
 
 
-def _is_extended(relation: dsl.Relation) -> bool:
-    return any(not span.source.pack for span in (*relation.facts.values(), *(rule.span for rule in relation.rules)))
+def is_own(relation: dsl.Relation) -> bool:
+    """Whether the user's files define or extend it."""
+    spans = (relation.span, *relation.facts.values(), *(rule.span for rule in relation.rules))
+    return any(not span.source.pack for span in spans)

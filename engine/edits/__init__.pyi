@@ -2,6 +2,7 @@ from .edges import (
     ProseEdge as ProseEdge,
     ShownEdge as ShownEdge,
     all_edges as all_edges,
+    declared_at as declared_at,
     edges_of as edges_of,
     edit_entry as edit_entry,
     known_pairs as known_pairs,

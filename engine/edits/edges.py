@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 
-from skilllog.dsl import Location, Row, as_literal
+from skilllog.dsl import BadInput, Location, Row, as_literal
 
 from ..datalog import Answers
 from ..facts import origin_of
-from ..log import LogEntry
+from ..log import EDGE_ACTIONS, LogEntry
 from ..repository import EDGE_TYPES, Edge
 from ..workspace.session import Session
-from .entries import Evidence, edge_edit
+from .entries import Evidence, edge_entry, edge_type, one_of
 
 
 @dataclass(frozen=True)
@@ -45,12 +44,25 @@ def holds(session: Session, edge: Edge) -> bool:
 
 
 def edit_entry(session: Session, action: str, edge: Edge, to: str | None, evidence: Evidence) -> LogEntry:
-    return edge_edit(session.store, action, edge, to, evidence, partial(_holds_or_is_read, session))
-
-
-def _holds_or_is_read(session: Session, edge: Edge) -> bool:
-    """Whether there is an edge to remove or retype. Removing one that is read from prose rejects the reading."""
-    return holds(session, edge) or bool(session.rows("prose_only_edge", *edge))
+    """Validates an edit and builds its entry."""
+    action, type_, history = one_of(action, EDGE_ACTIONS, "action"), edge_type(edge.type), session.store.history
+    if (action == "retype") != (to is not None):
+        raise BadInput("`retype` needs the new type, as `to`" if to is None else "only `retype` takes a type `to`")
+    to = to and edge_type(to)
+    if to == type_ or to == "":
+        raise BadInput(f"the edge is {type_} already; name another type")
+    edge = Edge(edge.source, type_, edge.target)
+    if not (action == "remove" and history.is_present(edge)):  # the log may hold an edge to a skill that is gone
+        source, target = (session.graph.find_below(end, session.project.scope).id for end in edge[::2])
+        edge = Edge(source, type_, target)
+    # Removing an edge again is one more observation against it, and removing one that is read rejects the reading.
+    was_removed = action == "remove" and any(history.observations(edge))
+    is_known = action == "add" or history.is_present(edge) or was_removed or holds(session, edge)
+    if not is_known and not session.rows("prose_only_edge", *edge):
+        pair = edges_of(session, edge.source, edge.target)[0]
+        others = " and ".join(f"{each.source} {each.type} {each.target}" for each in pair)
+        raise BadInput(f"there is no edge {edge}" + (others and f"; there is {others}"))
+    return edge_entry(session.store, action, edge, evidence, to=to)
 
 
 def overruled(session: Session, entries: Iterable[LogEntry]) -> Iterator[str]:
@@ -116,11 +128,15 @@ def _reading_order(edge: Edge) -> tuple[int, Edge]:
     return EDGE_TYPES.index(edge.type) if edge.type in EDGE_TYPES else len(EDGE_TYPES), edge
 
 
+def declared_at(session: Session, edge: Edge) -> Location:
+    """Where a file declares an edge, from where the user stands."""
+    file, line = session.graph.declaration_of(edge)
+    return Location(session.project.shown(file), line)
+
+
 def _shown(session: Session, edge: Edge) -> ShownEdge:
-    stated = session.store.inputs["stated_edge"]
-    origins: Iterable[Location | str | None] = (
-        stated.origin(spelling) for spelling in sorted(session.graph.spellings(edge))
-    )
+    stated = session.program.bundled("stated_edge")
+    origins = (session.facts.origin(stated, spelling) for spelling in sorted(session.graph.spellings(edge)))
     return ShownEdge(*edge, str(next(filter(None, origins), "a rule")))
 
 
@@ -130,7 +146,6 @@ def _overridden(session: Session, skill_id: str, other: str | None) -> list[Show
     found = []
     for edge in sorted(spelling for each in logged for spelling in graph.declared_spellings(each)):
         if not history.is_present(edge):
-            declared = graph.declaration_of(edge)
             removal = origin_of(next(history.observations(edge)).entry)
-            found.append(ShownEdge(*edge, f"{declared}, overridden by {removal}"))
+            found.append(ShownEdge(*edge, f"{declared_at(session, edge)}, overridden by {removal}"))
     return found

@@ -1,12 +1,12 @@
 """Turns what a user asks for into log entries, or says why it makes no sense."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from skilllog.dsl import BadInput, did_you_mean, plural
 
-from ..log import EDGE_ACTIONS, LogEntry, new_id
+from ..log import LogEntry, new_id
 from ..repository import EDGE_TYPES, Edge, Skill, text_of, version_of
 from ..workspace.store import Store
 
@@ -51,27 +51,7 @@ def request_text(written: object) -> str | None:
 
 
 def edge_type(written: str) -> str:
-    return _one_of(written, EDGE_TYPES, "edge type")
-
-
-def edge_edit(
-    store: Store, action: str, edge: Edge, to: str | None, evidence: Evidence, holds: Callable[[Edge], bool]
-) -> LogEntry:
-    """Validates an edit and builds its entry. `holds` says whether the rules conclude an edge, stated or not."""
-    action, type_ = _one_of(action, EDGE_ACTIONS, "action"), edge_type(edge.type)
-    if (action == "retype") != (to is not None):
-        raise BadInput("`retype` needs the new type, as `to`" if to is None else "only `retype` takes a type `to`")
-    to = to and edge_type(to)
-    if to == type_ or to == "":
-        raise BadInput(f"the edge is {type_} already; name another type")
-    edge = Edge(edge.source, type_, edge.target)
-    if not (action == "remove" and store.history.is_present(edge)):  # the log may hold an edge to a skill that is gone
-        edge = Edge(store.graph.find(edge.source).id, type_, store.graph.find(edge.target).id)
-    # Removing an edge again is one more observation against it.
-    was_removed = action == "remove" and any(store.history.observations(edge))
-    if action != "add" and not store.history.is_present(edge) and not was_removed and not holds(edge):
-        raise BadInput(f"there is no edge {edge}{_between(store, edge)}")
-    return edge_entry(store, action, edge, evidence, to=to)
+    return one_of(written, EDGE_TYPES, "edge type")
 
 
 def edge_entry(store: Store, action: str, edge: Edge, evidence: Evidence, **more: Any) -> LogEntry:
@@ -137,13 +117,7 @@ def _undoable(store: Store, number: int) -> LogEntry:
     return entry
 
 
-def _between(store: Store, edge: Edge) -> str:
-    near = [*store.graph.edges_at(edge.source, "out"), *store.graph.edges_at(edge.source, "in")]
-    found = sorted({str(each) for each in near if {each.source, each.target} == {edge.source, edge.target}})
-    return f"; there is {' and '.join(found)}" if found else ""
-
-
-def _one_of(written: str, known: Sequence[str], noun: str) -> str:
+def one_of(written: str, known: Sequence[str], noun: str) -> str:
     word = written.strip().lower().replace("-", "_")
     if word not in known:
         raise BadInput(f"there is no {noun} `{written}`; there are {', '.join(known)}")

@@ -4,8 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import islice
-from pathlib import Path
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from skilllog.dsl import BadInput, Invariant, Row, possible, unify
@@ -15,7 +14,7 @@ from ..datalog import Answers, Change, Changes, HypotheticalLookup, Prover, Step
 from ..log import LogEntry, MemoryLog
 from ..repository import Edge, Skill
 from ..workspace.session import Session
-from .entries import Evidence, edge_entry
+from .entries import Evidence
 
 MAX_BREACHES = 10
 _SWITCH = "SKILLLOG_KEEP_REQUESTS"
@@ -41,18 +40,25 @@ class Preview(NamedTuple):
     after: HypotheticalLookup | None = None
 
 
-def preview(session: Session, entries: Sequence[LogEntry], most: int = MAX_BREACHES) -> Preview:
+def preview(session: Session, entries: Sequence[LogEntry], limit: int = MAX_BREACHES) -> Preview:
     """Checks numbered entries without applying them. Breaches about the edited skills come first."""
+    if (whole := session.whole()) is not session:
+
+        def as_there(own: Sequence[LogEntry]) -> list[LogEntry]:
+            return whole.view(whole.log).shown(session.view(session.log).stored(own))
+
+        # From memory, since entries that a transaction has accepted so far are not in the file yet.
+        whole.store.catch_up(MemoryLog(as_there(session.store.history.entries)))
+        whole.drop_stale_rows()
+        return Preview(preview(whole, as_there(entries), limit).breaches)
     if session.store.amends(entries):
         with closing(session.fork(entries)) as amended:
-            return Preview(breaches_between(session, amended, most))
+            return Preview(breaches_between(session, amended, limit))
     ends = [(entry.source, entry.target) for entry in entries if entry.source]
-    return preview_changes(session, session.store.preview(entries), ends, most)
+    return _preview_changes(session, session.store.preview(entries), ends, limit)
 
 
-def preview_changes(
-    session: Session, changes: Changes, ends: Sequence[tuple[str, str | None]], most: int = MAX_BREACHES
-) -> Preview:
+def _preview_changes(session: Session, changes: Changes, ends: Sequence[tuple[str, str | None]], limit: int) -> Preview:
     """Checks changes to the inputs without making them. `ends` are the edited pairs of skills."""
     affected = session.program.downstream(changes)
     guards = [guard for guard in _guards(session) if guard.relation.id in affected]
@@ -61,56 +67,29 @@ def preview_changes(
     def question(after: Answers) -> Preview:
         new = _new_violations(session, after, guards)
         new.sort(key=lambda each: (-len(edited.intersection(each[1])), sources.isdisjoint(each[1][:1]), str(each[1])))
-        breaches = list(islice(_breaches(session, after, new), most))
+        breaches = list(islice(_breaches(session, after, new), limit))
         return Preview(breaches, changes, after if isinstance(after, HypotheticalLookup) else None)
 
     return session.ask(question, assuming=changes)
 
 
-def breaches_outside(session: Session, entries: Sequence[LogEntry], most: int = MAX_BREACHES) -> list[Breach]:
-    """Checks numbered entries as a run from the log's folder would, where that lies above the root."""
-    if not entries or not (whole := session.whole()):
-        return []
-
-    def as_there(own: Sequence[LogEntry]) -> list[LogEntry]:
-        return whole.view(whole.log).shown(session.view(session.log).stored(own))
-
-    # From memory, since entries that a transaction has accepted so far are not in the file yet.
-    whole.store.catch_up(MemoryLog(as_there(session.store.history.entries)))
-    whole.drop_stale_rows()
-    folder, root = whole.project.root, session.project.root
-    return [
-        replace(
-            each,
-            root=session.options.roots[0],
-            path=each.path and Path(os.path.relpath(folder / each.path, root)).as_posix(),
-        )
-        if each.root == folder
-        else each
-        for each in preview(whole, as_there(entries), most).breaches
-    ]
-
-
-def breaches_if_declared(session: Session, edges: Sequence[Edge], most: int) -> list[Breach]:
+def breaches_if_declared(session: Session, edges: Sequence[Edge], limit: int) -> list[Breach]:
     """The new violations of error invariants, if files declared these edges. Those about the last edge come first."""
-    store, bundled = session.store, session.program.bundled
-    new = [edge for edge in edges if not store.history.is_present(edge)]
-    added = {"declared_edge": edges, "stated_edge": new}
-    changes = {
-        bundled(name).id: Change({tuple(edge): "to be declared" for edge in rows})
-        for name, rows in added.items()
-        if rows
-    }
-    if breaches := preview_changes(session, changes, [edges[-1][::2]], most).breaches:
-        return breaches
-    return breaches_outside(session, store.numbered([edge_entry(store, "add", each, Evidence()) for each in new]), most)
+    with session.whole().current() as whole:
+        added = {"declared_edge": edges, "stated_edge": list(filterfalse(whole.store.history.is_present, edges))}
+        changes = {
+            whole.program.bundled(name).id: Change({tuple(edge): "to be declared" for edge in rows})
+            for name, rows in added.items()
+            if rows
+        }
+        return _preview_changes(whole, changes, [edges[-1][::2]], limit).breaches
 
 
-def breaches_between(before: Session, after: Session, most: int | None = MAX_BREACHES) -> list[Breach]:
+def breaches_between(before: Session, after: Session, limit: int | None = MAX_BREACHES) -> list[Breach]:
     """Compares two sessions whole, for changes to the skills themselves, which can touch any input."""
     new = _new_violations(before, after.evaluator, _guards(after))
     with after.evaluator.question():
-        return list(islice(_breaches(after, after.evaluator, new), most))
+        return list(islice(_breaches(after, after.evaluator, new), limit))
 
 
 def _guards(session: Session) -> list[Invariant]:
@@ -142,6 +121,9 @@ def _breaches(session: Session, after: Answers, new: Sequence[tuple[Invariant, R
         for violation in from_details(invariant, sorted(details)):
             finding = finding_of(violation, session.graph, session.config)
             if not ignores_of(finding, session):
+                if (inner := session.project.inner) and finding.root == session.project.root:
+                    path = finding.path and session.project.shown(finding.path)
+                    finding = replace(finding, root=inner.roots[0], path=path)
                 yield Breach(**vars(finding), proof=prover.prove(invariant.relation, row))
 
 
@@ -183,7 +165,7 @@ def commit_those_that_pass(session: Session, build: EntryBuilder) -> tuple[list[
         waiting = [proposed] if proposed else []
         while waiting:
             batch = waiting.pop()
-            entries, checked = _check(session, batch, most=1)
+            entries, checked = _check(session, batch, limit=1)
             if not checked.breaches:
                 _apply(session, entries, checked)
                 accepted += entries
@@ -230,10 +212,9 @@ def as_kept(session: Session, entries: Sequence[LogEntry]) -> Sequence[LogEntry]
     ]
 
 
-def _check(session: Session, proposed: Sequence[LogEntry], most: int = MAX_BREACHES) -> tuple[list[LogEntry], Preview]:
+def _check(session: Session, proposed: Sequence[LogEntry], limit: int = MAX_BREACHES) -> tuple[list[LogEntry], Preview]:
     entries = session.store.numbered(as_kept(session, proposed))
-    checked = preview(session, entries, most)
-    return entries, checked._replace(breaches=checked.breaches or breaches_outside(session, entries, most))
+    return entries, preview(session, entries, limit)
 
 
 def _apply(session: Session, entries: Sequence[LogEntry], checked: Preview) -> None:

@@ -18,8 +18,8 @@ from typing import NamedTuple
 from skilllog.dsl import plural
 
 from ..check.findings import Finding
-from ..graph import SkillGraph
-from ..log import REFUSAL, History, Identities, LogEntry, Renames, digest, identified, standing
+from ..graph import History, Renames, SkillGraph
+from ..log import REFUSAL, End, Identities, LogEntry, digest, identified, standing
 from ..workspace.session import Session
 from ..workspace.store import Store
 from .entries import MAX_REASON_CHARACTERS, Evidence
@@ -41,7 +41,7 @@ def merge_log(session: Session, other: Sequence[LogEntry], actor: str | None) ->
     """Appends what this log lacks of another, in one transaction, as a run from the log's own folder would."""
     session.store.require_writable()
     theirs = list(identified(other))
-    whole = session.whole() or session
+    whole = session.whole()
     with whole.current():
         store = whole.store
         has_all = Identities(store.history.entries).numbers.keys() >= {entry.id for entry in theirs}
@@ -73,23 +73,14 @@ def _new_entries(ours: Sequence[LogEntry], theirs: Sequence[LogEntry], graph: Sk
         elif entry.undoes:
             yield known.adopt(replace(entry, undoes=known.numbers[theirs[entry.undoes - 1].id or ""]))
         else:
-            yield known.adopt(entry if entry.action == "rename" else _renamed(entry, renames, graph))
+            yield known.adopt(entry if entry.action == "rename" else entry.with_ends(partial(_renamed, renames, graph)))
 
 
-def _renamed(entry: LogEntry, renames: Renames, graph: SkillGraph) -> LogEntry:
-    """The entry with the names that later renames, which the files show, gave its skills."""
-
-    def end(logged: str | None, path: str | None) -> tuple[str | None, str | None]:
-        skill = graph.on_disk.get(renames.followed(logged, path, 0)) if logged else None
-        return (
-            (skill.id, skill.path)
-            if logged and skill and skill.id != graph.current_id(logged, path)
-            else (logged, path)
-        )
-
-    source, source_path = end(entry.source, entry.source_path)
-    target, target_path = end(entry.target, entry.target_path)
-    return replace(entry, source=source, source_path=source_path, target=target, target_path=target_path)
+def _renamed(renames: Renames, graph: SkillGraph, logged: str | None, path: str | None) -> End:
+    """An entry's end with the name that later renames, which the files show, gave its skill."""
+    if logged and (skill := graph.on_disk.get(renames.followed(logged, path, 0))):
+        return (logged, path) if skill.id == graph.current_id(logged, path) else (skill.id, skill.path)
+    return logged, path
 
 
 def _reversals(store: Store, new: Sequence[LogEntry], reinstating: Sequence[LogEntry]) -> Iterator[str]:
@@ -178,7 +169,7 @@ def _refusal_id(entry_id: str | None, taken: Collection[str | None]) -> str:
 
 def _conflicts(session: Session, more: list[LogEntry], kept: set[int]) -> _Violations:
     """The entries to leave out of this log with `more`. `kept` are its own that neither log has taken back."""
-    if not preview(session, more, most=1).breaches:
+    if not preview(session, more, limit=1).breaches:
         return {}
     # Files and rules change, so an entry may fail by now with no import. That is for `check` to report.
     exempt = kept & _replayed(session, [], _edits_by_precedence).keys()
@@ -197,7 +188,7 @@ def _conflicts(session: Session, more: list[LogEntry], kept: set[int]) -> _Viola
         return list(filter(history.stands, undoing))
 
     # What is still broken needs an entry that the other log has rolled back.
-    return violations | (_replayed(session, more, rollbacks) if preview(session, more, most=1).breaches else {})
+    return violations | (_replayed(session, more, rollbacks) if preview(session, more, limit=1).breaches else {})
 
 
 def _replayed(session: Session, more: Sequence[LogEntry], chosen: Callable[[History], list[LogEntry]]) -> _Violations:

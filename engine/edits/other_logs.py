@@ -6,7 +6,6 @@ import math
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -127,10 +126,10 @@ def placed(entries: Sequence[LogEntry], skills: Collection[Skill]) -> tuple[list
     for skill in skills:
         by_name[bare_name(skill.id)].append(skill)
     matches: dict[PathShift, dict[_End, Skill]] = defaultdict(dict)
-    for end in sorted({end for entry in entries for end in _ends(entry)}):
-        for skill in by_name.get(bare_name(end[0]), ()):
-            if (found := _shift_between(end[1], skill.path)) is not None:
-                matches[found][end] = skill
+    for logged, path in sorted({(logged, path) for entry in entries for logged, path in entry.ends if logged and path}):
+        for skill in by_name.get(bare_name(logged), ()):
+            if (found := _shift_between(path, skill.path)) is not None:
+                matches[found][logged, path] = skill
     shift = max([PathShift(), *matches], key=lambda each: len(matches[each]))
     if shift == PathShift():
         return list(entries), shift
@@ -151,21 +150,11 @@ def placed(entries: Sequence[LogEntry], skills: Collection[Skill]) -> tuple[list
         return f"{name}@{new_path}" if name in taken or "@" in logged else name, new_path
 
     def shifted(entry: LogEntry) -> LogEntry:
-        if entry.action == "health":
-            theirs = str(entry.details.get("folder") or ".")
-            folder = posixpath.relpath(f"/{shift.ours}/{theirs}".replace("//", "/"), f"/{shift.theirs}")
-            details = {key: value for key, value in entry.details.items() if key != "folder"}
-            return replace(entry, details=details if folder == "." else {**details, "folder": folder})
-        source, source_path = moved(entry.source, entry.source_path)
-        target, target_path = moved(entry.target, entry.target_path)
-        return replace(entry, source=source, source_path=source_path, target=target, target_path=target_path)
+        if entry.action != "health":
+            return entry.with_ends(moved)
+        return entry.with_folder(posixpath.relpath(posixpath.join("/", shift.ours, entry.folder), f"/{shift.theirs}"))
 
     return list(map(shifted, entries)), shift
-
-
-def _ends(entry: LogEntry) -> list[_End]:
-    pairs = ((entry.source, entry.source_path), (entry.target, entry.target_path))
-    return [(logged, path) for logged, path in pairs if logged and path]
 
 
 def _shift_between(theirs: str, ours: str) -> PathShift | None:

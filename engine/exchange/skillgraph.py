@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 from skilllog.dsl import BadInput
 
 from ..edits import Evidence, ShownEdge, edge_entry, edge_type
-from ..log import EDGE_ACTIONS, History, LogEntry
+from ..graph import History
+from ..log import EDGE_ACTIONS, LogEntry
 from ..repository import Edge
 from ..workspace import Store
 

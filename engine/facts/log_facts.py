@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from skilllog.dsl import Row
 
-from ..graph import SkillGraph
-from ..log import History, LogEntry
+from ..graph import History, SkillGraph
+from ..log import LogEntry
 from ..repository import Edge
 
 LOG_RELATIONS = ("supports", "opposes", "edge_turn", "log_entry", "lost_skill", "run")

@@ -9,8 +9,7 @@ from skilllog.dsl import Location, Pattern, Row
 
 from .. import references
 from ..datalog import RowSet
-from ..graph import SkillGraph
-from ..log import History
+from ..graph import History, SkillGraph
 from ..repository.contents import Contents
 from ..repository.files import File, decode
 from ..repository.path_patterns import fitting, is_data_file, type_and_format

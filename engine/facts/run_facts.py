@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-from ..graph import SkillGraph
-from ..log import History
+from ..graph import History, SkillGraph
 from .inputs import SourcedRows
 from .log_facts import origin_of
 from .reading_facts import answer_rows

@@ -1,5 +1,6 @@
 from .amendments import AmendedSkills as AmendedSkills, standing_amendments as standing_amendments
 from .graph import SkillGraph as SkillGraph
+from .history import History as History, Renames as Renames
 from .part_names import (
     described as described,
     is_copy as is_copy,

@@ -1,8 +1,11 @@
 """The current skills and typed edges, in igraph."""
 
 import os
+import posixpath
 from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import product
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -12,7 +15,7 @@ from skilllog.dsl import BadInput, Location, did_you_mean
 from .. import references, repository
 from ..log import plain_id
 from ..references import Resolver
-from ..repository import DeclaredEdge, Edge, Part, Reading, Skill, lineage
+from ..repository import DeclaredEdge, Edge, Part, Reading, Skill, below, lineage
 from . import part_names
 from .amendments import AmendedSkills, MergeResolver
 
@@ -144,6 +147,21 @@ class SkillGraph:
         hint = did_you_mean(written, self.skills)
         raise BadInput(f"there is no skill `{written}`" + (f"; {hint}" if hint else ""))
 
+    def find_below(self, written: str, folders: Sequence[str]) -> Skill:
+        """The one skill that a user means who stands in these folders of the first root. With none, it is `find`."""
+        if not folders:
+            return self.find(written)
+        inside = {each.id: each for each in self.skills.values() if each.root != self.roots[0]}
+        for skill, folder in product(self.skills.values(), folders):
+            for path in (below(each, folder) for each in (skill.path, *skill.aliases)):
+                if path is not None:
+                    inside.setdefault(skill.id, replace(skill, path=path or "."))
+        found = Resolver(inside.values()).resolve(written)
+        skill = self.skills[found[0]] if len(found) == 1 else self.find(written)
+        if skill.id not in inside:
+            raise _outside(written, posixpath.relpath(f"/{skill.path}", f"/{folders[0]}"), self.roots[0])
+        return skill
+
     def find_part(self, written: str) -> Skill | Part:
         """The one skill, or else the one other part, that a user means by an id, a name or a path."""
         if skill := self._skill_meant(written):
@@ -180,10 +198,8 @@ class SkillGraph:
         if len(found := resolver.resolve(written)) != 1:
             return None
         if found[0] not in self.on_disk:
-            place = Path(
-                os.path.relpath(around.top / resolver.skill(found[0]).path, self.roots[0].resolve())
-            ).as_posix()
-            raise BadInput(f"`{written}` is at {place}, outside the root; to reach it, use -L {around.top}")
+            place = os.path.relpath(around.top / resolver.skill(found[0]).path, self.roots[0].resolve())
+            raise _outside(written, Path(place).as_posix(), around.top)
         return self.skills.get(found[0])
 
     def current_id(self, logged_id: str, path: str | None) -> str:
@@ -284,6 +300,10 @@ class SkillGraph:
                 self._moved.add(edge)
         elif not is_moved:
             self._moved.discard(edge)
+
+
+def _outside(written: str, place: str, top: Path) -> BadInput:
+    return BadInput(f"`{written}` is at {place}, outside the root; to reach it, use -L {top}")
 
 
 def _ambiguous(written: str, ids: Sequence[str]) -> BadInput:

@@ -2,7 +2,7 @@ from .entries import (
     EDGE_ACTIONS as EDGE_ACTIONS,
     OUTCOMES as OUTCOMES,
     REFUSAL as REFUSAL,
-    EdgeAction as EdgeAction,
+    End as End,
     Log as Log,
     LogEntry as LogEntry,
     LogError as LogError,
@@ -10,7 +10,6 @@ from .entries import (
     Transaction as Transaction,
     new_id as new_id,
 )
-from .history import History as History, Renames as Renames
 from .identity import (
     Identities as Identities,
     bare_name as bare_name,

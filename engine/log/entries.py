@@ -5,12 +5,12 @@ An entry's JSON is the stored format, so its keys never change meaning.
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, datetime
 from types import UnionType
-from typing import Any, Literal, Protocol, get_args
+from typing import Any, Protocol
 
 from skilllog.dsl import BadInput
 
@@ -19,29 +19,16 @@ ID_BYTES = 10
 
 # A time, and a count that orders the entries which have no later one.
 Clock = tuple[str, int]
+# One end of an entry: a skill's id and its path.
+End = tuple[str | None, str | None]
 
-EdgeAction = Literal["add", "remove", "retype"]
-EDGE_ACTIONS: tuple[EdgeAction, ...] = get_args(EdgeAction)
+EDGE_ACTIONS = ("add", "remove", "retype")
 OUTCOMES = ("ok", "failed", "invoked")
 # The entries that change the skills themselves.
 AMENDMENTS = frozenset({"merge", "repair", "retire", "add_validator", "add_adapter", "draft"})
 # How the reason starts of a rollback that an import has made, and no person.
 REFUSAL = "refused on import: "
 
-_TEXT_KEYS = (
-    "time",
-    "source",
-    "type",
-    "target",
-    "to",
-    "reason",
-    "task",
-    "trace",
-    "actor",
-    "source_path",
-    "target_path",
-    "id",
-)
 # Stored among the details, where every reader of format 1 passes over what it does not know.
 _STORED_AS_DETAILS = ("id", "clock")
 _REQUIRED_KEYS: dict[str, tuple[str, ...]] = {
@@ -80,15 +67,8 @@ _DETAILS: dict[str, dict[str, type | UnionType]] = {
 }
 
 
-def _is_inner_path(path: str) -> bool:
-    return {"", ".", ".."}.isdisjoint(path.replace("\\", "/").split("/"))
-
-
-def _is_answer(value: object) -> bool:
-    match value:
-        case [str(), str(), str(), str(), str()]:
-            return True
-    return False
+def _are_texts(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(each, str) for each in value)
 
 
 def new_id() -> str:
@@ -170,6 +150,24 @@ class LogEntry:
         words = (self.action, self.source, self.type, self.target, self.to and f"to {self.to}")
         return " ".join(filter(None, words))
 
+    @property
+    def ends(self) -> tuple[End, End]:
+        return (self.source, self.source_path), (self.target, self.target_path)
+
+    def with_ends(self, change: Callable[[str | None, str | None], End]) -> "LogEntry":
+        """The entry with the id and the path that `change` gives for each of its ends."""
+        (source, source_path), (target, target_path) = (change(*end) for end in self.ends)
+        return replace(self, source=source, source_path=source_path, target=target, target_path=target_path)
+
+    @property
+    def folder(self) -> str:
+        """The folder that a reading of health is of."""
+        return str(self.details.get("folder") or ".")
+
+    def with_folder(self, folder: str) -> "LogEntry":
+        details = {key: value for key, value in self.details.items() if key != "folder"}
+        return replace(self, details=details if folder == "." else {**details, "folder": folder})
+
     def values(self) -> dict[str, Any]:
         """What it says, by field, without its number and without what is empty."""
         values = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "number"}
@@ -182,12 +180,8 @@ class LogEntry:
         return json.dumps(values)
 
     @classmethod
-    def from_json(cls, number: int, text: str) -> "LogEntry":
-        """Reads a stored entry. Raises ValueError or TypeError for what is not one."""
-        return cls.from_values(number, json.loads(text))
-
-    @classmethod
     def from_values(cls, number: int, values: object) -> "LogEntry":
+        """Reads a stored entry. Raises ValueError or TypeError for what is not one."""
         if not isinstance(values, dict):
             raise ValueError("it is not a JSON object")
         if isinstance(details := values.get("details"), dict):
@@ -197,7 +191,7 @@ class LogEntry:
         entry = cls(number=number, **values)
         if entry.action not in _REQUIRED_KEYS:
             raise ValueError(f"it has the unknown action {entry.action!r}")
-        texts = {name: getattr(entry, name) for name in _TEXT_KEYS}
+        texts = {each.name: getattr(entry, each.name) for each in fields(cls) if each.type in (str, str | None)}
         if not isinstance(entry.details, dict) or not all(isinstance(each, str | None) for each in texts.values()):
             raise ValueError("a value is of the wrong kind")
         for name in ("time", "reason", *_REQUIRED_KEYS[entry.action]):
@@ -208,11 +202,13 @@ class LogEntry:
         for name, kind in _DETAILS.get(entry.action, {}).items():
             if not isinstance(entry.details.get(name), kind):
                 raise ValueError(f"its {name} is missing or of the wrong kind")
-        if entry.action == "add_validator" and not all(isinstance(each, str) for each in entry.details["validators"]):
+        if entry.action == "add_validator" and not _are_texts(entry.details["validators"]):
             raise ValueError("a validator is not text")
-        if entry.action == "answer" and not all(map(_is_answer, entry.details["answers"])):
+        if entry.action == "answer" and not all(
+            _are_texts(each) and len(each) == 5 for each in entry.details["answers"]
+        ):
             raise ValueError("an answer is not five texts")
-        if entry.action == "add_adapter" and not _is_inner_path(entry.source_path or ""):
+        if entry.action == "add_adapter" and {"", ".", ".."} & set(texts["source_path"].replace("\\", "/").split("/")):
             raise ValueError("its path leaves the library")
         if entry.action != "rollback" and entry.undoes is not None:
             raise ValueError("only a rollback undoes an entry")
@@ -223,6 +219,11 @@ class LogEntry:
 
 class LogError(BadInput):
     """The log could not be read or written. Nothing was changed."""
+
+
+def newer_format(name: object, version: object) -> LogError:
+    cure = f"this one reads format {FORMAT_VERSION}, so upgrade it"
+    return LogError(f"the log {name} has format {version}, from a newer skilllog; {cure}")
 
 
 class Transaction(Protocol):
@@ -257,15 +258,25 @@ class MemoryLog:
         yield self
 
 
-def decoded(where: object, first: int, rows: Iterable[tuple[int, str]]) -> list[LogEntry]:
-    entries = []
-    for expected, (number, text) in enumerate(rows, max(first, 1)):
-        try:
-            if number != expected:
-                raise ValueError("it is missing")
-            entries.append(LogEntry.from_json(number, text))
-        except (ValueError, TypeError, RecursionError) as fault:
-            raise LogError(
-                f"entry {expected} of the log {where} is damaged or from a newer skilllog: {fault}"
-            ) from None
-    return entries
+class SqlEntries:
+    """The table of entries in an open database. `mark` is what stands for a value in its driver's statements."""
+
+    def __init__(self, database: Any, table: str, mark: str, name: object) -> None:
+        self._database, self._table, self._mark, self._name = database, table, mark, name
+
+    def entries_from(self, number: int) -> list[LogEntry]:
+        query = f"SELECT number, entry FROM {self._table} WHERE number >= {self._mark} ORDER BY number"
+        entries = []
+        for expected, (found, text) in enumerate(self._database.execute(query, [number]), max(number, 1)):
+            try:
+                if found != expected:
+                    raise ValueError("it is missing")
+                entries.append(LogEntry.from_values(found, json.loads(text)))
+            except (ValueError, TypeError, RecursionError) as fault:
+                message = f"entry {expected} of the log {self._name} is damaged or from a newer skilllog: {fault}"
+                raise LogError(message) from None
+        return entries
+
+    def append(self, entries: Sequence[LogEntry]) -> None:
+        rows = [(entry.number, entry.to_json()) for entry in entries]
+        self._database.cursor().executemany(f"INSERT INTO {self._table} VALUES ({self._mark}, {self._mark})", rows)

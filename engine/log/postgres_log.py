@@ -5,11 +5,11 @@ which skills and rules it was last synced to, and takes edits only from those wh
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from .entries import FORMAT_VERSION, LogEntry, LogError, decoded
+from .entries import FORMAT_VERSION, LogEntry, LogError, SqlEntries, newer_format
 
 if TYPE_CHECKING:
     from psycopg import Connection
@@ -56,16 +56,16 @@ class PostgresLog:
 
     def entries_from(self, number: int) -> list[LogEntry]:
         with self._errors("could not be read"):
-            return self._retried(lambda db: _Entries(db, self._name).entries_from(number) if self._exists(db) else [])
+            return self._retried(lambda db: self._entries(db).entries_from(number) if self._exists(db) else [])
 
     @contextmanager
-    def writing(self) -> Iterator["_Entries"]:
+    def writing(self) -> Iterator[SqlEntries]:
         ours = self._fingerprint()
         with self._locked() as database:
             if problem := self._difference(database, ours):
                 raise LogError(problem)
             _set_fingerprint(database, ours, "WHERE skills IS NULL")
-            yield _Entries(database, self._name)
+            yield self._entries(database)
 
     def sync(self) -> None:
         ours = self._fingerprint()
@@ -100,6 +100,9 @@ class PostgresLog:
         with self._errors("did not confirm the write, so see in `skilllog log` whether it was made"):
             database.execute("COMMIT")
 
+    def _entries(self, database: "Connection[Any]") -> SqlEntries:
+        return SqlEntries(database, "skilllog_entries", "%s", self._name)
+
     def _difference(self, database: "Connection[Any]", ours: Fingerprint) -> str | None:
         for skills, rules, time in database.execute("SELECT skills, rules, synced FROM skilllog_store"):
             differing = [
@@ -120,10 +123,7 @@ class PostgresLog:
                 raise LogError(f"the log {self._name} has no schema {path} that this user may use; create it first")
             return False
         for (version,) in database.execute("SELECT format FROM skilllog_store WHERE format > %s", [FORMAT_VERSION]):
-            raise LogError(
-                f"the log {self._name} has format {version}, from a newer skilllog; "
-                f"this one reads format {FORMAT_VERSION}, so upgrade it"
-            )
+            raise newer_format(self._name, version)
         return True
 
     def _retried(self, use: Callable[["Connection[Any]"], Result]) -> Result:
@@ -158,16 +158,3 @@ class PostgresLog:
 
 def _set_fingerprint(database: "Connection[Any]", fingerprint: Fingerprint, condition: str = "") -> None:
     database.execute(f"UPDATE skilllog_store SET skills = %s, rules = %s, synced = now() {condition}", fingerprint)
-
-
-class _Entries:
-    def __init__(self, database: "Connection[Any]", name: str) -> None:
-        self._database, self._name = database, name
-
-    def entries_from(self, number: int) -> list[LogEntry]:
-        query = "SELECT number, entry FROM skilllog_entries WHERE number >= %s ORDER BY number"
-        return decoded(self._name, number, self._database.execute(query, [number]).fetchall())
-
-    def append(self, entries: Sequence[LogEntry]) -> None:
-        rows = [(entry.number, entry.to_json()) for entry in entries]
-        self._database.cursor().executemany("INSERT INTO skilllog_entries VALUES (%s, %s)", rows)

@@ -7,12 +7,12 @@ that a long-running process never writes to a log that has been moved or deleted
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from .entries import FORMAT_VERSION, LogEntry, LogError, decoded
+from .entries import FORMAT_VERSION, LogEntry, LogError, SqlEntries, newer_format
 
 DEFAULT_LOG = Path(".skilllog", "log.sqlite")
 SQLITE_MAGIC = b"SQLite format 3\0"
@@ -42,10 +42,10 @@ class SQLiteLog:
                 return []
             with closing(self._connect("rw")) as database:
                 database.execute("BEGIN")
-                return _Entries(database, self._path).entries_from(number) if self._has_schema(database) else []
+                return self._entries(database).entries_from(number) if self._has_schema(database) else []
 
     @contextmanager
-    def writing(self) -> Iterator["_Entries"]:
+    def writing(self) -> Iterator[SqlEntries]:
         with self._errors("written"), closing(self._connect("rwc")) as database:
             database.execute("PRAGMA synchronous = EXTRA")
             database.execute("PRAGMA fullfsync = ON")
@@ -53,8 +53,11 @@ class SQLiteLog:
             if not self._has_schema(database):
                 for statement in _SCHEMA:
                     database.execute(statement)
-            yield _Entries(database, self._path)
+            yield self._entries(database)
             database.execute("COMMIT")
+
+    def _entries(self, database: sqlite3.Connection) -> SqlEntries:
+        return SqlEntries(database, "entries", "?", self._path)
 
     def _connect(self, mode: str) -> sqlite3.Connection:
         real = Path(os.path.realpath(self._path))
@@ -78,10 +81,7 @@ class SQLiteLog:
             database.execute(f"PRAGMA {n}").fetchone()[0] for n in ("application_id", "user_version")
         )
         if version > FORMAT_VERSION and application == _APPLICATION_ID:
-            raise LogError(
-                f"the log {self._path} has format {version}, from a newer skilllog; "
-                f"this one reads format {FORMAT_VERSION}, so upgrade it"
-            )
+            raise newer_format(self._path, version)
         # A stranger's file could hold a view that never ends, or a trigger that drops what is appended.
         if (statements or application) and (application != _APPLICATION_ID or statements != set(_SCHEMA[:3])):
             raise LogError(f"{self._path} is not a skilllog log")
@@ -119,15 +119,3 @@ class _Connection(sqlite3.Connection):
             except sqlite3.OperationalError as fault:
                 if getattr(fault, "sqlite_errorcode", 0) & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                     raise
-
-
-class _Entries:
-    def __init__(self, database: sqlite3.Connection, path: Path) -> None:
-        self._database, self._path = database, path
-
-    def entries_from(self, number: int) -> list[LogEntry]:
-        rows = self._database.execute("SELECT number, entry FROM entries WHERE number >= ? ORDER BY number", [number])
-        return decoded(self._path, number, rows)
-
-    def append(self, entries: Sequence[LogEntry]) -> None:
-        self._database.executemany("INSERT INTO entries VALUES (?, ?)", ((e.number, e.to_json()) for e in entries))

@@ -9,8 +9,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
-from .entries import FORMAT_VERSION, LogEntry, LogError
+from .entries import FORMAT_VERSION, End, LogEntry, LogError, newer_format
 from .identity import identified
 
 _NAME = "skilllog-log"
@@ -55,7 +56,8 @@ def _read(text: str, name: str) -> Iterator[tuple[LogEntry, str]]:
             if not isinstance(values := json.loads(line), dict):
                 raise ValueError("it is not a JSON object")
             if values.get("format") == _NAME:
-                _check_version(values.get("version"), name)
+                if values.get("version") != FORMAT_VERSION:
+                    raise newer_format(name, values.get("version"))
                 continue
             if not isinstance(entry_id := values.get("id"), str) or not entry_id:
                 raise ValueError("it has no id")
@@ -71,28 +73,16 @@ def _read(text: str, name: str) -> Iterator[tuple[LogEntry, str]]:
         if entry.action == "rename":
             renames[entry.source].append(entry)
         elif renames:
-            source, source_path = _renamed(entry.source, entry.source_path, renames, after)
-            target, target_path = _renamed(entry.target, entry.target_path, renames, after)
-            entry = replace(entry, source=source, source_path=source_path, target=target, target_path=target_path)
+            entry = entry.with_ends(partial(_renamed, renames, after))
         yield entry, line
 
 
-def _renamed(
-    logged: str | None, path: str | None, renames: dict[str | None, list[LogEntry]], after: set[str]
-) -> tuple[str | None, str | None]:
+def _renamed(renames: dict[str | None, list[LogEntry]], after: set[str], logged: str | None, path: str | None) -> End:
     """Follows the renames above a line that its own branch did not have. A rename carries only what is above it."""
     number = 0
     while rename := next((e for e in renames.get(logged, ()) if e.number > number and e.id not in after), None):
         logged, path, number = rename.target, rename.target_path, rename.number
     return logged, path
-
-
-def _check_version(version: object, name: str) -> None:
-    if version != FORMAT_VERSION:
-        raise LogError(
-            f"the log {name} has format {version}, from a newer skilllog; "
-            f"this one reads format {FORMAT_VERSION}, so upgrade it"
-        )
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:

@@ -240,7 +240,7 @@ class _Planner:
         waiting = [edges] if edges else []
         while waiting:
             batch = waiting.pop()
-            breaches = breaches_if_declared(self._session, [each.edge for each in (*self._adopted, *batch)], most=1)
+            breaches = breaches_if_declared(self._session, [each.edge for each in (*self._adopted, *batch)], limit=1)
             if not breaches:
                 yield batch
             elif len(batch) == 1:

@@ -1,4 +1,4 @@
-from .diagnosis import diagnose as diagnose, health_entry as health_entry, trend as trend
+from .diagnosis import diagnose as diagnose, recorded as recorded
 from .drafting import (
     contract_file_text as contract_file_text,
     draft_contract as draft_contract,
@@ -9,7 +9,7 @@ from .drafting import (
     write_contract as write_contract,
 )
 from .library_writer import require_usable_folder as require_usable_folder, write_library as write_library
-from .maintenance import apply as apply, propose as propose
+from .maintenance import apply as apply, not_now as not_now, propose as propose
 from .model import (
     Action as Action,
     Concern as Concern,

@@ -1,13 +1,13 @@
 """Gathers what the rules conclude about health, and about what to mend first."""
 
 from collections import Counter, defaultdict
-from dataclasses import fields
+from dataclasses import fields, replace
 from statistics import fmean
 from typing import Any, get_args
 
 from skilllog.dsl import BadInput
 
-from ..edits import Evidence
+from ..edits import Evidence, observe
 from ..log import LogEntry
 from ..workspace import Session
 from .model import ActionName, Concern, Health, HealthReading, Priority, Scores, SkillHealth
@@ -53,6 +53,12 @@ def diagnose(session: Session, *, ranked: bool = True) -> Health:
     health, baseline = number(session, "library_health"), number(session, "health_baseline")
     dropped, is_scored = bool(rows(session, "health_dropped")), bool(rows(session, "library_scored"))
     return Health(health, means, skills, trend(session), baseline, dropped, is_scored, items)
+
+
+def recorded(session: Session, health: Health, actor: str | None) -> Health:
+    """Logs a reading of health, and gives it with the trend that it now ends."""
+    observe(session, lambda: health_entry(health.health, len(health.skills), Evidence(actor=actor)))
+    return replace(health, trend=trend(session))
 
 
 def health_entry(health: float | None, skills: int, evidence: Evidence) -> list[LogEntry]:

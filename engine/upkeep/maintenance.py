@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -12,7 +13,7 @@ from ..workspace import Session
 from .actions import Actions, open_work
 from .diagnosis import health_entry, number, require_sound_params, rows
 from .llm_actions import LlmActions
-from .model import Action, Maintenance, OpenWork
+from .model import Action, Health, Maintenance, OpenWork
 
 _MAX_ROUNDS = 50
 # Each trial evaluates the whole library, so only this many are spent on finding which action broke an invariant.
@@ -44,6 +45,19 @@ def propose(session: Session, client: Client | None, most_questions: int) -> tup
     return Maintenance(*work, *health, *sizes, notes=tuple(notes), scored=scored), after
 
 
+def not_now(health: Health) -> Maintenance:
+    """The result where health has not dropped, which says why nothing is done."""
+    if health.health is None:
+        note = "health is unknown, since no score that has a weight is known"
+    elif health.baseline is None:
+        note = "this is the first reading of health, so there is no drop to act on"
+    else:
+        against = f"{health.health:.3f} against a baseline of {health.baseline:.3f}"
+        note = f"health is {against}, which calls for no maintenance"
+    size = len(health.skills)
+    return Maintenance([], [], [], health.health, health.health, size, size, notes=(note,), scored=health.scored)
+
+
 def apply(session: Session, actions: Sequence[Action], actor: str | None) -> tuple[str | None, Verdict]:
     """Logs actions as one task, with the health that results. Nothing is logged where there is a breach."""
     task = f"maintain-{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{os.urandom(2).hex()}"
@@ -52,14 +66,11 @@ def apply(session: Session, actions: Sequence[Action], actor: str | None) -> tup
         """The entries, less those that another process has made pointless or that rest on a skipped one."""
         now = Evidence().entry("health").time
         unnumbered = [replace(each.entry, task=task, actor=actor, time=now) for each in actions]
-        after = session.fork(entries := session.store.numbered(unnumbered))
-        try:
+        with closing(session.fork(entries := session.store.numbered(unnumbered))) as after:
             in_effect = {entry.number for _, entry in after.graph.amended.in_effect}
             kept = [entry for entry in entries if entry.number in in_effect]
             health = number(after, "library_health") if kept else None
             return kept + health_entry(health, len(after.graph.skills), Evidence(task=task, actor=actor))
-        finally:
-            after.close()
 
     verdict = commit(session, make_entries) if actions else Verdict([], [])
     return task if verdict.entries and not verdict.breaches else None, verdict
@@ -103,7 +114,7 @@ class _ActionGate:
         entries = self.current.store.numbered([each.entry for each in batch])
         self.current.close()  # two sets of tables would double the memory
         after = self.current.fork(entries)
-        breaches = breaches_between(self.current, after, most=None)
+        breaches = breaches_between(self.current, after, limit=None)
         (after if breaches else self.current).close()
         if not breaches:
             in_effect = {entry.number for _, entry in after.graph.amended.in_effect}

@@ -7,6 +7,8 @@ from skilllog.dsl import Location, Pattern, Program, Relation, Row
 
 from ..datalog import RowSet
 from ..facts import BulkInput, Input, Inputs, Origin, ParamInput, PerFile, PerPart, unread_files
+from ..repository import join
+from .project import Project
 from .rule_files import RuleFiles, TableFile
 
 _NOTHING = BulkInput(tuple)
@@ -15,8 +17,8 @@ _NOTHING = BulkInput(tuple)
 class ProgramFacts:
     """A program's input rows: a pack's come from the source of that name, and a user's from its table, if any."""
 
-    def __init__(self, program: Program, files: RuleFiles, bundled: Inputs) -> None:
-        self._params = program.params
+    def __init__(self, program: Program, files: RuleFiles, bundled: Inputs, project: Project | None = None) -> None:
+        self._params, self._project = program.params, project
         self._bundled, self._unread = bundled, BulkInput(lambda: unread_files(program, self))
         # Tables are read at once, so that a bad one is an error whether or not a question reads it.
         self._tables = {id_: _Table(files.table(each)) for id_, each in program.relations.items() if each.table}
@@ -35,13 +37,17 @@ class ProgramFacts:
         return self.input(relation).matching(pattern)
 
     def origin(self, relation: Relation, row: Row) -> Origin | None:
-        return self.input(relation).origin(row)
+        origin = self.input(relation).origin(row)
+        if self._project and relation.pack and isinstance(origin, Location):
+            return Location(self._project.shown(origin.file), origin.line)
+        return origin
 
     def quote(self, relation: Relation, place: Location) -> str:
         # Line 1 is where a fact about a whole file is placed. Going through `line` keeps withheld files unread.
         if not relation.pack or relation.name == "line" or place.line == 1:
             return ""
-        rows = self._bundled.get("line", _NOTHING).matching((place.file, float(place.line), None))
+        file = join(self._project.scope[0], place.file) if self._project and self._project.scope else place.file
+        rows = self._bundled.get("line", _NOTHING).matching((file, float(place.line), None))
         return next((str(text).strip() for _, _, text in rows), "")
 
     def input(self, relation: Relation) -> Input:

@@ -19,7 +19,7 @@ from skilllog.dsl import BadInput
 
 from .. import log as logs, repository
 from ..files.cache import content_key
-from ..log import Log, LogEntry, Transaction, plain_id
+from ..log import End, Log, LogEntry, Transaction, plain_id
 from ..repository import Skill
 from .config import Config, path_from
 from .project import Project
@@ -28,10 +28,9 @@ from .snapshot import Snapshot
 
 _SCHEME = re.compile(r"([\w+]+)://")
 # One end of an entry: a skill's id and its path.
-_End = tuple[str | None, str | None]
 
 
-class _DefaultLog:
+class DefaultLog:
     """The log that is used without `--store`. Its place is not settled until there is one to read or to write."""
 
     def __init__(self, project: Project) -> None:
@@ -56,7 +55,7 @@ def is_url(store: str) -> bool:
 
 def open_log(store: str | None, project: Project, fingerprint: Callable[[], logs.Fingerprint]) -> logs.Log:
     if not store:
-        return _DefaultLog(project)
+        return DefaultLog(project)
     if not (scheme := _SCHEME.match(store)):
         return logs.SQLiteLog(Path(store).expanduser())
     if scheme[1] not in ("postgresql", "postgres"):
@@ -103,7 +102,7 @@ class LogView:
 
     def __init__(self, log: Log, project: Project, snapshot: Snapshot, *, is_store: bool) -> None:
         self._log, self._project, self._snapshot, self._is_store = log, project, snapshot, is_store
-        self._shown_ends: dict[_End, _End] = {}
+        self._shown_ends: dict[End, End] = {}
         self._shown_ids: dict[str, str] = {}
 
     def entries_from(self, number: int) -> list[LogEntry]:
@@ -130,17 +129,13 @@ class LogView:
         return self._project.top if self._is_store else self._project.log_folder
 
     def _shown(self, entry: LogEntry) -> LogEntry:
-        if entry.action == "health":
-            folder = self._folder / str(entry.details.get("folder") or ".")
-            return entry if self._is_store else _of_folder(entry, _way(self._project.root, folder))
-        source, source_path = self._shown_end(entry.source, entry.source_path)
-        target, target_path = self._shown_end(entry.target, entry.target_path)
-        return replace(entry, source=source, source_path=source_path, target=target, target_path=target_path)
+        if entry.action == "health" and not self._is_store:
+            return entry.with_folder(_way(self._project.root, self._folder / entry.folder))
+        return entry.with_ends(self._shown_end)
 
     def _stored(self, entry: LogEntry) -> LogEntry:
-        if entry.action == "health":
-            folder = self._project.root / str(entry.details.get("folder") or ".")
-            return entry if self._is_store else _of_folder(entry, _way(self._folder, folder))
+        if entry.action == "health" and not self._is_store:
+            return entry.with_folder(_way(self._folder, self._project.root / entry.folder))
         # A new name or an adapter lies in the root of the skill that it comes from.
         source, target = self._skills.get(entry.source or ""), self._skills.get(entry.target or "")
         source_path = self._stored_path(entry.source_path, source or target)
@@ -152,7 +147,7 @@ class LogView:
         is_in_a_root = skill and skill.root in self._project.roots and not (path or "").startswith("..")
         return path and path_from(self._folder, skill.root if skill and is_in_a_root else self._project.root, path)
 
-    def _shown_end(self, logged: str | None, path: str | None) -> _End:
+    def _shown_end(self, logged: str | None, path: str | None) -> End:
         if logged is None or path is None:
             return logged and self._shown_ids.get(logged, logged), path
         if (logged, path) not in self._shown_ends:
@@ -209,9 +204,3 @@ class _Translating:
 
 def _way(start: Path, place: Path) -> str:
     return Path(os.path.relpath(place, start)).as_posix()
-
-
-def _of_folder(entry: LogEntry, folder: str) -> LogEntry:
-    """A health reading with the folder that it is of, which is left out where that is the reader's own."""
-    details = {key: value for key, value in entry.details.items() if key != "folder"}
-    return replace(entry, details=details if folder == "." else {**details, "folder": folder})

@@ -1,6 +1,7 @@
 """What the user has opened, and where its config, its log and the top of its repository are."""
 
 import os
+import posixpath
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -40,9 +41,13 @@ class Project:
 
     The config and the log are the first root's own, or the nearest above it in its git repository. Git is asked whether
     it ignores a root only once the answer matters, since that takes a process.
+
+    Where a whole repository is opened for a user in a subfolder, `inner` is what that user named. It filters the names
+    that they give, and paths are shown from its root.
     """
 
-    def __init__(self, options: Options, config: Config | None = None) -> None:
+    def __init__(self, options: Options, config: Config | None = None, inner: "Project | None" = None) -> None:
+        self.inner = inner
         self.options = replace(options, roots=_existing(options.roots))
         self.roots = self.options.roots
         self.root = self.roots[0].resolve()
@@ -102,7 +107,17 @@ class Project:
     def at(self, folder: Path) -> "Project":
         """What a run from a folder above the first root opens. A root outside that folder is one of its roots too."""
         others = (root for root in self.roots if not root.resolve().is_relative_to(folder))
-        return Project(replace(self.options, roots=(folder, *others), at=None))
+        return Project(replace(self.options, roots=(folder, *others), at=None), inner=self)
+
+    @cached_property
+    def scope(self) -> list[str]:
+        """The folders below the root that the user named, the first root first. Empty where they named it all."""
+        named = (root.resolve() for root in self.inner.roots) if self.inner else ()
+        return [each.relative_to(self.root).as_posix() for each in named if each.is_relative_to(self.root)]
+
+    def shown(self, path: str) -> str:
+        """A path in the first root, from where the user stands."""
+        return posixpath.relpath(f"/{path}", f"/{self.scope[0]}") if self.scope and "//" not in path else path
 
     @cached_property
     def _own_config(self) -> Config:

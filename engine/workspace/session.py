@@ -9,13 +9,13 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from skilllog import dsl
-from skilllog.dsl import Row, Source, Value
+from skilllog.dsl import Source, Value
 
 from .. import datalog
-from .logs import LogView, fingerprint_of, open_log
+from .logs import DefaultLog, LogView, fingerprint_of, open_log
 from .project import Options, Project
 from .rules import Rules
 from .snapshot import Snapshot
@@ -151,9 +151,8 @@ class Session:
             from .facts import ProgramFacts
 
             own: dict[str, Input] = {"similarity": self.matching.similarities, FINDING_INPUT: self.finding_input}
-            self._facts = ProgramFacts(
-                self.program, self.rules.files, ChainMap(own, self.change_inputs, self.store.inputs)
-            )
+            inputs = ChainMap(own, self.change_inputs, self.store.inputs)
+            self._facts = ProgramFacts(self.program, self.rules.files, inputs, self.project)
         return self._facts
 
     @property
@@ -171,12 +170,12 @@ class Session:
     # Questions
 
     @contextmanager
-    def current(self) -> Iterator[None]:
+    def current(self) -> Iterator[Session]:
         """Spans every use of the store: takes in what other processes have logged, and keeps other threads out."""
         with self.store.lock:
             self.store.catch_up()
             self.drop_stale_rows()
-            yield
+            yield self
 
     def drop_stale_rows(self, foreseen: datalog.HypotheticalLookup | None = None) -> None:
         if self._generation != self.store.generation:  # maintenance has changed the skills themselves
@@ -195,9 +194,14 @@ class Session:
             if self._lookup:
                 self._lookup.forget(changed, foreseen)
 
-    def rows(self, name: str, *pattern: Value | None) -> Collection[Row]:
-        """A bundled relation's rows that equal the pattern wherever it is not None. It is quick where they are few."""
-        return self.ask(lambda source: source.rows(self.program.bundled(name), pattern))
+    def rows(self, name: str, *pattern: Value | None) -> Collection[Any]:
+        """A bundled relation's rows that start with the pattern, in which None is any value. It is quick for a few."""
+        relation = self.program.bundled(name)
+        return self.ask(lambda source: source.rows(relation, pattern + (None,) * (relation.arity - len(pattern))))
+
+    def all_rows(self, name: str) -> list[Any]:
+        """A whole bundled relation."""
+        return self.evaluator.rows(self.program.bundled(name))
 
     def ask(self, question: Callable[[datalog.Answers], Answer], assuming: datalog.Changes | None = None) -> Answer:
         """Answers a question on demand or, where that is too much work, with the evaluator.
@@ -245,17 +249,19 @@ class Session:
         other._store = store
         return other
 
-    def whole(self) -> Session | None:
-        """What a run from the log's folder would open now, where that lies above the first root."""
-        if self._base:
-            return self._base.whole()
-        if self._log or self.options.store or self.project.log_folder == self.project.root:
-            return None
+    def whole(self) -> Session:
+        """The session that judges and logs edits: one of the log's folder, or this one where that is its root.
+
+        An edit can break a skill anywhere in the repository. Asking for it reads none of this session's own files.
+        """
+        is_shared = isinstance(self.log, DefaultLog) and self.options.at is None
+        if not is_shared or self.project.log_folder == self.project.root:
+            return self
         project = self.project.at(self.project.log_folder)
         snapshot = Snapshot(project)
         digest = snapshot.digest()  # nothing watches the files outside the roots
         if self._whole is None or self._whole[0] != digest:
-            self._whole = digest, Session(project, Rules(project, self.rules.unsaved), snapshot, self._findings)
+            self._whole = digest, Session(project, self.rules, snapshot, self._findings)
         return self._whole[1]
 
     def reloaded(self) -> Session:

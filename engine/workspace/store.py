@@ -24,8 +24,8 @@ from ..facts import (
     origin_of,
     upkeep_inputs,
 )
-from ..graph import AmendedSkills, SkillGraph, standing_amendments
-from ..log import History, Log, LogEntry, MemoryLog, Renames, Transaction
+from ..graph import AmendedSkills, History, Renames, SkillGraph, standing_amendments
+from ..log import Log, LogEntry, MemoryLog, Transaction
 from ..repository import Edge, Reading
 
 # What only a new name or a new folder can change.

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from skilllog import BadInput, Library, Refused
+from skilllog import BadInput, Library, Refused, Source
 
 SKILLS = {"skills/a": "", "skills/b": "", "other/c": ""}
 TEXT = "---\nname: {}\ndescription: Does it.\n---\n" + "Fetch the page, then read each of its tables with care. " * 9
@@ -100,6 +100,28 @@ def test_the_gate_sees_skills_outside_the_root(make_repository):
         add(top / "skills", "a", "b")
     assert "../other/c/SKILL.md" in {each.path for each in refusal.value.violations}
     assert len(Library.open(top).log()) == 1
+
+
+def test_an_edit_from_a_subfolder_opens_only_the_repository(make_repository):
+    top = make_repository({"skills/a": "depends-on: b", "skills/b": "", "other/a": ""}, plugin=False)
+    library = Library.open(top / "skills")
+    refused = library.propose_edge("add", "b", "depends_on", "a")  # of the two called `a`, the one in the root
+    assert [(each.target, each.target_path) for each in refused.entries] == [("a@skills/a", "a")]
+    assert [each.origin for each in refused.edges] == ["a/SKILL.md:4"]
+    proof = [step for _, step in refused.violations[0].proof.outline()]
+    assert any(step.remark.endswith(" a/SKILL.md:4") for step in proof)
+    assert "depends-on: b" in [step.text for step in proof if step.kind == "quote"]
+    assert "declared at a/SKILL.md:4" in library.edit_edge("remove", "./a", "depends_on", "b", reason="seen").note
+    library.rollback(reason="wrong")
+    assert not library.session.snapshot.is_parsed
+
+
+def test_rules_that_are_not_saved_guard_an_edit_from_a_subfolder(make_repository):
+    rule = Source("typed", 'invariant lone(A) error if depends_on(A, _) message "{A} needs another".')
+    with pytest.raises(Refused, match="kit:a needs another"):
+        Library.open(make_repository(SKILLS) / "skills").with_rules(rule).edit_edge(
+            "add", "a", "depends_on", "b", reason="seen"
+        )
 
 
 def test_an_open_library_sees_later_changes_outside(make_repository):

@@ -1,6 +1,5 @@
 """Maintenance in the log: the gate, rollback, and files that change afterwards."""
 
-import json
 import shutil
 
 import pytest
@@ -111,7 +110,7 @@ def test_history_stays_with_the_survivor_once_the_copy_is_deleted(clones):
 )
 def test_a_damaged_entry_is_not_read(entry):
     with pytest.raises(ValueError):
-        LogEntry.from_json(1, json.dumps(entry))
+        LogEntry.from_values(1, entry)
 
 
 @pytest.mark.parametrize(

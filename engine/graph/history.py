@@ -2,44 +2,20 @@
 
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
+from ..log.entries import EDGE_ACTIONS, Clock, LogEntry
+from ..log.identity import START, Rank, clock_of, plain_id, rank, standing
 from ..repository import Edge
-from .entries import EDGE_ACTIONS, Clock, LogEntry
-from .identity import START, Rank, clock_of, plain_id, rank, standing
-
-
-class Merges(Protocol):
-    @property
-    def in_effect(self) -> Sized: ...
-
-    def survivor(self, skill_id: str) -> str: ...
-
-
-class GraphView(Protocol):
-    """What replaying the log needs to know of the graph, which is itself built on the log."""
-
-    @property
-    def on_disk(self) -> Container[str]: ...
-
-    @property
-    def amended(self) -> Merges: ...
-
-    def current_id(self, logged_id: str, path: str | None) -> str: ...
-
-    def spellings(self, edge: Edge) -> set[Edge]: ...
-
-    def declared_spellings(self, edge: Edge) -> list[Edge]: ...
-
-    def is_declared_unmerged(self, edge: Edge) -> bool: ...
+from .graph import SkillGraph
 
 
 class Renames:
     """Finds today's id of a skill that an old entry names. A rename counts only if the files show it."""
 
-    def __init__(self, graph: GraphView, entries: Iterable[LogEntry]) -> None:
+    def __init__(self, graph: SkillGraph, entries: Iterable[LogEntry]) -> None:
         self._graph = graph
         self.index(entries)
 
@@ -82,7 +58,7 @@ class Turn(NamedTuple):
 class History:
     """The log's entries, indexed by edge and by skill. Edges are keyed by `key_of`, with today's ids."""
 
-    def __init__(self, graph: GraphView, renames: Renames) -> None:
+    def __init__(self, graph: SkillGraph, renames: Renames) -> None:
         self._graph, self._renames = graph, renames
         self.clear()
 
@@ -167,9 +143,10 @@ class History:
 
     def before_merges(self, entry: LogEntry) -> list[str]:
         entry = self.original(entry)
-        ends = ((entry.source, entry.source_path), (entry.target, entry.target_path))
         after = entry.number - (entry.action == "rename")  # a rename's own source is renamed too
-        return [self._renames.current_id(skill_id, path, after) for skill_id, path in ends if skill_id is not None]
+        return [
+            self._renames.current_id(skill_id, path, after) for skill_id, path in entry.ends if skill_id is not None
+        ]
 
     def edges_of(self, entry: LogEntry) -> dict[Edge, bool]:
         """The edges that an entry is about, and whether its original speaks for or against each."""
