@@ -17,6 +17,6 @@ from .reading_facts import (
     where as where,
 )
 from .rule_facts import unread_files as unread_files
-from .run_facts import RUN_INPUTS as RUN_INPUTS
+from .run_facts import run_inputs as run_inputs
 from .text_facts import PerFile as PerFile
 from .upkeep_facts import upkeep_inputs as upkeep_inputs

@@ -1,26 +1,124 @@
 """The facts that the log states of runs and of upkeep. None is worked out until a rule reads it."""
 
-from collections.abc import Callable
+from bisect import insort
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import UTC, datetime
+from functools import cache, partial
+from itertools import islice
+
+from skilllog.dsl import BadInput, Pattern, Row, Value
 
 from ..graph import History, SkillGraph
-from .inputs import SourcedRows
+from ..log import LogEntry
+from .inputs import BulkInput, Origin, ParamInput, SourcedRows, matching
 from .log_facts import origin_of
 from .reading_facts import answer_rows
 
 _SECONDS_A_DAY = 86_400
 
 
-def _run_details(history: History, graph: SkillGraph) -> SourcedRows:
-    for entry in history.entries:
-        if entry.action == "run" and history.stands(entry) and (day := _day(entry.time)) is not None:
+class _RunIndex:
+    """The log's runs, kept so that the newest are found without reading the rest. Each entry is taken in once."""
+
+    def __init__(self, history: History, graph: SkillGraph) -> None:
+        self._history, self._graph = history, graph
+        self._clear()
+
+    def uses(self, count: int, skill: Value | None = None) -> SourcedRows:
+        """Each skill with its task, for the newest tasks of the log or of one skill."""
+        self._catch_up()
+        tasks: set[str | None] = set()
+        for run in self._newest(self._in_tasks if skill is None else self._by_skill.get(str(skill), [])):
+            tasks.add(run.task)
+            if len(tasks) > count:
+                return
+            if (used := self._history.skills_of(run)[0]) in self._graph.skills:
+                yield (used, run.task or ""), origin_of(run)
+
+    def requests(self, count: int) -> SourcedRows:
+        """The newest requests that each skill failed, and the newest that it did not."""
+        self._catch_up()
+        for (skill, _), runs in self._with_request.items():
+            for run in islice(self._newest(runs), count if skill in self._graph.skills else 0):
+                yield (skill, run.details["outcome"], run.details["request"], float(run.number)), origin_of(run)
+
+    def last_day(self) -> SourcedRows:
+        self._catch_up()
+        return (((_day(run.time) or 0,), origin_of(run)) for run in islice(self._newest(self._by_time), 1))
+
+    def _newest(self, runs: list[LogEntry]) -> Iterator[LogEntry]:
+        return filter(self._history.stands, reversed(runs))
+
+    def _catch_up(self) -> None:
+        entries = self._history.entries
+        # A dry run or a write that failed has taken entries back.
+        if self._last and (self._last.number > len(entries) or entries[self._last.number - 1] is not self._last):
+            self._clear()
+        for entry in entries[self._last.number if self._last else 0 :]:
+            if entry.action == "run":
+                self._add(entry)
+            self._last = entry
+
+    def _add(self, run: LogEntry) -> None:
+        (skill,) = self._history.skills_of(run)
+        if run.task:
+            self._in_tasks.append(run)
+            self._by_skill[skill].append(run)
+        if run.details.get("request"):
+            self._with_request[skill, run.details["outcome"] == "failed"].append(run)
+        if (day := _day(run.time)) is None:
+            return
+        if self._by_time and day < (_day(self._by_time[-1].time) or 0):  # an imported run may be older
+            insort(self._by_time, run, key=lambda each: _day(each.time) or 0)
+        else:
+            self._by_time.append(run)
+
+    def _clear(self) -> None:
+        self._last: LogEntry | None = None
+        self._in_tasks: list[LogEntry] = []
+        self._by_time: list[LogEntry] = []
+        self._by_skill: dict[str, list[LogEntry]] = defaultdict(list)
+        self._with_request: dict[tuple[str, bool], list[LogEntry]] = defaultdict(list)
+
+
+class _KeyedInput(BulkInput):
+    """Rows that can be worked out for one value of their first column alone."""
+
+    def __init__(self, keys: Callable[[], Iterable[Value]], stated: Callable[[Value], SourcedRows]) -> None:
+        super().__init__(lambda: (each for key in keys() for each in stated(key)))
+        self._stated_for = stated
+
+    def matching(self, pattern: Pattern) -> Collection[Row]:
+        if pattern[0] is None or self.is_computed:
+            return super().matching(pattern)
+        return matching(dict(self._stated_for(pattern[0])), pattern)
+
+    def origin(self, row: Row) -> Origin | None:
+        return dict(self._stated_for(row[0])).get(row)
+
+
+class _Window(ParamInput):
+    """The newest rows of something, as many as a param says."""
+
+    def __init__(self, param: str, newest: Callable[[int], BulkInput]) -> None:
+        super().__init__(param, lambda _: ())
+        self.given = cache(lambda count: newest(self._whole(count)))
+
+    def forget(self) -> None:
+        self.given.cache_clear()
+
+    def _whole(self, count: float) -> int:
+        if count < 0:
+            raise BadInput(f"the param {self.param} cannot be negative")
+        return int(count)
+
+
+def _run_detail(history: History, number: Value) -> SourcedRows:
+    for entry in history.entries[int(number) - 1 : int(number)]:
+        is_run = entry.number == number and entry.action == "run" and history.stands(entry)
+        if is_run and (day := _day(entry.time)) is not None:
             yield (float(entry.number), entry.details.get("version") or "", day), origin_of(entry)
-
-
-def _run_requests(history: History, graph: SkillGraph) -> SourcedRows:
-    for entry in history.entries:
-        if entry.action == "run" and history.stands(entry) and (request := entry.details.get("request")):
-            yield (float(entry.number), request), origin_of(entry)
 
 
 def _kept_versions(history: History, graph: SkillGraph) -> SourcedRows:
@@ -51,12 +149,21 @@ def _day(time: str) -> float | None:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / _SECONDS_A_DAY
 
 
-# Each input, with the one whose changes make it stale.
-RUN_INPUTS: dict[str, tuple[Callable[[History, SkillGraph], SourcedRows], str]] = {
-    "run_detail": (_run_details, "run"),
-    "run_request": (_run_requests, "run"),
-    "kept_version": (_kept_versions, "run"),
-    "health_reading": (_readings, "log_entry"),
-    "answered": (answer_rows, "log_entry"),
-    "amended": (_amendments, "skill"),
-}
+def run_inputs(history: History, graph: SkillGraph) -> dict[str, tuple[BulkInput, str]]:
+    """Each input, with the one whose changes make it stale."""
+    runs = _RunIndex(history, graph)
+
+    def last_tasks(count: int) -> BulkInput:
+        return _KeyedInput(lambda: graph.skills, partial(runs.uses, count))
+
+    return {
+        "last_task": (_Window("remembered_tasks", last_tasks), "run"),
+        "compared_use": (_Window("compared_tasks", lambda n: BulkInput(partial(runs.uses, n))), "run"),
+        "last_request": (_Window("most_requests", lambda n: BulkInput(partial(runs.requests, n))), "run"),
+        "last_run_day": (BulkInput(runs.last_day), "run"),
+        "run_detail": (_KeyedInput(lambda: range(1, len(history.entries) + 1), partial(_run_detail, history)), "run"),
+        "kept_version": (BulkInput(partial(_kept_versions, history, graph)), "run"),
+        "health_reading": (BulkInput(partial(_readings, history, graph)), "log_entry"),
+        "answered": (BulkInput(partial(answer_rows, history, graph)), "log_entry"),
+        "amended": (BulkInput(partial(_amendments, history, graph)), "skill"),
+    }

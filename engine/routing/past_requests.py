@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ..datalog import Answers
     from ..workspace import Session
 
-_AMOUNTS = ("learning_weight", "invoked_weight", "most_requests")
+_AMOUNTS = ("learning_weight", "invoked_weight")
 
 _derived: WeakKeyDictionary[Session, tuple[Counter[str], search.UsageHistory]] = WeakKeyDictionary()
 
@@ -31,17 +31,12 @@ def _derive(session: Session, source: Answers) -> search.UsageHistory:
     params = {name: float(session.program.params[name].value) for name in _AMOUNTS}
     if negative := next((name for name, value in params.items() if value < 0), None):
         raise BadInput(f"the param {negative} cannot be negative")
-    may_have_some = not session.rules.are_bundled or any("request" in e.details for e in session.store.history.entries)
-    if not (params["learning_weight"] and may_have_some):
+    if not params["learning_weight"]:
         return search.UsageHistory()
-    taken: Counter[tuple[str, bool]] = Counter()
     weights: dict[tuple[str, str, bool], float] = {}
-    rows = source.rows(session.program.bundled("used_for"), (None, None, None, None))
-    for skill, request, weight, _ in sorted(rows, key=lambda row: (-float(row[3]), row)):
-        side = str(skill), float(weight) > 0
-        if weight and str(request).strip() and taken[side] < params["most_requests"]:
-            taken[side] += 1
-            key = side[0], str(request), side[1]
+    for skill, request, weight, _ in source.rows(session.program.bundled("used_for"), (None, None, None, None)):
+        if weight and str(request).strip():
+            key = str(skill), str(request), float(weight) > 0
             weights[key] = weights.get(key, 0) + float(weight)
     found = sorted(search.PastRequest(skill, request, weight) for (skill, request, _), weight in weights.items())
     return search.UsageHistory(tuple(found), params["learning_weight"])

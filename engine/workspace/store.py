@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from threading import RLock
 
 from skilllog.dsl import BadInput, Row
@@ -13,8 +12,6 @@ from skilllog.dsl import BadInput, Row
 from ..datalog import Change, Changes
 from ..facts import (
     LOG_RELATIONS,
-    RUN_INPUTS,
-    BulkInput,
     Fact,
     GraphEdges,
     Input,
@@ -22,6 +19,7 @@ from ..facts import (
     facts_about,
     file_inputs,
     origin_of,
+    run_inputs,
     upkeep_inputs,
 )
 from ..graph import AmendedSkills, History, Renames, SkillGraph, standing_amendments
@@ -91,7 +89,7 @@ class Store:
         has_new_edges = graph.replace_skills(skills, reading)
         fresh = {**file_inputs(graph), **upkeep_inputs(graph)}
         self.inputs.update(fresh)
-        for listed in self._listed.values():
+        for listed, _ in self._listed.values():
             listed.forget()
         self.revisions.update((fresh.keys() - _PLACE_INPUTS) | self._listed.keys() | {"similarity"})
         self.revisions["stated_edge"] += has_new_edges
@@ -156,12 +154,12 @@ class Store:
             graph.reset(AmendedSkills(graph.on_disk, graph.roots[0]).replay(amendments, self._renames.current_id))
         self.history.clear()
         self._logged = {relation: MutableInput() for relation in LOG_RELATIONS}
-        self._listed = {name: BulkInput(partial(rows, self.history, graph)) for name, (rows, _) in RUN_INPUTS.items()}
+        self._listed = run_inputs(self.history, graph)
         self.inputs: dict[str, Input] = {
             **file_inputs(graph),
             **upkeep_inputs(graph),
             **self._logged,
-            **self._listed,
+            **{name: listed for name, (listed, _) in self._listed.items()},
             "stated_edge": GraphEdges(graph, self._logged_origin),
         }
         self._append(entries)
@@ -179,9 +177,13 @@ class Store:
             else:
                 self._logged[relation].change(change)
             self.revisions[relation] += 1
-        for name, (_, source) in RUN_INPUTS.items():
-            if source in changes:
-                self._listed[name].forget()
+        changed = set(changes)
+        # Runs are most of a log, and whatever rests on its other entries outlasts them.
+        if (logged := changes.get("log_entry")) and all(row[1] == "run" for row in (*logged.added, *logged.removed)):
+            changed.remove("log_entry")
+        for name, (listed, source) in self._listed.items():
+            if source in changed:
+                listed.forget()
                 self.revisions[name] += 1
 
     def _logged_origin(self, edge: Edge) -> str | None:
