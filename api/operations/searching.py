@@ -56,21 +56,30 @@ def evaluate(session: ws.Session, paths: Sequence[Path], skills: Iterable[str], 
 def suggest(
     session: ws.Session, names: Iterable[str] | None, endpoint: llm.Endpoint | None, workers: int
 ) -> list[retrieval.Suggestion]:
-    """Pairs that have no edge and look related, best first. Prose types some; with an endpoint, a model all."""
+    """Pairs that have no edge and look related, best first. Tasks and prose type some, and a model the rest."""
     with session.current():
         session.graph.require_skills()
         only = None if names is None else [session.graph.find(name).id for name in names]
         index, known = session.index, edits.known_pairs(session)
-        from_prose = list(map(_as_suggestion, edits.prose_edges(session)))
+        typed = [*_observed(session), *map(_as_suggestion, edits.prose_edges(session))]
     progress = session.options.progress
-    found = retrieval.suggest(index, known=known, only=only, progress=progress, from_prose=from_prose)
+    found = retrieval.suggest(index, known=known, only=only, progress=progress, typed=typed)
     if endpoint is None:
         return found
     skills = {each.id: each for each in index.skills}
+    observed, found = [each for each in found if each.observed], [each for each in found if not each.observed]
     asked = [_question_on(each, skills[each.source], skills[each.target]) for each in found]
     answers = edits.ask_model(llm.Client(endpoint), asked, progress, workers)
     answered = ((pair, answers.get(question.id)) for pair, question in zip(found, asked, strict=True))
-    return [_typed(pair, answer, endpoint.model) for pair, answer in answered if answer != "none"]
+    return observed + [_typed(pair, answer, endpoint.model) for pair, answer in answered if answer != "none"]
+
+
+def _observed(session: ws.Session) -> list[retrieval.Suggestion]:
+    rows = sorted(session.all_rows("observed_edge"), key=lambda row: (-float(row[3]), row))
+    return [
+        retrieval.Suggestion(str(a), str(b), round(float(score), 4), _edge_type(str(type_)), str(reason), observed=True)
+        for a, type_, b, score, reason in rows
+    ]
 
 
 def _question_on(pair: retrieval.Suggestion, source: repository.Skill, target: repository.Skill) -> edits.Question:

@@ -39,7 +39,7 @@ def search(
 def suggest(
     context: Context,
     skills: Annotated[list[str] | None, Arg("SKILL", "Keep only the pairs that touch these skills.")] = None,
-    apply: Annotated[bool, Arg("--apply", "Log the typed edges that pass, as one task.")] = False,
+    apply: Annotated[bool, Arg("--apply", "Log the observed edges, and those that a model types.")] = False,
     task: Annotated[str | None, Arg("--task ID", "The name of that task.")] = None,
     llm_url: LlmUrl = None,
     llm_model: LlmModel = None,
@@ -47,8 +47,6 @@ def suggest(
 ) -> Reply:
     """List pairs of skills that may deserve an edge."""
     endpoint = endpoint_of(llm_url, llm_model)
-    if apply and not endpoint:
-        raise BadInput("--apply needs --llm-url and --llm-model, since only the types that a model gives are logged")
     library = context.open()
     found = library.suggest(skills, endpoint=endpoint, workers=workers)
     told = [
@@ -56,7 +54,8 @@ def suggest(
         f"{plural(len(found), 'pair')}, {sum(each.type is not None for each in found):,} typed",
     ]
     if apply:
-        applied = library.apply_suggestions(found, task=task)
+        # A reading is a guess, which `review` confirms.
+        applied = library.apply_suggestions([each for each in found if endpoint or each.observed], task=task)
         for refusal in applied.refused:
             first = refusal.violations[0]
             told.append(f"refused: {refusal.entries[0].summary}: {first.message} [{first.rule}]")

@@ -165,6 +165,7 @@ def suggest(
     pairs = [
         {"source": each.source, "target": each.target, "score": each.score}
         | ({"type": each.type, "from_prose": True} if each.from_prose else {})
+        | ({"type": each.type, "observed": each.reason} if each.observed else {})
         for each in found[:limit]
     ]
     return {"suggestions": pairs, "count": len(found)}

@@ -15,7 +15,8 @@ from .texts import what_it_does, what_it_needs
 class Suggestion:
     """A possible edge; with a `type`, from `source` to `target`. `score`, in 0..1, is how alike their texts are.
 
-    One `from_prose` is read from the source's own words, and scores 1.
+    One `from_prose` is read from the source's own words, and scores 1. One that is `observed` in the log's tasks
+    scores its certainty.
     """
 
     source: str
@@ -24,6 +25,7 @@ class Suggestion:
     type: EdgeType | None
     reason: str
     from_prose: bool = False
+    observed: bool = False
 
 
 def suggest(
@@ -32,11 +34,11 @@ def suggest(
     known: Iterable[tuple[str, str]] = (),
     only: Collection[str] | None = None,
     progress: Progress = no_progress,
-    from_prose: Iterable[Suggestion] = (),
+    typed: Iterable[Suggestion] = (),
 ) -> list[Suggestion]:
     """Suggests edges: each candidate pair once, best first, less the `known` pairs in either direction.
 
-    Those `from_prose` come first. `only` keeps the pairs that touch those ids.
+    Those that are already `typed` come first. `only` keeps the pairs that touch those ids.
     """
     from .candidates import find_candidates
 
@@ -46,7 +48,7 @@ def suggest(
     ids, chosen = list(skills), set(skills if only is None else only)
     needs = {row: what_it_needs(skills[name]) for row, name in enumerate(ids) if name in chosen}
     needs_by_row = {row: text for row, text in needs.items() if text}
-    pairs = list(from_prose)
+    pairs = list(typed)
     for candidate in find_candidates(list(map(what_it_does, index.skills)), needs_by_row, index.embedder, progress):
         source, target = ids[candidate.source], ids[candidate.target]
         by_need = f"what {source} needs is close to what {target} does"

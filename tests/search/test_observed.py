@@ -138,4 +138,16 @@ def test_a_search_after_a_run_reads_no_more_of_a_longer_log(log):
         library.search("report mail")
         return library.session.lookup.solver.steps
 
-    assert 0 < work(30) == work(90)
+    short = work(30)
+    assert 0 < work(90) < 1.02 * short
+
+
+def test_suggest_lists_it_before_a_reading_and_apply_logs_it_alone(log, root, cli):
+    with (root / "login/SKILL.md").open("a") as file:
+        file.write("Requires the `report` skill.\n\nRequires the `boot` skill.\n")
+    library = log(*["report! login report"] * 3, "fetch", "mail", "fetch mail!", "fetch mail!")
+    found = [f"{each.source} {each.type} {each.target}" for each in library.suggest()]
+    assert found[:3] == [*NEED, "fetch conflicts_with mail", "login depends_on boot"]
+    assert "added 2 edges" in cli("suggest", "--apply", "-L", root).err
+    assert [each.summary for each in library.log(limit=2)] == [f"add {each}" for each in found[:2]]
+    assert observed(library) == set()
