@@ -16,18 +16,56 @@ SET_INTERFACE_FLAGS, UP = 0x8914, 1
 
 
 class StandIn(BaseHTTPRequestHandler):
-    """Keeps each request and refuses it: what a client has loaded is all in its first."""
+    """Keeps each request, and answers with the next tool call of the server's `script`.
+
+    With no script it refuses, since what a client has loaded is all in its first request.
+    """
 
     def do_POST(self):
-        self.server.requests.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
-        reply = b'{"type": "error", "error": {"type": "invalid_request_error", "message": "a stand-in"}}'
-        self.send_response(400)
-        self.send_header("content-length", str(len(reply)))
+        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        self.server.requests.append(request)
+        if self.server.script is None:
+            error = {"type": "error", "error": {"type": "invalid_request_error", "message": "a stand-in"}}
+            return self.reply(400, "application/json", json.dumps(error))
+        call = self.server.script.pop(0) if self.server.script else None
+        events = (claude_events if "messages" in request else codex_events)(call, f"call_{len(self.server.requests)}")
+        return self.reply(200, "text/event-stream", "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events))
+
+    def reply(self, status, kind, text):
+        self.send_response(status)
+        self.send_header("content-type", kind)
+        self.send_header("content-length", str(len(text)))
         self.end_headers()
-        self.wfile.write(reply)
+        self.wfile.write(text.encode())
 
     def log_message(self, *arguments):
         pass
+
+
+def claude_events(call, id_):
+    """A streamed answer of the Messages API. A call is a tool's name and its input, and None ends the turn."""
+    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
+    if call:
+        block = {"type": "tool_use", "id": id_, "name": call[0], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    message = {"id": id_, "type": "message", "role": "assistant", "model": "stand-in", "content": [], "usage": usage}
+    return [
+        {"type": "message_start", "message": message},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": "tool_use" if call else "end_turn"}, "usage": usage},
+        {"type": "message_stop"},
+    ]
+
+
+def codex_events(call, id_):
+    """A streamed answer of the Responses API. A call is a script for Codex's `exec` tool, and None ends the turn."""
+    item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}
+    if call:
+        item = {"type": "custom_tool_call", "call_id": id_, "name": "exec", "input": call}
+    return [{"type": "response.output_item.done", "item": item}, {"type": "response.completed", "response": {"id": id_}}]
 
 
 @pytest.fixture(scope="session")
@@ -46,7 +84,7 @@ def packages():
 @pytest.fixture
 def model(packages):
     with ThreadingHTTPServer(("127.0.0.1", 0), StandIn) as server:
-        server.requests, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        server.requests, server.script, server.url = [], None, f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
