@@ -30,6 +30,7 @@ from skilllog.engine import (
     views,
     workspace as ws,
 )
+from skilllog.engine.tool_calls import PENDING_USES
 
 from . import operations
 
@@ -92,7 +93,9 @@ class Library:
             model=model,
             progress=progress or (lambda task, done, total: None),
         )
-        return cls(ws.Session.open(options, findings=checks.finding_rows))
+        library = cls(ws.Session.open(options, findings=checks.finding_rows))
+        library._log_pending_uses()
+        return library
 
     @property
     def roots(self) -> tuple[Path, ...]:
@@ -161,6 +164,15 @@ class Library:
                 self.follow_files()  # anew, since the change may have brought a link or replaced a root
             self.reload()
             self._is_stale = False
+        self._log_pending_uses()
+
+    def _log_pending_uses(self) -> None:
+        """Logs what hooks have seen, if this is the user's usual log. Where that fails, the uses wait."""
+        project, options = self.session.project, self.session.options
+        is_usual = options.at is None and (options.store or "") == os.environ.get("SKILLLOG_STORE", "")
+        with suppress(BadInput, OSError):
+            if is_usual and any(any((each / PENDING_USES).glob("*.json")) for each in (project.root, *project.above)):
+                upkeep.log_pending_uses(self.session)
 
     def cancel(self) -> None:
         """From any thread: makes the question in progress raise Cancelled."""
@@ -655,6 +667,12 @@ class Library:
         task, verdict = upkeep.apply(self.session, actions, self.actor)
         operations.require_accepted(verdict)
         return task
+
+    def repair_skill(self, skill: str, body: str, *, reason: str) -> str | None:
+        """Closes an open repair: logs a failing skill's mended body through the gate. Gives the task that undoes it."""
+        with self.session.current():
+            why = self._evidence(operations.required_reason(reason)).reason
+            return self.apply_actions([upkeep.Actions(self.session).submitted_repair(self.skill(skill), body, why)])
 
     def maintained(self, *, endpoint: llm.Endpoint | None = None, most_questions: int = _MAX_QUESTIONS) -> Self:
         """A new library, as maintenance would leave this one. It lives in memory, its log included, until `reload`."""

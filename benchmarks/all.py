@@ -40,6 +40,7 @@ def main() -> None:
         benchmark("engines", *libraries, "--peers", programs / "python")
         benchmark("scale", *libraries)
         benchmark("edits", *libraries[:2])
+        benchmark("hook")
         benchmark("planning")
         benchmark("terminal")
 

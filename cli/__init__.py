@@ -10,6 +10,11 @@ _INTERRUPTED = 130
 def main() -> None:
     """Runs the command. All that it needs is imported here, so that Ctrl-C ends it quietly from the start."""
     try:
+        if sys.argv[1:] in (["hook", "claude-code"], ["hook", "codex"]):  # it has no time to load the other commands
+            from .clients.hook import respond
+
+            respond(sys.argv[2])
+            sys.exit(0)
         from .app import run
 
         run()

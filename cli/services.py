@@ -10,6 +10,7 @@ from skilllog import Library
 from skilllog.data import to_json
 from skilllog.dsl import BadInput
 from skilllog.engine import files, views, workspace as ws
+from skilllog.engine.tool_calls import library_folder
 
 from .commands import Arg, Context, Reply
 from .output import PROGRESS, tell, write
@@ -73,6 +74,7 @@ def serve(
     routing_only: Annotated[
         bool, Arg("--routing-only", "Offer only search, show and record, to spare an agent's context.")
     ] = False,
+    repository: Annotated[bool, Arg("--repository", "Serve the whole repository around the current folder.")] = False,
     http: Annotated[bool, Arg("--http", "Serve many agents over HTTP, at /mcp.")] = False,
     host: Annotated[str | None, Arg("--host ADDRESS", f"{_HOST} by default. Any but loopback needs a token.")] = None,
     port: Annotated[
@@ -84,6 +86,8 @@ def serve(
     """Serve the library to agents by MCP, over stdio or HTTP."""
     from .server import Tokens, authority_of, build_server, listen, serve_http, take_standard_streams
 
+    if repository and not context.options.roots:
+        context.options = replace(context.options, roots=[Path(library_folder("."))])
     read_only = read_only or context.options.at is not None
     if not http:
         if any(option is not None for option in (host, port, tokens, origins)):

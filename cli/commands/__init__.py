@@ -55,6 +55,8 @@ TASKS = {
         Command("lsp", "..services"),
     ],
     "Connect": [
+        Command("connect", "..clients.connect", common=("-L",)),
+        Command("hook", "..clients.connect", common=()),
         Command("serve", "..services"),
         Command("import", ".exchange"),
         Command("export", ".exchange", formats=()),

@@ -10,14 +10,17 @@ from skilllog import Library, Refused, operations, to_data
 from skilllog.engine import upkeep
 from skilllog.engine.upkeep import Action, Maintenance, OpenWork, Priority
 
-from .tools import Answer, SkillName, Task, Tool, clipped
+from .tools import Answer, Reason, SkillName, Task, Tool, clipped
 
 _MAX_LISTED = 20
 _MAX_CONCERNS = 2
 _MAX_READINGS = 10
 _LONGEST_TEXT = 300
+_MAX_TRACES = 5
+_LONGEST_TRACE = 1_500
 
 Limit = Annotated[int, Field(ge=0, le=50, description="How many priorities and skills to list.")]
+Body = Annotated[str | None, Field(description="The skill's whole text below its front matter, mended.")]
 Contract = Annotated[dict[str, Any] | str, Field(description="The contract, as an object or as YAML.")]
 
 
@@ -45,6 +48,20 @@ def apply_maintenance(library: Library) -> Answer:
     """Log all that `propose_maintenance` gives, as one task that `rollback` undoes. No skill's file is changed."""
     try:
         return _maintenance(library.maintain(apply=True))
+    except Refused as refusal:
+        return _refusal(refusal)
+
+
+def repair_skill(library: Library, skill: SkillName, body: Body = None, reason: Reason = "") -> Answer:
+    """Close an open repair. Without `body`, it gives the errors of the skill's failed runs: mend those.
+
+    The mended text is logged if the team's rules allow it, and `show` serves it. No file is changed.
+    """
+    if body is None:
+        traces = (each.trace for each in reversed(library.log(skill)) if each.details.get("outcome") == "failed")
+        return {"traces": [each[-_LONGEST_TRACE:] for each in dict.fromkeys(traces) if each][:_MAX_TRACES]}
+    try:
+        return {"accepted": True, "task": library.repair_skill(skill, body, reason=reason)}
     except Refused as refusal:
         return _refusal(refusal)
 
@@ -109,6 +126,7 @@ TOOLS = (
     Tool(health),
     Tool(propose_maintenance),
     Tool(apply_maintenance, writes=True, undoes=True, is_idempotent=True),
+    Tool(repair_skill, writes=True, undoes=True),
     Tool(type_names),
     Tool(draft, writes=True, undoes=True, is_idempotent=True),
 )

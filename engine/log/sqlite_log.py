@@ -12,6 +12,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from ..tool_calls import GITIGNORE
 from .entries import FORMAT_VERSION, LogEntry, LogError, SqlEntries, newer_format
 
 DEFAULT_LOG = Path(".skilllog", "log.sqlite")
@@ -99,7 +100,7 @@ class SQLiteLog:
 def _hide_from_git(folder: Path) -> None:
     """Keeps requests and traces out of `git add -A`. A log that git tracks already stays tracked."""
     with suppress(FileExistsError), (folder / ".gitignore").open("x", encoding="utf-8") as file:
-        file.write("# The log can hold requests and traces. To share it, see `skilllog export`.\n*\n")
+        file.write(GITIGNORE)
 
 
 def _is_at_rest_in_wal(path: Path) -> bool:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import unified_diff
 from pathlib import Path
@@ -32,11 +33,15 @@ class FileChange:
     path: str
     diff: str
     _before: bytes | None = field(repr=False)
-    _after: bytes = field(repr=False)
+    _after: bytes | None = field(repr=False)
 
     @property
     def after(self) -> bytes:
-        return self._after
+        return self._after or b""
+
+    @property
+    def is_removal(self) -> bool:
+        return self._after is None
 
     def require_unchanged(self) -> None:
         file = self.root / self.path
@@ -121,10 +126,11 @@ def edited(data: bytes, edits: Iterable[Edit], path: str) -> bytes:
     return (mark + "".join(lines)).encode("utf-8", "surrogateescape")
 
 
-def changed_file(root: Path, path: str, before: bytes | None, after: bytes) -> FileChange:
-    """The change from one content to another. A new file has no `before`."""
-    old, new = (_LINE.findall(data.decode("utf-8", "surrogateescape")) for data in (before or b"", after))
-    lines = unified_diff(old, new, "/dev/null" if before is None else f"a/{path}", f"b/{path}", n=1)
+def changed_file(root: Path, path: str, before: bytes | None, after: bytes | None) -> FileChange:
+    """The change from one content to another. A new file has no `before`, and a removed one no `after`."""
+    old, new = (_LINE.findall(data.decode("utf-8", "surrogateescape")) for data in (before or b"", after or b""))
+    names = "/dev/null" if before is None else f"a/{path}", "/dev/null" if after is None else f"b/{path}"
+    lines = unified_diff(old, new, *names, n=1)
     diff = "".join(each if each.endswith("\n") else f"{each}\n\\ No newline at end of file\n" for each in lines)
     return FileChange(root, path, diff, before, after)
 
@@ -133,12 +139,17 @@ def apply_rewrite(rewrite: Rewrite, before: Callable[[], None] = lambda: None) -
     """Writes the changes, calling `before` after all checks. The folder moves last, so a rerun ends one cut short."""
     for change in rewrite.files:
         change.require_unchanged()
-    files = {(each.root / each.path).resolve(): each.after for each in rewrite.files}
+    files = {(each.root / each.path).resolve(): each.after for each in rewrite.files if not each.is_removal}
     moved = [each.root / each.path for each in (*rewrite.other_moves, *rewrite.links, rewrite.move) if each]
     require_writable([*files, *(each.parent for each in (*files, *moved))])
     before()
     write_files(files)
     try:
+        for change in (each for each in rewrite.files if each.is_removal):
+            (change.root / change.path).unlink()
+            for folder in Path(change.path).parents[:-1]:
+                with suppress(OSError):
+                    (change.root / folder).rmdir()  # only if it is empty
         for move in rewrite.other_moves:
             _move(move)
         for link in rewrite.links:

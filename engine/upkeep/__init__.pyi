@@ -1,3 +1,4 @@
+from .actions import Actions as Actions
 from .diagnosis import diagnose as diagnose, recorded as recorded
 from .drafting import (
     contract_file_text as contract_file_text,
@@ -22,4 +23,4 @@ from .model import (
     Scores as Scores,
     SkillHealth as SkillHealth,
 )
-from .usage import holds_usage as holds_usage, import_usage as import_usage
+from .usage import holds_usage as holds_usage, import_usage as import_usage, log_pending_uses as log_pending_uses

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
-from skilllog.dsl import plural
+from skilllog.dsl import BadInput, plural
 
 from ..log import LogEntry
 from ..repository import Skill, contract_data, distinct_lines, edge_type_of, qualified_name, text_of, version_of
@@ -18,6 +18,7 @@ from .model import Action, ActionName, LostLine, OpenWork
 
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9]+")
 _LONGEST_NAME = 60
+_LONGEST_BODY = 1_000_000
 
 
 class Actions:
@@ -44,6 +45,18 @@ class Actions:
             if lasting:
                 contract[key] = list(dict.fromkeys([*contract.get(key, ()), *lasting]))
         return self._action("repair", skill, donor, reason, {**text, "contract": contract or text["contract"]})
+
+    def submitted_repair(self, skill: Skill, body: str, reason: str) -> Action:
+        """The action that closes an open repair with a body that somebody has mended."""
+        if (skill.id,) not in rows(self._session, "wants_repair"):
+            raise BadInput(f"{skill.id} has no open repair ({self.record_of(skill.id)}); edit its file instead")
+        if (skill.id,) in rows(self._session, "keep"):
+            raise BadInput(f"`keep` leaves {skill.id} to its author")
+        if body.split() == skill.body.split() or 2 * len(body) < len(skill.body):
+            raise BadInput("the text changes nothing, or leaves out most of the body; give the whole body, mended")
+        if re.search(r"\A\s*---\s*\n\w+:|[\0\ud800-\udfff]", body) or len(body) > _LONGEST_BODY:
+            raise BadInput(f"give the body as text of at most {_LONGEST_BODY:,} characters, without the front matter")
+        return self.repair(skill.id, text_of(skill) | {"body": body}, f"{self.record_of(skill.id)}; {reason}")
 
     def add_validator(self, skill: str, checks: Sequence[str], reason: str, source: str | None = None) -> Action:
         return self._action("add_validator", skill, source, reason, {"validators": list(checks)})

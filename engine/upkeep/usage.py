@@ -4,6 +4,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -15,11 +16,12 @@ from ..edits import Evidence, RunEntries, keeps_requests, observe, request_text
 from ..files import read_text
 from ..log import LogEntry
 from ..repository import SKIPPED_FOLDERS
+from ..tool_calls import PENDING_USES
 from ..workspace import Session
 from .attribution import Attribution
 from .codex import codex_uses, is_codex
 from .transcripts import claude_uses, gemini_uses, is_claude, is_gemini
-from .uses import Use, is_jsonl_run, jsonl_uses
+from .uses import Use, hook_use, is_jsonl_run, jsonl_uses, key_of
 
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _RECORDS_SNIFFED = 20
@@ -69,20 +71,39 @@ def import_usage(
     return ", ".join(sorted(formats)) or "runs", entries, notes + remarks
 
 
-def _new_entries(session: Session, uses: list[Use], actor: str | None, notes: list[str]) -> list[LogEntry]:
+def log_pending_uses(session: Session) -> None:
+    """Logs the uses that hooks have left. Those of skills from outside the library are dropped."""
+    folder = session.project.log_folder / PENDING_USES
+    if folder.resolve() != folder or not (files := sorted(folder.glob("*.json"))):
+        return
+    session, uses = session.whole() or session, list[Use]()
+    for file in files:
+        with suppress(OSError, BadInput):  # another process has taken it, or no hook wrote it
+            uses.append(hook_use(_parsed(read_text(file, file.name, _MAX_MEBIBYTES)) or {}))
+    observe(session, lambda: _new_entries(session, uses, None, [], once_a_task=True))
+    for file in files:
+        file.unlink(missing_ok=True)
+
+
+def _new_entries(
+    session: Session, uses: list[Use], actor: str | None, notes: list[str], *, once_a_task: bool = False
+) -> list[LogEntry]:
     logged = {entry.details.get("key") for entry in session.store.history.entries}
     earlier = logged - {None}
     attribution = Attribution(session.graph)
     runs, entries, repeats = RunEntries(session.store), [], 0
     unknown: Counter[str] = Counter()
     for use in uses:
+        skill = attribution.skill_of(use)
+        if once_a_task and not isinstance(skill, str):
+            use = use._replace(key=key_of(use.task, skill.id))
         if use.key in logged or use.bare_key in earlier:
             repeats += 1
-        elif isinstance(skill := attribution.skill_of(use), str):
+        elif isinstance(skill, str):
             unknown[skill] += not use.is_guess
         else:
             logged.add(use.key)
-            evidence = Evidence("", use.task, use.trace, actor)
+            evidence = Evidence("", use.task, use.trace, actor or use.client)
             entry = runs.of(skill, use.outcome, evidence, key=use.key, request=request_text(use.request))
             # One time in the future would make all other runs look old.
             entries.append(replace(entry, time=min(use.time, entry.time)) if use.time else entry)

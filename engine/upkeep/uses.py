@@ -34,6 +34,7 @@ class Use(NamedTuple):
     folder: str | None = None
     is_folder_name: bool = False
     bare_key: str | None = None
+    client: str | None = None
 
 
 def key_of(*parts: object) -> str:
@@ -74,6 +75,12 @@ def jsonl_uses(records: Iterable[tuple[int, dict[str, Any]]], file: str, notes: 
         more = " and more" * (len(unread) > _MAX_KEYS_NAMED)
         known = "`skill`, `ok`, `request`, `task`, `time`, `trace` and `id`"
         notes.append(f"{file}: passed over {named}{more}; a run has {known}")
+
+
+def hook_use(record: dict[str, Any]) -> Use:
+    """A use as a hook has left it: a plain record, with the client and the folder where that read the skill."""
+    client, folder = str(record.get("client")), str(record.get("folder") or "")
+    return _use(record)._replace(client=client, folder=folder, is_folder_name=bool(record.get("is_folder_name")))
 
 
 def _use(record: dict[str, Any]) -> Use:

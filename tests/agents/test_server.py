@@ -121,7 +121,7 @@ def test_no_tool_takes_a_path_and_each_is_described(example):
 
 @pytest.mark.parametrize("tool", ["search", "show", "query", "why", "record", "propose_edge", "edit_edge", "rollback"])
 def test_the_shipped_skill_teaches_the_tools(example, tool):
-    library = Library.open(example.parent / "skilllog")
+    library = Library.open(example.parents[1] / "cli/clients/plugin/skills")
     assert f"`{tool}`" in library.skill("skilllog").body
     assert not library.check().fails_on("warning")
 
@@ -182,9 +182,30 @@ def test_tools_that_can_undo_are_marked_destructive(make_library):
     with connected(build_server(Library.open(make_library(CHAIN)))) as agent:
         hints = {name: tool.annotations for name, tool in agent.tools().items()}
     destructive = {name for name, each in hints.items() if each.destructive_hint}
-    assert destructive == {"edit_edge", "rollback", "apply_maintenance", "draft"}
+    assert destructive == {"edit_edge", "rollback", "apply_maintenance", "draft", "repair_skill"}
     writing = {name for name, each in hints.items() if not each.read_only_hint}
     assert writing == destructive | {"record", "repair_plan", "answer"}
+
+
+def test_an_agent_closes_an_open_repair_through_the_gate(make_library):
+    text = "---\nname: a\ndescription: Does a.\n---\nRun `sort --fast` on the rows.\n"
+    rule = 'invariant no_sudo(S) error if body(S, B) and contains(B, "sudo") message "no sudo".'
+    root = make_library({"b": ""}, {"a/SKILL.md": text, "team.skl": rule})
+    library, mended = Library.open(root, rules=root / "team.skl"), "Run `sort` on the rows.\n"
+    with connected(build_server(library)) as agent:
+        assert "no open repair" in agent("repair_skill", skill="a", body=mended, reason="r")
+        for _ in range(6):
+            library.record("a", ok=False, trace="no option --fast")
+        assert agent("repair_skill", skill="a") == {"traces": ["no option --fast"]}
+        assert "whole body" in agent("repair_skill", skill="a", body="Run.", reason="r")
+        assert "front matter" in agent("repair_skill", skill="a", body=text, reason="r")
+        assert "reason" in agent("repair_skill", skill="a", body=mended)
+        assert agent("repair_skill", skill="a", body=f"sudo {mended}", reason="r")["violations"][0]["rule"] == "no_sudo"
+        task = agent("repair_skill", skill="a", body=mended, reason="it has no such option")["task"]
+        assert (agent("show", skill="a")["body"], (root / "a/SKILL.md").read_text()) == (mended, text)
+        assert "repair" not in agent("propose_maintenance")["counts"]["open"]
+        assert agent("rollback", task=task, reason="r")["accepted"]
+        assert "--fast" in agent("show", skill="a")["body"]
 
 
 def test_a_faulty_line_gets_one_error_and_the_server_goes_on(make_library):

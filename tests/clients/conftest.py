@@ -6,6 +6,7 @@ import re
 import socket
 import struct
 import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -29,7 +30,9 @@ class StandIn(BaseHTTPRequestHandler):
             return self.reply(400, "application/json", json.dumps(error))
         call = self.server.script.pop(0) if self.server.script else None
         events = (claude_events if "messages" in request else codex_events)(call, f"call_{len(self.server.requests)}")
-        return self.reply(200, "text/event-stream", "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events))
+        return self.reply(
+            200, "text/event-stream", "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
+        )
 
     def reply(self, status, kind, text):
         self.send_response(status)
@@ -65,7 +68,10 @@ def codex_events(call, id_):
     item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}
     if call:
         item = {"type": "custom_tool_call", "call_id": id_, "name": "exec", "input": call}
-    return [{"type": "response.output_item.done", "item": item}, {"type": "response.completed", "response": {"id": id_}}]
+    return [
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {"id": id_}},
+    ]
 
 
 @pytest.fixture(scope="session")
@@ -94,7 +100,8 @@ class Client:
     def __init__(self, program, home, model, **variables):
         self._program, self._model, self.home = program, model, home
         folders = dict.fromkeys(["HOME", "TMPDIR", "XDG_RUNTIME_DIR"], str(home))
-        self._variables = {"PATH": os.defpath, **folders, **variables}
+        path = os.pathsep.join([str(Path(sys.executable).parent), os.defpath])  # for the skilllog command
+        self._variables = {"PATH": path, "SKILLLOG_MODEL": "none", **folders, **variables}
 
     def run(self, *arguments, folder=None):
         command, folder = [self._program, *map(str, arguments)], folder or self.home

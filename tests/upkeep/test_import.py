@@ -242,6 +242,19 @@ def test_codex_gives_named_and_read_skills_once_a_turn(shelf, library, write):
     assert library.import_file(write(CODEX)).entries == []
 
 
+def test_codex_items_as_newer_versions_write_them(library, write):
+    def item(type_, id_, **more):
+        return codex("event_msg", type="item_completed", item={"type": type_, "id": id_, **more})
+
+    def read(skill, exit_code):
+        command, folder = ["/bin/bash", "-lc", "cat SKILL.md"], f"file:///my%20work/{skill}"
+        return item("CommandExecution", f"exec-{skill}", command=command, cwd=folder, exit_code=exit_code)
+
+    typed = item("UserMessage", "m1", content=[{"type": "text", "text": "sort it"}])
+    library.import_file(write([CODEX[0], typed, read("a", 1), read("b", 0)]), prompts=True)
+    assert (runs(library), requests(library)) == ([("b", "invoked", "c1")], [("b", "sort it")])
+
+
 def test_codex_prompts(library, write):
     library.import_file(write(CODEX), prompts=True)
     assert requests(library) == [("a", SECRET), ("b", "sort it")]
