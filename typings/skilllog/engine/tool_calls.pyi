@@ -1,0 +1,1 @@
+from engine.tool_calls import *
