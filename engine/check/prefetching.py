@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import operator
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .. import repository
-from ..files.cache import cached_map
-from ..files.forking import Result, map_forked, tickets, usable_cores
+from ..files.forking import Result, forked, tickets, usable_cores
 from ..workspace.session import Session
 
 if TYPE_CHECKING:
@@ -18,27 +15,33 @@ if TYPE_CHECKING:
 
 # What every check goes on to import.
 _MODULES = ("..workspace.store", "..search.matching", "..workspace.facts", "..references.evidence", "re2")
-# Above this, reading the cache a second time would cost more than the imports do.
+# Above this, reading the skills a second time would cost more than it saves.
 _MAX_SKILLS = 3_000
+_TEXTS_PER_BATCH = 12
 
 
 def warm_up(session: Session) -> None:
-    """In a process that has just started, loads the rules and the code while another scans into the cache."""
+    """In a process that has just started, loads the rules and reads the library, while another fills the cache."""
 
-    def load() -> None:
-        session.program  # noqa: B018
-        for name in _MODULES:
-            import_module(name, __package__)
+    def fill_cache() -> None:
+        from ..graph import SkillGraph
+        from ..references.history import History
 
-    def parse() -> None:
-        from ..references.scanning import scan_data
+        graph = SkillGraph(session.options.roots, session.snapshot.reading, (), {})
+        for tree in graph.layout.trees.values():
+            History(tree).of_path(".")
+        # It may be stopped at any time, so the cache gets the scans a few at a time.
+        for whole in (False, True):
+            documents = list(graph.scanner.scanned.values() if whole else graph.layout.skills)
+            for first in range(0, len(documents), _TEXTS_PER_BATCH):
+                graph.scanner.scan_together(documents[first : first + _TEXTS_PER_BATCH])
 
-        skills = repository.Repository(session.options.roots, session.snapshot.inventory).reading.skills
-        cached_map("scan", scan_data, {text for each in skills for text in (each.body, each.description or "")})
-
-    is_small = len(session.snapshot.inventory.found.skills) <= _MAX_SKILLS
-    if is_small and "yaml" not in sys.modules and usable_cores() > 1:
-        map_forked(operator.call, [load, parse])
+    if len(session.snapshot.inventory.found.skills) <= _MAX_SKILLS and "yaml" not in sys.modules:
+        with forked(fill_cache):
+            session.program  # noqa: B018
+            for name in _MODULES:
+                import_module(name, __package__)
+            session.graph.scanner.scanned  # noqa: B018
 
 
 def prefetch(session: Session, invariants: Sequence[Invariant]) -> None:

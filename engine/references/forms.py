@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
+from string import ascii_letters, digits
 
 from .markdown import Walk
 
@@ -17,24 +18,29 @@ EXACT_FORMS = ("call", "spawn", "preload")
 _LETTER = r"[0-9A-Za-z_\u00c0-\u024f\u0370-\u052f]"
 _WORD = r"\w++(?:[-.]++\w++)*+"
 _NAME = re.compile(rf"[@/$]?{_WORD}(?::{_WORD})*+")
-_PLAIN_NAME = re.compile(r"[\w-]++")
+_PLAIN_NAME = re.compile(r"\w++(?:-++\w++)*+")
 _MAY_HOLD_MORE = re.compile(r"/|\.[A-Za-z]|\A\w*+[-:@]")
-_EXTENSION = (
-    r"md|mdx|mdc|txt|rst|json[lc5]?|ya?ml|toml|ini|cfg|conf|env|lock|log|xml|csv|tsv|sql|db|html?|s?css|svg|png|jpe?g"
-    r"|gif|pdf|docx|xlsx|pptx|ipynb|py|[cm]?[jt]s|[jt]sx|sh|ps1|rb|go|rs|java|kt|swift|cs|cpp|php|r|tf|tex|bib|tmpl|zip"
+_EXTENSIONS = frozenset(
+    "md mdx mdc txt rst json jsonl jsonc json5 yml yaml toml ini cfg conf env lock log xml csv tsv sql db htm html css "
+    "scss svg png jpg jpeg gif pdf docx xlsx pptx ipynb py js cjs mjs jsx ts cts mts tsx sh ps1 rb go rs java kt swift "
+    "cs cpp php r tf tex bib tmpl zip".split()
 )
-_FILE_NAME = re.compile(rf"[^.]\.(?:{_EXTENSION})$", re.IGNORECASE)
-_FILE_ENDING = re.compile(rf"\.(?:{_EXTENSION})(?![\w(]|\.\w)")
+_FILE_ENDING = re.compile(r"\.(\w++)(?!\(|\.\w)")
 _PLACEHOLDER = r"\$?\{\{?[^{}\n`]{1,60}\}\}?|<[\w .|-]{1,60}>|\[[\w .|-]{1,60}\]|\$\w++"
 _TOKEN = r"(?:{0}++|[-./~@%+:\\]|{1}|\*++(?=[/.-])|(?<=[/.-])\*++{2}|(?<=[\w}}])\"(?=/))++"
 _IN_CODE = re.compile(_TOKEN.format(r"\w", _PLACEHOLDER, ""))
 _IN_PROSE = re.compile(_TOKEN.format(_LETTER, rf"(?:{_PLACEHOLDER})(?:(?=[/.-]\w|/)|(?<=/.)|(?=\.\w))", r"(?=\.\w)"))
 # Stars before `.github/x.md` or `./x.md` open emphasis. Those of `*.md` and `**/x.md` are wildcards.
 _EMPHASIS = re.compile(r"(?<![^(\[\"'])\*++(?=\.[\w.-]*+/)")
-_SIGN = re.compile(rb"[-/:@.][\w{<\[$][^ ]*+")
 _SPACES = bytes.maketrans(b"\n\r\t|", b"    ")
-_ADDRESS = re.compile(r"://|^www\.|\w@\w|^//")
+# A word's shape has `/` for a sign and `a` for what may follow one. A search for two plain bytes is the fastest.
+_AFTER_SIGN = f"{ascii_letters}{digits}_{{<[$".encode()
+_SHAPES = bytes.maketrans(b"-:@." + _AFTER_SIGN, b"////" + b"a" * len(_AFTER_SIGN))
+_SIGN = re.compile(r"/a[^ ]*+")
+_EMAIL = re.compile(r"\w@\w")
 COMPOUND = re.compile(r"[a-z0-9]++(?:-[a-z0-9]++)++")
+# Most words that hold a sign are only that, with the punctuation of their sentence.
+_HYPHENATED = re.compile(r"[(\"*]*+([A-Za-z0-9]++(?:-[A-Za-z0-9]++)++)[)\"*,;]*+[.:]?")
 # A word with no markup is a name only where no noun follows it: "see code-review", but not "a code-review tool".
 _ENDS_NAME = re.compile(
     r"\*++|[\"']?\s*+(?:$|[,;)\]|(\u2013-\U0010ffff]|[.:](?!\w))"
@@ -50,7 +56,6 @@ _KIND_WORDS = {
     "skill": (r"kill(?<=\s[Ss]kill)\b(?!-)", "スキル", "技能", "스킬", "навык"),
     "agent": (_AGENT, "エージェント", "智能体", "에이전트", "агент"),
 }
-_KIND_PATTERNS = [(kind, re.compile(word)) for kind, words in _KIND_WORDS.items() for word in words]
 _ANY_KIND = "|".join(f"(?P<{kind}>{'|'.join(words)})" for kind, words in _KIND_WORDS.items())
 _KIND_AFTER = re.compile(rf"[`*\"'\u201d]*+ ?の?[A-Za-z-]{{0,5}}?(?:{_ANY_KIND})")
 _NAME_BEFORE = re.compile(
@@ -95,7 +100,7 @@ def paths_in_block(text: str, start: int, end: int) -> Iterator[Hit]:
     """Every path in a code block of any language, with a folder or without."""
     position = start
     for ending in _FILE_ENDING.finditer(text, start, end):
-        if ending.start() >= position:
+        if ending.start() >= position and ending[1] in _EXTENSIONS:
             first = max(text.rfind(" ", position, ending.start()), text.rfind("\n", position, ending.start())) + 1
             first, position = max(first, position, ending.start() - _LONGEST_TOKEN // 2), ending.end()
             for offset, written, form in _in_code(text[first:position]):
@@ -110,6 +115,7 @@ class _Finder:
         self._text, self._walk = text, walk
         self._prose = walk.masked.translate(_SPACES)
         self._found: dict[int, Hit] = {}
+        self._has_calls = "Skill(" in text or "subagent_type" in text
 
     def hits(self) -> list[Hit]:
         for start, end in self._walk.comments:
@@ -118,13 +124,15 @@ class _Finder:
             if language in _COMMAND_LANGUAGES:
                 self._in_block(start, end)
             self._blank(start, end)
-        calls = list(self._calls(0, len(self._text), ""))
+        calls = self._calls(0, len(self._text), "")
         self._in_code_spans()
         self._links()
         self._in_words()
         self._listed()
-        for kind, pattern in _KIND_PATTERNS:
-            self._called("phrase" if kind == "skill" else kind, pattern)
+        for kind, words in _KIND_WORDS.items():
+            for word in words:
+                if word.partition("(")[0] in self._text:
+                    self._called("phrase" if kind == "skill" else kind, re.compile(word))
         self._found.update((hit[0], hit) for hit in calls)
         self._in_link_texts()
         return sorted(self._found.values())
@@ -142,6 +150,8 @@ class _Finder:
         self._found[start] = start, written, form, markup, start, end
 
     def _calls(self, start: int, end: int, markup: str) -> list[Hit]:
+        if not self._has_calls:
+            return []
         matches = (
             (form, each) for form, pattern in _CALLS.items() for each in pattern.finditer(self._text, start, end)
         )
@@ -162,7 +172,7 @@ class _Finder:
     def _in_code_spans(self) -> None:
         text, found, prose = self._text, self._found, self._prose
         for start, end in self._walk.codes:
-            for offset, written, form in _in_code(text[start : min(end, start + _LONGEST_TOKEN)]):
+            for offset, written, form in _in_code(text[start:end][:_LONGEST_TOKEN]):
                 found[start + offset] = start + offset, written, form, "code", start, end
             prose[start:end] = b" " * (end - start)
 
@@ -174,10 +184,11 @@ class _Finder:
 
     def _in_words(self) -> None:
         """Only the words that hold a sign are looked at, which is several times faster than a pattern for all."""
-        text, prose, position = self._text, self._prose, 0
-        for sign in _SIGN.finditer(prose):
-            start, position = prose.rfind(b" ", position, sign.start()) + 1 or position, sign.end()
-            for offset, written, form in _in_word(text[start:position]):
+        text, shapes = self._text, self._prose.translate(_SHAPES).decode()
+        for sign in _SIGN.finditer(shapes):
+            start, end = sign.span()
+            start = shapes.rfind(" ", 0, start) + 1
+            for offset, written, form in _in_word(text[start:end]):
                 if form != "word" or _ENDS_NAME.match(text, start + offset + len(written)):
                     self._add(start + offset, written, form)
         for pattern in _POINTED:
@@ -233,11 +244,13 @@ class _Finder:
 def _in_code(span: str) -> tuple[tuple[int, str, str], ...]:
     """The offset, the text and the form of each name or path in a piece of code, which may have its backticks."""
     content = span.strip("` \n")
+    if _PLAIN_NAME.fullmatch(content):
+        return ((span.find(content), content, "code"),)
     if content.startswith("@[") and content.endswith("]"):
         content = content[2:-1]
     first = span.find(content)
     if _NAME.fullmatch(content):
-        return ((first, content, "code" if _PLAIN_NAME.fullmatch(content) else _form(content) or "code"),)
+        return ((first, content, _form(content) or "code"),)
     if not _MAY_HOLD_MORE.search(content):
         return ()
     found = []
@@ -260,10 +273,11 @@ def _in_code(span: str) -> tuple[tuple[int, str, str], ...]:
 @lru_cache(maxsize=_MAX_REMEMBERED)
 def _in_word(word: str) -> tuple[tuple[int, str, str], ...]:
     """The same for a run of prose with no space in it."""
-    if COMPOUND.fullmatch(word):
-        return ((0, word, "word"),)
+    if plain := _HYPHENATED.fullmatch(word):
+        return ((plain.start(1), plain[1], "word"),) if COMPOUND.fullmatch(plain[1]) else ()
     found = []
-    word = _EMPHASIS.sub(lambda stars: " " * len(stars[0]), word)
+    if "*." in word:
+        word = _EMPHASIS.sub(lambda stars: " " * len(stars[0]), word)
     for token in _IN_PROSE.finditer(word) if "://" not in word else ():
         written = token[0].rstrip(".:-")
         if word.endswith("<", 0, token.start()):  # a closing tag
@@ -275,9 +289,11 @@ def _in_word(word: str) -> tuple[tuple[int, str, str], ...]:
 
 def _form(written: str) -> str:
     """The form that a token's own signs give it, if any."""
-    if len(written) > _LONGEST_TOKEN or _ADDRESS.search(written) or not written.strip("./\\"):
+    is_address = "://" in written or written.startswith(("www.", "//")) or ("@" in written and _EMAIL.search(written))
+    if is_address or len(written) > _LONGEST_TOKEN or not written.strip("./\\"):
         return ""
-    if "/" in written[1:] or _FILE_NAME.search(written):
+    stem, _, extension = written.rpartition(".")
+    if "/" in written[1:] or (extension.lower() in _EXTENSIONS and stem and stem[-1] != "."):
         return "path"
     if not _NAME.fullmatch(written):
         return ""

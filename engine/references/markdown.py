@@ -6,6 +6,7 @@ other, and a fence inside a fence of the same length is nested in it.
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 # Its start and end, its layout, the start of its list or table (or -1) and its column (or -1).
@@ -47,11 +48,8 @@ class Walk:
         self._read()
 
     def _read(self) -> None:
-        import pyromark
-
-        options = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
-        events: Any = pyromark.events_with_range(self.masked.decode(), options=options, merge_text=True)
-        passages = self.passages
+        events: Any = _parser().events_with_range(self.masked.decode(), merge_text=True)
+        passages, codes = self.passages, self.codes
         lists: list[tuple[int, int, str]] = []  # those that may be open: the start, the end and the items' layout
         table = column = lead = -1
         opens_item = False
@@ -60,11 +58,10 @@ class Walk:
             if "Text" in event or "End" in event or type(event) is str:
                 continue
             start, end = span["start"], span["end"]
-            tag = event.get("Start")
-            if tag is None:
-                if "Code" in event:
-                    self.codes.append((start, end))
-                elif event.get("InlineHtml", "").startswith("<!--"):
+            if "Code" in event:
+                codes.append((start, end))
+            elif (tag := event.get("Start")) is None:
+                if event.get("InlineHtml", "").startswith("<!--"):
                     self.comments.append((start, end))
             elif tag == "TableCell":
                 column += 1
@@ -129,13 +126,20 @@ class Walk:
                 self.links.append((*place, start, end))
 
 
+@cache
+def _parser() -> Any:
+    from pyromark import Markdown, Options
+
+    return Markdown(options=Options.ENABLE_TABLES | Options.ENABLE_FOOTNOTES)
+
+
 def _label(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
 def _starts_line(text: str, offset: int) -> bool:
     before = text[max(offset - _LONGEST_INDENT, 0) : offset].rpartition("\n")[2]
-    return bool(_BEFORE_FENCE.fullmatch(before))
+    return not before or bool(_BEFORE_FENCE.fullmatch(before))
 
 
 def _nested_fences(text: str) -> Iterator[tuple[int, int]]:

@@ -86,7 +86,9 @@ class ReferenceScanner:
 
     def scan_all(self, *, whole: bool = True) -> None:
         """Scans all documents together, or only the skills, which is faster than one by one."""
-        documents = self.scanned.values() if whole else self.layout.skills
+        self.scan_together(self.scanned.values() if whole else self.layout.skills)
+
+    def scan_together(self, documents: Iterable[Skill | Document]) -> None:
         self._read(text for each in documents for text in (each.body, each.description or ""))
 
     def scans(self, document: Skill | Document) -> list[Scan]:
