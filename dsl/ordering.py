@@ -20,7 +20,7 @@ def schedule(body: Iterable[Literal], given: Iterable[Var] = (), size: Callable[
         chosen = ready or _best_source(waiting, bound, size)
         if chosen is None:
             break
-        waiting.remove(chosen)
+        del waiting[next(position for position, each in enumerate(waiting) if each is chosen)]
         order.append(chosen)
         bound |= variables_of([chosen])
     return Schedule(order, bound, waiting)
@@ -55,9 +55,11 @@ def _best_source(waiting: Sequence[Literal], bound: set[Var], size: Callable[[At
 
 
 def _best_atom(waiting: Sequence[Literal], bound: set[Var], size: Callable[[Atom], int]) -> Atom | None:
-    awaited = _awaited(waiting, bound)
-    atoms = (literal for literal in waiting if isinstance(literal, Atom))
-    return max(atoms, key=lambda atom: (_selectivity(atom, bound, awaited), -size(atom)), default=None)
+    atoms = [literal for literal in waiting if isinstance(literal, Atom)]
+    if len(atoms) < 2:
+        return atoms[0] if atoms else None
+    awaited = _awaited(waiting, bound) if len(atoms) < len(waiting) else set()
+    return max(atoms, key=lambda atom: (_selectivity(atom, bound, awaited), -size(atom)))
 
 
 def _awaited(waiting: Sequence[Literal], bound: set[Var]) -> set[Var]:
@@ -70,8 +72,8 @@ def _awaited(waiting: Sequence[Literal], bound: set[Var]) -> set[Var]:
 
 
 def _selectivity(atom: Atom, bound: set[Var], awaited: set[Var]) -> tuple[bool, bool, bool, bool, int]:
-    variables = list(variables_in(atom.args))
-    joined = sum(variable in bound for variable in variables)
+    variables = [arg for arg in atom.args if isinstance(arg, Var)]
+    joined = sum(map(bound.__contains__, variables))
     is_newest_round = atom.rounds is not None and atom.rounds[0] == atom.rounds[1]
     known = joined + len(atom.args) - len(variables)
     is_test = joined == len(variables) or all(each.name[0] == "_" for each in variables)

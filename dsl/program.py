@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 from . import syntax
-from .clauses import Absent, Body, Clause, Term, Var, atoms_of, is_equation, is_impossible
+from .clauses import Absent, Atom, Body, Clause, Compute, Term, Var, atoms_of, is_equation, is_impossible
 from .diagnostics import Diagnostic, Severity, did_you_mean
 from .source import Span
 from .values import Row, Value, as_literal, as_text
@@ -153,6 +153,15 @@ class Relation:
         graph = {self.algorithm.graph} if self.algorithm else set()
         return frozenset(graph | relations_read(self.clauses))
 
+    @cached_property
+    def can_explode(self) -> bool:
+        """Whether it can be much larger than what it reads. One that cannot is better computed whole, and kept."""
+        for clause in self.clauses:
+            invents = self.id in self.reads and any(isinstance(e, Compute) and e.value.args for e in clause.body)
+            if invents or sum(isinstance(literal, Atom) for literal in clause.body) > 1:
+                return True
+        return False
+
 
 def possible(rules: Iterable[Rule]) -> tuple[Clause, ...]:
     return tuple(rule.clause for rule in rules if not is_impossible(rule.clause.body))
@@ -218,6 +227,13 @@ class Program:
     @cached_property
     def stratum_of(self) -> Mapping[str, tuple[str, ...]]:
         return {id_: stratum for stratum in self.strata for id_ in stratum}
+
+    @cached_property
+    def own_clauses(self) -> list[Clause]:
+        """The clauses that no pack has."""
+        clauses = [clause for relation in self.relations.values() for clause in relation.clauses]
+        clauses += [clause for invariant in self.invariants for clause in possible(invariant.details.rules)]
+        return [each for each in clauses if not each.span.source.pack]
 
     def upstream(self, ids: Iterable[str]) -> set[str]:
         """These relations and all that they read, however indirectly."""

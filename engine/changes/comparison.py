@@ -62,8 +62,7 @@ def compare(
         return only == () or any(new.program.bundled(name).id in read for name in ("gained_edge", "dropped_edge"))
 
     def scan_new() -> None:
-        checks.warm_up(new)
-        sides.hide_uncommitted(new)
+        checks.warm_up(new, sides.hide_uncommitted)
         checks.prefetch(new, invariants())
         new.graph.scanner.scan_all()
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from .. import repository
 from ..files.forking import Result, forked, tickets, usable_cores
 from ..workspace.session import Session
 
@@ -20,14 +21,18 @@ _MAX_SKILLS = 3_000
 _TEXTS_PER_BATCH = 12
 
 
-def warm_up(session: Session) -> None:
-    """In a process that has just started, loads the rules and reads the library, while another fills the cache."""
+def warm_up(session: Session, prepare: Callable[[Session], None] = lambda _: None) -> None:
+    """In a process that has just started, loads the rules and reads the library, while another fills the cache.
+
+    `prepare` is called in any case, before a path is looked up.
+    """
 
     def fill_cache() -> None:
         from ..graph import SkillGraph
         from ..references.history import History
 
-        graph = SkillGraph(session.options.roots, session.snapshot.reading, (), {})
+        reading = repository.Repository(session.options.roots, session.snapshot.inventory).reading
+        graph = SkillGraph(session.options.roots, reading, (), {})
         for tree in graph.layout.trees.values():
             History(tree).of_path(".")
         # It may be stopped at any time, so the cache gets the scans a few at a time.
@@ -36,12 +41,16 @@ def warm_up(session: Session) -> None:
             for first in range(0, len(documents), _TEXTS_PER_BATCH):
                 graph.scanner.scan_together(documents[first : first + _TEXTS_PER_BATCH])
 
-    if len(session.snapshot.inventory.found.skills) <= _MAX_SKILLS and "yaml" not in sys.modules:
-        with forked(fill_cache):
-            session.program  # noqa: B018
-            for name in _MODULES:
-                import_module(name, __package__)
-            session.graph.scanner.scanned  # noqa: B018
+    is_fresh = not session.snapshot.is_parsed and "skilllog.engine.graph.graph" not in sys.modules
+    if not is_fresh or len(session.snapshot.inventory.found.skills) > _MAX_SKILLS:
+        prepare(session)
+        return
+    with forked(fill_cache):
+        session.program  # noqa: B018
+        for name in _MODULES:
+            import_module(name, __package__)
+        prepare(session)
+        session.graph.scanner.scanned  # noqa: B018
 
 
 def prefetch(session: Session, invariants: Sequence[Invariant]) -> None:

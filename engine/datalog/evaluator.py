@@ -9,6 +9,7 @@ from itertools import count
 from threading import RLock
 from typing import NamedTuple
 
+from skilllog import dsl
 from skilllog.dsl import (
     Atom,
     Clause,
@@ -23,7 +24,6 @@ from skilllog.dsl import (
     ValueRefused,
     Var,
     atoms_of,
-    one_line,
     possible,
     relations_read,
     schedule,
@@ -36,7 +36,7 @@ from .backends.protocol import Table
 from .facts import Facts, escape_surrogates, with_surrogates
 from .fixpoint import Definition, evaluate_stratum
 from .limits import LimitExceeded, Limits, Stopped, Watchdog
-from .narrowing import can_explode, guarded, key_queries, narrowing_for, rename_tables, specialise
+from .narrowing import guarded, key_queries, narrowing_for, rename_tables, specialise
 
 _DEEPEST_NARROWING = 8
 # A guard pays where a relation is made from this many rows, and the guard has at most this share of them.
@@ -58,8 +58,9 @@ class Evaluator:
         self._without_rounds: set[str] = set()
         self._unfinished: set[str] = set()
         self._narrowed: dict[Hashable, str] | None = None
+        self._keyed: dict[str, bool] = {}
         self._serial = count(1)
-        self._explosive = program.downstream(id_ for id_, each in program.relations.items() if can_explode(each))
+        self._explosive = program.downstream(id_ for id_, each in program.relations.items() if each.can_explode)
 
     @contextmanager
     def question(self) -> Iterator[None]:
@@ -85,7 +86,7 @@ class Evaluator:
         most = self.watch.limits.rows
         with self.question():
             over_tables = self._over_tables(clauses, _DEEPEST_NARROWING if narrow else 0)
-            with self._limited(_describe(clauses[0].span)):
+            with self._limited(clauses[0].span):
                 rows = self._backend.select(over_tables, most + 1 if limit is None else min(limit, most + 1))
                 if len(rows) > most:
                     raise Stopped(f"it has more than {most:,} rows, too many to list (--count counts them)")
@@ -96,7 +97,7 @@ class Evaluator:
             return 0
         with self.question():
             over_tables = self._over_tables(clauses, _DEEPEST_NARROWING)
-            with self._limited(_describe(clauses[0].span)):
+            with self._limited(clauses[0].span):
                 return self._backend.count(over_tables)
 
     def rows(self, relation: Relation, pattern: Pattern | None = None, limit: int | None = None) -> list[Row]:
@@ -109,7 +110,7 @@ class Evaluator:
         with self.question():
             atom = Atom(relation.id, row, relation.span, rounds=(0, 0))
             table = self._table_for(atom, _DEEPEST_NARROWING)
-            with self._limited(_name([relation])):
+            with self._limited([relation]):
                 return self._backend.round_of(table, row)
 
     def network(self, relation: Relation, row: Pattern = ()) -> Network:
@@ -138,6 +139,7 @@ class Evaluator:
         """Marks as stale all that was computed from these inputs, whose facts have changed."""
         with self._lock:
             self._computed -= self.program.downstream(inputs)
+            self._keyed.clear()
 
     def cancel(self) -> None:
         """From any thread: makes the question in progress raise Cancelled."""
@@ -191,8 +193,11 @@ class Evaluator:
 
     def _is_keyed(self, atom: Atom) -> bool:
         """Whether the atom reads an input a part at a time, such as a file, which its first argument names."""
-        relation = self.program.relations[atom.relation]
-        return relation.kind == "input" and not relation.clauses and bool(atom.args) and self.facts.is_keyed(relation)
+        if atom.relation not in self._keyed:
+            relation = self.program.relations[atom.relation]
+            is_stated = relation.kind == "input" and not relation.clauses
+            self._keyed[atom.relation] = is_stated and self.facts.is_keyed(relation)
+        return self._keyed[atom.relation] and bool(atom.args)
 
     def _keyed_table(self, clause: Clause, atom: Atom, unfinished: Collection[str]) -> str | None:
         """The parts of an input whose keys the rest of the clause allows, or None where it allows all."""
@@ -211,7 +216,7 @@ class Evaluator:
                 listing = (Atom(self._key_listing(relation), query.head, atom.span),)
             usable = tuple(each for each in schedule(query.body + listing).order if each not in listing)
             if live := self._over_tables([replace(query, body=usable)], _DEEPEST_NARROWING):
-                with self._limited(_describe(clause.span)):
+                with self._limited(clause.span):
                     rows = self._backend.select([replace(live[0], body=live[0].body + listing)], sys.maxsize)
                 keys.update(key for (key,) in rows)
         return frozenset(keys)
@@ -252,15 +257,16 @@ class Evaluator:
     def _guarded_clauses(self, clause: Clause, atom: Atom) -> list[Clause]:
         """The atom's relation under the smallest guard that the clause has computed, if that is small enough."""
         relation = self.program.relations[atom.relation]
-        is_open = not atom.rounds and all(isinstance(arg, Var) for arg in atom.args)
-        if relation.id in self._computed or not (is_open and self._can_narrow(relation)):
+        if relation.id in self._computed or atom.rounds or not self._can_narrow(relation):
             return []
-        guards = (each for each in self._cheapest_first(clause) if each.relation in self._computed and not each.rounds)
+        guards = [e for e in clause.body if isinstance(e, Atom) and e.relation in self._computed and not e.rounds]
+        if not guards or not all(isinstance(arg, Var) for arg in atom.args):
+            return []
+        if (scale := self._scale(relation, _DEEPEST_NARROWING)) < GUARDED_FROM:
+            return []
         for guard in sorted(guards, key=lambda each: self._backend.size(each.relation)):
             if clauses := guarded(relation, atom, guard, next(self._serial)):
-                scale = self._scale(relation, _DEEPEST_NARROWING)
-                pays = scale >= GUARDED_FROM and self._backend.size(guard.relation) <= GUARD_SHARE * scale
-                return clauses if pays else []
+                return clauses if self._backend.size(guard.relation) <= GUARD_SHARE * scale else []
         return []
 
     def _scale(self, relation: Relation, depth: int) -> int:
@@ -280,7 +286,7 @@ class Evaluator:
             special = self._over_tables(clauses, depth - 1, (relation.id, name))
             rows = [row for row in self.stated_rows(relation, pattern) if unify(row, pattern) is not None]
             self._narrowed[key] = name
-            with self._limited(_name([relation])):
+            with self._limited([relation]):
                 evaluate_stratum(self._backend, [Definition(Table.of(relation, name), rows, special)], keep_rounds)
         return self._narrowed[key]
 
@@ -302,14 +308,16 @@ class Evaluator:
             for clause in relation.clauses:
                 nested = (atom for atom, around in atoms_of(clause.body) if around)
                 for atom in (*self._cheapest_first(clause), *nested):
-                    if not (atom.relation in stratum or self._is_keyed(atom) or self._guarded_clauses(clause, atom)):
+                    if atom.relation not in self._computed and not (
+                        atom.relation in stratum or self._is_keyed(atom) or self._guarded_clauses(clause, atom)
+                    ):
                         yield atom.relation
-                    if self._is_dead(clause, stratum):
+                    if self._backend.is_empty(atom.relation) and self._is_dead(clause, stratum):
                         break
 
     def _is_dead(self, clause: Clause, stratum: tuple[str, ...]) -> bool:
-        read = {each.relation for each in clause.body if isinstance(each, Atom) and not self._is_keyed(each)}
-        return any(map(self._backend.is_empty, read.intersection(self._computed).difference(stratum)))
+        empty = [each for each in clause.body if isinstance(each, Atom) and self._backend.is_empty(each.relation)]
+        return any(e.relation in self._computed and e.relation not in stratum and not self._is_keyed(e) for e in empty)
 
     def _under_guards(self, clause: Clause, stratum: tuple[str, ...]) -> Clause:
         def table_for(atom: Atom) -> str:
@@ -327,7 +335,7 @@ class Evaluator:
             for each in relations
         ]
         self._unfinished.update(stratum)
-        with self._limited(_name(relations)):
+        with self._limited(relations):
             has_rounds = evaluate_stratum(self._backend, definitions, keep_rounds)
         self._unfinished.difference_update(stratum)
         self._without_rounds.difference_update(stratum)
@@ -340,7 +348,7 @@ class Evaluator:
         if self._backend.is_empty(relation.algorithm.graph):
             return relation.facts
         edges, rows = self.rows(self.program.relations[relation.algorithm.graph]), list(relation.facts)
-        with self._limited(_name([relation])):
+        with self._limited([relation]):
             network = Network(edges)
             self.watch.check()
             for row in IMPLEMENTATIONS[relation.algorithm.name].rows(network):
@@ -349,12 +357,13 @@ class Evaluator:
         return rows
 
     @contextmanager
-    def _limited(self, subject: str) -> Iterator[None]:
+    def _limited(self, subject: Span | Sequence[Relation]) -> Iterator[None]:
         try:
             with self.watch.timing():
                 yield
         except (Stopped, ValueRefused) as reason:
-            raise LimitExceeded(f"stopped {subject}: {reason}") from None
+            name = _describe(subject) if isinstance(subject, Span) else _name(subject)
+            raise LimitExceeded(f"stopped {name}: {reason}") from None
 
 
 def _name(relations: Sequence[Relation]) -> str:
@@ -369,7 +378,7 @@ def _name(relations: Sequence[Relation]) -> str:
 
 
 def _describe(span: Span) -> str:
-    text = one_line(span.text)
+    text = dsl.one_line(span.text)
     return f"`{text if len(text) <= 60 else text[:59] + '…'}` ({span.location})"
 
 

@@ -27,17 +27,6 @@ from skilllog.dsl import (
 )
 
 
-def can_explode(relation: Relation) -> bool:
-    """Whether it can be much larger than what it reads. One that cannot is better computed whole, and kept."""
-    for clause in relation.clauses:
-        invents = relation.id in relation.reads and any(
-            isinstance(each, Compute) and each.value.args for each in clause.body
-        )
-        if invents or sum(isinstance(literal, Atom) for literal in clause.body) > 1:
-            return True
-    return False
-
-
 def narrowing_for(relation: Relation, atom: Atom, may_turn: bool) -> tuple[Pattern, Sequence[Clause]]:
     """The constants that can be pushed into the relation, and the clauses that they are to be pushed into."""
     best = relation.best.column if relation.best else None

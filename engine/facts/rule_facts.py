@@ -1,9 +1,8 @@
 """Finds the files that the user's own rules read and get nothing from, so that no rule passes in silence."""
 
-from collections.abc import Iterator
 from contextlib import closing
 
-from skilllog.dsl import Absent, Atom, Check, Clause, Compute, OneOf, Program, Value, atoms_of, possible
+from skilllog.dsl import Absent, Atom, Check, Clause, Compute, OneOf, Program, Value, atoms_of
 
 from ..datalog import Evaluator, Facts
 from ..repository import NO_SUCH_FILE
@@ -29,7 +28,7 @@ def unread_files(program: Program, facts: Facts) -> SourcedRows:
     on_disk, file_fault = program.bundled("on_disk").id, program.bundled("file_fault").id
     file_size = program.bundled("file_size").id
     of_markdown = {program.bundled(name).id: name for name in _OF_MARKDOWN}
-    for clause in _own_clauses(program):
+    for clause in program.own_clauses:
         atoms = [(atom, around) for atom, around in atoms_of(clause.body) if atom.args]
         asked = {(atom.relation, atom.args[0]) for atom, _ in atoms}
         for atom, around in atoms:
@@ -53,12 +52,6 @@ def unread_files(program: Program, facts: Facts) -> SourcedRows:
                 is_spared = may_be_absent if reason == NO_SUCH_FILE else atom.relation == file_size
                 if reason and not is_spared:
                     yield (file, reason, place.file, float(place.line)), place
-
-
-def _own_clauses(program: Program) -> Iterator[Clause]:
-    clauses = [clause for relation in program.relations.values() for clause in relation.clauses]
-    clauses += [clause for invariant in program.invariants for clause in possible(invariant.details.rules)]
-    return (each for each in clauses if not each.span.source.pack)
 
 
 def _named(clause: Clause, atom: Atom) -> list[Value]:

@@ -259,7 +259,7 @@ class SkillGraph:
 
     def file_fact(self, root: Path, path: str) -> str:
         """A file as rules see it. One path can be in two roots, so a later root's files are `root//path`."""
-        return path if root == self.roots[0] else f"{root.as_posix()}{_ROOT_SEPARATOR}{path}"
+        return path if root is self.roots[0] or root == self.roots[0] else f"{root.as_posix()}{_ROOT_SEPARATOR}{path}"
 
     def split_file_fact(self, file: str) -> tuple[Path, str]:
         for root in self.roots[1:]:

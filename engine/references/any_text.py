@@ -75,7 +75,7 @@ def written_paths(text: str, name: str) -> Iterator[WrittenPath]:
 
 def split_anchor(written: str) -> tuple[str | None, str]:
     """What a path's variable stands for, "skill", "plugin" or "project", and the rest of the path."""
-    match = _ANCHOR.match(written)
+    match = _ANCHOR.match(written) if written.startswith(("$", "{")) else None
     return (match.lastgroup, written[match.end() :]) if match else (None, written)
 
 

@@ -21,9 +21,9 @@ _NAME = re.compile(rf"[@/$]?{_WORD}(?::{_WORD})*+")
 _PLAIN_NAME = re.compile(r"\w++(?:-++\w++)*+")
 _MAY_HOLD_MORE = re.compile(r"/|\.[A-Za-z]|\A\w*+[-:@]")
 _EXTENSIONS = frozenset(
-    "md mdx mdc txt rst json jsonl jsonc json5 yml yaml toml ini cfg conf env lock log xml csv tsv sql db htm html css "
-    "scss svg png jpg jpeg gif pdf docx xlsx pptx ipynb py js cjs mjs jsx ts cts mts tsx sh ps1 rb go rs java kt swift "
-    "cs cpp php r tf tex bib tmpl zip".split()
+    "md mdx mdc txt rst json jsonl jsonc json5 yml yaml toml ini cfg conf env lock log xml csv tsv sql db htm html "  # noqa: SIM905
+    "css scss svg png jpg jpeg gif pdf docx xlsx pptx ipynb py js cjs mjs jsx ts cts mts tsx sh ps1 rb go rs java kt "
+    "swift cs cpp php r tf tex bib tmpl zip".split()
 )
 _FILE_ENDING = re.compile(r"\.(\w++)(?!\(|\.\w)")
 _PLACEHOLDER = r"\$?\{\{?[^{}\n`]{1,60}\}\}?|<[\w .|-]{1,60}>|\[[\w .|-]{1,60}\]|\$\w++"

@@ -64,7 +64,7 @@ class PathResolver:
             self._settle(mention, self._bases, path)
         else:
             lines = range(mention.line, mention.line - _LINES_ABOVE, -1) if self._neighbours and path[0] != "." else ()
-            named = (folder for line in lines for folder in self._neighbours.get(line, ()))
+            named = [folder for line in lines if line in self._neighbours for folder in self._neighbours[line]]
             self._settle(mention, [*self._bases, *named, *self._above], path)
 
     def is_folder(self, mention: Mention) -> bool:
@@ -129,13 +129,11 @@ class PathResolver:
         return list(dict.fromkeys([*lineage(self._folder), *lineage(self._home)]))
 
     def _holder(self, folders: Iterable[str], path: str) -> str | None:
-        depth = path.count("../")
-        for folder in folders:
-            # From a folder above, `../` would leave the tree.
-            is_inside = not depth or folder in self._bases or (folder != "." and folder.count("/") + 1 >= depth)
-            if is_inside and self._tree.has(folder, path):
-                return folder
-        return None
+        if depth := path.count("../"):  # from a folder above, that would leave the tree
+            folders = [
+                each for each in folders if each in self._bases or (each != "." and each.count("/") + 1 >= depth)
+            ]
+        return self._tree.holder(folders, path)
 
     def _settle(self, mention: Mention, folders: list[str], path: str) -> bool:
         """Looks for a path from each folder in turn. With no folder to start from, nothing can be said of it."""

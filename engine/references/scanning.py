@@ -64,12 +64,23 @@ class Mention:
     Its `markup` is "code", "bold", "block", "link_text" or "".
     """
 
-    __slots__ = ("_line", "_outer", "_place", "candidates", "form", "markup", "scan", "start", "target", "written")
+    __slots__ = (
+        "_closes",
+        "_line",
+        "_opens",
+        "_place",
+        "candidates",
+        "form",
+        "markup",
+        "scan",
+        "start",
+        "target",
+        "written",
+    )
 
     def __init__(self, scan: "Scan", hit: Hit, target: str = "", line: int = -1, candidates: int = 0) -> None:
         self.scan = scan
-        self.start, self.written, self.form, self.markup = hit[:4]
-        self._outer = hit[4:]
+        self.start, self.written, self.form, self.markup, self._opens, self._closes = hit
         self._line = line
         self._place: Passage | None = None
         self.target = target  # a part's id, or a file's path from the top
@@ -82,10 +93,12 @@ class Mention:
 
     def leading_to(self, target: str) -> "Mention":
         """A copy with a target, since a link into a skill leads both to the skill and to a file."""
-        return Mention(self.scan, (self.start, self.written, self.form, self.markup, *self._outer), target, self.line)
+        return Mention(
+            self.scan, (self.start, self.written, self.form, self.markup, self._opens, self._closes), target, self.line
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        hit = self.start, self.written, self.form, self.markup, *self._outer
+        hit = self.start, self.written, self.form, self.markup, self._opens, self._closes
         return Mention, (self.scan, hit, self.target, self._line, self.candidates)
 
     def __repr__(self) -> str:
@@ -114,14 +127,14 @@ class Mention:
     @property
     def label(self) -> str:
         """The text of a link."""
-        link = self.scan.text[slice(*self._outer)].removeprefix("!")
+        link = self.scan.text[self._opens : self._closes].removeprefix("!")
         return link[1 : max(link.rfind("]("), link.rfind("][")) if link.count("]") > 1 or "](" in link else -1]
 
     @property
     def is_head(self) -> bool:
         """Whether it is the first thing in an item, a cell or a heading."""
         start, _, layout, group, _ = self._passage
-        return (group >= 0 or layout == "heading") and bool(_HEAD.fullmatch(self.scan.text, start, self._outer[0]))
+        return (group >= 0 or layout == "heading") and bool(_HEAD.fullmatch(self.scan.text, start, self._opens))
 
     @property
     def group(self) -> Hashable | None:
@@ -137,7 +150,7 @@ class Mention:
     @property
     def before(self) -> str:
         """The Markdown of its sentence, up to its backticks or its link. In a row or a block, that of its line."""
-        text, start, (first, _, layout, _, _) = self.scan.text, self._outer[0], self._passage
+        text, start, (first, _, layout, _, _) = self.scan.text, self._opens, self._passage
         reach = max(start - _REACH, 0)
         if layout in ("row", "block"):
             return text[reach:start].rpartition("\n")[2].lstrip("| \t")
@@ -147,7 +160,7 @@ class Mention:
     @property
     def after(self) -> str:
         """The rest of its sentence or line. All of an item is about the name at its head."""
-        end, (_, last, layout, _, _) = self._outer[1], self._passage
+        end, (_, last, layout, _, _) = self._closes, self._passage
         if layout in ("row", "block"):
             return self.scan.text[end : end + _REACH].partition("\n")[0].rstrip("| \t\r")
         rest = self.scan.text[end : min(last, end + _REACH)]
@@ -158,7 +171,7 @@ class Mention:
     @property
     def marked(self) -> str:
         """What is written, with the backticks, the call or the link around it."""
-        return self.scan.text[slice(*self._outer)]
+        return self.scan.text[self._opens : self._closes]
 
     @property
     def sentence(self) -> str:
@@ -177,7 +190,7 @@ class Mention:
     @property
     def _trail(self) -> list[int]:
         opened = self.scan.opened
-        number = bisect_right(opened.headings, opened.number_at(self._outer[0]), key=itemgetter(0))
+        number = bisect_right(opened.headings, (opened.number_at(self._opens) + 1,))
         return opened.trails[number - 1] if number else []
 
     @property
@@ -203,7 +216,7 @@ class Mention:
     @property
     def _passage(self) -> Passage:
         if self._place is None:
-            self._place = self.scan.opened.passage_at(self._outer[0])
+            self._place = self.scan.opened.passage_at(self._opens)
         return self._place
 
 
@@ -221,7 +234,8 @@ class Scan:
     @property
     def hits(self) -> list[Hit]:
         """The mentions as plain tuples, for a caller that will drop most of them."""
-        return self.opened.hits
+        found: list[Hit] = marshal.loads(marshal.loads(self._data)[0])
+        return found
 
     @property
     def mentions(self) -> list[Mention]:
@@ -322,40 +336,24 @@ def anchor_of(title: str) -> str:
 
 
 _URL = re.compile(r"[A-Za-z][\w+.-]*+:|//|$")
-_NO_STRUCTURE = marshal.dumps(([], marshal.dumps(([], {}, [])), []))
+_NO_STRUCTURE = marshal.dumps((marshal.dumps([]), marshal.dumps(([], {}, [], []))))
 
 
 def _packed(text: str, walk: Walk) -> bytes:
-    return marshal.dumps(
-        (find_hits(text, walk), marshal.dumps((walk.passages, walk.groups, walk.headings)), walk.blocks)
-    )
+    outline = walk.passages, walk.groups, walk.headings, walk.blocks
+    return marshal.dumps((marshal.dumps(find_hits(text, walk)), marshal.dumps(outline)))
 
 
 class _Structure:
-    """A scan's data, unpacked. It is many times the size of the text, so only the last few are kept."""
+    """A scan's outline, unpacked. It is many times the size of the text, so only the last few are kept."""
 
     def __init__(self, text: str, data: bytes) -> None:
         self._text, self._titles = text, {-1: ""}
-        self.hits: list[Hit]
+        self.passages: list[Passage]
+        self.groups: dict[int, tuple[int, int]]
+        self.headings: list[tuple[int, int]]
         self.blocks: list[tuple[str, int, int]]
-        self.hits, self._outline, self.blocks = marshal.loads(data)
-
-    @cached_property
-    def _unpacked(self) -> tuple[list[Passage], dict[int, tuple[int, int]], list[tuple[int, int]]]:
-        found: Any = marshal.loads(self._outline)
-        return found[0], found[1], found[2]
-
-    @cached_property
-    def passages(self) -> list[Passage]:
-        return self._unpacked[0]
-
-    @property
-    def groups(self) -> dict[int, tuple[int, int]]:
-        return self._unpacked[1]
-
-    @property
-    def headings(self) -> list[tuple[int, int]]:
-        return self._unpacked[2]
+        self.passages, self.groups, self.headings, self.blocks = marshal.loads(marshal.loads(data)[1])
 
     @cached_property
     def trails(self) -> list[list[int]]:
@@ -387,10 +385,10 @@ class _Structure:
 
     @cached_property
     def _closed_tags(self) -> set[str]:
-        return set(re.findall(r"</([\w-]++)>", self._text))
+        return set(re.findall(r"</([\w-]++)>", self._text)) if "</" in self._text else set()
 
     def number_at(self, offset: int) -> int:
-        return bisect_right(self.passages, offset, key=itemgetter(0)) - 1
+        return bisect_right(self.passages, (offset + 1,)) - 1
 
     def passage_at(self, offset: int) -> Passage:
         """The passage that holds an offset. An item ends where a list or a block inside it starts."""

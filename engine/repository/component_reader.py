@@ -7,8 +7,8 @@ from typing import NamedTuple, cast
 
 from . import kinds, roles
 from .components import Components
-from .files import File
-from .model import Document, DocumentKind, Entry, Part, Problem, Report, Skill
+from .files import File, read_text
+from .model import Document, DocumentKind, Entry, Part, Report, Skill
 from .packaging import Packaging, Plugin
 from .paths import below, folder_of, join, lineage, nearest
 from .readers.cached import Content, read_files
@@ -52,7 +52,9 @@ class _ComponentReader:
         self._read_configs()
         self._read_prompts()
         self._found.problems = [
-            each for each in self._found.problems if self._tree.is_in_root(self._tree.from_top(each.file))
+            each._replace(kind="unreadable_document") if each.kind == "unreadable" else each
+            for each in self._found.problems
+            if self._tree.is_in_root(self._tree.from_top(each.file))
         ]
         return self._found
 
@@ -79,12 +81,14 @@ class _ComponentReader:
         return Document(id_, kind, self._tree.root, file, folder, id_, folder, file, plugin and plugin.name, *said)
 
     def _read(self, reader: Callable[[str, Report], Content], paths: Iterable[str]) -> dict[str, tuple[str, Content]]:
-        files, problems = self._files(paths), list[Problem]()
-        read = read_files(reader, files.values(), self._tree.contents, problems)
-        self._found.problems += (
-            e._replace(kind="unreadable_document") if e.kind == "unreadable" else e for e in problems
-        )
+        files = self._files(paths)
+        read = read_files(reader, files.values(), self._tree.contents, self._found.problems)
         return {path: read[file] for path, file in files.items() if file in read}
+
+    def _texts(self, paths: Iterable[str]) -> dict[str, str]:
+        read, problems = self._tree.contents.read, self._found.problems
+        texts = {path: read_text(file, read, file.reporter(problems)) for path, file in self._files(paths).items()}
+        return {path: text for path, text in texts.items() if text is not None}
 
     def _files(self, paths: Iterable[str]) -> dict[str, File]:
         return {path: file for path in paths if (file := self._tree.file(path))}
@@ -192,7 +196,7 @@ class _ComponentReader:
         read: dict[str, tuple[str, MarkdownFile]] = {}
         for ending, reader in _PROMPT_READERS.items():
             read |= self._read(reader, (e for e in paths if found[e].container and e.lower().endswith(ending)))
-        texts = self._read(_text_only, (e for e in paths if not found[e].container and self._tree.is_in_root(e)))
+        texts = self._texts(e for e in paths if not found[e].container and self._tree.is_in_root(e))
         loose = []
         for path in (each for each in paths if found[each].container):
             (kind, container), (text, content) = found[path], read.get(path, ("", MarkdownFile()))
@@ -203,7 +207,7 @@ class _ComponentReader:
                 self._found.containers[path] = container
             elif not path.endswith(".js"):
                 loose.append((path, document._replace(kind="bundled")))
-        loose += [(path, self._document(path, found[path].kind, text)) for path, (text, _) in texts.items()]
+        loose += [(path, self._document(path, found[path].kind, text)) for path, text in texts.items()]
         for path, document in loose:
             self._take(path, self._as_linked(path, self._owned(path, document)))
 
@@ -255,7 +259,3 @@ class _ComponentReader:
     def _as_linked(self, path: str, document: Document) -> Document:
         target = self._found.links.get(path)
         return document._replace(path=self._tree.from_root(folder_of(target))) if target else document
-
-
-def _text_only(text: str, report: Report) -> None:
-    """The reader of a file whose text is all that is needed."""

@@ -7,7 +7,8 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 from .identity import split_dependency
-from .markdown.yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, YamlReader, is_null
+from .markdown.yaml_reader import YamlReader
+from .markdown.yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, is_null
 from .model import EDGE_TYPES, DeclaredEdge, EdgeType, Report
 
 # By key, less its separators: the edge's type, and whether the key may also list tools.

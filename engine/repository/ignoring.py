@@ -5,13 +5,15 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 from .model import Skill
 from .paths import lineage
 
+# What a pattern does not match letter for letter.
+_SPECIAL = re.compile(r"\[.*|[*?!\\/\s]")
 _INSTALLED = re.compile(r"(?:(.*?)/)?\.[^/]++/skills/")
 
 
@@ -24,8 +26,9 @@ class IgnoreFile:
     def naming(self, path: str) -> Iterator[Any]:
         """The patterns that match the path itself, the last first. pathspec's also match all below a folder."""
         inner = self._inner(path)
-        for pattern in (each for each in self._patterns if each.regex.search(inner)):
-            ends = [match.end() for match in pattern.regex.finditer(inner)]
+        for pattern in [_pattern(line) for text, line in self._lines if text in inner]:
+            if pattern is None or not (ends := [match.end() for match in pattern.regex.finditer(inner)]):
+                continue
             is_for_contents = pattern.pattern.rstrip().endswith("/**")
             if ends[0] < len(inner) if is_for_contents else len(inner) in ends:
                 yield pattern
@@ -38,14 +41,21 @@ class IgnoreFile:
         return inner.lower() if self._ignores_case else inner
 
     @cached_property
-    def _patterns(self) -> list[Any]:
-        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+    def _lines(self) -> list[tuple[str, str]]:
+        """Each line, the last first, with text that all its matches hold. So most are never compiled."""
+        text = self._content.decode("utf-8-sig", "surrogateescape")
+        lines = reversed((text.lower() if self._ignores_case else text).splitlines())
+        return [(max(_SPECIAL.split(line), key=len), line) for line in lines if line.strip() and line[0] != "#"]
 
-        text, patterns = self._content.decode("utf-8-sig", "surrogateescape"), []
-        for line in (text.lower() if self._ignores_case else text).splitlines():
-            with suppress(ValueError, re.error):  # git passes over a pattern that it cannot read
-                patterns.append(GitIgnoreSpecPattern(line))
-        return [each for each in reversed(patterns) if each.regex]
+
+@lru_cache(maxsize=4096)
+def _pattern(line: str) -> Any:
+    """None for a line that git passes over."""
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+    with suppress(ValueError, re.error):
+        return pattern if (pattern := GitIgnoreSpecPattern(line)).regex else None
+    return None
 
 
 class IgnoreRules:

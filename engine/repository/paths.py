@@ -19,7 +19,7 @@ def lineage(path: str) -> Iterator[str]:
 
 
 def join(folder: str, path: str) -> str:
-    return posixpath.normpath(posixpath.join(folder, path))
+    return posixpath.normpath(f"{folder.rstrip('/')}/{path}" if folder and not path.startswith("/") else path)
 
 
 def folder_of(path: str) -> str:
@@ -28,7 +28,9 @@ def folder_of(path: str) -> str:
 
 def nearest(path: str, folders: Container[str]) -> str | None:
     """The nearest of these folders that is the path or holds it."""
-    return next((folder for folder in lineage(path) if folder in folders), None)
+    while path and path not in folders:
+        path = path.rpartition("/")[0]
+    return path or ("." if "." in folders else None)
 
 
 def below(path: str, folder: str) -> str | None:

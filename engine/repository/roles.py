@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 _LANGUAGES = "ar|bn|cs|da|de|el|es|fa|fi|fr|he|hi|hu|id|it|ja|jp|ko|kr|nl|pl|pt|ro|ru|sv|th|tr|uk|ur|vi|zh|cn"
 _REGION = r"[-_](?:[A-Z]{2}|Han[st]|cn|tw|hk|br|jp|kr)"
@@ -50,6 +51,7 @@ def client_folder(path: str) -> tuple[str, str] | None:
     return (path[: match.start()] or ".", match[1]) if (match := _CLIENT.search(path)) else None
 
 
+@lru_cache(maxsize=2**14)
 def precedence(path: str) -> int:
     """Ranks files of one name: the lowest is the original. From `SET_ASIDE` on, no client loads it."""
     if translation_folder(path) or "fixture" in folder_roles(posixpath.dirname(path)):
@@ -58,18 +60,20 @@ def precedence(path: str) -> int:
     return _CLIENT_ORDER.get(client[1], 3) if client else 0
 
 
-def folder_roles(folder: str, *, in_skill: bool = False) -> Iterator[str]:
+@lru_cache(maxsize=2**14)
+def folder_roles(folder: str, *, in_skill: bool = False) -> tuple[str, ...]:
     """The roles that a folder gives to all below it. Below `skills`, `tests` or `templates` is a subject."""
-    is_subject = False
+    found, is_subject = [], False
     for step in folder.lower().split("/"):
         in_skill = in_skill or step == "_shared"  # it holds what skills would bundle
         if _FIXTURES.fullmatch(step) or (_TESTS.fullmatch(step) and not is_subject):
-            yield "fixture"
+            found.append("fixture")
         elif (_TEMPLATES.fullmatch(step) and not is_subject) or (in_skill and _SAMPLES.fullmatch(step)):
-            yield "template"
+            found.append("template")
         elif in_skill and _HISTORY.fullmatch(step):
-            yield "history"
+            found.append("history")
         is_subject = not in_skill and (is_subject or step in ("skills", "agents", "commands", "plugins"))
+    return tuple(found)
 
 
 def skill_roles(folder: str) -> Iterator[str]:
@@ -97,4 +101,4 @@ def instruction_roles(path: str) -> Iterator[str]:
 
 
 def is_generated(body: str) -> bool:
-    return bool(_GENERATED.search(body, 0, _GENERATED_REACH))
+    return "generated" in body[:_GENERATED_REACH].lower() and bool(_GENERATED.search(body, 0, _GENERATED_REACH))

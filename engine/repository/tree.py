@@ -3,8 +3,8 @@
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
 from pathlib import Path
 
 from .contents import Contents
@@ -29,6 +29,7 @@ class FileTree:
         self.top = contents.top_level(self._real_root) or self._real_root
         self._prefix = Path(self._real_root).relative_to(self.top).as_posix()
         self._links = set(reading.links)
+        self._names_in = cache(lambda folder: folders.names_in(self.on_disk(folder)))
         self.secrecy = Secrecy(self._real_root, reading.listings, contents)
         self._outer_skills: list[str] = []
         self.files = list(self._own_files())
@@ -53,6 +54,14 @@ class FileTree:
 
     def has(self, folder: str, path: str) -> bool:
         return self.folders.has(self.on_disk(folder), path)
+
+    def holder(self, folders: Iterable[str], path: str) -> str | None:
+        """The first of these folders that has a path. Most lack even its first step, which is quick to tell."""
+        first = path.partition("/")[0]
+        for folder in folders:
+            if (first in self._names_in(folder) or first in ("", ".", "..")) and self.has(folder, path):
+                return folder
+        return None
 
     def file(self, path: str) -> File | None:
         """The file to read for a path. None if it is withheld, or a link that leads nowhere or out of the library."""

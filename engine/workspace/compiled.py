@@ -3,21 +3,27 @@
 The packs are compiled when the package is built. Any other program is compiled once, and kept in the user's cache.
 """
 
+from __future__ import annotations
+
 import io
 import json
 import pickle
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from threading import Lock
+from typing import TYPE_CHECKING, Any, cast
 
 from skilllog import dsl
-from skilllog.dsl import BadInput, Compilation, Setting, Source, compile_rules, statements_of
+from skilllog.dsl import BadInput, Setting, Source
 from skilllog.rules import FOLDER
 
 from ..files.cache import Cache, content_key
 from .rule_files import RuleFiles
+
+if TYPE_CHECKING:
+    from skilllog.dsl import Compilation
 
 _CACHE_BYTES = 32 * 2**20
 _PRECOMPILED = FOLDER / "core.pickle"
@@ -42,19 +48,16 @@ def compile_uncached(sources: Sequence[Source], loader: dsl.Loader, params: Mapp
 
     def parse(source: Source) -> dsl.Statements:
         packs = _precompiled() if source.pack else None
-        return (packs and packs.parsed.get(source)) or statements_of(source)
+        return (packs and packs.parsed.get(source)) or dsl.statements_of(source)
 
-    return compile_rules(sources, loader, params, parse)
+    return dsl.compile_rules(sources, loader, params, parse)
 
 
 def precompile(package: Path) -> None:
     """Writes the compiled packs and the parser's tables into a package that is being built."""
-    from pickletools import optimize  # slow, but the result loads a fifth faster
-
     dsl.save_parser_tables(package / "dsl")
     loader = _core_loader()
-    head, _, rules = _saved(compile_rules(list(loader.sources), loader), loader).partition(b"\n")
-    (package / "rules" / _PRECOMPILED.name).write_bytes(head + b"\n" + optimize(rules))
+    (package / "rules" / _PRECOMPILED.name).write_bytes(_saved(dsl.compile_rules(list(loader.sources), loader), loader))
 
 
 @cache
@@ -66,7 +69,7 @@ def _precompiled() -> Compilation | None:
         return None
 
 
-def _core_loader() -> "_RecordingLoader":
+def _core_loader() -> _RecordingLoader:
     return _RecordingLoader([RuleFiles().pack("core")], RuleFiles())
 
 
@@ -90,37 +93,90 @@ class _RecordingLoader:
         return source
 
 
+class _Restored:
+    """Stands for a saved compilation. What a check does not need is loaded on first use."""
+
+    def __init__(self, stream: io.BytesIO, sources: Sequence[Source]) -> None:
+        class Unpickler(pickle.Unpickler):
+            persistent_load = staticmethod([*sources, self].__getitem__)
+
+        self._unpickler, self._lock = Unpickler(stream), Lock()
+        self._rest: tuple[Compilation, list[Sequence[Any]]] | None = None
+        self.program = self._unpickler.load()
+
+    def rest(self) -> tuple[Compilation, list[Sequence[Any]]]:
+        with self._lock:
+            self._rest = self._rest or self._unpickler.load()
+            return self._rest
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.rest()[0], name)
+
+
+class _Deferred(Sequence[Any]):
+    """Stands for saved rules, clauses or conditions that a check does not read."""
+
+    def __init__(self, restored: _Restored, number: int) -> None:
+        self._restored, self._number = restored, number
+
+    def __getitem__(self, position: Any) -> Any:
+        return self._restored.rest()[1][self._number][position]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._restored.rest()[1][self._number])
+
+    def __len__(self) -> int:
+        return len(self._restored.rest()[1][self._number])
+
+
 def _saved(rules: Compilation, loader: _RecordingLoader) -> bytes:
-    """Pickles rules, with sources by number, so that the restored rules point at the ones read in that run."""
+    """Pickles the program, then the rest. Sources go by number, so that restored rules point at those of that run."""
     numbers = {source: number for number, source in enumerate(loader.sources)}
+    program, restored, deferred = rules.program, cast("_Restored", object()), list[Sequence[Any]]()
+    causes = (id_ for id_, each in program.relations.items() if each.name == "cause")
+    checked = program.upstream([*causes, *(each.relation.id for each in program.invariants)])
+
+    def defer(items: Sequence[Any]) -> Sequence[Any]:
+        deferred.append(items)
+        return _Deferred(restored, len(deferred) - 1) if items else items
 
     class Pickler(pickle.Pickler):
+        is_program = True
+
         def persistent_id(self, value: object) -> int | None:
-            return numbers[value] if isinstance(value, Source) else None
+            return numbers[value] if isinstance(value, Source) else -1 if value is restored else None
 
         def reducer_override(self, value: object) -> Any:
+            if isinstance(value, _Deferred):
+                return _Deferred, (restored, value._number)
+            if isinstance(value, dsl.Relation):
+                clauses = value.clauses if value.id in checked else defer(value.clauses)
+                known = {"rules": defer(value.rules), "clauses": clauses, "can_explode": value.can_explode}
+                return object.__new__, (dsl.Relation,), vars(value) | known
+            if isinstance(value, dsl.Rule) and self.is_program:
+                known = {"clause": value.clause, "conditions": defer(value.conditions)}
+                return object.__new__, (dsl.Rule,), vars(value) | known
             # A named tuple's own constructor is in Python, and half of all the objects are named tuples.
             return (tuple.__new__, (type(value), tuple(value))) if isinstance(value, tuple) else NotImplemented
 
-    rules.program.downstream(())  # works out what each relation reads, which every run needs
+    program.downstream(()), program.own_clauses
     out = io.BytesIO()
     out.write(json.dumps([loader.uses, _compiler_version() + _identity(loader.sources)]).encode() + b"\n")
-    Pickler(out, protocol=5).dump(rules)
+    pickler = Pickler(out, protocol=5)
+    pickler.dump(program)
+    pickler.is_program = False
+    pickler.dump((rules, deferred))
     return out.getvalue()
 
 
 def _restored(saved: bytes, loader: _RecordingLoader) -> Compilation | None:
-    class Unpickler(pickle.Unpickler):
-        persistent_load = staticmethod(loader.sources.__getitem__)
-
     stream = io.BytesIO(saved)
     with suppress(BadInput, ValueError, LookupError, EOFError, AttributeError, ImportError, pickle.UnpicklingError):
         uses, identity = json.loads(stream.readline())
         for written, beside in uses:
             loader.use(written, beside)
         if identity == _compiler_version() + _identity(loader.sources):
-            rules: Compilation = Unpickler(stream).load()
-            return rules
+            return cast("Compilation", _Restored(stream, loader.sources))
     return None
 
 
@@ -133,4 +189,4 @@ def _identity(sources: Sequence[Source]) -> str:
 @cache
 def _compiler_version() -> str:
     files = sorted(file for file in Path(dsl.__file__).parent.iterdir() if file.suffix in (".py", ".lark"))
-    return content_key(*(file.read_bytes() for file in files))
+    return content_key(*(file.read_bytes() for file in (*files, Path(__file__))))

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 # Rules over a stated table of more rows than this go straight to DuckDB.
-MOST_ROWS = 25_000
+MAX_ROWS = 100_000
 # The rows that one question may visit in memory, which takes about as long as starting DuckDB.
 BUDGET = 1_500_000
 
@@ -31,7 +31,7 @@ class Auto:
 
     def create(self, table: Table, rows: Collection[Row], clauses: Sequence[Clause]) -> int:
         self._memory.drop(table.name)
-        if len(rows) > MOST_ROWS:
+        if len(rows) > MAX_ROWS:
             self._hand_over()
         return self._run(lambda backend: backend.create(table, rows, clauses), clauses)
 

@@ -6,7 +6,6 @@ name, so no text from a rule or a fact can become code.
 """
 
 import sys
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache, lru_cache, partial
 from itertools import count
@@ -119,7 +118,7 @@ class ClauseCode:
 
     def _loops(self, outputs: Sequence[Term], body: Body, names: Names) -> str:
         """The `for` and `if` parts of a comprehension. `names` gains the variables that they bind."""
-        uses = Counter([*variables_in(outputs), *(each for literal in body for each in variables_of([literal]))])
+        uses = [*outputs, *(each for literal in body for each in variables_of([literal]))]
         parts = ["for _ in (0,)"]
         for literal in schedule(body, names, self._size).order:
             match literal:
@@ -143,9 +142,9 @@ class ClauseCode:
                     parts.append(self._bind(literal.target, result, names))
         return " ".join(parts)
 
-    def _atom(self, atom: Atom, names: Names, uses: Mapping[Var, int], *, is_second: bool) -> list[str]:
+    def _atom(self, atom: Atom, names: Names, uses: list[Term], *, is_second: bool) -> list[str]:
         new = {i: arg for i, arg in enumerate(atom.args) if isinstance(arg, Var) and arg not in names}
-        if all(uses[each] == 1 for each in new.values()) and (test := self._membership(atom, names)):
+        if all(uses.count(each) == 1 for each in new.values()) and (test := self._membership(atom, names)):
             return [f"if {test}"]
         table = self._tables[atom.relation]
         rows, has_other_rounds = table.within(atom.rounds)

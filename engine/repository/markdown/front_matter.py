@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ..model import Field, ProblemKind, Report
 from .fences import Span, end_before_prose, find_front_matter
 from .loose_yaml import LooseReader, as_text, split_lines
-from .yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, YamlLimitError, YamlReader, check_size
+from .yaml_reader import YamlReader
+from .yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, YamlLimitError, check_size
 
 SKIPPED = "so strict clients skip the skill"
 # A comment on a value's last line, or an indented `#1` below it, where the value was wrapped.

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..files import valid_unicode
-from .yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, YamlLimitError, YamlReader, check_depth
+from .yaml_reader import YamlReader
+from .yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, YamlLimitError, check_depth
 
 # A capitalised phrase such as `Use when:` is prose, and so is a URL.
 KEY = re.compile(

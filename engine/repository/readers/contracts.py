@@ -6,7 +6,8 @@ from difflib import get_close_matches
 from typing import Any
 
 from ..markdown.loose_yaml import KEY, LooseReader
-from ..markdown.yaml_tree import Items, Node, Pair, Pairs, YamlError, YamlReader, check_size, is_null
+from ..markdown.yaml_reader import YamlReader
+from ..markdown.yaml_tree import Items, Node, Pair, Pairs, YamlError, check_size, is_null
 from ..model import Contract, Entry, Operation, Report
 from .slots import ShapeError, items_in, read_slots, text_in
 

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ..markdown.yaml_tree import Items, Node, Pairs, Text, YamlError, YamlReader, is_null
+from ..markdown.yaml_tree import Items, Node, Pairs, Text, YamlError, is_null
 from ..model import Entry, Field, Report
 from .hooks import Launches, scripts_in, servers_in
 from .json_file import JsonFile, text_entries, text_entry
@@ -93,6 +93,8 @@ def _dependencies(value: object) -> Iterator[str]:
 
 def read_apm(text: str, report: Report) -> tuple[Entry, ...]:
     """Each item of `dependencies.apm`. An object is given in the form of a string: `source[/path][#ref]`."""
+    from ..markdown.yaml_reader import YamlReader
+
     try:
         node = YamlReader(text).parse(text)
     except YamlError as error:

@@ -1,15 +1,13 @@
 """Reads JSON, YAML, TOML and front matter into one list of settings, each with its type and line."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..kinds import allows_comments
 from ..limits import MAX_JSON_DEPTH, MAX_KEY_CHARACTERS
-from ..markdown.front_matter import read_document
-from ..markdown.yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, YamlReader, is_null
+from ..markdown.yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, is_null
 from .json_file import JsonFile, Object, without_comments
 
 _PLAIN_TYPES = re.compile(
@@ -58,6 +56,8 @@ def read_settings(path: str, text: str) -> list[Setting]:
         plain = without_comments(text) if ending == "jsonc" or allows_comments(path) else text
         tree: Node | None = _from_json(JsonFile(plain, _refuse, "invalid_config").value, 1)
     elif ending in ("yaml", "yml"):
+        from ..markdown.yaml_reader import YamlReader
+
         try:
             tree = YamlReader(text).parse(text)
         except YamlError as error:
@@ -103,6 +103,8 @@ def _type_of(node: Text) -> str:
 
 
 def _front_matter(text: str) -> Pairs:
+    from ..markdown.front_matter import read_document
+
     def report(kind: str, line: int, message: str) -> None:
         if kind == "front_matter_limit":  # other faults are read past, as clients do
             _refuse(kind, line, message)
@@ -121,6 +123,8 @@ def _from_json(value: Any, line: int) -> Node:
 
 def _toml(text: str) -> Node:
     """tomllib keeps no positions. So each value is swapped for its number in a list, and the text is parsed again."""
+    import tomllib
+
     try:
         tomllib.loads(text)
         numbered, values = _numbered_toml(text)
@@ -156,6 +160,8 @@ def _numbered_toml(text: str) -> tuple[str, list[Text]]:
 
 
 def _toml_value(written: str, line: int) -> Text:
+    import tomllib
+
     value = tomllib.loads(f"value = {written}")["value"]
     if isinstance(value, str):
         return _TomlValue(value, line)
