@@ -74,7 +74,7 @@ def test_each_question_has_the_whole_budget(moved, monkeypatch):
     assert not moved
 
 
-@pytest.mark.parametrize(("size", "uses_duckdb"), [(100, False), (auto.MOST_ROWS + 1, True)])
+@pytest.mark.parametrize(("size", "uses_duckdb"), [(100, False), (auto.MAX_ROWS + 1, True)])
 def test_the_size_of_a_table_chooses_the_back_end(tmp_path, size, uses_duckdb):
     (tmp_path / "n.csv").write_text("\n".join(["n", *map(str, range(size))]))
     (tmp_path / "job.skl").write_text('input n(n: Number) from "n.csv". ? N = count(X for n(X)).')
