@@ -16,24 +16,11 @@ from .inputs import BulkInput, Input, SourcedRows
 
 _PROMPTS = ("skill", "agent", "command", "rule")
 # Claude Code runs these wherever they stand, even in a code block.
-_LOAD_COMMAND = re.compile(r"(?<!\S)!`([^`\n]++)`|^```!\n([^`]++)```", re.MULTILINE)
+_LOAD_COMMAND = re.compile(r"!(?:(?<!\S!)`([^`\n]++)`|(?<=^```!)\n([^`]++)```)", re.MULTILINE)
 _TOOL_KEYS = ("tools", "disallowedTools", "allowed-tools")
 # A pattern that starts with fixed text is many times faster than one of alternatives.
-_TOOLS = (
-    "Read",
-    "Write",
-    "Edit",
-    "NotebookEdit",
-    "Bash",
-    "Grep",
-    "Glob",
-    "WebFetch",
-    "WebSearch",
-    "Skill",
-    "Agent",
-    "Task",
-)
-_TOOL_PATTERNS = [re.compile(rf"{tool}\b") for tool in (*_TOOLS, r"mcp__\w[\w-]*__\w[\w-]*")]
+_TOOLS = "Read Write Edit NotebookEdit Bash Grep Glob WebFetch WebSearch Skill Agent Task".split()  # noqa: SIM905
+_SERVER_TOOL = r"mcp__\w[\w-]*__\w[\w-]*\b"
 _VERB_OF_USE = re.compile(
     r"\b(?:us(?:e|ing)|call|invoke|run|with|via|through)\s(?:the\s|your\s)?[`*]*\Z", re.IGNORECASE
 )
@@ -148,7 +135,7 @@ def _names(graph: SkillGraph) -> SourcedRows:
 
 def _load_commands(graph: SkillGraph) -> SourcedRows:
     for file, document in _prompts(graph):
-        if document.kind in ("skill", "command") and ("!`" in document.body or "```!" in document.body):
+        if document.kind in ("skill", "command"):
             line, counted = document.body_line, 0
             for match in _LOAD_COMMAND.finditer(document.body):
                 line, counted = line + document.body.count("\n", counted, match.start()), match.start()
@@ -183,7 +170,8 @@ def _tool_mentions(graph: SkillGraph) -> SourcedRows:
 
 def _tools_used(body: str, given: set[str]) -> dict[int, str]:
     """The tools, other than those given, that follow a verb such as "use", by their offsets."""
-    found = (match for pattern in _TOOL_PATTERNS for match in pattern.finditer(body) if match[0] not in given)
+    patterns = [rf"{tool}\b" for tool in _TOOLS if tool not in given and tool in body]
+    found = (match for each in (*patterns, _SERVER_TOOL) for match in re.finditer(each, body) if match[0] not in given)
     return {
         each.start(): each[0] for each in found if _VERB_OF_USE.search(body, max(each.start() - 24, 0), each.start())
     }

@@ -13,14 +13,14 @@ from ..repository import Document, folder_of, join
 from .inputs import BulkInput, Input, SourcedRows
 
 _REST = r"(?P<rest>[\w.@+/\\-]*+)(?P<placeholder>[<{\[$*\u2026])?"
-# Each starts with plain letters, which makes the search many times faster.
-_HOMES = [
-    re.compile(rf"/Users/(?<![\w./~]/Users/)(?P<user>\w[\w.-]*+)/{_REST}"),
-    re.compile(rf"/home/(?<![\w./~]/home/)(?P<user>\w[\w.-]*+)/{_REST}"),
-    re.compile(rf":\\+Users\\+(?P<user>\w[\w.-]*+)\\+{_REST}"),
-]
-_OWN_HOME = [re.compile(rf"~/{_REST}"), re.compile(rf"\$\{{?HOME\}}?\"?/{_REST}")]
-_VARIABLE = re.compile(rf"(?P<written>\$\{{?(?P<name>[A-Z][A-Z_]*+)\}}?)\"?/{_REST}")
+# Patterns, by text that all their matches hold. Few documents have it, and a search for it is many times faster.
+_HOMES = {
+    "/Users/": rf"/Users/(?<![\w./~]/Users/)(?P<user>\w[\w.-]*+)/{_REST}",
+    "/home/": rf"/home/(?<![\w./~]/home/)(?P<user>\w[\w.-]*+)/{_REST}",
+    "\\Users": rf":\\+Users\\+(?P<user>\w[\w.-]*+)\\+{_REST}",
+}
+_OWN_HOME = {"~": rf"~/{_REST}", "HOME": rf"\$\{{?HOME\}}?\"?/{_REST}"}
+_VARIABLE = {"$": rf"(?P<written>\$\{{?(?P<name>[A-Z][A-Z_]*+)\}}?)\"?/{_REST}"}
 _NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]|[. ]$|^(?i:con|prn|aux|nul|com[1-9]|lpt[1-9])(?:\.|$)')
 _OWN_FOLDERS = ("CLAUDE_PLUGIN_ROOT", "CLAUDE_SKILL_DIR")
 _CONFIGS = ("hooks", "servers", "plugin")
@@ -71,7 +71,7 @@ class OutsidePaths:
                 yield (place.file, float(place.line), written, meant, self._where(document, place)), place
 
     def at_variables(self) -> SourcedRows:
-        for document, text, match in self._matches([_VARIABLE]):
+        for document, text, match in self._matches(_VARIABLE):
             name, rest = match["name"], match["rest"].rstrip(".")
             tree = self._layout.trees[document.root]
             plugin = self._layout.components[document.root].packaging.around(tree.from_top(document.file))
@@ -99,9 +99,11 @@ class OutsidePaths:
             for each in documents
         ]
 
-    def _matches(self, patterns: list[re.Pattern[str]]) -> Iterator[tuple[Document, str, re.Match[str]]]:
+    def _matches(self, patterns: dict[str, str]) -> Iterator[tuple[Document, str, re.Match[str]]]:
         for document, text in self._texts:
-            yield from ((document, text, match) for pattern in patterns for match in pattern.finditer(text))
+            for held, pattern in patterns.items():
+                if held in text:
+                    yield from ((document, text, match) for match in re.finditer(pattern, text))
 
     def _location(self, document: Document, text: str, match: re.Match[str]) -> Location:
         line = document.body_line + text.count("\n", 0, match.start())

@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
 from skilllog.dsl import BadInput
@@ -71,6 +70,8 @@ class Checkout:
         return {each[0]: int(each[2]) for each in records if each[1:2] == ["blob"]}
 
     def blobs(self, objects: Collection[str]) -> Iterator[tuple[str, bytes]]:
+        from tempfile import TemporaryFile
+
         with TemporaryFile() as stream:
             self._checked(self._run("cat-file", "--batch", "--buffer", given=_lines(objects), into=stream))
             stream.seek(0)

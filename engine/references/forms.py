@@ -43,7 +43,7 @@ COMPOUND = re.compile(r"[a-z0-9]++(?:-[a-z0-9]++)++")
 _HYPHENATED = re.compile(r"[(\"*]*+([A-Za-z0-9]++(?:-[A-Za-z0-9]++)++)[)\"*,;]*+[.:]?")
 # A word with no markup is a name only where no noun follows it: "see code-review", but not "a code-review tool".
 _ENDS_NAME = re.compile(
-    r"\*++|[\"']?\s*+(?:$|[,;)\]|(\u2013-\U0010ffff]|[.:](?!\w))"
+    r"\*++|[\"']?\s*+(?:$|[,;)\]|(]|[^\0-\u2012]|[.:](?!\w))"
     r"|\s++(?:--?>?|skills?|and|or|for|instead|first|when|if|to|before|after)(?!\w)|[ \t\r]*+\n"
 )
 _POINTED = [

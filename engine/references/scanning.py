@@ -6,6 +6,7 @@ what stands around one is read from the text when it is asked for.
 
 import marshal
 import re
+from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Hashable
@@ -261,15 +262,15 @@ class Scan:
     @property
     def headings(self) -> list[Heading]:
         opened, uses, found = self.opened, Counter[str](), []
-        marks = [*opened.headings, (len(opened.passages), 0)]
+        marks = [*opened.headings, (len(opened.starts), 0)]
         for number, (passage, level) in enumerate(opened.headings):
             title = _plain(_OWN_ID.sub("", opened.text_of(passage)))
             slug = anchor_of(title)
             anchor = f"{slug}-{uses[slug]}" if uses[slug] else slug
             uses[slug] += 1
             end = next(later for later in range(number + 1, len(marks)) if marks[later][1] <= level)
-            is_empty = all(each[2] in ("heading", "comment") for each in opened.passages[passage : marks[end][0]])
-            found.append(Heading(level, title.strip(), self.line_at(opened.passages[passage][0]), anchor, is_empty))
+            is_empty = {"heading", "comment"}.issuperset(opened.layouts[passage : marks[end][0]])
+            found.append(Heading(level, title.strip(), self.line_at(opened.starts[passage]), anchor, is_empty))
         return found
 
     @cached_property
@@ -336,11 +337,14 @@ def anchor_of(title: str) -> str:
 
 
 _URL = re.compile(r"[A-Za-z][\w+.-]*+:|//|$")
-_NO_STRUCTURE = marshal.dumps((marshal.dumps([]), marshal.dumps(([], {}, [], []))))
+_NO_STRUCTURE = marshal.dumps((marshal.dumps([]), marshal.dumps(([b""] * 4, (), {}, [], []))))
 
 
 def _packed(text: str, walk: Walk) -> bytes:
-    outline = walk.passages, walk.groups, walk.headings, walk.blocks
+    # Passages go by column, since a tuple for each would be most of the cost of opening a scan.
+    starts, ends, layouts, groups, columns = zip(*walk.passages, strict=True) if walk.passages else [()] * 5
+    numbers = [array("i", each).tobytes() for each in (starts, ends, groups, columns)]
+    outline = numbers, layouts, walk.groups, walk.headings, walk.blocks
     return marshal.dumps((marshal.dumps(find_hits(text, walk)), marshal.dumps(outline)))
 
 
@@ -349,11 +353,12 @@ class _Structure:
 
     def __init__(self, text: str, data: bytes) -> None:
         self._text, self._titles = text, {-1: ""}
-        self.passages: list[Passage]
+        self.layouts: tuple[str, ...]
         self.groups: dict[int, tuple[int, int]]
         self.headings: list[tuple[int, int]]
         self.blocks: list[tuple[str, int, int]]
-        self.passages, self.groups, self.headings, self.blocks = marshal.loads(marshal.loads(data)[1])
+        numbers, self.layouts, self.groups, self.headings, self.blocks = marshal.loads(marshal.loads(data)[1])
+        self.starts, self._ends, self._groups, self._columns = (array("i", each) for each in numbers)
 
     @cached_property
     def trails(self) -> list[list[int]]:
@@ -388,20 +393,19 @@ class _Structure:
         return set(re.findall(r"</([\w-]++)>", self._text)) if "</" in self._text else set()
 
     def number_at(self, offset: int) -> int:
-        return bisect_right(self.passages, (offset + 1,)) - 1
+        return bisect_right(self.starts, offset) - 1
 
     def passage_at(self, offset: int) -> Passage:
         """The passage that holds an offset. An item ends where a list or a block inside it starts."""
-        number, passages = self.number_at(offset), self.passages
-        following = passages[number + 1][0] if number + 1 < len(passages) else len(self._text)
-        if number < 0 or offset > passages[number][1]:
+        number, starts = self.number_at(offset), self.starts
+        following = starts[number + 1] if number + 1 < len(starts) else len(self._text)
+        if number < 0 or offset > (end := self._ends[number]):
             return offset, following, "paragraph", -1, -1
-        passage = passages[number]
-        return passage if passage[1] <= following else (passage[0], following, *passage[2:])
+        return starts[number], min(end, following), self.layouts[number], self._groups[number], self._columns[number]
 
     def text_of(self, number: int) -> str:
         if number not in self._titles:
-            start, end, layout, _, _ = self.passage_at(self.passages[number][0])
+            start, end, layout, _, _ = self.passage_at(self.starts[number])
             marks = _HEADING_MARKS if layout == "heading" else _MARKER
             text = marks.sub("", self._text[max(start, end - 2 * _REACH) : end])
             self._titles[number] = _LINE_BREAK.sub(" ", text.strip())

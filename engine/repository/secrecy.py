@@ -23,18 +23,17 @@ _KEYS = re.compile(
     re.IGNORECASE,
 )
 # These are as often meant for everyone, which a commit shows.
-_PERSONAL = re.compile(
-    r"\.npmrc|\.pypirc|\.secrets?|.*\.(?:pem|key|p12|pfx|jks|keystore|tfvars|tfstate)|.*\.local\.(?:json|ya?ml|toml|md)"
+_PERSONAL = (
+    r"(?i)\.npmrc|\.pypirc|\.secrets?|.*\.(?:pem|key|p12|pfx|jks|keystore|tfvars|tfstate)|.*\.local\.(?:json|ya?ml|toml|md)"
     r"|\.?(?:credentials?|secrets?|client_secret.*|service[-_]account.*|token|auth|oauth_creds)"
-    r"\.(?:json|ya?ml|toml|ini|txt|csv)",
-    re.IGNORECASE,
+    r"\.(?:json|ya?ml|toml|ini|txt|csv)"
 )
 # What a client or a shell records of its user's work. A root such as `~/.claude` holds it beside the skills.
-_RECORDS = re.compile(
+_RECORDS = (
     r"/\.(?:claude|codex|gemini)/(?:history\.jsonl|(?:projects|sessions|shell[-_]snapshots|file-history|tmp)/.*)$"
     r"|/\.\w+_history$"
 )
-_CLIENT_CONFIG = re.compile(
+_CLIENT_CONFIG = (
     r"(?:(?:.*[._-])?mcp(?:[-_](?:config|servers))?|(?:.*_)?settings|plugin|marketplace|opencode|\.claude"
     r"|claude_desktop_config)\.jsonc?|config\.toml"
 )
@@ -42,14 +41,14 @@ _CLIENT_CONFIG = re.compile(
 _SETTINGS = re.compile(r".*\.(?:jsonc?|ya?ml|toml|ini|cfg|conf|properties|txt)|\.?[^.]+", re.IGNORECASE)
 _BACKUP_ENDING = re.compile(r"(?:~|\.(?:bak|backup|old|orig|save)(?:[.-]?\d+)?)$")
 # A key that is plain to see in any file: a private key, or a long value with a digit under a credential's name.
-_EVIDENT_KEY = re.compile(
+_EVIDENT_KEY = (
     rb"(?i)PRIVATE KEY-----(?:\s|\\n)++[\w+/]{16}"
     rb"""|(?:(?:api|access|secret|private).?key|token|secret|password|\bauth|_pat)["']?\s*+[:=]\s*+["']?"""
     rb"(?=[\w.+/-]{0,64}\d)[\w.+/-]{16}"
 )
 # In a client's config any value counts that is no variable: under such a name, after such an option, or in a URL.
 _CREDENTIAL = rb"(?:key|token|secret|pass(?:word|wd)?|authorization|cookie|credentials?|_pat|_pwd)"
-_CONFIGURED_KEY = re.compile(
+_CONFIGURED_KEY = (
     rb"""(?i)%b["']?\s*+[:=]\s*+(?:"[^"$]++"|'[^'$]++')""" % _CREDENTIAL
     + rb"""|(?<![\w-])-[\w-]{0,40}?%b(?:["']\s*+,\s*+["']| )[^\s"'$-]""" % _CREDENTIAL
     + rb"""|%b=[^\s"'$&]|\bBearer [^\s"'$]|://[^\s"'/:@]*+:[^\s"'/@$]++@""" % _CREDENTIAL
@@ -98,7 +97,7 @@ class Secrecy:
             return None
         if self._rules.ignores(path + "/" * is_folder, installed or f"{self._root}/"):
             return IGNORED
-        is_personal = _PERSONAL.fullmatch(_BACKUP_ENDING.sub("", name)) or _RECORDS.search(path)
+        is_personal = re.fullmatch(_PERSONAL, _BACKUP_ENDING.sub("", name)) or re.search(_RECORDS, path)
         return SECRET if is_personal and not is_folder else None
 
     def holds_key(self, path: str) -> bool:
@@ -108,8 +107,8 @@ class Secrecy:
             return False
         self._contents.hash_of(path)
         content = self._contents.held(path)
-        patterns = [_EVIDENT_KEY, _CONFIGURED_KEY] if _CLIENT_CONFIG.fullmatch(name) else [_EVIDENT_KEY]
-        return isinstance(content, bytes) and any(pattern.search(content) for pattern in patterns)
+        patterns = [_EVIDENT_KEY, _CONFIGURED_KEY] if re.fullmatch(_CLIENT_CONFIG, name) else [_EVIDENT_KEY]
+        return isinstance(content, bytes) and any(re.search(pattern, content) for pattern in patterns)
 
     def is_tracked(self, path: str, *, is_folder: bool = False) -> bool:
         top = self._repository(_parent(path))

@@ -44,9 +44,9 @@ Names = dict[Var, str]
 Meter = Callable[[Collection[Any]], Collection[Any]]
 
 _OPERATORS = {"=": "==", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
-# These build patterns, often from an inner loop's rows, and so are called again and again with the same arguments.
-_BUILDING = ("concat", "regex_escape", INTERPOLATE)
-_TEXTS_KEPT = 2048
+# These build or search with patterns, which is slow, and are called again and again with the same arguments.
+_MEMOISED = ("concat", "regex_escape", "regex_replace", "matches", INTERPOLATE)
+_TEXTS_KEPT = 8192
 # Fewer matches than this for a row of the outermost loop are not counted as work of their own.
 _FEW_ROWS = 8
 # Work is counted in rows visited. Writing and compiling a clause takes about as long as this many.
@@ -224,7 +224,7 @@ class ClauseCode:
         function = ARITHMETIC.get(call.function) or CALLABLES[call.function].apply
         if call.function in CALLABLES or self._watch.skips_inexact:
             function = partial(self._watch.call, function)
-        if call.function in _BUILDING:
+        if call.function in _MEMOISED:
             function = lru_cache(_TEXTS_KEPT)(function)
         return f"{self._value(function)}({self._arguments(call, names)})"
 
