@@ -27,6 +27,21 @@ _TABLES = _GRAMMAR.with_suffix(".pickle")
 _STATEMENT_START = re.compile(r"^[a-zA-Z?]", re.MULTILINE)
 
 
+# The rules of the grammar whose nodes hold just their operands.
+_PLAIN = {
+    "any": syntax.Or,
+    "all": syntax.And,
+    "negation": syntax.Not,
+    "group": syntax.Group,
+    "list": syntax.List,
+    "row": syntax.TableRow,
+    "arm": syntax.Arm,
+    "place": syntax.Place,
+}
+# Those whose nodes also hold their first token, which is a name or an operator.
+_NAMED = {"call": syntax.Call, "choice": syntax.Choice, "compare": syntax.Comparison, "arithmetic": syntax.Arithmetic}
+
+
 @cache
 def _parser() -> Lark:
     with suppress(OSError), _TABLES.open("rb") as saved:
@@ -107,7 +122,7 @@ def _require_unicode(source: Source) -> None:
 
 
 class _Builder:
-    """Turns lark's trees into syntax nodes, with one method for each rule of the grammar."""
+    """Turns lark's trees into syntax nodes, by a table or a method for each rule of the grammar."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -123,6 +138,12 @@ class _Builder:
         children = [self.build(child, depth + 1) for child in tree.children]
         present = [child for child in children if child is not None]
         span = Span(self._source, self._span(present[0]).start, self._span(present[-1]).end)
+        if tree.data in _PLAIN:
+            return _PLAIN[tree.data](span, _nodes(children))
+        if tree.data in _NAMED:
+            return _NAMED[tree.data](span, _nodes(children), next(str(e) for e in children if isinstance(e, Token)))
+        if tree.data in ("var", "name", "string", "param_ref"):
+            return self._leaf(children[0])
         make: Callable[..., syntax.Node] = getattr(self, f"_{tree.data}")
         return make(span, *children)
 
@@ -132,30 +153,33 @@ class _Builder:
         return Span(self._source, child.start_pos, child.end_pos)
 
     def _leaf(self, child: Any) -> Any:
-        """The node for a name or a string that the grammar keeps as a token."""
+        """The node for a name, a variable, a param or a text."""
         if not isinstance(child, Token):
             return child
-        return (self._string if child.type == "STRING" else self._name)(self._span(child), child)
+        span = self._span(child)
+        if child.type == "STRING":
+            return syntax.Constant(span, unquote(child))
+        kind = {"VAR": syntax.Variable, "PARAM": syntax.ParamRef}.get(child.type, syntax.Word)
+        return kind(span, str(child).removeprefix("$"))
 
     def _use(self, span: Span, *parts: Any) -> syntax.Node:
         return syntax.Use(span, self._leaf(parts[1]))
 
     def _export(self, span: Span, _: Token, *parts: Token) -> syntax.Node:
-        names = (self._param_ref(self._span(each), each) if each[0] == "$" else self._leaf(each) for each in parts[::2])
-        return syntax.Export(span, tuple(names))
+        return syntax.Export(span, tuple(map(self._leaf, parts[::2])))
 
     def _param(self, span: Span, *parts: Any) -> syntax.Node:
         return syntax.Param(span, parts[1][1:], parts[3])
 
     def _enumeration(self, span: Span, *parts: Any) -> syntax.Node:
-        return syntax.Enumeration(span, syntax.Variable(self._span(parts[1]), str(parts[1])), parts[3])
+        return syntax.Enumeration(span, self._leaf(parts[1]), parts[3])
 
     def _relation(self, span: Span, kind: Token, name: Token, *rest: Any) -> syntax.Node:
         columns = tuple(part for part in rest if isinstance(part, syntax.Column))
         return syntax.Declaration(span, str(kind), self._leaf(name), columns, self._leaf(rest[-2]))
 
     def _column(self, span: Span, name: Token, _: Token, keep: Token | None, kind: Token) -> syntax.Node:
-        return syntax.Column(span, str(name), self._leaf(keep), syntax.Variable(self._span(kind), str(kind)))
+        return syntax.Column(span, str(name), self._leaf(keep), self._leaf(kind))
 
     def _rule(self, span: Span, modifier: Token | None, head: syntax.Call, *rest: Any) -> syntax.Node:
         return syntax.Rule(span, self._leaf(modifier), head, rest[1])
@@ -163,9 +187,6 @@ class _Builder:
     def _invariant(self, span: Span, *parts: Any) -> syntax.Node:
         _, head, severity, _, body, _, message, _, advice, place, _ = parts
         return syntax.Invariant(span, head, self._leaf(severity), body, self._leaf(message), self._leaf(advice), place)
-
-    def _place(self, span: Span, *parts: Any) -> syntax.Node:
-        return syntax.Place(span, _nodes(parts))
 
     def _test(self, span: Span, *parts: Any) -> syntax.Node:
         return syntax.Test(span, unquote(parts[1]), _nodes(parts))
@@ -175,70 +196,23 @@ class _Builder:
 
     _expect = _bare_query = _query
 
-    def _any(self, span: Span, *parts: Any) -> syntax.Node:
-        return syntax.Or(span, _nodes(parts))
-
-    def _all(self, span: Span, *parts: Any) -> syntax.Node:
-        return syntax.And(span, _nodes(parts))
-
-    def _negation(self, span: Span, *parts: Any) -> syntax.Node:
-        return syntax.Not(span, _nodes(parts))
-
-    def _group(self, span: Span, *parts: Any) -> syntax.Node:
-        return syntax.Group(span, _nodes(parts))
-
-    def _compare(self, span: Span, *parts: Any) -> syntax.Node:
-        return syntax.Comparison(span, _nodes(parts), str(parts[1]))
-
     def _membership(self, span: Span, *parts: Any) -> syntax.Node:
         membership = syntax.Membership(span, _nodes(parts))
         return syntax.Not(span, (membership,)) if parts[1] else membership
-
-    def _list(self, span: Span, *parts: Any) -> syntax.Node:
-        return syntax.List(span, _nodes(parts))
-
-    def _row(self, span: Span, *parts: Any) -> syntax.Node:
-        return syntax.TableRow(span, _nodes(parts))
-
-    def _choice(self, span: Span, name: Token, *parts: Any) -> syntax.Node:
-        return syntax.Choice(span, _nodes(parts), str(name))
-
-    def _arm(self, span: Span, *parts: Any) -> syntax.Node:
-        return syntax.Arm(span, _nodes(parts))
-
-    def _arithmetic(self, span: Span, *parts: Any) -> syntax.Node:
-        return syntax.Arithmetic(span, _nodes(parts), str(parts[1]))
 
     def _minus(self, span: Span, _: Token, operand: syntax.Node) -> syntax.Node:
         if isinstance(operand, syntax.Constant) and isinstance(operand.value, float):
             return syntax.Constant(span, 0.0 - operand.value)
         return syntax.Arithmetic(span, (operand,), "-")
 
-    def _call(self, span: Span, name: Token, *parts: Any) -> syntax.Node:
-        return syntax.Call(span, _nodes(parts), str(name))
-
-    def _aggregate(self, span: Span, name: Token, *parts: Any) -> syntax.Node:
-        term, body = _nodes(parts)
-        return syntax.Comprehension(span, str(name), (term,), body)
-
-    def _set(self, span: Span, *parts: Any) -> syntax.Node:
+    def _aggregate(self, span: Span, opener: Token, *parts: Any) -> syntax.Node:
         *terms, body = _nodes(parts)
-        return syntax.Comprehension(span, None, tuple(terms), body)
+        return syntax.Comprehension(span, None if opener == "{" else str(opener), tuple(terms), body)
 
-    def _var(self, span: Span, token: Token) -> syntax.Node:
-        return syntax.Variable(span, str(token))
+    _set = _aggregate
 
     def _wildcard(self, span: Span, _: Token) -> syntax.Node:
         return syntax.Wildcard(span)
-
-    def _param_ref(self, span: Span, token: Token) -> syntax.Node:
-        return syntax.ParamRef(span, token[1:])
-
-    def _name(self, span: Span, token: Token) -> syntax.Node:
-        return syntax.Word(span, str(token))
-
-    def _string(self, span: Span, token: Token) -> syntax.Node:
-        return syntax.Constant(span, unquote(token))
 
     def _number(self, span: Span, token: Token) -> syntax.Node:
         if (number := parse_number(token)) is None:
@@ -247,5 +221,5 @@ class _Builder:
         return syntax.Constant(span, number)
 
 
-def _nodes(parts: tuple[Any, ...]) -> tuple[syntax.Node, ...]:
+def _nodes(parts: Sequence[Any]) -> tuple[syntax.Node, ...]:
     return tuple(part for part in parts if isinstance(part, syntax.Node))

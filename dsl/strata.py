@@ -61,16 +61,10 @@ def _strong_components(graph: Graph) -> Iterator[tuple[str, ...]]:
 
 
 def _shortest_path(graph: Graph, start: str, end: str) -> list[str]:
-    came_from, waiting = {start: start}, [start]
-    for node in waiting:
-        for new in graph[node]:
-            if new not in came_from:
-                came_from[new] = node
-                waiting.append(new)
-    path = [end]
-    while path[-1] != start:
-        path.append(came_from[path[-1]])
-    return path[::-1]
+    import igraph
+
+    found = igraph.Graph.ListDict(dict(graph), directed=True)
+    return list(found.vs[found.get_shortest_path(start, end)]["name"])
 
 
 def _dependencies(relation: Relation) -> Iterator[_Dependency]:
