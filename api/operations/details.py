@@ -7,6 +7,8 @@ from pathlib import Path
 
 from skilllog.engine import edits, graph as graphs, log as logs, repository, views, workspace as ws
 
+_FROM_THE_SKILL = ("id", "name", "root", "path", "file", "plugin", "description", "fields", "contract", "body")
+
 
 @dataclass(frozen=True)
 class FileUse:
@@ -51,32 +53,17 @@ def skill_details(session: ws.Session, found: repository.Skill) -> SkillDetails:
     with session.current():
         named_by = views.named_outside_skills(session, found.id)  # first, since its scan finds the mentions too
         edges, overridden = edits.edges_of(session, found.id)
+        answered = {row[2] for row in session.rows("answered", "file", found.id)}
+        uses = sorted(session.rows("file_use", found.id))
         return SkillDetails(
-            id=found.id,
-            name=found.name,
-            root=found.root,
-            path=found.path,
-            file=found.file,
-            plugin=found.plugin,
-            description=found.description,
-            fields=found.fields,
-            contract=found.contract,
+            **{name: getattr(found, name) for name in _FROM_THE_SKILL},
             edges=edges,
             overridden=overridden,
-            mentions=sorted(str(row[1]) for row in session.rows("mentions", found.id, None)),
-            mentioned_by=sorted(str(row[0]) for row in session.rows("mentions", None, found.id)),
+            mentions=sorted(row[1] for row in session.rows("mentions", found.id)),
+            mentioned_by=sorted(row[0] for row in session.rows("mentions", None, found.id)),
             history=list(session.store.history.about(found.id)),
-            body=found.body,
             prose_edges=edits.prose_edges(session, found.id),
             named_by=named_by,
             namesakes=graphs.namesakes(session.graph.layout, found),
-            file_uses=_file_uses(session, found.id),
+            file_uses=[FileUse(use, path, f"{file}:{line:.0f}", path in answered) for _, use, path, file, line in uses],
         )
-
-
-def _file_uses(session: ws.Session, skill: str) -> list[FileUse]:
-    answered = {row[2] for row in session.rows("answered", "file", skill, None, None, None, None, None)}
-    return [
-        FileUse(str(use), str(path), f"{file}:{int(line)}", path in answered)
-        for _, use, path, file, line in sorted(session.rows("file_use", skill, None, None, None, None))
-    ]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from skilllog.dsl import Location, Row
 
-from ..facts import BulkInput, Input, PerFile, SourcedRows
+from ..facts import BulkInput, Input, PerFile
 from ..facts.inputs import Lines
 from ..facts.text_facts import Files, content_inputs
 from ..files.git import EXECUTABLE, LINK, Checkout, TreeEntry
@@ -37,30 +37,15 @@ def change_inputs(pairing: Pairing, graph: SkillGraph, ref: str) -> dict[str, In
     def stated(rows: Callable[[], Iterable[Row]]) -> Input:
         return BulkInput(lambda: ((row, f"the change since {ref}") for row in rows()))
 
-    def old_fields() -> Iterator[Row]:
-        for text in old.texts.values():
-            yield from ((text.id, key, value) for key, value, _ in text.document.fields if text.id in old.parts)
+    old_edges, lost = pairing.in_new_ids(old.edges), cache(lambda: list(LostReferences(pairing, graph)))
 
-    old_edges = pairing.in_new_ids(old.edges)
+    def of_lost(rows: Callable[[Lost], Iterable[Row]]) -> Input:
+        """An input with rows for each lost reference, which start with its source and what is written."""
+        return BulkInput(
+            lambda: (((e.source, e.written, *row), Location(e.file, e.line)) for e in lost() for row in rows(e))
+        )
 
-    @cache
-    def lost() -> list[Lost]:
-        return list(LostReferences(pairing, graph))
-
-    def lost_rows() -> SourcedRows:
-        for source, written, file, line, kind, target, meant, *_ in lost():
-            yield (source, written, file, float(line), kind, target, meant), Location(file, line)
-
-    def lost_cues() -> SourcedRows:
-        for each in lost():
-            place = Location(each.file, each.line)
-            yield from (((each.source, each.written, float(each.line), cue), place) for cue in sorted(each.cues))
-
-    def lost_sentences() -> SourcedRows:
-        for each in lost():
-            row = each.source, each.written, float(each.line), each.mention.before, each.mention.after
-            yield row, Location(each.file, each.line)
-
+    documents = [(text.id, text.document) for text in old.texts.values() if text.id in old.parts]
     moves = ((now, old.parts[then].file) for then, now in pairs.items() if old.parts[then].file != new.parts[now].file)
     return {
         "added_part": stated(lambda: (e[:2] for id_, e in new.parts.items() if id_ not in pairing.old_parts)),
@@ -72,11 +57,11 @@ def change_inputs(pairing: Pairing, graph: SkillGraph, ref: str) -> dict[str, In
         "dropped_edge": stated(lambda: _only_in(old_edges, new.edges, graph.symmetric_types)),
         "old_edge": stated(lambda: map(tuple, old_edges)),
         "old_part": stated(lambda: ((each.id, each.kind, each.file) for each in old.parts.values())),
-        "old_field": stated(old_fields),
+        "old_field": stated(lambda: ((id_, key, value) for id_, each in documents for key, value, _ in each.fields)),
         "catalogue_change": stated(lambda: [(float(old.catalogue), float(new.catalogue))]),
-        "lost": BulkInput(lost_rows),
-        "lost_cue": BulkInput(lost_cues),
-        "lost_sentence": BulkInput(lost_sentences),
+        "lost": of_lost(lambda each: [(each.file, float(each.line), each.kind, each.target, each.meant)]),
+        "lost_cue": of_lost(lambda each: ((float(each.line), cue) for cue in sorted(each.cues))),
+        "lost_sentence": of_lost(lambda each: [(float(each.line), each.mention.before, each.mention.after)]),
     }
 
 

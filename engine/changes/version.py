@@ -76,8 +76,8 @@ class VersionReader:
             part._replace(id=today(part.id), root=self._roots[part.root], file=self._file(part.root, part.file))
             for part in layout.parts.values()
         )
-        secondary = {today(str(file)) for (file,) in self._rows("secondary")}
-        sizes = ((graph.skills[str(skill)], size) for skill, size in self._rows("catalogue_size"))
+        secondary = {today(file) for (file,) in self._session.all_rows("secondary")}
+        sizes = ((graph.skills[skill], size) for skill, size in self._session.all_rows("catalogue_size"))
         return Version(
             {part.id: part for part in parts},
             {today(part.id): part for part in layout.outer_parts() if part.kind in NAMED_KINDS},
@@ -86,7 +86,7 @@ class VersionReader:
                 for each in (layout.documents | graph.scanner.guides).values()
             },
             set(self._files()),
-            {today(str(file)): today(str(original)) for file, original, _ in self._rows("file_copy")},
+            {today(file): today(original) for file, original, _ in self._session.all_rows("file_copy")},
             secondary,
             self._edges("compared_edge") if with_edges else set(),
             self._edges("compared_prose_edge") if with_edges else set(),
@@ -130,15 +130,12 @@ class VersionReader:
         )
 
     def _edges(self, name: str) -> set[Edge]:
-        return {Edge(self._today(str(a)), str(type_), self._today(str(b))) for a, type_, b in self._rows(name)}
+        return {Edge(self._today(a), type_, self._today(b)) for a, type_, b in self._session.all_rows(name)}
 
     def _files(self) -> Iterator[str]:
         for root, tree in self._graph.layout.trees.items():
             paths = {each for path in tree.files for each in lineage(path)}
             yield from (self._file(root, tree.from_root(path)) for path in paths)
-
-    def _rows(self, name: str) -> list[Row]:
-        return list(self._session.evaluator.rows(self._session.program.bundled(name)))
 
     def _file(self, root: Path, path: str) -> str:
         return path if root is self._graph.roots[0] else self._today(self._graph.file_fact(root, path))

@@ -21,6 +21,7 @@ from .gate import (
     Breach as Breach,
     EntryBuilder as EntryBuilder,
     Verdict as Verdict,
+    bisect as bisect,
     breaches_between as breaches_between,
     breaches_if_declared as breaches_if_declared,
     commit as commit,

@@ -1,11 +1,12 @@
 """The typed edges that the rules conclude, with where each comes from."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import starmap
+from typing import Any
 
-from skilllog.dsl import BadInput, Location, Row, as_literal
+from skilllog.dsl import BadInput, Location, as_literal
 
-from ..datalog import Answers
 from ..facts import origin_of
 from ..log import EDGE_ACTIONS, LogEntry
 from ..repository import EDGE_TYPES, Edge
@@ -82,30 +83,22 @@ def all_edges(session: Session) -> list[ShownEdge]:
     return [_shown(session, edge) for edge in sorted(edges)]
 
 
-def prose_edges(session: Session, source: str | None = None, target: str | None = None) -> list[ProseEdge]:
+def prose_edges(session: Session, source: str | None = None, relation: str = "prose_only_edge") -> list[ProseEdge]:
     """The edges that only prose gives, the strongest type first. Given a source, no other skill is read."""
-    graph, bundled = session.graph, session.program.bundled
 
-    def question(answers: Answers) -> list[ProseEdge]:
-        edges = (Edge(*map(str, row)) for row in answers.rows(bundled("prose_only_edge"), (source, None, target)))
-        said = answers.rows(bundled("prose_sentence"), (source, None, target, None, None, None))
-        first = {row[:3]: row[3:] for row in sorted(said, reverse=True)}
-        confirmed = set(answers.rows(bundled("confirmed_edge"), (source, None, target)))
-        return [
-            placed(edge, first.get(edge), edge in confirmed)
-            for edge in sorted(edges, key=_reading_order)
-            if edge.source in graph.skills and edge.target in graph.skills
-        ]
+    def rows(name: str) -> Collection[Any]:
+        return session.rows(name, source) if source else session.all_rows(name)
 
-    def placed(edge: Edge, place: Row | None, is_confirmed: bool) -> ProseEdge:
-        if place is None:
-            return ProseEdge(*edge, "a rule", "")
-        return ProseEdge(*edge, str(Location(str(place[0]), int(place[1]))), str(place[2]), is_confirmed)
-
-    if source or target:
-        return session.ask(question)
-    with session.evaluator.question():
-        return question(session.evaluator)
+    said = {
+        tuple(edge): (f"{file}:{line:.0f}", sentence)
+        for *edge, file, line, sentence in sorted(rows("prose_sentence"), reverse=True)
+    }
+    confirmed, skills = set(rows("confirmed_edge")), session.graph.skills
+    return [
+        ProseEdge(*edge, *said.get(edge, ("a rule", "")), edge in confirmed)
+        for edge in sorted(starmap(Edge, rows(relation)), key=_reading_order)
+        if edge.source in skills and edge.target in skills
+    ]
 
 
 def known_pairs(session: Session) -> set[tuple[str, str]]:
@@ -116,12 +109,8 @@ def known_pairs(session: Session) -> set[tuple[str, str]]:
 
 
 def _edges(session: Session, source: str | None, target: str | None) -> set[Edge]:
-    conflicts = session.rows("conflicts_with", source, target)
-    rows: Iterable[Row] = (
-        *session.rows("positive_edge", source, None, target),
-        *((a, "conflicts_with", b) for a, b in conflicts),
-    )
-    return {Edge(*map(str, row)) for row in rows}
+    conflicts = {Edge(a, "conflicts_with", b) for a, b in session.rows("conflicts_with", source, target)}
+    return conflicts.union(starmap(Edge, session.rows("positive_edge", source, None, target)))
 
 
 def _reading_order(edge: Edge) -> tuple[int, Edge]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import filterfalse, islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from skilllog.dsl import BadInput, Invariant, Row, possible, unify
 
@@ -15,6 +15,8 @@ from ..log import LogEntry, MemoryLog
 from ..repository import Edge, Skill
 from ..workspace.session import Session
 from .entries import Evidence
+
+Item = TypeVar("Item")
 
 MAX_BREACHES = 10
 _SWITCH = "SKILLLOG_KEEP_REQUESTS"
@@ -159,22 +161,28 @@ def commit_those_that_pass(session: Session, build: EntryBuilder) -> tuple[list[
     """Appends the entries that pass, and gives them with a verdict for each one refused. Earlier entries win."""
     accepted: list[LogEntry] = []
     refused: list[Verdict] = []
+
+    def admit(batch: Sequence[LogEntry]) -> bool:
+        entries, checked = _check(session, batch, limit=1)
+        if not checked.breaches:
+            _apply(session, entries, checked)
+            accepted.extend(entries)
+        elif len(batch) == 1:
+            refused.append(Verdict(entries, checked.breaches))
+        session.options.progress("Checking edits", len(accepted) + len(refused), len(proposed))
+        return not checked.breaches
+
     with session.current(), session.store.writing():
         session.drop_stale_rows()
-        proposed = list(build())
-        waiting = [proposed] if proposed else []
-        while waiting:
-            batch = waiting.pop()
-            entries, checked = _check(session, batch, limit=1)
-            if not checked.breaches:
-                _apply(session, entries, checked)
-                accepted += entries
-            elif len(batch) == 1:
-                refused.append(Verdict(entries, checked.breaches))
-            else:
-                waiting += [batch[len(batch) // 2 :], batch[: len(batch) // 2]]
-            session.options.progress("Checking edits", len(accepted) + len(refused), len(proposed))
+        bisect(proposed := build(), admit)
     return accepted, refused
+
+
+def bisect(batch: Sequence[Item], admit: Callable[[Sequence[Item]], bool]) -> None:
+    """Offers a batch whole and, where it is not admitted, each half in turn, down to single items."""
+    if batch and not admit(batch) and len(batch) > 1:
+        bisect(batch[: len(batch) // 2], admit)
+        bisect(batch[len(batch) // 2 :], admit)
 
 
 def observe(session: Session, build: EntryBuilder) -> list[LogEntry]:

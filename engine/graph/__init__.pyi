@@ -5,6 +5,7 @@ from .part_names import (
     described as described,
     is_copy as is_copy,
     namesakes as namesakes,
+    original_of as original_of,
     other_parts as other_parts,
     parts_meant as parts_meant,
 )

@@ -79,6 +79,16 @@ def is_copy(layout: Layout, part: Part) -> bool:
     return bool(document and (layout.copy_of(document) or repository.precedence(part.file) >= repository.SET_ASIDE))
 
 
+def original_of(layout: Layout, skill_id: str) -> str:
+    """The skill that a mirror, a translation or a generated copy repeats, however indirectly, or else the skill."""
+    document, seen = layout.documents[skill_id], set()
+    while document.id not in seen and (copy := layout.copy_of(document)) and copy.original:
+        seen.add(document.id)
+        original = layout.components[document.root].documents[copy.original]
+        document = original if original.kind == "skill" and original.id in layout.parts else document
+    return document.id
+
+
 def _places(roots: Iterable[Path], written: str) -> Iterator[tuple[Path, str]]:
     """A path as each root has it, were it written from that root or from the current folder."""
     path = written.replace("\\", "/")

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
-from skilllog.dsl import BadInput, Location
+from skilllog.dsl import BadInput
 
-from ..edits import breaches_if_declared, edge_type
+from ..edits import bisect, breaches_if_declared, edge_type, prose_edges
 from ..facts import origin_of
 from ..files import YamlEditError, is_inside, read_file
-from ..graph import SkillGraph
+from ..graph import SkillGraph, original_of
 from ..repository import EDGE_TYPES, Edge, Skill, qualified_name
 from ..workspace import Session
 from .adopting_files import FileAdoption, plan_file_adoption
@@ -78,7 +79,7 @@ class Choice:
         paths: Iterable[str] = (),
     ) -> "Choice":
         def find(written: str) -> str:
-            return _original_of(graph, graph.find(written).id)
+            return original_of(graph.layout, graph.find(written).id)
 
         if origin is not None and origin not in _ORIGINS:
             raise BadInput(f"there is no origin `{origin}`; there are {', '.join(_ORIGINS)}")
@@ -94,17 +95,6 @@ class Choice:
             raise BadInput(f"`{alone}` names no file: write a skill and a path")
         files = tuple((find(skill), path.strip()) for skill, _, path in named)
         return cls(frozenset(map(find, skills)), kinds, (origin,) if origin else _ORIGINS, tuple(single), files)
-
-
-def _original_of(graph: SkillGraph, skill_id: str) -> str:
-    """The skill that a mirror, a translation or a generated copy repeats, or else the skill itself."""
-    layout, seen = graph.layout, set()
-    document = layout.documents[skill_id]
-    while document.id not in seen and (copy := layout.copy_of(document)) and copy.original:
-        seen.add(document.id)
-        original = layout.components[document.root].documents[copy.original]
-        document = original if original.id in graph.skills else document
-    return document.id
 
 
 def _chosen_edges(session: Session, choice: Choice) -> list[AdoptedEdge]:
@@ -134,25 +124,18 @@ def _logged(session: Session, choice: Choice) -> Iterator[AdoptedEdge]:
     last = filter(None, (next(history.observations(edge), None) for edge in list(history.observed)))
     for entry in sorted((each.entry for each in last if each.supports), key=lambda entry: entry.number):
         if all(end in graph.skills for end in history.skills_of(entry)):
-            source, target = (_original_of(graph, end) for end in history.skills_of(entry))
+            source, target = (original_of(graph.layout, end) for end in history.skills_of(entry))
             if source != target:
                 yield AdoptedEdge(source, entry.to or entry.type or "", target, "log", origin_of(entry))
 
 
 def _from_prose(session: Session, choice: Choice) -> Iterator[AdoptedEdge]:
-    graph, evaluator, bundled = session.graph, session.evaluator, session.program.bundled
-    said = {row[:3]: row[3:] for row in sorted(evaluator.rows(bundled("prose_sentence")), reverse=True)}
     # A copy's words are its original's, and a fixture's are no one's.
-    checked = {row[0] for row in evaluator.rows(bundled("checked_skill"))}
-    checked |= {*choice.skills, *(edge.source for edge in choice.edges)}
-    edges = (Edge(*map(str, row)) for row in evaluator.rows(bundled("prose_edge")))
-    usable = (each for each in edges if each.type in EDGE_TYPES and {each.source, each.target} <= graph.skills.keys())
-    for edge in sorted(usable, key=lambda edge: (EDGE_TYPES.index(edge.type), edge)):
-        target = _original_of(graph, edge.target)
-        if edge.source in checked and target != edge.source:
-            file, line, sentence = said.get(edge, ("", 0, ""))
-            place = str(Location(str(file), int(line))) if line else "a rule"
-            yield AdoptedEdge(edge.source, edge.type, target, "prose", place, str(sentence))
+    checked = {row[0] for row in (*session.all_rows("checked_skill"), *choice.edges)} | choice.skills
+    for each in prose_edges(session, relation="prose_edge"):
+        target = original_of(session.graph.layout, each.target)
+        if each.type in EDGE_TYPES and each.source in checked and target != each.source:
+            yield AdoptedEdge(each.source, each.type, target, "prose", each.origin, each.sentence)
 
 
 def plan_adoption(session: Session, choice: Choice) -> Adoption:
@@ -171,13 +154,11 @@ class _Planner:
         self._refused: list[AdoptedEdge] = []
         self._skipped: list[AdoptedEdge] = []
         self._before: dict[str, bytes] = {}
-        self._confirmed = set(session.evaluator.rows(session.program.bundled("confirmed_edge")))
-        self._distrusted = set(session.evaluator.rows(session.program.bundled("distrusted")))
+        self._confirmed, self._distrusted = set(session.all_rows("confirmed_edge")), set(session.all_rows("distrusted"))
 
     def plan(self) -> Adoption:
         waiting = list(filter(self._is_open, _chosen_edges(self._session, self._choice)))
-        holding = self._session.evaluator.rows(self._session.program.bundled("edge"))
-        settled = {frozenset(row[::2]) for row in (*holding, *self._graph.declared)}
+        settled = {frozenset(row[::2]) for row in (*self._session.all_rows("edge"), *self._graph.declared)}
         # Prose gives a pair one edge, and the next gets its turn only if that is refused.
         while True:
             taken = settled | {_pair(each) for each in self._adopted}
@@ -188,11 +169,10 @@ class _Planner:
                 taken.add(_pair(each))
             if not turn:
                 break
-            for batch in self._passing(turn):
-                self._adopted += batch
+            bisect(turn, partial(self._admit, self._adopted))
             waiting = later
-        for batch in self._passing(waiting):
-            self._skipped += (replace(e, reason="settled", message="the two have an edge already") for e in batch)
+        settled_pairs = (replace(each, reason="settled", message="the two have an edge already") for each in waiting)
+        bisect(list(settled_pairs), partial(self._admit, self._skipped))
         return Adoption(tuple(self._files()), tuple(self._adopted), tuple(self._refused), tuple(self._skipped))
 
     def _is_open(self, each: AdoptedEdge) -> bool:
@@ -235,18 +215,14 @@ class _Planner:
             return "front_matter", f"{skill.file} cannot take it: {fault}; edit it by hand"
         return None
 
-    def _passing(self, edges: Sequence[AdoptedEdge]) -> Iterator[Sequence[AdoptedEdge]]:
-        """The batches that pass the gate, each with all that is adopted by then. The other edges are refused."""
-        waiting = [edges] if edges else []
-        while waiting:
-            batch = waiting.pop()
-            breaches = breaches_if_declared(self._session, [each.edge for each in (*self._adopted, *batch)], limit=1)
-            if not breaches:
-                yield batch
-            elif len(batch) == 1:
-                self._refused.append(replace(batch[0], reason=breaches[0].rule, message=breaches[0].message))
-            else:
-                waiting += [batch[len(batch) // 2 :], batch[: len(batch) // 2]]
+    def _admit(self, passed: list[AdoptedEdge], batch: Sequence[AdoptedEdge]) -> bool:
+        """Adds a batch to `passed` if the gate takes it with all that is adopted. Else a single edge is refused."""
+        breaches = breaches_if_declared(self._session, [each.edge for each in (*self._adopted, *batch)], limit=1)
+        if not breaches:
+            passed += batch
+        elif len(batch) == 1:
+            self._refused.append(replace(batch[0], reason=breaches[0].rule, message=breaches[0].message))
+        return not breaches
 
     def _files(self) -> Iterator[FileChange]:
         after: dict[str, bytes] = {}

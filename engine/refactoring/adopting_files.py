@@ -43,7 +43,7 @@ class FileAdoption:
 
 def plan_file_adoption(session: Session, skills: Collection[str], named: Collection[tuple[str, str]]) -> FileAdoption:
     """States the `named` paths of skills or, with none, the confirmed ones of `skills`, or of every skill."""
-    rows = sorted(tuple(map(str, row)) for row in session.evaluator.rows(session.program.bundled("adoptable_file")))
+    rows = sorted(session.all_rows("adoptable_file"))
     for skill, written in set(named) - {(row[0], row[2]) for row in rows}:
         raise BadInput(f"{skill} is not read to take or give `{written}`; `skilllog show {skill}` lists its files")
     chosen, others = defaultdict[str, list[AdoptedFile]](list), set[AdoptedFile]()

@@ -137,9 +137,8 @@ def _left_behind(graph: SkillGraph, carrier: Carrier, taken: Container[str]) -> 
         if carrier.place_of(carrier.files.path(document.root, document.file)):
             facts = graph.scanner.of(document)
             # A plugin's prefix or a category's folder is lost even where the skill was taken.
-            names |= {
-                bare_name(e.written) for e in facts.referrals if e.target not in taken or _is_qualified(e.written)
-            }
+            named = ((bare_name(each.written), each.target) for each in facts.referrals)
+            names |= {name for name, target in named if target not in taken or ":" in name or "/" in name}
             paths = (each.written for each in facts.names if "/" in each.written)
             names |= {bare_name(each) for each in paths if graph.scanner.names.guess(each, document)}
             own = (document.home, f"{document.home}/") if "/" in document.home else ()
@@ -173,10 +172,6 @@ def _declare_external(out: Path, names: set[str]) -> Iterator[str]:
         replace_file(file, _config(sorted(names.union(known))).encode(errors="replace"))
     elif new := sorted(names.difference(known)):
         yield f"{file} does not list under `external` what was not selected: {', '.join(new)}"
-
-
-def _is_qualified(written: str) -> bool:
-    return not {":", "/"}.isdisjoint(bare_name(written))
 
 
 def _config(names: list[str]) -> str:

@@ -4,7 +4,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 
 from skilllog.dsl import BadInput
 
@@ -28,24 +27,22 @@ def plan_fixes(session: Session, findings: Iterable[Finding]) -> Rewrite:
     lines = {(each.rule, each.root, each.path, each.line) for each in findings}
     reported = {each[:3] for each in lines}
     corrections: dict[str, _Corrections] = defaultdict(dict)
-    rows = [row for row in session.evaluator.rows(session.program.bundled("certain_fix")) if row[1] in documents]
+    rows = [row for row in session.all_rows("certain_fix") if row[1] in documents]
     # What is written on several lines is reported at one of them.
-    faults = {row[:3] for row in rows if (row[0], *_place_of(documents[str(row[1])]), row[3]) in lines}
+    faults = {row[:3] for row in rows if (row[0], documents[row[1]].root, documents[row[1]].file, row[3]) in lines}
     for _, source, written, line, meant in (row for row in rows if row[:3] in faults):
-        corrections[str(source)][str(written), int(line)] = str(meant)
+        corrections[source][written, int(line)] = meant
     file_fixes: dict[str, list[Callable[[Skill, bytes], bytes]]] = defaultdict(list)
-    for rule, source, fix in session.evaluator.rows(session.program.bundled("certain_file_fix")):
+    for rule, source, fix in session.all_rows("certain_file_fix"):
         if fix not in _FILE_FIXES:
             raise BadInput(f"certain_file_fix has no fix `{fix}`; there are {', '.join(_FILE_FIXES)}")
-        if (skill := graph.on_disk.get(str(source))) and (rule, skill.root, skill.file) in reported:
-            file_fixes[skill.id].append(_FILE_FIXES[str(fix)])
+        if (skill := graph.on_disk.get(source)) and (rule, skill.root, skill.file) in reported:
+            file_fixes[skill.id].append(_FILE_FIXES[fix])
     files, left = [], list[Leftover]()
     for document in (documents[each] for each in sorted({*corrections, *file_fixes})):
         before, own = read_file(document.root / document.file), corrections[document.id]
         if obstacle := _obstacle(graph, document, before):
-            left += [Leftover(document.file, line, *obstacle) for _, line in own] or [
-                Leftover(document.file, None, *obstacle)
-            ]
+            left += (Leftover(document.file, line, *obstacle) for line in [line for _, line in own] or [None])
             continue
         after = edited(before, _edits(graph, document, before, own, left), document.file)
         for rewrite in file_fixes[document.id]:
@@ -53,10 +50,6 @@ def plan_fixes(session: Session, findings: Iterable[Finding]) -> Rewrite:
         if after != before:
             files.append(changed_file(document.root, document.file, before, after))
     return Rewrite(tuple(files)).leaving(left)
-
-
-def _place_of(document: Document) -> tuple[Path, str]:
-    return document.root, document.file
 
 
 def _obstacle(graph: SkillGraph, document: Document, data: bytes) -> tuple[str, str] | None:

@@ -67,44 +67,34 @@ class Loss:
 
 def ranked_losses(session: Session) -> list[Loss]:
     """The skills that something needs or names, the greatest loss first."""
-    rows = session.rows("loss_without", None, None, None)
-    losses = (Loss(str(skill), int(broken), int(naming)) for skill, broken, naming in rows if broken or naming)
+    rows = session.rows("loss_without")
+    losses = (Loss(skill, int(broken), int(naming)) for skill, broken, naming in rows if broken or naming)
     return sorted(losses, key=lambda each: (-each.broken, -each.named_by, each.skill))
 
 
 def impact_of(session: Session, part: Skill | Part) -> Impact:
-    named_by = references(session, {row[1:] for row in session.rows("named_without", part.id, *[None] * 4)})
+    named_by = references(session, {row[1:] for row in session.rows("named_without", part.id)})
     others = tuple(namesakes(session.graph.layout, part))
     if isinstance(part, Part):
-        along = sorted(str(row[1]) for row in session.rows("goes_with", part.id, None) if row[1] != part.id)
+        along = sorted(other for _, other in session.rows("goes_with", part.id) if other != part.id)
         return Impact(part.id, (), (), (), tuple(named_by), tuple(along), others, part.kind)
-    impact = _impact_on_skills(session, part)
-    listed = {each.origin for each in impact.dangling}
+    broken = {each.skill: each for each in _nearest_first(session, "breaks_without", part.id)}
+    for each in _nearest_first(session, "may_break_without", part.id):
+        broken.setdefault(each.skill, replace(each, from_prose=True))
+    naming = sorted(session.rows("dangles_without", part.id))
+    dangling = tuple(each for _, source, how in naming for each in _placed(session, source, how, part.id))
+    listed = {each.origin for each in dangling}
     unlisted = tuple(each for each in named_by if f"{each.file}:{each.line}" not in listed)
-    return replace(impact, named_by=unlisted, namesakes=others)
-
-
-def _impact_on_skills(session: Session, skill: Skill) -> Impact:
-    broken = list(_nearest_first(session, "breaks_without", skill.id))
-    sure = {each.skill for each in broken}
-    likely = _nearest_first(session, "may_break_without", skill.id)
-    broken += [replace(each, from_prose=True) for each in likely if each.skill not in sure]
-    naming = sorted(session.rows("dangles_without", skill.id, None, None))
-    dangling = [each for _, source, how in naming for each in _placed(session, str(source), str(how), skill.id)]
-    starved = sorted(session.rows("starves_without", skill.id, None, None))
-    read = {row[1] for row in session.rows("read_handoff", skill.id, None, None)} if starved else set()
-    return Impact(
-        skill.id,
-        tuple(broken),
-        tuple(dangling),
-        tuple(Starved(str(consumer), str(type_), consumer in read) for _, consumer, type_ in starved),
-    )
+    takers = sorted(session.rows("starves_without", part.id))
+    read = {row[1] for row in session.rows("read_handoff", part.id)} if takers else set()
+    starved = tuple(Starved(consumer, type_, consumer in read) for _, consumer, type_ in takers)
+    return Impact(part.id, tuple(broken.values()), dangling, starved, unlisted, namesakes=others)
 
 
 def _nearest_first(session: Session, relation: str, gone: str) -> Iterator[Broken]:
     dependents = defaultdict(list)
-    for _, skill, via in sorted(session.rows(relation, gone, None, None)):
-        dependents[str(via)].append(str(skill))
+    for _, skill, via in sorted(session.rows(relation, gone)):
+        dependents[via].append(skill)
     depths, waiting = {gone: 0}, [gone]
     for via in waiting:
         for skill in dependents[via]:
@@ -117,7 +107,7 @@ def _nearest_first(session: Session, relation: str, gone: str) -> Iterator[Broke
 def _placed(session: Session, source: str, how: str, gone: str) -> Iterator[Dangling]:
     graph, inputs = session.graph, session.store.inputs
     if how == "mentions":
-        lines = sorted(int(row[2]) for row in session.rows("mention_line", source, gone, None))
+        lines = sorted(int(row[2]) for row in session.rows("mention_line", source, gone))
         origins = [str(graph.location(graph.skills[source], line)) for line in lines]
     elif how == "validator":
         origins = [str(inputs[how].origin((source, gone)) or "a rule")]

@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
-from skilllog.dsl import Row
-
 from ..repository import Skill
 from ..workspace import Session
 
@@ -93,7 +91,7 @@ def select(session: Session, picks: Sequence[str], budget: int | None = None) ->
     # A skill reaches more than any of its prerequisites does, unless the two lie on a cycle.
     order = sorted(needed_by, key=lambda skill: (len(reach(skill)), len(selector.brings(skill))))
     skills = session.graph.skills
-    missing = tuple(Missing(id_, str(row[1])) for id_ in order for row in selector.about("lacks_prerequisite", id_))
+    missing = tuple(Missing(id_, row[1]) for id_ in order for row in selector.about("lacks_prerequisite", id_))
     return Selection(
         tuple(
             Selected(id_, skills[id_].path, id_ in picks, tuple(needed_by[id_]), selector.size(id_), id_ not in sure)
@@ -112,11 +110,11 @@ def select(session: Session, picks: Sequence[str], budget: int | None = None) ->
 class _Selector:
     def __init__(self, session: Session, budget: int | None) -> None:
         self._session, self._budget = session, budget
-        self.about: Callable[[str, str], list[Row]] = cache(self._rows)
+        self.about = cache(lambda relation, skill: sorted(session.rows(relation, skill)))
         self.size: Callable[[str], int] = cache(self._size)
 
     def brings(self, pick: str) -> list[str]:
-        return [str(row[1]) for row in self.about("brings", pick) if row[1] in self._session.graph.skills]
+        return [row[1] for row in self.about("brings", pick) if row[1] in self._session.graph.skills]
 
     def choose(self, picks: Sequence[str]) -> tuple[list[str], dict[str, Dropped]]:
         """The picks kept and dropped. One made redundant by a later pick goes, if that one stays without it."""
@@ -162,14 +160,14 @@ class _Selector:
         users: dict[str, list[str]] = {}
         for skill in skills:
             for _, agent in self.about("brings_agent", skill):
-                users.setdefault(str(agent), []).append(skill)
+                users.setdefault(agent, []).append(skill)
         parts = self._session.graph.layout.parts if users else {}
         return tuple(SelectedAgent(id_, parts[id_].name, tuple(each)) for id_, each in users.items() if id_ in parts)
 
     def unmatched(self, skill: Skill) -> list[Missing]:
         resolver, agents = self._session.graph.resolver, {each.name for each in self.agents([skill.id])}
         names = [edge.written for edge in skill.edges if edge.optional and not resolver.resolve(edge.written, skill)]
-        names += [str(row[1]) for row in self.about("lacks_part", skill.id)]
+        names += [row[1] for row in self.about("lacks_part", skill.id)]
         return [Missing(skill.id, name) for name in dict.fromkeys(names) if name not in agents]
 
     def brought_by(self, picks: Iterable[str]) -> set[str]:
@@ -179,7 +177,7 @@ class _Selector:
         return max((int(row[1]) for row in self.about("catalogue_size", skill)), default=0)
 
     def _prose_needs(self, skill: str) -> list[str]:
-        return [str(row[1]) for row in self.about("prose_prerequisite", skill)]
+        return [row[1] for row in self.about("prose_prerequisite", skill)]
 
     def _in_order(self, picks: Iterable[str]) -> tuple[list[str], dict[str, Dropped]]:
         kept, dropped = [], {}
@@ -219,15 +217,11 @@ class _Selector:
                 if other in chosen or other in own:
                     subject = "it" if skill == pick else f"it needs {skill}, which"
                     aside = ", and it needs that too" if other in own and other != pick else ""
-                    return Dropped(pick, "conflict", str(other), f"{subject} {how} {other}{aside}")
+                    return Dropped(pick, "conflict", other, f"{subject} {how} {other}{aside}")
         return None
 
     def _redundancy(self, pick: str, chosen: set[str]) -> Dropped | None:
         for _, other, how in self.about("redundant_with", pick):
             if other in chosen and other not in self.brings(pick):
-                return Dropped(pick, "redundant", str(other), f"it {how} {other}")
+                return Dropped(pick, "redundant", other, f"it {how} {other}")
         return None
-
-    def _rows(self, relation: str, skill: str) -> list[Row]:
-        blanks = [None] * (self._session.program.bundled(relation).arity - 1)
-        return sorted(self._session.rows(relation, skill, *blanks))

@@ -13,7 +13,7 @@ from skilllog.dsl import BadInput, plural
 from ..log import LogEntry
 from ..repository import Skill, contract_data, distinct_lines, edge_type_of, qualified_name, text_of, version_of
 from ..workspace import Session
-from .diagnosis import by_first, grouped, rows
+from .diagnosis import by_first, grouped
 from .model import Action, ActionName, LostLine, OpenWork
 
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9]+")
@@ -48,9 +48,9 @@ class Actions:
 
     def submitted_repair(self, skill: Skill, body: str, reason: str) -> Action:
         """The action that closes an open repair with a body that somebody has mended."""
-        if (skill.id,) not in rows(self._session, "wants_repair"):
+        if (skill.id,) not in self._session.all_rows("wants_repair"):
             raise BadInput(f"{skill.id} has no open repair ({self.record_of(skill.id)}); edit its file instead")
-        if (skill.id,) in rows(self._session, "keep"):
+        if (skill.id,) in self._session.all_rows("keep"):
             raise BadInput(f"`keep` leaves {skill.id} to its author")
         if body.split() == skill.body.split() or 2 * len(body) < len(skill.body):
             raise BadInput("the text changes nothing, or leaves out most of the body; give the whole body, mended")
@@ -85,8 +85,8 @@ class Actions:
         return Action("add_adapter", tuple(filter(None, (entry.source, entry.target))), reason, entry)
 
     def _merges(self) -> Iterator[Action]:
-        found = rows(self._session, "merge")
-        similarity = {(a, b): share for a, b, share in rows(self._session, "same_purpose")} if found else {}
+        found = self._session.all_rows("merge")
+        similarity = {(a, b): share for a, b, share in self._session.all_rows("same_purpose")} if found else {}
         merits = grouped(self._session, "merit_part") if found else {}
         for skill, survivor in found:
             can_survive = survivor in self._skills and survivor != skill and survivor not in self._changed
@@ -109,7 +109,7 @@ class Actions:
 
     def _repairs(self) -> Iterator[Action]:
         kept = self._session.store.history.kept
-        for skill, source, origin in rows(self._session, "repair"):
+        for skill, source, origin in self._session.all_rows("repair"):
             failing = self.record_of(skill)
             if source == "version" and origin in kept and self._claim(skill):
                 text = {key: kept[origin].details.get(key) for key in ("body", "contract")}
@@ -122,7 +122,7 @@ class Actions:
 
     def _retirements(self) -> Iterator[Action]:
         reasons = by_first(self._session, "obsolete")
-        for (skill,) in rows(self._session, "retire"):
+        for (skill,) in self._session.all_rows("retire"):
             if skill not in self._survivors and self._claim(skill):
                 reason = f"{reasons.get(skill, 'a rule retires it')} ({self.record_of(skill)})"
                 yield self._action("retire", skill, None, reason)
@@ -136,7 +136,7 @@ class Actions:
                 yield self.add_validator(skill, checks, reason, source if source in self._skills else None)
 
     def _adapters(self) -> Iterator[Action]:
-        for type_, have, want, converter in rows(self._session, "add_adapter"):
+        for type_, have, want, converter in self._session.all_rows("add_adapter"):
             if (like := self._skills.get(converter)) and have != want:
                 # A skill that checks the converter's own type would not take this one.
                 checks = (contract_data(like.contract) or {}).get("validators", ())
@@ -185,19 +185,19 @@ class Actions:
 def open_work(session: Session) -> list[OpenWork]:
     """What the rules call for, and the library has no material for."""
     actions, needs, found = Actions(session), by_first(session, "still_needed"), []
-    kept, refused = {skill for (skill,) in rows(session, "keep")}, by_first(session, "repair")
-    for (skill,) in rows(session, "wants_repair"):
+    kept, refused = {skill for (skill,) in session.all_rows("keep")}, by_first(session, "repair")
+    for (skill,) in session.all_rows("wants_repair"):
         if skill not in refused:
             why = "`keep` leaves it to its author" if skill in kept else "no sibling or earlier version can replace it"
             stays = f"; it stays, since {needs[skill]}" if skill in needs else ""
             found.append(OpenWork("repair", (skill,), f"{actions.record_of(skill)}, and {why}{stays}"))
     obsolete = by_first(session, "obsolete")
-    for (skill,) in rows(session, "wants_retirement"):
+    for (skill,) in session.all_rows("wants_retirement"):
         found.append(OpenWork("retire", (skill,), f"{obsolete.get(skill, 'it should go')}, but {needs[skill]}"))
-    for skill, risk in sorted(rows(session, "wants_validator"), key=lambda row: -row[1]):
+    for skill, risk in sorted(session.all_rows("wants_validator"), key=lambda row: -row[1]):
         reason = f"its risk is {risk:.2f}, nothing checks its result, and the library has no validator for it"
         found.append(OpenWork("add_validator", (skill,), reason))
-    for type_, have, want, producer in rows(session, "wants_adapter"):
+    for type_, have, want, producer in session.all_rows("wants_adapter"):
         reason = f"{type_} is given as {have} and taken as {want}, and no skill converts between those formats"
         found.append(OpenWork("add_adapter", (producer,), reason))
     return found

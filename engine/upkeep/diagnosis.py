@@ -28,12 +28,12 @@ def diagnose(session: Session, *, ranked: bool = True) -> Health:
     for done, name in enumerate(names, 1):
         values[name] = by_first(session, name)
         session.options.progress("Scoring skills", done, len(names))
-    parents = {skill: parent for skill, _, parent in rows(session, "inherited_risk")}
-    records = {skill: (worked, failed) for skill, worked, failed in rows(session, "track_record")}
+    parents = {skill: parent for skill, _, parent in session.all_rows("inherited_risk")}
+    records = {skill: (worked, failed) for skill, worked, failed in session.all_rows("track_record")}
     invoked = Counter(row[0] for row in session.store.inputs["run"].rows() if row[1] == "invoked")
     failures = grouped(session, "known_failure")
-    scored = {skill for (skill,) in rows(session, "scored")}
-    secondary = {skill for (skill,) in rows(session, "secondary_skill")}
+    scored = {skill for (skill,) in session.all_rows("scored")}
+    secondary = {skill for (skill,) in session.all_rows("secondary_skill")}
     skills = [
         SkillHealth(
             id=skill,
@@ -51,7 +51,7 @@ def diagnose(session: Session, *, ranked: bool = True) -> Health:
     skills.sort(key=lambda each: (-(each.risk or 0), each.id))
     means = Scores(**{name: fmean(values[name].values()) if values[name] else None for name in _SCORES})
     health, baseline = number(session, "library_health"), number(session, "health_baseline")
-    dropped, is_scored = bool(rows(session, "health_dropped")), bool(rows(session, "library_scored"))
+    dropped, is_scored = bool(session.all_rows("health_dropped")), bool(session.all_rows("library_scored"))
     return Health(health, means, skills, trend(session), baseline, dropped, is_scored, items)
 
 
@@ -75,13 +75,9 @@ def trend(session: Session) -> list[HealthReading]:
 def _priorities(session: Session) -> list[Priority]:
     # Checked before the rules start, so that it may fork and is not charged to a rule's time limit.
     session.finding_input.rows()
-    concerns, reliance, kinds = (
-        grouped(session, "concern"),
-        grouped(session, "reliance"),
-        by_first(session, "part"),
-    )
-    found = []
-    for part, value in rows(session, "priority"):
+    concerns, reliance = grouped(session, "concern"), grouped(session, "reliance")
+    kinds, found = by_first(session, "part"), []
+    for part, value in session.all_rows("priority"):
         own = [_concern(*row) for row in concerns.get(part, ()) if row[-1] > 0]
         own.sort(key=lambda each: (-each.weight, each.path or "", each.line or 0, each.message))
         dependents, uses = reliance.get(part, [(0, 0)])[0]
@@ -110,23 +106,19 @@ def require_sound_params(session: Session) -> None:
             raise BadInput(f"there is no action `{name}` to skip; there are {', '.join(_ACTIONS)}")
 
 
-def rows(session: Session, name: str) -> list[Any]:
-    return session.evaluator.rows(session.program.bundled(name))
-
-
 def by_first(session: Session, name: str) -> dict[str, Any]:
     """A relation as a dict from its first column to its second."""
-    return {row[0]: row[1] for row in rows(session, name)}
+    return {row[0]: row[1] for row in session.all_rows(name)}
 
 
 def grouped(session: Session, name: str) -> dict[str, list[Any]]:
     """A relation as a dict from its first column to the rest of each row."""
     found = defaultdict(list)
-    for row in rows(session, name):
+    for row in session.all_rows(name):
         found[row[0]].append(row[1:])
     return dict(found)
 
 
 def number(session: Session, name: str) -> float | None:
     """The value of a relation with one column and at most one row."""
-    return next((float(row[0]) for row in rows(session, name)), None)
+    return next((float(row[0]) for row in session.all_rows(name)), None)

@@ -12,7 +12,6 @@ from ..llm import BadReply, Client
 from ..repository import Skill, contract_data, text_of
 from ..workspace import Session
 from .actions import Actions
-from .diagnosis import rows
 from .model import Action
 
 LONGEST_BODY_SENT = 12_000
@@ -74,9 +73,9 @@ class LlmActions:
         return list(filter(None, answers))
 
     def _repairs(self, session: Session, actions: Actions) -> Iterator[_Question]:
-        kept, history = {skill for (skill,) in rows(session, "keep")}, session.store.history
-        failures = {int(entry) for _, outcome, entry in rows(session, "own_run") if outcome == "failed"}
-        for (skill,) in rows(session, "wants_repair"):
+        kept, history = {skill for (skill,) in session.all_rows("keep")}, session.store.history
+        failures = {int(entry) for _, outcome, entry in session.all_rows("own_run") if outcome == "failed"}
+        for (skill,) in session.all_rows("wants_repair"):
             traced = (each.trace for each in reversed(history.about(skill)) if each.number in failures and each.trace)
             traces = [trace[-_LONGEST_TRACE:] for trace in islice(dict.fromkeys(traced), _MAX_TRACES)]
             if traces and skill not in kept:
@@ -84,9 +83,9 @@ class LlmActions:
 
     def _additions(self, session: Session, actions: Actions) -> Iterator[_Question]:
         skills, vacuous = session.graph.skills, str(session.program.params["vacuous"].value)
-        for *gap, producer in rows(session, "wants_adapter"):
+        for *gap, producer in session.all_rows("wants_adapter"):
             yield tuple(gap), partial(self._adapter, actions, gap, skills[producer], vacuous)
-        for skill, risk in sorted(rows(session, "wants_validator"), key=lambda row: -row[1]):
+        for skill, risk in sorted(session.all_rows("wants_validator"), key=lambda row: -row[1]):
             yield ("validator", skill), partial(self._validator, actions, skills[skill], risk, vacuous)
 
     def _repair(self, actions: Actions, skill: Skill, traces: list[str]) -> Action | None:

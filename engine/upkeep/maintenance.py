@@ -11,7 +11,7 @@ from ..llm import Client
 from ..log import LogEntry
 from ..workspace import Session
 from .actions import Actions, open_work
-from .diagnosis import health_entry, number, require_sound_params, rows
+from .diagnosis import health_entry, number, require_sound_params
 from .llm_actions import LlmActions
 from .model import Action, Health, Maintenance, OpenWork
 
@@ -24,7 +24,7 @@ def propose(session: Session, client: Client | None, most_questions: int) -> tup
     """What maintenance would do, and the library as it would be then. Call it inside `session.current()`."""
     require_sound_params(session)
     before, gate = number(session, "library_health"), _ActionGate(session)
-    scored = bool(rows(session, "library_scored"))
+    scored = bool(session.all_rows("library_scored"))
     llm = LlmActions(client, most_questions) if client else None
     tried: set[object] = set()
     notes = []

@@ -69,7 +69,7 @@ class Store:
         log, known = log or self.log, self.history.entries[-1:]
         entries = log.entries_from(len(self.history.entries))
         if entries[: len(known)] != known:  # the log was deleted, or another took its place
-            self.revert(len(self.history.entries))
+            self._revert(0)
             entries, known = log.entries_from(1), []
         elif len(entries) == len(known):
             return False
@@ -111,15 +111,10 @@ class Store:
         else:
             self._append(entries, changes)
 
-    def revert(self, count: int) -> None:
-        """Undoes `apply`, in memory."""
-        if count and self.amends(self.history.entries[-count:]):
-            self._rebuild(self.history.entries[:-count])
-            return
-        for entry in self.history.entries[: -count - 1 : -1] if count else ():
-            before = facts_about([entry], self.history, self.graph)
-            self.history.pop()
-            self._update(_changes(before, facts_about([entry], self.history, self.graph)))
+    def _revert(self, known: int) -> None:
+        """Undoes `apply` in memory, back to this many entries."""
+        if len(self.history.entries) > known:
+            self._rebuild(self.history.entries[:known])
 
     @contextmanager
     def writing(self) -> Iterator[bool]:
@@ -134,7 +129,7 @@ class Store:
                 transaction.append(self.history.entries[known:])
         except BaseException:
             if known is not None:
-                self.revert(len(self.history.entries) - known)
+                self._revert(known)
             raise
 
     def require_writable(self) -> None:

@@ -13,7 +13,7 @@ import yaml
 from skilllog.dsl import BadInput
 
 from ...files import is_inside, read_file
-from ...graph import SkillGraph
+from ...graph import SkillGraph, original_of
 from ...repository import Skill, assign_ids, qualified_name
 from ..edits import Move, is_text
 
@@ -130,26 +130,15 @@ def _is_own(graph: SkillGraph, skill: Skill) -> bool:
 def _copies(graph: SkillGraph, skill: Skill, name: str) -> Iterator[Skill]:
     """The skill's mirrors, translations and links. A generated copy is left to what generates it."""
     layout, folder = graph.layout, posixpath.basename(skill.path)
-    original = layout.trees[skill.root].from_top(skill.file)
     for each in graph.skills.values():
         if each is skill or each.root != skill.root or posixpath.basename(each.path) != folder:
             continue
         copy = layout.copy_of(layout.document_of(each))
-        is_copy = copy and copy.why != "generated" and _first_original(graph, each) == original
+        is_copy = copy and copy.why != "generated" and original_of(layout, each.id) == skill.id
         # A rename that was cut short has changed this one's text, so that it no longer looks like a copy.
         is_begun = not copy and each.name == name != folder and each.plugin != skill.plugin
         if (is_copy or is_begun) and _is_own(graph, each):
             yield each
-
-
-def _first_original(graph: SkillGraph, skill: Skill) -> str | None:
-    """The path at the end of a chain of copies, such as a link to a mirror."""
-    copies, seen = graph.layout.copies[skill.root], set()
-    path: str | None = graph.layout.trees[skill.root].from_top(skill.file)
-    while path and path in copies and path not in seen:
-        seen.add(path)
-        path = copies[path].original
-    return path
 
 
 def _folder_follows(skill: Skill, old: str, name: str) -> bool:
