@@ -8,7 +8,6 @@ from .editing import (
     require_accepted as require_accepted,
     required_reason as required_reason,
 )
-from .editor import meanings as meanings, sample as sample, test_faults as test_faults, with_open_file as with_open_file
 from .exporting import EXPORT_FORMATS as EXPORT_FORMATS, export as export
 from .importing import Importer as Importer, ImportResult as ImportResult
 from .questions import (

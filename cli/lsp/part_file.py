@@ -100,4 +100,4 @@ def _range_of(finding: Finding, buffer: Buffer) -> types.Range:
     for quoted in re.findall(r"`([^`]+)`", finding.message):
         if (column := line.text.find(quoted)) >= 0:
             return buffer.range(line.start + column, line.start + column + len(quoted))
-    return buffer.range(line.end - len(line.text.lstrip()), line.end)
+    return buffer.text_range(finding.line or 1)

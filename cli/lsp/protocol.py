@@ -57,6 +57,11 @@ class Buffer:
     def range(self, start: int, end: int) -> types.Range:
         return self.range_of(Span(self.source, start, end))
 
+    def text_range(self, number: int) -> types.Range:
+        """The range of a line, less its indent."""
+        line = self.line(number)
+        return self.range(line.end - len(line.text.lstrip()), line.end)
+
     def range_of(self, span: Span) -> types.Range:
         """The range of a span in this or any other source."""
 

@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from lsprotocol import types
 
-from skilllog import BadInput, Library, RuleError, Source, operations, render
-from skilllog.dsl import Diagnostic, Span, as_literal, format_rules
+from skilllog import BadInput, Library, RuleError, Source, Table, operations, render
+from skilllog.dsl import Diagnostic, Relation, Span, as_literal, format_rules, statements_of
+from skilllog.engine.datalog import run_test
 from skilllog.engine.views import Target, targets_of
 from skilllog.operations import Definition
 from skilllog.rules import PACKS
@@ -17,6 +18,8 @@ from skilllog.tui.interpreter import Token, Vocabulary, code_of, complete, split
 from . import protocol
 from .protocol import Buffer
 
+# Someone is typing, and waits for the answer.
+_SECONDS_FOR_A_RELATION = 3
 _SAMPLE_ROWS = 5
 _SAMPLE_WIDTH = 76
 _LINES_OF_A_CELL = 2
@@ -36,7 +39,7 @@ class RuleFile:
         self._fault: BadInput | None = None
         self._library: Library | None = None
         try:
-            self._library = Library(operations.with_open_file(base.session, buffer.source, others))
+            self._library = self._compiled(buffer.source)
         except BadInput as fault:
             self._fault = fault
 
@@ -52,7 +55,7 @@ class RuleFile:
             if self._library is None:
                 source = replace(source, text=_without_faulty(source, fault) if tries_left else "")
                 try:
-                    self._library = Library(operations.with_open_file(self.base.session, source, self.others))
+                    self._library = self._compiled(source)
                 except BadInput as another:
                     fault = another
         self._library = self._library or self.base
@@ -72,9 +75,19 @@ class RuleFile:
         )
 
     def test_diagnostics(self) -> Iterator[list[types.Diagnostic]]:
-        """Those of each test in turn."""
-        if self.compiles:
-            yield from map(self._shown, operations.test_faults(self.library.session, self.buffer.source))
+        """Runs the file's tests one at a time, and gives for each its errors, or a warning for each failure."""
+        session, buffer = self.library.session, self.buffer
+        rules = session.rules.compiled
+        for test in (each for each in rules.tests if each.span.source is buffer.source):
+            try:
+                failures = run_test(rules, test, ["memory"], session.options.limits).failures
+            except RuleError as error:
+                yield self._shown(error.diagnostics)
+            else:
+                yield [
+                    protocol.diagnostic(buffer.text_range(e.line), "warning", "usage", f"the test fails: {e.message}")
+                    for e in failures
+                ]
 
     def hover(self, offset: int) -> types.Hover | None:
         if not (token := self._token_at(offset)):
@@ -92,6 +105,23 @@ class RuleFile:
         defined = [protocol.location(s.source.path, self.buffer.range_of(s)) for s in spans if s.source.path]
         return [*defined, *map(protocol.location_of, self._targets(token))]
 
+    def _compiled(self, source: Source) -> Library:
+        """The library with this text for the file. A bundled pack is there already, so its text is only parsed."""
+        session, path = self.base.session, self.buffer.path
+        if path.stem in PACKS and PACKS[path.stem].resolve() == path.resolve():
+            statements_of(source)
+            source = session.rules.files.pack(path.stem)
+        limits = replace(session.options.limits, seconds=_SECONDS_FOR_A_RELATION)
+        options = replace(session.options, rules=(*session.options.rules, source.path or path), limits=limits)
+        opened = session.with_rules([source], options, self.others)
+        opened.facts  # noqa: B018 - compiles and reads the tables now, so that a fault is raised here
+        return Library(opened)
+
+    def _relations(self, name: str) -> list[Relation]:
+        rules, real = self.library.session.rules.compiled, self.buffer.path.resolve()
+        source = next((each for each in rules.sources if each.path and each.path.resolve() == real), None)
+        return rules.relations_named(name, source)
+
     def _token_at(self, offset: int) -> Token | None:
         """The token under the cursor, or else the one that ends there."""
         touching = (each for each in code_of(self.buffer.text) if each.start <= offset <= each.end)
@@ -106,7 +136,12 @@ class RuleFile:
         is_variable = token.kind == "variable" and not before.endswith((":", "type"))
         if token.kind == "string" or is_column or is_variable or before.split()[-1:] == ["use"]:
             return []
-        return operations.meanings(self.library.session, token.text, self.buffer.path)
+        session, name = self.library.session, token.text
+        if param := name.startswith("$") and session.program.params.get(name[1:]):
+            return [(self.library.rules(name)[0], param.span)]
+        if declared := [span for each, span in session.program.enumerations.items() if each.name == name]:
+            return list(zip(self.library.rules(name), declared, strict=True))
+        return [(operations.definition_of(session, each), each.span) for each in self._relations(name)]
 
     def _targets(self, token: Token) -> list[Target]:
         """The pack that a `use` names, or the part or file that a text does."""
@@ -117,15 +152,22 @@ class RuleFile:
         return [Target(pack)] if pack else []
 
     def _sample(self, name: str) -> str:
+        """The first rows of the relation that a name means. It never loads a model."""
+        program, found = self.library.session.program, self._relations(name)
         try:
-            table = operations.sample(self.library.session, name, self.buffer.path, _SAMPLE_ROWS + 1)
+            if len(found) != 1:
+                raise BadInput(f"`{name}` means no one relation")
+            if program.bundled("similarity").id in program.upstream([found[0].id]):
+                raise BadInput("its rows need the search index; ask for them with `skilllog query`")
+            with self.library.session.current() as session, session.evaluator.question():
+                rows = session.evaluator.rows(found[0], None, _SAMPLE_ROWS + 1)
         except BadInput as fault:
             return protocol.escaped(f"No sample: {str(fault).splitlines()[0]}")
-        if not table.rows:
+        if not rows:
             return "No rows in this library."
-        shown = replace(table, rows=table.rows[:_SAMPLE_ROWS])
-        lines = [each.plain for each in render.table_lines(shown, _SAMPLE_WIDTH, _LINES_OF_A_CELL)]
-        return protocol.fenced("\n".join([*lines, *["…"] * (len(table.rows) > _SAMPLE_ROWS)]))
+        table = Table(name, tuple(each.name for each in found[0].columns), rows[:_SAMPLE_ROWS])
+        lines = [each.plain for each in render.table_lines(table, _SAMPLE_WIDTH, _LINES_OF_A_CELL)]
+        return protocol.fenced("\n".join([*lines, "…"] if rows[_SAMPLE_ROWS:] else lines))
 
     def _shown(self, found: Iterable[Diagnostic]) -> list[types.Diagnostic]:
         """An error in another file stops this one from compiling, so it is shown at the top."""
