@@ -3,8 +3,8 @@ from skilllog.engine.check import Finding as Finding, Report as Report
 from skilllog.engine.datalog import Cancelled as Cancelled, LimitExceeded as LimitExceeded, Limits as Limits
 from skilllog.engine.llm import Endpoint as Endpoint
 from skilllog.engine.planning import Plan as Plan, PlanStep as PlanStep
+from skilllog.engine.printing import to_data as to_data, to_json as to_json
 from skilllog.engine.repository import SYMMETRIC_TYPES as SYMMETRIC_TYPES
 
-from .data import to_data as to_data, to_json as to_json
 from .library import Library as Library
 from .operations import Refused as Refused, Table as Table

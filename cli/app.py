@@ -8,8 +8,8 @@ import sys
 from collections.abc import Sequence
 from typing import Literal
 
-from skilllog.data import to_json
 from skilllog.dsl import BadInput, did_you_mean
+from skilllog.engine.printing import to_json
 
 from .commands import BAD_INPUT, COMMANDS, TASKS, Arg, Command, Context, Reply
 from .commands.command import Parameter, Syntax, parameters_of

@@ -3,22 +3,66 @@
 import json
 import shutil
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from skilllog import BadInput, to_json
 from skilllog.engine.printing import printable
-from skilllog.render import ProgressLine
 
 if TYPE_CHECKING:
     from skilllog.render import Lines
 
 
-PROGRESS = ProgressLine()
-
-
 MAX_REQUEST_BYTES = 1_000_000
 TOO_LARGE = f"the request is over the size limit of {MAX_REQUEST_BYTES:,} bytes"
+_QUIET_SECONDS = 1.0
+_FRAME_SECONDS = 0.1
+_FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+_ERASE = "\r\x1b[K"
+
+
+class ProgressLine:
+    """A spinner on a terminal's standard error. It runs from the first `update` until `clear`, through silent work."""
+
+    def __init__(self) -> None:
+        self._text = ""
+        self._is_silent = False
+        self._running: tuple[threading.Thread, threading.Event] | None = None
+
+    def update(self, task: str, done: int, total: int | None) -> None:
+        self._text = "Working" if done == total else f"{task} {done:,}/{total:,}" if total else task
+        if not self._running and not self._is_silent and sys.stderr.isatty():
+            stop = threading.Event()
+            # Its name tells the engine that it may still fork.
+            self._running = threading.Thread(None, self._draw, "skilllog-progress", [stop], daemon=True), stop
+            self._running[0].start()
+
+    def silence(self) -> None:
+        """Turns the line off for good, since nothing would clear it while a server is waiting."""
+        self._is_silent = True
+        self.clear()
+
+    def clear(self) -> None:
+        if running := self._running:
+            self._running = None
+            running[1].set()
+            running[0].join()
+
+    def _draw(self, stop: threading.Event) -> None:
+        started, frame = time.monotonic(), 0
+        if stop.wait(_QUIET_SECONDS):
+            return
+        while not stop.is_set():
+            text = f"{_FRAMES[frame % len(_FRAMES)]} {printable(self._text)}  {time.monotonic() - started:.0f} s"
+            print(_ERASE + text[: shutil.get_terminal_size().columns - 1], end="", file=sys.stderr, flush=True)
+            frame += 1
+            stop.wait(_FRAME_SECONDS)
+        print(_ERASE, end="", file=sys.stderr, flush=True)
+
+
+PROGRESS = ProgressLine()
 
 
 def show(lines: "Lines") -> None:

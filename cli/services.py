@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Annotated
 
 from skilllog import Library
-from skilllog.data import to_json
 from skilllog.dsl import BadInput
 from skilllog.engine import files, views, workspace as ws
+from skilllog.engine.printing import to_json
 from skilllog.engine.tool_calls import library_folder
 
 from .commands import Arg, Context, Reply

@@ -11,11 +11,13 @@ from .changes import (
 )
 from .edits import (
     entry_lines as entry_lines,
+    evidence_lines as evidence_lines,
     log_lines as log_lines,
     proposal_lines as proposal_lines,
+    question_lines as question_lines,
+    question_title as question_title,
     refused_lines as refused_lines,
 )
-from .evaluation import evaluation_lines as evaluation_lines
 from .findings import (
     SEVERITY_STYLES as SEVERITY_STYLES,
     by_cause as by_cause,
@@ -46,8 +48,6 @@ from .planning import (
     repair_lines as repair_lines,
     step_details as step_details,
 )
-from .progress import ProgressLine as ProgressLine
-from .review import evidence_lines as evidence_lines, question_lines as question_lines, question_title as question_title
 from .rules import (
     catalogue_lines as catalogue_lines,
     definition_lines as definition_lines,
@@ -57,7 +57,11 @@ from .rules import (
     test_lines as test_lines,
     test_summary as test_summary,
 )
-from .search import search_lines as search_lines, suggestion_lines as suggestion_lines
+from .search import (
+    evaluation_lines as evaluation_lines,
+    search_lines as search_lines,
+    suggestion_lines as suggestion_lines,
+)
 from .tables import as_csv as as_csv, columns as columns, table_lines as table_lines, table_rows as table_rows
 from .text import (
     Lines as Lines,

@@ -1,10 +1,10 @@
-"""The log's entries, and an edit's verdict: what it does, or the proof of what it would break."""
+"""The log's entries, an edit's verdict with the proof of what it would break, and the questions of `review`."""
 
 from collections.abc import Iterable, Iterator
 
 from rich.text import Text
 
-from skilllog.engine.edits import RefusedEntry, ShownEdge
+from skilllog.engine.edits import Question, RefusedEntry, ShownEdge
 from skilllog.engine.log import LogEntry
 from skilllog.operations import Proposal
 
@@ -12,6 +12,7 @@ from .rules import proof_lines
 from .text import heading, line
 
 _MAX_ENTRIES = 20
+_ASKED = {"edge": "has what edge to", "file": "does what with", "reference": "means what by"}
 
 
 def entry_lines(entry: LogEntry, indent: str = "") -> Iterator[Text]:
@@ -65,3 +66,23 @@ def proposal_lines(proposal: Proposal, *, dry_run: bool = False) -> Iterator[Tex
     if earlier := [entry for entry in proposal.history if entry not in entries][-_MAX_ENTRIES:]:
         yield from heading("History")
         yield from (each for entry in earlier for each in entry_lines(entry, "  "))
+
+
+def question_title(question: Question) -> Text:
+    return line((question.source, "cyan"), f" {_ASKED[question.kind]} ", (question.target, "bold"), "?")
+
+
+def question_lines(questions: Iterable[Question]) -> Iterator[Text]:
+    for number, each in enumerate(questions):
+        if number:
+            yield line()
+        yield line((f"{each.id}  ", "dim")) + question_title(each)
+        yield from (line("  ") + quoted for quoted in evidence_lines(each))
+        others = ", ".join(choice for choice in each.choices if choice != each.reading)
+        yield line("  ", (each.reading, "green"), (f" ({each.confidence:.0%}), or {others}", "dim"))
+
+
+def evidence_lines(question: Question) -> Iterator[Text]:
+    for quote in question.evidence:
+        yield line((f"{quote.file}:{quote.line}", "dim"), (f"  under: {quote.under}" if quote.under else "", "dim"))
+        yield line("  ", quote.text)

@@ -32,7 +32,7 @@ TASKS = {
         Command("adopt", ".refactoring"),
     ],
     "Edit edges": [
-        Command("review", ".review", in_repl=True),
+        Command("review", ".edits", in_repl=True),
         Command("suggest", ".search"),
         Command("propose-edge", ".edits", in_repl=True),
         Command("edit-edge", ".edits", in_repl=True),

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from skilllog import operations, render
-from skilllog.data import to_data
 from skilllog.dsl import BadInput, plural
 from skilllog.engine import changes
 from skilllog.engine.check import Report
+from skilllog.engine.printing import to_data
 
 from . import FAILED, Arg, Context, Kind, Reply
 

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Annotated
 
 from skilllog import operations, render
-from skilllog.data import to_data
 from skilllog.dsl import BadInput
+from skilllog.engine.printing import to_data
 
 from . import Arg, Context, Kind, Reply
 from .context import LlmModel, LlmUrl, endpoint_of

@@ -15,7 +15,7 @@ from mcp.types import CallToolResult, TextContent, Tool as ListedTool, ToolAnnot
 
 from skilllog import BadInput, Library, to_data
 
-from . import edits, planning, questions, review, upkeep
+from . import edits, planning, questions, upkeep
 from .http import WRITE
 from .skill_files import LibrarySkills
 from .stdio import serve_stdio
@@ -25,7 +25,6 @@ _TOOLS = (
     *questions.TOOLS,
     *planning.TOOLS,
     *edits.TOOLS,
-    *review.TOOLS,
     *upkeep.TOOLS,
 )
 _HOW_TO_ROUTE = (

@@ -25,7 +25,7 @@ def test_only_a_process_with_no_thread_but_its_progress_line_forks():
     script = """
 import os, sys, threading
 from skilllog.engine.files.forking import usable_cores
-from skilllog.render import ProgressLine
+from skilllog.cli.output import ProgressLine
 os.sched_getaffinity, sys.stderr.isatty = lambda _: {0, 1}, lambda: True
 ProgressLine().update("Working", 0, None)
 print(threading.active_count(), usable_cores())

@@ -12,8 +12,9 @@ from rich.text import Text
 
 from skilllog import Library
 from skilllog.cli.commands import Reply
+from skilllog.cli.output import PROGRESS
 from skilllog.dsl import plural
-from skilllog.render import ProgressLine, line
+from skilllog.render import line
 
 from ..interpreter import Interpreter, Statement, Vocabulary, highlighted, read_statements, split, starter_queries
 from ..work import Job, JobQueue, Result
@@ -87,19 +88,19 @@ class _Repl:
 
     def _wait_for(self, work: Callable[[], Result], *, is_safe_to_leave: bool = False) -> Result:
         """Runs work on the queue and waits. Ctrl-C lands in this thread, so it cannot half change the library."""
-        job, progress = self._queue.submit(Job("Working", work)), ProgressLine()
+        job = self._queue.submit(Job("Working", work))
         try:
             while not job.future.done():
                 try:
                     if wait([job.future], _POLL_SECONDS).not_done:
-                        progress.update(*(("Stopping", 0, None) if job.is_cancelled else job.progress))
+                        PROGRESS.update(*(("Stopping", 0, None) if job.is_cancelled else job.progress))
                 except KeyboardInterrupt:
                     if is_safe_to_leave:
                         raise
                     self._was_interrupted = True
                     self._queue.cancel(job)
         finally:
-            progress.clear()
+            PROGRESS.clear()
         return job.future.result()
 
 

@@ -1,1 +1,0 @@
-from api.data import *
