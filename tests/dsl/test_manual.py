@@ -16,11 +16,12 @@ from skilllog.rules import PACKS
 
 from .written import answer, compiled, errors
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "language.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = (DOCS / "language.md").read_text(encoding="utf-8")
 
 
 def blocks(kind):
-    return list(re.finditer(rf"```{kind}\n(.*?)```", MANUAL, re.DOTALL))
+    return list(re.finditer(rf"```{kind}(?: file=\S+)?\n(.*?)```", MANUAL, re.DOTALL))
 
 
 @pytest.mark.parametrize("text", [block[1] for block in blocks("skl")], ids=lambda text: text[:30])
@@ -45,6 +46,13 @@ def test_explanation_of_the_example_above_it(block):
         assert f"{explain(evaluator, rules.query(block[1][2 : block[1].index(')') + 1]))}\n" == block[1]
 
 
+def test_the_opening_task(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("team.skl").write_text(blocks("skl")[0][1])
+    command, result = blocks("console")[0][1].splitlines()
+    assert result in cli(*command.split()[2:]).out
+
+
 def test_error():
     [block] = blocks("error")
     assert f"{errors(block[1].splitlines()[1].strip())[0]}\n" == block[1]
@@ -60,7 +68,8 @@ def test_every_built_in_is_documented():
 
 
 def test_the_stated_limits_are_the_real_ones():
-    stated = re.findall(r"\| ([\d,]+)[^|]*\|$", MANUAL[MANUAL.index("## Limits") :], re.MULTILINE)
+    section = (DOCS / "limits.md").read_text(encoding="utf-8").split("\n## Rules\n")[1].split("\n## ")[0]
+    stated = re.findall(r"\| ([\d,]+)[^|]*\|$", section, re.MULTILINE)
     running = [Limits().seconds, Limits().megabytes, Limits().rows, LONGEST_TEXT]
     size = [DEEPEST_NESTING, MAX_BRANCHES, MAX_LITERALS, MAX_NESTED_LITERALS, MAX_LITERALS_TOGETHER, MAX_ARGUMENTS]
     assert stated == [f"{limit:,}" for limit in [*running, *size, DEEPEST_PROOF]]
