@@ -70,9 +70,8 @@ def show(lines: "Lines") -> None:
     if sys.stdout.isatty():
         from rich.console import Console
 
-        console = Console(soft_wrap=True)
-        for line in lines:
-            console.print(line)
+        if lines := list(lines):
+            Console(soft_wrap=True).print(*lines, sep="\n")
     else:
         sys.stdout.writelines(f"{line.plain}\n" for line in lines)
     sys.stdout.flush()

@@ -27,13 +27,17 @@ def printable(text: str, *, keep: str = "") -> str:
 
 
 def to_data(result: Any) -> Any:
-    """Any result of a `Library` method, as dicts, lists, text and numbers."""
+    """Any result of a `Library` method, as dicts, lists, text and numbers. What its repr hides is left out."""
     if isinstance(result, str | float):
         return plain(result)
     if isinstance(result, PurePath):
         return result.as_posix()
     if is_dataclass(result):
-        return {each.name: to_data(getattr(result, each.name)) for each in fields(result) if each.name[0] != "_"}
+        return {
+            each.name: to_data(getattr(result, each.name))
+            for each in fields(result)
+            if each.repr and each.name[0] != "_"
+        }
     if isinstance(result, tuple) and hasattr(result, "_asdict"):
         return to_data(result._asdict())
     if isinstance(result, Mapping):

@@ -13,7 +13,7 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, Tool as ListedTool, ToolAnnotations
 
-from skilllog import BadInput, Library, to_data
+from skilllog import BadInput, Library, Refused, to_data
 
 from . import edits, planning, questions, upkeep
 from .http import WRITE
@@ -100,6 +100,8 @@ def _bound(tool: Tool, library: Library, turn: threading.Lock) -> Callable[..., 
                 as_caller = copy.copy(library)
                 as_caller.actor = actor
                 return _result(tool.function(as_caller, **arguments))
+        except Refused as refusal:  # a result, and no fault
+            return _result(edits.verdict(refusal.proposal))
         except BadInput as fault:
             return CallToolResult(content=[TextContent(type="text", text=error_text(fault))], is_error=True)
 

@@ -1,12 +1,11 @@
 """The tools that change the log, by edits, runs and answers to readings. None touches a user's file."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from skilllog import Library, Refused
+from skilllog import Library
 from skilllog.engine.edits import MEANINGS
 from skilllog.engine.log import LogEntry
 from skilllog.engine.repository import EdgeType
@@ -29,7 +28,7 @@ def propose_edge(
     library: Library, action: Action, source: SkillName, type: EdgeType, target: SkillName, to: NewType = None
 ) -> Answer:
     """Try an edit without making it. Gives what it would break, and the pair's edges and history: read those first."""
-    return verdict(lambda: library.propose_edge(action, source, type, target, to=to))
+    return verdict(library.propose_edge(action, source, type, target, to=to))
 
 
 def edit_edge(
@@ -48,9 +47,7 @@ def edit_edge(
     depends_on: source needs target first. specializes: source is a narrower, preferred target. composes_with: better
     together. similar_to: pick one. conflicts_with: never together. Adding an edge that exists confirms it.
     """
-    return verdict(
-        lambda: library.edit_edge(action, source, type, target, reason=reason, to=to, task=task, trace=trace)
-    )
+    return verdict(library.edit_edge(action, source, type, target, reason=reason, to=to, task=task, trace=trace))
 
 
 def rollback(
@@ -61,7 +58,7 @@ def rollback(
     steps: Annotated[int | None, Field(ge=1, description="Undo the last edits, whoever made them.")] = None,
 ) -> Answer:
     """Undo edits by task, entry or steps; with none, the last edit. It is checked like any edit."""
-    return verdict(lambda: library.rollback(reason=reason, steps=steps, task=task, entry=entry))
+    return verdict(library.rollback(reason=reason, steps=steps, task=task, entry=entry))
 
 
 def record(
@@ -71,11 +68,7 @@ def record(
     return {"entry": _entry(library.record(skill, ok=ok, task=task, trace=trace, request=request))}
 
 
-def verdict(edit: Callable[[], Proposal]) -> Answer:
-    try:
-        proposal = edit()
-    except Refused as refusal:
-        proposal = refusal.proposal
+def verdict(proposal: Proposal) -> Answer:
     violations = [
         {"rule": each.rule, "message": clipped(each.message, _LONGEST_TEXT), "help": clipped(each.help, _LONGEST_TEXT)}
         for each in proposal.violations[:_MAX_VIOLATIONS]

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from skilllog import Library, Refused, operations, to_data
+from skilllog import Library, operations, to_data
 from skilllog.engine import upkeep
 from skilllog.engine.upkeep import Action, Maintenance, OpenWork, Priority
 
@@ -46,10 +46,7 @@ def propose_maintenance(library: Library) -> Answer:
 
 def apply_maintenance(library: Library) -> Answer:
     """Log all that `propose_maintenance` gives, as one task that `rollback` undoes. No skill's file is changed."""
-    try:
-        return _maintenance(library.maintain(apply=True))
-    except Refused as refusal:
-        return _refusal(refusal)
+    return _maintenance(library.maintain(apply=True))
 
 
 def repair_skill(library: Library, skill: SkillName, body: Body = None, reason: Reason = "") -> Answer:
@@ -60,10 +57,7 @@ def repair_skill(library: Library, skill: SkillName, body: Body = None, reason: 
     if body is None:
         traces = (each.trace for each in reversed(library.log(skill)) if each.details.get("outcome") == "failed")
         return {"traces": [each[-_LONGEST_TRACE:] for each in dict.fromkeys(traces) if each][:_MAX_TRACES]}
-    try:
-        return {"accepted": True, "task": library.repair_skill(skill, body, reason=reason)}
-    except Refused as refusal:
-        return _refusal(refusal)
+    return {"accepted": True, "task": library.repair_skill(skill, body, reason=reason)}
 
 
 def type_names(library: Library) -> Answer:
@@ -78,10 +72,7 @@ def draft(library: Library, skill: SkillName, contract: Contract, task: Task = N
     Keys, each optional: goal; inputs and outputs, from slot to `type` or `type/format`; validators and failure_modes,
     lists of sentences. Leave out what the text does not say. A key that the skill's own contract gives stays as it is.
     """
-    try:
-        drafted = library.draft(skill, contract=contract, apply=True, task=task)
-    except Refused as refusal:
-        return _refusal(refusal)
+    drafted = library.draft(skill, contract=contract, apply=True, task=task)
     return {"accepted": True, "entry": drafted.entry, "contract": drafted.text, "new_types": drafted.new_types}
 
 
@@ -104,11 +95,6 @@ def _maintenance(result: Maintenance) -> Answer:
         "counts": counts,
         **{name: _brief(to_data(work[:_MAX_LISTED])) for name, work in lists.items()},
     }
-
-
-def _refusal(refusal: Refused) -> Answer:
-    violations = [{"rule": each.rule, "message": each.message} for each in refusal.violations]
-    return {"accepted": False, "violations": _brief(violations)}
 
 
 def _brief(data: Any) -> Any:

@@ -29,23 +29,17 @@ class Edit(NamedTuple):
 
 @dataclass(frozen=True)
 class FileChange:
+    """One file's planned change. A new file has no `before`, and one that is removed no `after`."""
+
     root: Path
     path: str
     diff: str
-    _before: bytes | None = field(repr=False)
-    _after: bytes | None = field(repr=False)
-
-    @property
-    def after(self) -> bytes:
-        return self._after or b""
-
-    @property
-    def is_removal(self) -> bool:
-        return self._after is None
+    before: bytes | None = field(repr=False)
+    after: bytes | None = field(repr=False)
 
     def require_unchanged(self) -> None:
         file = self.root / self.path
-        if (read_file(file) if os.path.lexists(file) else None) != self._before:
+        if (read_file(file) if os.path.lexists(file) else None) != self.before:
             raise changed_meanwhile(self.path)
 
 
@@ -89,14 +83,14 @@ class Rewrite:
     written: bool = False
     other_moves: tuple[Move, ...] = ()
     left_alone: tuple[Leftover, ...] = ()
-    _left_once_moved: tuple[Leftover, ...] = field(default=(), repr=False)
+    left_once_moved: tuple[Leftover, ...] = field(default=(), repr=False)
 
     def leaving(self, places: Sequence[Leftover], once_moved: Sequence[Leftover] = ()) -> "Rewrite":
         shown = tuple(dict.fromkeys(map(str, places)))
-        return replace(self, leftovers=shown, left_alone=tuple(places), _left_once_moved=tuple(once_moved))
+        return replace(self, leftovers=shown, left_alone=tuple(places), left_once_moved=tuple(once_moved))
 
     def as_written(self) -> "Rewrite":
-        return replace(self.leaving(self._left_once_moved) if self._left_once_moved else self, written=True)
+        return replace(self.leaving(self.left_once_moved) if self.left_once_moved else self, written=True)
 
 
 def is_text(data: bytes) -> bool:
@@ -139,13 +133,13 @@ def apply_rewrite(rewrite: Rewrite, before: Callable[[], None] = lambda: None) -
     """Writes the changes, calling `before` after all checks. The folder moves last, so a rerun ends one cut short."""
     for change in rewrite.files:
         change.require_unchanged()
-    files = {(each.root / each.path).resolve(): each.after for each in rewrite.files if not each.is_removal}
+    files = {(each.root / each.path).resolve(): each.after for each in rewrite.files if each.after is not None}
     moved = [each.root / each.path for each in (*rewrite.other_moves, *rewrite.links, rewrite.move) if each]
     require_writable([*files, *(each.parent for each in (*files, *moved))])
     before()
     write_files(files)
     try:
-        for change in (each for each in rewrite.files if each.is_removal):
+        for change in (each for each in rewrite.files if each.after is None):
             (change.root / change.path).unlink()
             for folder in Path(change.path).parents[:-1]:
                 with suppress(OSError):

@@ -140,19 +140,15 @@ class Action:
     action: ActionName
     skills: tuple[str, ...]
     reason: str
-    _entry: LogEntry = field(repr=False, compare=False)
+    # What the log would get, which holds any new text.
+    entry: LogEntry = field(repr=False, compare=False)
     lost: tuple[LostLine, ...] = ()
-
-    @property
-    def entry(self) -> LogEntry:
-        """What the log would get, which holds any new text."""
-        return self._entry
 
     @property
     def fact(self) -> str:
         """The fact to ask `why` of. For an action that follows from earlier ones, it holds once those are applied."""
         if self.action == "add_adapter":
-            type_, _, have = self._entry.details["contract"]["inputs"]["given"].partition("/")
+            type_, _, have = self.entry.details["contract"]["inputs"]["given"].partition("/")
             return f"add_adapter({as_literal(type_)}, {as_literal(have)}, Want, Converter)"
         rest = {"merge": ", Survivor", "repair": ", Source, From", "retire": "", "add_validator": ", Check, Source"}
         return f"{self.action}({as_literal(self.skills[0])}{rest[self.action]})"

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from skilllog import Library
 from skilllog.cli.commands import Reply
-from skilllog.cli.output import PROGRESS
+from skilllog.cli.output import PROGRESS, show
 from skilllog.dsl import plural
 from skilllog.render import line
 
@@ -50,7 +50,7 @@ class _Repl:
 
         interpreter = self._interpreter
         starters = self._wait_for(lambda: starter_queries(interpreter.library), is_safe_to_leave=True)
-        self._printer.lines(_welcome_lines(interpreter.library, starters, shutil.get_terminal_size().columns))
+        show(_welcome_lines(interpreter.library, starters, shutil.get_terminal_size().columns))
         prompt = Prompt([query for query, _ in starters])
         while not interpreter.is_over:
             try:

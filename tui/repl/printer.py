@@ -8,8 +8,9 @@ from rich.text import Text
 
 from skilllog import to_json
 from skilllog.cli.commands import Reply
+from skilllog.cli.output import show, write
 from skilllog.dsl import plural
-from skilllog.render import Lines, as_csv, paragraph, table_lines, table_rows, wrap
+from skilllog.render import as_csv, paragraph, table_lines, table_rows, wrap
 
 _ROWS_AROUND_A_PAGE = 4
 
@@ -33,9 +34,9 @@ class Printer:
         self.drop_pages()
         table, data = reply.table, reply.table.dicts() if reply.table and form == "json" else reply.data
         if form == "json" and data is not None:
-            self._write(to_json(data, indent=2 if sys.stdout.isatty() else None) + "\n")
+            write(to_json(data, indent=2 if sys.stdout.isatty() else None) + "\n")
         elif table and table.columns and form == "csv":
-            self._write(as_csv(table))
+            write(as_csv(table))
         elif table and table.columns:
             self._header, *rows = table_rows(table, width)
             self._waiting, self._unit = deque(rows), "row"
@@ -58,7 +59,7 @@ class Printer:
             if room < 0 and len(page) > len(self._header):
                 break
             page += self._waiting.popleft()
-        self.lines(page)
+        show(page)
         left = plural(len(self._waiting), f"more {self._unit}")
         more = f"Enter or `all` for {left}" if self._waiting else ""
         if note := "; ".join(filter(None, (self._note, more))):
@@ -66,12 +67,6 @@ class Printer:
 
     def drop_pages(self) -> None:
         self._header, self._waiting = [], deque()
-
-    def lines(self, lines: Lines) -> None:
-        if not sys.stdout.isatty():
-            self._write("".join(f"{line.plain}\n" for line in lines))
-        elif lines := list(lines):
-            self._out.print(Text("\n").join(lines))
 
     def note(self, note: str) -> None:
         self._tell(note, "dim")
@@ -81,8 +76,3 @@ class Printer:
         # Later lines quote rules with a caret below, so they stay as they are.
         head = wrap(first.plain, self._err.width) if self._pages else [first.plain]
         self._err.print(Text("\n").join([*(Text(each, style) for each in head), *rest]))
-
-    @staticmethod
-    def _write(text: str) -> None:
-        sys.stdout.write(text)
-        sys.stdout.flush()
