@@ -16,6 +16,8 @@ _LONGEST_CHAIN = 16
 
 
 class Params:
+    """Evaluates each param when it is first read, so that one may be defined through others in any order."""
+
     def __init__(
         self,
         modules: Sequence[Module],

@@ -19,7 +19,7 @@ from .source import Source, Span
 from .syntax_errors import explain_syntax_error
 from .values import EXACT_RANGE, parse_number, unquote
 
-DEEPEST_NESTING = 64
+MAX_NESTING = 64
 _GRAMMAR = Path(__file__).with_name("grammar.lark")
 _TABLES = _GRAMMAR.with_suffix(".pickle")
 
@@ -130,10 +130,10 @@ class _Builder:
     def build(self, tree: Any, depth: int = 0) -> Any:
         if tree is None or isinstance(tree, Token):
             return tree
-        if depth > DEEPEST_NESTING:
+        if depth > MAX_NESTING:
             while not isinstance(tree, Token):
                 tree = tree.children[0]
-            message = f"this is nested more than {DEEPEST_NESTING} levels deep"
+            message = f"this is nested more than {MAX_NESTING} levels deep"
             raise RuleError([Diagnostic("limit", message, self._span(tree), "name a part of it in a rule of its own")])
         children = [self.build(child, depth + 1) for child in tree.children]
         present = [child for child in children if child is not None]

@@ -33,11 +33,7 @@ def to_data(result: Any) -> Any:
     if isinstance(result, PurePath):
         return result.as_posix()
     if is_dataclass(result):
-        return {
-            each.name: to_data(getattr(result, each.name))
-            for each in fields(result)
-            if each.repr and each.name[0] != "_"
-        }
+        return {each.name: to_data(getattr(result, each.name)) for each in fields(result) if each.repr}
     if isinstance(result, tuple) and hasattr(result, "_asdict"):
         return to_data(result._asdict())
     if isinstance(result, Mapping):

@@ -33,9 +33,11 @@ _SENTENCE_SHOWN = 100
 def diff_lines(diff: Diff) -> Iterator[Text]:
     for part in diff.parts:
         was = {"renamed": f", was {part.old_name}", "moved": f", was at {part.old_path}"}.get(part.change, "")
-        yield line(_change(part.change), f"{part.kind} ", (part.id, "bold"), was, (" (copy)" * part.is_copy, "dim"))
+        yield line(
+            _change(part.change), f"{part.kind} ", (part.id, "bold"), was, (" (copy)" if part.is_copy else "", "dim")
+        )
     for edge in diff.edges:
-        origin = " (prose)" * edge.is_typed_by_prose
+        origin = " (prose)" if edge.is_typed_by_prose else ""
         yield line(_change(edge.change), f"edge {edge.source} {edge.type} {edge.target}", (origin, "dim"))
     by_cause = defaultdict(list)
     for each in diff.reached:
@@ -88,7 +90,7 @@ def loss_lines(losses: Sequence[Loss]) -> Iterator[Text]:
         return
     rows = [(f"{each.broken:,}", f"{each.named_by:,}", each.skill) for each in losses[:_LOSSES_SHOWN]]
     yield from columns(("Skills broken", "Named by", "Skill that goes"), rows)
-    more = f"{len(losses) - len(rows):,} more are in `--format json`. " * (len(losses) > len(rows))
+    more = f"{len(losses) - len(rows):,} more are in `--format json`. " if len(losses) > len(rows) else ""
     yield line((f"{more}`impact SKILL` lists what breaks, and why.", "dim"))
 
 

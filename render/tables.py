@@ -15,24 +15,24 @@ from skilllog.engine.printing import printable
 from .text import line, wrap
 
 _GAP = "  "
-_NARROWEST = 12
+_MIN_WIDTH = 12
 _LONGEST_WORD = 60
 _MAX_LINES = 6
-_WIDEST_PADDING = 60
+_MAX_PADDING_WIDTH = 60
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
-def table_lines(table: Table, width: int | None = None, most_lines: int | None = None) -> Iterator[Text]:
-    """A table in columns. With `width`, long cells wrap so that a row fits, on at most `most_lines` lines."""
+def table_lines(table: Table, width: int | None = None, max_lines: int | None = None) -> Iterator[Text]:
+    """A table in columns. With `width`, long cells wrap so that a row fits, on at most `max_lines` lines."""
     if not table.columns:
         yield line(("true", "green") if table.rows else ("false", "red"))
     else:
-        yield from chain.from_iterable(table_rows(table, width, most_lines))
+        yield from chain.from_iterable(table_rows(table, width, max_lines))
 
 
-def table_rows(table: Table, width: int | None, most_lines: int | None = None) -> Iterator[list[Text]]:
+def table_rows(table: Table, width: int | None, max_lines: int | None = None) -> Iterator[list[Text]]:
     """The lines of the header, then those of each row."""
-    return _rows(table.columns, [list(map(as_text, row)) for row in table.rows], width, most_lines)
+    return _rows(table.columns, [list(map(as_text, row)) for row in table.rows], width, max_lines)
 
 
 def columns(header: Sequence[str], rows: Sequence[Sequence[str]], width: int | None = None) -> Iterator[Text]:
@@ -53,30 +53,30 @@ def _escape_formula(value: Value) -> Value:
 
 
 def _rows(
-    header: Sequence[str], rows: Sequence[Sequence[str]], width: int | None, most_lines: int | None
+    header: Sequence[str], rows: Sequence[Sequence[str]], width: int | None, max_lines: int | None
 ) -> Iterator[list[Text]]:
     cells = [list(map(printable, row)) for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     if not width:
-        widths = [min(each, _WIDEST_PADDING) for each in widths]
+        widths = [min(each, _MAX_PADDING_WIDTH) for each in widths]
         yield from ([_joined(row, widths, is_header=not number)] for number, row in enumerate(cells))
         return
     # One row is what was asked for, so it is shown whole.
-    most_lines = most_lines or (_MAX_LINES if len(rows) > 1 else None)
+    max_lines = max_lines or (_MAX_LINES if len(rows) > 1 else None)
     room = width - len(_GAP) * (len(widths) - 1)
-    if sum(min(each, _NARROWEST) for each in widths) > room:
-        yield from _records(cells, width, most_lines)
+    if sum(min(each, _MIN_WIDTH) for each in widths) > room:
+        yield from _records(cells, width, max_lines)
         return
     if sum(widths) > room:
         words = [max(map(_longest_word, column)) for column in zip(*cells, strict=True)]
-        least = [min(each, max(word, _NARROWEST), _LONGEST_WORD) for each, word in zip(widths, words, strict=True)]
+        least = [min(each, max(word, _MIN_WIDTH), _LONGEST_WORD) for each, word in zip(widths, words, strict=True)]
         widths = _shared(_shared([0] * len(widths), least, room), widths, room)
     for number, row in enumerate(cells):
-        wrapped = (wrap(cell, each, most_lines) for cell, each in zip(row, widths, strict=True))
+        wrapped = (wrap(cell, each, max_lines) for cell, each in zip(row, widths, strict=True))
         yield [_joined(parts, widths, is_header=not number) for parts in zip_longest(*wrapped, fillvalue="")]
 
 
-def _records(cells: list[list[str]], width: int, most_lines: int | None) -> Iterator[list[Text]]:
+def _records(cells: list[list[str]], width: int, max_lines: int | None) -> Iterator[list[Text]]:
     """Rows with a line for each column, where the columns do not fit side by side. There is no header."""
     header, *rows = cells
     indent = min(max(map(cell_len, header)), width // 3)
@@ -84,7 +84,7 @@ def _records(cells: list[list[str]], width: int, most_lines: int | None) -> Iter
     for number, row in enumerate(rows):
         lines = [line()] if number else []
         for name, cell in zip(header, row, strict=True):
-            parts = zip_longest(wrap(name, indent), wrap(cell, width - indent - len(_GAP), most_lines), fillvalue="")
+            parts = zip_longest(wrap(name, indent), wrap(cell, width - indent - len(_GAP), max_lines), fillvalue="")
             lines += [line((_padded(left, indent), "bold"), _GAP, right) for left, right in parts]
         yield lines
 

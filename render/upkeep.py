@@ -25,7 +25,7 @@ _SPARKS = "▁▂▃▄▅▆▇█"
 _MAX_READINGS = 30
 _MAX_OPEN_OF_A_KIND = 5
 _MAX_LOST_LINES = 10
-_WIDEST_NAME = 36
+_MAX_NAME_WIDTH = 36
 
 
 def score_bar(value: float | None, *, is_good: bool, width: int = 20) -> Text:
@@ -64,7 +64,7 @@ def health_lines(health: Health, limit: int = 10) -> Iterator[Text]:
     yield from priority_lines(health.priorities, limit)
     if not (worst := health.riskiest[:limit]):
         return
-    width = min(max(cell_len(printable(each.id)) for each in worst), _WIDEST_NAME)
+    width = min(max(cell_len(printable(each.id)) for each in worst), _MAX_NAME_WIDTH)
     yield from heading(f"{'Riskiest':{max(width, 8)}}  {'risk':15}" + "".join(f"{each[1]:>6}" for each in _SCORES))
     for skill in worst:
         name = printable(skill.id)
@@ -190,9 +190,8 @@ def priority_line(item: Priority) -> Text:
     kinds = Counter(each.kind for each in item.concerns)
     counts = ", ".join(kind if count == 1 else f"{count:,} {kind}" for kind, count in kinds.items())
     reach = [plural(count, noun) for count, noun in ((item.dependents, "dependent"), (item.uses, "use")) if count]
-    return line(
-        (item.id or "the library", "bold"), (f"  {counts}", "yellow"), (f"  {', '.join(reach)}" * bool(reach), "dim")
-    )
+    aside = f"  {', '.join(reach)}" if reach else ""
+    return line((item.id or "the library", "bold"), (f"  {counts}", "yellow"), (aside, "dim"))
 
 
 def concern_lines(concerns: Sequence[Concern], indent: str = "") -> Iterator[Text]:

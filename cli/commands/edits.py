@@ -114,7 +114,9 @@ def review(
     if endpoint := endpoint_of(llm_url, llm_model) if llm_url else None:
         return _saved(library.save_answers(library.model_answers(asked[:limit], endpoint)))
     shown = asked[: limit or (_QUESTIONS_SHOWN if context.form == "text" and not everything else None)]
-    counted = plural(len(asked), "question") + (f", of which these are the first {len(shown)}" * (shown != asked))
+    counted = plural(len(asked), "question") + (
+        "" if shown == asked else f", of which these are the first {len(shown)}"
+    )
     note = f"{counted}; answer in `skilllog tui`, or with --answers FILE" if asked else "no reading is in doubt"
     return Reply(data=shown, lines=render.question_lines(shown), note=note)
 

@@ -1,4 +1,4 @@
-"""Connects the protocol to a session. The library is used on one other thread, so typing never waits for it."""
+"""Connects the protocol to the analysis. The library is used on one other thread, so typing never waits for it."""
 
 import asyncio
 import sys
@@ -19,8 +19,8 @@ from skilllog.operations import wait_for_changes
 from skilllog.tui.interpreter import Vocabulary
 
 from . import part_file, rule_file
+from .analysis import Analysis
 from .protocol import Buffer
-from .session import Session
 
 Result = TypeVar("Result")
 OpenLibrary = Callable[[list[Path]], Library]
@@ -30,11 +30,13 @@ _COMPLETION = types.CompletionOptions(trigger_characters=['"', "$", "`", "/", "@
 
 
 class EditorServer(LanguageServer):
+    """Keeps the open files' texts, and publishes their diagnostics once typing pauses."""
+
     def __init__(self, open_library: OpenLibrary) -> None:
         # Whole texts are asked for, since pygls would apply a change by its own idea of a line.
         super().__init__("skilllog", version("skilllog"), types.TextDocumentSyncKind.Full)
         self.open_library: Callable[[], Library] = lambda: open_library(self._folders())
-        self.session = Session(self.open_library)
+        self.analysis = Analysis(self.open_library)
         self.buffers: dict[str, Buffer] = {}
         self.worker, self.stop = ThreadPoolExecutor(1), threading.Event()
         self.was_shut_down = False
@@ -57,12 +59,12 @@ class EditorServer(LanguageServer):
     def drop(self, uri: str) -> None:
         if buffer := self.buffers.pop(uri, None):
             self._checks.pop(uri).cancel()
-            self.worker.submit(self.session.close_file, buffer.path)
+            self.worker.submit(self.analysis.close_file, buffer.path)
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
             self.check_soon([other for other, each in self.buffers.items() if each.is_rules and buffer.is_rules])
 
     def read_again(self) -> None:
-        self.worker.submit(self.session.forget_files)
+        self.worker.submit(self.analysis.forget_files)
         self.check_soon(list(self.buffers))
 
     def check_soon(self, uris: list[str]) -> None:
@@ -80,13 +82,13 @@ class EditorServer(LanguageServer):
 
     async def _check(self, uri: str) -> None:
         await asyncio.sleep(_PAUSE_SECONDS)
-        session, buffer, open_files = self.session, self.buffers[uri], list(self.buffers.values())
-        found = await self.work(lambda: session.diagnostics(buffer, open_files))
+        analysis, buffer, open_files = self.analysis, self.buffers[uri], list(self.buffers.values())
+        found = await self.work(lambda: analysis.diagnostics(buffer, open_files))
         self._publish(uri, buffer, found)
-        await self.work(lambda: session.learn_names(buffer, open_files))
+        await self.work(lambda: analysis.learn_names(buffer, open_files))
         if buffer.is_rules:
             with suppress(BadInput):  # it was published above
-                tests = await self.work(lambda: session.rule_file(buffer, open_files).test_diagnostics())
+                tests = await self.work(lambda: analysis.rule_file(buffer, open_files).test_diagnostics())
                 while (more := await self.work(lambda: next(tests, None))) is not None:
                     if more := [each for each in more if each not in found]:
                         self._publish(uri, buffer, found := [*found, *more])
@@ -148,7 +150,7 @@ def _follow_files(server: EditorServer) -> None:
 
 
 def _answer_questions(server: EditorServer) -> None:
-    session = server.session
+    analysis = server.analysis
 
     async def ask(
         params: types.HoverParams | types.DefinitionParams,
@@ -160,8 +162,8 @@ def _answer_questions(server: EditorServer) -> None:
         offset, open_files = buffer.offset(params.position), list(server.buffers.values())
         with suppress(BadInput):  # the diagnostics say what is wrong
             if buffer.is_rules:
-                return await server.work(lambda: of_rules(session.rule_file(buffer, open_files), offset))
-            return await server.work(lambda: of_part(session.library, buffer, offset))
+                return await server.work(lambda: of_rules(analysis.rule_file(buffer, open_files), offset))
+            return await server.work(lambda: of_part(analysis.library, buffer, offset))
         return None
 
     @server.feature(types.TEXT_DOCUMENT_HOVER)
@@ -177,14 +179,14 @@ def _answer_questions(server: EditorServer) -> None:
         if not (buffer := server.buffers.get(params.text_document.uri)):
             return None
         offset, open_files = buffer.offset(params.position), list(server.buffers.values())
-        if buffer.path not in (session.vocabularies if buffer.is_rules else session.names):
-            await server.work(lambda: session.learn_names(buffer, open_files))
+        if buffer.path not in (analysis.vocabularies if buffer.is_rules else analysis.names):
+            await server.work(lambda: analysis.learn_names(buffer, open_files))
         if not buffer.is_rules:
-            items = part_file.completions(buffer, offset, session.names.get(buffer.path, {}))
+            items = part_file.completions(buffer, offset, analysis.names.get(buffer.path, {}))
         elif params.context and params.context.trigger_character in ("`", "/", "@"):
             items = []
         else:
-            items = rule_file.completions(buffer, offset, session.vocabularies.get(buffer.path, Vocabulary()))
+            items = rule_file.completions(buffer, offset, analysis.vocabularies.get(buffer.path, Vocabulary()))
         return types.CompletionList(is_incomplete=True, items=items)
 
     @server.feature(types.TEXT_DOCUMENT_FORMATTING)

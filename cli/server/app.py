@@ -56,7 +56,7 @@ class _StrictServer(MCPServer[Any]):
 
 def build_server(library: Library, *, read_only: bool = False, routing_only: bool = False) -> MCPServer[Any]:
     turn = threading.Lock()  # a reload must not happen under another call
-    instructions = [_HOW_TO_ROUTE, *[_HOW_TO_EDIT] * (not read_only and not routing_only), _CAUTION]
+    instructions = [_HOW_TO_ROUTE, _CAUTION] if read_only or routing_only else [_HOW_TO_ROUTE, _HOW_TO_EDIT, _CAUTION]
     server = _StrictServer(
         "skilllog",
         instructions=" ".join(instructions),

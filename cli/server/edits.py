@@ -70,7 +70,11 @@ def record(
 
 def verdict(proposal: Proposal) -> Answer:
     violations = [
-        {"rule": each.rule, "message": clipped(each.message, _LONGEST_TEXT), "help": clipped(each.help, _LONGEST_TEXT)}
+        {
+            "rule": each.rule,
+            "message": clipped(each.message, _LONGEST_TEXT),
+            "help": clipped(each.help, _LONGEST_TEXT),
+        }
         for each in proposal.violations[:_MAX_VIOLATIONS]
     ]
     if violations:

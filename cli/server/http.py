@@ -28,7 +28,7 @@ from ..output import MAX_REQUEST_BYTES, TOO_LARGE
 WRITE = "write"
 
 _ROLES = ("read", WRITE)
-_SHORTEST_TOKEN = 16
+_MIN_TOKEN_LENGTH = 16
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
 
 
@@ -39,8 +39,8 @@ class Tokens:
         # Looked up by digest, so that the time that a look-up takes says nothing of a token.
         self._by_digest: dict[bytes, AccessToken] = {}
         for place, name, role, token in (*_from_environment(), *(_from_file(file) if file else ())):
-            if len(token) < _SHORTEST_TOKEN or not re.fullmatch(r"[!-~]+", token):
-                raise BadInput(f"{place}: a token is at least {_SHORTEST_TOKEN} ASCII characters, with no space")
+            if len(token) < _MIN_TOKEN_LENGTH or not re.fullmatch(r"[!-~]+", token):
+                raise BadInput(f"{place}: a token is at least {_MIN_TOKEN_LENGTH} ASCII characters, with no space")
             if _digest(token) in self._by_digest:
                 raise BadInput(f"{place}: this token is given twice, so the log could not tell who used it")
             self._by_digest[_digest(token)] = AccessToken(token="", client_id=name, scopes=[role])

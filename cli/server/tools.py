@@ -19,8 +19,9 @@ Trace = Annotated[str | None, Field(description="The error or output that shows 
 
 
 class Tool(NamedTuple):
-    """`undoes` says that a write can remove or replace what was there, and `is_idempotent` that a repeat adds nothing.
+    """A function that the server offers, with the hints that a client gets about it.
 
+    `undoes` says that a write can remove or replace what was there, and `is_idempotent` that a repeat adds nothing.
     `routes` puts it in the small set for finding and loading skills.
     """
 

@@ -24,16 +24,11 @@ _ARROWS = {"added": "==>", "removed": "-.->", "kept": "-->"}
 
 def diff_as_markdown(diff: Diff) -> str:
     parts = [
-        (
-            each.change,
-            each.kind + " (copy)" * each.is_copy,
-            _code(each.id),
-            _code(each.old_name or each.old_path or ""),
-        )
-        for each in diff.parts
+        (e.change, f"{e.kind} (copy)" if e.is_copy else e.kind, _code(e.id), _code(e.old_name or e.old_path or ""))
+        for e in diff.parts
     ]
     edges = [
-        (e.change, _code(e.source), _code(e.type) + " (prose)" * e.is_typed_by_prose, _code(e.target))
+        (e.change, _code(e.source), _code(e.type) + (" (prose)" if e.is_typed_by_prose else ""), _code(e.target))
         for e in diff.edges
     ]
     reached = [(_code(e.id), _code(e.cause), _code(e.via) if e.via != e.cause else "") for e in diff.reached]
@@ -86,6 +81,6 @@ def _code(text: str) -> str:
     """Text as a code span in a table's cell, where it can make no link, mention or markup."""
     text = _shortened(text)
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    padding = " " * (len(fence) > 1)
+    padding = " " if len(fence) > 1 else ""
     # A bar ends the cell even in a code span, and whether a backslash escapes it depends on those before.
     return text and fence + padding + printable(text).replace("|", "\u2223") + padding + fence

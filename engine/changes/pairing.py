@@ -95,9 +95,8 @@ class Pairing:
             size, steps = sum(map(len, lines)), set(path.split("/"))
             for other, length in shared.items():
                 if (similarity := length / max(size, sizes[other])) >= _MIN_SIMILARITY:
-                    scored.append(
-                        (-round(similarity, 1), len(steps.symmetric_difference(other.split("/"))), path, other)
-                    )
+                    distance = len(steps.symmetric_difference(other.split("/")))
+                    scored.append((-round(similarity, 1), distance, path, other))
         taken: set[str] = set()
         for _, _, path, other in sorted(scored):
             if path not in taken and other not in taken:

@@ -201,6 +201,8 @@ def _reversals(store: Store, new_entries: Sequence[LogEntry]) -> list[str]:
 
 
 class _HistoryImporter:
+    """Builds the entries that replay a file's history, less the records that the log holds already."""
+
     def __init__(self, store: Store, evidence: Evidence) -> None:
         self._store, self._evidence = store, evidence
         self._new_entries: list[LogEntry] = []

@@ -148,6 +148,8 @@ def plan_adoption(session: Session, choice: Choice) -> Adoption:
 
 
 class _Planner:
+    """Sorts the chosen edges into adopted, refused and skipped, and writes the adopted into their files' texts."""
+
     def __init__(self, session: Session, choice: Choice) -> None:
         self._session, self._graph, self._choice = session, session.graph, choice
         self._adopted: list[AdoptedEdge] = []

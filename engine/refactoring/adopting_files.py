@@ -33,7 +33,7 @@ class AdoptedFile:
 
 @dataclass(frozen=True)
 class FileAdoption:
-    """`displaced` are readings that stop counting, since the contract will state that side without them."""
+    """The paths to state in contracts. The `displaced` stop counting, since their side is then stated without them."""
 
     changes: tuple[FileChange, ...] = ()
     adopted: tuple[AdoptedFile, ...] = ()

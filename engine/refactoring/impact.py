@@ -41,9 +41,10 @@ class Starved:
 
 @dataclass(frozen=True)
 class Impact:
-    """`skill` is the id of the part that goes. `named_by` are the lines, beyond `dangling`, that name it.
+    """What the library loses without the part whose id is `skill`.
 
-    For a plugin they name what it `takes_along` too. `namesakes` are the other parts that go by its name.
+    `named_by` are the lines, beyond `dangling`, that name it or what a plugin `takes_along`. `namesakes` are the other
+    parts that go by its name.
     """
 
     skill: str

@@ -24,8 +24,8 @@ _REACH = 200
 
 
 @dataclass
-class Place:
-    """A mention with the reason why it stays, or else with the edit that it gets if the rules trust its `traits`."""
+class Decision:
+    """What becomes of a mention: the reason why it stays, or the edit that it gets if the rules trust its `traits`."""
 
     mention: Mention
     reason: str | None = None
@@ -56,10 +56,10 @@ class ScannedFile:
         present |= {word for word in own if "-" in word and word.lower() in words}
         return [mention for each in self._scans for mention in each.find(present)] if present else []
 
-    def place(self, mention: Mention, edit: Edit, traits: Iterable[str] = ()) -> Place:
+    def propose(self, mention: Mention, edit: Edit, traits: Iterable[str] = ()) -> Decision:
         """A place where a name would change, with what the rules weigh."""
         traits = {*traits, *self._traits(mention), *self._namesakes(mention.written)}
-        return Place(mention, None, edit, traits, self._key(mention), self._peers(mention))
+        return Decision(mention, None, edit, traits, self._key(mention), self._peers(mention))
 
     def is_scanned(self, mention: Mention) -> bool:
         """Whether the scan takes it for a name, as `check` and `impact` do."""
@@ -142,7 +142,7 @@ def _peer_group(mention: Mention) -> Hashable:
     return (mention.scan, mention.group) if mention.is_head else (mention.scan, mention.passage, mention.markup)
 
 
-def weigh(session: Session, places: Iterable[Place]) -> None:
+def weigh(session: Session, places: Iterable[Decision]) -> None:
     """Gives a reason to each place that the rules do not trust."""
     waiting = {float(number): each for number, each in enumerate(places) if not each.reason}
     rows = conclude(

@@ -9,7 +9,7 @@ from ..references import Mention, Resolver, as_meant
 from ..repository import DeclaredEdge, Referrer, Skill, parse_contract
 from .edits import Edit, split_lines
 from .front_matter import as_read, edge_edits, name_edits
-from .mentions import Place, ScannedFile, around
+from .mentions import Decision, ScannedFile, around
 
 _AFTER_NAME = re.compile(r"(?:/(?:skill\.md)?)?$", re.IGNORECASE)
 # A plugin's name. The others are ways to say what kind of thing a name is.
@@ -40,24 +40,24 @@ class ReferenceRewriter:
         self._layout, self._repeatable = graph.layout, repeatable
         self._before, self._becomes, self._after = before, becomes, Resolver(after)
 
-    def place_of(self, file: ScannedFile, mention: Mention) -> Place:
+    def decide(self, file: ScannedFile, mention: Mention) -> Decision:
         """What becomes of a word in a text, taken as a name. Its reason is "other_skill" where it needs no change."""
         source, word, (before, after) = file.source, mention.written, around(mention)
         if _QUALIFIES.match(after) and f"plugin/{word}" in self._layout.parts:
-            return Place(mention, "other_part")
+            return Decision(mention, "other_part")
         qualifier = found[0] if (found := _QUALIFIER.search(before)) else ""
         written = qualifier + word
         if not (new := self._new_mention_of(written, source)):
             is_anothers = self._before.resolve(written, source) or mention.form == "slash"
-            return Place(mention, "other_skill" if is_anothers else "doubtful")
+            return Decision(mention, "other_skill" if is_anothers else "doubtful")
         if _PATH_BEFORE.search(before) or _PATH_AFTER.match(after):
-            return Place(mention, "doubtful")
+            return Decision(mention, "doubtful")
         edit = Edit(mention.line, (mention.column or 0) - len(qualifier), written, new)
         is_installed = (home := _REPOSITORY.search(before)) and self._before.resolve(f"{home[1]}:{word}", source)
         traits = {"qualified"} if qualifier or is_installed else set()
         if source.owner in self._before.resolve(as_meant(written, source), source):
             traits.add("own_skill")
-        return file.place(mention, edit, traits)
+        return file.propose(mention, edit, traits)
 
     def _new_mention_of(self, written: str, source: Referrer) -> str | None:
         meant = as_meant(written, source)

@@ -43,6 +43,8 @@ def write_library(session: Session, out: Path) -> list[str]:
 
 
 class _Writer:
+    """Fills a stage with the skills as maintenance has left them, the files that they reach, and their log."""
+
     def __init__(self, session: Session, stage: Path) -> None:
         self._session, self._graph, self._scratch = session, session.graph, stage.parent
         self.stage = stage
@@ -129,7 +131,7 @@ class _Writer:
                 continue
             if is_text(data := read_file(self.stage / path)):
                 file = ScannedFile(self._graph, document, data)
-                read.append((path, file, [self._rewriter.place_of(file, e) for e in file.find(self._merged_names)]))
+                read.append((path, file, [self._rewriter.decide(file, e) for e in file.find(self._merged_names)]))
         weigh(self._session, (place for *_, places in read for place in places))
         for path, file, places in read:
             if edits := [each.edit for each in places if each.edit and not each.reason]:
@@ -195,7 +197,7 @@ def _placed(session: Session) -> dict[str, Skill]:
     for skill in graph.skills.values():
         path, number = skill.path, 1
         while path.casefold() in taken or (path == "." and len(graph.roots) > 1):
-            above = (skill.root.resolve().name or "root") + f"-{number}" * (number > 1)
+            above = (skill.root.resolve().name or "root") + (f"-{number}" if number > 1 else "")
             path, number = posixpath.normpath(f"{above}/{skill.path}"), number + 1
         taken.add(path.casefold())
         later.append(replace(skill, id=qualified_name(skill.plugin, skill.name), path=path))

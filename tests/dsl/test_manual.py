@@ -8,7 +8,7 @@ import pytest
 
 from skilllog.dsl import AGGREGATORS, ALGORITHMS, FUNCTIONS, LONGEST_TEXT, Source, as_literal, format_rules
 from skilllog.dsl.lowering import MAX_ARGUMENTS, MAX_BRANCHES, MAX_LITERALS, MAX_NESTED_LITERALS
-from skilllog.dsl.parser import DEEPEST_NESTING
+from skilllog.dsl.parser import MAX_NESTING
 from skilllog.dsl.statements import MAX_LITERALS_TOGETHER
 from skilllog.engine.datalog import ENGINES, Evaluator, Limits, NoFacts, explain, run_test
 from skilllog.engine.datalog.proofs.prover import DEEPEST_PROOF
@@ -71,5 +71,5 @@ def test_the_stated_limits_are_the_real_ones():
     section = (DOCS / "limits.md").read_text(encoding="utf-8").split("\n## Rules\n")[1].split("\n## ")[0]
     stated = re.findall(r"\| ([\d,]+)[^|]*\|$", section, re.MULTILINE)
     running = [Limits().seconds, Limits().megabytes, Limits().rows, LONGEST_TEXT]
-    size = [DEEPEST_NESTING, MAX_BRANCHES, MAX_LITERALS, MAX_NESTED_LITERALS, MAX_LITERALS_TOGETHER, MAX_ARGUMENTS]
+    size = [MAX_NESTING, MAX_BRANCHES, MAX_LITERALS, MAX_NESTED_LITERALS, MAX_LITERALS_TOGETHER, MAX_ARGUMENTS]
     assert stated == [f"{limit:,}" for limit in [*running, *size, DEEPEST_PROOF]]

@@ -25,7 +25,7 @@ MAX_CANDIDATES = 200
 
 
 class Candidate(NamedTuple):
-    """`text` takes the place of the `replaces` characters before the cursor. It is offered for its `name` too."""
+    """One offer: `text` in the place of the `replaces` characters before the cursor. Its `name` finds it too."""
 
     text: str
     label: str
@@ -50,7 +50,7 @@ class Vocabulary:
 
 
 def complete(before: str, after: str, vocabulary: Vocabulary, *, commands: bool = True) -> list[Candidate]:
-    """`before` and `after` are the text on either side of the cursor."""
+    """What to offer at a cursor that has these texts before and after it."""
     command = command_in(before) if commands and "\n" not in before else None
     if command and command[0] != "why" and re.search(r"\S\s", before):
         return _argument_at_end(COMMANDS[command[0]], before, vocabulary)

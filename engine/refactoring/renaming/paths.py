@@ -12,7 +12,7 @@ from ...graph import SkillGraph
 from ...references import Mention, as_meant
 from ...repository import Document, folder_of, lineage
 from ..edits import Edit, Move
-from ..mentions import Place, around
+from ..mentions import Decision, around
 from .subject import Subject, free_move
 
 _PATH_BEFORE = re.compile(r"""[^\s"'`()\[\]<>|,;=*]*+(?<=[/\\])\Z""")
@@ -40,7 +40,7 @@ class PathSteps:
         self._graph, self._subject, self._moved, self._source = graph, subject, moved, source
         self._components, self._tree = graph.layout.components[source.root], graph.layout.trees[source.root]
 
-    def place_of(self, mention: Mention) -> Place | None:
+    def decide(self, mention: Mention) -> Decision | None:
         """None where no folder shows that it is a step, as in `and/or`."""
         left, right = around(mention)
         before, after = (
@@ -48,19 +48,19 @@ class PathSteps:
             for found in (_PATH_BEFORE.search(left), _PATH_AFTER.match(right))
         )
         if _ADDRESS.search(before):
-            return Place(mention, "address")
+            return Decision(mention, "address")
         if _FILE_NAME.match(right):
-            return Place(mention, "other_file")
+            return Decision(mention, "other_file")
         return self._as_step(mention, before, after.rstrip("."), is_link=bool(_LINK_START.search(left)))
 
-    def _as_step(self, mention: Mention, before: str, after: str, *, is_link: bool) -> Place | None:
+    def _as_step(self, mention: Mention, before: str, after: str, *, is_link: bool) -> Decision | None:
         word, (old, new) = mention.written, self._subject.folders
 
-        def becomes(step: str) -> Place:
-            return Place(mention, None, Edit(mention.line, mention.column or 0, word, quoted_path(step)), {"path"})
+        def becomes(step: str) -> Decision:
+            return Decision(mention, None, Edit(mention.line, mention.column or 0, word, quoted_path(step)), {"path"})
 
         if listed := self._listed.get((mention.line, before + word + after)):
-            return becomes(new) if all(listed) else Place(mention, "doubtful" if any(listed) else "other_file")
+            return becomes(new) if all(listed) else Decision(mention, "doubtful" if any(listed) else "other_file")
         if not (before.strip("/") or after or is_link):
             return None
         head = _VARIABLE.sub("", before).lstrip("/") + unquote(word)
@@ -69,7 +69,7 @@ class PathSteps:
         is_sure = before.strip("/") or is_link or (after == "/" and not old.isalnum())
         for place in (real_place(os.path.normpath(base / head)) for base in bases):
             if os.path.lexists(place) and (is_sure or (after != "/" and os.path.lexists(place + after))):
-                return becomes(new) if place in self._moved else Place(mention, "other_file")
+                return becomes(new) if place in self._moved else Decision(mention, "other_file")
         skill = self._subject.skill
         # A path that skips the folder of skills led nowhere, and with the new name it would be a new fault.
         whole = f"{head.removesuffix(old)}{PurePosixPath(skill.path).parent.name}/{old}"

@@ -12,7 +12,7 @@ from ...repository import Document, Skill, folder_of
 from ...workspace import Session
 from ..edits import Edit, FileChange, Leftover, Move, Rewrite, changed_file, edited, split_lines
 from ..front_matter import is_marked_generated, name_edits, read_back
-from ..mentions import Place, ScannedFile, conclude, weigh
+from ..mentions import Decision, ScannedFile, conclude, weigh
 from ..references import ReferenceRewriter
 from .files import FileSearch, FoundFile
 from .paths import PathSteps, plan_links, quoted_path, real_place
@@ -114,7 +114,7 @@ class _Planner:
         plugin = components.packaging.around(components.tree.from_top(path))
         return Document(path, "bundled", root, path, folder, path, folder, plugin=plugin and plugin.name)
 
-    def _places(self, file: FoundFile, declared: list[Edit]) -> Iterator[Place]:
+    def _places(self, file: FoundFile, declared: list[Edit]) -> Iterator[Decision]:
         """Each mention of the old name, and each that the new name would capture, less those that are dealt with."""
         scanned = ScannedFile(self._graph, self._source(file), file.data)
         steps = PathSteps(self._graph, self._subject, self._moved, scanned.source)
@@ -127,10 +127,10 @@ class _Planner:
             ):
                 continue
             if unquote(each.written) in self._subject.stale_words:
-                yield steps.place_of(each) or self._rewriter.place_of(scanned, each)
+                yield steps.decide(each) or self._rewriter.decide(scanned, each)
             elif each.written.lower() != name:
-                yield Place(each, "doubtful")
-            elif scanned.is_scanned(each) and (place := self._rewriter.place_of(scanned, each)).edit:
+                yield Decision(each, "doubtful")
+            elif scanned.is_scanned(each) and (place := self._rewriter.decide(scanned, each)).edit:
                 yield place
 
     def _skill_of(self, file: FoundFile) -> Skill | None:
@@ -148,7 +148,7 @@ class _Planner:
                 head = lines[: skill.body_line - 1]
                 yield from name_edits(head, field.line, field.value, name, lambda after: read_back(after).name == name)
 
-    def _change(self, file: FoundFile, declared: list[Edit], places: list[Place]) -> FileChange | None:
+    def _change(self, file: FoundFile, declared: list[Edit], places: list[Decision]) -> FileChange | None:
         self._left += (_Left(file.root, file.path, each.mention.line, each.reason) for each in places if each.reason)
         after = edited(file.data, [*declared, *(e.edit for e in places if e.edit and not e.reason)], file.path)
         skill = self._skill_of(file)

@@ -16,7 +16,9 @@ from .protocol import Buffer
 from .rule_file import RuleFile
 
 
-class Session:
+class Analysis:
+    """What is known of the open files: the library, its findings, each rule file compiled, and the names to offer."""
+
     def __init__(self, open_library: Callable[[], Library]) -> None:
         self._open_library = open_library
         self._library: Library | None = None
