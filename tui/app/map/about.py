@@ -58,7 +58,7 @@ def _part_lines(map_: LibraryMap, scene: Scene, row: Row, findings: Mapping[str,
     description = " ".join(node.description.split())
     if not scene.is_about_edges:
         if description:
-            yield line((wrap(description, _LONGEST_DESCRIPTION, max_lines=1)[0], "italic"))
+            yield line((wrap(description, _LONGEST_DESCRIPTION, most_lines=1)[0], "italic"))
         yield from findings_lines(findings.get(node.id, ()))
     for edge in edges[:_MAX_LISTED]:
         yield from edge_lines(edge, map_)
