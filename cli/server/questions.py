@@ -30,39 +30,42 @@ def search(
     library: Library,
     query: Annotated[str, Field(description="The task, in words.")],
     k: Annotated[int, Field(ge=1, le=25, description="How many matches.")] = 5,
-    depth: Annotated[int, Field(ge=0, le=4, description="How many edges away a neighbour may be.")] = 2,
+    depth: Annotated[int, Field(ge=0, le=4, description="Also list neighbours, up to this many edges away.")] = 0,
     budget: Annotated[int | None, Field(ge=1, description="The most tokens in the bundle.")] = None,
 ) -> Answer:
     """Find the skills for a task. Load `bundle`, best first, and none of `conflicts`. If not `fits`, none serves it."""
     result = library.search(query, k, depth, budget=budget, wait=False)
+    if not result.fits:
+        nearest = {"nearest": [each.id for each in result.matches], "notice": result.notice}
+        return {"fits": False, "bundle": [], "matches": [], "conflicts": []} | _filled(nearest)
 
-    def about(skill_id: str, most: int) -> str:
+    def about(skill_id: str, most: int = _LONGEST_DESCRIPTION) -> str:
         return clipped(library.skills[skill_id].description or "", most)
 
-    lists: dict[str, Sequence[object]] = {"bundle": result.bundle, "left_out": result.left_out}
-    omitted = result.omitted | {name: len(each[_MAX_BUNDLED:]) for name, each in lists.items()}
+    bundle, left_out = result.bundle[:_MAX_BUNDLED], result.left_out[:_MAX_BUNDLED]
+    omitted = {"bundle": len(result.bundle) - len(bundle), "left_out": len(result.left_out) - len(left_out)}
     answer: Answer = {
-        "fits": result.fits,
-        "bundle": [
-            {"id": each.id, "reason": each.reason, "tokens": each.tokens} for each in result.bundle[:_MAX_BUNDLED]
-        ],
-        "matches": [{**to_data(each), "description": about(each.id, _LONGEST_DESCRIPTION)} for each in result.matches],
-        "neighbors": [
-            {"id": each.id, "via": list(map(str, each.via)), "description": about(each.id, _LONGEST_DESCRIPTION // 2)}
-            | ({"from_prose": True} if each.from_prose else {})
-            for each in result.neighbors
-        ],
+        "fits": True,
+        "bundle": [{"id": each.id, "reason": each.reason, "tokens": each.tokens} for each in bundle],
+        "matches": [{**to_data(each), "description": about(each.id)} for each in result.matches],
         "conflicts": [{"id": each.id, "match": each.match} for each in result.conflicts],
     }
-    optional = {
-        "left_out": [{"id": each.id, "reason": each.reason} for each in result.left_out[:_MAX_BUNDLED]],
-        "edges": list(map(str, result.edges)),
-        "prose_edges": list(map(str, result.prose_edges)),
-        "mentions": [{"id": each.id, "match": each.match} for each in result.mentions],
-        "omitted": {name: count for name, count in omitted.items() if count},
-        "notice": result.notice,
-    }
-    return answer | {key: value for key, value in optional.items() if value}
+    if depth:
+        answer["neighbors"] = [
+            {"id": each.id, "via": list(map(str, each.via)), "description": about(each.id, _LONGEST_DESCRIPTION // 2)}
+            | _filled({"from_prose": each.from_prose})
+            for each in result.neighbors
+        ]
+        mentions = [{"id": each.id, "match": each.match} for each in result.mentions]
+        edges = {"edges": list(map(str, result.edges)), "prose_edges": list(map(str, result.prose_edges))}
+        answer |= _filled({**edges, "mentions": mentions})
+    omitted |= result.omitted if depth else {"conflicts": result.omitted["conflicts"]}
+    reasons = [{"id": each.id, "reason": each.reason} for each in left_out]
+    return answer | _filled({"left_out": reasons, "omitted": _filled(omitted), "notice": result.notice})
+
+
+def _filled(values: Mapping[str, object]) -> Answer:
+    return {key: value for key, value in values.items() if value}
 
 
 def show(

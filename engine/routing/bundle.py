@@ -25,7 +25,7 @@ _GUESSED = 0.5
 class Bundled:
     """A skill to load. `needed_by` is the skill that brought it in, if any.
 
-    One that is not `certain` rests on a reading, as of prose."""
+    One that is not `certain` rests on a reading of prose, or on what tasks have shown."""
 
     id: str
     path: str
@@ -61,8 +61,7 @@ class BundleBuilder:
 
     def __init__(self, session: Session, rows: Rows, unlisted: Collection[str], budget: int | None) -> None:
         self._skills, self._rows, self._unlisted, self._budget = session.graph.skills, rows, unlisted, budget
-        self._params = session.program.params
-        self._floor, self._decay = self._param("least_certainty"), self._param("need_decay")
+        self._session = session
         self._matched: dict[str, str] = {}
         self._asked: dict[tuple[str, str], list[Row]] = {}
         self._ordered: dict[str, list[Row]] = {}
@@ -72,17 +71,17 @@ class BundleBuilder:
         self._left_out: dict[str, LeftOut] = {}
 
     def build(
-        self, matches: Sequence[Match], parts: Mapping[str, Sequence[Match]], producers: ProducerChooser
+        self, matches: Mapping[int, Match], parts: Mapping[str, Sequence[Match]], producers: ProducerChooser
     ) -> tuple[list[Bundled], list[LeftOut]]:
         """The best match first, and then each skill by the chance that the request needs it.
 
-        `parts` holds the matches of each part of the request.
+        `matches` are by their rank, and `parts` holds the matches of each part of the request.
         """
         weights: defaultdict[str, float] = defaultdict(float)
-        for rank, match in enumerate(matches, 1):
+        for rank, match in matches.items():
             if match.id in self._chosen or self._take_match(match.id):
                 self._matched[match.id] = f"match {rank}"
-                weights[match.id] = math.exp(match.score - matches[0].score)
+                weights[match.id] = math.exp(match.score - matches[1].score)
         best = next(iter(weights), None)
         for part, found in parts.items():
             for match in found:
@@ -91,8 +90,8 @@ class BundleBuilder:
                     weights[match.id] += self._param("part_weight") * math.exp(match.score - found[0].score)
         chances = self._take_producers(weights, producers)
         for start, weight in weights.items():
-            for skill, link in self._reach(start, self._floor, within=self._chosen).items():
-                chances[skill] += weight * link.certainty * self._decay**link.distance
+            for skill, link in self._reach(start, guess=True, within=self._chosen).items():
+                chances[skill] += weight * link.certainty * self._param("need_decay") ** link.distance
         order = sorted(self._chosen, key=lambda skill: (skill != best, -chances[skill]))
         left_out = [each for each in self._left_out.values() if each.id not in self._chosen]
         return list(map(self._entry, order)), left_out + self._missing(order)
@@ -107,9 +106,7 @@ class BundleBuilder:
 
     def _take_producers(self, weights: Mapping[str, float], producers: ProducerChooser) -> defaultdict[str, float]:
         """Adds the likeliest producer of each input, and others that are likely enough. Gives their chances."""
-        least = self._param("least_producer_chance")
-        # Small chances are followed too, since those from several matches add up.
-        supplies = [each for skill, weight in weights.items() for each in producers.supplies(skill, weight, least / 20)]
+        supplies = [each for skill, weight in weights.items() for each in producers.supplies(skill, weight)]
         chances: defaultdict[str, float] = defaultdict(float)
         for supply in supplies:
             chances[supply.producer] += supply.chance
@@ -117,7 +114,7 @@ class BundleBuilder:
             if (
                 consumer in self._chosen
                 and producer not in self._chosen
-                and (is_likeliest or chances[producer] >= least)
+                and (is_likeliest or chances[producer] >= producers.least_chance)
             ):
                 self._take(producer, _Link(consumer, f"can take its {type_} from", _GUESSED))
         return chances
@@ -126,7 +123,7 @@ class BundleBuilder:
         if not self._take(match, _Link(None, "", 1)):
             return False
         # What is less than certain comes after, so that it never costs the match its place.
-        for skill, link in self._reach(match, self._floor).items():
+        for skill, link in self._reach(match, guess=True).items():
             if skill not in self._chosen and link.source in self._chosen:
                 self._take(skill, link)
         return True
@@ -134,7 +131,7 @@ class BundleBuilder:
     def _take(self, skill: str, link: _Link) -> bool:
         """Adds the skill with its certain needs, or notes why not."""
         group = {skill: link}
-        for need, way in self._reach(skill, 1).items():
+        for need, way in self._reach(skill).items():
             if need != skill and need not in self._chosen:
                 group[need] = way._replace(certainty=link.certainty)
         fault = self._unusable(skill, self._identities)
@@ -161,8 +158,11 @@ class BundleBuilder:
                 identities.update((row[1:], skill) for row in self._about("bundle_identity", skill, 2))
         return identities
 
-    def _reach(self, start: str, floor: float, within: Collection[str] | None = None) -> dict[str, _Link]:
-        """The skill and what it needs at any depth, each once, the most certain first and then the nearest."""
+    def _reach(self, start: str, *, guess: bool = False, within: Collection[str] | None = None) -> dict[str, _Link]:
+        """The skill and what it needs at any depth, each once, the most certain first and then the nearest.
+
+        With `guess`, one link of each chain may be less than certain.
+        """
         found: dict[str, _Link] = {}
         arrival = count(1)
         waiting = [(-1.0, 0, start, _Link(None, "", 1))]
@@ -175,7 +175,8 @@ class BundleBuilder:
                 continue
             for _, other, how, step in self._needs(skill):
                 certainty = link.certainty * min(float(step), 1)
-                if certainty >= floor and certainty > 0 and other not in found:
+                may_follow = float(step) >= 1 or (guess and link.certainty >= 1 and certainty > 0)
+                if may_follow and other not in found:
                     way = _Link(skill, str(how), certainty, link.distance + 1)
                     heapq.heappush(waiting, (-certainty, next(arrival), str(other), way))
         return found
@@ -209,11 +210,14 @@ class BundleBuilder:
                     subject = "it" if member == skill else f"it needs {member}, which"
                     aside = ", and it needs that too" if other in group and other != skill else ""
                     return LeftOut(skill, "conflict", f"{subject} {how} {other}{aside}")
+        for _, other, reason in self._about("bundle_clash", skill, 2):
+            if other in self._chosen:
+                return LeftOut(skill, "conflict", f"it {reason}")
         return None
 
     def _redundancy(self, skill: str) -> LeftOut | None:
         for _, other, how in self._about("bundle_redundant", skill, 2):
-            if other in self._chosen and other not in self._reach(skill, 1):
+            if other in self._chosen and other not in self._reach(skill):
                 return LeftOut(skill, "redundant", f"it {how} {other}")
         return None
 
@@ -231,7 +235,7 @@ class BundleBuilder:
         return Bundled(skill, path, "; ".join(reasons), link.source, tokens, bool(matched) or link.certainty >= 1)
 
     def _param(self, name: str) -> float:
-        return float(self._params[name].value)
+        return float(self._session.program.params[name].value)
 
     def _tokens(self, skill: str) -> int:
         return max((int(row[1]) for row in self._about("bundle_tokens", skill, 1)), default=0)

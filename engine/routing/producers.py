@@ -1,4 +1,4 @@
-"""Chooses, for a search's bundle, the tools that give what other tools take. The rules say which may, and how well."""
+"""Chooses, for a bundle, the skills that give what others take. The rules say which may, and how well."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping
@@ -27,22 +27,23 @@ class Supply(NamedTuple):
 class ProducerChooser:
     """Chooses the producers of a skill's inputs.
 
-    `closeness` gives each skill's nearness to the request, in standard deviations.
+    `closeness` gives each skill's nearness to the request, in standard deviations. Beside the likeliest producer of
+    each input, those with `least_chance` are wanted.
     """
 
     def __init__(
-        self, rows: Callable[..., list[Row]], closeness: Callable[[], Mapping[str, float]], pull: float
+        self, rows: Callable[..., list[Row]], closeness: Callable[[], Mapping[str, float]], pull: float, least_chance: float
     ) -> None:
-        self._rows, self._closeness, self._pull = rows, closeness, pull
+        self._rows, self._closeness, self._pull, self.least_chance = rows, closeness, pull, least_chance
         self._inputs: dict[str, dict[str, float]] = {}
         self._producers: dict[str, list[tuple[str, float]]] = {}
 
-    def supplies(self, skill: str, chance: float, least: float) -> Iterator[Supply]:
-        """The producers behind a skill, each after its consumer: the likeliest chain, and others down to `least`."""
-        return self._behind((skill,), frozenset(), chance, least, is_likeliest=True)
+    def supplies(self, skill: str, chance: float) -> Iterator[Supply]:
+        """The producers behind a skill, each after its consumer."""
+        return self._behind((skill,), frozenset(), chance, is_likeliest=True)
 
     def _behind(
-        self, chain: tuple[str, ...], sought: frozenset[str], chance: float, least: float, *, is_likeliest: bool
+        self, chain: tuple[str, ...], sought: frozenset[str], chance: float, *, is_likeliest: bool
     ) -> Iterator[Supply]:
         for type_, need in self._inputs_of(chain[-1]).items() if len(chain) <= _MAX_STEPS else ():
             # A producer that itself takes what is being sought is no way to get it.
@@ -55,9 +56,10 @@ class ProducerChooser:
             total = sum(weight for _, weight in options)
             for place, (producer, weight) in enumerate(options):
                 share, is_first = chance * need * weight / total, is_likeliest and place == 0 and need >= 1
-                if is_first or share >= least:
+                # Small chances are followed too, since those from several matches add up.
+                if is_first or share >= self.least_chance / 20:
                     yield Supply(producer, chain[-1], type_, share, is_first)
-                    yield from self._behind((*chain, producer), barred, share, least, is_likeliest=is_first)
+                    yield from self._behind((*chain, producer), barred, share, is_likeliest=is_first)
 
     def _inputs_of(self, skill: str) -> dict[str, float]:
         if skill not in self._inputs:

@@ -17,7 +17,7 @@ from .bundle import BundleBuilder, Bundled, LeftOut, Rows
 from .past_requests import past_requests
 from .producers import ProducerChooser
 
-# Whether anything fits is judged on this many matches, however many are asked for.
+# Whether anything fits is judged on this many matches. To ask for more is to ask for a broad bundle, which has them all.
 _JUDGED = 5
 
 _Fits = Callable[[], Mapping[str, Relevance]]
@@ -53,7 +53,7 @@ class SearchResult:
 
     `edges` and `prose_edges` join matches to each other. `omitted` counts, for each list, what a cap left out.
 
-    `bundle` is what to load, best first. Where nothing `fits`, it and `matches` still hold the nearest skills.
+    `bundle` is what to load, best first. Where nothing `fits`, it holds the nearest skill, and `matches` the next.
     """
 
     matches: list[Match]
@@ -81,23 +81,28 @@ def search(
 ) -> SearchResult:
     """Finds the matches and what stands around them, in one question to the rules."""
     index, notice = session.matching.available_index(wait=wait)
-    ranked, relevance = cache(partial(index.search, text)), cache(partial(index.relevance, text))
+    relevance = cache(partial(index.relevance, text))
 
     def question(source: Answers) -> SearchResult:
         def rows(name: str, *pattern: Value | None) -> list[Row]:
             return source.rows(session.program.bundled(name), pattern)
 
         unlisted = frozenset(str(row[0]) for row in rows("unlisted"))
-        found = ranked(max(k, _JUDGED), unlisted, past_requests(session, source))
+        history, least_fit = past_requests(session, source), _number(session, "least_fit")
+        found = index.search(text, max(k, _JUDGED), unlisted, history)
         fit = max((each.fit for each in found[:_JUDGED]), default=0.0)
-        fits = bool(found) and fit >= _number(session, "least_fit")
-        producers = ProducerChooser(rows, cache(lambda: _closeness(relevance())), _number(session, "request_pull"))
-        parts = (
-            _part_matches(session, index, text, unlisted)
-            if any(rows("serves_a_part", each.id) for each in found)
-            else {}
-        )
-        bundle, left_out = BundleBuilder(session, rows, unlisted, budget).build(found[:k], parts, producers)
+        fits, is_broad = bool(found) and fit >= least_fit, k > _JUDGED
+        least_score = found[0].score * _number(session, "standout_share") if fits else math.inf
+        chosen = {n: each for n, each in enumerate(found[:k], 1) if n == 1 or is_broad or each.score >= least_score}
+        with_paths = any(rows("small_tool", each.id) for each in found)
+        parts = {
+            part: [each for each in index.search(part, -(-k // _JUDGED), unlisted, history) if each.fit >= least_fit]
+            for part in (request_parts(text, with_paths=with_paths) if fits or is_broad else ())
+        }
+        least_chance = _number(session, "least_producer_chance") if is_broad else math.inf
+        closeness = cache(lambda: _closeness(relevance()))
+        producers = ProducerChooser(rows, closeness, _number(session, "request_pull"), least_chance)
+        bundle, left_out = BundleBuilder(session, rows, unlisted, budget).build(chosen, parts, producers)
         around = _result(session, rows, found[:k], depth, relevance)
         notices = "; ".join(filter(None, (notice, _language_notice(index, text, fits=fits))))
         return replace(around, notice=notices or None, fits=fits, fit=fit, bundle=bundle, left_out=left_out)
@@ -112,13 +117,6 @@ def _language_notice(index: Index, text: str, *, fits: bool) -> str | None:
     cause = "the model reads only English" if index.embedder else "words match only within one language"
     cure = f"ask in English, or use `--model {MULTILINGUAL_MODEL}`"
     return f"the request does not look English, and {cause}, so this answer may be wrong: {cure}"
-
-
-def _part_matches(session: Session, index: Index, text: str, unlisted: frozenset[str]) -> dict[str, list[Match]]:
-    """For each part of a request that has several, the best skills that fit it."""
-    most, least = _whole(session, "matches_per_part"), _number(session, "least_part_fit")
-    found = {part: index.search(part, most, unlisted) for part in request_parts(text)}
-    return {part: [match for match in matches if match.fit >= least] for part, matches in found.items()}
 
 
 def _closeness(relevance: Mapping[str, Relevance]) -> dict[str, float]:

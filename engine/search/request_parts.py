@@ -14,11 +14,11 @@ _WRITING = re.compile(
 )
 
 
-def request_parts(text: str) -> list[str]:
-    """A request's clauses, and the reading or writing of each path that it names. Where that is one thing, none."""
+def request_parts(text: str, *, with_paths: bool = True) -> list[str]:
+    """A request's clauses and, if asked, the reading or writing of each path in it. Where that is one thing, none."""
     clauses, files = [], []
     for clause in _PART_END.split(_URL.sub("a URL", text[:_MAX_CHARACTERS])):
-        files += [_use_of(path[0], clause[: path.start()]) for path in _PATH.finditer(clause)]
+        files += [_use_of(path[0], clause[: path.start()]) for path in _PATH.finditer(clause) if with_paths]
         # The names of a path's folders would mislead.
         if len(words := _PATH.sub("", clause).split()) >= _FEWEST_WORDS:
             clauses.append(" ".join(words))

@@ -4,6 +4,8 @@ import pytest
 
 from skilllog import BadInput, Library, Source
 
+BROAD = 6  # with this many matches asked for, a bundle holds them all
+
 
 @pytest.fixture
 def library(tmp_path):
@@ -54,14 +56,43 @@ def test_a_dependency_that_the_library_lacks_is_named(library):
 
 
 def test_mutual_dependencies_are_listed_once(library):
-    result = library(a=("zebra okapi", "depends-on: b"), b=("zebra", "depends-on: a, b")).search("zebra okapi")
+    result = library(a=("zebra okapi", "depends-on: b"), b=("zebra", "depends-on: a, b")).search("zebra okapi", k=BROAD)
     assert [(each.id, each.reason) for each in result.bundle] == [("a", "match 1"), ("b", "match 2; a depends on it")]
 
 
-def test_a_chain_of_prose_needs_fades(library):
-    chain = {f"step-{n}": ("x", "", f"Requires the `step-{n + 1}` skill.") for n in range(1, 5)}
-    result = library(top=("zebra", "", "Requires the `step-1` skill."), **chain).search("zebra")
-    assert ids(result.bundle) == ["top", "step-1", "step-2"]
+def test_a_reading_is_followed_one_step_until_it_is_confirmed(library):
+    chain = {f"step-{n}": ("x", "", f"Requires the `step-{n + 1}` skill.") for n in range(1, 3)}
+    opened = library(top=("zebra", "", "Requires the `step-1` skill."), **chain, **{"step-3": "x"})
+    assert ids(opened.search("zebra").bundle) == ["top", "step-1"]
+    opened.answer({each.id: "depends_on" for each in opened.review(all=True)})
+    assert ids(opened.search("zebra").bundle) == ["top", "step-1", "step-2", "step-3"]
+
+
+def test_only_matches_that_stand_out_are_loaded_unless_many_are_asked_for(library):
+    opened = library(best="zebra okapi", twin="okapi zebra", weak="zebra", other="x")
+    assert len(opened.search("zebra okapi").matches) == 3
+    assert ids(opened.search("zebra okapi").bundle) == ["best", "twin"]
+    assert ids(opened.search("zebra okapi", k=BROAD).bundle) == ["best", "twin", "weak"]
+
+
+def test_each_part_of_a_request_gets_its_match(library):
+    opened = library(best="count zebra okapi stripes", feed="feed lions", **dict.fromkeys("abcd", "x"))
+    bundle = opened.search("count the zebra and okapi stripes, then feed lions", k=1).bundle
+    assert [(each.id, each.reason) for each in bundle] == [("best", "match 1"), ("feed", 'matches "feed lions"')]
+
+
+def test_a_contract_brings_the_producer_of_what_it_requires(library, tmp_path):
+    library(chart="zebra", rows="x", wipe="x", hues="x")
+    contracts = {
+        "chart": "inputs: {data: table, colours: {type: palette, optional: true}}",
+        "rows": "outputs: {data: table}",
+        "wipe": "outputs: {data: table}\neffect: destructive",
+        "hues": "outputs: {colours: palette}",
+    }
+    for name, text in contracts.items():
+        (tmp_path / name / "contract.yaml").write_text(text)
+    bundle = Library.open(tmp_path).search("zebra").bundle
+    assert [each.reason for each in bundle] == ["match 1", "chart can take its table from it"]
 
 
 def test_a_worse_match_gives_way_with_all_that_it_needs(library):
@@ -72,7 +103,7 @@ def test_a_worse_match_gives_way_with_all_that_it_needs(library):
         foe=("x", "conflicts-with: best"),
         alike=("zebra", "similar-to: best"),
         narrow=("zebra", "specializes: best"),
-    ).search("zebra okapi")
+    ).search("zebra okapi", k=BROAD)
     assert ids(result.bundle) == ["best"] and len(result.matches) == 4
     assert kinds(result) == {"rival": "conflict", "alike": "redundant", "narrow": "redundant"}
     assert "it needs foe, which conflicts with best" in [each.reason for each in result.left_out]
@@ -90,7 +121,7 @@ def test_a_need_is_never_redundant_and_a_prose_need_never_costs_a_match(library)
 def test_one_of_several_copies_is_loaded(library):
     body = "Count the stripes. " * 20
     result = library(best=("zebra okapi", "depends-on: base", body), copy=("zebra", "", body), base=("x", "", body))
-    result = result.search("zebra okapi")
+    result = result.search("zebra okapi", k=BROAD)
     assert (ids(result.bundle), kinds(result)) == (["best"], {"copy": "copy", "base": "copy"})
 
 
@@ -101,7 +132,7 @@ def test_a_budget_takes_a_match_whole_or_not_at_all(library, budget, expected):
     opened = library(
         best=("zebra okapi", "depends-on: base", "a" * 400), base=("x", "", "b" * 400), small=("zebra", "", "c" * 40)
     )
-    result = opened.search("zebra okapi", budget=budget)
+    result = opened.search("zebra okapi", k=BROAD, budget=budget)
     assert ids(result.bundle) == expected.split()
     assert sum(each.tokens for each in result.bundle) <= budget
     assert set(kinds(result).values()) == ({"budget"} if budget < 999 else set())
@@ -112,7 +143,7 @@ def test_a_skill_that_only_a_user_may_start_is_named_only_as_a_missing_need(libr
     result = opened.search("zebra okapi")
     assert (ids(result.matches), ids(result.bundle), result.neighbors) == (["look"], ["look"], [])
     assert [each.reason for each in result.left_out] == ["look depends on it, but only a user may start it"]
-    offered = Library.open(opened.roots, params={"offer_user_only": 1}).search("zebra okapi")
+    offered = Library.open(opened.roots, params={"offer_user_only": 1}).search("zebra okapi", k=BROAD)
     assert ids(offered.bundle) == ["wipe", "look"]
 
 
@@ -126,7 +157,7 @@ def test_fits_tells_a_served_request_from_a_chance_word_whatever_k(example):
     library = Library.open(example)
     served, unserved = library.search("draw a bar chart"), library.search("who won the bar quiz in Leeds last winter")
     assert served.fits and served.matches[0].description == library.skills["draw-chart"].description
-    assert not unserved.fits and unserved.matches and unserved.bundle
+    assert not unserved.fits and ids(unserved.bundle)[0] == unserved.matches[0].id
     assert 0 < unserved.fit < served.fit <= 1 and library.search("draw a bar chart", k=1).fit == served.fit
     assert not library.search("zzz").fits
 

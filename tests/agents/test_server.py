@@ -54,7 +54,7 @@ def eventually(ask, wanted):
 def test_an_agent_searches_edits_and_rolls_back(make_library):
     root = make_library({**CHAIN, "d": ""})
     with connected(process("-L", root)) as agent:
-        found = agent("search", query="zebra")
+        found = agent("search", query="zebra", depth=1)
         assert (found["matches"][0]["id"], found["neighbors"][0]["via"]) == ("zebra", ["zebra depends_on b"])
         assert agent("show", skill="b")["edges"] == ["zebra depends_on b", "b conflicts_with c"]
         assert not agent("propose_edge", **EDGE)["accepted"]
@@ -129,9 +129,16 @@ def test_the_shipped_skill_teaches_the_tools(example, tool):
 def test_what_is_read_from_prose_is_marked(make_library):
     text = "---\nname: zebra\ndescription: Stripes.\n---\nRequires `b`.\n"
     with connected(build_server(Library.open(make_library({"b": ""}, {"zebra/SKILL.md": text})))) as agent:
-        assert [each["from_prose"] for each in agent("search", query="stripes", k=1)["neighbors"]] == [True]
+        assert [each["from_prose"] for each in agent("search", query="stripes", k=1, depth=1)["neighbors"]] == [True]
         assert agent("show", skill="zebra")["prose_edges"] == ["zebra depends_on b"]
         assert agent("suggest")["suggestions"][0].items() >= {"type": "depends_on", "from_prose": True}.items()
+
+
+def test_neighbours_come_on_request_and_a_poor_match_is_only_named(example):
+    with connected(build_server(Library.open(example))) as agent:
+        assert agent("search", query="draw a bar chart").keys() == {"fits", "bundle", "matches", "conflicts"}
+        poor = agent("search", query="who won the bar quiz in Leeds last winter")
+    assert (poor["fits"], poor["bundle"], poor["matches"], poor["nearest"][0]) == (False, [], [], "draw-chart")
 
 
 def test_a_mistyped_name_gets_a_hint(make_library):

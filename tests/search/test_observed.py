@@ -93,6 +93,20 @@ def test_a_need_enters_the_bundle_at_once_and_fades(log):
     assert bundle(library, "report") == ["report"]
 
 
+def test_needs_of_a_need_are_not_loaded_where_tasks_did_without(log):
+    library = log(*["login report", "boot login", "boot login", "mail"] * 2)
+    assert (bundle(library, "login"), bundle(library, "report")) == (["login", "boot"], ["report", "login"])
+
+
+def test_a_conflict_keeps_a_match_out_of_the_bundle_but_no_stated_need(log):
+    library = log("fetch", "mail", "fetch mail!", "fetch mail!")
+    result = library.search("fetch mail")
+    assert [(each.id, each.kind) for each in result.left_out] == [("mail", "conflict")] and result.conflicts
+    for need in ("fetch", "mail"):
+        library.edit_edge("add", "report", "depends_on", need, reason="it does")
+    assert bundle(library, "report") == ["report", "fetch", "mail"]
+
+
 def test_a_long_history_fades_as_fast_as_a_short_one(log):
     assert observed(log(*["login report"] * 100, *["report", "mail"] * 7)) == NEED
     assert observed(log("report")) == set()

@@ -26,7 +26,7 @@ def test_a_producer_that_writes_is_not_brought_in(imports, bookshop):
 def test_each_part_of_a_request_is_covered(imports):
     said = {"a": "Weather forecast", "b": "Translate text", "c": "Shuffle cards", "d": "Count sheep"}
     imports.run({"tools": [{"name": name, "description": text} for name, text in said.items()]})
-    library = Library.open(imports.root, params={"least_part_fit": 0.01, "matches_per_part": 1})
+    library = Library.open(imports.root, params={"least_fit": 0.01})
     found = library.search("weather forecast, then translate text", k=1)
     assert len(found.matches) == 1 and {each.id for each in found.bundle} == {"shop-a", "shop-b"}
 
