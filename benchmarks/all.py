@@ -41,6 +41,7 @@ def main() -> None:
         benchmark("scale", *libraries)
         benchmark("edits", *libraries[:2])
         benchmark("hook")
+        benchmark("long_log")
         benchmark("planning")
         benchmark("terminal")
 

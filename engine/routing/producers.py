@@ -32,7 +32,11 @@ class ProducerChooser:
     """
 
     def __init__(
-        self, rows: Callable[..., list[Row]], closeness: Callable[[], Mapping[str, float]], pull: float, least_chance: float
+        self,
+        rows: Callable[..., list[Row]],
+        closeness: Callable[[], Mapping[str, float]],
+        pull: float,
+        least_chance: float,
     ) -> None:
         self._rows, self._closeness, self._pull, self.least_chance = rows, closeness, pull, least_chance
         self._inputs: dict[str, dict[str, float]] = {}

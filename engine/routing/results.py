@@ -2,25 +2,29 @@
 
 import heapq
 import math
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
-from skilllog.dsl import Row, Value
+from skilllog.dsl import BadInput, Row, Value
 
 from ..datalog import Answers
 from ..repository import Edge
-from ..search import MULTILINGUAL_MODEL, Index, Match, Relevance, is_foreign, request_parts
+from ..search import MULTILINGUAL_MODEL, Index, Match, PastRequest, Relevance, UsageHistory, is_foreign, request_parts
 from ..workspace import Session
 from .bundle import BundleBuilder, Bundled, LeftOut, Rows
-from .past_requests import past_requests
 from .producers import ProducerChooser
 
-# Whether anything fits is judged on this many matches. To ask for more is to ask for a broad bundle, which has them all.
+# Whether anything fits is judged on this many matches. Asking for more gives a broad bundle, which has them all.
 _JUDGED = 5
 
 _Fits = Callable[[], Mapping[str, Relevance]]
+
+# Each session's past requests, with the revisions of the facts that they were derived from.
+_histories: WeakKeyDictionary[Session, tuple[Counter[str], UsageHistory]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,7 @@ def search(
             return source.rows(session.program.bundled(name), pattern)
 
         unlisted = frozenset(str(row[0]) for row in rows("unlisted"))
-        history, least_fit = past_requests(session, source), _number(session, "least_fit")
+        history, least_fit = _past_requests(session, rows), _number(session, "least_fit")
         found = index.search(text, max(k, _JUDGED), unlisted, history)
         fit = max((each.fit for each in found[:_JUDGED]), default=0.0)
         fits, is_broad = bool(found) and fit >= least_fit, k > _JUDGED
@@ -108,6 +112,23 @@ def search(
         return replace(around, notice=notices or None, fits=fits, fit=fit, bundle=bundle, left_out=left_out)
 
     return session.ask(question)
+
+
+def _past_requests(session: Session, rows: Rows) -> UsageHistory:
+    """What the rules say that each skill was used for, worked out again only when a fact has changed."""
+    revisions = session.store.revisions
+    if session not in _histories or _histories[session][0] != revisions:
+        if negative := next(
+            (name for name in ("learning_weight", "invoked_weight") if _number(session, name) < 0), None
+        ):
+            raise BadInput(f"the param {negative} cannot be negative")
+        strength, weights = _number(session, "learning_weight"), defaultdict[tuple[str, str, bool], float](float)
+        for skill, request, weight, _ in rows("used_for", None, None, None, None) if strength else ():
+            if weight and str(request).strip():
+                weights[str(skill), str(request), float(weight) > 0] += float(weight)
+        found = sorted(PastRequest(skill, request, weight) for (skill, request, _), weight in weights.items())
+        _histories[session] = revisions.copy(), UsageHistory(tuple(found), strength)
+    return _histories[session][1]
 
 
 def _language_notice(index: Index, text: str, *, fits: bool) -> str | None:

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from .arrays import Floats
 
 
+DEFAULT_MODEL = "all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "paraphrase-multilingual-MiniLM-L12-v2"
+
 # The task, how much of it is done, and how much there is in all, if that is known.
 Progress = Callable[[str, int, int | None], None]
 

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 # What shared words add to the cosine, and what they are worth where there is no model.
 _WORDS_WITH_MODEL, _WORDS_ALONE = 0.2, 1.6
-
-
+# A score is in deviations from the library's mean. What each one adds, beyond those of a usual best match.
+_STANDING_OUT, _USUAL_SCORE = 0.02, 4
 _MAX_SHARE_CHANGED = 0.01
 
 
@@ -38,14 +38,17 @@ class ModelTraits(NamedTuple):
 DEFAULT_TRAITS = ModelTraits()
 
 
-def fit(overlap: float, cosine: float | None, traits: ModelTraits) -> float:
-    """Combines words and meaning into a score from 0 to 1.
+def _fit(ranked: Ranked, traits: ModelTraits) -> float:
+    """How well a skill serves a request, from 0 to 1: by its words and meaning, or by a like request that it has served.
 
-    Neither part is relative to the other skills, so a poor best match shows as poor.
+    It hardly depends on the other skills, so a poor best match shows as poor.
     """
-    if cosine is None:
-        return min(_WORDS_ALONE * overlap, 1.0)
-    return min(max(traits.scale * cosine + traits.shift + _WORDS_WITH_MODEL * overlap, 0.0), 1.0)
+    if ranked.cosine is None:
+        by_text = _WORDS_ALONE * ranked.overlap
+    else:
+        by_text = traits.scale * ranked.cosine + traits.shift + _WORDS_WITH_MODEL * ranked.overlap
+        by_text += _STANDING_OUT * (ranked.score - _USUAL_SCORE)
+    return min(max(by_text, ranked.served), 1.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,8 +171,8 @@ class Index:
         return self._learnt[1]
 
     def _match(self, ranked: Ranked) -> Match:
-        skill, how_well = self.skills[ranked.row], max(fit(ranked.overlap, ranked.cosine, self.traits), ranked.served)
-        return Match(skill.id, skill.path, round(ranked.score, 4), round(how_well, 4), skill.description)
+        skill, fit = self.skills[ranked.row], _fit(ranked, self.traits)
+        return Match(skill.id, skill.path, round(ranked.score, 4), round(fit, 4), skill.description)
 
     @cached_property
     def _rows(self) -> dict[str, int]:

@@ -103,7 +103,7 @@ class UsageScorer:
         worked, failed = self._by_skill(same * self._for), self._by_skill(same * self._against)
         # What was learnt goes once failures on such requests are as many as the successes.
         trusted: Floats = np.clip(1 - failed / np.maximum(worked, 1e-6), 0, 1)
-        served: Floats = np.minimum(self._best_by_skill(same * np.minimum(self._for, 1)), 1)
+        served: Floats = np.minimum(self._strength * nearest * (nearest >= _SAME_NEED), 1)
         return Adjustment(gains * trusted, (1 + worked) / (1 + worked + failed), served * trusted)
 
     def _best_by_skill(self, values: Floats) -> Floats:

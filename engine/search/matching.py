@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent import futures
 from functools import partial
 
 from .. import search  # lazily, since a check has no use for the index or for numpy
 from ..facts import BulkInput, SourcedRows
 from ..graph import SkillGraph
 from ..repository import Skill
-from .embedder import Embedder, ModelUnavailable, Progress
-from .models import DEFAULT_MODEL, open_embedder
+from .embedder import DEFAULT_MODEL, Embedder, ModelUnavailable, Progress, no_progress
 
 NO_MODEL = "none"
 
@@ -21,6 +23,54 @@ _MAX_AWAITED = 100
 
 # A model outlives a reload of the files.
 _embedders: dict[str, Embedder] = {}
+# How long after the start a search still waits. Enough to load a model and cached vectors.
+PATIENCE_SECONDS = 5.0
+
+# A second build, as after a reload, then finds the first one's vectors in the cache.
+_one_at_a_time = threading.Lock()
+
+
+class BackgroundIndex:
+    """Builds an index in another thread, so that a server need not keep its client waiting for vectors."""
+
+    def __init__(self, build: Callable[[Progress], search.Index]) -> None:
+        self.status = "starting"
+        self._future: futures.Future[search.Index] = futures.Future()
+        self._deadline = time.monotonic() + PATIENCE_SECONDS
+        # No daemon, since onnxruntime can abort a process that ends under it. `_report` stops the thread instead.
+        threading.Thread(target=self._run, args=(build,), name="skilllog-vectors").start()
+
+    def is_ready(self) -> bool:
+        return bool(futures.wait([self._future], max(self._deadline - time.monotonic(), 0)).done)
+
+    def result(self) -> search.Index:
+        """Waits for the index, and raises what its build raised."""
+        return self._future.result()
+
+    def _run(self, build: Callable[[Progress], search.Index]) -> None:
+        try:
+            with _one_at_a_time:
+                index = build(self._report)
+                index.prepare()
+            self._future.set_result(index)
+        except BaseException as error:  # whoever asks for the result gets it
+            self._future.set_exception(error)
+
+    def _report(self, task: str, done: int, total: int | None) -> None:
+        if not (self._future.done() or threading.main_thread().is_alive()):
+            raise SystemExit
+        self.status = f"{task}, {done / total:.0%}" if total else task
+
+
+def open_embedder(model: str | None = None, progress: Progress = no_progress) -> Embedder:
+    """The default model, or any sentence-transformers model or folder. Raises `ModelUnavailable` with the reason."""
+    if model is None or model == DEFAULT_MODEL:
+        from .onnx_embedder import open_default
+
+        return open_default(progress)
+    from .transformers_embedder import TransformersEmbedder
+
+    return TransformersEmbedder(model, progress)
 
 
 class Matching:
@@ -33,7 +83,7 @@ class Matching:
         self._by_words: search.Index | None = None
         self.notice: str | None = None
         self.similarities = BulkInput(self.similarity)
-        self._background: search.BackgroundIndex | None = None
+        self._background: BackgroundIndex | None = None
 
     @property
     def index(self) -> search.Index:
@@ -51,7 +101,7 @@ class Matching:
     def prepare(self) -> None:
         """Starts to build the index in the background, unless it is built or needs no model."""
         if not (self._background or self._index or self._model.lower() == NO_MODEL) and self._graph.skills:
-            self._background = search.BackgroundIndex(partial(self._build, list(self._graph.skills.values())))
+            self._background = BackgroundIndex(partial(self._build, list(self._graph.skills.values())))
 
     def available_index(self, *, wait: bool) -> tuple[search.Index, str | None]:
         """The index with its notice. Without `wait`, one by words alone stands in while vectors are being made."""

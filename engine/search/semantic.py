@@ -1,20 +1,16 @@
 """How close skills are in meaning to a request. A long one is also read by clause, since each may name another need."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from .arrays import Floats, Rows, standard_scores
+from .clauses import pieces
 from .embedder import Embedder, Progress
 from .vectors import Vectors, embed_cached
 
-_CLAUSE_END = re.compile(r"(?<=[.!?;:,])\s+|\n")
-_FEWEST_WORDS, _MAX_WORDS = 3, 20
 # Up to this many words a request is only read whole, which takes half the time.
 _SHORT_WORDS = 24
-# A pasted file would take minutes to embed. The word indexes still read all of it.
-_MAX_PIECES = 128
 # Enough skills to tell the mean and deviation of a score to within a few per cent.
 _SAMPLE = 512
 _TASK = "Embedding skills"
@@ -65,19 +61,6 @@ class SemanticScorer:
     def _take(self, matrix: Floats) -> None:
         self._vectors = Vectors(matrix, self._progress)
         self._sample = matrix[:: -(-len(matrix) // _SAMPLE)].copy()
-
-
-def pieces(text: str) -> list[str]:
-    """Clauses, with the long ones cut and the short ones joined to what follows. The text is not blank."""
-    found: list[list[str]] = []
-    for clause in _CLAUSE_END.split(text):
-        words = clause.split()
-        if found and len(found[-1]) < _FEWEST_WORDS:
-            words = found.pop() + words
-        found += [words[start : start + _MAX_WORDS] for start in range(0, len(words), _MAX_WORDS)]
-    if len(found) > 1 and len(found[-1]) < _FEWEST_WORDS:
-        found[-2:] = [found[-2] + found[-1]]
-    return list(dict.fromkeys(map(" ".join, found)))[:_MAX_PIECES]
 
 
 def _best_and_mean(by_piece: Floats) -> Floats:

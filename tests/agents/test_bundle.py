@@ -64,7 +64,7 @@ def test_a_reading_is_followed_one_step_until_it_is_confirmed(library):
     chain = {f"step-{n}": ("x", "", f"Requires the `step-{n + 1}` skill.") for n in range(1, 3)}
     opened = library(top=("zebra", "", "Requires the `step-1` skill."), **chain, **{"step-3": "x"})
     assert ids(opened.search("zebra").bundle) == ["top", "step-1"]
-    opened.answer({each.id: "depends_on" for each in opened.review(all=True)})
+    opened.log_answers({each.id: "depends_on" for each in opened.review(all=True)})
     assert ids(opened.search("zebra").bundle) == ["top", "step-1", "step-2", "step-3"]
 
 

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from skilllog import BadInput, Library
-from skilllog.engine.search import ModelUnavailable, background, matching
+from skilllog.engine.search import ModelUnavailable, matching
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def go_on(toy, monkeypatch):
     event, embed = threading.Event(), toy.embed
     toy.embed = lambda texts: event.wait(60) and embed(texts)
     monkeypatch.setattr(matching, "_embedders", {"all-MiniLM-L6-v2": toy})
-    monkeypatch.setattr(background, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(matching, "PATIENCE_SECONDS", 0)
     monkeypatch.delenv("SKILLLOG_MODEL")
     yield event
     event.set()
@@ -56,7 +56,7 @@ def test_a_model_that_fails_in_the_background_is_reported(make_library, monkeypa
 
 def test_a_process_ends_without_waiting_for_the_vectors():
     code = """
-from skilllog.engine.search import BackgroundIndex
+from skilllog.engine.search.matching import BackgroundIndex
 def endless(progress):
     while True:
         progress("Embedding skills", 1, 2)

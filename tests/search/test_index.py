@@ -7,7 +7,7 @@ import pytest
 
 from skilllog.engine.repository import DeclaredEdge
 from skilllog.engine.search import Index, vectors
-from skilllog.engine.search.semantic import pieces
+from skilllog.engine.search.clauses import pieces
 
 
 def ids(matches):

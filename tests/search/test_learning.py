@@ -60,6 +60,13 @@ def test_a_recorded_request_counts_at_once_and_until_it_is_rolled_back(root):
     assert first(library) == "billing"
 
 
+def test_a_like_past_request_makes_a_request_fit(root):
+    library, like = Library.open(root), "quarterly receipts arrived as blurry photographs"
+    assert not library.search(like).fits
+    library.record("ocr", ok=True, request=ASK)
+    assert library.search(like).fits and not library.search("the quarterly tide tables for Leith").fits
+
+
 def test_a_failure_counts_for_like_requests_until_the_skill_is_mended(root):
     library = Library.open(root)
     library.record("chart", ok=False, request="write an email")
