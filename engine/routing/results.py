@@ -118,10 +118,9 @@ def _past_requests(session: Session, rows: Rows) -> UsageHistory:
     """What the rules say that each skill was used for, worked out again only when a fact has changed."""
     revisions = session.store.revisions
     if session not in _histories or _histories[session][0] != revisions:
-        if negative := next(
-            (name for name in ("learning_weight", "invoked_weight") if _number(session, name) < 0), None
-        ):
-            raise BadInput(f"the param {negative} cannot be negative")
+        for param in ("learning_weight", "invoked_weight"):
+            if _number(session, param) < 0:
+                raise BadInput(f"the param {param} cannot be negative")
         strength, weights = _number(session, "learning_weight"), defaultdict[tuple[str, str, bool], float](float)
         for skill, request, weight, _ in rows("used_for", None, None, None, None) if strength else ():
             if weight and str(request).strip():

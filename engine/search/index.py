@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 # What shared words add to the cosine, and what they are worth where there is no model.
-_WORDS_WITH_MODEL, _WORDS_ALONE = 0.2, 1.6
+_WORDS_WITH_MODEL, _WORDS_ALONE = 0.2, 1.5
 # A score is in deviations from the library's mean. What each one adds, beyond those of a usual best match.
 _STANDING_OUT, _USUAL_SCORE = 0.02, 4
 _MAX_SHARE_CHANGED = 0.01
@@ -39,7 +39,7 @@ DEFAULT_TRAITS = ModelTraits()
 
 
 def _fit(ranked: Ranked, traits: ModelTraits) -> float:
-    """How well a skill serves a request, from 0 to 1: by its words and meaning, or by a like request that it has served.
+    """How well a skill serves a request, from 0 to 1: by its text, or by a like request that it has served.
 
     It hardly depends on the other skills, so a poor best match shows as poor.
     """

@@ -69,10 +69,10 @@ def test_a_reading_is_followed_one_step_until_it_is_confirmed(library):
 
 
 def test_only_matches_that_stand_out_are_loaded_unless_many_are_asked_for(library):
-    opened = library(best="zebra okapi", twin="okapi zebra", weak="zebra", other="x")
-    assert len(opened.search("zebra okapi").matches) == 3
-    assert ids(opened.search("zebra okapi").bundle) == ["best", "twin"]
-    assert ids(opened.search("zebra okapi", k=BROAD).bundle) == ["best", "twin", "weak"]
+    opened = library(best="zebra okapi", cats="lion tiger", weak="zebra", **dict.fromkeys("abcd", "x"))
+    result = opened.search("zebra okapi lion tiger")
+    assert (set(ids(result.bundle)), len(result.matches)) == ({"best", "cats"}, 3)
+    assert set(ids(opened.search("zebra okapi lion tiger", k=BROAD).bundle)) == {"best", "cats", "weak"}
 
 
 def test_each_part_of_a_request_gets_its_match(library):

@@ -129,7 +129,7 @@ def test_the_shipped_skill_teaches_the_tools(example, tool):
 def test_what_is_read_from_prose_is_marked(make_library):
     text = "---\nname: zebra\ndescription: Stripes.\n---\nRequires `b`.\n"
     with connected(build_server(Library.open(make_library({"b": ""}, {"zebra/SKILL.md": text})))) as agent:
-        assert [each["from_prose"] for each in agent("search", query="stripes", k=1, depth=1)["neighbors"]] == [True]
+        assert [each["from_prose"] for each in agent("search", query="zebra stripes", depth=1)["neighbors"]] == [True]
         assert agent("show", skill="zebra")["prose_edges"] == ["zebra depends_on b"]
         assert agent("suggest")["suggestions"][0].items() >= {"type": "depends_on", "from_prose": True}.items()
 
