@@ -231,6 +231,12 @@ class Library:
         with self.session.current():
             return views.graph_of(self.session).path(self.part(start).id, self.part(goal).id)
 
+    def flow(self) -> views.Flow:
+        """The pipeline: each file or type that one skill gives and another takes."""
+        self.session.graph.require_skills()
+        with self.session.current():
+            return views.flow_of(self.session)
+
     def query(self, query: str, *, limit: int | None = None) -> list[dict[str, Value]]:
         """Answers a query with a dict per row, keyed by variable. With no variable: `[{}]` if it holds, else `[]`."""
         return self.table(query, limit=limit).dicts()
@@ -459,15 +465,23 @@ class Library:
         return self._importer.import_tools([exchange.read_server(server)], name)[0]
 
     def export(
-        self, format: str | None = None, out: PathLike | None = None, *, force: bool = False, around: Sequence[str] = ()
+        self,
+        format: str | None = None,
+        out: PathLike | None = None,
+        *,
+        force: bool = False,
+        around: Sequence[str] = (),
+        since: str | None = None,
     ) -> str:
         """The graph as text, which is also written to `out`. Without a format, the suffix of `out` chooses.
 
         Only an earlier export is overwritten, unless `force`. `around` limits a diagram to these skills, agents,
-        commands or plugins, and their neighbours.
+        commands or plugins, and their neighbours. The web page marks what has changed `since` a git commit.
         """
         path = Path(out) if out else None
-        return operations.export(self.session, format, path, force=force, around=around, check=self.check)
+        return operations.export(
+            self.session, format, path, force=force, around=around, since=since, check=self.check, plan=self.plan
+        )
 
     def sync(self) -> None:
         """Makes these skills and rules the ones that a PostgreSQL store takes edits from."""

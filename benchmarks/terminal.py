@@ -17,6 +17,7 @@ import pexpect
 from measuring import SKILLLOG, heading, row, run
 
 ROWS, COLUMNS = 50, 160
+PATIENCE_SECONDS = 300
 ARROWS = {"down": "\x1b[B", "right": "\x1b[C", "left": "\x1b[D"}
 EMPTY_APP = """
 from textual.app import App
@@ -49,26 +50,32 @@ def start(root: Path | None) -> tuple[pexpect.spawn, float]:
     environment = os.environ | {"TERM": "xterm-256color", "SKILLLOG_MODEL": "none"}
     arguments = ["-m", "skilllog", "tui", "-L", str(root)] if root else ["-c", EMPTY_APP]
     started = time.perf_counter()
-    app = pexpect.spawn(sys.executable, arguments, env=environment, dimensions=(ROWS, COLUMNS), timeout=600)
+    app = pexpect.spawn(
+        sys.executable, arguments, env=environment, dimensions=(ROWS, COLUMNS), timeout=PATIENCE_SECONDS
+    )
     app.delaybeforesend = app.delayafterread = None
     app.expect_exact("Reading the library")
     return app, time.perf_counter() - started
 
 
 def wait_for_quiet(app: pexpect.spawn, seconds: float) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
     with suppress(pexpect.TIMEOUT):
-        while True:
-            app.read_nonblocking(1 << 20, seconds)
+        while app.read_nonblocking(1 << 20, seconds):
+            if time.monotonic() > deadline:
+                sys.exit(f"the app was still drawing after {PATIENCE_SECONDS} s")
     app.expect([pexpect.TIMEOUT, rb"(?s).+"], timeout=0)
 
 
 def move(app: pexpect.spawn, chance: random.Random) -> float | None:
-    """Milliseconds from Enter on a neighbour until the foot of its graph is drawn."""
+    """Milliseconds from Enter on a neighbour until the foot of its graph is drawn. None where the keys found none."""
     app.send(ARROWS[chance.choice(["left", "right"])] + ARROWS["down"] * chance.randrange(2))
-    wait_for_quiet(app, 0.2)
+    if app.expect_exact([".md:", "Enter draws them all", pexpect.TIMEOUT], timeout=0.5):
+        return None
+    wait_for_quiet(app, 0.1)
     started = time.perf_counter()
     app.send("\r")
-    has_moved = app.expect_exact(["all types", pexpect.TIMEOUT], timeout=2) == 0  # not so on a `+N more`
+    has_moved = app.expect_exact(["all types", pexpect.TIMEOUT], timeout=2) == 0
     elapsed = 1000 * (time.perf_counter() - started)
     wait_for_quiet(app, 0.2)
     return elapsed if has_moved else None
@@ -84,6 +91,7 @@ def measure(name: str, root: Path, runs: int, most_moves: int, scratch: Path) ->
     run([*SKILLLOG, "check", "-L", root])  # only warms the disk's cache and the bytecode
     turns = []
     for turn in range(1, runs + 1):
+        print(f"{name}: run {turn} of {runs}", file=sys.stderr)
         app, empty_frame = start(None)
         app.close(force=True)
         empty_cache(scratch)

@@ -39,7 +39,7 @@ def tui(context: Context) -> Reply:
     def first_map() -> "views.LibraryMap":
         session = open_library(log="written").session
         with session.current():
-            return views.map_of(session)
+            return views.map_of(session, is_brief=True)
 
     # Once the app has threads it cannot fork, and would scan on one core. This scans while Textual is imported.
     with files.forked(first_map) as wait_for_map:

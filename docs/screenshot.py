@@ -1,4 +1,4 @@
-"""Writes screenshot.svg beside this file: the terminal app's map of the example library.
+"""Writes screenshot.svg beside this file: the terminal app's flow view, with a plan.
 
 python docs/screenshot.py
 """
@@ -13,7 +13,7 @@ from skilllog import Library
 from skilllog.tui.app import SkilllogApp
 
 DOCS = Path(__file__).parent
-SIZE = (124, 22)
+SIZE = (124, 18)
 
 
 async def settle(pilot: Pilot[str], app: SkilllogApp) -> None:
@@ -24,10 +24,12 @@ async def settle(pilot: Pilot[str], app: SkilllogApp) -> None:
 
 
 async def main() -> None:
-    app = SkilllogApp(Library.open(DOCS.parent / "examples" / "library", model="none"), watch_files=False)
+    app = SkilllogApp(Library.open(DOCS.parent / "examples" / "pipeline" / "skills", model="none"), watch_files=False)
     async with app.run_test(size=SIZE) as pilot:
         await settle(pilot, app)
-        await pilot.press("down")
+        await pilot.press("7")
+        await settle(pilot, app)
+        await pilot.press("slash", *"--have url --goal document", "enter")
         await settle(pilot, app)
         picture = app.export_screenshot(title="skilllog tui")
     # Rich asks for a web font, and a picture in a README should fetch nothing.

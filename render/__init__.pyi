@@ -9,6 +9,13 @@ from .changes import (
     selection_lines as selection_lines,
     selection_summary as selection_summary,
 )
+from .drawing import (
+    EDGE_STYLES as EDGE_STYLES,
+    drawing_lines as drawing_lines,
+    drawing_row as drawing_row,
+    edge_arrow as edge_arrow,
+    handoff_lines as handoff_lines,
+)
 from .edits import (
     entry_lines as entry_lines,
     evidence_lines as evidence_lines,

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from skilllog.dsl import BadInput
-from skilllog.engine import check as checks, edits, exchange, files as disk, upkeep, workspace as ws
+from skilllog.engine import changes, check as checks, edits, exchange, files as disk, planning, upkeep, workspace as ws
 
 # All exports of one format start alike.
 _SIGNATURE_BYTES = 20
@@ -40,15 +40,20 @@ def export(
     *,
     force: bool,
     around: Sequence[str],
+    since: str | None,
     check: Callable[[], checks.Report],
+    plan: Callable[..., planning.Plan],
 ) -> str:
-    """The graph as text, which is also written to `out`. `check` gives the findings that a page shows."""
+    """The graph as text, which is also written to `out`. A page shows what `check` and `plan` give."""
     written = (format or (out.suffix[1:] if out else "") or "skillgraph").lower()
     if (format := _FORMAT_OF_SUFFIX.get(written, written)) not in EXPORT_FORMATS:
         raise BadInput(f"there is no format `{written}`; there are {', '.join(EXPORT_FORMATS)}")
     if around and format not in _DIAGRAMS:
         raise BadInput(f"only a diagram can be limited to some parts; choose one of {', '.join(_DIAGRAMS)}")
+    if since is not None and format != "html":
+        raise BadInput("only the web page marks changes; export to a .html file")
     (session.graph.require_parts if format in (*_DIAGRAMS, "html") else session.graph.require_skills)()
+    diff = None if since is None else _marks(changes.diff_since(session, since))
     with session.current():
         if format == "log" and out and not force and edits.is_exported_log(out):
             text, force = edits.exported_log(session, out), True
@@ -56,12 +61,17 @@ def export(
             names = [around] if isinstance(around, str) else around
             text = getattr(exchange.Diagram(session, names), f"as_{format}")()
         elif format == "html":
-            text = exchange.as_html(session, check().findings)
+            text = exchange.as_html(session, check().findings, lambda goal: plan(goal=goal).steps, diff)
         else:
             text = _WRITERS[format](session)
     if out:
         _write(session, out, text.encode(errors="replace"), may_be_edited=format == "skl", force=force)
     return text
+
+
+def _marks(diff: changes.Diff) -> dict[str, object]:
+    edges = [(each.change, each.source, each.type, each.target) for each in diff.edges]
+    return {"ref": diff.ref, "summary": diff.summary, "parts": list(diff.change_by_part.items()), "edges": edges}
 
 
 def _write(session: ws.Session, path: Path, content: bytes, *, may_be_edited: bool, force: bool) -> None:

@@ -59,11 +59,14 @@ def export(
     around: Annotated[
         list[str] | None, Arg("--around NAME", "Draw only this skill, agent, command or plugin, and its neighbours.")
     ] = None,
+    since: Annotated[
+        str | None, Arg("--since REF", "On the web page, mark what has changed since this commit.")
+    ] = None,
 ) -> Reply:
     """Write the map as a web page, a diagram, rules or a text log."""
     if out and out.suffix and (form or "").lower() == "json":  # the suffix chooses, and JSON is for the report
         context.form, form = "json", None
-    text = context.open().export(form, out, force=force, around=around or ())
+    text = context.open().export(form, out, force=force, around=around or (), since=since)
     if out:
         return Reply(data={"file": out}, note=f"wrote {out}")
     return Reply(text=printable(text, keep="\n\t") if sys.stdout.isatty() else text)

@@ -74,6 +74,13 @@ class Diff:
     catalogue_after: int
 
     @property
+    def change_by_part(self) -> dict[str, str]:
+        """Each part's change, or else "reached" by one, or "relinked" by an edge that came or went."""
+        changes = {part.id: part.change for part in self.parts}
+        changes |= {each.id: "reached" for each in self.reached if each.id not in changes}
+        return changes | {end: "relinked" for e in self.edges for end in (e.source, e.target) if end not in changes}
+
+    @property
     def summary(self) -> str:
         sizes = f"{self.catalogue_after:,} characters ({self.catalogue_after - self.catalogue_before:+,})"
         changed = f"{plural(len(self.parts), 'part')} and {plural(len(self.edges), 'edge')} changed"

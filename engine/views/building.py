@@ -19,15 +19,18 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _LONGEST_SENTENCE = 240
 
 
-def map_of(session: Session) -> LibraryMap:
+def map_of(session: Session, *, is_brief: bool = False) -> LibraryMap:
     """The graph, with its parts in groups."""
-    graph, name = graph_of(session), ", ".join(root.resolve().name for root in session.options.roots)
+    graph, name = graph_of(session, is_brief=is_brief), ", ".join(root.resolve().name for root in session.options.roots)
     return replace(graph, top=grouped(name, graph.nodes, graph.linked_pairs))
 
 
-def graph_of(session: Session, *, with_handoffs: bool = False) -> LibraryMap:
-    """Every part, and every link between two: stated, read from prose, or a mention. Handoffs take longer to read."""
-    nodes = {node.id: node for node in _nodes(session)}
+def graph_of(session: Session, *, is_brief: bool = False, with_handoffs: bool = False) -> LibraryMap:
+    """Every part, and every link between two: stated, read from prose, or a mention. Handoffs take longer to read.
+
+    One that `is_brief` needs only the scan for names. Its mentions have no types, and its skills no other files.
+    """
+    nodes = {node.id: node for node in _nodes(session, is_brief)}
     mentions = list(_mentions(session, nodes))  # first, since its scan serves the prose too
     typed = stated_edges(session)
     typed += [
@@ -35,9 +38,8 @@ def graph_of(session: Session, *, with_handoffs: bool = False) -> LibraryMap:
         for plugin, other in sorted(session.rows("plugin_needs", None, None))
         if f"plugin/{plugin}" in nodes
     ]
-    typed += [
-        MapEdge(e.source, e.type, e.target, e.origin, EdgeBasis.FROM_PROSE, e.sentence) for e in prose_edges(session)
-    ]
+    read = () if is_brief else prose_edges(session)
+    typed += [MapEdge(e.source, e.type, e.target, e.origin, EdgeBasis.FROM_PROSE, e.sentence) for e in read]
     typed += handoff_edges(session) if with_handoffs else ()
     said = {(edge.source, edge.target): edge.sentence for edge in mentions}
     typed = [replace(e, sentence=e.sentence or said.get((e.source, e.target), "")) for e in typed]
@@ -65,12 +67,12 @@ def stated_edges(session: Session) -> list[MapEdge]:
     return [MapEdge(e.source, e.type, e.target, e.origin, _basis(session, e)) for e in all_edges(session)]
 
 
-def _nodes(session: Session) -> Iterator[MapNode]:
+def _nodes(session: Session, is_brief: bool) -> Iterator[MapNode]:
     layout, files = session.graph.layout, defaultdict(set)
     for document in layout.documents.values():
         files[document.owner].add(document.file)
     folders = {(skill.root, skill.path) for skill in layout.skills}
-    for skill in layout.skills:
+    for skill in () if is_brief else layout.skills:
         tree = layout.trees[skill.root]
         paths = (posixpath.normpath(f"{skill.path}/{inner}") for inner in bundled_files(skill, folders))
         files[skill.id].update(path for path in paths if not tree.ignore_rules.ignores(tree.from_top(path)))

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import chain
 
-from .model import RUNNABLE_KINDS, MapGroup, MapNode
+from .model import MapGroup, MapNode
 
 _MAX_UNDIVIDED_AT_TOP, _MAX_UNDIVIDED = 10, 45
 _MAX_GROUPS = 40
@@ -18,6 +18,7 @@ _LARGEST_SHARE = 0.7
 _DEEPEST_FOLDER = 4
 # Folders that say what kind a part is, and not what it is about.
 _KIND_FOLDERS = frozenset({"skills", "agents", "commands", "plugins", ".claude", ".agents", ".github"})
+_OTHER_GROUPS = ("Instructions and rules", "Manifests and configs", "Other documents", "Copies and fixtures")
 _WORD = re.compile(r"[^\W_]{2,}")
 
 Nodes = Sequence[MapNode]
@@ -28,14 +29,19 @@ def grouped(name: str, nodes: Mapping[str, MapNode], pairs: Collection[tuple[str
     """The group of the whole library. `pairs` are the source and target of each link."""
     grouper = _Grouper(pairs)
     runnable = [node for node in nodes.values() if node.is_runnable_original]
-    copies = [node for node in nodes.values() if node.is_copy]
-    others = [node for node in nodes.values() if not node.is_copy and node.kind not in RUNNABLE_KINDS]
     if len(nodes) <= _MAX_UNDIVIDED_AT_TOP:
         return MapGroup(name, "library", tuple(nodes))
     division = grouper.divide(runnable) if len(runnable) > _MAX_UNDIVIDED_AT_TOP else []
     division = division or [("Skills, agents and commands", "kind", runnable)]
-    division += [("Manifests and configs", "kind", others), ("Copies and fixtures", "kind", copies)]
+    others = _bucketed([node for node in nodes.values() if not node.is_runnable_original], _other_group)
+    division += [(title, "kind", others[title]) for title in _OTHER_GROUPS if title in others]
     return MapGroup(name, "library", tuple(nodes), grouper.groups([each for each in division if each[2]]))
+
+
+def _other_group(node: MapNode) -> str:
+    instructions, configs, documents, copies = _OTHER_GROUPS
+    by_kind = {"instructions": instructions, "rule": instructions, "bundled": documents}
+    return copies if node.is_copy else by_kind.get(node.kind, configs)
 
 
 class _Grouper:
@@ -77,20 +83,20 @@ class _Grouper:
         ids = graph.vs["name"]
         # Unlike Leiden's, this method has no randomness, so a library always gives the same map.
         communities = [[by_id[ids[n]] for n in each] for each in graph.community_fastgreedy().as_clustering()]
-        words = _word_counts(nodes)
-        named = [(self._name(each, words), each) for each in communities]
+        named = [(self._name(each), each) for each in communities]
         unlinked = [by_id[id_] for id_ in sorted(by_id.keys() - ids)]
         orphans = [node for node in unlinked if node.id not in self._neighbours]
         outward = [node for node in unlinked if node.id in self._neighbours]
         rest: Division = [("Linked only to other groups", "links", outward), ("Orphans", "links", orphans)]
         return _largest_first(named, "community", "Small communities") + [each for each in rest if each[2]]
 
-    def _name(self, nodes: Nodes, all_words: Counter[str]) -> str:
-        """Names a community for the words that set its members' names apart, or else for its most named member."""
-        counts = sorted(_word_counts(nodes).items(), key=lambda each: (-each[1], each[0]))
-        own = [word for word, n in counts if n >= max(2, len(nodes) / 4) and n > all_words[word] / 2]
-        hub = min(nodes, key=lambda node: (-self._named_by[node.id], node.id))
-        return ", ".join(own[:2]) or f"around {hub.name}"
+    def _name(self, nodes: Nodes) -> str:
+        """Names a community for the word that most of its names start with, or else for its two most named members."""
+        word, count = Counter(map(_first_word, nodes)).most_common(1)[0]
+        if word and count > len(nodes) * 2 / 3:
+            return f"{word}…"
+        ranked = sorted(nodes, key=lambda node: (-self._named_by[node.id], node.id))
+        return f"{ranked[0].name}, {ranked[1].name}…"
 
 
 def _by_key(nodes: Nodes, key: Callable[[MapNode], str], grouped_by: str, rest_name: str) -> Division:
@@ -114,7 +120,7 @@ def _by_folder(nodes: Nodes, depth: int) -> Division:
 
 
 def _by_name(nodes: Nodes) -> Division:
-    buckets = _bucketed(nodes, lambda node: "".join(_WORD.findall(node.name.lower())[:1]))
+    buckets = _bucketed(nodes, _first_word)
     return _largest_first([(f"{word}…", each) for word, each in buckets.items()], "name", "Other names")
 
 
@@ -136,5 +142,5 @@ def _bucketed(nodes: Nodes, key: Callable[[MapNode], str]) -> dict[str, list[Map
     return dict(buckets)
 
 
-def _word_counts(nodes: Nodes) -> Counter[str]:
-    return Counter(word for node in nodes for word in set(_WORD.findall(node.name.lower())))
+def _first_word(node: MapNode) -> str:
+    return "".join(_WORD.findall(node.name.lower())[:1])

@@ -7,11 +7,16 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
-from ..check import Finding
-from .model import EdgeBasis, InDegree, MapEdge, MapGroup, MapNode, other_end
+from skilllog.dsl import plural
 
-_NEEDS = ("depends_on", "specializes")
-_NEED_WEIGHT = 4
+from ..check import Finding
+from .model import EdgeBasis, MapEdge, MapGroup, MapNode, other_end
+
+# What to call a kind of part when counting. All others are configs.
+_NOUNS = {kind: kind for kind in ("skill", "agent", "command", "plugin", "rule")} | {
+    "instructions": "instruction file",
+    "bundled": "document",
+}
 _NO_GROUP = MapGroup("", "library", ())
 _UNUSED_BY_TIER = ((EdgeBasis.FROM_PROSE, EdgeBasis.NAMED), (EdgeBasis.NAMED,), ())
 
@@ -63,22 +68,33 @@ class LibraryMap:
         ends = ((position[edge.source], position[edge.target]) for edge in self.edges_among(position))
         return Counter((source, target) for source, target in ends if source != target)
 
-    def in_degree(self, part: str) -> InDegree:
-        return self._in_degrees.get(part, InDegree())
+    def groups_along(self, names: Sequence[str]) -> list[MapGroup]:
+        """The top, and the groups that these names lead down through, as far as they are there."""
+        groups = [self.top]
+        for name in names:
+            if not (inner := [each for each in groups[-1].groups if each.name == name]):
+                break
+            groups += inner
+        return groups
+
+    def name_of(self, part: str) -> str:
+        """A copy goes by its id, so that it is not taken for its original."""
+        return node.name if (node := self.nodes.get(part)) and not node.is_copy else part
+
+    def size_of(self, parts: Iterable[str]) -> str:
+        counts = Counter(_NOUNS.get(self.nodes[part].kind, "config") for part in parts)
+        return ", ".join(plural(counts[noun], noun) for noun in (*_NOUNS.values(), "config") if counts[noun])
+
+    def in_degree(self, part: str) -> int:
+        """How many original skills, agents and commands need or name a part."""
+        return self._in_degrees[part]
 
     def ranked(self, parts: Iterable[str]) -> list[str]:
-        """The parts that most others lead to come first. A need counts as several mentions."""
-
-        def weight(part: str) -> int:
-            degree = self.in_degree(part)
-            return _NEED_WEIGHT * degree.needed_by + degree.named_by
-
-        return sorted(parts, key=lambda part: (-weight(part), part))
+        return sorted(parts, key=lambda part: (-self.in_degree(part), part))
 
     def hubs(self, parts: Iterable[str]) -> list[str]:
-        """Those of the parts that one needs or several name, ranked."""
-        degrees = {part: self.in_degree(part) for part in parts if self.nodes[part].is_runnable_original}
-        return self.ranked(part for part, degree in degrees.items() if degree.needed_by or degree.named_by > 1)
+        """Those of the parts that several others link to, ranked."""
+        return self.ranked(part for part in parts if self.in_degree(part) > 1 and self.nodes[part].is_runnable_original)
 
     def orphans(self, parts: Iterable[str]) -> list[str]:
         """The skills, agents and commands that have no edge to or from another."""
@@ -143,11 +159,9 @@ class LibraryMap:
         return dict(found)
 
     @cached_property
-    def _in_degrees(self) -> dict[str, InDegree]:
-        edges = [edge for edge in self.links if self.nodes[edge.source].is_runnable_original]
-        needed = Counter(target for _, target in {(edge.source, edge.target) for edge in edges if edge.type in _NEEDS})
-        named = Counter(target for _, target in {(edge.source, edge.target) for edge in edges})
-        return {part: InDegree(needed[part], count) for part, count in named.items()}
+    def _in_degrees(self) -> Counter[str]:
+        pairs = {(e.source, e.target) for e in self.links if self.nodes[e.source].is_runnable_original}
+        return Counter(target for _, target in pairs)
 
     @cached_property
     def _linked(self) -> set[str]:

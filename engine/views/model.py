@@ -1,9 +1,10 @@
 """What a map is made of."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
 
 from ..edits import ShownEdge
 
@@ -25,13 +26,6 @@ class EdgeBasis(StrEnum):
     @property
     def is_in_text(self) -> bool:
         return self in (EdgeBasis.FROM_PROSE, EdgeBasis.NAMED)
-
-
-class InDegree(NamedTuple):
-    """How many original skills, agents and commands need a part directly, and how many have any edge to it."""
-
-    needed_by: int = 0
-    named_by: int = 0
 
 
 @dataclass(frozen=True)
@@ -78,6 +72,13 @@ class MapGroup:
     grouped_by: str
     members: tuple[str, ...]
     groups: tuple["MapGroup", ...] = ()
+
+
+def short_names(skills: Iterable[str]) -> dict[str, str]:
+    """Each skill's id less its plugin, where that is no other skill's too."""
+    names = {id_: id_.rpartition(":")[2] for id_ in skills}
+    counts = Counter(names.values())
+    return {id_: name for id_, name in names.items() if name and counts[name] == 1}
 
 
 def other_end(edge: ShownEdge, part: str) -> str:

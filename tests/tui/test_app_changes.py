@@ -48,7 +48,7 @@ def test_each_editor_is_told_the_line_in_its_own_way(editor, words):
 
 
 async def test_the_workbench_follows_typing_and_saves(use_app, make_library):
-    root = make_library(CHAIN, {"taken.skl": "# mine\n"})
+    root = make_library(CHAIN)
     async with use_app(root, (120, 30)) as user:
         await user.press("4")
         assert "3 violations" in user.screen
@@ -61,21 +61,49 @@ async def test_the_workbench_follows_typing_and_saves(use_app, make_library):
         await user.press("backspace")
         assert "error:" in user.pane("#faults") and "c needs nothing" in user.screen
         await user.press("ctrl+s", "enter")
-        assert not (root / "leaf.skl").exists()
+        assert not (root / "team.skl").exists()
         await user.press("backspace", "backspace")
         assert "2 violations  +2  -1" in user.screen and "b needs nothing" in user.screen
         await user.press("escape", "w")
         assert '✓ leaf("a")' in user.screen
 
-        await user.press("escape", "ctrl+s")
-        user.app.focused.value = str(root / "taken.skl")
-        await user.press("enter")
-        assert (root / "taken.skl").read_text() == "# mine\n"
-        await user.press("ctrl+s", "enter")
-        assert (root / "leaf.skl").read_text() == RULE.replace("not ", " ")
+        await user.press("escape", "ctrl+s", "enter")
+        assert (root / "team.skl").read_text() == RULE.replace("not ", " ")
+        assert [each.rule for each in Library.open(root).check().findings] == ["leaf", "leaf"]
         assert "not saved" not in user.screen
         await user.press("f3")
         assert re.search(r"error +leaf +2", user.screen)
+
+
+async def test_a_new_rule_is_added_to_the_file_that_the_config_loads(use_app, make_library):
+    root = make_library(CHAIN, {"ours.skl": f"{RULE}\n", "skilllog.toml": 'rules = ["ours.skl"]'})
+    async with use_app(root, (120, 30), view="4") as user:
+        await user.press("ctrl+s", "enter")
+        assert "`skilllog check` enforces" in user.screen and "invariant leaf" in user.pane("Editor")
+    assert (root / "ours.skl").read_text().startswith(f"{RULE}\n\n")
+    assert {each.rule for each in Library.open(root).check().findings} == {"leaf", "brief_description"}
+
+
+async def test_with_no_editor_a_finding_opens_in_the_app(use_app, make_library, monkeypatch):
+    for name in ("EDITOR", "VISUAL"):
+        monkeypatch.delenv(name, raising=False)
+    body = "Plain.\n\n" * 40 + "Read [the guide](guide.md) \x1b[2J first.\n\nThe line after it.\n"
+    async with use_app(make_library({}, {"a/SKILL.md": f"---\nname: a\ndescription: Does a.\n---\n{body}"})) as user:
+        await user.press("3", "down")
+        assert "a:85 │ Read [the guide](guide.md)" in user.screen and "^^^^^^^^" in user.pane("#detail")
+        await user.press("o")
+        assert re.search(r"85 +Read .* ␛\[2J first", user.screen) and "The line after it." in user.screen
+        await user.press("escape")
+        assert "The line after it." not in user.screen
+
+
+@pytest.mark.parametrize(
+    ("view", "words"),
+    [("1", "depends-on"), ("3", "A broken link"), ("5", "skilllog record"), ("7", "contract.yaml"), ("8", "agents/")],
+)
+async def test_an_empty_view_says_what_would_fill_it(use_app, make_library, view, words):
+    async with use_app(make_library({"a": ""}), view=view) as user:
+        assert words in " ".join(user.screen.replace("│", " ").split())
 
 
 async def test_the_workbench_edits_a_file_in_place_of_itself(use_app, make_library):
@@ -106,7 +134,7 @@ async def test_an_edit_is_previewed_logged_and_rolled_back(use_app, make_library
         await user.press("shift+tab", "backspace", "d", "enter")
         assert "would be accepted: add b depends_on d" in user.screen
         await user.press("enter")
-        assert "depends_on─▶ d" in user.pane("Explorer")
+        assert re.search(r"depends_on─┬▶ c.*\n.*└▶ d", user.pane("Explorer"))
 
         await user.press("right", "e")
         assert "would be accepted: remove b depends_on c" in user.screen
@@ -121,7 +149,7 @@ async def test_an_edit_is_previewed_logged_and_rolled_back(use_app, make_library
         await user.enter("a mistake")
         assert "add b depends_on d (rolled back)" in user.screen
         await user.press("1")
-        assert "─▶ d" not in user.pane("Explorer")
+        assert "▶ d" not in user.pane("Explorer")
         assert [entry.reason for entry in Library.open(root).log()] == ["worth a try", "it is a kind of c", "a mistake"]
 
 
@@ -129,10 +157,10 @@ async def test_changed_files_reload_and_a_broken_one_is_reported(use_app, make_l
     root = make_library(CHAIN, {"skilllog.toml": ""})
     async with use_app(root, watch_files=True) as user:
         make_library({"fresh": "depends-on: b"})
-        await user.until(lambda: "fresh ─depends_on─▶" in user.screen)
+        await user.until(lambda: "fresh ──depends_on─" in user.screen)
         (root / "skilllog.toml").write_text("rules = [")
         await user.until(lambda: "Not reloaded" in user.screen)
-        assert "skilllog.toml" in user.screen and "fresh ─depends_on─▶" in user.screen
+        assert "skilllog.toml" in user.screen and "fresh ──depends_on─" in user.screen
         (root / "skilllog.toml").write_text("")
         await user.until(lambda: "Not reloaded" not in user.screen)
 

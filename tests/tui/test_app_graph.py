@@ -25,17 +25,18 @@ async def go_to(user, skill):
 
 async def test_each_kind_of_edge_has_its_place_and_label_at_80_by_24(use_app, make_library):
     async with use_app(make_library(NEIGHBOURS)) as user:
-        assert re.search(r"NEEDED BY +│ chart +│ +NEEDS", user.screen)
-        assert re.search(r"report ─+depends_on─▶┤ │ └─depends_on─▶ palette", user.screen)
-        assert "bar ─specializes─▶┘" in user.screen
-        assert re.search(r"PEERS +│ +CONFLICTS", user.screen)
-        assert re.search(r"legend ─+composes_with─.*═conflicts_with═✗ ascii", user.screen)
-        assert re.search(r"plot ─+similar_to─", user.screen)
+        assert [line.strip("│ ") for line in user.lines[2:7]] == [
+            "report ──depends_on──┬▶ chart",
+            "bar ─────specializes─┘  ├─depends_on─────▶ palette",
+            "├─composes_with─── legend",
+            "├─similar_to────── plot",
+            "└─conflicts_with─✗ ascii",
+        ]
         assert all(key in user.lines[-1] for key in ("Follow", "Filter", "Help", "Quit", "palette"))
 
         assert "colour" not in user.pane("Explorer")
         await user.press("plus")
-        assert re.search(r"palette ─+depends_on─▶ colour", user.screen)
+        assert re.search(r"palette ─+depends_on─+▶ colour", user.screen)
 
         await user.press("t", "space", "enter")
         assert "hiding depends_on" in user.screen
@@ -61,9 +62,8 @@ async def test_the_path_between_two_skills(use_app, make_library):
         await go_to(user, "palette")
         await user.press("p")
         await user.enter("bar")
-        drawn = re.findall(r"[●▲▼] \w+", user.pane("Explorer"))
-        assert drawn == ["● palette", "▲ depends_on", "● chart", "▲ specializes", "● bar"]
-        await user.press("down", "down", "enter")
+        assert "palette ◀─depends_on── chart ◀─specializes── bar" in user.screen
+        await user.press("right", "right", "enter")
         assert "palette > bar" in title(user)
         await user.press("p")
         await user.enter("alone")
@@ -78,8 +78,8 @@ async def test_a_hub_is_cut_short_until_it_is_opened(use_app, make_library):
         shown, more = len(re.findall(r"user-\d+", graph)), int(re.search(r"\+(\d+) more", graph)[1])
         assert shown + more == 300 and "base" in graph and "rival" in graph
         await user.click(" more")
-        await user.press("pagedown", *["pagedown"] * 30, "up")
-        assert "user-299 ─depends_on─▶┘" in user.screen
+        await user.press("end", "up")
+        assert "user-299 ──depends_on─┘" in user.screen
         await user.press("enter")
         assert "hub > user-298" in title(user)
 
@@ -88,8 +88,7 @@ async def test_a_cycle_is_marked_and_drawn_once_round(use_app, make_library):
     root = make_library({"a": "depends-on: b", "b": "depends-on: c", "c": "depends-on: a"})
     async with use_app(root, WIDE) as user:
         await user.press("plus", "plus", "right")
-        row = user.line_with("─▶ b ↺")
-        assert re.findall(r"(\w) ↺", row) == ["a", "b", "c", "b", "c", "a"]
+        assert re.findall(r"(\w) ↺", user.pane("Explorer"))[:6] == ["a", "b", "c", "b", "c", "a"]
         assert "a depends_on b ↺ on a cycle" in user.screen
 
 
@@ -101,7 +100,7 @@ async def test_the_list_filters_and_searches_and_mentions_are_apart(use_app, mak
         assert re.findall(r"chart|draw-chart|mail", user.pane("SkillList")) == ["chart", "draw-chart"]
         assert "2 of 4" in user.screen
         await user.press("down")
-        assert "MENTIONED BY" in user.screen and "slides ╌mentions╌▶" in user.screen and "NEEDED" not in user.screen
+        assert "slides ╌╌mentions╌▶ draw-chart" in user.screen and "depends_on" not in user.screen
         await user.press("escape", "s")
         await user.enter("presentations at talks")
         assert "for the task" in user.screen and title(user).rstrip("─╮ ").endswith("slides")
@@ -111,9 +110,9 @@ async def test_an_edge_read_from_prose_is_marked_and_can_be_hidden_or_made_real(
     text = "---\nname: slides\ndescription: Build a talk.\n---\nFirst use the `chart` skill.\n"
     async with use_app(make_library({"chart": ""}, {"slides/SKILL.md": text})) as user:
         await go_to(user, "slides")
-        assert "╌depends_on╌▶ chart" in user.screen and "MENTIONS" not in user.screen
+        assert "╌depends_on╌▶ chart" in user.screen and "mentions" not in user.screen
         await user.press("t", "end", "space", "enter")
-        assert "╌mentions╌▶ chart" in user.screen and "NEEDS" not in user.screen
+        assert "╌mentions╌▶ chart" in user.screen and "╌depends_on" not in user.screen
         await user.press("t", "end", "space", "enter", "right")
         assert "slides depends_on chart (read from prose)" in user.screen
         await user.press("e")
@@ -146,7 +145,7 @@ async def test_text_contract_findings_and_history(use_app, library, cli):
         await user.press("c")
         assert "(P) takes" in user.screen
         await user.press("z")
-        assert "(P) takes" not in user.screen and "NEEDS" in user.screen
+        assert "(P) takes" not in user.screen and "depends_on" in user.pane("Explorer")
 
 
 async def test_markup_and_escapes_in_a_skill_show_as_text(use_app, make_library):

@@ -22,7 +22,7 @@ SLIDES = {"slides/SKILL.md": "---\nname: slides\ndescription: Build a talk.\n---
 
 def test_groups_hubs_orphans_and_paths(make_library):
     map_ = map_of(Library.open(make_library(TEAMS)).session)
-    assert [(each.name, len(each.members)) for each in map_.top.groups] == [("chart", 6), ("mail", 6), ("Orphans", 1)]
+    assert [(each.name, len(each.members)) for each in map_.top.groups] == [("chart…", 6), ("mail…", 6), ("Orphans", 1)]
     assert map_.links_between(map_.top.groups) == {(1, 0): 1}
     assert map_.hubs(map_.nodes) == ["chart-base", "mail-base"] and map_.orphans(map_.nodes) == ["alone"]
     assert [edge.target for edge in map_.path("mail-0", "chart-0")] == ["mail-base", "chart-base", "chart-base"]
@@ -47,28 +47,43 @@ def test_folders_divide_before_links_do(make_library):
 
 async def test_enter_goes_down_and_escape_comes_back(use_app, make_library):
     async with use_app(make_library(TEAMS), view="0") as user:
-        assert re.search(r"╰─■ mail +──▶┘ .* 6 ▇", user.screen) and "✗1" in user.line_with("■ Orphans")
-        assert "6   6 chart-base" in user.pane("#hubs") and "alone" in user.pane("#orphans")
+        assert re.search(r"■ mail… +6 skills", user.screen) and "1 error" in user.line_with("■ Orphans")
+        assert "Linked with: mail… (1)" in user.pane("#about")
         await user.press("down", "enter")
-        assert "> mail ─" in user.lines[1] and re.search(r"● mail-0 +──▶┤ depends_on", user.screen)
+        assert "> mail… ─" in user.lines[1] and "mail-0 depends_on mail-base" in user.pane("#about")
         await user.press("enter")
-        assert "NEEDED BY" in user.screen and "Does mail-base." in user.screen
+        assert "┬▶ mail-base" in user.screen and "Does mail-base." in user.screen
         await user.press("escape")
-        assert "> mail ─" in user.lines[1]
+        assert "> mail… ─" in user.lines[1]
         await user.press("escape")
-        assert "mail · community" in user.screen
+        assert "mail… · community" in user.screen
         await user.press("t", "space", "enter")
-        assert "hiding depends_on" in user.screen and "13 orphans" in user.screen
+        assert "hiding depends_on" in user.screen and "Linked to nothing (13)" in user.screen
 
 
-async def test_the_map_says_what_it_counts(use_app, make_library):
+async def test_the_map_says_what_to_look_at_first(use_app, make_library):
     async with use_app(make_library(TEAMS), view="0") as user:
-        heading, row = user.lines[1], user.line_with("■ Orphans")
-        assert heading.index("parts") + 4 == row.index("1 ▇") and heading.index("findings") == row.index("✗1")
-        assert "✗ errors" in user.screen and "warnings" not in user.screen
-        assert "directly needed, named" in user.pane("#hubs") and "by skills, agents, commands" in user.pane("#hubs")
-        await user.pilot.resize_terminal(160, 50)
-        await user.until(lambda: "`skilllog impact` counts any depth" in user.pane("#hubs"))
+        assert [" ".join(row.strip("│").split()) for row in user.pane("#first").splitlines()[1:8]] == [
+            "To mend (1)",
+            "alone 1 error",
+            "Most linked to",
+            "chart-base by 6",
+            "mail-base by 5",
+            "Linked to nothing (1)",
+            "alone",
+        ]
+        await user.press("tab", "enter")
+        assert "Does alone." in user.screen
+
+
+def test_a_community_is_named_for_its_members_and_documents_are_no_configs(make_library):
+    teams = {"sow": "", "reap": "depends-on: sow", "thresh": "depends-on: [sow, reap]"}
+    files = {"CLAUDE.md": "Be brief.\n", ".mcp.json": "{}", "specs/agents/lead.md": "# What the lead must pass\n"}
+    groups = {
+        each.name: each.members for each in map_of(Library.open(make_library(TEAMS | teams, files)).session).top.groups
+    }
+    assert sorted(groups["sow, reap…"]) == sorted(teams) and groups["Instructions and rules"] == ("CLAUDE.md",)
+    assert groups["Manifests and configs"] == (".mcp.json",) and groups["Other documents"] == ("specs/agents/lead.md",)
 
 
 async def test_a_path_and_a_query_are_drawn(use_app, make_library):
@@ -76,12 +91,14 @@ async def test_a_path_and_a_query_are_drawn(use_app, make_library):
         await user.press("p")
         await user.enter("mail-0")
         await user.enter("chart-0")
-        assert re.findall(r"● (\S+)", user.screen) == ["mail-0", "mail-base", "chart-base", "chart-0"]
+        assert re.findall(r"\w+-\w+", user.pane("GraphView")) == ["mail-0", "mail-base", "chart-base", "chart-0"]
         assert "mail-0 depends_on mail-base  declared" in user.screen
-        await user.press("2")
+        await user.press("escape", "2")
         await user.enter('edge(A, T, B) and A = "mail-base"')
         await user.press("g")
-        assert re.search(r"● chart-base +◀──┘ depends_on", user.screen) and "mail-0" not in user.pane("#chart")
+        assert "mail-base ──depends_on─▶ chart-base" in user.screen and "mail-0" not in user.screen
+        await user.press("right", "enter")
+        assert "Does chart-base." in user.screen
 
 
 async def test_a_direct_mention_comes_before_a_typed_chain(use_app, make_library):
@@ -94,8 +111,8 @@ async def test_a_direct_mention_comes_before_a_typed_chain(use_app, make_library
         await user.enter("report")
         await user.press("p")
         await user.enter("chart")
-        assert re.findall(r"[●▲▼] \w+", user.pane("Explorer")) == ["● report", "▲ mentions", "● chart"]
-        assert "It is called by `report`." in user.pane("#edge")
+        assert "report ◀╌mentions╌╌ chart" in user.screen
+        assert "It is called by `report`." in user.pane("#preview")
 
 
 async def test_a_diff_is_marked(use_app, make_library):
@@ -105,9 +122,10 @@ async def test_a_diff_is_marked(use_app, make_library):
     make_library({"mail-base": ""})
     async with use_app(root, view="0") as user:
         await user.press("d", "enter")
-        assert "edited" in user.line_with("● mail-base") and "- depends_on" in user.line_with("● chart-base")
+        assert "edited" in user.line_with("● mail-base") and "relinked" in user.line_with("● chart-base")
+        assert "removed mail-base depends_on chart-base" in user.screen
         await user.press("escape")
-        assert "Δ1 →5" in user.line_with("■ mail")
+        assert "1 edited" in user.line_with("■ mail") and "5 reached" in user.line_with("■ mail")
 
 
 async def test_a_reading_is_accepted_declared_or_rejected_for_good(use_app, make_library):
@@ -132,9 +150,9 @@ async def test_a_changed_file_is_read_alone(use_app, make_library, monkeypatch):
     async with use_app(root, view="0", watch_files=True) as user:
         monkeypatch.setattr(repository, "discover", None)  # a full load would fail
         make_library({"report": "depends-on: chart"})
-        await user.until(lambda: "1   1 chart" in user.screen)
+        await user.until(lambda: "report depends_on chart" in user.screen or "Linked to nothing (1)" in user.screen)
         make_library({}, {"agents/lead.md": "---\nname: lead\ndescription: Leads.\nskills: chart\n---\n"})
-        await user.until(lambda: "1   2 chart" in user.screen)
+        await user.until(lambda: "chart  by 2" in user.screen)
         make_library({"late": ""})
         await user.until(lambda: "● late" in user.screen)
 
@@ -142,7 +160,8 @@ async def test_a_changed_file_is_read_alone(use_app, make_library, monkeypatch):
 async def test_findings_differ_at_80_columns(use_app, make_library):
     names = {f"a-very-long-name-that-every-skill-here-starts-with-{n}": f"depends-on: gone-{n}" for n in range(3)}
     async with use_app(make_library(names), view="3") as user:
-        assert all(f"gone-{n}" in user.line_with(f"with-{n}:4  ") for n in range(3))
+        assert all(f"gone-{n}" in user.line_with(f"with-{n}:4 │") for n in range(3))
+        assert all(re.search(rf"with-{n} .*`gone-{n}`", user.screen) for n in range(3))
 
 
 def test_the_first_frame_waits_for_no_view():

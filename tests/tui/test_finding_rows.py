@@ -3,49 +3,34 @@ from dataclasses import replace
 import pytest
 
 from skilllog import Library
-from skilllog.tui.app.widgets.finding_table import FindingTable
+from skilllog.tui.app.widgets.finding_rows import finding_row
 
-FAR = "../../c-level-advisor/ceo-advisor/scripts"
+FAR = "../../c-level-advisor/ceo-advisor/scripts/and/a/good/way/further/down"
 
 
 @pytest.fixture
-def rows(make_library):
-    """Takes each finding's path, message and skills. Gives the rows at 80 columns, each with single spaces."""
+def row(make_library):
+    """Takes a finding's path, message and skills. Gives what 80 columns show of its two lines."""
     (model,) = Library.open(make_library({"report": "depends-on: gone"})).check().findings
 
-    def rows(*given):
-        findings = [replace(model, path=path, message=message, skills=skills) for path, message, *skills in given]
-        table = FindingTable(findings, lambda skill: skill.rpartition(":")[2])
-        drawn = [table.row(each, 76) for each in findings]
-        assert all(each.cell_len <= 76 for each in drawn)
-        return [" ".join(each.plain.split()) for each in drawn]
+    def row(path, message, *skills):
+        finding = replace(model, path=path, message=message, skills=skills)
+        return [each.plain[:76].strip() for each in finding_row(finding, 76, lambda s: s.rpartition(":")[2]).split()]
 
-    return rows
+    return row
 
 
-def test_a_path_keeps_the_end_that_tells_it_apart(rows):
-    ends = ("strategy_analyzer.py", "cash/model.py", "risk/model.py")
-    messages = (f"there is no `{FAR}/{end}`; did you mean `{FAR}/new/{end}`?" for end in ends)
-    assert rows(*(("agents/c-level/cs-ceo-advisor.md", message) for message in messages)) == [
-        "c-level/cs-ceo-advisor.md:4 there is no `…/strategy_analyzer.py`; did…",
-        "c-level/cs-ceo-advisor.md:4 there is no `…/scripts/cash/model.py`; did…",
-        "c-level/cs-ceo-advisor.md:4 there is no `…/scripts/risk/model.py`; did…",
-    ]
+def test_a_path_keeps_the_end_that_tells_it_apart(row):
+    for end in ("strategy_analyzer.py", "cash/model.py", "risk/model.py"):
+        message, _ = row("agents/ceo.md", f"there is no `{FAR}/{end}`; did you mean `{FAR}/new/{end}`?")
+        assert message.startswith("✗ there is no `../../") and f"{end}`;" in message
 
 
-def test_a_quoted_phrase_outlasts_the_names_before_it(rows):
-    def shared(name, phrase):
-        skills = (f"marketing-skills:{name}", "marketing-skills:a-rival-with-a-very-long-name-indeed")
-        return f"skills/{name}/SKILL.md", f'{skills[0]} and {skills[1]} both claim "{phrase}"', *skills
-
-    assert rows(shared("site-architecture", "topic clusters"), shared("context", "brand voice")) == [
-        'site-architecture:4 … both claim "topic clusters"',
-        'context:4 … both claim "brand voice"',
-    ]
+def test_the_verb_and_a_quoted_phrase_outlast_long_names(row):
+    skills = ("marketing:site-architecture-for-large-shops", "marketing:a-rival-with-a-very-long-name-indeed")
+    message, _ = row("skills/site/SKILL.md", f'{skills[0]} and {skills[1]} both claim "topic clusters"', *skills)
+    assert message.startswith("✗ site-arch") and message.endswith('indeed both claim "topic clusters"')
 
 
-def test_files_that_end_the_same_keep_the_folder_that_differs(rows):
-    assert rows((".codex/chart/SKILL.md", "is empty"), (".gemini/chart/SKILL.md", "is empty")) == [
-        ".codex/chart:4 is empty",
-        ".gemini/chart:4 is empty",
-    ]
+def test_the_second_line_has_the_place_and_its_source(row):
+    assert row(".codex/chart/SKILL.md", "is empty") == ["✗ is empty", ".codex/chart:4 │ depends-on: gone"]

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from skilllog.engine.views import LibraryMap
 
     from .state import State
-    from .views.view import ShowSkill, ShowTable, View
+    from .views.view import ShowSkill, View
     from .watching import FilesChanged, FileWatch, WatchFailed
     from .widgets.top_bar import Frame
 
@@ -158,12 +158,6 @@ class SkilllogApp(App[str]):
         await self.action_show_view(VIEWS.index("Parts" if event.skill in self.state.snapshot.parts else "Skills"))
         self.view.visit(event.skill, from_map=event.from_map)
 
-    async def on_show_table(self, event: ShowTable) -> None:
-        from .views.map import MapView
-
-        await self.action_show_view(VIEWS.index("Map"))
-        self.query_one(MapView).show_table(event.table)
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "stop":  # otherwise Ctrl-C copies
             return bool(self._frame) and self.state.is_loaded and self.state.jobs.is_busy
@@ -181,11 +175,13 @@ class SkilllogApp(App[str]):
             self._load()
         for view in self._views.values():
             view.display = view is self.view
-        frame.top_bar.mark(number)
-        self.view.update()
+        frame.current = number
+        self._update()
         self.view.enter()
 
     async def action_find_skill(self, by_meaning: bool) -> None:
+        if not self.state.is_loaded:
+            return
         await self.action_show_view(VIEWS.index("Skills" if self.state.skills else "Parts"))
         await self.run_action(f"find({by_meaning})" if self.state.skills else "find", self.view)
 

@@ -1,4 +1,4 @@
-"""Opens a file at a line in the user's editor."""
+"""Opens a file at a line: in the user's editor or, where none is set, in a dialog."""
 
 import os
 import shlex
@@ -7,12 +7,31 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from textual.app import App, SuspendNotSupported
+from textual.app import App, ComposeResult, SuspendNotSupported
+from textual.widgets import TextArea
 
+from skilllog import BadInput
+from skilllog.engine.files import read_text
 from skilllog.engine.printing import printable
+
+from .dialogs.dialog import Dialog
 
 _TAKE_GOTO = {"code", "code-insiders", "codium", "cursor", "windsurf"}
 _TAKE_COLON = {"subl", "zed", "hx", "helix"}
+_MAX_SHOWN_MEBIBYTES = 2
+
+
+class SourceDialog(Dialog[None]):
+    def __init__(self, file: Path, line: int) -> None:
+        super().__init__(f"{file.parent.name}/{file.name}:{line}", "set $EDITOR to edit it")
+        text = printable(read_text(file, file.name, _MAX_SHOWN_MEBIBYTES).replace("\r\n", "\n"), keep="\n\t")
+        self._area, self._line = TextArea(text, read_only=True, show_line_numbers=True, compact=True), line
+
+    def content(self) -> ComposeResult:
+        yield self._area
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self._area.move_cursor, (self._line - 1, 0), center=True)
 
 
 def editor_command(editor: str, file: Path, line: int) -> list[str]:
@@ -24,16 +43,19 @@ def editor_command(editor: str, file: Path, line: int) -> list[str]:
     return [*words, f"{path}:{line}"] if name in _TAKE_COLON else [*words, f"+{line}", str(path)]
 
 
-def open_in_editor(app: App[Any], file: Path, line: int) -> None:
-    editor = os.environ.get("EDITOR", "").strip() or os.environ.get("VISUAL", "").strip()
-    problem = "" if editor else f"Set $EDITOR to open {file}:{line}"
+def open_file(app: App[Any], file: Path, line: int) -> None:
+    editor, problem = os.environ.get("EDITOR", "").strip() or os.environ.get("VISUAL", "").strip(), ""
     with ExitStack() as stack:
-        if editor:
-            with suppress(SuspendNotSupported):
-                stack.enter_context(app.suspend())
-            try:  # inside the block, since Textual does not resume after an exception
+        try:  # inside the block, since Textual does not resume after an exception
+            if editor:
+                with suppress(SuspendNotSupported):
+                    stack.enter_context(app.suspend())
                 subprocess.run(editor_command(editor, file, line), check=False)
-            except (OSError, ValueError) as fault:
-                problem = f"$EDITOR is `{editor}`, which cannot be run: {getattr(fault, 'strerror', fault)}"
+            else:
+                app.push_screen(SourceDialog(file, line))
+        except BadInput as fault:
+            problem = str(fault)
+        except (OSError, ValueError) as fault:
+            problem = f"$EDITOR is `{editor}`, which cannot be run: {getattr(fault, 'strerror', fault)}"
     if problem:
         app.notify(printable(problem), severity="warning", markup=False)

@@ -1,6 +1,5 @@
 """The text in the rule editor, and the file that it stands in for."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from skilllog.cli.commands.command import path_of
 from skilllog.engine.datalog import Step
 
 from ..interpreter import Scratchpad, Vocabulary
+from ..interpreter.scratchpad import with_added
 
 _STARTER = """\
 # Change the 80, or anything else.
@@ -50,10 +50,6 @@ class RuleBuffer:
     def is_changed(self) -> bool:
         return self.text != self.original
 
-    def suggested_file(self, root: Path) -> str:
-        named = re.search(r"^invariant\s+([a-z]\w*)", self.text, re.MULTILINE)
-        return str(root / f"{named[1] if named else 'rules'}.skl")
-
     def checked(self, scratchpad: Scratchpad) -> BufferCheck:
         source = self._source()
         with scratchpad.trying(source) as library:
@@ -65,17 +61,28 @@ class RuleBuffer:
         with scratchpad.trying(self._source()) as library:
             return library.why(fact)
 
-    def saved(self, scratchpad: Scratchpad, file: str) -> tuple["RuleBuffer", bool]:
-        """Saves the text, overwriting only what it has read. Also says whether the library loads the file by itself."""
-        saved = RuleBuffer(self.text, self.text, path := path_of(file))
-        if (on_disk := operations.read_rules(path)) is not None and (path, on_disk) != (self.file, self.original):
-            problem = "has changed since it was opened" if path == self.file else "exists already"
-            raise BadInput(f"{file} {problem}, so nothing was written")
+    def saved(self, scratchpad: Scratchpad, file: str) -> tuple["RuleBuffer", str]:
+        """Saves the text and has the config load it, and says how that went. A new rule is added to what a file has."""
+        path, session = path_of(file), scratchpad.opened.session
+        on_disk = operations.read_rules(path)
+        if self.file and on_disk not in (None, self.original):
+            raise BadInput(f"{file} has changed since it was opened, so nothing was written")
+        text = self.text if self.file or on_disk is None else with_added(path, self.text)
+        stands_alone = operations.compiles_under_config(session, path, text)
+        saved = RuleBuffer(text, text, path)
         scratchpad.library.with_rules(saved._source())  # a file that does not compile would stop every command
-        operations.write_rules(path, self.text)
-        is_in_use = path.resolve() in operations.rule_files_in_use(scratchpad.opened.with_rules().session)
+        if not stands_alone and operations.is_configured(session, path):
+            raise BadInput("the rule reads what skilllog.toml does not load, so nothing was written")
+        operations.write_rules(path, text)
         scratchpad.load(path)
-        return saved, is_in_use
+        if not stands_alone:
+            return saved, "`skilllog check` enforces it only with --rules for each file that it reads"
+        try:
+            if not operations.is_configured(session, path):
+                operations.add_to_config(session, path)
+        except BadInput as fault:
+            return saved, str(fault)
+        return saved, "`skilllog check` enforces it"
 
     def _source(self) -> Source:
         return Source(self.name, self.text, self.file)

@@ -1,16 +1,16 @@
 """What the views show: a copy of the library's state, so that moving about never waits for a question."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from queue import SimpleQueue
 
 from skilllog import Finding, Library, Report
 from skilllog.engine.log import LogEntry
 from skilllog.engine.repository import Part, Skill
-from skilllog.engine.views import LibraryMap, PartIndex, map_of, stated_edges
+from skilllog.engine.views import LibraryMap, PartIndex, map_of, short_names, stated_edges
 
 from ..interpreter import Interpreter, Vocabulary
 from .jobs import Jobs
@@ -33,10 +33,7 @@ class Snapshot:
 
     @cached_property
     def short_names(self) -> dict[str, str]:
-        """Each skill's id less its plugin, where that is no other skill's too."""
-        names = {id_: id_.rpartition(":")[2] for id_ in self.skills}
-        counts = Counter(names.values())
-        return {id_: name for id_, name in names.items() if name and counts[name] == 1}
+        return short_names(self.skills)
 
     def renewed(self, library: Library, *, reloaded: bool = False) -> "Snapshot":
         """A snapshot of the library as it is now: this one, where nothing has changed."""
@@ -146,8 +143,10 @@ class State:
             self._read_texts()
 
     def _read_texts(self) -> None:
-        self.jobs.start("Reading links", self._read_map, self._take_map, self._lose_map, background=True)
-        self.jobs.start("Checking", lambda: self.library.check(), self._take_report, self._lose_report, background=True)
+        links = partial(self.jobs.start, "Reading links", self._read_map, self._take_map, self._lose_map)
+        check = partial(self.jobs.start, "Checking", lambda: self.library.check(), self._take_report, self._lose_report)
+        for start in (check, links) if self.map and not self.report else (links, check):
+            start(background=True)
 
     def _warn(self, problem: str) -> None:
         self.problem = problem

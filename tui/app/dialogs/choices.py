@@ -7,10 +7,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input, SelectionList, Static
 
-from skilllog.render import line
+from skilllog.render import EDGE_STYLES, line
 
-from ..graph.canvas import TYPE_STYLES
-from ..graph.neighbourhood import LINK_TYPES
 from ..widgets.lines import Rows
 from .dialog import Dialog
 
@@ -72,17 +70,17 @@ class ConfirmDialog(Dialog[bool]):
 
 
 class TypesDialog(Dialog[frozenset[str]]):
+    """Asks which of the types to show, and answers with those to hide."""
+
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "apply", priority=True)]
 
-    def __init__(
-        self, shown: Collection[str], types: Sequence[str] = LINK_TYPES, heading: str = "Edge types to draw"
-    ) -> None:
-        super().__init__(heading, "space toggles · enter applies")
-        choices = ((line((type_, TYPE_STYLES.get(type_, ""))), type_, type_ in shown) for type_ in types)
-        self._list: SelectionList[str] = SelectionList(*choices, compact=True)
+    def __init__(self, types: Sequence[str], hidden: Collection[str]) -> None:
+        super().__init__("What to show", "space toggles · enter applies")
+        choices = ((line((type_, EDGE_STYLES.get(type_, ""))), type_, type_ not in hidden) for type_ in types)
+        self._types, self._list = frozenset(types), SelectionList[str](*choices, compact=True)
 
     def content(self) -> ComposeResult:
         yield self._list
 
     def action_apply(self) -> None:
-        self.dismiss(frozenset(self._list.selected))
+        self.dismiss(self._types.difference(self._list.selected))

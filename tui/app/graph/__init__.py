@@ -1,1 +1,1 @@
-"""The graph around a skill: what is near, how it is drawn, and the widget that shows it."""
+"""The widget that shows any drawing, and the graph around one skill."""

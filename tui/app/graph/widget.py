@@ -1,17 +1,27 @@
-"""Shows a canvas, with a cursor that the arrow keys and the mouse move."""
+"""Shows a drawing, with a cursor that the arrow keys and the mouse move."""
 
+from collections.abc import Callable, Collection
 from typing import ClassVar
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.geometry import Region, Size
+from textual.message import Message
 
-from ..widgets.lines import LineView
-from .canvas import Canvas, Hotspot
+from skilllog.engine.views import Arrow, Drawing, Layout, Placed
+from skilllog.render import drawing_row
+
+from ..widgets.lines import LineView, Rows
+
+# So much of a name's surroundings is scrolled into view with it.
+_MARGIN = 24
 
 
 class GraphView(LineView):
+    """`cursor` is a box's key, and the `related` boxes stand out. Choosing a box posts `Rows.Chosen` with its part."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "follow", "Follow"),
         Binding("up,k", "climb(-1)", show=False),
@@ -24,77 +34,79 @@ class GraphView(LineView):
         Binding("right,l", "cross(1)", show=False),
     ]
 
-    def __init__(self) -> None:
+    class Moved(Message):
+        """The cursor is on another box, or the drawing has changed."""
+
+    def __init__(self, lay_out: Callable[[Drawing, int], Layout] = Layout.fitted) -> None:
         super().__init__()
-        self.canvas = Canvas()
-        self.cursor: Hotspot | None = None
-        self._hovered: Hotspot | None = None
-        self._origin = 0
+        self.cursor, self._hovered = "", ""
+        self.related: Collection[str] = ()
+        self._lay_out, self._drawing, self._layout_shown = lay_out, Drawing(), Layout(Drawing())
+        self._lit: Collection[Arrow] = ()
 
-    def show(self, canvas: Canvas, cursor: Hotspot | None = None) -> None:
-        """Shows a canvas with its focus in the middle, unless one side needs the room."""
-        self.canvas, self._hovered, width = canvas, None, self.room
-        self._origin = max(min(width // 2, width - canvas.right), -canvas.left)
-        self.virtual_size = Size(self._origin + canvas.right, canvas.height)
-        x = self._origin - width // 2 if self.virtual_size.width > width else 0
-        self.scroll_to(x, None if cursor else 0, animate=False, immediate=True, force=True)
-        self.move_to(cursor or next(iter(canvas.spots), None))
+    @property
+    def boxes(self) -> dict[str, Placed]:
+        return self._layout_shown.boxes
 
-    def follow(self, spot: Hotspot) -> None:
-        raise NotImplementedError
+    def show(self, drawing: Drawing, cursor: str = "", empty: str = "") -> None:
+        """Puts the cursor on the given box if there is one, and otherwise on the first."""
+        self._drawing, self._layout_shown, self.empty = drawing, self._lay_out(drawing, self.room), empty
+        self.virtual_size = Size(self._layout_shown.width, self._layout_shown.height)
+        self.move_to(cursor if cursor in self.boxes else next(iter(self.boxes), ""))
 
-    def describe(self, spot: Hotspot | None) -> None:
-        """Says what the cursor is on."""
-        raise NotImplementedError
+    def move_to(self, key: str) -> None:
+        self.cursor = key
+        self._lit = {arrow for arrow in self._drawing.arrows if key in (arrow.source, arrow.target)}
+        if box := self.boxes.get(key):
+            around = Region(box.x, box.y, cell_len(box.text), 1).grow((1, _MARGIN, 1, _MARGIN))
+            self.scroll_to_region(around, animate=False, immediate=True, force=True)
+        self.refresh()
+        self.post_message(self.Moved())
+
+    def on_resize(self) -> None:
+        self.show(self._drawing, self.cursor, self.empty)
 
     def line_at(self, y: int) -> Text:
-        marked = {self._hovered: "underline"} if self._hovered else {}
-        if self.cursor and self.has_focus:
-            marked[self.cursor] = "bold reverse"
-        return self.canvas.row(y, self._origin, marked)
+        if y >= self._layout_shown.height:
+            return super().line_at(y - self._layout_shown.height)
+        marked = dict.fromkeys(self.related, "yellow") | {self._hovered: "underline"}
+        marked[self.cursor] = "bold reverse" if self.has_focus else "bold"
+        return drawing_row(self._layout_shown, y, lit=self._lit, marked=marked)
 
     def action_follow(self) -> None:
-        if self.cursor:
-            self.follow(self.cursor)
+        if box := self.boxes.get(self.cursor):
+            self.post_message(Rows.Chosen(box.part))
 
     def action_climb(self, steps: int) -> None:
-        if not (cursor := self.cursor):
-            return
-        focus = self.canvas.spots[0]
-        wanted = cursor.column
-        if cursor is focus and len(self.canvas.spots) > 1:
-            wanted = min(self.canvas.spots[1:], key=lambda spot: (abs(spot.column), spot.y, -spot.column)).column
-        column = [spot for spot in self.canvas.spots if spot.column == wanted or spot is focus]
-        column.sort(key=lambda spot: spot.y)
-        self.move_to(column[max(0, min(column.index(cursor) + steps, len(column) - 1))])
+        """Moves within the layer or, from a box that is alone in its own, on to the next."""
+        if here := self.boxes.get(self.cursor):
+            layer = [key for key, box in self.boxes.items() if box.layer == here.layer]
+            keys = layer if len(layer) > 1 else list(self.boxes)
+            self.move_to(keys[max(0, min(keys.index(self.cursor) + steps, len(keys) - 1))])
 
     def action_cross(self, sign: int) -> None:
-        if cursor := self.cursor:
-            beyond = [spot for spot in self.canvas.spots if (spot.column - cursor.column) * sign > 0]
-            self.move_to(
-                min(beyond, key=lambda s: (s.column == 0, s.column * sign, abs(s.y - cursor.y)), default=cursor)
-            )
+        """Follows an arrow to the side, or where there is none goes to the nearest box there."""
+        if here := self.boxes.get(self.cursor):
+            linked = {end for arrow in self._lit for end in (arrow.source, arrow.target)}
+            beyond = [
+                (key not in linked, box.layer * sign, abs(box.y - here.y), key)
+                for key, box in self.boxes.items()
+                if (box.layer - here.layer) * sign > 0
+            ]
+            self.move_to(min(beyond)[-1] if beyond else self.cursor)
 
     def on_click(self, event: events.Click) -> None:
-        if event.chain == 1 and (spot := self._spot_under(event)):
-            self.move_to(spot)
+        if event.chain == 1 and (key := self._key_under(event)):
+            self.move_to(key)
             self.action_follow()
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
-        if (spot := self._spot_under(event)) is not self._hovered:
-            self._hovered = spot
+        if (key := self._key_under(event)) != self._hovered:
+            self._hovered = key
             self.refresh()
 
-    def _spot_under(self, event: events.MouseEvent) -> Hotspot | None:
+    def _key_under(self, event: events.MouseEvent) -> str:
         if (offset := event.get_content_offset(self)) is None:
-            return None
+            return ""
         x, y = offset + self.scroll_offset
-        return next((s for s in self.canvas.spots if s.y == y and 0 <= x - self._origin - s.x < s.width), None)
-
-    def move_to(self, spot: Hotspot | None) -> None:
-        self.cursor = spot
-        if spot:
-            around = Region(self._origin + spot.x, max(spot.y - 1, 0), spot.width, 3)
-            self.scroll_to_region(around, animate=False, immediate=True, force=True)
-        self.refresh()
-        self.describe(spot)
+        return next((key for key, box in self.boxes.items() if box.y == y and 0 <= x - box.x < cell_len(box.text)), "")

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .view import View
 
-# A view's key is its position. `Plan` is the class `PlanView` in plan.py, which is imported when it is first shown.
-VIEWS = ("Map", "Skills", "Query", "Findings", "Rules", "Log", "Health", "Plan", "Parts", "Review")
+# A view's key is its position. `Flow` is the class `FlowView` in flow.py, which is imported when it is first shown.
+VIEWS = ("Map", "Skills", "Query", "Findings", "Rules", "Log", "Health", "Flow", "Parts", "Review")
 
 
 def view_class(title: str) -> "type[View]":

@@ -1,7 +1,6 @@
 """The findings, by severity and rule."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import ClassVar, NamedTuple
 
 from rich.text import Text
@@ -11,16 +10,18 @@ from textual.binding import Binding, BindingType
 
 from skilllog import Finding, Report
 from skilllog.dsl import SEVERITIES, Severity
-from skilllog.render import SEVERITY_STYLES, finding_parts, line, summary
+from skilllog.render import SEVERITY_STYLES, line, report_parts, summary
 
-from ..external_editor import open_in_editor
+from ..external_editor import open_file
 from ..state import State
-from ..widgets.finding_table import FindingTable, source_lines
+from ..widgets.finding_rows import SEVERITY_MARKS, finding_row
 from ..widgets.lines import Rows, TextPane
-from ..widgets.skill_list import SEVERITY_MARKS
-from .view import ShowSkill, View
+from .view import View
 
 _MAX_UNFOLDED = 5
+_NO_FINDINGS = (
+    "Every invariant holds. A broken link or a missing skill would show here, as would a rule of your own (4)."
+)
 
 
 class Rule(NamedTuple):
@@ -38,12 +39,11 @@ class FindingActions(View):
     def on_rows_chosen(self, event: Rows.Chosen) -> None:
         if isinstance(finding := event.item, Finding):
             others = self.state.parts.owners_of(finding) if self.state.parts else []
-            if found := next(filter(self.state.has_part, (*others, *finding.skills)), None):
-                self.post_message(ShowSkill(found))
+            self.open_part(next(filter(self.state.has_part, (*others, *finding.skills)), None))
 
     def action_open(self) -> None:
         if (finding := self.finding) and finding.path:
-            open_in_editor(self.app, finding.root / finding.path, finding.line or 1)
+            open_file(self.app, finding.root / finding.path, finding.line or 1)
         else:
             self.notify("Move the cursor to a finding that is in a file.")
 
@@ -58,7 +58,7 @@ class FindingsView(FindingActions):
     TITLE = "Findings"
     ABOUT = "Enter folds or unfolds a rule, and on a finding opens its skill or other part."
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("o", "open", "Open in $EDITOR", tooltip="Open the file at the line in $EDITOR"),
+        Binding("o", "open", "Open", tooltip="Open the file at the line, in $EDITOR if it is set"),
         Binding("w", "why", "Why", tooltip="Open the proof of the finding"),
         Binding("left", "fold(False)", "Fold", tooltip="Fold the rule"),
         Binding("right", "fold(True)", show=False),
@@ -66,12 +66,11 @@ class FindingsView(FindingActions):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._rows: Rows[Rule | Finding] = Rows(self._draw)
+        self._rows: Rows[Rule | Finding] = Rows(self._draw, lines=2)
         self._detail = TextPane(id="detail")
         self._detail.can_focus = False
         self._report: Report | None = None
         self._groups: dict[Rule, list[Finding]] = {}
-        self._tables: dict[Rule, FindingTable] = {}
         self._unfolded: dict[Rule, bool] = {}
 
     def compose(self) -> ComposeResult:
@@ -87,20 +86,14 @@ class FindingsView(FindingActions):
         for finding in self._report.findings if self._report else ():
             groups[Rule(finding.severity, finding.rule)].append(finding)
         self._groups = dict(sorted(groups.items(), key=lambda group: (SEVERITIES.index(group[0].severity), group[0])))
-        self._tables = {}
         self._rows.border_title = summary(self._report) if self._report else "Findings"
         self._list()
 
     def on_rows_moved(self) -> None:
-        current = self._rows.current
-        if isinstance(current, Finding):
-            told = finding_parts(current, self.state.library.roots[0])
-            self._detail.show([*(line(*each) for each in told), *self._source(current)])
-        elif current:
-            rules = (each for each in self.state.snapshot.vocabulary.definitions if each.name == current.name)
-            self._detail.show(line(each.doc, (f"  {each.file}:{each.line}", "dim")) for each in rules)
+        if finding := self.finding:
+            self._detail.show(line(*each) for each in report_parts([[finding]], self.state.library.roots[0]))
         else:
-            self._detail.show(())
+            self._detail.show(map(line, self._about(rule)) if isinstance(rule := self._rows.current, Rule) else ())
 
     @on(Rows.Chosen)
     def _toggle(self, event: Rows.Chosen) -> None:
@@ -124,22 +117,18 @@ class FindingsView(FindingActions):
         for rule, findings in self._groups.items():
             items += [rule, *(findings if self._is_unfolded(rule) else ())]
         unchecked = f"{self.state.check_problem}\nCtrl-R checks again." if self.state.check_problem else "Checking…"
-        self._rows.show(items, self._rows.index, "Every invariant holds." if self._report else unchecked)
+        self._rows.show(items, self._rows.index, _NO_FINDINGS if self._report else unchecked)
         self.on_rows_moved()
 
-    def _source(self, finding: Finding) -> Iterator[Text]:
-        texts = (self.state.skills.get(each) for each in finding.skills)
-        skill = next((each for each in texts if each and (each.root, each.file) == (finding.root, finding.path)), None)
-        return source_lines(skill, finding.line) if skill and finding.line else iter(())
-
-    def _table(self, rule: Rule) -> FindingTable:
-        if rule not in self._tables:
-            self._tables[rule] = FindingTable(self._groups[rule], self.state.short_name)
-        return self._tables[rule]
+    def _about(self, rule: Rule) -> tuple[str, str]:
+        """What a rule's invariant says of itself, and where it is."""
+        found = (each for each in self.state.snapshot.vocabulary.definitions if each.name == rule.name)
+        return next(((each.doc, f"{each.file}:{each.line}") for each in found), ("", ""))
 
     def _draw(self, item: Rule | Finding) -> Text:
         if isinstance(item, Finding):
-            return self._table(Rule(item.severity, item.rule)).row(item, self._rows.room)
+            return finding_row(item, self._rows.room, self.state.short_name, "  ")
         severity = (f"{SEVERITY_MARKS[item.severity]} {item.severity:8}", SEVERITY_STYLES[item.severity])
         fold = "▼ " if self._is_unfolded(item) else "▶ "
-        return line((fold, "dim"), severity, (item.name, "bold"), (f"  {len(self._groups[item]):,}", "dim"))
+        title = line((fold, "dim"), severity, (item.name, "bold"), (f"  {len(self._groups[item]):,}", "dim"))
+        return title + "\n" + line((f"  {self._about(item)[0]}", "dim italic"))

@@ -25,9 +25,10 @@ from skilllog.render import (
 
 from ..state import State
 from ..widgets.lines import Rows, TextPane
-from .view import ShowSkill, View
+from .view import View
 
 _MARKS = {True: ("✓ ", "bold green"), False: ("✗ ", "red"), None: ("· ", "")}
+_NO_RISK = "Nothing is known to need mending. Findings, and failed runs from `skilllog record`, would show here."
 _ACTIONS = "Automatic actions"
 _NO_ACTIONS = (
     "`maintain` has no skill to merge, repair or retire, and no validator or adapter to add."
@@ -41,15 +42,6 @@ class HealthView(View):
         "Tab moves between what to mend and the actions that `maintain` can take for you."
         " Nothing is logged until c applies those accepted."
     )
-    DEFAULT_CSS = """
-    HealthView #scores { height: 8; }
-    HealthView #lists { height: 1fr; }
-    HealthView #lists > Rows { height: 1fr; border: round $foreground 30%; border-title-color: $foreground; }
-    HealthView #lists > Rows:focus { border: round $primary; }
-    HealthView #riskiest { width: 2fr; }
-    HealthView #actions { width: 3fr; }
-    HealthView #actions.empty { width: 26; }
-    """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "decide(True)", "Accept", tooltip="Accept the action"),
         Binding("s", "decide(False)", "Skip", tooltip="Skip the action"),
@@ -98,10 +90,7 @@ class HealthView(View):
     def on_rows_chosen(self) -> None:
         if current := self._current:
             named = current.skills if isinstance(current, Action | OpenWork) else [current.id]
-            if isinstance(current, Priority) and current.kind:
-                self.post_message(ShowSkill(current.id))
-            elif skill := next(filter(self.state.skills.__contains__, named), None):
-                self.post_message(ShowSkill(skill))
+            self.open_part(next(filter(self.state.has_part, named), None))
 
     def action_decide(self, is_accepted: bool) -> None:
         if not self._actions.has_focus:
@@ -160,7 +149,7 @@ class HealthView(View):
         titles = {"mend first": health.priorities, "riskiest": health.riskiest}
         self._riskiest.border_title = ", then ".join(title for title, items in titles.items() if items).capitalize()
         items: list[Priority | SkillHealth] = [*health.priorities, *health.riskiest]
-        self._riskiest.show(items, self._riskiest.index, "Nothing is known to need mending.")
+        self._riskiest.show(items, self._riskiest.index, _NO_RISK)
         self.on_rows_moved()
         self.state.jobs.start("Proposing", lambda: self.state.library.maintain(), self._take_actions, self._fail)
 

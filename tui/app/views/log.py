@@ -12,7 +12,12 @@ from skilllog.render import entry_lines, line, paragraph
 from ..dialogs.edits import RollbackDialog
 from ..state import State
 from ..widgets.lines import Rows, TextPane
-from .view import ShowSkill, View
+from .view import View
+
+_NO_ENTRIES = (
+    "Nothing is logged yet. Edges that you add (1, then a) come here, with agents' edits over MCP"
+    " and the runs that `skilllog record` or `skilllog import` brings in."
+)
 
 
 class LogView(View):
@@ -40,7 +45,7 @@ class LogView(View):
             if entry.undoes and entry.number not in self._undone:
                 self._undone.add(entry.undoes)
         index = self._rows.index if len(entries) == len(self._rows.items) else 0
-        self._rows.show(entries, index, "Nothing is logged yet. In the Skills view, a adds an edge.")
+        self._rows.show(entries, index, _NO_ENTRIES)
         self._rows.border_title = f"Log: {len(entries):,}"
         self.on_rows_moved()
 
@@ -49,8 +54,8 @@ class LogView(View):
         self._detail.show([*entry_lines(entry), *paragraph(entry.trace or "", "dim", "    ")] if entry else ())
 
     def on_rows_chosen(self, event: Rows.Chosen) -> None:
-        if isinstance(entry := event.item, LogEntry) and entry.source in self.state.skills:
-            self.post_message(ShowSkill(str(entry.source)))
+        if isinstance(entry := event.item, LogEntry):
+            self.open_part(entry.source)
 
     def action_roll_back(self, whole_task: bool) -> None:
         if (entry := self._rows.current) and (entry.task or not whole_task):

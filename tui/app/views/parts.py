@@ -13,17 +13,18 @@ from skilllog import Finding
 from skilllog.dsl import plural
 from skilllog.engine.repository import Part
 from skilllog.engine.views import PartDetails, PartIndex
-from skilllog.render import SEVERITY_STYLES, Link, line, part_sections, part_title
+from skilllog.render import Link, line, part_sections, part_title
 
-from ..external_editor import open_in_editor
+from ..external_editor import open_file
 from ..state import State
-from ..widgets.finding_table import FindingTable
+from ..widgets.finding_rows import fitted_message, severity_mark
 from ..widgets.lines import Rows
-from ..widgets.skill_list import SEVERITY_MARKS, matching_skills
+from ..widgets.skill_list import matching_skills
 from ..widgets.skill_text import SkillText
-from .view import ShowSkill, View
+from .view import View
 
 _KIND_WIDTH = 13
+_NO_PARTS = "There are only skills. Files in agents/ or commands/, a plugin.json, hooks or a CLAUDE.md would show here."
 
 
 class PartsView(View):
@@ -31,7 +32,7 @@ class PartsView(View):
     ABOUT = "Agents, commands, plugins and the other parts. Enter goes to a part's references, and then follows one."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "find", "Filter", priority=True, tooltip="Filter the parts by name, kind and description"),
-        Binding("o", "open", "Open in $EDITOR", tooltip="Open the part's file in $EDITOR"),
+        Binding("o", "open", "Open", tooltip="Open the part's file"),
         Binding("down", "leave_filter", show=False),
         Binding("escape", "settle", show=False),
     ]
@@ -41,7 +42,6 @@ class PartsView(View):
         self._input = Input(placeholder="/ filter", compact=True)
         self._list: Rows[Part] = Rows(self._draw_part)
         self._links: Rows[Text | Link | Finding] = Rows(self._draw_link, id="links")
-        self._findings = FindingTable((), state.short_name)
         self._pane, self._text = Vertical(self._input, self._list, id="parts"), SkillText()
         self._index: PartIndex | None = None
         self._shown: PartDetails | None = None
@@ -86,9 +86,9 @@ class PartsView(View):
 
     def action_open(self) -> None:
         if self._links.has_focus and isinstance(finding := self._links.current, Finding) and finding.path:
-            open_in_editor(self.app, finding.root / finding.path, finding.line or 1)
+            open_file(self.app, finding.root / finding.path, finding.line or 1)
         elif self._shown:
-            open_in_editor(self.app, self._shown.root / self._shown.file, self._shown.line)
+            open_file(self.app, self._shown.root / self._shown.file, self._shown.line)
 
     def on_input_changed(self) -> None:
         self._wanted = "" if self._input.value.strip() else self._wanted
@@ -104,7 +104,6 @@ class PartsView(View):
         self._links.visible = self._text.visible = bool(details)
         if details and details != self._shown:
             rows: list[Text | Link | Finding] = []
-            self._findings = FindingTable(details.findings, self.state.short_name)
             if details.findings:
                 rows += [line(("Findings", "bold")), *details.findings]
             for title, links in part_sections(details).items():
@@ -118,8 +117,8 @@ class PartsView(View):
     def on_rows_chosen(self, event: Rows.Chosen) -> None:
         if isinstance(event.item, Part):
             self.screen.set_focus(self._links)
-        elif isinstance(event.item, Link) and self.state.has_part(event.item.id):
-            self.post_message(ShowSkill(event.item.id))
+        elif isinstance(event.item, Link):
+            self.open_part(event.item.id)
         elif isinstance(event.item, Finding) and event.item.fact:
             self.prove(event.item.fact)
 
@@ -130,7 +129,7 @@ class PartsView(View):
             worded = {f"{part.name} {part.kind} {part.id}": part for part in found}
             found = [worded[each] for each in matching_skills(worded, text)]
         found.sort(key=self._is_copy)
-        empty = "No part has these words." if text else "There are only skills." if self._index else "Reading…"
+        empty = "No part has these words." if text else _NO_PARTS if self._index else "Reading…"
         self._list.show(found, next((n for n, part in enumerate(found) if part.id == self._wanted), 0), empty)
         self._pane.border_title = f"{len(found):,} of {len(parts):,}" if text else plural(len(parts), "part")
         self._show_current()
@@ -152,6 +151,5 @@ class PartsView(View):
 
     def _draw_link(self, row: Text | Link | Finding) -> Text:
         if isinstance(row, Finding):
-            mark = (SEVERITY_MARKS[row.severity], SEVERITY_STYLES[row.severity])
-            return line("  ", mark, " ", self._findings.message(row, self._links.room - 4))
+            return line("  ", severity_mark(row.severity), " ", fitted_message(row, self._links.room - 4, str))
         return (row.text if isinstance(row, Link) else row).copy()

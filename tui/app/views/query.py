@@ -15,10 +15,11 @@ from skilllog.render import line, paragraph, table_lines
 
 from ...interpreter import highlighted, split, starter_queries, with_values
 from ..dialogs.dialog import ProofDialog
+from ..dialogs.graphs import table_dialog
 from ..state import State
 from ..widgets.editor import Editor, RuleArea
 from ..widgets.lines import TextPane
-from .view import ShowSkill, ShowTable, View
+from .view import View
 
 _RUNNING = "Running"
 _ROWS_AT_A_TIME = 200
@@ -33,7 +34,7 @@ class QueryView(View):
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("w", "why", "Why", tooltip="Open the proof of the row"),
-        Binding("g", "graph", "Graph", tooltip="Draw the rows as a graph, on the map"),
+        Binding("g", "graph", "Graph", tooltip="Draw the rows as a graph"),
         Binding("escape", "switch", "Editor/results", tooltip="Move between the editor and the results"),
     ]
 
@@ -91,8 +92,8 @@ class QueryView(View):
 
     def on_data_table_cell_selected(self, event: DataTable.CellSelected) -> None:
         row, column = event.coordinate
-        if self._table and self.state.has_part(value := self._table.rows[row][column]):
-            self.post_message(ShowSkill(str(value)))
+        if self._table:
+            self.open_part(self._table.rows[row][column])
 
     def action_why(self) -> None:
         if table := self._table:
@@ -101,7 +102,8 @@ class QueryView(View):
 
     def action_graph(self) -> None:
         if self._table and self._grid.display:
-            self.post_message(ShowTable(self._table))
+            map_ = self.state.map or self.state.snapshot.stated
+            self.app.push_screen(table_dialog(map_, self._table), self.open_part)
 
     def action_switch(self) -> None:
         results = self._grid if self._grid.display else self._pane

@@ -15,6 +15,9 @@ from ..widgets.lines import Rows, TextPane
 from .view import View
 
 _KEYS = "abcd"
+_NO_QUESTIONS = (
+    "No reading is in doubt. A sentence that names a skill or a file, and could mean two things, would show here."
+)
 
 
 class ReviewView(View):
@@ -88,7 +91,7 @@ class ReviewView(View):
         current = self._rows.current
         waiting = [each for each in self._questions or () if each.id not in self._answered]
         index = next((n for n, each in enumerate(waiting) if current and each.id == current.id), self._rows.index)
-        empty = "Reading the texts…" if self._questions is None else "No reading is in doubt."
+        empty = "Reading the texts…" if self._questions is None else _NO_QUESTIONS
         self._rows.show(waiting, min(index, max(len(waiting) - 1, 0)), empty)
         self._rows.border_title = f"Questions: {len(waiting):,}"
         self.on_rows_moved()

@@ -6,25 +6,22 @@ from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
-from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 
 from skilllog import Finding, operations
 from skilllog.dsl import plural
-from skilllog.render import SEVERITY_STYLES, line, paragraph
+from skilllog.render import line, paragraph
 
 from ...interpreter import Vocabulary
 from ..dialogs.choices import AskDialog, ConfirmDialog, PickDialog
 from ..dialogs.dialog import ProofDialog
-from ..graph.canvas import shortened
 from ..rule_buffer import BufferCheck, RuleBuffer, rule_files
 from ..state import Snapshot, State
 from ..widgets.editor import Editor
-from ..widgets.finding_table import FindingTable
+from ..widgets.finding_rows import finding_row
 from ..widgets.lines import Rows, TextPane
-from ..widgets.skill_list import SEVERITY_MARKS
 from .findings import FindingActions
 
 _TRYING = "Trying the rule"
@@ -35,12 +32,12 @@ class RulesView(FindingActions):
     TITLE = "Rules"
     ABOUT = "Edit an invariant, and its violations follow as you type. Nothing else sees it until it is saved."
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+s", "save", "Save", tooltip="Save the rules to a file"),
+        Binding("ctrl+s", "save", "Save", tooltip="Save the rules, so that `skilllog check` enforces them"),
         Binding("ctrl+o", "pick_file", "Open", tooltip="Open one of your rule files"),
         Binding("ctrl+n", "new", "New", tooltip="Start a new invariant"),
         Binding("escape", "switch", "Editor/results", tooltip="Move between the editor and the violations"),
         Binding("w", "why", "Why", tooltip="Open the proof of the violation"),
-        Binding("o", "open", show=False, tooltip="Open the violation's file in $EDITOR"),
+        Binding("o", "open", show=False, tooltip="Open the violation's file"),
     ]
 
     def __init__(self, state: State) -> None:
@@ -50,8 +47,7 @@ class RulesView(FindingActions):
         self._tried_on: Snapshot | None = None
         self._editor = Editor(self._vocabulary, self._buffer.text)
         self._editor.border_subtitle = "tab completes · F1 leaves"
-        self._rows = Rows(self._draw_violation)
-        self._table = FindingTable((), state.short_name)
+        self._rows: Rows[Finding] = Rows(lambda each: finding_row(each, self._rows.room, state.short_name), lines=2)
         self._rows.border_title = "Violations"
         self._faults = TextPane(id="faults")
         self._faults.display = self._faults.can_focus = False
@@ -94,8 +90,8 @@ class RulesView(FindingActions):
         if self._buffer.file:
             self._save(str(self._buffer.file))
         else:
-            suggested = self._buffer.suggested_file(operations.config_folder(self.state.library.session))
-            self.app.push_screen(AskDialog("Save the rules as", "enter saves", suggested), self._save)
+            suggested = str(operations.main_rule_file(self.state.library.session))
+            self.app.push_screen(AskDialog("Add the rules to", "enter saves", suggested), self._save)
 
     def action_pick_file(self) -> None:
         def offer(files: list[str]) -> None:
@@ -127,14 +123,16 @@ class RulesView(FindingActions):
         self._editor.area.set_text(buffer.text)
 
     def _save(self, file: str | None) -> None:
-        def done(saved: tuple[RuleBuffer, bool]) -> None:
-            buffer, is_in_use = saved
+        def done(saved: tuple[RuleBuffer, str]) -> None:
+            buffer, outcome = saved
+            if buffer.text != text:  # the rule was added to a file, which the editor now shows whole
+                self._take(buffer)
             self._buffer = replace(buffer, text=self._editor.area.text)
             self._name_the_editor()
-            advice = "" if is_in_use else " To keep using it, list it under `rules` in skilllog.toml."
-            self.state.jobs.notify(f"Saved {buffer.name}.{advice}")
+            self.state.jobs.notify(f"Saved {buffer.name}; {outcome}")
             self.state.reload()
 
+        text = self._buffer.text
         if file:
             self.state.jobs.start("Saving", partial(self._buffer.saved, self.state.interpreter.scratchpad, file), done)
 
@@ -153,7 +151,6 @@ class RulesView(FindingActions):
         counts = ((f"  {sign}{len(facts):,}", style) for sign, facts, style in changes if facts)
         title = line(plural(len(check.findings), "violation"), *counts)
         self._check, self._rows.border_title = check, title
-        self._table = FindingTable(check.findings, self.state.short_name)
         self._rows.show(check.findings, empty="It holds." if check.has_invariant else "There is no invariant here yet.")
         self._show_problem("\n".join(check.warnings), is_error=False)
 
@@ -170,11 +167,3 @@ class RulesView(FindingActions):
 
     def _vocabulary(self) -> Vocabulary:
         return self._check.vocabulary if self._check else self.state.snapshot.vocabulary
-
-    def _draw_violation(self, finding: Finding) -> Text:
-        """A row is led by its skill or path, since a message about a file often leaves that out."""
-        subject = finding.skills[0] if finding.skills else finding.path or ""
-        name = shortened(self.state.short_name(subject), max(self._rows.room // 3, 2))
-        named = "" if subject in finding.message else f"{name}: "
-        lead = line((SEVERITY_MARKS[finding.severity], SEVERITY_STYLES[finding.severity]), " ", (named, "cyan"))
-        return lead + line(self._table.message(finding, self._rows.room - lead.cell_len))

@@ -1,7 +1,6 @@
 """The graph around one skill, with the list of skills and what is known of that one."""
 
 from collections import defaultdict
-from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
@@ -16,14 +15,16 @@ from skilllog.engine.repository import EDGE_TYPES
 from skilllog.engine.views import EdgeBasis, MapEdge
 from skilllog.render import line
 
-from ..dialogs.choices import PickDialog, TypesDialog
+from ..dialogs.choices import TypesDialog
 from ..dialogs.edits import EdgeDialog, accept_or_reject, declare_edge
-from ..external_editor import open_in_editor
+from ..external_editor import open_file
 from ..graph.explorer import Explorer
+from ..graph.history import NavigationHistory
+from ..graph.neighbourhood import LINK_TYPES
 from ..state import Snapshot, State
 from ..widgets.lines import TextPane
 from ..widgets.skill_facts import SkillFacts, edge_lines
-from ..widgets.skill_list import SkillList, matching_skills
+from ..widgets.skill_list import SkillList
 from ..widgets.skill_text import SkillText
 from .view import View
 
@@ -31,8 +32,8 @@ from .view import View
 class SkillsView(View):
     TITLE = "Skills"
     ABOUT = (
-        "What a skill needs is on its right, and what needs it on its left. Arrow keys move, and Enter or a click"
-        " follows an edge or opens a `+N more`. ↺ marks an edge on a cycle."
+        "What a skill needs or names is on its right, and what leads to it on its left. Arrow keys move, and"
+        " Enter or a click follows an edge or opens a `+N more`. ↺ marks an edge on a cycle."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         # With priority they act before the next key is routed, so that what is typed ahead is text.
@@ -43,7 +44,7 @@ class SkillsView(View):
         Binding("plus,equals_sign", "deepen(1)", show=False, tooltip="Draw one step further"),
         Binding("minus", "deepen(-1)", show=False, tooltip="Draw one step less"),
         Binding("t", "choose_types", show=False, tooltip="Choose the edge types to draw"),
-        Binding("p", "find_path", "Path", tooltip="Find the path to another skill"),
+        Binding("p", "find_path", "Path", tooltip="Find the path to another skill or part"),
         Binding("c", "turn_details", show=False, tooltip="Show who names it, its files and findings, or its text"),
         Binding("z", "zoom", show=False, tooltip="Fill the screen with the pane, or bring the others back"),
         Binding("a", "add_edge", "Add", tooltip="Add an edge from this skill"),
@@ -51,7 +52,7 @@ class SkillsView(View):
         Binding("y", "accept(True)", show=False, tooltip="Accept the edge that is read from prose, in the log"),
         Binding("n", "accept(False)", show=False, tooltip="Reject the edge that is read from prose, in the log"),
         Binding("Y", "declare", show=False, tooltip="Declare the edge at the cursor in its source's front matter"),
-        Binding("o", "open", show=False, tooltip="Open SKILL.md in $EDITOR"),
+        Binding("o", "open", show=False, tooltip="Open SKILL.md"),
         Binding("escape", "settle", show=False),
     ]
 
@@ -82,7 +83,9 @@ class SkillsView(View):
         self.explorer.update()
 
     def visit(self, part_id: str, *, from_map: bool = False) -> None:
-        (self.explorer.start_at if from_map else self.explorer.visit)(part_id)
+        if from_map:
+            self.explorer.history = NavigationHistory()
+        self.explorer.visit(part_id)
 
     def on_explorer_arrived(self) -> None:
         if skill := self.state.skills.get(self.explorer.skill):
@@ -94,7 +97,7 @@ class SkillsView(View):
             self._text.border_subtitle = line(("c ", "bold"), facts.title) if self._is_narrow else ""
             self._facts.show(facts.lines((self._facts if self._facts.size.width else self._text).room))
 
-    def on_explorer_pointed(self) -> None:
+    def on_graph_view_moved(self) -> None:
         edge, map_ = self.explorer.edge, self.state.map
         self._edge.display = bool(edge)
         if edge and map_:
@@ -119,24 +122,29 @@ class SkillsView(View):
         self._list.start(by_meaning=by_meaning)
 
     async def action_back(self) -> None:
-        if self.explorer.can_go_back:
-            self.explorer.back()
+        if len(self.explorer.history.behind) > 1:
+            self.explorer.travel(-1)
         else:
             await self.show_map()
 
     def action_forward(self) -> None:
-        self.explorer.forward()
+        self.explorer.travel(1)
 
     def action_deepen(self, steps: int) -> None:
         self.explorer.deepen(steps)
 
     def action_choose_types(self) -> None:
-        self.app.push_screen(TypesDialog(self.explorer.types), self.explorer.show_types)
+        def apply(hidden: frozenset[str] | None) -> None:
+            self.explorer.hidden = self.explorer.hidden if hidden is None else hidden
+            self.explorer.update()
+
+        self.app.push_screen(TypesDialog(LINK_TYPES, self.explorer.hidden), apply)
 
     def action_find_path(self) -> None:
-        name_of, matching = self.state.short_name, partial(matching_skills, self.state.skills)
-        dialog = PickDialog(f"Path from {name_of(self.explorer.skill)} to…", matching, name_of)
-        self.app.push_screen(dialog, self.explorer.show_path)
+        if self.state.map:
+            self.find_path(self.state.map.without(self.explorer.hidden), self.explorer.skill)
+        else:
+            self.notify("The links are still being read.")
 
     def action_turn_details(self) -> None:
         if self._is_narrow:
@@ -149,7 +157,7 @@ class SkillsView(View):
 
     def action_zoom(self) -> None:
         if self.has_class("-zoom-graph") or self.has_class("-zoom-details"):
-            self.remove_class("-zoom-graph", "-zoom-details")
+            self._restore_layout()
         else:
             self.add_class("-zoom-graph" if self.explorer.has_focus else "-zoom-details")
 
@@ -176,7 +184,7 @@ class SkillsView(View):
         self.app.push_screen(EdgeDialog(self.state, "add", ShownEdge(self.explorer.skill, "depends_on", "", "")))
 
     def action_edit_edge(self) -> None:
-        edge = self.explorer.cursor and self.explorer.cursor.edge
+        edge = self.explorer.edge
         if edge and edge.type in EDGE_TYPES:
             self.app.push_screen(EdgeDialog(self.state, "add" if edge.is_from_prose else "remove", edge))
         else:
@@ -184,15 +192,14 @@ class SkillsView(View):
 
     def action_open(self) -> None:
         skill = self.state.skills[self.explorer.skill]
-        open_in_editor(self.app, skill.root / skill.file, 1)
+        open_file(self.app, skill.root / skill.file, 1)
 
     def _restore_layout(self) -> None:
         self.remove_class("-zoom-graph", "-zoom-details")
-        self.explorer.leave_path()
 
     @property
     def _prose_edge(self) -> MapEdge | None:
-        edge = self.explorer.cursor and self.explorer.cursor.edge
+        edge = self.explorer.edge
         return edge if edge and edge.is_from_prose else None
 
     @property

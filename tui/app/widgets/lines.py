@@ -18,6 +18,9 @@ _LEAST_WRAPPED = 20
 
 
 class LineView(ScrollView, can_focus=True):
+    """`empty` is said where there is nothing else to show."""
+
+    empty = ""
     _style_and_width = (Style(), 0)
 
     @property
@@ -26,7 +29,8 @@ class LineView(ScrollView, can_focus=True):
         return max(self.size.width - 1, 1)
 
     def line_at(self, y: int) -> Text:
-        raise NotImplementedError
+        said = Text(self.empty, "dim").wrap(self.app.console, self.room)
+        return said[y] if y < len(said) else Text()
 
     def render_lines(self, crop: Region) -> list[Strip]:
         # Working these out takes longer than drawing a line, so it is done once for all.
@@ -84,7 +88,7 @@ class TextPane(LineView):
 
 
 class Rows(LineView, Generic[Item]):
-    """A list with a cursor. `draw` gives an item's one line, and `empty` stands where there are none."""
+    """A list with a cursor. `draw` gives an item's text, which has `lines` lines."""
 
     COMPONENT_CLASSES: ClassVar[set[str]] = {"rows--cursor"}
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -107,33 +111,35 @@ class Rows(LineView, Generic[Item]):
             super().__init__()
             self.item = item
 
-    def __init__(self, draw: Callable[[Item], Text], *, id: str | None = None) -> None:
+    def __init__(self, draw: Callable[[Item], Text], *, lines: int = 1, id: str | None = None) -> None:
         super().__init__(id=id)
         self.items: Sequence[Item] = ()
         self.index = 0
-        self._draw, self._empty = draw, ""
+        self._draw, self._lines = draw, lines
 
     @property
     def current(self) -> Item | None:
         return self.items[self.index] if self.items else None
 
     def show(self, items: Sequence[Item], index: int = 0, empty: str = "") -> None:
-        self.items, self._empty = items, empty
-        self.virtual_size = Size(0, len(items))
+        self.items, self.empty = items, empty
+        self.virtual_size = Size(0, len(items) * self._lines)
         self.point_at(index)
 
     def point_at(self, index: int) -> None:
         self.index = max(0, min(index, len(self.items) - 1))
-        self.scroll_to_region(Region(0, self.index, 1, 1), animate=False, immediate=True, force=True)
+        self.scroll_to_region(
+            Region(0, self.index * self._lines, 1, self._lines), animate=False, immediate=True, force=True
+        )
         self.refresh()
 
     def line_at(self, y: int) -> Text:
-        if y >= len(self.items):
-            said = () if self.items else Text(self._empty, "dim").wrap(self.app.console, self.room)
-            return said[y] if y < len(said) else Text()
-        text = self._draw(self.items[y])
+        index, number = divmod(y, self._lines)
+        if index >= len(self.items):
+            return Text() if self.items else super().line_at(y)
+        text = self._draw(self.items[index]).split(allow_blank=True)[number]
         text.truncate(self.scrollable_content_region.width, overflow="ellipsis", pad=True)
-        if y == self.index:
+        if index == self.index:
             text.stylize(self.get_component_rich_style("rows--cursor"))
         return text
 
@@ -146,7 +152,7 @@ class Rows(LineView, Generic[Item]):
         self.post_message(self.Moved())
 
     def action_page(self, pages: int) -> None:
-        self.action_step(pages * self.size.height)
+        self.action_step(pages * self.size.height // self._lines)
 
     def action_choose(self) -> None:
         if self.items:
@@ -157,7 +163,7 @@ class Rows(LineView, Generic[Item]):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset is not None and (index := offset.y + self.scroll_offset.y) < len(self.items):
+        if offset is not None and (index := (offset.y + self.scroll_offset.y) // self._lines) < len(self.items):
             was_there = index == self.index
             self.action_step(index - self.index)
             if was_there:

@@ -9,10 +9,9 @@ from skilllog.dsl import plural
 from skilllog.engine.log import LogEntry
 from skilllog.engine.repository import Contract, Skill
 from skilllog.engine.views import MENTIONS, LibraryMap, MapEdge
-from skilllog.render import SEVERITY_STYLES, entry_lines, line, slot_text, wrap
+from skilllog.render import EDGE_STYLES, entry_lines, line, slot_text, wrap
 
-from ..graph.canvas import TYPE_STYLES
-from .skill_list import SEVERITY_MARKS
+from .finding_rows import severity_mark
 
 _MAX_LISTED = 20
 _LABEL_WIDTH = 15
@@ -63,17 +62,15 @@ class SkillFacts:
 
 def findings_lines(findings: Sequence[Finding]) -> Iterator[Text]:
     for finding in findings[:_MAX_LISTED]:
-        mark = (SEVERITY_MARKS[finding.severity], SEVERITY_STYLES[finding.severity])
-        yield line(mark, " ", finding.message, (f" [{finding.rule}]", "dim"))
+        yield line(severity_mark(finding.severity), " ", finding.message, (f" [{finding.rule}]", "dim"))
     yield from more_line(findings)
 
 
 def edge_lines(edge: MapEdge, map_: LibraryMap) -> Iterator[Text]:
     """An edge with how it is known, and below it the sentence that says so, with its place."""
-    source, target = (map_.nodes[end] for end in (edge.source, edge.target))
-    names = [node.id if node.is_copy else node.name for node in (source, target)]
+    source, target = map(map_.name_of, (edge.source, edge.target))
     basis = "" if edge.type == MENTIONS else f"  {edge.basis}"
-    yield line(names[0], (f" {edge.type} ", TYPE_STYLES.get(edge.type, "")), names[1], (basis, "dim"))
+    yield line(source, (f" {edge.type} ", EDGE_STYLES.get(edge.type, "")), target, (basis, "dim"))
     yield line("  ", (edge.sentence and f"“{edge.sentence}” ", "italic"), (edge.origin, "dim"))
 
 

@@ -13,14 +13,12 @@ from textual.widgets import Input
 from skilllog.dsl import plural
 from skilllog.engine.repository import Part, Skill
 from skilllog.engine.routing import SearchResult
-from skilllog.engine.views import MapNode
-from skilllog.render import SEVERITY_STYLES, line
+from skilllog.engine.views import MapNode, shortened
+from skilllog.render import line
 
-from ..graph.canvas import shortened
 from ..state import State
+from .finding_rows import severity_mark
 from .lines import Rows
-
-SEVERITY_MARKS = {"error": "✗", "warning": "!", "note": "·"}
 
 _AT_REST = "/ filter   s search"
 _SEARCHING = "Searching"
@@ -146,7 +144,7 @@ class SkillList(Vertical):
 
     def _draw(self, skill: str) -> Text:
         severity = next((finding.severity for finding in self._state.findings_of.get(skill, ())), None)
-        mark = (SEVERITY_MARKS[severity], SEVERITY_STYLES[severity]) if severity else " "
+        mark = severity_mark(severity) if severity else " "
         indent = "└ " if skill in self._needs else ""
         name = shortened(self._state.short_name(skill), max(self._rows.room - 2 - len(indent), 4))
         return line(mark, " ", (indent, "dim"), name)

@@ -1,0 +1,67 @@
+"""A small graph in a dialog: the path between two parts, or a query's rows. The answer is the part to open."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from skilllog import Table
+from skilllog.dsl import as_text, plural
+from skilllog.engine.views import Arrow, Box, Drawing, LibraryMap, MapEdge, other_end
+from skilllog.render import edge_arrow
+
+from ..graph.widget import GraphView
+from ..widgets.lines import Rows, TextPane
+from ..widgets.skill_facts import edge_lines
+from .dialog import Dialog
+
+_MAX_ROWS = 300
+
+
+class GraphDialog(Dialog[str]):
+    def __init__(self, heading: str, drawing: Drawing, said: Sequence[Text] = ()) -> None:
+        super().__init__(heading, "enter opens")
+        self._graph, self._pane = GraphView(), TextPane(id="preview")
+        self._drawing, self._said = drawing, said
+
+    def content(self) -> ComposeResult:
+        yield self._graph
+        yield from [self._pane] if self._said else ()
+
+    def on_mount(self) -> None:
+        self._graph.show(self._drawing)
+        self._pane.show(self._said)
+
+    def on_rows_chosen(self, event: Rows.Chosen) -> None:
+        self.dismiss(str(event.item))
+
+
+def path_dialog(map_: LibraryMap, start: str, chain: Sequence[MapEdge]) -> GraphDialog:
+    """A chain from left to right, where each arrow points as its edge does, above the words behind each."""
+    parts, arrows = [start], []
+    for edge in chain:
+        parts.append(other_end(edge, parts[-1]))
+        arrows.append(edge_arrow(parts[-2:], edge, is_turned=edge.source != parts[-2]))
+    drawing = Drawing([[Box(part, map_.name_of(part), part)] for part in parts], arrows)
+    said = [each for edge in chain for each in edge_lines(edge, map_)]
+    return GraphDialog(f"Path to {map_.name_of(parts[-1])}: {plural(len(chain), 'step')}", drawing, said)
+
+
+def table_dialog(map_: LibraryMap, table: Table) -> GraphDialog:
+    """The parts in a row are linked in turn, and its other values label the links.
+
+    Where a row has fewer than two parts, its first two values are the ends. One column gets the library's own edges.
+    """
+    names, links = dict[str, None](), dict[tuple[str, str, str], None]()
+    for values in (list(map(as_text, row)) for row in table.rows[:_MAX_ROWS]):
+        ends = [n for n, value in enumerate(values) if value in map_.nodes]
+        if len(ends) < 2:
+            ends = sorted([*ends, *(n for n in range(len(values)) if n not in ends)][:2])
+        label = " ".join(value for n, value in enumerate(values) if n not in ends)
+        names.update({values[n]: None for n in ends})
+        links.update({(values[a], values[b], label): None for a, b in pairwise(ends)})
+    edges = map_.edges_among(names)[:_MAX_ROWS] if len(table.columns) == 1 else []
+    arrows = [*(Arrow(*link) for link in links), *(edge_arrow((edge.source, edge.target), edge) for edge in edges)]
+    cut = f"The first {_MAX_ROWS} rows of " * (len(table.rows) > _MAX_ROWS)
+    return GraphDialog(cut + table.query, Drawing.layered((Box(n, map_.name_of(n), n) for n in names), arrows))

@@ -1,0 +1,42 @@
+"""A finding in two lines of any width: what is wrong, and below it the place with its source line."""
+
+import re
+from collections.abc import Callable
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from skilllog import Finding
+from skilllog.engine.views import shortened
+from skilllog.render import SEVERITY_STYLES, line
+
+SEVERITY_MARKS = {"error": "✗", "warning": "!", "note": "·"}
+
+_LONGEST_MESSAGE = 400
+# What may be shortened: a quoted phrase, a path or a hyphenated name. The plain words are what says something.
+_NAME = re.compile(r""""[^"]*"|`[^`]*`|\S*[/-]\S*""")
+_NAME_LENGTHS = (60, 48, 40, 32, 26, 20)
+
+
+def finding_row(finding: Finding, width: int, name_of: Callable[[str], str], indent: str = "") -> Text:
+    room, place = width - len(indent) - 2, finding.path or "".join(finding.skills[:1])
+    place = shortened(place.removesuffix("/SKILL.md") + f":{finding.line}" * bool(finding.line), max(room // 2, 8))
+    source = line(f"{indent}  ", (place, "cyan"), (finding.excerpt and f" │ {finding.excerpt.strip()}", "dim"))
+    return line(indent, severity_mark(finding.severity), " ", fitted_message(finding, room, name_of)) + "\n" + source
+
+
+def severity_mark(severity: str) -> tuple[str, str]:
+    return SEVERITY_MARKS[severity], SEVERITY_STYLES[severity]
+
+
+def fitted_message(finding: Finding, room: int, name_of: Callable[[str], str]) -> str:
+    """The message, with its names shortened until its first clause fits."""
+    message = finding.message[:_LONGEST_MESSAGE]
+    for skill in sorted(finding.skills, key=len, reverse=True):
+        message = message.replace(skill, name_of(skill))
+
+    def with_names_of(most: int) -> str:
+        return _NAME.sub(lambda name: shortened(name[0], most), message)
+
+    fitting = (each for each in map(with_names_of, _NAME_LENGTHS) if cell_len(each.partition(";")[0]) < room)
+    return message if cell_len(message) <= room else next(fitting, with_names_of(_NAME_LENGTHS[-1]))
