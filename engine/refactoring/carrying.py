@@ -10,10 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
-from ..references import WrittenPath, is_markdown
+from ..references import is_markdown
 from ..repository import below, folder_of, join, lineage, real_path
 from ..workspace import Session
 from .reach import Reached, SourceFiles
+from .written_paths import WrittenPath
 
 _VARIABLE = re.compile(r"[^\"/]+")
 _NEEDS_NO_QUOTES = re.compile(r"[\w.@%+/-]*")

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..graph import SkillGraph
-from ..references import WrittenPath, implied_endings, is_markdown, written_paths
+from ..references import is_markdown
 from ..repository import NOT_BUNDLED, FileTree, Skill, below, lineage, real_path
+from .written_paths import WrittenPath, implied_endings, written_paths
 
 LEAVES_LIBRARY = "a link that leaves the library"
 

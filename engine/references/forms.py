@@ -28,7 +28,7 @@ _EXTENSIONS = frozenset(
 _FILE_ENDING = re.compile(r"\.(\w++)(?!\(|\.\w)")
 _PLACEHOLDER = r"\$?\{\{?[^{}\n`]{1,60}\}\}?|<[\w .|-]{1,60}>|\[[\w .|-]{1,60}\]|\$\w++"
 _TOKEN = r"(?:{0}++|[-./~@%+:\\]|{1}|\*++(?=[/.-])|(?<=[/.-])\*++{2}|(?<=[\w}}])\"(?=/))++"
-_IN_CODE = re.compile(_TOKEN.format(r"\w", _PLACEHOLDER, ""))
+TOKEN_IN_CODE = re.compile(_TOKEN.format(r"\w", _PLACEHOLDER, ""))
 _IN_PROSE = re.compile(_TOKEN.format(_LETTER, rf"(?:{_PLACEHOLDER})(?:(?=[/.-]\w|/)|(?<=/.)|(?=\.\w))", r"(?=\.\w)"))
 # Stars before `.github/x.md` or `./x.md` open emphasis. Those of `*.md` and `**/x.md` are wildcards.
 _EMPHASIS = re.compile(r"(?<![^(\[\"'])\*++(?=\.[\w.-]*+/)")
@@ -254,7 +254,7 @@ def _in_code(span: str) -> tuple[tuple[int, str, str], ...]:
     if not _MAY_HOLD_MORE.search(content):
         return ()
     found = []
-    for token in _IN_CODE.finditer(content):
+    for token in TOKEN_IN_CODE.finditer(content):
         if token.start() and "." not in token[0] and "/" not in token[0]:
             continue
         written = token[0].rstrip(":") if token[0].endswith("..") else token[0].rstrip(".:")

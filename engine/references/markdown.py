@@ -126,6 +126,19 @@ class Walk:
                 self.links.append((*place, start, end))
 
 
+def marked_lines(text: str) -> Iterator[tuple[str, str]]:
+    """Each line, and whether it is a "fence", the "code" between two, or other "text"."""
+    walk, offset = Walk(text), 0
+    blocks = zip((each for each in walk.passages if each[2] == "block"), walk.blocks, strict=True)
+    fenced = [(whole[0], first, last, whole[1]) for whole, (_, first, last) in blocks if whole[0] < first][::-1]
+    for line in text.split("\n"):
+        while fenced and fenced[-1][3] <= offset:
+            fenced.pop()
+        start, first, last, _ = fenced[-1] if fenced else (len(text) + 1, 0, 0, 0)
+        yield line, "text" if offset + len(line) < start else "code" if first <= offset < last else "fence"
+        offset += len(line) + 1
+
+
 @cache
 def _parser() -> Any:
     from pyromark import Markdown, Options

@@ -9,8 +9,7 @@ from ..repository.components import Components
 from ..repository.model import Document, Entry
 from ..repository.paths import join, lineage
 from ..repository.readers.hooks import Script, scripts_of
-from .any_text import split_anchor
-from .resolver import link_path
+from .resolver import link_path, split_anchor
 from .scanning import Mention
 
 _FILE_PATH = re.compile(r"@?(?:\.\.?/)*+[\w.-]++(?:/[\w.-]++)*+(?<=\w)")

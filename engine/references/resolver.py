@@ -18,6 +18,12 @@ from ..repository.roles import SET_ASIDE, precedence
 _SKILL_FILE = re.compile(r"/(?:skill\.md)?$", re.IGNORECASE)
 _ESCAPE = re.compile(r"\\([_*()\[\]#~ ])")
 _MAX_PATH_CHARACTERS = 4096
+# The variables by which clients let a path start at a skill's, a plugin's or a project's folder.
+_ANCHOR = re.compile(
+    r"(?:(?P<skill>\{baseDir\}|\$\{?(?:CLAUDE_)?SKILL_(?:DIR|ROOT|PATH)\}?)"
+    r"|(?P<plugin>\$\{?(?:(?:CLAUDE_|CURSOR_|CODEX_|COPILOT_)?PLUGIN_ROOT|extensionPath)\}?)"
+    r"|(?P<project>\$\{?(?:CLAUDE|GEMINI|CURSOR)_PROJECT_DIR\}?))\"?/"
+)
 
 # A folder of a root; `None` stands for all roots together.
 _Scope = tuple[Path, str] | None
@@ -156,6 +162,16 @@ class WrittenReference(Protocol):
 
     @property
     def form(self) -> str: ...
+
+
+def split_anchor(written: str) -> tuple[str | None, str]:
+    """What a path's variable stands for, "skill", "plugin" or "project", and the rest of the path."""
+    match = _ANCHOR.match(written) if written.startswith(("$", "{")) else None
+    return (match.lastgroup, written[match.end() :]) if match else (None, written)
+
+
+def is_markdown(name: str) -> bool:
+    return name.lower().endswith((".md", ".mdx", ".mdc", ".markdown"))
 
 
 def link_path(destination: str) -> str:

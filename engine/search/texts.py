@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ..references.markdown import marked_lines
 from ..repository import ANY_FORMAT, Entry, Skill, Slot
 
 _OPENING_CHARACTERS = 400
@@ -22,7 +23,6 @@ _EXCLUSION = re.compile(
     re.IGNORECASE,
 )
 _HEADING = re.compile(r"(#{1,6})\s(.*)")
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 
 
 def summary(skill: Skill) -> str:
@@ -64,13 +64,10 @@ def _terms(slots: tuple[Slot, ...] | None, states: tuple[Entry, ...] | None) -> 
 
 def _prerequisite_lines(body: str) -> Iterator[str]:
     """The prose under a heading such as "Prerequisites", or from a label such as "Requires:" to the paragraph's end."""
-    fence, section_level, in_label = "", 0, False
-    for line in body.splitlines():
-        mark = _FENCE.match(line)
-        if fence:
-            fence = "" if mark and mark[1].startswith(fence) else fence
-        elif mark:
-            fence, in_label = mark[1], False
+    section_level, in_label = 0, False
+    for line, kind in marked_lines(body):
+        if kind != "text":
+            in_label = False
         elif heading := _HEADING.match(line):
             in_label = False
             if not section_level or len(heading[1]) <= section_level:
