@@ -172,8 +172,11 @@ class _Finder:
     def _in_code_spans(self) -> None:
         text, found, prose = self._text, self._found, self._prose
         for start, end in self._walk.codes:
-            for offset, written, form in _in_code(text[start:end][:_LONGEST_TOKEN]):
-                found[start + offset] = start + offset, written, form, "code", start, end
+            if (word := text[start + 1 : end - 1]).isidentifier() and word.isascii() and len(word) < _LONGEST_TOKEN:
+                found[start + 1] = start + 1, word, "code", "code", start, end  # half of all are one plain word
+            else:
+                for offset, written, form in _in_code(text[start:end][:_LONGEST_TOKEN]):
+                    found[start + offset] = start + offset, written, form, "code", start, end
             prose[start:end] = b" " * (end - start)
 
     def _links(self) -> None:

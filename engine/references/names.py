@@ -56,7 +56,7 @@ class NameResolver:
     def named(self, written: str) -> list[Part]:
         """The parts that have a name, whether or not a given document can use them."""
         name = name_in(written)
-        if name.rpartition(":")[2] not in self._last_words:
+        if name.rpartition(":")[2] not in self.last_words:
             return []
         found = self._layout.named(name) or self._layout.named(_KIND_PREFIX.sub("", name, count=1))
         return found[:_MAX_NAMESAKES]
@@ -114,7 +114,7 @@ class NameResolver:
         return {kind: Guesser(each for each in placed if each.kind == kind) for kind in _PROMPTS}
 
     @cached_property
-    def _last_words(self) -> set[str]:
+    def last_words(self) -> set[str]:
         return {name.rpartition(":")[2] for each in self._layout.components.values() for name in each.by_name}
 
     @cached_property

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Container
+from functools import cache
 from itertools import islice
 from urllib.parse import quote
 
@@ -21,6 +22,7 @@ class PathGuesser:
 
     def __init__(self, tree: FileTree, copies: Container[str]) -> None:
         self._tree, self._copies = tree, copies
+        self._misspelt = cache(self._misspelt_name)  # a text names one file again and again
         self._by_ending: dict[str, dict[str, list[str]]] = {}
 
     def spelling(self, folder: str, path: str) -> str | None:
@@ -66,7 +68,7 @@ class PathGuesser:
         found = [] if path.startswith("../") else [join(each, path) for each in starts]
         return Guess(_relative(found[0], folder), "start") if len(found) == 1 else None
 
-    def _misspelt(self, folder: str, path: str) -> Guess | None:
+    def _misspelt_name(self, folder: str, path: str) -> Guess | None:
         """The one file in the path's folder whose name is a slip away."""
         inner, slash, name = path.rpartition("/")
         stem, extension = posixpath.splitext(name)

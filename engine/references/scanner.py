@@ -197,8 +197,12 @@ class ReferenceScanner:
 
     @cached_property
     def _may_matter(self) -> Callable[[str, str], bool]:
+        words = self.resolver.known_words | self.names.last_words
+
         @cache
         def may_matter(written: str, form: str) -> bool:
+            if form == "code" and written.isidentifier() and written not in words:
+                return False
             if form == "link":
                 return is_local(written)
             if "." in written and is_file_path(written):

@@ -10,7 +10,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Hashable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -27,7 +27,7 @@ _LINE_BREAK = re.compile(r"[ \t\r]?\n[\s>]*+")
 _HEAD = re.compile(r"[\s>]*+(?:(?:[-*+]|\d++[.)]|#++) )?\W{0,8}")
 _HEADING_MARKS = re.compile(r"\A\s*+#++\s*+|\s#++\s*+\Z|\n\s*+[=-]++\s*+\Z")
 _INLINE_MARKUP = re.compile(r"[`*_\[<&\\]")
-_OWN_ID = re.compile(r"\s*\{\s*#([^\s{}]++)\s*\}\s*$")
+_OWN_ID = re.compile(r"\{\s*#([^\s{}]++)\s*\}\s*$")
 _HTML_ID = re.compile(r"<[A-Za-z][^<>]{0,300}?\b(?:id|name)=[\"']?([^\"'\s>]++)")
 # Python counts superscripts, fractions and circled numbers as digits, and GitHub does not.
 _NOT_IN_ANCHOR = re.compile(r"[^\w -]|[\u00b2\u00b3\u00b9\u00bc-\u00be\u2070-\u2089\u2150-\u215f\u2460-\u249b]")
@@ -155,8 +155,8 @@ class Mention:
         reach = max(start - _REACH, 0)
         if layout in ("row", "block"):
             return text[reach:start].rpartition("\n")[2].lstrip("| \t")
-        lead = text[reach:start] if reach > first else _MARKER.sub("", text[first:start], 1)
-        return _LINE_BREAK.sub(" ", _SENTENCE_END.split(lead)[-1])
+        lead = text[reach:start] if reach > first else _unmarked(text[first:start])
+        return _one_line(_SENTENCE_END.split(lead)[-1])
 
     @property
     def after(self) -> str:
@@ -167,7 +167,7 @@ class Mention:
         rest = self.scan.text[end : min(last, end + _REACH)]
         if (stop := _SENTENCE_END.search(rest)) and not self.is_head:
             rest = rest[: stop.end()]
-        return _LINE_BREAK.sub(" ", rest.rstrip())
+        return _one_line(rest.rstrip())
 
     @property
     def marked(self) -> str:
@@ -228,9 +228,12 @@ class Scan:
         self.text, self.first_line, self.field, self._data = text, first_line, field, data
         self._counted = 0, first_line
 
-    @property
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scan, (self.text, self._data, self.first_line, self.field)
+
+    @cached_property
     def opened(self) -> "_Structure":
-        return _opened(self.text, self._data)
+        return _Structure(self.text, self._data)
 
     @property
     def hits(self) -> list[Hit]:
@@ -264,7 +267,7 @@ class Scan:
         opened, uses, found = self.opened, Counter[str](), []
         marks = [*opened.headings, (len(opened.starts), 0)]
         for number, (passage, level) in enumerate(opened.headings):
-            title = _plain(_OWN_ID.sub("", opened.text_of(passage)))
+            title = _plain(_OWN_ID.sub("", opened.text_of(passage)).rstrip())
             slug = anchor_of(title)
             anchor = f"{slug}-{uses[slug]}" if uses[slug] else slug
             uses[slug] += 1
@@ -349,7 +352,7 @@ def _packed(text: str, walk: Walk) -> bytes:
 
 
 class _Structure:
-    """A scan's outline, unpacked. It is many times the size of the text, so only the last few are kept."""
+    """A scan's outline, unpacked."""
 
     def __init__(self, text: str, data: bytes) -> None:
         self._text, self._titles = text, {-1: ""}
@@ -406,13 +409,19 @@ class _Structure:
     def text_of(self, number: int) -> str:
         if number not in self._titles:
             start, end, layout, _, _ = self.passage_at(self.starts[number])
-            marks = _HEADING_MARKS if layout == "heading" else _MARKER
-            text = marks.sub("", self._text[max(start, end - 2 * _REACH) : end])
-            self._titles[number] = _LINE_BREAK.sub(" ", text.strip())
+            text = self._text[max(start, end - 2 * _REACH) : end]
+            text = _HEADING_MARKS.sub("", text) if layout == "heading" else _unmarked(text)
+            self._titles[number] = _one_line(text.strip())
         return self._titles[number]
 
 
-_opened = lru_cache(maxsize=16)(_Structure)
+def _one_line(text: str) -> str:
+    return _LINE_BREAK.sub(" ", text) if "\n" in text else text
+
+
+def _unmarked(text: str) -> str:
+    """A passage less the marks of its quotation, item or heading."""
+    return text[marks.end() :] if (marks := _MARKER.match(text)) else text
 
 
 def _whole_word(name: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -34,7 +35,7 @@ def read_text(file: File, read: Callable[[File], bytes], report: Report, *, repo
     """The file's text with `\\n` for every line ending, or `None` after reporting why there is none."""
     try:
         data = read(file)
-        text = data.decode("utf-8-sig")
+        text = data.removeprefix(BOM_UTF8).decode()
     except OSError as error:
         report("unreadable", 1, f"the file cannot be read: {error.strerror or error}")
         return None
@@ -47,16 +48,20 @@ def read_text(file: File, read: Callable[[File], bytes], report: Report, *, repo
         line = text.count("\n", 0, text.index("\0")) + 1
         report("unreadable", line, "the file holds a NUL byte, as UTF-16 and binary files do; save it as UTF-8 text")
         return None
-    if report_mark and data.startswith(b"\xef\xbb\xbf"):
+    if report_mark and data.startswith(BOM_UTF8):
         report("byte_order_mark", 1, "the file starts with a byte order mark, so some clients skip the skill")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return _with_newlines(text)
 
 
 def decode(data: bytes) -> str:
     """Any file as text. A byte that is not UTF-8 becomes U+FFFD, so that it does not hide the rest."""
     if b"\0" in data:
         raise OSError("it holds a NUL byte, as UTF-16 and binary files do")
-    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+    return _with_newlines(data.removeprefix(BOM_UTF8).decode(errors="replace"))
+
+
+def _with_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def read_bytes(path: str) -> bytes:

@@ -57,13 +57,13 @@ def allows_comments(path: str) -> bool:
 
 def prompt_of(path: str) -> tuple[DocumentKind, str] | None:
     """Whether a file lies where agents, commands or rules do, and the folder of those."""
-    if rules := _RULES.search(path):
+    if ("/rules/" in path or "/instructions/" in path) and (rules := _RULES.search(path)):
         return "rule", path[: rules.end(rules.lastindex or 0)]
     if path.endswith((".js", ".mdc")):
         return ("command", folder_of(path)) if _WORKFLOWS.search(path) else None
     if path.endswith((".agent.md", ".prompt.md")):
         return "agent" if path.endswith(".agent.md") else "command", folder_of(path)
-    match = _PROMPTS.search(path)
+    match = _PROMPTS.search(path) if "agent" in path or "command" in path else None
     if not match or path[: match.start()].rpartition("/")[2] in _NOT_LOADED:
         return None
     return "agent" if match["agent"] else "command", path[: match.end() - 1]
