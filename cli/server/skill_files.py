@@ -112,6 +112,8 @@ class SkillUris:
 
 
 class SkillFiles:
+    """Answers one request about the skills and their files."""
+
     def __init__(self, library: Library) -> None:
         self._library = library
         self._uris = SkillUris(library.skills)

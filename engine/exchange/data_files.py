@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from skilllog.dsl import BadInput
 
 from ..files import parse_fault, read_text
@@ -17,17 +19,26 @@ _MAX_YAML_DEPTH = 200
 _MAX_MERGED_KEYS = 1_000_000
 
 
-def read_data(file: Path) -> Any:
-    """A file's data. In YAML only null, true and false are more than text, and an alias is shared, not copied."""
+def read_data(file: Path, *, with_numbers: bool = False) -> Any:
+    """A file's data. In YAML an alias is shared, not copied, and a number is text unless `with_numbers`."""
     text, is_yaml = read_text(file, str(file), MAX_MEBIBYTES), file.suffix.lower() in YAML_SUFFIXES
     try:
-        return _from_yaml(text) if is_yaml else json.loads(text)
-    except (ValueError, RecursionError) as fault:
+        return (_as_json if with_numbers else _from_yaml)(text) if is_yaml else json.loads(text)
+    except (ValueError, TypeError, RecursionError, yaml.YAMLError) as fault:
         raise BadInput(f"{file} is not {'YAML' if is_yaml else 'JSON'}: {parse_fault(fault)}") from None
 
 
+def _as_json(text: str) -> Any:
+    # A few aliases can stand for more text than memory holds. Dates and the like become text on the way.
+    pieces, size = [], 0
+    for piece in json.JSONEncoder(default=str).iterencode(yaml.safe_load(text)):
+        pieces.append(piece)
+        if (size := size + len(piece)) > 100 * len(text):
+            raise ValueError("its aliases repeat too much")
+    return json.loads("".join(pieces))
+
+
 def _from_yaml(text: str) -> Any:
-    import yaml
 
     try:
         # libyaml's composer recurses without a limit, so the depth is measured first.
@@ -39,13 +50,10 @@ def _from_yaml(text: str) -> Any:
         return yaml.load(text, _loader())
     except KeyError as fault:
         raise ValueError(f"{fault} is neither true nor false") from None
-    except yaml.YAMLError as fault:
-        raise ValueError(str(fault)) from None
 
 
 @cache
 def _loader() -> Any:
-    import yaml
 
     class Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
         merged = 0

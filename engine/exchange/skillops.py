@@ -11,12 +11,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from skilllog.dsl import BadInput
 
-from ..files import parse_fault, read_text, write_files
+from ..files import write_files
 from ..files.cache import content_key
 from ..repository import Skill, contract_data
-from .data_files import MAX_MEBIBYTES, YAML_SUFFIXES
+from .data_files import YAML_SUFFIXES, read_data
 from .skillops_contracts import Record, as_contract, as_record_contract, checked_record
 
 _LONGEST_FOLDER = 64
@@ -44,7 +46,7 @@ def read_skillops(path: Path) -> list[Record]:
         raise BadInput(f"{path} holds no JSON or YAML file")
     records: dict[str, Record] = {}
     for file in files:
-        data = _parsed(file)
+        data = read_data(file, with_numbers=True)
         if not is_skillops(data):
             raise BadInput(f"{file} holds no SkillOps skill: one has a `skill_id`")
         for item in data if isinstance(data, list) else [data] if "skill_id" in data else data["skills"]:
@@ -86,27 +88,7 @@ def _is_data_file(path: Path) -> bool:
     return path.suffix.lower() in (".json", *YAML_SUFFIXES) and not path.name.startswith(".")
 
 
-def _parsed(file: Path) -> Any:
-    import yaml
-
-    text, is_yaml = read_text(file, str(file), MAX_MEBIBYTES), file.suffix.lower() in YAML_SUFFIXES
-    try:
-        if not is_yaml:
-            return json.loads(text)
-        # A few aliases can stand for more text than memory holds. Dates and the like become text on the way.
-        pieces, size = [], 0
-        for piece in json.JSONEncoder(default=str).iterencode(yaml.safe_load(text)):
-            pieces.append(piece)
-            if (size := size + len(piece)) > 100 * len(text):
-                raise ValueError("its aliases repeat too much")
-        return json.loads("".join(pieces))
-    except (ValueError, TypeError, RecursionError, yaml.YAMLError) as fault:
-        raise BadInput(f"{file} is not {'YAML' if is_yaml else 'JSON'}: {parse_fault(fault)}") from None
-
-
 def _yaml(data: object, flow: bool | None = None) -> str:
-    import yaml
-
     # Through JSON, so that nothing is shared and written as an alias.
     plain = json.loads(json.dumps(data))
     return yaml.safe_dump(plain, sort_keys=False, allow_unicode=True, width=2**20, default_flow_style=flow)
