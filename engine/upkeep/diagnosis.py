@@ -15,7 +15,7 @@ from .model import ActionName, Concern, Health, HealthReading, Priority, Scores,
 _ACTIONS: tuple[str, ...] = get_args(ActionName)
 _SHARES = ("health_drop", "merge_likeness", "failing_rate", "healthy_rate", "retire_rate", "validate_from", "high_risk")
 _WEIGHTS = ("utility_weight", "redundancy_weight", "compatibility_weight", "failure_weight", "validation_weight")
-_AMOUNTS = ("recent_days", "reworded_words", "least_failures", "retire_failures", "most_tokens", "max_lines")
+_AMOUNTS = ("recent_days", "reworded_words", "least_failures", "retire_failures", "most_tokens", "most_lines")
 _SCORES = tuple(each.name for each in fields(Scores))
 
 
