@@ -277,13 +277,14 @@ class Library:
         report = checks.cached_check(self.session, invariants)
         return checks.without_baseline(self.session, report, path, invariants) if path else report
 
-    def update_baseline(self, baseline: PathLike | None = None) -> checks.Report:
-        """Writes every current finding to the baseline, and returns them."""
+    def update_baseline(self, baseline: PathLike | None = None, *, only: Iterable[str] | None = None) -> checks.Report:
+        """Writes every current finding to the baseline, or those of the rules named, and returns them."""
         path = self._baseline(baseline)
         if path is None:
             raise BadInput(f"name the baseline's file, with --baseline or as `baseline` in {ws.CONFIG_NAME}")
-        report = checks.cached_check(self.session)
-        checks.write_baseline(self.session, report, path)
+        invariants = None if only is None else checks.invariants_named(self.session.program, only)
+        report = checks.cached_check(self.session, invariants)
+        checks.write_baseline(self.session, report, path, invariants)
         return report
 
     def fix(self, *, only: Iterable[str] | None = None, write: bool = False) -> refactoring.Rewrite:
@@ -759,6 +760,21 @@ class Library:
         with_packs = all(source.pack for source in sources) if bundled is None else bundled
         relations = (program.relations[id_] for stratum in program.strata for id_ in stratum)
         return write(program, [each for each in relations if with_packs or operations.is_own(each)])
+
+    def add_pack(
+        self, source: PathLike, *, ref: str = "", path: str = "", name: str = "", force: bool = False
+    ) -> ws.Pin:
+        """Copies a pack of rules from a folder or a git URL into the repository, and pins it. `reload` enforces it."""
+        return operations.add_pack(self.session.options, os.fspath(source), ref, path, name, force=force)
+
+    def update_packs(self, names: Iterable[str] = (), *, ref: str = "", force: bool = False) -> list[ws.Pin]:
+        """Copies these packs, or all, from their sources again. A copy that you have changed needs `force`."""
+        options = self.session.options
+        chosen = _names(names) or ws.Project(options).config.packs
+        return [operations.update_pack(options, name, ref, force=force) for name in chosen]
+
+    def remove_pack(self, name: str, *, force: bool = False) -> None:
+        operations.remove_pack(self.session.options, name, force=force)
 
     @staticmethod
     def run(

@@ -10,6 +10,7 @@ from .editing import (
 )
 from .exporting import EXPORT_FORMATS as EXPORT_FORMATS, export as export
 from .importing import Importer as Importer, ImportResult as ImportResult
+from .packs import add_pack as add_pack, remove_pack as remove_pack, update_pack as update_pack
 from .questions import (
     PART_COLUMNS as PART_COLUMNS,
     Table as Table,

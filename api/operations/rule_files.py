@@ -56,7 +56,8 @@ def write_rules(file: Path, text: str) -> None:
 
 def main_rule_file(session: ws.Session) -> Path:
     """Where a new rule goes: the config's first rule file, or team.skl in its first folder or beside it."""
-    first = config_folder(session) / next(iter(session.config.rules), _DEFAULT_FILE).replace("\\", "/")
+    own = (each for each in session.config.rules if not each.startswith(f"{ws.PACKS_FOLDER}/"))
+    first = config_folder(session) / next(own, _DEFAULT_FILE).replace("\\", "/")
     return first / _DEFAULT_FILE if first.is_dir() else first
 
 

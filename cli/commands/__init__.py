@@ -49,6 +49,7 @@ TASKS = {
     ],
     "Write rules": [
         Command("rules", ".rules"),
+        Command("add", ".rules", common=("-L",)),
         Command("test", ".rules", in_repl=True),
         Command("run", ".rules", common=("--param", "--engine", "--time-limit", "--memory-limit")),
         Command("fmt", ".rules", common=()),

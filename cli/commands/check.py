@@ -34,7 +34,7 @@ def check(
         Path | None, Arg("--baseline FILE", "Report only the findings that this file lacks.", in_repl=False)
     ] = None,
     update_baseline: Annotated[
-        bool, Arg("--update-baseline", "Write every finding of today to the baseline.", in_repl=False)
+        bool, Arg("--update-baseline", "Accept today's findings, or those of --only.", in_repl=False)
     ] = False,
     fix: Annotated[bool, Arg("--fix", "Show the fixes that are certain, as a diff.", in_repl=False)] = False,
     write: Annotated[bool, Arg("--write", "With --fix, change the files.", in_repl=False)] = False,
@@ -42,8 +42,8 @@ def check(
     """Report what is broken: every violation of an invariant."""
     if write and not fix:
         raise BadInput("--write goes with --fix")
-    if update_baseline and (fix or only):
-        raise BadInput("--update-baseline records all findings as they are, so it takes neither --fix nor --only")
+    if update_baseline and fix:
+        raise BadInput("--update-baseline records findings as they are, so it does not go with --fix")
     if since is not None and (fix or update_baseline):
         raise BadInput("--fix and --update-baseline are about all findings, so they do not go with --since")
     if fix and context.form not in ("text", "json"):
@@ -54,7 +54,8 @@ def check(
         context.options = replace(context.options, params=[*context.options.params, f"clients={','.join(clients)}"])
     library, told = context.open(), list[str | None]()
     if update_baseline:
-        told.append(f"the baseline now holds {plural(len(library.update_baseline(baseline).findings), 'finding')}")
+        count = plural(len(library.update_baseline(baseline, only=only).findings), "finding")
+        told.append(f"the baseline now holds {count}" + (f" of {', '.join(only)}" if only else ""))
     # A baseline that cannot be read must stop the run before any file changes.
     report = library.check(only=only, baseline=baseline, since=since)
     if fix:

@@ -120,6 +120,37 @@ def init(
     )
 
 
+def add(
+    context: Context,
+    source: Annotated[str | None, Arg("SOURCE", "A folder, a rule file or a git URL; or an added pack's name.")] = None,
+    ref: Annotated[str, Arg("--ref REF", "The branch, tag or commit to take from a git URL.")] = "",
+    path: Annotated[str, Arg("--path FOLDER", "Where the pack lies in the source.")] = "",
+    name: Annotated[str, Arg("--name NAME", "What to call it here.")] = "",
+    update: Annotated[bool, Arg("--update", "Copy this pack, or every pack, from its source again.")] = False,
+    remove: Annotated[bool, Arg("--remove", "Take this pack out.")] = False,
+    force: Annotated[bool, Arg("--force", "Go on though the copy was changed, or your rules would break.")] = False,
+) -> Reply:
+    """Copy a pack of rules into the repository, pin it and enforce it."""
+    if not (source or update) or (update and remove) or ((update or remove) and (path or name)):
+        raise BadInput("write `add SOURCE`, `add --update [NAME]` or `add --remove NAME`")
+    library = context.options.library(warn=False)  # a pack that no longer compiles can still be updated
+    if remove:
+        library.remove_pack(source or "", force=force)
+        return Reply(data=[], note=f"removed {source}")
+    before = library.session.config.packs
+    if update:
+        pins = library.update_packs([source] if source else (), ref=ref, force=force)
+    else:
+        pins = [library.add_pack(source or "", ref=ref, path=path, name=name, force=force)]
+    lines = []
+    for pin in pins:
+        verb = "added" if pin.name not in before else "unchanged" if before[pin.name].hash == pin.hash else "updated"
+        words = verb, pin.name, pin.version, f"from {pin.source}", pin.commit and f"at {pin.commit[:12]}"
+        lines.append(render.line(" ".join(filter(None, words))))
+    note = "`skilllog check` enforces it. Commit skilllog.toml and skilllog-packs/." if pins else "no pack is pinned"
+    return Reply(data=pins, lines=lines, note=note)
+
+
 def _table_lines(tables: "list[operations.Table]", width: int | None) -> "render.Lines":
     for number, table in enumerate(tables):
         if number:

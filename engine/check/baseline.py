@@ -34,25 +34,26 @@ def without_baseline(
     """The report less the baseline's findings. `checked` are the invariants that it covers, if not all."""
     if not os.path.lexists(path):
         raise BadInput(f"there is no baseline {path}; `check --update-baseline` writes one")
-    accepted = _read(path)
-    if checked is not None:
-        prefixes = tuple(f"{each.relation.name}(" for each in checked)
-        accepted = {entry for entry in accepted if entry.startswith(prefixes)}
-    entries = _Entries(session)
+    accepted, entries = _of_rules(_read(path), checked), _Entries(session)
     matched = entries.matched(accepted, report)
     new = tuple(finding for finding in report.findings if finding not in matched)
     mended = entries.mended(accepted.difference(matched.values())) if count_mended else ()
     return replace(report, findings=new, baselined=len(report.findings) - len(new), mended=len(mended))
 
 
-def write_baseline(session: Session, report: Report, path: Path) -> None:
-    """Writes the report's findings, and keeps the entries about the rest of the repository."""
+def write_baseline(session: Session, report: Report, path: Path, checked: Iterable[Invariant] | None = None) -> None:
+    """Writes the report's findings, and keeps the entries about the rest of the repository or of the rules."""
     accepted = _read(path) if os.path.lexists(path) else set()  # a file of another kind is not ours to replace
     entries = _Entries(session)
     unmatched = accepted.difference(entries.matched(accepted, report).values())
-    kept = unmatched - entries.mended(unmatched)
+    kept = unmatched - entries.mended(_of_rules(unmatched, checked))
     content = {_FORMAT_KEY: _FORMAT, "findings": sorted(kept.union(map(entries.entry, report.findings)))}
     replace_file(path, f"{json.dumps(content, indent=2)}\n".encode())
+
+
+def _of_rules(entries: set[str], invariants: Iterable[Invariant] | None) -> set[str]:
+    prefixes = "" if invariants is None else tuple(f"{each.relation.name}(" for each in invariants)
+    return {entry for entry in entries if entry.startswith(prefixes)}
 
 
 class _Entries:

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import permutations
+from itertools import chain, permutations
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from skilllog import dsl
 from skilllog.dsl import SEVERITIES, BadInput, Severity, as_literal, did_you_mean
@@ -18,6 +19,7 @@ from .. import datalog, repository
 from ..repository import Skill
 from ..workspace.config import CONFIG_NAME, Config, Ignore
 from ..workspace.session import FINDING_INPUT, Session
+from .comments import COMMENT, IgnoreComment, comments_in
 from .prefetching import map_invariants, prefetch
 
 if TYPE_CHECKING:
@@ -27,11 +29,14 @@ if TYPE_CHECKING:
 UNUSED_IGNORE = "unused_ignore"
 
 _LONGEST_EXCERPT = 110
+_COMMENT_ADVICE = "Remove it, or put it on the finding's line or alone on the line above."
 _FILE_INPUTS = (
     *("on_disk", "tracked", "executable", "file_size", "file_fault", "line"),
     *("heading", "link", "code_block", "code_line"),
     *("setting", "setting_line", "setting_key", "setting_length"),
 )
+_CommentsByTarget = dict[tuple[str, int | None], list[IgnoreComment]]
+_COMMENTS: WeakKeyDictionary[repository.Layout, dict[tuple[Path, str | None], _CommentsByTarget]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -77,17 +82,28 @@ def severity_of(invariant: dsl.Invariant, config: Config) -> Severity | None:
     return config.severities.get(invariant.relation.name, invariant.severity)
 
 
-def ignores_of(finding: Finding, session: Session) -> list[Ignore]:
-    """The ignores that hide a finding. Below the top of a repository, a skill also goes by its short name."""
+def ignores_of(finding: Finding, session: Session) -> list[Ignore | IgnoreComment]:
+    """The comments and ignores that hide a finding. Below a repository's top, a skill also goes by its short name."""
     config, skills = session.config, finding.skills
+    comments = _comments(session.graph.layout, finding.root, finding.path).get((finding.rule, finding.line), ())
     if not config.ignores:
-        return []
+        return [*comments]
     if session.project.tops:
         for skill in filter(None, map(session.graph.skills.get, finding.skills)):
             names = skill.name, repository.qualified_name(skill.plugin, skill.name)
             skills += (*names, *(f"{name}@{config.path_of(skill.root, skill.path)}" for name in names))
     path = finding.path and config.path_of(finding.root, finding.path)
-    return [ignore for ignore in config.ignores if ignore.covers(finding.rule, path, skills)]
+    return [*comments, *(ignore for ignore in config.ignores if ignore.covers(finding.rule, path, skills))]
+
+
+def _comments(layout: repository.Layout, root: Path, path: str | None) -> _CommentsByTarget:
+    """A file's comments, by the rule and the line that they hide. Each file is read once."""
+    known = _COMMENTS.setdefault(layout, {})
+    if (root, path) not in known:
+        known[root, path] = {}
+        for comment in comments_in(layout.text_of(root, path) or "", root, path) if path else ():
+            known[root, path].setdefault((comment.rule, comment.hidden_line), []).append(comment)
+    return known[root, path]
 
 
 def invariants_named(program: dsl.Program, names: Iterable[str] | None) -> list[dsl.Invariant] | None:
@@ -183,7 +199,7 @@ def _findings_of(invariant: dsl.Invariant, session: Session) -> Iterator[tuple[F
         yield finding, violation.args
 
 
-def report_of(session: Session, findings: Sequence[Finding], unused: Iterable[Ignore] = ()) -> Report:
+def report_of(session: Session, findings: Sequence[Finding], unused: Iterable[Ignore | IgnoreComment] = ()) -> Report:
     """The findings that no ignore hides, and one for each unused ignore, the gravest first."""
     shown = [finding for finding in findings if not ignores_of(finding, session)]
     ignored = len(findings) - len(shown)
@@ -205,11 +221,16 @@ def finding_rows(session: Session) -> SourcedRows:
         yield (each.rule, each.severity, file, float(line), each.message), dsl.Location(file, line) if line else "check"
 
 
-def unused_ignores(session: Session, findings: Iterable[Finding]) -> list[Ignore]:
-    if session.config.is_above:  # it may hide what only a run from there finds
-        return []
-    used = {ignore for finding in findings for ignore in ignores_of(finding, session)}
-    return [ignore for ignore in session.config.ignores if ignore not in used]
+def unused_ignores(session: Session, findings: Iterable[Finding]) -> list[Ignore | IgnoreComment]:
+    """Comments are looked for in the documents, less the copies, whose faults are reported in their originals."""
+    layout, config = session.graph.layout, session.config
+    # A config above the root may hide what only a run from there finds.
+    written: list[Ignore | IgnoreComment] = [] if config.is_above else [*config.ignores]
+    for document in layout.documents.values():
+        if COMMENT.search(document.body) and not layout.copy_of(document):
+            written += chain.from_iterable(_comments(layout, document.root, document.file).values())
+    used = {ignore for finding in findings for ignore in ignores_of(finding, session)} if written else ()
+    return [ignore for ignore in written if ignore not in used]
 
 
 def finding_of(violation: datalog.Violation, graph: SkillGraph, config: Config) -> Finding:
@@ -286,12 +307,19 @@ def _declaration(skills: Sequence[Skill], violation: datalog.Violation, graph: S
     return next(((skill, line) for skill, _, line in named + found if named or skill is skills[0]), (skills[0], 1))
 
 
-def _findings_on(unused: Iterable[Ignore], session: Session) -> Iterator[Finding]:
-    severity = session.config.severities.get(UNUSED_IGNORE, "warning")
+def _findings_on(unused: Iterable[Ignore | IgnoreComment], session: Session) -> Iterator[Finding]:
+    if not (severity := session.config.severities.get(UNUSED_IGNORE, "warning")):
+        return
     for ignore in unused:
-        if severity:
+        if isinstance(ignore, Ignore):
             patterns = {"rule": ignore.rule, "path": ignore.path, "skill": ignore.skill}
             described = ", ".join(f"{key} `{pattern}`" for key, pattern in patterns.items() if pattern)
             message, advice = f"the ignore for {described} hides nothing", "Remove it, or correct its patterns."
-            root = session.graph.roots[0]
-            yield Finding(UNUSED_IGNORE, severity, message, advice, CONFIG_NAME, ignore.line, (), root, None)
+            root, path = session.graph.roots[0], CONFIG_NAME
+        else:
+            known = {each.relation.name for each in session.program.invariants}
+            message, advice = f"the comment that ignores `{ignore.rule}` hides nothing", _COMMENT_ADVICE
+            if ignore.rule not in known:
+                message += f"; {did_you_mean(ignore.rule, known) or 'there is no such rule'}"
+            root, path = ignore.root, ignore.path
+        yield Finding(UNUSED_IGNORE, severity, message, advice, path, ignore.line, (), root, None)

@@ -29,11 +29,16 @@ def invariant_text(session: Session, written: str, name: str, severity: str, mes
         if not (rows := session.evaluator.select(dsl.possible(query.rules), _MAX_ROWS_READ)):
             raise BadInput("the query has no answer to make a test from; type the invariant, and `save` it")
         hits, misses = datalog.examples_of(session.evaluator, query)
-    head, shown = _variables(query, rows)
-    place = [each for each in ("File", "Line") if each in query.columns and "File" in query.columns]
+    lines, place = _place(query, session.program)
+    head, shown = _variables(query, rows, lines)
+    # A variable that stands only once would draw a warning.
+    unread = {each for each in lines if each not in place and re.findall(r"\w+", query.span.text).count(each) == 1}
+    shown = [each for each in shown if each not in unread]
     listed = ", ".join(f"{{{each}}}" for each in shown if each not in place or set(shown) <= set(place))
     message = message or f"{name.replace('_', ' ')}: {listed}".removesuffix(": ")
-    invariant = f"invariant {name}({', '.join(head)})\n{severity} if {_body(query)}\nmessage {as_literal(message)}"
+    invariant = (
+        f"invariant {name}({', '.join(head)})\n{severity} if {_body(query, unread)}\nmessage {as_literal(message)}"
+    )
     invariant += f"\nat {', '.join(place)}.\n" if place else ".\n"
 
     def passing_test(title: str, verb: str, examples: Sequence[datalog.Example]) -> str:
@@ -50,10 +55,26 @@ def invariant_text(session: Session, written: str, name: str, severity: str, mes
     return dsl.format_rules(Source(name, invariant + test + passing_test("allows a near miss", "expect not", misses)))
 
 
-def _variables(query: dsl.Query, rows: Sequence[dsl.Row]) -> tuple[list[str], list[str]]:
+def _place(query: dsl.Query, program: dsl.Program) -> tuple[set[str], list[str]]:
+    """The variables that hold lines' numbers, and those that give a finding its file and line. Columns' names tell."""
+    lines, place = {"Line"} & set(query.columns), [each for each in ("File", "Line") if each in query.columns]
+    place = place if "File" in place else []
+    for atom, _ in (each for rule in query.rules for each in dsl.atoms_of(rule.clause.body)):
+        columns = program.relations[atom.relation].columns if atom.relation in program.relations else ()
+        pairs = zip(columns, atom.args, strict=False)
+        given = {column.name: arg.name for column, arg in pairs if isinstance(arg, Var) and arg.name in query.columns}
+        numbers = [name for column, name in given.items() if column == "line" or column.endswith("_line")]
+        lines.update(numbers)
+        if numbers and "file" in given and len(place) < 2:
+            place = [given["file"], numbers[0]]
+    return lines, place
+
+
+def _variables(query: dsl.Query, rows: Sequence[dsl.Row], lines: set[str]) -> tuple[list[str], list[str]]:
     """The variables that identify a violation, and those that its message shows.
 
-    A count, a line or a long text is left out unless it must tell rows apart, so that a baseline survives its change.
+    A baseline must survive an edit elsewhere. So a line's number never identifies, and its text does instead. A count
+    or another long text identifies only where it must tell rows apart.
     """
     atoms = [each for rule in query.rules for each in rule.clause.body if isinstance(each, dsl.Atom)]
     stated = {arg.name for atom in atoms for arg in atom.args if isinstance(arg, Var)}
@@ -62,11 +83,12 @@ def _variables(query: dsl.Query, rows: Sequence[dsl.Row]) -> tuple[list[str], li
     counts = {
         name for name in query.columns if name not in stated and not any(isinstance(v, str) for v in values[name])
     }
-    counts |= {"Line"} if "File" in query.columns else set()
     uses = Counter(re.findall(r"\w+", query.span.text))  # one that stands only once would draw a warning
-    head = [name for name in query.columns if name not in counts and (name not in prose or uses[name] == 1)]
-    if len(rows) > len({tuple(values[name][number] for name in head) for number in range(len(rows))}):
+    head = [name for name in query.columns if name not in counts and (name not in prose or uses[name] == 1 or lines)]
+    apart = {*head, *lines}
+    if len(rows) > len({tuple(values[name][number] for name in apart) for number in range(len(rows))}):
         head = list(query.columns)
+    head = [name for name in head if name not in lines]
     return head, [name for name in query.columns if name not in prose] or head
 
 
@@ -74,9 +96,9 @@ def _is_prose(value: dsl.Value) -> bool:
     return isinstance(value, str) and (len(value) > _LONGEST_ARGUMENT or value.count(" ") > 2)
 
 
-def _body(query: dsl.Query) -> str:
+def _body(query: dsl.Query, unread: set[str]) -> str:
     """The conditions on one line or, where that is long, with a line for each."""
-    text = dsl.one_line(query.span.text)
+    text = re.sub(r"\w+", lambda word: "_" if word[0] in unread else word[0], dsl.one_line(query.span.text))
     if len(text) <= _LONGEST_LINE:
         return text
     return re.sub(r'("(?:\\.|[^"\\])*")| (and|or) ', lambda found: found[1] or f"\n{found[2]} ", text)

@@ -1,4 +1,5 @@
 from .forking import forked as forked
+from .git import Checkout as Checkout
 from .staging import discard_unfinished as discard_unfinished, staged as staged
 from .text_files import (
     as_saved as as_saved,

@@ -7,7 +7,7 @@ from typing import IO, NamedTuple
 # A repository's own config must not make git run a program.
 _SAFE_OPTIONS = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", "--no-optional-locks")
 # Nor may it fetch a missing object, which runs the program that its remote names.
-_SAFE_ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_SAFE_ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1"}
 # A hook's environment points git at the repository that ran the hook.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR")
 _MAX_SECONDS = 60
@@ -83,11 +83,14 @@ def exclude_files(folder: Path) -> tuple[str, str, str]:
     return "yes" if ignores_case else "", str(folder / (own or ".git/info/exclude")), str(folder / users)
 
 
-def run_git(folder: Path, *arguments: str, given: bytes = b"", into: IO[bytes] | None = None) -> GitAnswer:
+def run_git(
+    folder: Path, *arguments: str, given: bytes = b"", into: IO[bytes] | None = None, protocols: str = "none"
+) -> GitAnswer:
     """Runs a git command that reads no file of the working tree through a filter. `into` takes a large output."""
     import subprocess
 
     environment = {key: value for key, value in os.environ.items() if key not in _HOOK_VARIABLES} | _SAFE_ENVIRONMENT
+    environment["GIT_ALLOW_PROTOCOL"] = protocols
     command = ["git", "-C", str(folder), *_SAFE_OPTIONS, *arguments]
     try:
         done = subprocess.run(

@@ -33,6 +33,16 @@ class Checkout:
         self._start = git_folder or top
         self._options = ("--git-dir=.", "--work-tree=.") if git_folder else ()
 
+    @classmethod
+    def fetched(cls, folder: Path, url: str, ref: str) -> Checkout:
+        """Makes an empty folder a repository whose FETCH_HEAD is one commit from a URL. No file is checked out."""
+        checkout = cls(folder)
+        checkout._output("init", "--quiet", "--template=")
+        answer = run_git(folder, "fetch", "--quiet", "--depth=1", "--", url, ref, protocols="https:http:ssh:git:file")
+        if answer.status != 0:
+            raise BadInput(f"git cannot fetch `{ref}`: {answer.complaint.removeprefix('fatal: ')}")
+        return checkout
+
     def commit(self, ref: str) -> str | None:
         """The commit that a ref means, or None for HEAD before the first one. `main...` is where HEAD left main."""
         name = ref.removesuffix("HEAD") if ref.endswith(f"{_MERGE_BASE}HEAD") else ref

@@ -5,11 +5,24 @@ from .authoring import (
     write_starter as write_starter,
 )
 from .compiled import compile_cached as compile_cached
-from .config import CONFIG_NAME as CONFIG_NAME
+from .config import (
+    CONFIG_NAME as CONFIG_NAME,
+    PACKS_FOLDER as PACKS_FOLDER,
+    Config as Config,
+    Pin as Pin,
+    config_at as config_at,
+    read_manifest as read_manifest,
+)
 from .facts import ProgramFacts as ProgramFacts
 from .logs import copy_log as copy_log, why_out_of_sync as why_out_of_sync
 from .project import Options as Options, Progress as Progress, Project as Project
-from .rule_files import MAX_RULE_MEBIBYTES as MAX_RULE_MEBIBYTES, RULE_SUFFIXES as RULE_SUFFIXES, RuleFiles as RuleFiles
+from .rule_files import (
+    MAX_RULE_MEBIBYTES as MAX_RULE_MEBIBYTES,
+    RULE_SUFFIXES as RULE_SUFFIXES,
+    RuleFiles as RuleFiles,
+    pack_files as pack_files,
+    pack_hash as pack_hash,
+)
 from .rules import Rules as Rules
 from .session import Session as Session
 from .snapshot import Snapshot as Snapshot

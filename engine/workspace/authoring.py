@@ -10,6 +10,7 @@ from skilllog.dsl import BadInput, Source, format_rules
 from skilllog.rules import STARTER
 
 from ..files.text_files import as_saved, read_file, read_text, replace_file, write_files
+from .config import PACKS_FOLDER
 from .rule_files import MAX_RULE_MEBIBYTES, RULE_SUFFIXES
 
 _BYTE_ORDER_MARK = "\ufeff"
@@ -45,12 +46,13 @@ def add_to_config(config: Path, rule_file: str) -> bool:
 
 
 def rule_files_in(paths: Iterable[Path]) -> list[Path]:
-    """The files given, and the rule files in the folders given, but for links that leave those folders."""
+    """The files given, and the rule files in the folders given, but for copied packs and links that leave."""
     found = []
     for path in paths:
         if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on an overlong name
             below = (file for file in path.rglob("*") if file.suffix.lower() in RULE_SUFFIXES and file.is_file())
-            found += sorted(file for file in below if file.resolve().is_relative_to(path.resolve()))
+            own = (file for file in below if PACKS_FOLDER not in file.relative_to(path).parts)
+            found += sorted(file for file in own if file.resolve().is_relative_to(path.resolve()))
         elif path.suffix.lower() in RULE_SUFFIXES:
             found.append(path)
         else:

@@ -26,8 +26,10 @@ from ..files.text_files import parse_fault, read_text
 from ..repository import lineage
 
 CONFIG_NAME = "skilllog.toml"
+PACKS_FOLDER = "skilllog-packs"
 
-_KEYS = ("rules", "params", "severity", "ignore", "clients", "baseline", "exclude", "external")
+_KEYS = ("rules", "params", "severity", "ignore", "clients", "baseline", "exclude", "external", "packs")
+_PIN_KEYS = ("source", "hash", "ref", "path", "commit", "version", "needs_skilllog")
 _IGNORE_KEYS = ("rule", "path", "skill", "reason")
 _MAX_MEBIBYTES = 1
 
@@ -56,8 +58,38 @@ def _fits(path: str, pattern: str) -> bool:
 
 
 @dataclass(frozen=True)
+class Pin:
+    """Where a copied pack of rules came from, and the hash of its files then. `line` is its place in the config."""
+
+    name: str
+    source: str
+    hash: str
+    ref: str = ""
+    path: str = ""
+    commit: str = ""
+    version: str = ""
+    needs_skilllog: str = ""
+    line: int = 1
+
+    def require_usable(self) -> None:
+        if not re.fullmatch("[a-z0-9][a-z0-9_-]{0,99}", self.name):
+            raise BadInput(f"`{self.name}` cannot name a pack; use lower-case letters, digits, `-` and `_`")
+        if not self.needs_skilllog:
+            return
+        from importlib.metadata import version
+
+        if not re.fullmatch(r"\d{1,9}(\.\d{1,9}){0,2}", self.needs_skilllog):
+            raise BadInput(f'in the pack `{self.name}`, write the least version as in needs_skilllog = "0.1"')
+        needed, own = ([*map(int, re.findall(r"\d+", each))] for each in (self.needs_skilllog, version("skilllog")))
+        if needed > own:
+            wanted = f"the pack `{self.name}` needs skilllog {self.needs_skilllog} or later"
+            raise BadInput(f"{wanted}, and this is {version('skilllog')}; upgrade it")
+
+
+@dataclass(frozen=True)
 class Config:
-    rules: tuple[str, ...] = ()
+    rules: tuple[str, ...] = ()  # the user's own, and then the packs' folders
+    packs: Mapping[str, Pin] = field(default_factory=dict)
     params: Mapping[str, Setting] = field(default_factory=dict)
     severities: Mapping[str, Severity | None] = field(default_factory=dict)  # None is off
     ignores: tuple[Ignore, ...] = ()
@@ -115,19 +147,48 @@ def read_config(file: Path, roots: Sequence[Path]) -> Config:
     return replace(config, file=file, name=name, prefixes=prefixes)
 
 
-def _parse(text: str, root: Path) -> Config:
+def config_at(folder: Path) -> Config:
+    """The config that lies in a folder, or an empty one."""
+    return read_config(file, [folder]) if (file := config_file(folder)) else Config()
+
+
+def read_manifest(file: Path) -> dict[str, Any]:
+    """What a pack says of itself."""
+    try:
+        return _text_table(_toml(read_text(file, file.name, _MAX_MEBIBYTES)), ("name", "version", "needs_skilllog"), "")
+    except _Fault as fault:
+        raise BadInput(f"{file.name}: {fault}") from None
+
+
+def _toml(text: str) -> dict[str, Any]:
     import tomllib
 
     try:
-        data = tomllib.loads(text, parse_float=Decimal)
+        return tomllib.loads(text, parse_float=Decimal)
     except (ValueError, RecursionError) as fault:
         raise _Fault(f"it is not TOML: {parse_fault(fault)}") from None
-    data = _known(data, _KEYS, "")
+
+
+def _text_table(table: object, keys: Collection[str], where: str) -> dict[str, Any]:
+    if not isinstance(table, dict) or not all(isinstance(each, str) and "\0" not in each for each in table.values()):
+        raise _Fault(f'each value{where} is text in quotes, as in version = "1.0"')
+    return _known(table, keys, where)
+
+
+def _pin(name: str, table: object, text: str) -> Pin:
+    values = {"source": "", "hash": ""} | _text_table(table, _PIN_KEYS, f" in [packs.{name}]")
+    return Pin(name, **values, line=text.count("\n", 0, max(0, text.find(f"[packs.{name}]"))) + 1)
+
+
+def _parse(text: str, root: Path) -> Config:
+    data = _known(_toml(text), _KEYS, "")
+    packs = {name: _pin(name, table, text) for name, table in _table(data, "packs").items()}
     lists = {key: ",".join(_texts(data[key], key)) for key in ("clients", "external") if key in data}
     return Config(
-        rules=_texts(data.get("rules", []), "rules"),
+        rules=(*_texts(data.get("rules", []), "rules"), *(f"{PACKS_FOLDER}/{name}" for name in packs)),
+        packs=packs,
         params={name: _param(name, value) for name, value in _table(data, "params").items()} | lists,
-        severities={_rule_name(rule): _severity(rule, word) for rule, word in _table(data, "severity").items()},
+        severities={rule_name(rule): _severity(rule, word) for rule, word in _table(data, "severity").items()},
         ignores=_ignores(data.get("ignore", []), text),
         baseline=_baseline(data["baseline"], root) if "baseline" in data else None,
         exclude=tuple(map(_pattern, _texts(data.get("exclude", []), "exclude"))),
@@ -198,7 +259,7 @@ def _misplaced(key: str) -> str:
     return f"; the setting `{key}` goes above the first [table]" if key in _KEYS else ""
 
 
-def _rule_name(written: str) -> str:
+def rule_name(written: str) -> str:
     return written.lower().replace("-", "_")
 
 
@@ -219,7 +280,7 @@ def _ignore(entry: dict[str, Any], line: int) -> Ignore:
     if entry.keys() <= {"reason"}:
         raise _Fault(f"the ignore at line {line} needs a rule, a path or a skill")
     rule, path = entry.get("rule"), entry.get("path")
-    return Ignore(rule and _rule_name(rule), path and _pattern(path), entry.get("skill"), line)
+    return Ignore(rule and rule_name(rule), path and _pattern(path), entry.get("skill"), line)
 
 
 def _pattern(written: str) -> str:

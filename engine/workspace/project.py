@@ -14,7 +14,7 @@ from ..datalog import Limits
 from ..files.checkout import folders_above, top_level
 from ..log import DEFAULT_LOG
 from ..repository import SKIPPED_FOLDERS
-from .config import Config, config_file, read_config
+from .config import Config, config_at, config_file, read_config
 
 # What is being done, how much of it is done, and how much there is, if that is known.
 Progress = Callable[[str, int, int | None], None]
@@ -94,7 +94,7 @@ class Project:
                 continue
             config = Config()
             with suppress(BadInput):  # a run from there reports it
-                config = read_config(file, [top]) if (file := config_file(top)) else config
+                config = config_at(top)
             if not config.excludes(f"{real.relative_to(top).as_posix()}/"):
                 found[root] = top, config
         return found

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from skilllog.dsl import BadInput, Diagnostic, RuleError, Source, did_you_mean, 
 from skilllog.rules import FOLDER, PACKS
 
 from .. import datalog
-from ..files.text_files import read_text
+from ..files.text_files import read_file, read_text
 from ..repository.secrecy import why_table_is_withheld
 
 RULE_SUFFIXES = (".skl",)
@@ -152,6 +153,19 @@ class RuleFiles:
             if path.is_relative_to(folder):
                 return path.relative_to(folder).as_posix()
         return path.as_posix()
+
+
+def pack_files(folder: Path) -> dict[str, bytes]:
+    """The files of a copied pack, by their paths in it."""
+    files = (file for file in folder.rglob("*") if file.is_file() and not file.is_symlink())
+    return {file.relative_to(folder).as_posix(): read_file(file) for file in files}
+
+
+def pack_hash(files: Mapping[str, bytes]) -> str:
+    """A hash of a pack's rules and tables. It is the same whatever line endings git gives them."""
+    paths = sorted(path for path in files if path.lower().endswith((*RULE_SUFFIXES, *_TABLE_SUFFIXES)))
+    sums = (sha256(files[path].replace(b"\r\n", b"\n")).digest() + os.fsencode(path) + b"\0" for path in paths)
+    return "sha256:" + sha256(b"".join(sums)).hexdigest()
 
 
 def _stamp(path: Path) -> Stamp:

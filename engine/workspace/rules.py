@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
+from pathlib import Path
 
 from skilllog import dsl
 from skilllog.dsl import BadInput, Source
 
 from .. import datalog, repository
-from .config import CONFIG_NAME
+from .config import CONFIG_NAME, PACKS_FOLDER, Pin
 from .project import Project
-from .rule_files import RuleFiles
+from .rule_files import RuleFiles, pack_files, pack_hash
 
 
 class Rules:
@@ -40,6 +41,10 @@ class Rules:
         from .compiled import compile_cached, compile_uncached
 
         files, options, config = self.files, self._options, self._config
+        for pin in config.packs.values():
+            pin.require_usable()
+            if not self._folder_of(pin).is_dir():
+                raise BadInput(f"the pack `{pin.name}` is pinned, but not here; `skilllog add --update` copies it")
         # Named files go first, since they widen what the configured ones may read.
         named = files.named(options.rules)
         sources = [files.pack("core"), *files.configured(config.rules), *named, *self.unsaved]
@@ -61,3 +66,30 @@ class Rules:
             return frozenset(str(row[0]) for row in relation.facts)
         with closing(datalog.Evaluator(program, datalog.NoFacts(), self._options.engine)) as evaluator:
             return frozenset(str(row[0]) for row in evaluator.rows(relation))
+
+    def changed_packs(self) -> Iterator[tuple[dsl.Row, dsl.Location]]:
+        """The rows of `changed_copy`."""
+        for pin in self._config.packs.values():
+            if pack_hash(pack_files(self._folder_of(pin))) != pin.hash:
+                yield (pin.name, self._config.name, float(pin.line)), dsl.Location(self._config.name, pin.line)
+
+    def namesakes(self) -> Iterator[tuple[dsl.Row, dsl.Location]]:
+        """The rows of `namesake_invariant`."""
+        first: dict[str, dsl.Relation] = {}
+        relations = () if self.are_bundled else (each.relation for each in self.compiled.program.invariants)
+        # Bundled and copied ones come first, so that the finding lies on the one that the user can rename.
+        for relation in sorted(relations, key=lambda each: (not each.pack, PACKS_FOLDER not in each.span.source.name)):
+            if (other := first.setdefault(relation.name, relation)).id != relation.id and not relation.pack:
+                place = relation.span.location
+                yield (
+                    (
+                        relation.name,
+                        "skilllog" if other.pack else other.span.source.name,
+                        place.file,
+                        float(place.line),
+                    ),
+                    place,
+                )
+
+    def _folder_of(self, pin: Pin) -> Path:
+        return (self._config.file or Path()).parent / PACKS_FOLDER / pin.name

@@ -148,9 +148,12 @@ class Session:
     @property
     def facts(self) -> ProgramFacts:
         if self._facts is None:
+            from ..facts import BulkInput
             from .facts import ProgramFacts
 
             own: dict[str, Input] = {"similarity": self.matching.similarities, FINDING_INPUT: self.finding_input}
+            own["changed_copy"] = BulkInput(self.rules.changed_packs)
+            own["namesake_invariant"] = BulkInput(self.rules.namesakes)
             inputs = ChainMap(own, self.change_inputs, self.store.inputs)
             self._facts = ProgramFacts(self.program, self.rules.files, inputs, self.project)
         return self._facts

@@ -66,3 +66,14 @@ def test_what_cannot_be_enforced_writes_nothing(cli, make_library, typed, cause)
     done = cli("-L", root, "--rules", root / "mine.skl", stdin=typed)
     assert done.status == 2 and cause in done.err
     assert set(root.iterdir()) == before
+
+
+@pytest.mark.parametrize("names", ["F, N, T", "File, Line, Text"])
+def test_a_baseline_of_an_enforced_rule_survives_an_edit_above(cli, make_library, names):
+    file, _, text = names.split(", ")
+    root = make_library({"a": ""}, {"notes.md": "TODO: say what it is for\nFine.\nTODO: say who owns it\n"})
+    cli("-L", root, stdin=f'line({names}) and {file} = "notes.md" and contains({text}, "TODO")\nenforce no_todo\n')
+    check = "check", "-L", root, "--only", "no_todo", "--baseline", root / "accepted.json", "--format", "json"
+    assert cli(*check, "--update-baseline").json["baselined"] == 2
+    (root / "notes.md").write_text("# Notes\n" + (root / "notes.md").read_text() + "TODO: say one thing more\n")
+    assert [(each["path"], each["line"]) for each in cli(*check).json["findings"]] == [("notes.md", 5)]
