@@ -57,16 +57,16 @@ def invariant_text(session: Session, written: str, name: str, severity: str, mes
 
 def _place(query: dsl.Query, program: dsl.Program) -> tuple[set[str], list[str]]:
     """The variables that hold lines' numbers, and those that give a finding its file and line. Columns' names tell."""
-    lines, place = {"Line"} & set(query.columns), [each for each in ("File", "Line") if each in query.columns]
-    place = place if "File" in place else []
+    lines = {"Line"} & set(query.columns)
+    place = ["File", *lines] if "File" in query.columns else []
     for atom, _ in (each for rule in query.rules for each in dsl.atoms_of(rule.clause.body)):
         columns = program.relations[atom.relation].columns if atom.relation in program.relations else ()
         pairs = zip(columns, atom.args, strict=False)
         given = {column.name: arg.name for column, arg in pairs if isinstance(arg, Var) and arg.name in query.columns}
-        numbers = [name for column, name in given.items() if column == "line" or column.endswith("_line")]
-        lines.update(numbers)
-        if numbers and "file" in given and len(place) < 2:
-            place = [given["file"], numbers[0]]
+        # A relation of lines, such as `code_line`, calls it `number`.
+        if number := given.get("number" if atom.relation.endswith("line") else "line"):
+            lines.add(number)
+            place = [given["file"], number] if "file" in given and len(place) < 2 else place
     return lines, place
 
 
