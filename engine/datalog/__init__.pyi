@@ -22,8 +22,7 @@ from .limits import (
     known_engine as known_engine,
 )
 from .proofs.derivations import Answers as Answers, results as results
-from .proofs.prover import Prover as Prover
-from .proofs.steps import Step as Step
+from .proofs.prover import Prover as Prover, Step as Step
 from .proofs.why import explain as explain, why_empty as why_empty
 from .row_set import RowSet as RowSet
 from .testing import (

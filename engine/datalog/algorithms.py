@@ -11,8 +11,8 @@ from skilllog.dsl import Row, Value, as_text
 from .spread import spread, spread_path
 
 # A shortest cycle for every edge of a component takes edges x edges steps; past this a cycle is only sketched.
-_LARGEST_TRACED_COMPONENT = 5_000
-_LONGEST_CYCLE_SHOWN = 12
+_MAX_TRACED_COMPONENT = 5_000
+_MAX_CYCLE_SHOWN = 12
 _MAX_EDGES_SORTED = 10_000
 
 
@@ -76,9 +76,9 @@ def _cycles(network: Network) -> Iterator[Row]:
     for edges in components.values():
         component = Network(edges)
         for source, target in edges:
-            back = component.path(target, source) if len(edges) <= _LARGEST_TRACED_COMPONENT else [target, "…", source]
-            if len(back) > _LONGEST_CYCLE_SHOWN:
-                back[_LONGEST_CYCLE_SHOWN - 2 : -2] = ["…"]
+            back = component.path(target, source) if len(edges) <= _MAX_TRACED_COMPONENT else [target, "…", source]
+            if len(back) > _MAX_CYCLE_SHOWN:
+                back[_MAX_CYCLE_SHOWN - 2 : -2] = ["…"]
             yield source, target, " -> ".join(map(as_text, [source, *back]))
 
 

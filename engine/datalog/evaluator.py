@@ -38,7 +38,7 @@ from .fixpoint import Definition, evaluate_stratum
 from .limits import LimitExceeded, Limits, Stopped, Watchdog
 from .narrowing import guarded, key_queries, narrowing_for, rename_tables, specialise
 
-_DEEPEST_NARROWING = 8
+_MAX_NARROWING_DEPTH = 8
 # A guard pays where a relation is made from this many rows, and the guard has at most this share of them.
 GUARDED_FROM, GUARD_SHARE = 10_000, 0.1
 
@@ -85,7 +85,7 @@ class Evaluator:
             return []
         most = self.watch.limits.rows
         with self.question():
-            over_tables = self._over_tables(clauses, _DEEPEST_NARROWING if narrow else 0)
+            over_tables = self._over_tables(clauses, _MAX_NARROWING_DEPTH if narrow else 0)
             with self._limited(clauses[0].span):
                 rows = self._backend.select(over_tables, most + 1 if limit is None else min(limit, most + 1))
                 if len(rows) > most:
@@ -96,7 +96,7 @@ class Evaluator:
         if not clauses:
             return 0
         with self.question():
-            over_tables = self._over_tables(clauses, _DEEPEST_NARROWING)
+            over_tables = self._over_tables(clauses, _MAX_NARROWING_DEPTH)
             with self._limited(clauses[0].span):
                 return self._backend.count(over_tables)
 
@@ -109,7 +109,7 @@ class Evaluator:
     def round_of(self, relation: Relation, row: Row) -> int:
         with self.question():
             atom = Atom(relation.id, row, relation.span, rounds=(0, 0))
-            table = self._table_for(atom, _DEEPEST_NARROWING)
+            table = self._table_for(atom, _MAX_NARROWING_DEPTH)
             with self._limited([relation]):
                 return self._backend.round_of(table, row)
 
@@ -215,7 +215,7 @@ class Evaluator:
             if atom.args[0] not in schedule(query.body).bound:
                 listing = (Atom(self._key_listing(relation), query.head, atom.span),)
             usable = tuple(each for each in schedule(query.body + listing).order if each not in listing)
-            if live := self._over_tables([replace(query, body=usable)], _DEEPEST_NARROWING):
+            if live := self._over_tables([replace(query, body=usable)], _MAX_NARROWING_DEPTH):
                 with self._limited(clause.span):
                     rows = self._backend.select([replace(live[0], body=live[0].body + listing)], sys.maxsize)
                 keys.update(key for (key,) in rows)
@@ -262,7 +262,7 @@ class Evaluator:
         guards = [e for e in clause.body if isinstance(e, Atom) and e.relation in self._computed and not e.rounds]
         if not guards or not all(isinstance(arg, Var) for arg in atom.args):
             return []
-        if (scale := self._scale(relation, _DEEPEST_NARROWING)) < GUARDED_FROM:
+        if (scale := self._scale(relation, _MAX_NARROWING_DEPTH)) < GUARDED_FROM:
             return []
         for guard in sorted(guards, key=lambda each: self._backend.size(each.relation)):
             if clauses := guarded(relation, atom, guard, next(self._serial)):
@@ -323,7 +323,7 @@ class Evaluator:
         def table_for(atom: Atom) -> str:
             if atom.relation in stratum:
                 return atom.relation
-            return self._table_in(clause, atom, stratum, _DEEPEST_NARROWING) or self._table_for(atom, 0)
+            return self._table_in(clause, atom, stratum, _MAX_NARROWING_DEPTH) or self._table_for(atom, 0)
 
         return clause if self._is_dead(clause, stratum) else replace(clause, body=rename_tables(clause.body, table_for))
 

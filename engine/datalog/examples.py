@@ -20,7 +20,7 @@ from skilllog.dsl import (
 from .evaluator import Evaluator
 from .proofs.derivations import Derivations, Values, row_of
 
-MOST_FACTS = 200
+MAX_FACTS = 200
 _MAX_TRIED = 20
 
 
@@ -60,7 +60,7 @@ def _examples(finder: Derivations, bodies: list[tuple[Rule, Body]]) -> list[Exam
         if not is_impossible(body)
         for values in finder.solutions(body, {}, rule.span, _MAX_TRIED)
     ]
-    return sorted((each for each in found if len(each.facts) <= MOST_FACTS), key=lambda each: len(str(each.facts)))
+    return sorted((each for each in found if len(each.facts) <= MAX_FACTS), key=lambda each: len(str(each.facts)))
 
 
 def _support(finder: Derivations, body: Body, values: Values) -> Iterator[tuple[str, Row]]:
@@ -69,14 +69,14 @@ def _support(finder: Derivations, body: Body, values: Values) -> Iterator[tuple[
         if isinstance(literal, Atom):
             yield literal.relation, row_of(literal.args, values)
         elif isinstance(literal, Aggregate):
-            yield from _of_branches(finder, literal, values, MOST_FACTS + 1)
+            yield from _of_branches(finder, literal, values, MAX_FACTS + 1)
         elif isinstance(literal, Absent):
             # A branch with an atom fails by itself where no row is stated.
             for branch in (each for each in literal.branches if not any(isinstance(part, Atom) for part in each)):
                 for inner in (each for each in branch if isinstance(each, Absent | Aggregate)):
                     if inner.reads <= values.keys():
                         yield from _of_branches(
-                            finder, inner, values, 1 if isinstance(inner, Absent) else MOST_FACTS + 1
+                            finder, inner, values, 1 if isinstance(inner, Absent) else MAX_FACTS + 1
                         )
 
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _TOLERANCE = 1e-12
 _DIGITS = 10
 _MAX_DOUBLINGS = 60
-_LONGEST_PATH = 5
+_MAX_PATH_LENGTH = 5
 
 
 def spread(rows: Sequence[Row]) -> Iterator[Row]:
@@ -54,7 +54,7 @@ def spread_path(rows: Sequence[Row], result: Row) -> list[Row]:
     parent_of = {node: parent for node, _, parent in spread(rows)}
     way: list[Row] = []
     node = result[0]
-    for _ in range(_LONGEST_PATH):
+    for _ in range(_MAX_PATH_LENGTH):
         if (parent := parent_of.pop(node, None)) is None:
             break
         given = {row[4]: row for row in rows if row[0] == parent and row[3] == "gives"}

@@ -23,7 +23,7 @@ from skilllog.dsl import (
 from .evaluator import Evaluator
 from .facts import NoFacts
 from .limits import LimitExceeded, Limits
-from .proofs.steps import Step
+from .proofs.prover import Step
 from .proofs.why import explain
 
 # A statement, and which of its `or` branches. It is the same in every test's program.

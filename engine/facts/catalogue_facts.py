@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ..repository.packaging import Plugin
 
 _KINDS = ("skill", "agent", "command", "plugin")
-_FEWEST_ENTRIES = 3
+_MIN_ENTRIES = 3
 _NAME_FORMS = ("item", "code", "slash", "at", "plugin", "word", "phrase", "agent", "link")
 _KIND = r"(?:sub-?)?(?P<kind>skill|agent|command|plugin)"
 _NUMBER = r"(?P<number>\d{1,4})"
@@ -188,7 +188,7 @@ class Catalogues:
             hits = (hit for hit in scan.hits if hit[2] in _NAME_FORMS and hit[3] != "block")
             named = [Entry(Mention(scan, hit), parts) for hit in hits if (parts := self._meant(*hit[1:3], document))]
             lists = defaultdict(list)
-            for entry in named if len(named) >= _FEWEST_ENTRIES else ():
+            for entry in named if len(named) >= _MIN_ENTRIES else ():
                 if group := _group_of(entry.mention):
                     lists[group].append(entry)
             if lists:

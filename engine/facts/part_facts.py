@@ -33,7 +33,7 @@ def part_inputs(graph: SkillGraph) -> dict[str, Input]:
         "file_owner": per_document(lambda document: (document.owner,)),
         "file_role": BulkInput(lambda: _roles(graph)),
         "file_copy": BulkInput(lambda: _copies(graph)),
-        "copy_likeness": BulkInput(lambda: _likenesses(graph)),
+        "copy_similarity": BulkInput(lambda: _similarities(graph)),
         "copy_lacks": BulkInput(lambda: _lacking(graph)),
         "manifest_covers": BulkInput(lambda: _covers(graph)),
         "manifest_scope": BulkInput(lambda: _scopes(graph)),
@@ -70,12 +70,12 @@ def _mirrors(graph: SkillGraph) -> Iterator[tuple[Document, Document]]:
                 yield components.documents[path], components.documents[original]
 
 
-def _likenesses(graph: SkillGraph) -> SourcedRows:
+def _similarities(graph: SkillGraph) -> SourcedRows:
     for copy, original in _mirrors(graph):
         if copy.body and original.body:
-            likeness, line = (1.0, 1) if copy.body == original.body else repository.drift(copy, original)
+            similarity, line = (1.0, 1) if copy.body == original.body else repository.drift(copy, original)
             place = _place(graph, copy, line)
-            yield (place.file, likeness, float(line)), place
+            yield (place.file, similarity, float(line)), place
 
 
 def _lacking(graph: SkillGraph) -> SourcedRows:

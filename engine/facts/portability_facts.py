@@ -25,7 +25,7 @@ _NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]|[. ]$|^(?i:con|prn|aux|nul|com[1-9]|lpt
 _OWN_FOLDERS = ("CLAUDE_PLUGIN_ROOT", "CLAUDE_SKILL_DIR")
 _CONFIGS = ("hooks", "servers", "plugin")
 _SHELLS = ("bash", "sh", "shell", "zsh", "console", "powershell")
-_SHORTEST_NAME = 4
+_MIN_NAME_LENGTH = 4
 
 
 class OutsidePaths:
@@ -39,7 +39,7 @@ class OutsidePaths:
             user = re.sub(r"[\W_]", "", match["user"].lower())
             if any("/".join(steps[start:]) in tree.paths for start in range(1, len(steps) - 1)):
                 sign = "own_file"
-            elif len(user) >= _SHORTEST_NAME and user in tree.contents.authors(tree.top):
+            elif len(user) >= _MIN_NAME_LENGTH and user in tree.contents.authors(tree.top):
                 sign = "author"
             else:
                 sign = "none"

@@ -10,7 +10,7 @@ from skilllog.dsl import BadInput
 from ..check import Finding
 from ..files import is_inside, read_file
 from ..graph import SkillGraph
-from ..references.any_text import split_anchor
+from ..references.resolver import split_anchor
 from ..repository import Document, Skill, read_document
 from ..workspace import Session
 from .edits import BYTE_ORDER_MARK, Edit, Leftover, Rewrite, changed_file, edited, is_text, split_lines

@@ -81,8 +81,8 @@ _INTERPRETER = re.compile(r"(?:^|[\s;&|(`])(?:python3?|bash|sh|node|Rscript|ruby
 _SLASH_LINE = re.compile(r"/(?:(?<![^\n]/)|(?<=\n> /))[a-z][\w-]*+(?::[\w-]++)?(?=\s|$)")
 _FILE_IN_FOLDER = re.compile(rb"/[^ /]*?[^ /.]\.[A-Za-z]\w{0,9}\b[^ ]*+")
 _COMMAND_LANGUAGES = frozenset({"", "text", "txt", "bash", "sh", "shell", "console", "zsh", "powershell"})
-_LONGEST_NAME = 100
-_LONGEST_TOKEN = 400
+_MAX_NAME_LENGTH = 100
+_MAX_TOKEN = 400
 _MAX_REMEMBERED = 2**15
 
 
@@ -102,7 +102,7 @@ def paths_in_block(text: str, start: int, end: int) -> Iterator[Hit]:
     for ending in _FILE_ENDING.finditer(text, start, end):
         if ending.start() >= position and ending[1] in _EXTENSIONS:
             first = max(text.rfind(" ", position, ending.start()), text.rfind("\n", position, ending.start())) + 1
-            first, position = max(first, position, ending.start() - _LONGEST_TOKEN // 2), ending.end()
+            first, position = max(first, position, ending.start() - _MAX_TOKEN // 2), ending.end()
             for offset, written, form in _in_code(text[first:position]):
                 if form == "path":
                     yield first + offset, written, form, "block", first + offset, first + offset + len(written)
@@ -161,7 +161,7 @@ class _Finder:
         text, position = self._text, start
         while sign := _FILE_IN_FOLDER.search(self._prose, position, end):
             first, position = max(self._prose.rfind(b" ", position, sign.start()) + 1, position), sign.end()
-            for offset, written, form in _in_code(text[first : min(position, first + _LONGEST_TOKEN)]):
+            for offset, written, form in _in_code(text[first : min(position, first + _MAX_TOKEN)]):
                 if form == "path":
                     is_run = _INTERPRETER.search(text[max(first + offset - 12, 0) : first + offset])
                     self._add(first + offset, written, "command" if is_run else form, "block")
@@ -172,10 +172,10 @@ class _Finder:
     def _in_code_spans(self) -> None:
         text, found, prose = self._text, self._found, self._prose
         for start, end in self._walk.codes:
-            if (word := text[start + 1 : end - 1]).isidentifier() and word.isascii() and len(word) < _LONGEST_TOKEN:
+            if (word := text[start + 1 : end - 1]).isidentifier() and word.isascii() and len(word) < _MAX_TOKEN:
                 found[start + 1] = start + 1, word, "code", "code", start, end  # half of all are one plain word
             else:
-                for offset, written, form in _in_code(text[start:end][:_LONGEST_TOKEN]):
+                for offset, written, form in _in_code(text[start:end][:_MAX_TOKEN]):
                     found[start + offset] = start + offset, written, form, "code", start, end
             prose[start:end] = b" " * (end - start)
 
@@ -218,7 +218,7 @@ class _Finder:
                 continue
             if (named := _NAMED_NEXT.match(text, word.end())) and named.end() in self._found:
                 self._mark(named.end(), self._found[named.end()][1], form)
-            reach, end = max(word.start() - _LONGEST_NAME, 0), word.start()
+            reach, end = max(word.start() - _MAX_NAME_LENGTH, 0), word.start()
             if word[0].isascii():  # its pattern starts inside the word
                 end = max(text.rfind(" ", reach, end), text.rfind("\n", reach, end), reach)
             reach = max(text.rfind(" ", reach, max(end - 1, 0)) - len("the"), reach)
@@ -293,7 +293,7 @@ def _in_word(word: str) -> tuple[tuple[int, str, str], ...]:
 def _form(written: str) -> str:
     """The form that a token's own signs give it, if any."""
     is_address = "://" in written or written.startswith(("www.", "//")) or ("@" in written and _EMAIL.search(written))
-    if is_address or len(written) > _LONGEST_TOKEN or not written.strip("./\\"):
+    if is_address or len(written) > _MAX_TOKEN or not written.strip("./\\"):
         return ""
     stem, _, extension = written.rpartition(".")
     if "/" in written[1:] or (extension.lower() in _EXTENSIONS and stem and stem[-1] != "."):

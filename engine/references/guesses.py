@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ..repository.model import Referrer
 
 _MAX_COMPARED = 24
-_LEAST_WORD_LIKENESS = 0.8
+_MIN_WORD_SIMILARITY = 0.8
 _MAX_WORDS = 12
 _SEPARATORS = re.compile(r"[-_ ]")
 
@@ -81,9 +81,9 @@ class Guesser:
                 others = self._by_blank.get(key, ())
                 middle = bisect_left(others, (word, ""))
                 for other_word, other in others[max(middle - _MAX_COMPARED, 0) : middle + _MAX_COMPARED]:
-                    if likeness := _likeness(word, other_word):
-                        scored.append((likeness, other))
-            self._misspelt[name] = [other for likeness, other in scored if likeness == max(scored)[0]]
+                    if similarity := _similarity(word, other_word):
+                        scored.append((similarity, other))
+            self._misspelt[name] = [other for similarity, other in scored if similarity == max(scored)[0]]
         return self._misspelt[name]
 
     @cached_property
@@ -126,18 +126,18 @@ def is_typo(name: str, other: str) -> bool:
     """Whether two names differ in one word alone, and in that by a slip."""
     words, others = _SEPARATORS.split(name.lower()), _SEPARATORS.split(other.lower())
     pairs = [pair for pair in zip(words, others, strict=False) if pair[0] != pair[1]]
-    return len(words) == len(others) and len(pairs) <= 1 and all(_likeness(*pair) for pair in pairs)
+    return len(words) == len(others) and len(pairs) <= 1 and all(_similarity(*pair) for pair in pairs)
 
 
-def _likeness(word: str, other: str) -> float:
+def _similarity(word: str, other: str) -> float:
     """How alike two words are: 0 unless one could be a slip for the other. Another number is another thing."""
     if abs(len(word) - len(other)) > 2 or len(set(word) ^ set(other)) > 3 or not (word + other).isalpha():
         return 0.0
     if max(word, other, key=len) in (f"{min(word, other, key=len)}{ending}" for ending in ("r", "er", "or")):
         return 0.0  # a reviewer is another part than a review
-    likeness = SequenceMatcher(None, word, other).ratio()
-    is_swap = len(word) > 3 and sorted(word) == sorted(other) and likeness >= 0.75
-    return likeness if likeness >= _LEAST_WORD_LIKENESS or is_swap else 0.0
+    similarity = SequenceMatcher(None, word, other).ratio()
+    is_swap = len(word) > 3 and sorted(word) == sorted(other) and similarity >= 0.75
+    return similarity if similarity >= _MIN_WORD_SIMILARITY or is_swap else 0.0
 
 
 def _is_at(skill: Referrer, head: str, sign: str, source: Referrer) -> bool:

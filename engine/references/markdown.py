@@ -19,7 +19,7 @@ _TEXT_BELOW = re.compile(r"\n[ \t]*+\S")
 _TAG = re.compile(r"<(?!(?:pre|script|style|textarea)\b)/?[A-Za-z][\w-]*+(?=[\s>/])(?P<alone>>(?=\s*?\n(?!\t| {4})))?")
 _DESTINATION = re.compile(r"\s*+(?:<([^>\n]*+)>|(\S++))")
 _DEFINITION = re.compile(r"^[ >]*+\[([^\]\n^][^\]\n]{0,999}+)\]:\s*+(?:<([^>\n]*+)>|(\S++))", re.MULTILINE)
-_LONGEST_INDENT = 80
+_MAX_INDENT = 80
 _CODE_INDENT = 4
 
 
@@ -151,7 +151,7 @@ def _label(text: str) -> str:
 
 
 def _starts_line(text: str, offset: int) -> bool:
-    before = text[max(offset - _LONGEST_INDENT, 0) : offset].rpartition("\n")[2]
+    before = text[max(offset - _MAX_INDENT, 0) : offset].rpartition("\n")[2]
     return not before or bool(_BEFORE_FENCE.fullmatch(before))
 
 
@@ -188,6 +188,6 @@ def _opens_in_sample(text: str, fence: re.Match[str], outer: re.Match[str]) -> b
     """Whether a bare fence in a sample of Markdown stands as an opening one does: apart, and right above its code."""
     return (
         outer[2].strip() in ("markdown", "md")
-        and bool(_OPENS_SAMPLE.search(text, max(fence.start() - _LONGEST_INDENT, 0), fence.start()))
+        and bool(_OPENS_SAMPLE.search(text, max(fence.start() - _MAX_INDENT, 0), fence.start()))
         and bool(_TEXT_BELOW.match(text, fence.end()))
     )

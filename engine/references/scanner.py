@@ -20,7 +20,7 @@ from .scanning import Mention, Scan, is_local, scan_data
 # A dated note tells of its own day, and a hidden folder that is no client's holds a tool's state.
 _NO_GUIDE = re.compile(r"\b20\d\d-?\d\d-?\d\d|(?:^|/)(?:\.(?!claude/|github/|\./)[^/]++|generated|dist|vendor)/")
 _QUALIFIED = re.compile(rf"[@/:]({COMPOUND.pattern})(?![\w/]|\.\w)")
-_LONGEST_QUALIFIER = 200
+_MAX_QUALIFIER_LENGTH = 200
 # Keys whose values label a part, and name no other.
 _LABELS = re.compile(
     r"name|description|tag|keyword|categor|topic|domain|group|type|trigger|tool|url|home|source|repo|hint|hook", re.I
@@ -115,7 +115,7 @@ class ReferenceScanner:
         for text in self.scans(document):
             names = known.intersection(_QUALIFIED.findall(text.text))
             for each in text.find(names):
-                token = text.text[max(each.start - _LONGEST_QUALIFIER, 0) : each.start].rpartition(" ")[2]
+                token = text.text[max(each.start - _MAX_QUALIFIER_LENGTH, 0) : each.start].rpartition(" ")[2]
                 if _QUALIFIED.match(text.text, each.start - 1) and "://" not in token:
                     found += [each] if each.layout not in ("block", "comment") else []
         declared = {edge.line for edge in self.resolver.skill(document.id).edges} if document.kind == "skill" else ()

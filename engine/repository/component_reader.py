@@ -7,11 +7,11 @@ from typing import NamedTuple, cast
 
 from . import kinds, roles
 from .components import Components
+from .contents import Content, read_files
 from .files import File, read_text
 from .model import Document, DocumentKind, Entry, Part, Report, Skill
 from .packaging import Packaging, Plugin
 from .paths import below, folder_of, join, lineage, nearest
-from .readers.cached import Content, read_files
 from .readers.hooks import Launches, read_commented_hooks, read_hooks, read_servers
 from .readers.manifests import read_apm, read_marketplace, read_plugin
 from .readers.markdown import MarkdownFile, read_prompt_file, read_toml_command, read_workflow

@@ -1,16 +1,22 @@
 """Reads each file once, and records all that was seen, so that a cached result can be checked against the disk."""
 
 import os
-from collections.abc import Callable, Mapping
+import pickle
+from collections.abc import Callable, Iterable, Mapping
 from hashlib import sha256
 from pathlib import Path
+from typing import Any, TypeVar
 
+from ..files.cache import cached_map
 from ..files.checkout import author_names, exclude_files, run_git, top_level, tracked_files
-from .files import File, read_bytes
+from .files import File, read_bytes, read_text
+from .model import Problem, ProblemKind, Report
 from .paths import real_path
 
 # What was asked, and of which path.
 Probe = tuple[str, str]
+Content = TypeVar("Content")
+Faults = list[tuple[ProblemKind, int, str]]
 
 
 class Contents:
@@ -108,3 +114,30 @@ _ANSWERS: dict[str, Callable[[Contents, str], str]] = {
     "tracked": Contents._tracking,
     "head": lambda _, top: run_git(Path(top), "rev-parse", "--is-shallow-repository", "--verify", "-q", "HEAD").text,
 }
+
+
+def read_files(
+    reader: Callable[[str, Report], Content],
+    files: Iterable[File],
+    contents: Contents,
+    problems: list[Problem],
+    *,
+    report_mark: bool = False,
+) -> dict[File, tuple[str, Content]]:
+    """The text of each file that has one, and what the reader makes of it, which is cached under the text's hash."""
+    texts = {}
+    for file in files:
+        if (text := read_text(file, contents.read, file.reporter(problems), report_mark=report_mark)) is not None:
+            texts[file] = text
+    parsed = cached_map(reader.__name__, lambda text: pickle.dumps(_with_faults(reader, text)), texts.values())
+    found = {}
+    for file, text in texts.items():
+        content, faults = pickle.loads(parsed[text])
+        problems += [Problem(kind, file.root, file.path, line, message) for kind, line, message in faults]
+        found[file] = text, content
+    return found
+
+
+def _with_faults(reader: Callable[[str, Report], Any], text: str) -> tuple[Any, Faults]:
+    faults: Faults = []
+    return reader(text, lambda *fault: faults.append(fault)), faults

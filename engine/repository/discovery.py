@@ -17,8 +17,8 @@ from typing import NamedTuple
 from ..files.text_files import STAGE_PREFIX
 from .contents import Contents
 from .files import File, valid_unicode
+from .folders import LinkPolicy, holds_skill_file, is_made_of_skills
 from .kinds import is_skill_file
-from .link_policy import LinkPolicy, holds_skill_file, is_made_of_skills
 from .model import Excluded, Problem, ProblemKind
 from .paths import real_path
 from .secrecy import SECRET, Secrecy, is_key_file

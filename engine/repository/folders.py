@@ -1,7 +1,10 @@
-"""Which files are on disk, by their exact names, on file systems that ignore letter case too."""
+"""Which files are on disk, by their exact names, in any letter case, and which links to follow."""
+
+# pathlib would cost several times as much as the walk itself.
+# ruff: noqa: PTH111, PTH118, PTH119, PTH120
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from .paths import real_path
@@ -70,7 +73,7 @@ class ListingCache:
 
     def _parent(self, folder: str) -> str:
         """The folder above, under one name: every skill's `..` is one folder, which must not be listed for each."""
-        return os.path.dirname(folder) if folder in self._walked else real_path(f"{folder}/..")  # noqa: PTH120
+        return os.path.dirname(folder) if folder in self._walked else real_path(f"{folder}/..")
 
     def _folded(self, folder: str) -> Mapping[str, list[str]]:
         if folder not in self._by_folded:
@@ -78,3 +81,44 @@ class ListingCache:
             for name in self.names_in(folder):
                 names.setdefault(name.casefold(), []).append(name)
         return self._by_folded[folder]
+
+
+class LinkPolicy:
+    """Decides which links a walk may follow, so that a library cannot expose the user's other files."""
+
+    def __init__(self, real_roots: Iterable[str]) -> None:
+        self._real_roots = set(real_roots)
+        self._followed: set[str] = set()
+        home = real_path(os.path.expanduser("~"))
+        self._too_wide = {home, *(parent for path in (home, *self._real_roots) for parent in _parents(path))}
+
+    def admit(self, folder: str) -> None:
+        """Notes a linked folder outside the roots, within which links may be followed too."""
+        self._followed.add(folder)
+
+    def is_too_wide(self, folder: str) -> bool:
+        """Whether it is the home folder, or lies above that or a root."""
+        return folder in self._too_wide
+
+    def stays_inside(self, link: str, target: str) -> bool:
+        """Whether the link leads into a root, or stays within the linked folder that it lies in."""
+        for folder in (target, *_parents(target)):
+            if folder in self._real_roots or (folder in self._followed and link.startswith(f"{folder}/")):
+                return True
+            # A checkout's own settings, which can hold a token, are the user's and not the library's.
+            if os.path.basename(folder) == ".git":
+                break
+        return False
+
+
+def holds_skill_file(folder: str) -> bool:
+    return any(os.path.lexists(os.path.join(folder, name)) for name in ("SKILL.md", "skill.md", "Skill.md", "SKILL.MD"))
+
+
+def is_made_of_skills(folder: str) -> bool:
+    return os.path.basename(folder) == "skills" or holds_skill_file(folder)
+
+
+def _parents(path: str) -> Iterator[str]:
+    while (parent := os.path.dirname(path)) != path:
+        yield (path := parent)

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from .contents import read_files
 from .discovery import Inventory, Place
 from .files import valid_unicode
 from .model import Problem, Skill
 from .paths import below, join, lineage, real_path
-from .readers.cached import read_files
 from .readers.manifests import read_marketplace, read_plugin
 
 _VERSION = re.compile(r"(?<=.)@(?:latest|(?:[~^<>=!*]|v?\d)[^/@]*+)\Z")

@@ -8,13 +8,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from .contents import read_files
 from .discovery import Inventory, Place
 from .files import valid_unicode
 from .identity import Plugins, Surroundings, assign_ids, qualified_name
 from .ignoring import IgnoreRules, ignored_copies
 from .model import Problem, Reading, Skill
 from .paths import folder_of, lineage
-from .readers.cached import read_files
 from .readers.markdown import MarkdownFile, read_contract_file, read_skill_file
 from .rescanning import rescan
 

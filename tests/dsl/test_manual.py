@@ -11,7 +11,7 @@ from skilllog.dsl.lowering import MAX_ARGUMENTS, MAX_BRANCHES, MAX_LITERALS, MAX
 from skilllog.dsl.parser import MAX_NESTING
 from skilllog.dsl.statements import MAX_LITERALS_TOGETHER
 from skilllog.engine.datalog import ENGINES, Evaluator, Limits, NoFacts, explain, run_test
-from skilllog.engine.datalog.proofs.prover import DEEPEST_PROOF
+from skilllog.engine.datalog.proofs.prover import MAX_PROOF_DEPTH
 from skilllog.rules import PACKS
 
 from .written import answer, compiled, errors
@@ -72,4 +72,4 @@ def test_the_stated_limits_are_the_real_ones():
     stated = re.findall(r"\| ([\d,]+)[^|]*\|$", section, re.MULTILINE)
     running = [Limits().seconds, Limits().megabytes, Limits().rows, LONGEST_TEXT]
     size = [MAX_NESTING, MAX_BRANCHES, MAX_LITERALS, MAX_NESTED_LITERALS, MAX_LITERALS_TOGETHER, MAX_ARGUMENTS]
-    assert stated == [f"{limit:,}" for limit in [*running, *size, DEEPEST_PROOF]]
+    assert stated == [f"{limit:,}" for limit in [*running, *size, MAX_PROOF_DEPTH]]

@@ -40,7 +40,7 @@ Mask = tuple[bool, ...]
 Tables = Callable[[str], "Table"]
 
 # Past this, working on whole tables is quicker.
-MOST_STEPS = 400_000
+MAX_STEPS = 400_000
 _MAX_PLANS = 20_000
 # A search may read all of its text, and this much of it takes about as long as a step.
 _CHARACTERS_PER_STEP = 1_000
@@ -118,7 +118,7 @@ class Solver:
 
     def spend(self, steps: int) -> None:
         self.steps += steps
-        if self.steps > MOST_STEPS:
+        if self.steps > MAX_STEPS:
             raise TooMuchWork
 
     def plan(self, given: Terms, body: Body, head: Terms) -> "Plan":

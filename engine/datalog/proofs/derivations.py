@@ -47,7 +47,7 @@ def results(answers: Answers, clause: Clause, values: dict[Var, Value], limit: i
 
 Values = dict[Var, Value]
 
-MOST_FACTS = 1_000
+MAX_FACTS = 1_000
 _MAX_ALTERNATIVES = 50
 
 
@@ -91,7 +91,7 @@ class Derivations:
         options: dict[Claim, list[Derivation]] = {}
         waiting = [root]
         for claim in waiting:
-            if claim in options or claim in self._chosen or len(options) >= MOST_FACTS:
+            if claim in options or claim in self._chosen or len(options) >= MAX_FACTS:
                 continue
             if claim != root and self._answers.origin(*claim):
                 self._chosen[claim] = None

@@ -1,7 +1,9 @@
 """Builds the proof of a fact: its derivations, as steps in the author's words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cache
+from typing import Literal
 
 from skilllog.dsl import (
     Atom,
@@ -22,12 +24,51 @@ from skilllog.dsl import (
 )
 
 from ..algorithms import IMPLEMENTATIONS
-from .derivations import MOST_FACTS, Answers, Claim, Derivations, Values, row_of
-from .steps import Step
+from .derivations import MAX_FACTS, Answers, Claim, Derivations, Values, row_of
 
-DEEPEST_PROOF = 150
-MOST_MEMBERS = 10
-_LONGEST_QUOTE = 160
+MAX_PROOF_DEPTH = 150
+MAX_MEMBERS = 10
+_MAX_QUOTE_LENGTH = 160
+Kind = Literal["rule", "fact", "algorithm", "condition", "members", "more", "quote"]
+
+_MARKS = {True: "✓", False: "✗", None: "·"}
+
+
+@dataclass(eq=False)
+class Step:
+    """One node of a proof. `holds` is None if it was not tried. The file and line are the rule's or the fact's."""
+
+    text: str
+    holds: bool | None
+    kind: Kind = "condition"
+    file: str | None = None
+    line: int | None = None
+    note: str = ""
+    because: list["Step"] = field(default_factory=list)
+
+    @property
+    def mark(self) -> str:
+        return ">" if self.kind == "quote" else _MARKS[self.holds]
+
+    @property
+    def remark(self) -> str:
+        place = f"{'fact' if self.kind == 'fact' else 'rule'} {self.file}:{self.line}" if self.file else ""
+        return "; ".join(filter(None, [place, self.note]))
+
+    def outline(self) -> Iterator[tuple[int, "Step"]]:
+        """Every step with its depth, in reading order."""
+        waiting = [(0, self)]
+        while waiting:
+            depth, step = waiting.pop()
+            yield depth, step
+            waiting += [(depth + 1, below) for below in reversed(step.because)]
+
+    def __str__(self) -> str:
+        lines = (
+            f"{'  ' * depth}{step.mark} {step.text}  {step.remark and f'[{step.remark}]'}"
+            for depth, step in self.outline()
+        )
+        return "\n".join(line.rstrip() for line in lines)
 
 
 class Prover:
@@ -98,15 +139,15 @@ class Prover:
         for branch in members.branches:
             body = literals_of(branch)
             variables = variables_of(body) & set(outputs)
-            for solution in self.solutions(body, values, span, MOST_MEMBERS + 1, variables):
+            for solution in self.solutions(body, values, span, MAX_MEMBERS + 1, variables):
                 row = tuple(solution.get(term, "") if isinstance(term, Var) else term for term in outputs)
                 found.setdefault(row, (branch, solution))
         step = Step(self.text(members, values), True, "members", note="" if found else "nothing matches")
-        for row, (branch, solution) in list(found.items())[:MOST_MEMBERS]:
+        for row, (branch, solution) in list(found.items())[:MAX_MEMBERS]:
             reasons = self.first_branch([branch], solution, span) or []
             text = ", ".join(map(shown, row[: len(terms)]))
             step.because.append(Step(text, True, "members", note="member", because=reasons))
-        step.because += [Step("and more", None, "more")] if len(found) > MOST_MEMBERS else []
+        step.because += [Step("and more", None, "more")] if len(found) > MAX_MEMBERS else []
         if isinstance(members.result, Var) and members.result in values:
             step.text += f" = {shown(values[members.result])}"
         return step
@@ -132,7 +173,7 @@ class Prover:
                     step.note = "reached by going round this cycle, from a value that is no longer kept"
                 elif claim in seen:
                     step.note = "shown above"
-                elif depth >= DEEPEST_PROOF or len(seen) >= MOST_FACTS:
+                elif depth >= MAX_PROOF_DEPTH or len(seen) >= MAX_FACTS:
                     step.note = "the proof goes on: ask why this holds"
                 else:
                     seen.add(claim)
@@ -156,8 +197,8 @@ class Prover:
         if claim.row in claim.relation.facts or not (text := self._answers.facts.quote(claim.relation, place)):
             return []
         focus = next((text.find(each) for each in claim.row[1:] if isinstance(each, str) and each in text), 0)
-        start = max(min(focus - _LONGEST_QUOTE // 2, len(text) - _LONGEST_QUOTE), 0)
-        end = start + _LONGEST_QUOTE
+        start = max(min(focus - _MAX_QUOTE_LENGTH // 2, len(text) - _MAX_QUOTE_LENGTH), 0)
+        end = start + _MAX_QUOTE_LENGTH
         return [Step(printable("…" * (start > 0) + text[start:end] + "…" * (end < len(text))), True, "quote")]
 
     def _derive(self, step: Step, relation: Relation, row: Row) -> None:
@@ -180,5 +221,5 @@ class Prover:
         edges = IMPLEMENTATIONS[name].evidence(self._answers.network(relation, row), row)
         step.kind, step.file, step.line = "algorithm", *relation.span.location
         step.note = f"{name}({graph.name})"
-        step.because += [self.fact(graph, edge) for edge in edges[:DEEPEST_PROOF]]
-        step.because += [Step("and more", None, "more")] if len(edges) > DEEPEST_PROOF else []
+        step.because += [self.fact(graph, edge) for edge in edges[:MAX_PROOF_DEPTH]]
+        step.because += [Step("and more", None, "more")] if len(edges) > MAX_PROOF_DEPTH else []

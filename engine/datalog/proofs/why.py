@@ -30,13 +30,12 @@ from skilllog.dsl import (
 
 from ..evaluator import Evaluator
 from .derivations import Answers, Values, results
-from .prover import Prover
-from .steps import Step
+from .prover import Prover, Step
 
 # How many rules down a failure is followed, and how many values are listed as having been tried.
-_DEEPEST_FAILURE = 4
+_MAX_FAILURE_DEPTH = 4
 _MAX_TRIED = 5
-_LONGEST_RULE_SHOWN = 100
+_MAX_RULE_SHOWN = 100
 
 
 def explain(answers: Answers, query: Query) -> Step:
@@ -48,7 +47,7 @@ def explain(answers: Answers, query: Query) -> Step:
         holds = steps is not None
         if steps is None:
             failures = _Failures(answers, prover)
-            tried = [failures.branch(branch, {}, query.span, _DEEPEST_FAILURE) for branch in branches]
+            tried = [failures.branch(branch, {}, query.span, _MAX_FAILURE_DEPTH) for branch in branches]
             steps = tried[0] if len(tried) == 1 else [_alternative(n, each) for n, each in enumerate(tried, 1)]
         return prover.finish(steps[0] if len(steps) == 1 else Step(one_line(query.span.text), holds, because=steps))
 
@@ -180,7 +179,7 @@ class _Failures:
     def _rule(self, relation: Relation, rule: Rule, pattern: Pattern, depth: int) -> Step:
         steps = self.branch(rule.conditions, unify(rule.head, pattern) or {}, rule.span, depth)
         ways = [other for other in relation.rules if other.span == rule.span]
-        text = shorten(one_line(rule.span.text), _LONGEST_RULE_SHOWN, placeholder=" …")
+        text = shorten(one_line(rule.span.text), _MAX_RULE_SHOWN, placeholder=" …")
         note = "" if len(ways) == 1 else f"alternative {ways.index(rule) + 1} of {len(ways)}"
         return Step(text, False, "rule", *rule.span.location, note=note, because=steps)
 
