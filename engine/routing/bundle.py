@@ -87,7 +87,8 @@ class BundleBuilder:
             for match in found:
                 if match.id in self._chosen or self._take_match(match.id):
                     self._matched.setdefault(match.id, f'matches "{part}"')
-                    weights[match.id] += self._param("part_weight") * math.exp(match.score - found[0].score)
+                    weight = self._param("part_weight") if self._rows("small_tool", match.id) else 0
+                    weights[match.id] += weight * math.exp(match.score - found[0].score)
         chances = self._take_producers(weights, producers)
         for start, weight in weights.items():
             for skill, link in self._reach(start, guess=True, within=self._chosen).items():
