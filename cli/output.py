@@ -91,6 +91,14 @@ def tell(message: str | None) -> None:
         print(printable(message, keep="\n"), file=sys.stderr)
 
 
+def read_input() -> str:
+    """All of standard input, less any byte order mark and carriage returns."""
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError:
+        raise BadInput("standard input is not UTF-8") from None
+
+
 def terminal_width() -> int | None:
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 

@@ -1,6 +1,5 @@
 """`propose-edge`, `edit-edge`, `log`, `rollback` and `review`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ from skilllog.dsl import BadInput, plural
 from skilllog.engine import edits, files, references
 from skilllog.engine.repository import EDGE_TYPES
 
+from ..output import read_input
 from . import FAILED, Arg, Context, Kind, Reply
 from .context import LlmModel, endpoint_of
 
@@ -104,7 +104,7 @@ def review(
     """List the readings that are in doubt, or save answers to them."""
     library = context.open()
     if answers:
-        text = sys.stdin.read() if str(answers) == "-" else files.read_text(answers, str(answers), _MAX_MEBIBYTES)
+        text = read_input() if str(answers) == "-" else files.read_text(answers, str(answers), _MAX_MEBIBYTES)
         if not text.strip():
             raise BadInput(f"{answers} has no answers")
         return _saved(library.save_answers(edits.read_answers(text, str(answers))))

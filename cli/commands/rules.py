@@ -10,7 +10,7 @@ from skilllog.dsl import BadInput, Source, plural
 from skilllog.engine.datalog import BACKENDS
 from skilllog.engine.printing import printable
 
-from ..output import PROGRESS
+from ..output import PROGRESS, read_input
 from . import FAILED, Arg, Context, Reply
 
 RuleFiles = Annotated[
@@ -64,7 +64,7 @@ def fmt(
 ) -> Reply:
     """Lay rule files out in the standard way, in place."""
     if paths == [Path("-")]:
-        text = _standard_input()
+        text = read_input()
         formatted = dsl.format_rules(Source("input", text))
         if check:
             return Reply(status=FAILED * (formatted != text))
@@ -157,10 +157,3 @@ def _table_lines(tables: "list[operations.Table]", width: int | None) -> "render
             yield render.line()
         yield render.line((table.query, "dim"))
         yield from render.table_lines(table, width)
-
-
-def _standard_input() -> str:
-    try:
-        return sys.stdin.buffer.read().decode("utf-8-sig").replace("\r\n", "\n")
-    except UnicodeDecodeError:
-        raise BadInput("standard input is not UTF-8") from None

@@ -42,7 +42,8 @@ def plan_fixes(session: Session, findings: Iterable[Finding]) -> Rewrite:
     for document in (documents[each] for each in sorted({*corrections, *file_fixes})):
         before, own = read_file(document.root / document.file), corrections[document.id]
         if obstacle := _obstacle(graph, document, before):
-            left += (Leftover(document.file, line, *obstacle) for line in [line for _, line in own] or [None])
+            places: list[int | None] = [line for _, line in own]
+            left += (Leftover(document.file, line, *obstacle) for line in places or [None])
             continue
         after = edited(before, _edits(graph, document, before, own, left), document.file)
         for rewrite in file_fixes[document.id]:

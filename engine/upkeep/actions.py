@@ -8,13 +8,13 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
-from skilllog.dsl import BadInput, plural
+from skilllog.dsl import BadInput
 
 from ..log import LogEntry
 from ..repository import Skill, contract_data, distinct_lines, edge_type_of, qualified_name, text_of, version_of
 from ..workspace import Session
 from .diagnosis import by_first, grouped
-from .model import Action, ActionName, LostLine, OpenWork
+from .model import Action, ActionName, LostLine
 
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9]+")
 _LONGEST_NAME = 60
@@ -34,8 +34,7 @@ class Actions:
         return [*self._merges(), *self._repairs(), *self._retirements(), *self._validators(), *self._adapters()]
 
     def record_of(self, skill: str) -> str:
-        worked, failed = self._records.get(skill, [(0, 0)])[0]
-        return f"{failed:.0f} of {plural(int(worked + failed), 'run')} failed" if worked + failed else "no runs"
+        return self._records.get(skill, "no runs")
 
     def repair(self, skill: str, text: Mapping[str, Any], reason: str, donor: str | None = None) -> Action:
         """The action that replaces a skill's text. Its result checks and failure modes are kept."""
@@ -174,33 +173,12 @@ class Actions:
         return name
 
     @cached_property
-    def _records(self) -> dict[str, list[Any]]:
-        return grouped(self._session, "track_record")
+    def _records(self) -> dict[str, str]:
+        return by_first(self._session, "run_summary")
 
     @cached_property
     def _result_checks(self) -> dict[str, list[Any]]:
         return grouped(self._session, "result_check")
-
-
-def open_work(session: Session) -> list[OpenWork]:
-    """What the rules call for, and the library has no material for."""
-    actions, needs, found = Actions(session), by_first(session, "still_needed"), []
-    kept, refused = {skill for (skill,) in session.all_rows("keep")}, by_first(session, "repair")
-    for (skill,) in session.all_rows("wants_repair"):
-        if skill not in refused:
-            why = "`keep` leaves it to its author" if skill in kept else "no sibling or earlier version can replace it"
-            stays = f"; it stays, since {needs[skill]}" if skill in needs else ""
-            found.append(OpenWork("repair", (skill,), f"{actions.record_of(skill)}, and {why}{stays}"))
-    obsolete = by_first(session, "obsolete")
-    for (skill,) in session.all_rows("wants_retirement"):
-        found.append(OpenWork("retire", (skill,), f"{obsolete.get(skill, 'it should go')}, but {needs[skill]}"))
-    for skill, risk in sorted(session.all_rows("wants_validator"), key=lambda row: -row[1]):
-        reason = f"its risk is {risk:.2f}, nothing checks its result, and the library has no validator for it"
-        found.append(OpenWork("add_validator", (skill,), reason))
-    for type_, have, want, producer in session.all_rows("wants_adapter"):
-        reason = f"{type_} is given as {have} and taken as {want}, and no skill converts between those formats"
-        found.append(OpenWork("add_adapter", (producer,), reason))
-    return found
 
 
 def _lost_lines(skill: Skill, survivor: Skill) -> Iterator[LostLine]:

@@ -10,7 +10,7 @@ from ..edits import Breach, Evidence, Verdict, breaches_between, commit
 from ..llm import Client
 from ..log import LogEntry
 from ..workspace import Session
-from .actions import Actions, open_work
+from .actions import Actions
 from .diagnosis import health_entry, number, require_sound_params
 from .llm_actions import LlmActions
 from .model import Action, Health, Maintenance, OpenWork
@@ -41,8 +41,8 @@ def propose(session: Session, client: Client | None, most_questions: int) -> tup
     health = before, number(after, "library_health")
     sizes = len(session.graph.skills), len(after.graph.skills)
     notes += llm.notes if llm else []
-    work = gate.accepted, open_work(after), gate.refused
-    return Maintenance(*work, *health, *sizes, notes=tuple(notes), scored=scored), after
+    work = [OpenWork(action, (skill,), reason) for _, action, skill, reason in sorted(after.all_rows("open_work"))]
+    return Maintenance(gate.accepted, work, gate.refused, *health, *sizes, notes=tuple(notes), scored=scored), after
 
 
 def not_now(health: Health) -> Maintenance:
