@@ -12,6 +12,7 @@ import hashlib
 import json
 import os
 import subprocess
+import sys
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -31,7 +32,10 @@ LEAST_REPOSITORIES = 4
 PENALTY = 8.0
 DOUBTFUL_WEIGHT = 0.5
 LEAST_WEIGHT = 0.025
-ITERATIONS = 100
+THRESHOLDS = (0.4, 0.5, 0.55, 0.6)
+ITERATIONS = 50
+# About how much one mention bends the loss. It only helps the search for the weights along.
+CURVATURE = 0.1
 
 
 class Example(NamedTuple):
@@ -40,12 +44,6 @@ class Example(NamedTuple):
     is_sure: bool
     features: set[str]
     mentions: list[set[str]]
-
-
-class Model(NamedTuple):
-    kind: str
-    columns: dict[str, int]
-    weights: np.ndarray
 
 
 def table(name: str) -> list[dict[str, str]]:
@@ -88,6 +86,7 @@ def collect(clones: Path) -> dict[str, list[Example]]:
     for label in table("labels.tsv"):
         labels[label["repository"]].append(label)
     for row in table("repositories.tsv"):
+        print(row["repository"], file=sys.stderr)
         with tempfile.TemporaryDirectory() as scratch:
             check_out(clones / row["repository"].replace("/", "+"), row["commit"], Path(scratch, "tree"))
             for kind, example in examples_in(Path(scratch, "tree"), labels[row["repository"]]):
@@ -96,24 +95,42 @@ def collect(clones: Path) -> dict[str, list[Example]]:
     return found
 
 
-class Matrices:
-    """A row for each mention, which also has the features of its subject. `starts` are each subject's first."""
+class Matrices(NamedTuple):
+    """A row of `mentions` for each mention, which also has the features of its subject. The rest is by subject."""
 
-    def __init__(self, examples: Sequence[Example], columns: dict[str, int]) -> None:
-        rows = [
-            [columns[name] for name in each.features | mention if name in columns]
-            for each in examples
-            for mention in each.mentions
-        ]
-        ends = np.cumsum([0, *map(len, rows)])
-        self.mentions = sparse.csr_array((np.ones(ends[-1]), np.concatenate(rows), ends), (len(rows), len(columns)))
-        self.sizes = np.array([len(each.mentions) for each in examples])
-        self.starts = np.cumsum(self.sizes) - self.sizes
+    mentions: sparse.csr_array
+    sizes: np.ndarray
+    answers: np.ndarray
+    is_sure: np.ndarray
+
+    def of(self, chosen: np.ndarray) -> "Matrices":
+        return Matrices(self.mentions[np.repeat(chosen, self.sizes)], *(each[chosen] for each in self[1:]))
 
     def odds(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Those of each score, for each mention and for each subject."""
         of_mentions = np.exp(np.clip(self.mentions @ weights, -50, 50))
-        return of_mentions, np.add.reduceat(of_mentions, self.starts)
+        return of_mentions, np.add.reduceat(of_mentions, np.cumsum(self.sizes) - self.sizes)
+
+
+def shared_features(examples: Sequence[Example]) -> list[str]:
+    seen = defaultdict(set)
+    for each in examples:
+        seen[each.repository].update(each.features, *each.mentions)
+    counts = Counter(name for names in seen.values() for name in names)
+    return sorted(name for name, count in counts.items() if count >= LEAST_REPOSITORIES)
+
+
+def matrices(examples: Sequence[Example], names: Sequence[str], kind: str) -> Matrices:
+    columns = {name: number for number, name in enumerate(names)}
+    mentions = (each.features | mention for each in examples for mention in each.mentions)
+    rows = [sorted(columns[name] for name in each if name in columns) for each in mentions]
+    ends = np.cumsum([0, *map(len, rows)])
+    return Matrices(
+        sparse.csr_array((np.ones(ends[-1]), np.concatenate(rows), ends), (len(rows), len(names))),
+        np.array([len(each.mentions) for each in examples]),
+        np.array([reader.ANSWERS[kind].index(each.answer) for each in examples]),
+        np.array([each.is_sure for each in examples]),
+    )
 
 
 def joining(kind: str) -> np.ndarray:
@@ -126,62 +143,65 @@ def likelihoods(odds: np.ndarray, kind: str) -> np.ndarray:
     return special.softmax(np.log(odds) @ joining(kind).T, axis=1)
 
 
-def fit(examples: Sequence[Example], kind: str) -> Model:
-    answers, shape = reader.ANSWERS[kind], (-1, len(reader.SCORES[kind]))
-    seen = {(name, each.repository) for each in examples for name in each.features.union(*each.mentions)}
-    shared = sorted(name for name, count in Counter(name for name, _ in seen).items() if count >= LEAST_REPOSITORIES)
-    columns = {name: number for number, name in enumerate(shared)}
-    data = Matrices(examples, columns)
-    truth = np.eye(len(answers))[[answers.index(each.answer) for each in examples]]
-    trust = np.array([[1.0 if each.is_sure else DOUBTFUL_WEIGHT] for each in examples])
+def fit(data: Matrices, kind: str) -> np.ndarray:
+    """A weight for each feature and score."""
+    truth = np.eye(len(reader.ANSWERS[kind]))[data.answers]
+    trust = np.where(data.is_sure, 1.0, DOUBTFUL_WEIGHT)[:, None]
+    scale = (PENALTY + CURVATURE * data.mentions.sum(axis=0) / data.sizes.mean())[:, None] ** -0.5
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        of_mentions, odds = data.odds(flat.reshape(shape))
+        weights = flat.reshape(len(scale), -1) * scale
+        of_mentions, odds = data.odds(weights)
         likely = likelihoods(odds, kind)
         errors = np.repeat(trust * (likely - truth) @ joining(kind) / odds, data.sizes, axis=0) * of_mentions
-        value = -(trust * truth * np.log(likely)).sum() + PENALTY / 2 * (flat**2).sum()
-        return value, (data.mentions.T @ errors).ravel() + PENALTY * flat
+        value = -(trust * truth * np.log(likely)).sum() + PENALTY / 2 * (weights**2).sum()
+        return value, ((data.mentions.T @ errors + PENALTY * weights) * scale).ravel()
 
-    start = np.zeros(len(columns) * shape[1])
+    start = np.zeros(len(scale) * len(reader.SCORES[kind]))
     best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS})
-    return Model(kind, columns, best.x.reshape(shape))
+    return best.x.reshape(len(scale), -1) * scale
 
 
-def confidences(model: Model, examples: Sequence[Example]) -> np.ndarray:
-    _, odds = Matrices(examples, model.columns).odds(model.weights)
-    return likelihoods(odds, model.kind)
-
-
-def cross_validated(examples: Sequence[Example], kind: str, every: int = 1) -> np.ndarray:
-    """Each example's confidences from a model that saw none of its repository, and one in `every` of the rest."""
-    fold_of = {name: number % FOLDS for number, name in enumerate(sorted({each.repository for each in examples}))}
-    folds = np.array([fold_of[each.repository] for each in examples])
-    found = np.zeros((len(examples), len(reader.ANSWERS[kind])))
+def cross_validated(data: Matrices, repositories: Sequence[str], kind: str, every: int) -> np.ndarray:
+    """Each subject's confidences from a model that saw none of its repository, and one in `every` of the rest."""
+    folds = np.unique(repositories, return_inverse=True)[1] % FOLDS
+    found = np.zeros((len(folds), len(reader.ANSWERS[kind])))
     for fold in range(FOLDS):
-        model = fit([examples[number] for number in np.flatnonzero(folds != fold)[::every]], kind)
-        found[folds == fold] = confidences(model, [examples[number] for number in np.flatnonzero(folds == fold)])
+        weights = fit(data.of((folds != fold) & (np.arange(len(folds)) % every == 0)), kind)
+        found[folds == fold] = likelihoods(data.of(folds == fold).odds(weights)[1], kind)
     return found
 
 
-def report(examples: Sequence[Example], answers: Sequence[str], likely: np.ndarray) -> None:
+def report(data: Matrices, kind: str, likely: np.ndarray) -> None:
     """Prints the figures for the sure labels, and how often each band of confidence is right for all labels."""
-    truth, read = np.array([answers.index(each.answer) for each in examples]), likely.argmax(axis=1)
-    sure = np.array([each.is_sure for each in examples])
-    print(f"  right: {(truth == read)[sure].mean():.1%} of {sure.sum():,} sure labels")
-    for number, answer in enumerate(answers):
-        precision, recall = (truth[sure & (read == number)] == number), (read[sure & (truth == number)] == number)
-        print(f"  {answer}: precision {precision.mean():.1%}, recall {recall.mean():.1%}")
+    is_right, sure = data.answers == likely.argmax(axis=1), data.is_sure
+    print(f"  right: {is_right[sure].mean():.1%} of {sure.sum():,} sure labels")
+    for name, joined in zip(reader.SCORES[kind], joining(kind).T, strict=True):
+        truth, said = joined[data.answers[sure]] > 0, likely[sure] @ joined
+        pairs = (
+            f"{each}: {truth[said >= each].mean():.1%} / {(said >= each)[truth].mean():.1%}" for each in THRESHOLDS
+        )
+        print(f"  {name}, as precision / recall at a confidence of", ", ".join(pairs))
     bands = np.minimum(likely.max(axis=1) * 5, 4).astype(int)
     for band in sorted(set(bands)):
-        said, right = likely.max(axis=1)[bands == band].mean(), (truth == read)[bands == band].mean()
+        said, right = likely.max(axis=1)[bands == band].mean(), is_right[bands == band].mean()
         print(f"  at a confidence of {said:.0%}: {right:.0%} right, of {(bands == band).sum():,}")
 
 
-def write_weights(model: Model) -> None:
-    whole = np.rint(model.weights / reader.WEIGHT_UNIT).astype(int)
-    kept = [name for name, row in model.columns.items() if np.abs(model.weights[row]).max() >= LEAST_WEIGHT]
-    lines = (f"{json.dumps(name)}:{json.dumps(whole[model.columns[name]].tolist(), separators=',:')}" for name in kept)
-    reader.weights_file(model.kind).write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="ascii")
+def write_weights(names: Sequence[str], weights: np.ndarray, kind: str) -> None:
+    kept = ((name, row) for name, row in zip(names, weights, strict=True) if np.abs(row).max() >= LEAST_WEIGHT)
+    whole = ((name, np.rint(row / reader.WEIGHT_UNIT).astype(int).tolist()) for name, row in kept)
+    lines = (f"{json.dumps(name)}:{json.dumps(row, separators=',:')}" for name, row in whole)
+    reader.weights_file(kind).write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="ascii")
+
+
+def train(examples: Sequence[Example], kind: str, shares: Sequence[int]) -> None:
+    names = shared_features(examples)
+    data = matrices(examples, names, kind)
+    for every in shares:
+        print(f"{kind}: trained on {len(examples) * (FOLDS - 1) // FOLDS // every:,} labels")
+        report(data, kind, cross_validated(data, [each.repository for each in examples], kind, every))
+    write_weights(names, fit(data, kind), kind)
 
 
 def main() -> None:
@@ -190,11 +210,7 @@ def main() -> None:
     parser.add_argument("--curve", action="store_true", help="also train on a half, a quarter and an eighth")
     given = parser.parse_args()
     for kind, examples in collect(given.clones).items():
-        answers = reader.ANSWERS[kind]
-        for every in (8, 4, 2, 1) if given.curve else (1,):
-            print(f"{kind}: trained on {len(examples) * (FOLDS - 1) // FOLDS // every:,} labels")
-            report(examples, answers, cross_validated(examples, kind, every))
-        write_weights(fit(examples, kind))
+        train(examples, kind, (8, 4, 2, 1) if given.curve else (1,))
 
 
 if __name__ == "__main__":

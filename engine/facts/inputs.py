@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Origin = Location | str
 SourcedRows = Iterable[tuple[Row, Origin]]
 Lines = Iterable[tuple[Row, int]]  # rows, each with the line that states it
+Places = Iterable[tuple[Row, int | Location]]  # the same, where a line may be in another file
 Source = TypeVar("Source", bound="repository.Skill | repository.Document")
 
 
@@ -96,22 +97,29 @@ class MutableInput(BulkInput):
 class PerDocument(Generic[Source]):
     """Rows that start with the id of a skill or another document, so that a question about one reads no other.
 
-    `stated` gives the rest of each row, and its line. `prepare` is called where all are asked for.
+    `stated` gives the rest of each row, and its line. `prepare` is called where all are asked for. Rules ask for
+    the rows of one that `is_keyed` source by source, since they are slow to make.
     """
 
     def __init__(
         self,
         graph: SkillGraph,
         sources: Callable[[], Mapping[str, Source]],
-        stated: Callable[[Source], Lines],
+        stated: Callable[[Source], Places],
         prepare: Callable[[], object] = lambda: None,
+        *,
+        is_keyed: bool = False,
     ) -> None:
-        self._graph, self._stated, self._prepare = graph, stated, prepare
+        self._graph, self._stated, self._prepare, self.is_keyed = graph, stated, prepare, is_keyed
         self._sources: Callable[[], Mapping[str, Source]] = sources
 
     @cached_property
     def _index(self) -> RowSet:
         return RowSet(self.rows())
+
+    def keys(self) -> Collection[str]:
+        self._prepare()
+        return self._sources()
 
     def rows(self) -> Collection[Row]:
         self._prepare()
@@ -121,11 +129,13 @@ class PerDocument(Generic[Source]):
         if pattern[0] is None:
             return self._index.matching(pattern)
         source = self._sources().get(str(pattern[0]))
-        return matching({(source.id, *rest) for rest, _ in self._stated(source)} if source else (), pattern)
+        return matching({(pattern[0], *rest) for rest, _ in self._stated(source)} if source else (), pattern)
 
     def origin(self, row: Row) -> Origin | None:
         source = self._sources().get(str(row[0]))
         line = next((line for rest, line in self._stated(source) if rest == row[1:]), None) if source else None
+        if isinstance(line, Location):
+            return line
         return Location(self._graph.file_fact(source.root, self._file_of(source)), line) if source and line else None
 
     def _file_of(self, source: Source) -> str:

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
-from skilllog.dsl import Location, Pattern, Row
+from skilllog.dsl import Location, Row
 
 from .. import references
-from ..datalog import RowSet
 from ..graph import History, SkillGraph
 from ..repository.contents import Contents
 from ..repository.files import File, decode
 from ..repository.path_patterns import fitting, is_data_file, type_and_format
-from .inputs import BulkInput, Input, Origin, SourcedRows, matching
+from .inputs import BulkInput, Input, Origin, PerDocument, Places, SourcedRows
 from .log_facts import origin_of
 
 # A reading below this is of no use to any rule.
@@ -21,68 +20,49 @@ _LEAST_CONFIDENCE = 0.15
 _FILE_USES = {"reads": ("reads", "both"), "writes": ("writes", "both")}
 
 
-class PerPart:
-    """Rows that start with a part's id, so that a question about one part reads no other."""
-
-    def __init__(self, graph: SkillGraph, stated: Callable[[str], SourcedRows]) -> None:
-        self._graph = graph
-        self._of = cache(lambda part: dict(stated(part)))
-
-    @cached_property
-    def _index(self) -> RowSet:
-        return RowSet(self.rows())
-
-    def parts(self) -> Collection[str]:
-        self._graph.scanner.scan_all()
-        return self._graph.reader.instructions
-
-    def rows(self) -> Collection[Row]:
-        return [row for part in self.parts() for row in self._of(part)]
-
-    def matching(self, pattern: Pattern) -> Collection[Row]:
-        return self._index.matching(pattern) if pattern[0] is None else matching(self._of(pattern[0]), pattern)
-
-    def origin(self, row: Row) -> Origin | None:
-        return self._of(row[0]).get(row)
-
-
 def reading_inputs(graph: SkillGraph) -> dict[str, Input]:
-    def placed(start: Row, confidence: float, kind: str, answer: str, place: references.Place) -> tuple[Row, Origin]:
-        file, line, sentence = where(graph, place)
-        words = references.weightiest_words(kind, answer, place)
-        return (*start, round(confidence, 2), file, float(line), sentence, words), Location(file, line)
+    def per_part(stated: Callable[[str], Places]) -> Input:
+        kept = cache(lambda part: list(stated(part)))
+        return PerDocument(
+            graph,
+            lambda: graph.reader.parts,
+            lambda each: kept(each.owner),
+            lambda: graph.scanner.scan_all(),
+            is_keyed=True,
+        )
 
-    def edges(part: str) -> SourcedRows:
+    def placed(start: Row, confidence: float, reading: references.Reading) -> tuple[Row, Location]:
+        file, line, sentence = where(graph, reading.place)
+        return (*start, round(confidence, 2), file, float(line), sentence, reading.words), Location(file, line)
+
+    def edges(part: str) -> Places:
         for target, subject in graph.reader.subjects("edge", part).items():
-            for type_, (confidence, place) in graph.reader.read(subject).items():
-                if confidence >= _LEAST_CONFIDENCE:
-                    yield placed((part, type_, target), confidence, "edge", type_, place)
+            for type_, reading in graph.reader.read(subject).items():
+                if reading.confidence >= _LEAST_CONFIDENCE:
+                    yield placed((type_, target), reading.confidence, reading)
 
-    def files(part: str) -> SourcedRows:
+    def files(part: str) -> Places:
         for written, subject in graph.reader.subjects("file", part).items():
             readings = graph.reader.read(subject)
             for use, answers in _FILE_USES.items():
                 if (confidence := sum(readings[each].confidence for each in answers)) >= _LEAST_CONFIDENCE:
-                    yield placed((part, use, written), confidence, "file", use, readings[use].place)
+                    yield placed((use, written), confidence, readings[use])
 
-    def paths(part: str) -> SourcedRows:
+    def paths(part: str) -> Places:
         for written, subject in graph.reader.subjects("file", part).items():
             document, mention = subject.places[0]
             location = Location(graph.file_fact(document.root, document.file), mention.line)
-            yield (part, written, *type_and_format(written)), location
+            yield (written, *type_and_format(written)), location
 
-    def path_sentences(part: str) -> SourcedRows:
+    def path_sentences(part: str) -> Places:
         for written, subject in graph.reader.subjects("file", part).items():
             for place in subject.places:
                 file, line, sentence = where(graph, place)
-                yield (part, written, sentence, references.wording_of(place.mention).title), Location(file, line)
+                yield (written, sentence, references.wording_of(place.mention).title), Location(file, line)
 
-    def paths_beside_skills() -> SourcedRows:
+    def similar_paths() -> SourcedRows:
         graph.scanner.scan_all()
-        for skill in graph.skills.values():
-            for written, other, line in references.paths_beside_skills(graph.reader, skill.id):
-                location = graph.location(skill, line)
-                yield (skill.id, written, other, location.file, float(line)), location
+        return ((row, "the two paths") for row in references.similar_paths(graph.scanner))
 
     def fits() -> SourcedRows:
         stated = (each.contract for each in graph.skills.values() if each.contract)
@@ -97,13 +77,13 @@ def reading_inputs(graph: SkillGraph) -> dict[str, Input]:
         file, _, lines = filed_answers(graph)
         return (((file, float(line), reason), Location(file, line)) for line, reason in lines)
 
-    named_paths = PerPart(graph, paths)
+    named_paths = per_part(paths)
     return {
-        "edge_reading": PerPart(graph, edges),
-        "file_reading": PerPart(graph, files),
+        "edge_reading": per_part(edges),
+        "file_reading": per_part(files),
         "named_path": named_paths,
-        "path_sentence": PerPart(graph, path_sentences),
-        "path_beside_skill": BulkInput(paths_beside_skills),
+        "path_sentence": per_part(path_sentences),
+        "similar_path": BulkInput(similar_paths),
         "type_fit": BulkInput(fits),
         "answer_fault": BulkInput(faults),
     }

@@ -15,12 +15,8 @@ from .any_text import (
 )
 from .evidence import Evidence as Evidence, Miss as Miss
 from .habits import prefix_habits as prefix_habits
-from .reader import (
-    ANSWERS as ANSWERS,
-    Reader as Reader,
-    paths_beside_skills as paths_beside_skills,
-    weightiest_words as weightiest_words,
-)
+from .handoffs import similar_paths as similar_paths
+from .reader import ANSWERS as ANSWERS, Reader as Reader, Reading as Reading
 from .resolver import (
     Resolver as Resolver,
     as_meant as as_meant,

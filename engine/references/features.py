@@ -1,8 +1,9 @@
 """What the trained reader sees of a mention: the words around it, its heading and its layout."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from Stemmer import Stemmer
@@ -22,11 +23,39 @@ _NAME_WORD = re.compile(r"[a-z]{2,}")
 _REACH = 16
 _NEAR = 4
 _TITLE_WORDS = 8
+_LINES_AT_THE_TOP = 8
+_POSITIONS = 5
 _MAX_REMEMBERED = 2**12
 _GLUE = frozenset("the a an to of in at and or for as with from is are be it this that on by into file skill".split())  # noqa: SIM905
+# Words that play one part in a sentence. What the labels teach of one carries over to the rarer ones, since training
+# gives each class its weights.
+_WORD_CLASSES = {
+    "run": "run invoke call execute dispatch spawn launch delegate trigger activate chain orchestrate compose",
+    "load": "load read follow apply consult",
+    "use": "use via through per with",
+    "need": "require prerequisite precondition must mandatory depend dependency always ensure need",
+    "earlier": "first before prior already upstream",
+    "later": "next then after afterward downstream later handoff hand",
+    "condition": "if when unless whenever conditional needed applicable otherwise or fallback",
+    "option": "optional may can could consider available installed desired want",
+    "offer": "suggest recommend offer tell ask propose point",
+    "see": "see refer related also reference detail companion complement pair",
+    "negation": "not never don't no without doesn't isn't nor skip",
+    "contrast": "instead rather prefer versus vs unlike own belong cover",
+    "step": "step phase stage workflow process procedure pipeline instruction setup",
+    "absence": "stop missing halt abort fail exist absent",
+    "example": "example e g like such sample",
+    "write": "write save create generate output produce emit append update store record persist export",
+    "read": "read load parse check open scan review inspect search look find extract",
+}
+# These say something only in the form given.
+_INFLECTED_CLASSES = {
+    "caller": "by caller called invoked used spawned consumed",
+    "origin": "from produced output input created generated written",
+}
 _SHOWN = {
     **dict.fromkeys(("preceded", "opens", "before", "close_before", "last_word", "first_word"), "before it"),
-    **dict.fromkeys(("followed", "after", "close_after", "next_word"), "after it"),
+    **dict.fromkeys(("followed", "about", "close_after", "next_word"), "after it"),
     **dict.fromkeys(("heading", "title", "chapter"), "in the heading"),
     **dict.fromkeys(("lead", "lead_opens"), "in the lead-in"),
     "column": "over the column",
@@ -37,11 +66,18 @@ def mention_features(mention: Mention) -> set[str]:
     """Each feature is a place, a space, and the words or the value that stand there."""
     before, after, layout = words_of(mention.before), words_of(mention.after), mention.layout
     before, after = _unlisted(before[::-1])[::-1], _unlisted(after)
-    found = {f"layout {layout}", f"form {mention.form} {mention.markup}", f"tag {mention.tag.lower()}"}
+    before, markup = _without_negated(before), mention.markup
+    if mention.form == "call":  # it is an order to the client, and no sample, even in a code block
+        before, markup = (*(before or words_of(mention.lead)), "invoke"), ""
+        layout = "step" if layout == "block" else layout
+    found = {f"layout {layout}", f"form {mention.form} {markup}", f"tag {mention.tag.lower()}"}
     found.add(f"lengths {rounded(len(before))} {rounded(len(after))}")
-    if mention.is_head:
-        found.add(f"head_of {layout}")
-    found.update(_in_sentence(before, after, layout), _above(mention, has_own_words=bool(_telling(before))))
+    found.add(f"line {rounded(mention.line // _LINES_AT_THE_TOP)}")
+    if layout != "description":
+        found.add(f"position {_POSITIONS * mention.start // len(mention.scan.text)}")
+    if mention.is_head:  # all of the item is about it
+        found.update((f"head_of {layout}", *_grams("about", after[:_REACH])))
+    found.update(_in_sentence(before, after, layout), _above(mention, layout, has_own_words=bool(_telling(before))))
     return found
 
 
@@ -56,13 +92,26 @@ def _unlisted(words: tuple[str, ...]) -> tuple[str, ...]:
     return words[end:]
 
 
+def _without_negated(before: tuple[str, ...]) -> tuple[str, ...]:
+    """Hides the verb that governs a mention where it is negated, since "never run" is no kind of "run"."""
+    for at in range(max(len(before) - _NEAR + 1, 1), len(before)):
+        if "negation" in _classes_of(before[at - 1]) and _classes_of(before[at]):
+            return (*before[:at], "<negated>", *before[at + 1 :])
+    return before
+
+
 def _in_sentence(before: Sequence[str], after: Sequence[str], layout: str) -> Iterator[str]:
     opening, closing = ("^", *before), (*after, "$")
     yield from (f"preceded {' '.join(opening[-size:])}" for size in (1, 2, 3))
     yield from (f"followed {' '.join(closing[:size])}" for size in (1, 2, 3))
     yield from (f"opens {' '.join(before[:size])}" for size in (1, 2))
     yield from (f"between {opening[-1]} … {closing[0]}", f"layout {layout} after {opening[-1]}")
-    yield from (*_grams("before", before[-_REACH:]), *_grams("after", after[:_REACH]))
+    yield from _grams("before", before[-_REACH:])
+    yield from (*_classes("class_before", before[-_REACH:]), *_classes("class_close", before[-_NEAR + 1 :]))
+    yield from _classes("class_after", after[: 2 * _NEAR])
+    earlier, later = ["^", "^", *_first_classes(before)], [*_first_classes(after[: 2 * _NEAR]), "$"]
+    yield from (f"classes_before {earlier[-2]} {earlier[-1]}", f"classes_around {earlier[-1]} {later[0]}")
+    yield from (f"classes_after {' '.join(later[:2])}", f"class_in_{layout} {earlier[-1]}")
     yield from (f"close_before {word}" for word in before[-_NEAR:])
     yield from (f"close_after {word}" for word in after[:_NEAR])
     if layout == "description":
@@ -75,16 +124,20 @@ def _in_sentence(before: Sequence[str], after: Sequence[str], layout: str) -> It
     yield from (f"next_word {word}" for word in _telling(after)[:1])
 
 
-def _above(mention: Mention, *, has_own_words: bool) -> Iterator[str]:
+def _above(mention: Mention, layout: str, *, has_own_words: bool) -> Iterator[str]:
     """The heading, the lead-in and the column. They say more of a mention that has no words of its own before it."""
     headings = [words_of(each)[:_TITLE_WORDS] for each in mention.headings]
     heading = headings[-1] if headings else ()
     lead, column = words_of(mention.lead), words_of(mention.column_title)[:_NEAR]
     yield from (f"title {' '.join(heading)}", f"heading_depth {len(headings)}", *_grams("heading", heading))
-    yield from (f"heading_of_{mention.layout} {word}" for word in heading)
+    yield from (f"heading_of_{layout} {word}" for word in heading)
     yield from (f"chapter {_stem(word)}" for title in headings[:-1] for word in title)
     yield from (*_grams("lead", lead[-_TITLE_WORDS:]), *(f"lead_opens {word}" for word in lead[:1]))
     yield from (f"column {word}" for word in (" ".join(column), *column) if word)
+    yield from _classes("class_above", (*heading, *lead[-_REACH:], *column))
+    yield from _classes("class_of_chapter", [word for title in headings[:-1] for word in title])
+    if not has_own_words:
+        yield from ("bare", *_classes("class_over_bare", (*heading, *lead[-_REACH:], *column)))
     for word in _telling((*heading, *lead[-_REACH:], *column)):
         yield f"anywhere {word}"
         if not has_own_words:
@@ -114,7 +167,7 @@ def as_evidence(features: Iterable[str], mention: Mention) -> Iterator[str]:
             yield f"'{plain}' {_SHOWN[place]}"
 
 
-def name_words(name: str) -> list[str]:
+def letter_runs(name: str) -> list[str]:
     return _NAME_WORD.findall(name.lower())
 
 
@@ -132,6 +185,30 @@ def _grams(place: str, words: Sequence[str]) -> Iterator[str]:
     stems = list(map(_stem, words))
     yield from (f"{place} {stem}" for stem in stems)
     yield from (f"{place} {first} {second}" for first, second in pairwise(stems))
+
+
+def _classes(place: str, words: Sequence[str]) -> set[str]:
+    return {f"{place} {name}" for word in words for name in _classes_of(word)}
+
+
+def _first_classes(words: Sequence[str]) -> list[str]:
+    return [names[0] for names in map(_classes_of, words) if names]
+
+
+@lru_cache(maxsize=_MAX_REMEMBERED * 4)
+def _classes_of(word: str) -> list[str]:
+    return [*_class_index().get(_stem(word), ()), *_class_index().get(f"={word}", ())]
+
+
+@cache
+def _class_index() -> dict[str, list[str]]:
+    """The classes of each stem, and of each exact word, which has `=` before it."""
+    index = defaultdict(list)
+    for classes, key in (_WORD_CLASSES, _stem), (_INFLECTED_CLASSES, "={}".format):
+        for name, words in classes.items():
+            for word in words.split():
+                index[key(word)].append(name)
+    return index
 
 
 def _telling(words: Sequence[str]) -> list[str]:

@@ -6,15 +6,13 @@ training/train_reader.py makes its weights.
 
 import json
 import math
-import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from functools import cache, cached_property
+from heapq import nlargest
 from pathlib import Path
 from typing import NamedTuple
 
 from ..repository.model import Document
-from ..repository.path_patterns import DATA_EXTENSION
 from .features import as_evidence, mention_features
 from .scanner import ReferenceScanner
 from .subjects import Place, Subject, instructions, named_files, named_skills, unresolved
@@ -33,16 +31,21 @@ WEIGHT_UNIT = 0.01
 _SUBJECTS = {"edge": named_skills, "file": named_files, "reference": unresolved}
 _FEATURES_TRIED = 12
 _WORDS_SHOWN = 3
-_DATA_FILE = re.compile(rf"(?<![^\s`(])[^\s`(]{{1,200}}\.(?:{DATA_EXTENSION})\b")
 
 Weights = dict[str, list[int]]
 
 
 class Reading(NamedTuple):
-    """How likely one answer is, from 0 to 1, and the place that speaks most for it."""
+    """How likely one answer is, from 0 to 1, the place that speaks most for it, and the features that do so there."""
 
     confidence: float
     place: Place
+    features: list[str]
+
+    @property
+    def words(self) -> str:
+        """The words around the mention that weighed most."""
+        return "; ".join(list(dict.fromkeys(as_evidence(self.features, self.place.mention)))[:_WORDS_SHOWN])
 
 
 class Reader:
@@ -56,6 +59,10 @@ class Reader:
     @cached_property
     def instructions(self) -> dict[str, list[Document]]:
         return instructions(self.scanner)
+
+    @cached_property
+    def parts(self) -> dict[str, Document]:
+        return {part: documents[0] for part, documents in self.instructions.items()}
 
     def sources(self, kind: str) -> Iterable[str]:
         """A reference may stand in any document, and the other kinds are a part's."""
@@ -77,61 +84,31 @@ class Reader:
         return self._readings[subject[:3]]
 
 
-def paths_beside_skills(reader: Reader, skill: str) -> Iterator[tuple[str, str, int]]:
-    """Each path in a sentence that names one other skill, whose files lack its name; that skill; and the line.
-
-    It takes no reading, so that a check reads only the few skills that it finds.
-    """
-    scanner, document = reader.scanner, reader.instructions[skill][0]
-    named = scanner.of(document).skills
-    for mention in named:
-        for path in _DATA_FILE.findall(f"{mention.before} {mention.after}"):
-            is_alone = all(each.target == mention.target for each in named if each.line == mention.line)
-            if is_alone and not any(path.rpartition("/")[2] in text for text in _texts_of(scanner, mention.target)):
-                yield path, mention.target, mention.line
-
-
-def _texts_of(scanner: ReferenceScanner, skill: str) -> Iterator[str]:
-    """A skill's own file, and then all that it bundles, since a script may be what writes a file."""
-    found = scanner.resolver.skill(skill)
-    yield f"{found.description} {found.body}"
-    tree = scanner.layout.trees[found.root]
-    folder = f"{tree.from_top(found.path)}/"
-    for path in (each for each in tree.files if each.startswith(folder)):
-        with suppress(OSError):
-            yield tree.text(path)
-
-
-def weightiest_words(kind: str, answer: str, place: Place) -> str:
-    """The words and marks around a mention that speak most for an answer."""
-    weights, column = _weights(kind), SCORES[kind].index(answer)
-    known = sorted((-weights[each][column], each) for each in mention_features(place.mention) if each in weights)
-    best = (feature for weight, feature in known[:_FEATURES_TRIED] if weight < 0)
-    return "; ".join(list(dict.fromkeys(as_evidence(best, place.mention)))[:_WORDS_SHOWN])
-
-
 def weights_file(kind: str) -> Path:
     return Path(__file__).with_name(f"{kind}_weights.json")
 
 
 def _read(subject: Subject) -> dict[str, Reading]:
-    kind, places = subject.kind, subject.places
-    by_place = [_scores(subject.features | mention_features(each.mention), kind) for each in places]
+    kind, places, weights = subject.kind, subject.places, _weights(subject.kind)
+    shared = _scores([weights[each] for each in subject.features if each in weights], [0] * len(SCORES[kind]))
+    known = [[each for each in mention_features(place.mention) if each in weights] for place in places]
+    by_place = [_scores([weights[each] for each in features], shared) for features in known]
     odds, best = {}, {}
-    for name, scores in zip(SCORES[kind], zip(*by_place, strict=True), strict=True):
-        odds[name], best[name] = sum(map(math.exp, scores)), places[scores.index(max(scores))]
+    for column, (name, scores) in enumerate(zip(SCORES[kind], zip(*by_place, strict=True), strict=True)):
+        odds[name], at = sum(math.exp(each * WEIGHT_UNIT) for each in scores), scores.index(max(scores))
+        weighed = nlargest(_FEATURES_TRIED, ((weights[each][column], each) for each in known[at]))
+        best[name] = places[at], [feature for weight, feature in weighed if weight > 0]
     parts = {answer: JOINED.get(answer, (answer,)) for answer in ANSWERS[kind]}
     joined = {answer: math.prod(odds[name] for name in names) for answer, names in parts.items()}
     total = sum(joined.values())
     return {
-        each: Reading(joined[each] / total, best[names[-1]] if names else places[0]) for each, names in parts.items()
+        each: Reading(joined[each] / total, *(best[names[-1]] if names else (places[0], [])))
+        for each, names in parts.items()
     }
 
 
-def _scores(features: Iterable[str], kind: str) -> list[float]:
-    weights = _weights(kind)
-    rows = [[0] * len(SCORES[kind]), *(weights[each] for each in features if each in weights)]
-    return [sum(column) * WEIGHT_UNIT for column in zip(*rows, strict=True)]
+def _scores(rows: list[list[int]], start: list[int]) -> list[int]:
+    return list(map(sum, zip(start, *rows, strict=True)))
 
 
 @cache

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from ..repository.model import Document
 from ..repository.path_patterns import is_data_file
-from .features import name_words, path_features, rounded
+from .features import letter_runs, path_features, rounded
 from .scanner import ReferenceScanner
 from .scanning import Mention
 
 _STEP_FILE = re.compile(r"/(?:step|phase|stage|workflow)s?[/-]")
 # A text that names one thing more often than this has long since said what it is.
 _MAX_MENTIONS = 12
+_SHORT_TEXT = 1000
 
 
 class Place(NamedTuple):
@@ -52,11 +53,11 @@ def named_skills(scanner: ReferenceScanner, documents: Sequence[Document]) -> It
     named = _by_target(
         (each.mention.target, each) for each in places if each.mention.form != "link" or each.mention.label
     )
-    own_words = name_words(main.name)
+    own_words = letter_runs(main.name)
     for target, said in named.items():
         skill = scanner.resolver.skill(target)
-        words = name_words(skill.name)
-        features = {*_of_all(said), f"skills_named {rounded(len(named))}"}
+        words = letter_runs(skill.name)
+        features = {*_of_all(said, main), f"skills_named {rounded(len(named))}"}
         features.update(f"source_name {word}" for word in own_words)
         features.update(f"target_name {word}" for word in words)
         features.add(f"shared_words {len({*own_words} & {*words})}")
@@ -74,13 +75,13 @@ def named_files(scanner: ReferenceScanner, documents: Sequence[Document]) -> Ite
     home = scanner.layout.trees[main.root].from_top(main.home)
     tools = " ".join(field.value for field in main.fields if field.key in ("allowed-tools", "tools"))
     may_write = "unsaid" if not tools else "Write" in tools or "Edit" in tools
-    own_words = set(name_words(main.name))
+    own_words = set(letter_runs(main.name))
     for written, places in named.items():
         if main.kind in ("skill", "bundled") and present.get(written, "").startswith(f"{home}/"):
             continue
-        features = {*_of_all(places), *path_features(written), f"files_named {rounded(len(named))}"}
+        features = {*_of_all(places, main), *path_features(written), f"files_named {rounded(len(named))}"}
         features |= {f"in_repository {written in present}", f"may_write {may_write}"}
-        features.add(f"like_own_name {not own_words.isdisjoint(name_words(written.rpartition('.')[0]))}")
+        features.add(f"like_own_name {not own_words.isdisjoint(letter_runs(written.rpartition('.')[0]))}")
         features.update(f"source_name {word}" for word in own_words)
         yield Subject("file", main.owner, written, places, features)
 
@@ -101,5 +102,6 @@ def _by_target(places: Iterable[tuple[str, Place]]) -> dict[str, list[Place]]:
     return {target: list(by_line.values()) for target, by_line in found.items()}
 
 
-def _of_all(places: list[Place]) -> set[str]:
-    return {"always", f"mentions {rounded(len(places))}", *(f"some_in {each.mention.layout}" for each in places)}
+def _of_all(places: list[Place], main: Document) -> set[str]:
+    found = {"always", f"mentions {rounded(len(places))}", *(f"some_in {each.mention.layout}" for each in places)}
+    return found | {f"source_kind {main.kind}", f"source_length {rounded(len(main.body) // _SHORT_TEXT)}"}

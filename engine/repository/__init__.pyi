@@ -41,6 +41,7 @@ from .readers.markdown import read_prompt_file as read_prompt_file
 from .roles import (
     SET_ASIDE as SET_ASIDE,
     client_folder as client_folder,
+    folder_roles as folder_roles,
     is_generated as is_generated,
     precedence as precedence,
 )
@@ -52,7 +53,7 @@ from .similarity import (
     jaccard as jaccard,
     shingles as shingles,
 )
-from .terms import name_words as name_words, normal_form as normal_form
+from .terms import normal_form as normal_form, normal_name as normal_name
 from .tree import NO_SUCH_FILE as NO_SUCH_FILE, FileTree as FileTree
 from .versions import (
     CONTRACT_NAME as CONTRACT_NAME,

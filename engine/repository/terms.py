@@ -12,14 +12,14 @@ _ENDINGS = re.compile(r"(?<=..)(ies)$|(?<=ss|ch|sh)es$|(?<=x)es$|(?<=.[^sui])s$"
 
 
 @lru_cache(maxsize=2**16)
-def name_words(name: str) -> str:
+def normal_name(name: str) -> str:
     """A name's words, each singular and in lower case, with `_` between."""
     return "_".join(_singular(word.lower()) for word in _WORD.findall(name))
 
 
 def normal_form(text: str) -> str:
-    """The text with each name in it as `name_words` gives it."""
-    return _NAME.sub(lambda name: name_words(name[0]), text)
+    """The text with each name in it as `normal_name` gives it."""
+    return _NAME.sub(lambda name: normal_name(name[0]), text)
 
 
 def _singular(word: str) -> str:

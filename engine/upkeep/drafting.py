@@ -35,8 +35,16 @@ _INSTRUCTIONS = (
 
 
 def draft_contract(session: Session, skill: Skill, client: Client, model: str) -> Draft:
+    """A model's draft. Files that skills hand to each other are left to `review`, since a draft would overrule them."""
+    sides = {"inputs": (None, skill.id), "outputs": (skill.id, None)}
+    of_files = {side for side, ends in sides.items() if session.rows("read_handoff", *ends)}
+
+    def checked(reply: object) -> Draft:
+        kept = {key: value for key, value in reply.items() if key not in of_files} if isinstance(reply, dict) else reply
+        return _checked(session, skill, kept, model)
+
     about = {**skill_for_prompt(skill), "types": type_names(session.graph, besides=skill.id)}
-    return client.ask(_INSTRUCTIONS, about, lambda reply: _checked(session, skill, reply, model))
+    return client.ask(_INSTRUCTIONS, about, checked)
 
 
 def given_draft(session: Session, skill: Skill, contract: str | Mapping[str, Any], author: str) -> Draft:

@@ -6,7 +6,7 @@ from functools import cached_property
 from skilllog.dsl import Location, Pattern, Program, Relation, Row
 
 from ..datalog import RowSet
-from ..facts import BulkInput, Input, Inputs, Origin, ParamInput, PerFile, PerPart, unread_files
+from ..facts import BulkInput, Input, Inputs, Origin, ParamInput, PerDocument, PerFile, unread_files
 from ..repository import join
 from .project import Project
 from .rule_files import RuleFiles, TableFile
@@ -27,11 +27,12 @@ class ProgramFacts:
         return self.input(relation).rows()
 
     def is_keyed(self, relation: Relation) -> bool:
-        return isinstance(self.input(relation), PerFile | PerPart)
+        found = self.input(relation)
+        return isinstance(found, PerFile) or (isinstance(found, PerDocument) and found.is_keyed)
 
     def keys(self, relation: Relation) -> Collection[str]:
         found = self.input(relation)
-        return found.files() if isinstance(found, PerFile) else found.parts() if isinstance(found, PerPart) else ()
+        return found.files() if isinstance(found, PerFile) else found.keys() if isinstance(found, PerDocument) else ()
 
     def matching(self, relation: Relation, pattern: Pattern) -> Collection[Row]:
         return self.input(relation).matching(pattern)

@@ -44,11 +44,7 @@ def edges(root, **options):
         ("> **PREREQUISITE:** Read `../cut-mount/SKILL.md` for sizes.", "depends_on"),
         ("Requires `oil-hinge`, `wax-back` and `cut-mount`.", "depends_on"),
         ("## Prerequisites\n\n- [The mount](../cut-mount/SKILL.md)", "depends_on"),
-        pytest.param(
-            "## Prerequisites\n\n| What | Why |\n|---|---|\n| `cut-mount` | sizes |",
-            "depends_on",
-            marks=pytest.mark.xfail(strict=True, reason="the reader misses a need that only a table states"),
-        ),
+        ("## Prerequisites\n\n| What | Why |\n|---|---|\n| `cut-mount` | sizes |", "depends_on"),
         pytest.param(
             "## Related skills\n\n- **cut-mount**: Use for card. NOT for glass.",
             "similar_to",
@@ -56,11 +52,7 @@ def edges(root, **options):
         ),
         ("1. Measure.\n2. Run `cut-mount --bevel`.", "depends_on"),
         ('Then `Skill("cut-mount", "bevel")`.', "depends_on"),
-        pytest.param(
-            'Go on:\n\n```\nSkill(skill="cut-mount", args="bevel")\n```',
-            "depends_on",
-            marks=pytest.mark.xfail(strict=True, reason="the reader takes a call in a bare code block for a sample"),
-        ),
+        ('Go on:\n\n```\nSkill(skill="cut-mount", args="bevel")\n```', "depends_on"),
         ('Optionally:\n\n```\nSkill("cut-mount")\n```', "composes_with"),
         ("Invoke the cut-mount skill.\r\n\r\nPair with `cut-mount`.", "depends_on"),
         ("If it is installed, invoke `cut-mount`.", "composes_with"),

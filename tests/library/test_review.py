@@ -91,6 +91,33 @@ def test_a_plan_for_a_path_starts_with_what_the_project_lacks(roofs, tmp_path):
     assert planned(project=tmp_path / "job") == ["make-estimate", "send-letter"]
 
 
+@pytest.mark.parametrize(
+    ("file", "is_at_hand"),
+    [
+        ("jobs/acme/site/roof-survey.md", True),
+        (".work/site/roof-survey.md", True),
+        ("roof-survey.md", False),
+        ("campsite/roof-survey.md", False),
+        ("templates/site/roof-survey.md", False),
+        ("node_modules/a/site/roof-survey.md", False),
+        ("skills/survey/site/roof-survey.md", False),
+    ],
+)
+def test_a_projects_own_file_is_at_hand_at_any_depth(roofs, tmp_path, file, is_at_hand):
+    for each in (file, "skills/survey/SKILL.md"):
+        (tmp_path / "job" / each).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "job" / each).touch()
+    plan = Library.open(roofs).plan(goal="office/estimate.json", project=tmp_path / "job")
+    assert [step.skill for step in plan.steps] == ["survey-roof", "make-estimate"][is_at_hand:]
+
+
+def test_skills_that_make_one_file_are_alt_and_with_the_same_inputs_red(write):
+    root = write(survey_roof=SURVEY, make_estimate=PRICE, quick_estimate=f"{PRICE}\n\nRound up.", send_letter=QUOTE)
+    both_ways = {("make-estimate", "quick-estimate"), ("quick-estimate", "make-estimate")}
+    assert rows(root, "alt(A, B)") == rows(root, "red(A, B)") == both_ways
+    assert rows(root, "alt(A, B) or red(A, B)", params={"read_contracts": 0}) == set()
+
+
 def test_show_impact_and_export_mark_what_is_read(roofs, cli):
     assert "Read from prose\n  reads site/roof-survey.md" in cli("show", "make-estimate", "-L", roofs).out
     assert "takes site/roof-survey (read from prose)" in cli("impact", "survey-roof", "-L", roofs).out
@@ -118,12 +145,37 @@ def test_maintenance_does_not_act_on_a_reading(write):
     assert not Library.open(root).session.rows("wants_adapter", None, None, None, None)
 
 
-@pytest.mark.parametrize("read", ["site/roof-faults.md", "site/roof-survey.json", "site/roof-survey.md"])
+@pytest.mark.parametrize(
+    "read", ["site/roof-faults.md", "site/roof-survey.json", "visits/roof-survey.md", "site/roof-survey.md"]
+)
 def test_a_path_that_its_named_producer_spells_otherwise_is_found(write, read):
     root = write(survey_roof=SURVEY, make_estimate=f"Read `{read}`, which the `survey-roof` skill writes.")
     found = [each.message for each in Library.open(root).check().findings if each.rule == "mismatched_handoff"]
     expected = f"make-estimate reads `{read}`, but survey-roof writes `site/roof-survey.md`"
     assert found == ([] if read == "site/roof-survey.md" else [expected])
+
+
+@pytest.mark.parametrize(
+    ("read", "is_noted"),
+    [
+        ("site/visits/roof-survey.md", True),
+        ("site/roof_surveys.md", True),
+        ("site/roof-survey.json", True),
+        ("site/roof-faults.md", False),
+        ("office/roof-survey.md", False),
+        ("roof-survey.md", False),
+    ],
+)
+def test_a_path_that_a_near_producer_spells_otherwise_is_a_note(write, read, is_noted):
+    def found():
+        return [(each.severity, each.message) for each in Library.open(root).check().findings if "handoff" in each.rule]
+
+    root = write(survey_roof=SURVEY, make_estimate=f"Read `{read}` first.")
+    assert (
+        found() == [("note", f"make-estimate reads `{read}`, and survey-roof writes `site/roof-survey.md`")] * is_noted
+    )
+    write(walk_roof=f"Save the findings to `{read}`.")
+    assert found() == []
 
 
 def test_a_change_that_moves_an_output_is_found(roofs, write, cli):

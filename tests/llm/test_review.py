@@ -1,6 +1,7 @@
 import json
 
 from skilllog import Library
+from skilllog.engine.llm import Endpoint
 
 SKILL = "---\nname: frame\ndescription: Frames.\n---\nKeep `references/card.md` in mind.\n"
 
@@ -20,3 +21,11 @@ def test_an_endpoint_in_the_environment_answers_nothing(stub, cli, make_library,
     monkeypatch.setenv("SKILLLOG_LLM_MODEL", "small")
     assert "references/card.md" in cli("review", "-L", make_library({}, {"frame/SKILL.md": SKILL})).out
     assert not stub.requests
+
+
+def test_a_draft_leaves_the_files_that_are_handed_on_to_review(stub, make_library):
+    bodies = {"survey": "Save the findings to `site/survey.md`.", "price": "Read `site/survey.md` first."}
+    root = make_library({}, {f"{name}/SKILL.md": f"---\nname: {name}\n---\n{body}\n" for name, body in bodies.items()})
+    stub.script.append({"goal": "price a job", "inputs": {"notes": "text"}, "outputs": {"total": "number"}})
+    draft = Library.open(root).draft("price", endpoint=Endpoint(stub.url, "small"))
+    assert draft.contract == {"goal": "price a job", "outputs": {"total": "number"}}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from skilllog.engine.repository import Contract, Slot, contract_data, contract_text, name_words, parse_contract
+from skilllog.engine.repository import Contract, Slot, contract_data, contract_text, normal_name, parse_contract
 
 FULL = """
 effect: Read_Only
@@ -59,5 +59,5 @@ def test_a_wrong_key_is_told_and_the_others_are_kept(text, cause):
 
 
 def test_names_are_spelt_one_way():
-    assert {name_words(each) for each in ("movieIDs", "movie-id", "MovieId", "MOVIES_ID")} == {"movie_id"}
-    assert name_words("HTTPStatus companies addresses branches URIs") == "http_status_company_address_branch_uri"
+    assert {normal_name(each) for each in ("movieIDs", "movie-id", "MovieId", "MOVIES_ID")} == {"movie_id"}
+    assert normal_name("HTTPStatus companies addresses branches URIs") == "http_status_company_address_branch_uri"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
-from ...repository import name_words
+from ...repository import normal_name
 from .model import Data, is_true, mapping, one_line, prose, sequence
 from .references import Node, References
 
@@ -235,7 +235,7 @@ def slot_name(written: object) -> str:
 
 
 def last_word(name: str) -> str:
-    return name_words(name).rpartition("_")[2]
+    return normal_name(name).rpartition("_")[2]
 
 
 def wanted_words(inputs: Iterable[dict[str, Data]]) -> set[str]:

@@ -1,15 +1,16 @@
 """Finds which of the files that skills hand on a request means: by a path, in its words, or in the user's project."""
 
+import os
+import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher, get_close_matches
-from itertools import islice
 from pathlib import Path
-
-from Stemmer import Stemmer
 
 from skilllog.dsl import BadInput
 
-from ...repository import ANY_FORMAT, fit_of, type_and_format
+from ...repository import ANY_FORMAT, SKIPPED_FOLDERS, fit_of, folder_roles, type_and_format
+from ...search import stems
 from ..terms import Kind, name_words
 from .parsing import extension_of, owned_nouns
 
@@ -47,23 +48,41 @@ def spoken_of(text: str, kinds: Collection[Kind]) -> Iterator[tuple[str, Kind]]:
 
 def asked_for(text: str, kinds: Collection[Kind]) -> Kind | None:
     """The file to make, where the words start from one file and end at another: "my survey into an estimate"."""
-    stems, at_hand = Stemmer("english").stemWords, {kind for _, kind in spoken_of(text, kinds)}
-    said = stems(name_words(text))
+    at_hand, said = {kind for _, kind in spoken_of(text, kinds)}, stems(text)
     ranked = []
-    for kind in set(kinds) - at_hand if at_hand else ():
-        words = stems(name_words(kind.type.rpartition("/")[2]))
+    for kind in set(kinds) - at_hand if at_hand and said else ():
+        words = stems(" ".join(name_words(kind.type.rpartition("/")[2])))
         if said[-1] in words and set(words) <= set(said):
             ranked.append((-len(words), kind))
     return min(ranked)[1] if ranked else None
 
 
 def in_project(folder: str, kinds: Collection[Kind]) -> Iterator[tuple[str, Kind]]:
-    """Each kind of which the folder has a file, with that file or, for several, their pattern. None is opened."""
+    """Each kind of which the folder has a file at any depth, with that file or, for several, their pattern.
+
+    No file is opened.
+    """
     if not Path(folder).is_dir():
         raise BadInput(f"the project {folder} is not a folder")
+    by_format = defaultdict(list)
+    for path in _project_files(folder):
+        by_format[type_and_format(path)[1]].append(path)
     for kind in kinds:
-        # `**` is a whole step of a pattern, so it cannot stand before an extension.
-        pattern = f"{kind.type}.{kind.format}".replace("[", "[[]").replace("**.", "**/*.").lstrip("/")
-        found = list(islice(Path(folder).glob(pattern), 2))
-        if found:
-            yield found[0].relative_to(folder).as_posix() if len(found) == 1 else str(kind), kind
+        pattern = re.escape(kind.type.removeprefix("./")).replace(r"\*\*/", "(?:.*/)?").replace(r"\*\*", ".*")
+        fits = re.compile("(?:^|/)" + pattern.replace(r"\*", "[^/]*") + r"\.\w+$").search
+        paths = (path for format_, own in by_format.items() if kind.format in (format_, ANY_FORMAT) for path in own)
+        # A sample or a template has the name of the real thing, in a folder that says so.
+        starts = ((path, path[: fit.start()]) for path in paths if (fit := fits(path)))
+        if found := [path for path, start in starts if not any(folder_roles(start, in_skill=True))]:
+            yield found[0] if len(found) == 1 else str(kind), kind
+
+
+def _project_files(top: str) -> Iterator[str]:
+    """The project's own files, and not those of its skills or of the packages that it has installed."""
+    for folder, below, files in os.walk(top):
+        inside = Path(folder).relative_to(top)
+        if inside.parts and ("SKILL.md" in files or "pyvenv.cfg" in files):
+            below.clear()
+            continue
+        below[:] = sorted(set(below) - SKIPPED_FOLDERS)
+        yield from ((inside / name).as_posix() for name in sorted(files))
