@@ -214,7 +214,7 @@ def test_suggest_lists_a_prose_pair_once_and_first(write):
 
 
 def test_diagrams_mark_prose_and_a_file_to_import_leaves_it_out(write):
-    library = Library.open(write(frame="For panes, see `glass`. Used by `hang`.", glass="", hang=""))
+    library = Library.open(write(frame="For panes, use `glass` instead. Used by `hang`.", glass="", hang=""))
     assert library.export("mermaid").splitlines()[-2:] == [
         '    n0 -.->|"similar_to, read from prose"| n1',
         '    n0 -.->|"mentions"| n2',
@@ -250,7 +250,9 @@ def test_a_rule_on_declared_edges_is_pointed_to_prose_where_there_are_none(cli, 
 def test_a_long_sentence_is_quoted_in_whole_words(write, form):
     filler = "contradicts " * 30
     root = write(glass="", frame="## Related\n\n" + form.format(f"It {filler}and requires `glass` which {filler}it."))
-    (edge,) = Library.open(root).prose_edges()
+    library = Library.open(root)
+    library.save_answers({each.id: "depends_on" for each in library.review(all=True)})
+    (edge,) = library.prose_edges()
     assert edge.sentence == f"…{'contradicts ' * 15}and requires `glass` which{' contradicts' * 16}…"
 
 
