@@ -113,7 +113,8 @@ def _with_json(merge: Callable[[Any, Any, bool], Any], text: str, ours: str, und
         return None if merged is None else text
     settings = {name: value for name, value in (settings | {key: merged}).items() if name != key or value}
     indent = re.search(r"\n([ \t]+)", text)
-    return json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n" if settings else ""
+    ending = text[len(text.rstrip()) :] if text else "\n"
+    return json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + ending if settings else ""
 
 
 def _with_server(servers: dict[str, Any], ours: dict[str, Any], undo: bool) -> dict[str, Any] | None:

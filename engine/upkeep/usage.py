@@ -80,14 +80,12 @@ def log_pending_uses(session: Session) -> None:
     for file in files:
         with suppress(OSError, BadInput):  # another process has taken it, or no hook wrote it
             uses.append(hook_use(_parsed(read_text(file, file.name, _MAX_MEBIBYTES)) or {}))
-    observe(session, lambda: _new_entries(session, uses, None, [], once_a_task=True))
+    observe(session, lambda: _new_entries(session, uses, None, []))
     for file in files:
         file.unlink(missing_ok=True)
 
 
-def _new_entries(
-    session: Session, uses: list[Use], actor: str | None, notes: list[str], *, once_a_task: bool = False
-) -> list[LogEntry]:
+def _new_entries(session: Session, uses: list[Use], actor: str | None, notes: list[str]) -> list[LogEntry]:
     logged = {entry.details.get("key") for entry in session.store.history.entries}
     earlier = logged - {None}
     attribution = Attribution(session.graph)
@@ -95,7 +93,7 @@ def _new_entries(
     unknown: Counter[str] = Counter()
     for use in uses:
         skill = attribution.skill_of(use)
-        if once_a_task and not isinstance(skill, str):
+        if use.client and not isinstance(skill, str):  # a hook sees each load, and a skill counts once a task
             use = use._replace(key=key_of(use.task, skill.id))
         if use.key in logged or use.bare_key in earlier:
             repeats += 1

@@ -20,7 +20,8 @@ class Use(NamedTuple):
     """One use of a skill. `key` is the same wherever it is read again. With `is_guess`, the name may be no skill's.
 
     `folder` is where the client read the skill. With `is_folder_name`, the name is that of the skill's folder.
-    `bare_key` is the key without the request, under which the log may have the use already.
+    `bare_key` is the key without the request, under which the log may have the use already. `client` is set for a
+    use that its hook saw.
     """
 
     skill: str

@@ -152,7 +152,8 @@ class Session:
             from .facts import ProgramFacts
 
             own: dict[str, Input] = {"similarity": self.matching.similarities, FINDING_INPUT: self.finding_input}
-            own["changed_copy"] = BulkInput(self.rules.changed_packs)
+            # An old commit is checked under today's rules, so a changed pack is always a new finding.
+            own["changed_copy"] = BulkInput(tuple if self.snapshot.is_committed else self.rules.changed_packs)
             own["namesake_invariant"] = BulkInput(self.rules.namesakes)
             inputs = ChainMap(own, self.change_inputs, self.store.inputs)
             self._facts = ProgramFacts(self.program, self.rules.files, inputs, self.project)

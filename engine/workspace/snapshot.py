@@ -26,7 +26,7 @@ class Snapshot:
     """
 
     def __init__(self, project: Project, excluded: Excluded | None = None, *, is_committed: bool = False) -> None:
-        self._project, self._is_committed = project, is_committed
+        self._project, self.is_committed = project, is_committed
         self._excluded = excluded or (project.config.excludes if project.config.exclude else None)
         self._inventory: Inventory | None = None
         self._tops: dict[Path, Inventory] | None = None
@@ -36,7 +36,7 @@ class Snapshot:
     def inventory(self) -> Inventory:
         """The files' bytes, from when they are read until they are parsed."""
         if self._inventory is None:
-            self._inventory = Inventory(discover(self._project.roots, self._excluded), is_committed=self._is_committed)
+            self._inventory = Inventory(discover(self._project.roots, self._excluded), is_committed=self.is_committed)
         return self._inventory
 
     def digest(self) -> str:

@@ -9,7 +9,7 @@ CLIENTS = ["claude-code", "codex"]
 HOOKS = {"PostToolUse": [{"matcher": "Edit", "hooks": [{"type": "command", "command": "echo é"}]}], "Stop": []}
 OWN = {
     ".claude/settings.json": json.dumps({"hooks": HOOKS, "model": "x"}, indent=4, ensure_ascii=False) + "\n",
-    ".mcp.json": json.dumps({"mcpServers": {"other": {"command": "other"}}}, indent="\t") + "\n",
+    ".mcp.json": json.dumps({"mcpServers": {"other": {"command": "other"}}}, indent="\t"),
     ".codex/hooks.json": json.dumps({"hooks": HOOKS}, indent=2, ensure_ascii=False) + "\n",
     ".codex/config.toml": '# Ours.\nmodel = "x"\n\n[mcp_servers.other]\ncommand = "other" # why\n',
 }
@@ -47,8 +47,11 @@ def test_existing_settings_stay(cli, make_library):
     assert "--routing-only" in tomllib.loads(config)["mcp_servers"]["skilllog"]["args"]
 
 
-def test_what_it_writes_draws_no_finding(cli, make_library):
-    root = make_library({".claude/skills/a": "", ".agents/skills/a": ""})
+def test_what_it_writes_draws_no_finding_even_in_a_catalogued_folder(cli, make_library):
+    names = [f"skill-{each}" for each in "abcdefghijkl"]
+    catalogue = "".join(f"- [{name}](skills/{name}/SKILL.md)\n" for name in names)
+    root = make_library({f"skills/{name}": "" for name in names}, {"README.md": catalogue, ".agents/notes.txt": ""})
+    (root / ".agents/skills").symlink_to("../skills")
     for client in CLIENTS:
         cli("connect", client, "--write", "-L", root)
     assert [each.message for each in Library.open(root).check().findings if each.severity != "note"] == []

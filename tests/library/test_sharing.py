@@ -109,8 +109,10 @@ def test_a_changed_copy_is_reported_and_not_lost(cli, pack, root):
     copy.write_bytes(copy.read_bytes().replace(b"\n", b"\r\n"))
     cli("fmt", root)
     assert found(root) == [("owned", "a/SKILL.md", 1)]
+    commit(root)
     copy.write_text(TABLE)
     assert found(root) == [("changed_pack", "skilllog.toml", 1)]
+    assert [each.rule for each in Library.open(root).check(since="HEAD").findings] == ["changed_pack"]
     for command in (["--update"], ["--remove", "team"], [pack]):
         assert "changes of your own" in cli("add", *command, "-L", root).err
     assert copy.read_text() == TABLE
