@@ -78,6 +78,7 @@ from .text import (
     prose_mark as prose_mark,
     some_of as some_of,
     wrap as wrap,
+    wrap_lines as wrap_lines,
 )
 from .upkeep import (
     action_line as action_line,

@@ -88,7 +88,7 @@ def drawing_lines(layout: Layout, width: int | None) -> Iterator[Text]:
 def handoff_lines(flow: "views.Flow", skill: str, name_of: Callable[[str], str]) -> Iterator[Text]:
     """All that a skill takes and gives, drawn or not."""
     gives: dict[str, list[str]] = {made: [] for made in flow.outputs.get(skill, ())}
-    needs, reads = defaultdict(list), defaultdict(list)
+    needs, reads = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
     for each in (each for each in flow.handoffs if each.given):
         if skill in (each.producer, each.consumer) and each.is_mismatch:
             writer, reader = map(name_of, (each.producer, each.consumer))

@@ -97,7 +97,7 @@ class PartIndex:
                 self._copies[str(file)].append(FileCopy(*map(str, row)))
         self._findings: dict[str, list[Finding]] = defaultdict(list)
         for finding in findings:
-            for owner in self.owners_of(finding):
+            for owner in self._owners_of(finding):
                 self._findings[owner].append(finding)
 
     def details(self, part_id: str) -> PartDetails:
@@ -108,18 +108,14 @@ class PartIndex:
             fields=document.fields if document else (),
             ships=self._shipped.get(part_id, []),
             refers_to=sorted(self._from.get(part_id, []), key=lambda each: (each.target, each.file, each.line)),
-            named_by=self.named_by(part_id),
+            named_by=self._to.get(part_id, []),
             copies=self._copies.get(self._layout.file_id(part.root, part.file), []),
             namesakes=[*skills, *namesakes(self._layout, part)],
             findings=self._findings.get(part_id, []),
             body=document.body if document else "",
         )
 
-    def named_by(self, part_id: str) -> list[Reference]:
-        """Where any part, a skill included, is named."""
-        return self._to.get(part_id, [])
-
-    def owners_of(self, finding: Finding) -> list[str]:
+    def _owners_of(self, finding: Finding) -> list[str]:
         """The parts that a finding is in: the entry that its line is in, where a file has several, then the file's."""
         place = finding.root, finding.path or ""
         entries = [part.id for part in self._defined_in.get(place, ()) if part.line <= (finding.line or 1)]

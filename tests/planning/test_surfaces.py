@@ -110,6 +110,7 @@ def test_the_app_shows_a_plan_and_opens_its_steps(pipeline):
             await until("total-sales")
             await pilot.press("f7")
             await until("Type a task")
+            await pilot.press("slash")
             app.focused.value = "--have url --goal document"
             await pilot.press("enter")
             first = await until("Plan: 4 steps")
@@ -119,7 +120,7 @@ def test_the_app_shows_a_plan_and_opens_its_steps(pipeline):
             await until('step_price("total-sales"')
             await pilot.press("escape", "enter")
             await pilot.pause()
-            return first, app.view.TITLE
+            return first, type(app.view).__name__
 
     shown, view = asyncio.run(use())
-    assert "├─● 1 check-rows  [validator]  checks download-export" in shown and view == "Skills"
+    assert "├─● 1 check-rows  [validator]  checks download-export" in shown and view == "SkillsView"

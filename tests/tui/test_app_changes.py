@@ -79,7 +79,7 @@ async def test_a_new_rule_is_added_to_the_file_that_the_config_loads(use_app, ma
     root = make_library(CHAIN, {"ours.skl": f"{RULE}\n", "skilllog.toml": 'rules = ["ours.skl"]'})
     async with use_app(root, (120, 30), view="4") as user:
         await user.press("ctrl+s", "enter")
-        assert "`skilllog check` enforces" in user.screen and "invariant leaf" in user.pane("Editor")
+        assert "invariant leaf" in user.pane("Editor") and "not saved" not in user.screen
     assert (root / "ours.skl").read_text().startswith(f"{RULE}\n\n")
     assert {each.rule for each in Library.open(root).check().findings} == {"leaf", "brief_description"}
 

@@ -25,7 +25,7 @@ async def test_parts_are_filtered_and_lead_to_skills_and_back(use_app, make_libr
     async with use_app(make_library({"skills/weigh": ""}, AGENTS), (140, 40)) as user:
         assert "“skills: weigh” agents/lead.md:4" in user.pane("#facts")
         await user.press("8", "slash", *"lea", "enter")
-        assert "1 of 2" in user.screen and "Leads." in user.screen
+        assert "lead  agent, agents/lead.md" in user.screen and "Leads." in user.screen
         await user.press("enter", "down", "enter")
         assert "Does skills/weigh." in user.screen
         await user.press("3")

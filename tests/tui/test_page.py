@@ -36,7 +36,7 @@ def text_once(browser, heading):
 def test_groups_lead_to_parts_and_back(browser, example, cli, tmp_path):
     cli("export", tmp_path / "map.html", "-L", example)
     browser.get((tmp_path / "map.html").as_uri())
-    assert "Most linked to\nfetch-page by" in text_once(browser, "library")
+    assert "Most linked to\nenrich-contacts by 2\nfetch-page by 2" in text_once(browser, "library")
     browser.find_element("link text", "tables").click()
     text_once(browser, "tables")
     browser.find_element("link text", "extract-tables").click()

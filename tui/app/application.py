@@ -5,6 +5,7 @@ The first frame needs only Textual, so all else is imported and mounted after it
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from pathlib import Path
@@ -24,22 +25,21 @@ if TYPE_CHECKING:
     from skilllog.engine.views import LibraryMap
 
     from .state import State
-    from .views.view import ShowSkill, View
-    from .watching import FilesChanged, FileWatch, WatchFailed
+    from .views.view import View
     from .widgets.top_bar import Frame
 
 _MAX_ROWS = 100_000
-_LOG_POLL_SECONDS = 2
+_LOG_POLL_SECONDS = _CLOSING_SECONDS = 2
 # For so long, the first map has the cores to itself.
 _MAP_FIRST_SECONDS = 1.5
 _WIDE_FROM = 120
 _STYLES = Path(__file__).with_name("app.tcss")
 
 
-def _skill_hits() -> type[Provider]:
-    from .palette import SkillHits
+def _part_hits() -> type[Provider]:
+    from .views.view import PartHits
 
-    return SkillHits
+    return PartHits
 
 
 class SkilllogApp(App[str]):
@@ -49,7 +49,7 @@ class SkilllogApp(App[str]):
     """
 
     TITLE = "skilllog"
-    COMMANDS = App.COMMANDS | {_skill_hits}
+    COMMANDS = App.COMMANDS | {_part_hits}
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_WIDE_FROM, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         # An editor keeps the digits for itself.
@@ -70,7 +70,8 @@ class SkilllogApp(App[str]):
     ) -> None:
         super().__init__()
         self._library, self._watches_files, self._first_map = library, watch_files, first_map
-        self._file_watch: FileWatch | None = None
+        self._stop_watching = threading.Event()
+        self._watcher = threading.Thread(target=self._watch_files, daemon=True)  # it never ends, so it is no worker
         self._frame: Frame | None = None
         self._views: dict[str, View] = {}
         self._shown = VIEWS[0]
@@ -97,8 +98,9 @@ class SkilllogApp(App[str]):
         self.call_after_refresh(self._start)
 
     def on_unmount(self) -> None:
-        if self._file_watch:
-            self._file_watch.close()
+        self._stop_watching.set()
+        if self._watcher.is_alive():
+            self._watcher.join(_CLOSING_SECONDS)
         if self._frame:
             self.state.jobs.queue.close()
 
@@ -129,14 +131,22 @@ class SkilllogApp(App[str]):
         return self._frame
 
     def _load(self) -> None:
-        from .watching import FileWatch
-
         if not self._has_started_loading:
             self._has_started_loading = True
             self.state.load(self.exit)
             self.set_interval(_LOG_POLL_SECONDS, self._notice_other_writers)
             if self._watches_files:
-                self._file_watch = FileWatch(self.state.interpreter.scratchpad.opened, self)
+                self._watcher.start()
+
+    def _watch_files(self) -> None:
+        from skilllog import BadInput, operations
+
+        library = self.state.interpreter.scratchpad.opened
+        try:
+            for paths in operations.wait_for_changes(lambda: library.session, self._stop_watching):
+                self.call_later(self.state.reload, paths)
+        except BadInput as fault:
+            self.call_later(self.state.jobs.notify, f"{fault}. Ctrl-R reloads.", "warning")
 
     def _notice_other_writers(self) -> None:
         if not self.state.jobs.is_busy:
@@ -145,18 +155,12 @@ class SkilllogApp(App[str]):
     def _update(self) -> None:
         if self._frame:
             self._frame.update()
-            self.view.update()
+            self.view.catch_up()
             self.refresh_bindings()
 
-    def on_files_changed(self, event: FilesChanged) -> None:
-        self.state.reload(event.paths)
-
-    def on_watch_failed(self, event: WatchFailed) -> None:
-        self.state.jobs.notify(f"{event.reason}. Ctrl-R reloads.", "warning")
-
-    async def on_show_skill(self, event: ShowSkill) -> None:
-        await self.action_show_view(VIEWS.index("Parts" if event.skill in self.state.snapshot.parts else "Skills"))
-        self.view.visit(event.skill, from_map=event.from_map)
+    async def action_show_part(self, part: str, from_map: bool = False) -> None:
+        await self.action_show_view(VIEWS.index("Parts" if part in self.state.snapshot.parts else "Skills"))
+        self.view.visit(part, from_map=from_map)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "stop":  # otherwise Ctrl-C copies
@@ -171,6 +175,7 @@ class SkilllogApp(App[str]):
             self._views[title] = view_class(title)(self.state)
             await frame.stage.mount(self._views[title])
         self._shown = title
+        self.screen_stack[0].minimize()
         if number:
             self._load()
         for view in self._views.values():
@@ -200,12 +205,12 @@ class SkilllogApp(App[str]):
             f"0 to {len(VIEWS) - 1} change the view, as do F1 to F{len(VIEWS)}, the last being the map."
             " Tab changes the pane, and Ctrl-P opens the palette."
         )
-        views = map(view_class, sorted(VIEWS, key=lambda title: title != self._shown))
-        first, *others = ((view.TITLE, view.ABOUT, view.BINDINGS) for view in views)
+        titles = sorted(VIEWS, key=lambda title: title != self._shown)
+        first, *others = ((title, view_class(title).ABOUT, view_class(title).BINDINGS) for title in titles)
         self.push_screen(HelpDialog([first, ("Everywhere", everywhere, self.BINDINGS), *others]))
 
     async def action_quit(self) -> None:
-        from .dialogs.choices import ConfirmDialog
+        from .dialogs.dialog import ConfirmDialog
 
         unsaved = " and ".join(filter(None, (view.unsaved for view in self._views.values())))
         if unsaved and not isinstance(self.screen, ConfirmDialog):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from skilllog import BadInput, Finding, Library, Source, operations
+from skilllog import BadInput, Finding, Source, operations
 from skilllog.cli.commands.command import path_of
 from skilllog.engine.datalog import Step
 
@@ -86,11 +86,3 @@ class RuleBuffer:
 
     def _source(self) -> Source:
         return Source(self.name, self.text, self.file)
-
-
-def rule_files(library: Library) -> list[str]:
-    here = Path.cwd()
-    return [
-        str(file.relative_to(here) if file.is_relative_to(here) else file)
-        for file in operations.rule_files_in_use(library.session)
-    ]

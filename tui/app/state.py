@@ -1,16 +1,15 @@
 """What the views show: a copy of the library's state, so that moving about never waits for a question."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 
 from skilllog import Finding, Library, Report
 from skilllog.engine.log import LogEntry
 from skilllog.engine.repository import Part, Skill
-from skilllog.engine.views import LibraryMap, PartIndex, map_of, short_names, stated_edges
+from skilllog.engine.views import LibraryMap, map_of, short_names, stated_edges
 
 from ..interpreter import Interpreter, Vocabulary
 from .jobs import Jobs
@@ -29,11 +28,8 @@ class Snapshot:
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     warnings: list[str] = field(default_factory=list)
     parts: Mapping[str, Part] = field(default_factory=dict)
+    short_names: Mapping[str, str] = field(default_factory=dict)
     read_from: object = None
-
-    @cached_property
-    def short_names(self) -> dict[str, str]:
-        return short_names(self.skills)
 
     def renewed(self, library: Library, *, reloaded: bool = False) -> "Snapshot":
         """A snapshot of the library as it is now: this one, where nothing has changed."""
@@ -45,20 +41,19 @@ class Snapshot:
         with session.current():
             stated = LibraryMap({}, stated_edges(session), session.rules.symmetric_types)
             cyclic = {(str(a), str(b)) for a, b, _ in session.rows("backbone_cycle", None, None, None)}
+        warnings, names = library.warnings, short_names(skills)
         return Snapshot(
-            library, skills, log, stated, cyclic, vocabulary, library.warnings, library.parts, library.skills
+            library, skills, log, stated, cyclic, vocabulary, warnings, library.parts, names, library.skills
         )
 
 
 class State:
-    """The views' shared state. `report` and `parts` come after a check; `problem` is why the files cannot be used."""
+    """The views' shared state. `report` comes after a check, and `problem` is why the files cannot be used."""
 
     def __init__(self, interpreter: Interpreter, jobs: Jobs, changed: Callable[[], None]) -> None:
         self.interpreter, self.jobs, self._changed = interpreter, jobs, changed
         self.snapshot = Snapshot()
         self.report: Report | None = None
-        self.parts: PartIndex | None = None
-        self.findings_of: Mapping[str, list[Finding]] = {}
         self.map: LibraryMap | None = None
         self.findings_by_part: Mapping[str, list[Finding]] = {}
         self.check_problem = self.map_problem = self.problem = ""
@@ -144,7 +139,13 @@ class State:
 
     def _read_texts(self) -> None:
         links = partial(self.jobs.start, "Reading links", self._read_map, self._take_map, self._lose_map)
-        check = partial(self.jobs.start, "Checking", lambda: self.library.check(), self._take_report, self._lose_report)
+        check = partial(
+            self.jobs.start,
+            "Checking",
+            lambda: self.library.check(),
+            self._take_report,
+            partial(self._take_report, None),
+        )
         for start in (check, links) if self.map and not self.report else (links, check):
             start(background=True)
 
@@ -168,27 +169,6 @@ class State:
         self.findings_by_part = self.map.findings_by_part(self.report.findings) if self.map and self.report else {}
         self._changed()
 
-    def _take_report(self, report: Report) -> None:
-        findings_of = defaultdict(list)
-        for finding in report.findings:
-            for skill in finding.skills:
-                findings_of[skill].append(finding)
-        self.report, self.findings_of, self.check_problem = report, dict(findings_of), ""
+    def _take_report(self, report: Report | None, problem: str = "") -> None:
+        self.report, self.check_problem = report, problem
         self._place_findings()
-        self._read_parts(report)
-
-    def _lose_report(self, problem: str) -> None:
-        self.report, self.findings_of, self.check_problem = None, {}, problem
-        self._place_findings()
-        self._read_parts(Report(0, ()))
-
-    def _read_parts(self, report: Report) -> None:
-        def take(parts: PartIndex) -> None:
-            self.parts = parts
-            self._changed()
-
-        def read() -> PartIndex:
-            with self.library.session.current():
-                return PartIndex(self.library.session, report.findings)
-
-        self.jobs.start("Reading parts", read, take, background=True)

@@ -22,8 +22,7 @@ from skilllog.render import line, paragraph, proposal_lines
 
 from ..state import State
 from ..widgets.lines import TextPane
-from .choices import ConfirmDialog
-from .dialog import Dialog
+from .dialog import ConfirmDialog, Dialog
 
 _PREVIEWING = "Trying the edit"
 
@@ -63,16 +62,12 @@ class ChangeDialog(Dialog[None]):
         elif self.dry_run() and not self._is_applying:
             self._is_applying = True
             self.state.jobs.drop(_PREVIEWING)
-            self.state.jobs.start("Editing", partial(self._apply, self.change(event.value)), self._finish, self._fail)
+            self.state.jobs.start(
+                "Editing", partial(_outcome, self.state, self.change(event.value)), self._finish, self._fail
+            )
 
     def on_unmount(self) -> None:
         self.state.jobs.drop(_PREVIEWING)
-
-    def _apply(self, change: Change) -> Proposal:
-        try:
-            return change(self.state.library)
-        except Refused as refusal:
-            return refusal.proposal
 
     def _show(self, proposal: Proposal) -> None:
         self.preview.show(proposal_lines(proposal, dry_run=True))
@@ -165,6 +160,14 @@ class RollbackDialog(ChangeDialog):
         return lambda library: library.rollback(reason=reason, task=self._task_id, entry=self._entry)
 
 
+def _outcome(state: State, change: Change) -> Proposal:
+    """Makes a change, and gives its proposal whether it was accepted or refused."""
+    try:
+        return change(state.library)
+    except Refused as refusal:
+        return refusal.proposal
+
+
 def _select(choices: tuple[str, ...], chosen: str) -> Select[str]:
     return Select([(each, each) for each in choices], value=chosen, allow_blank=False, compact=True)
 
@@ -177,12 +180,9 @@ def accept_or_reject(state: State, edge: MapEdge, *, accept: bool) -> None:
     """Logs the edge as added or as removed. The log keeps either, and can roll it back."""
     action, verdict = ("add", "accepted") if accept else ("remove", "rejected")
 
-    def edit() -> Proposal:
+    def edit(library: Library) -> Proposal:
         reason = f"{verdict} as read from {edge.origin}"
-        try:
-            return state.library.edit_edge(action, edge.source, edge.type, edge.target, reason=reason)
-        except Refused as refusal:
-            return refusal.proposal
+        return library.edit_edge(action, edge.source, edge.type, edge.target, reason=reason)
 
     def done(proposal: Proposal) -> None:
         if proposal.accepted:
@@ -191,7 +191,7 @@ def accept_or_reject(state: State, edge: MapEdge, *, accept: bool) -> None:
         else:
             state.jobs.notify(f"Refused: {Refused(proposal)}", "error")
 
-    state.jobs.start(f"Logging {edge.source} {edge.type} {edge.target}", edit, done)
+    state.jobs.start(f"Logging {edge.source} {edge.type} {edge.target}", partial(_outcome, state, edit), done)
 
 
 def declare_edge(app: App[Any], state: State, edge: MapEdge) -> None:

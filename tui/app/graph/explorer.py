@@ -1,6 +1,7 @@
 """The graph pane: where the user is, how they came there, and how much is drawn."""
 
 from collections import Counter
+from collections.abc import Container
 from dataclasses import replace
 
 from textual.message import Message
@@ -9,7 +10,7 @@ from skilllog.engine.views import CYCLE_MARK, Drawing, Layout, MapEdge, other_en
 from skilllog.render import EDGE_STYLES, line, prose_mark
 
 from ..state import State
-from .history import NavigationHistory, breadcrumb
+from ..widgets.lines import breadcrumb
 from .neighbourhood import FOCUS, LINK_TYPES, Neighbourhood
 from .widget import GraphView
 
@@ -17,6 +18,38 @@ _DEEPEST = 4
 _ROOM_FOR_TWO_STEPS = 130
 _NO_EDGES = "\nNo skill names this one, and it names none. A `depends-on` in front matter adds an edge, and so does a."
 _NO_SKILLS = "There is no folder with a SKILL.md here. 8 lists the agents, commands and other parts."
+
+
+class NavigationHistory:
+    """The skills visited, for back, forward and the breadcrumb."""
+
+    def __init__(self) -> None:
+        self.behind: list[str] = []
+        self._ahead: list[str] = []
+        self._is_preview = False
+
+    @property
+    def current(self) -> str:
+        return self.behind[-1] if self.behind else ""
+
+    def visit(self, skill: str, *, preview: bool = False) -> None:
+        """Records a visit. One `preview` replaces another, so that scrolling through the list leaves one entry."""
+        if skill != self.current:
+            if preview and self._is_preview:
+                self.behind.pop()
+            if skill != self.current:
+                self.behind.append(skill)
+            self._ahead, self._is_preview = [], preview
+        if not preview:
+            self._is_preview = False
+
+    def travel(self, steps: int) -> None:
+        skills, kept = [*self.behind, *self._ahead], max(len(self.behind) + steps, 1)
+        self.behind, self._ahead, self._is_preview = skills[:kept], skills[kept:], False
+
+    def keep_only(self, skills: Container[str]) -> None:
+        self.behind = [skill for skill in self.behind if skill in skills]
+        self._ahead = [skill for skill in self._ahead if skill in skills]
 
 
 class Explorer(GraphView):
@@ -73,6 +106,10 @@ class Explorer(GraphView):
         self.history.travel(steps)
         self._arrive()
         self.move_to(next((key for key, box in self.boxes.items() if box.part == left), FOCUS))
+
+    def hide(self, types: frozenset[str]) -> None:
+        self.hidden = types
+        self.update()
 
     def deepen(self, steps: int) -> None:
         self._chosen_depth = max(1, min(self.depth + steps, _DEEPEST))

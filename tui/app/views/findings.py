@@ -5,18 +5,17 @@ from typing import ClassVar, NamedTuple
 
 from rich.text import Text
 from textual import on
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from skilllog import Finding, Report
+from skilllog import Finding
 from skilllog.dsl import SEVERITIES, Severity
 from skilllog.render import SEVERITY_STYLES, line, report_parts, summary
 
 from ..external_editor import open_file
 from ..state import State
 from ..widgets.finding_rows import SEVERITY_MARKS, finding_row
-from ..widgets.lines import Rows, TextPane
-from .view import View
+from ..widgets.lines import Rows
+from .view import ListView, View
 
 _MAX_UNFOLDED = 5
 _NO_FINDINGS = (
@@ -38,8 +37,8 @@ class FindingActions(View):
 
     def on_rows_chosen(self, event: Rows.Chosen) -> None:
         if isinstance(finding := event.item, Finding):
-            others = self.state.parts.owners_of(finding) if self.state.parts else []
-            self.open_part(next(filter(self.state.has_part, (*others, *finding.skills)), None))
+            owners = self.state.map.findings_by_part([finding]) if self.state.map else finding.skills
+            self.open_part(next(iter(owners), None))
 
     def action_open(self) -> None:
         if (finding := self.finding) and finding.path:
@@ -54,8 +53,7 @@ class FindingActions(View):
             self.notify("Move the cursor to a finding that a rule has made.")
 
 
-class FindingsView(FindingActions):
-    TITLE = "Findings"
+class FindingsView(FindingActions, ListView[Rule | Finding]):
     ABOUT = "Enter folds or unfolds a rule, and on a finding opens its skill or other part."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("o", "open", "Open", tooltip="Open the file at the line, in $EDITOR if it is set"),
@@ -65,35 +63,27 @@ class FindingsView(FindingActions):
     ]
 
     def __init__(self, state: State) -> None:
-        super().__init__(state)
-        self._rows: Rows[Rule | Finding] = Rows(self._draw, lines=2)
-        self._detail = TextPane(id="detail")
-        self._detail.can_focus = False
-        self._report: Report | None = None
+        super().__init__(state, self._draw, lines=2)
         self._groups: dict[Rule, list[Finding]] = {}
         self._unfolded: dict[Rule, bool] = {}
 
-    def compose(self) -> ComposeResult:
-        yield self._rows
-        yield self._detail
-
     @property
     def finding(self) -> Finding | None:
-        return self._rows.current if isinstance(self._rows.current, Finding) else None
+        return self.rows.current if isinstance(self.rows.current, Finding) else None
 
     def update(self) -> None:
-        self._report, groups = self.state.report, defaultdict(list)
-        for finding in self._report.findings if self._report else ():
+        report, groups = self.state.report, defaultdict(list)
+        for finding in report.findings if report else ():
             groups[Rule(finding.severity, finding.rule)].append(finding)
         self._groups = dict(sorted(groups.items(), key=lambda group: (SEVERITIES.index(group[0].severity), group[0])))
-        self._rows.border_title = summary(self._report) if self._report else "Findings"
+        self.rows.border_title = summary(report) if report else "Findings"
         self._list()
 
     def on_rows_moved(self) -> None:
         if finding := self.finding:
-            self._detail.show(line(*each) for each in report_parts([[finding]], self.state.library.roots[0]))
+            self.detail.show(line(*each) for each in report_parts([[finding]], self.state.library.roots[0]))
         else:
-            self._detail.show(map(line, self._about(rule)) if isinstance(rule := self._rows.current, Rule) else ())
+            self.detail.show(map(line, self._about(rule)) if isinstance(rule := self.rows.current, Rule) else ())
 
     @on(Rows.Chosen)
     def _toggle(self, event: Rows.Chosen) -> None:
@@ -102,11 +92,11 @@ class FindingsView(FindingActions):
             self._list()
 
     def action_fold(self, unfold: bool) -> None:
-        if current := self._rows.current:
+        if current := self.rows.current:
             rule = current if isinstance(current, Rule) else Rule(current.severity, current.rule)
             self._unfolded[rule] = unfold
             if not unfold:
-                self._rows.point_at(self._rows.items.index(rule))
+                self.rows.point_at(self.rows.items.index(rule))
             self._list()
 
     def _is_unfolded(self, rule: Rule) -> bool:
@@ -117,7 +107,7 @@ class FindingsView(FindingActions):
         for rule, findings in self._groups.items():
             items += [rule, *(findings if self._is_unfolded(rule) else ())]
         unchecked = f"{self.state.check_problem}\nCtrl-R checks again." if self.state.check_problem else "Checking…"
-        self._rows.show(items, self._rows.index, _NO_FINDINGS if self._report else unchecked)
+        self.rows.show(items, self.rows.index, _NO_FINDINGS if self.state.report else unchecked)
         self.on_rows_moved()
 
     def _about(self, rule: Rule) -> tuple[str, str]:
@@ -127,7 +117,7 @@ class FindingsView(FindingActions):
 
     def _draw(self, item: Rule | Finding) -> Text:
         if isinstance(item, Finding):
-            return finding_row(item, self._rows.room, self.state.short_name, "  ")
+            return finding_row(item, self.rows.room, self.state.short_name, "  ")
         severity = (f"{SEVERITY_MARKS[item.severity]} {item.severity:8}", SEVERITY_STYLES[item.severity])
         fold = "▼ " if self._is_unfolded(item) else "▶ "
         title = line((fold, "dim"), severity, (item.name, "bold"), (f"  {len(self._groups[item]):,}", "dim"))

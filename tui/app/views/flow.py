@@ -15,48 +15,44 @@ from skilllog.engine.views import FLOW_LEGEND, NO_FLOW, Drawing, Flow
 from skilllog.render import handoff_lines, line, paragraph, plan_remarks, plan_rows, plan_summary, step_details
 
 from ..graph.widget import GraphView
-from ..state import Snapshot, State
+from ..state import State
 from ..widgets.lines import Rows, TextPane
 from .view import View
 
 
 class FlowView(View):
-    TITLE = "Flow"
     ABOUT = f"Each skill comes after those whose files it waits for, which turn yellow at the cursor. {FLOW_LEGEND}"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash", "ask", "Plan", priority=True, tooltip="Plan a task, or the way to a file"),
+        Binding("slash", "ask(True)", "Plan", priority=True, tooltip="Plan a task, or the way to a file"),
         Binding("f", "narrow", "Narrow", tooltip="Draw only the plan, or what leads to and from the skill"),
         Binding("a", "draw_all", "All arrows", tooltip="Draw every file that is read, or the main lines again"),
         Binding("w", "prove_price", show=False, tooltip="Prove what the plan's step costs"),
-        Binding("escape", "leave_request", show=False),
+        Binding("escape", "ask(False)", "Leave the request"),
     ]
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._graph, self._detail, self._steps = GraphView(), TextPane(), Rows(Text.copy)
         self._request = Input(placeholder="/ Type a task, or --goal with a file, a type or a state", compact=True)
-        self._steps.display = False
+        self._steps.display, self._graph.empty = False, "Reading which files the skills hand on…"
         self._flow, self._asked, self._fault = Flow(), "", ""
         self._narrowed_to: str | None = None
         self._draws_all = False
         self._plan: Plan | None = None
-        self._made_from: Snapshot | None = None
 
     def compose(self) -> ComposeResult:
         yield self._graph
         yield self._request
         yield Horizontal(self._steps, self._detail)
 
-    def update(self) -> None:
-        if not self._made_from:
-            self._graph.show(Drawing(), empty="Reading which files the skills hand on…")
-        if self.state.is_loaded and self._made_from is not self.state.snapshot:
-            self._made_from = self.state.snapshot
-            self._start()
+    def renew(self) -> None:
+        self._start()
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self._asked, self._narrowed_to = event.value.strip(), None
         self._start(then_focus=True)
+        if not self._asked:
+            self._graph.focus()
 
     def on_rows_moved(self) -> None:
         if self._flow.steps:
@@ -81,13 +77,10 @@ class FlowView(View):
         self.open_part(self._flow.steps[self._steps.index] if isinstance(event.item, Text) else event.item)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not (action == "ask" and self._request.has_focus)
+        return self._request.has_focus == (parameters == (False,))
 
-    def action_ask(self) -> None:
-        self.screen.set_focus(self._request)
-
-    def action_leave_request(self) -> None:
-        self._graph.focus()
+    def action_ask(self, is_asking: bool) -> None:
+        self.screen.set_focus(self._request if is_asking else self._graph)
 
     def action_narrow(self) -> None:
         self._narrowed_to = None if self._narrowed_to else self._graph.cursor.partition("\0")[0]

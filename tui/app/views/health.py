@@ -37,7 +37,6 @@ _NO_ACTIONS = (
 
 
 class HealthView(View):
-    TITLE = "Health"
     ABOUT = (
         "Tab moves between what to mend and the actions that `maintain` can take for you."
         " Nothing is logged until c applies those accepted."
@@ -59,7 +58,6 @@ class HealthView(View):
         self._riskiest.border_title, self._actions.border_title = "Riskiest", _ACTIONS
         self._health: Health | None = None
         self._decided: dict[tuple[str, tuple[str, ...]], bool] = {}
-        self._made_from: object = None
 
     def compose(self) -> ComposeResult:
         yield self._scores
@@ -70,11 +68,9 @@ class HealthView(View):
     def unsaved(self) -> str:
         return plural(len(self._accepted), "accepted action") if self._accepted else ""
 
-    def update(self) -> None:
-        if self.state.is_loaded and self._made_from is not self.state.snapshot:
-            self._made_from = self.state.snapshot
-            self._actions.show([], 0, "Looking for actions…")
-            self.state.jobs.start("Scoring skills", lambda: self.state.library.health(), self._take_health, self._fail)
+    def renew(self) -> None:
+        self._actions.show([], 0, "Looking for actions…")
+        self.state.jobs.start("Scoring skills", lambda: self.state.library.health(), self._take_health, self._fail)
 
     def on_descendant_focus(self) -> None:
         self.on_rows_moved()

@@ -3,7 +3,6 @@
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from skilllog.engine.log import LogEntry
@@ -11,8 +10,8 @@ from skilllog.render import entry_lines, line, paragraph
 
 from ..dialogs.edits import RollbackDialog
 from ..state import State
-from ..widgets.lines import Rows, TextPane
-from .view import View
+from ..widgets.lines import Rows
+from .view import ListView
 
 _NO_ENTRIES = (
     "Nothing is logged yet. Edges that you add (1, then a) come here, with agents' edits over MCP"
@@ -20,8 +19,7 @@ _NO_ENTRIES = (
 )
 
 
-class LogView(View):
-    TITLE = "Log"
+class LogView(ListView[LogEntry]):
     ABOUT = "Every edit and run, newest first. A rollback is a new entry, and can be rolled back too."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("r", "roll_back(False)", "Roll back", tooltip="Roll back the entry"),
@@ -29,36 +27,29 @@ class LogView(View):
     ]
 
     def __init__(self, state: State) -> None:
-        super().__init__(state)
-        self._rows = Rows(self._draw)
-        self._detail = TextPane(id="detail")
-        self._detail.can_focus = False
+        super().__init__(state, self._draw)
         self._undone: set[int] = set()
-
-    def compose(self) -> ComposeResult:
-        yield self._rows
-        yield self._detail
 
     def update(self) -> None:
         entries, self._undone = self.state.snapshot.log[::-1], set()
         for entry in entries:
             if entry.undoes and entry.number not in self._undone:
                 self._undone.add(entry.undoes)
-        index = self._rows.index if len(entries) == len(self._rows.items) else 0
-        self._rows.show(entries, index, _NO_ENTRIES)
-        self._rows.border_title = f"Log: {len(entries):,}"
+        index = self.rows.index if len(entries) == len(self.rows.items) else 0
+        self.rows.show(entries, index, _NO_ENTRIES)
+        self.rows.border_title = f"Log: {len(entries):,}"
         self.on_rows_moved()
 
     def on_rows_moved(self) -> None:
-        entry = self._rows.current
-        self._detail.show([*entry_lines(entry), *paragraph(entry.trace or "", "dim", "    ")] if entry else ())
+        entry = self.rows.current
+        self.detail.show([*entry_lines(entry), *paragraph(entry.trace or "", "dim", "    ")] if entry else ())
 
     def on_rows_chosen(self, event: Rows.Chosen) -> None:
         if isinstance(entry := event.item, LogEntry):
             self.open_part(entry.source)
 
     def action_roll_back(self, whole_task: bool) -> None:
-        if (entry := self._rows.current) and (entry.task or not whole_task):
+        if (entry := self.rows.current) and (entry.task or not whole_task):
             self.app.push_screen(RollbackDialog(self.state, entry, whole_task=whole_task))
         elif entry:
             self.notify("This entry belongs to no task; r rolls it back alone.")

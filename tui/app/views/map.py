@@ -12,11 +12,10 @@ from skilllog.engine.repository import EDGE_TYPES
 from skilllog.engine.views import MENTIONS, EdgeBasis, LibraryMap, MapGroup
 from skilllog.render import Link, line
 
-from ..dialogs.choices import AskDialog, TypesDialog
+from ..dialogs.dialog import AskDialog, TypesDialog
 from ..external_editor import open_file
-from ..graph.history import breadcrumb
 from ..state import State
-from ..widgets.lines import Rows, TextPane
+from ..widgets.lines import Rows, TextPane, breadcrumb
 from ..widgets.map_lines import Item, MapLines
 from .view import View
 
@@ -26,14 +25,13 @@ _LONGEST_NAME, _FINDINGS_WIDTH = 48, 18
 
 
 class MapView(View):
-    TITLE = "Map"
     ABOUT = (
         "■ is a group and ● a part: Enter opens it. The list of what to look at first follows the group that is open."
         " Its numbers count the skills, agents and commands that need or name a part."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,backspace,left,b", "back", "Back", tooltip="Go up one level"),
-        Binding("right", "down", show=False),
+        Binding("right", "focused.choose", show=False),
         Binding(
             "slash", "app.find_skill(False)", "Find", priority=True, tooltip="Find a skill by name and description"
         ),
@@ -90,9 +88,6 @@ class MapView(View):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self.state.map is not None
 
-    def action_down(self) -> None:
-        self._rows.action_choose()
-
     def action_back(self) -> None:
         if self._rows.has_focus and self._lists_changes:
             self._lists_changes = False
@@ -102,13 +97,13 @@ class MapView(View):
         self._rows.focus()
 
     def action_filter(self) -> None:
-        def apply(hidden: frozenset[str] | None) -> None:
-            self._hidden = self._hidden if hidden is None else hidden
+        def apply(hidden: frozenset[str]) -> None:
+            self._hidden = hidden
             self._draw()
 
         kinds = sorted({node.kind for node in self.state.map.nodes.values()}) if self.state.map else []
         bases = [basis for basis in EdgeBasis if basis != EdgeBasis.NAMED]  # which would hide what `MENTIONS` does
-        self.app.push_screen(TypesDialog([*EDGE_TYPES, MENTIONS, *bases, *kinds], self._hidden), apply)
+        self.ask(TypesDialog([*EDGE_TYPES, MENTIONS, *bases, *kinds], self._hidden), apply)
 
     def action_find_path(self) -> None:
         self.find_path(self._lines.map, self._part)
@@ -120,7 +115,7 @@ class MapView(View):
             self._draw()
         else:
             dialog = AskDialog("Changes since which commit?", "enter compares", "HEAD")
-            self.app.push_screen(dialog, lambda ref: self._compare(ref, opens=True) if ref else None)
+            self.ask(dialog, lambda ref: self._compare(ref, opens=True))
 
     def action_open(self) -> None:
         if node := self._lines.map.nodes.get(self._part or ""):

@@ -1,13 +1,12 @@
 """The agents, commands, plugins and other parts that are no skills."""
 
+from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
-from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
-from textual.widgets import Input
 
 from skilllog import Finding
 from skilllog.dsl import plural
@@ -15,6 +14,7 @@ from skilllog.engine.repository import Part
 from skilllog.engine.views import PartDetails, PartIndex
 from skilllog.render import Link, line, part_sections, part_title
 
+from ..dialogs.dialog import PickDialog
 from ..external_editor import open_file
 from ..state import State
 from ..widgets.finding_rows import fitted_message, severity_mark
@@ -28,61 +28,55 @@ _NO_PARTS = "There are only skills. Files in agents/ or commands/, a plugin.json
 
 
 class PartsView(View):
-    TITLE = "Parts"
     ABOUT = "Agents, commands, plugins and the other parts. Enter goes to a part's references, and then follows one."
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash", "find", "Filter", priority=True, tooltip="Filter the parts by name, kind and description"),
+        Binding("slash", "find", "Find", priority=True, tooltip="Find a part by name and description"),
         Binding("o", "open", "Open", tooltip="Open the part's file"),
-        Binding("down", "leave_filter", show=False),
         Binding("escape", "settle", show=False),
     ]
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._input = Input(placeholder="/ filter", compact=True)
-        self._list: Rows[Part] = Rows(self._draw_part)
+        self._list: Rows[Part] = Rows(self._draw_part, id="parts")
         self._links: Rows[Text | Link | Finding] = Rows(self._draw_link, id="links")
-        self._pane, self._text = Vertical(self._input, self._list, id="parts"), SkillText()
+        self._text, self._list.empty = SkillText(), "Reading…"
         self._index: PartIndex | None = None
         self._shown: PartDetails | None = None
         self._wanted = ""
+        self._indexed: object = None
 
     def compose(self) -> ComposeResult:
         with Horizontal():
-            yield self._pane
+            yield self._list
             with Vertical(id="part"):
                 yield self._links
                 yield self._text
 
-    def enter(self) -> None:
-        self.screen.set_focus(self._list)
-
     def update(self) -> None:
-        if self._index is not self.state.parts or not self._index:
-            self._index = self.state.parts
-            self._filter()
+        def read() -> PartIndex:
+            with self.state.library.session.current() as session:
+                return PartIndex(session, report.findings if report else ())
+
+        if self.state.is_loaded and self._indexed != (self.state.snapshot.parts, report := self.state.report):
+            self._indexed = self.state.snapshot.parts, report
+            self.state.jobs.start("Reading parts", read, self._take)
 
     def visit(self, part_id: str, *, from_map: bool = False) -> None:
-        with self._input.prevent(Input.Changed):
-            self._wanted, self._input.value = part_id, ""
-        self._filter()
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action == "settle" or self._input.has_focus == (action == "leave_filter")
+        self._wanted = part_id
+        self._list.point_at(next((n for n, part in enumerate(self._list.items) if part.id == self._wanted), 0))
+        self.on_rows_moved()
 
     def action_find(self) -> None:
-        self.screen.set_focus(self._input)
-
-    def action_leave_filter(self) -> None:
-        self.enter()
+        nodes = (
+            {id_: node for id_, node in self.state.map.nodes.items() if node.kind != "skill"} if self.state.map else {}
+        )
+        self.ask(PickDialog("Find a part", partial(matching_skills, nodes)), self.visit)
 
     async def action_settle(self) -> None:
         if self._list.has_focus:
             await self.show_map()
-            return
-        if self._input.has_focus:
-            self.visit(self._wanted)
-        self.enter()
+        else:
+            self.enter()
 
     def action_open(self) -> None:
         if self._links.has_focus and isinstance(finding := self._links.current, Finding) and finding.path:
@@ -90,15 +84,7 @@ class PartsView(View):
         elif self._shown:
             open_file(self.app, self._shown.root / self._shown.file, self._shown.line)
 
-    def on_input_changed(self) -> None:
-        self._wanted = "" if self._input.value.strip() else self._wanted
-        self._filter()
-
-    def on_input_submitted(self) -> None:
-        self.enter()
-
-    @on(Rows.Moved)
-    def _show_current(self) -> None:
+    def on_rows_moved(self) -> None:
         part = self._list.current
         details = self._index.details(part.id) if self._index and part else None
         self._links.visible = self._text.visible = bool(details)
@@ -122,17 +108,12 @@ class PartsView(View):
         elif isinstance(event.item, Finding) and event.item.fact:
             self.prove(event.item.fact)
 
-    def _filter(self) -> None:
-        parts, text = self._index.parts if self._index else {}, self._input.value.strip()
-        found = sorted(parts.values(), key=lambda part: (part.kind, part.name, len(part.id)))
-        if text:
-            worded = {f"{part.name} {part.kind} {part.id}": part for part in found}
-            found = [worded[each] for each in matching_skills(worded, text)]
-        found.sort(key=self._is_copy)
-        empty = "No part has these words." if text else _NO_PARTS if self._index else "Reading…"
-        self._list.show(found, next((n for n, part in enumerate(found) if part.id == self._wanted), 0), empty)
-        self._pane.border_title = f"{len(found):,} of {len(parts):,}" if text else plural(len(parts), "part")
-        self._show_current()
+    def _take(self, index: PartIndex) -> None:
+        self._index = index
+        parts = sorted(index.parts.values(), key=lambda part: (self._is_copy(part), part.kind, part.name, len(part.id)))
+        self._list.show(parts, empty=_NO_PARTS)
+        self._list.border_title = plural(len(parts), "part")
+        self.visit(self._wanted)
 
     def _sentences(self, part_id: str) -> list[Text | Link]:
         edges = self.state.map.edges_at(part_id) if self.state.map else ()

@@ -27,7 +27,6 @@ _WIDEST_CELL = 100
 
 
 class QueryView(View):
-    TITLE = "Query"
     ABOUT = (
         "It takes all that the REPL does: queries, rules and commands. Enter runs, Tab completes, Ctrl-J starts a new"
         " line, and ↑ brings back earlier statements. Enter or a second click on a skill in the table opens it."
@@ -55,8 +54,8 @@ class QueryView(View):
         yield self._grid
         yield self._pane
 
-    def update(self) -> None:
-        if self.state.is_loaded and not self._earlier:
+    def renew(self) -> None:
+        if not self._earlier:
             self.state.jobs.start("Choosing examples", lambda: starter_queries(self.state.library), self._offer)
 
     @property
@@ -83,10 +82,6 @@ class QueryView(View):
         self._recalled = max(0, min(self._recalled - event.steps, len(texts) - 1))
         self._editor.area.set_text(texts[self._recalled])
 
-    def on_data_table_cell_highlighted(self, event: DataTable.CellHighlighted) -> None:
-        if event.coordinate.row >= self._grid.row_count - _ROWS_AT_A_TIME // 2:
-            self._add_rows()
-
     def on_mount(self) -> None:
         self.watch(self._grid, "scroll_y", self._follow_scrolling, init=False)
 
@@ -103,7 +98,7 @@ class QueryView(View):
     def action_graph(self) -> None:
         if self._table and self._grid.display:
             map_ = self.state.map or self.state.snapshot.stated
-            self.app.push_screen(table_dialog(map_, self._table), self.open_part)
+            self.ask(table_dialog(map_, self._table), self.open_part)
 
     def action_switch(self) -> None:
         results = self._grid if self._grid.display else self._pane

@@ -3,16 +3,14 @@
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from skilllog.engine.edits import MEANINGS, Question
 from skilllog.engine.references import ANSWERS_FILE
 from skilllog.render import evidence_lines, line, question_title
 
-from ..state import Snapshot, State
-from ..widgets.lines import Rows, TextPane
-from .view import View
+from ..state import State
+from .view import ListView
 
 _KEYS = "abcd"
 _NO_QUESTIONS = (
@@ -20,8 +18,7 @@ _NO_QUESTIONS = (
 )
 
 
-class ReviewView(View):
-    TITLE = "Review"
+class ReviewView(ListView[Question]):
     ABOUT = f"What is read from the texts and is in doubt, with what matters most first. Answers go to {ANSWERS_FILE}."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("y", "confirm", "Confirm", tooltip="Confirm the reading"),
@@ -29,27 +26,17 @@ class ReviewView(View):
     ]
 
     def __init__(self, state: State) -> None:
-        super().__init__(state)
-        self._rows = Rows(self._draw)
-        self._detail = TextPane(id="question")
-        self._asked_of: Snapshot | None = None
+        super().__init__(state, self._draw)
         # An answered question leaves the list at once, while its answer is saved in the background.
         self._answered: set[str] = set()
         self._questions: list[Question] | None = None
 
-    def compose(self) -> ComposeResult:
-        yield self._rows
-        yield self._detail
-
-    def update(self) -> None:
-        if self.state.is_loaded and self._asked_of is not self.state.snapshot:
-            self._asked_of = self.state.snapshot
-            self.state.jobs.start("Finding questions", lambda: self.state.library.review(), self._take, background=True)
-        self._show()
+    def renew(self) -> None:
+        self.state.jobs.start("Finding questions", lambda: self.state.library.review(), self._take, background=True)
 
     def on_rows_moved(self) -> None:
-        if not (question := self._rows.current):
-            self._detail.show(())
+        if not (question := self.rows.current):
+            self.detail.show(())
             return
         choices = (
             line(
@@ -57,24 +44,24 @@ class ReviewView(View):
             )
             for key, each in zip(_KEYS, question.choices, strict=False)
         )
-        self._detail.show([*choices, line(), *evidence_lines(question)])
+        self.detail.show([*choices, line(), *evidence_lines(question)])
 
     def action_confirm(self) -> None:
-        if question := self._rows.current:
+        if question := self.rows.current:
             self._answer(question, question.reading)
 
     def action_choose(self, number: int) -> None:
-        if (question := self._rows.current) and number < len(question.choices):
+        if (question := self.rows.current) and number < len(question.choices):
             self._answer(question, question.choices[number])
 
     def _answer(self, question: Question, choice: str) -> None:
         def failed(problem: str) -> None:
             self._answered.discard(question.id)
             self.state.jobs.notify(problem, "error")
-            self._show()
+            self.update()
 
         self._answered.add(question.id)
-        self._show()
+        self.update()
         self.state.jobs.start(
             f"Saving answer {len(self._answered)}",
             lambda: self.state.library.save_answers({question.id: choice}),
@@ -84,16 +71,16 @@ class ReviewView(View):
 
     def _take(self, questions: list[Question]) -> None:
         self._questions = questions
-        self._show()
+        self.update()
 
-    def _show(self) -> None:
+    def update(self) -> None:
         # The order may change with each answer, and the question under the cursor must not.
-        current = self._rows.current
+        current = self.rows.current
         waiting = [each for each in self._questions or () if each.id not in self._answered]
-        index = next((n for n, each in enumerate(waiting) if current and each.id == current.id), self._rows.index)
+        index = next((n for n, each in enumerate(waiting) if current and each.id == current.id), self.rows.index)
         empty = "Reading the texts…" if self._questions is None else _NO_QUESTIONS
-        self._rows.show(waiting, min(index, max(len(waiting) - 1, 0)), empty)
-        self._rows.border_title = f"Questions: {len(waiting):,}"
+        self.rows.show(waiting, min(index, max(len(waiting) - 1, 0)), empty)
+        self.rows.border_title = f"Questions: {len(waiting):,}"
         self.on_rows_moved()
 
     def _draw(self, question: Question) -> Text:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -15,10 +16,9 @@ from skilllog.dsl import plural
 from skilllog.render import line, paragraph
 
 from ...interpreter import Vocabulary
-from ..dialogs.choices import AskDialog, ConfirmDialog, PickDialog
-from ..dialogs.dialog import ProofDialog
-from ..rule_buffer import BufferCheck, RuleBuffer, rule_files
-from ..state import Snapshot, State
+from ..dialogs.dialog import AskDialog, ConfirmDialog, PickDialog, ProofDialog
+from ..rule_buffer import BufferCheck, RuleBuffer
+from ..state import State
 from ..widgets.editor import Editor
 from ..widgets.finding_rows import finding_row
 from ..widgets.lines import Rows, TextPane
@@ -29,7 +29,6 @@ _TYPING_PAUSE_SECONDS = 0.2
 
 
 class RulesView(FindingActions):
-    TITLE = "Rules"
     ABOUT = "Edit an invariant, and its violations follow as you type. Nothing else sees it until it is saved."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "save", "Save", tooltip="Save the rules, so that `skilllog check` enforces them"),
@@ -44,7 +43,6 @@ class RulesView(FindingActions):
         super().__init__(state)
         self._buffer = RuleBuffer()
         self._check: BufferCheck | None = None
-        self._tried_on: Snapshot | None = None
         self._editor = Editor(self._vocabulary, self._buffer.text)
         self._editor.border_subtitle = "tab completes · F1 leaves"
         self._rows: Rows[Finding] = Rows(lambda each: finding_row(each, self._rows.room, state.short_name), lines=2)
@@ -66,12 +64,10 @@ class RulesView(FindingActions):
     def unsaved(self) -> str:
         return "the rule in the workbench" if self._buffer.is_changed else ""
 
-    def update(self) -> None:
-        if self.state.is_loaded and self._tried_on is not self.state.snapshot:
-            self._tried_on = self.state.snapshot
-            if self._buffer.file and not self._buffer.is_changed:
-                self._open(self._buffer.name, quietly=True)
-            self._try()
+    def renew(self) -> None:
+        if self._buffer.file and not self._buffer.is_changed:
+            self._open(self._buffer.name, quietly=True)
+        self._try()
 
     def on_text_area_changed(self) -> None:
         self._buffer = replace(self._buffer, text=self._editor.area.text)
@@ -91,38 +87,37 @@ class RulesView(FindingActions):
             self._save(str(self._buffer.file))
         else:
             suggested = str(operations.main_rule_file(self.state.library.session))
-            self.app.push_screen(AskDialog("Add the rules to", "enter saves", suggested), self._save)
+            self.ask(AskDialog("Add the rules to", "enter saves", suggested), self._save)
 
     def action_pick_file(self) -> None:
-        def offer(files: list[str]) -> None:
-            dialog = PickDialog("Open a rule file", lambda text: [each for each in files if text in each])
-            self.app.push_screen(dialog, self._open)
+        def offer(paths: list[Path]) -> None:
+            files = [str(each.relative_to(Path.cwd()) if each.is_relative_to(Path.cwd()) else each) for each in paths]
+            self.ask(PickDialog("Open a rule file", lambda text: [each for each in files if text in each]), self._open)
 
-        self._unless_unsaved(lambda: self.state.jobs.start("Listing", lambda: rule_files(self.state.library), offer))
+        in_use = partial(operations.rule_files_in_use, self.state.library.session)
+        self._unless_unsaved(lambda: self.state.jobs.start("Listing", in_use, offer))
 
     def action_new(self) -> None:
         self._unless_unsaved(lambda: self._take(RuleBuffer()))
 
     def _unless_unsaved(self, go_on: Callable[[], None]) -> None:
         if self._buffer.is_changed:
-            dialog = ConfirmDialog("Not saved", "Drop the changes in the editor?")
-            self.app.push_screen(dialog, lambda agreed: go_on() if agreed else None)
+            self.ask(ConfirmDialog("Not saved", "Drop the changes in the editor?"), lambda _: go_on())
         else:
             go_on()
 
-    def _open(self, file: str | None, *, quietly: bool = False) -> None:
+    def _open(self, file: str, *, quietly: bool = False) -> None:
         def take(buffer: RuleBuffer) -> None:
             if not quietly or (not self._buffer.is_changed and buffer.text != self._buffer.text):
                 self._take(buffer)
 
-        if file:
-            self.state.jobs.start("Opening", lambda: RuleBuffer.of_file(file), take)
+        self.state.jobs.start("Opening", lambda: RuleBuffer.of_file(file), take)
 
     def _take(self, buffer: RuleBuffer) -> None:
         self._buffer, self._check = buffer, None
         self._editor.area.set_text(buffer.text)
 
-    def _save(self, file: str | None) -> None:
+    def _save(self, file: str) -> None:
         def done(saved: tuple[RuleBuffer, str]) -> None:
             buffer, outcome = saved
             if buffer.text != text:  # the rule was added to a file, which the editor now shows whole
@@ -133,8 +128,7 @@ class RulesView(FindingActions):
             self.state.reload()
 
         text = self._buffer.text
-        if file:
-            self.state.jobs.start("Saving", partial(self._buffer.saved, self.state.interpreter.scratchpad, file), done)
+        self.state.jobs.start("Saving", partial(self._buffer.saved, self.state.interpreter.scratchpad, file), done)
 
     async def _try_after_a_pause(self) -> None:
         await asyncio.sleep(_TYPING_PAUSE_SECONDS)

@@ -15,13 +15,12 @@ from skilllog.engine.repository import EDGE_TYPES
 from skilllog.engine.views import EdgeBasis, MapEdge
 from skilllog.render import line
 
-from ..dialogs.choices import TypesDialog
+from ..dialogs.dialog import TypesDialog
 from ..dialogs.edits import EdgeDialog, accept_or_reject, declare_edge
 from ..external_editor import open_file
-from ..graph.explorer import Explorer
-from ..graph.history import NavigationHistory
+from ..graph.explorer import Explorer, NavigationHistory
 from ..graph.neighbourhood import LINK_TYPES
-from ..state import Snapshot, State
+from ..state import State
 from ..widgets.lines import TextPane
 from ..widgets.skill_facts import SkillFacts, edge_lines
 from ..widgets.skill_list import SkillList
@@ -30,7 +29,6 @@ from .view import View
 
 
 class SkillsView(View):
-    TITLE = "Skills"
     ABOUT = (
         "What a skill needs or names is on its right, and what leads to it on its left. Arrow keys move, and"
         " Enter or a click follows an edge or opens a `+N more`. ↺ marks an edge on a cycle."
@@ -39,8 +37,8 @@ class SkillsView(View):
         # With priority they act before the next key is routed, so that what is typed ahead is text.
         Binding("slash", "find(False)", "Filter", priority=True, tooltip="Filter the list by name and description"),
         Binding("s", "find(True)", show=False, priority=True, tooltip="Search for a task by meaning"),
-        Binding("b,backspace,alt+left", "back", "Back", tooltip="Back to the skill before, and then to the map"),
-        Binding("f,alt+right", "forward", show=False, tooltip="Forward again"),
+        Binding("b,backspace,alt+left", "travel(-1)", "Back", tooltip="Back to the skill before, and then to the map"),
+        Binding("f,alt+right", "travel(1)", show=False, tooltip="Forward again"),
         Binding("plus,equals_sign", "deepen(1)", show=False, tooltip="Draw one step further"),
         Binding("minus", "deepen(-1)", show=False, tooltip="Draw one step less"),
         Binding("t", "choose_types", show=False, tooltip="Choose the edge types to draw"),
@@ -61,7 +59,6 @@ class SkillsView(View):
         self.explorer = Explorer(state)
         self._list, self._text, self._facts = SkillList(state), SkillText(), TextPane(id="facts")
         self._edge = Static(id="edge")
-        self._indexed: Snapshot | None = None
         self._history: dict[str, list[LogEntry]] = {}
 
     def compose(self) -> ComposeResult:
@@ -70,15 +67,16 @@ class SkillsView(View):
             yield self._edge
             yield Horizontal(self._list, self._text, self._facts, id="details")
 
+    def renew(self) -> None:
+        log, self._history = self.state.snapshot.log, defaultdict(list)
+        for entry in log:
+            about = entry
+            while about.undoes:
+                about = log[about.undoes - 1]
+            for skill in filter(None, {about.source, about.target}):
+                self._history[skill].append(entry)
+
     def update(self) -> None:
-        if self._indexed is not self.state.snapshot:
-            self._indexed, self._history = self.state.snapshot, defaultdict(list)
-            for entry in self._indexed.log:
-                about = entry
-                while about.undoes:
-                    about = self._indexed.log[about.undoes - 1]
-                for skill in filter(None, {about.source, about.target}):
-                    self._history[skill].append(entry)
         self._list.update()
         self.explorer.update()
 
@@ -89,7 +87,7 @@ class SkillsView(View):
 
     def on_explorer_arrived(self) -> None:
         if skill := self.state.skills.get(self.explorer.skill):
-            findings, history = self.state.findings_of.get(skill.id, []), self._history.get(skill.id, [])
+            findings, history = self.state.findings_by_part.get(skill.id, []), self._history.get(skill.id, [])
             facts = SkillFacts(skill, self.state.map, findings, history)
             self._list.point_at(skill.id)
             self._text.show_skill(skill)
@@ -118,27 +116,20 @@ class SkillsView(View):
         return bool(self.explorer.skill) and not isinstance(self.app.focused, Input)
 
     def action_find(self, by_meaning: bool) -> None:
-        self._restore_layout()
+        self.screen.minimize()
         self._list.start(by_meaning=by_meaning)
 
-    async def action_back(self) -> None:
-        if len(self.explorer.history.behind) > 1:
-            self.explorer.travel(-1)
+    async def action_travel(self, steps: int) -> None:
+        if len(self.explorer.history.behind) + steps > 0:
+            self.explorer.travel(steps)
         else:
             await self.show_map()
-
-    def action_forward(self) -> None:
-        self.explorer.travel(1)
 
     def action_deepen(self, steps: int) -> None:
         self.explorer.deepen(steps)
 
     def action_choose_types(self) -> None:
-        def apply(hidden: frozenset[str] | None) -> None:
-            self.explorer.hidden = self.explorer.hidden if hidden is None else hidden
-            self.explorer.update()
-
-        self.app.push_screen(TypesDialog(LINK_TYPES, self.explorer.hidden), apply)
+        self.ask(TypesDialog(LINK_TYPES, self.explorer.hidden), self.explorer.hide)
 
     def action_find_path(self) -> None:
         if self.state.map:
@@ -156,16 +147,15 @@ class SkillsView(View):
             (self._text if self._facts.has_focus else self._facts).focus()
 
     def action_zoom(self) -> None:
-        if self.has_class("-zoom-graph") or self.has_class("-zoom-details"):
-            self._restore_layout()
-        else:
-            self.add_class("-zoom-graph" if self.explorer.has_focus else "-zoom-details")
+        if self.screen.maximized:
+            self.screen.minimize()
+        elif self.app.focused:
+            self.screen.maximize(self.app.focused, container=False)
 
     async def action_settle(self) -> None:
-        if self.explorer.has_focus and not self.has_class("-zoom-graph"):
-            await self.action_back()
+        if self.explorer.has_focus:
+            await self.action_travel(-1)
         else:
-            self._restore_layout()
             self.explorer.focus()
 
     def action_accept(self, is_accepted: bool) -> None:
@@ -193,9 +183,6 @@ class SkillsView(View):
     def action_open(self) -> None:
         skill = self.state.skills[self.explorer.skill]
         open_file(self.app, skill.root / skill.file, 1)
-
-    def _restore_layout(self) -> None:
-        self.remove_class("-zoom-graph", "-zoom-details")
 
     @property
     def _prose_edge(self) -> MapEdge | None:

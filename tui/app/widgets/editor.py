@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from rich.text import Text
-from textual import events
+from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.geometry import Offset
@@ -85,10 +85,9 @@ class RuleArea(TextArea):
         text.end, text.no_wrap = "", True
         return text
 
-    def on_blur(self) -> None:
-        self._menu.offer([])
-
-    def on_mouse_down(self) -> None:
+    @on(events.Blur)
+    @on(events.MouseDown)
+    def _close_menu(self) -> None:
         self._menu.offer([])
 
     async def _on_key(self, event: events.Key) -> None:

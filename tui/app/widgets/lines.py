@@ -12,14 +12,18 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from skilllog.engine.views import shortened
+from skilllog.render import line, wrap_lines
+
 Item = TypeVar("Item")
 
-_LEAST_WRAPPED = 20
+_SEPARATOR, _LONGEST_CRUMB = " > ", 32
 
 
 class LineView(ScrollView, can_focus=True):
     """`empty` is said where there is nothing else to show."""
 
+    ALLOW_MAXIMIZE = True
     empty = ""
     _style_and_width = (Style(), 0)
 
@@ -45,10 +49,8 @@ class LineView(ScrollView, can_focus=True):
         strip = Strip(text.render(console)).apply_style(style + console.get_style(text.style))
         return strip.crop_extend(x, x + width, style)
 
-    def on_focus(self) -> None:
-        self.refresh()
-
-    def on_blur(self) -> None:
+    def watch_has_focus(self, has_focus: bool) -> None:
+        super().watch_has_focus(has_focus)
         self.refresh()
 
 
@@ -76,15 +78,9 @@ class TextPane(LineView):
 
     def _wrap(self) -> None:
         self._wrapped_at = self.room
-        self._wrapped = [part for line in self._lines for part in self._parts(line)] if self.size.width else []
+        self._wrapped = list(wrap_lines(self._lines, self.room)) if self.size.width else []
         self.virtual_size = Size(self.room, len(self._wrapped))
         self.refresh()
-
-    def _parts(self, line: Text) -> list[Text]:
-        if line.cell_len <= self.room:
-            return [line]
-        indent = min(len(line) - len(line.plain.lstrip(" ")), max(self.room - _LEAST_WRAPPED, 0))
-        return [Text(" " * indent) + part for part in line[indent:].wrap(self.app.console, self.room - indent)]
 
 
 class Rows(LineView, Generic[Item]):
@@ -168,3 +164,14 @@ class Rows(LineView, Generic[Item]):
             self.action_step(index - self.index)
             if was_there:
                 self.action_choose()
+
+
+def breadcrumb(names: Sequence[str], width: int) -> Text:
+    """The way to the last name, with as many of those before it as fit."""
+    crumbs = line((shortened(names[-1], max(width, 8)), "bold"))
+    for name in reversed(names[:-1]):
+        longer = line((shortened(name, _LONGEST_CRUMB) + _SEPARATOR, "dim")) + crumbs
+        if longer.cell_len > width - len(_SEPARATOR) - 1:
+            return line((f"…{_SEPARATOR}", "dim")) + crumbs
+        crumbs = longer
+    return crumbs

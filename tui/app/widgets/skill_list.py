@@ -11,7 +11,7 @@ from textual.message import Message
 from textual.widgets import Input
 
 from skilllog.dsl import plural
-from skilllog.engine.repository import Part, Skill
+from skilllog.engine.repository import Skill
 from skilllog.engine.routing import SearchResult
 from skilllog.engine.views import MapNode, shortened
 from skilllog.render import line
@@ -143,24 +143,24 @@ class SkillList(Vertical):
         self.border_title = title
 
     def _draw(self, skill: str) -> Text:
-        severity = next((finding.severity for finding in self._state.findings_of.get(skill, ())), None)
+        severity = next((finding.severity for finding in self._state.findings_by_part.get(skill, ())), None)
         mark = severity_mark(severity) if severity else " "
         indent = "└ " if skill in self._needs else ""
         name = shortened(self._state.short_name(skill), max(self._rows.room - 2 - len(indent), 4))
         return line(mark, " ", (indent, "dim"), name)
 
 
-def matching_skills(skills: Mapping[str, Skill | Part | MapNode], text: str) -> list[str]:
-    """The skills with every word in their id, the closest names first, then those with them in their description."""
+def matching_skills(skills: Mapping[str, Skill | MapNode], text: str) -> list[str]:
+    """The parts with every word in their name or id, the closest first, then those with them in their description."""
     words = text.lower().split()
-    found = [(id_, f"{id_} {skill.description or ''}".lower()) for id_, skill in skills.items()]
+    found = [(id_, f"{id_} {skill.name} {skill.description or ''}".lower()) for id_, skill in skills.items()]
     for word in words:
         found = [each for each in found if word in each[1]]
 
-    def rank(skill: str) -> tuple[bool, bool, bool, str]:
-        folded = skill.lower()
-        name = folded.rpartition(":")[2]
-        in_name, in_id = (all(word in each for word in words) for each in (name, folded))
-        return not in_name, not in_id, not name.startswith(tuple(words[:1])), name
+    def rank(id_: str) -> tuple[bool, bool, bool, bool, bool, str]:
+        part = skills[id_]
+        name, is_copy = (part.name or id_).lower(), isinstance(part, MapNode) and part.is_copy
+        in_name, in_id = (all(word in each for word in words) for each in (name, id_.lower()))
+        return [name] != words, not in_name, not in_id, is_copy, not name.startswith(tuple(words[:1])), name
 
     return sorted((id_ for id_, _ in found), key=rank)
