@@ -22,7 +22,8 @@ _LONGEST_SENTENCE = 240
 def map_of(session: Session, *, is_brief: bool = False) -> LibraryMap:
     """The graph, with its parts in groups."""
     graph, name = graph_of(session, is_brief=is_brief), ", ".join(root.resolve().name for root in session.options.roots)
-    return replace(graph, top=grouped(name, graph.nodes, graph.linked_pairs))
+    # What is read from prose is left out, so that a brief map has the groups that the whole one will have.
+    return replace(graph, top=grouped(name, graph.nodes, graph.without({EdgeBasis.FROM_PROSE}).linked_pairs))
 
 
 def graph_of(session: Session, *, is_brief: bool = False, with_handoffs: bool = False) -> LibraryMap:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 if TYPE_CHECKING:
@@ -119,7 +118,9 @@ def _ordered(graph: "igraph.Graph", depth: Sequence[int]) -> list[list[int]]:
         layers[depth[vertex]].append(vertex)
     position: dict[int, int] = {}
     for layer in layers.values():
-        keys = {v: fmean(position[p] for p in before) for v in layer if (before := graph.predecessors(v))}
+        keys = {
+            v: sum(map(position.__getitem__, before)) / len(before) for v in layer if (before := graph.predecessors(v))
+        }
         for vertex in (each for each in layer if each not in keys):  # it goes beside another that leads to its target
             beside = (keys[p] for after in graph.successors(vertex) for p in graph.predecessors(after) if p in keys)
             keys[vertex] = next(beside, len(depth) + places[vertex][0])

@@ -183,3 +183,19 @@ async def test_a_map_from_another_process_comes_first_and_the_library_follows(ma
             await pilot.pause(0.01)
         assert sorted(app.state.map.nodes) == ["chart", "late", "report"]
     assert [len(each.nodes) for each in seen] == ([2, 3] if is_made else [3])
+
+
+def test_the_first_map_has_the_groups_of_the_whole_one_and_reads_no_prose(make_library):
+    session = Library.open(make_library(TEAMS | {"chart": ""}, SLIDES)).session
+    brief, whole = map_of(session, is_brief=True), map_of(session)
+    assert brief.top == whole.top
+    assert [[edge.type for edge in each.edges_at("slides")] for each in (brief, whole)] == [
+        ["mentions"],
+        ["depends_on"],
+    ]
+
+
+def test_showing_the_first_map_loads_no_numpy_or_igraph():
+    code = "import sys, skilllog.tui.app.views.map, skilllog.tui.app.widgets.top_bar; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not re.search(r"numpy|igraph|skilllog\.engine\.changes\.", loaded)

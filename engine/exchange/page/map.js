@@ -109,6 +109,7 @@ function picture({ size, texts, arrows }, steps = []) {
       shape("polyline", { points, class: isDashed ? "dashed" : "" }),
       shape("path", { d: `M${x(endX + 0.5)},${y(endY) - 4} l8,4 l-8,4 z` })));
   });
+  svg.append(...svg.querySelectorAll(".planned"));  // above the lines that share its way
   const boxes = new Map();
   for (const [column, row, text, part, style] of texts.filter((each) => each[2])) {
     const [left, top] = [x(column) - 3, y(row) - 9];

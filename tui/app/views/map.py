@@ -7,10 +7,10 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from skilllog.engine.changes import Diff
+from skilllog.engine import changes
 from skilllog.engine.repository import EDGE_TYPES
 from skilllog.engine.views import MENTIONS, EdgeBasis, LibraryMap, MapGroup
-from skilllog.render import Link, line
+from skilllog.render import line
 
 from ..dialogs.dialog import AskDialog, TypesDialog
 from ..external_editor import open_file
@@ -45,16 +45,14 @@ class MapView(View):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._rows: Rows[Item] = Rows(lambda item: self._lines.row(item, *self._widths), id="chart")
-        self._first: Rows[Text | Link] = Rows(
-            lambda row: (row.text if isinstance(row, Link) else row).copy(), id="first"
-        )
+        self._first: Rows[tuple[str, Text]] = Rows(lambda row: row[1].copy(), id="first")
         self._about = TextPane(id="about")
         self._first.border_title = "Look at first"
         self._lines, self._widths = MapLines(LibraryMap({}, [], ()), {}, None, {}), (0, 0)
         # The names of the groups that lead from the top to the one that is open.
         self._way: list[str] = []
         self._hidden: frozenset[str] = frozenset()
-        self._diff: Diff | None = None
+        self._diff: changes.Diff | None = None
         self._lists_changes = False
         self._compared: LibraryMap | None = None
 
@@ -80,7 +78,7 @@ class MapView(View):
 
     def on_rows_chosen(self, event: Rows.Chosen) -> None:
         if not isinstance(event.item, MapGroup):
-            self.open_part(event.item.id if isinstance(event.item, Link) else event.item, from_map=True)
+            self.open_part(event.item[0] if isinstance(event.item, tuple) else event.item, from_map=True)
         elif event.item in self._rows.items:  # a second Enter may have been pressed on the level above
             self._way.append(event.item.name)
             self._draw(cursor="")
@@ -125,10 +123,10 @@ class MapView(View):
     def _part(self) -> str | None:
         """The part at the cursor of the list that has the keyboard."""
         item = (self._first if self._first.has_focus else self._rows).current
-        return item.id if isinstance(item, Link) else item if isinstance(item, str) else None
+        return item[0] if isinstance(item, tuple) else item if isinstance(item, str) else None
 
     def _compare(self, ref: str, *, opens: bool) -> None:
-        def take(diff: Diff) -> None:
+        def take(diff: "changes.Diff") -> None:
             self._diff = diff
             if opens and not (diff.parts or diff.edges):
                 self.state.jobs.notify(f"No part has changed since {ref}.")
@@ -147,15 +145,15 @@ class MapView(View):
             return
         if cursor is None and self._rows.current:
             cursor = self._lines.name(self._rows.current)
-        map_, changes = (
+        map_, changed = (
             map_.without(self._hidden) if self._hidden else map_,
             self._diff.change_by_part if self._diff else {},
         )
-        lines = self._lines = MapLines(map_, self.state.findings_by_part, self._diff, changes)
+        lines = self._lines = MapLines(map_, self.state.findings_by_part, self._diff, changed)
         groups = map_.groups_along(self._way)
         del self._way[len(groups) - 1 :]
         items: list[Item] = (
-            [*changes] if self._lists_changes else [*(groups[-1].groups or map_.ranked(groups[-1].members))]
+            [*changed] if self._lists_changes else [*(groups[-1].groups or map_.ranked(groups[-1].members))]
         )
         names, members = list(map(lines.name, items)), [part for item in items for part in lines.members(item)]
         size_width = max((len(lines.size(item)) for item in items), default=0)

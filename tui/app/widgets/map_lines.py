@@ -8,9 +8,9 @@ from rich.text import Text
 
 from skilllog import Finding
 from skilllog.dsl import SEVERITIES, plural
-from skilllog.engine.changes import Diff
+from skilllog.engine import changes
 from skilllog.engine.views import LibraryMap, MapGroup, shortened
-from skilllog.render import SEVERITY_STYLES, Link, line, wrap
+from skilllog.render import SEVERITY_STYLES, line, wrap
 
 from .skill_facts import edge_lines, findings_lines, more_line
 
@@ -28,8 +28,8 @@ class MapLines:
 
     map: LibraryMap
     findings: Mapping[str, Sequence[Finding]]
-    diff: Diff | None
-    changes: Mapping[str, str]
+    diff: "changes.Diff | None"
+    changed: Mapping[str, str]
 
     def name(self, item: Item) -> str:
         return self.map.name_of(item) if isinstance(item, str) else item.name
@@ -68,8 +68,8 @@ class MapLines:
         yield from (each for edge in edges[:_MAX_LISTED] for each in edge_lines(edge, self.map))
         yield from more_line(edges, _MAX_LISTED)
 
-    def first_looks(self, parts: Sequence[str], most: int) -> Iterator[Text | Link]:
-        """The parts with errors or warnings, those that most others lean on, and those that stand alone."""
+    def first_looks(self, parts: Sequence[str], most: int) -> Iterator[tuple[str, Text]]:
+        """The parts with errors or warnings, those that most others lean on, and those that stand alone, by id."""
         counts = {part: Counter(each.severity for each in self.findings.get(part, ())) for part in parts}
         faulty = [part for part in parts if counts[part]["error"] or counts[part]["warning"]]
         faulty.sort(key=lambda part: (-counts[part]["error"], -counts[part]["warning"]))
@@ -80,8 +80,8 @@ class MapLines:
             f"Linked to nothing ({len(orphans):,})": [(part, Text()) for part in orphans],
         }
         for title, rows in sections.items():
-            yield from [line((title, "bold"))] if rows else ()
-            yield from (Link(part, line(f" {self.map.name_of(part)}") + note) for part, note in rows)
+            yield from [("", line((title, "bold")))] if rows else ()
+            yield from ((part, line(f" {self.map.name_of(part)}") + note) for part, note in rows)
 
     def _about_group(self, group: MapGroup, groups: Sequence[MapGroup], width: int) -> Iterator[Text]:
         own, linked = groups.index(group), Counter[str]()
@@ -108,9 +108,9 @@ class MapLines:
 
     def _change_marks(self, item: Item) -> Text:
         if isinstance(item, str):
-            counts = {self.changes[item]: ""} if item in self.changes else {}
+            counts = {self.changed[item]: ""} if item in self.changed else {}
         else:
-            found = Counter(self.changes[part] for part in item.members if part in self.changes)
+            found = Counter(self.changed[part] for part in item.members if part in self.changed)
             counts = {change: f"{count:,} " for change, count in found.items()}
         return line(
             *((f"  {count}{change}", _CHANGE_STYLES.get(change, "magenta")) for change, count in counts.items())

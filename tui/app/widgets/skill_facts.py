@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from skilllog import Finding
+from skilllog import Finding, render
 from skilllog.dsl import plural
 from skilllog.engine.log import LogEntry
 from skilllog.engine.repository import Contract, Skill
 from skilllog.engine.views import MENTIONS, LibraryMap, MapEdge
-from skilllog.render import EDGE_STYLES, entry_lines, line, slot_text, wrap
+from skilllog.render import EDGE_STYLES, line, wrap
 
 from .finding_rows import severity_mark
 
@@ -44,7 +44,7 @@ class SkillFacts:
         named_by = (each for edge in self._named_by[:_MAX_LISTED] if map_ for each in edge_lines(edge, map_))
         files = [line(file.removeprefix(f"{skill.path}/")) for file in (skill.file, *self._files)]
         fields = [each for each in skill.fields if each.key not in ("name", "description")]
-        logged = (each for entry in history[: -_MAX_LISTED - 1 : -1] for each in entry_lines(entry))
+        logged = (each for entry in history[: -_MAX_LISTED - 1 : -1] for each in render.entry_lines(entry))
         sections = {
             "Contract": list(contract_lines(skill.contract, width)) if skill.contract else [],
             "Findings": list(findings_lines(self._findings)),
@@ -79,7 +79,9 @@ def contract_lines(contract: Contract, width: int) -> Iterator[Text]:
 
     def texts(*keys: str, prefix: str = "") -> list[str] | None:
         given = [entries for key in keys if (entries := getattr(contract, key)) is not None]
-        said = (slot_text(each) if hasattr(each, "format") else prefix + each.text for one in given for each in one)
+        said = (
+            render.slot_text(each) if hasattr(each, "format") else prefix + each.text for one in given for each in one
+        )
         return list(said) if given else None
 
     steps = [" ".join(step.words) for step in contract.operation or ()]

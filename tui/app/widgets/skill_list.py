@@ -11,8 +11,8 @@ from textual.message import Message
 from textual.widgets import Input
 
 from skilllog.dsl import plural
+from skilllog.engine import routing
 from skilllog.engine.repository import Skill
-from skilllog.engine.routing import SearchResult
 from skilllog.engine.views import MapNode, shortened
 from skilllog.render import line
 
@@ -123,7 +123,7 @@ class SkillList(Vertical):
                 found, f"{len(found):,} of {len(skills):,}", "No skill has these words. Enter searches by meaning."
             )
 
-    def _take_matches(self, result: SearchResult) -> None:
+    def _take_matches(self, result: "routing.SearchResult") -> None:
         # The bundle of so many matches would bury the second, so only the best one's needs are listed, below it.
         needs: dict[str, None] = dict.fromkeys(each.id for each in result.matches[:1])
         for each in result.bundle:
