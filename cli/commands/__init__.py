@@ -21,7 +21,7 @@ TASKS = {
     "Ask": [
         Command("why", ".questions", in_repl=True),
         Command("path", ".questions", in_repl=True),
-        Command("flow", ".flow", in_repl=True),
+        Command("flow", ".planning", in_repl=True),
         Command("search", ".search", in_repl=True),
         Command("plan", ".planning", in_repl=True, formats=("text", "json", "mermaid")),
     ],
