@@ -78,7 +78,7 @@ def serve(
     http: Annotated[bool, Arg("--http", "Serve many agents over HTTP, at /mcp.")] = False,
     host: Annotated[str | None, Arg("--host ADDRESS", f"{_HOST} by default. Any but loopback needs a token.")] = None,
     port: Annotated[
-        int | None, Arg("--port N", f"{_PORT} by default; 0 takes a free one.", least=0, most=65535)
+        int | None, Arg("--port N", f"{_PORT} by default; 0 takes a free one.", minimum=0, maximum=65535)
     ] = None,
     tokens: Annotated[Path | None, Arg("--tokens FILE", "Lines of NAME read|write TOKEN.")] = None,
     origins: Annotated[list[str] | None, Arg("--allow-origin URL", "A web origin that may call. May repeat.")] = None,

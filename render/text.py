@@ -47,15 +47,15 @@ def some_of(names: Sequence[str], most: int = 30) -> str:
     return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
-def wrap(text: str, width: int, most_lines: int | None = None) -> list[str]:
+def wrap(text: str, width: int, max_lines: int | None = None) -> list[str]:
     """Breaks between words, and a longer word after `/`, `:`, `_` or `-`. What is left out is marked with `…`."""
     if cell_len(text) <= width:
         return [text]
-    lines = list(islice(_lines(text, max(width, 2)), most_lines and most_lines + 1))
-    if most_lines and len(lines) > most_lines:
-        last = lines[most_lines - 1]
+    lines = list(islice(_lines(text, max(width, 2)), max_lines and max_lines + 1))
+    if max_lines and len(lines) > max_lines:
+        last = lines[max_lines - 1]
         fitting = last if cell_len(last) < width else last.rpartition(" ")[0] or set_cell_size(last, width - 1)
-        lines[most_lines - 1 :] = [f"{fitting}…"]
+        lines[max_lines - 1 :] = [f"{fitting}…"]
     return lines
 
 

@@ -44,8 +44,8 @@ class Arg:
     spelling: str
     help: str
     completes: Kind | Sequence[str] = ()
-    least: float = -math.inf
-    most: float = math.inf
+    minimum: float = -math.inf
+    maximum: float = math.inf
     env: str | None = None
     # Free text needs no quotes: it takes all the words up to the next option.
     is_text: bool = False
@@ -97,11 +97,11 @@ class Parameter:
         if self.type not in (int, float):
             return self.type(written)
         try:
-            if self.arg.least <= (number := self.type(written)) <= self.arg.most:
+            if self.arg.minimum <= (number := self.type(written)) <= self.arg.maximum:
                 return number
         except ValueError:
             pass
-        bounds = {"from": self.arg.least, "to": self.arg.most}
+        bounds = {"from": self.arg.minimum, "to": self.arg.maximum}
         allowed = "".join(f" {word} {bound}" for word, bound in bounds.items() if math.isfinite(bound))
         raise argparse.ArgumentTypeError(f"takes a {'whole ' * (self.type is int)}number{allowed}, not `{written}`")
 

@@ -66,10 +66,10 @@ class OpenOptions:
     params: Annotated[list[str], Arg("--param NAME=VALUE", "Set a param. May repeat.")] = field(default_factory=list)
     engine: Annotated[Engine | None, Arg("--engine NAME", "The back end: by default chosen by size.")] = None
     time_limit: Annotated[
-        float, Arg("--time-limit SECONDS", f"For one relation: {Limits.seconds} by default.", least=0.1)
+        float, Arg("--time-limit SECONDS", f"For one relation: {Limits.seconds} by default.", minimum=0.1)
     ] = Limits.seconds
     memory_limit: Annotated[
-        int, Arg("--memory-limit MB", f"For one question: {Limits.megabytes} by default.", least=64)
+        int, Arg("--memory-limit MB", f"For one question: {Limits.megabytes} by default.", minimum=64)
     ] = Limits.megabytes
     store: Annotated[str | None, Arg("--store STORE", "The log's file or postgresql:// URL.", env="SKILLLOG_STORE")] = (
         None

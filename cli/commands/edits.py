@@ -62,7 +62,7 @@ def log(
         str | None, Arg("--skill SKILL", "Only entries about this skill.", Kind.SKILL, is_bare=True)
     ] = None,
     task: Annotated[str | None, Arg("--task ID", "Only this task's entries.")] = None,
-    limit: Annotated[int | None, Arg("-n --limit N", "Only the newest.", least=0)] = None,
+    limit: Annotated[int | None, Arg("-n --limit N", "Only the newest.", minimum=0)] = None,
 ) -> Reply:
     """List the log's entries, oldest first."""
     entries = context.open(log="needed").log(skill, task, limit)
@@ -72,7 +72,7 @@ def log(
 def rollback(
     context: Context,
     reason: Reason,
-    steps: Annotated[int | None, Arg("--steps N", "Undo the last edits: one by default.", least=1)] = None,
+    steps: Annotated[int | None, Arg("--steps N", "Undo the last edits: one by default.", minimum=1)] = None,
     task: Annotated[str | None, Arg("--task ID", "Undo all of a task's edits.")] = None,
     entry: Annotated[int | None, Arg("--entry N", "Undo one entry, which may be a rollback.")] = None,
     dry_run: Annotated[bool, Arg("--dry-run", "Only say what would happen.")] = False,
@@ -90,7 +90,7 @@ def _verdict(proposal: "operations.Proposal", *, dry_run: bool) -> Reply:
 def review(
     context: Context,
     everything: Annotated[bool, Arg("--all", "Also list what is sure, answered, or read as nothing.")] = False,
-    limit: Annotated[int | None, Arg("-n --limit N", "Only the first: 20 in text, by default.", least=1)] = None,
+    limit: Annotated[int | None, Arg("-n --limit N", "Only the first: 20 in text, by default.", minimum=1)] = None,
     answers: Annotated[
         Path | None, Arg("--answers FILE", 'Save its lines of {"id", "answer"}; `-` is standard input.', in_repl=False)
     ] = None,

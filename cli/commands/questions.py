@@ -21,7 +21,7 @@ def query(
     context: Context,
     query: Annotated[str, Arg("QUERY", 'Conditions, as in needs("report", X).')],
     count: Annotated[bool, Arg("--count", "Give only the number of rows.")] = False,
-    limit: Annotated[int | None, Arg("--limit N", "Give only the first rows.", least=0)] = None,
+    limit: Annotated[int | None, Arg("--limit N", "Give only the first rows.", minimum=0)] = None,
     since: Since = None,
 ) -> Reply:
     """List the rows that answer a query."""

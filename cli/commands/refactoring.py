@@ -26,7 +26,9 @@ def impact(context: Context, part: Annotated[str | None, Arg("PART", PART_HELP, 
 def select(
     context: Context,
     skills: Annotated[list[str], Arg("SKILL", "The skills to install. Of two that clash, the first wins.", Kind.SKILL)],
-    budget: Annotated[int | None, Arg("--budget N", "The most characters of names and descriptions.", least=0)] = None,
+    budget: Annotated[
+        int | None, Arg("--budget N", "The most characters of names and descriptions.", minimum=0)
+    ] = None,
     out: Annotated[Path | None, Arg("--out FOLDER", "Copy the set's folders to here.", Kind.FILE)] = None,
 ) -> Reply:
     """Choose the set to install: complete, and free of conflicts."""

@@ -16,9 +16,9 @@ from .context import LlmModel, LlmUrl, endpoint_of
 def search(
     context: Context,
     text: Annotated[str | None, Arg("TEXT", "The task, in words.", is_text=True)] = None,
-    k: Annotated[int, Arg("-k N", "How many matches.", least=1)] = 5,
-    depth: Annotated[int, Arg("--depth N", "How many edges away a neighbour may be.", least=0)] = 2,
-    budget: Annotated[int | None, Arg("--budget N", "The most tokens in the bundle.", least=1)] = None,
+    k: Annotated[int, Arg("-k N", "How many matches.", minimum=1)] = 5,
+    depth: Annotated[int, Arg("--depth N", "How many edges away a neighbour may be.", minimum=0)] = 2,
+    budget: Annotated[int | None, Arg("--budget N", "The most tokens in the bundle.", minimum=1)] = None,
     batch: Annotated[bool, Arg("--batch", 'Answer a {"query": ...} on each line of input.', in_repl=False)] = False,
 ) -> Reply:
     """Find the skills for a task, with all that they need."""
@@ -43,7 +43,7 @@ def suggest(
     task: Annotated[str | None, Arg("--task ID", "The name of that task.")] = None,
     llm_url: LlmUrl = None,
     llm_model: LlmModel = None,
-    workers: Annotated[int, Arg("--workers N", "Requests to the model at once.", least=1, most=64)] = 4,
+    workers: Annotated[int, Arg("--workers N", "Requests to the model at once.", minimum=1, maximum=64)] = 4,
 ) -> Reply:
     """List pairs of skills that may deserve an edge."""
     endpoint = endpoint_of(llm_url, llm_model)
@@ -70,9 +70,9 @@ def eval_(
         list[Path] | None, Arg("FILE", 'Lines of {"query", "skill"}. By default, each evals/evals.json.')
     ] = None,
     skills: Annotated[list[str] | None, Arg("--skill NAME", "Run only its requests. May repeat.")] = None,
-    k: Annotated[int, Arg("-k N", "Pass a skill that is among this many matches.", least=1)] = 1,
+    k: Annotated[int, Arg("-k N", "Pass a skill that is among this many matches.", minimum=1)] = 1,
     fail_under: Annotated[
-        float, Arg("--fail-under SHARE", "Exit 1 if less than this share passes.", least=0, most=1)
+        float, Arg("--fail-under SHARE", "Exit 1 if less than this share passes.", minimum=0, maximum=1)
     ] = 1.0,
 ) -> Reply:
     """Run test requests through search, to see who takes whose."""

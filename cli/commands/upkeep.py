@@ -35,7 +35,7 @@ def health(
     part: Annotated[
         str | None, Arg("PART", "One skill or other part, with its concerns and its risk.", Kind.PART)
     ] = None,
-    limit: Annotated[int, Arg("-n --limit N", "How many items the text lists.", least=0)] = 10,
+    limit: Annotated[int, Arg("-n --limit N", "How many items the text lists.", minimum=0)] = 10,
     record: Annotated[bool, Arg("--record", "Log the library's health, for the trend.")] = False,
 ) -> Reply:
     """List what to mend first, and score the library and its skills."""
@@ -62,7 +62,7 @@ def maintain(
     llm_url: LlmUrl = None,
     llm_model: LlmModel = None,
     most_questions: Annotated[
-        int, Arg("--most-questions N", "The most that the model is asked.", least=0, in_repl=False)
+        int, Arg("--most-questions N", "The most that the model is asked.", minimum=0, in_repl=False)
     ] = 25,
 ) -> Reply:
     """Propose merges, repairs, retirements, validators and adapters.

@@ -84,7 +84,7 @@ class SkilllogApp(App[str]):
         from .jobs import Jobs
         from .state import State
 
-        interpreter = Interpreter(self._library() if callable(self._library) else self._library, most_rows=_MAX_ROWS)
+        interpreter = Interpreter(self._library() if callable(self._library) else self._library, max_rows=_MAX_ROWS)
         return State(interpreter, Jobs(self, JobQueue(interpreter.scratchpad.interrupt)), self._update)
 
     @property

@@ -20,11 +20,11 @@ _MAX_NAMED = 5
 
 
 class Interpreter(ReplContext):
-    """Runs statements on a library. `most_rows` bounds a text table; JSON and CSV are always whole."""
+    """Runs statements on a library. `max_rows` bounds a text table; JSON and CSV are always whole."""
 
-    def __init__(self, library: Library, form: str = "text", most_rows: int | None = None) -> None:
+    def __init__(self, library: Library, form: str = "text", max_rows: int | None = None) -> None:
         super().__init__(scratchpad=Scratchpad(library), form=form)
-        self._most_rows = most_rows
+        self._max_rows = max_rows
 
     @staticmethod
     def steps(statements: Iterable[Statement]) -> Iterator[list[Statement]]:
@@ -57,7 +57,7 @@ class Interpreter(ReplContext):
 
     def _ask(self, query: str) -> Reply:
         library, started = self.library, time.perf_counter()
-        limit = self._most_rows if self.form == "text" else None
+        limit = self._max_rows if self.form == "text" else None
         try:
             table = library.table(query, limit=limit)
         except RuleError:

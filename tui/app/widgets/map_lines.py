@@ -99,7 +99,7 @@ class MapLines:
         yield from more_line(group.members, _MAX_LISTED)
 
     def _description(self, part: str) -> str:
-        return wrap(" ".join(self.map.nodes[part].description.split()), _LONGEST_DESCRIPTION, most_lines=1)[0]
+        return wrap(" ".join(self.map.nodes[part].description.split()), _LONGEST_DESCRIPTION, max_lines=1)[0]
 
     def _severities(self, parts: Sequence[str], shown: Sequence[str] = SEVERITIES) -> Text:
         counts = Counter[str](finding.severity for part in parts for finding in self.findings.get(part, ()))
