@@ -417,7 +417,7 @@ class Library:
     ) -> operations.Proposal:
         """Undoes the last edits (one by default), a task's edits, or any one entry. It is checked like an edit."""
         evidence = self._evidence(reason if dry_run else operations.required_reason(reason))
-        with self.session.whole().current() as session:
+        with self.session.for_edits().current() as session:
             verdict = (edits.judge if dry_run else edits.commit)(
                 session, lambda: edits.rollback_entries(session.store, evidence, steps=steps, task=task, entry=entry)
             )

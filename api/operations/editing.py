@@ -46,17 +46,19 @@ def edit_edge(
 ) -> Proposal:
     """Logs one edit of an edge, or with `dry_run` only judges it."""
     notes = []
-    with session.whole().current() as whole:
+    with session.for_edits().current() as session:
 
         def build() -> list[logs.LogEntry]:
-            entry = edits.edit_entry(whole, action, edge, to, evidence)
-            notes.append(_note(whole, entry))
+            entry = edits.edit_entry(session, action, edge, to, evidence)
+            notes.append(_note(session, entry))
             return [entry]
 
-        verdict = (edits.judge if dry_run else edits.commit)(whole, build)
-        pair = whole.store.history.skills_of(verdict.entries[0])
-        holding, overridden = edits.edges_of(whole, *pair)
-        return proposal_of(whole, verdict, whole.store.history.about(*pair), holding + overridden, notes[-1], dry_run)
+        verdict = (edits.judge if dry_run else edits.commit)(session, build)
+        pair = session.store.history.skills_of(verdict.entries[0])
+        holding, overridden = edits.edges_of(session, *pair)
+        return proposal_of(
+            session, verdict, session.store.history.about(*pair), holding + overridden, notes[-1], dry_run
+        )
 
 
 def proposal_of(

@@ -52,7 +52,8 @@ def preview(session: Session, entries: Sequence[LogEntry], limit: int = MAX_BREA
         # From memory, since entries that a transaction has accepted so far are not in the file yet.
         whole.store.catch_up(MemoryLog(as_there(session.store.history.entries)))
         whole.drop_stale_rows()
-        return Preview(preview(whole, as_there(entries), limit).breaches)
+        if (breaches := preview(whole, as_there(entries), limit).breaches) or not session.has_given_rules:
+            return Preview(breaches)
     if session.store.amends(entries):
         with closing(session.fork(entries)) as amended:
             return Preview(breaches_between(session, amended, limit))
@@ -84,7 +85,10 @@ def breaches_if_declared(session: Session, edges: Sequence[Edge], limit: int) ->
             for name, rows in added.items()
             if rows
         }
-        return _preview_changes(whole, changes, [edges[-1][::2]], limit).breaches
+        breaches = _preview_changes(whole, changes, [edges[-1][::2]], limit).breaches
+    if not breaches and whole is not session and session.has_given_rules:
+        return _preview_changes(session, changes, [edges[-1][::2]], limit).breaches
+    return breaches
 
 
 def breaches_between(before: Session, after: Session, limit: int | None = MAX_BREACHES) -> list[Breach]:

@@ -268,6 +268,14 @@ class Session:
             self._whole = digest, Session(project, self.rules, snapshot, self._findings)
         return self._whole[1]
 
+    @property
+    def has_given_rules(self) -> bool:
+        """Whether it has rules beyond the config's. Their paths start at this root, so edits must pass here too."""
+        return bool(self.options.rules or self.rules.unsaved)
+
+    def for_edits(self) -> Session:
+        return self if self.has_given_rules else self.whole()
+
     def reloaded(self) -> Session:
         """A new session from the files as they are now. Raises where they cannot be used."""
         fresh = Session.open(self.options, self.rules.unsaved, self._findings)

@@ -116,12 +116,14 @@ def test_an_edit_from_a_subfolder_opens_only_the_repository(make_repository):
     assert not library.session.snapshot.is_parsed
 
 
-def test_rules_that_are_not_saved_guard_an_edit_from_a_subfolder(make_repository):
-    rule = Source("typed", 'invariant lone(A) error if depends_on(A, _) message "{A} needs another".')
+@pytest.mark.parametrize(
+    "condition", ['depends_on(A, _) and path(A, "a")', 'depends_on(A, _) and name(Outside, "c") and skill(Outside)']
+)
+def test_rules_given_in_a_subfolder_guard_its_edits_from_there_and_from_the_top(make_repository, condition):
+    rule = Source("typed", f'invariant lone(A) error if {condition} message "{{A}} needs another".')
+    library = Library.open(make_repository(SKILLS) / "skills").with_rules(rule)
     with pytest.raises(Refused, match="kit:a needs another"):
-        Library.open(make_repository(SKILLS) / "skills").with_rules(rule).edit_edge(
-            "add", "a", "depends_on", "b", reason="seen"
-        )
+        library.edit_edge("add", "a", "depends_on", "b", reason="seen")
 
 
 def test_an_open_library_sees_later_changes_outside(make_repository):
