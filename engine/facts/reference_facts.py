@@ -50,7 +50,7 @@ def reference_inputs(graph: SkillGraph) -> dict[str, Input]:
     def starts(document: Document) -> Lines:
         for each in graph.scanner.of(document).referrals:
             if each.target in limited():
-                yield (each.target, each.written, float(each.line), each.form, each.before), each.line
+                yield (each.target, each.written, float(each.line), each.form, each.before, each.after), each.line
 
     @cache
     def limited() -> set[str]:
@@ -154,6 +154,12 @@ def _evidence_inputs(graph: SkillGraph) -> dict[str, Input]:
             for prefix, *counts in references.prefix_habits(graph.scanner)
         )
 
+    def copies() -> SourcedRows:
+        gather_all()
+        return (
+            ((document.id, link.written), "all documents") for document, link in references.copied_links(graph.scanner)
+        )
+
     def repositories() -> SourcedRows:
         trees = (graph.layout.trees[root] for root, history in evidence().histories.items() if history.exists)
         return [((graph.file_fact(tree.root, tree.from_root(".")),), "git") for tree in trees]
@@ -174,6 +180,7 @@ def _evidence_inputs(graph: SkillGraph) -> dict[str, Input]:
         "displaced": _per_document(graph, displacements, gather_all),
         "removed": BulkInput(removals),
         "habit": BulkInput(habits),
+        "copied_link": BulkInput(copies),
         "git_repository": BulkInput(repositories),
         "shallow_clone": BulkInput(shallow_clones),
     }

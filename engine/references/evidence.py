@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from difflib import get_close_matches
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -30,6 +30,7 @@ _PLACEHOLDER_NEXT = re.compile(r"[-_.:/]?\{|[-_.:/](?:[<$\[]|\*(?!\*))")
 # What follows an entry of a list or a column, and not the first word of a sentence.
 _ENTRY_END = re.compile(r"\**+\s*+(?:$|[^\w\s]|(?:and|or)\s)")
 _LINE_FRAGMENT = re.compile(r"L\d++(?:-L?\d++)?|top|readme|:~:.*+|")
+_HEADING = re.compile(r"^#{1,6} ++(.+)", re.MULTILINE)
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _MIN_ANCHOR_SIMILARITY = 0.75
@@ -244,6 +245,8 @@ class Evidence:
                 traits = {*_traits_of(each), *(["placeholder"] if _PLACEHOLDER.search(fragment) else [])}
                 if any(fragment.lower() in other.anchors for other in self._twin_scans(document, each.target)):
                     traits.add("twin_has")
+                if fragment.lower() in _lines_like_headings(scan.text):
+                    traits.add("fenced_heading")
                 guess = _near_anchor(fragment, scan.anchors)
                 meant = guess and guess._replace(name=f"{each.written.partition('#')[0]}#{guess.name}")
                 yield Miss(each.written, "link", each, _surroundings(each), traits, meant, None, peers)
@@ -306,6 +309,12 @@ def _start_of(target: str, path: str) -> str:
     """The folder from which a path led to its target."""
     rest = posixpath.normpath(path.lstrip("/"))
     return (target.removesuffix(rest).rstrip("/") or ".") if f"/{target}".endswith(f"/{rest}") else folder_of(target)
+
+
+@lru_cache(maxsize=16)
+def _lines_like_headings(text: str) -> set[str]:
+    """The anchors that a text would have if its blocks of code were Markdown too."""
+    return set(map(anchor_of, _HEADING.findall(text)))
 
 
 def _near_anchor(fragment: str, anchors: set[str]) -> Guess | None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..repository.model import Document
 from .scanner import ReferenceScanner
 from .scanning import Mention
 
@@ -43,6 +44,15 @@ def prefix_habits(scanner: ReferenceScanner) -> Iterator[tuple[str, int, int]]:
             counts.update(name_prefix(each) for each in _distinct(names) if "-" in each or ":" in each)
             counts.update(map(path_prefix, _distinct(paths) if document.kind == "skill" else ()))
     return ((prefix, found[prefix], missed[prefix]) for prefix in missed if prefix)
+
+
+def copied_links(scanner: ReferenceScanner) -> Iterator[tuple[Document, Mention]]:
+    """Each link that leads nowhere, and whose very sentence stands in a document from which it does lead somewhere."""
+    facts = [(document, scanner.of(document)) for document in scanner.scanned.values()]
+    missed = [(document, each) for document, own in facts for each in own.paths if each.form == "link"]
+    written = _distinct(each for _, each in missed)
+    working = {(each.written, each.sentence) for _, own in facts for each in own.files if each.written in written}
+    return ((document, each) for document, each in missed if (each.written, each.sentence) in working)
 
 
 @lru_cache(maxsize=2**15)

@@ -22,7 +22,8 @@ _SAMPLES = re.compile(r"assets|examples?|samples?|expected[-_]outputs?|.*[-_]tem
 _TEMPLATE_FILE = re.compile(
     r"(?:^|[-_.])(?:(?:template|tmpl|tpl|sample|example)s?\.md$|(?:template|sample|example)[-_.])"
 )
-_HISTORY = re.compile(r"change[-_]?log|history|release[-_]notes|versions|todo|plans?|archived?|deprecated|\.changeset")
+_ARCHIVE = re.compile(r"[._]*+(?:archive[ds]?|deprecated)")
+_HISTORY = re.compile(r"change[-_]?log|history|release[-_]notes|versions|todo|plans?|\.changeset")
 _FOR_PEOPLE = re.compile(r"(?:readme|contributing|install(?:ation)?|license|notice|code_of_conduct)\b")
 _GENERATED = re.compile(
     r"^\W*+(?:this (?:file|document) (?:is|was) )?(?:@generated"
@@ -70,7 +71,7 @@ def folder_roles(folder: str, *, in_skill: bool = False) -> tuple[str, ...]:
             found.append("fixture")
         elif (_TEMPLATES.fullmatch(step) and not is_subject) or (in_skill and _SAMPLES.fullmatch(step)):
             found.append("template")
-        elif in_skill and _HISTORY.fullmatch(step):
+        elif _ARCHIVE.fullmatch(step) or (in_skill and _HISTORY.fullmatch(step)):
             found.append("history")
         is_subject = not in_skill and (is_subject or step in ("skills", "agents", "commands", "plugins"))
     return tuple(found)
@@ -88,7 +89,7 @@ def name_roles(path: str) -> Iterator[str]:
     name = posixpath.basename(path).lower()
     if _TEMPLATE_FILE.search(name):
         yield "template"
-    elif _HISTORY.fullmatch(name.removesuffix(".md")):
+    elif any(each.fullmatch(name.removesuffix(".md")) for each in (_HISTORY, _ARCHIVE)):
         yield "history"
     elif _FOR_PEOPLE.match(name):
         yield "readme"

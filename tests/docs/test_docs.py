@@ -69,7 +69,8 @@ def test_links_lead_somewhere(page):
 
 def test_the_reference_is_current():
     script = runpy.run_path(str(REPOSITORY / "docs" / "make_reference.py"))
-    assert script["PAGE"].read_text(encoding="utf-8") == script["reference"](), "run `python docs/make_reference.py`"
+    for page, text in script["pages"]().items():
+        assert page.read_text(encoding="utf-8") == text, "run `python docs/make_reference.py`"
 
 
 def test_the_readme_lists_every_page():

@@ -9,6 +9,7 @@ from ..model import Entry, Report
 from .json_file import JsonFile, text_entries, text_entry, without_comments
 
 _PATH = re.compile(r"(?:\$\{?\w++\}?/|\.{1,2}/)?+[\w.@-]++(?:/[\w.@ -]++)*+")
+_SUBSTITUTION = re.compile(r"\$\([^()]*+\)(?=\"?\s)")
 _ASSIGNMENT = re.compile(r"\w++=")
 _SHELL = re.compile(r"(?:ba|z)?sh|source|\.")
 _INTERPRETER = re.compile(r"node|bun|deno|tsx|python[\d.]*+|ruby|perl|pwsh|uv")
@@ -77,7 +78,8 @@ def scripts_of(command: Entry) -> Iterator[Script]:
     """The files that a shell command runs."""
     if len(command.text) > _LONGEST_COMMAND or _GUARD.search(command.text):
         return
-    lexer = shlex.shlex(command.text, posix=True, punctuation_chars=True)
+    # What a substitution gives is not known, and it may be the program, as in `$(command -v python3) x.py`.
+    lexer = shlex.shlex(_SUBSTITUTION.sub("$_", command.text), posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
     simple: list[list[Entry]] = [[]]
     try:
