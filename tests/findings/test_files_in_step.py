@@ -58,7 +58,7 @@ def test_a_selection_is_no_catalogue(found):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("# Farm\nA kit of **3** handy skills.", "3 handy skills"),
+        ("# Farm\nA kit of **5** handy skills.", "5 handy skills"),
         ("# Farm\n![n](https://img.example.org/badge/skills-5-green)", "skills-5"),
         ("# Farm\n## Layout\n```\n├── skills/   # 5 skills\n```", "5 skills"),
         ("# Farm\n4 skills, or 4 commands.", None),

@@ -98,7 +98,7 @@ def findings_of(tmp_path_factory):
 def test_a_fault_is_one_finding_on_its_line(findings_of, body, rule, words):
     [finding] = findings_of(body)
     assert (finding.rule, finding.line) == (rule, 5 + body.count("\n"))
-    assert finding.severity == ("note" if rule.startswith("doubtful") else "warning")
+    assert finding.severity == ("note" if rule.startswith(("doubtful", "ambiguous")) else "warning")
     assert words in finding.message
     assert finding.help
 
