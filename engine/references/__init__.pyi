@@ -14,8 +14,7 @@ from .any_text import (
     written_paths as written_paths,
 )
 from .evidence import Evidence as Evidence, Miss as Miss
-from .habits import copied_links as copied_links
-from .habits import prefix_habits as prefix_habits
+from .habits import copied_links as copied_links, prefix_habits as prefix_habits
 from .handoffs import similar_paths as similar_paths
 from .reader import ANSWERS as ANSWERS, Reader as Reader, Reading as Reading
 from .resolver import (
