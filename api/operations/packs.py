@@ -22,9 +22,9 @@ _MAX_MEBIBYTES = 256
 def add_pack(options: ws.Options, source: str, ref: str, path: str, name: str, *, force: bool) -> ws.Pin:
     """Copies and pins a pack, in place of an earlier copy from the same source."""
     project = ws.Project(options)
+    if not _URL.match(source) and (ref or source.rstrip("/").endswith(".git")):  # a repository on this machine
+        source = _local(source).as_uri()
     is_url, folder = bool(_URL.match(source)), project.config_folder
-    if not is_url and ref:
-        raise BadInput("--ref goes with a git URL; a repository on this machine is file:///its/path")
     with _fetched(source, ref) if is_url else nullcontext(_local(source)) as top:
         if not disk.is_inside(start := top / path, [top]) or not start.exists():
             raise BadInput(f"there is no {path} in the source")

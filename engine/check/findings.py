@@ -6,10 +6,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import chain, permutations
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 from skilllog import dsl
@@ -35,8 +34,14 @@ _FILE_INPUTS = (
     *("heading", "link", "code_block", "code_line"),
     *("setting", "setting_line", "setting_key", "setting_length"),
 )
-_CommentsByTarget = dict[tuple[str, int | None], list[IgnoreComment]]
-_COMMENTS: WeakKeyDictionary[repository.Layout, dict[tuple[Path, str | None], _CommentsByTarget]] = WeakKeyDictionary()
+
+
+class _File(NamedTuple):
+    lines: list[str]
+    comments: dict[tuple[str, int | None], list[IgnoreComment]]  # by the rule and the line that they hide
+
+
+_FILES: WeakKeyDictionary[repository.Layout, dict[tuple[Path, str | None], _File]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -85,7 +90,7 @@ def severity_of(invariant: dsl.Invariant, config: Config) -> Severity | None:
 def ignores_of(finding: Finding, session: Session) -> list[Ignore | IgnoreComment]:
     """The comments and ignores that hide a finding. Below a repository's top, a skill also goes by its short name."""
     config, skills = session.config, finding.skills
-    comments = _comments(session.graph.layout, finding.root, finding.path).get((finding.rule, finding.line), ())
+    comments = _file(session.graph.layout, finding.root, finding.path).comments.get((finding.rule, finding.line), ())
     if not config.ignores:
         return [*comments]
     if session.project.tops:
@@ -96,13 +101,14 @@ def ignores_of(finding: Finding, session: Session) -> list[Ignore | IgnoreCommen
     return [*comments, *(ignore for ignore in config.ignores if ignore.covers(finding.rule, path, skills))]
 
 
-def _comments(layout: repository.Layout, root: Path, path: str | None) -> _CommentsByTarget:
-    """A file's comments, by the rule and the line that they hide. Each file is read once."""
-    known = _COMMENTS.setdefault(layout, {})
+def _file(layout: repository.Layout, root: Path, path: str | None) -> _File:
+    """A file that findings lie in. It is read once, for its comments and for the excerpts."""
+    known = _FILES.setdefault(layout, {})
     if (root, path) not in known:
-        known[root, path] = {}
-        for comment in comments_in(layout.text_of(root, path) or "", root, path) if path else ():
-            known[root, path].setdefault((comment.rule, comment.hidden_line), []).append(comment)
+        text = (path and layout.text_of(root, path)) or ""
+        known[root, path] = _File(text.split("\n"), {})
+        for comment in comments_in(text, root, path or ""):
+            known[root, path].comments.setdefault((comment.rule, comment.hidden_line), []).append(comment)
     return known[root, path]
 
 
@@ -228,7 +234,7 @@ def unused_ignores(session: Session, findings: Iterable[Finding]) -> list[Ignore
     written: list[Ignore | IgnoreComment] = [] if config.is_above else [*config.ignores]
     for document in layout.documents.values():
         if COMMENT.search(document.body) and not layout.copy_of(document):
-            written += chain.from_iterable(_comments(layout, document.root, document.file).values())
+            written += chain.from_iterable(_file(layout, document.root, document.file).comments.values())
     used = {ignore for finding in findings for ignore in ignores_of(finding, session)} if written else ()
     return [ignore for ignore in written if ignore not in used]
 
@@ -272,12 +278,9 @@ def quoted_span(message: str, text: str) -> tuple[int, int] | None:
 
 
 def _with_excerpts(findings: Iterable[Finding], graph: SkillGraph) -> Iterator[Finding]:
-    lines_of = cache(lambda root, path: (graph.layout.text_of(root, path) or "").split("\n"))
     for finding in findings:
-        number = finding.line if finding.path and finding.line else 0
-        text = (
-            " ".join("".join(lines_of(finding.root, finding.path)[number - 1 : number]).split()) if number > 0 else ""
-        )
+        number, lines = max(finding.line or 0, 0), _file(graph.layout, finding.root, finding.path).lines
+        text = " ".join("".join(lines[number - 1 : number]).split())
         if len(text) > _LONGEST_EXCERPT:
             first, last = quoted_span(finding.message, text) or (0, 0)
             start = max(0, min((first + last - _LONGEST_EXCERPT) // 2, first, len(text) - _LONGEST_EXCERPT))

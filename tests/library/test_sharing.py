@@ -84,6 +84,15 @@ def test_a_git_url_is_pinned_and_only_add_fetches(cli, pack, root):
     assert "cannot fetch" in cli("add", "--update", "-L", root).err
 
 
+def test_a_bare_repository_is_added_by_its_path_at_a_commit(cli, pack, root, tmp_path):
+    first = commit(pack)
+    (pack / "team.skl").write_text("?!")
+    commit(pack), git(tmp_path, "clone", "-q", "--bare", pack, "rules.git")
+    assert "team.skl:1" in cli("add", tmp_path / "rules.git", "-L", root).err
+    assert cli("add", tmp_path / "rules.git", "--ref", first, "-L", root).status == 0
+    assert pins(root)["rules"]["commit"] == first
+
+
 def test_a_folder_has_a_commit_only_where_that_holds_its_files(cli, pack, root):
     first = commit(pack)
     assert cli("add", pack, "-L", root, "--format", "json").json[0]["commit"] == first
