@@ -14,7 +14,7 @@ from ..workspace import Session
 from .drawing import Arrow, Box, Drawing, Pair, depths
 
 NO_FLOW = (
-    "No skill waits for another's file. A flow appears where one skill says that it saves a file, as in “Save the"
+    "No skill reads another's file. A flow appears where one skill says that it saves a file, as in “Save the"
     " findings to `site/survey.md`”, and another that it reads it, or where a contract.yaml gives inputs and outputs."
 )
 FLOW_LEGEND = "A dashed arrow is read from prose, ✗ marks a mismatch, and +2 says that a skill waits for two more."
@@ -75,8 +75,8 @@ class Flow:
         return self.among({graph.vs[n]["name"] for mode in ("in", "out") for n in graph.subcomponent(skill, mode)})
 
     def drawn(self, *, everything: bool = False) -> list[Handoff]:
-        """The mismatches, a plan's way and the main lines. `everything` also draws the other handoffs."""
-        if everything:
+        """The mismatches, a plan's way and the main lines. With `everything`, or with no need, all handoffs."""
+        if everything or not self._needs:
             return list(self.handoffs)
         kept = _main_lines(self._needs) | _reduced(self.planned)
         return [h for h in self.handoffs if h.is_mismatch or (h.is_needed and (h.producer, h.consumer) in kept)]
@@ -103,6 +103,7 @@ class Flow:
         return (
             f"{plural(len(skills.union(self.steps)), 'skill')}, {plural(len(drawn), 'arrow')}"
             + f", {mismatches:,} mismatched" * bool(mismatches)
+            + "; a plan waits for none" * bool(drawn and not self._needs)
             + f"; {left_out:,} more are not drawn" * bool(left_out)
         )
 

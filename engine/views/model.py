@@ -10,9 +10,6 @@ from ..edits import ShownEdge
 
 MENTIONS = "mentions"
 
-# The parts that do work. The others list them, so what those name says nothing of what belongs together.
-RUNNABLE_KINDS = frozenset({"skill", "agent", "command"})
-
 
 class EdgeBasis(StrEnum):
     """How an edge is known. A mention is `NAMED`, and no typed edge is."""
@@ -45,8 +42,8 @@ class MapNode:
 
     @property
     def is_runnable_original(self) -> bool:
-        """Whether it is an original skill, agent or command."""
-        return self.kind in RUNNABLE_KINDS and not self.is_copy
+        """Whether it does work. Other parts only list these, which says nothing of what belongs together."""
+        return self.kind in ("skill", "agent", "command") and not self.is_copy
 
 
 @dataclass(frozen=True)

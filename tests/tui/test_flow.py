@@ -70,6 +70,12 @@ def test_an_arrow_that_a_chain_implies_is_only_counted():
     assert len(flow.drawn(everything=True)) == 3
 
 
+def test_a_file_that_no_plan_waits_for_is_drawn_only_where_there_is_nothing_else():
+    optional = Handoff("a", "c", "notes.md", "notes.md", False, True)
+    assert Flow([optional]).drawn() == [optional] and Flow([optional]).summary().endswith("a plan waits for none")
+    assert optional not in Flow([optional, *needs("ab").handoffs]).drawn()
+
+
 def test_a_cycle_ends_at_a_marked_name():
     (row,) = drawn(needs("ab", "ba"))
     assert re.fullmatch(r"(\w) ──\1.md─▶ (\w) ──\2.md─▶ \1 ↺", row)

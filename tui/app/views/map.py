@@ -139,6 +139,8 @@ class MapView(View):
 
     def _draw(self, cursor: str | None = None) -> None:
         """Draws the level that is open, with the cursor on the row of this name, or else where it is."""
+        if self._rows.items and not self.size.width:  # it is hidden, and is drawn again once it has a size
+            return
         if not (map_ := self.state.map):
             waiting = "Reading what the skills say of each other… 1 opens them now." * self.state.is_loaded
             self._rows.show((), empty=self.state.map_problem or waiting or "Reading the library…")

@@ -83,7 +83,7 @@ class QueryView(View):
         self._editor.area.set_text(texts[self._recalled])
 
     def on_mount(self) -> None:
-        self.watch(self._grid, "scroll_y", self._follow_scrolling, init=False)
+        self.watch(self._grid, "scroll_y", self._add_rows, init=False)
 
     def on_data_table_cell_selected(self, event: DataTable.CellSelected) -> None:
         row, column = event.coordinate
@@ -135,14 +135,10 @@ class QueryView(View):
             self.state.interpreter.is_over = False
             self.app.call_later(self.app.action_quit)
 
-    def _follow_scrolling(self, y: float) -> None:
-        if y >= self._grid.row_count - _ROWS_AT_A_TIME // 2:
-            self._add_rows()
-
-    def _add_rows(self) -> None:
-        """Adds the next rows to the table. A DataTable measures every row, so it gets them only as they are needed."""
-        if self._table and self._grid.columns:
-            start = self._grid.row_count
+    def _add_rows(self, y: float = 0) -> None:
+        """Adds rows once the table is scrolled to `y` near its end. A DataTable measures every row that it has."""
+        start = self._grid.row_count
+        if self._table and self._grid.columns and y >= start - _ROWS_AT_A_TIME // 2:
             self._grid.add_rows([map(self._cell, row) for row in self._table.rows[start : start + _ROWS_AT_A_TIME]])
 
     def _cell(self, value: Value) -> Text:
