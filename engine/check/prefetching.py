@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _MODULES = ("..workspace.store", "..search.matching", "..workspace.facts", "..references.evidence", "re2")
 # Above this, reading the skills a second time would cost more than it saves.
 _MAX_SKILLS = 3_000
-_TEXTS_PER_BATCH = 12
+_DOCUMENTS_PER_BATCH = 12
 
 
 def warm_up(session: Session, prepare: Callable[[Session], None] = lambda _: None) -> None:
@@ -35,11 +35,14 @@ def warm_up(session: Session, prepare: Callable[[Session], None] = lambda _: Non
         graph = SkillGraph(session.options.roots, reading, (), {})
         for tree in graph.layout.trees.values():
             History(tree).of_path(".")
-        # It may be stopped at any time, so the cache gets the scans a few at a time.
-        for whole in (False, True):
-            documents = list(graph.scanner.scanned.values() if whole else graph.layout.skills)
-            for first in range(0, len(documents), _TEXTS_PER_BATCH):
-                graph.scanner.scan_together(documents[first : first + _TEXTS_PER_BATCH])
+
+        def scan(documents: Sequence[repository.Skill | repository.Document]) -> None:
+            # This process may be stopped at any time, so the cache gets the scans a few at a time.
+            for first in range(0, len(documents), _DOCUMENTS_PER_BATCH):
+                graph.scanner.scan_together(documents[first : first + _DOCUMENTS_PER_BATCH])
+
+        scan(reading.skills)
+        scan(list(graph.scanner.scanned.values()))
 
     is_fresh = not session.snapshot.is_parsed and "skilllog.engine.graph.graph" not in sys.modules
     if not is_fresh or len(session.snapshot.inventory.found.skills) > _MAX_SKILLS:

@@ -154,8 +154,8 @@ def _saved(rules: Compilation, loader: _RecordingLoader) -> bytes:
                 known = {"rules": defer(value.rules), "clauses": clauses, "can_explode": value.can_explode}
                 return object.__new__, (dsl.Relation,), vars(value) | known
             if isinstance(value, dsl.Rule) and self.is_program:
-                known = {"clause": value.clause, "conditions": defer(value.conditions)}
-                return object.__new__, (dsl.Rule,), vars(value) | known
+                rule = {"clause": value.clause, "conditions": defer(value.conditions)}
+                return object.__new__, (dsl.Rule,), vars(value) | rule
             # A named tuple's own constructor is in Python, and half of all the objects are named tuples.
             return (tuple.__new__, (type(value), tuple(value))) if isinstance(value, tuple) else NotImplemented
 

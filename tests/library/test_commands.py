@@ -224,6 +224,16 @@ def test_heavy_libraries_load_only_where_used(example, arguments, also_absent):
     assert "argparse" in loaded and not loaded & heavy
 
 
+def test_a_check_with_the_packs_alone_loads_no_compiler(make_library):
+    root = make_library({"a": ""}, {"a/notes.md": "See [b](b.md).\n"})
+    script = "import sys\nfrom skilllog.cli import main\ntry: main()\nfinally: print(*sys.modules, file=sys.stderr)"
+    command = [sys.executable, "-c", script, "check", "-L", root]
+    subprocess.run(command, capture_output=True)  # it may have to compile the packs
+    (root / "a/notes.md").write_text("See [c](c.md).\n")
+    loaded = subprocess.run(command, capture_output=True, text=True).stderr.split()
+    assert "skilllog.engine.datalog.evaluator" in loaded and "skilllog.dsl.compiler" not in loaded
+
+
 def test_a_mistyped_skill_gets_a_hint(cli, example):
     for command in ("query", "why"):
         assert "did you mean `write-report`" in cli(command, 'needs("Write-Report", X)', "-L", example).err

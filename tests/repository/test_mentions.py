@@ -1,6 +1,7 @@
 import pytest
 
 from skilllog.engine.references import scan
+from skilllog.engine.references.markdown import marked_lines
 
 LIBRARY = {
     "sea/knot/SKILL.md": "---\nname: knot\n---\n",
@@ -145,3 +146,24 @@ def test_a_plugin_skill_that_says_its_own_name_does_not_mention_its_namesake(sca
 )
 def test_the_stars_of_emphasis_are_no_part_of_a_path(text, path):
     assert [each.written for each in scan(text).paths] == [path]
+
+
+def test_a_bold_name_may_end_its_sentence():
+    assert [(each.written, each.markup) for each in scan("It goes to **tie-knot**.").mentions] == [("tie-knot", "bold")]
+
+
+def test_lines_are_marked_by_their_fences():
+    lines = [
+        ("Tie it:", "text"),
+        ("````md", "fence"),
+        ("```", "code"),
+        ("````", "fence"),
+        ("- then", "text"),
+        ("  ~~~", "fence"),
+        ("  pull", "code"),
+        ("  ~~~", "fence"),
+        ("", "text"),
+        ("```", "fence"),
+        ("never closed", "code"),
+    ]
+    assert list(marked_lines("\n".join(line for line, _ in lines))) == lines
