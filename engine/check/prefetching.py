@@ -44,7 +44,7 @@ def warm_up(session: Session, prepare: Callable[[Session], None] = lambda _: Non
         scan(reading.skills)
         scan(list(graph.scanner.scanned.values()))
 
-    is_fresh = not session.snapshot.is_parsed and "skilllog.engine.graph.graph" not in sys.modules
+    is_fresh = not session.snapshot.is_parsed and "yaml" not in sys.modules
     if not is_fresh or len(session.snapshot.inventory.found.skills) > _MAX_SKILLS:
         prepare(session)
         return

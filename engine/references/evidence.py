@@ -13,14 +13,13 @@ from urllib.parse import unquote
 from ..files.forking import partition_work
 from ..repository.model import Document
 from ..repository.paths import below, folder_of, join, lineage
-from .any_text import is_markdown, split_anchor
 from .forms import EXACT_FORMS, kind_named
 from .guesses import Guess
 from .habits import Peers, name_prefix, path_prefix, peers_of_names, peers_of_paths
 from .history import History, Removal
 from .names import is_under_skills, name_in
 from .path_guesses import PathGuesser
-from .resolver import link_path
+from .resolver import is_markdown, link_path, split_anchor
 from .scanner import DocumentFacts, ReferenceScanner
 from .scanning import Mention, Scan, anchor_of
 
