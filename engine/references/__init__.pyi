@@ -7,12 +7,6 @@ from .answers import (
     holding as holding,
     parse_answers as parse_answers,
 )
-from .any_text import (
-    WrittenPath as WrittenPath,
-    implied_endings as implied_endings,
-    is_markdown as is_markdown,
-    written_paths as written_paths,
-)
 from .evidence import Evidence as Evidence, Miss as Miss
 from .habits import copied_links as copied_links, prefix_habits as prefix_habits
 from .handoffs import similar_paths as similar_paths
@@ -21,6 +15,7 @@ from .resolver import (
     Resolver as Resolver,
     as_meant as as_meant,
     bare_name as bare_name,
+    is_markdown as is_markdown,
     is_relative as is_relative,
     link_ending as link_ending,
     resolve_reference as resolve_reference,
