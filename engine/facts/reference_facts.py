@@ -131,7 +131,7 @@ def _evidence_inputs(graph: SkillGraph) -> dict[str, Input]:
         found = {each.written: (each.guess, each.mention.line) for each in reversed(misses)}
         for edge, candidates in graph.unresolved.get(document.id, ()):
             found[edge.written] = None if candidates else graph.scanner.names.guess(edge.written, document), edge.line
-        return [((written, guess.name, guess.slip), line) for written, (guess, line) in found.items() if guess]
+        return [((written, guess.name, guess.typo_kind), line) for written, (guess, line) in found.items() if guess]
 
     def displacements(document: Document) -> Lines:
         tree = graph.layout.trees[document.root]

@@ -188,7 +188,7 @@ class Evidence:
                 traits.add(f"{anchor}_folder")
             if _MADE_UP.search(path) and not (removal or guess):
                 traits.add("placeholder")
-            if guess and guess.slip == "case":
+            if guess and guess.typo_kind == "case":
                 removal = None
             if removal and below(removal.path, home) and document.kind in ("skill", "bundled"):
                 traits.add("was_own")

@@ -18,13 +18,13 @@ _SEPARATORS = re.compile(r"[-_ ]")
 
 
 class Guess(NamedTuple):
-    """A likely correction: `name` can stand in the place of what was written, and `slip` says how the two differ.
+    """A likely correction: `name` can stand in the place of what was written, and `typo_kind` says how the two differ.
 
     For a path, `move` is the folder in which it looks for something, and the one in which that lies.
     """
 
     name: str
-    slip: str
+    typo_kind: str
     move: tuple[str, str] | None = None
 
 
@@ -39,16 +39,16 @@ class Guesser:
     def guess(self, written: str, source: Referrer) -> Guess | None:
         head, sign, name = written.rpartition("/" if "/" in written else ":")
         tiers = [
-            (slip, self._holders(names, source)) for slip, names in self._candidates(name, source, bool(sign)) if names
+            (typo, self._holders(names, source)) for typo, names in self._candidates(name, source, bool(sign)) if names
         ]
-        near = [(slip, [pair for pair in pairs if _is_at(pair[1], head, sign, source)]) for slip, pairs in tiers]
+        near = [(typo, [pair for pair in pairs if _is_at(pair[1], head, sign, source)]) for typo, pairs in tiers]
         # A name in the folder or plugin that was written beats the same name in another.
         ranked = [*near, *tiers] if sign else [each for both in zip(near, tiers, strict=True) for each in both]
-        for rank, (slip, pairs) in enumerate(ranked):
+        for rank, (typo, pairs) in enumerate(ranked):
             if len({skill.id for _, skill in pairs}) == 1:
                 # A second difference makes any guess a weak one.
-                is_weak = sign and rank >= len(near) and slip != "moved"
-                kind = "resemblance" if is_weak else "plugin" if (slip, sign) == ("moved", ":") else slip
+                is_weak = sign and rank >= len(near) and typo != "moved"
+                kind = "resemblance" if is_weak else "plugin" if (typo, sign) == ("moved", ":") else typo
                 return Guess(_spelling(*pairs[0], head, sign), kind)
         return None
 
@@ -123,14 +123,14 @@ def _blanked(name: str) -> Iterator[tuple[str, str]]:
 
 
 def is_typo(name: str, other: str) -> bool:
-    """Whether two names differ in one word alone, and in that by a slip."""
+    """Whether two names differ in one word alone, and in that by a typo."""
     words, others = _SEPARATORS.split(name.lower()), _SEPARATORS.split(other.lower())
     pairs = [pair for pair in zip(words, others, strict=False) if pair[0] != pair[1]]
     return len(words) == len(others) and len(pairs) <= 1 and all(_similarity(*pair) for pair in pairs)
 
 
 def _similarity(word: str, other: str) -> float:
-    """How alike two words are: 0 unless one could be a slip for the other. Another number is another thing."""
+    """How alike two words are: 0 unless one could be a typo for the other. Another number is another thing."""
     if abs(len(word) - len(other)) > 2 or len(set(word) ^ set(other)) > 3 or not (word + other).isalpha():
         return 0.0
     if max(word, other, key=len) in (f"{min(word, other, key=len)}{ending}" for ending in ("r", "er", "or")):

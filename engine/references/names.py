@@ -40,7 +40,7 @@ class NameResolver:
         return guess._replace(name=written.replace(name, guess.name, 1))
 
     def is_near(self, name: str) -> bool:
-        """Whether a hyphenated name is a slip away from a part's, wherever it is written."""
+        """Whether a hyphenated name is a typo away from a part's, wherever it is written."""
         return "-" in name and any(each.is_near(name) for each in (self._guesser, self._guessers["agent"]))
 
     def part(self, written: str, form: str, source: Document) -> Part | None:

@@ -39,7 +39,7 @@ class PathGuesser:
             or (self._from_above(folder, path) if is_link else None)
             or self._namesake(folder, home, path, is_link)
         )
-        if guess and guess.slip in ("renamed", "moved", "relocated") and is_link:
+        if guess and guess.typo_kind in ("renamed", "moved", "relocated") and is_link:
             guess = guess._replace(move=_move(join(folder, path), join(folder, guess.name)))
         if guess and path in written:
             return guess._replace(name=written.replace(path, valid_unicode(guess.name), 1))
@@ -69,7 +69,7 @@ class PathGuesser:
         return Guess(_relative(found[0], folder), "start") if len(found) == 1 else None
 
     def _misspelt_name(self, folder: str, path: str) -> Guess | None:
-        """The one file in the path's folder whose name is a slip away."""
+        """The one file in the path's folder whose name is a typo away."""
         inner, slash, name = path.rpartition("/")
         stem, extension = posixpath.splitext(name)
         if not extension or not self._tree.has(folder, inner or ".") or below(join(folder, inner), "..") is not None:
