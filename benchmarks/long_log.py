@@ -2,8 +2,9 @@
 
     python benchmarks/long_log.py [RUNS...]
 
-Each task runs a skill after the two that it needs, each run has a request, and a tenth of the tasks fail. Matching goes
-by words alone, so that no model's time hides the log's. Times are the processor's.
+Each task runs a skill after the two that it needs, each run has a request, and some tasks fail. A search reads
+each skill's newest tasks and requests, so its cost rises until a log has that many, as 10,000 runs do here.
+Matching goes by words alone, so that no model's time hides the log's. Times are the processor's.
 """
 
 import argparse
@@ -20,7 +21,7 @@ from measuring import heading, row
 from skilllog import Library
 from skilllog.engine.log import LogEntry, SQLiteLog
 
-SKILLS = 100
+SKILLS = 40
 ROUNDS = 15
 
 
@@ -29,7 +30,7 @@ def runs() -> Iterator[LogEntry]:
     for task in count():
         last = chance.randrange(SKILLS)
         for skill in (last // 4, last // 2, last):
-            outcome = "failed" if skill == last and chance.random() < 0.1 else "ok"
+            outcome = "failed" if skill == last and chance.random() < 0.3 else "ok"
             details = {"outcome": outcome, "request": f"some topic{skill} for client{chance.randrange(1000)}"}
             yield LogEntry(number=next(numbers), action="run", source=f"s{skill}", task=f"t{task}", details=details)
 

@@ -25,6 +25,13 @@ class _RunIndex:
         self._history, self._graph = history, graph
         self._clear()
 
+    def _clear(self) -> None:
+        self._last: LogEntry | None = None
+        self._in_tasks: list[LogEntry] = []
+        self._by_time: list[LogEntry] = []
+        self._by_skill: dict[str, list[LogEntry]] = defaultdict(list)
+        self._with_request: dict[tuple[str, bool], list[LogEntry]] = defaultdict(list)
+
     def uses(self, count: int, skill: Value | None = None) -> SourcedRows:
         """Each skill with its task, for the newest tasks of the log or of one skill."""
         self._catch_up()
@@ -74,28 +81,25 @@ class _RunIndex:
         else:
             self._by_time.append(run)
 
-    def _clear(self) -> None:
-        self._last: LogEntry | None = None
-        self._in_tasks: list[LogEntry] = []
-        self._by_time: list[LogEntry] = []
-        self._by_skill: dict[str, list[LogEntry]] = defaultdict(list)
-        self._with_request: dict[tuple[str, bool], list[LogEntry]] = defaultdict(list)
-
 
 class _KeyedInput(BulkInput):
     """Rows that can be worked out for one value of their first column alone."""
 
     def __init__(self, keys: Callable[[], Iterable[Value]], stated: Callable[[Value], SourcedRows]) -> None:
         super().__init__(lambda: (each for key in keys() for each in stated(key)))
-        self._stated_for = stated
+        self._stated_for = cache(lambda key: dict(stated(key)))
+
+    def forget(self) -> None:
+        super().forget()
+        self._stated_for.cache_clear()
 
     def matching(self, pattern: Pattern) -> Collection[Row]:
         if pattern[0] is None or self.is_computed:
             return super().matching(pattern)
-        return matching(dict(self._stated_for(pattern[0])), pattern)
+        return matching(self._stated_for(pattern[0]), pattern)
 
     def origin(self, row: Row) -> Origin | None:
-        return dict(self._stated_for(row[0])).get(row)
+        return self._stated_for(row[0]).get(row)
 
 
 class _Window(ParamInput):

@@ -191,7 +191,7 @@ class LogEntry:
         entry = cls(number=number, **values)
         if entry.action not in _REQUIRED_KEYS:
             raise ValueError(f"it has the unknown action {entry.action!r}")
-        texts = {each.name: getattr(entry, each.name) for each in fields(cls) if each.type in (str, str | None)}
+        texts = {name: getattr(entry, name) for name in _TEXT_FIELDS}
         if not isinstance(entry.details, dict) or not all(isinstance(each, str | None) for each in texts.values()):
             raise ValueError("a value is of the wrong kind")
         for name in ("time", "reason", *_REQUIRED_KEYS[entry.action]):
@@ -215,6 +215,9 @@ class LogEntry:
         if entry.action == "rollback" and not (type(entry.undoes) is int and 0 < entry.undoes < number):
             raise ValueError("it rolls back no earlier entry")
         return entry
+
+
+_TEXT_FIELDS = [each.name for each in fields(LogEntry) if each.type in (str, str | None)]
 
 
 class LogError(BadInput):

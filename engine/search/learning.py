@@ -17,7 +17,6 @@ from .embedder import Embedder, Progress
 from .postings import TfIdf
 from .texts import summary
 from .vectors import embed_cached
-from .words import stems
 
 # A skill's summary counts as this many requests in their centroid.
 _SUMMARY_WEIGHT = 2
@@ -79,7 +78,7 @@ class UsageScorer:
         self._is_used = self._by_skill(self._for) > 0
         texts = [*summaries, *(each.text for each in history.requests)]
         self._words = TfIdf(texts)
-        self._word_lengths = self._centroid_word_lengths(texts)
+        self._word_lengths = self._centroid_word_lengths()
         if vectors is not None:
             sums = _SUMMARY_WEIGHT * vectors[: self._size]
             np.add.at(sums, self._owners, self._for[:, None] * vectors[self._size :])
@@ -118,18 +117,13 @@ class UsageScorer:
         """From a query's inner product with each text, that with each skill's weighted sum of texts."""
         return _SUMMARY_WEIGHT * products[: self._size] + self._by_skill(self._for * products[self._size :])
 
-    def _centroid_word_lengths(self, texts: Sequence[str]) -> Floats:
-        parts: dict[int, list[tuple[str, float]]] = defaultdict(list)
-        for row, text, weight in zip(self._owners.tolist(), texts[self._size :], self._for.tolist(), strict=True):
-            parts[row].append((text, weight))
-        lengths = np.full(self._size, _SUMMARY_WEIGHT, np.float32)
-        for row, weighted in parts.items():
-            total: dict[str, float] = defaultdict(float)
-            for text, weight in (*weighted, (texts[row], _SUMMARY_WEIGHT)):
-                for word, value in self._words.weigh(stems(text)).items():
-                    total[word] += weight * value
-            lengths[row] = math.hypot(*total.values()) or 1
-        return lengths
+    def _centroid_word_lengths(self) -> Floats:
+        owners, weights = [*range(self._size), *self._owners.tolist()], [_SUMMARY_WEIGHT] * self._size
+        totals: list[dict[str, float]] = [defaultdict(float) for _ in range(self._size)]
+        for row, weight, words in zip(owners, weights + self._for.tolist(), self._words.weights, strict=True):
+            for word, value in words.items():
+                totals[row][word] += weight * value
+        return np.array([math.hypot(*total.values()) or 1 for total in totals], np.float32)
 
 
 def usage_scorer(

@@ -120,9 +120,10 @@ class TfIdf:
         documents = stems_of_each(texts)
         self._size = len(texts)
         self._spread = Counter(word for document in documents for word in set(document))
+        self.weights = list(map(self._weigh, documents))
         by_word: dict[str, list[tuple[int, float]]] = {}
-        for row, document in enumerate(documents):
-            for word, weight in self.weigh(document).items():
+        for row, weights in enumerate(self.weights):
+            for word, weight in weights.items():
                 if self._spread[word] <= _MAX_TEXTS_PER_WORD:
                     by_word.setdefault(word, []).append((row, weight))
         cells = np.array([cell for column in by_word.values() for cell in column]).reshape(-1, 2)
@@ -131,9 +132,9 @@ class TfIdf:
         self._postings = Postings(len(texts), list(by_word), starts, rows, weights)
 
     def cosines(self, text: str) -> Floats:
-        return self._postings.dot(self.weigh(stems(text)))
+        return self._postings.dot(self._weigh(stems(text)))
 
-    def weigh(self, words: Sequence[str]) -> dict[str, float]:
+    def _weigh(self, words: Sequence[str]) -> dict[str, float]:
         weights = {
             word: (1 + math.log(count)) * (1 + math.log((1 + self._size) / (1 + self._spread[word])))
             for word, count in Counter(words).items()
