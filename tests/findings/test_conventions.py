@@ -117,6 +117,7 @@ def test_a_page_that_is_named_like_a_skill_is_no_warning(warned, skill_text):
     files = {"docs/skill.md": "A skill is a folder.", "skills/brew/entry/skill.md": skill_text("entry")}
     files["skills/pour/skill.md"] = skill_text("pour")
     assert warned("file_name_case", {"skills/brew": ""}, files) == ["skills/pour/skill.md"]
+    assert warned("invalid_front_matter", {"skills/brew": ""}, files) == []
 
 
 @pytest.mark.parametrize(("pages", "warnings"), [(2, 2), (3, 0)])
