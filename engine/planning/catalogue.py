@@ -1,262 +1,199 @@
 """The library as planning operators, with indexes that go from a type to skills and so stay linear in size."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from functools import cache, cached_property
 
 from ..repository import Skill, SlotDetail
 from .rulebook import Rulebook
-from .terms import Atom, Kind, grouped, parse_atom, placeholders
+from .terms import Atom, Kind, grouped, guess_name, key_of, name_words, parse_atom, placeholders
 
-# What the operators and the indexes are made from.
-STRUCTURE = frozenset(
-    {"step_input", "step_output", "parameter", "default_value", "precondition", "adds", "removes"}
-    | {"prerequisite", "feeds", "optional_input", "input_default", "input_value", "input_choice", "credential"}
-)
 # No rule can make a step free, or the search could repeat it for ever.
 LEAST_PRICE = 0.01
 
 
-class Port(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Port:
+    """An input or an output. `is_inferred` where the contract gives it no type, as for the fields of a tool."""
+
     slot: str
     kind: Kind
-
-
-class SlotInfo(NamedTuple):
-    """What an input says beyond its type. `is_inferred` where the contract gives no type."""
-
+    is_list: bool
+    is_inferred: bool
+    # The rest is for inputs only.
+    is_required: bool = False
+    is_credential: bool = False
+    is_identifier: bool = False
+    # Its type, such as `text`, says nothing of what a value means.
+    is_plain: bool = False
+    # It takes what to search for.
+    is_query: bool = False
+    # The sorts of literal that it takes from a request's words.
+    sorts: Sequence[str] = ()
     json: str = "string"
     description: str = ""
     default: str | None = None
     fixed: str | None = None
-    choices: tuple[str, ...] = ()
-    is_list: bool = False
-    is_inferred: bool = False
-    is_credential: bool = False
+    choices: Sequence[str] = ()
 
     @property
-    def expected(self) -> str:
-        return f"one of {', '.join(self.choices)}" if self.choices else f"a JSON {self.json}"
+    def takes_the_request(self) -> bool:
+        """Whether the request's own text can stand in it. That is no enum's value, and no tool's `path`."""
+        return not (self.choices or self.is_credential) and (not self.is_inferred or self.is_query)
 
 
 @dataclass(frozen=True, slots=True)
 class Operator:
-    """What a skill takes and does. `inputs` are required. `typed` is false where no contract says what it takes."""
+    """What a skill takes and does. `inputs` are the required `ports`. `typed` is false where nothing says either."""
 
     id: str
-    inputs: tuple[Port, ...]
-    outputs: tuple[Port, ...]
-    parameters: tuple[str, ...]
+    effect: str
+    ports: Sequence[Port]
+    inputs: Sequence[Port]
+    outputs: Sequence[Port]
+    parameters: Sequence[str]
     defaults: Mapping[str, str]
-    requires: tuple[Atom, ...]
-    adds: tuple[Atom, ...]
-    removes: tuple[Atom, ...]
-    prerequisites: tuple[str, ...]
-    actions: tuple[tuple[str, ...], ...]
+    requires: Sequence[Atom]
+    adds: Sequence[Atom]
+    removes: Sequence[Atom]
+    prerequisites: Sequence[str]
+    actions: Sequence[tuple[str, ...]]
     typed: bool
-    optional: tuple[Port, ...]
-    details: Mapping[str, SlotInfo]
 
     @property
-    def ports(self) -> tuple[Port, ...]:
-        return (*self.inputs, *self.optional)
-
-    def info(self, slot: str) -> SlotInfo:
-        return self.details.get(slot, SlotInfo())
+    def is_simple(self) -> bool:
+        """Whether it turns one value into another, and needs and changes nothing else."""
+        is_free = not (self.prerequisites or self.requires or self.adds or self.removes)
+        return is_free and len(self.inputs) == len(self.outputs) == 1
 
 
 class Catalogue:
-    def __init__(self, skills: Mapping[str, Skill], rules: Rulebook) -> None:
-        self.skills, self.rules = skills, rules
-        self._operators: dict[str, Operator] = {}
+    """`resolve` gives the ids that a skill's name or path may mean."""
 
-    def operator(self, skill: str) -> Operator:
-        if skill not in self._operators:
-            self._operators[skill] = self._read(skill)
-        return self._operators[skill]
+    def __init__(self, skills: Mapping[str, Skill], rules: Rulebook, resolve: Callable[[str], Sequence[str]]) -> None:
+        self.skills, self.rules, self._resolve = skills, rules, resolve
+        self.operator = cache(self._read_operator)
+        feeds = [(type_, *row) for type_, rows in rules["feeds"].items() for row in rows]
+        # For each kind that a skill gives, the kinds of input that it fills, and the reverse.
+        self.feeds = grouped((Kind(*map(str, row[:2])), Kind(*map(str, row[2:]))) for row in feeds)
+        self.fed_by = grouped((each, kind) for kind, wanted in self.feeds.items() for each in wanted)
+        self.products = {skill: self._kinds("step_output", skill) for skill in skills}
+        self.producers = grouped((kind, skill) for skill, kinds in self.products.items() for kind in kinds)
+        self.consumers = grouped((kind, skill) for skill in skills for kind in self._kinds("step_input", skill))
+        self.dependents = grouped((other, skill) for skill in skills for other in self.related("prerequisite", skill))
+        # How many kinds of input and prerequisites each skill waits for.
+        self.need_counts = Counter(
+            each for some in (*self.consumers.values(), *self.dependents.values()) for each in some
+        )
+        self.sources = [each for each in {**self.products, **self.dependents} if not self.need_counts[each]]
+        self.formats = grouped((kind.type, kind) for kind in self.producers)
+        self.files = [kind for kind in {**self.producers, **self.consumers} if kind.is_path]
+        self.adders = grouped((atom.predicate, (id_, atom)) for id_ in skills for atom in self._atoms("adds", id_))
+        names = ("precondition", "adds", "removes")
+        state = {atom for name in names for skill in rules[name] for atom in self._atoms(name, str(skill))}
+        self.predicates = {atom.predicate for atom in state}
+        self.constants = sorted({arg for atom in state for arg in atom.args if not placeholders(arg)})
+
+    def named(self, written: str) -> Sequence[str]:
+        """The skills that have this id, name or path, or that make this call."""
+        found = self._resolve(written) or self.rules.texts("operation_of", written)
+        return found or (() if " " in written else self.rules.texts("operation_of", key_of(written)))
+
+    def why_not_one(self, written: str) -> str:
+        if found := self.named(written):
+            return f"`{written}` may mean {' or '.join(found)}"
+        hint = guess_name(written, [*map(str, self.rules["operation_of"]), *self.skills])
+        return f"there is no skill `{written}`" + (f"; {hint}" if hint else "")
 
     def price(self, skill: str) -> float:
-        return max([LEAST_PRICE, *(float(row[0]) for row in self.rules.about("step_price", skill))])
+        return max(LEAST_PRICE, self.rules.amount("step_price", skill, 0))
 
-    def effect(self, skill: str) -> str:
-        return next(iter(self.rules.texts("effect", skill)), "unknown")
-
-    def unusable_reasons(self, skill: str) -> list[str]:
-        return self.rules.texts("unusable", skill)
-
-    def validators(self, skill: str) -> list[str]:
-        """The validators in a skill's contract that can fail. No skill validates itself."""
-        return [each for each in self.rules.texts("real_validator", skill) if each != skill]
-
-    def conflicts(self, skill: str) -> list[str]:
-        return [str(other) for (other,) in self.rules.table("conflicts_with").get(skill, ()) if other != skill]
-
-    def is_adapter(self, skill: str) -> bool:
-        return bool(self.rules.about("converts", skill))
-
-    def prerequisites(self, skill: str) -> tuple[str, ...]:
-        return tuple(str(row[0]) for row in self.rules.table("prerequisite").get(skill, ()) if row[0] in self.skills)
-
-    def wanted_before(self, skill: str) -> list[str]:
-        return [str(row[0]) for row in self.rules.table("wanted_before").get(skill, ()) if row[0] in self.skills]
+    def related(self, relation: str, skill: str) -> list[str]:
+        """The other skills of the library that a relation pairs this one with."""
+        return [each for each in self.rules.texts(relation, skill) if each in self.skills and each != skill]
 
     def with_prerequisites(self, skills: Iterable[str]) -> list[str]:
         found = list(dict.fromkeys(skills))
         seen = set(found)
         for skill in found:
-            new = [each for each in self.prerequisites(skill) if each not in seen]
+            new = [each for each in self.related("prerequisite", skill) if each not in seen]
             seen.update(new)
             found += new
         return found
 
-    def ports(self, relation: str, skill: str) -> list[Port]:
-        rows = self.rules.table(relation).get(skill, ())
-        return [Port(str(slot), Kind(str(type_), str(format_))) for slot, type_, format_ in rows]
-
-    def required_ports(self, skill: str) -> list[Port]:
-        optional = self.rules.table("optional_input").get(skill, ())
-        return [port for port in self.ports("step_input", skill) if (port.slot,) not in optional]
-
-    def output_details(self, skill: str) -> dict[str, SlotDetail]:
-        return self._details(skill, "outputs")
-
-    def is_inferred(self, skill: str, output: str) -> bool:
-        """Whether an output is a field of a tool's answer, or is only implied by the tool's name."""
-        return any(slot == output for slot, _ in self.rules.table("inferred_output").get(skill, ()))
-
-    def gives_many(self, skill: str, output: str) -> bool:
-        """Whether an output may have several values. One that is only implied may, unless the tool makes the thing."""
-        if detail := self.output_details(skill).get(output):
-            return detail.list
-        return self.is_inferred(skill, output) and self.effect(skill) != "writing"
-
     @cached_property
-    def feeds(self) -> Mapping[Kind, list[Kind]]:
-        """For each kind that a skill gives, the kinds of input that it fills."""
-        rows = ((type_, *row) for type_, rows in self.rules.table("feeds").items() for row in rows)
-        return grouped((Kind(*map(str, row[:2])), Kind(*map(str, row[2:]))) for row in rows)
+    def adapters(self) -> set[str]:
+        """The adapters that fit between any two steps."""
+        return {each for each in self.skills if each in self.rules["converts"] and self.operator(each).is_simple}
 
-    @cached_property
-    def fed_by(self) -> Mapping[Kind, list[Kind]]:
-        return grouped((each, kind) for kind, wanted in self.feeds.items() for each in wanted)
+    def _kinds(self, relation: str, skill: str) -> list[Kind]:
+        """The kinds that a skill gives, or cannot do without."""
+        optional = self.rules.texts("optional_input", skill) if relation == "step_input" else ()
+        rows = (row for row in self.rules.rows(relation, skill) if row[0] not in optional)
+        return list(dict.fromkeys(Kind(str(type_), str(format_)) for _, type_, format_ in rows))
 
-    @cached_property
-    def producers(self) -> Mapping[Kind, list[str]]:
-        return self._by_kind(lambda skill: self.ports("step_output", skill))
+    def _atoms(self, relation: str, skill: str) -> list[Atom]:
+        return list(map(parse_atom, self.rules.texts(relation, skill)))
 
-    @cached_property
-    def consumers(self) -> Mapping[Kind, list[str]]:
-        return self._by_kind(self.required_ports)
-
-    @cached_property
-    def products(self) -> Mapping[str, list[Kind]]:
-        return grouped((skill, kind) for kind, skills in self.producers.items() for skill in skills)
-
-    @cached_property
-    def dependents(self) -> Mapping[str, list[str]]:
-        return grouped((prerequisite, skill) for skill in self.skills for prerequisite in self.prerequisites(skill))
-
-    @cached_property
-    def need_counts(self) -> Counter[str]:
-        """How many kinds of input and prerequisites each skill waits for."""
-        return Counter(skill for skills in (*self.consumers.values(), *self.dependents.values()) for skill in skills)
-
-    @cached_property
-    def sources(self) -> list[str]:
-        """The skills that need nothing, and that give something or have dependents."""
-        return [skill for skill in {**self.products, **self.dependents} if not self.need_counts[skill]]
-
-    @cached_property
-    def formats(self) -> Mapping[str, list[Kind]]:
-        """The kinds in which skills give each type."""
-        return grouped((kind.type, kind) for kind in self.producers)
-
-    @cached_property
-    def files(self) -> list[Kind]:
-        """The kinds that are paths: first those that some skill makes, then those that are only needed."""
-        return [kind for kind in {**self.producers, **self.consumers} if kind.is_path]
-
-    @cached_property
-    def adders(self) -> Mapping[str, list[tuple[str, Atom]]]:
-        """By predicate, the skills that add such state."""
-        return grouped((atom.predicate, (skill, atom)) for skill in self.skills for atom in self._atoms("adds", skill))
-
-    @cached_property
-    def constants(self) -> list[str]:
-        """The things that contracts name in their state."""
-        return sorted({arg for atom in self._state for arg in atom.args if not placeholders(arg)})
-
-    @cached_property
-    def predicates(self) -> set[str]:
-        return {atom.predicate for atom in self._state}
-
-    @cached_property
-    def _state(self) -> set[Atom]:
-        names = ("precondition", "adds", "removes")
-        return {atom for name in names for skill in self.rules.table(name) for atom in self._atoms(name, str(skill))}
-
-    def _by_kind(self, ports: Callable[[str], list[Port]]) -> dict[Kind, list[str]]:
-        kinds = ((id_, dict.fromkeys(port.kind for port in ports(id_))) for id_ in self.skills)
-        return grouped((kind, skill) for skill, own in kinds for kind in own)
-
-    def _atoms(self, relation: str, skill: str) -> tuple[Atom, ...]:
-        return tuple(parse_atom(str(text)) for (text,) in self.rules.table(relation).get(skill, ()))
-
-    def _details(self, skill: str, side: str) -> dict[str, SlotDetail]:
-        contract = self.skills[skill].contract
-        details = contract.details if contract else ()
-        return {each.slot: each for each in details if each.side == side}
-
-    def _info(self, skill: str, port: Port, detail: SlotDetail | None) -> SlotInfo:
-        def stated(relation: str) -> list[str]:
-            return [str(value) for slot, value in self.rules.table(relation).get(skill, ()) if slot == port.slot]
-
-        detail = detail or SlotDetail("inputs", port.slot, 0)
-        return SlotInfo(
-            json=detail.json or (port.kind.type if port.kind.type in ("integer", "number", "boolean") else "string"),
-            description=detail.description or "",
-            default=next(iter(stated("input_default")), None),
-            fixed=next(iter(stated("input_value")), None),
-            choices=tuple(stated("input_choice")),
-            is_list=detail.list,
-            is_inferred=not detail.is_typed,
-            is_credential=(port.slot,) in self.rules.table("credential").get(skill, ()),
-        )
-
-    def _read(self, skill: str) -> Operator:
-        contract = self.skills[skill].contract
-        inputs, outputs = self.ports("step_input", skill), self.ports("step_output", skill)
-        requires, adds, removes = (self._atoms(name, skill) for name in ("precondition", "adds", "removes"))
+    def _read_operator(self, skill: str) -> Operator:
+        rules, contract = self.rules, self.skills[skill].contract
+        details = {(each.side, each.slot): each for each in (contract.details if contract else ())}
+        effect = next(iter(rules.texts("effect", skill)), "unknown")
+        kinds = grouped((str(slot), Kind(*map(str, kind))) for slot, *kind in rules.rows("step_input", skill))
         # Rows have no order, and a contract's has a meaning.
-        written = [entry.text.lower() for entry in contract.params or ()] if contract else []
         slots = [slot.name for slot in contract.inputs or ()] if contract else []
-        inputs.sort(key=lambda port: slots.index(port.slot) if port.slot in slots else len(slots))
-        declared = [str(name).lower() for (name,) in self.rules.table("parameter").get(skill, ())]
+        written = [entry.text.lower() for entry in contract.params or ()] if contract else []
+        ports = [
+            # Rules may infer several types for one slot, and the first stands for it.
+            self._input(skill, kinds[slot][0], details.get(("inputs", slot)) or SlotDetail("inputs", slot, 0))
+            for slot in dict.fromkeys([*slots, *kinds])
+            if slot in kinds
+        ]
+        outputs = []
+        for slot, *kind in (map(str, row) for row in rules.rows("step_output", skill)):
+            detail, is_inferred = details.get(("outputs", slot)), slot in rules.texts("inferred_output", skill)
+            # An output that a tool's name only implies may have several values, unless the tool makes the thing.
+            is_list = detail.list if detail else is_inferred and effect != "writing"
+            outputs.append(Port(slot, Kind(*kind), is_list, is_inferred))
+        requires, adds, removes = (self._atoms(name, skill) for name in ("precondition", "adds", "removes"))
         used = [name for atom in (*requires, *adds, *removes) for name in atom.parameters]
-        defaults = self.rules.about("default_value", skill) if declared else []
-        required, details = self.required_ports(skill), self._details(skill, "inputs")
-        # Rules may infer several types for one slot, and the first stands for it.
-        inputs = [ports[0] for ports in grouped((port.slot, port) for port in inputs).values()]
+        declares_inputs = contract is not None and contract.inputs is not None
         return Operator(
             id=skill,
-            inputs=tuple(port for port in inputs if port in required),
-            optional=tuple(port for port in inputs if port not in required),
-            details={port.slot: self._info(skill, port, details.get(port.slot)) for port in inputs},
-            outputs=tuple(outputs),
-            parameters=tuple(dict.fromkeys([*written, *declared, *used])),
-            defaults={str(name).lower(): str(value) for name, value in defaults},
+            effect=effect,
+            ports=ports,
+            inputs=[port for port in ports if port.is_required],
+            outputs=outputs,
+            parameters=list(dict.fromkeys([*written, *map(str.lower, rules.texts("parameter", skill)), *used])),
+            defaults={str(name).lower(): str(value) for name, value in rules.rows("default_value", skill)},
             requires=requires,
             adds=adds,
             removes=removes,
-            prerequisites=self.prerequisites(skill),
-            actions=tuple(step.words for step in contract.operation or ()) if contract else (),
-            typed=bool(
-                inputs
-                or self.rules.table("made_file").get(skill)
-                or requires
-                or adds
-                or (contract and contract.inputs is not None)
-            ),
+            prerequisites=self.related("prerequisite", skill),
+            actions=[step.words for step in contract.operation or ()] if contract else [],
+            typed=bool(ports or requires or adds or declares_inputs or skill in rules["made_file"]),
+        )
+
+    def _input(self, skill: str, kind: Kind, detail: SlotDetail) -> Port:
+        def stated(relation: str) -> list[str]:
+            return [str(value) for slot, value in rules.rows(relation, skill) if slot == detail.slot]
+
+        rules, is_plain = self.rules, kind.type in self.rules["literal_type"]
+        return Port(
+            detail.slot,
+            kind,
+            is_list=detail.list,
+            is_inferred=not detail.is_typed,
+            is_required=detail.slot not in rules.texts("optional_input", skill),
+            is_credential=detail.slot in rules.texts("credential", skill),
+            is_identifier=kind.type in rules["identifier_type"],
+            is_plain=is_plain,
+            is_query=is_plain and all(word in rules["query_word"] for word in name_words(detail.slot)),
+            sorts=rules.texts("takes_literal", kind.type),
+            json=detail.json or (kind.type if kind.type in ("integer", "number", "boolean") else "string"),
+            description=detail.description or "",
+            default=next(iter(stated("input_default")), None),
+            fixed=next(iter(stated("input_value")), None),
+            choices=stated("input_choice"),
         )

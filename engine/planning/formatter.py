@@ -7,7 +7,7 @@ from ..views import Flowchart
 from .catalogue import Port
 from .model import Gap, Plan, PlanStep, Wire
 from .partial_plan import Node, PartialPlan, Value
-from .request.filling import converted
+from .request.filling import typed
 from .request.parsing import mentions, words_of
 from .request.problem import PlanningProblem, no_type_for
 from .terms import Atom, placeholders, substitute
@@ -15,16 +15,7 @@ from .validate.validators import is_declarative
 
 _MAX_REASONS = 2
 _MAX_QUOTED = 3
-
-
 _SHAPES = {"adapter": "parallelogram", "validator": "hexagon"}
-
-
-def results_of(problem: PlanningProblem, partial: PartialPlan) -> dict[Value, str]:
-    """The newest value of each kind that the goal asks for."""
-    made = [value for value in reversed(partial.values) if value.node and value.node.role != "validator"]
-    found = ((next((value for value in made if kind in value.fills), None), kind) for kind in problem.goal_kinds)
-    return {value: str(kind) for value, kind in found if value}
 
 
 class PlanFormatter:
@@ -34,10 +25,11 @@ class PlanFormatter:
         self._after: dict[Node, set[Node]] = defaultdict(set)
         self._uses: dict[Node, list[str]] = defaultdict(list)
         self._validators: dict[Node, list[int]] = defaultdict(list)
-        for value, kind in results_of(problem, partial).items():
+        results = partial.results(problem.goal_kinds)
+        for value, kind in results.items():
             assert value.node
             self._uses[value.node].append(f"gives the goal, {kind}")
-        self._wanted = {*partial.used, *results_of(problem, partial)}
+        self._wanted = {*partial.used, *results}
         self._link_data()
         self._link_state()
 
@@ -65,7 +57,7 @@ class PlanFormatter:
             for prerequisite in filter(ran.__contains__, node.operator.prerequisites):
                 self._after[node].add(ran[prerequisite])
                 self._uses[ran[prerequisite]].append(f"{node.skill} depends on it")
-            for wanted in filter(ran.__contains__, self._catalogue.wanted_before(node.skill)):
+            for wanted in filter(ran.__contains__, self._catalogue.related("wanted_before", node.skill)):
                 self._after[node].add(ran[wanted])
                 self._uses[ran[wanted]].append(f"{node.skill} wants it first")
             if node.subject:
@@ -92,7 +84,11 @@ class PlanFormatter:
 
     def _step(self, node: Node) -> PlanStep:
         bindings = {name: self._problem.spelling.get(value, value) for name, value in node.bindings.items()}
-        written = [each for each in self._catalogue.validators(node.skill) if each not in self._catalogue.skills]
+        written = [
+            each
+            for each in self._problem.rules.texts("real_validator", node.skill)
+            if each not in self._catalogue.skills
+        ]
         validators = self._validators[node]
         return PlanStep(
             skill=node.skill,
@@ -100,8 +96,11 @@ class PlanFormatter:
             reason=self._reason(node),
             after=tuple(sorted(map(self._numbers.__getitem__, self._after[node]))),
             assumed=tuple(dict.fromkeys(each.kind.type for each in node.wires.values() if each.origin == "assumed")),
-            inputs=tuple(self._wire(node, port, value) for port, value in node.wires.items()),
-            outputs=self._outputs(node),
+            inputs=tuple(self._wire(port, value) for port, value in node.wires.items()),
+            # Of the many fields of a tool's answer, a step must give only those that the plan uses.
+            outputs={
+                each.name: str(each.kind) for each in node.outputs if each in self._wanted or not each.is_inferred
+            },
             bindings={name: bindings[name] for name in node.operator.parameters if name in bindings},
             actions=tuple(tuple(substitute(word, bindings) for word in words) for words in node.operator.actions),
             checks=tuple(substitute(each, bindings) for each in written if not is_declarative(each)),
@@ -109,26 +108,14 @@ class PlanFormatter:
             unverified=not (written or validators or node.subject),
             asked=node.asked,
             name=self._catalogue.skills[node.skill].name,
-            effect=self._catalogue.effect(node.skill),
+            effect=node.operator.effect,
         )
 
-    def _wire(self, node: Node, port: Port, value: Value) -> Wire:
-        step, info = self._numbers[value.node] if value.node else None, node.operator.info(port.slot)
-        literal = value.literal
-        if value.origin == "given" and literal is not None:
-            literal = literal if (typed := converted(literal, info)) is None else typed
-            literal = [literal] if info.is_list else literal
-        one_of = bool(value.node and self._catalogue.gives_many(value.node.skill, value.name) and not info.is_list)
+    def _wire(self, port: Port, value: Value) -> Wire:
+        step = self._numbers[value.node] if value.node else None
+        literal = typed([value.literal], port) if value.origin == "given" and value.literal else value.literal
+        one_of = value.is_list and not port.is_list
         return Wire(port.slot, str(port.kind), value.name, step, value.origin == "assumed", literal, one_of)
-
-    def _outputs(self, node: Node) -> dict[str, str]:
-        """What a step must give. Of the many fields of a tool's answer, that is only those which the plan uses."""
-        needed = (
-            each
-            for each in node.outputs
-            if each in self._wanted or not self._catalogue.is_inferred(node.skill, each.name)
-        )
-        return {value.name: str(value.kind) for value in needed}
 
     def _reason(self, node: Node) -> str:
         if node.asked:
@@ -147,18 +134,18 @@ class PlanFormatter:
             yield f"types were not checked{which}: no contract says what is taken"
         elif self._assumptions():
             yield from map(no_type_for, self._problem.untyped_files)
-        if guessed := [skill for skill in self._partial.ran if skill in self._catalogue.rules.table("guessed_step")]:
+        if guessed := [skill for skill in self._partial.ran if skill in self._catalogue.rules["guessed_step"]]:
             yield f"the files of {', '.join(guessed)} are read from their text, and not confirmed"
         if unanswered := [f'"{clause}"' for clause in self._problem.unanswered]:
             more = f" and {len(unanswered) - _MAX_QUOTED} more" * (len(unanswered) > _MAX_QUOTED)
             yield f"no step answers {', '.join(unanswered[:_MAX_QUOTED])}{more}"
-        yield from (f"no step takes `{item}`" for item in self._problem.untaken(self._partial))
+        yield from (message for message, _ in self._problem.untaken(self._partial))
         for value in self._assumptions():
             is_implied = self._problem.assumption_price(value.kind.type, "implied") is not None
             slots = (
                 f"`{port.slot}` of {node.skill}" for node in nodes for port, each in node.wires.items() if each is value
             )
-            is_unclear = value.name != str(value.kind) or self._problem.filler.is_plain(value.kind.type)
+            is_unclear = value.name != str(value.kind) or value.kind.type in self._problem.rules["literal_type"]
             is_unclear = is_unclear or any(each.has_type(value.kind.type) for each in self._partial.used - {value})
             which = f" for {next(slots)}" if is_unclear else ""
             yield f"you must supply `{value.name}`{which}: the request {'implies it but ' * is_implied}does not name it"
@@ -172,22 +159,22 @@ class PlanFormatter:
         for name, value in node.bindings.items():
             if placeholders(value):
                 yield f"nothing binds `{name}` of {node.skill}; give it as `{name}=VALUE` among what you have"
-            elif Atom(name, (value,)) not in self._problem.state and not mentions(self._words_for(node), value):
+            elif Atom(name, (value,)) not in self._problem.parsed.state and not mentions(self._words_for(node), value):
                 yield f"the request does not give `{name}` of {node.skill}, so it is `{value}`"
-        for wanted in self._catalogue.wanted_before(node.skill):
+        for wanted in self._catalogue.related("wanted_before", node.skill):
             if wanted not in self._partial.ran:
                 yield f"{node.skill} wants {wanted} first, and the plan goes without it"
             elif self._partial.ran[wanted] not in self._after[node]:
                 yield f"{node.skill} wants {wanted} first, but runs before it"
         placed = {self._partial.nodes[number].skill for number in self._validators[node]}
-        for declared in self._catalogue.validators(node.skill):
-            if declared in self._catalogue.skills and declared not in placed:
+        for declared in self._catalogue.related("real_validator", node.skill):
+            if declared not in placed:
                 yield f"{node.skill} names the validator {declared}, which does not run after it"
 
     def _words_for(self, node: Node) -> str:
         """The text that can give a step's values. For a requested step, state is not: "heat the cup" gives no mug."""
         request, clause = self._problem.request, node.clause
-        if not (clause and clause.text):
+        if not clause.text:
             return " ".join([request.task, *request.steps, *request.have, *request.goal])
         earlier = [request.task, *request.steps] if "it" in words_of(clause.written) else []
         return " ".join([clause.with_continuations, *earlier, *request.goal])

@@ -160,10 +160,18 @@ class Repair:
     kept: Mapping[int, int] = field(default_factory=dict)
 
 
-class NoPlan(Exception):
+class PlanningFailed(Exception):
     def __init__(self, *gaps: Gap) -> None:
         super().__init__("; ".join(gap.message for gap in gaps))
         self.gaps = gaps
+
+
+class NoPlan(PlanningFailed):
+    """There is no way, though there may be one with other skills."""
+
+
+class OutOfEffort(PlanningFailed):
+    """The search has spent its budget of work, so nothing more is tried."""
 
 
 def reject_misspelt_keys(given: Collection[Any], known: Sequence[str], owner: str) -> None:

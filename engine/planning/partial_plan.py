@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from .catalogue import Operator, Port
 from .model import Role
 from .request.parsing import Clause
-from .terms import Atom, Bindings, Kind
+from .terms import Atom, Bindings, Kind, remoteness
 
 # "given" by the caller, "named" in the words, or "ambient" like the words themselves. A "literal" is for one slot.
 # A file is "found" in the project, or the words say that it is there.
@@ -29,7 +29,8 @@ class Value:
     node: Node | None = None
     # The value that adapters made this one from.
     original: Value | None = None
-    others: tuple[Kind, ...] = ()
+    output: Port | None = None
+    others: Sequence[Kind] = ()
     # The value itself, where the request or the contract spells it out.
     literal: Any = None
     # A literal from the words that another slot might have taken as well.
@@ -38,6 +39,20 @@ class Value:
     @property
     def root(self) -> Value:
         return self.original or self
+
+    @property
+    def is_list(self) -> bool:
+        return self.output is not None and self.output.is_list
+
+    @property
+    def is_inferred(self) -> bool:
+        """Whether it is a field of a tool's answer, or is only implied by the tool's name."""
+        return self.output is not None and self.output.is_inferred
+
+    @property
+    def is_meant(self) -> bool:
+        """Whether the caller gave the value, named it or asked for it."""
+        return self.node.role == "requested" if self.node else self.origin in ("given", "named")
 
     @property
     def is_specific(self) -> bool:
@@ -62,7 +77,7 @@ class Node:
     bindings: Bindings
     wires: Mapping[Port, Value]
     role: Role
-    clause: Clause | None = None
+    clause: Clause = field(default_factory=Clause)
     subject: Node | None = None
     outputs: list[Value] = field(default_factory=list)
 
@@ -72,7 +87,7 @@ class Node:
 
     @property
     def asked(self) -> str | None:
-        return (self.clause.written or None) if self.clause and self.role != "support" else None
+        return None if self.role == "support" else self.clause.label or self.clause.written or None
 
     def ground(self, atoms: Iterable[Atom]) -> list[Atom]:
         return [atom.bound(self.bindings) for atom in atoms]
@@ -92,6 +107,13 @@ class PartialPlan:
         clone.nodes, clone.values, clone.ran = [*self.nodes], [*self.values], dict(self.ran)
         clone.used, clone.fillable = set(self.used), set(self.fillable)
         return clone
+
+    def results(self, goal: Iterable[Kind]) -> dict[Value, Kind]:
+        """The newest value of each kind that a goal asks for, and of one step's the nearest."""
+        steps = (node for node in reversed(self.nodes) if node.role != "validator")
+        made = [value for node in steps for value in sorted(node.outputs, key=lambda each: remoteness(each.name))]
+        found = ((next((value for value in made if kind in value.fills), None), kind) for kind in goal)
+        return {value: kind for value, kind in found if value}
 
     def assume(self, kind: Kind) -> Value:
         number = sum(not value.node and value.name.partition(" #")[0] == str(kind) for value in self.values)

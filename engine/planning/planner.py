@@ -1,26 +1,25 @@
-"""From a request to a plan: match, choose, build, validate."""
+"""From a request to a plan: parse it, evaluate the rules once, and search. Only this module sees the session."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from skilllog.dsl import BadInput
+from skilllog.dsl import BadInput, Row
 
 from .. import llm
+from ..datalog import Change
 from ..workspace import Session
-from .catalogue import STRUCTURE, Catalogue
-from .formatter import PlanFormatter, results_of
-from .model import Gap, NoPlan, Plan, Request
-from .partial_plan import Node, PartialPlan
+from .catalogue import Catalogue
+from .formatter import PlanFormatter
+from .model import Gap, NoPlan, Plan, PlanningFailed, Request
+from .partial_plan import PartialPlan
 from .request.drafting import StepWriter
 from .request.files import asked_for
 from .request.matching import MatchedClause, Matcher
-from .request.problem import PlanningProblem
+from .request.problem import REQUEST_RELATIONS, ParsedRequest, PlanningProblem
 from .request.vocabulary import Vocabulary
-from .rulebook import Rulebook
-from .search import gaps
+from .rulebook import LIBRARY_RELATIONS, Rulebook
 from .search.backtracking import Backtracker
-from .search.best_first import OutOfEffort
-from .search.builder import PlainAdapters
 from .search.grounding import forbidden_helpers
 from .search.solver import Solver
 from .validate.audit import doubts
@@ -33,18 +32,10 @@ class Planner:
     """Plans requests over one library, keeping its indexes between them. Use it inside `session.current()`."""
 
     def __init__(self, session: Session) -> None:
-        self.session, self._rules = session, Rulebook(session)
-        self._index()
-
-    def _index(self) -> None:
-        self._catalogue = Catalogue(self.session.graph.skills, self._rules)
-        self._vocabulary = Vocabulary(self._catalogue, lambda: self.session.index.embedder)
-
-    def solver(self, request: Request) -> Solver:
-        """Reads a request. What comes of it knows the catalogue, and nothing of the session."""
-        if self._rules.refresh() & STRUCTURE:
-            self._index()
-        return Solver(PlanningProblem(self._catalogue, self._vocabulary, request), {})
+        self.session = session
+        self._seen: Counter[str] = session.store.revisions.copy()
+        rules = Rulebook({name: param.value for name, param in session.program.params.items()})
+        self._index(rules.with_rows(self._evaluate(LIBRARY_RELATIONS)))
 
     def plan(self, request: Request, client: llm.Client | None = None) -> Plan:
         """With a `client`, a language model writes the steps for a request that has words and lists none."""
@@ -52,71 +43,92 @@ class Planner:
             raise BadInput("give a task, steps or a goal to plan for")
         if len(request.steps) > MAX_LISTED:
             raise BadInput(f"a request may list at most {MAX_LISTED} steps")
-        solver = self.solver(request)
-        matcher = Matcher(solver.problem, self.session)
-        if client and request.task and not request.steps:
+        self._refresh()
+        client = client if request.task and not request.steps else None
+        if not (request.steps or request.goal or client) and (goal := asked_for(request.task, self._catalogue.files)):
+            return _built(self.problem(replace(request, goal=(str(goal),))), list)
+        parsed = ParsedRequest(self._vocabulary, request)
+        matcher = Matcher(parsed, lambda texts, most: self.session.index.fits(texts, most), is_broad=bool(client))
+        problem = self._problem(parsed, matcher.relations)
+        if client:
             try:
-                return StepWriter(matcher, client).ask(lambda steps: self._of_drafted(request, steps))
+                return StepWriter(problem, client).ask(lambda steps: _of_drafted(problem, steps))
             except llm.BadReply as fault:
-                solver.problem.notes.append(f"planned without the language model: {fault}")
-        is_words_alone = request.task and not (request.steps or request.goal)
-        if is_words_alone and (goal := asked_for(request.task, self._catalogue.files)):
-            return _built(self.solver(replace(request, goal=(str(goal),))), [])
-        chained = None
-        if is_words_alone and self._rules.table("tool"):
+                problem.notes.append(f"planned without the language model: {fault}")
+        if matcher.is_for_tools:
             # This imports numpy, which a plan for a goal or for named steps does without.
             from .request.tool_steps import ToolSteps
 
-            try:
-                chained = ToolSteps(matcher).steps()
-            except NoPlan as fault:
-                return no_plan(solver.problem, fault)
-        return _built(solver, matcher.matches() if chained is None else chained)
+            return _built(problem, lambda: ToolSteps(problem).steps(matcher.clauses))
+        return _built(problem, lambda: matcher.matches(problem))
 
-    def _of_drafted(self, request: Request, steps: Sequence[MatchedClause]) -> Plan:
-        solver = self.solver(request)
-        if not steps:
-            return no_plan(solver.problem, NoPlan(Gap("match", "the language model finds no skill for the request")))
-        solver.problem.notes.append("a language model wrote the steps that were asked for")
-        if not (plan := _built(solver, steps)).ok:
-            raise ValueError("; ".join(gap.message for gap in plan.missing))
-        return plan
+    def problem(self, request: Request) -> PlanningProblem:
+        """What a request has and wants, where no skill is to be found for its words."""
+        self._refresh()
+        return self._problem(ParsedRequest(self._vocabulary, request))
+
+    def alternatives(self, skill: str) -> list[str]:
+        """The skills that may take the place of one that has failed. All such pairs would be too many to keep."""
+        return [str(other) for _, other in self.session.rows("alt", skill, None)]
+
+    def _problem(self, parsed: ParsedRequest, more: Iterable[str] = ()) -> PlanningProblem:
+        rows = self._evaluate([*REQUEST_RELATIONS, *more], parsed.facts)
+        return PlanningProblem(parsed, self._catalogue.rules.with_rows(rows))
+
+    def _evaluate(
+        self, names: Collection[str], facts: Mapping[str, Iterable[Row]] | None = None
+    ) -> dict[str, Collection[Row]]:
+        """The rows of these relations, if the facts held too."""
+        bundled = self.session.program.bundled
+        more = {bundled(name).id: Change(dict.fromkeys(rows, "the request")) for name, rows in (facts or {}).items()}
+        return self.session.ask(lambda source: {name: source.rows(bundled(name), ()) for name in sorted(names)}, more)
+
+    def _refresh(self) -> None:
+        """Evaluates again what the log has changed since the last request."""
+        program, revisions = self.session.program, self.session.store.revisions
+        changed, self._seen = revisions - self._seen, revisions.copy()
+        if stale := LIBRARY_RELATIONS.intersection(program.relations[id_].name for id_ in program.downstream(changed)):
+            self._index(self._catalogue.rules.with_rows(self._evaluate(stale)))
+
+    def _index(self, rules: Rulebook) -> None:
+        graph = self.session.graph
+        self._catalogue = Catalogue(graph.skills, rules, lambda name: graph.resolver.resolve(name))
+        self._vocabulary = Vocabulary(self._catalogue, lambda: self.session.index.embedder)
 
 
-def _built(solver: Solver, matches: Sequence[MatchedClause]) -> Plan:
+def _of_drafted(problem: PlanningProblem, steps: Sequence[MatchedClause]) -> Plan:
+    if not steps:
+        return no_plan(problem, NoPlan(Gap("match", "the language model finds no skill for the request")))
+    if not (plan := _built(problem, lambda: steps)).ok:
+        raise ValueError("; ".join(gap.message for gap in plan.missing))
+    return replace(plan, notes=("a language model wrote the steps that were asked for", *plan.notes))
+
+
+def _built(problem: PlanningProblem, matches: Callable[[], Sequence[MatchedClause]]) -> Plan:
+    solver = Solver(problem, {})
     try:
-        partial = build_validated(solver, Backtracker(solver, matches).build)
-    except (NoPlan, OutOfEffort) as fault:
-        return no_plan(solver.problem, fault)
-    return PlanFormatter(solver.problem, partial).plan(doubts(solver.problem, partial))
+        partial = build_validated(solver, Backtracker(solver, matches()).build)
+    except PlanningFailed as fault:
+        return no_plan(problem, fault)
+    return PlanFormatter(problem, partial).plan(doubts(problem, partial))
 
 
-def no_plan(problem: PlanningProblem, fault: NoPlan | OutOfEffort) -> Plan:
-    missing = gaps.of(fault)
-    return Plan(False, problem.request, (), missing, tuple(problem.notes), bound_hit=gaps.BOUND in missing)
+def no_plan(problem: PlanningProblem, fault: PlanningFailed) -> Plan:
+    is_bound = any(gap.kind == "bound" for gap in fault.gaps)
+    return Plan(False, problem.request, (), fault.gaps, tuple(problem.notes), bound_hit=is_bound)
 
 
 def build_validated(solver: Solver, build: Callable[[], PartialPlan], done: int = 0) -> PartialPlan:
     """Builds a plan and adds its validators, starting again without any skill that fails a declarative check."""
     while True:
-        nodes = _without_idle_adapters(solver.problem, build(), done)
-        partial = ValidatorInserter(solver).inserted(nodes, done)
-        faults = [*failed_checks(solver.catalogue, partial.nodes), *forbidden_helpers(solver.problem, nodes, done)]
+        partial = ValidatorInserter(solver).inserted(built := build(), done)
+        faults = [
+            *failed_checks(solver.problem.rules, partial.nodes),
+            *forbidden_helpers(solver.problem, built.nodes, done),
+        ]
         failed = {gap.skills[0]: gap for gap in faults}
         if not failed:
             return partial
         if failed.keys() <= solver.banned.keys():
             raise NoPlan(*failed.values())
         solver.banned |= failed
-
-
-def _without_idle_adapters(problem: PlanningProblem, partial: PartialPlan, done: int) -> list[Node]:
-    """Drops adapters whose output nothing uses, as when a newer value replaced the adapted one."""
-    plain, kept = PlainAdapters(problem.catalogue), []
-    used = {value.node for value in results_of(problem, partial)}
-    prerequisites = {skill for node in partial.nodes for skill in node.operator.prerequisites}
-    for node in reversed(partial.nodes[done:]):
-        if node in used or node.role != "adapter" or node.skill in prerequisites or node.skill not in plain:
-            kept.append(node)
-            used.update(value.node for value in node.wires.values())
-    return [*partial.nodes[:done], *reversed(kept)]

@@ -1,82 +1,55 @@
-"""The rules' conclusions for the planner. Each is asked for once, and kept until an input that it rests on changes."""
+"""What the rules have concluded, as plain tables. Planning reads these, and asks the rules nothing more."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
-from skilllog.dsl import BadInput, Pattern, Row, Value
+from skilllog.dsl import BadInput, Row, Value
 
-from ..datalog import Change, Lookup
-from ..workspace import Session
+from .terms import grouped
 
-# Rows of inputs that hold for one request, by the relation's name.
-AssumedFacts = Mapping[str, Iterable[Row]]
+# The relations that no request changes, by what they are about.
+_RELATIONS = {
+    "slots": "step_input step_output optional_input inferred_output input_default input_value input_choice credential",
+    "state": "parameter default_value precondition adds removes",
+    "types": "feeds taken_type identifier_type literal_type takes_literal extension_type wiring_preference",
+    "order": "prerequisite wanted_before conflicts_with stands_in_for made_file guessed_step caveat",
+    "prices": "step_price helper_factor converts",
+    "checks": "real_validator checks_type needs_check failure_mode",
+    "safety": "effect unusable not_a_helper goal_may_ask_for audited exacting acts_on_its_input",
+    "tools": "tool operation_of source_name resource name_filter word_weight",
+    "verbs": "effect_verb verb_family setting_verb question_word",
+    "values": "slot_cue content_word query_word number_word naming_word original_word own_word",
+    "words": "related_word idle_word generic_word filler_word joining_word scope_word container_word exception_word",
+}
+LIBRARY_RELATIONS = frozenset(name for names in _RELATIONS.values() for name in names.split())
 
-# Beyond this, the evaluator derives a whole relation sooner than look-ups do.
-_MAX_SKILLS_FOR_LOOKUP = 5000
 
-
+@dataclass(frozen=True)
 class Rulebook:
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._tables: dict[str, dict[Value, list[Row]]] = {}
-        # The rows of a relation for the keys that were asked for, where it has not been read whole.
-        self._keyed: dict[str, dict[Value, list[Row]]] = defaultdict(dict)
-        # The relations that proved too much work to look up by key.
-        self._deep: set[str] = set()
-        self._seen: Counter[str] = session.store.revisions.copy()
+    params: Mapping[str, Value]
+    tables: Mapping[str, Mapping[Value, list[Row]]] = field(default_factory=dict)
 
-    def refresh(self) -> set[str]:
-        """Drops the relations that the log has made stale, and gives their names."""
-        program, revisions = self._session.program, self._session.store.revisions
-        changed, self._seen = revisions - self._seen, revisions.copy()
-        stale = {program.relations[id_].name for id_ in program.downstream(changed)} if changed else set()
-        for name in stale:
-            self._tables.pop(name, None)
-            self._keyed.pop(name, None)
-        return stale
+    def with_rows(self, relations: Mapping[str, Iterable[Row]]) -> "Rulebook":
+        tables = {name: grouped((row[0], row[1:]) for row in sorted(rows)) for name, rows in relations.items()}
+        return Rulebook(self.params, {**self.tables, **tables})
+
+    def __getitem__(self, relation: str) -> Mapping[Value, list[Row]]:
+        """A relation's rows in order, by their first column and without it."""
+        return self.tables[relation]
+
+    def rows(self, relation: str, key: Value) -> list[Row]:
+        return self[relation].get(key, [])
+
+    def texts(self, relation: str, key: Value) -> list[str]:
+        """The second column of each row that starts with the key."""
+        return [str(row[0]) for row in self.rows(relation, key)]
+
+    def amount(self, relation: str, key: Value, default: float) -> float:
+        """The same for a column of numbers, of which the highest counts."""
+        return max((float(row[0]) for row in self.rows(relation, key)), default=default)
 
     def number(self, param: str) -> float:
-        value = self._session.program.params[param].value
+        value = self.params[param]
         if isinstance(value, str) or value < 0:
             raise BadInput(f"the param {param} must be a number, 0 or more")
         return value
-
-    def table(self, name: str) -> Mapping[Value, list[Row]]:
-        """All the rows in order, by their first column and without it."""
-        if name not in self._tables:
-            table = defaultdict(list)
-            for row in self._all_rows(name):
-                table[row[0]].append(row[1:])
-            self._tables[name] = dict(table)
-        return self._tables[name]
-
-    def about(self, name: str, key: Value) -> list[Row]:
-        """The rest of each row that starts with the key. A relation that cannot be looked into is read whole, once."""
-        if key in self._keyed[name]:
-            return self._keyed[name][key]
-        if name not in self._tables and name not in self._deep:
-            relation = self._session.program.bundled(name)
-            pattern = (key, *[None] * (relation.arity - 1))
-            rows = self._session.ask(
-                lambda source: source.rows(relation, pattern) if isinstance(source, Lookup) else None
-            )
-            if rows is not None:
-                return self._keyed[name].setdefault(key, [row[1:] for row in rows])
-            self._deep.add(name)
-        return self.table(name).get(key, [])
-
-    def _all_rows(self, name: str) -> Collection[Row]:
-        session, relation = self._session, self._session.program.bundled(name)
-        is_large = relation.clauses and len(session.graph.skills) > _MAX_SKILLS_FOR_LOOKUP
-        return session.evaluator.rows(relation) if is_large or name in self._deep else session.rows(name)
-
-    def texts(self, name: str, key: Value) -> list[str]:
-        return [str(row[0]) for row in self.about(name, key)]
-
-    def supposing(self, facts: AssumedFacts, questions: Sequence[tuple[str, Pattern]]) -> list[Collection[Row]]:
-        """The rows that fit each pattern, if these facts held too. An empty pattern asks for all."""
-        bundled = self._session.program.bundled
-        changes = {bundled(name).id: Change(dict.fromkeys(rows, "the request")) for name, rows in facts.items()}
-        return self._session.ask(
-            lambda source: [source.rows(bundled(name), pattern) for name, pattern in questions], changes
-        )

@@ -104,6 +104,21 @@ def name_words(name: str) -> list[str]:
     return [word.lower() for word in _NAME_WORD.findall(name)]
 
 
+def key_of(name: str) -> str:
+    """A name without its case and separators, so that `userId=7` reaches the slot `user_id`."""
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def nesting(slot: str) -> int:
+    """How far an output lies below the things that a call lists. `albums.items[].id` is not below them."""
+    return slot.partition("[]")[2].count(".") - 1 if "[]." in slot else max(0, slot.count(".") - 1)
+
+
+def remoteness(slot: str) -> int:
+    """How far an output is from being the id of what a call answers with: `[].id` is nearer than `[].site_id`."""
+    return nesting(slot) + slot.partition("[]")[0].count(".") + (len(name_words(slot.rpartition(".")[2])) > 1)
+
+
 def type_words(type_: str) -> list[str]:
     """The words of a type without its API's name: "movie" and "id" for `films.movie_id`."""
     return name_words(type_.rpartition(".")[2])

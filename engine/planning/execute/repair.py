@@ -8,13 +8,11 @@ from skilllog.dsl import BadInput
 
 from ..catalogue import Operator
 from ..formatter import PlanFormatter
-from ..model import Gap, NoPlan, Repair, RepairRequest
+from ..model import Gap, PlanningFailed, Repair, RepairRequest
 from ..partial_plan import Node, PartialPlan
 from ..planner import Planner, build_validated
 from ..request.filling import wrong_value
-from ..request.parsing import Clause
 from ..search import gaps
-from ..search.best_first import OutOfEffort
 from ..search.builder import PlanBuilder, StepSpec
 from ..search.solver import Solver
 from ..validate.audit import doubts
@@ -38,30 +36,29 @@ class PlanRepairer:
                 raise BadInput(f"the plan has no step {number}; its steps are 0 to {len(plan.steps) - 1}")
         if plan.unsure:
             raise BadInput(f"the plan is a draft: {plan.unsure[0].message}")
-        solver = planner.solver(plan.request)
-        self._problem, self._plan = solver.problem, plan
+        self._problem, self._plan = planner.problem(plan.request), plan
         try:
-            self._partial = PlanChecker(solver, plan.steps, planner.session.graph).partial
-        except NoPlan as fault:
+            self._partial = PlanChecker(self._problem, plan.steps).partial
+        except PlanningFailed as fault:
             raise BadInput(f"the plan cannot be read: {fault}") from None
         self._node = self._partial.nodes[failed].subject or self._partial.nodes[failed]
         self._number = self._partial.nodes.index(self._node)
         self._steps = PlanFormatter(self._problem, self._partial).plan().steps
         self._done = self._still_valid(failed, range(failed) if done is None else done)
         self.skill = self._node.skill
+        self._alternatives = planner.alternatives(self.skill)
 
     def repair_step(self, trace: str) -> Repair:
         failed = tuple(dict.fromkeys([*self._plan.failed, self.skill]))
         banned = {skill: gaps.unusable(skill, ["it has failed in this task"]) for skill in failed}
         catalogue, reasons = self._problem.catalogue, list[Gap]()
-        others = sorted(catalogue.rules.texts("alt", self.skill))
-        others.sort(key=lambda each: (each in banned, catalogue.price(each)))
+        others = sorted(self._alternatives, key=lambda each: (each in banned, catalogue.price(each), each))
         for other in others[:_MAX_ALTERNATIVES_TRIED]:
             solver = Solver(self._problem, banned)
             try:
                 partial = build_validated(solver, functools.partial(self._rebuilt, solver, other), len(self._done))
-            except (NoPlan, OutOfEffort) as fault:
-                reasons += [_against(other, gap, failed) for gap in gaps.of(fault)]
+            except PlanningFailed as fault:
+                reasons += [_against(other, gap, failed) for gap in fault.gaps]
                 continue
             if unsure := doubts(self._problem, partial, len(self._done)):
                 reasons += unsure
@@ -98,7 +95,7 @@ class PlanRepairer:
         """The plan with another skill in place. Requested steps stay, wired as they were; the rest is found anew."""
         nodes, problem = self._partial.nodes, self._problem
         assumed = [value for value in self._partial.values if value.origin == "assumed"]
-        partial = PartialPlan([*problem.values, *assumed], problem.state)
+        partial = PartialPlan([*problem.values, *assumed], problem.parsed.state)
         now = {nodes[number]: nodes[number] for number in self._done}
         for node in now:
             partial.append(node)
@@ -121,8 +118,7 @@ class PlanRepairer:
         ]
         bindings = {name: value for name, value in node.bindings.items() if name in parameters}
         values = tuple(self._literals(node, self._problem.catalogue.operator(skill)))
-        clause = (node.clause or Clause("", ""))._replace(values=values) if values else node.clause
-        return StepSpec(skill, clause, node.role, bindings, tuple(sources))
+        return StepSpec(skill, node.clause._replace(values=values), node.role, bindings, tuple(sources))
 
     def _literals(self, node: Node, operator: Operator) -> Iterator[tuple[str, object]]:
         """The step's literals for the skill in its place: by the slot's name, else for a required slot of the type."""
@@ -132,8 +128,8 @@ class PlanRepairer:
         slots = {port.slot for port in operator.ports}
         for port in operator.ports:
             named = [old for old in left if old.slot == port.slot]
-            typed = [old for old in left if old.kind == port.kind and old.slot not in slots and port in operator.inputs]
-            if (old := next(iter(named + typed), None)) and not wrong_value(operator, port, left[old]):
+            typed = [old for old in left if old.kind == port.kind and old.slot not in slots and port.is_required]
+            if (old := next(iter(named + typed), None)) and not wrong_value(operator.id, port, left[old]):
                 yield port.slot, left.pop(old)
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..catalogue import Port
-from ..terms import Kind
+from ..terms import Kind, nesting
 from .coverage import Call, Coverage
 from .problem import PlanningProblem
 from .vocabulary import Scores
@@ -53,10 +53,10 @@ class ChainFinder:
     ) -> None:
         self._problem, self._catalogue, self._coverage = problem, problem.catalogue, coverage
         self._helpers, self._earlier = helpers, earlier
-        self._param = cache(self._catalogue.rules.number)
+        self._param = problem.rules.number
         self._ending_in, self._giving = cache(self._chains_ending_in), cache(self._chains_giving)
         self._calls = cache(lambda skill, is_last: list(coverage.calls(skill, is_last)))
-        self._writes = cache(lambda skill: bool(self._catalogue.rules.about("not_a_helper", skill)))
+        self._writes = problem.rules["not_a_helper"].__contains__
         self._output = cache(self._best_output)
 
     def ranked(self, last_steps: Mapping[str, float]) -> list[tuple[Chain, float]]:
@@ -81,21 +81,21 @@ class ChainFinder:
             chains = [Chain(call, (), call.covers, call.price, frozenset([skill]))]
             for port in operator.ports:
                 if port not in call.filled:
-                    longer = (
-                        each for chain in chains for each in self._fed(chain, port, port in operator.inputs, depth)
-                    )
+                    longer = (each for chain in chains for each in self._fed(chain, port, depth))
                     chains = heapq.nlargest(_KEPT, longer, key=lambda each: self._worth(each.covers, each.price))
             found += chains
         return found
 
-    def _fed(self, chain: Chain, port: Port, is_required: bool, depth: int) -> Iterator[Chain]:
+    def _fed(self, chain: Chain, port: Port, depth: int) -> Iterator[Chain]:
         """The chain with each way to fill one more slot of its last call."""
         problem = self._problem
-        is_key = not problem.filler.takes_literals(port.kind.type)
-        if not is_required or any(port.kind in value.fills and value.origin != "ambient" for value in problem.values):
+        is_key = not port.sorts
+        if not port.is_required or any(
+            port.kind in value.fills and value.origin != "ambient" for value in problem.values
+        ):
             yield chain
         elif not is_key:
-            feeds = chain.feeds if problem.filler.is_plain(port.kind.type) else (*chain.feeds, Feed(port.slot, None))
+            feeds = chain.feeds if port.is_plain else (*chain.feeds, Feed(port.slot, None))
             yield chain._replace(feeds=feeds, price=chain.price + self._param("missing_value_price"))
         else:
             price = chain.price + self._param("missing_key_price")
@@ -112,7 +112,7 @@ class ChainFinder:
                 yield Chain(chain.call, feeds, np.maximum(chain.covers, covers), chain.price + price, skills)
 
     def _share_a_resource(self, skill: str, other: str) -> bool:
-        resources = self._catalogue.rules.table("resource")
+        resources = self._catalogue.rules["resource"]
         return skill in resources and resources[skill] == resources.get(other)
 
     def _chains_giving(self, kind: Kind, depth: int) -> list[tuple[Chain, str, Scores, float]]:
@@ -121,8 +121,7 @@ class ChainFinder:
         for chain in reversed(self._earlier):
             for output, covers, price in self._output(chain.call.skill, kind, None):
                 found.append((chain, output, covers, price - self._param("earlier_result_worth")))
-        givers = (skill for each in self._problem.filled_by(kind) for skill in self._catalogue.producers.get(each, ()))
-        for skill in dict.fromkeys(givers) if depth > 0 else ():
+        for skill in self._problem.givers(kind) if depth > 0 else ():
             for chain in self._ending_in(skill, depth - 1, False) if skill in self._helpers else ():
                 if any(map(self._writes, chain.skills - {skill})):
                     continue
@@ -139,10 +138,5 @@ class ChainFinder:
             # A thing that has just been made has nothing in it yet.
             ports = [port for port in ports if "[]" not in port.slot]
         nested = self._param("nesting_price")
-        found = [(port.slot, self._coverage.of_output(port, name), nested * _nesting(port.slot)) for port in ports]
+        found = [(port.slot, self._coverage.of_output(port, name), nested * nesting(port.slot)) for port in ports]
         return heapq.nlargest(1, found, key=lambda each: self._worth(*each[1:]))
-
-
-def _nesting(slot: str) -> int:
-    """How far an output lies below the things that a call lists. `albums.items[].id` is not below them."""
-    return slot.partition("[]")[2].count(".") - 1 if "[]." in slot else max(0, slot.count(".") - 1)

@@ -7,8 +7,9 @@ import numpy as np
 
 from ..catalogue import Operator, Port
 from ..terms import name_words, type_words
+from .filling import CUED
 from .literals import Literal, without
-from .objects import is_another_kind, names_in
+from .objects import is_another_kind
 from .parsing import Clause, verb_of, words_of
 from .problem import PlanningProblem
 from .vocabulary import Scores
@@ -39,8 +40,8 @@ class Coverage:
     def __init__(self, problem: PlanningProblem, clause: Clause, fits: Mapping[str, float]) -> None:
         vocabulary = problem.vocabulary
         self._problem, self._vocabulary, self._clause, self._fits = problem, vocabulary, clause, fits
-        self._param = problem.catalogue.rules.number
-        self.names = names_in(problem, clause)[:_MAX_NAMES]
+        self._rules, self._param = problem.rules, problem.rules.number
+        self.names = vocabulary.names(clause.written)[:_MAX_NAMES]
         # The names of things that exist already, and so may be looked up.
         self.existing = [each for each in self.names if not problem.filler.is_new_value(each, clause)]
         self.words = vocabulary.asked(words_of(without(clause.written, self.names)))[:_MAX_WORDS]
@@ -49,7 +50,7 @@ class Coverage:
         )
         self._columns = {word: column for column, word in enumerate(known)}
         taken = {port.kind.type for skill in fits for port in problem.catalogue.operator(skill).inputs}
-        kinds = {word for type_ in taken if not problem.filler.takes_literals(type_) for word in type_words(type_)}
+        kinds = {word for type_ in taken if type_ not in self._rules["takes_literal"] for word in type_words(type_)}
         self._is_entity = vocabulary.similarity(self.words, sorted(kinds)).max(1, initial=0) == _SAME_WORD
         self._similarity = self._like(known)
         self._by_words = {skill: self._covered(vocabulary.of(skill).weights) for skill in fits}
@@ -57,9 +58,9 @@ class Coverage:
         self._unknown = table.max(0) < self._param("known_word_share")
         # A word that most of the skills share tells little between them.
         rarity = 1 - self._param("common_word_discount") * table.mean(0)
-        self._numbers = [each for each in problem.filler.literals(clause.written) if each.sort in ("number", "ordinal")]
+        self._numbers = [each for each in vocabulary.literals(clause.written) if each.sort in ("number", "ordinal")]
         literals = [self._param("name_worth")] * len(self.names) + [self._param("number_worth")] * len(self._numbers)
-        self._identifiers = [each for each in problem.filler.identifiers(clause.written) if each.before]
+        self._identifiers = [each for each in vocabulary.identifiers(clause.written) if each.before]
         literals += [self._param("identifier_worth")] * len(self._identifiers)
         self.weights: Scores = np.concatenate([rarity, literals])
 
@@ -79,8 +80,8 @@ class Coverage:
         """
         filler, operator = self._problem.filler, self._problem.catalogue.operator(skill)
         filled = filler.for_step(operator, self._clause)
-        query = next((port for port in operator.inputs if filler.is_query(port)), None)
-        given = filler.for_step(operator, None)
+        query = next((port for port in operator.inputs if port.is_query), None)
+        given = filler.for_step(operator, Clause())
         if query in given:
             query = None
         slots = [
@@ -88,21 +89,25 @@ class Coverage:
             for name in self.names
         ]
         shares = [
-            0 if not port else 1 if filler.is_cued(name, port, operator, self._clause) else self._param("uncued_share")
+            0
+            if not port
+            else 1
+            if filler.fit(name, port, operator, self._clause) > CUED
+            else self._param("uncued_share")
             for name, port in zip(self.names, slots, strict=True)
         ]
         by_words = self._by_words[skill] if is_last else self._covered(self._vocabulary.of(skill).own)
         # A choice that fills a slot accounts for its word, and for the slot's name in the tool's.
-        chosen = [port for port, value in filled.items() if operator.info(port.slot).choices and value.texts]
+        chosen = [port for port, value in filled.items() if port.choices and value.texts]
         if choices := [word for port in chosen for text in filled[port].texts for word in name_words(text)]:
             by_words = np.maximum(by_words, self._like(choices).max(1, initial=0) == _SAME_WORD)
-        required = [value.name for port, value in filled.items() if port in operator.inputs]
-        keys = {text for port, value in filled.items() if filler.is_identifier(port) for text in value.texts}
+        required = [value.name for port, value in filled.items() if port.is_required]
+        keys = {text for port, value in filled.items() if port.is_identifier for text in value.texts}
         numbers = [number.text in required for number in self._numbers]
         covers = np.concatenate([by_words, shares, numbers, [each.text.lower() in keys for each in self._identifiers]])
         if (price := self._price(skill, is_last, name_words(" ".join(port.slot for port in chosen)))) is None:
             return
-        if is_last and any(map(filler.is_identifier, given)):
+        if is_last and any(port.is_identifier for port in given):
             price -= self._param("given_identifier_worth")
         call = Call(skill, covers, price, None, frozenset(filled))
         if query is None:
@@ -120,8 +125,8 @@ class Coverage:
         unsaid = 1 - self._similarity[:, title].max(0, initial=0)
         mean_and_least = float((unsaid.mean() + unsaid.min()) / 2) if title else 0
         price = self._param("call_price") + self._param("unsaid_price") * mean_and_least
-        is_no_helper = bool(catalogue.rules.about("not_a_helper", skill))
-        if is_no_helper or skill in catalogue.rules.table("acts_on_its_input"):
+        is_no_helper = skill in self._rules["not_a_helper"]
+        if is_no_helper or skill in self._rules["acts_on_its_input"]:
             said = float(self._vocabulary.similarity(self.words, words.verbs).max(initial=0))
             ordered = float(self._vocabulary.similarity([verb_of(self._clause.written)], words.verbs).max(initial=0))
             # Any other word than the clause's verb must be the tool's own. Of an unknown effect, only an order will do.
@@ -139,10 +144,10 @@ class Coverage:
 
     def _filtered(self, call: Call, operator: Operator, is_last: bool) -> Iterator[Call]:
         """For a list that may be narrowed by name, a call for each name that may be of one of its items."""
-        slots = self._problem.catalogue.rules.table("name_filter").get(operator.id, ())
-        port = next((each for each in operator.optional if (each.slot,) in slots and each not in call.filled), None)
+        slots = self._rules["name_filter"].get(operator.id, ())
+        port = next((each for each in operator.ports if (each.slot,) in slots and each not in call.filled), None)
         for name in self.existing:
-            if port and not is_another_kind(self._problem, self._clause, name, operator.id):
+            if port and not is_another_kind(self._vocabulary, self._clause.written, name, operator.id):
                 yield self._searching(call, port, name, is_last)
 
     def _nameless(self, call: Call, query: Port) -> Call:
@@ -166,11 +171,7 @@ class Coverage:
 
     def _is_own(self, name: Literal) -> bool:
         """Whether the thing is the asker's, and so is listed among theirs, not searched for."""
-        return (
-            not self._problem.catalogue.rules.table("own_word")
-            .keys()
-            .isdisjoint([*name.before[:1], *words_of(name.text)[:1]])
-        )
+        return not self._rules["own_word"].keys().isdisjoint([*name.before[:1], *words_of(name.text)[:1]])
 
     def _covered(self, weights: Mapping[str, float]) -> Scores:
         columns = [self._columns[word] for word in weights]
@@ -179,6 +180,6 @@ class Coverage:
 
     def _name_share(self, name: Literal, kind: Iterable[str]) -> float:
         """How surely a search finds a name as this kind of thing, by a word beside it."""
-        before = [word for word in name.before if word not in self._problem.catalogue.rules.table("naming_word")]
+        before = [word for word in name.before if word not in self._rules["naming_word"]]
         beside = self._vocabulary.similarity([*before[:1], name.after], list(kind)).max(initial=0)
         return float(1 - self._param("name_kind_share") * (1 - beside))

@@ -1,17 +1,15 @@
 """Has a language model write a request's steps. It picks skills and literals; the planner wires and checks them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from ... import llm
 from ..catalogue import Operator, Port
-from .filling import converted, wrong_value
-from .matching import MatchedClause, Matcher
+from ..model import Plan
+from .filling import typed, wrong_value
+from .matching import MatchedClause
 from .parsing import Clause
-
-T = TypeVar("T")
+from .problem import PlanningProblem
 
 _MATCHES_SHOWN, _PRODUCERS_SHOWN, _MAX_SHOWN = 25, 3, 50
 _LONGEST_DESCRIPTION, _LONGEST_SLOT_DESCRIPTION = 400, 120
@@ -26,11 +24,13 @@ is asked, reply {"steps": []}."""
 
 
 class StepWriter:
-    def __init__(self, matcher: Matcher, client: llm.Client) -> None:
-        self._matcher, self._client = matcher, client
-        self._problem, self._catalogue = matcher.problem, matcher.problem.catalogue
+    def __init__(self, problem: PlanningProblem, client: llm.Client) -> None:
+        self._problem, self._catalogue, self._client = problem, problem.catalogue, client
+        # For each clause, the skills that it may be asking for, the best first.
+        ranked = (sorted(rows, key=lambda row: -float(row[1])) for rows in problem.rules["part_score"].values())
+        self._matches = [[str(skill) for skill, _ in rows] for rows in ranked]
 
-    def ask(self, build: Callable[[list[MatchedClause]], T]) -> T:
+    def ask(self, build: Callable[[list[MatchedClause]], Plan]) -> Plan:
         """What `build` makes of the model's steps. It refuses with a ValueError, and the model then tries again."""
         request = self._problem.request
         skills = [self._described(self._catalogue.operator(skill)) for skill in self._shown()]
@@ -39,27 +39,24 @@ class StepWriter:
 
     def _shown(self) -> list[str]:
         """The skills that match the request, and some that give their inputs."""
-        catalogue, problem = self._catalogue, self._problem
-        matches = self._matcher.search(_MATCHES_SHOWN)
-        shown = dict.fromkeys(matches)
-        for kind in dict.fromkeys(port.kind for skill in matches for port in catalogue.operator(skill).inputs):
-            givers = [each for given in problem.filled_by(kind) for each in catalogue.producers.get(given, ())]
-            givers.sort(key=lambda skill: catalogue.need_counts[skill])
-            shown |= dict.fromkeys([each for each in givers if each not in shown][:_PRODUCERS_SHOWN])
-        return [skill for skill in list(shown)[:_MAX_SHOWN] if not catalogue.unusable_reasons(skill)]
+        by_rank = sorted((rank, skill) for skills in self._matches for rank, skill in enumerate(skills))
+        shown = list(dict.fromkeys(skill for _, skill in by_rank))[:_MATCHES_SHOWN]
+        for kind in dict.fromkeys(port.kind for skill in shown for port in self._catalogue.operator(skill).inputs):
+            givers = sorted(self._problem.givers(kind), key=self._catalogue.need_counts.__getitem__)
+            shown += [each for each in givers if each not in shown][:_PRODUCERS_SHOWN]
+        return [skill for skill in shown[:_MAX_SHOWN] if skill not in self._problem.rules["unusable"]]
 
     def _described(self, operator: Operator) -> dict[str, object]:
         def slot(port: Port) -> dict[str, object]:
-            info = operator.info(port.slot)
-            about = info.description[:_LONGEST_SLOT_DESCRIPTION]
-            said = {"about": about, "enum": info.choices, "list": info.is_list, "optional": port in operator.optional}
+            about = port.description[:_LONGEST_SLOT_DESCRIPTION]
+            said = {"about": about, "enum": port.choices, "list": port.is_list, "optional": not port.is_required}
             return {"type": str(port.kind), **{key: value for key, value in said.items() if value}}
 
         return {
             "id": operator.id,
             "description": (self._catalogue.skills[operator.id].description or "")[:_LONGEST_DESCRIPTION],
-            "effect": self._catalogue.effect(operator.id),
-            "inputs": {port.slot: slot(port) for port in operator.ports if operator.info(port.slot).fixed is None},
+            "effect": operator.effect,
+            "inputs": {port.slot: slot(port) for port in operator.ports if port.fixed is None},
             "gives": sorted({str(port.kind) for port in operator.outputs}),
         }
 
@@ -67,56 +64,46 @@ class StepWriter:
         steps = reply.get("steps") if isinstance(reply, Mapping) else None
         if not isinstance(steps, list) or len(steps) > _MAX_STEPS:
             raise ValueError(f"`steps` must be a list of at most {_MAX_STEPS} steps")
-        matches = [self._step(number, step) for number, step in enumerate(steps, 1)]
-        self._refuse_unasked([next(iter(each.candidates)) for each in matches])
-        return matches
+        clauses = [self._step(number, step) for number, step in enumerate(steps, 1)]
+        self._refuse_unasked([self._catalogue.operator(each.picked) for each in clauses])
+        return [MatchedClause(each, True, {each.picked: 0}) for each in clauses]
 
-    def _step(self, number: int, step: object) -> MatchedClause:
+    def _step(self, number: int, step: object) -> Clause:
         if not isinstance(step, Mapping) or not isinstance(skill := step.get("skill"), str):
             raise ValueError(f"step {number} must be an object with a `skill`")
         if skill not in self._catalogue.skills:
-            raise ValueError(f"there is no skill `{skill}`")
+            raise ValueError(self._catalogue.why_not_one(skill))
         values, words, task = step.get("values") or {}, step.get("for"), self._problem.request.task
         if not isinstance(values, Mapping):
             raise ValueError(f"`values` of step {number} must be an object")
-        operator = self._catalogue.operator(skill)
-        settled = tuple((slot, self._value(operator, slot, each)) for slot, each in values.items() if each is not None)
+        settled = tuple((slot, self._value(skill, slot, each)) for slot, each in values.items() if each is not None)
         # The reason that a plan shows is the asker's own words, never the model's.
         written = words if isinstance(words, str) and words and words.lower() in task.lower() else task
-        names = tuple(name for name in self._problem.files_and_urls if name in written)
-        spent = tuple(each.text for each in self._problem.filler.literals(written) if settled)
-        clause = Clause(written, written, names, number=number, values=settled, spent=spent, is_picked=True)
-        return MatchedClause(clause, True, {skill: 0})
+        names = tuple(name for name in self._problem.parsed.file_types if name in written)
+        spent = tuple(each.text for each in self._problem.vocabulary.literals(written) if settled)
+        return Clause(written, written, names, number=number, values=settled, spent=spent, picked=skill)
 
-    def _value(self, operator: Operator, slot: str, value: Any) -> Any:
-        port = next((each for each in operator.ports if each.slot == slot), None)
+    def _value(self, skill: str, slot: str, value: Any) -> Any:
+        port = next((each for each in self._catalogue.operator(skill).ports if each.slot == slot), None)
         if port is None:
-            raise ValueError(f"{operator.id} has no input `{slot}`")
-        if gap := wrong_value(operator, port, value):
+            raise ValueError(f"{skill} has no input `{slot}`")
+        if gap := wrong_value(skill, port, value):
             raise ValueError(gap.message)
-        info, items = operator.info(slot), value if isinstance(value, list) else [value]
-        if info.is_credential:
-            raise ValueError(f"`{slot}` of {operator.id} is a credential, which only the caller gives")
-        said = " ".join([self._problem.text, *self._problem.request.have]).lower()
-        is_made_up = any(str(item).lower() not in said for item in items)
-        if port.kind.type in self._catalogue.rules.table("identifier_type") and is_made_up:
-            raise ValueError(f"the request does not give `{slot}` of {operator.id}, so a step must look it up")
-        if isinstance(value, list) and not info.is_list:
-            raise ValueError(f"`{slot}` of {operator.id} takes one value, not a list")
-        items = [item if (typed := converted(str(item), info)) is None else typed for item in items]
-        return items if info.is_list else items[0]
+        if port.is_credential:
+            raise ValueError(f"`{slot}` of {skill} is a credential, which only the caller gives")
+        items, request = value if isinstance(value, list) else [value], self._problem.request
+        said = " ".join([request.task, *request.have]).lower()
+        if port.is_identifier and any(str(item).lower() not in said for item in items):
+            raise ValueError(f"the request does not give `{slot}` of {skill}, so a step must look it up")
+        if isinstance(value, list) and not port.is_list:
+            raise ValueError(f"`{slot}` of {skill} takes one value, not a list")
+        return typed(items, port)
 
-    def _refuse_unasked(self, skills: Sequence[str]) -> None:
-        """Holds the model to the planner's own rules on steps that change something."""
-        catalogue = self._catalogue
-        if not (changing := [skill for skill in skills if catalogue.rules.about("not_a_helper", skill)]):
-            return
-        allowed, matched = self._matcher.asked_for(changing)
-        for at, skill in enumerate(skills):
-            later = {port.kind for each in skills[at + 1 :] for port in catalogue.operator(each).inputs}
-            feeds = any(
-                later.intersection(self._problem.fills(port.kind)) for port in catalogue.operator(skill).outputs
-            )
-            if skill in changing and (skill not in allowed or (feeds and skill not in matched)):
-                reasons = "; ".join(catalogue.rules.texts("not_a_helper", skill))
-                raise ValueError(f"the request does not ask for {skill}, and {reasons}")
+    def _refuse_unasked(self, steps: Sequence[Operator]) -> None:
+        """A step that changes something must match a clause. If it feeds a later step, it must match best."""
+        for at, step in enumerate(steps):
+            later = {port.kind for each in steps[at + 1 :] for port in each.inputs}
+            feeds = any(later.intersection(self._problem.fills(port.kind)) for port in step.outputs)
+            is_asked = any(step.id in (skills[:1] if feeds else skills) for skills in self._matches)
+            if not is_asked and (reasons := self._problem.rules.texts("not_a_helper", step.id)):
+                raise ValueError(f"the request does not ask for {step.id}, and {'; '.join(reasons)}")

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal as OneOf, NamedTuple
 
+from skilllog.dsl import Row, Value
+
 from ...search import stems
 from .parsing import QUOTED, is_url, named_in, verb_of, words_of
 
@@ -40,12 +42,15 @@ class Literal(NamedTuple):
     before: tuple[str, ...] = ()
     after: str = ""
 
+    def overlaps(self, other: "Literal") -> bool:
+        return self.start < other.end and other.start < self.end
 
-def literals_in(text: str, number_words: Mapping[str, tuple[str, Sort]]) -> list[Literal]:
+
+def literals_in(text: str, number_words: Mapping[Value, Sequence[Row]]) -> list[Literal]:
     """The literals in the order written, less files and URLs, which are at hand by their type."""
     found: list[Literal] = []
     for each in _candidates(text, number_words):
-        if len(found) < _MAX_LITERALS and not any(each.start < old.end and old.start < each.end for old in found):
+        if len(found) < _MAX_LITERALS and not any(map(each.overlaps, found)):
             found.append(each)
     found.sort(key=lambda each: each.start)
     named = named_in(text)
@@ -66,7 +71,7 @@ def without(text: str, literals: Iterable[Literal]) -> str:
     return text
 
 
-def _candidates(text: str, number_words: Mapping[str, tuple[str, Sort]]) -> Iterator[Literal]:
+def _candidates(text: str, number_words: Mapping[Value, Sequence[Row]]) -> Iterator[Literal]:
     for found in QUOTED.finditer(text):
         marks = 3 if found[0].startswith("```") else 1
         yield Literal(found[0][marks:-marks].strip(), "quote", *found.span())
@@ -85,8 +90,8 @@ def _candidates(text: str, number_words: Mapping[str, tuple[str, Sort]]) -> Iter
     for found in _NUMBER.finditer(text):
         yield Literal(found[1], "ordinal" if found[2] else "number", *found.span())
     for found in _WORD.finditer(text):
-        if number := number_words.get(found[0].lower()):
-            yield Literal(*number, *found.span())
+        for digits, sort in number_words.get(found[0].lower(), ()):
+            yield Literal(str(digits), "ordinal" if sort == "ordinal" else "number", *found.span())
 
 
 def identifiers_in(text: str, literals: Sequence[Literal]) -> list[Literal]:
@@ -95,23 +100,15 @@ def identifiers_in(text: str, literals: Sequence[Literal]) -> list[Literal]:
     `before` has the noun that it identifies, or "" where it follows the verb. It is empty where the word may count or
     measure something, as in "the visit 3 days ago".
     """
-    found: list[Literal] = []
-    for each in _tokens(text):
-        around = [other for other in literals if other.start <= each.start < other.end]
-        if all(other.text == each.text for other in around):
-            start, end = (around[0].start, around[0].end) if around else (each.start, each.end)
-            found.append(Literal(each.text, "identifier", start, end, _identified(text, start, end)))
-        if len(found) == _MAX_LITERALS:
-            break
+    named, found = named_in(text), list[Literal]()
+    for token in _TOKEN.finditer(text):
+        word, around = token[0], [other for other in literals if other.start <= token.start() < other.end]
+        is_resource = word in named.files or (not word.isdigit() and any(word in url for url in named.urls))
+        is_id = any(map(str.isdigit, word)) and not _ORDINAL.fullmatch(word) and not is_resource
+        if is_id and len(found) < _MAX_LITERALS and all(other.text == word for other in around):
+            start, end = (around[0].start, around[0].end) if around else token.span()
+            found.append(Literal(word, "identifier", start, end, _identified(text, start, end)))
     return found
-
-
-def _tokens(text: str) -> Iterator[Literal]:
-    named = named_in(text)
-    for found in _TOKEN.finditer(text):
-        is_resource = found[0] in named.files or any(found[0] in url for url in named.urls if not found[0].isdigit())
-        if any(map(str.isdigit, found[0])) and not _ORDINAL.fullmatch(found[0]) and not is_resource:
-            yield Literal(found[0], "identifier", *found.span())
 
 
 def _identified(text: str, start: int, end: int) -> tuple[str, ...]:

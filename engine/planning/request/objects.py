@@ -9,7 +9,7 @@ from ..rulebook import Rulebook
 from ..terms import name_words, type_words
 from .literals import Literal, without
 from .parsing import Clause, after_verb, words_of
-from .problem import PlanningProblem
+from .vocabulary import Vocabulary
 
 
 class DirectObject(NamedTuple):
@@ -21,7 +21,7 @@ class DirectObject(NamedTuple):
 
 def direct_object(words: Sequence[str], rules: Rulebook) -> DirectObject:
     """The phrase that opens these words, which are those after a verb, less any names and numbers."""
-    joints, fillers = rules.table("joining_word"), rules.table("filler_word")
+    joints, fillers = rules["joining_word"], rules["filler_word"]
     # No noun precedes the joint in "unsubscribe from the list" or "all of the pets".
     words = list(words[1:] if words and words[0] in ("from", "that") else words)
     if (unfilled := list(dropwhile(lambda word: word in fillers, words)))[:1] == ["of"]:
@@ -35,42 +35,34 @@ def direct_object(words: Sequence[str], rules: Rulebook) -> DirectObject:
     return DirectObject([each[-1] for each in alternatives if each], rest)
 
 
-def names_in(problem: PlanningProblem, clause: Clause) -> list[Literal]:
-    """The names and quotations of a clause, less the name of an API itself."""
-    sources, own = map(problem.catalogue.rules.table, ("source_name", "own_word"))
-    literals = (each for each in problem.filler.literals(clause.written) if each.sort in ("name", "quote"))
-    literals = (each for each in literals if each.sort == "quote" or words_of(each.text)[0] not in own)
-    return [each for each in literals if each.text.lower() not in sources]
-
-
-def is_another_kind(problem: PlanningProblem, clause: Clause, name: Literal, skill: str) -> bool:
+def is_another_kind(vocabulary: Vocabulary, text: str, name: Literal, skill: str) -> bool:
     """Whether the words rule out that a name is of a thing which the skill finds.
 
     In "the pet Rex", Rex is no owner. In "the pets of Jane" and "Jane's pets", Jane is no pet.
     """
-    outputs = problem.catalogue.operator(skill).outputs
+    outputs = vocabulary.catalogue.operator(skill).outputs
     kinds = {stem for port in outputs for stem in stems(" ".join(type_words(port.kind.type)))}
-    before = [word for word in name.before if word not in problem.catalogue.rules.table("naming_word")]
-    if before and problem.filler.is_entity(before[0]):
+    before = [word for word in name.before if word not in vocabulary.catalogue.rules["naming_word"]]
+    if before and vocabulary.is_entity(before[0]):
         return kinds.isdisjoint(stems(before[0]))
     owned = before[1:2] if before[:1] == ["of"] else []
-    owned += words_of(clause.written[name.end :])[1:2] if name.after == "s" else []
+    owned += words_of(text[name.end :])[1:2] if name.after == "s" else []
     return len({port.kind for port in outputs}) == 1 and not kinds.isdisjoint(stems(" ".join(owned)))
 
 
-def acts_on(problem: PlanningProblem, clause: Clause, skill: str, fields: Sequence[str] | None = None) -> bool:
+def acts_on(vocabulary: Vocabulary, clause: Clause, skill: str, fields: Sequence[str] | None = None) -> bool:
     """Whether the object of a clause's verb may be the skill's, or one of the `fields` that a write sets."""
-    said = without(clause.written, problem.filler.spelt_out(clause.written))
-    asked, own = direct_object(words_of(after_verb(said)), problem.catalogue.rules), _objects(problem, skill)
+    said = without(clause.written, vocabulary.spelt_out(clause.written))
+    asked, own = direct_object(words_of(after_verb(said)), vocabulary.catalogue.rules), _objects(vocabulary, skill)
     if own and asked.nouns:
-        return any(_is_one_of(problem, noun, [*own, *(fields or ())]) for noun in asked.nouns)
+        return any(_is_one_of(vocabulary, noun, [*own, *(fields or ())]) for noun in asked.nouns)
     # In "remove it from the pet", whatever "it" is, it is not the pet.
     return fields is not None or set(stems(" ".join(own))).isdisjoint(stems(" ".join(asked.rest)))
 
 
-def _objects(problem: PlanningProblem, skill: str) -> list[str]:
+def _objects(vocabulary: Vocabulary, skill: str) -> list[str]:
     """What a skill acts on, by its description, its name and the last fixed segment of its path."""
-    about, rules = problem.catalogue.skills[skill], problem.catalogue.rules
+    about, rules = vocabulary.catalogue.skills[skill], vocabulary.catalogue.rules
     fields = {field.key: str(field.value) for field in about.fields}
     operation = fields.get("metadata.operation", about.name)
     if " /" in operation:
@@ -78,12 +70,12 @@ def _objects(problem: PlanningProblem, skill: str) -> list[str]:
     else:
         name = name_words(operation)
     heading = words_of(after_verb((about.description or "").partition(". ")[0]))
-    phrases = (heading, [word for word in name if word not in rules.table("effect_verb")])
+    phrases = (heading, [word for word in name if word not in rules["effect_verb"]])
     return [noun for words in phrases for noun in direct_object(words, rules).nouns]
 
 
-def _is_one_of(problem: PlanningProblem, noun: str, nouns: list[str]) -> bool:
+def _is_one_of(vocabulary: Vocabulary, noun: str, nouns: list[str]) -> bool:
     """Whether the noun is one of these, or means the same and names no entity of its own."""
     if not set(stems(noun)).isdisjoint(stems(" ".join(nouns))):
         return True
-    return not problem.filler.is_entity(noun) and bool(problem.vocabulary.matched([noun], nouns))
+    return not vocabulary.is_entity(noun) and bool(vocabulary.matched([noun], nouns))

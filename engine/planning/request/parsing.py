@@ -83,8 +83,8 @@ class NamedResources(NamedTuple):
 class Clause(NamedTuple):
     """A clause or listed step. In `text`, for matching, each file or URL becomes its type, and is kept in `names`."""
 
-    written: str
-    text: str
+    written: str = ""
+    text: str = ""
     names: tuple[str, ...] = ()
     # Words that point back, as "cleaned" does in "the cleaned table". They are not in `text`.
     references: tuple[str, ...] = ()
@@ -102,8 +102,13 @@ class Clause(NamedTuple):
     # What follows the verb in the clause before, even a refused one: what an "it" may stand for.
     antecedent: str = ""
     follows_a_refusal: bool = False
-    # Whether the caller or a model named the skill, so that the words did not choose it.
-    is_picked: bool = False
+    # The skill that the caller or a model named, so that the words did not choose it, and the name that was used.
+    picked: str = ""
+    label: str = ""
+    # Its number among the parts that the rules know.
+    place: int = 0
+    # Whether its step only feeds the one that the words ask for.
+    is_support: bool = False
     # The skills that the words might have chosen.
     rivals: tuple[str, ...] = ()
 

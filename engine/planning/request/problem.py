@@ -1,184 +1,131 @@
-"""A request as a planning problem: what is at hand, what holds, what is wanted, and what may be assumed."""
+"""A request as facts for the rules, and then as a planning problem: what is at hand, and what may be assumed."""
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from skilllog.dsl import BadInput, Pattern, Row
+from skilllog.dsl import BadInput, Row
 
-from ..catalogue import Catalogue
 from ..model import Request
-from ..partial_plan import PartialPlan, Value
-from ..rulebook import AssumedFacts
-from ..terms import Atom, Kind, grouped, guess_kind, guess_name, parse_atom, parse_kind, split_call
+from ..partial_plan import Origin, PartialPlan, Value
+from ..rulebook import Rulebook
+from ..terms import Atom, Kind, grouped, guess_kind, guess_name, key_of, parse_atom, parse_kind, split_call
 from . import files
-from .filling import SlotFiller, key_of
+from .filling import SlotFiller
 from .parsing import extension_of, is_url, named_in, owned_nouns
 from .vocabulary import Vocabulary
 
-ANY_TYPE = "*"
 MAX_CHARACTERS = 100_000
+REQUEST_RELATIONS = ("at_hand", "assumption_price", "request_feeds", "discount")
 
-_BINDING = re.compile(r"([\w .-]+)=(.*)", re.DOTALL)
+_ANY_TYPE = "*"
+_BINDING = re.compile(r"([\w .:-]+)=(.*)", re.DOTALL)
 
 
 def no_type_for(file: str) -> str:
     return f"no type is known for `{file}`, so it is not at hand; extend `extension_type`, or give its type"
 
 
-class PlanningProblem:
-    def __init__(self, catalogue: Catalogue, vocabulary: Vocabulary, request: Request) -> None:
-        self.catalogue, self.vocabulary, self.request = catalogue, vocabulary, request
+class ParsedRequest:
+    """What a request says, before the rules are asked about it. `facts` are the rows of their inputs."""
+
+    def __init__(self, vocabulary: Vocabulary, request: Request) -> None:
+        self.vocabulary, self.catalogue, self.request = vocabulary, vocabulary.catalogue, request
+        self.facts: dict[str, list[Row]] = defaultdict(list)
+        self.notes: list[str] = []
         self.state: list[Atom] = []
         self.goal_state: list[Atom] = []
         self.goal_kinds: list[Kind] = []
         # How the caller wrote each thing that state speaks of.
         self.spelling: dict[str, str] = {}
-        self.discounts: dict[str, float] = {}
-        self.notes: list[str] = []
-        # The clauses that ask for something and get no step.
-        self.unanswered: list[str] = []
-        self._facts: dict[str, list[Row]] = defaultdict(list)
-        self._feeds: dict[Kind, list[Kind]] = defaultdict(list)
         # Each `name=value`, by the name's key.
-        self.given: dict[str, list[str]] = defaultdict(list)
-        self.text = "\n".join([request.task, *request.steps]).strip()
+        self.given: dict[str, list[str]] = {}
+        # The name of a skill is not data for it.
+        self.text = "\n".join(
+            [request.task, *(each for each in request.steps if not self.catalogue.named(each))]
+        ).strip()
         self._read_words()
         for item in request.have:
             self._read_have(item)
         for item in request.goal:
             self._read_goal(item)
-        self._found = self._find_files()
-        at_hand, prices = self.ask([("at_hand", ()), ("assumption_price", ())])
-        self._prices = {(type_, ground): float(price) for type_, ground, price in sorted(prices, reverse=True)}
-        self.values = self._values(at_hand)
-        self.filler = SlotFiller(catalogue, dict(self.given), self.values)
-        self.files_and_urls = [str(row[0]) for row in (*self._facts["request_file"], *self._facts["request_url"])]
-        typed = {value.name for value in self.values}
-        self.untyped_files = [name for name in self.files_and_urls if name not in typed]
-        # In the words, what looks like a file may be none, as "Node.js" is.
-        self.notes += [no_type_for(name) for name in self.untyped_files if name in request.have]
-        self.notes += self._typo_notes()
+        self.found = self._find_files()
+        # Each file and URL with a word for it, which stands for it when skills are matched.
+        types = self.catalogue.rules.texts
+        self.file_types = {
+            str(name): [*types("extension_type", end), str(name)][0] for name, end in self.facts["request_file"]
+        }
+        self.file_types |= {str(url): "url" for (url,) in self.facts["request_url"]}
 
-    def ask(self, questions: Sequence[tuple[str, Pattern]], more: AssumedFacts | None = None) -> list[Collection[Row]]:
-        return self.catalogue.rules.supposing({**self._facts, **(more or {})}, questions)
-
-    def fills(self, kind: Kind) -> list[Kind]:
-        """The kinds of input, and of goal, for which this kind will do."""
-        return [*self.catalogue.feeds.get(kind, ()), *self._feeds.get(kind, ())]
-
-    def filled_by(self, wanted: Kind) -> list[Kind]:
-        extra = [kind for kind, filled in self._feeds.items() if wanted in filled]
-        return list(dict.fromkeys([*self.catalogue.fed_by.get(wanted, ()), *extra]))
-
-    def assumption_price(self, type_: str, ground: str) -> float | None:
-        return self._prices.get((type_, ground), self._prices.get((ANY_TYPE, ground)))
-
-    def untaken(self, partial: PartialPlan) -> Iterator[str]:
-        """The files, URLs and `name=value` items of the request that no step of a plan takes."""
-        nodes = partial.nodes
-        for value in self.values if all(node.operator.typed for node in nodes) else ():
-            is_wanted = value.origin == "given" and not value.fills.isdisjoint(self.goal_kinds)
-            if value.name in self.files_and_urls and value not in partial.used and not is_wanted:
-                yield value.name
-        taken = {key_of(value.name.partition("=")[0]) for value in partial.used}
-        taken |= {key_of(name) for node in nodes for name in (*node.bindings, *(port.slot for port in node.wires))}
-        for key, items in self.given.items():
-            if key not in taken and key not in map(key_of, self.catalogue.predicates):
-                yield from items
-
-    @cached_property
-    def implied_kinds(self) -> list[Kind]:
-        """The kinds of input that any step may assume."""
-        types = [type_ for type_, ground in self._prices if ground == "implied"]
-        if ANY_TYPE in types:
-            return list(self.catalogue.consumers)
-        formats = self.catalogue.rules.texts
-        return [Kind(str(type_), format_) for type_ in types for format_ in formats("taken_kind", type_)]
-
-    @cached_property
-    def literal_kinds(self) -> set[Kind]:
-        """The kinds of input that the request's literals may fill."""
-        return set(self.filler.fillable(self.text))
+    def is_known_type(self, item: str) -> bool:
+        type_ = item.lower().partition("/")[0].strip()
+        return type_ in self.catalogue.formats or type_ in self.catalogue.rules["taken_type"]
 
     def _read_words(self) -> None:
-        request, facts, text = self.request, self._facts, self.text
-        if len(text) > MAX_CHARACTERS:
+        if len(self.text) > MAX_CHARACTERS:
             raise BadInput(f"the request is over {MAX_CHARACTERS:,} characters; name a file in place of its text")
-        if text:
-            named = named_in(text)
-            facts["request_text"].append((text,))
-            facts["request_url"] += [(url,) for url in named.urls]
-            facts["request_file"] += named.files.items()
-            nouns = [*owned_nouns(request.task or text), *["url"] * bool(named.addresses)]
-            facts["request_noun"] += [(noun,) for noun in nouns]
+        if self.request.task or self.request.steps:
+            named = named_in(self.text)
+            self.facts["request_text"].append((self.text,))
+            self.facts["request_url"] += [(url,) for url in named.urls]
+            self.facts["request_file"] += named.files.items()
+            self.facts["request_noun"] += [(noun,) for noun in owned_nouns(self.request.task or self.text)]
+            self.facts["request_noun"] += [("url",)] if named.addresses else []
 
     def _read_have(self, item: str) -> None:
+        typed = self.facts["request_type"]
         if is_url(item):
-            self._facts["request_url"].append((item,))
+            self.facts["request_url"].append((item,))
         elif binding := _BINDING.fullmatch(item):
             if not binding[2].strip():
                 raise BadInput(f"`{item}` gives no value")
             self.state.append(self._as_written(binding[1], [binding[2]]))
-            self.given[key_of(binding[1])].append(item)
-            if self._is_known_type(binding[1]):
-                self._facts["request_type"].append((item, *parse_kind(binding[1])))
-            self._facts["request_type"] += [(item, *Kind(type_)) for type_ in self._imported_types(binding[1])]
-        elif (extension := extension_of(item)) and not self._is_known_type(item):
-            self._facts["request_file"].append((item, extension))
+            self.given.setdefault(key_of(binding[1]), []).append(item)
+            typed += [(item, *kind) for kind in self._kinds_called(binding[1])]
+        elif (extension := extension_of(item)) and not self.is_known_type(item):
+            self.facts["request_file"].append((item, extension))
             if kind := files.best_fit(item, self.catalogue.files):
-                self._facts["request_type"].append((item, *kind))
+                typed.append((item, *kind))
         elif "(" in item or ")" in item:
             self.state.append(self._atom(item))
         else:
             # A bare word may be a type or a state. Having one that no skill needs does no harm.
-            repeats = sum(row[1:] == parse_kind(item) for row in self._facts["request_type"])
-            self._facts["request_type"].append((f"{item} #{repeats + 1}" if repeats else item, *parse_kind(item)))
+            for kind in self._kinds_called(item) or [parse_kind(item)]:
+                repeats = sum(row[1:] == kind for row in typed)
+                typed.append((f"{item} #{repeats + 1}" if repeats else item, *kind))
             self.state.append(parse_atom(item))
 
-    def _find_files(self) -> set[str]:
-        """Puts at hand the files that the words speak of or that the project has, and gives their names."""
-        kinds, project = self.catalogue.files, self.request.project
-        named = [(str(name), files.best_fit(str(name), kinds)) for name, _ in self._facts["request_file"]]
-        found = [*named, *files.spoken_of(self.text, kinds), *(files.in_project(project, kinds) if project else ())]
-        known = {row[1:] for row in self._facts["request_type"]}
-        new = {kind: name for name, kind in reversed(found) if kind and kind not in known}
-        self._facts["request_type"] += [(name, *kind) for kind, name in new.items()]
-        return set(new.values())
-
-    def _typo_notes(self) -> Iterator[str]:
-        """Notes for each `have` item that no contract speaks of, but that is nearly something that one does."""
-        catalogue = self.catalogue
-        for item in self.request.have:
-            name = parse_atom(item).predicate
-            if item in self.files_and_urls or "=" in item or name in catalogue.predicates or self._is_known_type(item):
-                continue
-            hint = guess_name(name, catalogue.predicates)
-            if "(" not in item and not self.fills(kind := parse_kind(item)):
-                hint = guess_kind(kind, catalogue.consumers) or hint
-            if hint:
-                yield f"no skill needs `{item}`; {hint}"
-
     def _read_goal(self, item: str) -> None:
-        is_state = parse_atom(item).predicate in self.catalogue.predicates and not self._is_known_type(item)
+        is_state = parse_atom(item).predicate in self.catalogue.predicates and not self.is_known_type(item)
         if is_state or "(" in item or ")" in item:
             self.goal_state.append(self._atom(item))
             return
         made = [kind for kind in self.catalogue.files if kind in self.catalogue.producers]
-        is_path = made and (extension_of(item) or ("/" in item and not self._is_known_type(item)))
-        kind = (files.best_fit(item, made) or files.kind_of_path(item)) if is_path else parse_kind(item)
+        if made and (extension_of(item) or "/" in item) and not self.is_known_type(item):
+            kind = files.best_fit(item, made) or files.kind_of_path(item)
+        else:
+            kind, *others = self._kinds_called(item) or [parse_kind(item)]
+            if others and not self.is_known_type(item):
+                raise BadInput(f"the goal `{item}` may mean {' or '.join(f'`{each}`' for each in (kind, *others))}")
         self.goal_kinds.append(kind)
-        self._facts["request_goal"].append(kind)
+        self.facts["request_goal"].append(kind)
 
-    def _is_known_type(self, item: str) -> bool:
-        type_ = item.lower().partition("/")[0].strip()
-        return type_ in self.catalogue.formats or bool(self.catalogue.rules.about("taken_type", type_))
+    def _kinds_called(self, name: str) -> list[Kind]:
+        """The type of this name, and those that have it after their source's: `petId` names `vet.pet_id`."""
+        types = (str(each) for each in self.catalogue.rules["taken_type"] if "." in str(each))
+        imported = [Kind(type_) for type_ in types if key_of(type_.partition(".")[2]) == key_of(name)]
+        return [parse_kind(name), *imported] if self.is_known_type(name) else imported
 
-    def _imported_types(self, name: str) -> list[str]:
-        """The types that have this name after their source's: `petId` names `vet.pet_id`."""
-        types = map(str, self.catalogue.rules.table("taken_type"))
-        return sorted(type_ for type_ in types if "." in type_ and key_of(type_.partition(".")[2]) == key_of(name))
+    def _find_files(self) -> set[str]:
+        """Puts at hand the files that the words speak of or that the project has, and gives their names."""
+        kinds, project = self.catalogue.files, self.request.project
+        named = [(str(name), files.best_fit(str(name), kinds)) for name, _ in self.facts["request_file"]]
+        found = [*named, *files.spoken_of(self.text, kinds), *(files.in_project(project, kinds) if project else ())]
+        known = {row[1:] for row in self.facts["request_type"]}
+        new = {kind: name for name, kind in reversed(found) if kind and kind not in known}
+        self.facts["request_type"] += [(name, *kind) for kind, name in new.items()]
+        return set(new.values())
 
     def _atom(self, item: str) -> Atom:
         predicate, args = split_call(item)
@@ -192,32 +139,96 @@ class PlanningProblem:
             self.spelling.setdefault(arg.lower(), arg)
         return Atom(predicate.lower(), tuple(arg.lower() for arg in args))
 
-    def _values(self, at_hand: Collection[Row]) -> list[Value]:
-        kinds = grouped((str(name), Kind(str(type_), str(format_))) for name, type_, format_ in sorted(at_hand))
-        questions: list[tuple[str, Pattern]] = [
-            *(("feeds", (*kind, None, None)) for kind in {kind for each in kinds.values() for kind in each}),
-            *(("feeds", (None, None, *kind)) for kind in self.goal_kinds),
-        ]
-        for row in sorted({row for rows in self.ask(questions) for row in rows}):
-            self._feeds[Kind(str(row[0]), str(row[1]))].append(Kind(str(row[2]), str(row[3])))
-        facts = self._facts
-        names = [str(row[0]) for relation in ("request_type", "request_file", "request_url") for row in facts[relation]]
-        given = {*self.request.have, *(row[0] for row in facts["request_type"])}
-        return [
-            Value(
-                name,
-                kinds[name][0],
-                frozenset(wanted for kind in kinds[name] for wanted in self.fills(kind)),
-                "found"
-                if name in self._found
-                else "given"
-                if name in given
-                else "named"
-                if name in names
-                else "ambient",
-                others=tuple(kinds[name][1:]),
-                literal=name.partition("=")[2].strip() if name in given and _BINDING.fullmatch(name) else None,
-            )
-            for name in dict.fromkeys([*names, *kinds])
-            if name in kinds
-        ]
+
+class PlanningProblem:
+    """All that the search knows. `rules` has the conclusions about this request beside those about the library."""
+
+    def __init__(self, parsed: ParsedRequest, rules: Rulebook) -> None:
+        self.parsed, self.rules, self.request, self.notes = parsed, rules, parsed.request, parsed.notes
+        self.vocabulary, self.catalogue = parsed.vocabulary, parsed.catalogue
+        self.goal_state, self.goal_kinds, self.spelling = parsed.goal_state, parsed.goal_kinds, parsed.spelling
+        # The clauses that ask for something and get no step.
+        self.unanswered: list[str] = []
+        feeds = [(type_, *row) for type_, rows in rules["request_feeds"].items() for row in rows]
+        self._feeds = grouped((Kind(*map(str, row[:2])), Kind(*map(str, row[2:]))) for row in feeds)
+        self.values = list(self._at_hand())
+        self.filler = SlotFiller(self.vocabulary, parsed.given, self.values)
+        typed = {value.name for value in self.values}
+        self.untyped_files = [name for name in parsed.file_types if name not in typed]
+        # In the words, what looks like a file may be none, as "Node.js" is.
+        self.notes += [no_type_for(name) for name in self.untyped_files if name in self.request.have]
+        self.notes += self._typo_notes()
+
+    def start(self) -> PartialPlan:
+        return PartialPlan(self.values, self.parsed.state)
+
+    def fills(self, kind: Kind) -> list[Kind]:
+        """The kinds of input, and of goal, for which this kind will do."""
+        return [*self.catalogue.feeds.get(kind, ()), *self._feeds.get(kind, ())]
+
+    def filled_by(self, wanted: Kind) -> list[Kind]:
+        extra = [kind for kind, filled in self._feeds.items() if wanted in filled]
+        return list(dict.fromkeys([*self.catalogue.fed_by.get(wanted, ()), *extra]))
+
+    def givers(self, wanted: Kind) -> list[str]:
+        producers = self.catalogue.producers
+        return list(dict.fromkeys(skill for kind in self.filled_by(wanted) for skill in producers.get(kind, ())))
+
+    def assumption_price(self, type_: str, ground: str) -> float | None:
+        rows = [*self.rules.rows("assumption_price", type_), *self.rules.rows("assumption_price", _ANY_TYPE)]
+        return next((float(price) for each, price in rows if each == ground), None)
+
+    def untaken(self, partial: PartialPlan) -> Iterator[tuple[str, bool]]:
+        """A message for each file, URL and `name=value` that no step takes, and whether it seems to be misspelt."""
+        nodes = partial.nodes
+        for value in self.values if all(node.operator.typed for node in nodes) else ():
+            is_wanted = value.origin == "given" and not value.fills.isdisjoint(self.goal_kinds)
+            if value.name in self.parsed.file_types and value not in partial.used and not is_wanted:
+                yield f"no step takes `{value.name}`", False
+        taken = {key_of(value.name.partition("=")[0]) for value in partial.used}
+        taken |= {key_of(name) for node in nodes for name in (*node.bindings, *(port.slot for port in node.wires))}
+        slots = [port.slot for node in nodes for port in node.operator.ports]
+        for key, items in self.parsed.given.items():
+            if key not in taken and key not in map(key_of, self.catalogue.predicates):
+                hint = guess_name(items[0].partition("=")[0].rpartition(".")[2], slots)
+                yield from ((f"no step takes `{item}`" + (f"; {hint}" if hint else ""), bool(hint)) for item in items)
+
+    @cached_property
+    def open_kinds(self) -> list[Kind]:
+        """The kinds of input that any step may assume, or that the request's literals may fill."""
+        implied = {
+            type_
+            for type_ in self.rules["assumption_price"]
+            if self.assumption_price(str(type_), "implied") is not None
+        }
+        assumed = [kind for kind in self.catalogue.consumers if implied & {kind.type, _ANY_TYPE}] if implied else []
+        return [*assumed, *self.filler.fillable(self.parsed.text)]
+
+    def _at_hand(self) -> Iterator[Value]:
+        parsed, rows = self.parsed, self.rules["at_hand"]
+        typed = [str(row[0]) for row in parsed.facts["request_type"]]
+        origins: dict[str, Origin] = dict.fromkeys(parsed.file_types, "named")
+        origins |= dict.fromkeys([*self.request.have, *typed], "given")
+        origins |= dict.fromkeys(parsed.found, "found")
+        for name in dict.fromkeys([*typed, *parsed.file_types, *map(str, rows)]):
+            if kinds := [Kind(*map(str, row)) for row in rows.get(name, ())]:
+                fills = frozenset(wanted for kind in kinds for wanted in self.fills(kind))
+                literal = (
+                    name.partition("=")[2].strip()
+                    if name in parsed.given.get(key_of(name.partition("=")[0]), ())
+                    else None
+                )
+                yield Value(name, kinds[0], fills, origins.get(name, "ambient"), others=kinds[1:], literal=literal)
+
+    def _typo_notes(self) -> Iterator[str]:
+        """Notes for each `have` item that no contract speaks of, but that is nearly something that one does."""
+        catalogue, parsed = self.catalogue, self.parsed
+        for item in self.request.have:
+            name = parse_atom(item).predicate
+            if item in parsed.file_types or "=" in item or name in catalogue.predicates or parsed.is_known_type(item):
+                continue
+            hint = guess_name(name, catalogue.predicates)
+            if "(" not in item and not any(value.name == item and value.fills for value in self.values):
+                hint = guess_kind(parse_kind(item), catalogue.consumers) or hint
+            if hint:
+                yield f"no skill needs `{item}`; {hint}"

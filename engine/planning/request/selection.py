@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from ..terms import Kind
 from .matching import MatchedClause
 from .parsing import Clause, things_in
 from .problem import PlanningProblem
@@ -24,12 +23,12 @@ class Chosen(NamedTuple):
 
 
 class _Profile(NamedTuple):
-    """A summary of a skill together with all that it depends on. `takes` are its own inputs, which may repeat."""
+    """A summary of a skill together with all that it depends on. `takes` are the types of its own inputs."""
 
-    takes: list[Kind]
-    gives: frozenset[str]
-    members: frozenset[str]
-    rivals: frozenset[str]
+    takes: set[str]
+    gives: set[str]
+    members: set[str]
+    rivals: set[str]
     price: float
 
 
@@ -38,7 +37,7 @@ class SkillSelector:
 
     def __init__(self, problem: PlanningProblem, matches: Sequence[MatchedClause]) -> None:
         self._problem, self._catalogue, self._matches = problem, problem.catalogue, matches
-        rules = self._catalogue.rules
+        rules = problem.rules
         self._gap_price, self._unused_price = rules.number("gap_price"), rules.number("unused_price")
         self._repeat_price, self._most = rules.number("repeat_price"), rules.number("most_clauses")
         self._at_hand = {kind.type for value in problem.values for kind in (value.kind, *value.others, *value.fills)}
@@ -101,7 +100,7 @@ class SkillSelector:
         worth -= self._repeat_price * (len(chosen) - len({skill for _, skill in chosen}))
         members = frozenset().union(*(profile.members for profile in profiles))
         worth -= _CONFLICT * sum(not profile.rivals.isdisjoint(members) for profile in profiles)
-        taken = {kind.type for profile in profiles for kind in profile.takes}
+        taken = {type_ for profile in profiles for type_ in profile.takes}
         unused = sum(not any(map(value.has_type, taken)) for value in self._named)
         return worth - self._unused_price * unused - self._gap_price * self._arranged(chosen)[1]
 
@@ -113,14 +112,14 @@ class SkillSelector:
             waiting.remove(ready)
             ordered.append(ready)
             profile = self._profile(ready[1])
-            unfilled += len({kind.type for kind in profile.takes} - there)
-            there |= profile.gives | {kind.type for kind in profile.takes}
+            unfilled += len(profile.takes - there)
+            there |= profile.gives | profile.takes
         return ordered, unfilled
 
     def _waits(self, step: tuple[int, str], waiting: list[tuple[int, str]], there: set[str]) -> bool:
         at, skill = step
         profile = self._profile(skill)
-        lacks = set() if self._matches[at].listed else {kind.type for kind in profile.takes} - there
+        lacks = set() if self._matches[at].listed else profile.takes - there
         return any(
             other in profile.members or not lacks.isdisjoint(self._profile(other).gives)
             for _, other in waiting
@@ -129,17 +128,15 @@ class SkillSelector:
 
     def _read_profile(self, skill: str) -> _Profile:
         catalogue, problem = self._catalogue, self._problem
-        members = catalogue.with_prerequisites([skill])
-        outputs = [port.kind for each in members for port in catalogue.ports("step_output", each)]
-        rivals = {rival for each in members for rival in catalogue.conflicts(each)}
+        members, operator = catalogue.with_prerequisites([skill]), catalogue.operator(skill)
+        outputs = [kind for each in members for kind in catalogue.products[each]]
+        rivals = {rival for each in members for rival in catalogue.related("conflicts_with", each)}
         if not self._matches[0].listed:
-            rivals |= set(catalogue.rules.texts("stands_in_for", skill)) - {*members}
-        operator = catalogue.operator(skill)
-        literals = problem.filler.for_step(operator, None)
+            rivals |= set(catalogue.related("stands_in_for", skill)) - {*members}
         return _Profile(
-            takes=[port.kind for port in operator.inputs if port not in literals],
-            gives=frozenset(each.type for kind in outputs for each in (kind, *problem.fills(kind))),
-            members=frozenset(members),
-            rivals=frozenset(rivals),
-            price=catalogue.price(skill) if not catalogue.is_adapter(skill) else 1,
+            takes={port.kind.type for port in problem.filler.open_inputs(operator, Clause())},
+            gives={each.type for kind in outputs for each in (kind, *problem.fills(kind))},
+            members=set(members),
+            rivals=rivals,
+            price=1 if skill in problem.rules["converts"] else catalogue.price(skill),
         )

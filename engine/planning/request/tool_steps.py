@@ -7,10 +7,9 @@ from ..model import Gap, NoPlan
 from ..terms import type_words
 from .chains import Chain, ChainFinder
 from .coverage import Coverage
-from .literals import without
-from .matching import MatchedClause, Matcher
-from .objects import names_in
+from .matching import MatchedClause
 from .parsing import Clause
+from .problem import PlanningProblem
 
 _LAST_STEPS = 40
 _MAX_WEIGHED = 120
@@ -18,33 +17,18 @@ _GIVERS_OF_A_TYPE = 20
 
 
 class ToolSteps:
-    def __init__(self, matcher: Matcher) -> None:
-        self._matcher, self._problem = matcher, matcher.problem
-        self._catalogue, self._rules = self._problem.catalogue, self._problem.catalogue.rules
+    def __init__(self, problem: PlanningProblem) -> None:
+        self._problem, self._catalogue, self._rules = problem, problem.catalogue, problem.rules
         self._calls: list[Chain] = []
         self._steps: list[MatchedClause] = []
 
-    def steps(self) -> list[MatchedClause] | None:
-        """The steps in order. None where a clause is for a skill that is no tool, so that chains do not apply."""
-        clauses = self._matcher.clauses()
-        if len(clauses) > self._rules.number("most_clauses"):
-            return None
-        bare = [clause._replace(text=without(clause.written, names_in(self._problem, clause))) for clause in clauses]
-        fits = self._matcher.fits(bare, _MAX_WEIGHED)
-        if not any(fits) or not all(self._rules.about("tool", next(iter(found))) for found in fits if found):
-            return None
-        relations = "part_score", "last_call_bonus", "asks_to_create", "cannot_end", "destroys_another_thing"
-        about = self._matcher.rows(bare, fits, *relations)
-        for clause, (scored, bonuses, created, barred, missed) in zip(clauses, about, strict=True):
-            scores = {str(skill): float(score) for skill, score in scored}
-            usable = (
-                skill for skill in scores if (skill,) not in barred and not self._catalogue.unusable_reasons(skill)
-            )
-            last = dict.fromkeys(sorted(usable, key=lambda skill: -scores[skill])[:_LAST_STEPS], 0.0)
-            for skill, _, amount in (row for row in bonuses if row[0] in last):
-                last[str(skill)] += float(amount)
-            if not (last and self._answer(clause, last, scores, {str(skill) for (skill,) in created})):
-                if missed:
+    def steps(self, clauses: Sequence[Clause]) -> list[MatchedClause]:
+        for place, clause in enumerate(clauses):
+            scores = {str(skill): float(score) for skill, score in self._rules.rows("part_score", place)}
+            ends = sorted(self._rules.rows("last_call", place), key=lambda row: -scores[str(row[0])])[:_LAST_STEPS]
+            last = {str(skill): float(bonus) for skill, bonus in ends}
+            if not (last and self._answer(clause, last, scores, set(self._rules.texts("asks_to_create", place)))):
+                if place in self._rules["destroys_another_thing"]:
                     raise NoPlan(Gap("match", f'no skill destroys what "{clause.written}" speaks of'))
                 self._problem.unanswered.append(clause.written)
         return self._steps
@@ -95,9 +79,8 @@ class ToolSteps:
         ]
         things = set(stems(" ".join(word for port in ports for word in type_words(port.kind.type))))
         for port in operator.inputs:
-            info = operator.info(port.slot)
-            if choices := [each for each in info.choices if stems(each) and things.issuperset(stems(each))]:
-                yield port.slot, choices if info.is_list else choices[0]
+            if choices := [each for each in port.choices if stems(each) and things.issuperset(stems(each))]:
+                yield port.slot, choices if port.is_list else choices[0]
         yield from filter(None, [chain.call.query])
 
     def _helpers(self, last: Iterable[str], scores: Mapping[str, float], created: set[str]) -> dict[str, None]:
@@ -105,13 +88,14 @@ class ToolSteps:
         catalogue, waiting, helpers = self._catalogue, list(last), dict[str, None]()
         seen = set()
         for skill in waiting:
-            for kind in (port.kind for port in catalogue.operator(skill).ports if port.kind not in seen):
+            for kind in (
+                port.kind for port in catalogue.operator(skill).ports if port.kind not in seen and not port.sorts
+            ):
                 seen.add(kind)
-                if len(helpers) < _MAX_WEIGHED and not self._problem.filler.takes_literals(kind.type):
-                    givers = (
-                        each for given in self._problem.filled_by(kind) for each in catalogue.producers.get(given, ())
+                if len(helpers) < _MAX_WEIGHED:
+                    ranked = sorted(
+                        self._problem.givers(kind), key=lambda each: (-scores.get(each, 0), catalogue.need_counts[each])
                     )
-                    ranked = sorted(givers, key=lambda each: (-scores.get(each, 0), catalogue.need_counts[each]))
                     allowed = list(self._allowed(ranked[: 2 * _GIVERS_OF_A_TYPE], created))[:_GIVERS_OF_A_TYPE]
                     waiting += [each for each in allowed if each not in helpers]
                     helpers |= dict.fromkeys(allowed)
@@ -119,8 +103,8 @@ class ToolSteps:
 
     def _allowed(self, skills: Sequence[str], created: set[str]) -> Iterator[str]:
         for skill in skills:
-            is_barred = self._rules.about("not_a_helper", skill) and skill not in created
-            if not is_barred and not self._catalogue.unusable_reasons(skill):
+            is_barred = skill in self._rules["not_a_helper"] and skill not in created
+            if not is_barred and skill not in self._rules["unusable"]:
                 yield skill
 
     def _number(self, chain: Chain | None) -> int | None:
@@ -132,5 +116,6 @@ class ToolSteps:
         clause = clause._replace(
             number=len(self._calls),
             feeds=tuple((feed.slot, self._number(feed.source), feed.output) for feed in chain.feeds),
+            is_support=not is_asked,
         )
-        self._steps.append(MatchedClause(clause, True, {call.skill: 0}, "requested" if is_asked else "support"))
+        self._steps.append(MatchedClause(clause, True, {call.skill: 0}))

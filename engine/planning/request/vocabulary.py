@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from ...search import stems
 from ..catalogue import Catalogue
 from ..terms import name_words, type_words
+from .literals import Literal, identifiers_in, literals_in
+from .parsing import words_of
 
 if TYPE_CHECKING:
     import numpy as np
@@ -20,6 +23,12 @@ Scores: TypeAlias = "NDArray[np.float64]"
 _DESCRIPTION_WORDS = 24
 _HEADING_WORDS = 5
 _MAX_FIELD_WORDS = 80
+_MAX_STEMS_KEPT = 50_000
+
+
+def entity_of(identifier_type: str) -> list[str]:
+    """The stem of the noun that an identifier is for, if it has one: "pet" for `vet.pet_id`."""
+    return stems(" ".join(type_words(identifier_type)[-2:-1]))
 
 
 class ToolWords(NamedTuple):
@@ -44,11 +53,33 @@ class Vocabulary:
         self.catalogue, self._rules, self._embedder = catalogue, catalogue.rules, embedder
         self._tools: dict[str, ToolWords] = {}
         self._vectors: dict[str, NDArray[np.float32]] = {}
-        self._stems: dict[str, str] = {}
+        self._stem = lru_cache(_MAX_STEMS_KEPT)(lambda word: "".join(stems(word)))
+        self._entities = {stem for type_ in self._rules["identifier_type"] for stem in entity_of(str(type_))}
+        self.literals = lru_cache(partial(literals_in, number_words=self._rules["number_word"]))
+        self.identifiers = lru_cache(lambda text: identifiers_in(text, self.literals(text)))
+
+    def spelt_out(self, text: str) -> list[Literal]:
+        """The literals, and the identifiers that overlap none of them."""
+        literals = self.literals(text)
+        return [*literals, *(each for each in self.identifiers(text) if not any(map(each.overlaps, literals)))]
+
+    def names(self, text: str) -> list[Literal]:
+        """The names and quotations of a text, less the name of an API itself."""
+        found = (each for each in self.literals(text) if each.text.lower() not in self._rules["source_name"])
+        own = self._rules["own_word"]
+        return [
+            each
+            for each in found
+            if each.sort == "quote" or (each.sort == "name" and words_of(each.text)[0] not in own)
+        ]
+
+    def is_entity(self, noun: str) -> bool:
+        """Whether some skill takes the identifier of such a thing."""
+        return not self._entities.isdisjoint(stems(noun))
 
     def asked(self, words: Iterable[str]) -> list[str]:
         """The words of a request that say what is wanted, each once."""
-        return self._content(words, self._rules.table("related_word"))
+        return self._content(words, self._rules["related_word"])
 
     def of(self, skill: str) -> ToolWords:
         if skill not in self._tools:
@@ -64,14 +95,12 @@ class Vocabulary:
             if new := [word for word in dict.fromkeys([*asked, *known]) if word not in self._vectors]:
                 self._vectors |= zip(new, embedder.embed(new), strict=True)
             rows, columns = (np.array([self._vectors[word] for word in words]) for words in (asked, known))
-            least, same = self._rules.number("unrelated_cosine"), self._rules.number("synonym_cosine")
-            found = np.clip((rows @ columns.T - least) / max(same - least, 1e-6), 0, 1) * self._rules.number(
-                "synonym_share"
-            )
+            least, same, share = map(self._rules.number, ("unrelated_cosine", "synonym_cosine", "synonym_share"))
+            found = np.clip((rows @ columns.T - least) / max(same - least, 1e-6), 0, 1) * share
         known_stems = np.array([self._stem(word) or word for word in known], str)
         for row, word in enumerate(asked):
             found[row, [not (self._stem(word) and self._stem(other)) for other in known]] = 0
-            for other, share in self._rules.table("related_word").get(word, ()):
+            for other, share in self._rules["related_word"].get(word, ()):
                 is_other = known_stems == (self._stem(str(other)) or other)
                 found[row, is_other] = np.maximum(found[row, is_other], float(share))
             found[row, known_stems == (self._stem(word) or word)] = 1
@@ -86,24 +115,19 @@ class Vocabulary:
     def ordered(self, verbs: Sequence[str], skill: str) -> bool:
         """Whether one of the verbs asks for a skill. By meaning "enable" is near "disable", so a synonym must be of
         the same family."""
-        actions, families = self.of(skill).actions, self._rules.table("verb_family")
+        actions, families = self.of(skill).actions, self._rules["verb_family"]
         own = {self._stem(word) or word for word in actions}
         for verb in verbs:
-            related = (str(other) for other, _ in self._rules.table("related_word").get(verb, ()))
+            related = (str(other) for other, _ in self._rules["related_word"].get(verb, ()))
             kin = [word for word in actions if word in families and families[word] == families.get(verb)]
             if any((self._stem(word) or word) in own for word in (verb, *related)) or self.matched([verb], kin):
                 return True
         return False
 
     def _content(self, words: Iterable[str], kept: Container[object]) -> list[str]:
-        idle = self._rules.table("idle_word")
+        idle = self._rules["idle_word"]
         found = (word for word in words if word in kept or (word not in idle and word.isalpha() and self._stem(word)))
         return list({self._stem(word) or word: word for word in found}.values())
-
-    def _stem(self, word: str) -> str:
-        if word not in self._stems:
-            self._stems[word] = "".join(stems(word))
-        return self._stems[word]
 
     def _read(self, skill: str) -> ToolWords:
         about, operator = self.catalogue.skills[skill], self.catalogue.operator(skill)
@@ -112,11 +136,11 @@ class Vocabulary:
         source = name_words(fields.get("metadata.source", ""))
         name = [word for word in name_words(fields.get("metadata.operation", about.name)) if word not in source]
         name = name[1:] if " /" in fields.get("metadata.operation", "") else name
-        outputs = self.catalogue.output_details(skill).values()
+        outputs = [each for each in about.contract.details if each.side == "outputs"] if about.contract else []
         top = [name_words(each.slot) for each in outputs if "." not in each.slot]
         given = [text for each in outputs if each.slot.count(".") == 1 for text in (each.slot, *each.beside)]
-        taken = [text for port in operator.ports for text in (port.slot, *operator.info(port.slot).choices)]
-        required = [text for port in operator.inputs for text in operator.info(port.slot).choices]
+        taken = [text for port in operator.ports for text in (port.slot, *port.choices)]
+        required = [text for port in operator.inputs for text in port.choices]
         places = {
             "title": [*name, *name_words(heading)[:_DESCRIPTION_WORDS]],
             "description": name_words(rest.partition(". ")[0])[:_DESCRIPTION_WORDS],
@@ -143,7 +167,7 @@ class Vocabulary:
         return ToolWords(
             self._weighed(places),
             self._weighed(asked),
-            tuple(word for word in title if word not in self._rules.table("generic_word")),
+            tuple(word for word in title if word not in self._rules["generic_word"]),
             verbs,
             tuple(self._content(name, ())),
             (*verbs, *(word for word in name_words(about.name) if self._stem(word) not in entities)),
@@ -151,8 +175,8 @@ class Vocabulary:
 
     def _weighed(self, places: Mapping[str, Sequence[str]]) -> dict[str, float]:
         weights: dict[str, float] = {}
-        pointed_to = {other for rows in self._rules.table("related_word").values() for other, _ in rows}
-        for place, ((weight,), *_) in self._rules.table("word_weight").items():
+        pointed_to = {other for rows in self._rules["related_word"].values() for other, _ in rows}
+        for place, ((weight,), *_) in self._rules["word_weight"].items():
             for word in self._content(places.get(str(place), ()), pointed_to):
                 weights[word] = max(weights.get(word, 0), float(weight))
         return weights

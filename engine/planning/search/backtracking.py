@@ -33,12 +33,12 @@ class Backtracker:
     def _try_build(self, chosen: list[Chosen]) -> PartialPlan | None:
         """Builds the chosen skills into a plan, or rules something more out and gives None."""
         problem = self._problem
-        partial = PartialPlan(problem.values, problem.state)
+        partial = problem.start()
         reserved = problem.catalogue.with_prerequisites(each.skill for each in chosen)
         builder = PlanBuilder(self._solver, partial, reserved)
         for number, skill, clause in chosen:
             try:
-                builder.add(StepSpec(skill, clause, self._matches[number].role), self._grounds)
+                builder.add(StepSpec(skill, clause, "support" if clause.is_support else "requested"), self._grounds)
             except NoPlan as fault:
                 if not self._ban_helper(fault, partial, reserved):
                     self._ruled_out[number, skill] = fault.gaps
@@ -70,7 +70,7 @@ class Backtracker:
     def _narrowed(self, number: int) -> MatchedClause:
         match = self._matches[number]
         ruled_out = [skill for skill in match.candidates if self._against(number, skill)]
-        return match.without(ruled_out, self._problem.catalogue)
+        return match.without(ruled_out, self._problem.rules)
 
     def _refuse_unanswered(self, narrowed: Sequence[MatchedClause], chosen: list[Chosen]) -> None:
         missing: list[Gap] = []
@@ -98,12 +98,16 @@ class Backtracker:
         if against := self._against(number, skill):
             return against[0].message
         catalogue = self._problem.catalogue
-        rivals = (rival for each in catalogue.with_prerequisites([skill]) for rival in catalogue.conflicts(each))
+        rivals = (
+            rival
+            for each in catalogue.with_prerequisites([skill])
+            for rival in catalogue.related("conflicts_with", each)
+        )
         return next((f"it would bring a conflict with {rival}" for rival in rivals if rival in partial.ran), None)
 
 
 def _is_accounted_for(clause: Clause, partial: PartialPlan) -> bool:
     """Whether a clause needs no step: it names a file, gives a value, or is a lone word ("by name and date")."""
-    continued = (node for node in partial.nodes if node.clause and clause in node.clause.continuations)
+    continued = (node for node in partial.nodes if clause in node.clause.continuations)
     values = (value for node in continued for value in node.bindings.values())
     return len(clause.text.split()) < 2 or any(mentions(clause.written, value) for value in values)

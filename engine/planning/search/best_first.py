@@ -11,6 +11,8 @@ from contextlib import suppress
 from itertools import count
 from typing import Generic, NamedTuple, TypeVar
 
+from ..model import Gap, OutOfEffort
+
 Label = TypeVar("Label")
 Facts = frozenset[int]
 # The actions of a plan, by their positions.
@@ -18,6 +20,7 @@ Path = list[int]
 
 _HEURISTIC_WEIGHT = 2
 _TOLERANCE = 1e-9
+_BOUND = Gap("bound", "the search stopped at its bound, so a plan may yet exist; the param search_effort raises it")
 
 
 class Action(NamedTuple, Generic[Label]):
@@ -30,10 +33,6 @@ class Action(NamedTuple, Generic[Label]):
     removes: Sequence[Hashable] = ()
 
 
-class OutOfEffort(Exception):
-    """The search has spent its budget of work."""
-
-
 class Effort:
     def __init__(self, limit: float) -> None:
         self.left = limit
@@ -41,7 +40,7 @@ class Effort:
     def spend(self, amount: int) -> None:
         self.left -= amount
         if self.left < 0:
-            raise OutOfEffort
+            raise OutOfEffort(_BOUND)
 
 
 class Search(Generic[Label]):
@@ -113,8 +112,7 @@ class Search(Generic[Label]):
                 chosen[maker[fact]] = None
                 open_facts += self._needs[maker[fact]] - state
         path = sorted(chosen, key=lambda position: sum(costs[fact] for fact in self._needs[position]))
-        works = self._run(path, state) == path and self._works(path, state)
-        return _HEURISTIC_WEIGHT * self._cost(path), path if works else None
+        return _HEURISTIC_WEIGHT * self._cost(path), path if self._run(path, state) == path else None
 
     def _lower_bound(self, state: Facts, effort: Effort) -> tuple[float, Path | None]:
         if self._goal <= state:
@@ -153,29 +151,21 @@ class Search(Generic[Label]):
         """Drops each action, with those that then cannot run, wherever the goal is still reached."""
         at, state = 0, self._start
         while at < len(path):
-            rest = self._run(path[at + 1 :], state)
-            if self._works(rest, state):
+            if (rest := self._run(path[at + 1 :], state)) is not None:
                 path = path[:at] + rest
             else:
                 at, state = at + 1, self._apply(path[at], state)
         return path
 
-    def _run(self, path: Path, start: Facts) -> Path:
-        """Simulates a path, and gives those of its actions that can run when their turn comes."""
+    def _run(self, path: Path, start: Facts) -> Path | None:
+        """Those actions of a path that can run when their turn comes, if they reach the goal."""
         state, ran = set(start), []
         for position in path:
             if self._needs[position] <= state:
                 state -= self._removes[position]
                 state |= self._adds[position]
                 ran.append(position)
-        return ran
-
-    def _works(self, path: Path, start: Facts) -> bool:
-        state = set(start)
-        for position in path:
-            state -= self._removes[position]
-            state |= self._adds[position]
-        return self._goal <= state
+        return ran if self._goal <= state else None
 
     def _apply(self, position: int, state: Facts) -> Facts:
         return (state - self._removes[position]) | self._adds[position]

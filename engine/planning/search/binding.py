@@ -13,7 +13,7 @@ from .best_first import Effort
 
 class Binder:
     def __init__(self, problem: PlanningProblem, state: Collection[Atom], effort: Effort) -> None:
-        self._problem, self._effort, self._param = problem, effort, problem.catalogue.rules.number
+        self._problem, self._effort, self._param = problem, effort, problem.rules.number
         self._state = grouped((atom.predicate, atom) for atom in state)
         self._things = list(dict.fromkeys([*problem.spelling, *(arg for atom in state for arg in atom.args)]))
 
@@ -106,4 +106,4 @@ class Binder:
         return said | {name: thing for name, thing in zip(rest, things, strict=False) if name not in credentials}
 
     def _credentials(self, operator: Operator) -> set[str]:
-        return {str(name).lower() for (name,) in self._problem.catalogue.rules.table("credential").get(operator.id, ())}
+        return {name.lower() for name in self._problem.rules.texts("credential", operator.id)}

@@ -2,22 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 
-from ..catalogue import Catalogue
-from ..model import Gap, GapKind, NoPlan
+from ..catalogue import Catalogue, Port
+from ..model import Gap, GapKind
 from ..partial_plan import PartialPlan, Value
 from ..request.files import nearest
-from ..request.parsing import extension_of
+from ..request.parsing import Clause, extension_of
 from ..request.problem import PlanningProblem
 from ..terms import Atom, Kind, guess_kind, guess_name
-from .best_first import Action, OutOfEffort, Search
+from .best_first import Action, Search
 from .grounding import Delivered, Grounding, Label, Ran, SkillCall
 from .reachability import Reachability
 
 _MAX_GAPS = 5
 _WAYS_REPORTED = 2
-
-BOUND = Gap("bound", "the search stopped at its bound, so a plan may yet exist; the param search_effort raises it")
 
 
 def conflict(skill: str, other: str) -> Gap:
@@ -29,8 +28,10 @@ def unusable(skill: str, reasons: Iterable[str]) -> Gap:
     return Gap("unusable", f"{skill} may not be used: {'; '.join(reasons)}", (skill,))
 
 
-def of(fault: NoPlan | OutOfEffort) -> tuple[Gap, ...]:
-    return fault.gaps if isinstance(fault, NoPlan) else (BOUND,)
+def with_cure(gap: Gap, ports: Iterable[Port]) -> Gap:
+    """Adds how to fill those of these slots that a caller can give a value for."""
+    values = " and ".join(f"`{port.slot}=VALUE`" for port in ports if port.is_inferred or port.is_plain)
+    return replace(gap, message=f"{gap.message}; give {values}") if values else gap
 
 
 def unmet(kind: GapKind, user: str | None, need: str, hint: str | None = None) -> Gap:
@@ -134,7 +135,12 @@ class GapFinder:
             elif others:
                 yield no_adapter(others[0], want, user)
             elif unmade:
-                yield no_type(self._problem.catalogue, want, user)
+                ports = (
+                    self._problem.filler.open_inputs(self._problem.catalogue.operator(user), Clause()) if user else []
+                )
+                yield with_cure(
+                    no_type(self._problem.catalogue, want, user), (each for each in ports if each.kind == want)
+                )
 
     def _ordering_gap(self, goal: list[Hashable]) -> Gap:
         needed = {*goal, *(need for action in self._grounding.actions for need in action.needs)}

@@ -12,7 +12,7 @@ from ..model import Gap
 from ..partial_plan import Node, PartialPlan
 from ..request.parsing import Clause
 from ..request.problem import PlanningProblem
-from ..terms import TEXT, Atom, Bindings, Kind
+from ..terms import TEXT, Atom, Bindings, Kind, remoteness
 from .best_first import Action, Effort
 from .binding import Binder
 
@@ -49,11 +49,11 @@ class Subgoal:
     """What one search is for: facts, and perhaps a run of one skill, with `words` to bind its parameters by."""
 
     facts: Sequence[Hashable] = ()
-    skill: str | None = None
+    skill: str = ""
     bindings: Bindings = field(default_factory=dict)
     words: str = ""
     assumable: Callable[[Kind], float | None] | None = None
-    clause: Clause | None = None
+    clause: Clause = field(default_factory=Clause)
 
     @property
     def goal(self) -> list[Hashable]:
@@ -129,11 +129,19 @@ class Grounding:
             for bindings, price in self._binder.completions(operator, bound, words):
                 key = (skill, answers, *sorted(bindings.items()))
                 if key not in self._made:
-                    self._made[key] = self._action(SkillCall(skill, bindings, answers), price)
+                    self._made[key] = self._action(
+                        SkillCall(skill, bindings, answers), price + self._detour(skill, fact)
+                    )
                     yield self._made[key]
             if operator.requires and (unmet := self._binder.first_unmet(operator, bound, words)):
                 message = f"{skill} needs the state `{unmet}`, which does not hold and which no skill adds"
                 self.refused[fact].append(Gap("state", message, (skill,)))
+
+    def _detour(self, skill: str, fact: Hashable) -> float:
+        """The price of getting an id from where it is only mentioned, as a site's is in a list of DNS zones."""
+        want, outputs = fact.kind if isinstance(fact, Delivered) else fact, self._catalogue.operator(skill).outputs
+        distance = min((remoteness(port.slot) for port in outputs if port.is_inferred and port.kind == want), default=0)
+        return distance * self._problem.rules.number("nesting_price")
 
     def _unasked(self, skill: str, fact: Hashable) -> Gap | None:
         """The gap where the rules forbid adding a skill merely for its output."""
@@ -155,22 +163,19 @@ class Grounding:
                 if (bound := atom.match(fact, {})) is not None:
                     yield skill, bound
         elif isinstance(fact, Kind | Delivered):
-            for kind in self._problem.filled_by(fact.kind if isinstance(fact, Delivered) else fact):
-                for skill in self._catalogue.producers.get(kind, ()):
-                    yield skill, {}
+            for skill in self._problem.givers(fact.kind if isinstance(fact, Delivered) else fact):
+                yield skill, {}
 
     def _action(self, call: SkillCall, surcharge: float) -> Action[Label]:
         self._effort.spend(_EFFORT_OF_AN_ACTION)
         problem, operator = self._problem, self._catalogue.operator(call.skill)
-        price = self._catalogue.price(call.skill) * (1 - problem.discounts.get(call.skill, 0))
+        price = self._catalogue.price(call.skill) * (1 - problem.rules.amount("discount", call.skill, 0))
         filled = [wanted for port in operator.outputs for wanted in problem.fills(port.kind)]
         open_ports = problem.filler.open_inputs(operator, self._subgoal.clause, as_helper=not call.answers)
         if not call.answers:
-            price *= max([1.0, *(float(row[0]) for row in self._catalogue.rules.about("helper_factor", call.skill))])
+            price *= max(1, problem.rules.amount("helper_factor", call.skill, 1))
             # What the request's own text cannot stand for is left to the caller, and so is a last resort.
-            lacking = sum(
-                not problem.filler.takes_the_request(operator, port) for port in open_ports if port.kind == TEXT
-            )
+            lacking = sum(not port.takes_the_request for port in open_ports if port.kind == TEXT)
             price += lacking * (problem.assumption_price(TEXT.type, "unstated") or 0)
         needs: list[Hashable] = [port.kind for port in open_ports]
         needs += [*map(Ran, operator.prerequisites), *(atom.bound(call.bindings) for atom in operator.requires)]
@@ -197,15 +202,18 @@ def unasked_helper(skill: str, kind: Kind, reasons: Sequence[str]) -> Gap:
 
 def may_give_goal(problem: PlanningProblem, skill: str, goal: Kind) -> bool:
     """Whether a goal asks for a skill that is no helper, as `receipt` asks for a payment that alone gives one."""
-    rules, producers = problem.catalogue.rules, problem.catalogue.producers
-    others = (other for kind in problem.filled_by(goal) for other in producers.get(kind, ()))
-    return bool(rules.about("goal_may_ask_for", skill)) and all(rules.about("not_a_helper", each) for each in others)
+    has_helper = any(each not in problem.rules["not_a_helper"] for each in problem.givers(goal))
+    return skill in problem.rules["goal_may_ask_for"] and not has_helper
 
 
 def forbidden_helpers(problem: PlanningProblem, nodes: Sequence[Node], done: int) -> Iterator[Gap]:
     """The added steps that the rules forbid, and that no prerequisite, state or goal accounts for."""
     catalogue = problem.catalogue
-    declared = {each for node in nodes for each in (*node.operator.prerequisites, *catalogue.wanted_before(node.skill))}
+    declared = {
+        each
+        for node in nodes
+        for each in (*node.operator.prerequisites, *catalogue.related("wanted_before", node.skill))
+    }
     state = {*problem.goal_state, *(atom for node in nodes for atom in node.ground(node.operator.requires))}
     for node in nodes[done:]:
         if node.role in ("requested", "validator") or node.skill in declared or not node.outputs:

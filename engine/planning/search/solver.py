@@ -40,24 +40,24 @@ class Solver:
 
     def solve_within(
         self, skills: Container[str], partial: PartialPlan, subgoal: Subgoal, reserved: Iterable[str]
-    ) -> list[Label] | None:
+    ) -> list[Label]:
         refusal = self._refusal([*partial.ran, *reserved])
         grounding = Grounding(self.problem, partial, subgoal, refusal, self.effort, skills)
-        return self._without_conflicts(grounding, subgoal, [])
+        return self._without_conflicts(grounding, subgoal, []) or []
 
     def chain(self, skills: Container[str], value: Value, kind: Kind, planned: Iterable[str]) -> list[SkillCall]:
         """The calls of these skills that turn one value into the kind; empty where there are none."""
         labels = self.solve_within(skills, PartialPlan([value], ()), Subgoal([kind]), planned)
-        return [label for label in labels or () if isinstance(label, SkillCall)]
+        return [label for label in labels if isinstance(label, SkillCall)]
 
     def ban_reason(self, skill: str) -> Gap | None:
         if skill in self.banned:
             return self.banned[skill]
-        reasons = self.catalogue.unusable_reasons(skill)
+        reasons = self.problem.rules.texts("unusable", skill)
         return gaps.unusable(skill, reasons) if reasons else self.problem.filler.misfit(skill)
 
     def _refusal(self, planned: Iterable[str]) -> Refusal:
-        rivals = {rival: skill for skill in planned for rival in self.catalogue.conflicts(skill)}
+        rivals = {rival: skill for skill in planned for rival in self.catalogue.related("conflicts_with", skill)}
         return lambda skill: gaps.conflict(skill, rivals[skill]) if skill in rivals else self.ban_reason(skill)
 
     def _widening(self, partial: PartialPlan, subgoal: Subgoal, refusal: Refusal) -> Iterator[Grounding]:
@@ -77,7 +77,7 @@ class Solver:
                 return
         yield ground(reach)
 
-    def _is_ready(self, skill: str, clause: Clause | None, partial: PartialPlan) -> bool:
+    def _is_ready(self, skill: str, clause: Clause, partial: PartialPlan) -> bool:
         operator = self.catalogue.operator(skill)
         is_fed = partial.fillable.issuperset(port.kind for port in self.problem.filler.open_inputs(operator, clause))
         return is_fed and not operator.requires and all(each in partial.ran for each in operator.prerequisites)
@@ -99,7 +99,9 @@ class Solver:
         while waiting:
             _, _, without, plan = heapq.heappop(waiting)
             skills = dict.fromkeys(filter(None, map(_skill_of, plan)))
-            pair = next(((a, b) for a in skills for b in self.catalogue.conflicts(a) if b in skills), None)
+            pair = next(
+                ((a, b) for a in skills for b in self.catalogue.related("conflicts_with", a) if b in skills), None
+            )
             if pair is None:
                 return [action.label for action in plan]
             clashes.append(gaps.conflict(*pair))
@@ -117,9 +119,8 @@ class Solver:
 
     def _reach(self, partial: PartialPlan, subgoal: Subgoal) -> Reachability:
         """Sets up reachability. A requested skill and its prerequisites count as run, as inputs may be assumed."""
-        implied = self.problem.implied_kinds if subgoal.assumable else []
         asked = self.catalogue.with_prerequisites([subgoal.skill]) if subgoal.skill else []
-        fillable = [*partial.fillable, *implied, *self.problem.literal_kinds]
+        fillable = [*partial.fillable, *self.problem.open_kinds]
         return Reachability(self.catalogue, fillable, [*partial.ran, *asked])
 
 

@@ -1,12 +1,11 @@
 """Puts validators after steps, and runs the checks that can be decided from the plan alone."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
-from ..catalogue import Catalogue
 from ..model import Gap, NoPlan
 from ..partial_plan import Node, PartialPlan
-from ..search.builder import PlainAdapters, PlanBuilder, StepSpec
+from ..rulebook import Rulebook
+from ..search.builder import PlanBuilder, StepSpec
 from ..search.solver import Solver
 from ..terms import grouped, substitute
 
@@ -18,13 +17,13 @@ def is_declarative(check: str) -> bool:
     return check.partition(":")[0].strip() in _DECLARATIVE and ":" in check
 
 
-def failed_checks(catalogue: Catalogue, nodes: Sequence[Node]) -> Iterator[Gap]:
+def failed_checks(rules: Rulebook, nodes: Sequence[Node]) -> Iterator[Gap]:
     """The declarative checks that fail: `contains_action:NAME` wants that action, `arg_in_plan:PARAMETER` its value."""
     actions = [
         [substitute(word, node.bindings).lower() for word in words] for node in nodes for words in node.operator.actions
     ]
     for node in nodes:
-        for check in filter(is_declarative, catalogue.validators(node.skill)):
+        for check in filter(is_declarative, rules.texts("real_validator", node.skill)):
             name, _, subject = (part.strip() for part in check.partition(":"))
             if name == "contains_action":
                 lacks = "" if any(action[0] == subject.lower() for action in actions) else f"is `{subject}`"
@@ -38,10 +37,12 @@ def failed_checks(catalogue: Catalogue, nodes: Sequence[Node]) -> Iterator[Gap]:
 class ValidatorInserter:
     def __init__(self, solver: Solver) -> None:
         self._solver, self._problem, self._catalogue = solver, solver.problem, solver.catalogue
+        rows = solver.problem.rules["checks_type"].items()
+        self._checkers = grouped((str(type_), str(validator)) for validator, types in rows for (type_,) in types)
 
-    def inserted(self, nodes: Sequence[Node], done: int = 0) -> PartialPlan:
+    def inserted(self, built: PartialPlan, done: int = 0) -> PartialPlan:
         """The same steps, each followed by its validators. The first `done` have run, and so stay first."""
-        partial = PartialPlan(self._problem.values, self._problem.state)
+        partial, nodes = self._problem.start(), self._without_idle_adapters(built, done)
         skills = [node.skill for node in nodes]
         for node in nodes[:done]:
             partial.append(node)
@@ -64,44 +65,46 @@ class ValidatorInserter:
                 partial = next(filter(None, trials), partial)
         return partial
 
+    def _without_idle_adapters(self, built: PartialPlan, done: int) -> list[Node]:
+        """Drops adapters whose output nothing uses, as when a newer value replaced the adapted one."""
+        used, kept = {value.node for value in built.results(self._problem.goal_kinds)}, []
+        prerequisites = {skill for node in built.nodes for skill in node.operator.prerequisites}
+        for node in reversed(built.nodes[done:]):
+            if node in used or node.skill in prerequisites or not self._is_adapter(node):
+                kept.append(node)
+                used.update(value.node for value in node.wires.values())
+        return [*built.nodes[:done], *reversed(kept)]
+
+    def _is_adapter(self, node: Node) -> bool:
+        return node.role == "adapter" and node.operator.is_simple
+
     def _validators(self, node: Node) -> Iterator[list[str]]:
         """The validators to put after a step, as lists of alternatives: one is wanted from each."""
-        catalogue = self._catalogue
-        for declared in catalogue.validators(node.skill):
-            if declared in catalogue.skills:
-                yield [declared]
-        for type_ in catalogue.rules.texts("needs_check", node.skill) if self._checkers else ():
+        yield from ([declared] for declared in self._catalogue.related("real_validator", node.skill))
+        for type_ in self._problem.rules.texts("needs_check", node.skill):
             # One that takes the output as it is goes before one that needs an adapter.
-            found = sorted(
-                self._checkers.get(type_, ()), key=lambda each: (not self._takes(each, node), catalogue.price(each))
-            )
-            yield found[:_MAX_VALIDATORS_TRIED]
+            found = sorted(self._checkers.get(type_, ()), key=self._catalogue.price)
+            yield sorted(found, key=lambda each: not self._takes(each, node))[:_MAX_VALIDATORS_TRIED]
 
     def _takes(self, validator: str, node: Node) -> bool:
         inputs = self._catalogue.operator(validator).inputs
         return not inputs or any(port.kind in value.fills for port in inputs for value in node.outputs)
 
     def _adapters_for(self, validator: str, node: Node, later: Sequence[Node]) -> list[Node]:
-        plain, chain = PlainAdapters(self._catalogue), [node]
+        chain = [node]
         for each in later:
-            is_fed = all(value.node in chain for value in each.wires.values())
-            if each.role == "adapter" and each.skill in plain and is_fed:
+            if self._is_adapter(each) and all(value.node in chain for value in each.wires.values()):
                 chain.append(each)
                 if self._takes(validator, each):
                     return chain[1:]
         return []
-
-    @cached_property
-    def _checkers(self) -> dict[str, list[str]]:
-        table = self._catalogue.rules.table("checks_type")
-        return grouped((str(type_), str(validator)) for validator, types in table.items() for (type_,) in types)
 
     def _with(self, validator: str, node: Node, partial: PartialPlan, skills: list[str]) -> PartialPlan | None:
         """The plan plus a validator, its adapters and prerequisites; None if they cannot run or remove state."""
         catalogue, trial = self._catalogue, partial.copy()
         operator = catalogue.operator(validator)
         bindings = {name: value for name, value in node.bindings.items() if name in operator.parameters}
-        helpers = PlainAdapters(catalogue, also=catalogue.with_prerequisites([validator]))
+        helpers = {*catalogue.adapters, *catalogue.with_prerequisites([validator])}
         try:
             spec = StepSpec(validator, role="validator", bindings=bindings, sources=(*node.outputs,))
             added = PlanBuilder(self._solver, trial, skills).add(spec, within=helpers)
