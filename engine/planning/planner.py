@@ -57,9 +57,9 @@ class Planner:
                 problem.notes.append(f"planned without the language model: {fault}")
         if matcher.is_for_tools:
             # This imports numpy, which a plan for a goal or for named steps does without.
-            from .request.tool_steps import ToolSteps
+            from .request.chains import chained_steps
 
-            return _built(problem, lambda: ToolSteps(problem).steps(matcher.clauses))
+            return _built(problem, lambda: chained_steps(problem, matcher.clauses))
         return _built(problem, lambda: matcher.matches(problem))
 
     def problem(self, request: Request) -> PlanningProblem:

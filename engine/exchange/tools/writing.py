@@ -5,7 +5,7 @@ What each import wrote is recorded in the root, so that the next can tell a pers
 
 import json
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from pathlib import Path
 
 from skilllog.dsl import BadInput
@@ -25,10 +25,24 @@ _NOTHING: Data = {"front": {}, "body": "", "contract": {}}
 
 
 def check_origin(tools: ToolSet, root: Path, skills: list[Skill], *, is_named: bool) -> None:
-    """Raises BadInput where another API's skills have the tools' source, unless the caller has named that source."""
+    """Refuses tools that seem to be of another API than the skills of their source, unless the caller named it.
+
+    They are of the same one if they come from the same file, or have its title and most of its operations.
+    """
     source = source_name(tools.source)
-    old = read_origin(_origin_file(root, source))
-    compare_origins(tools, old, origin_of(tools, root), _of_source(source, skills), is_named=is_named)
+    old, new, operations = _recorded_origin(root, source), _origin(tools, root), _of_source(source, skills).keys()
+    if not operations or (new["file"] and new["file"] == old.get("file")):
+        return
+    shared = len(operations & {tool.operation for tool in tools.tools})
+    is_alike = 2 * shared > len(operations) and old.get("title", new["title"]) == new["title"]
+    was = one_line(old.get("file"))
+    if not (is_alike or is_named):
+        raise BadInput(
+            f"`{tools.source}` already names the tools of {was or 'an earlier import'}, and these seem to be others; "
+            f"give them their own --name, or `--name {tools.source}` to update those"
+        )
+    if was:
+        tools.notes.append(f"`{tools.source}` came from {was}, and now follows {new['file'] or 'a server'}")
 
 
 def write_tools(tools: ToolSet, root: Path, skills: list[Skill]) -> list[ToolChange]:
@@ -61,8 +75,8 @@ def write_tools(tools: ToolSet, root: Path, skills: list[Skill]) -> list[ToolCha
     if record != before:
         lines = (f"{json.dumps(operation)}: {json.dumps(data)}" for operation, data in record.items())
         files[record_file] = ("{\n" + ",\n".join(lines) + "\n}\n").encode()
-    if record and (origin := origin_of(tools, root)) != read_origin(origin_file := _origin_file(root, source)):
-        files[origin_file] = origin_text(origin)
+    if record and (origin := _origin(tools, root)) != _recorded_origin(root, source):
+        files[root / RECORDS / f"{source}.origin.json"] = f"{json.dumps(origin)}\n".encode()
     write_files(files)
     return changes
 
@@ -71,8 +85,9 @@ def _of_source(source: str, skills: list[Skill]) -> dict[str, Skill]:
     return {_field(skill, "operation"): skill for skill in skills if _field(skill, "source") == source}
 
 
-def _origin_file(root: Path, source: str) -> Path:
-    return _inside(root, root / RECORDS / f"{source}.origin.json")
+def _recorded_origin(root: Path, source: str) -> Data:
+    file = _inside(root, root / RECORDS / f"{source}.origin.json")
+    return mapping(read_data(file)) if os.path.lexists(file) else {}
 
 
 def _distinct(tools: ToolSet) -> dict[str, Tool]:
@@ -154,7 +169,7 @@ def _inside(root: Path, file: Path) -> Path:
     return file
 
 
-def origin_of(tools: ToolSet, root: Path) -> Data:
+def _origin(tools: ToolSet, root: Path) -> Data:
     """The API's title and its file, which keep another API of the same name from taking its place.
 
     A server's address is left out, since it may hold a key.
@@ -164,30 +179,3 @@ def origin_of(tools: ToolSet, root: Path) -> Data:
     except ValueError:  # on another drive
         file = tools.file.resolve().as_posix() if tools.file else ""
     return {"file": file, "title": tools.title}
-
-
-def read_origin(file: Path) -> Data:
-    return mapping(read_data(file)) if os.path.lexists(file) else {}
-
-
-def origin_text(origin: Data) -> bytes:
-    return f"{json.dumps(origin)}\n".encode()
-
-
-def compare_origins(tools: ToolSet, old: Data, new: Data, operations: Collection[str], *, is_named: bool) -> None:
-    """Refuses tools that seem to be of another API than the `operations` in the library, and notes a change of file.
-
-    They are of the same one if they come from the same file, or have its title and most of its operations.
-    """
-    if not operations or (new["file"] and new["file"] == old.get("file")):
-        return
-    shared = len({tool.operation for tool in tools.tools}.intersection(operations))
-    is_alike = 2 * shared > len(operations) and old.get("title", new["title"]) == new["title"]
-    was = one_line(old.get("file"))
-    if not (is_alike or is_named):
-        raise BadInput(
-            f"`{tools.source}` already names the tools of {was or 'an earlier import'}, and these seem to be others; "
-            f"give them their own --name, or `--name {tools.source}` to update those"
-        )
-    if was:
-        tools.notes.append(f"`{tools.source}` came from {was}, and now follows {new['file'] or 'a server'}")

@@ -55,7 +55,6 @@ class Coverage:
         self._similarity = self._like(known)
         self._by_words = {skill: self._covered(vocabulary.of(skill).weights) for skill in fits}
         table = np.array(list(self._by_words.values()))
-        self._unknown = table.max(0) < self._param("known_word_share")
         # A word that most of the skills share tells little between them.
         rarity = 1 - self._param("common_word_discount") * table.mean(0)
         self._numbers = [each for each in vocabulary.literals(clause.written) if each.sort in ("number", "ordinal")]
@@ -116,7 +115,7 @@ class Coverage:
             return
         yield from (self._searching(call, query, name, is_last) for name in self.existing if not self._is_own(name))
         if not self.names:
-            yield self._nameless(call._replace(filled=call.filled | {query}), query)
+            yield call._replace(filled=call.filled | {query}, price=price + self._param("missing_key_price"))
 
     def _price(self, skill: str, is_last: bool, implied: Sequence[str]) -> float | None:
         """What a call costs, or None where it changes something and the clause has nothing like its verb."""
@@ -134,7 +133,7 @@ class Coverage:
             if ordered < self._param("least_write_similarity") and not is_named:
                 return None
         price += catalogue.price(skill) - _PLAIN_STEP_PRICE - self._param("fit_worth") * self._fits[skill]
-        return price if is_last else max(price, self._param("least_call_price"))
+        return price if is_last else max(price, 0)
 
     def _searching(self, call: Call, port: Port, name: Literal, is_last: bool) -> Call:
         at, covers = len(self.words) + self.names.index(name), call.covers.copy()
@@ -149,19 +148,6 @@ class Coverage:
         for name in self.existing:
             if port and not is_another_kind(self._vocabulary, self._clause.written, name, operator.id):
                 yield self._searching(call, port, name, is_last)
-
-    def _nameless(self, call: Call, query: Port) -> Call:
-        """With no capitals or quotes to go by, a search is for the last run of words that no tool knows."""
-        end = max(np.flatnonzero(self._unknown), default=-1) + 1
-        start = max(np.flatnonzero(~self._unknown[:end]), default=-1) + 1
-        start += start == 0 and self.words[:1] == [verb_of(self._clause.written)]
-        if start >= end:
-            return call._replace(price=call.price + self._param("missing_key_price"))
-        covers = call.covers.copy()
-        covers[start:end] = self._param("unknown_word_share")
-        price = call.price + self._param("nameless_price") * (end < len(self.words))
-        text = " ".join(self.words[start:end])
-        return call._replace(covers=covers, price=price, query=(query.slot, text))
 
     def _like(self, known: Sequence[str]) -> Scores:
         """The similarity of the clause's words to these. A word that names an entity means that, and no synonym."""

@@ -100,9 +100,9 @@ class Vocabulary:
         known_stems = np.array([self._stem(word) or word for word in known], str)
         for row, word in enumerate(asked):
             found[row, [not (self._stem(word) and self._stem(other)) for other in known]] = 0
-            for other, share in self._rules["related_word"].get(word, ()):
+            for other, weight in self._rules["related_word"].get(word, ()):
                 is_other = known_stems == (self._stem(str(other)) or other)
-                found[row, is_other] = np.maximum(found[row, is_other], float(share))
+                found[row, is_other] = np.maximum(found[row, is_other], float(weight))
             found[row, known_stems == (self._stem(word) or word)] = 1
         return found
 
