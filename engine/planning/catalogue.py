@@ -98,7 +98,7 @@ class Catalogue:
     def named(self, written: str) -> Sequence[str]:
         """The skills that have this id, name or path, or that make this call."""
         found = self._resolve(written) or self.rules.texts("operation_of", written)
-        return found or (() if " " in written else self.rules.texts("operation_of", key_of(written)))
+        return found or (() if " " in written else self._by_own_name.get(key_of(written), ()))
 
     def why_not_one(self, written: str) -> str:
         if found := self.named(written):
@@ -126,6 +126,15 @@ class Catalogue:
     def adapters(self) -> set[str]:
         """The adapters that fit between any two steps."""
         return {each for each in self.skills if each in self.rules["converts"] and self.operator(each).is_simple}
+
+    @cached_property
+    def _by_own_name(self) -> dict[str, list[str]]:
+        """The skills by their names in any style, less their source's: `getPetById` is vet-get-pet-by-id."""
+        names = []
+        for skill in self.skills.values():
+            source = next((each.value for each in skill.fields if each.key == "metadata.source"), "")
+            names.append((key_of(skill.name.removeprefix(f"{source}-")), skill.id))
+        return grouped(names)
 
     def _kinds(self, relation: str, skill: str) -> list[Kind]:
         """The kinds that a skill gives, or cannot do without."""

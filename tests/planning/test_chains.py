@@ -45,7 +45,6 @@ def calls(plan):
 def test_a_name_is_searched_for_as_its_kind_and_its_id_is_handed_on(shelf):
     for task, expected in {
         "show the reviews of the book Pride and the Pen": [("search-books", "Pride and the Pen"), ("book-reviews", 0)],
-        "reviews of the book emma": [("search-books", "emma"), ("book-reviews", 0)],
         "reviews of a popular book": [("popular-books",), ("book-reviews", 0)],
         "reviews of books by the author Jane Austen": [
             ("search-authors", "Jane Austen"),
@@ -59,6 +58,11 @@ def test_a_name_is_searched_for_as_its_kind_and_its_id_is_handed_on(shelf):
         assert calls(plan) == expected, task
         assert plan.steps[-1].inputs[0].one_of and plan.steps[-1].role == "requested"
         assert calls(shelf.check_plan(plan)) == expected
+
+
+def test_a_name_with_no_capital_or_quotes_is_not_guessed(shelf):
+    plan = shelf.plan("reviews of the book emma")
+    assert not plan.ok and 'no step accounts for "emma"' in plan.missing[-1].message
 
 
 def test_an_id_at_hand_needs_no_search(shelf):

@@ -163,6 +163,47 @@ def test_a_caller_may_list_operations_and_give_each_its_own_values(library):
     assert calls(plan) == "list-owners('Jane') update-owner(#0, 'Jo')"
 
 
+def test_tools_that_are_named_take_their_values_from_the_words_and_never_from_their_names(library):
+    for task, steps, expected in [
+        ("get rid of pet 7", ["deletePet"], "delete-pet(7)"),
+        ("drop a visit of pet 7", ["listVisits", "DELETE /visits/{visitId}"], "list-visits(7) cancel-visit(#0)"),
+        ("delete the pet Rex", ["listPets", "delete_pet"], "list-pets() delete-pet(#0)"),
+        ("change the email of owner 3 to 'x'", ["updateOwner"], "update-owner(3, 'x')"),
+    ]:
+        assert calls(library.plan(task, steps=steps)) == expected, task
+    assert "takes `8`" in doubts(library.plan("delete pets 7 and 8", steps="deletePet"))
+    assert "did you mean `name`" in doubts(library.plan(steps="listOwners", have="nmae=Jane"))
+
+
+def test_the_name_of_a_step_fills_no_slot(tmp_path):
+    get = operation("/tags/{Tag}", "getTag", "Get a tag", query=["query"])
+    get["parameters"] = [each | {"required": True, "schema": TEXT} for each in get["parameters"]]
+    (tmp_path / "mail.json").write_text(json.dumps({"openapi": "3.0.3", "paths": {"/tags/{Tag}": {"get": get}}}))
+    (tmp_path / "mail").mkdir()
+    (library := Library.open(tmp_path / "mail")).import_files([tmp_path / "mail.json"])
+    assert calls(library.plan(steps="GET /tags/{Tag}")) == "get-tag(?, ?)"
+    assert "give `Tag=VALUE`" in library.check_plan(["getTag"]).missing[0].message
+
+
+def test_a_name_that_is_no_tools_is_not_matched_by_its_words(library):
+    for step, meant in [("clinic-delete-pets", "clinic-delete-pet"), ("DELETE /pets/{id}", "DELETE /pets/{petId}")]:
+        plan = library.plan(steps=step, have="petId=7")
+        assert not plan.steps and f"did you mean `{meant}`" in plan.missing[0].message
+
+
+def test_a_written_plan_may_give_a_calls_arguments_and_a_goal_an_ids_short_name(library):
+    assert calls(library.check_plan([{"skill": "GET /pets/{petId}", "inputs": {"petId": 7}}])) == "get-pet(7)"
+    assert "did you mean `petId`" in library.check_plan([{"skill": "getPet", "inputs": {"pet": 7}}]).missing[0].message
+    assert calls(library.plan(goal="visitId", have="petId=7")) == "list-visits(7)"
+
+
+def test_the_rules_are_evaluated_once_for_the_library_and_once_for_each_request(library, monkeypatch):
+    asked, ask = [], type(library.session).ask
+    monkeypatch.setattr(type(library.session), "ask", lambda *given: asked.append(given) or ask(*given))
+    for count, request in enumerate([{"task": "show pet 7 and delete it"}, {"steps": "list pets"}, {"goal": "pet_id"}]):
+        assert library.plan(**request).ok and len(asked) == count + 2
+
+
 @pytest.mark.parametrize("secret", ["token", "apiKey", "X-Api-Key", "client_secret", "password"])
 def test_a_credential_is_never_filled_from_words(tmp_path, secret):
     library = tools(tmp_path, send_ping=([secret], []))

@@ -42,6 +42,26 @@ def test_an_id_with_no_schema_name_is_known_by_its_path_or_its_neighbours(import
     assert imports.rows("produces(S, Type, _)") == {("shop-popular", "shop.film_id"), ("shop-cast", "shop.person_id")}
 
 
+def test_an_input_called_uuid_takes_an_id_where_no_answer_has_a_uuid(imports):
+    imports.paths({"/vaults": imports.get("vaults", listing()), "/vaults/{vaultUuid}/log": imports.get("log")})
+    assert imports.rows("dep(A, B)") == {("shop-vaults", "shop-log")}
+
+
+def test_a_name_is_a_key_only_of_a_thing_that_has_a_path(imports):
+    needs = [{"name": name, "in": "query", "required": True} for name in ("first_name", "team_name")]
+    people = imports.get("people", listing(first_name={}, team_name={}))
+    imports.paths({"/people": people, "/teams": {"get": {"operationId": "find", "parameters": needs}}})
+    assert imports.rows("produces(S, Type, _)") == {("shop-people", "shop.team_name")}
+
+
+def test_an_id_comes_from_the_call_and_the_field_that_are_about_its_entity(imports):
+    sites = listing(latest={"properties": {"site_id": ID}})
+    paths = {"/domains": imports.get("domains", listing(site_id=ID)), "/sites": imports.get("sites", sites)}
+    imports.paths(paths | {"/sites/{site_id}/log": imports.get("log")})
+    first, second = Library.open(imports.root).plan(steps="shop-log").steps
+    assert (first.skill, second.inputs[0].source) == ("shop-sites", "results[].id")
+
+
 def test_a_link_ties_slots_that_no_name_does(imports):
     links = {
         "a": {"operationId": "wait", "parameters": {"path.handle": "$response.body#/job/ticket"}},

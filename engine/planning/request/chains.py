@@ -180,8 +180,7 @@ class ChainFinder:
         """The best chains that give a kind, each with the output, what it covers and what it costs."""
         found = []
         for chain in reversed(self._earlier):
-            for output, covers, price in self._output(chain.call.skill, kind, None):
-                found.append((chain, output, covers, price - self._param("earlier_result_worth")))
+            found += [(chain, *output) for output in self._output(chain.call.skill, kind, None)]
         for skill in self._problem.givers(kind) if depth > 0 else ():
             bonus = self._param("creation_worth") if skill in self.created else 0
             for chain in self._ending_in(skill, depth - 1, False) if skill in self._helpers else ():

@@ -62,7 +62,7 @@ class _StepAudit:
         slot, cure = f"`{port.slot}` of {self.skill}", f"give it as `{port.slot}=VALUE`"
         if value.is_guess:
             yield f"`{value.literal}` may not be meant for {slot}; {cure}"
-        elif value.origin == "ambient" and self._words and (self.is_change or self._clause.picked):
+        elif value.origin == "ambient" and self._words:
             yield f"{slot} would get the whole request; {cure}"
         elif not self.is_change:
             return
