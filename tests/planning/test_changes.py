@@ -220,6 +220,11 @@ def test_a_value_that_two_slots_could_take_is_a_guess(tmp_path):
     assert calls(library.plan("send a ping to room 'hi'")) == "send-ping('hi')"
 
 
+def test_a_new_value_does_not_take_the_slot_of_the_thing_that_is_changed(tmp_path):
+    library = tools(tmp_path, rename_tag=(["tag", "name"], []))
+    assert calls(library.plan("rename the tag 'old' to 'new'")) == "rename-tag('old', 'new')"
+
+
 def test_a_write_needs_its_own_verb_and_every_word(tmp_path):
     library = tools(tmp_path, submit_order=(["order_id"], []))
     assert "may not ask for chat-submit-order" in doubts(library.plan(steps="refund the submitted order 7"))

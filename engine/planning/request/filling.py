@@ -23,6 +23,8 @@ _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 _NO_FIT, _SPARE, _SEARCHED, _DESCRIBED, CUED = 0.0, 0.5, 1.0, 1.5, 2.0
 # Below a cue on either side of the literal: in "season 2", a slot `season` goes before `season_id`.
 _IDENTIFIED = CUED + 0.4
+# Above any cue for a new value: "rename the tag 'a' to 'b'" does not make b the tag.
+_LABELLED = CUED + 3
 
 
 def converted(text: str, port: Port) -> Any:
@@ -158,6 +160,8 @@ class SlotFiller:
             around += takewhile(lambda word: word != "of" or literal.sort != "name", literal.before)
         if is_new:
             around += words_of(clause.with_continuations[: literal.start])[::-1]
+        elif around and not names.isdisjoint([around[0], *stems(around[0])]):
+            return _LABELLED
         for distance, word in enumerate(around):
             if names.intersection([word, *stems(word)]) or words.intersection(self._rules.texts("slot_cue", word)):
                 return CUED + (1 if is_new else 0) + 1 / (1 + distance)
