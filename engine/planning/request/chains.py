@@ -120,11 +120,13 @@ class ChainFinder:
         # In English what is asked for comes first: "the reviews of the sequel of ...".
         lead = self._param("last_call_worth") * weights / (1 + np.arange(len(weights)))
         lead[len(self._coverage.words) :] = 0
-        found = []
+        words, found = weights[: len(self._coverage.words)], []
         for skill, bonus in self.last_calls.items():
             for chain in self._ending_in(skill, depth, True):
                 worth = self._worth(chain.covers, chain.price) + float(chain.call.covers @ lead) + bonus
-                if worth + self._param("missing_key_price") * any(feed.source is None for feed in chain.feeds) >= 0:
+                is_enough = chain.covers[: len(words)] @ words >= self._param("chain_share") * words.sum()
+                excused = self._param("missing_key_price") * any(feed.source is None for feed in chain.feeds)
+                if is_enough and worth + excused >= 0:
                     found.append((worth, chain))
         return max(found, key=lambda each: each[0])[1] if found else None
 
