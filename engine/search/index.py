@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 # What shared words add to the cosine, and what they are worth where there is no model.
-_WORDS_WITH_MODEL, _WORDS_ALONE = 0.2, 1.5
+_WORDS_WITH_MODEL, _WORDS_ALONE = 0.2, 1.55
 # A score is in deviations from the library's mean. What each one adds, beyond those of a usual best match.
 _STANDING_OUT, _USUAL_SCORE = 0.02, 4
 _MAX_SHARE_CHANGED = 0.01
@@ -41,14 +41,14 @@ DEFAULT_TRAITS = ModelTraits()
 def _fit(ranked: Ranked, traits: ModelTraits) -> float:
     """How well a skill serves a request, from 0 to 1: by its text, or by a like request that it has served.
 
-    It hardly depends on the other skills, so a poor best match shows as poor.
+    Only a match that stands far out of a large library gains by the others, so a poor best match shows as poor.
     """
     if ranked.cosine is None:
         by_text = _WORDS_ALONE * ranked.overlap
     else:
         by_text = traits.scale * ranked.cosine + traits.shift + _WORDS_WITH_MODEL * ranked.overlap
-        by_text += _STANDING_OUT * (ranked.score - _USUAL_SCORE)
-    return min(max(by_text, ranked.served), 1.0)
+        by_text += _STANDING_OUT * max(ranked.score - _USUAL_SCORE, 0)
+    return min(max(by_text, ranked.served, 0.0), 1.0)
 
 
 @dataclass(frozen=True, slots=True)
