@@ -12,7 +12,7 @@ from ..files.checkout import run_git
 from ..files.git import EXECUTABLE, LINK, SUBMODULE, Checkout, TreeEntry
 from ..log import DEFAULT_LOG
 from ..repository import SKIPPED_FOLDERS, below, folder_of
-from ..repository.limits import MAX_FILE_BYTES
+from ..repository.model import MAX_FILE_BYTES
 
 # Outside the roots, only these are ever read. Inside, a rule may read any text.
 _READ_ANYWHERE = (".md", ".json", ".toml", ".yaml", ".yml", ".gitignore")

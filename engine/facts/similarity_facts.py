@@ -7,10 +7,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import groupby, islice, permutations, product
+from typing import NamedTuple
 from zlib import crc32
 
 from .. import repository
 from ..graph import SkillGraph
+from ..references.markdown import marked_lines
 from ..repository import Skill, version_of
 from ..repository.similarity import find_similar, jaccard, shingles
 from ..repository.words import distinct_words, trigger_words
@@ -27,6 +29,27 @@ _SMALL_CLUSTER = 24
 _NEIGHBOURS = 3
 _TYPICAL = 4
 _CLIENT_FOLDER = re.compile(r"(?:.*/)?\.[^/.][^/]*(?=/)")
+# What prose seldom has: code, a table's cell, a path, an address, an option, a variable or an assignment.
+_CODE = re.compile(r"^(?: {4}|\t)|[`|$=]|\w[/\\_]\w|://|(?<!\S)--?[A-Za-z]")
+
+
+class BodyLine(NamedTuple):
+    """A line of a skill's body. Its kind is "code" or "prose"."""
+
+    number: int
+    text: str
+    kind: str
+
+
+def distinct_lines(skill: Skill) -> dict[str, BodyLine]:
+    """A body's lines, by their text with single spaces. Fences and a title that repeats the name are left out."""
+    lines: dict[str, BodyLine] = {}
+    title = re.split(r"\W+", f"#{skill.name.lower()}")
+    for number, (line, kind) in enumerate(marked_lines(skill.body), skill.body_line):
+        text = " ".join(line.split())
+        if text and kind != "fence" and not (text.startswith("# ") and re.split(r"\W+", text.lower()) == title):
+            lines.setdefault(text, BodyLine(number, text, "code" if kind == "code" or _CODE.search(line) else "prose"))
+    return lines
 
 
 def similarity_inputs(graph: SkillGraph) -> dict[str, Input]:
@@ -124,7 +147,7 @@ class _Clones:
                     yield (skill.id, other.id, min(lacking)[0]), graph.location(skill)
 
     def lines_lacking(self) -> SourcedRows:
-        lines = cache(lambda skill_id: repository.distinct_lines(self._graph.skills[skill_id]))
+        lines = cache(lambda skill_id: distinct_lines(self._graph.skills[skill_id]))
         for first, second, _ in self._pairs:
             for skill, other in ((first, second), (second, first)):
                 own = lines(skill.id)

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ..repository.excerpts import excerpt
+from ..repository.words import excerpt
 from .forms import COMPOUND
 from .scanning import Mention
 

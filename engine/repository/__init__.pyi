@@ -2,16 +2,15 @@ from .bundles import NOT_BUNDLED as NOT_BUNDLED, bundled_files as bundled_files,
 from .contents import Contents as Contents
 from .discovery import SKIPPED_FOLDERS as SKIPPED_FOLDERS, Inventory as Inventory, discover as discover
 from .edges import edge_type_of as edge_type_of, read_edges as read_edges
-from .excerpts import excerpt as excerpt
 from .folders import ListingCache as ListingCache, Listings as Listings, list_folder as list_folder
 from .identity import Surroundings as Surroundings, assign_ids as assign_ids, qualified_name as qualified_name
 from .layout import Layout as Layout
 from .library import Repository as Repository
-from .limits import MAX_FILE_BYTES as MAX_FILE_BYTES
 from .markdown.front_matter import FrontMatter as FrontMatter, flatten as flatten, read_document as read_document
 from .model import (
     ANY_FORMAT as ANY_FORMAT,
     EDGE_TYPES as EDGE_TYPES,
+    MAX_FILE_BYTES as MAX_FILE_BYTES,
     SYMMETRIC_TYPES as SYMMETRIC_TYPES,
     Contract as Contract,
     DeclaredEdge as DeclaredEdge,
@@ -46,13 +45,7 @@ from .roles import (
     precedence as precedence,
 )
 from .secrecy import withhold as withhold
-from .similarity import (
-    distinct_lines as distinct_lines,
-    drift as drift,
-    find_similar as find_similar,
-    jaccard as jaccard,
-    shingles as shingles,
-)
+from .similarity import drift as drift, find_similar as find_similar, jaccard as jaccard, shingles as shingles
 from .terms import normal_form as normal_form, normal_name as normal_name
 from .tree import NO_SUCH_FILE as NO_SUCH_FILE, FileTree as FileTree
 from .versions import (
@@ -68,6 +61,7 @@ from .words import (
     batches as batches,
     distinct_words as distinct_words,
     distinguishing_words as distinguishing_words,
+    excerpt as excerpt,
     single_spaced as single_spaced,
     trigger_words as trigger_words,
     word_count as word_count,

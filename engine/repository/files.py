@@ -7,8 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from .limits import MAX_FILE_BYTES
-from .model import Problem, ProblemKind, Report
+from .model import MAX_FILE_BYTES, Problem, ProblemKind, Report
 
 # Without O_NONBLOCK, a file that became a pipe since it was listed would wait for a writer forever.
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)

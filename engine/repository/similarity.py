@@ -3,7 +3,6 @@
 Candidate pairs come from a bottom-k MinHash, in time that grows with the number of texts and not with its square.
 """
 
-import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -12,7 +11,7 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 from zlib import crc32
 
-from .model import Document, Skill
+from .model import Document
 from .words import batches
 
 Shingles = frozenset[int]
@@ -28,9 +27,6 @@ _SKETCH_MARGIN = 0.5
 _CHUNK_ENDS = bytes(ord(" ") if byte % 16 == 6 else byte for byte in range(256))
 _MIN_CHUNK_BYTES = 8
 _MIRROR_RUN = 3
-_FENCE = re.compile(r"(```++|~~~++) ?([^`]*+)")
-# What prose seldom has: code, a table's cell, a path, an address, an option, a variable or an assignment.
-_CODE = re.compile(r"^(?: {4}|\t)|[`|$=]|\w[/\\_]\w|://|(?<!\S)--?[A-Za-z]")
 
 
 class SimilarPair(NamedTuple):
@@ -39,14 +35,6 @@ class SimilarPair(NamedTuple):
     later: int
     earlier: int
     similarity: float
-
-
-class BodyLine(NamedTuple):
-    """A line of a skill's body. Its kind is "code" or "prose"."""
-
-    number: int
-    text: str
-    kind: str
 
 
 def shingles(text: str, run: int) -> Shingles:
@@ -118,19 +106,6 @@ def _sketch(text: str, run: int) -> Shingles:
     chunks = text.encode(errors="replace").lower().translate(_CHUNK_ENDS, b" \t\r\n").split()
     telling = [chunk for chunk in chunks if len(chunk) >= _MIN_CHUNK_BYTES] or chunks
     return frozenset(sorted(set(map(crc32, telling)))[:_SKETCH_SIZE])
-
-
-def distinct_lines(skill: Skill) -> dict[str, BodyLine]:
-    """A body's lines, by their text with single spaces. Fences and a title that repeats the name are left out."""
-    lines: dict[str, BodyLine] = {}
-    title, fence = re.split(r"\W+", f"#{skill.name.lower()}"), ""
-    for number, line in enumerate(skill.body.split("\n"), skill.body_line):
-        text = " ".join(line.split())
-        if mark := _FENCE.fullmatch(text):
-            fence = mark[1] if not fence else "" if text.startswith(fence) and not mark[2] else fence
-        elif text and not (text.startswith("# ") and re.split(r"\W+", text.lower()) == title):
-            lines.setdefault(text, BodyLine(number, text, "code" if fence or _CODE.search(line) else "prose"))
-    return lines
 
 
 def drift(copy: Document, original: Document) -> tuple[float, int]:

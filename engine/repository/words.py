@@ -1,4 +1,4 @@
-"""Splits bodies and descriptions into words."""
+"""Splits bodies and descriptions into words, and cuts them for quoting."""
 
 import re
 from collections.abc import Iterator
@@ -16,6 +16,8 @@ _FILLER = frozenset(
     "should skill such that the their them these this to use used user users uses using via want wants when whenever "
     "which will with you your".split()
 )
+# A longer run without a space is an address, or a script that has no spaces, and is cut where the limit falls.
+_MAX_WORD_LENGTH = 40
 
 
 def batches(text: str) -> Iterator[str]:
@@ -62,3 +64,19 @@ def distinguishing_words(skill: Skill, other: Skill) -> Iterator[tuple[str, str]
 
 def _opening_words(skill: Skill) -> set[str]:
     return set(trigger_words((skill.description or "").partition(". ")[0]))
+
+
+def excerpt(text: str, start: int, end: int) -> str:
+    """The whole words of `text[start:end]` on one line, with `…` on each side where more is left out."""
+    start = max(start, 0)
+    head, kept, tail = text[:start], text[start:end], text[end:]
+    words = kept.split()
+    if len(words) > 1 and _is_one_word(head, kept) and len(words[0]) <= _MAX_WORD_LENGTH:
+        del words[0]
+    if len(words) > 1 and _is_one_word(kept, tail) and len(words[-1]) <= _MAX_WORD_LENGTH:
+        del words[-1]
+    return ("…" if head.strip() else "") + " ".join(words) + ("…" if tail.strip() else "")
+
+
+def _is_one_word(left: str, right: str) -> bool:
+    return bool(left[-1:].strip() and right[:1].strip())

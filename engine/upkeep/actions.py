@@ -10,8 +10,9 @@ from typing import Any
 
 from skilllog.dsl import BadInput
 
+from ..facts.similarity_facts import distinct_lines
 from ..log import LogEntry
-from ..repository import Skill, contract_data, distinct_lines, edge_type_of, qualified_name, text_of, version_of
+from ..repository import Skill, contract_data, edge_type_of, qualified_name, text_of, version_of
 from ..workspace import Session
 from .diagnosis import by_first, grouped
 from .model import Action, ActionName, LostLine

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from ..limits import MAX_ALIASED_CHARACTERS, MAX_KEY_CHARACTERS, MAX_YAML_DEPTH
+from ..model import MAX_ALIASED_CHARACTERS, MAX_KEY_CHARACTERS, MAX_YAML_DEPTH
 from .yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, YamlLimitError, check_depth, check_size, is_null
 
 # libyaml takes these three for line breaks, as YAML 1.2 and editors do not. Noncharacters stand in while it parses.

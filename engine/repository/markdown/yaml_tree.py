@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..limits import MAX_YAML_CHARACTERS, MAX_YAML_DEPTH
+from ..model import MAX_YAML_CHARACTERS, MAX_YAML_DEPTH
 
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 

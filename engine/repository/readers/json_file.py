@@ -7,8 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from ..files import valid_unicode
-from ..limits import MAX_JSON_DEPTH
-from ..model import Entry, ProblemKind, Report
+from ..model import MAX_JSON_DEPTH, Entry, ProblemKind, Report
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s,:\[\]{}"]++')
 _TEXT_OR_COMMENT = re.compile(r'("(?:[^"\\\n]++|\\.)*+"?)|//.*+|/\*[\s\S]*?(?:\*/|\Z)')

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..kinds import allows_comments
-from ..limits import MAX_JSON_DEPTH, MAX_KEY_CHARACTERS
 from ..markdown.yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, is_null
+from ..model import MAX_JSON_DEPTH, MAX_KEY_CHARACTERS
 from .json_file import JsonFile, Object, without_comments
 
 _PLAIN_TYPES = re.compile(
