@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..workspace.config import rule_name
 
@@ -25,16 +25,14 @@ def comments_in(text: str, root: Path, path: str) -> Iterator[IgnoreComment]:
     """A file's comments. One in a code span or a code block only shows how they are written."""
     if not COMMENT.search(text):
         return
-    import pyromark
+    from ..references.markdown import Walk
 
-    events: Any = pyromark.events_with_range(text)
-    data, lines, line, counted = text.encode(), text.split("\n"), 1, 0
+    lines, line, counted = text.split("\n"), 1, 0
     # Each line maps to the first one, from there on, that holds more than comments.
     content = {len(lines) + 1: len(lines) + 1}
     for number in range(len(lines), 0, -1):
         content[number] = content[number + 1] if _ONLY_COMMENTS.fullmatch(lines[number - 1]) else number
-    for event, span in events:
-        for found in COMMENT.finditer(event.get("Html") or event.get("InlineHtml", "") if type(event) is dict else ""):
-            line, counted = line + data.count(b"\n", counted, span["start"]), span["start"]
-            for rule in found[1].split(","):
-                yield IgnoreComment(rule_name(rule.strip()), root, path, line, content[line])
+    for found in (each for span in Walk(text).comments for each in COMMENT.finditer(text, *span)):
+        line, counted = line + text.count("\n", counted, found.start()), found.start()
+        for rule in found[1].split(","):
+            yield IgnoreComment(rule_name(rule.strip()), root, path, line, content[line])
