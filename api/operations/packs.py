@@ -6,7 +6,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -148,7 +148,7 @@ def _change(top: Path, old: dict[str, bytes | None], new: dict[str, bytes | None
 
 def _with_pin(text: str, name: str, pin: ws.Pin | None) -> str:
     """A config's text with one pack's table replaced, added or taken out. All else stays as it is written."""
-    values = {key: value for key, value in vars(pin).items() if value and key not in ("name", "line")} if pin else {}
+    values = {key: value for key, value in asdict(pin).items() if value and key not in ("name", "line")} if pin else {}
     lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items())
     table = f"\n[packs.{name}]\n{''.join(lines)}" if pin else ""
     pattern = rf"(?m)(?:^\n)?^\[packs\.{name}\].*\n(?:[ \t]*\w.*\n)*"
