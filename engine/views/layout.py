@@ -19,7 +19,7 @@ Point = tuple[int, int]
 # A box or a stem in its layer. Each has a row.
 Slot = tuple[int, Box | Stem]
 
-_LONGEST_TEXTS = (48, 36, 28, 22, 18, 14)
+_LONGEST_TEXTS = (48, 36, 30, 26, 23, 20, 17, 14)
 _LONGEST_STACKED = 28
 
 

@@ -15,6 +15,7 @@ SEVERITY_MARKS = {"error": "✗", "warning": "!", "note": "·"}
 _LONGEST_MESSAGE = 400
 # What may be shortened: a quoted phrase, a path or a hyphenated name. The plain words are what says something.
 _NAME = re.compile(r""""[^"]*"|`[^`]*`|\S*[/-]\S*""")
+_CLAUSE_END = re.compile(r"; |`: |, and ")
 _NAME_LENGTHS = (60, 48, 40, 32, 26, 20)
 
 
@@ -38,5 +39,5 @@ def fitted_message(finding: Finding, room: int, name_of: Callable[[str], str]) -
     def with_names_of(most: int) -> str:
         return _NAME.sub(lambda name: shortened(name[0], most), message)
 
-    fitting = (each for each in map(with_names_of, _NAME_LENGTHS) if cell_len(each.partition(";")[0]) < room)
+    fitting = (each for each in map(with_names_of, _NAME_LENGTHS) if cell_len(_CLAUSE_END.split(each)[0]) < room)
     return message if cell_len(message) <= room else next(fitting, with_names_of(_NAME_LENGTHS[-1]))
