@@ -101,4 +101,6 @@ def flow(
     if plan:
         lines += [*[render.line()] * bool(lines), *render.plan_remarks(plan), render.line(render.plan_summary(plan))]
     note = f"{found.summary(everything=everything)}\n{views.FLOW_LEGEND}" if drawing.layers else views.NO_FLOW
-    return Reply(lines=lines, note="" if only and not drawing.layers else note, status=status)
+    if not drawing.layers and (skill or only):
+        note = f"`{skill}` waits for no skill's file, and none waits for its own" if skill else ""
+    return Reply(lines=lines, note=note, status=status)

@@ -71,7 +71,8 @@ class Flow:
 
     def through(self, skill: str) -> "Flow":
         """Only a skill, those that it waits for, and those that wait for it."""
-        graph = igraph.Graph.TupleList([(skill, skill), *self._needs], directed=True)
+        pairs = [(each.producer, each.consumer) for each in self.handoffs if each.is_needed or each.is_mismatch]
+        graph = igraph.Graph.TupleList([(skill, skill), *pairs], directed=True)
         return self.among({graph.vs[n]["name"] for mode in ("in", "out") for n in graph.subcomponent(skill, mode)})
 
     def drawn(self, *, everything: bool = False) -> list[Handoff]:

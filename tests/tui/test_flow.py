@@ -88,6 +88,10 @@ def test_a_large_flow_keeps_each_skill_and_its_last_need():
     assert len(kept) == 15 and {each.consumer for each in kept} == {b for _, b in pairs}
 
 
+def test_a_skill_outside_the_flow_is_said_to_be_so(cli, make_library):
+    assert "`a` waits for no skill's file" in cli("flow", "a", "-L", make_library({"a": ""})).err
+
+
 def test_a_wide_flow_comes_in_bands_that_lose_nothing():
     names = [f"step-number-{n}" for n in range(12)]
     rows = drawn(needs(*pairwise(names)), 80)
