@@ -182,10 +182,10 @@ def test_a_change_that_moves_an_output_is_found(roofs, write, cli):
     for words in ("init -q", "add -A", "-c user.name=a -c user.email=a@example.org commit -qm first"):
         subprocess.run(["git", *words.split()], cwd=roofs, check=True)
     write(survey_roof=SURVEY.replace("site/", "visits/"))
-    told = cli("check", "--since", "HEAD", "-L", roofs).out
+    told = cli("check", "--notes", "--since", "HEAD", "-L", roofs).out
     assert "make-estimate still reads `site/roof-survey.md`, but survey-roof now writes `visits/roof-survey.md`" in told
     write(make_estimate=PRICE.replace("site/", "visits/"))
-    assert "still reads" not in cli("check", "--since", "HEAD", "-L", roofs).out
+    assert "still reads" not in cli("check", "--notes", "--since", "HEAD", "-L", roofs).out
 
 
 def test_a_question_has_its_sentences_and_an_answer_overrules_the_reading(write):
