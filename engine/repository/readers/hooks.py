@@ -20,7 +20,7 @@ _INLINE_CODE = re.compile(r"-[a-z]*c")
 _ANCHORED_SCRIPT = re.compile(r"\$.*\.(?:[cm]?[jt]s|py|sh|rb|pl|php|ps1|jar)")
 # A command that tests for its script, or hides a failure, expects that the script may be absent.
 _GUARD = re.compile(r"(?:\[|\btest)\s++(?:!\s++)?-[efx]\s")
-_LONGEST_COMMAND = 10_000
+_MAX_COMMAND_LENGTH = 10_000
 
 
 class Script(NamedTuple):
@@ -76,7 +76,7 @@ def scripts_in(value: object) -> Iterator[Script]:
 
 def scripts_of(command: Entry) -> Iterator[Script]:
     """The files that a shell command runs."""
-    if len(command.text) > _LONGEST_COMMAND or _GUARD.search(command.text):
+    if len(command.text) > _MAX_COMMAND_LENGTH or _GUARD.search(command.text):
         return
     # What a substitution gives is not known, and it may be the program, as in `$(command -v python3) x.py`.
     lexer = shlex.shlex(_SUBSTITUTION.sub("$_", command.text), posix=True, punctuation_chars=True)
