@@ -26,6 +26,8 @@ from .validate.audit import doubts
 from .validate.validators import ValidatorInserter, failed_checks
 
 MAX_LISTED = 200
+# Beyond this, the evaluator derives whole relations sooner than look-ups do.
+_MAX_SKILLS_FOR_LOOKUP = 500
 
 
 class Planner:
@@ -80,6 +82,8 @@ class Planner:
     ) -> dict[str, Collection[Row]]:
         """The rows of these relations, if the facts held too."""
         bundled = self.session.program.bundled
+        if facts is None and len(self.session.graph.skills) > _MAX_SKILLS_FOR_LOOKUP:
+            return {name: self.session.all_rows(name) for name in names}
         more = {bundled(name).id: Change(dict.fromkeys(rows, "the request")) for name, rows in (facts or {}).items()}
         return self.session.ask(lambda source: {name: source.rows(bundled(name), ()) for name in sorted(names)}, more)
 

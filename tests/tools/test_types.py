@@ -65,7 +65,7 @@ def test_an_id_comes_from_the_call_and_the_field_that_are_about_its_entity(impor
 def test_a_nested_id_is_that_of_the_object_around_it(imports):
     body = {"properties": {"title": {}, "vault": {"properties": {"id": ID}}}}
     add = {"post": {"operationId": "add", "requestBody": {"content": {"application/json": {"schema": body}}}}}
-    imports.paths({"/vaults": imports.get("vaults"), "/items": add, "/items/{id}": imports.get("item")})
+    imports.paths({"/vaults": imports.get("vaults", listing()), "/items": add, "/items/{id}": imports.get("item")})
     assert imports.rows('requires_slot("shop-add", "vault.id", Type, _)') == {("shop.vault_id",)}
 
 
