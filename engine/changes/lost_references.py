@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 from .. import references
 from ..graph import SkillGraph
@@ -236,8 +237,8 @@ class LostReferences:
         before, after = ("/".join(each.split("/")[shared:]) for each in (target, successor))
         if before and f"/{path}".endswith(f"/{before}"):
             return path.removesuffix(before) + after + ending
-        folder = self._graph.file_fact(document.root, document.path)
-        return posixpath.relpath(f"/{successor}", f"/{folder}") + ending
+        way = posixpath.relpath(f"/{successor}", f"/{self._graph.file_fact(document.root, document.path)}")
+        return (quote(way, errors="surrogateescape") if unquote(path) != path else way) + ending
 
 
 def _just_before(mention: Mention) -> str:

@@ -90,7 +90,7 @@ def severity_of(invariant: dsl.Invariant, config: Config) -> Severity | None:
 def ignores_of(finding: Finding, session: Session) -> list[Ignore | IgnoreComment]:
     """The comments and ignores that hide a finding. Below a repository's top, a skill also goes by its short name."""
     config, skills = session.config, finding.skills
-    comments = _file(session.graph.layout, finding.root, finding.path).comments.get((finding.rule, finding.line), ())
+    comments = _comments_on(finding, session)
     if not config.ignores:
         return [*comments]
     if session.project.tops:
@@ -99,6 +99,10 @@ def ignores_of(finding: Finding, session: Session) -> list[Ignore | IgnoreCommen
             skills += (*names, *(f"{name}@{config.path_of(skill.root, skill.path)}" for name in names))
     path = finding.path and config.path_of(finding.root, finding.path)
     return [*comments, *(ignore for ignore in config.ignores if ignore.covers(finding.rule, path, skills))]
+
+
+def _comments_on(finding: Finding, session: Session) -> tuple[IgnoreComment, ...]:
+    return tuple(_file(session.graph.layout, finding.root, finding.path).comments.get((finding.rule, finding.line), ()))
 
 
 def _file(layout: repository.Layout, root: Path, path: str | None) -> _File:
@@ -179,7 +183,10 @@ def active_invariants(session: Session, only: Sequence[dsl.Invariant] | None = N
 def find_all(
     session: Session, invariants: Sequence[dsl.Invariant], *, may_fork: bool = False
 ) -> list[tuple[Finding, dsl.Row]]:
-    """Each finding, ignored or not, with the arguments of its fact."""
+    """Each finding, ignored or not, with the arguments of its fact.
+
+    A fault in several places is one finding, at the first. A comment hides only its own place, so that is one more.
+    """
 
     def find(invariant: dsl.Invariant) -> list[tuple[Finding, dsl.Row]]:
         return list(_findings_of(invariant, session))
@@ -187,16 +194,16 @@ def find_all(
     prefetch(session, invariants)
     session.options.progress("Checking invariants", 0, len(invariants))
     found = map_invariants(find, invariants, session) if may_fork else {}
-    findings: dict[tuple[str, str | None], tuple[Finding, dsl.Row]] = {}
+    findings: dict[tuple[str, str | None, tuple[IgnoreComment, ...]], tuple[Finding, dsl.Row]] = {}
     for done, invariant in enumerate(invariants, 1):
         for finding, args in found[invariant] if invariant in found else find(invariant):
-            findings.setdefault((invariant.relation.id, finding.fact), (finding, args))
+            findings.setdefault((invariant.relation.id, finding.fact, _comments_on(finding, session)), (finding, args))
         session.options.progress("Checking invariants", done, len(invariants))
     return list(findings.values())
 
 
 def _findings_of(invariant: dsl.Invariant, session: Session) -> Iterator[tuple[Finding, dsl.Row]]:
-    violations = list(datalog.violations_of(session.evaluator, invariant))
+    violations = list(datalog.violations_of(session.evaluator, invariant, each_place=True))
     causes = _causes(session, invariant) if violations else {}
     for violation in violations:
         finding = finding_of(violation, session.graph, session.config)

@@ -391,16 +391,17 @@ class Violation(NamedTuple):
     line: int | None
 
 
-def violations_of(evaluator: Evaluator, invariant: Invariant) -> Iterator[Violation]:
-    return from_details(invariant, evaluator.select(possible(invariant.details.rules), narrow=False))
+def violations_of(evaluator: Evaluator, invariant: Invariant, *, each_place: bool = False) -> Iterator[Violation]:
+    rows = evaluator.select(possible(invariant.details.rules), narrow=False)
+    return from_details(invariant, rows, each_place=each_place)
 
 
-def from_details(invariant: Invariant, rows: Iterable[Row]) -> Iterator[Violation]:
-    """One violation for each distinct set of arguments, worded from its first row."""
+def from_details(invariant: Invariant, rows: Iterable[Row], *, each_place: bool = False) -> Iterator[Violation]:
+    """One violation for each distinct set of arguments, or for each place of each, worded from its first row."""
     arity, seen = invariant.relation.arity, set()
     for row in rows:
-        if row[:arity] not in seen:
-            seen.add(row[:arity])
+        if (key := row[: arity + invariant.place_size if each_place else arity]) not in seen:
+            seen.add(key)
             place = row[arity : arity + invariant.place_size]
             file, line = str(place[0]) if place else None, int(place[1]) if len(place) > 1 else None
             message, advice = invariant.fill(invariant.message, row), invariant.fill(invariant.help, row)

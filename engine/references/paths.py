@@ -17,6 +17,7 @@ _EXTENSION = re.compile(r"\.(?<=\w\.)[A-Za-z]\w{0,9}$")
 _PARTS_FOLDER = re.compile(r"(?:(.*)/)?(?:skills|agents|commands|hooks)/")
 _HOOK_COMMAND = re.compile(r"hooks\..*\bcommand")
 # A path may be a file of a skill that is named this many lines above it, as in the lead-in of a list.
+_SCRIPT = re.compile(r"(?:\./)?scripts/\w[\w-]*+")
 _LINES_ABOVE = 12
 
 
@@ -25,6 +26,11 @@ def is_file_path(written: str) -> bool:
     """Whether a mention names one file, with no placeholder but a client's variable at its start."""
     path = split_anchor(written)[1]
     return bool(_EXTENSION.search(path) and _FILE_PATH.fullmatch(path))
+
+
+def is_script(mention: Mention) -> bool:
+    """Whether a mention is of a bundled script, which need have no extension."""
+    return mention.markup == "code" and bool(_SCRIPT.fullmatch(mention.written))
 
 
 class PathResolver:

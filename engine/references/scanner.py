@@ -13,7 +13,7 @@ from ..repository.model import Document, Skill
 from ..repository.paths import folder_of
 from .forms import COMPOUND, EXACT_FORMS
 from .names import NameResolver, is_name, is_under_skills
-from .paths import PathResolver, is_file_path
+from .paths import PathResolver, is_file_path, is_script
 from .resolver import Resolver, bare_name, is_relative, resolve_reference
 from .scanning import Mention, Scan, is_local, scan_data
 
@@ -152,7 +152,7 @@ class ReferenceScanner:
         for each in mentions:
             if not is_relative(each) and (part := self._part(each, skill_of.get(id(each), ""), document)):
                 referrals.append(each.leading_to(part))
-            elif each.form == "link" or is_file_path(each.written):
+            elif each.form == "link" or is_file_path(each.written) or is_script(each):
                 paths.follow(each)
             elif is_name(each.written, each.form) and not paths.is_folder(each):
                 names.append(each)
