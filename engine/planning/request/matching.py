@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from skilllog.dsl import Row
 
@@ -19,6 +20,7 @@ _MAX_MATCHES, _MAX_MATCHES_FOR_A_MODEL, _MAX_TOOLS = 8, 25, 120
 # Reading a pasted document clause by clause would take long, and find little that its start does not ask for.
 _MAX_CLAUSES_READ = 48
 _PRONOUN = re.compile(r"\b(?:it|them)\b", re.IGNORECASE)
+_JOINT = re.compile(r"[\W_](?:and|then)[\W_]", re.IGNORECASE)
 # A step that is written as `GET /pets`, `list_pets` or `listPets` names a skill, and is not matched by its words.
 _NAME = re.compile(r"[A-Z]+ /\S*|\w+(?:[-_.:/]\w+)+|[a-z]+[A-Z]\w*")
 
@@ -117,11 +119,21 @@ class Matcher:
             if self.is_for_tools:
                 self._state(bare, fits, ["clause"] * len(bare))
                 return
-        clauses, wanted = splitter.clauses(task), without_refusals(task)
+        clauses, wanted = self._for_skills(splitter.clauses(task)), without_refusals(task)
         if len(clauses) > _MAX_CLAUSES_READ:
             self._parsed.notes.append(f"only the first {_MAX_CLAUSES_READ} clauses of the request were read")
         self.clauses = [*clauses[:_MAX_CLAUSES_READ], Clause(" ".join(task.split()), wanted if verb_of(wanted) else "")]
         self._match(self.clauses, "clause", most)
+
+    def _for_skills(self, split: Sequence[Clause]) -> list[Clause]:
+        """Joins two clauses where one skill's name has the verbs of both, as "wash-and-dry" does."""
+        names = [roots_of(each.name) for each in self._catalogue.skills.values() if _JOINT.search(each.name)]
+        clauses = list(split[:1])
+        for before, clause in pairwise(split):
+            verbs = roots_of(f"{verb_of(before.text)} {verb_of(clause.text)}")
+            is_one_job = len(verbs) == 2 and any(verbs <= name for name in names)
+            clauses.append(_joined(clauses.pop(), clause) if is_one_job else clause)
+        return clauses
 
     def _for_tools(self, split: Sequence[Clause]) -> list[Clause]:
         """A chain of calls takes all its values from one clause, so a lone word or "name it X" joins the one before."""
@@ -130,9 +142,7 @@ class Matcher:
             verb = verb_of(clause.text)
             gives_a_value = verb in self._rules["slot_cue"] and verb not in self._rules["effect_verb"]
             if clauses and (gives_a_value or " " not in clause.written):
-                last = clauses.pop()
-                texts = f"{last.written}, {clause.written}", f"{last.text}, {clause.text}"
-                clause = Clause(*texts, last.names + clause.names)
+                clause = _joined(clauses.pop(), clause)
             clauses.append(self._with_antecedent(clause))
         return clauses
 
@@ -176,3 +186,8 @@ class Matcher:
                 yield "part_action", skill
             if f" {' '.join(words_of(about.name))} " in said:
                 yield "part_names", skill
+
+
+def _joined(first: Clause, second: Clause) -> Clause:
+    texts = f"{first.written}, {second.written}", f"{first.text}, {second.text}"
+    return Clause(*texts, first.names + second.names, first.references + second.references)
