@@ -201,6 +201,17 @@ FUNCTIONS: dict[str, Function] = {
     "least": Function(("number", "number"), "number", min),
     "greatest": Function(("number", "number"), "number", max),
 }
+# What other languages call them, where the spelling is no clue.
+_OTHER_NAMES = {
+    "ext": "extension",
+    "suffix": "extension",
+    "glob": "matches_glob",
+    "fnmatch": "matches_glob",
+    "len": "length",
+    "str": "text",
+    "strip": "trim",
+    "replace": "substitute",
+}
 MANY_VALUED = frozenset(name for name, function in FUNCTIONS.items() if function.many_valued)
 # No rule can write these two names. The first is what text with a `{Variable}` in it lowers to.
 INTERPOLATE, REQUIRED_TEXT = "Interpolate", "RequiredText"
@@ -238,3 +249,8 @@ ALGORITHMS: dict[str, tuple[Kind | Literal["node"], ...]] = {
 ALGORITHM_INPUTS: dict[str, tuple[Kind | Literal["node"], ...]] = {
     "spread": ("node", "number", "number", "text", "text"),
 }
+
+
+def function_meant(name: str) -> str:
+    """A hint for a function's name from another language, or nothing."""
+    return f"did you mean `{_OTHER_NAMES[name]}`?" if name in _OTHER_NAMES else ""

@@ -33,9 +33,11 @@ from .functions import (
     MANY_VALUED,
     PATTERN_FUNCTIONS,
     ValueRefused,
+    function_meant,
 )
 from .modules import Module
 from .names import Names
+from .notations import semver
 from .params import Params
 from .patterns import compile_pattern, glob_pattern, replacement_fault
 from .program import Branch, Condition, Members, Param, literals_of
@@ -217,6 +219,8 @@ class Lowering:
 
     def _comparison(self, node: syntax.Comparison, partial: _PartialCondition) -> None:
         left, right = (self._term(operand, partial) for operand in node.operands)
+        self._check_compared(node.operands[0], [right], node.operands[1].span)
+        self._check_compared(node.operands[1], [left], node.operands[0].span)
         last = partial.literals[-1] if partial.literals else None
         if node.operator == "=" and isinstance(last, Compute) and last.target in (left, right):
             # `Y = X + 1` in one literal can be a join.
@@ -228,10 +232,21 @@ class Lowering:
         value, listed = node.operands
         target = self._term(value, partial)
         if self._is_list(listed):
-            partial.literals.append(Compute(target, OneOf("in", (), frozenset(self.items(listed))), node.span))
+            items = self.items(listed)
+            self._check_compared(value, items, listed.span)
+            partial.literals.append(Compute(target, OneOf("in", (), frozenset(items)), node.span))
         elif not self.faulty:
             hint = 'write `X in ["a", "b"]`, or `contains(Text, Part)` to look in a text'
             self._fault("`in` needs a list, or a param that is one", listed.span, hint)
+
+    def _check_compared(self, node: syntax.Node, others: Iterable[Term], span: Span) -> None:
+        """Reports a fixed text that a function's result is compared with, and could never be."""
+        function = call.name if isinstance(call := syntax.ungrouped(node), syntax.Call) else None
+        for text in (each for each in others if isinstance(each, str)):
+            if function == "semver" and semver(text):
+                self._fault("`semver` gives a key, and this is a version", span, f'compare with `semver("{text}")`')
+            elif function == "extension" and text.isalnum():
+                self._fault("an extension starts with its dot", span, f'write ".{text}"')
 
     def _choice(self, node: syntax.Compound, partial: _PartialCondition) -> Term:
         """Lowers a choice to a branch for each arm, which also denies the arms before it."""
@@ -363,7 +378,8 @@ class Lowering:
                     hint += f"; for two numbers, write `{_OF_TWO[node.name]}(A, B)`"
                 self._fault(f"`{node.name}` needs a `for`", node.span, hint)
             case syntax.Call() if node.name not in FUNCTIONS and not self._names.candidates(node.name, self._module):
-                hint = did_you_mean(node.name, FUNCTIONS) or f"the functions are {', '.join(FUNCTIONS)}"
+                hint = function_meant(node.name) or did_you_mean(node.name, FUNCTIONS)
+                hint = hint or f"the functions are {', '.join(FUNCTIONS)}"
                 self._fault(f"there is no function `{node.name}`", node.span, hint)
             case syntax.Comprehension(function=None):
                 self._fault("a set can be compared, but not stored", node.span, "use `=`, `!=`, `subset` or `count`")

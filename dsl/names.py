@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from . import syntax
 from .diagnostics import Diagnostics, did_you_mean, plural
-from .functions import AGGREGATORS, FUNCTIONS
+from .functions import AGGREGATORS, FUNCTIONS, function_meant
 from .modules import Module
 from .program import COLUMN_TYPES, Best, Column, Enumeration, Relation
 from .source import Span
@@ -210,7 +210,7 @@ class Names:
         general = f"define it with a fact or a rule, or declare it with `input {name}(...)`"
         if not self._bundled:
             general += "; a library's relations need `use core.` here"
-        return did_you_mean(name, known) or did_you_mean(name, self._bundled) or general
+        return function_meant(name) or did_you_mean(name, known) or did_you_mean(name, self._bundled) or general
 
 
 def _visible(namesakes: list[Relation]) -> list[Relation]:

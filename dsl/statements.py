@@ -128,6 +128,8 @@ def _warn_of_near_misses(text: str, span: Span, scope: Scope, faults: Diagnostic
     for braces in re.findall(r"\{[^{}]*\}", text):
         if name := next((names[word] for word in re.findall(r"\w+", braces.lower()) if word in names), None):
             hint = f"only a variable or a param is filled in, as in {{{name}}}; {{{{ and }}}} are plain braces"
+            if "(" in braces:
+                hint = f"name the value among the conditions, as in `Value = {braces[1:-1]}`, and write {{Value}}"
             faults.warn("usage", f"{braces} is shown as it stands", span, hint)
 
 

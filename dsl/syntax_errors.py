@@ -172,6 +172,7 @@ class _Idiom(NamedTuple):
 _IDIOMS = [
     _Idiom(r":-|<-", _FOREIGN, "write `if`, as in `p(X) if q(X).`"),
     _Idiom(r"->|(?i:then|where|when)\b", _FOREIGN, _RULE, after=r"\)\s*"),
+    _Idiom(r"(?i:else|otherwise)\b", _FOREIGN, "a choice reads `first(A if condition, B)`", after=r"[\w)\"]\s+"),
     _Idiom(r"(?i:select\s+\S+( \w+)?)", "this is not SQL", "a query reads `? p(X, Y) and Y > 1.`", after=_LINE_START),
     _Idiom(r"\.(decl|input|output|type)\b", _FOREIGN, "a rule defines its relation; a table is `input p(name: Text).`"),
     _Idiom(r"(import|include)\s+\S+", "other rules come in by `use`", 'write `use pack.` or `use "./team.skl".`'),

@@ -52,6 +52,7 @@ def check(
         gc.disable()  # the process soon ends, and a check keeps nearly all that it makes
     if clients:
         context.options = replace(context.options, params=[*context.options.params, f"clients={','.join(clients)}"])
+    only = only and [name.strip() for each in only for name in each.split(",")]
     library, told = context.open(), list[str | None]()
     if update_baseline:
         count = plural(len(library.update_baseline(baseline, only=only).findings), "finding")

@@ -238,6 +238,12 @@ def test_a_long_list_of_members_is_cut_and_still_counted():
     assert (proof.text, len(proof.because), proof.because[-1].text) == ("count(X for n(X)) = 30", 11, "and more")
 
 
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_long_list_is_cut_to_the_member_that_decides_a_maximum(engine):
+    proof = why("n(1). n(X + 1) if n(X) and X < 30.", "N = max(X for n(X))", engine)
+    assert [step.text for step in (proof, *proof.because)] == ["max(X for n(X)) = 30", "30", "and more"]
+
+
 def test_a_proof_sends_no_escape_to_the_terminal():
     assert why('p("\x1b[2J").', "p(X)").text == r'p("\x1b[2J")'
 

@@ -34,6 +34,7 @@ MISTAKES = {
         ("p(Y) if n(X) and Y = X % 2.", "%", "mod(X, N)"),
         ("p(Y) if n(X) and Y = X ** 2.", "**", "X * X"),
         ("p(Y) if q(X) and Y = X.lower().", "lower().", "`lower(X)`"),
+        ('p(first(X if q(X) else "b")).', "else", "first(A if condition, B)"),
         ("p(X) where q(X).", "where", "head(X) if condition(X)"),
         ("if q(X) then p(X).", "then", "head(X) if condition(X)"),
         ("p(X), s(X) if q(X).", ",", "one conclusion"),
@@ -103,6 +104,7 @@ MISTAKES = {
         ("input p(x: Text, y: Number) from layers(r).", "layers(r)", "declare it with `relation`"),
     ],
     "name": [
+        ('p(X) if q(X) and glob(X, "*.md").', "glob", "`matches_glob`"),
         ("p(X) if ownr(X, _).", "ownr", "did you mean `owner`"),
         ("p(X) if n(X) and X > $most.", "$most", "param $most = 1."),
         ("param $a = $a + 1.", "$a", "through itself"),

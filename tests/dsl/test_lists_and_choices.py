@@ -155,6 +155,10 @@ FAULTS = {
     "p(last(1 if link(_, _), 2)).": "only `first` takes an `if`",
     r'p(regex_replace("a", "a", "\1")).': "the pattern has no group 1",
     'p(X) if link(X, _) and matches_glob(X, "{a,b").': "this is no glob",
+    'p(V) if link(V, _) and semver(V) < "1.10.0".': "`semver` gives a key, and this is a version",
+    'p(V) if link(V, _) and "v2" = semver(V).': "`semver` gives a key, and this is a version",
+    'p(F) if link(F, _) and extension(F) != "md".': "an extension starts with its dot",
+    'p(F) if link(F, _) and extension(F) in [".md", "", "py"].': "an extension starts with its dot",
 }
 
 

@@ -91,10 +91,10 @@ class Prover:
         """The steps of the first branch that holds."""
         for branch in branches:
             for solution in self.solutions(literals_of(branch), values, span, 1):
-                return self._telling(branch, solution) or [self.condition(each, solution) for each in branch]
+                return self._nontrivial(branch, solution) or [self.condition(each, solution) for each in branch]
         return None
 
-    def _telling(self, branch: Branch, values: Values) -> list[Step]:
+    def _nontrivial(self, branch: Branch, values: Values) -> list[Step]:
         return [self.condition(condition, values) for condition in branch if not condition.is_trivial]
 
     def condition(self, condition: Condition, values: Values) -> Step:
@@ -134,23 +134,33 @@ class Prover:
     def members(self, members: Members, values: Values) -> Step:
         """What a set or an aggregate ranged over, and why each of those belongs."""
         span, terms = members.node.span, members.terms
-        outputs = (*terms, *members.per)
-        found: dict[Row, tuple[Branch, Values]] = {}
-        for branch in members.branches:
-            body = literals_of(branch)
-            variables = variables_of(body) & set(outputs)
-            for solution in self.solutions(body, values, span, MAX_MEMBERS + 1, variables):
-                row = tuple(solution.get(term, "") if isinstance(term, Var) else term for term in outputs)
-                found.setdefault(row, (branch, solution))
+        result = values.get(members.result) if isinstance(members.result, Var) else None
+        found = self._first_members(members, values)
+        is_cut = len(found) > MAX_MEMBERS
+        if is_cut and members.node.function in ("min", "max") and isinstance(terms[0], Var) and result is not None:
+            found = self._first_members(members, values | {terms[0]: result})  # the one that decides
         step = Step(self.text(members, values), True, "members", note="" if found else "nothing matches")
         for row, (branch, solution) in list(found.items())[:MAX_MEMBERS]:
             reasons = self.first_branch([branch], solution, span) or []
             text = ", ".join(map(shown, row[: len(terms)]))
             step.because.append(Step(text, True, "members", note="member", because=reasons))
-        step.because += [Step("and more", None, "more")] if len(found) > MAX_MEMBERS else []
-        if isinstance(members.result, Var) and members.result in values:
-            step.text += f" = {shown(values[members.result])}"
+        if is_cut:
+            step.because.append(Step("and more", None, "more"))
+        if result is not None:
+            step.text += f" = {shown(result)}"
         return step
+
+    def _first_members(self, members: Members, values: Values) -> dict[Row, tuple[Branch, Values]]:
+        """More members than are shown, where there are so many, each with the branch and the values that give it."""
+        outputs = (*members.terms, *members.per)
+        found: dict[Row, tuple[Branch, Values]] = {}
+        for branch in members.branches:
+            body = literals_of(branch)
+            variables = variables_of(body) & set(outputs)
+            for solution in self.solutions(body, values, members.node.span, MAX_MEMBERS + 1, variables):
+                row = tuple(solution.get(term, "") if isinstance(term, Var) else term for term in outputs)
+                found.setdefault(row, (branch, solution))
+        return found
 
     def keep_short(self, step: Step) -> None:
         """Shows where a fact was stated or which rule derives it, but not how."""
@@ -199,13 +209,14 @@ class Prover:
         focus = next((text.find(each) for each in claim.row[1:] if isinstance(each, str) and each in text), 0)
         start = max(min(focus - _MAX_QUOTE_LENGTH // 2, len(text) - _MAX_QUOTE_LENGTH), 0)
         end = start + _MAX_QUOTE_LENGTH
-        return [Step(printable("…" * (start > 0) + text[start:end] + "…" * (end < len(text))), True, "quote")]
+        before, after = "…" if start else "", "…" if end < len(text) else ""
+        return [Step(printable(before + text[start:end] + after), True, "quote")]
 
     def _derive(self, step: Step, relation: Relation, row: Row) -> None:
         if derivation := self._derivations.of(Claim(relation, row)):
             rule, values = derivation
             step.kind, step.file, step.line = "rule", *rule.span.location
-            step.because += self._telling(rule.conditions, values)
+            step.because += self._nontrivial(rule.conditions, values)
             if relation.best:
                 step.note = f"the {'least' if relation.best.keep == 'min' else 'greatest'} value"
         elif relation.algorithm:
