@@ -122,8 +122,8 @@ class TfIdf:
         self._spread = Counter(word for document in documents for word in set(document))
         self.weights = list(map(self._weigh, documents))
         by_word: dict[str, list[tuple[int, float]]] = {}
-        for row, weights in enumerate(self.weights):
-            for word, weight in weights.items():
+        for row, weighed in enumerate(self.weights):
+            for word, weight in weighed.items():
                 if self._spread[word] <= _MAX_TEXTS_PER_WORD:
                     by_word.setdefault(word, []).append((row, weight))
         cells = np.array([cell for column in by_word.values() for cell in column]).reshape(-1, 2)
