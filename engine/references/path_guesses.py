@@ -48,6 +48,9 @@ class PathGuesser:
 
     def _namesake(self, folder: str, home: str, path: str, is_link: bool) -> Guess | None:
         own, other = self._in_home(folder, home, path), self._relocated(folder, path, is_link=is_link)
+        # Many skills have a `references/errors.md`, so another's is no guess for a link to one's own.
+        if other and is_link and path.count("/") == 1 and path[0] != "." and not below(join(folder, other.name), home):
+            other = None
         # Three steps that agree say more than one name does.
         return (other or own if path.count("/") > 1 else own or other) or self._misspelt(folder, path)
 

@@ -124,3 +124,9 @@ def test_a_page_that_is_named_like_a_skill_is_no_warning(warned, skill_text):
 def test_pages_none_of_whose_fragments_fit_were_cut_from_a_site(warned, pages, warnings):
     files = {f"skills/ui/references/{number}.md": "See [slots](#slots)." for number in range(pages)}
     assert len(warned("broken_anchor", {"skills/ui": ""}, files)) == warnings
+
+
+def test_another_skills_page_of_that_name_is_no_guess(found, skill_text):
+    files = {"skills/pdf/SKILL.md": skill_text("pdf", DEAD_LINK), "skills/tax/references/forms.md": ""}
+    [finding] = found({"skills/tax": ""}, files, ["broken_link"])
+    assert finding.message == "the link to `references/forms.md` leads nowhere"
