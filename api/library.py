@@ -74,12 +74,14 @@ class Library:
         at: int | None = None,
         actor: str | None = None,
         model: str | None = None,
+        logs_uses: bool = True,
         progress: ws.Progress | None = None,
     ) -> Self:
         """Opens the skills below the roots, by default the current folder. Each part is read when first needed.
 
         `rules` are files or folders beyond those in skilllog.toml, `store` is where the log is kept, `at` opens the
-        graph as it stood after that log entry, and `actor` is who the log says made each edit.
+        graph as it stood after that log entry, and `actor` is who the log says made each edit. Without
+        `logs_uses`, the uses that hooks have seen are left waiting.
         """
         options = ws.Options(
             roots=tuple(path for root in roots for path in _paths(root)),
@@ -91,6 +93,7 @@ class Library:
             at=at,
             actor=actor,
             model=model,
+            logs_uses=logs_uses,
             progress=progress or (lambda task, done, total: None),
         )
         library = cls(ws.Session.open(options, findings=checks.finding_rows))
@@ -170,8 +173,9 @@ class Library:
         """Logs what hooks have seen, if this is the user's usual log. Where that fails, the uses wait."""
         project, options = self.session.project, self.session.options
         is_usual = options.at is None and (options.store or "") == os.environ.get("SKILLLOG_STORE", "")
+        waiting = (file for each in (project.root, *project.above) for file in (each / PENDING_USES).glob("*.json"))
         with suppress(BadInput, OSError):
-            if is_usual and any(any((each / PENDING_USES).glob("*.json")) for each in (project.root, *project.above)):
+            if options.logs_uses and is_usual and any(waiting):
                 upkeep.log_pending_uses(self.session)
 
     def cancel(self) -> None:

@@ -63,7 +63,7 @@ def lsp(
 
     def open_library(folders: list[Path]) -> Library:
         options = replace(context.options, roots=context.options.roots or folders)
-        return options.library(warn=False, progress=lambda *_: None)
+        return options.library(warn=False, progress=lambda *_: None, log="untouched")
 
     return Reply(status=serve_editor(open_library))
 
@@ -93,19 +93,19 @@ def serve(
         if any(option is not None for option in (host, port, tokens, origins)):
             raise BadInput("--host, --port, --tokens and --allow-origin need --http")
         take_standard_streams()
-        build_server(_watched_library(context), read_only=read_only, routing_only=routing_only).run()
+        build_server(_watched_library(context, read_only), read_only=read_only, routing_only=routing_only).run()
         return Reply(text="")
     known = Tokens(tokens)
     listener = listen(_HOST if host is None else host, _PORT if port is None else port, known)
-    server = build_server(_watched_library(context), read_only=read_only, routing_only=routing_only)
+    server = build_server(_watched_library(context, read_only), read_only=read_only, routing_only=routing_only)
     url = f"http://{authority_of(listener)}/mcp"
     write((to_json({"url": url}) if context.form == "json" else f"serving {url}") + "\n")
     serve_http(server, listener, known, origins or ())
     return Reply()
 
 
-def _watched_library(context: Context) -> Library:
-    library = context.open()
+def _watched_library(context: Context, read_only: bool) -> Library:
+    library = context.open(log="untouched" if read_only else "read")
     try:
         library.follow_files()
     except BadInput as fault:

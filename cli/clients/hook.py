@@ -39,10 +39,9 @@ class Event:
     def answer(self) -> dict[str, object] | None:
         if self.name == "PreToolUse":
             # An outcome must have the task of the use that it ends, which the agent does not know.
-            stamped: dict[str, object] = {"updatedInput": {**self._input, "task": self._task}}
-            if self._client == "codex":  # it takes a new input only with this
-                stamped["permissionDecision"] = "allow"
-            return stamped if re.fullmatch("mcp__(plugin_skilllog_)?skilllog__record", self._tool) else None
+            # Codex takes a new input only from a hook that approves the call, so there the server finds the task.
+            is_record = self._client != "codex" and re.fullmatch("mcp__(plugin_skilllog_)?skilllog__record", self._tool)
+            return {"updatedInput": {**self._input, "task": self._task}} if is_record else None
         if self._keeps_prompts and "prompt" in self._given:
             self._write(".skilllog/prompt.json", {self._task: self._given["prompt"][:_LONGEST_PROMPT]})
         for use in (each for each in self._uses() if each["skill"] not in ("skilllog", "skilllog:skilllog")):

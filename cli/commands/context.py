@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 FAILED, BAD_INPUT = 1, 2
 
 # How a command uses the log, which makes a missing `--store` a warning, an error or neither.
-LogUse = Literal["read", "needed", "written"]
+# Only "untouched" leaves the hooks' uses waiting.
+LogUse = Literal["untouched", "read", "needed", "written"]
 
 _LLM_HELP = "An OpenAI-compatible endpoint, which is sent your skills' text. Its key goes in SKILLLOG_LLM_KEY."
 LlmUrl = Annotated[str | None, Arg("--llm-url URL", _LLM_HELP, env="SKILLLOG_LLM_URL", in_repl=False)]
@@ -96,6 +97,7 @@ class OpenOptions:
             at=self.at,
             actor=self.actor,
             model=self.model,
+            logs_uses=log != "untouched",
             progress=progress,
         )
         is_file = self.store and "://" not in self.store

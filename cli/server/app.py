@@ -95,6 +95,8 @@ def _bound(tool: Tool, library: Library, turn: threading.Lock) -> Callable[..., 
     def call(context: Context[Any, Any], **arguments: Any) -> CallToolResult:
         try:
             actor = _actor(context, library.actor, tool)
+            if tool.function is edits.record:
+                arguments["task"] = _codex_turn(context) or arguments.get("task")
             with turn:
                 library.refresh()
                 as_caller = copy.copy(library)
@@ -121,6 +123,12 @@ def _actor(context: Context[Any, Any], configured: str | None, tool: Tool) -> st
         return str(user.username)
     client = context.session.client_params
     return configured or (client.client_info.name[:100] if client else "") or "an unnamed client"
+
+
+def _codex_turn(context: Context[Any, Any]) -> str | None:
+    """The user's turn, which Codex sends with each call. Its hook logs uses under the same task."""
+    about = dict(context.request_context.meta or {}).get("x-codex-turn-metadata")
+    return turn if isinstance(about, dict) and isinstance(turn := about.get("turn_id"), str) else None
 
 
 def _result(answer: Answer) -> CallToolResult:

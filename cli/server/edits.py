@@ -1,11 +1,12 @@
 """The tools that change the log, by edits, runs and answers to readings. None touches a user's file."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from skilllog import Library
+from skilllog import BadInput, Library
 from skilllog.engine.edits import MEANINGS
 from skilllog.engine.log import LogEntry
 from skilllog.engine.repository import EdgeType
@@ -13,6 +14,7 @@ from skilllog.operations import Proposal
 
 from .questions import proof_text
 from .tools import Answer, Reason, SkillName, Task, Tool, Trace, clipped
+from .upkeep import repair_skill
 
 _MAX_VIOLATIONS = 3
 _MAX_ENTRIES = 10
@@ -65,7 +67,12 @@ def record(
     library: Library, skill: SkillName, ok: bool, task: Task = None, trace: Trace = None, request: Request = None
 ) -> Answer:
     """Log whether a skill did its job, so that search learns and failing skills are mended."""
-    return {"entry": _entry(library.record(skill, ok=ok, task=task, trace=trace, request=request))}
+    entry = library.record(skill, ok=ok, task=task, trace=trace, request=request)
+    answer = {"entry": _entry(entry)}
+    with suppress(BadInput), library.session.current() as session:  # the run is logged, whatever the rules do
+        if not ok and session.rows("wants_repair", entry.source) and not session.rows("keep", entry.source):
+            answer["open_repair"] = repair_skill(library, skill)
+    return answer
 
 
 def verdict(proposal: Proposal) -> Answer:

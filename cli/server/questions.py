@@ -33,7 +33,7 @@ def search(
     depth: Annotated[int, Field(ge=0, le=4, description="Also list neighbours, up to this many edges away.")] = 0,
     budget: Annotated[int | None, Field(ge=1, description="The most tokens in the bundle.")] = None,
 ) -> Answer:
-    """Find the skills for a task. Load `bundle`, best first, and none of `conflicts`. If not `fits`, none serves it."""
+    """Find the skills for a task. Load `bundle`, needs first, and no `conflicts`. If not `fits`, none serves it."""
     result = library.search(query, k, depth, budget=budget, wait=False)
     if not result.fits:
         nearest = {"nearest": [each.id for each in result.matches], "notice": result.notice}

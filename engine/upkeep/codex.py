@@ -30,7 +30,7 @@ def codex_uses(records: Iterable[Record]) -> Iterator[Use]:
     """The uses in a rollout. A skill counts once a turn, since a long one is read in several pieces."""
     found: list[tuple[int, str | None, Use]] = []
     failed: set[str] = set()
-    task, request, folder, turn = None, None, "", 0
+    task, request, folder, turn, turn_id = None, None, "", 0, None
     for record in records:
         payload, time = member(record, "payload"), utc_time(record.get("timestamp"))
         kind, call = (record.get("type"), payload.get("type")), identifier(payload.get("call_id"))
@@ -40,6 +40,7 @@ def codex_uses(records: Iterable[Record]) -> Iterator[Use]:
             kind, call = ("item", payload.get("type")), identifier(payload.get("id"))
         if kind[0] in ("session_meta", "turn_context"):
             task, folder = task or identifier(payload.get("id")), str(payload.get("cwd") or folder)
+            turn_id = identifier(payload.get("turn_id"))
         elif kind in (("event_msg", "user_message"), ("item", "UserMessage")):
             typed = text_in(payload.get("message") or payload.get("content"))
             request, turn = typed.rpartition(_TYPED_FROM)[2], turn + 1
@@ -49,7 +50,7 @@ def codex_uses(records: Iterable[Record]) -> Iterator[Use]:
             for name, file in (*_named(payload), *_read(payload, folder)):
                 key = key_of("codex", call or (task, time), name)
                 use = Use(name, "invoked", key, task, time, request=request, folder=posixpath.dirname(file))
-                found.append((turn, call, use._replace(is_guess=call is not None)))
+                found.append((turn, call, use._replace(is_guess=call is not None, turn=turn_id)))
     uses: dict[tuple[int, str], Use] = {}
     for turn, call, use in found:
         if call not in failed:

@@ -33,8 +33,9 @@ def is_claude(record: Record) -> bool:
 def claude_uses(records: Iterable[Record]) -> Iterator[Use]:
     """The uses in a Claude Code transcript, keyed by id alone, since a resumed conversation repeats earlier lines."""
     uses: dict[str, Use] = {}
-    request = None
+    request = turn = None
     for record in records:
+        turn = identifier(record.get("promptId")) or turn
         task, time = identifier(record.get("sessionId") or record.get("session_id")), utc_time(record.get("timestamp"))
         content = member(record, "message").get("content")
         if record.get("type") == "user" and not any(map(record.get, _NOT_PROMPTS)):
@@ -46,14 +47,14 @@ def claude_uses(records: Iterable[Record]) -> Iterator[Use]:
                 given = member(block, "input")
                 if name := identifier(given.get("skill") or given.get("command")):
                     call = identifier(block.get("id")) or key_of(task, time, name)
-                    uses[call] = _claude_use(name.removeprefix("/"), call, task, time, request)
+                    uses[call] = _claude_use(name.removeprefix("/"), call, task, time, request)._replace(turn=turn)
             elif kind == ("user", "tool_result") and block.get("is_error"):
                 uses.pop(str(block.get("tool_use_id")), None)
             elif kind == ("user", "text") and (typed := _SLASH_COMMAND.match(str(block.get("text")))):
                 call = identifier(record.get("uuid")) or key_of(task, time, typed[1])
                 arguments = _SLASH_ARGUMENTS.search(typed.string)
                 request = arguments[1] if arguments else None
-                uses[call] = _claude_use(typed[1], call, task, time, request)._replace(is_guess=True)
+                uses[call] = _claude_use(typed[1], call, task, time, request)._replace(is_guess=True, turn=turn)
     return iter(uses.values())
 
 

@@ -95,7 +95,8 @@ def _new_entries(session: Session, uses: list[Use], actor: str | None, notes: li
         skill = attribution.skill_of(use)
         if use.client and not isinstance(skill, str):  # a hook sees each load, and a skill counts once a task
             use = use._replace(key=key_of(use.task, skill.id))
-        if use.key in logged or use.bare_key in earlier:
+        is_hooked = use.turn and not isinstance(skill, str) and key_of(use.turn, skill.id) in earlier
+        if use.key in logged or use.bare_key in earlier or is_hooked:
             repeats += 1
         elif isinstance(skill, str):
             unknown[skill] += not use.is_guess

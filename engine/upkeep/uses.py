@@ -21,7 +21,7 @@ class Use(NamedTuple):
 
     `folder` is where the client read the skill. With `is_folder_name`, the name is that of the skill's folder.
     `bare_key` is the key without the request, under which the log may have the use already. `client` is set for a
-    use that its hook saw.
+    use that its hook saw, and `turn` is the task under which a hook would have logged a transcript's use.
     """
 
     skill: str
@@ -36,6 +36,7 @@ class Use(NamedTuple):
     is_folder_name: bool = False
     bare_key: str | None = None
     client: str | None = None
+    turn: str | None = None
 
 
 def key_of(*parts: object) -> str:

@@ -33,6 +33,7 @@ class Options:
     at: int | None = None
     actor: str | None = None
     model: str | None = None
+    logs_uses: bool = True
     progress: Progress = lambda task, done, total: None
 
 

@@ -99,7 +99,35 @@ def test_a_prompt_is_kept_only_when_asked_for(hook, root, monkeypatch, is_asked)
 def test_an_outcome_gets_the_task_and_no_other_tool_is_touched(hook):
     given = {"name": "PreToolUse", "tool_input": {"skill": "a", "ok": True}}
     assert hook(tool_name="mcp__skilllog__record", **given)["updatedInput"] == {"skill": "a", "ok": True, "task": "t1"}
-    assert hook("codex", tool_name="mcp__not_skilllog__record", **given) == ""
+    assert hook(tool_name="mcp__not_skilllog__record", **given) == ""
+
+
+def test_no_call_is_approved_for_the_user(hook):
+    given = {"name": "PreToolUse", "tool_name": "mcp__skilllog__record", "tool_input": {"skill": "a", "ok": True}}
+    assert "permissionDecision" not in hook(**given)
+    assert hook("codex", **given) == ""
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_a_transcript_adds_only_what_no_hook_has_logged(hook, root, tmp_path, client):
+    def turn(task):
+        if client == "codex":
+            named = {"role": "user", "content": [{"text": "<skill><name>a</name>"}]}
+            return [
+                {"type": "turn_context", "payload": {"turn_id": task}},
+                {"type": "event_msg", "payload": {"type": "user_message", "message": "$a"}},
+                {"type": "response_item", "payload": named, "timestamp": f"2026-01-0{task[1]}T00:00:00Z"},
+            ]
+        call = {"type": "tool_use", "id": task, "name": "Skill", "input": {"skill": "a"}}
+        return [
+            {"type": "user", "promptId": task, "message": {"content": "Go."}},
+            {"type": "assistant", "message": {"content": [call]}},
+        ]
+
+    hook(client, task="t2", tool_name="mcp__skilllog__show", tool_input={"skill": "a"})
+    (file := tmp_path / "session.jsonl").write_text("\n".join(map(json.dumps, turn("t1") + turn("t2"))))
+    Library.open(root).import_file(file)
+    assert runs(root) == [("a", "t2"), ("a", None)]
 
 
 @pytest.mark.parametrize("has_git", [False, True])

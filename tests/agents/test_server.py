@@ -24,8 +24,8 @@ class Agent:
     def tools(self):
         return {tool.name: tool for tool in self._portal.call(self._client.list_tools).tools}
 
-    def __call__(self, tool, **arguments):
-        result = self._portal.call(self._client.call_tool, tool, arguments)
+    def __call__(self, tool, meta=None, /, **arguments):
+        result = self._portal.call(lambda: self._client.call_tool(tool, arguments, meta=meta))
         if result.is_error:
             return result.content[0].text
         assert json.loads(result.content[0].text) == result.structured_content
@@ -95,6 +95,30 @@ def test_read_only_offers_nothing_that_writes(make_library):
         assert all(tool.annotations.read_only_hint for tool in tools.values())
         assert "edit_edge" in agent("edit_edge", **{**EDGE, "source": "c", "type": "similar_to"}, reason="r")
     assert not (root / ".skilllog").exists()
+
+
+def test_read_only_leaves_the_hooks_uses_waiting(make_library):
+    root = make_library(CHAIN, {".skilllog/uses/1.json": '{"skill": "b", "task": "t", "client": "codex"}'})
+    with connected(process("-L", root, "--read-only")) as agent:
+        assert agent("query", query="run(S, _, _, _)")["rows"] == []
+    assert [each.name for each in (root / ".skilllog").iterdir()] == ["uses"]
+    assert [each.source for each in Library.open(root).log()] == ["b"]
+
+
+def test_an_outcome_from_codex_gets_its_turn(make_library):
+    with connected(build_server(Library.open(make_library(CHAIN)))) as agent:
+        for about, task in [({"turn_id": "t1"}, "t1"), ({"turn_id": [1]}, "own"), ("t1", "own")]:
+            meta = {"x-codex-turn-metadata": about}
+            assert agent("record", meta, skill="b", ok=True, task="own")["entry"]["task"] == task
+
+
+def test_a_connected_agent_hears_of_a_repair_and_mends_the_file(make_library):
+    library = Library.open(root := make_library({"a": ""}))
+    with connected(build_server(library, routing_only=True)) as agent:
+        answers = [agent("record", skill="a", ok=False, trace="no --fast").get("open_repair") for _ in range(6)]
+        assert (answers[0], answers[-1]) == (None, {"traces": ["no --fast"]})
+    (root / "a/SKILL.md").write_text((root / "a/SKILL.md").read_text() + "Leave out --fast.\n")
+    assert [each for each in Library.open(root).maintain().open if each.action == "repair"] == []
 
 
 def test_answers_are_short(make_library):

@@ -50,6 +50,7 @@ CASES = {
     "what runs first half of the time is not": (["login report", "report"] * 3, set()),
     "loads count, though nobody saw their end": (["login? report?"] * 2, NEED),
     "a load that then failed does not": (["login? login! report"] * 2, set()),
+    "outcomes give the order, whatever was loaded first": (["report? login? login report"] * 2, NEED),
     "a later repeat shows no need": (["login report login"] * 2, NEED),
     "it fails until the other has run": (["report! login report"] * 3, NEED),
     "failures without it outnumber the successes": (["report!"] * 9 + ["login report"] * 2, NEED),
