@@ -100,7 +100,10 @@ def _with_table(text: str, ours: str, undo: bool) -> str | None:
         merged = re.sub(f"(?:(?<=\n)\n)?{re.escape(ours)}", "", text) if undo else text
     else:
         return None
-    tomllib.loads(merged)  # an inline `mcp_servers` takes no more tables
+    try:
+        tomllib.loads(merged)
+    except tomllib.TOMLDecodeError:
+        raise ValueError("`mcp_servers` is an inline table; write each server as [mcp_servers.NAME]") from None
     return merged
 
 

@@ -90,6 +90,11 @@ def test_settings_that_cannot_be_merged_stop_it_all(cli, make_library, client, p
     assert (done.status, tree(root)) == (2, before) and path in done.err
 
 
+def test_an_inline_table_is_named_as_the_cause(cli, make_library):
+    root = make_library({"a": ""}, {".codex/config.toml": 'mcp_servers = {other = {command = "other"}}\n'})
+    assert "inline table" in cli("connect", "codex", "-L", root).err
+
+
 def test_it_writes_at_the_top_and_never_outside(cli, make_library, tmp_path):
     root = make_library({"skills/a": ""}, {".git/HEAD": ""})
     cli("connect", "claude-code", "--write", "-L", root / "skills")
