@@ -155,7 +155,7 @@ def _left_alone(places: Iterable[Leftover]) -> Iterator[str]:
         yield f"left as it is, since {message}:"
         for path, lines in islice(files.items(), _LEFTOVERS_SHOWN):
             more = f" and {plural(len(lines) - _LINES_SHOWN, 'more line')}" if lines[_LINES_SHOWN:] else ""
-            yield f"  {path}{':' * bool(lines)}{', '.join(lines[:_LINES_SHOWN])}{more}"
+            yield f"  {path}:{', '.join(lines[:_LINES_SHOWN])}{more}" if lines else f"  {path}"
         if len(files) > _LEFTOVERS_SHOWN:
             yield f"  and {plural(len(files) - _LEFTOVERS_SHOWN, 'more file')}, which --format json lists"
 

@@ -99,7 +99,8 @@ def handoff_lines(flow: "views.Flow", skill: str, name_of: Callable[[str], str])
             gives.setdefault(each.given, []).append(name_of(each.consumer))
     for verb, link, files in (("needs", "from", needs), ("makes", "for", gives), ("reads", "from", reads)):
         for file, skills in files.items():
-            yield line((f"{verb} ", "dim"), (file, "cyan"), f" {link} {some_of(skills, _MAX_NAMES)}" * bool(skills))
+            others = f" {link} {some_of(skills, _MAX_NAMES)}" if skills else ""
+            yield line((f"{verb} ", "dim"), (file, "cyan"), others)
 
 
 def _crossed(route: list[Point], y: int) -> Iterator[tuple[int, int]]:

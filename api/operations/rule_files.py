@@ -24,7 +24,7 @@ def files_above(session: ws.Session) -> list[Path]:
     config = [session.config.file] if session.config.file and session.config.is_above else []
     log = project.log_folder / logs.DEFAULT_LOG
     is_used = not session.options.store and project.log_folder != project.root and os.path.lexists(log)
-    return [*config, *[log] * is_used]
+    return [*config, log] if is_used else config
 
 
 def rule_files_in_use(session: ws.Session) -> list[Path]:

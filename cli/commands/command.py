@@ -103,7 +103,8 @@ class Parameter:
             pass
         bounds = {"from": self.arg.minimum, "to": self.arg.maximum}
         allowed = "".join(f" {word} {bound}" for word, bound in bounds.items() if math.isfinite(bound))
-        raise argparse.ArgumentTypeError(f"takes a {'whole ' * (self.type is int)}number{allowed}, not `{written}`")
+        expected = "whole number" if self.type is int else "number"
+        raise argparse.ArgumentTypeError(f"takes a {expected}{allowed}, not `{written}`")
 
 
 def parameters_of(function: Callable[..., object]) -> list[Parameter]:

@@ -48,7 +48,7 @@ def import_(
     notes = result.notes[:_MAX_NOTES]
     if more := len(result.notes[_MAX_NOTES:]):
         notes.append(f"and {more:,} more, which --format json lists")
-    return Reply(data=result, lines=lines, warnings=notes, status=FAILED * bool(result.refused))
+    return Reply(data=result, lines=lines, warnings=notes, status=FAILED if result.refused else 0)
 
 
 def export(

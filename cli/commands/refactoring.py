@@ -65,5 +65,5 @@ def adopt(
     )
     lines, note = render.adoption_lines(adoption), render.adoption_summary(adoption)
     return Reply(
-        data=adoption, lines=lines, note=note, status=FAILED * bool(adoption.refused or adoption.contracts.refused)
+        data=adoption, lines=lines, note=note, status=FAILED if adoption.refused or adoption.contracts.refused else 0
     )

@@ -74,7 +74,7 @@ class Buffer:
 
     def replaced_by(self, text: str) -> list[types.TextEdit]:
         """The edits that give this text, with the line endings and the byte order mark that the file has."""
-        text = "\ufeff" * self.text.startswith("\ufeff") + text
+        text = f"\ufeff{text}" if self.text.startswith("\ufeff") else text
         if text == self.text:
             return []
         return [

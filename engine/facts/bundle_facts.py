@@ -157,7 +157,7 @@ class Bundles:
         return self._sources[tree, path]
 
     def _row(self, document: Document, mention: Mention, line: int = 0) -> tuple[Row, Location]:
-        place = Location(self._graph.file_fact(document.root, document.file), line or mention.line)
+        place = self._graph.location(document, line or mention.line)
         script = self._file(self._layout.trees[document.root], mention.target)
         return (place.file, float(place.line), mention.written, script), place
 

@@ -66,22 +66,21 @@ class Catalogues:
 
     def members(self) -> SourcedRows:
         for part in self._parts:
-            file = self._graph.file_fact(part.root, part.file)
             shelf = self._shelf_of(part)[1]
-            yield (part.id, part.kind, part.name, shelf), Location(file, part.line)
+            yield (part.id, part.kind, part.name, shelf), self._graph.location(part, part.line)
 
     def entries(self) -> SourcedRows:
         for document, lists in self._lists:
             for entries in lists:
                 for mention, parts in entries:
-                    place = self._location(document, mention.line)
+                    place = self._graph.location(document, mention.line)
                     yield from (((place.file, float(entries[0].mention.line), part.id), place) for part in parts)
 
     def omissions(self) -> SourcedRows:
         for document, lists in self._lists:
             listed = {part for entries in lists for entry in entries for part in entry.parts}
             shelves = [self._shelves[each] for each, n in Counter(map(self._shelf_of, listed)).items() if n > 1]
-            text, place = _key(document.body), self._location(document, 1)
+            text, place = _key(document.body), self._graph.location(document, 1)
             for part in (each for shelf in shelves for each in shelf if each not in listed):
                 is_own = below(document.file, self._place_of(part)) is not None
                 if not is_own and not any(_has_word(text, key) for key in self._keys(part)):
@@ -102,7 +101,7 @@ class Catalogues:
             plugins[folder].append(f"plugin/{name}")
         for part in self._layout.parts.values():
             around = (plugin for folder in lineage(part.file) for plugin in plugins.get(folder, ()))
-            place = self._location(part, part.line)
+            place = self._graph.location(part, part.line)
             yield from (((plugin, part.id), place) for plugin in around)
 
     def _counts_in_text(self, document: Document) -> SourcedRows:
@@ -129,7 +128,7 @@ class Catalogues:
     def _count(
         self, document: Document, line: int, claim: Claim, scope: str, where: str, heading: str = ""
     ) -> tuple[Row, Location]:
-        place = self._location(document, line)
+        place = self._graph.location(document, line)
         said = claim.written, claim.before, heading, claim.kind, claim.number
         return (place.file, float(line), *said, scope, where), place
 
@@ -241,9 +240,6 @@ class Catalogues:
         is_named_so = document.kind == "instructions" or document.file.rpartition("/")[2].lower().startswith("readme")
         return is_named_so and document.path in (".", self._plugin_folders.get(document.plugin or ""))
 
-    def _location(self, document: Document | Part, line: int) -> Location:
-        return Location(self._graph.file_fact(document.root, document.file), line)
-
 
 def catalogue_inputs(graph: SkillGraph) -> dict[str, Input]:
     catalogues = Catalogues(graph)
@@ -266,7 +262,7 @@ def _repeated_steps(graph: SkillGraph) -> SourcedRows:
             pairs = [(earlier, later) for earlier, later in pairwise(steps) if earlier[0] == later[0]]
             counts = float(len({number for number, _ in steps})), float(len(pairs))
             for (_, earlier), (number, later) in pairs:
-                place = Location(graph.file_fact(document.root, document.file), later.line)
+                place = graph.location(document, later.line)
                 yield (place.file, float(later.line), number, later.title, earlier.title, *counts), place
 
 

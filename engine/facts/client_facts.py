@@ -130,7 +130,7 @@ def _names(graph: SkillGraph) -> SourcedRows:
     for components in graph.layout.components.values():
         for name, parts in components.by_name.items():
             for part in parts:
-                yield (name.lower(), part.id, part.kind), Location(graph.file_fact(part.root, part.file), part.line)
+                yield (name.lower(), part.id, part.kind), graph.location(part, part.line)
 
 
 def _load_commands(graph: SkillGraph) -> SourcedRows:

@@ -15,12 +15,12 @@ from .inputs import BulkInput, Input, SourcedRows
 def part_inputs(graph: SkillGraph) -> dict[str, Input]:
     def per_part(stated: Callable[[Part], Row]) -> BulkInput:
         return BulkInput(
-            lambda: ((stated(each), _place(graph, each, each.line)) for each in graph.layout.parts.values())
+            lambda: ((stated(each), graph.location(each, each.line)) for each in graph.layout.parts.values())
         )
 
     def per_document(stated: Callable[[Document], Row]) -> BulkInput:
         def rows() -> SourcedRows:
-            places = ((each, _place(graph, each)) for each in graph.layout.documents.values())
+            places = ((each, graph.location(each)) for each in graph.layout.documents.values())
             return (((place.file, *stated(each)), place) for each, place in places)
 
         return BulkInput(rows)
@@ -41,14 +41,10 @@ def part_inputs(graph: SkillGraph) -> dict[str, Input]:
     }
 
 
-def _place(graph: SkillGraph, source: Document | Part, line: int = 1) -> Location:
-    return Location(graph.file_fact(source.root, source.file), line)
-
-
 def _roles(graph: SkillGraph) -> SourcedRows:
     for root, components in graph.layout.components.items():
         for path, document in components.own():
-            place, copy = _place(graph, document), graph.layout.copies[root].get(path)
+            place, copy = graph.location(document), graph.layout.copies[root].get(path)
             found = {*components.roles(path), *(["translation"] if copy and copy.why == "translation" else [])}
             yield from (((place.file, role), place) for role in sorted(found))
 
@@ -74,14 +70,14 @@ def _similarities(graph: SkillGraph) -> SourcedRows:
     for copy, original in _mirrors(graph):
         if copy.body and original.body:
             similarity, line = (1.0, 1) if copy.body == original.body else repository.drift(copy, original)
-            place = _place(graph, copy, line)
+            place = graph.location(copy, line)
             yield (place.file, similarity, float(line)), place
 
 
 def _lacking(graph: SkillGraph) -> SourcedRows:
     for copy, original in _mirrors(graph):
         if copy.kind == "skill" and original.id in graph.scanner.scanned:
-            tree, place = graph.layout.trees[copy.root], _place(graph, copy)
+            tree, place = graph.layout.trees[copy.root], graph.location(copy)
             named = {each.written for each in graph.scanner.of(copy).paths}
             for each in graph.scanner.of(original).files if named else ():
                 if each.written in named and repository.below(each.target, tree.from_top(original.home)):

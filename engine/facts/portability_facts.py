@@ -107,7 +107,7 @@ class OutsidePaths:
 
     def _location(self, document: Document, text: str, match: re.Match[str]) -> Location:
         line = document.body_line + text.count("\n", 0, match.start())
-        return Location(self._graph.file_fact(document.root, document.file), line)
+        return self._graph.location(document, line)
 
     def _where(self, document: Document, place: Location) -> str:
         if document.kind in _CONFIGS:

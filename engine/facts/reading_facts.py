@@ -51,7 +51,7 @@ def reading_inputs(graph: SkillGraph) -> dict[str, Input]:
     def paths(part: str) -> Places:
         for written, subject in graph.reader.subjects("file", part).items():
             document, mention = subject.places[0]
-            location = Location(graph.file_fact(document.root, document.file), mention.line)
+            location = graph.location(document, mention.line)
             yield (written, *type_and_format(written)), location
 
     def path_sentences(part: str) -> Places:

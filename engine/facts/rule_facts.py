@@ -6,8 +6,9 @@ from skilllog.dsl import Absent, Atom, Check, Clause, Compute, OneOf, Program, V
 
 from ..datalog import Evaluator, Facts
 from ..repository import NO_SUCH_FILE
+from ..repository.kinds import MARKDOWN_ENDINGS
 from .inputs import SourcedRows
-from .text_facts import MARKDOWN_ENDINGS, SETTING_ENDINGS
+from .text_facts import SETTING_ENDINGS
 
 _OF_MARKDOWN = ("heading", "code_block", "code_line", "link")
 _ASPECTS = {

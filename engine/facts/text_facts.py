@@ -11,6 +11,7 @@ from skilllog.dsl import BadInput, Location, Pattern, Row
 
 from .. import repository
 from ..datalog import RowSet
+from ..repository.kinds import MARKDOWN_ENDINGS
 from .inputs import Input, Lines, Origin, matching
 
 if TYPE_CHECKING:
@@ -20,11 +21,12 @@ if TYPE_CHECKING:
 
 _MAX_ROWS = 1_000_000
 SETTING_ENDINGS = (".json", ".jsonc", ".yaml", ".yml", ".toml", ".md", ".mdc", ".mdx")
-MARKDOWN_ENDINGS = (".md", ".mdc", ".mdx", ".markdown")
 
 
 class PerFile:
     """Rows that start with a file, so that a rule that names its file reads no other."""
+
+    is_keyed = True
 
     def __init__(self, files: Files, name: str, stated: Callable[[str], Lines], endings: tuple[str, ...] = ("",)):
         self._files, self._name, self._stated, self._endings = files, name, stated, endings
@@ -34,11 +36,11 @@ class PerFile:
     def _index(self) -> RowSet:
         return RowSet(self.rows())
 
-    def files(self) -> list[str]:
+    def keys(self) -> list[str]:
         return [file for file in self._files.all() if file.lower().endswith(self._endings)]
 
     def rows(self) -> Collection[Row]:
-        rows = list(islice((row for file in self.files() for row in self._of(file)), _MAX_ROWS + 1))
+        rows = list(islice((row for file in self.keys() for row in self._of(file)), _MAX_ROWS + 1))
         if len(rows) > _MAX_ROWS:
             cure = f'name the file, as in {self._name}("README.md", ...), or `exclude` some in skilllog.toml'
             raise BadInput(f"`{self._name}` has more than {_MAX_ROWS:,} rows; {cure}")

@@ -15,7 +15,7 @@ from skilllog.dsl import BadInput, Location, did_you_mean
 from .. import references, repository
 from ..log import plain_id
 from ..references import Resolver
-from ..repository import DeclaredEdge, Edge, Part, Reading, Skill, below, lineage
+from ..repository import DeclaredEdge, Document, Edge, Part, Reading, Skill, below, lineage
 from . import part_names
 from .amendments import AmendedSkills, MergeResolver
 
@@ -267,8 +267,9 @@ class SkillGraph:
                 return root, file.removeprefix(prefix)
         return self.roots[0], file
 
-    def location(self, skill: Skill, line: int = 1, file: str | None = None) -> Location:
-        return Location(self.file_fact(skill.root, file or skill.file), line)
+    def location(self, source: Skill | Document | Part, line: int = 1, file: str | None = None) -> Location:
+        """A line of its file, or of another `file` in its root, as rules see it."""
+        return Location(self.file_fact(source.root, file or source.file), line)
 
     def _add(self, graph: Any, edges: list[Edge]) -> None:
         if edges:

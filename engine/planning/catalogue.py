@@ -74,9 +74,8 @@ class Catalogue:
     def __init__(self, skills: Mapping[str, Skill], rules: Rulebook, resolve: Callable[[str], Sequence[str]]) -> None:
         self.skills, self.rules, self._resolve = skills, rules, resolve
         self.operator = cache(self._read_operator)
-        feeds = [(type_, *row) for type_, rows in rules["feeds"].items() for row in rows]
         # For each kind that a skill gives, the kinds of input that it fills, and the reverse.
-        self.feeds = grouped((Kind(*map(str, row[:2])), Kind(*map(str, row[2:]))) for row in feeds)
+        self.feeds = rules.kind_pairs("feeds")
         self.fed_by = grouped((each, kind) for kind, wanted in self.feeds.items() for each in wanted)
         self.products = {skill: self._kinds("step_output", skill) for skill in skills}
         self.producers = grouped((kind, skill) for skill, kinds in self.products.items() for kind in kinds)

@@ -137,7 +137,7 @@ class PlanFormatter:
         if guessed := [skill for skill in self._partial.ran if skill in self._catalogue.rules["guessed_step"]]:
             yield f"the files of {', '.join(guessed)} are read from their text, and not confirmed"
         if unanswered := [f'"{clause}"' for clause in self._problem.unanswered]:
-            more = f" and {len(unanswered) - _MAX_QUOTED} more" * (len(unanswered) > _MAX_QUOTED)
+            more = f" and {len(unanswered) - _MAX_QUOTED} more" if unanswered[_MAX_QUOTED:] else ""
             yield f"no step answers {', '.join(unanswered[:_MAX_QUOTED])}{more}"
         yield from (message for message, _ in self._problem.untaken(self._partial))
         for value in self._assumptions():
@@ -148,7 +148,8 @@ class PlanFormatter:
             is_unclear = value.name != str(value.kind) or value.kind.type in self._problem.rules["literal_type"]
             is_unclear = is_unclear or any(each.has_type(value.kind.type) for each in self._partial.used - {value})
             which = f" for {next(slots)}" if is_unclear else ""
-            yield f"you must supply `{value.name}`{which}: the request {'implies it but ' * is_implied}does not name it"
+            why = "implies it but does not name it" if is_implied else "does not name it"
+            yield f"you must supply `{value.name}`{which}: the request {why}"
         for node in nodes:
             yield from (f"{node.skill} {caveat}" for caveat in self._catalogue.rules.texts("caveat", node.skill))
             yield from self._notes_on(node)
@@ -193,11 +194,12 @@ class PlanFormatter:
 def plan_as_mermaid(plan: Plan) -> str:
     chart = Flowchart("TD")
     for number, step in enumerate(plan.steps):
-        label = " ".join([f"{number}:", step.skill, *step.bindings.values(), *["(unverified)"] * step.unverified])
-        chart.node(number, label, _SHAPES.get(step.role, "box"))
+        label = " ".join([f"{number}:", step.skill, *step.bindings.values()])
+        chart.node(number, f"{label} (unverified)" if step.unverified else label, _SHAPES.get(step.role, "box"))
     for number, step in enumerate(plan.steps):
         for wire in step.inputs:
-            source = wire.source + " (assumed)" * wire.assumed if wire.step is None else wire.step
+            at_hand = f"{wire.source} (assumed)" if wire.assumed else wire.source
+            source = at_hand if wire.step is None else wire.step
             chart.node(source, str(source), "stadium")
             chart.arrow(source, number, label=wire.type)
         wired = {wire.step for wire in step.inputs}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from skilllog.dsl import BadInput, Row, Value
 
-from .terms import grouped
+from .terms import Kind, grouped
 
 # The relations that no request changes, by what they are about.
 _RELATIONS = {
@@ -47,6 +47,11 @@ class Rulebook:
     def amount(self, relation: str, key: Value, default: float) -> float:
         """The same for a column of numbers, of which the highest counts."""
         return max((float(row[0]) for row in self.rows(relation, key)), default=default)
+
+    def kind_pairs(self, relation: str) -> dict[Kind, list[Kind]]:
+        """A relation of two kinds, each a type and a format, by the first."""
+        rows = [[*map(str, (type_, *row))] for type_, found in self[relation].items() for row in found]
+        return grouped((Kind(*row[:2]), Kind(*row[2:])) for row in rows)
 
     def number(self, param: str) -> float:
         value = self.params[param]

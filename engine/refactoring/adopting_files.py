@@ -9,11 +9,10 @@ from typing import Any
 from skilllog.dsl import BadInput
 
 from ..files import YamlEditError, as_saved, edit_yaml, is_inside, load_yaml, read_file
-from ..repository import Skill
+from ..repository import CONTRACT_NAME, Skill
 from ..workspace import Session
 from .edits import FileChange, changed_file
 
-_CONTRACT = "contract.yaml"
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -60,14 +59,14 @@ def plan_file_adoption(session: Session, skills: Collection[str], named: Collect
             changes.append(_contract_change(session, session.graph.skills[id_], files))
             adopted += files
         except YamlEditError as fault:
-            refused += (replace(each, message=f"its {_CONTRACT} cannot take it: {fault}") for each in files)
+            refused += (replace(each, message=f"its {CONTRACT_NAME} cannot take it: {fault}") for each in files)
     stated = {(each.skill, each.side) for each in adopted}
     displaced = sorted((each for each in others - {*adopted} if (each.skill, each.side) in stated), key=str)
     return FileAdoption(tuple(changes), tuple(adopted), tuple(refused), tuple(displaced))
 
 
 def _contract_change(session: Session, skill: Skill, files: Collection[AdoptedFile]) -> FileChange:
-    path = skill.contract.file if skill.contract else f"{skill.path}/{_CONTRACT}".removeprefix("./")
+    path = skill.contract_file
     if skill.id not in session.graph.on_disk or skill.contract != session.graph.on_disk[skill.id].contract:
         raise YamlEditError("the log has changed the skill, and its files do not show that yet")
     if not is_inside(skill.root / path, session.graph.roots):

@@ -225,7 +225,8 @@ class Carrier:
             self._licensed.add(each)
             if not self._whole or not self.layouts.keys().isdisjoint(lineage(each)):
                 # Without its .gitignore, a library would be told that files made at run time are missing.
-                for file in (*self.files.licences_in(each), *[f"{each}/.gitignore"] * self._whole):
+                ignore_files = [f"{each}/.gitignore"] if self._whole else []
+                for file in (*self.files.licences_in(each), *ignore_files):
                     self.carry(file)
 
     def _license_at(self, source: str, place: str) -> None:

@@ -11,6 +11,7 @@ from typing import Protocol
 from urllib.parse import unquote
 
 from ..repository.identity import DependencyName, qualified_name, split_dependency
+from ..repository.kinds import MARKDOWN_ENDINGS
 from ..repository.model import Referrer, Skill
 from ..repository.paths import join, lineage
 from ..repository.roles import SET_ASIDE, precedence
@@ -171,7 +172,7 @@ def split_anchor(written: str) -> tuple[str | None, str]:
 
 
 def is_markdown(name: str) -> bool:
-    return name.lower().endswith((".md", ".mdx", ".mdc", ".markdown"))
+    return name.lower().endswith(MARKDOWN_ENDINGS)
 
 
 def link_path(destination: str) -> str:

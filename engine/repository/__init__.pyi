@@ -9,6 +9,7 @@ from .library import Repository as Repository
 from .markdown.front_matter import FrontMatter as FrontMatter, flatten as flatten, read_document as read_document
 from .model import (
     ANY_FORMAT as ANY_FORMAT,
+    CONTRACT_NAME as CONTRACT_NAME,
     EDGE_TYPES as EDGE_TYPES,
     MAX_FILE_BYTES as MAX_FILE_BYTES,
     SYMMETRIC_TYPES as SYMMETRIC_TYPES,
@@ -49,7 +50,6 @@ from .similarity import drift as drift, find_similar as find_similar, jaccard as
 from .terms import normal_form as normal_form, normal_name as normal_name
 from .tree import NO_SUCH_FILE as NO_SUCH_FILE, FileTree as FileTree
 from .versions import (
-    CONTRACT_NAME as CONTRACT_NAME,
     contract_data as contract_data,
     contract_text as contract_text,
     parse_contract as parse_contract,

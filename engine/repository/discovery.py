@@ -19,12 +19,11 @@ from .contents import Contents
 from .files import File, valid_unicode
 from .folders import LinkPolicy, holds_skill_file, is_made_of_skills
 from .kinds import is_skill_file
-from .model import Excluded, Problem, ProblemKind
+from .model import CONTRACT_NAME, Excluded, Problem, ProblemKind
 from .paths import real_path
 from .secrecy import SECRET, Secrecy, is_key_file
 
 _SKILL_NAME = "SKILL.md"
-_CONTRACT_NAME = "contract.yaml"
 _CONTRACT_SPELLINGS = ("contract.yaml", "contract.yml", "contracts.yaml", "contracts.yml")
 SKILL_FILE_NAMES = ("skill.md", *_CONTRACT_SPELLINGS)
 _MANIFEST_FOLDER = ".claude-plugin"
@@ -227,10 +226,10 @@ class Walk:
     def _contract(self, place: Place, entries: list[os.DirEntry[str]]) -> File | None:
         if not entries:
             return None
-        entry = self._choose(place, entries, _CONTRACT_NAME, "invalid_contract")
+        entry = self._choose(place, entries, CONTRACT_NAME, "invalid_contract")
         file = self._file(place, entry)
-        if file and entry.name != _CONTRACT_NAME:
-            self._report("invalid_contract", file, f"{entry.name} is read as the contract; name it {_CONTRACT_NAME}")
+        if file and entry.name != CONTRACT_NAME:
+            self._report("invalid_contract", file, f"{entry.name} is read as the contract; name it {CONTRACT_NAME}")
         return file
 
     def _choose(self, place: Place, entries: list[os.DirEntry[str]], name: str, kind: ProblemKind) -> os.DirEntry[str]:

@@ -5,7 +5,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 
 from .paths import real_path
 
@@ -29,7 +28,6 @@ class ListingCache:
 
     def __init__(self, walked: Listings) -> None:
         self._walked = walked
-        self._real_roots: dict[Path, str] = {}
         self.listed: dict[str, Mapping[str, bool]] = {}
         self._by_folded: dict[str, dict[str, list[str]]] = {}
 
@@ -37,12 +35,6 @@ class ListingCache:
         if folder not in self.listed:
             self.listed[folder] = self._walked[folder] if folder in self._walked else list_folder(folder)
         return self.listed[folder]
-
-    def real_path(self, root: Path, path: str) -> str:
-        """A folder of a root, spelt as the walk has it."""
-        if root not in self._real_roots:
-            self._real_roots[root] = real_path(root)
-        return self._real_roots[root] if path == "." else f"{self._real_roots[root]}/{path}"
 
     def take(self, listed: Listings) -> None:
         """Adds what another process has listed."""

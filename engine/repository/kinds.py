@@ -6,6 +6,7 @@ from collections.abc import Callable
 from .model import DocumentKind
 from .paths import folder_of
 
+MARKDOWN_ENDINGS = (".md", ".mdc", ".mdx", ".markdown")
 INSTRUCTIONS = ("claude.md", "agents.md", "gemini.md", "claude.local.md", "copilot-instructions.md")
 _MANIFEST = re.compile(
     r"(?:^|/)(?:\.(?P<client>\w++)-plugin|(?P<copilot>\.github/plugin)|(?P<codex>\.agents/plugins))"

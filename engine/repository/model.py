@@ -15,6 +15,7 @@ _SYMMETRIC_TABLE = PACKS["edges"].read_text("utf-8").partition("relation symmetr
 SYMMETRIC_TYPES = frozenset(re.findall(r'"(\w+)"', _SYMMETRIC_TABLE))
 
 ANY_FORMAT = "*"
+CONTRACT_NAME = "contract.yaml"
 
 DocumentKind = Literal[
     "skill",
@@ -173,6 +174,11 @@ class Skill:
     body_line: int
     # Other paths at which links make the same skill appear.
     aliases: tuple[str, ...] = ()
+
+    @property
+    def contract_file(self) -> str:
+        """Where its contract is, or would be written."""
+        return self.contract.file if self.contract else f"{self.path}/{CONTRACT_NAME}".removeprefix("./")
 
 
 class Problem(NamedTuple):

@@ -95,7 +95,7 @@ class Secrecy:
             return SECRET
         if self.is_tracked(path, is_folder=is_folder):
             return None
-        if self._rules.ignores(path + "/" * is_folder, installed or f"{self._root}/"):
+        if self._rules.ignores(f"{path}/" if is_folder else path, installed or f"{self._root}/"):
             return IGNORED
         is_personal = re.fullmatch(_PERSONAL, _BACKUP_ENDING.sub("", name)) or re.search(_RECORDS, path)
         return SECRET if is_personal and not is_folder else None

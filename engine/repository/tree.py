@@ -66,7 +66,7 @@ class FileTree:
     def file(self, path: str) -> File | None:
         """The file to read for a path. None if it is withheld, or a link that leads nowhere or out of the library."""
         real = self.on_disk(path)
-        if real in self._links or posixpath.dirname(real) not in self._reading.listings:
+        if self._may_be_linked(real):
             real = self.contents.real_path(real)
             homes = [self.top, *(self.contents.real_path(self.on_disk(e)) for e in self._outer_skills if e in path)]
             inner = next((real[len(home) :] for home in homes if real.startswith(f"{home}/")), None)
@@ -83,7 +83,7 @@ class FileTree:
 
     def _withheld(self, path: str, *, is_folder: bool = False) -> str | None:
         real = self.on_disk(path)
-        if real in self._links or posixpath.dirname(real) not in self._reading.listings:
+        if self._may_be_linked(real):
             real = self.contents.real_path(real)
         if reason := self._reason(path, real, is_folder=is_folder):
             return reason
@@ -110,6 +110,9 @@ class FileTree:
         if os.name == "nt":
             return self.contents.tracked_files(self.top).get(path, True)
         return self.contents.is_executable(self.on_disk(path))
+
+    def _may_be_linked(self, on_disk: str) -> bool:
+        return on_disk in self._links or posixpath.dirname(on_disk) not in self._reading.listings
 
     def _reason(self, path: str, real: str, *, is_folder: bool = False) -> str | None:
         """A link is withheld where either it or its target is."""

@@ -6,14 +6,12 @@ from dataclasses import replace
 from hashlib import blake2b
 from typing import Any
 
-from .model import ANY_FORMAT, Contract, Skill, Slot, SlotDetail
+from .model import ANY_FORMAT, CONTRACT_NAME, Contract, Skill, Slot, SlotDetail
 from .words import single_spaced
-
-CONTRACT_NAME = "contract.yaml"
 
 ContractData = dict[str, Any]
 
-_LISTS = ("params", "requires", "adds", "removes", "validators", "failure_modes")
+_LISTS = ("params", "requires", "adds", "removes", "validators", "failure_modes", "wants")
 
 
 def version_of(skill: Skill) -> str:
@@ -43,8 +41,6 @@ def contract_data(contract: Contract | None) -> ContractData | None:
     for key in _LISTS:
         if (entries := getattr(contract, key)) is not None:
             data[key] = [entry.text for entry in entries]
-    if contract.wants is not None:
-        data["wants"] = [entry.text for entry in contract.wants]
     return data
 
 
@@ -80,5 +76,4 @@ def parse_contract(text: str, file: str = CONTRACT_NAME) -> tuple[Contract | Non
 def with_contract(skill: Skill, data: Mapping[str, Any] | None) -> Skill:
     if data is None:
         return replace(skill, contract=None)
-    file = skill.contract.file if skill.contract else f"{skill.path}/{CONTRACT_NAME}".removeprefix("./")
-    return replace(skill, contract=parse_contract(contract_text(data), file)[0])
+    return replace(skill, contract=parse_contract(contract_text(data), skill.contract_file)[0])

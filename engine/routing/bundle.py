@@ -232,7 +232,7 @@ class BundleBuilder:
     def _entry(self, skill: str) -> Bundled:
         link, path, tokens = self._chosen[skill], self._skills[skill].path, self._tokens(skill)
         matched = self._matched.get(skill, "")
-        reasons = [matched] * bool(matched) + [f"{link.source} {link.how} it"] * bool(link.source)
+        reasons = filter(None, [matched, link.source and f"{link.source} {link.how} it"])
         return Bundled(skill, path, "; ".join(reasons), link.source, tokens, bool(matched) or link.certainty >= 1)
 
     def _param(self, name: str) -> float:

@@ -17,7 +17,7 @@ from ..graph import SkillGraph
 from ..llm import Client
 from ..log import LogEntry
 from ..printing import printable
-from ..repository import CONTRACT_NAME, Skill, contract_data, contract_text, parse_contract
+from ..repository import Skill, contract_data, contract_text, parse_contract
 from ..workspace import Session
 from .llm_actions import is_vacuous, skill_for_prompt
 from .model import Draft
@@ -74,27 +74,29 @@ def drafted_contracts(graph: SkillGraph) -> dict[str, Draft]:
 def contract_file_text(graph: SkillGraph) -> str:
     """All the log's drafts, as one YAML stream."""
     drafts = drafted_contracts(graph).items()
-    return "".join(f"--- # {printable(_place(graph.skills[skill]))}\n{draft.text}" for skill, draft in drafts)
+    return "".join(f"--- # {printable(graph.skills[skill].contract_file)}\n{draft.text}" for skill, draft in drafts)
 
 
 def write_contract(graph: SkillGraph, draft: Draft) -> Path:
     skill = graph.on_disk.get(draft.skill)
     if skill is None:
         raise BadInput(f"{draft.skill} has no folder yet; `maintain --out` writes one")
-    file = skill.root / _place(skill)
+    file = skill.root / skill.contract_file
     if not is_inside(file, graph.roots):
-        raise BadInput(f"{_place(skill)} is reached through a link that leaves the library, so nothing was written")
+        raise BadInput(
+            f"{skill.contract_file} is reached through a link that leaves the library, so nothing was written"
+        )
     if skill.contract is None and file.exists():
-        raise BadInput(f"{_place(skill)} exists and cannot be read as a contract; mend or remove it first")
+        raise BadInput(f"{skill.contract_file} exists and cannot be read as a contract; mend or remove it first")
     before = read_file(file) if skill.contract else b""
     on_disk, _ = parse_contract(before.decode("utf-8-sig", "replace"))
     if before and contract_data(on_disk) != contract_data(skill.contract):
-        raise BadInput(f"{_place(skill)} has changed since it was read, so nothing was written")
+        raise BadInput(f"{skill.contract_file} has changed since it was read, so nothing was written")
     wanted = _own(graph, skill) | dict(draft.contract)
     try:
         write_files({file: with_keys(before, wanted, drafted_mark(draft.drafted_by))})
     except YamlEditError as fault:
-        raise BadInput(f"{_place(skill)} cannot take the draft: {fault}; nothing was written") from None
+        raise BadInput(f"{skill.contract_file} cannot take the draft: {fault}; nothing was written") from None
     return file
 
 
@@ -165,10 +167,6 @@ def _draft(graph: SkillGraph, skill: Skill, drafted: Mapping[str, Any], author: 
 
 def _own(graph: SkillGraph, skill: Skill) -> dict[str, Any]:
     return contract_data(graph.on_disk[skill.id].contract) or {} if skill.id in graph.on_disk else {}
-
-
-def _place(skill: Skill) -> str:
-    return skill.contract.file if skill.contract else f"{skill.path}/{CONTRACT_NAME}".removeprefix("./")
 
 
 def _stem(name: str) -> str:

@@ -28,11 +28,11 @@ class ProgramFacts:
 
     def is_keyed(self, relation: Relation) -> bool:
         found = self.input(relation)
-        return isinstance(found, PerFile) or (isinstance(found, PerDocument) and found.is_keyed)
+        return isinstance(found, PerFile | PerDocument) and found.is_keyed
 
     def keys(self, relation: Relation) -> Collection[str]:
         found = self.input(relation)
-        return found.files() if isinstance(found, PerFile) else found.keys() if isinstance(found, PerDocument) else ()
+        return found.keys() if isinstance(found, PerFile | PerDocument) else ()
 
     def matching(self, relation: Relation, pattern: Pattern) -> Collection[Row]:
         return self.input(relation).matching(pattern)

@@ -145,7 +145,8 @@ def _arguments(command: Command, earlier: list[str], word: str, vocabulary: Voca
     if kind is Kind.FILE:
         folder = word.removesuffix(os.path.basename(word))  # noqa: PTH119 - the path stays as it was typed
         paths = sorted(glob.glob(f"{glob.escape(word.removeprefix(folder))}*", root_dir=path_of(folder)))  # noqa: PTH207
-        named = (folder + path + os.sep * os.path.isdir(path_of(folder + path)) for path in paths)  # noqa: PTH112
+        typed = [folder + path for path in paths]
+        named = (path + os.sep if os.path.isdir(path_of(path)) else path for path in typed)  # noqa: PTH112
         return (Candidate(path, path) for path in named if path.endswith((os.sep, ".skl")))
     if kind in (Kind.NAME, Kind.INVARIANT):
         wanted = (each for each in vocabulary.definitions if kind is Kind.NAME or each.kind == "invariant")

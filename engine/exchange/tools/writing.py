@@ -117,7 +117,7 @@ def _update(
     """Adds a skill's new texts to `files`. Gives the change, and whether every file could take it."""
     old = old | {"front": old["front"] | {"name": new["front"]["name"]}}
     kept: list[str] = []
-    updated, contract = {}, skill.contract.file if skill.contract else f"{skill.path}/{CONTRACT_NAME}"
+    updated, contract = {}, skill.contract_file
     merges: list[tuple[str, Callable[[Data], str], Callable[[str], str]]] = [
         (skill.file, skill_text, lambda text: merged_skill(text, old, new, kept)),
         (contract, contract_text, lambda text: merged_yaml(text, old["contract"], new["contract"], kept)),

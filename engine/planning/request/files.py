@@ -19,7 +19,8 @@ _MAX_SUGGESTED = 3
 
 def kind_of_path(path: str) -> Kind:
     """A path or a pattern as a kind. One with no extension may have any, and a folder stands for its files."""
-    type_, format_ = type_and_format(path if extension_of(path) else path + "*" * path.endswith("/") + ".*")
+    pattern = f"{path}*" if path.endswith("/") else path
+    type_, format_ = type_and_format(path if extension_of(path) else f"{pattern}.*")
     return Kind(type_ if "/" in type_ else f"./{type_}", format_)
 
 

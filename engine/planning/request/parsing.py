@@ -266,7 +266,7 @@ class RequestSplitter:
                 return " "
             hidden.append(_MARK.sub(lambda mark: hidden[ord(mark[0]) - _FIRST_MARK], found[0]))
             ends_sentence = found.re is QUOTED and found[0][-2:-1] in (".", "!", "?")
-            return chr(_FIRST_MARK + len(hidden) - 1) + "." * ends_sentence
+            return chr(_FIRST_MARK + len(hidden) - 1) + ("." if ends_sentence else "")
 
         text = _MARK.sub(" ", text)
         for pattern in (_URL, _FILE, QUOTED, *(re.compile(rf"\b{re.escape(name)}\b") for name in names)):

@@ -10,7 +10,7 @@ from skilllog.dsl import BadInput, Row
 from ..model import Request
 from ..partial_plan import Origin, PartialPlan, Value
 from ..rulebook import Rulebook
-from ..terms import Atom, Kind, grouped, guess_kind, guess_name, key_of, parse_atom, parse_kind, split_call
+from ..terms import Atom, Kind, guess_kind, guess_name, key_of, parse_atom, parse_kind, split_call
 from . import files
 from .filling import SlotFiller
 from .parsing import extension_of, is_url, named_in, owned_nouns
@@ -149,8 +149,7 @@ class PlanningProblem:
         self.goal_state, self.goal_kinds, self.spelling = parsed.goal_state, parsed.goal_kinds, parsed.spelling
         # The clauses that ask for something and get no step.
         self.unanswered: list[str] = []
-        feeds = [(type_, *row) for type_, rows in rules["request_feeds"].items() for row in rows]
-        self._feeds = grouped((Kind(*map(str, row[:2])), Kind(*map(str, row[2:]))) for row in feeds)
+        self._feeds = rules.kind_pairs("request_feeds")
         self.values = list(self._at_hand())
         self.filler = SlotFiller(self.vocabulary, parsed.given, self.values)
         typed = {value.name for value in self.values}

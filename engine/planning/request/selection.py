@@ -55,7 +55,7 @@ class SkillSelector:
         for _ in range(_MAX_ROUNDS):
             before = worth
             for at in strongest_first:
-                for skill in [*matches[at].candidates, *[None] * (not matches[at].listed)]:
+                for skill in [*matches[at].candidates] if matches[at].listed else [*matches[at].candidates, None]:
                     trial = [*choice[:at], skill, *choice[at + 1 :]]
                     if skill != choice[at] and (gained := self._worth(trial)) > worth + 1e-9:
                         choice, worth = trial, gained

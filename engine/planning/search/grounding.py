@@ -57,7 +57,7 @@ class Subgoal:
 
     @property
     def goal(self) -> list[Hashable]:
-        return [*self.facts, *[RequestedRan()] * bool(self.skill)]
+        return [*self.facts, RequestedRan()] if self.skill else [*self.facts]
 
 
 class Grounding:
@@ -181,7 +181,7 @@ class Grounding:
         needs += [*map(Ran, operator.prerequisites), *(atom.bound(call.bindings) for atom in operator.requires)]
         adds: list[Hashable] = [Ran(call.skill), *filled, *(atom.bound(call.bindings) for atom in operator.adds)]
         adds += [Delivered(kind) for kind in problem.goal_kinds if kind in filled]
-        adds += [RequestedRan()] * call.answers
+        adds += [RequestedRan()] if call.answers else []
         removes = [atom.bound(call.bindings) for atom in operator.removes]
         return Action(call, max(price, LEAST_PRICE) + surcharge, needs, adds, removes)
 

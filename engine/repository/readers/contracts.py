@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
-from difflib import get_close_matches
 from typing import Any
+
+from skilllog.dsl import did_you_mean
 
 from ..markdown.loose_yaml import KEY, LooseReader
 from ..markdown.yaml_reader import YamlReader
@@ -24,8 +25,7 @@ def read_contract(text: str, file: str, report: Report) -> Contract | None:
     for pair in pairs.values():
         key = pair.key.lower().replace("-", "_")
         if key not in _READERS:
-            guess = get_close_matches(key, _READERS, n=1)
-            hint = f"did you mean `{guess[0]}`?" if guess else f"the keys are {', '.join(_READERS)}"
+            hint = did_you_mean(key, _READERS) or f"the keys are {', '.join(_READERS)}"
             report("invalid_contract", pair.line, f"`{pair.key}` is not a key of a contract and is not read; {hint}")
         elif not is_null(pair.value):
             if key in values:

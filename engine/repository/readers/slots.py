@@ -1,8 +1,9 @@
 """Parses a contract's `inputs` or `outputs`. A slot is a type, or a mapping that says more."""
 
 from collections.abc import Callable
-from difflib import get_close_matches
 from typing import Any, Literal
+
+from skilllog.dsl import did_you_mean
 
 from ..markdown.yaml_tree import Items, Node, Pair, Pairs, Text, is_null
 from ..model import ANY_FORMAT, Slot, SlotDetail
@@ -71,8 +72,7 @@ def _details(pair: Pair, keys: dict[str, Node]) -> dict[str, Any]:
     for key, node in keys.items():
         if key not in _READERS:
             known = ["type", *_READERS]
-            guess = get_close_matches(key, known, n=1)
-            hint = f"did you mean `{guess[0]}`?" if guess else f"a slot's keys are {', '.join(known)}"
+            hint = did_you_mean(key, known) or f"a slot's keys are {', '.join(known)}"
             raise ShapeError(f"has the unknown key `{key}` under `{pair.key}`; {hint}", node.line)
         details[key] = _READERS[key](node, f"`{key}` of `{pair.key}`")
     return details

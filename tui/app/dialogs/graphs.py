@@ -63,5 +63,5 @@ def table_dialog(map_: LibraryMap, table: Table) -> GraphDialog:
         links.update({(values[a], values[b], label): None for a, b in pairwise(ends)})
     edges = map_.edges_among(names)[:_MAX_ROWS] if len(table.columns) == 1 else []
     arrows = [*(Arrow(*link) for link in links), *(edge_arrow((edge.source, edge.target), edge) for edge in edges)]
-    cut = f"The first {_MAX_ROWS} rows of " * (len(table.rows) > _MAX_ROWS)
+    cut = f"The first {_MAX_ROWS} rows of " if len(table.rows) > _MAX_ROWS else ""
     return GraphDialog(cut + table.query, Drawing.layered((Box(n, map_.name_of(n), n) for n in names), arrows))

@@ -137,7 +137,7 @@ class Explorer(GraphView):
                 source,
                 (f" {edge.type} ", EDGE_STYLES.get(edge.type, "")),
                 target,
-                (f" {CYCLE_MARK} on a cycle" * is_cyclic, "red"),
+                (f" {CYCLE_MARK} on a cycle" if is_cyclic else "", "red"),
                 (f"{prose_mark(edge.is_from_prose)} · {edge.origin}", "dim"),
             )
         elif self.cursor not in ("", FOCUS):

@@ -142,15 +142,13 @@ class MapView(View):
         if self._rows.items and not self.size.width:  # it is hidden, and is drawn again once it has a size
             return
         if not (map_ := self.state.map):
-            waiting = "Reading what the skills say of each other… 1 opens them now." * self.state.is_loaded
+            waiting = "Reading what the skills say of each other… 1 opens them now." if self.state.is_loaded else ""
             self._rows.show((), empty=self.state.map_problem or waiting or "Reading the library…")
             return
         if cursor is None and self._rows.current:
             cursor = self._lines.name(self._rows.current)
-        map_, changed = (
-            map_.without(self._hidden) if self._hidden else map_,
-            self._diff.change_by_part if self._diff else {},
-        )
+        map_ = map_.without(self._hidden) if self._hidden else map_
+        changed = self._diff.change_by_part if self._diff else {}
         lines = self._lines = MapLines(map_, self.state.findings_by_part, self._diff, changed)
         groups = map_.groups_along(self._way)
         del self._way[len(groups) - 1 :]
@@ -164,9 +162,9 @@ class MapView(View):
         index = names.index(cursor) if cursor in names else 0
         self._rows.show(items, index, "Every part is hidden. t chooses what is shown.")
 
-        titles = [each.name for each in groups] + [
-            f"since {self._diff.ref}" if self._diff else ""
-        ] * self._lists_changes
+        titles = [each.name for each in groups]
+        if self._diff and self._lists_changes:
+            titles.append(f"since {self._diff.ref}")
         notes = [
             map_.size_of([part for part in members if map_.nodes[part].is_runnable_original] or members),
             f"hiding {', '.join(sorted(self._hidden))}" if self._hidden else "",

@@ -21,7 +21,8 @@ _NAME_LENGTHS = (60, 48, 40, 32, 26, 20)
 
 def finding_row(finding: Finding, width: int, name_of: Callable[[str], str], indent: str = "") -> Text:
     room, place = width - len(indent) - 2, finding.path or "".join(finding.skills[:1])
-    place = shortened(place.removesuffix("/SKILL.md") + f":{finding.line}" * bool(finding.line), max(room // 2, 8))
+    place = place.removesuffix("/SKILL.md")
+    place = shortened(f"{place}:{finding.line}" if finding.line else place, max(room // 2, 8))
     source = line(f"{indent}  ", (place, "cyan"), (finding.excerpt and f" │ {finding.excerpt.strip()}", "dim"))
     return line(indent, severity_mark(finding.severity), " ", fitted_message(finding, room, name_of)) + "\n" + source
 

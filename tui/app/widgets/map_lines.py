@@ -36,7 +36,9 @@ class MapLines:
 
     def members(self, item: Item) -> Sequence[str]:
         """The parts that an item stands for. One that a change has removed is not on the map."""
-        return item.members if isinstance(item, MapGroup) else [item] * (item in self.map.nodes)
+        if isinstance(item, MapGroup):
+            return item.members
+        return [item] if item in self.map.nodes else []
 
     def row(self, item: Item, name_width: int, size_width: int) -> Text:
         members, is_part = self.members(item), isinstance(item, str)
@@ -91,7 +93,7 @@ class MapLines:
         rules = Counter(finding.rule for part in group.members for finding in self.findings.get(part, ()))
         for title, counts in {"Findings": rules, "Linked with": linked}.items():
             if listed := " · ".join(f"{name} ({count:,})" for name, count in counts.most_common(_MAX_NAMES)):
-                yield line((f"{title}: ", "bold"), listed, " · …" * (len(counts) > _MAX_NAMES))
+                yield line((f"{title}: ", "bold"), listed, " · …" if len(counts) > _MAX_NAMES else "")
         for part in self.map.ranked(group.members)[:_MAX_LISTED]:
             said = line("● ", self.map.name_of(part), (f"  {self._description(part)}", "dim"))
             said.truncate(width, overflow="ellipsis")
