@@ -15,10 +15,10 @@ from .values import EXACT_RANGE, LARGEST_EXACT, Value, as_text, decimal_of, is_t
 
 Kind = Literal["text", "number"]
 
-LONGEST_TEXT = 100_000
-TEXT_TOO_LONG = f"it builds a text of more than {LONGEST_TEXT:,} characters"
+MAX_TEXT_LENGTH = 100_000
+TEXT_TOO_LONG = f"it builds a text of more than {MAX_TEXT_LENGTH:,} characters"
 JOIN_SEPARATOR = ", "
-_LONGEST_NUMBER_SHOWN = 40
+_MAX_DIGITS_SHOWN = 40
 _MAX_DIGITS = 400  # past what a double has, on either side of the point
 
 
@@ -67,7 +67,7 @@ def finite(number: float | None) -> float | None:
 
 
 def _joined(parts: Sequence[str], separator: str = "") -> str:
-    if sum(map(len, parts)) + len(separator) * (len(parts) - 1) > LONGEST_TEXT:
+    if sum(map(len, parts)) + len(separator) * (len(parts) - 1) > MAX_TEXT_LENGTH:
         raise ValueRefused(TEXT_TOO_LONG)
     return separator.join(parts)
 
@@ -75,12 +75,12 @@ def _joined(parts: Sequence[str], separator: str = "") -> str:
 def _regex_replace(text: str, pattern: str, replacement: str) -> str | None:
     if patterns.replacement_fault(pattern, replacement):
         return None
-    if len(text) > LONGEST_TEXT:
+    if len(text) > MAX_TEXT_LENGTH:
         raise ValueRefused(TEXT_TOO_LONG)
     pieces, length = [], 0
     for piece in patterns.replaced(text, pattern, replacement):
         pieces.append(piece)
-        if (length := length + len(piece)) > LONGEST_TEXT:
+        if (length := length + len(piece)) > MAX_TEXT_LENGTH:
             raise ValueRefused(TEXT_TOO_LONG)
     return "".join(pieces)
 
@@ -95,7 +95,7 @@ def _round(number: float, digits: float) -> float | None:
 
 def _number(text: str) -> float | None:
     if is_too_large(text := text.strip()):
-        raise Inexact(f"the number {text[:_LONGEST_NUMBER_SHOWN]} is too large; {EXACT_RANGE}")
+        raise Inexact(f"the number {text[:_MAX_DIGITS_SHOWN]} is too large; {EXACT_RANGE}")
     return parse_number(text)
 
 

@@ -12,7 +12,7 @@ from .values import EXACT_RANGE, Setting, Value, as_literal, as_text, is_too_lar
 
 Evaluate = Callable[[syntax.Node], Value | tuple[Value, ...] | None]
 
-_LONGEST_CHAIN = 16
+_MAX_CHAIN = 16
 
 
 class Params:
@@ -75,7 +75,7 @@ class Params:
         if name not in self._chosen:
             faults.error("name", f"there is no param `${name}`", reference.span, self._hint(name))
             return None
-        if name in self._evaluating or len(self._evaluating) > _LONGEST_CHAIN:
+        if name in self._evaluating or len(self._evaluating) > _MAX_CHAIN:
             message = f"`${name}` is defined through " + ("itself" if name in self._evaluating else "too many params")
             faults.error("name", message, reference.span)
             return None

@@ -9,15 +9,15 @@ from .functions import ARITHMETIC, COMPARISONS
 from .program import Program, Relation, possible
 from .values import Value, as_literal, as_text
 
-_LONGEST_SHOWN = 100
+_MAX_SHOWN_LENGTH = 100
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # a terminal would obey an escape
 _SPACING = re.compile(r'("(?:\\.|[^"\\])*")|(,)(?:\s|#[^\n]*)*|(?:\s|#[^\n]*)+')
 
 
 def shown(value: Value) -> str:
     """A value as a proof shows it: cut short, since a whole description would bury the argument."""
-    is_long = isinstance(value, str) and len(value) > _LONGEST_SHOWN
-    return printable(as_literal(f"{str(value)[: _LONGEST_SHOWN - 1]}…" if is_long else value))
+    is_long = isinstance(value, str) and len(value) > _MAX_SHOWN_LENGTH
+    return printable(as_literal(f"{str(value)[: _MAX_SHOWN_LENGTH - 1]}…" if is_long else value))
 
 
 def printable(text: str) -> str:

@@ -59,8 +59,7 @@ class Condition:
 def _is_plain(node: syntax.Node) -> bool:
     if isinstance(node, syntax.Comparison):
         return node.operator in ("=", "!=")
-    telling = syntax.Call | syntax.Arithmetic | syntax.Comprehension | syntax.ParamRef
-    return not isinstance(node, telling)
+    return not isinstance(node, syntax.Call | syntax.Arithmetic | syntax.Comprehension | syntax.ParamRef)
 
 
 def literals_of(conditions: Iterable[Condition]) -> Body:

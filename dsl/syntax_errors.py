@@ -35,7 +35,7 @@ _STATEMENT_WORDS = {"use", "param", "input", "relation", "action", "invariant", 
 _AFTER_CONDITIONS = {"DOT", "MESSAGE", "RPAR", "RBRACE", "OR"}
 _INVARIANT = 'an invariant reads: invariant name(S) error if condition message "text".'
 _LOOK_BACK = 200
-_LONGEST_SIGN = 4  # in tokens, up to the fault
+_MAX_SIGN_TOKENS = 4  # in tokens, up to the fault
 _FOREIGN = "`{}` is not used here"
 _RULE = "a rule reads `head(X) if condition(X).`"
 _LIST = "write `X in [1, 2]`, or `X not in [1, 2]`"
@@ -227,7 +227,7 @@ def foreign_syntax_at(source: Source, position: int, start: int) -> Diagnostic |
     # What was read before the fault is sound, so its texts and comments hold no sign.
     read = re.sub(r'"(\\.|[^"\\\n])*"|#.*', lambda match: '"' * len(match[0]), text[earliest:position])
     ahead = read + text[position : position + _LOOK_BACK]
-    beginnings = [*(sign.start() for sign in re.finditer(r"\w+|\S", read)), len(read)][-_LONGEST_SIGN:]
+    beginnings = [*(sign.start() for sign in re.finditer(r"\w+|\S", read)), len(read)][-_MAX_SIGN_TOKENS:]
     for idiom in _IDIOMS:
         for begin in beginnings:
             # The closing quote of a text can be any distance away.

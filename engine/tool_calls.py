@@ -16,7 +16,7 @@ GITIGNORE = "# The log can hold requests and traces. To share it, see `skilllog 
 _READERS = frozenset({"cat", "sed", "head", "tail", "less", "more", "bat", "awk", "nl", "type", "get-content"})
 _SEPARATORS = frozenset({"&&", "||", ";", "|", "&", "(", ")"})
 _EDITS_IN_PLACE = r"-[a-zA-Z]?i|--in-place"
-_LONGEST_COMMAND = 10_000
+_MAX_COMMAND_LENGTH = 10_000
 
 
 def library_folder(start: str) -> str:
@@ -50,7 +50,7 @@ def _commands(command: object) -> Iterator[list[str]]:
     if not isinstance(command, str) or "skill.md" not in command.lower():
         return
     # What follows `<<` is a file's text, and no command.
-    script = command[:_LONGEST_COMMAND].partition("<<")[0].replace("2>/dev/null", "").replace("2>&1", "")
+    script = command[:_MAX_COMMAND_LENGTH].partition("<<")[0].replace("2>/dev/null", "").replace("2>&1", "")
     lexer = shlex.shlex(script.replace("\\", "/").replace("\n", " ; "), posix=True, punctuation_chars=True)
     lexer.whitespace_split, words = True, []
     try:

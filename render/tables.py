@@ -16,7 +16,7 @@ from .text import line, wrap
 
 _GAP = "  "
 _MIN_WIDTH = 12
-_LONGEST_WORD = 60
+_MAX_WORD_LENGTH = 60
 _MAX_LINES = 6
 _MAX_PADDING_WIDTH = 60
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
@@ -69,7 +69,7 @@ def _rows(
         return
     if sum(widths) > room:
         words = [max(map(_longest_word, column)) for column in zip(*cells, strict=True)]
-        least = [min(each, max(word, _MIN_WIDTH), _LONGEST_WORD) for each, word in zip(widths, words, strict=True)]
+        least = [min(each, max(word, _MIN_WIDTH), _MAX_WORD_LENGTH) for each, word in zip(widths, words, strict=True)]
         widths = _shared(_shared([0] * len(widths), least, room), widths, room)
     for number, row in enumerate(cells):
         wrapped = (wrap(cell, each, max_lines) for cell, each in zip(row, widths, strict=True))

@@ -8,7 +8,7 @@ from skilllog import Library, Plan, to_data
 
 from .tools import Answer, Task, Tool, Trace, clipped
 
-_LONGEST_TRACE = 2000
+_MAX_TRACE_LENGTH = 2000
 
 Words = Annotated[str | None, Field(description="The task, in words. The files and URLs that it names are at hand.")]
 Have = Annotated[
@@ -55,7 +55,7 @@ def repair_plan(
     repair = library.repair_plan(plan, failed, done=done, trace=trace or "", task_id=task)
     if repair.plan:
         return {"failed": repair.failed, "replacement": repair.replacement, "plan": _brief(repair.plan)}
-    request = to_data(repair.request) | {"trace": clipped(trace or "", _LONGEST_TRACE)}
+    request = to_data(repair.request) | {"trace": clipped(trace or "", _MAX_TRACE_LENGTH)}
     return {"failed": repair.failed, "request": request}
 
 

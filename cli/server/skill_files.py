@@ -49,7 +49,7 @@ _SCHEME = "skill://"
 # What a URI's path may hold as it is. Clients also build URIs from the links in a SKILL.md, so no more is escaped.
 _PLAIN = "!$&'()*+,;="
 _PAGE = 100
-_LONGEST_TEXT = 1024
+_MAX_TEXT_LENGTH = 1024
 # Python's own table, since the system's differs between machines.
 _MIME_TYPES = mimetypes.MimeTypes().types_map[True] | {".md": "text/markdown"}
 _Context = ServerRequestContext[Any, Any]
@@ -234,7 +234,7 @@ def _mime_type(path: str) -> str | None:
 
 
 def _sendable(text: str) -> str:
-    return clipped(text, _LONGEST_TEXT).encode(errors="replace").decode()
+    return clipped(text, _MAX_TEXT_LENGTH).encode(errors="replace").decode()
 
 
 def _refusal(uri: str, cause: str) -> MCPError:

@@ -10,7 +10,7 @@ from skilllog.engine.printing import printable
 
 Answer = dict[str, Any]
 
-_LONGEST_ERROR = 4000
+_MAX_ERROR_LENGTH = 4000
 
 SkillName = Annotated[str, Field(description="A skill's id.")]
 Reason = Annotated[str, Field(description="What you observed, for whoever reads the log.")]
@@ -33,7 +33,7 @@ class Tool(NamedTuple):
 
 
 def error_text(fault: BadInput) -> str:
-    return printable(clipped(str(fault), _LONGEST_ERROR), keep="\n")
+    return printable(clipped(str(fault), _MAX_ERROR_LENGTH), keep="\n")
 
 
 def clipped(text: str, most: int) -> str:

@@ -15,9 +15,9 @@ from .tools import Answer, Reason, SkillName, Task, Tool, clipped
 _MAX_LISTED = 20
 _MAX_CONCERNS = 2
 _MAX_READINGS = 10
-_LONGEST_TEXT = 300
+_MAX_TEXT_LENGTH = 300
 _MAX_TRACES = 5
-_LONGEST_TRACE = 1_500
+_MAX_TRACE_LENGTH = 1_500
 
 Limit = Annotated[int, Field(ge=0, le=50, description="How many priorities and skills to list.")]
 Body = Annotated[str | None, Field(description="The skill's whole text below its front matter, mended.")]
@@ -56,7 +56,7 @@ def repair_skill(library: Library, skill: SkillName, body: Body = None, reason: 
     """
     if body is None:
         traces = (each.trace for each in reversed(library.log(skill)) if each.details.get("outcome") == "failed")
-        return {"traces": [each[-_LONGEST_TRACE:] for each in dict.fromkeys(traces) if each][:_MAX_TRACES]}
+        return {"traces": [each[-_MAX_TRACE_LENGTH:] for each in dict.fromkeys(traces) if each][:_MAX_TRACES]}
     return {"accepted": True, "task": library.repair_skill(skill, body, reason=reason)}
 
 
@@ -104,7 +104,11 @@ def _brief(data: Any) -> Any:
     if isinstance(data, list):
         return list(map(_brief, data[:_MAX_LISTED]))
     return (
-        round(data, 3) if isinstance(data, float) else clipped(data, _LONGEST_TEXT) if isinstance(data, str) else data
+        round(data, 3)
+        if isinstance(data, float)
+        else clipped(data, _MAX_TEXT_LENGTH)
+        if isinstance(data, str)
+        else data
     )
 
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 UNUSED_IGNORE = "unused_ignore"
 
-_LONGEST_EXCERPT = 110
+_MAX_EXCERPT_LENGTH = 110
 _COMMENT_ADVICE = "Remove it, or put it on the finding's line or alone on the line above."
 _FILE_INPUTS = (
     *("on_disk", "tracked", "executable", "file_size", "file_fault", "line"),
@@ -288,10 +288,10 @@ def _with_excerpts(findings: Iterable[Finding], graph: SkillGraph) -> Iterator[F
     for finding in findings:
         number, lines = max(finding.line or 0, 0), _file(graph.layout, finding.root, finding.path).lines
         text = " ".join("".join(lines[number - 1 : number]).split())
-        if len(text) > _LONGEST_EXCERPT:
+        if len(text) > _MAX_EXCERPT_LENGTH:
             first, last = quoted_span(finding.message, text) or (0, 0)
-            start = max(0, min((first + last - _LONGEST_EXCERPT) // 2, first, len(text) - _LONGEST_EXCERPT))
-            text = repository.excerpt(text, start, start + _LONGEST_EXCERPT)
+            start = max(0, min((first + last - _MAX_EXCERPT_LENGTH) // 2, first, len(text) - _MAX_EXCERPT_LENGTH))
+            text = repository.excerpt(text, start, start + _MAX_EXCERPT_LENGTH)
         # A finding on a whole file lies on its first line, which says nothing of it.
         yield replace(finding, excerpt=text) if number > 1 or quoted_span(finding.message, text) else finding
 

@@ -10,8 +10,8 @@ from skilllog.dsl import BadInput, Source, Var, as_literal
 from .. import datalog
 from ..workspace.session import Session
 
-_LONGEST_ARGUMENT = 200
-_LONGEST_LINE = 100
+_MAX_ARGUMENT_LENGTH = 200
+_MAX_LINE_LENGTH = 100
 _MAX_TRIED = 3
 _MAX_ROWS_READ = 10_000
 
@@ -93,13 +93,13 @@ def _variables(query: dsl.Query, rows: Sequence[dsl.Row], lines: set[str]) -> tu
 
 
 def _is_prose(value: dsl.Value) -> bool:
-    return isinstance(value, str) and (len(value) > _LONGEST_ARGUMENT or value.count(" ") > 2)
+    return isinstance(value, str) and (len(value) > _MAX_ARGUMENT_LENGTH or value.count(" ") > 2)
 
 
 def _body(query: dsl.Query, unread: set[str]) -> str:
     """The conditions on one line or, where that is long, with a line for each."""
     text = re.sub(r"\w+", lambda word: "_" if word[0] in unread else word[0], dsl.one_line(query.span.text))
-    if len(text) <= _LONGEST_LINE:
+    if len(text) <= _MAX_LINE_LENGTH:
         return text
     return re.sub(r'("(?:\\.|[^"\\])*")| (and|or) ', lambda found: found[1] or f"\n{found[2]} ", text)
 

@@ -29,12 +29,12 @@ def warm_up(session: Session, prepare: Callable[[Session], None] = lambda _: Non
 
     def fill_cache() -> None:
         from ..graph import SkillGraph
-        from ..references.history import History
+        from ..references.history import GitHistory
 
         reading = repository.Repository(session.options.roots, session.snapshot.inventory).reading
         graph = SkillGraph(session.options.roots, reading, (), {})
         for tree in graph.layout.trees.values():
-            History(tree).of_path(".")
+            GitHistory(tree).of_path(".")
 
         def scan(documents: Sequence[repository.Skill | repository.Document]) -> None:
             # This process may be stopped at any time, so the cache gets the scans a few at a time.

@@ -10,7 +10,7 @@ from pathlib import Path
 from skilllog.dsl import BadInput
 
 from .. import llm, references
-from ..facts import filed_answers, logged_answers, where
+from ..facts import committed_answers, logged_answers, where
 from ..files import as_saved, read_file, replace_file
 from ..log import LogEntry
 from ..repository import Skill
@@ -159,19 +159,19 @@ def log_answers(session: Session, answers: Sequence[references.Answer], evidence
 def write_answers(session: Session, answers: Sequence[references.Answer]) -> int:
     """Writes these answers, and those that only the log has, into the file. Gives how many that is."""
     graph, reader = session.graph, session.graph.reader
-    name, filed, faults = filed_answers(graph, Contents())  # as it is now, since others may have added to it
+    name, in_file, faults = committed_answers(graph, Contents())  # as it is now, since others may have added to it
     for line, reason in faults:
         raise BadInput(f"{name}:{line}: {reason}; mend that first, since saving would lose the line")
     # One that has followed a rename is written under today's names. One that holds no more is kept, and does no harm.
     renamed = {
-        each: each._replace(source=to.source, target=to.target) for each, to in references.holding(filed, reader)
+        each: each._replace(source=to.source, target=to.target) for each, to in references.holding(in_file, reader)
     }
     holding = {each[:3] for each in renamed.values()}
     logged = references.holding((each for each, _ in logged_answers(session.store.history)), reader)
     new = {to[:3]: references.answer_to(to, each.answer, reader) for each, to in logged if to[:3] not in holding}
     new |= {each[:3]: each for each in answers}
     if new:
-        kept = (each for each in filed if renamed.get(each, each)[:3] not in new)
+        kept = (each for each in in_file if renamed.get(each, each)[:3] not in new)
         text = references.answers_text({*new.values(), *(_as_kept(session, each, renamed) for each in kept)})
         path = Path(graph.layout.trees[graph.roots[0]].on_disk(references.ANSWERS_FILE))
         replace_file(path, as_saved(text, read_file(path) if path.exists() else b""))

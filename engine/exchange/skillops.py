@@ -21,7 +21,7 @@ from ..repository import Skill, contract_data
 from .data_files import YAML_SUFFIXES, read_data
 from .skillops_contracts import Record, as_contract, as_record_contract, checked_record
 
-_LONGEST_FOLDER = 64
+_MAX_FOLDER_LENGTH = 64
 _PLAIN_NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]*", re.IGNORECASE)
 _KEPT_KEYS = ("skill_id", "name", "is_synthetic", "parent_skill_id", "degradation_tag", "metadata")
 # SkillOps caps a skill's alternatives at this. Here it caps every kind of edge, so that the file stays linear.
@@ -103,9 +103,9 @@ def _holds(file: Path, content: bytes) -> bool:
 
 def _folder_name(skill_id: str, taken: set[str]) -> str:
     """A skill's folder name: its id where that is safe on any system, else its letters with a digest of it."""
-    if _PLAIN_NAME.fullmatch(skill_id) and len(skill_id) <= _LONGEST_FOLDER and skill_id.lower() not in taken:
+    if _PLAIN_NAME.fullmatch(skill_id) and len(skill_id) <= _MAX_FOLDER_LENGTH and skill_id.lower() not in taken:
         return skill_id
-    letters = "-".join(re.findall("[a-z0-9]+", skill_id.lower()))[: _LONGEST_FOLDER - 10].strip("-") or "skill"
+    letters = "-".join(re.findall("[a-z0-9]+", skill_id.lower()))[: _MAX_FOLDER_LENGTH - 10].strip("-") or "skill"
     return f"{letters}-{content_key(ascii(skill_id))[:8]}"
 
 

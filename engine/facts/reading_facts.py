@@ -16,7 +16,7 @@ from .inputs import BulkInput, Input, Origin, PerDocument, Places, SourcedRows
 from .log_facts import origin_of
 
 # A reading below this is of no use to any rule.
-_LEAST_CONFIDENCE = 0.15
+_MIN_CONFIDENCE = 0.15
 _FILE_USES = {"reads": ("reads", "both"), "writes": ("writes", "both")}
 
 
@@ -38,14 +38,14 @@ def reading_inputs(graph: SkillGraph) -> dict[str, Input]:
     def edges(part: str) -> Places:
         for target, subject in graph.reader.subjects("edge", part).items():
             for type_, reading in graph.reader.read(subject).items():
-                if reading.confidence >= _LEAST_CONFIDENCE:
+                if reading.confidence >= _MIN_CONFIDENCE:
                     yield placed((type_, target), reading.confidence, reading)
 
     def files(part: str) -> Places:
         for written, subject in graph.reader.subjects("file", part).items():
             readings = graph.reader.read(subject)
             for use, answers in _FILE_USES.items():
-                if (confidence := sum(readings[each].confidence for each in answers)) >= _LEAST_CONFIDENCE:
+                if (confidence := sum(readings[each].confidence for each in answers)) >= _MIN_CONFIDENCE:
                     yield placed((use, written), confidence, readings[use])
 
     def paths(part: str) -> Places:
@@ -74,7 +74,7 @@ def reading_inputs(graph: SkillGraph) -> dict[str, Input]:
         return ((row, "the two patterns") for row in fitting(types))
 
     def faults() -> SourcedRows:
-        file, _, lines = filed_answers(graph)
+        file, _, lines = committed_answers(graph)
         return (((file, float(line), reason), Location(file, line)) for line, reason in lines)
 
     named_paths = per_part(paths)
@@ -91,9 +91,9 @@ def reading_inputs(graph: SkillGraph) -> dict[str, Input]:
 
 def answer_rows(history: History, graph: SkillGraph) -> SourcedRows:
     """One answer for each subject: the committed one, or else the log's newest."""
-    file, filed, _ = filed_answers(graph)
+    file, in_file, _ = committed_answers(graph)
     saved: list[tuple[references.Answer, Origin]] = [*logged_answers(history)]
-    saved += ((each, Location(file, line)) for each, line in filed.items())
+    saved += ((each, Location(file, line)) for each, line in in_file.items())
     if not saved:
         return
     origins = dict(saved)
@@ -113,7 +113,7 @@ def logged_answers(history: History) -> Iterator[tuple[references.Answer, str]]:
                     yield each, origin_of(entry)
 
 
-def filed_answers(
+def committed_answers(
     graph: SkillGraph, contents: Contents | None = None
 ) -> tuple[str, dict[references.Answer, int], Iterable[tuple[int, str]]]:
     """The file of answers at the top of the repository, its answers with their lines, and its faulty lines."""

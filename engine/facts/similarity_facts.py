@@ -117,8 +117,11 @@ class _Clones:
         for first, second, share in self._pairs:
             for skill, other in ((first, second), (second, first)):
                 own = _words(skill) - _words(other)
-                telling = set(repository.distinguishing_words(skill, other)) if own else ()
-                yield (skill.id, other.id, share, float(len(own)), float(len(telling))), self._graph.location(skill)
+                distinguishing = set(repository.distinguishing_words(skill, other)) if own else ()
+                yield (
+                    (skill.id, other.id, share, float(len(own)), float(len(distinguishing))),
+                    self._graph.location(skill),
+                )
 
     def traits(self) -> SourcedRows:
         for skill_id, agreement in self._agreement.items():

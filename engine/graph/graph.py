@@ -15,7 +15,7 @@ from skilllog.dsl import BadInput, Location, did_you_mean
 from .. import references, repository
 from ..log import plain_id
 from ..references import Resolver
-from ..repository import DeclaredEdge, Document, Edge, Part, Reading, Skill, below, lineage
+from ..repository import DeclaredEdge, Document, Edge, ParsedLibrary, Part, Skill, below, lineage
 from . import part_names
 from .amendments import AmendedSkills, MergeResolver
 
@@ -38,7 +38,7 @@ class SkillGraph:
     def __init__(
         self,
         roots: Sequence[Path],
-        reading: Reading,
+        reading: ParsedLibrary,
         symmetric_types: Container[str],
         surroundings: Mapping[Path, repository.Surroundings],
     ) -> None:
@@ -98,14 +98,14 @@ class SkillGraph:
             self._igraph = graph
         return self._igraph
 
-    def changed_in(self, reading: Reading) -> list[Skill] | None:
+    def changed_in(self, reading: ParsedLibrary) -> list[Skill] | None:
         """The skills that differ in a later reading. None where one has come, gone, moved or taken another name."""
         if len(reading.skills) != len(self.on_disk) or reading.shadowed != self.shadowed:
             return None
         pairs = [pair for pair in zip(self.on_disk.values(), reading.skills, strict=True) if pair[0] is not pair[1]]
         return [new for old, new in pairs if old != new] if all(_place(a) == _place(b) for a, b in pairs) else None
 
-    def replace_skills(self, skills: Iterable[Skill], reading: Reading) -> bool:
+    def replace_skills(self, skills: Iterable[Skill], reading: ParsedLibrary) -> bool:
         """Takes in `changed_in(reading)`, where no amendment is in effect. Says whether declared edges changed."""
         added: list[Edge] = []
         removed: list[Edge] = []

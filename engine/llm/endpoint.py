@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from openai import OpenAI
 
 
-_LEAST_DEADLINE_SECONDS = 600.0
+_MIN_DEADLINE_SECONDS = 600.0
 # OpenAI has deprecated the first, but many other servers ignore the second and would then write without limit.
 _TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
 # These refusals are of one question. Were they to stop a run, no later run would get past that question either.
@@ -100,7 +100,7 @@ class Chat:
     def complete(self, messages: Sequence[Message], schema: Mapping[str, object] | None) -> Reply:
         """Asks within the deadline. The client's time-out is for each read, so a slow trickle would never reach it."""
         endpoint = self._endpoint
-        seconds = endpoint.deadline or max(_LEAST_DEADLINE_SECONDS, endpoint.timeout * (endpoint.retries + 1))
+        seconds = endpoint.deadline or max(_MIN_DEADLINE_SECONDS, endpoint.timeout * (endpoint.retries + 1))
         client, outcome = self._client, Future[Reply]()
 
         def ask() -> None:

@@ -10,7 +10,7 @@ from .rulebook import Rulebook
 from .terms import Atom, Kind, grouped, guess_name, key_of, name_words, parse_atom, placeholders
 
 # No rule can make a step free, or the search could repeat it for ever.
-LEAST_PRICE = 0.01
+MIN_PRICE = 0.01
 
 
 @dataclass(eq=False, slots=True)
@@ -106,7 +106,7 @@ class Catalogue:
         return f"there is no skill `{written}`" + (f"; {hint}" if hint else "")
 
     def price(self, skill: str) -> float:
-        return max(LEAST_PRICE, self.rules.amount("step_price", skill, 0))
+        return max(MIN_PRICE, self.rules.amount("step_price", skill, 0))
 
     def related(self, relation: str, skill: str) -> list[str]:
         """The other skills of the library that a relation pairs this one with."""

@@ -16,7 +16,7 @@ from ..repository.paths import below, folder_of, join, lineage
 from .forms import EXACT_FORMS, kind_named
 from .guesses import Guess
 from .habits import Peers, name_prefix, path_prefix, peers_of_names, peers_of_paths
-from .history import History, Removal
+from .history import GitHistory, Removal
 from .names import is_under_skills, name_in
 from .path_guesses import PathGuesser
 from .resolver import is_markdown, link_path, split_anchor
@@ -92,8 +92,8 @@ class Evidence:
             scanner.resolved |= facts
 
     @cached_property
-    def histories(self) -> dict[Path, History]:
-        return {root: History(tree) for root, tree in self._layout.trees.items()}
+    def histories(self) -> dict[Path, GitHistory]:
+        return {root: GitHistory(tree) for root, tree in self._layout.trees.items()}
 
     def removals(self) -> Iterator[tuple[Document, Miss, Removal, str]]:
         """Each miss that once led somewhere, with the widest thing that went, and the age of its own words.

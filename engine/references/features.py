@@ -77,7 +77,9 @@ def mention_features(mention: Mention) -> set[str]:
         found.add(f"position {_POSITIONS * mention.start // len(mention.scan.text)}")
     if mention.is_head:  # all of the item is about it
         found.update((f"head_of {layout}", *_grams("about", after[:_REACH])))
-    found.update(_in_sentence(before, after, layout), _above(mention, layout, has_own_words=bool(_telling(before))))
+    found.update(
+        _in_sentence(before, after, layout), _above(mention, layout, has_own_words=bool(_content_stems(before)))
+    )
     return found
 
 
@@ -117,11 +119,11 @@ def _in_sentence(before: Sequence[str], after: Sequence[str], layout: str) -> It
     if layout == "description":
         yield from (f"description {word}" for word in before[-_NEAR:])
     # The verb is most often the first or the last word that tells anything.
-    if telling := _telling(before):
-        yield from (f"first_word {telling[0]}", f"first_word_in_{layout} {telling[0]}", f"last_word {telling[-1]}")
-        yield from (f"last_words {word}" for word in telling[-_NEAR + 1 :])
-        yield from (f"anywhere {word}" for word in telling[-_TITLE_WORDS:])
-    yield from (f"next_word {word}" for word in _telling(after)[:1])
+    if content := _content_stems(before):
+        yield from (f"first_word {content[0]}", f"first_word_in_{layout} {content[0]}", f"last_word {content[-1]}")
+        yield from (f"last_words {word}" for word in content[-_NEAR + 1 :])
+        yield from (f"anywhere {word}" for word in content[-_TITLE_WORDS:])
+    yield from (f"next_word {word}" for word in _content_stems(after)[:1])
 
 
 def _above(mention: Mention, layout: str, *, has_own_words: bool) -> Iterator[str]:
@@ -138,7 +140,7 @@ def _above(mention: Mention, layout: str, *, has_own_words: bool) -> Iterator[st
     yield from _classes("class_of_chapter", [word for title in headings[:-1] for word in title])
     if not has_own_words:
         yield from ("bare", *_classes("class_over_bare", (*heading, *lead[-_REACH:], *column)))
-    for word in _telling((*heading, *lead[-_REACH:], *column)):
+    for word in _content_stems((*heading, *lead[-_REACH:], *column)):
         yield f"anywhere {word}"
         if not has_own_words:
             yield f"bare {word}"
@@ -211,7 +213,7 @@ def _class_index() -> dict[str, list[str]]:
     return index
 
 
-def _telling(words: Sequence[str]) -> list[str]:
+def _content_stems(words: Sequence[str]) -> list[str]:
     return [_stem(word) for word in words if word.isalpha() and word not in _GLUE]
 
 

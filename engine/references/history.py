@@ -30,7 +30,7 @@ class Removal(NamedTuple):
     commit: str
 
 
-class History:
+class GitHistory:
     """The removals on the way to the commit that is checked out. There are none where there is no git."""
 
     def __init__(self, tree: FileTree) -> None:

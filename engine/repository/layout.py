@@ -11,7 +11,7 @@ from .component_reader import read_components
 from .components import Components
 from .contents import Contents
 from .folders import ListingCache
-from .model import Document, Part, Problem, Reading, Skill
+from .model import Document, ParsedLibrary, Part, Problem, Skill
 from .originals import Copy, find_copies
 from .paths import folder_of
 from .roles import SET_ASIDE, precedence
@@ -25,7 +25,11 @@ class Layout:
     """
 
     def __init__(
-        self, roots: Sequence[Path], skills: Collection[Skill], reading: Reading, file_id: Callable[[Path, str], str]
+        self,
+        roots: Sequence[Path],
+        skills: Collection[Skill],
+        reading: ParsedLibrary,
+        file_id: Callable[[Path, str], str],
     ) -> None:
         self.roots, self.skills, self.file_id, self._reading = roots, skills, file_id, reading
         self.folders, self.contents = ListingCache(reading.listings), Contents(reading.settings)

@@ -13,7 +13,7 @@ from .discovery import Inventory, Place
 from .files import valid_unicode
 from .identity import Plugins, Surroundings, assign_ids, qualified_name
 from .ignoring import IgnoreRules, ignored_copies
-from .model import Problem, Reading, Skill
+from .model import ParsedLibrary, Problem, Skill
 from .paths import folder_of, lineage
 from .readers.markdown import MarkdownFile, read_contract_file, read_skill_file
 from .rescanning import rescan
@@ -95,7 +95,7 @@ class Repository:
                 self._real_files[place.root, file.path] = valid_unicode(real.relative_to(real_root).as_posix())
         return skills
 
-    def _assembled(self) -> Reading:
+    def _assembled(self) -> ParsedLibrary:
         skills, problems = self._skills, [*self._problems]
         if left_out := ignored_copies(skills, self._ignore_rules):
             skills = [each for each in skills if not _lies_in(each.root, each.path, left_out)]
@@ -103,7 +103,7 @@ class Repository:
         skills, shadowed = assign_ids(skills, problems, self._surroundings)
         problems.sort(key=lambda problem: (self._order[problem.root], problem.file, problem.line))
         found = self._found
-        return Reading(
+        return ParsedLibrary(
             tuple(skills),
             _attribute(problems, skills, shadowed),
             tuple(shadowed),

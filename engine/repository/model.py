@@ -200,7 +200,9 @@ Excluded = Callable[[str, Path], bool]
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ParsedLibrary:
+    """The skills of a library's files, with what the walk saw on the way."""
+
     skills: tuple[Skill, ...]
     problems: tuple[Problem, ...]
     # Those that a skill in an earlier root hides.

@@ -104,8 +104,8 @@ def _sketch(text: str, run: int) -> Shingles:
     if run == 1:
         return frozenset(sorted(shingles(text, run))[:_SKETCH_SIZE])
     chunks = text.encode(errors="replace").lower().translate(_CHUNK_ENDS, b" \t\r\n").split()
-    telling = [chunk for chunk in chunks if len(chunk) >= _MIN_CHUNK_BYTES] or chunks
-    return frozenset(sorted(set(map(crc32, telling)))[:_SKETCH_SIZE])
+    long_enough = [chunk for chunk in chunks if len(chunk) >= _MIN_CHUNK_BYTES] or chunks
+    return frozenset(sorted(set(map(crc32, long_enough)))[:_SKETCH_SIZE])
 
 
 def drift(copy: Document, original: Document) -> tuple[float, int]:

@@ -13,7 +13,7 @@ from .files import File, decode, valid_unicode
 from .folders import ListingCache
 from .ignoring import IgnoreRules
 from .kinds import manifest_of, prompt_of
-from .model import Reading
+from .model import ParsedLibrary
 from .paths import folder_of, join, lineage, nearest, real_path
 from .secrecy import SECRET, Secrecy
 
@@ -23,7 +23,7 @@ NO_SUCH_FILE = "there is no such file"
 class FileTree:
     """A root's files. Its paths start at `top`: the repository's top level, or the root where there is none."""
 
-    def __init__(self, root: Path, reading: Reading, folders: ListingCache, contents: Contents) -> None:
+    def __init__(self, root: Path, reading: ParsedLibrary, folders: ListingCache, contents: Contents) -> None:
         self.root, self.folders, self.contents = root, folders, contents
         self._reading, self._real_root = reading, real_path(root)
         self.top = contents.top_level(self._real_root) or self._real_root

@@ -10,7 +10,7 @@ from .results import search
 
 _TASK = "Running requests"
 # How far down the right skill is looked for.
-_DEEPEST_RANK = 10
+_MAX_RANK = 10
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def evaluate(session: Session, cases: Sequence[RoutingCase], k: int, notes: list
 
 
 def _run(session: Session, case: RoutingCase, k: int) -> EvalCase:
-    result = search(session, case.query, max(k, _DEEPEST_RANK), 0)
+    result = search(session, case.query, max(k, _MAX_RANK), 0)
     ids = [match.id for match in result.matches]
     rank = ids.index(case.skill) + 1 if case.skill in ids else None
     is_offered = bool(ids) if case.skill is None else rank is not None and rank <= k

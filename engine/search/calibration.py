@@ -27,7 +27,7 @@ _PROBES = (
 # The default model's mean cosines between those requests and the other summaries, and their own.
 _UNRELATED, _RELATED = 0.08, 0.362
 # A translation is at least this alike, from 0 for an unrelated text to 1 for the same text, in a multilingual model.
-_TRANSLATION_LIKENESS = 0.6
+_TRANSLATION_SIMILARITY = 0.6
 
 
 def measure_traits(embedder: Embedder) -> ModelTraits:
@@ -36,7 +36,7 @@ def measure_traits(embedder: Embedder) -> ModelTraits:
     unrelated, related = _means(requests @ summaries.T)
     scale = (_RELATED - _UNRELATED) / max(related - unrelated, 1e-3)
     other, same = _means(requests @ translations.T)
-    return ModelTraits(scale, _UNRELATED - scale * unrelated, same - other >= _TRANSLATION_LIKENESS * (1 - other))
+    return ModelTraits(scale, _UNRELATED - scale * unrelated, same - other >= _TRANSLATION_SIMILARITY * (1 - other))
 
 
 def _means(cosines: Floats) -> tuple[float, float]:

@@ -7,10 +7,10 @@ from .arrays import best_rows
 from .embedder import Embedder, Progress
 from .neighbours import NeighbourIndex
 
-_MOST, _LEAST = 12, 3
+_MAX_PER_SKILL, _MIN_PER_SKILL = 12, 3
 # Prerequisites mostly list programs to install, so they get only some of a skill's places.
 _MAX_BY_NEEDS = 4
-_POOL = 3 * _MOST
+_POOL = 3 * _MAX_PER_SKILL
 _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.35, 0.75
 _SHARED_NEIGHBOUR_WEIGHT = 0.2
 
@@ -43,7 +43,7 @@ def find_candidates(
         by_need = [hit for hit in needed.get(source, ()) if hit.above_threshold][:_MAX_BY_NEEDS]
         chosen = {hit.row: Candidate(source, hit.row, hit.score, "needs") for hit in by_need}
         for hit in hits:
-            if len(chosen) < (_MOST if hit.above_threshold else _LEAST):
+            if len(chosen) < (_MAX_PER_SKILL if hit.above_threshold else _MIN_PER_SKILL):
                 chosen.setdefault(hit.row, Candidate(source, hit.row, hit.score, "does"))
         found += chosen.values()
     # A need gives a direction, so it speaks for a pair that both views found.
@@ -70,10 +70,10 @@ def _view(
 
 def _favour_shared_neighbours(alike: Mapping[int, list[_Hit]]) -> dict[int, list[_Hit]]:
     """Raises the scores of pairs with shared neighbours: they are related work even where their words differ."""
-    neighbourhoods = {row: {row, *(hit.row for hit in hits[:_MOST])} for row, hits in alike.items()}
+    neighbourhoods = {row: {row, *(hit.row for hit in hits[:_MAX_PER_SKILL])} for row, hits in alike.items()}
 
     def rescored(row: int, hit: _Hit) -> _Hit:
-        shared = len(neighbourhoods[row] & neighbourhoods[hit.row]) / (_MOST + 1)
+        shared = len(neighbourhoods[row] & neighbourhoods[hit.row]) / (_MAX_PER_SKILL + 1)
         return hit._replace(score=(hit.score + _SHARED_NEIGHBOUR_WEIGHT * shared) / (1 + _SHARED_NEIGHBOUR_WEIGHT))
 
     return {

@@ -3,13 +3,13 @@
 import re
 
 _CLAUSE_END = re.compile(r"(?<=[.!?;:,])\s+|\n")
-_FEWEST_WORDS, _MAX_WORDS = 3, 20
+_MIN_WORDS, _MAX_WORDS = 3, 20
 # A pasted file would take minutes to embed. The word indexes still read all of it.
 _MAX_PIECES = 128
 
 _MAX_PARTS = 12
 _MAX_CHARACTERS = 4_000
-_FEWEST_PART_WORDS = 2
+_MIN_PART_WORDS = 2
 
 _URL = re.compile(r"\bhttps?://\S*[^\s.,;:!?]")
 _PATH = re.compile(r"(?<![\w:/.])(?:~|\.{1,2})?(?:/[\w.-]*[\w-]){2,}+/?")
@@ -24,10 +24,10 @@ def pieces(text: str) -> list[str]:
     found: list[list[str]] = []
     for clause in _CLAUSE_END.split(text):
         words = clause.split()
-        if found and len(found[-1]) < _FEWEST_WORDS:
+        if found and len(found[-1]) < _MIN_WORDS:
             words = found.pop() + words
         found += [words[start : start + _MAX_WORDS] for start in range(0, len(words), _MAX_WORDS)]
-    if len(found) > 1 and len(found[-1]) < _FEWEST_WORDS:
+    if len(found) > 1 and len(found[-1]) < _MIN_WORDS:
         found[-2:] = [found[-2] + found[-1]]
     return list(dict.fromkeys(map(" ".join, found)))[:_MAX_PIECES]
 
@@ -38,7 +38,7 @@ def request_parts(text: str, *, with_paths: bool = True) -> list[str]:
     for clause in _PART_END.split(_URL.sub("a URL", text[:_MAX_CHARACTERS])):
         files += [_use_of(path[0], clause[: path.start()]) for path in _PATH.finditer(clause) if with_paths]
         # The names of a path's folders would mislead.
-        if len(words := _PATH.sub("", clause).split()) >= _FEWEST_PART_WORDS:
+        if len(words := _PATH.sub("", clause).split()) >= _MIN_PART_WORDS:
             clauses.append(" ".join(words))
     parts = list(dict.fromkeys([*files, *clauses]))[:_MAX_PARTS]
     return parts if len(parts) > 1 else []

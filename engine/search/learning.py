@@ -27,7 +27,7 @@ _SINGLE_DISCOUNT = 0.75
 # In deviations of the summaries' similarities: the lead that earns nothing, and the score for each one beyond it.
 _MARGIN, _GAIN = 1.25, 6
 # Bounds for a library that is too small or too uniform to show what is usual.
-_LEAST_DEVIATION, _HIGHEST_USUAL = 0.04, 0.6
+_MIN_DEVIATION, _HIGHEST_USUAL = 0.04, 0.6
 # How far from the usual similarity to the highest two requests must be, to count as the same need at all.
 _SAME_NEED = 0.4
 
@@ -93,7 +93,7 @@ class UsageScorer:
             centroids = _blend(centroids, self._centroid_products(cosines) / self._vector_lengths)
         summaries, requests = similarities[: self._size], similarities[self._size :]
         usual = min(float(np.median(summaries)), _HIGHEST_USUAL)
-        deviation = max(float(summaries.std()), _LEAST_DEVIATION)
+        deviation = max(float(summaries.std()), _MIN_DEVIATION)
         closeness = (requests - usual) / (1 - usual)
         nearest = self._best_by_skill(closeness * np.minimum(self._for, 1))
         leads = np.maximum(centroids, usual + (1 - usual) * _SINGLE_DISCOUNT * nearest) - summaries.max()

@@ -22,7 +22,7 @@ _CACHE_BYTES = 512 * 2**20
 _CHUNK = 64
 # Queries times vectors. Up to here, comparing them all takes about as long as building a graph would.
 MAX_EXACT_COMPARISONS = 25_000_000
-_FEWEST_QUERIES_FOR_THREADS = 64
+_MIN_QUERIES_FOR_THREADS = 64
 _GRAPH_CHUNK = 2048
 _GRAPH_TASK = "Indexing vectors"
 
@@ -60,7 +60,7 @@ class Vectors:
         if len(queries) * len(self.matrix) > MAX_EXACT_COMPARISONS:
             return self.roughly_nearest(queries, count)
         # Starting threads costs more than a short query's whole search.
-        threads = 1 if len(queries) < _FEWEST_QUERIES_FOR_THREADS else 0
+        threads = 1 if len(queries) < _MIN_QUERIES_FOR_THREADS else 0
         count = min(count, len(self.matrix))
         return _rows(search(self.matrix, queries, count, "ip", exact=True, threads=threads))
 

@@ -18,8 +18,8 @@ from .diagnosis import by_first, grouped
 from .model import Action, ActionName, LostLine
 
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9]+")
-_LONGEST_NAME = 60
-_LONGEST_BODY = 1_000_000
+_MAX_NAME_LENGTH = 60
+_MAX_BODY_LENGTH = 1_000_000
 
 
 class Actions:
@@ -54,8 +54,10 @@ class Actions:
             raise BadInput(f"`keep` leaves {skill.id} to its author")
         if body.split() == skill.body.split() or 2 * len(body) < len(skill.body):
             raise BadInput("the text changes nothing, or leaves out most of the body; give the whole body, mended")
-        if re.search(r"\A\s*---\s*\n\w+:|[\0\ud800-\udfff]", body) or len(body) > _LONGEST_BODY:
-            raise BadInput(f"give the body as text of at most {_LONGEST_BODY:,} characters, without the front matter")
+        if re.search(r"\A\s*---\s*\n\w+:|[\0\ud800-\udfff]", body) or len(body) > _MAX_BODY_LENGTH:
+            raise BadInput(
+                f"give the body as text of at most {_MAX_BODY_LENGTH:,} characters, without the front matter"
+            )
         return self.repair(skill.id, text_of(skill) | {"body": body}, f"{self.record_of(skill.id)}; {reason}")
 
     def add_validator(self, skill: str, checks: Sequence[str], reason: str, source: str | None = None) -> Action:
@@ -166,7 +168,7 @@ class Actions:
         return is_free
 
     def _new_name(self, wanted: str) -> str:
-        base = _NOT_IN_A_NAME.sub("-", wanted)[:_LONGEST_NAME].strip("-")
+        base = _NOT_IN_A_NAME.sub("-", wanted)[:_MAX_NAME_LENGTH].strip("-")
         resolver = self._session.graph.unmerged_resolver
         names = (base if number == 1 else f"{base}-{number}" for number in count(1))
         name = next(each for each in names if each not in self._new_names and not resolver.resolve(each))

@@ -55,8 +55,8 @@ class Attribution:
     def _by_folder_name(self) -> dict[str, list[tuple[list[str], Skill]]]:
         found = defaultdict(list)
         roots = {root: root.resolve().as_posix() for root in self._graph.roots}
-        for filed in self._graph.on_disk.values():
-            for path in (filed.path, *filed.aliases):
-                steps = posixpath.normpath(f"{roots[filed.root]}/{path}").split("/")[::-1]
-                found[steps[0]].append((steps, self._graph.skills.get(filed.id, filed)))
+        for written in self._graph.on_disk.values():
+            for path in (written.path, *written.aliases):
+                steps = posixpath.normpath(f"{roots[written.root]}/{path}").split("/")[::-1]
+                found[steps[0]].append((steps, self._graph.skills.get(written.id, written)))
         return found

@@ -22,7 +22,7 @@ from ..workspace import Session
 from .llm_actions import is_vacuous, skill_for_prompt
 from .model import Draft
 
-_LONGEST_CONTRACT = 20_000
+_MAX_CONTRACT_LENGTH = 20_000
 _MAX_TYPES = 200
 _INSTRUCTIONS = (
     "Write the contract of an agent's skill, from its text alone. Keys, each left out where the text does not say: "
@@ -81,22 +81,20 @@ def write_contract(graph: SkillGraph, draft: Draft) -> Path:
     skill = graph.on_disk.get(draft.skill)
     if skill is None:
         raise BadInput(f"{draft.skill} has no folder yet; `maintain --out` writes one")
-    file = skill.root / skill.contract_file
+    file = skill.root / (path := skill.contract_file)
     if not is_inside(file, graph.roots):
-        raise BadInput(
-            f"{skill.contract_file} is reached through a link that leaves the library, so nothing was written"
-        )
+        raise BadInput(f"{path} is reached through a link that leaves the library, so nothing was written")
     if skill.contract is None and file.exists():
-        raise BadInput(f"{skill.contract_file} exists and cannot be read as a contract; mend or remove it first")
+        raise BadInput(f"{path} exists and cannot be read as a contract; mend or remove it first")
     before = read_file(file) if skill.contract else b""
     on_disk, _ = parse_contract(before.decode("utf-8-sig", "replace"))
     if before and contract_data(on_disk) != contract_data(skill.contract):
-        raise BadInput(f"{skill.contract_file} has changed since it was read, so nothing was written")
+        raise BadInput(f"{path} has changed since it was read, so nothing was written")
     wanted = _own(graph, skill) | dict(draft.contract)
     try:
         write_files({file: with_keys(before, wanted, drafted_mark(draft.drafted_by))})
     except YamlEditError as fault:
-        raise BadInput(f"{skill.contract_file} cannot take the draft: {fault}; nothing was written") from None
+        raise BadInput(f"{path} cannot take the draft: {fault}; nothing was written") from None
     return file
 
 
@@ -137,8 +135,8 @@ def _checked(session: Session, skill: Skill, given: object, author: str) -> Draf
         text = given if isinstance(given, str) else contract_text(json.loads(json.dumps(given)))
     except (TypeError, AttributeError, RecursionError):
         raise ValueError("it is not an object of text, lists and objects") from None
-    if len(text) > _LONGEST_CONTRACT:
-        raise ValueError(f"it is over {_LONGEST_CONTRACT:,} characters")
+    if len(text) > _MAX_CONTRACT_LENGTH:
+        raise ValueError(f"it is over {_MAX_CONTRACT_LENGTH:,} characters")
     contract, faults = parse_contract(text.removeprefix("\ufeff").replace("\r\n", "\n"))
     if faults:
         raise ValueError("; ".join(faults))

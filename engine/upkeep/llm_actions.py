@@ -14,13 +14,13 @@ from ..workspace import Session
 from .actions import Actions
 from .model import Action
 
-LONGEST_BODY_SENT = 12_000
+MAX_BODY_SENT = 12_000
 
 _MAX_TRACES = 5
-_LONGEST_TRACE = 1_500
-_FEWEST_WORDS = 3
-_FEWEST_ADAPTER_WORDS = 12
-_LONGEST_CHECK = 300
+_MAX_TRACE_LENGTH = 1_500
+_MIN_WORDS = 3
+_MIN_ADAPTER_WORDS = 12
+_MAX_CHECK_LENGTH = 300
 
 _REPAIR = (
     "An agent's skill keeps failing. From the traces, correct its instructions. Give `edits`: a list of objects with "
@@ -77,7 +77,7 @@ class LlmActions:
         failures = {int(entry) for _, outcome, entry in session.all_rows("own_run") if outcome == "failed"}
         for (skill,) in session.all_rows("wants_repair"):
             traced = (each.trace for each in reversed(history.about(skill)) if each.number in failures and each.trace)
-            traces = [trace[-_LONGEST_TRACE:] for trace in islice(dict.fromkeys(traced), _MAX_TRACES)]
+            traces = [trace[-_MAX_TRACE_LENGTH:] for trace in islice(dict.fromkeys(traced), _MAX_TRACES)]
             if traces and skill not in kept:
                 yield ("repair", skill), partial(self._repair, actions, session.graph.skills[skill], traces)
 
@@ -100,7 +100,7 @@ class LlmActions:
                 body = body.replace(old, new) if old else f"{body.rstrip()}\n\n{new.strip()}\n"
             if edits and (body.split() == skill.body.split() or 2 * len(body) < len(skill.body)):
                 raise ValueError("the edits change nothing, or remove most of the body")
-            return (body, _text(reply, "cause")[:_LONGEST_CHECK]) if edits else None
+            return (body, _text(reply, "cause")[:_MAX_CHECK_LENGTH]) if edits else None
 
         if not (answer := self._client.ask(_REPAIR, {**skill_for_prompt(skill), "traces": traces}, edited)):
             return None
@@ -127,7 +127,7 @@ class LlmActions:
             if reply.get("steps") is None:
                 return None
             steps = _text(reply, "steps").strip()
-            if len(steps.split()) < _FEWEST_ADAPTER_WORDS or have not in steps.lower() or want not in steps.lower():
+            if len(steps.split()) < _MIN_ADAPTER_WORDS or have not in steps.lower() or want not in steps.lower():
                 raise ValueError("`steps` must say in full how to get from the one format to the other, and name both")
             return f"\n{steps}\n", _check(reply, vacuous)
 
@@ -139,7 +139,7 @@ class LlmActions:
 
 
 def skill_for_prompt(skill: Skill) -> dict[str, Any]:
-    about = {"name": skill.name, "description": skill.description, "body": skill.body[:LONGEST_BODY_SENT]}
+    about = {"name": skill.name, "description": skill.description, "body": skill.body[:MAX_BODY_SENT]}
     return about | {"contract": contract_data(skill.contract)}
 
 
@@ -149,7 +149,7 @@ def is_vacuous(check: str, pattern: str) -> bool:
 
 def _check(reply: Any, vacuous: str) -> str:
     check = " ".join(_text(reply, "check").split())
-    if len(check.split()) < _FEWEST_WORDS or len(check) > _LONGEST_CHECK or is_vacuous(check, vacuous):
+    if len(check.split()) < _MIN_WORDS or len(check) > _MAX_CHECK_LENGTH or is_vacuous(check, vacuous):
         raise ValueError("`check` must be one sentence about the result, which a bad result would fail")
     return check
 

@@ -12,7 +12,7 @@ from ..log import LogEntry
 
 ActionName = Literal["merge", "repair", "retire", "add_validator", "add_adapter"]
 
-_LONGEST_RISK_PATH = 8
+_MAX_RISK_PATH_STEPS = 8
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -116,7 +116,7 @@ class Health:
     def risk_path(self, skill: str) -> list[SkillHealth]:
         """The way that risk took to the skill, from upstream down. Steps far upstream weigh little, and are cut."""
         way = [self.of(skill)]
-        while (parent := way[-1].risk_parent) and len(way) < _LONGEST_RISK_PATH and self.of(parent) not in way:
+        while (parent := way[-1].risk_parent) and len(way) < _MAX_RISK_PATH_STEPS and self.of(parent) not in way:
             way.append(self.of(parent))
         return way[::-1]
 

@@ -16,7 +16,7 @@ from .library_map import LibraryMap
 from .model import MENTIONS, EdgeBasis, MapEdge, MapNode
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
-_LONGEST_SENTENCE = 240
+_MAX_SENTENCE_LENGTH = 240
 
 
 def map_of(session: Session, *, is_brief: bool = False) -> LibraryMap:
@@ -114,7 +114,7 @@ def _numbered_lines(document: Document) -> dict[int, str]:
 
 def _sentence(line: str, name: str) -> str:
     """The sentence of a line that holds a name, cut around the name where it is long."""
-    sentences = _SENTENCE_END.split(line) if len(line) > _LONGEST_SENTENCE // 2 else ()
+    sentences = _SENTENCE_END.split(line) if len(line) > _MAX_SENTENCE_LENGTH // 2 else ()
     text = " ".join(next((each for each in sentences if name in each), line).split())
-    start = max(0, min(text.find(name) - _LONGEST_SENTENCE // 2, len(text) - _LONGEST_SENTENCE))
-    return excerpt(text, start, start + _LONGEST_SENTENCE)
+    start = max(0, min(text.find(name) - _MAX_SENTENCE_LENGTH // 2, len(text) - _MAX_SENTENCE_LENGTH))
+    return excerpt(text, start, start + _MAX_SENTENCE_LENGTH)

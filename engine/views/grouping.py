@@ -12,10 +12,10 @@ from .model import MapGroup, MapNode
 
 _MAX_UNDIVIDED_AT_TOP, _MAX_UNDIVIDED = 10, 45
 _MAX_GROUPS = 40
-_FEWEST_MEMBERS = 3
+_MIN_MEMBERS = 3
 # A division that leaves more than this share in one group tells little.
 _LARGEST_SHARE = 0.7
-_DEEPEST_FOLDER = 4
+_MAX_FOLDER_DEPTH = 4
 # Folders that say what kind a part is, and not what it is about.
 _KIND_FOLDERS = frozenset({"skills", "agents", "commands", "plugins", ".claude", ".agents", ".github"})
 _OTHER_GROUPS = ("Instructions and rules", "Manifests and configs", "Other documents", "Copies and fixtures")
@@ -67,7 +67,7 @@ class _Grouper:
 
     def _divisions(self, nodes: Nodes) -> Iterator[Division]:
         yield _by_key(nodes, lambda node: node.plugin or "", "plugin", "In no plugin")
-        for depth in range(1, _DEEPEST_FOLDER + 1):
+        for depth in range(1, _MAX_FOLDER_DEPTH + 1):
             yield _by_folder(nodes, depth)
         yield self._by_links(nodes)
         yield _by_name(nodes)
@@ -127,9 +127,7 @@ def _by_name(nodes: Nodes) -> Division:
 def _largest_first(named: Collection[tuple[str, Nodes]], grouped_by: str, rest_name: str) -> Division:
     """The largest groups, and then one that holds the others."""
     ordered = sorted(named, key=lambda each: (-len(each[1]), each[0]))
-    kept: Division = [
-        (name, grouped_by, nodes) for name, nodes in ordered[:_MAX_GROUPS] if len(nodes) >= _FEWEST_MEMBERS
-    ]
+    kept: Division = [(name, grouped_by, nodes) for name, nodes in ordered[:_MAX_GROUPS] if len(nodes) >= _MIN_MEMBERS]
     if rest := list(chain.from_iterable(nodes for _, nodes in ordered[len(kept) :])):
         kept.append((rest_name, grouped_by, rest))
     return kept

@@ -19,8 +19,8 @@ Point = tuple[int, int]
 # A box or a stem in its layer. Each has a row.
 Slot = tuple[int, Box | Stem]
 
-_LONGEST_TEXTS = (48, 36, 30, 26, 23, 20, 17, 14)
-_LONGEST_STACKED = 28
+_TEXT_WIDTHS = (48, 36, 30, 26, 23, 20, 17, 14)
+_MAX_STACKED_WIDTH = 28
 
 
 class Placed(NamedTuple):
@@ -40,7 +40,7 @@ class Placed(NamedTuple):
 class Layout:
     """Where each text is, and the corners of each arrow. `is_stacked` puts all labels below their names."""
 
-    def __init__(self, drawing: Drawing, longest: int = _LONGEST_TEXTS[0], *, is_stacked: bool = False) -> None:
+    def __init__(self, drawing: Drawing, longest: int = _TEXT_WIDTHS[0], *, is_stacked: bool = False) -> None:
         self._longest = longest
         self._is_stacked = [
             is_stacked or any(isinstance(item, Box) and item.is_stacked for item in layer) for layer in drawing.layers
@@ -68,14 +68,14 @@ class Layout:
     @classmethod
     def squeezed(cls, drawing: Drawing, width: int) -> "Layout":
         """The layout with the longest texts that fit the width, or with the shortest that can be read."""
-        layouts = (cls(drawing, longest) for longest in _LONGEST_TEXTS)
-        return next((each for each in layouts if each.width <= width), None) or cls(drawing, _LONGEST_TEXTS[-1])
+        layouts = (cls(drawing, longest) for longest in _TEXT_WIDTHS)
+        return next((each for each in layouts if each.width <= width), None) or cls(drawing, _TEXT_WIDTHS[-1])
 
     @classmethod
     def fitted(cls, drawing: Drawing, width: int) -> "Layout":
         """Labels beside names where that fits the width, and otherwise below them."""
         wide = cls(drawing)
-        return wide if wide.width <= width else cls(drawing, _LONGEST_STACKED, is_stacked=True)
+        return wide if wide.width <= width else cls(drawing, _MAX_STACKED_WIDTH, is_stacked=True)
 
     def _way(self, arrow: Arrow) -> list[Slot]:
         first, last = self._slot_of[arrow.source], self._slot_of[arrow.target]

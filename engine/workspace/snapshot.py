@@ -52,7 +52,7 @@ class Snapshot:
         return self._parsed is not None
 
     @property
-    def reading(self) -> repository.Reading:
+    def reading(self) -> repository.ParsedLibrary:
         """The skills as their files have them."""
         if self._parsed is None:
             progress = self._project.options.progress

@@ -24,7 +24,7 @@ from ..facts import (
 )
 from ..graph import AmendedSkills, History, Renames, SkillGraph, standing_amendments
 from ..log import Log, LogEntry, MemoryLog, Transaction
-from ..repository import Edge, Reading
+from ..repository import Edge, ParsedLibrary
 
 # What only a new name or a new folder can change.
 _PLACE_INPUTS = frozenset({"skill", "name", "path", "file", "plugin"})
@@ -76,7 +76,7 @@ class Store:
         self.apply(entries[len(known) :])
         return True
 
-    def replace_skills(self, reading: Reading) -> bool:
+    def replace_skills(self, reading: ParsedLibrary) -> bool:
         """Takes in new texts of the same skills. False, with nothing changed, where the log must be replayed."""
         graph, history = self.graph, self.history
         skills = graph.changed_in(reading)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from skilllog.dsl import AGGREGATORS, ALGORITHMS, FUNCTIONS, LONGEST_TEXT, Source, as_literal, format_rules
+from skilllog.dsl import AGGREGATORS, ALGORITHMS, FUNCTIONS, MAX_TEXT_LENGTH, Source, as_literal, format_rules
 from skilllog.dsl.lowering import MAX_ARGUMENTS, MAX_BRANCHES, MAX_LITERALS, MAX_NESTED_LITERALS
 from skilllog.dsl.parser import MAX_NESTING
 from skilllog.dsl.statements import MAX_LITERALS_TOGETHER
@@ -70,6 +70,6 @@ def test_every_built_in_is_documented():
 def test_the_stated_limits_are_the_real_ones():
     section = (DOCS / "limits.md").read_text(encoding="utf-8").split("\n## Rules\n")[1].split("\n## ")[0]
     stated = re.findall(r"\| ([\d,]+)[^|]*\|$", section, re.MULTILINE)
-    running = [Limits().seconds, Limits().megabytes, Limits().rows, LONGEST_TEXT]
+    running = [Limits().seconds, Limits().megabytes, Limits().rows, MAX_TEXT_LENGTH]
     size = [MAX_NESTING, MAX_BRANCHES, MAX_LITERALS, MAX_NESTED_LITERALS, MAX_LITERALS_TOGETHER, MAX_ARGUMENTS]
     assert stated == [f"{limit:,}" for limit in [*running, *size, MAX_PROOF_DEPTH]]

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from skilllog.engine.references import ReferenceScanner, Resolver
-from skilllog.engine.repository import Inventory, Layout, Reading, Repository, discover
+from skilllog.engine.repository import Inventory, Layout, ParsedLibrary, Repository, discover
 
 
 @pytest.fixture
@@ -26,8 +26,8 @@ def write(tmp_path: Path) -> Callable[..., Path]:
 
 
 @pytest.fixture
-def read(write: Callable[..., Path]) -> Callable[..., Reading]:
-    def read(files, links=None, roots=(".",)) -> Reading:
+def read(write: Callable[..., Path]) -> Callable[..., ParsedLibrary]:
+    def read(files, links=None, roots=(".",)) -> ParsedLibrary:
         folder = write(files, links)
         paths = [folder / root for root in roots]
         return Repository(paths, Inventory(discover(paths))).reading

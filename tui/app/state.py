@@ -18,7 +18,7 @@ _MAX_WARNINGS = 3
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class ShownLibrary:
     library: Library | None = None
     skills: Mapping[str, Skill] = field(default_factory=dict)
     log: list[LogEntry] = field(default_factory=list)
@@ -31,7 +31,7 @@ class Snapshot:
     short_names: Mapping[str, str] = field(default_factory=dict)
     read_from: object = None
 
-    def renewed(self, library: Library, *, reloaded: bool = False) -> "Snapshot":
+    def renewed(self, library: Library, *, reloaded: bool = False) -> "ShownLibrary":
         """A snapshot of the library as it is now: this one, where nothing has changed."""
         log, has_same_skills = library.log(), library.skills is self.read_from and not reloaded
         if library is self.library and has_same_skills and len(log) == len(self.log):
@@ -42,7 +42,7 @@ class Snapshot:
             stated = LibraryMap({}, stated_edges(session), session.rules.symmetric_types)
             cyclic = {(str(a), str(b)) for a, b, _ in session.rows("backbone_cycle", None, None, None)}
         warnings, names = library.warnings, short_names(skills)
-        return Snapshot(
+        return ShownLibrary(
             library, skills, log, stated, cyclic, vocabulary, warnings, library.parts, names, library.skills
         )
 
@@ -52,7 +52,7 @@ class State:
 
     def __init__(self, interpreter: Interpreter, jobs: Jobs, changed: Callable[[], None]) -> None:
         self.interpreter, self.jobs, self._changed = interpreter, jobs, changed
-        self.snapshot = Snapshot()
+        self.snapshot = ShownLibrary()
         self.report: Report | None = None
         self.map: LibraryMap | None = None
         self.findings_by_part: Mapping[str, list[Finding]] = {}
@@ -96,7 +96,7 @@ class State:
         self.jobs.wait_apart(wait, take)
 
     def load(self, failed: Callable[[str], object]) -> None:
-        def read() -> Snapshot:
+        def read() -> ShownLibrary:
             self.library.session.graph.require_parts()
             return self.snapshot.renewed(self.library)
 
@@ -111,7 +111,7 @@ class State:
         """Reads the changed paths again, or with none, all files."""
         self._unread.put(changed)
 
-        def read() -> Snapshot:
+        def read() -> ShownLibrary:
             batches = [self._unread.get() for _ in range(self._unread.qsize())]
             try:
                 if batches:
@@ -121,13 +121,13 @@ class State:
                 raise
             return self.snapshot.renewed(self.library, reloaded=True)
 
-        def done(snapshot: Snapshot) -> None:
+        def done(snapshot: ShownLibrary) -> None:
             self.problem = ""
             self._take(snapshot)
 
         self.jobs.start("Reloading", read, done, self._warn)
 
-    def _take(self, snapshot: Snapshot) -> None:
+    def _take(self, snapshot: ShownLibrary) -> None:
         if snapshot is self.snapshot:
             return
         if new := [warning for warning in snapshot.warnings if warning not in self.snapshot.warnings]:

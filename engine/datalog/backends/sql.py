@@ -13,7 +13,7 @@ from skilllog.dsl import (
     INTERPOLATE,
     JOIN_SEPARATOR,
     LARGEST_EXACT,
-    LONGEST_TEXT,
+    MAX_TEXT_LENGTH,
     REQUIRED_TEXT,
     TEXT_TOO_LONG,
     Absent,
@@ -66,7 +66,7 @@ def _finite(number: str) -> str:
 
 def _joined(*parts: str) -> str:
     length = " + ".join(f"length({part})" for part in parts)
-    return f"CASE WHEN {length} > {LONGEST_TEXT} THEN error('{TEXT_TOO_LONG}') ELSE {' || '.join(parts)} END"
+    return f"CASE WHEN {length} > {MAX_TEXT_LENGTH} THEN error('{TEXT_TOO_LONG}') ELSE {' || '.join(parts)} END"
 
 
 def _as_text(value: str) -> str:

@@ -20,9 +20,9 @@ _MAX_PARTS = 128
 _MAX_PROPERTIES = 500
 _MAX_CHOICES = 100
 _MAX_NAMES = 30
-_LONGEST_NAME = 100
-_LONGEST_LITERAL = 200
-_LONGEST_DESCRIPTION = 240
+_MAX_NAME_LENGTH = 100
+_MAX_LITERAL_LENGTH = 200
+_MAX_DESCRIPTION_LENGTH = 240
 _JSON_TYPES = ("string", "integer", "number", "boolean", "object")
 _KEYWORDS = ("description", "default", "readOnly", "writeOnly")
 # The property in which many APIs put a whole body or answer.
@@ -79,7 +79,7 @@ class Schemas:
             slot["enum"] = choices
         if (default := _literal(shape.keywords.get("default"))) is not None and "value" not in slot:
             slot["default"] = default
-        if text := prose(description or shape.keywords.get("description"), _LONGEST_DESCRIPTION):
+        if text := prose(description or shape.keywords.get("description"), _MAX_DESCRIPTION_LENGTH):
             slot["description"] = text
         return slot
 
@@ -167,7 +167,7 @@ class Schemas:
             json="object" if "properties" in data else next((each for each in kinds if each in _JSON_TYPES), None),
             is_list="array" in kinds or "items" in data,
             properties=properties,
-            owners={name: [each[:_LONGEST_NAME] for each in names if each] for name in properties},
+            owners={name: [each[:_MAX_NAME_LENGTH] for each in names if each] for name in properties},
             required=set(map(slot_name, sequence(data.get("required")))),
             choices=list(map(str, choices)) if is_closed else None,
             keywords={key: data[key] for key in _KEYWORDS if key in data},
@@ -231,7 +231,7 @@ def _identity(schema: Schema) -> object:
 
 
 def slot_name(written: object) -> str:
-    return one_line(written)[:_LONGEST_NAME]
+    return one_line(written)[:_MAX_NAME_LENGTH]
 
 
 def last_word(name: str) -> str:
@@ -263,4 +263,4 @@ def _literal(value: object) -> str | None:
     if len(items) > _MAX_CHOICES or not all(isinstance(each, str | int | float) for each in items):
         return None
     text = value if isinstance(value, str) else json.dumps(value)
-    return text if len(text) <= _LONGEST_LITERAL and text.isprintable() else None
+    return text if len(text) <= _MAX_LITERAL_LENGTH and text.isprintable() else None

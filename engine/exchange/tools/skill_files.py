@@ -10,10 +10,10 @@ from ...files.cache import content_key
 from .model import Data, Tool, prose
 from .schemas import MAX_INPUTS
 
-_LONGEST_NAME = 64
-_LONGEST_SOURCE = 24
-_LONGEST_DESCRIPTION = 1024
-_LONGEST_PARAGRAPH = 2_000
+_MAX_NAME_LENGTH = 64
+_MAX_SOURCE_LENGTH = 24
+_MAX_DESCRIPTION_LENGTH = 1024
+_MAX_PARAGRAPH_LENGTH = 2_000
 _MAX_PARAGRAPHS = 20
 
 
@@ -32,7 +32,7 @@ _Dumper.add_representer(_OneLine, lambda dumper, data: dumper.represent_mapping(
 def source_name(written: str) -> str:
     """The name of an API or a server, as it is safe in a file's name and a skill's."""
     slug = _slug(written)
-    return slug if 0 < len(slug) <= _LONGEST_SOURCE else _with_digest(slug or "tools", written, _LONGEST_SOURCE)
+    return slug if 0 < len(slug) <= _MAX_SOURCE_LENGTH else _with_digest(slug or "tools", written, _MAX_SOURCE_LENGTH)
 
 
 def skill_name(source: str, tool: Tool, taken: Container[str]) -> str:
@@ -40,18 +40,18 @@ def skill_name(source: str, tool: Tool, taken: Container[str]) -> str:
     own = _slug(re.sub("(?<=[a-z0-9])(?=[A-Z])", "-", tool.name))
     name = f"{source}-{own.removeprefix(f'{source}-')}"
     found, seed = name, tool.operation
-    while not own or len(found) > _LONGEST_NAME or found in taken:
-        found, own, seed = _with_digest(name, seed, _LONGEST_NAME), "digest", seed + "+"
+    while not own or len(found) > _MAX_NAME_LENGTH or found in taken:
+        found, own, seed = _with_digest(name, seed, _MAX_NAME_LENGTH), "digest", seed + "+"
     return found
 
 
 def skill_data(source: str, tool: Tool, names: Mapping[str, str]) -> Data:
     """A skill's front matter, body and contract. `names` gives the skill of each operation."""
-    paragraphs = [prose(each, _LONGEST_PARAGRAPH) for each in re.split(r"\n\s*\n", tool.description.strip())]
+    paragraphs = [prose(each, _MAX_PARAGRAPH_LENGTH) for each in re.split(r"\n\s*\n", tool.description.strip())]
     paragraphs = [each.lstrip("#~ ") for each in paragraphs if each.strip("#~ ")][:_MAX_PARAGRAPHS]
     opening = paragraphs[0] if paragraphs else ""
     summary = "" if tool.summary.lower().rstrip(".") in opening.lower() else f"{tool.summary.rstrip('.')}. "
-    description = prose(summary + opening, _LONGEST_DESCRIPTION) or prose(tool.operation, _LONGEST_DESCRIPTION)
+    description = prose(summary + opening, _MAX_DESCRIPTION_LENGTH) or prose(tool.operation, _MAX_DESCRIPTION_LENGTH)
     metadata = {"source": source, "operation": tool.operation} | ({"deprecated": "true"} if tool.deprecated else {})
     # The required come first, so that the limit cuts only the optional.
     inputs = dict(sorted(tool.inputs.items(), key=lambda each: "optional" in each[1])[:MAX_INPUTS])
@@ -81,7 +81,7 @@ def _body(source: str, tool: Tool, paragraphs: list[str], inputs: dict[str, Data
         remarks = ", ".join(filter(None, [tool.places.get(name), "optional" if "optional" in slot else "required"]))
         return f"- {prose(name, 100)} ({remarks})" + (f": {slot['description']}" if "description" in slot else "")
 
-    blocks = [f"Call {prose(tool.operation, _LONGEST_PARAGRAPH)} on {source}.", *paragraphs]
+    blocks = [f"Call {prose(tool.operation, _MAX_PARAGRAPH_LENGTH)} on {source}.", *paragraphs]
     if inputs:
         blocks += ["## Arguments", "\n".join(listed(name, slot) for name, slot in inputs.items())]
     if fields := [prose(name.removeprefix("[]."), 100) for name in tool.outputs or () if "." not in name.lstrip("[].")]:

@@ -12,7 +12,7 @@ from .parsing import Clause
 from .problem import PlanningProblem
 
 _MATCHES_SHOWN, _PRODUCERS_SHOWN, _MAX_SHOWN = 25, 3, 50
-_LONGEST_DESCRIPTION, _LONGEST_SLOT_DESCRIPTION = 400, 120
+_MAX_DESCRIPTION_LENGTH, _MAX_SLOT_DESCRIPTION_LENGTH = 400, 120
 _MAX_STEPS = 20
 
 _INSTRUCTIONS = """\
@@ -48,13 +48,13 @@ class StepWriter:
 
     def _described(self, operator: Operator) -> dict[str, object]:
         def slot(port: Port) -> dict[str, object]:
-            about = port.description[:_LONGEST_SLOT_DESCRIPTION]
+            about = port.description[:_MAX_SLOT_DESCRIPTION_LENGTH]
             said = {"about": about, "enum": port.choices, "list": port.is_list, "optional": not port.is_required}
             return {"type": str(port.kind), **{key: value for key, value in said.items() if value}}
 
         return {
             "id": operator.id,
-            "description": (self._catalogue.skills[operator.id].description or "")[:_LONGEST_DESCRIPTION],
+            "description": (self._catalogue.skills[operator.id].description or "")[:_MAX_DESCRIPTION_LENGTH],
             "effect": operator.effect,
             "inputs": {port.slot: slot(port) for port in operator.ports if port.fixed is None},
             "gives": sorted({str(port.kind) for port in operator.outputs}),

@@ -25,10 +25,10 @@ _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
 _LABEL = re.compile(r"(?:\b(?:(?:with|by) )?(?:the )?(?:id|number|no\.)\W*|\W*)$", re.IGNORECASE)
 _NEXT_WORD = re.compile(r" ([^\W\d_]+)")
 _DETERMINERS = ("the", "a", "an", "my", "our", "this", "that", "each", "every")
-_LONGEST_LEAD = 80
+_MAX_LEAD_LENGTH = 80
 _CUE_WORDS = 3
-_LONGEST_CUE = 60
-_LONGEST_ACRONYM = 3
+_MAX_CUE_LENGTH = 60
+_MAX_ACRONYM_LENGTH = 3
 _MAX_LITERALS = 50
 
 
@@ -57,8 +57,8 @@ def literals_in(text: str, number_words: Mapping[Value, Sequence[Row]]) -> list[
     starts = [0, *(each.end for each in found)]
     return [
         each._replace(
-            before=tuple(words_of(text[max(start, each.start - _LONGEST_CUE) : each.start])[::-1][:_CUE_WORDS]),
-            after=next(iter(words_of(text[each.end : each.end + _LONGEST_CUE])), ""),
+            before=tuple(words_of(text[max(start, each.start - _MAX_CUE_LENGTH) : each.start])[::-1][:_CUE_WORDS]),
+            after=next(iter(words_of(text[each.end : each.end + _MAX_CUE_LENGTH])), ""),
         )
         for start, each in zip(starts, found, strict=False)
         if each.text and each.text not in named.files and not is_url(each.text)
@@ -79,12 +79,12 @@ def _candidates(text: str, number_words: Mapping[Value, Sequence[Row]]) -> Itera
         yield Literal(found[0], "quote", *found.span())
     for found in _NAME.finditer(text):
         start, name = found.start(), found[0]
-        if _STARTS_SENTENCE.search(text[max(0, start - _LONGEST_CUE) : start]):
+        if _STARTS_SENTENCE.search(text[max(0, start - _MAX_CUE_LENGTH) : start]):
             # The first word of a sentence has its capital whatever it is.
             if not (rest := _NAME.search(text, start + 1, found.end())):
                 continue
             start, name = rest.start(), rest[0]
-        is_acronym = name.isupper() and len(name) <= _LONGEST_ACRONYM
+        is_acronym = name.isupper() and len(name) <= _MAX_ACRONYM_LENGTH
         if not is_acronym and not re.match(r"\.\w", text[found.end() : found.end() + 2]):
             yield Literal(name, "name", start, found.end())
     for found in _NUMBER.finditer(text):
@@ -112,7 +112,7 @@ def identifiers_in(text: str, literals: Sequence[Literal]) -> list[Literal]:
 
 
 def _identified(text: str, start: int, end: int) -> tuple[str, ...]:
-    lead = text[max(0, start - _LONGEST_LEAD) : start]
+    lead = text[max(0, start - _MAX_LEAD_LENGTH) : start]
     words = words_of(_LABEL.sub("", lead, count=1))
     if not words or lead.rstrip().endswith(","):
         return ()

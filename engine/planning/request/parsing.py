@@ -68,8 +68,8 @@ _WORD = re.compile(r"[^\W_]+")
 _MARK = re.compile("[\ue000-\uf8ff]")
 _FIRST_MARK, _MAX_HIDDEN = 0xE000, 6400
 _ITEM_OF_A_LIST = re.compile(rf"\W*(?:an?|another|some|two|its?|{_MARK.pattern})(?!\w)", re.IGNORECASE)
-_LONGEST_LEAD = 80
-_LONGEST_QUOTED_NAME = 3
+_MAX_LEAD_LENGTH = 80
+_MAX_QUOTED_NAME_WORDS = 3
 
 
 class NamedResources(NamedTuple):
@@ -123,7 +123,7 @@ def named_in(text: str) -> NamedResources:
     named = NamedResources(list(dict.fromkeys(_URL.findall(text))), {}, _ADDRESS.findall(rest))
     rest = _ADDRESS.sub("URL", rest)
     for found in _FILE.finditer(rest):
-        if _DESTINATION.search(rest[max(0, found.start() - _LONGEST_LEAD) : found.start()]):
+        if _DESTINATION.search(rest[max(0, found.start() - _MAX_LEAD_LENGTH) : found.start()]):
             results.add(found[0])
         elif found[0] not in results:
             named.files[found[0]] = found[1].lower()
@@ -283,7 +283,7 @@ class RequestSplitter:
                 names.append(name)
                 return self._types[name]
             # A short quotation may be the name of a skill. A long one is data.
-            return name if len(name.split()) <= _LONGEST_QUOTED_NAME else ""
+            return name if len(name.split()) <= _MAX_QUOTED_NAME_WORDS else ""
 
         written = _MARK.sub(lambda mark: hidden[ord(mark[0]) - _FIRST_MARK], masked)
         text = _MARK.sub(as_type, masked)

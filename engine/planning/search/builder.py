@@ -14,7 +14,7 @@ from .grounding import Delivered, Label, SkillCall, Subgoal
 from .solver import Solver
 from .wiring import by_preference, in_order_made
 
-_DEEPEST_WANTED = 50
+_MAX_WANTED_DEPTH = 50
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ class PlanBuilder:
 
     def _add_wanted(self, skill: str) -> None:
         """Adds the steps that a skill wants before it, if they can run, remove no state and do not wait for it."""
-        for wanted in self._catalogue.related("wanted_before", skill) if len(self._waiting) < _DEEPEST_WANTED else ():
+        for wanted in self._catalogue.related("wanted_before", skill) if len(self._waiting) < _MAX_WANTED_DEPTH else ():
             if wanted in self.partial.ran or wanted in self._reserved:
                 continue
             trial = PlanBuilder(self._solver, self.partial.copy(), self._reserved)

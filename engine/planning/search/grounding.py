@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Hashable, Iterable, Iterator, M
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..catalogue import LEAST_PRICE
+from ..catalogue import MIN_PRICE
 from ..model import Gap
 from ..partial_plan import Node, PartialPlan
 from ..request.parsing import Clause
@@ -99,7 +99,7 @@ class Grounding:
             if fact in self.start and fact not in removed:
                 continue
             if isinstance(fact, Kind) and assumable and (price := assumable(fact)) is not None:
-                self._made[fact] = Action(fact, max(price, LEAST_PRICE), (), [fact])
+                self._made[fact] = Action(fact, max(price, MIN_PRICE), (), [fact])
             if len(self._made) > limit and fact not in own:
                 self.unexplored.add(fact)
                 continue
@@ -183,7 +183,7 @@ class Grounding:
         adds += [Delivered(kind) for kind in problem.goal_kinds if kind in filled]
         adds += [RequestedRan()] if call.answers else []
         removes = [atom.bound(call.bindings) for atom in operator.removes]
-        return Action(call, max(price, LEAST_PRICE) + surcharge, needs, adds, removes)
+        return Action(call, max(price, MIN_PRICE) + surcharge, needs, adds, removes)
 
 
 def _facts_of(partial: PartialPlan, problem: PlanningProblem) -> Mapping[Hashable, None]:

@@ -17,7 +17,7 @@ from ...graph import SkillGraph, original_of
 from ...repository import Skill, assign_ids, qualified_name
 from ..edits import Move, is_text
 
-_LONGEST_NAME = 64
+_MAX_NAME_LENGTH = 64
 
 
 @dataclass(frozen=True)
@@ -98,9 +98,9 @@ def _folder_in(written: str, *, whole: bool = False) -> str:
 
 
 def _require_valid(name: str) -> None:
-    if not all(map(_is_word, name.split("-"))) or name != name.lower() or len(name) > _LONGEST_NAME:
+    if not all(map(_is_word, name.split("-"))) or name != name.lower() or len(name) > _MAX_NAME_LENGTH:
         raise BadInput(
-            f"`{name}` is no name: write up to {_LONGEST_NAME} lower-case letters, digits and single hyphens"
+            f"`{name}` is no name: write up to {_MAX_NAME_LENGTH} lower-case letters, digits and single hyphens"
         )
     if (node := yaml.compose(name)) and node.tag != yaml.resolver.Resolver.DEFAULT_SCALAR_TAG:
         raise BadInput(f"YAML reads `{name}` as {node.tag.rpartition(':')[2]} and not as text; choose another name")

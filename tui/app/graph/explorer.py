@@ -14,7 +14,7 @@ from ..widgets.lines import breadcrumb
 from .neighbourhood import FOCUS, LINK_TYPES, Neighbourhood
 from .widget import GraphView
 
-_DEEPEST = 4
+_MAX_DEPTH = 4
 _ROOM_FOR_TWO_STEPS = 130
 _NO_EDGES = "\nNo skill names this one, and it names none. A `depends-on` in front matter adds an edge, and so does a."
 _NO_SKILLS = "There is no folder with a SKILL.md here. 8 lists the agents, commands and other parts."
@@ -112,7 +112,7 @@ class Explorer(GraphView):
         self.update()
 
     def deepen(self, steps: int) -> None:
-        self._chosen_depth = max(1, min(self.depth + steps, _DEEPEST))
+        self._chosen_depth = max(1, min(self.depth + steps, _MAX_DEPTH))
         self._draw(self.cursor)
 
     def on_resize(self) -> None:

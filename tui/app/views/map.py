@@ -20,8 +20,8 @@ from ..widgets.map_lines import Item, MapLines
 from .view import View
 
 _COMPARING = "Comparing"
-_FEWEST_LISTED = 2
-_LONGEST_NAME, _FINDINGS_WIDTH = 48, 18
+_MIN_LISTED = 2
+_MAX_NAME_LENGTH, _FINDINGS_WIDTH = 48, 18
 
 
 class MapView(View):
@@ -158,7 +158,7 @@ class MapView(View):
         names, members = list(map(lines.name, items)), [part for item in items for part in lines.members(item)]
         size_width = max((len(lines.size(item)) for item in items), default=0)
         room = max(self._rows.room - size_width - _FINDINGS_WIDTH, self._rows.room // 3)
-        self._widths = min(max(map(cell_len, names), default=0), room, _LONGEST_NAME), size_width
+        self._widths = min(max(map(cell_len, names), default=0), room, _MAX_NAME_LENGTH), size_width
         index = names.index(cursor) if cursor in names else 0
         self._rows.show(items, index, "Every part is hidden. t chooses what is shown.")
 
@@ -173,6 +173,6 @@ class MapView(View):
         ]
         self._rows.border_title = breadcrumb(titles, self._rows.room - 2)
         self._rows.border_subtitle = line(" · ".join(filter(None, notes)))
-        first = list(lines.first_looks(members, max(self._first.size.height // 3 - 1, _FEWEST_LISTED)))
+        first = list(lines.first_looks(members, max(self._first.size.height // 3 - 1, _MIN_LISTED)))
         self._first.show(first, max(self._first.index, 1), "Nothing here has an error or a warning, or stands out.")
         self.on_rows_moved()

@@ -23,7 +23,7 @@ from .view import View
 
 _RUNNING = "Running"
 _ROWS_AT_A_TIME = 200
-_WIDEST_CELL = 100
+_MAX_CELL_WIDTH = 100
 
 
 class QueryView(View):
@@ -142,8 +142,8 @@ class QueryView(View):
             self._grid.add_rows([map(self._cell, row) for row in self._table.rows[start : start + _ROWS_AT_A_TIME]])
 
     def _cell(self, value: Value) -> Text:
-        cell = line((as_text(value)[: 2 * _WIDEST_CELL], "cyan" if self.state.has_part(value) else ""))
-        cell.truncate(_WIDEST_CELL, overflow="ellipsis")
+        cell = line((as_text(value)[: 2 * _MAX_CELL_WIDTH], "cyan" if self.state.has_part(value) else ""))
+        cell.truncate(_MAX_CELL_WIDTH, overflow="ellipsis")
         cell.justify = "left" if isinstance(value, str) else "right"
         return cell
 

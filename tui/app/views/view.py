@@ -14,7 +14,7 @@ from skilllog.engine.views import LibraryMap
 from skilllog.render import line
 
 from ..dialogs.dialog import Answer, Dialog, PickDialog, ProofDialog
-from ..state import Snapshot, State
+from ..state import ShownLibrary, State
 from ..widgets.lines import Item, Rows, TextPane
 from ..widgets.skill_list import matching_skills
 
@@ -43,7 +43,7 @@ class View(Vertical):
     def __init__(self, state: State) -> None:
         super().__init__()
         self.state = state
-        self._renewed_for: Snapshot | None = None
+        self._renewed_for: ShownLibrary | None = None
 
     def catch_up(self) -> None:
         """Runs whenever the view is shown, and whenever the state changes while it is."""

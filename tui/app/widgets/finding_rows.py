@@ -12,7 +12,7 @@ from skilllog.render import SEVERITY_STYLES, line
 
 SEVERITY_MARKS = {"error": "✗", "warning": "!", "note": "·"}
 
-_LONGEST_MESSAGE = 400
+_MAX_MESSAGE_LENGTH = 400
 # What may be shortened: a quoted phrase, a path or a hyphenated name. The plain words are what says something.
 _NAME = re.compile(r""""[^"]*"|`[^`]*`|\S*[/-]\S*""")
 _CLAUSE_END = re.compile(r"; |`: |, and ")
@@ -33,7 +33,7 @@ def severity_mark(severity: str) -> tuple[str, str]:
 
 def fitted_message(finding: Finding, room: int, name_of: Callable[[str], str]) -> str:
     """The message, with its names shortened until its first clause fits."""
-    message = finding.message[:_LONGEST_MESSAGE]
+    message = finding.message[:_MAX_MESSAGE_LENGTH]
     for skill in sorted(finding.skills, key=len, reverse=True):
         message = message.replace(skill, name_of(skill))
 

@@ -17,7 +17,7 @@ from skilllog.render import line, wrap_lines
 
 Item = TypeVar("Item")
 
-_SEPARATOR, _LONGEST_CRUMB = " > ", 32
+_SEPARATOR, _MAX_CRUMB_LENGTH = " > ", 32
 
 
 class LineView(ScrollView, can_focus=True):
@@ -170,7 +170,7 @@ def breadcrumb(names: Sequence[str], width: int) -> Text:
     """The way to the last name, with as many of those before it as fit."""
     crumbs = line((shortened(names[-1], max(width, 8)), "bold"))
     for name in reversed(names[:-1]):
-        longer = line((shortened(name, _LONGEST_CRUMB) + _SEPARATOR, "dim")) + crumbs
+        longer = line((shortened(name, _MAX_CRUMB_LENGTH) + _SEPARATOR, "dim")) + crumbs
         if longer.cell_len > width - len(_SEPARATOR) - 1:
             return line((f"…{_SEPARATOR}", "dim")) + crumbs
         crumbs = longer

@@ -18,7 +18,7 @@ from .skill_facts import edge_lines, findings_lines, more_line
 Item = MapGroup | str
 
 _MAX_LISTED, _MAX_NAMES = 30, 3
-_LONGEST_DESCRIPTION = 300
+_MAX_DESCRIPTION_LENGTH = 300
 _CHANGE_STYLES = {"added": "green", "removed": "red", "reached": "cyan"}
 
 
@@ -101,7 +101,7 @@ class MapLines:
         yield from more_line(group.members, _MAX_LISTED)
 
     def _description(self, part: str) -> str:
-        return wrap(" ".join(self.map.nodes[part].description.split()), _LONGEST_DESCRIPTION, max_lines=1)[0]
+        return wrap(" ".join(self.map.nodes[part].description.split()), _MAX_DESCRIPTION_LENGTH, max_lines=1)[0]
 
     def _severities(self, parts: Sequence[str], shown: Sequence[str] = SEVERITIES) -> Text:
         counts = Counter[str](finding.severity for part in parts for finding in self.findings.get(part, ()))

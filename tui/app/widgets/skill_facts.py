@@ -1,6 +1,7 @@
 """What is known of a skill beside its text: its findings, who names it, its files, and any contract and history."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from rich.text import Text
 
@@ -15,7 +16,7 @@ from .finding_rows import severity_mark
 
 _MAX_LISTED = 20
 _LABEL_WIDTH = 15
-_LONGEST_VALUE = 200
+_MAX_VALUE_LENGTH = 200
 
 
 class SkillFacts:
@@ -44,16 +45,14 @@ class SkillFacts:
         named_by = (each for edge in self._named_by[:_MAX_LISTED] if map_ for each in edge_lines(edge, map_))
         files = [line(file.removeprefix(f"{skill.path}/")) for file in (skill.file, *self._files)]
         fields = [each for each in skill.fields if each.key not in ("name", "description")]
+        values = (line((f"{key}: ", "dim"), *wrap(value, _MAX_VALUE_LENGTH, 1)) for key, value, _ in fields)
         logged = (each for entry in history[: -_MAX_LISTED - 1 : -1] for each in render.entry_lines(entry))
         sections = {
             "Contract": list(contract_lines(skill.contract, width)) if skill.contract else [],
             "Findings": list(findings_lines(self._findings)),
             "Named by": [*named_by, *more_line(self._named_by)],
             "Files": [*files[:_MAX_LISTED], *more_line(files)],
-            "Front matter": [
-                *(line((f"{key}: ", "dim"), *wrap(value, _LONGEST_VALUE, 1)) for key, value, _ in fields[:_MAX_LISTED]),
-                *more_line(fields),
-            ],
+            "Front matter": [*islice(values, _MAX_LISTED), *more_line(fields)],
             "History": [*logged, *more_line(history)],
         }
         lines = [each for title, body in sections.items() if body for each in (line(), line((title, "bold")), *body)]
