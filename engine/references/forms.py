@@ -78,7 +78,9 @@ _LISTED = re.compile(
 _LABEL = re.compile(r":(?:(?<=[Ss]kills:)|(?<=[Ss]kills\*\*:)|(?<=elated:)|(?<=ee also:)|(?<=ll with:))\**+ ")
 _HTML_LINK = re.compile(r"<(?:a|img|source)\s[^<>]{0,500}?\b(?:href|src)=[\"']([^\"'\n]++)")
 _INTERPRETER = re.compile(r"(?:^|[\s;&|(`])(?:python3?|bash|sh|node|Rscript|ruby|pwsh|uv run) ++[\"']?\Z")
-_SLASH_LINE = re.compile(r"/(?:(?<![^\n]/)|(?<=\n> /))[a-z][\w-]*+(?::[\w-]++)?(?=\s|$)")
+_SLASH_LINE = re.compile(
+    rf"/(?:(?<![^\n]/)|(?<=\n> /))[a-z](?:{_LETTER}|-)*+(?::(?:{_LETTER}|-)++)?(?=[\s\u3000-\ud7af]|$)"
+)
 _FILE_IN_FOLDER = re.compile(rb"/[^ /]*?[^ /.]\.[A-Za-z]\w{0,9}\b[^ ]*+")
 _COMMAND_LANGUAGES = frozenset({"", "text", "txt", "bash", "sh", "shell", "console", "zsh", "powershell"})
 _MAX_NAME_LENGTH = 100

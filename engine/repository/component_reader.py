@@ -213,7 +213,12 @@ class _ComponentReader:
 
     def _is_loaded(self, path: str, kind: DocumentKind, content: MarkdownFile) -> bool:
         """Whether a file among agents, commands or rules is one itself, and not a README or a text that they share."""
-        if "readme" in roles.name_roles(path) or path.endswith("/SKILL.md"):
+        # `INSTALL.md` is for people, while `install.md` is the command `/install`.
+        name = path.rpartition("/")[2]
+        is_for_people = "readme" in roles.name_roles(path) and (
+            name[:6].isupper() or name.lower().startswith("readme.")
+        )
+        if is_for_people or name == "SKILL.md":
             return False
         if path.endswith(".js"):
             return bool(content.name)

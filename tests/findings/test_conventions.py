@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from skilllog import Library
+
 DEAD_LINK = "See [the forms](references/forms.md)."
 PLUGIN = {".claude-plugin/plugin.json": '{"name": "tea"}'}
 
@@ -130,3 +132,21 @@ def test_another_skills_page_of_that_name_is_no_guess(found, skill_text):
     files = {"skills/pdf/SKILL.md": skill_text("pdf", DEAD_LINK), "skills/tax/references/forms.md": ""}
     [finding] = found({"skills/tax": ""}, files, ["broken_link"])
     assert finding.message == "the link to `references/forms.md` leads nowhere"
+
+
+def test_a_command_may_be_named_as_a_page_for_people_is(make_library):
+    names = ["install", "license-check", "readme-writer", "INSTALL-NOTES", "README", "readme.ja"]
+    root = make_library({"skills/brew": ""}, PLUGIN | {f"commands/{name}.md": "Do it." for name in names})
+    commands = Library.open(root).query('part(Id, "command")')
+    assert sorted(row["Id"] for row in commands) == [f"commands/{name}.md" for name in names[:3]]
+
+
+def test_a_korean_particle_is_no_part_of_a_command(found, skill_text):
+    files = {"skills/serve/SKILL.md": skill_text("serve", "```\n/warm-pot를 실행하세요\n```")}
+    assert found({"skills/warm-pot": ""}, files, ["dangling_reference", "doubtful_reference"]) == ()
+
+
+@pytest.mark.parametrize(("installer", "is_warned"), [({}, True), ({"install.sh": ""}, False)])
+def test_an_installer_may_put_skills_in_the_home_folder(warned, installer, is_warned):
+    bodies = {"skills/brew": "Run `sh ~/.claude/skills/brew/boil.sh`."}
+    assert bool(warned("installed_path", bodies, PLUGIN | installer | {"skills/brew/boil.sh": ""})) == is_warned
