@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
@@ -421,12 +420,7 @@ class Library:
     ) -> operations.Proposal:
         """Undoes the last edits (one by default), a task's edits, or any one entry. It is checked like an edit."""
         evidence = self._evidence(reason if dry_run else operations.required_reason(reason))
-        with self.session.for_edits().current() as session:
-            verdict = (edits.judge if dry_run else edits.commit)(
-                session, lambda: edits.rollback_entries(session.store, evidence, steps=steps, task=task, entry=entry)
-            )
-            undone = [session.store.history.entries[each.undoes - 1] for each in verdict.entries if each.undoes]
-            return operations.proposal_of(session, verdict, undone, [], None, dry_run)
+        return operations.rollback(self.session, evidence, steps=steps, task=task, entry=entry, dry_run=dry_run)
 
     def log(self, skill: str | None = None, task: str | None = None, limit: int | None = None) -> list[logs.LogEntry]:
         """The log's entries, oldest first. `limit` keeps the newest."""
@@ -522,16 +516,7 @@ class Library:
         self, suggestions: Sequence[retrieval.Suggestion], *, task: str | None = None
     ) -> operations.Applied:
         """Adds the typed suggestions that pass the invariants, as one task."""
-        session, task = self.session, task or f"suggest-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
-        typed = [(repository.Edge(e.source, e.type, e.target), e.reason) for e in suggestions if e.type]
-
-        def build() -> list[logs.LogEntry]:
-            known = set(map(frozenset, edits.known_pairs(session)))
-            new = ((edge, reason) for edge, reason in typed if frozenset(edge[::2]) not in known)
-            return [edits.edit_entry(session, "add", edge, None, self._evidence(reason, task)) for edge, reason in new]
-
-        entries, refused = edits.commit_those_that_pass(session, build) if typed else ([], [])
-        return operations.Applied(task, entries, list(map(operations.Proposal.refusing, refused)))
+        return operations.apply_suggestions(self.session, suggestions, task, self.actor)
 
     def eval(self, files: Paths = (), *, skills: Iterable[str] = (), k: int = 1) -> routing.Evaluation:
         """Runs the test requests in `files`, by default each skill's evals/evals.json, and tells who takes whose.
@@ -715,21 +700,11 @@ class Library:
         """
         with self.session.current() as session:
             found = session.graph.find(skill)
-            logged = upkeep.drafted_contracts(session.graph).get(found.id)
-            if contract is not None:
-                draft = upkeep.given_draft(session, found, contract, self.actor or "the caller")
-            elif endpoint:
-                draft = upkeep.draft_contract(session, found, llm.Client(endpoint), endpoint.model)
-            elif logged:
-                draft = logged
-            else:
-                raise BadInput(f"the log has no draft for {found.id}; name a language model to write one")
-            if apply and logged and logged.contract == draft.contract:
-                draft = logged
-            elif apply:
-                entry = upkeep.draft_entry(found, draft, self._evidence(f"drafted by {draft.drafted_by}", task))
-                operations.require_accepted(verdict := edits.commit(session, lambda: [entry]))
-                draft = replace(draft, entry=verdict.entries[0].number)
+            draft = upkeep.draft_for(session, found, contract, endpoint, self.actor or "the caller")
+            if apply:
+                draft = operations.log_draft(
+                    session, found, draft, self._evidence(f"drafted by {draft.drafted_by}", task)
+                )
             return replace(draft, file=upkeep.write_contract(session.graph, draft)) if write else draft
 
     # Rules
@@ -758,12 +733,7 @@ class Library:
 
     def compile(self, to: Literal["datalog", "sql"] = "datalog", *, bundled: bool | None = None) -> str:
         """Your rules, lowered. The packs are included if `bundled`, by default where you have no rules."""
-        if not (write := {"datalog": dsl.as_datalog, "sql": datalog.as_sql}.get(to.lower())):
-            raise BadInput(f"rules are lowered to datalog or sql, not `{to}`")
-        program, sources = self.session.program, self.session.rules.compiled.sources
-        with_packs = all(source.pack for source in sources) if bundled is None else bundled
-        relations = (program.relations[id_] for stratum in program.strata for id_ in stratum)
-        return write(program, [each for each in relations if with_packs or operations.is_own(each)])
+        return operations.lowered(self.session, to, bundled)
 
     def add_pack(
         self, source: PathLike, *, ref: str = "", path: str = "", name: str = "", force: bool = False
@@ -789,17 +759,7 @@ class Library:
         limits: datalog.Limits | None = None,
     ) -> operations.RunResult:
         """Runs a rule file alone, with no library."""
-        files = ws.RuleFiles()
-        program = ws.compile_cached(files.named([Path(file)]), files, params or {}).program
-        facts = ws.ProgramFacts(program, files, {})
-        with closing(datalog.Evaluator(program, facts, datalog.known_engine(engine), limits)) as evaluator:
-            violations = [
-                (invariant.severity, f"{violation.message} [{invariant.relation.name}]")
-                for invariant in program.invariants
-                for violation in datalog.violations_of(evaluator, invariant)
-            ]
-            tables = [operations.table_of(evaluator, query) for query in program.queries]
-        return operations.RunResult(tables, violations, list(map(str, program.warnings)))
+        return operations.run_file(Path(file), params or {}, engine, limits)
 
     @staticmethod
     def fmt(paths: Paths, *, write: bool = True) -> list[Path]:

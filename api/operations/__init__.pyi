@@ -3,10 +3,12 @@ from .editing import (
     Applied as Applied,
     Proposal as Proposal,
     Refused as Refused,
+    apply_suggestions as apply_suggestions,
     edit_edge as edit_edge,
-    proposal_of as proposal_of,
+    log_draft as log_draft,
     require_accepted as require_accepted,
     required_reason as required_reason,
+    rollback as rollback,
 )
 from .exporting import EXPORT_FORMATS as EXPORT_FORMATS, export as export
 from .importing import Importer as Importer, ImportResult as ImportResult
@@ -39,7 +41,8 @@ from .rule_tools import (
     RunResult as RunResult,
     definition_of as definition_of,
     definitions as definitions,
-    is_own as is_own,
+    lowered as lowered,
+    run_file as run_file,
     run_tests as run_tests,
     test_suites as test_suites,
 )

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 from skilllog.dsl import BadInput
-from skilllog.engine import edits, log as logs, repository, workspace as ws
+from skilllog.engine import edits, log as logs, repository, search, upkeep, workspace as ws
 
 
 @dataclass(frozen=True)
@@ -56,12 +58,60 @@ def edit_edge(
         verdict = (edits.judge if dry_run else edits.commit)(session, build)
         pair = session.store.history.skills_of(verdict.entries[0])
         holding, overridden = edits.edges_of(session, *pair)
-        return proposal_of(
+        return _proposal_of(
             session, verdict, session.store.history.about(*pair), holding + overridden, notes[-1], dry_run
         )
 
 
-def proposal_of(
+def rollback(
+    session: ws.Session,
+    evidence: edits.Evidence,
+    *,
+    steps: int | None,
+    task: str | None,
+    entry: int | None,
+    dry_run: bool,
+) -> Proposal:
+    """Logs the undoing of earlier entries, or with `dry_run` only judges it."""
+    with session.for_edits().current() as session:
+        verdict = (edits.judge if dry_run else edits.commit)(
+            session, lambda: edits.rollback_entries(session.store, evidence, steps=steps, task=task, entry=entry)
+        )
+        undone = [session.store.history.entries[each.undoes - 1] for each in verdict.entries if each.undoes]
+        return _proposal_of(session, verdict, undone, [], None, dry_run)
+
+
+def apply_suggestions(
+    session: ws.Session, suggestions: Sequence[search.Suggestion], task: str | None, actor: str | None
+) -> Applied:
+    """Logs each typed suggestion for a pair that has no edge yet, unless the gate refuses it."""
+    task = task or f"suggest-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
+    typed = [(repository.Edge(e.source, e.type, e.target), e.reason) for e in suggestions if e.type]
+
+    def build() -> list[logs.LogEntry]:
+        known = set(map(frozenset, edits.known_pairs(session)))
+        new = ((edge, why) for edge, why in typed if frozenset(edge[::2]) not in known)
+        return [
+            edits.edit_entry(session, "add", edge, None, edits.Evidence(why, task, None, actor)) for edge, why in new
+        ]
+
+    entries, refused = edits.commit_those_that_pass(session, build) if typed else ([], [])
+    return Applied(task, entries, list(map(Proposal.refusing, refused)))
+
+
+def log_draft(
+    session: ws.Session, skill: repository.Skill, draft: upkeep.Draft, evidence: edits.Evidence
+) -> upkeep.Draft:
+    """The draft with its entry in the log, which is new unless the log holds that contract already."""
+    logged = upkeep.drafted_contracts(session.graph).get(skill.id)
+    if logged and logged.contract == draft.contract:
+        return logged
+    entry = upkeep.draft_entry(skill, draft, evidence)
+    require_accepted(verdict := edits.commit(session, lambda: [entry]))
+    return replace(draft, entry=verdict.entries[0].number)
+
+
+def _proposal_of(
     session: ws.Session,
     verdict: edits.Verdict,
     history: list[logs.LogEntry],

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from skilllog import dsl
 from skilllog.dsl import BadInput, Severity, Source, did_you_mean, plain
 from skilllog.engine import check as checks, datalog, workspace as ws
 
-from .questions import Table
+from .questions import Table, table_of
 
 # A program, and those of its sources whose tests are run.
 _Suite = tuple[dsl.Compilation, set[Source]]
@@ -113,7 +114,32 @@ def run_tests(
     return results
 
 
-def is_own(relation: dsl.Relation) -> bool:
+def _is_own(relation: dsl.Relation) -> bool:
     """Whether the user's files define or extend it."""
     spans = (relation.span, *relation.facts.values(), *(rule.span for rule in relation.rules))
     return any(not span.source.pack for span in spans)
+
+
+def lowered(session: ws.Session, to: str, bundled: bool | None) -> str:
+    """The rules as Datalog or as SQL."""
+    if not (write := {"datalog": dsl.as_datalog, "sql": datalog.as_sql}.get(to.lower())):
+        raise BadInput(f"rules are lowered to datalog or sql, not `{to}`")
+    program, sources = session.program, session.rules.compiled.sources
+    with_packs = all(source.pack for source in sources) if bundled is None else bundled
+    relations = (program.relations[id_] for stratum in program.strata for id_ in stratum)
+    return write(program, [each for each in relations if with_packs or _is_own(each)])
+
+
+def run_file(file: Path, params: Mapping[str, dsl.Value], engine: str, limits: datalog.Limits | None) -> RunResult:
+    """Answers a rule file's queries and checks its invariants, with no library."""
+    files = ws.RuleFiles()
+    program = ws.compile_cached(files.named([file]), files, params).program
+    facts = ws.ProgramFacts(program, files, {})
+    with closing(datalog.Evaluator(program, facts, datalog.known_engine(engine), limits)) as evaluator:
+        violations = [
+            (invariant.severity, f"{violation.message} [{invariant.relation.name}]")
+            for invariant in program.invariants
+            for violation in datalog.violations_of(evaluator, invariant)
+        ]
+        tables = [table_of(evaluator, query) for query in program.queries]
+    return RunResult(tables, violations, list(map(str, program.warnings)))

@@ -14,7 +14,7 @@ from skilllog.dsl import BadInput
 from ..edits import Evidence
 from ..files import YamlEditError, edit_yaml, is_inside, load_yaml, read_file, write_files
 from ..graph import SkillGraph
-from ..llm import Client
+from ..llm import Client, Endpoint
 from ..log import LogEntry
 from ..printing import printable
 from ..repository import Skill, contract_data, contract_text, parse_contract
@@ -34,7 +34,23 @@ _INSTRUCTIONS = (
 )
 
 
-def draft_contract(session: Session, skill: Skill, client: Client, model: str) -> Draft:
+def draft_for(
+    session: Session, skill: Skill, contract: str | Mapping[str, Any] | None, endpoint: Endpoint | None, author: str
+) -> Draft:
+    """A checked contract: the one that its author gives as YAML or data, else a model's, else the log's draft."""
+    if contract is not None:
+        try:
+            return _checked(session, skill, contract, author)
+        except ValueError as fault:
+            raise BadInput(f"the contract for {skill.id} cannot be used: {fault}") from None
+    if endpoint:
+        return _by_model(session, skill, Client(endpoint), endpoint.model)
+    if logged := drafted_contracts(session.graph).get(skill.id):
+        return logged
+    raise BadInput(f"the log has no draft for {skill.id}; name a language model to write one")
+
+
+def _by_model(session: Session, skill: Skill, client: Client, model: str) -> Draft:
     """A model's draft. Files that skills hand to each other are left to `review`, since a draft would overrule them."""
     sides = {"inputs": (None, skill.id), "outputs": (skill.id, None)}
     of_files = {side for side, ends in sides.items() if session.rows("read_handoff", *ends)}
@@ -45,14 +61,6 @@ def draft_contract(session: Session, skill: Skill, client: Client, model: str) -
 
     about = {**skill_for_prompt(skill), "types": type_names(session.graph, besides=skill.id)}
     return client.ask(_INSTRUCTIONS, about, checked)
-
-
-def given_draft(session: Session, skill: Skill, contract: str | Mapping[str, Any], author: str) -> Draft:
-    """Validates a contract that an agent or a person wrote, as YAML text or as data."""
-    try:
-        return _checked(session, skill, contract, author)
-    except ValueError as fault:
-        raise BadInput(f"the contract for {skill.id} cannot be used: {fault}") from None
 
 
 def draft_entry(skill: Skill, draft: Draft, evidence: Evidence) -> LogEntry:
