@@ -1,6 +1,6 @@
 """The log's entries, an edit's verdict with the proof of what it would break, and the questions of `review`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from rich.text import Text
 
@@ -12,7 +12,7 @@ from .rules import proof_lines
 from .text import heading, line
 
 _MAX_ENTRIES = 20
-_ASKED = {"edge": "has what edge to", "file": "does what with", "reference": "means what by"}
+_ASKED = {"edge": ("How does", "relate to"), "file": ("What does", "do with"), "reference": ("What does", "mean by")}
 
 
 def entry_lines(entry: LogEntry, indent: str = "") -> Iterator[Text]:
@@ -68,8 +68,9 @@ def proposal_lines(proposal: Proposal, *, dry_run: bool = False) -> Iterator[Tex
         yield from (each for entry in earlier for each in entry_lines(entry, "  "))
 
 
-def question_title(question: Question) -> Text:
-    return line((question.source, "cyan"), f" {_ASKED[question.kind]} ", (question.target, "bold"), "?")
+def question_title(question: Question, name_of: Callable[[str], str] = str) -> Text:
+    opening, verb = _ASKED[question.kind]
+    return line(f"{opening} ", (name_of(question.source), "cyan"), f" {verb} ", (name_of(question.target), "bold"), "?")
 
 
 def question_lines(questions: Iterable[Question]) -> Iterator[Text]:

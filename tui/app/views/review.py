@@ -1,5 +1,6 @@
 """The readings that are in doubt, each answered with a key."""
 
+from itertools import count
 from typing import ClassVar
 
 from rich.text import Text
@@ -21,14 +22,18 @@ _NO_QUESTIONS = (
 class ReviewView(ListView[Question]):
     ABOUT = f"What is read from the texts and is in doubt, with what matters most first. Answers go to {ANSWERS_FILE}."
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y", "confirm", "Confirm", tooltip="Confirm the reading"),
-        *(Binding(key, f"choose({number})", show=False) for number, key in enumerate(_KEYS)),
+        Binding("y", "confirm", "Confirm", tooltip="Confirm the reading, which is marked"),
+        Binding("a", "choose(0)", "Choose", key_display="a-d"),
+        *(Binding(key, f"choose({number})", show=False) for number, key in enumerate(_KEYS) if number),
+        Binding("u", "ask_again", "Ask again", tooltip="Bring back the last question, to change its answer"),
     ]
 
     def __init__(self, state: State) -> None:
         super().__init__(state, self._draw)
         # An answered question leaves the list at once, while its answer is saved in the background.
-        self._answered: set[str] = set()
+        self._answered: dict[str, Question] = {}
+        self._asked_again: dict[str, Question] = {}
+        self._saves = count(1)
         self._questions: list[Question] | None = None
 
     def renew(self) -> None:
@@ -39,9 +44,8 @@ class ReviewView(ListView[Question]):
             self.detail.show(())
             return
         choices = (
-            line(
-                (f"{key} ", "bold"), (each, "green" if each == question.reading else ""), (f": {MEANINGS[each]}", "dim")
-            )
+            line((f"{key} ", "bold"), (f"{each} (y)", "green") if each == question.reading else each)
+            + line((f": {MEANINGS[each]}", "dim"))
             for key, each in zip(_KEYS, question.choices, strict=False)
         )
         self.detail.show([*choices, line(), *evidence_lines(question)])
@@ -54,16 +58,23 @@ class ReviewView(ListView[Question]):
         if (question := self.rows.current) and number < len(question.choices):
             self._answer(question, question.choices[number])
 
+    def action_ask_again(self) -> None:
+        if self._answered:
+            id_, question = self._answered.popitem()
+            self._asked_again = {id_: question} | self._asked_again
+            self.rows.show([question])
+            self.update()
+
     def _answer(self, question: Question, choice: str) -> None:
         def failed(problem: str) -> None:
-            self._answered.discard(question.id)
+            self._answered.pop(question.id, None)
             self.state.jobs.notify(problem, "error")
             self.update()
 
-        self._answered.add(question.id)
+        self._answered[question.id] = question
         self.update()
         self.state.jobs.start(
-            f"Saving answer {len(self._answered)}",
+            f"Saving answer {next(self._saves)}",
             lambda: self.state.library.save_answers({question.id: choice}),
             lambda _: self.state.refresh(quietly=True),
             failed,
@@ -76,12 +87,15 @@ class ReviewView(ListView[Question]):
     def update(self) -> None:
         # The order may change with each answer, and the question under the cursor must not.
         current = self.rows.current
-        waiting = [each for each in self._questions or () if each.id not in self._answered]
+        asked = self._asked_again | {each.id: each for each in self._questions or ()}
+        waiting = [each for each in asked.values() if each.id not in self._answered]
         index = next((n for n, each in enumerate(waiting) if current and each.id == current.id), self.rows.index)
         empty = "Reading the texts…" if self._questions is None else _NO_QUESTIONS
         self.rows.show(waiting, min(index, max(len(waiting) - 1, 0)), empty)
         self.rows.border_title = f"Questions: {len(waiting):,}"
+        self.rows.border_subtitle = f"{len(self._answered):,} answered in {ANSWERS_FILE}" if self._answered else ""
         self.on_rows_moved()
 
     def _draw(self, question: Question) -> Text:
-        return question_title(question) + line((f"  {question.reading} {question.confidence:.0%}", "dim"))
+        title = question_title(question, self.state.short_name)
+        return title + line((f"  {question.reading} {question.confidence:.0%}", "dim"))
