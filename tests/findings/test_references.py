@@ -198,3 +198,16 @@ def test_a_fault_is_reported_in_the_source_of_a_generated_tree(make_library, ski
     files = {".claude/skills/a/SKILL.md": body, "src/skills/a/SKILL.md": f"<!-- Generated. Do not edit. -->\n\n{body}"}
     root = make_library({}, {path: skill_text("a", text) for path, text in files.items()})
     assert [each.path for each in warnings_in(root, "broken_link")] == [".claude/skills/a/SKILL.md"]
+
+
+def test_a_file_that_a_skill_writes_is_not_taken_for_its_sample(make_library):
+    page = "---\nname: {}\n---\n\n{}\n".format
+    files = {"skills/price/SKILL.md": page("price", "Read `site/survey.md`."), "examples/barn/site/survey.md": ""}
+    assert Library.open(make_library({}, files)).query("doubtful_file(S, _)") == [{"S": "price"}]
+    files["skills/survey/SKILL.md"] = page("survey", "Save the findings to `site/survey.md`.")
+    assert Library.open(make_library({}, files)).query("doubtful_file(S, _)") == []
+
+
+def test_lost_headings_of_one_page_are_told_once(cli, make_library):
+    root = make_library({}, {"a/SKILL.md": "---\nname: a\n---\n\n# Top\n\n[x](#gutters)\n\n[y](#chimney)\n"})
+    assert "1 more like it, since a/SKILL.md has no heading like any of these" in cli("check", "-L", root).out
