@@ -147,7 +147,14 @@ def add(
         verb = "added" if pin.name not in before else "unchanged" if before[pin.name].hash == pin.hash else "updated"
         words = verb, pin.name, pin.version, f"from {pin.source}", pin.commit and f"at {pin.commit[:12]}"
         lines.append(render.line(" ".join(filter(None, words))))
-    note = "`skilllog check` enforces it. Commit skilllog.toml and skilllog-packs/." if pins else "no pack is pinned"
+    if not pins:
+        return Reply(data=pins, note="no pack is pinned")
+    folders, invariants = tuple(f"skilllog-packs/{pin.name}/" for pin in pins), []
+    with suppress(BadInput):  # after --force, the rules may not compile
+        library.reload()
+        invariants = [e for e in library.rules() if e.severity and any(folder in e.file for folder in folders)]
+    enforced = ", ".join(dict.fromkeys(f"{each.name} ({each.severity})" for each in invariants)) or "nothing from it"
+    note = f"`skilllog check` enforces {enforced}. Commit skilllog.toml and skilllog-packs/."
     return Reply(data=pins, lines=lines, note=note)
 
 

@@ -66,6 +66,12 @@ def test_a_pack_is_copied_enforced_and_removed(cli, pack, root, config):
     assert tree(root) == before
 
 
+def test_add_says_what_is_now_enforced(cli, pack, root):
+    assert "enforces owned (error). Commit" in cli("add", pack, "-L", root).err
+    (pack / "team.skl").write_text(TABLE)
+    assert "enforces nothing from it" in cli("add", "--update", "-L", root).err
+
+
 def test_a_git_url_is_pinned_and_only_add_fetches(cli, pack, root):
     (pack / "pack.toml").write_text('name = "ours"\nversion = "1.0"\nneeds_skilllog = "0.1"\n')
     first = commit(pack)
