@@ -1,6 +1,7 @@
 """Plans as a diagram, with the reason for each step."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
 
 from rich.text import Text
 
@@ -65,9 +66,9 @@ def step_details(step: PlanStep) -> Iterator[Text]:
     wired = {wire.step for wire in step.inputs}
     details = [
         ("why", step.reason),
-        *(("in", f"{wire.slot}: {wire.type} from {_source(wire)}") for wire in step.inputs),
+        *(("in", f"{_slot(wire.slot, wire.type)} from {_source(wire)}") for wire in step.inputs),
         ("after", ", ".join(str(earlier) for earlier in step.after if earlier not in wired)),
-        ("out", ", ".join(f"{slot}: {kind}" for slot, kind in step.outputs.items())),
+        ("out", ", ".join(_slot(slot, kind) for slot, kind in step.outputs.items())),
         ("do", "; ".join(map(" ".join, step.actions))),
         *(("check", check) for check in step.checks),
     ]
@@ -86,6 +87,11 @@ def repair_lines(repair: Repair) -> Iterator[Text]:
         if request.trace:
             yield line(("  trace:", "dim"))
             yield from paragraph(request.trace, indent="    ")
+
+
+def _slot(name: str, kind: str) -> str:
+    """A slot that is named for its file needs only the file's path."""
+    return kind if "." in kind and name in (kind, PurePosixPath(kind).stem) else f"{name}: {kind}"
 
 
 def _source(wire: Wire) -> str:

@@ -100,7 +100,8 @@ def flow(
     lines = list(render.drawing_lines(views.Layout.fitted(drawing, context.width or _PIPED_COLUMNS), context.width))
     if plan:
         lines += [*[render.line()] * bool(lines), *render.plan_remarks(plan), render.line(render.plan_summary(plan))]
-    note = f"{found.summary(everything=everything)}\n{views.FLOW_LEGEND}" if drawing.layers else views.NO_FLOW
+    hint = " without --all" * (len(found.drawn(everything=everything)) < len(found.handoffs))
+    note = f"{found.summary(everything=everything)}{hint}\n{views.FLOW_LEGEND}" if drawing.layers else found.why_empty
     if not drawing.layers and (skill or only):
         note = f"`{skill}` waits for no skill's file, and none waits for its own" if skill else ""
     return Reply(lines=lines, note=note, status=status)

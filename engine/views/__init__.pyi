@@ -1,13 +1,6 @@
 from .building import graph_of as graph_of, map_of as map_of, stated_edges as stated_edges
 from .drawing import CYCLE_MARK as CYCLE_MARK, Arrow as Arrow, Box as Box, Drawing as Drawing
-from .flow import (
-    FLOW_LEGEND as FLOW_LEGEND,
-    NO_FLOW as NO_FLOW,
-    Flow as Flow,
-    Handoff as Handoff,
-    Step as Step,
-    flow_of as flow_of,
-)
+from .flow import FLOW_LEGEND as FLOW_LEGEND, Flow as Flow, Handoff as Handoff, Step as Step, flow_of as flow_of
 from .layout import Layout as Layout, Placed as Placed, Point as Point, shortened as shortened
 from .library_map import LibraryMap as LibraryMap
 from .mermaid import Flowchart as Flowchart

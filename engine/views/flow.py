@@ -13,11 +13,15 @@ from skilllog.dsl import BadInput, plural
 from ..workspace import Session
 from .drawing import Arrow, Box, Drawing, Pair, depths
 
-NO_FLOW = (
+_NO_FLOW = (
     "No skill reads another's file. A flow appears where one skill says that it saves a file, as in “Save the"
     " findings to `site/survey.md`”, and another that it reads it, or where a contract.yaml gives inputs and outputs."
+    " `review` asks about the sentences that are in doubt."
 )
-FLOW_LEGEND = "A dashed arrow is read from prose, ✗ marks a mismatch, and +2 says that a skill waits for two more."
+FLOW_LEGEND = (
+    "A dashed arrow is read from prose, and `review` can confirm it. ✗ marks a mismatch, and +2 says that a skill"
+    " waits for two more."
+)
 _MAX_WHOLE, _MAX_DRAWN = 20, 1_000
 # A name such as `*.md` says nothing without its folder.
 _SHORT_NAME = re.compile(r"(?:[^/]+/)?[^/\w]*\.\w+$|[^/]*$")
@@ -59,12 +63,13 @@ class Flow:
     outputs: Mapping[str, Sequence[str]] = field(default_factory=dict)
     steps: Sequence[str] = ()
     planned: Sequence[Pair] = ()
+    why_empty: str = _NO_FLOW
 
     def with_plan(self, steps: Sequence[Step]) -> "Flow":
         """Marks a plan. Where a step follows another for a state or a `depends_on`, an arrow with no file is added."""
         pairs = {(steps[n].skill, step.skill) for step in steps for n in step.after if steps[n].skill != step.skill}
         handoffs = [*self.handoffs, *(Handoff(*pair, "", "", True, False) for pair in sorted(pairs - self._needs))]
-        return Flow(handoffs, self.outputs, [step.skill for step in steps], sorted(pairs))
+        return replace(self, handoffs=handoffs, steps=[step.skill for step in steps], planned=sorted(pairs))
 
     def among(self, skills: Collection[str]) -> "Flow":
         return replace(self, handoffs=[h for h in self.handoffs if h.producer in skills and h.consumer in skills])
@@ -95,7 +100,9 @@ class Flow:
                 return Box(skill, f"[{self.steps.index(skill)}] {text}", skill, "bold green")
             return Box(skill, text, skill)
 
-        return Drawing.layered(map(box, sorted(set(self.steps).union(*pairs))), list(map(self._arrow, drawn)))
+        labels = _labels({path for each in drawn for path in (each.given, each.taken_as)})
+        arrows = [self._arrow(each, labels) for each in drawn]
+        return Drawing.layered(map(box, sorted(set(self.steps).union(*pairs))), arrows)
 
     def summary(self, *, everything: bool = False) -> str:
         drawn = self.drawn(everything=everything)
@@ -112,10 +119,8 @@ class Flow:
     def _needs(self) -> set[Pair]:
         return {(each.producer, each.consumer) for each in self.handoffs if each.is_needed}
 
-    def _arrow(self, handoff: Handoff) -> Arrow:
-        given, taken = (found[0] if (found := _SHORT_NAME.search(p)) else p for p in (handoff.given, handoff.taken_as))
-        if given == taken and handoff.is_mismatch:
-            given, taken = handoff.given, handoff.taken_as
+    def _arrow(self, handoff: Handoff, labels: Mapping[str, str]) -> Arrow:
+        given, taken = labels[handoff.given], labels[handoff.taken_as]
         taken = taken.removeprefix(re.sub(r"\.\w+$|\w+$", "", given))
         label, style = (f"✗ {given} ≠ {taken}", "red") if handoff.is_mismatch else (given, "cyan")
         is_planned = handoff.is_needed and (handoff.producer, handoff.consumer) in self.planned
@@ -123,14 +128,24 @@ class Flow:
 
 
 def flow_of(session: Session) -> Flow:
-    handoffs = (
+    handoffs = sorted(
         Handoff(str(a), str(b), str(given), str(taken), need == "needed", grade == "read")
         for a, b, given, taken, need, grade in session.all_rows("handoff")
     )
     outputs: dict[str, list[str]] = {}
     for skill, made in sorted(session.all_rows("flow_output")):
         outputs.setdefault(str(skill), []).append(str(made))
-    return Flow(sorted(handoffs), outputs)
+    if not handoffs and (folders := sorted(session.all_rows("template_folder"))):
+        hint = f"To draw them, give -L their own folder, such as {folders[0][0]}"
+        return Flow(handoffs, outputs, why_empty=f"Only templates of skills hand files on, and are left out. {hint}")
+    return Flow(handoffs, outputs)
+
+
+def _labels(paths: Collection[str]) -> dict[str, str]:
+    """Each file's name, or its whole path where another has that name."""
+    names = {path: found[0] if (found := _SHORT_NAME.search(path)) else path for path in paths}
+    counts = Counter(names.values())
+    return {path: name if counts[name] == 1 else path for path, name in names.items()}
 
 
 def _main_lines(needs: Collection[Pair]) -> set[Pair]:

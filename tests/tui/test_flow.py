@@ -5,9 +5,10 @@ import re
 from itertools import pairwise
 
 import pytest
+from textual.events import Key
 
 from skilllog import Library
-from skilllog.engine.views import Arrow, Box, Drawing, Flow, Handoff, Layout
+from skilllog.engine.views import Arrow, Box, Drawing, Flow, Handoff, Layout, short_names
 from skilllog.render import drawing_lines
 
 
@@ -76,6 +77,28 @@ def test_a_file_that_no_plan_waits_for_is_drawn_only_where_there_is_nothing_else
     assert optional not in Flow([optional, *needs("ab").handoffs]).drawn()
 
 
+def test_files_of_one_name_keep_their_folders():
+    paths = {"ab": "plot/index.md", "bc": "cast/index.md", "cd": "out/book.md"}
+    flow = Flow([Handoff(*pair, path, path, True, False) for pair, path in paths.items()])
+    assert drawn(flow) == ["a ──plot/index.md─▶ b ──cast/index.md─▶ c ──book.md─▶ d"]
+
+
+def test_a_name_drops_its_folder_where_no_other_skill_has_it():
+    assert short_names(["a@x/a", "b@x/b", "b@y/b", "@team/kit:c"]) == {"a@x/a": "a", "@team/kit:c": "c"}
+
+
+def test_a_flow_that_only_templates_have_says_how_to_draw_it(cli, roofing, make_library):
+    pages = {f"templates/kit/{each.parent.name}/SKILL.md": each.read_text() for each in roofing.glob("*/SKILL.md")}
+    root = make_library({"a": ""}, pages)
+    assert cli("flow", "-L", root).err.endswith("such as templates/kit\n")
+    assert cli("flow", "-L", root / "templates/kit").out == cli("flow", "-L", roofing).out
+
+
+def test_a_plan_names_each_file_once(cli, roofing):
+    said = cli("plan", "--goal", "office/estimate.json", "-L", roofing).out
+    assert "in    site/roof-survey.md from step 0\n" in said and "out   office/estimate.json\n" in said
+
+
 def test_a_cycle_ends_at_a_marked_name():
     (row,) = drawn(needs("ab", "ba"))
     assert re.fullmatch(r"(\w) ──\1.md─▶ (\w) ──\2.md─▶ \1 ↺", row)
@@ -142,3 +165,11 @@ async def test_the_app_draws_the_flow_and_a_plan_through_it(use_app, roofing):
         assert "The plan: 2 skills" in user.screen and "▶ send-letter" not in user.screen
         await user.press("down", "enter")
         assert "Work out what a repair will cost." in user.screen
+
+
+async def test_a_path_that_is_typed_at_once_keeps_its_slash(use_app, roofing):
+    async with use_app(roofing, view="7") as user:
+        for character in "/x/y":
+            user.app.post_message(Key("slash" if character == "/" else character, character))
+        await user.until(lambda: user.app.query_one("FlowView Input").value.endswith("y"))
+        assert user.app.query_one("FlowView Input").value == "x/y"

@@ -14,7 +14,7 @@ from skilllog.dsl import BadInput
 
 from ...check import Finding
 from ...printing import printable
-from ...views import FLOW_LEGEND, NO_FLOW, Box, Flow, Layout, LibraryMap, MapGroup, Step, flow_of, map_of
+from ...views import FLOW_LEGEND, Box, Flow, Layout, LibraryMap, MapGroup, Step, flow_of, map_of
 from ...workspace import Session
 
 _FLOW_COLUMNS = 150
@@ -86,7 +86,7 @@ def _picture(map_: LibraryMap, flow: Flow) -> dict[str, object]:
         (layout.boxes[arrow.source].part, layout.boxes[arrow.target].part, arrow.is_dashed, arrow.style, route)
         for arrow, route in layout.routes.items()
     ]
-    summary, size = flow.summary() if texts else NO_FLOW, (layout.width, layout.height)
+    summary, size = flow.summary() if texts else flow.why_empty, (layout.width, layout.height)
     return {"summary": summary, "size": size, "texts": texts, "arrows": arrows, "steps": flow.steps}
 
 

@@ -11,7 +11,7 @@ from textual.widgets import Input
 from skilllog import BadInput, Plan
 from skilllog.cli.commands import COMMANDS
 from skilllog.dsl import as_literal
-from skilllog.engine.views import FLOW_LEGEND, NO_FLOW, Drawing, Flow
+from skilllog.engine.views import FLOW_LEGEND, Drawing, Flow
 from skilllog.render import handoff_lines, line, paragraph, plan_remarks, plan_rows, plan_summary, step_details
 
 from ..graph.widget import GraphView
@@ -77,7 +77,8 @@ class FlowView(View):
         self.open_part(self._flow.steps[self._steps.index] if isinstance(event.item, Text) else event.item)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self._request.has_focus == (parameters == (False,))
+        # `has_focus` lags, and a path that is typed at once would lose its slashes.
+        return (self.screen.focused is self._request) == (parameters == (False,))
 
     def action_ask(self, is_asking: bool) -> None:
         self.screen.set_focus(self._request if is_asking else self._graph)
@@ -126,4 +127,4 @@ class FlowView(View):
         except BadInput as fault:
             self._graph.show(Drawing(), empty=str(fault))
         else:
-            self._graph.show(drawing, self._graph.cursor, "" if drawing.layers else NO_FLOW)
+            self._graph.show(drawing, self._graph.cursor, "" if drawing.layers else flow.why_empty)
