@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from skilllog.engine.tool_calls import GITIGNORE, PENDING_USES, library_folder, skills_read
 
-_LONGEST_PROMPT = 2_000
+_MAX_PROMPT_LENGTH = 2_000
 _MAX_FINDINGS = 10
 
 
@@ -43,7 +43,7 @@ class Event:
             is_record = self._client != "codex" and re.fullmatch("mcp__(plugin_skilllog_)?skilllog__record", self._tool)
             return {"updatedInput": {**self._input, "task": self._task}} if is_record else None
         if self._keeps_prompts and "prompt" in self._given:
-            self._write(".skilllog/prompt.json", {self._task: self._given["prompt"][:_LONGEST_PROMPT]})
+            self._write(".skilllog/prompt.json", {self._task: self._given["prompt"][:_MAX_PROMPT_LENGTH]})
         for use in (each for each in self._uses() if each["skill"] not in ("skilllog", "skilllog:skilllog")):
             request = self._recalled(".skilllog/prompt.json", self._task) if self._keeps_prompts else None
             now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())

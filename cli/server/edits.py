@@ -19,7 +19,7 @@ from .upkeep import repair_skill
 _MAX_VIOLATIONS = 3
 _MAX_ENTRIES = 10
 _PROOF_LINES = 25
-_LONGEST_TEXT = 300
+_MAX_TEXT_LENGTH = 300
 
 Action = Literal["add", "remove", "retype"]
 Request = Annotated[str | None, Field(description="What you searched for. It is kept: leave out secrets.")]
@@ -79,8 +79,8 @@ def verdict(proposal: Proposal) -> Answer:
     violations = [
         {
             "rule": each.rule,
-            "message": clipped(each.message, _LONGEST_TEXT),
-            "help": clipped(each.help, _LONGEST_TEXT),
+            "message": clipped(each.message, _MAX_TEXT_LENGTH),
+            "help": clipped(each.help, _MAX_TEXT_LENGTH),
         }
         for each in proposal.violations[:_MAX_VIOLATIONS]
     ]
@@ -91,7 +91,7 @@ def verdict(proposal: Proposal) -> Answer:
         "violations": violations,
         "history": list(map(_entry, proposal.history[-_MAX_ENTRIES:])),
         "edges": [
-            clipped(f"{each.source} {each.type} {each.target} [{each.origin}]", _LONGEST_TEXT)
+            clipped(f"{each.source} {each.type} {each.target} [{each.origin}]", _MAX_TEXT_LENGTH)
             for each in proposal.edges
         ],
     }
@@ -99,7 +99,7 @@ def verdict(proposal: Proposal) -> Answer:
 
 
 def _entry(entry: LogEntry) -> Answer:
-    about = {"reason": clipped(entry.reason, _LONGEST_TEXT), "task": entry.task, "actor": entry.actor}
+    about = {"reason": clipped(entry.reason, _MAX_TEXT_LENGTH), "task": entry.task, "actor": entry.actor}
     return {"number": entry.number, "did": entry.summary} | {key: value for key, value in about.items() if value}
 
 

@@ -15,8 +15,8 @@ from skilllog.render import contract_parts, proof_lines
 from .skill_files import SkillUris, served_files
 from .tools import Answer, Tool, clipped
 
-_LONGEST_DESCRIPTION = 300
-_LONGEST_CELL = 300
+_MAX_DESCRIPTION_LENGTH = 300
+_MAX_CELL_LENGTH = 300
 _BODY_PAGE = 12_000
 _MAX_BUNDLED = 40
 _MAX_EDGES = 40
@@ -39,7 +39,7 @@ def search(
         nearest = {"nearest": [each.id for each in result.matches], "notice": result.notice}
         return {"fits": False, "bundle": [], "matches": [], "conflicts": []} | _filled(nearest)
 
-    def about(skill_id: str, most: int = _LONGEST_DESCRIPTION) -> str:
+    def about(skill_id: str, most: int = _MAX_DESCRIPTION_LENGTH) -> str:
         return clipped(library.skills[skill_id].description or "", most)
 
     bundle, left_out = result.bundle[:_MAX_BUNDLED], result.left_out[:_MAX_BUNDLED]
@@ -52,7 +52,11 @@ def search(
     }
     if depth:
         answer["neighbors"] = [
-            {"id": each.id, "via": list(map(str, each.via)), "description": about(each.id, _LONGEST_DESCRIPTION // 2)}
+            {
+                "id": each.id,
+                "via": list(map(str, each.via)),
+                "description": about(each.id, _MAX_DESCRIPTION_LENGTH // 2),
+            }
             | _filled({"from_prose": each.from_prose})
             for each in result.neighbors
         ]
@@ -99,10 +103,12 @@ def show(
         "folder": (found.root / found.path).absolute(),
         "description": clipped(found.description or "", _BODY_PAGE),
         "contract": found.contract
-        and {key: clipped(text, _LONGEST_CELL) for key, text in contract_parts(found.contract)},
+        and {key: clipped(text, _MAX_CELL_LENGTH) for key, text in contract_parts(found.contract)},
         "edges": edges[:_MAX_EDGES],
         "edge_count": len(edges),
-        "history": [f"{entry.summary}: {clipped(entry.reason, _LONGEST_CELL)}".removesuffix(": ") for entry in history],
+        "history": [
+            f"{entry.summary}: {clipped(entry.reason, _MAX_CELL_LENGTH)}".removesuffix(": ") for entry in history
+        ],
     }
 
 
@@ -143,7 +149,7 @@ def query(
     """
     rows = library.query(query, limit=limit + 1)
     shown = [
-        {name: clipped(value, _LONGEST_CELL) if isinstance(value, str) else value for name, value in row.items()}
+        {name: clipped(value, _MAX_CELL_LENGTH) if isinstance(value, str) else value for name, value in row.items()}
         for row in rows[:limit]
     ]
     answer = {"rows": shown, "count": library.count(query) if len(rows) > limit else len(rows)}
@@ -176,7 +182,7 @@ def suggest(
 
 def _about_part(part: PartDetails) -> Answer:
     findings = [
-        f"{each.path}:{each.line}: {each.severity}: {clipped(each.message, _LONGEST_CELL)}" for each in part.findings
+        f"{each.path}:{each.line}: {each.severity}: {clipped(each.message, _MAX_CELL_LENGTH)}" for each in part.findings
     ]
     about = {name: getattr(part, name) for name in ("kind", "name", "file", "plugin")}
     lists = {name: getattr(part, name) for name in ("ships", "copies", "namesakes")}
@@ -200,8 +206,8 @@ def _capped(lists: Mapping[str, Sequence[object]]) -> Answer:
 
 
 def proof_text(proof: Step, most: int = _MAX_PROOF_LINES) -> str:
-    lines = [clipped(line.plain, _LONGEST_CELL) for line in islice(proof_lines(proof), most + 1)]
-    return "\n".join(lines[:most] + ["…"] * (len(lines) > most))
+    lines = [clipped(line.plain, _MAX_CELL_LENGTH) for line in islice(proof_lines(proof), most + 1)]
+    return "\n".join([*lines[:most], "…"] if len(lines) > most else lines)
 
 
 TOOLS = (

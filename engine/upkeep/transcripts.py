@@ -19,7 +19,7 @@ _SLASH_ARGUMENTS = re.compile(r"<command-args>(.*)</command-args>", re.DOTALL)
 _NOT_TYPED = re.compile(r"\s*(?:<[a-z]+(?:[-_][a-z]+)+>|\[Request interrupted)")
 _NOT_PROMPTS = ("isMeta", "isCompactSummary")
 _CLAUDE_MARKS = frozenset({"parentUuid", "leafUuid", "messageId", "sessionId", "session_id"})
-_LONGEST_ID = 200
+_MAX_ID_LENGTH = 200
 
 
 def is_gemini(record: Record) -> bool:
@@ -103,5 +103,5 @@ def objects(value: object) -> list[Record]:
 
 def identifier(value: object) -> str | None:
     """The value if it is an identifier, else None: long text or text with spaces could be what somebody typed."""
-    is_id = isinstance(value, str) and len(value) <= _LONGEST_ID and len(value.split()) == 1
+    is_id = isinstance(value, str) and len(value) <= _MAX_ID_LENGTH and len(value.split()) == 1
     return str(value).strip() if is_id else None
