@@ -46,12 +46,15 @@ def plan_remarks(plan: Plan) -> Iterator[Text]:
 def plan_summary(plan: Plan) -> str:
     if plan.missing and all(gap.kind == "unsure" for gap in plan.missing):
         return "a draft, which cannot run as it stands"
+    if not plan.ok and plan.steps:
+        return "the plan cannot run"
     if not plan.ok:
-        return "the plan cannot run" if plan.steps else "no plan" + " within the bound" * plan.bound_hit
+        return "no plan within the bound" if plan.bound_hit else "no plan"
     if not plan.steps:
         return "nothing to do"
     unverified = sum(step.unverified for step in plan.steps)
-    return f"{plural(len(plan.steps), 'step')}, cost {plan.cost:g}" + f", {unverified:,} unverified" * bool(unverified)
+    size = f"{plural(len(plan.steps), 'step')}, cost {plan.cost:g}"
+    return f"{size}, {unverified:,} unverified" if unverified else size
 
 
 def step_title(number: int, step: PlanStep, *, done: bool = False) -> Text:
@@ -113,7 +116,7 @@ def _gutter(steps: Sequence[PlanStep]) -> list[tuple[str, str]]:
         feeding = [lanes.index(earlier) for earlier in step.after]
         lanes = [None if owner is None or last_user[owner] == number else owner for owner in lanes]
         own = next((lane for lane in (*sorted(feeding), *range(len(lanes))) if lanes[lane] is None), len(lanes))
-        lanes += [None] * (own == len(lanes))
+        lanes += [None] if own == len(lanes) else []
         if len(lanes) > _MAX_LANES:
             return [("", "")] * len(steps)
         joint = _joint(lanes, feeding, own)

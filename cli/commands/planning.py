@@ -92,15 +92,16 @@ def flow(
     plan = library.plan(goal=goal, have=have, project=project) if goal else None
     found = library.flow().with_plan(plan.steps if plan else ())
     found = found.among(found.steps) if only else found.through(library.part(skill).id) if skill else found
-    status = FAILED * bool(plan and not plan.ok)
+    status = FAILED if plan and not plan.ok else 0
     if context.form == "json":
         return Reply(data={"handoffs": found.handoffs, "steps": found.steps}, status=status)
     names = views.short_names(library.skills)
     drawing = found.drawing(lambda each: names.get(each, each), everything=everything)
     lines = list(render.drawing_lines(views.Layout.fitted(drawing, context.width or _PIPED_COLUMNS), context.width))
     if plan:
-        lines += [*[render.line()] * bool(lines), *render.plan_remarks(plan), render.line(render.plan_summary(plan))]
-    hint = " without --all" * (len(found.drawn(everything=everything)) < len(found.handoffs))
+        lines += [render.line()] if lines else []
+        lines += [*render.plan_remarks(plan), render.line(render.plan_summary(plan))]
+    hint = " without --all" if len(found.drawn(everything=everything)) < len(found.handoffs) else ""
     note = f"{found.summary(everything=everything)}{hint}\n{views.FLOW_LEGEND}" if drawing.layers else found.why_empty
     if not drawing.layers and (skill or only):
         note = f"`{skill}` waits for no skill's file, and none waits for its own" if skill else ""

@@ -95,7 +95,7 @@ class Flow:
         hidden = Counter(consumer for _, consumer in self._needs - pairs)
 
         def box(skill: str) -> Box:
-            text = name_of(skill) + f" +{hidden[skill]}" * (skill in hidden)
+            text = f"{name_of(skill)} +{hidden[skill]}" if skill in hidden else name_of(skill)
             if skill in self.steps:
                 return Box(skill, f"[{self.steps.index(skill)}] {text}", skill, "bold green")
             return Box(skill, text, skill)
@@ -110,9 +110,9 @@ class Flow:
         mismatches, left_out = sum(each.is_mismatch for each in drawn), len(self.handoffs) - len(drawn)
         return (
             f"{plural(len(skills.union(self.steps)), 'skill')}, {plural(len(drawn), 'arrow')}"
-            + f", {mismatches:,} mismatched" * bool(mismatches)
-            + "; a plan waits for none" * bool(drawn and not self._needs)
-            + f"; {left_out:,} more are not drawn" * bool(left_out)
+            + (f", {mismatches:,} mismatched" if mismatches else "")
+            + ("; a plan waits for none" if drawn and not self._needs else "")
+            + (f"; {left_out:,} more are not drawn" if left_out else "")
         )
 
     @property

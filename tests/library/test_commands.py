@@ -60,6 +60,13 @@ def test_fail_on(cli, make_library, severity, fail_on, status):
     )
 
 
+def test_only_takes_names_with_commas_between(cli, make_library):
+    root = make_library(CHAIN, {"team.skl": NO_C})
+    check = "check", "-L", root, "--rules", root / "team.skl", "--only"
+    assert cli(*check, "acyclic").status == 0
+    assert cli(*check, "acyclic,no_c").status == 1
+
+
 def test_reading_writes_nothing(cli, make_library):
     root = make_library(CHAIN)
     before = sorted(root.rglob("*"))
