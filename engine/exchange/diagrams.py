@@ -33,7 +33,7 @@ class Diagram:
     """What is drawn of a library: all of it, or the parts named in `around` with those one arrow away."""
 
     def __init__(self, session: Session, around: Sequence[str] = ()) -> None:
-        graph = graph_of(session, with_handoffs=True)
+        graph = graph_of(session)
         self._symmetric = graph.symmetric
         # A copy would only repeat its original, and what a manifest lists is drawn as what its plugin ships.
         self._nodes = {

@@ -26,8 +26,8 @@ def map_of(session: Session, *, is_brief: bool = False) -> LibraryMap:
     return replace(graph, top=grouped(name, graph.nodes, graph.without({EdgeBasis.FROM_PROSE}).linked_pairs))
 
 
-def graph_of(session: Session, *, is_brief: bool = False, with_handoffs: bool = False) -> LibraryMap:
-    """Every part, and every link between two: stated, read from prose, or a mention. Handoffs take longer to read.
+def graph_of(session: Session, *, is_brief: bool = False) -> LibraryMap:
+    """Every part, and every link between two: stated, read from prose, or a mention.
 
     One that `is_brief` needs only the scan for names. Its mentions have no types, and its skills no other files.
     """
@@ -41,7 +41,7 @@ def graph_of(session: Session, *, is_brief: bool = False, with_handoffs: bool = 
     ]
     read = () if is_brief else prose_edges(session)
     typed += [MapEdge(e.source, e.type, e.target, e.origin, EdgeBasis.FROM_PROSE, e.sentence) for e in read]
-    typed += handoff_edges(session) if with_handoffs else ()
+    typed += () if is_brief else _handoff_edges(session)
     said = {(edge.source, edge.target): edge.sentence for edge in mentions}
     typed = [replace(e, sentence=e.sentence or said.get((e.source, e.target), "")) for e in typed]
     # The line that declares an edge is no mention as well.
@@ -52,7 +52,7 @@ def graph_of(session: Session, *, is_brief: bool = False, with_handoffs: bool = 
     return LibraryMap(nodes, links, session.rules.symmetric_types)
 
 
-def handoff_edges(session: Session) -> list[MapEdge]:
+def _handoff_edges(session: Session) -> list[MapEdge]:
     """An edge from each skill to one whose file it takes, where that is read from their texts."""
     paths = defaultdict(list)
     for producer, consumer, path in sorted(session.rows("read_handoff", None, None, None)):

@@ -94,6 +94,11 @@ def test_a_flow_that_only_templates_have_says_how_to_draw_it(cli, roofing, make_
     assert cli("flow", "-L", root / "templates/kit").out == cli("flow", "-L", roofing).out
 
 
+def test_a_path_follows_the_files_that_the_flow_draws(cli, roofing):
+    said = cli("path", "send-letter", "survey-roof", "-L", roofing).out
+    assert "make-estimate takes_from survey-roof" in said and "site/roof-survey.md" in said
+
+
 def test_a_plan_names_each_file_once(cli, roofing):
     said = cli("plan", "--goal", "office/estimate.json", "-L", roofing).out
     assert "in    site/roof-survey.md from step 0\n" in said and "out   office/estimate.json\n" in said
