@@ -179,7 +179,7 @@ async def test_a_map_from_another_process_comes_first_and_the_library_follows(ma
     seen, take = [], app.state._take_map
     app.state._take_map = lambda map_: (seen.append(map_), take(map_))
     async with app.run_test() as pilot, asyncio.timeout(60):
-        while not app.state.report:
+        while not app.state.report or app.state.jobs.is_busy:  # after a first map, the check comes before the links
             await pilot.pause(0.01)
         assert sorted(app.state.map.nodes) == ["chart", "late", "report"]
     assert [len(each.nodes) for each in seen] == ([2, 3] if is_made else [3])
