@@ -14,7 +14,9 @@ _DATA_FILE = re.compile(rf"[^/.]\.(?:{DATA_EXTENSION})\Z", re.IGNORECASE)
 _TIME_FORMAT = (
     r"(?i:(?:YYYY|(?<![A-Z])(?:YY|DD|MM|HH)[-_.:]?(?:MM|DD))(?:[-_.:T]?(?:YY|MM|DD|HH|SS)){0,8}(?![A-Z])|YYYY)"
 )
-_PLACEHOLDER = re.compile(rf"\$?\{{+[^{{}}]*\}}+|<[^<>]*>|\[[^\[\]]*\]|\$\w+|{_TIME_FORMAT}|\b(?:N{{2,}}|X{{2,}}|N)\b")
+# The digits of a number. Three may touch other text, as in `TNNN`; two may be a word's, as in `CNN`.
+_DIGITS = r"N{3,}|X{3,}|\b(?:NN?|XX)\b"
+_PLACEHOLDER = re.compile(rf"\$?\{{+[^{{}}]*\}}+|<[^<>]*>|\[[^\[\]]*\]|\$\w+|{_TIME_FORMAT}|{_DIGITS}")
 _WILD_RUN = re.compile(r"\*(?:[-_]\*)+|(?<=[^/*])\*{2,}|\*{2,}(?=[^/*])|\*{3,}")
 # A path that starts at a variable may start anywhere.
 _UNKNOWN_START = re.compile(r"^(?:[@/]|\.{1,3}/|\*+/)+")
@@ -28,7 +30,7 @@ def is_data_file(path: str) -> bool:
 
 def type_and_format(path: str) -> tuple[str, str]:
     """The pattern of a path without its extension, and that extension."""
-    pattern = _WILD_RUN.sub("*", _PLACEHOLDER.sub("*", path.replace("\\", "/")))
+    pattern = _WILD_RUN.sub("*", _PLACEHOLDER.sub("*", path.replace("\\", "/")).replace('"', ""))
     type_, _, extension = _UNKNOWN_START.sub("", pattern).rpartition(".")
     return type_, {"yml": "yaml"}.get(extension.lower(), extension.lower())
 

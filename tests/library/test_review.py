@@ -325,3 +325,53 @@ def test_another_word_in_a_placeholder_is_no_mismatch(write):
 def test_words_that_go_from_one_file_to_another_find_their_goal(roofs):
     plan = Library.open(roofs).plan("turn my roof survey into letters")
     assert [step.skill for step in plan.steps] == ["make-estimate", "send-letter"]
+
+
+def steps(root, goal):
+    return [step.skill for step in Library.open(root).plan(goal=[goal]).steps]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_needed"),
+    [
+        ("If `site/roof-survey.md` doesn't exist, suggest `/survey-roof` first.", True),
+        ("If `site/roof-survey.md` exists, read what `/survey-roof` found.", False),
+        ("If `site/roof-survey.md` does not exist, go on without it.", False),
+    ],
+)
+def test_a_file_is_needed_where_its_absence_sends_the_user_to_its_maker(write, sentence, is_needed):
+    root = write(survey_roof=SURVEY, make_estimate=f"{sentence}\n\nSave the total to `office/estimate.json`.")
+    answer(root, "make-estimate", "site/roof-survey.md", "reads")
+    assert steps(root, "office/estimate.json") == ["survey-roof"] * is_needed + ["make-estimate"]
+
+
+def test_each_format_of_a_file_can_be_a_goal(write):
+    root = write(
+        survey_roof=f"{SURVEY}\n\nSave the numbers to `site/roof-survey.json`.",
+        print_pages="Read `site/roof-survey.md` first.\n\nSave the pages to `site/roof-survey.pdf`.",
+    )
+    assert steps(root, "site/roof-survey.md") == steps(root, "site/roof-survey.json") == ["survey-roof"]
+    assert steps(root, "site/roof-survey.pdf") == ["survey-roof", "print-pages"]
+
+
+def test_a_bare_name_is_not_taken_for_a_path_of_another_format(write):
+    root = write(build_page="Write the page to `out/index.html`.", list_jobs="Write the list to `index.json`.")
+    assert rows(root, 'produces("list-jobs", Type, Format)') == {("index", "json")}
+
+
+def test_a_files_namesake_is_its_maker(write):
+    root = write(copy_jobs="Write the list to `office/JOBS.md`.", jobs="Write the list to `office/JOBS.md`.")
+    assert steps(root, "office/JOBS.md") == ["jobs"]
+
+
+def test_a_bare_name_that_many_write_is_a_goal_of_the_skill_named_for_it(write):
+    root = write(**dict.fromkeys(("make_estimate", "survey_roof", "send_letter"), "Save it to `$JOB/estimate.md`."))
+    assert steps(root, "estimate.md") == ["make-estimate"]
+    assert rows(root, "guessed_step(S)") == {("make-estimate",)}
+
+
+def test_a_pattern_covers_only_the_files_of_its_format(write):
+    survey = "Save the findings to `site/roof-NNN.md`.\n\nSave the numbers to `site/raw-NNN.json`."
+    root = write(survey_roof=survey, make_estimate=PRICE.replace("roof-survey", "*"))
+    answer(root, "make-estimate", "site/*.md", "reads")
+    assert steps(root, "office/estimate.json") == ["survey-roof", "make-estimate"]
