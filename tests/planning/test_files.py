@@ -68,13 +68,14 @@ def test_words_get_their_files_from_the_makers_unless_they_have_them(studio):
 
 
 @pytest.mark.parametrize(("lead", "tied"), [("It follows the `survey-roof` skill.", 1), ("It prices a roof.", 0)])
-def test_a_bare_name_ties_two_plugins_where_the_reader_names_the_writer(make_library, lead, tied):
+@pytest.mark.parametrize("made", ["survey.md", "site/survey.md"])
+def test_a_bare_name_ties_two_plugins_where_the_reader_names_the_writer(make_library, lead, tied, made):
     price = f"{lead}\n\nRead the findings from `survey.md`. Stop if it is missing."
-    bodies = {"survey-roof": "Save the findings to `survey.md`.", "price-roof": price}
+    bodies = {"survey-roof": f"Save the findings to `{made}`.", "price-roof": price}
     files = {}
     for name, body in bodies.items():
         files[f"{name}/.claude-plugin/plugin.json"] = f'{{"name": "{name}"}}'
         files[f"{name}/skills/{name}/SKILL.md"] = f"---\nname: {name}\ndescription: Does {name}.\n---\n{body}\n"
     library = Library.open(make_library({}, files))
-    assert library.count('file_use(S, Use, "survey.md", _, _)') == 2
+    assert library.count("file_use(S, Use, Path, _, _)") == 2
     assert library.count("dep(A, B)") == tied
