@@ -13,17 +13,17 @@ __all__ = ["BAD_INPUT", "COMMANDS", "FAILED", "TASKS", "Arg", "Command", "Contex
 TASKS = {
     "Start here": [
         Command("check", ".check", in_repl=True, formats=("text", "json", "sarif", "github")),
+        Command("flow", ".planning", in_repl=True),
+        Command("plan", ".planning", in_repl=True, formats=("text", "json", "mermaid")),
+        Command("review", ".edits", in_repl=True),
         Command("tui", "..services"),
-        Command("show", ".questions", in_repl=True),
-        Command("query", ".questions", formats=("text", "json", "csv")),
-        Command("init", ".rules"),
     ],
     "Ask": [
+        Command("show", ".questions", in_repl=True),
+        Command("query", ".questions", formats=("text", "json", "csv")),
         Command("why", ".questions", in_repl=True),
         Command("path", ".questions", in_repl=True),
-        Command("flow", ".planning", in_repl=True),
         Command("search", ".search", in_repl=True),
-        Command("plan", ".planning", in_repl=True, formats=("text", "json", "mermaid")),
     ],
     "Change files": [
         Command("diff", ".check", in_repl=True, formats=("text", "json", "markdown")),
@@ -33,7 +33,6 @@ TASKS = {
         Command("adopt", ".refactoring"),
     ],
     "Edit edges": [
-        Command("review", ".edits", in_repl=True),
         Command("suggest", ".search"),
         Command("propose-edge", ".edits", in_repl=True),
         Command("edit-edge", ".edits", in_repl=True),
@@ -48,6 +47,7 @@ TASKS = {
         Command("eval", ".search"),
     ],
     "Write rules": [
+        Command("init", ".rules"),
         Command("rules", ".rules"),
         Command("add", ".rules", common=("-L",)),
         Command("test", ".rules", in_repl=True),
