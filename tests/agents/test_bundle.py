@@ -42,8 +42,8 @@ def test_a_match_brings_declared_logged_and_prose_needs_at_any_depth(library):
         ("second", "top", True),
         ("first", "top", True),
         ("deep", "second", True),
-        ("told", "top", False),
         ("logged", "deep", True),
+        ("told", "top", False),
     ]
     assert [each.reason for each in bundle[:2]] == ["match 1", "top depends on it"]
 

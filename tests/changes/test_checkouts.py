@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 REPOSITORY = Path(__file__).parents[2]
-LOST = [("lost_reference", "skills/report/SKILL.md")]
+LOST = [("dangling_reference", "skills/report/SKILL.md")]
 
 
 def refusal(cli, ref, *options):
@@ -130,7 +130,7 @@ def test_inside_a_git_hook(repo, since, monkeypatch):
     monkeypatch.setenv("GIT_DIR", ".git")
     monkeypatch.setenv("GIT_INDEX_FILE", str(repo.top / ".git/index"))
     index = (repo.top / ".git/index").read_bytes()
-    assert since("-L", "skills") == [("lost_reference", "report/SKILL.md")]
+    assert since("-L", "skills") == [("dangling_reference", "report/SKILL.md")]
     assert (repo.top / ".git/index").read_bytes() == index
 
 

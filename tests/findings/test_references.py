@@ -200,12 +200,12 @@ def test_a_fault_is_reported_in_the_source_of_a_generated_tree(make_library, ski
     assert [each.path for each in warnings_in(root, "broken_link")] == [".claude/skills/a/SKILL.md"]
 
 
-def test_a_file_that_a_skill_writes_is_not_taken_for_its_sample(make_library):
+def test_a_file_that_a_skill_names_is_not_taken_for_its_sample(make_library):
     page = "---\nname: {}\n---\n\n{}\n".format
-    files = {"skills/price/SKILL.md": page("price", "Read `site/survey.md`."), "examples/barn/site/survey.md": ""}
+    files = {"skills/price/SKILL.md": page("price", "Read `site/survey.md`."), "jobs/barn/site/survey.md": ""}
     assert Library.open(make_library({}, files)).query("doubtful_file(S, _)") == [{"S": "price"}]
-    files["skills/survey/SKILL.md"] = page("survey", "Save the findings to `site/survey.md`.")
-    assert Library.open(make_library({}, files)).query("doubtful_file(S, _)") == []
+    files["examples/barn/site/survey.md"] = files.pop("jobs/barn/site/survey.md")
+    assert Library.open(make_library({}, files, root="other")).query("doubtful_file(S, _)") == []
 
 
 def test_lost_headings_of_one_page_are_told_once(cli, make_library):

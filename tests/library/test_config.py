@@ -111,7 +111,7 @@ def test_path(example):
 
 def test_compiled_rules_are_reused_until_a_used_file_changes(make_library, monkeypatch):
     compiles = []
-    monkeypatch.setattr(compiled, "compile_rules", lambda *given: compiles.append(1) or compile_rules(*given))
+    monkeypatch.setattr(compiled.dsl, "compile_rules", lambda *given: compiles.append(1) or compile_rules(*given))
     rules = 'use "./used.skl". q(X + 1) if p(X). test "t" { expect q(_). }'
     root = make_library(CYCLE, {"skilllog.toml": 'rules = "t.skl"', "t.skl": rules, "used.skl": "p(1)."})
     assert [Library.open(root).query("q(X)") for _ in range(2)] == [[{"X": 2}]] * 2

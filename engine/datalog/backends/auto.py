@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 # Rules over a stated table of more rows than this go straight to DuckDB.
-MAX_ROWS = 100_000
+MAX_ROWS = 25_000
 # The rows that one question may visit in memory, which takes about as long as starting DuckDB.
 BUDGET = 1_500_000
 
