@@ -63,7 +63,9 @@ class ProducerChooser:
                 # Small chances are followed too, since those from several matches add up.
                 if is_first or share >= self.least_chance / 20:
                     yield Supply(producer, chain[-1], type_, share, is_first)
-                    yield from self._behind((*chain, producer), barred, share, is_likeliest=is_first)
+                    # A whole skill is much to load for an input that may be at hand, so only tools lead on.
+                    if self._rows("small_tool", producer):
+                        yield from self._behind((*chain, producer), barred, share, is_likeliest=is_first)
 
     def _inputs_of(self, skill: str) -> dict[str, float]:
         if skill not in self._inputs:

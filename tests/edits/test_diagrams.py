@@ -47,7 +47,7 @@ def test_around_keeps_a_part_and_its_neighbours(cli, library):
 
 def test_mermaid_gives_up_mentions_to_stay_within_its_limits(make_library):
     names = [f"s-{number}" for number in range(34)]
-    body = "".join(f"Like `{name}`.\n\n" for name in names[:20])
+    body = "".join(f"Called by `{name}`.\n\n" for name in names[:20])
     files = {f"{name}/SKILL.md": part(name, body) for name in names}
     library = Library.open(make_library({}, files | {"z/SKILL.md": part("z", front="depends-on: s-0\n")}))
     drawn = library.export("mermaid")
