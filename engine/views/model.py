@@ -1,5 +1,6 @@
 """What a map is made of."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -73,7 +74,7 @@ class MapGroup:
 
 def short_names(skills: Iterable[str]) -> dict[str, str]:
     """Each skill's id less its plugin and its folder, where that is no other skill's too."""
-    names = {id_: id_.rpartition(":")[2].partition("@")[0] for id_ in skills}
+    names = {id_: re.sub(r"@[\w./-]+$", "", id_.rpartition(":")[2]) for id_ in skills}
     counts = Counter(names.values())
     return {id_: name for id_, name in names.items() if name and counts[name] == 1}
 

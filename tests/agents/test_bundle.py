@@ -81,11 +81,12 @@ def test_each_part_of_a_request_gets_its_match(library):
     assert [(each.id, each.reason) for each in bundle] == [("best", "match 1"), ("feed", 'matches "feed lions"')]
 
 
-def test_a_contract_brings_the_producer_of_what_it_requires(library, tmp_path):
-    library(chart="zebra", rows="x", wipe="x", hues="x")
+def test_a_contract_brings_the_producer_of_what_it_requires_and_no_more(library, tmp_path):
+    library(chart="zebra", rows="x", wipe="x", hues="x", scrape="x")
     contracts = {
         "chart": "inputs: {data: table, colours: {type: palette, optional: true}}",
-        "rows": "outputs: {data: table}",
+        "rows": "inputs: {page: page}\noutputs: {data: table}",
+        "scrape": "outputs: {page: page}",
         "wipe": "outputs: {data: table}\neffect: destructive",
         "hues": "outputs: {colours: palette}",
     }
