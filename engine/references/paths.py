@@ -16,8 +16,8 @@ _FILE_PATH = re.compile(r"@?(?:\.\.?/)*+[\w.-]++(?:/[\w.-]++)*+(?<=\w)")
 _EXTENSION = re.compile(r"\.(?<=\w\.)[A-Za-z]\w{0,9}$")
 _PARTS_FOLDER = re.compile(r"(?:(.*)/)?(?:skills|agents|commands|hooks)/")
 _HOOK_COMMAND = re.compile(r"hooks\..*\bcommand")
-# A path may be a file of a skill that is named this many lines above it, as in the lead-in of a list.
 _SCRIPT = re.compile(r"(?:\./)?scripts/\w[\w-]*+")
+# A path may be a file of a skill that is named this many lines above it, as in the lead-in of a list.
 _LINES_ABOVE = 12
 
 
