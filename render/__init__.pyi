@@ -53,6 +53,7 @@ from .planning import (
     plan_rows as plan_rows,
     plan_summary as plan_summary,
     repair_lines as repair_lines,
+    shown_plan as shown_plan,
     step_details as step_details,
 )
 from .rules import (
@@ -77,6 +78,7 @@ from .text import (
     paragraph as paragraph,
     prose_mark as prose_mark,
     some_of as some_of,
+    with_short_names as with_short_names,
     wrap as wrap,
     wrap_lines as wrap_lines,
 )

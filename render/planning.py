@@ -1,6 +1,8 @@
 """Plans as a diagram, with the reason for each step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import PurePosixPath
 
 from rich.text import Text
@@ -10,11 +12,19 @@ from skilllog.dsl import plural
 from skilllog.engine.planning import Repair, Wire
 
 from .findings import SEVERITY_STYLES
-from .text import line, paragraph
+from .text import line, paragraph, with_short_names
 
 # Past this many lines side by side, the numbers are easier to follow.
 _MAX_LANES = 12
 _ROLE_STYLES = {"adapter": "magenta", "validator": "green"}
+
+
+def shown_plan(plan: Plan, names: Mapping[str, str]) -> Plan:
+    """The plan for a person to read, with short names in place of ids."""
+    short = partial(with_short_names, names=names)
+    steps = tuple(replace(each, skill=short(each.skill), reason=short(each.reason)) for each in plan.steps)
+    missing = tuple(replace(gap, message=short(gap.message)) for gap in plan.missing)
+    return replace(plan, steps=steps, missing=missing, notes=tuple(map(short, plan.notes)))
 
 
 def plan_lines(plan: Plan) -> Iterator[Text]:
@@ -78,11 +88,11 @@ def step_details(step: PlanStep) -> Iterator[Text]:
     return (line((f"{label:<6}", "dim"), text) for label, text in details if text)
 
 
-def repair_lines(repair: Repair) -> Iterator[Text]:
+def repair_lines(repair: Repair, names: Mapping[str, str]) -> Iterator[Text]:
     if repair.plan:
-        yield line((f"{repair.failed} failed; {repair.replacement} takes its place", "bold"))
+        yield line((with_short_names(f"{repair.failed} failed; {repair.replacement} takes its place", names), "bold"))
         yield line()
-        yield from plan_lines(repair.plan)
+        yield from plan_lines(shown_plan(repair.plan, names))
     elif request := repair.request:
         yield line((f"{request.skill} failed at step {request.step}, and needs repair", SEVERITY_STYLES["error"]))
         yield from (line(("  no way round: ", "dim"), gap.message) for gap in request.reasons)

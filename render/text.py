@@ -1,7 +1,7 @@
 """Makes and wraps styled lines. No markup is read in a user's text, and no control gets through to the terminal."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from rich.cells import cell_len, chop_cells, set_cell_size
@@ -12,6 +12,7 @@ from skilllog.engine.printing import printable
 Lines = Iterable[Text]
 # A line break shows as a picture, after which a line may end too.
 _WORD = re.compile(r"[^ ␊]*␊* *")
+_ID = re.compile(r"""[^\s,;()`"']*[^\s,;()`"'.:]""")
 _PIECE = re.compile(r"[^/:_-]*[/:_-]* *")
 
 
@@ -45,6 +46,11 @@ def heading(title: str) -> Iterator[Text]:
 def some_of(names: Sequence[str], most: int = 30) -> str:
     more = len(names) - most
     return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def with_short_names(message: str, names: Mapping[str, str]) -> str:
+    """A message in which each whole id is replaced by its short name, if it has one."""
+    return _ID.sub(lambda word: names.get(word[0], word[0]), message)
 
 
 def wrap(text: str, width: int, max_lines: int | None = None) -> list[str]:

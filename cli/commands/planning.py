@@ -55,17 +55,20 @@ def plan(
         nothing = vars(planning.Plan(False, planning.Request()))
         answer_batch(lambda line: library.plan(**vars(planning.Request.read(line)), endpoint=endpoint), nothing)
         return Reply(warnings=[library.session.matching.notice])
+    names = views.short_names(library.skills)
     if repair and failed is not None:
         mended = library.repair_plan(planning.load_plan(repair), failed, done=done, trace=trace, task_id=task_id)
         text = planning.plan_as_mermaid(mended.plan) if context.form == "mermaid" and mended.plan else None
-        return Reply(data=mended, lines=render.repair_lines(mended), text=text, status=FAILED * (mended.plan is None))
+        return Reply(
+            data=mended, lines=render.repair_lines(mended, names), text=text, status=FAILED * (not mended.plan)
+        )
     if check:
         found = library.check_plan(planning.load_plan(check), task, have=have, goal=goal)
     else:
         found = library.plan(task, steps=steps, have=have, goal=goal, project=project, endpoint=endpoint)
     return Reply(
         data=found,
-        lines=render.plan_lines(found),
+        lines=render.plan_lines(render.shown_plan(found, names)),
         text=planning.plan_as_mermaid(found) if context.form == "mermaid" else None,
         warnings=[library.session.matching.notice],
         status=FAILED * (not found.ok),
@@ -100,7 +103,7 @@ def flow(
     lines = list(render.drawing_lines(views.Layout.fitted(drawing, context.width or _PIPED_COLUMNS), context.width))
     if plan:
         lines += [render.line()] if lines else []
-        lines += [*render.plan_remarks(plan), render.line(render.plan_summary(plan))]
+        lines += [*render.plan_remarks(render.shown_plan(plan, names)), render.line(render.plan_summary(plan))]
     hint = " without --all" if len(found.drawn(everything=everything)) < len(found.handoffs) else ""
     note = f"{found.summary(everything=everything)}{hint}\n{views.FLOW_LEGEND}" if drawing.layers else found.why_empty
     if not drawing.layers and (skill or only):

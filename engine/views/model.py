@@ -1,13 +1,13 @@
 """What a map is made of."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
 from ..edits import ShownEdge
+from ..repository import Part, Skill
 
 MENTIONS = "mentions"
 
@@ -72,11 +72,10 @@ class MapGroup:
     groups: tuple["MapGroup", ...] = ()
 
 
-def short_names(skills: Iterable[str]) -> dict[str, str]:
-    """Each skill's id less its plugin and its folder, where that is no other skill's too."""
-    names = {id_: re.sub(r"@[\w./-]+$", "", id_.rpartition(":")[2]) for id_ in skills}
-    counts = Counter(names.values())
-    return {id_: name for id_, name in names.items() if name and counts[name] == 1}
+def short_names(parts: Mapping[str, Skill | Part]) -> dict[str, str]:
+    """Each part's own name by its id, where no other has that name. An id may add a plugin and a folder to it."""
+    counts = Counter(part.name for part in parts.values())
+    return {id_: part.name for id_, part in parts.items() if counts[part.name] == 1}
 
 
 def other_end(edge: ShownEdge, part: str) -> str:

@@ -83,8 +83,21 @@ def test_files_of_one_name_keep_their_folders():
     assert drawn(flow) == ["a ──plot/index.md─▶ b ──cast/index.md─▶ c ──book.md─▶ d"]
 
 
-def test_a_name_drops_its_folder_where_no_other_skill_has_it():
-    assert short_names(["a@x/a", "b@x/b", "b@y/b", "@team/kit:c"]) == {"a@x/a": "a", "@team/kit:c": "c"}
+def test_a_name_drops_its_plugin_and_folder_where_no_other_skill_has_it(make_library):
+    names = {"x/b": "b", "y/b": "b", "mail": "mail@home", "kit/skills/c": "c"}
+    files = {f"{folder}/SKILL.md": skill(name)[f"{name}/SKILL.md"] for folder, name in names.items()}
+    library = Library.open(make_library({}, files | {"kit/.claude-plugin/plugin.json": '{"name": "kit"}'}))
+    assert short_names(library.skills) == {"mail@home": "mail@home", "kit:c": "c"}
+
+
+@pytest.mark.parametrize("command", ["plan", "flow"])
+def test_a_plan_names_a_plugin_only_where_two_skills_share_a_name(cli, roofing, make_library, command):
+    pages = {f"kit/skills/{each.parent.name}/SKILL.md": each.read_text() for each in roofing.glob("*/SKILL.md")}
+    root = make_library({}, pages | {"kit/.claude-plugin/plugin.json": '{"name": "kit"}'})
+    options = (command, "--goal", "office/estimate.json", "-L", root)
+    assert "kit:" not in cli(*options).out and "kit:survey-roof" in cli(*options, "--format", "json").out
+    make_library({"survey-roof": ""})
+    assert set(re.findall(r"kit:[\w-]+", cli(*options).out)) == {"kit:survey-roof"}
 
 
 def test_a_flow_that_only_templates_have_says_how_to_draw_it(cli, roofing, make_library):

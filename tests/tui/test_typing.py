@@ -78,6 +78,12 @@ def test_the_word_at_the_cursor_is_completed(vocabulary, typed, completed):
     assert before[: -first.replaces] + first.text + after == completed
 
 
+def test_a_part_completes_by_its_name_though_a_skill_has_that_before_an_at_sign(make_library):
+    files = {"odd/SKILL.md": "---\nname: lead@home\n---\n", "agents/lead.md": "---\nname: lead\n---\n"}
+    vocabulary = Vocabulary.of(Library.open(make_library({}, files)))
+    assert [each.text for each in complete("show lea", "", vocabulary)] == ["lead@home", "lead"]
+
+
 def test_prose_is_not_completed(vocabulary):
     for typed in ("# nee", "search ma", 'description(S, "ma', 'invariant x(S) error if skill(S) message "ma'):
         assert complete(typed, "", vocabulary) == []

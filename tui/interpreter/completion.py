@@ -3,9 +3,8 @@
 import glob
 import os
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from skilllog.cli.commands.command import TYPED_WORD, path_of
 from skilllog.dsl import FUNCTION_NAMES, SEVERITIES, as_literal
 from skilllog.engine.printing import printable
 from skilllog.engine.repository import EDGE_TYPES, Part
+from skilllog.engine.views import short_names
 from skilllog.operations import PART_COLUMNS, Definition
 
 from .commands import COMMANDS, prominence
@@ -41,12 +41,14 @@ class Vocabulary:
     definitions: Sequence[Definition] = ()
     skills: Sequence[str] = ()
     parts: Sequence[Part] = ()
+    short_names: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, library: Library) -> "Vocabulary":
         offered = (each for each in library.rules() if not each.hidden)
         definitions = sorted(offered, key=lambda each: (prominence(each), each.name))
-        return cls(definitions, sorted(library.skills), sorted(library.parts.values()))
+        names = short_names({**library.skills, **library.parts})
+        return cls(definitions, sorted(library.skills), sorted(library.parts.values()), names)
 
 
 def complete(before: str, after: str, vocabulary: Vocabulary, *, commands: bool = True) -> list[Candidate]:
@@ -159,9 +161,7 @@ def _arguments(command: Command, earlier: list[str], word: str, vocabulary: Voca
 
 def _parts(word: str, vocabulary: Vocabulary) -> Iterable[Candidate]:
     """Each part by its name, unless another has that too or the word begins its id."""
-    skills = (each.rpartition(":")[2].partition("@")[0] for each in vocabulary.skills)
-    uses = Counter([*skills, *(part.name for part in vocabulary.parts)])
     for part in vocabulary.parts:
         is_begun = part.id.startswith(word) and not part.name.startswith(word)
-        text = part.id if is_begun or uses[part.name] > 1 else part.name
+        text = part.id if is_begun else vocabulary.short_names.get(part.id, part.id)
         yield Candidate(text, text, part.kind, name=part.name)

@@ -12,7 +12,16 @@ from skilllog import BadInput, Plan
 from skilllog.cli.commands import COMMANDS
 from skilllog.dsl import as_literal
 from skilllog.engine.views import FLOW_LEGEND, Drawing, Flow
-from skilllog.render import handoff_lines, line, paragraph, plan_remarks, plan_rows, plan_summary, step_details
+from skilllog.render import (
+    handoff_lines,
+    line,
+    paragraph,
+    plan_remarks,
+    plan_rows,
+    plan_summary,
+    shown_plan,
+    step_details,
+)
 
 from ..graph.widget import GraphView
 from ..state import State
@@ -103,7 +112,8 @@ class FlowView(View):
 
         def done(found: tuple[Flow, Plan | None], fault: str = "") -> None:
             flow, plan = found
-            self._flow, self._plan, self._fault = flow.with_plan(plan.steps if plan else ()), plan, fault
+            self._flow, self._fault = flow.with_plan(plan.steps if plan else ()), fault
+            self._plan = plan = plan and shown_plan(plan, self.state.snapshot.short_names)
             self._steps.display = bool(plan)
             self._steps.show(plan_rows(plan) if plan else [])
             self._steps.border_title = line(f"Plan: {plan_summary(plan)}" if plan else "")
