@@ -1,9 +1,7 @@
 """Copies packs of rules into a repository, and pins them in its config. Nothing else in skilllog fetches rules."""
 
-import json
 import os
 import re
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, replace
@@ -130,7 +128,11 @@ def _replace(project: ws.Project, name: str, pin: ws.Pin | None, files: dict[str
         raise BadInput(f"{folder} holds a link, or lies behind one, so nothing was written")
     config = project.config.file.name if project.config.file else ws.CONFIG_NAME
     before = {path: disk.read_file(top / path) if (top / path).exists() else None for path in (*after, config)}
-    text = _with_pin(disk.read_text(top / config, config, 1) if before[config] else "", name, pin)
+    values = {key: value for key, value in asdict(pin).items() if value and key not in ("name", "line")} if pin else {}
+    try:
+        text = disk.with_table(disk.read_text(top / config, config, 1) if before[config] else "", "packs", name, values)
+    except ValueError as fault:
+        raise BadInput(f"{config} cannot be changed: {fault}") from None
     after[config] = disk.as_saved(text, before[config] or b"") if text else None
     _change(top, before, after)
     try:
@@ -144,20 +146,3 @@ def _replace(project: ws.Project, name: str, pin: ws.Pin | None, files: dict[str
 def _change(top: Path, old: dict[str, bytes | None], new: dict[str, bytes | None]) -> None:
     changes = (refactoring.changed_file(top, path, old[path], new[path]) for path in new if old[path] != new[path])
     refactoring.apply_rewrite(refactoring.Rewrite(tuple(changes)))
-
-
-def _with_pin(text: str, name: str, pin: ws.Pin | None) -> str:
-    """A config's text with one pack's table replaced, added or taken out. All else stays as it is written."""
-    values = {key: value for key, value in asdict(pin).items() if value and key not in ("name", "line")} if pin else {}
-    lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items())
-    table = f"\n[packs.{name}]\n{''.join(lines)}" if pin else ""
-    pattern = rf"(?m)(?:^\n)?^\[packs\.{name}\].*\n(?:[ \t]*\w.*\n)*"
-    ended = text if text.endswith("\n") or not text else f"{text}\n"
-    changed = re.sub(pattern, lambda _: table, ended) if re.search(pattern, ended) else ended + table
-    try:
-        is_right = tomllib.loads(changed).get("packs", {}).get(name, {}) == values
-    except ValueError:
-        is_right = False
-    if not is_right:
-        raise BadInput(f"{ws.CONFIG_NAME} pins `{name}` in a form that `add` cannot change; write it as [packs.{name}]")
-    return changed.lstrip("\n")

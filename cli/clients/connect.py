@@ -1,5 +1,6 @@
 """`connect` and `hook`."""
 
+import hashlib
 import json
 import re
 import shutil
@@ -22,6 +23,7 @@ Client = Annotated[Literal["claude-code", "codex"], Arg("CLIENT", "The agent's c
 
 _PLUGIN = Path(__file__).with_name("plugin")
 _MAX_MEBIBYTES = 8
+_STAMP = "\n<!-- `skilllog connect` keeps this file current until you change it. Digest: "
 _NEXT_STEP = {
     "claude-code": "Start Claude Code here, and approve the server `skilllog` when it asks.",
     "codex": "Start Codex here, trust the project, and approve the hooks under /hooks.",
@@ -86,25 +88,22 @@ def _setup_of(client: str) -> dict[str, tuple[str, Callable[[str, str, bool], st
 
 
 def _with_file(text: str, ours: str, undo: bool) -> str | None:
-    if text not in ("", ours):
+    """A file that still has its own digest is as some release wrote it, and so may be replaced."""
+    if text not in ("", ours, _stamped(text.rpartition(_STAMP)[0])):
         return None
-    return "" if undo else ours
+    return "" if undo else _stamped(ours)
+
+
+def _stamped(text: str) -> str:
+    return f"{text}{_STAMP}{hashlib.sha256(text.encode()).hexdigest()[:12]} -->\n"
 
 
 def _with_table(text: str, ours: str, undo: bool) -> str | None:
-    """TOML is changed as text, which keeps its comments."""
-    server = _member(tomllib.loads(text), "mcp_servers", dict).get("skilllog")
-    if server is None:
-        merged = text if undo else f"{text}\n{ours}" if text else ours
-    elif server == tomllib.loads(ours)["mcp_servers"]["skilllog"] and ours in text:
-        merged = re.sub(f"(?:(?<=\n)\n)?{re.escape(ours)}", "", text) if undo else text
-    else:
+    present, own = (_member(tomllib.loads(each), "mcp_servers", dict).get("skilllog") for each in (text, ours))
+    if present not in (None, own):
         return None
-    try:
-        tomllib.loads(merged)
-    except tomllib.TOMLDecodeError:
-        raise ValueError("`mcp_servers` is an inline table; write each server as [mcp_servers.NAME]") from None
-    return merged
+    wanted = None if undo else own
+    return text if present == wanted else files.with_table(text, "mcp_servers", "skilllog", wanted or {})
 
 
 def _with_json(merge: Callable[[Any, Any, bool], Any], text: str, ours: str, undo: bool) -> str | None:

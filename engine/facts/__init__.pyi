@@ -8,6 +8,7 @@ from .inputs import (
     Origin as Origin,
     ParamInput as ParamInput,
     PerDocument as PerDocument,
+    PerSkill as PerSkill,
     SourcedRows as SourcedRows,
 )
 from .log_facts import LOG_RELATIONS as LOG_RELATIONS, Fact as Fact, facts_about as facts_about, origin_of as origin_of

@@ -151,6 +151,10 @@ class PerSkill(PerDocument["repository.Skill"]):
         super().__init__(graph, lambda: graph.skills, stated)
         self._in_contract = in_contract
 
+    def rows_of(self, skills: Iterable[repository.Skill]) -> set[Row]:
+        """The rows that the graph's skills of these ids have now."""
+        return {(each.id, *rest) for each in skills for rest, _ in self._stated(self._graph.skills[each.id])}
+
     def _file_of(self, source: repository.Skill) -> str:
         return source.contract.file if self._in_contract and source.contract else source.file
 

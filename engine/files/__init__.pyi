@@ -8,6 +8,7 @@ from .text_files import (
     read_file as read_file,
     read_text as read_text,
     replace_file as replace_file,
+    with_table as with_table,
     write_files as write_files,
 )
 from .yaml_edits import (

@@ -1,5 +1,6 @@
 """Reads text files, and writes any file so that it is never left in part."""
 
+import json
 import os
 import re
 import shutil
@@ -107,3 +108,22 @@ def replace_file(path: Path, content: bytes) -> None:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def with_table(text: str, group: str, name: str, values: Mapping[str, object]) -> str:
+    """TOML with the table `[group.name]` set to these values or, with none, taken out. All else stays as it is written.
+
+    Raises ValueError where the text gives that table in another form.
+    """
+    import tomllib
+
+    lines = "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items())
+    table = lines and f"\n[{group}.{name}]\n{lines}"
+    ended = text if text.endswith("\n") or not text else f"{text}\n"
+    changed, found = re.subn(rf"(?m)(?:^\n)?^\[{group}\.{name}\].*\n(?:[ \t]*\w.*\n)*", lambda _: table, ended)
+    changed = changed if found else ended + table
+    changed = changed if text.startswith("\n") else changed.lstrip("\n")
+    with suppress(tomllib.TOMLDecodeError):
+        if tomllib.loads(changed).get(group, {}).get(name, {}) == values:
+            return changed
+    raise ValueError(f"`{group}` is an inline table, or in another unusual form; write each entry as [{group}.NAME]")

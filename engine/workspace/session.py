@@ -303,6 +303,7 @@ class Session:
             other._matching = self.matching
             other.store.lock = self.store.lock  # a request that is waiting for this one shares the index too
             other.matching.follow(other.graph)
+            other._lookup = datalog.Lookup(self.program, other.facts, shared=self._lookup)  # the same compiled rules
             self.close()
             return other
 

@@ -16,6 +16,7 @@ from ..facts import (
     GraphEdges,
     Input,
     MutableInput,
+    PerSkill,
     facts_about,
     file_inputs,
     origin_of,
@@ -25,9 +26,6 @@ from ..facts import (
 from ..graph import AmendedSkills, History, Renames, SkillGraph, standing_amendments
 from ..log import Log, LogEntry, MemoryLog, Transaction
 from ..repository import Edge, ParsedLibrary
-
-# What only a new name or a new folder can change.
-_PLACE_INPUTS = frozenset({"skill", "name", "path", "file", "plugin"})
 
 
 class Store:
@@ -86,12 +84,16 @@ class Store:
             before, after = ({each[:2] for each in version.edges} for version in (graph.skills[skill.id], skill))
             if before != after and any(history.edges_of(entry) for entry in history.about(skill.id)):
                 return False
+        # An input whose rows stay the same keeps its index, and all that was derived from it.
+        own = {name: each for name, each in file_inputs(graph).items() if isinstance(each, PerSkill)}
+        earlier = {name: each.rows_of(skills) for name, each in own.items()}
         has_new_edges = graph.replace_skills(skills, reading)
-        fresh = {**file_inputs(graph), **upkeep_inputs(graph)}
+        same = {name for name, each in own.items() if each.rows_of(skills) == earlier[name]}
+        fresh = {name: each for name, each in (file_inputs(graph) | upkeep_inputs(graph)).items() if name not in same}
         self.inputs.update(fresh)
         for listed, _ in self._listed.values():
             listed.forget()
-        self.revisions.update((fresh.keys() - _PLACE_INPUTS) | self._listed.keys() | {"similarity"})
+        self.revisions.update(fresh.keys() | self._listed.keys() | {"similarity"})
         self.revisions["stated_edge"] += has_new_edges
         return True
 

@@ -96,6 +96,14 @@ def test_a_contract_brings_the_producer_of_what_it_requires_and_no_more(library,
     assert [each.reason for each in bundle] == ["match 1", "chart can take its table from it"]
 
 
+def test_weighing_producers_reads_no_description_or_name_of_a_skill_that_is_none(make_library, monkeypatch):
+    contracts = {"chart/contract.yaml": "inputs: {data: table}", "rows/contract.yaml": "outputs: {data: table}"}
+    library = Library.open(make_library({"chart": "", "rows": "", "other": ""}, contracts))
+    for name in ("description", "name"):
+        monkeypatch.setattr(library.session.store.inputs[name], "rows", lambda: pytest.fail("it read every skill"))
+    assert [each.id for each in library.search("chart").bundle] == ["chart", "rows"]
+
+
 def test_a_worse_match_gives_way_with_all_that_it_needs(library):
     result = library(
         best="zebra okapi",

@@ -1,9 +1,12 @@
 import json
+import shutil
 import tomllib
+from unittest import mock
 
 import pytest
 
 from skilllog import Library
+from skilllog.cli.clients import connect
 
 CLIENTS = ["claude-code", "codex"]
 HOOKS = {"PostToolUse": [{"matcher": "Edit", "hooks": [{"type": "command", "command": "echo é"}]}], "Stop": []}
@@ -88,6 +91,19 @@ def test_settings_that_cannot_be_merged_stop_it_all(cli, make_library, client, p
     root = make_library({"a": ""}, {path: text})
     before, done = tree(root), cli("connect", client, "--write", "-L", root)
     assert (done.status, tree(root)) == (2, before) and path in done.err
+
+
+@pytest.mark.parametrize("is_changed", [False, True])
+def test_the_skill_of_an_older_release_is_updated_unless_it_was_changed(cli, make_library, tmp_path, is_changed):
+    root, older = make_library({"a": ""}), shutil.copytree(connect._PLUGIN, tmp_path / "older")
+    (older / "skills/skilllog/SKILL.md").write_text("Old advice.\n")
+    with mock.patch.object(connect, "_PLUGIN", older):
+        cli("connect", "codex", "--write", "-L", root)
+    skill = root / ".agents/skills/skilllog/SKILL.md"
+    skill.write_text("Mine. " * is_changed + skill.read_text())
+    cli("connect", "codex", "--write", "-L", root)
+    assert ("Old advice." in skill.read_text()) == is_changed
+    assert ("Using the skill graph" in skill.read_text()) != is_changed
 
 
 def test_an_inline_table_is_named_as_the_cause(cli, make_library):

@@ -99,6 +99,15 @@ def test_a_new_skill_and_a_removed_one_are_searched_without_reading_the_rest(mak
     assert len(found) == 2
 
 
+def test_an_edit_leaves_the_inputs_that_it_does_not_change(make_library):
+    root = make_library({"a": "", "b": ""}, {"a/contract.yaml": "goal: g"})
+    session, file = Library.open(root).session, root.resolve() / "a/SKILL.md"
+    before = session.store.revisions.copy()
+    file.write_text(file.read_text() + "More.\n")
+    changed = session.patched([file]).store.revisions - before
+    assert changed.keys() & {"body", "goal", "field", "description"} == {"body"}
+
+
 def test_a_changed_text_is_found_without_reading_the_rest(make_library, monkeypatch):
     root = make_library({f"s{number}": "" for number in range(200)})
     library = following(root)
