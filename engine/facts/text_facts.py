@@ -82,11 +82,9 @@ class Files:
 
     def scan(self, file: str) -> Scan:
         """The scan of a Markdown file, less its front matter. Any other file's is empty."""
-        from ..repository.markdown.fences import find_front_matter
-
         text = self.text(file) if file.lower().endswith(MARKDOWN_ENDINGS) else ""
-        start = span.body_start if text.startswith("---") and (span := find_front_matter(text)) else 0
-        return self._graph.scanner.scan_text(text[start:], text.count("\n", 0, start) + 1)
+        *front, body = repository.split_front_matter(text)
+        return self._graph.scanner.scan_text(body, "".join(front).count("\n") + 1)
 
     def faults(self, file: str) -> Lines:
         """Why a file gives no rows, and whether that concerns all its "text" or only its "settings"."""

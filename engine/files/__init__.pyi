@@ -11,9 +11,4 @@ from .text_files import (
     with_table as with_table,
     write_files as write_files,
 )
-from .yaml_edits import (
-    YamlEditError as YamlEditError,
-    edit_yaml as edit_yaml,
-    load_yaml as load_yaml,
-    split_front_matter as split_front_matter,
-)
+from .yaml_edits import YamlEditError as YamlEditError, edit_yaml as edit_yaml, load_yaml as load_yaml

@@ -10,9 +10,6 @@ from typing import Any, NamedTuple
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-_FRONT_MATTER = re.compile(
-    r"(\ufeff?---[ \t]*+(?:\r\n?|\n))((?:.*?[\r\n])??)((?:---|\.\.\.)[ \t]*+(?:[\r\n].*)?)", re.DOTALL
-)
 _LINE_END = re.compile(r"\r\n?|\n")
 _NO_WRAPPING = 2**20
 
@@ -32,13 +29,6 @@ class _Loader(yaml.SafeLoader):
         if self.check_event(yaml.AliasEvent):
             raise YamlEditError("it has an alias, so that one change would show in two places")
         return super().compose_node(parent, index)
-
-
-def split_front_matter(text: str) -> tuple[str, str, str]:
-    """A Markdown file's opening line, its YAML, and all from the closing line on."""
-    if not (parts := _FRONT_MATTER.fullmatch(text)):
-        raise YamlEditError("it has no front matter between `---` lines")
-    return parts[1], parts[2], parts[3]
 
 
 def load_yaml(text: str) -> dict[Any, Any]:

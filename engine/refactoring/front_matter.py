@@ -8,8 +8,17 @@ from typing import Any
 
 from skilllog.dsl import BadInput
 
-from ..files import YamlEditError, edit_yaml, load_yaml, split_front_matter
-from ..repository import DeclaredEdge, FrontMatter, Skill, edge_type_of, is_generated, read_document, read_edges
+from ..files import YamlEditError, edit_yaml, load_yaml
+from ..repository import (
+    DeclaredEdge,
+    FrontMatter,
+    Skill,
+    edge_type_of,
+    is_generated,
+    read_document,
+    read_edges,
+    split_front_matter,
+)
 from .edits import Edit, edited, is_text, split_lines
 
 # An edge as it is declared: its type, and the name that is written.
@@ -36,7 +45,7 @@ def edges_in(data: bytes) -> tuple[DeclaredEdge, ...]:
 def is_marked_generated(data: bytes) -> bool:
     """Whether a file says that it is generated: at its top, or below its front matter."""
     text = data.decode("utf-8-sig", "replace")
-    return is_generated(text) or (text.startswith("---") and is_text(data) and is_generated(read_back(data).body))
+    return is_generated(text) or is_generated(split_front_matter(text)[-1])
 
 
 def name_edits(lines: list[str], line: int, old: str, new: str, is_right: Callable[[bytes], bool]) -> Iterator[Edit]:
@@ -74,7 +83,9 @@ def with_edges(data: bytes, added: Iterable[Declaration], removed: Iterable[Decl
     """A SKILL.md with more or fewer edges, and no other change. Raises YamlEditError."""
     if not is_text(data):
         raise YamlEditError("it is not UTF-8 text")
-    opening, text, rest = split_front_matter(data.decode())
+    opening, text, closing, body = split_front_matter(data.decode())
+    if not opening:
+        raise YamlEditError("it has no front matter between `---` lines")
     front, wanted = load_yaml(text), _declarations(data)
     for edge in removed:
         _remove_edge(front, *edge)
@@ -82,7 +93,7 @@ def with_edges(data: bytes, added: Iterable[Declaration], removed: Iterable[Decl
     for edge in added:
         _add_edge(front, *edge)
         wanted[edge] += 1
-    after = (opening + edit_yaml(text, front) + rest).encode()
+    after = (opening + edit_yaml(text, front) + closing + body).encode()
     if _declarations(after) != wanted:
         raise YamlEditError("its edges are written in a way that cannot be changed safely")
     return after

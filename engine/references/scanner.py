@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..files.cache import cached_map
 from ..repository import roles
 from ..repository.layout import Layout
+from ..repository.markdown.fences import split_front_matter
 from ..repository.model import Document, Skill
 from ..repository.paths import folder_of
 from .forms import COMPOUND, EXACT_FORMS
@@ -25,7 +26,6 @@ _MAX_QUALIFIER_LENGTH = 200
 _LABELS = re.compile(
     r"name|description|tag|keyword|categor|topic|domain|group|type|trigger|tool|url|home|source|repo|hint|hook", re.I
 )
-_FRONT_MATTER = re.compile(r"---\r?\n.*?\n---[ \t\r]*+\n", re.DOTALL)
 
 
 class DocumentFacts(NamedTuple):
@@ -67,8 +67,8 @@ class ReferenceScanner:
                     continue
                 if (text := self.layout.text_of(root, file)) and not roles.is_generated(text):
                     id_, folder = self.layout.file_id(root, file), folder_of(file)
-                    plugin, front = components.packaging.around(path), _FRONT_MATTER.match(text)
-                    body, line = (text[front.end() :], front[0].count("\n") + 1) if front else (text, 1)
+                    plugin, body = components.packaging.around(path), split_front_matter(text)[-1]
+                    line = text.count("\n", 0, len(text) - len(body)) + 1
                     said = "", plugin.name if plugin else None, None, (), body, line
                     found[id_] = Document(id_, "guide", root, file, folder, id_, folder, *said)
         return found

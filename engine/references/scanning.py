@@ -14,14 +14,12 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from ..repository.words import SENTENCE_END
 from .forms import Hit, find_hits, paths_in_block
 from .markdown import Passage, Walk
 
 # How much of a sentence is kept on each side of a mention.
 _REACH = 400
-_SENTENCE_END = re.compile(
-    r"[.!?](?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\d\.)[\"')*]*+\s++|[\u3002\uff01\uff1f]"
-)
 _MARKER = re.compile(r"\A[\s>]*+(?:(?:[-*+]|\d++[.)]|#++)\s++)?(?:\[[ x]\] )?")
 _LINE_BREAK = re.compile(r"[ \t\r]?\n[\s>]*+")
 _HEAD = re.compile(r"[\s>]*+(?:(?:[-*+]|\d++[.)]|#++) )?\W{0,8}")
@@ -156,7 +154,7 @@ class Mention:
         if layout in ("row", "block"):
             return text[reach:start].rpartition("\n")[2].lstrip("| \t")
         lead = text[reach:start] if reach > first else _unmarked(text[first:start])
-        return _one_line(_SENTENCE_END.split(lead)[-1])
+        return _one_line(SENTENCE_END.split(lead)[-1])
 
     @property
     def after(self) -> str:
@@ -165,7 +163,7 @@ class Mention:
         if layout in ("row", "block"):
             return self.scan.text[end : end + _REACH].partition("\n")[0].rstrip("| \t\r")
         rest = self.scan.text[end : min(last, end + _REACH)]
-        if (stop := _SENTENCE_END.search(rest)) and not self.is_head:
+        if (stop := SENTENCE_END.search(rest)) and not self.is_head:
             rest = rest[: stop.end()]
         return _one_line(rest.rstrip())
 

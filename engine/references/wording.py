@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ..repository.words import excerpt
+from ..repository.words import SENTENCE_END, excerpt
 from .forms import COMPOUND
 from .scanning import Mention
 
@@ -19,7 +19,7 @@ _ARTICLE = re.compile(r"\b(?:the )?(?:(?:sub-?)?skill )?$|\bthe \"$")
 # A star in code or in a path is a wildcard, and no emphasis.
 _LINK = re.compile(r"!?\[([^\[\]]*+)\]\([^()]*+\)|(`[^`]*+`|[/-]\*++(?=[./]))|\*++")
 _MARKUP = re.compile(r"`|^[^\w<(]++")
-_SENTENCES = re.compile(r".*[.!?]\s", re.DOTALL)
+_NUMBERING = re.compile(r".*\d\.\s")
 
 
 class Wording(NamedTuple):
@@ -48,8 +48,14 @@ def wording_of(mention: Mention) -> Wording:
     words = _plain(before + (f"skill({_MARK})" if mention.form == "call" else _MARK) + after)
     lead = _shown(mention.lead)
     titles = mention.heading, lead if lead.endswith(":") or mention.layout == "block" else "", mention.column_title
-    title = " > ".join(_plain(_SENTENCES.sub("", _shown(each)[-_REACH:], 1)) for each in titles if each)
+    title = " > ".join(_title(each) for each in titles if each)
     return Wording(sentence_of(mention), words, mention.layout, title)
+
+
+def _title(markdown: str) -> str:
+    """The last sentence of a heading or a lead-in, less a number such as "Step 2."."""
+    *_, last = "", *filter(None, SENTENCE_END.split(_shown(markdown)[-_REACH:]))
+    return _plain(_NUMBERING.sub("", last, 1))
 
 
 def _shown(markdown: str) -> str:

@@ -6,6 +6,7 @@ from .folders import ListingCache as ListingCache, Listings as Listings, list_fo
 from .identity import Surroundings as Surroundings, assign_ids as assign_ids, qualified_name as qualified_name
 from .layout import Layout as Layout
 from .library import Repository as Repository
+from .markdown.fences import split_front_matter as split_front_matter
 from .markdown.front_matter import FrontMatter as FrontMatter, flatten as flatten, read_document as read_document
 from .model import (
     ANY_FORMAT as ANY_FORMAT,
@@ -58,6 +59,7 @@ from .versions import (
     with_contract as with_contract,
 )
 from .words import (
+    SENTENCE_END as SENTENCE_END,
     batches as batches,
     distinct_words as distinct_words,
     distinguishing_words as distinguishing_words,

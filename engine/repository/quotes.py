@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from .model import Field, Skill
+from .words import SENTENCE_END
 
 _KEYS = ("description", "when_to_use")
 # It starts with one set of marks, which the search skips to. A mark that follows a word is an apostrophe or an inch.
@@ -16,7 +17,6 @@ _QUOTE = re.compile(
     r"""|(?<=['\u2018])(?:[^'\u2018\u2019]{1,120}+(?:(?<=\w)['\u2019](?=[A-Za-z]))?+){1,4}+['\u2019](?![A-Za-z])"""
     r"""|(?<=\u300c)[^\u300d]{1,120}+\u300d)"""
 )
-_SENTENCE_END = re.compile(r"[.!?]\s++(?=[A-Z])|\u3002")
 _PUNCTUATION = " ,.;:!?\u2026\u3001\u3002\uff01\uff0c\uff1f"
 _BLANK = '""'
 _MAX_CONTEXT = 300
@@ -45,8 +45,8 @@ def find_shared_quotes(skills: Iterable[Skill]) -> Iterator[Quote]:
         for skill, field, number in found if phrase and found[0][0] is not found[-1][0] else ():
             text, starts = emptied(field.value)
             start, end = starts[number], starts[number] + len(_BLANK)
-            before = _SENTENCE_END.split(text[max(start - _MAX_CONTEXT, 0) : start])[-1]
-            after = _SENTENCE_END.split(text[end : end + _MAX_CONTEXT], maxsplit=1)[0]
+            before = SENTENCE_END.split(text[max(start - _MAX_CONTEXT, 0) : start])[-1]
+            after = SENTENCE_END.split(text[end : end + _MAX_CONTEXT], maxsplit=1)[0]
             yield Quote(skill, field, phrase, " ".join(before.split()), " ".join(after.split()))
 
 

@@ -5,6 +5,10 @@ from collections.abc import Iterator
 
 from .model import Skill
 
+SENTENCE_END = re.compile(
+    r"[.!?](?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\d\.)[\"')*]*+\s++|[\u3002\uff01\uff1f]"
+)
+
 _BATCH_CHARACTERS = 2**16
 _SPACE = re.compile(r"[ \t\n]")
 # Scripts that are written without spaces give a word for each character.

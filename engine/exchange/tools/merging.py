@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import Any
 
-from ...files import edit_yaml, load_yaml, split_front_matter
+from ...files import YamlEditError, edit_yaml, load_yaml
+from ...repository import split_front_matter
 from .model import Data
 
 
@@ -29,10 +30,11 @@ def merged_yaml(text: str, old: Data, new: Data, kept: list[str]) -> str:
 
 
 def merged_skill(text: str, old: Data, new: Data, kept: list[str]) -> str:
-    opening, front, rest = split_front_matter(text)
-    closing, _, body = rest.partition("\n")
+    opening, front, closing, body = split_front_matter(text)
+    if not opening:
+        raise YamlEditError("it has no front matter between `---` lines")
     front = merged_yaml(front, old["front"], new["front"], kept)
-    return f"{opening}{front}{closing}\n{_merged_lines(body, old['body'], new['body'], kept)}"
+    return f"{opening}{front}{closing.rstrip()}\n{_merged_lines(body, old['body'], new['body'], kept)}"
 
 
 def _merge(own: Any, old: Data, new: Data, above: str, kept: list[str]) -> None:

@@ -1,11 +1,14 @@
-"""Finds where the front matter of a SKILL.md starts and ends."""
+"""Finds where the front matter of a Markdown file starts and ends."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .loose_yaml import KEY
-
+# A capitalised phrase such as `Use when:` is prose, and so is a URL.
+KEY = re.compile(
+    r"""(?P<quote>["']?)(?P<key>[a-z][\w.-]{0,99}(?: [\w.-]{1,99}){1,3}|\w[\w.-]{0,99})(?P=quote)"""
+    r"""[ \t]{0,99}[:\uff1a](?!//)\s*"""
+)
 _OPENING = re.compile(r"---[ \t]*(?:\n|\Z)")
 _CLOSING = re.compile(r"^(?:---|\.\.\.(?!\s*+^---[ \t]*$))[ \t]*$\n?", re.MULTILINE)
 _ODD_OPENING = re.compile(r"^[ \t\ufeff\u200b]*+(?:-{3,}+|[\u2013\u2014]++-*+)[^\S\n]*+(?:yaml|#.*)?\n", re.MULTILINE)
@@ -28,7 +31,23 @@ class Span(NamedTuple):
     fault: str | None = None
 
 
+def split_front_matter(text: str) -> tuple[str, str, str, str]:
+    """The opening line, the YAML, the closing line and the body, as they are saved. Unless fenced, all is body."""
+    start = int(text.startswith("\ufeff"))
+    # Each line gets the ending that the patterns know, and keeps its length.
+    plain = text.replace("\r\n", " \n").replace("\r", "\n") if "\r" in text else text
+    if not ((opening := _OPENING.match(plain, start)) and (closing := _CLOSING.search(plain, opening.end()))):
+        return "", "", "", text
+    return (
+        text[: opening.end()],
+        text[opening.end() : closing.start()],
+        text[slice(*closing.span())],
+        text[closing.end() :],
+    )
+
+
 def find_front_matter(text: str) -> Span | None:
+    """What the author meant for front matter, even where its fences are missing or out of place."""
     if opening := _OPENING.match(text):
         return _close(text, opening.end(), None)
     if _OWN_KEY.match(text):

@@ -9,14 +9,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..files import valid_unicode
+from .fences import KEY
 from .yaml_reader import YamlReader
 from .yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, YamlLimitError, check_depth
 
-# A capitalised phrase such as `Use when:` is prose, and so is a URL.
-KEY = re.compile(
-    r"""(?P<quote>["']?)(?P<key>[a-z][\w.-]{0,99}(?: [\w.-]{1,99}){1,3}|\w[\w.-]{0,99})(?P=quote)"""
-    r"""[ \t]{0,99}[:\uff1a](?!//)\s*"""
-)
 _ITEM = re.compile(r"-(?:\s+|$)")
 _BLOCK_INDICATOR = re.compile(r"[|>][+-]?\d?[+-]?")
 _INDENT = " \t\xa0\u3000"

@@ -6,7 +6,8 @@ from typing import Any
 
 from skilllog.dsl import did_you_mean
 
-from ..markdown.loose_yaml import KEY, LooseReader
+from ..markdown.fences import KEY
+from ..markdown.loose_yaml import LooseReader
 from ..markdown.yaml_reader import YamlReader
 from ..markdown.yaml_tree import Items, Node, Pair, Pairs, YamlError, check_size, is_null
 from ..model import Contract, Entry, Operation, Report
