@@ -3,19 +3,14 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
-from typing import NamedTuple
-
-from skilllog.dsl import Row
+from typing import Any, NamedTuple
 
 from ..search import Match
-from ..workspace import Session
-from .producers import ProducerChooser
-
-# A bundled relation's rows, by its name and a pattern.
-Rows = Callable[..., list[Row]]
+from .request import Request, supplies
 
 # Any certainty under 1: the caller may have the value already, or get it from another tool.
 _GUESSED = 0.5
@@ -59,23 +54,22 @@ class _Link(NamedTuple):
 class BundleBuilder:
     """Takes matches best first, each with all that it certainly needs or not at all."""
 
-    def __init__(self, session: Session, rows: Rows, unlisted: Collection[str], budget: int | None) -> None:
-        self._skills, self._rows, self._unlisted, self._budget = session.graph.skills, rows, unlisted, budget
-        self._session = session
+    def __init__(self, request: Request, budget: int | None) -> None:
+        self._request, self._skills, self._rows, self._budget = request, request.skills, request.rows, budget
+        self._needs = cache(self._needs_in_order)
         self._matched: dict[str, str] = {}
-        self._asked: dict[tuple[str, str], list[Row]] = {}
-        self._ordered: dict[str, list[Row]] = {}
         self._chosen: dict[str, _Link] = {}
-        self._identities: dict[Row, str] = {}
+        self._identities: dict[tuple[str, str], str] = {}
         self._spent = 0
         self._left_out: dict[str, LeftOut] = {}
 
     def build(
-        self, matches: Mapping[int, Match], parts: Mapping[str, Sequence[Match]], producers: ProducerChooser
+        self, matches: Mapping[int, Match], parts: Mapping[str, Sequence[Match]], least_chance: float
     ) -> tuple[list[Bundled], list[LeftOut]]:
         """The best match first, and then each skill by the chance that the request needs it.
 
-        `matches` are by their rank, and `parts` holds the matches of each part of the request.
+        `matches` are by their rank, and `parts` holds the matches of each part of the request. Beside the likeliest
+        producer of each input, those with `least_chance` are taken.
         """
         weights: defaultdict[str, float] = defaultdict(float)
         for rank, match in matches.items():
@@ -87,36 +81,33 @@ class BundleBuilder:
             for match in found:
                 if match.id in self._chosen or self._take_match(match.id):
                     self._matched.setdefault(match.id, f'matches "{part}"')
-                    weight = self._param("part_weight") if self._rows("small_tool", match.id) else 0
+                    weight = self._request.param("part_weight") if self._rows("small_tool", match.id) else 0
                     weights[match.id] += weight * math.exp(match.score - found[0].score)
-        chances = self._take_producers(weights, producers)
+        chances = self._take_producers(weights, least_chance)
         for start, weight in weights.items():
             for skill, link in self._reach(start, guess=True, within=self._chosen).items():
-                chances[skill] += weight * link.certainty * self._param("need_decay") ** link.distance
+                chances[skill] += weight * link.certainty * self._request.param("need_decay") ** link.distance
         order = sorted(self._chosen, key=lambda skill: (skill != best, -chances[skill]))
         left_out = [each for each in self._left_out.values() if each.id not in self._chosen]
         return list(map(self._entry, order)), left_out + self._missing(order)
 
     def _missing(self, skills: Sequence[str]) -> list[LeftOut]:
         return [
-            LeftOut(str(written), "missing", f"{skill} depends on it, but the name fits no one skill")
+            LeftOut(written, "missing", f"{skill} depends on it, but the name fits no one skill")
             for skill in skills
             if self._skills[skill].edges
-            for _, written in self._about("lacks_prerequisite", skill, 1)
+            for _, written in self._rows("lacks_prerequisite", skill)
         ]
 
-    def _take_producers(self, weights: Mapping[str, float], producers: ProducerChooser) -> defaultdict[str, float]:
+    def _take_producers(self, weights: Mapping[str, float], least_chance: float) -> defaultdict[str, float]:
         """Adds the likeliest producer of each input, and others that are likely enough. Gives their chances."""
-        supplies = [each for skill, weight in weights.items() for each in producers.supplies(skill, weight)]
+        found = list(supplies(self._request, weights, least_chance))
         chances: defaultdict[str, float] = defaultdict(float)
-        for supply in supplies:
+        for supply in found:
             chances[supply.producer] += supply.chance
-        for producer, consumer, type_, _, is_likeliest in supplies:
-            if (
-                consumer in self._chosen
-                and producer not in self._chosen
-                and (is_likeliest or chances[producer] >= producers.least_chance)
-            ):
+        for producer, consumer, type_, _, is_likeliest in found:
+            is_wanted = consumer in self._chosen and (is_likeliest or chances[producer] >= least_chance)
+            if is_wanted and producer not in self._chosen:
                 self._take(producer, _Link(consumer, f"can take its {type_} from", _GUESSED))
         return chances
 
@@ -135,28 +126,27 @@ class BundleBuilder:
         for need, way in self._reach(skill).items():
             if need != skill and need not in self._chosen:
                 group[need] = way._replace(certainty=link.certainty)
-        fault = self._unusable(skill, self._identities)
-        if not fault:
+        if not (fault := self._unusable(skill, self._identities)):
             identities = self._drop_unusable_needs(group)
             fault = self._conflict(skill, group) or (None if link.source else self._redundancy(skill))
             fault = fault or self._excess(skill, group)
         if fault:
-            self._left_out.setdefault(skill, _explained(fault, link))
+            self._leave_out(fault, link)
             return False
         self._chosen |= group
         self._identities = identities
         self._spent += sum(map(self._tokens, group))
         return True
 
-    def _drop_unusable_needs(self, group: dict[str, _Link]) -> dict[Row, str]:
+    def _drop_unusable_needs(self, group: dict[str, _Link]) -> dict[tuple[str, str], str]:
         """Removes needs that are unlisted, or whose copy is loaded. Gives the identities with the rest added."""
         identities = dict(self._identities)
         for skill, link in list(group.items()):
             if fault := self._unusable(skill, identities):
-                self._left_out.setdefault(skill, _explained(fault, link))
+                self._leave_out(fault, link)
                 del group[skill]
             else:
-                identities.update((row[1:], skill) for row in self._about("bundle_identity", skill, 2))
+                identities.update((row[1:], skill) for row in self._rows("bundle_identity", skill))
         return identities
 
     def _reach(self, start: str, *, guess: bool = False, within: Collection[str] | None = None) -> dict[str, _Link]:
@@ -172,52 +162,45 @@ class BundleBuilder:
             if skill in found:
                 continue
             found[skill] = link
-            if skill in self._unlisted or (within is not None and skill not in within):
+            if skill in self._request.unlisted or (within is not None and skill not in within):
                 continue
             for _, other, how, step in self._needs(skill):
-                certainty = link.certainty * min(float(step), 1)
-                may_follow = float(step) >= 1 or (guess and link.certainty >= 1 and certainty > 0)
+                certainty = link.certainty * min(step, 1)
+                may_follow = step >= 1 or (guess and link.certainty >= 1 and certainty > 0)
                 if may_follow and other not in found:
-                    way = _Link(skill, str(how), certainty, link.distance + 1)
-                    heapq.heappush(waiting, (-certainty, next(arrival), str(other), way))
+                    way = _Link(skill, how, certainty, link.distance + 1)
+                    heapq.heappush(waiting, (-certainty, next(arrival), other, way))
         return found
 
-    def _needs(self, skill: str) -> list[Row]:
+    def _needs_in_order(self, skill: str) -> list[Any]:
         """Declared needs come in the order written, since authors tend to name the chief one first."""
-        if skill not in self._ordered:
-            places = {edge.written: place for place, edge in enumerate(self._skills[skill].edges)}
+        places = {edge.written: place for place, edge in enumerate(self._skills[skill].edges)}
+        needs = (row for row in self._rows("bundle_need", skill) if row[1] in self._skills)
+        return sorted(needs, key=lambda row: places.get(row[1], places.get(self._skills[row[1]].name, len(places))))
 
-            def place(row: Row) -> int:
-                other = self._skills[str(row[1])]
-                return places.get(other.id, places.get(other.name, len(places)))
-
-            needs = (row for row in self._about("bundle_need", skill, 3) if row[1] in self._skills)
-            self._ordered[skill] = sorted(needs, key=place)
-        return self._ordered[skill]
-
-    def _unusable(self, skill: str, identities: Mapping[Row, str]) -> LeftOut | None:
-        if skill in self._unlisted:
+    def _unusable(self, skill: str, identities: Mapping[tuple[str, str], str]) -> LeftOut | None:
+        if skill in self._request.unlisted:
             why = "only a user may start it" if self._rows("user_only", skill) else "it is unlisted"
             return LeftOut(skill, "unlisted", why)
-        for row in self._about("bundle_identity", skill, 2):
+        for row in self._rows("bundle_identity", skill):
             if other := identities.get(row[1:]):
                 return LeftOut(skill, "copy", f"it has the same {row[1]} as {other}")
         return None
 
     def _conflict(self, skill: str, group: Collection[str]) -> LeftOut | None:
         for member in group:
-            for _, other, how in self._about("bundle_conflict", member, 2):
+            for _, other, how in self._rows("bundle_conflict", member):
                 if other in self._chosen or other in group:
                     subject = "it" if member == skill else f"it needs {member}, which"
                     aside = ", and it needs that too" if other in group and other != skill else ""
                     return LeftOut(skill, "conflict", f"{subject} {how} {other}{aside}")
-        for _, other, reason in self._about("bundle_clash", skill, 2):
+        for _, other, reason in self._rows("bundle_clash", skill):
             if other in self._chosen:
                 return LeftOut(skill, "conflict", f"it {reason}")
         return None
 
     def _redundancy(self, skill: str) -> LeftOut | None:
-        for _, other, how in self._about("bundle_redundant", skill, 2):
+        for _, other, how in self._rows("bundle_redundant", skill):
             if other in self._chosen and other not in self._reach(skill):
                 return LeftOut(skill, "redundant", f"it {how} {other}")
         return None
@@ -235,17 +218,9 @@ class BundleBuilder:
         reasons = filter(None, [matched, link.source and f"{link.source} {link.how} it"])
         return Bundled(skill, path, "; ".join(reasons), link.source, tokens, bool(matched) or link.certainty >= 1)
 
-    def _param(self, name: str) -> float:
-        return float(self._session.program.params[name].value)
+    def _leave_out(self, fault: LeftOut, link: _Link) -> None:
+        reason = f"{link.source} {link.how} it, but {fault.reason}" if link.source else fault.reason
+        self._left_out.setdefault(fault.id, LeftOut(fault.id, fault.kind, reason))
 
     def _tokens(self, skill: str) -> int:
-        return max((int(row[1]) for row in self._about("bundle_tokens", skill, 1)), default=0)
-
-    def _about(self, relation: str, skill: str, blanks: int) -> list[Row]:
-        if (relation, skill) not in self._asked:
-            self._asked[relation, skill] = sorted(self._rows(relation, skill, *[None] * blanks))
-        return self._asked[relation, skill]
-
-
-def _explained(fault: LeftOut, link: _Link) -> LeftOut:
-    return LeftOut(fault.id, fault.kind, f"{link.source} {link.how} it, but {fault.reason}") if link.source else fault
+        return max((int(tokens) for _, tokens in self._rows("bundle_tokens", skill)), default=0)

@@ -3,25 +3,21 @@
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from skilllog.dsl import BadInput, Row, Value
+from skilllog.dsl import BadInput
 
-from ..datalog import Answers
 from ..repository import Edge
-from ..search import MULTILINGUAL_MODEL, Index, Match, PastRequest, Relevance, UsageHistory, is_foreign, request_parts
+from ..search import MULTILINGUAL_MODEL, Index, Match, PastRequest, UsageHistory, is_foreign, request_parts
 from ..workspace import Session
-from .bundle import BundleBuilder, Bundled, LeftOut, Rows
-from .producers import ProducerChooser
+from .bundle import BundleBuilder, Bundled, LeftOut
+from .request import Request
 
 # Whether anything fits is judged on this many matches. Asking for more gives a broad bundle, which has them all.
 _JUDGED = 5
-
-_Fits = Callable[[], Mapping[str, Relevance]]
 
 # Each session's past requests, with the revisions of the facts that they were derived from.
 _histories: WeakKeyDictionary[Session, tuple[Counter[str], UsageHistory]] = WeakKeyDictionary()
@@ -85,47 +81,40 @@ def search(
 ) -> SearchResult:
     """Finds the matches and what stands around them, in one question to the rules."""
     index, notice = session.matching.available_index(wait=wait)
-    relevance = cache(partial(index.relevance, text))
-
-    def question(source: Answers) -> SearchResult:
-        def rows(name: str, *pattern: Value | None) -> list[Row]:
-            return source.rows(session.program.bundled(name), pattern)
-
-        unlisted = frozenset(str(row[0]) for row in rows("unlisted"))
-        history, least_fit = _past_requests(session, rows), _number(session, "least_fit")
-        found = index.search(text, max(k, _JUDGED), unlisted, history)
-        fit = max((each.fit for each in found[:_JUDGED]), default=0.0)
-        fits, is_broad = bool(found) and fit >= least_fit, k > _JUDGED
-        least_score = found[0].score * _number(session, "standout_share") if fits else math.inf
-        chosen = {n: each for n, each in enumerate(found[:k], 1) if n == 1 or is_broad or each.score >= least_score}
-        with_paths = any(rows("small_tool", each.id) for each in found)
-        parts = {
-            part: [each for each in index.search(part, -(-k // _JUDGED), unlisted, history) if each.fit >= least_fit]
-            for part in (request_parts(text, with_paths=with_paths) if fits or is_broad else ())
-        }
-        least_chance = _number(session, "least_producer_chance") if is_broad else math.inf
-        closeness = cache(lambda: _closeness(relevance()))
-        producers = ProducerChooser(rows, closeness, _number(session, "request_pull"), least_chance)
-        bundle, left_out = BundleBuilder(session, rows, unlisted, budget).build(chosen, parts, producers)
-        around = _result(session, rows, found[:k], depth, relevance)
-        notices = "; ".join(filter(None, (notice, _language_notice(index, text, fits=fits))))
-        return replace(around, notice=notices or None, fits=fits, fit=fit, bundle=bundle, left_out=left_out)
-
-    return session.ask(question)
+    return session.ask(lambda source: _answer(Request(session, source, index, text), k, depth, budget, notice))
 
 
-def _past_requests(session: Session, rows: Rows) -> UsageHistory:
+def _answer(request: Request, k: int, depth: int, budget: int | None, notice: str | None) -> SearchResult:
+    index, text, history, least_fit = request.index, request.text, _past_requests(request), request.param("least_fit")
+    found = index.search(text, max(k, _JUDGED), request.unlisted, history)
+    fit = max((each.fit for each in found[:_JUDGED]), default=0.0)
+    fits, is_broad = bool(found) and fit >= least_fit, k > _JUDGED
+    least_score = found[0].score * request.param("standout_share") if fits else math.inf
+    chosen = {n: each for n, each in enumerate(found[:k], 1) if n == 1 or is_broad or each.score >= least_score}
+    with_paths, each_k = any(request.rows("small_tool", each.id) for each in found), -(-k // _JUDGED)
+    parts = {
+        part: [each for each in index.search(part, each_k, request.unlisted, history) if each.fit >= least_fit]
+        for part in (request_parts(text, with_paths=with_paths) if fits or is_broad else ())
+    }
+    least_chance = request.param("least_producer_chance") if is_broad else math.inf
+    bundle, left_out = BundleBuilder(request, budget).build(chosen, parts, least_chance)
+    notice = "; ".join(filter(None, (notice, _language_notice(index, text, fits=fits)))) or None
+    around = _around(request, found[:k], depth)
+    return replace(around, notice=notice, fits=fits, fit=fit, bundle=bundle, left_out=left_out)
+
+
+def _past_requests(request: Request) -> UsageHistory:
     """What the rules say that each skill was used for, worked out again only when a fact has changed."""
-    revisions = session.store.revisions
+    session, revisions = request.session, request.session.store.revisions
     if session not in _histories or _histories[session][0] != revisions:
         for param in ("learning_weight", "invoked_weight"):
-            if _number(session, param) < 0:
+            if request.param(param) < 0:
                 raise BadInput(f"the param {param} cannot be negative")
-        strength, weights = _number(session, "learning_weight"), defaultdict[tuple[str, str, bool], float](float)
-        for skill, request, weight, _ in rows("used_for", None, None, None, None) if strength else ():
-            if weight and str(request).strip():
-                weights[str(skill), str(request), float(weight) > 0] += float(weight)
-        found = sorted(PastRequest(skill, request, weight) for (skill, request, _), weight in weights.items())
+        strength, weights = request.param("learning_weight"), defaultdict[tuple[str, str, bool], float](float)
+        for skill, text, weight, _ in request.rows("used_for") if strength else ():
+            if weight and text.strip():
+                weights[skill, text, weight > 0] += weight
+        found = sorted(PastRequest(skill, text, weight) for (skill, text, _), weight in weights.items())
         _histories[session] = revisions.copy(), UsageHistory(tuple(found), strength)
     return _histories[session][1]
 
@@ -139,52 +128,40 @@ def _language_notice(index: Index, text: str, *, fits: bool) -> str | None:
     return f"the request does not look English, and {cause}, so this answer may be wrong: {cure}"
 
 
-def _closeness(relevance: Mapping[str, Relevance]) -> dict[str, float]:
-    """Each skill's fit as a standard score, so that it means the same with any model or none."""
-    fits = {skill: _fit(each) for skill, each in relevance.items()}
-    mean = sum(fits.values()) / len(fits)
-    deviation = math.sqrt(sum((fit - mean) ** 2 for fit in fits.values()) / len(fits)) or 1
-    return {skill: (fit - mean) / deviation for skill, fit in fits.items()}
-
-
-def _result(session: Session, rows: Rows, matches: list[Match], depth: int, relevance: _Fits) -> SearchResult:
-    ids = [match.id for match in matches]
-    neighbors, unreached = _neighbors(session, rows, ids, depth, relevance)
+def _around(request: Request, matches: list[Match], depth: int) -> SearchResult:
+    """The matches with their neighbours, conflicts, mentions and edges."""
+    ids, most = [match.id for match in matches], max(0, int(request.param("most_listed")))
+    neighbors, unreached = _neighbors(request, ids, depth)
     shown = {*ids, *(neighbor.id for neighbor in neighbors)}
     # A conflict with something else in the answer is the one that the reader could walk into.
-    conflicts = sorted(_related(session, rows, "search_conflict", ids), key=lambda each: each.id not in shown)
-    mentioned = _related(session, rows, "search_mention", ids)
+    conflicts = sorted(_related(request, "search_conflict", ids), key=lambda each: each.id not in shown)
     mentions = []
-    for mention in mentioned:
+    for mention in _related(request, "search_mention", ids):
         if mention.id not in shown:
             shown.add(mention.id)
             mentions.append(mention)
-    most = _whole(session, "most_listed")
     omitted = {"neighbors": unreached, "conflicts": len(conflicts[most:]), "mentions": len(mentions[most:])}
-    within = set(ids)
-    among = (Edge(*map(str, row)) for id_ in ids for row in rows("positive_edge", id_, None, None) if row[2] in within)
-    edges = sorted({session.store.history.key_of(edge) for edge in among})
-    read = [edge for id_ in ids for _, edge, _ in _prose_steps(rows, id_).values() if edge.target in within]
+    among = (Edge(*row) for id_ in ids for row in request.rows("positive_edge", id_) if row[2] in ids)
+    edges = sorted(set(map(request.session.store.history.key_of, among)))
+    read = [edge for id_ in ids for _, edge, _ in _prose_steps(request, id_).values() if edge.target in ids]
     return SearchResult(matches, neighbors, conflicts[:most], mentions[:most], edges, omitted, None, read)
 
 
-def _neighbors(
-    session: Session, rows: Rows, matches: Sequence[str], depth: int, relevance: _Fits
-) -> tuple[list[Neighbor], int]:
+def _neighbors(request: Request, matches: Sequence[str], depth: int) -> tuple[list[Neighbor], int]:
     """Walks best-first from the matches. Gives the neighbours taken, and how many more it saw."""
-    skills, decay = session.graph.skills, _number(session, "rank_decay")
-    most, most_each = _whole(session, "most_neighbors"), _whole(session, "most_neighbors_each")
+    skills, decay = request.skills, request.param("rank_decay")
+    most, most_each = (max(0, int(request.param(name))) for name in ("most_neighbors", "most_neighbors_each"))
     taken: list[Neighbor] = []
     seen: set[str] = set()
     nearest = dict.fromkeys(matches, 0)
     waiting: list[tuple[float, int, str, str, tuple[Edge, ...], bool]] = []
 
     def expand(skill_id: str, score: float, match: str, via: tuple[Edge, ...], from_prose: bool) -> None:
-        steps = _steps(rows, skill_id) if len(via) < depth else {}
+        steps = _steps(request, skill_id) if len(via) < depth else {}
         others = [other for other in steps if other in skills and nearest.get(other, depth + 1) > len(via) + 1]
         seen.update(others)
         if len(others) > most_each:  # of a hub's equals, those that fit the query best
-            others.sort(key=lambda other: (-steps[other].weight, -_fit(relevance()[other]), other))
+            others.sort(key=lambda other: (-steps[other].weight, -request.closeness()[other], other))
         for other in others[:most_each]:
             weight, edge, is_read = steps[other]
             heapq.heappush(waiting, (-score * weight, len(via) + 1, other, match, (*via, edge), from_prose or is_read))
@@ -202,36 +179,20 @@ def _neighbors(
     return taken, len(seen - nearest.keys())
 
 
-def _steps(rows: Rows, skill_id: str) -> dict[str, _Step]:
+def _steps(request: Request, skill: str) -> dict[str, _Step]:
     """The best step to each neighbour."""
-    found = sorted(rows("neighbor_step", skill_id, None, None, None, None), key=lambda row: row[4])
-    steps = _prose_steps(rows, skill_id)
-    for _, type_, direction, other, weight in found:
-        source, target = (str(other), skill_id) if direction == "in" else (skill_id, str(other))
-        steps[str(other)] = _Step(float(weight), Edge(source, str(type_), target), from_prose=False)
+    steps = _prose_steps(request, skill)
+    for _, type_, direction, other, weight in sorted(request.rows("neighbor_step", skill), key=lambda row: row[4]):
+        edge = Edge(other, type_, skill) if direction == "in" else Edge(skill, type_, other)
+        steps[other] = _Step(weight, edge, from_prose=False)
     return steps
 
 
-def _prose_steps(rows: Rows, skill_id: str) -> dict[str, _Step]:
-    return {
-        str(other): _Step(float(weight), Edge(skill_id, str(type_), str(other)), from_prose=True)
-        for _, type_, other, weight in rows("prose_step", skill_id, None, None, None)
-    }
+def _prose_steps(request: Request, skill: str) -> dict[str, _Step]:
+    rows = request.rows("prose_step", skill)
+    return {other: _Step(weight, Edge(skill, type_, other), from_prose=True) for _, type_, other, weight in rows}
 
 
-def _related(session: Session, rows: Rows, relation: str, matches: Sequence[str]) -> list[Related]:
-    skills = session.graph.skills
-    pairs = ((match, str(row[1])) for match in matches for row in rows(relation, match, None))
-    return [Related(other, skills[other].path, match) for match, other in pairs if other in skills]
-
-
-def _fit(relevance: Relevance) -> float:
-    return relevance.bm25 + (relevance.cosine or 0)
-
-
-def _number(session: Session, param: str) -> float:
-    return float(session.program.params[param].value)
-
-
-def _whole(session: Session, param: str) -> int:
-    return max(0, int(session.program.params[param].value))
+def _related(request: Request, relation: str, matches: Sequence[str]) -> list[Related]:
+    pairs = (row for match in matches for row in request.rows(relation, match))
+    return [Related(other, request.skills[other].path, match) for match, other in pairs if other in request.skills]

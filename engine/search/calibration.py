@@ -1,11 +1,11 @@
 """Learns the traits of any model from a few fixed texts, so that one floor of fit serves all models."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from .arrays import Floats
 from .embedder import Embedder, no_progress
-from .index import ModelTraits
-from .vectors import embed_cached
+from .vectors import Floats, embed_cached
 
 # A skill's summary, a request that it serves, and that request in another language.
 _PROBES = (
@@ -28,6 +28,17 @@ _PROBES = (
 _UNRELATED, _RELATED = 0.08, 0.362
 # A translation is at least this alike, from 0 for an unrelated text to 1 for the same text, in a multilingual model.
 _TRANSLATION_SIMILARITY = 0.6
+
+
+class ModelTraits(NamedTuple):
+    """`scale` and `shift` turn a model's cosine into the default model's. `multilingual` models match translations."""
+
+    scale: float = 1.0
+    shift: float = 0.0
+    multilingual: bool = False
+
+
+DEFAULT_TRAITS = ModelTraits()
 
 
 def measure_traits(embedder: Embedder) -> ModelTraits:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 from skilllog.dsl import BadInput
 
 if TYPE_CHECKING:
-    from .arrays import Floats
+    from .vectors import Floats
 
 
 DEFAULT_MODEL = "all-MiniLM-L6-v2"

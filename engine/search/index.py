@@ -1,54 +1,41 @@
-"""The skills of a library, ready to be searched. Each part is built, and numpy imported, when it is first needed."""
+"""Scores skills for a query: by the words of the summary, the words of the whole text, and meaning.
 
-from __future__ import annotations
+Meaning is a standard score over the library, which suits any model. BM25 is added as it is: a standard score would make
+much of one chance word that few skills share.
+"""
 
-from collections.abc import Collection, Sequence
+import math
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from functools import lru_cache
+
+import numpy as np
 
 from ..repository import Skill
+from .calibration import DEFAULT_TRAITS, ModelTraits
+from .clauses import pieces
 from .embedder import Embedder, Progress, no_progress
-from .texts import summary
+from .learning import UsageHistory, UsageScorer
+from .postings import Bm25, bm25_query
+from .texts import full_text, summary
+from .vectors import Floats, best_rows, deviations, embed_cached, standard_scores
 
-if TYPE_CHECKING:
-    from .learning import UsageHistory, UsageScorer
-    from .neighbours import NeighbourIndex
-    from .ranking import Ranked, Ranker
-
-
-# What shared words add to the cosine, and what they are worth where there is no model.
+_FIELDS = (summary, full_text)
+# What BM25 on each field is worth, in deviations of meaning, for a request of the usual length.
+_FIELD_WEIGHTS, _USUAL_WORDS = (0.15, 0.45), 8
+# Up to this many matches, asking for more only lengthens the list.
+_POOL = 100
+# Up to this many words a request is only read whole, which takes half the time.
+_SHORT_WORDS = 24
+# Enough skills to tell the mean and deviation of a score to within a few per cent.
+_SAMPLE = 512
+# What a word loses of its worth once an earlier match has answered it.
+_DISCOUNT = 0.5
+# In a fit, what shared words add to the cosine, and what they are worth where there is no model.
 _WORDS_WITH_MODEL, _WORDS_ALONE = 0.2, 1.55
-# A score is in deviations from the library's mean. What each one adds, beyond those of a usual best match.
+# A score is in deviations from the library's mean. What each one adds to a fit, beyond those of a usual best match.
 _STANDING_OUT, _USUAL_SCORE = 0.02, 4
-_MAX_SHARE_CHANGED = 0.01
-
-
-class ModelTraits(NamedTuple):
-    """What calibration learns of a model.
-
-    `scale` and `shift` turn a model's cosine into the default model's. `multilingual` models match translations.
-    """
-
-    scale: float = 1.0
-    shift: float = 0.0
-    multilingual: bool = False
-
-
-DEFAULT_TRAITS = ModelTraits()
-
-
-def _fit(ranked: Ranked, traits: ModelTraits) -> float:
-    """How well a skill serves a request, from 0 to 1: by its text, or by a like request that it has served.
-
-    Only a match that stands far out of a large library gains by the others, so a poor best match shows as poor.
-    """
-    if ranked.cosine is None:
-        by_text = _WORDS_ALONE * ranked.overlap
-    else:
-        by_text = traits.scale * ranked.cosine + traits.shift + _WORDS_WITH_MODEL * ranked.overlap
-        by_text += _STANDING_OUT * max(ranked.score - _USUAL_SCORE, 0)
-    return min(max(by_text, ranked.served, 0.0), 1.0)
+_TASK = "Embedding skills"
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,25 +52,8 @@ class Match:
     description: str | None = None
 
 
-class Relevance(NamedTuple):
-    """A skill's scores. `bm25` is 1 for the best words and 0 where none is shared; `cosine` is None with no model."""
-
-    bm25: float
-    cosine: float | None
-
-
-class SimilarPair(NamedTuple):
-    source: str
-    target: str
-    score: float
-
-
-def _is_same(old: Skill, new: Skill) -> bool:
-    return old is new or old == new  # comparing every field of every skill would cost as much as indexing them
-
-
 class Index:
-    """Searches skills by words and meaning, or with no embedder by words alone."""
+    """Searches skills by words and meaning, or with no embedder by words alone. A part is built when first needed."""
 
     def __init__(
         self,
@@ -92,36 +62,38 @@ class Index:
         progress: Progress = no_progress,
         traits: ModelTraits = DEFAULT_TRAITS,
     ) -> None:
-        self.skills = tuple(skills)
-        self.embedder, self.traits = embedder, traits
-        self._progress = progress
-        self._changed: set[str] = set()
-        self._built_ranker: Ranker | None = None
-        self._built_neighbours: NeighbourIndex | None = None
-        self._learnt: tuple[UsageHistory, UsageScorer | None] | None = None
+        self.skills, self.embedder, self.traits, self._progress = tuple(skills), embedder, traits, progress
+        self._rows = {skill.id: row for row, skill in enumerate(skills)}
+        # In Python 3.11 a cached_property locks its whole class, so one index's embedding would stop every other.
+        self._postings: list[Bm25] = []
+        self._vectors: Floats | None = None
+        self._learnt: UsageScorer | None = None
+        # One search asks for its request's vector several times.
+        self._vector_of = embedder and lru_cache(1)(lambda text: embedder.embed([text]))
 
     def update(self, skills: Sequence[Skill]) -> None:
-        """Takes in skills that came, went or changed. The others keep their words' weights until many have."""
-        rows = self._rows
-        sources = [
-            row if (row := rows.get(each.id, -1)) >= 0 and _is_same(self.skills[row], each) else -1 for each in skills
+        """Takes in skills that came, went or changed, without reading the others again."""
+        sources = np.array(list(map(self._row_of, skills)), np.intp)
+        fresh = {row: skills[row] for row in np.flatnonzero(sources < 0).tolist()}
+        if not fresh and len(skills) == len(self.skills):
+            return
+        vectors = None if self._vectors is None else self._vectors[sources]
+        if self.embedder and vectors is not None and fresh:
+            vectors[list(fresh)] = embed_cached(self.embedder, [*map(summary, fresh.values())], _TASK, self._progress)
+        self._postings = [
+            postings.updated(sources, {row: field(skill) for row, skill in fresh.items()})
+            for postings, field in zip(self._postings, _FIELDS, strict=False)
         ]
-        fresh = {row: skills[row] for row, source in enumerate(sources) if source < 0}
-        if changed := {each.id for each in fresh.values()} | (rows.keys() - {each.id for each in skills}):
-            self.skills = tuple(skills)
-            self._changed |= changed
-            self._learnt = None
-            self._built_neighbours = None
-            del self._rows
-            if len(self._changed) > _MAX_SHARE_CHANGED * len(skills):
-                self._changed.clear()
-                self._built_ranker = None
-            elif self._built_ranker is not None:
-                self._built_ranker.update(sources, fresh)
+        self.skills, self._vectors, self._learnt = tuple(skills), vectors, None
+        self._rows = {skill.id: row for row, skill in enumerate(skills)}
 
-    def prepare(self) -> None:
-        """Does now all the work that the first search would."""
-        self.search("skill", 1)
+    @property
+    def vectors(self) -> Floats:
+        """A row for each skill's summary. It needs an embedder."""
+        if self._vectors is None:
+            assert self.embedder
+            self._vectors = embed_cached(self.embedder, list(map(summary, self.skills)), _TASK, self._progress)
+        return self._vectors
 
     def search(
         self, text: str, k: int = 5, hidden: Collection[str] = (), history: UsageHistory | None = None
@@ -129,67 +101,108 @@ class Index:
         """Up to `k` matches, best first. By words alone, a skill that shares none with the text is no match."""
         if not (self.skills and text.strip() and k > 0):
             return []
-        rows = [self._rows[id_] for id_ in hidden if id_ in self._rows]
-        return list(map(self._match, self._ranker.best(text, k, rows, self._usage(history))))
+        query = bm25_query(text)
+        length, words = max(sum(weight**2 for weight in query.values()), 1), self._by_words(query)
+        is_match = np.ones(len(self.skills), bool)
+        if self.embedder:  # BM25 grows with a request's length, and meaning does not
+            units = np.array(_FIELD_WEIGHTS, np.float32) * (_USUAL_WORDS / length) ** 0.25
+            cosines, by_meaning = self._by_meaning(text)
+            scores = units @ words + by_meaning
+        else:  # with no meaning to speak for the summary, its words count as much as the whole text's
+            units = 1 / (len(words) * deviations(words)[:, 0])
+            cosines, scores = None, units @ words
+            is_match &= words.any(0)
+        served = np.zeros_like(scores)
+        if usage := self._usage(history):
+            gains, kept, served = usage.adjustment(text, self._vector_of(text)[0] if self._vector_of else None)
+            scores, is_match = np.minimum(scores + gains, (scores + gains) * kept), is_match | (gains > 0)
+        is_match[[self._rows[id_] for id_ in hidden if id_ in self._rows]] = False
+        rows = np.flatnonzero(is_match)
+        rows = rows[best_rows(scores[rows], max(k, _POOL) + len(hidden))]
+        shares = np.sum([unit * each.terms(query, rows) for unit, each in zip(units, self._postings, strict=True)], 0)
+        overlaps = words[1] / (math.log(len(self.skills) + 1) * math.sqrt(length))
+        matches = []
+        for place, score in _diversified(scores[rows], shares, k):
+            skill = self.skills[row := rows[place]]
+            by_text = self._fit(score, float(overlaps[row]), None if cosines is None else float(cosines[row]))
+            fit = min(max(by_text, float(served[row]), 0.0), 1.0)
+            matches.append(Match(skill.id, skill.path, round(score, 4), round(fit, 4), skill.description))
+        return matches
 
-    def relevance(self, text: str) -> dict[str, Relevance]:
-        """Every skill's two scores for the text, by id."""
-        if not self.skills:
-            return {}
-        words, meaning = self._ranker.score_all(text)
-        cosines = [None] * len(words) if meaning is None else meaning.tolist()
-        return dict(zip((skill.id for skill in self.skills), map(Relevance, words.tolist(), cosines), strict=True))
+    def closeness(self, text: str) -> dict[str, float]:
+        """Each skill's nearness to the text as a standard score, so that it means the same with any model or none."""
+        nearness = _share_of_best(_share_of_best(self._by_words(bm25_query(text))).sum(0))
+        nearness += self.vectors @ self._vector_of(text)[0] if self._vector_of else 0
+        return dict(zip(self._rows, standard_scores(nearness).tolist(), strict=True))
 
-    def fits(self, texts: Sequence[str], k: int) -> list[dict[str, Relevance]]:
-        """The `k` best skills for each text. Here `bm25` only nears 1, so that a poor best match shows as poor."""
+    def fits(self, texts: Sequence[str], k: int) -> list[dict[str, tuple[float, float | None]]]:
+        """The `k` best skills for each text, with their words' score and cosine, on scales that hold across texts."""
         if not (self.skills and texts):
             return [{} for _ in texts]
-        found = self._ranker.fits(texts, k)
-        return [{self.skills[row].id: Relevance(words, cosine) for row, words, cosine in rows} for rows in found]
+        cosines, found = (self.vectors @ self.embedder.embed(texts).T).T if self.embedder else None, []
+        for number, text in enumerate(texts):
+            # BM25 grows with the logarithm of the library's size, and has no upper bound.
+            bm25 = self._by_words(bm25_query(text)).sum(0)
+            words = bm25 / (bm25 + math.log(len(self.skills) + 1))
+            rows = best_rows(words if cosines is None else words + cosines[number], k)
+            meanings = [None] * len(words) if cosines is None else cosines[number].tolist()
+            found.append({self.skills[row].id: (float(words[row]), meanings[row]) for row in rows})
+        return found
 
-    def similar_pairs(self, neighbors: int = 10) -> list[SimilarPair]:
-        """Each skill with its closest `neighbors`, by the cosine of their summaries.
+    def _by_words(self, query: dict[str, float]) -> Floats:
+        """A row of BM25 scores for each field."""
+        self._postings = self._postings or [Bm25.of(list(map(each, self.skills)), self._progress) for each in _FIELDS]
+        return np.array([each.dot(query) for each in self._postings])
 
-        A pair is listed once, with its ids in order, so there are at most `neighbors` pairs for each skill in all.
+    def _by_meaning(self, text: str) -> tuple[Floats, Floats]:
+        """Each skill's cosine and standard score. A long text is also read by clause, since each may name a need."""
+        assert self.embedder and self._vector_of
+        sample = slice(None, None, -(-len(self.skills) // _SAMPLE))
+        cosines = self.vectors @ self._vector_of(text)[0]
+        whole = standard_scores(cosines, sample)
+        if len(text.split()) <= _SHORT_WORDS:
+            return cosines, whole
+        by_piece = standard_scores(self.embedder.embed(pieces(text)) @ self.vectors.T, sample)
+        # A skill may answer one piece well, or the whole request fairly.
+        return cosines, (whole + standard_scores(by_piece.max(0) + by_piece.mean(0), sample)) / 2
+
+    def _fit(self, score: float, overlap: float, cosine: float | None) -> float:
+        """How well a skill's text serves a request. `overlap` is its BM25, scaled for the request and the library.
+
+        Only a match that stands far out of a large library gains by the others, so a poor best match shows as poor.
         """
-        if len(self.skills) < 2 or neighbors <= 0:
-            return []
-        scores: dict[tuple[str, str], float] = {}
-        for skill, (rows, cosines) in zip(self.skills, self._neighbours.closest(neighbors), strict=True):
-            for row, cosine in zip(rows.tolist(), cosines.tolist(), strict=True):
-                source, target = sorted((skill.id, self.skills[row].id))
-                scores.setdefault((source, target), round(cosine, 4))
-        return sorted(SimilarPair(*pair, score) for pair, score in scores.items() if score >= 0)
+        if cosine is None:
+            return _WORDS_ALONE * overlap
+        standing_out = _STANDING_OUT * max(score - _USUAL_SCORE, 0)
+        return self.traits.scale * cosine + self.traits.shift + _WORDS_WITH_MODEL * overlap + standing_out
 
     def _usage(self, history: UsageHistory | None) -> UsageScorer | None:
-        if not (history and history.requests):
+        if not (history and any(each.skill in self._rows for each in history.requests)):
             return None
-        if self._learnt is None or self._learnt[0] != history:
-            from .learning import usage_scorer
+        if not self._learnt or self._learnt.history != history:
+            self._learnt = UsageScorer(self.skills, history, self.embedder, self._progress)
+        return self._learnt
 
-            self._learnt = history, usage_scorer(self.skills, history, self.embedder, self._progress)
-        return self._learnt[1]
+    def _row_of(self, skill: Skill) -> int:
+        """The row that has this very skill, or -1. Comparing every field of each would cost as much as indexing."""
+        row = self._rows.get(skill.id, -1)
+        return row if row >= 0 and (self.skills[row] is skill or self.skills[row] == skill) else -1
 
-    def _match(self, ranked: Ranked) -> Match:
-        skill, fit = self.skills[ranked.row], _fit(ranked, self.traits)
-        return Match(skill.id, skill.path, round(ranked.score, 4), round(fit, 4), skill.description)
 
-    @cached_property
-    def _rows(self) -> dict[str, int]:
-        return {skill.id: row for row, skill in enumerate(self.skills)}
+def _share_of_best(scores: Floats) -> Floats:
+    return np.asarray(scores / np.maximum(scores.max(-1, keepdims=True), 1e-12), np.float32)
 
-    @property
-    def _ranker(self) -> Ranker:
-        if self._built_ranker is None:
-            from .ranking import Ranker
 
-            self._built_ranker = Ranker(self.skills, self.embedder, self._progress)
-        return self._built_ranker
+def _diversified(scores: Floats, shares: Floats, count: int) -> Iterator[tuple[int, float]]:
+    """Picks matches greedily, discounting words already covered, so that each of a request's needs gets a skill.
 
-    @property
-    def _neighbours(self) -> NeighbourIndex:
-        if self._built_neighbours is None:
-            from .neighbours import NeighbourIndex
-
-            self._built_neighbours = NeighbourIndex(list(map(summary, self.skills)), self.embedder, self._progress)
-        return self._built_neighbours
+    Gives positions in `scores` with falling scores.
+    `shares[word, position]` is the part of a score that is owed to a word of the query.
+    """
+    left, answered = scores.copy(), np.zeros((len(shares), 1), np.float32)
+    for _ in range(min(count, len(scores))):
+        discounted = left - _DISCOUNT * np.minimum(shares, answered).sum(0)
+        best = int(discounted.argmax())
+        yield best, float(discounted[best])
+        left[best] = -np.inf
+        answered = np.maximum(answered, shares[:, best : best + 1])

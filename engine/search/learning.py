@@ -4,19 +4,16 @@ A skill gains only where its past requests are clearly closer to the new one tha
 more like each other than like summaries, so without that margin a used skill would take those of the unused.
 """
 
-import math
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..repository import Skill
-from .arrays import Floats, Rows
 from .embedder import Embedder, Progress
 from .postings import TfIdf
 from .texts import summary
-from .vectors import embed_cached
+from .vectors import Floats, embed_cached
 
 # A skill's summary counts as this many requests in their centroid.
 _SUMMARY_WEIGHT = 2
@@ -47,47 +44,34 @@ class UsageHistory(NamedTuple):
     strength: float = 1.0
 
 
-class Adjustment(NamedTuple):
-    """For each skill: what its score gains, the share that failures leave, and how well it has served the like."""
-
-    gains: Floats
-    kept: Floats
-    served: Floats
-
-    def widened(self, rows: Rows) -> Rows:
-        return np.union1d(rows, np.flatnonzero(self.gains))
-
-    def applied(self, rows: Rows, scores: Floats) -> Floats:
-        scores = scores + self.gains[rows]
-        return np.asarray(np.minimum(scores, scores * self.kept[rows]), np.float32)
-
-
 class UsageScorer:
-    """Adjusts skills' scores by their past requests.
-
-    `vectors` has a row for each summary and then one for each request, or is None where there is no model.
-    """
+    """Adjusts skills' scores by their past requests. Its texts are each skill's summary, and then each request."""
 
     def __init__(
-        self, rows: Mapping[str, int], summaries: Sequence[str], history: UsageHistory, vectors: Floats | None
+        self, skills: Sequence[Skill], history: UsageHistory, embedder: Embedder | None, progress: Progress
     ) -> None:
-        self._size, self._strength, self._vectors = len(summaries), history.strength, vectors
-        self._owners = np.array([rows[each.skill] for each in history.requests], np.intp)
-        weights = np.array([each.weight for each in history.requests], np.float32)
+        self.history, self._size, self._strength = history, len(skills), history.strength
+        rows = {skill.id: row for row, skill in enumerate(skills)}
+        requests = [each for each in history.requests if each.skill in rows]
+        self._owners = np.array([rows[each.skill] for each in requests], np.intp)
+        weights = np.array([each.weight for each in requests], np.float32)
         self._for, self._against = np.maximum(weights, 0), np.maximum(-weights, 0)
         self._is_used = self._by_skill(self._for) > 0
-        texts = [*summaries, *(each.text for each in history.requests)]
+        texts = [*map(summary, skills), *(each.text for each in requests)]
         self._words = TfIdf(texts)
-        self._word_lengths = self._centroid_word_lengths()
-        if vectors is not None:
-            sums = _SUMMARY_WEIGHT * vectors[: self._size]
-            np.add.at(sums, self._owners, self._for[:, None] * vectors[self._size :])
+        owners, factors = np.r_[: self._size, self._owners], np.r_[[_SUMMARY_WEIGHT] * self._size, self._for]
+        self._word_lengths: Floats = np.maximum(self._words.lengths_of_sums(owners, factors), 1e-6)
+        if embedder:
+            self._vectors = embed_cached(embedder, texts, "Embedding past requests", progress)
+            sums = _SUMMARY_WEIGHT * self._vectors[: self._size]
+            np.add.at(sums, self._owners, self._for[:, None] * self._vectors[self._size :])
             self._vector_lengths = np.maximum(np.linalg.norm(sums, axis=1), 1e-6)
 
-    def adjustment(self, text: str, vector: Floats | None) -> Adjustment:
+    def adjustment(self, text: str, vector: Floats | None) -> tuple[Floats, Floats, Floats]:
+        """For each skill: what its score gains, the share that failures leave, and how well it has served the like."""
         similarities = self._words.cosines(text)
         centroids = self._centroid_products(similarities) / self._word_lengths
-        if self._vectors is not None and vector is not None:
+        if vector is not None:
             cosines = self._vectors @ vector
             similarities = _blend(similarities, cosines)
             centroids = _blend(centroids, self._centroid_products(cosines) / self._vector_lengths)
@@ -95,7 +79,8 @@ class UsageScorer:
         usual = min(float(np.median(summaries)), _HIGHEST_USUAL)
         deviation = max(float(summaries.std()), _MIN_DEVIATION)
         closeness = (requests - usual) / (1 - usual)
-        nearest = self._best_by_skill(closeness * np.minimum(self._for, 1))
+        nearest = np.zeros(self._size, np.float32)
+        np.maximum.at(nearest, self._owners, closeness * np.minimum(self._for, 1))
         leads = np.maximum(centroids, usual + (1 - usual) * _SINGLE_DISCOUNT * nearest) - summaries.max()
         gains = self._is_used * self._strength * _GAIN * np.maximum(leads / deviation - _MARGIN, 0)
         same = np.asarray(self._strength * np.maximum(closeness - _SAME_NEED, 0) / (1 - _SAME_NEED), np.float32)
@@ -103,12 +88,7 @@ class UsageScorer:
         # What was learnt goes once failures on such requests are as many as the successes.
         trusted: Floats = np.clip(1 - failed / np.maximum(worked, 1e-6), 0, 1)
         served: Floats = np.minimum(self._strength * nearest * (nearest >= _SAME_NEED), 1)
-        return Adjustment(gains * trusted, (1 + worked) / (1 + worked + failed), served * trusted)
-
-    def _best_by_skill(self, values: Floats) -> Floats:
-        best = np.zeros(self._size, np.float32)
-        np.maximum.at(best, self._owners, values)
-        return best
+        return gains * trusted, (1 + worked) / (1 + worked + failed), served * trusted
 
     def _by_skill(self, values: Floats) -> Floats:
         return np.bincount(self._owners, values, self._size).astype(np.float32)
@@ -116,26 +96,6 @@ class UsageScorer:
     def _centroid_products(self, products: Floats) -> Floats:
         """From a query's inner product with each text, that with each skill's weighted sum of texts."""
         return _SUMMARY_WEIGHT * products[: self._size] + self._by_skill(self._for * products[self._size :])
-
-    def _centroid_word_lengths(self) -> Floats:
-        owners, weights = [*range(self._size), *self._owners.tolist()], [_SUMMARY_WEIGHT] * self._size
-        totals: list[dict[str, float]] = [defaultdict(float) for _ in range(self._size)]
-        for row, weight, words in zip(owners, weights + self._for.tolist(), self._words.weights, strict=True):
-            for word, value in words.items():
-                totals[row][word] += weight * value
-        return np.array([math.hypot(*total.values()) or 1 for total in totals], np.float32)
-
-
-def usage_scorer(
-    skills: Sequence[Skill], history: UsageHistory, embedder: Embedder | None, progress: Progress
-) -> UsageScorer | None:
-    """A scorer for the requests of these skills, or None where they have none."""
-    rows, summaries = {skill.id: row for row, skill in enumerate(skills)}, list(map(summary, skills))
-    if not (requests := tuple(each for each in history.requests if each.skill in rows)):
-        return None
-    texts = [*summaries, *(each.text for each in requests)]
-    vectors = embed_cached(embedder, texts, "Embedding past requests", progress) if embedder else None
-    return UsageScorer(rows, summaries, history._replace(requests=requests), vectors)
 
 
 def _blend(words: Floats, meaning: Floats) -> Floats:

@@ -51,7 +51,7 @@ class BackgroundIndex:
         try:
             with _one_at_a_time:
                 index = build(self._report)
-                index.prepare()
+                index.search("skill", 1)  # all the work that the first search would do
             self._future.set_result(index)
         except BaseException as error:  # whoever asks for the result gets it
             self._future.set_exception(error)
@@ -125,7 +125,7 @@ class Matching:
 
     def similarity(self) -> SourcedRows:
         origin = "the embedding model" if self.index.embedder else "shared words"
-        for source, target, score in self.index.similar_pairs(_SIMILAR_EACH):
+        for (source, target), score in search.similar_pairs(self.index, _SIMILAR_EACH, self._progress).items():
             yield from (((source, target, score), origin), ((target, source, score), origin))
 
     def _has_grown(self) -> bool:

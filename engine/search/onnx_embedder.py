@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Floats, unit_rows
 from .download import MODEL_FILE, REPOSITORY, REVISION, TOKENIZER_FILE, download_model, downloaded_model
 from .embedder import ModelUnavailable, Progress, encodable, first_line
+from .vectors import Floats
 
 # What sentence-transformers sets for this model. The tokenizer's file says 128, and pads.
 _MAX_TOKENS = 256
@@ -38,7 +38,8 @@ class OnnxEmbedder:
         order = np.argsort([len(ids) for ids in tokens], kind="stable")
         batches = [order[start : start + _BATCH] for start in range(0, len(order), _BATCH)]
         vectors = np.concatenate([self._pool([tokens[row] for row in batch]) for batch in batches])
-        return unit_rows(vectors[np.argsort(order)])
+        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+        return vectors[np.argsort(order)]
 
     def _pool(self, batch: Sequence[Sequence[int]]) -> Floats:
         ids = np.zeros((len(batch), max(map(len, batch))), np.int64)

@@ -1,20 +1,19 @@
-"""An inverted index of each word's weight in each text, and the two ways of weighing: BM25 and TF-IDF."""
+"""An inverted index of the words of texts, and the two ways of weighing them: BM25 and TF-IDF."""
 
+import io
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..files.cache import Cache, content_key
-from .arrays import Floats, Rows, cached_arrays
 from .embedder import Progress
+from .vectors import Floats, Rows
 from .words import stems, stems_of_each
 
-# Change this whenever the same texts would give other weights.
-_BM25_VERSION = "bm25 2"
+# Change this whenever the same texts would give other counts.
+_VERSION = "counts 1"
 _K1, _B = 1.5, 0.75
 _TASK = "Indexing words"
 # A word in more texts than this weighs little, and to follow it from every text would cost their number squared.
@@ -22,11 +21,13 @@ _MAX_TEXTS_PER_WORD = 2000
 
 
 class Postings:
-    def __init__(self, size: int, words: Sequence[str], starts: NDArray[Any], rows: NDArray[Any], weights: Floats):
-        """The texts with word `n` are `rows[starts[n] : starts[n + 1]]`."""
-        self._size = size
-        self._columns = dict(zip(words, range(len(words)), strict=True))
-        self._starts, self._rows, self._weights = starts, rows, weights
+    """Each word's weight in each text. A cell is a word's column, a text's row and a count, in the order of columns."""
+
+    def __init__(self, size: int, columns: dict[str, int], cells: Rows) -> None:
+        self._size, self._columns, self._cells = size, columns, cells
+        self._starts = np.searchsorted(cells[0], np.arange(len(columns) + 1, dtype=cells.dtype))
+        self._spread = np.diff(self._starts)  # how many texts have each word
+        self._weights = self._weigh(*cells).astype(np.float32)
 
     def dot(self, query: Mapping[str, float]) -> Floats:
         scores = np.zeros(self._size, np.float32)
@@ -34,55 +35,56 @@ class Postings:
             scores[rows] += products
         return scores
 
-    def cells(self, query: Mapping[str, float], wanted: Rows) -> Floats:
-        """The terms that `dot` adds up: a row for each word of the query, and a column for each wanted text."""
+    def terms(self, query: Mapping[str, float], wanted: Rows) -> Floats:
+        """What `dot` adds up: a row for each word of the query, and a column for each wanted text."""
         # All other texts fall into a last column, which is dropped.
         places = np.full(self._size, len(wanted))
         places[wanted] = np.arange(len(wanted))
-        cells = np.zeros((len(query), len(wanted) + 1), np.float32)
+        terms = np.zeros((len(query), len(wanted) + 1), np.float32)
         for number, rows, products in self._products(query):
-            cells[number, places[rows]] = products
-        return cells[:, :-1]
+            terms[number, places[rows]] = products
+        return terms[:, :-1]
 
-    def _products(self, query: Mapping[str, float]) -> Iterator[tuple[int, NDArray[Any], Floats]]:
+    def _products(self, query: Mapping[str, float]) -> Iterator[tuple[int, Rows, Floats]]:
         for number, (word, weight) in enumerate(query.items()):
             if (column := self._columns.get(word)) is not None:
                 span = slice(self._starts[column], self._starts[column + 1])
-                yield number, self._rows[span], weight * self._weights[span]
+                yield number, self._cells[1, span], weight * self._weights[span]
+
+    def _weigh(self, columns: Rows, rows: Rows, counts: Rows) -> Floats:
+        raise NotImplementedError
 
 
 class Bm25(Postings):
-    """A BM25 index. Replaced texts are kept beside the arrays, and weighed by the library's earlier counts."""
+    """BM25 as Lucene has it."""
 
-    def __init__(self, size: int, words: Sequence[str], arrays: Sequence[NDArray[Any]], mean_length: float) -> None:
-        super().__init__(size, words, *arrays)
-        self._mean_length = mean_length or 1.0
-        self._replaced: dict[int, dict[str, float]] = {}
+    @classmethod
+    def of(cls, texts: Sequence[str], progress: Progress) -> "Bm25":
+        """Indexes texts, whose counts are cached."""
+        cache, key = Cache("words"), content_key(_VERSION, *texts)
+        if (data := cache.get(key)) is None:
+            progress(_TASK, 0, len(texts))
+            columns, stream = dict[str, int](), io.BytesIO()
+            np.save(stream, _counted(dict(enumerate(texts)), columns))
+            cache.put(key, data := stream.getvalue() + " ".join(columns).encode())
+            progress(_TASK, len(texts), len(texts))
+        cells = np.load(stream := io.BytesIO(data))
+        return cls(len(texts), {word: column for column, word in enumerate(stream.read().decode().split())}, cells)
 
-    def update(self, sources: Rows, fresh: Mapping[int, str]) -> None:
-        """Replaces some texts. `sources` gives the row that each text had before, or -1 where it is in `fresh`."""
-        moved, kept = np.full(self._size, -1, np.int32), np.flatnonzero(sources >= 0)
+    def updated(self, sources: Rows, fresh: Mapping[int, str]) -> "Bm25":
+        """The index with some texts replaced. `sources` gives each text's earlier row, or -1 where it is `fresh`."""
+        moved, kept = np.full(self._size, -1), np.flatnonzero(sources >= 0)
         moved[sources[kept]] = kept
-        rows = moved[self._rows]
-        dropped = np.flatnonzero(rows < 0)
-        self._size, self._starts = len(sources), self._starts - np.searchsorted(dropped, self._starts)
-        self._rows, self._weights = np.delete(rows, dropped), np.delete(self._weights, dropped)
-        self._replaced = {int(moved[row]): weights for row, weights in self._replaced.items() if moved[row] >= 0}
-        for row, text in fresh.items():
-            words = stems(text)
-            damping = _K1 * (1 - _B + _B * len(words) / self._mean_length)
-            self._replaced[row] = {word: self._rarity(word) * n / (n + damping) for word, n in Counter(words).items()}
+        cells, columns = self._cells.compress(moved[self._cells[1]] >= 0, axis=1), dict(self._columns)
+        cells[1] = moved[cells[1]]
+        added = _counted(fresh, columns)
+        return Bm25(len(sources), columns, np.insert(cells, np.searchsorted(cells[0], added[0]), added, axis=1))
 
-    def _rarity(self, word: str) -> float:
-        column = self._columns.get(word)
-        spread = 1 if column is None else 1 + int(self._starts[column + 1] - self._starts[column])
-        return math.log(1 + (self._size - spread + 0.5) / (spread + 0.5))
-
-    def _products(self, query: Mapping[str, float]) -> Iterator[tuple[int, NDArray[Any], Floats]]:
-        yield from super()._products(query)
-        for number, (word, weight) in enumerate(query.items()) if self._replaced else ():
-            found = {row: weight * weights[word] for row, weights in self._replaced.items() if word in weights}
-            yield number, np.array(list(found), np.intp), np.array(list(found.values()), np.float32)
+    def _weigh(self, columns: Rows, rows: Rows, counts: Rows) -> Floats:
+        rarity = np.log(1 + (self._size - self._spread + 0.5) / (self._spread + 0.5))
+        lengths = np.bincount(rows, counts, self._size)
+        damping = _K1 * (1 - _B + _B * lengths / (lengths.mean() or 1))
+        return np.asarray(rarity[columns] * counts / (counts + damping[rows]))
 
 
 def bm25_query(text: str) -> dict[str, float]:
@@ -90,54 +92,39 @@ def bm25_query(text: str) -> dict[str, float]:
     return {word: math.sqrt(count) for word, count in Counter(stems(text)).items()}
 
 
-def bm25_postings(texts: Sequence[str], progress: Progress) -> Bm25:
-    """Indexes texts with bm25s. The weights are cached as plain arrays, so that a later process need not import it."""
-    key = content_key(_BM25_VERSION, *texts)
-    words, lengths, *arrays = cached_arrays(Cache("words"), key, lambda: _bm25_arrays(texts, progress))
-    return Bm25(len(texts), words.tobytes().decode().split(), arrays, float(lengths.sum()) / max(len(texts), 1))
-
-
-def _bm25_arrays(texts: Sequence[str], progress: Progress) -> list[NDArray[Any]]:
-    import bm25s
-
-    progress(_TASK, 0, len(texts))
-    documents = stems_of_each(texts)
-    columns = {word: column for column, word in enumerate(sorted(set().union(*documents)))}
-    arrays = [np.empty(0, np.int32)] * 3
-    if columns:
-        index = bm25s.BM25(k1=_K1, b=_B, method="lucene")
-        numbered = [list(map(columns.__getitem__, document)) for document in documents]
-        index.index((numbered, columns), create_empty_token=False, show_progress=False)
-        arrays = [index.scores[name] for name in ("indptr", "indices", "data")]
-    progress(_TASK, len(texts), len(texts))
-    return [np.frombuffer(" ".join(columns).encode(), np.uint8), np.array(list(map(len, documents))), *arrays]
-
-
-class TfIdf:
+class TfIdf(Postings):
     """The cosine of two texts' words. Unlike BM25, it is symmetric and lies in 0..1."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        documents = stems_of_each(texts)
-        self._size = len(texts)
-        self._spread = Counter(word for document in documents for word in set(document))
-        self.weights = list(map(self._weigh, documents))
-        by_word: dict[str, list[tuple[int, float]]] = {}
-        for row, weighed in enumerate(self.weights):
-            for word, weight in weighed.items():
-                if self._spread[word] <= _MAX_TEXTS_PER_WORD:
-                    by_word.setdefault(word, []).append((row, weight))
-        cells = np.array([cell for column in by_word.values() for cell in column]).reshape(-1, 2)
-        starts = np.cumsum([0, *map(len, by_word.values())])
-        rows, weights = cells[:, 0].astype(np.intp), cells[:, 1].astype(np.float32)
-        self._postings = Postings(len(texts), list(by_word), starts, rows, weights)
+        columns: dict[str, int] = {}
+        super().__init__(len(texts), columns, _counted(dict(enumerate(texts)), columns))
 
     def cosines(self, text: str) -> Floats:
-        return self._postings.dot(self._weigh(stems(text)))
+        counts = Counter(stems(text))
+        spread = [self._spread[self._columns[word]] if word in self._columns else 0 for word in counts]
+        weights = self._tf_idf(np.array(list(counts.values())), np.array(spread))
+        weighed = zip(counts, (weights / np.linalg.norm(weights)).tolist(), spread, strict=True)
+        return self.dot({word: weight for word, weight, texts in weighed if texts <= _MAX_TEXTS_PER_WORD})
 
-    def _weigh(self, words: Sequence[str]) -> dict[str, float]:
-        weights = {
-            word: (1 + math.log(count)) * (1 + math.log((1 + self._size) / (1 + self._spread[word])))
-            for word, count in Counter(words).items()
-        }
-        length = math.hypot(*weights.values())
-        return {word: weight / length for word, weight in weights.items()}
+    def lengths_of_sums(self, groups: Rows, factors: Floats) -> Floats:
+        """The length of each group's sum of texts, where each text is in one group and counts by its factor."""
+        (columns, rows, _), count = self._cells, groups.max() + 1
+        pairs, places = np.unique(columns.astype(np.int64) * count + groups[rows], return_inverse=True)
+        sums = np.bincount(places, factors[rows] * self._weights)
+        return np.sqrt(np.bincount(pairs % count, sums**2, count)).astype(np.float32)
+
+    def _weigh(self, columns: Rows, rows: Rows, counts: Rows) -> Floats:
+        weights = self._tf_idf(counts, self._spread[columns])
+        return np.asarray(weights / np.sqrt(np.bincount(rows, weights**2))[rows])
+
+    def _tf_idf(self, counts: Rows, spread: Rows) -> Floats:
+        return np.asarray((1 + np.log(counts)) * (1 + np.log((1 + self._size) / (1 + spread))))
+
+
+def _counted(texts: Mapping[int, str], columns: dict[str, int]) -> Rows:
+    """The cells of these texts, which are given by row. New words are added to `columns`."""
+    documents = list(map(Counter, stems_of_each(texts.values())))
+    words = np.fromiter((columns.setdefault(word, len(columns)) for each in documents for word in each), np.int32)
+    counts = np.fromiter((count for each in documents for count in each.values()), np.int32)
+    rows = np.repeat(np.array(list(texts), np.int32), list(map(len, documents)))
+    return np.stack([words, rows, counts]).take(words.argsort(kind="stable"), axis=1)

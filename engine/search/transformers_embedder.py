@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from ..files.cache import content_key
-from .arrays import Floats
 from .download import with_hub_token
 from .embedder import ModelUnavailable, Progress, encodable, first_line
+from .vectors import Floats
 
 _PROBE = "Extract the tables from a PDF, résumé 42, and plot them."
 

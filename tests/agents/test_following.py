@@ -89,7 +89,7 @@ def test_a_new_skill_and_a_removed_one_are_searched_without_reading_the_rest(mak
     assert library.search("s7", k=1).matches[0].id == "s7"
     with monkeypatch.context() as patched:
         patched.setattr(library, "reload", lambda: pytest.fail("it read everything again"))
-        patched.setattr("skilllog.engine.search.ranking.bm25_postings", lambda *_: pytest.fail("it indexed all again"))
+        patched.setattr("skilllog.engine.search.postings.Bm25.of", lambda *_: pytest.fail("it indexed all again"))
         make_library({"okapi": "depends-on: s9"})
         shutil.rmtree(root / "s7")
         assert comes_to(library, lambda: "s7" not in library.skills and library.query("needs(_, _)"))

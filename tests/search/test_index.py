@@ -3,11 +3,15 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import bm25s
 import pytest
 
 from skilllog.engine.repository import DeclaredEdge
-from skilllog.engine.search import Index, vectors
+from skilllog.engine.search import Index, similar_pairs, stems, vectors
 from skilllog.engine.search.clauses import pieces
+from skilllog.engine.search.embedder import no_progress
+from skilllog.engine.search.postings import Bm25, bm25_query
+from skilllog.engine.search.texts import full_text
 
 
 def ids(matches):
@@ -67,7 +71,7 @@ def test_odd_queries_give_finite_scores(skills, embedder, query, size):
 
 def test_nothing_to_search_or_nothing_to_search_for(skill, skills, embedder):
     empty = Index([], embedder)
-    assert (empty.search("pdf"), empty.relevance("pdf"), empty.similar_pairs()) == ([], {}, [])
+    assert (empty.search("pdf"), empty.fits(["pdf"], 1), similar_pairs(empty, 3)) == ([], [{}], {})
     assert Index(skills, embedder).search(" \n") == Index(skills, embedder).search("pdf", 0) == []
     assert Index([skill("a", None)], None).search("pdf") == []
 
@@ -115,30 +119,40 @@ def test_a_ruined_cache_changes_no_answer(skills, toy, folder):
 
 
 def test_the_graph_of_a_large_library_finds_what_exact_search_does(many, toy, monkeypatch):
-    exact = set(Index(many, toy).similar_pairs(3))
+    exact = set(similar_pairs(Index(many, toy), 3))
     monkeypatch.setattr(vectors, "MAX_EXACT_COMPARISONS", 0)
-    built, loaded = Index(many, toy).similar_pairs(3), Index(many, toy).similar_pairs(3)
+    built, loaded = similar_pairs(Index(many, toy), 3), similar_pairs(Index(many, toy), 3)
     assert built == loaded
     assert len(exact.intersection(built)) > 0.9 * len(exact)
     assert ids(Index(many, toy).search(many[7].description, 1)) == ["s7"]
 
 
-def test_relevance_scores_every_skill(skills, embedder):
-    found = Index(skills, embedder).relevance("repair a car")
+def test_closeness_is_a_standard_score_of_every_skill(skills, embedder):
+    found = Index(skills, embedder).closeness("repair a car")
     assert list(found) == [skill.id for skill in skills]
-    assert (found["garage"].bm25, found["pdf"].bm25) == (1, 0)
-    if embedder:
-        assert 1 >= found["garage"].cosine > found["pdf"].cosine
-    else:
-        assert found["garage"].cosine is None
+    assert found["garage"] > 2 > 0 > found["pdf"] and sum(found.values()) == pytest.approx(0, abs=1e-5)
+
+
+def test_words_are_weighed_as_bm25s_weighs_them(skills):
+    texts, peer = list(map(full_text, skills)), bm25s.BM25(k1=1.5, b=0.75, method="lucene")
+    peer.index(list(map(stems, texts)), show_progress=False)
+    found = Bm25.of(texts, no_progress).dot(bm25_query("plot scanned pdf files"))
+    assert found.any() and found == pytest.approx(peer.get_scores(stems("plot scanned pdf files")))
+
+
+def test_an_updated_index_equals_a_fresh_one(many, skill, embedder):
+    index, later = Index(many, embedder), [skill("new", "word1 okapi"), *many[300:], replace(many[5], body="word2")]
+    index.search("word1")
+    index.update(later)
+    assert index.search("word1 word2 okapi", 50) == Index(later, embedder).search("word1 word2 okapi", 50)
 
 
 def test_similar_pairs_are_listed_once(skills, embedder):
-    pairs = Index(skills, embedder).similar_pairs(3)
-    assert [(source, target) for source, target, score in pairs if score >= 0.4] == [("ocr", "pdf")]
+    pairs = similar_pairs(Index(skills, embedder), 3)
+    assert [pair for pair, score in pairs.items() if score >= 0.4] == [("ocr", "pdf")]
 
 
 def test_importing_loads_no_heavy_library():
     code = "import sys, skilllog.engine.search, skilllog.engine.llm; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"numpy", "onnxruntime", "openai", "torch", "usearch", "bm25s", "huggingface_hub"} & set(loaded)
+    assert not {"numpy", "onnxruntime", "openai", "torch", "usearch", "huggingface_hub"} & set(loaded)

@@ -7,7 +7,6 @@ from itertools import pairwise
 
 from skilllog.dsl import Row
 
-from ...search import Relevance
 from ..model import Gap, NoPlan
 from ..rulebook import Rulebook
 from ..terms import name_words
@@ -24,7 +23,7 @@ _JOINT = re.compile(r"[\W_](?:and|then)[\W_]", re.IGNORECASE)
 # A step that is written as `GET /pets`, `list_pets` or `listPets` names a skill, and is not matched by its words.
 _NAME = re.compile(r"[A-Z]+ /\S*|\w+(?:[-_.:/]\w+)+|[a-z]+[A-Z]\w*")
 
-Fits = Mapping[str, Relevance]
+Fits = Mapping[str, tuple[float, float | None]]  # by words and by meaning
 
 
 @dataclass(frozen=True)
