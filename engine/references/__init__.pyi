@@ -16,9 +16,7 @@ from .resolver import (
     as_meant as as_meant,
     bare_name as bare_name,
     is_markdown as is_markdown,
-    is_relative as is_relative,
     link_ending as link_ending,
-    resolve_reference as resolve_reference,
 )
 from .scanner import DocumentFacts as DocumentFacts, ReferenceScanner as ReferenceScanner
 from .scanning import CodeBlock as CodeBlock, Heading as Heading, Mention as Mention, Scan as Scan, scan as scan

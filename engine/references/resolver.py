@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
 from urllib.parse import unquote
 
 from ..repository.identity import DependencyName, qualified_name, split_dependency
@@ -155,16 +154,6 @@ def _folder_names(skill: Skill, root_name: str) -> Iterator[str]:
             suffix = suffix.partition("/")[2]
 
 
-class WrittenReference(Protocol):
-    """A reference as its author wrote it."""
-
-    @property
-    def written(self) -> str: ...
-
-    @property
-    def form(self) -> str: ...
-
-
 def split_anchor(written: str) -> tuple[str | None, str]:
     """What a path's variable stands for, "skill", "plugin" or "project", and the rest of the path."""
     match = _ANCHOR.match(written) if written.startswith(("$", "{")) else None
@@ -186,10 +175,6 @@ def link_ending(destination: str) -> str:
     return destination[len(destination.partition("#")[0].partition("?")[0]) :]
 
 
-def is_relative(reference: WrittenReference) -> bool:
-    return reference.form == "link" or reference.written.startswith(("./", "../"))
-
-
 def bare_name(written: str) -> str:
     """A name without the `@`, `/` or `$` that invokes it."""
     return written[1:] if written[0] in "@/$" else written
@@ -198,18 +183,3 @@ def bare_name(written: str) -> str:
 def as_meant(name: str, source: Referrer) -> str:
     """The name to resolve. A plugin skill's own name in prose means itself; in a declared edge, its namesake."""
     return source.id if source.id == qualified_name(source.plugin, name) else name
-
-
-def resolve_reference(reference: WrittenReference, source: Referrer, resolver: Resolver) -> tuple[str, ...]:
-    """The skills that a mention means: none where it is no skill's name, several where it is ambiguous."""
-    if is_relative(reference):
-        path = link_path(reference.written)
-        return resolver.resolve_link(path, source) if path and path[0] != "/" else ()
-    name = bare_name(reference.written)
-    targets = resolver.resolve(as_meant(name, source), source)
-    if reference.form in ("code", "slash", "agent", "item", "word") and name.isalnum() and len(targets) == 1:
-        # `setup` or /docs is most often a command or a path, whatever some distant skill's folder is called.
-        target = resolver.skill(targets[0])
-        if target.name != name and posixpath.dirname(target.path) != posixpath.dirname(source.path):
-            return ()
-    return targets

@@ -15,7 +15,7 @@ from ..repository.paths import folder_of
 from .forms import COMPOUND, EXACT_FORMS
 from .names import NameResolver, is_name, is_under_skills
 from .paths import PathResolver, is_file_path, is_script
-from .resolver import Resolver, bare_name, is_relative, resolve_reference
+from .resolver import Resolver, as_meant, bare_name, link_path
 from .scanning import Mention, Scan, is_local, scan_data
 
 # A dated note tells of its own day, and a hidden folder that is no client's holds a tool's state.
@@ -150,7 +150,7 @@ class ReferenceScanner:
         paths = PathResolver(document, self.layout.components[document.root], self._folders_named(document, named))
         referrals, names = [], []
         for each in mentions:
-            if not is_relative(each) and (part := self._part(each, skill_of.get(id(each), ""), document)):
+            if not _is_relative(each) and (part := self._part(each, skill_of.get(id(each), ""), document)):
                 referrals.append(each.leading_to(part))
             elif each.form == "link" or is_file_path(each.written) or is_script(each):
                 paths.follow(each)
@@ -163,11 +163,25 @@ class ReferenceScanner:
         """The mentions that mean one skill, with that skill."""
         found = []
         for each in mentions:
-            targets = resolve_reference(each, document, self.resolver)
+            targets = self._skills_meant(each, document)
             if len(targets) == 1:
                 found.append((each, targets[0]))
             each.candidates = len(targets) if len(targets) > 1 else 0
         return [(each, skill) for each, skill in found if _is_meant(each)]
+
+    def _skills_meant(self, mention: Mention, document: Document) -> tuple[str, ...]:
+        """None where a mention is no skill's name, and several where it is ambiguous."""
+        if _is_relative(mention):
+            path = link_path(mention.written)
+            return self.resolver.resolve_link(path, document) if path and path[0] != "/" else ()
+        name = bare_name(mention.written)
+        targets = self.resolver.resolve(as_meant(name, document), document)
+        if mention.form in ("code", "slash", "agent", "item", "word") and name.isalnum() and len(targets) == 1:
+            # `setup` or /docs is most often a command or a path, whatever some distant skill's folder is called.
+            target = self.resolver.skill(targets[0])
+            if target.name != name and folder_of(target.path) != folder_of(document.path):
+                return ()
+        return targets
 
     def _part(self, mention: Mention, skill: str, document: Document) -> str:
         """The part that a name means. Where a skill and an agent share a name, its form decides."""
@@ -212,6 +226,10 @@ class ReferenceScanner:
             return self._may_name_skill(written, form) or self._may_name_part(written)
 
         return may_matter
+
+
+def _is_relative(mention: Mention) -> bool:
+    return mention.form == "link" or mention.written.startswith(("./", "../"))
 
 
 def _is_meant(mention: Mention) -> bool:

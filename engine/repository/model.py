@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol, get_args
+from typing import Literal, NamedTuple, get_args
 
 from skilllog.rules import PACKS
 
@@ -219,21 +219,6 @@ class ParsedLibrary:
     real_files: Mapping[tuple[Path, str], str] = field(default_factory=dict)
 
 
-class Referrer(Protocol):
-    """Where a name is written, which decides the nearest skill that it can mean."""
-
-    @property
-    def id(self) -> str: ...
-    @property
-    def name(self) -> str: ...
-    @property
-    def root(self) -> Path: ...
-    @property
-    def path(self) -> str: ...
-    @property
-    def plugin(self) -> str | None: ...
-
-
 class Document(NamedTuple):
     """A file that is read for what it refers to. A SKILL.md has its skill's id, and any other file its own path.
 
@@ -253,6 +238,10 @@ class Document(NamedTuple):
     fields: tuple[Field, ...] = ()
     body: str = ""
     body_line: int = 1
+
+
+# Where a name is written, which decides the nearest skill that it can mean.
+Referrer = Skill | Document
 
 
 class Part(NamedTuple):
