@@ -5,7 +5,7 @@ from typing import Annotated
 
 from skilllog import operations, render
 from skilllog.dsl import BadInput, plural
-from skilllog.engine import edits, files, references
+from skilllog.engine import edits, facts, files
 from skilllog.engine.repository import EDGE_TYPES
 
 from ..output import read_input
@@ -122,5 +122,5 @@ def review(
 
 
 def _saved(count: int) -> Reply:
-    told = f"saved {plural(count, 'answer')} in {references.ANSWERS_FILE}; commit it" if count else "no answer to save"
+    told = f"saved {plural(count, 'answer')} in {facts.ANSWERS_FILE}; commit it" if count else "no answer to save"
     return Reply(data={"saved": count}, lines=[render.line(told)])

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from skilllog.dsl import Location, Row
 
-from ..facts import BulkInput, Input, PerFile
+from ..facts import BulkInput, Input
 from ..facts.inputs import Lines
-from ..facts.text_facts import Files, content_inputs
+from ..facts.text_facts import Files, PerFile, setting_input
 from ..files.git import EXECUTABLE, LINK, Checkout, TreeEntry
 from ..graph import SkillGraph
 from ..references import scan
@@ -147,12 +147,11 @@ class _EitherSide(Files):
 
 def changed_file_inputs(graph: SkillGraph, commits: Mapping[Path, tuple[Checkout, str | None]]) -> dict[str, Input]:
     old = OldFiles(graph, commits)
-    contents = content_inputs(old)
     return {
         "changed_file": PerFile(_EitherSide(graph, old), "changed_file", old.change),
-        "old_line": contents["line"],
+        "old_line": PerFile(old, "old_line", old.lines),
         "old_path": PerFile(old, "old_path", old.paths),
-        "old_setting": contents["setting"],
+        "old_setting": setting_input(old, "setting"),
     }
 
 

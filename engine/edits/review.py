@@ -10,7 +10,7 @@ from pathlib import Path
 from skilllog.dsl import BadInput
 
 from .. import llm, references
-from ..facts import committed_answers, logged_answers, where
+from ..facts import ANSWERS_FILE, committed_answers, logged_answers, where
 from ..files import as_saved, read_file, replace_file
 from ..log import LogEntry
 from ..repository import Skill
@@ -173,7 +173,7 @@ def write_answers(session: Session, answers: Sequence[references.Answer]) -> int
     if new:
         kept = (each for each in in_file if renamed.get(each, each)[:3] not in new)
         text = references.answers_text({*new.values(), *(_as_kept(session, each, renamed) for each in kept)})
-        path = Path(graph.layout.trees[graph.roots[0]].on_disk(references.ANSWERS_FILE))
+        path = Path(graph.layout.trees[graph.roots[0]].on_disk(ANSWERS_FILE))
         replace_file(path, as_saved(text, read_file(path) if path.exists() else b""))
     return len(new)
 

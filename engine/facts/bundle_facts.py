@@ -1,22 +1,17 @@
 """The facts on the files that skills bundle: how scripts are run, which nothing names, and which copies differ."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+from itertools import groupby
 
-from skilllog.dsl import Location, Row
+from skilllog.dsl import Location
 
-from ..graph import SkillGraph
+from ..references.scanning import Mention
 from ..repository import Document, FileTree, below, folder_of, join
 from ..repository.paths import nearest
-from .inputs import BulkInput, Input, SourcedRows
-
-if TYPE_CHECKING:
-    from ..references.scanning import Mention
+from .inputs import FactSource, SourcedRows
 
 _SCRIPTS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb")
 _STARTS_COMMAND = re.compile(r"(?:^|&&|\|\||[;|]|\$\()\s*+(?:\$ )?(?:\w++=\S*+ ++)*+[\"']?\Z")
@@ -33,26 +28,22 @@ _HANDS_ON = re.compile(
 _SHELLS = ("bash", "sh", "shell", "zsh", "console")
 
 
-class Bundles:
-    def __init__(self, graph: SkillGraph) -> None:
-        self._graph, self._layout = graph, graph.layout
-        self._sources: dict[tuple[FileTree, str], str] = {}
-
-    def direct_runs(self) -> SourcedRows:
+class BundleFacts(FactSource):
+    def run_directly(self) -> SourcedRows:
         for document, mention, _, is_direct in self._commands:
             if is_direct and "chmod" not in document.body:
-                yield self._row(document, mention)
+                script = self._file(self._layout.trees[document.root], mention.target)
+                yield self._at(document, mention.line, mention.written, script)
 
-    def unknown_options(self) -> SourcedRows:
+    def option_not_in_script(self) -> SourcedRows:
         for document, mention, words, _ in self._commands:
             tree = self._layout.trees[document.root]
             for option in _OPTION.findall(_QUOTED.sub('""', words).partition(" -- ")[0]):
                 if self._lacks(tree, mention.target, option):
                     line = mention.line + words.count("\n", 0, words.find(option))
-                    row, place = self._row(document, mention, line)
-                    yield (*row, option), place
+                    yield self._at(document, line, mention.written, self._file(tree, mention.target), option)
 
-    def unnamed(self) -> SourcedRows:
+    def unnamed_file(self) -> SourcedRows:
         named = {(each.root, file.target) for each in self._scanned for file in self._graph.scanner.of(each).files}
         for tree, skill, files in self._bundles:
             folders = defaultdict(list)
@@ -64,13 +55,10 @@ class Bundles:
                 # Where most are not named by their path, the skill has another way to find them.
                 for path in left if len(left) < len(siblings) / 2 else ():
                     if not any(_stem(path) in text for text in self._texts_around(tree, skill, files, path)):
-                        file = self._file(tree, path)
-                        yield (
-                            (skill.id, file, float(len(siblings) - len(left)), float(len(siblings))),
-                            Location(file, 1),
-                        )
+                        file, total = self._file(tree, path), float(len(siblings))
+                        yield (skill.id, file, total - len(left), total), Location(file, 1)
 
-    def mirrored(self) -> SourcedRows:
+    def mirrored_file_differs(self) -> SourcedRows:
         for tree, skill, files in self._bundles:
             documents, copy = self._layout.components[tree.root].documents, self._layout.copy_of(skill)
             if not (copy and copy.original and copy.why == "mirror" and documents[copy.original].body == skill.body):
@@ -91,11 +79,8 @@ class Bundles:
         """Each skill of the roots, with its files."""
         found = []
         for components in self._layout.components.values():
-            tree, by_folder = components.tree, defaultdict(list)
-            by_skill: dict[str | None, list[str]] = defaultdict(list)
-            for path in tree.files:
-                by_folder[folder_of(path)].append(path)
-            for folder, paths in by_folder.items():
+            tree, by_skill = components.tree, defaultdict[str | None, list[str]](list)
+            for folder, paths in groupby(tree.files, folder_of):
                 by_skill[nearest(folder, components.skills)] += paths
             skills = (each for each in components.skills.items() if each[1].id in self._graph.skills)
             found += [(tree, skill, by_skill[home]) for home, skill in skills]
@@ -144,32 +129,12 @@ class Bundles:
         for each in self._scanned:
             if (each.owner == skill.id or (each.plugin and each.plugin == skill.plugin)) and each.file != own:
                 yield each.body
-        yield from (self._source(tree, other) for other in files if other != path)
+        others = (each for each in files if each != path and self._file(tree, each) not in self._graph.scanner.scanned)
+        yield from (self._source(tree, each) for each in others)
 
-    def _file(self, tree: FileTree, path: str) -> str:
-        return self._graph.file_fact(tree.root, tree.from_root(path))
-
-    def _source(self, tree: FileTree, path: str) -> str:
-        if (tree, path) not in self._sources:
-            document = self._layout.components[tree.root].documents.get(path)
-            text = document.body if document and document.kind == "bundled" else None
-            self._sources[tree, path] = text or self._layout.text_of(tree.root, tree.from_root(path)) or ""
-        return self._sources[tree, path]
-
-    def _row(self, document: Document, mention: Mention, line: int = 0) -> tuple[Row, Location]:
-        place = self._graph.location(document, line or mention.line)
-        script = self._file(self._layout.trees[document.root], mention.target)
-        return (place.file, float(place.line), mention.written, script), place
-
-
-def bundle_inputs(graph: SkillGraph) -> dict[str, Input]:
-    bundles = Bundles(graph)
-    return {
-        "run_directly": BulkInput(bundles.direct_runs),
-        "option_not_in_script": BulkInput(bundles.unknown_options),
-        "unnamed_file": BulkInput(bundles.unnamed),
-        "mirrored_file_differs": BulkInput(bundles.mirrored),
-    }
+    @cached_property
+    def _source(self) -> Callable[[FileTree, str], str]:
+        return cache(lambda tree, path: self._layout.text_of(tree.root, tree.from_root(path)) or "")
 
 
 def _stem(path: str) -> str:

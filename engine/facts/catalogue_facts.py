@@ -1,23 +1,18 @@
 """The facts on catalogues: the tables and lists of parts in a README or a guide, and the counts that texts give."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cache, cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
-from skilllog.dsl import Location, Row
-
-from ..graph import SkillGraph
 from ..references.scanning import Heading, Mention
 from ..repository import Document, Part, below, folder_of, join, lineage
-from .inputs import BulkInput, Input, SourcedRows
+from .inputs import FactSource, SourcedRows, of_file
 
-if TYPE_CHECKING:
-    from ..repository.packaging import Plugin
+# A count of parts: the words that give it, those before them on their line, the kind and the number.
+_Count = tuple[str, str, str, float]
 
 _KINDS = ("skill", "agent", "command", "plugin")
 _MIN_ENTRIES = 3
@@ -39,7 +34,8 @@ _WORDS_BEFORE = 40
 _STEP = re.compile(
     r"(?P<word>[^\W\d]++ ?)?(?P<number>\d{1,2}+[a-z]?+(?:\.\d++[a-z]?+)*+)(?:[.:)\uff1a\u3001]| [-\u2013\u2014]) ?\S"
 )
-_NUMBERED_LINE = re.compile(r"\n(#++ \W*+(?:[^\W\d]++ ?)?\d[\d.]*+[a-z]?)")
+_NUMBERED_LINE = re.compile(r"\n(#++) \W*+([^\W\d]++ ?)?(\d[\d.]*+[a-z]?)")
+_CELL_NUMBER = re.compile(r"\| *+(\d++) *+(?=\||$)", re.MULTILINE)
 _COUNT_COLUMN = re.compile(r"\W*+(?P<kind>skill|agent|command)s\W*+", re.IGNORECASE)
 
 
@@ -50,52 +46,53 @@ class Entry(NamedTuple):
     parts: list[Part]
 
 
-class Claim(NamedTuple):
-    """A count of parts: the words that give it, and those before them on their line."""
-
-    written: str
-    kind: str
-    number: float
-    before: str = ""
-    is_beside_folder: bool = False
-
-
-class Catalogues:
-    def __init__(self, graph: SkillGraph) -> None:
-        self._graph, self._layout = graph, graph.layout
-
-    def members(self) -> SourcedRows:
+class CatalogueFacts(FactSource):
+    def shelved(self) -> SourcedRows:
         for part in self._parts:
-            shelf = self._shelf_of(part)[1]
-            yield (part.id, part.kind, part.name, shelf), self._graph.location(part, part.line)
+            yield (part.id, part.kind, part.name, self._shelf_of(part)[1]), self._graph.location(part, part.line)
 
-    def entries(self) -> SourcedRows:
+    def catalogue_entry(self) -> SourcedRows:
         for document, lists in self._lists:
             for entries in lists:
-                for mention, parts in entries:
-                    place = self._graph.location(document, mention.line)
-                    yield from (((place.file, float(entries[0].mention.line), part.id), place) for part in parts)
+                file, first = self._file_of(document), float(entries[0].mention.line)
+                yield from (of_file(file, first, part.id, line=e.mention.line) for e in entries for part in e.parts)
 
-    def omissions(self) -> SourcedRows:
+    def never_names(self) -> SourcedRows:
         for document, lists in self._lists:
             listed = {part for entries in lists for entry in entries for part in entry.parts}
-            shelves = [self._shelves[each] for each, n in Counter(map(self._shelf_of, listed)).items() if n > 1]
-            text, place = _key(document.body), self._graph.location(document, 1)
-            for part in (each for shelf in shelves for each in shelf if each not in listed):
+            shelves = {shelf for shelf, count in Counter(map(self._shelf_of, listed)).items() if count > 1}
+            text = _key(document.body)
+            for part in (each for shelf in shelves for each in self._shelves[shelf] if each not in listed):
                 is_own = below(document.file, self._place_of(part)) is not None
                 if not is_own and not any(_has_word(text, key) for key in self._keys(part)):
-                    yield (place.file, part.id), place
+                    yield of_file(self._file_of(document), part.id)
 
-    def counts(self) -> SourcedRows:
+    def repeated_step(self) -> SourcedRows:
+        for document in self._graph.scanner.scanned.values():
+            # Few documents repeat a number at all, and only those are worth reading the headings of.
+            numbers = sorted(_NUMBERED_LINE.findall(document.body), key=lambda each: each[:2])
+            if document.kind == "guide" or all(earlier != later for earlier, later in pairwise(numbers)):
+                continue
+            for steps in _runs_of_steps(self._graph.scanner.scan(document).headings):
+                pairs = [(earlier, later) for earlier, later in pairwise(steps) if earlier[0] == later[0]]
+                counts = float(len({number for number, _ in steps})), float(len(pairs))
+                for (_, earlier), (number, later) in pairs:
+                    yield self._at(document, later.line, number, later.title, earlier.title, *counts)
+
+    def stated_count(self) -> SourcedRows:
         for document in self._documents:
             yield from self._counts_in_text(document)
         for components in self._layout.components.values():
-            for plugin in components.packaging.plugins:
-                if components.tree.is_in_root(plugin.manifest):
-                    yield from self._counts_in_manifest(components.documents[plugin.manifest], plugin)
-        yield from self._counts_in_columns()
+            for plugin in (each for each in components.packaging.plugins if components.tree.is_in_root(each.manifest)):
+                document, start = components.documents[plugin.manifest], plugin.entry.line if plugin.is_listing else 1
+                for written, before, kind, number in _counts(plugin.entry.description or ""):
+                    lines = enumerate((self._layout.text_of(document.root, document.file) or "").split("\n"), 1)
+                    line = next((each for each, text in lines if each >= start and written in text), start)
+                    yield self._at(document, line, written, before, "", kind, number, f"plugin/{plugin.name}", "lead")
+        for document, lists in self._lists:
+            yield from self._counts_in_columns(document, [entry for entries in lists for entry in entries])
 
-    def scopes(self) -> SourcedRows:
+    def plugin_holds(self) -> SourcedRows:
         plugins = defaultdict(list)
         for name, folder in self._plugin_folders.items():
             plugins[folder].append(f"plugin/{name}")
@@ -105,49 +102,31 @@ class Catalogues:
             yield from (((plugin, part.id), place) for plugin in around)
 
     def _counts_in_text(self, document: Document) -> SourcedRows:
-        claims = [
-            (line, claim)
-            for line, text in enumerate(document.body.split("\n"), document.body_line)
-            if ("kills" in text or "gents" in text or "ommands" in text or "lugins" in text) and _DIGIT.search(text)
-            for claim in _claims(text)
-        ]
-        headings = self._graph.scanner.scan(document).headings if claims else []
-        for line, claim in claims:
-            above = [each.title for each in headings if each.line <= line][1:]
-            if claim.is_beside_folder or self._is_front_page(document):
-                where = "tree" if claim.is_beside_folder else "text" if above else "lead"
-                yield self._count(document, line, claim, self._scope_of(document), where, above[-1] if above else "")
+        folder = self._plugin_folders.get(document.plugin or "", ".")
+        scope = f"plugin/{document.plugin}" if folder != "." else ""
+        is_named_so = document.kind == "instructions" or document.file.rpartition("/")[2].lower().startswith("readme")
+        is_front_page = is_named_so and document.path in (".", folder)
+        headings = cache(lambda: self._graph.scanner.scan(document).headings)
+        for line, text in enumerate(document.body.split("\n"), document.body_line):
+            if ("kills" in text or "gents" in text or "ommands" in text or "lugins" in text) and _DIGIT.search(text):
+                in_tree = _count_beside_folder(text)
+                for written, before, kind, number in in_tree or (_counts(text) if is_front_page else ()):
+                    above = [each.title for each in headings() if each.line <= line][1:]
+                    where = "tree" if in_tree else "text" if above else "lead"
+                    yield self._at(document, line, written, before, "".join(above[-1:]), kind, number, scope, where)
 
-    def _counts_in_manifest(self, document: Document, plugin: Plugin) -> SourcedRows:
-        for claim in _claims(plugin.entry.description or ""):
-            start = plugin.entry.line if plugin.is_listing else 1
-            lines = enumerate((self._layout.text_of(document.root, document.file) or "").split("\n"), 1)
-            line = next((number for number, text in lines if number >= start and claim.written in text), start)
-            yield self._count(document, line, claim, f"plugin/{plugin.name}", "lead")
-
-    def _count(
-        self, document: Document, line: int, claim: Claim, scope: str, where: str, heading: str = ""
-    ) -> tuple[Row, Location]:
-        place = self._graph.location(document, line)
-        said = claim.written, claim.before, heading, claim.kind, claim.number
-        return (place.file, float(line), *said, scope, where), place
-
-    def _counts_in_columns(self) -> SourcedRows:
+    def _counts_in_columns(self, document: Document, entries: list[Entry]) -> SourcedRows:
         """The numbers in a table of plugins, under a title such as "Skills"."""
-        for document, lists in self._lists:
-            lines = document.body.split("\n")
-            for entries in (each for each in lists if each[0].mention.layout == "row"):
-                first = entries[0].mention.line - document.body_line
-                rule = next((n for n in range(first, 0, -1) if not lines[n].strip("|-: ")), 0)
-                titles = [_COUNT_COLUMN.fullmatch(each) for each in lines[rule - 1].split("|")]
-                for mention, parts in entries:
-                    cells = lines[mention.line - document.body_line].split("|")
-                    for title, cell in zip(titles, cells, strict=False):
-                        if title and cell.strip().isdecimal():
-                            kind = title["kind"].lower()
-                            claim = Claim(f"{cell.strip()} {kind}s", kind, float(cell))
-                            plugins = (each.id for each in parts if each.kind == "plugin")
-                            yield from (self._count(document, mention.line, claim, id_, "column") for id_ in plugins)
+        plugins = {(e.mention.line, part.id) for e in entries for part in e.parts if part.kind == "plugin"}
+        numbers = set(_CELL_NUMBER.findall(document.body)) if plugins else ()
+        for cell in self._graph.scanner.scan(document).find(numbers):
+            is_whole = not (cell.before.rpartition("|")[2] + cell.after.partition("|")[0]).strip()
+            if is_whole and (title := _COUNT_COLUMN.fullmatch(cell.column_title)):
+                kind = title["kind"].lower()
+                said = f"{cell.written} {kind}s", "", "", kind, float(cell.written)
+                yield from (
+                    self._at(document, line, *said, id_, "column") for line, id_ in plugins if line == cell.line
+                )
 
     @cached_property
     def _parts(self) -> list[Part]:
@@ -164,18 +143,23 @@ class Catalogues:
 
     @cached_property
     def _by_key(self) -> dict[str, list[Part]]:
-        found = defaultdict(list)
-        for part in self._parts:
-            for key in self._keys(part):
-                found[key].append(part)
-        return found
+        return self._index(self._keys)
 
     @cached_property
     def _by_place(self) -> dict[str, list[Part]]:
+        return self._index(
+            lambda part: {self._graph.file_fact(part.root, e) for e in (part.file, self._place_of(part))}
+        )
+
+    @cached_property
+    def _shelves(self) -> dict[tuple[str, str], list[Part]]:
+        return self._index(lambda part: [self._shelf_of(part)])
+
+    def _index(self, keys_of: Callable[[Part], Iterable[Hashable]]) -> dict[Any, list[Part]]:
         found = defaultdict(list)
         for part in self._parts:
-            for place in {part.file, self._place_of(part)}:
-                found[self._graph.file_fact(part.root, place)].append(part)
+            for key in keys_of(part):
+                found[key].append(part)
         return found
 
     @cached_property
@@ -217,53 +201,12 @@ class Catalogues:
         return part.kind, self._graph.file_fact(part.root, folder_of(self._place_of(part)))
 
     @cached_property
-    def _shelves(self) -> dict[tuple[str, str], list[Part]]:
-        found = defaultdict(list)
-        for part in self._parts:
-            found[self._shelf_of(part)].append(part)
-        return found
-
-    @cached_property
     def _plugin_folders(self) -> dict[str, str]:
         return {
             plugin.name: components.tree.from_root(plugin.folder)
             for components in self._layout.components.values()
             for plugin in reversed(components.packaging.plugins)
         }
-
-    def _scope_of(self, document: Document) -> str:
-        """The plugin that a document describes, or "" for the whole repository."""
-        return f"plugin/{document.plugin}" if self._plugin_folders.get(document.plugin or "", ".") != "." else ""
-
-    def _is_front_page(self, document: Document) -> bool:
-        """Whether it is the README, or the instructions for agents, of the repository or of a plugin."""
-        is_named_so = document.kind == "instructions" or document.file.rpartition("/")[2].lower().startswith("readme")
-        return is_named_so and document.path in (".", self._plugin_folders.get(document.plugin or ""))
-
-
-def catalogue_inputs(graph: SkillGraph) -> dict[str, Input]:
-    catalogues = Catalogues(graph)
-    return {
-        "repeated_step": BulkInput(lambda: _repeated_steps(graph)),
-        "shelved": BulkInput(catalogues.members),
-        "plugin_holds": BulkInput(catalogues.scopes),
-        "catalogue_entry": BulkInput(catalogues.entries),
-        "never_names": BulkInput(catalogues.omissions),
-        "stated_count": BulkInput(catalogues.counts),
-    }
-
-
-def _repeated_steps(graph: SkillGraph) -> SourcedRows:
-    for document in graph.scanner.scanned.values():
-        numbers = _NUMBERED_LINE.findall(document.body)
-        if document.kind == "guide" or len(set(numbers)) == len(numbers):
-            continue
-        for steps in _runs_of_steps(graph.scanner.scan(document).headings):
-            pairs = [(earlier, later) for earlier, later in pairwise(steps) if earlier[0] == later[0]]
-            counts = float(len({number for number, _ in steps})), float(len(pairs))
-            for (_, earlier), (number, later) in pairs:
-                place = graph.location(document, later.line)
-                yield (place.file, float(later.line), number, later.title, earlier.title, *counts), place
 
 
 def _runs_of_steps(headings: list[Heading]) -> Iterable[list[tuple[str, Heading]]]:
@@ -296,11 +239,14 @@ def _has_word(text: str, word: str) -> bool:
     return start >= 0
 
 
-def _claims(line: str) -> Iterator[Claim]:
-    if match := _FOLDER_LINE.match(line):
-        written = " ".join(line[match.start("number") :].partition("(")[0].split())
-        yield Claim(written, match["kind"], float(match["number"]), is_beside_folder=True)
-        return
+def _counts(line: str) -> Iterator[_Count]:
     for match in (each for pattern in _COUNTS for each in pattern.finditer(line)):
         written = match[0].replace("*", "").removeprefix("/badge/").rstrip("-")
-        yield Claim(written, match["kind"].lower(), float(match["number"]), line[: match.start()][-_WORDS_BEFORE:])
+        yield written, line[: match.start()][-_WORDS_BEFORE:], match["kind"].lower(), float(match["number"])
+
+
+def _count_beside_folder(line: str) -> list[_Count]:
+    if not (match := _FOLDER_LINE.match(line)):
+        return []
+    written = " ".join(line[match.start("number") :].partition("(")[0].split())
+    return [(written, "", match["kind"], float(match["number"]))]

@@ -1,20 +1,23 @@
 """The facts that a library's files state."""
 
-from skilllog.dsl import Location
+import re
 
 from ..graph import SkillGraph
 from ..repository import Skill
-from .bundle_facts import bundle_inputs
-from .catalogue_facts import catalogue_inputs
-from .client_facts import client_inputs
+from .bundle_facts import BundleFacts
+from .catalogue_facts import CatalogueFacts
+from .client_facts import ClientFacts
 from .contract_facts import contract_inputs
-from .inputs import BulkInput, Input, Lines, PerSkill, SourcedRows
-from .part_facts import part_inputs
-from .portability_facts import portability_inputs
+from .inputs import Input, Lines, PerSkill
+from .part_facts import PartFacts
+from .portability_facts import PortabilityFacts
 from .reading_facts import reading_inputs
 from .reference_facts import reference_inputs
 from .similarity_facts import similarity_inputs
 from .text_facts import text_inputs
+
+_NAMED_CONVERSION = re.compile(r"(?:convert[-_])?([a-z0-9]+?)(?:[-_]to[-_]|2)([a-z0-9]+)(?:[-_]convert[eo]r)?")
+_DESCRIBED_CONVERSION = re.compile(r"converts? (?:an? |any )?(\w+)(?: files?| data)? (?:in)?to (?:an? )?(\w+)")
 
 
 def file_inputs(graph: SkillGraph) -> dict[str, Input]:
@@ -22,20 +25,15 @@ def file_inputs(graph: SkillGraph) -> dict[str, Input]:
         for edge, candidates in graph.unresolved.get(skill.id, ()):
             yield (edge.type, edge.written, float(edge.line), float(len(candidates))), edge.line
 
-    def problems() -> SourcedRows:
-        for problem in (*graph.problems, *graph.layout.problems):
-            file = graph.file_fact(problem.root, problem.file)
-            yield (problem.kind, file, float(problem.line), problem.message), Location(file, problem.line)
-
     return {
-        **part_inputs(graph),
+        **PartFacts.inputs(graph),
         **text_inputs(graph),
         **reference_inputs(graph),
         **similarity_inputs(graph),
-        **client_inputs(graph),
-        **catalogue_inputs(graph),
-        **bundle_inputs(graph),
-        **portability_inputs(graph),
+        **ClientFacts.inputs(graph),
+        **CatalogueFacts.inputs(graph),
+        **BundleFacts.inputs(graph),
+        **PortabilityFacts.inputs(graph),
         **contract_inputs(graph),
         **reading_inputs(graph),
         "skill": PerSkill(graph, lambda skill: [((), 1)]),
@@ -49,7 +47,9 @@ def file_inputs(graph: SkillGraph) -> dict[str, Input]:
         "body": PerSkill(graph, lambda skill: [((skill.body,), skill.body_line)]),
         "declared_edge": PerSkill(graph, lambda skill: [(edge[1:], line) for edge, line in graph.declared_by(skill)]),
         "unresolved_edge": PerSkill(graph, unresolved),
-        "problem": BulkInput(problems),
+        "version": PerSkill(graph, lambda skill: [((e,), skill.body_line) for e in graph.amended.versions(skill)]),
+        "body_section": PerSkill(graph, lambda skill: _sections(graph, skill)),
+        "names_conversion": PerSkill(graph, _conversions),
     }
 
 
@@ -64,3 +64,20 @@ def _description(skill: Skill) -> Lines:
 def _field_lines(skill: Skill) -> Lines:
     first = {field.key: field.line for field in reversed(skill.fields)}
     return (((key, float(line)), line) for key, line in first.items())
+
+
+def _sections(graph: SkillGraph, skill: Skill) -> Lines:
+    """The title and line of each section of a body. A heading with nothing under it is no section."""
+    headings = graph.scanner.scan(skill).headings
+    # The title of the whole skill says what it does, as in "Data validation".
+    sections = headings[1:] if headings and headings[0].level == 1 else headings
+    lines = {each.title.lower(): each.line for each in reversed(sections) if not each.is_empty}
+    return (((title,), line) for title, line in reversed(lines.items()))
+
+
+def _conversions(skill: Skill) -> Lines:
+    matches = (
+        _NAMED_CONVERSION.fullmatch(skill.name.lower()),
+        _DESCRIBED_CONVERSION.match((skill.description or "").lower()),
+    )
+    yield from {((match[1], match[2]), 1) for match in matches if match}

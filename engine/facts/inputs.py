@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+from functools import cache
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
-from skilllog.dsl import Location, Pattern, Row
+from skilllog.dsl import Location, Pattern, Row, Value
 
 from .. import repository
 from ..datalog import Change, RowSet
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 Origin = Location | str
 SourcedRows = Iterable[tuple[Row, Origin]]
 Lines = Iterable[tuple[Row, int]]  # rows, each with the line that states it
-Places = Iterable[tuple[Row, int | Location]]  # the same, where a line may be in another file
+Places = Iterable[tuple[Row, int | Origin]]  # the same, where a row may be stated in another file, or in none
 Source = TypeVar("Source", bound="repository.Skill | repository.Document")
 
 
@@ -55,7 +55,7 @@ class BulkInput:
     @property
     def _index(self) -> RowSet:
         if self._rows is None:
-            self._rows = RowSet(self.origins)
+            self._rows = RowSet(self.rows())
         return self._rows
 
     def forget(self) -> None:
@@ -74,9 +74,12 @@ class BulkInput:
 class ParamInput(BulkInput):
     """Rows that depend on a numeric param, so only `given(value)` has any. Programs that agree on it share them."""
 
-    def __init__(self, param: str, stated: Callable[[float], SourcedRows]) -> None:
+    def __init__(self, param: str, given: Callable[[float], Input]) -> None:
         super().__init__(tuple)
-        self.param, self.given = param, cache(lambda value: BulkInput(partial(stated, value)))
+        self.param, self.given = param, cache(given)
+
+    def forget(self) -> None:
+        self.given.cache_clear()
 
 
 class MutableInput(BulkInput):
@@ -94,12 +97,42 @@ class MutableInput(BulkInput):
         self.origins.update(change.added)
 
 
-class PerDocument(Generic[Source]):
-    """Rows that start with the id of a skill or another document, so that a question about one reads no other.
+class KeyedInput(BulkInput):
+    """Rows that are worked out for each value of their first column, so a question about one key reads no other.
 
-    `stated` gives the rest of each row, and its line. `prepare` is called where all are asked for. Rules ask for
-    the rows of one that `is_keyed` source by source, since they are slow to make.
+    `of_key` gives the rest of a key's rows, each with its origin or its line in the key's file. Rules ask for the rows
+    of one that `is_keyed` key by key, since they are slow to make.
     """
+
+    def __init__(
+        self,
+        keys: Callable[[], Collection[Any]],
+        of_key: Callable[[Any], Places],
+        file_of: Callable[[Any], str] = str,
+        *,
+        is_keyed: bool = False,
+    ) -> None:
+        super().__init__(tuple)
+        self.keys, self.is_keyed, self._of_key, self._file_of = keys, is_keyed, of_key, file_of
+
+    def rows(self) -> Collection[Row]:
+        return self.rows_of(self.keys())
+
+    def rows_of(self, keys: Iterable[Value]) -> Collection[Row]:
+        return {(key, *rest): None for key in keys for rest, _ in self._of_key(key)}.keys()
+
+    def matching(self, pattern: Pattern) -> Collection[Row]:
+        if (key := pattern[0]) is None:
+            return super().matching(pattern)
+        return {(key, *rest) for rest in matching((rest for rest, _ in self._of_key(key)), pattern[1:])}
+
+    def origin(self, row: Row) -> Origin | None:
+        place = next((place for rest, place in self._of_key(row[0]) if rest == row[1:]), None)
+        return Location(self._file_of(row[0]), place) if isinstance(place, int) else place
+
+
+class PerDocument(KeyedInput):
+    """Rows that start with the id of a skill or another document. `prepare` is called where all are asked for."""
 
     def __init__(
         self,
@@ -110,53 +143,55 @@ class PerDocument(Generic[Source]):
         *,
         is_keyed: bool = False,
     ) -> None:
-        self._graph, self._stated, self._prepare, self.is_keyed = graph, stated, prepare, is_keyed
-        self._sources: Callable[[], Mapping[str, Source]] = sources
+        def keys() -> Collection[str]:
+            prepare()
+            return sources()
 
-    @cached_property
-    def _index(self) -> RowSet:
-        return RowSet(self.rows())
+        def of_key(id_: str) -> Places:
+            return stated(source) if (source := sources().get(id_)) else ()
 
-    def keys(self) -> Collection[str]:
-        self._prepare()
-        return self._sources()
-
-    def rows(self) -> Collection[Row]:
-        self._prepare()
-        return list({(id_, *rest): None for id_, each in self._sources().items() for rest, _ in self._stated(each)})
-
-    def matching(self, pattern: Pattern) -> Collection[Row]:
-        if pattern[0] is None:
-            return self._index.matching(pattern)
-        source = self._sources().get(str(pattern[0]))
-        return matching({(pattern[0], *rest) for rest, _ in self._stated(source)} if source else (), pattern)
-
-    def origin(self, row: Row) -> Origin | None:
-        source = self._sources().get(str(row[0]))
-        line = next((line for rest, line in self._stated(source) if rest == row[1:]), None) if source else None
-        if isinstance(line, Location):
-            return line
-        return Location(self._graph.file_fact(source.root, self._file_of(source)), line) if source and line else None
-
-    def _file_of(self, source: Source) -> str:
-        return source.file
+        super().__init__(keys, of_key, lambda id_: graph.location(sources()[id_]).file, is_keyed=is_keyed)
 
 
-class PerSkill(PerDocument["repository.Skill"]):
-    """The same for skills. With `in_contract`, the lines are the contract's."""
+class PerSkill(KeyedInput):
+    """Rows that one skill's own files state. With `in_contract`, the lines are the contract's."""
 
     def __init__(
         self, graph: SkillGraph, stated: Callable[[repository.Skill], Lines], *, in_contract: bool = False
     ) -> None:
-        super().__init__(graph, lambda: graph.skills, stated)
-        self._in_contract = in_contract
+        def file_of(id_: str) -> str:
+            skill = graph.skills[id_]
+            return graph.file_fact(skill.root, skill.contract_file if in_contract else skill.file)
 
-    def rows_of(self, skills: Iterable[repository.Skill]) -> set[Row]:
-        """The rows that the graph's skills of these ids have now."""
-        return {(each.id, *rest) for each in skills for rest, _ in self._stated(self._graph.skills[each.id])}
+        super().__init__(lambda: graph.skills, lambda id_: stated(e) if (e := graph.skills.get(id_)) else (), file_of)
 
-    def _file_of(self, source: repository.Skill) -> str:
-        return source.contract.file if self._in_contract and source.contract else source.file
+
+class FactSource:
+    """A group of facts that share their work. Each public method of a subclass gives the rows of the input so named."""
+
+    def __init__(self, graph: SkillGraph) -> None:
+        self._graph = graph
+
+    @property
+    def _layout(self) -> repository.Layout:
+        return self._graph.layout
+
+    @classmethod
+    def inputs(cls, graph: SkillGraph) -> dict[str, Input]:
+        source = cls(graph)
+        return {name: BulkInput(getattr(source, name)) for name in dir(cls) if name[0] != "_" and name != "inputs"}
+
+    def _file(self, tree: repository.FileTree, path: str) -> str:
+        """A path from the top of a tree, as rules see it."""
+        return self._graph.file_fact(tree.root, tree.from_root(path))
+
+    def _file_of(self, source: repository.Document | repository.Skill) -> str:
+        return self._graph.file_fact(source.root, source.file)
+
+    def _at(self, document: repository.Document, line: int, *rest: Value) -> tuple[Row, Location]:
+        """A row that starts with a document's file and a line, where it is stated."""
+        place = self._graph.location(document, line)
+        return (place.file, float(line), *rest), place
 
 
 class GraphEdges:
@@ -179,6 +214,11 @@ class GraphEdges:
         if not self._graph.has(edge):
             return None
         return self._graph.declaration_of(edge) if edge in self._graph.declared else self._logged(edge)
+
+
+def of_file(file: str, *rest: Value, line: int = 1) -> tuple[Row, Location]:
+    """A row that starts with a file, and where it is stated."""
+    return (file, *rest), Location(file, line)
 
 
 def matching(rows: Iterable[Row], pattern: Pattern) -> list[Row]:

@@ -2,110 +2,111 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from skilllog.dsl import Location, Row
+from skilllog.dsl import Location
 
 from .. import repository
-from ..graph import SkillGraph
-from ..repository import Document, Part
-from .inputs import BulkInput, Input, SourcedRows
+from ..repository import Document, below
+from .inputs import FactSource, SourcedRows, of_file
+
+if TYPE_CHECKING:
+    from ..repository.packaging import Plugin
 
 
-def part_inputs(graph: SkillGraph) -> dict[str, Input]:
-    def per_part(stated: Callable[[Part], Row]) -> BulkInput:
-        return BulkInput(
-            lambda: ((stated(each), graph.location(each, each.line)) for each in graph.layout.parts.values())
-        )
+class PartFacts(FactSource):
+    def part(self) -> SourcedRows:
+        return (((part.id, part.kind), place) for part, place in self._parts())
 
-    def per_document(stated: Callable[[Document], Row]) -> BulkInput:
-        def rows() -> SourcedRows:
-            places = ((each, graph.location(each)) for each in graph.layout.documents.values())
-            return (((place.file, *stated(each)), place) for each, place in places)
+    def part_name(self) -> SourcedRows:
+        return (((part.id, part.name), place) for part, place in self._parts())
 
-        return BulkInput(rows)
+    def part_file(self) -> SourcedRows:
+        return (((part.id, place.file), place) for part, place in self._parts())
 
-    return {
-        "part": per_part(lambda part: (part.id, part.kind)),
-        "part_name": per_part(lambda part: (part.id, part.name)),
-        "part_file": per_part(lambda part: (part.id, graph.file_fact(part.root, part.file))),
-        "document": per_document(lambda document: (document.kind,)),
-        "file_owner": per_document(lambda document: (document.owner,)),
-        "file_role": BulkInput(lambda: _roles(graph)),
-        "file_copy": BulkInput(lambda: _copies(graph)),
-        "copy_similarity": BulkInput(lambda: _similarities(graph)),
-        "copy_lacks": BulkInput(lambda: _lacking(graph)),
-        "manifest_covers": BulkInput(lambda: _covers(graph)),
-        "manifest_scope": BulkInput(lambda: _scopes(graph)),
-        "plugin_needs": BulkInput(lambda: _dependencies(graph)),
-    }
+    def known_as(self) -> SourcedRows:
+        for components in self._layout.components.values():
+            for name, parts in components.by_name.items():
+                yield from (((name.lower(), e.id, e.kind), self._graph.location(e, e.line)) for e in parts)
 
+    def document(self) -> SourcedRows:
+        return (of_file(self._file_of(each), each.kind) for each in self._layout.documents.values())
 
-def _roles(graph: SkillGraph) -> SourcedRows:
-    for root, components in graph.layout.components.items():
-        for path, document in components.own():
-            place, copy = graph.location(document), graph.layout.copies[root].get(path)
-            found = {*components.roles(path), *(["translation"] if copy and copy.why == "translation" else [])}
-            yield from (((place.file, role), place) for role in sorted(found))
+    def file_owner(self) -> SourcedRows:
+        return (of_file(self._file_of(each), each.owner) for each in self._layout.documents.values())
 
+    def problem(self) -> SourcedRows:
+        for each in (*self._graph.problems, *self._layout.problems):
+            file = self._graph.file_fact(each.root, each.file)
+            yield (each.kind, file, float(each.line), each.message), Location(file, each.line)
 
-def _copies(graph: SkillGraph) -> SourcedRows:
-    for root, components in graph.layout.components.items():
-        tree = components.tree
-        links = {path: (target, "link") for path, target in components.links.items() if target in components.documents}
-        for path, (original, why) in (links | graph.layout.copies[root]).items():
-            if original and tree.is_in_root(path):
-                file, other = (graph.file_fact(root, tree.from_root(each)) for each in (path, original))
-                yield (file, other, why), Location(file, 1)
+    def file_role(self) -> SourcedRows:
+        for root, components in self._layout.components.items():
+            for path, document in components.own():
+                copy = self._layout.copies[root].get(path)
+                found = {*components.roles(path), *(["translation"] if copy and copy.why == "translation" else [])}
+                yield from (of_file(self._file_of(document), role) for role in sorted(found))
 
+    def file_copy(self) -> SourcedRows:
+        for root, each in self._layout.components.items():
+            links = {path: (target, "link") for path, target in each.links.items() if target in each.documents}
+            for path, (original, why) in (links | self._layout.copies[root]).items():
+                if original and each.tree.is_in_root(path):
+                    yield of_file(self._file(each.tree, path), self._file(each.tree, original), why)
 
-def _mirrors(graph: SkillGraph) -> Iterator[tuple[Document, Document]]:
-    for root, components in graph.layout.components.items():
-        for path, (original, why) in graph.layout.copies[root].items():
-            if original and why == "mirror" and components.tree.is_in_root(path):
-                yield components.documents[path], components.documents[original]
+    def copy_similarity(self) -> SourcedRows:
+        for copy, original in self._mirrors():
+            if copy.body and original.body:
+                similarity, line = (1.0, 1) if copy.body == original.body else repository.drift(copy, original)
+                yield of_file(self._file_of(copy), similarity, float(line), line=line)
 
+    def copy_lacks(self) -> SourcedRows:
+        scanner, trees = self._graph.scanner, self._layout.trees
+        for copy, original in self._mirrors():
+            if copy.kind == "skill" and original.id in scanner.scanned:
+                named = {each.written for each in scanner.of(copy).paths}
+                for each in scanner.of(original).files if named else ():
+                    if each.written in named and below(each.target, trees[copy.root].from_top(original.home)):
+                        yield of_file(self._file_of(copy), each.written)
 
-def _similarities(graph: SkillGraph) -> SourcedRows:
-    for copy, original in _mirrors(graph):
-        if copy.body and original.body:
-            similarity, line = (1.0, 1) if copy.body == original.body else repository.drift(copy, original)
-            place = graph.location(copy, line)
-            yield (place.file, similarity, float(line)), place
+    def manifest(self) -> SourcedRows:
+        for each in self._layout.components.values():
+            for path, (_, client, base) in each.manifests.items():
+                yield of_file(self._file(each.tree, path), client, self._file(each.tree, base))
 
+    def manifest_scope(self) -> SourcedRows:
+        for root, each in self._layout.components.items():
+            for path, (_, _, base) in each.manifests.items():
+                prefix = "" if below(each.tree.from_top("."), base) is not None else f"{each.tree.from_root(base)}/"
+                yield (self._graph.file_fact(root, prefix),), Location(self._file(each.tree, path), 1)
 
-def _lacking(graph: SkillGraph) -> SourcedRows:
-    for copy, original in _mirrors(graph):
-        if copy.kind == "skill" and original.id in graph.scanner.scanned:
-            tree, place = graph.layout.trees[copy.root], graph.location(copy)
-            named = {each.written for each in graph.scanner.of(copy).paths}
-            for each in graph.scanner.of(original).files if named else ():
-                if each.written in named and repository.below(each.target, tree.from_top(original.home)):
-                    yield (place.file, each.written), place
+    def manifest_entry(self) -> SourcedRows:
+        for each in self._layout.components.values():
+            for plugin in each.packaging.plugins:
+                place = self._entry(each.tree, plugin)
+                yield (place.file, plugin.entry.prefix, plugin.name, self._file(each.tree, plugin.folder)), place
 
+    def plugin_needs(self) -> SourcedRows:
+        for each in self._layout.components.values():
+            for plugin in each.packaging.plugins:
+                yield from (((plugin.name, name), self._entry(each.tree, plugin)) for name in plugin.entry.dependencies)
 
-def _covers(graph: SkillGraph) -> SourcedRows:
-    for root, components in graph.layout.components.items():
-        for path, document in components.own():
-            if document.owner != document.id:
-                continue
-            is_skill = document.kind == "skill"
-            for place in (repository.folder_of(path), *components.aliases[document.id]) if is_skill else (path,):
-                for plugin, depth in components.packaging.covers(document.kind, place):
-                    manifest = graph.file_fact(root, components.tree.from_root(plugin.manifest))
-                    yield (plugin.name, document.id, plugin.client, float(depth)), Location(manifest, plugin.entry.line)
+    def manifest_covers(self) -> SourcedRows:
+        for each in self._layout.components.values():
+            for path, part in (own for own in each.own() if own[1].owner == own[1].id):
+                for place in (repository.folder_of(path), *each.aliases[part.id]) if part.kind == "skill" else (path,):
+                    for plugin, depth in each.packaging.covers(part.kind, place):
+                        yield (plugin.name, part.id, plugin.client, float(depth)), self._entry(each.tree, plugin)
 
+    def _entry(self, tree: repository.FileTree, plugin: Plugin) -> Location:
+        return Location(self._file(tree, plugin.manifest), plugin.entry.line)
 
-def _scopes(graph: SkillGraph) -> SourcedRows:
-    for root, components in graph.layout.components.items():
-        tree = components.tree
-        for path, (_, _, base) in components.manifests.items():
-            prefix = "" if repository.below(tree.from_top("."), base) is not None else f"{tree.from_root(base)}/"
-            yield (graph.file_fact(root, prefix),), Location(graph.file_fact(root, tree.from_root(path)), 1)
+    def _parts(self) -> Iterator[tuple[repository.Part, Location]]:
+        return ((part, self._graph.location(part, part.line)) for part in self._layout.parts.values())
 
-
-def _dependencies(graph: SkillGraph) -> SourcedRows:
-    for root, components in graph.layout.components.items():
-        for plugin in components.packaging.plugins:
-            place = Location(graph.file_fact(root, components.tree.from_root(plugin.manifest)), plugin.entry.line)
-            yield from (((plugin.name, name), place) for name in plugin.entry.dependencies)
+    def _mirrors(self) -> Iterator[tuple[Document, Document]]:
+        for root, components in self._layout.components.items():
+            for path, (original, why) in self._layout.copies[root].items():
+                if original and why == "mirror" and components.tree.is_in_root(path):
+                    yield components.documents[path], components.documents[original]

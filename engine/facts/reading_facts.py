@@ -15,6 +15,8 @@ from ..repository.path_patterns import fitting, is_data_file, type_and_format
 from .inputs import BulkInput, Input, Origin, PerDocument, Places, SourcedRows
 from .log_facts import origin_of
 
+ANSWERS_FILE = "skilllog-answers.tsv"
+
 # A reading below this is of no use to any rule.
 _MIN_CONFIDENCE = 0.15
 _FILE_USES = {"reads": ("reads", "both"), "writes": ("writes", "both")}
@@ -23,13 +25,8 @@ _FILE_USES = {"reads": ("reads", "both"), "writes": ("writes", "both")}
 def reading_inputs(graph: SkillGraph) -> dict[str, Input]:
     def per_part(stated: Callable[[str], Places]) -> Input:
         kept = cache(lambda part: list(stated(part)))
-        return PerDocument(
-            graph,
-            lambda: graph.reader.parts,
-            lambda each: kept(each.owner),
-            lambda: graph.scanner.scan_all(),
-            is_keyed=True,
-        )
+        sources, prepare = (lambda: graph.reader.parts), (lambda: graph.scanner.scan_all())
+        return PerDocument(graph, sources, lambda each: kept(each.owner), prepare, is_keyed=True)
 
     def placed(start: Row, confidence: float, reading: references.Reading) -> tuple[Row, Location]:
         file, line, sentence = where(graph, reading.place)
@@ -51,8 +48,7 @@ def reading_inputs(graph: SkillGraph) -> dict[str, Input]:
     def paths(part: str) -> Places:
         for written, subject in graph.reader.subjects("file", part).items():
             document, mention = subject.places[0]
-            location = graph.location(document, mention.line)
-            yield (written, *type_and_format(written)), location
+            yield (written, *type_and_format(written)), graph.location(document, mention.line)
 
     def path_sentences(part: str) -> Places:
         for written, subject in graph.reader.subjects("file", part).items():
@@ -118,8 +114,8 @@ def committed_answers(
 ) -> tuple[str, dict[references.Answer, int], Iterable[tuple[int, str]]]:
     """The file of answers at the top of the repository, its answers with their lines, and its faulty lines."""
     tree = graph.layout.trees[graph.roots[0]]
-    file, contents = tree.from_root(references.ANSWERS_FILE), contents or tree.contents
-    if not contents.exists(path := tree.on_disk(references.ANSWERS_FILE)):
+    file, contents = tree.from_root(ANSWERS_FILE), contents or tree.contents
+    if not contents.exists(path := tree.on_disk(ANSWERS_FILE)):
         return file, {}, ()
     if contents.real_path(path) != path:
         return file, {}, [(1, "the file is a link, and is not read")]

@@ -24,18 +24,14 @@ _MAX_NAMINGS = 40
 _SHORT_COMMIT = 7
 
 
-def _per_skill(graph: SkillGraph, stated: Callable[[Skill], Lines]) -> Input:
-    return PerDocument(graph, lambda: graph.skills, stated, lambda: graph.scanner.scan_all(whole=False))
-
-
-def _per_document(
-    graph: SkillGraph, stated: Callable[[Document], Lines], prepare: Callable[[], None] | None = None
-) -> Input:
-    return PerDocument(graph, lambda: graph.scanner.scanned, stated, prepare or (lambda: graph.scanner.scan_all()))
-
-
 def reference_inputs(graph: SkillGraph) -> dict[str, Input]:
     """The facts on mentions that lead somewhere."""
+
+    def per_skill(stated: Callable[[Skill], Lines]) -> Input:
+        return PerDocument(graph, lambda: graph.skills, stated, lambda: graph.scanner.scan_all(whole=False))
+
+    def per_document(stated: Callable[[Document], Lines]) -> Input:
+        return PerDocument(graph, lambda: graph.scanner.scanned, stated, lambda: graph.scanner.scan_all())
 
     def mentions(skill: Skill) -> Lines:
         return (((each.target, float(each.line)), each.line) for each in graph.scanner.skills_named(skill))
@@ -94,13 +90,13 @@ def reference_inputs(graph: SkillGraph) -> dict[str, Input]:
                 yield (each.written, float(each.line), mode), each.line
 
     return {
-        "mentions": _per_skill(graph, lambda skill: [(row[:1], line) for row, line in mentions(skill)]),
-        "mention_line": _per_skill(graph, mentions),
-        "naming": _per_skill(graph, namings),
-        "names_user_only": _per_document(graph, starts),
-        "names_part": _per_document(graph, calls),
-        "path_out_of_plugin": _per_document(graph, exits),
-        "direct_script": _per_document(graph, direct_scripts),
+        "mentions": per_skill(lambda skill: [(row[:1], line) for row, line in mentions(skill)]),
+        "mention_line": per_skill(mentions),
+        "naming": per_skill(namings),
+        "names_user_only": per_document(starts),
+        "names_part": per_document(calls),
+        "path_out_of_plugin": per_document(exits),
+        "direct_script": per_document(direct_scripts),
         "guide": BulkInput(lambda: (((id_,), Location(id_, 1)) for id_ in graph.scanner.guides)),
         "refers": BulkInput(lambda: _referrals(graph)),
         "other_part_edge": BulkInput(lambda: _edges_to_other_parts(graph)),
@@ -115,6 +111,9 @@ def _evidence_inputs(graph: SkillGraph) -> dict[str, Input]:
     def gather_all() -> None:
         evidence().gather_all()
 
+    def per_document(stated: Callable[[Document], Lines]) -> Input:
+        return PerDocument(graph, lambda: graph.scanner.scanned, stated, gather_all)
+
     def per_miss(kinds: tuple[str, ...], rows: Callable[[references.Miss], Iterable[Row]]) -> Input:
         """Rows that start with a source, what it has written, and the line."""
 
@@ -124,7 +123,7 @@ def _evidence_inputs(graph: SkillGraph) -> dict[str, Input]:
                 line = each.mention.line
                 yield from (((each.written, float(line), *rest), line) for rest in rows(each))
 
-        return _per_document(graph, stated, gather_all)
+        return per_document(stated)
 
     def guesses(document: Document) -> Lines:
         misses = [each for kind in evidence().of(document) for each in kind]
@@ -149,16 +148,12 @@ def _evidence_inputs(graph: SkillGraph) -> dict[str, Input]:
 
     def habits() -> SourcedRows:
         gather_all()
-        return (
-            ((prefix, *map(float, counts)), "all documents")
-            for prefix, *counts in references.prefix_habits(graph.scanner)
-        )
+        for prefix, *counts in references.prefix_habits(graph.scanner):
+            yield (prefix, *map(float, counts)), "all documents"
 
     def copies() -> SourcedRows:
         gather_all()
-        return (
-            ((document.id, link.written), "all documents") for document, link in references.copied_links(graph.scanner)
-        )
+        return (((each.id, link.written), "all documents") for each, link in references.copied_links(graph.scanner))
 
     def repositories() -> SourcedRows:
         trees = (graph.layout.trees[root] for root, history in evidence().histories.items() if history.exists)
@@ -176,8 +171,8 @@ def _evidence_inputs(graph: SkillGraph) -> dict[str, Input]:
         "surroundings": per_miss(everything, lambda miss: [miss.surroundings]),
         "peers": per_miss(everything, lambda miss: [(e.scope, float(e.found), float(e.missed)) for e in miss.peers]),
         "prefix": per_miss(everything, lambda miss: [(miss.prefix,)] if miss.prefix else []),
-        "guess": _per_document(graph, guesses, gather_all),
-        "displaced": _per_document(graph, displacements, gather_all),
+        "guess": per_document(guesses),
+        "displaced": per_document(displacements),
         "removed": BulkInput(removals),
         "habit": BulkInput(habits),
         "copied_link": BulkInput(copies),

@@ -8,13 +8,10 @@ from ..datalog import Evaluator, Facts
 from ..repository import NO_SUCH_FILE
 from ..repository.kinds import MARKDOWN_ENDINGS
 from .inputs import SourcedRows
-from .text_facts import SETTING_ENDINGS
+from .text_facts import SETTING_ENDINGS, SETTING_ROWS
 
 _OF_MARKDOWN = ("heading", "code_block", "code_line", "link")
-_ASPECTS = {
-    **dict.fromkeys(("setting", "setting_line", "setting_key", "setting_length"), "settings"),
-    **dict.fromkeys(("line", "file_size", *_OF_MARKDOWN), "text"),
-}
+_ASPECTS = dict.fromkeys(SETTING_ROWS, "settings") | dict.fromkeys(("line", "file_size", *_OF_MARKDOWN), "text")
 # These rest on a whole check, which this is a part of, or on a model.
 _NOT_AT_HAND = ("finding", "unread_file", "similarity")
 

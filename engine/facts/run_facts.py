@@ -2,16 +2,16 @@
 
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from functools import cache, partial
 from itertools import islice
 
-from skilllog.dsl import BadInput, Pattern, Row, Value
+from skilllog.dsl import BadInput, Value
 
 from ..graph import History, SkillGraph
 from ..log import LogEntry
-from .inputs import BulkInput, Origin, ParamInput, SourcedRows, matching
+from .inputs import BulkInput, Input, KeyedInput, ParamInput, SourcedRows
 from .log_facts import origin_of
 from .reading_facts import answer_rows
 
@@ -82,47 +82,22 @@ class _RunIndex:
             self._by_time.append(run)
 
 
-class _KeyedInput(BulkInput):
-    """Rows that can be worked out for one value of their first column alone."""
-
-    def __init__(self, keys: Callable[[], Iterable[Value]], stated: Callable[[Value], SourcedRows]) -> None:
-        super().__init__(lambda: (each for key in keys() for each in stated(key)))
-        self._stated_for = cache(lambda key: dict(stated(key)))
-
-    def forget(self) -> None:
-        super().forget()
-        self._stated_for.cache_clear()
-
-    def matching(self, pattern: Pattern) -> Collection[Row]:
-        if pattern[0] is None or self.is_computed:
-            return super().matching(pattern)
-        return matching(self._stated_for(pattern[0]), pattern)
-
-    def origin(self, row: Row) -> Origin | None:
-        return self._stated_for(row[0]).get(row)
-
-
-class _Window(ParamInput):
+def _window(param: str, newest: Callable[[int], Input]) -> ParamInput:
     """The newest rows of something, as many as a param says."""
 
-    def __init__(self, param: str, newest: Callable[[int], BulkInput]) -> None:
-        super().__init__(param, lambda _: ())
-        self.given = cache(lambda count: newest(self._whole(count)))
-
-    def forget(self) -> None:
-        self.given.cache_clear()
-
-    def _whole(self, count: float) -> int:
+    def given(count: float) -> Input:
         if count < 0:
-            raise BadInput(f"the param {self.param} cannot be negative")
-        return int(count)
+            raise BadInput(f"the param {param} cannot be negative")
+        return newest(int(count))
+
+    return ParamInput(param, given)
 
 
-def _run_detail(history: History, number: Value) -> SourcedRows:
+def _run_detail(history: History, number: float) -> SourcedRows:
     for entry in history.entries[int(number) - 1 : int(number)]:
         is_run = entry.number == number and entry.action == "run" and history.stands(entry)
         if is_run and (day := _day(entry.time)) is not None:
-            yield (float(entry.number), entry.details.get("version") or "", day), origin_of(entry)
+            yield (entry.details.get("version") or "", day), origin_of(entry)
 
 
 def _kept_versions(history: History, graph: SkillGraph) -> SourcedRows:
@@ -157,15 +132,19 @@ def run_inputs(history: History, graph: SkillGraph) -> dict[str, tuple[BulkInput
     """Each input, with the one whose changes make it stale."""
     runs = _RunIndex(history, graph)
 
-    def last_tasks(count: int) -> BulkInput:
-        return _KeyedInput(lambda: graph.skills, partial(runs.uses, count))
+    def last_tasks(count: int) -> Input:
+        of_skill = cache(lambda skill: [(row[1:], origin) for row, origin in runs.uses(count, skill)])
+        return KeyedInput(lambda: graph.skills, of_skill)
+
+    def numbers() -> list[float]:
+        return [float(entry.number) for entry in history.entries]
 
     return {
-        "last_task": (_Window("remembered_tasks", last_tasks), "run"),
-        "compared_use": (_Window("compared_tasks", lambda n: BulkInput(partial(runs.uses, n))), "run"),
-        "last_request": (_Window("most_requests", lambda n: BulkInput(partial(runs.requests, n))), "run"),
+        "last_task": (_window("remembered_tasks", last_tasks), "run"),
+        "compared_use": (_window("compared_tasks", lambda n: BulkInput(partial(runs.uses, n))), "run"),
+        "last_request": (_window("most_requests", lambda n: BulkInput(partial(runs.requests, n))), "run"),
         "last_run_day": (BulkInput(runs.last_day), "run"),
-        "run_detail": (_KeyedInput(lambda: range(1, len(history.entries) + 1), partial(_run_detail, history)), "run"),
+        "run_detail": (KeyedInput(numbers, partial(_run_detail, history)), "run"),
         "kept_version": (BulkInput(partial(_kept_versions, history, graph)), "run"),
         "health_reading": (BulkInput(partial(_readings, history, graph)), "log_entry"),
         "answered": (BulkInput(partial(answer_rows, history, graph)), "log_entry"),

@@ -56,17 +56,19 @@ def similarity_inputs(graph: SkillGraph) -> dict[str, Input]:
     bodies = cache(lambda floor: _similar(graph, lambda skill: skill.body, _BODY_RUN, floor))
     triggers = cache(lambda floor: _similar(graph, lambda skill: " ".join(trigger_words(skill.description)), 1, floor))
     clones = cache(lambda floor: _Clones(graph, floor))
+
+    def above(floor: str, stated: Callable[[float], SourcedRows]) -> Input:
+        return ParamInput(floor, lambda value: BulkInput(lambda: stated(value)))
+
     return {
-        "body_similarity": ParamInput(_FLOOR, lambda floor: _body_rows(graph, bodies(floor))),
-        "description_similarity": ParamInput(_FLOOR, lambda floor: _description_rows(graph, triggers(floor))),
-        "distinguishing_word": ParamInput(
-            _FLOOR, lambda at: _distinguishing_words(graph, [*bodies(at), *triggers(at)])
-        ),
+        "body_similarity": above(_FLOOR, lambda floor: _body_rows(graph, bodies(floor))),
+        "description_similarity": above(_FLOOR, lambda floor: _description_rows(graph, triggers(floor))),
+        "distinguishing_word": above(_FLOOR, lambda at: _distinguishing_words(graph, [*bodies(at), *triggers(at)])),
         "quoted_phrase": BulkInput(lambda: _shared_quotes(graph)),
-        "resembles": ParamInput(_CLONE_FLOOR, lambda floor: clones(floor).resemblances()),
-        "copy_trait": ParamInput(_CLONE_FLOOR, lambda floor: clones(floor).traits()),
-        "file_lacking": ParamInput(_CLONE_FLOOR, lambda floor: clones(floor).files_lacking()),
-        "line_lacking": ParamInput(_CLONE_FLOOR, lambda floor: clones(floor).lines_lacking()),
+        "resembles": above(_CLONE_FLOOR, lambda floor: clones(floor).resemblances()),
+        "copy_trait": above(_CLONE_FLOOR, lambda floor: clones(floor).traits()),
+        "file_lacking": above(_CLONE_FLOOR, lambda floor: clones(floor).files_lacking()),
+        "line_lacking": above(_CLONE_FLOOR, lambda floor: clones(floor).lines_lacking()),
     }
 
 
@@ -114,14 +116,10 @@ class _Clones:
             self._compare(cluster)
 
     def resemblances(self) -> SourcedRows:
-        for first, second, share in self._pairs:
-            for skill, other in ((first, second), (second, first)):
-                own = _words(skill) - _words(other)
-                distinguishing = set(repository.distinguishing_words(skill, other)) if own else ()
-                yield (
-                    (skill.id, other.id, share, float(len(own)), float(len(distinguishing))),
-                    self._graph.location(skill),
-                )
+        for skill, other, share in self._pairs:
+            own = _words(skill) - _words(other)
+            distinguishing = set(repository.distinguishing_words(skill, other)) if own else ()
+            yield (skill.id, other.id, share, float(len(own)), float(len(distinguishing))), self._graph.location(skill)
 
     def traits(self) -> SourcedRows:
         for skill_id, agreement in self._agreement.items():
@@ -137,30 +135,23 @@ class _Clones:
         @cache
         def files(skill_id: str) -> set[tuple[str, bytes]]:
             holders = filter(None, (graph.skills[skill_id], graph.amended.files_from.get(skill_id)))
-            paths = {
-                path: each.root / each.path / path
-                for each in holders
-                for path in repository.bundled_files(each, folders)
-            }
-            return {(path, repository.content_of(file)) for path, file in paths.items()}
+            homes = {path: e.root / e.path for e in holders for path in repository.bundled_files(e, folders)}
+            return {(path, repository.content_of(home / path)) for path, home in homes.items()}
 
-        for first, second, _ in self._pairs:
-            for skill, other in ((first, second), (second, first)):
-                if lacking := files(skill.id) - files(other.id):
-                    yield (skill.id, other.id, min(lacking)[0]), graph.location(skill)
+        for skill, other, _ in self._pairs:
+            if lacking := files(skill.id) - files(other.id):
+                yield (skill.id, other.id, min(lacking)[0]), graph.location(skill)
 
     def lines_lacking(self) -> SourcedRows:
         lines = cache(lambda skill_id: distinct_lines(self._graph.skills[skill_id]))
-        for first, second, _ in self._pairs:
-            for skill, other in ((first, second), (second, first)):
-                own = lines(skill.id)
-                lacking = sorted((own[text] for text in own.keys() - lines(other.id).keys()), reverse=True)
-                # The same commands in another order are another program.
-                theirs = iter(lines(other.id))
-                moved = (line for text, line in own.items() if line.kind == "code" and text not in theirs)
-                lacking = [*islice(moved, 1), *lacking]
-                for kind, line in {each.kind: each for each in lacking}.items():
-                    yield (skill.id, other.id, kind, line.text), self._graph.location(skill, line.number)
+        for skill, other, _ in self._pairs:
+            own = lines(skill.id)
+            lacking = sorted((own[text] for text in own.keys() - lines(other.id).keys()), reverse=True)
+            # The same commands in another order are another program.
+            theirs = iter(lines(other.id))
+            moved = (line for text, line in own.items() if line.kind == "code" and text not in theirs)
+            for kind, line in {each.kind: each for each in (*islice(moved, 1), *lacking)}.items():
+                yield (skill.id, other.id, kind, line.text), self._graph.location(skill, line.number)
 
     def _compare(self, cluster: list[Skill]) -> None:
         # Neighbours are as alike as can be, and otherwise in an order that has nothing to do with their rank.
@@ -172,7 +163,9 @@ class _Clones:
         agreements = [round(jaccard(each, common), 4) for each in runs]
         self._agreement |= {skill.id: agreement for skill, agreement in zip(cluster, agreements, strict=True)}
         pairs = sorted({(min(pair), max(pair)) for pair in _pairs(cluster, agreements) if pair[0] != pair[1]})
-        self._pairs += [(cluster[a], cluster[b], round(jaccard(runs[a], runs[b]), 4)) for a, b in pairs]
+        for a, b in pairs:
+            share = round(jaccard(runs[a], runs[b]), 4)
+            self._pairs += (cluster[a], cluster[b], share), (cluster[b], cluster[a], share)
 
 
 def _pairs(cluster: list[Skill], agreements: list[float]) -> Iterator[tuple[int, int]]:

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
-from functools import cache, cached_property
-from itertools import islice
+from functools import cache
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from skilllog.dsl import BadInput, Location, Pattern, Row
+from skilllog.dsl import BadInput, Row
 
 from .. import repository
-from ..datalog import RowSet
 from ..repository.kinds import MARKDOWN_ENDINGS
-from .inputs import Input, Lines, Origin, matching
+from .inputs import Input, KeyedInput, Lines
 
 if TYPE_CHECKING:
     from ..graph import SkillGraph
@@ -21,42 +20,29 @@ if TYPE_CHECKING:
 
 _MAX_ROWS = 1_000_000
 SETTING_ENDINGS = (".json", ".jsonc", ".yaml", ".yml", ".toml", ".md", ".mdc", ".mdx")
+SETTING_ROWS: dict[str, Callable[[Setting], Row | None]] = {
+    "setting": lambda each: None if each.value is None else (each.key, each.value),
+    "setting_line": lambda each: None if each.value is None else (each.key, each.value, float(each.line)),
+    "setting_key": lambda each: None if each.is_item else (each.key, each.type, float(each.line)),
+    "setting_length": lambda each: None if each.is_item or each.length is None else (each.key, float(each.length)),
+}
 
 
-class PerFile:
+class PerFile(KeyedInput):
     """Rows that start with a file, so that a rule that names its file reads no other."""
 
-    is_keyed = True
-
     def __init__(self, files: Files, name: str, stated: Callable[[str], Lines], endings: tuple[str, ...] = ("",)):
-        self._files, self._name, self._stated, self._endings = files, name, stated, endings
-        self._read: dict[str, dict[Row, int]] = {}
+        def keys() -> list[str]:
+            return [file for file in files.all() if file.lower().endswith(endings)]
 
-    @cached_property
-    def _index(self) -> RowSet:
-        return RowSet(self.rows())
-
-    def keys(self) -> list[str]:
-        return [file for file in self._files.all() if file.lower().endswith(self._endings)]
+        super().__init__(keys, cache(lambda file: list(stated(file))), is_keyed=True)
+        self._name = name
 
     def rows(self) -> Collection[Row]:
-        rows = list(islice((row for file in self.keys() for row in self._of(file)), _MAX_ROWS + 1))
-        if len(rows) > _MAX_ROWS:
+        if any(total > _MAX_ROWS for total in accumulate(len(list(self._of_key(file))) for file in self.keys())):
             cure = f'name the file, as in {self._name}("README.md", ...), or `exclude` some in skilllog.toml'
             raise BadInput(f"`{self._name}` has more than {_MAX_ROWS:,} rows; {cure}")
-        return rows
-
-    def matching(self, pattern: Pattern) -> Collection[Row]:
-        return self._index.matching(pattern) if pattern[0] is None else matching(self._of(str(pattern[0])), pattern)
-
-    def origin(self, row: Row) -> Origin | None:
-        line = self._of(str(row[0])).get(row)
-        return Location(str(row[0]), line) if line else None
-
-    def _of(self, file: str) -> dict[Row, int]:
-        if file not in self._read:
-            self._read[file] = {(file, *rest): line for rest, line in reversed(list(self._stated(file)))}
-        return self._read[file]
+        return super().rows()
 
 
 class Files:
@@ -79,6 +65,10 @@ class Files:
     def text(self, file: str) -> str:
         """A file's text, which is empty where it cannot be read."""
         return self._graph.layout.text_of(*self._graph.split_file_fact(file)) or ""
+
+    def lines(self, file: str) -> Lines:
+        numbered = enumerate(text.removesuffix("\n").split("\n"), 1) if (text := self.text(file)) else ()
+        return (((float(number), line), number) for number, line in numbered)
 
     def scan(self, file: str) -> Scan:
         """The scan of a Markdown file, less its front matter. Any other file's is empty."""
@@ -119,58 +109,33 @@ def text_inputs(graph: SkillGraph) -> dict[str, Input]:
         found = repository.FileTree.size(*files.locate(file))
         return [] if found is None else [((float(found),), 1)]
 
-    return {
-        "on_disk": PerFile(files, "on_disk", where(lambda tree, path: True)),
-        "tracked": PerFile(files, "tracked", where(lambda tree, path: tree.secrecy.is_tracked(tree.on_disk(path)))),
-        "executable": PerFile(files, "executable", where(repository.FileTree.is_executable)),
-        "file_size": PerFile(files, "file_size", size),
-        "file_fault": PerFile(files, "file_fault", files.faults),
-        **content_inputs(files),
-        **_markdown_inputs(files),
-    }
-
-
-def content_inputs(files: Files) -> dict[str, Input]:
-    def lines(file: str) -> Lines:
-        text = files.text(file)
-        numbered = enumerate(text.removesuffix("\n").split("\n"), 1) if text else ()
-        return (((float(number), line), number) for number, line in numbered)
-
-    def per_setting(name: str, stated: Callable[[Setting], Row | None]) -> PerFile:
-        def rows(file: str) -> Lines:
-            return ((row, each.line) for each in files.settings(file)[0] if (row := stated(each)))
-
-        return PerFile(files, name, rows, SETTING_ENDINGS)
-
-    return {
-        "line": PerFile(files, "line", lines),
-        "setting": per_setting("setting", lambda e: None if e.value is None else (e.key, e.value)),
-        "setting_line": per_setting(
-            "setting_line", lambda e: None if e.value is None else (e.key, e.value, float(e.line))
-        ),
-        "setting_key": per_setting("setting_key", lambda e: None if e.is_item else (e.key, e.type, float(e.line))),
-        "setting_length": per_setting(
-            "setting_length", lambda e: None if e.is_item or e.length is None else (e.key, float(e.length))
-        ),
-    }
-
-
-def _markdown_inputs(files: Files) -> dict[str, Input]:
-    def headings(file: str) -> Lines:
-        return (((float(e.level), e.title, float(e.line)), e.line) for e in files.scan(file).headings)
-
-    def links(file: str) -> Lines:
-        return (((e.written, e.label, float(e.line)), e.line) for e in files.scan(file).links)
-
     def spans(file: str) -> Iterator[tuple[str, range]]:
         for language, text, line in files.scan(file).blocks:
             yield language, range(line, line + text.removesuffix("\n").count("\n") + bool(text))
 
-    def blocks(file: str) -> Lines:
-        return (((language, float(lines.start), float(lines.stop - 1)), lines.start) for language, lines in spans(file))
+    of_any: dict[str, Callable[[str], Lines]] = {
+        "on_disk": where(lambda tree, path: True),
+        "tracked": where(lambda tree, path: tree.secrecy.is_tracked(tree.on_disk(path))),
+        "executable": where(repository.FileTree.is_executable),
+        "file_size": size,
+        "file_fault": files.faults,
+        "line": files.lines,
+    }
+    of_markdown: dict[str, Callable[[str], Lines]] = {
+        "heading": lambda file: (((float(e.level), e.title, float(e.line)), e.line) for e in files.scan(file).headings),
+        "link": lambda file: (((e.written, e.label, float(e.line)), e.line) for e in files.scan(file).links),
+        "code_block": lambda file: (((name, float(e.start), float(e.stop - 1)), e.start) for name, e in spans(file)),
+        "code_line": lambda file: (((float(line),), line) for _, lines in spans(file) for line in lines),
+    }
+    return {
+        **{name: PerFile(files, name, rows) for name, rows in of_any.items()},
+        **{name: PerFile(files, name, rows, MARKDOWN_ENDINGS) for name, rows in of_markdown.items()},
+        **{name: setting_input(files, name) for name in SETTING_ROWS},
+    }
 
-    def code_lines(file: str) -> Lines:
-        return (((float(line),), line) for _, lines in spans(file) for line in lines)
 
-    stated = {"heading": headings, "link": links, "code_block": blocks, "code_line": code_lines}
-    return {name: PerFile(files, name, rows, MARKDOWN_ENDINGS) for name, rows in stated.items()}
+def setting_input(files: Files, name: str) -> Input:
+    def rows(file: str) -> Lines:
+        return ((row, each.line) for each in files.settings(file)[0] if (row := SETTING_ROWS[name](each)))
+
+    return PerFile(files, name, rows, SETTING_ENDINGS)

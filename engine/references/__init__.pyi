@@ -1,5 +1,4 @@
 from .answers import (
-    ANSWERS_FILE as ANSWERS_FILE,
     Answer as Answer,
     answer_fault as answer_fault,
     answer_to as answer_to,

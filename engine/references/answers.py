@@ -10,8 +10,6 @@ from .reader import ANSWERS, Reader
 from .resolver import bare_name
 from .subjects import Subject
 
-ANSWERS_FILE = "skilllog-answers.tsv"
-
 _HEADER = "# Answers to `skilllog review`: the kind, the source, the target, a hash of their sentences, and the answer."
 _HASH_LENGTH = 10
 _WORD = re.compile(r"\w++(?:[-:]\w++)*+")

@@ -6,7 +6,7 @@ from functools import cached_property
 from skilllog.dsl import Location, Pattern, Program, Relation, Row
 
 from ..datalog import RowSet
-from ..facts import BulkInput, Input, Inputs, Origin, ParamInput, PerDocument, PerFile, unread_files
+from ..facts import BulkInput, Input, Inputs, KeyedInput, Origin, ParamInput, unread_files
 from ..repository import join
 from .project import Project
 from .rule_files import RuleFiles, TableFile
@@ -28,11 +28,11 @@ class ProgramFacts:
 
     def is_keyed(self, relation: Relation) -> bool:
         found = self.input(relation)
-        return isinstance(found, PerFile | PerDocument) and found.is_keyed
+        return isinstance(found, KeyedInput) and found.is_keyed
 
     def keys(self, relation: Relation) -> Collection[str]:
         found = self.input(relation)
-        return found.keys() if isinstance(found, PerFile | PerDocument) else ()
+        return found.keys() if isinstance(found, KeyedInput) else ()
 
     def matching(self, relation: Relation, pattern: Pattern) -> Collection[Row]:
         return self.input(relation).matching(pattern)

@@ -21,7 +21,6 @@ from ..facts import (
     file_inputs,
     origin_of,
     run_inputs,
-    upkeep_inputs,
 )
 from ..graph import AmendedSkills, History, Renames, SkillGraph, standing_amendments
 from ..log import Log, LogEntry, MemoryLog, Transaction
@@ -86,10 +85,11 @@ class Store:
                 return False
         # An input whose rows stay the same keeps its index, and all that was derived from it.
         own = {name: each for name, each in file_inputs(graph).items() if isinstance(each, PerSkill)}
-        earlier = {name: each.rows_of(skills) for name, each in own.items()}
+        ids = [skill.id for skill in skills]
+        earlier = {name: each.rows_of(ids) for name, each in own.items()}
         has_new_edges = graph.replace_skills(skills, reading)
-        same = {name for name, each in own.items() if each.rows_of(skills) == earlier[name]}
-        fresh = {name: each for name, each in (file_inputs(graph) | upkeep_inputs(graph)).items() if name not in same}
+        same = {name for name, each in own.items() if each.rows_of(ids) == earlier[name]}
+        fresh = {name: each for name, each in file_inputs(graph).items() if name not in same}
         self.inputs.update(fresh)
         for listed, _ in self._listed.values():
             listed.forget()
@@ -154,7 +154,6 @@ class Store:
         self._listed = run_inputs(self.history, graph)
         self.inputs: dict[str, Input] = {
             **file_inputs(graph),
-            **upkeep_inputs(graph),
             **self._logged,
             **{name: listed for name, (listed, _) in self._listed.items()},
             "stated_edge": GraphEdges(graph, self._logged_origin),

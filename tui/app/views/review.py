@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from skilllog.engine.edits import MEANINGS, Question
-from skilllog.engine.references import ANSWERS_FILE
+from skilllog.engine.facts import ANSWERS_FILE
 from skilllog.render import evidence_lines, line, question_title
 
 from ..state import State
