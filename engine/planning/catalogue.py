@@ -1,11 +1,11 @@
 """The library as planning operators, with indexes that go from a type to skills and so stay linear in size."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from ..repository import Skill, SlotDetail
+from ..repository import ANY_FORMAT, Skill, SlotDetail
 from .rulebook import Rulebook
 from .terms import Atom, Kind, grouped, guess_name, key_of, name_words, parse_atom, placeholders
 
@@ -73,13 +73,13 @@ class Catalogue:
 
     def __init__(self, skills: Mapping[str, Skill], rules: Rulebook, resolve: Callable[[str], Sequence[str]]) -> None:
         self.skills, self.rules, self._resolve = skills, rules, resolve
-        self.operator = cache(self._read_operator)
-        # For each kind that a skill gives, the kinds of input that it fills, and the reverse.
-        self.feeds = rules.kind_pairs("feeds")
-        self.fed_by = grouped((each, kind) for kind, wanted in self.feeds.items() for each in wanted)
-        self.products = {skill: self._kinds("step_output", skill) for skill in skills}
+        self.operator, self.feeds = cache(self._read_operator), cache(self._inputs_fed_by)
+        inputs, optional = list(self._slots("step_input")), set(rules.all("optional_input"))
+        self.products = grouped(dict.fromkeys((skill, kind) for skill, _, kind in self._slots("step_output")))
         self.producers = grouped((kind, skill) for skill, kinds in self.products.items() for kind in kinds)
-        self.consumers = grouped((kind, skill) for skill in skills for kind in self._kinds("step_input", skill))
+        self.consumers = grouped(
+            dict.fromkeys((kind, id_) for id_, slot, kind in inputs if (id_, slot) not in optional)
+        )
         self.dependents = grouped((other, skill) for skill in skills for other in self.related("prerequisite", skill))
         # How many kinds of input and prerequisites each skill waits for.
         self.need_counts = Counter(
@@ -87,6 +87,8 @@ class Catalogue:
         )
         self.sources = [each for each in {**self.products, **self.dependents} if not self.need_counts[each]]
         self.formats = grouped((kind.type, kind) for kind in self.producers)
+        self._taken = grouped((kind.type, kind) for kind in {kind for _, _, kind in inputs})
+        self._served_by = grouped((other, type_) for type_, other in rules.all("serves_as"))
         self.files = [kind for kind in {**self.producers, **self.consumers} if kind.is_path]
         self.adders = grouped((atom.predicate, (id_, atom)) for id_ in skills for atom in self._atoms("adds", id_))
         names = ("precondition", "adds", "removes")
@@ -104,6 +106,19 @@ class Catalogue:
             return f"`{written}` may mean {' or '.join(found)}"
         hint = guess_name(written, [*map(str, self.rules["operation_of"]), *self.skills])
         return f"there is no skill `{written}`" + (f"; {hint}" if hint else "")
+
+    def fits(self, have: Kind, want: Kind) -> bool:
+        """Whether a value of one kind will do for an input, or a goal, of another."""
+        is_of_type = have.type == want.type or have.type in self._served_by.get(want.type, ())
+        return is_of_type and (have.format == want.format or ANY_FORMAT in (have.format, want.format))
+
+    def fed_by(self, want: Kind) -> list[Kind]:
+        """The kinds that skills give, and that will do for this one."""
+        types = {want.type, *self._served_by.get(want.type, ())}
+        return sorted(have for type_ in types for have in self.formats.get(type_, ()) if self.fits(have, want))
+
+    def givers(self, want: Kind) -> list[str]:
+        return list(dict.fromkeys(skill for kind in self.fed_by(want) for skill in self.producers[kind]))
 
     def price(self, skill: str) -> float:
         return max(MIN_PRICE, self.rules.amount("step_price", skill, 0))
@@ -135,11 +150,13 @@ class Catalogue:
             names.append((key_of(skill.name.removeprefix(f"{source}-")), skill.id))
         return grouped(names)
 
-    def _kinds(self, relation: str, skill: str) -> list[Kind]:
-        """The kinds that a skill gives, or cannot do without."""
-        optional = self.rules.texts("optional_input", skill) if relation == "step_input" else ()
-        rows = (row for row in self.rules.rows(relation, skill) if row[0] not in optional)
-        return list(dict.fromkeys(Kind(str(type_), str(format_)) for _, type_, format_ in rows))
+    def _inputs_fed_by(self, have: Kind) -> list[Kind]:
+        types = {have.type, *self.rules.texts("serves_as", have.type)}
+        return sorted(want for type_ in types for want in self._taken.get(type_, ()) if self.fits(have, want))
+
+    def _slots(self, relation: str) -> Iterator[tuple[str, str, Kind]]:
+        rows = self.rules[relation]
+        return ((skill, slot, Kind(*kind)) for skill in self.skills for slot, *kind in rows.get(skill, ()))
 
     def _atoms(self, relation: str, skill: str) -> list[Atom]:
         return list(map(parse_atom, self.rules.texts(relation, skill)))

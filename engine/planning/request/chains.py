@@ -137,7 +137,7 @@ class ChainFinder:
         for port in (port for skill in waiting for port in self._catalogue.operator(skill).ports):
             if not (port.sorts or port.kind in seen) and len(helpers) < _MAX_HELPERS:
                 seen.add(port.kind)
-                givers = [each for each in self._problem.givers(port.kind) if each not in barred]
+                givers = [each for each in self._catalogue.givers(port.kind) if each not in barred]
                 givers.sort(key=lambda each: (-self._scores.get(each, 0), self._catalogue.need_counts[each]))
                 new = [each for each in givers[:_GIVERS_OF_A_TYPE] if each not in helpers]
                 waiting += new
@@ -183,7 +183,7 @@ class ChainFinder:
         found = []
         for chain in reversed(self._earlier):
             found += [(chain, *output) for output in self._output(chain.call.skill, kind, None)]
-        for skill in self._problem.givers(kind) if depth > 0 else ():
+        for skill in self._catalogue.givers(kind) if depth > 0 else ():
             bonus = self._param("creation_worth") if skill in self.created else 0
             for chain in self._ending_in(skill, depth - 1, False) if skill in self._helpers else ():
                 if self._writers.keys().isdisjoint(chain.skills - {skill}):

@@ -42,7 +42,7 @@ class StepWriter:
         by_rank = sorted((rank, skill) for skills in self._matches for rank, skill in enumerate(skills))
         shown = list(dict.fromkeys(skill for _, skill in by_rank))[:_MATCHES_SHOWN]
         for kind in dict.fromkeys(port.kind for skill in shown for port in self._catalogue.operator(skill).inputs):
-            givers = sorted(self._problem.givers(kind), key=self._catalogue.need_counts.__getitem__)
+            givers = sorted(self._catalogue.givers(kind), key=self._catalogue.need_counts.__getitem__)
             shown += [each for each in givers if each not in shown][:_PRODUCERS_SHOWN]
         return [skill for skill in shown[:_MAX_SHOWN] if skill not in self._problem.rules["unusable"]]
 

@@ -17,7 +17,7 @@ from .parsing import extension_of, is_url, named_in, owned_nouns
 from .vocabulary import Vocabulary
 
 MAX_CHARACTERS = 100_000
-REQUEST_RELATIONS = ("at_hand", "assumption_price", "request_feeds", "discount")
+REQUEST_RELATIONS = ("at_hand", "assumption_price", "discount")
 
 _ANY_TYPE = "*"
 _BINDING = re.compile(r"([\w .:-]+)=(.*)", re.DOTALL)
@@ -109,7 +109,6 @@ class ParsedRequest:
             if others and not self.is_known_type(item):
                 raise BadInput(f"the goal `{item}` may mean {' or '.join(f'`{each}`' for each in (kind, *others))}")
         self.goal_kinds.append(kind)
-        self.facts["request_goal"].append(kind)
 
     def _kinds_called(self, name: str) -> list[Kind]:
         """The type of this name, and those that have it after their source's: `petId` names `vet.pet_id`."""
@@ -149,7 +148,6 @@ class PlanningProblem:
         self.goal_state, self.goal_kinds, self.spelling = parsed.goal_state, parsed.goal_kinds, parsed.spelling
         # The clauses that ask for something and get no step.
         self.unanswered: list[str] = []
-        self._feeds = rules.kind_pairs("request_feeds")
         self.values = list(self._at_hand())
         self.filler = SlotFiller(self.vocabulary, parsed.given, self.values)
         typed = {value.name for value in self.values}
@@ -163,15 +161,7 @@ class PlanningProblem:
 
     def fills(self, kind: Kind) -> list[Kind]:
         """The kinds of input, and of goal, for which this kind will do."""
-        return [*self.catalogue.feeds.get(kind, ()), *self._feeds.get(kind, ())]
-
-    def filled_by(self, wanted: Kind) -> list[Kind]:
-        extra = [kind for kind, filled in self._feeds.items() if wanted in filled]
-        return list(dict.fromkeys([*self.catalogue.fed_by.get(wanted, ()), *extra]))
-
-    def givers(self, wanted: Kind) -> list[str]:
-        producers = self.catalogue.producers
-        return list(dict.fromkeys(skill for kind in self.filled_by(wanted) for skill in producers.get(kind, ())))
+        return [*self.catalogue.feeds(kind), *(goal for goal in self.goal_kinds if self.catalogue.fits(kind, goal))]
 
     def assumption_price(self, type_: str, ground: str) -> float | None:
         rows = [*self.rules.rows("assumption_price", type_), *self.rules.rows("assumption_price", _ANY_TYPE)]

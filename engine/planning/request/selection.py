@@ -129,7 +129,7 @@ class SkillSelector:
     def _read_profile(self, skill: str) -> _Profile:
         catalogue, problem = self._catalogue, self._problem
         members, operator = catalogue.with_prerequisites([skill]), catalogue.operator(skill)
-        outputs = [kind for each in members for kind in catalogue.products[each]]
+        outputs = [kind for each in members for kind in catalogue.products.get(each, ())]
         rivals = {rival for each in members for rival in catalogue.related("conflicts_with", each)}
         if not self._matches[0].listed:
             rivals |= set(catalogue.related("stands_in_for", skill)) - {*members}

@@ -163,7 +163,7 @@ class Grounding:
                 if (bound := atom.match(fact, {})) is not None:
                     yield skill, bound
         elif isinstance(fact, Kind | Delivered):
-            for skill in self._problem.givers(fact.kind if isinstance(fact, Delivered) else fact):
+            for skill in self._catalogue.givers(fact.kind if isinstance(fact, Delivered) else fact):
                 yield skill, {}
 
     def _action(self, call: SkillCall, surcharge: float) -> Action[Label]:
@@ -202,7 +202,7 @@ def unasked_helper(skill: str, kind: Kind, reasons: Sequence[str]) -> Gap:
 
 def may_give_goal(problem: PlanningProblem, skill: str, goal: Kind) -> bool:
     """Whether a goal asks for a skill that is no helper, as `receipt` asks for a payment that alone gives one."""
-    has_helper = any(each not in problem.rules["not_a_helper"] for each in problem.givers(goal))
+    has_helper = any(each not in problem.rules["not_a_helper"] for each in problem.catalogue.givers(goal))
     return skill in problem.rules["goal_may_ask_for"] and not has_helper
 
 

@@ -46,7 +46,7 @@ class Reachability:
         for kind in self._catalogue.products.get(skill, ()):
             if kind not in self.given:
                 self.given.add(kind)
-                for wanted in self._catalogue.feeds.get(kind, ()):
+                for wanted in self._catalogue.feeds(kind):
                     self._fill(wanted)
 
     def _fill(self, kind: Kind) -> None:

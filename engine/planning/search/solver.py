@@ -67,7 +67,7 @@ class Solver:
             yield ground({subgoal.skill})
         reach = self._reach(partial, subgoal)
         if not subgoal.skill and all(isinstance(fact, Delivered) for fact in subgoal.facts):
-            reach.grow([self.problem.filled_by(kind) for kind in self.problem.goal_kinds], _FIRST_PASS_SKILLS)
+            reach.grow([self.catalogue.fed_by(kind) for kind in self.problem.goal_kinds], _FIRST_PASS_SKILLS)
             if not reach.finished:
                 yield ground(reach)
         reach.grow()

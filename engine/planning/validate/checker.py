@@ -123,7 +123,7 @@ class PlanChecker:
             chain = self._solver.chain(self._catalogue.adapters, others[0], want, self.partial.ran)
             names = ", then ".join(call.skill for call in chain)
             return replace(gap, message=f"{gap.message}: add {names}") if names else gap
-        if producer := next((each for each in self._problem.givers(want) if each != user), None):
+        if producer := next((each for each in self._catalogue.givers(want) if each != user), None):
             need = f"`{want}`, which is not at hand and which no earlier step gives"
             return gaps.unmet("type", user, need, f"{producer} produces it")
         return gaps.no_type(self._catalogue, want, user)
