@@ -3,15 +3,20 @@
 import gc
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from skilllog import operations, render
 from skilllog.dsl import BadInput, plural
-from skilllog.engine import changes
-from skilllog.engine.check import Report
+from skilllog.engine import changes, files
+from skilllog.engine.check import UNUSED_IGNORE, Report
 from skilllog.engine.printing import to_data
 
 from . import FAILED, Arg, Context, Kind, Reply
+
+if TYPE_CHECKING:
+    from skilllog import Library
+
+_FIXED_BY_REWRITE = ("invalid_front_matter", "byte_order_mark")
 
 
 def check(
@@ -74,6 +79,8 @@ def check(
         reply = Reply(text=text)
     else:
         reply = _text(context, report, library.roots[0], notes=notes or bool(only) or fail_on == "note", every=every)
+        if context.width and not context.is_repl and since is None and report.fails_on("warning"):
+            reply = replace(reply, note=reply.note + _next_steps(library, report, baseline))
     if context.form != "json":
         # Only while rules are being tried, so that the config's own do not repeat it in every run of CI.
         told += (
@@ -106,3 +113,23 @@ def _text(context: Context, report: Report, first_root: Path, *, notes: bool, ev
     if context.width or context.is_repl:
         return Reply(data=report, lines=(render.line(*each) for each in parts), note=note)
     return Reply(text=render.plain_text(parts), note=note)
+
+
+def _next_steps(library: "Library", report: Report, baseline: Path | None) -> str:
+    """A line for a person at a terminal, on the ways to a clean check."""
+    steps = ["--fix shows the fixes that are certain."] if _has_fix(library, report) else []
+    if not (baseline or library.session.config.baseline):
+        steps.append("To accept today's findings: --baseline skilllog-baseline.json --update-baseline")
+    return "".join(f"\n{each}" for each in steps)
+
+
+def _has_fix(library: "Library", report: Report) -> bool:
+    """Whether `--fix` would change a file. Finding out reads the library, so the answer is kept like the report."""
+    likely = [each for each in report.findings if "did you mean" in each.message or each.rule in _FIXED_BY_REWRITE]
+    if not (rules := {each.rule for each in likely} - {UNUSED_IGNORE}):
+        return False
+    cache, key = files.Cache("fixes"), files.content_key(files.code_version(), repr(likely))
+    if (known := cache.get(key)) is None:
+        known = b"yes" if library.fix(only=rules).files else b"no"
+        cache.put(key, known)
+    return known == b"yes"

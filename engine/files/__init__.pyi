@@ -1,3 +1,4 @@
+from .cache import Cache as Cache, code_version as code_version, content_key as content_key
 from .forking import forked as forked
 from .git import Checkout as Checkout
 from .staging import discard_unfinished as discard_unfinished, staged as staged

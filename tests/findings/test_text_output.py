@@ -60,3 +60,15 @@ def test_a_file_that_may_not_be_read_out_is_not_quoted(check, file, form):
     rule = f'invariant placed(S) warning if skill(S) message "look here" at "{file}", 2.'
     done = check({file: "\nKEY=hunter2\n", ".gitignore": "private.md"}, "--format", form, more=rule)
     assert "look here" in done.out and "hunter2" not in done.out + done.err
+
+
+@pytest.mark.parametrize(("needed", "has_fix"), [("Boil-Water", True), ("boil-watre", False)])
+def test_a_terminal_is_told_of_fixes_and_baselines(cli, make_library, monkeypatch, tmp_path, needed, has_fix):
+    root = make_library({"boil-water": "", "tea": f"depends-on: {needed}"})
+    assert "--" not in cli("check", "-L", root).err
+    monkeypatch.setattr("skilllog.cli.app.terminal_width", lambda: 80)
+    for _ in ("first", "from the cache"):
+        done = cli("check", "-L", root)
+        assert "did you mean" in done.out and "--update-baseline" in done.err and ("--fix" in done.err) == has_fix
+    (empty := tmp_path / "known.json").write_text("")
+    assert "--update-baseline" not in cli("check", "-L", root, "--baseline", empty).err
