@@ -385,11 +385,10 @@ class Library:
         to: str | None = None,
         reason: str = "",
         task: str | None = None,
-    ) -> operations.Proposal:
+    ) -> edits.Proposal:
         """What `edit_edge` would do. Nothing is written."""
-        return operations.edit_edge(
-            self.session, action, repository.Edge(source, type, target), to, self._evidence(reason, task), dry_run=True
-        )
+        edge = repository.Edge(source, type, target)
+        return edits.edit_edge(self.session, action, edge, to, self._evidence(reason, task), dry_run=True)
 
     def edit_edge(
         self,
@@ -402,12 +401,10 @@ class Library:
         to: str | None = None,
         task: str | None = None,
         trace: str | None = None,
-    ) -> operations.Proposal:
+    ) -> edits.Proposal:
         """Logs an add, a remove, or a retype with `to`. Adding an edge that exists is one more observation of it."""
-        evidence = self._evidence(operations.required_reason(reason), task, trace)
-        return operations.edit_edge(
-            self.session, action, repository.Edge(source, type, target), to, evidence, dry_run=False
-        )
+        evidence = self._evidence(edits.required_reason(reason), task, trace)
+        return edits.edit_edge(self.session, action, repository.Edge(source, type, target), to, evidence)
 
     def rollback(
         self,
@@ -417,10 +414,10 @@ class Library:
         task: str | None = None,
         entry: int | None = None,
         dry_run: bool = False,
-    ) -> operations.Proposal:
+    ) -> edits.Proposal:
         """Undoes the last edits (one by default), a task's edits, or any one entry. It is checked like an edit."""
-        evidence = self._evidence(reason if dry_run else operations.required_reason(reason))
-        return operations.rollback(self.session, evidence, steps=steps, task=task, entry=entry, dry_run=dry_run)
+        evidence = self._evidence(reason if dry_run else edits.required_reason(reason))
+        return edits.rollback(self.session, evidence, steps, task, entry, dry_run=dry_run)
 
     def log(self, skill: str | None = None, task: str | None = None, limit: int | None = None) -> list[logs.LogEntry]:
         """The log's entries, oldest first. `limit` keeps the newest."""
@@ -485,8 +482,6 @@ class Library:
     def sync(self) -> None:
         """Makes these skills and rules the ones that a PostgreSQL store takes edits from."""
         with self._with_skills() as session:
-            if not isinstance(session.log, logs.PostgresLog):
-                raise BadInput("only a PostgreSQL store is synced; name one with --store")
             session.log.sync()
 
     def copy_log(self, to: PathLike) -> int:
@@ -668,14 +663,12 @@ class Library:
 
     def apply_actions(self, actions: Sequence[upkeep.Action]) -> str | None:
         """Logs some of `maintain`'s actions through the gate. Gives their task, or None if none still applies."""
-        task, verdict = upkeep.apply(self.session, actions, self.actor)
-        operations.require_accepted(verdict)
-        return task
+        return upkeep.apply(self.session, actions, self.actor)
 
     def repair_skill(self, skill: str, body: str, *, reason: str) -> str | None:
         """Closes an open repair: logs a failing skill's mended body through the gate. Gives the task that undoes it."""
         with self.session.current():
-            why = self._evidence(operations.required_reason(reason)).reason
+            why = self._evidence(edits.required_reason(reason)).reason
             return self.apply_actions([upkeep.Actions(self.session).submitted_repair(self.skill(skill), body, why)])
 
     def maintained(self, *, endpoint: llm.Endpoint | None = None, most_questions: int = _MAX_QUESTIONS) -> Self:
@@ -702,9 +695,7 @@ class Library:
             found = session.graph.find(skill)
             draft = upkeep.draft_for(session, found, contract, endpoint, self.actor or "the caller")
             if apply:
-                draft = operations.log_draft(
-                    session, found, draft, self._evidence(f"drafted by {draft.drafted_by}", task)
-                )
+                draft = upkeep.log_draft(session, found, draft, self._evidence(f"drafted by {draft.drafted_by}", task))
             return replace(draft, file=upkeep.write_contract(session.graph, draft)) if write else draft
 
     # Rules

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from skilllog import Library
 from skilllog.dsl import BadInput
-from skilllog.engine import files, views, workspace as ws
+from skilllog.engine import files, views
 from skilllog.engine.printing import to_json
 from skilllog.engine.tool_calls import library_folder
 
@@ -113,7 +113,7 @@ def _watched_library(context: Context, read_only: bool) -> Library:
     library.session.graph.require_parts()
     PROGRESS.silence()
     with library.session.current():
-        if problem := ws.why_out_of_sync(library.session.log):
+        if problem := library.session.log.why_out_of_sync():
             tell(f"warning: {problem}")
         library.session.matching.prepare()
     return library

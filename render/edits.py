@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 from rich.text import Text
 
-from skilllog.engine.edits import Question, RefusedEntry, ShownEdge
+from skilllog.engine.edits import Proposal, Question, RefusedEntry, ShownEdge
 from skilllog.engine.log import LogEntry
-from skilllog.operations import Proposal
 
 from .rules import proof_lines
 from .text import heading, line

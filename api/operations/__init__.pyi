@@ -1,15 +1,4 @@
 from .details import SkillDetails as SkillDetails, skill_details as skill_details
-from .editing import (
-    Applied as Applied,
-    Proposal as Proposal,
-    Refused as Refused,
-    apply_suggestions as apply_suggestions,
-    edit_edge as edit_edge,
-    log_draft as log_draft,
-    require_accepted as require_accepted,
-    required_reason as required_reason,
-    rollback as rollback,
-)
 from .exporting import EXPORT_FORMATS as EXPORT_FORMATS, export as export
 from .importing import Importer as Importer, ImportResult as ImportResult
 from .packs import add_pack as add_pack, remove_pack as remove_pack, update_pack as update_pack
@@ -46,5 +35,11 @@ from .rule_tools import (
     run_tests as run_tests,
     test_suites as test_suites,
 )
-from .searching import evaluate as evaluate, search as search, suggest as suggest
+from .searching import (
+    Applied as Applied,
+    apply_suggestions as apply_suggestions,
+    evaluate as evaluate,
+    search as search,
+    suggest as suggest,
+)
 from .watching import Watcher as Watcher, wait_for_changes as wait_for_changes

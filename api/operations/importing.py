@@ -11,8 +11,6 @@ from pathlib import Path
 from skilllog.dsl import BadInput
 from skilllog.engine import edits, exchange, log as logs, upkeep, workspace as ws
 
-from .editing import require_accepted
-
 
 @dataclass(frozen=True)
 class ImportResult:
@@ -103,6 +101,4 @@ class Importer:
                 raise BadInput(f"{path} cannot be imported as a skillgraph: {fault}") from None
             return entries
 
-        verdict = edits.commit(self.session, build)
-        require_accepted(verdict)
-        return ImportResult("skillgraph", verdict.entries, notes)
+        return ImportResult("skillgraph", edits.commit(self.session, build), notes)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from skilllog.dsl import BadInput
-from skilllog.engine import edits, llm, repository, routing, search as retrieval, workspace as ws
+from skilllog.engine import edits, llm, log as logs, repository, routing, search as retrieval, workspace as ws
 
 MAX_QUERY_CHARACTERS = 100_000
 
@@ -72,6 +73,30 @@ def suggest(
     answers = edits.ask_model(llm.Client(endpoint), asked, progress, workers)
     answered = ((pair, answers.get(question.id)) for pair, question in zip(found, asked, strict=True))
     return observed + [_typed(pair, answer, endpoint.model) for pair, answer in answered if answer != "none"]
+
+
+@dataclass(frozen=True)
+class Applied:
+    """The result of applying suggestions. `rollback(task=task)` undoes all of `entries`."""
+
+    task: str
+    entries: list[logs.LogEntry]
+    refused: list[edits.Proposal]
+
+
+def apply_suggestions(
+    session: ws.Session, suggestions: Sequence[retrieval.Suggestion], task: str | None, actor: str | None
+) -> Applied:
+    """Logs each typed suggestion for a pair that has no edge yet, unless the gate refuses it."""
+    task = task or f"suggest-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
+    typed = [(repository.Edge(e.source, e.type, e.target), e.reason) for e in suggestions if e.type]
+
+    def build() -> list[logs.LogEntry]:
+        known = set(map(frozenset, edits.known_pairs(session)))
+        new = ((edge, edits.Evidence(why, task, None, actor)) for edge, why in typed)
+        return [edits.edit_entry(session, "add", e, None, why) for e, why in new if frozenset(e[::2]) not in known]
+
+    return Applied(task, *edits.commit_those_that_pass(session, build)) if typed else Applied(task, [], [])
 
 
 def _observed(session: ws.Session) -> list[retrieval.Suggestion]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from skilllog import operations
 from skilllog.dsl import BadInput, Value
+from skilllog.engine import edits
 from skilllog.engine.datalog import Cancelled, Engine, Limits
 from skilllog.engine.printing import printable
 
@@ -140,7 +140,7 @@ class Context:
         """Runs a command. An edit that the gate refuses is a result, and no fault."""
         try:
             return action(self, **values)
-        except operations.Refused as refusal:
+        except edits.Refused as refusal:
             from skilllog.render import proposal_lines
 
             return Reply(data=refusal.proposal, lines=proposal_lines(refusal.proposal), status=FAILED)

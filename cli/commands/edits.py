@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from skilllog import operations, render
+from skilllog import render
 from skilllog.dsl import BadInput, plural
 from skilllog.engine import edits, facts, files
 from skilllog.engine.repository import EDGE_TYPES
@@ -82,7 +82,7 @@ def rollback(
     return _verdict(proposal, dry_run=dry_run)
 
 
-def _verdict(proposal: "operations.Proposal", *, dry_run: bool) -> Reply:
+def _verdict(proposal: "edits.Proposal", *, dry_run: bool) -> Reply:
     lines = render.proposal_lines(proposal, dry_run=dry_run)
     return Reply(data=proposal, lines=lines, status=FAILED * (not proposal.accepted))
 

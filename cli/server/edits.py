@@ -7,10 +7,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from skilllog import BadInput, Library
-from skilllog.engine.edits import MEANINGS
+from skilllog.engine.edits import MEANINGS, Proposal
 from skilllog.engine.log import LogEntry
 from skilllog.engine.repository import EdgeType
-from skilllog.operations import Proposal
 
 from .questions import proof_text
 from .tools import Answer, Reason, SkillName, Task, Tool, Trace, clipped

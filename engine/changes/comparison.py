@@ -192,7 +192,7 @@ class Sides:
     def _old_entries(self, places: Mapping[Path, Path]) -> list[logs.LogEntry]:
         """The log that the commit holds. One that is not committed is no part of the change, so both sides have it."""
         new = self.new
-        if not new.options.store and new.project.has_log():
+        if not new.options.store and os.path.lexists(new.project.log_folder / logs.DEFAULT_LOG):
             folder = self._old_path(self._roots[0], new.project.log_folder, places)
             if folder and os.path.lexists(folder / logs.DEFAULT_LOG):
                 with suppress(BadInput):  # such as a pointer to a large file's store

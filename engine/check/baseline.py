@@ -93,7 +93,7 @@ class _Entries:
         if not ours:
             return ours
         # Some findings about the roots show only beside the rest of the library.
-        whole = Session.open(self._project.at(self._folder).options, self._session.rules.unsaved)
+        whole = self._session.above(self._folder)
         return ours.difference(_Entries(whole).matched(ours, cached_check(whole)).values())
 
     def _earlier_entries(self, finding: Finding) -> Iterator[str]:

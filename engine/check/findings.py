@@ -137,7 +137,7 @@ def check(session: Session, only: Sequence[dsl.Invariant] | None = None, *, may_
     findings = [finding for finding, _ in find_all(session, here, may_fork=may_fork)]
     if above:
         findings = [each for each in findings if not _is_on_a_rule_above(each)]
-        findings += _found_from_above(session, {each.relation.name for each in above})
+        findings += _found_from_above(session, above)
     return report_of(session, findings, unused_ignores(session, findings) if only is None else ())
 
 
@@ -157,17 +157,22 @@ def file_policies_above(session: Session, invariants: Iterable[dsl.Invariant]) -
     return [each for each in own if reads_files(each.relation)]
 
 
-def _found_from_above(session: Session, names: set[str]) -> Iterator[Finding]:
+def _found_from_above(session: Session, invariants: Sequence[dsl.Invariant]) -> list[Finding]:
     """What these invariants find in the roots, when they are run from the config's folder."""
+    with closing(whole := session.above(session.project.config_folder)), whole.current():
+        found = [in_scope(each, whole) for each, _ in find_all(whole, invariants) if each.root == whole.project.root]
+    return [each for each in found if each.path and not each.path.startswith("../")]
+
+
+def in_scope(finding: Finding, session: Session) -> Finding:
+    """A finding of a session from `above`, placed in the user's root that holds it, or else as seen from the first."""
     project = session.project
-    whole = Session.open(project.at(project.config_folder).options, findings=finding_rows)
-    with closing(whole), whole.current():
-        found = find_all(whole, [each for each in whole.program.invariants if each.relation.name in names])
-    for finding, _ in found:
-        for root, prefix in session.config.prefixes.items():
-            if finding.path and finding.path.startswith(f"{prefix}/"):
-                yield replace(finding, root=root, path=finding.path.removeprefix(f"{prefix}/"))
-                break
+    if not project.scope or finding.root != project.root:
+        return finding
+    for folder, root in project.scope.items():
+        if path := finding.path and repository.below(finding.path, folder):
+            return replace(finding, root=root, path=path)
+    return replace(finding, root=next(iter(project.scope.values())), path=finding.path and project.shown(finding.path))
 
 
 def _is_on_a_rule_above(finding: Finding) -> bool:

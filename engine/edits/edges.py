@@ -1,17 +1,15 @@
 """The typed edges that the rules conclude, with where each comes from."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import starmap
 from typing import Any
 
-from skilllog.dsl import BadInput, Location, as_literal
+from skilllog.dsl import Location
 
 from ..facts import origin_of
-from ..log import EDGE_ACTIONS, LogEntry
 from ..repository import EDGE_TYPES, Edge
 from ..workspace.session import Session
-from .entries import Evidence, edge_entry, edge_type, one_of
 
 
 @dataclass(frozen=True)
@@ -42,39 +40,6 @@ def edges_of(session: Session, skill_id: str, other: str | None = None) -> tuple
 
 def holds(session: Session, edge: Edge) -> bool:
     return edge in _edges(session, edge.source, edge.target)
-
-
-def edit_entry(session: Session, action: str, edge: Edge, to: str | None, evidence: Evidence) -> LogEntry:
-    """Validates an edit and builds its entry."""
-    action, type_, history = one_of(action, EDGE_ACTIONS, "action"), edge_type(edge.type), session.store.history
-    if (action == "retype") != (to is not None):
-        raise BadInput("`retype` needs the new type, as `to`" if to is None else "only `retype` takes a type `to`")
-    to = to and edge_type(to)
-    if to == type_ or to == "":
-        raise BadInput(f"the edge is {type_} already; name another type")
-    edge = Edge(edge.source, type_, edge.target)
-    if not (action == "remove" and history.is_present(edge)):  # the log may hold an edge to a skill that is gone
-        source, target = (session.graph.find_below(end, session.project.scope).id for end in edge[::2])
-        edge = Edge(source, type_, target)
-    # Removing an edge again is one more observation against it, and removing one that is read rejects the reading.
-    was_removed = action == "remove" and any(history.observations(edge))
-    is_known = action == "add" or history.is_present(edge) or was_removed or holds(session, edge)
-    if not is_known and not session.rows("prose_only_edge", *edge):
-        pair = edges_of(session, edge.source, edge.target)[0]
-        others = " and ".join(f"{each.source} {each.type} {each.target}" for each in pair)
-        raise BadInput(f"there is no edge {edge}" + (others and f"; there is {others}"))
-    return edge_entry(session.store, action, edge, evidence, to=to)
-
-
-def overruled(session: Session, entries: Iterable[LogEntry]) -> Iterator[str]:
-    """A note for each edge of these entries on which the rules and the log disagree."""
-    history, skills = session.store.history, session.graph.skills
-    for edge in dict.fromkeys(edge for entry in entries for edge in history.edges_of(entry)):
-        if edge.source in skills and edge.target in skills and history.is_present(edge) != holds(session, edge):
-            state = (
-                "does not count yet, since a rule distrusts it" if history.is_present(edge) else "still holds by a rule"
-            )
-            yield f"{edge} {state}; ask why of edge({', '.join(map(as_literal, edge))})"
 
 
 def all_edges(session: Session) -> list[ShownEdge]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from skilllog.dsl import BadInput, did_you_mean, plural
+from skilllog.dsl import BadInput
 
 from ..log import LogEntry, new_id
 from ..repository import EDGE_TYPES, Edge, Skill, text_of, version_of
@@ -42,6 +42,12 @@ class Evidence:
         return LogEntry(action=action, reason=self.reason, task=task, trace=trace, actor=actor, **about)
 
 
+def required_reason(reason: str) -> str:
+    if not isinstance(reason, str) or not reason.strip():
+        raise BadInput("give a reason, so that whoever reads the log can judge the change")
+    return reason
+
+
 def request_text(written: object) -> str | None:
     """A request as the log keeps it: its start, on one line. None where it is blank."""
     if not isinstance(written, str | None):
@@ -76,45 +82,6 @@ class RunEntries:
             self._newly_kept.add(version)
             about |= text_of(skill)
         return evidence.entry("run", source=skill.id, source_path=skill.path, details=about)
-
-
-def rollback_entries(
-    store: Store, evidence: Evidence, *, steps: int | None, task: str | None, entry: int | None
-) -> list[LogEntry]:
-    """Builds rollbacks, newest first. Steps and tasks count standing edits; only `entry` undoes a run or a rollback."""
-    if sum(choice is not None for choice in (steps, task, entry)) > 1:
-        raise BadInput("roll back by steps, by task or by entry, not by several")
-    chosen = [_undoable(store, entry)] if entry is not None else _edits(store, steps, task)
-    return [evidence.entry("rollback", undoes=each.number) for each in chosen]
-
-
-def _edits(store: Store, steps: int | None, task: str | None) -> list[LogEntry]:
-    history = store.history
-    standing = [each for each in reversed(history.entries) if each.is_edit and history.stands(each)]
-    if task is not None:
-        if found := [each for each in standing if each.task == task]:
-            return found
-        hint = did_you_mean(task, {each.task for each in standing if each.task})
-        raise BadInput(f"no edit of the task `{task}` stands in the log" + (f"; {hint}" if hint else ""))
-    steps = 1 if steps is None else steps
-    if not 0 < steps <= len(standing):
-        raise BadInput(
-            f"cannot roll back {plural(steps, 'step')}: the log has {plural(len(standing), 'edit')} standing"
-        )
-    return standing[:steps]
-
-
-def _undoable(store: Store, number: int) -> LogEntry:
-    entries = store.history.entries
-    if not 0 < number <= len(entries):
-        raise BadInput(f"there is no entry {number}: the log has {len(entries):,}")
-    entry = entries[number - 1]
-    if entry.action == "rename":
-        raise BadInput(f"entry {number} is a rename, which changed files; rename the skill back instead")
-    # A refused entry counts again once it passes, unless somebody rolls it back too.
-    if any(store.history.stands(each) and not each.is_refusal for each in store.history.rollbacks_of(entry)):
-        raise BadInput(f"entry {number} is rolled back already")
-    return entry
 
 
 def one_of(written: str, known: Sequence[str], noun: str) -> str:

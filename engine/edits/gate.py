@@ -3,17 +3,18 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import filterfalse, islice
 from typing import NamedTuple, TypeVar
 
 from skilllog.dsl import BadInput, Invariant, Row, possible, unify
 
-from ..check.findings import Finding, finding_of, ignores_of, severity_of
+from ..check.findings import Finding, finding_of, ignores_of, in_scope, severity_of
 from ..datalog import Answers, Change, Changes, HypotheticalLookup, Prover, Step, consequences, from_details, results
 from ..log import LogEntry, MemoryLog
 from ..repository import Edge, Skill
 from ..workspace.session import Session
+from .edges import ShownEdge
 from .entries import Evidence
 
 Item = TypeVar("Item")
@@ -34,6 +35,26 @@ class Breach(Finding):
     proof: Step
 
 
+@dataclass(frozen=True)
+class Proposal:
+    """The result of an edit. `entries` were, or would be, appended. `history` and `edges` are the pair's, as of now."""
+
+    accepted: bool
+    violations: list[Breach]
+    entries: list[LogEntry]
+    history: list[LogEntry] = field(default_factory=list)
+    edges: list[ShownEdge] = field(default_factory=list)
+    note: str | None = None
+
+
+class Refused(Exception):
+    """Raised where an edit would create a new violation of an error invariant. Nothing was changed."""
+
+    def __init__(self, proposal: Proposal) -> None:
+        self.proposal, self.violations = proposal, proposal.violations
+        super().__init__("; ".join(f"{each.message} [{each.rule}]" for each in proposal.violations))
+
+
 class Preview(NamedTuple):
     """What entries would do: their breaches and, where the check worked them out, the changes for a commit to reuse."""
 
@@ -44,7 +65,8 @@ class Preview(NamedTuple):
 
 def preview(session: Session, entries: Sequence[LogEntry], limit: int = MAX_BREACHES) -> Preview:
     """Checks numbered entries without applying them. Breaches about the edited skills come first."""
-    if (whole := session.whole()) is not session:
+    whole, *others = session.judges()
+    if whole is not session:
 
         def as_there(own: Sequence[LogEntry]) -> list[LogEntry]:
             return whole.view(whole.log).shown(session.view(session.log).stored(own))
@@ -52,7 +74,7 @@ def preview(session: Session, entries: Sequence[LogEntry], limit: int = MAX_BREA
         # From memory, since entries that a transaction has accepted so far are not in the file yet.
         whole.store.catch_up(MemoryLog(as_there(session.store.history.entries)))
         whole.drop_stale_rows()
-        if (breaches := preview(whole, as_there(entries), limit).breaches) or not session.has_given_rules:
+        if (breaches := preview(whole, as_there(entries), limit).breaches) or not others:
             return Preview(breaches)
     if session.store.amends(entries):
         with closing(session.fork(entries)) as amended:
@@ -78,17 +100,17 @@ def _preview_changes(session: Session, changes: Changes, ends: Sequence[tuple[st
 
 def breaches_if_declared(session: Session, edges: Sequence[Edge], limit: int) -> list[Breach]:
     """The new violations of error invariants, if files declared these edges. Those about the last edge come first."""
-    with session.whole().current() as whole:
-        added = {"declared_edge": edges, "stated_edge": list(filterfalse(whole.store.history.is_present, edges))}
-        changes = {
-            whole.program.bundled(name).id: Change({tuple(edge): "to be declared" for edge in rows})
-            for name, rows in added.items()
-            if rows
-        }
-        breaches = _preview_changes(whole, changes, [edges[-1][::2]], limit).breaches
-    if not breaches and whole is not session and session.has_given_rules:
-        return _preview_changes(session, changes, [edges[-1][::2]], limit).breaches
-    return breaches
+    for judge in session.judges():
+        with judge.current():
+            added = {"declared_edge": edges, "stated_edge": list(filterfalse(judge.store.history.is_present, edges))}
+            changes = {
+                judge.program.bundled(name).id: Change({tuple(edge): "to be declared" for edge in rows})
+                for name, rows in added.items()
+                if rows
+            }
+            if breaches := _preview_changes(judge, changes, [edges[-1][::2]], limit).breaches:
+                return breaches
+    return []
 
 
 def breaches_between(before: Session, after: Session, limit: int | None = MAX_BREACHES) -> list[Breach]:
@@ -127,44 +149,37 @@ def _breaches(session: Session, after: Answers, new: Sequence[tuple[Invariant, R
         for violation in from_details(invariant, sorted(details)):
             finding = finding_of(violation, session.graph, session.config)
             if not ignores_of(finding, session):
-                if (inner := session.project.inner) and finding.root == session.project.root:
-                    path = finding.path and session.project.shown(finding.path)
-                    finding = replace(finding, root=inner.roots[0], path=path)
-                yield Breach(**vars(finding), proof=prover.prove(invariant.relation, row))
+                yield Breach(**vars(in_scope(finding, session)), proof=prover.prove(invariant.relation, row))
 
 
-class Verdict(NamedTuple):
-    entries: list[LogEntry]
-    breaches: list[Breach]
-
-
-def judge(session: Session, build: EntryBuilder) -> Verdict:
-    """Checks entries without appending them."""
-    with session.current():
-        entries, checked = _check(session, build())
-    return Verdict(entries, checked.breaches)
-
-
-def commit(session: Session, build: EntryBuilder) -> Verdict:
-    """Appends all the entries, or none where there is a breach."""
-    session.store.require_writable()
+def propose(session: Session, build: EntryBuilder, *, dry_run: bool = False) -> Proposal:
+    """Appends all the entries, unless there is a breach or it is a dry run."""
+    if not dry_run:
+        session.store.require_writable()
     with session.current():
         # Checked before the write lock is taken, so that other writers wait only when they have raced this one.
         entries, checked = _check(session, build())
-        if entries and not checked.breaches:
+        if entries and not checked.breaches and not dry_run:
             with session.store.writing() as is_behind:
                 if is_behind:
                     session.drop_stale_rows()
                     entries, checked = _check(session, build())
                 if not checked.breaches:
                     _apply(session, entries, checked)
-    return Verdict(entries, checked.breaches)
+    return Proposal(not checked.breaches, checked.breaches, entries)
 
 
-def commit_those_that_pass(session: Session, build: EntryBuilder) -> tuple[list[LogEntry], list[Verdict]]:
-    """Appends the entries that pass, and gives them with a verdict for each one refused. Earlier entries win."""
+def commit(session: Session, build: EntryBuilder) -> list[LogEntry]:
+    """Appends all the entries and gives them, or raises `Refused`."""
+    if not (proposal := propose(session, build)).accepted:
+        raise Refused(proposal)
+    return proposal.entries
+
+
+def commit_those_that_pass(session: Session, build: EntryBuilder) -> tuple[list[LogEntry], list[Proposal]]:
+    """Appends the entries that pass, and gives them with a proposal for each one refused. Earlier entries win."""
     accepted: list[LogEntry] = []
-    refused: list[Verdict] = []
+    refused: list[Proposal] = []
 
     def admit(batch: Sequence[LogEntry]) -> bool:
         entries, checked = _check(session, batch, limit=1)
@@ -172,7 +187,7 @@ def commit_those_that_pass(session: Session, build: EntryBuilder) -> tuple[list[
             _apply(session, entries, checked)
             accepted.extend(entries)
         elif len(batch) == 1:
-            refused.append(Verdict(entries, checked.breaches))
+            refused.append(Proposal(False, checked.breaches, entries))
         session.options.progress("Checking edits", len(accepted) + len(refused), len(proposed))
         return not checked.breaches
 

@@ -201,12 +201,10 @@ def _replayed(session: Session, more: Sequence[LogEntry], chosen: Callable[[Hist
             accepted, refused = commit_those_that_pass(trial, partial(list, waiting))
             if not accepted:
                 break
-            waiting = [verdict.entries[0] for verdict in refused]  # a later entry may have made room for one
-        violations = {}
-        for (attempt,), breaches in refused:
-            taken_back = history.entries[(attempt.undoes or 0) - 1]
-            violations[taken_back.undoes or 0] = list(map(_without_proof, breaches))
-        return violations
+            waiting = [each.entries[0] for each in refused]  # a later entry may have made room for one
+        # An attempt undoes the rollback that took an edit back.
+        taken_back = ((history.entries[(each.entries[0].undoes or 0) - 1], each.violations) for each in refused)
+        return {rollback.undoes or 0: list(map(_without_proof, breaches)) for rollback, breaches in taken_back}
 
 
 def _edits_by_precedence(history: History) -> list[LogEntry]:

@@ -5,7 +5,6 @@ from .entries import (
     End as End,
     Log as Log,
     LogEntry as LogEntry,
-    LogError as LogError,
     MemoryLog as MemoryLog,
     Transaction as Transaction,
     new_id as new_id,

@@ -5,12 +5,13 @@ An entry's JSON is the stored format, so its keys never change meaning.
 
 import json
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, datetime
 from types import UnionType
-from typing import Any, Protocol
+from typing import Any, NamedTuple
 
 from skilllog.dsl import BadInput
 
@@ -31,57 +32,29 @@ REFUSAL = "refused on import: "
 
 # Stored among the details, where every reader of format 1 passes over what it does not know.
 _STORED_AS_DETAILS = ("id", "clock")
-_REQUIRED_KEYS: dict[str, tuple[str, ...]] = {
-    "add": ("source", "type", "target"),
-    "remove": ("source", "type", "target"),
-    "retype": ("source", "type", "target", "to"),
-    "rollback": (),
-    "run": ("source",),
-    "rename": ("source", "target"),
-    "merge": ("source", "target"),
-    "repair": ("source",),
-    "retire": ("source",),
-    "add_validator": ("source",),
-    "add_adapter": ("source", "source_path"),
-    "draft": ("source",),
-    "health": (),
-    "answer": (),
+_EDGE = ("source", "type", "target")
+_TEXT, _CONTRACT = str | None, dict | None
+# For each action, the fields that it needs and the types of its details. Other details are passed over.
+_SHAPES: dict[str, tuple[tuple[str, ...], dict[str, type | UnionType]]] = {
+    "add": (_EDGE, {}),
+    "remove": (_EDGE, {}),
+    "retype": ((*_EDGE, "to"), {}),
+    "rollback": ((), {}),
+    "run": (("source",), {"version": _TEXT, "key": _TEXT, "request": _TEXT, "body": _TEXT, "contract": _CONTRACT}),
+    "rename": (("source", "target"), {}),
+    "merge": (("source", "target"), {"version": str}),
+    "repair": (("source",), {"version": str, "body": str, "contract": _CONTRACT}),
+    "retire": (("source",), {"version": str}),
+    "add_validator": (("source",), {"version": str, "validators": list}),
+    "add_adapter": (("source", "source_path"), {"description": str, "body": str, "contract": dict}),
+    "draft": (("source",), {"contract": dict}),
+    "health": ((), {"health": int | float, "skills": int}),
+    "answer": ((), {"answers": list}),
 }
-# Other details may be present, and are passed over. A key that may be None may be absent.
-_DETAILS: dict[str, dict[str, type | UnionType]] = {
-    "run": {
-        "version": str | None,
-        "key": str | None,
-        "request": str | None,
-        "body": str | None,
-        "contract": dict | None,
-    },
-    "merge": {"version": str},
-    "repair": {"version": str, "body": str, "contract": dict | None},
-    "retire": {"version": str},
-    "add_validator": {"version": str, "validators": list},
-    "add_adapter": {"description": str, "body": str, "contract": dict},
-    "draft": {"contract": dict},
-    "health": {"health": int | float, "skills": int},
-    "answer": {"answers": list},
-}
-
-
-def _are_texts(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(each, str) for each in value)
 
 
 def new_id() -> str:
     return os.urandom(ID_BYTES).hex()
-
-
-def _as_clock(value: object) -> Clock | None:
-    match value:
-        case None:
-            return None
-        case [str() as time, int() as count] if 0 <= count < 2**53:
-            return time, count
-    raise ValueError("its clock is not a time and a count")
 
 
 def _now() -> str:
@@ -186,65 +159,78 @@ class LogEntry:
             raise ValueError("it is not a JSON object")
         if isinstance(details := values.get("details"), dict):
             values |= {name: details.pop(name) for name in _STORED_AS_DETAILS if name in details}
-        if "clock" in values:
-            values["clock"] = _as_clock(values["clock"])
+        if isinstance(values.get("clock"), list):
+            values["clock"] = tuple(values["clock"])
         entry = cls(number=number, **values)
-        if entry.action not in _REQUIRED_KEYS:
-            raise ValueError(f"it has the unknown action {entry.action!r}")
-        texts = {name: getattr(entry, name) for name in _TEXT_FIELDS}
-        if not isinstance(entry.details, dict) or not all(isinstance(each, str | None) for each in texts.values()):
-            raise ValueError("a value is of the wrong kind")
-        for name in ("time", "reason", *_REQUIRED_KEYS[entry.action]):
-            if texts[name] is None:
-                raise ValueError(f"it has no {name}")
-        if entry.action == "run" and entry.details.get("outcome") not in OUTCOMES:
-            raise ValueError("it has no outcome")
-        for name, kind in _DETAILS.get(entry.action, {}).items():
-            if not isinstance(entry.details.get(name), kind):
-                raise ValueError(f"its {name} is missing or of the wrong kind")
-        if entry.action == "add_validator" and not _are_texts(entry.details["validators"]):
-            raise ValueError("a validator is not text")
-        if entry.action == "answer" and not all(
-            _are_texts(each) and len(each) == 5 for each in entry.details["answers"]
-        ):
-            raise ValueError("an answer is not five texts")
-        if entry.action == "add_adapter" and {"", ".", ".."} & set(texts["source_path"].replace("\\", "/").split("/")):
-            raise ValueError("its path leaves the library")
-        if entry.action != "rollback" and entry.undoes is not None:
-            raise ValueError("only a rollback undoes an entry")
-        if entry.action == "rollback" and not (type(entry.undoes) is int and 0 < entry.undoes < number):
-            raise ValueError("it rolls back no earlier entry")
+        for fault in _faults(entry):
+            raise ValueError(fault)
         return entry
 
 
 _TEXT_FIELDS = [each.name for each in fields(LogEntry) if each.type in (str, str | None)]
 
 
-class LogError(BadInput):
-    """The log could not be read or written. Nothing was changed."""
+def _faults(entry: LogEntry) -> Iterator[str]:
+    """What keeps a stored entry from being replayed. Each test relies on those before it."""
+    action, details, clock = entry.action, entry.details, entry.clock
+    if action not in _SHAPES:
+        yield f"it has the unknown action {action!r}"
+    if not isinstance(details, dict) or not all(isinstance(getattr(entry, name), _TEXT) for name in _TEXT_FIELDS):
+        yield "a value is of the wrong kind"
+    needed, kinds = _SHAPES[action]
+    yield from (f"it has no {name}" for name in ("time", "reason", *needed) if getattr(entry, name) is None)
+    for name, kind in kinds.items():
+        if not isinstance(details.get(name), kind):
+            yield f"its {name} is missing or of the wrong kind"
+    if clock is not None and not ([*map(type, clock)] == [str, int] and 0 <= clock[1] < 2**53):
+        yield "its clock is not a time and a count"
+    if action == "run" and details.get("outcome") not in OUTCOMES:
+        yield "it has no outcome"
+    if action == "add_validator" and not _are_texts(details["validators"]):
+        yield "a validator is not text"
+    if action == "answer" and not all(_are_texts(each) and len(each) == 5 for each in details["answers"]):
+        yield "an answer is not five texts"
+    if action == "add_adapter" and {"", ".", ".."} & set(str(entry.source_path).replace("\\", "/").split("/")):
+        yield "its path leaves the library"
+    if action != "rollback" and entry.undoes is not None:
+        yield "only a rollback undoes an entry"
+    if action == "rollback" and not (type(entry.undoes) is int and 0 < entry.undoes < entry.number):
+        yield "it rolls back no earlier entry"
 
 
-def newer_format(name: object, version: object) -> LogError:
+def _are_texts(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(each, str) for each in value)
+
+
+def newer_format(name: object, version: object) -> BadInput:
     cure = f"this one reads format {FORMAT_VERSION}, so upgrade it"
-    return LogError(f"the log {name} has format {version}, from a newer skilllog; {cure}")
+    return BadInput(f"the log {name} has format {version}, from a newer skilllog; {cure}")
 
 
-class Transaction(Protocol):
-    def entries_from(self, number: int) -> list[LogEntry]: ...
+class Transaction(NamedTuple):
+    entries_from: Callable[[int], list[LogEntry]]
+    append: Callable[[Sequence[LogEntry]], None]
 
-    def append(self, entries: Sequence[LogEntry]) -> None: ...
 
-
-class Log(Protocol):
+class Log(ABC):
     """Stores entries, which are numbered from 1 with no gap and never change."""
 
+    @abstractmethod
     def entries_from(self, number: int) -> list[LogEntry]: ...
 
+    @abstractmethod
     def writing(self) -> AbstractContextManager[Transaction]:
         """Opens a transaction that shuts out other writers. It is durable once the block ends without an error."""
 
+    def sync(self) -> None:
+        """Has a log that many hosts share take edits from the skills and rules of this one."""
+        raise BadInput("only a PostgreSQL store is synced; name one with --store")
 
-class MemoryLog:
+    def why_out_of_sync(self) -> str | None:
+        return None
+
+
+class MemoryLog(Log):
     """A log in memory, for a fork of a library."""
 
     def __init__(self, entries: Iterable[LogEntry]) -> None:
@@ -253,33 +239,28 @@ class MemoryLog:
     def entries_from(self, number: int) -> list[LogEntry]:
         return self._entries[max(number - 1, 0) :]
 
-    def append(self, entries: Sequence[LogEntry]) -> None:
-        self._entries += entries
-
-    @contextmanager
-    def writing(self) -> Iterator["MemoryLog"]:
-        yield self
+    def writing(self) -> AbstractContextManager[Transaction]:
+        return nullcontext(Transaction(self.entries_from, self._entries.extend))
 
 
-class SqlEntries:
+def sql_table(database: Any, table: str, mark: str, name: object) -> Transaction:
     """The table of entries in an open database. `mark` is what stands for a value in its driver's statements."""
 
-    def __init__(self, database: Any, table: str, mark: str, name: object) -> None:
-        self._database, self._table, self._mark, self._name = database, table, mark, name
-
-    def entries_from(self, number: int) -> list[LogEntry]:
-        query = f"SELECT number, entry FROM {self._table} WHERE number >= {self._mark} ORDER BY number"
+    def entries_from(number: int) -> list[LogEntry]:
+        rows = database.execute(f"SELECT number, entry FROM {table} WHERE number >= {mark} ORDER BY number", [number])
         entries = []
-        for expected, (found, text) in enumerate(self._database.execute(query, [number]), max(number, 1)):
+        for expected, (found, text) in enumerate(rows, max(number, 1)):
             try:
                 if found != expected:
                     raise ValueError("it is missing")
                 entries.append(LogEntry.from_values(found, json.loads(text)))
             except (ValueError, TypeError, RecursionError) as fault:
-                message = f"entry {expected} of the log {self._name} is damaged or from a newer skilllog: {fault}"
-                raise LogError(message) from None
+                message = f"entry {expected} of the log {name} is damaged or from a newer skilllog: {fault}"
+                raise BadInput(message) from None
         return entries
 
-    def append(self, entries: Sequence[LogEntry]) -> None:
+    def append(entries: Sequence[LogEntry]) -> None:
         rows = [(entry.number, entry.to_json()) for entry in entries]
-        self._database.cursor().executemany(f"INSERT INTO {self._table} VALUES ({self._mark}, {self._mark})", rows)
+        database.cursor().executemany(f"INSERT INTO {table} VALUES ({mark}, {mark})", rows)
+
+    return Transaction(entries_from, append)

@@ -12,8 +12,10 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from skilllog.dsl import BadInput
+
 from ..tool_calls import GITIGNORE
-from .entries import FORMAT_VERSION, LogEntry, LogError, SqlEntries, newer_format
+from .entries import FORMAT_VERSION, Log, LogEntry, Transaction, newer_format, sql_table
 
 DEFAULT_LOG = Path(".skilllog", "log.sqlite")
 SQLITE_MAGIC = b"SQLite format 3\0"
@@ -31,7 +33,7 @@ _SCHEMA = (
 )
 
 
-class SQLiteLog:
+class SQLiteLog(Log):
     """A log in the file at `path`. `inside` is a folder that the file must not leave through a link."""
 
     def __init__(self, path: Path, inside: Path | None = None, *, read_only: bool = False) -> None:
@@ -43,10 +45,11 @@ class SQLiteLog:
                 return []
             with closing(self._connect("rw")) as database:
                 database.execute("BEGIN")
-                return self._entries(database).entries_from(number) if self._has_schema(database) else []
+                table = sql_table(database, "entries", "?", self._path)
+                return table.entries_from(number) if self._has_schema(database) else []
 
     @contextmanager
-    def writing(self) -> Iterator[SqlEntries]:
+    def writing(self) -> Iterator[Transaction]:
         with self._errors("written"), closing(self._connect("rwc")) as database:
             database.execute("PRAGMA synchronous = EXTRA")
             database.execute("PRAGMA fullfsync = ON")
@@ -54,18 +57,15 @@ class SQLiteLog:
             if not self._has_schema(database):
                 for statement in _SCHEMA:
                     database.execute(statement)
-            yield self._entries(database)
+            yield sql_table(database, "entries", "?", self._path)
             database.execute("COMMIT")
-
-    def _entries(self, database: sqlite3.Connection) -> SqlEntries:
-        return SqlEntries(database, "entries", "?", self._path)
 
     def _connect(self, mode: str) -> sqlite3.Connection:
         real = Path(os.path.realpath(self._path))
         if self._inside and not real.is_relative_to(self._inside.resolve()):
-            raise LogError(f"the log {self._path} is a link that leaves the library; name it with --store to use it")
+            raise BadInput(f"the log {self._path} is a link that leaves the library; name it with --store to use it")
         if real.exists() and not real.is_file():
-            raise LogError(f"the log {self._path} is not a regular file")
+            raise BadInput(f"the log {self._path} is not a regular file")
         if mode == "rwc":
             real.parent.mkdir(parents=True, exist_ok=True)
             if self._path.parent.name == DEFAULT_LOG.parent.name:
@@ -85,7 +85,7 @@ class SQLiteLog:
             raise newer_format(self._path, version)
         # A stranger's file could hold a view that never ends, or a trigger that drops what is appended.
         if (statements or application) and (application != _APPLICATION_ID or statements != set(_SCHEMA[:3])):
-            raise LogError(f"{self._path} is not a skilllog log")
+            raise BadInput(f"{self._path} is not a skilllog log")
         return bool(statements)
 
     @contextmanager
@@ -94,7 +94,7 @@ class SQLiteLog:
             yield
         except (sqlite3.Error, OSError) as fault:
             reason = fault.strerror if isinstance(fault, OSError) else fault
-            raise LogError(f"the log {self._path} could not be {verb}, and nothing was changed: {reason}") from None
+            raise BadInput(f"the log {self._path} could not be {verb}, and nothing was changed: {reason}") from None
 
 
 def _hide_from_git(folder: Path) -> None:

@@ -11,7 +11,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from .entries import FORMAT_VERSION, End, LogEntry, LogError, newer_format
+from skilllog.dsl import BadInput
+
+from .entries import FORMAT_VERSION, End, LogEntry, newer_format
 from .identity import identified
 
 _NAME = "skilllog-log"
@@ -35,7 +37,7 @@ def log_text(entries: Iterable[LogEntry], earlier: str = "", name: str = "") -> 
         lines.setdefault(ids[-1], json.dumps(values))
         unknown.discard(ids[-1])
     if unknown:
-        raise LogError(f"this log lacks {len(unknown):,} of the entries in {name}; import it first, or give --force")
+        raise BadInput(f"this log lacks {len(unknown):,} of the entries in {name}; import it first, or give --force")
     return "".join(f"{line}\n" for line in (json.dumps({"format": _NAME, "version": FORMAT_VERSION}), *lines.values()))
 
 
@@ -68,7 +70,7 @@ def _read(text: str, name: str) -> Iterator[tuple[LogEntry, str]]:
             entry = replace(LogEntry.from_values(len(numbers) + 1, values | undone), id=entry_id)
         except (ValueError, TypeError, RecursionError) as fault:
             cause = f"it is not JSON ({fault.msg})" if isinstance(fault, json.JSONDecodeError) else fault
-            raise LogError(f"{name}:{line_number}: the entry is damaged or from a newer skilllog: {cause}") from None
+            raise BadInput(f"{name}:{line_number}: the entry is damaged or from a newer skilllog: {cause}") from None
         numbers[entry_id] = entry.number
         if entry.action == "rename":
             renames[entry.source].append(entry)

@@ -2,9 +2,9 @@ from .actions import Actions as Actions
 from .diagnosis import diagnose as diagnose, recorded as recorded
 from .drafting import (
     contract_file_text as contract_file_text,
-    draft_entry as draft_entry,
     draft_for as draft_for,
     drafted_contracts as drafted_contracts,
+    log_draft as log_draft,
     type_names as type_names,
     write_contract as write_contract,
 )

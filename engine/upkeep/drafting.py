@@ -11,11 +11,10 @@ from typing import Any
 
 from skilllog.dsl import BadInput
 
-from ..edits import Evidence
+from ..edits import Evidence, commit
 from ..files import YamlEditError, edit_yaml, is_inside, load_yaml, read_file, write_files
 from ..graph import SkillGraph
 from ..llm import Client, Endpoint
-from ..log import LogEntry
 from ..printing import printable
 from ..repository import Skill, contract_data, contract_text, parse_contract
 from ..workspace import Session
@@ -63,9 +62,14 @@ def _by_model(session: Session, skill: Skill, client: Client, model: str) -> Dra
     return client.ask(_INSTRUCTIONS, about, checked)
 
 
-def draft_entry(skill: Skill, draft: Draft, evidence: Evidence) -> LogEntry:
+def log_draft(session: Session, skill: Skill, draft: Draft, evidence: Evidence) -> Draft:
+    """The draft with its entry in the log, which is new unless the log holds that contract already."""
+    logged = drafted_contracts(session.graph).get(skill.id)
+    if logged and logged.contract == draft.contract:
+        return logged
     details = {"contract": dict(draft.contract), "drafted_by": draft.drafted_by}
-    return evidence.entry("draft", source=skill.id, source_path=skill.path, details=details)
+    entry = evidence.entry("draft", source=skill.id, source_path=skill.path, details=details)
+    return replace(draft, entry=commit(session, lambda: [entry])[0].number)
 
 
 def drafted_contracts(graph: SkillGraph) -> dict[str, Draft]:

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from ..edits import Breach, Evidence, Verdict, breaches_between, commit
+from ..edits import Breach, Evidence, breaches_between, commit
 from ..llm import Client
 from ..log import LogEntry
 from ..workspace import Session
@@ -58,8 +58,8 @@ def not_now(health: Health) -> Maintenance:
     return Maintenance([], [], [], health.health, health.health, size, size, notes=(note,), scored=health.scored)
 
 
-def apply(session: Session, actions: Sequence[Action], actor: str | None) -> tuple[str | None, Verdict]:
-    """Logs actions as one task, with the health that results. Nothing is logged where there is a breach."""
+def apply(session: Session, actions: Sequence[Action], actor: str | None) -> str | None:
+    """Logs actions as one task, with the health that results. Gives the task, or None if no action applies."""
     task = f"maintain-{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{os.urandom(2).hex()}"
 
     def make_entries() -> list[LogEntry]:
@@ -72,8 +72,7 @@ def apply(session: Session, actions: Sequence[Action], actor: str | None) -> tup
             health = number(after, "library_health") if kept else None
             return kept + health_entry(health, len(after.graph.skills), Evidence(task=task, actor=actor))
 
-    verdict = commit(session, make_entries) if actions else Verdict([], [])
-    return task if verdict.entries and not verdict.breaches else None, verdict
+    return task if actions and commit(session, make_entries) else None
 
 
 def _key(action: Action) -> object:

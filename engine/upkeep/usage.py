@@ -76,7 +76,7 @@ def log_pending_uses(session: Session) -> None:
     folder = session.project.log_folder / PENDING_USES
     if folder.resolve() != folder or not (files := sorted(folder.glob("*.json"))):
         return
-    session, uses = session.whole() or session, list[Use]()
+    session, uses = session.whole(), list[Use]()
     for file in files:
         with suppress(OSError, BadInput):  # another process has taken it, or no hook wrote it
             uses.append(hook_use(_parsed(read_text(file, file.name, _MAX_MEBIBYTES)) or {}))

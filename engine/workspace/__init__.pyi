@@ -14,7 +14,7 @@ from .config import (
     read_manifest as read_manifest,
 )
 from .facts import ProgramFacts as ProgramFacts
-from .logs import copy_log as copy_log, why_out_of_sync as why_out_of_sync
+from .logs import copy_log as copy_log
 from .project import Options as Options, Progress as Progress, Project as Project
 from .rule_files import (
     MAX_RULE_MEBIBYTES as MAX_RULE_MEBIBYTES,

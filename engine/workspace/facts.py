@@ -18,7 +18,7 @@ class ProgramFacts:
     """A program's input rows: a pack's come from the source of that name, and a user's from its table, if any."""
 
     def __init__(self, program: Program, files: RuleFiles, bundled: Inputs, project: Project | None = None) -> None:
-        self._params, self._project = program.params, project
+        self._params, self._project, self._scope = program.params, project, project.scope if project else {}
         self._bundled, self._unread = bundled, BulkInput(lambda: unread_files(program, self))
         # Tables are read at once, so that a bad one is an error whether or not a question reads it.
         self._tables = {id_: _Table(files.table(each)) for id_, each in program.relations.items() if each.table}
@@ -47,7 +47,7 @@ class ProgramFacts:
         # Line 1 is where a fact about a whole file is placed. Going through `line` keeps withheld files unread.
         if not relation.pack or relation.name == "line" or place.line == 1:
             return ""
-        file = join(self._project.scope[0], place.file) if self._project and self._project.scope else place.file
+        file = join(next(iter(self._scope)), place.file) if self._scope else place.file
         rows = self._bundled.get("line", _NOTHING).matching((file, float(place.line), None))
         return next((str(text).strip() for _, _, text in rows), "")
 

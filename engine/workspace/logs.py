@@ -10,7 +10,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -27,40 +27,24 @@ from .rules import Rules
 from .snapshot import Snapshot
 
 _SCHEME = re.compile(r"([\w+]+)://")
-# One end of an entry: a skill's id and its path.
-
-
-class DefaultLog:
-    """The log that is used without `--store`. Its place is not settled until there is one to read or to write."""
-
-    def __init__(self, project: Project) -> None:
-        self._project = project
-
-    def entries_from(self, number: int) -> list[logs.LogEntry]:
-        return self._log.entries_from(number) if self._project.has_log() else []
-
-    def writing(self) -> AbstractContextManager[logs.Transaction]:
-        return self._log.writing()
-
-    @property
-    def _log(self) -> logs.Log:
-        project = self._project
-        folder = project.roots[0] if project.log_folder == project.root else project.log_folder
-        return logs.SQLiteLog(folder / logs.DEFAULT_LOG, inside=folder)
 
 
 def is_url(store: str) -> bool:
     return bool(_SCHEME.match(store))
 
 
-def open_log(store: str | None, project: Project, fingerprint: Callable[[], logs.Fingerprint]) -> logs.Log:
+def open_log(store: str | None, project: Project, fingerprint: Callable[[], logs.Fingerprint]) -> Log:
     if not store:
-        return DefaultLog(project)
+        folder = project.roots[0] if project.log_folder == project.root else project.log_folder
+        return logs.SQLiteLog(folder / logs.DEFAULT_LOG, inside=folder)
     if not (scheme := _SCHEME.match(store)):
         return logs.SQLiteLog(Path(store).expanduser())
     if scheme[1] not in ("postgresql", "postgres"):
         raise BadInput(f"a store is a file's path or a postgresql:// URL, not {scheme[0]}")
-    return logs.PostgresLog(store, fingerprint)
+    try:
+        return logs.PostgresLog(store, fingerprint)
+    except ImportError:
+        raise BadInput("a PostgreSQL store needs `pip install 'psycopg[binary]'`") from None
 
 
 def fingerprint_of(skills: Iterable[Skill], rules: Rules, config: Config) -> logs.Fingerprint:
@@ -72,17 +56,14 @@ def fingerprint_of(skills: Iterable[Skill], rules: Rules, config: Config) -> log
         sorted(config.severities.items()),
         [(ignore.rule, ignore.path, ignore.skill) for ignore in config.ignores],
     )
-    return logs.Fingerprint(
-        content_key(*sorted(content_key(repr(replace(skill, root=Path(), aliases=()))) for skill in skills)),
-        content_key(*sorted(source.fingerprint for source in rules.compiled.sources), repr(tables), repr(settings)),
-    )
+    sources = sorted(source.fingerprint for source in rules.compiled.sources)
+    return {
+        "skills": content_key(*sorted(content_key(repr(replace(each, root=Path(), aliases=()))) for each in skills)),
+        "rules": content_key(*sources, repr(tables), repr(settings)),
+    }
 
 
-def why_out_of_sync(log: logs.Log) -> str | None:
-    return log.why_out_of_sync() if isinstance(log, logs.PostgresLog) else None
-
-
-def copy_log(source: logs.Log, target: logs.Log) -> int:
+def copy_log(source: Log, target: Log) -> int:
     """Copies a log and counts the new entries. The target must be empty, or hold an earlier state of the same log."""
     entries = source.entries_from(1)
     if not entries:
@@ -97,11 +78,12 @@ def copy_log(source: logs.Log, target: logs.Log) -> int:
     return len(entries) - len(present)
 
 
-class LogView:
+class LogView(Log):
     """Translates entries as they are read and appended. The path of a skill outside the roots starts with `..`."""
 
     def __init__(self, log: Log, project: Project, snapshot: Snapshot, *, is_store: bool) -> None:
         self._log, self._project, self._snapshot, self._is_store = log, project, snapshot, is_store
+        self._folder = project.top if is_store else project.log_folder  # where the stored paths start
         self._shown_ends: dict[End, End] = {}
         self._shown_ids: dict[str, str] = {}
 
@@ -110,8 +92,8 @@ class LogView:
 
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
-        with self._log.writing() as transaction:
-            yield _Translating(self, transaction)
+        with self._log.writing() as (entries_from, append):
+            yield Transaction(lambda number: self.shown(entries_from(number)), lambda new: append(self.stored(new)))
 
     def shown(self, entries: Sequence[LogEntry]) -> list[LogEntry]:
         if not entries or self._project.top == self._folder == self._project.root:
@@ -122,11 +104,6 @@ class LogView:
         if not entries or self._folder == self._project.root:
             return entries
         return [self._stored(entry) for entry in entries]
-
-    @cached_property
-    def _folder(self) -> Path:
-        """Where the stored paths start."""
-        return self._project.top if self._is_store else self._project.log_folder
 
     def _shown(self, entry: LogEntry) -> LogEntry:
         if entry.action == "health" and not self._is_store:
@@ -189,17 +166,6 @@ class LogView:
     @cached_property
     def _by_place(self) -> dict[tuple[Path, str], Skill]:
         return {(Path(os.path.realpath(e.root / e.path)), plain_id(e.id)): e for e in self._skills.values()}
-
-
-class _Translating:
-    def __init__(self, view: LogView, transaction: Transaction) -> None:
-        self._view, self._transaction = view, transaction
-
-    def entries_from(self, number: int) -> list[LogEntry]:
-        return self._view.shown(self._transaction.entries_from(number))
-
-    def append(self, entries: Sequence[LogEntry]) -> None:
-        self._transaction.append(self._view.stored(entries))
 
 
 def _way(start: Path, place: Path) -> str:

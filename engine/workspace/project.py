@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from skilllog.dsl import BadInput, Value
@@ -40,19 +40,18 @@ class Options:
 class Project:
     """The options, with the places that follow from them. `root` is the first root, and all folders are real paths.
 
-    The config and the log are the first root's own, or the nearest above it in its git repository. Git is asked whether
-    it ignores a root only once the answer matters, since that takes a process.
+    The config and the log are the first root's own, or the nearest above it in its git repository.
 
-    Where a whole repository is opened for a user in a subfolder, `inner` is what that user named. It filters the names
-    that they give, and paths are shown from its root.
+    Where a whole repository is opened for a user in a subfolder, `scope` has the roots that they named, by their paths
+    from this one. It filters the names that they give, and paths are shown from the first.
     """
 
-    def __init__(self, options: Options, config: Config | None = None, inner: "Project | None" = None) -> None:
-        self.inner = inner
+    def __init__(self, options: Options, config: Config | None = None) -> None:
+        self.scope: dict[str, Path] = {}
         self.options = replace(options, roots=_existing(options.roots))
         self.roots = self.options.roots
         self.root = self.roots[0].resolve()
-        self._repositories: dict[Path, Path | None] = {}
+        self._repository_of = cache(top_level)
         # Up to the nearest config, which ends the search for a log too.
         self.above: list[Path] = []
         self._file = config_file(self.roots[0])
@@ -74,13 +73,10 @@ class Project:
     @cached_property
     def log_folder(self) -> Path:
         """The folder that has the default log, or would get it."""
-        found = self._nearest_log()
+        found = next((each for each in (self.root, *self.above) if os.path.lexists(each / DEFAULT_LOG)), None)
         if found is None:
             return self.config_folder
         return found if found == self.root or self._is_shared else self.root
-
-    def has_log(self) -> bool:
-        return self._nearest_log() is not None
 
     @cached_property
     def tops(self) -> dict[Path, tuple[Path, Config]]:
@@ -108,17 +104,15 @@ class Project:
     def at(self, folder: Path) -> "Project":
         """What a run from a folder above the first root opens. A root outside that folder is one of its roots too."""
         others = (root for root in self.roots if not root.resolve().is_relative_to(folder))
-        return Project(replace(self.options, roots=(folder, *others), at=None), inner=self)
-
-    @cached_property
-    def scope(self) -> list[str]:
-        """The folders below the root that the user named, the first root first. Empty where they named it all."""
-        named = (root.resolve() for root in self.inner.roots) if self.inner else ()
-        return [each.relative_to(self.root).as_posix() for each in named if each.is_relative_to(self.root)]
+        project = Project(replace(self.options, roots=(folder, *others), at=None))
+        inside = (root for root in self.roots if root.resolve().is_relative_to(folder))
+        project.scope = {root.resolve().relative_to(folder).as_posix(): root for root in inside}
+        return project
 
     def shown(self, path: str) -> str:
         """A path in the first root, from where the user stands."""
-        return posixpath.relpath(f"/{path}", f"/{self.scope[0]}") if self.scope and "//" not in path else path
+        here = next(iter(self.scope), None)
+        return posixpath.relpath(f"/{path}", f"/{here}") if here and "//" not in path else path
 
     @cached_property
     def _own_config(self) -> Config:
@@ -127,19 +121,11 @@ class Project:
         config = read_config(self._file, self.roots)
         return Config() if config.excludes("") and self.above else config
 
-    def _nearest_log(self) -> Path | None:
-        return next((each for each in (self.root, *self.above) if os.path.lexists(each / DEFAULT_LOG)), None)
-
     @property
     def _is_shared(self) -> bool:
         """Whether the root uses what lies above it: neither git nor the config there leaves it out."""
         is_excluded = self._file and self._own_config.file is None
         return bool(self.above and not is_excluded and self._repository_of(self.root))
-
-    def _repository_of(self, real: Path) -> Path | None:
-        if real not in self._repositories:
-            self._repositories[real] = top_level(real)
-        return self._repositories[real]
 
 
 def _folders_that_read(real: Path) -> list[Path]:

@@ -14,21 +14,20 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from skilllog import dsl
 from skilllog.dsl import Source, Value
 
-from .. import datalog
-from .logs import DefaultLog, LogView, fingerprint_of, open_log
+from .. import datalog, facts as inputs, graph as graphs, search
+from .logs import LogView, fingerprint_of, open_log
 from .project import Options, Project
 from .rules import Rules
 from .snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from ..facts import BulkInput, Input, SourcedRows
-    from ..graph import SkillGraph
+    from ..facts import Input, SourcedRows
     from ..log import Fingerprint, Log, LogEntry
-    from ..search import Index, Matching
     from .facts import ProgramFacts
     from .store import Store
 
 Answer = TypeVar("Answer")
+Findings = Callable[["Session"], "SourcedRows"]
 
 FINDING_INPUT = "finding"
 
@@ -51,7 +50,7 @@ class Session:
         project: Project,
         rules: Rules,
         snapshot: Snapshot,
-        findings: Callable[[Session], SourcedRows] | None = None,
+        findings: Findings = lambda _: (),
         *,
         log: Log | None = None,
         base: Session | None = None,
@@ -60,22 +59,16 @@ class Session:
         self.options, self.config = project.options, project.config
         # The facts on a change, where the library is compared with a commit.
         self.change_inputs: dict[str, Input] = base.change_inputs if base else {}
-        self._findings, self._log, self._base = findings, log, base
-        self._store: Store | None = None
-        self._matching: Matching | None = None
-        self._facts: ProgramFacts | None = None
-        self._finding_input: BulkInput | None = None
+        self._findings, self._base = findings, base
+        self._log: Log | None = base._log if base else log
         self._evaluator: datalog.Evaluator | None = None
         self._lookup: datalog.Lookup | None = None
-        self._fingerprint: Fingerprint | None = None
         self._whole: tuple[str, Session] | None = None
         self._seen: Counter[str] = Counter()
         self._generation = 0
 
     @classmethod
-    def open(
-        cls, options: Options, unsaved: Sequence[Source] = (), findings: Callable[[Session], SourcedRows] | None = None
-    ) -> Session:
+    def open(cls, options: Options, unsaved: Sequence[Source] = (), findings: Findings = lambda _: ()) -> Session:
         project = Project(options)
         return cls(project, Rules(project, unsaved), Snapshot(project), findings)
 
@@ -95,69 +88,57 @@ class Session:
         return self._base.log if self._base else self._log or self.open_log(self.options.store)
 
     def open_log(self, store: str | None) -> Log:
-        return open_log(store, self.project, self._current_fingerprint)
+        return open_log(store, self.project, lambda: self._fingerprint)
 
     def view(self, log: Log, *, is_store: bool | None = None) -> LogView:
         """A log with paths from the roots. It is taken for a `--store` if this session's is one."""
         is_store = bool(self.options.store) if is_store is None else is_store
         return LogView(log, self.project, self.snapshot, is_store=is_store)
 
-    @property
+    @cached_property
     def store(self) -> Store:
-        if self._store is None:
-            from ..graph import SkillGraph
-            from .store import Store
+        from .store import Store
 
-            if self._base and self._base.rules.symmetric_types == self.rules.symmetric_types:
-                self._store = self._base.store
-            else:
-                snapshot = self.snapshot
-                graph = SkillGraph(
-                    self.options.roots, snapshot.reading, self.rules.symmetric_types, snapshot.surroundings
-                )
-                self._store = Store(graph, self._shown_log(), self.options.at)
-        return self._store
+        snapshot, symmetric = self.snapshot, self.rules.symmetric_types
+        if self._base and self._base.rules.symmetric_types == symmetric:
+            return self._base.store
+        graph = graphs.SkillGraph(self.options.roots, snapshot.reading, symmetric, snapshot.surroundings)
+        return Store(graph, self._log or self.view(self.log), self.options.at)
 
     @property
-    def graph(self) -> SkillGraph:
+    def graph(self) -> graphs.SkillGraph:
         return self.store.graph
 
-    @property
-    def matching(self) -> Matching:
-        if self._matching is None:
-            from ..search import Matching
-
-            options = self.options
-            self._matching = (
-                self._base.matching if self._base else Matching(self.graph, options.model, options.progress)
-            )
-        return self._matching
+    @cached_property
+    def matching(self) -> search.Matching:
+        options = self.options
+        return self._base.matching if self._base else search.Matching(self.graph, options.model, options.progress)
 
     @property
-    def index(self) -> Index:
+    def index(self) -> search.Index:
         return self.matching.index
 
-    @property
-    def finding_input(self) -> BulkInput:
-        if self._finding_input is None:
-            from ..facts import BulkInput
+    @cached_property
+    def finding_input(self) -> inputs.BulkInput:
+        return inputs.BulkInput(lambda: self._findings(self))
 
-            self._finding_input = BulkInput(lambda: self._findings(self) if self._findings else ())
-        return self._finding_input
-
-    @property
+    @cached_property
     def facts(self) -> ProgramFacts:
-        if self._facts is None:
-            from ..facts import BulkInput
-            from .facts import ProgramFacts
+        from .facts import ProgramFacts
 
-            own: dict[str, Input] = {"similarity": self.matching.similarities, FINDING_INPUT: self.finding_input}
+        own: dict[str, Input] = {
+            "similarity": self.matching.similarities,
+            FINDING_INPUT: self.finding_input,
             # An old commit is checked under today's rules, so a changed pack is always a new finding.
-            own["changed_copy"] = BulkInput(tuple if self.snapshot.is_committed else self.rules.changed_packs)
-            own["namesake_invariant"] = BulkInput(self.rules.namesakes)
-            inputs = ChainMap(own, self.change_inputs, self.store.inputs)
-            self._facts = ProgramFacts(self.program, self.rules.files, inputs, self.project)
-        return self._facts
+            "changed_copy": inputs.BulkInput(tuple if self.snapshot.is_committed else self.rules.changed_packs),
+            "namesake_invariant": inputs.BulkInput(self.rules.namesakes),
+        }
+        bundled = ChainMap(own, self.change_inputs, self.store.inputs)
+        return ProgramFacts(self.program, self.rules.files, bundled, self.project)
+
+    @cached_property
+    def _fingerprint(self) -> Fingerprint:
+        return fingerprint_of(self.snapshot.reading.skills, self.rules, self.config)
 
     @property
     def evaluator(self) -> datalog.Evaluator:
@@ -185,13 +166,14 @@ class Session:
         if self._generation != self.store.generation:  # maintenance has changed the skills themselves
             self._generation = self.store.generation
             self.close()
-            self._facts = self._finding_input = self._lookup = self._matching = None
+            self._lookup = None
+            self._forget("facts", "finding_input", "matching")
             if self._base:
                 self._base.drop_stale_rows()
         if changed := self.store.revisions - self._seen:
             self._seen = self.store.revisions.copy()
-            if self._finding_input and self._finding_input.is_computed:
-                self._finding_input.forget()
+            if self.finding_input.is_computed:
+                self.finding_input.forget()
                 changed[FINDING_INPUT] = 1
             if self._evaluator:
                 self._evaluator.forget(changed)
@@ -250,31 +232,33 @@ class Session:
         store = self.store.fork(entries)
         project = self.project if self.options.at is None else Project(replace(self.options, at=None), self.config)
         other = Session(project, self.rules, self.snapshot, self._findings, log=store.log)
-        other._store = store
+        other.store = store
         return other
 
-    def whole(self) -> Session:
-        """The session that judges and logs edits: one of the log's folder, or this one where that is its root.
+    def above(self, folder: Path) -> Session:
+        """The library as a run from a folder above the roots has it, under the same rules.
 
-        An edit can break a skill anywhere in the repository. Asking for it reads none of this session's own files.
+        A session of a subfolder reads that folder alone, which is quick, and its rules see paths from there. What
+        reaches further is asked of this one. Making it reads no file.
         """
-        is_shared = isinstance(self.log, DefaultLog) and self.options.at is None
-        if not is_shared or self.project.log_folder == self.project.root:
+        project = self.project.at(folder)
+        return Session(project, self.rules, Snapshot(project), self._findings)
+
+    def whole(self) -> Session:
+        """The session of the log's folder. It judges and logs edits, since one can break a skill anywhere there."""
+        options, project = self.options, self.project
+        if self._log or options.store or options.at is not None or project.log_folder == project.root:
             return self
-        project = self.project.at(self.project.log_folder)
-        snapshot = Snapshot(project)
-        digest = snapshot.digest()  # nothing watches the files outside the roots
+        fresh = self.above(project.log_folder)
+        digest = fresh.snapshot.digest()  # nothing watches the files outside the roots
         if self._whole is None or self._whole[0] != digest:
-            self._whole = digest, Session(project, self.rules, snapshot, self._findings)
+            self._whole = digest, fresh
         return self._whole[1]
 
-    @property
-    def has_given_rules(self) -> bool:
-        """Whether it has rules beyond the config's. Their paths start at this root, so edits must pass here too."""
-        return bool(self.options.rules or self.rules.unsaved)
-
-    def for_edits(self) -> Session:
-        return self if self.has_given_rules else self.whole()
+    def judges(self) -> list[Session]:
+        """Those whose invariants an edit must pass. Rules beyond the config's have their paths from this root."""
+        whole = self.whole()
+        return [whole, self] if whole is not self and (self.options.rules or self.rules.unsaved) else [whole]
 
     def reloaded(self) -> Session:
         """A new session from the files as they are now. Raises where they cannot be used."""
@@ -295,12 +279,13 @@ class Session:
             if not (snapshot := self.snapshot.updated(changed)):
                 return None
             if self.store.replace_skills(snapshot.reading):
-                self._snapshot, self._fingerprint = snapshot, None
+                self._snapshot = snapshot
+                self._forget("_fingerprint")
                 self.matching.follow(self.graph)
                 self.drop_stale_rows()
                 return self
             other = self.with_snapshot(snapshot)
-            other._matching = self.matching
+            other.matching = self.matching
             other.store.lock = self.store.lock  # a request that is waiting for this one shares the index too
             other.matching.follow(other.graph)
             other._lookup = datalog.Lookup(self.program, other.facts, shared=self._lookup)  # the same compiled rules
@@ -311,10 +296,7 @@ class Session:
         is_read = any(each.is_relative_to(path) or path.is_relative_to(each) for each in self.rules.files.read)
         return is_read or bool(_CONFIGURATION_NAME.fullmatch(path.name))
 
-    def _shown_log(self) -> Log:
-        return self._base._shown_log() if self._base else self._log or self.view(self.log)
-
-    def _current_fingerprint(self) -> Fingerprint:
-        if self._fingerprint is None:
-            self._fingerprint = fingerprint_of(self.snapshot.reading.skills, self.rules, self.config)
-        return self._fingerprint
+    def _forget(self, *cached: str) -> None:
+        for name in cached:
+            with suppress(AttributeError):
+                delattr(self, name)

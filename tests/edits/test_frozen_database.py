@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 
 from skilllog import BadInput, Library
-from skilllog.engine.log import postgres_connection
+from skilllog.engine.log import postgres_log
 
 
 class Relay(socketserver.BaseRequestHandler):
@@ -45,7 +45,7 @@ def test_a_call_ends_at_the_deadline_and_the_next_one_works(make_library, proxy,
     library.record("a", ok=True)
     library.session.log.close()  # a prepared statement is sent without its text
     with monkeypatch.context() as patch:
-        patch.setattr(postgres_connection, "STATEMENT_SECONDS", 2)
+        patch.setattr(postgres_log, "STATEMENT_SECONDS", 2)
         proxy.freezes_at = statement
         with pytest.raises(BadInput, match=f"{message}.*did not answer within 2 seconds"):
             library.record("a", ok=True)

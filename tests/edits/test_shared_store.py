@@ -4,7 +4,6 @@ import psycopg
 import pytest
 
 from skilllog import BadInput, Library
-from skilllog.engine.workspace import why_out_of_sync
 
 SKILLS = {"a": "depends-on: b", "b": "", "c": ""}
 FILES = {"skilllog.toml": 'rules = "t.skl"', "t.skl": 'input k(n: Number) from "k.csv".\n', "k.csv": "n\n1\n"}
@@ -49,10 +48,10 @@ def test_a_host_with_other_files_reads_but_does_not_edit(make_library, url, skil
         add(other, "a", "b")
     assert f"the {differs} here differ" in other.propose_edge("add", "a", "depends_on", "b").note
     assert f"the {differs} here differ" in other.rollback(reason="", dry_run=True).note
-    assert len(other.log()) == 1 and why_out_of_sync(first.session.log) is None
+    assert len(other.log()) == 1 and first.session.log.why_out_of_sync() is None
     other.sync()
     assert add(other, "a", "b").accepted
-    assert differs in why_out_of_sync(first.session.log)
+    assert differs in first.session.log.why_out_of_sync()
 
 
 @pytest.mark.parametrize("encoding", ["SQL_ASCII", "LATIN1"])

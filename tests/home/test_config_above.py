@@ -169,10 +169,10 @@ def test_a_repeated_check_parses_nothing(make_repository):
     assert (first.baselined, first.ignored, tasks) == (1, 1, [])
 
 
-def test_finding_the_config_and_the_log_runs_no_git_where_there_is_neither(make_repository, monkeypatch):
+def test_finding_the_config_and_the_log_runs_no_git_at_the_top(make_repository, monkeypatch):
     top = make_repository({"skills/a": ""})
     monkeypatch.setattr(subprocess, "run", lambda *given, **options: pytest.fail("a process was run"))
-    assert Library.open(top / "skills").session.log.entries_from(1) == []
+    assert Library.open(top).session.log.entries_from(1) == []
 
 
 def test_a_server_follows_the_config_and_rules_above(make_repository):

@@ -11,13 +11,12 @@ from textual.widget import Widget
 from textual.widgets import Input, Label, Select
 
 from skilllog import Library, Refused
-from skilllog.engine.edits import ShownEdge
+from skilllog.engine.edits import Proposal, ShownEdge
 from skilllog.engine.log import LogEntry
 from skilllog.engine.printing import printable
 from skilllog.engine.refactoring import Adoption
 from skilllog.engine.repository import EDGE_TYPES
 from skilllog.engine.views import MapEdge
-from skilllog.operations import Proposal
 from skilllog.render import line, paragraph, proposal_lines
 
 from ..state import State
