@@ -17,7 +17,7 @@ def number(reply):
 
 
 def ask(client, data="some text"):
-    return client.ask("Count.", data, number, schema={"type": "object"})
+    return client.ask("Count.", data, number)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_the_cache_tells_models_and_questions_apart(stub):
 
 def test_a_cached_reply_is_validated_again(stub):
     stub.script = [{"n": "lax"}, GOOD]
-    stub.client().ask("Count.", "some text", dict, schema={"type": "object"})
+    stub.client().ask("Count.", "some text", dict)
     assert ask(stub.client()) == 7
 
 
@@ -99,7 +99,7 @@ def test_options_that_a_server_refuses_are_dropped_for_good(stub):
     assert ["response_format" in request for request in stub.requests] == [True, False, False]
 
 
-def test_a_model_that_refuses_max_tokens_keeps_its_limit_and_its_schema(stub):
+def test_a_model_that_refuses_max_tokens_keeps_its_limit_and_its_format(stub):
     refusals = {
         "max_tokens": "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.",
         "temperature": "Unsupported value: 'temperature' does not support 0 with this model.",
