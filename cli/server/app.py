@@ -21,12 +21,7 @@ from .skill_files import LibrarySkills
 from .stdio import serve_stdio
 from .tools import Answer, Tool, error_text
 
-_TOOLS = (
-    *questions.TOOLS,
-    *planning.TOOLS,
-    *edits.TOOLS,
-    *upkeep.TOOLS,
-)
+_TOOLS = (*questions.TOOLS, *planning.TOOLS, *edits.TOOLS, *upkeep.TOOLS)
 _HOW_TO_ROUTE = (
     "A graph of the skills that you can use. Before a task, `search` for it. If it `fits`, `show` the matches that you "
     "pick and what `bundle` says they need. Never use two skills that conflict. A skill's `files` are resources "

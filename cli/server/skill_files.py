@@ -9,27 +9,20 @@ import re
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote
 
 import anyio.to_thread
-from mcp.extensions.skills import types
+from mcp import types
+from mcp.extensions.skills import types as skill_types
 from mcp.extensions.skills.catalog import SkillCatalog
 from mcp.extensions.skills.server import Skills
-from mcp.extensions.skills.types import MAX_RESOURCES_PER_SKILL, MAX_TOTAL_SIZE, ListSkillsResult, Skill, SkillResource
+from mcp.extensions.skills.types import MAX_RESOURCES_PER_SKILL, MAX_TOTAL_SIZE, Skill, SkillResource
 from mcp.server.context import ServerRequestContext
 from mcp.shared.exceptions import MCPError
-from mcp.types import (
-    INTERNAL_ERROR,
-    INVALID_PARAMS,
-    BlobResourceContents,
-    ReadResourceRequestParams,
-    ReadResourceResult,
-    Resource,
-    TextResourceContents,
-)
+from mcp.types import INTERNAL_ERROR, INVALID_PARAMS, Resource
 
 from skilllog import BadInput, Library
 from skilllog.engine import repository
@@ -101,26 +94,54 @@ class SkillUris:
         folder = "/".join(quote(step, safe=_PLAIN) for step in self._folders[skill_id])
         return _SCHEME + folder + (path and "/" + quote(path, safe=f"{_PLAIN}/:@"))
 
-    def locate(self, uri: str) -> tuple[str, str] | None:
+    def locate(self, uri: str) -> tuple[str, str]:
         """The id of the skill that a URI leads into, and the path there. That is only a name, for looking up."""
         steps = [unquote(step) for step in uri.removeprefix(_SCHEME).split("/")]
         if uri.startswith(_SCHEME) and all(steps):
             for length in (1, 2):
                 if skill_id := self._ids.get(tuple(steps[:length])):
                     return skill_id, "/".join(steps[length:])
-        return None
+        raise ValueError("there is no such skill")
 
 
-class SkillFiles:
-    """Answers one request about the skills and their files."""
+class LibrarySkills(Skills):
+    """The SDK's own catalogue would hold every file in memory, and refuse a whole library for one faulty skill."""
 
-    def __init__(self, library: Library) -> None:
-        self._library = library
-        self._uris = SkillUris(library.skills)
+    def __init__(self, library: Library, turn: threading.Lock) -> None:
+        super().__init__(
+            list_skills=partial(self._ask, self._page),
+            get_skill=partial(self._ask, self._get),
+            read_directory=partial(self._ask, self._directory),
+        )
+        self._library, self._turn = library, turn
 
-    def page(self, cursor: str | None) -> ListSkillsResult:
+    async def list_resources(self, ctx: _Context) -> Sequence[Resource]:
+        return await self._ask(self._skill_files, ctx, None)
+
+    async def read_resource(self, ctx: _Context, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
+        return await self._ask(self._contents, ctx, params)
+
+    async def _ask(self, question: Callable[[Any], _Answer], ctx: _Context, params: Any) -> _Answer:
+        """Answers from the files as they are now. A question raises ValueError with the cause of a refusal."""
+
+        def ask() -> _Answer:
+            with self._turn:
+                self._library.refresh()
+                with self._library.session.current():
+                    self._uris = SkillUris(self._library.skills)
+                    return question(params)
+
+        try:
+            return await anyio.to_thread.run_sync(ask)
+        except BadInput as fault:
+            raise MCPError(code=INTERNAL_ERROR, message=error_text(fault)) from None
+        except ValueError as fault:
+            uri = _sendable(getattr(params, "uri", "the list"))
+            raise MCPError(INVALID_PARAMS, f"{uri} is not served: {_sendable(str(fault))}", {"uri": uri}) from None
+
+    def _page(self, params: skill_types.ListSkillsRequestParams) -> skill_types.ListSkillsResult:
         """The skills that conform, in the order of their URIs. A cursor is the last URI that was looked at."""
-        if cursor is not None and not cursor.startswith(_SCHEME):
+        if (cursor := params.cursor) is not None and not cursor.startswith(_SCHEME):
             raise MCPError(code=INVALID_PARAMS, message="the cursor is not one that this server gave")
         left = sorted((uri, each) for each in self._library.skills if (uri := self._uris.of(each)) > (cursor or ""))
         entries = []
@@ -129,47 +150,38 @@ class SkillFiles:
                 entries.append(self._entry(skill_id))
             except ValueError as fault:
                 _warn_once(f"warning: skills/list leaves out {skill_id}: {fault}")
-        return ListSkillsResult(skills=entries, next_cursor=left[_PAGE - 1][0] if left[_PAGE:] else None)
+        return skill_types.ListSkillsResult(skills=entries, next_cursor=left[_PAGE - 1][0] if left[_PAGE:] else None)
 
-    def entry(self, uri: str) -> Skill:
-        skill_id, _ = self._located(uri)
-        if uri != self._uris.of(skill_id, SKILL_FILE):
-            raise _refusal(uri, "it is no skill's own SKILL.md")
-        try:
-            return self._entry(skill_id)
-        except ValueError as fault:
-            raise _refusal(uri, str(fault)) from None
+    def _get(self, params: skill_types.GetSkillRequestParams) -> skill_types.GetSkillResult:
+        skill_id, _ = self._uris.locate(params.uri)
+        if params.uri != self._uris.of(skill_id, SKILL_FILE):
+            raise ValueError("it is no skill's own SKILL.md")
+        return skill_types.GetSkillResult(skill=self._entry(skill_id))
 
-    def resources(self) -> list[Resource]:
+    def _skill_files(self, _: None) -> list[Resource]:
         """Each skill's SKILL.md. The files beside it are listed by directory."""
         return [self._resource(each, SKILL_FILE) for each in self._library.skills if SKILL_FILE in self._files(each)]
 
-    def directory(self, uri: str) -> list[Resource]:
-        skill_id, folder = self._located(uri)
+    def _directory(self, params: types.ReadResourceRequestParams) -> skill_types.ReadResourceDirectoryResult:
+        skill_id, folder = self._uris.locate(params.uri)
         prefix = folder and f"{folder}/"
         below = [path.removeprefix(prefix).partition("/") for path in self._files(skill_id) if path.startswith(prefix)]
         if not below:
-            raise _refusal(uri, "there is no such directory")
-        return [
-            Resource(uri=self._uris.of(skill_id, prefix + name), name=name, mime_type="inode/directory")
-            if is_folder
-            else self._resource(skill_id, prefix + name)
-            for name, is_folder in sorted({each[:2] for each in below})
-        ]
+            raise ValueError("there is no such directory")
+        found = [self._resource(skill_id, prefix + name, bool(slash)) for name, slash in sorted({e[:2] for e in below})]
+        return skill_types.ReadResourceDirectoryResult(resources=found)
 
-    def contents(self, uri: str) -> TextResourceContents | BlobResourceContents:
-        skill_id, path = self._located(uri)
+    def _contents(self, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
+        skill_id, path = self._uris.locate(uri := params.uri)
         if not (file := self._files(skill_id).get(path)):
-            raise _refusal(uri, "there is no such file")
-        try:
-            content = _read(file, MAX_TOTAL_SIZE)
-        except ValueError as fault:
-            raise _refusal(uri, str(fault)) from None
+            raise ValueError("there is no such file")
+        content, mime_type = _read(file, MAX_TOTAL_SIZE), _mime_type(path)
         if b"\0" not in content:
             with suppress(UnicodeDecodeError):
-                return TextResourceContents(uri=uri, mime_type=_mime_type(path) or "text/plain", text=content.decode())
-        mime_type = _mime_type(path) or "application/octet-stream"
-        return BlobResourceContents(uri=uri, mime_type=mime_type, blob=base64.b64encode(content).decode())
+                text = types.TextResourceContents(uri=uri, mime_type=mime_type or "text/plain", text=content.decode())
+                return types.ReadResourceResult(contents=[text])
+        blob, mime_type = base64.b64encode(content).decode(), mime_type or "application/octet-stream"
+        return types.ReadResourceResult(contents=[types.BlobResourceContents(uri=uri, mime_type=mime_type, blob=blob)])
 
     def _entry(self, skill_id: str) -> Skill:
         """A skill's front matter and manifest. Raises ValueError, with the cause, where it does not conform."""
@@ -187,24 +199,16 @@ class SkillFiles:
             manifest.append(SkillResource(uri=self._uris.of(skill_id, path), digest=digest, size=len(content)))
         return Skill(uri=self._uris.of(skill_id, SKILL_FILE), frontmatter=checked.frontmatter, resources=manifest)
 
-    def _resource(self, skill_id: str, path: str) -> Resource:
+    def _resource(self, skill_id: str, path: str, is_folder: bool = False) -> Resource:
         uri, skill = self._uris.of(skill_id, path), self._library.skills[skill_id]
+        mime_type = "inode/directory" if is_folder else _mime_type(path)
         if path != SKILL_FILE:
-            return Resource(uri=uri, name=PurePosixPath(path).name, mime_type=_mime_type(path))
-        return Resource(
-            uri=uri,
-            name=_sendable(skill.name),
-            description=_sendable(skill.description or ""),
-            mime_type=_mime_type(path),
-        )
+            return Resource(uri=uri, name=PurePosixPath(path).name, mime_type=mime_type)
+        name, description = _sendable(skill.name), _sendable(skill.description or "")
+        return Resource(uri=uri, name=name, description=description, mime_type=mime_type)
 
     def _files(self, skill_id: str) -> dict[str, Path]:
         return served_files(self._library.session, self._library.skills[skill_id])
-
-    def _located(self, uri: str) -> tuple[str, str]:
-        if not (found := self._uris.locate(uri)):
-            raise _refusal(uri, "there is no such skill")
-        return found
 
 
 def _folder(skill: repository.Skill, skills: Mapping[str, repository.Skill]) -> tuple[str, ...]:
@@ -237,48 +241,6 @@ def _sendable(text: str) -> str:
     return clipped(text, _MAX_TEXT_LENGTH).encode(errors="replace").decode()
 
 
-def _refusal(uri: str, cause: str) -> MCPError:
-    uri = _sendable(uri)
-    return MCPError(code=INVALID_PARAMS, message=f"{uri} is not served: {_sendable(cause)}", data={"uri": uri})
-
-
 @cache
 def _warn_once(message: str) -> None:
     logging.getLogger(__name__).warning("%s", printable(_sendable(" ".join(message.split()))))
-
-
-class LibrarySkills(Skills):
-    """The SDK's own catalogue would hold every file in memory, and refuse a whole library for one faulty skill."""
-
-    def __init__(self, library: Library, turn: threading.Lock) -> None:
-        super().__init__(list_skills=self._list, get_skill=self._get, read_directory=self._directory)
-        self._library, self._turn = library, turn
-
-    async def list_resources(self, ctx: _Context) -> Sequence[Resource]:
-        return await self._ask(SkillFiles.resources)
-
-    async def read_resource(self, ctx: _Context, params: ReadResourceRequestParams) -> ReadResourceResult:
-        return ReadResourceResult(contents=[await self._ask(lambda files: files.contents(params.uri))])
-
-    async def _list(self, ctx: _Context, params: types.ListSkillsRequestParams) -> types.ListSkillsResult:
-        return await self._ask(lambda files: files.page(params.cursor))
-
-    async def _get(self, ctx: _Context, params: types.GetSkillRequestParams) -> types.GetSkillResult:
-        return types.GetSkillResult(skill=await self._ask(lambda files: files.entry(params.uri)))
-
-    async def _directory(
-        self, ctx: _Context, params: types.ReadResourceDirectoryRequestParams
-    ) -> types.ReadResourceDirectoryResult:
-        return types.ReadResourceDirectoryResult(resources=await self._ask(lambda files: files.directory(params.uri)))
-
-    async def _ask(self, question: Callable[[SkillFiles], _Answer]) -> _Answer:
-        def ask() -> _Answer:
-            with self._turn:
-                self._library.refresh()
-                with self._library.session.current():
-                    return question(SkillFiles(self._library))
-
-        try:
-            return await anyio.to_thread.run_sync(ask)
-        except BadInput as fault:
-            raise MCPError(code=INTERNAL_ERROR, message=error_text(fault)) from None

@@ -1,14 +1,13 @@
 """The tools for health, maintenance and drafted contracts. None touches a user's file or calls a language model."""
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from skilllog import Library, operations, to_data
 from skilllog.engine import upkeep
-from skilllog.engine.upkeep import Action, Maintenance, OpenWork, Priority
+from skilllog.engine.upkeep import Maintenance, Priority
 
 from .tools import Answer, Reason, SkillName, Task, Tool, clipped
 
@@ -30,12 +29,12 @@ def health(library: Library, skill: SkillName | None = None, limit: Limit = 5) -
     found = library.health()
     shown, most = (found.about(only), 1) if only else (found, limit)
     skills = [
-        _brief(to_data(each)) | {"risk_path": [step.id for step in found.risk_path(each.id)]}
+        _brief(each) | {"risk_path": [step.id for step in found.risk_path(each.id)]}
         for each in sorted(shown.skills, key=lambda each: (each.secondary, not each.scored))[:most]
     ]
     priorities = [_priority(each, _MAX_LISTED if only else _MAX_CONCERNS) for each in shown.priorities[:most]]
     trend = [[each.time, round(each.health, 3)] for each in found.trend[-_MAX_READINGS:]]
-    whole = {"health": found.health, "scored": found.scored, "scores": to_data(found.scores), "dropped": found.dropped}
+    whole = {"health": found.health, "scored": found.scored, "scores": found.scores, "dropped": found.dropped}
     return {**_brief(whole), "priorities": priorities, "trend": trend, "skills": skills}
 
 
@@ -77,39 +76,25 @@ def draft(library: Library, skill: SkillName, contract: Contract, task: Task = N
 
 
 def _priority(item: Priority, most: int) -> Any:
-    concerns = {"concern_count": len(item.concerns), "concerns": to_data(item.concerns[:most])}
-    return _brief(to_data(item) | concerns)
+    return _brief(to_data(item) | {"concern_count": len(item.concerns), "concerns": item.concerns[:most]})
 
 
 def _maintenance(result: Maintenance) -> Answer:
-    change = {"health_before": result.health_before, "health_after": result.health_after, "task": result.task}
-    lists: dict[str, Sequence[Action | OpenWork]] = {
-        "actions": result.actions,
-        "open": result.open,
-        "refused": result.refused,
-    }
+    lists = {name: getattr(result, name) for name in ("actions", "open", "refused")}
     counts = {name: Counter(each.action for each in work) for name, work in lists.items()}
-    return {
-        **_brief(change),
-        "scored": result.scored,
-        "counts": counts,
-        **{name: _brief(to_data(work[:_MAX_LISTED])) for name, work in lists.items()},
-    }
+    change = {name: getattr(result, name) for name in ("health_before", "health_after", "task", "scored")}
+    return dict(_brief(change | {"counts": counts} | lists))
 
 
 def _brief(data: Any) -> Any:
     """Rounds numbers and clips texts and lists, since an agent pays for every digit."""
+    if isinstance(data := to_data(data), list):
+        return list(map(_brief, data[:_MAX_LISTED]))
     if isinstance(data, dict):
         return {key: _brief(value) for key, value in data.items()}
-    if isinstance(data, list):
-        return list(map(_brief, data[:_MAX_LISTED]))
-    return (
-        round(data, 3)
-        if isinstance(data, float)
-        else clipped(data, _MAX_TEXT_LENGTH)
-        if isinstance(data, str)
-        else data
-    )
+    if isinstance(data, str):
+        return clipped(data, _MAX_TEXT_LENGTH)
+    return round(data, 3) if isinstance(data, float) else data
 
 
 TOOLS = (

@@ -53,6 +53,7 @@ class Endpoint:
         if self.key and not (self.key.isascii() and self.key.isprintable() and self.key == self.key.strip()):
             raise EndpointError("the key has a space at one end, a line break or a character that is not ASCII")
 
+
 def open_client(endpoint: Endpoint) -> "OpenAI":
     """OpenAI's client, which waits out rate limits and time-outs."""
     import openai

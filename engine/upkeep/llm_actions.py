@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from skilllog.dsl import FUNCTIONS
 
@@ -14,8 +14,7 @@ from ..workspace import Session
 from .actions import Actions
 from .model import Action
 
-MAX_BODY_SENT = 12_000
-
+_MAX_BODY_SENT = 12_000
 _MAX_TRACES = 5
 _MAX_TRACE_LENGTH = 1_500
 _MIN_WORDS = 3
@@ -37,7 +36,14 @@ _ADAPTER = (
     "result. If the conversion makes no sense or needs facts that the data lacks, give null for `steps`."
 )
 
-_Question = tuple[object, Callable[[], Action | None]]
+
+class _Question(NamedTuple):
+    """`read` gives a reply's action, or None where the model declines. It raises ValueError at an unusable one."""
+
+    key: object
+    instructions: str
+    data: object
+    read: Callable[[Any], Action | None]
 
 
 class LlmActions:
@@ -51,13 +57,11 @@ class LlmActions:
         if sooner := [each for each in found if each.action in ("merge", "repair")]:
             return sooner
         actions = Actions(session)
-        return (
-            self._answers(self._repairs(session, actions)) or found or self._answers(self._additions(session, actions))
-        )
+        return self._answers(_repairs(session, actions)) or found or self._answers(_additions(session, actions))
 
     def _answers(self, questions: Iterator[_Question]) -> list[Action]:
         answers = []
-        for key, ask in questions:
+        for key, instructions, data, read in questions:
             if key in self._asked:
                 continue
             if self._left <= 0:
@@ -67,79 +71,72 @@ class LlmActions:
             self._asked.add(key)
             self._left -= 1
             try:
-                answers.append(ask())
+                answers.append(self._client.ask(instructions, data, read))
             except BadReply as fault:
                 self.notes.append(str(fault))
         return list(filter(None, answers))
 
-    def _repairs(self, session: Session, actions: Actions) -> Iterator[_Question]:
-        kept, history = {skill for (skill,) in session.all_rows("keep")}, session.store.history
-        failures = {int(entry) for _, outcome, entry in session.all_rows("own_run") if outcome == "failed"}
-        for (skill,) in session.all_rows("wants_repair"):
-            traced = (each.trace for each in reversed(history.about(skill)) if each.number in failures and each.trace)
-            traces = [trace[-_MAX_TRACE_LENGTH:] for trace in islice(dict.fromkeys(traced), _MAX_TRACES)]
-            if traces and skill not in kept:
-                yield ("repair", skill), partial(self._repair, actions, session.graph.skills[skill], traces)
 
-    def _additions(self, session: Session, actions: Actions) -> Iterator[_Question]:
-        skills, vacuous = session.graph.skills, str(session.program.params["vacuous"].value)
-        for *gap, producer in session.all_rows("wants_adapter"):
-            yield tuple(gap), partial(self._adapter, actions, gap, skills[producer], vacuous)
-        for skill, risk in sorted(session.all_rows("wants_validator"), key=lambda row: -row[1]):
-            yield ("validator", skill), partial(self._validator, actions, skills[skill], risk, vacuous)
+def _repairs(session: Session, actions: Actions) -> Iterator[_Question]:
+    kept, history = {skill for (skill,) in session.all_rows("keep")}, session.store.history
+    failures = {int(entry) for _, outcome, entry in session.all_rows("own_run") if outcome == "failed"}
+    for (id_,) in session.all_rows("wants_repair"):
+        traced = (each.trace for each in reversed(history.about(id_)) if each.number in failures and each.trace)
+        traces = [trace[-_MAX_TRACE_LENGTH:] for trace in islice(dict.fromkeys(traced), _MAX_TRACES)]
+        if traces and id_ not in kept:
+            about = skill_for_prompt(skill := session.graph.skills[id_]) | {"traces": traces}
+            yield _Question(("repair", id_), _REPAIR, about, partial(_repair, actions, skill))
 
-    def _repair(self, actions: Actions, skill: Skill, traces: list[str]) -> Action | None:
-        def edited(reply: Any) -> tuple[str, str] | None:
-            if not isinstance(edits := reply.get("edits"), list):
-                raise ValueError("`edits` must be a list")
-            body = skill.body
-            for edit in edits:
-                old, new = _text(edit, "old"), _text(edit, "new")
-                if old and body.count(old) != 1:
-                    raise ValueError(f"`old` must occur exactly once in the body, and {old[:80]!r} does not")
-                body = body.replace(old, new) if old else f"{body.rstrip()}\n\n{new.strip()}\n"
-            if edits and (body.split() == skill.body.split() or 2 * len(body) < len(skill.body)):
-                raise ValueError("the edits change nothing, or remove most of the body")
-            return (body, _text(reply, "cause")[:_MAX_CHECK_LENGTH]) if edits else None
 
-        if not (answer := self._client.ask(_REPAIR, {**skill_for_prompt(skill), "traces": traces}, edited)):
-            return None
-        reason = f"{actions.record_of(skill.id)}; the model rewrote it from the traces: {answer[1]}"
-        return actions.repair(skill.id, text_of(skill) | {"body": answer[0]}, reason)
+def _additions(session: Session, actions: Actions) -> Iterator[_Question]:
+    skills, vacuous = session.graph.skills, str(session.program.params["vacuous"].value)
+    for *gap, producer in session.all_rows("wants_adapter"):
+        about = {"type": gap[0], "from": gap[1], "to": gap[2], "given_by": skills[producer].description}
+        yield _Question(tuple(gap), _ADAPTER, about, partial(_adapter, actions, gap, vacuous))
+    for id_, risk in sorted(session.all_rows("wants_validator"), key=lambda row: -row[1]):
+        read = partial(_validator, actions, id_, risk, vacuous)
+        yield _Question(("validator", id_), _VALIDATOR, skill_for_prompt(skills[id_]), read)
 
-    def _validator(self, actions: Actions, skill: Skill, risk: float, vacuous: str) -> Action | None:
-        def checked(reply: Any) -> str | None:
-            if reply.get("check") is None:
-                return None
-            if not _text(reply, "fails_when").strip():
-                raise ValueError("`fails_when` must name a result that the check rejects")
-            return _check(reply, vacuous)
 
-        if not (check := self._client.ask(_VALIDATOR, skill_for_prompt(skill), checked)):
-            return None
-        reason = f"its risk is {risk:.2f} and nothing checks its result; the model wrote `{check}`"
-        return actions.add_validator(skill.id, [check], reason)
+def _repair(actions: Actions, skill: Skill, reply: Any) -> Action | None:
+    if not isinstance(edits := reply.get("edits"), list):
+        raise ValueError("`edits` must be a list")
+    body = skill.body
+    for edit in edits:
+        old, new = _text(edit, "old"), _text(edit, "new")
+        if old and body.count(old) != 1:
+            raise ValueError(f"`old` must occur exactly once in the body, and {old[:80]!r} does not")
+        body = body.replace(old, new) if old else f"{body.rstrip()}\n\n{new.strip()}\n"
+    if not edits:
+        return None
+    if body.split() == skill.body.split() or 2 * len(body) < len(skill.body):
+        raise ValueError("the edits change nothing, or remove most of the body")
+    cause = f"the model rewrote it from the traces: {_text(reply, 'cause')[:_MAX_CHECK_LENGTH]}"
+    return actions.repair(skill.id, text_of(skill) | {"body": body}, f"{actions.record_of(skill.id)}; {cause}")
 
-    def _adapter(self, actions: Actions, gap: list[str], producer: Skill, vacuous: str) -> Action | None:
-        type_, have, want = gap
 
-        def checked(reply: Any) -> tuple[str, str] | None:
-            if reply.get("steps") is None:
-                return None
-            steps = _text(reply, "steps").strip()
-            if len(steps.split()) < _MIN_ADAPTER_WORDS or have not in steps.lower() or want not in steps.lower():
-                raise ValueError("`steps` must say in full how to get from the one format to the other, and name both")
-            return f"\n{steps}\n", _check(reply, vacuous)
+def _validator(actions: Actions, skill: str, risk: float, vacuous: str, reply: Any) -> Action | None:
+    if reply.get("check") is None:
+        return None
+    if not _text(reply, "fails_when").strip():
+        raise ValueError("`fails_when` must name a result that the check rejects")
+    check = _check(reply, vacuous)
+    reason = f"its risk is {risk:.2f} and nothing checks its result; the model wrote `{check}`"
+    return actions.add_validator(skill, [check], reason)
 
-        about = {"type": type_, "from": have, "to": want, "given_by": producer.description}
-        if not (answer := self._client.ask(_ADAPTER, about, checked)):
-            return None
-        reason = f"{type_} is given as {have} and taken as {want}; the model wrote the conversion"
-        return actions.add_adapter(gap, answer[0], [answer[1]], reason)
+
+def _adapter(actions: Actions, gap: list[str], vacuous: str, reply: Any) -> Action | None:
+    if reply.get("steps") is None:
+        return None
+    (type_, have, want), steps = gap, _text(reply, "steps").strip()
+    if len(steps.split()) < _MIN_ADAPTER_WORDS or have not in steps.lower() or want not in steps.lower():
+        raise ValueError("`steps` must say in full how to get from the one format to the other, and name both")
+    reason = f"{type_} is given as {have} and taken as {want}; the model wrote the conversion"
+    return actions.add_adapter(gap, f"\n{steps}\n", [_check(reply, vacuous)], reason)
 
 
 def skill_for_prompt(skill: Skill) -> dict[str, Any]:
-    about = {"name": skill.name, "description": skill.description, "body": skill.body[:MAX_BODY_SENT]}
+    about = {"name": skill.name, "description": skill.description, "body": skill.body[:_MAX_BODY_SENT]}
     return about | {"contract": contract_data(skill.contract)}
 
 
