@@ -2,9 +2,11 @@
 
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
 
@@ -12,11 +14,14 @@ from skilllog.dsl import BadInput
 
 from ..files import parse_fault, read_text
 
+Kind = TypeVar("Kind")
+
 YAML_SUFFIXES = (".yaml", ".yml")
 MAX_MEBIBYTES = 256
 
 _MAX_YAML_DEPTH = 200
 _MAX_MERGED_KEYS = 1_000_000
+_KIND_NAMES = {dict: "an object", list: "a list", str: "text", bool: "true or false"}
 
 
 def read_data(file: Path, *, with_numbers: bool = False) -> Any:
@@ -26,6 +31,27 @@ def read_data(file: Path, *, with_numbers: bool = False) -> Any:
         return (_as_json if with_numbers else _from_yaml)(text) if is_yaml else json.loads(text)
     except (ValueError, TypeError, RecursionError, yaml.YAMLError) as fault:
         raise BadInput(f"{file} is not {'YAML' if is_yaml else 'JSON'}: {parse_fault(fault)}") from None
+
+
+def member(data: object, key: str, kind: type[Kind], default: Kind | None = None, *, of: type = object) -> Kind:
+    """An object's value, which must be of this kind, with any items `of` that one. Null is the same as absent."""
+    if not isinstance(data, dict):
+        raise BadInput(f"an object with `{key}` was expected")
+    if (value := default if data.get(key) is None else data[key]) is None:
+        raise BadInput(f"`{key}` is missing")
+    if not isinstance(value, kind) or (isinstance(value, list) and not all(isinstance(each, of) for each in value)):
+        items = f", each item {_KIND_NAMES[of]}" if of in _KIND_NAMES else ""
+        raise BadInput(f"`{key}` must be {_KIND_NAMES[kind]}{items}")
+    return value
+
+
+@contextmanager
+def faults_of(place: str) -> Iterator[None]:
+    """Puts a place before the message of any BadInput."""
+    try:
+        yield
+    except BadInput as fault:
+        raise BadInput(f"{place}: {fault}") from None
 
 
 def _as_json(text: str) -> Any:
@@ -39,7 +65,6 @@ def _as_json(text: str) -> Any:
 
 
 def _from_yaml(text: str) -> Any:
-
     try:
         # libyaml's composer recurses without a limit, so the depth is measured first.
         depth = 0
@@ -54,7 +79,6 @@ def _from_yaml(text: str) -> Any:
 
 @cache
 def _loader() -> Any:
-
     class Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
         merged = 0
 

@@ -18,7 +18,7 @@ from skilllog.dsl import BadInput
 from ..files import write_files
 from ..files.cache import content_key
 from ..repository import Skill, contract_data
-from .data_files import YAML_SUFFIXES, read_data
+from .data_files import YAML_SUFFIXES, faults_of, read_data
 from .skillops_contracts import Record, as_contract, as_record_contract, checked_record
 
 _MAX_FOLDER_LENGTH = 64
@@ -50,10 +50,8 @@ def read_skillops(path: Path) -> list[Record]:
         if not is_skillops(data):
             raise BadInput(f"{file} holds no SkillOps skill: one has a `skill_id`")
         for item in data if isinstance(data, list) else [data] if "skill_id" in data else data["skills"]:
-            try:
+            with faults_of(f"{file} cannot be imported"):
                 record = checked_record(item)
-            except BadInput as fault:
-                raise BadInput(f"{file} cannot be imported: {fault}") from None
             if records.setdefault(record["skill_id"], record) != record:
                 raise BadInput(f"{file}: two different skills have the id `{record['skill_id']}`")
     return list(records.values())

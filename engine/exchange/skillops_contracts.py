@@ -12,50 +12,39 @@ from typing import Any
 from skilllog.dsl import BadInput
 
 from ..repository import ANY_FORMAT
+from .data_files import faults_of, member
 
 Record = dict[str, Any]
 
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _STATE = re.compile(r"([^()]+)\((.*)\)", re.DOTALL)
-_SHAPES = {dict: "an object", list: "a list", str: "text", bool: "true or false"}
 
 
 def checked_record(item: Any) -> Record:
     """Validates a skill, and gives it with every key, in SkillOps' order."""
     if not isinstance(item, dict) or not isinstance(item.get("skill_id"), str) or not item["skill_id"].strip():
         raise BadInput("each skill must be an object whose `skill_id` is text")
-
-    def value(owner: Mapping[str, Any], key: str, default: Any, of: type | None = None) -> Any:
-        found, shape = default if owner.get(key) is None else owner[key], str if default is None else type(default)
-        is_sound = isinstance(found, shape) and (of is None or all(isinstance(each, of) for each in found))
-        if found is not None and not is_sound:
-            items = f", each item {_SHAPES[of]}" if of else ""
-            raise BadInput(f"`{key}` of {item['skill_id']} must be {_SHAPES[shape]}{items}")
-        return found
-
-    contract, metadata = value(item, "contract", {}), value(item, "metadata", {})
-    native = value(metadata, "skilllog", {})
-    for key, default in (("description", ""), ("contract", {}), ("defaults", {})):
-        value(native, key, default)
-    actions = value(contract, "operation", [], dict)
-    if not all(value(action, "name", "").strip() for action in actions):
-        raise BadInput(f"each action of {item['skill_id']} must have a `name`")
-    return {
-        "skill_id": item["skill_id"],
-        "name": value(item, "name", item["skill_id"]),
-        "domain_type": value(item, "domain_type", ""),
-        "contract": {
-            "precondition": value(contract, "precondition", {}),
-            "operation": [{"name": action["name"], "args": value(action, "args", [])} for action in actions],
-            "artifact": value(contract, "artifact", {}),
-            "validator": value(contract, "validator", [], str),
-            "failure_modes": value(contract, "failure_modes", [], str),
-        },
-        "is_synthetic": value(item, "is_synthetic", False),
-        "parent_skill_id": value(item, "parent_skill_id", None),
-        "degradation_tag": value(item, "degradation_tag", None),
-        "metadata": metadata,
-    }
+    with faults_of(item["skill_id"]):
+        contract, metadata = member(item, "contract", dict, {}), member(item, "metadata", dict, {})
+        for key, default in (("description", ""), ("contract", {}), ("defaults", {})):
+            member(member(metadata, "skilllog", dict, {}), key, type(default), default)
+        actions = member(contract, "operation", list, [], of=dict)
+        if not all(member(action, "name", str, "").strip() for action in actions):
+            raise BadInput("each action must have a `name`")
+        return {
+            "skill_id": item["skill_id"],
+            "name": member(item, "name", str, item["skill_id"]),
+            "domain_type": member(item, "domain_type", str, ""),
+            "contract": {
+                "precondition": member(contract, "precondition", dict, {}),
+                "operation": [{"name": each["name"], "args": member(each, "args", list, [])} for each in actions],
+                "artifact": member(contract, "artifact", dict, {}),
+                **{key: member(contract, key, list, [], of=str) for key in ("validator", "failure_modes")},
+            },
+            "is_synthetic": member(item, "is_synthetic", bool, False),
+            **{key: member(item, key, str, "") or None for key in ("parent_skill_id", "degradation_tag")},
+            "metadata": metadata,
+        }
 
 
 def as_contract(record: Record, made: Container[tuple[str, str]]) -> tuple[dict[str, Any], dict[str, str]]:

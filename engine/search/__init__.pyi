@@ -9,7 +9,8 @@ from .embedder import (
 )
 from .index import Index as Index, Match as Match
 from .learning import PastRequest as PastRequest, UsageHistory as UsageHistory
-from .matching import Matching as Matching, open_embedder as open_embedder
+from .matching import Matching as Matching
+from .models import open_embedder as open_embedder
 from .suggestions import Suggestion as Suggestion, similar_pairs as similar_pairs, suggest as suggest
 from .texts import what_it_does as what_it_does, what_it_needs as what_it_needs
 from .words import is_foreign as is_foreign, stems as stems

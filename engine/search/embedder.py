@@ -35,10 +35,5 @@ def first_line(error: BaseException) -> str:
     return next(iter(str(error).strip().splitlines()), type(error).__name__)[:300]
 
 
-def encodable(text: str) -> str:
-    """Replaces lone surrogates, which a JSON request or a command line can hold and tokenizers refuse."""
-    return text.encode("utf-8", "replace").decode()
-
-
 def no_progress(task: str, done: int, total: int | None) -> None:
     """Ignores progress: the default, for callers that show nothing."""

@@ -13,7 +13,7 @@ from .. import search  # lazily, since a check has no use for the index or for n
 from ..facts import BulkInput, SourcedRows
 from ..graph import SkillGraph
 from ..repository import Skill
-from .embedder import DEFAULT_MODEL, Embedder, ModelUnavailable, Progress, no_progress
+from .embedder import DEFAULT_MODEL, Embedder, ModelUnavailable, Progress
 
 NO_MODEL = "none"
 
@@ -62,17 +62,6 @@ class BackgroundIndex:
         self.status = f"{task}, {done / total:.0%}" if total else task
 
 
-def open_embedder(model: str | None = None, progress: Progress = no_progress) -> Embedder:
-    """The default model, or any sentence-transformers model or folder. Raises `ModelUnavailable` with the reason."""
-    if model is None or model == DEFAULT_MODEL:
-        from .onnx_embedder import open_default
-
-        return open_default(progress)
-    from .transformers_embedder import TransformersEmbedder
-
-    return TransformersEmbedder(model, progress)
-
-
 class Matching:
     """The search index, built on demand. `notice` says why it goes by words alone, if the user did not ask for that."""
 
@@ -118,7 +107,8 @@ class Matching:
         self.similarities.forget()
         if self._by_words:
             self._by_words.update(list(graph.skills.values()))
-        if self._index and graph.skills and self.index.skills and not self._has_grown():
+        known = len(self._index.skills) if self._index else 0
+        if known and 0 < len(graph.skills) <= known + _MAX_AWAITED:
             self.index.update(list(graph.skills.values()))
         else:
             self._index = None
@@ -127,9 +117,6 @@ class Matching:
         origin = "the embedding model" if self.index.embedder else "shared words"
         for (source, target), score in search.similar_pairs(self.index, _SIMILAR_EACH, self._progress).items():
             yield from (((source, target, score), origin), ((target, source, score), origin))
-
-    def _has_grown(self) -> bool:
-        return len(self._graph.skills) - len(self.index.skills) > _MAX_AWAITED
 
     def _build(self, skills: Sequence[Skill], progress: Progress) -> search.Index:
         embedder = self._embedder(progress) if skills else None
@@ -142,7 +129,7 @@ class Matching:
             return None
         if model not in _embedders:
             try:
-                _embedders[model] = open_embedder(model, progress)
+                _embedders[model] = search.open_embedder(model, progress)
             except ModelUnavailable as fault:
                 if model != DEFAULT_MODEL:
                     raise

@@ -2,26 +2,27 @@
 
 import posixpath
 from collections import defaultdict
-from functools import cached_property
 from itertools import takewhile
 from operator import eq
 
 from ..graph import SkillGraph
 from ..repository import Skill
-from .uses import Use
 
 
 class Attribution:
     def __init__(self, graph: SkillGraph) -> None:
         self._graph = graph
-        self._found: dict[tuple[str, str | None, bool], Skill | str] = {}
+        self._by_folder_name: dict[str, list[tuple[list[str], Skill]]] = defaultdict(list)
+        roots = {root: root.resolve().as_posix() for root in graph.roots}
+        for written in graph.on_disk.values():
+            for path in (written.path, *written.aliases):
+                steps = posixpath.normpath(f"{roots[written.root]}/{path}").split("/")[::-1]
+                self._by_folder_name[steps[0]].append((steps, graph.skills.get(written.id, written)))
 
-    def skill_of(self, use: Use) -> Skill | str:
+    def skill_of(self, name: str, folder: str | None, is_folder_name: bool) -> Skill | str:
         """The skill that was used, or why there is none. A merged copy's run keeps its version, not the survivor's."""
-        if (key := (use.skill, use.folder, use.is_folder_name)) not in self._found:
-            placed = self._by_folder(use.skill) if use.is_folder_name else self._at(use.folder or "")
-            self._found[key] = placed[0] if len(placed) == 1 else self._named(use.skill)
-        return self._found[key]
+        placed = self._by_folder(name) if is_folder_name else self._at(folder or "")
+        return placed[0] if len(placed) == 1 else self._named(name)
 
     def _by_folder(self, name: str) -> list[Skill]:
         """Claude Code calls a skill outside a plugin by its folder's name, and `apps/web:deploy` where two clash."""
@@ -50,13 +51,3 @@ class Attribution:
         if len(found) != 1:
             return f"`{name}` could be any of {len(found)} skills" if found else f"there is no skill `{name}`"
         return graph.skills.get(found[0]) or graph.unmerged_resolver.skill(found[0])
-
-    @cached_property
-    def _by_folder_name(self) -> dict[str, list[tuple[list[str], Skill]]]:
-        found = defaultdict(list)
-        roots = {root: root.resolve().as_posix() for root in self._graph.roots}
-        for written in self._graph.on_disk.values():
-            for path in (written.path, *written.aliases):
-                steps = posixpath.normpath(f"{roots[written.root]}/{path}").split("/")[::-1]
-                found[steps[0]].append((steps, self._graph.skills.get(written.id, written)))
-        return found

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -19,17 +20,13 @@ from ..repository import SKIPPED_FOLDERS
 from ..tool_calls import PENDING_USES
 from ..workspace import Session
 from .attribution import Attribution
-from .codex import codex_uses, is_codex
-from .transcripts import claude_uses, gemini_uses, is_claude, is_gemini
+from .transcripts import client_of, transcript_uses
 from .uses import Use, hook_use, is_jsonl_run, jsonl_uses, key_of
 
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _RECORDS_SNIFFED = 20
 _MAX_MEBIBYTES = 256
 _CLIENTS = "Claude Code, Codex or Gemini CLI"
-
-_FORMATS = {"gemini-cli": is_gemini, "runs": is_jsonl_run, "codex": is_codex, "claude-code": is_claude}
-_TRANSCRIPT_READERS = {"gemini-cli": gemini_uses, "codex": codex_uses, "claude-code": claude_uses}
 
 _Line = tuple[int, dict[str, Any] | None]
 
@@ -88,11 +85,11 @@ def log_pending_uses(session: Session) -> None:
 def _new_entries(session: Session, uses: list[Use], actor: str | None, notes: list[str]) -> list[LogEntry]:
     logged = {entry.details.get("key") for entry in session.store.history.entries}
     earlier = logged - {None}
-    attribution = Attribution(session.graph)
+    skill_of = cache(Attribution(session.graph).skill_of)
     runs, entries, repeats = RunEntries(session.store), [], 0
     unknown: Counter[str] = Counter()
     for use in uses:
-        skill = attribution.skill_of(use)
+        skill = skill_of(use.skill, use.folder, use.is_folder_name)
         if use.client and not isinstance(skill, str):  # a hook sees each load, and a skill counts once a task
             use = use._replace(key=key_of(use.task, skill.id))
         is_hooked = use.turn and not isinstance(skill, str) and key_of(use.turn, skill.id) in earlier
@@ -125,18 +122,15 @@ def _uses(file: Path, format_: str, notes: list[str]) -> list[Use]:
 
     if format_ == "runs":
         return list(jsonl_uses(records(), str(file), notes))
-    uses = list(_TRANSCRIPT_READERS[format_](record for _, record in records()))
+    uses = list(transcript_uses(format_, (record for _, record in records())))
     # A transcript that is still being written ends in half a line.
     notes += [f"{file}:{broken[0]}: passed over {plural(len(broken), 'line')} of broken JSON"] if broken else []
     return uses
 
 
 def _format_of(file: Path) -> str | None:
-    for _, record in islice(_lines(file), _RECORDS_SNIFFED):
-        for format_, fits in _FORMATS.items():
-            if record and fits(record):
-                return format_
-    return None
+    records = (record for _, record in islice(_lines(file), _RECORDS_SNIFFED) if record)
+    return next(filter(None, ("runs" if is_jsonl_run(each) else client_of(each) for each in records)), None)
 
 
 def _require_empty(file: Path) -> None:

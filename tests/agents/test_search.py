@@ -94,7 +94,7 @@ def test_without_the_model_search_says_so_and_goes_by_words(cli, example, monkey
     def unavailable(model, progress):
         raise ModelUnavailable("it is not here")
 
-    monkeypatch.setattr(matching, "open_embedder", unavailable)
+    monkeypatch.setattr("skilllog.engine.search.open_embedder", unavailable)
     monkeypatch.setattr(matching, "_embedders", {})
     monkeypatch.delenv("SKILLLOG_MODEL")
     done = cli("search", "bar chart", "-L", example, "--format", "json")

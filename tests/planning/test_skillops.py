@@ -104,7 +104,7 @@ def test_a_second_import_changes_nothing_and_a_different_one_is_refused(imported
     ("content", "name", "cause"),
     [
         ([PACK, 3], "a.json", "`skill_id` is text"),
-        (record("a", validator="x"), "a.json", "`validator` of a must be a list"),
+        (record("a", validator="x"), "a.json", "a: `validator` must be a list"),
         (record("a", operation=[{}]), "a.json", "must have a `name`"),
         ([PACK, record("pack")], "a.json", "two different skills"),
         (b"a: [", "a.yaml", "is not YAML"),

@@ -47,7 +47,7 @@ def test_a_model_that_fails_in_the_background_is_reported(make_library, monkeypa
     def unavailable(model, progress):
         raise ModelUnavailable("it is not here")
 
-    monkeypatch.setattr(matching, "open_embedder", unavailable)
+    monkeypatch.setattr("skilllog.engine.search.open_embedder", unavailable)
     library = Library.open(make_library({"car": ""}), model="mine")
     library.session.matching.prepare()
     with pytest.raises(BadInput, match="it is not here"):
