@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
@@ -56,8 +57,8 @@ class Library:
         self.actor = session.options.actor
         self._watcher: operations.Watcher | None = None
         self._is_stale = False
-        # Copies of this library share the dict, and so the planner's indexes.
-        self._planners: dict[ws.Session, planning.Planner] = {}
+        # Copies of this library share the cache, and so the planner's indexes.
+        self._planner_of = lru_cache(1)(lambda session: planning.Planner(session))
 
     # Opening and closing
 
@@ -110,25 +111,17 @@ class Library:
     @property
     def warnings(self) -> list[str]:
         """The warnings about the rules and the config. None of them stops the library from being used."""
-        session = self.session
-        program = session.program if not session.rules.are_bundled or session.config.severities else None
-        known = {
-            checks.UNUSED_IGNORE,
-            *(invariant.relation.name for invariant in (program.invariants if program else ())),
-        }
-        unknown = [
-            f"{session.config.name}: warning: there is no rule `{name}` to give a severity; "
-            + (did_you_mean(name, known) or "`skilllog rules` lists them")
-            for name in session.config.severities
-            if name not in known
-        ]
-        unused_logs = [
-            f"warning: {root / logs.DEFAULT_LOG} is not read, since the log is the first root's; --store names another"
-            for root in self.roots[1:]
-            if not session.options.store and os.path.lexists(root / logs.DEFAULT_LOG)
-            if root.resolve() != session.project.log_folder
-        ]
-        return [*map(str, program.warnings if program else ()), *unknown, *unused_logs]
+        session, config = self.session, self.session.config
+        found = [] if session.rules.are_bundled else [*map(str, session.program.warnings)]
+        invariants = session.program.invariants if config.severities else ()
+        known = {checks.UNUSED_IGNORE, *(each.relation.name for each in invariants)}
+        for name in sorted(config.severities.keys() - known):
+            hint = did_you_mean(name, known) or "`skilllog rules` lists them"
+            found.append(f"{config.name}: warning: there is no rule `{name}` to give a severity; {hint}")
+        for root in () if session.options.store else self.roots[1:]:
+            if os.path.lexists(log := root / logs.DEFAULT_LOG) and root.resolve() != session.project.log_folder:
+                found.append(f"warning: {log} is not read, since the log is the first root's; --store names another")
+        return found
 
     def with_rules(self, *sources: Source, engine: str | None = None) -> Self:
         """The same skills and log, under these rules as well. A source with a path stands in for that file."""
@@ -170,11 +163,10 @@ class Library:
 
     def _log_pending_uses(self) -> None:
         """Logs what hooks have seen, if this is the user's usual log. Where that fails, the uses wait."""
-        project, options = self.session.project, self.session.options
+        options, waiting = self.session.options, self.session.project.log_folder / PENDING_USES
         is_usual = options.at is None and (options.store or "") == os.environ.get("SKILLLOG_STORE", "")
-        waiting = (file for each in (project.root, *project.above) for file in (each / PENDING_USES).glob("*.json"))
         with suppress(BadInput, OSError):
-            if options.logs_uses and is_usual and any(waiting):
+            if options.logs_uses and is_usual and any(waiting.glob("*.json")):
                 upkeep.log_pending_uses(self.session)
 
     def cancel(self) -> None:
@@ -271,7 +263,7 @@ class Library:
         Findings in the baseline file, by default the one that skilllog.toml names, are counted and not listed.
         With `since`, a git commit, so are those that the commit has too.
         """
-        invariants = None if only is None else checks.invariants_named(self.session.program, only)
+        invariants = checks.invariants_named(self.session, only)
         path = self._baseline(baseline)
         if since is not None:
             report = changes.check_since(self.session, since, invariants)
@@ -285,7 +277,7 @@ class Library:
         path = self._baseline(baseline)
         if path is None:
             raise BadInput(f"name the baseline's file, with --baseline or as `baseline` in {ws.CONFIG_NAME}")
-        invariants = None if only is None else checks.invariants_named(self.session.program, only)
+        invariants = checks.invariants_named(self.session, only)
         report = checks.cached_check(self.session, invariants)
         checks.write_baseline(self.session, report, path, invariants)
         return report
@@ -293,7 +285,7 @@ class Library:
     def fix(self, *, only: Iterable[str] | None = None, write: bool = False) -> refactoring.Rewrite:
         """Mends the findings whose cure is certain, or those of the rules named. Files change only with `write`."""
         session = self.session
-        invariants = checks.invariants_named(session.program, only)
+        invariants = checks.invariants_named(session, only)
         with session.current():
             rewrite = refactoring.plan_fixes(session, checks.check(session, invariants).findings)
             if not (write and rewrite.files):
@@ -607,7 +599,7 @@ class Library:
         `pick(step, slot, items, answer)` chooses where a slot takes one item of a list.
         Each function may be async. Inside a running event loop, await `execute_async` instead.
         """
-        return self._runner(perform, values, verify, pick, task_id).run(plan)
+        return self._runner(task_id)(perform, verify, pick, values or {}).run(plan)
 
     async def execute_async(
         self,
@@ -620,7 +612,7 @@ class Library:
         task_id: str | None = None,
     ) -> planning.Execution:
         """`execute` in the caller's event loop. A step that is cancelled is not recorded as failed."""
-        return await self._runner(perform, values, verify, pick, task_id).run_async(plan)
+        return await self._runner(task_id)(perform, verify, pick, values or {}).run_async(plan)
 
     # Upkeep
 
@@ -734,9 +726,7 @@ class Library:
 
     def update_packs(self, names: Iterable[str] = (), *, ref: str = "", force: bool = False) -> list[ws.Pin]:
         """Copies these packs, or all, from their sources again. A copy that you have changed needs `force`."""
-        options = self.session.options
-        chosen = _names(names) or ws.Project(options).config.packs
-        return [operations.update_pack(options, name, ref, force=force) for name in chosen]
+        return operations.update_packs(self.session.options, _names(names), ref, force=force)
 
     def remove_pack(self, name: str, *, force: bool = False) -> None:
         operations.remove_pack(self.session.options, name, force=force)
@@ -755,9 +745,7 @@ class Library:
     @staticmethod
     def fmt(paths: Paths, *, write: bool = True) -> list[Path]:
         """Formats rule files, and those in folders. Gives the ones that were not formatted already."""
-        files = ws.rule_files_in(_paths(paths))
-        unformatted = [file for file in files if ws.format_file(file, write=False)]  # all parse before one is written
-        return [file for file in unformatted if not write or ws.format_file(file, write=True)]
+        return ws.format_files(_paths(paths), write=write)
 
     @staticmethod
     def init(folder: PathLike = ".") -> list[Path]:
@@ -785,31 +773,17 @@ class Library:
 
         return operations.Importer(self.session, self.actor, reloaded)
 
-    def _runner(
-        self,
-        perform: planning.Perform,
-        values: Mapping[str, Any] | None,
-        verify: planning.Verify | None,
-        pick: planning.Pick | None,
-        task_id: str | None,
-    ) -> planning.Runner:
-        return planning.Runner(
-            perform,
-            verify,
-            pick,
-            values or {},
-            repair=lambda plan, failed, done, trace: self.repair_plan(
-                plan, failed, done=done, trace=trace, task_id=task_id
-            ),
-            succeeded=lambda skill: self.record(skill, ok=True, task=task_id),
-        )
+    def _runner(self, task_id: str | None) -> Callable[..., planning.Runner]:
+        """Makes a runner that records each step's outcome under a task."""
+
+        def repair(plan: planning.Plan, failed: int, done: list[int], trace: str) -> planning.Repair:
+            return self.repair_plan(plan, failed, done=done, trace=trace, task_id=task_id)
+
+        return partial(planning.Runner, repair=repair, succeeded=partial(self.record, ok=True, task=task_id))
 
     @property
     def _planner(self) -> planning.Planner:
-        if self.session not in self._planners:
-            self._planners.clear()
-            self._planners[self.session] = planning.Planner(self.session)
-        return self._planners[self.session]
+        return self._planner_of(self.session)
 
 
 def _paths(given: Paths) -> tuple[Path, ...]:

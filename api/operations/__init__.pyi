@@ -1,7 +1,7 @@
 from .details import SkillDetails as SkillDetails, skill_details as skill_details
 from .exporting import EXPORT_FORMATS as EXPORT_FORMATS, export as export
 from .importing import Importer as Importer, ImportResult as ImportResult
-from .packs import add_pack as add_pack, remove_pack as remove_pack, update_pack as update_pack
+from .packs import add_pack as add_pack, remove_pack as remove_pack, update_packs as update_packs
 from .questions import (
     PART_COLUMNS as PART_COLUMNS,
     Table as Table,

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,10 +27,9 @@ def add_pack(options: ws.Options, source: str, ref: str, path: str, name: str, *
         if not disk.is_inside(start := top / path, [top]) or not start.exists():
             raise BadInput(f"there is no {path} in the source")
         said = ws.read_manifest(start / _MANIFEST) if (start / _MANIFEST).is_file() else {}
-        last_step = re.sub(
-            r"\.(git|skl)$", "", re.split("[/:]", (path or source if is_url else start.name).rstrip("/"))[-1]
-        )
-        said["name"] = name = name or said.get("name") or re.sub(r"[^a-z0-9_]+", "-", last_step.lower()).strip("-")
+        place = (path or source) if is_url else start.name
+        stem = re.sub(r"\.(git|skl)$", "", re.split("[/:]", place.rstrip("/"))[-1])
+        said["name"] = name = name or said.get("name") or re.sub(r"[^a-z0-9_]+", "-", stem.lower()).strip("-")
         source = _CREDENTIALS.sub("", source) if is_url else Path(os.path.relpath(top, folder)).as_posix()
         pin = ws.Pin(source=source, hash="", ref=ref, path=path, **said)
         pin.require_usable()  # first, since a newer pack may not even compile
@@ -43,11 +42,13 @@ def add_pack(options: ws.Options, source: str, ref: str, path: str, name: str, *
     return pin
 
 
-def update_pack(options: ws.Options, name: str, ref: str, *, force: bool) -> ws.Pin:
-    project = ws.Project(options)
-    pin = _pinned(project, name)
-    source = pin.source if _URL.match(pin.source) else str(project.config_folder / pin.source)
-    return add_pack(options, source, ref or pin.ref, pin.path, name, force=force)
+def update_packs(options: ws.Options, names: list[str], ref: str, *, force: bool) -> list[ws.Pin]:
+    """Copies these packs, or all, from their sources again."""
+    project, updated = ws.Project(options), []
+    for pin in [_pinned(project, name) for name in names or project.config.packs]:
+        source = pin.source if _URL.match(pin.source) else str(project.config_folder / pin.source)
+        updated.append(add_pack(options, source, ref or pin.ref, pin.path, pin.name, force=force))
+    return updated
 
 
 def remove_pack(options: ws.Options, name: str, *, force: bool) -> None:
@@ -106,15 +107,11 @@ def _read_pack(start: Path) -> dict[str, bytes]:
 def _commit_with(start: Path, files: dict[str, bytes]) -> str:
     """The last commit of the repository around a folder, if it has these very files."""
     checkout = disk.Checkout(start if start.is_dir() else start.parent)
-    try:
+    with suppress(BadInput):
         commit = checkout.commit("HEAD") or ""
-        return (
-            commit
-            if [data for _, data in checkout.read([f"{commit}:./{e}" for e in files])] == [*files.values()]
-            else ""
-        )
-    except BadInput:
-        return ""
+        if [data for _, data in checkout.read([f"{commit}:./{each}" for each in files])] == [*files.values()]:
+            return commit
+    return ""
 
 
 def _replace(project: ws.Project, name: str, pin: ws.Pin | None, files: dict[str, bytes], *, force: bool) -> None:

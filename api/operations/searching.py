@@ -89,12 +89,15 @@ def apply_suggestions(
 ) -> Applied:
     """Logs each typed suggestion for a pair that has no edge yet, unless the gate refuses it."""
     task = task or f"suggest-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
-    typed = [(repository.Edge(e.source, e.type, e.target), e.reason) for e in suggestions if e.type]
+    typed = [(repository.Edge(each.source, each.type, each.target), each.reason) for each in suggestions if each.type]
 
     def build() -> list[logs.LogEntry]:
         known = set(map(frozenset, edits.known_pairs(session)))
-        new = ((edge, edits.Evidence(why, task, None, actor)) for edge, why in typed)
-        return [edits.edit_entry(session, "add", e, None, why) for e, why in new if frozenset(e[::2]) not in known]
+        return [
+            edits.edit_entry(session, "add", edge, None, edits.Evidence(why, task, None, actor))
+            for edge, why in typed
+            if frozenset(edge[::2]) not in known
+        ]
 
     return Applied(task, *edits.commit_those_that_pass(session, build)) if typed else Applied(task, [], [])
 

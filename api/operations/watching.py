@@ -3,8 +3,9 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from skilllog.dsl import BadInput
 from skilllog.engine.log import DEFAULT_LOG
@@ -22,12 +23,11 @@ def wait_for_changes(current: Callable[[], Session], stop: threading.Event) -> I
     The few files above the roots are polled, since watching their folder would take in the whole repository.
     """
     told: Mapping[Path, object] = {}
-    with _watch_errors():
-        for batch in _watch(current(), stop_event=stop, rust_timeout=_POLL_MILLISECONDS, yield_on_timeout=True):
-            above = current().rules.files.changed_above()
-            is_new, told = bool(above) and above != told, above
-            if is_new or not all(path.name in _NOT_READ or path.name.endswith(_SCRATCH_ENDINGS) for path in batch):
-                yield batch
+    for batch in _watch(current(), stop_event=stop, rust_timeout=_POLL_MILLISECONDS):
+        above = current().rules.files.changed_above()
+        is_new, told = bool(above) and above != told, above
+        if is_new or not all(path.name in _NOT_READ or path.name.endswith(_SCRATCH_ENDINGS) for path in batch):
+            yield batch
 
 
 class Watcher:
@@ -36,19 +36,20 @@ class Watcher:
     def __init__(self, session: Session) -> None:
         self._roots = session.options.roots
         self._places = self._places_now()
-        self._batches = _watch(session, step=1, rust_timeout=1, yield_on_timeout=True)
+        self._batches = _watch(session, step=1, rust_timeout=1)
         self.changed()
 
     def changed(self) -> set[Path]:
         """The paths changed since the last call, or the roots where one was replaced or now links elsewhere."""
-        with _watch_errors():
-            return next(self._batches, set()) if self._places_now() == self._places else set(self._roots)
+        return next(self._batches, set()) if self._places_now() == self._places else set(self._roots)
 
-    def _places_now(self) -> list[tuple[str, int] | None]:
-        return [(os.path.realpath(root), root.stat().st_ino) if root.is_dir() else None for root in self._roots]
+    def _places_now(self) -> list[tuple[str, int]] | None:
+        with suppress(OSError):
+            return [(os.path.realpath(root), root.stat().st_ino) for root in self._roots]
+        return None
 
 
-def _watch(session: Session, **timing: object) -> Iterator[set[Path]]:
+def _watch(session: Session, **options: Any) -> Iterator[set[Path]]:
     import watchfiles
 
     roots = [root.resolve() for root in session.options.roots]
@@ -65,14 +66,9 @@ def _watch(session: Session, **timing: object) -> Iterator[set[Path]]:
             return _NOT_READ.isdisjoint(path.relative_to(root).parts[:-1])
         return path.suffix.lower() in (".skl", ".csv", ".tsv")
 
-    options: dict[str, object] = {"watch_filter": matters, "ignore_permission_denied": True, **timing}
-    for batch in watchfiles.watch(*roots, *outer, **options):  # type: ignore[arg-type]
-        yield {Path(name) for _, name in batch}
-
-
-@contextmanager
-def _watch_errors() -> Iterator[None]:
+    options |= {"watch_filter": matters, "ignore_permission_denied": True, "yield_on_timeout": True}
     try:
-        yield
+        for batch in watchfiles.watch(*roots, *outer, **options):
+            yield {Path(name) for _, name in batch}
     except (OSError, RuntimeError) as fault:
         raise BadInput(f"the files cannot be watched for changes: {fault}") from None

@@ -83,9 +83,8 @@ def check(
             reply = replace(reply, note=reply.note + _next_steps(library, report, baseline))
     if context.form != "json":
         # Only while rules are being tried, so that the config's own do not repeat it in every run of CI.
-        told += (
-            [f"hint: {hint}" for hint in operations.rule_hints(library.session)] if context.options.rule_files else []
-        )
+        if context.options.rule_files:
+            told += [f"hint: {hint}" for hint in operations.rule_hints(library.session)]
         reply = replace(reply, note=render.summary(report) + reply.note)
     return replace(reply, warnings=told, status=FAILED * (fail_on != "never" and report.fails_on(fail_on)))
 
@@ -105,10 +104,11 @@ def _text(context: Context, report: Report, first_root: Path, *, notes: bool, ev
     """The report by cause. The reply's note says what is left out, and how to see it."""
     shown = [each for each in report.findings if notes or every or each.severity != "note"]
     groups = [[each] for each in shown] if every else render.by_cause(shown)
-    left_out = (
-        [f"Shown as {plural(len(groups), 'cause')}; --all shows each finding."] if len(groups) < len(shown) else []
-    )
-    left_out += ["--notes shows the notes."] if len(shown) < len(report.findings) else []
+    left_out = []
+    if len(groups) < len(shown):
+        left_out.append(f"Shown as {plural(len(groups), 'cause')}; --all shows each finding.")
+    if len(shown) < len(report.findings):
+        left_out.append("--notes shows the notes.")
     parts, note = render.report_parts(groups, first_root), f"\n{' '.join(left_out)}".rstrip()
     if context.width or context.is_repl:
         return Reply(data=report, lines=(render.line(*each) for each in parts), note=note)

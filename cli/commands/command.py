@@ -38,7 +38,7 @@ class Kind(Enum):
 class Arg:
     """Annotates a command's parameter. `spelling` is as in a usage line: `PART`, `--all` or `-n --limit N`.
 
-    The parameter's type says the rest: a bool is a switch, a list may repeat, and a Literal gives the choices.
+    The parameter's type says the rest: a bool is a switch, a sequence may repeat, and a Literal gives the choices.
     """
 
     spelling: str
@@ -63,7 +63,7 @@ class Parameter:
         self.placeholder = " ".join(word for word in arg.spelling.split() if word not in self.flags)
         if get_origin(type_) in (Union, UnionType):
             (type_,) = (each for each in get_args(type_) if each is not NoneType)
-        self.repeats = get_origin(type_) is list
+        self.repeats = get_origin(type_) in (list, Sequence)
         self.type = get_args(type_)[0] if self.repeats else type_
         self.choices = get_args(self.type) if get_origin(self.type) is Literal else None
 

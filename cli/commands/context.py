@@ -58,13 +58,11 @@ class Reply:
 class OpenOptions:
     """The options for opening a library, which may come before a command's name or after it."""
 
-    roots: Annotated[list[Path], Arg("-L --library FOLDER", "A root of the library: here by default. May repeat.")] = (
-        field(default_factory=list)
-    )
-    rule_files: Annotated[list[Path], Arg("--rules FILE", "A rule file, or a folder of them. May repeat.")] = field(
-        default_factory=list
-    )
-    params: Annotated[list[str], Arg("--param NAME=VALUE", "Set a param. May repeat.")] = field(default_factory=list)
+    roots: Annotated[
+        Sequence[Path], Arg("-L --library FOLDER", "A root of the library: here by default. May repeat.")
+    ] = ()
+    rule_files: Annotated[Sequence[Path], Arg("--rules FILE", "A rule file, or a folder of them. May repeat.")] = ()
+    params: Annotated[Sequence[str], Arg("--param NAME=VALUE", "Set a param. May repeat.")] = ()
     engine: Annotated[Engine | None, Arg("--engine NAME", "The back end: by default chosen by size.")] = None
     time_limit: Annotated[
         float, Arg("--time-limit SECONDS", f"For one relation: {Limits.seconds} by default.", minimum=0.1)

@@ -1,6 +1,7 @@
 """`import` and `export`, and `sync` and `copy-log` for a store that several servers share."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -21,7 +22,7 @@ _FORMAT_HELP = f"One of {', '.join(EXPORT_FORMATS)}. By default the file's suffi
 
 def import_(
     context: Context,
-    files: Annotated[list[str] | None, Arg("FILE", _FILES_HELP)] = None,
+    files: Annotated[Sequence[str], Arg("FILE", _FILES_HELP)] = (),
     server: Annotated[
         str | None, Arg("--server URL|COMMAND", "An MCP server to ask for its tools. A command is run.")
     ] = None,
@@ -36,12 +37,12 @@ def import_(
 
     Tools and skills become folders in the first root, and all else goes into the log.
     """
-    if not (sources := len(files or ()) + (server is not None)):
+    if not (sources := len(files) + (server is not None)):
         raise BadInput("name a file to import, or an MCP server with --server")
     if name and sources > 1:
         raise BadInput("--name names one API or server, so import them one at a time")
     library = context.open(log="written")
-    results = library.import_files(dict.fromkeys(files or ()), prompts=prompts, name=name)
+    results = library.import_files(dict.fromkeys(files), prompts=prompts, name=name)
     result = _joined(results + ([] if server is None else [library.import_server(server, name=name)]))
     refusals = (each for refused in result.refused for each in render.refused_lines(refused))
     lines = [*refusals, *render.tool_change_lines(result.changes), render.line(_summary(result))]
@@ -57,8 +58,8 @@ def export(
     form: Annotated[str | None, Arg("--format FORMAT", _FORMAT_HELP)] = None,
     force: Annotated[bool, Arg("--force", "Overwrite a file that is not an earlier export.")] = False,
     around: Annotated[
-        list[str] | None, Arg("--around NAME", "Draw only this skill, agent, command or plugin, and its neighbours.")
-    ] = None,
+        Sequence[str], Arg("--around NAME", "Draw only this skill, agent, command or plugin, and its neighbours.")
+    ] = (),
     since: Annotated[
         str | None, Arg("--since REF", "On the web page, mark what has changed since this commit.")
     ] = None,
@@ -66,7 +67,7 @@ def export(
     """Write the map as a web page, a diagram, rules or a text log."""
     if out and out.suffix and (form or "").lower() == "json":  # the suffix chooses, and JSON is for the report
         context.form, form = "json", None
-    text = context.open().export(form, out, force=force, around=around or (), since=since)
+    text = context.open().export(form, out, force=force, around=around, since=since)
     if out:
         return Reply(data={"file": out}, note=f"wrote {out}")
     return Reply(text=printable(text, keep="\n\t") if sys.stdout.isatty() else text)

@@ -1,5 +1,6 @@
 """`impact`, `select`, `rename` and `adopt`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -50,19 +51,15 @@ def rename(
 
 def adopt(
     context: Context,
-    skills: Annotated[list[str] | None, Arg("SKILL", "Only what these skills have.")] = None,
-    types: Annotated[list[str] | None, Arg("--type TYPE", "Only edges of this type. May repeat.")] = None,
+    skills: Annotated[Sequence[str], Arg("SKILL", "Only what these skills have.")] = (),
+    types: Annotated[Sequence[str], Arg("--type TYPE", "Only edges of this type. May repeat.")] = (),
     origin: Annotated[str | None, Arg("--origin prose|log", "Only edges from here.")] = None,
-    edges: Annotated[
-        list[str] | None, Arg("--edge 'A TYPE B'", "Only this edge, confirmed or not. May repeat.")
-    ] = None,
-    files: Annotated[list[str] | None, Arg("--file 'SKILL PATH'", "Only this file, likewise. May repeat.")] = None,
+    edges: Annotated[Sequence[str], Arg("--edge 'A TYPE B'", "Only this edge, confirmed or not. May repeat.")] = (),
+    files: Annotated[Sequence[str], Arg("--file 'SKILL PATH'", "Only this file, likewise. May repeat.")] = (),
     write: Write = False,
 ) -> Reply:
     """Declare what is logged or confirmed in the skills' files."""
-    adoption = context.open().adopt(
-        skills or (), types=types or (), origin=origin, edges=edges or (), files=files or (), write=write
-    )
+    adoption = context.open().adopt(skills, types=types, origin=origin, edges=edges, files=files, write=write)
     lines, note = render.adoption_lines(adoption), render.adoption_summary(adoption)
     return Reply(
         data=adoption, lines=lines, note=note, status=FAILED if adoption.refused or adoption.contracts.refused else 0

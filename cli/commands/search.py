@@ -1,5 +1,6 @@
 """`search`, `suggest` and `eval`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from types import NoneType
 from typing import Annotated, Any
@@ -38,7 +39,7 @@ def search(
 
 def suggest(
     context: Context,
-    skills: Annotated[list[str] | None, Arg("SKILL", "Keep only the pairs that touch these skills.")] = None,
+    skills: Annotated[Sequence[str], Arg("SKILL", "Keep only the pairs that touch these skills.")] = (),
     apply: Annotated[bool, Arg("--apply", "Log the observed edges, and those that a model types.")] = False,
     task: Annotated[str | None, Arg("--task ID", "The name of that task.")] = None,
     llm_url: LlmUrl = None,
@@ -48,7 +49,7 @@ def suggest(
     """List pairs of skills that may deserve an edge."""
     endpoint = endpoint_of(llm_url, llm_model)
     library = context.open()
-    found = library.suggest(skills, endpoint=endpoint, workers=workers)
+    found = library.suggest(skills or None, endpoint=endpoint, workers=workers)
     told = [
         library.session.matching.notice,
         f"{plural(len(found), 'pair')}, {sum(each.type is not None for each in found):,} typed",
@@ -67,9 +68,9 @@ def suggest(
 def eval_(
     context: Context,
     files: Annotated[
-        list[Path] | None, Arg("FILE", 'Lines of {"query", "skill"}. By default, each evals/evals.json.')
-    ] = None,
-    skills: Annotated[list[str] | None, Arg("--skill NAME", "Run only its requests. May repeat.")] = None,
+        Sequence[Path], Arg("FILE", 'Lines of {"query", "skill"}. By default, each evals/evals.json.')
+    ] = (),
+    skills: Annotated[Sequence[str], Arg("--skill NAME", "Run only its requests. May repeat.")] = (),
     k: Annotated[int, Arg("-k N", "Pass a skill that is among this many matches.", minimum=1)] = 1,
     fail_under: Annotated[
         float, Arg("--fail-under SHARE", "Exit 1 if less than this share passes.", minimum=0, maximum=1)
@@ -77,7 +78,7 @@ def eval_(
 ) -> Reply:
     """Run test requests through search, to see who takes whose."""
     library = context.open()
-    result = library.eval(files or (), skills=skills or (), k=k)
+    result = library.eval(files, skills=skills, k=k)
     return Reply(
         data=result,
         lines=render.evaluation_lines(result, context.width),

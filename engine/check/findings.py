@@ -116,11 +116,11 @@ def _file(layout: repository.Layout, root: Path, path: str | None) -> _File:
     return known[root, path]
 
 
-def invariants_named(program: dsl.Program, names: Iterable[str] | None) -> list[dsl.Invariant] | None:
+def invariants_named(session: Session, names: Iterable[str] | None) -> list[dsl.Invariant] | None:
     """The invariants of these names. None, given or returned, stands for all."""
     if names is None:
         return None
-    wanted = {names} if isinstance(names, str) else set(names)
+    program, wanted = session.program, {names} if isinstance(names, str) else set(names)
     known = {invariant.relation.name for invariant in program.invariants}
     for name in sorted(wanted - known):
         hint = did_you_mean(name, known) or "`skilllog rules` lists them"
@@ -161,7 +161,7 @@ def _found_from_above(session: Session, invariants: Sequence[dsl.Invariant]) -> 
     """What these invariants find in the roots, when they are run from the config's folder."""
     with closing(whole := session.above(session.project.config_folder)), whole.current():
         found = [in_scope(each, whole) for each, _ in find_all(whole, invariants) if each.root == whole.project.root]
-    return [each for each in found if each.path and not each.path.startswith("../")]
+    return [each for each in found if each.path and not f"{each.path}/".startswith("../")]
 
 
 def in_scope(finding: Finding, session: Session) -> Finding:

@@ -6,8 +6,6 @@ knew only a part of the entries. So the outcome depends on what people have logg
 when.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, fields, replace
@@ -31,6 +29,15 @@ _MAX_NAMED = 5
 _Violations = dict[int, list[Finding]]
 
 
+@dataclass(frozen=True)
+class RefusedEntry:
+    """An entry that would have broken an invariant, and the `rollback` that keeps it from counting."""
+
+    entry: LogEntry
+    rollback: LogEntry
+    violations: list[Finding]
+
+
 class MergedLog(NamedTuple):
     entries: list[LogEntry]
     refused: list[RefusedEntry]
@@ -41,23 +48,19 @@ def merge_log(session: Session, other: Sequence[LogEntry], actor: str | None) ->
     """Appends what this log lacks of another, in one transaction, as a run from the log's own folder would."""
     session.store.require_writable()
     theirs = list(identified(other))
-    whole = session.whole()
-    with whole.current():
+    their_ids = {entry.id for entry in theirs}
+    with session.whole().current() as whole:
         store = whole.store
-        has_all = Identities(store.history.entries).numbers.keys() >= {entry.id for entry in theirs}
-        if has_all and not open_refusals(store.history):
+        if Identities(store.history.entries).numbers.keys() >= their_ids and not _open_refusals(store.history):
             return MergedLog([], [], [])
-        theirs, shift = placed(whole.view(whole.log).shown(as_kept(whole, theirs)), store.graph.on_disk.values())
+        theirs, notes = placed(whole.view(whole.log).shown(as_kept(whole, theirs)), store.graph.on_disk.values())
         with store.writing():
             whole.drop_stale_rows()
             new = list(_new_entries(list(store.history.entries), theirs, store.graph))
-            refused, reinstating = settle(whole, new, actor)
+            refused, reinstating = _settle(whole, new, actor)
             store.apply([*new, *reinstating, *(each.rollback for each in refused)])
-        notes = [f"the other log's paths are taken to start at {shift.ours}"] if shift.ours else []
-        notes += [f"the other log's folder {shift.theirs} is taken to be this library"] if shift.theirs else []
         notes += _reversals(store, new, reinstating)
-        notes += [*_disagreements(store, new, {entry.id for entry in theirs}), *_missing_skills(store, new)]
-    return MergedLog(new, refused, notes)
+        return MergedLog(new, refused, [*notes, *_disagreements(store, new, their_ids), *_missing_skills(store, new)])
 
 
 def _new_entries(ours: Sequence[LogEntry], theirs: Sequence[LogEntry], graph: SkillGraph) -> Iterator[LogEntry]:
@@ -117,27 +120,18 @@ def _missing_skills(store: Store, new: Sequence[LogEntry]) -> Iterator[str]:
         yield f"the library lacks {plural(len(missing), 'skill')} whose entries count once it has them: {shown}"
 
 
-@dataclass(frozen=True)
-class RefusedEntry:
-    """An entry that would have broken an invariant, and the `rollback` that keeps it from counting."""
-
-    entry: LogEntry
-    rollback: LogEntry
-    violations: list[Finding]
-
-
-def open_refusals(history: History) -> list[LogEntry]:
+def _open_refusals(history: History) -> list[LogEntry]:
     """The refusals that an import may take back: those that no rollback names."""
     return [entry for entry in history.entries if entry.is_refusal and not history.rollbacks_of(entry)]
 
 
-def settle(session: Session, new: Sequence[LogEntry], actor: str | None) -> tuple[list[RefusedEntry], list[LogEntry]]:
+def _settle(session: Session, new: Sequence[LogEntry], actor: str | None) -> tuple[list[RefusedEntry], list[LogEntry]]:
     """The entries to refuse, and the rollbacks of refusals that no longer hold. Those are numbered to follow `new`."""
     history = session.store.history
-    if not open_refusals(history) and all(entry.action in ("run", "health") for entry in new):
+    if not _open_refusals(history) and all(entry.action in ("run", "health") for entry in new):
         return [], []
     with closing(session.fork(new)) as merged:
-        entries, refusals = list(merged.store.history.entries), open_refusals(merged.store.history)
+        entries, refusals = list(merged.store.history.entries), _open_refusals(merged.store.history)
         kept = {entry.number for entry in history.entries if merged.store.history.stands(entry)}
     violations = _conflicts(session, session.store.numbered([*new, *map(_rollback, refusals)]), kept)
 
@@ -202,9 +196,11 @@ def _replayed(session: Session, more: Sequence[LogEntry], chosen: Callable[[Hist
             if not accepted:
                 break
             waiting = [each.entries[0] for each in refused]  # a later entry may have made room for one
-        # An attempt undoes the rollback that took an edit back.
-        taken_back = ((history.entries[(each.entries[0].undoes or 0) - 1], each.violations) for each in refused)
-        return {rollback.undoes or 0: list(map(_without_proof, breaches)) for rollback, breaches in taken_back}
+        violations = {}
+        for attempt in refused:
+            taken_back = history.entries[(attempt.entries[0].undoes or 0) - 1]
+            violations[taken_back.undoes or 0] = list(map(_without_proof, attempt.violations))
+        return violations
 
 
 def _edits_by_precedence(history: History) -> list[LogEntry]:

@@ -1,11 +1,11 @@
 """Exchanges entries with other logs. One that is read may be a stranger's, or be kept for a folder above or below."""
 
-from __future__ import annotations
-
 import math
+import os
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,12 +24,13 @@ _MAX_DEPTH = 16
 _MAX_PATH_CHARACTERS = 4096
 _START_BYTES = 4096
 _SQLITE_SUFFIXES = (".sqlite", ".sqlite3", ".db")
-_End = tuple[str, str]
 
 
 def holds_log(source: str) -> bool:
     """Whether a path or a URL is for `read_other_log`."""
-    return is_url(source) or _is_sqlite(Path(source)) or is_exported_log(Path(source))
+    path = Path(source)
+    is_named_so = path.suffix.lower() in _SQLITE_SUFFIXES and os.path.isfile(path)  # noqa: PTH113 - never raises
+    return is_url(source) or is_named_so or _start_of(path).startswith(logs.SQLITE_MAGIC) or is_exported_log(path)
 
 
 def read_other_log(session: Session, source: str) -> list[logs.LogEntry]:
@@ -85,84 +86,63 @@ def _leaves(value: object, depth: int) -> Iterator[object]:
         yield value
 
 
-def _is_sqlite(path: Path) -> bool:
-    start = _start_of(path)
-    return start is not None and (start.startswith(logs.SQLITE_MAGIC) or path.suffix.lower() in _SQLITE_SUFFIXES)
-
-
 def is_exported_log(path: Path) -> bool:
-    start = _start_of(path) or b""
+    start = _start_of(path)
     # UTF-16 counts, so that reading it names the encoding.
-    return not start.startswith(logs.SQLITE_MAGIC) and logs.is_log_text(
-        start.replace(b"\0", b"").decode("ascii", "ignore")
-    )
+    text = start.replace(b"\0", b"").decode("ascii", "ignore")
+    return not start.startswith(logs.SQLITE_MAGIC) and logs.is_log_text(text)
 
 
-def _start_of(path: Path) -> bytes | None:
-    try:
-        if not path.is_file():
-            return None
-        with path.open("rb") as file:
-            return file.read(_START_BYTES)
-    except OSError:
-        return None
+def _start_of(path: Path) -> bytes:
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(_START_BYTES)
+    return b""
 
 
-class PathShift(NamedTuple):
-    """The folder that the other log's paths have at their start and this one's lack, or the other way round."""
+class _Shift(NamedTuple):
+    """What the other log's paths have at their start and this one's lack, or the other way round. It ends in `/`."""
 
     theirs: str = ""
     ours: str = ""
 
-    def path(self, path: str) -> str | None:
-        if self.theirs and not f"{path}/".startswith(f"{self.theirs}/"):
-            return None
-        return posixpath.normpath(posixpath.join(self.ours, path[len(self.theirs) :].lstrip("/")))
 
-
-def placed(entries: Sequence[LogEntry], skills: Collection[Skill]) -> tuple[list[LogEntry], PathShift]:
-    """The entries with the path prefixes changed so that the most of their skills are found. Most often none is."""
+def placed(entries: Sequence[LogEntry], skills: Collection[Skill]) -> tuple[list[LogEntry], list[str]]:
+    """Another log's entries with their paths started where the most of their skills are found, and notes on that."""
     by_name: dict[str, list[Skill]] = defaultdict(list)
     for skill in skills:
         by_name[bare_name(skill.id)].append(skill)
-    matches: dict[PathShift, dict[_End, Skill]] = defaultdict(dict)
+    matches: dict[_Shift, dict[logs.End, Skill]] = defaultdict(dict)
     for logged, path in sorted({(logged, path) for entry in entries for logged, path in entry.ends if logged and path}):
         for skill in by_name.get(bare_name(logged), ()):
-            if (found := _shift_between(path, skill.path)) is not None:
-                matches[found][logged, path] = skill
-    shift = max([PathShift(), *matches], key=lambda each: len(matches[each]))
-    if shift == PathShift():
-        return list(entries), shift
-    known = matches[PathShift()] | matches[shift]
-    taken = {skill.id for skill in skills if shift.ours and not skill.path.startswith(f"{shift.ours}/")}
+            if f"/{path}".endswith(f"/{skill.path}") or skill.path.endswith(f"/{path}"):
+                matches[_Shift(path[: -len(skill.path)], skill.path[: -len(path)])][logged, path] = skill
+    theirs, ours = shift = max([_Shift(), *matches], key=lambda each: len(matches[each]))
+    if shift == _Shift():
+        return list(entries), []
+    known = matches[_Shift()] | matches[shift]
+    taken = {skill.id for skill in skills if not skill.path.startswith(ours)}
     # Only its neighbours tell which plugin a skill is in that is gone, renamed or made by maintenance.
-    pairs = Counter((_plugin(logged), _plugin(skill.id)) for (logged, _), skill in known.items())
+    pairs = Counter((_plugin(str(logged)), _plugin(skill.id)) for (logged, _), skill in known.items())
     plugins = dict(pair for pair, _ in reversed(pairs.most_common()))
 
-    def moved(logged: str | None, path: str | None) -> tuple[str | None, str | None]:
-        if logged is None or path is None:
-            return logged, path
+    def moved(logged: str | None, path: str | None) -> logs.End:
         if skill := known.get((logged, path)):
             return skill.id, skill.path
-        if (new_path := shift.path(path)) is None:
+        if logged is None or path is None or not f"{path}/".startswith(theirs):
             return logged, path
         name = plugins.get(_plugin(logged), _plugin(logged)) + bare_name(logged)
-        return f"{name}@{new_path}" if name in taken or "@" in logged else name, new_path
+        path = posixpath.normpath(ours + path[len(theirs) :])
+        return f"{name}@{path}" if name in taken or "@" in logged else name, path
 
     def shifted(entry: LogEntry) -> LogEntry:
         if entry.action != "health":
             return entry.with_ends(moved)
-        return entry.with_folder(posixpath.relpath(posixpath.join("/", shift.ours, entry.folder), f"/{shift.theirs}"))
+        return entry.with_folder(posixpath.relpath(f"/{ours}{entry.folder}", f"/{theirs}"))
 
-    return list(map(shifted, entries)), shift
-
-
-def _shift_between(theirs: str, ours: str) -> PathShift | None:
-    if theirs == ours:
-        return PathShift()
-    if theirs.endswith(f"/{ours}"):
-        return PathShift(theirs=theirs.removesuffix(f"/{ours}"))
-    return PathShift(ours=ours.removesuffix(f"/{theirs}")) if ours.endswith(f"/{theirs}") else None
+    note = f"paths are taken to start at {ours[:-1]}" if ours else f"folder {theirs[:-1]} is taken to be this library"
+    return list(map(shifted, entries)), [f"the other log's {note}"]
 
 
 def _plugin(skill_id: str) -> str:

@@ -82,10 +82,7 @@ class Question:
 def questions(session: Session, *, everything: bool = False) -> list[Question]:
     """The open questions, those that matter most first. With `everything`, the sure and the answered ones follow."""
     with session.current(), session.evaluator.question():
-        read, answered, unsure = (
-            session.evaluator.rows(session.program.bundled(name))
-            for name in ("best_reading", "answered", "open_question")
-        )
+        read, answered, unsure = map(session.all_rows, ("best_reading", "answered", "open_question"))
     readings = {row[:3]: (str(row[3]), float(row[4])) for row in read} | {e[:3]: (str(e[3]), 1.0) for e in answered}
     priorities = {row[:3]: float(row[3]) for row in unsure}
     found = []
@@ -172,7 +169,9 @@ def write_answers(session: Session, answers: Sequence[references.Answer]) -> int
     new |= {each[:3]: each for each in answers}
     if new:
         kept = (each for each in in_file if renamed.get(each, each)[:3] not in new)
-        text = references.answers_text({*new.values(), *(_as_kept(session, each, renamed) for each in kept)})
+        # From a subfolder, a skill that seems to be gone may only be out of sight, so its answers keep their names.
+        names = renamed if session.project.top == session.project.root else {}
+        text = references.answers_text({*new.values(), *(names.get(each, each) for each in kept)})
         path = Path(graph.layout.trees[graph.roots[0]].on_disk(ANSWERS_FILE))
         replace_file(path, as_saved(text, read_file(path) if path.exists() else b""))
     return len(new)
@@ -184,19 +183,14 @@ def ask_model(
     """A language model's answers, by id. It leaves a question open where it gives no usable reply."""
     from concurrent.futures import ThreadPoolExecutor
 
-    batches = {
-        start: asked[start : start + _QUESTIONS_A_REQUEST] for start in range(0, len(asked), _QUESTIONS_A_REQUEST)
-    }
+    batches = [asked[start : start + _QUESTIONS_A_REQUEST] for start in range(0, len(asked), _QUESTIONS_A_REQUEST)]
     chosen: dict[str, str] = {}
     progress("Asking the model", 0, len(asked))
-    pool = ThreadPoolExecutor(max(1, workers))
-    try:
-        for start, answers in zip(batches, pool.map(partial(_ask, client), batches.values()), strict=True):
+    # After an error or an interrupt, `map` cancels the questions that are not sent yet.
+    with ThreadPoolExecutor(max(1, workers)) as pool:
+        for done, answers in enumerate(pool.map(partial(_ask, client), batches), 1):
             chosen |= answers
-            progress("Asking the model", start + len(batches[start]), len(asked))
-    finally:
-        # After an error or an interrupt, only the questions already sent are seen out.
-        pool.shutdown(cancel_futures=True)
+            progress("Asking the model", min(done * _QUESTIONS_A_REQUEST, len(asked)), len(asked))
     return chosen
 
 
@@ -217,13 +211,6 @@ def _model_choices(asked: Mapping[str, Question], reply: object) -> dict[str, st
         if id_ not in asked or answer not in asked[id_].choices:
             raise ValueError(f"{id_} is no question's id, or its answer is none of its choices")
     return reply
-
-
-def _as_kept(
-    session: Session, answer: references.Answer, renamed: Mapping[references.Answer, references.Answer]
-) -> references.Answer:
-    """From a subfolder, a skill that seems to be gone may only be out of sight, so its answers keep their names."""
-    return renamed.get(answer, answer) if session.project.top == session.project.root else answer
 
 
 def _question_id(subject: references.Subject, reader: references.Reader) -> str:

@@ -55,9 +55,7 @@ class SkillGraph:
         everyone = (*self.on_disk.values(), *amended.added.values())
         self.unmerged_resolver = Resolver(everyone) if amended.added else self._on_disk_resolver
         self.resolver = MergeResolver(self.unmerged_resolver, amended) if amended.in_effect else self.unmerged_resolver
-        self._layout: repository.Layout | None = None
-        self._scanner: references.ReferenceScanner | None = None
-        self._reader: references.Reader | None = None
+        self._forget_texts()
         self._igraph: Any = None
         self._vertex = {skill_id: number for number, skill_id in enumerate(self.skills)}
         self.declared: dict[Edge, int] = {}  # with the line that declares each
@@ -68,23 +66,21 @@ class SkillGraph:
             self._resolve_edges(skill)
         self._by_folder = {(skill.root, skill.path): skill for skill in self.skills.values()}
 
-    @property
-    def scanner(self) -> "references.ReferenceScanner":
-        if self._scanner is None:
-            self._scanner = references.ReferenceScanner(self.layout, self.resolver)
-        return self._scanner
-
-    @property
-    def reader(self) -> "references.Reader":
-        if self._reader is None or self._reader.scanner is not self.scanner:
-            self._reader = references.Reader(self.scanner)
-        return self._reader
-
-    @property
+    @cached_property
     def layout(self) -> "repository.Layout":
-        if self._layout is None:
-            self._layout = repository.Layout(self.roots, tuple(self.skills.values()), self._reading, self.file_fact)
-        return self._layout
+        return repository.Layout(self.roots, tuple(self.skills.values()), self._reading, self.file_fact)
+
+    @cached_property
+    def scanner(self) -> "references.ReferenceScanner":
+        return references.ReferenceScanner(self.layout, self.resolver)
+
+    @cached_property
+    def reader(self) -> "references.Reader":
+        return references.Reader(self.scanner)
+
+    def _forget_texts(self) -> None:
+        for cached in ("layout", "scanner", "reader"):
+            vars(self).pop(cached, None)
 
     @property
     def _graph(self) -> Any:
@@ -122,7 +118,7 @@ class SkillGraph:
             self.change(added, removed)
         self.problems = self._on_disk_problems = reading.problems
         self._reading = reading
-        self._layout = self._scanner = None
+        self._forget_texts()
         return bool(added or removed)
 
     def require_skills(self) -> None:

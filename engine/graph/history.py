@@ -73,7 +73,7 @@ class History:
         self._by_skill: dict[str, list[LogEntry]] = defaultdict(list)
 
     def append(self, entry: LogEntry) -> None:
-        edges = list(self.edges_of(entry))
+        edges = self.edges_of(entry)
         before = [self.is_present(edge) for edge in edges]
         self.entries.append(entry)
         self._latest.append(max(self._latest[-1], clock_of(entry, self._latest[-1])))
@@ -83,7 +83,7 @@ class History:
             self._undone_by[entry.undoes].append(entry.number)
             self._update_voided(entry)
         else:
-            for edge, supports in self.edges_of(entry).items():
+            for edge, supports in edges.items():
                 if entry.clock:  # imported, so it may be older than what is here
                     insort(self.observed[edge], Observation(entry, supports), key=self._rank)
                 else:

@@ -1,6 +1,6 @@
 from .authoring import (
     add_to_config as add_to_config,
-    format_file as format_file,
+    format_files as format_files,
     rule_files_in as rule_files_in,
     write_starter as write_starter,
 )

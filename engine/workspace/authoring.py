@@ -60,10 +60,11 @@ def rule_files_in(paths: Iterable[Path]) -> list[Path]:
     return found
 
 
-def format_file(path: Path, *, write: bool) -> bool:
-    """Formats a file if `write`, and says whether its layout was off. Line endings and byte order mark stay."""
-    text = read_text(path, path.as_posix(), MAX_RULE_MEBIBYTES)
-    formatted = format_rules(Source(path.as_posix(), text, path))
-    if write and formatted != text:
-        replace_file(path.resolve(), as_saved(formatted, read_file(path)))
-    return formatted != text
+def format_files(paths: Iterable[Path], *, write: bool) -> list[Path]:
+    """The rule files whose layout is off, formatted if `write`. Line endings and byte order marks stay."""
+    texts = {file: read_text(file, file.as_posix(), MAX_RULE_MEBIBYTES) for file in rule_files_in(paths)}
+    formatted = {file: format_rules(Source(file.as_posix(), text, file)) for file, text in texts.items()}
+    changed = [file for file in texts if formatted[file] != texts[file]]
+    for file in changed if write else ():  # only once all have parsed
+        replace_file(file.resolve(), as_saved(formatted[file], read_file(file)))
+    return changed

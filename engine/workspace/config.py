@@ -3,26 +3,18 @@
 import os
 import posixpath
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from skilllog.dsl import (
-    EXACT_RANGE,
-    SEVERITIES,
-    BadInput,
-    Setting,
-    Severity,
-    Value,
-    did_you_mean,
-    is_too_large,
-    parse_number,
-)
+from skilllog import dsl
+from skilllog.dsl import SEVERITIES, BadInput, Setting, Severity, Value, did_you_mean
 
-from ..files.text_files import parse_fault, read_text
+from ..files.text_files import is_inside, parse_fault, read_text
 from ..repository import lineage
 
 CONFIG_NAME = "skilllog.toml"
@@ -127,21 +119,15 @@ def path_from(folder: Path, root: Path, path: str) -> str:
     return posixpath.normpath((real if real.is_relative_to(folder) else file).relative_to(folder).as_posix())
 
 
-class _Fault(Exception):
-    """What is wrong with the file, without its name."""
-
-
 def read_config(file: Path, roots: Sequence[Path]) -> Config:
     """Reads the config in the first root, or in a real folder above it."""
     folder, real_roots = file.parent.resolve(), {root: root.resolve() for root in roots}
     steps = len(real_roots[roots[0]].relative_to(folder).parts)
     name = "../" * steps + CONFIG_NAME
-    try:
-        if not Path(os.path.realpath(file)).is_relative_to(folder):
-            raise _Fault("it is a link that leaves the library")
-        config = _parse(read_text(file, name, _MAX_MEBIBYTES), file.parent)
-    except _Fault as fault:
-        raise BadInput(f"{name}: {fault}") from None
+    if not is_inside(file, [folder]):
+        raise BadInput(f"{name}: it is a link that leaves the library")
+    with _reading(file, name) as (data, text):
+        config = _parse(data, text, file.parent)
     below = {root: real for root, real in real_roots.items() if steps and real.is_relative_to(folder)}
     prefixes = {root: "/".join(real.relative_to(folder).parts) for root, real in below.items()}
     return replace(config, file=file, name=name, prefixes=prefixes)
@@ -154,24 +140,27 @@ def config_at(folder: Path) -> Config:
 
 def read_manifest(file: Path) -> dict[str, Any]:
     """What a pack says of itself."""
-    try:
-        return _text_table(_toml(read_text(file, file.name, _MAX_MEBIBYTES)), ("name", "version", "needs_skilllog"), "")
-    except _Fault as fault:
-        raise BadInput(f"{file.name}: {fault}") from None
+    with _reading(file, file.name) as (data, _):
+        return _text_table(data, ("name", "version", "needs_skilllog"), "")
 
 
-def _toml(text: str) -> dict[str, Any]:
+@contextmanager
+def _reading(file: Path, name: str) -> Iterator[tuple[dict[str, Any], str]]:
+    """Gives a TOML file's data and text, and puts its name before any fault that the block finds."""
     import tomllib
 
+    text = read_text(file, name, _MAX_MEBIBYTES)
     try:
-        return tomllib.loads(text, parse_float=Decimal)
+        yield tomllib.loads(text, parse_float=Decimal), text
+    except BadInput as fault:
+        raise BadInput(f"{name}: {fault}") from None
     except (ValueError, RecursionError) as fault:
-        raise _Fault(f"it is not TOML: {parse_fault(fault)}") from None
+        raise BadInput(f"{name}: it is not TOML: {parse_fault(fault)}") from None
 
 
 def _text_table(table: object, keys: Collection[str], where: str) -> dict[str, Any]:
     if not isinstance(table, dict) or not all(isinstance(each, str) and "\0" not in each for each in table.values()):
-        raise _Fault(f'each value{where} is text in quotes, as in version = "1.0"')
+        raise BadInput(f'each value{where} is text in quotes, as in version = "1.0"')
     return _known(table, keys, where)
 
 
@@ -180,8 +169,8 @@ def _pin(name: str, table: object, text: str) -> Pin:
     return Pin(name, **values, line=text.count("\n", 0, max(0, text.find(f"[packs.{name}]"))) + 1)
 
 
-def _parse(text: str, root: Path) -> Config:
-    data = _known(_toml(text), _KEYS, "")
+def _parse(data: dict[str, Any], text: str, root: Path) -> Config:
+    _known(data, _KEYS, "")
     packs = {name: _pin(name, table, text) for name, table in _table(data, "packs").items()}
     lists = {key: ",".join(_texts(data[key], key)) for key in ("clients", "external") if key in data}
     return Config(
@@ -206,52 +195,52 @@ def config_file(root: Path) -> Path | None:
 def _known(table: dict[str, Any], keys: Collection[str], where: str) -> dict[str, Any]:
     for key in table.keys() - keys:
         hint = did_you_mean(key, keys) or f"the keys are {', '.join(keys)}"
-        raise _Fault(f"there is no key `{key}`{where}; {hint}")
+        raise BadInput(f"there is no key `{key}`{where}; {hint}")
     return table
 
 
 def _table(data: dict[str, Any], key: str) -> dict[str, Any]:
     if not isinstance(table := data.get(key, {}), dict):
-        raise _Fault(f"`{key}` is a table: write [{key}], then a line for each entry")
+        raise BadInput(f"`{key}` is a table: write [{key}], then a line for each entry")
     return table
 
 
 def _texts(value: object, key: str) -> tuple[str, ...]:
     values = value if isinstance(value, list) else [value]
     if not all(isinstance(each, str) and each for each in values):
-        raise _Fault(f'`{key}` is a list of text, as in {key} = ["first", "second"]')
+        raise BadInput(f'`{key}` is a list of text, as in {key} = ["first", "second"]')
     return tuple(map(str, values))
 
 
 def _baseline(written: object, root: Path) -> Path:
     if not isinstance(written, str) or not written.lower().endswith(".json") or "\0" in written:
-        raise _Fault('`baseline` is a JSON file, as in baseline = "skilllog-baseline.json"')
+        raise BadInput('`baseline` is a JSON file, as in baseline = "skilllog-baseline.json"')
     path = root / written.replace("\\", "/")
-    if not Path(os.path.realpath(path)).is_relative_to(root.resolve()):
-        raise _Fault(f"the baseline {written} is outside the library; name it with --baseline to use it")
+    if not is_inside(path, [root]):
+        raise BadInput(f"the baseline {written} is outside the library; name it with --baseline to use it")
     return path
 
 
 def _param(name: str, value: object) -> Setting:
     if isinstance(value, list) and name in ("rules", "exclude"):
-        raise _Fault(f'`{name}` stands in [params]{_misplaced(name)}, and a param of that name is written "${name}"')
+        raise BadInput(f'`{name}` stands in [params]{_misplaced(name)}, and a param of that name is written "${name}"')
     return tuple(_param_value(name, item) for item in value) if isinstance(value, list) else _param_value(name, value)
 
 
 def _param_value(name: str, value: object) -> Value:
     if isinstance(value, str):
         return value
-    if isinstance(value, int | Decimal) and (number := parse_number(str(value))) is not None:
+    if isinstance(value, int | Decimal) and (number := dsl.parse_number(str(value))) is not None:
         return number
-    if is_too_large(str(value)):
-        raise _Fault(f"the param `{name}` is too large; {EXACT_RANGE}")
-    raise _Fault(f"the param `{name}` must be text, a number or a list of them{_misplaced(name)}")
+    if dsl.is_too_large(str(value)):
+        raise BadInput(f"the param `{name}` is too large; {dsl.EXACT_RANGE}")
+    raise BadInput(f"the param `{name}` must be text, a number or a list of them{_misplaced(name)}")
 
 
 def _severity(rule: str, word: object) -> Severity | None:
     known: dict[str, Severity | None] = {**{severity: severity for severity in SEVERITIES}, "off": None}
     if not isinstance(word, str) or word.lower() not in known:
-        raise _Fault(f"the severity of `{rule}` must be one of {', '.join(known)}{_misplaced(rule)}")
+        raise BadInput(f"the severity of `{rule}` must be one of {', '.join(known)}{_misplaced(rule)}")
     return known[word.lower()]
 
 
@@ -265,7 +254,7 @@ def rule_name(written: str) -> str:
 
 def _ignores(entries: object, text: str) -> tuple[Ignore, ...]:
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-        raise _Fault("write each ignore as [[ignore]], then its rule, path or skill")
+        raise BadInput("write each ignore as [[ignore]], then its rule, path or skill")
     # tomllib keeps no positions.
     headers = [n for n, line in enumerate(text.split("\n"), 1) if re.match(r"\s*\[\[\s*ignore\s*\]\]", line)]
     lines = headers if len(headers) == len(entries) else [1] * len(entries)
@@ -276,9 +265,9 @@ def _ignores(entries: object, text: str) -> tuple[Ignore, ...]:
 
 def _ignore(entry: dict[str, Any], line: int) -> Ignore:
     if not all(isinstance(value, str) and value for value in entry.values()):
-        raise _Fault(f"each value of the ignore at line {line} is one text; write an [[ignore]] for each")
+        raise BadInput(f"each value of the ignore at line {line} is one text; write an [[ignore]] for each")
     if entry.keys() <= {"reason"}:
-        raise _Fault(f"the ignore at line {line} needs a rule, a path or a skill")
+        raise BadInput(f"the ignore at line {line} needs a rule, a path or a skill")
     rule, path = entry.get("rule"), entry.get("path")
     return Ignore(rule and rule_name(rule), path and _pattern(path), entry.get("skill"), line)
 

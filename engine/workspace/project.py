@@ -1,5 +1,6 @@
 """What the user has opened, and where its config, its log and the top of its repository are."""
 
+import copy
 import os
 import posixpath
 from collections.abc import Callable, Mapping, Sequence
@@ -47,36 +48,28 @@ class Project:
     """
 
     def __init__(self, options: Options, config: Config | None = None) -> None:
-        self.scope: dict[str, Path] = {}
         self.options = replace(options, roots=_existing(options.roots))
         self.roots = self.options.roots
         self.root = self.roots[0].resolve()
+        self.scope: dict[str, Path] = {}
         self._repository_of = cache(top_level)
-        # Up to the nearest config, which ends the search for a log too.
-        self.above: list[Path] = []
-        self._file = config_file(self.roots[0])
-        for folder in _folders_that_read(self.root):
-            if self._file:
-                break
-            self.above.append(folder)
-            self._file = config_file(folder) if os.access(folder, os.R_OK) else None
-        self.config = config or self._own_config
+        # `above` are the folders that were searched, up to the nearest config, which ends the search for a log too.
+        file, self.above = (None, []) if config else self._nearest_config()
+        self.config = config or (read_config(file, self.roots) if file else Config())
+        shared = [self.root, *self.above]
+        if self.above and self.config.excludes(""):
+            self.config, shared = Config(), [self.root]
+        is_top = file or (os.path.lexists(shared[-1] / ".git") and not _holds_home(shared[-1]))
+        # The config's folder or, with no config, the top level. A baseline's paths start there.
+        self.config_folder = shared[-1] if is_top else self.root
+        # The folder that has the default log, or would get it.
+        self.log_folder = next((each for each in shared if os.path.lexists(each / DEFAULT_LOG)), self.config_folder)
 
-    @cached_property
-    def config_folder(self) -> Path:
-        """The config's folder or, with no config, the top level. A baseline's paths start there."""
-        if not self._is_shared:
-            return self.root
-        top = self.above[-1]
-        return top if self._file or (os.path.lexists(top / ".git") and not _holds_home(top)) else self.root
-
-    @cached_property
-    def log_folder(self) -> Path:
-        """The folder that has the default log, or would get it."""
-        found = next((each for each in (self.root, *self.above) if os.path.lexists(each / DEFAULT_LOG)), None)
-        if found is None:
-            return self.config_folder
-        return found if found == self.root or self._is_shared else self.root
+    def with_options(self, options: Options) -> "Project":
+        """The same places and config, under options that have the same roots."""
+        other = copy.copy(self)
+        other.options = options
+        return other
 
     @cached_property
     def tops(self) -> dict[Path, tuple[Path, Config]]:
@@ -114,18 +107,14 @@ class Project:
         here = next(iter(self.scope), None)
         return posixpath.relpath(f"/{path}", f"/{here}") if here and "//" not in path else path
 
-    @cached_property
-    def _own_config(self) -> Config:
-        if self._file is None or (self.above and not self._repository_of(self.root)):
-            return Config()
-        config = read_config(self._file, self.roots)
-        return Config() if config.excludes("") and self.above else config
-
-    @property
-    def _is_shared(self) -> bool:
-        """Whether the root uses what lies above it: neither git nor the config there leaves it out."""
-        is_excluded = self._file and self._own_config.file is None
-        return bool(self.above and not is_excluded and self._repository_of(self.root))
+    def _nearest_config(self) -> tuple[Path | None, list[Path]]:
+        file, searched = config_file(self.roots[0]), []
+        for folder in _folders_that_read(self.root):
+            if file or not self._repository_of(self.root):
+                break
+            searched.append(folder)
+            file = config_file(folder) if os.access(folder, os.R_OK) else None
+        return file, searched
 
 
 def _folders_that_read(real: Path) -> list[Path]:

@@ -14,7 +14,7 @@ from skilllog.dsl import BadInput, Diagnostic, RuleError, Source, did_you_mean, 
 from skilllog.rules import FOLDER, PACKS
 
 from .. import datalog
-from ..files.text_files import read_file, read_text
+from ..files.text_files import is_inside, read_file, read_text
 from ..repository.secrecy import why_table_is_withheld
 
 RULE_SUFFIXES = (".skl",)
@@ -65,7 +65,7 @@ class RuleFiles:
         for path in paths:
             folder = path if path.is_dir() else Path(os.path.realpath(path)).parent
             # The library's author chose where its links lead, so naming one allows no further folder.
-            if not (path.is_symlink() and self._is_allowed(Path(os.path.realpath(path.parent)), self._library)):
+            if not (path.is_symlink() and is_inside(path.parent, self._library)):
                 self._allowed.append(folder.resolve())
             sources += self._expand(path, path.as_posix())
         return sources
@@ -132,7 +132,7 @@ class RuleFiles:
         if "\0" in written:
             raise BadInput("a file's name cannot hold a NUL character")
         real = Path(os.path.realpath(path))
-        if not self._is_allowed(real, self._allowed):
+        if not is_inside(real, self._allowed):
             raise BadInput(f"{written} is outside the library and the folders of the rule files that you named")
         if suffixes and real.suffix.lower() not in suffixes:
             found = "is not" if os.path.lexists(real) else "does not exist, and is not"
@@ -140,11 +140,7 @@ class RuleFiles:
         return real
 
     def _is_above(self, real: Path) -> bool:
-        return self._is_allowed(real, self._library) and not self._is_allowed(real, self._roots)
-
-    @staticmethod
-    def _is_allowed(real: Path, folders: Iterable[Path]) -> bool:
-        return any(real.is_relative_to(folder) for folder in folders)
+        return is_inside(real, self._library) and not is_inside(real, self._roots)
 
     def _name(self, path: Path) -> str:
         if self._is_above(path):

@@ -219,7 +219,7 @@ class Session:
         self, unsaved: Sequence[Source] = (), options: Options | None = None, open_files: Sequence[Source] = ()
     ) -> Session:
         """The same files and log under more rules, or under options that choose other rules."""
-        project = Project(options, self.config) if options else self.project
+        project = self.project.with_options(options or self.options)
         rules = Rules(project, (*self.rules.unsaved, *unsaved), open_files)
         return Session(project, rules, self.snapshot, self._findings, base=self)
 
@@ -230,7 +230,7 @@ class Session:
     def fork(self, entries: Sequence[LogEntry] = ()) -> Session:
         """A copy with these numbered entries applied, to see what they would do. Its log is in memory."""
         store = self.store.fork(entries)
-        project = self.project if self.options.at is None else Project(replace(self.options, at=None), self.config)
+        project = self.project.with_options(replace(self.options, at=None))
         other = Session(project, self.rules, self.snapshot, self._findings, log=store.log)
         other.store = store
         return other
@@ -298,5 +298,4 @@ class Session:
 
     def _forget(self, *cached: str) -> None:
         for name in cached:
-            with suppress(AttributeError):
-                delattr(self, name)
+            vars(self).pop(name, None)

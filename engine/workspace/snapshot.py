@@ -28,24 +28,21 @@ class Snapshot:
     def __init__(self, project: Project, excluded: Excluded | None = None, *, is_committed: bool = False) -> None:
         self._project, self.is_committed = project, is_committed
         self._excluded = excluded or (project.config.excludes if project.config.exclude else None)
-        self._inventory: Inventory | None = None
-        self._tops: dict[Path, Inventory] | None = None
         self._parsed: repository.Repository | None = None
 
-    @property
+    @cached_property
     def inventory(self) -> Inventory:
         """The files' bytes, from when they are read until they are parsed."""
-        if self._inventory is None:
-            self._inventory = Inventory(discover(self._project.roots, self._excluded), is_committed=self.is_committed)
-        return self._inventory
+        return Inventory(discover(self._project.roots, self._excluded), is_committed=self.is_committed)
 
     def digest(self) -> str:
         """A hash of all that the skills and their ids depend on. Ask before they are parsed."""
-        return " ".join(each.digest for each in (self.inventory, *self._top_inventories().values()))
+        return " ".join(each.digest for each in (self.inventory, *self._top_inventories.values()))
 
     def forget(self) -> None:
         """Lets go of the bytes. Unless they have been parsed, the next question starts from the disk."""
-        self._inventory = self._tops = None
+        for cached in ("inventory", "_top_inventories"):
+            vars(self).pop(cached, None)
 
     @property
     def is_parsed(self) -> bool:
@@ -65,7 +62,7 @@ class Snapshot:
     @cached_property
     def surroundings(self) -> dict[Path, repository.Surroundings]:
         """The skills of the repository around each root that lies in one."""
-        inventories = self._top_inventories().items()
+        inventories = self._top_inventories.items()
         read = {top: repository.Repository([top], inventory).as_surroundings() for top, inventory in inventories}
         return {root: read[top] for root, (top, _) in self._project.tops.items()}
 
@@ -77,11 +74,10 @@ class Snapshot:
         other._parsed = parsed
         return other
 
+    @cached_property
     def _top_inventories(self) -> dict[Path, Inventory]:
-        if self._tops is None:
-            configs = dict(self._project.tops.values())
-            self._tops = {top: Inventory(discover([top], _without_skills(top, each))) for top, each in configs.items()}
-        return self._tops
+        configs = dict(self._project.tops.values())
+        return {top: Inventory(discover([top], _without_skills(top, each))) for top, each in configs.items()}
 
 
 def _without_skills(top: Path, config: Config) -> Excluded:

@@ -66,7 +66,7 @@ class Store:
         log, known = log or self.log, self.history.entries[-1:]
         entries = log.entries_from(len(self.history.entries))
         if entries[: len(known)] != known:  # the log was deleted, or another took its place
-            self._revert(0)
+            self._rebuild([])
             entries, known = log.entries_from(1), []
         elif len(entries) == len(known):
             return False
@@ -106,17 +106,12 @@ class Store:
         with self.history.assuming(entries):
             return _changes(before, facts_about(entries, self.history, self.graph))
 
-    def apply(self, entries: Sequence[LogEntry], changes: Changes | None = None) -> None:
-        """Applies entries in memory. `changes` is their `preview`, where the caller has it and nothing came between."""
+    def apply(self, entries: Sequence[LogEntry]) -> None:
+        """Applies entries in memory."""
         if self.amends(entries):
             self._rebuild([*self.history.entries, *entries])
         else:
-            self._append(entries, changes)
-
-    def _revert(self, known: int) -> None:
-        """Undoes `apply` in memory, back to this many entries."""
-        if len(self.history.entries) > known:
-            self._rebuild(self.history.entries[:known])
+            self._append(entries)
 
     @contextmanager
     def writing(self) -> Iterator[bool]:
@@ -130,19 +125,35 @@ class Store:
                 yield is_behind
                 transaction.append(self.history.entries[known:])
         except BaseException:
-            if known is not None:
-                self._revert(known)
+            if known is not None and self.history.entries[known:]:
+                self._rebuild(self.history.entries[:known])
             raise
 
     def require_writable(self) -> None:
         if self.at is not None:
             raise BadInput(f"the library is open as it stood at entry {self.at}, so it cannot be edited")
 
-    def _append(self, entries: Sequence[LogEntry], changes: Changes | None = None) -> None:
-        before = facts_about(entries, self.history, self.graph) if changes is None else {}
+    def _append(self, entries: Sequence[LogEntry]) -> None:
+        before = facts_about(entries, self.history, self.graph)
         for entry in entries:
             self.history.append(entry)
-        self._update(_changes(before, facts_about(entries, self.history, self.graph)) if changes is None else changes)
+        self._update(_changes(before, facts_about(entries, self.history, self.graph)))
+
+    def _update(self, changes: Changes) -> None:
+        for relation, change in changes.items():
+            if relation == "stated_edge":
+                self.graph.change(*([Edge(*map(str, row)) for row in rows] for rows in (change.added, change.removed)))
+            else:
+                self._logged[relation].change(change)
+            self.revisions[relation] += 1
+        changed = set(changes)
+        # Runs are most of a log, and whatever rests on its other entries outlasts them.
+        if (logged := changes.get("log_entry")) and all(row[1] == "run" for row in (*logged.added, *logged.removed)):
+            changed.remove("log_entry")
+        for name, (listed, source) in self._listed.items():
+            if source in changed:
+                listed.forget()
+                self.revisions[name] += 1
 
     def _replay(self, entries: Sequence[LogEntry], *, is_fresh: bool) -> None:
         """Rebuilds the history and the inputs from these entries. A fresh graph shows the files alone."""
@@ -165,22 +176,6 @@ class Store:
         self._replay(entries, is_fresh=False)
         self.generation += 1
         self.revisions.update(self.inputs.keys())
-
-    def _update(self, changes: Changes) -> None:
-        for relation, change in changes.items():
-            if relation == "stated_edge":
-                self.graph.change(*([Edge(*map(str, row)) for row in rows] for rows in (change.added, change.removed)))
-            else:
-                self._logged[relation].change(change)
-            self.revisions[relation] += 1
-        changed = set(changes)
-        # Runs are most of a log, and whatever rests on its other entries outlasts them.
-        if (logged := changes.get("log_entry")) and all(row[1] == "run" for row in (*logged.added, *logged.removed)):
-            changed.remove("log_entry")
-        for name, (listed, source) in self._listed.items():
-            if source in changed:
-                listed.forget()
-                self.revisions[name] += 1
 
     def _logged_origin(self, edge: Edge) -> str | None:
         return next((origin_of(each.entry) for each in self.history.observations(edge)), None)
