@@ -219,7 +219,7 @@ class Library:
             return operations.skill_details(session, found)
         findings = self.check().findings
         with session.current():
-            return views.PartIndex(session, findings).details(found.id)
+            return views.part_details(session, found, findings)
 
     def path(self, start: str, goal: str) -> list[views.MapEdge]:
         """The surest link between two parts, or else a shortest chain of links in either direction. It may be empty."""

@@ -15,6 +15,7 @@ from .drawing import (
     drawing_row as drawing_row,
     edge_arrow as edge_arrow,
     handoff_lines as handoff_lines,
+    link_lines as link_lines,
 )
 from .edits import (
     entry_lines as entry_lines,
@@ -34,34 +35,23 @@ from .findings import (
     summary as summary,
 )
 from .parts import (
-    Link as Link,
     contract_parts as contract_parts,
     details_lines as details_lines,
-    named_by_links as named_by_links,
-    part_lines as part_lines,
-    part_sections as part_sections,
-    part_title as part_title,
-    path_lines as path_lines,
-    section_lines as section_lines,
-    skill_lines as skill_lines,
-    slot_text as slot_text,
+    field_lines as field_lines,
     tool_change_lines as tool_change_lines,
 )
 from .planning import (
     plan_lines as plan_lines,
     plan_remarks as plan_remarks,
-    plan_rows as plan_rows,
     plan_summary as plan_summary,
     repair_lines as repair_lines,
     shown_plan as shown_plan,
-    step_details as step_details,
 )
 from .rules import (
     catalogue_lines as catalogue_lines,
     definition_lines as definition_lines,
     in_reading_order as in_reading_order,
     proof_lines as proof_lines,
-    step_label as step_label,
     test_lines as test_lines,
     test_summary as test_summary,
 )
@@ -73,10 +63,12 @@ from .search import (
 from .tables import as_csv as as_csv, columns as columns, table_lines as table_lines, table_rows as table_rows
 from .text import (
     Lines as Lines,
+    first_of as first_of,
     heading as heading,
     line as line,
     paragraph as paragraph,
     prose_mark as prose_mark,
+    section_lines as section_lines,
     some_of as some_of,
     with_short_names as with_short_names,
     wrap as wrap,

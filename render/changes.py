@@ -15,7 +15,7 @@ from skilllog.dsl import plural
 from skilllog.engine.printing import printable
 from skilllog.engine.refactoring import Adoption, Impact, Leftover, Loss, Rewrite, Selection
 
-from .parts import named_by_links
+from .parts import named_by_lines
 from .tables import columns
 from .text import line, prose_mark, some_of
 
@@ -65,9 +65,9 @@ def impact_lines(impact: Impact) -> Iterator[Text]:
             yield line((f"{title} ({len(entries):,})", "bold"))
         for skill, how in entries:
             yield line(f"  {skill}  ", (how, "dim"))
-    if links := named_by_links(impact.named_by, impact.skill):
+    if links := named_by_lines(impact.named_by, impact.skill):
         yield line((f"Named by ({len(links):,})", "bold"))
-        yield from (link.text for link in links)
+        yield from links
     if impact.takes_along:
         yield line((f"Goes with it ({len(impact.takes_along):,})", "bold"))
         yield line("  ", some_of(impact.takes_along))

@@ -1,7 +1,7 @@
 """A laid-out drawing in box-drawing characters."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import pairwise
 from operator import or_
@@ -37,6 +37,16 @@ def edge_arrow(ends: Sequence[str], edge: MapEdge, *, is_turned: bool = False) -
     """An edge between a left and a right box. It `is_turned` where its source is the one on the right."""
     head = "✗" if edge.type == "conflicts_with" else "─" if edge.type in SYMMETRIC_TYPES else "◀" if is_turned else "▶"
     return Arrow(ends[0], ends[1], edge.type, EDGE_STYLES.get(edge.type, ""), edge.basis.is_in_text, head=head)
+
+
+def link_lines(edges: Iterable[MapEdge], name_of: Callable[[str], str] = str) -> Iterator[Text]:
+    """Each edge with how it is known and where, and below it the sentence that says so."""
+    for edge in edges:
+        source, target = ((name_of(end), "bold") for end in (edge.source, edge.target))
+        known = ", ".join(filter(None, (edge.basis, edge.origin)))
+        yield line(source, (f" {edge.type} ", EDGE_STYLES.get(edge.type, "")), target, (f"  {known}", "dim"))
+        if edge.sentence:
+            yield line((f"    {edge.sentence}", "italic"))
 
 
 def drawing_row(

@@ -38,15 +38,6 @@ def plan_lines(plan: Plan) -> Iterator[Text]:
     yield line((plan_summary(plan), "bold"))
 
 
-def plan_rows(plan: Plan) -> list[Text]:
-    """The diagram alone, in one line for each step."""
-    joints = (joint for joint, _ in _gutter(plan.steps))
-    return [
-        line((joint, "dim")) + step_title(number, step) + line((f"  {step.reason}", "dim"))
-        for number, (step, joint) in enumerate(zip(plan.steps, joints, strict=True))
-    ]
-
-
 def plan_remarks(plan: Plan) -> Iterator[Text]:
     for gap in plan.missing:
         yield line(("unsure: " if gap.kind == "unsure" else "missing: ", SEVERITY_STYLES["error"]), gap.message)

@@ -1,8 +1,9 @@
 """Makes and wraps styled lines. No markup is read in a user's text, and no control gets through to the terminal."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
+from typing import TypeVar
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.text import Span, Text
@@ -10,6 +11,7 @@ from rich.text import Span, Text
 from skilllog.engine.printing import printable
 
 Lines = Iterable[Text]
+Item = TypeVar("Item")
 # A line break shows as a picture, after which a line may end too.
 _WORD = re.compile(r"[^ ␊]*␊* *")
 _ID = re.compile(r"""[^\s,;()`"']*[^\s,;()`"'.:]""")
@@ -41,6 +43,21 @@ def paragraph(text: str, style: str = "", indent: str = "") -> Iterator[Text]:
 def heading(title: str) -> Iterator[Text]:
     yield line()
     yield line((title, "bold"))
+
+
+def section_lines(sections: Mapping[str, Lines]) -> Iterator[Text]:
+    """Each section that has any lines, under its title."""
+    for title, lines in sections.items():
+        if lines := list(lines):
+            yield from (*heading(title), *lines)
+
+
+def first_of(items: Sequence[Item], most: int, draw: Callable[[Item], Lines], indent: str = "") -> Iterator[Text]:
+    """The lines of the first items, and how many more there are."""
+    for item in items[:most]:
+        yield from draw(item)
+    if len(items) > most:
+        yield line((f"{indent}and {len(items) - most:,} more", "dim"))
 
 
 def some_of(names: Sequence[str], most: int = 30) -> str:

@@ -76,7 +76,7 @@ def path(
     chain, ends = library.path(start, goal), [library.part(each).id for each in (start, goal)]
     note = plural(len(chain), "step") if chain or ends[0] == ends[1] else f"nothing links {ends[0]} and {ends[1]}"
     return Reply(
-        data=chain, lines=render.path_lines(chain), note=note, status=FAILED * (not chain and ends[0] != ends[1])
+        data=chain, lines=render.link_lines(chain), note=note, status=FAILED * (not chain and ends[0] != ends[1])
     )
 
 

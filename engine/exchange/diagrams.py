@@ -46,12 +46,11 @@ class Diagram:
         self._edges = [
             e for e in graph.edges if {e.source, e.target} <= (in_text if e.basis.is_in_text else self._nodes.keys())
         ]
-        shipped = sorted((f"plugin/{plugin}", str(id_)) for plugin, id_ in session.rows("ships", None, None))
-        self._shipped = [pair for pair in shipped if originals.issuperset(pair)]
+        self._shipped = [edge for edge in graph.shipped if originals >= {edge.source, edge.target}]
         # A part is framed by the smallest plugin that ships it.
-        sizes = Counter(plugin for plugin, _ in self._shipped)
-        by_size = sorted(self._shipped, key=lambda pair: -sizes[pair[0]])
-        self._frames = {id_: self._label(plugin) for plugin, id_ in [*by_size, *((each, each) for each in sizes)]}
+        sizes = Counter(edge.source for edge in self._shipped)
+        by_size = sorted(self._shipped, key=lambda edge: -sizes[edge.source])
+        self._frames = {e.target: self._label(e.source) for e in by_size} | {each: self._label(each) for each in sizes}
         if around:
             centre = {id_ for written in around for id_ in self._meant(session, written)}
             self._edges = [each for each in self._edges if each.source in centre or each.target in centre]
@@ -105,9 +104,7 @@ class Diagram:
             _with_data(
                 element, name=id_, path=path, description=node.description, kind=node.kind, label=self._label(id_)
             )
-        ships = (
-            MapEdge(a, "ships", b, "", EdgeBasis.DECLARED) for a, b in self._shipped if a in numbers and b in numbers
-        )
+        ships = (edge for edge in self._shipped if edge.source in numbers and edge.target in numbers)
         for edge in (*self._edges, *ships):
             element = ElementTree.SubElement(graph, "edge", source=numbers[edge.source], target=numbers[edge.target])
             flags = {"symmetric": self._is_undirected(edge), "from_prose": edge.is_from_prose}
@@ -150,7 +147,7 @@ class Diagram:
         named = [written, f"plugin/{written}", *(part.id for part in session.graph.layout.named(written.lstrip("/")))]
         if not (found := [id_ for id_ in named if id_ in self._nodes]):
             raise BadInput(f"there is no skill, agent, command or plugin `{written}`")
-        return found + [id_ for plugin, id_ in self._shipped if plugin in found]
+        return found + [edge.target for edge in self._shipped if edge.source in found]
 
 
 def _edge_label(edge: MapEdge) -> str:

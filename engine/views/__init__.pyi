@@ -6,6 +6,7 @@ from .library_map import LibraryMap as LibraryMap
 from .mermaid import Flowchart as Flowchart
 from .model import (
     MENTIONS as MENTIONS,
+    SHIPS as SHIPS,
     EdgeBasis as EdgeBasis,
     MapEdge as MapEdge,
     MapGroup as MapGroup,
@@ -16,8 +17,8 @@ from .model import (
 from .navigation import Target as Target, names_from as names_from, targets_of as targets_of
 from .parts import (
     PartDetails as PartDetails,
-    PartIndex as PartIndex,
     Reference as Reference,
     named_outside_skills as named_outside_skills,
+    part_details as part_details,
     references as references,
 )

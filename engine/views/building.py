@@ -13,7 +13,7 @@ from ..repository import Document, Edge, bundled_files, excerpt
 from ..workspace import Session
 from .grouping import grouped
 from .library_map import LibraryMap
-from .model import MENTIONS, EdgeBasis, MapEdge, MapNode
+from .model import MENTIONS, SHIPS, EdgeBasis, MapEdge, MapNode
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _MAX_SENTENCE_LENGTH = 240
@@ -49,7 +49,9 @@ def graph_of(session: Session, *, is_brief: bool = False) -> LibraryMap:
     stated |= {(e.target, e.source) for e in typed if not e.is_from_prose and e.type in session.rules.symmetric_types}
     mentions = [edge for edge in mentions if (edge.source, edge.target) not in stated]
     links = [edge for edge in (*typed, *mentions) if edge.source in nodes and edge.target in nodes]
-    return LibraryMap(nodes, links, session.rules.symmetric_types)
+    ships = () if is_brief else sorted(session.rows("ships", None, None))
+    shipped = [MapEdge(f"plugin/{plugin}", SHIPS, str(part), "", EdgeBasis.DECLARED) for plugin, part in ships]
+    return LibraryMap(nodes, links, session.rules.symmetric_types, shipped)
 
 
 def _handoff_edges(session: Session) -> list[MapEdge]:

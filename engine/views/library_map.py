@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain
 from pathlib import Path
 
 from skilllog.dsl import plural
@@ -18,7 +18,8 @@ _NOUNS = {kind: kind for kind in ("skill", "agent", "command", "plugin", "rule")
     "bundled": "document",
 }
 _NO_GROUP = MapGroup("", "library", ())
-_UNUSED_BY_TIER = ((EdgeBasis.FROM_PROSE, EdgeBasis.NAMED), (EdgeBasis.NAMED,), ())
+# What a step costs in a path, where a stated edge costs 1. One outweighs any number of surer ones.
+_STEP_COSTS = {EdgeBasis.FROM_PROSE: 1e5, EdgeBasis.NAMED: 1e10}
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,11 @@ class LibraryMap:
     `links` come surest first: stated, then read from prose, then mentions. The `symmetric` types have no direction.
     """
 
-    nodes: Mapping[str, MapNode]
-    links: Sequence[MapEdge]
-    symmetric: Collection[str]
+    nodes: Mapping[str, MapNode] = field(default_factory=dict)
+    links: Sequence[MapEdge] = ()
+    symmetric: Collection[str] = ()
+    # From each plugin to what it ships. These say nothing of what belongs together, so they are no `links`.
+    shipped: Sequence[MapEdge] = ()
     top: MapGroup = _NO_GROUP
 
     @cached_property
@@ -50,8 +53,9 @@ class LibraryMap:
     @cached_property
     def linked_pairs(self) -> set[tuple[str, str]]:
         """The pairs of original skills, agents and commands that a link joins, from source to target."""
-        runnable = {id_ for id_, node in self.nodes.items() if node.is_runnable_original}
-        return {(e.source, e.target) for e in self.links if e.source != e.target and runnable >= {e.source, e.target}}
+        return {
+            (e.source, e.target) for e in self.links if e.source != e.target and self._runnable >= {e.source, e.target}
+        }
 
     def edges_at(self, part: str) -> Sequence[MapEdge]:
         """The edges to and from a part, surest first."""
@@ -61,12 +65,12 @@ class LibraryMap:
         inside = set(parts)
         return [edge for part in parts for edge in self.edges_at(part) if edge.source == part and edge.target in inside]
 
-    def links_between(self, groups: Sequence[MapGroup]) -> Counter[tuple[int, int]]:
-        """How many edges lead from one group to another, by their positions. Copies and manifests have none."""
-        placed = ((part, n) for n, group in enumerate(groups) for part in group.members)
-        position = {part: n for part, n in placed if self.nodes[part].is_runnable_original}
-        ends = ((position[edge.source], position[edge.target]) for edge in self.edges_among(position))
-        return Counter((source, target) for source, target in ends if source != target)
+    def links_from(self, group: MapGroup, others: Iterable[MapGroup]) -> Counter[str]:
+        """How many edges join a group to each of the others, by name. Copies and manifests have none."""
+        group_of = {part: each.name for each in others if each is not group for part in each.members}
+        own = filter(self._runnable.__contains__, group.members)
+        ends = (other_end(edge, part) for part in own for edge in self.edges_at(part))
+        return Counter(group_of[end] for end in ends if end in group_of and end in self._runnable)
 
     def groups_along(self, names: Sequence[str]) -> list[MapGroup]:
         """The top, and the groups that these names lead down through, as far as they are there."""
@@ -85,20 +89,24 @@ class LibraryMap:
         counts = Counter(_NOUNS.get(self.nodes[part].kind, "config") for part in parts)
         return ", ".join(plural(counts[noun], noun) for noun in (*_NOUNS.values(), "config") if counts[noun])
 
-    def in_degree(self, part: str) -> int:
-        """How many original skills, agents and commands need or name a part."""
-        return self._in_degrees[part]
+    @cached_property
+    def in_degree(self) -> Counter[str]:
+        """How many original skills, agents and commands need or name each part."""
+        return Counter(
+            target for source, target in {(e.source, e.target) for e in self.links} if source in self._runnable
+        )
 
     def ranked(self, parts: Iterable[str]) -> list[str]:
-        return sorted(parts, key=lambda part: (-self.in_degree(part), part))
+        return sorted(parts, key=lambda part: (-self.in_degree[part], part))
 
     def hubs(self, parts: Iterable[str]) -> list[str]:
         """Those of the parts that several others link to, ranked."""
-        return self.ranked(part for part in parts if self.in_degree(part) > 1 and self.nodes[part].is_runnable_original)
+        return self.ranked(part for part in parts if self.in_degree[part] > 1 and part in self._runnable)
 
     def orphans(self, parts: Iterable[str]) -> list[str]:
         """The skills, agents and commands that have no edge to or from another."""
-        return [part for part in parts if self.nodes[part].is_runnable_original and part not in self._linked]
+        linked = set(chain.from_iterable(self.linked_pairs))
+        return [part for part in parts if part in self._runnable and part not in linked]
 
     def findings_by_part(self, findings: Iterable[Finding]) -> dict[str, list[Finding]]:
         """Each finding under one part: the one whose file it is in, or else the first that it is about."""
@@ -117,13 +125,23 @@ class LibraryMap:
 
         Edges are followed in either direction. In a chain, prose and then mentions serve where others do not reach.
         """
+        import igraph
+
         if start != goal and (direct := [edge for edge in self.edges_at(start) if other_end(edge, start) == goal]):
             return direct[:1]
-        tiers = (self._shortest(start, goal, unused) for unused in _UNUSED_BY_TIER)
-        return next(filter(None, tiers), [])
+        # A manifest that lists both ends says nothing of why they are linked.
+        usable = self._runnable | {start, goal}
+        edges = [edge for edge in self.edges if edge.source in usable and edge.target in usable]
+        graph = igraph.Graph.TupleList([*((e.source, e.target) for e in edges), (start, start), (goal, goal)])
+        if graph.vs.find(goal).index not in graph.subcomponent(start):
+            return []
+        costs = [*(_STEP_COSTS.get(edge.basis, 1) for edge in edges), 1, 1]
+        return [edges[number] for number in graph.get_shortest_path(start, goal, costs, output="epath")]
 
     def without(self, hidden: Collection[str]) -> "LibraryMap":
         """The same groups, less the parts of these kinds and the edges of these types and bases."""
+        if not hidden:
+            return self
         nodes = {id_: node for id_, node in self.nodes.items() if node.kind not in hidden}
         gone = self.nodes.keys() - nodes.keys()
         links = [
@@ -134,21 +152,7 @@ class LibraryMap:
             groups = tuple(each for each in map(thinned, group.groups) if each.members)
             return replace(group, members=tuple(filter(nodes.__contains__, group.members)), groups=groups)
 
-        return LibraryMap(nodes, links, self.symmetric, thinned(self.top))
-
-    def _shortest(self, start: str, goal: str, unused: Collection[str]) -> list[MapEdge]:
-        import igraph
-
-        # A manifest that lists both ends says nothing of why they are linked.
-        barred = {id_ for id_, node in self.nodes.items() if not node.is_runnable_original} - {start, goal}
-        surest: dict[frozenset[str], MapEdge] = {}
-        for edge in self.edges:
-            if edge.basis not in unused and edge.source not in barred and edge.target not in barred:
-                surest.setdefault(frozenset((edge.source, edge.target)), edge)
-        graph = igraph.Graph.TupleList([(start, start), (goal, goal), *((e.source, e.target) for e in surest.values())])
-        if graph.vs.find(goal).index not in graph.subcomponent(start):
-            return []
-        return [surest[frozenset(ends)] for ends in pairwise(graph.vs[graph.get_shortest_path(start, goal)]["name"])]
+        return replace(self, nodes=nodes, links=links, top=thinned(self.top))
 
     @cached_property
     def _edges_at(self) -> dict[str, list[MapEdge]]:
@@ -159,10 +163,5 @@ class LibraryMap:
         return dict(found)
 
     @cached_property
-    def _in_degrees(self) -> Counter[str]:
-        pairs = {(e.source, e.target) for e in self.links if self.nodes[e.source].is_runnable_original}
-        return Counter(target for _, target in pairs)
-
-    @cached_property
-    def _linked(self) -> set[str]:
-        return {end for pair in self.linked_pairs for end in pair}
+    def _runnable(self) -> set[str]:
+        return {id_ for id_, node in self.nodes.items() if node.is_runnable_original}

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..edits import ShownEdge
 from ..repository import Part, Skill
 
-MENTIONS = "mentions"
+MENTIONS, SHIPS = "mentions", "ships"
 
 
 class EdgeBasis(StrEnum):

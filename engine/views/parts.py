@@ -1,6 +1,6 @@
 """What is known of the parts that are no skills, and of where they name skills."""
 
-from collections import defaultdict
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +8,7 @@ from pathlib import Path
 from skilllog.dsl import Row
 
 from ..check.findings import Finding
-from ..graph import is_copy, namesakes, other_parts
+from ..graph import namesakes
 from ..repository import Field, Part
 from ..workspace.session import Session
 
@@ -71,53 +71,30 @@ def named_outside_skills(session: Session, skill_id: str) -> list[Reference]:
     return [each for each in found if each.kind != "skill"]
 
 
-class PartIndex:
-    """The details of every part. Once it is made it asks nothing of the library, so any thread may read it."""
+def part_details(session: Session, part: Part, findings: Iterable[Finding]) -> PartDetails:
+    """`findings` are those of the whole library."""
+    layout = session.graph.layout
+    document, file = layout.documents.get(part.id), layout.file_id(part.root, part.file)
+    skills = (each.id for each in layout.named(part.name) if each.id in session.graph.skills)
+    owned = {each.file for each in layout.documents.values() if (each.root, each.owner) == (part.root, part.id)}
+    # Where a file defines several parts, each has the lines up to the next.
+    starts = (each.line for each in layout.parts.values() if (each.root, each.file) == (part.root, part.file))
+    end = min((start for start in starts if start > part.line), default=math.inf)
 
-    def __init__(self, session: Session, findings: Iterable[Finding]) -> None:
-        graph = session.graph
-        self._layout, self._skills = graph.layout, graph.skills
-        self.parts = other_parts(self._layout)
-        self.copies = {part.id for part in self.parts.values() if is_copy(self._layout, part)}
-        self._documents = {(each.root, each.file): each for each in self._layout.documents.values()}
-        self._defined_in: dict[tuple[Path, str], list[Part]] = defaultdict(list)
-        for part in sorted(self.parts.values(), key=lambda part: part.line):
-            self._defined_in[part.root, part.file].append(part)
-        self._from: dict[str, list[Reference]] = defaultdict(list)
-        self._to: dict[str, list[Reference]] = defaultdict(list)
-        for reference in references(session, session.rows("refers", None, None, None, None)):
-            self._from[reference.source].append(reference)
-            self._to[reference.target].append(reference)
-        self._shipped: dict[str, list[str]] = defaultdict(list)
-        for plugin, shipped in sorted(session.rows("ships", None, None)):
-            self._shipped[f"plugin/{plugin}"].append(str(shipped))
-        self._copies: dict[str, list[FileCopy]] = defaultdict(list)
-        for row in sorted(session.rows("file_copy", None, None, None)):
-            for file in row[:2]:
-                self._copies[str(file)].append(FileCopy(*map(str, row)))
-        self._findings: dict[str, list[Finding]] = defaultdict(list)
-        for finding in findings:
-            for owner in self._owners_of(finding):
-                self._findings[owner].append(finding)
+    def is_in_part(finding: Finding) -> bool:
+        is_in_entry = finding.path == part.file and part.line <= (finding.line or 1) < end
+        return finding.root == part.root and (is_in_entry or finding.path in owned)
 
-    def details(self, part_id: str) -> PartDetails:
-        part, document = self.parts[part_id], self._layout.documents.get(part_id)
-        skills = (each.id for each in self._layout.named(part.name) if each.id in self._skills)
-        return PartDetails(
-            **part._asdict(),
-            fields=document.fields if document else (),
-            ships=self._shipped.get(part_id, []),
-            refers_to=sorted(self._from.get(part_id, []), key=lambda each: (each.target, each.file, each.line)),
-            named_by=self._to.get(part_id, []),
-            copies=self._copies.get(self._layout.file_id(part.root, part.file), []),
-            namesakes=[*skills, *namesakes(self._layout, part)],
-            findings=self._findings.get(part_id, []),
-            body=document.body if document else "",
-        )
-
-    def _owners_of(self, finding: Finding) -> list[str]:
-        """The parts that a finding is in: the entry that its line is in, where a file has several, then the file's."""
-        place = finding.root, finding.path or ""
-        entries = [part.id for part in self._defined_in.get(place, ()) if part.line <= (finding.line or 1)]
-        owner = [self._documents[place].owner] if place in self._documents else []
-        return [each for each in dict.fromkeys([*entries[-1:], *owner]) if each in self.parts]
+    return PartDetails(
+        **part._asdict(),
+        fields=document.fields if document else (),
+        ships=sorted(str(id_) for plugin, id_ in session.rows("ships", None, None) if f"plugin/{plugin}" == part.id),
+        refers_to=references(session, session.rows("refers", part.id, None, None, None)),
+        named_by=references(session, session.rows("refers", None, part.id, None, None)),
+        copies=[
+            FileCopy(*map(str, row)) for row in sorted(session.rows("file_copy", None, None, None)) if file in row[:2]
+        ],
+        namesakes=[*skills, *namesakes(layout, part)],
+        findings=list(filter(is_in_part, findings)),
+        body=document.body if document else "",
+    )

@@ -114,13 +114,14 @@ def test_the_app_shows_a_plan_and_opens_its_steps(pipeline):
             app.focused.value = "--have url --goal document"
             await pilot.press("enter")
             first = await until("Plan: 4 steps")
-            await pilot.press("end")
+            await pilot.press("tab", "tab", "end")
             await until("rows: table/json from step 2")
-            await pilot.press("w")
+            await pilot.press("shift+tab", "shift+tab", *["right"] * 3, "w")
             await until('step_price("total-sales"')
             await pilot.press("escape", "enter")
             await pilot.pause()
             return first, type(app.view).__name__
 
     shown, view = asyncio.run(use())
-    assert "├─● 1 check-rows  [validator]  checks download-export" in shown and view == "SkillsView"
+    assert "├─● 1 check-rows  [validator]" in shown and "checks download-export" in shown
+    assert view == "SkillsView"

@@ -134,7 +134,7 @@ async def test_an_edit_is_previewed_logged_and_rolled_back(use_app, make_library
         await user.press("shift+tab", "backspace", "d", "enter")
         assert "would be accepted: add b depends_on d" in user.screen
         await user.press("enter")
-        assert re.search(r"depends_on─┬▶ c.*\n.*└▶ d", user.pane("Explorer"))
+        assert re.search(r"depends_on─┬▶ c.*\n.*└▶ d", user.pane("Neighbourhood"))
 
         await user.press("right", "e")
         assert "would be accepted: remove b depends_on c" in user.screen
@@ -142,14 +142,14 @@ async def test_an_edit_is_previewed_logged_and_rolled_back(use_app, make_library
         assert "would be accepted: retype b depends_on c to specializes" in user.screen
         await user.click("why, for")
         await user.enter("it is a kind of c")
-        assert "specializes─▶ c" in user.pane("Explorer")
+        assert "specializes─▶ c" in user.pane("Neighbourhood")
 
         await user.press("5", "down", "r")
         assert "would be accepted: rollback of entry 1" in user.screen
         await user.enter("a mistake")
         assert "add b depends_on d (rolled back)" in user.screen
         await user.press("1")
-        assert "▶ d" not in user.pane("Explorer")
+        assert "▶ d" not in user.pane("Neighbourhood")
         assert [entry.reason for entry in Library.open(root).log()] == ["worth a try", "it is a kind of c", "a mistake"]
 
 

@@ -23,7 +23,7 @@ SLIDES = {"slides/SKILL.md": "---\nname: slides\ndescription: Build a talk.\n---
 def test_groups_hubs_orphans_and_paths(make_library):
     map_ = map_of(Library.open(make_library(TEAMS)).session)
     assert [(each.name, len(each.members)) for each in map_.top.groups] == [("chart…", 6), ("mail…", 6), ("Orphans", 1)]
-    assert map_.links_between(map_.top.groups) == {(1, 0): 1}
+    assert [map_.links_from(each, map_.top.groups) for each in map_.top.groups] == [{"mail…": 1}, {"chart…": 1}, {}]
     assert map_.hubs(map_.nodes) == ["chart-base", "mail-base"] and map_.orphans(map_.nodes) == ["alone"]
     assert [edge.target for edge in map_.path("mail-0", "chart-0")] == ["mail-base", "chart-base", "chart-base"]
     assert not map_.without({"declared"}).edges
@@ -123,7 +123,7 @@ async def test_a_diff_is_marked(use_app, make_library):
     async with use_app(root, view="0") as user:
         await user.press("d", "enter")
         assert "edited" in user.line_with("● mail-base") and "relinked" in user.line_with("● chart-base")
-        assert "removed mail-base depends_on chart-base" in user.screen
+        assert "removed edge mail-base depends_on chart-base" in user.screen
         await user.press("escape")
         assert "1 edited" in user.line_with("■ mail") and "5 reached" in user.line_with("■ mail")
 
@@ -132,7 +132,7 @@ async def test_a_reading_is_accepted_declared_or_rejected_for_good(use_app, make
     root = make_library({"chart": ""}, SLIDES)
     async with use_app(root) as user:
         await user.press("left")
-        assert "“First use the `chart` skill.” slides/SKILL.md:5" in user.pane("#edge")
+        assert re.search(r"slides/SKILL.md:5\s+First use the `chart` skill.", user.pane("#edge"))
         await user.press("n")
         assert "╌mentions╌" in user.screen and not Library.open(root).prose_edges()
         assert not Library.open(root).adopt().files

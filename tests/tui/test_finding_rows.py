@@ -15,7 +15,8 @@ def row(make_library):
 
     def row(path, message, *skills):
         finding = replace(model, path=path, message=message, skills=skills)
-        return [each.plain[:76].strip() for each in finding_row(finding, 76, lambda s: s.rpartition(":")[2]).split()]
+        names = {skill: skill.rpartition(":")[2] for skill in skills}
+        return [each.plain[:76].strip() for each in finding_row(finding, 76, names).split()]
 
     return row
 

@@ -49,6 +49,7 @@ class SkilllogApp(App[str]):
     """
 
     TITLE = "skilllog"
+    ABOUT = "0 to 9 change the view, and so do F1 to F10. Tab changes the pane, and Ctrl-P opens the palette."
     COMMANDS = App.COMMANDS | {_part_hits}
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_WIDE_FROM, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -124,11 +125,17 @@ class SkilllogApp(App[str]):
                 await self.screen_stack[0].mount(self._frame)
                 await self.action_show_view(0)
             if self._first_map:
-                state.expect_map(self._first_map, lambda: self.call_after_refresh(self._load))
+                state.expects_map = True
+                threading.Thread(target=self._wait_for_map, args=[self._first_map], daemon=True).start()
                 self.set_timer(_MAP_FIRST_SECONDS, self._load)
             else:
                 self._load()
         return self._frame
+
+    def _wait_for_map(self, wait: Callable[[], LibraryMap | None]) -> None:
+        """Has a thread of its own, which holds up neither the jobs nor leaving."""
+        self.call_later(self.state.take_first_map, wait())
+        self.call_later(self.call_after_refresh, self._load)
 
     def _load(self) -> None:
         if not self._has_started_loading:
@@ -141,7 +148,7 @@ class SkilllogApp(App[str]):
     def _watch_files(self) -> None:
         from skilllog import BadInput, operations
 
-        library = self.state.interpreter.scratchpad.opened
+        library = self.state.scratchpad.opened
         try:
             for paths in operations.wait_for_changes(lambda: library.session, self._stop_watching):
                 self.call_later(self.state.reload, paths)
@@ -188,7 +195,7 @@ class SkilllogApp(App[str]):
         if not self.state.is_loaded:
             return
         await self.action_show_view(VIEWS.index("Skills" if self.state.skills else "Parts"))
-        await self.run_action(f"find({by_meaning})" if self.state.skills else "find", self.view)
+        await self.run_action(f"find({by_meaning and bool(self.state.skills)})", self.view)
 
     def action_stop(self) -> None:
         self.state.jobs.cancel_running()
@@ -198,16 +205,18 @@ class SkilllogApp(App[str]):
             self.state.reload()
 
     async def action_help(self) -> None:
-        from .dialogs.dialog import HelpDialog
+        from skilllog.render import line
+
+        from .dialogs.dialog import TextDialog
 
         await self._start()
-        everywhere = (
-            f"0 to {len(VIEWS) - 1} change the view, as do F1 to F{len(VIEWS)}, the last being the map."
-            " Tab changes the pane, and Ctrl-P opens the palette."
-        )
-        titles = sorted(VIEWS, key=lambda title: title != self._shown)
-        first, *others = ((title, view_class(title).ABOUT, view_class(title).BINDINGS) for title in titles)
-        self.push_screen(HelpDialog([first, ("Everywhere", everywhere, self.BINDINGS), *others]))
+        first, *others = sorted(VIEWS, key=lambda title: title != self._shown)
+        lines = []
+        for title in (first, "Everywhere", *others):
+            owner = view_class(title) if title in VIEWS else self
+            keys = (line((f"  {key:>6}  ", "bold cyan"), each.tooltip) for key, each in self._keys(owner.BINDINGS))
+            lines += [line((title, "bold")), line("  ", owner.ABOUT), *keys, line()]
+        self.push_screen(TextDialog("Help", lines))
 
     async def action_quit(self) -> None:
         from .dialogs.dialog import ConfirmDialog
@@ -223,8 +232,11 @@ class SkilllogApp(App[str]):
         for number, title in enumerate(VIEWS):
             yield SystemCommand(f"Go to {title}", f"Key: {number}", partial(self.action_show_view, number))
         for owner in (self.view, self) if self._views else ():
-            for binding in owner.BINDINGS:
-                if isinstance(binding, Binding) and binding.tooltip:
-                    key = self.get_key_display(next(iter(Binding.make_bindings([binding]))))
-                    yield SystemCommand(binding.tooltip, f"Key: {key}", partial(self.run_action, binding.action, owner))
+            for key, each in self._keys(owner.BINDINGS):
+                yield SystemCommand(each.tooltip, f"Key: {key}", partial(self.run_action, each.action, owner))
         yield SystemCommand("Choose a theme", "", self.action_change_theme)
+
+    def _keys(self, bindings: Iterable[BindingType]) -> Iterable[tuple[str, Binding]]:
+        """The bindings that have a tooltip, each with its first key as it is shown."""
+        told = (each for each in bindings if isinstance(each, Binding) and each.tooltip)
+        return ((self.get_key_display(each.with_key(each.key.partition(",")[0])), each) for each in told)

@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from textual.app import App, ComposeResult, SuspendNotSupported
+from textual.app import App, SuspendNotSupported
 from textual.widgets import TextArea
 
 from skilllog import BadInput
@@ -19,19 +19,6 @@ from .dialogs.dialog import Dialog
 _TAKE_GOTO = {"code", "code-insiders", "codium", "cursor", "windsurf"}
 _TAKE_COLON = {"subl", "zed", "hx", "helix"}
 _MAX_SHOWN_MEBIBYTES = 2
-
-
-class SourceDialog(Dialog[None]):
-    def __init__(self, file: Path, line: int) -> None:
-        super().__init__(f"{file.parent.name}/{file.name}:{line}", "set $EDITOR to edit it")
-        text = printable(read_text(file, file.name, _MAX_SHOWN_MEBIBYTES).replace("\r\n", "\n"), keep="\n\t")
-        self._area, self._line = TextArea(text, read_only=True, show_line_numbers=True, compact=True), line
-
-    def content(self) -> ComposeResult:
-        yield self._area
-
-    def on_mount(self) -> None:
-        self.call_after_refresh(self._area.move_cursor, (self._line - 1, 0), center=True)
 
 
 def editor_command(editor: str, file: Path, line: int) -> list[str]:
@@ -52,10 +39,17 @@ def open_file(app: App[Any], file: Path, line: int) -> None:
                     stack.enter_context(app.suspend())
                 subprocess.run(editor_command(editor, file, line), check=False)
             else:
-                app.push_screen(SourceDialog(file, line))
+                _show_file(app, file, line)
         except BadInput as fault:
             problem = str(fault)
         except (OSError, ValueError) as fault:
             problem = f"$EDITOR is `{editor}`, which cannot be run: {getattr(fault, 'strerror', fault)}"
     if problem:
         app.notify(printable(problem), severity="warning", markup=False)
+
+
+def _show_file(app: App[Any], file: Path, line: int) -> None:
+    text = printable(read_text(file, file.name, _MAX_SHOWN_MEBIBYTES).replace("\r\n", "\n"), keep="\n\t")
+    area = TextArea(text, read_only=True, show_line_numbers=True, compact=True)
+    app.push_screen(Dialog(f"{file.parent.name}/{file.name}:{line}", "set $EDITOR to edit it", area))
+    area.call_after_refresh(area.move_cursor, (line - 1, 0), center=True)

@@ -1,15 +1,13 @@
 """Starts work on the library as Textual workers. The work never touches a widget; its callbacks may."""
 
 import asyncio
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from typing import Any
 
 from textual.app import App
 from textual.notifications import SeverityLevel
 
-from skilllog import Cancelled
+from skilllog import Cancelled, Refused
 from skilllog.cli.commands.context import fault_text
 from skilllog.engine.printing import printable
 
@@ -34,17 +32,6 @@ class Jobs:
         self.drop(title)
         job = self._latest[title] = self.queue.submit(Job(title, work, background=background))
         self._app.run_worker(self._follow(job, done, failed), title)
-
-    def wait_apart(self, wait: Callable[[], Result], done: Callable[[Result], object]) -> None:
-        """Waits for what does not use the library, in a thread that holds up neither the queue nor leaving."""
-        future: Future[Result] = Future()
-        future.set_running_or_notify_cancel()
-        threading.Thread(target=lambda: future.set_result(wait()), daemon=True).start()
-
-        async def follow() -> None:
-            done(await asyncio.wrap_future(future))
-
-        self._app.run_worker(follow())
 
     def drop(self, title: str) -> None:
         if job := self._latest.pop(title, None):
@@ -78,4 +65,4 @@ class Jobs:
         elif failed:
             failed(fault_text(fault))
         elif not isinstance(fault, Cancelled):
-            self.notify(fault_text(fault), "error")
+            self.notify(f"Refused: {fault}" if isinstance(fault, Refused) else fault_text(fault), "error")

@@ -1,14 +1,16 @@
 """What the views show: a copy of the library's state, so that moving about never waits for a question."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
+from typing import Literal
 
 from skilllog import Finding, Library, Report
+from skilllog.engine.edits import Proposal
 from skilllog.engine.log import LogEntry
-from skilllog.engine.repository import Part, Skill
+from skilllog.engine.repository import Document, Part, Skill
 from skilllog.engine.views import LibraryMap, map_of, short_names, stated_edges
 
 from ..interpreter import Interpreter, Vocabulary
@@ -22,12 +24,14 @@ class ShownLibrary:
     library: Library | None = None
     skills: Mapping[str, Skill] = field(default_factory=dict)
     log: list[LogEntry] = field(default_factory=list)
+    history: Mapping[str, list[LogEntry]] = field(default_factory=dict)
     # The stated edges, which are there before any text is scanned, and the ends of those that lie on a cycle.
-    stated: LibraryMap = field(default_factory=lambda: LibraryMap({}, [], ()))
+    stated: LibraryMap = field(default_factory=LibraryMap)
     cyclic: Collection[tuple[str, str]] = ()
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     warnings: list[str] = field(default_factory=list)
     parts: Mapping[str, Part] = field(default_factory=dict)
+    documents: Mapping[str, Document] = field(default_factory=dict)
     short_names: Mapping[str, str] = field(default_factory=dict)
     read_from: object = None
 
@@ -37,27 +41,30 @@ class ShownLibrary:
         if library is self.library and has_same_skills and len(log) == len(self.log):
             return self
         skills = self.skills if has_same_skills else dict(library.skills)  # a reload may change its own in place
-        session, vocabulary = library.session, Vocabulary.of(library)
-        with session.current():
+        with library.session.current() as session:
+            history = {skill: list(session.store.history.about(skill)) for skill in skills}
             stated = LibraryMap({}, stated_edges(session), session.rules.symmetric_types)
             cyclic = {(str(a), str(b)) for a, b, _ in session.rows("backbone_cycle", None, None, None)}
-        warnings, names = library.warnings, short_names(skills)
+        others = library.warnings, library.parts, session.graph.layout.documents, short_names(skills)
         return ShownLibrary(
-            library, skills, log, stated, cyclic, vocabulary, warnings, library.parts, names, library.skills
+            library, skills, log, history, stated, cyclic, Vocabulary.of(library), *others, library.skills
         )
 
 
 class State:
-    """The views' shared state. `report` comes after a check, and `problem` is why the files cannot be used."""
+    """The views' shared state. `report` comes after a check, and `problems` say why any reading has failed.
+
+    `graph` is the `map`, but while that is read again it already has the stated edges as they are now.
+    """
 
     def __init__(self, interpreter: Interpreter, jobs: Jobs, changed: Callable[[], None]) -> None:
         self.interpreter, self.jobs, self._changed = interpreter, jobs, changed
-        self.snapshot = ShownLibrary()
+        self.scratchpad, self.snapshot, self.graph = interpreter.scratchpad, ShownLibrary(), LibraryMap()
         self.report: Report | None = None
         self.map: LibraryMap | None = None
         self.findings_by_part: Mapping[str, list[Finding]] = {}
-        self.check_problem = self.map_problem = self.problem = ""
-        self._expects_map = False
+        self.problems: dict[Literal["files", "map", "check"], str] = {}
+        self.expects_map = False
         # The changes that no reload has taken in yet, since a later reload replaces one that waits.
         self._unread: SimpleQueue[Collection[Path]] = SimpleQueue()
 
@@ -75,25 +82,25 @@ class State:
         return self.snapshot.library is not None
 
     def short_name(self, part_id: str) -> str:
+        """A plugin or a server keeps its id, since a skill often has its name."""
+        if (part := self.snapshot.parts.get(part_id)) and part.kind in ("agent", "command"):
+            return self.graph.name_of(part_id)
         return self.snapshot.short_names.get(part_id, part_id)
 
-    def has_part(self, part_id: object) -> bool:
-        """Whether there is a skill or another part to open."""
-        return part_id in self.skills or part_id in self.snapshot.parts
+    def part(self, part_id: object) -> Skill | Part | None:
+        """The skill or other part, if this is the id of one."""
+        return self.skills.get(part_id) or self.snapshot.parts.get(part_id) if isinstance(part_id, str) else None
 
-    def expect_map(self, wait: Callable[[], LibraryMap | None], then: Callable[[], object]) -> None:
-        """Shows a map that another process is making. Our own scan waits for it, and then finds the cache filled."""
+    def text_of(self, part_id: str) -> Skill | Document | None:
+        return self.skills.get(part_id) or self.snapshot.documents.get(part_id)
 
-        def take(map_: LibraryMap | None) -> None:
-            self._expects_map = False
-            if map_ and map_.nodes:
-                self._take_map(map_)
-            if self.is_loaded:
-                self._read_texts()
-            then()
-
-        self._expects_map = True
-        self.jobs.wait_apart(wait, take)
+    def take_first_map(self, map_: LibraryMap | None) -> None:
+        """Shows a map from another process. Our own scan has waited for it, and now finds the cache filled."""
+        self.expects_map = False
+        if map_ and map_.nodes:
+            self._take_map(map_)
+        if self.is_loaded:
+            self._read_texts()
 
     def load(self, failed: Callable[[str], object]) -> None:
         def read() -> ShownLibrary:
@@ -107,6 +114,11 @@ class State:
         title, failed = ("", lambda problem: None) if quietly else ("Updating", None)
         self.jobs.start(title, lambda: self.snapshot.renewed(self.library), self._take, failed, background=quietly)
 
+    def tell_of_edit(self, proposal: Proposal) -> None:
+        entry = proposal.entries[-1]
+        self.jobs.notify(f"Logged as entry {entry.number}: {entry.summary}. 5, then r undoes it.")
+        self.refresh()
+
     def reload(self, changed: Collection[Path] = ()) -> None:
         """Reads the changed paths again, or with none, all files."""
         self._unread.put(changed)
@@ -115,60 +127,55 @@ class State:
             batches = [self._unread.get() for _ in range(self._unread.qsize())]
             try:
                 if batches:
-                    self.interpreter.scratchpad.reload(set().union(*batches) if all(batches) else ())
+                    self.scratchpad.reload(set().union(*batches) if all(batches) else ())
             except Exception:
                 self._unread.put(())
                 raise
             return self.snapshot.renewed(self.library, reloaded=True)
 
         def done(snapshot: ShownLibrary) -> None:
-            self.problem = ""
+            self.problems.pop("files", None)
             self._take(snapshot)
 
-        self.jobs.start("Reloading", read, done, self._warn)
+        self.jobs.start("Reloading", read, done, partial(self._fail, "files"))
 
     def _take(self, snapshot: ShownLibrary) -> None:
         if snapshot is self.snapshot:
             return
         if new := [warning for warning in snapshot.warnings if warning not in self.snapshot.warnings]:
             self.jobs.notify("\n".join(warning.partition("\n")[0] for warning in new[:_MAX_WARNINGS]), "warning")
-        self.snapshot = snapshot
+        self.snapshot, in_text = snapshot, (edge for edge in self.graph.links if edge.basis.is_in_text)
+        links = [
+            *snapshot.stated.links,
+            *(edge for edge in in_text if self.part(edge.source) and self.part(edge.target)),
+        ]
+        self.graph = replace(self.graph, links=links, symmetric=snapshot.stated.symmetric)
         self._changed()
-        if not self._expects_map:
+        if not self.expects_map:
             self._read_texts()
 
     def _read_texts(self) -> None:
-        links = partial(self.jobs.start, "Reading links", self._read_map, self._take_map, self._lose_map)
+        def read_map() -> LibraryMap:
+            with self.library.session.current() as session:
+                return map_of(session)
+
+        start = partial(self.jobs.start, background=True)
+        links = partial(start, "Reading links", read_map, self._take_map, partial(self._fail, "map"))
         check = partial(
-            self.jobs.start,
-            "Checking",
-            lambda: self.library.check(),
-            self._take_report,
-            partial(self._take_report, None),
+            start, "Checking", lambda: self.library.check(), self._take_report, partial(self._fail, "check")
         )
-        for start in (check, links) if self.map and not self.report else (links, check):
-            start(background=True)
+        for job in (check, links) if self.map and not self.report else (links, check):
+            job()
 
-    def _warn(self, problem: str) -> None:
-        self.problem = problem
-        self._changed()
-
-    def _read_map(self) -> LibraryMap:
-        with self.library.session.current():
-            return map_of(self.library.session)
+    def _fail(self, reading: Literal["files", "map", "check"], problem: str) -> None:
+        self.problems[reading] = f"{problem}\nCtrl-R tries again."
+        self._take_report(None if reading == "check" else self.report)
 
     def _take_map(self, map_: LibraryMap) -> None:
-        self.map = map_
-        self._place_findings()
+        self.map = self.graph = map_
+        self._take_report(self.report)
 
-    def _lose_map(self, problem: str) -> None:
-        self.map_problem = f"{problem}\nCtrl-R tries again."
+    def _take_report(self, report: Report | None) -> None:
+        self.report = report
+        self.findings_by_part = self.map.findings_by_part(report.findings) if self.map and report else {}
         self._changed()
-
-    def _place_findings(self) -> None:
-        self.findings_by_part = self.map.findings_by_part(self.report.findings) if self.map and self.report else {}
-        self._changed()
-
-    def _take_report(self, report: Report | None, problem: str = "") -> None:
-        self.report, self.check_problem = report, problem
-        self._place_findings()

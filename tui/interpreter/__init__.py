@@ -2,8 +2,7 @@
 
 from .completion import Candidate as Candidate, Vocabulary as Vocabulary, complete as complete
 from .execution import Interpreter as Interpreter
-from .scratchpad import Scratchpad as Scratchpad
-from .starters import starter_queries as starter_queries
+from .starters import starter_lines as starter_lines, starter_queries as starter_queries
 from .statements import (
     Statement as Statement,
     highlighted as highlighted,

@@ -137,23 +137,14 @@ def enforce(
     invariant = written.partition("\n\n")[0]
     needed = scratchpad.needed_by(invariant)
     text = with_added(path, "\n".join(needed), written)
-    stands_alone = operations.compiles_under_config(session, path, text)
-    if not stands_alone and (not file or operations.is_configured(session, path)):
-        raise BadInput("the query reads a rule file that skilllog.toml does not load; name that file with --file")
-    scratchpad.move_to(path, needed, text)
-
-    session, tests = context.library.session, plural(written.count("\ntest "), "test")
-    notes, warnings = [f"saved to {path} with {', '.join([*dict.fromkeys(map(name_of, needed)), tests])}"], []
-    try:
-        if not stands_alone:
-            warnings.append("`skilllog check` enforces it only with --rules for each file that it reads")
-        elif not operations.is_configured(session, path):
-            notes.append(f"{operations.add_to_config(session, path).name} now loads it")
-    except BadInput as fault:
-        warnings.append(str(fault))
-    note = "; ".join([*notes, f"`check {name}` lists its violations"])
+    is_enforced, remark = scratchpad.enforce(path, text, needed, is_chosen=bool(file))
+    saved = ", ".join([*dict.fromkeys(map(name_of, needed)), plural(written.count("\ntest "), "test")])
+    notes = [f"saved to {path} with {saved}", remark if is_enforced else "", f"`check {name}` lists its violations"]
     return Reply(
-        data={"name": name, "file": path, "text": written}, lines=paragraph(invariant), note=note, warnings=warnings
+        data={"name": name, "file": path, "text": written},
+        lines=paragraph(invariant),
+        note="; ".join(filter(None, notes)),
+        warnings=() if is_enforced else [remark],
     )
 
 

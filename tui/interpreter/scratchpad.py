@@ -26,6 +26,13 @@ class UserRules(NamedTuple):
         return "".join(f"{definition}\n" for definition in self.definitions)
 
 
+class Enforcement(NamedTuple):
+    """Whether `check` enforces a saved rule file, and the words that say so or say what it takes."""
+
+    is_enforced: bool
+    remark: str
+
+
 class Scratchpad:
     """A session's own rules over a library. Each change is compiled first, so a mistake leaves all as it was."""
 
@@ -86,10 +93,27 @@ class Scratchpad:
     def move_to(self, file: Path, moved: Sequence[str], text: str) -> None:
         """Writes a file whose text now holds some of the definitions, and loads it in their place."""
         files, kept = self.user_rules.files, tuple(each for each in self.user_rules.definitions if each not in moved)
-        self._built(UserRules((), files)).with_rules(Source(file.as_posix(), text, file))
+        self._try_file(file, text)
         operations.write_rules(file, text)
         self._adopt(UserRules(kept, tuple(dict.fromkeys((*files, file)))))
         self._earlier.clear()
+
+    def enforce(self, file: Path, text: str, moved: Sequence[str] = (), *, is_chosen: bool = True) -> Enforcement:
+        """Saves a rule file and has the config load it. Only one that the user has chosen may need --rules instead."""
+        stands_alone = operations.compiles_under_config(self.opened.session, file, text)
+        if not stands_alone and (not is_chosen or operations.is_configured(self.opened.session, file)):
+            self._try_file(file, text)  # a fault of its own says more
+            advice = "so nothing was written" if is_chosen else "so name that file with --file"
+            raise BadInput(f"the rule reads what skilllog.toml does not load, {advice}")
+        self.move_to(file, moved, text)
+        if not stands_alone:
+            return Enforcement(False, "`skilllog check` enforces it only with --rules for each file that it reads")
+        try:
+            if not operations.is_configured(self.opened.session, file):
+                return Enforcement(True, f"{operations.add_to_config(self.opened.session, file).name} now loads it")
+        except BadInput as fault:
+            return Enforcement(False, str(fault))
+        return Enforcement(True, "`skilllog check` enforces it")
 
     def needed_by(self, text: str) -> list[str]:
         """The typed definitions that some rule text reads, however indirectly."""
@@ -118,6 +142,10 @@ class Scratchpad:
         """Cancels the question in progress. Any thread may call it."""
         for library in filter(None, (self.library, self._trial)):
             library.cancel()
+
+    def _try_file(self, file: Path, text: str) -> None:
+        """Raises if a file with this text would not compile, since it would then stop every command."""
+        self._built(UserRules((), self.user_rules.files)).with_rules(Source(file.as_posix(), text, file))
 
     def _change(self, wanted: UserRules) -> None:
         before = self.user_rules

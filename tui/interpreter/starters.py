@@ -1,13 +1,18 @@
 """Three first queries, chosen so that each has answers in this library."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
+
+from rich.text import Text
 
 from skilllog import Library
 from skilllog.dsl import as_literal
 from skilllog.engine.printing import printable
 from skilllog.engine.repository import Skill
+from skilllog.render import line
+
+from .statements import highlighted
 
 _OFFERED = 3
 # How much text is read for the first screen: all of a small library's, or else that of a few skills.
@@ -19,6 +24,16 @@ def starter_queries(library: Library) -> list[tuple[str, str]]:
     """Each query with what it asks. Only what is at hand or quick is tried, since the first screen waits."""
     offers = (each for each in _offers(library) if each[0] == printable(each[0]))
     return list(islice(offers, _OFFERED))
+
+
+def starter_lines(starters: Sequence[tuple[str, str]], width: int) -> Iterator[Text]:
+    yield line("Try one of these; the up arrow brings them to the prompt.")
+    for query, about in starters:
+        typed, remark = line("  ") + highlighted(query), line((f"  # {about}", "dim"))
+        yield from [typed + remark] if typed.cell_len + remark.cell_len <= width else [typed, line("  ") + remark]
+    yield line()
+    yield line(("`enforce NAME` saves the last query as a rule that `skilllog check` enforces.", "dim"))
+    yield line(("Tab completes, `list` shows the relations, and `help` the rest.", "dim"))
 
 
 def _offers(library: Library) -> Iterator[tuple[str, str]]:

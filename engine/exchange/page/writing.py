@@ -13,8 +13,8 @@ from string import Template
 from skilllog.dsl import BadInput
 
 from ...check import Finding
-from ...printing import printable
-from ...views import FLOW_LEGEND, Box, Flow, Layout, LibraryMap, MapGroup, Step, flow_of, map_of
+from ...printing import printable, to_data
+from ...views import FLOW_LEGEND, Box, Flow, Layout, LibraryMap, Step, flow_of, map_of
 from ...workspace import Session
 
 _FLOW_COLUMNS = 150
@@ -46,17 +46,13 @@ def as_html(
     ]
     edges = [(e.source, e.type, e.target, e.basis, e.origin, e.sentence) for e in map_.edges]
     flow = _flow(map_, flow_of(session), steps_to)
-    data = _printable({"nodes": nodes, "edges": edges, "top": _group(map_.top), "flow": flow, "diff": diff})
+    data = _printable({"nodes": nodes, "edges": edges, "top": to_data(map_.top), "flow": flow, "diff": diff})
     template, style, script = (
         files(__package__).joinpath(f"map.{suffix}").read_text(encoding="utf-8") for suffix in ("html", "css", "js")
     )
     hashes = {"style_hash": _hash(style), "script_hash": _hash(script)}
     text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
     return Template(template).substitute(hashes, style=style, script=script, data=text)
-
-
-def _group(group: MapGroup) -> dict[str, object]:
-    return {"name": group.name, "members": group.members, "groups": list(map(_group, group.groups))}
 
 
 def _flow(map_: LibraryMap, flow: Flow, steps_to: Callable[[str], Sequence[Step]]) -> dict[str, object]:
@@ -67,7 +63,7 @@ def _flow(map_: LibraryMap, flow: Flow, steps_to: Callable[[str], Sequence[Step]
     return {
         "legend": FLOW_LEGEND,
         "whole": _picture(map_, flow),
-        "handoffs": [vars(each) for each in flow.handoffs],
+        "handoffs": to_data(flow.handoffs),
         "plans": [{"goal": goal, **_picture(map_, each.among(each.steps))} for goal, each in plans.items()],
     }
 

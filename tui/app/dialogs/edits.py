@@ -1,10 +1,8 @@
-"""Edge edits and rollbacks, which show what they would break, and verdicts on the edges that are read from prose."""
+"""Edge edits and rollbacks, which show what they would break before they are made."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
-from textual.app import App, ComposeResult
 from textual.containers import Horizontal
 from textual.suggester import SuggestFromList
 from textual.widget import Widget
@@ -12,44 +10,40 @@ from textual.widgets import Input, Label, Select
 
 from skilllog import Library, Refused
 from skilllog.engine.edits import Proposal, ShownEdge
-from skilllog.engine.log import LogEntry
 from skilllog.engine.printing import printable
-from skilllog.engine.refactoring import Adoption
 from skilllog.engine.repository import EDGE_TYPES
-from skilllog.engine.views import MapEdge
-from skilllog.render import line, paragraph, proposal_lines
+from skilllog.render import Lines, line, paragraph, proposal_lines
 
 from ..state import State
 from ..widgets.lines import TextPane
-from .dialog import ConfirmDialog, Dialog
+from .dialog import Dialog
 
 _PREVIEWING = "Trying the edit"
 
-Change = Callable[[Library], Proposal]
-
 
 class ChangeDialog(Dialog[None]):
-    def __init__(self, state: State, heading: str) -> None:
-        super().__init__(heading, "tab moves · enter in Reason applies")
-        self.state = state
-        self.reason = Input(placeholder="why, for whoever reads the log", compact=True, id="reason")
-        self.preview = TextPane(id="preview")
-        self._is_applying = False
+    """Asks the reason for a `change`, which takes a library, a `reason` and `dry_run`, as `Library.rollback` does."""
 
-    def dry_run(self) -> Change | None:
-        """The change to preview, or None while the form is not filled in."""
-        raise NotImplementedError
+    def __init__(self, state: State, heading: str, change: Callable[..., Proposal] | None, *fields: Widget) -> None:
+        self.state, self.change, self._is_applying = state, change, False
+        self.reason = Input(placeholder="why, for whoever reads the log", compact=True)
+        self._preview = TextPane(id="preview")
+        content = *fields, _field("Reason", self.reason), self._preview
+        super().__init__(heading, "tab moves · enter in Reason applies", *content)
 
-    def change(self, reason: str) -> Change:
-        raise NotImplementedError
+    def on_mount(self) -> None:
+        self.try_it()
+
+    def on_unmount(self) -> None:
+        self.state.jobs.drop(_PREVIEWING)
 
     def try_it(self) -> None:
-        if dry_run := self.dry_run():
-            self.preview.show([line(("Trying it…", "dim"))])
-            self.state.jobs.start(_PREVIEWING, lambda: dry_run(self.state.library), self._show, self._fail)
+        if self.change:
+            self._preview.show([line(("Trying it…", "dim"))])
+            self._start(_PREVIEWING, self.change, dry_run=True)
         else:
             self.state.jobs.drop(_PREVIEWING)
-            self.preview.show([line(("Name two skills to see what the edit would do. → completes a name.", "dim"))])
+            self._preview.show([line(("Name two skills to see what the edit would do. → completes a name.", "dim"))])
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if event.input is not self.reason:
@@ -58,153 +52,69 @@ class ChangeDialog(Dialog[None]):
             self.focus_next()
         elif not event.value.strip():
             self.notify("Give a reason, so that whoever reads the log can judge the change.", severity="warning")
-        elif self.dry_run() and not self._is_applying:
+        elif self.change and not self._is_applying:
             self._is_applying = True
             self.state.jobs.drop(_PREVIEWING)
-            self.state.jobs.start(
-                "Editing", partial(_outcome, self.state, self.change(event.value)), self._finish, self._fail
-            )
+            self._start("Editing", self.change, dry_run=False)
 
-    def on_unmount(self) -> None:
-        self.state.jobs.drop(_PREVIEWING)
+    def _start(self, title: str, change: Callable[..., Proposal], *, dry_run: bool) -> None:
+        def work(reason: str) -> Proposal:
+            try:
+                return change(self.state.library, reason=reason, dry_run=dry_run)
+            except Refused as refusal:
+                return refusal.proposal
 
-    def _show(self, proposal: Proposal) -> None:
-        self.preview.show(proposal_lines(proposal, dry_run=True))
+        def done(proposal: Proposal) -> None:
+            self._show(proposal_lines(proposal, dry_run=dry_run))
+            if proposal.accepted and not dry_run:
+                self.state.tell_of_edit(proposal)
+                if self.is_active:
+                    self.dismiss()
 
-    def _fail(self, problem: str) -> None:
+        self.state.jobs.start(
+            title, partial(work, self.reason.value), done, lambda why: self._show(paragraph(why, "red"))
+        )
+
+    def _show(self, lines: Lines) -> None:
         self._is_applying = False
         if self.is_attached:
-            self.preview.show(paragraph(problem, "red"))
-
-    def _finish(self, proposal: Proposal) -> None:
-        self._is_applying = False
-        if proposal.accepted:
-            entry = proposal.entries[-1]
-            self.state.jobs.notify(f"Logged as entry {entry.number}: {entry.summary}")
-            self.state.refresh()
-        if proposal.accepted and self.is_active:
-            self.dismiss()
-        elif self.is_attached:
-            self.preview.show(proposal_lines(proposal))
+            self._preview.show(lines)
 
 
 class EdgeDialog(ChangeDialog):
     def __init__(self, state: State, action: str, edge: ShownEdge) -> None:
-        super().__init__(state, "Edit an edge")
-        names = SuggestFromList(
-            [each for each in state.snapshot.vocabulary.skills if each == printable(each)], case_sensitive=False
-        )
-        self._action = _select(("add", "remove", "retype"), action)
-        self._source = Input(printable(edge.source), suggester=names, compact=True, id="source")
-        self._type = _select(EDGE_TYPES, edge.type)
-        self._target = Input(printable(edge.target), "a skill", suggester=names, compact=True, id="target")
+        skills = (each for each in state.snapshot.vocabulary.skills if each == printable(each))
+        names = SuggestFromList(skills, case_sensitive=False)
+        self._action, self._type = _select(("add", "remove", "retype"), action), _select(EDGE_TYPES, edge.type)
         self._to = _select(EDGE_TYPES, next(each for each in EDGE_TYPES if each != edge.type))
-        self._to_field = _field("New type", self._to)
+        self._source = Input(printable(edge.source), suggester=names, compact=True)
+        self._target = Input(printable(edge.target), "a skill", suggester=names, compact=True)
         self._real_ids = {printable(each): each for each in (edge.source, edge.target)}
-
-    def content(self) -> ComposeResult:
-        yield _field("Action", self._action)
-        yield _field("Source", self._source)
-        yield _field("Type", self._type)
-        yield _field("Target", self._target)
-        yield self._to_field
-        yield _field("Reason", self.reason)
-        yield self.preview
+        self._to_field = _field("New type", self._to)
+        fields = {"Action": self._action, "Source": self._source, "Type": self._type, "Target": self._target}
+        super().__init__(state, "Edit an edge", None, *map(_field, fields, fields.values()), self._to_field)
 
     def on_mount(self) -> None:
         self.set_focus(self.reason if self._target.value else self._target)
-        self.on_select_changed()
-
-    def on_select_changed(self) -> None:
-        self._to_field.display = self._action.value == "retype"
-        self.try_it()
 
     def on_input_changed(self, event: Input.Changed) -> None:
         if event.input is not self.reason:
-            self.try_it()
+            self.on_select_changed()
 
-    def dry_run(self) -> Change | None:
-        edit, to = self._edit()
-        return (lambda library: library.propose_edge(*edit, to=to)) if all(edit) else None
+    def on_select_changed(self) -> None:
+        def change(library: Library, *, reason: str, dry_run: bool) -> Proposal:
+            edit = library.propose_edge if dry_run else library.edit_edge
+            return edit(action, source, type_, target, to=to if action == "retype" else None, reason=reason)
 
-    def change(self, reason: str) -> Change:
-        edit, to = self._edit()
-        return lambda library: library.edit_edge(*edit, to=to, reason=reason)
-
-    def _edit(self) -> tuple[tuple[str, str, str, str], str | None]:
+        action, type_, to = (str(each.value) for each in (self._action, self._type, self._to))
         source, target = (self._real_ids.get(end.value, end.value.strip()) for end in (self._source, self._target))
-        action = str(self._action.value)
-        return (action, source, str(self._type.value), target), str(self._to.value) if action == "retype" else None
-
-
-class RollbackDialog(ChangeDialog):
-    """Rolls back one entry or, with `whole_task`, every edit in its task."""
-
-    def __init__(self, state: State, entry: LogEntry, *, whole_task: bool) -> None:
-        super().__init__(state, f"Roll back the task {entry.task}" if whole_task else f"Roll back entry {entry.number}")
-        self._task_id = entry.task if whole_task else None
-        self._entry = None if whole_task else entry.number
-
-    def content(self) -> ComposeResult:
-        yield _field("Reason", self.reason)
-        yield self.preview
-
-    def on_mount(self) -> None:
+        self._to_field.display, self.change = action == "retype", change if source and target else None
         self.try_it()
 
-    def dry_run(self) -> Change:
-        return lambda library: library.rollback(reason="", task=self._task_id, entry=self._entry, dry_run=True)
 
-    def change(self, reason: str) -> Change:
-        return lambda library: library.rollback(reason=reason, task=self._task_id, entry=self._entry)
-
-
-def _outcome(state: State, change: Change) -> Proposal:
-    """Makes a change, and gives its proposal whether it was accepted or refused."""
-    try:
-        return change(state.library)
-    except Refused as refusal:
-        return refusal.proposal
-
-
-def _select(choices: tuple[str, ...], chosen: str) -> Select[str]:
+def _select(choices: Sequence[str], chosen: str) -> Select[str]:
     return Select([(each, each) for each in choices], value=chosen, allow_blank=False, compact=True)
 
 
 def _field(label: str, widget: Widget) -> Horizontal:
     return Horizontal(Label(label), widget, classes="field")
-
-
-def accept_or_reject(state: State, edge: MapEdge, *, accept: bool) -> None:
-    """Logs the edge as added or as removed. The log keeps either, and can roll it back."""
-    action, verdict = ("add", "accepted") if accept else ("remove", "rejected")
-
-    def edit(library: Library) -> Proposal:
-        reason = f"{verdict} as read from {edge.origin}"
-        return library.edit_edge(action, edge.source, edge.type, edge.target, reason=reason)
-
-    def done(proposal: Proposal) -> None:
-        if proposal.accepted:
-            state.jobs.notify(f"{verdict.capitalize()}, as entry {proposal.entries[-1].number}. 5, then r undoes it.")
-            state.refresh()
-        else:
-            state.jobs.notify(f"Refused: {Refused(proposal)}", "error")
-
-    state.jobs.start(f"Logging {edge.source} {edge.type} {edge.target}", partial(_outcome, state, edit), done)
-
-
-def declare_edge(app: App[Any], state: State, edge: MapEdge) -> None:
-    """Writes the edge into its source's front matter, once the user agrees."""
-
-    def adopt() -> Adoption:
-        return state.library.adopt(edges=[(edge.source, edge.type, edge.target)], write=True)
-
-    def done(adoption: Adoption) -> None:
-        if adoption.written:
-            state.reload()
-        else:
-            reasons = "; ".join(each.message or "" for each in (*adoption.refused, *adoption.skipped))
-            state.jobs.notify(f"Not declared: {reasons or 'a file has it already'}", "warning")
-
-    dialog = ConfirmDialog("Declare the edge", f"Write `{edge.type}: {edge.target}` in the file of {edge.source}?")
-    app.push_screen(dialog, lambda agreed: state.jobs.start("Declaring", adopt, done) if agreed else None)

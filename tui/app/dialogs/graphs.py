@@ -3,52 +3,30 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from rich.text import Text
-from textual.app import ComposeResult
-
 from skilllog import Table
 from skilllog.dsl import as_text, plural
 from skilllog.engine.views import Arrow, Box, Drawing, LibraryMap, MapEdge, other_end
-from skilllog.render import edge_arrow
+from skilllog.render import edge_arrow, link_lines
 
-from ..graph.widget import GraphView
-from ..widgets.lines import Rows, TextPane
-from ..widgets.skill_facts import edge_lines
+from ..widgets.graph import GraphView
+from ..widgets.lines import TextPane
 from .dialog import Dialog
 
 _MAX_ROWS = 300
 
 
-class GraphDialog(Dialog[str]):
-    def __init__(self, heading: str, drawing: Drawing, said: Sequence[Text] = ()) -> None:
-        super().__init__(heading, "enter opens")
-        self._graph, self._pane = GraphView(), TextPane(id="preview")
-        self._drawing, self._said = drawing, said
-
-    def content(self) -> ComposeResult:
-        yield self._graph
-        yield from [self._pane] if self._said else ()
-
-    def on_mount(self) -> None:
-        self._graph.show(self._drawing)
-        self._pane.show(self._said)
-
-    def on_rows_chosen(self, event: Rows.Chosen) -> None:
-        self.dismiss(str(event.item))
-
-
-def path_dialog(map_: LibraryMap, start: str, chain: Sequence[MapEdge]) -> GraphDialog:
+def path_dialog(map_: LibraryMap, start: str, chain: Sequence[MapEdge]) -> Dialog[str]:
     """A chain from left to right, where each arrow points as its edge does, above the words behind each."""
     parts, arrows = [start], []
     for edge in chain:
         parts.append(other_end(edge, parts[-1]))
         arrows.append(edge_arrow(parts[-2:], edge, is_turned=edge.source != parts[-2]))
     drawing = Drawing([[Box(part, map_.name_of(part), part)] for part in parts], arrows)
-    said = [each for edge in chain for each in edge_lines(edge, map_)]
-    return GraphDialog(f"Path to {map_.name_of(parts[-1])}: {plural(len(chain), 'step')}", drawing, said)
+    heading, said = f"Path to {map_.name_of(parts[-1])}: {plural(len(chain), 'step')}", link_lines(chain, map_.name_of)
+    return Dialog(heading, "enter opens", GraphView(drawing), TextPane(said, id="preview"), classes="large")
 
 
-def table_dialog(map_: LibraryMap, table: Table) -> GraphDialog:
+def table_dialog(map_: LibraryMap, table: Table) -> Dialog[str]:
     """The parts in a row are linked in turn, and its other values label the links.
 
     Where a row has fewer than two parts, its first two values are the ends. One column gets the library's own edges.
@@ -64,4 +42,5 @@ def table_dialog(map_: LibraryMap, table: Table) -> GraphDialog:
     edges = map_.edges_among(names)[:_MAX_ROWS] if len(table.columns) == 1 else []
     arrows = [*(Arrow(*link) for link in links), *(edge_arrow((edge.source, edge.target), edge) for edge in edges)]
     cut = f"The first {_MAX_ROWS} rows of " if len(table.rows) > _MAX_ROWS else ""
-    return GraphDialog(cut + table.query, Drawing.layered((Box(n, map_.name_of(n), n) for n in names), arrows))
+    drawing = Drawing.layered((Box(name, map_.name_of(name), name) for name in names), arrows)
+    return Dialog(cut + table.query, "enter opens", GraphView(drawing), classes="large")

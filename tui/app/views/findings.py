@@ -1,7 +1,7 @@
 """The findings, by severity and rule."""
 
 from collections import defaultdict
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from rich.text import Text
 from textual import on
@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 
 from skilllog import Finding
 from skilllog.dsl import SEVERITIES, Severity
-from skilllog.render import SEVERITY_STYLES, line, report_parts, summary
+from skilllog.render import SEVERITY_STYLES, Lines, line, report_parts, summary
 
 from ..external_editor import open_file
 from ..state import State
@@ -31,9 +31,7 @@ class Rule(NamedTuple):
 class FindingActions(View):
     """What can be done with the finding under the cursor, here and in the rule editor."""
 
-    @property
-    def finding(self) -> Finding | None:
-        raise NotImplementedError
+    rows: Rows[Any]
 
     def on_rows_chosen(self, event: Rows.Chosen) -> None:
         if isinstance(finding := event.item, Finding):
@@ -41,13 +39,13 @@ class FindingActions(View):
             self.open_part(next(iter(owners), None))
 
     def action_open(self) -> None:
-        if (finding := self.finding) and finding.path:
+        if isinstance(finding := self.rows.current, Finding) and finding.path:
             open_file(self.app, finding.root / finding.path, finding.line or 1)
         else:
             self.notify("Move the cursor to a finding that is in a file.")
 
     def action_why(self) -> None:
-        if (finding := self.finding) and finding.fact:
+        if isinstance(finding := self.rows.current, Finding) and finding.fact:
             self.prove(finding.fact)
         else:
             self.notify("Move the cursor to a finding that a rule has made.")
@@ -55,6 +53,7 @@ class FindingActions(View):
 
 class FindingsView(FindingActions, ListView[Rule | Finding]):
     ABOUT = "Enter folds or unfolds a rule, and on a finding opens its skill or other part."
+    LINES = 2
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("o", "open", "Open", tooltip="Open the file at the line, in $EDITOR if it is set"),
         Binding("w", "why", "Why", tooltip="Open the proof of the finding"),
@@ -63,13 +62,9 @@ class FindingsView(FindingActions, ListView[Rule | Finding]):
     ]
 
     def __init__(self, state: State) -> None:
-        super().__init__(state, self._draw, lines=2)
+        super().__init__(state)
         self._groups: dict[Rule, list[Finding]] = {}
         self._unfolded: dict[Rule, bool] = {}
-
-    @property
-    def finding(self) -> Finding | None:
-        return self.rows.current if isinstance(self.rows.current, Finding) else None
 
     def update(self) -> None:
         report, groups = self.state.report, defaultdict(list)
@@ -79,11 +74,10 @@ class FindingsView(FindingActions, ListView[Rule | Finding]):
         self.rows.border_title = summary(report) if report else "Findings"
         self._list()
 
-    def on_rows_moved(self) -> None:
-        if finding := self.finding:
-            self.detail.show(line(*each) for each in report_parts([[finding]], self.state.library.roots[0]))
-        else:
-            self.detail.show(map(line, self._about(rule)) if isinstance(rule := self.rows.current, Rule) else ())
+    def details(self, item: Rule | Finding) -> Lines:
+        if isinstance(item, Rule):
+            return map(line, self._about(item))
+        return (line(*each) for each in report_parts([[item]], self.state.library.roots[0]))
 
     @on(Rows.Chosen)
     def _toggle(self, event: Rows.Chosen) -> None:
@@ -106,18 +100,17 @@ class FindingsView(FindingActions, ListView[Rule | Finding]):
         items: list[Rule | Finding] = []
         for rule, findings in self._groups.items():
             items += [rule, *(findings if self._is_unfolded(rule) else ())]
-        unchecked = f"{self.state.check_problem}\nCtrl-R checks again." if self.state.check_problem else "Checking…"
-        self.rows.show(items, self.rows.index, _NO_FINDINGS if self.state.report else unchecked)
-        self.on_rows_moved()
+        unchecked = self.state.problems.get("check", "Checking…")
+        self.show_rows(items, self.rows.index, _NO_FINDINGS if self.state.report else unchecked)
 
     def _about(self, rule: Rule) -> tuple[str, str]:
         """What a rule's invariant says of itself, and where it is."""
         found = (each for each in self.state.snapshot.vocabulary.definitions if each.name == rule.name)
         return next(((each.doc, f"{each.file}:{each.line}") for each in found), ("", ""))
 
-    def _draw(self, item: Rule | Finding) -> Text:
+    def row(self, item: Rule | Finding) -> Text:
         if isinstance(item, Finding):
-            return finding_row(item, self.rows.room, self.state.short_name, "  ")
+            return finding_row(item, self.rows.room, self.state.snapshot.short_names, "  ")
         severity = (f"{SEVERITY_MARKS[item.severity]} {item.severity:8}", SEVERITY_STYLES[item.severity])
         fold = "▼ " if self._is_unfolded(item) else "▶ "
         title = line((fold, "dim"), severity, (item.name, "bold"), (f"  {len(self._groups[item]):,}", "dim"))

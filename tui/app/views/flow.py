@@ -1,8 +1,8 @@
 """The pipeline from left to right, and a plan as a path through it."""
 
+from functools import partial
 from typing import ClassVar
 
-from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
@@ -12,19 +12,10 @@ from skilllog import BadInput, Plan
 from skilllog.cli.commands import COMMANDS
 from skilllog.dsl import as_literal
 from skilllog.engine.views import FLOW_LEGEND, Drawing, Flow
-from skilllog.render import (
-    handoff_lines,
-    line,
-    paragraph,
-    plan_remarks,
-    plan_rows,
-    plan_summary,
-    shown_plan,
-    step_details,
-)
+from skilllog.render import Lines, handoff_lines, line, paragraph, plan_lines, plan_summary, shown_plan
 
-from ..graph.widget import GraphView
 from ..state import State
+from ..widgets.graph import GraphView
 from ..widgets.lines import Rows, TextPane
 from .view import View
 
@@ -35,55 +26,45 @@ class FlowView(View):
         Binding("slash", "ask(True)", "Plan", priority=True, tooltip="Plan a task, or the way to a file"),
         Binding("f", "narrow", "Narrow", tooltip="Draw only the plan, or what leads to and from the skill"),
         Binding("a", "draw_all", "All arrows", tooltip="Draw every file that is read, or the main lines again"),
-        Binding("w", "prove_price", show=False, tooltip="Prove what the plan's step costs"),
+        Binding("w", "prove_price", show=False, tooltip="Prove what the skill costs as a step"),
         Binding("escape", "ask(False)", "Leave the request"),
     ]
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._graph, self._detail, self._steps = GraphView(), TextPane(), Rows(Text.copy)
+        self._graph, self._detail, self._plan = GraphView(), TextPane(), TextPane(id="plan")
         self._request = Input(placeholder="/ Type a task, or --goal with a file, a type or a state", compact=True)
-        self._steps.display, self._graph.empty = False, "Reading which files the skills hand on…"
-        self._flow, self._asked, self._fault = Flow(), "", ""
-        self._narrowed_to: str | None = None
-        self._draws_all = False
-        self._plan: Plan | None = None
+        self._graph.empty = "Reading which files the skills hand on…"
+        self._flow, self._asked, self._narrowed_to, self._draws_all = Flow(), "", "", False
 
     def compose(self) -> ComposeResult:
-        yield self._graph
-        yield self._request
-        yield Horizontal(self._steps, self._detail)
+        yield from (self._graph, self._request, Horizontal(self._plan, self._detail))
 
     def renew(self) -> None:
-        self._start()
+        def work(asked: str) -> tuple[Flow, Plan | None]:
+            library = self.state.library
+            flow = library.flow() if library.skills else Flow()
+            return flow, library.plan(**COMMANDS["plan"].typed.from_line(asked)) if asked else None
+
+        def failed(problem: str) -> None:
+            self._take((self._flow, None))
+            self._show_plan("No plan", paragraph(problem, "red"))
+
+        self.state.jobs.start("Reading the flow", partial(work, self._asked), self._take, failed)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        self._asked, self._narrowed_to = event.value.strip(), None
-        self._start(then_focus=True)
-        if not self._asked:
-            self._graph.focus()
-
-    def on_rows_moved(self) -> None:
-        if self._flow.steps:
-            self._graph.move_to(self._flow.steps[self._steps.index])
+        self._asked, self._narrowed_to = event.value.strip(), ""
+        self.action_ask(False)
+        self.renew()
 
     def on_graph_view_moved(self) -> None:
-        skill, steps = self._graph.cursor.partition("\0")[0], self._flow.steps
-        self._graph.related = [
-            each.producer for each in self._flow.handoffs if each.consumer == skill and each.is_needed
-        ]
+        skill, handoffs = self._graph.part, self._flow.handoffs
+        self._graph.related = [each.producer for each in handoffs if each.consumer == skill and each.is_needed]
         self._detail.border_title = line(self.state.short_name(skill))
-        said = list(paragraph(self._fault, "red")) if self._fault else []
-        if self._plan and skill in steps:
-            self._steps.point_at(self._steps.index if steps[self._steps.index] == skill else steps.index(skill))
-            said += step_details(self._plan.steps[self._steps.index])
-        else:
-            said += handoff_lines(self._flow, skill, self.state.short_name)
-        remarks = list(plan_remarks(self._plan)) if self._plan else []
-        self._detail.show([*said, *remarks] if steps else [*remarks, *said])
+        self._detail.show(handoff_lines(self._flow, skill, self.state.short_name))
 
     def on_rows_chosen(self, event: Rows.Chosen) -> None:
-        self.open_part(self._flow.steps[self._steps.index] if isinstance(event.item, Text) else event.item)
+        self.open_part(event.item)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         # `has_focus` lags, and a path that is typed at once would lose its slashes.
@@ -93,7 +74,7 @@ class FlowView(View):
         self.screen.set_focus(self._request if is_asking else self._graph)
 
     def action_narrow(self) -> None:
-        self._narrowed_to = None if self._narrowed_to else self._graph.cursor.partition("\0")[0]
+        self._narrowed_to = "" if self._narrowed_to else self._graph.part
         self._draw()
 
     def action_draw_all(self) -> None:
@@ -101,29 +82,26 @@ class FlowView(View):
         self._draw()
 
     def action_prove_price(self) -> None:
-        if self._flow.steps:
-            self.prove(f"step_price({as_literal(self._flow.steps[self._steps.index])}, _)")
+        if self._graph.part:
+            self.prove(f"step_price({as_literal(self._graph.part)}, _)")
 
-    def _start(self, *, then_focus: bool = False) -> None:
-        def work() -> tuple[Flow, Plan | None]:
-            library = self.state.library
-            flow = library.flow() if library.skills else Flow()
-            return flow, library.plan(**COMMANDS["plan"].typed.from_line(asked)) if asked else None
+    def _take(self, found: tuple[Flow, Plan | None]) -> None:
+        flow, plan = found
+        steps_before = self._flow.steps
+        self._flow = flow.with_plan(plan.steps if plan else ())
+        self._draw()
+        self.remove_class("-planned")
+        if plan:
+            self._show_plan(
+                f"Plan: {plan_summary(plan)}", plan_lines(shown_plan(plan, self.state.snapshot.short_names))
+            )
+        if self._flow.steps and self._flow.steps != steps_before:
+            self._graph.move_to(self._flow.steps[0])
 
-        def done(found: tuple[Flow, Plan | None], fault: str = "") -> None:
-            flow, plan = found
-            self._flow, self._fault = flow.with_plan(plan.steps if plan else ()), fault
-            self._plan = plan = plan and shown_plan(plan, self.state.snapshot.short_names)
-            self._steps.display = bool(plan)
-            self._steps.show(plan_rows(plan) if plan else [])
-            self._steps.border_title = line(f"Plan: {plan_summary(plan)}" if plan else "")
-            self._draw()
-            if then_focus and plan and plan.steps and self._request.has_focus:
-                self._steps.focus()
-                self.on_rows_moved()
-
-        asked = self._asked
-        self.state.jobs.start("Reading the flow", work, done, lambda fault: done((self._flow, None), fault))
+    def _show_plan(self, title: str, lines: Lines) -> None:
+        self.add_class("-planned")
+        self._plan.border_title = line(title)
+        self._plan.show(lines)
 
     def _draw(self) -> None:
         flow, title = self._flow, "Flow"
@@ -134,7 +112,7 @@ class FlowView(View):
         self._graph.border_title = line((title, "bold"), f": {flow.summary(everything=self._draws_all)}")
         try:
             drawing = flow.drawing(self.state.short_name, everything=self._draws_all)
+            self._graph.empty = "" if drawing.layers else flow.why_empty
         except BadInput as fault:
-            self._graph.show(Drawing(), empty=str(fault))
-        else:
-            self._graph.show(drawing, self._graph.cursor, "" if drawing.layers else flow.why_empty)
+            drawing, self._graph.empty = Drawing(), str(fault)
+        self._graph.show(drawing)

@@ -8,7 +8,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
-from skilllog import Refused
 from skilllog.dsl import as_literal, plural
 from skilllog.engine.upkeep import Action, Health, Maintenance, OpenWork, Priority, SkillHealth
 from skilllog.render import (
@@ -51,8 +50,7 @@ class HealthView(View):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._scores, self._detail = TextPane(id="scores"), TextPane(id="detail")
-        self._scores.can_focus = self._detail.can_focus = False
+        self._scores, self._detail = TextPane(id="scores", can_focus=False), TextPane(id="detail", can_focus=False)
         self._riskiest: Rows[Priority | SkillHealth] = Rows(self._draw_item, id="riskiest")
         self._actions: Rows[Action | OpenWork] = Rows(self._draw_action, id="actions")
         self._riskiest.border_title, self._actions.border_title = "Riskiest", _ACTIONS
@@ -86,7 +84,7 @@ class HealthView(View):
     def on_rows_chosen(self) -> None:
         if current := self._current:
             named = current.skills if isinstance(current, Action | OpenWork) else [current.id]
-            self.open_part(next(filter(self.state.has_part, named), None))
+            self.open_part(next(filter(self.state.part, named), None))
 
     def action_decide(self, is_accepted: bool) -> None:
         if not self._actions.has_focus:
@@ -102,23 +100,15 @@ class HealthView(View):
         self._actions.refresh()
 
     def action_commit(self) -> None:
-        if not (accepted := self._accepted):
-            self.notify("Accept an action first, with a.")
-            return
-
-        def apply() -> str:
-            try:
-                task = self.state.library.apply_actions(accepted)
-            except Refused as refusal:
-                return f"Refused: {refusal}"
-            return f"Logged as the task {task}." if task else "None of these applies any more."
-
-        def done(outcome: str) -> None:
+        def done(task: str | None) -> None:
             self._decided = {key: False for key, is_accepted in self._decided.items() if not is_accepted}
-            self.state.jobs.notify(outcome)
+            self.state.jobs.notify(f"Logged as the task {task}." if task else "None of these applies any more.")
             self.state.refresh()
 
-        self.state.jobs.start("Applying", apply, done)
+        if accepted := self._accepted:
+            self.state.jobs.start("Applying", lambda: self.state.library.apply_actions(accepted), done)
+        else:
+            self.notify("Accept an action first, with a.")
 
     def action_why(self) -> None:
         if isinstance(current := self._current, SkillHealth):

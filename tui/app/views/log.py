@@ -1,15 +1,16 @@
 """The log, newest first, and rollback."""
 
+from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
+from skilllog import Library
 from skilllog.engine.log import LogEntry
-from skilllog.render import entry_lines, line, paragraph
+from skilllog.render import Lines, entry_lines, line, paragraph
 
-from ..dialogs.edits import RollbackDialog
-from ..state import State
+from ..dialogs.edits import ChangeDialog
 from ..widgets.lines import Rows
 from .view import ListView
 
@@ -26,23 +27,18 @@ class LogView(ListView[LogEntry]):
         Binding("t", "roll_back(True)", "Roll back its task", tooltip="Roll back every edit of the entry's task"),
     ]
 
-    def __init__(self, state: State) -> None:
-        super().__init__(state, self._draw)
-        self._undone: set[int] = set()
+    _undone: set[int]
 
     def update(self) -> None:
         entries, self._undone = self.state.snapshot.log[::-1], set()
         for entry in entries:
             if entry.undoes and entry.number not in self._undone:
                 self._undone.add(entry.undoes)
-        index = self.rows.index if len(entries) == len(self.rows.items) else 0
-        self.rows.show(entries, index, _NO_ENTRIES)
+        self.show_rows(entries, self.rows.index if len(entries) == len(self.rows.items) else 0, _NO_ENTRIES)
         self.rows.border_title = f"Log: {len(entries):,}"
-        self.on_rows_moved()
 
-    def on_rows_moved(self) -> None:
-        entry = self.rows.current
-        self.detail.show([*entry_lines(entry), *paragraph(entry.trace or "", "dim", "    ")] if entry else ())
+    def details(self, entry: LogEntry) -> Lines:
+        return [*entry_lines(entry), *paragraph(entry.trace or "", "dim", "    ")]
 
     def on_rows_chosen(self, event: Rows.Chosen) -> None:
         if isinstance(entry := event.item, LogEntry):
@@ -50,11 +46,13 @@ class LogView(ListView[LogEntry]):
 
     def action_roll_back(self, whole_task: bool) -> None:
         if (entry := self.rows.current) and (entry.task or not whole_task):
-            self.app.push_screen(RollbackDialog(self.state, entry, whole_task=whole_task))
+            task, number = (entry.task, None) if whole_task else (None, entry.number)
+            heading = f"Roll back the task {task}" if task else f"Roll back entry {number}"
+            self.app.push_screen(ChangeDialog(self.state, heading, partial(Library.rollback, task=task, entry=number)))
         elif entry:
             self.notify("This entry belongs to no task; r rolls it back alone.")
 
-    def _draw(self, entry: LogEntry) -> Text:
+    def row(self, entry: LogEntry) -> Text:
         is_undone = entry.number in self._undone
         return line(
             (f"{entry.number:>4}  ", "yellow"),

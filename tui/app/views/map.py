@@ -13,7 +13,6 @@ from skilllog.engine.views import MENTIONS, EdgeBasis, LibraryMap, MapGroup
 from skilllog.render import line
 
 from ..dialogs.dialog import AskDialog, TypesDialog
-from ..external_editor import open_file
 from ..state import State
 from ..widgets.lines import Rows, TextPane, breadcrumb
 from ..widgets.map_lines import Item, MapLines
@@ -48,7 +47,7 @@ class MapView(View):
         self._first: Rows[tuple[str, Text]] = Rows(lambda row: row[1].copy(), id="first")
         self._about = TextPane(id="about")
         self._first.border_title = "Look at first"
-        self._lines, self._widths = MapLines(LibraryMap({}, [], ()), {}, None, {}), (0, 0)
+        self._lines, self._widths = MapLines(LibraryMap(), {}, None), (0, 0)
         # The names of the groups that lead from the top to the one that is open.
         self._way: list[str] = []
         self._hidden: frozenset[str] = frozenset()
@@ -116,8 +115,7 @@ class MapView(View):
             self.ask(dialog, lambda ref: self._compare(ref, opens=True))
 
     def action_open(self) -> None:
-        if node := self._lines.map.nodes.get(self._part or ""):
-            open_file(self.app, node.root / node.file, node.line)
+        self.open_file_of(self._part)
 
     @property
     def _part(self) -> str | None:
@@ -143,17 +141,16 @@ class MapView(View):
             return
         if not (map_ := self.state.map):
             waiting = "Reading what the skills say of each other… 1 opens them now." if self.state.is_loaded else ""
-            self._rows.show((), empty=self.state.map_problem or waiting or "Reading the library…")
+            self._rows.show((), 0, self.state.problems.get("map", waiting or "Reading the library…"))
             return
         if cursor is None and self._rows.current:
             cursor = self._lines.name(self._rows.current)
-        map_ = map_.without(self._hidden) if self._hidden else map_
-        changed = self._diff.change_by_part if self._diff else {}
-        lines = self._lines = MapLines(map_, self.state.findings_by_part, self._diff, changed)
+        map_ = map_.without(self._hidden)
+        lines = self._lines = MapLines(map_, self.state.findings_by_part, self._diff)
         groups = map_.groups_along(self._way)
         del self._way[len(groups) - 1 :]
         items: list[Item] = (
-            [*changed] if self._lists_changes else [*(groups[-1].groups or map_.ranked(groups[-1].members))]
+            [*lines.changed] if self._lists_changes else [*(groups[-1].groups or map_.ranked(groups[-1].members))]
         )
         names, members = list(map(lines.name, items)), [part for item in items for part in lines.members(item)]
         size_width = max((len(lines.size(item)) for item in items), default=0)

@@ -13,11 +13,11 @@ from skilllog.dsl import Value, as_text
 from skilllog.engine.datalog import Step
 from skilllog.render import line, paragraph, table_lines
 
-from ...interpreter import highlighted, split, starter_queries, with_values
-from ..dialogs.dialog import ProofDialog
+from ...interpreter import split, starter_lines, starter_queries, with_values
+from ..dialogs.dialog import proof_dialog
 from ..dialogs.graphs import table_dialog
 from ..state import State
-from ..widgets.editor import Editor, RuleArea
+from ..widgets.editor import Editor
 from ..widgets.lines import TextPane
 from .view import View
 
@@ -45,28 +45,24 @@ class QueryView(View):
         self._grid: DataTable[Text] = DataTable(zebra_stripes=True)
         self._pane = TextPane()
         self._table: Table | None = None
-        self._earlier: list[str] = []
-        self._recalled, self._unsent = 0, ""
         self._grid.display = False
 
     def compose(self) -> ComposeResult:
-        yield self._editor
-        yield self._grid
-        yield self._pane
+        yield from (self._editor, self._grid, self._pane, self._editor.menu)
 
     def renew(self) -> None:
-        if not self._earlier:
+        if not self._editor.earlier:
             self.state.jobs.start("Choosing examples", lambda: starter_queries(self.state.library), self._offer)
 
     @property
     def unsaved(self) -> str:
-        return "the definitions that you typed" if self.state.interpreter.scratchpad.user_rules.definitions else ""
+        return "the definitions that you typed" if self.state.scratchpad.user_rules.definitions else ""
 
-    def on_rule_area_submitted(self) -> None:
-        text, interpreter = self._editor.area.text.rstrip(), self.state.interpreter
+    def on_editor_submitted(self) -> None:
+        text, interpreter = self._editor.text.rstrip(), self.state.interpreter
         if not (statements := split(text)):
             return
-        self._earlier, self._recalled = [*(each for each in self._earlier if each != text), text], 0
+        self._editor.earlier.append(text)
         interpreter.width = self.size.width - 5
         self.state.jobs.start(
             _RUNNING,
@@ -74,13 +70,6 @@ class QueryView(View):
             self._show,
             lambda problem: self._show([Reply(error=problem)]),
         )
-
-    def on_rule_area_recalled(self, event: RuleArea.Recalled) -> None:
-        if not self._recalled:
-            self._unsent = self._editor.area.text
-        texts = [self._unsent, *(each for each in reversed(self._earlier) if each != self._unsent)]
-        self._recalled = max(0, min(self._recalled - event.steps, len(texts) - 1))
-        self._editor.area.set_text(texts[self._recalled])
 
     def on_mount(self) -> None:
         self.watch(self._grid, "scroll_y", self._add_rows, init=False)
@@ -97,19 +86,16 @@ class QueryView(View):
 
     def action_graph(self) -> None:
         if self._table and self._grid.display:
-            map_ = self.state.map or self.state.snapshot.stated
-            self.ask(table_dialog(map_, self._table), self.open_part)
+            self.ask(table_dialog(self.state.graph, self._table), self.open_part)
 
     def action_switch(self) -> None:
         results = self._grid if self._grid.display else self._pane
-        (results if self._editor.area.has_focus else self._editor.area).focus()
+        (results if self._editor.has_focus else self._editor).focus()
 
     def _offer(self, starters: list[tuple[str, str]]) -> None:
-        if not self._earlier:
-            self._earlier = [query for query, _ in reversed(starters)]
-            offers = (line("  ") + highlighted(query) + line((f"  # {about}", "dim")) for query, about in starters)
-            hint = line(("`list` shows the relations, and `help` the commands.", "dim"))
-            self._pane.show([line("Try one of these; ↑ brings them to the editor."), *offers, line(), hint])
+        if not self._editor.earlier:
+            self._editor.earlier = [query for query, _ in reversed(starters)]
+            self._pane.show(starter_lines(starters, self._pane.room))
 
     def _show(self, replies: list[Reply]) -> None:
         last = replies[-1]
@@ -127,9 +113,9 @@ class QueryView(View):
         else:
             self._pane.show(each for reply in replies for each in _lines(reply))
             if not any(reply.error or reply.table for reply in replies):
-                self._editor.area.set_text("")
+                self._editor.set_text("")
         if isinstance(last.data, Step):
-            self.app.push_screen(ProofDialog(last.data, list(filter(None, last.warnings))))
+            self.app.push_screen(proof_dialog(last.data, last.warnings))
         self.state.refresh()
         if self.state.interpreter.is_over:
             self.state.interpreter.is_over = False
@@ -142,7 +128,7 @@ class QueryView(View):
             self._grid.add_rows([map(self._cell, row) for row in self._table.rows[start : start + _ROWS_AT_A_TIME]])
 
     def _cell(self, value: Value) -> Text:
-        cell = line((as_text(value)[: 2 * _MAX_CELL_WIDTH], "cyan" if self.state.has_part(value) else ""))
+        cell = line((as_text(value)[: 2 * _MAX_CELL_WIDTH], "cyan" if self.state.part(value) else ""))
         cell.truncate(_MAX_CELL_WIDTH, overflow="ellipsis")
         cell.justify = "left" if isinstance(value, str) else "right"
         return cell

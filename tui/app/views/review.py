@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 
 from skilllog.engine.edits import MEANINGS, Question
 from skilllog.engine.facts import ANSWERS_FILE
-from skilllog.render import evidence_lines, line, question_title
+from skilllog.render import Lines, evidence_lines, line, question_title
 
 from ..state import State
 from .view import ListView
@@ -29,7 +29,7 @@ class ReviewView(ListView[Question]):
     ]
 
     def __init__(self, state: State) -> None:
-        super().__init__(state, self._draw)
+        super().__init__(state)
         # An answered question leaves the list at once, while its answer is saved in the background.
         self._answered: dict[str, Question] = {}
         self._asked_again: dict[str, Question] = {}
@@ -39,16 +39,11 @@ class ReviewView(ListView[Question]):
     def renew(self) -> None:
         self.state.jobs.start("Finding questions", lambda: self.state.library.review(), self._take, background=True)
 
-    def on_rows_moved(self) -> None:
-        if not (question := self.rows.current):
-            self.detail.show(())
-            return
-        choices = (
-            line((f"{key} ", "bold"), (f"{each} (y)", "green") if each == question.reading else each)
-            + line((f": {MEANINGS[each]}", "dim"))
-            for key, each in zip(_KEYS, question.choices, strict=False)
-        )
-        self.detail.show([*choices, line(), *evidence_lines(question)])
+    def details(self, question: Question) -> Lines:
+        for key, each in zip(_KEYS, question.choices, strict=False):
+            choice = (f"{each} (y)", "green") if each == question.reading else each
+            yield line((f"{key} ", "bold"), choice, (f": {MEANINGS[each]}", "dim"))
+        yield from (line(), *evidence_lines(question))
 
     def action_confirm(self) -> None:
         if question := self.rows.current:
@@ -62,7 +57,7 @@ class ReviewView(ListView[Question]):
         if self._answered:
             id_, question = self._answered.popitem()
             self._asked_again = {id_: question} | self._asked_again
-            self.rows.show([question])
+            self.rows.show([question], 0)
             self.update()
 
     def _answer(self, question: Question, choice: str) -> None:
@@ -91,11 +86,10 @@ class ReviewView(ListView[Question]):
         waiting = [each for each in asked.values() if each.id not in self._answered]
         index = next((n for n, each in enumerate(waiting) if current and each.id == current.id), self.rows.index)
         empty = "Reading the texts…" if self._questions is None else _NO_QUESTIONS
-        self.rows.show(waiting, min(index, max(len(waiting) - 1, 0)), empty)
+        self.show_rows(waiting, index, empty)
         self.rows.border_title = f"Questions: {len(waiting):,}"
         self.rows.border_subtitle = f"{len(self._answered):,} answered in {ANSWERS_FILE}" if self._answered else ""
-        self.on_rows_moved()
 
-    def _draw(self, question: Question) -> Text:
+    def row(self, question: Question) -> Text:
         title = question_title(question, self.state.short_name)
         return title + line((f"  {question.reading} {question.confidence:.0%}", "dim"))

@@ -1,6 +1,6 @@
 """The base classes of the views, and the ways to open a part in one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import ClassVar, Generic
 
@@ -9,14 +9,17 @@ from textual.app import ComposeResult
 from textual.command import Hit, Hits, Provider
 from textual.containers import Vertical
 
+from skilllog.engine.datalog import Step
 from skilllog.engine.printing import printable
+from skilllog.engine.repository import Part
 from skilllog.engine.views import LibraryMap
-from skilllog.render import line
+from skilllog.render import Lines, line
 
-from ..dialogs.dialog import Answer, Dialog, PickDialog, ProofDialog
+from ..dialogs.dialog import Answer, Dialog, proof_dialog
+from ..external_editor import open_file
 from ..state import ShownLibrary, State
 from ..widgets.lines import Item, Rows, TextPane
-from ..widgets.skill_list import matching_skills
+from ..widgets.part_list import PartList, matching_parts
 
 _MAX_HITS = 15
 # Below any command that matches well.
@@ -29,7 +32,7 @@ class PartHits(Provider):
     async def search(self, query: str) -> Hits:
         state: State = self.app.state  # type: ignore[attr-defined]
         parts = state.map.nodes if state.map else state.skills
-        for rank, part in enumerate(matching_skills(parts, query)[:_MAX_HITS], 1):
+        for rank, part in enumerate(matching_parts(parts, query)[:_MAX_HITS], 1):
             kind = state.snapshot.parts[part].kind if part in state.snapshot.parts else "skill"
             go = partial(self.app.run_action, f"show_part({part!r})")
             yield Hit(_HIT_SCORE / rank, line((f"{kind.capitalize()} ", "dim"), part), go, printable(part))
@@ -67,8 +70,12 @@ class View(Vertical):
 
     def open_part(self, part: object, *, from_map: bool = False) -> None:
         """Goes to a skill or another part, if this is one."""
-        if self.state.has_part(part):
+        if self.state.part(part):
             self.app.call_later(self.app.run_action, f"show_part({part!r}, {from_map})")
+
+    def open_file_of(self, part_id: str | None) -> None:
+        if part := self.state.part(part_id):
+            open_file(self.app, part.root / part.file, part.line if isinstance(part, Part) else 1)
 
     def ask(self, dialog: Dialog[Answer], then: Callable[[Answer], object]) -> None:
         """Opens a dialog, and goes on only if it is answered."""
@@ -93,10 +100,7 @@ class View(Vertical):
 
         name_of = self.state.short_name
         heading = f"Path from {name_of(start)} to…" if start else "Path from…"
-        self.ask(PickDialog(heading, partial(matching_skills, map_.nodes), name_of), take)
-
-    async def show_map(self) -> None:
-        await self.app.run_action("show_view(0)")
+        self.ask(Dialog[str](heading, "enter picks", PartList(self.state, "part", map_.nodes), classes="list"), take)
 
     @property
     def unsaved(self) -> str:
@@ -104,18 +108,34 @@ class View(Vertical):
         return ""
 
     def prove(self, fact: str) -> None:
-        self.state.jobs.start(
-            "Proving", lambda: self.state.library.why(fact), lambda proof: self.app.push_screen(ProofDialog(proof))
-        )
+        work = partial(self.proof_of, fact)
+        self.state.jobs.start("Proving", work, lambda proof: self.app.push_screen(proof_dialog(proof)))
+
+    def proof_of(self, fact: str) -> Step:
+        return self.state.library.why(fact)
 
 
 class ListView(View, Generic[Item]):
-    """A list, above a pane that tells of the item at the cursor."""
+    """A list, above a pane that tells of the item at the cursor. An item's row has `LINES` lines."""
 
-    def __init__(self, state: State, draw: Callable[[Item], Text], lines: int = 1) -> None:
+    LINES = 1
+
+    def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.rows, self.detail = Rows(draw, lines=lines), TextPane(id="detail")
+        self.rows, self._detail = Rows(self.row, lines=self.LINES), TextPane(id="detail")
+
+    def row(self, item: Item) -> Text:
+        raise NotImplementedError
+
+    def details(self, item: Item) -> Lines:
+        raise NotImplementedError
 
     def compose(self) -> ComposeResult:
-        yield self.rows
-        yield self.detail
+        yield from (self.rows, self._detail)
+
+    def show_rows(self, items: Sequence[Item], index: int, empty: str) -> None:
+        self.rows.show(items, index, empty)
+        self.on_rows_moved()
+
+    def on_rows_moved(self) -> None:
+        self._detail.show(self.details(item) if (item := self.rows.current) else ())

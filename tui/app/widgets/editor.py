@@ -4,77 +4,35 @@ from collections.abc import Callable
 
 from rich.text import Text
 from textual import events, on
-from textual.app import ComposeResult
-from textual.containers import Container
 from textual.geometry import Offset
 from textual.message import Message
-from textual.widgets import Static, TextArea
+from textual.widgets import TextArea
 
 from skilllog.render import line
 
 from ...interpreter import Candidate, Vocabulary, complete, highlighted, is_complete
+from .lines import Rows
 
-_MENU_ROWS = 6
 _INDENT = "    "
+_LABEL_WIDTH = 32
 
 
-class Editor(Container):
-    """A text area with a completion menu. As a `prompt` it takes commands too, and Enter runs what is complete."""
+class Editor(TextArea):
+    """The view composes its `menu` beside it.
 
-    def __init__(self, vocabulary: Callable[[], Vocabulary], text: str = "", *, prompt: bool = False) -> None:
-        super().__init__()
-        self._menu = Menu()
-        self.area = RuleArea(text, vocabulary, self._menu, prompt)
+    As a `prompt` it takes commands too: Enter runs what is complete, and the arrows bring back the `earlier` texts.
+    """
 
-    def compose(self) -> ComposeResult:
-        yield self.area
-        yield self._menu
-
-
-class Menu(Static):
-    def __init__(self) -> None:
-        super().__init__()
-        self.candidates: list[Candidate] = []
-        self.index, self.was_navigated = 0, False
-        self.display = False
-
-    def offer(self, candidates: list[Candidate], at: Offset = Offset()) -> None:  # noqa: B008 - a tuple
-        self.candidates, self.index, self.was_navigated = candidates, 0, False
-        self.display = bool(candidates)
-        if candidates:
-            self.absolute_offset = at + Offset(-candidates[0].replaces - 1, 1)
-            self._draw()
-
-    def step(self, steps: int) -> None:
-        self.index, self.was_navigated = (self.index + steps) % len(self.candidates), True
-        self._draw()
-
-    def _draw(self) -> None:
-        first = max(0, self.index - _MENU_ROWS + 1)
-        shown = self.candidates[first : first + _MENU_ROWS]
-        widest = max(len(each.label) for each in shown)
-        rows = [line(each.label.ljust(widest), (each.about and f"  {each.about}", "dim")) for each in shown]
-        for row in rows:
-            row.truncate(min(self.screen.size.width - 4, 90), overflow="ellipsis")
-        rows[self.index - first].stylize("bold reverse", 0, widest)
-        self.update(Text("\n").join(rows))
-
-
-class RuleArea(TextArea):
     class Submitted(Message):
         pass
 
-    class Recalled(Message):
-        """A request for an earlier or later statement: up on the first line, or down on the last."""
-
-        def __init__(self, steps: int) -> None:
-            super().__init__()
-            self.steps = steps
-
-    def __init__(self, text: str, vocabulary: Callable[[], Vocabulary], menu: Menu, prompt: bool) -> None:
-        self._vocabulary, self._menu, self._is_prompt = vocabulary, menu, prompt
+    def __init__(self, vocabulary: Callable[[], Vocabulary], text: str = "", *, prompt: bool = False) -> None:
+        self._vocabulary, self._is_prompt = vocabulary, prompt
         super().__init__(text, compact=True, show_line_numbers=not prompt, highlight_cursor_line=False)
-        self.cursor_blink = False
+        self.menu: Rows[Candidate] = Rows(_draw_candidate, id="menu", can_focus=False)
+        self.menu.display = self.cursor_blink = False
+        self.earlier: list[str] = []
+        self._recalled, self._unsent = 0, ""
 
     def set_text(self, text: str) -> None:
         self.load_text(text)
@@ -88,53 +46,55 @@ class RuleArea(TextArea):
     @on(events.Blur)
     @on(events.MouseDown)
     def _close_menu(self) -> None:
-        self._menu.offer([])
+        self.menu.display = False
 
     async def _on_key(self, event: events.Key) -> None:
-        menu, was_open = self._menu, bool(self._menu.candidates)
-        if (was_open and self._navigate_menu(event.key)) or self._handle(event.key):
+        if (self.menu.display and self._use_menu(event.key)) or self._handle(event.key):
             event.stop()
             event.prevent_default()
         elif event.is_printable:
             await super()._on_key(event)
             self._offer(unasked=True)
-        elif was_open and event.key == "backspace":
-            event.stop()
-            event.prevent_default()
+
+    def _use_menu(self, key: str) -> bool:
+        """Whether the key was the open menu's. Enter takes an offer only once the arrows have moved to it."""
+        if key in ("up", "down"):
+            self.menu.point_at((self.menu.index + (1 if key == "down" else -1)) % len(self.menu.items))
+            return True
+        self._close_menu()
+        if key == "backspace":
             self.action_delete_left()
             self._offer(unasked=True)
-        else:
-            menu.offer([])
-
-    def _navigate_menu(self, key: str) -> bool:
-        menu = self._menu
-        if key in ("up", "down"):
-            menu.step(1 if key == "down" else -1)
-            return True
-        accepts = key == "tab" or (key == "enter" and menu.was_navigated)
-        if accepts:
-            chosen, (row, column) = menu.candidates[menu.index], self.cursor_location
+        elif key == "tab" or (key == "enter" and self.menu.index):
+            chosen, (row, column) = self.menu.items[self.menu.index], self.cursor_location
             self.replace(chosen.text, (row, column - chosen.replaces), (row, column), maintain_selection_offset=False)
-        if accepts or key in ("escape", "enter"):
-            menu.offer([])
-        return accepts or key == "escape"
+        else:
+            return key == "escape"
+        return True
 
     def _handle(self, key: str) -> bool:
-        if key == "ctrl+space" or key == "ctrl+@":
+        if key in ("ctrl+space", "ctrl+@"):
             self._offer(unasked=False)
         elif key == "enter" and self._is_prompt and is_complete(self.text):
+            self._recalled = 0
             self.post_message(self.Submitted())
         elif key in ("enter", "ctrl+j", "shift+enter"):
             written = self.document.get_line(self.cursor_location[0])[: self.cursor_location[1]].strip()
             goes_on = written and not written.startswith("#") and not written.endswith((".", "}"))
             self.replace(f"\n{_INDENT}" if goes_on else "\n", *self.selection, maintain_selection_offset=False)
         elif self._is_prompt and key == "up" and self.navigator.is_first_wrapped_line(self.cursor_location):
-            self.post_message(self.Recalled(-1))
+            self._recall(1)
         elif self._is_prompt and key == "down" and self.navigator.is_last_wrapped_line(self.cursor_location):
-            self.post_message(self.Recalled(1))
+            self._recall(-1)
         else:
             return False
         return True
+
+    def _recall(self, steps_back: int) -> None:
+        self._unsent = self._unsent if self._recalled else self.text
+        texts = list(dict.fromkeys([self._unsent, *reversed(self.earlier)]))
+        self._recalled = max(0, min(self._recalled + steps_back, len(texts) - 1))
+        self.set_text(texts[self._recalled])
 
     def _offer(self, *, unasked: bool) -> None:
         before = self.get_text_range((0, 0), self.cursor_location)
@@ -145,4 +105,11 @@ class RuleArea(TextArea):
             found = [
                 each for each in found if (each.replaces or is_started) and not before.endswith(each.text.rstrip())
             ]
-        self._menu.offer(found, self.cursor_screen_offset)
+        self.menu.display = bool(found)
+        if found:
+            self.menu.absolute_offset = self.cursor_screen_offset + Offset(-found[0].replaces - 1, 1)
+            self.menu.show(found, 0)
+
+
+def _draw_candidate(candidate: Candidate) -> Text:
+    return line(candidate.label.ljust(_LABEL_WIDTH), (f"  {candidate.about}", "dim"))

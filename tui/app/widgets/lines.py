@@ -57,11 +57,9 @@ class LineView(ScrollView, can_focus=True):
 class TextPane(LineView):
     """Lines of text. A long one wraps under its own indent."""
 
-    def __init__(self, *, id: str | None = None) -> None:
-        super().__init__(id=id)
-        self._lines: list[Text] = []
-        self._wrapped: list[Text] = []
-        self._wrapped_at = 0
+    def __init__(self, lines: Iterable[Text] = (), *, id: str | None = None, can_focus: bool = True) -> None:
+        super().__init__(id=id, can_focus=can_focus)
+        self._lines, self._wrapped, self._wrapped_at = list(lines), list[Text](), 0
 
     def show(self, lines: Iterable[Text], *, from_the_top: bool = True) -> None:
         self._lines = list(lines)
@@ -107,8 +105,10 @@ class Rows(LineView, Generic[Item]):
             super().__init__()
             self.item = item
 
-    def __init__(self, draw: Callable[[Item], Text], *, lines: int = 1, id: str | None = None) -> None:
-        super().__init__(id=id)
+    def __init__(
+        self, draw: Callable[[Item], Text], *, lines: int = 1, id: str | None = None, can_focus: bool = True
+    ) -> None:
+        super().__init__(id=id, can_focus=can_focus)
         self.items: Sequence[Item] = ()
         self.index = 0
         self._draw, self._lines = draw, lines
@@ -117,13 +117,13 @@ class Rows(LineView, Generic[Item]):
     def current(self) -> Item | None:
         return self.items[self.index] if self.items else None
 
-    def show(self, items: Sequence[Item], index: int = 0, empty: str = "") -> None:
+    def show(self, items: Sequence[Item], index: int, empty: str = "") -> None:
         self.items, self.empty = items, empty
-        self.virtual_size = Size(0, len(items) * self._lines)
         self.point_at(index)
 
     def point_at(self, index: int) -> None:
         self.index = max(0, min(index, len(self.items) - 1))
+        self.virtual_size = Size(0, len(self.items) * self._lines)
         self.scroll_to_region(
             Region(0, self.index * self._lines, 1, self._lines), animate=False, immediate=True, force=True
         )
@@ -145,14 +145,14 @@ class Rows(LineView, Generic[Item]):
 
     def action_step(self, steps: int) -> None:
         self.point_at(self.index + steps)
-        self.post_message(self.Moved())
+        self.post_message(self.Moved().set_sender(self))  # it would stop at a parent that called this
 
     def action_page(self, pages: int) -> None:
         self.action_step(pages * self.size.height // self._lines)
 
     def action_choose(self) -> None:
         if self.items:
-            self.post_message(self.Chosen(self.current))
+            self.post_message(self.Chosen(self.current).set_sender(self))
 
     def on_resize(self) -> None:
         self.point_at(self.index)

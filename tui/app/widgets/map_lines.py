@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from rich.text import Text
 
-from skilllog import Finding
+from skilllog import Finding, render
 from skilllog.dsl import SEVERITIES, plural
 from skilllog.engine import changes
 from skilllog.engine.views import LibraryMap, MapGroup, shortened
-from skilllog.render import SEVERITY_STYLES, line, wrap
+from skilllog.render import SEVERITY_STYLES, first_of, line, link_lines, wrap
 
-from .skill_facts import edge_lines, findings_lines, more_line
+from .part_facts import findings_lines
 
 # A group, or a part's id.
 Item = MapGroup | str
@@ -29,7 +30,10 @@ class MapLines:
     map: LibraryMap
     findings: Mapping[str, Sequence[Finding]]
     diff: "changes.Diff | None"
-    changed: Mapping[str, str]
+
+    @cached_property
+    def changed(self) -> Mapping[str, str]:
+        return self.diff.change_by_part if self.diff else {}
 
     def name(self, item: Item) -> str:
         return self.map.name_of(item) if isinstance(item, str) else item.name
@@ -57,18 +61,13 @@ class MapLines:
         if isinstance(item, MapGroup):
             yield from self._about_group(item, [each for each in beside if isinstance(each, MapGroup)], width)
             return
-        for edge in self.diff.edges if self.diff else ():
-            if item in (edge.source, edge.target):
-                source, target = map(self.map.name_of, (edge.source, edge.target))
-                yield line((f"{edge.change} ", _CHANGE_STYLES[edge.change]), f"{source} {edge.type} {target}")
-        for each in self.diff.reached if self.diff else ():
-            if each.id == item:
-                yield line(("reached ", _CHANGE_STYLES["reached"]), f"through {self.map.name_of(each.via)}")
+        if self.diff:
+            edges = tuple(edge for edge in self.diff.edges if item in (edge.source, edge.target))
+            reached = tuple(each for each in self.diff.reached if each.id == item)
+            yield from render.diff_lines(replace(self.diff, parts=(), edges=edges, reached=reached))
         yield from (line((self._description(part), "italic")) for part in self.members(item))
         yield from findings_lines(self.findings.get(item, ()))
-        edges = self.map.edges_at(item)
-        yield from (each for edge in edges[:_MAX_LISTED] for each in edge_lines(edge, self.map))
-        yield from more_line(edges, _MAX_LISTED)
+        yield from first_of(self.map.edges_at(item), _MAX_LISTED, lambda edge: link_lines([edge], self.map.name_of))
 
     def first_looks(self, parts: Sequence[str], most: int) -> Iterator[tuple[str, Text]]:
         """The parts with errors or warnings, those that most others lean on, and those that stand alone, by id."""
@@ -78,7 +77,7 @@ class MapLines:
         hubs, orphans = self.map.hubs(parts), self.map.orphans(parts)
         sections = {
             f"To mend ({len(faulty):,})": [(part, self._severities([part], SEVERITIES[:2])) for part in faulty[:most]],
-            "Most linked to": [(part, line((f"  by {self.map.in_degree(part):,}", "dim"))) for part in hubs[:most]],
+            "Most linked to": [(part, line((f"  by {self.map.in_degree[part]:,}", "dim"))) for part in hubs[:most]],
             f"Linked to nothing ({len(orphans):,})": [(part, Text()) for part in orphans],
         }
         for title, rows in sections.items():
@@ -86,19 +85,17 @@ class MapLines:
             yield from ((part, line(f" {self.map.name_of(part)}") + note) for part, note in rows)
 
     def _about_group(self, group: MapGroup, groups: Sequence[MapGroup], width: int) -> Iterator[Text]:
-        own, linked = groups.index(group), Counter[str]()
-        for ends, count in self.map.links_between(groups).items():
-            if own in ends:
-                linked[groups[sum(ends) - own].name] += count
+        linked = self.map.links_from(group, groups)
         rules = Counter(finding.rule for part in group.members for finding in self.findings.get(part, ()))
         for title, counts in {"Findings": rules, "Linked with": linked}.items():
             if listed := " · ".join(f"{name} ({count:,})" for name, count in counts.most_common(_MAX_NAMES)):
                 yield line((f"{title}: ", "bold"), listed, " · …" if len(counts) > _MAX_NAMES else "")
-        for part in self.map.ranked(group.members)[:_MAX_LISTED]:
-            said = line("● ", self.map.name_of(part), (f"  {self._description(part)}", "dim"))
-            said.truncate(width, overflow="ellipsis")
-            yield said
-        yield from more_line(group.members, _MAX_LISTED)
+        yield from first_of(self.map.ranked(group.members), _MAX_LISTED, lambda part: [self._member(part, width)])
+
+    def _member(self, part: str, width: int) -> Text:
+        said = line("● ", self.map.name_of(part), (f"  {self._description(part)}", "dim"))
+        said.truncate(width, overflow="ellipsis")
+        return said
 
     def _description(self, part: str) -> str:
         return wrap(" ".join(self.map.nodes[part].description.split()), _MAX_DESCRIPTION_LENGTH, max_lines=1)[0]

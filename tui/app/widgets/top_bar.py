@@ -33,7 +33,7 @@ class Frame(Vertical):
         self.set_interval(_FRAME_SECONDS, self._tick)
 
     def update(self) -> None:
-        problem, report = self._state.problem.partition("\n")[0], self._state.report
+        problem, report = self._state.problems.get("files", "").partition("\n")[0], self._state.report
         self._problem.display = bool(problem)
         self._problem.update(line(("Not reloaded: ", "bold"), problem))
         counts = Counter[str](finding.severity for finding in report.findings) if report else Counter()

@@ -1,16 +1,13 @@
 """The text of a skill or another part, rendered."""
 
 import asyncio
-from collections.abc import Iterator
-from functools import partial
 
 from rich.console import Console
 from rich.text import Text
 from rich.theme import Theme
 
 from skilllog.engine.printing import printable
-from skilllog.engine.repository import Skill
-from skilllog.engine.views import PartDetails
+from skilllog.engine.repository import Part, Skill
 from skilllog.render import line, paragraph
 
 from .lines import TextPane
@@ -22,32 +19,27 @@ _THEME = Theme({"markdown.code": "cyan", "markdown.code_block": "cyan"})
 _SETTLING_SECONDS = 0.05
 
 
-class SkillText(TextPane):
-    def __init__(self) -> None:
-        super().__init__()
-        self._shown: tuple[Skill | PartDetails, int, bool] | None = None
+class PartText(TextPane):
+    _shown: tuple[Skill | Part, str, int, bool] | None = None
 
-    def show_skill(self, skill: Skill | PartDetails) -> None:
-        wanted = (skill, self.room, self.app.current_theme.dark)
-        if wanted != self._shown:
-            is_new = not self._shown or self._shown[0].id != skill.id
-            self._shown = wanted
-            self.border_title = line(skill.file)
-            if is_new:
-                self.show(_opening(skill))
-            self.run_worker(partial(self._render_body, *wanted), exclusive=True)  # type: ignore[arg-type]
+    def show_part(self, part: Skill | Part, body: str) -> None:
+        async def render() -> None:
+            await asyncio.sleep(_SETTLING_SECONDS)
+            self.show([*opening, *await asyncio.to_thread(markdown_lines, *wanted[1:])], from_the_top=False)
+
+        if (wanted := (part, body, self.room, self.app.current_theme.dark)) != self._shown:
+            opening = [*paragraph((part.description or "(no description)")[:2000], "italic"), line()]
+            if not self._shown or self._shown[0].id != part.id:
+                self.show(opening)
+            self._shown, self.border_title = wanted, line(part.file)
+            self.run_worker(render, exclusive=True)  # type: ignore[arg-type]
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self.on_resize())
 
     def on_resize(self) -> None:
         if self._shown and self.size.width:
-            self.show_skill(self._shown[0])
-
-    async def _render_body(self, skill: Skill | PartDetails, width: int, is_dark: bool) -> None:
-        await asyncio.sleep(_SETTLING_SECONDS)
-        body = await asyncio.to_thread(markdown_lines, skill.body, width, is_dark)
-        self.show([*_opening(skill), *body], from_the_top=False)
+            self.show_part(*self._shown[:2])
 
 
 def markdown_lines(text: str, width: int, is_dark: bool) -> list[Text]:
@@ -66,8 +58,3 @@ def markdown_lines(text: str, width: int, is_dark: bool) -> list[Text]:
     ]
     notice = line(("The rest is too long to show here; o opens the file.", "dim"))
     return [*lines, notice] if len(text) > _MAX_RENDERED else lines
-
-
-def _opening(skill: Skill | PartDetails) -> Iterator[Text]:
-    yield from paragraph((skill.description or "(no description)")[:2000], "italic")
-    yield line()

@@ -13,10 +13,11 @@ from textual.message import Message
 from skilllog.engine.views import Arrow, Drawing, Layout, Placed
 from skilllog.render import drawing_row
 
-from ..widgets.lines import LineView, Rows
+from .lines import LineView, Rows
 
 # So much of a name's surroundings is scrolled into view with it.
 _MARGIN = 24
+_BLANK = Drawing()
 
 
 class GraphView(LineView):
@@ -37,22 +38,31 @@ class GraphView(LineView):
     class Moved(Message):
         """The cursor is on another box, or the drawing has changed."""
 
-    def __init__(self, lay_out: Callable[[Drawing, int], Layout] = Layout.fitted) -> None:
+    def __init__(self, drawing: Drawing = _BLANK, lay_out: Callable[[Drawing, int], Layout] = Layout.fitted) -> None:
         super().__init__()
         self.cursor, self._hovered = "", ""
         self.related: Collection[str] = ()
-        self._lay_out, self._drawing, self._layout_shown = lay_out, Drawing(), Layout(Drawing())
+        self._lay_out, self._drawing, self._layout_shown = lay_out, drawing, Layout(_BLANK)
         self._lit: Collection[Arrow] = ()
 
     @property
     def boxes(self) -> dict[str, Placed]:
         return self._layout_shown.boxes
 
-    def show(self, drawing: Drawing, cursor: str = "", empty: str = "") -> None:
-        """Puts the cursor on the given box if there is one, and otherwise on the first."""
-        self._drawing, self._layout_shown, self.empty = drawing, self._lay_out(drawing, self.room), empty
+    @property
+    def part(self) -> str:
+        """The part at the cursor."""
+        return self.boxes[self.cursor].part if self.cursor in self.boxes else ""
+
+    def key_of(self, part: str) -> str:
+        return next((key for key, box in self.boxes.items() if part and box.part == part), "")
+
+    def show(self, drawing: Drawing, start: str = "") -> None:
+        """The cursor stays on its box or its part. If both are gone, it goes to `start` or to the first box."""
+        part, self._drawing, self._layout_shown = self.part, drawing, self._lay_out(drawing, self.room)
         self.virtual_size = Size(self._layout_shown.width, self._layout_shown.height)
-        self.move_to(cursor if cursor in self.boxes else next(iter(self.boxes), ""))
+        keys = (self.cursor, self.key_of(part), start, *self.boxes)
+        self.move_to(next((key for key in keys if key in self.boxes), ""))
 
     def move_to(self, key: str) -> None:
         self.cursor = key
@@ -64,7 +74,7 @@ class GraphView(LineView):
         self.post_message(self.Moved())
 
     def on_resize(self) -> None:
-        self.show(self._drawing, self.cursor, self.empty)
+        self.show(self._drawing)
 
     def line_at(self, y: int) -> Text:
         if y >= self._layout_shown.height:
@@ -74,8 +84,8 @@ class GraphView(LineView):
         return drawing_row(self._layout_shown, y, lit=self._lit, marked=marked)
 
     def action_follow(self) -> None:
-        if box := self.boxes.get(self.cursor):
-            self.post_message(Rows.Chosen(box.part))
+        if self.part:
+            self.post_message(Rows.Chosen(self.part))
 
     def action_climb(self, steps: int) -> None:
         """Moves within the layer or, from a box that is alone in its own, on to the next."""

@@ -1,1 +1,0 @@
-"""The widget that shows any drawing, and the graph around one skill."""
