@@ -168,7 +168,8 @@ class LibrarySkills(Skills):
         below = [path.removeprefix(prefix).partition("/") for path in self._files(skill_id) if path.startswith(prefix)]
         if not below:
             raise ValueError("there is no such directory")
-        found = [self._resource(skill_id, prefix + name, bool(slash)) for name, slash in sorted({e[:2] for e in below})]
+        names = sorted({(name, bool(slash)) for name, slash, _ in below})
+        found = [self._resource(skill_id, prefix + name, is_folder) for name, is_folder in names]
         return skill_types.ReadResourceDirectoryResult(resources=found)
 
     def _contents(self, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:

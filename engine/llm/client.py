@@ -96,8 +96,9 @@ class Client:
         values |= dict.fromkeys(_TOKEN_LIMITS, self._endpoint.max_tokens)
         options, tried = self._options, set(self._options)
         while True:
+            given = {name: values[name] for name in options}
             try:
-                response = create(model=self._endpoint.model, messages=messages, **{e: values[e] for e in options})
+                response = create(model=self._endpoint.model, messages=messages, **given)
             except openai.APITimeoutError as error:
                 raise EndpointError(self._said(f"did not answer within {self._endpoint.timeout:g} seconds")) from error
             except openai.APIConnectionError as error:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Protocol
 from skilllog.dsl import BadInput
 
 if TYPE_CHECKING:
-    from .vectors import Floats
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 DEFAULT_MODEL = "all-MiniLM-L6-v2"
@@ -27,7 +28,7 @@ class Embedder(Protocol):
     def key(self) -> str:
         """The model's cache key, which differs whenever its vectors would."""
 
-    def embed(self, texts: Sequence[str]) -> Floats:
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One row of length 1 for each text. There is at least one text."""
 
 

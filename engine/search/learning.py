@@ -44,6 +44,14 @@ class UsageHistory(NamedTuple):
     strength: float = 1.0
 
 
+class Adjustment(NamedTuple):
+    """For each skill: what its score gains, the share that failures leave, and how well it has served the like."""
+
+    gains: Floats
+    kept: Floats
+    served: Floats
+
+
 class UsageScorer:
     """Adjusts skills' scores by their past requests. Its texts are each skill's summary, and then each request."""
 
@@ -67,8 +75,7 @@ class UsageScorer:
             np.add.at(sums, self._owners, self._for[:, None] * self._vectors[self._size :])
             self._vector_lengths = np.maximum(np.linalg.norm(sums, axis=1), 1e-6)
 
-    def adjustment(self, text: str, vector: Floats | None) -> tuple[Floats, Floats, Floats]:
-        """For each skill: what its score gains, the share that failures leave, and how well it has served the like."""
+    def adjustment(self, text: str, vector: Floats | None) -> Adjustment:
         similarities = self._words.cosines(text)
         centroids = self._centroid_products(similarities) / self._word_lengths
         if vector is not None:
@@ -88,7 +95,7 @@ class UsageScorer:
         # What was learnt goes once failures on such requests are as many as the successes.
         trusted: Floats = np.clip(1 - failed / np.maximum(worked, 1e-6), 0, 1)
         served: Floats = np.minimum(self._strength * nearest * (nearest >= _SAME_NEED), 1)
-        return gains * trusted, (1 + worked) / (1 + worked + failed), served * trusted
+        return Adjustment(gains * trusted, (1 + worked) / (1 + worked + failed), served * trusted)
 
     def _by_skill(self, values: Floats) -> Floats:
         return np.bincount(self._owners, values, self._size).astype(np.float32)
