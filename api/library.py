@@ -300,7 +300,7 @@ class Library:
 
     def compared_with(self, ref: str) -> Self:
         """The library as its files are now, with the facts on what has changed since a git commit."""
-        return type(self)(changes.compare(self.session, ref, lambda comparison: comparison.session))
+        return type(self)(changes.compared_session(self.session, ref))
 
     def impact(self, skill: str) -> refactoring.Impact:
         """What breaks, directly or through others, and what dangles if a skill or another part goes."""
@@ -328,17 +328,9 @@ class Library:
     def rename(self, old: str, new: str, *, write: bool = False) -> refactoring.Rewrite:
         """Changes a skill's name and folder, its copies' too, and every reference. Files change only with `write`."""
         with self.session.current() as session:
-            renamed, rewrite = refactoring.plan_rename(session, old, new)
-            if not write:
-                return rewrite
-            session.store.require_writable()
-
-            def log_renames() -> None:
-                for skill, later in renamed:
-                    edits.log_rename(session, skill, later.id, later.path)
-
-            rewrite = refactoring.apply_rewrite(rewrite, before=log_renames)
-        self.reload()
+            rewrite = refactoring.rename(session, old, new, write=write)
+        if write:
+            self.reload()
         return rewrite
 
     def adopt(
@@ -356,7 +348,7 @@ class Library:
         and `files` single paths, each as "skill path". What is named so need not be confirmed.
         """
         with self.session.current() as session:
-            choice = refactoring.Choice.of(session.graph, _names(*skills), types, origin, edges, files)
+            choice = refactoring.Choice(session.graph, _names(*skills), _names(types), origin, edges, _names(files))
             adoption = refactoring.plan_adoption(session, choice)
             if not (write and adoption.files):
                 return adoption

@@ -1,4 +1,4 @@
-from .comparison import check_since as check_since, compare as compare
+from .comparison import check_since as check_since, compared_session as compared_session
 from .diff import (
     Diff as Diff,
     EdgeChange as EdgeChange,

@@ -2,14 +2,14 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 
 from skilllog.dsl import Location, Row
 
-from ..facts import BulkInput, Input
+from ..facts import BulkInput, Input, KeyedInput, SourcedRows
 from ..facts.inputs import Lines
 from ..facts.text_facts import Files, PerFile, setting_input
 from ..files.git import EXECUTABLE, LINK, Checkout, TreeEntry
@@ -31,21 +31,25 @@ CHANGE_INPUTS = (
 _LARGE_FILE_POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize {}\n"
 
 
-def change_inputs(pairing: Pairing, graph: SkillGraph, ref: str) -> dict[str, Input]:
+def change_inputs(pairing: Pairing, files: "OldFiles", graph: SkillGraph, ref: str) -> dict[str, Input]:
     old, new, pairs = pairing.old, pairing.new, pairing.parts
 
     def stated(rows: Callable[[], Iterable[Row]]) -> Input:
         return BulkInput(lambda: ((row, f"the change since {ref}") for row in rows()))
 
-    old_edges, lost = pairing.in_new_ids(old.edges), cache(lambda: list(LostReferences(pairing, graph)))
+    old_edges, lost = pairing.old_edges, cache(lambda: list(LostReferences(pairing, graph)))
 
-    def of_lost(rows: Callable[[Lost], Iterable[Row]]) -> Input:
-        """An input with rows for each lost reference, which start with its source and what is written."""
-        return BulkInput(
-            lambda: (((e.source, e.written, *row), Location(e.file, e.line)) for e in lost() for row in rows(e))
-        )
+    def of_lost(rows: Callable[[Lost, float], Iterable[Row]]) -> Input:
+        """An input with rows for each lost reference and its line. They start with its source and what is written."""
 
-    documents = [(text.id, text.document) for text in old.texts.values() if text.id in old.parts]
+        def stated() -> SourcedRows:
+            for each in lost():
+                start, place = (each.source, each.mention.written), Location(each.file, each.mention.line)
+                yield from (((*start, *row), place) for row in rows(each, float(place.line)))
+
+        return BulkInput(stated)
+
+    documents = [text.document for text in old.texts.values() if text.document.id in old.parts]
     moves = ((now, old.parts[then].file) for then, now in pairs.items() if old.parts[then].file != new.parts[now].file)
     return {
         "added_part": stated(lambda: (e[:2] for id_, e in new.parts.items() if id_ not in pairing.old_parts)),
@@ -57,17 +61,21 @@ def change_inputs(pairing: Pairing, graph: SkillGraph, ref: str) -> dict[str, In
         "dropped_edge": stated(lambda: _only_in(old_edges, new.edges, graph.symmetric_types)),
         "old_edge": stated(lambda: map(tuple, old_edges)),
         "old_part": stated(lambda: ((each.id, each.kind, each.file) for each in old.parts.values())),
-        "old_field": stated(lambda: ((id_, key, value) for id_, each in documents for key, value, _ in each.fields)),
+        "old_field": stated(lambda: ((each.id, key, value) for each in documents for key, value, _ in each.fields)),
         "catalogue_change": stated(lambda: [(float(old.catalogue), float(new.catalogue))]),
-        "lost": of_lost(lambda each: [(each.file, float(each.line), each.kind, each.target, each.meant)]),
-        "lost_cue": of_lost(lambda each: ((float(each.line), cue) for cue in sorted(each.cues))),
-        "lost_sentence": of_lost(lambda each: [(float(each.line), each.mention.before, each.mention.after)]),
+        "lost": of_lost(lambda each, line: [(each.file, line, each.kind, each.target, each.meant)]),
+        "lost_cue": of_lost(lambda each, line: ((line, cue) for cue in sorted(each.cues))),
+        "lost_sentence": of_lost(lambda each, line: [(line, each.mention.before, each.mention.after)]),
+        "changed_file": KeyedInput(files.on_either_side, cache(files.change), is_keyed=True),
+        "old_line": PerFile(files, "old_line", files.lines),
+        "old_path": PerFile(files, "old_path", files.paths),
+        "old_setting": setting_input(files, "setting"),
     }
 
 
-def _only_in(edges: set[Edge], others: set[Edge], symmetric: Container[str]) -> Iterator[Row]:
+def _only_in(edges: Collection[Edge], others: Collection[Edge], symmetric: Container[str]) -> Iterator[Row]:
     """A symmetric edge is the same either way round, and is given once."""
-    for a, type_, b in edges - others:
+    for a, type_, b in (each for each in edges if each not in others):
         back = Edge(b, type_, a)
         if type_ not in symmetric or not (back in others or (back in edges and b < a)):
             yield a, type_, b
@@ -80,7 +88,7 @@ def _edited(pairing: Pairing) -> set[str]:
         return text and (text.document.body, [each[:2] for each in text.document.fields if each.key != "name"])
 
     old, new = pairing.old.texts, pairing.new.texts
-    changed = {e.document.owner for file, e in new.items() if said(e) != said(old.get(pairing.old_files.get(file, "")))}
+    changed = {e.document.owner for file, e in new.items() if said(e) != said(pairing.old_text(file))}
     losers = {pairing.parts.get(each.document.owner, "") for file, each in old.items() if file not in pairing.files}
     return (changed | losers) & pairing.old_parts.keys()
 
@@ -94,6 +102,9 @@ class OldFiles(Files):
 
     def all(self) -> Iterator[str]:
         return (file for file in self._entries if FileTree.is_in_root(*self.locate(file)))
+
+    def on_either_side(self) -> Collection[str]:
+        return dict.fromkeys([*super().all(), *self.all()])
 
     def text(self, file: str) -> str:
         if file not in self._entries or FileTree.withheld(*self.locate(file)):
@@ -134,25 +145,6 @@ class OldFiles(Files):
                     if SKIPPED_FOLDERS.isdisjoint(path.split("/")) and not tree.is_excluded(path):
                         found[self._graph.file_fact(root, path)] = checkout, entry
         return found
-
-
-class _EitherSide(Files):
-    def __init__(self, graph: SkillGraph, old: OldFiles) -> None:
-        super().__init__(graph)
-        self._old = old
-
-    def all(self) -> Iterator[str]:
-        return iter(dict.fromkeys([*super().all(), *self._old.all()]))
-
-
-def changed_file_inputs(graph: SkillGraph, commits: Mapping[Path, tuple[Checkout, str | None]]) -> dict[str, Input]:
-    old = OldFiles(graph, commits)
-    return {
-        "changed_file": PerFile(_EitherSide(graph, old), "changed_file", old.change),
-        "old_line": PerFile(old, "old_line", old.lines),
-        "old_path": PerFile(old, "old_path", old.paths),
-        "old_setting": setting_input(old, "setting"),
-    }
 
 
 def _object_ids(file: Path, entry: TreeEntry) -> Iterator[str]:

@@ -11,8 +11,7 @@ from skilllog.dsl import BadInput
 from ..files.checkout import run_git
 from ..files.git import EXECUTABLE, LINK, SUBMODULE, Checkout, TreeEntry
 from ..log import DEFAULT_LOG
-from ..repository import SKIPPED_FOLDERS, below, folder_of
-from ..repository.model import MAX_FILE_BYTES
+from ..repository import MAX_FILE_BYTES, SKIPPED_FOLDERS, below, folder_of
 
 # Outside the roots, only these are ever read. Inside, a rule may read any text.
 _READ_ANYWHERE = (".md", ".json", ".toml", ".yaml", ".yml", ".gitignore")
@@ -91,8 +90,7 @@ class CommitFiles:
             self._write_file(TreeEntry("", "", path), written)
             return
         target = Path(os.path.normpath((real_top / path).parent / text))
-        is_kept = self._checkout.ignored.isdisjoint(map(Path.as_posix, (target, *target.parents)))
-        if target.is_relative_to(real_top) and is_kept:
+        if target.is_relative_to(real_top) and self._checkout.keeps(target):
             target = self._top / target.relative_to(real_top)
         with suppress(OSError):
             (self._top / path).symlink_to(target)
@@ -107,8 +105,7 @@ class CommitFiles:
 
 def trees_of(checkout: Checkout, commit: str, prefix: str) -> Iterator[tuple[Checkout, list[TreeEntry]]]:
     """The files of the commit, then those of each submodule, by their paths from the top."""
-    entries = [each for each in checkout.entries(commit) if _is_safe(each.path)]
-    entries = [each for each in entries if each.path not in checkout.left_out]
+    entries = [each for each in checkout.entries(commit) if _is_safe(each.path) and each.path not in checkout.left_out]
     yield checkout, [each._replace(path=prefix + each.path) for each in entries if each.mode != SUBMODULE]
     for _, inner_commit, path in (each for each in entries if each.mode == SUBMODULE):
         if inner := checkout.submodule(path):
@@ -127,10 +124,6 @@ def _is_safe(path: str) -> bool:
 def _is_plain_file_with(file: Path, content: bytes) -> bool:
     """Whether it is no link and has this content, which is how git checks a link out where `core.symlinks` is off."""
     with suppress(OSError):
-        return (
-            not file.is_symlink()
-            and file.is_file()
-            and file.stat().st_size == len(content)
-            and file.read_bytes() == content
-        )
+        is_plain = file.is_file() and not file.is_symlink()
+        return is_plain and file.stat().st_size == len(content) and file.read_bytes() == content
     return False

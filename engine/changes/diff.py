@@ -1,6 +1,5 @@
 """Gathers what the rules know of a change into one result."""
 
-from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -8,10 +7,8 @@ from skilllog.dsl import plural
 
 from ..repository import Edge
 from ..workspace import Session
-from .comparison import Comparison, compare
+from .comparison import Comparison
 from .pairing import Pairing
-
-_EDGE_RELATIONS = {"removed": "dropped_edge", "added": "gained_edge"}
 
 
 @dataclass(frozen=True)
@@ -88,51 +85,33 @@ class Diff:
 
 
 def diff_since(given: Session, ref: str) -> Diff:
-    return compare(given, ref, lambda comparison: _diff(comparison, ref))
-
-
-def _diff(comparison: Comparison, ref: str) -> Diff:
-    session, commit, pairing, _ = comparison
-
-    def rows(name: str) -> list[tuple[str, ...]]:
-        return sorted(tuple(map(str, row)) for row in session.evaluator.rows(session.program.bundled(name)))
-
-    with closing(session):
-        parts = tuple(_parts(pairing, {id_ for (id_,) in rows("edited_part")}))
-        stated = _stated_edges(pairing)
-        edges = tuple(
-            EdgeChange(change, source, type_, target, (source, type_, target) not in stated[change])
-            for change, name in _EDGE_RELATIONS.items()
-            for source, type_, target in rows(name)
-        )
+    comparison = Comparison(given, ref)
+    with closing(comparison.session) as session:
+        pairing, _ = comparison.read()
+        old, new = pairing.old, pairing.new
+        parts = _parts(pairing, {id_ for (id_,) in session.all_rows("edited_part")})
+        sides = ("removed", "dropped_edge", pairing.old_edges), ("added", "gained_edge", new.edges)
+        edges = [
+            EdgeChange(change, a, type_, b, in_prose.get(Edge(a, type_, b), True))
+            for change, relation, in_prose in sides
+            for a, type_, b in sorted(session.all_rows(relation))
+        ]
         # One way for each pair, and the direct one where there is one.
-        ways = sorted(rows("reached_part"), key=lambda row: row[1] == row[2])
-        reached = {(id_, cause): Reached(id_, cause, via) for id_, cause, via in ways}
-    nearest = tuple(reached[pair] for pair in sorted(reached))
-    return Diff(ref, commit, parts, edges, nearest, pairing.old.catalogue, pairing.new.catalogue)
+        ways = sorted(session.all_rows("reached_part"), key=lambda row: (row[:2], row[1] == row[2], row))
+        reached = {row[:2]: Reached(*row) for row in ways}
+    return Diff(ref, comparison.commit, parts, tuple(edges), tuple(reached.values()), old.catalogue, new.catalogue)
 
 
-def _stated_edges(pairing: Pairing) -> dict[str, set[Edge]]:
-    """The declared and logged edges that can have been removed, and those that can have been added."""
+def _parts(pairing: Pairing, edited: set[str]) -> tuple[PartChange, ...]:
     old, new = pairing.old, pairing.new
-    return {"removed": pairing.in_new_ids(old.edges - old.prose_edges), "added": new.edges - new.prose_edges}
-
-
-def _parts(pairing: Pairing, edited: set[str]) -> Iterator[PartChange]:
-    old, new = pairing.old, pairing.new
-    found = [
-        PartChange("removed", part.kind, id_, part.file, is_copy=part.file in old.secondary)
-        for id_, part in old.parts.items()
-        if id_ not in pairing.parts
-    ]
+    removed = (part for id_, part in old.parts.items() if id_ not in pairing.parts)
+    found = [PartChange("removed", e.kind, e.id, e.file, is_copy=e.file in old.secondary) for e in removed]
     for id_, part in new.parts.items():
-        before, is_copy = old.parts.get(pairing.old_parts.get(id_, "")), part.file in new.secondary
-        if not before:
-            found.append(PartChange("added", part.kind, id_, part.file, is_copy=is_copy))
-        elif (is_renamed := pairing.is_renamed(before.id)) or before.file != part.file:
+        before, is_copy = pairing.old_part(id_), part.file in new.secondary
+        if before and ((is_renamed := pairing.is_renamed(before.id)) or before.file != part.file):
             change, old_name = ("renamed", old.full_name(before.id)) if is_renamed else ("moved", None)
             found.append(PartChange(change, part.kind, id_, part.file, before.id, before.file, is_copy, old_name))
-        elif id_ in edited:
-            found.append(PartChange("edited", part.kind, id_, part.file, is_copy=is_copy))
+        elif not before or id_ in edited:
+            found.append(PartChange("edited" if before else "added", part.kind, id_, part.file, is_copy=is_copy))
     order = ("removed", "renamed", "moved", "added", "edited")
-    yield from sorted(found, key=lambda each: (each.is_copy, order.index(each.change), each.id))
+    return tuple(sorted(found, key=lambda each: (each.is_copy, order.index(each.change), each.id)))

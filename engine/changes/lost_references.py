@@ -10,8 +10,8 @@ from urllib.parse import quote, unquote
 
 from .. import references
 from ..graph import SkillGraph
-from ..references import Mention, Scan
-from ..repository import Document, Part, below, folder_of, lineage
+from ..references import Mention
+from ..repository import Document, below, folder_of, lineage
 from .pairing import Pairing
 from .version import NAMED_KINDS, ResolvedDocument
 
@@ -27,20 +27,18 @@ _REACH = 80
 
 
 class Lost(NamedTuple):
-    """A reference that no longer resolves.
+    """A mention that no longer resolves, in the document `source`.
 
     `target` is the old part or file, `meant` what to write instead, if anything, and `cues` how it is written.
     """
 
     source: str
-    written: str
     file: str
-    line: int
+    mention: Mention
     kind: str
     target: str
     meant: str
-    cues: frozenset[str]
-    mention: Mention
+    cues: set[str]
 
 
 class LostReferences:
@@ -48,45 +46,47 @@ class LostReferences:
 
     def __init__(self, pairing: Pairing, graph: SkillGraph) -> None:
         self._pairing, self._old, self._new, self._graph = pairing, pairing.old, pairing.new, graph
+        layout, resolve = graph.layout, graph.resolver.resolve
+        # The old parts outside the roots whose names no part has now.
+        self._outer = {i: e for i, e in self._old.outer_parts.items() if not (layout.named(e.name) or resolve(e.name))}
+        self._parts, self._file_names = self._outer | self._old.parts, set(map(posixpath.basename, self._new.files))
+        # The scripts, by their names, that are gone from anywhere and leave no file of that name.
+        gone = {posixpath.basename(path): path for path in self._old.files - self._new.files if _SCRIPT.search(path)}
+        self._gone_scripts = {name: path for name, path in gone.items() if name not in self._file_names}
 
     def __iter__(self) -> Iterator[Lost]:
         yield from self._in_scripts()
         for file, text in self._new.texts.items():
-            if text.id not in self._graph.scanner.scanned:
+            if text.document.id not in self._graph.scanner.scanned:
                 continue
-            old_file = self._pairing.old_files.get(file, "")
-            before = self._old.texts.get(old_file)
-            resolved = list(self._once_resolved(file, text, before, has_moved=old_file != file)) if before else []
-            # A name inside a reference that is reported is not reported again.
-            bare = (
-                each
-                for each in (*self._bare_names(file, text), *self._bare_files(file, text))
-                if not any(each.written in other.written and each.line == other.line for other in resolved)
-            )
-            for lost in (*resolved, *bare):
+            before = self._pairing.old_text(file)
+            found = list(self._once_resolved(file, text, before)) if before else []
+            reported = [each.mention for each in found]
+            for each in (*self._bare_names(file, text.document), *self._bare_files(file, text)):
+                # A name inside a reference that is reported is not reported again.
+                if not any(each.mention.written in e.written and each.mention.line == e.line for e in reported):
+                    found.append(each)
+            for lost in found:
                 mention = lost.mention
                 is_new = not before or _line_of(mention) not in _all_text(before.document)
-                cues = {mention.form, mention.markup, mention.scan.field, "new_line" if is_new else ""} - {""}
-                yield lost._replace(cues=lost.cues | cues)
+                lost.cues.update(
+                    {mention.form, mention.markup, mention.scan.field, "new_line" if is_new else ""} - {""}
+                )
+            yield from found
 
-    def _once_resolved(
-        self, file: str, text: ResolvedDocument, before: ResolvedDocument, *, has_moved: bool
-    ) -> Iterator[Lost]:
+    def _once_resolved(self, file: str, text: ResolvedDocument, before: ResolvedDocument) -> Iterator[Lost]:
         """What the scanner resolved in the old text."""
-        lost: dict[str, tuple[str, str, str]] = {}
+        document, has_moved, lost = text.document, self._pairing.old_files[file] != file, {}
         for written, target in before.paths.items():
             if written not in text.paths and (has_moved or target not in self._new.files):
-                lost[written] = "file", target, self._new_path(written, target, text.document)
+                lost[written] = "file", target, self._new_path(written, target, document)
         for written, target in before.names.items():
-            if target in self._old.parts and self._is_lost(written, target, text, has_moved=has_moved):
-                lost[written] = self._old.parts[target].kind, target, self._new_name(written, target)
-            elif target in self._gone_outer_parts and written not in text.names:
-                lost[written] = self._gone_outer_parts[target].kind, target, ""
-        for mention, path in self._places(text.document) if lost else ():
-            if (written := mention.written) in lost:
-                place = self._graph.file_fact(text.document.root, path) if path else file
-                cues = frozenset({"resolved"})
-                yield Lost(text.id, written, place, mention.line, *lost[written], cues, mention)
+            if target in self._parts and self._is_lost(written, target, text, has_moved=has_moved):
+                lost[written] = self._parts[target].kind, target, self._new_name(written, target)
+        for mention, path in self._places(document) if lost else ():
+            if mention.written in lost:
+                place = self._graph.file_fact(document.root, path)
+                yield Lost(document.id, place, mention, *lost[mention.written], {"resolved"})
 
     def _is_lost(self, written: str, target: str, text: ResolvedDocument, *, has_moved: bool) -> bool:
         successor = self._pairing.parts.get(target)
@@ -100,41 +100,35 @@ class LostReferences:
 
     def _is_namesake(self, now: str, target: str) -> bool:
         """Whether one is a skill and the other an agent that had the same name all along."""
-        before = self._old.parts.get(self._pairing.old_parts.get(now, ""))
-        return bool(before and {before.kind, self._old.parts[target].kind} == {"agent", "skill"})
+        before = self._pairing.old_part(now)
+        return bool(before and {before.kind, self._parts[target].kind} == {"agent", "skill"})
 
     def _is_stand_in(self, now: str, target: str) -> bool:
         """Whether a part is only a copy or a fixture, which has come to answer to the name of one that was loaded."""
-        before = self._old.parts.get(self._pairing.old_parts.get(now, ""))
-        secondary = self._old.secondary
-        return bool(before and before.file in secondary and self._old.parts[target].file not in secondary)
+        before, secondary = self._pairing.old_part(now), self._old.secondary
+        return bool(before and before.file in secondary and self._parts[target].file not in secondary)
 
-    def _places(self, document: Document) -> Iterator[tuple[Mention, str | None]]:
-        """Everything that has the form of a reference and, outside the document itself, its file."""
+    def _places(self, document: Document) -> Iterator[tuple[Mention, str]]:
+        """Everything that has the form of a reference, with its file."""
         facts, scans = self._graph.scanner.of(document), self._graph.scanner.scans(document)
         mentions = (*facts.names, *facts.paths, *facts.referrals, *(each for scan in scans for each in scan.mentions))
-        yield from ((each, None) for each in mentions)
+        yield from ((each, document.file) for each in mentions)
         if skill := self._graph.skills.get(document.id):
-            yield from ((Mention.in_field(edge.written, "edge", edge.line), None) for edge in skill.edges)
-            if contract := skill.contract:
-                yield from (
-                    (Mention.in_field(e.text, "edge", e.line), contract.file) for e in contract.validators or ()
-                )
+            yield from ((Mention.in_field(edge.written, "edge", edge.line), skill.file) for edge in skill.edges)
+            for text, line in (skill.contract and skill.contract.validators) or ():
+                yield Mention.in_field(text, "edge", line), skill.contract_file
 
-    def _bare_names(self, file: str, text: ResolvedDocument) -> Iterator[Lost]:
+    def _bare_names(self, file: str, document: Document) -> Iterator[Lost]:
         """The names of parts that are gone, wherever they stand as whole words."""
-        for mention in self._occurrences(text.document, self._gone_names):
+        for mention in self._occurrences(document, self._gone_names):
             name, target = mention.written, self._gone_names[mention.written]
-            if self._pairing.parts.get(target) != text.document.owner:
-                part = self._old.parts.get(target) or self._gone_outer_parts[target]
-                qualifier = _QUALIFIER.search(_just_before(mention))
+            if self._pairing.parts.get(target) != document.owner:
+                part, qualifier = self._parts[target], _QUALIFIER.search(_just_before(mention))
                 is_qualified = qualifier and qualifier[1] in (part.plugin, *folder_of(part.file).split("/"))
-                cues = frozenset({"qualified"} if is_qualified else {"joined"} if _is_joined(mention) else ())
-                if target in self._old.parts and any(self._is_namesake(e, target) for e in self._parts_named(name)):
-                    cues |= {"namesake"}
-                yield Lost(
-                    text.id, name, file, mention.line, part.kind, target, self._new_name(name, target), cues, mention
-                )
+                cues = {"qualified"} if is_qualified else {"joined"} if _is_joined(mention) else set()
+                if any(self._is_namesake(each, target) for each in self._parts_named(name)):
+                    cues.add("namesake")
+                yield Lost(document.id, file, mention, part.kind, target, self._new_name(name, target), cues)
 
     def _bare_files(self, file: str, text: ResolvedDocument) -> Iterator[Lost]:
         """The files that a skill has lost, where its documents name them from their own folder or from its."""
@@ -144,8 +138,7 @@ class LostReferences:
         for mention in self._occurrences(document, gone.keys() | self._gone_scripts.keys()):
             if (name := mention.written) not in text.paths and not _is_joined(mention):
                 target, cue = (gone[name], "own_file") if name in gone else (self._gone_scripts[name], "script")
-                meant = self._new_path(name, target, document)
-                yield Lost(text.id, name, file, mention.line, "file", target, meant, frozenset({cue}), mention)
+                yield Lost(document.id, file, mention, "file", target, self._new_path(name, target, document), {cue})
 
     def _in_scripts(self) -> Iterator[Lost]:
         """The scripts that a skill has lost, where its other scripts name them."""
@@ -153,19 +146,15 @@ class LostReferences:
         for skill in graph.skills.values():
             home = graph.file_fact(skill.root, skill.path)
             gone = {name: path for name, path in self._gone_files.get(home, {}).items() if _SCRIPT.search(name)}
-            scripts = (each for each in self._new.files if below(each, home) and _SCRIPT.search(each)) if gone else ()
-            for file in sorted(scripts):
+            for file in sorted(e for e in self._new.files if below(e, home) and _SCRIPT.search(e)) if gone else ():
                 text = graph.layout.text_of(*graph.split_file_fact(file)) or ""
                 for mention in references.scan(text, markdown=False).find(gone):
-                    name, cues = mention.written, frozenset({"own_file"})
                     if not _is_joined(mention) and not _COMMENT.match(_line_of(mention)):
-                        yield Lost(skill.id, name, file, mention.line, "file", gone[name], "", cues, mention)
+                        yield Lost(skill.id, file, mention, "file", gone[mention.written], "", {"own_file"})
 
     def _occurrences(self, document: Document, names: Collection[str]) -> list[Mention]:
         """Each place that has one of the names, in the body or in a value of the front matter."""
-        if not names:
-            return []
-        scans: list[Scan] = self._graph.scanner.scans(document)
+        scans = self._graph.scanner.scans(document) if names else []
         for key, value, line in document.fields:
             if key not in ("name", "description") and any(name in value for name in names):
                 scans.append(Mention.in_field(value, "word", line).scan)
@@ -175,7 +164,7 @@ class LostReferences:
     @cached_property
     def _gone_names(self) -> dict[str, str]:
         """The old part for each name that no part has now, or only a stand-in or a namesake."""
-        found = {part.name: id_ for id_, part in self._gone_outer_parts.items()}
+        found = {part.name: id_ for id_, part in self._outer.items()}
         for id_, part in self._old.parts.items():
             is_gone = id_ not in self._pairing.parts or self._pairing.is_renamed(id_)
             if is_gone and part.kind in NAMED_KINDS and part.file not in self._old.secondary:
@@ -184,13 +173,6 @@ class LostReferences:
                     if all(self._is_stand_in(e, id_) or self._is_namesake(e, id_) for e in self._parts_named(name)):
                         found[name] = id_
         return found
-
-    @cached_property
-    def _gone_outer_parts(self) -> dict[str, Part]:
-        """The old parts outside the roots whose names no part has now."""
-        layout, resolver = self._graph.layout, self._graph.resolver
-        outer = self._old.outer_parts.items()
-        return {id_: part for id_, part in outer if not layout.named(part.name) and not resolver.resolve(part.name)}
 
     @cached_property
     def _gone_files(self) -> dict[str, dict[str, str]]:
@@ -208,16 +190,6 @@ class LostReferences:
                     if posixpath.basename(path) not in self._file_names:
                         found[now][posixpath.basename(path)] = path
         return found
-
-    @cached_property
-    def _gone_scripts(self) -> dict[str, str]:
-        """The scripts, by their names, that are gone from anywhere and leave no file of that name."""
-        gone = {posixpath.basename(path): path for path in self._old.files - self._new.files if _SCRIPT.search(path)}
-        return {name: path for name, path in gone.items() if name not in self._file_names}
-
-    @cached_property
-    def _file_names(self) -> set[str]:
-        return set(map(posixpath.basename, self._new.files))
 
     def _parts_named(self, name: str) -> set[str]:
         return {*self._graph.resolver.resolve(name), *(each.id for each in self._graph.layout.named(name))}

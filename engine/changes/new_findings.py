@@ -2,12 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
+from itertools import filterfalse
+from typing import Any
 
-from skilllog.dsl import SEVERITIES, Row, Value
+from skilllog.dsl import SEVERITIES, Value
 
 from ..check import Finding
+from ..workspace import Session
 from .pairing import Pairing
 from .version import FindingWithArgs
 
@@ -15,41 +18,40 @@ LOST_REFERENCE = "lost_reference"
 _NUMBER = re.compile(r"\b\d[\d,]*+")
 
 
-def merged(found: Sequence[FindingWithArgs], reference_rules: Collection[str]) -> list[FindingWithArgs]:
-    """One finding for each lost reference. Where another rule warns of it, that keeps its name and its severity."""
-    lost = {each.args: each.finding for each in found if each.finding.rule == LOST_REFERENCE}
-    kept, told = [], set()
-    for finding, args in found:
-        if finding.rule in reference_rules and (cause := lost.get(args)):
-            if finding.severity != "note":
-                told.add(args)
-                kept.append(
-                    FindingWithArgs(replace(finding, message=cause.message, help=cause.help, fault=cause.fault), args)
-                )
-        elif finding.rule != LOST_REFERENCE:
-            kept.append(FindingWithArgs(finding, args))
-    return kept + [FindingWithArgs(finding, args) for args, finding in lost.items() if args not in told]
-
-
 class FindingMatcher:
     """Matches the new version's findings with the old one's.
 
-    `reference_rules` count as one rule. `group_rules` report each skill of a group against some other of it.
+    The rules on references count as one rule. Those on groups report each skill of a group against some other of it.
     """
 
-    def __init__(self, pairing: Pairing, reference_rules: Collection[str], group_rules: Collection[str]) -> None:
-        self._pairing, self._reference_rules, self._group_rules = pairing, reference_rules, group_rules
-        self._files: dict[Value, str] = {text.id: file for file, text in pairing.new.texts.items()}
+    def __init__(self, session: Session, pairing: Pairing) -> None:
+        self._pairing = pairing
+        self._reference_rules = {rule for (rule,) in session.rows("reference_rule")}
+        self._group_rules = {rule for (rule,) in session.rows("group_rule")}
+        self._files: dict[Value, str] = {text.document.id: file for file, text in pairing.new.texts.items()}
+
+    def merged(self, found: Sequence[FindingWithArgs]) -> list[FindingWithArgs]:
+        """One finding for each lost reference. Where another rule warns of it, that keeps its name and its severity."""
+        lost = {each.args: each.finding for each in found if each.finding.rule == LOST_REFERENCE}
+        kept, told = [], set()
+        for finding, args in (each for each in found if each.finding.rule != LOST_REFERENCE):
+            if finding.rule not in self._reference_rules or not (cause := lost.get(args)):
+                kept.append((finding, args))
+            elif finding.severity != "note":
+                told.add(args)
+                kept.append((replace(finding, message=cause.message, help=cause.help, fault=cause.fault), args))
+        kept += ((finding, args) for args, finding in lost.items() if args not in told)
+        return list(map(FindingWithArgs._make, kept))
 
     def new_findings(self, old: Sequence[FindingWithArgs], new: Sequence[FindingWithArgs]) -> list[Finding]:
-        groups = self._groups(old)
-        waiting = [FindingWithArgs(finding, tuple(map(self._as_before, args))) for finding, args in new]
-        waiting = [each for each, found in zip(waiting, new, strict=True) if not self._led_nowhere_before(found)]
-        waiting = [each for each in waiting if not self._is_in_old_group(each, groups)]
-        unused = list(old)
-        for key in (self._exact, self._loose):
-            unused, waiting = _unmatched(unused, waiting, key)
-        return [each.finding for each in waiting]
+        before: Mapping[Any, Value] = self._pairing.old_files | self._pairing.old_parts
+        groups, waiting = self._groups(old), []
+        for finding, args in filterfalse(self._led_nowhere_before, new):
+            then = tuple(before.get(value, value) for value in args)
+            if not then or then[-1] not in groups.get((finding.rule, then[0]), ()):
+                waiting.append(FindingWithArgs(finding, then))
+        old, waiting = _unmatched(old, waiting, lambda each: (each.finding.rule, each.args))
+        return [each.finding for each in _unmatched(old, waiting, self._loosely)[1]]
 
     def _led_nowhere_before(self, found: FindingWithArgs) -> bool:
         """Whether its reference was no better before. Then all that is new is the evidence for a fault."""
@@ -57,51 +59,31 @@ class FindingMatcher:
             return False
         text, written = self._pairing.new.texts[file], str(found.args[-1])
         now = {each for each in text.unresolved if each[0] == written or each[0].endswith(f"/{written}")}
-        before = self._pairing.old.texts.get(self._pairing.old_files.get(file, ""))
+        before = self._pairing.old_text(file)
         return bool(now and before and now <= before.unresolved)
 
-    def _as_before(self, value: Value) -> Value:
-        """An id or a file as the old version has it."""
-        pairing = self._pairing
-        if not isinstance(value, str):
-            return value
-        return pairing.old_parts.get(value) or pairing.old_files.get(value) or value
-
-    def _exact(self, found: FindingWithArgs) -> Hashable:
-        return found.finding.rule, found.args
-
-    def _loose(self, found: FindingWithArgs) -> Hashable:
+    def _loosely(self, found: FindingWithArgs) -> Hashable:
         rule = found.finding.rule
-        return "" if rule in self._reference_rules else rule, *map(self._without_details, found.args)
+        texts = (self._without_details(each) if isinstance(each, str) else each for each in found.args)
+        return "" if rule in self._reference_rules else rule, *texts
 
-    def _without_details(self, value: Value) -> Value:
+    def _without_details(self, value: str) -> str:
         """A sentence without its numbers, which count lines, and a copy as its original, whose faults it inherits."""
         old = self._pairing.old
-        if not isinstance(value, str):
-            return value
-        file = old.parts[value].file if value in old.parts else value
-        if file in old.files:
+        if (file := old.parts[value].file if value in old.parts else value) in old.files:
             return old.originals.get(file, file)
         return _NUMBER.sub("", value) if " " in value else value
 
     def _groups(self, old: Sequence[FindingWithArgs]) -> dict[tuple[str, Value], set[Value]]:
+        """By a rule on groups and a skill: all the skills that the old findings tie it to."""
         groups: dict[tuple[str, Value], set[Value]] = {}
         for finding, args in old:
-            if finding.rule in self._group_rules:
-                small, large = sorted((groups.setdefault((finding.rule, e), {e}) for e in _ends(args)), key=len)
+            if finding.rule in self._group_rules and args:
+                ends = (groups.setdefault((finding.rule, end), {end}) for end in (args[0], args[-1]))
+                small, large = sorted(ends, key=len)
                 large |= small
                 groups.update(((finding.rule, member), large) for member in small)
         return groups
-
-    def _is_in_old_group(self, found: FindingWithArgs, groups: dict[tuple[str, Value], set[Value]]) -> bool:
-        if found.finding.rule not in self._group_rules:
-            return False
-        first, last = _ends(found.args)
-        return last in groups.get((found.finding.rule, first), ())
-
-
-def _ends(args: Row) -> tuple[Value, Value]:
-    return (args[0], args[-1]) if args else ("", "")
 
 
 def _unmatched(

@@ -3,8 +3,10 @@
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from typing import Any
 
-from ..repository import Edge, Part, folder_of, lineage
+from ..repository import Edge, Part, below, folder_of, join
+from ..repository.paths import nearest
 from .version import NAMED_KINDS, ResolvedDocument, Version
 
 # As for git, a file is another's successor when half of the longer one is in both.
@@ -22,13 +24,17 @@ class Pairing:
         self.files = self._pair_files()
         self.old_parts = {new_id: old_id for old_id, new_id in self.parts.items()}
         self.old_files = {new_path: old_path for old_path, new_path in self.files.items()}
+        # With today's id at each end that has one.
+        self.old_edges = {Edge(self.parts.get(a, a), t, self.parts.get(b, b)): e for (a, t, b), e in old.edges.items()}
 
     def is_renamed(self, old_id: str) -> bool:
         return old_id in self.parts and self.old.full_name(old_id) != self.new.full_name(self.parts[old_id])
 
-    def in_new_ids(self, edges: Iterable[Edge]) -> set[Edge]:
-        """Old edges, with today's id at each end that has one."""
-        return {Edge(self.parts.get(a, a), type_, self.parts.get(b, b)) for a, type_, b in edges}
+    def old_text(self, new_file: str) -> ResolvedDocument | None:
+        return self.old.texts.get(self.old_files.get(new_file, ""))
+
+    def old_part(self, new_id: str) -> Part | None:
+        return self.old.parts.get(self.old_parts.get(new_id, ""))
 
     def _pair_parts(self) -> dict[str, str]:
         old, new = dict(self.old.parts), dict(self.new.parts)
@@ -39,13 +45,9 @@ class Pairing:
                 pairs[old_id] = new_id
                 del old[old_id], new[new_id]
 
-        keys: list[Callable[[Part], Hashable]] = [
-            lambda part: (part.kind, part.name, part.file),
-            lambda part: (part.kind, part.name, part.plugin),
-            lambda part: part.id if _shares_file(part) else (part.kind, part.file),
-        ]
-        for key in keys:
-            take(_same_key({id_: key(each) for id_, each in old.items()}, {i: key(each) for i, each in new.items()}))
+        take(_same_key(old, new, lambda part: (part.kind, part.name, part.file)))
+        take(_same_key(old, new, lambda part: (part.kind, part.name, part.plugin)))
+        take(_same_key(old, new, lambda part: part.id if _shares_file(part) else (part.kind, part.file)))
         for kind in NAMED_KINDS:
             old_ids, new_ids = ({e.file: id_ for id_, e in side.items() if e.kind == kind} for side in (old, new))
             take((old_ids[a], new_ids[b]) for a, b in self._alike(old_ids, new_ids))
@@ -53,7 +55,7 @@ class Pairing:
 
     def _pair_files(self) -> dict[str, str]:
         pairs = {path: path for path in self.old.files & self.new.files}
-        folders = {}
+        folders: dict[str, str] = {}
         for old_id, new_id in self.parts.items():
             before, after = self.old.parts[old_id], self.new.parts[new_id]
             if before.file != after.file and before.kind not in ("plugin", "server"):
@@ -61,23 +63,14 @@ class Pairing:
                 if before.kind == "skill":
                     folders[folder_of(before.file)] = folder_of(after.file)
         for path in self.old.files - pairs.keys():
-            if folder := next((each for each in lineage(path) if each in folders), None):
-                inner = path if folder == "." else path[len(folder) + 1 :]
-                moved = "/".join(step for step in (folders[folder], inner) if step not in ("", "."))
-                if moved in self.new.files:
-                    pairs[path] = moved
-
-        def unpaired() -> tuple[set[str], set[str]]:
-            return self.old.files - pairs.keys(), self.new.files.difference(pairs.values())
-
-        gone, added = unpaired()
+            folder = nearest(path, folders)
+            if folder and (moved := join(folders[folder], below(path, folder) or ".")) in self.new.files:
+                pairs[path] = moved
+        gone, added = self.old.files - pairs.keys(), self.new.files.difference(pairs.values())
         pairs.update(self._alike(gone & self.old.texts.keys(), added & self.new.texts.keys()))
-        gone, added = unpaired()
-        names = (
-            {path: posixpath.basename(path) for path in paths if "." in path[-6:] and not path.endswith("SKILL.md")}
-            for paths in (gone, added)
-        )
-        return pairs | dict(_same_key(*names))
+        unpaired = gone - pairs.keys(), added.difference(pairs.values())
+        old, new = ({e: e for e in paths if "." in e[-6:] and not e.endswith("SKILL.md")} for paths in unpaired)
+        return pairs | dict(_same_key(old, new, posixpath.basename))
 
     def _alike(self, gone: Iterable[str], added: Iterable[str]) -> Iterator[tuple[str, str]]:
         """Pairs documents by their text, the most alike first, and equals by how much of their paths they share."""
@@ -109,11 +102,11 @@ def _shares_file(part: Part) -> bool:
     return part.kind == "server" or (part.kind == "plugin" and posixpath.basename(part.file) != "plugin.json")
 
 
-def _same_key(old: Mapping[str, Hashable], new: Mapping[str, Hashable]) -> list[tuple[str, str]]:
+def _same_key(old: Mapping[str, Any], new: Mapping[str, Any], key: Callable[[Any], Hashable]) -> list[tuple[str, str]]:
     """The pairs whose key each side has once."""
-    old_counts, new_counts = Counter(old.values()), Counter(new.values())
-    by_key = {key: name for name, key in new.items()}
-    return [(name, by_key[key]) for name, key in old.items() if old_counts[key] == new_counts[key] == 1]
+    old_counts, new_counts = Counter(map(key, old.values())), Counter(map(key, new.values()))
+    by_key = {key(each): name for name, each in new.items() if old_counts[key(each)] == new_counts[key(each)] == 1}
+    return [(name, by_key[key(each)]) for name, each in old.items() if key(each) in by_key]
 
 
 def _lines(text: ResolvedDocument) -> set[str]:

@@ -1,14 +1,15 @@
 """One side of a comparison as plain data, which another process can hand over and which outlives its files."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from skilllog.dsl import Invariant, Row, Value
 
 from ..check import Finding, find_all
-from ..repository import Document, Edge, Part, lineage, qualified_name
+from ..repository import Document, Edge, FileTree, Part, lineage, qualified_name
 from ..workspace import Session
 
 # The parts that others call by name, with or without their plugin's.
@@ -21,7 +22,6 @@ class ResolvedDocument(NamedTuple):
     `unresolved` is what leads nowhere, as it is written and with its form.
     """
 
-    id: str
     document: Document
     names: dict[str, str]
     paths: dict[str, str]
@@ -48,8 +48,7 @@ class Version:
     files: set[str]
     originals: dict[str, str]  # of each copy, by file
     secondary: set[str]
-    edges: set[Edge]
-    prose_edges: set[Edge]  # those of the edges that only the text gives
+    edges: dict[Edge, bool]  # with whether only the text gives each
     catalogue: int
 
     def full_name(self, part_id: str) -> str:
@@ -58,9 +57,10 @@ class Version:
 
 
 class VersionReader:
-    """Reads a side. `roots` gives today's root for each of its own."""
+    """Reads a side. `roots` gives today's root for each of its own, where they differ."""
 
-    def __init__(self, session: Session, roots: Mapping[Path, Path]) -> None:
+    def __init__(self, session: Session, roots: Mapping[Path, Path] | None = None) -> None:
+        roots = roots or {root: root for root in session.options.roots}
         self._session, self._graph, self._roots = session, session.graph, roots
         moved = [(old.as_posix(), new) for old, new in roots.items() if old != new]
         self._spellings = [
@@ -72,44 +72,35 @@ class VersionReader:
         """Reads the side into plain data. Typing the edges in prose is slow, so it is done only `with_edges`."""
         graph, layout, today = self._graph, self._graph.layout, self._today
         graph.scanner.scan_all()
-        parts = (
-            part._replace(id=today(part.id), root=self._roots[part.root], file=self._file(part.root, part.file))
-            for part in layout.parts.values()
-        )
-        secondary = {today(file) for (file,) in self._session.all_rows("secondary")}
-        sizes = ((graph.skills[skill], size) for skill, size in self._session.all_rows("catalogue_size"))
+        rows, documents = self._session.all_rows, (layout.documents | graph.scanner.guides).values()
+        parts = (e._replace(id=today(e.id), file=self._file(e.root, e.file)) for e in layout.parts.values())
+        secondary = {today(file) for (file,) in rows("secondary")}
+        sizes = ((graph.skills[skill], size) for skill, size in rows("catalogue_size"))
+        edges = {"edge": False, "compared_prose_edge": True} if with_edges else {}
         return Version(
-            {part.id: part for part in parts},
+            {part.id: part._replace(root=self._roots[part.root]) for part in parts},
             {today(part.id): part for part in layout.outer_parts() if part.kind in NAMED_KINDS},
-            {
-                self._file(each.root, each.file): self._text(each)
-                for each in (layout.documents | graph.scanner.guides).values()
-            },
-            set(self._files()),
-            {today(file): today(original) for file, original, _ in self._session.all_rows("file_copy")},
+            {self._file(each.root, each.file): self._text(each) for each in documents},
+            {self._file(root, tree.from_root(e)) for root, tree in layout.trees.items() for e in _with_folders(tree)},
+            {today(file): today(original) for file, original, _ in rows("file_copy")},
             secondary,
-            self._edges("compared_edge") if with_edges else set(),
-            self._edges("compared_prose_edge") if with_edges else set(),
+            {Edge(today(a), type_, today(b)): edges[name] for name in edges for a, type_, b in rows(name)},
             sum(int(size) for skill, size in sizes if self._file(skill.root, skill.file) not in secondary),
         )
 
     def findings(self, invariants: Sequence[Invariant]) -> list[FindingWithArgs]:
-        lines: dict[tuple[Path, str], list[str]] = {}
+        lines = cache(lambda root, path: (self._graph.layout.text_of(root, path) or "").split("\n"))
 
         def stable(value: Value, finding: Finding) -> Value:
             if isinstance(value, str):
                 return self._today(value)
             if value != finding.line or not finding.path:
                 return value
-            if (place := (finding.root, finding.path)) not in lines:
-                lines[place] = (self._graph.layout.text_of(*place) or "").split("\n")
-            return "line " + "".join(lines[place][int(value) - 1 : int(value)]).strip()
+            return "line " + "".join(lines(finding.root, finding.path)[int(value) - 1 : int(value)]).strip()
 
         return [
-            FindingWithArgs(
-                replace(finding, root=self._roots[finding.root]), tuple(stable(each, finding) for each in args)
-            )
-            for finding, args in find_all(self._session, invariants)
+            FindingWithArgs(replace(each, root=self._roots[each.root]), tuple(stable(arg, each) for arg in args))
+            for each, args in find_all(self._session, invariants)
         ]
 
     def _text(self, document: Document) -> ResolvedDocument:
@@ -125,17 +116,8 @@ class VersionReader:
             for written in (*(edge.written for edge in skill.edges), *(each.text for each in validators or ())):
                 if len(found := graph.resolver.resolve(written, skill)) == 1 and found[0] != skill.id:
                     names[written] = found[0]
-        return ResolvedDocument(
-            self._today(document.id), document._replace(root=self._roots[document.root]), names, paths, unresolved
-        )
-
-    def _edges(self, name: str) -> set[Edge]:
-        return {Edge(self._today(a), type_, self._today(b)) for a, type_, b in self._session.all_rows(name)}
-
-    def _files(self) -> Iterator[str]:
-        for root, tree in self._graph.layout.trees.items():
-            paths = {each for path in tree.files for each in lineage(path)}
-            yield from (self._file(root, tree.from_root(path)) for path in paths)
+        document = document._replace(id=self._today(document.id), root=self._roots[document.root])
+        return ResolvedDocument(document, names, paths, unresolved)
 
     def _file(self, root: Path, path: str) -> str:
         return path if root is self._graph.roots[0] else self._today(self._graph.file_fact(root, path))
@@ -144,3 +126,7 @@ class VersionReader:
         for old, new in self._spellings:
             text = text.replace(old, new)
         return text
+
+
+def _with_folders(tree: FileTree) -> set[str]:
+    return {each for path in tree.files for each in lineage(path)}

@@ -126,6 +126,10 @@ class Checkout:
         kept = self._start / self._run("rev-parse", "--git-path", f"modules/{path}").text
         return Checkout(folder, kept) if not os.path.lexists(folder) and os.path.lexists(kept / "HEAD") else None
 
+    def keeps(self, path: Path) -> bool:
+        """Whether a commit could hold what lies at a path on disk."""
+        return self.ignored.isdisjoint(map(Path.as_posix, (path, *path.parents)))
+
     @cached_property
     def ignored(self) -> set[str]:
         """The paths on disk of the untracked files and folders that git ignores, in submodules too."""

@@ -4,8 +4,8 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from skilllog.dsl import BadInput
@@ -43,9 +43,8 @@ def read_text(path: Path, name: str, most_mebibytes: int) -> str:
 
 def parse_fault(fault: Exception) -> str:
     """Why a reader of JSON, TOML or YAML gave up, on one line."""
-    return (
-        "it is over the reader's nesting limit" if isinstance(fault, RecursionError) else " ".join(str(fault).split())
-    )
+    is_too_deep = isinstance(fault, RecursionError)
+    return "it is over the reader's nesting limit" if is_too_deep else " ".join(str(fault).split())
 
 
 def is_inside(path: Path, roots: Iterable[Path]) -> bool:
@@ -81,11 +80,6 @@ def write_files(files: Mapping[Path, bytes]) -> None:
         replace_file(path, content)
 
 
-def partial_file(path: Path) -> Path:
-    """A free name beside a path, under which what replaces it is made."""
-    return path.with_name(f".skilllog-{os.urandom(6).hex()}.tmp")
-
-
 def remove_partial_files(folder: Path) -> None:
     for file in folder.glob(".skilllog-*.tmp"):
         if PARTIAL_FILE.fullmatch(file.name):
@@ -94,14 +88,21 @@ def remove_partial_files(folder: Path) -> None:
 
 def replace_file(path: Path, content: bytes) -> None:
     """Writes a file atomically, keeping its permissions. A link at `path` is replaced, not followed."""
-    partial = partial_file(path)
-    try:
+    with replacing(path) as partial:
         with partial.open("xb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
         with suppress(FileNotFoundError):
             shutil.copymode(path, partial)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a free name beside a path. What is made under it then takes the path's place in one step."""
+    partial = path.with_name(f".skilllog-{os.urandom(6).hex()}.tmp")
+    try:
+        yield partial
         partial.replace(path)
     except OSError as fault:
         raise BadInput(f"{path} cannot be written: {fault.strerror}") from None

@@ -10,5 +10,5 @@ from .edits import (
 from .fixing import plan_fixes as plan_fixes
 from .impact import Impact as Impact, Loss as Loss, impact_of as impact_of, ranked_losses as ranked_losses
 from .references import ReferenceRewriter as ReferenceRewriter
-from .renaming.planning import plan_rename as plan_rename
+from .renaming.planning import rename as rename
 from .selection import Selection as Selection, select as select

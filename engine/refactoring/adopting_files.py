@@ -11,7 +11,7 @@ from skilllog.dsl import BadInput
 from ..files import YamlEditError, as_saved, edit_yaml, is_inside, load_yaml, read_file
 from ..repository import CONTRACT_NAME, Skill
 from ..workspace import Session
-from .edits import FileChange, changed_file
+from .edits import FileChange, as_read, changed_file
 
 _WORD = re.compile(r"[^\W_]+")
 
@@ -34,13 +34,14 @@ class AdoptedFile:
 class FileAdoption:
     """The paths to state in contracts. The `displaced` stop counting, since their side is then stated without them."""
 
-    changes: tuple[FileChange, ...] = ()
     adopted: tuple[AdoptedFile, ...] = ()
     refused: tuple[AdoptedFile, ...] = ()
     displaced: tuple[AdoptedFile, ...] = ()
 
 
-def plan_file_adoption(session: Session, skills: Collection[str], named: Collection[tuple[str, str]]) -> FileAdoption:
+def plan_file_adoption(
+    session: Session, skills: Collection[str], named: Collection[tuple[str, str]]
+) -> tuple[list[FileChange], FileAdoption]:
     """States the `named` paths of skills or, with none, the confirmed ones of `skills`, or of every skill."""
     rows = sorted(session.all_rows("adoptable_file"))
     for skill, written in set(named) - {(row[0], row[2]) for row in rows}:
@@ -62,7 +63,7 @@ def plan_file_adoption(session: Session, skills: Collection[str], named: Collect
             refused += (replace(each, message=f"its {CONTRACT_NAME} cannot take it: {fault}") for each in files)
     stated = {(each.skill, each.side) for each in adopted}
     displaced = sorted((each for each in others - {*adopted} if (each.skill, each.side) in stated), key=str)
-    return FileAdoption(tuple(changes), tuple(adopted), tuple(refused), tuple(displaced))
+    return changes, FileAdoption(tuple(adopted), tuple(refused), tuple(displaced))
 
 
 def _contract_change(session: Session, skill: Skill, files: Collection[AdoptedFile]) -> FileChange:
@@ -75,7 +76,7 @@ def _contract_change(session: Session, skill: Skill, files: Collection[AdoptedFi
     tree = session.graph.layout.trees[skill.root]
     if before is not None and (reason := tree.withheld(tree.from_top(path))):
         raise YamlEditError(f"it is not read, because {reason}")
-    text = (before or b"").decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
+    text = as_read(before or b"")
     wanted = load_yaml(text)
     for side in sorted({each.side for each in files}):
         if any(str(key).lower() == side for key in wanted):

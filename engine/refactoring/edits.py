@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import unified_diff
@@ -11,11 +11,31 @@ from typing import NamedTuple
 
 from skilllog.dsl import BadInput
 
-from ..files.text_files import partial_file, read_file, remove_partial_files, require_writable, write_files
+from ..files.text_files import is_inside, read_file, remove_partial_files, replacing, require_writable, write_files
 
 BYTE_ORDER_MARK = "\ufeff"
 
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
+# Why a place is left alone. A rule may give a reason of its own, in words.
+REASONS = {
+    "doubtful": "the word may not mean the skill",
+    "source": "it is in a program or its data, where the word may not mean the skill",
+    "other_skill": "it means another skill of the same name",
+    "other_part": "it may mean an agent, a command or a plugin of the same name",
+    "other_file": "it names a file or folder that keeps its name",
+    "file_name": "the file is named as the skill was",
+    "address": "it is in a web address",
+    "history": "the file is a record of the past",
+    "generated": "the file is generated; change its source and generate it again",
+    "generator": "what generates the file was not changed with it",
+    "fixture": "the file is a test's data",
+    "ignored": "git ignores the file, or it may hold secrets",
+    "excluded": "the file is no part of the library",
+    "outside": "the file lies outside the roots, or behind a link that leaves the library",
+    "not_text": "the file is not UTF-8 text, or is over the size limit",
+    "unplaced": "the value is not written as it is read",
+    "unreadable": "it cannot be read, so it was not searched",
+}
 
 
 class Edit(NamedTuple):
@@ -37,11 +57,6 @@ class FileChange:
     before: bytes | None = field(repr=False)
     after: bytes | None = field(repr=False)
 
-    def require_unchanged(self) -> None:
-        file = self.root / self.path
-        if (read_file(file) if os.path.lexists(file) else None) != self.before:
-            raise changed_meanwhile(self.path)
-
 
 @dataclass(frozen=True)
 class Move:
@@ -50,10 +65,6 @@ class Move:
     root: Path
     path: str
     target: str
-
-    def applied_to(self, root: Path, path: str) -> str:
-        is_moved = root == self.root and f"{path}/".startswith(f"{self.path}/")
-        return self.target + path.removeprefix(self.path) if is_moved else path
 
 
 @dataclass(frozen=True)
@@ -83,14 +94,24 @@ class Rewrite:
     written: bool = False
     other_moves: tuple[Move, ...] = ()
     left_alone: tuple[Leftover, ...] = ()
-    left_once_moved: tuple[Leftover, ...] = field(default=(), repr=False)
 
-    def leaving(self, places: Sequence[Leftover], once_moved: Sequence[Leftover] = ()) -> "Rewrite":
-        shown = tuple(dict.fromkeys(map(str, places)))
-        return replace(self, leftovers=shown, left_alone=tuple(places), left_once_moved=tuple(once_moved))
+    def leaving(self, places: Iterable[tuple[str, int | None, str]]) -> "Rewrite":
+        """The same, with these paths and lines left alone for their reasons."""
+        ordered = sorted(set(places), key=lambda each: (each[0], each[1] or 0, each[2]))
+        left = tuple(Leftover(path, line, reason, REASONS.get(reason, reason)) for path, line, reason in ordered)
+        return replace(self, leftovers=tuple(dict.fromkeys(map(str, left))), left_alone=left)
 
-    def as_written(self) -> "Rewrite":
-        return replace(self.leaving(self.left_once_moved) if self.left_once_moved else self, written=True)
+
+def after_moves(root: Path, path: str, moves: Iterable[Move]) -> str:
+    for move in moves:
+        if root == move.root and f"{path}/".startswith(f"{move.path}/"):
+            path = move.target + path.removeprefix(move.path)
+    return path
+
+
+def barrier(file: Path, data: bytes, roots: Iterable[Path]) -> str | None:
+    """The reason why no command may change a file with these bytes."""
+    return "not_text" if not is_text(data) else None if is_inside(file, roots) else "outside"
 
 
 def is_text(data: bytes) -> bool:
@@ -102,7 +123,12 @@ def split_lines(data: bytes) -> list[str]:
     return _LINE.findall(data.decode("utf-8", "surrogateescape").removeprefix(BYTE_ORDER_MARK))
 
 
-def changed_meanwhile(path: str) -> BadInput:
+def as_read(data: bytes) -> str:
+    """The text as the reader of skills sees it."""
+    return data.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _changed_meanwhile(path: str) -> BadInput:
     return BadInput(f"{path} has changed since it was read, so nothing was written; try again")
 
 
@@ -113,7 +139,7 @@ def edited(data: bytes, edits: Iterable[Edit], path: str) -> bytes:
         if (line, column + len(old)) > start and line <= len(lines):
             continue  # the same words were read in two ways, and are changed already
         if line > len(lines) or not lines[line - 1].startswith(old, column):
-            raise changed_meanwhile(path)
+            raise _changed_meanwhile(path)
         lines[line - 1] = lines[line - 1][:column] + new + lines[line - 1][column + len(old) :]
         start = line, column
     mark = BYTE_ORDER_MARK if data.startswith(BYTE_ORDER_MARK.encode()) else ""
@@ -132,7 +158,8 @@ def changed_file(root: Path, path: str, before: bytes | None, after: bytes | Non
 def apply_rewrite(rewrite: Rewrite, before: Callable[[], None] = lambda: None) -> Rewrite:
     """Writes the changes, calling `before` after all checks. The folder moves last, so a rerun ends one cut short."""
     for change in rewrite.files:
-        change.require_unchanged()
+        if (read_file(file) if os.path.lexists(file := change.root / change.path) else None) != change.before:
+            raise _changed_meanwhile(change.path)
     files = {(each.root / each.path).resolve(): each.after for each in rewrite.files if each.after is not None}
     moved = [each.root / each.path for each in (*rewrite.other_moves, *rewrite.links, rewrite.move) if each]
     require_writable([*files, *(each.parent for each in (*files, *moved))])
@@ -145,25 +172,13 @@ def apply_rewrite(rewrite: Rewrite, before: Callable[[], None] = lambda: None) -
                 with suppress(OSError):
                     (change.root / folder).rmdir()  # only if it is empty
         for move in rewrite.other_moves:
-            _move(move)
+            (move.root / move.path).rename(move.root / move.target)
         for link in rewrite.links:
-            _relink(link.root / link.path, link.target)
-        if rewrite.move:
-            _move(rewrite.move)
+            remove_partial_files((link.root / link.path).parent)
+            with replacing(link.root / link.path) as partial:
+                partial.symlink_to(link.target, target_is_directory=not Path(link.path).suffix)
+        if last := rewrite.move:
+            (last.root / last.path).rename(last.root / last.target)
     except OSError as fault:
         raise BadInput(f"{fault.filename} cannot be moved: {fault.strerror}; the same command ends the work") from None
-    return rewrite.as_written()
-
-
-def _move(move: Move) -> None:
-    (move.root / move.path).rename(move.root / move.target)
-
-
-def _relink(link: Path, target: str) -> None:
-    remove_partial_files(link.parent)
-    partial = partial_file(link)
-    try:
-        partial.symlink_to(target, target_is_directory=not link.suffix)
-        partial.replace(link)
-    finally:
-        partial.unlink(missing_ok=True)
+    return replace(rewrite, written=True)

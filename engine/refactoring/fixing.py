@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable, Iterator
 from skilllog.dsl import BadInput
 
 from ..check import Finding
-from ..files import is_inside, read_file
+from ..files import read_file
 from ..graph import SkillGraph
 from ..references.resolver import split_anchor
 from ..repository import Document, Skill, read_document
 from ..workspace import Session
-from .edits import BYTE_ORDER_MARK, Edit, Leftover, Rewrite, changed_file, edited, is_text, split_lines
-from .front_matter import as_read, edge_edits, is_marked_generated
+from .edits import BYTE_ORDER_MARK, Edit, Rewrite, as_read, barrier, changed_file, edited, split_lines
+from .front_matter import edge_edits, is_marked_generated
 
 _UNQUOTED_DESCRIPTION = re.compile(r"description:[ \t]++([^\"'|>].*?)\s*$")
 
@@ -38,38 +38,28 @@ def plan_fixes(session: Session, findings: Iterable[Finding]) -> Rewrite:
             raise BadInput(f"certain_file_fix has no fix `{fix}`; there are {', '.join(_FILE_FIXES)}")
         if (skill := graph.on_disk.get(source)) and (rule, skill.root, skill.file) in reported:
             file_fixes[skill.id].append(_FILE_FIXES[fix])
-    files, left = [], list[Leftover]()
+    files, left = [], list[tuple[str, int | None, str]]()
     for document in (documents[each] for each in sorted({*corrections, *file_fixes})):
-        before, own = read_file(document.root / document.file), corrections[document.id]
-        if obstacle := _obstacle(graph, document, before):
-            places: list[int | None] = [line for _, line in own]
-            left += (Leftover(document.file, line, *obstacle) for line in places or [None])
+        root, file, own = document.root, document.file, corrections[document.id]
+        before = read_file(root / file)
+        is_generated = document.kind == "guide" and is_marked_generated(before)
+        if reason := barrier(root / file, before, graph.roots) or ("generated" if is_generated else None):
+            left += [(file, line, reason) for _, line in own] or [(file, None, reason)]
             continue
-        after = edited(before, _edits(graph, document, before, own, left), document.file)
+        edits = list(_edits(graph, document, before, own))
+        left += ((file, each.line, "unplaced") for each in edits if each.column < 0)
+        after = edited(before, (each for each in edits if each.column >= 0), file)
         for rewrite in file_fixes[document.id]:
             after = rewrite(graph.on_disk[document.id], after)
         if after != before:
-            files.append(changed_file(document.root, document.file, before, after))
+            files.append(changed_file(root, file, before, after))
     return Rewrite(tuple(files)).leaving(left)
 
 
-def _obstacle(graph: SkillGraph, document: Document, data: bytes) -> tuple[str, str] | None:
-    if not is_inside(document.root / document.file, graph.roots):
-        return "outside", "the file is reached through a link that leaves the library"
-    if not is_text(data):
-        return "not_text", "the file is not UTF-8 text"
-    if document.kind == "guide" and is_marked_generated(data):
-        return "generated", "the file is generated; change its source and generate it again"
-    return None
-
-
-def _edits(
-    graph: SkillGraph, document: Document, data: bytes, corrections: _Corrections, left: list[Leftover]
-) -> Iterator[Edit]:
-    """The edits that make the corrections. One whose place in its line cannot be told goes to `left`."""
+def _edits(graph: SkillGraph, document: Document, data: bytes, corrections: _Corrections) -> Iterator[Edit]:
+    """The edits that make the corrections. One whose place in its line cannot be told has the column -1."""
     if skill := graph.on_disk.get(document.id):
-        changes = {edge: meant for edge in skill.edges if (meant := corrections.get((edge.written, edge.line)))}
-        yield from edge_edits(skill, data, changes)
+        yield from edge_edits(skill, data, lambda edge: corrections.get((edge.written, edge.line)))
     facts, lines = graph.scanner.of(document), split_lines(data)
     # A correction is for a line, on which the same letters may be plain words too.
     marked = {(each.written, each.line) for each in facts.names if each.form != "word"}
@@ -79,15 +69,12 @@ def _edits(
         written = each.written if (each.written, each.line) in corrections else split_anchor(each.written)[1]
         if not (meant := corrections.get((written, each.line))):
             continue
-        if written != each.written:  # the variable stays where it is
-            meant = split_anchor(meant)[1]
+        meant = meant if written == each.written else split_anchor(meant)[1]  # the variable stays where it is
         text = "".join(lines[each.line - 1 : each.line])
         if each.column is not None:
             yield Edit(each.line, each.column + len(each.written) - len(written), written, meant)
-        elif text.count(written) == 1:
-            yield Edit(each.line, text.index(written), written, meant)
         else:
-            left.append(Leftover(document.file, each.line, "unplaced", "the value is not written as it is read"))
+            yield Edit(each.line, text.index(written) if text.count(written) == 1 else -1, written, meant)
 
 
 def _with_quoted_description(skill: Skill, data: bytes) -> bytes:
@@ -99,7 +86,7 @@ def _with_quoted_description(skill: Skill, data: bytes) -> bytes:
         return data
     after = edited(data, [Edit(line, value.start(1), value[1], json.dumps(value[1], ensure_ascii=False))], skill.file)
     problems: list[str] = []
-    document = read_document(as_read(split_lines(after)), lambda kind, line, message: problems.append(kind))
+    document = read_document(as_read(after), lambda kind, line, message: problems.append(kind))
     return after if not problems and document.description == skill.description else data
 
 

@@ -2,24 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import islice
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from skilllog.dsl import BadInput
 
+from .. import repository
 from ..files import YamlEditError, edit_yaml, load_yaml
-from ..repository import (
-    DeclaredEdge,
-    FrontMatter,
-    Skill,
-    edge_type_of,
-    is_generated,
-    read_document,
-    read_edges,
-    split_front_matter,
-)
-from .edits import Edit, edited, is_text, split_lines
+from ..repository import DeclaredEdge, Skill, edge_type_of, is_generated, split_front_matter
+from .edits import Edit, as_read, edited, is_text, split_lines
 
 # An edge as it is declared: its type, and the name that is written.
 Declaration = tuple[str, str]
@@ -28,18 +19,13 @@ Declaration = tuple[str, str]
 _LIST_END = re.compile(r"""(\[|["'])?\s*+\]\s*+\Z""")
 
 
-def as_read(lines: Iterable[str]) -> str:
-    """The text as the reader of skills sees it."""
-    return "".join(lines).replace("\r\n", "\n").replace("\r", "\n")
-
-
-def read_back(data: bytes) -> FrontMatter:
+def read_back(data: bytes) -> repository.FrontMatter:
     """Parses a SKILL.md's bytes as the reader would, leaving its faults for `check` to report."""
-    return read_document(as_read(split_lines(data)), lambda *fault: None)
+    return repository.read_document(as_read(data), lambda *fault: None)
 
 
 def edges_in(data: bytes) -> tuple[DeclaredEdge, ...]:
-    return read_edges(read_back(data).pairs, lambda *fault: None)
+    return repository.read_edges(read_back(data).pairs, lambda *fault: None)
 
 
 def is_marked_generated(data: bytes) -> bool:
@@ -48,35 +34,33 @@ def is_marked_generated(data: bytes) -> bool:
     return is_generated(text) or is_generated(split_front_matter(text)[-1])
 
 
-def name_edits(lines: list[str], line: int, old: str, new: str, is_right: Callable[[bytes], bool]) -> Iterator[Edit]:
-    """The places, from a line on, where a name can be replaced so that the text reads back right.
+def name_edits(
+    lines: list[str], names_in: Callable[[bytes], list[str]], changes: Mapping[int, tuple[int, str, str]], file: str
+) -> list[Edit]:
+    """The edits that replace some of the names that `names_in` reads: by index, the line, the old and the new.
 
-    Each place is tried, since one line of JSON may give a name as a tool, a key and a skill. That works in front
-    matter that is not valid YAML too, which lenient clients load.
+    The YAML editor cannot do this. One SKILL.md in sixty is not valid YAML, though clients load it, and a name may lie
+    in JSON inside a text, beside a tool of that name. So each place is tried, until the text reads back right.
     """
-    data = "".join(lines).encode("utf-8", "surrogateescape")
-    for number, text in enumerate(lines[line - 1 :], line):
-        for match in re.finditer(rf"(?<![\w-]){re.escape(old)}(?![\w-])", text):
-            edit = Edit(number, match.start(), old, new)
-            if is_right(edited(data, [edit], "")):
-                yield edit
-
-
-def edge_edits(skill: Skill, data: bytes, changes: Mapping[DeclaredEdge, str]) -> list[Edit]:
-    """The edits that give edges new names."""
-    head, edits = split_lines(data)[: skill.body_line - 1], list[Edit]()
-    for edge, new in changes.items():
-
-        def renames(after: bytes, change: tuple[DeclaredEdge, str] = (edge, new)) -> bool:
-            return change in zip(skill.edges, (each.written for each in edges_in(after)), strict=False)
-
-        edits += islice(name_edits(head, edge.line, edge.written, new, renames), skill.edges.count(edge))
-    wanted = [changes.get(edge, edge.written) for edge in skill.edges]
-    if changes and [each.written for each in edges_in(edited(data, edits, skill.file))] != wanted:
-        raise BadInput(
-            f"the front matter of {skill.file} is written in a way that cannot be changed safely; edit it by hand"
-        )
+    data, edits = "".join(lines).encode("utf-8", "surrogateescape"), list[Edit]()
+    wanted = names_in(data) if changes else []
+    for index, (line, old, new) in changes.items():
+        wanted[index : index + 1] = [new]
+        word, numbered = re.compile(rf"(?<![\w-]){re.escape(old)}(?![\w-])"), enumerate(lines[line - 1 :], line)
+        places = (Edit(number, each.start(), old, new) for number, text in numbered for each in word.finditer(text))
+        if not (
+            edit := next((each for each in places if names_in(edited(data, [*edits, each], file)) == wanted), None)
+        ):
+            raise BadInput(f"`{old}` in {file} is written in a way that cannot be changed safely; edit it by hand")
+        edits.append(edit)
     return edits
+
+
+def edge_edits(skill: Skill, data: bytes, new_name: Callable[[DeclaredEdge], str | None]) -> list[Edit]:
+    """The edits that give a new name to each edge that has one."""
+    changes = {at: (edge.line, edge.written, new) for at, edge in enumerate(skill.edges) if (new := new_name(edge))}
+    head = split_lines(data)[: skill.body_line - 1]
+    return name_edits(head, lambda after: [each.written for each in edges_in(after)], changes, skill.file)
 
 
 def with_edges(data: bytes, added: Iterable[Declaration], removed: Iterable[Declaration] = ()) -> bytes:
@@ -86,7 +70,7 @@ def with_edges(data: bytes, added: Iterable[Declaration], removed: Iterable[Decl
     opening, text, closing, body = split_front_matter(data.decode())
     if not opening:
         raise YamlEditError("it has no front matter between `---` lines")
-    front, wanted = load_yaml(text), _declarations(data)
+    front, wanted = load_yaml(text), Counter[Declaration](each[:2] for each in edges_in(data))
     for edge in removed:
         _remove_edge(front, *edge)
         wanted[edge] -= 1
@@ -94,13 +78,9 @@ def with_edges(data: bytes, added: Iterable[Declaration], removed: Iterable[Decl
         _add_edge(front, *edge)
         wanted[edge] += 1
     after = (opening + edit_yaml(text, front) + closing + body).encode()
-    if _declarations(after) != wanted:
+    if Counter(each[:2] for each in edges_in(after)) != wanted:
         raise YamlEditError("its edges are written in a way that cannot be changed safely")
     return after
-
-
-def _declarations(data: bytes) -> Counter[Declaration]:
-    return Counter((each.type, each.written) for each in edges_in(data))
 
 
 def _edge_keys(front: dict[Any, Any]) -> list[tuple[dict[Any, Any], str]]:

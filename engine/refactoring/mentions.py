@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,27 +12,26 @@ from skilllog.dsl import Row
 from ..datalog import Change
 from ..graph import SkillGraph
 from ..references import Mention, Scan, bare_name, scan
-from ..repository import Document, client_folder, flatten
+from ..repository import Document, FrontMatter, flatten
 from ..repository.readers.settings import UnparsedError, read_settings
 from ..workspace import Session
-from .edits import Edit, split_lines
-from .front_matter import as_read, read_back
+from .edits import Edit, as_read
+from .front_matter import read_back
 
 _PROSE_ENDINGS = (".md", ".mdx", ".mdc", ".markdown", ".txt", ".rst", ".tmpl")
 _WORD = re.compile(r"[0-9A-Za-z_-]++")
+_FENCE = re.compile(r"^[ \t]*+---[ \t]*+$", re.MULTILINE)
 _REACH = 200
 
 
 @dataclass
 class Decision:
-    """What becomes of a mention: the reason why it stays, or the edit that it gets if the rules trust its `traits`."""
+    """What becomes of a mention: the reason why it stays, or the edit that it gets if the rules trust its `facts`."""
 
     mention: Mention
     reason: str | None = None
     edit: Edit | None = None
-    traits: set[str] = field(default_factory=set)
-    key: str = ""
-    peers: tuple[int, int] = (0, 0)
+    facts: dict[str, list[Row]] = field(default_factory=dict)
 
 
 def around(mention: Mention) -> tuple[str, str]:
@@ -47,65 +46,50 @@ class ScannedFile:
     def __init__(self, graph: SkillGraph, source: Document, data: bytes) -> None:
         self._graph, self.source, self.data = graph, source, data
         self._is_prose = source.file.lower().endswith(_PROSE_ENDINGS) or source.kind in ("skill", "agent", "command")
-        self._lines = split_lines(data)
+        self._text = as_read(data)
 
     def find(self, words: Collection[str]) -> list[Mention]:
         """Every place that has one of the words. `PDF` is seldom the skill `pdf`, but `PDF-Tools` is `pdf-tools`."""
-        own = set(_WORD.findall(text := as_read(self._lines)))
-        present = {word for word in words if word in own or (not _WORD.fullmatch(word) and word in text)}
+        own = set(_WORD.findall(self._text))
+        present = {word for word in words if word in own or (not _WORD.fullmatch(word) and word in self._text)}
         present |= {word for word in own if "-" in word and word.lower() in words}
         return [mention for each in self._scans for mention in each.find(present)] if present else []
 
-    def propose(self, mention: Mention, edit: Edit, traits: Iterable[str] = ()) -> Decision:
+    def propose(self, mention: Mention, edit: Edit, traits: Iterable[str]) -> Decision:
         """A place where a name would change, with what the rules weigh."""
-        traits = {*traits, *self._traits(mention), *self._namesakes(mention.written)}
-        return Decision(mention, None, edit, traits, self._key(mention), self._peers(mention))
+        is_in_front = mention.line < self._front.body_line
+        traits = {*traits, "source" if not self._is_prose else "front_matter" if is_in_front else "prose"}
+        key = self._key(mention) if is_in_front or not self._is_prose else ""
+        facts: dict[str, list[Row]] = {
+            "old_name": [(mention.written, mention.form, mention.markup, key)],
+            "old_name_text": [around(mention)],
+            "old_name_file": [(self._graph.file_fact(self.source.root, self.source.file), self.source.owner)],
+            "old_name_peers": [self._peers(mention)],
+            "old_name_trait": [(each,) for each in traits | ({"scanned"} if self.is_scanned(mention) else set())],
+        }
+        return Decision(mention, None, edit, facts)
 
     def is_scanned(self, mention: Mention) -> bool:
         """Whether the scan takes it for a name, as `check` and `impact` do."""
         return mention.end in self._names[mention.scan]
 
     @cached_property
-    def _body_line(self) -> int:
-        return read_back(self.data).body_line if self._is_prose else 1
+    def _front(self) -> FrontMatter:
+        return read_back(self.data) if self._is_prose else FrontMatter(None, None, {}, self._text, 1)
 
     @cached_property
     def _scans(self) -> list[Scan]:
         # Without its fences, front matter reads as one paragraph.
-        head = as_read("\n" if line.strip() == "---" else line for line in self._lines[: self._body_line - 1])
-        body = as_read(self._lines[self._body_line - 1 :])
-        return [scan(head), scan(body, self._body_line, markdown=self._is_prose)]
+        head = _FENCE.sub("", self._text.removesuffix(self._front.body))
+        return [scan(head), scan(self._front.body, self._front.body_line, markdown=self._is_prose)]
 
     @cached_property
     def _names(self) -> dict[Scan, dict[int, Mention]]:
         """Each scan's mentions that are no paths, by where they end."""
         return {s: {e.end: e for e in s.mentions if e.form not in ("link", "path", "command")} for s in self._scans}
 
-    def _traits(self, mention: Mention) -> Iterator[str]:
-        yield "source" if not self._is_prose else "front_matter" if mention.line < self._body_line else "prose"
-        if self.is_scanned(mention):
-            yield "scanned"
-        if re.search(r"\w[-_:]\w", mention.written):
-            yield "compound"
-
-    def _namesakes(self, word: str) -> Iterator[str]:
-        if f"plugin/{word}" in self._graph.layout.parts:
-            yield "namesake_plugin"
-        for part in (each for each in self._graph.layout.named(word) if each.kind != "skill"):
-            # What lies in one client's folder is unknown to the others.
-            client = client_folder(part.file)
-            if client and client[1] != ".claude":
-                if client != client_folder(self.source.file):
-                    continue
-                yield "namesakes_client"
-            yield f"namesake_{part.kind}"
-            if part.id == self.source.owner:
-                yield "namesakes_file"
-
     def _key(self, mention: Mention) -> str:
         """The key of the setting whose value holds the mention, where that can be told."""
-        if self._is_prose and mention.line >= self._body_line:
-            return ""
         holding = [(line, key) for key, value, line in self._settings if mention.written in value]
         nearest = max((line for line, _ in holding if line <= mention.line), default=0)
         keys = {key for line, key in holding if line == nearest}
@@ -114,17 +98,17 @@ class ScannedFile:
     @cached_property
     def _settings(self) -> Sequence[tuple[str, str, int]]:
         if self._is_prose:
-            return flatten(read_back(self.data).pairs)
+            return flatten(self._front.pairs)
         with suppress(UnparsedError):
-            return [(e.key, e.value or "", e.line) for e in read_settings(self.source.file, as_read(self._lines))]
+            return [(e.key, e.value or "", e.line) for e in read_settings(self.source.file, self._text)]
         return []
 
-    def _peers(self, mention: Mention) -> tuple[int, int]:
+    def _peers(self, mention: Mention) -> Row:
         """Of the other names that are set as this one is, how many are parts and how many are not."""
         own = self._names[mention.scan].get(mention.end)
         others = self._peer_groups[_peer_group(own)] - {bare_name(own.written)} if own else set()
         found = sum(bool(self._graph.resolver.resolve(name) or self._graph.layout.named(name)) for name in others)
-        return found, len(others) - found
+        return float(found), float(len(others) - found)
 
     @cached_property
     def _peer_groups(self) -> dict[Hashable, set[str]]:
@@ -144,19 +128,12 @@ def _peer_group(mention: Mention) -> Hashable:
 
 def weigh(session: Session, places: Iterable[Decision]) -> None:
     """Gives a reason to each place that the rules do not trust."""
-    waiting = {float(number): each for number, each in enumerate(places) if not each.reason}
-    rows = conclude(
-        session,
-        "follows_rename",
-        old_name=[(n, e.mention.written, e.mention.form, e.mention.markup, e.key) for n, e in waiting.items()],
-        old_name_text=[(n, *around(e.mention)) for n, e in waiting.items()],
-        old_name_peers=[(n, *map(float, e.peers)) for n, e in waiting.items()],
-        old_name_trait=[(n, trait) for n, e in waiting.items() for trait in e.traits],
-    )
-    trusted = {row[0] for row in rows}
-    for place in (each for number, each in waiting.items() if number not in trusted):
-        has_namesake = any(each.startswith("namesake") for each in place.traits)
-        place.reason = "other_part" if has_namesake else "source" if "source" in place.traits else "doubtful"
+    weighed, given = [each for each in places if each.facts], defaultdict[str, list[Row]](list)
+    for number, place in enumerate(weighed):
+        for relation, rows in place.facts.items():
+            given[relation] += ((float(number), *row) for row in rows)
+    for at, reason in conclude(session, "left_by_rename", **given):
+        weighed[int(at)].reason = str(reason)
 
 
 def conclude(session: Session, wanted: str, **given: Iterable[Row]) -> Collection[Row]:

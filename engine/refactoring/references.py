@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from ..graph import SkillGraph
 from ..references import Mention, Resolver, as_meant
-from ..repository import DeclaredEdge, Referrer, Skill, parse_contract
-from .edits import Edit, split_lines
-from .front_matter import as_read, edge_edits, name_edits
+from ..repository import DeclaredEdge, Entry, Referrer, Skill, parse_contract
+from .edits import Edit, as_read, split_lines
+from .front_matter import edge_edits, name_edits
 from .mentions import Decision, ScannedFile, around
 
 _AFTER_NAME = re.compile(r"(?:/(?:skill\.md)?)?$", re.IGNORECASE)
@@ -71,30 +71,27 @@ class ReferenceRewriter:
         return prefix + colon + names.pop() if len(names) == 1 and names.isdisjoint(("", word)) else None
 
     def edge_edits(self, skill: Skill, data: bytes) -> list[Edit]:
-        return edge_edits(skill, data, self._edge_changes(skill))
+        def new_name(edge: DeclaredEdge) -> str | None:
+            """What an edge must say instead, with the owner and the version that it had."""
+            # The skill `pandas` that lists `pandas` under `dependencies` means the package.
+            if edge.optional and self._before.resolve(edge.written, skill) == (skill.id,):
+                return None
+            owner, name, version = self._before.parts_of(edge.written, skill)
+            new = self._new_name_for(name, skill)
+            # Only a bare name can follow an owner.
+            return new and ("" if set(new) & set("/:@") else owner) + new + version
 
-    def validator_edits(self, skill: Skill, data: bytes) -> Iterator[Edit]:
-        assert skill.contract
-        for place, entry in enumerate(skill.contract.validators or ()):
-            if new := self._new_name_for(entry.text, skill):
+        return edge_edits(skill, data, new_name)
 
-                def renames(after: bytes, place: int = place, new: str = new) -> bool:
-                    contract = parse_contract(as_read(split_lines(after)))[0]
-                    return bool(contract and contract.validators and contract.validators[place].text == new)
+    def validator_edits(self, skill: Skill, data: bytes) -> list[Edit]:
+        def validators(text: bytes) -> tuple[Entry, ...]:
+            contract = parse_contract(as_read(text))[0]
+            return (contract and contract.validators) or ()
 
-                yield from name_edits(split_lines(data), entry.line, entry.text, new, renames)
-
-    def _edge_changes(self, skill: Skill) -> dict[DeclaredEdge, str]:
-        # The skill `pandas` that lists `pandas` under `dependencies` means the package.
-        edges = (e for e in skill.edges if not (e.optional and self._before.resolve(e.written, skill) == (skill.id,)))
-        return {edge: new for edge in edges if (new := self._new_edge_name_for(edge.written, skill))}
-
-    def _new_edge_name_for(self, written: str, source: Skill) -> str | None:
-        """What an edge must say instead, with the owner and the version that it had."""
-        owner, name, version = self._before.parts_of(written, source)
-        new = self._new_name_for(name, source)
-        # Only a bare name can follow an owner.
-        return new and ("" if set(new) & set("/:@") else owner) + new + version
+        entries = enumerate(validators(data))
+        changes = {at: (line, text, new) for at, (text, line) in entries if (new := self._new_name_for(text, skill))}
+        lines, file = split_lines(data), skill.contract_file
+        return name_edits(lines, lambda after: [each.text for each in validators(after)], changes, file)
 
     def _new_name_for(self, written: str, source: Referrer) -> str | None:
         """What to write in the place of a name, where it must change."""

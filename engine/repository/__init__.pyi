@@ -37,7 +37,6 @@ from .path_patterns import (
 )
 from .paths import below as below, folder_of as folder_of, join as join, lineage as lineage, real_path as real_path
 from .quotes import find_shared_quotes as find_shared_quotes
-from .readers.json_file import JsonFile as JsonFile
 from .readers.markdown import read_prompt_file as read_prompt_file
 from .roles import (
     SET_ASIDE as SET_ASIDE,

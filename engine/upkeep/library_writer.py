@@ -14,8 +14,8 @@ from skilllog.dsl import BadInput
 from ..files import YamlEditError, as_saved, discard_unfinished, is_inside, read_file, staged
 from ..log import DEFAULT_LOG, LogEntry, SQLiteLog
 from ..refactoring import Carrier, ReferenceRewriter, copy_skill
-from ..refactoring.edits import edited, is_text, split_lines
-from ..refactoring.front_matter import Declaration, as_read, edges_in, read_back, with_edges
+from ..refactoring.edits import as_read, edited, is_text
+from ..refactoring.front_matter import Declaration, edges_in, read_back, with_edges
 from ..refactoring.mentions import ScannedFile, weigh
 from ..references import Resolver, is_markdown
 from ..repository import CONTRACT_NAME, Skill, assign_ids, contract_data, contract_text, qualified_name, version_of
@@ -87,8 +87,8 @@ class _Writer:
             return  # it is a link that leaves the library
         before = data = read_file(file) if on_disk else _new_skill_file(skill)
         if on_disk and on_disk.body != skill.body:
-            head = as_read(split_lines(data)[: skill.body_line - 1])
-            data = as_saved((head.removesuffix("\n") + "\n" if head else "") + skill.body, data)
+            head = "".join(f"{line}\n" for line in as_read(data).split("\n")[: skill.body_line - 1])
+            data = as_saved(head + skill.body, data)
         data = edited(data, self._rewriter.edge_edits(skill, data), skill.file)
         if any(changes := self._edge_changes(skill, data)):
             try:
@@ -136,7 +136,7 @@ class _Writer:
         for path, file, places in read:
             if edits := [each.edit for each in places if each.edit and not each.reason]:
                 (self.stage / path).write_bytes(edited(file.data, edits, path))
-            doubtful = (each.mention for each in places if each.reason and "scanned" in each.traits)
+            doubtful = (each.mention for each in places if each.reason and each.facts and file.is_scanned(each.mention))
             self._to_mend += (f"{path}:{each.line} may mean `{each.written}`, which is merged" for each in doubtful)
 
     def _edge_changes(self, skill: Skill, data: bytes) -> tuple[list[Declaration], list[Declaration]]:

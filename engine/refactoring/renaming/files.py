@@ -7,23 +7,23 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ...files.text_files import PARTIAL_FILE, is_inside
+from ...files.text_files import PARTIAL_FILE
 from ...graph import SkillGraph
-from ...repository import MAX_FILE_BYTES, SKIPPED_FOLDERS, Document
-from ..edits import is_text
+from ...repository import MAX_FILE_BYTES, SKIPPED_FOLDERS, Document, folder_of
+from ..edits import barrier
 
 
 class FoundFile(NamedTuple):
-    """A file that holds the name.
+    """A file that holds the name. `source` is the document that it is or passes for, from which names are resolved.
 
     `barrier` says why the file cannot be changed. `data` is empty where it has no lines to point to.
     """
 
     root: Path
     path: str
+    source: Document
     data: bytes
-    document: Document | None = None
-    barrier: str | None = None
+    barrier: str | None
 
 
 class FileSearch:
@@ -32,7 +32,7 @@ class FileSearch:
     def __init__(self, graph: SkillGraph) -> None:
         self._graph, self._layout = graph, graph.layout
         self.links: list[tuple[Path, str]] = []
-        self.closed_folders: list[tuple[Path, str]] = []
+        self.unreadable: list[tuple[Path, str]] = []
         self.paths: dict[str, tuple[Path, str]] = {}
         for root in graph.roots:
             self._walk(root)
@@ -51,27 +51,27 @@ class FileSearch:
             try:
                 data = _read_if_it_holds(Path(real), pattern)
             except OSError:
-                yield FoundFile(root, path, b"", barrier="unreadable")
+                self.unreadable.append((root, path))
                 continue
             if data is not None:
-                document = self._documents.get(real)
-                yield FoundFile(root, path, data, document, self._barrier(root, path, data, document))
+                document, tree = self._documents.get(real), self._layout.trees[root]
+                reason = barrier(root / path, data, self._graph.roots) if data else "not_text"
+                if not (reason or document) and self._layout.withheld(root / path):
+                    reason = "ignored"
+                elif not (reason or document) and tree.from_top(path) not in tree.paths:
+                    reason = "excluded"
+                yield FoundFile(root, path, document or self._as_document(root, path), data, reason)
 
-    def _barrier(self, root: Path, path: str, data: bytes, document: Document | None) -> str | None:
-        tree = self._layout.trees[root]
-        if not data or not is_text(data):
-            return "not_text"
-        if not is_inside(root / path, self._graph.roots):
-            return "outside"
-        if document:
-            return None
-        if self._layout.withheld(root / path):
-            return "ignored"
-        return None if tree.from_top(path) in tree.paths else "excluded"
+    def _as_document(self, root: Path, path: str) -> Document:
+        folder, components = folder_of(path), self._layout.components[root]
+        if owner := self._graph.owner_of(root, path):
+            return Document(path, "bundled", root, path, folder, owner.id, owner.path, owner.name, owner.plugin)
+        plugin = components.packaging.around(components.tree.from_top(path))
+        return Document(path, "bundled", root, path, folder, path, folder, plugin=plugin and plugin.name)
 
     def _walk(self, root: Path) -> None:
         def closed(fault: OSError) -> None:
-            self.closed_folders.append((root, Path(fault.filename).relative_to(top).as_posix()))
+            self.unreadable.append((root, Path(fault.filename).relative_to(top).as_posix()))
 
         top = root.resolve()
         for folder, folders, files in os.walk(top, onerror=closed):

@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Container, Iterable
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote, unquote
@@ -11,7 +12,7 @@ from urllib.parse import quote, unquote
 from ...graph import SkillGraph
 from ...references import Mention, as_meant
 from ...repository import Document, folder_of, lineage
-from ..edits import Edit, Move
+from ..edits import Edit, Move, after_moves
 from ..mentions import Decision, around
 from .subject import Subject, free_move
 
@@ -51,13 +52,11 @@ class PathSteps:
             return Decision(mention, "address")
         if _FILE_NAME.match(right):
             return Decision(mention, "other_file")
-        return self._as_step(mention, before, after.rstrip("."), is_link=bool(_LINK_START.search(left)))
-
-    def _as_step(self, mention: Mention, before: str, after: str, *, is_link: bool) -> Decision | None:
         word, (old, new) = mention.written, self._subject.folders
+        after, is_link = after.rstrip("."), _LINK_START.search(left)
 
         def becomes(step: str) -> Decision:
-            return Decision(mention, None, Edit(mention.line, mention.column or 0, word, quoted_path(step)), {"path"})
+            return Decision(mention, None, Edit(mention.line, mention.column or 0, word, quoted_path(step)))
 
         if listed := self._listed.get((mention.line, before + word + after)):
             return becomes(new) if all(listed) else Decision(mention, "doubtful" if any(listed) else "other_file")
@@ -91,10 +90,9 @@ class PathSteps:
         found: dict[tuple[int, str], list[bool]] = {}
         if self._source.kind in ("plugin", "marketplace"):
             for each in self._graph.scanner.of(self._source).files:
-                target, written, line = each.target, each.written, each.line
-                steps = list(lineage(target))[: written.strip("./").count("/") + 1]
+                steps = list(lineage(each.target))[: each.written.strip("./").count("/") + 1]
                 is_moved = any(real_place(self._tree.on_disk(step)) in self._moved for step in steps)
-                found.setdefault((line, written), []).append(is_moved)
+                found.setdefault((each.line, each.written), []).append(is_moved)
         return found
 
     @cached_property
@@ -142,7 +140,7 @@ def plan_links(subject: Subject, links: Iterable[tuple[Path, str]]) -> tuple[lis
                 moves.setdefault(real_place(root / own), free_move(root, own, new))
     last = subject.moves[-1]
     ordered = [*sorted((each for each in moves.values() if each != last), key=lambda each: -len(each.path)), last]
-    return [_after(each, ordered[:-1]) for each in targets.values()], ordered
+    return [replace(each, path=after_moves(each.root, each.path, ordered[:-1])) for each in targets.values()], ordered
 
 
 def _new_target(link: str, old: str, new: str, moves: dict[str, Move]) -> str | None:
@@ -153,10 +151,3 @@ def _new_target(link: str, old: str, new: str, moves: dict[str, Move]) -> str | 
         if place in moves or is_moved_already:
             return "/".join([*steps[:number], new, *steps[number + 1 :]])
     return None
-
-
-def _after(link: Move, moves: Iterable[Move]) -> Move:
-    path = link.path
-    for move in moves:
-        path = move.applied_to(link.root, path)
-    return Move(link.root, path, link.target)

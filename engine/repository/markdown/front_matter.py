@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..model import Field, ProblemKind, Report
@@ -73,22 +74,14 @@ def read_document(text: str, report: Report) -> FrontMatter:
     )
 
 
-def flatten(pairs: dict[str, Pair]) -> tuple[Field, ...]:
-    fields: list[Field] = []
-    for pair in pairs.values():
-        _add_fields(fields, pair.key, pair.value, pair.line)
-    return tuple(fields)
+def flatten(pairs: dict[str, Pair], above: str = "") -> tuple[Field, ...]:
+    return tuple(each for pair in pairs.values() for each in _fields(above + pair.key, pair.value, pair.line))
 
 
-def _add_fields(fields: list[Field], key: str, node: Node, line: int) -> None:
-    if isinstance(node, Text):
-        fields.append(Field(key, node.text.strip(), line))
-    elif isinstance(node, Items):
-        for item in node.items:
-            _add_fields(fields, key, item, item.line)
-    else:
-        for pair in node.pairs.values():
-            _add_fields(fields, f"{key}.{pair.key}", pair.value, pair.line)
+def _fields(key: str, node: Node, line: int) -> Iterable[Field]:
+    if isinstance(node, Items):
+        return [each for item in node.items for each in _fields(key, item, item.line)]
+    return [Field(key, node.text.strip(), line)] if isinstance(node, Text) else flatten(node.pairs, f"{key}.")
 
 
 def _parse(text: str, span: Span, first_line: int, faults: list[_Fault]) -> tuple[dict[str, Pair], Span]:

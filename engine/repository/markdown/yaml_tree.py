@@ -1,4 +1,4 @@
-"""The tree that YAML and JSON are read into: text with line numbers."""
+"""The tree that YAML, JSON and TOML are read into: text with line numbers."""
 
 from dataclasses import dataclass
 
@@ -58,6 +58,17 @@ class YamlLimitError(YamlError):
 
 def is_null(node: Node) -> bool:
     return isinstance(node, Text) and node.plain and node.text in _NULLS
+
+
+def value_of(node: Node | None, key: str) -> Node | None:
+    """What a mapping has under a key. None for a null, and for anything but a mapping."""
+    pair = node.pairs.get(key) if isinstance(node, Pairs) else None
+    return pair.value if pair and not is_null(pair.value) else None
+
+
+def items_in(node: Node | None) -> list[Node]:
+    """A node's items. A lone value is a list of one."""
+    return node.items if isinstance(node, Items) else [node] if node else []
 
 
 def check_size(text: str, line: int) -> None:

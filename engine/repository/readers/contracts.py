@@ -9,9 +9,9 @@ from skilllog.dsl import did_you_mean
 from ..markdown.fences import KEY
 from ..markdown.loose_yaml import LooseReader
 from ..markdown.yaml_reader import YamlReader
-from ..markdown.yaml_tree import Items, Node, Pair, Pairs, YamlError, check_size, is_null
+from ..markdown.yaml_tree import Items, Node, Pair, Pairs, YamlError, check_size, is_null, items_in
 from ..model import Contract, Entry, Operation, Report
-from .slots import ShapeError, items_in, read_slots, text_in
+from .slots import ShapeError, read_slots, text_in
 
 _EFFECTS = {"readonly": "read-only", "writing": "writing", "destructive": "destructive"}
 _FENCE = re.compile(r"(?:(?P<markdown>```|~~~)[`~]*+[ \t]*+\w*+|-{3,}+|\.\.\.)[ \t]*+")

@@ -5,8 +5,9 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..markdown.yaml_tree import Items, Node, Pairs, value_of
 from ..model import Entry, Report
-from .json_file import JsonFile, text_entries, text_entry, without_comments
+from .json_file import read_object, text_at, text_entries, without_comments
 
 _PATH = re.compile(r"(?:\$\{?\w++\}?/|\.{1,2}/)?+[\w.@-]++(?:/[\w.@ -]++)*+")
 _SUBSTITUTION = re.compile(r"\$\([^()]*+\)(?=\"?\s)")
@@ -41,8 +42,7 @@ class Launches(NamedTuple):
 
 
 def read_hooks(text: str, report: Report) -> Launches:
-    content = JsonFile(text, report, "invalid_config").as_object() or {}
-    return Launches(tuple(scripts_in(content.get("hooks", {}))))
+    return Launches(tuple(scripts_in(value_of(read_object(text, report, "invalid_config"), "hooks"))))
 
 
 def read_commented_hooks(text: str, report: Report) -> Launches:
@@ -50,28 +50,28 @@ def read_commented_hooks(text: str, report: Report) -> Launches:
 
 
 def read_servers(text: str, report: Report) -> Launches:
-    content = JsonFile(text, report, "invalid_config").as_object() or {}
-    return servers_in(content.get("mcpServers", content.get("servers", content)))
+    content = read_object(text, report, "invalid_config")
+    return servers_in(value_of(content, "mcpServers") or value_of(content, "servers") or content)
 
 
-def servers_in(table: object) -> Launches:
-    servers = {name: each for name, each in table.items() if isinstance(each, dict)} if isinstance(table, dict) else {}
-    lines = {name: text_entry(each.get("command") or each.get("url")) for name, each in servers.items()}
-    return Launches(tuple(scripts_in(servers)), tuple(Entry(name, at.line if at else 1) for name, at in lines.items()))
+def servers_in(table: Node | None) -> Launches:
+    servers = (
+        [each for each in table.pairs.values() if isinstance(each.value, Pairs)] if isinstance(table, Pairs) else []
+    )
+    names = (Entry(each.key, at.line if (at := text_at(each.value, "command", "url")) else 1) for each in servers)
+    return Launches(tuple(script for each in servers for script in scripts_in(each.value)), tuple(names))
 
 
-def scripts_in(value: object) -> Iterator[Script]:
-    """The files that each `command` below a value runs."""
-    if isinstance(value, dict):
-        if command := text_entry(value.get("command", value.get("bash"))):
-            # With `args` no shell splits the command.
-            words = [command, *text_entries(value["args"])] if "args" in value else None
-            folder = text_entry(value.get("cwd"))
-            for script in _scripts(words) if words else scripts_of(command):
-                yield script._replace(folder=folder.text) if folder else script
-        value = list(value.values())
-    for each in value if isinstance(value, list) else ():
-        yield from scripts_in(each)
+def scripts_in(node: Node | None) -> Iterator[Script]:
+    """The files that each `command` below a node runs."""
+    if command := text_at(node, "command", "bash"):
+        arguments, folder = value_of(node, "args"), text_at(node, "cwd")
+        # With `args` no shell splits the command.
+        for script in _scripts([command, *text_entries(arguments)]) if arguments else scripts_of(command):
+            yield script._replace(folder=folder.text) if folder else script
+    if isinstance(node, Items | Pairs):
+        for each in node.items if isinstance(node, Items) else (pair.value for pair in node.pairs.values()):
+            yield from scripts_in(each)
 
 
 def scripts_of(command: Entry) -> Iterator[Script]:

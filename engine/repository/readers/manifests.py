@@ -1,13 +1,12 @@
 """Reads the manifests of plugins and marketplaces, which are much the same for every client, and of APM packages."""
 
 import posixpath
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..markdown.yaml_tree import Items, Node, Pairs, Text, YamlError, is_null
+from ..markdown.yaml_tree import Items, Node, Pairs, Text, YamlError, is_null, items_in, value_of
 from ..model import Entry, Field, Report
 from .hooks import Launches, scripts_in, servers_in
-from .json_file import JsonFile, text_entries, text_entry
+from .json_file import read_object, text_at, text_entries, text_entry
 
 _PATH_KEYS = (
     "skills", "commands", "agents", "hooks", "mcpServers", "lspServers", "workflows", "outputStyles", "rules", "apps",
@@ -34,61 +33,56 @@ class PluginEntry(NamedTuple):
 
 def read_plugin(text: str, report: Report) -> tuple[PluginEntry, ...]:
     """The one plugin of a plugin.json. Where the file gives it no name, the name is empty."""
-    content = JsonFile(text, report, "invalid_plugin").as_object()
-    if content is not None and not text_entry(content.get("name")):
+    content = read_object(text, report, "invalid_plugin")
+    if content and not text_at(content, "name"):
         report("invalid_plugin", 1, "the plugin has no `name` in text, so it takes its folder's")
-    return (_entry(content or {}, Entry(".", 1)),)
+    return (_entry(content, Entry(".", 1)),)
 
 
 def read_marketplace(text: str, report: Report) -> tuple[PluginEntry, ...]:
-    if (content := JsonFile(text, report, "invalid_plugin").as_object()) is None:
+    if not (content := read_object(text, report, "invalid_plugin")):
         return ()
-    plugins, metadata = content.get("plugins"), content.get("metadata")
-    listed = plugins if isinstance(plugins, list) else []
-    named = {at: each for at, each in enumerate(listed) if isinstance(each, dict) and text_entry(each.get("name"))}
-    if plugins != list(named.values()):
+    plugins, base = value_of(content, "plugins"), text_at(value_of(content, "metadata"), "pluginRoot")
+    named = {at: each for at, each in enumerate(_listed(plugins)) if text_at(each, "name")}
+    if not isinstance(plugins, Items) or len(named) < len(plugins.items):
         report("invalid_plugin", 1, "`plugins` is not a list of objects with a `name`; what has none is not read")
-    base = text_entry(metadata.get("pluginRoot")) if isinstance(metadata, dict) else None
-    return tuple(_entry(each, _source(each.get("source"), base), f"plugins.{at}.") for at, each in named.items())
+    return tuple(_entry(each, _source(value_of(each, "source"), base), f"plugins.{at}.") for at, each in named.items())
 
 
-def _source(value: object, base: Entry | None) -> Entry | None:
-    if isinstance(value, dict) and (value.get("source") == "local" or str(value.get("url")).startswith("./")):
-        value = value.get("path") or value.get("url")
-    source = text_entry(value)
+def _source(node: Node | None, base: Entry | None) -> Entry | None:
+    is_local = _text(value_of(node, "source")) == "local" or _text(value_of(node, "url")).startswith("./")
+    source = text_at(node, "path", "url") if is_local else text_entry(node)
     if source is None or ":" in source.text:
         return None
-    is_bare = base and not source.text.startswith(".")
-    return source._replace(text=posixpath.join(base.text, source.text)) if base and is_bare else source
+    return source._replace(text=posixpath.join(base.text, source.text)) if base and source.text[0] != "." else source
 
 
-def _entry(content: dict[str, Any], source: Entry | None, prefix: str = "") -> PluginEntry:
-    name, description = text_entry(content.get("name")) or Entry("", 1), text_entry(content.get("description"))
-    paths = (Field(key, *each) for key in _PATH_KEYS for each in _paths(key, content.get(key)))
-    servers = servers_in(content.get("mcpServers"))
+def _entry(content: Node | None, source: Entry | None, prefix: str = "") -> PluginEntry:
+    name, description = text_at(content, "name") or Entry("", 1), text_at(content, "description")
+    listed = {key: node for key in _PATH_KEYS if (node := value_of(content, key))}
+    needs = (text_at(each, "name") or text_entry(each) for each in _listed(value_of(content, "dependencies")))
+    servers = servers_in(listed.get("mcpServers"))
     return PluginEntry(
         " ".join(name.text.split()),
         name.line,
         source,
-        tuple(paths),
-        tuple(_dependencies(content.get("dependencies"))),
-        servers._replace(scripts=(*servers.scripts, *scripts_in(content.get("hooks")))),
+        tuple(Field(key, *each) for key, node in listed.items() for each in _paths(key, node)),
+        tuple(each.text.partition("@")[0] for each in needs if each),
+        servers._replace(scripts=(*servers.scripts, *scripts_in(listed.get("hooks")))),
         description.text if description else None,
         prefix,
-        tuple(key for key in _PATH_KEYS if content.get(key) == []),
+        tuple(key for key, node in listed.items() if not items_in(node)),
     )
 
 
-def _paths(key: str, value: object) -> list[Entry]:
-    if key == "commands" and isinstance(value, dict):  # {name: {"source": path}}
-        value = [each.get("source") for each in value.values() if isinstance(each, dict)]
-    return text_entries(value)
+def _paths(key: str, node: Node) -> list[Entry]:
+    if key == "commands" and isinstance(node, Pairs):  # {name: {"source": path}}
+        return list(filter(None, (text_at(pair.value, "source") for pair in node.pairs.values())))
+    return text_entries(node)
 
 
-def _dependencies(value: object) -> Iterator[str]:
-    for each in value if isinstance(value, list) else ():
-        if name := text_entry(each.get("name") if isinstance(each, dict) else each):
-            yield name.text.partition("@")[0]
+def _listed(node: Node | None) -> list[Node]:
+    return node.items if isinstance(node, Items) else []
 
 
 def read_apm(text: str, report: Report) -> tuple[Entry, ...]:
@@ -100,20 +94,15 @@ def read_apm(text: str, report: Report) -> tuple[Entry, ...]:
     except YamlError as error:
         report("invalid_config", error.line, f"the file is not read: {error.summary}")
         return ()
-    for holder, key in (("the file", "dependencies"), ("`dependencies`", "apm")):
-        if node is None or is_null(node):
-            return ()
-        if not isinstance(node, Pairs):
-            report("invalid_config", node.line, f"{holder} is not made of `key: value` lines, so it is not read")
-            return ()
-        node = node.pairs[key].value if key in node.pairs else None
-    if node is None or is_null(node):
-        return ()
-    if not isinstance(node, Items):
-        report("invalid_config", node.line, "`dependencies.apm` is not a list, so it is not read")
-        return ()
+    needs = value_of(node, "dependencies")
+    items = value_of(needs, "apm")
+    for name, each in (("the file", node), ("`dependencies`", needs)):
+        if each and not isinstance(each, Pairs):
+            report("invalid_config", each.line, f"{name} is not made of `key: value` lines, so it is not read")
+    if items and not isinstance(items, Items):
+        report("invalid_config", items.line, "`dependencies.apm` is not a list, so it is not read")
     entries = []
-    for item in node.items:
+    for item in _listed(items):
         if written := _object_text(item) if isinstance(item, Pairs) else _text(item):
             entries.append(Entry(written, item.line))
         else:
@@ -131,5 +120,5 @@ def _object_text(item: Pairs) -> str:
     return f"{place}#{ref}" if (ref := values.get("ref") or values.get("version")) else place
 
 
-def _text(node: Node) -> str:
+def _text(node: Node | None) -> str:
     return node.text.strip() if isinstance(node, Text) and not is_null(node) else ""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..kinds import allows_comments
 from ..markdown.yaml_tree import Items, Node, Pair, Pairs, Text, YamlError, is_null
 from ..model import MAX_JSON_DEPTH, MAX_KEY_CHARACTERS
-from .json_file import JsonFile, Object, without_comments
+from .json_file import read_json, without_comments
 
 _PLAIN_TYPES = re.compile(
     r"(?P<boolean>true|True|TRUE|false|False|FALSE)"
@@ -54,7 +54,7 @@ def read_settings(path: str, text: str) -> list[Setting]:
         return list(_flatten(_front_matter(text), "", 1, has_places=False))
     if ending in ("json", "jsonc"):
         plain = without_comments(text) if ending == "jsonc" or allows_comments(path) else text
-        tree: Node | None = _from_json(JsonFile(plain, _refuse, "invalid_config").value, 1)
+        tree = read_json(plain, _refuse, "invalid_config")
     elif ending in ("yaml", "yml"):
         from ..markdown.yaml_reader import YamlReader
 
@@ -110,15 +110,6 @@ def _front_matter(text: str) -> Pairs:
             _refuse(kind, line, message)
 
     return Pairs(read_document(text, report).pairs if text.lstrip().startswith("---") else {}, 1)
-
-
-def _from_json(value: Any, line: int) -> Node:
-    if isinstance(value, Object):
-        pairs = {key: Pair(key, _from_json(each, value.lines[key]), value.lines[key]) for key, each in value.items()}
-        return Pairs(pairs, min(value.lines.values(), default=line))
-    if isinstance(value, list):
-        return Items([_from_json(each, line) for each in value], line)
-    return Text(str(value), value.line, plain=not value.is_text)
 
 
 def _toml(text: str) -> Node:

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from skilllog.dsl import did_you_mean
 
-from ..markdown.yaml_tree import Items, Node, Pair, Pairs, Text, is_null
+from ..markdown.yaml_tree import Items, Node, Pair, Pairs, Text, is_null, items_in
 from ..model import ANY_FORMAT, Slot, SlotDetail
 from ..path_patterns import is_data_file, type_and_format
 
@@ -29,11 +29,6 @@ def text_in(node: Node, expected: str) -> str:
     if is_null(node) or not node.text.strip():
         raise ShapeError(f"must be {expected}, and a value is empty", node.line)
     return node.text.strip()
-
-
-def items_in(node: Node) -> list[Node]:
-    """A node's items. A lone value is a list of one."""
-    return node.items if isinstance(node, Items) else [node]
 
 
 def read_slots(node: Node, side: Side) -> tuple[tuple[Slot, ...], list[SlotDetail]]:
