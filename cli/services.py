@@ -59,13 +59,13 @@ def lsp(
 
     The library is the editor's workspace, unless -L names one.
     """
-    from .lsp import serve_editor
+    from .lsp import EditorServer
 
     def open_library(folders: list[Path]) -> Library:
         options = replace(context.options, roots=context.options.roots or folders)
         return options.library(warn=False, progress=lambda *_: None, log="untouched")
 
-    return Reply(status=serve_editor(open_library))
+    return Reply(status=EditorServer(open_library).serve())
 
 
 def serve(

@@ -1,5 +1,5 @@
 """The language server, for rule files and for the files of skills and other parts."""
 
-from .server import serve_editor
+from .server import EditorServer
 
-__all__ = ["serve_editor"]
+__all__ = ["EditorServer"]

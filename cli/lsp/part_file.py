@@ -2,19 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from urllib.parse import unquote
 
 from lsprotocol import types
 
-from skilllog import Finding, Library
+from skilllog import Finding, Library, operations
 from skilllog.dsl import Span
 from skilllog.engine.printing import printable
 from skilllog.engine.repository import Part
-from skilllog.engine.views import Target, targets_of
+from skilllog.engine.views import Target, names_from, targets_of
 
 from . import protocol
-from .protocol import Buffer
+from .protocol import Buffer, Completer
 
 _MAX_NAMES = 200
 _REFERENCE = re.compile(r"(?:\$\{\w+\}|[\w@$/.:~%-])+")
@@ -23,20 +24,52 @@ _NAME_BEGUN = re.compile(r"(?:(?<![\w:-])\w[\w:-]*)?\Z")
 _EDGE_KEY = re.compile(r"""\s*["']?(?:depends.on|specializes|composes.with|similar.to|conflicts.with)["']?\s*:""", re.I)
 
 
-def diagnostics(buffer: Buffer, findings: Iterable[Finding]) -> list[types.Diagnostic]:
-    """The findings in this file, under whichever linked path they were reported."""
-    real = os.path.realpath(buffer.path)
-    placed = (each for each in findings if each.path and each.path.lower().endswith(buffer.path.name.lower()))
-    return [
-        protocol.diagnostic(_range_of(each, buffer), each.severity, each.rule, each.message, each.help)
-        for each in placed
-        if os.path.realpath(each.root / str(each.path)) == real
-    ]
+class PartFile:
+    """An open file that is no rule file. `checked` gives the library's findings."""
+
+    def __init__(self, library: Library, buffer: Buffer, checked: Callable[[], Iterable[Finding]]) -> None:
+        self._session, self._buffer, self._checked = library.session, buffer, checked
+        self._is_inside = any(
+            buffer.path.is_relative_to(root.absolute()) or buffer.path.resolve().is_relative_to(root.resolve())
+            for root in (*library.roots, operations.config_folder(library.session))
+        )
+
+    def diagnostics(self) -> list[types.Diagnostic]:
+        """The findings in this file, under whichever linked path they were reported."""
+        buffer, findings = self._buffer, self._checked() if self._is_inside else ()
+        placed = (each for each in findings if each.path and each.path.lower().endswith(buffer.path.name.lower()))
+        return [
+            protocol.diagnostic(_range_of(each, buffer), each.severity, each.rule, each.message, each.help)
+            for each in placed
+            if os.path.realpath(each.root / str(each.path)) == os.path.realpath(buffer.path)
+        ]
+
+    def completer(self) -> Completer:
+        return partial(_completions, names_from(self._session, self._buffer.path) if self._is_inside else {})
+
+    def hover(self, offset: int) -> types.Hover | None:
+        where, targets = self._followed(offset)
+        return protocol.hover(where, map(protocol.about, targets))
+
+    def definitions(self, offset: int) -> list[types.Location]:
+        return list(map(protocol.location_of, self._followed(offset)[1]))
+
+    def _followed(self, offset: int) -> tuple[types.Range, list[Target]]:
+        """The link or the word at the cursor, and what it leads to."""
+        buffer, line = self._buffer, self._buffer.line_at(offset)
+        for pattern in (_LINK, _REFERENCE):
+            for found in pattern.finditer(buffer.text, line.start, line.end):
+                if found.start() <= offset <= found.end():
+                    written = (found[1] or found[2]) if pattern is _LINK else found[0].rstrip(".:")
+                    for spelling in filter(None, dict.fromkeys([written, unquote(written.partition("#")[0])])):
+                        if targets := targets_of(self._session, buffer.path, spelling):
+                            return buffer.range(*found.span()), targets
+        return protocol.START, []
 
 
-def completions(buffer: Buffer, offset: int, names: Mapping[str, Part]) -> list[types.CompletionItem]:
+def _completions(names: Mapping[str, Part], buffer: Buffer, offset: int) -> list[types.CompletionItem]:
     """Where a name is expected, all that hold the word. In plain prose, only those that start with it."""
-    line = _line_at(buffer, offset)
+    line = buffer.line_at(offset)
     before = buffer.text[line.start : offset]
     key = _EDGE_KEY.match(before)
     word = next(_NAME_BEGUN.finditer(before, key.end() if key else 0))[0]
@@ -58,33 +91,6 @@ def completions(buffer: Buffer, offset: int, names: Mapping[str, Part]) -> list[
         for number, name in enumerate(found[:_MAX_NAMES])
         if name == printable(name)
     ]
-
-
-def hover(library: Library, buffer: Buffer, offset: int) -> types.Hover | None:
-    where, targets = _followed(library, buffer, offset)
-    blocks = list(map(protocol.about, targets))
-    return protocol.hover(where, *blocks) if any(blocks) else None
-
-
-def definitions(library: Library, buffer: Buffer, offset: int) -> list[types.Location]:
-    return list(map(protocol.location_of, _followed(library, buffer, offset)[1]))
-
-
-def _followed(library: Library, buffer: Buffer, offset: int) -> tuple[types.Range, list[Target]]:
-    """The link or the word at the cursor, and what it leads to."""
-    line = _line_at(buffer, offset)
-    for pattern in (_LINK, _REFERENCE):
-        for found in pattern.finditer(buffer.text, line.start, line.end):
-            if found.start() <= offset <= found.end():
-                written = (found[1] or found[2]) if pattern is _LINK else found[0].rstrip(".:")
-                for spelling in filter(None, dict.fromkeys([written, unquote(written.partition("#")[0])])):
-                    if targets := targets_of(library.session, buffer.path, spelling):
-                        return buffer.range(*found.span()), targets
-    return protocol.START, []
-
-
-def _line_at(buffer: Buffer, offset: int) -> Span:
-    return buffer.line(Span(buffer.source, offset, offset).line)
 
 
 def _is_under_edge_key(buffer: Buffer, line: Span) -> bool:

@@ -1,6 +1,7 @@
 """Translates to the protocol's types: positions in an open file as the editor counts them, and skilllog's results."""
 
 import re
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -18,6 +19,9 @@ _SEVERITIES = {
     "note": types.DiagnosticSeverity.Information,
 }
 START = types.Range(types.Position(0, 0), types.Position(0, 0))
+
+# What is offered at an offset. It holds a copy of the names, so that it answers while the library is busy.
+Completer = Callable[["Buffer", int], list[types.CompletionItem]]
 
 
 class Buffer:
@@ -43,6 +47,9 @@ class Buffer:
         number = min(max(number, 1), len(self.source.line_starts))
         start = self.source.line_starts[number - 1]
         return Span(self.source, start, start + len(self.source.line_text(number)))
+
+    def line_at(self, offset: int) -> Span:
+        return self.line(Span(self.source, offset, offset).line)
 
     def offset(self, position: types.Position) -> int:
         line, units = self.line(position.line + 1), 0
@@ -96,8 +103,9 @@ def location_of(target: Target) -> types.Location:
     return location(target.file, types.Range(start, start))
 
 
-def hover(where: types.Range, *blocks: str) -> types.Hover:
-    return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(filter(None, blocks))), where)
+def hover(where: types.Range, blocks: Iterable[str]) -> types.Hover | None:
+    text = "\n\n".join(filter(None, blocks))
+    return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, text), where) if text else None
 
 
 def fenced(text: str, language: str = "text") -> str:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from lsprotocol import types
 
 from skilllog import BadInput, Library, RuleError, Source, Table, operations, render
-from skilllog.dsl import Diagnostic, Relation, Span, as_literal, format_rules, statements_of
+from skilllog.dsl import Diagnostic, Relation, Span, as_literal, statements_of
 from skilllog.engine.datalog import run_test
 from skilllog.engine.views import Target, targets_of
 from skilllog.operations import Definition
@@ -16,7 +16,7 @@ from skilllog.rules import PACKS
 from skilllog.tui.interpreter import Token, Vocabulary, code_of, complete, split
 
 from . import protocol
-from .protocol import Buffer
+from .protocol import Buffer, Completer
 
 # Someone is typing, and waits for the answer.
 _SECONDS_FOR_A_RELATION = 3
@@ -89,6 +89,9 @@ class RuleFile:
                     for e in failures
                 ]
 
+    def completer(self) -> Completer:
+        return partial(_completions, Vocabulary.of(self.library))
+
     def hover(self, offset: int) -> types.Hover | None:
         if not (token := self._token_at(offset)):
             return None
@@ -96,7 +99,7 @@ class RuleFile:
         for definition, _ in self._meanings(token):
             blocks += [protocol.fenced(_heading(definition), "skl"), protocol.escaped(definition.doc)]
             blocks += [self._sample(definition.name)] if definition.value is None else []
-        return protocol.hover(self.buffer.range(token.start, token.end), *blocks) if any(blocks) else None
+        return protocol.hover(self.buffer.range(token.start, token.end), blocks)
 
     def definitions(self, offset: int) -> list[types.Location]:
         if not (token := self._token_at(offset)):
@@ -180,10 +183,10 @@ class RuleFile:
         return shown
 
 
-def completions(buffer: Buffer, offset: int, vocabulary: Vocabulary) -> list[types.CompletionItem]:
+def _completions(vocabulary: Vocabulary, buffer: Buffer, offset: int) -> list[types.CompletionItem]:
     """What the REPL would offer for the statement at the cursor."""
     start, end = next(((a, b) for a, b in _statements(buffer.text) if a <= offset <= b), (0, 0))
-    line = buffer.line(Span(buffer.source, offset, offset).line)
+    line = buffer.line_at(offset)
     start, end = min(start if end else offset, line.start), max(end, line.end)
     found = complete(buffer.text[start:offset], buffer.text[offset:end], vocabulary, commands=False)
     return [
@@ -199,12 +202,6 @@ def completions(buffer: Buffer, offset: int, vocabulary: Vocabulary) -> list[typ
         )
         for number, each in enumerate(found)
     ]
-
-
-def formatting(buffer: Buffer) -> list[types.TextEdit]:
-    with suppress(RuleError):  # which is shown already
-        return buffer.replaced_by(format_rules(buffer.source))
-    return []
 
 
 def _heading(definition: Definition) -> str:
