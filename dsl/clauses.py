@@ -1,10 +1,10 @@
 """The Datalog that rules lower to: five kinds of literal, joined by `and`."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
-from .functions import ARITHMETIC, CALLABLES, COMPARISONS, FUNCTIONS, MANY_VALUED, finite
+from .functions import ARITHMETIC, CALLABLES, COMPARISONS, MANY_VALUED, finite
 from .source import Span
 from .values import Value
 
@@ -43,49 +43,44 @@ class OneOf(Apply):
     values: frozenset[Value]
 
 
-@dataclass(frozen=True)
-class Atom:
+class Atom(NamedTuple):
     """A relation applied to terms. `rounds` (from, to) narrows a recursive one to the rows that appeared in them."""
 
     relation: str
     args: tuple[Term, ...]
-    span: Span = field(compare=False)
+    span: Span
     rounds: tuple[int, int] | None = None
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(NamedTuple):
     """A comparison or a text test. `=` gives a value to a side that has none."""
 
     function: str
     args: tuple[Term, ...]
-    span: Span = field(compare=False)
+    span: Span
 
 
-@dataclass(frozen=True)
-class Compute:
+class Compute(NamedTuple):
     """Gives the target a function's value, or each of its values. A target that is known must be one of them."""
 
     target: Term
     value: Apply
-    span: Span = field(compare=False)
+    span: Span
 
     @property
     def is_many_valued(self) -> bool:
         return self.value.function in MANY_VALUED or isinstance(self.value, OneOf)
 
 
-@dataclass(frozen=True)
-class Absent:
+class Absent(NamedTuple):
     """A negation, which holds when no branch does. `reads` are the variables that come from outside."""
 
     branches: tuple["Body", ...]
     reads: frozenset[Var]
-    span: Span = field(compare=False)
+    span: Span
 
 
-@dataclass(frozen=True)
-class Aggregate:
+class Aggregate(NamedTuple):
     """Applies `function` to `term`, once for each distinct value of it and of `per`."""
 
     target: Term
@@ -94,18 +89,22 @@ class Aggregate:
     per: tuple[Var, ...]
     branches: tuple["Body", ...]
     reads: frozenset[Var]
-    span: Span = field(compare=False)
+    span: Span
+
+    @property
+    def is_count(self) -> bool:
+        """Whether only the number of its members matters, as it does to `sum(1 for ...)`."""
+        return self.function == "count" or (self.function, self.term) == ("sum", 1)
 
 
 Literal = Atom | Check | Compute | Absent | Aggregate
 Body = tuple[Literal, ...]
 
 
-@dataclass(frozen=True)
-class Clause:
+class Clause(NamedTuple):
     head: tuple[Term, ...]
     body: Body
-    span: Span = field(compare=False)
+    span: Span
 
 
 def variables_in(terms: Iterable[Term | Apply]) -> Iterator[Var]:
@@ -141,6 +140,13 @@ def many_valued_in(body: Iterable[Literal]) -> list[Compute]:
     return [literal for literal in body if isinstance(literal, Compute) and literal.is_many_valued]
 
 
+def can_repeat(outputs: Iterable[Term], body: Body) -> bool:
+    """Whether a result can come twice. It cannot where the outputs keep every column and piece that the body reads."""
+    read = [arg for atom in body if isinstance(atom, Atom) for arg in atom.args]
+    read += [each.target for each in many_valued_in(body)]
+    return not set(outputs).issuperset(variables_in(read))
+
+
 def atoms_of(body: Body) -> Iterator[tuple[Atom, Absent | Aggregate | None]]:
     """Every atom, with the outermost negation or aggregate around it."""
     for literal in body:
@@ -156,47 +162,15 @@ def size_of(body: Iterable[Literal]) -> int:
 
 
 def evaluate(expression: Apply, values: Mapping[Var, Value]) -> Value | None:
-    if expression.function in ARITHMETIC:
-        return finite(_calculate(expression, values))
-    args = (values[arg] if isinstance(arg, Var) else arg for arg in expression.args)
-    result: Value | None = CALLABLES[expression.function].apply(*args)
-    return result
+    result = _calculate(expression, values)
+    return finite(result) if isinstance(result, float) else result
 
 
-def evaluate_many(expression: Apply, values: Mapping[Var, Value]) -> Iterator[Value | None]:
-    """What each search of a many-valued function finds."""
-    if isinstance(expression, OneOf):
-        return iter(expression.values)
-    args = (values[arg] if isinstance(arg, Var) else arg for arg in expression.args)
-    results: Iterator[Value | None] = FUNCTIONS[expression.function].apply(*args)
-    return results
-
-
-def _calculate(expression: Term | Apply, values: Mapping[Var, Value]) -> float | None:
-    if not isinstance(expression, Apply):
-        return float(values[expression] if isinstance(expression, Var) else expression)
-    return ARITHMETIC[expression.function](*(_calculate(arg, values) for arg in expression.args))
-
-
-def apply_builtin(literal: Check | Compute, values: dict[Var, Value]) -> dict[Var, Value] | None:
-    """Evaluates a check or a one-valued computation: gives the values with any it adds, or None where it fails."""
-    if isinstance(literal, Compute):
-        target, result = literal.target, evaluate(literal.value, values)
-    elif literal.function == "=":
-        target, known = sorted(literal.args, key=lambda arg: not isinstance(arg, Var) or arg in values)
-        result = values[known] if isinstance(known, Var) else known
-    else:
-        return values if _passes(literal, values) else None
-    if result is None:
-        return None
-    if isinstance(target, Var) and target not in values:
-        return values | {target: result}
-    return values if result == (values[target] if isinstance(target, Var) else target) else None
-
-
-def _passes(check: Check, values: Mapping[Var, Value]) -> bool:
-    test = COMPARISONS.get(check.function) or FUNCTIONS[check.function].apply
-    return bool(test(*(values[arg] if isinstance(arg, Var) else arg for arg in check.args)))
+def _calculate(term: Term | Apply, values: Mapping[Var, Value]) -> Any:
+    if not isinstance(term, Apply):
+        return values[term] if isinstance(term, Var) else term
+    function = ARITHMETIC.get(term.function) or COMPARISONS.get(term.function) or CALLABLES[term.function].apply
+    return function(*(_calculate(arg, values) for arg in term.args))
 
 
 def is_impossible(body: Body) -> bool:
@@ -207,7 +181,7 @@ def is_impossible(body: Body) -> bool:
 def _always_fails(literal: Literal) -> bool:
     match literal:
         case Check():
-            return not any(variables_in(literal.args)) and not _passes(literal, {})
+            return not any(variables_in(literal.args)) and not _calculate(Apply(literal.function, literal.args), {})
         case Compute(value=OneOf(values=values)):
             return not values if isinstance(literal.target, Var) else literal.target not in values
     return False
@@ -223,7 +197,7 @@ def substitute(body: Iterable[Literal], values: Mapping[Var, Term]) -> Body:
 
 def _substitute(literal: Literal, values: Mapping[Var, Term]) -> Literal:
     if isinstance(literal, Atom | Check):
-        return replace(literal, args=substitute_terms(literal.args, values))
+        return literal._replace(args=substitute_terms(literal.args, values))
     if isinstance(literal, Compute):
         return Compute(substitute_terms([literal.target], values)[0], _apply(literal.value, values), literal.span)
     branches = tuple(substitute(branch, values) for branch in literal.branches)
@@ -231,7 +205,7 @@ def _substitute(literal: Literal, values: Mapping[Var, Term]) -> Literal:
     if isinstance(literal, Absent):
         return Absent(branches, reads, literal.span)
     target, term = substitute_terms([literal.target, literal.term], values)
-    return replace(literal, target=target, term=term, branches=branches, reads=reads)
+    return literal._replace(target=target, term=term, branches=branches, reads=reads)
 
 
 def _apply(expression: Apply, values: Mapping[Var, Term]) -> Apply:

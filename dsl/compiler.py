@@ -115,7 +115,7 @@ class Compilation:
 
         faults = Diagnostics()
         try:
-            query = lower_query(parse_query(Source("query", text)), self._lowering(None, faults), faults)
+            query = lower_query(parse_query(Source("query", text)), self._lowering(None, faults))
         except LoweringError:
             faults.raise_errors()
             raise
@@ -144,7 +144,7 @@ class Compilation:
                 match node:
                     case syntax.Declaration(origin=syntax.List() | syntax.ParamRef() as table):
                         if (relation := self._names.declared.get(node)) and relation not in replaced:
-                            lower_table(table, relation, lowering, faults)
+                            lower_table(table, relation, lowering)
                     case syntax.Declaration():
                         self._attach_origin(node, module)
                     case syntax.Rule():
@@ -153,12 +153,12 @@ class Compilation:
                         is_dropped = (
                             relation in replaced and not stays and not (node.modifier and replaced[relation] is module)
                         )
-                        lower_rule(node, None if is_dropped else relation, lowering, faults)
+                        lower_rule(node, None if is_dropped else relation, lowering)
                     case syntax.Invariant():
                         if relation := self._names.resolve(node.head, module, faults):
-                            self._invariants.append(lower_invariant(node, relation, lowering, faults))
+                            self._invariants.append(lower_invariant(node, relation, lowering))
                     case syntax.Query():
-                        self._queries.append(lower_query(node, lowering, faults))
+                        self._queries.append(lower_query(node, lowering))
         for relation in filter(None, replaced):
             relation.table = relation.algorithm = None
             relation.kind = "relation" if relation.kind == "input" else relation.kind

@@ -98,7 +98,8 @@ class Lowering:
     def __init__(self, names: Names, params: Params, module: Module | None, diagnostics: Diagnostics) -> None:
         self.faulty = False
         self.places: dict[Var, dict[Span, None]] = {}
-        self._names, self._params, self._module, self._diagnostics = names, params, module, diagnostics
+        self.group_keys: set[Var] = set()  # they have a job though they stand once, as S in `sum(X for score(S, X))`
+        self._names, self._params, self._module, self.diagnostics = names, params, module, diagnostics
         self._numbers = count(1)
 
     def top_scope(self, nodes: Iterable[syntax.Node]) -> Scope:
@@ -141,7 +142,7 @@ class Lowering:
             return value if isinstance(value, tuple) else () if value is None else (value,)
         values = tuple(value for item in node.operands for value in self.items(item))
         if len({isinstance(value, str) for value in values}) > 1:
-            self._fault("a list holds texts or numbers, not both", node.span, code="type")
+            self.fault("a list holds texts or numbers, not both", node.span, code="type")
         return tuple(dict.fromkeys(values))
 
     def constant(self, node: syntax.Node, allow_list: bool = True) -> Value | tuple[Value, ...] | None:
@@ -151,10 +152,10 @@ class Lowering:
             return None if self.faulty else items
         for part in node.walk():
             if isinstance(part, syntax.Variable | syntax.Comprehension) or _is_choice(part):
-                self._fault("a param's value is made of text, numbers and other params", part.span)
+                self.fault("a param's value is made of text, numbers and other params", part.span)
                 return None
             if isinstance(part, syntax.Call) and part.name in MANY_VALUED:
-                self._fault(f"a param has one value, and `{part.name}` can give many", part.span, "call it in a rule")
+                self.fault(f"a param has one value, and `{part.name}` can give many", part.span, "call it in a rule")
                 return None
         partial = _PartialCondition(Scope(0, {}))
         term = self._term(node, partial)
@@ -173,7 +174,7 @@ class Lowering:
         return self._term(syntax.Variable(span, name), _PartialCondition(scope))
 
     def _param(self, node: syntax.ParamRef) -> Param:
-        param = self._params.read(node, self.constant, self._diagnostics)
+        param = self._params.read(node, self.constant, self.diagnostics)
         self.faulty |= param is None
         return param or Param("", node.span, hidden=False)
 
@@ -204,17 +205,17 @@ class Lowering:
                 self._text_test(node, partial)
             case syntax.Call():
                 args = tuple(self._term(operand, partial, allow_wildcard=True) for operand in node.operands)
-                if relation := self._names.resolve(node, self._module, self._diagnostics):
+                if relation := self._names.resolve(node, self._module, self.diagnostics):
                     partial.literals.append(Atom(relation.id, args, node.span))
                 self.faulty |= relation is None
             case syntax.Word():
-                self._fault(f"`{node.name}` needs its arguments", node.span, f"write `{node.name}(...)`")
+                self.fault(f"`{node.name}` needs its arguments", node.span, f"write `{node.name}(...)`")
             case _ if re.match(r"[a-z][\w-]*-\w+\(", node.span.text):
-                self._fault("a relation's name has no hyphen", node.span, "write `_` in its place")
+                self.fault("a relation's name has no hyphen", node.span, "write `_` in its place")
             case syntax.Arithmetic(operands=[syntax.Call()]):
-                self._fault("`-` cannot start a condition", node.span, "a query reads `? p(X).`, a denial `not p(X)`")
+                self.fault("`-` cannot start a condition", node.span, "a query reads `? p(X).`, a denial `not p(X)`")
             case _:
-                self._fault("this is a value, not a condition", node.span, "compare it with something, as in `N > 0`")
+                self.fault("this is a value, not a condition", node.span, "compare it with something, as in `N > 0`")
         return Condition(node, tuple(partial.literals), tuple(partial.members), inclusions=tuple(partial.inclusions))
 
     def _comparison(self, node: syntax.Comparison, partial: _PartialCondition) -> None:
@@ -237,22 +238,22 @@ class Lowering:
             partial.literals.append(Compute(target, OneOf("in", (), frozenset(items)), node.span))
         elif not self.faulty:
             hint = 'write `X in ["a", "b"]`, or `contains(Text, Part)` to look in a text'
-            self._fault("`in` needs a list, or a param that is one", listed.span, hint)
+            self.fault("`in` needs a list, or a param that is one", listed.span, hint)
 
     def _check_compared(self, node: syntax.Node, others: Iterable[Term], span: Span) -> None:
         """Reports a fixed text that a function's result is compared with, and could never be."""
         function = call.name if isinstance(call := syntax.ungrouped(node), syntax.Call) else None
         for text in (each for each in others if isinstance(each, str)):
             if function == "semver" and semver(text):
-                self._fault("`semver` gives a key, and this is a version", span, f'compare with `semver("{text}")`')
+                self.fault("`semver` gives a key, and this is a version", span, f'compare with `semver("{text}")`')
             elif function == "extension" and text.isalnum():
-                self._fault("an extension starts with its dot", span, f'write ".{text}"')
+                self.fault("an extension starts with its dot", span, f'write ".{text}"')
 
     def _choice(self, node: syntax.Compound, partial: _PartialCondition) -> Term:
         """Lowers a choice to a branch for each arm, which also denies the arms before it."""
         result, ways, passed = self._intermediate(partial), list[Branch](), list[Condition]()
         if not node.operands:
-            self._fault(f"`{CHOICE}` needs something to choose from", node.span, code="arity")
+            self.fault(f"`{CHOICE}` needs something to choose from", node.span, code="arity")
         for arm in node.operands:
             value, *conditions = arm.operands if isinstance(arm, syntax.Arm) else [arm]
             inner = self._inner(partial.scope, [value, *conditions])
@@ -266,7 +267,7 @@ class Lowering:
                 passed.append(Condition(syntax.PassedOver(denied.span, (denied,)), (absent,), denies=tuple(branches)))
                 self._limit_size(passed[-1])
             if branches == [()] and arm is not node.operands[-1]:
-                self._fault("this always has a value, so nothing after it is chosen", arm.span, "give it an `if`")
+                self.fault("this always has a value, so nothing after it is chosen", arm.span, "give it an `if`")
             partial.scope.arms |= {inner.number, *inner.arms}
         partial.choices.append(ways or [()])
         return result
@@ -282,7 +283,7 @@ class Lowering:
             elif name in variables or (name[0] == "$" and name[1:] in self._params):
                 parts[position], is_filled = self.placeholder(name, span.part(piece), partial.scope), True
             elif not pieces[position - 1].endswith("$") and (hint := did_you_mean(name, variables)):
-                self._diagnostics.warn("name", f"{piece} stays as it is, since there is no such variable", span, hint)
+                self.diagnostics.warn("name", f"{piece} stays as it is, since there is no such variable", span, hint)
         if not is_filled:
             return text
         filled = Apply(INTERPOLATE, tuple(part for part in parts if part != ""))
@@ -294,15 +295,15 @@ class Lowering:
         try:
             value = evaluate(call, values) if call.function == INTERPOLATE or _is_well_typed(call, values) else None
         except ValueRefused as reason:
-            self._fault(str(reason), span)
+            self.fault(str(reason), span)
             return None
         if value is None:
-            self._fault("this has no value", span, "check its types, and that nothing divides by zero")
+            self.fault("this has no value", span, "check its types, and that nothing divides by zero")
         return value
 
     def _text_test(self, node: syntax.Call, partial: _PartialCondition) -> None:
         if FUNCTIONS[node.name].result:
-            self._fault(f"`{node.name}` gives a value", node.span, f"write `Result = {node.name}(...)`")
+            self.fault(f"`{node.name}` gives a value", node.span, f"write `Result = {node.name}(...)`")
             return
         partial.literals.append(Check(node.name, self._arguments(node, partial), node.span))
 
@@ -310,12 +311,12 @@ class Lowering:
         left, right = map(syntax.ungrouped, node.operands)
         if not (_is_set(left) and _is_set(right)) or node.operator not in ("=", "!=", "subset"):
             message = "a set can only be compared with another set, by `=`, `!=` or `subset`"
-            self._fault(message, node.span, "as in `{X for p(X)} subset {X for q(X)}`")
+            self.fault(message, node.span, "as in `{X for p(X)} subset {X for q(X)}`")
             return
         assert isinstance(left, syntax.Comprehension) and isinstance(right, syntax.Comprehension)
         if len(left.terms) != len(right.terms):
             message = f"one set has {plural(len(left.terms), 'column')}, and the other has {len(right.terms)}"
-            self._fault(message, node.span, code="arity")
+            self.fault(message, node.span, code="arity")
             return
         (small, small_scope), (large, large_scope) = (self._members(side, partial.scope) for side in (left, right))
         partial.members += [small, large]
@@ -345,21 +346,21 @@ class Lowering:
             case syntax.ParamRef() if not self._is_list(node):
                 return self._param(node).value
             case syntax.ParamRef() | syntax.List():
-                self._fault("this is a list, not one value", node.span, "take its values with `X in ...`")
+                self.fault("this is a list, not one value", node.span, "take its values with `X in ...`")
             case syntax.TableRow():
-                self._fault("only a table has rows", node.span, "as in `relation pair(a: Text, b: Text) from [...]`")
+                self.fault("only a table has rows", node.span, "as in `relation pair(a: Text, b: Text) from [...]`")
             case syntax.Choice() | syntax.Call() if node.name == CHOICE:
                 return self._choice(node, partial)
             case syntax.Choice():
-                self._fault(f"only `{CHOICE}` takes an `if`", node.span, f'as in `{CHOICE}("a" if p(X), "b")`')
+                self.fault(f"only `{CHOICE}` takes an `if`", node.span, f'as in `{CHOICE}("a" if p(X), "b")`')
             case syntax.Call(name="today", operands=[]):
                 return str(FUNCTIONS["today"].apply())  # once, so that all rules see one date
             case syntax.Wildcard() if allow_wildcard:
                 return Var(f"_{next(self._numbers)}", partial.scope.number)
             case syntax.Wildcard():
-                self._fault("`_` cannot stand here", node.span, "name a variable or a constant", code="safety")
+                self.fault("`_` cannot stand here", node.span, "name a variable or a constant", code="safety")
             case syntax.Word(name="null" | "none" | "nil"):
-                self._fault("nothing is null", node.span, "write `not p(X, _)` where a row is missing")
+                self.fault("nothing is null", node.span, "write `not p(X, _)` where a row is missing")
             case syntax.Word() | syntax.Arithmetic() if _looks_like_text(node):
                 reading = "is neither text nor a variable"
                 if isinstance(node, syntax.Arithmetic):
@@ -367,7 +368,7 @@ class Lowering:
                 hint = f'quote it: "{node.span.text}"'
                 is_value = node.parts or node.span.text in ("true", "false")
                 hint += "" if is_value else f"; or, for a variable, write {node.span.text.capitalize()}"
-                self._fault(f"`{node.span.text}` {reading}", node.span, hint)
+                self.fault(f"`{node.span.text}` {reading}", node.span, hint)
             case syntax.Arithmetic():
                 return self._computed(self._arithmetic(node, partial), node.span, partial)
             case syntax.Call() if node.name in FUNCTIONS and FUNCTIONS[node.name].result:
@@ -376,18 +377,18 @@ class Lowering:
                 hint = f"as in `{node.name}(X for p(X))`"
                 if node.name in _OF_TWO and len(node.operands) == 2:
                     hint += f"; for two numbers, write `{_OF_TWO[node.name]}(A, B)`"
-                self._fault(f"`{node.name}` needs a `for`", node.span, hint)
+                self.fault(f"`{node.name}` needs a `for`", node.span, hint)
             case syntax.Call() if node.name not in FUNCTIONS and not self._names.candidates(node.name, self._module):
                 hint = function_meant(node.name) or did_you_mean(node.name, FUNCTIONS)
                 hint = hint or f"the functions are {', '.join(FUNCTIONS)}"
-                self._fault(f"there is no function `{node.name}`", node.span, hint)
+                self.fault(f"there is no function `{node.name}`", node.span, hint)
             case syntax.Comprehension(function=None):
-                self._fault("a set can be compared, but not stored", node.span, "use `=`, `!=`, `subset` or `count`")
+                self.fault("a set can be compared, but not stored", node.span, "use `=`, `!=`, `subset` or `count`")
             case syntax.Comprehension():
                 return self._aggregate(node, partial)
             case _:
                 hint = "name the value with a variable, and join the conditions with `and`"
-                self._fault("this is a condition, not a value", node.span, hint)
+                self.fault("this is a condition, not a value", node.span, hint)
         return ""
 
     def _arithmetic(self, node: syntax.Arithmetic, partial: _PartialCondition) -> Apply:
@@ -408,7 +409,7 @@ class Lowering:
         if given < fewest or (given > most and not function.variadic):
             wanted = plural(most, "argument") + (" or more" if function.variadic else "")
             wanted = f"{fewest} or {wanted}" if function.defaults else wanted
-            self._fault(f"`{node.name}` takes {wanted}, not {given}", node.span, code="arity")
+            self.fault(f"`{node.name}` takes {wanted}, not {given}", node.span, code="arity")
         if given > MAX_ARGUMENTS:
             raise self._too_large(f"a function takes at most {MAX_ARGUMENTS} arguments", node.span)
         args = tuple(self._term(operand, partial) for operand in node.operands)
@@ -419,21 +420,21 @@ class Lowering:
         """Reports a fixed pattern that could never match."""
         match args:
             case [_, str(glob)] if node.name == "matches_glob" and isinstance(compile_pattern(glob_pattern(glob)), str):
-                self._fault("this is no glob", node.operands[1].span, "check its braces and brackets")
+                self.fault("this is no glob", node.operands[1].span, "check its braces and brackets")
             case [_, str(pattern), *rest] if node.name in PATTERN_FUNCTIONS:
                 if isinstance(reason := compile_pattern(pattern), str):
                     hint = "patterns follow RE2, which has no look-around and no back references"
-                    self._fault(f"this is no regular expression: {reason}", node.operands[1].span, hint)
+                    self.fault(f"this is no regular expression: {reason}", node.operands[1].span, hint)
                 elif rest and isinstance(rest[0], str) and (reason := replacement_fault(pattern, rest[0])):
-                    self._fault(reason, node.operands[2].span)
+                    self.fault(reason, node.operands[2].span)
 
     def _aggregate(self, node: syntax.Comprehension, partial: _PartialCondition) -> Term:
         if node.function not in AGGREGATORS:
-            self._fault(f"there is no aggregate `{node.function}`", node.span, f"there are {', '.join(AGGREGATORS)}")
+            self.fault(f"there is no aggregate `{node.function}`", node.span, f"there are {', '.join(AGGREGATORS)}")
             return ""
         if node.function == "count" and isinstance(node.terms[0], syntax.Constant):
             message = "`count` counts distinct values, so a constant gives at most 1"
-            self._diagnostics.warn("usage", message, node.span, "count a variable, or write `sum(1 for ...)`")
+            self.diagnostics.warn("usage", message, node.span, "count a variable, or write `sum(1 for ...)`")
         target = self._intermediate(partial)
         members, inner = self._members(node, partial.scope, target)
         bodies = tuple(map(literals_of, members.branches))
@@ -444,12 +445,11 @@ class Lowering:
         bindings = [
             each for each in local if each.scope == inner.number and (not each.is_intermediate or each in pieces)
         ]
-        per = bindings if AGGREGATORS[node.function].per_binding else []
+        per = tuple(sorted(bindings)) if AGGREGATORS[node.function].per_binding else ()
         reads = frozenset(variables - local)
-        partial.literals.append(
-            Aggregate(target, node.function, members.terms[0], tuple(sorted(per)), bodies, reads, node.span)
-        )
-        partial.members.append(replace(members, per=tuple(sorted(per))))
+        partial.literals.append(Aggregate(target, node.function, members.terms[0], per, bodies, reads, node.span))
+        partial.members.append(replace(members, per=per))
+        self.group_keys.update(per)
         return target
 
     def _computed(self, value: Apply, span: Span, partial: _PartialCondition) -> Var:
@@ -464,12 +464,12 @@ class Lowering:
         number = next(self._numbers)
         return Scope(number, {each.name: Var(each.name, number) for each in own_variables(nodes)} | outer.variables)
 
-    def _fault(self, message: str, span: Span, hint: str = "", code: Code = "usage") -> None:
-        self._diagnostics.error(code, message, span, hint)
+    def fault(self, message: str, span: Span, hint: str = "", code: Code = "usage") -> None:
+        self.diagnostics.error(code, message, span, hint)
         self.faulty = True
 
     def _too_large(self, message: str, span: Span) -> LoweringError:
-        self._diagnostics.error("limit", message, span, "name a part of it in a rule of its own")
+        self.diagnostics.error("limit", message, span, "name a part of it in a rule of its own")
         return LoweringError()
 
 

@@ -8,6 +8,7 @@ from typing import Protocol
 from . import syntax
 from .diagnostics import BadInput, Diagnostic, RuleError
 from .source import Source, Span
+from .strata import strong_components
 
 Statements = tuple[syntax.Node, ...]
 Parse = Callable[[Source], Statements]
@@ -60,7 +61,6 @@ def statements_of(source: Source) -> Statements:
 
 def load_modules(sources: Iterable[Source], loader: Loader, parse: Parse = statements_of) -> list[Module]:
     """Parses the sources and all that they use. Packs come first, and each module after those that it uses."""
-    sources = list(sources)
     modules: dict[Source, Module] = {}
     faults: list[Diagnostic] = []
 
@@ -75,7 +75,8 @@ def load_modules(sources: Iterable[Source], loader: Loader, parse: Parse = state
         return modules[source]
 
     waiting: list[Module] = []
-    roots = [module_of(source) for source in sources]
+    for source in sources:
+        module_of(source)
     for module in waiting:
         for use in (statement for statement in module.statements if isinstance(statement, syntax.Use)):
             try:
@@ -89,17 +90,6 @@ def load_modules(sources: Iterable[Source], loader: Loader, parse: Parse = state
                 module.uses.append(module_of(source))
     if faults:
         raise RuleError(faults)
-    return sorted(_postorder(roots), key=lambda module: module.source.pack is None)
-
-
-def _postorder(roots: list[Module]) -> list[Module]:
-    order, entered = [], set()
-    waiting = [(module, False) for module in reversed(roots)]
-    while waiting:
-        module, is_done = waiting.pop()
-        if is_done:
-            order.append(module)
-        elif module not in entered:
-            entered.add(module)
-            waiting += [(module, True), *((used, False) for used in reversed(module.uses))]
-    return order
+    circles = strong_components({module: module.uses for module in waiting})
+    in_order = (module for circle in circles for module in reversed(circle))
+    return sorted(in_order, key=lambda module: module.source.pack is None)

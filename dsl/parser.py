@@ -1,7 +1,7 @@
 """Text to syntax tree."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -26,7 +26,6 @@ _TABLES = _GRAMMAR.with_suffix(".pickle")
 # After a fault, reading goes on at the next line that is not indented.
 _STATEMENT_START = re.compile(r"^[a-zA-Z?]", re.MULTILINE)
 
-
 # The rules of the grammar whose nodes hold just their operands.
 _PLAIN = {
     "any": syntax.Or,
@@ -37,9 +36,9 @@ _PLAIN = {
     "row": syntax.TableRow,
     "arm": syntax.Arm,
     "place": syntax.Place,
+    "export": syntax.Export,
 }
-# Those whose nodes also hold their first token, which is a name or an operator.
-_NAMED = {"call": syntax.Call, "choice": syntax.Choice, "compare": syntax.Comparison, "arithmetic": syntax.Arithmetic}
+_NAMES = {"NAME": syntax.Word, "VAR": syntax.Variable, "PARAM": syntax.ParamRef}
 
 
 @cache
@@ -68,7 +67,7 @@ def _tables_version() -> bytes:
 
 
 def parse_file(source: Source) -> tuple[syntax.Node, ...]:
-    statements = tuple(_Builder(source).build(tree) for tree in parse_statements(source))
+    statements = tuple(_built(tree, source) for tree in parse_statements(source))
     _refuse_methods(statements)
     return statements
 
@@ -79,7 +78,7 @@ def parse_query(source: Source) -> syntax.Query:
         tree = _parser().parse(source.text, start="bare_query")
     except UnexpectedInput as fault:
         raise RuleError([explain_syntax_error(source, fault, 0)]) from None
-    query: syntax.Query = _Builder(source).build(tree)
+    query: syntax.Query = _built(tree, source)
     return query
 
 
@@ -121,105 +120,74 @@ def _require_unicode(source: Source) -> None:
         raise RuleError([Diagnostic("syntax", "this is not UTF-8 text", Span(readable, *stray.span()))])
 
 
-class _Builder:
-    """Turns lark's trees into syntax nodes, by a table or a method for each rule of the grammar."""
-
-    def __init__(self, source: Source) -> None:
-        self._source = source
-
-    def build(self, tree: Any, depth: int = 0) -> Any:
-        if tree is None or isinstance(tree, Token):
-            return tree
-        if depth > MAX_NESTING:
-            while not isinstance(tree, Token):
-                tree = tree.children[0]
-            message = f"this is nested more than {MAX_NESTING} levels deep"
-            raise RuleError([Diagnostic("limit", message, self._span(tree), "name a part of it in a rule of its own")])
-        children = [self.build(child, depth + 1) for child in tree.children]
-        present = [child for child in children if child is not None]
-        span = Span(self._source, self._span(present[0]).start, self._span(present[-1]).end)
-        if tree.data in _PLAIN:
-            return _PLAIN[tree.data](span, _nodes(children))
-        if tree.data in _NAMED:
-            return _NAMED[tree.data](span, _nodes(children), next(str(e) for e in children if isinstance(e, Token)))
-        if tree.data in ("var", "name", "string", "param_ref"):
-            return self._leaf(children[0])
-        make: Callable[..., syntax.Node] = getattr(self, f"_{tree.data}")
-        return make(span, *children)
-
-    def _span(self, child: Any) -> Span:
-        if isinstance(child, syntax.Node):
-            return child.span
-        return Span(self._source, child.start_pos, child.end_pos)
-
-    def _leaf(self, child: Any) -> Any:
-        """The node for a name, a variable, a param or a text."""
-        if not isinstance(child, Token):
-            return child
-        span = self._span(child)
-        if child.type == "STRING":
-            return syntax.Constant(span, unquote(child))
-        kind = {"VAR": syntax.Variable, "PARAM": syntax.ParamRef}.get(child.type, syntax.Word)
-        return kind(span, str(child).removeprefix("$"))
-
-    def _use(self, span: Span, *parts: Any) -> syntax.Node:
-        return syntax.Use(span, self._leaf(parts[1]))
-
-    def _export(self, span: Span, _: Token, *parts: Token) -> syntax.Node:
-        return syntax.Export(span, tuple(map(self._leaf, parts[::2])))
-
-    def _param(self, span: Span, *parts: Any) -> syntax.Node:
-        return syntax.Param(span, parts[1][1:], parts[3])
-
-    def _enumeration(self, span: Span, *parts: Any) -> syntax.Node:
-        return syntax.Enumeration(span, self._leaf(parts[1]), parts[3])
-
-    def _relation(self, span: Span, kind: Token, name: Token, *rest: Any) -> syntax.Node:
-        columns = tuple(part for part in rest if isinstance(part, syntax.Column))
-        return syntax.Declaration(span, str(kind), self._leaf(name), columns, self._leaf(rest[-2]))
-
-    def _column(self, span: Span, name: Token, _: Token, keep: Token | None, kind: Token) -> syntax.Node:
-        return syntax.Column(span, str(name), self._leaf(keep), self._leaf(kind))
-
-    def _rule(self, span: Span, modifier: Token | None, head: syntax.Call, *rest: Any) -> syntax.Node:
-        return syntax.Rule(span, self._leaf(modifier), head, rest[1])
-
-    def _invariant(self, span: Span, *parts: Any) -> syntax.Node:
-        _, head, severity, _, body, _, message, _, advice, place, _ = parts
-        return syntax.Invariant(span, head, self._leaf(severity), body, self._leaf(message), self._leaf(advice), place)
-
-    def _test(self, span: Span, *parts: Any) -> syntax.Node:
-        return syntax.Test(span, unquote(parts[1]), _nodes(parts))
-
-    def _query(self, span: Span, *parts: Any) -> syntax.Node:
-        return syntax.Query(span, parts[1])
-
-    _expect = _bare_query = _query
-
-    def _membership(self, span: Span, *parts: Any) -> syntax.Node:
-        membership = syntax.Membership(span, _nodes(parts))
-        return syntax.Not(span, (membership,)) if parts[1] else membership
-
-    def _minus(self, span: Span, _: Token, operand: syntax.Node) -> syntax.Node:
-        if isinstance(operand, syntax.Constant) and isinstance(operand.value, float):
-            return syntax.Constant(span, 0.0 - operand.value)
-        return syntax.Arithmetic(span, (operand,), "-")
-
-    def _aggregate(self, span: Span, opener: Token, *parts: Any) -> syntax.Node:
-        *terms, body = _nodes(parts)
-        return syntax.Comprehension(span, None if opener == "{" else str(opener), tuple(terms), body)
-
-    _set = _aggregate
-
-    def _wildcard(self, span: Span, _: Token) -> syntax.Node:
-        return syntax.Wildcard(span)
-
-    def _number(self, span: Span, token: Token) -> syntax.Node:
-        if (number := parse_number(token)) is None:
-            hint = f"{EXACT_RANGE}; put a longer id in quotes"
-            raise RuleError([Diagnostic("limit", "this number is too large", span, hint)])
-        return syntax.Constant(span, number)
+def _built(tree: Any, source: Source, depth: int = 0) -> Any:
+    """The node for one of lark's trees. A keyword or a sign stays a token, and a part that is left out stays None."""
+    if tree is None or isinstance(tree, Token):
+        return tree and _leaf(tree, _span(tree, source))
+    if depth >= MAX_NESTING:
+        while not isinstance(tree, Token):
+            tree = tree.children[0]
+        message, hint = f"this is nested more than {MAX_NESTING} levels deep", "name a part of it in a rule of its own"
+        raise RuleError([Diagnostic("limit", message, _span(tree, source), hint)])
+    children = [_built(child, source, depth + 1) for child in tree.children]
+    present = [child for child in children if child is not None]
+    span = Span(source, _span(present[0], source).start, _span(present[-1], source).end)
+    signs = [str(child) for child in present if isinstance(child, Token)]
+    return _node(tree.data, span, signs, [child for child in children if not isinstance(child, Token)])
 
 
-def _nodes(parts: Sequence[Any]) -> tuple[syntax.Node, ...]:
-    return tuple(part for part in parts if isinstance(part, syntax.Node))
+def _span(child: Any, source: Source) -> Span:
+    return child.span if isinstance(child, syntax.Node) else Span(source, child.start_pos, child.end_pos)
+
+
+def _leaf(token: Token, span: Span) -> syntax.Node | Token:
+    if token.type in _NAMES:
+        return _NAMES[token.type](span, str(token).removeprefix("$"))
+    if token.type == "STRING":
+        return syntax.Constant(span, unquote(token))
+    if token.type != "NUMBER":
+        return syntax.Wildcard(span) if token == "_" else token
+    if (number := parse_number(token)) is None:
+        hint = f"{EXACT_RANGE}; put a longer id in quotes"
+        raise RuleError([Diagnostic("limit", "this number is too large", span, hint)])
+    return syntax.Constant(span, number)
+
+
+def _node(rule: str, span: Span, signs: Sequence[str], parts: Sequence[Any]) -> syntax.Node:
+    """The node for a rule of the grammar. `signs` are its keywords and operators, and `parts` are the rest."""
+    nodes = tuple(filter(None, parts))
+    match rule, parts:
+        case "call" | "choice", [name, *operands]:
+            return (syntax.Call if rule == "call" else syntax.Choice)(span, tuple(operands), name.name)
+        case "compare", _:
+            return syntax.Comparison(span, nodes, signs[0])
+        case "minus", [syntax.Constant(value=float(number))]:
+            return syntax.Constant(span, 0.0 - number)
+        case "arithmetic" | "minus", _:
+            return syntax.Arithmetic(span, nodes, signs[0])
+        case "membership", _:
+            membership = syntax.Membership(span, nodes)
+            return syntax.Not(span, (membership,)) if "not" in signs else membership
+        case "aggregate", [function, term, body]:
+            return syntax.Comprehension(span, function.name, (term,), body)
+        case "set", [*terms, body]:
+            return syntax.Comprehension(span, None, tuple(terms), body)
+        case "use", [target]:
+            return syntax.Use(span, target)
+        case "param", [name, value]:
+            return syntax.Param(span, name.name, value)
+        case "enumeration", [name, values]:
+            return syntax.Enumeration(span, name, values)
+        case "relation", [name, *columns, origin]:
+            return syntax.Declaration(span, signs[0], name, tuple(filter(None, columns)), origin)
+        case "column", [name, keep, type_]:
+            return syntax.Column(span, name.name, keep, type_)
+        case "rule", [modifier, head, *_, body]:
+            return syntax.Rule(span, modifier, head, body)
+        case "invariant", [head, severity, body, message, *_, advice, place]:
+            return syntax.Invariant(span, head, severity, body, message, advice, place)
+        case "test", [name, *statements]:
+            return syntax.Test(span, name.value, tuple(statements))
+        case "query" | "bare_query" | "expect", _:
+            return syntax.Query(span, nodes[0])
+    return _PLAIN[rule](span, nodes)

@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
-from . import syntax
 from .clauses import Absent, Atom, Body, Clause, Compute, Term, Var, atoms_of, is_equation, is_impossible
 from .diagnostics import Diagnostic, Severity, did_you_mean
 from .source import Span
 from .values import Row, Value, as_literal, as_text
+
+if TYPE_CHECKING:
+    from . import syntax
 
 ColumnType = Literal["Text", "Skill", "Number"]
 COLUMN_TYPES: tuple[ColumnType, ...] = get_args(ColumnType)
@@ -21,7 +23,7 @@ Branch = tuple["Condition", ...]
 class Members:
     """What a set or an aggregate ranges over. `result` is the aggregate's value."""
 
-    node: syntax.Comprehension
+    node: "syntax.Comprehension"
     terms: tuple[Term, ...]
     branches: tuple[Branch, ...]
     result: Term | None = None
@@ -32,7 +34,7 @@ class Members:
 class Condition:
     """One condition as the author wrote it, and what it lowers to, so that proofs can speak in the author's words."""
 
-    node: syntax.Node
+    node: "syntax.Node"
     literals: Body
     members: tuple[Members, ...] = ()
     denies: tuple[Branch, ...] = ()
@@ -40,26 +42,9 @@ class Condition:
     inclusions: tuple[Absent, ...] = ()  # of a set test: that the first set is within the second, then the reverse
 
     @property
-    def names_an_aggregate(self) -> bool:
-        """Whether it is `N = count(...)` or the like, and no more."""
-        is_equation = isinstance(self.node, syntax.Comparison) and self.node.operator == "="
-        return is_equation and {type(part) for part in self.node.parts} == {syntax.Variable, syntax.Comprehension}
-
-    @property
     def takes_an_arm(self) -> bool:
         """Whether it only makes an arm's value that of its choice."""
         return self.result is not None and is_equation(self.literals[-1])
-
-    @property
-    def is_trivial(self) -> bool:
-        """Whether it only compares values for equality, so that filled in it reads `"a" = "a"` or `"a" != "b"`."""
-        return self.takes_an_arm or all(map(_is_plain, self.node.walk()))
-
-
-def _is_plain(node: syntax.Node) -> bool:
-    if isinstance(node, syntax.Comparison):
-        return node.operator in ("=", "!=")
-    return not isinstance(node, syntax.Call | syntax.Arithmetic | syntax.Comprehension | syntax.ParamRef)
 
 
 def literals_of(conditions: Iterable[Condition]) -> Body:

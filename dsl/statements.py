@@ -1,7 +1,7 @@
 """Lowers whole statements, and checks that each of their variables gets its value from a positive condition."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from . import syntax
 from .clauses import Absent, Aggregate, Term, Var, is_equation, size_of, variables_in, variables_of
@@ -13,10 +13,9 @@ from .source import Span
 
 # A relation's rules become one SQL statement, and DuckDB cannot be interrupted while it plans that.
 MAX_LITERALS_TOGETHER = 10_000
-Places = Mapping[Var, Iterable[Span]]
 
 
-def lower_rule(node: syntax.Rule, relation: Relation | None, lowering: Lowering, diagnostics: Diagnostics) -> None:
+def lower_rule(node: syntax.Rule, relation: Relation | None, lowering: Lowering) -> None:
     """Adds a fact or a rule to its relation. Without one, it only looks for more faults."""
     written = (operand.value for operand in node.head.operands if isinstance(operand, syntax.Constant))
     constants = [value for value in written if "{" not in str(value)]
@@ -27,15 +26,15 @@ def lower_rule(node: syntax.Rule, relation: Relation | None, lowering: Lowering,
     scope = lowering.top_scope([node.head, *([node.body] if node.body else [])])
     head, computing = lowering.outputs(node.head.operands, scope)
     branches = lowering.joined([lowering.branches(node.body, scope) if node.body else [()], computing], node.span)
-    rules = _rules(head, branches, node.span, lowering, diagnostics)
-    warn_of_single_use(lowering.places, _group_keys(branches), diagnostics)
+    rules = _rules(head, branches, node.span, lowering)
+    _warn_of_single_use(lowering)
     if relation and branches == [()]:
         relation.facts.setdefault(tuple(term for term in head if not isinstance(term, Var)), node.span)
     elif relation:
         relation.rules += rules
 
 
-def lower_table(node: syntax.Node, relation: Relation, lowering: Lowering, faults: Diagnostics) -> None:
+def lower_table(node: syntax.Node, relation: Relation, lowering: Lowering) -> None:
     """Adds the rows of a list to the relation that is declared from it, as facts."""
     for item in node.operands if isinstance(node, syntax.List) else [node]:
         if isinstance(item, syntax.TableRow):
@@ -50,31 +49,31 @@ def lower_table(node: syntax.Node, relation: Relation, lowering: Lowering, fault
                 relation.facts.setdefault(row, item.span)
             else:
                 message = f"this row has {plural(len(row), 'value')}, and `{relation.name}` has {relation.arity}"
-                faults.error("arity", message, item.span, f"see {relation.signature}")
+                lowering.diagnostics.error("arity", message, item.span, f"see {relation.signature}")
 
 
-def lower_query(node: syntax.Query, lowering: Lowering, diagnostics: Diagnostics) -> Query:
+def lower_query(node: syntax.Query, lowering: Lowering) -> Query:
     scope = lowering.top_scope([node.body])
     branches = lowering.branches(node.body, scope)
-    rules = _rules(tuple(scope.variables.values()), branches, node.span, lowering, diagnostics)
+    rules = _rules(tuple(scope.variables.values()), branches, node.span, lowering)
     return Query(tuple(scope.variables), rules, node.body.span)
 
 
-def lower_invariant(node: syntax.Invariant, relation: Relation, lowering: Lowering, faults: Diagnostics) -> Invariant:
+def lower_invariant(node: syntax.Invariant, relation: Relation, lowering: Lowering) -> Invariant:
     severity = next((each for each in SEVERITIES if each == node.severity.name), None)
     if not severity:
         message = f"there is no severity `{node.severity.name}`"
-        faults.error("name", message, node.severity.span, f"write one of {', '.join(SEVERITIES)}")
+        lowering.diagnostics.error("name", message, node.severity.span, f"write one of {', '.join(SEVERITIES)}")
     place_nodes = node.place.operands if node.place else ()
     scope = lowering.top_scope([node.head, node.body, *place_nodes])
     head, computing = lowering.outputs(node.head.operands, scope)
     place, placing = lowering.outputs(place_nodes, scope)
     branches = lowering.joined([lowering.branches(node.body, scope), computing], node.span)
     placed = lowering.joined([branches, placing], node.span)
-    text, advice = (_message(part, scope, lowering, faults) for part in (node.message, node.help))
+    text, advice = (_message(part, scope, lowering) for part in (node.message, node.help))
     shown = tuple(dict.fromkeys(part for part in text + advice if isinstance(part, Var)))
-    details = _rules(head + place + shown, placed, node.span, lowering, faults)
-    warn_of_single_use(lowering.places, _group_keys(branches), faults)
+    details = _rules(head + place + shown, placed, node.span, lowering)
+    _warn_of_single_use(lowering)
     relation.rules += [Rule(head, branch, node.span) for branch in branches]
     query = Query(tuple(map(str, range(len(head + place + shown)))), details, node.head.span)
     return Invariant(relation, severity or "error", text, advice, len(place), shown, query)
@@ -86,40 +85,31 @@ def check_size(rules: Iterable[Rule], span: Span, faults: Diagnostics) -> None:
         faults.error("limit", message, span, "name a part of it in a rule of its own, or state cases as facts")
 
 
-def _rules(
-    head: tuple[Term, ...], branches: Sequence[Branch], span: Span, lowering: Lowering, faults: Diagnostics
-) -> tuple[Rule, ...]:
-    if lowering.faulty or not check_safety(head, branches, lowering.places, faults):
+def _rules(head: tuple[Term, ...], branches: Sequence[Branch], span: Span, lowering: Lowering) -> tuple[Rule, ...]:
+    if not lowering.faulty:
+        _check_safety(head, branches, set(), lowering)
+    if lowering.faulty:
         raise LoweringError
     rules = tuple(Rule(head, branch, span) for branch in branches)
-    check_size(rules, span, faults)
+    check_size(rules, span, lowering.diagnostics)
     return rules
 
 
-def _group_keys(branches: Iterable[Branch]) -> set[Var]:
-    """The variables that have a job although they may stand only once, such as S in `sum(X for score(S, X))`."""
-    found: set[Var] = set()
-    for condition in {condition for branch in branches for condition in branch}:
-        found.update(*(literal.per for literal in condition.literals if isinstance(literal, Aggregate)))
-        found.update(_group_keys(condition.denies), *(_group_keys(each.branches) for each in condition.members))
-    return found
-
-
-def _message(node: syntax.Constant | None, scope: Scope, lowering: Lowering, faults: Diagnostics) -> tuple[Term, ...]:
+def _message(node: syntax.Constant | None, scope: Scope, lowering: Lowering) -> tuple[Term, ...]:
     if node is None:
         return ()
     parts: list[Term] = []
     for position, piece in enumerate(syntax.PLACEHOLDER.split(str(node.value))):
         if position % 2 == 0 or piece in ("{{", "}}"):
             parts.append(piece[0] if position % 2 else piece)
-            _warn_of_near_misses(piece, node.span, scope, faults)
+            _warn_of_near_misses(piece, node.span, scope, lowering.diagnostics)
             continue
         name, span = piece[1:-1], node.span.part(piece)
         if name.startswith("$") or name in scope.variables:
             parts.append(lowering.placeholder(name, span, scope))
         else:
             hint = did_you_mean(name, scope.variables) or "one inside a set or an aggregate is not seen outside it"
-            faults.error("name", f"this invariant has no variable {name}", span, hint)
+            lowering.diagnostics.error("name", f"this invariant has no variable {name}", span, hint)
     return tuple(parts)
 
 
@@ -133,14 +123,7 @@ def _warn_of_near_misses(text: str, span: Span, scope: Scope, faults: Diagnostic
             faults.warn("usage", f"{braces} is shown as it stands", span, hint)
 
 
-def check_safety(
-    outputs: Iterable[Term],
-    branches: Iterable[Branch],
-    places: Places,
-    diagnostics: Diagnostics,
-    given: Iterable[Var] = (),
-) -> bool:
-    branches, outputs, is_safe = list(branches), list(outputs), True
+def _check_safety(outputs: Sequence[Term], branches: Sequence[Branch], given: set[Var], lowering: Lowering) -> None:
     for branch in branches:
         body = literals_of(branch)
         _, bound, stuck = schedule(body, given)
@@ -150,23 +133,18 @@ def check_safety(
         causes = {each for literal in stuck if not is_equation(literal) for each in inputs_of(literal)} & set(missing)
         waiting = schedule(body, {*given, *causes}).bound - causes
         for variable in (variable for variable in missing if variable not in waiting):
-            _report(variable, branch, len(branches) > 1, bound, places, diagnostics)
-            is_safe = False
+            _report(variable, branch, len(branches) > 1, bound, lowering)
         known = bound | variables_of(body) | needed
         for condition in branch:
-            if condition.denies:
-                is_safe &= check_safety((), condition.denies, places, diagnostics, known)
+            _check_safety((), condition.denies, known, lowering)
             for members in condition.members:
-                is_safe &= check_safety(members.terms, members.branches, places, diagnostics, known)
-    return is_safe
+                _check_safety(members.terms, members.branches, known, lowering)
 
 
-def _report(
-    variable: Var, branch: Branch, among_others: bool, bound: set[Var], places: Places, diagnostics: Diagnostics
-) -> None:
+def _report(variable: Var, branch: Branch, among_others: bool, bound: set[Var], lowering: Lowering) -> None:
     name = variable.name
     user = next((each for each in branch if variable in variables_of(each.literals)), None)
-    spans = list(places[variable])
+    spans = list(lowering.places[variable])
     span = spans[0]
     hint = did_you_mean(name, (each.name for each in bound if each.is_named and len(each.name) > 1))
     if user:
@@ -186,7 +164,7 @@ def _report(
     if among_others:
         where = f" in the `or` branch with `{' and '.join(each.node.span.text for each in branch[:3])}`"
     hint = hint or f"add a condition that lists its values, such as `some_relation({name})`"
-    diagnostics.error("safety", f"nothing gives {name} a value{where}", span, hint)
+    lowering.fault(f"nothing gives {name} a value{where}", span, hint, code="safety")
 
 
 def _hyphenated(span: Span) -> str | None:
@@ -197,10 +175,9 @@ def _hyphenated(span: Span) -> str | None:
     return word[0] if word else None
 
 
-def warn_of_single_use(places: Places, exempt: Iterable[Var], diagnostics: Diagnostics) -> None:
-    for variable in places.keys() - set(exempt):
-        first, *others = places[variable]
-        if not others:
-            names = (other.name for other in places if other.name != variable.name and len(other.name) > 1)
+def _warn_of_single_use(lowering: Lowering) -> None:
+    for variable, (first, *others) in lowering.places.items():
+        if not others and variable not in lowering.group_keys:
+            names = (other.name for other in lowering.places if other.name != variable.name and len(other.name) > 1)
             hint = did_you_mean(variable.name, names) or "write `_` if any value will do"
-            diagnostics.warn("usage", f"{variable.name} is used only once", first, hint)
+            lowering.diagnostics.warn("usage", f"{variable.name} is used only once", first, hint)

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from .clauses import Aggregate, atoms_of
 from .diagnostics import Diagnostics
 from .program import Relation
 from .source import Span
 
-Graph = Mapping[str, Sequence[str]]
+Node = TypeVar("Node")
 
 
 class _Dependency(NamedTuple):
@@ -24,7 +24,7 @@ class _Dependency(NamedTuple):
 def stratify(relations: Mapping[str, Relation], diagnostics: Diagnostics) -> tuple[tuple[str, ...], ...]:
     needs = {id_: list(_dependencies(relation)) for id_, relation in relations.items()}
     graph = {id_: [need.relation for need in needs[id_]] for id_ in relations}
-    strata = tuple(_strong_components(graph))
+    strata = tuple(strong_components(graph))
     stratum_of = {id_: stratum for stratum in strata for id_ in stratum}
     for id_ in relations:
         for need in needs[id_]:
@@ -39,13 +39,13 @@ def stratify(relations: Mapping[str, Relation], diagnostics: Diagnostics) -> tup
     return strata
 
 
-def _strong_components(graph: Graph) -> Iterator[tuple[str, ...]]:
+def strong_components(graph: Mapping[Node, Sequence[Node]]) -> Iterator[tuple[Node, ...]]:
     """Tarjan's algorithm: each component comes after those that it reaches. igraph's import would cost more than it."""
     place = {node: number for number, node in enumerate(graph)}
-    low: dict[str, float] = {}
-    stack: list[str] = []
+    low: dict[Node, float] = {}
+    stack: list[Node] = []
     # A loop, since a chain of relations can be longer than Python's stack.
-    walk: list[tuple[str | None, int, Iterator[str]]] = [(None, 0, iter(graph))]
+    walk: list[tuple[Node | None, int, Iterator[Node]]] = [(None, 0, iter(graph))]
     while walk:
         node, depth, successors = walk[-1]
         if (new := next((each for each in successors if each not in low), None)) is not None:
@@ -60,7 +60,7 @@ def _strong_components(graph: Graph) -> Iterator[tuple[str, ...]]:
                 yield tuple(sorted(members, key=place.__getitem__))
 
 
-def _shortest_path(graph: Graph, start: str, end: str) -> list[str]:
+def _shortest_path(graph: Mapping[str, Sequence[str]], start: str, end: str) -> list[str]:
     import igraph
 
     found = igraph.Graph.ListDict(dict(graph), directed=True)

@@ -2,8 +2,6 @@ from .backends.sql import as_sql as as_sql
 from .csv_table import CsvTable as CsvTable, read_table as read_table
 from .demand.consequences import consequences as consequences
 from .demand.lookup import HypotheticalLookup as HypotheticalLookup, Lookup as Lookup
-from .demand.overlay import Change as Change, Changes as Changes
-from .demand.solver import TooMuchWork as TooMuchWork
 from .evaluator import (
     Evaluator as Evaluator,
     Violation as Violation,
@@ -11,7 +9,7 @@ from .evaluator import (
     violations_of as violations_of,
 )
 from .examples import Example as Example, examples_of as examples_of
-from .facts import Facts as Facts, NoFacts as NoFacts
+from .facts import Change as Change, Changes as Changes, Facts as Facts, NoFacts as NoFacts
 from .limits import (
     BACKENDS as BACKENDS,
     ENGINES as ENGINES,
@@ -19,6 +17,7 @@ from .limits import (
     Engine as Engine,
     LimitExceeded as LimitExceeded,
     Limits as Limits,
+    TooMuchWork as TooMuchWork,
     known_engine as known_engine,
 )
 from .proofs.derivations import Answers as Answers, results as results

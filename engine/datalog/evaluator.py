@@ -1,10 +1,8 @@
 """The driver: computes the relations that a question needs, and keeps them until an input changes."""
 
 import sys
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import cache, partial
 from itertools import count
 from threading import RLock
 from typing import NamedTuple
@@ -32,13 +30,16 @@ from skilllog.dsl import (
 
 from .algorithms import IMPLEMENTATIONS, Network
 from .backends.lazy import LazyBackend
-from .backends.protocol import Table
+from .backends.tables import Table
 from .facts import Facts, escape_surrogates, with_surrogates
 from .fixpoint import Definition, evaluate_stratum
 from .limits import LimitExceeded, Limits, Stopped, Watchdog
 from .narrowing import guarded, key_queries, narrowing_for, rename_tables, specialise
 
-_MAX_NARROWING_DEPTH = 8
+# How many rules down a constant or a guard is pushed.
+_MAX_DEPTH = 8
+# With more relations than this waiting for each other, Python's stack could run out.
+_MAX_UNFINISHED = 100
 # A guard pays where a relation is made from this many rows, and the guard has at most this share of them.
 GUARDED_FROM, GUARD_SHARE = 10_000, 0.1
 
@@ -49,7 +50,6 @@ class Evaluator:
     def __init__(self, program: Program, facts: Facts, engine: str = "auto", limits: Limits | None = None) -> None:
         self.program, self.facts = program, facts
         self.watch = Watchdog(limits or Limits())
-        self.stratum_of = program.stratum_of
         self._backend = LazyBackend(engine, self.watch)
         self._lock = RLock()
         self._height = {id_: height for height, stratum in enumerate(program.strata) for id_ in stratum}
@@ -57,8 +57,8 @@ class Evaluator:
         self._computed: set[str] = set()
         self._without_rounds: set[str] = set()
         self._unfinished: set[str] = set()
-        self._narrowed: dict[Hashable, str] | None = None
-        self._keyed: dict[str, bool] = {}
+        self._narrowed: dict[Hashable, str] = {}
+        self._is_asked = False
         self._serial = count(1)
         self._explosive = program.downstream(id_ for id_, each in program.relations.items() if each.can_explode)
 
@@ -66,15 +66,15 @@ class Evaluator:
     def question(self) -> Iterator[None]:
         """Spans one question. Tables narrowed to its constants last this long."""
         with self._lock:
-            if self._narrowed is not None:
+            if self._is_asked:
                 yield
                 return
-            self._narrowed = {}
+            self._is_asked = True
             self.watch.start_question()
             try:
                 yield
             finally:
-                narrowed, self._narrowed = self._narrowed, None
+                narrowed, self._narrowed, self._is_asked = self._narrowed, {}, False
                 for table in (*narrowed.values(), *self._unfinished):
                     self._backend.drop(table)
                 self._unfinished.clear()
@@ -85,7 +85,7 @@ class Evaluator:
             return []
         most = self.watch.limits.rows
         with self.question():
-            over_tables = self._over_tables(clauses, _MAX_NARROWING_DEPTH if narrow else 0)
+            over_tables = self._over_tables(clauses, {}, _MAX_DEPTH if narrow else 0)
             with self._limited(clauses[0].span):
                 rows = self._backend.select(over_tables, most + 1 if limit is None else min(limit, most + 1))
                 if len(rows) > most:
@@ -96,7 +96,7 @@ class Evaluator:
         if not clauses:
             return 0
         with self.question():
-            over_tables = self._over_tables(clauses, _MAX_NARROWING_DEPTH)
+            over_tables = self._over_tables(clauses, {})
             with self._limited(clauses[0].span):
                 return self._backend.count(over_tables)
 
@@ -109,7 +109,7 @@ class Evaluator:
     def round_of(self, relation: Relation, row: Row) -> int:
         with self.question():
             atom = Atom(relation.id, row, relation.span, rounds=(0, 0))
-            table = self._table_for(atom, _MAX_NARROWING_DEPTH)
+            table = self._table_for(atom, _MAX_DEPTH)
             with self._limited([relation]):
                 return self._backend.round_of(table, row)
 
@@ -118,7 +118,7 @@ class Evaluator:
         assert relation.algorithm
         return Network(self.rows(self.program.relations[relation.algorithm.graph]))
 
-    def stated_rows(self, relation: Relation, pattern: Pattern = ()) -> Collection[Row]:
+    def _stated_rows(self, relation: Relation, pattern: Pattern = ()) -> Collection[Row]:
         """The rows that no rule derives. Those that do not equal the pattern may be left out."""
         given: Collection[Row] = ()
         if relation.kind == "input":
@@ -139,7 +139,6 @@ class Evaluator:
         """Marks as stale all that was computed from these inputs, whose facts have changed."""
         with self._lock:
             self._computed -= self.program.downstream(inputs)
-            self._keyed.clear()
 
     def cancel(self) -> None:
         """From any thread: makes the question in progress raise Cancelled."""
@@ -149,23 +148,24 @@ class Evaluator:
         with self._lock:
             self._backend.close()
 
-    def _over_tables(self, clauses: Sequence[Clause], depth: int, own: tuple[str, str] | None = None) -> list[Clause]:
-        """Computes what the clauses read, and points their atoms at it. `own` is the table that is being made."""
+    def _over_tables(
+        self, clauses: Iterable[Clause], own: Mapping[str, str], depth: int = _MAX_DEPTH, *, by_constants: bool = True
+    ) -> list[Clause]:
+        """Computes what the clauses read, and points their atoms at it. A clause that needs an empty table is left out.
 
-        @cache
-        def table_for(position: int, atom: Atom) -> str:
-            if own and atom.relation == own[0]:
-                return own[1]
-            return self._table_in(clauses[position], atom, own[:1] if own else (), depth) or self._table_for(
-                atom, depth
-            )
-
-        def is_live(position: int) -> bool:
-            atoms = (atom for atom in self._cheapest_first(clauses[position]) if not (own and atom.relation == own[0]))
-            return not any(self._backend.is_empty(table_for(position, atom)) for atom in atoms)
-
-        live = filter(is_live, range(len(clauses)))
-        return [replace(clauses[i], body=rename_tables(clauses[i].body, partial(table_for, i))) for i in live]
+        `own` has the table of each relation that is being computed. Others are narrowed, down to `depth` rules below.
+        """
+        live = []
+        for clause in clauses:
+            tables, needed = dict[Atom, str](), self._cheapest_first(clause)
+            for atom in (*needed, *(atom for atom, around in atoms_of(clause.body) if around)):
+                table = own.get(atom.relation) or self._table_in(clause, atom, own, depth)
+                tables[atom] = table = table or self._table_for(atom, depth if by_constants else 0)
+                if atom.relation not in own and self._backend.is_empty(table) and atom in needed:
+                    break
+            else:
+                live.append(clause._replace(body=rename_tables(clause.body, tables)))
+        return live
 
     def _cheapest_first(self, clause: Clause) -> list[Atom]:
         """The atoms that must match. Once one of them reads an empty table, the others need not be computed."""
@@ -177,7 +177,7 @@ class Evaluator:
 
     def _table_for(self, atom: Atom, depth: int) -> str:
         relation, needs_rounds = self.program.relations[atom.relation], atom.rounds is not None
-        stratum = self.stratum_of[relation.id]
+        stratum = self.program.stratum_of[relation.id]
         if self._is_keyed(atom) and not isinstance(named := atom.args[0], Var):
             return self._table_of_keys(relation, frozenset([named]))
         if relation.id in self._computed and not (needs_rounds and relation.id in self._without_rounds):
@@ -187,25 +187,20 @@ class Evaluator:
             if pattern:
                 key = relation.id, pattern, needs_rounds
                 return self._narrow(key, relation, pattern, specialise(clauses, pattern), needs_rounds, depth)
-        self._compute_sources(stratum)
+        if len(self._unfinished) > _MAX_UNFINISHED:
+            sources = self.program.upstream(stratum) - self._computed - set(stratum)
+            for source in (each for each in self.program.strata if each[0] in sources):
+                self._compute(source, keep_rounds=False)
         self._compute(stratum, needs_rounds)
         return relation.id
 
     def _is_keyed(self, atom: Atom) -> bool:
         """Whether the atom reads an input a part at a time, such as a file, which its first argument names."""
-        if atom.relation not in self._keyed:
-            relation = self.program.relations[atom.relation]
-            is_stated = relation.kind == "input" and not relation.clauses
-            self._keyed[atom.relation] = is_stated and self.facts.is_keyed(relation)
-        return self._keyed[atom.relation] and bool(atom.args)
-
-    def _keyed_table(self, clause: Clause, atom: Atom, unfinished: Collection[str]) -> str | None:
-        """The parts of an input whose keys the rest of the clause allows, or None where it allows all."""
-        keys = self.keys_asked(clause, atom, unfinished)
-        return None if keys is None else self._table_of_keys(self.program.relations[atom.relation], keys)
+        relation = self.program.relations[atom.relation]
+        return relation.kind == "input" and bool(atom.args) and not relation.clauses and self.facts.is_keyed(relation)
 
     def keys_asked(self, clause: Clause, atom: Atom, unfinished: Collection[str]) -> frozenset[Value] | None:
-        """Within a question: those keys themselves, as far as they follow without the `unfinished` relations."""
+        """The keys of an input that the rest of a clause allows, without the `unfinished` relations; None for all."""
         relation, keys = self.program.relations[atom.relation], set[Value]()
         queries = list(key_queries(clause, atom, unfinished, self._is_keyed))
         if not all(query.body for query in queries):
@@ -215,14 +210,13 @@ class Evaluator:
             if atom.args[0] not in schedule(query.body).bound:
                 listing = (Atom(self._key_listing(relation), query.head, atom.span),)
             usable = tuple(each for each in schedule(query.body + listing).order if each not in listing)
-            if live := self._over_tables([replace(query, body=usable)], _MAX_NARROWING_DEPTH):
+            if live := self._over_tables([query._replace(body=usable)], {}):
                 with self._limited(clause.span):
-                    rows = self._backend.select([replace(live[0], body=live[0].body + listing)], sys.maxsize)
+                    rows = self._backend.select([live[0]._replace(body=live[0].body + listing)], sys.maxsize)
                 keys.update(key for (key,) in rows)
         return frozenset(keys)
 
     def _key_listing(self, relation: Relation) -> str:
-        assert self._narrowed is not None
         if (name := f"{relation.id}#keys") not in self._narrowed:
             self._narrowed[name] = name
             keys = [(escape_surrogates(key),) for key in self.facts.keys(relation)]
@@ -231,11 +225,10 @@ class Evaluator:
         return name
 
     def _table_of_keys(self, relation: Relation, keys: frozenset[Value]) -> str:
-        assert self._narrowed is not None
         if (relation.id, keys) not in self._narrowed:
             rows, most = list[Row](), self.watch.limits.rows
             for key in keys:
-                rows += self.stated_rows(relation, (key, *[None] * (relation.arity - 1)))
+                rows += self._stated_rows(relation, (key, *[None] * (relation.arity - 1)))
                 if len(rows) > most:
                     raise LimitExceeded(f"stopped {_name([relation])}: a rule reads more than {most:,} of its rows")
             self._narrowed[relation.id, keys] = name = f"{relation.id}#{next(self._serial)}"
@@ -243,15 +236,17 @@ class Evaluator:
         return self._narrowed[relation.id, keys]
 
     def _can_narrow(self, relation: Relation) -> bool:
-        return relation.id in self._explosive and len(self.stratum_of[relation.id]) == 1 and not relation.algorithm
+        is_alone = len(self.program.stratum_of[relation.id]) == 1
+        return is_alone and relation.id in self._explosive and not relation.algorithm
 
     def _table_in(self, clause: Clause, atom: Atom, unfinished: Collection[str], depth: int) -> str | None:
         """A table with only those rows for the atom that the rest of its clause can use, where that pays."""
+        relation = self.program.relations[atom.relation]
         if self._is_keyed(atom) and isinstance(atom.args[0], Var):
-            return self._keyed_table(clause, atom, unfinished)
+            keys = self.keys_asked(clause, atom, unfinished)
+            return None if keys is None else self._table_of_keys(relation, keys)
         if not (depth and (clauses := self._guarded_clauses(clause, atom))):
             return None
-        relation = self.program.relations[atom.relation]
         return self._narrow((clause, atom), relation, (None,) * relation.arity, clauses, False, depth)
 
     def _guarded_clauses(self, clause: Clause, atom: Atom) -> list[Clause]:
@@ -262,7 +257,7 @@ class Evaluator:
         guards = [e for e in clause.body if isinstance(e, Atom) and e.relation in self._computed and not e.rounds]
         if not guards or not all(isinstance(arg, Var) for arg in atom.args):
             return []
-        if (scale := self._scale(relation, _MAX_NARROWING_DEPTH)) < GUARDED_FROM:
+        if (scale := self._scale(relation, _MAX_DEPTH)) < GUARDED_FROM:
             return []
         for guard in sorted(guards, key=lambda each: self._backend.size(each.relation)):
             if clauses := guarded(relation, atom, guard, next(self._serial)):
@@ -274,67 +269,30 @@ class Evaluator:
         if relation.id in self._computed or relation.id not in self._explosive:
             return self._backend.size(self._table_for(Atom(relation.id, (), relation.span), 0))
         firsts = {atom.relation for clause in relation.clauses for atom in self._cheapest_first(clause)[:1]}
-        sources = (self.program.relations[id_] for id_ in sorted(firsts - set(self.stratum_of[relation.id])))
+        sources = (self.program.relations[id_] for id_ in sorted(firsts - set(self.program.stratum_of[relation.id])))
         return max((self._scale(source, depth - 1) for source in sources), default=0) if depth else 0
 
     def _narrow(
         self, key: Hashable, relation: Relation, pattern: Pattern, clauses: list[Clause], keep_rounds: bool, depth: int
     ) -> str:
-        assert self._narrowed is not None
         if key not in self._narrowed:
             name = f"{relation.id}#{next(self._serial)}"
-            special = self._over_tables(clauses, depth - 1, (relation.id, name))
-            rows = [row for row in self.stated_rows(relation, pattern) if unify(row, pattern) is not None]
+            special = self._over_tables(clauses, {relation.id: name}, depth - 1)
+            rows = [row for row in self._stated_rows(relation, pattern) if unify(row, pattern) is not None]
             self._narrowed[key] = name
             with self._limited([relation]):
                 evaluate_stratum(self._backend, [Definition(Table.of(relation, name), rows, special)], keep_rounds)
         return self._narrowed[key]
 
-    def _compute_sources(self, goal: tuple[str, ...]) -> None:
-        """Computes all that a stratum reads. It is a loop, since a chain of relations can outgrow Python's stack."""
-        waiting = [(goal, self._sources(goal))]
-        while waiting:
-            stratum, sources = waiting[-1]
-            if source := next((each for each in sources if each not in self._computed), None):
-                waiting.append((self.stratum_of[source], self._sources(self.stratum_of[source])))
-            elif waiting.pop() and waiting:
-                self._compute(stratum, keep_rounds=False)
-
-    def _sources(self, stratum: tuple[str, ...]) -> Iterator[str]:
-        """What a stratum reads. The caller computes each before it asks for the next."""
-        for relation in (self.program.relations[id_] for id_ in stratum):
-            if relation.algorithm:
-                yield relation.algorithm.graph
-            for clause in relation.clauses:
-                nested = (atom for atom, around in atoms_of(clause.body) if around)
-                for atom in (*self._cheapest_first(clause), *nested):
-                    if atom.relation not in self._computed and not (
-                        atom.relation in stratum or self._is_keyed(atom) or self._guarded_clauses(clause, atom)
-                    ):
-                        yield atom.relation
-                    if self._backend.is_empty(atom.relation) and self._is_dead(clause, stratum):
-                        break
-
-    def _is_dead(self, clause: Clause, stratum: tuple[str, ...]) -> bool:
-        empty = [each for each in clause.body if isinstance(each, Atom) and self._backend.is_empty(each.relation)]
-        return any(e.relation in self._computed and e.relation not in stratum and not self._is_keyed(e) for e in empty)
-
-    def _under_guards(self, clause: Clause, stratum: tuple[str, ...]) -> Clause:
-        def table_for(atom: Atom) -> str:
-            if atom.relation in stratum:
-                return atom.relation
-            return self._table_in(clause, atom, stratum, _MAX_NARROWING_DEPTH) or self._table_for(atom, 0)
-
-        return clause if self._is_dead(clause, stratum) else replace(clause, body=rename_tables(clause.body, table_for))
-
     def _compute(self, stratum: tuple[str, ...], keep_rounds: bool) -> None:
         relations = [self.program.relations[id_] for id_ in stratum]
         self._computed.difference_update(stratum)
-        definitions = [
-            Definition(Table.of(each), self._first_rows(each), [self._under_guards(c, stratum) for c in each.clauses])
-            for each in relations
-        ]
         self._unfinished.update(stratum)
+        definitions, own = [], {id_: id_ for id_ in stratum}
+        for each in relations:
+            # A whole relation is kept for later questions, and so is what it reads: no constant narrows that.
+            rows, clauses = self._first_rows(each), self._over_tables(each.clauses, own, by_constants=False)
+            definitions.append(Definition(Table.of(each), rows, clauses))
         with self._limited(relations):
             has_rounds = evaluate_stratum(self._backend, definitions, keep_rounds)
         self._unfinished.difference_update(stratum)
@@ -344,14 +302,10 @@ class Evaluator:
 
     def _first_rows(self, relation: Relation) -> Collection[Row]:
         if not relation.algorithm:
-            return self.stated_rows(relation)
-        if self._backend.is_empty(relation.algorithm.graph):
-            return relation.facts
-        edges, rows = self.rows(self.program.relations[relation.algorithm.graph]), list(relation.facts)
+            return self._stated_rows(relation)
+        network, rows = self.network(relation), list(relation.facts)
         with self._limited([relation]):
-            network = Network(edges)
-            self.watch.check()
-            for row in IMPLEMENTATIONS[relation.algorithm.name].rows(network):
+            for row in IMPLEMENTATIONS[relation.algorithm.name].rows(network) if network.edges else ():
                 self.watch.check()
                 rows.append(row)
         return rows

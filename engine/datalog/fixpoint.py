@@ -1,13 +1,13 @@
 """Evaluates one stratum, round by round: each round joins only with the rows that the last one added."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
 from skilllog.dsl import Atom, Clause, Row
 
-from .backends.protocol import Backend, Table
+from .backends.lazy import LazyBackend
+from .backends.tables import Table
 
 
 class Definition(NamedTuple):
@@ -16,7 +16,7 @@ class Definition(NamedTuple):
     clauses: Sequence[Clause]
 
 
-def evaluate_stratum(backend: Backend, stratum: Sequence[Definition], keep_rounds: bool) -> bool:
+def evaluate_stratum(backend: LazyBackend, stratum: Sequence[Definition], keep_rounds: bool) -> bool:
     """Computes a stratum's fixpoint, and says whether each row now has its true round, which proofs need."""
     has_rounds = _iterate(backend, stratum, keep_rounds)
     plain = [definition for definition in stratum if not definition.table.best]
@@ -26,7 +26,7 @@ def evaluate_stratum(backend: Backend, stratum: Sequence[Definition], keep_round
     return has_rounds
 
 
-def _iterate(backend: Backend, stratum: Sequence[Definition], keep_rounds: bool) -> bool:
+def _iterate(backend: LazyBackend, stratum: Sequence[Definition], keep_rounds: bool) -> bool:
     members = {definition.table.name for definition in stratum}
     recursive = {}
     for table, rows, clauses in stratum:
@@ -63,5 +63,5 @@ def _steps(clause: Clause, members: Collection[str], growing: Collection[str], r
         body = list(clause.body)
         for position, atom in own.items():
             rounds = (last, last) if position == newest else (0, last - 1) if position < newest else (0, last)
-            body[position] = replace(atom, rounds=rounds)
-        yield replace(clause, body=tuple(body))
+            body[position] = atom._replace(rounds=rounds)
+        yield clause._replace(body=tuple(body))

@@ -1,7 +1,7 @@
 """How rules are run: on which back end, and within which limits. Another thread can cancel a rule."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from time import monotonic, process_time, thread_time
@@ -24,6 +24,9 @@ def known_engine(written: str) -> str:
 _POLL_SECONDS = 0.05
 # Most questions end sooner than this, and are spared the import that measures memory.
 _UNMEASURED_SECONDS = 0.25
+_WORK_BETWEEN_CHECKS = 5_000
+# A search may read all of its text, and this much of it takes about as long as visiting a row.
+_CHARACTERS_PER_ROW = 1_000
 
 
 @dataclass(frozen=True)
@@ -55,15 +58,20 @@ class Stopped(Exception):
     """A back end gave up, for the reason given. The driver knows which rule to blame."""
 
 
+class TooMuchWork(Exception):
+    """The question has used up its budget, and is better left to a way of answering that suits large ones."""
+
+
 class Watchdog:
     """Holds a question to its limits. It needs no thread: whatever works for long calls `check` now and then.
 
     The wall clock only says when to look. What counts is processor time, so that a busy machine changes no result.
+    `budget` is the most work that a question may do in Python, in rows visited.
     """
 
-    def __init__(self, limits: Limits) -> None:
-        self.limits = limits
-        self.questions = 0
+    def __init__(self, limits: Limits, budget: float = math.inf) -> None:
+        self.limits, self.budget = limits, budget
+        self.work = self._next_check = 0.0
         self.skips_inexact = False  # while set, a number that would be rounded gives no row
         self._is_cancelled = False
         self._clock: Callable[[], float] = thread_time
@@ -72,7 +80,7 @@ class Watchdog:
         self._baseline: int | None = None
 
     def start_question(self) -> None:
-        self.questions += 1
+        self.work = self._next_check = 0
         self._is_cancelled, self._baseline = False, None
         self._measured_from = process_time() + _UNMEASURED_SECONDS
 
@@ -113,6 +121,20 @@ class Watchdog:
                     raise Stopped(self.limits.too_large)
             self._next_poll = now + _POLL_SECONDS
 
+    def spend(self, work: float) -> None:
+        self.work += work
+        self.check()
+        if self.work > self.budget:
+            raise TooMuchWork
+        self._next_check = min(self.work + _WORK_BETWEEN_CHECKS, self.budget)
+
+    def meter(self, rows: Collection[Any]) -> Collection[Any]:
+        """Counts the rows that a loop is about to visit, and gives them back."""
+        self.work = work = self.work + len(rows) + 1
+        if work > self._next_check:
+            self.spend(0)
+        return rows
+
     def call(self, function: Callable[..., Any], *args: object) -> Any:
         """Calls one of the language's functions. One call can build or search a long text, so it checks the limits."""
         self.check()
@@ -123,12 +145,12 @@ class Watchdog:
                 return None
             raise
 
-    def collect(self, searches: Iterable[Value | None]) -> set[Value]:
-        """The distinct values of a many-valued function, with a look at the limits between its searches."""
-        self.check()
-        found = set()
-        for value in searches:
-            self.check()
+    def collect(self, search: Callable[..., Iterable[Value | None]], *texts: Value, counts: bool = False) -> set[Value]:
+        """The distinct values of a many-valued function. Where its work `counts`, each search is charged for."""
+        cost, found = counts * (1 + sum(len(str(text)) for text in texts) // _CHARACTERS_PER_ROW), set()
+        self.spend(cost)
+        for value in search(*texts):
+            self.spend(cost)
             if value is not None:
                 found.add(value)
         return found

@@ -3,8 +3,7 @@
 Nor does `needs(A, X) and deprecated(A)`, where the small table is the *guard* of the large one.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 from skilllog.dsl import (
     Absent,
@@ -54,7 +53,7 @@ def specialise(clauses: Iterable[Clause], pattern: Pattern) -> list[Clause]:
 def guarded(relation: Relation, atom: Atom, guard: Atom, tag: int) -> list[Clause]:
     """Clauses for the rows that can match both atoms, or none where the guard cannot be pushed in."""
     shared = set(variables_in(guard.args))
-    probe = replace(atom, args=tuple("" if arg in shared else Var("_") for arg in atom.args))
+    probe = atom._replace(args=tuple("" if arg in shared else Var("_") for arg in atom.args))
     pattern, clauses = narrowing_for(relation, probe, may_turn=True)
     columns = {atom.args[i]: i for i, value in enumerate(pattern) if value is not None}
 
@@ -63,7 +62,7 @@ def guarded(relation: Relation, atom: Atom, guard: Atom, tag: int) -> list[Claus
             each: clause.head[columns[each]] if each in columns else Var(f"_{tag}{each.name}", each.scope)
             for each in shared
         }
-        return replace(clause, body=(*clause.body, *substitute([guard], own)))
+        return clause._replace(body=(*clause.body, *substitute([guard], own)))
 
     return [clause if _atoms(clause, relation.id) else with_guard(clause) for clause in clauses]
 
@@ -100,15 +99,13 @@ def _surroundings(body: Body, atom: Atom, outer: Body) -> Iterator[list[Literal]
             yield from _surroundings(branch, atom, (*outer, *body))
 
 
-def rename_tables(body: Body, table_for: Callable[[Atom], str]) -> Body:
-    renamed = list(body)
-    for position, literal in enumerate(body):
-        if isinstance(literal, Atom):
-            renamed[position] = Atom(table_for(literal), literal.args, literal.span, literal.rounds)
-        elif isinstance(literal, Absent | Aggregate):
-            branches = tuple(rename_tables(branch, table_for) for branch in literal.branches)
-            renamed[position] = replace(literal, branches=branches)
-    return tuple(renamed)
+def rename_tables(body: Body, tables: Mapping[Atom, str]) -> Body:
+    def renamed(literal: Literal) -> Literal:
+        if isinstance(literal, Absent | Aggregate):
+            return literal._replace(branches=tuple(rename_tables(branch, tables) for branch in literal.branches))
+        return literal._replace(relation=tables[literal]) if isinstance(literal, Atom) else literal
+
+    return tuple(map(renamed, body))
 
 
 def _atoms(clause: Clause, relation: str) -> list[Atom]:
@@ -132,7 +129,7 @@ def _linear_closures(relation: Relation) -> list[tuple[Clause, Clause]]:
             is_chain = isinstance(b, Var) and len({a, b, c}) == 3 and (first.args, second.args) == ((a, b), (b, c))
             if is_chain and {first.relation, second.relation} | {link.relation} == {relation.id, link.relation}:
                 return [
-                    (base, replace(step, body=(replace(first, relation=left), replace(second, relation=right))))
+                    (base, step._replace(body=(first._replace(relation=left), second._replace(relation=right))))
                     for left, right in [(relation.id, link.relation), (link.relation, relation.id)]
                 ]
     return []

@@ -94,3 +94,10 @@ def test_conditions_that_share_no_variable_with_the_rest_multiply_nothing(engine
     ).program
     with closing(Evaluator(program, NoFacts(), engine)) as evaluator:
         assert evaluator.rows(program.relations["p"]) == [(0,), (1,)]
+
+
+def test_a_chain_of_relations_may_be_longer_than_the_stack():
+    steps = (f"p{n + 1}(X) if d(X) and not p{n}(X)." for n in range(600))
+    program = compiled(f"d(1). d(2). p0(1). {' '.join(steps)}").program
+    with closing(Evaluator(program, NoFacts())) as evaluator:
+        assert evaluator.rows(program.relations["p600"]) == [(1,)]

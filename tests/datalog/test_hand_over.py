@@ -8,8 +8,7 @@ import pytest
 
 from skilllog.dsl import Source, compile_rules
 from skilllog.engine.datalog import Evaluator, NoFacts, explain
-from skilllog.engine.datalog.backends import auto
-from skilllog.engine.datalog.backends.duckdb import DuckDB
+from skilllog.engine.datalog.backends import lazy
 
 from ..dsl.written import compiled
 from .given import Given
@@ -27,13 +26,13 @@ RECURSIONS = {
 @pytest.fixture
 def moved(monkeypatch):
     """For each table that DuckDB takes over, the last round in it."""
-    rounds, load = {}, DuckDB.load
+    rounds, hand_over = {}, lazy.LazyBackend._hand_over
 
-    def noting(self, table, rows, round_of):
-        rounds[table.name] = max(round_of.values(), default=0)
-        load(self, table, rows, round_of)
+    def noting(self):
+        rounds.update({name: table.last_round for name, table in self._backend.tables.items()})
+        hand_over(self)
 
-    monkeypatch.setattr(DuckDB, "load", noting)
+    monkeypatch.setattr(lazy.LazyBackend, "_hand_over", noting)
     return rounds
 
 
@@ -49,7 +48,7 @@ def test_in_the_middle_of_a_recursion(name, moved, monkeypatch):
             return rows, str(explain(evaluator, rules.query("r(A, B) and A + B > 25")))
 
     expected = results("duckdb")
-    monkeypatch.setattr(auto, "BUDGET", 1_500)
+    monkeypatch.setattr(lazy, "BUDGET", 1_500)
     assert results("auto") == expected
     assert 0 < moved["r"] < 10
 
@@ -59,7 +58,7 @@ def test_at_any_point_of_a_random_program(seed, moved, monkeypatch):
     program = RandomProgram(seed)
     rules = compile_rules([Source("random.skl", program.text)], None)
     for budget in (450, 1_100, 2_500):
-        monkeypatch.setattr(auto, "BUDGET", budget)
+        monkeypatch.setattr(lazy, "BUDGET", budget)
         with closing(Evaluator(rules.program, NoFacts())) as evaluator, evaluator.question():
             for name in filter(lambda name: name.startswith("p"), program.tables):
                 assert evaluator.rows(rules.program.relations[name]) == sorted(program.tables[name]), program.text
@@ -67,14 +66,14 @@ def test_at_any_point_of_a_random_program(seed, moved, monkeypatch):
 
 
 def test_each_question_has_the_whole_budget(moved, monkeypatch):
-    monkeypatch.setattr(auto, "BUDGET", 1_000)
+    monkeypatch.setattr(lazy, "BUDGET", 1_000)
     program = compiled("input link(a: Number, b: Number).").program
     with closing(Evaluator(program, CHAIN)) as evaluator:
         assert {len(evaluator.rows(program.relations["link"])) for _ in range(50)} == {31}
     assert not moved
 
 
-@pytest.mark.parametrize(("size", "uses_duckdb"), [(100, False), (auto.MAX_ROWS + 1, True)])
+@pytest.mark.parametrize(("size", "uses_duckdb"), [(100, False), (lazy.MAX_ROWS + 1, True)])
 def test_the_size_of_a_table_chooses_the_back_end(tmp_path, size, uses_duckdb):
     (tmp_path / "n.csv").write_text("\n".join(["n", *map(str, range(size))]))
     (tmp_path / "job.skl").write_text('input n(n: Number) from "n.csv". ? N = count(X for n(X)).')

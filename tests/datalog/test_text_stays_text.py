@@ -7,8 +7,7 @@ import duckdb
 import pytest
 
 from skilllog.dsl import as_literal
-from skilllog.engine.datalog import Limits
-from skilllog.engine.datalog.backends import memory
+from skilllog.engine.datalog import Limits, clause_code
 from skilllog.engine.datalog.backends.duckdb import DuckDB
 from skilllog.engine.datalog.limits import Watchdog
 
@@ -82,8 +81,8 @@ def test_only_the_languages_own_functions_can_be_called(call):
 
 
 def test_generated_python_holds_no_word_of_the_rules_or_facts(monkeypatch):
-    sources, compiled = [], memory.compiled
-    monkeypatch.setattr(memory, "compiled", lambda source: sources.append(source) or compiled(source))
+    sources, compiled = [], clause_code.compiled
+    monkeypatch.setattr(clause_code, "compiled", lambda source: sources.append(source) or compiled(source))
     rules = "input exec(text: Text). " + " ".join(
         f"""lambda(Import, N) if exec(Import) and Import != {as_literal(text)} and not exec(concat(Import, "!"))
             and N = 1.5 * count(Os for exec(Os) and (Os = {as_literal(text)} or contains(Os, Import))) + 7."""
@@ -92,6 +91,7 @@ def test_generated_python_holds_no_word_of_the_rules_or_facts(monkeypatch):
     assert {row[0] for row in answer(rules, "lambda(X, N)", Given({"exec": [(t,) for t in AWKWARD]}))} == set(AWKWARD)
     words = {word for source in sources for word in re.findall(r"\w+|\S", re.sub(r"\b[kv]\d+\b", "", source))}
     keywords = {"for", "in", "if", "is", "not", "lambda", "None", "True", "any", "finite", "meter", "member", "_", "0"}
+    keywords |= {"def", "run", "tables", "given", "cache", "return"}
     assert {"lambda", "meter"} <= words <= keywords | set("()[]{},:|=!<>")
 
 

@@ -21,7 +21,6 @@ from skilllog.engine.datalog import (
     TooMuchWork,
     consequences,
 )
-from skilllog.engine.datalog.demand.solver import Solver
 from skilllog.engine.workspace import store
 
 from ..datalog.random_programs import DOMAIN, RandomProgram
@@ -125,9 +124,11 @@ def test_an_accepted_edit_keeps_what_was_derived_for_the_next(make_library, monk
     users = {f"user{number}": "depends-on: hub" for number in range(300)}
     library = Library.open(make_library({**users, "hub": "conflicts-with: x", "x": "", "y": "", "z": ""}))
     library.edit_edge("add", "y", "depends_on", "hub", reason="r")
-    spent, spend = [], Solver.spend
-    monkeypatch.setattr(Solver, "spend", lambda self, steps: spent.append(steps) or spend(self, steps))
+    watch, spent = library.session.lookup.solver.watch, []
+    start = watch.start_question
+    monkeypatch.setattr(watch, "start_question", lambda: (spent.append(watch.work), start()))
+    start()
     library.edit_edge("add", "z", "depends_on", "y", reason="r")
-    assert sum(spent) < len(users)
+    assert 0 < sum(spent) + watch.work < len(users)
     with pytest.raises(Refused, match="z needs both hub and x"):
         library.edit_edge("add", "z", "depends_on", "x", reason="r")

@@ -151,7 +151,7 @@ def test_a_search_after_a_run_reads_no_more_of_a_longer_log(log):
         library.search("report mail")
         library.record("report", ok=False, task="last", request="a report")
         library.search("report mail")
-        return library.session.lookup.solver.steps
+        return library.session.lookup.solver.watch.work
 
     short = work(30)
     assert 0 < work(90) < 1.02 * short

@@ -5,7 +5,6 @@ table of symbols, which pairs the two.
 """
 
 from collections.abc import Collection, Mapping, Sequence, Set
-from dataclasses import replace
 
 from skilllog.dsl import Absent, Aggregate, Atom, Body, Check, Clause, Literal, Term, Var, variables_in, variables_of
 
@@ -56,9 +55,9 @@ class Coding:
     def _literal(self, literal: Literal, coded: Set[Var]) -> Literal:
         match literal:
             case Atom():
-                return replace(literal, args=self.row(literal.relation, literal.args))
+                return literal._replace(args=self.row(literal.relation, literal.args))
             case Check(function="=" | "!=") if (own := set(variables_in(literal.args))) and own <= coded:
-                return replace(literal, args=tuple(map(self._code, literal.args)))
+                return literal._replace(args=tuple(map(self._code, literal.args)))
             case Absent() | Aggregate():
                 return self._nested(literal, literal.reads & coded)
         return literal
@@ -76,7 +75,7 @@ class Coding:
         reads = frozenset(used & {*literal.reads, *map(_number_of, outer)})
         if isinstance(literal, Absent):
             return Absent(bodies, reads, literal.span)
-        return replace(literal, term=head[0], per=tuple(variables_in(head[1:])), branches=bodies, reads=reads)
+        return literal._replace(term=head[0], per=tuple(variables_in(head[1:])), branches=bodies, reads=reads)
 
     def _code(self, term: Term) -> Term:
         return _number_of(term) if isinstance(term, Var) else float(self._codes.get(str(term), _UNKNOWN))

@@ -16,8 +16,8 @@ from skilllog.dsl import AGGREGATORS, ARITHMETIC, CALLABLES, TEXT_TOO_LONG, Clau
 from ..limits import Stopped, Watchdog
 from ..row_set import column_of
 from .coding import SYMBOLS, Coding
-from .protocol import TOLERANCE, Table
 from .sql import OPERATIONS, Statement, column_list, quoted
+from .tables import TOLERANCE, Table
 
 _SQL_TYPES = {"text": "VARCHAR", "number": "DOUBLE", None: "BOOLEAN"}
 _ARRAY_TYPES: dict[str, type] = {"VARCHAR": object, "DOUBLE": float, "INTEGER": np.int32}
@@ -69,26 +69,19 @@ class DuckDB:
             parts = [statement.union(clauses)] if clauses else []
             given = [self._register(table, rows, coded)] if rows or not clauses else []
             results = _unique(table, " UNION ALL ".join(parts + given))
-        sql = f"CREATE OR REPLACE TABLE {quoted(table.name)} AS SELECT *, 0 AS round FROM ({results})"
-        size = int(self._run(sql, statement)[0][0])
-        if rows and table.numeric:
-            self._connection.unregister("given#")
+        size = self._replace(table.name, f"SELECT *, 0 AS round FROM ({results})", statement)
         self._coded.pop(table.name, None)
         if coded:
             self._coded[table.name] = coded
         return size
 
-    def load(self, table: Table, rows: Set[Row], round_of: Mapping[Row, int]) -> None:
-        """Takes over another back end's table. A row that `round_of` lacks is of round 0."""
-        if not round_of:
-            self.create(table, rows, ())
-            return
+    def take_over(self, table: Table, rows: Collection[Row], round_of: Mapping[Row, int]) -> None:
+        """Loads another back end's table. A row that `round_of` lacks is of round 0."""
         stamped = table._replace(numeric=(*table.numeric, True))
         given = self._register(stamped, [(*row, round_of.get(row, 0)) for row in rows], set())
         arity = len(table.numeric)
         columns = f"{column_list(arity) if arity else 'true AS present'}, c{arity}::INTEGER AS round"
-        self._run(f"CREATE OR REPLACE TABLE {quoted(table.name)} AS SELECT {columns} FROM ({given})", Statement())
-        self._connection.unregister("given#")
+        self._replace(table.name, f"SELECT {columns} FROM ({given})", Statement())
 
     def extend(self, table: Table, clauses: Sequence[Clause], round_: int) -> int:
         statement, name, clauses = Statement(), quoted(table.name), self._coded_for(table, clauses)
@@ -108,13 +101,12 @@ class DuckDB:
             )
         return int(self._run(sql, statement)[0][0])
 
-    def saturate(self, table: Table, clauses: Sequence[Clause]) -> bool:
+    def saturate(self, table: Table, clauses: Sequence[Clause]) -> None:
         statement, name = Statement({table.name: _SO_FAR}), quoted(table.name)
         clauses = self._coded_for(table, clauses)
         first = f"SELECT {column_list(len(table.numeric))} FROM {name}"
         closure = f"WITH RECURSIVE {_SO_FAR} AS ({first} UNION FROM ({statement.union(clauses)}))"
-        self._run(f"CREATE OR REPLACE TABLE {name} AS {closure} SELECT *, 0 AS round FROM {_SO_FAR}", statement)
-        return True
+        self._replace(table.name, f"{closure} SELECT *, 0 AS round FROM {_SO_FAR}", statement)
 
     def select(self, clauses: Sequence[Clause], limit: int) -> list[Row]:
         statement, (clauses, _) = Statement(), self._coding.clauses(clauses)
@@ -147,8 +139,14 @@ class DuckDB:
                 return rewritten
             name, symbols = quoted(table.name), quoted(SYMBOLS)
             texts = ", ".join(f"(SELECT s.c1 FROM {symbols} s WHERE s.c0 = t.c{i}) AS c{i}" for i in held - coded)
-            self._run(f"CREATE OR REPLACE TABLE {name} AS SELECT * REPLACE ({texts}) FROM {name} t", Statement())
+            self._replace(table.name, f"SELECT * REPLACE ({texts}) FROM {name} t", Statement())
             self._coded[table.name] = coded
+
+    def _replace(self, table: str, query: str, statement: Statement) -> int:
+        """Makes a table of a query's rows, and counts them. The arrays that it read are let go."""
+        size = int(self._run(f"CREATE OR REPLACE TABLE {quoted(table)} AS {query}", statement)[0][0])
+        self._connection.unregister("given#")
+        return size
 
     def _register(self, table: Table, rows: Collection[Row], coded: Set[int]) -> str:
         """A query for the rows. Arrays load a thousand times faster than INSERT."""
@@ -171,7 +169,7 @@ class DuckDB:
         if (size := len(self._codes)) != self._stored_codes:
             self._connection.register("given#", {"c0": np.arange(size), "c1": np.fromiter(self._codes, object, size)})
             symbols = f"SELECT c0::INTEGER AS c0, c1::VARCHAR AS c1 FROM {quoted('given#')}"
-            self._run(f"CREATE OR REPLACE TABLE {quoted(SYMBOLS)} AS {symbols}", Statement())
+            self._replace(SYMBOLS, symbols, Statement())
             self._stored_codes = size
 
     def _run(self, sql: str, statement: Statement) -> list[Any]:
@@ -220,7 +218,7 @@ class DuckDB:
             try:
                 if None in args:
                     return None
-                return list(self._watch.collect(apply(*args))) if is_list else self._watch.call(apply, *args)
+                return list(self._watch.collect(apply, *args)) if is_list else self._watch.call(apply, *args)
             except ValueRefused as refusal:
                 self._refusal = refusal  # DuckDB would pass on only its text
                 raise

@@ -1,12 +1,16 @@
-"""Spares the back end all work whose result is known. Most relations are empty, and each statement costs time."""
+"""What the driver asks of a back end: to run non-recursive clauses over tables.
 
+A table is a set of rows, each stamped with the round in which it appeared, and atoms name tables. Most relations are
+empty and each statement costs time, so the back end itself is spared all work whose result is known.
+"""
+
+import math
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from importlib import import_module
-from typing import TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from skilllog.dsl import (
     AGGREGATORS,
@@ -32,13 +36,30 @@ from skilllog.dsl import (
     variables_of,
 )
 
-from ..limits import Watchdog, known_engine
-from .protocol import Backend, Table
+from ..limits import TooMuchWork, Watchdog, known_engine
+from .memory import Memory
+from .tables import Table
+
+if TYPE_CHECKING:
+    from .duckdb import DuckDB
 
 Result = TypeVar("Result")
 
-# Each is in the module of its engine's name, which is imported only if it is used.
-_CLASSES = {"auto": "Auto", "memory": "Memory", "duckdb": "DuckDB", "pydatalog": "PyDatalog"}
+# `auto` leaves memory for DuckDB where a stated table has more rows than this,
+MAX_ROWS = 25_000
+# or where one question has visited this many, which takes about as long as starting DuckDB.
+BUDGET = 1_500_000
+
+# Each is in the module of its name, which is imported only if it is used.
+_CLASSES = {"auto": "Memory", "memory": "Memory", "duckdb": "DuckDB", "pydatalog": "PyDatalog"}
+
+
+class _Unloaded(NamedTuple):
+    """A table that no clause has read yet. A row that `round_of` lacks is of round 0."""
+
+    table: Table
+    rows: Collection[Row]
+    round_of: Mapping[Row, int]
 
 
 class LazyBackend:
@@ -46,11 +67,12 @@ class LazyBackend:
 
     def __init__(self, engine: str, watch: Watchdog) -> None:
         self._engine, self._watch = known_engine(engine), watch
+        if self._engine == "auto":
+            watch.budget = BUDGET
         self._sizes: dict[str, int] = {}
-        self._unloaded: dict[str, tuple[Table, Collection[Row]]] = {}
-        self._loaded: set[str] = set()
+        self._unloaded: dict[str, _Unloaded] = {}
         self._by_rounds: set[str] = set()
-        self._opened: Backend | None = None
+        self._opened: Memory | DuckDB | None = None
 
     def is_empty(self, table: str) -> bool:
         return self._sizes.get(table) == 0
@@ -59,90 +81,113 @@ class LazyBackend:
         """A rough figure: it may count a stated row twice, and leaves out what `saturate` added."""
         return self._sizes[table]
 
-    def create(self, table: Table, rows: Collection[Row], clauses: Sequence[Clause]) -> int:
+    def create(self, table: Table, rows: Collection[Row], clauses: Sequence[Clause]) -> None:
+        """Makes a table whose round 0 is the rows and the clauses' results."""
         self.drop(table.name)
         if live := self._prepared(clauses):
-            self._loaded.add(table.name)
-            size = self._exactly(live, self._backend.create, table, rows, live)
+            self._make_room(len(rows))
+            self._sizes[table.name] = self._run(live, lambda: self._backend.create(table, rows, live))
         else:
-            self._unloaded[table.name] = table, rows
-            size = len(rows)
-        self._sizes[table.name] = size
-        return size
+            self._unloaded[table.name], self._sizes[table.name] = _Unloaded(table, rows, {}), len(rows)
 
     def extend(self, table: Table, clauses: Sequence[Clause], round_: int) -> int:
+        """Adds the results that are new, or better than the row with their key, and counts them."""
         if not (live := self._prepared(clauses)):
             return 0
-        self._load([table.name])
-        added = self._exactly(live, self._backend.extend, table, live, round_)
+        added = self._run(live, lambda: self._backend.extend(table, live, round_), table.name)
         self._sizes[table.name] += added
         return added
 
     def saturate(self, table: Table, clauses: Sequence[Clause]) -> bool:
-        live = self._prepared(clauses, growing=table.name)
+        """Runs linear recursion to its end and keeps no rounds, if the back end has a short cut for that."""
+        if not self._opened or isinstance(self._opened, Memory) or table.name in self._by_rounds:
+            return False
         try:
-            return table.name not in self._by_rounds and (not live or self._backend.saturate(table, live))
+            if live := self._prepared(clauses, growing=table.name):
+                self._load(relations_read(live))
+                self._opened.saturate(table, live)
         except Inexact:  # only a single round's clauses can tell whether that number is needed
             self._by_rounds.add(table.name)
-            return False
+        return table.name not in self._by_rounds
 
     def select(self, clauses: Sequence[Clause], limit: int) -> list[Row]:
+        """The first distinct results, in order."""
         live = self._prepared(clauses)
-        return self._exactly(live, self._backend.select, live, limit) if live else []
+        return self._run(live, lambda: self._backend.select(live, limit)) if live else []
 
     def count(self, clauses: Sequence[Clause]) -> int:
         live = self._prepared(clauses)
-        return self._exactly(live, self._backend.count, live) if live else 0
+        return self._run(live, lambda: self._backend.count(live)) if live else 0
 
     def round_of(self, table: str, row: Row) -> int:
-        return 0 if table in self._unloaded else self._backend.round_of(table, row)
+        unloaded = self._unloaded.get(table)
+        return unloaded.round_of.get(row, 0) if unloaded else self._backend.round_of(table, row)
 
     def drop(self, table: str) -> None:
-        self._sizes.pop(table, None)
-        self._unloaded.pop(table, None)
         self._by_rounds.discard(table)
-        if table in self._loaded:
+        size, unloaded = self._sizes.pop(table, None), self._unloaded.pop(table, None)
+        if size is not None and not unloaded:
             self._backend.drop(table)
-            self._loaded.discard(table)
 
     def close(self) -> None:
         if self._opened:
             self._opened.close()
 
     @property
-    def _backend(self) -> Backend:
+    def _backend(self) -> "Memory | DuckDB":
         if not self._opened:
-            module = import_module(f".{self._engine}", __package__)
-            self._opened = getattr(module, _CLASSES[self._engine])(self._watch)
+            name = _CLASSES[self._engine]
+            self._opened = getattr(import_module(f".{name.lower()}", __package__), name)(self._watch)
         return self._opened
 
-    def _exactly(self, clauses: Sequence[Clause], operation: Callable[..., Result], *args: object) -> Result:
+    def _run(self, clauses: Sequence[Clause], operation: Callable[[], Result], *changed: str) -> Result:
+        """Runs an operation once its tables are loaded. One that is too much work for memory has changed no table."""
+        tables = relations_read(clauses).union(changed)
+        with suppress(TooMuchWork):
+            self._load(tables)
+            return self._exactly(clauses, operation)
+        self._hand_over()
+        return self._run(clauses, operation, *changed)
+
+    def _load(self, tables: Collection[str]) -> None:
+        self._make_room(max((self._sizes[name] for name in self._unloaded.keys() & tables), default=0))
+        for name in self._unloaded.keys() & tables:
+            table, rows, round_of = self._unloaded[name]
+            if isinstance(backend := self._backend, Memory) or not round_of:
+                backend.create(table, rows, ())
+            else:
+                backend.take_over(table, rows, round_of)
+            del self._unloaded[name]
+
+    def _make_room(self, rows: int) -> None:
+        if self._engine == "auto" and rows > MAX_ROWS:
+            self._hand_over()
+
+    def _hand_over(self) -> None:
+        """Leaves memory for DuckDB. Each table follows, with its rounds, when it is next read."""
+        if isinstance(self._opened, Memory):
+            for name, held in self._opened.tables.items():
+                self._unloaded.setdefault(name, _Unloaded(held.table, held.rows.rows, held.round_of))
+        self._engine, self._opened, self._watch.budget = "duckdb", None, math.inf
+
+    def _exactly(self, clauses: Sequence[Clause], operation: Callable[[], Result]) -> Result:
         """Runs an operation, which fails on a number that would be rounded only where its clauses need that number."""
         with suppress(Inexact):
-            return operation(*args)
+            return operation()
         self._watch.skips_inexact = True
         try:
             for clause in clauses:
                 _raise_if_needed(clause.body, (), lambda query: self._backend.select([query], sys.maxsize))
-            return operation(*args)
+            return operation()
         finally:
             self._watch.skips_inexact = False
 
     def _prepared(self, clauses: Iterable[Clause], growing: str = "") -> list[Clause]:
-        live = [
-            replace(each, body=_with_existence_tests(body, each.head, growing))
+        return [
+            each._replace(body=_with_existence_tests(body, each.head, growing))
             for each in clauses
             if (body := self._simplified(each.body)) is not None
         ]
-        self._load(relations_read(live))
-        return live
-
-    def _load(self, tables: Iterable[str]) -> None:
-        # The largest goes first, since it may decide which back end holds them all.
-        for name in sorted(self._unloaded.keys() & tables, key=self.size, reverse=True):
-            self._loaded.add(name)
-            self._backend.create(*self._unloaded[name], ())
-            del self._unloaded[name]
 
     def _simplified(self, body: Body) -> Body | None:
         """The same body without the empty tables, or None where it cannot hold."""
@@ -158,7 +203,7 @@ class LazyBackend:
                 if isinstance(literal, Absent) and () in branches:
                     return None
                 outputs = (*literal.reads, *((literal.term, *literal.per) if isinstance(literal, Aggregate) else ()))
-                kept.append(replace(literal, branches=tuple(_with_existence_tests(b, outputs) for b in branches)))
+                kept.append(literal._replace(branches=tuple(_with_existence_tests(b, outputs) for b in branches)))
             elif isinstance(literal, Aggregate):
                 if (of_nothing := AGGREGATORS[literal.function].apply([])) is None:
                     return None
@@ -214,7 +259,7 @@ def _raise_if_needed(body: Body, outer: Body, select: Callable[[Clause], list[Ro
             for branch in literal.branches:
                 within = Clause((), (*others, *branch), literal.span)
                 per = tuple(each for each in literal.per if each in schedule(within.body).bound)
-                for row in select(replace(within, head=(*reads, literal.term, *per))):
+                for row in select(within._replace(head=(*reads, literal.term, *per))):
                     members[row[: len(reads)]][per, row] = row[len(reads)]
             for values in members.values():
                 AGGREGATORS[literal.function].apply(list(values.values()))

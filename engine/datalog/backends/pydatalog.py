@@ -1,6 +1,7 @@
 """The reference back end. pyDatalog gets one non-recursive rule at a time, because it is wrong on cycles."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from itertools import count
 from typing import Any
 
@@ -12,31 +13,27 @@ from skilllog.dsl import (
     Aggregate,
     Atom,
     Body,
-    Check,
     Clause,
-    Compute,
     Literal,
     Pattern,
     Row,
     Term,
     Value,
     Var,
-    apply_builtin,
-    evaluate_many,
-    inputs_of,
     schedule,
-    unify,
     variables_of,
 )
 
+from ..clause_code import ClauseCode
 from ..limits import Watchdog
-from .row_tables import RowBackend, RowTable
+from .memory import Memory
+from .tables import RowTable
 
 # Stands for a variable that one branch of an aggregate lacks. It equals no value.
 _UNSET = b""
 
 
-class PyDatalog(RowBackend):
+class PyDatalog(Memory):
     def results(self, clauses: Sequence[Clause]) -> set[Row]:
         return set().union(*(_Solver(self.tables, self.watch).solve(clause) for clause in clauses))
 
@@ -76,8 +73,6 @@ class _Solver:
             return _literal(f"~{self._define(reads, [], literal.branches)}", reads)
         if isinstance(literal, Aggregate):
             return self._aggregate(literal)
-        if isinstance(literal, Compute) and literal.is_many_valued:
-            return self._each_value(literal)
         return self._builtin(literal)
 
     def _atom(self, atom: Atom) -> Any:
@@ -88,23 +83,16 @@ class _Solver:
             lambda pattern: [row for row in rows.matching(pattern) if first <= table.round_of.get(row, 0) <= last],
         )
 
-    def _builtin(self, literal: Check | Compute) -> Any:
-        variables = sorted(variables_of([literal]))
+    def _builtin(self, literal: Literal) -> Any:
+        """A comparison or a calculation. Those mean here just what they do in memory."""
+        variables = tuple(sorted(variables_of([literal])))
+        function_for = cache(lambda given: ClauseCode(self._watch).function(given, (literal,), variables))
 
-        def answers(pattern: Pattern) -> list[Row]:
-            values = self._watch.call(apply_builtin, literal, unify(variables, pattern) or {})
-            return [] if values is None else [tuple(values[variable] for variable in variables)]
+        def answers(pattern: Pattern) -> Iterable[Row]:
+            given = tuple(None if value is None else each for each, value in zip(variables, pattern, strict=True))
+            return function_for(given)(None, [pattern])
 
         return self._primitive(variables, answers)
-
-    def _each_value(self, literal: Compute) -> Any:
-        reads = sorted(inputs_of(literal))
-
-        def answers(pattern: Pattern) -> list[Row]:
-            given = unify(reads, pattern[:-1]) or {}
-            return [(*given.values(), value) for value in self._watch.collect(evaluate_many(literal.value, given))]
-
-        return self._primitive([*reads, literal.target], answers)
 
     def _aggregate(self, literal: Aggregate) -> Any:
         reads, outputs = sorted(literal.reads), (literal.term, *literal.per)

@@ -1,8 +1,7 @@
 """Writes clauses as DuckDB's SQL. Values travel as parameters, never as text."""
 
 import re
-from collections import deque
-from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import count
 from typing import NamedTuple
@@ -32,6 +31,7 @@ from skilllog.dsl import (
     Value,
     Var,
     as_literal,
+    can_repeat,
     inputs_of,
     many_valued_in,
     possible,
@@ -39,8 +39,6 @@ from skilllog.dsl import (
     variables_in,
     variables_of,
 )
-
-from .protocol import can_repeat
 
 Names = Mapping[Var, str]
 
@@ -155,17 +153,12 @@ class Statement:
 
     def _join(self, body: Body, query: _Query) -> None:
         """Adds the atoms to the query, and then the other literals."""
-        names, conditions, keys, given = query.names, query.conditions, [], set(query.names)
-        atoms = [literal for literal in body if isinstance(literal, Atom)]
-        for atom in atoms:
-            alias = self._alias("t")
-            query.tables.append(f"{self._renamed.get(atom.relation) or quoted(atom.relation)} {alias}")
-            conditions += self._match(atom, alias, names)
-            keys.append(Var(f"%{alias}.c0"))
-        order = schedule((each for each in body if not isinstance(each, Atom)), names).order
-        between = [[keys[i] for i in sorted(each)] for each in _join_paths(atoms, order, given)]
-        names |= {key: key.name[1:] for each in between for key in each}
-        for literal, path in zip(order, between, strict=True):
+        names, conditions, given = query.names, query.conditions, set(query.names)
+        keys = {atom: Var(f"%{self._add_table(atom, query)}.c0") for atom in body if isinstance(atom, Atom)}
+        steps = list(_join_paths(body, given))
+        names |= {keys[atom]: keys[atom].name[1:] for _, atoms in steps for atom in atoms}
+        for literal, atoms in steps:
+            path = [keys[atom] for atom in atoms]
             match literal:
                 case Check() if literal.function == "=":
                     conditions += self._check(literal, names)
@@ -187,16 +180,18 @@ class Statement:
                     query.add_layer(literal.target, value, self._alias("s"))
                     conditions.append(_with_join_path(path, f"{names[literal.target]} IS NOT NULL", names))
 
-    def _match(self, atom: Atom, alias: str, names: dict[Var, str]) -> list[str]:
-        conditions = []
+    def _add_table(self, atom: Atom, query: _Query) -> str:
+        """Joins an atom's table to the query, and gives its alias."""
+        alias = self._alias("t")
+        query.tables.append(f"{self._renamed.get(atom.relation) or quoted(atom.relation)} {alias}")
         for position, arg in enumerate(atom.args):
-            if isinstance(arg, Var) and arg not in names:
-                names[arg] = f"{alias}.c{position}"
+            if isinstance(arg, Var) and arg not in query.names:
+                query.names[arg] = f"{alias}.c{position}"
             else:
-                conditions.append(f"{alias}.c{position} = {self._term(arg, names)}")
+                query.conditions.append(f"{alias}.c{position} = {self._term(arg, query.names)}")
         if atom.rounds:
-            conditions.append(f"{alias}.round BETWEEN {atom.rounds[0]:d} AND {atom.rounds[1]:d}")
-        return conditions
+            query.conditions.append(f"{alias}.round BETWEEN {atom.rounds[0]:d} AND {atom.rounds[1]:d}")
+        return alias
 
     def _check(self, check: Check, names: dict[Var, str]) -> list[str]:
         if check.function not in COMPARISONS:
@@ -225,7 +220,7 @@ class Statement:
         members = " UNION ALL ".join(self._select(outputs, branch, names) for branch in literal.branches)
         if len(literal.branches) > 1 or can_repeat((*outputs, *names), literal.branches[0]):
             members = f"SELECT DISTINCT * FROM ({members})"
-        function = "count" if (literal.function, literal.term) == ("sum", 1) else literal.function  # needs no list
+        function = "count" if literal.is_count else literal.function
         self.callbacks |= {function} & {"sum", "mean"}
         return f"(SELECT {_AGGREGATES[function]} FROM ({members}))"
 
@@ -270,6 +265,22 @@ class Statement:
 
     def _alias(self, prefix: str) -> str:
         return f"{prefix}{next(self._aliases)}"
+
+
+def _join_paths(body: Body, given: set[Var]) -> Iterator[tuple[Literal, list[Atom]]]:
+    """Each condition in its turn and, if it reads several tables, the atoms that are to be joined before it.
+
+    DuckDB takes a condition on two tables for a way to join them, and may then pair all their rows, though other tables
+    link the two by keys. It does not when the condition names those tables too.
+    """
+    joined: list[Atom] = []
+    for literal in schedule(body, given).order:
+        if not isinstance(literal, Atom):
+            read = inputs_of(literal) - given
+            is_on_one_table = any(read.issubset(atom.args) for atom in joined)
+            yield literal, [] if is_on_one_table or len(joined) < 3 else list(joined)
+        elif literal.args:
+            joined.append(literal)
 
 
 def _with_join_path(path: Sequence[Var], condition: str, names: Names) -> str:
@@ -322,33 +333,3 @@ def as_sql(program: Program, relations: Iterable[Relation]) -> str:
         values = [f"-- ${key} = {as_literal(value)}" for key, value in statement.parameters_of(sql).items()]
         lines += ["", f"-- {name}, {span.location}", *values, f"{sql};"]
     return "\n".join(lines[1:]) + "\n"
-
-
-def _join_paths(atoms: Sequence[Atom], conditions: Iterable[Literal], given: Set[Var]) -> list[set[int]]:
-    """For each condition, in the order in which they run, the positions of the atoms between those that it reads.
-
-    DuckDB takes a condition on two tables for a way to join them, and may then pair all their rows, though other tables
-    link the two by keys. It does not when the condition names those tables too.
-    """
-    variables = [set(variables_in(atom.args)) - given for atom in atoms]
-    sources = {each: {position} for position in reversed(range(len(atoms))) for each in variables[position]}
-    found = []
-    for condition in conditions:
-        used = variables_of([condition]) - given
-        ends = {position for each in used for position in sources.get(each, ())}
-        sources |= dict.fromkeys(used - sources.keys(), ends)
-        found.append(_linking(ends, variables) - ends if len(ends) > 1 else set())
-    return found
-
-
-def _linking(ends: Set[int], variables: Sequence[Set[Var]]) -> set[int]:
-    """The atoms on the shortest ways from the first end to the others."""
-    first = min(ends)
-    ways, waiting = {first: {first}}, deque([first])
-    while waiting:
-        here = waiting.popleft()
-        for there, shared in enumerate(variables):
-            if there not in ways and shared & variables[here]:
-                ways[there] = ways[here] | {there}
-                waiting.append(there)
-    return {position for end in ends for position in ways.get(end, ())}

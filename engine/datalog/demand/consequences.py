@@ -8,9 +8,10 @@ from collections.abc import Collection, Iterable, Mapping
 
 from skilllog.dsl import Relation, Row, Value, Var, atoms_of
 
+from ..facts import Change, Changes
+from ..limits import TooMuchWork
 from .lookup import LOCAL_ALGORITHMS, HypotheticalLookup, Lookup, key_of
-from .overlay import Change, Changes
-from .solver import TooMuchWork, masking
+from .solver import masking
 
 Rows = Mapping[str, Collection[Row]]
 
@@ -83,7 +84,7 @@ def _heads(relation: Relation, side: Lookup, positive: Rows, nested: Rows) -> se
                 if around:
                     outer = masking(tuple(not isinstance(arg, Var) or arg in around.reads for arg in given))
                     given, rows = outer(given), set(map(outer, rows))
-                found |= side.solver.plan(given, body, clause.head).run(side.table, rows)
+                found |= side.solver.plan(given, body, clause.head)(side.tables, side.solver.watch.meter(rows))
     return found
 
 

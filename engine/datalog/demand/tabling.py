@@ -1,95 +1,71 @@
-"""Tabled resolution within one stratum, in batches: each subgoal is solved once, and feeds its consumers."""
+"""Tabled resolution within one recursive stratum: each subgoal is solved once, and feeds its consumers."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from typing import Protocol
+from collections.abc import Callable, Collection, Iterable
 
 from skilllog.dsl import Pattern, Row
 
-from .solver import Binding, Join, Mask, Plan, Solver, Table, mask_of, masking
+from .solver import Mask, Solver, Stage, Tables, mask_of, masking
 
-# Where bindings wait: the relation and the mask of the goals that they work for, the plan, and its next step.
-_Continuation = tuple[str, Mask, Plan, int]
-
-
-class Relations(Protocol):
-    """What tabling needs of the look-up that uses it."""
-
-    solver: Solver
-
-    def table(self, id_: str) -> Table: ...
-
-    def stated(self, id_: str, patterns: Collection[Pattern]) -> list[Collection[Row]]: ...
-
-    def plans(self, id_: str, mask: Mask) -> list[Plan]: ...
+# Where rows wait: the relation and the mask of the goals that they work for, and the stage that they go into.
+_Continuation = tuple[str, Mask, Stage]
 
 
 class Tabling:
-    """Solves the goals of one recursive stratum.
+    """After `solve`, `answers` has each subgoal's rows, and `batches` has every row, after those that derive it.
 
-    After `solve`, `answers` has each subgoal's rows.
-
-    With `reuse`, it takes the look-up's cached subgoals. Without, `batches` has every row, after those that derive it.
+    With `reuse`, a subgoal that the tables have solved already is taken from there, and is in neither.
     """
 
-    def __init__(self, lookup: Relations, stratum: Collection[str], *, reuse: bool) -> None:
-        self._lookup, self._stratum, self._reuse = lookup, stratum, reuse
-        self.answers: dict[tuple[str, Mask], dict[Pattern, set[Row]]] = defaultdict(dict)
-        self.batches: list[tuple[str, list[Row]]] = []
-        self._consumers: dict[tuple[str, Pattern], list[tuple[Join, _Continuation, Binding]]] = defaultdict(list)
-        self._agenda: dict[_Continuation, list[Binding]] = defaultdict(list)
+    def __init__(
+        self, solver: Solver, tables: Tables, stated: Callable[[str, Pattern], set[Row]], *, reuse: bool
+    ) -> None:
+        self._solver, self._tables, self._stated, self._reuse = solver, tables, stated, reuse
+        self.answers: dict[tuple[str, Pattern], set[Row]] = {}
+        self.batches: list[tuple[str, set[Row]]] = []
+        self._consumers: dict[tuple[str, Pattern], list[tuple[_Continuation, Pattern]]] = defaultdict(list)
+        self._agenda: dict[_Continuation, list[Pattern]] = defaultdict(list)
 
-    def solve(self, id_: str, patterns: list[Pattern]) -> "Tabling":
-        """Solves these goals and all their subgoals. The patterns all give the same columns."""
-        self._demand(id_, mask_of(patterns[0]), patterns)
+    def solve(self, id_: str, goal: Pattern) -> "Tabling":
+        self._demand(id_, goal)
         while self._agenda:
-            continuation = next(iter(self._agenda))
-            self._run(continuation, self._agenda.pop(continuation))
+            id_, mask, stage = waiting = next(iter(self._agenda))
+            results = stage.plan(self._tables, self._agenda.pop(waiting))
+            if stage.call and stage.next:
+                for result in results:
+                    self._consume(stage.call.relation, result[: len(stage.call.args)], (id_, mask, stage.next), result)
+            else:
+                self._answer(id_, mask, results)
         return self
 
-    def _demand(self, id_: str, mask: Mask, patterns: Collection[Pattern]) -> None:
-        lookup = self._lookup
-        lookup.solver.spend(2 * len(patterns))
-        self.answers[id_, mask].update({pattern: set() for pattern in patterns})
-        self._answer(id_, mask, [row for rows in lookup.stated(id_, patterns) for row in rows])
-        for plan in lookup.plans(id_, mask):
-            self._agenda[id_, mask, plan, 0] += plan.start(patterns)
+    def _demand(self, id_: str, goal: Pattern) -> None:
+        mask, self.answers[id_, goal] = mask_of(goal), set()
+        if stated := self._stated(id_, goal):
+            self._answer(id_, mask, stated)
+        for stage in self._solver.stages(id_, mask):
+            self._agenda[id_, mask, stage].append(goal)
 
-    def _run(self, continuation: _Continuation, bindings: list[Binding]) -> None:
-        id_, mask, plan, start = continuation
-        for position, step in enumerate(plan.steps[start:], start + 1):
-            if not bindings:
-                return
-            if isinstance(step, Join) and step.relation in self._stratum:
-                self._consume(step, (id_, mask, plan, position), bindings)
-                return
-            bindings = plan.advance(self._lookup.table, step, bindings)
-        self._answer(id_, mask, map(plan.head, bindings))
+    def _consume(self, id_: str, goal: Pattern, then: _Continuation, carried: Pattern) -> None:
+        """Hands a subgoal's rows on to the next stage: those that it has now, and later any that it gains."""
+        if not self._reuse or (rows := self._tables[id_].get(goal)) is None:
+            if (id_, goal) not in self.answers:
+                self._demand(id_, goal)
+            self._consumers[id_, goal].append((then, carried))
+            rows = self.answers[id_, goal]
+        self._feed(then, carried, rows)
 
-    def _consume(self, step: Join, then: _Continuation, bindings: list[Binding]) -> None:
-        id_, patterns = step.relation, list(map(step.pattern, bindings))
-        mask = mask_of(patterns[0])
-        cached = self._lookup.table(id_).cached if self._reuse else {}
-        answers = self.answers[id_, mask]
-        if new := {each for each in patterns if each not in answers and each not in cached}:
-            self._demand(id_, mask, new)
-        for pattern, binding in zip(patterns, bindings, strict=True):
-            if pattern in answers:
-                self._consumers[id_, pattern].append((step, then, binding))
-        matches = [answers[each] if each in answers else cached[each] for each in patterns]
-        self._lookup.solver.spend(len(matches) + sum(map(len, matches)))
-        self._agenda[then] += step.extend(bindings, matches)
+    def _feed(self, then: _Continuation, carried: Pattern, rows: Collection[Row]) -> None:
+        if rows:
+            self._agenda[then] += [carried + row for row in self._solver.watch.meter(rows)]
 
     def _answer(self, id_: str, mask: Mask, rows: Iterable[Row]) -> None:
-        answers, pattern_of = self.answers[id_, mask], masking(mask)
-        new: dict[Pattern, list[Row]] = defaultdict(list)
-        for row in set(rows):
-            if row not in answers[pattern := pattern_of(row)]:
-                new[pattern].append(row)
-        for pattern, found in new.items():
-            answers[pattern].update(found)
-            for step, then, binding in self._consumers.get((id_, pattern), ()):
-                self._lookup.solver.spend(len(found))
-                self._agenda[then] += step.extend([binding], [found])
-        if new and not self._reuse:
-            self.batches.append((id_, [row for found in new.values() for row in found]))
+        new: dict[Pattern, set[Row]] = defaultdict(set)
+        goal_of = masking(mask)
+        for row in rows:
+            if row not in self.answers[id_, (goal := goal_of(row))]:
+                new[goal].add(row)
+        for goal, found in new.items():
+            self.answers[id_, goal] |= found
+            self.batches.append((id_, found))
+            for then, carried in self._consumers.get((id_, goal), ()):
+                self._feed(then, carried, found)

@@ -7,7 +7,6 @@ facts. Only a value that was itself reached by going round a cycle has none.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -29,7 +28,7 @@ from skilllog.dsl import (
     variables_of,
 )
 
-from ..backends.protocol import TOLERANCE
+from ..backends.tables import TOLERANCE
 from ..demand.lookup import Lookup
 from ..evaluator import Evaluator
 
@@ -40,7 +39,7 @@ def results(answers: Answers, clause: Clause, values: dict[Var, Value], limit: i
     """A clause's first distinct results, in order, with some of its variables given."""
     if isinstance(answers, Lookup):
         plan = answers.solver.plan(tuple(values), clause.body, clause.head)
-        return sorted(plan.run(answers.table, [tuple(values.values())]))[:limit]
+        return sorted(plan(answers.tables, [tuple(values.values())]))[:limit]
     special = Clause(substitute_terms(clause.head, values), substitute(clause.body, values), clause.span)
     return [] if is_impossible(special.body) else answers.select([special], limit)
 
@@ -64,7 +63,7 @@ class Derivation(NamedTuple):
 class Derivations:
     def __init__(self, answers: Answers) -> None:
         self._answers = answers
-        self._relations = answers.program.relations
+        self._relations, self._stratum_of = answers.program.relations, answers.program.stratum_of
         self._chosen: dict[Claim, Derivation | None] = {}
 
     def solutions(
@@ -76,7 +75,7 @@ class Derivations:
         return [values | dict(zip(variables, row, strict=True)) for row in rows]
 
     def of(self, claim: Claim) -> Derivation | None:
-        stratum = self._answers.stratum_of[claim.relation.id]
+        stratum = self._stratum_of[claim.relation.id]
         if claim not in self._chosen and not any(self._relations[id_].best for id_ in stratum):
             self._chosen[claim] = next(self._from_earlier_rounds(claim), None)
         for is_thorough in (False, True):
@@ -115,12 +114,12 @@ class Derivations:
     def _premises(self, claim: Claim, derivation: Derivation) -> Iterator[Claim]:
         """A derivation's premises in the claim's own stratum, which could lead back to it."""
         for literal in derivation.rule.clause.body:
-            if isinstance(literal, Atom) and literal.relation in self._answers.stratum_of[claim.relation.id]:
+            if isinstance(literal, Atom) and literal.relation in self._stratum_of[claim.relation.id]:
                 yield Claim(self._relations[literal.relation], row_of(literal.args, derivation.values))
 
     def _from_earlier_rounds(self, claim: Claim) -> Iterator[Derivation]:
         relation, row = claim
-        stratum, round_of = self._answers.stratum_of[relation.id], self._answers.round_of
+        stratum, round_of = self._stratum_of[relation.id], self._answers.round_of
         if isinstance(self._answers, Lookup):  # its plans are compiled once, so they cannot name rounds
             found = (each for rule in relation.rules for each in self._solved(rule, rule.clause.body, row, None))
             yield from (d for d in found if all(round_of(*claim) > round_of(*p) for p in self._premises(claim, d)))
@@ -130,7 +129,7 @@ class Derivations:
         earlier = (0, round_of(relation, row) - 1) if peers & relation.reads else None
         for rule in relation.rules:
             body = tuple(
-                replace(each, rounds=earlier) if isinstance(each, Atom) and each.relation in peers else each
+                each._replace(rounds=earlier) if isinstance(each, Atom) and each.relation in peers else each
                 for each in rule.clause.body
             )
             yield from self._solved(rule, body, row, 1)

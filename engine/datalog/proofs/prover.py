@@ -20,6 +20,7 @@ from skilllog.dsl import (
     literals_of,
     printable,
     shown,
+    syntax,
     variables_of,
 )
 
@@ -95,7 +96,7 @@ class Prover:
         return None
 
     def _nontrivial(self, branch: Branch, values: Values) -> list[Step]:
-        return [self.condition(condition, values) for condition in branch if not condition.is_trivial]
+        return [self.condition(condition, values) for condition in branch if not _is_trivial(condition)]
 
     def condition(self, condition: Condition, values: Values) -> Step:
         """The step for a condition that holds. The facts in it are proved by `finish`."""
@@ -109,7 +110,7 @@ class Prover:
             text += f" = {shown(row_of([condition.result], values)[0])}"
         if condition.denies:
             return Step(text, True, note="nothing matches")
-        if len(members) == 1 and (condition.names_an_aggregate or condition.node is condition.members[0].node):
+        if len(members) == 1 and _is_just_an_aggregate(condition.node):
             return members[0]
         note = self.difference(condition, values) if members else "" if written == text else written
         return Step(text, True, note=note, because=members)
@@ -221,7 +222,7 @@ class Prover:
                 step.note = f"the {'least' if relation.best.keep == 'min' else 'greatest'} value"
         elif relation.algorithm:
             self._justify(step, relation, row)
-        elif self._answers.stratum_of[relation.id] == (relation.id,) and relation.id not in relation.reads:
+        elif self._answers.program.stratum_of[relation.id] == (relation.id,) and relation.id not in relation.reads:
             step.kind, step.note = "fact", "given"
         else:
             step.note = "derived from a value that was improved afterwards"
@@ -234,3 +235,19 @@ class Prover:
         step.note = f"{name}({graph.name})"
         step.because += [self.fact(graph, edge) for edge in edges[:MAX_PROOF_DEPTH]]
         step.because += [Step("and more", None, "more")] if len(edges) > MAX_PROOF_DEPTH else []
+
+
+def _is_just_an_aggregate(node: syntax.Node) -> bool:
+    """Whether it is `count(...)` or `N = count(...)` or the like, and no more."""
+    if isinstance(node, syntax.Comparison) and node.operator == "=":
+        return {type(part) for part in node.parts} == {syntax.Variable, syntax.Comprehension}
+    return isinstance(node, syntax.Comprehension)
+
+
+def _is_trivial(condition: Condition) -> bool:
+    """Whether it only compares values for equality, so that filled in it reads `"a" = "a"` or `"a" != "b"`."""
+    telling = syntax.Call | syntax.Arithmetic | syntax.Comprehension | syntax.ParamRef
+    return condition.takes_an_arm or not any(
+        isinstance(node, telling) or (isinstance(node, syntax.Comparison) and node.operator not in ("=", "!="))
+        for node in condition.node.walk()
+    )

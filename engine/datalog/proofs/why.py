@@ -1,7 +1,6 @@
 """Why a query holds or, rule by rule and condition by condition, why it does not."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from textwrap import shorten
 
 from skilllog.dsl import (
@@ -138,7 +137,7 @@ class _Failures:
         if last is None or not isinstance(compute := steps[last], Compute):
             return ""
         result = Var("%result")
-        body = (*steps[:last], replace(compute, target=result))
+        body = (*steps[:last], compute._replace(target=result))
         found = self._prover.solutions(body, values, compute.span, _MAX_TRIED + 1, [result])
         if not found:
             return "the calculation has no value"

@@ -1,14 +1,27 @@
-"""Tables of Python rows, for the back ends that run clauses without a database."""
+"""The shape of a table, and tables of Python rows for the back ends that run clauses without a database."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Sequence
-from heapq import nsmallest
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
-from skilllog.dsl import Clause, Row
+from skilllog.dsl import Best, Relation, Row
 
-from ..limits import Watchdog
 from ..row_set import RowSet
-from .protocol import TOLERANCE, Table
+
+# A min or max column ignores smaller gains, so that values which only approach a limit still settle.
+TOLERANCE = 1e-9
+
+
+class Table(NamedTuple):
+    name: str
+    numeric: tuple[bool, ...]
+    best: Best | None
+    skills: frozenset[int] = frozenset()
+
+    @classmethod
+    def of(cls, relation: Relation, name: str | None = None) -> "Table":
+        types = [column.type for column in relation.columns]
+        skills = frozenset(i for i, type_ in enumerate(types) if type_ == "Skill")
+        return cls(name or relation.id, tuple(type_ == "Number" for type_ in types), relation.best, skills)
 
 
 class RowTable:
@@ -63,41 +76,3 @@ class RowTable:
             self._best_by_key[key] = row
             new.append(row)
         return new
-
-
-class RowBackend(ABC):
-    """All of a back end but the running of a clause. An operation that is stopped in that has changed no table."""
-
-    def __init__(self, watch: Watchdog) -> None:
-        self.watch = watch
-        self.tables: dict[str, RowTable] = {}
-
-    @abstractmethod
-    def results(self, clauses: Sequence[Clause]) -> set[Row]: ...
-
-    def create(self, table: Table, rows: Collection[Row], clauses: Sequence[Clause]) -> int:
-        results = self.results(clauses) if clauses else set()
-        results.update(rows)
-        self.tables[table.name] = RowTable(table)
-        return self.tables[table.name].merge(results, 0)
-
-    def extend(self, table: Table, clauses: Sequence[Clause], round_: int) -> int:
-        return self.tables[table.name].merge(self.results(clauses), round_)
-
-    def saturate(self, table: Table, clauses: Sequence[Clause]) -> bool:
-        return False
-
-    def select(self, clauses: Sequence[Clause], limit: int) -> list[Row]:
-        return nsmallest(limit, self.results(clauses))
-
-    def count(self, clauses: Sequence[Clause]) -> int:
-        return len(self.results(clauses))
-
-    def round_of(self, table: str, row: Row) -> int:
-        return self.tables[table].round_of.get(row, 0)
-
-    def drop(self, table: str) -> None:
-        self.tables.pop(table, None)
-
-    def close(self) -> None:
-        self.tables.clear()
