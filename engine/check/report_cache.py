@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import json
 import os
+import pickle
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,9 +14,9 @@ from .. import repository
 from ..files.cache import Cache, code_version, content_key
 from ..files.forking import side_by_side, usable_cores
 from ..repository import ListingCache, Listings
-from ..repository.contents import Contents
+from ..repository.contents import Contents, stamp_of
 from ..workspace import Session, Snapshot
-from .findings import Finding, Report, check, file_policies_above
+from .findings import Report, check, file_policies_above
 from .prefetching import warm_up
 
 _CACHE_BYTES = 128 * 2**20
@@ -83,28 +83,17 @@ def _listing(listed: Listings) -> str:
     return content_key(repr(listed))
 
 
-def _stamp(path: str, before: int | None = None) -> list[int] | None:
-    """What tells that a file is unchanged without reading it, as git does. None if it has changed since `before`."""
-    try:
-        status = os.stat(path)  # noqa: PTH116 - pathlib would triple the cost
-    except (OSError, ValueError):
-        return None
-    times = [status.st_mtime_ns, status.st_ctime_ns]
-    return [status.st_ino, status.st_size, *times] if before is None or max(times) < before else None
-
-
 def _saved(report: Report, state: str, layout: repository.Layout, started: int) -> bytes:
     listed, before = layout.folders.listed, started - _TIMESTAMP_NANOSECONDS
     seen = [
-        (question, path, answer, _stamp(path, before) if question == "hash" else None)
+        (question, path, answer, stamp_of(path, before) if question == "hash" else None)
         for (question, path), answer in layout.contents.seen.items()
     ]
-    findings = [{**vars(finding), "root": os.fspath(finding.root)} for finding in report.findings]
-    return json.dumps([state, list(listed), _listing(listed), seen, {**vars(report), "findings": findings}]).encode()
+    return pickle.dumps((state, list(listed), _listing(listed), seen, report))
 
 
 def _restored(saved: bytes, context: str, snapshot: Snapshot) -> Report | None:
-    state, folders, listing, seen, report = json.loads(saved)
+    state, folders, listing, seen, report = pickle.loads(saved)
 
     def has_same_folders() -> bool:
         disk = ListingCache(snapshot.inventory.found.listings)
@@ -115,15 +104,10 @@ def _restored(saved: bytes, context: str, snapshot: Snapshot) -> Report | None:
     def has_same_files() -> bool:
         probe = Contents().probe
         return all(
-            (stamp and stamp == _stamp(path)) or probe(asked, path) == answer for asked, path, answer, stamp in seen
+            (stamp and stamp == stamp_of(path)) or probe(asked, path) == answer for asked, path, answer, stamp in seen
         )
 
     # On one core, a change that the walk finds spares reading the files again.
     tests = has_same_folders, has_same_files
-    if not all(side_by_side(*tests) if usable_cores() > 1 else (test() for test in tests)):
-        return None
-    roots = {name: Path(name) for name in {each["root"] for each in report["findings"]}}
-    findings = (
-        Finding(**{**each, "skills": tuple(each["skills"]), "root": roots[each["root"]]}) for each in report["findings"]
-    )
-    return Report(**{**report, "findings": tuple(findings)})
+    is_unchanged = all(side_by_side(*tests) if usable_cores() > 1 else (test() for test in tests))
+    return report if is_unchanged else None

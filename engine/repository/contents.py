@@ -16,6 +16,7 @@ from .paths import real_path
 # What was asked, and of which path.
 Probe = tuple[str, str]
 Content = TypeVar("Content")
+Stamp = tuple[int, int, int, int]
 Faults = list[tuple[ProblemKind, int, str]]
 
 
@@ -86,6 +87,16 @@ class Contents:
     def _tracking(self, top: str) -> str:
         self._tracked[top] = tracked_files(Path(top))
         return sha256(ascii(self._tracked[top]).encode()).hexdigest()
+
+
+def stamp_of(path: str | Path, before: int | None = None) -> Stamp | None:
+    """What tells that a file is unchanged without reading it, as git does. None unless it is older than `before`."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 - pathlib would triple the cost
+    except (OSError, ValueError):
+        return None
+    times = status.st_mtime_ns, status.st_ctime_ns
+    return (status.st_ino, status.st_size, *times) if before is None or max(times) < before else None
 
 
 def _size(path: str) -> str:

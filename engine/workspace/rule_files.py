@@ -15,6 +15,7 @@ from skilllog.rules import FOLDER, PACKS
 
 from .. import datalog
 from ..files.text_files import is_inside, read_file, read_text
+from ..repository.contents import Stamp, stamp_of
 from ..repository.secrecy import why_table_is_withheld
 
 RULE_SUFFIXES = (".skl",)
@@ -22,10 +23,6 @@ MAX_RULE_MEBIBYTES = 8
 
 _TABLE_SUFFIXES = (".csv", ".tsv")
 _MAX_TABLE_MEBIBYTES = 256
-
-
-# What tells that a file has changed. None is a file that is not there.
-Stamp = tuple[int, int, int] | None
 
 
 class TableFile(NamedTuple):
@@ -46,7 +43,7 @@ class RuleFiles:
         self._roots = [root.resolve() for root in roots]
         self._library = [*([config.parent.resolve()] if config else []), *self._roots]
         self._allowed = list(self._library)
-        self._stamps: dict[Path, Stamp] = {}
+        self._stamps: dict[Path, Stamp | None] = {}
         self._sources = {source.path.resolve(): source for source in unsaved if source.path}
         self.read: list[Path] = []  # every file and folder that the program came from
 
@@ -97,11 +94,11 @@ class RuleFiles:
 
     def stamp(self, paths: Iterable[Path]) -> None:
         """Remembers the state of files above the roots, for `changed_above`."""
-        self._stamps = {path: _stamp(path) for path in paths} | self._stamps
+        self._stamps = {path: stamp_of(path) for path in paths} | self._stamps
 
-    def changed_above(self) -> dict[Path, Stamp]:
+    def changed_above(self) -> dict[Path, Stamp | None]:
         """The config and rule files above the roots that have changed since they were read, as they are now."""
-        return {path: now for path, then in self._stamps.items() if (now := _stamp(path)) != then}
+        return {path: now for path, then in self._stamps.items() if (now := stamp_of(path)) != then}
 
     def _note(self, path: Path) -> None:
         self.read.append(path)
@@ -162,14 +159,6 @@ def pack_hash(files: Mapping[str, bytes]) -> str:
     paths = sorted(path for path in files if path.lower().endswith((*RULE_SUFFIXES, *_TABLE_SUFFIXES)))
     sums = (sha256(files[path].replace(b"\r\n", b"\n")).digest() + os.fsencode(path) + b"\0" for path in paths)
     return "sha256:" + sha256(b"".join(sums)).hexdigest()
-
-
-def _stamp(path: Path) -> Stamp:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def _beside(written: str, source: Source) -> Path:
