@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -71,36 +72,26 @@ def holding(answers: Iterable[Answer], reader: Reader) -> Iterator[tuple[Answer,
 
     Where its source or its target is gone, it follows the one subject that has the same sentences.
     """
-    moved = _MovedSubjects(reader)
+
+    @cache
+    def by_hash(kind: str) -> dict[str, list[Subject]]:
+        """For this the whole library is read."""
+        found = defaultdict(list)
+        for source in reader.sources(kind):
+            for subject in reader.subjects(kind, source).values():
+                found[sentences_hash(subject, reader)].append(subject)
+        return found
+
     for each in answers:
         subjects = reader.subjects(each.kind, each.source)
+        has_new_target = each.kind == "edge" and each.target not in reader.instructions
         if each.target in subjects:
             candidates = [subjects[each.target]]
         elif each.source not in reader.sources(each.kind):
-            candidates = moved.with_hash(each)
+            moved = by_hash(each.kind)[each.sentences]
+            candidates = [subject for subject in moved if has_new_target or subject.target == each.target]
         else:
-            candidates = list(subjects.values()) if each.kind == "edge" and moved.is_gone(each.target) else []
+            candidates = list(subjects.values()) if has_new_target else []
         same = [subject for subject in candidates if sentences_hash(subject, reader) == each.sentences]
         if len(same) == 1:
             yield each, same[0]
-
-
-class _MovedSubjects:
-    """Finds subjects by their sentences, for which the whole library is read."""
-
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
-        self._by_hash: dict[str, dict[str, list[Subject]]] = {}
-
-    def is_gone(self, skill: str) -> bool:
-        return skill not in self._reader.instructions
-
-    def with_hash(self, answer: Answer) -> list[Subject]:
-        reader, kind = self._reader, answer.kind
-        if kind not in self._by_hash:
-            self._by_hash[kind] = defaultdict(list)
-            for subject in (each for source in reader.sources(kind) for each in reader.subjects(kind, source).values()):
-                self._by_hash[kind][sentences_hash(subject, reader)].append(subject)
-        has_new_target = kind == "edge" and self.is_gone(answer.target)
-        same = self._by_hash[kind][answer.sentences]
-        return [each for each in same if has_new_target or each.target == answer.target]

@@ -15,7 +15,7 @@ from ..repository.model import Document
 from ..repository.paths import below, folder_of, join, lineage
 from .forms import EXACT_FORMS, kind_named
 from .guesses import Guess
-from .habits import Peers, name_prefix, path_prefix, peers_of_names, peers_of_paths
+from .habits import Peers, name_keys, name_prefix, path_keys, path_prefix, peers_of
 from .history import GitHistory, Removal
 from .names import is_under_skills, name_in
 from .path_guesses import PathGuesser
@@ -67,7 +67,7 @@ class Evidence:
         self._misses: dict[str, Misses] = {}
         self._traits_of_name = cache(lambda written: frozenset(scanner.names.traits(written)))
         self._is_near_a_name = cache(scanner.names.is_near)
-        self._scans: dict[tuple[Path, str], Scan | None] = {}
+        self._scan_at = cache(self._scan_file)
 
     def of(self, document: Document) -> Misses:
         if document.id not in self._misses:
@@ -119,7 +119,7 @@ class Evidence:
     def _names(self, document: Document, facts: DocumentFacts) -> Iterator[Miss]:
         history, names = self.histories[document.root], self._scanner.names
         shorthand = [each for each in facts.names if "fits_otherwise" in self._traits_of_name(each.written)]
-        all_peers = peers_of_names([*facts.referrals, *shorthand], facts.names)
+        all_peers = peers_of([*facts.referrals, *shorthand], facts.names, name_keys)
         for each in facts.names:
             name, form, peers = name_in(each.written), each.form, all_peers.get(each, ())
             traits = self._traits_of_name(each.written)
@@ -133,17 +133,8 @@ class Evidence:
                 traits = traits.union(_traits_of(each), _traits_of_name(each))
                 if _MADE_UP.search(name) and not removal:
                     traits |= {"placeholder"}
-                yield Miss(
-                    each.written,
-                    form,
-                    each,
-                    _surroundings(each),
-                    traits,
-                    guess,
-                    removal,
-                    peers,
-                    name_prefix(each.written),
-                )
+                prefix = name_prefix(each.written)
+                yield Miss(each.written, form, each, _surroundings(each), traits, guess, removal, peers, prefix)
 
     def _may_be_part(self, mention: Mention, name: str, traits: Set[str]) -> bool:
         """Whether anything speaks for a name being a part's. Most are keys, values and tools, and would swamp rules."""
@@ -160,7 +151,7 @@ class Evidence:
     def _paths(self, document: Document, facts: DocumentFacts) -> Iterator[Miss]:
         tree, history = self._layout.trees[document.root], self.histories[document.root]
         folder, home = tree.from_top(document.path), tree.from_top(document.home)
-        guesser, all_peers = self._guessers[document.root], peers_of_paths(facts.files, facts.paths)
+        guesser, all_peers = self._guessers[document.root], peers_of(facts.files, facts.paths, path_keys)
         above = list(dict.fromkeys([folder, home, *lineage(folder)]))
         for each in (each for each in facts.paths if each.markup != "link_text"):
             is_link, peers = each.form == "link", all_peers.get(each, ())
@@ -259,16 +250,13 @@ class Evidence:
     def _scan_of(self, document: Document, link: Mention) -> Scan | None:
         return link.scan if link.written[0] == "#" else self._scan_at(document.root, link.target)
 
-    def _scan_at(self, root: Path, path: str) -> Scan | None:
+    def _scan_file(self, root: Path, path: str) -> Scan | None:
         """The scan of a Markdown file."""
-        if (root, path) not in self._scans:
-            components, scan = self._layout.components[root], None
-            if known := components.documents.get(path):
-                scan = self._scanner.scan(known) if known.body else None
-            elif is_markdown(path) and (text := self._layout.text_of(root, components.tree.from_root(path))):
-                scan = self._scanner.scan_text(text)
-            self._scans[root, path] = scan
-        return self._scans[root, path]
+        components = self._layout.components[root]
+        if known := components.documents.get(path):
+            return self._scanner.scan(known) if known.body else None
+        text = is_markdown(path) and self._layout.text_of(root, components.tree.from_root(path))
+        return self._scanner.scan_text(text) if text else None
 
     @cached_property
     def _guessers(self) -> dict[Path, PathGuesser]:

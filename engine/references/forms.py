@@ -18,7 +18,6 @@ EXACT_FORMS = ("call", "spawn", "preload")
 _LETTER = r"[0-9A-Za-z_\u00c0-\u024f\u0370-\u052f]"
 _WORD = r"\w++(?:[-.]++\w++)*+"
 _NAME = re.compile(rf"[@/$]?{_WORD}(?::{_WORD})*+")
-_PLAIN_NAME = re.compile(r"\w++(?:-++\w++)*+")
 _MAY_HOLD_MORE = re.compile(r"/|\.[A-Za-z]|\A\w*+[-:@]")
 _EXTENSIONS = frozenset(
     "md mdx mdc txt rst json jsonl jsonc json5 yml yaml toml ini cfg conf env lock log xml csv tsv sql db htm html "  # noqa: SIM905
@@ -117,7 +116,6 @@ class _Finder:
         self._text, self._walk = text, walk
         self._prose = walk.masked.translate(_SPACES)
         self._found: dict[int, Hit] = {}
-        self._has_calls = "Skill(" in text or "subagent_type" in text
 
     def hits(self) -> list[Hit]:
         for start, end in self._walk.comments:
@@ -152,8 +150,6 @@ class _Finder:
         self._found[start] = start, written, form, markup, start, end
 
     def _calls(self, start: int, end: int, markup: str) -> list[Hit]:
-        if not self._has_calls:
-            return []
         matches = (
             (form, each) for form, pattern in _CALLS.items() for each in pattern.finditer(self._text, start, end)
         )
@@ -249,8 +245,6 @@ class _Finder:
 def _in_code(span: str) -> tuple[tuple[int, str, str], ...]:
     """The offset, the text and the form of each name or path in a piece of code, which may have its backticks."""
     content = span.strip("` \n")
-    if _PLAIN_NAME.fullmatch(content):
-        return ((span.find(content), content, "code"),)
     if content.startswith("@[") and content.endswith("]"):
         content = content[2:-1]
     first = span.find(content)

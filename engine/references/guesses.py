@@ -6,10 +6,12 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
-from functools import cached_property
-from typing import NamedTuple
+from functools import cache, cached_property
+from typing import NamedTuple, TypeVar
 
 from ..repository.model import Referrer
+
+Item = TypeVar("Item")
 
 _MAX_COMPARED = 24
 _MIN_WORD_SIMILARITY = 0.8
@@ -34,7 +36,7 @@ class Guesser:
         for skill in skills:
             for name in dict.fromkeys((skill.name, posixpath.basename(skill.path))):
                 self._by_name[name].append(skill)
-        self._misspelt: dict[str, list[str]] = {}
+        self._respellings = cache(self._nearest_spellings)
 
     def guess(self, written: str, source: Referrer) -> Guess | None:
         head, sign, name = written.rpartition("/" if "/" in written else ":")
@@ -74,17 +76,15 @@ class Guesser:
         yield "prefix", self._by_part.get(f"-{name}", [])
         yield "resemblance", self._by_part.get(f"{name}-", [])
 
-    def _respellings(self, name: str) -> list[str]:
-        if name not in self._misspelt:
-            scored = []
-            for key, word in _blanked(name):
-                others = self._by_blank.get(key, ())
-                middle = bisect_left(others, (word, ""))
-                for other_word, other in others[max(middle - _MAX_COMPARED, 0) : middle + _MAX_COMPARED]:
-                    if similarity := _similarity(word, other_word):
-                        scored.append((similarity, other))
-            self._misspelt[name] = [other for similarity, other in scored if similarity == max(scored)[0]]
-        return self._misspelt[name]
+    def _nearest_spellings(self, name: str) -> list[str]:
+        scored = []
+        for key, word in _blanked(name):
+            others = self._by_blank.get(key, ())
+            middle = bisect_left(others, (word, ""))
+            for other_word, other in others[max(middle - _MAX_COMPARED, 0) : middle + _MAX_COMPARED]:
+                if similarity := _similarity(word, other_word):
+                    scored.append((similarity, other))
+        return [other for similarity, other in scored if similarity == max(scored)[0]]
 
     @cached_property
     def _by_letters(self) -> dict[str, list[str]]:
@@ -97,14 +97,10 @@ class Guesser:
 
     @cached_property
     def _by_blank(self) -> dict[str, list[tuple[str, str]]]:
-        index = defaultdict(list)
-        for name in self._by_name:
-            for key, word in _blanked(name):
-                index[key].append((word, name))
-        return {key: sorted(names) for key, names in index.items()}
+        return _grouped(sorted((key, (word, name)) for name in self._by_name for key, word in _blanked(name)))
 
 
-def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+def _grouped(pairs: Iterable[tuple[str, Item]]) -> dict[str, list[Item]]:
     groups = defaultdict(list)
     for key, name in pairs:
         groups[key].append(name)

@@ -14,6 +14,7 @@ _PREFIX = re.compile(r".*[:/]|[@$]|")
 
 # Each scope that a mention stands in, with a key that it shares with those that are written as it is.
 _Keys = list[tuple[str, Hashable]]
+_KeysOf = Callable[[Mention], _Keys]
 
 
 class Peers(NamedTuple):
@@ -22,14 +23,6 @@ class Peers(NamedTuple):
     scope: str
     found: int
     missed: int
-
-
-def peers_of_names(found: list[Mention], missed: list[Mention]) -> dict[Mention, list[Peers]]:
-    return _peers(found, missed, _name_keys)
-
-
-def peers_of_paths(found: list[Mention], missed: list[Mention]) -> dict[Mention, list[Peers]]:
-    return _peers(found, missed, _path_keys)
 
 
 def prefix_habits(scanner: ReferenceScanner) -> Iterator[tuple[str, int, int]]:
@@ -71,7 +64,7 @@ def _distinct(mentions: Iterable[Mention]) -> set[str]:
     return {each.written for each in mentions}
 
 
-def _peers(found: list[Mention], missed: list[Mention], keys: Callable[[Mention], _Keys]) -> dict[Mention, list[Peers]]:
+def peers_of(found: list[Mention], missed: list[Mention], keys: _KeysOf) -> dict[Mention, list[Peers]]:
     """For each miss that stands beside something that resolves: the counts in each scope where it does."""
     if not (found and missed):
         return {}
@@ -92,7 +85,7 @@ def _peers(found: list[Mention], missed: list[Mention], keys: Callable[[Mention]
     return peers
 
 
-def _name_keys(mention: Mention) -> _Keys:
+def name_keys(mention: Mention) -> _Keys:
     if mention.form == "word":
         return []
     prefix = name_prefix(mention.written)
@@ -101,7 +94,7 @@ def _name_keys(mention: Mention) -> _Keys:
     return [(scope, (place, shape)), ("document", prefix)] if prefix else [(scope, (place, shape))]
 
 
-def _path_keys(mention: Mention) -> _Keys:
+def path_keys(mention: Mention) -> _Keys:
     if mention.form == "link":
         return [] if mention.written[0] == "#" else [("document", "link")]
     scope, place = _place_of(mention)

@@ -49,8 +49,6 @@ class GitHistory:
     def of_name(self, name: str, *, is_invoked: bool) -> Removal | None:
         """The last skill or agent of this name, or for `/name` the last command too. `a:b` may be `b` or `a-b`."""
         head, _, last = name.rpartition(":")
-        if not head and name not in self._parts and not is_invoked:
-            return None
         names = (name, last, f"{head}-{last}") if head else (name,)
         keys = (*names, *(f"/{each}" for each in names if is_invoked))
         return next(filter(None, (self.of_path(path) for key in keys for path in self._parts.get(key, ()))), None)

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from ..repository import roles
 from ..repository.identity import split_dependency
@@ -20,20 +20,20 @@ _NAME_SHAPE = re.compile(r"(?=.*[a-z])[a-z0-9][\w-]{0,99}(?:[:/][a-z0-9][\w-]{0,
 _KIND_PREFIX = re.compile(r"(?:skills?|agents?|commands?|project|user|prompts):")
 _MAX_NAMESAKES = 50
 _ABOUT_SKILLS = re.compile(r"skills\b|\Askill\Z|related|see also|(?:well|best|pairs) with", re.IGNORECASE)
-_PROMPTS = ("agent", "command")
 _PREFERRED = {"agent": "agent", "spawn": "agent", "slash": "command"}
 
 
 class NameResolver:
     def __init__(self, layout: Layout, resolver: Resolver) -> None:
         self._layout, self._resolver = layout, resolver
+        self._guesser = cache(self._guesser_of)
 
     def guess(self, written: str, source: Referrer, form: str = "") -> Guess | None:
         """What to write in the place of a name that fits nothing."""
         name = name_in(written.removesuffix(split_dependency(written).version))
-        guess = self._guesser.guess(name, source) if name and _PREFERRED.get(form) != "agent" else None
+        guess = self._guesser("skill").guess(name, source) if name and _PREFERRED.get(form) != "agent" else None
         if guess is None or len(self._resolver.resolve(guess.name, source)) != 1:
-            others = self._guessers[_PREFERRED.get(form, "agent")]
+            others = self._guesser(_PREFERRED.get(form, "agent"))
             guess = others.guess(name, source) if name and ":" not in name else None
         if guess is None or guess.name == name:
             return None
@@ -41,7 +41,7 @@ class NameResolver:
 
     def is_near(self, name: str) -> bool:
         """Whether a hyphenated name is a typo away from a part's, wherever it is written."""
-        return "-" in name and any(each.is_near(name) for each in (self._guesser, self._guessers["agent"]))
+        return "-" in name and any(self._guesser(kind).is_near(name) for kind in ("skill", "agent"))
 
     def part(self, written: str, form: str, source: Document) -> Part | None:
         """The nearest agent, command or skill outside the roots that a name means, of those that the source can use."""
@@ -69,7 +69,8 @@ class NameResolver:
             yield "compound"
         if sign:
             yield "known_prefix" if head in (self._categories if sign == "/" else self._plugins) else "other_prefix"
-        if sign and any(map(self._layout.named, respellings(name))):
+        # A house may drop or join prefixes: `git:push` for `git-push`.
+        if sign and (self._layout.named(last) or self._layout.named(f"{head}-{last}")):
             yield "fits_otherwise"
         if self.named(written):
             yield "not_shipped"
@@ -101,17 +102,13 @@ class NameResolver:
             if any(each.packaging.covers(each.documents[path].kind, path))
         }
 
-    @cached_property
-    def _guesser(self) -> Guesser:
-        return Guesser(self._layout.originals)
-
-    @cached_property
-    def _guessers(self) -> dict[str, Guesser]:
-        """Those for the names of agents and of commands."""
-        documents = [each for each in self._layout.documents.values() if not self._layout.copy_of(each)]
+    def _guesser_of(self, kind: str) -> Guesser:
+        if kind == "skill":
+            return Guesser(self._layout.originals)
+        layout = self._layout
+        documents = (each for each in layout.documents.values() if each.kind == kind and not layout.copy_of(each))
         # A guesser takes a folder's name for a name too.
-        placed = [each._replace(path=f"{each.path}/{each.name}") for each in documents if each.kind in _PROMPTS]
-        return {kind: Guesser(each for each in placed if each.kind == kind) for kind in _PROMPTS}
+        return Guesser(each._replace(path=f"{each.path}/{each.name}") for each in documents)
 
     @cached_property
     def last_words(self) -> set[str]:
@@ -126,9 +123,8 @@ class NameResolver:
     def _categories(self) -> set[str]:
         """The names of the folders that hold skills' folders, or a folder `skills` of those."""
         folders = {posixpath.dirname(skill.path) for skill in self._layout.originals}
-        return {posixpath.basename(each) for folder in folders for each in (folder, folder.removesuffix("/skills"))} - {
-            ""
-        }
+        folders |= {folder.removesuffix("/skills") for folder in folders}
+        return set(map(posixpath.basename, folders)) - {""}
 
     @cached_property
     def _file_names(self) -> set[str]:
@@ -151,12 +147,6 @@ def is_name(written: str, form: str) -> bool:
         return True
     is_address = written[0] in "/@" and "/" in written[1:]  # of a page, or of a package
     return bool(_NAME_SHAPE.fullmatch(name_in(written))) and not is_address
-
-
-def respellings(name: str) -> list[str]:
-    """What a qualified name may stand for where a house drops or joins prefixes: `git:push` for `git-push`."""
-    head, sign, last = name.rpartition("/" if "/" in name else ":")
-    return [last, f"{head}-{last}"] if sign else []
 
 
 def is_under_skills(mention: Mention) -> bool:

@@ -53,7 +53,7 @@ class Reader:
 
     def __init__(self, scanner: ReferenceScanner) -> None:
         self.scanner = scanner
-        self._subjects: dict[tuple[str, str], dict[str, Subject]] = {}
+        self.subjects = cache(self._subjects)
         self._readings: dict[tuple[str, str, str], dict[str, Reading]] = {}
 
     @cached_property
@@ -68,14 +68,11 @@ class Reader:
         """A reference may stand in any document, and the other kinds are a part's."""
         return self.scanner.scanned if kind == "reference" else self.instructions
 
-    def subjects(self, kind: str, source: str) -> dict[str, Subject]:
+    def _subjects(self, kind: str, source: str) -> dict[str, Subject]:
         """By target, all that a source names of one kind."""
-        if (kind, source) not in self._subjects:
-            own = self.scanner.scanned.get(source)
-            documents = own and [own] if kind == "reference" else self.instructions.get(source)
-            found = _SUBJECTS[kind](self.scanner, documents) if documents else ()
-            self._subjects[kind, source] = {each.target: each for each in found}
-        return self._subjects[kind, source]
+        own = self.scanner.scanned.get(source)
+        documents = own and [own] if kind == "reference" else self.instructions.get(source)
+        return {each.target: each for each in _SUBJECTS[kind](self.scanner, documents)} if documents else {}
 
     def read(self, subject: Subject) -> dict[str, Reading]:
         """A reading for each answer to an edge or a file. Their confidences add up to 1."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -45,6 +45,7 @@ class ReferenceScanner:
         self.resolved: dict[str, DocumentFacts] = {}
         self._skills: dict[str, list[Mention]] = {}
         self._may_name_skill = cache(self._has_known_word)
+        self._may_matter = cache(self._is_worth_resolving)
         self._may_name_part = cache(lambda written: bool(self.names.named(written)))
 
     @cached_property
@@ -209,23 +210,14 @@ class ReferenceScanner:
             return is_local(written)
         return not self.resolver.known_words.isdisjoint(bare_name(written).replace(":", "/").split("/"))
 
-    @cached_property
-    def _may_matter(self) -> Callable[[str, str], bool]:
-        words = self.resolver.known_words | self.names.last_words
-
-        @cache
-        def may_matter(written: str, form: str) -> bool:
-            if form == "code" and written.isidentifier() and written not in words:
-                return False
-            if form == "link":
-                return is_local(written)
-            if "." in written and is_file_path(written):
-                return True
-            if (form != "code" or "-" in written) and is_name(written, form):
-                return True
-            return self._may_name_skill(written, form) or self._may_name_part(written)
-
-        return may_matter
+    def _is_worth_resolving(self, written: str, form: str) -> bool:
+        if form == "link":
+            return is_local(written)
+        if "." in written and is_file_path(written):
+            return True
+        if (form != "code" or "-" in written) and is_name(written, form):
+            return True
+        return self._may_name_skill(written, form) or self._may_name_part(written)
 
 
 def _is_relative(mention: Mention) -> bool:

@@ -30,6 +30,7 @@ _HTML_ID = re.compile(r"<[A-Za-z][^<>]{0,300}?\b(?:id|name)=[\"']?([^\"'\s>]++)"
 # Python counts superscripts, fractions and circled numbers as digits, and GitHub does not.
 _NOT_IN_ANCHOR = re.compile(r"[^\w -]|[\u00b2\u00b3\u00b9\u00bc-\u00be\u2070-\u2089\u2150-\u215f\u2460-\u249b]")
 _TAG_LINE = re.compile(r"^[ \t]*+<(/?)([A-Za-z][\w-]*+)(?:\s[^<>\n]*+)?>", re.MULTILINE)
+_CLOSING_TAG = re.compile(r"</([\w-]++)>")
 _LATIN = r"[0-9A-Za-z_\u00c0-\u024f-]"
 
 
@@ -63,20 +64,6 @@ class Mention:
     Its `markup` is "code", "bold", "block", "link_text" or "".
     """
 
-    __slots__ = (
-        "_closes",
-        "_line",
-        "_opens",
-        "_place",
-        "candidates",
-        "form",
-        "markup",
-        "scan",
-        "start",
-        "target",
-        "written",
-    )
-
     def __init__(self, scan: "Scan", hit: Hit, target: str = "", line: int = -1, candidates: int = 0) -> None:
         self.scan = scan
         self.start, self.written, self.form, self.markup, self._opens, self._closes = hit
@@ -92,13 +79,14 @@ class Mention:
 
     def leading_to(self, target: str) -> "Mention":
         """A copy with a target, since a link into a skill leads both to the skill and to a file."""
-        return Mention(
-            self.scan, (self.start, self.written, self.form, self.markup, self._opens, self._closes), target, self.line
-        )
+        return Mention(self.scan, self._hit, target, self.line)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        hit = self.start, self.written, self.form, self.markup, self._opens, self._closes
-        return Mention, (self.scan, hit, self.target, self._line, self.candidates)
+        return Mention, (self.scan, self._hit, self.target, self._line, self.candidates)
+
+    @property
+    def _hit(self) -> Hit:
+        return self.start, self.written, self.form, self.markup, self._opens, self._closes
 
     def __repr__(self) -> str:
         return f"<{self.form} {self.written!r} on line {self.line}>"
@@ -373,13 +361,13 @@ class _Structure:
     @cached_property
     def tags(self) -> list[tuple[int, str]]:
         """Each offset at which the nearest open tag changes, and its name from there on."""
-        found, open_tags = [], [""]
-        for tag in _TAG_LINE.finditer(self._text) if self._closed_tags else ():
+        found, open_tags, closed = [], [""], set(_CLOSING_TAG.findall(self._text))
+        for tag in _TAG_LINE.finditer(self._text) if closed else ():
             if self.passage_at(tag.start(2))[2] == "block":
                 continue
             if tag[1] and tag[2] == open_tags[-1]:
                 open_tags.pop()
-            elif not tag[1] and tag[2] in self._closed_tags:
+            elif not tag[1] and tag[2] in closed:
                 open_tags.append(tag[2])
                 found.append((tag.end(), tag[2]))
                 if (closing := self._text.find(f"</{tag[2]}>", tag.end(), self._text.find("\n", tag.end()))) >= 0:
@@ -388,10 +376,6 @@ class _Structure:
                 continue
             found.append((tag.end(), open_tags[-1]))
         return found
-
-    @cached_property
-    def _closed_tags(self) -> set[str]:
-        return set(re.findall(r"</([\w-]++)>", self._text)) if "</" in self._text else set()
 
     def number_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1
