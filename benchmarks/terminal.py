@@ -1,6 +1,8 @@
 """How soon the terminal app answers, as a user sees it: from outside, through a pseudo-terminal.
 
-python benchmarks/terminal.py [SIZE_OR_LIBRARY]... [--runs 3] [--moves 60]
+python benchmarks/terminal.py [SIZE_OR_LIBRARY]... [--runs 3] [--moves 40]
+
+The default, 2,000 skills, takes a minute or two. A larger size is run once, since 20,000 takes several minutes.
 """
 
 import argparse
@@ -18,6 +20,7 @@ from measuring import SKILLLOG, heading, row, run
 
 ROWS, COLUMNS = 50, 160
 PATIENCE_SECONDS = 300
+DEFAULT_SIZE = 2000
 ARROWS = {"down": "\x1b[B", "right": "\x1b[C", "left": "\x1b[D"}
 EMPTY_APP = """
 from textual.app import App
@@ -87,8 +90,6 @@ def empty_cache(scratch: Path) -> None:
 
 def measure(name: str, root: Path, runs: int, most_moves: int, scratch: Path) -> None:
     """The first map and the first check take turns, and each starts with an empty cache."""
-    empty_cache(scratch)
-    run([*SKILLLOG, "check", "-L", root])  # only warms the disk's cache and the bytecode
     turns = []
     for turn in range(1, runs + 1):
         print(f"{name}: run {turn} of {runs}", file=sys.stderr)
@@ -121,19 +122,23 @@ def measure(name: str, root: Path, runs: int, most_moves: int, scratch: Path) ->
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("libraries", nargs="*", default=["2000", "20000"], help="a folder, or a size to generate")
+    parser.add_argument("libraries", nargs="*", default=[str(DEFAULT_SIZE)], help="a folder, or a size to generate")
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--moves", type=int, default=60)
+    parser.add_argument("--moves", type=int, default=40)
     arguments = parser.parse_args()
     firsts = "First frame (ratio to an empty Textual app)", "First check", "First map (ratio to the check)"
     heading("Library", *firsts, "Move to a neighbour, median", "95th percentile")
     for library in arguments.libraries:
         with tempfile.TemporaryDirectory() as folder:
             scratch, root, name = Path(folder), Path(library), Path(library).name
+            runs = 1 if library.isdigit() and int(library) > DEFAULT_SIZE else arguments.runs
             if library.isdigit():
                 root, name = scratch / "library", f"{int(library):,} generated"
                 write_library(root, int(library))
-            measure(name, root, arguments.runs, arguments.moves, scratch)
+            # This only warms the bytecode and the disk's cache, where a generated library is already.
+            empty_cache(scratch)
+            run([*SKILLLOG, "check", "-L", root / "group-0" / "skill-0" if library.isdigit() else root])
+            measure(name, root, runs, arguments.moves, scratch)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from skilllog.engine.edits import Proposal, Question, RefusedEntry, ShownEdge
 from skilllog.engine.log import LogEntry
 
 from .rules import proof_lines
-from .text import heading, line
+from .text import line, section_lines
 
 _MAX_ENTRIES = 20
 _ASKED = {"edge": ("How does", "relate to"), "file": ("What does", "do with"), "reference": ("What does", "mean by")}
@@ -30,9 +30,9 @@ def refused_lines(refused: RefusedEntry) -> Iterator[Text]:
     yield from (line("  ", each.message, (f" [{each.rule}]", "dim")) for each in refused.violations)
 
 
-def log_lines(entries: Iterable[LogEntry]) -> Iterator[Text]:
+def log_lines(entries: Iterable[LogEntry], indent: str = "") -> Iterator[Text]:
     for entry in entries:
-        yield from entry_lines(entry)
+        yield from entry_lines(entry, indent)
 
 
 def edge_line(edge: ShownEdge, indent: str = "") -> Text:
@@ -59,12 +59,9 @@ def proposal_lines(proposal: Proposal, *, dry_run: bool = False) -> Iterator[Tex
         if breach.rule not in proved:  # one rule's proofs are much alike
             proved.add(breach.rule)
             yield from proof_lines(breach.proof, "    ")
-    if proposal.edges:
-        yield from heading("Edges of the pair")
-        yield from (edge_line(edge, "  ") for edge in proposal.edges)
-    if earlier := [entry for entry in proposal.history if entry not in entries][-_MAX_ENTRIES:]:
-        yield from heading("History")
-        yield from (each for entry in earlier for each in entry_lines(entry, "  "))
+    earlier = [entry for entry in proposal.history if entry not in entries][-_MAX_ENTRIES:]
+    edges = (edge_line(edge, "  ") for edge in proposal.edges)
+    yield from section_lines({"Edges of the pair": edges, "History": log_lines(earlier, "  ")})
 
 
 def question_title(question: Question, name_of: Callable[[str], str] = str) -> Text:

@@ -12,7 +12,7 @@ from skilllog.engine.repository import Contract, Field, Slot, SlotDetail
 from skilllog.engine.views import PartDetails, Reference
 from skilllog.operations import SkillDetails
 
-from .edits import edge_line, entry_lines
+from .edits import edge_line, log_lines
 from .findings import finding_parts
 from .text import Lines, first_of, line, paragraph, section_lines, some_of, wrap_lines
 
@@ -56,7 +56,7 @@ def _skill_sections(skill: SkillDetails) -> dict[str, Lines]:
         "Mentioned by": names(skill.mentioned_by),
         **_counted({"Named by": named_by_lines(skill.named_by, skill.id)}),
         "Has the same name": names(skill.namesakes),
-        "History": (each for entry in skill.history for each in entry_lines(entry, "  ")),
+        "History": log_lines(skill.history, "  "),
     }
 
 

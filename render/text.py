@@ -2,20 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
 from typing import TypeVar
 
-from rich.cells import cell_len, chop_cells, set_cell_size
+from rich import get_console
+from rich.cells import cell_len, set_cell_size
 from rich.text import Span, Text
 
 from skilllog.engine.printing import printable
 
 Lines = Iterable[Text]
 Item = TypeVar("Item")
-# A line break shows as a picture, after which a line may end too.
-_WORD = re.compile(r"[^ ␊]*␊* *")
 _ID = re.compile(r"""[^\s,;()`"']*[^\s,;()`"'.:]""")
-_PIECE = re.compile(r"[^/:_-]*[/:_-]* *")
 
 
 def prose_mark(from_prose: bool) -> str:
@@ -71,10 +68,11 @@ def with_short_names(message: str, names: Mapping[str, str]) -> str:
 
 
 def wrap(text: str, width: int, max_lines: int | None = None) -> list[str]:
-    """Breaks between words, and a longer word after `/`, `:`, `_` or `-`. What is left out is marked with `…`."""
+    """The lines of a text, broken between words. What is left out is marked with `…`."""
     if cell_len(text) <= width:
         return [text]
-    lines = list(islice(_lines(text, max(width, 2)), max_lines and max_lines + 1))
+    needed = text[: 2 * width * (max_lines + 1)] if max_lines else text
+    lines = [each.plain for each in wrap_lines([Text(needed)], width)]
     if max_lines and len(lines) > max_lines:
         last = lines[max_lines - 1]
         fitting = last if cell_len(last) < width else last.rpartition(" ")[0] or set_cell_size(last, width - 1)
@@ -83,32 +81,13 @@ def wrap(text: str, width: int, max_lines: int | None = None) -> list[str]:
 
 
 def wrap_lines(lines: Iterable[Text], width: int) -> Iterator[Text]:
-    """Wraps styled lines as `wrap` does, each under its own indent."""
-    for line in lines:
-        if line.cell_len <= width:
-            yield line
+    """Wraps styled lines, each under its own indent."""
+    for each in lines:
+        if each.cell_len <= width:
+            yield each
             continue
-        position = len(line) - len(line.plain.lstrip(" "))
-        indent = " " * min(position, width // 2)
-        for row in wrap(line.plain[position:], width - len(indent)):
-            start = line.plain.index(row, position)
-            position = start + len(row)
-            yield Text(indent) + line[start:position]
-
-
-def _lines(text: str, width: int) -> Iterator[str]:
-    current, used = "", 0
-    for piece in _pieces(text, width):
-        if current and used + cell_len(piece.rstrip(" ")) > width:
-            yield current.rstrip(" ")
-            current, used = "", 0
-        current, used = current + piece, used + cell_len(piece)
-    yield current.rstrip(" ")
-
-
-def _pieces(text: str, width: int) -> Iterator[str]:
-    for word in (found[0] for found in _WORD.finditer(text) if found[0]):
-        for piece in [word] if cell_len(word.rstrip(" ")) <= width else filter(None, _PIECE.findall(word)):
-            bare = piece.rstrip(" ")
-            *whole, last = chop_cells(bare, width) if cell_len(bare) > width else [bare]
-            yield from (*whole, last + piece[len(bare) :])
+        start = len(each) - len(each.plain.lstrip(" "))
+        indent = " " * min(start, width // 2)
+        for row in each[start:].wrap(get_console(), max(width - len(indent), 2)):
+            row.rstrip()
+            yield Text(indent) + row

@@ -39,9 +39,9 @@ class Diagram:
         self._nodes = {
             id_: node
             for id_, node in graph.nodes.items()
-            if node.kind == "skill" or (node.kind in _SHAPES and not node.is_copy)
+            if node.kind == "skill" or (node.kind in _SHAPES and id_ not in graph.copies)
         }
-        originals = {id_ for id_, node in self._nodes.items() if not node.is_copy}
+        originals = self._nodes.keys() - graph.copies
         in_text = {id_ for id_ in originals if self._nodes[id_].kind != "plugin"}
         self._edges = [
             e for e in graph.edges if {e.source, e.target} <= (in_text if e.basis.is_in_text else self._nodes.keys())
@@ -102,7 +102,7 @@ class Diagram:
             path = node.file.rpartition("/")[0] or "." if node.kind == "skill" else node.file
             element = ElementTree.SubElement(graph, "node", id=numbers[id_])
             _with_data(
-                element, name=id_, path=path, description=node.description, kind=node.kind, label=self._label(id_)
+                element, name=id_, path=path, description=node.description or "", kind=node.kind, label=self._label(id_)
             )
         ships = (edge for edge in self._shipped if edge.source in numbers and edge.target in numbers)
         for edge in (*self._edges, *ships):

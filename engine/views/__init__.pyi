@@ -10,7 +10,6 @@ from .model import (
     EdgeBasis as EdgeBasis,
     MapEdge as MapEdge,
     MapGroup as MapGroup,
-    MapNode as MapNode,
     other_end as other_end,
     short_names as short_names,
 )

@@ -9,11 +9,11 @@ from functools import cache
 
 from ..edits import ShownEdge, all_edges, prose_edges
 from ..graph import is_copy
-from ..repository import Document, Edge, bundled_files, excerpt
+from ..repository import Document, Edge, Layout, Part, bundled_files, excerpt
 from ..workspace import Session
 from .grouping import grouped
 from .library_map import LibraryMap
-from .model import MENTIONS, SHIPS, EdgeBasis, MapEdge, MapNode
+from .model import MENTIONS, SHIPS, EdgeBasis, MapEdge
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _MAX_SENTENCE_LENGTH = 240
@@ -23,7 +23,7 @@ def map_of(session: Session, *, is_brief: bool = False) -> LibraryMap:
     """The graph, with its parts in groups."""
     graph, name = graph_of(session, is_brief=is_brief), ", ".join(root.resolve().name for root in session.options.roots)
     # What is read from prose is left out, so that a brief map has the groups that the whole one will have.
-    return replace(graph, top=grouped(name, graph.nodes, graph.without({EdgeBasis.FROM_PROSE}).linked_pairs))
+    return replace(graph, top=grouped(name, graph.without({EdgeBasis.FROM_PROSE})))
 
 
 def graph_of(session: Session, *, is_brief: bool = False) -> LibraryMap:
@@ -31,7 +31,8 @@ def graph_of(session: Session, *, is_brief: bool = False) -> LibraryMap:
 
     One that `is_brief` needs only the scan for names. Its mentions have no types, and its skills no other files.
     """
-    nodes = {node.id: node for node in _nodes(session, is_brief)}
+    layout = session.graph.layout
+    nodes = dict(sorted(layout.parts.items()))
     mentions = list(_mentions(session, nodes))  # first, since its scan serves the prose too
     typed = stated_edges(session)
     typed += [
@@ -51,7 +52,8 @@ def graph_of(session: Session, *, is_brief: bool = False) -> LibraryMap:
     links = [edge for edge in (*typed, *mentions) if edge.source in nodes and edge.target in nodes]
     ships = () if is_brief else sorted(session.rows("ships", None, None))
     shipped = [MapEdge(f"plugin/{plugin}", SHIPS, str(part), "", EdgeBasis.DECLARED) for plugin, part in ships]
-    return LibraryMap(nodes, links, session.rules.symmetric_types, shipped)
+    copies = {part.id for part in nodes.values() if is_copy(layout, part)}
+    return LibraryMap(nodes, links, session.rules.symmetric_types, shipped, copies, _files(layout, is_brief))
 
 
 def _handoff_edges(session: Session) -> list[MapEdge]:
@@ -70,8 +72,8 @@ def stated_edges(session: Session) -> list[MapEdge]:
     return [MapEdge(e.source, e.type, e.target, e.origin, _basis(session, e)) for e in all_edges(session)]
 
 
-def _nodes(session: Session, is_brief: bool) -> Iterator[MapNode]:
-    layout, files = session.graph.layout, defaultdict(set)
+def _files(layout: Layout, is_brief: bool) -> dict[str, list[str]]:
+    files = defaultdict(set)
     for document in layout.documents.values():
         files[document.owner].add(document.file)
     folders = {(skill.root, skill.path) for skill in layout.skills}
@@ -79,10 +81,7 @@ def _nodes(session: Session, is_brief: bool) -> Iterator[MapNode]:
         tree = layout.trees[skill.root]
         paths = (posixpath.normpath(f"{skill.path}/{inner}") for inner in bundled_files(skill, folders))
         files[skill.id].update(path for path in paths if not tree.ignore_rules.ignores(tree.from_top(path)))
-    for id_, part in sorted(layout.parts.items()):
-        own = tuple(sorted(file for file in files[id_] if file != part.file))
-        where = part.root, part.file, part.line, part.plugin
-        yield MapNode(id_, part.kind, part.name, part.description or "", *where, is_copy(layout, part), own)
+    return {part.id: sorted(files[part.id] - {part.file}) for part in layout.parts.values()}
 
 
 def _basis(session: Session, edge: ShownEdge) -> EdgeBasis:
@@ -92,7 +91,7 @@ def _basis(session: Session, edge: ShownEdge) -> EdgeBasis:
     return EdgeBasis.DECLARED if graph.declared_spellings(stated) else EdgeBasis.LOGGED
 
 
-def _mentions(session: Session, nodes: Mapping[str, MapNode]) -> Iterator[MapEdge]:
+def _mentions(session: Session, nodes: Mapping[str, Part]) -> Iterator[MapEdge]:
     """One edge for each part that another names, at the first line that does, in the source's own file if it can."""
     graph = session.graph
     documents = {graph.file_fact(each.root, each.file): each for each in graph.layout.documents.values()}

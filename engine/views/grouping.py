@@ -5,10 +5,12 @@ The authors' own division comes first: by plugin, or by folder. Where there is n
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain
 
-from .model import MapGroup, MapNode
+from ..repository import Part
+from .library_map import LibraryMap
+from .model import MapGroup
 
 _MAX_UNDIVIDED_AT_TOP, _MAX_UNDIVIDED = 10, 45
 _MAX_GROUPS = 40
@@ -21,27 +23,28 @@ _KIND_FOLDERS = frozenset({"skills", "agents", "commands", "plugins", ".claude",
 _OTHER_GROUPS = ("Instructions and rules", "Manifests and configs", "Other documents", "Copies and fixtures")
 _WORD = re.compile(r"[^\W_]{2,}")
 
-Nodes = Sequence[MapNode]
+Nodes = Sequence[Part]
 Division = list[tuple[str, str, Nodes]]
 
 
-def grouped(name: str, nodes: Mapping[str, MapNode], pairs: Collection[tuple[str, str]]) -> MapGroup:
-    """The group of the whole library. `pairs` are the source and target of each link."""
-    grouper = _Grouper(pairs)
-    runnable = [node for node in nodes.values() if node.is_runnable_original]
+def grouped(name: str, graph: LibraryMap) -> MapGroup:
+    """The group of the whole library."""
+    grouper, nodes = _Grouper(graph.linked_pairs), graph.nodes
+    runnable = [node for node in nodes.values() if node.id in graph.runnable]
     if len(nodes) <= _MAX_UNDIVIDED_AT_TOP:
         return MapGroup(name, "library", tuple(nodes))
     division = grouper.divide(runnable) if len(runnable) > _MAX_UNDIVIDED_AT_TOP else []
     division = division or [("Skills, agents and commands", "kind", runnable)]
-    others = _bucketed([node for node in nodes.values() if not node.is_runnable_original], _other_group)
+    rest = [node for node in nodes.values() if node.id not in graph.runnable]
+    others = _bucketed(rest, lambda node: _other_group(node, is_copy=node.id in graph.copies))
     division += [(title, "kind", others[title]) for title in _OTHER_GROUPS if title in others]
     return MapGroup(name, "library", tuple(nodes), grouper.groups([each for each in division if each[2]]))
 
 
-def _other_group(node: MapNode) -> str:
+def _other_group(node: Part, *, is_copy: bool) -> str:
     instructions, configs, documents, copies = _OTHER_GROUPS
     by_kind = {"instructions": instructions, "rule": instructions, "bundled": documents}
-    return copies if node.is_copy else by_kind.get(node.kind, configs)
+    return copies if is_copy else by_kind.get(node.kind, configs)
 
 
 class _Grouper:
@@ -99,7 +102,7 @@ class _Grouper:
         return f"{ranked[0].name}, {ranked[1].name}…"
 
 
-def _by_key(nodes: Nodes, key: Callable[[MapNode], str], grouped_by: str, rest_name: str) -> Division:
+def _by_key(nodes: Nodes, key: Callable[[Part], str], grouped_by: str, rest_name: str) -> Division:
     buckets = _bucketed(nodes, key)
     rest = buckets.pop("", [])
     sizes = list(map(len, buckets.values()))
@@ -112,7 +115,7 @@ def _by_key(nodes: Nodes, key: Callable[[MapNode], str], grouped_by: str, rest_n
 
 
 def _by_folder(nodes: Nodes, depth: int) -> Division:
-    def folders(node: MapNode) -> list[str]:
+    def folders(node: Part) -> list[str]:
         above = node.file.split("/")[: -2 if node.kind == "skill" else -1]
         return [each for each in above if each not in _KIND_FOLDERS]
 
@@ -133,12 +136,12 @@ def _largest_first(named: Collection[tuple[str, Nodes]], grouped_by: str, rest_n
     return kept
 
 
-def _bucketed(nodes: Nodes, key: Callable[[MapNode], str]) -> dict[str, list[MapNode]]:
+def _bucketed(nodes: Nodes, key: Callable[[Part], str]) -> dict[str, list[Part]]:
     buckets = defaultdict(list)
     for node in nodes:
         buckets[key(node)].append(node)
     return dict(buckets)
 
 
-def _first_word(node: MapNode) -> str:
+def _first_word(node: Part) -> str:
     return "".join(_WORD.findall(node.name.lower())[:1])

@@ -10,13 +10,15 @@ from pathlib import Path
 from skilllog.dsl import plural
 
 from ..check import Finding
-from .model import EdgeBasis, MapEdge, MapGroup, MapNode, other_end
+from ..repository import Part
+from .model import EdgeBasis, MapEdge, MapGroup, other_end
 
 # What to call a kind of part when counting. All others are configs.
 _NOUNS = {kind: kind for kind in ("skill", "agent", "command", "plugin", "rule")} | {
     "instructions": "instruction file",
     "bundled": "document",
 }
+_RUNNABLE = ("skill", "agent", "command")
 _NO_GROUP = MapGroup("", "library", ())
 # What a step costs in a path, where a stated edge costs 1. One outweighs any number of surer ones.
 _STEP_COSTS = {EdgeBasis.FROM_PROSE: 1e5, EdgeBasis.NAMED: 1e10}
@@ -29,12 +31,20 @@ class LibraryMap:
     `links` come surest first: stated, then read from prose, then mentions. The `symmetric` types have no direction.
     """
 
-    nodes: Mapping[str, MapNode] = field(default_factory=dict)
+    nodes: Mapping[str, Part] = field(default_factory=dict)
     links: Sequence[MapEdge] = ()
     symmetric: Collection[str] = ()
     # From each plugin to what it ships. These say nothing of what belongs together, so they are no `links`.
     shipped: Sequence[MapEdge] = ()
+    copies: Collection[str] = ()
+    # The files that come with each part, as paths from its root.
+    files: Mapping[str, Sequence[str]] = field(default_factory=dict)
     top: MapGroup = _NO_GROUP
+
+    @cached_property
+    def runnable(self) -> set[str]:
+        """The originals that do work. Other parts only list these, which says nothing of what belongs together."""
+        return {id_ for id_, node in self.nodes.items() if node.kind in _RUNNABLE and id_ not in self.copies}
 
     @cached_property
     def edges(self) -> list[MapEdge]:
@@ -54,7 +64,7 @@ class LibraryMap:
     def linked_pairs(self) -> set[tuple[str, str]]:
         """The pairs of original skills, agents and commands that a link joins, from source to target."""
         return {
-            (e.source, e.target) for e in self.links if e.source != e.target and self._runnable >= {e.source, e.target}
+            (e.source, e.target) for e in self.links if e.source != e.target and self.runnable >= {e.source, e.target}
         }
 
     def edges_at(self, part: str) -> Sequence[MapEdge]:
@@ -68,9 +78,9 @@ class LibraryMap:
     def links_from(self, group: MapGroup, others: Iterable[MapGroup]) -> Counter[str]:
         """How many edges join a group to each of the others, by name. Copies and manifests have none."""
         group_of = {part: each.name for each in others if each is not group for part in each.members}
-        own = filter(self._runnable.__contains__, group.members)
+        own = filter(self.runnable.__contains__, group.members)
         ends = (other_end(edge, part) for part in own for edge in self.edges_at(part))
-        return Counter(group_of[end] for end in ends if end in group_of and end in self._runnable)
+        return Counter(group_of[end] for end in ends if end in group_of and end in self.runnable)
 
     def groups_along(self, names: Sequence[str]) -> list[MapGroup]:
         """The top, and the groups that these names lead down through, as far as they are there."""
@@ -83,7 +93,7 @@ class LibraryMap:
 
     def name_of(self, part: str) -> str:
         """A copy goes by its id, so that it is not taken for its original."""
-        return node.name if (node := self.nodes.get(part)) and not node.is_copy else part
+        return node.name if (node := self.nodes.get(part)) and part not in self.copies else part
 
     def size_of(self, parts: Iterable[str]) -> str:
         counts = Counter(_NOUNS.get(self.nodes[part].kind, "config") for part in parts)
@@ -93,7 +103,7 @@ class LibraryMap:
     def in_degree(self) -> Counter[str]:
         """How many original skills, agents and commands need or name each part."""
         return Counter(
-            target for source, target in {(e.source, e.target) for e in self.links} if source in self._runnable
+            target for source, target in {(e.source, e.target) for e in self.links} if source in self.runnable
         )
 
     def ranked(self, parts: Iterable[str]) -> list[str]:
@@ -101,18 +111,18 @@ class LibraryMap:
 
     def hubs(self, parts: Iterable[str]) -> list[str]:
         """Those of the parts that several others link to, ranked."""
-        return self.ranked(part for part in parts if self.in_degree[part] > 1 and part in self._runnable)
+        return self.ranked(part for part in parts if self.in_degree[part] > 1 and part in self.runnable)
 
     def orphans(self, parts: Iterable[str]) -> list[str]:
         """The skills, agents and commands that have no edge to or from another."""
         linked = set(chain.from_iterable(self.linked_pairs))
-        return [part for part in parts if part in self._runnable and part not in linked]
+        return [part for part in parts if part in self.runnable and part not in linked]
 
     def findings_by_part(self, findings: Iterable[Finding]) -> dict[str, list[Finding]]:
         """Each finding under one part: the one whose file it is in, or else the first that it is about."""
         owners: dict[tuple[Path, str | None], str] = {}
         for node in sorted(self.nodes.values(), key=lambda node: -node.line):
-            owners.update(((node.root, file), node.id) for file in (*node.files, node.file))
+            owners.update(((node.root, file), node.id) for file in (*self.files.get(node.id, ()), node.file))
         found = defaultdict(list)
         for finding in findings:
             named = (owners.get((finding.root, finding.path)), *finding.skills)
@@ -130,7 +140,7 @@ class LibraryMap:
         if start != goal and (direct := [edge for edge in self.edges_at(start) if other_end(edge, start) == goal]):
             return direct[:1]
         # A manifest that lists both ends says nothing of why they are linked.
-        usable = self._runnable | {start, goal}
+        usable = self.runnable | {start, goal}
         edges = [edge for edge in self.edges if edge.source in usable and edge.target in usable]
         graph = igraph.Graph.TupleList([*((e.source, e.target) for e in edges), (start, start), (goal, goal)])
         if graph.vs.find(goal).index not in graph.subcomponent(start):
@@ -161,7 +171,3 @@ class LibraryMap:
             for end in {edge.source, edge.target}:
                 found[end].append(edge)
         return dict(found)
-
-    @cached_property
-    def _runnable(self) -> set[str]:
-        return {id_ for id_, node in self.nodes.items() if node.is_runnable_original}

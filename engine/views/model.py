@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from pathlib import Path
 
 from ..edits import ShownEdge
 from ..repository import Part, Skill
@@ -24,27 +23,6 @@ class EdgeBasis(StrEnum):
     @property
     def is_in_text(self) -> bool:
         return self in (EdgeBasis.FROM_PROSE, EdgeBasis.NAMED)
-
-
-@dataclass(frozen=True)
-class MapNode:
-    """A skill or another part. `files` are those that come with it, as paths from its root."""
-
-    id: str
-    kind: str
-    name: str
-    description: str
-    root: Path
-    file: str
-    line: int
-    plugin: str | None
-    is_copy: bool
-    files: tuple[str, ...]
-
-    @property
-    def is_runnable_original(self) -> bool:
-        """Whether it does work. Other parts only list these, which says nothing of what belongs together."""
-        return self.kind in ("skill", "agent", "command") and not self.is_copy
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ def names_from(session: Session, file: Path) -> dict[str, Part]:
         spellings = (skill.name, skill.id, skill.path)
         name = next((each for each in spellings if graph.resolver.resolve(each, source) == (skill.id,)), None)
         if name and skill.id in layout.parts:
-            names[name] = layout.parts[skill.id]._replace(description=skill.description)
+            names[name] = layout.parts[skill.id]
     for part in other_parts(layout).values():
         if part.kind in ("agent", "command") and not is_copy(layout, part):
             names.setdefault(part.name, part)
@@ -65,12 +65,7 @@ def _beside(graph: SkillGraph, file: Path, written: str) -> list[Target]:
 
 
 def _of_parts(graph: SkillGraph, ids: list[str]) -> list[Target]:
-    parts = filter(None, map(graph.layout.parts.get, ids))
-    described = (
-        part._replace(description=graph.skills[part.id].description) if part.id in graph.skills else part
-        for part in parts
-    )
-    return [Target(part.root / part.file, part.line, part) for part in described]
+    return [Target(part.root / part.file, part.line, part) for part in filter(None, map(graph.layout.parts.get, ids))]
 
 
 def _document_at(graph: SkillGraph, file: Path) -> Document | None:

@@ -31,7 +31,7 @@ def test_groups_hubs_orphans_and_paths(make_library):
 
 def test_a_skill_has_its_files_but_not_the_ignored_ones(make_library):
     root = make_library({"chart": ""}, {".gitignore": "*.key\n", "chart/a.key": "", "chart/assets/logo.png": b"\0"})
-    assert map_of(Library.open(root).session).nodes["chart"].files == ("chart/assets/logo.png",)
+    assert map_of(Library.open(root).session).files["chart"] == ["chart/assets/logo.png"]
 
 
 def test_the_sentence_of_a_list_has_all_of_its_items(make_library):

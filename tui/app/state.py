@@ -45,9 +45,10 @@ class ShownLibrary:
             history = {skill: list(session.store.history.about(skill)) for skill in skills}
             stated = LibraryMap({}, stated_edges(session), session.rules.symmetric_types)
             cyclic = {(str(a), str(b)) for a, b, _ in session.rows("backbone_cycle", None, None, None)}
-        others = library.warnings, library.parts, session.graph.layout.documents, short_names(skills)
+        vocabulary, warnings, parts = Vocabulary.of(library), library.warnings, library.parts
+        documents, names = session.graph.layout.documents, short_names(skills)
         return ShownLibrary(
-            library, skills, log, history, stated, cyclic, Vocabulary.of(library), *others, library.skills
+            library, skills, log, history, stated, cyclic, vocabulary, warnings, parts, documents, names, library.skills
         )
 
 

@@ -35,11 +35,11 @@ def as_html(
             "id": node.id,
             "kind": node.kind,
             "name": map_.name_of(node.id),
-            "description": node.description,
-            "files": [node.file, *node.files],
+            "description": node.description or "",
+            "files": [node.file, *map_.files[node.id]],
             # A config's text may hold secrets, and the page is made to be shared.
-            "text": documents[node.id].body.strip("\r\n") if node.is_runnable_original and node.id in documents else "",
-            "isRunnable": node.is_runnable_original,
+            "text": documents[node.id].body.strip("\r\n") if node.id in map_.runnable and node.id in documents else "",
+            "isRunnable": node.id in map_.runnable,
             "findings": [(each.severity, each.message, each.rule) for each in found.get(node.id, ())],
         }
         for node in map_.nodes.values()

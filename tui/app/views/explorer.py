@@ -9,8 +9,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input, Static
 
-from skilllog.engine.repository import Skill
-from skilllog.engine.views import CYCLE_MARK, LibraryMap, MapNode
+from skilllog.engine.repository import Part, Skill
+from skilllog.engine.views import CYCLE_MARK, LibraryMap
 from skilllog.render import line, link_lines
 
 from ..dialogs.dialog import TypesDialog
@@ -58,7 +58,7 @@ class ExplorerView(View):
         self._hidden: frozenset[str] = frozenset()
         self._graph: LibraryMap | None = None
 
-    def contents(self) -> tuple[Mapping[str, Skill | MapNode] | None, LibraryMap]:
+    def contents(self) -> tuple[Mapping[str, Skill | Part] | None, LibraryMap]:
         """The parts to list, once they are known, and the graph to draw."""
         raise NotImplementedError
 

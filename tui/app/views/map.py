@@ -163,7 +163,7 @@ class MapView(View):
         if self._diff and self._lists_changes:
             titles.append(f"since {self._diff.ref}")
         notes = [
-            map_.size_of([part for part in members if map_.nodes[part].is_runnable_original] or members),
+            map_.size_of([part for part in members if part in map_.runnable] or members),
             f"hiding {', '.join(sorted(self._hidden))}" if self._hidden else "",
             f"since {self._diff.ref}, d clears" if self._diff else "",
             "esc goes up" if len(titles) > 1 else "enter opens",

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from skilllog.engine.views import LibraryMap, MapNode
+from skilllog.engine.repository import Part
+from skilllog.engine.views import LibraryMap
 
 from .explorer import ExplorerView
 
@@ -15,7 +16,7 @@ class PartsView(ExplorerView):
     NO_EDGES = "It names no other part, and none names it."
     BINDINGS = ExplorerView.BINDINGS
 
-    def contents(self) -> tuple[Mapping[str, MapNode] | None, LibraryMap]:
+    def contents(self) -> tuple[Mapping[str, Part] | None, LibraryMap]:
         graph = self.state.graph
-        parts = {id_: node for id_, node in graph.nodes.items() if id_ in self.state.snapshot.parts}
+        parts = {id_: part for id_, part in graph.nodes.items() if id_ in self.state.snapshot.parts}
         return parts if self.state.map else None, replace(graph, links=[*graph.shipped, *graph.links])

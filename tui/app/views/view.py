@@ -32,7 +32,7 @@ class PartHits(Provider):
     async def search(self, query: str) -> Hits:
         state: State = self.app.state  # type: ignore[attr-defined]
         parts = state.map.nodes if state.map else state.skills
-        for rank, part in enumerate(matching_parts(parts, query)[:_MAX_HITS], 1):
+        for rank, part in enumerate(matching_parts(parts, query, state.graph.copies)[:_MAX_HITS], 1):
             kind = state.snapshot.parts[part].kind if part in state.snapshot.parts else "skill"
             go = partial(self.app.run_action, f"show_part({part!r})")
             yield Hit(_HIT_SCORE / rank, line((f"{kind.capitalize()} ", "dim"), part), go, printable(part))

@@ -13,7 +13,7 @@ from textual.message import Message
 from skilllog.engine.views import Arrow, Drawing, Layout, Placed
 from skilllog.render import drawing_row
 
-from .lines import LineView, Rows
+from .lines import CURSOR_KEYS, LineView, Rows
 
 # So much of a name's surroundings is scrolled into view with it.
 _MARGIN = 24
@@ -25,12 +25,7 @@ class GraphView(LineView):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "follow", "Follow"),
-        Binding("up,k", "climb(-1)", show=False),
-        Binding("down,j", "climb(1)", show=False),
-        Binding("pageup", "climb(-10)", show=False),
-        Binding("pagedown", "climb(10)", show=False),
-        Binding("home", "climb(-1000000)", show=False),
-        Binding("end", "climb(1000000)", show=False),
+        *CURSOR_KEYS,
         Binding("left,h", "cross(-1)", show=False),
         Binding("right,l", "cross(1)", show=False),
     ]
@@ -87,7 +82,10 @@ class GraphView(LineView):
         if self.part:
             self.post_message(Rows.Chosen(self.part))
 
-    def action_climb(self, steps: int) -> None:
+    def action_page(self, pages: int) -> None:
+        self.action_step(pages * self.size.height)
+
+    def action_step(self, steps: int) -> None:
         """Moves within the layer or, from a box that is alone in its own, on to the next."""
         if here := self.boxes.get(self.cursor):
             layer = [key for key, box in self.boxes.items() if box.layer == here.layer]

@@ -17,6 +17,14 @@ from skilllog.render import line, wrap_lines
 
 Item = TypeVar("Item")
 
+CURSOR_KEYS = [
+    Binding("up,k", "step(-1)", show=False),
+    Binding("down,j", "step(1)", show=False),
+    Binding("pageup", "page(-1)", show=False),
+    Binding("pagedown", "page(1)", show=False),
+    Binding("home", "step(-1000000000)", show=False),
+    Binding("end", "step(1000000000)", show=False),
+]
 _SEPARATOR, _MAX_CRUMB_LENGTH = " > ", 32
 
 
@@ -85,15 +93,7 @@ class Rows(LineView, Generic[Item]):
     """A list with a cursor. `draw` gives an item's text, which has `lines` lines."""
 
     COMPONENT_CLASSES: ClassVar[set[str]] = {"rows--cursor"}
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "choose", show=False),
-        Binding("up,k", "step(-1)", show=False),
-        Binding("down,j", "step(1)", show=False),
-        Binding("pageup", "page(-1)", show=False),
-        Binding("pagedown", "page(1)", show=False),
-        Binding("home", "step(-1000000000)", show=False),
-        Binding("end", "step(1000000000)", show=False),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "choose", show=False), *CURSOR_KEYS]
 
     class Moved(Message):
         """The user moved the cursor."""

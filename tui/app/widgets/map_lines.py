@@ -98,7 +98,7 @@ class MapLines:
         return said
 
     def _description(self, part: str) -> str:
-        return wrap(" ".join(self.map.nodes[part].description.split()), _MAX_DESCRIPTION_LENGTH, max_lines=1)[0]
+        return wrap(" ".join((self.map.nodes[part].description or "").split()), _MAX_DESCRIPTION_LENGTH, max_lines=1)[0]
 
     def _severities(self, parts: Sequence[str], shown: Sequence[str] = SEVERITIES) -> Text:
         counts = Counter[str](finding.severity for part in parts for finding in self.findings.get(part, ()))

@@ -28,7 +28,7 @@ def part_facts(state: State, part: Skill | Part, width: int) -> tuple[str, list[
     """A title that counts the facts, and the sections that have any. Links and files come once the map is read."""
     findings, history = state.findings_by_part.get(part.id, []), state.snapshot.history.get(part.id, [])
     named_by = [edge for edge in state.graph.edges_at(part.id) if edge.target == part.id]
-    files = [part.file, *(node.files if (node := state.graph.nodes.get(part.id)) else ())]
+    files = [part.file, *state.graph.files.get(part.id, ())]
     contract, folder = (part.contract, f"{part.path}/") if isinstance(part, Skill) else (None, "")
     counts = {
         "Contract": contract,

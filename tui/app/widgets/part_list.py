@@ -11,8 +11,8 @@ from textual.widgets import Input
 
 from skilllog.dsl import plural
 from skilllog.engine import routing
-from skilllog.engine.repository import Skill
-from skilllog.engine.views import MapNode, shortened
+from skilllog.engine.repository import Part, Skill
+from skilllog.engine.views import shortened
 from skilllog.render import line
 
 from ..state import State
@@ -22,7 +22,7 @@ from .lines import Rows
 _SEARCHING = "Searching"
 _MAX_MATCHES = 30
 
-Parts = Mapping[str, Skill | MapNode]
+Parts = Mapping[str, Skill | Part]
 
 
 class PartList(Vertical):
@@ -95,14 +95,23 @@ class PartList(Vertical):
     def _filter(self) -> None:
         parts, text = self._parts, self._input.value
         if not text.strip():
-            in_order = sorted(parts, key=lambda part: (*_standing(parts[part]), self._state.short_name(part)))
-            self._list(in_order, plural(len(parts), self._noun))
+            self._list(sorted(parts, key=self._place), plural(len(parts), self._noun))
             self.point_at(self._pointed_at)
         elif self._by_meaning:
             self._list([], "Search", "Enter searches by meaning.")
         else:
-            found, more = matching_parts(parts, text), " Enter searches by meaning." if self._noun == "skill" else ""
+            found = matching_parts(parts, text, self._state.graph.copies)
+            more = " Enter searches by meaning." if self._noun == "skill" else ""
             self._list(found, f"{len(found):,} of {len(parts):,}", f"No {self._noun} has these words.{more}")
+
+    def _place(self, part: str) -> tuple[bool, str, str]:
+        """Skills come first, then the other kinds, and last the copies of those."""
+        other = self._state.snapshot.parts.get(part)
+        return (
+            bool(other) and part in self._state.graph.copies,
+            other.kind if other else "",
+            self._state.short_name(part),
+        )
 
     def _take_matches(self, result: "routing.SearchResult") -> None:
         # The bundle of so many matches would bury the second, so only the best one's needs are listed, below it.
@@ -130,7 +139,7 @@ class PartList(Vertical):
         return line(mark, " ", (lead, "dim"), shortened(name, max(self._rows.room - 2 - len(lead), 4)))
 
 
-def matching_parts(parts: Parts, text: str) -> list[str]:
+def matching_parts(parts: Parts, text: str, copies: Collection[str]) -> list[str]:
     """The parts with every word in their name or id, the closest first, then those with them in their description."""
     words = text.lower().split()
     found = [(id_, f"{id_} {part.name} {part.description or ''}".lower()) for id_, part in parts.items()]
@@ -138,13 +147,8 @@ def matching_parts(parts: Parts, text: str) -> list[str]:
         found = [each for each in found if word in each[1]]
 
     def rank(id_: str) -> tuple[bool, bool, bool, bool, bool, str]:
-        name, (is_copy, _) = (parts[id_].name or id_).lower(), _standing(parts[id_])
+        name = (parts[id_].name or id_).lower()
         in_name, in_id = (all(word in each for word in words) for each in (name, id_.lower()))
-        return [name] != words, not in_name, not in_id, is_copy, not name.startswith(tuple(words[:1])), name
+        return [name] != words, not in_name, not in_id, id_ in copies, not name.startswith(tuple(words[:1])), name
 
     return sorted((id_ for id_, _ in found), key=rank)
-
-
-def _standing(part: Skill | MapNode) -> tuple[bool, str]:
-    """Sorts originals before copies, and then skills before the other kinds."""
-    return (part.is_copy, part.kind.removeprefix("skill")) if isinstance(part, MapNode) else (False, "")
