@@ -80,6 +80,7 @@ from .program import (
     relations_read as relations_read,
 )
 from .source import Location as Location, Source as Source, Span as Span
+from .strata import strong_components as strong_components
 from .values import (
     EXACT_RANGE as EXACT_RANGE,
     LARGEST_EXACT as LARGEST_EXACT,

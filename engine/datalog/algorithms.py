@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from skilllog.dsl import Row, Value, as_text
+from skilllog.dsl import Row, Value, as_text, strong_components
 
 from .spread import spread, spread_path
 
 # A shortest cycle for every edge of a component takes edges x edges steps; past this a cycle is only sketched.
 _MAX_TRACED_COMPONENT = 5_000
 _MAX_CYCLE_SHOWN = 12
-_MAX_EDGES_SORTED = 10_000
 
 
 class Network:
@@ -51,24 +49,12 @@ class Network:
         return bool(self.graph.are_adjacent(self.number[source], self.number[target]))
 
 
-def _is_plainly_acyclic(edges: list[Row]) -> bool:
-    """Whether a graph is small and acyclic. Nearly every check finds that, and is spared the import of igraph."""
-    if len(edges) > _MAX_EDGES_SORTED:
-        return False
-    sorter: TopologicalSorter[Value] = TopologicalSorter()
-    for source, target in edges:
-        sorter.add(source, target)
-    try:
-        sorter.prepare()
-    except CycleError:
-        return False
-    return True
-
-
 def _cycles(network: Network) -> Iterator[Row]:
-    if _is_plainly_acyclic(network.edges):
-        return
-    leader = network.leaders("strong")
+    # Nearly every check finds no cycle, and is spared the import of igraph.
+    successors: dict[Value, list[Value]] = {node: [] for node in network.nodes}
+    for source, target in network.edges:
+        successors[source].append(target)
+    leader = {node: members[0] for members in strong_components(successors) for node in members}
     components: dict[Value, list[Row]] = {}
     for source, target in network.edges:
         if leader[source] == leader[target]:
