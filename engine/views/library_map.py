@@ -20,8 +20,7 @@ _NOUNS = {kind: kind for kind in ("skill", "agent", "command", "plugin", "rule")
 }
 _RUNNABLE = ("skill", "agent", "command")
 _NO_GROUP = MapGroup("", "library", ())
-# What a step costs in a path, where a stated edge costs 1. One outweighs any number of surer ones.
-_STEP_COSTS = {EdgeBasis.FROM_PROSE: 1e5, EdgeBasis.NAMED: 1e10}
+_UNUSED_BY_TIER = ((EdgeBasis.FROM_PROSE, EdgeBasis.NAMED), (EdgeBasis.NAMED,), ())
 
 
 @dataclass(frozen=True)
@@ -141,12 +140,12 @@ class LibraryMap:
             return direct[:1]
         # A manifest that lists both ends says nothing of why they are linked.
         usable = self.runnable | {start, goal}
-        edges = [edge for edge in self.edges if edge.source in usable and edge.target in usable]
-        graph = igraph.Graph.TupleList([*((e.source, e.target) for e in edges), (start, start), (goal, goal)])
-        if graph.vs.find(goal).index not in graph.subcomponent(start):
-            return []
-        costs = [*(_STEP_COSTS.get(edge.basis, 1) for edge in edges), 1, 1]
-        return [edges[number] for number in graph.get_shortest_path(start, goal, costs, output="epath")]
+        for unused in _UNUSED_BY_TIER:
+            edges = [edge for edge in self.edges if edge.basis not in unused and usable >= {edge.source, edge.target}]
+            graph = igraph.Graph.TupleList([*((e.source, e.target) for e in edges), (start, start), (goal, goal)])
+            if graph.vs.find(goal).index in graph.subcomponent(start):
+                return [edges[number] for number in graph.get_shortest_path(start, goal, output="epath")]
+        return []
 
     def without(self, hidden: Collection[str]) -> "LibraryMap":
         """The same groups, less the parts of these kinds and the edges of these types and bases."""

@@ -211,8 +211,6 @@ async def test_progress_stays_in_view_on_a_narrow_screen(use_app, library):
             over.set()
 
 
-async def test_health_says_what_its_empty_pane_is_about(use_app, make_library):
+async def test_health_says_that_there_is_no_action_to_take(use_app, make_library):
     async with use_app(make_library({"report": "depends-on: gone"}), view="6") as user:
-        said = " ".join(user.pane("#actions").replace("│", " ").split())
-        assert "report" in user.pane("#riskiest") and "Automatic actions: 0" in said
-        assert "`maintain` has no skill to merge" in said and "on the left is yours to mend." in said
+        assert "report" in user.pane("HealthView Rows") and "`maintain` has no skill to merge" in user.screen

@@ -120,15 +120,15 @@ def test_the_app_lists_proves_and_follows_them(prose, use_app):
     async def use():
         async with use_app(prose.root, watch_files=True) as user:
             await user.click("Health")
-            assert "Health is unknown" in user.screen and "top-hub  broken  1 dependent" in user.pane("#riskiest")
+            assert "Health is unknown" in user.screen and "top-hub  broken  1 dependent" in user.pane("HealthView Rows")
             await user.press("down")
             assert "helper.md:5: the link to `gone.md`" in user.screen
             await user.press("w")
             assert 'priority(".claude/agents/helper.md", 4)' in user.screen
             await user.press("escape")
             prose.add("skills/leaf", body="Mended.\n")
-            await user.until(lambda: "leaf" not in user.pane("#riskiest"))
-            assert "top-hub" in user.pane("#riskiest")
+            await user.until(lambda: "leaf" not in user.pane("HealthView Rows"))
+            assert "top-hub" in user.pane("HealthView Rows")
 
     asyncio.run(use())
 

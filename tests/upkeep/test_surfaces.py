@@ -65,13 +65,14 @@ def test_the_app_shows_risk_and_applies_what_is_accepted(root, shelf, use_app):
     async def use():
         async with use_app(root) as user:
             await user.click("Health")
-            assert "F failure rate" in user.screen and "fetch" in user.pane("#riskiest")
-            await user.press("end", "home", *["down"] * 5)
+            assert "F failure rate" in user.screen and "fetch" in user.pane("HealthView Rows")
+            await user.press("a", "up")
             assert "Risk came by fetch 0.60 → parse" in user.screen
-            await user.press("tab", "s", "a")
+            await user.press("a", "s", "a")
             assert "✗ merge a-copy" in user.screen and "✓ merge b-copy" in user.screen
             await user.press("c")
-            assert "merge b-copy" not in user.pane("#actions") and "✗ merge a-copy" in user.screen
+            await user.press("home", "a", "end")
+            assert "merge b-copy" not in user.pane("HealthView Rows") and "✗ merge a-copy" in user.screen
 
     asyncio.run(use())
     assert [entry.summary for entry in shelf.open().log() if entry.is_edit] == ["merge b-copy into b"]

@@ -145,12 +145,9 @@ class State:
             return
         if new := [warning for warning in snapshot.warnings if warning not in self.snapshot.warnings]:
             self.jobs.notify("\n".join(warning.partition("\n")[0] for warning in new[:_MAX_WARNINGS]), "warning")
-        self.snapshot, in_text = snapshot, (edge for edge in self.graph.links if edge.basis.is_in_text)
-        links = [
-            *snapshot.stated.links,
-            *(edge for edge in in_text if self.part(edge.source) and self.part(edge.target)),
-        ]
-        self.graph = replace(self.graph, links=links, symmetric=snapshot.stated.symmetric)
+        self.snapshot = snapshot
+        in_text = (e for e in self.graph.links if e.basis.is_in_text and self.part(e.source) and self.part(e.target))
+        self.graph = replace(self.graph, links=[*snapshot.stated.links, *in_text], symmetric=snapshot.stated.symmetric)
         self._changed()
         if not self.expects_map:
             self._read_texts()

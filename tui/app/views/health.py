@@ -6,42 +6,31 @@ from typing import ClassVar
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
 
+from skilllog import render
 from skilllog.dsl import as_literal, plural
 from skilllog.engine.upkeep import Action, Health, Maintenance, OpenWork, Priority, SkillHealth
-from skilllog.render import (
-    action_line,
-    action_lines,
-    concern_lines,
-    health_summary_lines,
-    line,
-    priority_line,
-    risk_path_lines,
-    score_bar,
-    skill_score_line,
-)
+from skilllog.render import Lines, line
 
 from ..state import State
-from ..widgets.lines import Rows, TextPane
-from .view import View
+from ..widgets.lines import TextPane
+from .view import ListView
 
+Item = Priority | SkillHealth | Action | OpenWork
+
+_PROPOSING = "Proposing"
 _MARKS = {True: ("✓ ", "bold green"), False: ("✗ ", "red"), None: ("· ", "")}
 _NO_RISK = "Nothing is known to need mending. Findings, and failed runs from `skilllog record`, would show here."
-_ACTIONS = "Automatic actions"
-_NO_ACTIONS = (
-    "`maintain` has no skill to merge, repair or retire, and no validator or adapter to add."
-    " Anything on the left is yours to mend."
-)
+_NO_ACTIONS = "`maintain` has no skill to merge, repair or retire, and nothing to add"
 
 
-class HealthView(View):
+class HealthView(ListView[Item]):
     ABOUT = (
-        "Tab moves between what to mend and the actions that `maintain` can take for you."
+        "What is yours to mend, and below that the actions that `maintain` can take for you."
         " Nothing is logged until c applies those accepted."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("a", "decide(True)", "Accept", tooltip="Accept the action"),
+        Binding("a", "decide(True)", "Accept", tooltip="Go to the actions, or accept one"),
         Binding("s", "decide(False)", "Skip", tooltip="Skip the action"),
         Binding("A", "accept_the_rest", "Accept the rest", tooltip="Accept every action that is not skipped"),
         Binding("c", "commit", "Apply", tooltip="Log the accepted actions as one task"),
@@ -50,54 +39,58 @@ class HealthView(View):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._scores, self._detail = TextPane(id="scores", can_focus=False), TextPane(id="detail", can_focus=False)
-        self._riskiest: Rows[Priority | SkillHealth] = Rows(self._draw_item, id="riskiest")
-        self._actions: Rows[Action | OpenWork] = Rows(self._draw_action, id="actions")
-        self._riskiest.border_title, self._actions.border_title = "Riskiest", _ACTIONS
+        self._scores = TextPane(id="scores", can_focus=False)
         self._health: Health | None = None
+        self._proposed: list[Action] = []
         self._decided: dict[tuple[str, tuple[str, ...]], bool] = {}
 
     def compose(self) -> ComposeResult:
         yield self._scores
-        yield Horizontal(self._riskiest, self._actions, id="lists")
-        yield self._detail
+        yield from super().compose()
 
     @property
     def unsaved(self) -> str:
         return plural(len(self._accepted), "accepted action") if self._accepted else ""
 
     def renew(self) -> None:
-        self._actions.show([], 0, "Looking for actions…")
+        self._proposed, self.rows.border_subtitle = [], "Looking for actions…"
+        self.state.jobs.drop(_PROPOSING)
         self.state.jobs.start("Scoring skills", lambda: self.state.library.health(), self._take_health, self._fail)
 
-    def on_descendant_focus(self) -> None:
-        self.on_rows_moved()
+    def row(self, item: Item) -> Text:
+        if isinstance(item, Priority):
+            return render.priority_line(replace(item, id=self.state.short_name(item.id)))
+        if isinstance(item, SkillHealth):
+            return render.score_bar(item.risk, is_good=False, width=5) + line(f" {self.state.short_name(item.id)}")
+        if isinstance(item, Action):
+            return line(_MARKS[self._decided.get((item.action, item.skills))]) + render.action_line(item)
+        return line((f"  open: {item.action} {', '.join(item.skills)}", "dim"))
 
-    def on_rows_moved(self) -> None:
-        if isinstance(current := self._current, SkillHealth) and self._health:
-            self._detail.show([skill_score_line(current), *risk_path_lines(self._health, current.id)])
-        elif isinstance(current, Priority):
-            self._detail.show([priority_line(current), *concern_lines(current.concerns)])
-        else:
-            self._detail.show(action_lines(current) if isinstance(current, Action | OpenWork) else ())
+    def details(self, item: Item) -> Lines:
+        if isinstance(item, Priority):
+            return [render.priority_line(item), *render.concern_lines(item.concerns)]
+        if isinstance(item, SkillHealth):
+            way = render.risk_path_lines(self._health, item.id) if self._health else ()
+            return [render.skill_score_line(item), *way]
+        return render.action_lines(item)
 
     def on_rows_chosen(self) -> None:
-        if current := self._current:
-            named = current.skills if isinstance(current, Action | OpenWork) else [current.id]
+        if item := self.rows.current:
+            named = item.skills if isinstance(item, Action | OpenWork) else [item.id]
             self.open_part(next(filter(self.state.part, named), None))
 
     def action_decide(self, is_accepted: bool) -> None:
-        if not self._actions.has_focus:
-            self._actions.focus()
-        elif isinstance(action := self._actions.current, Action):
-            self._decided[action.action, action.skills] = is_accepted
-            self._actions.action_step(1)
-        elif action:
+        if isinstance(item := self.rows.current, Action):
+            self._decided[item.action, item.skills] = is_accepted
+            self.rows.action_step(1)
+        elif isinstance(item, OpenWork):
             self.notify("This is open work: the library has nothing to do it with.")
+        elif self._proposed:
+            self.rows.action_step(self.rows.items.index(self._proposed[0]) - self.rows.index)
 
     def action_accept_the_rest(self) -> None:
         self._decided = {(each.action, each.skills): True for each in self._proposed} | self._decided
-        self._actions.refresh()
+        self.rows.refresh()
 
     def action_commit(self) -> None:
         def done(task: str | None) -> None:
@@ -111,55 +104,31 @@ class HealthView(View):
             self.notify("Accept an action first, with a.")
 
     def action_why(self) -> None:
-        if isinstance(current := self._current, SkillHealth):
-            self.prove(f"risk({as_literal(current.id)}, Risk)")
-        elif isinstance(current, Action | Priority):
-            self.prove(current.fact)
-
-    @property
-    def _current(self) -> Priority | SkillHealth | Action | OpenWork | None:
-        return self._actions.current if self._actions.has_focus else self._riskiest.current
-
-    @property
-    def _proposed(self) -> list[Action]:
-        return [each for each in self._actions.items if isinstance(each, Action)]
+        if isinstance(item := self.rows.current, SkillHealth):
+            self.prove(f"risk({as_literal(item.id)}, Risk)")
+        elif isinstance(item, Action | Priority):
+            self.prove(item.fact)
 
     @property
     def _accepted(self) -> list[Action]:
         return [each for each in self._proposed if self._decided.get((each.action, each.skills))]
 
     def _take_health(self, health: Health) -> None:
-        self._health, summary = health, list(health_summary_lines(health))
+        self._health, summary = health, list(render.health_summary_lines(health))
         self._scores.styles.height = len(summary) + 2
         self._scores.show(summary)
         titles = {"mend first": health.priorities, "riskiest": health.riskiest}
-        self._riskiest.border_title = ", then ".join(title for title, items in titles.items() if items).capitalize()
-        items: list[Priority | SkillHealth] = [*health.priorities, *health.riskiest]
-        self._riskiest.show(items, self._riskiest.index, _NO_RISK)
-        self.on_rows_moved()
-        self.state.jobs.start("Proposing", lambda: self.state.library.maintain(), self._take_actions, self._fail)
+        self.rows.border_title = ", then ".join(title for title, items in titles.items() if items).capitalize()
+        self.show_rows([*health.priorities, *health.riskiest], self.rows.index, _NO_RISK)
+        self.state.jobs.start(_PROPOSING, lambda: self.state.library.maintain(), self._take_actions, self._fail)
 
     def _take_actions(self, result: Maintenance) -> None:
-        is_known = result.actions and result.health_before is not None and result.health_after is not None
-        change = (
-            f", health {result.health_before:.2f} → {result.health_after:.2f}" if is_known and result.scored else ""
-        )
-        self._actions.border_title = f"{_ACTIONS}: {len(result.actions):,}{change}"
-        self._actions.set_class(not (result.actions or result.refused or result.open), "empty")
-        self._actions.show([*result.actions, *result.refused, *result.open], 0, _NO_ACTIONS)
-        self.on_rows_moved()
+        said = f"{plural(len(result.actions), 'automatic action')} below (a goes there)"
+        if result.scored and result.health_before is not None and result.health_after is not None:
+            said += f"; health {result.health_before:.2f} → {result.health_after:.2f}"
+        self._proposed, self.rows.border_subtitle = list(result.actions), said if result.actions else _NO_ACTIONS
+        self.show_rows([*self.rows.items, *result.actions, *result.refused, *result.open], self.rows.index, _NO_RISK)
 
     def _fail(self, problem: str) -> None:
-        self._actions.remove_class("empty")
-        self._actions.show([], 0, f"{problem}\nCtrl-R tries again.")
-
-    def _draw_item(self, item: Priority | SkillHealth) -> Text:
-        name = self.state.short_name(item.id)
-        if isinstance(item, Priority):
-            return priority_line(replace(item, id=name))
-        return score_bar(item.risk, is_good=False, width=5) + line(f" {name}")
-
-    def _draw_action(self, action: Action | OpenWork) -> Text:
-        if isinstance(action, Action):
-            return line(_MARKS[self._decided.get((action.action, action.skills))]) + action_line(action)
-        return line((f"  open: {action.action} {', '.join(action.skills)}", "dim"))
+        self.rows.border_subtitle = "Ctrl-R tries again"
+        self.state.jobs.notify(problem, "error")

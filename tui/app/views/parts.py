@@ -17,6 +17,6 @@ class PartsView(ExplorerView):
     BINDINGS = ExplorerView.BINDINGS
 
     def contents(self) -> tuple[Mapping[str, Part] | None, LibraryMap]:
-        graph = self.state.graph
+        graph, is_known = self.state.graph, self.state.map and self.state.is_loaded
         parts = {id_: part for id_, part in graph.nodes.items() if id_ in self.state.snapshot.parts}
-        return parts if self.state.map else None, replace(graph, links=[*graph.shipped, *graph.links])
+        return parts if is_known else None, replace(graph, links=[*graph.shipped, *graph.links])
