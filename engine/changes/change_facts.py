@@ -88,7 +88,7 @@ def _edited(pairing: Pairing) -> set[str]:
         return text and (text.document.body, [each[:2] for each in text.document.fields if each.key != "name"])
 
     old, new = pairing.old.texts, pairing.new.texts
-    changed = {e.document.owner for file, e in new.items() if said(e) != said(pairing.old_text(file))}
+    changed = {text.document.owner for file, text in new.items() if said(text) != said(pairing.old_text(file))}
     losers = {pairing.parts.get(each.document.owner, "") for file, each in old.items() if file not in pairing.files}
     return (changed | losers) & pairing.old_parts.keys()
 

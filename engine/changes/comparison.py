@@ -44,19 +44,24 @@ class Comparison:
             cure = "name a folder of a clone with -L, or run `git init` and commit it"
             raise BadInput(f"{first} is in no git repository, so there is no `{ref}` to compare with; {cure}")
         checkouts = {top: Checkout(top) for top in tops.values() if top}
-        self._checkouts = {r: checkouts[top] for r, top in tops.items() if top and checkouts[top].keeps(r.resolve())}
+        self._checkouts = {
+            root: checkouts[top] for root, top in tops.items() if top and checkouts[top].keeps(root.resolve())
+        }
         if first not in self._checkouts:
             raise BadInput(f"git ignores {first}, so no commit holds it; name a tracked folder with -L")
         self._commits = {checkout: checkout.commit(ref) for checkout in dict.fromkeys(self._checkouts.values())}
         self.commit = self._commits[self._checkouts[first]]
         self._ignored = {path for checkout in self._commits for path in checkout.ignored}
+        self.session = self._open_new(given)
+
+    def _open_new(self, given: Session) -> Session:
         real = {root: real_path(root) for root in self._checkouts}
 
         def is_excluded(path: str, root: Path) -> bool:
             is_ignored = root in real and f"{real[root]}/{path}" in self._ignored
             return is_ignored or bool(given.config.exclude and given.config.excludes(path, root))
 
-        self.session = given.with_snapshot(Snapshot(given.project, is_excluded if self._ignored else None))
+        return given.with_snapshot(Snapshot(given.project, is_excluded if self._ignored else None))
 
     def read(self, only: Sequence[Invariant] | None = ()) -> tuple[Pairing, list[FindingWithArgs]]:
         """Gives `session` the facts on the change, and returns the two sides, paired, and the commit's findings.

@@ -105,7 +105,9 @@ def diff_since(given: Session, ref: str) -> Diff:
 def _parts(pairing: Pairing, edited: set[str]) -> tuple[PartChange, ...]:
     old, new = pairing.old, pairing.new
     removed = (part for id_, part in old.parts.items() if id_ not in pairing.parts)
-    found = [PartChange("removed", e.kind, e.id, e.file, is_copy=e.file in old.secondary) for e in removed]
+    found = [
+        PartChange("removed", part.kind, part.id, part.file, is_copy=part.file in old.secondary) for part in removed
+    ]
     for id_, part in new.parts.items():
         before, is_copy = pairing.old_part(id_), part.file in new.secondary
         if before and ((is_renamed := pairing.is_renamed(before.id)) or before.file != part.file):

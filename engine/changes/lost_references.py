@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 from .. import references
 from ..graph import SkillGraph
 from ..references import Mention
-from ..repository import Document, below, folder_of, lineage
+from ..repository import Document, Part, below, folder_of, lineage
 from .pairing import Pairing
 from .version import NAMED_KINDS, ResolvedDocument
 
@@ -46,13 +46,8 @@ class LostReferences:
 
     def __init__(self, pairing: Pairing, graph: SkillGraph) -> None:
         self._pairing, self._old, self._new, self._graph = pairing, pairing.old, pairing.new, graph
-        layout, resolve = graph.layout, graph.resolver.resolve
-        # The old parts outside the roots whose names no part has now.
-        self._outer = {i: e for i, e in self._old.outer_parts.items() if not (layout.named(e.name) or resolve(e.name))}
-        self._parts, self._file_names = self._outer | self._old.parts, set(map(posixpath.basename, self._new.files))
-        # The scripts, by their names, that are gone from anywhere and leave no file of that name.
-        gone = {posixpath.basename(path): path for path in self._old.files - self._new.files if _SCRIPT.search(path)}
-        self._gone_scripts = {name: path for name, path in gone.items() if name not in self._file_names}
+        self._parts = self._gone_outer_parts | self._old.parts
+        self._file_names = set(map(posixpath.basename, self._new.files))
 
     def __iter__(self) -> Iterator[Lost]:
         yield from self._in_scripts()
@@ -64,7 +59,8 @@ class LostReferences:
             reported = [each.mention for each in found]
             for each in (*self._bare_names(file, text.document), *self._bare_files(file, text)):
                 # A name inside a reference that is reported is not reported again.
-                if not any(each.mention.written in e.written and each.mention.line == e.line for e in reported):
+                written, line = each.mention.written, each.mention.line
+                if not any(written in other.written and line == other.line for other in reported):
                     found.append(each)
             for lost in found:
                 mention = lost.mention
@@ -146,7 +142,8 @@ class LostReferences:
         for skill in graph.skills.values():
             home = graph.file_fact(skill.root, skill.path)
             gone = {name: path for name, path in self._gone_files.get(home, {}).items() if _SCRIPT.search(name)}
-            for file in sorted(e for e in self._new.files if below(e, home) and _SCRIPT.search(e)) if gone else ():
+            scripts = (each for each in self._new.files if below(each, home) and _SCRIPT.search(each)) if gone else ()
+            for file in sorted(scripts):
                 text = graph.layout.text_of(*graph.split_file_fact(file)) or ""
                 for mention in references.scan(text, markdown=False).find(gone):
                     if not _is_joined(mention) and not _COMMENT.match(_line_of(mention)):
@@ -164,7 +161,7 @@ class LostReferences:
     @cached_property
     def _gone_names(self) -> dict[str, str]:
         """The old part for each name that no part has now, or only a stand-in or a namesake."""
-        found = {part.name: id_ for id_, part in self._outer.items()}
+        found = {part.name: id_ for id_, part in self._gone_outer_parts.items()}
         for id_, part in self._old.parts.items():
             is_gone = id_ not in self._pairing.parts or self._pairing.is_renamed(id_)
             if is_gone and part.kind in NAMED_KINDS and part.file not in self._old.secondary:
@@ -173,6 +170,13 @@ class LostReferences:
                     if all(self._is_stand_in(e, id_) or self._is_namesake(e, id_) for e in self._parts_named(name)):
                         found[name] = id_
         return found
+
+    @cached_property
+    def _gone_outer_parts(self) -> dict[str, Part]:
+        """The old parts outside the roots whose names no part has now."""
+        layout, resolver = self._graph.layout, self._graph.resolver
+        outer = self._old.outer_parts.items()
+        return {id_: part for id_, part in outer if not layout.named(part.name) and not resolver.resolve(part.name)}
 
     @cached_property
     def _gone_files(self) -> dict[str, dict[str, str]]:
@@ -190,6 +194,12 @@ class LostReferences:
                     if posixpath.basename(path) not in self._file_names:
                         found[now][posixpath.basename(path)] = path
         return found
+
+    @cached_property
+    def _gone_scripts(self) -> dict[str, str]:
+        """The scripts, by their names, that are gone from anywhere and leave no file of that name."""
+        gone = {posixpath.basename(path): path for path in self._old.files - self._new.files if _SCRIPT.search(path)}
+        return {name: path for name, path in gone.items() if name not in self._file_names}
 
     def _parts_named(self, name: str) -> set[str]:
         return {*self._graph.resolver.resolve(name), *(each.id for each in self._graph.layout.named(name))}

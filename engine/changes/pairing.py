@@ -68,8 +68,7 @@ class Pairing:
                 pairs[path] = moved
         gone, added = self.old.files - pairs.keys(), self.new.files.difference(pairs.values())
         pairs.update(self._alike(gone & self.old.texts.keys(), added & self.new.texts.keys()))
-        unpaired = gone - pairs.keys(), added.difference(pairs.values())
-        old, new = ({e: e for e in paths if "." in e[-6:] and not e.endswith("SKILL.md")} for paths in unpaired)
+        old, new = _known_by_name(gone - pairs.keys()), _known_by_name(added.difference(pairs.values()))
         return pairs | dict(_same_key(old, new, posixpath.basename))
 
     def _alike(self, gone: Iterable[str], added: Iterable[str]) -> Iterator[tuple[str, str]]:
@@ -100,6 +99,11 @@ class Pairing:
 def _shares_file(part: Part) -> bool:
     """Whether the part's file can define many of its kind, as a marketplace does."""
     return part.kind == "server" or (part.kind == "plugin" and posixpath.basename(part.file) != "plugin.json")
+
+
+def _known_by_name(paths: Iterable[str]) -> dict[str, str]:
+    """The files whose own name may tell which they are."""
+    return {path: path for path in paths if "." in path[-6:] and not path.endswith("SKILL.md")}
 
 
 def _same_key(old: Mapping[str, Any], new: Mapping[str, Any], key: Callable[[Any], Hashable]) -> list[tuple[str, str]]:

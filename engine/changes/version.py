@@ -1,6 +1,6 @@
 """One side of a comparison as plain data, which another process can hand over and which outlives its files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from skilllog.dsl import Invariant, Row, Value
 
 from ..check import Finding, find_all
-from ..repository import Document, Edge, FileTree, Part, lineage, qualified_name
+from ..repository import Document, Edge, Part, lineage, qualified_name
 from ..workspace import Session
 
 # The parts that others call by name, with or without their plugin's.
@@ -73,7 +73,9 @@ class VersionReader:
         graph, layout, today = self._graph, self._graph.layout, self._today
         graph.scanner.scan_all()
         rows, documents = self._session.all_rows, (layout.documents | graph.scanner.guides).values()
-        parts = (e._replace(id=today(e.id), file=self._file(e.root, e.file)) for e in layout.parts.values())
+        parts = (
+            part._replace(id=today(part.id), file=self._file(part.root, part.file)) for part in layout.parts.values()
+        )
         secondary = {today(file) for (file,) in rows("secondary")}
         sizes = ((graph.skills[skill], size) for skill, size in rows("catalogue_size"))
         edges = {"edge": False, "compared_prose_edge": True} if with_edges else {}
@@ -81,7 +83,7 @@ class VersionReader:
             {part.id: part._replace(root=self._roots[part.root]) for part in parts},
             {today(part.id): part for part in layout.outer_parts() if part.kind in NAMED_KINDS},
             {self._file(each.root, each.file): self._text(each) for each in documents},
-            {self._file(root, tree.from_root(e)) for root, tree in layout.trees.items() for e in _with_folders(tree)},
+            set(self._files()),
             {today(file): today(original) for file, original, _ in rows("file_copy")},
             secondary,
             {Edge(today(a), type_, today(b)): edges[name] for name in edges for a, type_, b in rows(name)},
@@ -119,6 +121,11 @@ class VersionReader:
         document = document._replace(id=self._today(document.id), root=self._roots[document.root])
         return ResolvedDocument(document, names, paths, unresolved)
 
+    def _files(self) -> Iterator[str]:
+        for root, tree in self._graph.layout.trees.items():
+            paths = {each for path in tree.files for each in lineage(path)}
+            yield from (self._file(root, tree.from_root(path)) for path in paths)
+
     def _file(self, root: Path, path: str) -> str:
         return path if root is self._graph.roots[0] else self._today(self._graph.file_fact(root, path))
 
@@ -126,7 +133,3 @@ class VersionReader:
         for old, new in self._spellings:
             text = text.replace(old, new)
         return text
-
-
-def _with_folders(tree: FileTree) -> set[str]:
-    return {each for path in tree.files for each in lineage(path)}

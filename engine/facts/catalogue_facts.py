@@ -9,10 +9,8 @@ from typing import Any, NamedTuple
 
 from ..references.scanning import Heading, Mention
 from ..repository import Document, Part, below, folder_of, join, lineage
+from ..repository.packaging import Plugin
 from .inputs import FactSource, SourcedRows, of_file
-
-# A count of parts: the words that give it, those before them on their line, the kind and the number.
-_Count = tuple[str, str, str, float]
 
 _KINDS = ("skill", "agent", "command", "plugin")
 _MIN_ENTRIES = 3
@@ -46,6 +44,15 @@ class Entry(NamedTuple):
     parts: list[Part]
 
 
+class Claim(NamedTuple):
+    """A count of parts: the words that give it, and those before them on their line."""
+
+    written: str
+    before: str
+    kind: str
+    number: float
+
+
 class CatalogueFacts(FactSource):
     def shelved(self) -> SourcedRows:
         for part in self._parts:
@@ -55,7 +62,8 @@ class CatalogueFacts(FactSource):
         for document, lists in self._lists:
             for entries in lists:
                 file, first = self._file_of(document), float(entries[0].mention.line)
-                yield from (of_file(file, first, part.id, line=e.mention.line) for e in entries for part in e.parts)
+                for mention, parts in entries:
+                    yield from (of_file(file, first, part.id, line=mention.line) for part in parts)
 
     def never_names(self) -> SourcedRows:
         for document, lists in self._lists:
@@ -83,12 +91,9 @@ class CatalogueFacts(FactSource):
         for document in self._documents:
             yield from self._counts_in_text(document)
         for components in self._layout.components.values():
-            for plugin in (each for each in components.packaging.plugins if components.tree.is_in_root(each.manifest)):
-                document, start = components.documents[plugin.manifest], plugin.entry.line if plugin.is_listing else 1
-                for written, before, kind, number in _counts(plugin.entry.description or ""):
-                    lines = enumerate((self._layout.text_of(document.root, document.file) or "").split("\n"), 1)
-                    line = next((each for each, text in lines if each >= start and written in text), start)
-                    yield self._at(document, line, written, before, "", kind, number, f"plugin/{plugin.name}", "lead")
+            for plugin in components.packaging.plugins:
+                if components.tree.is_in_root(plugin.manifest):
+                    yield from self._counts_in_manifest(components.documents[plugin.manifest], plugin)
         for document, lists in self._lists:
             yield from self._counts_in_columns(document, [entry for entries in lists for entry in entries])
 
@@ -102,10 +107,7 @@ class CatalogueFacts(FactSource):
             yield from (((plugin, part.id), place) for plugin in around)
 
     def _counts_in_text(self, document: Document) -> SourcedRows:
-        folder = self._plugin_folders.get(document.plugin or "", ".")
-        scope = f"plugin/{document.plugin}" if folder != "." else ""
-        is_named_so = document.kind == "instructions" or document.file.rpartition("/")[2].lower().startswith("readme")
-        is_front_page = is_named_so and document.path in (".", folder)
+        scope, is_front_page = self._scope_of(document), self._is_front_page(document)
         headings = cache(lambda: self._graph.scanner.scan(document).headings)
         for line, text in enumerate(document.body.split("\n"), document.body_line):
             if ("kills" in text or "gents" in text or "ommands" in text or "lugins" in text) and _DIGIT.search(text):
@@ -115,9 +117,16 @@ class CatalogueFacts(FactSource):
                     where = "tree" if in_tree else "text" if above else "lead"
                     yield self._at(document, line, written, before, "".join(above[-1:]), kind, number, scope, where)
 
+    def _counts_in_manifest(self, document: Document, plugin: Plugin) -> SourcedRows:
+        start = plugin.entry.line if plugin.is_listing else 1
+        for written, before, kind, number in _counts(plugin.entry.description or ""):
+            lines = enumerate((self._layout.text_of(document.root, document.file) or "").split("\n"), 1)
+            line = next((each for each, text in lines if each >= start and written in text), start)
+            yield self._at(document, line, written, before, "", kind, number, f"plugin/{plugin.name}", "lead")
+
     def _counts_in_columns(self, document: Document, entries: list[Entry]) -> SourcedRows:
         """The numbers in a table of plugins, under a title such as "Skills"."""
-        plugins = {(e.mention.line, part.id) for e in entries for part in e.parts if part.kind == "plugin"}
+        plugins = {(mention.line, part.id) for mention, parts in entries for part in parts if part.kind == "plugin"}
         numbers = set(_CELL_NUMBER.findall(document.body)) if plugins else ()
         for cell in self._graph.scanner.scan(document).find(numbers):
             is_whole = not (cell.before.rpartition("|")[2] + cell.after.partition("|")[0]).strip()
@@ -148,7 +157,7 @@ class CatalogueFacts(FactSource):
     @cached_property
     def _by_place(self) -> dict[str, list[Part]]:
         return self._index(
-            lambda part: {self._graph.file_fact(part.root, e) for e in (part.file, self._place_of(part))}
+            lambda part: {self._graph.file_fact(part.root, each) for each in (part.file, self._place_of(part))}
         )
 
     @cached_property
@@ -208,6 +217,15 @@ class CatalogueFacts(FactSource):
             for plugin in reversed(components.packaging.plugins)
         }
 
+    def _scope_of(self, document: Document) -> str:
+        """The plugin that a document describes, or "" for the whole repository."""
+        return f"plugin/{document.plugin}" if self._plugin_folders.get(document.plugin or "", ".") != "." else ""
+
+    def _is_front_page(self, document: Document) -> bool:
+        """Whether it is the README, or the instructions for agents, of the repository or of a plugin."""
+        is_named_so = document.kind == "instructions" or document.file.rpartition("/")[2].lower().startswith("readme")
+        return is_named_so and document.path in (".", self._plugin_folders.get(document.plugin or ""))
+
 
 def _runs_of_steps(headings: list[Heading]) -> Iterable[list[tuple[str, Heading]]]:
     """The numbered headings under each heading, with their numbers. "Phase 2" and "Step 2" are in different runs."""
@@ -239,14 +257,14 @@ def _has_word(text: str, word: str) -> bool:
     return start >= 0
 
 
-def _counts(line: str) -> Iterator[_Count]:
+def _counts(line: str) -> Iterator[Claim]:
     for match in (each for pattern in _COUNTS for each in pattern.finditer(line)):
         written = match[0].replace("*", "").removeprefix("/badge/").rstrip("-")
-        yield written, line[: match.start()][-_WORDS_BEFORE:], match["kind"].lower(), float(match["number"])
+        yield Claim(written, line[: match.start()][-_WORDS_BEFORE:], match["kind"].lower(), float(match["number"]))
 
 
-def _count_beside_folder(line: str) -> list[_Count]:
+def _count_beside_folder(line: str) -> list[Claim]:
     if not (match := _FOLDER_LINE.match(line)):
         return []
     written = " ".join(line[match.start("number") :].partition("(")[0].split())
-    return [(written, "", match["kind"], float(match["number"]))]
+    return [Claim(written, "", match["kind"], float(match["number"]))]

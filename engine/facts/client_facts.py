@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from ..repository import Document, Skill, qualified_name
 from ..repository.roles import client_folder
@@ -25,6 +26,18 @@ _GLOB = re.compile(r"(?:\{[^{}]*+\}|[^,\s])++")
 _FIXED_START = re.compile(r"(?:\./|/)?([^*?\[{!]+)(?:/|$)")
 
 
+class _Placement(NamedTuple):
+    """A skill's place for clients. `folder` is a client's, such as `.claude/skills`, or "" if not yet installed.
+
+    `name` is that of the skill's own folder.
+    """
+
+    folder: str
+    depth: int
+    scope: str
+    name: str
+
+
 class ClientFacts(FactSource):
     def placed(self) -> SourcedRows:
         for file, skill in self._skills():
@@ -40,7 +53,8 @@ class ClientFacts(FactSource):
                 yield (file, name, folder, scope), file
 
     def placed_field(self) -> SourcedRows:
-        return (of_file(file, key, value, line=line) for file, e in self._skills() for key, value, line in e.fields)
+        for file, skill in self._skills():
+            yield from (of_file(file, key, value, line=line) for key, value, line in skill.fields)
 
     def part_field(self) -> SourcedRows:
         for file, document in self._prompts("skill", "agent", "command", "rule"):
@@ -85,18 +99,17 @@ class ClientFacts(FactSource):
         return ((self._file_of(each), each) for each in self._layout.documents.values() if each.kind in kinds)
 
 
-def _placement_of(root: Path, path: str) -> tuple[str, int, str, str]:
-    """The client's folder, such as `.claude/skills` or else "", the depth in it, the scope, and the skill's folder."""
+def _placement_of(root: Path, path: str) -> _Placement:
     above = _steps(os.path.abspath(root))  # noqa: PTH100 - a client sees the link, not its target
     steps = (*above, *(() if path == "." else path.split("/")))
     # A root that is itself a folder of skills, or lies in one, still has that folder's client.
     for at in range(max(len(above) - 3, 0), len(steps) - 2):
         if steps[at].startswith(".") and steps[at + 1] == "skills":
             is_home = steps[:at] == _steps(os.path.expanduser("~"))  # noqa: PTH111 - Path.home can raise
-            return f"{steps[at]}/skills", len(steps) - at - 2, "home" if is_home else "project", steps[-1]
+            return _Placement(f"{steps[at]}/skills", len(steps) - at - 2, "home" if is_home else "project", steps[-1])
     inner = steps[len(above) :]
     depth = len(inner) - inner.index("skills") - 1 if "skills" in inner[:-1] else len(inner)
-    return "", depth, "project", steps[-1]
+    return _Placement("", depth, "project", steps[-1])
 
 
 @lru_cache(maxsize=64)
@@ -108,4 +121,6 @@ def _tools_used(body: str, given: set[str]) -> dict[int, str]:
     """The tools, other than those given, that follow a verb such as "use", by their offsets."""
     patterns = [rf"{tool}\b" for tool in _TOOLS if tool not in given and tool in body]
     found = (match for each in (*patterns, _SERVER_TOOL) for match in re.finditer(each, body) if match[0] not in given)
-    return {e.start(): e[0] for e in found if _VERB_OF_USE.search(body, max(e.start() - 24, 0), e.start())}
+    return {
+        each.start(): each[0] for each in found if _VERB_OF_USE.search(body, max(each.start() - 24, 0), each.start())
+    }

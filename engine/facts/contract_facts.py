@@ -15,7 +15,10 @@ def contract_inputs(graph: SkillGraph) -> dict[str, Input]:
         return PerSkill(graph, lambda skill: stated(skill.contract) if skill.contract else (), in_contract=True)
 
     def per_slot(stated: Callable[[SlotDetail], Iterable[Row]]) -> PerSkill:
-        return in_contract(lambda own: [((e.side, e.slot, *row), e.line) for e in own.details for row in stated(e)])
+        def rows(contract: Contract) -> Lines:
+            return (((each.side, each.slot, *row), each.line) for each in contract.details for row in stated(each))
+
+        return in_contract(rows)
 
     def per_input(stated: Callable[[SlotDetail], Iterable[Row]]) -> PerSkill:
         def rows(contract: Contract) -> Lines:
@@ -36,7 +39,9 @@ def contract_inputs(graph: SkillGraph) -> dict[str, Input]:
         "validator": in_contract(lambda contract: _entries(contract.validators)),
         "failure_mode": in_contract(lambda contract: _entries(contract.failure_modes)),
         "operation": BulkInput(lambda: _operations(graph)),
-        "declared_effect": in_contract(lambda own: [((own.effect,), own.key_lines["effect"])] if own.effect else ()),
+        "declared_effect": in_contract(
+            lambda contract: [((contract.effect,), contract.key_lines["effect"])] if contract.effect else ()
+        ),
         "wanted_name": in_contract(lambda contract: _entries(contract.wants)),
         "untyped_slot": per_slot(lambda slot: () if slot.is_typed else [(slot.json or "string",)]),
         "slot_description": per_slot(lambda slot: _present(slot.description)),

@@ -1,7 +1,5 @@
 """The facts that a library's files state."""
 
-import re
-
 from ..graph import SkillGraph
 from ..repository import Skill
 from .bundle_facts import BundleFacts
@@ -15,9 +13,6 @@ from .reading_facts import reading_inputs
 from .reference_facts import reference_inputs
 from .similarity_facts import similarity_inputs
 from .text_facts import text_inputs
-
-_NAMED_CONVERSION = re.compile(r"(?:convert[-_])?([a-z0-9]+?)(?:[-_]to[-_]|2)([a-z0-9]+)(?:[-_]convert[eo]r)?")
-_DESCRIBED_CONVERSION = re.compile(r"converts? (?:an? |any )?(\w+)(?: files?| data)? (?:in)?to (?:an? )?(\w+)")
 
 
 def file_inputs(graph: SkillGraph) -> dict[str, Input]:
@@ -47,9 +42,10 @@ def file_inputs(graph: SkillGraph) -> dict[str, Input]:
         "body": PerSkill(graph, lambda skill: [((skill.body,), skill.body_line)]),
         "declared_edge": PerSkill(graph, lambda skill: [(edge[1:], line) for edge, line in graph.declared_by(skill)]),
         "unresolved_edge": PerSkill(graph, unresolved),
-        "version": PerSkill(graph, lambda skill: [((e,), skill.body_line) for e in graph.amended.versions(skill)]),
+        "version": PerSkill(
+            graph, lambda skill: [((each,), skill.body_line) for each in graph.amended.versions(skill)]
+        ),
         "body_section": PerSkill(graph, lambda skill: _sections(graph, skill)),
-        "names_conversion": PerSkill(graph, _conversions),
     }
 
 
@@ -73,11 +69,3 @@ def _sections(graph: SkillGraph, skill: Skill) -> Lines:
     sections = headings[1:] if headings and headings[0].level == 1 else headings
     lines = {each.title.lower(): each.line for each in reversed(sections) if not each.is_empty}
     return (((title,), line) for title, line in reversed(lines.items()))
-
-
-def _conversions(skill: Skill) -> Lines:
-    matches = (
-        _NAMED_CONVERSION.fullmatch(skill.name.lower()),
-        _DESCRIBED_CONVERSION.match((skill.description or "").lower()),
-    )
-    yield from {((match[1], match[2]), 1) for match in matches if match}

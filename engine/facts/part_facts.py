@@ -1,18 +1,13 @@
 """The facts on a repository's documents and parts: what each is, what repeats another, and what manifests list."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from skilllog.dsl import Location
 
 from .. import repository
 from ..repository import Document, below
+from ..repository.packaging import Plugin
 from .inputs import FactSource, SourcedRows, of_file
-
-if TYPE_CHECKING:
-    from ..repository.packaging import Plugin
 
 
 class PartFacts(FactSource):
@@ -28,7 +23,8 @@ class PartFacts(FactSource):
     def known_as(self) -> SourcedRows:
         for components in self._layout.components.values():
             for name, parts in components.by_name.items():
-                yield from (((name.lower(), e.id, e.kind), self._graph.location(e, e.line)) for e in parts)
+                for part in parts:
+                    yield (name.lower(), part.id, part.kind), self._graph.location(part, part.line)
 
     def document(self) -> SourcedRows:
         return (of_file(self._file_of(each), each.kind) for each in self._layout.documents.values())

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from ..repository import Document, folder_of, join
 from .inputs import FactSource, SourcedRows, of_file
 
 _REST = r"(?P<rest>[\w.@+/\\-]*+)(?P<placeholder>[<{\[$*\u2026])?"
-# The scan keeps no path in a code block that names a folder, and most of these do. So they are searched for.
+# The scan looks in a code block only for paths to files, and misses over half of those into a home folder.
 # Patterns, by text that all their matches hold. Few documents have it, and a search for it is many times faster.
 _HOMES = {
     "/Users/": rf"/Users/(?<![\w./~]/Users/)(?P<user>\w[\w.-]*+)/{_REST}",
@@ -23,8 +24,15 @@ _CONFIGS = ("hooks", "servers", "plugin")
 _SHELLS = ("bash", "sh", "shell", "zsh", "console", "powershell")
 _MIN_NAME_LENGTH = 4
 
-# A path's document and line, how it starts outside the repository, the rest of it, and the match.
-_Path = tuple[Document, int, str, str, re.Match[str]]
+
+class _Path(NamedTuple):
+    """A path that begins outside the repository, with `start`, and goes on with `rest`."""
+
+    document: Document
+    line: int
+    start: str
+    rest: str
+    match: re.Match[str]
 
 
 class PortabilityFacts(FactSource):
@@ -79,16 +87,22 @@ class PortabilityFacts(FactSource):
     def _in_own_home(self) -> list[_Path]:
         return list(self._paths(_OWN_HOME))
 
+    @cached_property
+    def _texts(self) -> list[tuple[Document, str]]:
+        documents = (each for each in self._graph.scanner.scanned.values() if each.kind != "guide")
+        return [
+            (each, self._layout.text_of(each.root, each.file) or "" if each.kind in _CONFIGS else each.body)
+            for each in documents
+        ]
+
     def _paths(self, patterns: dict[str, str]) -> Iterator[_Path]:
-        for document in (each for each in self._graph.scanner.scanned.values() if each.kind != "guide"):
-            is_config = document.kind in _CONFIGS
-            text = (self._layout.text_of(document.root, document.file) or "") if is_config else document.body
+        for document, text in self._texts:
             for match in (
                 match for held, each in patterns.items() if held in text for match in re.finditer(each, text)
             ):
                 line = document.body_line + text.count("\n", 0, match.start())
                 start = text[match.start() - (match[0][0] == ":") : match.start("rest")]  # with a drive's letter
-                yield document, line, start, match["rest"].rstrip("."), match
+                yield _Path(document, line, start, match["rest"].rstrip("."), match)
 
     def _setting(self, document: Document, line: int) -> str:
         if document.kind in _CONFIGS:

@@ -25,8 +25,13 @@ _FILE_USES = {"reads": ("reads", "both"), "writes": ("writes", "both")}
 def reading_inputs(graph: SkillGraph) -> dict[str, Input]:
     def per_part(stated: Callable[[str], Places]) -> Input:
         kept = cache(lambda part: list(stated(part)))
-        sources, prepare = (lambda: graph.reader.parts), (lambda: graph.scanner.scan_all())
-        return PerDocument(graph, sources, lambda each: kept(each.owner), prepare, is_keyed=True)
+        return PerDocument(
+            graph,
+            lambda: graph.reader.parts,
+            lambda each: kept(each.owner),
+            lambda: graph.scanner.scan_all(),
+            is_keyed=True,
+        )
 
     def placed(start: Row, confidence: float, reading: references.Reading) -> tuple[Row, Location]:
         file, line, sentence = where(graph, reading.place)

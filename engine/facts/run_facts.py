@@ -28,7 +28,7 @@ class _RunIndex:
     def _clear(self) -> None:
         self._last: LogEntry | None = None
         self._in_tasks: list[LogEntry] = []
-        self._by_time: list[LogEntry] = []
+        self._by_day: list[tuple[float, int]] = []  # with the entry's number
         self._by_skill: dict[str, list[LogEntry]] = defaultdict(list)
         self._with_request: dict[tuple[str, bool], list[LogEntry]] = defaultdict(list)
 
@@ -52,7 +52,8 @@ class _RunIndex:
 
     def last_day(self) -> SourcedRows:
         self._catch_up()
-        return (((_day(run.time) or 0,), origin_of(run)) for run in islice(self._newest(self._by_time), 1))
+        runs = ((day, self._history.entries[number - 1]) for day, number in reversed(self._by_day))
+        return islice((((day,), origin_of(run)) for day, run in runs if self._history.stands(run)), 1)
 
     def _newest(self, runs: list[LogEntry]) -> Iterator[LogEntry]:
         return filter(self._history.stands, reversed(runs))
@@ -74,12 +75,8 @@ class _RunIndex:
             self._by_skill[skill].append(run)
         if run.details.get("request"):
             self._with_request[skill, run.details["outcome"] == "failed"].append(run)
-        if (day := _day(run.time)) is None:
-            return
-        if self._by_time and day < (_day(self._by_time[-1].time) or 0):  # an imported run may be older
-            insort(self._by_time, run, key=lambda each: _day(each.time) or 0)
-        else:
-            self._by_time.append(run)
+        if (day := _day(run.time)) is not None:
+            insort(self._by_day, (day, run.number))  # an imported run may be older
 
 
 def _window(param: str, newest: Callable[[int], Input]) -> ParamInput:

@@ -135,7 +135,9 @@ class _Clones:
         @cache
         def files(skill_id: str) -> set[tuple[str, bytes]]:
             holders = filter(None, (graph.skills[skill_id], graph.amended.files_from.get(skill_id)))
-            homes = {path: e.root / e.path for e in holders for path in repository.bundled_files(e, folders)}
+            homes = {
+                path: each.root / each.path for each in holders for path in repository.bundled_files(each, folders)
+            }
             return {(path, repository.content_of(home / path)) for path, home in homes.items()}
 
         for skill, other, _ in self._pairs:

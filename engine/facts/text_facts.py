@@ -109,10 +109,6 @@ def text_inputs(graph: SkillGraph) -> dict[str, Input]:
         found = repository.FileTree.size(*files.locate(file))
         return [] if found is None else [((float(found),), 1)]
 
-    def spans(file: str) -> Iterator[tuple[str, range]]:
-        for language, text, line in files.scan(file).blocks:
-            yield language, range(line, line + text.removesuffix("\n").count("\n") + bool(text))
-
     of_any: dict[str, Callable[[str], Lines]] = {
         "on_disk": where(lambda tree, path: True),
         "tracked": where(lambda tree, path: tree.secrecy.is_tracked(tree.on_disk(path))),
@@ -121,15 +117,9 @@ def text_inputs(graph: SkillGraph) -> dict[str, Input]:
         "file_fault": files.faults,
         "line": files.lines,
     }
-    of_markdown: dict[str, Callable[[str], Lines]] = {
-        "heading": lambda file: (((float(e.level), e.title, float(e.line)), e.line) for e in files.scan(file).headings),
-        "link": lambda file: (((e.written, e.label, float(e.line)), e.line) for e in files.scan(file).links),
-        "code_block": lambda file: (((name, float(e.start), float(e.stop - 1)), e.start) for name, e in spans(file)),
-        "code_line": lambda file: (((float(line),), line) for _, lines in spans(file) for line in lines),
-    }
     return {
         **{name: PerFile(files, name, rows) for name, rows in of_any.items()},
-        **{name: PerFile(files, name, rows, MARKDOWN_ENDINGS) for name, rows in of_markdown.items()},
+        **_markdown_inputs(files),
         **{name: setting_input(files, name) for name in SETTING_ROWS},
     }
 
@@ -139,3 +129,24 @@ def setting_input(files: Files, name: str) -> Input:
         return ((row, each.line) for each in files.settings(file)[0] if (row := SETTING_ROWS[name](each)))
 
     return PerFile(files, name, rows, SETTING_ENDINGS)
+
+
+def _markdown_inputs(files: Files) -> dict[str, Input]:
+    def headings(file: str) -> Lines:
+        return (((float(e.level), e.title, float(e.line)), e.line) for e in files.scan(file).headings)
+
+    def links(file: str) -> Lines:
+        return (((e.written, e.label, float(e.line)), e.line) for e in files.scan(file).links)
+
+    def spans(file: str) -> Iterator[tuple[str, range]]:
+        for language, text, line in files.scan(file).blocks:
+            yield language, range(line, line + text.removesuffix("\n").count("\n") + bool(text))
+
+    def blocks(file: str) -> Lines:
+        return (((language, float(lines.start), float(lines.stop - 1)), lines.start) for language, lines in spans(file))
+
+    def code_lines(file: str) -> Lines:
+        return (((float(line),), line) for _, lines in spans(file) for line in lines)
+
+    stated = {"heading": headings, "link": links, "code_block": blocks, "code_line": code_lines}
+    return {name: PerFile(files, name, rows, MARKDOWN_ENDINGS) for name, rows in stated.items()}

@@ -5,6 +5,7 @@ Every change is read back, and refused unless it says exactly what was wanted.
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import yaml
@@ -52,11 +53,9 @@ def edit_yaml(text: str, wanted: Mapping[Any, Any]) -> str:
         pieces += [editor.text[position:start], new]
         position = end
     after = "".join([*pieces, editor.text[position:]])
-    try:
+    with suppress(YamlEditError):
         if load_yaml(after) == wanted:
             return after
-    except YamlEditError:
-        pass
     raise YamlEditError("it is written in a way that cannot be changed safely")
 
 

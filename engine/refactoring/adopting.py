@@ -1,24 +1,27 @@
-"""Turns the edges that prose or the log gives into declarations in front matter."""
+"""Declares what prose or the log gives: edges in front matter, and the files that a skill uses in its contract."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import chain, filterfalse, groupby
 from operator import attrgetter
+from typing import Any
 
 from skilllog.dsl import BadInput
 
 from ..edits import bisect, breaches_if_declared, edge_type, prose_edges
 from ..facts import origin_of
-from ..files import YamlEditError, is_inside, read_file
+from ..files import YamlEditError, as_saved, edit_yaml, is_inside, load_yaml, read_file
 from ..graph import SkillGraph, original_of
-from ..repository import EDGE_TYPES, Edge, qualified_name
+from ..repository import CONTRACT_NAME, EDGE_TYPES, Edge, Skill, qualified_name
 from ..workspace import Session
-from .adopting_files import FileAdoption, plan_file_adoption
-from .edits import FileChange, changed_file
+from .edits import FileChange, as_read, changed_file
 from .front_matter import Declaration, is_marked_generated, with_edges
 
 _ORIGINS = ("log", "prose")
+_WORD = re.compile(r"[^\W_]+")
 _DOUBTS = {
     "distrusted": "a rule distrusts it",
     "unconfirmed": "it is only read from the text: confirm it in `skilllog review`, or name it with --edge",
@@ -48,6 +51,29 @@ class AdoptedEdge:
 
     def __str__(self) -> str:
         return str(self.edge)
+
+
+@dataclass(frozen=True)
+class AdoptedFile:
+    """A path to state under `side`, "inputs" or "outputs". For one that is not stated, `message` says why."""
+
+    skill: str
+    side: str
+    path: str
+    optional: bool = False
+    message: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.skill} {'reads' if self.side == 'inputs' else 'writes'} {self.path}"
+
+
+@dataclass(frozen=True)
+class FileAdoption:
+    """The paths to state in contracts. The `displaced` stop counting, since their side is then stated without them."""
+
+    adopted: tuple[AdoptedFile, ...] = ()
+    refused: tuple[AdoptedFile, ...] = ()
+    displaced: tuple[AdoptedFile, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -103,7 +129,7 @@ def plan_adoption(session: Session, choice: Choice) -> Adoption:
     adoption = Adoption() if choice.paths and not choice.edges else _Planner(session, choice).plan()
     if not choice.paths and (choice.edges or choice.types or "prose" not in choice.origins):
         return adoption
-    changes, contracts = plan_file_adoption(session, choice.skills, choice.paths)
+    changes, contracts = _plan_files(session, choice)
     return replace(adoption, files=(*adoption.files, *changes), contracts=contracts)
 
 
@@ -120,21 +146,22 @@ class _Planner:
         waiting = list(filter(self._is_open, self._chosen()))
         settled = {frozenset(row[::2]) for row in (*self._session.all_rows("edge"), *self._graph.declared)}
         # Prose gives a pair one edge, and the next gets its turn only if that is refused.
-        while turn := list(self._next_turn(waiting, settled | {frozenset(each.edge[::2]) for each in self._adopted})):
+        while turn := list(self._next_turn(waiting, settled | {_pair(each) for each in self._adopted})):
             bisect(turn, partial(self._admit, self._adopted))
             waiting = list(filterfalse(set(turn).__contains__, waiting))
         rest = [replace(each, reason="settled", message="the two have an edge already") for each in waiting]
         bisect(rest, partial(self._admit, self._skipped))
-        files = []
-        for source, own in groupby(sorted(self._adopted, key=attrgetter("source")), attrgetter("source")):
+        return Adoption(tuple(self._files()), tuple(self._adopted), tuple(self._refused), tuple(self._skipped))
+
+    def _files(self) -> Iterator[FileChange]:
+        for source, edges in groupby(sorted(self._adopted, key=attrgetter("source")), attrgetter("source")):
             skill, before = self._graph.skills[source], self._before(source)
-            files.append(changed_file(skill.root, skill.file, before, with_edges(before, map(self._declaration, own))))
-        return Adoption(tuple(files), tuple(self._adopted), tuple(self._refused), tuple(self._skipped))
+            yield changed_file(skill.root, skill.file, before, with_edges(before, map(self._declaration, edges)))
 
     def _next_turn(self, waiting: list[AdoptedEdge], taken: set[frozenset[str]]) -> Iterator[AdoptedEdge]:
         for each in waiting:
-            if each.origin == "log" or self._choice.edges or frozenset(each.edge[::2]) not in taken:
-                taken.add(frozenset(each.edge[::2]))
+            if each.origin == "log" or self._choice.edges or _pair(each) not in taken:
+                taken.add(_pair(each))
                 yield each
 
     def _chosen(self) -> Iterable[AdoptedEdge]:
@@ -222,3 +249,62 @@ class _Planner:
         paths = ("/".join(steps[first:]) for first in reversed(range(len(steps))))
         names = (name for name in (target.name, qualified_name(target.plugin, target.name), *paths) if "," not in name)
         return edge.type, next((name for name in names if resolve(name, source) == (target.id,)), target.id)
+
+
+def _pair(each: AdoptedEdge) -> frozenset[str]:
+    return frozenset((each.source, each.target))
+
+
+def _plan_files(session: Session, choice: Choice) -> tuple[list[FileChange], FileAdoption]:
+    """States the paths that are named or, with none, the confirmed ones of the chosen skills."""
+    rows, named, skills = sorted(session.all_rows("adoptable_file")), choice.paths, choice.skills
+    for skill, written in set(named) - {(row[0], row[2]) for row in rows}:
+        raise BadInput(f"{skill} is not read to take or give `{written}`; `skilllog show {skill}` lists its files")
+    chosen, others = defaultdict[str, list[AdoptedFile]](list), set[AdoptedFile]()
+    for skill, side, written, path, need, grade in rows:
+        each = AdoptedFile(skill, side, path, need == "optional")
+        is_chosen = (skill, written) in named if named else grade == "confirmed" and (not skills or skill in skills)
+        if not is_chosen:
+            others.add(each)
+        elif each not in chosen[each.skill]:
+            chosen[each.skill].append(each)
+    changes, adopted, refused = [], list[AdoptedFile](), list[AdoptedFile]()
+    for id_, files in chosen.items():
+        try:
+            changes.append(_contract_change(session, session.graph.skills[id_], files))
+            adopted += files
+        except YamlEditError as fault:
+            refused += (replace(each, message=f"its {CONTRACT_NAME} cannot take it: {fault}") for each in files)
+    stated = {(each.skill, each.side) for each in adopted}
+    displaced = sorted((each for each in others - {*adopted} if (each.skill, each.side) in stated), key=str)
+    return changes, FileAdoption(tuple(adopted), tuple(refused), tuple(displaced))
+
+
+def _contract_change(session: Session, skill: Skill, files: Collection[AdoptedFile]) -> FileChange:
+    path = skill.contract_file
+    if skill.id not in session.graph.on_disk or skill.contract != session.graph.on_disk[skill.id].contract:
+        raise YamlEditError("the log has changed the skill, and its files do not show that yet")
+    if not is_inside(skill.root / path, session.graph.roots):
+        raise YamlEditError("it is reached through a link that leaves the library")
+    before = read_file(skill.root / path) if (skill.root / path).exists() else None
+    tree = session.graph.layout.trees[skill.root]
+    if before is not None and (reason := tree.withheld(tree.from_top(path))):
+        raise YamlEditError(f"it is not read, because {reason}")
+    text = as_read(before or b"")
+    wanted = load_yaml(text)
+    for side in sorted({each.side for each in files}):
+        if any(str(key).lower() == side for key in wanted):
+            raise YamlEditError(f"it has `{side}` already, with a fault")
+        wanted[side] = dict(_slots(each for each in files if each.side == side))
+    return changed_file(skill.root, path, before, as_saved(edit_yaml(text, wanted), before or b""))
+
+
+def _slots(files: Iterable[AdoptedFile]) -> Iterator[tuple[str, Any]]:
+    """Each is named for the last word-bearing step of its path, with a number where that is taken."""
+    taken = Counter[str]()
+    for each in files:
+        steps = (_WORD.findall(step.lower()) for step in reversed(each.path.rpartition(".")[0].split("/")))
+        name = "_".join(next(filter(None, steps), ["file"]))
+        taken[name] += 1
+        slot = name if taken[name] == 1 else f"{name}_{taken[name]}"
+        yield slot, {"type": each.path, "optional": True} if each.optional else each.path

@@ -7,14 +7,15 @@ import shutil
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
 from ..references import is_markdown
 from ..repository import below, folder_of, join, lineage, real_path
+from ..repository.paths import nearest
 from ..workspace import Session
 from .reach import Reached, SourceFiles
-from .written_paths import WrittenPath
 
 _VARIABLE = re.compile(r"[^\"/]+")
 _NEEDS_NO_QUOTES = re.compile(r"[\w.@%+/-]*")
@@ -103,9 +104,8 @@ class Carrier:
         text = data.decode("utf-8", "surrogateescape")
         edits = {}
         for reached in self.files.named_by(source, text):
-            if (target := self._reach(source, reached)) and (
-                new := self._spelling(source, place, reached, target, text)
-            ):
+            target = self._reach(source, reached)
+            if target and (new := self._spelling(source, place, reached, target, text)):
                 edits[reached.written.start, reached.written.end] = new
         for (start, end), new in sorted(edits.items(), reverse=True):
             text = text[:start] + new + text[end:]
@@ -116,7 +116,7 @@ class Carrier:
         """Carries what a file names, and gives its place. None where the path is to be left as it is."""
         target, written = reached.target, reached.written
         skill = self.files.skill_at(target)
-        if below(source, target) is not None or not self.aliases.isdisjoint(lineage(target)):
+        if below(source, target) is not None or nearest(target, self.aliases):
             return None
         if skill and source in self.manifests:
             return None
@@ -144,12 +144,10 @@ class Carrier:
             return None
         if reached.is_near or (is_markdown(source) and not self._may_be_projects(source, reached)):
             new = _relative_path(target.removesuffix(reached.ending), starts[0] if reached.is_near else folder)
-            if spelling := _respelt(
-                written, text, new, in_skill_file=place.lower().endswith("skill.md"), near=reached.is_near
-            ):
+            if spelling := _respelt(reached, text, new, place):
                 return spelling
         # A module in a folder that the script names is found if that folder is.
-        if written.form != "import" or self._folders.isdisjoint(lineage(target)):
+        if written.form != "import" or not nearest(target, self._folders):
             line = text.count("\n", 0, written.start) + 1
             self.not_respelt.setdefault(f"{place}:{line} names `{written.path}`, which is now {target}")
         return None
@@ -163,20 +161,18 @@ class Carrier:
 
     def _place_for(self, source: str) -> str:
         skill = self.files.skill_at(source)
-        if skill and skill[0] in self.skill_places:
-            return join(self.skill_places[skill[0]], below(source, skill[0]) or ".")
+        if skill and skill in self.skill_places:
+            return join(self.skill_places[skill], below(source, skill) or ".")
         is_skill_file = posixpath.basename(source).lower() == "skill.md"
-        layout = next((each for each in lineage(source) if each in self.layouts), None)
+        layout = nearest(source, self.layouts)
         if layout and not skill and (self._whole or not is_skill_file):
             place = join(self.layouts[layout], below(source, layout) or ".")
             if self._is_free(source, place):
                 return place
         path = self.files.from_top(source)
         path = join(folder_of(path), _UNLOADED_SKILL_FILE) if is_skill_file else path
-        shared, number = SHARED_FOLDER, 1
-        while not self._is_free(source, join(shared, path), may_be_in_out=True):
-            shared, number = f"{SHARED_FOLDER}-{number + 1}", number + 1
-        return join(shared, path)
+        places = (join(folder, path) for folder in numbered(SHARED_FOLDER))
+        return next(each for each in places if self._is_free(source, each, may_be_in_out=True))
 
     def _is_free(self, source: str, place: str, *, may_be_in_out: bool = False) -> bool:
         above = list(lineage(place))[1:-1]
@@ -195,7 +191,7 @@ class Carrier:
         return not is_setting and (is_same or not os.path.lexists(self._out / (above[-1] if above else place)))
 
     def _is_written(self, source: str) -> bool:
-        return bool((skill := self.files.skill_at(source)) and skill[0] in self.skill_places)
+        return self.files.skill_at(source) in self.skill_places
 
     def _copy(self, source: str, place: str) -> None:
         file = self._stage / place
@@ -223,7 +219,7 @@ class Carrier:
             if each in self._licensed:
                 return
             self._licensed.add(each)
-            if not self._whole or not self.layouts.keys().isdisjoint(lineage(each)):
+            if not self._whole or nearest(each, self.layouts):
                 # Without its .gitignore, a library would be told that files made at run time are missing.
                 ignore_files = [f"{each}/.gitignore"] if self._whole else []
                 for file in (*self.files.licences_in(each), *ignore_files):
@@ -233,11 +229,16 @@ class Carrier:
         """Copies the nearest licence of a skill, and the notices on the way, to a folder that would lack them."""
         for folder in self.files.above(source):
             found = self.files.licences_in(folder)
-            if folder != source and (not self._whole or self.layouts.keys().isdisjoint(lineage(folder))):
+            if folder != source and not (self._whole and nearest(folder, self.layouts)):
                 for file in found:
                     self._copy(file, join(place, below(file, folder) or ""))
             if any("notice" not in posixpath.basename(each).lower() for each in found):
                 return
+
+
+def numbered(name: str) -> Iterator[str]:
+    """The name, and then `name-2` and so on, for where it is taken."""
+    return (f"{name}-{number}" if number > 1 else name for number in count(1))
 
 
 def copy_file(source: Path, target: Path) -> None:
@@ -250,11 +251,12 @@ def _relative_path(path: str, folder: str) -> str:
     return posixpath.relpath(f"/{path}", f"/{folder}")
 
 
-def _respelt(written: WrittenPath, text: str, path: str, *, in_skill_file: bool, near: bool) -> str | None:
+def _respelt(reached: Reached, text: str, path: str, place: str) -> str | None:
     """The text for the written path's span, or None where code builds the path.
 
-    `path` starts where the written one did if that is `near`, and else at the file's folder.
+    `path` starts where the written one did if that is near, and else at the folder of `place`, where the text lies.
     """
+    written, near = reached.written, reached.is_near
     old = text[written.start : written.end]
     path += "/" * old.endswith("/")
     if written.form == "link":
@@ -270,7 +272,7 @@ def _respelt(written: WrittenPath, text: str, path: str, *, in_skill_file: bool,
         if written.form == "skill":
             return variable + path
         # Clients fill in the skill's folder only in its own file.
-        if in_skill_file:
+        if place.lower().endswith("skill.md"):
             return _VARIABLE.sub("${CLAUDE_SKILL_DIR}", variable, count=1) + path
         return path if '"' not in variable else f'."/{path}'
     return f"./{path}" if old.startswith(".") and not path.startswith(".") else path

@@ -7,6 +7,7 @@ import re
 import tomllib
 from collections.abc import Container, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from skilllog.dsl import BadInput
@@ -17,7 +18,7 @@ from ..graph import SkillGraph
 from ..references import bare_name
 from ..repository import SKIPPED_FOLDERS, Skill, assign_ids, folder_of
 from ..workspace import CONFIG_NAME, Session
-from .carrying import Carrier, copy_file
+from .carrying import Carrier, copy_file, numbered
 from .edits import edited
 from .reach import LEAVES_LIBRARY
 from .references import ReferenceRewriter
@@ -120,13 +121,9 @@ def _folder_names(skills: list[Skill]) -> dict[str, str]:
     taken = set()
     for skill in skills:
         own = (skill.root.resolve() / skill.path).name
-        base = own if own.casefold() not in taken else _UNSAFE.sub("-", skill.id)[:100]
-        name, number = base, 1
-        while name.casefold() in taken:
-            number += 1
-            name = f"{base}-{number}"
-        taken.add(name.casefold())
-        names[skill.id] = name
+        choices = chain([own], numbered(_UNSAFE.sub("-", skill.id)[:100]))
+        names[skill.id] = next(name for name in choices if name.casefold() not in taken)
+        taken.add(names[skill.id].casefold())
     return names
 
 

@@ -46,6 +46,9 @@ class Edit(NamedTuple):
     old: str
     new: str
 
+    def covers(self, line: int, column: int) -> bool:
+        return line == self.line and 0 <= column - self.column < len(self.old)
+
 
 @dataclass(frozen=True)
 class FileChange:

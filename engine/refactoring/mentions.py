@@ -100,7 +100,7 @@ class ScannedFile:
         if self._is_prose:
             return flatten(self._front.pairs)
         with suppress(UnparsedError):
-            return [(e.key, e.value or "", e.line) for e in read_settings(self.source.file, self._text)]
+            return [(each.key, each.value or "", each.line) for each in read_settings(self.source.file, self._text)]
         return []
 
     def _peers(self, mention: Mention) -> Row:

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from ..graph import SkillGraph
 from ..references import is_markdown
-from ..repository import NOT_BUNDLED, FileTree, Skill, below, lineage, real_path
+from ..repository import NOT_BUNDLED, FileTree, below, lineage, real_path
+from ..repository.paths import nearest
 from .written_paths import WrittenPath, implied_endings, written_paths
 
 LEAVES_LIBRARY = "a link that leaves the library"
@@ -40,32 +41,31 @@ class SourceFiles:
     """The files of a library's roots, and those that the git repository above a root tracks."""
 
     def __init__(self, graph: SkillGraph) -> None:
-        self._graph, self._trees = graph, list(graph.layout.trees.values())
-        self.skills = {self.path(each.root, each.path): each for each in graph.on_disk.values()}
+        self._layout = graph.layout
+        self.skills = {self.path(each.root, each.path) for each in graph.on_disk.values()}
         self._real_folders = {real_path(each) for each in (*map(str, graph.roots), *self.skills)}
         self._exists = cache(os.path.exists)
 
     def path(self, root: Path, path: str) -> str:
-        tree = self._graph.layout.trees[root]
+        tree = self._layout.trees[root]
         return posixpath.normpath(tree.on_disk(tree.from_top(path)))
 
     def from_top(self, path: str) -> str:
         """A path from the top of its repository."""
-        tree = self._tree(path)
-        return (below(path, tree.top) or ".") if tree else path.lstrip("/")
+        inner = below(path, self._tree(path).top)
+        return path.lstrip("/") if inner is None else inner or "."
 
     def shown(self, path: str) -> str:
-        tree = self._tree(path) or self._trees[0]
-        return posixpath.relpath(path, self.path(tree.root, "."))
+        return posixpath.relpath(path, self.path(self._tree(path).root, "."))
 
-    def skill_at(self, path: str) -> tuple[str, Skill] | None:
-        """The nearest skill whose folder is or holds a path, with that folder."""
-        return next(((each, self.skills[each]) for each in lineage(path) if each in self.skills), None)
+    def skill_at(self, path: str) -> str | None:
+        """The folder of the nearest skill that is or holds a path."""
+        return nearest(path, self.skills)
 
     def above(self, folder: str) -> list[str]:
         """The folder, and each above it in its repository."""
-        tree = self._tree(folder)
-        return [each for each in lineage(folder) if tree and below(each, tree.top) is not None] or [folder]
+        top = self._tree(folder).top
+        return [each for each in lineage(folder) if below(each, top) is not None] or [folder]
 
     def refusal(self, path: str) -> str | None:
         """Why a file or folder that is named may not be copied."""
@@ -74,24 +74,24 @@ class SourceFiles:
             return LEAVES_LIBRARY if real != path else "which lies outside the library"
         if any(not NOT_BUNDLED.isdisjoint(self.from_top(each).split("/")) for each in (path, real)):
             return "which a tool keeps for itself"
-        return f"since {reason}" if (reason := self._graph.layout.withheld(path)) else None
+        return f"since {reason}" if (reason := self._layout.withheld(path)) else None
 
     def files_in(self, folder: str) -> Iterator[str]:
         """The files below a folder that may be copied, less those of the skills inside it."""
-        for name, is_folder in self._names_in(folder):
+        for name, is_folder in self._layout.folders.names_in(folder).items():
             path = f"{folder}/{name}"
             if path not in self.skills and not self.refusal(path):
                 yield from self.files_in(path) if is_folder else [path] if Path(path).is_file() else ()
 
     def licences_in(self, folder: str) -> list[str]:
-        named = [f"{folder}/{name}" for name, _ in self._names_in(folder) if _LICENCE.fullmatch(name)]
+        named = [f"{folder}/{name}" for name in self._layout.folders.names_in(folder) if _LICENCE.fullmatch(name)]
         files = [each for each in named if Path(each).is_file() and not self.refusal(each)]
         return files + [file for each in named if each.endswith("/LICENSES") for file in self.files_in(each)]
 
     def named_by(self, file: str, text: str) -> Iterator[Reached]:
         """What the text of a file names. A linked file's paths start where it really lies."""
         folder, real = posixpath.dirname(file), posixpath.dirname(real_path(file))
-        home = skill[0] if (skill := self.skill_at(folder)) else folder
+        home = self.skill_at(folder) or folder
         own, above = list(dict.fromkeys([real, folder, home])), self.above(folder)
         searched: list[str] = []  # the folders that a script names, which it may import from
         for written in written_paths(text, file):
@@ -124,20 +124,20 @@ class SourceFiles:
 
     def _plugin_folders(self, folder: str) -> list[str]:
         tree = self._tree(folder)
-        plugin = tree and self._graph.layout.components[tree.root].packaging.around(self.from_top(folder))
-        return [tree.on_disk(plugin.folder)] if tree and plugin else []
+        plugin = self._layout.components[tree.root].packaging.around(self.from_top(folder))
+        return [tree.on_disk(plugin.folder)] if plugin else []
 
-    def _names_in(self, folder: str) -> Iterator[tuple[str, bool]]:
-        return iter(self._graph.layout.folders.names_in(folder).items())
+    def _tree(self, path: str) -> FileTree:
+        """That of the root that holds a path, or else of its repository, or else the first."""
 
-    def _tree(self, path: str) -> FileTree | None:
-        holding = [tree for tree in self._trees if below(path, tree.top) is not None]
-        return next((tree for tree in holding if tree.is_in_root(below(path, tree.top) or ".")), None) or (
-            holding[0] if holding else None
-        )
+        def nearness(tree: FileTree) -> tuple[bool, bool]:
+            inner = below(path, tree.top)
+            return inner is not None, inner is not None and tree.is_in_root(inner or ".")
+
+        return max(self._layout.trees.values(), key=nearness)
 
     def _is_tracked(self, path: str) -> bool:
-        tree, inner = self._tree(path), self.from_top(path)
-        if not tree or inner in tree.paths:
-            return bool(tree)
-        return Path(path).is_dir() and any(below(each, inner) for each in tree.files)
+        tree = self._tree(path)
+        if (inner := below(path, tree.top)) is None:
+            return False
+        return inner in tree.paths or (Path(path).is_dir() and any(below(each, inner or ".") for each in tree.files))

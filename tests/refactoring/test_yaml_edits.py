@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from skilllog.engine.files import YamlEditError, edit_yaml, load_yaml
+from skilllog.engine.repository import split_front_matter
 
 TEXT = """# ours
 a: 'one'  # first
@@ -61,3 +62,10 @@ def test_any_mapping_can_become_any_other():
 def test_what_cannot_be_changed_safely_is_refused(text):
     with pytest.raises(YamlEditError):
         edit_yaml(text, {"a": 3})
+
+
+@pytest.mark.parametrize(("ending", "mark"), [("\n", ""), ("\r\n", "\ufeff"), ("\r", "")])
+def test_front_matter_is_split_as_it_is_saved(ending, mark):
+    pieces = tuple(each.replace("\n", ending) for each in (f"{mark}---\n", "a: b\n", "--- \n", "Text.\n---\n"))
+    assert split_front_matter("".join(pieces)) == pieces
+    assert split_front_matter(unclosed := "".join(pieces[:2])) == ("", "", "", unclosed)

@@ -52,8 +52,10 @@ class PathSteps:
             return Decision(mention, "address")
         if _FILE_NAME.match(right):
             return Decision(mention, "other_file")
+        return self._as_step(mention, before, after.rstrip("."), is_link=bool(_LINK_START.search(left)))
+
+    def _as_step(self, mention: Mention, before: str, after: str, *, is_link: bool) -> Decision | None:
         word, (old, new) = mention.written, self._subject.folders
-        after, is_link = after.rstrip("."), _LINK_START.search(left)
 
         def becomes(step: str) -> Decision:
             return Decision(mention, None, Edit(mention.line, mention.column or 0, word, quoted_path(step)))

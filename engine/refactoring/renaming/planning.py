@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from ...edits import log_rename
@@ -15,6 +16,13 @@ from ..references import ReferenceRewriter
 from .files import FileSearch, FoundFile
 from .paths import PathSteps, plan_links, quoted_path, real_place
 from .subject import Subject, subject_of
+
+
+class _Left(NamedTuple):
+    root: Path
+    path: str
+    line: int | None
+    reason: str
 
 
 def rename(session: Session, old: str, new: str, *, write: bool) -> Rewrite:
@@ -41,7 +49,7 @@ class _Planner:
         self._words = {*subject.stale_words, *map(quoted_path, subject.stale_words)}
         self._moved = {real_place(each.root / each.path) for each in self._moves}
         self._by_contract = {(each.root, each.contract.file): each for each in skills.values() if each.contract}
-        self._left: list[tuple[Path, str, int | None, str]] = []
+        self._left: list[_Left] = []
 
     def plan(self, *, as_moved: bool) -> Rewrite:
         """With `as_moved`, what stays is listed by the path that it will have."""
@@ -53,11 +61,7 @@ class _Planner:
         # Until its own file changes the skill answers to its old name, so a rename that was cut short can be repeated.
         read.sort(key=lambda each: self._skill_of(each[0]) is self._subject.skill)
         files = tuple(filter(None, (self._change(*each) for each in read)))
-        self._left += ((root, path, None, "unreadable") for root, path in self._search.unreadable)
-        for root, path in (*self._search.paths.values(), *self._search.links):
-            stem = posixpath.basename(path).partition(".")[0]
-            if stem in self._subject.stale_words and real_place(root / path) not in self._moved:
-                self._left.append((root, path, None, "file_name"))
+        self._note_names()
 
         def shown(root: Path, path: str) -> str:
             path = after_moves(root, path, self._moves if as_moved else ())
@@ -78,7 +82,7 @@ class _Planner:
         for file, fact in zip(files, facts, strict=True):
             is_subject = file.source.kind == "skill" and file.source.id in self._subject.skills
             if reason := file.barrier or (not is_subject and spared.get(fact)):
-                self._left += ((file.root, file.path, line, reason) for line in self._lines_with_name(file))
+                self._left += (_Left(file.root, file.path, line, reason) for line in self._lines_with_name(file))
             else:
                 yield file
 
@@ -95,7 +99,7 @@ class _Planner:
         # After a rename that was cut short, the new name leads to a copy that has it already.
         captures = set(self._graph.resolver.resolve(name, file.source)) - self._subject.skills.keys()
         for each in scanned.find({*self._words, name} if captures else self._words):
-            if any(e.line == each.line and 0 <= (each.column or 0) - e.column < len(e.old) for e in declared):
+            if any(edit.covers(each.line, each.column or 0) for edit in declared):
                 continue
             if unquote(each.written) in self._subject.stale_words:
                 yield steps.decide(each) or self._rewriter.decide(scanned, each)
@@ -114,13 +118,22 @@ class _Planner:
         if not (skill := self._skill_of(file)):
             return []
         name, head = self._subject.becomes[skill.id].name, split_lines(file.data)[: skill.body_line - 1]
-        own = [(e.line, e.value, name) for e in skill.fields if e.key == "name" and e.value and skill.name != name]
-        edits = name_edits(head, lambda after: [read_back(after).name or ""], dict(enumerate(own[:1])), skill.file)
+        field = next((each for each in skill.fields if each.key == "name" and each.value), None)
+        own = {0: (field.line, field.value, name)} if field and skill.name != name else {}
+        edits = name_edits(head, lambda after: [read_back(after).name or ""], own, skill.file)
         return edits + self._rewriter.edge_edits(skill, file.data)
 
     def _change(self, file: FoundFile, declared: list[Edit], places: list[Decision]) -> FileChange | None:
-        self._left += ((file.root, file.path, each.mention.line, each.reason) for each in places if each.reason)
+        self._left += (_Left(file.root, file.path, each.mention.line, each.reason) for each in places if each.reason)
         after = edited(file.data, [*declared, *(e.edit for e in places if e.edit and not e.reason)], file.path)
         if after != file.data and is_marked_generated(file.data):
-            self._left.append((file.root, file.path, None, "generator"))
+            self._left.append(_Left(file.root, file.path, None, "generator"))
         return changed_file(file.root, file.path, file.data, after) if after != file.data else None
+
+    def _note_names(self) -> None:
+        """Notes what could not be searched, and the files and links that are called as the skill was."""
+        self._left += (_Left(root, path, None, "unreadable") for root, path in self._search.unreadable)
+        for root, path in (*self._search.paths.values(), *self._search.links):
+            stem = posixpath.basename(path).partition(".")[0]
+            if stem in self._subject.stale_words and real_place(root / path) not in self._moved:
+                self._left.append(_Left(root, path, None, "file_name"))

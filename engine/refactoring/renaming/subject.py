@@ -61,13 +61,8 @@ def subject_of(graph: SkillGraph, old: str, new: str) -> Subject:
         _require_free(graph, skill, name, skills)
     moving = skills.values() if _folder_follows(skill, old, name) else ()
     moves = tuple(free_move(each.root, each.path, name) for each in moving)
-    later, old_names = [], (skill.name, posixpath.basename(skill.path))
-    for each in graph.skills.values():
-        # Skills inside a folder move with it, and a translation that has a name of its own keeps it.
-        own = name if each.id in skills and each.name in old_names else each.name
-        path = after_moves(each.root, each.path, moves)
-        later.append(replace(each, id=qualified_name(each.plugin, own), name=own, path=path))
-    return Subject(skill, skills, moves, dict(zip(graph.skills, assign_ids(later, [])[0], strict=True)))
+    later = (_as_it_will_be(each, skill, name if each.id in skills else None, moves) for each in graph.skills.values())
+    return Subject(skill, skills, moves, dict(zip(graph.skills, assign_ids(list(later), [])[0], strict=True)))
 
 
 def _named(graph: SkillGraph, old: str, new: str) -> Skill:
@@ -165,3 +160,13 @@ def free_move(root: Path, path: str, name: str) -> Move:
     if os.path.lexists(target := root / move.target) and not os.path.samestat(target.lstat(), (root / path).lstat()):
         raise BadInput(f"{move.target} exists already")
     return move
+
+
+def _as_it_will_be(skill: Skill, named: Skill, name: str | None, moves: tuple[Move, ...]) -> Skill:
+    """A skill after the rename.
+
+    Skills inside a folder move with it, and a translation that has a name of its own keeps it.
+    """
+    path = after_moves(skill.root, skill.path, moves)
+    name = name if name and skill.name in (named.name, posixpath.basename(named.path)) else skill.name
+    return replace(skill, id=qualified_name(skill.plugin, name), name=name, path=path)
