@@ -1,12 +1,14 @@
 """The facts that a library's files state."""
 
+from functools import partial
+
 from ..graph import SkillGraph
 from ..repository import Skill
 from .bundle_facts import BundleFacts
 from .catalogue_facts import CatalogueFacts
 from .client_facts import ClientFacts
 from .contract_facts import contract_inputs
-from .inputs import Input, Lines, PerSkill
+from .inputs import Input, Lines, PerDocument, PerSkill
 from .part_facts import PartFacts
 from .portability_facts import PortabilityFacts
 from .reading_facts import reading_inputs
@@ -45,7 +47,9 @@ def file_inputs(graph: SkillGraph) -> dict[str, Input]:
         "version": PerSkill(
             graph, lambda skill: [((each,), skill.body_line) for each in graph.amended.versions(skill)]
         ),
-        "body_section": PerSkill(graph, lambda skill: _sections(graph, skill)),
+        "body_section": PerDocument(
+            graph, lambda: graph.skills, partial(_sections, graph), lambda: graph.scanner.scan_all(whole=False)
+        ),
     }
 
 
